@@ -1,0 +1,1 @@
+"""From texts to maps: vectors, the neighbor graph, UMAP and region names."""
