@@ -1,0 +1,74 @@
+"""Text to tokens, and tokens to tables of which phrases each text holds."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from scipy import sparse
+from sklearn.feature_extraction.text import CountVectorizer
+
+# Thai, Lao, Myanmar, Khmer, kana and Han put no spaces between words, so each character is a token.
+_UNSPACED = (
+    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
+)
+# `\w` leaves out combining marks, which would cut Hindi or Arabic words at every vowel sign.
+_MARKS = "".join(chr(code) for code in range(0x300, 0xE00) if unicodedata.category(chr(code))[0] == "M")
+_WORD = rf"(?:[^\W{_UNSPACED}]+|[{_MARKS}]+)++"
+_TOKEN = re.compile(rf"{_WORD}(?:'{_WORD})*|\S")
+_NO_SPACE_BEFORE = re.compile(rf"[.,;:!?%)\]}}”\-/、。，！？；：」』）{_UNSPACED}]")
+_NO_SPACE_AFTER = re.compile(rf"[(\[{{“¿¡\-/、。，！？；：「『（{_UNSPACED}]")
+
+_HEAD_CHARACTERS = 6000
+_TAIL_CHARACTERS = 2000
+
+
+def tokens(text: str) -> list[str]:
+    """Lowercased words and punctuation marks; single characters in scripts without spaces."""
+    plain = unicodedata.normalize("NFC", text).lower().replace("’", "'").replace("ʼ", "'")
+    return _TOKEN.findall(plain)
+
+
+def join_tokens(tokens: Sequence[str]) -> str:
+    """Tokens as a readable phrase, spaced as their script would be."""
+    pieces = list(tokens[:1])
+    for left, right in pairwise(tokens):
+        touching = _NO_SPACE_AFTER.match(left) or _NO_SPACE_BEFORE.match(right)
+        pieces.append(right if touching else f" {right}")
+    return "".join(pieces)
+
+
+def clip(text: str) -> str:
+    """The start and end of a very long text, so that one response cannot cost more than all the others."""
+    if len(text) <= _HEAD_CHARACTERS + _TAIL_CHARACTERS:
+        return text
+    return f"{text[:_HEAD_CHARACTERS]}\n{text[-_TAIL_CHARACTERS:]}"
+
+
+@dataclass(frozen=True)
+class PhraseTable:
+    """Which texts hold which phrases of one or two tokens."""
+
+    presence: sparse.csr_matrix
+    """(n_texts, n_phrases) float32, 1 where the text holds the phrase."""
+    phrases: list[str]
+    """(n_phrases,) tokens separated by single spaces."""
+
+
+def phrase_table(documents: Sequence[Sequence[str]]) -> PhraseTable:
+    """Tabulate the phrases of tokenized texts. There is always a column, if only an empty one."""
+    # A phrase of one text only likens it to no other, but a handful of texts may share none.
+    for least_texts in (2, 1):
+        vectorizer = CountVectorizer(analyzer=_phrases, binary=True, min_df=least_texts, dtype=np.float32)
+        try:
+            presence = vectorizer.fit_transform(documents)
+        except ValueError:  # scikit-learn's answer to an empty vocabulary
+            continue
+        return PhraseTable(presence, vectorizer.get_feature_names_out().tolist())
+    return PhraseTable(sparse.csr_matrix((len(documents), 1), dtype=np.float32), [""])
+
+
+def _phrases(document: Sequence[str]) -> list[str]:
+    return [*document, *map(" ".join, pairwise(document))]
