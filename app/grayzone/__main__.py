@@ -1,0 +1,5 @@
+import sys
+
+from grayzone.cli import main
+
+sys.exit(main())

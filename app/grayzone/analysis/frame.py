@@ -1,0 +1,39 @@
+"""The table that an export writes."""
+
+import numpy as np
+import pandas as pd
+
+from grayzone.analysis.outcome import Outcome
+from grayzone.arrays import Floats
+from grayzone.store.answers import Source
+from grayzone.store.question import Question
+from grayzone.store.responses import FILE_COLUMN, Responses
+
+
+def labeled_frame(responses: Responses, question: Question, outcome: Outcome, xy: Floats) -> pd.DataFrame:
+    """Every input column as text, then ours. `xy` is (n_points, 2)."""
+    rows = range(len(responses))
+    known = outcome.labels >= 0
+    labels, notes = question.history.labels(), question.notes()
+    sources = np.array([source.word for source in Source], dtype=object)[outcome.answers.sources]
+    sources[known & ~outcome.given] = "auto"
+    # A row of which nothing is known gets empty numbers, since a zero would be a claim.
+    probabilities = np.where(known[:, None], outcome.probabilities, np.nan).round(6)
+    x, y = xy[responses.point_of_row].astype(float).round(4).T
+    return pd.DataFrame(
+        {
+            **{name: responses.column(name) for name in responses.columns},
+            "gz_row": rows,
+            FILE_COLUMN: responses.column(FILE_COLUMN),
+            "gz_label": np.array([*outcome.answers.names, ""], dtype=object)[outcome.labels].tolist(),
+            "gz_source": sources.tolist(),
+            "gz_labeler": [
+                labels[row].labeler if row in labels and outcome.given[row] else "" for row in rows
+            ],
+            "gz_note": [notes.get(row, "") for row in rows],
+            "gz_confidence": np.where(known, outcome.confidence, np.nan).round(6),
+            **{f"gz_p_{name}": probabilities[:, at] for at, name in enumerate(outcome.answers.names)},
+            "gz_x": x,
+            "gz_y": y,
+        }
+    )

@@ -1,0 +1,66 @@
+"""Given labels laid over the model's predictions."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from grayzone.arrays import Bools, Floats, Ints
+from grayzone.store.answers import Answers
+
+if TYPE_CHECKING:
+    from grayzone.labeling.model import Prediction
+
+UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """The state of every row. Here alone it is settled that a given label beats a prediction."""
+
+    answers: Answers
+    prediction: "Prediction | None" = None
+
+    @cached_property
+    def given(self) -> Bools:
+        return self.answers.labels >= 0
+
+    @cached_property
+    def labels(self) -> Ints:
+        """(n_rows,) indexes into the classes; -1 where nothing is known."""
+        if self.prediction is None:
+            return self.answers.labels
+        return np.where(self.given, self.answers.labels, self.prediction.best)
+
+    @cached_property
+    def probabilities(self) -> Floats:
+        """(n_rows, n_classes): one-hot for a given label, all zero where nothing is known."""
+        probabilities = np.zeros((len(self.given), len(self.answers.classes)))
+        if self.prediction is not None:
+            predicted = self.prediction.probabilities
+            probabilities[~self.given, : predicted.shape[1]] = predicted[~self.given]
+        probabilities[self.given, self.answers.labels[self.given]] = 1
+        return probabilities
+
+    @cached_property
+    def confidence(self) -> Floats:
+        return np.asarray(self.probabilities.max(axis=1, initial=0))
+
+    @cached_property
+    def uncertainty(self) -> Floats:
+        """(n_rows,) from 0, for a given label, to 1."""
+        return np.where(self.given, 0.0, 1.0 if self.prediction is None else self.prediction.uncertainty)
+
+    @cached_property
+    def in_between(self) -> Bools:
+        """Predicted rows whose likeliest class is less than twice as likely as the next."""
+        if len(self.answers.classes) < 2:
+            return np.zeros_like(self.given)
+        second, first = np.partition(self.probabilities, -2, axis=1)[:, -2:].T
+        return np.asarray(first < 2 * second)
+
+    def with_answers(self, answers: Answers) -> "Outcome":
+        """Newer answers with this prediction, which serves until a refit unless a class has gone."""
+        old, new = ([label_class.id for label_class in a.classes] for a in (self.answers, answers))
+        return Outcome(answers, self.prediction if old == new[: len(old)] else None)

@@ -1,0 +1,63 @@
+"""Runs the model on a project, and does no work twice."""
+
+import threading
+from collections.abc import Sequence
+
+import numpy as np
+
+from grayzone.analysis.outcome import Outcome
+from grayzone.arrays import Bools
+from grayzone.labeling import model, queue
+from grayzone.labeling.evidence import Evidence, build_evidence
+from grayzone.maps.atlas import Atlas, Embeddings
+from grayzone.store.answers import Answers
+from grayzone.store.responses import Responses
+
+
+class Predictor:
+    """Safe to call from a worker thread: it takes snapshots and returns snapshots."""
+
+    def __init__(self, responses: Responses, atlas: Atlas) -> None:
+        self._responses = responses
+        self._atlas = atlas
+        self._lock = threading.RLock()
+        self._evidence: Evidence | None = None
+        self._embeddings: Embeddings | None = None
+        self._fitted: tuple[int, model.Prediction] | None = None
+
+    def evidence(self) -> Evidence:
+        """What the model knows without labels. It gains the embeddings once the topic map has them."""
+        with self._lock:
+            embeddings = self._atlas.embeddings()
+            if self._evidence is None or embeddings is not self._embeddings:
+                self._evidence = build_evidence(
+                    self._responses.texts,
+                    self._responses.point_of_row,
+                    self._responses.prompts,
+                    self._atlas.behavior_vectors(),
+                    embeddings.topic if embeddings else None,
+                    embeddings.opening if embeddings else None,
+                )
+                self._embeddings, self._fitted = embeddings, None
+            return self._evidence
+
+    def outcome(self, answers: Answers) -> Outcome:
+        return Outcome(answers, self._prediction(answers))
+
+    def suggest(self, answers: Answers, count: int, exclude: Bools) -> list[int]:
+        with self._lock:
+            prediction = self._prediction(answers)
+            return queue.suggest(self.evidence(), prediction, answers.labels, count, exclude)
+
+    def suggest_around_skips(self, answers: Answers, count: int, skipped: Sequence[int]) -> list[int]:
+        """Skipped rows come back, the longest ago first, when nothing else is left."""
+        rows = self.suggest(answers, count, np.isin(np.arange(len(answers.labels)), skipped))
+        return [*rows, *(row for row in skipped if answers.labels[row] < 0)][:count]
+
+    def _prediction(self, answers: Answers) -> model.Prediction:
+        with self._lock:
+            evidence = self.evidence()
+            if self._fitted is None or self._fitted[0] != answers.step:
+                prediction = model.fit(evidence, answers.labels, len(answers.classes), answers.bulk)
+                self._fitted = answers.step, prediction
+            return self._fitted[1]

@@ -1,0 +1,62 @@
+"""The parts of an open project."""
+
+import getpass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from grayzone.errors import GrayzoneError
+from grayzone.store.database import Database
+from grayzone.store.question import Question
+from grayzone.store.questions import Questions
+from grayzone.store.responses import Responses
+
+if TYPE_CHECKING:
+    from grayzone.analysis.predictor import Predictor
+    from grayzone.maps.atlas import Atlas
+
+
+class Workbench:
+    """What `Project` delegates to. The window also reads from here, which keeps the public face small.
+
+    The atlas and the predictor load scikit-learn, so they are made when first needed.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self.database = Database.open(path)
+        try:
+            self.responses = Responses(self.database)
+            self.questions = Questions(self.database, len(self.responses))
+        except GrayzoneError:
+            self.database.close()
+            raise
+
+    @property
+    def question(self) -> Question:
+        return self.questions.current
+
+    @cached_property
+    def atlas(self) -> "Atlas":
+        from grayzone.maps.atlas import Atlas
+
+        return Atlas(self.database, self.responses)
+
+    @cached_property
+    def predictor(self) -> "Predictor":
+        from grayzone.analysis.predictor import Predictor
+
+        return Predictor(self.responses, self.atlas)
+
+    def check_output(self, path: Path) -> Path:
+        """Refuse to write over the project or a file that it was made from."""
+        precious = [self.database.path, *(file.path for file in self.responses.files.values())]
+        if path.exists() and any(own.exists() and path.samefile(own) for own in precious):
+            raise GrayzoneError(f"{path} is this project or one of its input files. Choose another name.")
+        return path
+
+
+def login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # A container's user may have no name.
+        return "analyst"

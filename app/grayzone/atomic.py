@@ -1,0 +1,24 @@
+"""Writing a file so that its final name never holds half of it."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from grayzone.errors import file_errors
+
+
+@contextmanager
+def atomic_path(path: Path) -> Iterator[Path]:
+    """Yield a scratch path that takes the place of `path` once the block has succeeded."""
+    scratch = path.parent / f".grayzone-{secrets.token_hex(4)}.part"
+    with file_errors(f"write {path}"):
+        scratch.touch(exist_ok=False)
+        try:
+            yield scratch
+            with scratch.open("rb+") as written:
+                os.fsync(written.fileno())
+            scratch.replace(path)
+        finally:
+            scratch.unlink(missing_ok=True)

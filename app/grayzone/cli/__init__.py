@@ -1,0 +1,55 @@
+"""The `grayzone` command. Each module here adds one command, and imports the core only when run."""
+
+import argparse
+import importlib
+import sys
+from collections.abc import Sequence
+
+from grayzone.errors import GrayzoneError
+
+_COMMANDS = {"import": "import_files", "map": "compute_map", "export": "export"}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    try:
+        if arguments and (arguments[0] in _COMMANDS or arguments[0].startswith("-")):
+            options = _parser().parse_args(arguments)
+            options.run(options)
+            return 0
+        from grayzone.cli.window import open_window
+
+        return open_window(arguments)
+    except GrayzoneError as error:
+        print(f"grayzone: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="grayzone",
+        usage="grayzone [FILE... | PROJECT]\n       grayzone COMMAND ...",
+        description="Audit what LLMs say. Without a command, opens the window.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version and exit")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", prog="grayzone", required=True)
+    for name, module_name in _COMMANDS.items():
+        module = importlib.import_module(f"grayzone.cli.{module_name}")
+        # No abbreviations: one that works today would break when a later flag shares its start.
+        command = commands.add_parser(
+            name, help=module.__doc__, description=module.__doc__, allow_abbrev=False
+        )
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    return parser
+
+
+class _ShowVersion(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        print(f"grayzone {version('grayzone')}")
+        parser.exit()

@@ -1,0 +1,111 @@
+"""Every command of the window, declared once. Menus, keys and the shortcut sheet come from here."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMainWindow
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str
+    title: str
+    keys: tuple[str, ...] = ()
+    starts_group: bool = False
+
+
+CLASS_KEYS = 9
+
+MENUS: dict[str, list[Command]] = {
+    "&File": [
+        Command("open", "Open…", ("Ctrl+O",)),
+        Command("demo", "Open the demo"),
+        Command("export", "Export labels…", ("Ctrl+E",), starts_group=True),
+        Command("save_picture", "Save the map as a picture…", ("Ctrl+P",)),
+        Command("close", "Close project", ("Ctrl+W",), starts_group=True),
+        Command("quit", "Quit", ("Ctrl+Q",)),
+    ],
+    "&Edit": [
+        Command("undo", "Undo", ("Ctrl+Z", "U")),
+        Command("redo", "Redo", ("Ctrl+Shift+Z", "Ctrl+Y")),
+        Command("edit_classes", "Classes…", ("Ctrl+K",), starts_group=True),
+        Command("new_question", "New question…"),
+        Command("rename_question", "Rename question…"),
+        Command("set_labeler", "Your name on labels…", starts_group=True),
+    ],
+    "&Label": [
+        *(Command(f"class_{n}", f"Label as class {n}", (str(n),)) for n in range(1, CLASS_KEYS + 1)),
+        Command("unlabel", "Clear the label", ("0", "Del")),
+        Command("note", "Write a note", ("N",)),
+        Command("next", "Next", ("Right",), starts_group=True),
+        Command("skip", "Skip", ("S",)),
+        Command("back", "Back", ("Left", "Backspace")),
+        Command("page_down", "Read on", ("Space", "PgDown")),
+        Command("page_up", "Read back", ("Shift+Space", "PgUp")),
+        Command("next_details", "Show other details", ("I",)),
+        Command("select_shown", "Select all that are shown", ("Ctrl+A",), starts_group=True),
+        Command("select_twins", "Select identical responses", ("T",)),
+        Command("toggle_target", "Label the selection, or one response", ("B",)),
+        Command("escape", "Clear the selection", ("Esc",)),
+    ],
+    "&View": [
+        Command("search", "Search", ("Ctrl+F", "/")),
+        Command("clear_filters", "Clear search and filters", ("Ctrl+Shift+F",)),
+        Command("switch_view", "Switch between behavior and topic", ("V",), starts_group=True),
+        Command("zoom_in", "Zoom in", ("+", "=")),
+        Command("zoom_out", "Zoom out", ("-",)),
+        Command("fit", "Fit the map", ("F",)),
+        Command("region_names", "Show or hide region names", ("R",)),
+        Command("embedding_model", "Embedding model…"),
+        Command("theme_system", "System theme", starts_group=True),
+        Command("theme_light", "Light theme"),
+        Command("theme_dark", "Dark theme"),
+    ],
+    "&Help": [Command("shortcuts", "Keyboard and mouse", ("F1", "?"))],
+}
+
+
+class Actions:
+    """A command is enabled while some object has bound it."""
+
+    def __init__(self, window: QMainWindow) -> None:
+        self._actions: dict[str, QAction] = {}
+        self._handlers: dict[str, tuple[QObject, Callable[[], object]]] = {}
+        for title, commands in MENUS.items():
+            menu = window.menuBar().addMenu(title)
+            for command in commands:
+                if command.starts_group:
+                    menu.addSeparator()
+                menu.addAction(self._make(command, window))
+
+    def __getitem__(self, name: str) -> QAction:
+        return self._actions[name]
+
+    def bind(self, owner: QObject, **handlers: Callable[[], object]) -> None:
+        for name, handler in handlers.items():
+            self._handlers[name] = owner, handler
+            self._actions[name].setEnabled(True)
+
+    def release(self, *, keep: QObject) -> None:
+        """Unbind all but one owner's commands, when a project closes."""
+        for name in [name for name, (owner, _) in self._handlers.items() if owner is not keep]:
+            del self._handlers[name]
+            self._actions[name].setEnabled(False)
+
+    def _make(self, command: Command, window: QMainWindow) -> QAction:
+        action = self._actions[command.name] = QAction(command.title, window)
+        action.setShortcuts([QKeySequence(key) for key in command.keys])
+        action.setToolTip(f"{command.title.rstrip('…')}  {key_names(command)}".strip())
+        # A key held a moment too long must not label responses that nobody read.
+        action.setAutoRepeat(command.name.startswith(("zoom", "page")))
+        action.setEnabled(False)
+        action.triggered.connect(lambda: self._handlers[command.name][1]())
+        return action
+
+
+def key_names(command: Command) -> str:
+    return " or ".join(
+        QKeySequence(key).toString(QKeySequence.SequenceFormat.NativeText) for key in command.keys
+    )

@@ -1,0 +1,47 @@
+"""Starting the window."""
+
+import gc
+import signal
+import sys
+from importlib.resources import files
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from grayzone.gui.dialogs import show_error
+from grayzone.gui.main_window import MainWindow
+from grayzone.gui.theme import apply_theme
+
+
+def run(paths: list[Path]) -> int:
+    application = QApplication(["grayzone"])
+    prepare(application)
+    # Qt sends whatever a slot raises to this hook, which makes it the one path for errors.
+    sys.excepthook = lambda _kind, error, _trace: show_error(error)
+    # Every edit is already on disk, so Ctrl+C in the terminal may end the program at once.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    window = MainWindow()
+    window.show()
+    if paths:
+        QTimer.singleShot(0, lambda: window.open_paths(paths))
+    return application.exec()
+
+
+def prepare(application: QApplication) -> None:
+    application.setApplicationName("Grayzone")
+    application.setStyle("Fusion")
+    application.setWindowIcon(QIcon(str(files("grayzone.resources") / "icon.svg")))
+    application.styleHints().colorSchemeChanged.connect(apply_theme)
+    apply_theme()
+    # Python collects garbage on whichever thread allocates, and a widget freed off the UI thread crashes.
+    gc.disable()
+    collector = QTimer(application, interval=1000)
+    collector.timeout.connect(_collect_garbage)
+    collector.start()
+
+
+def _collect_garbage() -> None:
+    # The oldest generation holds every imported module, so sweeping it is slow and is done rarely.
+    gc.collect(2 if gc.get_count()[2] > 300 else 1)

@@ -1,0 +1,97 @@
+"""Ways to divide the rows into colored categories. Color-by, the legend and the filters all use them."""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from grayzone.analysis.outcome import UNKNOWN, Outcome
+from grayzone.arrays import Floats, Ints
+from grayzone.store.answers import PALETTE, Source
+
+GRAY = "#9AA1AB"
+# Viridis, without the yellow end that vanishes on white.
+_RAMP = ("#46327E", "#365C8D", "#277F8E", "#1FA187", "#5EC962", "#C2CF23")
+_HEAT = ("#B7C4D3", "#8E9BD1", "#B565B0", "#E5533D", "#F59E0B")
+_MOST_CATEGORIES = 3 * len(PALETTE)
+
+LABEL, UNCERTAINTY, STATUS = "Label", "Uncertainty", "Status"
+STATUSES = ("hand", "imported", "bulk", "predicted", "in between", "no label")
+HAND, IMPORTED, BULK, PREDICTED, IN_BETWEEN, NO_LABEL = range(len(STATUSES))
+
+
+@dataclass(frozen=True, eq=False)
+class Facet:
+    """`codes` (n_rows,) indexes `names` and `colors`."""
+
+    codes: Ints
+    names: list[str]
+    colors: list[str]
+
+
+def label_facet(outcome: Outcome) -> Facet:
+    classes = outcome.answers.classes
+    codes = np.where(outcome.labels < 0, len(classes), outcome.labels)
+    return Facet(codes, [*outcome.answers.names, UNKNOWN], [*(each.color for each in classes), GRAY])
+
+
+def status_facet(outcome: Outcome) -> Facet:
+    sources = outcome.answers.sources
+    conditions = {
+        HAND: sources == Source.HAND,
+        IMPORTED: sources == Source.IMPORTED,
+        BULK: sources == Source.BULK,
+        IN_BETWEEN: outcome.in_between,
+        PREDICTED: outcome.labels >= 0,
+    }
+    codes = np.select(list(conditions.values()), list(conditions), NO_LABEL)
+    return Facet(codes, list(STATUSES), [*(PALETTE[at] for at in (3, 0, 4, 5, 1)), GRAY])
+
+
+def uncertainty_facet(outcome: Outcome) -> Facet:
+    names = ["very sure", "sure", "leaning", "unsure", "very unsure"]
+    codes = np.digitize(outcome.uncertainty, [0.15, 0.35, 0.55, 0.8])
+    return Facet(np.where(outcome.labels < 0, len(names), codes), [*names, UNKNOWN], [*_HEAT, GRAY])
+
+
+OUTCOME_FACETS = {LABEL: label_facet, UNCERTAINTY: uncertainty_facet, STATUS: status_facet}
+
+
+def column_facet(cells: list[str]) -> Facet:
+    """Ranges for a column of many numbers; otherwise its commonest values, and the rest as one."""
+    counts = Counter(cells)
+    if len(counts) > len(PALETTE) and (numbers := as_numbers(cells)) is not None:
+        return number_facet(numbers)
+    values = sorted(value for value, _ in counts.most_common(_MOST_CATEGORIES))
+    code_of = {value: code for code, value in enumerate(values)}
+    codes = np.array([code_of.get(cell, len(values)) for cell in cells])
+    names = [value or "(empty)" for value in values]
+    return Facet(codes, [*names, "(all others)"], [*map(_category_color, range(len(values))), GRAY])
+
+
+def number_facet(numbers: Floats) -> Facet:
+    present = np.isfinite(numbers)
+    quantiles = np.linspace(0, 1, len(_RAMP) + 1)
+    edges = np.unique(np.quantile(numbers[present], quantiles)) if present.any() else np.zeros(1)
+    spans = list(pairwise(edges)) or [(edges[0], edges[0])]
+    digits = next((n for n in range(3, 17) if len({f"{edge:.{n}g}" for edge in edges}) == len(edges)), 17)
+    names = [f"{low:.{digits}g} to {high:.{digits}g}" for low, high in spans]
+    colors = [_RAMP[round(at)] for at in np.linspace(0, len(_RAMP) - 1, len(spans))]
+    codes = np.where(present, np.digitize(numbers, edges[1:-1]), len(spans))
+    return Facet(codes, [*names, "(empty)"], [*colors, GRAY])
+
+
+def as_numbers(cells: list[str]) -> Floats | None:
+    try:
+        return np.array([float(cell.strip() or "nan") for cell in cells])
+    except ValueError:
+        return None
+
+
+def _category_color(position: int) -> str:
+    """The palette, then paler and darker rounds of it."""
+    lap, place = divmod(position, len(PALETTE))
+    channels = np.array(list(bytes.fromhex(PALETTE[place][1:])))
+    shaded = (channels, (channels + 255) // 2, channels * 3 // 5)[lap]
+    return f"#{bytes(shaded.tolist()).hex()}"

@@ -1,0 +1,119 @@
+"""The window itself, which shows either the start screen or one project."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QByteArray, QSize
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow, QStackedWidget
+
+from grayzone.errors import GrayzoneError, file_errors
+from grayzone.gui import dialogs, preferences, theme
+from grayzone.gui.actions import Actions
+from grayzone.gui.shortcut_sheet import ShortcutSheet
+from grayzone.gui.start.start_screen import StartScreen
+from grayzone.gui.tasks import LatestTask
+from grayzone.store.database import SUFFIX, is_database
+
+if TYPE_CHECKING:
+    from grayzone.gui.workspace import Workspace
+
+
+class MainWindow(QMainWindow):
+    """The core and pyqtgraph are imported when first needed, so that the start screen is quick."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.commands = Actions(self)
+        self.workspace: Workspace | None = None
+        self.start_screen = StartScreen(self.commands)
+        self.start_screen.project_chosen.connect(self.open_project)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.start_screen)
+        self._demo_task = LatestTask(self)
+        self.setCentralWidget(self._pages)
+        self.setAcceptDrops(True)
+        self.commands.bind(
+            self,
+            open=self._browse,
+            demo=self._open_demo,
+            quit=self.close,
+            shortcuts=lambda: ShortcutSheet(self).exec(),
+            **{f"theme_{choice}": partial(theme.choose_theme, choice) for choice in theme.CHOICES},
+        )
+        self.resize(self.screen().availableSize().boundedTo(QSize(1600, 1000)))
+        self.restoreGeometry(QByteArray.fromHex(preferences.get("geometry").encode()))
+        self.close_project()
+
+    def open_paths(self, paths: list[Path]) -> None:
+        """Open a project, or preview files of responses and make one."""
+        if any(path.suffix == SUFFIX or is_database(path) for path in paths):
+            if len(paths) > 1:
+                raise GrayzoneError("Open one project on its own, or any number of files of responses.")
+            self.open_project(paths[0])
+        elif paths:
+            from grayzone.gui.start.import_dialog import ImportDialog
+
+            dialog = ImportDialog(self, paths)
+            dialog.created.connect(lambda path: self.open_project(path, new=True))
+            dialog.finished.connect(dialog.deleteLater)
+            dialog.open()
+
+    def open_project(self, path: Path, *, new: bool = False) -> None:
+        from grayzone.gui.workspace import Workspace
+        from grayzone.project import Project
+
+        project = Project.open(path, labeler=preferences.get("labeler"))
+        self.close_project()
+        self.workspace = Workspace(project, self.commands, new=new)
+        self.commands.bind(self.workspace, close=self.close_project)
+        self._pages.setCurrentIndex(self._pages.addWidget(self.workspace))
+        self.workspace.take_focus()
+        self.setWindowTitle(f"{path.stem} — Grayzone")
+        preferences.remember_project(project.path)
+
+    def close_project(self) -> None:
+        if self.workspace is not None:
+            self.workspace.shut()
+            self._pages.removeWidget(self.workspace)
+            self.workspace.deleteLater()
+            self.workspace = None
+        self.commands.release(keep=self)
+        self.start_screen.refresh()
+        self.setWindowTitle("Grayzone")
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        preferences.put("geometry", bytes(self.saveGeometry().data()).hex())
+        self._demo_task.abandon()
+        self.close_project()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.open_paths([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
+
+    def _browse(self) -> None:
+        from grayzone.sources.read import READERS
+
+        self.open_paths(dialogs.ask_open_paths(self, "Open responses or a project", [*READERS, SUFFIX]))
+
+    def _open_demo(self) -> None:
+        path = preferences.home() / f"demo{SUFFIX}"
+
+        def make() -> None:
+            from grayzone.demo import create_demo
+
+            with file_errors(f"make the folder {path.parent}"):
+                path.parent.mkdir(parents=True, exist_ok=True)
+            if not path.exists():
+                create_demo(path)
+
+        def failed(error: Exception) -> None:
+            self.start_screen.refresh()
+            raise error
+
+        if not self._demo_task.busy:
+            self.start_screen.show_wait("Opening the demo…")
+            self._demo_task.run(make, lambda _: self.open_project(path), failed)

@@ -1,0 +1,1 @@
+"""The Map tab: the canvas, its controls, its legend and the table."""

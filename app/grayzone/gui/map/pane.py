@@ -1,0 +1,169 @@
+"""The map with its controls above it and its legend below."""
+
+from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtGui import QColor, QImage, QPainter
+from PySide6.QtWidgets import QComboBox, QLineEdit, QStackedWidget, QWidget
+
+from grayzone.gui import facets, theme
+from grayzone.gui.actions import Actions
+from grayzone.gui.map.canvas import Canvas
+from grayzone.gui.map.filter_button import FilterButton
+from grayzone.gui.map.legend import Legend
+from grayzone.gui.map.maps import Maps
+from grayzone.gui.map.marks import Marks, make_marks
+from grayzone.gui.map.neighbors import Neighbors
+from grayzone.gui.navigator import Navigator
+from grayzone.gui.scope import Scope, facet_title
+from grayzone.gui.session import Session
+from grayzone.gui.text import one_line, plain_label
+from grayzone.gui.widgets import Choice, Notice, action_button, column, panel, row
+from grayzone.maps.views import BEHAVIOR, VIEWS
+
+
+class MapPane(QWidget):
+    def __init__(
+        self,
+        session: Session,
+        scope: Scope,
+        navigator: Navigator,
+        maps: Maps,
+        neighbors: Neighbors,
+        commands: Actions,
+    ) -> None:
+        super().__init__()
+        self._session = session
+        self._scope = scope
+        self._navigator = navigator
+        self._maps = maps
+        self._neighbors = neighbors
+        self._marks: Marks | None = None
+
+        self.canvas = Canvas(self._describe)
+        self.canvas.point_clicked.connect(self._read_point)
+        self.canvas.background_clicked.connect(lambda: scope.select([]))
+        self.canvas.points_selected.connect(scope.select_points)
+        self.placeholder = Notice(centered=True)
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self.placeholder)
+        self._stack.addWidget(self.canvas)
+        self.notice = Notice()
+        self.legend = Legend(scope)
+        self._picture = panel(column((self._stack, 1), self.legend, spacing=2, margin=4), "card")
+        self.setLayout(column(self._controls(commands), self.notice, (self._picture, 1)))
+
+        commands.bind(
+            self,
+            search=lambda: (self.search.setFocus(), self.search.selectAll()),
+            clear_filters=scope.clear_filters,
+            switch_view=lambda: maps.show(VIEWS[1 - VIEWS.index(maps.view)]),
+            zoom_in=lambda: self.canvas.zoom(1.4),
+            zoom_out=lambda: self.canvas.zoom(1 / 1.4),
+            fit=self.canvas.fit,
+            region_names=self.canvas.toggle_region_names,
+        )
+        neighbors.changed.connect(self._show_current)
+        scope.chosen.connect(self._show_query)
+
+    def redraw(self) -> None:
+        shown, scope = self._maps.current, self._scope
+        color_by = self.color_by.currentData()
+        self.views.show_choice(VIEWS.index(self._maps.view))
+        self.legend.show_facet(color_by)
+        self._explain()
+        self._stack.setCurrentWidget(self.placeholder if shown is None else self.canvas)
+        if shown is not None:
+            point_of_row, status = self._session.responses.point_of_row, scope.facet(facets.STATUS)
+            self._marks = make_marks(
+                point_of_row, scope.facet(color_by), status, scope.shown, scope.selection
+            )
+            self.canvas.show_map(shown, self._marks)
+            self._show_current()
+
+    def picture(self) -> QImage:
+        """The map and legend as on screen, at twice the size and without the cursor's marks."""
+        image = QImage(self._picture.size() * 2, QImage.Format.Format_RGB32)
+        image.setDevicePixelRatio(2)
+        image.fill(QColor(theme.colors().surface))
+        self.canvas.card.hide()
+        self.canvas.annotations.current = self.canvas.annotations.hovered = None
+        with QPainter(image) as painter:
+            self._picture.render(painter, QPoint())
+        self._show_current()
+        return image
+
+    def _controls(self, commands: Actions) -> QWidget:
+        self.views = Choice(["Behavior", "Topic"], ["Group by what the model did  V", "Group by subject  V"])
+        self.views.chosen.connect(lambda index: self._maps.show(VIEWS[index]))
+        self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True, accessibleName="Search")
+        self.search.setToolTip("Find text in responses and prompts, or an id")
+        self.search.setMinimumWidth(110)
+        self._typing = QTimer(self, singleShot=True, interval=150)
+        self._typing.timeout.connect(lambda: self._scope.search(self.search.text()))
+        self.search.textEdited.connect(lambda: self._typing.start())
+        self.search.returnPressed.connect(self._read_first_match)
+        self.color_by = QComboBox(accessibleName="Color by")
+        self.color_by.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.color_by.setMaxVisibleItems(20)
+        self.color_by.setMaximumWidth(160)
+        for key in self._scope.facet_keys:
+            self.color_by.addItem(one_line(facet_title(key), 40), key)
+        self.color_by.currentIndexChanged.connect(self.redraw)
+        self.filter = FilterButton(self._scope, commands)
+        self.tools = Choice(["Pan", "Lasso", "Box"], ["Drag to move", "Or Shift+drag", "Or Ctrl+drag"])
+        self.tools.chosen.connect(self.canvas.set_tool)
+        commands["fit"].setIconText("Fit")
+        color_by = row(plain_label("Color", "muted"), self.color_by, spacing=4)
+        fit = action_button(commands["fit"])
+        return panel(row(self.views, (self.search, 1), self.filter, color_by, self.tools, fit, spacing=10))
+
+    def _explain(self) -> None:
+        """Say why the map is missing or provisional, with the button that mends it."""
+        view, shown = self._maps.view, self._maps.current
+        problem = self._maps.problems.get(view)
+        self.notice.setVisible(shown is not None and shown.provisional)
+        if problem is None:
+            self.notice.say(
+                "This layout is provisional. Label away: the UMAP will take its place when ready."
+            )
+            waiting = "Reading the responses…" if view == BEHAVIOR else "The topic map is being computed."
+            self.placeholder.say(f"{waiting}\nYou can read and label meanwhile.")
+        else:
+            retry = f"Compute the {view} map", lambda: self._maps.compute(view)
+            self.notice.say(f"This layout is provisional, since the UMAP was not computed. {problem}", *retry)
+            self.placeholder.say(
+                f"There is no {view} map yet. {problem}\n\nThe behavior map and labeling work without it. "
+                "To use another model or a folder, choose View › Embedding model.",
+                *retry,
+            )
+
+    def _show_current(self) -> None:
+        point_of_row = self._session.responses.point_of_row
+        nearest = point_of_row[[found for found, _ in self._neighbors.nearest]]
+        self.canvas.show_current(int(point_of_row[self._navigator.row]), nearest)
+
+    def _show_query(self) -> None:
+        if not self._typing.isActive() and self.search.text() != self._scope.query:
+            self.search.setText(self._scope.query)
+
+    def _read_point(self, point: int) -> None:
+        assert self._marks is not None
+        self._navigator.go_to(int(self._marks.row[point]))
+
+    def _read_first_match(self) -> None:
+        self.legend.setFocus()
+        if self._typing.isActive() or self._scope.searching:
+            QTimer.singleShot(30, self, self._read_first_match)
+        elif len(rows := self._scope.rows):
+            self._navigator.go_to(int(rows[0]))
+
+    def _describe(self, point: int) -> tuple[str, str, str]:
+        assert self._marks is not None
+        found, count = int(self._marks.row[point]), int(self._marks.count[point])
+        parts = []
+        for key in dict.fromkeys([facets.LABEL, facets.STATUS, self.color_by.currentData()]):
+            facet = self._scope.facet(key)
+            parts.append(one_line(facet.names[facet.codes[found]], 48))
+        if count > 1:
+            parts.append(f"{count:,} identical")
+        response = self._session.responses[found]
+        return " · ".join(parts), response.prompt, response.text

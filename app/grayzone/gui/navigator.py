@@ -1,0 +1,123 @@
+"""Which response is being read, which came before, and which comes next."""
+
+from contextlib import suppress
+
+import numpy as np
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from grayzone.arrays import Bools
+from grayzone.errors import GrayzoneError
+from grayzone.gui.scope import Scope
+from grayzone.gui.session import Session
+
+# Enough to stay ahead of the fastest typist between two refits.
+_QUEUE_LENGTH = 8
+
+
+class Navigator(QObject):
+    """The next rows are chosen ahead of time, so that a key never waits for the model."""
+
+    moved = Signal()
+
+    def __init__(self, session: Session, scope: Scope) -> None:
+        super().__init__(session)
+        self._session = session
+        self._scope = scope
+        self._task = session.new_task()
+        self._queue: list[int] = []
+        self._trail: list[int] = []
+        self._ahead: list[int] = []
+        self._passed: set[int] = set()
+        self._bookmark_key = ""
+        self._bookmark = QTimer(self, singleShot=True, interval=800)
+        self._bookmark.timeout.connect(self.save_place)
+        self.row = 0
+        self._resume()
+        session.question_changed.connect(self._resume)
+        session.refitted.connect(self._refill)
+        scope.chosen.connect(self._refill)
+
+    @property
+    def can_go_back(self) -> bool:
+        return bool(self._trail)
+
+    def go_to(self, row: int) -> None:
+        self._ahead.clear()
+        self._visit(row)
+
+    def back(self) -> None:
+        if self._trail:
+            self._ahead.append(self.row)
+            self._show(self._trail.pop())
+
+    def advance(self) -> None:
+        """Retrace the way after going back; otherwise serve the most useful row in scope."""
+        self._passed.add(self.row)
+        if self._ahead:
+            self._visit(self._ahead.pop())
+        elif (row := self._most_useful()) is not None:
+            self._visit(row)
+        else:
+            everything = len(self._scope.rows) == len(self._session.responses)
+            where = "" if everything else " among those shown or selected"
+            self._session.announced.emit(f"No other response{where} is left to label.")
+        if len(self._queue) < _QUEUE_LENGTH // 2:
+            self._refill()
+
+    def skip(self) -> None:
+        self._session.project.skip(self.row)
+        self.advance()
+
+    def save_place(self) -> None:
+        if self._bookmark.isActive() or self.sender() is self._bookmark:
+            self._bookmark.stop()
+            # Reading a read-only project should not raise an error at every step.
+            with suppress(GrayzoneError):
+                self._session.bench.database.store_setting(self._bookmark_key, str(self.row))
+
+    def _resume(self) -> None:
+        self.save_place()
+        self._bookmark_key = f"row of question {self._session.bench.question.id}"
+        self._queue, self._trail, self._ahead, self._passed = [], [], [], set()
+        self.row = int(self._session.bench.database.setting(self._bookmark_key, str(self.row)))
+        self.moved.emit()
+
+    def _visit(self, row: int) -> None:
+        if row != self.row:
+            self._trail.append(self.row)
+        self._show(row)
+
+    def _show(self, row: int) -> None:
+        self.row = row
+        self._bookmark.start()
+        self.moved.emit()
+
+    def _wanted(self) -> Bools:
+        """Unlabeled rows in scope. Those seen and left come round again when there are no others."""
+        unlabeled = np.zeros(len(self._session.responses), dtype=bool)
+        unlabeled[self._scope.rows] = True
+        unlabeled &= ~self._session.outcome.given
+        unlabeled[self.row] = False
+        for left in ([*self._passed, *self._session.bench.question.skipped()], [*self._passed]):
+            fresh = unlabeled.copy()
+            fresh[left] = False
+            if fresh.any():
+                return fresh
+        self._passed.clear()
+        return unlabeled
+
+    def _most_useful(self) -> int | None:
+        wanted = self._wanted()
+        self._queue = [row for row in self._queue if wanted[row]]
+        if self._queue:
+            return self._queue.pop(0)
+        # The model is not ready yet, and a random row is more varied than the next in the file.
+        return int(np.random.default_rng(self.row).choice(np.flatnonzero(wanted))) if wanted.any() else None
+
+    def _refill(self) -> None:
+        bench, answers, wanted = self._session.bench, self._session.outcome.answers, self._wanted()
+
+        def take(rows: list[int]) -> None:
+            self._queue = rows
+
+        self._task.run(lambda: bench.predictor.suggest(answers, _QUEUE_LENGTH, ~wanted), take)

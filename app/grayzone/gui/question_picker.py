@@ -1,0 +1,19 @@
+"""Choosing a preset question, or typing one."""
+
+from PySide6.QtWidgets import QComboBox
+
+from grayzone.store.questions import presets
+
+
+class QuestionPicker(QComboBox):
+    def __init__(self, taken: list[str] | None = None) -> None:
+        super().__init__(editable=True)
+        self._presets = {spec["title"]: name for name, spec in presets().items()}
+        self.addItems([title for title in self._presets if title not in (taken or [])])
+        self.setCompleter(None)  # type: ignore[arg-type]
+        self.setToolTip("Pick a preset, which comes with classes, or type a question of your own.")
+
+    @property
+    def question(self) -> str:
+        """A preset's name, or the title typed."""
+        return self._presets.get(self.currentText().strip(), self.currentText())

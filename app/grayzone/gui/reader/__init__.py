@@ -1,0 +1,1 @@
+"""The panel in which a response is read and labeled."""

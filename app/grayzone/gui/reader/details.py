@@ -1,0 +1,89 @@
+"""The tabs under the transcript: the model's view, similar responses, twins and other columns."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPlainTextEdit, QTabWidget
+
+from grayzone.gui import facets, theme
+from grayzone.gui.map.neighbors import Neighbors
+from grayzone.gui.navigator import Navigator
+from grayzone.gui.reader.opinions import Opinions
+from grayzone.gui.scope import Scope
+from grayzone.gui.session import Session
+from grayzone.gui.text import excerpt, one_line, plain_tooltip
+from grayzone.gui.widgets import swatch
+
+_MOST_TWINS_LISTED = 500
+
+
+class Details(QTabWidget):
+    def __init__(self, session: Session, scope: Scope, navigator: Navigator, neighbors: Neighbors) -> None:
+        super().__init__()
+        self._session = session
+        self._scope = scope
+        self._navigator = navigator
+        self._neighbors = neighbors
+        self.opinions = Opinions()
+        self.addTab(self.opinions, "Model")
+        self.labeled = self._add_list("Labeled", "The most similar responses that have a label")
+        self.nearest = self._add_list("Nearest", "The most similar responses, joined to this one on the map")
+        self.twins = self._add_list("Identical", "Rows with this very text. T selects them.")
+        self.columns = QPlainTextEdit(readOnly=True, accessibleName="Other columns")
+        self.columns.setStyleSheet("background: transparent; border: none")
+        self.addTab(self.columns, "Columns")
+        self.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setFixedHeight(6 * (self.fontMetrics().height() + 3) + self.tabBar().sizeHint().height() + 14)
+        self.currentChanged.connect(self.refresh)
+        neighbors.changed.connect(self.refresh)
+
+    def show_next(self) -> None:
+        following = [(self.currentIndex() + step) % self.count() for step in range(1, self.count())]
+        self.setCurrentIndex(next(index for index in following if self.isTabVisible(index)))
+
+    def refresh(self) -> None:
+        responses, row = self._session.responses, self._navigator.row
+        twin_count = int(responses.rows_per_point[responses.point_of_row[row]])
+        self.setTabText(
+            self.indexOf(self.twins), f"Identical ({twin_count:,})" if twin_count > 1 else "Identical"
+        )
+        page = self.currentWidget()
+        if page is self.columns:
+            cells = {**responses[row].cells, "gz_file": responses[row].file}
+            lines = (
+                f"{name}: {excerpt(cells[name], 2000)}" for name in responses.other_columns if name in cells
+            )
+            self.columns.setPlainText("\n".join(lines))
+        elif page is self.twins:
+            twins = responses.twins(row)[:_MOST_TWINS_LISTED].tolist() if twin_count > 1 else []
+            entries = [(twin, f"Row {twin}", responses[twin].prompt) for twin in twins]
+            self._fill(self.twins, entries, "No other row has this text.")
+        elif isinstance(page, QListWidget):
+            found = self._neighbors.labeled if page is self.labeled else self._neighbors.nearest
+            entries = [(other, f"{max(alike, 0):.0%} alike", responses[other].text) for other, alike in found]
+            self._fill(page, entries, "None yet.")
+
+    def _add_list(self, title: str, tip: str) -> QListWidget:
+        rows = QListWidget(accessibleName=tip)
+        rows.setProperty("role", "flat")
+        rows.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        rows.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        for chosen in (rows.itemClicked, rows.itemActivated):
+            chosen.connect(self._read)
+        self.setTabToolTip(self.addTab(rows, title), tip)
+        return rows
+
+    def _fill(self, rows: QListWidget, entries: list[tuple[int, str, str]], when_empty: str) -> None:
+        rows.clear()
+        labels, given = self._scope.facet(facets.LABEL), self._session.outcome.given
+        for row, lead, text in entries:
+            code = labels.codes[row]
+            icon = swatch(theme.data_color(labels.colors[code]), filled=bool(given[row]))
+            parts = [labels.names[code]] if given[row] else []
+            item = QListWidgetItem(icon, " · ".join([*parts, lead, one_line(text, 120)]), rows)
+            item.setToolTip(plain_tooltip(text))
+            item.setData(Qt.ItemDataRole.UserRole, row)
+        if not entries:
+            QListWidgetItem(when_empty, rows).setFlags(Qt.ItemFlag.NoItemFlags)
+
+    def _read(self, item: QListWidgetItem) -> None:
+        if (row := item.data(Qt.ItemDataRole.UserRole)) is not None:
+            self._navigator.go_to(row)

@@ -1,0 +1,114 @@
+"""The reader: one response, what the model makes of it, and the buttons that label it."""
+
+import re
+
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QWidget
+
+from grayzone.gui import theme
+from grayzone.gui.actions import Actions
+from grayzone.gui.labeling_commands import LabelingCommands
+from grayzone.gui.map.neighbors import Neighbors
+from grayzone.gui.navigator import Navigator
+from grayzone.gui.reader.class_buttons import ClassButtons
+from grayzone.gui.reader.details import Details
+from grayzone.gui.reader.note_field import NoteField
+from grayzone.gui.reader.question_bar import QuestionBar
+from grayzone.gui.reader.target_bar import TargetBar
+from grayzone.gui.reader.transcript import Transcript
+from grayzone.gui.scope import Scope, search_pattern
+from grayzone.gui.session import Session
+from grayzone.gui.text import ElidedLabel
+from grayzone.gui.widgets import Notice, action_button, column, row
+from grayzone.store.answers import Source
+
+
+class ReaderPanel(QWidget):
+    def __init__(
+        self,
+        session: Session,
+        scope: Scope,
+        navigator: Navigator,
+        labeling: LabelingCommands,
+        neighbors: Neighbors,
+        commands: Actions,
+    ) -> None:
+        super().__init__()
+        self._session = session
+        self._scope = scope
+        self._navigator = navigator
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.setMinimumWidth(380)
+        self.question_bar = QuestionBar(session, commands)
+        self.heading = ElidedLabel(role="muted")
+        self.transcript = Transcript()
+        self.details = Details(session, scope, navigator, neighbors)
+        self.target_bar = TargetBar(session, scope, labeling)
+        self.classes = ClassButtons()
+        self.classes.chosen.connect(labeling.label)
+        self.no_classes = Notice()
+        self.no_classes.say(
+            "This question has no classes yet.", "Add classes", commands["edit_classes"].trigger
+        )
+        self.note = NoteField()
+        self.note.returnPressed.connect(self.setFocus)
+        moves = (action_button(commands[name]) for name in ("undo", "back", "skip", "next"))
+        self.setLayout(
+            column(
+                self.question_bar,
+                self.heading,
+                (self.transcript, 1),
+                self.transcript.more,
+                self.details,
+                self.target_bar,
+                self.no_classes,
+                self.classes,
+                row((self.note, 1), *moves, spacing=4),
+                spacing=5,
+            )
+        )
+        commands.bind(
+            self,
+            note=self.note.setFocus,
+            next_details=self.details.show_next,
+            page_down=lambda: self.transcript.turn_page(forward=True),
+            page_up=lambda: self.transcript.turn_page(forward=False),
+        )
+        navigator.moved.connect(self._show_response)
+        scope.changed.connect(self._show_judgments)
+        self._show_response()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.classes.fit_height()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange and self.isVisible():
+            self._show_judgments()
+
+    def _show_response(self) -> None:
+        self.transcript.show_response(self._session.responses[self._navigator.row])
+        self._show_judgments()
+        self.note.show_note(self._session.bench.question, self._navigator.row)
+
+    def _show_judgments(self) -> None:
+        outcome, at = self._session.outcome, self._navigator.row
+        answers, response = outcome.answers, self._session.responses[at]
+        parts = [f"Row {at}"]
+        if outcome.given[at]:
+            parts.append(f"{answers.names[answers.labels[at]]} ({Source(answers.sources[at]).word})")
+        self.heading.setText(" · ".join(filter(None, [*parts, response.id, response.file])))
+        self.no_classes.setVisible(not answers.classes)
+        self.classes.show_classes(answers.classes, answers.counts, int(answers.labels[at]))
+        self.details.refresh()
+        weighed = self.details.opinions.show_row(outcome, at)
+        highlights = [(_phrase_pattern(phrase), theme.data_color(color, 50)) for phrase, color in weighed]
+        if self._scope.query:
+            highlights.append((search_pattern(self._scope.query), theme.data_color("#F0E442", 130)))
+        self.transcript.highlight(highlights)
+
+
+def _phrase_pattern(phrase: str) -> re.Pattern[str]:
+    """The phrase as whole words, where its script has them."""
+    start, end = (r"\b" if edge.isascii() and edge.isalnum() else "" for edge in (phrase[0], phrase[-1]))
+    return re.compile(start + search_pattern(phrase).pattern.replace(r"\ ", r"\s+") + end, re.IGNORECASE)

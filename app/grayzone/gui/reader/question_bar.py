@@ -1,0 +1,67 @@
+"""The current question, and the ways to add or change one."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QDialog, QSizePolicy, QWidget
+
+from grayzone.gui import dialogs
+from grayzone.gui.actions import Actions
+from grayzone.gui.question_picker import QuestionPicker
+from grayzone.gui.reader.class_editor import ClassEditor
+from grayzone.gui.session import Session
+from grayzone.gui.text import plain_label
+from grayzone.gui.widgets import STRETCH, action_button, button, column, row
+
+
+class QuestionBar(QWidget):
+    def __init__(self, session: Session, commands: Actions) -> None:
+        super().__init__()
+        self._session = session
+        self.questions = QComboBox(accessibleName="Question")
+        self.questions.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.questions.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.questions.setStyleSheet("font-weight: 600")
+        self.questions.activated.connect(self._choose)
+        commands["edit_classes"].setIconText("Classes…")
+        self.setLayout(row((self.questions, 1), action_button(commands["edit_classes"])))
+        commands.bind(
+            self,
+            edit_classes=lambda: ClassEditor(self, session).open(),
+            new_question=self._add,
+            rename_question=self._rename,
+        )
+        session.question_changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        project = self._session.project
+        self.questions.clear()
+        self.questions.addItems([*project.questions, "New question…"])
+        self.questions.setCurrentIndex(project.questions.index(project.question))
+
+    def _choose(self, index: int) -> None:
+        title, is_new = self.questions.itemText(index), index == self.questions.count() - 1
+        self._refresh()
+        if is_new:
+            self._add()
+        else:
+            with self._session.editing() as project:
+                project.switch_question(title)
+
+    def _add(self) -> None:
+        dialog = QDialog(self, windowTitle="New question")
+        picker = QuestionPicker(taken=self._session.project.questions)
+        add = button("Add", dialog.accept, "primary")
+        add.setDefault(True)
+        explanation = plain_label(
+            "Pick a preset or type your own. Each question has its own classes and labels."
+        )
+        buttons = row(STRETCH, button("Cancel", dialog.reject), add)
+        dialog.setLayout(column(explanation, picker, buttons, spacing=10, margin=16))
+        if dialog.exec():
+            with self._session.editing() as project:
+                project.add_question(picker.question)
+
+    def _rename(self) -> None:
+        if title := dialogs.ask_text(self, "Rename question", "Question:", self._session.project.question):
+            self._session.project.rename_question(title)
+            self._refresh()

@@ -1,0 +1,125 @@
+"""Which rows are shown, by search and filters, and which of them are selected."""
+
+import re
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from grayzone.arrays import Bools, Ints
+from grayzone.gui.facets import OUTCOME_FACETS, Facet, column_facet
+from grayzone.gui.session import Session
+
+# The prefix keeps an input column called "Label" apart from our own facet.
+_COLUMN = "column:"
+
+
+def facet_title(key: str) -> str:
+    return key.removeprefix(_COLUMN)
+
+
+def search_pattern(query: str) -> re.Pattern[str]:
+    """The query as literal text, in any letter case and with either apostrophe."""
+    return re.compile(re.sub("['’]", "['’]", re.escape(query)), re.IGNORECASE)
+
+
+class Scope(QObject):
+    """`shown` is a mask over rows; `selection` lists rows, and may be empty."""
+
+    changed = Signal()
+    chosen = Signal()  # The user, rather than a new prediction, changed the scope.
+    selected = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._session = session
+        self._facets: dict[str, Facet] = {}
+        self._matches = np.ones(len(session.responses), dtype=bool)
+        self._search = session.new_task()
+        self.query = ""
+        self.hidden: dict[str, set[str]] = {}
+        self.shown: Bools = self._matches
+        self.selection: Ints = np.array([], dtype=int)
+        session.outcome_changed.connect(self._forget_outcome)
+        session.question_changed.connect(self.clear_filters)
+
+    @property
+    def facet_keys(self) -> list[str]:
+        return [*OUTCOME_FACETS, *(_COLUMN + name for name in self._session.responses.other_columns)]
+
+    @property
+    def rows(self) -> Ints:
+        """The rows being worked on: the selection if there is one, else all that are shown."""
+        return self.selection if len(self.selection) else np.flatnonzero(self.shown)
+
+    @property
+    def searching(self) -> bool:
+        return self._search.busy
+
+    def facet(self, key: str) -> Facet:
+        if key not in self._facets:
+            if key in OUTCOME_FACETS:
+                self._facets[key] = OUTCOME_FACETS[key](self._session.outcome)
+            else:
+                self._facets[key] = column_facet(self._session.responses.column(facet_title(key)))
+        return self._facets[key]
+
+    def shown_ignoring(self, ignored: str | None) -> Bools:
+        shown = self._matches
+        for key, names in self.hidden.items():
+            if key != ignored:
+                facet = self.facet(key)
+                shown = shown & np.array([name not in names for name in facet.names])[facet.codes]
+        return shown
+
+    def set_hidden(self, key: str, names: set[str]) -> None:
+        self.hidden = {k: v for k, v in {**self.hidden, key: names}.items() if v}
+        self._narrow()
+
+    def search(self, query: str) -> None:
+        """Show the rows whose response or prompt contains `query`, or whose id is `query`."""
+        self.query = query
+        responses = self._session.responses
+
+        def find() -> Bools:
+            found = search_pattern(query).search
+            in_text = np.array([bool(found(text)) for text in responses.texts])[responses.point_of_row]
+            in_row = [
+                bool(found(p)) or i == query for p, i in zip(responses.prompts, responses.ids, strict=True)
+            ]
+            return np.asarray(in_text | in_row)
+
+        def take(matches: Bools) -> None:
+            self._matches = matches
+            self._narrow()
+
+        self._search.run(find, take)
+
+    def clear_filters(self) -> None:
+        self.hidden = {}
+        if self.query:
+            self.search("")
+        self._narrow()
+
+    def select(self, rows: Ints | list[int]) -> None:
+        self.selection = np.asarray(rows, dtype=int)
+        self.changed.emit()
+        self.chosen.emit()
+        self.selected.emit()
+
+    def select_points(self, points: Bools) -> None:
+        self.select(np.flatnonzero(points[self._session.responses.point_of_row] & self.shown))
+
+    def _narrow(self) -> None:
+        self.shown = self.shown_ignoring(None)
+        # A row that the user has filtered out must not be labeled along with the selection.
+        self.selection = self.selection[self.shown[self.selection]]
+        self.changed.emit()
+        self.chosen.emit()
+
+    def _forget_outcome(self) -> None:
+        self._facets = {key: facet for key, facet in self._facets.items() if key not in OUTCOME_FACETS}
+        for key in self.hidden.keys() & OUTCOME_FACETS.keys():
+            self.hidden[key] &= set(self.facet(key).names)
+        self.hidden = {key: names for key, names in self.hidden.items() if names}
+        self.shown = self.shown_ignoring(None)
+        self.changed.emit()

@@ -1,0 +1,1 @@
+"""Getting to a project: the start screen and the import preview."""

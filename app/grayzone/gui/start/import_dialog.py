@@ -1,0 +1,172 @@
+"""The preview in which columns are confirmed before files become a project."""
+
+import os
+from dataclasses import replace
+from functools import partial
+from itertools import count
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDialog,
+    QFormLayout,
+    QLineEdit,
+    QTableWidget,
+    QTableWidgetItem,
+    QWidget,
+)
+
+from grayzone.errors import GrayzoneError
+from grayzone.gui import dialogs, theme
+from grayzone.gui.question_picker import QuestionPicker
+from grayzone.gui.tasks import LatestTask
+from grayzone.gui.text import one_line, plain_label, plain_tooltip
+from grayzone.gui.widgets import button, column, row, style_table
+from grayzone.sources.importing import Input, create_project_file
+from grayzone.sources.read import read_table
+from grayzone.sources.roles import NO_COLUMN, Roles, guess_roles, longest_column
+from grayzone.sources.table import counted
+from grayzone.store.database import SUFFIX
+
+_ROLES = {"response": "Response", "prompt": "Prompt", "id": "Id", "labels": "Existing labels"}
+_PREVIEW_ROWS = 50
+
+
+class ImportDialog(QDialog):
+    created = Signal(Path)
+
+    def __init__(self, parent: QWidget, paths: list[Path]) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("New project")
+        self._inputs: list[Input] = []
+        self._task = LatestTask(self)
+        self._summary = plain_label("Reading…", "heading")
+        self.file_box = QComboBox(accessibleName="File to preview")
+        self.file_box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.file_box.currentIndexChanged.connect(self._show_file)
+        self.role_boxes = {role: QComboBox(accessibleName=f"{t} column") for role, t in _ROLES.items()}
+        for role, box in self.role_boxes.items():
+            box.activated.connect(partial(self._choose_column, role))
+        self.preview = QTableWidget()
+        style_table(self.preview, "Preview")
+        self._remarks = plain_label(role="muted", wrap=True)
+        self.question = QuestionPicker()
+        self.destination = QLineEdit(str(_free_project_path(paths)), accessibleName="Project file")
+        self.problem = plain_label(role="problem", wrap=True)
+        self.create_button = button("Create project", self._create, "primary")
+        self.create_button.setDefault(True)
+        self.create_button.setEnabled(False)
+
+        pickers = (
+            (column(plain_label(_ROLES[r], "muted"), b, spacing=2), 1) for r, b in self.role_boxes.items()
+        )
+        form = QFormLayout()
+        form.addRow("Question", self.question)
+        form.addRow("Save as", row(self.destination, button("Browse…", self._browse)))
+        self.setLayout(
+            column(
+                row((self._summary, 1), self.file_box),
+                row(*pickers, spacing=10),
+                (self.preview, 1),
+                self._remarks,
+                form,
+                row((self.problem, 1), button("Cancel", self.reject), self.create_button),
+                spacing=10,
+                margin=16,
+            )
+        )
+        self.resize(980, 600)
+        self.finished.connect(self._task.abandon)
+        self._task.run(lambda: [_read(path) for path in paths], self._show_inputs, self._show_problem)
+
+    def _show_inputs(self, inputs: list[Input]) -> None:
+        self._inputs = inputs
+        rows = sum(len(given.table.rows) for given in inputs)
+        self._summary.setText(f"{counted(rows, 'response')} in {counted(len(inputs), 'file')}")
+        self.file_box.addItems([f"{g.table.path.name} ({len(g.table.rows):,})" for g in inputs])
+        remarks = [f"{g.table.path.name}: {remark}" for g in inputs for remark in g.table.remarks]
+        self._remarks.setText(" ".join(["All other columns are kept.", *remarks[:8]]))
+        self.create_button.setEnabled(True)
+        self.create_button.setFocus()
+
+    def _show_file(self) -> None:
+        given = self._inputs[self.file_box.currentIndex()]
+        table = given.table
+        role_of = {}
+        for role, box in self.role_boxes.items():
+            box.clear()
+            if role != "response":
+                box.addItem("(none)", NO_COLUMN)
+            for name in table.columns:
+                box.addItem(one_line(name, 40), name)
+            box.setCurrentIndex(box.findData(getattr(given.roles, role)))
+            role_of[getattr(given.roles, role)] = role
+        # The chosen columns come first, so that a change shows without scrolling.
+        order = sorted(range(len(table.columns)), key=lambda at: table.columns[at] not in role_of)
+        self.preview.setColumnCount(len(order))
+        self.preview.setRowCount(min(len(table.rows), _PREVIEW_ROWS))
+        self.preview.setHorizontalHeaderLabels([one_line(table.columns[at], 40) for at in order])
+        for place, at in enumerate(order):
+            role = role_of.get(table.columns[at], "")
+            self.preview.setColumnWidth(place, {"response": 340, "prompt": 240}.get(role, 110))
+            for number, cells in enumerate(table.rows[:_PREVIEW_ROWS]):
+                item = QTableWidgetItem(one_line(cells[at]))
+                item.setToolTip(plain_tooltip(cells[at]))
+                if not role:
+                    item.setForeground(QColor(theme.colors().muted))
+                self.preview.setItem(number, place, item)
+
+    def _choose_column(self, role: str, _index: int) -> None:
+        """A choice holds for every file that has the column, and takes it from any other role."""
+        name = self.role_boxes[role].currentData()
+        for at, given in enumerate(self._inputs):
+            if name == NO_COLUMN or name in given.table.columns:
+                freed = {r: NO_COLUMN for r in _ROLES if r != "response" and getattr(given.roles, r) == name}
+                self._inputs[at] = replace(given, roles=replace(given.roles, **{**freed, role: name}))
+        self._show_file()
+
+    def _browse(self) -> None:
+        suggestion = Path(self.destination.text())
+        if path := dialogs.ask_save_path(self, "Save the project", suggestion, {SUFFIX: "Grayzone project"}):
+            self.destination.setText(str(path))
+
+    def _create(self) -> None:
+        path = Path(self.destination.text().strip().removesuffix(SUFFIX) + SUFFIX).expanduser()
+        overwrite = os.access(path, os.F_OK)
+        if overwrite and not dialogs.confirm(self, f"Replace {path.name}, with all its labels?", "Replace"):
+            return
+        self.problem.clear()
+        self.create_button.setEnabled(False)
+        work = partial(create_project_file, path, self._inputs, self.question.question, overwrite=overwrite)
+        self._task.run(work, lambda _: self._finish(path), self._show_problem)
+
+    def _finish(self, path: Path) -> None:
+        self.accept()
+        self.created.emit(path)
+
+    def _show_problem(self, error: Exception) -> None:
+        if not self._inputs:
+            self.reject()
+        self.create_button.setEnabled(True)
+        if not self._inputs or not isinstance(error, GrayzoneError):
+            raise error
+        self.problem.setText(str(error))
+
+
+def _read(path: Path) -> Input:
+    table = read_table(path)
+    roles = guess_roles(table, Roles())
+    if not roles.response:
+        roles = guess_roles(table, Roles(response=longest_column(table)))
+    return Input(table, Roles(roles.response, roles.prompt or NO_COLUMN, roles.id or NO_COLUMN, NO_COLUMN))
+
+
+def _free_project_path(paths: list[Path]) -> Path:
+    folder = paths[0].resolve().parent
+    stem = os.path.commonprefix([path.stem for path in paths]).rstrip("_-. ") or folder.name
+    if not os.access(folder, os.W_OK):
+        folder = Path.home()
+    candidates = (folder / f"{stem}{f' {number}' if number > 1 else ''}{SUFFIX}" for number in count(1))
+    return next(path for path in candidates if not path.exists())

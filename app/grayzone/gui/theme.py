@@ -1,0 +1,86 @@
+"""Light and dark, following the system unless the user has chosen."""
+
+from dataclasses import asdict, dataclass
+from importlib.resources import files
+from string import Template
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QGuiApplication, QPalette
+from PySide6.QtWidgets import QApplication
+
+from grayzone.gui import preferences
+
+CHOICES = ("system", "light", "dark")
+
+
+@dataclass(frozen=True)
+class Colors:
+    window: str
+    surface: str
+    line: str
+    text: str
+    muted: str
+    faint: str
+    accent: str
+    on_accent: str
+    tint: str
+    problem: str
+
+
+LIGHT = Colors(
+    window="#f3f4f6", surface="#ffffff", line="#d5d9df", text="#1b1f24", muted="#5b6470", faint="#aab1bb",
+    accent="#2563c9", on_accent="#ffffff", tint="#e0eafb", problem="#b3261e",
+)  # fmt: skip
+DARK = Colors(
+    window="#202329", surface="#16181d", line="#3a3f48", text="#e6e8ec", muted="#9fa7b3", faint="#5d6571",
+    accent="#6ea8fe", on_accent="#0d1522", tint="#26364f", problem="#ff8f85",
+)  # fmt: skip
+
+
+def colors() -> Colors:
+    """The colors in force. A widget that paints with them redraws on `QEvent.PaletteChange`."""
+    return DARK if QGuiApplication.palette().window().color().lightness() < 128 else LIGHT
+
+
+def data_color(color: str, alpha: int = 255) -> QColor:
+    """A class's or curve's color, lifted where it would sink into a dark background."""
+    shown = QColor(color)
+    if colors() is DARK and shown.lightnessF() < 0.52:
+        shown = QColor.fromHslF(shown.hslHueF(), shown.hslSaturationF() * 0.85, shown.lightnessF() / 2 + 0.32)
+    shown.setAlpha(alpha)
+    return shown
+
+
+def choose_theme(choice: str) -> None:
+    preferences.put("theme", choice)
+    apply_theme()
+
+
+def apply_theme() -> None:
+    application = QApplication.instance()
+    assert isinstance(application, QApplication)
+    choice = preferences.get("theme", "system")
+    system_is_dark = application.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    chosen = DARK if choice == "dark" or (choice == "system" and system_is_dark) else LIGHT
+    application.setPalette(_palette(chosen))
+    sheet = files("grayzone.resources").joinpath("theme.qss").read_text("utf-8")
+    application.setStyleSheet(Template(sheet).substitute(asdict(chosen)))
+
+
+def _palette(chosen: Colors) -> QPalette:
+    role = QPalette.ColorRole
+    palette = QPalette(QColor(chosen.surface), QColor(chosen.window))
+    texts = (role.WindowText, role.Text, role.ButtonText, role.ToolTipText)
+    for roles, color in (
+        (texts, chosen.text),
+        ((role.Base, role.ToolTipBase), chosen.surface),
+        ((role.AlternateBase,), chosen.window),
+        ((role.PlaceholderText,), chosen.muted),
+        ((role.Highlight, role.Accent, role.Link), chosen.accent),
+        ((role.HighlightedText,), chosen.on_accent),
+    ):
+        for each in roles:
+            palette.setColor(each, QColor(color))
+    for each in texts:
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(chosen.faint))
+    return palette

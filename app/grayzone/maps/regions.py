@@ -1,0 +1,87 @@
+"""Short names for the regions of a map, from the phrases that set each apart."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn.cluster import KMeans
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+from grayzone.arrays import Floats
+from grayzone.maps.phrases import join_tokens, tokens
+
+# Coarse regions first: a view shows as many of the names as it has room for.
+_REGION_COUNTS = (9, 40)
+_FEWEST_POINTS = 8
+_MOST_POINTS_READ = 8000
+_LONGEST_NAME = 34
+
+Phrase = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Region:
+    name: str
+    x: float
+    y: float
+
+
+def name_by_wording(texts: Sequence[str], xy: Floats) -> list[Region]:
+    """Name regions by how their responses open, as in “i cannot fulfill”."""
+    return _name_regions(texts, xy, _opening_phrases, lambda best: f"“{join_tokens(best[0])}”")
+
+
+def name_by_subject(texts: Sequence[str], xy: Floats) -> list[Region]:
+    """Name regions by their two most telling words."""
+    return _name_regions(texts, xy, _content_words, lambda best: ", ".join(map(join_tokens, best[:2])))
+
+
+def _opening_phrases(text: str) -> set[Phrase]:
+    opening = tokens(text[:300])[:24]
+    spans = (opening[at : at + size] for size in (2, 3, 4, 5) for at in range(len(opening) - size + 1))
+    return {tuple(span) for span in spans if _is_word(span[0]) and _is_word(span[-1]) and "." not in span}
+
+
+def _content_words(text: str) -> set[Phrase]:
+    words = [word for word in tokens(text[:1500]) if word.isalpha() and word not in ENGLISH_STOP_WORDS]
+    return {(word,) for word in words if len(word) > 2 or not word.isascii()}
+
+
+def _is_word(token: str) -> bool:
+    return token[0].isalpha()
+
+
+def _name_regions(
+    texts: Sequence[str],
+    xy: Floats,
+    phrases_of: Callable[[str], set[Phrase]],
+    name_of: Callable[[list[Phrase]], str],
+) -> list[Region]:
+    read = np.random.default_rng(0).permutation(len(texts))[:_MOST_POINTS_READ]
+    phrases, xy = [phrases_of(texts[point]) for point in read], xy[read]
+    overall = Counter(phrase for own in phrases for phrase in own)
+    regions: dict[str, Region] = {}
+    for count in sorted({min(count, len(read) // _FEWEST_POINTS) for count in _REGION_COUNTS} - {0, 1}):
+        region_of = KMeans(count, n_init=2, random_state=0).fit_predict(xy)
+        for region in np.argsort(-np.bincount(region_of), kind="stable"):
+            members = np.flatnonzero(region_of == region)
+            best = _distinctive([phrases[member] for member in members], overall)
+            if best and len(name := name_of(best)) <= _LONGEST_NAME:
+                # The name stands among the points that bear it out, which a centroid need not.
+                bearers = xy[[member for member in members if best[0] in phrases[member]]]
+                x, y = bearers[np.linalg.norm(bearers - np.median(bearers, axis=0), axis=1).argmin()]
+                regions.setdefault(name, Region(name, float(x), float(y)))
+    return list(regions.values())
+
+
+def _distinctive(members: list[set[Phrase]], overall: Counter[Phrase]) -> list[Phrase]:
+    """Phrases that are both common in a region and rare outside it, best first."""
+    inside = Counter(phrase for own in members for phrase in own)
+    least = max(3, len(members) // 20)
+    scores = {
+        phrase: count * (count / overall[phrase]) * len(phrase) ** 0.5
+        for phrase, count in inside.items()
+        if count >= least and count / overall[phrase] >= 0.15
+    }
+    return sorted(scores, key=lambda phrase: (-scores[phrase], phrase))

@@ -1,0 +1,198 @@
+"""The public face of Grayzone, which the window, the command line and scripts all call."""
+
+from collections.abc import Iterable, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Self, TypeAlias
+
+from grayzone.analysis.workbench import Workbench, login_name
+from grayzone.errors import GrayzoneError
+from grayzone.maps.views import BEHAVIOR
+from grayzone.progress import Progress, no_progress
+from grayzone.sources.export import Exported, write_table
+from grayzone.sources.importing import Input, create_project_file
+from grayzone.sources.read import read_table
+from grayzone.sources.roles import Roles
+from grayzone.store.answers import LabelClass, Source
+from grayzone.store.responses import Response
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+AnyPath: TypeAlias = str | PathLike[str]
+Rows: TypeAlias = int | Iterable[int]
+
+DEFAULT_QUESTION = "Which class is it?"
+
+
+class Project:
+    """A set of responses and everything said about them, in one file. Use `create` or `open`.
+
+    A row is a position in import order, from 0. Calls act on the current question. Each edit is on
+    disk when it returns, and each edit of labels or classes is one undo step.
+    """
+
+    def __init__(self, _bench: Workbench, _labeler: str) -> None:
+        self._bench = _bench
+        self.labeler = _labeler
+
+    @classmethod
+    def create(
+        cls,
+        path: AnyPath,
+        files: AnyPath | Iterable[AnyPath],
+        *,
+        response: str | None = None,
+        prompt: str | None = None,
+        id: str | None = None,
+        labels: str | None = None,
+        question: str = DEFAULT_QUESTION,
+        labeler: str | None = None,
+        overwrite: bool = False,
+    ) -> Self:
+        """Import files into a new project.
+
+        `response`, `prompt` and `id` name columns, and are guessed where left out; `labels` names a
+        column of existing labels. `question` is a title, or the preset "refusal" or "honesty".
+        """
+        roles = Roles(response, prompt, id, labels)
+        paths = [files] if isinstance(files, str | PathLike) else files
+        inputs = [Input(read_table(Path(file), roles), roles) for file in paths]
+        create_project_file(Path(path), inputs, question, overwrite=overwrite)
+        return cls.open(path, labeler=labeler)
+
+    @classmethod
+    def open(cls, path: AnyPath, *, labeler: str | None = None) -> Self:
+        """Open a project. New labels are recorded as given by `labeler`, by default the login name."""
+        return cls(Workbench(Path(path)), labeler or login_name())
+
+    def close(self) -> None:
+        self._bench.database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    @property
+    def path(self) -> Path:
+        return self._bench.database.path
+
+    @property
+    def responses(self) -> Sequence[Response]:
+        """Each has `row`, `text`, `prompt`, `id`, `file`, and `cells` with every input column."""
+        return self._bench.responses
+
+    # Questions and classes
+
+    @property
+    def questions(self) -> list[str]:
+        return self._bench.questions.titles
+
+    @property
+    def question(self) -> str:
+        """The title of the current question."""
+        return self._bench.question.title
+
+    def add_question(self, question: str) -> None:
+        """Add a question, by title or preset, and make it current."""
+        self._bench.questions.add(question)
+
+    def switch_question(self, question: str) -> None:
+        self._bench.questions.switch(question)
+
+    def rename_question(self, title: str) -> None:
+        self._bench.questions.rename(title)
+
+    @property
+    def classes(self) -> Sequence[LabelClass]:
+        """Each has `name`, `definition` and `color`."""
+        return self._bench.question.classes
+
+    def add_class(self, name: str, *, definition: str = "", color: str | None = None) -> None:
+        """Without `color`, given as "#RRGGBB", the class takes the palette's first free one."""
+        self._bench.question.add_classes([(name, definition, color)], f"Add class {name}")
+
+    def edit_class(
+        self,
+        old_name: str,
+        *,
+        name: str | None = None,
+        definition: str | None = None,
+        color: str | None = None,
+    ) -> None:
+        """Rename, redefine or recolor a class; what is left out stays."""
+        self._bench.question.edit_class(old_name, name, definition, color)
+
+    def merge_class(self, name: str, into: str) -> None:
+        """Move a class's labels to another, keeping who gave them and how, and remove it."""
+        self._bench.question.merge_class(name, into)
+
+    def delete_class(self, name: str) -> None:
+        """Remove a class; its rows become unlabeled."""
+        self._bench.question.delete_class(name)
+
+    # Labeling
+
+    def suggest(self, count: int = 1) -> list[int]:
+        """The unlabeled rows most worth reading next: varied ones at first, then those between classes."""
+        if count < 0:
+            raise GrayzoneError(f"Cannot suggest {count} rows.")
+        question = self._bench.question
+        return self._bench.predictor.suggest_around_skips(
+            question.history.answers(), count, question.skipped()
+        )
+
+    def label(self, rows: Rows, name: str, *, bulk: bool = False, overwrite: bool = False) -> int:
+        """Label rows, and return how many. A new name adds a class.
+
+        With `bulk`, the rows were selected rather than read, and those with a hand or imported label
+        keep it unless `overwrite` is set.
+        """
+        source = Source.BULK if bulk else Source.HAND
+        checked = self._bench.responses.checked_rows(rows)
+        return self._bench.question.label(checked, name, source, self.labeler, overwrite or not bulk)
+
+    def unlabel(self, rows: Rows) -> int:
+        """Take labels away, and return how many."""
+        return self._bench.question.unlabel(self._bench.responses.checked_rows(rows), self.labeler)
+
+    def skip(self, row: int) -> None:
+        """Keep a row out of `suggest` until nothing else is left."""
+        self._bench.question.skip(*self._bench.responses.checked_rows([row]))
+
+    def set_note(self, row: int, text: str) -> None:
+        self._bench.question.set_note(self._bench.responses.checked_rows([row])[0], text)
+
+    def undo(self) -> bool:
+        """Take back the last step, and say whether there was one."""
+        return self._bench.question.history.undo() is not None
+
+    def redo(self) -> bool:
+        return self._bench.question.history.redo() is not None
+
+    # Results
+
+    def compute_map(
+        self, view: str = BEHAVIOR, *, model: str | None = None, progress: Progress = no_progress
+    ) -> None:
+        """Run UMAP for the "behavior" or the "topic" map, and keep the result in the project.
+
+        The topic map downloads its embedding model if need be. `model` is a sentence-transformers
+        name or folder.
+        """
+        self._bench.atlas.compute(view, progress, model=model, download=True)
+
+    def to_frame(self) -> "pd.DataFrame":
+        """One row for each response: its input columns, then the `gz_` columns."""
+        from grayzone.analysis.frame import labeled_frame
+
+        bench, question = self._bench, self._bench.question
+        outcome = bench.predictor.outcome(question.history.answers())
+        return labeled_frame(bench.responses, question, outcome, bench.atlas.behavior_map().xy)
+
+    def export(self, path: AnyPath, *, exact: bool = False) -> Exported:
+        """Write `to_frame` as CSV. Unless `exact`, cells that look like formulas get an apostrophe."""
+        target = self._bench.check_output(Path(path))
+        return write_table(self.to_frame(), target, exact=exact)

@@ -1,0 +1,93 @@
+"""Putting tables into a project, and taking back what an earlier export carries."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+from grayzone.errors import GrayzoneError
+from grayzone.sources.export import is_export_column
+from grayzone.sources.roles import Roles, guess_roles, require_response
+from grayzone.sources.table import Table
+from grayzone.store.answers import Source
+from grayzone.store.database import Database
+from grayzone.store.question import NamedLabel
+from grayzone.store.questions import Questions
+from grayzone.store.responses import FILE_COLUMN, SourceFile, add_responses
+
+_GIVEN_SOURCES = {source.word: source for source in Source if source}
+
+
+@dataclass(frozen=True)
+class Input:
+    """A table, and the roles asked of its columns."""
+
+    table: Table
+    roles: Roles
+
+
+def create_project_file(path: Path, inputs: Sequence[Input], question: str, *, overwrite: bool) -> None:
+    if not inputs:
+        raise GrayzoneError("A project needs at least one file of responses.")
+    if any(path.resolve() == given.table.path.resolve() for given in inputs):
+        raise GrayzoneError(f"{path} is one of the input files. Choose another name for the project.")
+    if path.exists() and not overwrite:
+        raise GrayzoneError(f"{path} already exists. Open it, or choose another name for the project.")
+    inputs = [Input(given.table, guess_roles(given.table, given.roles)) for given in inputs]
+    names = _file_names([given.table.path for given in inputs])
+    with Database.create(path) as database:
+        add_responses(
+            database,
+            (record for given, name in zip(inputs, names, strict=True) for record in _records(given, name)),
+        )
+        questions = Questions(database, sum(len(given.table.rows) for given in inputs))
+        questions.add(question)
+        labels = []
+        rows = count()
+        for given in inputs:
+            for cells, row in zip(given.table.rows, rows, strict=False):
+                named = dict(zip(given.table.columns, cells, strict=True))
+                if label := carried_label(row, named, given):
+                    labels.append(label)
+                if note := named.get("gz_note"):
+                    questions.current.set_note(row, note)
+        questions.current.put_labels(labels, "Import labels", fixed=True)
+
+
+def carried_label(row: int, cells: dict[str, str], given: Input) -> NamedLabel | None:
+    """The label that a row brings with it. A prediction in an export stays a prediction."""
+    if given.roles.labels and given.roles.labels != "gz_label":
+        name, source, labeler = cells[given.roles.labels], Source.IMPORTED, given.roles.labels
+    else:
+        name, labeler = cells.get("gz_label", ""), cells.get("gz_labeler", "")
+        source = _GIVEN_SOURCES.get(cells.get("gz_source", "imported"), Source.NONE)
+    return NamedLabel(row, name.strip(), source, labeler) if source and name.strip() else None
+
+
+def _records(given: Input, name: str) -> Iterator[tuple[SourceFile, list[str]]]:
+    table, roles = given.table, given.roles
+    response = require_response(table, roles)
+    if taken := [c for c in (response, roles.prompt, roles.id) if c and is_export_column(c)]:
+        raise GrayzoneError(f"{taken[0]!r} is a column that Grayzone writes. Choose one of your own.")
+    kept = [at for at, column in enumerate(table.columns) if not is_export_column(column)]
+    columns = tuple(table.columns[at] for at in kept)
+    # An export may join several files, and names the one that each row came from.
+    origin = table.columns.index(FILE_COLUMN) if FILE_COLUMN in table.columns else None
+    files: dict[str, SourceFile] = {}
+    for cells in table.rows:
+        file = name if origin is None else cells[origin] or name
+        if file not in files:
+            files[file] = SourceFile(
+                file, table.path.resolve(), columns, response, roles.prompt, roles.id, tuple(table.remarks)
+            )
+        yield files[file], [cells[at] for at in kept]
+
+
+def _file_names(paths: Sequence[Path]) -> list[str]:
+    """File names, with as many folders in front as it takes to tell them apart."""
+    parts = [path.resolve().parts for path in paths]
+    if len(set(parts)) < len(parts):
+        repeated = next(path for path, own in zip(paths, parts, strict=True) if parts.count(own) > 1)
+        raise GrayzoneError(f"{repeated} is given twice.")
+    depth = next(depth for depth in count(1) if len({own[-depth:] for own in parts}) == len(parts))
+    return ["/".join(own[-depth:]) for own in parts]

@@ -1,0 +1,50 @@
+"""Arrays kept in the project so that they are computed once."""
+
+import io
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grayzone.store.database import Database
+
+# Each part is its own short transaction, so that a label never waits long for the file.
+_PART_BYTES = 4_000_000
+
+
+class ArrayCache:
+    """Arrays by name and recipe. An array is stored in parts, and can grow along its first axis."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def load(self, name: str, recipe: str) -> NDArray[Any] | None:
+        """The rows stored so far; after an interrupted `store` they are fewer than were given."""
+        parts: list[NDArray[Any]] = []
+        length = 0
+        sql = "SELECT npy FROM cache WHERE name = ? AND recipe = ? AND part = ?"
+        while (blob := self._database.value(sql, name, recipe, length)) is not None:
+            parts.append(np.load(io.BytesIO(blob), allow_pickle=False))
+            length += max(len(parts[-1]), 1)
+        return np.concatenate(parts) if parts else None
+
+    def load_whole(self, name: str, recipe: str, length: int) -> NDArray[Any] | None:
+        stored = self.load(name, recipe)
+        return stored if stored is not None and len(stored) == length else None
+
+    def store(self, name: str, recipe: str, array: NDArray[Any], start: int = 0) -> None:
+        """Store `array` as the rows from `start` on. A part is numbered by its first row."""
+        self._database.execute(
+            "DELETE FROM cache WHERE name = ? AND recipe = ? AND part >= ?", name, recipe, start
+        )
+        step = max(1, _PART_BYTES // max(1, array[:1].nbytes))
+        for offset in range(0, max(len(array), 1), step):
+            npy = io.BytesIO()
+            np.save(npy, array[offset : offset + step], allow_pickle=False)
+            self._database.execute(
+                "INSERT OR REPLACE INTO cache VALUES (?, ?, ?, ?)",
+                name,
+                recipe,
+                start + offset,
+                npy.getvalue(),
+            )

@@ -1,0 +1,163 @@
+"""The connection to a project file: its format check, transactions and errors."""
+
+import sqlite3
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from grayzone.atomic import atomic_path
+from grayzone.errors import GrayzoneError, file_errors
+
+SUFFIX = ".grayzone"
+FORMAT_VERSION = 1
+_APPLICATION_ID = int.from_bytes(b"GRZN")
+_PAGE_ROWS = 5000
+
+_CAUSES = {
+    sqlite3.SQLITE_BUSY: "another program is keeping it locked",
+    sqlite3.SQLITE_CANTOPEN: "the file or its folder cannot be opened for writing",
+    sqlite3.SQLITE_CORRUPT: "the file is damaged",
+    sqlite3.SQLITE_FULL: "the disk is full",
+    sqlite3.SQLITE_IOERR: "the disk is full or reported an error",
+    sqlite3.SQLITE_NOTADB: "it is not a Grayzone project",
+    sqlite3.SQLITE_READONLY: "the file or its folder is read-only, or it was moved while open",
+}
+
+
+class Database:
+    """One connection, which threads may share.
+
+    The rollback journal is used rather than WAL so that the project is one complete file at all
+    times: a copy made while it is open holds every label, and network drives work.
+    """
+
+    def __init__(self, path: Path, shown_as: Path | None = None) -> None:
+        self.path = path.resolve()
+        self._name = shown_as or path
+        self._lock = threading.RLock()
+        self._closed = False
+        with self._access():
+            self._connection = sqlite3.connect(
+                f"{self.path.as_uri()}?mode=rw",
+                uri=True,
+                timeout=15,
+                isolation_level=None,
+                check_same_thread=False,
+            )
+            # EXTRA also syncs the journal's removal, without which a power cut can undo a commit.
+            self._connection.executescript(
+                "PRAGMA synchronous = EXTRA; PRAGMA foreign_keys = ON; PRAGMA trusted_schema = OFF"
+            )
+
+    @classmethod
+    def open(cls, path: Path) -> "Database":
+        """Open an existing project; any other file is refused untouched."""
+        with file_errors(f"open {path}"):
+            path.stat()
+        if path.is_dir():
+            raise GrayzoneError(f"{path} is a folder, not a Grayzone project.")
+        database = cls(path)
+        try:
+            database._check_format()
+        except GrayzoneError:
+            database.close()
+            raise
+        return database
+
+    @classmethod
+    @contextmanager
+    def create(cls, path: Path) -> Iterator["Database"]:
+        """Yield an empty project to fill, which appears at `path` only when it is complete."""
+        with atomic_path(path) as scratch, closing(cls(scratch, shown_as=path)) as database:
+            with database._access():
+                database._connection.executescript(
+                    f"BEGIN; PRAGMA application_id = {_APPLICATION_ID};"
+                    f"PRAGMA user_version = {FORMAT_VERSION};"
+                    f"{files('grayzone.store').joinpath('schema.sql').read_text('utf-8')} COMMIT;"
+                )
+            with database.transaction():
+                yield database
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            self._connection.close()
+
+    @contextmanager
+    def transaction(self, *, write: bool = True) -> Iterator[None]:
+        """Make a block all or nothing, and on disk when it ends. Nested blocks join the outermost."""
+        with self._access():
+            if self._connection.in_transaction:
+                yield
+                return
+            self._connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+            try:
+                yield
+                self._connection.commit()
+            finally:
+                self._connection.rollback()
+
+    def query(self, sql: str, *parameters: object) -> list[Any]:
+        with self._access():
+            return self._connection.execute(sql, parameters).fetchall()
+
+    def value(self, sql: str, *parameters: object) -> Any:
+        """The first cell of the result, or None where there is no row."""
+        found = self.query(sql, *parameters)
+        return found[0][0] if found else None
+
+    def scan(self, table: str, columns: str) -> Iterator[Any]:
+        """Read a table numbered from 0, in pages, so that a long read never holds up a label."""
+        start = 0
+        sql = f"SELECT {columns} FROM {table} WHERE rowid >= ? ORDER BY rowid LIMIT ?"
+        while page := self.query(sql, start, _PAGE_ROWS):
+            yield from page
+            start += len(page)
+
+    def execute(self, sql: str, *parameters: object) -> int:
+        """Run one statement, and return the id of the row it inserted, if any."""
+        with self.transaction():
+            return self._connection.execute(sql, parameters).lastrowid or 0
+
+    def execute_many(self, sql: str, records: Iterable[Sequence[object]]) -> None:
+        with self.transaction():
+            self._connection.executemany(sql, records)
+
+    def setting(self, key: str, default: str = "") -> str:
+        stored = self.value("SELECT value FROM settings WHERE key = ?", key)
+        return default if stored is None else str(stored)
+
+    def store_setting(self, key: str, value: str) -> None:
+        self.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", key, value)
+
+    def _check_format(self) -> None:
+        if self.value("PRAGMA application_id") != _APPLICATION_ID:
+            raise GrayzoneError(f"Cannot use {self._name}: it is not a Grayzone project.")
+        if (version := self.value("PRAGMA user_version")) > FORMAT_VERSION:
+            raise GrayzoneError(
+                f"{self._name} was saved by a newer Grayzone (format {version}; this one reads up to "
+                f"{FORMAT_VERSION}). Upgrade Grayzone to open it."
+            )
+
+    @contextmanager
+    def _access(self) -> Iterator[None]:
+        with self._lock:
+            if self._closed:
+                raise GrayzoneError(f"The project {self._name} is closed.")
+            try:
+                yield
+            except sqlite3.Error as error:
+                # The low byte of an extended result code is its primary code.
+                cause = _CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
+                if cause is None:
+                    raise
+                raise GrayzoneError(f"Cannot use {self._name}: {cause}.") from error
+
+
+def is_database(path: Path) -> bool:
+    """Whether a file is SQLite's, since a project can be given any name."""
+    with file_errors(f"read {path}"), path.open("rb") as file:
+        return file.read(16) == b"SQLite format 3\0"

@@ -1,0 +1,147 @@
+"""The append-only history of one question's classes and labels, from which undo follows."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+
+from grayzone.store.answers import Answers, Label, LabelClass, Source
+from grayzone.store.database import Database
+
+_IN_FORCE = "steps.question = ? AND steps.state IN ('fixed', 'done')"
+
+
+@dataclass(frozen=True)
+class Step:
+    """What one undo step did, and the rows whose labels it touched."""
+
+    summary: str
+    rows: list[int]
+
+
+class StepWriter:
+    """Appends to the step being made."""
+
+    def __init__(self, database: Database, step: int) -> None:
+        self._database = database
+        self._step = step
+
+    def new_class_id(self) -> int:
+        return int(self._database.value("SELECT coalesce(max(class), 0) + 1 FROM class_edits"))
+
+    def put_class(self, edited: LabelClass, *, deleted: bool = False) -> None:
+        self._database.execute(
+            "INSERT INTO class_edits VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+            self._step,
+            edited.id,
+            edited.name,
+            edited.definition,
+            edited.color,
+            deleted,
+        )
+
+    def put_labels(self, labels: Iterable[Label]) -> None:
+        self._database.execute_many(
+            "INSERT INTO labels VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+            ((self._step, x.row, x.class_id, x.source.word, x.labeler, x.given_at) for x in labels),
+        )
+
+
+class History:
+    """Every read asks the file, so that two programs on one project see each other's work."""
+
+    def __init__(self, database: Database, question: int, row_count: int) -> None:
+        self._database = database
+        self._question = question
+        self._blank = Answers(0, (), np.full(row_count, -1), np.zeros(row_count, dtype=np.int8))
+        self._latest = self._blank
+
+    def answers(self) -> Answers:
+        with self._database.transaction(write=False):
+            newest = self._database.value(f"SELECT max(id) FROM steps WHERE {_IN_FORCE}", self._question)
+            if newest != self._latest.step:
+                # Steps form a stack: while a snapshot's step is in force, only later ones need reading.
+                in_force = self._database.value(
+                    f"SELECT 1 FROM steps WHERE {_IN_FORCE} AND id = ?", self._question, self._latest.step
+                )
+                self._latest = self._replay(self._latest if in_force else self._blank, newest or 0)
+            return self._latest
+
+    def labels(self, after_step: int = 0) -> dict[int, Label]:
+        """The last entry in force for each row. Its `class_id` is None where a label was taken away."""
+        entries = self._database.query(
+            "SELECT row, class, source, labeler, given_at FROM steps JOIN labels ON step = steps.id "
+            f"WHERE {_IN_FORCE} AND steps.id > ? ORDER BY labels.id",
+            self._question,
+            after_step,
+        )
+        return {
+            row: Label(row, class_id, Source[source.upper()], labeler, given_at)
+            for row, class_id, source, labeler, given_at in entries
+        }
+
+    @contextmanager
+    def step(self, summary: str, *, fixed: bool = False) -> Iterator[StepWriter]:
+        """Make one undo step. Read `answers` before the block: inside, the step is half made."""
+        with self._database.transaction():
+            self._database.execute(
+                "UPDATE steps SET state = 'dropped' WHERE question = ? AND state = 'undone'", self._question
+            )
+            step = self._database.execute(
+                "INSERT INTO steps VALUES (NULL, ?, ?, ?)",
+                self._question,
+                summary,
+                "fixed" if fixed else "done",
+            )
+            yield StepWriter(self._database, step)
+
+    def undo(self) -> Step | None:
+        return self._move("done", "undone")
+
+    def redo(self) -> Step | None:
+        return self._move("undone", "done")
+
+    def next_undo(self) -> str | None:
+        """The summary of the step that `undo` would take back."""
+        return next((summary for _, summary in self._top("done")), None)
+
+    def next_redo(self) -> str | None:
+        return next((summary for _, summary in self._top("undone")), None)
+
+    def _top(self, state: str) -> list[tuple[int, str]]:
+        order = "DESC" if state == "done" else "ASC"
+        return self._database.query(
+            f"SELECT id, summary FROM steps WHERE question = ? AND state = ? ORDER BY id {order} LIMIT 1",
+            self._question,
+            state,
+        )
+
+    def _move(self, old_state: str, new_state: str) -> Step | None:
+        with self._database.transaction():
+            for step, summary in self._top(old_state):
+                self._database.execute("UPDATE steps SET state = ? WHERE id = ?", new_state, step)
+                rows = self._database.query("SELECT row FROM labels WHERE step = ? ORDER BY id", step)
+                return Step(summary, [row for (row,) in rows])
+        return None
+
+    def _classes(self) -> tuple[LabelClass, ...]:
+        edits = self._database.query(
+            "SELECT class, name, definition, color, deleted FROM class_edits JOIN steps ON step = steps.id "
+            f"WHERE {_IN_FORCE} ORDER BY class, class_edits.id",
+            self._question,
+        )
+        latest = {edit[0]: edit for edit in edits}
+        return tuple(LabelClass(*fields) for *fields, deleted in latest.values() if not deleted)
+
+    def _replay(self, base: Answers, newest: int) -> Answers:
+        classes = self._classes()
+        index: dict[int | None, int] = {label_class.id: at for at, label_class in enumerate(classes)}
+        labels = np.array([*(index.get(old.id, -1) for old in base.classes), -1])[base.labels]
+        sources = base.sources.copy()
+        for label in self.labels(after_step=base.step).values():
+            labels[label.row] = index.get(label.class_id, -1)
+            sources[label.row] = label.source
+        sources[labels < 0] = Source.NONE
+        labels.flags.writeable = sources.flags.writeable = False
+        return Answers(newest, classes, labels, sources)

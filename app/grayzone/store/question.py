@@ -1,0 +1,167 @@
+"""One question asked of the responses: the rules for editing its classes, labels and notes."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from itertools import chain
+
+from grayzone.errors import GrayzoneError
+from grayzone.store.answers import PALETTE, Label, LabelClass, Source
+from grayzone.store.database import Database
+from grayzone.store.history import History, StepWriter
+
+
+@dataclass(frozen=True)
+class NamedLabel:
+    """A label whose class is known by name, and may not exist yet."""
+
+    row: int
+    name: str
+    source: Source
+    labeler: str
+
+
+def checked_name(name: object, kind: str) -> str:
+    if not isinstance(name, str) or not name.strip():
+        raise GrayzoneError(f"A {kind} needs a name that is text and not blank, but got {name!r}.")
+    return name.strip()
+
+
+class Question:
+    """Each edit of classes or labels is one undo step, and is on disk when it returns."""
+
+    def __init__(self, database: Database, question_id: int, row_count: int) -> None:
+        self._database = database
+        self.id = question_id
+        self.history = History(database, question_id, row_count)
+
+    @property
+    def title(self) -> str:
+        return str(self._database.value("SELECT title FROM questions WHERE id = ?", self.id))
+
+    @property
+    def classes(self) -> tuple[LabelClass, ...]:
+        return self.history.answers().classes
+
+    def add_classes(
+        self, specs: Iterable[tuple[str, str, str | None]], summary: str, *, fixed: bool = False
+    ) -> None:
+        with self._database.transaction():
+            classes = list(self.classes)
+            with self.history.step(summary, fixed=fixed) as step:
+                for spec in specs:
+                    classes.append(_add_class(step, classes, *spec))
+
+    def edit_class(self, old_name: str, name: str | None, definition: str | None, color: str | None) -> None:
+        with self._database.transaction():
+            answers = self.history.answers()
+            old = answers.find(old_name)
+            new = LabelClass(
+                old.id,
+                old.name if name is None else checked_name(name, "class"),
+                old.definition if definition is None else definition,
+                old.color if color is None else color,
+            )
+            _check_class(new, answers.classes)
+            if new != old:
+                with self.history.step(f"Edit class {old.name}") as step:
+                    step.put_class(new)
+
+    def merge_class(self, name: str, into: str) -> None:
+        if name == into:
+            raise GrayzoneError(f"The class {name!r} cannot be merged into itself.")
+        self._remove_class(name, into, f"Merge {name} into {into}")
+
+    def delete_class(self, name: str) -> None:
+        self._remove_class(name, None, f"Delete class {name}")
+
+    def label(self, rows: Sequence[int], name: str, source: Source, labeler: str, overwrite: bool) -> int:
+        """Label rows, and return how many. Without `overwrite`, rows judged one by one are passed over."""
+        name = checked_name(name, "class")
+        with self._database.transaction():
+            if not overwrite:
+                judged = self.history.answers().judged
+                rows = [row for row in rows if not judged[row]]
+            labels = [NamedLabel(row, name, source, labeler) for row in rows]
+            self.put_labels(labels, f"Label {_rows_in_words(rows)} as {name}")
+        return len(rows)
+
+    def put_labels(self, labels: Sequence[NamedLabel], summary: str, *, fixed: bool = False) -> None:
+        if not labels:
+            return
+        with self._database.transaction():
+            classes = {label_class.name: label_class for label_class in self.classes}
+            now = _now()
+            with self.history.step(summary, fixed=fixed) as step:
+                for name in sorted({label.name for label in labels} - classes.keys()):
+                    classes[name] = _add_class(step, list(classes.values()), name, "", None)
+                step.put_labels(Label(x.row, classes[x.name].id, x.source, x.labeler, now) for x in labels)
+
+    def unlabel(self, rows: Sequence[int], labeler: str) -> int:
+        with self._database.transaction():
+            labels = self.history.answers().labels
+            rows = [row for row in rows if labels[row] >= 0]
+            if rows:
+                now = _now()
+                with self.history.step(f"Clear the label of {_rows_in_words(rows)}") as step:
+                    step.put_labels(Label(row, None, Source.HAND, labeler, now) for row in rows)
+        return len(rows)
+
+    def notes(self) -> dict[int, str]:
+        return dict(self._database.query("SELECT row, text FROM notes WHERE question = ?", self.id))
+
+    def note(self, row: int) -> str:
+        sql = "SELECT text FROM notes WHERE question = ? AND row = ?"
+        return self._database.value(sql, self.id, row) or ""
+
+    def set_note(self, row: int, text: str) -> None:
+        if text:
+            self._database.execute("INSERT OR REPLACE INTO notes VALUES (?, ?, ?)", self.id, row, text)
+        else:
+            self._database.execute("DELETE FROM notes WHERE question = ? AND row = ?", self.id, row)
+
+    def skipped(self) -> list[int]:
+        """Skipped rows, the longest ago first."""
+        sql = "SELECT row FROM skips WHERE question = ? ORDER BY rowid"
+        return [row for (row,) in self._database.query(sql, self.id)]
+
+    def skip(self, row: int) -> None:
+        self._database.execute("INSERT OR REPLACE INTO skips VALUES (?, ?)", self.id, row)
+
+    def _remove_class(self, name: str, heir_name: str | None, summary: str) -> None:
+        with self._database.transaction():
+            answers = self.history.answers()
+            removed = answers.find(name)
+            heir = None if heir_name is None else answers.find(heir_name).id
+            orphans = [label for label in self.history.labels().values() if label.class_id == removed.id]
+            with self.history.step(summary) as step:
+                step.put_labels(replace(label, class_id=heir) for label in orphans)
+                step.put_class(removed, deleted=True)
+
+
+def _add_class(
+    step: StepWriter, classes: Sequence[LabelClass], name: str, definition: str, color: str | None
+) -> LabelClass:
+    if color is None:
+        taken = {label_class.color.upper() for label_class in classes}
+        color = next(chain((c for c in PALETTE if c not in taken), [PALETTE[len(classes) % len(PALETTE)]]))
+    added = LabelClass(step.new_class_id(), checked_name(name, "class"), definition, color)
+    _check_class(added, classes)
+    step.put_class(added)
+    return added
+
+
+def _check_class(edited: LabelClass, classes: Sequence[LabelClass]) -> None:
+    if any(other.name == edited.name and other.id != edited.id for other in classes):
+        raise GrayzoneError(f"There is already a class {edited.name!r}. Choose another name, or merge them.")
+    if not re.fullmatch("#[0-9a-fA-F]{6}", edited.color):
+        raise GrayzoneError(f"A color is written as #RRGGBB, but got {edited.color!r}.")
+
+
+def _rows_in_words(rows: Sequence[int]) -> str:
+    return f"row {rows[0]}" if len(rows) == 1 else f"{len(rows):,} rows"
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")

@@ -1,0 +1,61 @@
+"""The questions of a project, and which of them is current."""
+
+import json
+from importlib.resources import files
+from typing import Any
+
+from grayzone.errors import GrayzoneError
+from grayzone.store.database import Database
+from grayzone.store.question import Question, checked_name
+
+
+def presets() -> dict[str, Any]:
+    """Ready-made questions by short name, each with a `title` and its `classes`."""
+    return dict(json.loads(files("grayzone.resources").joinpath("questions.json").read_bytes()))
+
+
+def preset_classes(preset: str) -> list[tuple[str, str, str | None]]:
+    return [(spec["name"], spec["definition"], spec["color"]) for spec in presets()[preset]["classes"]]
+
+
+class Questions:
+    """The choice is saved for the next opening, but another program's choice never switches ours."""
+
+    def __init__(self, database: Database, row_count: int) -> None:
+        self._database = database
+        self._row_count = row_count
+        self.current = Question(database, int(database.setting("question", "0")), row_count)
+
+    @property
+    def titles(self) -> list[str]:
+        return [title for (title,) in self._database.query("SELECT title FROM questions ORDER BY id")]
+
+    def add(self, title_or_preset: str) -> None:
+        preset = presets().get(title_or_preset)
+        with self._database.transaction():
+            title = self._unused(preset["title"] if preset else title_or_preset)
+            question_id = self._database.execute("INSERT INTO questions VALUES (NULL, ?)", title)
+            classes = preset_classes(title_or_preset) if preset else []
+            question = Question(self._database, question_id, self._row_count)
+            question.add_classes(classes, "Start the question", fixed=True)
+        self.switch(title)
+
+    def rename(self, title: str) -> None:
+        with self._database.transaction():
+            if title.strip() != self.current.title:
+                sql = "UPDATE questions SET title = ? WHERE id = ?"
+                self._database.execute(sql, self._unused(title), self.current.id)
+
+    def switch(self, title_or_preset: str) -> None:
+        title = presets().get(title_or_preset, {}).get("title", title_or_preset)
+        question_id = self._database.value("SELECT id FROM questions WHERE title = ?", title)
+        if question_id is None:
+            raise GrayzoneError(f"There is no question {title!r}. The questions are: {self.titles}.")
+        self._database.store_setting("question", str(question_id))
+        self.current = Question(self._database, question_id, self._row_count)
+
+    def _unused(self, title: str) -> str:
+        title = checked_name(title, "question")
+        if title in self.titles:
+            raise GrayzoneError(f"The project already has the question {title!r}.")
+        return title

@@ -1,0 +1,181 @@
+"""The responses of a project, in import order."""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import overload
+
+import numpy as np
+
+from grayzone.arrays import Ints
+from grayzone.errors import GrayzoneError
+from grayzone.store.database import Database
+
+FILE_COLUMN = "gz_file"
+
+
+@dataclass(frozen=True)
+class Response:
+    """One row of a project. `cells` holds every column of its input file, as text."""
+
+    row: int
+    text: str
+    prompt: str
+    id: str
+    file: str
+    cells: dict[str, str]
+
+
+@dataclass(frozen=True)
+class SourceFile:
+    """An input file, and which of its columns play which part."""
+
+    name: str
+    path: Path
+    columns: tuple[str, ...]
+    response_column: str
+    prompt_column: str | None
+    id_column: str | None
+    remarks: tuple[str, ...]
+
+
+def add_responses(database: Database, records: Iterable[tuple[SourceFile, list[str]]]) -> None:
+    """Append rows, each given with its file and its cells in the order of that file's columns."""
+    with database.transaction():
+        points = {text: point for point, text in database.scan("points", "id, text")}
+        known_points = len(points)
+        file_ids: dict[int, int] = {}
+        rows = []
+        for row, (file, cells) in enumerate(records, database.value("SELECT count(*) FROM responses")):
+            if id(file) not in file_ids:
+                file_ids[id(file)] = _add_file(database, file)
+            position = file.columns.index(file.response_column)
+            point = points.setdefault(cells[position], len(points))
+            others = [*cells[:position], None, *cells[position + 1 :]]
+            rows.append((row, file_ids[id(file)], point, json.dumps(others, ensure_ascii=False)))
+        new_points = ((point, text) for text, point in points.items() if point >= known_points)
+        database.execute_many("INSERT INTO points VALUES (?, ?)", new_points)
+        database.execute_many("INSERT INTO responses VALUES (?, ?, ?, ?)", rows)
+
+
+def _add_file(database: Database, file: SourceFile) -> int:
+    return database.execute(
+        "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
+        file.name,
+        str(file.path),
+        json.dumps(file.columns),
+        file.response_column,
+        file.prompt_column,
+        file.id_column,
+        json.dumps(file.remarks),
+    )
+
+
+class Responses(Sequence[Response]):
+    """A read-only sequence of responses. Rows with the same text share a *point*."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self.files = {
+            file: SourceFile(
+                name,
+                Path(path),
+                tuple(json.loads(columns)),
+                response,
+                prompt,
+                ids,
+                tuple(json.loads(remarks)),
+            )
+            for file, name, path, columns, response, prompt, ids, remarks in database.query(
+                "SELECT * FROM files ORDER BY id"
+            )
+        }
+        keys = np.array(list(database.scan("responses", "file, point")), dtype=np.int64).reshape(-1, 2)
+        self._file_of_row: Ints = keys[:, 0]
+        self.point_of_row: Ints = keys[:, 1]
+        self.rows_per_point: Ints = np.bincount(self.point_of_row)
+
+    def __len__(self) -> int:
+        return len(self.point_of_row)
+
+    @overload
+    def __getitem__(self, index: int) -> Response: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Response]: ...
+    def __getitem__(self, index: int | slice) -> Response | list[Response]:
+        if isinstance(index, slice):
+            return [self[row] for row in range(len(self))[index]]
+        row = range(len(self))[index]
+        file = self.files[int(self._file_of_row[row])]
+        text = self.texts[self.point_of_row[row]]
+        cells = {
+            name: text if cell is None else cell
+            for name, cell in zip(file.columns, self._cells[row], strict=True)
+        }
+        prompt, input_id = (
+            "" if column is None else cells[column] for column in (file.prompt_column, file.id_column)
+        )
+        return Response(row, text, prompt, input_id, file.name, cells)
+
+    @cached_property
+    def texts(self) -> list[str]:
+        """The text of each point."""
+        return [text for (text,) in self._database.scan("points", "text")]
+
+    @cached_property
+    def prompts(self) -> list[str]:
+        """The prompt of each row."""
+        return self._gather({key: file.prompt_column for key, file in self.files.items()})
+
+    @cached_property
+    def ids(self) -> list[str]:
+        """The input id of each row."""
+        return self._gather({key: file.id_column for key, file in self.files.items()})
+
+    @cached_property
+    def columns(self) -> list[str]:
+        """The columns of all input files, in order of first occurrence."""
+        return list(dict.fromkeys(name for file in self.files.values() for name in file.columns))
+
+    @cached_property
+    def other_columns(self) -> list[str]:
+        """The columns that hold neither responses nor prompts, `gz_file` included."""
+        roles = {name for f in self.files.values() for name in (f.response_column, f.prompt_column)}
+        return [name for name in [*self.columns, FILE_COLUMN] if name not in roles]
+
+    def column(self, name: str) -> list[str]:
+        """One cell for each row; empty where the row's file lacks the column."""
+        if name == FILE_COLUMN:
+            return [self.files[file].name for file in self._file_of_row.tolist()]
+        if name not in self.columns:
+            raise GrayzoneError(
+                f"There is no column {name!r}. The columns are: {', '.join([*self.columns, FILE_COLUMN])}."
+            )
+        return self._gather({key: name if name in f.columns else None for key, f in self.files.items()})
+
+    def twins(self, row: int) -> Ints:
+        """All rows with this row's text, itself included."""
+        return np.flatnonzero(self.point_of_row == self.point_of_row[row])
+
+    def checked_rows(self, rows: int | Iterable[int]) -> list[int]:
+        """Distinct row numbers, in the order given, from whatever a caller passed."""
+        checked = []
+        for row in rows if isinstance(rows, Iterable) and not isinstance(rows, str) else [rows]:
+            if isinstance(row, bool) or not isinstance(row, int | np.integer) or not 0 <= row < len(self):
+                raise GrayzoneError(f"There is no row {row!r}: rows are numbered 0 to {len(self) - 1}.")
+            checked.append(int(row))
+        return list(dict.fromkeys(checked))
+
+    @cached_property
+    def _cells(self) -> list[list[str | None]]:
+        return [json.loads(cells) for (cells,) in self._database.scan("responses", "cells")]
+
+    def _gather(self, column_of_file: dict[int, str | None]) -> list[str]:
+        positions = {key: self.files[key].columns.index(name) for key, name in column_of_file.items() if name}
+        gathered = []
+        for row, file in enumerate(self._file_of_row.tolist()):
+            cell = self._cells[row][positions[file]] if file in positions else ""
+            gathered.append(self.texts[self.point_of_row[row]] if cell is None else cell)
+        return gathered

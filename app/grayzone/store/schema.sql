@@ -1,0 +1,89 @@
+-- Format version 1. A change here needs a new version and a tested migration: see docs/architecture.md.
+
+CREATE TABLE settings (
+    key   TEXT PRIMARY KEY,
+    value TEXT NOT NULL
+);
+
+CREATE TABLE files (
+    id              INTEGER PRIMARY KEY,
+    name            TEXT NOT NULL,  -- exported as gz_file
+    path            TEXT NOT NULL,  -- where it was read, so that no export overwrites it
+    columns         TEXT NOT NULL,  -- JSON list of names
+    response_column TEXT NOT NULL,
+    prompt_column   TEXT,
+    id_column       TEXT,
+    remarks         TEXT NOT NULL   -- JSON list: what the reader passed over or filled in
+);
+
+-- Each distinct response text, numbered from 0 in order of first occurrence.
+CREATE TABLE points (
+    id   INTEGER PRIMARY KEY,
+    text TEXT NOT NULL
+);
+
+CREATE TABLE responses (
+    row   INTEGER PRIMARY KEY,  -- from 0, in import order
+    file  INTEGER NOT NULL REFERENCES files,
+    point INTEGER NOT NULL REFERENCES points,
+    cells TEXT NOT NULL         -- JSON list in the order of files.columns; null stands for the point's text
+);
+
+CREATE TABLE questions (
+    id    INTEGER PRIMARY KEY,
+    title TEXT NOT NULL UNIQUE
+);
+
+-- One undo step. Classes and labels are only ever appended, under a step; the state of a question is
+-- the last entry for each class and row among its steps in force.
+CREATE TABLE steps (
+    id       INTEGER PRIMARY KEY AUTOINCREMENT,
+    question INTEGER NOT NULL REFERENCES questions,
+    summary  TEXT NOT NULL,
+    -- fixed: in force and beyond undo. done: in force. undone: can be redone. dropped: history only.
+    state    TEXT NOT NULL
+);
+CREATE INDEX steps_by_question ON steps (question, state);
+
+CREATE TABLE class_edits (
+    id         INTEGER PRIMARY KEY,
+    step       INTEGER NOT NULL REFERENCES steps,
+    class      INTEGER NOT NULL,  -- stays the same through renames; classes are listed in this order
+    name       TEXT NOT NULL,
+    definition TEXT NOT NULL,
+    color      TEXT NOT NULL,
+    deleted    INTEGER NOT NULL
+);
+
+CREATE TABLE labels (
+    id       INTEGER PRIMARY KEY,
+    step     INTEGER NOT NULL REFERENCES steps,
+    row      INTEGER NOT NULL REFERENCES responses,
+    class    INTEGER,        -- null takes the row's label away
+    source   TEXT NOT NULL,  -- hand, bulk or imported
+    labeler  TEXT NOT NULL,
+    given_at TEXT NOT NULL   -- ISO 8601, UTC
+);
+CREATE INDEX labels_by_step ON labels (step);
+
+CREATE TABLE notes (
+    question INTEGER NOT NULL REFERENCES questions,
+    row      INTEGER NOT NULL REFERENCES responses,
+    text     TEXT NOT NULL,
+    PRIMARY KEY (question, row)
+);
+
+CREATE TABLE skips (
+    question INTEGER NOT NULL REFERENCES questions,
+    row      INTEGER NOT NULL REFERENCES responses,
+    PRIMARY KEY (question, row)
+);
+
+-- Whatever can be computed again. Deleting from here loses nothing.
+CREATE TABLE cache (
+    name   TEXT NOT NULL,
+    recipe TEXT NOT NULL,  -- what it was computed from, and how
+    part   INTEGER NOT NULL,
+    npy    BLOB NOT NULL,  -- NumPy's .npy format, never with pickle
+    PRIMARY KEY (name, recipe, part)
+);
