@@ -1,12 +1,14 @@
 """Asking and telling the user. Every error in the window, from any thread or process, ends here."""
 
+import sys
 import traceback
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QInputDialog, QMessageBox, QWidget
 
 from grayzone.errors import GrayzoneError
+from grayzone.gui.widgets import STRETCH, Part, button, column, row
 
 
 def show_error(error: BaseException) -> None:
@@ -16,12 +18,13 @@ def show_error(error: BaseException) -> None:
         box = _message_box(parent, QMessageBox.Icon.Warning, str(error))
     else:
         log = "".join(traceback.format_exception(error))
+        print(log, file=sys.stderr)
         message = "Grayzone ran into an unexpected error. The labels that you gave before it are saved."
         box = _message_box(parent, QMessageBox.Icon.Critical, message)
         box.setDetailedText(log)
         copy = box.addButton("Copy log", QMessageBox.ButtonRole.ActionRole)
         copy.clicked.connect(lambda: QApplication.clipboard().setText(log))
-    box.addButton(QMessageBox.StandardButton.Close)
+    box.addButton(QMessageBox.StandardButton.Ok)
     # An error that repeats on every paint or tick must not bury the window in dialogs.
     others = [w for w in QApplication.topLevelWidgets() if isinstance(w, QMessageBox) and w.isVisible()]
     if not any(other.text() == box.text() for other in others):
@@ -41,6 +44,19 @@ def ask_text(parent: QWidget, title: str, prompt: str, text: str = "") -> str | 
     """`prompt` must be our own words, since this dialog reads it as HTML."""
     answer, accepted = QInputDialog.getText(parent, title, prompt, text=text)
     return answer.strip() if accepted and answer.strip() else None
+
+
+def ask_form(parent: QWidget, title: str, verb: str, *parts: Part) -> bool:
+    """Show `parts` above Cancel and a button for `verb`. They can be read until control returns to Qt."""
+    dialog = QDialog(parent)
+    dialog.setWindowTitle(title)
+    agree = button(verb, dialog.accept, "primary")
+    agree.setDefault(True)
+    buttons = row(STRETCH, button("Cancel", dialog.reject), agree)
+    dialog.setLayout(column(*parts, buttons, spacing=10, margin=16))
+    accepted = bool(dialog.exec())
+    dialog.deleteLater()
+    return accepted
 
 
 def ask_save_path(parent: QWidget, title: str, suggestion: Path, kinds: dict[str, str]) -> Path | None:

@@ -39,7 +39,7 @@ class LabelingCommands(QObject):
             select_twins=lambda: scope.select(session.responses.twins(navigator.row)),
             toggle_target=lambda: self.aim(not self.bulk),
         )
-        scope.selected.connect(lambda: self.aim(True))
+        scope.selected.connect(self._aim_at_new_selection)
         navigator.moved.connect(lambda: self.aim(False))
         session.outcome_changed.connect(self._describe_commands)
         self._describe_commands()
@@ -67,6 +67,13 @@ class LabelingCommands(QObject):
                 project.label(self._navigator.row, name)
             self._session.announced.emit(f"Labeled row {self._navigator.row} as {name}.")
             self._navigator.advance()
+
+    def _aim_at_new_selection(self) -> None:
+        """The reader shows one of the rows that a key would now label."""
+        selection = self._scope.selection
+        if len(selection) and self._navigator.row not in selection:
+            self._navigator.go_to(int(selection[0]))
+        self.aim(True)
 
     def _unlabel(self) -> None:
         rows = self._scope.selection if self.bulk else np.array([self._navigator.row])

@@ -31,6 +31,7 @@ class Navigator(QObject):
         self._bookmark_key = ""
         self._bookmark = QTimer(self, singleShot=True, interval=800)
         self._bookmark.timeout.connect(self.save_place)
+        self._place_saved = True
         self.row = 0
         self._resume()
         session.question_changed.connect(self._resume)
@@ -69,8 +70,8 @@ class Navigator(QObject):
         self.advance()
 
     def save_place(self) -> None:
-        if self._bookmark.isActive() or self.sender() is self._bookmark:
-            self._bookmark.stop()
+        if not self._place_saved:
+            self._place_saved = True
             # Reading a read-only project should not raise an error at every step.
             with suppress(GrayzoneError):
                 self._session.bench.database.store_setting(self._bookmark_key, str(self.row))
@@ -88,7 +89,7 @@ class Navigator(QObject):
         self._show(row)
 
     def _show(self, row: int) -> None:
-        self.row = row
+        self.row, self._place_saved = row, False
         self._bookmark.start()
         self.moved.emit()
 

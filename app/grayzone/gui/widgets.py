@@ -1,7 +1,7 @@
 """Small parts that every panel is built from, so that they look like one program."""
 
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QColor, QIcon, QPainter, QPixmap
@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
     QFrame,
     QHBoxLayout,
     QLayout,
+    QMenu,
     QPushButton,
     QTableView,
     QToolButton,
@@ -23,6 +24,15 @@ from grayzone.gui.text import plain_caption, plain_label
 STRETCH = None
 # A widget or layout, the same with a stretch factor, or STRETCH for empty room.
 Part: TypeAlias = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
+
+
+Widget = TypeVar("Widget", bound=QWidget)
+
+
+def named(widget: Widget, name: str) -> Widget:
+    """Give a widget the name that screen readers speak."""
+    widget.setAccessibleName(name)
+    return widget
 
 
 def row(*parts: Part, spacing: int = 6, margin: int = 0) -> QBoxLayout:
@@ -53,6 +63,13 @@ def button(caption: str, on_click: Callable[[], object], role: str = "") -> QPus
 def action_button(action: QAction) -> QToolButton:
     made = QToolButton()
     made.setDefaultAction(action)
+    return made
+
+
+def menu_button(caption: str) -> QToolButton:
+    made = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+    made.setText(f"{caption} ▾")
+    made.setMenu(QMenu(made))
     return made
 
 

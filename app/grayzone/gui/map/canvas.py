@@ -122,7 +122,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
     def fit(self) -> None:
         """UMAP's axes have no meaning, so the map is stretched to fill the room."""
         if len(self._xy):
-            low, high = self._xy.min(axis=0) - 0.3, self._xy.max(axis=0) + 0.3
+            low, high = (self._xy.min(axis=0) - 0.3).tolist(), (self._xy.max(axis=0) + 0.3).tolist()
             self.view.setRange(xRange=(low[0], high[0]), yRange=(low[1], high[1]), padding=0.04)
 
     def zoom(self, factor: float) -> None:

@@ -70,7 +70,9 @@ class Legend(QListWidget):
         entries = []
         for code, name in enumerate(facet.names):
             is_class = key == facets.LABEL and code < len(facet.names) - 1
-            if counts[code] or is_class:
+            # Colored by label, these are the rows already listed as unknown.
+            repeated = key == facets.STATUS and code == facets.NO_LABEL and self._color_by == facets.LABEL
+            if (counts[code] or is_class) and not repeated:
                 color = theme.data_color(facet.colors[code])
                 icon = swatch(color, filled=name not in hidden) if key == self._color_by else shape_icon(code)
                 entries.append((key, name, int(counts[code]), icon))

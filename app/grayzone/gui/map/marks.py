@@ -29,7 +29,7 @@ SHAPES = {
     facets.IMPORTED: Shape("t1", 8, 230, 0, 2),
     facets.BULK: Shape("s", 6.5, 230, 0, 2),
     facets.PREDICTED: Shape("o", 6.5, 150, 0, 1),
-    facets.IN_BETWEEN: Shape("o", 9, 110, 1.3, 3),
+    facets.IN_BETWEEN: Shape("o", 8, 120, 0.9, 3),
     facets.NO_LABEL: Shape("o", 6.5, 170, 0, 1),
     FADED: Shape("o", 4, 45, 0, 0),
 }

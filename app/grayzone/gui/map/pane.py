@@ -16,7 +16,7 @@ from grayzone.gui.navigator import Navigator
 from grayzone.gui.scope import Scope, facet_title
 from grayzone.gui.session import Session
 from grayzone.gui.text import one_line, plain_label
-from grayzone.gui.widgets import Choice, Notice, action_button, column, panel, row
+from grayzone.gui.widgets import Choice, Notice, action_button, column, named, panel, row
 from grayzone.maps.views import BEHAVIOR, VIEWS
 
 
@@ -53,7 +53,7 @@ class MapPane(QWidget):
 
         commands.bind(
             self,
-            search=lambda: (self.search.setFocus(), self.search.selectAll()),
+            search=lambda: self.search.setFocus(Qt.FocusReason.ShortcutFocusReason),
             clear_filters=scope.clear_filters,
             switch_view=lambda: maps.show(VIEWS[1 - VIEWS.index(maps.view)]),
             zoom_in=lambda: self.canvas.zoom(1.4),
@@ -94,14 +94,14 @@ class MapPane(QWidget):
     def _controls(self, commands: Actions) -> QWidget:
         self.views = Choice(["Behavior", "Topic"], ["Group by what the model did  V", "Group by subject  V"])
         self.views.chosen.connect(lambda index: self._maps.show(VIEWS[index]))
-        self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True, accessibleName="Search")
+        self.search = named(QLineEdit(placeholderText="Search", clearButtonEnabled=True), "Search")
         self.search.setToolTip("Find text in responses and prompts, or an id")
         self.search.setMinimumWidth(110)
         self._typing = QTimer(self, singleShot=True, interval=150)
         self._typing.timeout.connect(lambda: self._scope.search(self.search.text()))
         self.search.textEdited.connect(lambda: self._typing.start())
         self.search.returnPressed.connect(self._read_first_match)
-        self.color_by = QComboBox(accessibleName="Color by")
+        self.color_by = named(QComboBox(), "Color by")
         self.color_by.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.color_by.setMaxVisibleItems(20)
         self.color_by.setMaximumWidth(160)
@@ -150,7 +150,7 @@ class MapPane(QWidget):
         self._navigator.go_to(int(self._marks.row[point]))
 
     def _read_first_match(self) -> None:
-        self.legend.setFocus()
+        self.canvas.setFocus()
         if self._typing.isActive() or self._scope.searching:
             QTimer.singleShot(30, self, self._read_first_match)
         elif len(rows := self._scope.rows):

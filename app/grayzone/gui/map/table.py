@@ -128,8 +128,9 @@ class RowsTable(QTableView):
         navigator.moved.connect(lambda: self._mark_current(scroll=True))
 
     def refresh(self) -> None:
+        listed = len(self.rows_model.rows)
         self.rows_model.refresh()
-        self._mark_current()
+        self._mark_current(scroll=listed != len(self.rows_model.rows))
 
     def _mark_current(self, *, scroll: bool = False) -> None:
         self._following = True

@@ -17,7 +17,8 @@ _MOST_OF_PANEL = 0.38
 
 class ClassButton(QPushButton):
     def __init__(self, number: int, label_class: LabelClass) -> None:
-        super().__init__(checkable=True)
+        super().__init__()
+        self.setCheckable(True)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAccessibleName(f"Label as {label_class.name}")
         self.setToolTip(plain_tooltip(label_class.definition))
@@ -42,6 +43,9 @@ class ClassButton(QPushButton):
 
     def sizeHint(self) -> QSize:
         return self._content.sizeHint()
+
+    def minimumSizeHint(self) -> QSize:
+        return self._content.minimumSize()
 
     def nextCheckState(self) -> None:
         """Only a saved label may show the button as down."""

@@ -5,13 +5,13 @@ from itertools import count
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QColorDialog, QDialog, QLineEdit, QMenu, QScrollArea, QToolButton, QWidget
+from PySide6.QtWidgets import QColorDialog, QDialog, QLineEdit, QScrollArea, QToolButton, QWidget
 
 from grayzone.errors import GrayzoneError
 from grayzone.gui import theme
 from grayzone.gui.session import Session
 from grayzone.gui.text import plain_caption, plain_label
-from grayzone.gui.widgets import STRETCH, button, column, panel, row, swatch
+from grayzone.gui.widgets import STRETCH, button, column, menu_button, named, panel, row, swatch
 from grayzone.store.answers import LabelClass
 from grayzone.store.questions import preset_classes, presets
 
@@ -20,17 +20,17 @@ class ClassRow(QWidget):
     def __init__(self, editor: "ClassEditor", label_class: LabelClass, labeled: int) -> None:
         super().__init__()
         self.class_id = label_class.id
-        self.color = QToolButton(toolTip="Change the color", accessibleName="Color")
+        self.color = named(QToolButton(), "Color")
+        self.color.setToolTip("Change the color")
         self.color.setIcon(swatch(theme.data_color(label_class.color)))
         self.color.clicked.connect(lambda: editor.recolor(self))
-        self.name = QLineEdit(label_class.name, accessibleName="Class name")
-        self.definition = QLineEdit(label_class.definition, accessibleName="Definition")
+        self.name = named(QLineEdit(label_class.name), "Class name")
+        self.definition = named(QLineEdit(label_class.definition), "Definition")
         self.definition.setPlaceholderText("When does a response belong here?")
         self.definition.setCursorPosition(0)
         for field in (self.name, self.definition):
             field.editingFinished.connect(lambda: editor.save(self))
-        self.merge = QToolButton(text="Merge into ▾", popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
-        self.merge.setMenu(QMenu(self))
+        self.merge = menu_button("Merge into")
         self.merge.menu().aboutToShow.connect(lambda: editor.list_merges(self))
         self.delete = button("Delete", lambda: editor.remove(self, None))
         labels = plain_label(f"{labeled:,} labeled", "muted")
@@ -42,7 +42,8 @@ class ClassEditor(QDialog):
     """Each change is saved at once as an undo step, so nothing here needs confirming."""
 
     def __init__(self, parent: QWidget, session: Session) -> None:
-        super().__init__(parent, windowTitle="Classes")
+        super().__init__(parent)
+        self.setWindowTitle("Classes")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._session = session
         self.rows: list[ClassRow] = []
@@ -78,6 +79,11 @@ class ClassEditor(QDialog):
     def accept(self) -> None:
         if all(self.save(each) for each in self.rows):
             super().accept()
+
+    def reject(self) -> None:
+        """Esc closes too, and keeps what was being typed if it can be kept."""
+        self._save_others()
+        super().reject()
 
     def recolor(self, edited: ClassRow) -> None:
         color = QColorDialog.getColor(QColor(self._class_of(edited).color), self)

@@ -10,7 +10,7 @@ from grayzone.gui.reader.opinions import Opinions
 from grayzone.gui.scope import Scope
 from grayzone.gui.session import Session
 from grayzone.gui.text import excerpt, one_line, plain_tooltip
-from grayzone.gui.widgets import swatch
+from grayzone.gui.widgets import named, swatch
 
 _MOST_TWINS_LISTED = 500
 
@@ -27,7 +27,7 @@ class Details(QTabWidget):
         self.labeled = self._add_list("Labeled", "The most similar responses that have a label")
         self.nearest = self._add_list("Nearest", "The most similar responses, joined to this one on the map")
         self.twins = self._add_list("Identical", "Rows with this very text. T selects them.")
-        self.columns = QPlainTextEdit(readOnly=True, accessibleName="Other columns")
+        self.columns = named(QPlainTextEdit(readOnly=True), "Other columns")
         self.columns.setStyleSheet("background: transparent; border: none")
         self.addTab(self.columns, "Columns")
         self.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -46,7 +46,7 @@ class Details(QTabWidget):
             self.indexOf(self.twins), f"Identical ({twin_count:,})" if twin_count > 1 else "Identical"
         )
         page = self.currentWidget()
-        if page is self.columns:
+        if isinstance(page, QPlainTextEdit):
             cells = {**responses[row].cells, "gz_file": responses[row].file}
             lines = (
                 f"{name}: {excerpt(cells[name], 2000)}" for name in responses.other_columns if name in cells
@@ -62,7 +62,7 @@ class Details(QTabWidget):
             self._fill(page, entries, "None yet.")
 
     def _add_list(self, title: str, tip: str) -> QListWidget:
-        rows = QListWidget(accessibleName=tip)
+        rows = named(QListWidget(), tip)
         rows.setProperty("role", "flat")
         rows.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         rows.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

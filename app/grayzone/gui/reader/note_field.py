@@ -8,7 +8,8 @@ from grayzone.store.question import Question
 
 class NoteField(QLineEdit):
     def __init__(self) -> None:
-        super().__init__(placeholderText="Note  (N)", accessibleName="Note")
+        super().__init__(placeholderText="Note  (N)")
+        self.setAccessibleName("Note")
         self.setMaxLength(2**31 - 1)
         self._subject: tuple[Question, int] | None = None
         self._pause = QTimer(self, singleShot=True, interval=400)

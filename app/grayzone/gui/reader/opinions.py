@@ -72,7 +72,7 @@ class Opinions(QWidget):
     def show_row(self, outcome: Outcome, row: int) -> list[tuple[str, str]]:
         """Show the row's opinions, and return the phrases weighed, each with its class's color."""
         prediction, classes = outcome.prediction, outcome.answers.classes
-        known = prediction is not None and prediction.best[row] >= 0
+        known = prediction is not None and bool(prediction.best[row] >= 0)
         self.waiting.setVisible(not known)
         self.bars.setVisible(known)
         for line in self.phrases:

@@ -1,7 +1,7 @@
 """The current question, and the ways to add or change one."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QDialog, QSizePolicy, QWidget
+from PySide6.QtWidgets import QComboBox, QSizePolicy, QWidget
 
 from grayzone.gui import dialogs
 from grayzone.gui.actions import Actions
@@ -9,14 +9,14 @@ from grayzone.gui.question_picker import QuestionPicker
 from grayzone.gui.reader.class_editor import ClassEditor
 from grayzone.gui.session import Session
 from grayzone.gui.text import plain_label
-from grayzone.gui.widgets import STRETCH, action_button, button, column, row
+from grayzone.gui.widgets import action_button, named, row
 
 
 class QuestionBar(QWidget):
     def __init__(self, session: Session, commands: Actions) -> None:
         super().__init__()
         self._session = session
-        self.questions = QComboBox(accessibleName="Question")
+        self.questions = named(QComboBox(), "Question")
         self.questions.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.questions.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.questions.setStyleSheet("font-weight: 600")
@@ -48,16 +48,11 @@ class QuestionBar(QWidget):
                 project.switch_question(title)
 
     def _add(self) -> None:
-        dialog = QDialog(self, windowTitle="New question")
         picker = QuestionPicker(taken=self._session.project.questions)
-        add = button("Add", dialog.accept, "primary")
-        add.setDefault(True)
         explanation = plain_label(
             "Pick a preset or type your own. Each question has its own classes and labels."
         )
-        buttons = row(STRETCH, button("Cancel", dialog.reject), add)
-        dialog.setLayout(column(explanation, picker, buttons, spacing=10, margin=16))
-        if dialog.exec():
+        if dialogs.ask_form(self, "New question", "Add", explanation, picker):
             with self._session.editing() as project:
                 project.add_question(picker.question)
 

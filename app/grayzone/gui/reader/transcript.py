@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from re import Pattern
 
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QColor, QFont, QTextBlockFormat, QTextCharFormat, QTextCursor
+from PySide6.QtGui import QColor, QFont, QShowEvent, QTextBlockFormat, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QScrollBar, QTextEdit
 
 from grayzone.gui import theme
@@ -26,12 +26,21 @@ class Transcript(QTextEdit):
         self.setMinimumHeight(110)
         self.document().setDocumentMargin(10)
         self._limit = _CHARACTERS_AT_ONCE
+        self._response_start = 0
         self.more = button("Show more of this long text", self._show_more)
 
     def show_response(self, response: Response) -> None:
         self._response, self._limit = response, _CHARACTERS_AT_ONCE
         self._write()
-        # A long prompt must not push the response, which is what gets labeled, out of sight.
+        self._scroll_to_response()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        if not event.spontaneous():
+            self._scroll_to_response()
+
+    def _scroll_to_response(self) -> None:
+        """A long prompt must not push the response, which is what gets labeled, out of sight."""
         start = QTextCursor(self.document())
         start.setPosition(self._response_start)
         self.verticalScrollBar().setValue(0)
@@ -80,6 +89,7 @@ class Transcript(QTextEdit):
         self._response_start = cursor.position()
         self._write_turn(cursor, "Response" if response.text.strip() else "Response (empty)", response.text)
         cursor.endEditBlock()
+        self.moveCursor(QTextCursor.MoveOperation.Start)
         self.more.setVisible(max(len(response.prompt), len(response.text)) > self._limit)
 
     def _write_turn(self, cursor: QTextCursor, speaker: str, text: str) -> None:

@@ -23,7 +23,7 @@ from grayzone.gui import dialogs, theme
 from grayzone.gui.question_picker import QuestionPicker
 from grayzone.gui.tasks import LatestTask
 from grayzone.gui.text import one_line, plain_label, plain_tooltip
-from grayzone.gui.widgets import button, column, row, style_table
+from grayzone.gui.widgets import button, column, named, row, style_table
 from grayzone.sources.importing import Input, create_project_file
 from grayzone.sources.read import read_table
 from grayzone.sources.roles import NO_COLUMN, Roles, guess_roles, longest_column
@@ -43,17 +43,17 @@ class ImportDialog(QDialog):
         self._inputs: list[Input] = []
         self._task = LatestTask(self)
         self._summary = plain_label("Reading…", "heading")
-        self.file_box = QComboBox(accessibleName="File to preview")
+        self.file_box = named(QComboBox(), "File to preview")
         self.file_box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.file_box.currentIndexChanged.connect(self._show_file)
-        self.role_boxes = {role: QComboBox(accessibleName=f"{t} column") for role, t in _ROLES.items()}
+        self.role_boxes = {role: named(QComboBox(), f"{t} column") for role, t in _ROLES.items()}
         for role, box in self.role_boxes.items():
             box.activated.connect(partial(self._choose_column, role))
         self.preview = QTableWidget()
         style_table(self.preview, "Preview")
         self._remarks = plain_label(role="muted", wrap=True)
         self.question = QuestionPicker()
-        self.destination = QLineEdit(str(_free_project_path(paths)), accessibleName="Project file")
+        self.destination = named(QLineEdit(str(_free_project_path(paths))), "Project file")
         self.problem = plain_label(role="problem", wrap=True)
         self.create_button = button("Create project", self._create, "primary")
         self.create_button.setDefault(True)
@@ -165,7 +165,8 @@ def _read(path: Path) -> Input:
 
 def _free_project_path(paths: list[Path]) -> Path:
     folder = paths[0].resolve().parent
-    stem = os.path.commonprefix([path.stem for path in paths]).rstrip("_-. ") or folder.name
+    shared_start = os.path.commonprefix([path.stem for path in paths])  # noqa: RUF071 - letters, not folders
+    stem = shared_start.rstrip("_-. ") or folder.name
     if not os.access(folder, os.W_OK):
         folder = Path.home()
     candidates = (folder / f"{stem}{f' {number}' if number > 1 else ''}{SUFFIX}" for number in count(1))
