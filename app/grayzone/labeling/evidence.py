@@ -7,19 +7,20 @@ import numpy as np
 from scipy import sparse
 
 from grayzone.arrays import Floats, Ints
-from grayzone.maps.graph import nearest_neighbors
+from grayzone.labeling.propagation import neighbor_graph
+from grayzone.labeling.views import View, embedding_views, prompt_views, response_views
 from grayzone.maps.phrases import PhraseTable, clip, phrase_table, tokens
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """Built once for a project. All but `point_of_row` has a row for each point."""
+    """Built once for a project. `behavior`, `phrases` and `graph` have a row for each point."""
 
     point_of_row: Ints
     behavior: Floats
-    features: Floats
     phrases: PhraseTable
     graph: sparse.csr_matrix
+    views: dict[str, View]
 
 
 def build_evidence(
@@ -31,10 +32,13 @@ def build_evidence(
     opening: Floats | None = None,
 ) -> Evidence:
     """`prompts` has an entry for each row; `texts` and the vectors have one for each point."""
-    indices, distances = nearest_neighbors(behavior, 10)
-    sources = np.repeat(np.arange(len(texts)), indices.shape[1])
-    weights = (1 - distances.ravel()).clip(0) ** 3
-    graph = sparse.csr_matrix((weights, (sources, indices.ravel())), shape=(len(texts), len(texts)))
-    features = np.hstack([behavior, *(0.5 * view for view in (topic, opening) if view is not None)])
-    phrases = phrase_table([tokens(clip(text)) for text in texts])
-    return Evidence(np.asarray(point_of_row, dtype=np.int64), behavior, features, phrases, graph + graph.T)
+    point_of_row = np.asarray(point_of_row, dtype=np.int64)
+    behavior = np.asarray(behavior, dtype=np.float32)
+    documents = [tokens(clip(text)) for text in texts]
+    phrases = phrase_table(documents)
+    views: dict[str, View] = {}
+    if documents:
+        views |= response_views(documents, phrases, point_of_row, behavior)
+        views |= prompt_views(prompts, point_of_row, behavior)
+        views |= embedding_views(point_of_row, topic, opening)
+    return Evidence(point_of_row, behavior, phrases, neighbor_graph(behavior), views)

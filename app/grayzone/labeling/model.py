@@ -1,76 +1,107 @@
-"""The blend of propagation, Naive Bayes and a linear model."""
+"""From labels to a prediction for every row."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
-from sklearn.naive_bayes import MultinomialNB
+from scipy.special import softmax
 
 from grayzone.arrays import Bools, Floats, Ints
+from grayzone.labeling.blend import as_shares, blend
+from grayzone.labeling.ensemble import Ensemble
 from grayzone.labeling.evidence import Evidence
+from grayzone.labeling.examples import Examples
+from grayzone.labeling.propagation import spread, spread_held_out
 from grayzone.maps.phrases import join_tokens
 
-_SHARES = {"Propagation": 0.2, "Naive Bayes": 0.1, "Linear model": 0.7}
 
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Prediction:
     """The model's opinion of every row, labeled ones included."""
 
     probabilities: Floats
-    best: Ints
-    uncertainty: Floats
-    opinions: dict[str, Floats]
+    """(n_rows, n_classes); all zero where nothing is known."""
     _evidence: Evidence
-    _phrase_weights: Floats | None
+    _examples: Examples
+    _ensemble: Ensemble | None
+    """None until two classes have labels."""
+
+    @cached_property
+    def best(self) -> Ints:
+        """(n_rows,) the likeliest class; -1 where nothing is known."""
+        return np.asarray(np.pad(self.probabilities, ((0, 0), (1, 0))).argmax(axis=1) - 1)
+
+    @cached_property
+    def uncertainty(self) -> Floats:
+        """(n_rows,) one minus the lead of the likeliest class over the next."""
+        ranked = np.sort(np.pad(self.probabilities, ((0, 0), (2, 0))), axis=1)
+        return np.asarray(1 - ranked[:, -1] + ranked[:, -2])
+
+    @cached_property
+    def opinions(self) -> dict[str, Floats]:
+        """Each member's own (n_rows, n_classes) probabilities."""
+        if self._ensemble is None:
+            silent = np.zeros_like(self.probabilities)
+            return {"Propagation": self.probabilities, "Naive Bayes": silent, "Linear model": silent}
+        scores = self._ensemble.scores
+        members = {
+            "Propagation": as_shares(scores.arrived),
+            "Naive Bayes": softmax(scores.bayes, axis=1),
+            "Linear model": blend(scores, self._ensemble.strengths * [0, 0, 1, 1]),
+        }
+        return {name: _widen(shares, self._examples, self._class_count) for name, shares in members.items()}
+
+    @cached_property
+    def held_out(self) -> Floats:
+        """(n_rows, n_classes): the probabilities had each row's own label, if any, not been known."""
+        if self._ensemble is None:
+            shares = as_shares(spread_held_out(self._evidence.graph, self._examples))
+        else:
+            shares = self._ensemble.held_out()
+        probabilities = self.probabilities.copy()
+        probabilities[self._examples.rows] = _widen(shares, self._examples, self._class_count)
+        return probabilities
+
+    @property
+    def view_weights(self) -> dict[str, float]:
+        """How much each view of the evidence counts in the linear model."""
+        views = self._evidence.views
+        if self._ensemble is None:
+            return {name: view.prior_weight for name, view in views.items()}
+        return dict(zip(views, self._ensemble.weighting.views.tolist(), strict=True))
 
     def weighed_phrases(self, row: int, count: int = 6) -> list[tuple[str, int, float]]:
-        """(phrase, class it speaks for, weight), heaviest first."""
-        if self._phrase_weights is None:
+        """What Naive Bayes weighed in a row: (phrase, class it speaks for, weight), heaviest first."""
+        if self._ensemble is None:
             return []
         table = self._evidence.phrases
         held = table.presence[self._evidence.point_of_row[row]].indices
-        weights = self._phrase_weights[:, held]
-        heaviest = np.argsort(-weights.max(axis=0))[:count]
+        weights = self._ensemble.bayes.phrase_weights[:, held]
+        strongest, classes = weights.max(axis=0), self._examples.class_ids[weights.argmax(axis=0)]
         return [
-            (
-                join_tokens(table.phrases[held[i]].split()),
-                int(weights[:, i].argmax()),
-                float(weights[:, i].max()),
-            )
-            for i in heaviest
+            (join_tokens(table.phrases[held[i]].split()), int(classes[i]), float(strongest[i]))
+            for i in np.argsort(-strongest, kind="stable")[:count]
+            if strongest[i] > 0
         ]
+
+    @property
+    def _class_count(self) -> int:
+        return int(self.probabilities.shape[1])
 
 
 def fit(evidence: Evidence, labels: Ints, class_count: int, bulk: Bools | None = None) -> Prediction:
-    """`labels` is (n_rows,), -1 where there is none."""
-    rows = np.flatnonzero(labels >= 0)
-    points, classes = evidence.point_of_row[rows], np.unique(labels[rows])
-    weights = np.ones(len(rows)) if bulk is None else np.where(bulk[rows], 0.1, 1)
-    seeds = np.zeros((len(evidence.behavior), class_count))
-    np.add.at(seeds, (points, labels[rows]), weights)
-    opinions: dict[str, Floats] = {name: np.zeros_like(seeds) for name in _SHARES}
-    phrase_weights = None
-    spread = seeds
-    if len(classes) > 1:
-        for _ in range(20):
-            spread = seeds + 0.8 * evidence.graph @ spread / np.maximum(evidence.graph.sum(axis=1).A, 1e-9)
-        bayes = MultinomialNB(alpha=0.3).fit(evidence.phrases.presence[points], labels[rows], weights)
-        opinions["Naive Bayes"][:, classes] = bayes.predict_proba(evidence.phrases.presence)
-        phrase_weights = np.zeros((class_count, bayes.n_features_in_))
-        phrase_weights[classes] = bayes.feature_log_prob_ - bayes.feature_log_prob_.mean(axis=0)
-        linear = LogisticRegression(C=10, class_weight="balanced", max_iter=500)
-        linear.fit(evidence.features[points], labels[rows], weights)
-        opinions["Linear model"][:, classes] = linear.predict_proba(evidence.features)
-    opinions["Propagation"] = _as_shares(spread)
-    opinions = {name: opinion[evidence.point_of_row] for name, opinion in opinions.items()}
-    blend = _as_shares(np.sum([share * opinions[name] for name, share in _SHARES.items()], axis=0))
-    padded = np.hstack([np.zeros((len(labels), 2)), blend])
-    ranked = np.sort(padded, axis=1)
-    best = np.maximum(padded.argmax(axis=1) - 2, -1)
-    return Prediction(blend, best, 1 - ranked[:, -1] + ranked[:, -2], opinions, evidence, phrase_weights)
+    """`labels` is (n_rows,), -1 where there is none. `bulk` marks those given to many rows at once."""
+    examples = Examples.from_labels(labels, evidence.point_of_row, bulk)
+    if len(examples.class_ids) < 2:
+        ensemble, shares = None, as_shares(spread(evidence.graph, examples))[evidence.point_of_row]
+    else:
+        ensemble = Ensemble(evidence, examples)
+        shares = blend(ensemble.scores, ensemble.strengths)
+    return Prediction(_widen(shares, examples, class_count), evidence, examples, ensemble)
 
 
-def _as_shares(masses: Floats) -> Floats:
-    totals = masses.sum(axis=1, keepdims=True)
-    return masses / np.where(totals > 0, totals, 1)
+def _widen(shares: Floats, examples: Examples, class_count: int) -> Floats:
+    """Add a column of zeros for each class without labels."""
+    widened = np.zeros((len(shares), class_count))
+    widened[:, examples.class_ids] = shares
+    return widened

@@ -56,6 +56,13 @@ class PhraseTable:
     phrases: list[str]
     """(n_phrases,) tokens separated by single spaces."""
 
+    def presence_in(self, documents: Sequence[Sequence[str]]) -> sparse.csr_matrix:
+        """Which of this table's phrases other tokenized texts hold, in the same columns."""
+        vectorizer = CountVectorizer(
+            analyzer=_phrases, binary=True, vocabulary=self.phrases, dtype=np.float32
+        )
+        return vectorizer.transform(documents)
+
 
 def phrase_table(documents: Sequence[Sequence[str]]) -> PhraseTable:
     """Tabulate the phrases of tokenized texts. There is always a column, if only an empty one."""

@@ -1,0 +1,64 @@
+"""Turns the members' scores into calibrated probabilities, by how well they predict held-out labels."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import log_softmax
+
+from grayzone.arrays import Floats
+from grayzone.labeling.examples import Examples
+
+# Mass this small is a faint echo, which should not count like the word of a near neighbor.
+_FAINT_MASS = 0.05
+
+
+class Scores(NamedTuple):
+    """What each member makes of some rows. All are (n, n_classes)."""
+
+    arrived: Floats
+    bayes: Floats
+    linear: Floats
+    class_masses: Floats
+    """The weight of each class's labels. Going by it alone is the fallback when the text says nothing."""
+
+    def terms(self) -> list[Floats]:
+        return [np.log(self.arrived + _FAINT_MASS), self.bayes, self.linear, np.log(self.class_masses + 1)]
+
+
+# In the order of `Scores`. The lower bounds give every member a say.
+_USUAL_STRENGTHS = np.array([0.2, 0.1, 4.0, 0.0])
+_SPREADS = np.array([0.2, 0.1, 2.0, 0.5])
+_BOUNDS = [(0.02, None), (0.01, None), (0.2, None), (-1, 1)]
+
+
+def fit_strengths(held_out: Scores, examples: Examples) -> Floats:
+    """The multiplier of each term that makes the held-out labels likeliest, under a Gaussian prior."""
+    # Nothing could have predicted the only label of a class.
+    usable = np.bincount(examples.classes)[examples.classes] > 1
+    terms, masses = np.array(held_out.terms())[:, usable], examples.masses[usable]
+
+    def cost(deviations: Floats) -> tuple[float, Floats]:
+        logs = log_softmax(np.tensordot(_USUAL_STRENGTHS + deviations * _SPREADS, terms, 1), axis=1)
+        excess = np.exp(logs) * masses.sum(axis=1, keepdims=True) - masses
+        value = deviations @ deviations / 2 - np.vdot(logs, masses)
+        return float(value), deviations + np.tensordot(terms, excess, 2) * _SPREADS
+
+    bounds = [
+        ((low - usual) / spread, None if high is None else (high - usual) / spread)
+        for (low, high), usual, spread in zip(_BOUNDS, _USUAL_STRENGTHS, _SPREADS, strict=True)
+    ]
+    found = minimize(cost, np.zeros(len(bounds)), jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-5)
+    return np.asarray(_USUAL_STRENGTHS + found.x * _SPREADS)
+
+
+def blend(scores: Scores, strengths: Floats) -> Floats:
+    """(n, n_classes) probabilities; zero for a class without labels."""
+    logits = np.tensordot(strengths, np.array(scores.terms()), 1)
+    return as_shares(np.exp(logits - logits.max(axis=1, keepdims=True)) * (scores.class_masses > 1e-9))
+
+
+def as_shares(masses: Floats) -> Floats:
+    """Rows scaled to sum to one, unless they are all zero."""
+    totals = masses.sum(axis=1, keepdims=True)
+    return masses / np.where(totals > 0, totals, 1)

@@ -1,0 +1,77 @@
+"""Trains propagation, Naive Bayes and the linear model on labels of two or more classes."""
+
+import numpy as np
+
+from grayzone.arrays import Floats
+from grayzone.labeling import linear
+from grayzone.labeling.bayes import Bayes
+from grayzone.labeling.blend import Scores, blend, fit_strengths
+from grayzone.labeling.evidence import Evidence
+from grayzone.labeling.examples import Examples
+from grayzone.labeling.propagation import spread, spread_held_out
+from grayzone.labeling.weighting import weigh_views
+
+# Cubic steps see a sample of this size at most. The members themselves learn from every label.
+_MOST_TO_WEIGH_VIEWS = 400
+_MOST_TO_SOLVE_EXACTLY = 1500
+_FOLDS = 5
+
+
+class Ensemble:
+    """The three members' scores for every row, and the strengths that blend them."""
+
+    def __init__(self, evidence: Evidence, examples: Examples) -> None:
+        self._evidence, self._examples = evidence, examples
+        self._views = list(evidence.views.values())
+        sample = examples.take(examples.sample(_MOST_TO_SOLVE_EXACTLY))
+        self._is_exact = len(sample) == len(examples)
+
+        similarities = np.array([view.similarities(sample.rows) for view in self._views])
+        few = sample.sample(_MOST_TO_WEIGH_VIEWS)
+        among_few = similarities if len(few) == len(sample) else similarities[:, few[:, None], few].copy()
+        prior_weights = np.array([view.prior_weight for view in self._views])
+        self.weighting = weigh_views(among_few, prior_weights, sample.take(few))
+
+        duals, linear_held_out = linear.solve_exactly(similarities, self.weighting, sample)
+        self.bayes = Bayes(evidence.phrases.presence, sample)
+        self._left_out = Scores(
+            spread_held_out(evidence.graph, sample),
+            self.bayes.held_out_scores(),
+            linear_held_out,
+            sample.masses.sum(axis=0) - sample.masses,
+        )
+        self.strengths = fit_strengths(self._left_out, sample)
+
+        if not self._is_exact:
+            self.bayes, duals = self._train_at_scale(examples)
+        self.scores = self._score(examples, self.bayes, duals)
+
+    def held_out(self) -> Floats:
+        """(n_examples, n_classes): the blend without each label, at the same view weights and strengths."""
+        if self._is_exact:
+            return blend(self._left_out, self.strengths)
+        examples = self._examples
+        shuffled = np.random.default_rng(0).permutation(len(examples))
+        folds = np.empty_like(shuffled)
+        folds[shuffled[np.argsort(examples.classes[shuffled], kind="stable")]] = (
+            np.arange(len(folds)) % _FOLDS
+        )
+        probabilities = np.zeros_like(examples.masses)
+        for fold in range(_FOLDS):
+            known = examples.take(folds != fold)
+            blended = blend(self._score(known, *self._train_at_scale(known)), self.strengths)
+            probabilities[folds == fold] = blended[examples.rows[folds == fold]]
+        return probabilities
+
+    def _train_at_scale(self, examples: Examples) -> tuple[Bayes, Floats]:
+        duals = linear.solve_iteratively(self._views, self.weighting, examples)
+        return Bayes(self._evidence.phrases.presence, examples), duals
+
+    def _score(self, examples: Examples, bayes: Bayes, duals: Floats) -> Scores:
+        points = self._evidence.point_of_row
+        return Scores(
+            spread(self._evidence.graph, examples)[points],
+            bayes.scores()[points],
+            linear.scores(self._views, self.weighting, examples, duals),
+            np.broadcast_to(examples.masses.sum(axis=0), (len(points), len(examples.class_ids))),
+        )

@@ -1,0 +1,55 @@
+"""The labeled rows, in the form that the models learn from."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from grayzone.arrays import Bools, Floats, Ints
+
+_BULK_WEIGHT = 0.1
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Classes are numbered among those that have a label, so no model sees an empty one."""
+
+    rows: Ints
+    points: Ints
+    classes: Ints
+    weights: Floats
+    class_ids: Ints
+    """The caller's number for each class."""
+
+    @classmethod
+    def from_labels(cls, labels: Ints, point_of_row: Ints, bulk: Bools | None = None) -> Self:
+        rows = np.flatnonzero(labels >= 0)
+        class_ids, classes = np.unique(labels[rows], return_inverse=True)
+        weights = np.ones(len(rows)) if bulk is None else np.where(bulk[rows], _BULK_WEIGHT, 1.0)
+        return cls(rows, point_of_row[rows], classes, weights, class_ids)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def one_hot(self) -> Floats:
+        return np.asarray(self.classes[:, None] == np.arange(len(self.class_ids)), dtype=np.float64)
+
+    @property
+    def masses(self) -> Floats:
+        """(n_examples, n_classes): each example's weight, in the column of its class."""
+        return self.one_hot * self.weights[:, None]
+
+    def take(self, chosen: Ints | Bools) -> Self:
+        rows, points = self.rows[chosen], self.points[chosen]
+        return type(self)(rows, points, self.classes[chosen], self.weights[chosen], self.class_ids)
+
+    def sample(self, size: int) -> Ints:
+        """Sorted positions of at most `size` examples: a few of every class, then the heavier by preference."""
+        if len(self) <= size:
+            return np.arange(len(self))
+        order = np.argsort(np.random.default_rng(0).exponential(size=len(self)) / self.weights)
+        is_early = np.zeros(len(self), dtype=bool)
+        for index in range(len(self.class_ids)):
+            is_early[np.flatnonzero(self.classes[order] == index)[:3]] = True
+        return np.sort(np.concatenate([order[is_early], order[~is_early]])[:size])

@@ -1,0 +1,47 @@
+"""Ridge regression of the one-hot labels on all views, solved for one dual weight for each example."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.sparse.linalg import LinearOperator, cg
+
+from grayzone.arrays import Floats
+from grayzone.labeling.examples import Examples
+from grayzone.labeling.views import View
+from grayzone.labeling.weighting import INTERCEPT, Weighting, invert
+
+_ITERATIONS = 60
+
+
+def solve_exactly(similarities: Floats, weighting: Weighting, examples: Examples) -> tuple[Floats, Floats]:
+    """The duals, and each example's scores had it been left out. Cubic in the examples."""
+    precision, _ = invert(weighting.covariance(similarities, examples.weights))
+    duals = precision @ examples.one_hot
+    return duals, examples.one_hot - duals / np.diag(precision)[:, None]
+
+
+def solve_iteratively(views: Sequence[View], weighting: Weighting, examples: Examples) -> Floats:
+    """The duals by conjugate gradients, in time and memory linear in the examples."""
+    tables = [view.features[view.item_of_row[examples.rows]] for view in views]
+    targets = examples.one_hot
+    noise = (weighting.noise / examples.weights)[:, None]
+
+    def times_covariance(flat: Floats) -> Floats:
+        duals = flat.reshape(targets.shape)
+        product = noise * duals + INTERCEPT * duals.sum(axis=0)
+        for table, weight in zip(tables, weighting.views, strict=True):
+            product += weight * (table @ (table.T @ duals.astype(np.float32)))
+        return np.asarray(product.ravel())
+
+    covariance = LinearOperator((targets.size, targets.size), times_covariance, dtype=np.float64)
+    duals, _ = cg(covariance, targets.ravel(), rtol=1e-3, maxiter=_ITERATIONS)
+    return np.asarray(duals.reshape(targets.shape))
+
+
+def scores(views: Sequence[View], weighting: Weighting, examples: Examples, duals: Floats) -> Floats:
+    """(n_rows, n_classes), near 1 for a row's class and near 0 for the others."""
+    total = np.tile(INTERCEPT * duals.sum(axis=0), (len(views[0].item_of_row), 1))
+    for view, weight in zip(views, weighting.views, strict=True):
+        coefficients = view.features[view.item_of_row[examples.rows]].T @ (weight * duals).astype(np.float32)
+        total += (view.features @ coefficients)[view.item_of_row]
+    return total
