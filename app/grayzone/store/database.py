@@ -47,10 +47,14 @@ class Database:
                 isolation_level=None,
                 check_same_thread=False,
             )
-            # EXTRA also syncs the journal's removal, without which a power cut can undo a commit.
-            self._connection.executescript(
-                "PRAGMA synchronous = EXTRA; PRAGMA foreign_keys = ON; PRAGMA trusted_schema = OFF"
-            )
+            try:
+                # EXTRA also syncs the journal's removal, without which a power cut can undo a commit.
+                self._connection.executescript(
+                    "PRAGMA synchronous = EXTRA; PRAGMA foreign_keys = ON; PRAGMA trusted_schema = OFF"
+                )
+            except sqlite3.Error:
+                self._connection.close()
+                raise
 
     @classmethod
     def open(cls, path: Path) -> "Database":

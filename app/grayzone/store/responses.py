@@ -1,6 +1,7 @@
 """The responses of a project, in import order."""
 
 import json
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -46,15 +47,15 @@ def add_responses(database: Database, records: Iterable[tuple[SourceFile, list[s
     with database.transaction():
         points = {text: point for point, text in database.scan("points", "id, text")}
         known_points = len(points)
-        file_ids: dict[int, int] = {}
+        file_ids: dict[SourceFile, int] = {}
         rows = []
         for row, (file, cells) in enumerate(records, database.value("SELECT count(*) FROM responses")):
-            if id(file) not in file_ids:
-                file_ids[id(file)] = _add_file(database, file)
+            if file not in file_ids:
+                file_ids[file] = _add_file(database, file)
             position = file.columns.index(file.response_column)
             point = points.setdefault(cells[position], len(points))
             others = [*cells[:position], None, *cells[position + 1 :]]
-            rows.append((row, file_ids[id(file)], point, json.dumps(others, ensure_ascii=False)))
+            rows.append((row, file_ids[file], point, json.dumps(others, ensure_ascii=False)))
         new_points = ((point, text) for text, point in points.items() if point >= known_points)
         database.execute_many("INSERT INTO points VALUES (?, ?)", new_points)
         database.execute_many("INSERT INTO responses VALUES (?, ?, ?, ?)", rows)
@@ -64,7 +65,7 @@ def _add_file(database: Database, file: SourceFile) -> int:
     return database.execute(
         "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
         file.name,
-        str(file.path),
+        os.fsencode(file.path),
         json.dumps(file.columns),
         file.response_column,
         file.prompt_column,
@@ -81,7 +82,7 @@ class Responses(Sequence[Response]):
         self.files = {
             file: SourceFile(
                 name,
-                Path(path),
+                Path(os.fsdecode(path)),
                 tuple(json.loads(columns)),
                 response,
                 prompt,
@@ -173,7 +174,11 @@ class Responses(Sequence[Response]):
         return [json.loads(cells) for (cells,) in self._database.scan("responses", "cells")]
 
     def _gather(self, column_of_file: dict[int, str | None]) -> list[str]:
-        positions = {key: self.files[key].columns.index(name) for key, name in column_of_file.items() if name}
+        positions = {
+            key: self.files[key].columns.index(name)
+            for key, name in column_of_file.items()
+            if name is not None
+        }
         gathered = []
         for row, file in enumerate(self._file_of_row.tolist()):
             cell = self._cells[row][positions[file]] if file in positions else ""

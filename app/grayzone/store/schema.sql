@@ -8,7 +8,7 @@ CREATE TABLE settings (
 CREATE TABLE files (
     id              INTEGER PRIMARY KEY,
     name            TEXT NOT NULL,  -- exported as gz_file
-    path            TEXT NOT NULL,  -- where it was read, so that no export overwrites it
+    path            BLOB NOT NULL,  -- where it was read, so that no export overwrites it
     columns         TEXT NOT NULL,  -- JSON list of names
     response_column TEXT NOT NULL,
     prompt_column   TEXT,
