@@ -18,17 +18,19 @@ csv.field_size_limit(2**31 - 1)
 
 
 def read_delimited(path: Path, text: str, asked: Roles) -> Table:
-    delimiter, title_lines = _find_header(text, asked)
+    delimiter, title_lines, spaced = _find_header(text, asked)
     remarks = [f"Passed over {counted(title_lines, 'line')} above the header."] if title_lines else []
-    records = _records(path, text, delimiter)
+    if spaced:
+        remarks.append(f"Passed over the space after each {delimiter!r}.")
+    records = _records(path, text, delimiter, spaced)
     filled = (cells for _, cells in records if _filled(cells))
     header = next(islice(filled, title_lines, None), [])
     rows, blank, short = [], 0, []
     for line, cells in records:
-        # In a file of one column, a quoted empty cell is an empty response.
-        if not any(cells) and not len(header) == len(cells) == 1:
+        # In a file of one column, a cell of nothing or of spaces is an empty response.
+        if not _filled(cells) and not len(header) == len(cells) == 1:
             blank += 1
-        elif any(cells[len(header) :]):
+        elif _filled(cells[len(header) :]):
             raise GrayzoneError(
                 f"Line {line} of {path} has {len(cells)} cells, but the header has {len(header)}. "
                 f"A cell that contains {delimiter!r} must be in double quotes."
@@ -47,9 +49,11 @@ def read_delimited(path: Path, text: str, asked: Roles) -> Table:
     return Table(path, columns, [[row[at] for at in kept] for row in rows], remarks)
 
 
-def _records(path: Path, text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+def _records(path: Path, text: str, delimiter: str, spaced: bool) -> Iterator[tuple[int, list[str]]]:
     """Each record with the line on which it starts."""
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True)
+    reader = csv.reader(
+        io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=spaced, strict=True
+    )
     line = 1
     try:
         for cells in reader:
@@ -66,8 +70,8 @@ def _filled(cells: list[str]) -> int:
     return sum(1 for cell in cells if cell.strip())
 
 
-def _find_header(text: str, asked: Roles) -> tuple[str, int]:
-    """The delimiter, and how many lines of title stand above the header.
+def _find_header(text: str, asked: Roles) -> tuple[str, int, bool]:
+    """The delimiter, the lines of title above the header, and whether a space follows each delimiter.
 
     `csv.Sniffer` is misled by prose in cells. Lines count as a title only if they have fewer cells
     than a line below that names a known column, so that data is never taken for one.
@@ -79,6 +83,6 @@ def _find_header(text: str, asked: Roles) -> tuple[str, int]:
         for position, cells in enumerate(head):
             named = any(names_a_role(cell, asked) for cell in cells)
             if position == 0 or (named and _filled(cells) > max(map(_filled, head[:position]))):
-                candidates.append(((named, -position, len(cells)), delimiter, position))
-    _, delimiter, position = max(candidates, key=lambda found: found[0], default=(None, ",", 0))
-    return delimiter, position
+                spaced = len(cells) > 1 and all(cell.startswith(" ") for cell in cells[1:])
+                candidates.append(((named, -position, len(cells)), (delimiter, position, spaced)))
+    return max(candidates, key=lambda found: found[0])[1] if candidates else (",", 0, False)

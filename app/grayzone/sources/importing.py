@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from grayzone.errors import GrayzoneError
+from grayzone.errors import GrayzoneError, file_errors
 from grayzone.sources.export import is_export_column
 from grayzone.sources.roles import Roles, guess_roles, require_response
-from grayzone.sources.table import Table
+from grayzone.sources.table import Table, counted, storable
 from grayzone.store.answers import Source
 from grayzone.store.database import Database
 from grayzone.store.question import NamedLabel
@@ -29,9 +29,11 @@ class Input:
 def create_project_file(path: Path, inputs: Sequence[Input], question: str, *, overwrite: bool) -> None:
     if not inputs:
         raise GrayzoneError("A project needs at least one file of responses.")
-    if any(path.resolve() == given.table.path.resolve() for given in inputs):
+    with file_errors(f"write {path}"):
+        exists = path.exists()
+    if exists and any(path.resolve() == given.table.path.resolve() for given in inputs):
         raise GrayzoneError(f"{path} is one of the input files. Choose another name for the project.")
-    if path.exists() and not overwrite:
+    if exists and not overwrite:
         raise GrayzoneError(f"{path} already exists. Open it, or choose another name for the project.")
     inputs = [Input(given.table, guess_roles(given.table, given.roles)) for given in inputs]
     names = _file_names([given.table.path for given in inputs])
@@ -71,6 +73,10 @@ def _records(given: Input, name: str) -> Iterator[tuple[SourceFile, list[str]]]:
         raise GrayzoneError(f"{taken[0]!r} is a column that Grayzone writes. Choose one of your own.")
     kept = [at for at, column in enumerate(table.columns) if not is_export_column(column)]
     columns = tuple(table.columns[at] for at in kept)
+    remarks = tuple(table.remarks)
+    position = table.columns.index(response)
+    if empty := sum(not cells[position].strip() for cells in table.rows):
+        remarks += (f"Kept {counted(empty, 'row')} with an empty response.",)
     # An export may join several files, and names the one that each row came from.
     origin = table.columns.index(FILE_COLUMN) if FILE_COLUMN in table.columns else None
     files: dict[str, SourceFile] = {}
@@ -78,7 +84,7 @@ def _records(given: Input, name: str) -> Iterator[tuple[SourceFile, list[str]]]:
         file = name if origin is None else cells[origin] or name
         if file not in files:
             files[file] = SourceFile(
-                file, table.path.resolve(), columns, response, roles.prompt, roles.id, tuple(table.remarks)
+                file, table.path.resolve(), columns, response, roles.prompt, roles.id, remarks
             )
         yield files[file], [cells[at] for at in kept]
 
@@ -90,4 +96,4 @@ def _file_names(paths: Sequence[Path]) -> list[str]:
         repeated = next(path for path, own in zip(paths, parts, strict=True) if parts.count(own) > 1)
         raise GrayzoneError(f"{repeated} is given twice.")
     depth = next(depth for depth in count(1) if len({own[-depth:] for own in parts}) == len(parts))
-    return ["/".join(own[-depth:]) for own in parts]
+    return [storable("/".join(own[-depth:])) for own in parts]

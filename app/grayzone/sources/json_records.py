@@ -8,7 +8,7 @@ from typing import Any
 
 from grayzone.errors import GrayzoneError
 from grayzone.sources.roles import Roles, names_a_role
-from grayzone.sources.table import Table, distinct_names
+from grayzone.sources.table import Table, distinct_names, storable
 
 _SPACE = re.compile(r"\s*")
 
@@ -34,7 +34,7 @@ def read_json(path: Path, text: str, asked: Roles) -> Table:
     remarks: list[str] = []
     try:
         documents = list(_documents(text))
-        records = _unwrap(documents[0], asked, remarks) if len(documents) == 1 else documents
+        records = _unwrap(path, documents[0], asked, remarks) if len(documents) == 1 else documents
         flat = [_row(path, number, record) for number, record in enumerate(records, 1)]
     except json.JSONDecodeError as error:
         raise GrayzoneError(
@@ -53,11 +53,16 @@ def _documents(text: str) -> Iterator[Any]:
         yield document
 
 
-def _unwrap(document: Any, asked: Roles, remarks: list[str]) -> list[Any]:
-    """The records of a lone document: a list, an object around one list of objects, or one record."""
+def _unwrap(path: Path, document: Any, asked: Roles, remarks: list[str]) -> list[Any]:
+    """The records of a lone document: a list, columns, an object around one list, or one record."""
     if isinstance(document, list):
         return document
     if isinstance(document, dict):
+        if columns := _as_columns(document, asked):
+            if len({len(cells) for cells in columns.values()}) > 1:
+                lengths = ", ".join(f"{name!r} has {len(cells)}" for name, cells in columns.items())
+                raise GrayzoneError(f"The lists in {path} differ in length: {lengths}.")
+            return [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]
         lists = [k for k, v in document.items() if v and isinstance(v, list) and isinstance(v[0], dict)]
         is_record = any(isinstance(v, str) and names_a_role(k, asked) for k, v in document.items())
         if len(lists) == 1 and not is_record:
@@ -67,12 +72,25 @@ def _unwrap(document: Any, asked: Roles, remarks: list[str]) -> list[Any]:
     return [document]
 
 
+def _as_columns(document: dict[str, Any], asked: Roles) -> dict[str, list[Any]]:
+    """The cells of each column, where a table was saved as lists or, as pandas does, by row number."""
+    values = list(document.values())
+    if all(isinstance(v, dict) and v.keys() == values[0].keys() and all(map(str.isdigit, v)) for v in values):
+        columns = {name: [cells[row] for row in values[0]] for name, cells in document.items()}
+    elif all(isinstance(value, list) for value in values):
+        columns = document
+    else:
+        return {}
+    named = (cells for name, cells in columns.items() if names_a_role(name, asked))
+    return columns if any(not any(isinstance(cell, dict) for cell in cells) for cells in named) else {}
+
+
 def _row(path: Path, number: int, record: Any) -> dict[str, str]:
     if not isinstance(record, dict):
         raise GrayzoneError(
             f'Record {number} of {path} is not an object. Each must look like {{"response": "…"}}.'
         )
-    return _object([(_storable(name), _storable(cell)) for name, cell in _flatten(record, "")])
+    return _object([(storable(name), storable(cell)) for name, cell in _flatten(record, "")])
 
 
 def _flatten(record: dict[str, Any], prefix: str) -> Iterator[tuple[str, str]]:
@@ -92,8 +110,3 @@ def _as_json(value: Any) -> str:
     if isinstance(value, dict):
         return f"{{{', '.join(f'{_as_json(key)}: {_as_json(item)}' for key, item in value.items())}}}"
     return json.dumps(value, ensure_ascii=False)
-
-
-def _storable(text: str) -> str:
-    # Half an emoji, left by a cut-off generation, is no valid text: keep it as the file spelled it.
-    return text.encode("utf-8", "backslashreplace").decode("utf-8")

@@ -1,5 +1,6 @@
 """Choosing the reader for a file."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,6 +21,9 @@ READERS = {
     ".ndjson": read_json,
 }
 
+# Around a table that was copied out of a chat. The first line break is kept, and with it the line numbers.
+_CODE_FENCE = re.compile(r"```\w*(\r?\n.*\n)```\s*", re.DOTALL)
+
 
 def read_table(path: Path, asked: Roles | None = None) -> Table:
     """Read a file with every cell as the text it was. `asked` helps to find the header."""
@@ -30,10 +34,12 @@ def read_table(path: Path, asked: Roles | None = None) -> Table:
         raise GrayzoneError(f"Cannot read {path}: its name must end in {', '.join(READERS)}.")
     # Unlike statistical detectors, this never takes valid UTF-8 for something else.
     decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
-    table = reader(path, decoded.unicode_markup or "", asked or Roles())
+    text = decoded.unicode_markup or ""
+    fenced = _CODE_FENCE.fullmatch(text)
+    table = reader(path, fenced[1] if fenced else text, asked or Roles())
     if not table.rows or not table.columns:
         raise GrayzoneError(f"{path} has no rows.")
+    remarks = ["Passed over the code fence around the file."] if fenced else []
     if decoded.original_encoding not in (None, "utf-8", "utf-16le", "utf-16be"):
-        remark = f"Read as {decoded.original_encoding}, since it is not valid UTF-8."
-        table = replace(table, remarks=[*table.remarks, remark])
-    return unguard_table(table)
+        remarks.append(f"Read as {decoded.original_encoding}, since it is not valid UTF-8.")
+    return unguard_table(replace(table, remarks=[*table.remarks, *remarks]))
