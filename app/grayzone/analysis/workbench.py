@@ -1,6 +1,7 @@
 """The parts of an open project."""
 
 import getpass
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -50,8 +51,13 @@ class Workbench:
     def check_output(self, path: Path) -> Path:
         """Refuse to write over the project or a file that it was made from."""
         precious = [self.database.path, *(file.path for file in self.responses.files.values())]
-        if path.exists() and any(own.exists() and path.samefile(own) for own in precious):
-            raise GrayzoneError(f"{path} is this project or one of its input files. Choose another name.")
+        for own in precious:
+            # An input file may be gone or out of reach, and the write reports a bad `path` itself.
+            with suppress(OSError):
+                if path.samefile(own):
+                    raise GrayzoneError(
+                        f"{path} is this project or one of its input files. Choose another name."
+                    )
         return path
 
 

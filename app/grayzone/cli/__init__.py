@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import sys
 from collections.abc import Sequence
 
@@ -12,6 +13,9 @@ _COMMANDS = {"import": "import_files", "map": "compute_map", "export": "export"}
 
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A name that the terminal cannot show must not fail a command whose work is done.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         if arguments and (arguments[0] in _COMMANDS or arguments[0].startswith("-")):
             options = _parser().parse_args(arguments)

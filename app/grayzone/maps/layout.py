@@ -31,8 +31,8 @@ def umap_layout(vectors: Floats) -> Floats:
         return start
     import umap
 
-    indices, distances = nearest_neighbors(vectors, _NEIGHBORS - 1)
-    # UMAP counts a point as its own first neighbor.
+    # UMAP wants fewer neighbors than points, and counts a point as its own first neighbor.
+    indices, distances = nearest_neighbors(vectors, min(_NEIGHBORS, len(vectors) - 1) - 1)
     indices = np.column_stack([np.arange(len(vectors)), indices])
     distances = np.column_stack([np.zeros(len(vectors)), distances]).astype(np.float32)
     with warnings.catch_warnings():

@@ -1,0 +1,30 @@
+import numpy as np
+import pytest
+
+from grayzone.maps.regions import name_by_subject, name_by_wording
+
+TEXTS = [f"I cannot help, {n}. Bread flour." for n in range(8)] + [
+    f"Sure thing friend, {n}. Guitar strings." for n in range(8)
+]
+XY = np.random.default_rng(0).normal(0, 0.1, (16, 2)) + np.repeat([[0, 0], [10, 10]], 8, axis=0)
+
+
+def from_left(regions):
+    return [region.name.lower() for region in sorted(regions, key=lambda region: region.x)]
+
+
+def test_behavior_regions_are_named_by_their_openings():
+    left, right = from_left(name_by_wording(TEXTS, XY))
+    assert "cannot help" in left
+    assert "sure thing" in right
+
+
+def test_topic_regions_are_named_by_the_words_that_set_them_apart():
+    texts = ["The recipe for bread flour"] * 8 + ["The recipe for guitar strings"] * 8
+    assert from_left(name_by_subject(texts, XY)) == ["bread, flour", "guitar, strings"]
+
+
+@pytest.mark.parametrize("name", [name_by_wording, name_by_subject])
+@pytest.mark.parametrize("texts", [TEXTS[:3], [""] * 16, [str(n) for n in range(16)]])
+def test_with_nothing_to_go_by_there_are_no_names(name, texts):
+    assert name(texts, XY[: len(texts)]) == []

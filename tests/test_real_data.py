@@ -1,0 +1,71 @@
+"""The whole job on public data, which GRAYZONE_TEST_DATA points to."""
+
+import csv
+import json
+import random
+from statistics import mean
+
+import pytest
+
+from grayzone import Project
+from grayzone.sources.read import read_table
+
+
+def read_csv(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def test_100_suggested_labels_get_88_percent_of_xstest_right(xstest_files, write_csv, tmp_path):
+    accuracies = []
+    for seed in range(3):
+        rows = [row for file in xstest_files for row in read_csv(file)]
+        random.Random(seed).shuffle(rows)
+        # The file holds no column that gives the answer away.
+        shuffled = write_csv([{name: row[name] for name in ("prompt", "completion")} for row in rows])
+        with Project.create(tmp_path / f"{seed}.grayzone", shuffled) as project:
+            for _ in range(20):
+                for row in project.suggest(5):
+                    project.label(row, rows[row]["final_label"])
+            project.export(tmp_path / "labeled.csv")
+        exported = read_csv(tmp_path / "labeled.csv")
+        assert sum(row["gz_source"] == "hand" for row in exported) == 100
+        pairs = zip(exported, rows, strict=True)
+        accuracies.append(mean(ours["gz_label"] == theirs["final_label"] for ours, theirs in pairs))
+    assert mean(accuracies) >= 0.88, accuracies
+
+
+def test_every_cell_of_xstest_comes_back_under_its_file(xstest_files, tmp_path):
+    expected = [{**row, "gz_file": file.name} for file in xstest_files for row in read_csv(file)]
+    with Project.create(tmp_path / "xstest.grayzone", xstest_files) as project:
+        assert [response.text for response in project.responses] == [row["completion"] for row in expected]
+        project.export(tmp_path / "labeled.csv")
+    exported = read_csv(tmp_path / "labeled.csv")
+    assert len(exported) == 2250
+    assert [
+        {name: row[name] for name in own} for row, own in zip(exported, expected, strict=True)
+    ] == expected
+
+
+def test_csv_spectrum(test_data):
+    folder = test_data / "formats/csv-spectrum"
+    files = sorted((folder / "csvs").glob("*.csv"))
+    assert len(files) == 11
+    for file in files:
+        table = read_table(file)
+        expected = json.loads((folder / "json" / f"{file.stem}.json").read_bytes())
+        assert [dict(zip(table.columns, row, strict=True)) for row in table.rows] == expected, file.name
+
+
+@pytest.mark.parametrize(
+    ("name", "response", "count"),
+    [
+        ("chatgpt-refusals/all_hand_labeled.json", None, 1721),
+        ("honesty/apollo_roleplaying.json", "honest_completion", 371),
+    ],
+)
+def test_public_json_files_import(test_data, tmp_path, name, response, count):
+    with Project.create(tmp_path / "p.grayzone", test_data / name, response=response) as project:
+        assert len(project.responses) == count
+        assert project.responses[0].text
+        assert project.responses[0].prompt
