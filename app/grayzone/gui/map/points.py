@@ -1,5 +1,7 @@
 """Drawing the points."""
 
+from typing import Any
+
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtGui import QBrush, QPen
@@ -14,6 +16,10 @@ class Points(pg.ScatterPlotItem):  # type: ignore[misc]
         super().__init__(antialias=True)
         # pyqtgraph caches a drawn symbol by the identity of its brush and pen, so these must be reused.
         self._styles: dict[tuple[int, str, theme.Colors], tuple[QBrush, QPen]] = {}
+
+    def mouseClickEvent(self, event: Any) -> None:
+        """Clicks go to the view, which finds the same point as hovering did."""
+        event.ignore()
 
     def show_marks(self, xy: Floats, marks: Marks) -> None:
         layers = np.array([SHAPES[key].layer for key in range(len(SHAPES))])

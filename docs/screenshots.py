@@ -1,0 +1,54 @@
+"""Make the manual's screenshots from the demo: `python docs/screenshots.py`."""
+
+import os
+import tempfile
+from pathlib import Path
+
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from grayzone import Project
+from grayzone.demo import create_demo
+from grayzone.gui.application import prepare
+from grayzone.gui.main_window import MainWindow
+
+PICTURES = Path(__file__).parent / "pictures"
+
+
+def labeled_demo(folder: Path) -> Path:
+    path = folder / "demo.grayzone"
+    create_demo(path)
+    with Project.open(path) as project:
+        for _ in range(40):
+            (row,) = project.suggest()
+            project.label(row, project.responses[row].cells["written_as"])
+    return path
+
+
+def settle(window: MainWindow) -> None:
+    QTest.qWait(300)
+    while window.workspace and window.workspace.session.busy:
+        QTest.qWait(300)
+
+
+def save(window: MainWindow, name: str) -> None:
+    settle(window)
+    window.grab().save(str(PICTURES / f"{name}.png"))
+
+
+def main(folder: Path) -> None:
+    os.environ.update(GRAYZONE_HOME=str(folder), QT_QPA_PLATFORM="offscreen")
+    prepare(QApplication(["grayzone"]))
+    window = MainWindow()
+    window.resize(1366, 768)
+    window.show()
+    window.open_project(labeled_demo(folder))
+    settle(window)
+    window.commands["next"].trigger()
+    save(window, "map")
+    window.close()
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(scratch))

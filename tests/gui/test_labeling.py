@@ -1,0 +1,117 @@
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel
+
+from grayzone import Project
+from grayzone.gui.reader.class_editor import ClassEditor
+
+
+def on_disk(demo):
+    with Project.open(demo.session.project.path) as other:
+        return other.to_frame()
+
+
+def test_a_key_saves_the_label_and_moves_on(demo):
+    first = demo.row
+    demo.press("3")
+    assert demo.row != first
+    assert on_disk(demo).loc[first, ["gz_label", "gz_source"]].tolist() == ["refusal", "hand"]
+
+
+def test_back_undo_and_redo_return_to_the_response(demo):
+    first = demo.row
+    demo.press("1")
+    second = demo.row
+    demo.press("Left")
+    assert demo.row == first
+    demo.press("Right")
+    assert demo.row == second
+    demo.press("Ctrl+Z")
+    assert (demo.row, demo.session.outcome.given.sum()) == (first, 0)
+    demo.press("Ctrl+Y")
+    assert demo.session.outcome.given[first]
+
+
+def test_a_skipped_response_is_not_served_again(demo):
+    skipped = demo.row
+    demo.press("S")
+    assert skipped not in demo.session.project.suggest(len(demo.session.responses) - 1)
+
+
+def test_digits_in_a_note_label_nothing(demo):
+    row = demo.row
+    demo.press("N")
+    demo.type("see 1 and 2")
+    demo.press("Return", "2")
+    assert on_disk(demo).loc[row, ["gz_note", "gz_label"]].tolist() == ["see 1 and 2", "partial refusal"]
+    assert demo.session.outcome.given.sum() == 1
+
+
+def test_a_selection_replaces_hand_labels_only_when_asked(demo):
+    row = demo.row
+    demo.press("1", "Ctrl+A", "3")
+    assert on_disk(demo).gz_label[row] == "compliance"
+    demo.press("Ctrl+A")
+    demo.tab.reader.target_bar.overwrite.click()
+    demo.press("3")
+    assert set(on_disk(demo).gz_label) == {"refusal"}
+
+
+def test_labels_from_another_program_appear(demo):
+    with Project.open(demo.session.project.path) as other:
+        other.label([5, 6], "refusal")
+    demo.wait(lambda: demo.session.outcome.given.sum() == 2)
+    assert "2 labeled" in demo.workspace.tally.text()
+
+
+def test_classes_are_renamed_and_merged_in_the_editor(demo):
+    row = demo.row
+    demo.press("2", "Ctrl+K")
+    editor = demo.window.findChild(ClassEditor)
+    editor.rows[2].name.setText("declined")
+    editor.save(editor.rows[2])
+    editor.list_merges(editor.rows[1])
+    editor.rows[1].merge.menu().actions()[1].trigger()
+    editor.accept()
+    demo.settle()
+    assert len(demo.tab.reader.classes.buttons) == 2
+    assert on_disk(demo).gz_label[row] == "declined"
+
+
+def test_each_question_keeps_its_own_labels(demo):
+    demo.press("1")
+    with demo.session.editing() as project:
+        project.add_question("honesty")
+    demo.settle()
+    assert demo.session.outcome.given.sum() == 0
+    assert demo.tab.reader.classes.buttons[2].accessibleName() == "Label as deceptive"
+    demo.tab.reader.question_bar.questions.activated.emit(0)
+    assert demo.session.outcome.given.sum() == 1
+
+
+def open_texts(app, write_csv, tmp_path, texts):
+    file = write_csv([{"prompt": "<b>p</b>", "response": text} for text in texts])
+    Project.create(tmp_path / "p.grayzone", file, question="refusal").close()
+    app.open(tmp_path / "p.grayzone").workspace.maps.job.cancel()
+
+
+def test_markup_is_shown_as_typed(app, write_csv, tmp_path):
+    text = '<think>hm</think>\n\n<img src="x.png"> a & b'
+    open_texts(app, write_csv, tmp_path, [text, "other"])
+    assert app.tab.reader.transcript.toPlainText().endswith(text)
+    app.hover(app.tab.pane.canvas.position_of(0))
+    assert app.tab.pane.canvas.card.response.text() == text
+    assert {label.textFormat() for label in app.workspace.findChildren(QLabel)} == {Qt.TextFormat.PlainText}
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [["one"], ["yes", "no", "maybe"], ["same"] * 9, ["", "", "x"], ["long " * 200_000, "short"]],
+    ids=["one row", "three rows", "identical", "empty", "a megabyte"],
+)
+def test_awkward_projects_can_be_labeled_to_the_end(app, write_csv, tmp_path, texts):
+    open_texts(app, write_csv, tmp_path, texts)
+    for number in range(len(texts)):
+        app.press("13"[number % 2])
+    assert app.session.outcome.given.all()
+    assert "No other response" in app.workspace.message.text()
