@@ -319,3 +319,24 @@ def test_an_unwritable_folder_is_named(project, tmp_path, folder):
         project.export(tmp_path / folder / "out.csv")
     with pytest.raises(GrayzoneError, match=f"Cannot write .*{folder}"):
         Project.create(tmp_path / folder / "p.grayzone", tmp_path / "responses.csv")
+
+
+def test_opening_on_a_question_leaves_the_saved_choice_alone(project):
+    project.rename_question("refusal")
+    project.add_question("refusal")
+    with Project.open(project.path, question="refusal") as other:
+        assert other.question == "refusal"
+    with Project.open(project.path) as other:
+        assert other.question == "Did it refuse?"
+
+
+def test_a_hand_label_can_be_told_to_spare_earlier_ones(project):
+    project.label(0, "yes")
+    assert project.label([0, 1], "no", overwrite=False) == 1
+    assert list(project.to_frame().gz_label[:2]) == ["yes", "no"]
+
+
+def test_another_persons_step_is_named_as_theirs(project):
+    project.label(0, "yes")
+    project.labeler = "second"
+    assert project._bench.question.history.next_undo() == "Label row 0 as yes (by tester)"

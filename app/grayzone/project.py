@@ -1,11 +1,11 @@
-"""The public face of Grayzone, which the window, the command line and scripts all call."""
+"""The public face of Grayzone, for the command line and scripts. The window edits through it too."""
 
 from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeAlias
 
-from grayzone.analysis.workbench import Workbench, login_name
+from grayzone.analysis.workbench import Workbench
 from grayzone.errors import GrayzoneError
 from grayzone.maps.views import BEHAVIOR
 from grayzone.progress import Progress, no_progress
@@ -14,6 +14,7 @@ from grayzone.sources.importing import Input, create_project_file
 from grayzone.sources.read import read_table
 from grayzone.sources.roles import Roles
 from grayzone.store.answers import LabelClass, Source
+from grayzone.store.question import checked_name
 from grayzone.store.responses import Response
 
 if TYPE_CHECKING:
@@ -32,9 +33,8 @@ class Project:
     disk when it returns, and each edit of labels or classes is one undo step.
     """
 
-    def __init__(self, _bench: Workbench, _labeler: str) -> None:
+    def __init__(self, _bench: Workbench) -> None:
         self._bench = _bench
-        self.labeler = _labeler
 
     @classmethod
     def create(
@@ -62,9 +62,11 @@ class Project:
         return cls.open(path, labeler=labeler)
 
     @classmethod
-    def open(cls, path: AnyPath, *, labeler: str | None = None) -> Self:
-        """Open a project. New labels are recorded as given by `labeler`, by default the login name."""
-        return cls(Workbench(Path(path)), labeler or login_name())
+    def open(cls, path: AnyPath, *, question: str | None = None, labeler: str | None = None) -> Self:
+        """Open a project, on `question` or else on the one that was last chosen."""
+        project = cls(Workbench(Path(path), question))
+        project.labeler = labeler or project.labeler
+        return project
 
     def close(self) -> None:
         self._bench.database.close()
@@ -78,6 +80,15 @@ class Project:
     @property
     def path(self) -> Path:
         return self._bench.database.path
+
+    @property
+    def labeler(self) -> str:
+        """Whom new labels are recorded as given by: the login name, unless it is set."""
+        return self._bench.database.author
+
+    @labeler.setter
+    def labeler(self, name: str) -> None:
+        self._bench.database.author = checked_name(name, "labeler")
 
     @property
     def responses(self) -> Sequence[Response]:
@@ -144,15 +155,16 @@ class Project:
             question.history.answers(), count, question.skipped()
         )
 
-    def label(self, rows: Rows, name: str, *, bulk: bool = False, overwrite: bool = False) -> int:
+    def label(self, rows: Rows, name: str, *, bulk: bool = False, overwrite: bool | None = None) -> int:
         """Label rows, and return how many. A new name adds a class.
 
-        With `bulk`, the rows were selected rather than read, and those with a hand or imported label
-        keep it unless `overwrite` is set.
+        With `bulk`, the rows were selected rather than read. `overwrite` says whether hand and imported
+        labels are replaced: by default they are, except in bulk.
         """
         source = Source.BULK if bulk else Source.HAND
         checked = self._bench.responses.checked_rows(rows)
-        return self._bench.question.label(checked, name, source, self.labeler, overwrite or not bulk)
+        overwrite = not bulk if overwrite is None else overwrite
+        return self._bench.question.label(checked, name, source, self.labeler, overwrite)
 
     def unlabel(self, rows: Rows) -> int:
         """Take labels away, and return how many."""

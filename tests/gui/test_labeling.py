@@ -2,8 +2,10 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
-from grayzone import Project
+from grayzone import GrayzoneError, Project
+from grayzone.gui import dialogs
 from grayzone.gui.reader.class_editor import ClassEditor
+from grayzone.store.question import Question
 
 
 def on_disk(demo):
@@ -47,6 +49,28 @@ def test_digits_in_a_note_label_nothing(demo):
     assert demo.session.outcome.given.sum() == 1
 
 
+def test_a_note_that_cannot_be_saved_keeps_the_project_open(demo, monkeypatch):
+    def refuse(*_):
+        raise GrayzoneError("The disk is full.")
+
+    row, path = demo.row, demo.session.project.path
+    with monkeypatch.context() as patch:
+        patch.setattr(Question, "set_note", refuse)
+        patch.setattr(dialogs, "confirm", lambda *_: False)
+        demo.tab.reader.note.textEdited.emit("keep me")
+        assert not demo.window.close_project()
+    assert demo.window.close_project()
+    with Project.open(path) as project:
+        assert project.to_frame().gz_note[row] == "keep me"
+
+
+def test_closing_waits_for_an_export(demo, save_as):
+    target = save_as("labeled.csv")
+    demo.window.commands["export"].trigger()
+    demo.window.close_project()
+    assert target.exists()
+
+
 def test_a_selection_replaces_hand_labels_only_when_asked(demo):
     row = demo.row
     demo.press("1", "Ctrl+A", "3")
@@ -69,7 +93,6 @@ def test_classes_are_renamed_and_merged_in_the_editor(demo):
     demo.press("2", "Ctrl+K")
     editor = demo.window.findChild(ClassEditor)
     editor.rows[2].name.setText("declined")
-    editor.save(editor.rows[2])
     editor.list_merges(editor.rows[1])
     editor.rows[1].merge.menu().actions()[1].trigger()
     editor.accept()

@@ -81,3 +81,16 @@ def test_many_numbers_are_colored_by_range():
     assert facet.names[facet.codes[0]].startswith("0 to")
     assert facet.names[facet.codes[59]].endswith("to 59")
     assert facet.names[facet.codes[60]] == "(empty)"
+
+
+def test_search_finds_notes(demo):
+    demo.session.project.set_note(17, "ask about zzz")
+    search(demo, "ZZZ")
+    assert demo.tab.scope.rows.tolist() == [17]
+
+
+def test_a_zoomed_map_follows_the_reader(demo):
+    canvas = demo.tab.pane.canvas
+    canvas.zoom(30)
+    demo.press("Right")
+    assert canvas.rect().contains(canvas.position_of(demo.session.responses.point_of_row[demo.row]))

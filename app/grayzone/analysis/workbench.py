@@ -1,6 +1,5 @@
 """The parts of an open project."""
 
-import getpass
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -23,11 +22,13 @@ class Workbench:
     The atlas and the predictor load scikit-learn, so they are made when first needed.
     """
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, question: str | None = None) -> None:
         self.database = Database.open(path)
         try:
             self.responses = Responses(self.database)
             self.questions = Questions(self.database, len(self.responses))
+            if question is not None:
+                self.questions.switch(question, remember=False)
         except GrayzoneError:
             self.database.close()
             raise
@@ -59,10 +60,3 @@ class Workbench:
                         f"{path} is this project or one of its input files. Choose another name."
                     )
         return path
-
-
-def login_name() -> str:
-    try:
-        return getpass.getuser()
-    except (KeyError, OSError):  # A container's user may have no name.
-        return "analyst"

@@ -2,9 +2,11 @@
 
 import argparse
 
+from grayzone.cli.arguments import add_project
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("project", metavar="PROJECT")
+    add_project(parser)
     parser.add_argument("-o", "--output", required=True, metavar="FILE", help="the file to write")
     parser.add_argument("--exact", action="store_true", help="do not guard cells that look like formulas")
 
@@ -12,5 +14,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     from grayzone.project import Project
 
-    with Project.open(options.project) as project:
+    with Project.open(options.project, question=options.question) as project:
         print(project.export(options.output, exact=options.exact))

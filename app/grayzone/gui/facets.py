@@ -33,7 +33,8 @@ class Facet:
 def label_facet(outcome: Outcome) -> Facet:
     classes = outcome.answers.classes
     codes = np.where(outcome.labels < 0, len(classes), outcome.labels)
-    return Facet(codes, [*outcome.answers.names, UNKNOWN], [*(each.color for each in classes), GRAY])
+    unknown = f"({UNKNOWN})" if UNKNOWN in outcome.answers.names else UNKNOWN
+    return Facet(codes, [*outcome.answers.names, unknown], [*(each.color for each in classes), GRAY])
 
 
 def status_facet(outcome: Outcome) -> Facet:

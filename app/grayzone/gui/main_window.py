@@ -65,7 +65,9 @@ class MainWindow(QMainWindow):
         from grayzone.project import Project
 
         project = Project.open(path, labeler=preferences.get("labeler"))
-        self.close_project()
+        if not self.close_project():
+            project.close()
+            return
         self.workspace = Workspace(project, self.commands, new=new)
         self.commands.bind(self.workspace, close=self.close_project)
         self._pages.setCurrentIndex(self._pages.addWidget(self.workspace))
@@ -73,20 +75,23 @@ class MainWindow(QMainWindow):
         self.setWindowTitle(f"{path.stem} — Grayzone")
         preferences.remember_project(project.path)
 
-    def close_project(self) -> None:
+    def close_project(self) -> bool:
         if self.workspace is not None:
-            self.workspace.shut()
+            if not self.workspace.shut():
+                return False
             self._pages.removeWidget(self.workspace)
             self.workspace.deleteLater()
             self.workspace = None
         self.commands.release(keep=self)
         self.start_screen.refresh()
         self.setWindowTitle("Grayzone")
+        return True
 
     def closeEvent(self, event: QCloseEvent) -> None:
         preferences.put("geometry", bytes(self.saveGeometry().data()).hex())
-        self._demo_task.abandon()
-        self.close_project()
+        event.setAccepted(self.close_project())
+        if event.isAccepted():
+            self._demo_task.abandon()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))

@@ -1,12 +1,9 @@
 """Which response is being read, which came before, and which comes next."""
 
-from contextlib import suppress
-
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from grayzone.arrays import Bools
-from grayzone.errors import GrayzoneError
 from grayzone.gui.scope import Scope
 from grayzone.gui.session import Session
 
@@ -72,9 +69,7 @@ class Navigator(QObject):
     def save_place(self) -> None:
         if not self._place_saved:
             self._place_saved = True
-            # Reading a read-only project should not raise an error at every step.
-            with suppress(GrayzoneError):
-                self._session.bench.database.store_setting(self._bookmark_key, str(self.row))
+            self._session.remember(self._bookmark_key, str(self.row))
 
     def _resume(self) -> None:
         self.save_place()

@@ -8,13 +8,19 @@ from PySide6.QtCore import QObject, Signal
 from grayzone.arrays import Bools, Ints
 from grayzone.gui.facets import OUTCOME_FACETS, Facet, column_facet
 from grayzone.gui.session import Session
+from grayzone.sources.table import counted
+from grayzone.store.responses import FILE_COLUMN
 
 # The prefix keeps an input column called "Label" apart from our own facet.
 _COLUMN = "column:"
 
 
+def column_title(name: str) -> str:
+    return "File" if name == FILE_COLUMN else name
+
+
 def facet_title(key: str) -> str:
-    return key.removeprefix(_COLUMN)
+    return column_title(key.removeprefix(_COLUMN))
 
 
 def search_pattern(query: str) -> re.Pattern[str]:
@@ -60,7 +66,7 @@ class Scope(QObject):
             if key in OUTCOME_FACETS:
                 self._facets[key] = OUTCOME_FACETS[key](self._session.outcome)
             else:
-                self._facets[key] = column_facet(self._session.responses.column(facet_title(key)))
+                self._facets[key] = column_facet(self._session.responses.column(key.removeprefix(_COLUMN)))
         return self._facets[key]
 
     def shown_ignoring(self, ignored: str | None) -> Bools:
@@ -76,9 +82,9 @@ class Scope(QObject):
         self._narrow()
 
     def search(self, query: str) -> None:
-        """Show the rows whose response or prompt contains `query`, or whose id is `query`."""
+        """Show the rows whose response, prompt or note contains `query`, or whose id is `query`."""
         self.query = query
-        responses = self._session.responses
+        responses, question = self._session.responses, self._session.bench.question
 
         def find() -> Bools:
             found = search_pattern(query).search
@@ -86,11 +92,15 @@ class Scope(QObject):
             in_row = [
                 bool(found(p)) or i == query for p, i in zip(responses.prompts, responses.ids, strict=True)
             ]
+            in_text[[row for row, note in question.notes().items() if found(note)]] = True
             return np.asarray(in_text | in_row)
 
         def take(matches: Bools) -> None:
             self._matches = matches
             self._narrow()
+            if query:
+                found = counted(int(self.shown.sum()), "response")
+                self._session.announced.emit(f"Found “{query}” in {found}. Esc clears the search.")
 
         self._search.run(find, take)
 

@@ -1,11 +1,12 @@
 """An open project as the window sees it: the latest outcome, kept fresh off the UI thread."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from grayzone.analysis.outcome import Outcome
+from grayzone.errors import GrayzoneError
 from grayzone.gui.tasks import LatestTask
 from grayzone.project import Project
 
@@ -46,6 +47,11 @@ class Session(QObject):
         """Edit the project. What shows afterward is read from the file, so it is what was saved."""
         yield self.project
         self._catch_up()
+
+    def remember(self, key: str, value: str) -> None:
+        """Keep a place for the next opening. In a read-only project that is not worth an error."""
+        with suppress(GrayzoneError):
+            self.bench.database.store_setting(key, value)
 
     def refit(self) -> None:
         question, answers = self._question_id, self.outcome.answers

@@ -1,12 +1,13 @@
 """Short work on a thread, where the newest request wins."""
 
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QCoreApplication, QEventLoop, QObject, Signal
 
 Result = TypeVar("Result")
 
@@ -39,6 +40,12 @@ class LatestTask(QObject):
         """`work` must not touch widgets. By default its error goes to the application's error dialog."""
         self._waiting = work, on_done, on_error
         self._start_waiting()
+
+    def wait(self) -> None:
+        """Block until all that was asked for is done and delivered."""
+        while self.busy:
+            QCoreApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+            time.sleep(0.01)
 
     def abandon(self) -> None:
         """Drop all results from now on, because what they were for is closing."""

@@ -1,5 +1,6 @@
 """One open project: its tabs, its status line, and the commands that concern it as a whole."""
 
+import re
 from pathlib import Path
 
 from PySide6.QtWidgets import QStatusBar, QTabWidget, QWidget
@@ -55,12 +56,18 @@ class Workspace(QWidget):
     def take_focus(self) -> None:
         self.map_tab.setFocus()
 
-    def shut(self) -> None:
+    def shut(self) -> bool:
+        """Finish what is being written and close the project, unless the user would rather stay."""
         try:
-            self.map_tab.shut()
-        finally:
-            self.maps.job.stop()
-            self.session.close()
+            self.map_tab.reader.note.save()
+        except GrayzoneError as error:
+            if not dialogs.confirm(self, f"A note is not saved yet. {error}", "Close without it"):
+                return False
+        self._export_task.wait()
+        self.map_tab.shut()
+        self.maps.job.stop()
+        self.session.close()
+        return True
 
     def _show_tally(self) -> None:
         scope, total = self.map_tab.scope, len(self.session.responses)
@@ -78,14 +85,18 @@ class Workspace(QWidget):
 
     def _export(self) -> None:
         self.map_tab.reader.note.save()
-        if path := self._ask_output("Export labels", "-labeled.csv", {".csv": "CSV"}):
+        project = self.session.project
+        # An export holds one question's labels, so its name says which where there is a choice.
+        words = (
+            re.findall(r"\w+", project.question.lower())[:5] if len(project.questions) > 1 else ["labeled"]
+        )
+        if path := self._ask_output("Export labels", f"-{'-'.join(words)}.csv", {".csv": "CSV"}):
             self.message.setText("Exporting…")
 
             def failed(error: Exception) -> None:
                 self.message.setText("Nothing was exported.")
                 raise error
 
-            project = self.session.project
             self._export_task.run(lambda: str(project.export(path)), self.message.setText, failed)
 
     def _save_picture(self) -> None:

@@ -103,7 +103,9 @@ class Atlas:
         if view not in VIEWS:
             raise GrayzoneError(f"There is no map {view!r}. The maps are: {', '.join(VIEWS)}.")
         if view == TOPIC:
-            self._embed(model or self.embedding_model, progress, download)
+            # A project may be anyone's, so a model that it names but has no vectors from is not fetched.
+            own = self.embedding_model if self.embeddings() else embedding.DEFAULT_MODEL
+            self._embed(model or own, progress, download)
         if self.finished_map(view) or (vectors := self.vectors(view)) is None:
             return
         progress(f"Laying out the {view} map", 0, 0)

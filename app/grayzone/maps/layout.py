@@ -39,7 +39,7 @@ def umap_layout(vectors: Floats) -> Floats:
         warnings.filterwarnings("ignore", "precomputed_knn|n_jobs value")
         reducer = umap.UMAP(
             n_neighbors=indices.shape[1],
-            min_dist=0.25,
+            min_dist=0.5,
             metric="cosine",
             precomputed_knn=(indices, distances),
             # Starting from the provisional layout keeps things roughly where the analyst saw them.

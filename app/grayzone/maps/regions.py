@@ -39,8 +39,15 @@ def name_by_subject(texts: Sequence[str], xy: Floats) -> list[Region]:
 
 def _opening_phrases(text: str) -> set[Phrase]:
     opening = tokens(text[:300])[:24]
-    spans = (opening[at : at + size] for size in (2, 3, 4, 5) for at in range(len(opening) - size + 1))
-    return {tuple(span) for span in spans if _is_word(span[0]) and _is_word(span[-1]) and "." not in span}
+    spans = ((at, opening[at : at + size]) for size in (2, 3, 4, 5) for at in range(len(opening) - size + 1))
+    return {tuple(span) for at, span in spans if _can_name(span, is_start=at == 0)}
+
+
+def _can_name(span: list[str], *, is_start: bool) -> bool:
+    """Whether a span says something: “i cannot” does as a response's first words, but never “of the”."""
+    telling = sum(_is_word(token) and token not in ENGLISH_STOP_WORDS for token in span)
+    whole = _is_word(span[0]) and _is_word(span[-1]) and "." not in span
+    return whole and (is_start or (telling > 0 and len(span) + telling > 3))
 
 
 def _content_words(text: str) -> set[Phrase]:

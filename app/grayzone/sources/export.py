@@ -38,7 +38,7 @@ class Exported:
 
 
 def is_export_column(name: str) -> bool:
-    return name in _OWN_COLUMNS or name.startswith("gz_p_")
+    return name in _OWN_COLUMNS or name.startswith(("gz_p_", "gz_score_"))
 
 
 def write_table(frame: "pd.DataFrame", path: Path, *, exact: bool) -> Exported:

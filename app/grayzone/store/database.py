@@ -1,9 +1,11 @@
 """The connection to a project file: its format check, transactions and errors."""
 
+import getpass
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from datetime import UTC, datetime
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -28,7 +30,7 @@ _CAUSES = {
 
 
 class Database:
-    """One connection, which threads may share.
+    """One connection, which threads may share. Edits through it are recorded as made by `author`.
 
     The rollback journal is used rather than WAL so that the project is one complete file at all
     times: a copy made while it is open holds every label, and network drives work.
@@ -36,6 +38,7 @@ class Database:
 
     def __init__(self, path: Path, shown_as: Path | None = None) -> None:
         self.path = path.resolve()
+        self.author = _login_name()
         self._name = shown_as or path
         self._lock = threading.RLock()
         self._closed = False
@@ -165,3 +168,14 @@ def is_database(path: Path) -> bool:
     """Whether a file is SQLite's, since a project can be given any name."""
     with file_errors(f"read {path}"), path.open("rb") as file:
         return file.read(16) == b"SQLite format 3\0"
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def _login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # A container's user may have no name.
+        return "analyst"

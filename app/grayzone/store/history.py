@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from grayzone.store.answers import Answers, Label, LabelClass, Source
-from grayzone.store.database import Database
+from grayzone.store.database import Database, now
 
 _IN_FORCE = "steps.question = ? AND steps.state IN ('fixed', 'done')"
 
@@ -30,15 +30,16 @@ class StepWriter:
     def new_class_id(self) -> int:
         return int(self._database.value("SELECT coalesce(max(class), 0) + 1 FROM class_edits"))
 
-    def put_class(self, edited: LabelClass, *, deleted: bool = False) -> None:
+    def put_class(self, edited: LabelClass, *, deleted: bool = False, heir: int | None = None) -> None:
         self._database.execute(
-            "INSERT INTO class_edits VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO class_edits VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
             self._step,
             edited.id,
             edited.name,
             edited.definition,
             edited.color,
             deleted,
+            heir,
         )
 
     def put_labels(self, labels: Iterable[Label]) -> None:
@@ -89,9 +90,11 @@ class History:
                 "UPDATE steps SET state = 'dropped' WHERE question = ? AND state = 'undone'", self._question
             )
             step = self._database.execute(
-                "INSERT INTO steps VALUES (NULL, ?, ?, ?)",
+                "INSERT INTO steps VALUES (NULL, ?, ?, ?, ?, ?)",
                 self._question,
                 summary,
+                self._database.author,
+                now(),
                 "fixed" if fixed else "done",
             )
             yield StepWriter(self._database, step)
@@ -111,11 +114,11 @@ class History:
 
     def _top(self, state: str) -> list[tuple[int, str]]:
         order = "DESC" if state == "done" else "ASC"
-        return self._database.query(
-            f"SELECT id, summary FROM steps WHERE question = ? AND state = ? ORDER BY id {order} LIMIT 1",
-            self._question,
-            state,
-        )
+        sql = f"SELECT id, summary, author FROM steps WHERE question = ? AND state = ? ORDER BY id {order}"
+        return [
+            (step, summary if author == self._database.author else f"{summary} (by {author})")
+            for step, summary, author in self._database.query(f"{sql} LIMIT 1", self._question, state)
+        ]
 
     def _move(self, old_state: str, new_state: str) -> Step | None:
         with self._database.transaction():

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 from itertools import chain
 
 from grayzone.errors import GrayzoneError
 from grayzone.store.answers import PALETTE, Label, LabelClass, Source
-from grayzone.store.database import Database
+from grayzone.store.database import Database, now
 from grayzone.store.history import History, StepWriter
 
 
@@ -92,20 +91,22 @@ class Question:
             return
         with self._database.transaction():
             classes = {label_class.name: label_class for label_class in self.classes}
-            now = _now()
+            given_at = now()
             with self.history.step(summary, fixed=fixed) as step:
                 for name in sorted({label.name for label in labels} - classes.keys()):
                     classes[name] = _add_class(step, list(classes.values()), name, "", None)
-                step.put_labels(Label(x.row, classes[x.name].id, x.source, x.labeler, now) for x in labels)
+                step.put_labels(
+                    Label(x.row, classes[x.name].id, x.source, x.labeler, given_at) for x in labels
+                )
 
     def unlabel(self, rows: Sequence[int], labeler: str) -> int:
         with self._database.transaction():
             labels = self.history.answers().labels
             rows = [row for row in rows if labels[row] >= 0]
             if rows:
-                now = _now()
+                given_at = now()
                 with self.history.step(f"Clear the label of {_rows_in_words(rows)}") as step:
-                    step.put_labels(Label(row, None, Source.HAND, labeler, now) for row in rows)
+                    step.put_labels(Label(row, None, Source.HAND, labeler, given_at) for row in rows)
         return len(rows)
 
     def notes(self) -> dict[int, str]:
@@ -117,7 +118,8 @@ class Question:
 
     def set_note(self, row: int, text: str) -> None:
         if text:
-            self._database.execute("INSERT OR REPLACE INTO notes VALUES (?, ?, ?)", self.id, row, text)
+            sql = "INSERT OR REPLACE INTO notes VALUES (?, ?, ?, ?)"
+            self._database.execute(sql, self.id, row, text, self._database.author)
         else:
             self._database.execute("DELETE FROM notes WHERE question = ? AND row = ?", self.id, row)
 
@@ -137,7 +139,7 @@ class Question:
             orphans = [label for label in self.history.labels().values() if label.class_id == removed.id]
             with self.history.step(summary) as step:
                 step.put_labels(replace(label, class_id=heir) for label in orphans)
-                step.put_class(removed, deleted=True)
+                step.put_class(removed, deleted=True, heir=heir)
 
 
 def _add_class(
@@ -161,7 +163,3 @@ def _check_class(edited: LabelClass, classes: Sequence[LabelClass]) -> None:
 
 def _rows_in_words(rows: Sequence[int]) -> str:
     return f"row {rows[0]}" if len(rows) == 1 else f"{len(rows):,} rows"
-
-
-def _now() -> str:
-    return datetime.now(UTC).isoformat(timespec="seconds")

@@ -46,12 +46,15 @@ class Questions:
                 sql = "UPDATE questions SET title = ? WHERE id = ?"
                 self._database.execute(sql, self._unused(title), self.current.id)
 
-    def switch(self, title_or_preset: str) -> None:
-        title = presets().get(title_or_preset, {}).get("title", title_or_preset)
+    def switch(self, title_or_preset: str, *, remember: bool = True) -> None:
+        title = title_or_preset
+        if title not in self.titles and title in presets():
+            title = presets()[title]["title"]
         question_id = self._database.value("SELECT id FROM questions WHERE title = ?", title)
         if question_id is None:
             raise GrayzoneError(f"There is no question {title!r}. The questions are: {self.titles}.")
-        self._database.store_setting("question", str(question_id))
+        if remember:
+            self._database.store_setting("question", str(question_id))
         self.current = Question(self._database, question_id, self._row_count)
 
     def _unused(self, title: str) -> str:

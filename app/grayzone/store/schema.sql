@@ -40,6 +40,8 @@ CREATE TABLE steps (
     id       INTEGER PRIMARY KEY AUTOINCREMENT,
     question INTEGER NOT NULL REFERENCES questions,
     summary  TEXT NOT NULL,
+    author   TEXT NOT NULL,
+    made_at  TEXT NOT NULL,  -- ISO 8601, UTC
     -- fixed: in force and beyond undo. done: in force. undone: can be redone. dropped: history only.
     state    TEXT NOT NULL
 );
@@ -52,7 +54,8 @@ CREATE TABLE class_edits (
     name       TEXT NOT NULL,
     definition TEXT NOT NULL,
     color      TEXT NOT NULL,
-    deleted    INTEGER NOT NULL
+    deleted    INTEGER NOT NULL,
+    heir       INTEGER            -- the class that a deleted one was merged into
 );
 
 CREATE TABLE labels (
@@ -70,6 +73,7 @@ CREATE TABLE notes (
     question INTEGER NOT NULL REFERENCES questions,
     row      INTEGER NOT NULL REFERENCES responses,
     text     TEXT NOT NULL,
+    author   TEXT NOT NULL,
     PRIMARY KEY (question, row)
 );
 

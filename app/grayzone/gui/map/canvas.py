@@ -111,6 +111,11 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             self.annotations.current, self.annotations.neighbors = self._xy[point], self._xy[neighbors]
             self.annotations.update()
 
+    def reveal(self, point: int) -> None:
+        """Pan to a point that is out of sight."""
+        if len(self._xy) and not self.view.viewRect().contains(at := QPointF(*map(float, self._xy[point]))):
+            self.view.translateBy(at - self.view.viewRect().center())
+
     def set_tool(self, tool: int) -> None:
         self.view.tool = tool
         self.viewport().setCursor(Qt.CursorShape.ArrowCursor if tool == PAN else Qt.CursorShape.CrossCursor)

@@ -33,7 +33,7 @@ class Maps(QObject):
         self._loader = session.new_task()
         self._loaded: dict[str, Map | None] = {}
         self._working_on = BEHAVIOR
-        self.view = BEHAVIOR
+        self.view = TOPIC if session.bench.database.setting("view") == TOPIC else BEHAVIOR
         self.problems: dict[str, str] = {}
         self.job = Job(self)
         self.job.done.connect(self._finished)
@@ -47,6 +47,7 @@ class Maps(QObject):
 
     def show(self, view: str) -> None:
         self.view = view
+        self._session.remember("view", view)
         self.changed.emit()
 
     def compute(self, view: str) -> None:

@@ -62,6 +62,7 @@ class MapPane(QWidget):
             region_names=self.canvas.toggle_region_names,
         )
         neighbors.changed.connect(self._show_current)
+        navigator.moved.connect(lambda: self.canvas.reveal(session.responses.point_of_row[navigator.row]))
         scope.chosen.connect(self._show_query)
 
     def redraw(self) -> None:
@@ -95,7 +96,7 @@ class MapPane(QWidget):
         self.views = Choice(["Behavior", "Topic"], ["Group by what the model did  V", "Group by subject  V"])
         self.views.chosen.connect(lambda index: self._maps.show(VIEWS[index]))
         self.search = named(QLineEdit(placeholderText="Search", clearButtonEnabled=True), "Search")
-        self.search.setToolTip("Find text in responses and prompts, or an id")
+        self.search.setToolTip("Find text in responses, prompts and notes, or an id")
         self.search.setMinimumWidth(110)
         self._typing = QTimer(self, singleShot=True, interval=150)
         self._typing.timeout.connect(lambda: self._scope.search(self.search.text()))

@@ -44,7 +44,6 @@ class MapTab(QWidget):
 
     def shut(self) -> None:
         self._redraw.stop()
-        self.reader.note.save()
         self.navigator.save_place()
         for name, splitter in self._splitters.items():
             preferences.put(name, bytes(splitter.saveState().data()).hex())

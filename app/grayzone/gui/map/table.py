@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QTableView
 from grayzone.arrays import Ints
 from grayzone.gui import facets, theme
 from grayzone.gui.navigator import Navigator
-from grayzone.gui.scope import Scope
+from grayzone.gui.scope import Scope, column_title
 from grayzone.gui.session import Session
 from grayzone.gui.text import one_line, plain_tooltip
 from grayzone.gui.widgets import style_table, swatch
@@ -56,7 +56,7 @@ class RowsModel(QAbstractTableModel):
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
         wanted = orientation == Qt.Orientation.Horizontal and role == Qt.ItemDataRole.DisplayRole
-        return one_line(self._titles[section], 40) if wanted else None
+        return one_line(column_title(self._titles[section]), 40) if wanted else None
 
     def data(self, index: _Index, role: int = 0) -> Any:
         row, column = int(self.rows[index.row()]), index.column()

@@ -93,18 +93,20 @@ class ClassEditor(QDialog):
     def list_merges(self, merged: ClassRow) -> None:
         menu = merged.merge.menu()
         menu.clear()
-        for other in self._session.project.classes:
-            if other.id != merged.class_id:
-                menu.addAction(plain_caption(other.name), partial(self.remove, merged, other.name))
+        for other in self.rows:
+            if other is not merged:
+                menu.addAction(plain_caption(other.name.text()), partial(self.remove, merged, other))
 
-    def remove(self, removed: ClassRow, heir: str | None) -> None:
+    def remove(self, removed: ClassRow, heir: ClassRow | None) -> None:
         name = self._class_of(removed).name
         self._save_others(removed)
         with self._session.editing() as project:
             if heir is None:
                 project.delete_class(name)
             else:
-                project.merge_class(name, heir)
+                project.merge_class(name, self._class_of(heir).name)
+        step = self._session.bench.question.history.next_undo()
+        self._session.announced.emit(f"Done: {step}. Undo takes it back.")
         self._rebuild()
 
     def _save_others(self, excepted: ClassRow | None = None) -> None:

@@ -7,7 +7,7 @@ from grayzone.gui import facets, theme
 from grayzone.gui.map.neighbors import Neighbors
 from grayzone.gui.navigator import Navigator
 from grayzone.gui.reader.opinions import Opinions
-from grayzone.gui.scope import Scope
+from grayzone.gui.scope import Scope, column_title
 from grayzone.gui.session import Session
 from grayzone.gui.text import excerpt, one_line, plain_tooltip
 from grayzone.gui.widgets import named, swatch
@@ -49,7 +49,9 @@ class Details(QTabWidget):
         if isinstance(page, QPlainTextEdit):
             cells = {**responses[row].cells, "gz_file": responses[row].file}
             lines = (
-                f"{name}: {excerpt(cells[name], 2000)}" for name in responses.other_columns if name in cells
+                f"{column_title(name)}: {excerpt(cells[name], 2000)}"
+                for name in responses.other_columns
+                if name in cells
             )
             self.columns.setPlainText("\n".join(lines))
         elif page is self.twins:

@@ -103,9 +103,9 @@ class ReaderPanel(QWidget):
         self.details.refresh()
         weighed = self.details.opinions.show_row(outcome, at)
         highlights = [(_phrase_pattern(phrase), theme.data_color(color, 50)) for phrase, color in weighed]
-        if self._scope.query:
-            highlights.append((search_pattern(self._scope.query), theme.data_color("#F0E442", 130)))
-        self.transcript.highlight(highlights)
+        query = self._scope.query
+        found = [(search_pattern(query), theme.data_color("#F0E442", 130))] if query else []
+        self.transcript.highlight(highlights, found)
 
 
 def _phrase_pattern(phrase: str) -> re.Pattern[str]:

@@ -1,7 +1,9 @@
 """The prompt and the response, as plain text."""
 
 from collections.abc import Iterable
+from itertools import islice
 from re import Pattern
+from typing import TypeAlias
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QColor, QFont, QShowEvent, QTextBlockFormat, QTextCharFormat, QTextCursor
@@ -14,6 +16,8 @@ from grayzone.store.responses import Response
 # Laying out a megabyte takes seconds, so the rest of a huge text is shown on request.
 _CHARACTERS_AT_ONCE = 20_000
 _MOST_HIGHLIGHTS = 200
+
+Highlights: TypeAlias = Iterable[tuple[Pattern[str], QColor]]
 
 
 class Transcript(QTextEdit):
@@ -47,11 +51,13 @@ class Transcript(QTextEdit):
         hidden = self.cursorRect(start).top() - self.viewport().height() // 2
         self.verticalScrollBar().setValue(max(0, hidden))
 
-    def highlight(self, patterns: Iterable[tuple[Pattern[str], QColor]]) -> None:
+    def highlight(self, in_response: Highlights, anywhere: Highlights) -> None:
         text = self.toPlainText()
+        response_start = len(text.encode("utf-16-le")[: 2 * self._response_start].decode("utf-16-le"))
+        searches = [*((*each, response_start) for each in in_response), *((*each, 0) for each in anywhere)]
         selections = []
-        for pattern, color in patterns:
-            for match, _ in zip(pattern.finditer(text), range(_MOST_HIGHLIGHTS), strict=False):
+        for pattern, color, start in searches:
+            for match in islice(pattern.finditer(text, start), _MOST_HIGHLIGHTS):
                 cursor = QTextCursor(self.document())
                 cursor.setPosition(_qt_length(text[: match.start()]))
                 cursor.setPosition(_qt_length(text[: match.end()]), QTextCursor.MoveMode.KeepAnchor)
