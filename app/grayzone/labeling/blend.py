@@ -1,16 +1,18 @@
 """Turns the members' scores into calibrated probabilities, by how well they predict held-out labels."""
 
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import log_softmax
+from scipy.special import expit, log_softmax
 
 from grayzone.arrays import Floats
 from grayzone.labeling.examples import Examples
 
 # Mass this small is a faint echo, which should not count like the word of a near neighbor.
 _FAINT_MASS = 0.05
+_SHARPENING = 0.4
 
 
 class Scores(NamedTuple):
@@ -27,12 +29,12 @@ class Scores(NamedTuple):
 
 
 # In the order of `Scores`. The lower bounds give every member a say.
-_USUAL_STRENGTHS = np.array([0.2, 0.1, 4.0, 0.0])
+_USUAL_STRENGTHS = np.array([0.3, 0.1, 5.0, 0.0])
 _SPREADS = np.array([0.2, 0.1, 2.0, 0.5])
 _BOUNDS = [(0.02, None), (0.01, None), (0.2, None), (-1, 1)]
 
 
-def fit_strengths(held_out: Scores, examples: Examples) -> Floats:
+def _fit_strengths(held_out: Scores, examples: Examples) -> Floats:
     """The multiplier of each term that makes the held-out labels likeliest, under a Gaussian prior."""
     # Nothing could have predicted the only label of a class.
     usable = np.bincount(examples.classes)[examples.classes] > 1
@@ -52,10 +54,38 @@ def fit_strengths(held_out: Scores, examples: Examples) -> Floats:
     return np.asarray(_USUAL_STRENGTHS + found.x * _SPREADS)
 
 
-def blend(scores: Scores, strengths: Floats) -> Floats:
-    """(n, n_classes) probabilities; zero for a class without labels."""
-    logits = np.tensordot(strengths, np.array(scores.terms()), 1)
-    return as_shares(np.exp(logits - logits.max(axis=1, keepdims=True)) * (scores.class_masses > 1e-9))
+@dataclass(frozen=True)
+class Blend:
+    """A product of the members' opinions, hedged with the classes' shares of the labels."""
+
+    strengths: Floats
+    selection: float
+    """How many times clearer the usual row is than the usual labeled one; 1 if they were picked at random."""
+    trust: float
+    """The probability that the text predicts the labels at all."""
+
+    def probabilities(self, scores: Scores) -> Floats:
+        """(n, n_classes); zero for a class without labels."""
+        logits = np.tensordot(self.strengths, np.array(scores.terms()), 1)
+        shares = as_shares(np.exp(logits - logits.max(axis=1, keepdims=True)) * (scores.class_masses > 1e-9))
+        # Labels from the queue are the close calls, so strengths fitted to them understate the clear rows.
+        clarity = shares.max(axis=1, keepdims=True)
+        shares = as_shares(shares ** (self.selection ** (_SHARPENING * clarity)))
+        return self.trust * shares + (1 - self.trust) * as_shares(scores.class_masses)
+
+    def linear_alone(self, scores: Scores) -> Floats:
+        """The probabilities with the other two members silenced."""
+        return replace(self, strengths=self.strengths * [0, 0, 1, 1]).probabilities(scores)
+
+
+def fit_blend(scores: Scores, held_out: Scores, examples: Examples, support: float) -> Blend:
+    """`scores` are of all rows and `held_out` of the examples; `support` is the weighting's."""
+    selection = _mean_lead(scores.linear) / _mean_lead(held_out.linear)
+    return Blend(_fit_strengths(held_out, examples), float(np.clip(selection, 1, 3)), expit(support))
+
+
+def _mean_lead(linear: Floats) -> float:
+    return float(np.diff(np.partition(linear, -2, axis=1)[:, -2:]).mean()) + 1e-9
 
 
 def as_shares(masses: Floats) -> Floats:

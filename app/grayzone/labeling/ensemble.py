@@ -5,7 +5,7 @@ import numpy as np
 from grayzone.arrays import Floats
 from grayzone.labeling import linear
 from grayzone.labeling.bayes import Bayes
-from grayzone.labeling.blend import Scores, blend, fit_strengths
+from grayzone.labeling.blend import Scores, fit_blend
 from grayzone.labeling.evidence import Evidence
 from grayzone.labeling.examples import Examples
 from grayzone.labeling.propagation import spread, spread_held_out
@@ -27,8 +27,10 @@ class Ensemble:
         self._is_exact = len(sample) == len(examples)
 
         similarities = np.array([view.similarities(sample.rows) for view in self._views])
-        few = sample.sample(_MOST_TO_WEIGH_VIEWS)
-        among_few = similarities if len(few) == len(sample) else similarities[:, few[:, None], few].copy()
+        # Twins that agree would make the labels look free of noise.
+        distinct = sample.without_twins()
+        few = distinct[sample.take(distinct).sample(_MOST_TO_WEIGH_VIEWS)]
+        among_few = similarities if len(few) == len(sample) else similarities.take(few, 1).take(few, 2)
         prior_weights = np.array([view.prior_weight for view in self._views])
         self.weighting = weigh_views(among_few, prior_weights, sample.take(few))
 
@@ -40,16 +42,16 @@ class Ensemble:
             linear_held_out,
             sample.masses.sum(axis=0) - sample.masses,
         )
-        self.strengths = fit_strengths(self._left_out, sample)
 
         if not self._is_exact:
             self.bayes, duals = self._train_at_scale(examples)
         self.scores = self._score(examples, self.bayes, duals)
+        self.blend = fit_blend(self.scores, self._left_out, sample, self.weighting.support)
 
     def held_out(self) -> Floats:
         """(n_examples, n_classes): the blend without each label, at the same view weights and strengths."""
         if self._is_exact:
-            return blend(self._left_out, self.strengths)
+            return self.blend.probabilities(self._left_out)
         examples = self._examples
         shuffled = np.random.default_rng(0).permutation(len(examples))
         folds = np.empty_like(shuffled)
@@ -59,7 +61,7 @@ class Ensemble:
         probabilities = np.zeros_like(examples.masses)
         for fold in range(_FOLDS):
             known = examples.take(folds != fold)
-            blended = blend(self._score(known, *self._train_at_scale(known)), self.strengths)
+            blended = self.blend.probabilities(self._score(known, *self._train_at_scale(known)))
             probabilities[folds == fold] = blended[examples.rows[folds == fold]]
         return probabilities
 

@@ -44,6 +44,10 @@ class Examples:
         rows, points = self.rows[chosen], self.points[chosen]
         return type(self)(rows, points, self.classes[chosen], self.weights[chosen], self.class_ids)
 
+    def without_twins(self) -> Ints:
+        """Sorted positions of one example for each pair of a point and a class."""
+        return np.sort(np.unique(self.points * len(self.class_ids) + self.classes, return_index=True)[1])
+
     def sample(self, size: int) -> Ints:
         """Sorted positions of at most `size` examples: a few of every class, then the heavier by preference."""
         if len(self) <= size:

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import softmax
 
 from grayzone.arrays import Bools, Floats, Ints
-from grayzone.labeling.blend import as_shares, blend
+from grayzone.labeling.blend import as_shares
 from grayzone.labeling.ensemble import Ensemble
 from grayzone.labeling.evidence import Evidence
 from grayzone.labeling.examples import Examples
@@ -47,7 +47,7 @@ class Prediction:
         members = {
             "Propagation": as_shares(scores.arrived),
             "Naive Bayes": softmax(scores.bayes, axis=1),
-            "Linear model": blend(scores, self._ensemble.strengths * [0, 0, 1, 1]),
+            "Linear model": self._ensemble.blend.linear_alone(scores),
         }
         return {name: _widen(shares, self._examples, self._class_count) for name, shares in members.items()}
 
@@ -96,7 +96,7 @@ def fit(evidence: Evidence, labels: Ints, class_count: int, bulk: Bools | None =
         ensemble, shares = None, as_shares(spread(evidence.graph, examples))[evidence.point_of_row]
     else:
         ensemble = Ensemble(evidence, examples)
-        shares = blend(ensemble.scores, ensemble.strengths)
+        shares = ensemble.blend.probabilities(ensemble.scores)
     return Prediction(_widen(shares, examples, class_count), evidence, examples, ensemble)
 
 

@@ -25,6 +25,8 @@ class Weighting:
 
     views: Floats
     noise: float
+    support: float = 0.0
+    """The log of how much likelier the labels are under these weights than if the text said nothing."""
 
     def covariance(self, similarities: Floats, label_weights: Floats) -> Floats:
         """Of the examples' labels, from their (n_views, n, n) similarities. A light label is a noisy one."""
@@ -62,10 +64,19 @@ def weigh_views(similarities: Floats, prior_weights: Floats, examples: Examples)
         value = outputs * (len(examples) * np.log(misfit) + log_determinant) + deviations @ deviations
         return value / 2, step * (outputs / 2 * np.append(by_view, by_noise) + deviations / spreads)
 
-    bounds = [(-4 / step, 6 / step)] * len(prior)
+    bounds = [(-4 / step, 4 / step)] * len(prior_weights) + [(-1 / step, 6 / step)]
     options = {"maxfun": _EVALUATIONS, "ftol": 1e-5, "gtol": 0.1}
     found = minimize(cost, np.zeros(len(prior)), jac=True, method="L-BFGS-B", bounds=bounds, options=options)
-    return weighting_at(found.x)
+    best = weighting_at(found.x)
+    return Weighting(best.views, best.noise, outputs * _cost_without_views(targets, examples) - found.fun)
+
+
+def _cost_without_views(targets: Floats, examples: Examples) -> float:
+    """The negative log likelihood of each output under noise and an intercept alone."""
+    weights = examples.weights
+    stiffness = 1 + INTERCEPT * weights.sum()
+    misfit = weights @ (targets**2).sum(axis=1) - INTERCEPT * ((weights @ targets) ** 2).sum() / stiffness
+    return float(len(examples) * np.log(misfit + 1e-9) + np.log(stiffness) - np.log(weights).sum()) / 2
 
 
 def invert(covariance: Floats) -> tuple[Floats, float]:
