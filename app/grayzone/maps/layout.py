@@ -39,7 +39,8 @@ def umap_layout(vectors: Floats) -> Floats:
         warnings.filterwarnings("ignore", "precomputed_knn|n_jobs value")
         reducer = umap.UMAP(
             n_neighbors=indices.shape[1],
-            min_dist=0.5,
+            # Many points need more room within a cluster, or they hide each other.
+            min_dist=0.15 if len(vectors) < 1000 else 0.45,
             metric="cosine",
             precomputed_knn=(indices, distances),
             # Starting from the provisional layout keeps things roughly where the analyst saw them.
