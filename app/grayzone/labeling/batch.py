@@ -16,6 +16,7 @@ _OPENING_LABELS = 10
 _EXPLORE_EVERY = 5
 _SHARPNESS = 4
 _DOUBT_POWER = 4
+_LEAST_DOUBT = 0.01
 _HEAD_START = 25
 
 
@@ -44,19 +45,25 @@ def pick_batch(
     covered = _sharpen((places @ visited.T).max(axis=1, initial=0))
     payoff = is_doubtful * doubt**_DOUBT_POWER * (alike @ (doubt * twins * is_doubtful))
 
+    def coverage_gain() -> Floats:
+        """How much nearer to a label each pick would bring the project's rows."""
+        return np.asarray((alike - covered).clip(0) @ (twins * is_sampled))
+
     # The model's doubts are worth no more picks than it has had labels to form them.
     trusted_turns = 0 if len(np.unique(labels[labeled])) < 2 else max(len(labeled), _OPENING_LABELS)
     picks: list[int] = []
     for turn in range(min(count, len(pool))):
         number = len(labeled) + turn
-        if number < _OPENING_LABELS or turn >= trusted_turns or number % _EXPLORE_EVERY == 0:
-            gain = (alike - covered).clip(0) @ (twins * is_sampled) * (doubt + 0.01)
+        if turn >= trusted_turns:
+            gain = coverage_gain()
+        elif number < _OPENING_LABELS or number % _EXPLORE_EVERY == 0:
+            gain = coverage_gain() * (doubt + _LEAST_DOUBT)
         else:
             gain = payoff.copy()
         gain[picks] = -1
         pick = int(gain.argmax())
         picks.append(pick)
-        covered = np.maximum(covered, alike[pick])
+        np.maximum(covered, alike[pick], out=covered)
         payoff *= 1 - alike[pick]
     return [int(row) for row in rows[picks]]
 

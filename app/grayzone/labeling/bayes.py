@@ -15,7 +15,6 @@ class Bayes:
 
     def __init__(self, presence: sparse.csr_matrix, examples: Examples) -> None:
         self._presence, self._examples = presence, examples
-        # Smoothing over phrases that no example holds would drown the classes with little text.
         self._model = MultinomialNB(alpha=_SMOOTHING, fit_prior=False).partial_fit(
             presence[examples.points], examples.classes, np.arange(len(examples.class_ids)), examples.weights
         )

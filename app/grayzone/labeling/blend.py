@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
+from scipy.optimize import Bounds, minimize
 from scipy.special import expit, log_softmax
 
 from grayzone.arrays import Floats
@@ -12,7 +12,14 @@ from grayzone.labeling.examples import Examples
 
 # Mass this small is a faint echo, which should not count like the word of a near neighbor.
 _FAINT_MASS = 0.05
-_SHARPENING = 0.4
+
+# The prior on the strengths, in the order of `Scores`. The lower bounds give every member a say.
+_USUAL_STRENGTHS = np.array([0.3, 0.1, 5.0, 0.0])
+_SPREADS = np.array([0.2, 0.1, 2.0, 0.5])
+_LEAST_STRENGTHS = np.array([0.05, 0.02, 0.2, -1])
+
+_MOST_SELECTION = 3.0
+_MIDDLING_CONFIDENCE = 0.67
 
 
 class Scores(NamedTuple):
@@ -22,36 +29,12 @@ class Scores(NamedTuple):
     bayes: Floats
     linear: Floats
     class_masses: Floats
-    """The weight of each class's labels. Going by it alone is the fallback when the text says nothing."""
+    """The weight of each class's labels."""
 
-    def terms(self) -> list[Floats]:
-        return [np.log(self.arrived + _FAINT_MASS), self.bayes, self.linear, np.log(self.class_masses + 1)]
-
-
-# In the order of `Scores`. The lower bounds give every member a say.
-_USUAL_STRENGTHS = np.array([0.3, 0.1, 5.0, 0.0])
-_SPREADS = np.array([0.2, 0.1, 2.0, 0.5])
-_BOUNDS = [(0.02, None), (0.01, None), (0.2, None), (-1, 1)]
-
-
-def _fit_strengths(held_out: Scores, examples: Examples) -> Floats:
-    """The multiplier of each term that makes the held-out labels likeliest, under a Gaussian prior."""
-    # Nothing could have predicted the only label of a class.
-    usable = np.bincount(examples.classes)[examples.classes] > 1
-    terms, masses = np.array(held_out.terms())[:, usable], examples.masses[usable]
-
-    def cost(deviations: Floats) -> tuple[float, Floats]:
-        logs = log_softmax(np.tensordot(_USUAL_STRENGTHS + deviations * _SPREADS, terms, 1), axis=1)
-        excess = np.exp(logs) * masses.sum(axis=1, keepdims=True) - masses
-        value = deviations @ deviations / 2 - np.vdot(logs, masses)
-        return float(value), deviations + np.tensordot(terms, excess, 2) * _SPREADS
-
-    bounds = [
-        ((low - usual) / spread, None if high is None else (high - usual) / spread)
-        for (low, high), usual, spread in zip(_BOUNDS, _USUAL_STRENGTHS, _SPREADS, strict=True)
-    ]
-    found = minimize(cost, np.zeros(len(bounds)), jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-5)
-    return np.asarray(_USUAL_STRENGTHS + found.x * _SPREADS)
+    def terms(self) -> Floats:
+        """(4, n, n_classes), on the scale of log probabilities."""
+        arrived, masses = np.log(self.arrived + _FAINT_MASS), np.log(self.class_masses + 1)
+        return np.array([arrived, self.bayes, self.linear, masses])
 
 
 @dataclass(frozen=True)
@@ -59,18 +42,13 @@ class Blend:
     """A product of the members' opinions, hedged with the classes' shares of the labels."""
 
     strengths: Floats
-    selection: float
-    """How many times clearer the usual row is than the usual labeled one; 1 if they were picked at random."""
-    trust: float
+    trust: float = 1.0
     """The probability that the text predicts the labels at all."""
 
     def probabilities(self, scores: Scores) -> Floats:
         """(n, n_classes); zero for a class without labels."""
-        logits = np.tensordot(self.strengths, np.array(scores.terms()), 1)
-        shares = as_shares(np.exp(logits - logits.max(axis=1, keepdims=True)) * (scores.class_masses > 1e-9))
-        # Labels from the queue are the close calls, so strengths fitted to them understate the clear rows.
-        clarity = shares.max(axis=1, keepdims=True)
-        shares = as_shares(shares ** (self.selection ** (_SHARPENING * clarity)))
+        logits = np.tensordot(self.strengths, scores.terms(), 1)
+        shares = as_shares(np.exp(logits - logits.max(axis=1, keepdims=True)) * (scores.class_masses > 0))
         return self.trust * shares + (1 - self.trust) * as_shares(scores.class_masses)
 
     def linear_alone(self, scores: Scores) -> Floats:
@@ -79,16 +57,37 @@ class Blend:
 
 
 def fit_blend(scores: Scores, held_out: Scores, examples: Examples, support: float) -> Blend:
-    """`scores` are of all rows and `held_out` of the examples; `support` is the weighting's."""
-    selection = _mean_lead(scores.linear) / _mean_lead(held_out.linear)
-    return Blend(_fit_strengths(held_out, examples), float(np.clip(selection, 1, 3)), expit(support))
-
-
-def _mean_lead(linear: Floats) -> float:
-    return float(np.diff(np.partition(linear, -2, axis=1)[:, -2:]).mean()) + 1e-9
+    """`scores` are of all rows and `held_out` of the examples; `support` is the views' log Bayes factor."""
+    strengths, trust = _fit_strengths(held_out, examples), float(expit(support))
+    # The queue serves close calls, and strengths fitted to those understate an otherwise easy task.
+    # Labels picked at random are as clear as any row, and need no correction.
+    selection = np.clip(_mean_lead(scores.linear) / _mean_lead(held_out.linear), 1, _MOST_SELECTION)
+    ease = max(0, Blend(strengths).probabilities(scores).max(axis=1).mean() - _MIDDLING_CONFIDENCE)
+    return Blend(strengths * selection ** (2 * ease * trust), trust)
 
 
 def as_shares(masses: Floats) -> Floats:
     """Rows scaled to sum to one, unless they are all zero."""
     totals = masses.sum(axis=1, keepdims=True)
     return masses / np.where(totals > 0, totals, 1)
+
+
+def _fit_strengths(held_out: Scores, examples: Examples) -> Floats:
+    """The multiplier of each term that makes the held-out labels likeliest, under a Gaussian prior."""
+    # Nothing could have predicted the only label of a class.
+    usable = np.bincount(examples.classes)[examples.classes] > 1
+    terms, masses = held_out.terms()[:, usable], examples.masses[usable]
+
+    def cost(deviations: Floats) -> tuple[float, Floats]:
+        logs = log_softmax(np.tensordot(_USUAL_STRENGTHS + deviations * _SPREADS, terms, 1), axis=1)
+        excess = np.exp(logs) * masses.sum(axis=1, keepdims=True) - masses
+        value = deviations @ deviations / 2 - np.vdot(logs, masses)
+        return float(value), deviations + np.tensordot(terms, excess, 2) * _SPREADS
+
+    bounds = Bounds((_LEAST_STRENGTHS - _USUAL_STRENGTHS) / _SPREADS)
+    found = minimize(cost, np.zeros(len(_SPREADS)), jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-5)
+    return np.asarray(_USUAL_STRENGTHS + found.x * _SPREADS)
+
+
+def _mean_lead(linear: Floats) -> float:
+    return float(np.diff(np.partition(linear, -2, axis=1)[:, -2:]).mean()) + 1e-9

@@ -49,7 +49,7 @@ class Examples:
         return np.sort(np.unique(self.points * len(self.class_ids) + self.classes, return_index=True)[1])
 
     def sample(self, size: int) -> Ints:
-        """Sorted positions of at most `size` examples: a few of every class, then the heavier by preference."""
+        """Sorted positions of at most `size` examples: a few of every class, then mostly heavy ones."""
         if len(self) <= size:
             return np.arange(len(self))
         order = np.argsort(np.random.default_rng(0).exponential(size=len(self)) / self.weights)

@@ -56,9 +56,9 @@ def response_views(
     return {
         "manner": View(normalize(manner), point_of_row, 1.0),
         "behavior": View(behavior, point_of_row, 0.1, behavior),
-        "phrases": View(normalize(phrases.presence), point_of_row, 0.3),
+        "phrases": View(normalize(phrases.presence), point_of_row, 0.4),
         "ending": View(normalize(ending), point_of_row, 0.03),
-        "length": View(_length_bands(documents), point_of_row, 0.05),
+        "length": View(_length_bands(documents), point_of_row, 0.1),
         "words": View(words, point_of_row, 0.1, principal_directions(words, _SKETCH_DIMENSIONS)),
     }
 
@@ -82,7 +82,7 @@ def prompt_views(prompts: Sequence[str], point_of_row: Ints, behavior: Floats) -
         members = sparse.csr_matrix((shared.astype(np.float32), prompt_of_row, np.arange(len(prompts) + 1)))
         siblings = _sibling_behavior(members, behavior[point_of_row])
         views["same prompt"] = View(members, np.arange(len(prompts)), 0.05)
-        views["siblings"] = View(siblings, np.arange(len(prompts)), 0.3)
+        views["siblings"] = View(siblings, np.arange(len(prompts)), 0.45)
     return views
 
 

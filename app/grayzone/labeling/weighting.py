@@ -16,7 +16,7 @@ _PRIOR_NOISE = 0.2
 # Standard deviations of the priors on the logarithms of the weights.
 _VIEW_SPREAD = 1.0
 _NOISE_SPREAD = 1.0
-_EVALUATIONS = 8
+_EVALUATIONS = 5
 
 
 @dataclass(frozen=True)

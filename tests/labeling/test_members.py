@@ -1,0 +1,90 @@
+"""Each member's shortcuts against the long way round."""
+
+import numpy as np
+import pytest
+from scipy import sparse
+from scipy.stats import multivariate_normal
+from sklearn.linear_model import Ridge
+
+from grayzone.labeling import linear, propagation
+from grayzone.labeling.bayes import Bayes
+from grayzone.labeling.examples import Examples
+from grayzone.labeling.weighting import INTERCEPT, Weighting, weigh_views
+
+
+@pytest.fixture
+def examples(corpus, first):
+    return Examples.from_labels(
+        first(30, corpus.manner), corpus.evidence.point_of_row, np.arange(400) % 4 == 0
+    )
+
+
+def without(examples, index):
+    return examples.take(np.arange(len(examples)) != index)
+
+
+def test_propagation_is_the_sum_of_damped_walks(corpus, examples):
+    step = propagation.DAMPING * corpus.evidence.graph.toarray()
+    identity = np.eye(len(step))
+    walks = np.linalg.solve(identity - step, identity - np.linalg.matrix_power(step, propagation.STEPS + 1))
+    expected = walks[:, examples.points] @ examples.masses
+    np.testing.assert_allclose(propagation.spread(corpus.evidence.graph, examples), expected, atol=1e-9)
+
+
+def test_held_out_propagation_and_bayes_equal_refitting(corpus, examples):
+    graph, presence = corpus.evidence.graph, corpus.evidence.phrases.presence
+    arrived, scores = (
+        propagation.spread_held_out(graph, examples),
+        Bayes(presence, examples).held_out_scores(),
+    )
+    for index, point in enumerate(examples.points):
+        others = without(examples, index)
+        np.testing.assert_allclose(arrived[index], propagation.spread(graph, others)[point], atol=1e-9)
+        np.testing.assert_allclose(scores[index], Bayes(presence, others).scores()[point], atol=1e-4)
+
+
+def test_linear_model_is_ridge_regression_on_the_weighted_views(corpus, examples):
+    views = list(corpus.evidence.views.values())
+    weighting = Weighting(np.array([view.prior_weight for view in views]), 0.3)
+    columns = [view.prior_weight**0.5 * sparse.csr_matrix(view.features[view.item_of_row]) for view in views]
+    table = sparse.hstack([*columns, np.full((400, 1), INTERCEPT**0.5)]).toarray()
+
+    def ridge(known):
+        regression = Ridge(alpha=0.3, fit_intercept=False)
+        return regression.fit(table[known.rows], known.one_hot, known.weights).predict(table)
+
+    similarities = np.array([view.similarities(examples.rows) for view in views])
+    duals, held_out = linear.solve_exactly(similarities, weighting, examples)
+    np.testing.assert_allclose(linear.scores(views, weighting, examples, duals), ridge(examples), atol=1e-4)
+    np.testing.assert_allclose(linear.solve_iteratively(views, weighting, examples), duals, atol=0.02)
+    for index in (0, 1, 17):
+        refitted = ridge(without(examples, index))[examples.rows[index]]
+        np.testing.assert_allclose(held_out[index], refitted, atol=1e-4)
+
+
+def test_the_view_that_explains_the_labels_gains_weight_and_support():
+    rng = np.random.default_rng(0)
+    features = rng.normal(size=(2, 80, 3)).astype(np.float32) / 3
+    similarities = features @ features.transpose(0, 2, 1)
+    examples = Examples.from_labels((features[1, :, 0] > 0).astype(int), np.arange(80))
+    weighting = weigh_views(similarities, np.array([1.0, 0.3]), examples)
+    assert weighting.views[1] > weighting.views[0]
+
+    def log_likelihood(covariance):
+        targets = examples.classes - examples.classes.mean()
+        scale = targets @ np.linalg.solve(covariance, targets) / len(targets)
+        return multivariate_normal(cov=scale * covariance).logpdf(targets)
+
+    gain = log_likelihood(weighting.covariance(similarities, examples.weights))
+    gain -= log_likelihood(np.eye(80) + INTERCEPT)
+    prior_cost = (np.log([*weighting.views, weighting.noise]) - np.log([1.0, 0.3, 0.2])) ** 2 / 2
+    assert weighting.support == pytest.approx(gain - prior_cost.sum(), abs=0.01)
+
+
+def test_a_sample_keeps_rare_classes_and_prefers_hand_labels():
+    labels = np.array([1, 1] + [0] * 998)
+    examples = Examples.from_labels(labels, np.arange(1000), bulk=np.arange(1000) < 500)
+    sample = examples.take(examples.sample(100))
+    assert len(set(sample.rows)) == 100
+    assert sample.classes.sum() == 2
+    assert (sample.weights == 1).sum() > 75
