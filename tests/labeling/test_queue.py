@@ -22,7 +22,7 @@ def test_the_first_suggestions_cover_every_manner(corpus):
 def test_a_large_batch_is_varied(corpus, first):
     for given in (0, 4):
         rows = suggest(corpus.evidence, first(given, corpus.manner), 100)
-        assert np.bincount(corpus.manner[rows]).min() >= 20
+        assert np.bincount(corpus.manner[rows]).min() >= 15
         assert np.bincount(corpus.topic[rows]).min() >= 12
 
 

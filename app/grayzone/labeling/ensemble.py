@@ -13,7 +13,7 @@ from grayzone.labeling.weighting import weigh_views
 
 # Cubic steps see a sample of this size at most. The members themselves learn from every label.
 _MOST_TO_WEIGH_VIEWS = 400
-_MOST_TO_SOLVE_EXACTLY = 1500
+_MOST_TO_SOLVE_EXACTLY = 1200
 _FOLDS = 5
 
 
@@ -27,9 +27,8 @@ class Ensemble:
         self._is_exact = len(sample) == len(examples)
 
         similarities = np.array([view.similarities(sample.rows) for view in self._views])
-        # Twins that agree would make the labels look free of noise.
-        distinct = sample.without_twins()
-        few = distinct[sample.take(distinct).sample(_MOST_TO_WEIGH_VIEWS)]
+        judges = sample.judges()
+        few = judges[sample.take(judges).sample(_MOST_TO_WEIGH_VIEWS)]
         among_few = similarities if len(few) == len(sample) else similarities.take(few, 1).take(few, 2)
         prior_weights = np.array([view.prior_weight for view in self._views])
         self.weighting = weigh_views(among_few, prior_weights, sample.take(few))
@@ -46,7 +45,8 @@ class Ensemble:
         if not self._is_exact:
             self.bayes, duals = self._train_at_scale(examples)
         self.scores = self._score(examples, self.bayes, duals)
-        self.blend = fit_blend(self.scores, self._left_out, sample, self.weighting.support)
+        judged = Scores(*(member[judges] for member in self._left_out))
+        self.blend = fit_blend(self.scores, judged, sample.take(judges), self.weighting.support)
 
     def held_out(self) -> Floats:
         """(n_examples, n_classes): the blend without each label, at the same view weights and strengths."""

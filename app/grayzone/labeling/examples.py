@@ -7,7 +7,8 @@ import numpy as np
 
 from grayzone.arrays import Bools, Floats, Ints
 
-_BULK_WEIGHT = 0.1
+_LONE_BULK_WEIGHT = 0.3
+_ENOUGH_HAND_LABELS = 30
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,11 @@ class Examples:
     def from_labels(cls, labels: Ints, point_of_row: Ints, bulk: Bools | None = None) -> Self:
         rows = np.flatnonzero(labels >= 0)
         class_ids, classes = np.unique(labels[rows], return_inverse=True)
-        weights = np.ones(len(rows)) if bulk is None else np.where(bulk[rows], _BULK_WEIGHT, 1.0)
+        weights = np.ones(len(rows))
+        if bulk is not None:
+            # Labels given in one sweep share their mistakes, so a hundred say little more than ten.
+            swept = classes[bulk[rows]]
+            weights[bulk[rows]] = _LONE_BULK_WEIGHT / np.sqrt(np.bincount(swept)[swept])
         return cls(rows, point_of_row[rows], classes, weights, class_ids)
 
     def __len__(self) -> int:
@@ -44,9 +49,16 @@ class Examples:
         rows, points = self.rows[chosen], self.points[chosen]
         return type(self)(rows, points, self.classes[chosen], self.weights[chosen], self.class_ids)
 
-    def without_twins(self) -> Ints:
-        """Sorted positions of one example for each pair of a point and a class."""
-        return np.sort(np.unique(self.points * len(self.class_ids) + self.classes, return_index=True)[1])
+    def judges(self) -> Ints:
+        """Sorted positions of the examples by which to tune the model.
+
+        Twins that agree, like a lasso's labels, are too easy to predict and would hide the real noise.
+        """
+        by_hand = np.flatnonzero(self.weights == 1)
+        enough = len(by_hand) >= _ENOUGH_HAND_LABELS and len(np.unique(self.classes[by_hand])) > 1
+        usable = by_hand if enough else np.arange(len(self))
+        pairs = self.points[usable] * len(self.class_ids) + self.classes[usable]
+        return np.sort(usable[np.unique(pairs, return_index=True)[1]])
 
     def sample(self, size: int) -> Ints:
         """Sorted positions of at most `size` examples: a few of every class, then mostly heavy ones."""

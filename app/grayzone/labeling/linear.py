@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.sparse.linalg import LinearOperator, cg
+from scipy.sparse.linalg import LinearOperator, minres
 
 from grayzone.arrays import Floats
 from grayzone.labeling.examples import Examples
@@ -21,7 +21,7 @@ def solve_exactly(similarities: Floats, weighting: Weighting, examples: Examples
 
 
 def solve_iteratively(views: Sequence[View], weighting: Weighting, examples: Examples) -> Floats:
-    """The duals by conjugate gradients, in time and memory linear in the examples."""
+    """The duals by iteration, in time and memory linear in the examples."""
     tables = [view.features[view.item_of_row[examples.rows]] for view in views]
     targets = examples.one_hot
     noise = (weighting.noise / examples.weights)[:, None]
@@ -34,7 +34,8 @@ def solve_iteratively(views: Sequence[View], weighting: Weighting, examples: Exa
         return np.asarray(product.ravel())
 
     covariance = LinearOperator((targets.size, targets.size), times_covariance, dtype=np.float64)
-    duals, _ = cg(covariance, targets.ravel(), rtol=1e-3, maxiter=_ITERATIONS)
+    # Stopped early, MINRES still fits the labels, whereas conjugate gradients may be far off.
+    duals, _ = minres(covariance, targets.ravel(), rtol=1e-8, maxiter=_ITERATIONS)
     return np.asarray(duals.reshape(targets.shape))
 
 
