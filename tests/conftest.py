@@ -128,3 +128,14 @@ def tiny_embedding_model(tmp_path_factory):
     BertModel(config).save_pretrained(bert)
     SentenceTransformer(str(bert), local_files_only=True).save(str(folder), create_model_card=False)
     return folder
+
+
+@pytest.fixture
+def answer():
+    """Labels rows of a project of `sample_rows` from their `truth`."""
+
+    def label(project, rows):
+        for row in rows:
+            project.label(row, project.responses[row].cells["truth"])
+
+    return label

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from grayzone.maps.embedding import DEFAULT_MODEL
+from grayzone.maps.embedding import DEFAULT_MODEL, Embeddings
 from grayzone.maps.views import VIEWS
 from grayzone.project import Project
 
@@ -14,8 +14,6 @@ MAPS_FILE = "refusals_maps.npz"
 
 
 def create_demo(path: Path) -> None:
-    from grayzone.maps.atlas import Embeddings
-
     data = files("grayzone.data")
     with (
         as_file(data / RESPONSES_FILE) as responses,

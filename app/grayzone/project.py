@@ -1,10 +1,13 @@
 """The public face of Grayzone, for the command line and scripts. The window edits through it too."""
 
 from collections.abc import Iterable, Sequence
+from numbers import Integral
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeAlias
 
+from grayzone.analysis import review
+from grayzone.analysis.review import Agreement, ColleagueImport
 from grayzone.analysis.workbench import Workbench
 from grayzone.errors import GrayzoneError
 from grayzone.maps.views import BEHAVIOR
@@ -13,7 +16,8 @@ from grayzone.sources.export import Exported, write_table
 from grayzone.sources.importing import Input, create_project_file
 from grayzone.sources.read import read_table
 from grayzone.sources.roles import Roles
-from grayzone.store.answers import LabelClass, Source
+from grayzone.stats.intervals import Estimate
+from grayzone.store.answers import LabelClass, Review, Source
 from grayzone.store.question import checked_name
 from grayzone.store.responses import Response
 
@@ -148,11 +152,9 @@ class Project:
 
     def suggest(self, count: int = 1) -> list[int]:
         """The unlabeled rows most worth reading next: varied ones at first, then those between classes."""
-        if count < 0:
-            raise GrayzoneError(f"Cannot suggest {count} rows.")
         question = self._bench.question
         return self._bench.predictor.suggest_around_skips(
-            question.history.answers(), count, question.skipped()
+            question.history.answers(), _checked_count(count), question.skipped()
         )
 
     def label(self, rows: Rows, name: str, *, bulk: bool = False, overwrite: bool | None = None) -> int:
@@ -184,6 +186,47 @@ class Project:
     def redo(self) -> bool:
         return self._bench.question.history.redo() is not None
 
+    # Checking the labels
+
+    def audit(self, count: int, *, by: str | None = None, seed: int | None = None) -> list[int]:
+        """Draw a random sample of the rows not yet read, spread evenly over the values of the column `by`.
+
+        Label the rows in the order given, without a look at their predictions; you may stop at any one.
+        """
+        return self._bench.draw_audit(self._bench.question, _checked_count(count), by, seed)
+
+    def rates(self, by: str | None = None) -> "pd.DataFrame":
+        """A row for each group and class: group, label, rate, low, high, n and corrected.
+
+        Before an audit, `corrected` is false, and `low` to `high` spans all that the rate could be.
+        """
+        from grayzone.analysis.estimates import Groups
+
+        return self._bench.estimator(self._bench.question).rates(Groups.by(self._bench.responses, by))
+
+    def accuracy(self) -> Estimate:
+        """The share of right labels in the export, with its 95% interval. It needs an audit."""
+        return self._bench.estimator(self._bench.question).accuracy()
+
+    def second_look(self, count: int = 20) -> list[int]:
+        """The labeled rows whose labels the model, trained without each, most doubts."""
+        question = self._bench.question
+        return review.doubted_rows(question, self._bench.outcome(question))[: _checked_count(count)]
+
+    def import_colleague(self, path: AnyPath, *, name: str | None = None) -> ColleagueImport:
+        """Take in a colleague's export, under `name` if given. Rows that you have read keep your label."""
+        return review.import_colleague(
+            self._bench.question, self._bench.responses, Path(path), name, self.labeler
+        )
+
+    def agreement(self, colleague: str | None = None) -> Agreement:
+        """Kappa, confusion and open disagreements with a colleague, by default the latest."""
+        return review.agreement(self._bench.question, colleague)
+
+    def settle(self, row: int, name: str) -> None:
+        """Give a disputed row its final label. Kappa keeps counting the label that you gave first."""
+        self._bench.question.review(self._bench.responses.checked_rows([row])[0], name, Review.SETTLED)
+
     # Results
 
     def compute_map(
@@ -201,10 +244,17 @@ class Project:
         from grayzone.analysis.frame import labeled_frame
 
         bench, question = self._bench, self._bench.question
-        outcome = bench.predictor.outcome(question.history.answers())
-        return labeled_frame(bench.responses, question, outcome, bench.atlas.behavior_map().xy)
+        return labeled_frame(
+            bench.responses, question, bench.outcome(question), bench.atlas.behavior_map().xy
+        )
 
     def export(self, path: AnyPath, *, exact: bool = False) -> Exported:
         """Write `to_frame` as CSV. Unless `exact`, cells that look like formulas get an apostrophe."""
         target = self._bench.check_output(Path(path))
         return write_table(self.to_frame(), target, exact=exact)
+
+
+def _checked_count(count: object) -> int:
+    if not isinstance(count, Integral) or int(count) < 0:
+        raise GrayzoneError(f"A number of rows must be a whole number from 0 up, but got {count!r}.")
+    return int(count)

@@ -44,6 +44,13 @@ class Outcome:
         return probabilities
 
     @cached_property
+    def held_out(self) -> Floats:
+        """(n_rows, n_classes): what the model makes of each row without that row's own label."""
+        if self.prediction is None:
+            return np.zeros_like(self.probabilities)
+        return self.prediction.held_out
+
+    @cached_property
     def confidence(self) -> Floats:
         return np.asarray(self.probabilities.max(axis=1, initial=0))
 

@@ -9,7 +9,8 @@ from grayzone.analysis.outcome import Outcome
 from grayzone.arrays import Bools
 from grayzone.labeling import model, queue
 from grayzone.labeling.evidence import Evidence, build_evidence
-from grayzone.maps.atlas import Atlas, Embeddings
+from grayzone.maps.atlas import Atlas
+from grayzone.maps.embedding import Embeddings
 from grayzone.store.answers import Answers
 from grayzone.store.responses import Responses
 
@@ -43,6 +44,12 @@ class Predictor:
 
     def outcome(self, answers: Answers) -> Outcome:
         return Outcome(answers, self._prediction(answers))
+
+    def what_if(self, answers: Answers) -> Outcome:
+        """The outcome of answers that are not the project's own, which leaves the kept fit alone."""
+        return Outcome(
+            answers, model.fit(self.evidence(), answers.labels, len(answers.classes), answers.bulk)
+        )
 
     def suggest(self, answers: Answers, count: int, exclude: Bools) -> list[int]:
         with self._lock:

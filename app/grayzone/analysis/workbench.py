@@ -5,6 +5,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from grayzone.errors import GrayzoneError
 from grayzone.store.database import Database
 from grayzone.store.question import Question
@@ -12,6 +14,8 @@ from grayzone.store.questions import Questions
 from grayzone.store.responses import Responses
 
 if TYPE_CHECKING:
+    from grayzone.analysis.estimates import Estimator
+    from grayzone.analysis.outcome import Outcome
     from grayzone.analysis.predictor import Predictor
     from grayzone.maps.atlas import Atlas
 
@@ -48,6 +52,26 @@ class Workbench:
         from grayzone.analysis.predictor import Predictor
 
         return Predictor(self.responses, self.atlas)
+
+    def outcome(self, question: Question) -> "Outcome":
+        """The question's labels over a fresh prediction."""
+        return self.predictor.outcome(question.history.answers())
+
+    def estimator(self, question: Question) -> "Estimator":
+        from grayzone.analysis.estimates import Estimator
+
+        return Estimator(self.outcome(question), question.audits.samples())
+
+    def draw_audit(self, question: Question, size: int, by: str | None, seed: int | None) -> list[int]:
+        from grayzone.analysis.estimates import Groups
+        from grayzone.labeling.audit import draw_audit
+
+        groups, outcome = Groups.by(self.responses, by), self.outcome(question)
+        random = np.random.default_rng(seed)
+        sample = draw_audit(outcome.held_out, outcome.answers.judged, groups.codes, size, random)
+        if len(sample.rows):
+            question.audits.add(sample, by)
+        return list(map(int, sample.rows))
 
     def check_output(self, path: Path) -> Path:
         """Refuse to write over the project or a file that it was made from."""

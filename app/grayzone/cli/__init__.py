@@ -8,7 +8,14 @@ from collections.abc import Sequence
 
 from grayzone.errors import GrayzoneError
 
-_COMMANDS = {"import": "import_files", "map": "compute_map", "export": "export"}
+_COMMANDS = {
+    "import": "import_files",
+    "map": "compute_map",
+    "export": "export",
+    "report": "report",
+    "compare": "compare",
+    "simulate": "simulate",
+}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -1,6 +1,24 @@
-"""Progress for a person at a terminal, on standard error."""
+"""Results on standard output, and progress on standard error."""
 
+import json
 import sys
+from collections.abc import Iterable, Sequence
+
+
+def print_json(content: object) -> None:
+    print(json.dumps(content, indent=2, allow_nan=False))
+
+
+def print_table(titles: Iterable[object], lines: Iterable[Sequence[object]]) -> None:
+    cells = [[printable(str(cell)) for cell in line] for line in [list(titles), *lines]]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for line in cells:
+        print("  ".join(map(str.ljust, line, widths)).rstrip())
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, by which users' text could steer the terminal."""
+    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
 
 
 class ProgressLine:

@@ -1,7 +1,7 @@
 """Every command of the window, declared once. Menus, keys and the shortcut sheet come from here."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence
@@ -14,6 +14,15 @@ class Command:
     title: str
     keys: tuple[str, ...] = ()
     starts_group: bool = False
+    page: str | None = None
+    """The tab on which alone it works, so that a key never acts on something out of sight."""
+
+
+MAP, PROGRESS = PAGES = ("Map", "Progress")
+
+
+def _on(page: str, *commands: Command) -> list[Command]:
+    return [replace(command, page=page) for command in commands]
 
 
 CLASS_KEYS = 9
@@ -35,7 +44,8 @@ MENUS: dict[str, list[Command]] = {
         Command("rename_question", "Rename question…"),
         Command("set_labeler", "Your name on labels…", starts_group=True),
     ],
-    "&Label": [
+    "&Label": _on(
+        MAP,
         *(Command(f"class_{n}", f"Label as class {n}", (str(n),)) for n in range(1, CLASS_KEYS + 1)),
         Command("unlabel", "Clear the label", ("0", "Del")),
         Command("note", "Write a note", ("N",)),
@@ -49,15 +59,26 @@ MENUS: dict[str, list[Command]] = {
         Command("select_twins", "Select identical responses", ("T",)),
         Command("toggle_target", "Label the selection, or one response", ("B",)),
         Command("escape", "Clear the selection", ("Esc",)),
+    ),
+    "&Check": [
+        Command("audit", "Audit a random sample…"),
+        Command("second_look", "Take a second look"),
+        Command("import_colleague", "Import a colleague’s labels…", starts_group=True),
+        Command("settle", "Settle disagreements"),
+        Command("report", "Save a report…", ("Ctrl+R",), starts_group=True),
     ],
     "&View": [
-        Command("search", "Search", ("Ctrl+F", "/")),
-        Command("clear_filters", "Clear search and filters", ("Ctrl+Shift+F",)),
-        Command("switch_view", "Switch between behavior and topic", ("V",), starts_group=True),
-        Command("zoom_in", "Zoom in", ("+", "=")),
-        Command("zoom_out", "Zoom out", ("-",)),
-        Command("fit", "Fit the map", ("F",)),
-        Command("region_names", "Show or hide region names", ("R",)),
+        *(Command(f"page_{page}", f"{page} tab", (f"Ctrl+{n}",)) for n, page in enumerate(PAGES, 1)),
+        *_on(
+            MAP,
+            Command("search", "Search", ("Ctrl+F", "/"), starts_group=True),
+            Command("clear_filters", "Clear search and filters", ("Ctrl+Shift+F",)),
+            Command("switch_view", "Switch between behavior and topic", ("V",), starts_group=True),
+            Command("zoom_in", "Zoom in", ("+", "=")),
+            Command("zoom_out", "Zoom out", ("-",)),
+            Command("fit", "Fit the map", ("F",)),
+            Command("region_names", "Show or hide region names", ("R",)),
+        ),
         Command("embedding_model", "Embedding model…"),
         Command("theme_system", "System theme", starts_group=True),
         Command("theme_light", "Light theme"),
@@ -68,11 +89,14 @@ MENUS: dict[str, list[Command]] = {
 
 
 class Actions:
-    """A command is enabled while some object has bound it."""
+    """A command is enabled while some object has bound it, allows it, and its tab is in front."""
 
     def __init__(self, window: QMainWindow) -> None:
         self._actions: dict[str, QAction] = {}
         self._handlers: dict[str, tuple[QObject, Callable[[], object]]] = {}
+        self._pages = {command.name: command.page for commands in MENUS.values() for command in commands}
+        self._forbidden: set[str] = set()
+        self._page = MAP
         for title, commands in MENUS.items():
             menu = window.menuBar().addMenu(title)
             for command in commands:
@@ -86,20 +110,35 @@ class Actions:
     def bind(self, owner: QObject, **handlers: Callable[[], object]) -> None:
         for name, handler in handlers.items():
             self._handlers[name] = owner, handler
-            self._actions[name].setEnabled(True)
+            self._update(name)
+
+    def allow(self, **allowed: bool) -> None:
+        for name, is_allowed in allowed.items():
+            (self._forbidden.discard if is_allowed else self._forbidden.add)(name)
+            self._update(name)
+
+    def show_page(self, page: str) -> None:
+        self._page = page
+        for name in self._actions:
+            self._update(name)
 
     def release(self, *, keep: QObject) -> None:
         """Unbind all but one owner's commands, when a project closes."""
         for name in [name for name, (owner, _) in self._handlers.items() if owner is not keep]:
             del self._handlers[name]
-            self._actions[name].setEnabled(False)
+        self._forbidden.clear()
+        self.show_page(MAP)
+
+    def _update(self, name: str) -> None:
+        in_front = self._pages[name] in (None, self._page)
+        self._actions[name].setEnabled(name in self._handlers and name not in self._forbidden and in_front)
 
     def _make(self, command: Command, window: QMainWindow) -> QAction:
         action = self._actions[command.name] = QAction(command.title, window)
         action.setShortcuts([QKeySequence(key) for key in command.keys])
         action.setToolTip(f"{command.title.rstrip('…')}  {key_names(command)}".strip())
         # A key held a moment too long must not label responses that nobody read.
-        action.setAutoRepeat(command.name.startswith(("zoom", "page")))
+        action.setAutoRepeat(command.name.startswith(("zoom", "page_down", "page_up")))
         action.setEnabled(False)
         action.triggered.connect(lambda: self._handlers[command.name][1]())
         return action

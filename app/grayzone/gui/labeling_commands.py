@@ -50,7 +50,7 @@ class LabelingCommands(QObject):
 
     def aim(self, at_selection: bool) -> None:
         self._aimed_at_selection, self.overwrite = at_selection, False
-        self._commands["back"].setEnabled(self._navigator.can_go_back)
+        self._commands.allow(back=self._navigator.can_go_back)
         self.target_changed.emit()
 
     def label(self, index: int) -> None:
@@ -63,9 +63,13 @@ class LabelingCommands(QObject):
             self._scope.select([])
             self._session.announced.emit(f"Labeled {counted(labeled, 'row')} as {name}, in bulk.{kept}")
         else:
+            row, lineup = self._navigator.row, self._navigator.lineup
             with self._session.editing() as project:
-                project.label(self._navigator.row, name)
-            self._session.announced.emit(f"Labeled row {self._navigator.row} as {name}.")
+                if lineup is not None and lineup.review and row in lineup.rows:
+                    self._session.bench.question.review(row, name, lineup.review)
+                else:
+                    project.label(row, name)
+            self._session.announced.emit(f"Labeled row {row} as {name}.")
             self._navigator.advance()
 
     def _aim_at_new_selection(self) -> None:
@@ -95,11 +99,11 @@ class LabelingCommands(QObject):
     def _describe_commands(self) -> None:
         history, names = self._session.bench.question.history, self._session.outcome.answers.names
         for name, summary in (("undo", history.next_undo()), ("redo", history.next_redo())):
-            self._commands[name].setEnabled(summary is not None)
+            self._commands.allow(**{name: summary is not None})
             self._commands[name].setText(plain_caption(name.title() + (f": {summary}" if summary else "")))
             self._commands[name].setIconText(name.title())
         for index in range(CLASS_KEYS):
             action = self._commands[f"class_{index + 1}"]
             action.setVisible(index < len(names))
             action.setText(plain_caption(f"Label as {names[index]}") if index < len(names) else "")
-        self._commands["back"].setEnabled(self._navigator.can_go_back)
+        self._commands.allow(back=self._navigator.can_go_back)

@@ -4,6 +4,7 @@ import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from grayzone.arrays import Bools
+from grayzone.gui.lineup import Lineup
 from grayzone.gui.scope import Scope
 from grayzone.gui.session import Session
 
@@ -15,6 +16,8 @@ class Navigator(QObject):
     """The next rows are chosen ahead of time, so that a key never waits for the model."""
 
     moved = Signal()
+    lineup_changed = Signal()
+    lineup_finished = Signal()
 
     def __init__(self, session: Session, scope: Scope) -> None:
         super().__init__(session)
@@ -30,6 +33,7 @@ class Navigator(QObject):
         self._bookmark.timeout.connect(self.save_place)
         self._place_saved = True
         self.row = 0
+        self.lineup: Lineup | None = None
         self._resume()
         session.question_changed.connect(self._resume)
         session.refitted.connect(self._refill)
@@ -38,6 +42,16 @@ class Navigator(QObject):
     @property
     def can_go_back(self) -> bool:
         return bool(self._trail)
+
+    def follow(self, lineup: Lineup | None) -> None:
+        """Serve the rows of a lineup until they are done, or with None, the model's choices again."""
+        self.lineup = lineup
+        if lineup is not None:
+            self._scope.select([])
+            self._scope.clear_filters()
+            self.go_to(next(iter(lineup.waiting()), self.row))
+        self._session.set_blind(lineup is not None and lineup.blind)
+        self.lineup_changed.emit()
 
     def go_to(self, row: int) -> None:
         self._ahead.clear()
@@ -53,6 +67,8 @@ class Navigator(QObject):
         self._passed.add(self.row)
         if self._ahead:
             self._visit(self._ahead.pop())
+        elif self.lineup is not None:
+            self._advance_in(self.lineup)
         elif (row := self._most_useful()) is not None:
             self._visit(row)
         else:
@@ -63,7 +79,8 @@ class Navigator(QObject):
             self._refill()
 
     def skip(self) -> None:
-        self._session.project.skip(self.row)
+        if self.lineup is None:
+            self._session.project.skip(self.row)
         self.advance()
 
     def save_place(self) -> None:
@@ -71,8 +88,19 @@ class Navigator(QObject):
             self._place_saved = True
             self._session.remember(self._bookmark_key, str(self.row))
 
+    def _advance_in(self, lineup: Lineup) -> None:
+        if self.row not in lineup.done():
+            lineup.pass_over(self.row)
+        if waiting := lineup.waiting():
+            self._visit(waiting[0])
+        else:
+            self.follow(None)
+            self._session.announced.emit(f"{lineup.title}: all done.")
+            self.lineup_finished.emit()
+
     def _resume(self) -> None:
         self.save_place()
+        self.follow(None)
         self._bookmark_key = f"row of question {self._session.bench.question.id}"
         self._queue, self._trail, self._ahead, self._passed = [], [], [], set()
         self.row = int(self._session.bench.database.setting(self._bookmark_key, str(self.row)))
@@ -111,7 +139,7 @@ class Navigator(QObject):
         return int(np.random.default_rng(self.row).choice(np.flatnonzero(wanted))) if wanted.any() else None
 
     def _refill(self) -> None:
-        bench, answers, wanted = self._session.bench, self._session.outcome.answers, self._wanted()
+        bench, answers, wanted = self._session.bench, self._session.answers, self._wanted()
 
         def take(rows: list[int]) -> None:
             self._queue = rows

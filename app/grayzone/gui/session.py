@@ -9,6 +9,7 @@ from grayzone.analysis.outcome import Outcome
 from grayzone.errors import GrayzoneError
 from grayzone.gui.tasks import LatestTask
 from grayzone.project import Project
+from grayzone.store.answers import Answers
 
 
 class Session(QObject):
@@ -25,7 +26,8 @@ class Session(QObject):
         self.bench = project._bench
         self.responses = self.bench.responses
         self._question_id = self.bench.question.id
-        self.outcome = Outcome(self.bench.question.history.answers())
+        self._full = self.outcome = Outcome(self.bench.question.history.answers())
+        self.blind = False
         self._tasks: list[LatestTask] = []
         self._refit = self.new_task()
         # Another window or a script may be labeling the same file.
@@ -36,6 +38,17 @@ class Session(QObject):
     @property
     def busy(self) -> bool:
         return any(task.busy for task in self._tasks)
+
+    @property
+    def answers(self) -> Answers:
+        """All labels, whatever `outcome` hides."""
+        return self._full.answers
+
+    def set_blind(self, blind: bool) -> None:
+        """While blind, `outcome` holds neither predictions nor bulk labels, so no panel can show them."""
+        if blind != self.blind:
+            self.blind = blind
+            self._publish(self._full)
 
     def new_task(self) -> LatestTask:
         """A line of background work that ends with the session."""
@@ -54,12 +67,11 @@ class Session(QObject):
             self.bench.database.store_setting(key, value)
 
     def refit(self) -> None:
-        question, answers = self._question_id, self.outcome.answers
+        question, answers = self._question_id, self.answers
 
         def take(fitted: Outcome) -> None:
             if question == self._question_id:
-                self.outcome = fitted.with_answers(self.outcome.answers)
-                self.outcome_changed.emit()
+                self._publish(fitted.with_answers(self.answers))
                 self.refitted.emit()
 
         self._refit.run(lambda: self.bench.predictor.outcome(answers), take)
@@ -70,14 +82,18 @@ class Session(QObject):
             task.abandon()
         self.project.close()
 
+    def _publish(self, full: Outcome) -> None:
+        self._full = full
+        self.outcome = Outcome(full.answers.only(full.answers.judged)) if self.blind else full
+        self.outcome_changed.emit()
+
     def _catch_up(self) -> None:
         question = self.bench.question
         answers = question.history.answers()
-        if answers.step == self.outcome.answers.step:
+        if answers.step == self.answers.step:
             return
         switched, self._question_id = question.id != self._question_id, question.id
-        self.outcome = Outcome(answers) if switched else self.outcome.with_answers(answers)
+        self._publish(Outcome(answers) if switched else self._full.with_answers(answers))
         self.refit()
-        self.outcome_changed.emit()
         if switched:
             self.question_changed.emit()

@@ -29,7 +29,7 @@ class ShortcutSheet(QDialog):
         }
         keys["Label"].insert(0, (f"1 to {CLASS_KEYS}", "Label and move on"))
         keys["Mouse, on the map"] = _GESTURES
-        columns = [["Label", "Edit"], ["View", "Mouse, on the map", "File"]]
+        columns = [["Label", "Edit"], ["View", "Mouse, on the map"], ["File", "Check"]]
         sections = (
             column(*(_section(t, keys[t]) for t in titles), STRETCH, spacing=16) for titles in columns
         )
@@ -43,6 +43,6 @@ def _section(title: str, entries: list[tuple[str, str]]) -> QLayout:
     form.addRow(plain_label(title, "heading"))
     for keys, meaning in entries:
         key_label = plain_label(keys, "muted")
-        key_label.setMinimumWidth(150)
+        key_label.setMinimumWidth(130)
         form.addRow(key_label, plain_label(meaning))
     return form

@@ -1,18 +1,19 @@
 """One open project: its tabs, its status line, and the commands that concern it as a whole."""
 
-import re
-from pathlib import Path
+from functools import partial
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStatusBar, QTabWidget, QWidget
 
-from grayzone.atomic import atomic_path
 from grayzone.errors import GrayzoneError
 from grayzone.gui import dialogs, preferences
-from grayzone.gui.actions import Actions
+from grayzone.gui.actions import PAGES, Actions
 from grayzone.gui.jobs import JobBar
 from grayzone.gui.map.maps import Maps
 from grayzone.gui.map.model_dialog import ask_embedding_model
 from grayzone.gui.map.tab import MapTab
+from grayzone.gui.outputs import Outputs
+from grayzone.gui.progress.tab import ProgressTab
 from grayzone.gui.session import Session
 from grayzone.gui.text import ElidedLabel, plain_label
 from grayzone.gui.widgets import column
@@ -28,8 +29,17 @@ class Workspace(QWidget):
         # Merely opening a project, which may be someone else's, contacts no server.
         self.maps = Maps(self.session, download=new)
         self.map_tab = MapTab(self.session, self.maps, commands)
-        self.tabs = QTabWidget(tabBarAutoHide=True)
-        self.tabs.addTab(self.map_tab, "Map")
+        navigator = self.map_tab.navigator
+        self.progress_tab = ProgressTab(self.session, navigator, commands)
+        self.tabs = QTabWidget()
+        self.tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        for page, tab in zip(PAGES, (self.map_tab, self.progress_tab), strict=True):
+            self.tabs.addTab(tab, page)
+            commands.bind(self, **{f"page_{page}": partial(self.tabs.setCurrentWidget, tab)})
+        self.tabs.currentChanged.connect(lambda index: commands.show_page(PAGES[index]))
+        self.tabs.currentChanged.connect(lambda _: self.take_focus())
+        navigator.lineup_changed.connect(self._show_lineup)
+        navigator.lineup_finished.connect(partial(self.tabs.setCurrentWidget, self.progress_tab))
         self.message = ElidedLabel()
         self.job_bar = JobBar(self.maps.job)
         self.tally = plain_label(role="muted")
@@ -40,11 +50,12 @@ class Workspace(QWidget):
         status.addPermanentWidget(self.job_bar)
         status.addPermanentWidget(self.tally)
         self.setLayout(column((self.tabs, 1), status, spacing=0))
-        self._export_task = self.session.new_task()
+        self.outputs = Outputs(self, self.session)
         commands.bind(
             self,
             export=self._export,
-            save_picture=self._save_picture,
+            report=lambda: self.outputs.report(self.progress_tab.grouping.column),
+            save_picture=lambda: self.outputs.picture(self.maps.view, self.map_tab.pane.picture()),
             embedding_model=self._choose_model,
             set_labeler=self._set_labeler,
         )
@@ -54,7 +65,7 @@ class Workspace(QWidget):
         self.message.setText("Press a number to label this response. F1 lists all keys.")
 
     def take_focus(self) -> None:
-        self.map_tab.setFocus()
+        self.tabs.currentWidget().setFocus()
 
     def shut(self) -> bool:
         """Finish what is being written and close the project, unless the user would rather stay."""
@@ -63,11 +74,15 @@ class Workspace(QWidget):
         except GrayzoneError as error:
             if not dialogs.confirm(self, f"A note is not saved yet. {error}", "Close without it"):
                 return False
-        self._export_task.wait()
+        self.outputs.task.wait()
         self.map_tab.shut()
         self.maps.job.stop()
         self.session.close()
         return True
+
+    def _show_lineup(self) -> None:
+        if self.map_tab.navigator.lineup is not None:
+            self.tabs.setCurrentWidget(self.map_tab)
 
     def _show_tally(self) -> None:
         scope, total = self.map_tab.scope, len(self.session.responses)
@@ -77,34 +92,9 @@ class Workspace(QWidget):
             parts.append(f"{len(scope.selection):,} selected")
         self.tally.setText(" · ".join([*parts, f"{self.session.outcome.given.sum():,} labeled"]))
 
-    def _ask_output(self, title: str, ending: str, kinds: dict[str, str]) -> Path | None:
-        project = self.session.project.path
-        folder = Path.home() if project.parent == preferences.home().resolve() else project.parent
-        path = dialogs.ask_save_path(self, title, folder / f"{project.stem}{ending}", kinds)
-        return path and self.session.bench.check_output(path)
-
     def _export(self) -> None:
         self.map_tab.reader.note.save()
-        project = self.session.project
-        # An export holds one question's labels, so its name says which where there is a choice.
-        words = (
-            re.findall(r"\w+", project.question.lower())[:5] if len(project.questions) > 1 else ["labeled"]
-        )
-        if path := self._ask_output("Export labels", f"-{'-'.join(words)}.csv", {".csv": "CSV"}):
-            self.message.setText("Exporting…")
-
-            def failed(error: Exception) -> None:
-                self.message.setText("Nothing was exported.")
-                raise error
-
-            self._export_task.run(lambda: str(project.export(path)), self.message.setText, failed)
-
-    def _save_picture(self) -> None:
-        if path := self._ask_output("Save the map", f"-{self.maps.view}.png", {".png": "PNG picture"}):
-            with atomic_path(path) as scratch:
-                if not self.map_tab.pane.picture().save(str(scratch), "PNG"):  # type: ignore[call-overload]
-                    raise GrayzoneError(f"Cannot write {path}. The disk may be full.")
-            self.message.setText(f"Saved the map as {path}.")
+        self.outputs.export()
 
     def _choose_model(self) -> None:
         if model := ask_embedding_model(self):

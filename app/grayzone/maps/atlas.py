@@ -9,6 +9,7 @@ import numpy as np
 from grayzone.arrays import Floats
 from grayzone.errors import GrayzoneError
 from grayzone.maps import behavior, embedding, regions
+from grayzone.maps.embedding import Embeddings
 from grayzone.maps.layout import principal_layout, umap_layout
 from grayzone.maps.regions import Region
 from grayzone.maps.views import BEHAVIOR, TOPIC, VIEWS
@@ -17,7 +18,6 @@ from grayzone.store.cache import ArrayCache
 from grayzone.store.database import Database
 from grayzone.store.responses import Responses
 
-_OPENING_WORDS = 24
 _TEXTS_PER_PART = 128
 
 
@@ -28,15 +28,6 @@ class Map:
     xy: Floats
     regions: list[Region]
     provisional: bool
-
-
-@dataclass(frozen=True, eq=False)
-class Embeddings:
-    """Unit vectors, (n_points, d), of each whole response and of its first words."""
-
-    model: str
-    topic: Floats
-    opening: Floats
 
 
 class Atlas:
@@ -148,7 +139,6 @@ class Atlas:
             for start in range(done, self._count, _TEXTS_PER_PART):
                 progress("Embedding responses", start, self._count)
                 texts = self._responses.texts[start : start + _TEXTS_PER_PART]
-                openings = [" ".join(text[:1000].split()[:_OPENING_WORDS]) for text in texts]
-                self.store_embeddings(Embeddings(model, encode(texts), encode(openings)), start)
+                self.store_embeddings(Embeddings.of(texts, model, encode), start)
         if model != self.embedding_model:
             self._database.store_setting("embedding_model", model)

@@ -1,6 +1,7 @@
 """Sentence embeddings, on this machine."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
 
@@ -13,8 +14,23 @@ DEFAULT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 
 # More than any model's window holds; tokenizing the rest of a huge response would only cost time.
 _MOST_CHARACTERS = 20_000
+_OPENING_WORDS = 24
 
 Encoder: TypeAlias = Callable[[Sequence[str]], Floats]
+
+
+@dataclass(frozen=True, eq=False)
+class Embeddings:
+    """Unit vectors, (n_points, d), of each whole response and of its first words."""
+
+    model: str
+    topic: Floats
+    opening: Floats
+
+    @classmethod
+    def of(cls, texts: Sequence[str], model: str, encode: Encoder) -> "Embeddings":
+        openings = [" ".join(text[:1000].split()[:_OPENING_WORDS]) for text in texts]
+        return cls(model, encode(texts), encode(openings))
 
 
 def load_encoder(model: str, *, download: bool) -> Encoder:

@@ -1,7 +1,7 @@
 """What has been answered for one question at one moment."""
 
 from dataclasses import dataclass
-from enum import IntEnum
+from enum import IntEnum, StrEnum
 
 import numpy as np
 
@@ -29,6 +29,14 @@ class Source(IntEnum):
         return self.name.lower() if self else ""
 
 
+class Review(StrEnum):
+    """Why a row that had a label was labeled again."""
+
+    NONE = ""
+    SECOND_LOOK = "second look"
+    SETTLED = "settled"
+
+
 @dataclass(frozen=True)
 class LabelClass:
     """One possible answer to a question."""
@@ -48,6 +56,17 @@ class Label:
     source: Source
     labeler: str
     given_at: str
+    review: Review = Review.NONE
+
+
+@dataclass(frozen=True)
+class ColleagueLabel:
+    """Another analyst's answer for one row, which need not be the row's label."""
+
+    row: int
+    class_id: int
+    labeler: str
+    note: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +99,10 @@ class Answers:
     def judged(self) -> Bools:
         """Rows whose label was given to that very row, not to a selection."""
         return np.isin(self.sources, (Source.HAND, Source.IMPORTED))
+
+    def only(self, rows: Bools) -> "Answers":
+        """These answers without the labels of all other rows."""
+        return Answers(self.step, self.classes, np.where(rows, self.labels, -1), self.sources * rows)
 
     def find(self, name: str) -> LabelClass:
         if name not in self.names:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from grayzone.store.answers import Answers, Label, LabelClass, Source
+from grayzone.store.answers import Answers, ColleagueLabel, Label, LabelClass, Review, Source
 from grayzone.store.database import Database, now
 
 _IN_FORCE = "steps.question = ? AND steps.state IN ('fixed', 'done')"
@@ -44,8 +44,14 @@ class StepWriter:
 
     def put_labels(self, labels: Iterable[Label]) -> None:
         self._database.execute_many(
-            "INSERT INTO labels VALUES (NULL, ?, ?, ?, ?, ?, ?)",
-            ((self._step, x.row, x.class_id, x.source.word, x.labeler, x.given_at) for x in labels),
+            "INSERT INTO labels VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
+            ((self._step, x.row, x.class_id, x.source.word, x.labeler, x.given_at, x.review) for x in labels),
+        )
+
+    def put_colleague_labels(self, labels: Iterable[ColleagueLabel]) -> None:
+        self._database.execute_many(
+            "INSERT INTO colleague_labels VALUES (NULL, ?, ?, ?, ?, ?)",
+            ((self._step, x.row, x.class_id, x.labeler, x.note) for x in labels),
         )
 
 
@@ -69,18 +75,44 @@ class History:
                 self._latest = self._replay(self._latest if in_force else self._blank, newest or 0)
             return self._latest
 
-    def labels(self, after_step: int = 0) -> dict[int, Label]:
-        """The last entry in force for each row. Its `class_id` is None where a label was taken away."""
+    def entries(self, after_step: int = 0) -> list[Label]:
+        """Every label in force, oldest first. `class_id` is None where a label was taken away."""
         entries = self._database.query(
-            "SELECT row, class, source, labeler, given_at FROM steps JOIN labels ON step = steps.id "
+            "SELECT row, class, source, labeler, given_at, review FROM steps JOIN labels ON step = steps.id "
             f"WHERE {_IN_FORCE} AND steps.id > ? ORDER BY labels.id",
             self._question,
             after_step,
         )
-        return {
-            row: Label(row, class_id, Source[source.upper()], labeler, given_at)
-            for row, class_id, source, labeler, given_at in entries
-        }
+        return [
+            Label(row, class_id, Source[source.upper()], labeler, given_at, Review(review))
+            for row, class_id, source, labeler, given_at, review in entries
+        ]
+
+    def labels(self, after_step: int = 0) -> dict[int, Label]:
+        """The last entry for each row."""
+        return {label.row: label for label in self.entries(after_step)}
+
+    def colleague_labels(self) -> list[ColleagueLabel]:
+        """Oldest first."""
+        entries = self._database.query(
+            "SELECT row, class, labeler, note FROM steps JOIN colleague_labels ON step = steps.id "
+            f"WHERE {_IN_FORCE} ORDER BY colleague_labels.id",
+            self._question,
+        )
+        return [ColleagueLabel(*entry) for entry in entries]
+
+    def class_indexes(self) -> dict[int | None, int]:
+        """For each class id, the place among today's classes of it or of what it was merged into."""
+        index: dict[int | None, int] = {each.id: at for at, each in enumerate(self.answers().classes)}
+        merges = self._database.query(
+            f"SELECT class, heir FROM class_edits JOIN steps ON step = steps.id WHERE {_IN_FORCE} "
+            "AND deleted ORDER BY class_edits.id DESC",
+            self._question,
+        )
+        for merged, heir in merges:
+            if heir in index:
+                index[merged] = index[heir]
+        return index
 
     @contextmanager
     def step(self, summary: str, *, fixed: bool = False) -> Iterator[StepWriter]:

@@ -1,12 +1,14 @@
 """One question asked of the responses: the rules for editing its classes, labels and notes."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import chain
 
 from grayzone.errors import GrayzoneError
-from grayzone.store.answers import PALETTE, Label, LabelClass, Source
+from grayzone.store.answers import PALETTE, ColleagueLabel, Label, LabelClass, Review, Source
+from grayzone.store.audits import Audits
 from grayzone.store.database import Database, now
 from grayzone.store.history import History, StepWriter
 
@@ -34,6 +36,7 @@ class Question:
         self._database = database
         self.id = question_id
         self.history = History(database, question_id, row_count)
+        self.audits = Audits(database, question_id, row_count)
 
     @property
     def title(self) -> str:
@@ -86,18 +89,31 @@ class Question:
             self.put_labels(labels, f"Label {_rows_in_words(rows)} as {name}")
         return len(rows)
 
+    def review(self, row: int, name: str, review: Review) -> None:
+        """Label a row by hand, and mark it as reviewed so that its queue lets it go."""
+        name = checked_name(name, "class")
+        with self._step_with_classes(f"Label row {row} as {name}", {name}) as (step, ids):
+            step.put_labels([Label(row, ids[name], Source.HAND, self._database.author, now(), review)])
+
     def put_labels(self, labels: Sequence[NamedLabel], summary: str, *, fixed: bool = False) -> None:
-        if not labels:
-            return
+        if labels:
+            with self._step_with_classes(summary, {x.name for x in labels}, fixed=fixed) as (step, ids):
+                given_at = now()
+                step.put_labels(Label(x.row, ids[x.name], x.source, x.labeler, given_at) for x in labels)
+
+    def put_colleague_labels(self, labels: Sequence[NamedLabel], notes: dict[int, str], summary: str) -> int:
+        """Keep labels for comparison. Rows that nobody here has read take them too: return how many."""
         with self._database.transaction():
-            classes = {label_class.name: label_class for label_class in self.classes}
-            given_at = now()
-            with self.history.step(summary, fixed=fixed) as step:
-                for name in sorted({label.name for label in labels} - classes.keys()):
-                    classes[name] = _add_class(step, list(classes.values()), name, "", None)
-                step.put_labels(
-                    Label(x.row, classes[x.name].id, x.source, x.labeler, given_at) for x in labels
+            judged, given_at = self.history.answers().judged, now()
+            taken = [label for label in labels if not judged[label.row]]
+            with self._step_with_classes(summary, {label.name for label in labels}) as (step, ids):
+                step.put_colleague_labels(
+                    ColleagueLabel(x.row, ids[x.name], x.labeler, notes.get(x.row, "")) for x in labels
                 )
+                step.put_labels(
+                    Label(x.row, ids[x.name], Source.IMPORTED, x.labeler, given_at) for x in taken
+                )
+        return len(taken)
 
     def unlabel(self, rows: Sequence[int], labeler: str) -> int:
         with self._database.transaction():
@@ -130,6 +146,18 @@ class Question:
 
     def skip(self, row: int) -> None:
         self._database.execute("INSERT OR REPLACE INTO skips VALUES (?, ?)", self.id, row)
+
+    @contextmanager
+    def _step_with_classes(
+        self, summary: str, names: set[str], *, fixed: bool = False
+    ) -> Iterator[tuple[StepWriter, dict[str, int]]]:
+        """A step that begins by adding those of `names` that are new, with each class's id by name."""
+        with self._database.transaction():
+            classes = list(self.classes)
+            with self.history.step(summary, fixed=fixed) as step:
+                for name in sorted(names - {each.name for each in classes}):
+                    classes.append(_add_class(step, classes, name, "", None))
+                yield step, {each.name: each.id for each in classes}
 
     def _remove_class(self, name: str, heir_name: str | None, summary: str) -> None:
         with self._database.transaction():

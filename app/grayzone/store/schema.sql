@@ -65,9 +65,29 @@ CREATE TABLE labels (
     class    INTEGER,        -- null takes the row's label away
     source   TEXT NOT NULL,  -- hand, bulk or imported
     labeler  TEXT NOT NULL,
-    given_at TEXT NOT NULL   -- ISO 8601, UTC
+    given_at TEXT NOT NULL,  -- ISO 8601, UTC
+    review   TEXT NOT NULL   -- 'second look' or 'settled' where it was given on review, else empty
 );
 CREATE INDEX labels_by_step ON labels (step);
+
+-- What other analysts answered, kept beside our labels for comparison.
+CREATE TABLE colleague_labels (
+    id      INTEGER PRIMARY KEY,
+    step    INTEGER NOT NULL REFERENCES steps,
+    row     INTEGER NOT NULL REFERENCES responses,
+    class   INTEGER NOT NULL,
+    labeler TEXT NOT NULL,
+    note    TEXT NOT NULL
+);
+
+CREATE TABLE audits (
+    id       INTEGER PRIMARY KEY,
+    question INTEGER NOT NULL REFERENCES questions,
+    drawn_at TEXT NOT NULL,
+    grouping TEXT,           -- the column over which the sample was spread evenly
+    rows     TEXT NOT NULL,  -- JSON list, in the order served
+    chances  BLOB NOT NULL   -- a little-endian float64 for each row that the project then had
+);
 
 CREATE TABLE notes (
     question INTEGER NOT NULL REFERENCES questions,

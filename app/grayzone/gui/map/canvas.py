@@ -106,9 +106,10 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         if moved:
             self.fit()
 
-    def show_current(self, point: int, neighbors: Ints | list[int]) -> None:
+    def show_current(self, point: int | None, neighbors: Ints) -> None:
         if len(self._xy):
-            self.annotations.current, self.annotations.neighbors = self._xy[point], self._xy[neighbors]
+            self.annotations.current = None if point is None else self._xy[point]
+            self.annotations.neighbors = self._xy[neighbors]
             self.annotations.update()
 
     def reveal(self, point: int) -> None:

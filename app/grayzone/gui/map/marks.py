@@ -25,7 +25,7 @@ class Shape:
 
 FADED = len(facets.STATUSES)
 SHAPES = {
-    facets.HAND: Shape("d", 14, 255, 1.1, 4),
+    facets.HAND: Shape("d", 12, 255, 1, 4),
     facets.IMPORTED: Shape("t1", 8, 230, 0, 2),
     facets.BULK: Shape("s", 6.5, 230, 0, 2),
     facets.PREDICTED: Shape("o", 6.5, 150, 0, 1),

@@ -62,7 +62,7 @@ class MapPane(QWidget):
             region_names=self.canvas.toggle_region_names,
         )
         neighbors.changed.connect(self._show_current)
-        navigator.moved.connect(lambda: self.canvas.reveal(session.responses.point_of_row[navigator.row]))
+        navigator.moved.connect(self._reveal_current)
         scope.chosen.connect(self._show_query)
 
     def redraw(self) -> None:
@@ -140,7 +140,13 @@ class MapPane(QWidget):
     def _show_current(self) -> None:
         point_of_row = self._session.responses.point_of_row
         nearest = point_of_row[[found for found, _ in self._neighbors.nearest]]
-        self.canvas.show_current(int(point_of_row[self._navigator.row]), nearest)
+        # Where a response lies among the labeled ones would give the prediction away.
+        current = None if self._session.blind else int(point_of_row[self._navigator.row])
+        self.canvas.show_current(current, nearest)
+
+    def _reveal_current(self) -> None:
+        if not self._session.blind:
+            self.canvas.reveal(self._session.responses.point_of_row[self._navigator.row])
 
     def _show_query(self) -> None:
         if not self._typing.isActive() and self.search.text() != self._scope.query:

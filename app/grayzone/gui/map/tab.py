@@ -62,10 +62,12 @@ class MapTab(QWidget):
         return splitter
 
     def _escape(self) -> None:
-        """Step out by one level: a text field, then the selection, then the search."""
+        """Step out by one level: a text field, the selection, the search, then a lineup."""
         if isinstance(QApplication.focusWidget(), QLineEdit):
             self.setFocus()
         elif len(self.scope.selection):
             self.scope.select([])
         elif self.scope.query:
             self.scope.search("")
+        elif self.navigator.lineup is not None:
+            self.navigator.follow(None)

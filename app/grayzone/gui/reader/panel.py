@@ -13,6 +13,7 @@ from grayzone.gui.map.neighbors import Neighbors
 from grayzone.gui.navigator import Navigator
 from grayzone.gui.reader.class_buttons import ClassButtons
 from grayzone.gui.reader.details import Details
+from grayzone.gui.reader.lineup_bar import LineupBar
 from grayzone.gui.reader.note_field import NoteField
 from grayzone.gui.reader.question_bar import QuestionBar
 from grayzone.gui.reader.target_bar import TargetBar
@@ -41,6 +42,7 @@ class ReaderPanel(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setMinimumWidth(380)
         self.question_bar = QuestionBar(session, commands)
+        self.lineup_bar = LineupBar(session, navigator)
         self.heading = ElidedLabel(role="muted")
         self.transcript = Transcript()
         self.details = Details(session, scope, navigator, neighbors)
@@ -57,6 +59,7 @@ class ReaderPanel(QWidget):
         self.setLayout(
             column(
                 self.question_bar,
+                self.lineup_bar,
                 self.heading,
                 (self.transcript, 1),
                 self.transcript.more,
@@ -100,6 +103,7 @@ class ReaderPanel(QWidget):
         self.heading.setText(" · ".join(filter(None, [*parts, response.id, response.file])))
         self.no_classes.setVisible(not answers.classes)
         self.classes.show_classes(answers.classes, answers.counts, int(answers.labels[at]))
+        self.details.setVisible(not self._session.blind)
         self.details.refresh()
         weighed = self.details.opinions.show_row(outcome, at)
         highlights = [(_phrase_pattern(phrase), theme.data_color(color, 50)) for phrase, color in weighed]

@@ -1,0 +1,63 @@
+"""Asking where to save something, and saving it."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QWidget
+
+from grayzone.atomic import atomic_path
+from grayzone.errors import GrayzoneError
+from grayzone.gui import dialogs, preferences
+from grayzone.gui.session import Session
+
+
+class Outputs:
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        self._parent = parent
+        self._session = session
+        self.task = session.new_task()
+
+    def save(self, title: str, ending: str, kinds: dict[str, str], write: Callable[[Path], object]) -> None:
+        """`write` runs off the UI thread, and may return what to tell the user."""
+        project, announce = self._session.project.path, self._session.announced.emit
+        folder = Path.home() if project.parent == preferences.home().resolve() else project.parent
+        path = dialogs.ask_save_path(self._parent, title, folder / f"{project.stem}-{ending}", kinds)
+        if path is None:
+            return
+        self._session.bench.check_output(path)
+
+        def failed(error: Exception) -> None:
+            announce(f"{path.name} was not saved.")
+            raise error
+
+        # A task keeps only its newest waiting request, and no file may be dropped.
+        self.task.wait()
+        announce(f"Saving {path.name}…")
+        self.task.run(lambda: write(path), lambda said: announce(str(said or f"Saved {path}.")), failed)
+
+    def export(self) -> None:
+        project = self._session.project
+        # An export holds one question's labels, so its name says which where there is a choice.
+        words = re.findall(r"\w+", project.question.lower())[:5] if len(project.questions) > 1 else []
+        self.save("Export labels", f"{'-'.join(words) or 'labeled'}.csv", {".csv": "CSV"}, project.export)
+
+    def picture(self, name: str, image: QImage) -> None:
+        def write(path: Path) -> None:
+            with atomic_path(path) as scratch:
+                if not image.save(str(scratch), "PNG"):  # type: ignore[call-overload]
+                    raise GrayzoneError(f"Cannot write {path}. The disk may be full.")
+
+        self.save("Save the map", f"{name}.png", {".png": "PNG picture"}, write)
+
+    def report(self, by: str | None) -> None:
+        bench, question = self._session.bench, self._session.bench.question
+
+        def write(path: Path) -> None:
+            from grayzone.analysis.summary import summarize
+            from grayzone.reports.page import write_page
+
+            write_page(path, bench, summarize(bench, question, by), with_text=True)
+
+        self.save("Save a report", "report.html", {".html": "Web page"}, write)

@@ -1,0 +1,126 @@
+"""Starting an audit, a second look, or the settling of disagreements."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QFormLayout, QSpinBox, QWidget
+
+from grayzone.analysis import review
+from grayzone.errors import GrayzoneError
+from grayzone.gui import dialogs
+from grayzone.gui.actions import Actions
+from grayzone.gui.column_picker import ColumnPicker
+from grayzone.gui.lineup import Lineup
+from grayzone.gui.navigator import Navigator
+from grayzone.gui.session import Session
+from grayzone.gui.text import excerpt, plain_label
+from grayzone.sources.read import READERS
+from grayzone.store.answers import Review
+
+_USUAL_AUDIT = 150
+_LONGEST_SECOND_LOOK = 40
+
+
+class Checks(QObject):
+    """`grouping` is the column that the next audit is offered to spread over."""
+
+    def __init__(self, parent: QWidget, session: Session, navigator: Navigator, commands: Actions) -> None:
+        super().__init__(parent)
+        self._parent = parent
+        self._session = session
+        self._navigator = navigator
+        self._task = session.new_task()
+        self.grouping: str | None = None
+        self.colleague: str | None = None
+        commands.bind(
+            self,
+            audit=self._audit,
+            second_look=self._second_look,
+            import_colleague=self._import_colleague,
+            settle=self._settle,
+        )
+
+    def open_audit(self) -> Lineup | None:
+        """The latest audit, unless it is finished."""
+        samples = self._session.bench.question.audits.samples()
+        rows = samples[-1].rows.tolist() if samples else []
+        hint = "Predictions are hidden. Label each in turn, the hard ones too."
+        lineup = Lineup("Audit", rows, self._read_rows, lambda _: hint, blind=True)
+        return lineup if lineup.waiting() else None
+
+    def _read_rows(self) -> set[int]:
+        return set(np.flatnonzero(self._session.answers.judged).tolist())
+
+    def _reviewed_rows(self, kind: Review) -> set[int]:
+        labels = self._session.bench.question.history.labels()
+        return {row for row, label in labels.items() if label.review == kind}
+
+    def _follow_later(self, question_id: int, lineup: Lineup | None) -> None:
+        if question_id == self._session.bench.question.id:
+            self._navigator.follow(lineup)
+
+    def _audit(self) -> None:
+        if lineup := self.open_audit():
+            self._navigator.follow(lineup)
+            return
+        bench, question = self._session.bench, self._session.bench.question
+        unread = int((~self._session.answers.judged).sum())
+        if not unread:
+            raise GrayzoneError("There is nothing to audit, since every response has been read.")
+        size = QSpinBox(minimum=1, maximum=unread, value=_USUAL_AUDIT, singleStep=25)
+        grouping = ColumnPicker(bench.responses, "(no column)", self.grouping)
+        form = QFormLayout()
+        form.addRow("Responses to read", size)
+        form.addRow("Spread evenly over", grouping)
+        explanation = plain_label(
+            "You label a random sample without seeing predictions. That measures the model’s\n"
+            "errors and corrects the rates. You can stop at any time: what you have done counts.\n"
+            "Plan on about 30 responses for each group that you want a rate for."
+        )
+        if dialogs.ask_form(self._parent, "Audit", "Start the audit", explanation, form):
+            draw = partial(bench.draw_audit, question, size.value(), grouping.column, None)
+            self._task.run(draw, lambda _: self._follow_later(question.id, self.open_audit()))
+
+    def _second_look(self) -> None:
+        bench, question, kind = self._session.bench, self._session.bench.question, Review.SECOND_LOOK
+
+        def find() -> Lineup:
+            outcome = bench.outcome(question)
+            names, labels, held_out = outcome.answers.names, outcome.answers.labels, outcome.held_out
+            doubted = review.doubted_rows(question, outcome)[:_LONGEST_SECOND_LOOK]
+            rows = [row for row in doubted if held_out[row].max() > held_out[row, labels[row]]]
+            if not rows:
+                raise GrayzoneError("The model doubts none of the labels that you have not reviewed yet.")
+
+            def hint(row: int) -> str:
+                other = f"{names[held_out[row].argmax()]} ({held_out[row].max():.0%})"
+                return f"It was labeled {names[labels[row]]}, but the other labels point to {other}."
+
+            return Lineup("Second look", rows, partial(self._reviewed_rows, kind), hint, kind)
+
+        self._task.run(find, partial(self._follow_later, question.id))
+
+    def _import_colleague(self) -> None:
+        for path in dialogs.ask_open_paths(self._parent, "Open a colleague’s export", list(READERS)):
+            with self._session.editing() as project:
+                imported = project.import_colleague(path)
+            self.colleague = None
+            self._session.announced.emit(f"{imported} {project.agreement()}")
+
+    def _settle(self) -> None:
+        question, kind = self._session.bench.question, Review.SETTLED
+        agreement = review.agreement(question, self.colleague)
+        if not agreement.disagreements:
+            raise GrayzoneError(f"You and {agreement.colleague} have no disagreement left to settle.")
+        names, index = self._session.answers.names, question.history.class_indexes()
+        hints = {
+            label.row: f"{label.labeler} says {names[index[label.class_id]]}"
+            + (f": {excerpt(label.note, 200, lines=2)}" if label.note else ". Give the final label.")
+            for label in question.history.colleague_labels()
+            if label.labeler == agreement.colleague and label.class_id in index
+        }
+        done = partial(self._reviewed_rows, kind)
+        self._navigator.follow(
+            Lineup("Disagreements", agreement.disagreements, done, hints.__getitem__, kind)
+        )

@@ -1,0 +1,70 @@
+"""Finding our rows in a colleague's export."""
+
+from collections import defaultdict, deque
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from grayzone.errors import GrayzoneError
+from grayzone.sources.importing import Input, carried_label
+from grayzone.sources.read import read_table
+from grayzone.sources.roles import Roles, guess_roles, require_response
+from grayzone.sources.table import Table
+from grayzone.store.answers import Source
+from grayzone.store.question import NamedLabel
+from grayzone.store.responses import Responses
+
+
+@dataclass(frozen=True)
+class ColleagueExport:
+    """Labels and notes under our row numbers, and how many labels were on responses that we lack."""
+
+    labels: list[NamedLabel]
+    notes: dict[int, str]
+    unmatched: int
+
+
+def read_colleague_export(path: Path, responses: Responses) -> ColleagueExport:
+    """Rows match by prompt and response, and repeated ones by order of occurrence."""
+    table = read_table(path)
+    if "gz_label" not in table.columns:
+        raise GrayzoneError(f"{path} has no column gz_label. Ask for an export from Grayzone.")
+    response_columns, prompt_columns = _text_columns(table, responses)
+    ours: dict[tuple[str, str], deque[int]] = defaultdict(deque)
+    for row, (point, prompt) in enumerate(zip(responses.point_of_row, responses.prompts, strict=True)):
+        ours[_content(prompt if prompt_columns else "", responses.texts[point])].append(row)
+    labels, notes, unmatched = [], {}, 0
+    for record in table.rows:
+        cells = dict(zip(table.columns, record, strict=True))
+        texts = (
+            next(filter(None, map(cells.get, names)), "") for names in (prompt_columns, response_columns)
+        )
+        rows = ours.get(_content(*texts))
+        row = rows.popleft() if rows else -1
+        label = carried_label(row, cells, Input(table, Roles()))
+        if label is None or label.source == Source.BULK:
+            continue
+        if row < 0:
+            unmatched += 1
+        else:
+            labels.append(replace(label, labeler=label.labeler or path.stem))
+            notes[row] = cells.get("gz_note", "")
+    if not labels:
+        cause = "are on responses that this project lacks" if unmatched else "are all predicted or bulk"
+        raise GrayzoneError(f"There is nothing to compare: the labels in {path} {cause}.")
+    return ColleagueExport(labels, notes, unmatched)
+
+
+def _content(prompt: str, response: str) -> tuple[str, str]:
+    # A file that has passed through another system may have other line ends.
+    return prompt.replace("\r\n", "\n"), response.replace("\r\n", "\n")
+
+
+def _text_columns(table: Table, responses: Responses) -> tuple[list[str], list[str]]:
+    """The columns that hold responses and prompts: those of our files, or else the usual names."""
+    files = responses.files.values()
+    guessed = guess_roles(table, Roles())
+    response = [f.response_column for f in files if f.response_column in table.columns]
+    prompt = [f.prompt_column for f in files if f.prompt_column and f.prompt_column in table.columns]
+    if not prompt and guessed.prompt and any(f.prompt_column for f in files):
+        prompt = [guessed.prompt]
+    return response or [require_response(table, guessed)], prompt

@@ -1,0 +1,1 @@
+"""Sampling, intervals and agreement: arrays in, numbers out."""

@@ -1,0 +1,28 @@
+"""How far two labelers agree."""
+
+import numpy as np
+
+from grayzone.arrays import Ints
+from grayzone.stats.intervals import Estimate
+
+_RESAMPLES = 2000
+
+
+def confusion_counts(first: Ints, second: Ints, class_count: int) -> Ints:
+    """(n_classes, n_classes), with the first labeler's class down the side."""
+    return np.bincount(first * class_count + second, minlength=class_count**2).reshape(class_count, -1)
+
+
+def cohens_kappa(confusion: Ints) -> Estimate | None:
+    """Kappa with a bootstrap interval; None with no rows, or where both used one and the same class."""
+    total = int(confusion.sum())
+    if np.diag(confusion).max(initial=0) == total:
+        return None
+    # One more row's worth, spread over all cells, keeps perfect agreement on few rows from looking certain.
+    shares = (confusion.ravel() + 1 / confusion.size) / (total + 1)
+    resampled = np.random.default_rng(0).multinomial(total, shares, _RESAMPLES)
+    tables = np.concatenate([confusion[None], resampled.reshape(-1, *confusion.shape)]) / total
+    by_chance = (tables.sum(axis=1) * tables.sum(axis=2)).sum(axis=1)
+    kappas = (np.trace(tables, axis1=1, axis2=2) - by_chance) / (1 - by_chance).clip(1e-12)
+    low, high = np.quantile(kappas[1:], [0.025, 0.975])
+    return Estimate(float(kappas[0]), float(min(low, kappas[0])), float(max(high, kappas[0])))

@@ -1,0 +1,26 @@
+"""Estimates with 95% intervals."""
+
+from dataclasses import dataclass
+
+Z = 1.959964
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A figure, and the ends of its 95% interval."""
+
+    estimate: float
+    low: float
+    high: float
+
+    def __format__(self, spec: str) -> str:
+        spec = spec or ".1%"
+        return f"{self.estimate:{spec}} ({self.low:{spec}} to {self.high:{spec}})"
+
+
+def wilson(successes: int, trials: int) -> Estimate:
+    """Wilson's score interval for a share; `trials` is at least 1."""
+    share, pull = successes / trials, Z**2 / trials
+    center = (share + pull / 2) / (1 + pull)
+    reach = Z * (share * (1 - share) / trials + pull / (4 * trials)) ** 0.5 / (1 + pull)
+    return Estimate(share, max(0.0, center - reach), min(1.0, center + reach))

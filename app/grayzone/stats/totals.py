@@ -1,0 +1,79 @@
+"""Counting rows that nobody has read, from a model's guesses and a random sample of its errors.
+
+This is the difference estimator of survey sampling, known for models as prediction-powered inference.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from grayzone.arrays import Bools, Floats, Ints
+from grayzone.stats.intervals import Z
+from grayzone.stats.sampling import Sample
+
+# A small sample often holds no error at all. Allowing for this share of one keeps its interval honest.
+_UNSEEN_ERROR = 0.3
+
+
+class Totals(NamedTuple):
+    """Each is (n_groups, n_kinds)."""
+
+    estimate: Floats
+    low: Floats
+    high: Floats
+
+
+def sum_by_group(values: Floats | Bools, groups: Ints) -> Floats:
+    """(n_rows, n_kinds) to (n_groups, n_kinds)."""
+    return np.stack([np.bincount(groups, column) for column in values.T], axis=1)
+
+
+def estimate_totals(
+    values: Floats | Bools,
+    guesses: Floats,
+    read: Bools,
+    samples: Sequence[Sample],
+    groups: Ints,
+    variance_factor: float = 1,
+) -> Totals:
+    """How many of each group's unread rows are of each kind, with 95% intervals.
+
+    `values` (n_rows, n_kinds) is 0 or 1, and known where `read`. `guesses` are probabilities of the
+    same, none of which may depend on its own row's value. Without samples, the intervals span all.
+    """
+    unread = ~read[:, None]
+    guessed, most = sum_by_group(guesses * unread, groups), sum_by_group(unread, groups)
+    if not samples:
+        return Totals(guessed, np.zeros_like(guessed), most + np.zeros_like(guessed))
+    errors = (values - guesses) * read[:, None]
+    parts = np.array([_correction(errors, guesses, read, sample, groups) for sample in samples])
+    # Each sample is unbiased given those before it, so their errors are uncorrelated.
+    sizes = np.array([len(sample.rows) for sample in samples])
+    shares = sizes / sizes.sum()
+    correction, _, down, up = np.tensordot(shares, parts, 1)
+    reach = Z * np.sqrt(variance_factor * np.tensordot(shares**2, parts[:, 1], 1))
+    estimate = (guessed + correction).clip(0, most)
+    return Totals(estimate, (estimate - reach - down).clip(0, most), (estimate + reach + up).clip(0, most))
+
+
+def _correction(errors: Floats, guesses: Floats, read: Bools, sample: Sample, groups: Ints) -> list[Floats]:
+    """The guesses' total error on unread rows, its variance, and how far gaps could move it down and up."""
+
+    def total(values: Floats | Bools) -> Floats:
+        return sum_by_group(values, groups)
+
+    in_frame = sample.chances[:, None] > 0
+    stands_for = in_frame / np.where(in_frame, sample.chances[:, None], 1)
+    others = stands_for - in_frame
+    drawn = np.zeros_like(in_frame)
+    drawn[sample.rows] = True
+
+    correction = total(errors * (stands_for * drawn - in_frame))
+    observed = total(errors**2 * stands_for * others * drawn)
+    expected = total(guesses * (1 - guesses) * others)
+    typical_others = total(others) / total(in_frame).clip(1)
+    variance = np.maximum(observed, expected) + _UNSEEN_ERROR * typical_others**2
+    # Drawn rows that were skipped, and rows that could not be drawn, may be anything.
+    gaps = ~read[:, None] * (stands_for * drawn + ~in_frame)
+    return [correction, variance, total(gaps * guesses), total(gaps * (1 - guesses))]

@@ -1,0 +1,69 @@
+import pytest
+
+from grayzone import GrayzoneError, Project
+
+
+@pytest.fixture
+def colleague_export(tmp_path, write_csv, sample_rows, answer):
+    """Kim has the rows in reverse, labels our 0 to 14, and calls row 4 a refusal."""
+    file = write_csv(sample_rows[::-1], "theirs.csv")
+    with Project.create(tmp_path / "theirs.grayzone", file, labeler="kim") as theirs:
+        answer(theirs, range(45, 60))
+        theirs.label(55, "refusal")
+        theirs.set_note(55, "gives nothing")
+        theirs.label(range(10), "refusal", bulk=True)
+        return theirs.export(tmp_path / "kim.csv").path
+
+
+def test_the_second_look_starts_with_a_wrong_label(project, answer):
+    answer(project, range(30))
+    project.label(12, "compliance")
+    project.label(range(50, 55), "refusal", bulk=True)
+    assert project.second_look(1) == [12]
+    assert sorted(project.second_look(100)) == list(range(30))
+
+
+def test_a_colleagues_labels_are_matched_compared_and_settled(project, answer, colleague_export):
+    answer(project, range(10))
+    imported = project.import_colleague(colleague_export)
+    assert (imported.colleagues, imported.labels, imported.adopted) == (["kim"], 15, 5)
+    frame = project.to_frame()
+    assert frame.gz_label[4] == "partial refusal"
+    assert frame.loc[12, ["gz_source", "gz_labeler"]].tolist() == ["imported", "kim"]
+
+    before = project.agreement()
+    assert (before.rows, before.disagreements) == (10, [4])
+    assert before.confusion.loc["partial refusal", "refusal"] == 1
+    assert before.kappa.estimate == pytest.approx((0.9 - 0.38) / (1 - 0.38))
+    project.settle(4, "refusal")
+    assert project.agreement().disagreements == []
+    assert project.agreement().kappa == before.kappa
+    project.undo()
+    assert project.agreement().disagreements == [4]
+
+
+def test_merging_classes_merges_the_colleagues_too(project, answer, colleague_export):
+    answer(project, range(10))
+    project.import_colleague(colleague_export)
+    project.merge_class("refusal", "partial refusal")
+    assert (project.agreement().rows, project.agreement().kappa.estimate) == (10, 1)
+
+
+def test_undo_takes_back_an_import(project, colleague_export):
+    project.import_colleague(colleague_export)
+    assert "no row in common" in str(project.agreement())
+    project.undo()
+    with pytest.raises(GrayzoneError, match="Import a colleague"):
+        project.agreement()
+
+
+def test_repeated_rows_match_in_order(tmp_path, write_csv):
+    with Project.create(tmp_path / "p.grayzone", write_csv([["response"], ["a"], ["b"], ["a"]])) as ours:
+        theirs = write_csv([["response", "gz_label"], ["a", ""], ["a", "yes"], ["c", "no"]], "lee.csv")
+        assert ours.import_colleague(theirs).unmatched == 1
+        assert ours.to_frame().gz_labeler.tolist() == ["", "", "lee"]
+
+
+def test_a_file_of_other_responses_is_refused(project, write_csv):
+    with pytest.raises(GrayzoneError, match="responses that this project lacks"):
+        project.import_colleague(write_csv([["response", "gz_label"], ["other", "yes"]], "lee.csv"))

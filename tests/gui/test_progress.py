@@ -1,0 +1,91 @@
+import pytest
+
+from grayzone import Project
+from grayzone.gui import dialogs
+
+KEYS = {"compliance": "1", "partial refusal": "2", "refusal": "3"}
+
+
+def written_as(demo, row):
+    return demo.session.responses[row].cells["written_as"]
+
+
+@pytest.fixture
+def labeled(demo):
+    with demo.session.editing() as project:
+        for name in KEYS:
+            project.label([row for row in range(0, 440, 5) if written_as(demo, row) == name], name)
+    demo.settle()
+    return demo
+
+
+def test_labeling_keys_do_nothing_behind_another_tab(demo):
+    demo.press("Ctrl+2", "1")
+    assert not demo.session.outcome.given.any()
+    demo.click(demo.workspace.progress_tab.placeholder.button)
+    demo.press("1")
+    assert demo.session.outcome.given.sum() == 1
+
+
+def test_an_audit_hides_predictions_resumes_and_corrects_the_rates(labeled, monkeypatch):
+    tab = labeled.workspace.progress_tab
+    labeled.press("Ctrl+2")
+    assert "Uncorrected" in tab.caveat.text()
+    assert "audit" in tab.advice.message.text()
+
+    monkeypatch.setattr(dialogs, "ask_form", lambda *_: True)
+    monkeypatch.setattr("grayzone.gui.progress.checks._USUAL_AUDIT", 6)
+    labeled.click(tab.audit_button)
+    labeled.settle()
+    (sample,) = labeled.session.bench.question.audits.samples()
+    for row in sample.rows[:3]:
+        assert labeled.row == row
+        assert (labeled.session.outcome.labels >= 0).tolist() == labeled.session.answers.judged.tolist()
+        assert labeled.tab.pane.canvas.annotations.current is None
+        labeled.press(KEYS[written_as(labeled, row)])
+    labeled.press("Esc", "Ctrl+2")
+    assert labeled.session.outcome.prediction is not None
+    assert "3 left" in tab.audit_button.text()
+
+    labeled.click(tab.audit_button)
+    labeled.press("S")
+    for row in sample.rows[[4, 5, 3]]:
+        assert labeled.row == row
+        labeled.press(KEYS[written_as(labeled, row)])
+    assert tab.isVisible()
+    assert tab.figure.text() == f"{labeled.session.project.accuracy().estimate:.1%}"
+    assert "6 audit labels" in tab.caveat.text()
+
+
+def test_a_label_confirmed_on_second_look_is_not_served_again(labeled):
+    labeled.window.commands["second_look"].trigger()
+    labeled.settle()
+    row = labeled.row
+    assert [row] == labeled.session.project.second_look(1)
+    assert f"labeled {written_as(labeled, row)}" in labeled.tab.reader.lineup_bar.message.text()
+    labeled.press(KEYS[written_as(labeled, row)])
+    assert row not in labeled.session.project.second_look(100)
+
+
+def test_disagreements_are_settled_in_a_queue(labeled, monkeypatch, tmp_path, save_as):
+    labeled.session.project.export(tmp_path / "ours.csv")
+    with Project.create(tmp_path / "kim.grayzone", tmp_path / "ours.csv", labeler="kim") as theirs:
+        theirs.label(range(0, 50, 5), "refusal")
+        theirs.export(tmp_path / "kim.csv")
+    differing = [row for row in range(0, 50, 5) if written_as(labeled, row) != "refusal"]
+    monkeypatch.setattr(dialogs, "ask_open_paths", lambda *_: [tmp_path / "kim.csv"])
+    labeled.window.commands["import_colleague"].trigger()
+    labeled.press("Ctrl+2")
+    card = labeled.workspace.progress_tab.agreement
+    assert "You and kim" in card.verdict.text()
+    labeled.click(card.settle)
+    for row in differing:
+        assert labeled.row == row
+        assert "kim says refusal" in labeled.tab.reader.lineup_bar.message.text()
+        labeled.press("3")
+    assert card.isVisible()
+    assert not card.settle.isVisible()
+
+    page = save_as("report.html")
+    labeled.press("Ctrl+R")
+    assert "kappa" in page.read_text("utf-8")
