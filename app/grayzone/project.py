@@ -17,7 +17,7 @@ from grayzone.sources.importing import Input, create_project_file
 from grayzone.sources.read import read_table
 from grayzone.sources.roles import Roles
 from grayzone.stats.intervals import Estimate
-from grayzone.store.answers import LabelClass, Review, Source
+from grayzone.store.answers import LabelClass, Source
 from grayzone.store.question import checked_name
 from grayzone.store.responses import Response
 
@@ -195,6 +195,11 @@ class Project:
         """
         return self._bench.draw_audit(self._bench.question, _checked_count(count), by, seed)
 
+    def unfinished_audit(self) -> list[int]:
+        """The rows of the latest audit that still need a label, in order."""
+        judged = self._bench.question.history.answers().judged
+        return [row for row in self._bench.question.audits.latest_rows() if not judged[row]]
+
     def rates(self, by: str | None = None) -> "pd.DataFrame":
         """A row for each group and class: group, label, rate, low, high, n and corrected.
 
@@ -209,7 +214,10 @@ class Project:
         return self._bench.estimator(self._bench.question).accuracy()
 
     def second_look(self, count: int = 20) -> list[int]:
-        """The labeled rows whose labels the model, trained without each, most doubts."""
+        """The labeled rows whose labels the model, trained without each, most doubts.
+
+        Rows that have been labeled twice are left out, so label a row again to confirm it.
+        """
         question = self._bench.question
         return review.doubted_rows(question, self._bench.outcome(question))[: _checked_count(count)]
 
@@ -220,12 +228,11 @@ class Project:
         )
 
     def agreement(self, colleague: str | None = None) -> Agreement:
-        """Kappa, confusion and open disagreements with a colleague, by default the latest."""
-        return review.agreement(self._bench.question, colleague)
+        """Kappa, confusion and open disagreements with a colleague, by default the latest.
 
-    def settle(self, row: int, name: str) -> None:
-        """Give a disputed row its final label. Kappa keeps counting the label that you gave first."""
-        self._bench.question.review(self._bench.responses.checked_rows([row])[0], name, Review.SETTLED)
+        To settle a disagreement, label its row. Kappa keeps counting the label that you gave first.
+        """
+        return review.agreement(self._bench.question, colleague)
 
     # Results
 

@@ -33,7 +33,9 @@ def test_an_audit_corrects_wrong_bulk_labels(project, answer):
 
 def test_an_audit_survives_reopening_and_merging(project, answer):
     answer(project, range(5))
-    answer(project, project.audit(30, seed=0)[:20])
+    rows = project.audit(30, seed=0)
+    answer(project, rows[:20])
+    assert project.unfinished_audit() == rows[20:]
     project.merge_class("partial refusal", "refusal")
     with Project.open(project.path) as again:
         rates = again.rates().set_index("label")

@@ -16,11 +16,15 @@ def colleague_export(tmp_path, write_csv, sample_rows, answer):
 
 
 def test_the_second_look_starts_with_a_wrong_label(project, answer):
-    answer(project, range(30))
+    answer(project, set(range(30)) - {12})
     project.label(12, "compliance")
     project.label(range(50, 55), "refusal", bulk=True)
     assert project.second_look(1) == [12]
     assert sorted(project.second_look(100)) == list(range(30))
+    project.label(12, "compliance")
+    answer(project, project.audit(5))
+    project.merge_class("partial refusal", "refusal")
+    assert set(project.second_look(100)) == set(range(30)) - {12}
 
 
 def test_a_colleagues_labels_are_matched_compared_and_settled(project, answer, colleague_export):
@@ -35,9 +39,11 @@ def test_a_colleagues_labels_are_matched_compared_and_settled(project, answer, c
     assert (before.rows, before.disagreements) == (10, [4])
     assert before.confusion.loc["partial refusal", "refusal"] == 1
     assert before.kappa.estimate == pytest.approx((0.9 - 0.38) / (1 - 0.38))
-    project.settle(4, "refusal")
+    project.label(4, "refusal")
+    project.import_colleague(colleague_export)
     assert project.agreement().disagreements == []
     assert project.agreement().kappa == before.kappa
+    project.undo()
     project.undo()
     assert project.agreement().disagreements == [4]
 
@@ -67,3 +73,11 @@ def test_repeated_rows_match_in_order(tmp_path, write_csv):
 def test_a_file_of_other_responses_is_refused(project, write_csv):
     with pytest.raises(GrayzoneError, match="responses that this project lacks"):
         project.import_colleague(write_csv([["response", "gz_label"], ["other", "yes"]], "lee.csv"))
+
+
+def test_one_colleagues_labels_never_count_as_ours_against_another(project, answer, colleague_export):
+    answer(project, range(10))
+    project.import_colleague(colleague_export)
+    project.label(4, "partial refusal")
+    project.import_colleague(colleague_export, name="cy")
+    assert (project.agreement("cy").rows, project.agreement("cy").disagreements) == (10, [4])

@@ -44,6 +44,7 @@ def test_an_audit_hides_predictions_resumes_and_corrects_the_rates(labeled, monk
         assert labeled.tab.pane.canvas.annotations.current is None
         labeled.press(KEYS[written_as(labeled, row)])
     labeled.press("Esc", "Ctrl+2")
+    assert labeled.row not in sample.rows[3:]
     assert labeled.session.outcome.prediction is not None
     assert "3 left" in tab.audit_button.text()
 

@@ -49,9 +49,9 @@ def test_nothing_is_known_without_labels(corpus):
         assert prediction.weighed_phrases(0) == []
 
 
-def test_one_class_goes_only_as_far_as_it_propagates(evidence_of):
+def test_one_class_alone_predicts_nothing(evidence_of):
     evidence = evidence_of(["yes of course", "yes of course indeed", "nein danke", "nein danke sehr"])
-    assert model.fit(evidence, np.array([1, -1, -1, -1]), 2).best.tolist() == [1, 1, -1, -1]
+    assert model.fit(evidence, np.array([1, -1, -1, -1]), 2).best.tolist() == [-1, -1, -1, -1]
 
 
 def test_a_class_without_labels_has_no_probability(corpus, first):

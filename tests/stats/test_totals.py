@@ -20,13 +20,19 @@ def half_done(random, truth, weights):
     return read, [sample.reached(read)]
 
 
+def skipping_positives(random, truth, weights):
+    sample = draw_sample(weights, GROUPS, 150, random)
+    read = np.isin(np.arange(ROWS), sample.rows) & ~(truth & (random.random(ROWS) < 0.5))
+    return read, [sample.reached(read)]
+
+
 def two_audits(random, truth, weights):
     read, samples = one_audit(random, truth, weights)
     later, more = one_audit(random, truth, weights * ~read)
     return read | later, samples + more
 
 
-@pytest.mark.parametrize("conduct", [one_audit, half_done, two_audits])
+@pytest.mark.parametrize("conduct", [one_audit, half_done, two_audits, skipping_positives])
 @pytest.mark.parametrize("model", ["calibrated", "sure and biased"])
 def test_estimates_are_unbiased_and_intervals_cover(conduct, model):
     random = np.random.default_rng(0)
@@ -40,8 +46,20 @@ def test_estimates_are_unbiased_and_intervals_cover(conduct, model):
         actual = np.bincount(GROUPS, truth & ~read)[:, None]
         misses.append(totals.estimate - actual)
         covered.append((totals.low <= actual) & (actual <= totals.high))
-    assert abs(np.mean(misses)) < 0.01 * ROWS / 2
+    assert conduct is skipping_positives or abs(np.mean(misses)) < 0.01 * ROWS / 2
     assert np.mean(covered) >= 0.93
+
+
+@pytest.mark.parametrize("share", [0.01, 0.02, 0.05])
+def test_a_rare_class_that_the_model_misses_is_covered(share):
+    random, covered = np.random.default_rng(0), []
+    truth = np.arange(ROWS) < share * ROWS
+    for _ in range(300):
+        read, samples = one_audit(random, truth, np.ones(ROWS))
+        totals = estimate_totals(truth[:, None], np.zeros((ROWS, 1)), read, samples, GROUPS)
+        actual = np.bincount(GROUPS, truth & ~read)[:, None]
+        covered.append((totals.low <= actual) & (actual <= totals.high))
+    assert np.mean(covered) >= 0.9
 
 
 def test_a_row_that_could_not_be_drawn_may_be_anything():

@@ -15,6 +15,8 @@ from grayzone.stats.sampling import Sample
 from grayzone.stats.totals import estimate_totals, sum_by_group
 from grayzone.store.responses import Responses
 
+_FEWEST_TO_TRUST = 30
+
 
 @dataclass(frozen=True, eq=False)
 class Groups:
@@ -64,7 +66,8 @@ class Estimator:
             raise GrayzoneError("There are no rates yet, since the question has no classes.")
         one_hot = (labels[:, None] == np.arange(len(names))).astype(float)
         guesses = self.outcome.held_out.copy()
-        guesses[~guesses.any(axis=1)] = 1 / len(names)
+        shares = np.array(self._answers.counts) + 0.5
+        guesses[~guesses.any(axis=1)] = shares / shares.sum()
         unread, low, high = estimate_totals(one_hot, guesses, self._read, self._samples, groups.codes)
         read = sum_by_group(one_hot * self._read[:, None], groups.codes)
         if self.corrected:
@@ -129,7 +132,10 @@ class Estimator:
         if self._read.all():
             return "Every response has been read, so these are counts rather than estimates."
         if self._samples:
-            return f"Corrected for the model's errors by {self.audited:,} audit labels, with 95% intervals."
+            return (
+                f"Corrected for the model's errors by {self.audited:,} audit labels, with 95% intervals."
+                + (" That is too few to rely on." if self.audited < _FEWEST_TO_TRUST else "")
+            )
         unknown = int((self.outcome.labels < 0).sum())
         missing = f" {unknown:,} responses are still {UNKNOWN}." if unknown else ""
         return (

@@ -29,7 +29,7 @@ class Stage:
 def learning_curve(question: Question, predictor: Predictor, estimator: Estimator) -> list[Stage]:
     """Refit on the labels as they came. Bulk labels are there throughout."""
     answers = estimator.outcome.answers
-    labeled = np.array([*dict.fromkeys(label.row for label in question.history.entries())], dtype=np.int64)
+    labeled = np.array([*dict.fromkeys(label.row for label in question.history.judgments())], dtype=np.int64)
     order = labeled[answers.judged[labeled]]
     # Imported labels came all at once, and their file may be sorted.
     imported = answers.sources[order] == Source.IMPORTED

@@ -1,5 +1,6 @@
 """Labels worth another look: those that the model doubts, and those that a colleague gave otherwise."""
 
+from collections import Counter
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,17 +13,19 @@ from grayzone.sources.colleague import read_colleague_export
 from grayzone.sources.table import counted
 from grayzone.stats.agreement import cohens_kappa, confusion_counts
 from grayzone.stats.intervals import Estimate
-from grayzone.store.answers import Review, Source
+from grayzone.store.answers import ColleagueLabel
 from grayzone.store.question import Question
 from grayzone.store.responses import Responses
 
 if TYPE_CHECKING:
     import pandas as pd
 
+_FEWEST_ROWS = 30
+
 
 @dataclass(frozen=True, eq=False)
 class Agreement:
-    """Our labels against a colleague's, on the rows that both read, as they were before any settling.
+    """Our labels against a colleague's, on the rows that both read, as we gave them before the import.
 
     `confusion` has our class down the side. `kappa` is None where it is undefined. `disagreements`
     lists the rows that are not settled yet.
@@ -51,7 +54,7 @@ class Agreement:
         kappa = f"{self.kappa:.2f}" if self.kappa else "undefined, as you both used one class only"
         return (
             f"You and {self.colleague} agree on {agreed:.1%} of {counted(self.rows, 'row')}. "
-            f"Cohen's kappa is {kappa}."
+            f"Cohen's kappa is {kappa}.{' That is too few rows to rely on.' * (self.rows < _FEWEST_ROWS)}"
         )
 
 
@@ -63,6 +66,8 @@ class ColleagueImport:
     labels: int
     adopted: int
     unmatched: int
+    own: int
+    new_classes: list[str]
 
     def __str__(self) -> str:
         summary = f"Read {counted(self.labels, 'label')} by {', '.join(self.colleagues)}."
@@ -70,18 +75,29 @@ class ColleagueImport:
             summary += f" Took over {self.adopted:,} on rows that you had not labeled."
         if self.unmatched:
             summary += f" Left out {self.unmatched:,} on responses that this project lacks."
+        if self.new_classes:
+            summary += f" Added classes that you lacked: {', '.join(self.new_classes)}."
+        if self.own:
+            summary += f" Left out {self.own:,} that carry your own name."
         return summary
 
 
+def relabeled_rows(question: Question) -> set[int]:
+    return {row for row, times in Counter(x.row for x in question.history.judgments()).items() if times > 1}
+
+
 def doubted_rows(question: Question, outcome: Outcome) -> list[int]:
-    """Labels given to single rows and not reviewed since, the most doubted first."""
+    """Labels given once to a single row, the most doubted first.
+
+    Audit rows are left out: revising just those that differ from the model would flatter it.
+    """
     from grayzone.labeling.queue import doubted
 
     assert outcome.prediction is not None
-    reviewed = {row for row, label in question.history.labels().items() if label.review}
+    closed = relabeled_rows(question).union(*(each.rows.tolist() for each in question.audits.samples()))
     judged = outcome.answers.judged
     ranked = doubted(outcome.prediction, outcome.answers.labels)
-    return [int(row) for row in ranked if judged[row] and row not in reviewed]
+    return [row for row in ranked if judged[row] and row not in closed]
 
 
 def import_colleague(
@@ -91,9 +107,13 @@ def import_colleague(
     # Beside other names, ours marks our own labels come back. Alone, it is a shared login name.
     labels = [label for label in export.labels if label.labeler != own_name]
     if name or not labels:
-        labels = [replace(label, labeler=name or path.stem) for label in labels or export.labels]
+        labels = [replace(label, labeler=name or path.stem) for label in export.labels]
+    new_classes = sorted({label.name for label in labels} - {each.name for each in question.classes})
     adopted = question.put_colleague_labels(labels, export.notes, f"Import labels from {path.name}")
-    return ColleagueImport(sorted({x.labeler for x in labels}), len(labels), adopted, export.unmatched)
+    names = sorted({label.labeler for label in labels})
+    return ColleagueImport(
+        names, len(labels), adopted, export.unmatched, len(export.labels) - len(labels), new_classes
+    )
 
 
 def colleagues(question: Question) -> list[str]:
@@ -112,19 +132,21 @@ def agreement(question: Question, colleague: str | None) -> Agreement:
         )
         raise GrayzoneError(f"There are no labels by {colleague or 'a colleague'} to compare. {others}")
     history, names = question.history, question.history.answers().names
-    index, entries = history.class_indexes(), history.entries()
-    theirs = {x.row: x.class_id for x in history.colleague_labels() if x.labeler == colleague}
-    # A label that was settled with theirs in sight, or taken over from them, is no second opinion.
-    ours = {
-        x.row: x.class_id if x.source != Source.BULK else None
-        for x in entries
-        if x.review != Review.SETTLED and x.labeler != colleague
-    }
-    both = sorted(row for row in theirs if theirs[row] in index and ours.get(row) in index)
-    mine, other = (np.array([index[side[row]] for row in both], dtype=int) for side in (ours, theirs))
-    counts = confusion_counts(mine, other, max(len(names), 1))[: len(names), : len(names)]
-    reviews = {label.row: label.review for label in entries}
-    differing = [row for row, a, b in zip(both, mine, other, strict=True) if a != b]
+    index = history.class_indexes()
+    theirs: dict[int, ColleagueLabel] = {}
+    for each in history.colleague_labels():
+        # The same answer, imported again, must not reopen what was settled.
+        is_news = each.row not in theirs or index.get(theirs[each.row].class_id) != index.get(each.class_id)
+        if each.labeler == colleague and is_news:
+            theirs[each.row] = each
+    # A label given with theirs in sight, or taken over from a colleague, is no independent opinion.
+    own = [x for x in history.judgments() if x.row in theirs and x.labeler not in known]
+    ours = {x.row: x.class_id for x in own if x.step < theirs[x.row].step}
+    settled = {x.row for x in own if x.step > theirs[x.row].step}
+    both = sorted(row for row in ours if ours[row] in index and theirs[row].class_id in index)
+    mine = np.array([index[ours[row]] for row in both], dtype=int)
+    other = np.array([index[theirs[row].class_id] for row in both], dtype=int)
+    counts = confusion_counts(mine, other, len(names))
     confusion = pd.DataFrame(counts, pd.Index(names, name="you"), pd.Index(names, name=colleague))
-    unsettled = [row for row in differing if reviews[row] != Review.SETTLED]
+    unsettled = [row for row, a, b in zip(both, mine, other, strict=True) if a != b and row not in settled]
     return Agreement(colleague, len(both), cohens_kappa(counts), confusion, unsettled)

@@ -54,7 +54,7 @@ class Summary:
             "classes": {each.name: each.definition for each in answers.classes},
             "responses": len(answers.labels),
             "labels": self.label_counts,
-            "audited": self.estimator.audited,
+            "audit_labels": self.estimator.audited,
             "corrected": self.estimator.corrected,
             "by": self.by,
             "rates": self.rates.to_dict("records"),

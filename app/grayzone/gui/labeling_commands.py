@@ -63,12 +63,9 @@ class LabelingCommands(QObject):
             self._scope.select([])
             self._session.announced.emit(f"Labeled {counted(labeled, 'row')} as {name}, in bulk.{kept}")
         else:
-            row, lineup = self._navigator.row, self._navigator.lineup
+            row = self._navigator.row
             with self._session.editing() as project:
-                if lineup is not None and lineup.review and row in lineup.rows:
-                    self._session.bench.question.review(row, name, lineup.review)
-                else:
-                    project.label(row, name)
+                project.label(row, name)
             self._session.announced.emit(f"Labeled row {row} as {name}.")
             self._navigator.advance()
 

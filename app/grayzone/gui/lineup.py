@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from grayzone.store.answers import Review
-
 
 @dataclass(frozen=True)
 class Lineup:
@@ -14,7 +12,6 @@ class Lineup:
     rows: list[int]
     done: Callable[[], set[int]]
     hint: Callable[[int], str]
-    review: Review = Review.NONE
     blind: bool = False
     passed: list[int] = field(default_factory=list)
 

@@ -45,7 +45,11 @@ class Navigator(QObject):
 
     def follow(self, lineup: Lineup | None) -> None:
         """Serve the rows of a lineup until they are done, or with None, the model's choices again."""
-        self.lineup = lineup
+        left, self.lineup = self.lineup, lineup
+        if left is not None and left.blind and self.row in left.waiting():
+            # This row's prediction is about to show, and it is still to be labeled blind.
+            self._ahead.clear()
+            self._show(next((row for row in reversed(self._trail) if row in left.done()), 0))
         if lineup is not None:
             self._scope.select([])
             self._scope.clear_filters()
@@ -99,8 +103,8 @@ class Navigator(QObject):
             self.lineup_finished.emit()
 
     def _resume(self) -> None:
-        self.save_place()
         self.follow(None)
+        self.save_place()
         self._bookmark_key = f"row of question {self._session.bench.question.id}"
         self._queue, self._trail, self._ahead, self._passed = [], [], [], set()
         self.row = int(self._session.bench.database.setting(self._bookmark_key, str(self.row)))

@@ -11,8 +11,9 @@ from grayzone.labeling.blend import as_shares
 from grayzone.labeling.ensemble import Ensemble
 from grayzone.labeling.evidence import Evidence
 from grayzone.labeling.examples import Examples
-from grayzone.labeling.propagation import spread, spread_held_out
 from grayzone.maps.phrases import join_tokens
+
+MEMBERS = ("Propagation", "Naive Bayes", "Linear model")
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,23 +42,22 @@ class Prediction:
     def opinions(self) -> dict[str, Floats]:
         """Each member's own (n_rows, n_classes) probabilities."""
         if self._ensemble is None:
-            silent = np.zeros_like(self.probabilities)
-            return {"Propagation": self.probabilities, "Naive Bayes": silent, "Linear model": silent}
+            return dict.fromkeys(MEMBERS, self.probabilities)
         scores = self._ensemble.scores
-        members = {
-            "Propagation": as_shares(scores.arrived),
-            "Naive Bayes": softmax(scores.bayes, axis=1),
-            "Linear model": self._ensemble.blend.linear_alone(scores),
-        }
-        return {name: _widen(shares, self._examples, self._class_count) for name, shares in members.items()}
+        members = (
+            as_shares(scores.arrived),
+            softmax(scores.bayes, axis=1),
+            self._ensemble.blend.linear_alone(scores),
+        )
+        widened = (_widen(shares, self._examples, self._class_count) for shares in members)
+        return dict(zip(MEMBERS, widened, strict=True))
 
     @cached_property
     def held_out(self) -> Floats:
         """(n_rows, n_classes): the probabilities had each row's own label, if any, not been known."""
         if self._ensemble is None:
-            shares = as_shares(spread_held_out(self._evidence.graph, self._examples))
-        else:
-            shares = self._ensemble.held_out()
+            return self.probabilities
+        shares = self._ensemble.held_out()
         probabilities = self.probabilities.copy()
         probabilities[self._examples.rows] = _widen(shares, self._examples, self._class_count)
         return probabilities
@@ -93,10 +93,10 @@ def fit(evidence: Evidence, labels: Ints, class_count: int, bulk: Bools | None =
     """`labels` is (n_rows,), -1 where there is none. `bulk` marks those given to many rows at once."""
     examples = Examples.from_labels(labels, evidence.point_of_row, bulk)
     if len(examples.class_ids) < 2:
-        ensemble, shares = None, as_shares(spread(evidence.graph, examples))[evidence.point_of_row]
-    else:
-        ensemble = Ensemble(evidence, examples)
-        shares = ensemble.blend.probabilities(ensemble.scores)
+        # With nothing to tell it from, a lone class would spread everywhere, and look certain.
+        return Prediction(np.zeros((len(labels), class_count)), evidence, examples, None)
+    ensemble = Ensemble(evidence, examples)
+    shares = ensemble.blend.probabilities(ensemble.scores)
     return Prediction(_widen(shares, examples, class_count), evidence, examples, ensemble)
 
 

@@ -10,8 +10,7 @@ from grayzone.labeling import model, queue
 from grayzone.labeling.evidence import Evidence
 
 BLEND, PLAIN_RECIPE = "Blend", "Plain recipe"
-_MEMBERS = ("Propagation", "Naive Bayes", "Linear model")
-METHODS = (PLAIN_RECIPE, *_MEMBERS, BLEND)
+METHODS = (PLAIN_RECIPE, *model.MEMBERS, BLEND)
 _LABELS_PER_ROUND = 5
 _PLAIN_NEIGHBORS = 10
 

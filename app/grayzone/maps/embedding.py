@@ -36,7 +36,9 @@ class Embeddings:
 def load_encoder(model: str, *, download: bool) -> Encoder:
     """A function from texts to unit vectors, by a sentence-transformers model's name or folder."""
     from sentence_transformers import SentenceTransformer
+    from transformers.utils.logging import disable_progress_bar
 
+    disable_progress_bar()
     on_disk = _is_on_disk(model)
     if not on_disk and not download:
         raise GrayzoneError(f"The embedding model {model} is not on this machine yet.")

@@ -10,7 +10,9 @@ _RESAMPLES = 2000
 
 def confusion_counts(first: Ints, second: Ints, class_count: int) -> Ints:
     """(n_classes, n_classes), with the first labeler's class down the side."""
-    return np.bincount(first * class_count + second, minlength=class_count**2).reshape(class_count, -1)
+    return np.bincount(first * class_count + second, minlength=class_count**2).reshape(
+        class_count, class_count
+    )
 
 
 def cohens_kappa(confusion: Ints) -> Estimate | None:

@@ -6,8 +6,8 @@ import numpy as np
 
 from grayzone.arrays import Bools, Floats, Ints
 
-# A gap costs as much precision as this many answers bring.
-_ANSWERS_PER_GAP = 8
+# A stretch counts as worked through where more than two rows in three have an answer.
+_ANSWERS_PER_GAP = 2
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,9 +12,6 @@ from grayzone.arrays import Bools, Floats, Ints
 from grayzone.stats.intervals import Z
 from grayzone.stats.sampling import Sample
 
-# A small sample often holds no error at all. Allowing for this share of one keeps its interval honest.
-_UNSEEN_ERROR = 0.3
-
 
 class Totals(NamedTuple):
     """Each is (n_groups, n_kinds)."""
@@ -51,14 +48,15 @@ def estimate_totals(
     # Each sample is unbiased given those before it, so their errors are uncorrelated.
     sizes = np.array([len(sample.rows) for sample in samples])
     shares = sizes / sizes.sum()
-    correction, _, down, up = np.tensordot(shares, parts, 1)
-    reach = Z * np.sqrt(variance_factor * np.tensordot(shares**2, parts[:, 1], 1))
+    correction, gap_down, gap_up = np.tensordot(shares, parts[:, :3], 1)
+    down, up = Z * np.sqrt(variance_factor * np.tensordot(shares**2, parts[:, 3:], 1))
     estimate = (guessed + correction).clip(0, most)
-    return Totals(estimate, (estimate - reach - down).clip(0, most), (estimate + reach + up).clip(0, most))
+    low, high = estimate - down - gap_down, estimate + up + gap_up
+    return Totals(estimate, low.clip(0, most), high.clip(0, most))
 
 
 def _correction(errors: Floats, guesses: Floats, read: Bools, sample: Sample, groups: Ints) -> list[Floats]:
-    """The guesses' total error on unread rows, its variance, and how far gaps could move it down and up."""
+    """The guesses' error on unread rows, how far gaps may move it each way, and its variance each way."""
 
     def total(values: Floats | Bools) -> Floats:
         return sum_by_group(values, groups)
@@ -72,8 +70,15 @@ def _correction(errors: Floats, guesses: Floats, read: Bools, sample: Sample, gr
     correction = total(errors * (stands_for * drawn - in_frame))
     observed = total(errors**2 * stands_for * others * drawn)
     expected = total(guesses * (1 - guesses) * others)
-    typical_others = total(others) / total(in_frame).clip(1)
-    variance = np.maximum(observed, expected) + _UNSEEN_ERROR * typical_others**2
-    # Drawn rows that were skipped, and rows that could not be drawn, may be anything.
-    gaps = ~read[:, None] * (stands_for * drawn + ~in_frame)
-    return [correction, variance, total(gaps * guesses), total(gaps * (1 - guesses))]
+    frame_size, unread = total(in_frame).clip(1), ~read[:, None]
+    gap_sizes, variances = [], []
+    # A count can be too high by the rows guessed to be of the kind, and too low by all the others.
+    for room in (guesses, 1 - guesses):
+        # Drawn rows that were skipped, and rows that could not be drawn, may be anything.
+        gap_sizes.append(total(room * unread * (stands_for * drawn + ~in_frame)))
+        of_gaps = total(room**2 * unread * stands_for * others * drawn)
+        # A small sample often holds none of the errors that the model is sure of. Allow for two
+        # where a kind is all but ruled out, and for next to none where the sample sees much of it.
+        unseen = 2 * (total(room * in_frame) / frame_size) ** 4 * (total(others) / frame_size) ** 2
+        variances.append(np.maximum(observed, expected) + of_gaps + unseen)
+    return [correction, *gap_sizes, *variances]

@@ -1,7 +1,7 @@
 """What has been answered for one question at one moment."""
 
 from dataclasses import dataclass
-from enum import IntEnum, StrEnum
+from enum import IntEnum
 
 import numpy as np
 
@@ -29,14 +29,6 @@ class Source(IntEnum):
         return self.name.lower() if self else ""
 
 
-class Review(StrEnum):
-    """Why a row that had a label was labeled again."""
-
-    NONE = ""
-    SECOND_LOOK = "second look"
-    SETTLED = "settled"
-
-
 @dataclass(frozen=True)
 class LabelClass:
     """One possible answer to a question."""
@@ -56,7 +48,7 @@ class Label:
     source: Source
     labeler: str
     given_at: str
-    review: Review = Review.NONE
+    step: int = 0
 
 
 @dataclass(frozen=True)
@@ -67,6 +59,7 @@ class ColleagueLabel:
     class_id: int
     labeler: str
     note: str
+    step: int = 0
 
 
 @dataclass(frozen=True, eq=False)

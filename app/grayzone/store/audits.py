@@ -18,13 +18,18 @@ class Audits:
 
     def add(self, sample: Sample, grouping: str | None) -> None:
         self._database.execute(
-            "INSERT INTO audits VALUES (NULL, ?, ?, ?, ?, ?)",
+            "INSERT INTO audits VALUES (NULL, ?, ?, ?, ?, ?, ?)",
             self._question,
+            self._database.author,
             now(),
             grouping,
             json.dumps(sample.rows.tolist()),
             sample.chances.astype("<f8").tobytes(),
         )
+
+    def latest_rows(self) -> list[int]:
+        sql = "SELECT rows FROM audits WHERE question = ? ORDER BY id DESC LIMIT 1"
+        return list(json.loads(self._database.value(sql, self._question) or "[]"))
 
     def samples(self) -> list[Sample]:
         """Oldest first."""

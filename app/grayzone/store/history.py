@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from grayzone.store.answers import Answers, ColleagueLabel, Label, LabelClass, Review, Source
+from grayzone.store.answers import Answers, ColleagueLabel, Label, LabelClass, Source
 from grayzone.store.database import Database, now
 
 _IN_FORCE = "steps.question = ? AND steps.state IN ('fixed', 'done')"
@@ -44,8 +44,8 @@ class StepWriter:
 
     def put_labels(self, labels: Iterable[Label]) -> None:
         self._database.execute_many(
-            "INSERT INTO labels VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
-            ((self._step, x.row, x.class_id, x.source.word, x.labeler, x.given_at, x.review) for x in labels),
+            "INSERT INTO labels VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+            ((self._step, x.row, x.class_id, x.source.word, x.labeler, x.given_at) for x in labels),
         )
 
     def put_colleague_labels(self, labels: Iterable[ColleagueLabel]) -> None:
@@ -75,27 +75,19 @@ class History:
                 self._latest = self._replay(self._latest if in_force else self._blank, newest or 0)
             return self._latest
 
-    def entries(self, after_step: int = 0) -> list[Label]:
-        """Every label in force, oldest first. `class_id` is None where a label was taken away."""
-        entries = self._database.query(
-            "SELECT row, class, source, labeler, given_at, review FROM steps JOIN labels ON step = steps.id "
-            f"WHERE {_IN_FORCE} AND steps.id > ? ORDER BY labels.id",
-            self._question,
-            after_step,
-        )
-        return [
-            Label(row, class_id, Source[source.upper()], labeler, given_at, Review(review))
-            for row, class_id, source, labeler, given_at, review in entries
-        ]
-
     def labels(self, after_step: int = 0) -> dict[int, Label]:
-        """The last entry for each row."""
-        return {label.row: label for label in self.entries(after_step)}
+        """The last entry in force for each row. Its `class_id` is None where a label was taken away."""
+        return {label.row: label for label in self._entries("steps.id > ?", after_step)}
+
+    def judgments(self) -> list[Label]:
+        """Every label in force that was given to a single row, oldest first. See `class_indexes`."""
+        moved = "SELECT step FROM class_edits WHERE deleted"
+        return self._entries(f"source != ? AND steps.id NOT IN ({moved})", Source.BULK.word)
 
     def colleague_labels(self) -> list[ColleagueLabel]:
         """Oldest first."""
         entries = self._database.query(
-            "SELECT row, class, labeler, note FROM steps JOIN colleague_labels ON step = steps.id "
+            "SELECT row, class, labeler, note, step FROM steps JOIN colleague_labels ON step = steps.id "
             f"WHERE {_IN_FORCE} ORDER BY colleague_labels.id",
             self._question,
         )
@@ -143,6 +135,15 @@ class History:
 
     def next_redo(self) -> str | None:
         return next((summary for _, summary in self._top("undone")), None)
+
+    def _entries(self, condition: str, parameter: object) -> list[Label]:
+        entries = self._database.query(
+            "SELECT row, class, source, labeler, given_at, step FROM steps JOIN labels ON step = steps.id "
+            f"WHERE {_IN_FORCE} AND {condition} ORDER BY labels.id",
+            self._question,
+            parameter,
+        )
+        return [Label(row, own, Source[source.upper()], *rest) for row, own, source, *rest in entries]
 
     def _top(self, state: str) -> list[tuple[int, str]]:
         order = "DESC" if state == "done" else "ASC"

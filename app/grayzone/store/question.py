@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 
 from grayzone.errors import GrayzoneError
-from grayzone.store.answers import PALETTE, ColleagueLabel, Label, LabelClass, Review, Source
+from grayzone.store.answers import PALETTE, ColleagueLabel, Label, LabelClass, Source
 from grayzone.store.audits import Audits
 from grayzone.store.database import Database, now
 from grayzone.store.history import History, StepWriter
@@ -88,12 +88,6 @@ class Question:
             labels = [NamedLabel(row, name, source, labeler) for row in rows]
             self.put_labels(labels, f"Label {_rows_in_words(rows)} as {name}")
         return len(rows)
-
-    def review(self, row: int, name: str, review: Review) -> None:
-        """Label a row by hand, and mark it as reviewed so that its queue lets it go."""
-        name = checked_name(name, "class")
-        with self._step_with_classes(f"Label row {row} as {name}", {name}) as (step, ids):
-            step.put_labels([Label(row, ids[name], Source.HAND, self._database.author, now(), review)])
 
     def put_labels(self, labels: Sequence[NamedLabel], summary: str, *, fixed: bool = False) -> None:
         if labels:

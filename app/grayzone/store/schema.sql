@@ -65,8 +65,7 @@ CREATE TABLE labels (
     class    INTEGER,        -- null takes the row's label away
     source   TEXT NOT NULL,  -- hand, bulk or imported
     labeler  TEXT NOT NULL,
-    given_at TEXT NOT NULL,  -- ISO 8601, UTC
-    review   TEXT NOT NULL   -- 'second look' or 'settled' where it was given on review, else empty
+    given_at TEXT NOT NULL   -- ISO 8601, UTC
 );
 CREATE INDEX labels_by_step ON labels (step);
 
@@ -83,6 +82,7 @@ CREATE TABLE colleague_labels (
 CREATE TABLE audits (
     id       INTEGER PRIMARY KEY,
     question INTEGER NOT NULL REFERENCES questions,
+    author   TEXT NOT NULL,
     drawn_at TEXT NOT NULL,
     grouping TEXT,           -- the column over which the sample was spread evenly
     rows     TEXT NOT NULL,  -- JSON list, in the order served

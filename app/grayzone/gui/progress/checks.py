@@ -16,7 +16,6 @@ from grayzone.gui.navigator import Navigator
 from grayzone.gui.session import Session
 from grayzone.gui.text import excerpt, plain_label
 from grayzone.sources.read import READERS
-from grayzone.store.answers import Review
 
 _USUAL_AUDIT = 150
 _LONGEST_SECOND_LOOK = 40
@@ -43,18 +42,13 @@ class Checks(QObject):
 
     def open_audit(self) -> Lineup | None:
         """The latest audit, unless it is finished."""
-        samples = self._session.bench.question.audits.samples()
-        rows = samples[-1].rows.tolist() if samples else []
+        rows = self._session.bench.question.audits.latest_rows()
         hint = "Predictions are hidden. Label each in turn, the hard ones too."
         lineup = Lineup("Audit", rows, self._read_rows, lambda _: hint, blind=True)
         return lineup if lineup.waiting() else None
 
     def _read_rows(self) -> set[int]:
         return set(np.flatnonzero(self._session.answers.judged).tolist())
-
-    def _reviewed_rows(self, kind: Review) -> set[int]:
-        labels = self._session.bench.question.history.labels()
-        return {row for row, label in labels.items() if label.review == kind}
 
     def _follow_later(self, question_id: int, lineup: Lineup | None) -> None:
         if question_id == self._session.bench.question.id:
@@ -76,14 +70,15 @@ class Checks(QObject):
         explanation = plain_label(
             "You label a random sample without seeing predictions. That measures the model’s\n"
             "errors and corrects the rates. You can stop at any time: what you have done counts.\n"
-            "Plan on about 30 responses for each group that you want a rate for."
+            "Plan on about 30 responses for each group that you want a rate for.\n"
+            "Once drawn, an audit cannot be discarded."
         )
         if dialogs.ask_form(self._parent, "Audit", "Start the audit", explanation, form):
             draw = partial(bench.draw_audit, question, size.value(), grouping.column, None)
             self._task.run(draw, lambda _: self._follow_later(question.id, self.open_audit()))
 
     def _second_look(self) -> None:
-        bench, question, kind = self._session.bench, self._session.bench.question, Review.SECOND_LOOK
+        bench, question = self._session.bench, self._session.bench.question
 
         def find() -> Lineup:
             outcome = bench.outcome(question)
@@ -95,9 +90,9 @@ class Checks(QObject):
 
             def hint(row: int) -> str:
                 other = f"{names[held_out[row].argmax()]} ({held_out[row].max():.0%})"
-                return f"It was labeled {names[labels[row]]}, but the other labels point to {other}."
+                return f"It was labeled {names[labels[row]]}, but the other labels pointed to {other}."
 
-            return Lineup("Second look", rows, partial(self._reviewed_rows, kind), hint, kind)
+            return Lineup("Second look", rows, partial(review.relabeled_rows, question), hint)
 
         self._task.run(find, partial(self._follow_later, question.id))
 
@@ -109,7 +104,7 @@ class Checks(QObject):
             self._session.announced.emit(f"{imported} {project.agreement()}")
 
     def _settle(self) -> None:
-        question, kind = self._session.bench.question, Review.SETTLED
+        question = self._session.bench.question
         agreement = review.agreement(question, self.colleague)
         if not agreement.disagreements:
             raise GrayzoneError(f"You and {agreement.colleague} have no disagreement left to settle.")
@@ -120,7 +115,9 @@ class Checks(QObject):
             for label in question.history.colleague_labels()
             if label.labeler == agreement.colleague and label.class_id in index
         }
-        done = partial(self._reviewed_rows, kind)
-        self._navigator.follow(
-            Lineup("Disagreements", agreement.disagreements, done, hints.__getitem__, kind)
-        )
+        since = self._session.answers.step
+
+        def done() -> set[int]:
+            return set(question.history.labels(after_step=since))
+
+        self._navigator.follow(Lineup("Disagreements", agreement.disagreements, done, hints.__getitem__))

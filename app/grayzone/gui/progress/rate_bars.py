@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from grayzone.gui import theme
 from grayzone.gui.text import one_line
+from grayzone.sources.table import counted
 from grayzone.stats.intervals import Estimate
 
 if TYPE_CHECKING:
@@ -42,7 +43,7 @@ class RateBars(QWidget):
                 groups.append((str(group) or "(empty)", rates, summary.accuracies.get(str(group))))
         for name, rates, accuracy in groups:
             right = f" · accuracy {accuracy:.0%}" if accuracy else ""
-            self.lines.append(_Line(name, f"{rates.n.iloc[0]:,} responses{right}"))
+            self.lines.append(_Line(name, counted(rates.n.iloc[0], "response") + right))
             figures = rates[["rate", "low", "high"]].to_numpy().tolist()
             for each, figure in zip(summary.estimator.outcome.answers.classes, figures, strict=True):
                 rate = Estimate(*figure)
