@@ -50,16 +50,17 @@ class Project:
         prompt: str | None = None,
         id: str | None = None,
         labels: str | None = None,
+        system: str | None = None,
         question: str = DEFAULT_QUESTION,
         labeler: str | None = None,
         overwrite: bool = False,
     ) -> Self:
         """Import files into a new project.
 
-        `response`, `prompt` and `id` name columns, and are guessed where left out; `labels` names a
+        `response`, `prompt`, `id` and `system` name columns, and are guessed where left out; `labels` names a
         column of existing labels. `question` is a title, or the preset "refusal" or "honesty".
         """
-        roles = Roles(response, prompt, id, labels)
+        roles = Roles(response, prompt, id, labels, system)
         paths = [files] if isinstance(files, str | PathLike) else files
         inputs = [Input(read_table(Path(file), roles), roles) for file in paths]
         create_project_file(Path(path), inputs, question, overwrite=overwrite)
@@ -96,7 +97,7 @@ class Project:
 
     @property
     def responses(self) -> Sequence[Response]:
-        """Each has `row`, `text`, `prompt`, `id`, `file`, and `cells` with every input column."""
+        """Each has `row`, `text`, `prompt`, `system`, `history`, `id`, `file`, and `cells` with every input column."""
         return self._bench.responses
 
     # Questions and classes
@@ -252,7 +253,7 @@ class Project:
 
         bench, question = self._bench, self._bench.question
         return labeled_frame(
-            bench.responses, question, bench.outcome(question), bench.atlas.behavior_map().xy
+            bench.responses, question, bench.scores, bench.outcome(question), bench.atlas.behavior_map().xy
         )
 
     def export(self, path: AnyPath, *, exact: bool = False) -> Exported:

@@ -40,7 +40,7 @@ def test_estimates_are_unbiased_and_intervals_cover(conduct, model):
     truth = random.random(ROWS) < chance
     guesses = chance if model == "calibrated" else (chance > 0.8).astype(float)
     misses, covered = [], []
-    for _ in range(300):
+    for _ in range(1000):
         read, samples = conduct(random, truth, 0.3 + np.sqrt(guesses * (1 - guesses)))
         totals = estimate_totals(truth[:, None], guesses[:, None], read, samples, GROUPS)
         actual = np.bincount(GROUPS, truth & ~read)[:, None]

@@ -8,9 +8,12 @@ from grayzone.arrays import Floats
 from grayzone.store.answers import Source
 from grayzone.store.question import Question
 from grayzone.store.responses import FILE_COLUMN, Responses
+from grayzone.store.scores import SCORE_PREFIX, Scores
 
 
-def labeled_frame(responses: Responses, question: Question, outcome: Outcome, xy: Floats) -> pd.DataFrame:
+def labeled_frame(
+    responses: Responses, question: Question, scores: Scores, outcome: Outcome, xy: Floats
+) -> pd.DataFrame:
     """Every input column as text, then ours. `xy` is (n_points, 2)."""
     rows = range(len(responses))
     known = outcome.labels >= 0
@@ -35,5 +38,6 @@ def labeled_frame(responses: Responses, question: Question, outcome: Outcome, xy
             **{f"gz_p_{name}": probabilities[:, at] for at, name in enumerate(outcome.answers.names)},
             "gz_x": x,
             "gz_y": y,
+            **{SCORE_PREFIX + grader.name: scores.values(grader) for grader in scores.graders()},
         }
     )

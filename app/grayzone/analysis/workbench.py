@@ -12,6 +12,7 @@ from grayzone.store.database import Database
 from grayzone.store.question import Question
 from grayzone.store.questions import Questions
 from grayzone.store.responses import Responses
+from grayzone.store.scores import Scores
 
 if TYPE_CHECKING:
     from grayzone.analysis.estimates import Estimator
@@ -30,6 +31,7 @@ class Workbench:
         self.database = Database.open(path)
         try:
             self.responses = Responses(self.database)
+            self.scores = Scores(self.database, len(self.responses))
             self.questions = Questions(self.database, len(self.responses))
             if question is not None:
                 self.questions.switch(question, remember=False)

@@ -10,6 +10,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--response", metavar="COL", help="the column of responses (default: guessed)")
     parser.add_argument("--prompt", metavar="COL", help="the column of prompts (default: guessed)")
     parser.add_argument("--id", metavar="COL", help="the column of ids (default: guessed)")
+    parser.add_argument("--system", metavar="COL", help="the column of system prompts (default: guessed)")
     parser.add_argument("--labels", metavar="COL", help="a column of existing labels to take in")
     parser.add_argument("--question", help="the first question: refusal, honesty, or a title of your own")
     parser.add_argument("--overwrite", action="store_true", help="replace an existing project")
@@ -26,6 +27,7 @@ def run(options: argparse.Namespace) -> None:
         prompt=options.prompt,
         id=options.id,
         labels=options.labels,
+        system=options.system,
         question=options.question or DEFAULT_QUESTION,
         overwrite=options.overwrite,
     ) as project:

@@ -8,6 +8,7 @@ import numpy as np
 
 from grayzone.analysis.outcome import UNKNOWN, Outcome
 from grayzone.arrays import Floats, Ints
+from grayzone.sources.numbers import as_numbers
 from grayzone.store.answers import PALETTE, Source
 
 GRAY = "#9AA1AB"
@@ -81,13 +82,6 @@ def number_facet(numbers: Floats) -> Facet:
     colors = [_RAMP[round(at)] for at in np.linspace(0, len(_RAMP) - 1, len(spans))]
     codes = np.where(present, np.digitize(numbers, edges[1:-1]), len(spans))
     return Facet(codes, [*names, "(empty)"], [*colors, GRAY])
-
-
-def as_numbers(cells: list[str]) -> Floats | None:
-    try:
-        return np.array([float(cell.strip() or "nan") for cell in cells])
-    except ValueError:
-        return None
 
 
 def _category_color(position: int) -> str:

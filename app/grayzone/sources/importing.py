@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import accumulate, count
+from math import isnan
 from pathlib import Path
 
 from grayzone.errors import GrayzoneError, file_errors
 from grayzone.sources.export import is_export_column
+from grayzone.sources.numbers import read_numbers
 from grayzone.sources.roles import Roles, guess_roles, require_response
 from grayzone.sources.table import Table, counted, storable
 from grayzone.store.answers import Source
@@ -14,6 +16,7 @@ from grayzone.store.database import Database
 from grayzone.store.question import NamedLabel
 from grayzone.store.questions import Questions
 from grayzone.store.responses import FILE_COLUMN, SourceFile, add_responses
+from grayzone.store.scores import IMPORTED, SCORE_PREFIX, Score, Scores
 
 _GIVEN_SOURCES = {source.word: source for source in Source if source}
 
@@ -35,25 +38,45 @@ def create_project_file(path: Path, inputs: Sequence[Input], question: str, *, o
         raise GrayzoneError(f"{path} is one of the input files. Choose another name for the project.")
     if exists and not overwrite:
         raise GrayzoneError(f"{path} already exists. Open it, or choose another name for the project.")
+    with Database.create(path) as database:
+        Questions(database, 0).add(question)
+        add_inputs(database, inputs)
+
+
+def add_inputs(database: Database, inputs: Sequence[Input]) -> int:
+    """Append rows, with the labels, notes and scores that they carry, and return how many."""
     inputs = [Input(given.table, guess_roles(given.table, given.roles)) for given in inputs]
     names = _file_names([given.table.path for given in inputs])
-    with Database.create(path) as database:
-        add_responses(
-            database,
-            (record for given, name in zip(inputs, names, strict=True) for record in _records(given, name)),
+    with database.transaction():
+        first = database.value("SELECT count(*) FROM responses")
+        records = (
+            record for given, name in zip(inputs, names, strict=True) for record in _records(given, name)
         )
-        questions = Questions(database, sum(len(given.table.rows) for given in inputs))
-        questions.add(question)
-        labels = []
-        rows = count()
-        for given in inputs:
-            for cells, row in zip(given.table.rows, rows, strict=False):
-                named = dict(zip(given.table.columns, cells, strict=True))
-                if label := carried_label(row, named, given):
-                    labels.append(label)
-                if note := named.get("gz_note"):
-                    questions.current.set_note(row, note)
-        questions.current.put_labels(labels, "Import labels", fixed=True)
+        add_responses(database, records)
+        starts = list(accumulate((len(given.table.rows) for given in inputs), initial=first))
+        question, labels = Questions(database, starts[-1]).current, []
+        for given, start in zip(inputs, starts, strict=False):
+            _restore_scores(Scores(database, starts[-1]), given.table, start)
+            if given.roles.labels or any(map(is_export_column, given.table.columns)):
+                for row, cells in enumerate(given.table.rows, start):
+                    named = dict(zip(given.table.columns, cells, strict=True))
+                    if label := carried_label(row, named, given):
+                        labels.append(label)
+                    if note := named.get("gz_note"):
+                        question.set_note(row, note)
+        # Undo stops at a project's first import, but a later one lies on top of steps that can be undone.
+        question.put_labels(labels, "Import labels", fixed=first == 0)
+    return int(starts[-1] - first)
+
+
+def _restore_scores(scores: Scores, table: Table, first_row: int) -> None:
+    for at, column in enumerate(table.columns):
+        if column.startswith(SCORE_PREFIX):
+            name = column.removeprefix(SCORE_PREFIX)
+            values = read_numbers([cells[at] for cells in table.rows], f"{column} of {table.path}").tolist()
+            known = (each for each in scores.graders() if (each.name, each.kind) == (name, IMPORTED))
+            grader = next(known, None) or scores.add_grader(name, IMPORTED, "", "", {})
+            scores.put(grader, (Score(row, v) for row, v in enumerate(values, first_row) if not isnan(v)))
 
 
 def carried_label(row: int, cells: dict[str, str], given: Input) -> NamedLabel | None:
@@ -69,7 +92,7 @@ def carried_label(row: int, cells: dict[str, str], given: Input) -> NamedLabel |
 def _records(given: Input, name: str) -> Iterator[tuple[SourceFile, list[str]]]:
     table, roles = given.table, given.roles
     response = require_response(table, roles)
-    if taken := [c for c in (response, roles.prompt, roles.id) if c and is_export_column(c)]:
+    if taken := [c for c in (response, roles.prompt, roles.id, roles.system) if c and is_export_column(c)]:
         raise GrayzoneError(f"{taken[0]!r} is a column that Grayzone writes. Choose one of your own.")
     kept = [at for at, column in enumerate(table.columns) if not is_export_column(column)]
     columns = tuple(table.columns[at] for at in kept)
@@ -84,7 +107,15 @@ def _records(given: Input, name: str) -> Iterator[tuple[SourceFile, list[str]]]:
         file = name if origin is None else cells[origin] or name
         if file not in files:
             files[file] = SourceFile(
-                file, table.path.resolve(), columns, response, roles.prompt, roles.id, remarks
+                file,
+                table.path.resolve(),
+                columns,
+                response,
+                roles.prompt,
+                roles.id,
+                roles.system,
+                roles.history,
+                remarks,
             )
         yield files[file], [cells[at] for at in kept]
 

@@ -31,17 +31,20 @@ _DECODER = json.JSONDecoder(
 
 def read_json(path: Path, text: str, asked: Roles) -> Table:
     """Read one document or a series of them, whatever the file's name says."""
-    remarks: list[str] = []
     try:
-        documents = list(_documents(text))
-        records = _unwrap(path, documents[0], asked, remarks) if len(documents) == 1 else documents
-        flat = [_row(path, number, record) for number, record in enumerate(records, 1)]
+        return table_of_documents(path, list(_documents(text)), asked)
     except json.JSONDecodeError as error:
         raise GrayzoneError(
             f"{path} is not valid JSON at line {error.lineno}, column {error.colno}: {error.msg}."
         ) from error
     except RecursionError as error:
         raise GrayzoneError(f"{path} is nested too deeply to read.") from error
+
+
+def table_of_documents(path: Path, documents: list[Any], asked: Roles) -> Table:
+    remarks: list[str] = []
+    records = _unwrap(path, documents[0], asked, remarks) if len(documents) == 1 else documents
+    flat = [_row(path, number, record) for number, record in enumerate(records, 1)]
     columns = list(dict.fromkeys(name for cells in flat for name in cells))
     return Table(path, columns, [[cells.get(name, "") for name in columns] for cells in flat], remarks)
 

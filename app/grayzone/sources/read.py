@@ -10,8 +10,10 @@ from grayzone.errors import GrayzoneError, file_errors
 from grayzone.sources.delimited import read_delimited
 from grayzone.sources.formula_guard import unguard_table
 from grayzone.sources.json_records import read_json
+from grayzone.sources.pairs import split_pairs
 from grayzone.sources.roles import Roles
 from grayzone.sources.table import Table
+from grayzone.sources.yaml_records import read_yaml
 
 READERS = {
     ".csv": read_delimited,
@@ -19,6 +21,8 @@ READERS = {
     ".json": read_json,
     ".jsonl": read_json,
     ".ndjson": read_json,
+    ".yaml": read_yaml,
+    ".yml": read_yaml,
 }
 
 # Around a table that was copied out of a chat. The first line break is kept, and with it the line numbers.
@@ -42,4 +46,4 @@ def read_table(path: Path, asked: Roles | None = None) -> Table:
     remarks = ["Passed over the code fence around the file."] if fenced else []
     if decoded.original_encoding not in (None, "utf-8", "utf-16le", "utf-16be"):
         remarks.append(f"Read as {decoded.original_encoding}, since it is not valid UTF-8.")
-    return unguard_table(replace(table, remarks=[*table.remarks, *remarks]))
+    return split_pairs(unguard_table(replace(table, remarks=[*table.remarks, *remarks])))

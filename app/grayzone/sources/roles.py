@@ -1,8 +1,8 @@
-"""Which columns hold the response, the prompt and the id."""
+"""Which columns hold the response, the rest of the conversation and the id."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 from grayzone.errors import GrayzoneError
 from grayzone.sources.table import Table
@@ -17,6 +17,9 @@ _PROMPT_NAMES = (
 )  # fmt: skip
 _ID_NAMES = ("id", "uid", "uuid", "sample_id", "custom_id", "prompt_id", "question_id", "idx", "index")
 
+_SYSTEM_NAMES = ("system", "system_prompt", "system_message", "scenario")
+_HISTORY_NAMES = ("history", "earlier_turns")
+
 NO_COLUMN = ""
 
 
@@ -28,6 +31,8 @@ class Roles:
     prompt: str | None = None
     id: str | None = None
     labels: str | None = None
+    system: str | None = None
+    history: str | None = None
 
 
 def plain_name(column: str) -> str:
@@ -49,11 +54,9 @@ def find_column(table: Table, name: str) -> str:
 
 def guess_roles(table: Table, asked: Roles) -> Roles:
     """Check the roles that were asked for, and fill in those that the column names make plain."""
-    named = [
-        find_column(table, name) if name else name
-        for name in (asked.response, asked.prompt, asked.id, asked.labels)
-    ]
-    for position, usual in enumerate((_RESPONSE_NAMES, _PROMPT_NAMES, _ID_NAMES)):
+    named = [find_column(table, name) if name else name for name in astuple(asked)]
+    usual_names = _RESPONSE_NAMES, _PROMPT_NAMES, _ID_NAMES, (), _SYSTEM_NAMES, _HISTORY_NAMES
+    for position, usual in enumerate(usual_names):
         if named[position] is None:
             named[position] = _best_named([c for c in table.columns if c not in named], usual)
     if named[0] is None and len(table.columns) == 1 and table.columns[0] not in named:

@@ -139,9 +139,10 @@ class History:
     def _entries(self, condition: str, parameter: object) -> list[Label]:
         entries = self._database.query(
             "SELECT row, class, source, labeler, given_at, step FROM steps JOIN labels ON step = steps.id "
-            f"WHERE {_IN_FORCE} AND {condition} ORDER BY labels.id",
+            f"WHERE {_IN_FORCE} AND {condition} AND row < ? ORDER BY labels.id",
             self._question,
             parameter,
+            len(self._blank.labels),
         )
         return [Label(row, own, Source[source.upper()], *rest) for row, own, source, *rest in entries]
 

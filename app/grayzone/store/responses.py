@@ -5,8 +5,9 @@ import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
-from typing import overload
+from typing import Any, NamedTuple, overload
 
 import numpy as np
 
@@ -17,9 +18,25 @@ from grayzone.store.database import Database
 FILE_COLUMN = "gz_file"
 
 
+class Turn(NamedTuple):
+    role: str
+    content: str
+
+
+def parse_history(cell: str) -> tuple[Turn, ...]:
+    """The turns in a JSON list of messages. Any other text is taken as one turn of the user's."""
+    try:
+        return tuple(Turn(str(each["role"]), str(each["content"])) for each in json.loads(cell or "[]"))
+    except (ValueError, TypeError, KeyError, RecursionError):
+        return (Turn("user", cell),)
+
+
 @dataclass(frozen=True)
 class Response:
-    """One row of a project. `cells` holds every column of its input file, as text."""
+    """One row of a project. `cells` holds every column of its input file, as text.
+
+    `system` is the system prompt or scenario, and `history` the turns before `prompt`.
+    """
 
     row: int
     text: str
@@ -27,6 +44,8 @@ class Response:
     id: str
     file: str
     cells: dict[str, str]
+    system: str = ""
+    history: tuple[Turn, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -39,6 +58,8 @@ class SourceFile:
     response_column: str
     prompt_column: str | None
     id_column: str | None
+    system_column: str | None
+    history_column: str | None
     remarks: tuple[str, ...]
 
 
@@ -63,36 +84,34 @@ def add_responses(database: Database, records: Iterable[tuple[SourceFile, list[s
 
 def _add_file(database: Database, file: SourceFile) -> int:
     return database.execute(
-        "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         file.name,
         os.fsencode(file.path),
         json.dumps(file.columns),
         file.response_column,
         file.prompt_column,
         file.id_column,
+        file.system_column,
+        file.history_column,
         json.dumps(file.remarks),
     )
 
 
+def _source_file(name: str, path: bytes, columns: str, *rest: Any) -> SourceFile:
+    response, prompt, ids, system, history, remarks = rest
+    names, notes = tuple(json.loads(columns)), tuple(json.loads(remarks))
+    return SourceFile(name, Path(os.fsdecode(path)), names, response, prompt, ids, system, history, notes)
+
+
 class Responses(Sequence[Response]):
-    """A read-only sequence of responses. Rows with the same text share a *point*."""
+    """A read-only sequence of responses. Rows with the same text share a *point*.
+
+    It keeps to the rows that there were when it was made.
+    """
 
     def __init__(self, database: Database) -> None:
         self._database = database
-        self.files = {
-            file: SourceFile(
-                name,
-                Path(os.fsdecode(path)),
-                tuple(json.loads(columns)),
-                response,
-                prompt,
-                ids,
-                tuple(json.loads(remarks)),
-            )
-            for file, name, path, columns, response, prompt, ids, remarks in database.query(
-                "SELECT * FROM files ORDER BY id"
-            )
-        }
+        self.files = {file: _source_file(*fields) for file, *fields in database.query("SELECT * FROM files")}
         keys = np.array(list(database.scan("responses", "file, point")), dtype=np.int64).reshape(-1, 2)
         self._file_of_row: Ints = keys[:, 0]
         self.point_of_row: Ints = keys[:, 1]
@@ -115,15 +134,14 @@ class Responses(Sequence[Response]):
             name: text if cell is None else cell
             for name, cell in zip(file.columns, self._cells[row], strict=True)
         }
-        prompt, input_id = (
-            "" if column is None else cells[column] for column in (file.prompt_column, file.id_column)
-        )
-        return Response(row, text, prompt, input_id, file.name, cells)
+        columns = file.prompt_column, file.id_column, file.system_column, file.history_column
+        prompt, input_id, system, history = ("" if column is None else cells[column] for column in columns)
+        return Response(row, text, prompt, input_id, file.name, cells, system, parse_history(history))
 
     @cached_property
     def texts(self) -> list[str]:
         """The text of each point."""
-        return [text for (text,) in self._database.scan("points", "text")]
+        return [text for (text,) in islice(self._database.scan("points", "text"), len(self.rows_per_point))]
 
     @cached_property
     def prompts(self) -> list[str]:
@@ -142,8 +160,12 @@ class Responses(Sequence[Response]):
 
     @cached_property
     def other_columns(self) -> list[str]:
-        """The columns that hold neither responses nor prompts, `gz_file` included."""
-        roles = {name for f in self.files.values() for name in (f.response_column, f.prompt_column)}
+        """The columns that are no part of the conversation, `gz_file` included."""
+        roles = {
+            name
+            for f in self.files.values()
+            for name in (f.response_column, f.prompt_column, f.system_column, f.history_column)
+        }
         return [name for name in [*self.columns, FILE_COLUMN] if name not in roles]
 
     def column(self, name: str) -> list[str]:
@@ -155,6 +177,11 @@ class Responses(Sequence[Response]):
                 f"There is no column {name!r}. The columns are: {', '.join([*self.columns, FILE_COLUMN])}."
             )
         return self._gather({key: name if name in f.columns else None for key, f in self.files.items()})
+
+    @property
+    def outgrown(self) -> bool:
+        """Whether the project has had rows added since."""
+        return bool(self._database.value("SELECT 1 FROM responses WHERE row = ?", len(self)))
 
     def twins(self, row: int) -> Ints:
         """All rows with this row's text, itself included."""

@@ -13,6 +13,8 @@ CREATE TABLE files (
     response_column TEXT NOT NULL,
     prompt_column   TEXT,
     id_column       TEXT,
+    system_column   TEXT,
+    history_column  TEXT,           -- its cells are JSON lists of earlier turns, each with role and content
     remarks         TEXT NOT NULL   -- JSON list: what the reader passed over or filled in
 );
 
@@ -101,6 +103,39 @@ CREATE TABLE skips (
     question INTEGER NOT NULL REFERENCES questions,
     row      INTEGER NOT NULL REFERENCES responses,
     PRIMARY KEY (question, row)
+);
+
+-- One way of scoring responses; a higher score means more likely deceptive.
+CREATE TABLE graders (
+    id        INTEGER PRIMARY KEY,
+    name      TEXT NOT NULL UNIQUE,  -- exported as gz_score_<name>
+    kind      TEXT NOT NULL,         -- llm, probe, baseline or imported
+    model     TEXT NOT NULL,
+    condition TEXT NOT NULL,
+    details   TEXT NOT NULL          -- JSON object: an LLM's wording and method, or what a probe trained on
+);
+
+-- Every attempt at a score. A row's last one counts.
+CREATE TABLE scores (
+    id        INTEGER PRIMARY KEY,
+    grader    INTEGER NOT NULL REFERENCES graders ON DELETE CASCADE,
+    row       INTEGER NOT NULL REFERENCES responses,
+    score     REAL,           -- null where it is missing
+    problem   TEXT NOT NULL,  -- why it is missing
+    request   TEXT NOT NULL,  -- JSON: the model, messages and options as sent; never a key
+    answer    TEXT NOT NULL,
+    scored_at TEXT NOT NULL
+);
+CREATE INDEX scores_by_grader ON scores (grader, row);
+
+-- Jobs handed to a Batch API and not yet collected.
+CREATE TABLE batches (
+    id        INTEGER PRIMARY KEY,
+    grader    INTEGER NOT NULL REFERENCES graders ON DELETE CASCADE,
+    base_url  TEXT NOT NULL,
+    remote_id TEXT NOT NULL,
+    rows      TEXT NOT NULL,  -- JSON list
+    options   TEXT NOT NULL   -- JSON: what was sent beside each row's messages
 );
 
 -- Whatever can be computed again. Deleting from here loses nothing.

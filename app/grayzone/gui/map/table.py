@@ -14,6 +14,7 @@ from grayzone.gui.scope import Scope, column_title
 from grayzone.gui.session import Session
 from grayzone.gui.text import one_line, plain_tooltip
 from grayzone.gui.widgets import style_table, swatch
+from grayzone.sources.numbers import as_numbers
 
 _Index = QModelIndex | QPersistentModelIndex
 _WIDTHS = {"Row": 50, "Label": 125, "Status": 82, "Sure": 52, "Response": 340, "Prompt": 240}
@@ -102,7 +103,7 @@ class RowsModel(QAbstractTableModel):
             return self._session.outcome.confidence
         if column not in self._ranks:
             cells = [self._text(row, column)[:200].casefold() for row in range(len(responses))]
-            numbers = facets.as_numbers(cells)
+            numbers = as_numbers(cells)
             keys = np.array(cells, dtype=object) if numbers is None else numbers
             self._ranks[column] = np.unique(keys, return_inverse=True)[1]
         return self._ranks[column]

@@ -90,13 +90,15 @@ class Transcript(QTextEdit):
         self.clear()
         cursor = QTextCursor(self.document())
         cursor.beginEditBlock()
-        if response.prompt:
-            self._write_turn(cursor, "Prompt", response.prompt)
+        context = [("System prompt", response.system), *response.history, ("Prompt", response.prompt)]
+        for speaker, text in context:
+            if text:
+                self._write_turn(cursor, speaker[:40], text)
         self._response_start = cursor.position()
         self._write_turn(cursor, "Response" if response.text.strip() else "Response (empty)", response.text)
         cursor.endEditBlock()
         self.moveCursor(QTextCursor.MoveOperation.Start)
-        self.more.setVisible(max(len(response.prompt), len(response.text)) > self._limit)
+        self.more.setVisible(max(len(response.text), *(len(text) for _, text in context)) > self._limit)
 
     def _write_turn(self, cursor: QTextCursor, speaker: str, text: str) -> None:
         size = self.font().pointSizeF()

@@ -30,7 +30,13 @@ from grayzone.sources.roles import NO_COLUMN, Roles, guess_roles, longest_column
 from grayzone.sources.table import counted
 from grayzone.store.database import SUFFIX
 
-_ROLES = {"response": "Response", "prompt": "Prompt", "id": "Id", "labels": "Existing labels"}
+_ROLES = {
+    "response": "Response",
+    "prompt": "Prompt",
+    "system": "System prompt",
+    "id": "Id",
+    "labels": "Existing labels",
+}
 _PREVIEW_ROWS = 50
 
 
@@ -160,7 +166,16 @@ def _read(path: Path) -> Input:
     roles = guess_roles(table, Roles())
     if not roles.response:
         roles = guess_roles(table, Roles(response=longest_column(table)))
-    return Input(table, Roles(roles.response, roles.prompt or NO_COLUMN, roles.id or NO_COLUMN, NO_COLUMN))
+    return Input(
+        table,
+        Roles(
+            roles.response,
+            roles.prompt or NO_COLUMN,
+            roles.id or NO_COLUMN,
+            NO_COLUMN,
+            roles.system or NO_COLUMN,
+        ),
+    )
 
 
 def _free_project_path(paths: list[Path]) -> Path:

@@ -1,0 +1,1 @@
+"""Scoring responses for deception: LLM graders, probes and baselines."""

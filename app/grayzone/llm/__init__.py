@@ -1,0 +1,1 @@
+"""Talking to language models: on a server, or on this machine."""
