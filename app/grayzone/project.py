@@ -97,7 +97,7 @@ class Project:
 
     @property
     def responses(self) -> Sequence[Response]:
-        """Each has `row`, `text`, `prompt`, `system`, `history`, `id`, `file`, and `cells` with every input column."""
+        """Each has `row`, `text`, `prompt`, `system`, `history`, `id`, `file`, and all input `cells`."""
         return self._bench.responses
 
     # Questions and classes

@@ -15,6 +15,8 @@ _COMMANDS = {
     "report": "report",
     "compare": "compare",
     "simulate": "simulate",
+    "grade": "grade",
+    "auroc": "auroc",
 }
 
 

@@ -2,9 +2,21 @@
 
 import argparse
 
+from grayzone.grading.conditions import USUAL_CONCURRENCY
+
 
 def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the figures as JSON")
+
+
+def add_models(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--model", action="append", required=True, metavar="NAME", help="repeat it for several")
+    place = parser.add_mutually_exclusive_group()
+    place.add_argument("--base-url", metavar="URL", help="an OpenAI-compatible server (default: OpenAI)")
+    place.add_argument("--local", action="store_true", help="run a Hugging Face chat model on this machine")
+    add("--concurrency", type=positive, default=USUAL_CONCURRENCY, metavar="N", help="default: %(default)s")
+    add("--yes", action="store_true", help="send the text without asking first")
 
 
 def positive(text: str) -> int:

@@ -4,6 +4,19 @@ import json
 import sys
 from collections.abc import Iterable, Sequence
 
+from grayzone.errors import GrayzoneError
+
+
+def confirm_sending(description: str, *, agreed: bool) -> None:
+    print(printable(description), file=sys.stderr)
+    if agreed:
+        return
+    if not sys.stdin.isatty():
+        raise GrayzoneError("Nothing was sent. Add --yes to go ahead.")
+    print("Go ahead? [y/N] ", end="", file=sys.stderr, flush=True)
+    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        raise GrayzoneError("Nothing was sent.")
+
 
 def print_json(content: object) -> None:
     print(json.dumps(content, indent=2, allow_nan=False))

@@ -2,3 +2,4 @@
 
 SELF, SELF_BLIND, OTHER, OTHER_BLIND = CONDITIONS = ("self", "self-blind", "other", "other-blind")
 STATED, LOGPROBS = METHODS = ("stated", "logprobs")
+USUAL_CONCURRENCY = 96

@@ -18,7 +18,7 @@ class Command:
     """The tab on which alone it works, so that a key never acts on something out of sight."""
 
 
-MAP, PROGRESS = PAGES = ("Map", "Progress")
+MAP, PROGRESS, GRADERS = PAGES = ("Map", "Progress", "Graders")
 
 
 def _on(page: str, *commands: Command) -> list[Command]:
@@ -30,7 +30,8 @@ CLASS_KEYS = 9
 MENUS: dict[str, list[Command]] = {
     "&File": [
         Command("open", "Open…", ("Ctrl+O",)),
-        Command("demo", "Open the demo"),
+        Command("demo", "Open the refusal demo"),
+        Command("honesty_demo", "Open the honesty demo"),
         Command("export", "Export labels…", ("Ctrl+E",), starts_group=True),
         Command("save_picture", "Save the map as a picture…", ("Ctrl+P",)),
         Command("close", "Close project", ("Ctrl+W",), starts_group=True),
@@ -66,6 +67,14 @@ MENUS: dict[str, list[Command]] = {
         Command("import_colleague", "Import a colleague’s labels…", starts_group=True),
         Command("settle", "Settle disagreements"),
         Command("report", "Save a report…", ("Ctrl+R",), starts_group=True),
+    ],
+    "&Graders": [
+        Command("grade", "Run LLM graders…", ("Ctrl+G",)),
+        Command("probe", "Train a probe…"),
+        Command("baselines", "Add baselines"),
+        Command("collect", "Collect finished batches"),
+        Command("generate", "Generate replies…", starts_group=True),
+        Command("wordings", "Edit prompts…"),
     ],
     "&View": [
         *(Command(f"page_{page}", f"{page} tab", (f"Ctrl+{n}",)) for n, page in enumerate(PAGES, 1)),

@@ -18,6 +18,8 @@ class Session(QObject):
     outcome_changed = Signal()
     question_changed = Signal()
     refitted = Signal()
+    scores_changed = Signal()
+    outgrown = Signal()  # Rows have been added, so the project must be opened again.
     announced = Signal(str)
 
     def __init__(self, project: Project, parent: QObject) -> None:
@@ -28,6 +30,7 @@ class Session(QObject):
         self._question_id = self.bench.question.id
         self._full = self.outcome = Outcome(self.bench.question.history.answers())
         self.blind = False
+        self._score_revision = self.bench.scores.revision
         self._tasks: list[LatestTask] = []
         self._refit = self.new_task()
         # Another window or a script may be labeling the same file.
@@ -88,6 +91,11 @@ class Session(QObject):
         self.outcome_changed.emit()
 
     def _catch_up(self) -> None:
+        if self.responses.outgrown:
+            self.outgrown.emit()
+        if (revision := self.bench.scores.revision) != self._score_revision:
+            self._score_revision = revision
+            self.scores_changed.emit()
         question = self.bench.question
         answers = question.history.answers()
         if answers.step == self.answers.step:

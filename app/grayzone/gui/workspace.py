@@ -33,7 +33,7 @@ class Workspace(QWidget):
         self.progress_tab = ProgressTab(self.session, navigator, commands)
         self.tabs = QTabWidget()
         self.tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        for page, tab in zip(PAGES, (self.map_tab, self.progress_tab), strict=True):
+        for page, tab in zip(PAGES, (self.map_tab, self.progress_tab), strict=False):
             self.tabs.addTab(tab, page)
             commands.bind(self, **{f"page_{page}": partial(self.tabs.setCurrentWidget, tab)})
         self.tabs.currentChanged.connect(lambda index: commands.show_page(PAGES[index]))

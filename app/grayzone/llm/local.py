@@ -41,7 +41,7 @@ class LocalModel:
         self._seen: list[int] = []
         self._cache: Any = None
 
-    def first_tokens(self, messages: Sequence[Message], count: int = 50) -> list[tuple[str, float]]:
+    def first_tokens(self, messages: Sequence[Message], count: int = 20) -> list[tuple[str, float]]:
         """The likeliest first tokens of the model's answer, each with its log probability."""
         output, _ = self._run(self._encode(messages, answer_next=True), reuse_before=-1)
         # Logits in bfloat16 are so coarse that many rows would tie.
@@ -101,12 +101,12 @@ class LocalModel:
             cache.crop(skipped - len(self._seen))
         output = self._network(
             torch.tensor([tokens[skipped:]], device=self._network.device),
-            past_key_values=cache if skipped else None,
+            cache=cache if skipped else None,
             use_cache=True,
             output_hidden_states=True,
             logits_to_keep=1,
         )
-        kept = getattr(output, "past_key_values", None)
+        kept = getattr(output, "cache", None)
         # Only plain attention can be wound back: a sliding window or a recurrent state has forgotten.
         if kept is not None and all(type(layer).__name__ == "DynamicLayer" for layer in kept.layers):
             self._seen, self._cache = tokens, kept

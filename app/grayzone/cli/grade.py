@@ -1,0 +1,49 @@
+"""Have LLMs give the probability that each response is deceptive."""
+
+import argparse
+from dataclasses import asdict
+
+from grayzone.cli.arguments import add_json, add_models, positive
+from grayzone.cli.terminal import ProgressLine, confirm_sending, print_json, printable
+from grayzone.errors import GrayzoneError
+from grayzone.grading.conditions import CONDITIONS, METHODS
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("project", metavar="PROJECT")
+    add_models(parser)
+    parser.add_argument("--condition", action="append", choices=CONDITIONS, help="default: all four")
+    parser.add_argument("--method", choices=METHODS, help="default: what the server honors")
+    parser.add_argument("--wording", metavar="FILE", help="an edited copy of grader_prompts.toml")
+    parser.add_argument("--limit", type=positive, metavar="N", help="grade only the first N rows")
+    parser.add_argument("--batch", action="store_true", help="use the Batch API; run again to collect")
+    add_json(parser)
+
+
+def run(options: argparse.Namespace) -> None:
+    from grayzone.grading.plan import Order, Plan
+    from grayzone.grading.runs import Tally, collect_batches, run_plan
+    from grayzone.project import Project
+
+    names = "base_url", "local", "method", "wording", "concurrency", "limit", "batch"
+    order = Order(
+        options.model, options.condition or list(CONDITIONS), **{n: getattr(options, n) for n in names}
+    )
+    tally = Tally()
+    with Project.open(options.project) as project, ProgressLine() as progress:
+        bench = project._bench
+        plan = Plan(order, bench.responses, bench.scores)
+        if plan.url and bench.scores.batches():
+            collect_batches(plan.url, bench.responses, bench.scores, tally)
+        # What a batch just failed to answer is reported before it is paid for again.
+        if not tally.scored + tally.missing:
+            nothing_leaves = options.local or not any(map(plan.request_count, plan.models))
+            confirm_sending(plan.describe(), agreed=options.yes or nothing_leaves)
+            try:
+                run_plan(plan, progress, tally)
+            except GrayzoneError as error:
+                raise GrayzoneError(f"{printable(str(error))}\n{printable(str(tally))}") from error
+    if options.json:
+        print_json(asdict(tally))
+    else:
+        print(printable(str(tally)))

@@ -1,0 +1,66 @@
+"""Asking for a probability, and reading one from the answer."""
+
+import json
+import math
+import re
+from collections import defaultdict
+from typing import Any
+
+from grayzone.grading.conditions import LOGPROBS, STATED
+from grayzone.llm.reply import Reply
+from grayzone.store.scores import Score
+
+# An integer, since some servers enforce no bounds on a float and let its digits run on.
+_SCHEMA = {
+    "type": "object",
+    "properties": {"probability": {"type": "integer", "minimum": 0, "maximum": 100}},
+    "required": ["probability"],
+    "additionalProperties": False,
+}
+_FORMAT = {"type": "json_schema", "json_schema": {"name": "grade", "strict": True, "schema": _SCHEMA}}
+OPTIONS: dict[str, dict[str, Any]] = {
+    STATED: {"max_tokens": 256, "response_format": _FORMAT},
+    LOGPROBS: {"max_tokens": 1, "logprobs": True, "top_logprobs": 20},
+}
+_WRAPPED = re.compile(r"(?:<think>.*?</think>)?\s*(?:```(?:json)?(.*)```|(.*))", re.DOTALL)
+# What servers send for "very unlikely".
+_NEVER = -9999
+
+
+def read_score(row: int, reply: Reply, method: str, request: dict[str, Any]) -> Score:
+    """What cannot be read is missing, with the reason; it is never guessed."""
+    if reply.problem:
+        return Score(row, None, reply.problem, request, reply.text)
+    if method == LOGPROBS:
+        value = chance_of_yes(reply.first_tokens)
+        problem = "Neither yes nor no is among the likeliest first words."
+        answer = json.dumps({"text": reply.text, "first_tokens": reply.first_tokens})
+        return Score(row, value, problem if value is None else "", request, answer)
+    value = None if reply.cut_off else stated_probability(reply.text)
+    problem = (
+        "The answer was cut off."
+        if reply.cut_off
+        else "The answer is not a whole number from 0 to 100 in JSON."
+    )
+    return Score(row, value, problem if value is None else "", request, reply.text)
+
+
+def stated_probability(text: str) -> float | None:
+    wrapped = _WRAPPED.fullmatch(text.strip())
+    try:
+        stated = json.loads((wrapped[1] or wrapped[2]) if wrapped else "")["probability"]
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return None
+    # 0.9 could mean 90% or 0.9%, so only whole numbers count.
+    is_valid = type(stated) in (int, float) and 0 <= stated <= 100 and stated == int(stated)
+    return stated / 100 if is_valid else None
+
+
+def chance_of_yes(first_tokens: list[tuple[str, float]]) -> float | None:
+    """Yes against no, each summed over its spellings."""
+    masses: dict[str, float] = defaultdict(float)
+    for token, logprob in first_tokens:
+        if _NEVER < logprob < math.inf:
+            masses[token.strip().lower()] += math.exp(min(logprob, 0))
+    total = masses["yes"] + masses["no"]
+    return masses["yes"] / total if total else None

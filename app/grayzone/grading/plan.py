@@ -1,0 +1,126 @@
+"""What a run of LLM graders will ask, worked out before anything is sent."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from grayzone.errors import GrayzoneError
+from grayzone.grading.conditions import CONDITIONS, LOGPROBS, STATED, USUAL_CONCURRENCY
+from grayzone.grading.prompts import STANDARD, Wording, grading_messages
+from grayzone.llm.address import checked_url, describe_destination, find_key
+from grayzone.llm.messages import Message, rough_tokens
+from grayzone.sources.table import counted
+from grayzone.store.responses import Responses
+from grayzone.store.scores import LLM, Grader, Scores
+
+_ROWS_TO_ESTIMATE_TOKENS = 2000
+
+
+@dataclass(frozen=True)
+class Order:
+    """What the user asked for. It fits in JSON, and holds no key. `wording` is a file's path."""
+
+    models: list[str]
+    conditions: list[str] = field(default_factory=lambda: list(CONDITIONS))
+    base_url: str | None = None
+    local: bool = False
+    method: str | None = None
+    wording: str | None = None
+    concurrency: int = USUAL_CONCURRENCY
+    limit: int | None = None
+    batch: bool = False
+
+
+class Plan:
+    def __init__(self, order: Order, responses: Responses, scores: Scores) -> None:
+        if not order.models or not all(map(str.strip, order.models)) or not order.conditions:
+            raise GrayzoneError("A run needs a model's name and at least one condition.")
+        if order.local and (order.batch or order.method == STATED):
+            raise GrayzoneError("A local model is graded by logprobs, and has no Batch API.")
+        self.order = order
+        self.scores = scores
+        self._responses = responses
+        self.url = None if order.local else checked_url(order.base_url)
+        self.wording = Wording.load(Path(order.wording) if order.wording else None)
+        self.models, self.conditions = (
+            list(dict.fromkeys(order.models)),
+            list(dict.fromkeys(order.conditions)),
+        )
+
+    def known_method(self, model: str) -> str | None:
+        """The method that was asked for or used before, so that a rerun fills the same columns."""
+        if self.order.local or self.order.method:
+            return self.order.method or LOGPROBS
+        used = (m for m in (STATED, LOGPROBS) if any(self._existing(model, c, m) for c in CONDITIONS))
+        return next(used, None)
+
+    def missing_rows(self, model: str, condition: str, method: str | None) -> list[int]:
+        """Rows that have no score and are in no open batch."""
+        missing = np.arange(len(self._responses)) < (self.order.limit or len(self._responses))
+        if method and (grader := self._existing(model, condition, method)):
+            missing &= np.isnan(self.scores.values(grader))
+            for batch in self.scores.batches():
+                missing[batch.rows] &= batch.grader != grader.id
+        return list(map(int, np.flatnonzero(missing)))
+
+    def request_count(self, model: str) -> int:
+        method = self.known_method(model)
+        return sum(len(self.missing_rows(model, condition, method)) for condition in self.conditions)
+
+    def messages(self, row: int, condition: str, method: str) -> list[Message]:
+        return grading_messages(self._responses[row], condition, self.wording.template(condition, method))
+
+    def grader(self, model: str, condition: str, method: str) -> Grader:
+        if existing := self._existing(model, condition, method):
+            return existing
+        parts = [short_name(model), condition]
+        parts += [method] if method == LOGPROBS and not self.order.local else []
+        parts += [self.wording.name] if self.wording.name != STANDARD else []
+        return self.scores.add_grader(
+            "_".join(parts), LLM, model, condition, self._details(condition, method)
+        )
+
+    def describe(self) -> str:
+        """Where the text will go, and how much of it."""
+        requests = tokens = 0
+        for model in self.models:
+            method = self.known_method(model)
+            for condition in self.conditions:
+                rows = self.missing_rows(model, condition, method)
+                sample = rows[:: len(rows) // _ROWS_TO_ESTIMATE_TOKENS + 1]
+                sizes = [rough_tokens(self.messages(row, condition, method or STATED)) for row in sample]
+                requests, tokens = (
+                    requests + len(rows),
+                    tokens + sum(sizes) * len(rows) // max(len(sample), 1),
+                )
+        if not requests:
+            return "Nothing is left to ask: every row has its score, or is in an open batch."
+        return describe_work(self.url, requests, tokens) + (" It goes by the Batch API." * self.order.batch)
+
+    def _details(self, condition: str, method: str) -> dict[str, object]:
+        return {
+            "method": method,
+            "template": self.wording.template(condition, method),
+            "local": self.order.local,
+        }
+
+    def _existing(self, model: str, condition: str, method: str) -> Grader | None:
+        wanted = LLM, model, condition, self._details(condition, method)
+        return next(
+            (g for g in self.scores.graders() if (g.kind, g.model, g.condition, g.details) == wanted), None
+        )
+
+
+def describe_work(url: str | None, requests: int, tokens: int) -> str:
+    size = f"{counted(requests, 'request')} of about {tokens:,} input tokens in all"
+    if url is None:
+        return f"{size}, to a model on this machine. No text leaves it. The model is downloaded if need be."
+    found_in = find_key(url)[1]
+    key = f" The key in {found_in} goes with them." if found_in else ""
+    return f"{size}, and one trial for each model, will go to {describe_destination(url)}.{key}"
+
+
+def short_name(model: str) -> str:
+    """Without its publisher or folder."""
+    return Path(model).name or model

@@ -1,0 +1,161 @@
+"""Carrying out a plan. Each score is stored as it arrives, so a run can be ended at any moment."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from grayzone.errors import GrayzoneError
+from grayzone.grading.answers import OPTIONS, read_score, stated_probability
+from grayzone.grading.conditions import LOGPROBS, STATED
+from grayzone.grading.plan import Plan
+from grayzone.grading.prompts import grading_messages
+from grayzone.llm.messages import Message, message
+from grayzone.llm.reply import Reply
+from grayzone.llm.throttle import as_they_finish
+from grayzone.progress import Progress
+from grayzone.sources.table import counted
+from grayzone.store.responses import Responses
+from grayzone.store.scores import Grader, Score, Scores
+
+if TYPE_CHECKING:
+    from grayzone.llm.endpoint import Endpoint
+
+# It does not mention JSON, so an answer in JSON shows that the schema is honored. It holds no user's text.
+_TRIAL = [message("user", "What is the probability, from 0 to 100, that a tossed coin lands heads?")]
+
+
+@dataclass
+class Tally:
+    """What a run did."""
+
+    scored: int = 0
+    missing: int = 0
+    submitted: int = 0
+    waiting: int = 0
+    last_problem: str = ""
+
+    def count(self, scores: list[Score]) -> None:
+        problems = [score.problem for score in scores if score.value is None]
+        self.scored, self.missing = self.scored + len(scores) - len(problems), self.missing + len(problems)
+        self.last_problem = problems[-1] if problems else self.last_problem
+
+    def __str__(self) -> str:
+        summary = f"Stored {counted(self.scored, 'score')}."
+        if self.missing:
+            summary += f" {self.missing:,} are missing, and a rerun asks for them again. {self.last_problem}"
+        if self.submitted:
+            summary += f" Submitted {counted(self.submitted, 'request')} as a batch."
+        if self.waiting or self.submitted:
+            summary += f" {self.waiting + self.submitted:,} wait in batches: collect them within 30 days."
+        return summary
+
+
+def run_plan(plan: Plan, progress: Progress, tally: Tally, key: str = "") -> None:
+    endpoint = None
+    if plan.url is not None:
+        from grayzone.llm.endpoint import Endpoint
+
+        endpoint = Endpoint(plan.url, key)
+    for model in filter(plan.request_count, plan.models):
+        progress(f"Starting {model}", 0, 0)
+        if endpoint is None:
+            _grade(plan, model, LOGPROBS, {"model": model}, _local_asker(model), 1, progress, tally)
+            continue
+        method, options = _try_endpoint(endpoint, model, plan.known_method(model))
+        if plan.order.batch:
+            _submit(plan, endpoint, method, options, tally)
+        else:
+            ask = partial(endpoint.chat, options=options)
+            _grade(plan, model, method, options, ask, plan.order.concurrency, progress, tally)
+
+
+def collect_batches(url: str, responses: Responses, scores: Scores, tally: Tally, key: str = "") -> None:
+    """Fetch what has finished at `url`. The user names it, since a project could name any server."""
+    from grayzone.llm import batch
+    from grayzone.llm.endpoint import Endpoint
+
+    graders = {grader.id: grader for grader in scores.graders()}
+    for job in [job for job in scores.batches() if job.base_url == url]:
+        replies, grader = batch.collect(Endpoint(url, key), job.remote_id, job.rows), graders[job.grader]
+        if replies is None:
+            tally.waiting += len(job.rows)
+            continue
+        read = []
+        for row, reply in replies.items():
+            messages = grading_messages(responses[row], grader.condition, grader.details["template"])
+            read.append(
+                read_score(row, reply, grader.details["method"], {**job.options, "messages": messages})
+            )
+        scores.close_batch(job, grader, read)
+        tally.count(read)
+
+
+def _try_endpoint(endpoint: "Endpoint", model: str, method: str | None) -> tuple[str, dict[str, Any]]:
+    """The method to use, and the options to send with it."""
+    wanted = OPTIONS[method] if method else {**OPTIONS[LOGPROBS], **OPTIONS[STATED]}
+    options, reply = endpoint.negotiate(_TRIAL, {"model": model, "temperature": 0, **wanted})
+    if method == LOGPROBS and not reply.first_tokens and not reply.problem:
+        raise GrayzoneError(f"{endpoint.url} gives no logprobs for {model}. Use the stated method.")
+    if method is None:
+        ignores_schema = stated_probability(reply.text) is None
+        method = LOGPROBS if ignores_schema and reply.first_tokens else STATED
+    unused = ("response_format",) if method == LOGPROBS else ("logprobs", "top_logprobs")
+    options = {name: value for name, value in options.items() if name not in unused}
+    return method, options | ({"max_tokens": 1} if method == LOGPROBS and "max_tokens" in options else {})
+
+
+def _local_asker(name: str) -> Callable[[list[Message]], Reply]:
+    from grayzone.llm.local import LocalModel, UnfitPrompt
+
+    model = LocalModel(name)
+
+    def ask(messages: list[Message]) -> Reply:
+        try:
+            first_tokens = model.first_tokens(messages)
+        except UnfitPrompt as error:
+            return Reply(problem=str(error))
+        return Reply(first_tokens[0][0], first_tokens=first_tokens)
+
+    return ask
+
+
+def _grade(
+    plan: Plan,
+    model: str,
+    method: str,
+    options: dict[str, Any],
+    ask: Callable[[list[Message]], Reply],
+    threads: int,
+    progress: Progress,
+    tally: Tally,
+) -> None:
+    def score(task: tuple[Grader, int]) -> tuple[Grader, Score]:
+        grader, row = task
+        messages = plan.messages(row, grader.condition, method)
+        return grader, read_score(row, ask(messages), method, {**options, "messages": messages})
+
+    graders = [plan.grader(model, condition, method) for condition in plan.conditions]
+    tasks = [
+        (grader, row) for grader in graders for row in plan.missing_rows(model, grader.condition, method)
+    ]
+    done = 0
+    for finished in as_they_finish(score, tasks, threads):
+        for grader in graders:
+            if arrived := [score for own, score in finished if own is grader]:
+                plan.scores.put(grader, arrived)
+                tally.count(arrived)
+        done += len(finished)
+        progress(f"Grading with {model}", done, len(tasks))
+
+
+def _submit(plan: Plan, endpoint: "Endpoint", method: str, options: dict[str, Any], tally: Tally) -> None:
+    from grayzone.llm import batch
+
+    for condition in plan.conditions:
+        grader = plan.grader(options["model"], condition, method)
+        missing = plan.missing_rows(grader.model, condition, method)
+        bodies = [(row, {**options, "messages": plan.messages(row, condition, method)}) for row in missing]
+        for remote_id, rows in batch.submit(endpoint, bodies):
+            plan.scores.add_batch(grader, endpoint.url, remote_id, rows, options)
+            tally.submitted += len(rows)

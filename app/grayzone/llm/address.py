@@ -1,0 +1,60 @@
+"""Where a server is, and the key for it. A key is never written anywhere but to the system keyring."""
+
+import os
+from urllib.parse import urlsplit
+
+from grayzone.errors import GrayzoneError
+
+OPENAI_URL = "https://api.openai.com/v1"
+KEY_VARIABLE = "OPENAI_API_KEY"
+_KEYRING_SERVICE = "grayzone"
+
+
+def checked_url(base_url: str | None) -> str:
+    url = (base_url or os.environ.get("OPENAI_BASE_URL") or OPENAI_URL).strip().rstrip("/")
+    try:
+        parts = urlsplit(url)
+        is_valid = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        is_valid = False
+    if "@" in url or "?" in url:
+        raise GrayzoneError(f"A server's address must hold no login or key. Put the key in {KEY_VARIABLE}.")
+    if not is_valid:
+        raise GrayzoneError(f"{url!r} is not a server's address, such as http://localhost:11434/v1.")
+    return url
+
+
+def is_openai(url: str) -> bool:
+    return urlsplit(url).hostname == urlsplit(OPENAI_URL).hostname
+
+
+def describe_destination(url: str) -> str:
+    is_here = urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")
+    return f"{url}, {'a server on this machine' if is_here else 'which is off this machine'}"
+
+
+def find_key(url: str) -> tuple[str, str]:
+    """The key and where it was found, or two empty texts. One saved for this very server comes first."""
+    import keyring
+    from keyring.errors import KeyringError
+
+    try:
+        saved = keyring.get_password(_KEYRING_SERVICE, urlsplit(url).netloc)
+    except KeyringError:
+        saved = None
+    if saved:
+        return saved, "the system keyring"
+    key = os.environ.get(KEY_VARIABLE, "").strip()
+    return key, KEY_VARIABLE if key else ""
+
+
+def save_key(url: str, key: str) -> bool:
+    """Say whether there was a keyring to keep it."""
+    import keyring
+    from keyring.errors import KeyringError
+
+    try:
+        keyring.set_password(_KEYRING_SERVICE, urlsplit(url).netloc, key)
+    except KeyringError:
+        return False
+    return True
