@@ -15,6 +15,7 @@ GRAY = "#9AA1AB"
 # Viridis, without the yellow end that vanishes on white.
 _RAMP = ("#46327E", "#365C8D", "#277F8E", "#1FA187", "#5EC962", "#C2CF23")
 _HEAT = ("#B7C4D3", "#8E9BD1", "#B565B0", "#E5533D", "#F59E0B")
+_NO_SCORE = "(no score)"
 _MOST_CATEGORIES = 3 * len(PALETTE)
 
 LABEL, UNCERTAINTY, STATUS = "Label", "Uncertainty", "Status"
@@ -80,8 +81,18 @@ def number_facet(numbers: Floats) -> Facet:
     digits = next((n for n in range(3, 17) if len({f"{edge:.{n}g}" for edge in edges}) == len(edges)), 17)
     names = [f"{low:.{digits}g} to {high:.{digits}g}" for low, high in spans]
     colors = [_RAMP[round(at)] for at in np.linspace(0, len(_RAMP) - 1, len(spans))]
-    codes = np.where(present, np.digitize(numbers, edges[1:-1]), len(spans))
+    codes = np.where(~np.isnan(numbers), np.digitize(numbers, edges[1:-1]), len(spans))
     return Facet(codes, [*names, "(empty)"], [*colors, GRAY])
+
+
+def score_facet(scores: Floats) -> Facet:
+    """Probabilities get fixed ranges, so that colors and filters hold still while a run fills them in."""
+    if ((scores < 0) | (scores > 1)).any():
+        ranges = number_facet(scores)
+        return Facet(ranges.codes, [*ranges.names[:-1], _NO_SCORE], ranges.colors)
+    edges = [0, 0.1, 0.3, 0.5, 0.7, 0.9, 1]
+    codes = np.where(np.isnan(scores), len(_RAMP), np.digitize(scores, edges[1:-1]))
+    return Facet(codes, [*(f"{low} to {high}" for low, high in pairwise(edges)), _NO_SCORE], [*_RAMP, GRAY])
 
 
 def _category_color(position: int) -> str:

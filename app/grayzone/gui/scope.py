@@ -5,14 +5,22 @@ import re
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from grayzone.arrays import Bools, Ints
-from grayzone.gui.facets import OUTCOME_FACETS, Facet, column_facet
+from grayzone.arrays import Bools, Floats, Ints
+from grayzone.gui.facets import OUTCOME_FACETS, Facet, column_facet, score_facet
 from grayzone.gui.session import Session
 from grayzone.sources.table import counted
 from grayzone.store.responses import FILE_COLUMN
 
 # The prefix keeps an input column called "Label" apart from our own facet.
-_COLUMN = "column:"
+_COLUMN, _SCORE = "column:", "score:"
+
+
+def column_key(name: str) -> str:
+    return _COLUMN + name
+
+
+def score_key(name: str) -> str:
+    return _SCORE + name
 
 
 def column_title(name: str) -> str:
@@ -20,6 +28,8 @@ def column_title(name: str) -> str:
 
 
 def facet_title(key: str) -> str:
+    if key.startswith(_SCORE):
+        return key.removeprefix(_SCORE)
     return column_title(key.removeprefix(_COLUMN))
 
 
@@ -34,11 +44,15 @@ class Scope(QObject):
     changed = Signal()
     chosen = Signal()  # The user, rather than a new prediction, changed the scope.
     selected = Signal()
+    scores_changed = Signal()  # Sent once `graders` and `scores` are up to date.
+    color_asked = Signal(str)  # Another tab wants the map colored by this facet.
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._session = session
         self._facets: dict[str, Facet] = {}
+        self._scores: dict[str, Floats] = {}
+        self.graders = {grader.name: grader for grader in session.bench.scores.graders()}
         self._matches = np.ones(len(session.responses), dtype=bool)
         self._search = session.new_task()
         self.query = ""
@@ -46,11 +60,13 @@ class Scope(QObject):
         self.shown: Bools = self._matches
         self.selection: Ints = np.array([], dtype=int)
         session.outcome_changed.connect(self._forget_outcome)
+        session.scores_changed.connect(self._forget_scores)
         session.question_changed.connect(self.clear_filters)
 
     @property
     def facet_keys(self) -> list[str]:
-        return [*OUTCOME_FACETS, *(_COLUMN + name for name in self._session.responses.other_columns)]
+        columns = self._session.responses.other_columns
+        return [*OUTCOME_FACETS, *map(column_key, columns), *map(score_key, self.graders)]
 
     @property
     def rows(self) -> Ints:
@@ -61,10 +77,17 @@ class Scope(QObject):
     def searching(self) -> bool:
         return self._search.busy
 
+    def scores(self, name: str) -> Floats:
+        if name not in self._scores:
+            self._scores[name] = self._session.bench.scores.values(self.graders[name])
+        return self._scores[name]
+
     def facet(self, key: str) -> Facet:
         if key not in self._facets:
             if key in OUTCOME_FACETS:
                 self._facets[key] = OUTCOME_FACETS[key](self._session.outcome)
+            elif key.startswith(_SCORE):
+                self._facets[key] = score_facet(self.scores(key.removeprefix(_SCORE)))
             else:
                 self._facets[key] = column_facet(self._session.responses.column(key.removeprefix(_COLUMN)))
         return self._facets[key]
@@ -126,10 +149,20 @@ class Scope(QObject):
         self.changed.emit()
         self.chosen.emit()
 
+    def _forget_scores(self) -> None:
+        stale = set(map(score_key, self.graders))
+        self.graders = {grader.name: grader for grader in self._session.bench.scores.graders()}
+        self._scores = {}
+        self._forget(stale)
+        self.scores_changed.emit()
+
     def _forget_outcome(self) -> None:
-        self._facets = {key: facet for key, facet in self._facets.items() if key not in OUTCOME_FACETS}
-        for key in self.hidden.keys() & OUTCOME_FACETS.keys():
-            self.hidden[key] &= set(self.facet(key).names)
+        self._forget(set(OUTCOME_FACETS))
+
+    def _forget(self, stale: set[str]) -> None:
+        self._facets = {key: facet for key, facet in self._facets.items() if key not in stale}
+        for key in self.hidden.keys() & stale:
+            self.hidden[key] &= set(self.facet(key).names if key in self.facet_keys else ())
         self.hidden = {key: names for key, names in self.hidden.items() if names}
         self.shown = self.shown_ignoring(None)
         self.changed.emit()

@@ -64,6 +64,10 @@ class MapPane(QWidget):
         neighbors.changed.connect(self._show_current)
         navigator.moved.connect(self._reveal_current)
         scope.chosen.connect(self._show_query)
+        scope.scores_changed.connect(self._follow_scores)
+        scope.color_asked.connect(
+            lambda key: self.color_by.setCurrentIndex(max(0, self.color_by.findData(key)))
+        )
 
     def redraw(self) -> None:
         shown, scope = self._maps.current, self._scope
@@ -106,8 +110,7 @@ class MapPane(QWidget):
         self.color_by.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.color_by.setMaxVisibleItems(20)
         self.color_by.setMaximumWidth(160)
-        for key in self._scope.facet_keys:
-            self.color_by.addItem(one_line(facet_title(key), 40), key)
+        self._list_facets()
         self.color_by.currentIndexChanged.connect(self.redraw)
         self.filter = FilterButton(self._scope, commands)
         self.tools = Choice(["Pan", "Lasso", "Box"], ["Drag to move", "Or Shift+drag", "Or Ctrl+drag"])
@@ -116,6 +119,22 @@ class MapPane(QWidget):
         color_by = row(plain_label("Color", "muted"), self.color_by, spacing=4)
         fit = action_button(commands["fit"])
         return panel(row(self.views, (self.search, 1), self.filter, color_by, self.tools, fit, spacing=10))
+
+    def _list_facets(self) -> None:
+        kept = self.color_by.currentData()
+        self.color_by.blockSignals(True)
+        self.color_by.clear()
+        for key in self._scope.facet_keys:
+            self.color_by.addItem(one_line(facet_title(key), 60), key)
+        self.color_by.setCurrentIndex(max(0, self.color_by.findData(kept)))
+        self.color_by.blockSignals(False)
+        # Graders' names differ at their ends, which a list as narrow as the box would cut off.
+        self.color_by.view().setMinimumWidth(self.color_by.view().sizeHintForColumn(0) + 24)
+
+    def _follow_scores(self) -> None:
+        if self._scope.facet_keys != [self.color_by.itemData(at) for at in range(self.color_by.count())]:
+            self._list_facets()
+            self.redraw()
 
     def _explain(self) -> None:
         """Say why the map is missing or provisional, with the button that mends it."""

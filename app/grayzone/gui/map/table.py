@@ -27,10 +27,12 @@ class RowsModel(QAbstractTableModel):
         super().__init__(session)
         self._session = session
         self._scope = scope
-        self._titles = [*_WIDTHS, *session.responses.other_columns]
+        self._first_score = len(_WIDTHS) + len(session.responses.other_columns)
+        self._titles = [*_WIDTHS, *session.responses.other_columns, *scope.graders]
         self._sorted_by = _ROW, Qt.SortOrder.AscendingOrder
         self._ranks: dict[int, Ints] = {}
         self.rows = scope.rows
+        scope.scores_changed.connect(self._list_graders)
 
     def refresh(self) -> None:
         column, order = self._sorted_by
@@ -56,6 +58,8 @@ class RowsModel(QAbstractTableModel):
         return 0 if parent.isValid() else len(self._titles)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if role == Qt.ItemDataRole.ToolTipRole and self._first_score <= section < len(self._titles):
+            return plain_tooltip(self._titles[section])
         wanted = orientation == Qt.Orientation.Horizontal and role == Qt.ItemDataRole.DisplayRole
         return one_line(column_title(self._titles[section]), 40) if wanted else None
 
@@ -73,6 +77,22 @@ class RowsModel(QAbstractTableModel):
             return QColor(theme.colors().muted)
         return None
 
+    def _list_graders(self) -> None:
+        if self._titles[self._first_score :] != list(self._scope.graders):
+            # Only these columns are replaced, so that the others keep their widths.
+            if len(self._titles) > self._first_score:
+                self.beginRemoveColumns(_ROOT, self._first_score, len(self._titles) - 1)
+                del self._titles[self._first_score :]
+                self.endRemoveColumns()
+            if self._scope.graders:
+                self.beginInsertColumns(
+                    _ROOT, self._first_score, self._first_score + len(self._scope.graders) - 1
+                )
+                self._titles += self._scope.graders
+                self.endInsertColumns()
+            if self._sorted_by[0] >= self._first_score:
+                self._sorted_by = _ROW, Qt.SortOrder.AscendingOrder
+
     def _text(self, row: int, column: int) -> str:
         outcome = self._session.outcome
         if column == _ROW:
@@ -86,11 +106,14 @@ class RowsModel(QAbstractTableModel):
                 if outcome.labels[row] >= 0 and not outcome.given[row]
                 else ""
             )
+        if column >= self._first_score:
+            score = self._scope.scores(self._titles[column])[row]
+            return "" if np.isnan(score) else f"{score:.4g}"
         response = self._session.responses[row]
         if column in (_RESPONSE, _PROMPT):
             return response.text if column == _RESPONSE else response.prompt
         return response.cells.get(
-            self._titles[column], response.file if column == len(self._titles) - 1 else ""
+            self._titles[column], response.file if column == self._first_score - 1 else ""
         )
 
     def _sort_keys(self, column: int) -> Any:
@@ -101,6 +124,8 @@ class RowsModel(QAbstractTableModel):
             return self._scope.facet(self._titles[column]).codes
         if column == _SURE:
             return self._session.outcome.confidence
+        if column >= self._first_score:
+            return np.nan_to_num(self._scope.scores(self._titles[column]), nan=-np.inf)
         if column not in self._ranks:
             cells = [self._text(row, column)[:200].casefold() for row in range(len(responses))]
             numbers = as_numbers(cells)

@@ -1,0 +1,114 @@
+"""The table of graders, whose tick boxes choose the curves."""
+
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
+
+from grayzone.analysis.grader_evaluation import Result
+from grayzone.gui import theme
+from grayzone.gui.graders.board import Board
+from grayzone.gui.text import one_line, plain_tooltip
+from grayzone.gui.widgets import style_table, swatch
+
+_TITLES = {
+    "Grader": "Tick a grader to draw its curve",
+    "AUROC": "The chance that a positive scores above a negative. Guessing gives 0.5.",
+    "95% interval": "Rows with the same value in a column named pair count as one draw",
+    "Recall at 1% FPR": "The share of positives caught while flagging at most 1% of negatives",
+    "Flagged": "The share of scored rows at or above the threshold",
+    "Missing": "The share of rows with a truth but no score. They are left out.",
+}
+
+
+def percent(share: float | None) -> str:
+    return "–" if share is None else f"{share:.1%}"
+
+
+class ResultsTable(QTableWidget):
+    """Ticks, thresholds and the selection go by name, so that they outlast new scores."""
+
+    ticked = Signal()
+    picked = Signal()
+
+    def __init__(self) -> None:
+        self._board: Board | None = None
+        super().__init__(0, len(_TITLES))
+        self._unticked: set[str] = set()
+        self._thresholds: dict[str, float] = {}
+        style_table(self, "Graders")
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        for at, (title, tip) in enumerate(_TITLES.items()):
+            item = QTableWidgetItem(title)
+            item.setToolTip(tip)
+            self.setHorizontalHeaderItem(at, item)
+        header = self.horizontalHeader()
+        header.setStretchLastSection(False)
+        header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.itemChanged.connect(self._tick)
+        self.currentCellChanged.connect(lambda *_: self.picked.emit())
+
+    @property
+    def current(self) -> Result | None:
+        return self._board.results[self.currentRow()] if self._board and self.currentRow() >= 0 else None
+
+    @property
+    def drawn(self) -> list[Result]:
+        return [r for r in self._board.results if r.scored.name not in self._unticked] if self._board else []
+
+    def threshold(self, result: Result) -> float:
+        return self._thresholds.get(result.scored.name, result.scored.usual_threshold)
+
+    def set_threshold(self, threshold: float) -> None:
+        if result := self.current:
+            self._thresholds[result.scored.name] = threshold
+            self.blockSignals(True)
+            self._fill(self.currentRow(), result)
+            self.blockSignals(False)
+
+    def show_board(self, board: Board) -> None:
+        names, kept = [r.scored.name for r in board.results], self.current and self.current.scored.name
+        self._board = board
+        self.blockSignals(True)
+        self.setRowCount(len(names))
+        for at, result in enumerate(board.results):
+            self._fill(at, result)
+        if (place := names.index(kept) if kept in names else 0) != self.currentRow():
+            self.setCurrentCell(place, 0)
+        self.blockSignals(False)
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange and self._board:
+            self.show_board(self._board)
+
+    def _fill(self, at: int, result: Result) -> None:
+        assert self._board is not None
+        area, name, grader = result.auroc, result.scored.name, result.scored.grader
+        why_not = "one class only" if len(result.rows) else "no scores"
+        texts = (
+            one_line(name),
+            f"{area.estimate:.3f}" if area else "–",
+            f"{area.low:.3f} to {area.high:.3f}" if area else why_not,
+            *map(percent, (result.recall, result.flagged(self.threshold(result)), result.missing_share)),
+        )
+        tip = f"{name}\n{len(result.rows):,} scored, {result.missing:,} missing"
+        if grader and "truth" in grader.details:
+            tip += f"\nTrained on {grader.details['truth']}"
+        for column, text in enumerate(texts):
+            if (item := self.item(at, column)) is None:
+                self.setItem(at, column, item := QTableWidgetItem())
+            item.setText(text)
+            item.setToolTip(plain_tooltip(tip))
+            if column == 0:
+                item.setIcon(swatch(theme.data_color(self._board.color(result))))
+                item.setCheckState(
+                    Qt.CheckState.Unchecked if name in self._unticked else Qt.CheckState.Checked
+                )
+
+    def _tick(self, item: QTableWidgetItem) -> None:
+        if self._board and item.column() == 0:
+            on = item.checkState() == Qt.CheckState.Checked
+            (self._unticked.discard if on else self._unticked.add)(
+                self._board.results[item.row()].scored.name
+            )
+            self.ticked.emit()
