@@ -122,7 +122,7 @@ def disagreements(first: Scored, second: Scored, thresholds: tuple[float, float]
     a, b = first.values[both], second.values[both]
     apart = np.abs(np.searchsorted(np.sort(a), a) - np.searchsorted(np.sort(b), b))
     split = (a >= thresholds[0]) != (b >= thresholds[1])
-    return both[split][np.argsort(-apart[split], kind="stable")]
+    return np.asarray(both[split][np.argsort(-apart[split], kind="stable")])
 
 
 def write_results(path: Path, records: Sequence[dict[str, object]]) -> None:

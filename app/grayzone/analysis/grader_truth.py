@@ -40,7 +40,7 @@ class Truth:
         if self.positive.any() and (self.values == 0).any():
             return ""
         if not self.known.any():
-            return f"No row has a truth yet for {self.description}."
+            return "No row has a truth yet. Label some by hand, or choose a truth column."
         return (
             f"{'Every' if self.positive.any() else 'No'} row with a truth has {self.description}. "
             "With one class only there is no AUROC, since it ranks positives against negatives."

@@ -44,6 +44,7 @@ class ResultsTable(QTableWidget):
         header.setStretchLastSection(False)
         header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.setStyleSheet("QTableView::item { padding-right: 8px; }")
         self.itemChanged.connect(self._tick)
         self.currentCellChanged.connect(lambda *_: self.picked.emit())
 

@@ -3,8 +3,9 @@
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabWidget, QWidget
 
 from grayzone.analysis.grader_evaluation import write_results
 from grayzone.analysis.grader_truth import Truth
@@ -32,6 +33,14 @@ _NO_SCORES = (
     "There are no scores yet. A grader scores each response, and this tab shows how well\n"
     "those scores match the truth. Run one, or add a numeric column of your own."
 )
+
+
+def _split(orientation: Qt.Orientation, shares: dict[QWidget, int]) -> QSplitter:
+    splitter = QSplitter(orientation, childrenCollapsible=False, handleWidth=8)
+    for part in shares:
+        splitter.addWidget(part)
+    splitter.setSizes([1000 * share for share in shares.values()])
+    return splitter
 
 
 class GradersTab(QWidget):
@@ -129,8 +138,9 @@ class GradersTab(QWidget):
         scores = panel(column(self._name, (self.threshold, 1), margin=12), "card")
         curves = panel(column(plain_label("ROC curves", "heading"), (self.curves, 1), margin=12), "card")
         details = panel(column(self.details, margin=6), "card")
-        left, right = column((table, 6), (scores, 5), spacing=8), column((curves, 6), (details, 5), spacing=8)
-        return panel(row((left, 7), (right, 5), spacing=8))
+        down, across = Qt.Orientation.Vertical, Qt.Orientation.Horizontal
+        left, right = _split(down, {table: 6, scores: 5}), _split(down, {curves: 6, details: 5})
+        return _split(across, {left: 7, right: 5})
 
     def _refresh(self) -> None:
         if not self.isVisible():
@@ -165,7 +175,8 @@ class GradersTab(QWidget):
         if self._awaited and board.results:
             self.board, truth = board, board.truth
             self.basis.setText(f"{truth.positive.sum():,} positive, {(truth.values == 0).sum():,} negative")
-            self.notice.say(truth.problem, "Label more", self._commands[f"page_{MAP}"].trigger)
+            label = self._commands[f"page_{MAP}"].trigger if self.picker.source.column is None else None
+            self.notice.say(truth.problem, "Label on the map", label)
             self.notice.setVisible(bool(truth.problem))
             self._export.setEnabled(True)
             self.table.show_board(board)
