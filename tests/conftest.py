@@ -2,6 +2,8 @@
 
 import csv
 import os
+import runpy
+import socket
 from pathlib import Path
 
 import pytest
@@ -40,6 +42,41 @@ def grayzone_home(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("GRAYZONE_HOME", str(home))
     return home
+
+
+@pytest.fixture(scope="session")
+def closed_url():
+    """A loopback port that refuses connections. It stays bound, so that nothing else can take it."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{held.getsockname()[1]}/v1"
+
+
+@pytest.fixture(autouse=True)
+def no_real_server_or_key(monkeypatch, closed_url):
+    """Holds for subprocesses too."""
+    import keyring
+    from keyring.backends import null
+
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    monkeypatch.setenv("OPENAI_BASE_URL", closed_url)
+    monkeypatch.setenv("no_proxy", "*")
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.null.Keyring")
+    keyring.set_keyring(null.Keyring())
+
+
+@pytest.fixture(scope="session")
+def scripted_server():
+    return runpy.run_path(str(Path(__file__).with_name("scripted_server.py")))["ScriptedServer"]
+
+
+@pytest.fixture
+def llm_server(scripted_server, monkeypatch):
+    """A running `ScriptedServer`. The client's pauses between tries shrink to a millisecond."""
+    monkeypatch.setattr("grayzone.llm.endpoint._FIRST_PAUSE", 0.001)
+    monkeypatch.setattr("grayzone.llm.endpoint._LONGEST_PAUSE", 0.001)
+    with scripted_server() as server:
+        yield server
 
 
 @pytest.fixture(scope="session")
