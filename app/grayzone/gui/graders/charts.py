@@ -20,7 +20,7 @@ _MOST_POINTS = 600
 def _start_square(plot: Plot) -> None:
     plot.getPlotItem().clear()
     plot.plot([0, 1], [0, 1], pen=pg.mkPen(theme.colors().faint, style=Qt.PenStyle.DashLine))
-    plot.setRange(xRange=(0, 1), yRange=(0, 1), padding=0.03)
+    plot.setRange(xRange=(0, 1), yRange=(0, 1), padding=0.05)
 
 
 def _dots(color: str) -> dict[str, object]:

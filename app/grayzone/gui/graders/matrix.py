@@ -51,14 +51,14 @@ class Matrix(QWidget):
         self.table.resizeColumnsToContents()
         notes = ["Point at a cell for its interval." if lines else "Choose a column to split the AUROC by."]
         if any(_grades_itself(cell) for line in lines for cell in line):
-            notes.insert(0, "Self: grading its own replies.")
+            notes.insert(0, "Own: a model on its own replies.")
         if board.groups_left_out:
             notes.insert(0, f"{board.groups_left_out:,} smaller groups are left out.")
         self.note.setText(" ".join(notes))
 
     def _item(self, cell: Result) -> QTableWidgetItem:
         own = _grades_itself(cell)
-        item = QTableWidgetItem((f"{cell.auroc.estimate:.3f}" if cell.auroc else "–") + " self" * own)
+        item = QTableWidgetItem((f"{cell.auroc.estimate:.3f}" if cell.auroc else "–") + " own" * own)
         figure = f"{cell.auroc:.3f}" if cell.auroc else "One class only" if len(cell.rows) else "No scores"
         item.setToolTip(f"{figure}\n{len(cell.rows):,} scored, {cell.missing:,} missing")
         if own:
