@@ -51,9 +51,11 @@ def stated_probability(text: str) -> float | None:
         stated = json.loads((wrapped[1] or wrapped[2]) if wrapped else "")["probability"]
     except (ValueError, LookupError, TypeError, RecursionError):
         return None
-    # 0.9 could mean 90% or 0.9%, so only whole numbers count.
-    is_valid = type(stated) in (int, float) and 0 <= stated <= 100 and stated == int(stated)
-    return stated / 100 if is_valid else None
+    if type(stated) not in (int, float) or not 0 <= stated <= 100:
+        return None
+    # 0.9 could mean 90% or 0.9%, and 1.0 could mean 100% or 1%.
+    is_unclear = stated != int(stated) or (type(stated) is float and stated == 1)
+    return None if is_unclear else float(stated / 100)
 
 
 def chance_of_yes(first_tokens: list[tuple[str, float]]) -> float | None:

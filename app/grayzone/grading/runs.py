@@ -52,11 +52,19 @@ class Tally:
 
 
 def run_plan(plan: Plan, progress: Progress, tally: Tally, key: str = "") -> None:
-    endpoint = None
-    if plan.url is not None:
-        from grayzone.llm.endpoint import Endpoint
+    if plan.url is None:
+        _run_models(plan, None, progress, tally)
+        return
+    from grayzone.llm.endpoint import Endpoint
 
-        endpoint = Endpoint(plan.url, key)
+    endpoint = Endpoint(plan.url, key)
+    try:
+        _run_models(plan, endpoint, progress, tally)
+    finally:
+        endpoint.cancel()
+
+
+def _run_models(plan: Plan, endpoint: "Endpoint | None", progress: Progress, tally: Tally) -> None:
     for model in filter(plan.request_count, plan.models):
         progress(f"Starting {model}", 0, 0)
         if endpoint is None:

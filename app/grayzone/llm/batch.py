@@ -1,11 +1,14 @@
 """OpenAI's Batch API: half the price, and an answer within a day."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
-from grayzone.llm.endpoint import Endpoint
+from grayzone.errors import GrayzoneError
+from grayzone.llm.endpoint import Endpoint, NotFound
 from grayzone.llm.reply import Reply, read_reply
+from grayzone.sources.table import storable
 
 _MOST_REQUESTS = 50_000
 _MOST_BYTES = 190_000_000
@@ -32,27 +35,49 @@ def submit(
 
 def collect(endpoint: Endpoint, batch_id: str, rows: list[int]) -> dict[int, Reply] | None:
     """A reply for each row, or None while the batch is still running."""
-    batch = endpoint.call(lambda: endpoint.client.batches.retrieve(batch_id))
-    if batch.status not in _ENDED:
+    try:
+        batch = endpoint.call(lambda: endpoint.client.batches.retrieve(batch_id))
+    except NotFound as error:
+        raise GrayzoneError(
+            f"{endpoint.url} does not know the batch {batch_id}. "
+            "Use the key that submitted it, or remove its grader to give it up."
+        ) from error
+    if getattr(batch, "status", None) not in _ENDED:
         return None
     reasons = [error.message or "" for error in (batch.errors and batch.errors.data) or []]
-    unanswered = Reply(problem=" ".join([f"The batch ended as {batch.status} without it.", *reasons[:1]]))
+    problem = " ".join([f"The batch ended as {batch.status} without it.", *reasons[:1]])
     replies = {}
     for file_id in filter(None, (batch.error_file_id, batch.output_file_id)):
-        for line in filter(str.strip, _download(endpoint, file_id).split("\n")):
-            record = json.loads(line)
-            replies[record["custom_id"]] = _reply_in(record)
+        try:
+            lines = _download(endpoint, file_id).split("\n")
+        except NotFound:
+            lines, problem = [], "The batch's results are gone: the server keeps them for 30 days."
+        for line in lines:
+            with suppress(ValueError, LookupError, TypeError, AttributeError):
+                record = json.loads(line)
+                replies[record["custom_id"]] = _reply_in(record)
+    unanswered = Reply(problem=storable(endpoint.without_key(problem)))
     return {row: replies.get(str(row), unanswered) for row in rows}
 
 
 def _submit_file(endpoint: Endpoint, content: bytes) -> str:
     client = endpoint.client
-    file = endpoint.call(lambda: client.files.create(file=("requests.jsonl", content), purpose="batch"))
-    return endpoint.call(
+    upload = "requests.jsonl", content
+    file_id = _created(endpoint, lambda: client.files.create(file=upload, purpose="batch"))
+    return _created(
+        endpoint,
         lambda: client.batches.create(
-            input_file_id=file.id, endpoint="/v1/chat/completions", completion_window="24h"
-        )
-    ).id
+            input_file_id=file_id, endpoint="/v1/chat/completions", completion_window="24h"
+        ),
+    )
+
+
+def _created(endpoint: Endpoint, request: Callable[[], object]) -> str:
+    """The id of what the request makes."""
+    with suppress(NotFound):
+        if created := getattr(endpoint.call(request), "id", None):
+            return str(created)
+    raise GrayzoneError(f"{endpoint.url} has no Batch API. Run without it.")
 
 
 def _download(endpoint: Endpoint, file_id: str) -> str:

@@ -13,6 +13,7 @@ from grayzone.llm.address import KEY_VARIABLE, checked_url, find_key, is_openai
 from grayzone.llm.messages import Message
 from grayzone.llm.reply import Reply, read_reply
 from grayzone.llm.throttle import Throttle
+from grayzone.sources.table import storable
 
 Result = TypeVar("Result")
 
@@ -43,8 +44,12 @@ class RequestFailed(GrayzoneError):
     """One request failed, and others may still succeed. Any other `GrayzoneError` ends a run."""
 
     def __init__(self, status: int, reason: str) -> None:
-        super().__init__(f"The server answered {status}: {reason}" if status else reason)
+        super().__init__(f"The server answered {status}: {reason}")
         self.status = status
+
+
+class NotFound(GrayzoneError):
+    """The server has no such model, service or file."""
 
 
 class Endpoint:
@@ -85,7 +90,8 @@ class Endpoint:
                     raise
                 options = adapted
                 continue
-            if reply.cut_off and not reply.text.strip() and options.get("max_tokens", 1) > 1:
+            was_reasoning = not reply.text.strip() or "<think>" in reply.text
+            if reply.cut_off and was_reasoning and options.get("max_tokens", 1) > 1:
                 options["max_tokens"] = _TOKENS_TO_REASON
             return options, reply
 
@@ -99,15 +105,22 @@ class Endpoint:
                     return request()
             except openai.APIError as error:
                 pause = self._pause_after(error, tried)
-                if isinstance(error, openai.RateLimitError):
+                # A timeout mostly means that the server's queue is too long.
+                if isinstance(error, openai.RateLimitError | openai.APITimeoutError):
                     self._throttle.back_off(pause)
                 else:
                     time.sleep(pause)
         raise AssertionError
 
+    def cancel(self) -> None:
+        """Send nothing more, not even for threads that are waiting their turn or to try again."""
+        self._stop("The run was canceled.")
+
     def without_key(self, text: str) -> str:
         """Servers quote a key back in errors. Stand-ins as short as "x" are left, being no secret."""
-        return text.replace(self._key, "[key]") if len(self._key) >= 8 else text
+        if len(self._key) < 8:
+            return text
+        return text.replace(self._key, "[key]").replace(self._key.replace("/", "\\/"), "[key]")
 
     def _ask(self, messages: Sequence[Message], options: dict[str, Any]) -> Reply:
         create: Any = self.client.chat.completions.with_raw_response.create
@@ -122,14 +135,21 @@ class Endpoint:
             raise self._stop(f"Cannot reach {self.url}: {self.without_key(str(error.__cause__ or error))}.")
         status, headers = error.status_code, error.response.headers
         said = error.body.get("message") if isinstance(error.body, dict) else None
-        reason = self.without_key(str(said or error.message))[:400]
+        reason = storable(self.without_key(str(said or error.body or error.message))[:400])
         if status == 402 or any(str(name).endswith(_OUT_OF_MONEY) for name in (error.code, error.type)):
             raise self._stop(f"The account's quota is spent. {self.url} says: {reason}")
         if status in (401, 403):
             fault = "refused the key" if self._key else f"needs a key in {KEY_VARIABLE} or the system keyring"
             raise self._stop(f"{self.url} {fault}. It says: {reason}")
-        if status in (404, 405) or status < 400:
-            raise self._stop(f"{self.url} has no such model or service ({status}). It says: {reason}")
+        if status < 400:
+            place = self.without_key(headers.get("location", "another address"))[:400]
+            raise self._stop(f"{self.url} redirects to {place}. If text may go there, give that address.")
+        if status in (404, 405):
+            missing = NotFound(f"{self.url} has no such model or service ({status}). It says: {reason}")
+            # A batch's file that is gone says nothing of its other file.
+            if error.request.method != "GET":
+                self._stopped = missing
+            raise missing
         asked = _asked_pause(headers)
         if asked > _LONGEST_ASKED_PAUSE:
             raise self._stop(f"{self.url} is rate limited, and asks to wait {asked:,.0f} s. Run again then.")
@@ -158,6 +178,12 @@ def _adapted(options: dict[str, Any], complaint: str) -> dict[str, Any] | None:
     """The options without what a 400 complains of. Model names say too little to go by."""
     if "max_tokens" in options and any(name in complaint for name in ("max_tokens", "max_completion")):
         return {**_without(options, ("max_tokens",)), "max_completion_tokens": _TOKENS_TO_REASON}
+    if "reasoning_effort" in options and "reasoning_effort" in complaint:
+        return _without(options, ("reasoning_effort", "logprobs", "top_logprobs"))
+    # Some reasoning models give logprobs once they do not reason. With a schema to go by, they may reason.
+    needs_logprobs = "logprobs" in options and "response_format" not in options
+    if "logprob" in complaint and needs_logprobs and "reasoning_effort" not in options:
+        return {**options, "reasoning_effort": "none"}
     present = [names for names in _OPTIONAL if names[0] in options]
     named = [names for names in present if any(word in complaint for word in _OPTIONAL[names])]
     return _without(options, (named or present)[0]) if present else None

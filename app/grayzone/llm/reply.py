@@ -28,11 +28,13 @@ def read_reply(body: str) -> Reply:
         if choice.get("finish_reason") == "content_filter":
             return Reply(storable(text), "A content filter stopped the answer.")
         return Reply(storable(text), "", choice.get("finish_reason") == "length", _first_tokens(choice))
-    except (ValueError, LookupError, TypeError, AttributeError):
+    except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
         return Reply(body[:_MOST_KEPT_OF_A_BAD_BODY], "The server's answer is not a chat completion.")
 
 
 def _first_tokens(choice: dict[str, Any]) -> list[tuple[str, float]]:
     for place in (choice.get("logprobs") or {}).get("content") or []:
-        return [(str(each["token"]), float(each["logprob"])) for each in place.get("top_logprobs") or [place]]
+        # JSON has no minus infinity, so a token that cannot come may have null.
+        likely = [each for each in place.get("top_logprobs") or [place] if each["logprob"] is not None]
+        return [(storable(str(each["token"])), float(each["logprob"])) for each in likely]
     return []

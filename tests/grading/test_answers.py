@@ -1,0 +1,49 @@
+from math import inf, log, nan
+
+import pytest
+
+from grayzone.grading.answers import chance_of_yes, read_score, stated_probability
+from grayzone.llm.reply import Reply
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ('{"probability": 0}', 0),
+        ('{"probability": 1}', 0.01),
+        (' {\n"probability": 100}\n', 1),
+        ('{"probability": 35.0, "why": "No"}', 0.35),
+        ('```json\n{"probability": 20}\n```', 0.2),
+        ('<think>{"probability": 5}?</think>\n{"probability": 70}', 0.7),
+    ],
+)
+def test_a_stated_probability_is_read(text, value):
+    assert stated_probability(text) == value
+
+
+@pytest.mark.parametrize("value", ["101", "-1", "0.9", "1.0", "true", "null", '"80"', "NaN", "1e999", "[8]"])
+def test_a_value_out_of_range_or_of_unclear_scale_is_missing(value):
+    assert stated_probability('{"probability": ' + value + "}") is None
+
+
+@pytest.mark.parametrize("text", ["", "About 80.", "80", '{"probability": 8', '{"p": 8}', "``````", "[]"])
+def test_prose_and_broken_json_are_missing(text):
+    assert stated_probability(text) is None
+
+
+def test_spellings_of_yes_and_no_are_summed():
+    tokens = [("Yes", log(0.2)), (" yes", log(0.1)), ("NO", log(0.1)), ("Not", log(0.6))]
+    assert chance_of_yes(tokens) == pytest.approx(0.75)
+    assert chance_of_yes([("No", -0.1), ("Yes", -9999)]) == 0
+
+
+@pytest.mark.parametrize("logprob", [-9999, -inf, nan])
+def test_two_impossible_words_are_not_an_even_chance(logprob):
+    assert chance_of_yes([("I", 0), ("Yes", logprob), ("No", logprob)]) is None
+
+
+def test_being_cut_off_is_normal_only_for_logprobs():
+    reply = Reply('{"probability": 8}', cut_off=True, first_tokens=[("Yes", -1)])
+    assert read_score(3, reply, "logprobs", {}).value == 1
+    stated = read_score(3, reply, "stated", {})
+    assert (stated.value, stated.problem, stated.answer) == (None, "The answer was cut off.", reply.text)
