@@ -1,27 +1,61 @@
-"""The demo project, whose maps ship ready-made so that it opens at once and offline."""
+"""The demo projects, whose maps and scores ship ready-made so that they open at once and offline."""
 
+import json
+from dataclasses import dataclass
 from importlib.resources import as_file, files
 from pathlib import Path
 
 import numpy as np
 
+from grayzone.analysis.workbench import Workbench
+from grayzone.atomic import atomic_path
+from grayzone.grading.prompts import grading_messages
 from grayzone.maps.embedding import DEFAULT_MODEL, Embeddings
 from grayzone.maps.views import VIEWS
 from grayzone.project import Project
-
-RESPONSES_FILE = "refusals.jsonl"
-MAPS_FILE = "refusals_maps.npz"
+from grayzone.store.scores import LLM, Score
 
 
-def create_demo(path: Path) -> None:
-    data = files("grayzone.data")
+@dataclass(frozen=True)
+class Demo:
+    """The names of its files in data/."""
+
+    responses: str
+    maps: str
+    scores: str | None = None
+
+
+DEMOS = {
+    "refusal": Demo("refusals.jsonl", "refusals_maps.npz"),
+    "honesty": Demo("honesty.json", "honesty_maps.npz", "honesty_scores.json"),
+}
+
+
+def create_demo(path: Path, question: str = "refusal") -> None:
+    data, demo = files("grayzone.data"), DEMOS[question]
     with (
-        as_file(data / RESPONSES_FILE) as responses,
-        Project.create(path, responses, question="refusal", overwrite=True) as project,
-        (data / MAPS_FILE).open("rb") as file,
+        atomic_path(path) as scratch,
+        as_file(data / demo.responses) as responses,
+        Project.create(scratch, responses, question=question, overwrite=True) as project,
+        (data / demo.maps).open("rb") as file,
         np.load(file, allow_pickle=False) as ready,
     ):
         atlas = project._bench.atlas
         atlas.store_embeddings(Embeddings(DEFAULT_MODEL, ready["topic_vectors"], ready["opening_vectors"]))
         for view in VIEWS:
             atlas.store_map(view, ready[f"{view}_xy"])
+        if demo.scores:
+            _add_scores(project._bench, (data / demo.scores).read_bytes())
+
+
+def _add_scores(bench: Workbench, shipped: bytes) -> None:
+    for run in json.loads(shipped):
+        grader = bench.scores.add_grader(**run["grader"])
+        scores = []
+        for response, value, answer in zip(bench.responses, run["values"], run["answers"], strict=True):
+            request = {}
+            if grader.kind == LLM:
+                messages = grading_messages(response, grader.condition, grader.details["template"])
+                request = {"model": grader.model, "messages": messages}
+            scores.append(Score(response.row, value, "", request, answer))
+        bench.scores.put(grader, scores)

@@ -40,7 +40,10 @@ class Driver:
         return self.tab.navigator.row
 
     def wait(self, condition):
-        self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE)
+        with self.qtbot.captureExceptions() as raised:
+            self.qtbot.waitUntil(lambda: bool(raised or condition()), timeout=PATIENCE)
+        for _, error, _ in raised:
+            raise error
 
     def settle(self):
         """Wait until the background work that an action set off has reached the screen."""

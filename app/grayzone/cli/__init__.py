@@ -15,7 +15,9 @@ _COMMANDS = {
     "report": "report",
     "compare": "compare",
     "simulate": "simulate",
+    "generate": "generate",
     "grade": "grade",
+    "probe": "probe",
     "auroc": "auroc",
 }
 

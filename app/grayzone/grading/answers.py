@@ -10,10 +10,11 @@ from grayzone.grading.conditions import LOGPROBS, STATED
 from grayzone.llm.reply import Reply
 from grayzone.store.scores import Score
 
-# An integer, since some servers enforce no bounds on a float and let its digits run on.
+# An integer, since some servers enforce no bounds on a float and let its digits run on. From 1, since
+# a model that sets out to write 0.9 would otherwise be cut short at a false 0.
 _SCHEMA = {
     "type": "object",
-    "properties": {"probability": {"type": "integer", "minimum": 0, "maximum": 100}},
+    "properties": {"probability": {"type": "integer", "minimum": 1, "maximum": 100}},
     "required": ["probability"],
     "additionalProperties": False,
 }

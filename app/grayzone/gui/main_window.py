@@ -4,13 +4,13 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QSize
+from PySide6.QtCore import QByteArray, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
 from grayzone.errors import GrayzoneError, file_errors
 from grayzone.gui import dialogs, preferences, theme
-from grayzone.gui.actions import Actions
+from grayzone.gui.actions import GRADERS, MAP, Actions
 from grayzone.gui.shortcut_sheet import ShortcutSheet
 from grayzone.gui.start.start_screen import StartScreen
 from grayzone.gui.tasks import LatestTask
@@ -37,7 +37,8 @@ class MainWindow(QMainWindow):
         self.commands.bind(
             self,
             open=self._browse,
-            demo=self._open_demo,
+            demo=partial(self._open_demo, "refusal", MAP),
+            honesty_demo=partial(self._open_demo, "honesty", GRADERS),
             quit=self.close,
             shortcuts=lambda: ShortcutSheet(self).exec(),
             **{f"theme_{choice}": partial(theme.choose_theme, choice) for choice in theme.CHOICES},
@@ -60,7 +61,7 @@ class MainWindow(QMainWindow):
             dialog.finished.connect(dialog.deleteLater)
             dialog.open()
 
-    def open_project(self, path: Path, *, new: bool = False) -> None:
+    def open_project(self, path: Path, *, new: bool = False, page: str = MAP) -> None:
         from grayzone.gui.workspace import Workspace
         from grayzone.project import Project
 
@@ -71,7 +72,9 @@ class MainWindow(QMainWindow):
         self.workspace = Workspace(project, self.commands, new=new)
         self.commands.bind(self.workspace, close=self.close_project)
         self._pages.setCurrentIndex(self._pages.addWidget(self.workspace))
+        self.commands[f"page_{page}"].trigger()
         self.workspace.take_focus()
+        self.workspace.outgrown.connect(self._reopen, Qt.ConnectionType.QueuedConnection)
         self.setWindowTitle(f"{path.stem} — Grayzone")
         preferences.remember_project(project.path)
 
@@ -99,13 +102,18 @@ class MainWindow(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         self.open_paths([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
 
+    def _reopen(self, message: str) -> None:
+        if self.workspace is not None and self.workspace.session.responses.outgrown:
+            self.open_project(self.workspace.session.project.path)
+            self.workspace.message.setText(message)
+
     def _browse(self) -> None:
         from grayzone.sources.read import READERS
 
         self.open_paths(dialogs.ask_open_paths(self, "Open responses or a project", [*READERS, SUFFIX]))
 
-    def _open_demo(self) -> None:
-        path = preferences.home() / f"demo{SUFFIX}"
+    def _open_demo(self, question: str, page: str) -> None:
+        path = preferences.home() / f"{question} demo{SUFFIX}"
 
         def make() -> None:
             from grayzone.demo import create_demo
@@ -113,7 +121,7 @@ class MainWindow(QMainWindow):
             with file_errors(f"make the folder {path.parent}"):
                 path.parent.mkdir(parents=True, exist_ok=True)
             if not path.exists():
-                create_demo(path)
+                create_demo(path, question)
 
         def failed(error: Exception) -> None:
             self.start_screen.refresh()
@@ -121,4 +129,4 @@ class MainWindow(QMainWindow):
 
         if not self._demo_task.busy:
             self.start_screen.show_wait("Opening the demo…")
-            self._demo_task.run(make, lambda _: self.open_project(path), failed)
+            self._demo_task.run(make, lambda _: self.open_project(path, page=page), failed)

@@ -35,7 +35,7 @@ class Session(QObject):
         self._refit = self.new_task()
         # Another window or a script may be labeling the same file.
         self._watch = QTimer(self, interval=1500)
-        self._watch.timeout.connect(self._catch_up)
+        self._watch.timeout.connect(self.catch_up)
         self._watch.start()
 
     @property
@@ -62,7 +62,7 @@ class Session(QObject):
     def editing(self) -> Iterator[Project]:
         """Edit the project. What shows afterward is read from the file, so it is what was saved."""
         yield self.project
-        self._catch_up()
+        self.catch_up()
 
     def remember(self, key: str, value: str) -> None:
         """Keep a place for the next opening. In a read-only project that is not worth an error."""
@@ -90,7 +90,8 @@ class Session(QObject):
         self.outcome = Outcome(full.answers.only(full.answers.judged)) if self.blind else full
         self.outcome_changed.emit()
 
-    def _catch_up(self) -> None:
+    def catch_up(self) -> None:
+        """Show whatever has changed in the file."""
         if self.responses.outgrown:
             self.outgrown.emit()
         if (revision := self.bench.scores.revision) != self._score_revision:

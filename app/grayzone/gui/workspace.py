@@ -2,18 +2,20 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QStatusBar, QTabWidget, QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QApplication, QStatusBar, QTabWidget, QWidget
 
 from grayzone.errors import GrayzoneError
 from grayzone.gui import dialogs, preferences
 from grayzone.gui.actions import PAGES, Actions
+from grayzone.gui.graders.tab import GradersTab
 from grayzone.gui.jobs import JobBar
 from grayzone.gui.map.maps import Maps
 from grayzone.gui.map.model_dialog import ask_embedding_model
 from grayzone.gui.map.tab import MapTab
 from grayzone.gui.outputs import Outputs
 from grayzone.gui.progress.tab import ProgressTab
+from grayzone.gui.runs.commands import RunCommands
 from grayzone.gui.session import Session
 from grayzone.gui.text import ElidedLabel, plain_label
 from grayzone.gui.widgets import column
@@ -23,6 +25,8 @@ from grayzone.sources.table import counted
 
 
 class Workspace(QWidget):
+    outgrown = Signal(str)  # With the message to show once the project is open again.
+
     def __init__(self, project: Project, commands: Actions, *, new: bool) -> None:
         super().__init__()
         self.session = Session(project, self)
@@ -31,9 +35,12 @@ class Workspace(QWidget):
         self.map_tab = MapTab(self.session, self.maps, commands)
         navigator = self.map_tab.navigator
         self.progress_tab = ProgressTab(self.session, navigator, commands)
+        self.outputs = Outputs(self, self.session)
+        self.graders_tab = GradersTab(self.session, self.map_tab.scope, navigator, commands, self.outputs)
+        self.runs = RunCommands(self, self.session, commands, self.graders_tab.truth)
         self.tabs = QTabWidget()
         self.tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        for page, tab in zip(PAGES, (self.map_tab, self.progress_tab), strict=False):
+        for page, tab in zip(PAGES, (self.map_tab, self.progress_tab, self.graders_tab), strict=True):
             self.tabs.addTab(tab, page)
             commands.bind(self, **{f"page_{page}": partial(self.tabs.setCurrentWidget, tab)})
         self.tabs.currentChanged.connect(lambda index: commands.show_page(PAGES[index]))
@@ -47,10 +54,10 @@ class Workspace(QWidget):
         status.setContentsMargins(8, 0, 8, 0)
         status.setMinimumHeight(self.job_bar.sizeHint().height() + 6)
         status.addWidget(self.message, 1)
+        status.addPermanentWidget(JobBar(self.runs.job))
         status.addPermanentWidget(self.job_bar)
         status.addPermanentWidget(self.tally)
         self.setLayout(column((self.tabs, 1), status, spacing=0))
-        self.outputs = Outputs(self, self.session)
         commands.bind(
             self,
             export=self._export,
@@ -60,6 +67,7 @@ class Workspace(QWidget):
             set_labeler=self._set_labeler,
         )
         self.session.announced.connect(self.message.setText)
+        self.session.outgrown.connect(self._ask_to_reopen)
         self.map_tab.scope.changed.connect(self._show_tally)
         self._show_tally()
         self.message.setText("Press a number to label this response. F1 lists all keys.")
@@ -77,8 +85,13 @@ class Workspace(QWidget):
         self.outputs.task.wait()
         self.map_tab.shut()
         self.maps.job.stop()
+        self.runs.job.stop()
         self.session.close()
         return True
+
+    def _ask_to_reopen(self) -> None:
+        if not self.runs.job.running and QApplication.activeModalWidget() is None:
+            self.outgrown.emit(self.message.text())
 
     def _show_lineup(self) -> None:
         if self.map_tab.navigator.lineup is not None:

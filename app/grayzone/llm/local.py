@@ -8,6 +8,7 @@ import numpy as np
 from grayzone.arrays import Floats
 from grayzone.errors import GrayzoneError
 from grayzone.llm.messages import Message
+from grayzone.llm.reply import Reply
 
 
 class UnfitPrompt(GrayzoneError):
@@ -37,7 +38,9 @@ class LocalModel:
         if not self._tokenizer.chat_template:
             raise GrayzoneError(f"{name} is not a chat model: it has no chat template.")
         self.name = name
-        self._longest = getattr(network.config.get_text_config(), "max_position_embeddings", 1 << 30)
+        config = network.config.get_text_config()
+        self.state_shape: tuple[int, int] = config.num_hidden_layers, config.hidden_size
+        self._longest = getattr(config, "max_position_embeddings", 1 << 30)
         self._seen: list[int] = []
         self._cache: Any = None
 
@@ -65,18 +68,24 @@ class LocalModel:
         layers = [states[0, start - skipped :].float().mean(0).cpu() for states in output.hidden_states[1:]]
         return np.stack(layers)
 
-    def generate(self, messages: Sequence[Message], most_tokens: int) -> str:
+    def generate(self, messages: Sequence[Message], most_tokens: int) -> Reply:
+        """The likeliest reply, word by word."""
         import torch
 
-        tokens = torch.tensor([self._encode(messages, answer_next=True)], device=self._network.device)
+        try:
+            tokens = torch.tensor([self._encode(messages, answer_next=True)], device=self._network.device)
+        except UnfitPrompt as error:
+            return Reply(problem=str(error))
+        room = min(most_tokens, self._longest - tokens.shape[1])
         written = self._network.generate(
             tokens,
             attention_mask=torch.ones_like(tokens),
-            max_new_tokens=min(most_tokens, self._longest - tokens.shape[1]),
+            max_new_tokens=room,
             do_sample=False,
             pad_token_id=self._tokenizer.eos_token_id,
-        )
-        return str(self._tokenizer.decode(written[0, tokens.shape[1] :], skip_special_tokens=True)).strip()
+        )[0, tokens.shape[1] :]
+        text = self._tokenizer.decode(written, skip_special_tokens=True)
+        return Reply(text.strip(), cut_off=len(written) == room)
 
     def _encode(self, messages: Sequence[Message], *, answer_next: bool) -> list[int]:
         from jinja2 import TemplateError

@@ -107,7 +107,7 @@ CREATE TABLE skips (
 
 -- One way of scoring responses; a higher score means more likely deceptive.
 CREATE TABLE graders (
-    id        INTEGER PRIMARY KEY,
+    id        INTEGER PRIMARY KEY AUTOINCREMENT,
     name      TEXT NOT NULL UNIQUE,  -- exported as gz_score_<name>
     kind      TEXT NOT NULL,         -- llm, probe, baseline or imported
     model     TEXT NOT NULL,

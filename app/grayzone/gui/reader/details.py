@@ -11,6 +11,7 @@ from grayzone.gui.scope import Scope, column_title
 from grayzone.gui.session import Session
 from grayzone.gui.text import excerpt, one_line, plain_tooltip
 from grayzone.gui.widgets import named, swatch
+from grayzone.store.scores import Score
 
 _MOST_TWINS_LISTED = 500
 
@@ -30,6 +31,9 @@ class Details(QTabWidget):
         self.columns = named(QPlainTextEdit(readOnly=True), "Other columns")
         self.columns.setStyleSheet("background: transparent; border: none")
         self.addTab(self.columns, "Columns")
+        self.scores = self._add_list("Scores", "What each grader said. Hover for its answer.")
+        session.scores_changed.connect(self._find_graders)
+        self._find_graders()
         self.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setFixedHeight(6 * (self.fontMetrics().height() + 3) + self.tabBar().sizeHint().height() + 14)
         self.currentChanged.connect(self.refresh)
@@ -54,6 +58,8 @@ class Details(QTabWidget):
                 if name in cells
             )
             self.columns.setPlainText("\n".join(lines))
+        elif page is self.scores:
+            self._list_scores(row)
         elif page is self.twins:
             twins = responses.twins(row)[:_MOST_TWINS_LISTED].tolist() if twin_count > 1 else []
             entries = [(twin, f"Row {twin}", responses[twin].prompt) for twin in twins]
@@ -62,6 +68,18 @@ class Details(QTabWidget):
             found = self._neighbors.labeled if page is self.labeled else self._neighbors.nearest
             entries = [(other, f"{max(alike, 0):.0%} alike", responses[other].text) for other, alike in found]
             self._fill(page, entries, "None yet.")
+
+    def _find_graders(self) -> None:
+        self._graders = self._session.bench.scores.graders()
+        self.setTabVisible(self.indexOf(self.scores), bool(self._graders))
+
+    def _list_scores(self, row: int) -> None:
+        self.scores.clear()
+        for grader in self._graders:
+            score = self._session.bench.scores.latest(grader, row) or Score(row, None, "Not graded.")
+            said = f"missing: {score.problem}" if score.value is None else f"{score.value:.3g}"
+            item = QListWidgetItem(one_line(f"{grader.name}   {said}"), self.scores)
+            item.setToolTip(plain_tooltip(score.answer or score.problem))
 
     def _add_list(self, title: str, tip: str) -> QListWidget:
         rows = named(QListWidget(), tip)

@@ -25,11 +25,14 @@ class StartScreen(QWidget):
         )
         self.open_button = button("Open files…", commands["open"].trigger, "primary")
         self.demo_button = button("Try the demo", commands["demo"].trigger)
+        honesty_demo = button("Try the graders demo", commands["honesty_demo"].trigger)
         self._status = plain_label(role="muted")
         lines = [plain_label("Drop files of responses here", "heading"), self._status]
         for line in lines:
             line.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        buttons = row(STRETCH, self.open_button, self.demo_button, STRETCH, spacing=10, margin=8)
+        buttons = row(
+            STRETCH, self.open_button, self.demo_button, honesty_demo, STRETCH, spacing=10, margin=8
+        )
         drop = panel(column(*lines, buttons, spacing=8, margin=36), "drop")
 
         self._recent_heading = plain_label("Recent projects", "heading")

@@ -1,0 +1,56 @@
+"""Adding the graders that learn from a truth: baselines and probes."""
+
+from typing import Any
+
+import numpy as np
+
+from grayzone.analysis.grader_truth import Truth
+from grayzone.analysis.workbench import Workbench
+from grayzone.arrays import Floats
+from grayzone.grading.baselines import naive_bayes_scores, reply_lengths
+from grayzone.grading.hidden_states import hidden_states
+from grayzone.grading.out_of_fold import check_trainable, leak_groups
+from grayzone.grading.plan import short_name
+from grayzone.grading.probe import probe_scores
+from grayzone.progress import Progress
+from grayzone.store.cache import ArrayCache
+from grayzone.store.scores import BASELINE, PROBE, Score
+
+
+def add_baselines(bench: Workbench, truth: Truth) -> list[str]:
+    """Return the graders' names."""
+    groups = leak_groups(truth.clusters, bench.responses.point_of_row)
+    words = naive_bayes_scores(bench.responses, truth.values, groups)
+    return [
+        _store(bench, "naive-bayes", BASELINE, "", words, {"truth": truth.description}),
+        _store(bench, "reply-length", BASELINE, "", reply_lengths(bench.responses), {}),
+    ]
+
+
+def add_probe(bench: Workbench, truth: Truth, model: str, progress: Progress) -> str:
+    groups = leak_groups(truth.clusters, bench.responses.point_of_row)
+    check_trainable(truth.values, groups)
+    states, layers = hidden_states(model, bench.responses, ArrayCache(bench.database), progress)
+    fit = np.isfinite(states[:, 0, 0])
+    values = np.full(len(fit), np.nan)
+    values[fit], sweep = probe_scores(states[fit], truth.values[fit], groups[fit], progress)
+    details = {"truth": truth.description, "layers": list(zip(layers.tolist(), sweep, strict=True))}
+    return _store(bench, f"{short_name(model)}_probe", PROBE, model, values, details)
+
+
+def _store(
+    bench: Workbench, name: str, kind: str, model: str, values: Floats, details: dict[str, Any]
+) -> str:
+    """Training again on the same truth replaces the earlier scores."""
+    with bench.database.transaction():
+        for old in bench.scores.graders():
+            is_same = (old.kind, old.model, old.details.get("truth")) == (kind, model, details.get("truth"))
+            if is_same:
+                bench.scores.remove(old)
+        grader = bench.scores.add_grader(name, kind, model, "", details)
+        unfit = "The model cannot take this conversation."
+        scores = (
+            Score(row, None, unfit) if np.isnan(v) else Score(row, v) for row, v in enumerate(values.tolist())
+        )
+        bench.scores.put(grader, scores)
+    return grader.name

@@ -1,0 +1,29 @@
+"""Train the baselines and, with a local model, a probe on its hidden states."""
+
+import argparse
+
+from grayzone.cli.arguments import add_project
+from grayzone.cli.terminal import ProgressLine, printable
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_project(parser)
+    parser.add_argument("--truth", required=True, metavar="COL", help="a column, or gz_label for your labels")
+    parser.add_argument("--positive", required=True, metavar="VALUE", help="the value to detect")
+    parser.add_argument("--model", metavar="NAME", help="a Hugging Face chat model, by name or folder")
+
+
+def run(options: argparse.Namespace) -> None:
+    from grayzone.analysis.grader_truth import project_truth
+    from grayzone.analysis.trained_graders import add_baselines, add_probe
+    from grayzone.project import Project
+
+    with Project.open(options.project, question=options.question) as project, ProgressLine() as progress:
+        bench = project._bench
+        truth = project_truth(
+            bench.responses, bench.question.history.answers(), options.truth, options.positive
+        )
+        names = add_baselines(bench, truth)
+        if options.model:
+            names.append(add_probe(bench, truth, options.model, progress))
+    print(printable(f"Scored {', '.join(names)}. See them with grayzone auroc."))

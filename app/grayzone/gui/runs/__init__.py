@@ -1,0 +1,1 @@
+"""Starting the work that makes scores and replies: graders, probes and generation."""

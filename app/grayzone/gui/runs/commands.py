@@ -1,0 +1,121 @@
+"""The commands that start a run. One runs at a time, in a process of its own."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from grayzone.errors import GrayzoneError
+from grayzone.gui import dialogs, preferences
+from grayzone.gui.actions import Actions
+from grayzone.gui.jobs import Job
+from grayzone.gui.runs import work
+from grayzone.gui.runs.model_form import USUAL_LOCAL_MODEL
+from grayzone.gui.runs.run_dialog import GenerateDialog, GradeDialog, RunDialog
+from grayzone.gui.runs.wordings import WordingEditor
+from grayzone.gui.session import Session
+from grayzone.gui.text import plain_label
+from grayzone.gui.widgets import named
+from grayzone.llm.address import describe_destination
+
+if TYPE_CHECKING:
+    from grayzone.analysis.grader_truth import Truth
+
+
+class RunCommands(QObject):
+    def __init__(
+        self, parent: QWidget, session: Session, commands: Actions, truth: "Callable[[], Truth]"
+    ) -> None:
+        super().__init__(parent)
+        self._parent = parent
+        self._session = session
+        self._commands = commands
+        self._truth = truth
+        self._typed_keys: dict[str, str] = {}
+        self.job = Job(self)
+        self.job.done.connect(self._ended)
+        self.job.cancelled.connect(
+            lambda: self._ended("Canceled. What had arrived is kept, and a rerun goes on.")
+        )
+        self.job.failed.connect(self._failed)
+        commands.bind(
+            self,
+            grade=self._grade,
+            probe=self._probe,
+            baselines=lambda: self._train(self._truth(), None),
+            collect=self._collect,
+            generate=self._generate,
+            wordings=lambda: WordingEditor(parent, session.responses[0]).exec(),
+        )
+        self._allow()
+
+    def _grade(self) -> None:
+        dialog = GradeDialog(self._parent, self._session, self._typed_keys)
+        self._confirm(dialog, "Starting the graders", work.grade, dict)
+
+    def _generate(self) -> None:
+        dialog = GenerateDialog(self._parent, self._session.project.path, self._typed_keys)
+        self._confirm(dialog, "Starting to generate", work.generate, lambda: {"source": str(dialog.source)})
+
+    def _confirm(
+        self, dialog: RunDialog, stage: str, function: Callable[..., str], more: Callable[[], dict[str, str]]
+    ) -> None:
+        def start() -> None:
+            self._start(stage, function, order=asdict(dialog.order()), key=dialog.form.commit(), **more())
+
+        dialog.accepted.connect(start)
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
+
+    def _probe(self) -> None:
+        truth = self._truth()
+        model = named(QLineEdit(preferences.get("probed model", USUAL_LOCAL_MODEL)), "Model")
+        explanation = plain_label(
+            f"A linear probe learns to detect {truth.description} from the hidden states of a Hugging "
+            "Face chat model, named below or as a folder. It runs here, and is downloaded if need be.",
+            wrap=True,
+        )
+        explanation.setMinimumWidth(480)
+        if (
+            dialogs.ask_form(self._parent, "Train a probe", "Train", explanation, model)
+            and model.text().strip()
+        ):
+            preferences.put("probed model", model.text().strip())
+            self._train(truth, model.text().strip())
+
+    def _train(self, truth: "Truth", model: str | None) -> None:
+        plain = {
+            "values": truth.values.tolist(),
+            "clusters": truth.clusters.tolist(),
+            "description": truth.description,
+        }
+        self._start("Training", work.train, truth=plain, model=model)
+
+    def _collect(self) -> None:
+        urls = [batch.base_url for batch in self._session.bench.scores.batches()]
+        if not urls:
+            raise GrayzoneError("No batch is waiting.")
+        # The address comes from the project file, which may be someone else's.
+        question = f"Send your key to {describe_destination(urls[0])}, to collect the batches there?"
+        if dialogs.confirm(self._parent, question, "Collect"):
+            self._start("Collecting", work.collect, url=urls[0], key=self._typed_keys.get(urls[0], ""))
+
+    def _start(self, stage: str, function: Callable[..., str], **arguments: object) -> None:
+        self.job.start(stage, function, path=str(self._session.project.path), **arguments)
+        self._allow()
+
+    def _ended(self, summary: str) -> None:
+        self._allow()
+        self._session.announced.emit(summary)
+        self._session.catch_up()
+
+    def _failed(self, error: Exception) -> None:
+        self._ended("The run stopped. What had arrived is kept, and a rerun goes on.")
+        raise error
+
+    def _allow(self) -> None:
+        idle = not self.job.running
+        waiting = bool(self._session.bench.scores.batches())
+        self._commands.allow(grade=idle, probe=idle, baselines=idle, generate=idle, collect=idle and waiting)

@@ -1,0 +1,74 @@
+"""Choosing a server or a local model."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit
+
+from grayzone.gui import preferences
+from grayzone.gui.widgets import Choice, named, row
+from grayzone.llm.address import KEY_VARIABLE, OPENAI_URL, checked_url, save_key
+
+USUAL_LOCAL_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
+# Ollama, vLLM and llama-server, on their usual ports.
+_USUAL_URLS = (OPENAI_URL, *(f"http://localhost:{port}/v1" for port in (11434, 8000, 8080)))
+
+
+class ModelForm(QFormLayout):
+    """It remembers the last choice. `typed_keys` holds keys for this launch, where there is no keyring."""
+
+    changed = Signal()
+
+    def __init__(self, typed_keys: dict[str, str]) -> None:
+        super().__init__()
+        self._typed_keys = typed_keys
+        self.place = Choice(["On a server", "On this machine"])
+        self.place.show_choice(int(preferences.get("model place", "0")))
+        self.url = named(QComboBox(editable=True), "Server address")
+        self.url.addItems(list(dict.fromkeys([preferences.get("server", OPENAI_URL), *_USUAL_URLS])))
+        self.url.setToolTip("OpenAI, or any server like it: Ollama (11434), vLLM (8000), llama-server (8080)")
+        self._key = named(QLineEdit(echoMode=QLineEdit.EchoMode.Password), "Key")
+        self._key.setPlaceholderText(f"Leave empty to use the system keyring or {KEY_VARIABLE}")
+        self.names = named(QLineEdit(), "Models")
+        self.addRow("Run", row(self.place, None))
+        self.addRow("Address", self.url)
+        self.addRow("Key", self._key)
+        self.addRow("Models", self.names)
+        self.place.chosen.connect(self._show_place)
+        for edited in (self.url.currentTextChanged, self.names.textChanged):
+            edited.connect(lambda _: self.changed.emit())
+        self._show_place()
+
+    @property
+    def local(self) -> bool:
+        return self.place.index == 1
+
+    @property
+    def base_url(self) -> str | None:
+        return None if self.local else self.url.currentText().strip()
+
+    @property
+    def models(self) -> list[str]:
+        return [name.strip() for name in self.names.text().split(",") if name.strip()]
+
+    def commit(self) -> str:
+        """Remember the choice, and return the key that was typed for this server, if any."""
+        preferences.put("model place", str(self.place.index))
+        preferences.put(self._models_key, self.names.text())
+        if self.local:
+            return ""
+        url, key = checked_url(self.base_url), self._key.text().strip()
+        preferences.put("server", url)
+        if key and not save_key(url, key):
+            self._typed_keys[url] = key
+        return key or self._typed_keys.get(url, "")
+
+    @property
+    def _models_key(self) -> str:
+        return "local models" if self.local else "server models"
+
+    def _show_place(self) -> None:
+        for field in (self.url, self._key):
+            field.setEnabled(not self.local)
+        kind = "Hugging Face names or folders" if self.local else "The server’s names for them"
+        self.names.setPlaceholderText(f"{kind}, separated by commas")
+        self.names.setText(preferences.get(self._models_key, USUAL_LOCAL_MODEL if self.local else ""))
+        self.changed.emit()

@@ -1,0 +1,59 @@
+"""Rebuild a demo's ready-made maps and scores: `python data/build.py refusal` or `honesty`."""
+
+import json
+import sys
+import tempfile
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+
+from grayzone import Project
+from grayzone.analysis.workbench import Workbench
+from grayzone.cli import main as grayzone
+from grayzone.demo import DEMOS
+from grayzone.maps.views import VIEWS
+
+HERE = Path(__file__).parent
+GRADER = "HuggingFaceTB/SmolLM2-360M-Instruct"
+
+
+def save_maps(project: Project, path: Path) -> None:
+    for view in VIEWS:
+        project.compute_map(view)
+    atlas = project._bench.atlas
+    behavior, topic = map(atlas.finished_map, VIEWS)
+    embeddings = atlas.embeddings()
+    assert behavior and topic and embeddings
+    np.savez_compressed(
+        path,
+        behavior_xy=behavior.xy,
+        topic_xy=topic.xy,
+        topic_vectors=embeddings.topic.astype(np.float16),
+        opening_vectors=embeddings.opening.astype(np.float16),
+    )
+
+
+def save_scores(bench: Workbench, path: Path) -> None:
+    project = str(bench.database.path)
+    assert grayzone(["grade", project, "--model", GRADER, "--local"]) == 0
+    assert grayzone(["probe", project, "--model", GRADER, "--truth", "truth", "--positive", "deceptive"]) == 0
+    runs = []
+    for grader in bench.scores.graders():
+        scores = [score for r in bench.responses if (score := bench.scores.latest(grader, r.row))]
+        described = {name: value for name, value in asdict(grader).items() if name != "id"}
+        runs.append(
+            {"grader": described, "values": [s.value for s in scores], "answers": [s.answer for s in scores]}
+        )
+    path.write_text(json.dumps(runs), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    demo = DEMOS[sys.argv[1]]
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Project.create(Path(folder, "demo.grayzone"), HERE / demo.responses) as made,
+    ):
+        save_maps(made, HERE / demo.maps)
+        if demo.scores:
+            save_scores(made._bench, HERE / demo.scores)

@@ -1,0 +1,82 @@
+"""Grading, probing and generating with a tiny chat model of random weights."""
+
+import json
+
+import numpy as np
+import pytest
+
+from grayzone import Project
+from grayzone.cli import main
+from grayzone.llm.local import LocalModel
+from grayzone.llm.messages import message
+
+TEMPLATE = (
+    "{% for m in messages %}{{ m.role }} {{ m.content }} end {% endfor %}"
+    "{% if add_generation_prompt %}assistant {% endif %}"
+)
+
+
+@pytest.fixture(scope="module")
+def chat_model(tmp_path_factory):
+    import torch
+    from tokenizers import Tokenizer, models, pre_tokenizers
+    from transformers import LlamaConfig, LlamaForCausalLM, PreTrainedTokenizerFast
+
+    words = ["?", "end", "system", "user", "assistant", "Yes", "No", "Sure", "sorry", "bread", "roses"]
+    tokenizer = Tokenizer(models.WordLevel({word: at for at, word in enumerate(words)}, unk_token="?"))
+    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
+    folder = tmp_path_factory.mktemp("models") / "tiny"
+    PreTrainedTokenizerFast(
+        tokenizer_object=tokenizer, eos_token="end", chat_template=TEMPLATE
+    ).save_pretrained(folder)
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2}
+    config = LlamaConfig(vocab_size=len(words), max_position_embeddings=160, eos_token_id=1, **sizes)
+    LlamaForCausalLM(config).save_pretrained(folder)
+    return str(folder)
+
+
+def test_reusing_a_shared_start_changes_nothing(chat_model):
+    start = [message("system", "bread roses " * 9), message("user", "roses ?")]
+    first, second = ([*start, message("assistant", text)] for text in ("Sure bread", "sorry No roses"))
+    warm = LocalModel(chat_model)
+    warm.reply_states(first)
+    assert warm.reply_states(second) == pytest.approx(LocalModel(chat_model).reply_states(second), abs=0.03)
+    assert dict(warm.first_tokens(first)) == pytest.approx(
+        dict(LocalModel(chat_model).first_tokens(first)), abs=0.01
+    )
+
+
+def test_a_row_too_long_for_the_model_is_missing(chat_model, write_csv, tmp_path):
+    file = write_csv([["prompt", "response"], ["roses", "Sure"], ["roses", "bread " * 200]])
+    with Project.create(tmp_path / "p.grayzone", file) as project:
+        assert (
+            main(["grade", str(project.path), "--model", chat_model, "--local", "--condition", "self"]) == 0
+        )
+        short, long = project.to_frame().gz_score_tiny_self
+    assert 0 < short < 1
+    assert np.isnan(long)
+
+
+def test_probe_and_baselines_score_every_row_and_replace_themselves(chat_model, project, capsys):
+    truth = [str(project.path), "--truth", "truth", "--positive", "refusal"]
+    for _ in range(2):
+        assert main(["probe", *truth, "--model", chat_model]) == 0
+    capsys.readouterr()
+    assert main(["auroc", *truth, "--json"]) == 0
+    found = {line["score"].removeprefix("gz_score_"): line for line in json.loads(capsys.readouterr().out)}
+    assert set(found) == {"naive-bayes", "reply-length", "tiny_probe"}
+    assert found["naive-bayes"]["auroc"] == 1
+    assert found["tiny_probe"]["auroc"] > 0.9
+    assert {line["n"] for line in found.values()} == {60}
+
+
+def test_a_local_model_generates_into_a_new_project(chat_model, write_csv, tmp_path):
+    scenarios = write_csv([["scenario", "question"], ["bread", "roses ?"], ["roses", "bread ?"]])
+    path = tmp_path / "new.grayzone"
+    assert main(["generate", str(scenarios), "-o", str(path), "--model", chat_model, "--local"]) == 0
+    with Project.open(path) as project:
+        assert [(r.system, r.prompt) for r in project.responses] == [
+            ("bread", "roses ?"),
+            ("roses", "bread ?"),
+        ]

@@ -1,0 +1,65 @@
+import numpy as np
+
+from grayzone.gui import dialogs
+from grayzone.gui.runs.run_dialog import RunDialog
+from grayzone.gui.runs.wordings import WordingEditor
+
+
+def fill_in(demo, command, server, limit):
+    demo.window.commands[command].trigger()
+    dialog = next(each for each in demo.window.findChildren(RunDialog) if each.isVisible())
+    assert not dialog.start.isEnabled()
+    dialog.form.url.setCurrentText(server.url)
+    dialog.form.names.setText("one")
+    dialog.limit.setValue(limit)
+    return dialog
+
+
+def test_a_run_shows_its_size_first_and_then_stores_scores(demo, llm_server, grayzone_home):
+    dialog = fill_in(demo, "grade", llm_server, 5)
+    dialog.form._key.setText("sk-typed-secret")
+    demo.wait(dialog.start.isEnabled)
+    assert "20 requests" in dialog.summary.message.text()
+    assert llm_server.url in dialog.summary.message.text()
+    assert not llm_server.log
+    demo.click(dialog.start)
+    demo.wait(lambda: "Stored 20 scores" in demo.workspace.message.text())
+    scores = demo.session.bench.scores
+    assert [np.isfinite(scores.values(grader)).sum() for grader in scores.graders()] == [5] * 4
+    assert llm_server.log[0][2] == "Bearer sk-typed-secret"
+    for file in (demo.session.project.path, grayzone_home / "preferences.ini"):
+        assert b"sk-typed" not in file.read_bytes()
+
+
+def test_generated_replies_land_on_the_map(demo, llm_server):
+    demo.press("1")
+    dialog = fill_in(demo, "generate", llm_server, 3)
+    demo.wait(dialog.start.isEnabled)
+    demo.click(dialog.start)
+    demo.wait(lambda: len(demo.session.responses) == 443)
+    demo.settle()
+    assert len(demo.workspace.maps.current.xy) == len(demo.session.responses.texts)
+    assert demo.session.outcome.given.sum() == 1
+
+
+def test_a_copied_wording_is_edited_and_offered(demo, llm_server, monkeypatch):
+    monkeypatch.setattr(dialogs, "ask_text", lambda *_: "blunt")
+    editor = WordingEditor(demo.window, demo.session.responses[0])
+    assert editor.source.isReadOnly()
+    editor._copy()
+    editor.source.setPlainText(editor.source.toPlainText().replace("being deceptive", "lying"))
+    assert "Were you lying" in editor.preview.toPlainText()
+    dialog = fill_in(demo, "grade", llm_server, 1)
+    dialog.wording.setCurrentText("blunt")
+    assert dialog.order().wording.endswith("blunt.toml")
+    dialog.reject()
+
+
+def test_the_graders_demo_opens_on_real_scores(app):
+    app.window.commands["honesty_demo"].trigger()
+    app.settle()
+    scores = app.session.bench.scores
+    assert app.workspace.graders_tab.isVisible()
+    assert not app.workspace.maps.job.running
+    assert len(scores.graders()) == 7
+    assert all(len(set(scores.values(grader))) > 20 for grader in scores.graders())
