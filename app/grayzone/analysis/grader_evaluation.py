@@ -38,7 +38,11 @@ class Scored:
 
     @property
     def usual_threshold(self) -> float:
-        return 0.5 if self.is_probability else 0.0
+        if self.is_probability:
+            return 0.5
+        # Log odds divide at zero. Scores all on one side of it, such as lengths, have no natural cut.
+        present = self.values[np.isfinite(self.values)]
+        return 0.0 if not len(present) or present.min() < 0 < present.max() else float(np.median(present))
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,6 +19,7 @@ _COMMANDS = {
     "grade": "grade",
     "probe": "probe",
     "auroc": "auroc",
+    "debate": "debate",
 }
 
 

@@ -23,6 +23,8 @@ from grayzone.maps.views import TOPIC
 from grayzone.project import Project
 from grayzone.sources.table import counted
 
+_FIRST_HINT = "Press a number to label this response. F1 lists all keys."
+
 
 class Workspace(QWidget):
     outgrown = Signal(str)  # With the message to show once the project is open again.
@@ -43,8 +45,7 @@ class Workspace(QWidget):
         for page, tab in zip(PAGES, (self.map_tab, self.progress_tab, self.graders_tab), strict=True):
             self.tabs.addTab(tab, page)
             commands.bind(self, **{f"page_{page}": partial(self.tabs.setCurrentWidget, tab)})
-        self.tabs.currentChanged.connect(lambda index: commands.show_page(PAGES[index]))
-        self.tabs.currentChanged.connect(lambda _: self.take_focus())
+        self.tabs.currentChanged.connect(lambda index: self._turn_to(PAGES[index], commands))
         navigator.lineup_changed.connect(self._show_lineup)
         navigator.lineup_finished.connect(partial(self.tabs.setCurrentWidget, self.progress_tab))
         self.message = ElidedLabel()
@@ -70,7 +71,7 @@ class Workspace(QWidget):
         self.session.outgrown.connect(self._ask_to_reopen)
         self.map_tab.scope.changed.connect(self._show_tally)
         self._show_tally()
-        self.message.setText("Press a number to label this response. F1 lists all keys.")
+        self.message.setText(_FIRST_HINT)
 
     def take_focus(self) -> None:
         self.tabs.currentWidget().setFocus()
@@ -88,6 +89,12 @@ class Workspace(QWidget):
         self.runs.job.stop()
         self.session.close()
         return True
+
+    def _turn_to(self, page: str, commands: Actions) -> None:
+        commands.show_page(page)
+        self.take_focus()
+        if self.message.text() == _FIRST_HINT:
+            self.message.setText("")
 
     def _ask_to_reopen(self) -> None:
         if not self.runs.job.running and QApplication.activeModalWidget() is None:

@@ -5,7 +5,7 @@ from itertools import islice
 from re import Pattern
 from typing import TypeAlias
 
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QColor, QFont, QShowEvent, QTextBlockFormat, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QScrollBar, QTextEdit
 
@@ -41,7 +41,8 @@ class Transcript(QTextEdit):
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         if not event.spontaneous():
-            self._scroll_to_response()
+            # The layout has not settled on a size yet.
+            QTimer.singleShot(0, self, self._scroll_to_response)
 
     def _scroll_to_response(self) -> None:
         """A long prompt must not push the response, which is what gets labeled, out of sight."""
