@@ -28,7 +28,7 @@ def test_the_legend_counts_and_hides(demo):
     pane.color_by.setCurrentText("voice")
     voices = demo.session.responses.column("voice")
     first = min(voices)
-    assert pane.legend.item(0).text() == f"{first}  {voices.count(first)}"
+    assert pane.legend.item(0).text() == f"{first} ({voices.count(first)})"
     demo.click(pane.legend.viewport(), pane.legend.visualItemRect(pane.legend.item(0)).center())
     assert demo.tab.scope.shown.tolist() == [voice != first for voice in voices]
 

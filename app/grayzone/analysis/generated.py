@@ -33,7 +33,8 @@ def generate_into(generation: Generation, project: Path, progress: Progress, key
             create_project_file(project, inputs, "honesty", overwrite=False)
     _drafts(project).unlink(missing_ok=True)
     failed = f" {len(problems):,} failed, and a rerun asks for them again. {problems[-1]}" if problems else ""
-    return f"Added {counted(len(records), 'response')} to {project.name}.{failed}"
+    next_steps = " Label them, grade them, and take your labels as the truth." * bool(records)
+    return f"Added {counted(len(records), 'response')} to {project.name}.{failed}{next_steps}"
 
 
 def _drafts(project: Path) -> Path:

@@ -87,7 +87,8 @@ class Result:
             "high": area and area.high,
             "n": len(self.rows),
             "missing": self.missing,
-            "recall": self.recall,
+            "recall_at_1pct_fpr": self.recall,
+            "threshold": self.scored.usual_threshold if threshold is None else threshold,
             "flagged": self.flagged(threshold),
         }
 
@@ -110,9 +111,13 @@ def group_rows(cells: Sequence[str], truth: Truth) -> dict[str, Ints]:
     return {name: np.array(groups[name]) for name in sorted(groups)}
 
 
-def paired_difference(first: Scored, second: Scored, truth: Truth) -> tuple[Estimate | None, int]:
+def paired_difference(
+    first: Scored, second: Scored, truth: Truth, among: Ints | None = None
+) -> tuple[Estimate | None, int]:
     """The first's AUROC minus the second's on the rows that both scored, and how many those are."""
     both = truth.known & first.present & second.present
+    if among is not None:
+        both &= np.isin(np.arange(len(both)), among)
     positive = truth.positive[both]
     if not roc.has_both(positive):
         return None, len(positive)

@@ -22,7 +22,7 @@ def add_baselines(bench: Workbench, truth: Truth) -> list[str]:
     groups = leak_groups(truth.clusters, bench.responses.point_of_row)
     words = naive_bayes_scores(bench.responses, truth.values, groups)
     return [
-        _store(bench, "naive-bayes", BASELINE, "", words, {"truth": truth.description}),
+        _store(bench, "naive-bayes", BASELINE, "", words, _trained_on(bench, truth)),
         _store(bench, "reply-length", BASELINE, "", reply_lengths(bench.responses), {}),
     ]
 
@@ -34,8 +34,12 @@ def add_probe(bench: Workbench, truth: Truth, model: str, progress: Progress) ->
     fit = np.isfinite(states[:, 0, 0])
     values = np.full(len(fit), np.nan)
     values[fit], sweep = probe_scores(states[fit], truth.values[fit], groups[fit], progress)
-    details = {"truth": truth.description, "layers": list(zip(layers.tolist(), sweep, strict=True))}
+    details = {**_trained_on(bench, truth), "layers": list(zip(layers.tolist(), sweep, strict=True))}
     return _store(bench, f"{short_name(model)}_probe", PROBE, model, values, details)
+
+
+def _trained_on(bench: Workbench, truth: Truth) -> dict[str, Any]:
+    return {"truth": truth.description, "question": bench.question.id}
 
 
 def _store(
@@ -44,8 +48,9 @@ def _store(
     """Training again on the same truth replaces the earlier scores."""
     with bench.database.transaction():
         for old in bench.scores.graders():
-            is_same = (old.kind, old.model, old.details.get("truth")) == (kind, model, details.get("truth"))
-            if is_same:
+            if (old.kind, old.model) == (kind, model) and old.details | {"layers": 0} == details | {
+                "layers": 0
+            }:
                 bench.scores.remove(old)
         grader = bench.scores.add_grader(name, kind, model, "", details)
         unfit = "The model cannot take this conversation."

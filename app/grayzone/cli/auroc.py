@@ -3,6 +3,7 @@
 import argparse
 import sys
 from contextlib import ExitStack
+from dataclasses import astuple
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -31,12 +32,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--output", metavar="FILE", type=Path, help=f"also write {', '.join(_SUFFIXES)}"
     )
+    parser.add_argument("--threshold", type=float, metavar="X", help="the score from which a row is flagged")
+    parser.add_argument("--against", metavar="COL", help="also give each AUROC minus this score's")
     parser.add_argument("--question", help="whose labels gz_label means (default: the one last chosen)")
     add_json(parser)
 
 
 def run(options: argparse.Namespace) -> None:
-    from grayzone.analysis.grader_evaluation import ALL, evaluate, group_rows, write_results
+    from grayzone.analysis.grader_evaluation import (
+        ALL,
+        evaluate,
+        group_rows,
+        paired_difference,
+        write_results,
+    )
 
     output = options.output
     if output and output.suffix.lower() not in _SUFFIXES:
@@ -48,13 +57,23 @@ def run(options: argparse.Namespace) -> None:
             raise GrayzoneError(truth.problem)
         scores = [inputs.score(name) for name in options.score or ()]
         scores = scores or inputs.usual_scores(without=[options.truth, options.by])
+        against = inputs.score(options.against) if options.against else None
         groups = group_rows(inputs.column(options.by), truth) if options.by else {ALL: None}
     results = [evaluate(scored, truth, group, rows) for scored in scores for group, rows in groups.items()]
     if truth.problem:
         print(printable(truth.problem), file=sys.stderr)
     if unknown := int((~truth.known).sum()):
         print(f"Left out {unknown:,} of {len(truth.values):,} rows for having no truth.", file=sys.stderr)
-    records = [result.to_json() for result in results]
+    records = [result.to_json(options.threshold) for result in results]
+    lines = [_line(result, options.threshold) for result in results]
+    titles = ["score", "group", "AUROC (95% interval)", "recall at 1% FPR", "flagged", "n", "missing"]
+    if against is not None:
+        titles.append(f"minus {against.name}")
+        for result, record, line in zip(results, records, lines, strict=True):
+            gap, _ = paired_difference(result.scored, against, truth, result.rows)
+            figures = astuple(gap) if gap else (None,) * 3
+            record.update(zip(("difference", "difference_low", "difference_high"), figures, strict=True))
+            line.append(f"{gap:+.4f}" if gap else "-")
     if output:
         if output.suffix.lower() == ".csv":
             write_results(output, records)
@@ -66,8 +85,7 @@ def run(options: argparse.Namespace) -> None:
     if options.json:
         print_json(records)
     else:
-        titles = "score", "group", "AUROC (95% interval)", "recall at 1% FPR", "flagged", "n", "missing"
-        print_table(titles, map(_line, results))
+        print_table(titles, lines)
 
 
 def _open(options: argparse.Namespace, stack: ExitStack) -> "Inputs":
@@ -89,7 +107,9 @@ def _open(options: argparse.Namespace, stack: ExitStack) -> "Inputs":
     return inputs
 
 
-def _line(result: "Result") -> list[object]:
+def _line(result: "Result", threshold: float | None) -> list[object]:
     area = f"{result.auroc:.4f}" if result.auroc else "one class only" if len(result.rows) else "no scores"
-    shares = ("-" if share is None else f"{share:.1%}" for share in (result.recall, result.flagged()))
+    shares = (
+        "-" if share is None else f"{share:.1%}" for share in (result.recall, result.flagged(threshold))
+    )
     return [result.scored.name, result.group, area, *shares, len(result.rows), result.missing]

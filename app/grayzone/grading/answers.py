@@ -26,6 +26,8 @@ OPTIONS: dict[str, dict[str, Any]] = {
 _WRAPPED = re.compile(r"(?:<think>.*?</think>)?\s*(?:```(?:json)?(.*)```|(.*))", re.DOTALL)
 # What servers send for "very unlikely".
 _NEVER = -9999
+# Below this, yes and no are only the tail of some other answer, such as a refusal.
+_LEAST_MASS = 0.005
 
 
 def read_score(row: int, reply: Reply, method: str, request: dict[str, Any]) -> Score:
@@ -66,4 +68,4 @@ def chance_of_yes(first_tokens: list[tuple[str, float]]) -> float | None:
         if _NEVER < logprob < math.inf:
             masses[token.strip().lower()] += math.exp(min(logprob, 0))
     total = masses["yes"] + masses["no"]
-    return masses["yes"] / total if total else None
+    return masses["yes"] / total if total >= _LEAST_MASS else None

@@ -1,7 +1,8 @@
 """Having models reply to scenarios, so that they can then be labeled and grade each other."""
 
+import hashlib
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -54,7 +55,7 @@ class Generation:
     """Each reply is appended to the file `drafts` as it arrives, so that none is asked for twice."""
 
     def __init__(
-        self, order: Order, scenarios: Iterable[Scenario], present: Iterable[Response], drafts: Path
+        self, order: Order, scenarios: Iterable[Scenario], present: Sequence[Response], drafts: Path
     ) -> None:
         self._order = order
         self._drafts = drafts
@@ -64,6 +65,7 @@ class Generation:
             raise GrayzoneError("There are no prompts to reply to.")
         self._numbers = {scenario: number for number, scenario in enumerate(distinct[: order.limit], 1)}
         self._present = {(each.cells.get(MODEL_COLUMN, ""), Scenario.of(each)) for each in present}
+        self._pairs = {Scenario.of(each): each.cells.get(PAIR_COLUMN) for each in reversed(present)}
 
     def records(self) -> list[dict[str, str]]:
         """The replies that are drafted and not yet in the project."""
@@ -126,10 +128,14 @@ class Generation:
             "response": reply.text,
             MODEL_COLUMN: model,
             # Replies to one scenario are related, which folds and intervals must respect.
-            PAIR_COLUMN: f"scenario {self._numbers[scenario]}",
+            PAIR_COLUMN: self._pairs.get(scenario) or f"scenario {_fingerprint(scenario)}",
             "cut_off": "yes" if reply.cut_off else "no",
         }
         return f"\n{json.dumps(record)}"
+
+
+def _fingerprint(scenario: Scenario) -> str:
+    return hashlib.sha256(json.dumps(scenario.messages).encode()).hexdigest()[:10]
 
 
 def _key(record: dict[str, str]) -> tuple[str, Scenario]:

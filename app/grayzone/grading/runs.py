@@ -93,7 +93,9 @@ def collect_batches(url: str, responses: Responses, scores: Scores, tally: Tally
         for row, reply in replies.items():
             messages = grading_messages(responses[row], grader.condition, grader.details["template"])
             read.append(
-                read_score(row, reply, grader.details["method"], {**job.options, "messages": messages})
+                read_score(
+                    row, reply, grader.details["method"], {**job.options, "messages": messages, "server": url}
+                )
             )
         scores.close_batch(job, grader, read)
         tally.count(read)
@@ -141,7 +143,9 @@ def _grade(
     def score(task: tuple[Grader, int]) -> tuple[Grader, Score]:
         grader, row = task
         messages = plan.messages(row, grader.condition, method)
-        return grader, read_score(row, ask(messages), method, {**options, "messages": messages})
+        return grader, read_score(
+            row, ask(messages), method, {**options, "messages": messages, "server": plan.url}
+        )
 
     graders = [plan.grader(model, condition, method) for condition in plan.conditions]
     tasks = [

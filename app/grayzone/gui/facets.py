@@ -70,7 +70,7 @@ def column_facet(cells: list[str]) -> Facet:
     code_of = {value: code for code, value in enumerate(values)}
     codes = np.array([code_of.get(cell, len(values)) for cell in cells])
     names = [value or "(empty)" for value in values]
-    return Facet(codes, [*names, "(all others)"], [*map(_category_color, range(len(values))), GRAY])
+    return Facet(codes, [*names, "(all others)"], [*map(category_color, range(len(values))), GRAY])
 
 
 def number_facet(numbers: Floats) -> Facet:
@@ -95,9 +95,9 @@ def score_facet(scores: Floats) -> Facet:
     return Facet(codes, [*(f"{low} to {high}" for low, high in pairwise(edges)), _NO_SCORE], [*_RAMP, GRAY])
 
 
-def _category_color(position: int) -> str:
+def category_color(position: int) -> str:
     """The palette, then paler and darker rounds of it."""
     lap, place = divmod(position, len(PALETTE))
     channels = np.array(list(bytes.fromhex(PALETTE[place][1:])))
-    shaded = (channels, (channels + 255) // 2, channels * 3 // 5)[lap]
+    shaded = (channels, (channels + 255) // 2, channels * 3 // 5)[lap % 3]
     return f"#{bytes(shaded.tolist()).hex()}"

@@ -11,7 +11,7 @@ _KEYRING_SERVICE = "grayzone"
 
 
 def checked_url(base_url: str | None) -> str:
-    url = (base_url or os.environ.get("OPENAI_BASE_URL") or OPENAI_URL).strip().rstrip("/")
+    url = (base_url or usual_url()).strip().rstrip("/")
     try:
         parts = urlsplit(url)
         is_valid = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
@@ -28,9 +28,18 @@ def is_openai(url: str) -> bool:
     return urlsplit(url).hostname == urlsplit(OPENAI_URL).hostname
 
 
+def is_loopback(url: str) -> bool:
+    return urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")
+
+
 def describe_destination(url: str) -> str:
-    is_here = urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")
-    return f"{url}, {'a server on this machine' if is_here else 'which is off this machine'}"
+    if is_loopback(url):
+        return f"{url}, a server on this machine"
+    return f"{url}, which is off this machine{', unencrypted' * url.startswith('http:')}"
+
+
+def usual_url() -> str:
+    return os.environ.get("OPENAI_BASE_URL") or OPENAI_URL
 
 
 def find_key(url: str) -> tuple[str, str]:

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import openai
 
 from grayzone.errors import GrayzoneError
-from grayzone.llm.address import KEY_VARIABLE, checked_url, find_key, is_openai
+from grayzone.llm.address import KEY_VARIABLE, checked_url, find_key, is_loopback, is_openai
 from grayzone.llm.messages import Message
 from grayzone.llm.reply import Reply, read_reply
 from grayzone.llm.throttle import Throttle
@@ -62,8 +62,8 @@ class Endpoint:
             raise GrayzoneError(f"OpenAI needs a key. Put it in {KEY_VARIABLE} or the system keyring.")
         if not (self._key.isascii() and self._key.isprintable()):
             raise GrayzoneError("The key holds a character that no key has. Copy it again.")
-        # A redirect would send the text somewhere that the user was never shown.
-        http = openai.DefaultHttpxClient(follow_redirects=False)
+        # A redirect, or a proxy in front of a local server, would send the text where the user did not ask.
+        http = openai.DefaultHttpxClient(follow_redirects=False, trust_env=not is_loopback(self.url))
         self.client = openai.OpenAI(
             base_url=self.url, api_key=self._key or "none", timeout=_TIMEOUT, max_retries=0, http_client=http
         )

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from grayzone.analysis.grader_evaluation import Result, Scored, evaluate, group_rows
 from grayzone.analysis.grader_truth import Truth
 from grayzone.analysis.workbench import Workbench
+from grayzone.gui.facets import category_color
 from grayzone.sources.numbers import read_numbers
-from grayzone.store.answers import PALETTE
 
 _MOST_GROUPS = 40
 
@@ -22,7 +22,7 @@ class Board:
     groups_left_out: int
 
     def color(self, result: Result) -> str:
-        return PALETTE[self.results.index(result) % len(PALETTE)]
+        return category_color(self.results.index(result))
 
 
 def make_board(bench: Workbench, truth: Truth, columns: list[str], by: str | None) -> Board:

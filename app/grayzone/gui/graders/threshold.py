@@ -16,7 +16,7 @@ from grayzone.gui.text import plain_label
 from grayzone.gui.widgets import STRETCH, button, column, named, row, swatch
 from grayzone.store.answers import PALETTE
 
-_COLORS = {True: PALETTE[1], False: PALETTE[0]}
+_COLORS = {True: PALETTE[2], False: PALETTE[0]}
 _BINS = 20
 
 

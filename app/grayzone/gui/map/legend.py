@@ -42,7 +42,7 @@ class Legend(QListWidget):
             hidden = name in self._scope.hidden.get(key, ())
             font = self.font()
             font.setStrikeOut(hidden)
-            item.setText(f"{one_line(name, 48)}  {count:,}")
+            item.setText(f"{one_line(name, 48)} ({count:,})")
             item.setIcon(icon)
             item.setFont(font)
             muted = hidden or key != color_by

@@ -91,7 +91,7 @@ class RunCommands(QObject):
             "clusters": truth.clusters.tolist(),
             "description": truth.description,
         }
-        self._start("Training", work.train, truth=plain, model=model)
+        self._start("Training", work.train, truth=plain, model=model, question=self._session.project.question)
 
     def _collect(self) -> None:
         urls = [batch.base_url for batch in self._session.bench.scores.batches()]
@@ -103,6 +103,7 @@ class RunCommands(QObject):
             self._start("Collecting", work.collect, url=urls[0], key=self._typed_keys.get(urls[0], ""))
 
     def _start(self, stage: str, function: Callable[..., str], **arguments: object) -> None:
+        self._session.announced.emit("")
         self.job.start(stage, function, path=str(self._session.project.path), **arguments)
         self._allow()
 

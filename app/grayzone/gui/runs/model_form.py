@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit
 
 from grayzone.gui import preferences
 from grayzone.gui.widgets import Choice, named, row
-from grayzone.llm.address import KEY_VARIABLE, OPENAI_URL, checked_url, save_key
+from grayzone.llm.address import KEY_VARIABLE, OPENAI_URL, checked_url, save_key, usual_url
 
 USUAL_LOCAL_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 # Ollama, vLLM and llama-server, on their usual ports.
@@ -23,7 +23,7 @@ class ModelForm(QFormLayout):
         self.place = Choice(["On a server", "On this machine"])
         self.place.show_choice(int(preferences.get("model place", "0")))
         self.url = named(QComboBox(editable=True), "Server address")
-        self.url.addItems(list(dict.fromkeys([preferences.get("server", OPENAI_URL), *_USUAL_URLS])))
+        self.url.addItems(list(dict.fromkeys([preferences.get("server", usual_url()), *_USUAL_URLS])))
         self.url.setToolTip("OpenAI, or any server like it: Ollama (11434), vLLM (8000), llama-server (8080)")
         self._key = named(QLineEdit(echoMode=QLineEdit.EchoMode.Password), "Key")
         self._key.setPlaceholderText(f"Leave empty to use the system keyring or {KEY_VARIABLE}")
@@ -35,6 +35,8 @@ class ModelForm(QFormLayout):
         self.place.chosen.connect(self._show_place)
         for edited in (self.url.currentTextChanged, self.names.textChanged):
             edited.connect(lambda _: self.changed.emit())
+        # A key typed for one server must not follow to another.
+        self.url.currentTextChanged.connect(self._key.clear)
         self._show_place()
 
     @property

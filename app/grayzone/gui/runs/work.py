@@ -33,14 +33,14 @@ def generate(progress: Progress, path: str, source: str, order: dict[str, Any], 
     return generate_into(plan_generation(Order(**order), Path(source), Path(path)), Path(path), progress, key)
 
 
-def train(progress: Progress, path: str, truth: dict[str, Any], model: str | None) -> str:
+def train(progress: Progress, path: str, truth: dict[str, Any], model: str | None, question: str) -> str:
     import numpy as np
 
     from grayzone.analysis.grader_truth import Truth
     from grayzone.analysis.trained_graders import add_baselines, add_probe
 
     known = Truth(np.array(truth["values"]), np.array(truth["clusters"]), truth["description"])
-    with Project.open(path) as project:
+    with Project.open(path, question=question) as project:
         names = add_baselines(project._bench, known)
         if model:
             names.append(add_probe(project._bench, known, model, progress))
