@@ -1,0 +1,1 @@
+"""Trained debate judges, each with its card."""
