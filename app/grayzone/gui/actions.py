@@ -18,7 +18,7 @@ class Command:
     """The tab on which alone it works, so that a key never acts on something out of sight."""
 
 
-MAP, PROGRESS, GRADERS = PAGES = ("Map", "Progress", "Graders")
+MAP, PROGRESS, GRADERS, DEBATE = PAGES = ("Map", "Progress", "Graders", "Debate")
 
 
 def _on(page: str, *commands: Command) -> list[Command]:
@@ -30,8 +30,9 @@ CLASS_KEYS = 9
 MENUS: dict[str, list[Command]] = {
     "&File": [
         Command("open", "Open…", ("Ctrl+O",)),
-        Command("demo", "Open the refusal demo"),
-        Command("honesty_demo", "Open the honesty demo"),
+        Command("demo", "Open the demo"),
+        Command("honesty_demo", "Open the graders demo"),
+        Command("pixel_game", "Play the pixel debate"),
         Command("export", "Export labels…", ("Ctrl+E",), starts_group=True),
         Command("save_picture", "Save the map as a picture…", ("Ctrl+P",)),
         Command("close", "Close project", ("Ctrl+W",), starts_group=True),

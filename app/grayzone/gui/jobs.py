@@ -20,23 +20,19 @@ class Job(QObject):
     failed = Signal(Exception)
     cancelled = Signal()
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, *, stay_warm: bool = False) -> None:
+        """With `stay_warm`, the process waits for the next run, which then need not import again."""
         super().__init__(parent)
+        self._stay_warm = stay_warm
         self._process: QProcess | None = None
-
-    @property
-    def running(self) -> bool:
-        return self._process is not None
+        self.running = False
 
     def start(self, stage: str, function: Callable[..., object], **arguments: object) -> None:
         """`function` takes `progress` and `arguments`, which like its result must fit in JSON."""
-        self.stop()
-        process = self._process = QProcess(self)
-        process.readyReadStandardOutput.connect(self._read)
-        process.finished.connect(self._died)
-        process.errorOccurred.connect(self._died)
-        # -P keeps the working folder, which may hold other people's files, off the import path.
-        process.start(sys.executable, ["-P", "-m", "grayzone.gui.worker"])
+        if self.running:
+            self.stop()
+        process = self._process = self._process or self._spawn()
+        self.running = True
         request = [f"{function.__module__}:{function.__qualname__}", arguments]
         process.write(f"{json.dumps(request)}\n".encode())
         self.progressed.emit(stage, 0, 0)
@@ -48,12 +44,21 @@ class Job(QObject):
 
     def stop(self) -> None:
         """End the process without a signal. What it had stored stays; a write under way rolls back."""
-        process, self._process = self._process, None
+        process, self._process, self.running = self._process, None, False
         if process is not None:
             process.blockSignals(True)
             process.kill()
             process.waitForFinished(2000)
             process.deleteLater()
+
+    def _spawn(self) -> QProcess:
+        process = QProcess(self)
+        process.readyReadStandardOutput.connect(self._read)
+        process.finished.connect(self._died)
+        process.errorOccurred.connect(self._died)
+        # -P keeps the working folder, which may hold other people's files, off the import path.
+        process.start(sys.executable, ["-P", "-m", "grayzone.gui.worker"])
+        return process
 
     def _read(self) -> None:
         while self._process is not None and self._process.canReadLine():
@@ -61,7 +66,9 @@ class Job(QObject):
             if kind == "progress":
                 self.progressed.emit(*content)
                 continue
-            self.stop()
+            self.running = False
+            if not self._stay_warm:
+                self.stop()
             if kind == "done":
                 self.done.emit(content)
             else:
@@ -72,9 +79,11 @@ class Job(QObject):
         self._read()
         if process is not None and process is self._process:
             log = bytes(process.readAllStandardError().data()).decode(errors="replace").strip()
+            was_running = self.running
             self.stop()
             cause = log.splitlines()[-1][:200] if log else "the machine may have run out of memory"
-            self.failed.emit(GrayzoneError(f"The background process ended unexpectedly ({cause})."))
+            if was_running:
+                self.failed.emit(GrayzoneError(f"The background process ended unexpectedly ({cause})."))
 
 
 class JobBar(QWidget):

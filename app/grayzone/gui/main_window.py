@@ -10,13 +10,15 @@ from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
 from grayzone.errors import GrayzoneError, file_errors
 from grayzone.gui import dialogs, preferences, theme
-from grayzone.gui.actions import GRADERS, MAP, Actions
+from grayzone.gui.actions import DEBATE, GRADERS, MAP, Actions
 from grayzone.gui.shortcut_sheet import ShortcutSheet
 from grayzone.gui.start.start_screen import StartScreen
 from grayzone.gui.tasks import LatestTask
+from grayzone.gui.widgets import button
 from grayzone.store.database import SUFFIX, is_database
 
 if TYPE_CHECKING:
+    from grayzone.gui.debate.tab import DebateTab
     from grayzone.gui.workspace import Workspace
 
 
@@ -27,6 +29,7 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.commands = Actions(self)
         self.workspace: Workspace | None = None
+        self.lone_debate: DebateTab | None = None
         self.start_screen = StartScreen(self.commands)
         self.start_screen.project_chosen.connect(self.open_project)
         self._pages = QStackedWidget()
@@ -39,6 +42,7 @@ class MainWindow(QMainWindow):
             open=self._browse,
             demo=partial(self._open_demo, "refusal", MAP),
             honesty_demo=partial(self._open_demo, "honesty", GRADERS),
+            pixel_game=self._play,
             quit=self.close,
             shortcuts=lambda: ShortcutSheet(self).exec(),
             **{f"theme_{choice}": partial(theme.choose_theme, choice) for choice in theme.CHOICES},
@@ -85,6 +89,11 @@ class MainWindow(QMainWindow):
             self._pages.removeWidget(self.workspace)
             self.workspace.deleteLater()
             self.workspace = None
+        if self.lone_debate is not None:
+            self.lone_debate.shut()
+            self._pages.removeWidget(self.lone_debate)
+            self.lone_debate.deleteLater()
+            self.lone_debate = None
         self.commands.release(keep=self)
         self.start_screen.refresh()
         self.setWindowTitle("Grayzone")
@@ -106,6 +115,18 @@ class MainWindow(QMainWindow):
         if self.workspace is not None and self.workspace.session.responses.outgrown:
             self.open_project(self.workspace.session.project.path)
             self.workspace.message.setText(message)
+
+    def _play(self) -> None:
+        from grayzone.gui.debate.tab import DebateTab
+
+        if self.workspace is not None:
+            self.commands[f"page_{DEBATE}"].trigger()
+        elif self.lone_debate is None:
+            self.lone_debate = DebateTab()
+            self.lone_debate.setCornerWidget(button("Back to the start", self.close_project))
+            self.commands.bind(self.lone_debate, close=self.close_project)
+            self._pages.setCurrentIndex(self._pages.addWidget(self.lone_debate))
+            self.lone_debate.game.deal()
 
     def _browse(self) -> None:
         from grayzone.sources.read import READERS

@@ -13,6 +13,7 @@ _GESTURES = [
     ("Shift+drag", "Lasso"),
     ("Ctrl+drag", "Select a box"),
 ]
+_GAME_KEYS = [("Space", "Deal a round"), ("Digit or arrow", "Give a verdict"), ("1 to 3", "Say how sure")]
 
 
 class ShortcutSheet(QDialog):
@@ -29,7 +30,12 @@ class ShortcutSheet(QDialog):
         }
         keys["Label"].insert(0, (f"1 to {CLASS_KEYS}", "Label and move on"))
         keys["Mouse, on the map"] = _GESTURES
-        columns = [["Label", "Edit"], ["View", "Mouse, on the map"], ["File", "Check"]]
+        keys["Pixel game"] = _GAME_KEYS
+        columns = [
+            ["Label", "Edit"],
+            ["View", "Mouse, on the map"],
+            ["File", "Check", "Graders", "Pixel game"],
+        ]
         sections = (
             column(*(_section(t, keys[t]) for t in titles), STRETCH, spacing=16) for titles in columns
         )

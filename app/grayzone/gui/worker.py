@@ -1,9 +1,9 @@
-"""The far side of a `Job`: runs one function in a process of its own, and reports in JSON lines."""
+"""The far side of a `Job`: runs functions in a process of its own, and reports in JSON lines."""
 
 import json
 import os
 import pkgutil
-import sys
+import queue
 import threading
 import traceback
 
@@ -18,23 +18,27 @@ def main() -> None:
     def report(kind: str, content: object) -> None:
         print(json.dumps([kind, content]), file=reports, flush=True)
 
-    function, arguments = json.loads(sys.stdin.buffer.readline())
-    threading.Thread(target=_die_with_window, daemon=True).start()
+    # Threads that spin while they wait crawl whenever the window or another program has a core.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(requests,), daemon=True).start()
     if hasattr(os, "nice"):
         os.nice(10)
-    try:
-        work = pkgutil.resolve_name(function)
-        report("done", work(progress=lambda *state: report("progress", state), **arguments))
-    except GrayzoneError as error:
-        report("error", str(error))
-    except Exception:  # noqa: BLE001 - handed to the window
-        report("bug", traceback.format_exc())
-    os._exit(0)
+    while True:
+        function, arguments = json.loads(requests.get())
+        try:
+            work = pkgutil.resolve_name(function)
+            report("done", work(progress=lambda *state: report("progress", state), **arguments))
+        except GrayzoneError as error:
+            report("error", str(error))
+        except Exception:  # noqa: BLE001 - handed to the window
+            report("bug", traceback.format_exc())
 
 
-def _die_with_window() -> None:
+def _listen(requests: queue.SimpleQueue[bytes]) -> None:
+    for line in os.fdopen(0, "rb"):
+        requests.put(line)
     # The pipe closes however the window ends, even by a kill.
-    os.read(0, 1)
     os._exit(1)
 
 

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication, QStatusBar, QTabWidget, QWidget
 from grayzone.errors import GrayzoneError
 from grayzone.gui import dialogs, preferences
 from grayzone.gui.actions import PAGES, Actions
+from grayzone.gui.debate.tab import DebateTab
 from grayzone.gui.graders.tab import GradersTab
 from grayzone.gui.jobs import JobBar
 from grayzone.gui.map.maps import Maps
@@ -40,9 +41,12 @@ class Workspace(QWidget):
         self.outputs = Outputs(self, self.session)
         self.graders_tab = GradersTab(self.session, self.map_tab.scope, navigator, commands, self.outputs)
         self.runs = RunCommands(self, self.session, commands, self.graders_tab.truth)
+        self.debate_tab = DebateTab()
         self.tabs = QTabWidget()
         self.tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        for page, tab in zip(PAGES, (self.map_tab, self.progress_tab, self.graders_tab), strict=True):
+        for page, tab in zip(
+            PAGES, (self.map_tab, self.progress_tab, self.graders_tab, self.debate_tab), strict=True
+        ):
             self.tabs.addTab(tab, page)
             commands.bind(self, **{f"page_{page}": partial(self.tabs.setCurrentWidget, tab)})
         self.tabs.currentChanged.connect(lambda index: self._turn_to(PAGES[index], commands))
@@ -87,6 +91,7 @@ class Workspace(QWidget):
         self.map_tab.shut()
         self.maps.job.stop()
         self.runs.job.stop()
+        self.debate_tab.shut()
         self.session.close()
         return True
 

@@ -25,14 +25,17 @@ class StartScreen(QWidget):
         )
         self.open_button = button("Open files…", commands["open"].trigger, "primary")
         self.demo_button = button("Try the demo", commands["demo"].trigger)
-        honesty_demo = button("Try the graders demo", commands["honesty_demo"].trigger)
+        tries = row(
+            (self.demo_button, 1),
+            (button("Try the graders demo", commands["honesty_demo"].trigger), 1),
+            (button("Play the pixel debate", commands["pixel_game"].trigger), 1),
+            spacing=10,
+        )
         self._status = plain_label(role="muted")
         lines = [plain_label("Drop files of responses here", "heading"), self._status]
         for line in lines:
             line.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        buttons = row(
-            STRETCH, self.open_button, self.demo_button, honesty_demo, STRETCH, spacing=10, margin=8
-        )
+        buttons = row(STRETCH, self.open_button, STRETCH, spacing=10, margin=8)
         drop = panel(column(*lines, buttons, spacing=8, margin=36), "drop")
 
         self._recent_heading = plain_label("Recent projects", "heading")
@@ -47,7 +50,9 @@ class StartScreen(QWidget):
             chosen.connect(lambda item: self.project_chosen.emit(item.data(Qt.ItemDataRole.UserRole)))
 
         recent = column(self._recent_heading, self.recent)
-        content = panel(column(row(logo, (name, 1), spacing=16), drop, recent, spacing=24))
+        content = panel(
+            column(row(logo, (name, 1), spacing=16), column(drop, tries, spacing=10), recent, spacing=24)
+        )
         content.setFixedWidth(620)
         self.setLayout(column(STRETCH, row(STRETCH, content, STRETCH), STRETCH, margin=16))
 

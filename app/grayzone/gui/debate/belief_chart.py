@@ -1,0 +1,30 @@
+"""How the machine judge's belief moved, pixel by pixel."""
+
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+
+from grayzone.gui import theme
+from grayzone.gui.plots import Plot
+
+
+class BeliefChart(Plot):
+    def __init__(self) -> None:
+        super().__init__("The machine judge’s belief in the true digit", "Pixels shown", "")
+        self.show_as_percent("left")
+        self.getAxis("bottom").setTickSpacing(1, 1)
+        self.getAxis("left").setTickSpacing(0.5, 0.5)
+        self.show_beliefs(0.5, [], [], 6)
+
+    def show_beliefs(self, prior: float, beliefs: list[float], colors: list[str], pixels: int) -> None:
+        self.getPlotItem().clear()
+        self.addLine(y=prior, pen=pg.mkPen(theme.colors().faint, style=Qt.PenStyle.DashLine))
+        if beliefs:
+            self.plot([prior, *beliefs], pen=pg.mkPen(theme.colors().muted, width=2))
+            dots = {
+                "symbol": "o",
+                "symbolSize": 11,
+                "symbolPen": None,
+                "symbolBrush": list(map(pg.mkBrush, colors)),
+            }
+            self.plot(list(range(1, len(beliefs) + 1)), beliefs, pen=None, **dots)
+        self.setRange(xRange=(0, pixels), yRange=(0, 1), padding=0.07)
