@@ -21,7 +21,7 @@ def test_a_file_with_no_rows_says_so(read, text, name):
 
 def test_an_unknown_format_lists_the_known_ones(read):
     with pytest.raises(GrayzoneError, match=r"\.csv, .*\.jsonl"):
-        read("PK", "in.xlsx")
+        read("PK", "in.docx")
 
 
 def test_a_missing_file_is_named(tmp_path):

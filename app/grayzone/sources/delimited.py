@@ -7,11 +7,12 @@ from itertools import islice
 from pathlib import Path
 
 from grayzone.errors import GrayzoneError
-from grayzone.sources.roles import Roles, names_a_role
-from grayzone.sources.table import Table, counted, distinct_names
+from grayzone.sources.grid import MOST_TITLE_LINES, filled, find_header, table_of_grid
+from grayzone.sources.limits import check_shape
+from grayzone.sources.roles import Roles
+from grayzone.sources.table import Table, counted
 
 _DELIMITERS = ",;\t|"
-_MOST_TITLE_LINES = 10
 
 # The default of 131,072 characters is less than some responses.
 csv.field_size_limit(2**31 - 1)
@@ -23,14 +24,17 @@ def read_delimited(path: Path, text: str, asked: Roles) -> Table:
     if spaced:
         remarks.append(f"Passed over the space after each {delimiter!r}.")
     records = _records(path, text, delimiter, spaced)
-    filled = (cells for _, cells in records if _filled(cells))
-    header = next(islice(filled, title_lines, None), [])
-    rows, blank, short = [], 0, []
+    used = (cells for _, cells in records if filled(cells))
+    header = next(islice(used, title_lines, None), [])
+    check_shape(path, 0, len(header))
+    rows: list[list[str]] = []
+    blank, short = 0, []
     for line, cells in records:
+        check_shape(path, len(rows), len(header))
         # In a file of one column, a cell of nothing or of spaces is an empty response.
-        if not _filled(cells) and not len(header) == len(cells) == 1:
+        if not filled(cells) and not len(header) == len(cells) == 1:
             blank += 1
-        elif _filled(cells[len(header) :]):
+        elif filled(cells[len(header) :]):
             raise GrayzoneError(
                 f"Line {line} of {path} has {len(cells)} cells, but the header has {len(header)}. "
                 f"A cell that contains {delimiter!r} must be in double quotes."
@@ -43,10 +47,7 @@ def read_delimited(path: Path, text: str, asked: Roles) -> Table:
         remarks.append(f"Passed over {counted(blank, 'empty row')}.")
     if short:
         remarks.append(f"Filled up {counted(len(short), 'short row')}, the first on line {short[0]}.")
-    # Spreadsheets pad a table with columns that have neither name nor content.
-    kept = [at for at, name in enumerate(header) if name or any(row[at] for row in rows)]
-    columns = distinct_names(header[at] or f"column {at + 1}" for at in kept)
-    return Table(path, columns, [[row[at] for at in kept] for row in rows], remarks)
+    return table_of_grid(path, header, rows, remarks)
 
 
 def _records(path: Path, text: str, delimiter: str, spaced: bool) -> Iterator[tuple[int, list[str]]]:
@@ -66,23 +67,19 @@ def _records(path: Path, text: str, delimiter: str, spaced: bool) -> Iterator[tu
         ) from error
 
 
-def _filled(cells: list[str]) -> int:
-    return sum(1 for cell in cells if cell.strip())
-
-
 def _find_header(text: str, asked: Roles) -> tuple[str, int, bool]:
     """The delimiter, the lines of title above the header, and whether a space follows each delimiter.
 
-    `csv.Sniffer` is misled by prose in cells. Lines count as a title only if they have fewer cells
-    than a line below that names a known column, so that data is never taken for one.
+    `csv.Sniffer` is misled by prose in cells.
     """
     candidates = []
     for delimiter in _DELIMITERS:
         reader = csv.reader(io.StringIO(text[:100_000], newline=""), delimiter=delimiter)
-        head = list(islice(filter(_filled, reader), _MOST_TITLE_LINES + 1))
-        for position, cells in enumerate(head):
-            named = any(names_a_role(cell, asked) for cell in cells)
-            if position == 0 or (named and _filled(cells) > max(map(_filled, head[:position]))):
-                spaced = len(cells) > 1 and all(cell.startswith(" ") for cell in cells[1:])
-                candidates.append(((named, -position, len(cells)), (delimiter, position, spaced)))
+        head = list(islice(filter(filled, reader), MOST_TITLE_LINES + 1))
+        if head:
+            position, named = find_header(head, asked)
+            cells = head[position]
+            spaced = len(cells) > 1 and all(cell.startswith(" ") for cell in cells[1:])
+            rank = named, -position if named else 0, len(cells)
+            candidates.append((rank, (delimiter, position, spaced)))
     return max(candidates, key=lambda found: found[0])[1] if candidates else (",", 0, False)

@@ -1,59 +1,44 @@
 """JSON and JSONL: objects become rows, and nested fields become columns by dotted path."""
 
 import json
-import re
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from grayzone.errors import GrayzoneError
+from grayzone.sources.documents import parse_documents, table_of_records
+from grayzone.sources.inspect_logs import is_inspect_log, table_of_log
+from grayzone.sources.lm_eval import results_table
 from grayzone.sources.roles import Roles, names_a_role
-from grayzone.sources.table import Table, distinct_names, storable
+from grayzone.sources.table import Table
+from grayzone.sources.turns import is_conversation
 
-_SPACE = re.compile(r"\s*")
-
-
-class _Number(str):
-    """A number as it was spelled, so that `1.10` and a 17-digit id come back unchanged."""
-
-
-def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    fields = dict(pairs)
-    if len(fields) == len(pairs):
-        return fields
-    return dict(zip(distinct_names(key for key, _ in pairs), (value for _, value in pairs), strict=True))
-
-
-_DECODER = json.JSONDecoder(
-    parse_int=_Number, parse_float=_Number, parse_constant=_Number, object_pairs_hook=_object, strict=False
-)
+_MESSAGE_KEYS = {"role", "content", "from", "value", "name", "tool_calls", "tool_call_id"}
 
 
 def read_json(path: Path, text: str, asked: Roles) -> Table:
     """Read one document or a series of them, whatever the file's name says."""
     try:
-        return table_of_documents(path, list(_documents(text)), asked)
+        return table_of_documents(path, list(parse_documents(text)), asked)
     except json.JSONDecodeError as error:
         raise GrayzoneError(
             f"{path} is not valid JSON at line {error.lineno}, column {error.colno}: {error.msg}."
         ) from error
-    except RecursionError as error:
-        raise GrayzoneError(f"{path} is nested too deeply to read.") from error
 
 
 def table_of_documents(path: Path, documents: list[Any], asked: Roles) -> Table:
     remarks: list[str] = []
-    records = _unwrap(path, documents[0], asked, remarks) if len(documents) == 1 else documents
-    flat = [_row(path, number, record) for number, record in enumerate(records, 1)]
-    columns = list(dict.fromkeys(name for cells in flat for name in cells))
-    return Table(path, columns, [[cells.get(name, "") for name in columns] for cells in flat], remarks)
-
-
-def _documents(text: str) -> Iterator[Any]:
-    position = 0
-    while (space := _SPACE.match(text, position)) and space.end() < len(text):
-        document, position = _DECODER.raw_decode(text, space.end())
-        yield document
+    if len(documents) == 1:
+        if is_inspect_log(documents[0]):
+            return table_of_log(path, documents[0], documents[0].get("samples") or [])
+        if results := results_table(path, documents[0]):
+            return results
+        documents = _unwrap(path, documents[0], asked, remarks)
+    # Bare messages are one conversation. With other fields, or only one speaker, they are a table.
+    bare = is_conversation(documents) and all(each.keys() <= _MESSAGE_KEYS for each in documents)
+    if bare and len({str(each.get("role") or each.get("from")) for each in documents}) > 1:
+        documents = [documents]
+    records = ({"messages": each} if is_conversation(each) else each for each in documents)
+    return table_of_records(path, records, remarks)
 
 
 def _unwrap(path: Path, document: Any, asked: Roles, remarks: list[str]) -> list[Any]:
@@ -68,7 +53,7 @@ def _unwrap(path: Path, document: Any, asked: Roles, remarks: list[str]) -> list
             return [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]
         lists = [k for k, v in document.items() if v and isinstance(v, list) and isinstance(v[0], dict)]
         is_record = any(isinstance(v, str) and names_a_role(k, asked) for k, v in document.items())
-        if len(lists) == 1 and not is_record:
+        if len(lists) == 1 and not is_record and not is_conversation(document[lists[0]]):
             if len(document) > 1:
                 remarks.append(f"Read the list under {lists[0]!r}, and not the fields beside it.")
             return list(document[lists[0]])
@@ -86,30 +71,3 @@ def _as_columns(document: dict[str, Any], asked: Roles) -> dict[str, list[Any]]:
         return {}
     named = (cells for name, cells in columns.items() if names_a_role(name, asked))
     return columns if any(not any(isinstance(cell, dict) for cell in cells) for cells in named) else {}
-
-
-def _row(path: Path, number: int, record: Any) -> dict[str, str]:
-    if not isinstance(record, dict):
-        raise GrayzoneError(
-            f'Record {number} of {path} is not an object. Each must look like {{"response": "…"}}.'
-        )
-    return _object([(storable(name), storable(cell)) for name, cell in _flatten(record, "")])
-
-
-def _flatten(record: dict[str, Any], prefix: str) -> Iterator[tuple[str, str]]:
-    for key, value in record.items():
-        if value and isinstance(value, dict):
-            yield from _flatten(value, f"{prefix}{key}.")
-        else:
-            cell = str(value) if isinstance(value, str) else "" if value is None else _as_json(value)
-            yield prefix + key, cell
-
-
-def _as_json(value: Any) -> str:
-    if isinstance(value, _Number):
-        return str(value)
-    if isinstance(value, list):
-        return f"[{', '.join(map(_as_json, value))}]"
-    if isinstance(value, dict):
-        return f"{{{', '.join(f'{_as_json(key)}: {_as_json(item)}' for key, item in value.items())}}}"
-    return json.dumps(value, ensure_ascii=False)

@@ -1,49 +1,147 @@
-"""Choosing the reader for a file."""
+"""Choosing the reader for a file, and bringing what it read into rows of responses."""
 
 import re
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from bs4.dammit import UnicodeDammit
 
 from grayzone.errors import GrayzoneError, file_errors
+from grayzone.sources.batch_files import convert_batch, join_batches
+from grayzone.sources.conversations import split_conversations
 from grayzone.sources.delimited import read_delimited
 from grayzone.sources.formula_guard import unguard_table
+from grayzone.sources.frames import read_frame
+from grayzone.sources.inspect_logs import read_eval
 from grayzone.sources.json_records import read_json
+from grayzone.sources.limits import check_size, gunzip, too_deep
+from grayzone.sources.lm_eval import convert_samples, results_beside, with_model
 from grayzone.sources.pairs import split_pairs
-from grayzone.sources.roles import Roles
-from grayzone.sources.table import Table
+from grayzone.sources.parquet import read_parquet
+from grayzone.sources.roles import Roles, guess_roles
+from grayzone.sources.table import Kind, Table
+from grayzone.sources.wide import likely_response_columns, stack_responses
+from grayzone.sources.xlsx import read_xlsx
 from grayzone.sources.yaml_records import read_yaml
 
-READERS = {
-    ".csv": read_delimited,
-    ".tsv": read_delimited,
-    ".json": read_json,
-    ".jsonl": read_json,
-    ".ndjson": read_json,
-    ".yaml": read_yaml,
-    ".yml": read_yaml,
-}
+if TYPE_CHECKING:
+    import pandas as pd
 
 # Around a table that was copied out of a chat. The first line break is kept, and with it the line numbers.
 _CODE_FENCE = re.compile(r"```\w*(\r?\n.*\n)```\s*", re.DOTALL)
 
 
-def read_table(path: Path, asked: Roles | None = None) -> Table:
-    """Read a file with every cell as the text it was. `asked` helps to find the header."""
-    with file_errors(f"read {path}"):
-        content = path.read_bytes()
-    reader = READERS.get(path.suffix.lower())
-    if reader is None:
-        raise GrayzoneError(f"Cannot read {path}: its name must end in {', '.join(READERS)}.")
+def _decoded(reader: Callable[[Path, str, Roles], Table], path: Path, content: bytes, asked: Roles) -> Table:
     # Unlike statistical detectors, this never takes valid UTF-8 for something else.
     decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
     text = decoded.unicode_markup or ""
+    if "\0" in text[:8]:
+        raise GrayzoneError(f"{path} is not text, or is UTF-16 with no byte-order mark. Save it as UTF-8.")
     fenced = _CODE_FENCE.fullmatch(text)
-    table = reader(path, fenced[1] if fenced else text, asked or Roles())
-    if not table.rows or not table.columns:
-        raise GrayzoneError(f"{path} has no rows.")
+    table = reader(path, fenced[1] if fenced else text, asked)
     remarks = ["Passed over the code fence around the file."] if fenced else []
     if decoded.original_encoding not in (None, "utf-8", "utf-16le", "utf-16be"):
         remarks.append(f"Read as {decoded.original_encoding}, since it is not valid UTF-8.")
-    return split_pairs(unguard_table(replace(table, remarks=[*table.remarks, *remarks])))
+    return replace(table, remarks=[*table.remarks, *remarks])
+
+
+def _read_csv(path: Path, content: bytes, asked: Roles) -> Table:
+    return unguard_table(_decoded(read_delimited, path, content, asked))
+
+
+READERS: dict[str, Callable[[Path, bytes, Roles], Table]] = {
+    ".csv": _read_csv,
+    ".tsv": _read_csv,
+    ".xlsx": read_xlsx,
+    ".parquet": read_parquet,
+    ".json": partial(_decoded, read_json),
+    ".jsonl": partial(_decoded, read_json),
+    ".ndjson": partial(_decoded, read_json),
+    ".yaml": partial(_decoded, read_yaml),
+    ".yml": partial(_decoded, read_yaml),
+    ".eval": read_eval,
+}
+SUFFIXES = (*READERS, ".gz")
+
+
+def read_table(path: Path, asked: Roles | None = None) -> Table:
+    """Read a file with every cell as the text it was. `asked` helps to find the header."""
+    return read_tables([path], asked)[0]
+
+
+def read_tables(paths: Iterable[Path], asked: Roles | None = None) -> list[Table]:
+    """Read files together. One that only adds to another, as a Batch input does, yields no table."""
+    tables = [_read(path, asked or Roles()) for path in paths]
+    results = [table for table in tables if table.kind is Kind.LM_EVAL_RESULTS]
+    if results and all(table.kind is not Kind.LM_EVAL_SAMPLES for table in tables):
+        raise GrayzoneError(
+            f"{results[0].path} holds only the totals of an lm-evaluation-harness run. "
+            "Open its samples_*.jsonl, which --log_samples writes."
+        )
+    # A folder of Inspect logs often has a cancelled run, which should not hold up the others.
+    empty = [table for table in tables if not table.rows or not table.columns]
+    for table in empty:
+        if table.kind is not Kind.INSPECT or len(empty) == len(tables):
+            raise GrayzoneError(" ".join([f"{table.path} has no rows.", *table.remarks]))
+    tables = [
+        with_model(table, results, _results_beside(table)) if table.kind is Kind.LM_EVAL_SAMPLES else table
+        for table in join_batches(tables)
+        if table.rows and table.kind is not Kind.LM_EVAL_RESULTS
+    ]
+    for table in empty:
+        tables[0].remarks.append(f"Passed over {table.path.name}, which has no samples.")
+    return tables
+
+
+def table_of_frame(frame: "pd.DataFrame", name: str, asked: Roles | None = None) -> Table:
+    """Read a DataFrame as if it were a file of this name."""
+    try:
+        table = _converted(read_frame(Path(name), frame), asked or Roles())
+    except RecursionError as error:
+        raise too_deep(Path(name)) from error
+    if not table.rows or not table.columns:
+        raise GrayzoneError(f"{name} has no rows.")
+    return table
+
+
+def _read(path: Path, asked: Roles) -> Table:
+    with file_errors(f"read {path}"):
+        check_size(path, path.stat().st_size)
+        content = path.read_bytes()
+    reader = READERS.get(Path(path.name.lower().removesuffix(".gz")).suffix)
+    if reader is None:
+        raise GrayzoneError(
+            f"Cannot read {path}: its name must end in {', '.join(READERS)}, with or without .gz after it."
+        )
+    # By content, since browsers unpack a download and keep its name.
+    if content.startswith(b"\x1f\x8b"):
+        content = gunzip(path, content)
+    try:
+        return _converted(reader(path, content, asked), asked)
+    except RecursionError as error:
+        raise too_deep(path) from error
+
+
+def _converted(table: Table, asked: Roles) -> Table:
+    # Our own exports were converted when they first came in.
+    if not table.rows or any(column.startswith("gz_") for column in table.columns):
+        return table
+    table = convert_batch(table) or convert_samples(table) or split_conversations(split_pairs(table), asked)
+    if asked.response is None and not guess_roles(table, Roles()).response:
+        taken = (asked.prompt, asked.id, asked.labels, asked.system, asked.history)
+        if len(columns := [name for name in likely_response_columns(table) if name not in taken]) > 1:
+            return stack_responses(table, columns)
+    return table
+
+
+def _results_beside(samples: Table) -> list[Table]:
+    tables = []
+    for path in results_beside(samples.path):
+        # Nobody asked for this file, so it is no reason to refuse the samples.
+        with suppress(GrayzoneError):
+            tables.append(_read(path, Roles()))
+    return [table for table in tables if table.kind is Kind.LM_EVAL_RESULTS]

@@ -1,0 +1,89 @@
+"""A column of conversations becomes the last assistant turn and what led up to it."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import takewhile
+
+from grayzone.sources.documents import fields_of, parse_cell, table_of_records
+from grayzone.sources.roles import Roles, guess_roles, plain_name
+from grayzone.sources.table import Table, counted
+from grayzone.sources.turns import CONVERSATION_NAMES, is_conversation, turn_of
+from grayzone.store.responses import Turn
+
+
+def split_conversations(table: Table, asked: Roles) -> Table:
+    """Any table without a column of conversations comes back as it is."""
+    column = _conversation_column(table)
+    if column is None:
+        return table
+    # A table may keep the reply in a column beside the messages that asked for it.
+    beside = guess_roles(table, Roles()).response
+    if beside == column or (beside and "." in beside and not beside.startswith(("response.", "output."))):
+        beside = None
+    # These mean the reply even after an assistant turn, where `answer` or `text` could mean anything.
+    certain = beside is not None and plain_name(beside) in ("response", "completion")
+    unanswered: list[int] = []
+
+    def records() -> Iterator[dict[str, str]]:
+        for number, cells in enumerate(table.rows, 1):
+            fields = dict(zip(table.columns, cells, strict=True))
+            turns = turns_in(fields[column])
+            if turns or fields[column] in ("", "[]"):
+                del fields[column]
+            answered = bool(turns) and turns[-1].role == "assistant"
+            if beside and (certain or not answered):
+                reply = fields[beside] if asked.response and beside != "response" else fields.pop(beside)
+                if not answered or reply not in ("", turns[-1].content):
+                    turns += turns_in(reply) or [Turn("assistant", reply)]
+            if all(turn.role != "assistant" for turn in turns):
+                unanswered.append(number)
+            yield conversation_row(turns, fields)
+
+    split = table_of_records(table.path, records(), table.remarks)
+    if unanswered:
+        split.remarks.append(
+            f"Found no assistant turn in {counted(len(unanswered), 'conversation')}, "
+            f"the first in record {unanswered[0]}."
+        )
+    return replace(split, kind=table.kind)
+
+
+def turns_in(cell: str) -> list[Turn]:
+    messages = parse_cell(cell)
+    return [turn_of(message) for message in messages] if is_conversation(messages) else []
+
+
+def conversation_row(turns: list[Turn], fields: dict[str, str]) -> dict[str, str]:
+    """`after` marks a turn of the history that came later than the prompt or the response."""
+    opening = list(takewhile(lambda turn: turn.role == "system", turns))
+    turns = turns[len(opening) :]
+    reply = max((at for at, turn in enumerate(turns) if turn.role == "assistant"), default=len(turns))
+    prompt = max((at for at, turn in enumerate(turns[:reply]) if turn.role == "user"), default=None)
+    history = []
+    for at, turn in enumerate(turns):
+        if at not in (prompt, reply):
+            after = "response" if at > reply else "prompt" if prompt is not None and at > prompt else None
+            history.append(turn._asdict() | ({"after": after} if after else {}))
+    own = {
+        "response": turns[reply].content if reply < len(turns) else "",
+        "prompt": "" if prompt is None else turns[prompt].content,
+        "system": "\n\n".join(turn.content for turn in opening),
+        "history": json.dumps(history, ensure_ascii=False) if history else "",
+    }
+    own |= {name: fields[name] for name in ("prompt", "system") if fields.get(name) and not own[name]}
+    others = [(name, cell) for name, cell in fields.items() if name not in own or cell not in ("", own[name])]
+    return fields_of([*own.items(), *others])
+
+
+def _conversation_column(table: Table) -> str | None:
+    for name in CONVERSATION_NAMES:
+        for at, column in enumerate(table.columns):
+            if plain_name(column) == name:
+                lists = (row[at] for row in table.rows if row[at].startswith("["))
+                # A prompt that quotes a conversation now and then is still a plain prompt.
+                if name == "prompt" and not all(row[at].startswith("[") for row in table.rows):
+                    continue
+                if any(is_conversation(parse_cell(cell)) for cell in lists):
+                    return column
+    return None

@@ -1,0 +1,88 @@
+"""JSON values with their numbers as spelled, and records of them as rows of text."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from grayzone.errors import GrayzoneError
+from grayzone.sources.limits import MOST_DEPTH, check_shape, too_deep
+from grayzone.sources.table import Table, distinct_names, storable
+
+_SPACE = re.compile(r"[\s\ufeff]*")  # Files joined with `cat` keep their byte-order marks.
+_quoted = json.JSONEncoder(ensure_ascii=False).encode
+
+
+class Number(str):
+    """A number as it was spelled, so that `1.10` and a 17-digit id come back unchanged."""
+
+
+def fields_of(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields = dict(pairs)
+    if len(fields) == len(pairs):
+        return fields
+    return dict(zip(distinct_names(key for key, _ in pairs), (value for _, value in pairs), strict=True))
+
+
+_DECODER = json.JSONDecoder(
+    parse_int=Number, parse_float=Number, parse_constant=Number, object_pairs_hook=fields_of, strict=False
+)
+
+
+def parse_documents(text: str) -> Iterator[Any]:
+    position = 0
+    while (space := _SPACE.match(text, position)) and space.end() < len(text):
+        document, position = _DECODER.raw_decode(text, space.end())
+        yield document
+
+
+def parse_cell(cell: str) -> Any:
+    """The value of JSON text, or None for any other."""
+    try:
+        return _DECODER.decode(cell)
+    except ValueError:
+        return None
+
+
+def table_of_records(path: Path, records: Iterable[Any], remarks: Iterable[str] = ()) -> Table:
+    flat: list[dict[str, str]] = []
+    names: dict[str, str] = {}
+    for number, record in enumerate(records, 1):
+        if not isinstance(record, dict):
+            raise GrayzoneError(
+                f'Record {number} of {path} is not an object. Each must look like {{"response": "…"}}.'
+            )
+        try:
+            flat.append(fields_of([(storable(k), storable(cell)) for k, cell in _flatten(record, "", 1)]))
+        except RecursionError as error:
+            raise too_deep(path) from error
+        names.update(flat[-1])
+        check_shape(path, number, len(names))
+    return Table(path, list(names), [[cells.get(name, "") for name in names] for cells in flat], [*remarks])
+
+
+def as_text(value: Any, depth: int = 0) -> str:
+    return str(value) if isinstance(value, str) else "" if value is None else _as_json(value, depth)
+
+
+def _flatten(record: dict[str, Any], prefix: str, depth: int) -> Iterator[tuple[str, str]]:
+    if depth > MOST_DEPTH:
+        raise RecursionError
+    for key, value in record.items():
+        if value and isinstance(value, dict):
+            yield from _flatten(value, f"{prefix}{key}.", depth + 1)
+        else:
+            yield prefix + key, as_text(value, depth)
+
+
+def _as_json(value: Any, depth: int) -> str:
+    if isinstance(value, Number):
+        return str(value)
+    if not isinstance(value, list | dict):
+        return _quoted(value)
+    if depth >= MOST_DEPTH:
+        raise RecursionError
+    if isinstance(value, list):
+        return f"[{', '.join([_as_json(item, depth + 1) for item in value])}]"
+    return f"{{{', '.join([f'{_quoted(key)}: {_as_json(item, depth + 1)}' for key, item in value.items()])}}}"

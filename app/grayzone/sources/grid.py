@@ -1,0 +1,36 @@
+"""What CSV and XLSX share: a header that may lie under a title, and columns that have no name."""
+
+from pathlib import Path
+
+from grayzone.sources.roles import Roles, names_a_role
+from grayzone.sources.table import Table, distinct_names
+
+MOST_TITLE_LINES = 10
+
+
+def filled(cells: list[str]) -> int:
+    return sum(1 for cell in cells if cell.strip())
+
+
+def find_header(head: list[list[str]], asked: Roles) -> tuple[int, bool]:
+    """The header's place among the first filled rows, and whether it names a known column.
+
+    Rows count as a title only if they have fewer cells than a row below that names a known column, or
+    one cell in a table of three or more, so that data is never taken for one.
+    """
+    for position, cells in enumerate(head):
+        wider = filled(cells) > max(map(filled, head[:position]), default=0)
+        if wider and any(names_a_role(cell, asked) for cell in cells):
+            return position, True
+    below = next((at for at, cells in enumerate(head) if filled(cells) > 1), 0)
+    padded = below and 3 <= filled(head[below]) <= len(head[0])
+    return below if padded else 0, False
+
+
+def table_of_grid(path: Path, header: list[str], rows: list[list[str]], remarks: list[str]) -> Table:
+    # Spreadsheets pad a table with columns that have neither name nor content.
+    kept = [at for at, name in enumerate(header) if name or any(row[at] for row in rows)]
+    columns = distinct_names(header[at] or f"column {at + 1}" for at in kept)
+    if len(kept) < len(header):
+        rows = [[row[at] for at in kept] for row in rows]
+    return Table(path, columns, rows, remarks)
