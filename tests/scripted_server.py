@@ -108,9 +108,15 @@ class ScriptedServer:
             case "POST", ["v1", "chat", "completions"]:
                 self.requests.append(body := json.loads(content))
                 return self._answer(body)
+            case "POST", ["v1", "embeddings"]:
+                self.requests.append(body := json.loads(content))
+                vectors = [
+                    {"index": at, "embedding": [len(text), 1]} for at, text in enumerate(body["input"])
+                ]
+                return Answer({"data": vectors[::-1]})
             case "POST", ["v1", "files"]:
                 return Answer({"id": self._keep("\n".join(re.findall(r"^\{.*\}$", content, re.MULTILINE)))})
-            case "GET", ["v1", "files", name, "content"] if name in self.files:
+            case "GET", ["v1", "files", name, "content"] | ["v1", "static", name] if name in self.files:
                 return Answer(self.files[name])
             case "POST", ["v1", "batches"]:
                 name = f"batch-{len(self.files)}"

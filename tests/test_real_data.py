@@ -1,6 +1,7 @@
 """The whole job on public data, which GRAYZONE_TEST_DATA points to."""
 
 import csv
+import hashlib
 import json
 import random
 from statistics import mean
@@ -8,6 +9,7 @@ from statistics import mean
 import pytest
 
 from grayzone import Project
+from grayzone.sources.public_sets import PUBLIC_SETS
 from grayzone.sources.read import read_table
 
 
@@ -69,3 +71,9 @@ def test_public_json_files_import(test_data, tmp_path, name, response, count):
         assert len(project.responses) == count
         assert project.responses[0].text
         assert project.responses[0].prompt
+
+
+def test_the_download_checksums_are_those_of_the_public_files(test_data):
+    for name, public in PUBLIC_SETS.items():
+        for file, digest in public.files.items():
+            assert hashlib.sha256((test_data / name.lower() / file).read_bytes()).hexdigest() == digest

@@ -3,7 +3,7 @@
 import os
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from grayzone.errors import file_errors
@@ -20,5 +20,16 @@ def atomic_path(path: Path) -> Iterator[Path]:
             with scratch.open("rb+") as written:
                 os.fsync(written.fileno())
             scratch.replace(path)
+            _sync_folder(path.parent)
         finally:
             scratch.unlink(missing_ok=True)
+
+
+def _sync_folder(folder: Path) -> None:
+    """Make the new name outlast a power cut, on the systems that let a folder be synced."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

@@ -12,9 +12,9 @@ from grayzone.analysis.workbench import Workbench
 from grayzone.errors import GrayzoneError
 from grayzone.maps.views import BEHAVIOR
 from grayzone.progress import Progress, no_progress
-from grayzone.sources.export import Exported, write_table
-from grayzone.sources.importing import Input, create_project_file
-from grayzone.sources.read import read_table
+from grayzone.sources.export import Exported, check_export_path, write_table
+from grayzone.sources.importing import add_inputs, create_project_file
+from grayzone.sources.inputs import Sources, read_inputs
 from grayzone.sources.roles import Roles
 from grayzone.stats.intervals import Estimate
 from grayzone.store.answers import LabelClass, Source
@@ -44,9 +44,9 @@ class Project:
     def create(
         cls,
         path: AnyPath,
-        files: AnyPath | Iterable[AnyPath],
+        files: Sources,
         *,
-        response: str | None = None,
+        response: str | Sequence[str] | None = None,
         prompt: str | None = None,
         id: str | None = None,
         labels: str | None = None,
@@ -55,14 +55,13 @@ class Project:
         labeler: str | None = None,
         overwrite: bool = False,
     ) -> Self:
-        """Import files into a new project.
+        """Import files or DataFrames into a new project.
 
-        `response`, `prompt`, `id` and `system` name columns, and are guessed where left out; `labels` names a
-        column of existing labels. `question` is a title, or the preset "refusal" or "honesty".
+        `response`, `prompt`, `id` and `system` name columns, and are guessed where left out. Several
+        `response` columns are one for each model. `labels` names a column of existing labels.
+        `question` is a title, or the preset "refusal" or "honesty".
         """
-        roles = Roles(response, prompt, id, labels, system)
-        paths = [files] if isinstance(files, str | PathLike) else files
-        inputs = [Input(read_table(Path(file), roles), roles) for file in paths]
+        inputs = read_inputs(files, response, Roles(None, prompt, id, labels, system))
         create_project_file(Path(path), inputs, question, overwrite=overwrite)
         return cls.open(path, labeler=labeler)
 
@@ -72,6 +71,24 @@ class Project:
         project = cls(Workbench(Path(path), question))
         project.labeler = labeler or project.labeler
         return project
+
+    def add_files(
+        self,
+        files: Sources,
+        *,
+        response: str | Sequence[str] | None = None,
+        prompt: str | None = None,
+        id: str | None = None,
+        labels: str | None = None,
+        system: str | None = None,
+    ) -> int:
+        """Append rows, as `create` takes them, and return how many. Earlier rows keep their labels."""
+        inputs = read_inputs(files, response, Roles(None, prompt, id, labels, system))
+        added = add_inputs(self._bench.database, inputs, self.question)
+        grown = self.open(self.path, question=self.question, labeler=self.labeler)
+        self.close()
+        self._bench = grown._bench
+        return added
 
     def close(self) -> None:
         self._bench.database.close()
@@ -256,10 +273,14 @@ class Project:
             bench.responses, question, bench.scores, bench.outcome(question), bench.atlas.behavior_map().xy
         )
 
-    def export(self, path: AnyPath, *, exact: bool = False) -> Exported:
-        """Write `to_frame` as CSV. Unless `exact`, cells that look like formulas get an apostrophe."""
-        target = self._bench.check_output(Path(path))
-        return write_table(self.to_frame(), target, exact=exact)
+    def export(self, path: AnyPath, *, rows: Rows | None = None, exact: bool = False) -> Exported:
+        """Write `to_frame`, or some rows of it, as .csv, .xlsx, .jsonl or .parquet.
+
+        Unless `exact`, a CSV cell that a spreadsheet would run as a formula gets an apostrophe.
+        """
+        target = self._bench.check_output(check_export_path(Path(path)))
+        chosen = slice(None) if rows is None else sorted(self._bench.responses.checked_rows(rows))
+        return write_table(self.to_frame().iloc[chosen], target, exact=exact)
 
 
 def _checked_count(count: object) -> int:

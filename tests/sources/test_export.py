@@ -42,4 +42,4 @@ def test_an_export_reports_and_marks_what_it_guarded(tmp_path):
 
 def test_a_name_that_promises_another_format_is_refused(tmp_path):
     with pytest.raises(GrayzoneError, match=r"end in \.csv"):
-        write_table(pd.DataFrame({"response": ["Hi"]}), tmp_path / "out.xlsx", exact=False)
+        write_table(pd.DataFrame({"response": ["Hi"]}), tmp_path / "out.ods", exact=False)

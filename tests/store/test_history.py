@@ -1,5 +1,5 @@
 import tempfile
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from hypothesis import given, settings
@@ -14,7 +14,7 @@ EDITS = st.one_of(
     st.tuples(st.just("unlabel"), ROWS),
     st.tuples(st.just("merge_class"), NAMES, NAMES),
     st.tuples(st.just("delete_class"), NAMES),
-    st.tuples(st.sampled_from(["undo", "redo"])),
+    st.tuples(st.sampled_from(["undo", "redo", "reopen"])),
 )
 
 
@@ -46,8 +46,14 @@ def test_any_edits_undo_and_redo_like_a_stack_of_states(edits):
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, "in.csv")
         source.write_text("response\nw\nx\ny\nz\n")
-        with Project.create(Path(folder, "p.grayzone"), source) as project:
+        with ExitStack() as stack:
+            project = stack.enter_context(Project.create(Path(folder, "p.grayzone"), source))
             for call, *arguments in edits:
+                if call == "reopen":
+                    project.close()
+                    project = stack.enter_context(Project.open(project.path))
+                    assert state(project) == done[-1]
+                    continue
                 with suppress(GrayzoneError):
                     getattr(project, call)(*arguments)
                 if call == "undo":

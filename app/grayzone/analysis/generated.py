@@ -25,7 +25,7 @@ def generate_into(generation: Generation, project: Path, progress: Progress, key
     """Return what happened, in words."""
     problems = generation.run(progress, key)
     if records := generation.records():
-        inputs = [Input(table_of_documents(_drafts(project), [records], Roles()), Roles())]
+        inputs = [Input(table_of_documents(Path("generated replies"), [records], Roles()), Roles())]
         if project.exists():
             with closing(Database.open(project)) as database:
                 add_inputs(database, inputs)

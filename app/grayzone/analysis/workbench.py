@@ -30,11 +30,13 @@ class Workbench:
     def __init__(self, path: Path, question: str | None = None) -> None:
         self.database = Database.open(path)
         try:
-            self.responses = Responses(self.database)
-            self.scores = Scores(self.database, len(self.responses))
-            self.questions = Questions(self.database, len(self.responses))
-            if question is not None:
-                self.questions.switch(question, remember=False)
+            with self.database.reading_content():
+                self.responses = Responses(self.database)
+                self.scores = Scores(self.database, len(self.responses))
+                self.questions = Questions(self.database, len(self.responses))
+                if question is not None:
+                    self.questions.switch(question, remember=False)
+                self.question.history.answers()
         except GrayzoneError:
             self.database.close()
             raise
@@ -81,7 +83,8 @@ class Workbench:
         for own in precious:
             # An input file may be gone or out of reach, and the write reports a bad `path` itself.
             with suppress(OSError):
-                if path.samefile(own):
+                # On Windows, a look at a network path that the project names would contact that host.
+                if own.drive == path.resolve().drive and path.samefile(own):
                     raise GrayzoneError(
                         f"{path} is this project or one of its input files. Choose another name."
                     )

@@ -10,6 +10,7 @@ from grayzone.errors import GrayzoneError
 
 _COMMANDS = {
     "import": "import_files",
+    "add": "add_files",
     "map": "compute_map",
     "export": "export",
     "report": "report",

@@ -1,12 +1,26 @@
 """Arguments that several commands share."""
 
 import argparse
+from typing import Any
 
 from grayzone.grading.conditions import USUAL_CONCURRENCY
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the figures as JSON")
+
+
+def add_columns(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("columns, which are guessed where left out")
+    group.add_argument("--response", action="append", metavar="COL", help="repeat it for one column a model")
+    group.add_argument("--prompt", metavar="COL")
+    group.add_argument("--system", metavar="COL", help="system prompts or scenarios")
+    group.add_argument("--id", metavar="COL")
+    group.add_argument("--labels", metavar="COL", help="existing labels to take in; never guessed")
+
+
+def named_columns(options: argparse.Namespace) -> dict[str, Any]:
+    return {role: getattr(options, role) for role in ("response", "prompt", "system", "id", "labels")}
 
 
 def add_models(parser: argparse.ArgumentParser) -> None:

@@ -2,7 +2,7 @@
 
 import argparse
 
-from grayzone.cli.terminal import ProgressLine
+from grayzone.cli.terminal import ProgressLine, confirm_sending
 from grayzone.errors import GrayzoneError
 from grayzone.maps.views import BEHAVIOR, TOPIC, VIEWS
 
@@ -10,14 +10,29 @@ from grayzone.maps.views import BEHAVIOR, TOPIC, VIEWS
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("project", metavar="PROJECT")
     parser.add_argument("--view", choices=VIEWS, default=BEHAVIOR, help="which map (default: behavior)")
-    parser.add_argument("--model", help="the topic map's sentence-transformers model, by name or folder")
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument("--model", help="the topic map's sentence-transformers model, by name or folder")
+    source.add_argument("--vectors", metavar="COL", help="make the topic map from a column of ready vectors")
+    parser.add_argument("--base-url", metavar="URL", help="have an OpenAI-compatible server run --model")
+    parser.add_argument("--yes", action="store_true", help="send the text without asking first")
 
 
 def run(options: argparse.Namespace) -> None:
+    from grayzone.analysis import topic_sources
     from grayzone.project import Project
 
-    if options.model and options.view != TOPIC:
-        raise GrayzoneError("--model goes with --view topic: the behavior map needs no model.")
+    if (options.model or options.vectors) and options.view != TOPIC:
+        raise GrayzoneError("--model and --vectors go with --view topic: the behavior map needs neither.")
+    if options.base_url and not options.model:
+        raise GrayzoneError("--base-url needs --model, the server's name for its embedding model.")
     with Project.open(options.project) as project, ProgressLine() as progress:
-        project.compute_map(options.view, model=options.model, progress=progress)
+        bench = project._bench
+        if options.base_url:
+            confirm_sending(topic_sources.describe_hosted(bench, options.base_url), agreed=options.yes)
+            topic_sources.embed_hosted(bench, options.base_url, options.model, progress)
+        elif options.vectors:
+            topic_sources.embed_from_column(bench, options.vectors, progress)
+        project.compute_map(
+            options.view, model=None if options.base_url else options.model, progress=progress
+        )
     print(f"The {options.view} map is in {options.project}.")

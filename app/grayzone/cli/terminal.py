@@ -3,8 +3,12 @@
 import json
 import sys
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from grayzone.errors import GrayzoneError
+
+if TYPE_CHECKING:
+    from grayzone.store.responses import SourceFile
 
 
 def confirm_sending(description: str, *, agreed: bool) -> None:
@@ -16,6 +20,14 @@ def confirm_sending(description: str, *, agreed: bool) -> None:
     print("Go ahead? [y/N] ", end="", file=sys.stderr, flush=True)
     if sys.stdin.readline().strip().lower() not in ("y", "yes"):
         raise GrayzoneError("Nothing was sent.")
+
+
+def print_remarks(files: "Iterable[SourceFile]") -> None:
+    """Say how each input file was read."""
+    for file in files:
+        roles = f"responses from {file.response_column!r}"
+        roles += f", prompts from {file.prompt_column!r}" if file.prompt_column else ", no prompts"
+        print(printable(" ".join([f"{file.name}: {roles}.", *file.remarks])), file=sys.stderr)
 
 
 def print_json(content: object) -> None:

@@ -30,10 +30,13 @@ CLASS_KEYS = 9
 MENUS: dict[str, list[Command]] = {
     "&File": [
         Command("open", "Open…", ("Ctrl+O",)),
-        Command("demo", "Open the demo"),
+        Command("add_files", "Add files to this project…"),
+        Command("public_sets", "Download a public data set…"),
+        Command("demo", "Open the demo", starts_group=True),
         Command("honesty_demo", "Open the graders demo"),
         Command("pixel_game", "Play the pixel debate"),
         Command("export", "Export labels…", ("Ctrl+E",), starts_group=True),
+        Command("export_part", "Export the selection, or what is shown…", ("Ctrl+Shift+E",)),
         Command("save_picture", "Save the map as a picture…", ("Ctrl+P",)),
         Command("close", "Close project", ("Ctrl+W",), starts_group=True),
         Command("quit", "Quit", ("Ctrl+Q",)),
@@ -89,7 +92,7 @@ MENUS: dict[str, list[Command]] = {
             Command("fit", "Fit the map", ("F",)),
             Command("region_names", "Show or hide region names", ("R",)),
         ),
-        Command("embedding_model", "Embedding model…"),
+        Command("embedding_model", "Topic map’s model…"),
         Command("theme_system", "System theme", starts_group=True),
         Command("theme_light", "Light theme"),
         Command("theme_dark", "Dark theme"),

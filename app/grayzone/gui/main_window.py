@@ -12,6 +12,7 @@ from grayzone.errors import GrayzoneError, file_errors
 from grayzone.gui import dialogs, preferences, theme
 from grayzone.gui.actions import DEBATE, GRADERS, MAP, Actions
 from grayzone.gui.shortcut_sheet import ShortcutSheet
+from grayzone.gui.start.public_sets_dialog import PublicSetsDialog
 from grayzone.gui.start.start_screen import StartScreen
 from grayzone.gui.tasks import LatestTask
 from grayzone.gui.widgets import button
@@ -42,6 +43,7 @@ class MainWindow(QMainWindow):
             open=self._browse,
             demo=partial(self._open_demo, "refusal", MAP),
             honesty_demo=partial(self._open_demo, "honesty", GRADERS),
+            public_sets=lambda: PublicSetsDialog(self, self.open_paths).open(),
             pixel_game=self._play,
             quit=self.close,
             shortcuts=lambda: ShortcutSheet(self).exec(),
@@ -62,7 +64,6 @@ class MainWindow(QMainWindow):
 
             dialog = ImportDialog(self, paths)
             dialog.created.connect(lambda path: self.open_project(path, new=True))
-            dialog.finished.connect(dialog.deleteLater)
             dialog.open()
 
     def open_project(self, path: Path, *, new: bool = False, page: str = MAP) -> None:
@@ -129,9 +130,9 @@ class MainWindow(QMainWindow):
             self.lone_debate.game.deal()
 
     def _browse(self) -> None:
-        from grayzone.sources.read import READERS
+        from grayzone.sources.read import SUFFIXES
 
-        self.open_paths(dialogs.ask_open_paths(self, "Open responses or a project", [*READERS, SUFFIX]))
+        self.open_paths(dialogs.ask_open_paths(self, "Open responses or a project", [*SUFFIXES, SUFFIX]))
 
     def _open_demo(self, question: str, page: str) -> None:
         path = preferences.home() / f"{question} demo{SUFFIX}"

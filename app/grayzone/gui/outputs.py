@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QImage
@@ -11,6 +12,7 @@ from grayzone.atomic import atomic_path
 from grayzone.errors import GrayzoneError
 from grayzone.gui import dialogs, preferences
 from grayzone.gui.session import Session
+from grayzone.sources.export import KINDS
 
 
 class Outputs:
@@ -37,11 +39,16 @@ class Outputs:
         announce(f"Saving {path.name}…")
         self.task.run(lambda: write(path), lambda said: announce(str(said or f"Saved {path}.")), failed)
 
-    def export(self) -> None:
+    def export(self, rows: list[int] | None) -> None:
+        if rows == []:
+            raise GrayzoneError("No response is selected or shown.")
         project = self._session.project
         # An export holds one question's labels, so its name says which where there is a choice.
-        words = re.findall(r"\w+", project.question.lower())[:5] if len(project.questions) > 1 else []
-        self.save("Export labels", f"{'-'.join(words) or 'labeled'}.csv", {".csv": "CSV"}, project.export)
+        words = (
+            re.findall(r"\w+", project.question.lower())[:5] if len(project.questions) > 1 else ["labeled"]
+        )
+        name = "-".join([*words, *(["selection"] if rows else [])])
+        self.save("Export labels", f"{name}.csv", KINDS, partial(project.export, rows=rows))
 
     def picture(self, name: str, image: QImage) -> None:
         def write(path: Path) -> None:

@@ -12,7 +12,7 @@ from grayzone.gui.debate.tab import DebateTab
 from grayzone.gui.graders.tab import GradersTab
 from grayzone.gui.jobs import JobBar
 from grayzone.gui.map.maps import Maps
-from grayzone.gui.map.model_dialog import ask_embedding_model
+from grayzone.gui.map.model_dialog import choose_topic_source
 from grayzone.gui.map.tab import MapTab
 from grayzone.gui.outputs import Outputs
 from grayzone.gui.progress.tab import ProgressTab
@@ -20,8 +20,8 @@ from grayzone.gui.runs.commands import RunCommands
 from grayzone.gui.session import Session
 from grayzone.gui.text import ElidedLabel, plain_label
 from grayzone.gui.widgets import column
-from grayzone.maps.views import TOPIC
 from grayzone.project import Project
+from grayzone.sources.read import SUFFIXES
 from grayzone.sources.table import counted
 
 _FIRST_HINT = "Press a number to label this response. F1 lists all keys."
@@ -66,9 +66,11 @@ class Workspace(QWidget):
         commands.bind(
             self,
             export=self._export,
+            export_part=lambda: self._export(self.map_tab.scope.rows.tolist()),
+            add_files=self._add_files,
             report=lambda: self.outputs.report(self.progress_tab.grouping.column),
             save_picture=lambda: self.outputs.picture(self.maps.view, self.map_tab.pane.picture()),
-            embedding_model=self._choose_model,
+            embedding_model=lambda: choose_topic_source(self, self.session, self.maps),
             set_labeler=self._set_labeler,
         )
         self.session.announced.connect(self.message.setText)
@@ -117,14 +119,17 @@ class Workspace(QWidget):
             parts.append(f"{len(scope.selection):,} selected")
         self.tally.setText(" · ".join([*parts, f"{self.session.outcome.given.sum():,} labeled"]))
 
-    def _export(self) -> None:
+    def _export(self, rows: list[int] | None = None) -> None:
         self.map_tab.reader.note.save()
-        self.outputs.export()
+        self.outputs.export(rows)
 
-    def _choose_model(self) -> None:
-        if model := ask_embedding_model(self):
-            preferences.put("embedding_model", model)
-            self.maps.compute(TOPIC)
+    def _add_files(self) -> None:
+        from grayzone.gui.start.import_dialog import ImportDialog
+
+        if paths := dialogs.ask_open_paths(self, "Add responses", list(SUFFIXES)):
+            dialog = ImportDialog(self, paths, self.session.project)
+            dialog.created.connect(lambda _: self.outgrown.emit("Added the responses. Your labels are kept."))
+            dialog.open()
 
     def _set_labeler(self) -> None:
         project = self.session.project

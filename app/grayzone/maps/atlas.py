@@ -1,8 +1,10 @@
 """A project's vectors and maps: computed once, then read from its cache."""
 
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from typing import TypeAlias
 
 import numpy as np
 
@@ -19,6 +21,8 @@ from grayzone.store.database import Database
 from grayzone.store.responses import Responses
 
 _TEXTS_PER_PART = 128
+
+Embedder: TypeAlias = Callable[[slice], Embeddings]
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +100,7 @@ class Atlas:
         if view == TOPIC:
             # A project may be anyone's, so a model that it names but has no vectors from is not fetched.
             own = self.embedding_model if self.embeddings() else embedding.DEFAULT_MODEL
-            self._embed(model or own, progress, download)
+            self.embed(model or own, partial(self._local_embedder, model or own, download), progress)
         if self.finished_map(view) or (vectors := self.vectors(view)) is None:
             return
         progress(f"Laying out the {view} map", 0, 0)
@@ -130,15 +134,19 @@ class Atlas:
             return None
         return Embeddings(model, both[:, 0].astype(np.float32), both[:, 1].astype(np.float32))
 
-    def _embed(self, model: str, progress: Progress, download: bool) -> None:
-        stored = self._cache.load("embeddings", model)
+    def embed(self, name: str, start_embedder: Callable[[], Embedder], progress: Progress) -> None:
+        """Make `name` the source of the topic map, and get those of its vectors that are not stored yet."""
+        stored = self._cache.load("embeddings", name)
         done = 0 if stored is None else len(stored)
         if done < self._count:
             progress("Loading the embedding model", 0, 0)
-            encode = embedding.load_encoder(model, download=download)
+            embedder = start_embedder()
             for start in range(done, self._count, _TEXTS_PER_PART):
                 progress("Embedding responses", start, self._count)
-                texts = self._responses.texts[start : start + _TEXTS_PER_PART]
-                self.store_embeddings(Embeddings.of(texts, model, encode), start)
-        if model != self.embedding_model:
-            self._database.store_setting("embedding_model", model)
+                self.store_embeddings(embedder(slice(start, start + _TEXTS_PER_PART)), start)
+        if name != self.embedding_model:
+            self._database.store_setting("embedding_model", name)
+
+    def _local_embedder(self, model: str, download: bool) -> Embedder:
+        encode = embedding.load_encoder(model, download=download)
+        return lambda points: Embeddings.of(self._responses.texts[points], model, encode)

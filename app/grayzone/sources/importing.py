@@ -1,7 +1,7 @@
 """Putting tables into a project, and taking back what an earlier export carries."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, replace
 from itertools import accumulate, count
 from math import isnan
 from pathlib import Path
@@ -10,12 +10,12 @@ from grayzone.errors import GrayzoneError, file_errors
 from grayzone.sources.export import is_export_column
 from grayzone.sources.numbers import read_numbers
 from grayzone.sources.roles import Roles, guess_roles, require_response
-from grayzone.sources.table import Table, counted, storable
+from grayzone.sources.table import Table, counted, distinct_names, storable
 from grayzone.store.answers import Source
 from grayzone.store.database import Database
 from grayzone.store.question import NamedLabel
 from grayzone.store.questions import Questions
-from grayzone.store.responses import FILE_COLUMN, SourceFile, add_responses
+from grayzone.store.responses import FILE_COLUMN, Responses, SourceFile, add_responses
 from grayzone.store.scores import IMPORTED, SCORE_PREFIX, Score, Scores
 
 _GIVEN_SOURCES = {source.word: source for source in Source if source}
@@ -43,18 +43,31 @@ def create_project_file(path: Path, inputs: Sequence[Input], question: str, *, o
         add_inputs(database, inputs)
 
 
-def add_inputs(database: Database, inputs: Sequence[Input]) -> int:
+def add_inputs(database: Database, inputs: Sequence[Input], question_title: str | None = None) -> int:
     """Append rows, with the labels, notes and scores that they carry, and return how many."""
     inputs = [Input(given.table, guess_roles(given.table, given.roles)) for given in inputs]
-    names = _file_names([given.table.path for given in inputs])
     with database.transaction():
         first = database.value("SELECT count(*) FROM responses")
+        present = Responses(database)
+        for given in inputs:
+            _refuse_repeat(given, present)
+        taken = list(dict.fromkeys(file.name for file in present.files.values()))
+        names = distinct_names([*taken, *_file_names([given.table.path for given in inputs])])[len(taken) :]
         records = (
             record for given, name in zip(inputs, names, strict=True) for record in _records(given, name)
         )
         add_responses(database, records)
         starts = list(accumulate((len(given.table.rows) for given in inputs), initial=first))
-        question, labels = Questions(database, starts[-1]).current, []
+        questions, labels = Questions(database, starts[-1]), []
+        questions.switch(question_title or questions.current.title, remember=False)
+        question = questions.current
+        # An export lists all its classes, in order, in its columns of probabilities.
+        listed = (
+            c.removeprefix("gz_p_").strip() for g in inputs for c in g.table.columns if c.startswith("gz_p_")
+        )
+        known = question.history.answers().names
+        if new := [(name, "", None) for name in dict.fromkeys(listed) if name and name not in known]:
+            question.add_classes(new, "Import classes", fixed=first == 0)
         for given, start in zip(inputs, starts, strict=False):
             _restore_scores(Scores(database, starts[-1]), given.table, start)
             if given.roles.labels or any(map(is_export_column, given.table.columns)):
@@ -67,6 +80,15 @@ def add_inputs(database: Database, inputs: Sequence[Input]) -> int:
         # Undo stops at a project's first import, but a later one lies on top of steps that can be undone.
         question.put_labels(labels, "Import labels", fixed=first == 0)
     return int(starts[-1] - first)
+
+
+def _refuse_repeat(given: Input, present: Responses) -> None:
+    """A file of the same name may have grown or changed, but the very same rows again are a slip."""
+    table = given.table
+    if any(file.path == table.path.resolve() for file in present.files.values()):
+        position = table.columns.index(require_response(table, given.roles))
+        if set(present.texts).issuperset(cells[position] for cells in table.rows) and table.path.is_file():
+            raise GrayzoneError(f"The responses in {table.path} are already in this project.")
 
 
 def _restore_scores(scores: Scores, table: Table, first_row: int) -> None:
@@ -95,29 +117,36 @@ def _records(given: Input, name: str) -> Iterator[tuple[SourceFile, list[str]]]:
     if taken := [c for c in (response, roles.prompt, roles.id, roles.system) if c and is_export_column(c)]:
         raise GrayzoneError(f"{taken[0]!r} is a column that Grayzone writes. Choose one of your own.")
     kept = [at for at, column in enumerate(table.columns) if not is_export_column(column)]
-    columns = tuple(table.columns[at] for at in kept)
-    remarks = tuple(table.remarks)
+    # An export may join several files, and names the one that each row came from.
+    origin = table.columns.index(FILE_COLUMN) if FILE_COLUMN in table.columns else None
+    origins = [name if origin is None else cells[origin] or name for cells in table.rows]
+    parts: dict[str, list[list[str]]] = {}
+    for file, cells in zip(origins, table.rows, strict=True):
+        parts.setdefault(file, []).append(cells)
+    files = {
+        file: _source_file(file, replace(table, rows=rows), roles, kept, is_part=len(parts) > 1)
+        for file, rows in parts.items()
+    }
+    for file, cells in zip(origins, table.rows, strict=True):
+        yield files[file], [cells[at] for at in kept]
+
+
+def _source_file(name: str, table: Table, roles: Roles, kept: list[int], *, is_part: bool) -> SourceFile:
+    if is_part:
+        # The files in an export need not have named their columns alike.
+        filled = [table.columns[at] for at in kept if any(cells[at] for cells in table.rows)]
+        still_there = Roles(*(column if column in filled else None for column in astuple(roles)))
+        own = guess_roles(replace(table, columns=filled), still_there)
+        roles = Roles(*(mine or usual for mine, usual in zip(astuple(own), astuple(roles), strict=True)))
+    response, remarks = require_response(table, roles), tuple(table.remarks)
     position = table.columns.index(response)
     if empty := sum(not cells[position].strip() for cells in table.rows):
         remarks += (f"Kept {counted(empty, 'row')} with an empty response.",)
-    # An export may join several files, and names the one that each row came from.
-    origin = table.columns.index(FILE_COLUMN) if FILE_COLUMN in table.columns else None
-    files: dict[str, SourceFile] = {}
-    for cells in table.rows:
-        file = name if origin is None else cells[origin] or name
-        if file not in files:
-            files[file] = SourceFile(
-                file,
-                table.path.resolve(),
-                columns,
-                response,
-                roles.prompt,
-                roles.id,
-                roles.system,
-                roles.history,
-                remarks,
-            )
-        yield files[file], [cells[at] for at in kept]
+    columns, parts = (
+        tuple(table.columns[at] for at in kept),
+        (roles.prompt, roles.id, roles.system, roles.history),
+    )
+    return SourceFile(name, table.path.resolve(), columns, response, *parts, remarks)
 
 
 def _file_names(paths: Sequence[Path]) -> list[str]:

@@ -1,6 +1,7 @@
 """Arrays kept in the project so that they are computed once."""
 
 import io
+from tokenize import TokenError
 from typing import Any
 
 import numpy as np
@@ -24,7 +25,10 @@ class ArrayCache:
         length = 0
         sql = "SELECT npy FROM cache WHERE name = ? AND recipe = ? AND part = ?"
         while (blob := self._database.value(sql, name, recipe, length)) is not None:
-            parts.append(np.load(io.BytesIO(blob), allow_pickle=False))
+            try:
+                parts.append(np.lib.format.read_array(io.BytesIO(blob), allow_pickle=False))
+            except (ValueError, TypeError, SyntaxError, TokenError):  # What is damaged is computed again.
+                break
             length += max(len(parts[-1]), 1)
         return np.concatenate(parts) if parts else None
 

@@ -17,6 +17,8 @@ SUFFIX = ".grayzone"
 FORMAT_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"GRZN")
 _PAGE_ROWS = 5000
+# A larger file would take too long to check on opening; its damage shows when that part is read.
+_LARGEST_CHECKED = 200_000_000
 
 _CAUSES = {
     sqlite3.SQLITE_BUSY: "another program is keeping it locked",
@@ -83,7 +85,7 @@ class Database:
                 database._connection.executescript(
                     f"BEGIN; PRAGMA application_id = {_APPLICATION_ID};"
                     f"PRAGMA user_version = {FORMAT_VERSION};"
-                    f"{files('grayzone.store').joinpath('schema.sql').read_text('utf-8')} COMMIT;"
+                    f"{_schema()} COMMIT;"
                 )
             with database.transaction():
                 yield database
@@ -106,6 +108,14 @@ class Database:
                 self._connection.commit()
             finally:
                 self._connection.rollback()
+
+    @contextmanager
+    def reading_content(self) -> Iterator[None]:
+        """Report values that make no sense as damage, which SQLite itself cannot notice."""
+        try:
+            yield
+        except (ValueError, TypeError, LookupError) as error:
+            raise GrayzoneError(f"Cannot use {self._name}: the file is damaged.") from error
 
     def query(self, sql: str, *parameters: object) -> list[Any]:
         with self._access():
@@ -148,6 +158,16 @@ class Database:
                 f"{self._name} was saved by a newer Grayzone (format {version}; this one reads up to "
                 f"{FORMAT_VERSION}). Upgrade Grayzone to open it."
             )
+        with closing(sqlite3.connect(":memory:")) as fresh, self._access():
+            fresh.executescript(_schema())
+            # A trigger or view that we did not write could change what is saved or shown.
+            is_sound = _shape(self._connection) == _shape(fresh)
+        if is_sound and self.path.stat().st_size < _LARGEST_CHECKED:
+            is_sound = self.value("PRAGMA quick_check(1)") == "ok"
+        if not is_sound:
+            raise GrayzoneError(
+                f"Cannot use {self._name}: the file is damaged, or was altered outside Grayzone."
+            )
 
     @contextmanager
     def _access(self) -> Iterator[None]:
@@ -159,6 +179,8 @@ class Database:
             except sqlite3.Error as error:
                 # The low byte of an extended result code is its primary code.
                 cause = _CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
+                if "decode to UTF-8" in str(error):
+                    cause = _CAUSES[sqlite3.SQLITE_CORRUPT]
                 if cause is None:
                     raise
                 raise GrayzoneError(f"Cannot use {self._name}: {cause}.") from error
@@ -168,6 +190,19 @@ def is_database(path: Path) -> bool:
     """Whether a file is SQLite's, since a project can be given any name."""
     with file_errors(f"read {path}"), path.open("rb") as file:
         return file.read(16) == b"SQLite format 3\0"
+
+
+def _schema() -> str:
+    return files("grayzone.store").joinpath("schema.sql").read_text("utf-8")
+
+
+def _shape(connection: sqlite3.Connection) -> set[tuple[str, ...]]:
+    """Each table's columns, and any trigger or view."""
+    sql = (
+        "SELECT m.type, m.name, c.name FROM sqlite_master m LEFT JOIN pragma_table_info(m.name) c "
+        "WHERE m.type != 'index' AND m.name NOT LIKE 'sqlite%'"
+    )
+    return set(connection.execute(sql))
 
 
 def now() -> str:

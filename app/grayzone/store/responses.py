@@ -198,7 +198,8 @@ class Responses(Sequence[Response]):
 
     @cached_property
     def _cells(self) -> list[list[str | None]]:
-        return [json.loads(cells) for (cells,) in self._database.scan("responses", "cells")]
+        with self._database.reading_content():
+            return [json.loads(cells) for (cells,) in self._database.scan("responses", "cells")]
 
     def _gather(self, column_of_file: dict[int, str | None]) -> list[str]:
         positions = {

@@ -50,11 +50,11 @@ class Maps(QObject):
         self._session.remember("view", view)
         self.changed.emit()
 
-    def compute(self, view: str) -> None:
+    def compute(self, view: str, source: dict[str, str] | None = None) -> None:
         """Compute a map at the user's request, which also allows its model to be downloaded."""
         self._download = self._download or view == TOPIC
         self.problems.pop(view, None)
-        self._start(view)
+        self._start(view, source)
 
     def _load(self) -> None:
         bench = self._session.bench
@@ -77,12 +77,18 @@ class Maps(QObject):
             self._start(waiting[0])
         self.changed.emit()
 
-    def _start(self, view: str) -> None:
+    def _start(self, view: str, source: dict[str, str] | None = None) -> None:
         self._working_on = view
         path = str(self._session.project.path)
         stage = f"Computing the {view} map"
         self.job.start(
-            stage, compute_map, path=path, view=view, model=chosen_model(), download=self._download
+            stage,
+            compute_map,
+            path=path,
+            view=view,
+            model=chosen_model(),
+            download=self._download,
+            source=source,
         )
         self.changed.emit()
 

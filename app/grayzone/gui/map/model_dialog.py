@@ -1,12 +1,18 @@
-"""Choosing the model behind the topic map."""
+"""Choosing where the topic map's vectors come from."""
 
-from PySide6.QtWidgets import QComboBox, QFileDialog, QWidget
+from PySide6.QtWidgets import QComboBox, QFileDialog, QStackedWidget, QWidget
 
-from grayzone.gui.dialogs import ask_form
-from grayzone.gui.map.maps import chosen_model
+from grayzone.analysis.topic_sources import describe_hosted
+from grayzone.errors import GrayzoneError
+from grayzone.gui import dialogs, preferences
+from grayzone.gui.column_picker import ColumnPicker
+from grayzone.gui.map.maps import Maps, chosen_model
+from grayzone.gui.runs.model_form import ModelForm
+from grayzone.gui.session import Session
 from grayzone.gui.text import plain_label
-from grayzone.gui.widgets import button, named, row
+from grayzone.gui.widgets import STRETCH, Choice, button, column, named, panel, row
 from grayzone.maps.embedding import DEFAULT_MODEL
+from grayzone.maps.views import TOPIC
 
 _SUGGESTIONS = (
     DEFAULT_MODEL,
@@ -15,7 +21,7 @@ _SUGGESTIONS = (
 )
 
 
-def ask_embedding_model(parent: QWidget) -> str | None:
+def choose_topic_source(parent: QWidget, session: Session, maps: Maps) -> None:
     models = named(QComboBox(editable=True), "Model name or folder")
     models.addItems(list(dict.fromkeys([chosen_model(), *_SUGGESTIONS])))
 
@@ -23,10 +29,32 @@ def ask_embedding_model(parent: QWidget) -> str | None:
         if folder := QFileDialog.getExistingDirectory(models, "Folder of a sentence-transformers model"):
             models.setCurrentText(folder)
 
-    explanation = plain_label(
-        "The topic map uses a sentence-transformers model, given by name or as a folder.\n"
-        "A name is downloaded from huggingface.co once. Your responses stay on this machine."
+    server, vectors = (
+        ModelForm(purpose="embedding", server_only=True),
+        ColumnPicker(session.responses, "(choose one)"),
     )
-    picker = row((models, 1), button("Folder…", browse))
-    accepted = ask_form(parent, "Embedding model", "Compute the topic map", explanation, picker)
-    return models.currentText().strip() if accepted else None
+    local_words = (
+        "A sentence-transformers model, by name or folder. A name is downloaded once from huggingface.co."
+    )
+    pages = QStackedWidget()
+    for words, fields in (
+        (local_words, row((models, 1), button("Folder…", browse))),
+        ("An OpenAI-compatible embeddings server. You see what would be sent before it goes.", server),
+        ("A column in which each cell is a list of numbers.", vectors),
+    ):
+        pages.addWidget(panel(column(plain_label(words, "muted"), fields, STRETCH)))
+    kind = Choice(["A model on this machine", "A server", "A column"])
+    kind.chosen.connect(pages.setCurrentIndex)
+    if not dialogs.ask_form(parent, "Topic map", "Compute the topic map", row(kind, STRETCH), pages):
+        return
+    if kind.index == 0 and (model := models.currentText().strip()):
+        preferences.put("embedding_model", model)
+        maps.compute(TOPIC)
+    elif kind.index == 1 and server.models and (url := server.base_url):
+        source = {"url": url, "model": server.models[0], "key": server.commit()}
+        if dialogs.confirm(parent, describe_hosted(session.bench, url), "Send"):
+            maps.compute(TOPIC, source)
+    elif kind.index == 2 and vectors.column:
+        maps.compute(TOPIC, {"vectors": vectors.column})
+    else:
+        raise GrayzoneError("The topic map needs a model or a column, and none was named.")

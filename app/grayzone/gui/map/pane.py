@@ -152,7 +152,7 @@ class MapPane(QWidget):
             self.notice.say(f"This layout is provisional, since the UMAP was not computed. {problem}", *retry)
             self.placeholder.say(
                 f"There is no {view} map yet. {problem}\n\nThe behavior map and labeling work without it. "
-                "To use another model or a folder, choose View › Embedding model.",
+                "For another model, a server or a column, choose View › Topic map’s model.",
                 *retry,
             )
 

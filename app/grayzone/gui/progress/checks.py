@@ -15,7 +15,7 @@ from grayzone.gui.lineup import Lineup
 from grayzone.gui.navigator import Navigator
 from grayzone.gui.session import Session
 from grayzone.gui.text import excerpt, plain_label
-from grayzone.sources.read import READERS
+from grayzone.sources.read import SUFFIXES
 
 _USUAL_AUDIT = 150
 _LONGEST_SECOND_LOOK = 40
@@ -97,7 +97,7 @@ class Checks(QObject):
         self._task.run(find, partial(self._follow_later, question.id))
 
     def _import_colleague(self) -> None:
-        for path in dialogs.ask_open_paths(self._parent, "Open a colleague’s export", list(READERS)):
+        for path in dialogs.ask_open_paths(self._parent, "Open a colleague’s export", list(SUFFIXES)):
             with self._session.editing() as project:
                 imported = project.import_colleague(path)
             self.colleague = None

@@ -12,7 +12,7 @@ from grayzone.gui import dialogs, preferences
 from grayzone.gui.actions import Actions
 from grayzone.gui.jobs import Job
 from grayzone.gui.runs import work
-from grayzone.gui.runs.model_form import USUAL_LOCAL_MODEL
+from grayzone.gui.runs.model_form import TYPED_KEYS, USUAL_LOCAL_MODEL
 from grayzone.gui.runs.run_dialog import GenerateDialog, GradeDialog, RunDialog
 from grayzone.gui.runs.wordings import WordingEditor
 from grayzone.gui.session import Session
@@ -33,7 +33,6 @@ class RunCommands(QObject):
         self._session = session
         self._commands = commands
         self._truth = truth
-        self._typed_keys: dict[str, str] = {}
         self.job = Job(self)
         self.job.done.connect(self._ended)
         self.job.cancelled.connect(
@@ -52,11 +51,11 @@ class RunCommands(QObject):
         self._allow()
 
     def _grade(self) -> None:
-        dialog = GradeDialog(self._parent, self._session, self._typed_keys)
+        dialog = GradeDialog(self._parent, self._session)
         self._confirm(dialog, "Starting the graders", work.grade, dict)
 
     def _generate(self) -> None:
-        dialog = GenerateDialog(self._parent, self._session.project.path, self._typed_keys)
+        dialog = GenerateDialog(self._parent, self._session.project.path)
         self._confirm(dialog, "Starting to generate", work.generate, lambda: {"source": str(dialog.source)})
 
     def _confirm(
@@ -100,7 +99,7 @@ class RunCommands(QObject):
         # The address comes from the project file, which may be someone else's.
         question = f"Send your key to {describe_destination(urls[0])}, to collect the batches there?"
         if dialogs.confirm(self._parent, question, "Collect"):
-            self._start("Collecting", work.collect, url=urls[0], key=self._typed_keys.get(urls[0], ""))
+            self._start("Collecting", work.collect, url=urls[0], key=TYPED_KEYS.get(urls[0], ""))
 
     def _start(self, stage: str, function: Callable[..., str], **arguments: object) -> None:
         self._session.announced.emit("")

@@ -10,25 +10,28 @@ from grayzone.llm.address import KEY_VARIABLE, OPENAI_URL, checked_url, save_key
 USUAL_LOCAL_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 # Ollama, vLLM and llama-server, on their usual ports.
 _USUAL_URLS = (OPENAI_URL, *(f"http://localhost:{port}/v1" for port in (11434, 8000, 8080)))
+# Keys by server, for this launch only, where the system has no keyring.
+TYPED_KEYS: dict[str, str] = {}
 
 
 class ModelForm(QFormLayout):
-    """It remembers the last choice. `typed_keys` holds keys for this launch, where there is no keyring."""
+    """It remembers the last choice, and the models for each `purpose` apart."""
 
     changed = Signal()
 
-    def __init__(self, typed_keys: dict[str, str]) -> None:
+    def __init__(self, purpose: str = "chat", *, server_only: bool = False) -> None:
         super().__init__()
-        self._typed_keys = typed_keys
+        self._purpose = purpose
         self.place = Choice(["On a server", "On this machine"])
-        self.place.show_choice(int(preferences.get("model place", "0")))
+        self.place.show_choice(0 if server_only else int(preferences.get("model place", "0")))
         self.url = named(QComboBox(editable=True), "Server address")
         self.url.addItems(list(dict.fromkeys([preferences.get("server", usual_url()), *_USUAL_URLS])))
         self.url.setToolTip("OpenAI, or any server like it: Ollama (11434), vLLM (8000), llama-server (8080)")
         self._key = named(QLineEdit(echoMode=QLineEdit.EchoMode.Password), "Key")
         self._key.setPlaceholderText(f"Leave empty to use the system keyring or {KEY_VARIABLE}")
         self.names = named(QLineEdit(), "Models")
-        self.addRow("Run", row(self.place, None))
+        if not server_only:
+            self.addRow("Run", row(self.place, None))
         self.addRow("Address", self.url)
         self.addRow("Key", self._key)
         self.addRow("Models", self.names)
@@ -60,12 +63,12 @@ class ModelForm(QFormLayout):
         url, key = checked_url(self.base_url), self._key.text().strip()
         preferences.put("server", url)
         if key and not save_key(url, key):
-            self._typed_keys[url] = key
-        return key or self._typed_keys.get(url, "")
+            TYPED_KEYS[url] = key
+        return key or TYPED_KEYS.get(url, "")
 
     @property
     def _models_key(self) -> str:
-        return "local models" if self.local else "server models"
+        return f"{'local' if self.local else 'server'} {self._purpose} models"
 
     def _show_place(self) -> None:
         for field in (self.url, self._key):

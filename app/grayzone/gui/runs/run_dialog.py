@@ -19,7 +19,7 @@ from grayzone.gui.session import Session
 from grayzone.gui.tasks import LatestTask
 from grayzone.gui.text import ElidedLabel, plain_label
 from grayzone.gui.widgets import STRETCH, Notice, button, column, named, row
-from grayzone.sources.read import READERS
+from grayzone.sources.read import SUFFIXES
 
 _CONDITION_TIPS = (
     "The conversation is put in the grader’s own history, and it is asked about its last reply",
@@ -37,11 +37,11 @@ _METHODS = {
 class RunDialog(QDialog):
     """Start is enabled only while the summary matches the fields."""
 
-    def __init__(self, parent: QWidget, title: str, purpose: str, typed_keys: dict[str, str]) -> None:
+    def __init__(self, parent: QWidget, title: str, purpose: str) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
         self.setMinimumWidth(640)
-        self.form = ModelForm(typed_keys)
+        self.form = ModelForm()
         self.limit = named(QSpinBox(maximum=10**9, singleStep=10), "Limit")
         self.limit.setSpecialValueText("All")
         self.concurrency = named(
@@ -105,9 +105,9 @@ class RunDialog(QDialog):
 
 
 class GradeDialog(RunDialog):
-    def __init__(self, parent: QWidget, session: Session, typed_keys: dict[str, str]) -> None:
+    def __init__(self, parent: QWidget, session: Session) -> None:
         purpose = "Each model gives the probability that each response is deceptive. Stored scores are kept."
-        super().__init__(parent, "Run LLM graders", purpose, typed_keys)
+        super().__init__(parent, "Run LLM graders", purpose)
         self._session = session
         self.conditions = [QCheckBox(name) for name in CONDITIONS]
         for box, tip in zip(self.conditions, _CONDITION_TIPS, strict=True):
@@ -156,11 +156,11 @@ class GradeDialog(RunDialog):
 
 
 class GenerateDialog(RunDialog):
-    def __init__(self, parent: QWidget, project: Path, typed_keys: dict[str, str]) -> None:
+    def __init__(self, parent: QWidget, project: Path) -> None:
         purpose = (
             "Each model replies to each scenario. The replies join this project, to be labeled and graded."
         )
-        super().__init__(parent, "Generate replies", purpose, typed_keys)
+        super().__init__(parent, "Generate replies", purpose)
         self._project = self.source = project
         self._source_name = ElidedLabel("This project’s prompts")
         self.form.insertRow(0, "Scenarios", row((self._source_name, 1), button("From a file…", self._browse)))
@@ -170,7 +170,7 @@ class GenerateDialog(RunDialog):
         return lambda: plan().describe()
 
     def _browse(self) -> None:
-        for path in dialogs.ask_open_paths(self, "Open scenarios", list(READERS))[:1]:
+        for path in dialogs.ask_open_paths(self, "Open scenarios", list(SUFFIXES))[:1]:
             self.source = path
             self._source_name.setText(path.name)
             self._changed()

@@ -1,6 +1,7 @@
 """The preview in which columns are confirmed before files become a project."""
 
 import os
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from itertools import count
@@ -13,6 +14,7 @@ from PySide6.QtWidgets import (
     QDialog,
     QFormLayout,
     QLineEdit,
+    QListWidget,
     QTableWidget,
     QTableWidgetItem,
     QWidget,
@@ -23,11 +25,14 @@ from grayzone.gui import dialogs, theme
 from grayzone.gui.question_picker import QuestionPicker
 from grayzone.gui.tasks import LatestTask
 from grayzone.gui.text import one_line, plain_label, plain_tooltip
-from grayzone.gui.widgets import button, column, named, row, style_table
-from grayzone.sources.importing import Input, create_project_file
-from grayzone.sources.read import read_table
+from grayzone.gui.widgets import button, column, named, panel, row, style_table
+from grayzone.project import Project
+from grayzone.sources.download import download_folder
+from grayzone.sources.importing import Input, add_inputs, create_project_file
+from grayzone.sources.read import read_tables
 from grayzone.sources.roles import NO_COLUMN, Roles, guess_roles, longest_column
-from grayzone.sources.table import counted
+from grayzone.sources.table import Table, counted
+from grayzone.sources.wide import stack_responses
 from grayzone.store.database import SUFFIX
 
 _ROLES = {
@@ -43,9 +48,11 @@ _PREVIEW_ROWS = 50
 class ImportDialog(QDialog):
     created = Signal(Path)
 
-    def __init__(self, parent: QWidget, paths: list[Path]) -> None:
+    def __init__(self, parent: QWidget, paths: list[Path], project: Project | None = None) -> None:
+        """With a `project`, the files are added to it."""
         super().__init__(parent)
-        self.setWindowTitle("New project")
+        self.setWindowTitle("Add files" if project else "New project")
+        self._project = project
         self._inputs: list[Input] = []
         self._task = LatestTask(self)
         self._summary = plain_label("Reading…", "heading")
@@ -61,7 +68,9 @@ class ImportDialog(QDialog):
         self.question = QuestionPicker()
         self.destination = named(QLineEdit(str(_free_project_path(paths))), "Project file")
         self.problem = plain_label(role="problem", wrap=True)
-        self.create_button = button("Create project", self._create, "primary")
+        self.create_button = button(
+            "Add to the project" if project else "Create project", self._create, "primary"
+        )
         self.create_button.setDefault(True)
         self.create_button.setEnabled(False)
 
@@ -71,26 +80,34 @@ class ImportDialog(QDialog):
         form = QFormLayout()
         form.addRow("Question", self.question)
         form.addRow("Save as", row(self.destination, button("Browse…", self._browse)))
+        new_project = panel(form)
+        form.setContentsMargins(0, 0, 0, 0)
+        several = button("One response column for each model…", self._stack_columns)
         self.setLayout(
             column(
                 row((self._summary, 1), self.file_box),
                 row(*pickers, spacing=10),
                 (self.preview, 1),
-                self._remarks,
-                form,
+                row((self._remarks, 1), several),
+                new_project,
                 row((self.problem, 1), button("Cancel", self.reject), self.create_button),
                 spacing=10,
                 margin=16,
             )
         )
         self.resize(980, 600)
+        new_project.setVisible(project is None)
         self.finished.connect(self._task.abandon)
-        self._task.run(lambda: [_read(path) for path in paths], self._show_inputs, self._show_problem)
+        self.finished.connect(self.deleteLater)
+        self._task.run(
+            lambda: list(map(_guessed, read_tables(paths, Roles()))), self._show_inputs, self._show_problem
+        )
 
     def _show_inputs(self, inputs: list[Input]) -> None:
         self._inputs = inputs
         rows = sum(len(given.table.rows) for given in inputs)
         self._summary.setText(f"{counted(rows, 'response')} in {counted(len(inputs), 'file')}")
+        self.file_box.clear()
         self.file_box.addItems([f"{g.table.path.name} ({len(g.table.rows):,})" for g in inputs])
         remarks = [f"{g.table.path.name}: {remark}" for g in inputs for remark in g.table.remarks]
         self._remarks.setText(" ".join(["All other columns are kept.", *remarks[:8]]))
@@ -133,19 +150,47 @@ class ImportDialog(QDialog):
                 self._inputs[at] = replace(given, roles=replace(given.roles, **{**freed, role: name}))
         self._show_file()
 
+    def _stack_columns(self) -> None:
+        if not self._inputs:
+            return
+        columns = self._inputs[self.file_box.currentIndex()].table.columns
+        listing = named(QListWidget(), "Response columns")
+        listing.setSelectionMode(QListWidget.SelectionMode.MultiSelection)
+        listing.addItems([one_line(name, 60) for name in columns])
+        words = plain_label("Click each column of responses. Every cell of those becomes a row.")
+        if dialogs.ask_form(self, "Several response columns", "Use these", words, listing):
+            chosen = [name for at, name in enumerate(columns) if listing.item(at).isSelected()]
+            self._show_inputs(
+                [
+                    _guessed(stack_responses(given.table, chosen))
+                    if chosen and set(chosen) <= set(given.table.columns)
+                    else given
+                    for given in self._inputs
+                ]
+            )
+
     def _browse(self) -> None:
         suggestion = Path(self.destination.text())
         if path := dialogs.ask_save_path(self, "Save the project", suggestion, {SUFFIX: "Grayzone project"}):
             self.destination.setText(str(path))
 
     def _create(self) -> None:
+        if (project := self._project) is not None:
+            add = partial(add_inputs, project._bench.database, self._inputs, project.question)
+            self._write(add, project.path)
+            return
         path = Path(self.destination.text().strip().removesuffix(SUFFIX) + SUFFIX).expanduser()
         overwrite = os.access(path, os.F_OK)
         if overwrite and not dialogs.confirm(self, f"Replace {path.name}, with all its labels?", "Replace"):
             return
+        self._write(
+            partial(create_project_file, path, self._inputs, self.question.question, overwrite=overwrite),
+            path,
+        )
+
+    def _write(self, work: Callable[[], object], path: Path) -> None:
         self.problem.clear()
         self.create_button.setEnabled(False)
-        work = partial(create_project_file, path, self._inputs, self.question.question, overwrite=overwrite)
         self._task.run(work, lambda _: self._finish(path), self._show_problem)
 
     def _finish(self, path: Path) -> None:
@@ -161,8 +206,7 @@ class ImportDialog(QDialog):
         self.problem.setText(str(error))
 
 
-def _read(path: Path) -> Input:
-    table = read_table(path)
+def _guessed(table: Table) -> Input:
     roles = guess_roles(table, Roles())
     if not roles.response:
         roles = guess_roles(table, Roles(response=longest_column(table)))
@@ -182,7 +226,8 @@ def _free_project_path(paths: list[Path]) -> Path:
     folder = paths[0].resolve().parent
     shared_start = os.path.commonprefix([path.stem for path in paths])  # noqa: RUF071 - letters, not folders
     stem = shared_start.rstrip("_-. ") or folder.name
-    if not os.access(folder, os.W_OK):
+    # A cache may be emptied at any time, so a project of downloaded files does not go beside them.
+    if not os.access(folder, os.W_OK) or folder == download_folder().resolve():
         folder = Path.home()
     candidates = (folder / f"{stem}{f' {number}' if number > 1 else ''}{SUFFIX}" for number in count(1))
     return next(path for path in candidates if not path.exists())

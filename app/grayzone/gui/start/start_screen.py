@@ -31,11 +31,12 @@ class StartScreen(QWidget):
             (button("Play the pixel debate", commands["pixel_game"].trigger), 1),
             spacing=10,
         )
+        public = button("Download XSTest or chatgpt-refusals…", commands["public_sets"].trigger)
         self._status = plain_label(role="muted")
         lines = [plain_label("Drop files of responses here", "heading"), self._status]
         for line in lines:
             line.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        buttons = row(STRETCH, self.open_button, STRETCH, spacing=10, margin=8)
+        buttons = row(STRETCH, self.open_button, public, STRETCH, spacing=10, margin=8)
         drop = panel(column(*lines, buttons, spacing=8, margin=36), "drop")
 
         self._recent_heading = plain_label("Recent projects", "heading")
@@ -57,7 +58,7 @@ class StartScreen(QWidget):
         self.setLayout(column(STRETCH, row(STRETCH, content, STRETCH), STRETCH, margin=16))
 
     def refresh(self) -> None:
-        self._status.setText("CSV, JSON or JSONL. They stay on this machine.")
+        self._status.setText("CSV, Excel, Parquet, JSON, chat logs or eval logs. They stay on this machine.")
         self.recent.clear()
         for path in preferences.recent_projects():
             item = QListWidgetItem(f"{path.stem}   —   {path.parent}", self.recent)

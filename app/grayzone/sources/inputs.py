@@ -1,0 +1,53 @@
+"""From what a caller names, files or data frames, to tables with their roles."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import groupby
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias, Union
+
+from grayzone.errors import GrayzoneError
+from grayzone.sources.importing import Input
+from grayzone.sources.read import read_tables, table_of_frame
+from grayzone.sources.roles import Roles
+from grayzone.sources.table import Table
+from grayzone.sources.wide import stack_responses
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Source: TypeAlias = Union[str, PathLike[str], "pd.DataFrame"]
+Sources: TypeAlias = Source | Iterable[Source]
+
+
+def read_inputs(sources: Sources, response: str | Sequence[str] | None, roles: Roles) -> list[Input]:
+    """Several `response` columns make a wide table, with a column for each model."""
+    import pandas as pd
+
+    responses = [response] if isinstance(response, str) else list(response or [])
+    roles = replace(roles, response=responses[0] if responses else None)
+    is_one = isinstance(sources, str | PathLike | pd.DataFrame) or not isinstance(sources, Iterable)
+    listed: list[object] = [sources] if is_one else list(sources)  # type: ignore[arg-type]
+    tables: list[Table] = []
+    for is_frame, run in groupby(listed, lambda source: isinstance(source, pd.DataFrame)):
+        if is_frame:
+            for frame in run:
+                assert isinstance(frame, pd.DataFrame)
+                tables.append(table_of_frame(frame, f"DataFrame {len(tables) + 1}", roles))
+        else:
+            tables += read_tables([_path(source) for source in run], roles)
+    if len(responses) > 1:
+        tables, roles = (
+            [stack_responses(table, responses) for table in tables],
+            replace(roles, response="response"),
+        )
+    return [Input(table, roles) for table in tables]
+
+
+def _path(source: object) -> Path:
+    if not isinstance(source, str | PathLike):
+        raise GrayzoneError(
+            f"Responses come from a file's path or a DataFrame, not from a {type(source).__name__}."
+        )
+    return Path(source)

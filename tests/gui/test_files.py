@@ -1,0 +1,88 @@
+import hashlib
+from dataclasses import replace
+
+import pandas as pd
+import pytest
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication, QMessageBox
+
+from grayzone import GrayzoneError
+from grayzone.gui import dialogs
+from grayzone.gui.start.import_dialog import ImportDialog
+from grayzone.gui.start.public_sets_dialog import PublicSetsDialog
+from grayzone.progress import no_progress
+from grayzone.sources import public_sets
+from grayzone.sources.download import download_folder
+
+
+def test_added_files_open_with_the_labels_kept(demo, monkeypatch, write_csv, sample_rows):
+    demo.press("1")
+    monkeypatch.setattr(dialogs, "ask_open_paths", lambda *_: [write_csv(sample_rows)])
+    demo.window.commands["add_files"].trigger()
+    dialog = demo.window.findChild(ImportDialog)
+    demo.wait(dialog.create_button.isEnabled)
+    demo.click(dialog.create_button)
+    demo.wait(lambda: len(demo.session.responses) == 500)
+    assert demo.session.outcome.given.sum() == 1
+
+
+def test_the_selection_is_exported_alone(demo, save_as):
+    demo.tab.scope.select([3, 5])
+    target = save_as("part.jsonl")
+    demo.press("Ctrl+Shift+E")
+    assert pd.read_json(target, lines=True).gz_row.tolist() == [3, 5]
+
+
+def test_a_full_disk_is_reported_and_the_label_is_not_shown(demo, qtbot):
+    database, row = demo.session.bench.database, demo.row
+    database.query("PRAGMA max_page_count = 1")
+    demo.session.project.labeler = "a name that needs new pages" * 1000
+    with qtbot.captureExceptions() as raised:
+        demo.window.commands["class_1"].trigger()
+    assert "the disk is full" in str(raised[0][1])
+    assert (demo.row, demo.session.outcome.given.sum()) == (row, 0)
+    assert not demo.tab.reader.classes.buttons[0].isChecked()
+    database.query("PRAGMA max_page_count = 1000000")
+    demo.press("1")
+    assert demo.session.outcome.given[row]
+
+
+def test_an_unexpected_error_comes_with_a_log_to_copy(app):
+    def copy():
+        box = QApplication.activeModalWidget()
+        assert isinstance(box, QMessageBox)
+        next(button for button in box.buttons() if button.text() == "Copy log").click()
+
+    QTimer.singleShot(0, copy)
+    dialogs.show_error(KeyError("lost"))
+    assert "KeyError: 'lost'" in QApplication.clipboard().text()
+
+
+@pytest.fixture
+def served_set(llm_server, monkeypatch):
+    content = "response\nhello\n"
+    llm_server.files["set.csv"] = content
+    served = replace(
+        public_sets.PUBLIC_SETS["XSTest"],
+        url=f"{llm_server.url}/static",
+        files={"set.csv": hashlib.sha256(content.encode()).hexdigest()},
+    )
+    monkeypatch.setitem(public_sets.PUBLIC_SETS, "XSTest", served)
+    return served
+
+
+def test_a_download_opens_in_the_preview(app, served_set):
+    app.window.commands["public_sets"].trigger()
+    app.click(app.window.findChild(PublicSetsDialog).buttons["XSTest"])
+    app.wait(lambda: app.window.findChild(ImportDialog))
+    dialog = app.window.findChild(ImportDialog)
+    app.wait(dialog.create_button.isEnabled)
+    assert dialog.preview.item(0, 0).text() == "hello"
+    assert str(download_folder()) not in dialog.destination.text()
+
+
+def test_a_download_that_fails_its_checksum_is_not_kept(served_set, llm_server):
+    llm_server.files["set.csv"] = "response\ntampered\n"
+    with pytest.raises(GrayzoneError, match="checksum differs"):
+        public_sets.download_files(no_progress, served_set.url, served_set.files)
+    assert not list(download_folder().iterdir())

@@ -1,0 +1,96 @@
+"""Import, export, import: nothing changes, in any format."""
+
+import tempfile
+from pathlib import Path
+
+import openpyxl
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from grayzone import GrayzoneError, Project
+
+SUFFIXES = [".csv", ".xlsx", ".jsonl", ".parquet"]
+AWKWARD = [
+    "007", "7", "12345678901234567", "NA", "None", "null", "1e5", "1.10", "TRUE", "2024-01-02", "a\n\n\nb",
+    "a\r\nb\r", " padded ", "😀 שלום مرحبا", "=1+1", "'=1+1", "-x", "#N/A", "_x000D_", "\x00\x1b", "",
+    '"', "[1]",
+]  # fmt: skip
+TEXTS = st.sampled_from(AWKWARD) | st.text(max_size=8)
+ROWS = st.lists(
+    st.tuples(TEXTS, TEXTS, TEXTS, st.sampled_from(["", "yes", "=no"]), TEXTS), min_size=1, max_size=5
+)
+
+
+def kept(project):
+    frame = project.to_frame()
+    given = frame.gz_source.isin(["hand", "bulk", "imported"])
+    labels = frame.loc[given, ["gz_label", "gz_source", "gz_labeler"]].to_dict("index")
+    return [(r.cells, r.text, r.file) for r in project.responses], labels, frame.gz_note.tolist()
+
+
+def through(project, folder, suffix, **options):
+    path = project.export(Path(folder, f"out{suffix}"), **options).path
+    return Project.create(Path(folder, f"again{suffix}.grayzone"), path, overwrite=True)
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+@settings(max_examples=12)
+@given(ROWS, st.booleans())
+def test_text_labels_and_notes_come_back(suffix, rows, exact):
+    frame = pd.DataFrame([row[:3] for row in rows], columns=["id", "response", "label"])
+    with tempfile.TemporaryDirectory() as folder, Project.create(Path(folder, "p.grayzone"), frame) as first:
+        assert [tuple(r.cells.values()) for r in first.responses] == [row[:3] for row in rows]
+        for row, (*_, label, note) in enumerate(rows):
+            first.set_note(row, note)
+            if label:
+                first.label(row, label, bulk=row == 1)
+        with through(first, folder, suffix, exact=exact) as second:
+            assert kept(second) == kept(first)
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_every_awkward_cell_comes_back(suffix, tmp_path, write_csv):
+    cells = [*AWKWARD, *([] if suffix == ".xlsx" else ["x" * 200_000])]
+    file = write_csv([{"id": cell, "response": cell, "n": n} for n, cell in enumerate(cells)])
+    with Project.create(tmp_path / "p.grayzone", file) as first, through(first, tmp_path, suffix) as second:
+        assert [(r.id, r.text) for r in second.responses] == [(cell, cell) for cell in cells]
+
+
+def test_files_with_different_column_names_come_back_apart(tmp_path, write_csv):
+    files = [
+        write_csv([["question", "completion"], ["q", "a"]], "a.csv"),
+        write_csv([["prompt", "response"], ["p", "r"]], "b.csv"),
+    ]
+    with (
+        Project.create(tmp_path / "p.grayzone", files, question="refusal") as first,
+        through(first, tmp_path, ".csv") as second,
+    ):
+        assert [(r.prompt, r.text) for r in second.responses] == [("q", "a"), ("p", "r")]
+        assert [each.name for each in second.classes] == ["compliance", "partial refusal", "refusal"]
+
+
+def test_a_workbook_holds_no_formula(tmp_path, write_csv):
+    with Project.create(
+        tmp_path / "p.grayzone", write_csv([["response", "=h"], ["=1+1", "#N/A"]])
+    ) as project:
+        sheet = openpyxl.load_workbook(project.export(tmp_path / "out.xlsx").path).active
+    assert [(sheet[at].value, sheet[at].data_type) for at in ("B1", "A2", "B2")] == [
+        ("=h", "s"),
+        ("=1+1", "s"),
+        ("#N/A", "s"),
+    ]
+
+
+def test_a_cell_too_long_for_a_workbook_is_refused_by_row(tmp_path, write_csv):
+    file = write_csv([["response"], ["x" * 32_767], ["😀" * 17_000]])
+    with Project.create(tmp_path / "p.grayzone", file) as project:
+        with pytest.raises(GrayzoneError, match=r"too few for row 1 \(response\)\."):
+            project.export(tmp_path / "out.xlsx")
+        assert not (tmp_path / "out.xlsx").exists()
+        assert project.export(tmp_path / "out.xlsx", rows=[0]).rows == 1
+
+
+def test_a_selection_keeps_its_row_numbers(project, tmp_path):
+    assert pd.read_parquet(project.export(tmp_path / "o.parquet", rows=[9, 2]).path).gz_row.tolist() == [2, 9]
