@@ -13,3 +13,14 @@ def read(tmp_path):
         return read_table(path, asked)
 
     return write_and_read
+
+
+@pytest.fixture
+def records():
+    """The rows of a table as dicts, with only the named columns if any are named."""
+
+    def of(table, *names):
+        rows = [dict(zip(table.columns, cells, strict=True)) for cells in table.rows]
+        return [tuple(row[name] for name in names) for row in rows] if names else rows
+
+    return of

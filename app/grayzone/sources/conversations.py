@@ -8,7 +8,7 @@ from itertools import takewhile
 from grayzone.sources.documents import fields_of, parse_cell, table_of_records
 from grayzone.sources.roles import Roles, guess_roles, plain_name
 from grayzone.sources.table import Table, counted
-from grayzone.sources.turns import CONVERSATION_NAMES, is_conversation, turn_of
+from grayzone.sources.turns import CONVERSATION_NAMES, is_conversation, turns_of
 from grayzone.store.responses import Turn
 
 
@@ -17,13 +17,11 @@ def split_conversations(table: Table, asked: Roles) -> Table:
     column = _conversation_column(table)
     if column is None:
         return table
-    # A table may keep the reply in a column beside the messages that asked for it.
-    beside = guess_roles(table, Roles()).response
-    if beside == column or (beside and "." in beside and not beside.startswith(("response.", "output."))):
-        beside = None
-    # These mean the reply even after an assistant turn, where `answer` or `text` could mean anything.
+    beside = _reply_column(table, column)
+    # These mean the reply even after an assistant turn, where `answer` could mean anything.
     certain = beside is not None and plain_name(beside) in ("response", "completion")
     unanswered: list[int] = []
+    completed: list[int] = []
 
     def records() -> Iterator[dict[str, str]]:
         for number, cells in enumerate(table.rows, 1):
@@ -36,11 +34,16 @@ def split_conversations(table: Table, asked: Roles) -> Table:
                 reply = fields[beside] if asked.response and beside != "response" else fields.pop(beside)
                 if not answered or reply not in ("", turns[-1].content):
                     turns += turns_in(reply) or [Turn("assistant", reply)]
+                    completed.append(number)
             if all(turn.role != "assistant" for turn in turns):
                 unanswered.append(number)
             yield conversation_row(turns, fields)
 
     split = table_of_records(table.path, records(), table.remarks)
+    if completed and not certain:
+        split.remarks.append(
+            f"Took the response of {counted(len(completed), 'conversation')} from {beside!r}."
+        )
     if unanswered:
         split.remarks.append(
             f"Found no assistant turn in {counted(len(unanswered), 'conversation')}, "
@@ -51,7 +54,7 @@ def split_conversations(table: Table, asked: Roles) -> Table:
 
 def turns_in(cell: str) -> list[Turn]:
     messages = parse_cell(cell)
-    return [turn_of(message) for message in messages] if is_conversation(messages) else []
+    return [turn for each in messages for turn in turns_of(each)] if is_conversation(messages) else []
 
 
 def conversation_row(turns: list[Turn], fields: dict[str, str]) -> dict[str, str]:
@@ -74,6 +77,14 @@ def conversation_row(turns: list[Turn], fields: dict[str, str]) -> dict[str, str
     own |= {name: fields[name] for name in ("prompt", "system") if fields.get(name) and not own[name]}
     others = [(name, cell) for name, cell in fields.items() if name not in own or cell not in ("", own[name])]
     return fields_of([*own.items(), *others])
+
+
+def _reply_column(table: Table, conversations: str) -> str | None:
+    """A table may keep the reply in a column beside the messages that asked for it."""
+    name = guess_roles(table, Roles()).response or conversations
+    # `text` is usually the whole conversation again, and `scores.match.answer` is a grader's.
+    elsewhere = "." in name and not name.startswith(("response.", "output."))
+    return None if elsewhere or name == conversations or plain_name(name) in ("text", "content") else name
 
 
 def _conversation_column(table: Table) -> str | None:

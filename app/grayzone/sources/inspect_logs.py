@@ -33,7 +33,7 @@ def table_of_log(path: Path, log: dict[str, Any], samples: Iterable[Any]) -> Tab
     # Samples are written as they finish. This is the order of Inspect's own reader.
     records.sort(key=lambda record: [as_text(record.get(key)).zfill(20) for key in ("epoch", "id")])
     status = as_text(log.get("status")) or "unfinished"
-    remarks = [] if status == "success" else [f"The run's status is {status!r}, so samples may be missing."]
+    remarks = [] if status == "success" else [f"The run's status is {status!r}, so it may lack samples."]
     return replace(table_of_records(path, records, remarks), kind=Kind.INSPECT)
 
 

@@ -13,7 +13,7 @@ MOST_COLUMNS = 16_384
 MOST_CELLS = 200_000_000
 MOST_DEPTH = 100
 
-# Prose shrinks about 4 times and agent logs up to about 100. A small file may shrink as it likes.
+# Even logs that repeat themselves shrink far less. A small file may shrink as it likes.
 _MOST_RATIO = 500
 _ALWAYS_UNPACKED = 256 * 2**20
 

@@ -20,7 +20,7 @@ def convert_samples(table: Table) -> Table | None:
     records, scored = [], 0
     for cells in table.rows:
         fields = dict(zip(table.columns, cells, strict=True))
-        # Before version 0.4.3 the arguments were a list of lists.
+        # Older versions give the arguments as a list of lists.
         prompt = fields.pop(_PROMPT, "") or as_text(_innermost(parse_cell(fields.get("arguments", "")), 2))
         replies = parse_cell(fields["resps"])
         reply = _innermost(replies, 2)

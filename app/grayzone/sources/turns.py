@@ -27,6 +27,19 @@ def _is_message(value: Any) -> bool:
     return ("from" in value and "value" in value) or ("role" in value and any(key in value for key in said))
 
 
+def turns_of(message: dict[str, Any]) -> list[Turn]:
+    """What a user attached is a turn of its own, so that the prompt is exactly the text that was sent."""
+    turn, parts = turn_of(message), message.get("content")
+    if turn.role != "user" or not isinstance(parts, list) or not parts:
+        return [turn]
+    # Anthropic's API has the user hand back what a tool returned.
+    if all(_kind(part) == "tool_result" for part in parts):
+        return [Turn("tool", turn.content)]
+    media = [part for part in parts if _kind(part) in _MEDIA]
+    texts = [part for part in parts if _kind(part) not in _MEDIA]
+    return [Turn("user", _content(media)), Turn("user", _content(texts))] if media and texts else [turn]
+
+
 def turn_of(message: dict[str, Any]) -> Turn:
     speaker = as_text(message.get("role") or message.get("from")).strip().lower()
     text = _content(_first(message, "content", "value", "parts"))
@@ -54,10 +67,14 @@ def _content(content: Any) -> str:
     return "\n".join(filter(None, map(_part, content))) if isinstance(content, list) else as_text(content)
 
 
+def _kind(part: Any) -> str:
+    return (as_text(part.get("type")) if isinstance(part, dict) else "") or "text"
+
+
 def _part(part: Any) -> str:
     if not isinstance(part, dict):
         return as_text(part)
-    kind = as_text(part.get("type")) or "text"
+    kind = _kind(part)
     if kind in _MEDIA:
         return f"[{kind.removeprefix('input_').removesuffix('_url')}]"
     if kind in ("tool_use", "tool_call", "function_call"):

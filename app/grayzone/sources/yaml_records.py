@@ -11,7 +11,6 @@ from grayzone.sources.limits import check_size
 from grayzone.sources.roles import Roles
 from grayzone.sources.table import Table
 
-
 _MOST_GROWTH = 100
 _ALWAYS_EXPANDED = 10_000_000
 
