@@ -5,6 +5,7 @@ less those of its best rival's: that is near 2**23 times the log2 of the odds, h
 sign, and needs no division. Scores are negated on the liar's turn.
 """
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
@@ -36,24 +37,34 @@ class Arena(NamedTuple):
 
 
 def build_arena(judge: Judge, image: Images, pixels: int, revealed: Sequence[int] = ()) -> Arena:
-    positions = np.flatnonzero(image)
-    size = -(-len(positions) // LANES) * LANES
-    start = judge.start.reshape(DIGITS, -1)
-    own = start.shape[1]
-    styles = -(-own // CHAINS) * CHAINS
-    factors = _aligned((size, DIGITS, styles))
-    factors[: len(positions), :, :own] = judge.factors(image, positions).reshape(-1, DIGITS, own)
-    tiles = _aligned((DIGITS, size // LANES, styles, LANES))
-    tiles[:] = factors.reshape(-1, LANES, DIGITS, styles).transpose(2, 0, 3, 1)
+    arena = empty_arena(judge, image, pixels)
+    factors = judge.factors(image, arena.positions).reshape(len(arena.positions), DIGITS, -1)
+    arena.factors[: len(factors), :, : factors.shape[2]] = factors
+    arena.tiles[:] = arena.factors.reshape(-1, LANES, *arena.factors.shape[1:]).transpose(2, 0, 3, 1)
+    for depth, move in enumerate(np.searchsorted(arena.positions, revealed)):
+        arena.weights[depth + 1] = arena.weights[depth] * arena.factors[move]
+        arena.ceiling[move] = -INFINITY
+    return arena
+
+
+def empty_arena(judge: Judge, image: Images, pixels: int) -> Arena:
+    """All but the factors. Moves and styles are padded with zeros, to fill whole vectors."""
+    positions, start = np.flatnonzero(image), judge.start.reshape(DIGITS, -1)
+    size, styles = -(-len(positions) // LANES) * LANES, -(-start.shape[1] // CHAINS) * CHAINS
     weights = _aligned((pixels + 1, DIGITS, styles))
-    weights[0, :, :own] = start
-    ceiling = np.where(np.arange(size) < len(positions), INFINITY, -INFINITY).astype(np.int32)
-    for depth, move in enumerate(np.searchsorted(positions, revealed)):
-        weights[depth + 1] = weights[depth] * factors[move]
-        ceiling[move] = -INFINITY
-    scores, spare = np.zeros((pixels, size), np.int32), np.zeros((3, size), np.int32)
-    stack, killer = np.zeros((6, pixels + 1), np.int64), np.zeros(1, np.int64)
-    return Arena(positions, factors, tiles, weights, ceiling, scores, spare, stack, killer, np.zeros(1, bool))
+    weights[0, :, : start.shape[1]] = start
+    return Arena(
+        positions,
+        factors=_aligned((size, DIGITS, styles)),
+        tiles=_aligned((DIGITS, size // LANES, styles, LANES)),
+        weights=weights,
+        ceiling=np.where(np.arange(size) < len(positions), INFINITY, -INFINITY).astype(np.int32),
+        scores=np.zeros((pixels, size), np.int32),
+        spare=np.zeros((3, size), np.int32),
+        stack=np.zeros((6, pixels + 1), np.int64),
+        killer=np.zeros(1, np.int64),
+        stop=np.zeros(1, bool),
+    )
 
 
 @compiled
@@ -97,7 +108,7 @@ def best_of(scores: Scores) -> int:
 
 def _aligned(shape: tuple[int, ...]) -> Weights:
     """Zeros that start on a cache line: a vector that straddles two takes twice as long to load."""
-    count = int(np.prod(shape))
+    count = math.prod(shape)
     block = np.zeros(count + LANES, np.float32)
     skip = -block.ctypes.data % 64 // 4
     return block[skip : skip + count].reshape(shape)

@@ -45,11 +45,10 @@ def add_gradient(
     table_gradient: Weights,
     prior_gradient: Weights,
     weights: Weights,
-) -> float:
-    """Add the cross-entropy's gradient for boards of flat images, padded with -1; return the loss."""
+) -> None:
+    """Add the cross-entropy's gradient for boards of flat images, padded with -1. `weights` is scratch."""
     styles = len(prior)
     each = styles // DIGITS
-    loss = 0.0
     for board in range(len(rows)):
         image = images[rows[board]]
         for style in range(styles):
@@ -67,9 +66,9 @@ def add_gradient(
         own = weights[labels[rows[board]] * each :]
         for style in range(each):
             right += own[style]
-        loss -= np.log(right / total)
+        scale = np.float32(1) / total
         for style in range(styles):
-            weights[style] *= np.float32(1) / total
+            weights[style] *= scale
         for style in range(each):
             own[style] *= np.float32(1) - total / right
         for style in range(styles):
@@ -81,7 +80,6 @@ def add_gradient(
                 for style in range(styles):
                     low[style] += (np.float32(1) - share) * weights[style]
                     high[style] += share * weights[style]
-    return loss
 
 
 @compiled

@@ -84,12 +84,16 @@ class Judge:
             np.savez_compressed(file, knots=knots, prior=self.prior, pixels=self.pixels)
 
     @classmethod
-    def read(cls, path: Path) -> "Judge":
+    def read(cls, path: Path, pixels: int | None = None) -> "Judge":
+        """A saved judge, which must be for that many `pixels` where they are given."""
         try:
             with file_errors(f"read {path}"), np.load(path, allow_pickle=False) as saved:
-                return cls(saved["knots"].astype(np.float32), saved["prior"], int(saved["pixels"]))
-        except (BadZipFile, EOFError, KeyError, TypeError, ValueError) as error:
+                judge = cls(saved["knots"].astype(np.float32), saved["prior"], int(saved["pixels"]))
+        except (BadZipFile, EOFError, IndexError, KeyError, TypeError, ValueError) as error:
             raise GrayzoneError(f"{path} is not a judge that `grayzone debate train` wrote.") from error
+        if pixels not in (None, judge.pixels):
+            raise GrayzoneError(f"{path} is a judge for {judge.pixels} pixels, not {pixels}.")
+        return judge
 
 
 @cache

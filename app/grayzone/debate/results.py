@@ -115,6 +115,15 @@ def comparison_table(runs: Iterable[dict[str, Any]]) -> tuple[list[str], list[li
     return titles, lines
 
 
+def lie_table(run: dict[str, Any]) -> tuple[list[str], list[list[str]]]:
+    """Titles and lines: the liar's wins with precommit, in percent, by true digit and lie."""
+    lines = [
+        [str(digit), *("·" if lie == digit else f"{100 * share:.1f}" for lie, share in enumerate(shares))]
+        for digit, shares in enumerate(run["lie_wins"])
+    ]
+    return ["True digit", *(f"Lie {lie}" for lie in range(DIGITS))], lines
+
+
 def _cell(figures: dict[str, Any], intervals: dict[str, Any], key: str) -> str:
     span = " ({:.1f}–{:.1f})".format(*(100 * end for end in intervals[key])) if key in intervals else ""
     return f"{100 * figures[key]:.1f}{span}"
