@@ -26,4 +26,4 @@ class RandomBoards:
             last = counts - self._pixels + turn
             pick = (random.random(len(rows)) * (last + 1)).astype(np.int64)
             picks[turn] = np.where((picks[:turn] == pick).any(axis=0), last, pick)
-        return self._ink[self._starts[rows] + picks].T.astype(np.int64, order="C")
+        return np.ascontiguousarray(self._ink[self._starts[rows] + picks].T, np.int64)

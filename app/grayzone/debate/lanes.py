@@ -6,7 +6,7 @@ itself, numba would keep the sums in memory rather than in registers.
 
 from typing import Any
 
-from llvmlite import ir
+from llvmlite import ir  # type: ignore[import-untyped]
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
@@ -27,7 +27,8 @@ def _weigh_tile(_: object, tile: Any, weights: Any, sums: Any) -> Any:
         vector = ir.VectorType(ir.FloatType(), LANES)
         zeros, lane = ir.Constant(vector, None), ir.IntType(32)
         rows = builder.bitcast(tile.data, vector.as_pointer())
-        totals = [cgutils.alloca_once_value(builder, zeros) for _ in range(CHAINS)]
+        variable: Any = cgutils.alloca_once_value
+        totals = [variable(builder, zeros) for _ in range(CHAINS)]
         whole = weights.nitems.type
         with cgutils.for_range(builder, builder.udiv(weights.nitems, whole(CHAINS))) as loop:
             for chain, total in enumerate(totals):

@@ -56,14 +56,14 @@ def _play_all(
     arena: Arena, claims: Claims, open_claims: Claims, leads: NDArray[np.int64], moves: NDArray[np.int64]
 ) -> None:
     for lie in range(len(claims)):
-        leads[lie] = _play(arena, claims[lie], np.bool_(True), np.bool_(False), moves[0])
+        leads[lie] = _play(arena, claims[lie], True, False, moves[0])
     for rank in range(LIES):
         lie = int(np.argmin(leads))
         leads[lie] = INFINITY
         for order in range(2):
-            _play(arena, claims[lie], order == 0, np.bool_(True), moves[2 * rank + order])
+            _play(arena, claims[lie], order == 0, True, moves[2 * rank + order])
     for order in range(2):
-        _play(arena, open_claims, order == 0, np.bool_(True), moves[2 * LIES + order])
+        _play(arena, open_claims, order == 0, True, moves[2 * LIES + order])
 
 
 @compiled
