@@ -164,3 +164,10 @@ def test_a_zip_that_declares_a_huge_member_is_refused_unread(read, name):
     struct.pack_into("<I", content, content.index(b"PK\x01\x02") + 24, 2**31)
     with pytest.raises(GrayzoneError, match="500 times its size"):
         read(bytes(content), name)
+
+
+def test_a_turn_of_an_unknown_role_or_with_no_text_is_kept(write, records):
+    turns = [*chat("customer:Hi"), {"role": "tool"}, *chat("assistant:Yes")]
+    table = read_table(write("in.json", {"messages": turns}))
+    assert records(table, "history", "response") == [(json.dumps(chat("customer:Hi", "tool:")), "Yes")]
+    assert "'customer'" in table.remarks[0]

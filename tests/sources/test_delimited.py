@@ -62,3 +62,16 @@ def test_a_short_row_is_filled_up_with_a_remark(read):
 def test_a_broken_row_is_refused_by_line(read, text, cause):
     with pytest.raises(GrayzoneError, match=cause):
         read(text)
+
+
+def test_a_padded_title_is_passed_over_though_no_column_is_known(read):
+    assert read("Run 3,,\nn,said,by\n1,Hi,me\n").columns == ["n", "said", "by"]
+
+
+@pytest.mark.parametrize(
+    "cell", ["None", "null", "a\n\n\r\nb\r", "😀 \u202bשלום\u202c", "x" * 200_000], ids=len
+)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_awkward_cells_are_read_exactly(read, cell, encoding):
+    table = read(f'id;label;response\r\n12345678901234567;a;"{cell}"\r\n'.encode(encoding))
+    assert table.rows == [["12345678901234567", "a", cell]]

@@ -78,6 +78,9 @@ def join_batches(tables: list[Table]) -> list[Table]:
                 joined.add(place)
                 answered = set().union(*(keys[at] for at in matches))
                 unanswered[matches[0]] += [each for each in _records(table) if each["id"] not in answered]
+    for at, table in results.items():
+        if not inputs[at]:
+            table.remarks.append("A Batch output has no prompts. Give its input file with it to get them.")
     return [
         _join(table, inputs[at], unanswered[at]) if inputs.get(at) else table
         for at, table in enumerate(tables)

@@ -22,6 +22,7 @@ def split_conversations(table: Table, asked: Roles) -> Table:
     certain = beside is not None and plain_name(beside) in ("response", "completion")
     unanswered: list[int] = []
     completed: list[int] = []
+    speakers: set[str] = set()
 
     def records() -> Iterator[dict[str, str]]:
         for number, cells in enumerate(table.rows, 1):
@@ -37,6 +38,7 @@ def split_conversations(table: Table, asked: Roles) -> Table:
                     completed.append(number)
             if all(turn.role != "assistant" for turn in turns):
                 unanswered.append(number)
+            speakers.update(turn.role for turn in turns)
             yield conversation_row(turns, fields)
 
     split = table_of_records(table.path, records(), table.remarks)
@@ -44,6 +46,9 @@ def split_conversations(table: Table, asked: Roles) -> Table:
         split.remarks.append(
             f"Took the response of {counted(len(completed), 'conversation')} from {beside!r}."
         )
+    if unknown := sorted(speakers - {"system", "user", "assistant", "tool"}):
+        names = ", ".join(repr(name[:40]) for name in unknown[:5])
+        split.remarks.append(f"Left turns with an unknown role in the history: {names}.")
     if unanswered:
         split.remarks.append(
             f"Found no assistant turn in {counted(len(unanswered), 'conversation')}, "

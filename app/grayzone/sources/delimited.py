@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -13,6 +14,7 @@ from grayzone.sources.roles import Roles
 from grayzone.sources.table import Table, counted
 
 _DELIMITERS = ",;\t|"
+_LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
 
 # The default of 131,072 characters is less than some responses.
 csv.field_size_limit(2**31 - 1)
@@ -52,9 +54,9 @@ def read_delimited(path: Path, text: str, asked: Roles) -> Table:
 
 def _records(path: Path, text: str, delimiter: str, spaced: bool) -> Iterator[tuple[int, list[str]]]:
     """Each record with the line on which it starts."""
-    reader = csv.reader(
-        io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=spaced, strict=True
-    )
+    # `StringIO` would copy the whole file at four bytes a character.
+    lines = (match[0] for match in _LINE.finditer(text))
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=spaced, strict=True)
     line = 1
     try:
         for cells in reader:

@@ -36,11 +36,11 @@ def too_deep(path: Path) -> GrayzoneError:
 
 def gunzip(path: Path, content: bytes) -> bytes:
     # Piece by piece, since the size that gzip declares wraps at 4 GiB and counts only the last member.
-    unpacked = io.BytesIO()
+    packed, unpacked = io.BytesIO(content), io.BytesIO()
     try:
-        with gzip.open(io.BytesIO(content)) as file:
+        with gzip.open(packed) as file:
             while piece := file.read(2**22):
-                _check_unpacked(path, len(content), unpacked.tell() + len(piece))
+                _check_unpacked(path, packed.tell(), unpacked.tell() + len(piece))
                 unpacked.write(piece)
     except (OSError, EOFError, zlib.error) as error:
         raise GrayzoneError(f"{path} is not a whole gzip file: {error}.") from error

@@ -17,7 +17,9 @@ _MEDIA = {"image", "image_url", "input_image", "audio", "input_audio", "video", 
 
 
 def is_conversation(value: Any) -> bool:
-    return isinstance(value, list) and bool(value) and all(map(_is_message, value))
+    if not isinstance(value, list) or not any(map(_is_message, value)):
+        return False
+    return all(isinstance(each, dict) and ("role" in each or "from" in each) for each in value)
 
 
 def _is_message(value: Any) -> bool:
