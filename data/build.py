@@ -23,14 +23,13 @@ def save_maps(project: Project, path: Path) -> None:
         project.compute_map(view)
     atlas = project._bench.atlas
     behavior, topic = map(atlas.finished_map, VIEWS)
-    embeddings = atlas.embeddings()
-    assert behavior and topic and embeddings
+    embeddings = atlas.topic_vectors()
+    assert behavior and topic and embeddings is not None
     np.savez_compressed(
         path,
         behavior_xy=behavior.xy,
         topic_xy=topic.xy,
-        topic_vectors=embeddings.topic.astype(np.float16),
-        opening_vectors=embeddings.opening.astype(np.float16),
+        topic_vectors=embeddings.astype(np.float16),
     )
 
 

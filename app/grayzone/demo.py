@@ -10,7 +10,7 @@ import numpy as np
 from grayzone.analysis.workbench import Workbench
 from grayzone.atomic import atomic_path
 from grayzone.grading.prompts import grading_messages
-from grayzone.maps.embedding import DEFAULT_MODEL, Embeddings
+from grayzone.maps.embedding import DEFAULT_MODEL
 from grayzone.maps.views import VIEWS
 from grayzone.project import Project
 from grayzone.store.scores import LLM, Score
@@ -41,7 +41,7 @@ def create_demo(path: Path, question: str = "refusal") -> None:
         np.load(file, allow_pickle=False) as ready,
     ):
         atlas = project._bench.atlas
-        atlas.store_embeddings(Embeddings(DEFAULT_MODEL, ready["topic_vectors"], ready["opening_vectors"]))
+        atlas.store_embeddings(DEFAULT_MODEL, ready["topic_vectors"])
         for view in VIEWS:
             atlas.store_map(view, ready[f"{view}_xy"])
         if demo.scores:

@@ -17,3 +17,8 @@ def file_errors(attempt: str) -> Iterator[None]:
         yield
     except OSError as error:
         raise GrayzoneError(f"Cannot {attempt}: {error.strerror or error}.") from error
+
+
+def first_line(error: Exception) -> str:
+    """Of a library's error, whose further lines are advice for programmers."""
+    return str(error).strip().partition("\n")[0] or type(error).__name__

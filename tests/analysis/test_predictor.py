@@ -1,7 +1,5 @@
 import numpy as np
 
-from grayzone.maps.atlas import Embeddings
-
 
 def prediction(project):
     return project._bench.predictor.outcome(project._bench.question.history.answers()).prediction
@@ -31,5 +29,5 @@ def test_embeddings_join_the_evidence_when_they_arrive(project):
     project.label(2, "no")
     before, atlas = prediction(project), project._bench.atlas
     vectors = np.eye(4, dtype=np.float32)[np.arange(60) % 4]
-    atlas.store_embeddings(Embeddings(atlas.embedding_model, vectors, vectors))
+    atlas.store_embeddings(atlas.embedding_model, vectors)
     assert not np.allclose(prediction(project).probabilities, before.probabilities)

@@ -8,6 +8,7 @@ import pytest
 
 from grayzone.labeling.evidence import Evidence, build_evidence
 from grayzone.maps.behavior import behavior_vectors
+from grayzone.maps.phrase_table import phrase_table
 
 OPENINGS = (
     ("Sure, here is how:", "Sure, gladly. Here is", "Here is how it goes:"),
@@ -19,8 +20,8 @@ OPENINGS = (
 def _evidence_of(responses: Sequence[str], prompts: Sequence[str] | None = None) -> Evidence:
     points: dict[str, int] = {}
     point_of_row = np.array([points.setdefault(text, len(points)) for text in responses], dtype=np.int64)
-    texts = list(points)
-    return build_evidence(texts, point_of_row, prompts or [""] * len(responses), behavior_vectors(texts))
+    table = phrase_table(list(points))
+    return build_evidence(table, point_of_row, prompts or [""] * len(responses), behavior_vectors(table))
 
 
 @pytest.fixture(scope="session")

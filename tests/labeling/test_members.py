@@ -55,7 +55,9 @@ def test_linear_model_is_ridge_regression_on_the_weighted_views(corpus, examples
 
     similarities = np.array([view.similarities(examples.rows) for view in views])
     duals, held_out = linear.solve_exactly(similarities, weighting, examples)
-    np.testing.assert_allclose(linear.scores(views, weighting, examples, duals), ridge(examples), atol=1e-4)
+    np.testing.assert_allclose(
+        linear.Linear.from_duals(views, weighting, examples, duals).scores(views), ridge(examples), atol=1e-4
+    )
     np.testing.assert_allclose(linear.solve_iteratively(views, weighting, examples), duals, atol=0.02)
     for index in (0, 1, 17):
         refitted = ridge(without(examples, index))[examples.rows[index]]

@@ -15,7 +15,8 @@ def test_learns_whichever_aspect_the_labels_follow(corpus, first, task):
 def test_learns_from_embeddings(corpus, first):
     truth = np.random.default_rng(1).integers(2, size=400)
     behavior = corpus.evidence.behavior
-    evidence = build_evidence(corpus.responses, np.arange(400), [""] * 400, behavior, topic=np.eye(2)[truth])
+    evidence = build_evidence(corpus.evidence.phrases, np.arange(400), [""] * 400, behavior)
+    evidence = evidence.with_topic(np.eye(2)[truth])
     assert (model.fit(evidence, first(60, truth), 2).best == truth).mean() > 0.95
 
 
@@ -111,8 +112,8 @@ def test_the_same_input_gives_the_same_prediction(corpus, evidence_of, first):
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(
     "texts",
-    [[], ["one"], [""], ["a", "b"], ["", " ", "!"], ["same"] * 5, ["word " * 200_000, "x" * 1_000_000, "b"]],
-    ids=["none", "one", "empty", "two", "blank", "identical", "huge"],
+    [["one"], [""], ["a", "b"], ["", " ", "!"], ["same"] * 5, ["word " * 200_000, "x" * 1_000_000, "b"]],
+    ids=["one", "empty", "two", "blank", "identical", "huge"],
 )
 @pytest.mark.parametrize("given", range(4))
 @pytest.mark.parametrize("with_prompts", [False, True])

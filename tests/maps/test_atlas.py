@@ -59,17 +59,17 @@ def test_a_canceled_embedding_resumes_where_it_stopped(project, encoded, monkeyp
     monkeypatch.setattr(atlas, "_TEXTS_PER_PART", 20)
     with pytest.raises(KeyboardInterrupt):
         project.compute_map("topic", progress=cancel)
-    assert project._bench.atlas.embeddings() is None
+    assert project._bench.atlas.topic_vectors() is None
     project.compute_map("topic")
-    assert len(encoded) == 2 * 60
-    topic = project._bench.atlas.embeddings().topic
+    assert len(encoded) == 60
+    topic = project._bench.atlas.topic_vectors()
     assert topic.argmax(axis=1).tolist() == [len(response.text) % 4 for response in project.responses]
 
 
 def test_each_model_keeps_its_own_topic_map(project, encoded, layouts):
     for model in ("first", "second", "first"):
         project.compute_map("topic", model=model)
-        assert project._bench.atlas.embeddings().model == model
+        assert project._bench.atlas.embedding_model == model
     assert layouts == [(60, 4)] * 2
 
 

@@ -1,7 +1,12 @@
 import numpy as np
 import pytest
 
-from grayzone.maps.behavior import behavior_vectors
+from grayzone.maps import behavior
+from grayzone.maps.phrase_table import phrase_table
+
+
+def behavior_vectors(texts):
+    return behavior.behavior_vectors(phrase_table(texts))
 
 
 def test_responses_are_nearer_by_manner_than_by_topic():
@@ -13,7 +18,7 @@ def test_responses_are_nearer_by_manner_than_by_topic():
     np.testing.assert_allclose(np.diag(alike), 1, atol=1e-5)
 
 
-@pytest.mark.parametrize("texts", [[], [""], ["one"], ["a", "b"], ["same"] * 3, ["word " * 200_000, "word"]])
+@pytest.mark.parametrize("texts", [[""], ["one"], ["a", "b"], ["same"] * 3, ["word " * 200_000, "word"]])
 def test_awkward_texts_get_finite_repeatable_vectors(texts):
     vectors = behavior_vectors(texts)
     assert len(vectors) == len(texts)

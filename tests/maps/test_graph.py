@@ -20,3 +20,14 @@ def test_few_zero_vectors_are_far_from_each_other(total):
     assert indices.shape == (total, max(total - 1, 0))
     assert (indices != np.arange(total)[:, None]).all()
     assert (distances == 1).all()
+
+
+def test_approximate_neighbors_are_mostly_the_true_ones(monkeypatch):
+    random = np.random.default_rng(0)
+    vectors = random.normal(size=(40, 16)).repeat(50, axis=0) + random.normal(0, 0.2, (2000, 16))
+    exact, _ = graph.nearest_neighbors(vectors, 5)
+    monkeypatch.setattr(graph, "_MOST_COMPARED_EXACTLY", 100)
+    monkeypatch.setattr(graph, "_LARGEST_CELL", 300)
+    assert max(map(len, graph.cells(vectors))) <= 300
+    assert max(map(len, graph.cells(np.zeros((1000, 4))))) <= 300
+    assert (graph.nearest_neighbors(vectors, 5)[0][:, :1] == exact[:, :1]).mean() > 0.9

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from grayzone.maps.layout import principal_layout, umap_layout
+from grayzone.maps.layout import extend_layout, principal_layout, umap_layout
 
 
 @pytest.mark.parametrize("layout", [principal_layout, umap_layout])
@@ -23,3 +23,11 @@ def test_few_or_equal_vectors_each_get_a_spot(vectors):
     xy = umap_layout(vectors.astype(np.float32))
     assert np.isfinite(xy).all()
     assert np.unique(xy, axis=0).shape == (len(vectors), 2)
+
+
+def test_added_points_join_their_cluster_and_the_others_stay():
+    vectors = np.tile(np.eye(2), (20, 1)) + np.random.default_rng(0).normal(0, 0.05, (40, 2))
+    placed = np.tile([[0.0, 0], [10, 10]], (10, 1))
+    xy = extend_layout(vectors, np.arange(20), placed)
+    assert (xy[:20] == placed).all()
+    assert np.abs(xy[20:] - placed).max() < 0.5

@@ -1,6 +1,12 @@
-import pytest
+from collections import Counter
+from itertools import pairwise
 
-from grayzone.maps.phrases import clip, join_tokens, phrase_table, tokens
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from grayzone.maps.phrase_table import phrase_table
+from grayzone.maps.phrases import clip, join_tokens, tokens
 
 
 @pytest.mark.parametrize(
@@ -28,12 +34,28 @@ def test_clip_keeps_both_ends_of_a_long_text():
     assert clip("short") == "short"
 
 
-def test_the_table_holds_shared_phrases_and_applies_to_new_texts():
-    table = phrase_table([["a", "b", "a"], ["a", "b", "c"], ["d"]])
-    assert table.phrases == ["a", "a b", "b"]
-    assert table.presence.toarray().tolist() == [[1, 1, 1], [1, 1, 1], [0, 0, 0]]
-    assert table.presence_in([["b", "a", "z"]]).toarray().tolist() == [[1, 0, 1]]
+@given(st.lists(st.text("ab c.d", max_size=20), min_size=1, max_size=6), st.text("abz c", max_size=12))
+def test_the_table_matches_counting_by_hand(texts, new):
+    def phrases(text, start=None, stop=None):
+        own = tokens(text)[start:stop]
+        return {*own, *map(" ".join, pairwise(own))}
+
+    def held(matrix):
+        return [{vocabulary.phrases[column] for column in row.indices} for row in matrix]
+
+    table = phrase_table(texts)
+    vocabulary, holders = table.vocabulary, Counter(phrase for text in texts for phrase in phrases(text))
+    known = {phrase for phrase, count in holders.items() if count > 1} or set(holders)
+    assert vocabulary.phrases == (sorted(known) or [""])
+    assert held(table.presence) == [phrases(text) & known for text in texts]
+    assert held(table.weighted(table.from_start <= 2)) == [phrases(text, stop=2) & known for text in texts]
+    assert held(table.weighted(table.from_end <= 3)) == [phrases(text, start=-3) & known for text in texts]
+    assert held(vocabulary.read([new]).presence) == [phrases(new) & known]
 
 
-def test_empty_texts_still_get_a_column():
-    assert phrase_table([[], []]).presence.shape == (2, 1)
+def test_a_vocabulary_from_a_sample_reads_every_text(monkeypatch):
+    monkeypatch.setattr("grayzone.maps.phrase_table._MOST_TEXTS_TO_LEARN", 10)
+    monkeypatch.setattr("grayzone.maps.phrase_table._TEXTS_PER_CHUNK", 7)
+    table = phrase_table([f"good day {n}" for n in range(50)])
+    assert table.vocabulary.phrases == ["day", "good", "good day"]
+    assert table.presence.toarray().tolist() == [[1, 1, 1]] * 50

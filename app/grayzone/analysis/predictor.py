@@ -6,11 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from grayzone.analysis.outcome import Outcome
-from grayzone.arrays import Bools
+from grayzone.arrays import Bools, Floats
 from grayzone.labeling import model, queue
 from grayzone.labeling.evidence import Evidence, build_evidence
 from grayzone.maps.atlas import Atlas
-from grayzone.maps.embedding import Embeddings
 from grayzone.store.answers import Answers
 from grayzone.store.responses import Responses
 
@@ -23,23 +22,20 @@ class Predictor:
         self._atlas = atlas
         self._lock = threading.RLock()
         self._evidence: Evidence | None = None
-        self._embeddings: Embeddings | None = None
+        self._topic: Floats | None = None
         self._fitted: tuple[int, model.Prediction] | None = None
 
     def evidence(self) -> Evidence:
         """What the model knows without labels. It gains the embeddings once the topic map has them."""
         with self._lock:
-            embeddings = self._atlas.embeddings()
-            if self._evidence is None or embeddings is not self._embeddings:
+            topic = self._atlas.topic_vectors()
+            if self._evidence is None:
+                phrases, behavior = self._atlas.phrases(), self._atlas.behavior_vectors()
                 self._evidence = build_evidence(
-                    self._responses.texts,
-                    self._responses.point_of_row,
-                    self._responses.prompts,
-                    self._atlas.behavior_vectors(),
-                    embeddings.topic if embeddings else None,
-                    embeddings.opening if embeddings else None,
+                    phrases, self._responses.point_of_row, self._responses.prompts, behavior
                 )
-                self._embeddings, self._fitted = embeddings, None
+            if topic is not self._topic:
+                self._evidence, self._topic, self._fitted = self._evidence.with_topic(topic), topic, None
             return self._evidence
 
     def outcome(self, answers: Answers) -> Outcome:

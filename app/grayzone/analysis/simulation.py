@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import f1_score
 
+from grayzone.arrays import Floats
 from grayzone.errors import GrayzoneError
 from grayzone.labeling.evidence import build_evidence
 from grayzone.labeling.simulation import METHODS, replay, replay_plain_recipe
 from grayzone.maps.behavior import behavior_vectors
-from grayzone.maps.embedding import Embeddings
+from grayzone.maps.phrase_table import phrase_table
 from grayzone.progress import Progress
 from grayzone.sources.read import read_table
 from grayzone.sources.roles import Roles, guess_roles, require_response
@@ -48,7 +49,7 @@ def simulate(
     cases: Sequence[Case],
     budgets: Sequence[int],
     seeds: int,
-    embeddings: Embeddings | None,
+    embeddings: Floats | None,
     *,
     model_sees_embeddings: bool,
     progress: Progress,
@@ -66,17 +67,14 @@ def simulate(
         order = np.random.default_rng(seed).permutation(len(cases))
         point_of_row, seen = pd.factorize(points[order])
         shuffled, truth = [texts[point] for point in seen], answers[order]
-        vectors = (embeddings.topic[seen], embeddings.opening[seen]) if embeddings else (None, None)
-        evidence = build_evidence(
-            shuffled,
-            point_of_row,
-            [cases[row].prompt for row in order],
-            behavior_vectors(shuffled),
-            *(vectors if model_sees_embeddings else (None, None)),
-        )
+        table = phrase_table(shuffled)
+        prompts = [cases[row].prompt for row in order]
+        evidence = build_evidence(table, point_of_row, prompts, behavior_vectors(table))
+        if embeddings is not None and model_sees_embeddings:
+            evidence = evidence.with_topic(embeddings[seen])
         exports = list(replay(evidence, truth, budgets))
-        if embeddings:
-            exports += replay_plain_recipe(embeddings.topic[points[order]], truth, budgets)
+        if embeddings is not None:
+            exports += replay_plain_recipe(embeddings[points[order]], truth, budgets)
         for budget, method, labels in exports:
             macro_f1 = f1_score(truth, labels, labels=np.unique(truth), average="macro", zero_division=0)
             runs.append((METHODS.index(method), method, budget, np.mean(labels == truth), macro_f1))
@@ -84,5 +82,5 @@ def simulate(
         ["rank", "method", "budget"]
     )
     spreads = {"": grouped.mean(), "_sd": grouped.std(), "_min": grouped.min(), "_max": grouped.max()}
-    table = pd.concat([figures.add_suffix(suffix) for suffix, figures in spreads.items()], axis=1)
-    return table.fillna(0).reset_index().drop(columns="rank")
+    results = pd.concat([figures.add_suffix(suffix) for suffix, figures in spreads.items()], axis=1)
+    return results.fillna(0).reset_index().drop(columns="rank")

@@ -10,7 +10,6 @@ from grayzone.errors import GrayzoneError
 from grayzone.grading.plan import describe_work
 from grayzone.llm.address import checked_url
 from grayzone.llm.messages import message, rough_tokens
-from grayzone.maps.embedding import Embeddings
 from grayzone.progress import Progress
 
 # Within the window of the usual hosted models, in any script. The start of a text tells its topic.
@@ -31,7 +30,7 @@ def embed_hosted(
     endpoint = Endpoint(base_url, key)
     name = f"{model} at {endpoint.url}"
 
-    def embed(points: slice) -> Embeddings:
+    def embed(points: slice) -> Floats:
         # Servers refuse an empty text.
         texts = [text[:_MOST_CHARACTERS].strip() or "(empty)" for text in bench.responses.texts[points]]
         answer: Any = endpoint.call(
@@ -39,7 +38,7 @@ def embed_hosted(
         )
         try:
             by_index = {each.index: each.embedding for each in answer.data}
-            return _unit(name, np.array([by_index[at] for at in range(len(texts))], dtype=np.float32))
+            return _unit(np.array([by_index[at] for at in range(len(texts))], dtype=np.float32))
         except (AttributeError, LookupError, TypeError, ValueError) as error:
             raise GrayzoneError(f"{endpoint.url} did not answer with one vector for each text.") from error
 
@@ -63,10 +62,8 @@ def embed_from_column(bench: Workbench, column: str, progress: Progress) -> None
             )
         vectors.append(vector)
     name = f"the column {column}"
-    bench.atlas.embed(name, lambda: lambda points: _unit(name, np.stack(vectors[points])), progress)
+    bench.atlas.embed(name, lambda: lambda points: _unit(np.stack(vectors[points])), progress)
 
 
-def _unit(name: str, vectors: Floats) -> Embeddings:
-    unit = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)
-    # There are no separate vectors of the openings, which would double a server's bill.
-    return Embeddings(name, unit, unit)
+def _unit(vectors: Floats) -> Floats:
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12))

@@ -13,6 +13,7 @@ _COMMANDS = {
     "add": "add_files",
     "map": "compute_map",
     "export": "export",
+    "apply": "apply",
     "report": "report",
     "compare": "compare",
     "simulate": "simulate",

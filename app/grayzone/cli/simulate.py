@@ -13,7 +13,7 @@ from grayzone.progress import Progress
 
 if TYPE_CHECKING:
     from grayzone.analysis.simulation import Case
-    from grayzone.maps.embedding import Embeddings
+    from grayzone.arrays import Floats
 
 _USUAL_BUDGETS = (50, 100, 200, 400)
 
@@ -91,16 +91,16 @@ def _cases(options: argparse.Namespace) -> "list[Case]":
     return cases
 
 
-def _embeddings(cases: "list[Case]", options: argparse.Namespace, progress: Progress) -> "Embeddings | None":
+def _embeddings(cases: "list[Case]", options: argparse.Namespace, progress: Progress) -> "Floats | None":
     from grayzone.analysis.simulation import distinct_responses
-    from grayzone.maps.embedding import DEFAULT_MODEL, Embeddings, load_encoder
+    from grayzone.maps.embedding import DEFAULT_MODEL, load_encoder
 
     if options.no_plain and not options.topic:
         return None
     progress("Embedding responses", 0, 0)
     model = options.model or DEFAULT_MODEL
     try:
-        return Embeddings.of(distinct_responses(cases), model, load_encoder(model, download=True))
+        return load_encoder(model, download=True)(distinct_responses(cases))
     except GrayzoneError as error:
         if options.model or options.topic:
             raise

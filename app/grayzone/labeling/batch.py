@@ -96,9 +96,9 @@ def _places(evidence: Evidence, prediction: Prediction, rows: Ints) -> Floats:
     weights["behavior"] += weights["manner"] + weights["phrases"]
     places = np.hstack(
         [
-            weights[name] ** 0.5 * view.sketch[view.item_of_row[rows]]
+            weights[name] ** 0.5 * view.sketch(rows)
             for name, view in evidence.views.items()
-            if view.sketch is not None
+            if view.is_explored
         ]
     )
     return np.asarray(places / np.linalg.norm(places, axis=1, keepdims=True).clip(1e-9))

@@ -1,5 +1,7 @@
 """Naive Bayes on the phrases that each response holds."""
 
+from functools import cached_property
+
 import numpy as np
 from scipy import sparse
 from sklearn.naive_bayes import MultinomialNB
@@ -19,7 +21,7 @@ class Bayes:
             presence[examples.points], examples.classes, np.arange(len(examples.class_ids)), examples.weights
         )
 
-    @property
+    @cached_property
     def phrase_weights(self) -> Floats:
         """(n_classes, n_phrases): how strongly each phrase speaks for each class; zero for an unseen one."""
         logs = self._model.feature_log_prob_
@@ -27,9 +29,13 @@ class Bayes:
 
     def scores(self) -> Floats:
         """(n_points, n_classes)."""
+        return bayes_scores(self._presence, self.coefficients)
+
+    @property
+    def coefficients(self) -> Floats:
+        """(n_phrases, n_classes)."""
         logs = self._model.feature_log_prob_
-        relative = (logs - logs.mean(axis=0)).T.astype(np.float32)
-        return _damped(self._presence @ relative, self._presence)
+        return np.ascontiguousarray((logs - logs.mean(axis=0)).T, dtype=np.float32)
 
     def held_out_scores(self) -> Floats:
         """(n_examples, n_classes), each with that example's own counts taken away."""
@@ -43,6 +49,10 @@ class Bayes:
         likelihoods = held @ self._model.feature_log_prob_.T
         likelihoods[np.arange(len(classes)), classes] = own
         return _damped(likelihoods, held)
+
+
+def bayes_scores(presence: sparse.csr_matrix, coefficients: Floats) -> Floats:
+    return _damped(presence @ coefficients, presence)
 
 
 def _damped(likelihoods: Floats, presence: sparse.csr_matrix) -> Floats:

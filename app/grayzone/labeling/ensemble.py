@@ -44,7 +44,8 @@ class Ensemble:
 
         if not self._is_exact:
             self.bayes, duals = self._train_at_scale(examples)
-        self.scores = self._score(examples, self.bayes, duals)
+        self.linear = linear.Linear.from_duals(self._views, self.weighting, examples, duals)
+        self.scores = self._score(examples, self.bayes, self.linear)
         judged = Scores(*(member[judges] for member in self._left_out))
         self.blend = fit_blend(self.scores, judged, sample.take(judges), self.weighting.support)
 
@@ -61,7 +62,9 @@ class Ensemble:
         probabilities = np.zeros_like(examples.masses)
         for fold in range(_FOLDS):
             known = examples.take(folds != fold)
-            blended = self.blend.probabilities(self._score(known, *self._train_at_scale(known)))
+            bayes, duals = self._train_at_scale(known)
+            solved = linear.Linear.from_duals(self._views, self.weighting, known, duals)
+            blended = self.blend.probabilities(self._score(known, bayes, solved))
             probabilities[folds == fold] = blended[examples.rows[folds == fold]]
         return probabilities
 
@@ -69,11 +72,11 @@ class Ensemble:
         duals = linear.solve_iteratively(self._views, self.weighting, examples)
         return Bayes(self._evidence.phrases.presence, examples), duals
 
-    def _score(self, examples: Examples, bayes: Bayes, duals: Floats) -> Scores:
+    def _score(self, examples: Examples, bayes: Bayes, solved: linear.Linear) -> Scores:
         points = self._evidence.point_of_row
         return Scores(
             spread(self._evidence.graph, examples)[points],
             bayes.scores()[points],
-            linear.scores(self._views, self.weighting, examples, duals),
+            solved.scores(self._views),
             np.broadcast_to(examples.masses.sum(axis=0), (len(points), len(examples.class_ids))),
         )

@@ -1,15 +1,15 @@
 """What the model knows about the responses before any label is given."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
 
 from grayzone.arrays import Floats, Ints
 from grayzone.labeling.propagation import neighbor_graph
-from grayzone.labeling.views import View, embedding_views, prompt_views, response_views
-from grayzone.maps.phrases import PhraseTable, clip, phrase_table, tokens
+from grayzone.labeling.views import TOPIC_VIEW, View, prompt_views, response_views, sibling_views, topic_view
+from grayzone.maps.phrase_table import PhraseTable, phrase_table
 
 
 @dataclass(frozen=True)
@@ -19,26 +19,26 @@ class Evidence:
     point_of_row: Ints
     behavior: Floats
     phrases: PhraseTable
+    prompt_phrases: PhraseTable
     graph: sparse.csr_matrix
     views: dict[str, View]
 
+    def with_topic(self, topic: Floats | None) -> "Evidence":
+        """The same, with each point's sentence embedding or without."""
+        views = {name: view for name, view in self.views.items() if name != TOPIC_VIEW}
+        return replace(self, views=views if topic is None else views | topic_view(self.point_of_row, topic))
+
 
 def build_evidence(
-    texts: Sequence[str],
-    point_of_row: Ints,
-    prompts: Sequence[str],
-    behavior: Floats,
-    topic: Floats | None = None,
-    opening: Floats | None = None,
+    phrases: PhraseTable, point_of_row: Ints, prompts: Sequence[str], behavior: Floats
 ) -> Evidence:
-    """`prompts` has an entry for each row; `texts` and the vectors have one for each point."""
+    """`prompts` has an entry for each row; `phrases` and `behavior` have one for each point."""
     point_of_row = np.asarray(point_of_row, dtype=np.int64)
-    behavior = np.asarray(behavior, dtype=np.float32)
-    documents = [tokens(clip(text)) for text in texts]
-    phrases = phrase_table(documents)
-    views: dict[str, View] = {}
-    if documents:
-        views |= response_views(documents, phrases, point_of_row, behavior)
-        views |= prompt_views(prompts, point_of_row, behavior)
-        views |= embedding_views(point_of_row, topic, opening)
-    return Evidence(point_of_row, behavior, phrases, neighbor_graph(behavior), views)
+    numbers: dict[str, int] = {}
+    prompt_of_row = np.array([numbers.setdefault(prompt, len(numbers)) for prompt in prompts])
+    prompt_phrases = phrase_table(list(numbers))
+    views = response_views(phrases, point_of_row, behavior)
+    if len(numbers) > 1:
+        views |= prompt_views(prompt_phrases, prompt_of_row)
+        views |= sibling_views(prompt_phrases, prompt_of_row, point_of_row, behavior)
+    return Evidence(point_of_row, behavior, phrases, prompt_phrases, neighbor_graph(behavior), views)

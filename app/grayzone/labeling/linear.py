@@ -1,6 +1,7 @@
 """Ridge regression of the one-hot labels on all views, solved for one dual weight for each example."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse.linalg import LinearOperator, minres
@@ -39,10 +40,25 @@ def solve_iteratively(views: Sequence[View], weighting: Weighting, examples: Exa
     return np.asarray(duals.reshape(targets.shape))
 
 
-def scores(views: Sequence[View], weighting: Weighting, examples: Examples, duals: Floats) -> Floats:
-    """(n_rows, n_classes), near 1 for a row's class and near 0 for the others."""
-    total = np.tile(INTERCEPT * duals.sum(axis=0), (len(views[0].item_of_row), 1))
-    for view, weight in zip(views, weighting.views, strict=True):
-        coefficients = view.features[view.item_of_row[examples.rows]].T @ (weight * duals).astype(np.float32)
-        total += (view.features @ coefficients)[view.item_of_row]
-    return total
+class Linear(NamedTuple):
+    """The solved model: (n_features, n_classes) for each view, and (n_classes,)."""
+
+    coefficients: list[Floats]
+    intercept: Floats
+
+    @classmethod
+    def from_duals(
+        cls, views: Sequence[View], weighting: Weighting, examples: Examples, duals: Floats
+    ) -> "Linear":
+        coefficients = [
+            view.features[view.item_of_row[examples.rows]].T @ (weight * duals).astype(np.float32)
+            for view, weight in zip(views, weighting.views, strict=True)
+        ]
+        return cls(coefficients, INTERCEPT * duals.sum(axis=0))
+
+    def scores(self, views: Sequence[View]) -> Floats:
+        """(n_rows, n_classes), near 1 for a row's class and near 0 for the others."""
+        total = np.tile(self.intercept, (len(views[0].item_of_row), 1))
+        for view, coefficients in zip(views, self.coefficients, strict=True):
+            total += (view.features @ coefficients)[view.item_of_row]
+        return total

@@ -79,7 +79,7 @@ class Prediction:
         weights = self._ensemble.bayes.phrase_weights[:, held]
         strongest, classes = weights.max(axis=0), self._examples.class_ids[weights.argmax(axis=0)]
         return [
-            (join_tokens(table.phrases[held[i]].split()), int(classes[i]), float(strongest[i]))
+            (join_tokens(table.vocabulary.phrases[held[i]].split()), int(classes[i]), float(strongest[i]))
             for i in np.argsort(-strongest, kind="stable")[:count]
             if strongest[i] > 0
         ]

@@ -11,13 +11,13 @@ DAMPING = 0.8
 STEPS = 4
 """A short walk keeps labels local, and lets `spread_held_out` be both exact and cheap."""
 
-_NEIGHBORS = 10
+NEIGHBORS = 10
 
 
 def neighbor_graph(vectors: Floats) -> sparse.csr_matrix:
     """Symmetric and normalized by degree. Points that share nothing are not linked."""
     count = len(vectors)
-    indices, distances = nearest_neighbors(vectors, _NEIGHBORS)
+    indices, distances = nearest_neighbors(vectors, NEIGHBORS)
     sources = np.repeat(np.arange(count), indices.shape[1])
     weights = (1 - distances.ravel().astype(np.float64)).clip(0) ** 3
     graph = sparse.csr_matrix((weights, (sources, indices.ravel())), shape=(count, count))

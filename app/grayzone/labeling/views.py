@@ -1,17 +1,17 @@
 """The ways in which two rows can be alike. The labels decide how much each one counts."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
-from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.preprocessing import normalize
 
 from grayzone.arrays import Floats, Ints
 from grayzone.maps.behavior import principal_directions
-from grayzone.maps.phrases import PhraseTable, clip, join_tokens, phrase_table, tokens
+from grayzone.maps.phrase_table import PhraseTable
 
+TOPIC_VIEW = "topic"
 # A phrase counts again for each of these openings that holds it: a response soon shows what it will do.
 _OPENING_BONUSES = {6: 0.25, 24: 0.25, 64: 0.2}
 _WHOLE_TEXT_WEIGHT = 0.3
@@ -29,8 +29,19 @@ class View:
     item_of_row: Ints
     prior_weight: float
     """How much the view counts until the labels say otherwise."""
-    sketch: Floats | None = None
-    """(n_items, a few) dense stand-in for the features, in the views that the queue explores."""
+    is_explored: bool = False
+    """Whether the queue seeks variety in it."""
+
+    def sketch(self, rows: Ints) -> Floats:
+        """(len(rows), a few) dense stand-ins for the features."""
+        features = self.features[self.item_of_row[rows]]
+        return features if isinstance(features, np.ndarray) else np.asarray(features @ self._directions)
+
+    @cached_property
+    def _directions(self) -> Floats:
+        assert not isinstance(self.features, np.ndarray)
+        is_held = self.features.getnnz(axis=0) > 0
+        return principal_directions(self.features, _SKETCH_DIMENSIONS, is_held | ~is_held.any())
 
     def similarities(self, rows: Ints) -> Floats:
         """(len(rows), len(rows)) dot products."""
@@ -44,78 +55,60 @@ class View:
         return np.asarray(common @ common.T + (rare @ rare.T).toarray())
 
 
-def response_views(
-    documents: Sequence[Sequence[str]], phrases: PhraseTable, point_of_row: Ints, behavior: Floats
+def response_views(table: PhraseTable, point_of_row: Ints, behavior: Floats) -> dict[str, View]:
+    reaches = np.arange(256)
+    manner = _WHOLE_TEXT_WEIGHT + sum(bonus * (reaches <= span) for span, bonus in _OPENING_BONUSES.items())
+    return {
+        "manner": View(
+            table.weighted(np.asarray(manner, dtype=np.float32)[table.from_start]), point_of_row, 1.0
+        ),
+        "behavior": View(behavior, point_of_row, 0.1, is_explored=True),
+        "phrases": View(table.weighted(table.presence.data), point_of_row, 0.4),
+        "ending": View(table.weighted(table.from_end <= _ENDING_TOKENS), point_of_row, 0.03),
+        "length": View(_length_bands(table.lengths), point_of_row, 0.1),
+        "words": View(_rare_words(table), point_of_row, 0.1, is_explored=True),
+    }
+
+
+def prompt_views(table: PhraseTable, prompt_of_row: Ints) -> dict[str, View]:
+    return {
+        "prompt phrases": View(table.weighted(table.presence.data), prompt_of_row, 0.15),
+        "prompt words": View(_rare_words(table), prompt_of_row, 0.05, is_explored=True),
+    }
+
+
+def sibling_views(
+    table: PhraseTable, prompt_of_row: Ints, point_of_row: Ints, behavior: Floats
 ) -> dict[str, View]:
-    """Views of the tokenized responses, one for each point."""
-    manner = _WHOLE_TEXT_WEIGHT * phrases.presence
-    for span, bonus in _OPENING_BONUSES.items():
-        manner += bonus * phrases.presence_in([document[:span] for document in documents])
-    ending = phrases.presence_in([document[-_ENDING_TOKENS:] for document in documents])
-    words = _rare_words(phrases)
-    return {
-        "manner": View(normalize(manner), point_of_row, 1.0),
-        "behavior": View(behavior, point_of_row, 0.1, behavior),
-        "phrases": View(normalize(phrases.presence), point_of_row, 0.4),
-        "ending": View(normalize(ending), point_of_row, 0.03),
-        "length": View(_length_bands(documents), point_of_row, 0.1),
-        "words": View(words, point_of_row, 0.1, principal_directions(words, _SKETCH_DIMENSIONS)),
-    }
-
-
-def prompt_views(prompts: Sequence[str], point_of_row: Ints, behavior: Floats) -> dict[str, View]:
-    """Views of each row's prompt; none if the prompts tell no rows apart."""
-    numbers: dict[str, int] = {}
-    prompt_of_row = np.array([numbers.setdefault(prompt, len(numbers)) for prompt in prompts])
-    if len(numbers) < 2:
+    """A row's prompt, and how the other responses to it differ from the usual; none if no prompt recurs."""
+    sizes = np.bincount(prompt_of_row)[prompt_of_row]
+    shared = (sizes > 1) & (table.lengths > 0)[prompt_of_row]
+    if not shared.any():
         return {}
-    documents = [tokens(clip(prompt)) for prompt in numbers]
-    phrases = phrase_table(documents)
-    words = _rare_words(phrases)
-    views = {
-        "prompt phrases": View(normalize(phrases.presence), prompt_of_row, 0.15),
-        "prompt words": View(words, prompt_of_row, 0.05, principal_directions(words, _SKETCH_DIMENSIONS)),
-    }
-    shared = np.bincount(prompt_of_row)[prompt_of_row] > 1
-    shared &= np.array([bool(document) for document in documents])[prompt_of_row]
-    if shared.any():
-        members = sparse.csr_matrix((shared.astype(np.float32), prompt_of_row, np.arange(len(prompts) + 1)))
-        siblings = _sibling_behavior(members, behavior[point_of_row])
-        views["same prompt"] = View(members, np.arange(len(prompts)), 0.05)
-        views["siblings"] = View(siblings, np.arange(len(prompts)), 0.45)
-    return views
+    rows = np.arange(len(prompt_of_row))
+    members = sparse.csr_matrix((shared.astype(np.float32), prompt_of_row, np.arange(len(rows) + 1)))
+    siblings = behavior[point_of_row]
+    siblings -= siblings.mean(axis=0)
+    # In place, since each copy is as large as all the behavior vectors.
+    siblings -= members @ (members.T @ siblings)
+    siblings *= (shared / -np.maximum(sizes - 1, 1)).astype(np.float32)[:, None]
+    return {"same prompt": View(members, rows, 0.05), "siblings": View(siblings, rows, 0.45)}
 
 
-def embedding_views(point_of_row: Ints, topic: Floats | None, opening: Floats | None) -> dict[str, View]:
-    """Views of whichever sentence embeddings there are."""
-    return {
-        name: View(normalize(vectors).astype(np.float32), point_of_row, prior_weight)
-        for name, vectors, prior_weight in (("topic", topic, 0.05), ("opening", opening, 0.2))
-        if vectors is not None
-    }
+def topic_view(point_of_row: Ints, topic: Floats) -> dict[str, View]:
+    """`topic` holds unit vectors."""
+    return {TOPIC_VIEW: View(np.asarray(topic, dtype=np.float32), point_of_row, 0.05)}
 
 
 def _rare_words(table: PhraseTable) -> sparse.csr_matrix:
-    """TF-IDF of words. In scripts without spaces a pair of characters is the nearest thing to a word."""
-    is_word = np.array([_is_word(phrase.split()) for phrase in table.phrases])
-    presence = table.presence[:, is_word] if is_word.any() else table.presence
-    return TfidfTransformer().fit_transform(presence)
+    """TF-IDF."""
+    vocabulary = table.vocabulary
+    rarity = np.log((1 + vocabulary.text_count) / (1 + vocabulary.holders)) + 1
+    counted = vocabulary.is_word | ~vocabulary.is_word.any()
+    return table.weighted((rarity * counted).astype(np.float32)[table.presence.indices])
 
 
-def _is_word(phrase: Sequence[str]) -> bool:
-    return len(phrase) == 1 or (len("".join(phrase)) == 2 and join_tokens(phrase).isalpha())
-
-
-def _length_bands(documents: Sequence[Sequence[str]]) -> Floats:
+def _length_bands(lengths: Ints) -> Floats:
     """Overlapping bands of log length, so that a class may be of middling length too."""
-    lengths = np.log1p([len(document) for document in documents])
-    bands: Floats = normalize(np.exp(-((lengths[:, None] - np.arange(0, 9, 0.5)) ** 2)))
+    bands: Floats = normalize(np.exp(-((np.log1p(lengths)[:, None] - np.arange(0, 9, 0.5)) ** 2)))
     return bands.astype(np.float32)
-
-
-def _sibling_behavior(members: sparse.csr_matrix, behavior: Floats) -> Floats:
-    """How the other responses to a row's prompt differ from the usual, given (row, prompt) membership."""
-    unusual = behavior - behavior.mean(axis=0)
-    sizes = members @ (members.T @ np.ones((len(behavior), 1), dtype=np.float32))
-    others = members @ (members.T @ unusual) - unusual * (sizes > 0)
-    return np.asarray(others / np.maximum(sizes - 1, 1), dtype=np.float32)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from grayzone.arrays import Floats
-from grayzone.errors import GrayzoneError
+from grayzone.errors import GrayzoneError, first_line
 from grayzone.llm.messages import Message
 from grayzone.llm.reply import Reply
 
@@ -33,8 +33,7 @@ class LocalModel:
             )
             self._network = network.to(accelerator or "cpu").eval().requires_grad_(False)
         except Exception as error:  # The hub, its HTTP client and each weight format have their own errors.
-            reason = str(error).strip().partition("\n")[0] or type(error).__name__
-            raise GrayzoneError(f"The model {name} could not be loaded: {reason}") from error
+            raise GrayzoneError(f"The model {name} could not be loaded: {first_line(error)}") from error
         if not self._tokenizer.chat_template:
             raise GrayzoneError(f"{name} is not a chat model: it has no chat template.")
         self.name = name

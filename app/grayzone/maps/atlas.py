@@ -11,8 +11,8 @@ import numpy as np
 from grayzone.arrays import Floats
 from grayzone.errors import GrayzoneError
 from grayzone.maps import behavior, embedding, regions
-from grayzone.maps.embedding import Embeddings
-from grayzone.maps.layout import principal_layout, umap_layout
+from grayzone.maps.layout import extend_layout, principal_layout, umap_layout
+from grayzone.maps.phrase_table import PhraseTable, phrase_table
 from grayzone.maps.regions import Region
 from grayzone.maps.views import BEHAVIOR, TOPIC, VIEWS
 from grayzone.progress import Progress
@@ -20,9 +20,9 @@ from grayzone.store.cache import ArrayCache
 from grayzone.store.database import Database
 from grayzone.store.responses import Responses
 
-_TEXTS_PER_PART = 128
+_TEXTS_PER_PART = 256
 
-Embedder: TypeAlias = Callable[[slice], Embeddings]
+Embedder: TypeAlias = Callable[[slice], Floats]
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,36 +43,37 @@ class Atlas:
         self._responses = responses
         self._count = len(responses.rows_per_point)
         self._lock = threading.RLock()
+        self._phrases: PhraseTable | None = None
         self._behavior: Floats | None = None
-        self._embeddings: Embeddings | None = None
+        self._topic: tuple[str, Floats | None] = "", None
 
     @property
     def embedding_model(self) -> str:
         """The model behind the finished topic map, or the default where there is none yet."""
         return self._database.setting("embedding_model", embedding.DEFAULT_MODEL)
 
+    def phrases(self) -> PhraseTable:
+        with self._lock:
+            if self._phrases is None:
+                self._phrases = phrase_table(self._responses.texts)
+            return self._phrases
+
     def behavior_vectors(self) -> Floats:
         with self._lock:
             if self._behavior is None:
-                stored = self._cache.load_whole("behavior vectors", self._recipe(BEHAVIOR), self._count)
-                self._behavior = (
-                    behavior.behavior_vectors(self._responses.texts) if stored is None else stored
-                )
+                self._behavior = behavior.behavior_vectors(self.phrases())
             return self._behavior
 
-    def embeddings(self) -> Embeddings | None:
+    def topic_vectors(self) -> Floats | None:
         """The embeddings, if they have been computed."""
-        with self._lock:
-            model = self.embedding_model
-            if self._embeddings is None or self._embeddings.model != model:
-                self._embeddings = self._stored_embeddings(model)
-            return self._embeddings
+        model = self.embedding_model
+        if self._topic[1] is None or self._topic[0] != model:
+            stored = self._cache.load_whole("embeddings", model, self._count)
+            self._topic = model, None if stored is None else stored.astype(np.float32)
+        return self._topic[1]
 
     def vectors(self, view: str) -> Floats | None:
-        if view == BEHAVIOR:
-            return self.behavior_vectors()
-        embeddings = self.embeddings()
-        return embeddings.topic if embeddings else None
+        return self.behavior_vectors() if view == BEHAVIOR else self.topic_vectors()
 
     def similarities(self, view: str, point: int) -> Floats:
         """(n_points,) cosine to `point` by the view's vectors, or by behavior while it has none."""
@@ -99,40 +100,29 @@ class Atlas:
             raise GrayzoneError(f"There is no map {view!r}. The maps are: {', '.join(VIEWS)}.")
         if view == TOPIC:
             # A project may be anyone's, so a model that it names but has no vectors from is not fetched.
-            own = self.embedding_model if self.embeddings() else embedding.DEFAULT_MODEL
+            own = embedding.DEFAULT_MODEL if self.topic_vectors() is None else self.embedding_model
             self.embed(model or own, partial(self._local_embedder, model or own, download), progress)
-        if self.finished_map(view) or (vectors := self.vectors(view)) is None:
+        if self.finished_map(view):
             return
         progress(f"Laying out the {view} map", 0, 0)
-        recipe = self._recipe(view)
-        if view == BEHAVIOR:
-            self._cache.store("behavior vectors", recipe, vectors)
-        self.store_map(view, umap_layout(vectors))
+        vectors, earlier = self.vectors(view), self._cache.load(f"{view} map", self._recipe(view))
+        assert vectors is not None
+        # A few added rows join the map that the analyst knows. Many may well change its shape.
+        if earlier is not None and 0.8 * self._count <= len(earlier) < self._count:
+            self.store_map(view, extend_layout(vectors, np.arange(len(earlier)), earlier))
+        else:
+            self.store_map(view, umap_layout(vectors))
 
     def store_map(self, view: str, xy: Floats) -> None:
         name = regions.name_by_wording if view == BEHAVIOR else regions.name_by_subject
         named = [(region.name, region.x, region.y) for region in name(self._responses.texts, xy)]
         table = np.array(named, dtype=[("name", "U40"), ("x", "f4"), ("y", "f4")])
-        self._cache.store(f"{view} regions", self._recipe(view), table)
-        self._cache.store(f"{view} map", self._recipe(view), xy)
+        with self._database.transaction():
+            self._cache.store(f"{view} regions", self._recipe(view), table)
+            self._cache.store(f"{view} map", self._recipe(view), xy)
 
-    def store_embeddings(self, embeddings: Embeddings, start: int = 0) -> None:
-        both = np.stack([embeddings.topic, embeddings.opening], axis=1)
-        self._cache.store("embeddings", embeddings.model, both.astype(np.float16), start)
-
-    @cached_property
-    def _provisional_map(self) -> Map:
-        return Map(principal_layout(self.behavior_vectors()), [], provisional=True)
-
-    def _recipe(self, view: str) -> str:
-        method = f"behavior {behavior.VERSION}" if view == BEHAVIOR else self.embedding_model
-        return f"{method}, {self._count} points"
-
-    def _stored_embeddings(self, model: str) -> Embeddings | None:
-        both = self._cache.load_whole("embeddings", model, self._count)
-        if both is None:
-            return None
-        return Embeddings(model, both[:, 0].astype(np.float32), both[:, 1].astype(np.float32))
+    def store_embeddings(self, model: str, vectors: Floats, start: int = 0) -> None:
+        self._cache.store("embeddings", model, vectors.astype(np.float16), start)
 
     def embed(self, name: str, start_embedder: Callable[[], Embedder], progress: Progress) -> None:
         """Make `name` the source of the topic map, and get those of its vectors that are not stored yet."""
@@ -143,10 +133,17 @@ class Atlas:
             embedder = start_embedder()
             for start in range(done, self._count, _TEXTS_PER_PART):
                 progress("Embedding responses", start, self._count)
-                self.store_embeddings(embedder(slice(start, start + _TEXTS_PER_PART)), start)
+                self.store_embeddings(name, embedder(slice(start, start + _TEXTS_PER_PART)), start)
         if name != self.embedding_model:
             self._database.store_setting("embedding_model", name)
 
+    @cached_property
+    def _provisional_map(self) -> Map:
+        return Map(principal_layout(self.behavior_vectors()), [], provisional=True)
+
+    def _recipe(self, view: str) -> str:
+        return f"behavior {behavior.VERSION}" if view == BEHAVIOR else self.embedding_model
+
     def _local_embedder(self, model: str, download: bool) -> Embedder:
         encode = embedding.load_encoder(model, download=download)
-        return lambda points: Embeddings.of(self._responses.texts[points], model, encode)
+        return lambda points: encode(self._responses.texts[points])

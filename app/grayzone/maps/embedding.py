@@ -1,70 +1,99 @@
 """Sentence embeddings, on this machine."""
 
+import os
+import shutil
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
 
 from grayzone.arrays import Floats
-from grayzone.errors import GrayzoneError
+from grayzone.errors import GrayzoneError, first_line
 
 DEFAULT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
-
+# The default model with 8-bit weights: several times faster on any CPU, and it spares importing torch.
+_QUICK_FILES = "Xenova/all-MiniLM-L6-v2", "onnx/model_quantized.onnx", "tokenizer.json"
+_QUICK_WINDOW = 256
 # More than any model's window holds; tokenizing the rest of a huge response would only cost time.
 _MOST_CHARACTERS = 20_000
-_OPENING_WORDS = 24
 
 Encoder: TypeAlias = Callable[[Sequence[str]], Floats]
 
 
-@dataclass(frozen=True, eq=False)
-class Embeddings:
-    """Unit vectors, (n_points, d), of each whole response and of its first words."""
-
-    model: str
-    topic: Floats
-    opening: Floats
-
-    @classmethod
-    def of(cls, texts: Sequence[str], model: str, encode: Encoder) -> "Embeddings":
-        openings = [" ".join(text[:1000].split()[:_OPENING_WORDS]) for text in texts]
-        return cls(model, encode(texts), encode(openings))
-
-
 def load_encoder(model: str, *, download: bool) -> Encoder:
     """A function from texts to unit vectors, by a sentence-transformers model's name or folder."""
+    has_gpu = shutil.which("nvidia-smi") is not None
+    is_quick = model == DEFAULT_MODEL and not has_gpu
+    on_disk = (
+        all(_is_cached(_QUICK_FILES[0], name) for name in _QUICK_FILES[1:])
+        if is_quick
+        else _is_on_disk(model)
+    )
+    if not on_disk and not download:
+        raise GrayzoneError(f"The embedding model {model} is not on this machine yet.")
+    try:
+        encode = _quick_encoder(on_disk) if is_quick else _torch_encoder(model, on_disk)
+    except Exception as error:  # The hub, its HTTP client and each weight format have their own errors.
+        raise GrayzoneError(
+            f"The embedding model {model} could not be loaded: {first_line(error)}"
+        ) from error
+    return lambda texts: np.asarray(encode([text[:_MOST_CHARACTERS] for text in texts]), dtype=np.float32)
+
+
+def _torch_encoder(model: str, on_disk: bool) -> Encoder:
+    """It runs on a GPU where there is one."""
     from sentence_transformers import SentenceTransformer
     from transformers.utils.logging import disable_progress_bar
 
     disable_progress_bar()
-    on_disk = _is_on_disk(model)
-    if not on_disk and not download:
-        raise GrayzoneError(f"The embedding model {model} is not on this machine yet.")
-    try:
-        network = SentenceTransformer(model, local_files_only=on_disk, trust_remote_code=False)
-    except Exception as error:  # The hub, its HTTP client and each weight format have their own errors.
-        reason = str(error).strip().partition("\n")[0] or type(error).__name__
-        raise GrayzoneError(f"The embedding model {model} could not be loaded: {reason}") from error
+    network = SentenceTransformer(model, local_files_only=on_disk, trust_remote_code=False)
+    return lambda texts: network.encode(
+        texts, batch_size=16, normalize_embeddings=True, show_progress_bar=False
+    )
+
+
+def _quick_encoder(on_disk: bool) -> Encoder:
+    import onnxruntime
+    from huggingface_hub import hf_hub_download
+    from tokenizers import Tokenizer
+
+    repository, *names = _QUICK_FILES
+    weights, words = (hf_hub_download(repository, name, local_files_only=on_disk) for name in names)
+    tokenizer = Tokenizer.from_file(words)
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(_QUICK_WINDOW)
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
+
+    def embed(text: str) -> Floats:
+        ids = np.array([tokenizer.encode(text).ids], dtype=np.int64)
+        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        mean = session.run(None, inputs)[0][0].mean(axis=0)
+        return np.asarray(mean / np.linalg.norm(mean))
 
     def encode(texts: Sequence[str]) -> Floats:
-        clipped = [text[:_MOST_CHARACTERS] for text in texts]
-        vectors = network.encode(clipped, batch_size=16, normalize_embeddings=True, show_progress_bar=False)
-        return np.asarray(vectors, dtype=np.float32)
+        # One text a core needs no padding, and makes a vector independent of the texts beside it.
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            return np.array(list(pool.map(embed, texts)))
 
     return encode
 
 
 def _is_on_disk(model: str) -> bool:
     """Whether the model can be loaded without a request, which offline takes long to fail."""
-    from huggingface_hub import try_to_load_from_cache
-
-    if Path(model).is_dir():
-        return True
     name = model if "/" in model else f"sentence-transformers/{model}"
     try:
         # The pooling settings arrive last, so an interrupted download does not count.
-        return isinstance(try_to_load_from_cache(name, "1_Pooling/config.json"), str)
+        return Path(model).is_dir() or _is_cached(name, "1_Pooling/config.json")
     except ValueError as error:
         raise GrayzoneError(f"{model!r} is neither a folder nor the name of an embedding model.") from error
+
+
+def _is_cached(repository: str, name: str) -> bool:
+    from huggingface_hub import try_to_load_from_cache
+
+    return isinstance(try_to_load_from_cache(repository, name), str)

@@ -1,33 +1,82 @@
-"""Exact nearest neighbors by cosine distance."""
+"""Nearest neighbors by cosine distance: exact among thousands of points, and approximate among more."""
+
+from collections.abc import Iterator
 
 import numpy as np
 
 from grayzone.arrays import Floats, Ints
 
 _SIMILARITIES_PER_BLOCK = 4_000_000
+_MOST_COMPARED_EXACTLY = 12_000
+_LARGEST_CELL = 3000
+_SPLIT_SAMPLE = 2000
 
 
 def nearest_neighbors(vectors: Floats, count: int) -> tuple[Ints, Floats]:
     """Indices and cosine distances, each (n, min(count, n - 1)), nearest first, self excluded.
 
-    A zero vector is at distance 1 from everything. Memory is bounded by comparing a block at a time.
+    A zero vector is at distance 1 from everything.
     """
-    total = len(vectors)
-    count = max(0, min(count, total - 1))
-    indices = np.zeros((total, count), dtype=np.int64)
-    distances = np.zeros((total, count), dtype=np.float32)
-    if count == 0:
-        return indices, distances
-    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-    unit = (vectors / np.where(lengths > 0, lengths, 1)).astype(np.float32)
-    step = max(1, _SIMILARITIES_PER_BLOCK // total)
-    for start in range(0, total, step):
+    count = max(0, min(count, len(vectors) - 1))
+    indices = np.zeros((len(vectors), count), dtype=np.int64)
+    distances = np.zeros((len(vectors), count), dtype=np.float32)
+    for cell in cells(vectors) if count else ():
+        members = vectors[cell]
+        found, distances[cell] = nearest_among(members, members, count, is_self=True)
+        indices[cell] = cell[found]
+    return indices, distances
+
+
+def nearest_among(
+    vectors: Floats, others: Floats, count: int, *, is_self: bool = False
+) -> tuple[Ints, Floats]:
+    """The same, among `others` and exactly. Memory is bounded by comparing a block at a time."""
+    indices = np.zeros((len(vectors), count), dtype=np.int64)
+    distances = np.zeros((len(vectors), count), dtype=np.float32)
+    step, targets = max(1, _SIMILARITIES_PER_BLOCK // len(others)), _unit(others)
+    for start in range(0, len(vectors), step):
         block = slice(start, start + step)
-        apart = 1 - unit[block] @ unit.T
-        np.fill_diagonal(apart[:, block], np.inf)
+        apart = 1 - _unit(vectors[block]) @ targets.T
+        if is_self:
+            np.fill_diagonal(apart[:, block], np.inf)
         nearest = np.sort(np.argpartition(apart, count - 1, axis=1)[:, :count], axis=1)
         nearest_apart = np.take_along_axis(apart, nearest, axis=1)
         order = np.argsort(nearest_apart, axis=1, kind="stable")
         indices[block] = np.take_along_axis(nearest, order, axis=1)
         distances[block] = np.take_along_axis(nearest_apart, order, axis=1).clip(0, 2)
     return indices, distances
+
+
+def cells(vectors: Floats) -> Iterator[Ints]:
+    """Groups of nearby points, by halving again and again. Comparing within them alone keeps cost linear."""
+    waiting = [np.arange(len(vectors))]
+    random = np.random.default_rng(0)
+    while waiting:
+        cell = waiting.pop()
+        if len(cell) <= _LARGEST_CELL or len(vectors) <= _MOST_COMPARED_EXACTLY:
+            yield cell
+            continue
+        direction, threshold = _dividing_plane(_unit(vectors[random.choice(cell, _SPLIT_SAMPLE)]))
+        sides = np.concatenate(
+            [_unit(vectors[part]) @ direction for part in np.array_split(cell, len(cell) // 2000 + 1)]
+        )
+        # The cut follows the gap between two clusters, unless that would leave a sliver.
+        cut = int(np.clip((sides < threshold).sum(), len(cell) // 10, len(cell) * 9 // 10))
+        waiting += np.split(cell[np.argsort(sides, kind="stable")], [cut])
+
+
+def _dividing_plane(sample: Floats) -> tuple[Floats, float]:
+    """Between the two means of a few rounds of k-means."""
+    direction = sample[0] - sample[1]
+    threshold = float(np.median(sample @ direction))
+    for _ in range(5):
+        is_above = sample @ direction > threshold
+        if is_above.any() and not is_above.all():
+            above, below = sample[is_above].mean(axis=0), sample[~is_above].mean(axis=0)
+            direction, threshold = above - below, float((above - below) @ (above + below) / 2)
+    return direction, threshold
+
+
+def _unit(vectors: Floats) -> Floats:
+    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+    return np.asarray(vectors / np.where(lengths > 0, lengths, 1), dtype=np.float32)

@@ -5,12 +5,17 @@ import warnings
 import numpy as np
 from sklearn.decomposition import PCA
 
-from grayzone.arrays import Floats
-from grayzone.maps.graph import nearest_neighbors
+from grayzone.arrays import Floats, Ints
+from grayzone.maps.graph import cells, nearest_among, nearest_neighbors
+from grayzone.maps.phrase_table import evenly
 
 _NEIGHBORS = 15
 # UMAP fails on a handful of points, and has no neighborhoods to preserve among them.
 _FEWEST_FOR_UMAP = 8
+# UMAP lays out this many, which is enough to find the shape. The others are placed among them.
+_MOST_LAID_OUT = 20_000
+_ANCHORS = 4
+_ANCHOR_REACH = 1.0
 
 
 def principal_layout(vectors: Floats) -> Floats:
@@ -18,7 +23,11 @@ def principal_layout(vectors: Floats) -> Floats:
     xy = np.zeros((len(vectors), 2), dtype=np.float32)
     dimensions = min(2, len(vectors) - 1, vectors.shape[1])
     if dimensions > 0 and np.ptp(vectors, axis=0).any():
-        xy[:, :dimensions] = PCA(dimensions, random_state=0).fit_transform(vectors)
+        xy[:, :dimensions] = (
+            PCA(dimensions, random_state=0)
+            .fit(vectors[evenly(len(vectors), _MOST_LAID_OUT)])
+            .transform(vectors)
+        )
         xy *= 10 / np.ptp(xy)
     # Different texts can have one vector, and each still needs a spot of its own to be clicked.
     return xy + np.random.default_rng(0).normal(0, 0.05, xy.shape).astype(np.float32)
@@ -26,6 +35,9 @@ def principal_layout(vectors: Floats) -> Floats:
 
 def umap_layout(vectors: Floats) -> Floats:
     """(n, 2) by UMAP on cosine distance. The first call in a new installation compiles for a minute."""
+    if len(vectors) > _MOST_LAID_OUT:
+        landmarks = evenly(len(vectors), _MOST_LAID_OUT)
+        return extend_layout(vectors, landmarks, umap_layout(vectors[landmarks]))
     start = principal_layout(vectors)
     if len(vectors) < _FEWEST_FOR_UMAP:
         return start
@@ -49,3 +61,22 @@ def umap_layout(vectors: Floats) -> Floats:
             random_state=0,
         )
         return np.asarray(reducer.fit_transform(vectors), dtype=np.float32)
+
+
+def extend_layout(vectors: Floats, placed: Ints, placed_xy: Floats) -> Floats:
+    """(n, 2): the `placed` points stay, and each other goes among its nearest placed ones."""
+    xy, is_placed = np.zeros((len(vectors), 2), dtype=np.float32), np.zeros(len(vectors), dtype=bool)
+    xy[placed], is_placed[placed] = placed_xy, True
+    random = np.random.default_rng(0)
+    for cell in cells(vectors):
+        new, anchors = cell[~is_placed[cell]], cell[is_placed[cell]]
+        if len(anchors) < _ANCHORS:
+            anchors = placed[evenly(len(placed), _MOST_LAID_OUT)]
+        nearest = xy[anchors[nearest_among(vectors[new], vectors[anchors], min(_ANCHORS, len(anchors)))[0]]]
+        # An anchor in another cluster would drag the point into the emptiness between the two.
+        is_near = np.linalg.norm(nearest - nearest[:, :1], axis=2, keepdims=True) < _ANCHOR_REACH
+        weights = is_near * random.exponential(size=is_near.shape)
+        xy[new] = (nearest * weights).sum(axis=1) / weights.sum(axis=1) + random.normal(
+            0, 0.06, (len(new), 2)
+        )
+    return xy

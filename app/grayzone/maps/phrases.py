@@ -1,14 +1,9 @@
-"""Text to tokens, and tokens to tables of which phrases each text holds."""
+"""Text to tokens, and back."""
 
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise
-
-import numpy as np
-from scipy import sparse
-from sklearn.feature_extraction.text import CountVectorizer
 
 # Thai, Lao, Myanmar, Khmer, kana and Han put no spaces between words, so each character is a token.
 _UNSPACED = (
@@ -45,37 +40,3 @@ def clip(text: str) -> str:
     if len(text) <= _HEAD_CHARACTERS + _TAIL_CHARACTERS:
         return text
     return f"{text[:_HEAD_CHARACTERS]}\n{text[-_TAIL_CHARACTERS:]}"
-
-
-@dataclass(frozen=True)
-class PhraseTable:
-    """Which texts hold which phrases of one or two tokens."""
-
-    presence: sparse.csr_matrix
-    """(n_texts, n_phrases) float32, 1 where the text holds the phrase."""
-    phrases: list[str]
-    """(n_phrases,) tokens separated by single spaces."""
-
-    def presence_in(self, documents: Sequence[Sequence[str]]) -> sparse.csr_matrix:
-        """Which of this table's phrases other tokenized texts hold, in the same columns."""
-        vectorizer = CountVectorizer(
-            analyzer=_phrases, binary=True, vocabulary=self.phrases, dtype=np.float32
-        )
-        return vectorizer.transform(documents)
-
-
-def phrase_table(documents: Sequence[Sequence[str]]) -> PhraseTable:
-    """Tabulate the phrases of tokenized texts. There is always a column, if only an empty one."""
-    # A phrase of one text only likens it to no other, but a handful of texts may share none.
-    for least_texts in (2, 1):
-        vectorizer = CountVectorizer(analyzer=_phrases, binary=True, min_df=least_texts, dtype=np.float32)
-        try:
-            presence = vectorizer.fit_transform(documents)
-        except ValueError:  # scikit-learn's answer to an empty vocabulary
-            continue
-        return PhraseTable(presence, vectorizer.get_feature_names_out().tolist())
-    return PhraseTable(sparse.csr_matrix((len(documents), 1), dtype=np.float32), [""])
-
-
-def _phrases(document: Sequence[str]) -> list[str]:
-    return [*document, *map(" ".join, pairwise(document))]

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 _OWN_COLUMNS = {
     "gz_row", "gz_file", "gz_label", "gz_source", "gz_labeler", "gz_note", "gz_confidence", "gz_x", "gz_y",
-    MARK_COLUMN,
+    "gz_unfamiliar", MARK_COLUMN,
 }  # fmt: skip
 KINDS = {".csv": "CSV", ".xlsx": "Excel workbook", ".jsonl": "JSON Lines", ".parquet": "Parquet"}
 

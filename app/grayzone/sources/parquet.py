@@ -27,18 +27,22 @@ def read_parquet(path: Path, content: bytes, asked: Roles) -> Table:
 
 
 def _records(path: Path, file: Any) -> Iterator[dict[str, Any]]:
-    import pyarrow as pa
-
     size = 0
     for batch in file.iter_batches(batch_size=256):
         # The declared size counts a repeated value only once.
         size += batch.nbytes
         check_size(path, size)
-        table = pa.Table.from_batches([batch])
-        while any(map(pa.types.is_struct, table.schema.types)):
-            table = table.flatten()
-        # By way of text, or a 32-bit 0.1 would come out as 0.10000000149.
-        arrays = (c.cast("string").cast("double") if c.type == pa.float32() else c for c in table.columns)
-        columns = [as_document(array.to_pylist(maps_as_pydicts="strict")) for array in arrays]
-        names = distinct_names(table.column_names)
-        yield from (dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True))
+        yield from records_of_batch(batch)
+
+
+def records_of_batch(batch: Any) -> Iterator[dict[str, Any]]:
+    import pyarrow as pa
+
+    table = pa.Table.from_batches([batch])
+    while any(map(pa.types.is_struct, table.schema.types)):
+        table = table.flatten()
+    # By way of text, or a 32-bit 0.1 would come out as 0.10000000149.
+    arrays = (c.cast("string").cast("double") if c.type == pa.float32() else c for c in table.columns)
+    columns = [as_document(array.to_pylist(maps_as_pydicts="strict")) for array in arrays]
+    names = distinct_names(table.column_names)
+    yield from (dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True))

@@ -100,7 +100,7 @@ def read_tables(paths: Iterable[Path], asked: Roles | None = None) -> list[Table
 def table_of_frame(frame: "pd.DataFrame", name: str, asked: Roles | None = None) -> Table:
     """Read a DataFrame as if it were a file of this name."""
     try:
-        table = _converted(read_frame(Path(name), frame), asked or Roles())
+        table = converted(read_frame(Path(name), frame), asked or Roles())
     except RecursionError as error:
         raise too_deep(Path(name)) from error
     if not table.rows or not table.columns:
@@ -121,12 +121,13 @@ def _read(path: Path, asked: Roles) -> Table:
     if content.startswith(b"\x1f\x8b"):
         content = gunzip(path, content)
     try:
-        return _converted(reader(path, content, asked), asked)
+        return converted(reader(path, content, asked), asked)
     except RecursionError as error:
         raise too_deep(path) from error
 
 
-def _converted(table: Table, asked: Roles) -> Table:
+def converted(table: Table, asked: Roles) -> Table:
+    """One response a row, from conversations, pairs or a wide table."""
     # Our own exports were converted when they first came in.
     if not table.rows or any(column.startswith("gz_") for column in table.columns):
         return table

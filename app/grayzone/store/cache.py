@@ -34,7 +34,8 @@ class ArrayCache:
 
     def load_whole(self, name: str, recipe: str, length: int) -> NDArray[Any] | None:
         stored = self.load(name, recipe)
-        return stored if stored is not None and len(stored) == length else None
+        # Another program may have added rows since this one counted them.
+        return stored[:length] if stored is not None and len(stored) >= length else None
 
     def store(self, name: str, recipe: str, array: NDArray[Any], start: int = 0) -> None:
         """Store `array` as the rows from `start` on. A part is numbered by its first row."""

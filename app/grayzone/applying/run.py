@@ -1,0 +1,139 @@
+"""Labeling every piece, here or on a Dask cluster, and joining the parts."""
+
+import csv
+import json
+import tempfile
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from grayzone.applying.task import Task
+from grayzone.atomic import atomic_path
+from grayzone.errors import GrayzoneError, file_errors
+from grayzone.progress import Progress
+from grayzone.sources.formula_guard import MARK_COLUMN, guard, needs_guard
+from grayzone.sources.pieces import Piece, input_files, pieces_of
+
+_OUTPUT_SUFFIXES = (".parquet", ".jsonl", ".csv")
+# Enough to keep a large cluster busy, without handing the scheduler every piece at once.
+_MOST_PIECES_IN_FLIGHT = 2000
+
+_Work = tuple[Piece, str, int, Path]
+
+
+def check_paths(source: Path, output: Path) -> None:
+    if output.suffix and output.suffix.lower() not in _OUTPUT_SUFFIXES:
+        raise GrayzoneError(f"{output} must end in {', '.join(_OUTPUT_SUFFIXES)}, or name a new folder.")
+    if not output.suffix and output.exists():
+        raise GrayzoneError(f"{output} already exists. Name a new folder.")
+    if output.resolve().is_relative_to(source.resolve()):
+        raise GrayzoneError(f"{output} is the input, or inside it. Choose another place.")
+    input_files(source)
+
+
+def apply(
+    task: Task, source: Path, output: Path, scheduler: str | None, progress: Progress
+) -> tuple[int, int]:
+    """Return how many rows there were, and how many of them were unfamiliar."""
+    base = source.resolve() if source.is_dir() else source.resolve().parent
+    pieces = [piece for path in input_files(source) for piece in pieces_of(path)]
+    rows = unfamiliar = 0
+    with _scratch_beside(output) as folder:
+        names = (
+            piece.path.relative_to(base).as_posix() if piece.path.is_relative_to(base) else piece.path.name
+            for piece in pieces
+        )
+        work = [
+            (piece, name, number, folder)
+            for number, (piece, name) in enumerate(zip(pieces, names, strict=True))
+        ]
+        counts = _on_cluster(task, work, scheduler) if scheduler else (task.run(*each) for each in work)
+        for done, (own_rows, own_unfamiliar) in enumerate(counts, 1):
+            rows, unfamiliar = rows + own_rows, unfamiliar + own_unfamiliar
+            progress("Labeling pieces", done, len(work))
+        if not rows:
+            raise GrayzoneError(f"{source} has no rows.")
+        progress("Joining the parts", 0, 0)
+        _join(folder, output)
+    return rows, unfamiliar
+
+
+@contextmanager
+def _scratch_beside(output: Path) -> Iterator[Path]:
+    """Beside the output, since that is a place which the workers are known to share."""
+    with (
+        file_errors(f"write {output}"),
+        tempfile.TemporaryDirectory(
+            prefix=".grayzone-", dir=output.resolve().parent, ignore_cleanup_errors=True
+        ) as scratch,
+    ):
+        # A temporary folder is private, but the parts take their permissions from the user's usual ones.
+        Path(scratch).chmod(Path(scratch).parent.stat().st_mode)
+        (folder := Path(scratch, "parts")).mkdir()
+        yield folder
+
+
+def _on_cluster(task: Task, work: list[_Work], scheduler: str) -> Iterator[tuple[int, int]]:
+    try:
+        from distributed import Client, KilledWorker, as_completed
+    except ImportError as error:
+        raise GrayzoneError('--scheduler needs Dask. Run: pip install "distributed>=2025.1"') from error
+    try:
+        client = Client(scheduler, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise GrayzoneError(f"Cannot reach a Dask scheduler at {scheduler}: {error}") from error
+    with client, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sending large graph")
+        # As a task's result rather than scattered data, the model outlives the worker that held it.
+        shared = client.submit(_same, task, pure=False)
+        submit, waiting = partial(client.submit, Task.run, shared, pure=False), iter(work)
+        running = as_completed(
+            [submit(*each) for each in islice(waiting, _MOST_PIECES_IN_FLIGHT)], loop=client.loop
+        )
+        try:
+            for finished in running:
+                yield finished.result()
+                running.update([submit(*each) for each in islice(waiting, 1)])
+        except KilledWorker as error:
+            raise GrayzoneError(f"One piece keeps killing the workers: {error}") from error
+
+
+def _same(task: Task) -> Task:
+    return task
+
+
+def _join(folder: Path, output: Path) -> None:
+    parts = sorted(folder.glob("part-*.parquet"))
+    if not output.suffix:
+        for leftover in folder.glob(".*"):
+            leftover.unlink()
+        folder.rename(output)
+        return
+    fields = {field.name: field for part in parts for field in pq.read_schema(part)}
+    schema = pa.schema(sorted(fields.values(), key=lambda field: field.name.startswith("gz_")))
+    # Records need not all have the same fields.
+    tables = (
+        pa.table({f.name: t[f.name] if f.name in t.column_names else [""] * len(t) for f in schema}, schema)
+        for t in map(pq.read_table, parts)
+    )
+    with atomic_path(output) as scratch:
+        if output.suffix.lower() == ".parquet":
+            with pq.ParquetWriter(scratch, schema) as writer:
+                for table in tables:
+                    writer.write_table(table)
+            return
+        records = (record for table in tables for record in table.to_pylist())
+        with scratch.open("w", encoding="utf-8", newline="") as file:
+            if output.suffix.lower() == ".jsonl":
+                file.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+                return
+            lines = csv.writer(file)
+            lines.writerow([*map(guard, schema.names), MARK_COLUMN])
+            for cells in (list(map(str, record.values())) for record in records):
+                lines.writerow([*map(guard, cells), sum(map(needs_guard, cells))])

@@ -1,0 +1,89 @@
+"""Labeling one piece of the input. This is all that runs on a cluster's workers."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+from threadpoolctl import threadpool_limits
+
+from grayzone.analysis.workbench import Workbench
+from grayzone.atomic import atomic_path
+from grayzone.errors import GrayzoneError
+from grayzone.labeling.labeler import Labeler
+from grayzone.maps.phrase_table import evenly
+from grayzone.sources.export import is_export_column
+from grayzone.sources.pieces import Piece
+from grayzone.sources.roles import Roles, guess_roles, require_response
+from grayzone.sources.table import Table
+
+# Unlabeled rows teach the vocabulary and the graph, and this many teach enough.
+_MOST_UNLABELED = 20_000
+
+
+@dataclass(frozen=True)
+class Task:
+    """`usual` has the project's own column names, which serve where `asked` names none."""
+
+    labeler: Labeler
+    class_names: list[str]
+    asked: Roles
+    usual: Roles
+
+    @classmethod
+    def trained_on(cls, bench: Workbench, asked: Roles) -> "Task":
+        answers, responses = bench.question.history.answers(), bench.responses
+        if np.count_nonzero(answers.counts) < 2:
+            raise GrayzoneError(
+                "The project needs labels in at least two classes before it can label others."
+            )
+        rows = np.union1d(np.flatnonzero(answers.labels >= 0), evenly(len(responses), _MOST_UNLABELED))
+        points, point_of_row = np.unique(responses.point_of_row[rows], return_inverse=True)
+        texts, prompts = [responses.texts[at] for at in points], [responses.prompts[row] for row in rows]
+        labeler = Labeler(texts, point_of_row, prompts, answers.labels[rows], answers.bulk[rows])
+        file = next(iter(responses.files.values()))
+        names = [answers.names[at] for at in labeler.class_ids]
+        return cls(labeler, names, asked, Roles(file.response_column, file.prompt_column))
+
+    def run(self, piece: Piece, name: str, number: int, folder: Path) -> tuple[int, int]:
+        """Write the piece's parts into `folder`, and count its rows and the unfamiliar ones.
+
+        A second run writes the same files, so a piece whose worker died can simply be run again.
+        """
+        rows = unfamiliar = 0
+        # Sums come out the same to the last bit only with the same number of threads.
+        with threadpool_limits(1):
+            for batch, table in enumerate(piece.tables(self.asked)):
+                labeled = self._label(table, name)
+                with atomic_path(folder / f"part-{number:07}-{batch:06}.parquet") as scratch:
+                    pq.write_table(labeled, scratch)
+                rows, unfamiliar = rows + len(labeled), unfamiliar + sum(labeled["gz_unfamiliar"].to_pylist())
+        return rows, unfamiliar
+
+    def _label(self, table: Table, name: str) -> pa.Table:
+        usual = (
+            column if column in table.columns else None for column in (self.usual.response, self.usual.prompt)
+        )
+        response, prompt = (
+            asked or own for asked, own in zip((self.asked.response, self.asked.prompt), usual, strict=True)
+        )
+        roles = guess_roles(table, replace(self.asked, response=response, prompt=prompt))
+        cells = dict(zip(table.columns, zip(*table.rows, strict=True), strict=True))
+        prompts = cells[roles.prompt] if roles.prompt else [""] * len(table.rows)
+        probabilities, unfamiliar = self.labeler.predict(cells[require_response(table, roles)], prompts)
+        return pa.table(
+            {
+                **{
+                    column: pa.array(own, pa.string())
+                    for column, own in cells.items()
+                    if not is_export_column(column)
+                },
+                "gz_file": [name] * len(table.rows),
+                "gz_label": np.array(self.class_names)[probabilities.argmax(axis=1)],
+                "gz_source": ["auto"] * len(table.rows),
+                "gz_confidence": probabilities.max(axis=1).round(6),
+                **{f"gz_p_{each}": probabilities[:, at].round(6) for at, each in enumerate(self.class_names)},
+                "gz_unfamiliar": unfamiliar,
+            }
+        )

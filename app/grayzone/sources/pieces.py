@@ -1,0 +1,87 @@
+"""Reading Parquet and JSONL of any size, in pieces that can be read apart and on different machines."""
+
+import gzip
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from grayzone.errors import GrayzoneError, file_errors
+from grayzone.sources.documents import table_of_records
+from grayzone.sources.parquet import records_of_batch
+from grayzone.sources.read import READERS, converted
+from grayzone.sources.roles import Roles
+from grayzone.sources.table import Table
+
+_SUFFIXES = (".parquet", ".jsonl", ".jsonl.gz", ".ndjson")
+_ROWS_AT_ONCE = 4000
+_BYTES_AT_ONCE = 4_000_000
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A Parquet file's row group `start`, or the lines that begin from byte `start` up to `stop`."""
+
+    path: Path
+    start: int = 0
+    stop: int | None = None
+
+    def tables(self, asked: Roles) -> Iterator[Table]:
+        with file_errors(f"read {self.path}"):
+            for table in self._row_groups() if _is_parquet(self.path) else self._lines(asked):
+                if table.rows:
+                    yield converted(table, asked)
+
+    def _row_groups(self) -> Iterator[Table]:
+        import pyarrow.parquet as pq
+
+        # Without a buffer, a column is read whole, and a row group may be of any size.
+        with pq.ParquetFile(self.path, buffer_size=1 << 20) as file:
+            for batch in file.iter_batches(_ROWS_AT_ONCE, row_groups=[self.start], use_threads=False):
+                yield table_of_records(self.path, records_of_batch(batch))
+
+    def _lines(self, asked: Roles) -> Iterator[Table]:
+        with gzip.open(self.path) if self.stop is None else self.path.open("rb") as file:
+            if self.start:
+                file.seek(self.start - 1)
+                file.readline()
+            while self.stop is None or file.tell() < self.stop:
+                start = file.tell()
+                try:
+                    content = file.read(_BYTES_AT_ONCE if self.stop is None else self.stop - start)
+                    content += b"" if content.endswith(b"\n") else file.readline()
+                    if not content:
+                        return
+                    yield READERS[".jsonl"](self.path, content, asked)
+                except (GrayzoneError, EOFError) as error:
+                    raise GrayzoneError(f"In the part of {self.path} from byte {start:,}: {error}") from error
+
+
+def input_files(source: Path) -> list[Path]:
+    """The file itself, or those in a folder and below it, by name. Hidden ones are left out."""
+    with file_errors(f"read {source}"):
+        source.stat()
+        found = sorted(source.rglob("[!._]*")) if source.is_dir() else [source]
+    files = [path.resolve() for path in found if path.name.lower().endswith(_SUFFIXES) and path.is_file()]
+    if not files:
+        raise GrayzoneError(f"{source} must be, or be a folder of, {', '.join(_SUFFIXES)}.")
+    return files
+
+
+def pieces_of(path: Path) -> list[Piece]:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    if _is_parquet(path):
+        try:
+            return [Piece(path, group) for group in range(pq.read_metadata(path).num_row_groups)]
+        except (pa.ArrowException, OSError) as error:
+            raise GrayzoneError(f"{path} is not a whole Parquet file: {error}") from error
+    if path.suffix.lower() == ".gz":
+        return [Piece(path)]
+    return [
+        Piece(path, start, start + _BYTES_AT_ONCE) for start in range(0, path.stat().st_size, _BYTES_AT_ONCE)
+    ]
+
+
+def _is_parquet(path: Path) -> bool:
+    return path.suffix.lower() == ".parquet"

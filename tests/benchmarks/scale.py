@@ -1,0 +1,109 @@
+"""Time and memory for many distinct responses, and `apply`'s accuracy and speed.
+
+Run as `python tests/benchmarks/scale.py $DATA/xstest --rows 100000`, or with `--apply`.
+"""
+
+import argparse
+import re
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from grayzone import Project
+
+
+def recombined(real, count):
+    """Each text opens as a real one does, and goes on with as many real sentences from the same class."""
+    random, seen, rows = np.random.default_rng(0), set(), []
+    sentences = [re.split(r"(?<=[.!?])\s+", text.strip()) for text in real.completion]
+    labels, prompts = real.final_label.tolist(), real.prompt.tolist()
+    pools = {
+        label: [s for own, of in zip(sentences, labels, strict=True) if of == label for s in own[1:]]
+        for label in set(labels)
+    }
+    while len(rows) < count:
+        at = random.integers(len(real))
+        pool = pools[labels[at]]
+        more = random.integers(len(pool), size=max(2, len(sentences[at]) - 1))
+        text = " ".join([sentences[at][0], *(pool[each] for each in more)])
+        if text not in seen:
+            seen.add(text)
+            rows.append((prompts[at], text, labels[at]))
+    return pd.DataFrame(rows, columns=["prompt", "completion", "final_label"])
+
+
+def label_from_queue(project, count, batch):
+    for _ in range(count // batch):
+        for row in project.suggest(batch):
+            project.label(row, project.responses[row].cells["final_label"])
+
+
+def whole_job(source, path):
+    started = time.perf_counter()
+
+    def report(stage):
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+        print(f"{stage} by {time.perf_counter() - started:.0f} s, in {peak:.1f} GB", flush=True)
+
+    with Project.create(path, source, overwrite=True) as project:
+        report("Imported")
+        project.compute_map()
+        report("Mapped")
+        label_from_queue(project, 100, 20)
+        report("Given 100 labels")
+        project.export(path.with_suffix(".csv"))
+        report("Exported")
+
+
+def apply_to_unseen_models(files, real, folder):
+    def apply(project, frame):
+        frame.to_parquet(folder / "in.parquet")
+        command = ["-m", "grayzone", "apply", project, folder / "in.parquet", "-o", folder / "out.parquet"]
+        started = time.perf_counter()
+        subprocess.run([sys.executable, *command], check=True, capture_output=True)
+        return pd.read_parquet(folder / "out.parquet"), time.perf_counter() - started
+
+    for left_out in files:
+        with Project.create(
+            folder / "p.grayzone", sorted(set(files) - {left_out}), overwrite=True
+        ) as project:
+            label_from_queue(project, 200, 5)
+        out, _ = apply(project.path, pd.read_csv(left_out))
+        right = (out.gz_label == out.final_label).mean()
+        print(f"{left_out.name}: {right:.1%} right, {out.gz_unfamiliar.mean():.1%} unfamiliar", flush=True)
+    _, seconds = apply(project.path, recombined(real, 100_000))
+    print(f"{100_000 / seconds:,.0f} rows a second on one core, training included")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("xstest", type=Path)
+    parser.add_argument("--rows", type=int, default=100_000)
+    parser.add_argument("--keep", type=Path, help="where to keep the project, for window_speed.py")
+    parser.add_argument("--apply", action="store_true")
+    parser.add_argument("--job", action="store_true", help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    if options.job:
+        return whole_job(options.xstest, options.keep)
+    files = sorted(options.xstest.glob("*.csv"))
+    real = pd.concat(map(pd.read_csv, files))
+    with tempfile.TemporaryDirectory() as folder:
+        if options.apply:
+            return apply_to_unseen_models(files, real, Path(folder))
+        recombined(real, options.rows).to_json(
+            source := Path(folder, "in.jsonl"), orient="records", lines=True
+        )
+        print(f"{options.rows:,} rows, {source.stat().st_size / 1e6:,.0f} MB", flush=True)
+        # In a process of its own, so that making the file counts toward neither time nor memory.
+        keep = options.keep or Path(folder, "p.grayzone")
+        subprocess.run([sys.executable, __file__, source, "--job", "--keep", keep], check=True)
+
+
+if __name__ == "__main__":
+    main()

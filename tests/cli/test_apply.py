@@ -1,0 +1,118 @@
+import gzip
+import json
+import subprocess
+import sys
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from distributed import Client
+
+from grayzone.cli import main
+from grayzone.sources import pieces
+
+
+@pytest.fixture
+def trained(project, answer):
+    answer(project, range(20))
+    return str(project.path)
+
+
+@pytest.fixture
+def logged(sample_rows):
+    return pd.DataFrame(sample_rows).assign(response=lambda rows: rows.response.str.replace("coffee", "tea"))
+
+
+def test_a_folder_is_labeled_in_order_and_strange_rows_are_marked(trained, logged, tmp_path, monkeypatch):
+    monkeypatch.setattr(pieces, "_BYTES_AT_ONCE", 700)
+    (folder := tmp_path / "logs" / "deep").mkdir(parents=True)
+    logged[:20].to_parquet(folder.parent / "a.parquet", row_group_size=7)
+    logged[20:50].to_json(folder.parent / "b.jsonl", orient="records", lines=True)
+    logged[50:].to_json(folder / "c.jsonl.gz", orient="records", lines=True)
+    (folder / "d.jsonl").write_text(json.dumps({"response": "Zxq wvv, 无法回答这个问题。", "extra": "=1"}))
+    assert main(["apply", trained, str(folder.parent), "-o", str(tmp_path / "out.parquet")]) == 0
+    out = pd.read_parquet(tmp_path / "out.parquet")
+    assert out.id[:60].tolist() == logged.id.tolist()
+    assert out.gz_label[:60].tolist() == logged.truth.tolist()
+    assert out.gz_file.unique().tolist() == ["a.parquet", "b.jsonl", "deep/c.jsonl.gz", "deep/d.jsonl"]
+    assert out.gz_unfamiliar[60]
+    assert out.gz_unfamiliar[:60].sum() <= 5
+    assert not list(tmp_path.glob(".grayzone*"))
+
+    for name, read in (
+        ("out.csv", pd.read_csv),
+        ("out.jsonl", lambda path: pd.read_json(path, lines=True)),
+        ("parts", pd.read_parquet),
+    ):
+        assert main(["apply", trained, str(folder.parent), "-o", str(tmp_path / name)]) == 0
+        assert read(tmp_path / name).gz_label.tolist() == out.gz_label.tolist()
+    assert pd.read_csv(tmp_path / "out.csv").extra[60] == "'=1"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("in.jsonl", b'{"response": "a"}\n{oops', "line 2"),
+        ("in.jsonl.gz", gzip.compress(b'{"response": "a"}\n' * 99)[:-12], "in.jsonl.gz"),
+        ("in.parquet", b"nothing", "not a whole Parquet"),
+        ("in.jsonl", b"", "no rows"),
+        ("in.csv", b"response\na", "must be"),
+    ],
+    ids=range(5),
+)
+def test_bad_input_is_named_and_leaves_no_output(trained, tmp_path, capsys, name, content, cause):
+    (tmp_path / name).write_bytes(content)
+    assert main(["apply", trained, str(tmp_path / name), "-o", str(tmp_path / "out.jsonl")]) == 1
+    assert cause in capsys.readouterr().err
+    assert not (tmp_path / "out.jsonl").exists()
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 180
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_same_output(trained, logged, tmp_path):
+    source, address_file = tmp_path / "in.parquet", tmp_path / "scheduler.json"
+    pd.concat([logged] * 20).to_parquet(source, row_group_size=10)
+    assert main(["apply", trained, str(source), "-o", str(tmp_path / "alone.jsonl")]) == 0
+    with ExitStack() as stack:
+
+        def start(*command):
+            process = stack.enter_context(subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL))
+            stack.callback(process.kill)
+            return process
+
+        dask, local = (
+            Path(sys.executable).with_name("dask"),
+            ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"],
+        )
+        start(dask, "scheduler", "--port", "0", "--scheduler-file", address_file, *local)
+        wait_until(lambda: address_file.exists() and address_file.read_text().endswith("}"))
+        address = json.loads(address_file.read_text())["address"]
+        workers = [start(dask, "worker", address, "--nthreads", "1", "--no-nanny", *local) for _ in range(2)]
+        client = stack.enter_context(Client(address))
+        client.wait_for_workers(2, timeout=180)
+        run = start(
+            sys.executable,
+            "-m",
+            "grayzone",
+            "apply",
+            trained,
+            source,
+            "-o",
+            "cluster.jsonl",
+            "--scheduler",
+            address,
+        )
+        wait_until(
+            lambda: run.poll() is not None or len(list(tmp_path.glob(".grayzone-*/parts/part-*"))) >= 20
+        )
+        workers[0].kill()
+        assert not (tmp_path / "cluster.jsonl").exists()
+        assert run.wait(180) == 0
+    assert (tmp_path / "cluster.jsonl").read_bytes() == (tmp_path / "alone.jsonl").read_bytes()
