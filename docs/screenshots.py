@@ -27,7 +27,7 @@ def labeled_demo(folder: Path) -> Path:
 
 def settle(window: MainWindow) -> None:
     QTest.qWait(300)
-    while window.workspace and window.workspace.session.busy:
+    while window.opener.busy or (window.workspace and window.workspace.session.busy):
         QTest.qWait(300)
 
 

@@ -4,7 +4,7 @@ from PySide6.QtGui import QColor, QImage
 
 from grayzone.gui import theme
 from grayzone.gui.facets import column_facet
-from grayzone.gui.map.canvas import points_inside
+from grayzone.gui.map.positions import Positions
 
 
 def search(demo, query):
@@ -73,7 +73,7 @@ def test_the_window_fits_a_small_screen(demo):
 def test_a_concave_lasso_leaves_out_its_notch():
     outline = np.array([(0, 0), (4, 0), (4, 4), (2, 1), (0, 4)], dtype=float)
     points = np.array([(2, 0.5), (2, 3), (3.8, 3), (5, 1)])
-    assert points_inside(points, outline).tolist() == [True, False, True, False]
+    assert Positions(points).inside(outline).tolist() == [True, False, True, False]
 
 
 def test_many_numbers_are_colored_by_range():

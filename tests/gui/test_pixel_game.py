@@ -66,7 +66,7 @@ def test_a_person_can_lie_to_the_machine_judge(app, game):
 
 def test_the_game_has_the_digit_keys_in_a_project_too(demo, monkeypatch):
     monkeypatch.setattr(pixel_game, "_TURN_MILLISECONDS", 1)
-    game = demo.workspace.debate_tab.game
+    game = demo.workspace.debate.content.game
     game.options.rules.setCurrentText("4 pixels, no claims")
     demo.press("Ctrl+4", "Space")
     wait_for(demo, game, "Which digit")

@@ -22,13 +22,13 @@ def labeled(demo):
 def test_labeling_keys_do_nothing_behind_another_tab(demo):
     demo.press("Ctrl+2", "1")
     assert not demo.session.outcome.given.any()
-    demo.click(demo.workspace.progress_tab.placeholder.button)
+    demo.click(demo.workspace.progress.content.placeholder.button)
     demo.press("1")
     assert demo.session.outcome.given.sum() == 1
 
 
 def test_an_audit_hides_predictions_resumes_and_corrects_the_rates(labeled, monkeypatch):
-    tab = labeled.workspace.progress_tab
+    tab = labeled.workspace.progress.content
     labeled.press("Ctrl+2")
     assert "Uncorrected" in tab.caveat.text()
     assert "audit" in tab.advice.message.text()
@@ -77,7 +77,7 @@ def test_disagreements_are_settled_in_a_queue(labeled, monkeypatch, tmp_path, sa
     monkeypatch.setattr(dialogs, "ask_open_paths", lambda *_: [tmp_path / "kim.csv"])
     labeled.window.commands["import_colleague"].trigger()
     labeled.press("Ctrl+2")
-    card = labeled.workspace.progress_tab.agreement
+    card = labeled.workspace.progress.content.agreement
     assert "You and kim" in card.verdict.text()
     labeled.click(card.settle)
     for row in differing:

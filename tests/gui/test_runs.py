@@ -59,7 +59,7 @@ def test_the_graders_demo_opens_on_real_scores(app):
     app.window.commands["honesty_demo"].trigger()
     app.settle()
     scores = app.session.bench.scores
-    assert app.workspace.graders_tab.isVisible()
+    assert app.workspace.graders.content.isVisible()
     assert not app.workspace.maps.job.running
     assert len(scores.graders()) == 7
     assert all(len(set(scores.values(grader))) > 20 for grader in scores.graders())

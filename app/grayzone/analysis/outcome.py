@@ -1,6 +1,6 @@
 """Given labels laid over the model's predictions."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -15,12 +15,26 @@ if TYPE_CHECKING:
 UNKNOWN = "unknown"
 
 
+class _Leads:
+    """What follows from a prediction alone, so that a new label need not work it out again."""
+
+    def __init__(self, probabilities: Floats) -> None:
+        first, second = np.zeros((2, len(probabilities)))
+        # Column by column, since numpy is slow along an axis of three.
+        for column in probabilities.T:
+            np.maximum(second, np.minimum(first, column), out=second)
+            np.maximum(first, column, out=first)
+        self.first: Floats = first
+        self.narrow: Bools = first < 2 * second
+
+
 @dataclass(frozen=True, eq=False)
 class Outcome:
     """The state of every row. Here alone it is settled that a given label beats a prediction."""
 
     answers: Answers
     prediction: "Prediction | None" = None
+    _inherited_leads: _Leads | None = field(default=None, repr=False)
 
     @cached_property
     def given(self) -> Bools:
@@ -52,7 +66,7 @@ class Outcome:
 
     @cached_property
     def confidence(self) -> Floats:
-        return np.asarray(self.probabilities.max(axis=1, initial=0))
+        return np.where(self.given, 1.0, 0.0 if self._leads is None else self._leads.first)
 
     @cached_property
     def uncertainty(self) -> Floats:
@@ -62,12 +76,21 @@ class Outcome:
     @cached_property
     def in_between(self) -> Bools:
         """Predicted rows whose likeliest class is less than twice as likely as the next."""
-        if len(self.answers.classes) < 2:
-            return np.zeros_like(self.given)
-        second, first = np.partition(self.probabilities, -2, axis=1)[:, -2:].T
-        return np.asarray(first < 2 * second)
+        return np.zeros_like(self.given) if self._leads is None else self._leads.narrow & ~self.given
+
+    def prepared(self) -> "Outcome":
+        """Work out now what is slow for many rows and is kept by `with_answers`."""
+        if self.prediction is not None:
+            _ = self._leads, self.prediction.best, self.prediction.uncertainty, self.prediction.opinions
+        return self
 
     def with_answers(self, answers: Answers) -> "Outcome":
         """Newer answers with this prediction, which serves until a refit unless a class has gone."""
         old, new = ([label_class.id for label_class in a.classes] for a in (self.answers, answers))
-        return Outcome(answers, self.prediction if old == new[: len(old)] else None)
+        return Outcome(answers, self.prediction, self._leads) if old == new[: len(old)] else Outcome(answers)
+
+    @cached_property
+    def _leads(self) -> _Leads | None:
+        if self.prediction is None:
+            return None
+        return self._inherited_leads or _Leads(self.prediction.probabilities)

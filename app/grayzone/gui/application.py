@@ -6,7 +6,7 @@ import sys
 from importlib.resources import files
 from pathlib import Path
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
@@ -26,6 +26,8 @@ def run(paths: list[Path]) -> int:
     window.show()
     if paths:
         QTimer.singleShot(0, lambda: window.open_paths(paths))
+    else:
+        QTimer.singleShot(300, window.opener.warm_up)
     return application.exec()
 
 
@@ -35,13 +37,17 @@ def prepare(application: QApplication) -> None:
     application.setWindowIcon(QIcon(str(files("grayzone.resources") / "icon.svg")))
     application.styleHints().colorSchemeChanged.connect(apply_theme)
     apply_theme()
+    # Beside a busy thread, the UI thread waits this long after each call into numpy, SQLite or Qt.
+    sys.setswitchinterval(0.0003)
     # Python collects garbage on whichever thread allocates, and a widget freed off the UI thread crashes.
     gc.disable()
-    collector = QTimer(application, interval=1000)
+    collector = QTimer(application, interval=250)
     collector.timeout.connect(_collect_garbage)
     collector.start()
 
 
 def _collect_garbage() -> None:
-    # The oldest generation holds every imported module, so sweeping it is slow and is done rarely.
-    gc.collect(2 if gc.get_count()[2] > 300 else 1)
+    # The oldest generation holds every imported module. Sweeping it is slow, so it waits until the user
+    # is in another program, unless that takes an hour.
+    away = QApplication.applicationState() != Qt.ApplicationState.ApplicationActive
+    gc.collect(2 if gc.get_count()[2] > (1200 if away else 14_400) else 1)

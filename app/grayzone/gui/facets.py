@@ -34,27 +34,31 @@ class Facet:
 
 def label_facet(outcome: Outcome) -> Facet:
     classes = outcome.answers.classes
-    codes = np.where(outcome.labels < 0, len(classes), outcome.labels)
+    codes = outcome.labels.astype(np.int16)
+    codes += (codes < 0) * np.int16(len(classes) + 1)
     unknown = f"({UNKNOWN})" if UNKNOWN in outcome.answers.names else UNKNOWN
     return Facet(codes, [*outcome.answers.names, unknown], [*(each.color for each in classes), GRAY])
 
 
 def status_facet(outcome: Outcome) -> Facet:
-    sources = outcome.answers.sources
-    conditions = {
-        HAND: sources == Source.HAND,
-        IMPORTED: sources == Source.IMPORTED,
-        BULK: sources == Source.BULK,
-        IN_BETWEEN: outcome.in_between,
-        PREDICTED: outcome.labels >= 0,
-    }
-    codes = np.select(list(conditions.values()), list(conditions), NO_LABEL)
+    codes = np.full(len(outcome.given), NO_LABEL, dtype=np.int8)
+    # Later conditions win. This runs at every key, and byte arithmetic is ten times faster than np.select.
+    for code, holds in (
+        (PREDICTED, outcome.labels >= 0),
+        (IN_BETWEEN, outcome.in_between),
+        (BULK, outcome.answers.sources == Source.BULK.value),
+        (IMPORTED, outcome.answers.sources == Source.IMPORTED.value),
+        (HAND, outcome.answers.sources == Source.HAND.value),
+    ):
+        codes += holds * (code - codes)
     return Facet(codes, list(STATUSES), [*(PALETTE[at] for at in (3, 0, 4, 5, 1)), GRAY])
 
 
 def uncertainty_facet(outcome: Outcome) -> Facet:
     names = ["very sure", "sure", "leaning", "unsure", "very unsure"]
-    codes = np.digitize(outcome.uncertainty, [0.15, 0.35, 0.55, 0.8])
+    codes = np.zeros(len(outcome.given), dtype=np.int8)
+    for edge in (0.15, 0.35, 0.55, 0.8):
+        codes += outcome.uncertainty >= edge
     return Facet(np.where(outcome.labels < 0, len(names), codes), [*names, UNKNOWN], [*_HEAT, GRAY])
 
 
@@ -63,12 +67,15 @@ OUTCOME_FACETS = {LABEL: label_facet, UNCERTAINTY: uncertainty_facet, STATUS: st
 
 def column_facet(cells: list[str]) -> Facet:
     """Ranges for a column of many numbers; otherwise its commonest values, and the rest as one."""
-    counts = Counter(cells)
+    counts: Counter[str] = Counter()
+    # In pieces, since one long call would keep the interpreter from the window's thread.
+    for start in range(0, len(cells), 10_000):
+        counts.update(cells[start : start + 10_000])
     if len(counts) > len(PALETTE) and (numbers := as_numbers(cells)) is not None:
         return number_facet(numbers)
     values = sorted(value for value, _ in counts.most_common(_MOST_CATEGORIES))
     code_of = {value: code for code, value in enumerate(values)}
-    codes = np.array([code_of.get(cell, len(values)) for cell in cells])
+    codes = np.fromiter((code_of.get(cell, len(values)) for cell in cells), dtype=np.int16)
     names = [value or "(empty)" for value in values]
     return Facet(codes, [*names, "(all others)"], [*map(category_color, range(len(values))), GRAY])
 

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMainWindow, QStackedWidget
 from grayzone.errors import GrayzoneError, file_errors
 from grayzone.gui import dialogs, preferences, theme
 from grayzone.gui.actions import DEBATE, GRADERS, MAP, Actions
+from grayzone.gui.opener import Opener
 from grayzone.gui.shortcut_sheet import ShortcutSheet
 from grayzone.gui.start.public_sets_dialog import PublicSetsDialog
 from grayzone.gui.start.start_screen import StartScreen
@@ -21,6 +22,7 @@ from grayzone.store.database import SUFFIX, is_database
 if TYPE_CHECKING:
     from grayzone.gui.debate.tab import DebateTab
     from grayzone.gui.workspace import Workspace
+    from grayzone.project import Project
 
 
 class MainWindow(QMainWindow):
@@ -36,6 +38,8 @@ class MainWindow(QMainWindow):
         self._pages = QStackedWidget()
         self._pages.addWidget(self.start_screen)
         self._demo_task = LatestTask(self)
+        self.opener = Opener(self)
+        self.opener.failed.connect(self.start_screen.refresh)
         self.setCentralWidget(self._pages)
         self.setAcceptDrops(True)
         self.commands.bind(
@@ -66,24 +70,13 @@ class MainWindow(QMainWindow):
             dialog.created.connect(lambda path: self.open_project(path, new=True))
             dialog.open()
 
-    def open_project(self, path: Path, *, new: bool = False, page: str = MAP) -> None:
-        from grayzone.gui.workspace import Workspace
-        from grayzone.project import Project
-
-        project = Project.open(path, labeler=preferences.get("labeler"))
-        if not self.close_project():
-            project.close()
-            return
-        self.workspace = Workspace(project, self.commands, new=new)
-        self.commands.bind(self.workspace, close=self.close_project)
-        self._pages.setCurrentIndex(self._pages.addWidget(self.workspace))
-        self.commands[f"page_{page}"].trigger()
-        self.workspace.take_focus()
-        self.workspace.outgrown.connect(self._reopen, Qt.ConnectionType.QueuedConnection)
-        self.setWindowTitle(f"{path.stem} — Grayzone")
-        preferences.remember_project(project.path)
+    def open_project(self, path: Path, *, new: bool = False, page: str = MAP, message: str = "") -> None:
+        """Returns at once. What is on screen stays in use until the project has been read."""
+        self.start_screen.show_wait(f"Opening {path.stem}…")
+        self.opener.open(path, partial(self._show_project, path.stem, new, page, message))
 
     def close_project(self) -> bool:
+        self.opener.cancel()
         if self.workspace is not None:
             if not self.workspace.shut():
                 return False
@@ -112,10 +105,26 @@ class MainWindow(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         self.open_paths([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
 
-    def _reopen(self, message: str) -> None:
-        if self.workspace is not None and self.workspace.session.responses.outgrown:
-            self.open_project(self.workspace.session.project.path)
+    def _show_project(self, name: str, new: bool, page: str, message: str, project: "Project") -> None:
+        from grayzone.gui.workspace import Workspace
+
+        if not self.close_project():
+            project.close()
+            return
+        self.workspace = Workspace(project, self.commands, new=new)
+        self.commands.bind(self.workspace, close=self.close_project)
+        self._pages.setCurrentIndex(self._pages.addWidget(self.workspace))
+        self.commands[f"page_{page}"].trigger()
+        self.workspace.take_focus()
+        self.workspace.outgrown.connect(self._reopen, Qt.ConnectionType.QueuedConnection)
+        if message:
             self.workspace.message.setText(message)
+        self.setWindowTitle(f"{name} — Grayzone")
+        preferences.remember_project(project.path)
+
+    def _reopen(self, message: str) -> None:
+        if self.workspace is not None and self.workspace.session.responses.outgrown and not self.opener.busy:
+            self.open_project(self.workspace.session.project.path, message=message)
 
     def _play(self) -> None:
         from grayzone.gui.debate.tab import DebateTab

@@ -122,9 +122,13 @@ class Navigator(QObject):
 
     def _wanted(self) -> Bools:
         """Unlabeled rows in scope. Those seen and left come round again when there are no others."""
-        unlabeled = np.zeros(len(self._session.responses), dtype=bool)
-        unlabeled[self._scope.rows] = True
-        unlabeled &= ~self._session.outcome.given
+        unlabeled = ~self._session.outcome.given
+        if len(selection := self._scope.selection):
+            selected = np.zeros_like(unlabeled)
+            selected[selection] = True
+            unlabeled &= selected
+        else:
+            unlabeled &= self._scope.shown
         unlabeled[self.row] = False
         for left in ([*self._passed, *self._session.bench.question.skipped()], [*self._passed]):
             fresh = unlabeled.copy()

@@ -1,6 +1,9 @@
 """Which rows are shown, by search and filters, and which of them are selected."""
 
 import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, partial
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
@@ -38,6 +41,22 @@ def search_pattern(query: str) -> re.Pattern[str]:
     return re.compile(re.sub("['’]", "['’]", re.escape(query)), re.IGNORECASE)
 
 
+@dataclass(frozen=True, eq=False)
+class Filters:
+    """The search and the filters at one moment, safe to hand to another thread."""
+
+    matches: Bools
+    hidden: dict[str, tuple[Callable[[], Facet], frozenset[str]]]
+
+    def shown(self, ignoring: str | None = None) -> Bools:
+        shown = self.matches
+        for key, (make_facet, names) in self.hidden.items():
+            if key != ignoring:
+                facet = make_facet()
+                shown = shown & np.array([name not in names for name in facet.names]).take(facet.codes)
+        return shown
+
+
 class Scope(QObject):
     """`shown` is a mask over rows; `selection` lists rows, and may be empty."""
 
@@ -50,8 +69,8 @@ class Scope(QObject):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._session = session
-        self._facets: dict[str, Facet] = {}
-        self._scores: dict[str, Floats] = {}
+        self._facets: dict[str, Callable[[], Facet]] = {}
+        self._scores: dict[str, Callable[[], Floats]] = {}
         self.graders = {grader.name: grader for grader in session.bench.scores.graders()}
         self._matches = np.ones(len(session.responses), dtype=bool)
         self._search = session.new_task()
@@ -77,28 +96,34 @@ class Scope(QObject):
     def searching(self) -> bool:
         return self._search.busy
 
+    @property
+    def filters(self) -> Filters:
+        hidden = {key: (self.facet_maker(key), frozenset(names)) for key, names in self.hidden.items()}
+        return Filters(self._matches, hidden)
+
     def scores(self, name: str) -> Floats:
-        if name not in self._scores:
-            self._scores[name] = self._session.bench.scores.values(self.graders[name])
-        return self._scores[name]
+        return self.scores_maker(name)()
 
     def facet(self, key: str) -> Facet:
+        return self.facet_maker(key)()
+
+    def scores_maker(self, name: str) -> Callable[[], Floats]:
+        if name not in self._scores:
+            self._scores[name] = cache(partial(self._session.bench.scores.values, self.graders[name]))
+        return self._scores[name]
+
+    def facet_maker(self, key: str) -> Callable[[], Facet]:
+        """Gives the facet as it is now. It works once, on whichever thread calls it first."""
         if key not in self._facets:
             if key in OUTCOME_FACETS:
-                self._facets[key] = OUTCOME_FACETS[key](self._session.outcome)
+                self._facets[key] = cache(partial(OUTCOME_FACETS[key], self._session.outcome))
             elif key.startswith(_SCORE):
-                self._facets[key] = score_facet(self.scores(key.removeprefix(_SCORE)))
+                scores = self.scores_maker(key.removeprefix(_SCORE))
+                self._facets[key] = cache(lambda: score_facet(scores()))
             else:
-                self._facets[key] = column_facet(self._session.responses.column(key.removeprefix(_COLUMN)))
+                cells = partial(self._session.responses.column, key.removeprefix(_COLUMN))
+                self._facets[key] = cache(lambda: column_facet(cells()))
         return self._facets[key]
-
-    def shown_ignoring(self, ignored: str | None) -> Bools:
-        shown = self._matches
-        for key, names in self.hidden.items():
-            if key != ignored:
-                facet = self.facet(key)
-                shown = shown & np.array([name not in names for name in facet.names])[facet.codes]
-        return shown
 
     def set_hidden(self, key: str, names: set[str]) -> None:
         self.hidden = {k: v for k, v in {**self.hidden, key: names}.items() if v}
@@ -110,6 +135,8 @@ class Scope(QObject):
         responses, question = self._session.responses, self._session.bench.question
 
         def find() -> Bools:
+            if not query:
+                return np.ones(len(responses), dtype=bool)
             found = search_pattern(query).search
             in_text = np.array([bool(found(text)) for text in responses.texts])[responses.point_of_row]
             in_row = [
@@ -122,7 +149,7 @@ class Scope(QObject):
             self._matches = matches
             self._narrow()
             if query:
-                found = counted(int(self.shown.sum()), "response")
+                found = counted(int(np.count_nonzero(self.shown)), "response")
                 self._session.announced.emit(f"Found “{query}” in {found}. Esc clears the search.")
 
         self._search.run(find, take)
@@ -143,7 +170,7 @@ class Scope(QObject):
         self.select(np.flatnonzero(points[self._session.responses.point_of_row] & self.shown))
 
     def _narrow(self) -> None:
-        self.shown = self.shown_ignoring(None)
+        self.shown = self.filters.shown()
         # A row that the user has filtered out must not be labeled along with the selection.
         self.selection = self.selection[self.shown[self.selection]]
         self.changed.emit()
@@ -164,5 +191,5 @@ class Scope(QObject):
         for key in self.hidden.keys() & stale:
             self.hidden[key] &= set(self.facet(key).names if key in self.facet_keys else ())
         self.hidden = {key: names for key, names in self.hidden.items() if names}
-        self.shown = self.shown_ignoring(None)
+        self.shown = self.filters.shown()
         self.changed.emit()

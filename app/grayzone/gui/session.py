@@ -11,6 +11,8 @@ from grayzone.gui.tasks import LatestTask
 from grayzone.project import Project
 from grayzone.store.answers import Answers
 
+_MOST_ROWS_INLINE = 10_000
+
 
 class Session(QObject):
     """Panels edit through `editing` and redraw on the signals; none knows that the others exist."""
@@ -53,9 +55,12 @@ class Session(QObject):
             self.blind = blind
             self._publish(self._full)
 
-    def new_task(self) -> LatestTask:
-        """A line of background work that ends with the session."""
-        self._tasks.append(LatestTask(self))
+    def new_task(self, *, linear: bool = False) -> LatestTask:
+        """A line of background work that ends with the session.
+
+        `linear` work takes a moment for each row, so only a large project needs a thread for it.
+        """
+        self._tasks.append(LatestTask(self, inline=linear and len(self.responses) <= _MOST_ROWS_INLINE))
         return self._tasks[-1]
 
     @contextmanager
@@ -77,7 +82,7 @@ class Session(QObject):
                 self._publish(fitted.with_answers(self.answers))
                 self.refitted.emit()
 
-        self._refit.run(lambda: self.bench.predictor.outcome(answers), take)
+        self._refit.run(lambda: self.bench.predictor.outcome(answers).prepared(), take)
 
     def close(self) -> None:
         self._watch.stop()

@@ -24,8 +24,10 @@ class LatestTask(QObject):
 
     _finished = Signal(object)
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, *, inline: bool = False) -> None:
+        """With `inline`, work known to be brief is done on the spot, which saves a frame."""
         super().__init__(parent)
+        self._inline = inline
         self.busy = False
         self._abandoned = False
         self._waiting: tuple[Any, ...] | None = None
@@ -54,7 +56,10 @@ class LatestTask(QObject):
     def _start_waiting(self) -> None:
         if self._waiting and not self.busy and not self._abandoned:
             request, self._waiting, self.busy = self._waiting, None, True
-            threading.Thread(target=self._work, args=request, daemon=True).start()
+            if self._inline:
+                self._work(*request)
+            else:
+                threading.Thread(target=self._work, args=request, daemon=True).start()
 
     def _work(
         self, work: Callable[[], Any], on_done: Callable[[Any], object], on_error: Callable[[Any], object]

@@ -1,21 +1,23 @@
 """One open project: its tabs, its status line, and the commands that concern it as a whole."""
 
 from functools import partial
+from importlib import import_module
+from typing import TYPE_CHECKING
 
+import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QApplication, QStatusBar, QTabWidget, QWidget
 
 from grayzone.errors import GrayzoneError
 from grayzone.gui import dialogs, preferences
 from grayzone.gui.actions import PAGES, Actions
-from grayzone.gui.debate.tab import DebateTab
-from grayzone.gui.graders.tab import GradersTab
 from grayzone.gui.jobs import JobBar
+from grayzone.gui.lazy_tab import LazyTab
 from grayzone.gui.map.maps import Maps
 from grayzone.gui.map.model_dialog import choose_topic_source
 from grayzone.gui.map.tab import MapTab
 from grayzone.gui.outputs import Outputs
-from grayzone.gui.progress.tab import ProgressTab
+from grayzone.gui.progress.checks import Checks
 from grayzone.gui.runs.commands import RunCommands
 from grayzone.gui.session import Session
 from grayzone.gui.text import ElidedLabel, plain_label
@@ -24,7 +26,16 @@ from grayzone.project import Project
 from grayzone.sources.read import SUFFIXES
 from grayzone.sources.table import counted
 
+if TYPE_CHECKING:
+    from grayzone.gui.debate.tab import DebateTab
+    from grayzone.gui.graders.tab import GradersTab
+    from grayzone.gui.progress.tab import ProgressTab
+
 _FIRST_HINT = "Press a number to label this response. F1 lists all keys."
+
+
+def _importer(tab: str) -> partial[object]:
+    return partial(import_module, f"grayzone.gui.{tab}.tab")
 
 
 class Workspace(QWidget):
@@ -37,21 +48,21 @@ class Workspace(QWidget):
         self.maps = Maps(self.session, download=new)
         self.map_tab = MapTab(self.session, self.maps, commands)
         navigator = self.map_tab.navigator
-        self.progress_tab = ProgressTab(self.session, navigator, commands)
+        self._commands = commands
+        self.checks = Checks(self, self.session, navigator, commands)
         self.outputs = Outputs(self, self.session)
-        self.graders_tab = GradersTab(self.session, self.map_tab.scope, navigator, commands, self.outputs)
-        self.runs = RunCommands(self, self.session, commands, self.graders_tab.truth)
-        self.debate_tab = DebateTab()
+        self.progress = LazyTab(self.session, _importer("progress"), self._build_progress)
+        self.graders = LazyTab(self.session, self._prepare_graders, self._build_graders)
+        self.debate = LazyTab(self.session, _importer("debate"), self._build_debate)
+        self.runs = RunCommands(self, self.session, commands, lambda: self.graders.content.truth())
         self.tabs = QTabWidget()
         self.tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        for page, tab in zip(
-            PAGES, (self.map_tab, self.progress_tab, self.graders_tab, self.debate_tab), strict=True
-        ):
+        for page, tab in zip(PAGES, (self.map_tab, self.progress, self.graders, self.debate), strict=True):
             self.tabs.addTab(tab, page)
             commands.bind(self, **{f"page_{page}": partial(self.tabs.setCurrentWidget, tab)})
         self.tabs.currentChanged.connect(lambda index: self._turn_to(PAGES[index], commands))
         navigator.lineup_changed.connect(self._show_lineup)
-        navigator.lineup_finished.connect(partial(self.tabs.setCurrentWidget, self.progress_tab))
+        navigator.lineup_finished.connect(partial(self.tabs.setCurrentWidget, self.progress))
         self.message = ElidedLabel()
         self.job_bar = JobBar(self.maps.job)
         self.tally = plain_label(role="muted")
@@ -68,7 +79,7 @@ class Workspace(QWidget):
             export=self._export,
             export_part=lambda: self._export(self.map_tab.scope.rows.tolist()),
             add_files=self._add_files,
-            report=lambda: self.outputs.report(self.progress_tab.grouping.column),
+            report=lambda: self.outputs.report(self.checks.grouping),
             save_picture=lambda: self.outputs.picture(self.maps.view, self.map_tab.pane.picture()),
             embedding_model=lambda: choose_topic_source(self, self.session, self.maps),
             set_labeler=self._set_labeler,
@@ -93,9 +104,31 @@ class Workspace(QWidget):
         self.map_tab.shut()
         self.maps.job.stop()
         self.runs.job.stop()
-        self.debate_tab.shut()
+        if self.debate.built:
+            self.debate.content.shut()
         self.session.close()
         return True
+
+    def _build_progress(self) -> "ProgressTab":
+        from grayzone.gui.progress.tab import ProgressTab
+
+        return ProgressTab(self.session, self.checks, self._commands)
+
+    def _prepare_graders(self) -> None:
+        _importer("graders")()
+        # The tab lists a column's values as it is built, and the first column asked for reads them all.
+        self.session.responses.column(self.session.responses.other_columns[0])
+
+    def _build_graders(self) -> "GradersTab":
+        from grayzone.gui.graders.tab import GradersTab
+
+        scope, navigator = self.map_tab.scope, self.map_tab.navigator
+        return GradersTab(self.session, scope, navigator, self._commands, self.outputs)
+
+    def _build_debate(self) -> "DebateTab":
+        from grayzone.gui.debate.tab import DebateTab
+
+        return DebateTab()
 
     def _turn_to(self, page: str, commands: Actions) -> None:
         commands.show_page(page)
@@ -113,11 +146,12 @@ class Workspace(QWidget):
 
     def _show_tally(self) -> None:
         scope, total = self.map_tab.scope, len(self.session.responses)
-        shown = int(scope.shown.sum())
+        shown = np.count_nonzero(scope.shown)
         parts = [counted(total, "response") if shown == total else f"{shown:,} of {total:,} shown"]
         if len(scope.selection):
             parts.append(f"{len(scope.selection):,} selected")
-        self.tally.setText(" · ".join([*parts, f"{self.session.outcome.given.sum():,} labeled"]))
+        labeled = np.count_nonzero(self.session.outcome.given)
+        self.tally.setText(" · ".join([*parts, f"{labeled:,} labeled"]))
 
     def _export(self, rows: list[int] | None = None) -> None:
         self.map_tab.reader.note.save()

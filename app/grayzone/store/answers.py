@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
 
 import numpy as np
 
@@ -79,19 +80,20 @@ class Answers:
     def names(self) -> list[str]:
         return [label_class.name for label_class in self.classes]
 
-    @property
+    @cached_property
     def counts(self) -> list[int]:
         """How many rows have been given each class."""
         return list(map(int, np.bincount(self.labels[self.labels >= 0], minlength=len(self.classes))))
 
     @property
     def bulk(self) -> Bools:
-        return np.asarray(self.sources == Source.BULK)
+        return np.asarray(self.sources == Source.BULK.value)
 
     @property
     def judged(self) -> Bools:
         """Rows whose label was given to that very row, not to a selection."""
-        return np.isin(self.sources, (Source.HAND, Source.IMPORTED))
+        # Compared with an enum member rather than its value, numpy would first widen the whole array.
+        return np.asarray((self.sources == Source.HAND.value) | (self.sources == Source.IMPORTED.value))
 
     def only(self, rows: Bools) -> "Answers":
         """These answers without the labels of all other rows."""

@@ -1,5 +1,6 @@
 """The append-only history of one question's classes and labels, from which undo follows."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,6 +11,8 @@ from grayzone.store.answers import Answers, ColleagueLabel, Label, LabelClass, S
 from grayzone.store.database import Database, now
 
 _IN_FORCE = "steps.question = ? AND steps.state IN ('fixed', 'done')"
+# Undo goes back to a kept snapshot where it can, rather than read every label again.
+_KEPT_SNAPSHOTS = 6
 
 
 @dataclass(frozen=True)
@@ -62,18 +65,23 @@ class History:
         self._database = database
         self._question = question
         self._blank = Answers(0, (), np.full(row_count, -1), np.zeros(row_count, dtype=np.int8))
-        self._latest = self._blank
+        self._snapshots: deque[Answers] = deque(maxlen=_KEPT_SNAPSHOTS)
 
     def answers(self) -> Answers:
         with self._database.transaction(write=False):
             newest = self._database.value(f"SELECT max(id) FROM steps WHERE {_IN_FORCE}", self._question)
-            if newest != self._latest.step:
-                # Steps form a stack: while a snapshot's step is in force, only later ones need reading.
-                in_force = self._database.value(
-                    f"SELECT 1 FROM steps WHERE {_IN_FORCE} AND id = ?", self._question, self._latest.step
-                )
-                self._latest = self._replay(self._latest if in_force else self._blank, newest or 0)
-            return self._latest
+            # Steps form a stack: while a snapshot's step is in force, only later ones need reading.
+            while self._snapshots and (step := self._snapshots[-1].step) != newest:
+                if self._database.value(
+                    f"SELECT 1 FROM steps WHERE {_IN_FORCE} AND id = ?", self._question, step
+                ):
+                    break
+                self._snapshots.pop()
+            base = self._snapshots[-1] if self._snapshots else self._blank
+            if newest is None or newest == base.step:
+                return base
+            self._snapshots.append(self._replay(base, newest))
+            return self._snapshots[-1]
 
     def labels(self, after_step: int = 0) -> dict[int, Label]:
         """The last entry in force for each row. Its `class_id` is None where a label was taken away."""
@@ -174,11 +182,20 @@ class History:
     def _replay(self, base: Answers, newest: int) -> Answers:
         classes = self._classes()
         index: dict[int | None, int] = {label_class.id: at for at, label_class in enumerate(classes)}
-        labels = np.array([*(index.get(old.id, -1) for old in base.classes), -1])[base.labels]
+        places = [index.get(old.id, -1) for old in base.classes]
+        unmoved = places == list(range(len(places)))
+        labels = base.labels.copy() if unmoved else np.array([*places, -1])[base.labels]
         sources = base.sources.copy()
-        for label in self.labels(after_step=base.step).values():
-            labels[label.row] = index.get(label.class_id, -1)
-            sources[label.row] = label.source
-        sources[labels < 0] = Source.NONE
+        entries = self._database.query(
+            "SELECT row, class, source FROM steps JOIN labels ON step = steps.id "
+            f"WHERE {_IN_FORCE} AND steps.id > ? AND row < ? ORDER BY labels.id",
+            self._question,
+            base.step,
+            len(labels),
+        )
+        codes = {source.word: source.value for source in Source}
+        for row, class_id, source in entries:
+            labels[row], sources[row] = index.get(class_id, -1), codes[source]
+        sources *= labels >= 0
         labels.flags.writeable = sources.flags.writeable = False
         return Answers(newest, classes, labels, sources)

@@ -2,10 +2,10 @@
 
 import json
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple, overload
 
@@ -16,6 +16,9 @@ from grayzone.errors import GrayzoneError
 from grayzone.store.database import Database
 
 FILE_COLUMN = "gz_file"
+# A label waits for the page that another thread is reading, and whole texts make long pages.
+_PAGE_ROWS = 500
+_MOST_ROWS_KEPT = 2000
 
 
 class Turn(NamedTuple):
@@ -103,18 +106,24 @@ def _source_file(name: str, path: bytes, columns: str, *rest: Any) -> SourceFile
     return SourceFile(name, Path(os.fsdecode(path)), names, response, prompt, ids, system, history, notes)
 
 
+def _pages(count: int) -> Iterator[tuple[int, int]]:
+    return ((start, min(start + _PAGE_ROWS, count)) for start in range(0, count, _PAGE_ROWS))
+
+
 class Responses(Sequence[Response]):
     """A read-only sequence of responses. Rows with the same text share a *point*.
 
-    It keeps to the rows that there were when it was made.
+    It keeps to the rows that there were when it was made. One row is read by itself; the lists over all
+    rows are read when first asked for, which in a large project takes seconds.
     """
 
     def __init__(self, database: Database) -> None:
         self._database = database
         self.files = {file: _source_file(*fields) for file, *fields in database.query("SELECT * FROM files")}
-        keys = np.array(list(database.scan("responses", "file, point")), dtype=np.int64).reshape(-1, 2)
-        self._file_of_row: Ints = keys[:, 0]
-        self.point_of_row: Ints = keys[:, 1]
+        keys = np.fromiter(chain.from_iterable(database.scan("responses", "file, point")), dtype=np.int64)
+        self._file_of_row: Ints = keys[0::2].copy()
+        self.point_of_row: Ints = keys[1::2].copy()
+        self._kept: dict[int, tuple[str, str]] = {}
         self.rows_per_point: Ints = np.bincount(self.point_of_row)
 
     def __len__(self) -> int:
@@ -128,20 +137,25 @@ class Responses(Sequence[Response]):
         if isinstance(index, slice):
             return [self[row] for row in range(len(self))[index]]
         row = range(len(self))[index]
-        file = self.files[int(self._file_of_row[row])]
-        text = self.texts[self.point_of_row[row]]
-        cells = {
-            name: text if cell is None else cell
-            for name, cell in zip(file.columns, self._cells[row], strict=True)
-        }
-        columns = file.prompt_column, file.id_column, file.system_column, file.history_column
-        prompt, input_id, system, history = ("" if column is None else cells[column] for column in columns)
-        return Response(row, text, prompt, input_id, file.name, cells, system, parse_history(history))
+        if (stored := self._kept.get(row)) is None:
+            if len(self._kept) >= _MOST_ROWS_KEPT:
+                self._kept = {}
+            with self._database.reading_content():
+                (stored,) = self._read(row, row + 1)
+            self._kept[row] = stored
+        return self._response(row, *stored)
+
+    def __iter__(self) -> Iterator[Response]:
+        for start, stop in _pages(len(self)):
+            for row, stored in enumerate(self._read(start, stop), start):
+                yield self._response(row, *stored)
 
     @cached_property
     def texts(self) -> list[str]:
         """The text of each point."""
-        return [text for (text,) in islice(self._database.scan("points", "text"), len(self.rows_per_point))]
+        sql = "SELECT text FROM points WHERE id >= ? AND id < ? ORDER BY id"
+        pages = (self._database.query(sql, *page) for page in _pages(len(self.rows_per_point)))
+        return [text for page in pages for (text,) in page]
 
     @cached_property
     def prompts(self) -> list[str]:
@@ -196,10 +210,38 @@ class Responses(Sequence[Response]):
             checked.append(int(row))
         return list(dict.fromkeys(checked))
 
+    def _read(self, start: int, stop: int) -> list[tuple[str, str]]:
+        return self._database.query(
+            "SELECT text, cells FROM responses JOIN points ON point = points.id "
+            "WHERE row >= ? AND row < ? ORDER BY row",
+            start,
+            stop,
+        )
+
+    def _response(self, row: int, text: str, stored_cells: str) -> Response:
+        with self._database.reading_content():
+            file = self.files[int(self._file_of_row[row])]
+            cells = {
+                name: text if cell is None else cell
+                for name, cell in zip(file.columns, json.loads(stored_cells), strict=True)
+            }
+        columns = file.prompt_column, file.id_column, file.system_column, file.history_column
+        prompt, input_id, system, history = ("" if column is None else cells[column] for column in columns)
+        return Response(row, text, prompt, input_id, file.name, cells, system, parse_history(history))
+
     @cached_property
     def _cells(self) -> list[list[str | None]]:
+        """By position, then by row: a list for each row would give the garbage collector a million."""
+        width = max((len(file.columns) for file in self.files.values()), default=0)
+        by_position: list[list[str | None]] = [[] for _ in range(width)]
+        sql = "SELECT cells FROM responses WHERE row >= ? AND row < ? ORDER BY row"
         with self._database.reading_content():
-            return [json.loads(cells) for (cells,) in self._database.scan("responses", "cells")]
+            for page in _pages(len(self)):
+                rows = [json.loads(cells) for (cells,) in self._database.query(sql, *page)]
+                found = list(zip_longest(*rows, fillvalue=""))
+                for position, cells in enumerate(by_position):
+                    cells.extend(found[position] if position < len(found) else [""] * len(rows))
+        return by_position
 
     def _gather(self, column_of_file: dict[int, str | None]) -> list[str]:
         positions = {
@@ -209,6 +251,6 @@ class Responses(Sequence[Response]):
         }
         gathered = []
         for row, file in enumerate(self._file_of_row.tolist()):
-            cell = self._cells[row][positions[file]] if file in positions else ""
+            cell = self._cells[positions[file]][row] if file in positions else ""
             gathered.append(self.texts[self.point_of_row[row]] if cell is None else cell)
         return gathered

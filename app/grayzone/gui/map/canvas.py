@@ -8,30 +8,23 @@ import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPolygonF
 
-from grayzone.arrays import Bools, Floats, Ints
+from grayzone.arrays import Ints
 from grayzone.gui import theme
 from grayzone.gui.map.annotations import Annotations
 from grayzone.gui.map.hover_card import HoverCard
 from grayzone.gui.map.marks import Marks
 from grayzone.gui.map.points import Points
+from grayzone.gui.map.positions import Positions
+from grayzone.gui.map.raster_points import RasterPoints
 
 if TYPE_CHECKING:
-    from grayzone.maps.atlas import Map
+    from grayzone.maps.regions import Region
 
 TOOLS = PAN, LASSO, BOX = range(3)
 _REACH_PIXELS = 12
 _MOST_COUNTS = 8
-
-
-def points_inside(xy: Floats, outline: Floats) -> Bools:
-    """Which of (n, 2) points lie in a polygon, by the even-odd rule."""
-    inside = np.zeros(len(xy), dtype=bool)
-    near = np.flatnonzero(((xy >= outline.min(axis=0)) & (xy <= outline.max(axis=0))).all(axis=1))
-    x, y = xy[near].T
-    for (x1, y1), (x2, y2) in zip(outline, np.roll(outline, 1, axis=0), strict=True):
-        if y1 != y2:
-            inside[near] ^= ((y1 > y) != (y2 > y)) & (x < x1 + (y - y1) * (x2 - x1) / (y2 - y1))
-    return inside
+# Beyond this, recoloring one symbol at a time takes longer than a frame.
+_MOST_SMOOTH = 10_000
 
 
 class _SelectingView(pg.ViewBox):  # type: ignore[misc]
@@ -81,27 +74,27 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.setAccessibleName("Map of responses")
         self.setMinimumSize(300, 200)
         self._describe = describe
-        self._xy: Floats = np.zeros((0, 2))
+        self._positions = Positions(np.zeros((0, 2)))
+        self._xy = self._positions.xy
         self.view = _SelectingView()
         self.setCentralItem(self.view)
-        self._points = Points()
+        self._smooth, self._raster = Points(), RasterPoints()
         self.annotations = Annotations()
-        for item in (self._points, self.annotations):
+        for item in (self._smooth, self._raster, self.annotations):
             self.view.addItem(item, ignoreBounds=True)
         self.card = HoverCard(self)
         self.view.outlined.connect(self._outlined)
         self.view.clicked.connect(self._clicked)
         self.view.sigRangeChanged.connect(lambda *_: self._hover(None, QPoint()))
 
-    def show_map(self, shown: "Map", marks: Marks) -> None:
-        moved = not np.array_equal(shown.xy, self._xy)
-        self._xy, self._marks = shown.xy, marks
-        self._points.show_marks(shown.xy, marks)
-        twins = np.flatnonzero(marks.count > 2)
-        sizes = marks.sizes
-        largest = twins[np.argsort(-marks.count[twins])[:_MOST_COUNTS]]
-        self.annotations.counts = [(shown.xy[at], int(marks.count[at]), sizes[at]) for at in largest]
-        self.annotations.regions = shown.regions
+    def show_map(self, positions: Positions, regions: "list[Region]", marks: Marks) -> None:
+        moved = positions is not self._positions and not np.array_equal(positions.xy, self._xy)
+        self._positions, self._xy, self._marks = positions, positions.xy, marks
+        self._draw_points()
+        largest = marks.crowds(_MOST_COUNTS)
+        counts, sizes = marks.count[largest].tolist(), marks.sizes(largest).tolist()
+        self.annotations.counts = list(zip(self._xy[largest], counts, sizes, strict=True))
+        self.annotations.regions = regions
         self.annotations.update()
         if moved:
             self.fit()
@@ -128,7 +121,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
     def fit(self) -> None:
         """UMAP's axes have no meaning, so the map is stretched to fill the room."""
         if len(self._xy):
-            low, high = (self._xy.min(axis=0) - 0.3).tolist(), (self._xy.max(axis=0) + 0.3).tolist()
+            low, high = (self._positions.low - 0.3).tolist(), (self._positions.high + 0.3).tolist()
             self.view.setRange(xRange=(low[0], high[0]), yRange=(low[1], high[1]), padding=0.04)
 
     def zoom(self, factor: float) -> None:
@@ -155,17 +148,20 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         if event.type() == QEvent.Type.PaletteChange:
             self.setBackground(theme.colors().surface)
             if self._marks is not None:
-                self._points.show_marks(self._xy, self._marks)
+                self._draw_points()
+
+    def _draw_points(self) -> None:
+        assert self._marks is not None
+        points = self._smooth if len(self._xy) <= _MOST_SMOOTH else self._raster
+        points.show_marks(self._positions, self._marks)
 
     def _point_near(self, scene_position: QPointF) -> int | None:
         if self._marks is None:
             return None
         here = self.view.mapSceneToView(scene_position)
         width, height = self.view.viewPixelSize()
-        near = np.flatnonzero(np.abs(self._xy[:, 0] - here.x()) < _REACH_PIXELS * width)
-        near = near[self._marks.row[near] >= 0]
-        distances = np.linalg.norm((self._xy[near] - (here.x(), here.y())) / (width, height), axis=1)
-        return int(near[distances.argmin()]) if distances.min(initial=np.inf) <= _REACH_PIXELS else None
+        reach = _REACH_PIXELS * width, _REACH_PIXELS * height
+        return self._positions.nearest((here.x(), here.y()), reach, self._marks.row)
 
     def _hover(self, point: int | None, position: QPoint) -> None:
         if point is None and self.annotations.hovered is None:
@@ -188,4 +184,4 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.annotations.outline = [] if finished else outline
         self.annotations.update()
         if finished:
-            self.points_selected.emit(points_inside(self._xy, np.array([p.toTuple() for p in outline])))
+            self.points_selected.emit(self._positions.inside(np.array([p.toTuple() for p in outline])))

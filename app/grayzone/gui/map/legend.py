@@ -1,12 +1,12 @@
 """The legend, which counts the rows of each category and hides it on a click."""
 
-import numpy as np
 from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QColor, QIcon, QResizeEvent
 from PySide6.QtWidgets import QApplication, QListWidget, QListWidgetItem
 
 from grayzone.gui import facets, theme
 from grayzone.gui.map.marks import shape_icon
+from grayzone.gui.map.scene import Key
 from grayzone.gui.scope import Scope
 from grayzone.gui.text import one_line
 from grayzone.gui.widgets import swatch
@@ -19,6 +19,7 @@ class Legend(QListWidget):
         super().__init__()
         self._scope = scope
         self._color_by = facets.LABEL
+        self._keys: dict[str, Key] = {}
         self.setAccessibleName("Legend")
         self.setToolTip("Click to hide or show. Ctrl+click to show only this.")
         self.setProperty("role", "flat")
@@ -31,9 +32,9 @@ class Legend(QListWidget):
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         self.itemClicked.connect(self._toggle)
 
-    def show_facet(self, color_by: str) -> None:
-        self._color_by = color_by
-        entries = [entry for key in dict.fromkeys([color_by, facets.STATUS]) for entry in self._entries(key)]
+    def show_keys(self, color_by: str, keys: dict[str, Key]) -> None:
+        self._color_by, self._keys = color_by, keys
+        entries = [entry for key in keys for entry in self._entries(key)]
         # Items are reused, so that a refit between press and release does not swallow a click.
         while self.count() > len(entries):
             self.takeItem(self.count() - 1)
@@ -58,15 +59,14 @@ class Legend(QListWidget):
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
         if event.type() == QEvent.Type.PaletteChange and self.count():
-            self.show_facet(self._color_by)
+            self.show_keys(self._color_by, self._keys)
 
     @property
     def _line_height(self) -> int:
         return self.fontMetrics().height() + 5
 
     def _entries(self, key: str) -> list[tuple[str, str, int, QIcon]]:
-        facet, hidden = self._scope.facet(key), self._scope.hidden.get(key, set())
-        counts = np.bincount(facet.codes[self._scope.shown_ignoring(key)], minlength=len(facet.names))
+        (facet, counts), hidden = self._keys[key], self._scope.hidden.get(key, set())
         entries = []
         for code, name in enumerate(facet.names):
             is_class = key == facets.LABEL and code < len(facet.names) - 1

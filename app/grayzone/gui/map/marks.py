@@ -33,6 +33,7 @@ SHAPES = {
     facets.NO_LABEL: Shape("o", 6.5, 170, 0, 1),
     FADED: Shape("o", 4, 45, 0, 0),
 }
+LAYERS = np.array([SHAPES[key].layer for key in range(len(SHAPES))], dtype=np.uint8)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,32 +46,42 @@ class Marks:
     color: Ints
     colors: list[str]
 
-    @property
-    def sizes(self) -> Floats:
+    def sizes(self, points: Ints) -> Floats:
         crowding = np.clip((2500 / len(self.row)) ** 0.25, 0.45, 1.35)
-        base = np.array([SHAPES[key].size for key in range(len(SHAPES))])[self.shape]
-        base = np.where(self.shape == facets.HAND, base, base * crowding)
-        return np.asarray(np.round(base + 2 * np.log2(np.maximum(self.count, 1)).clip(max=8)))
+        shape = self.shape[points]
+        base = np.array([SHAPES[key].size for key in range(len(SHAPES))])[shape]
+        base = np.where(shape == facets.HAND, base, base * crowding)
+        return np.asarray(np.round(base + 2 * np.log2(np.maximum(self.count[points], 1)).clip(max=8)))
+
+    def crowds(self, most: int) -> Ints:
+        """The points with the most twins, largest first."""
+        twins = np.flatnonzero(self.count > 2)
+        if len(twins) > most:
+            twins = np.sort(twins[np.argpartition(-self.count[twins], most)[:most]])
+        return twins[np.argsort(-self.count[twins], kind="stable")]
 
 
 def make_marks(point_of_row: Ints, color_by: Facet, status: Facet, shown: Bools, selection: Ints) -> Marks:
     """Twins share a point, which shows a hand label if one has it, and else their commonest category."""
     point_count = int(point_of_row.max()) + 1
     rows = np.flatnonzero(shown)
-    count = np.bincount(point_of_row[rows], minlength=point_count)
+    points = point_of_row if len(rows) == len(shown) else point_of_row[rows]
+    count = np.bincount(points, minlength=point_count)
     standing = np.full(point_count, -1)
-    standing[point_of_row[rows]] = rows
-    twins = rows[count[point_of_row[rows]] > 1]
+    standing[points] = rows
+    twins = rows[(count > 1)[points]]
     pairs = point_of_row[twins] * len(color_by.names) + color_by.codes[twins]
     _, pair, alike = np.unique(pairs, return_inverse=True, return_counts=True)
     ranked = twins[np.lexsort((-twins, alike[pair], status.codes[twins] == facets.HAND))]
     standing[point_of_row[ranked]] = ranked
 
-    lit = standing >= 0
+    unlit = standing < 0
+    color = color_by.codes[standing].astype(np.int16, copy=False)
+    color[unlit] = len(color_by.colors)
     if len(selection):
-        lit &= np.bincount(point_of_row[selection], minlength=point_count) > 0
-    color = np.where(standing >= 0, color_by.codes[standing], len(color_by.colors))
-    shape = np.where(lit, status.codes[standing], FADED)
+        unlit |= np.bincount(point_of_row[selection], minlength=point_count) == 0
+    shape = status.codes[standing].astype(np.int8, copy=False)
+    shape[unlit] = FADED
     return Marks(standing, count, shape, color, [*color_by.colors, facets.GRAY])
 
 

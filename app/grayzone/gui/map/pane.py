@@ -4,14 +4,14 @@ from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtWidgets import QComboBox, QLineEdit, QStackedWidget, QWidget
 
-from grayzone.gui import facets, theme
+from grayzone.gui import theme
 from grayzone.gui.actions import Actions
 from grayzone.gui.map.canvas import Canvas
 from grayzone.gui.map.filter_button import FilterButton
 from grayzone.gui.map.legend import Legend
 from grayzone.gui.map.maps import Maps
-from grayzone.gui.map.marks import Marks, make_marks
 from grayzone.gui.map.neighbors import Neighbors
+from grayzone.gui.map.scene import Scene, plan_scene
 from grayzone.gui.navigator import Navigator
 from grayzone.gui.scope import Scope, facet_title
 from grayzone.gui.session import Session
@@ -36,7 +36,8 @@ class MapPane(QWidget):
         self._navigator = navigator
         self._maps = maps
         self._neighbors = neighbors
-        self._marks: Marks | None = None
+        self._scene: Scene | None = None
+        self._task = session.new_task(linear=True)
 
         self.canvas = Canvas(self._describe)
         self.canvas.point_clicked.connect(self._read_point)
@@ -70,19 +71,11 @@ class MapPane(QWidget):
         )
 
     def redraw(self) -> None:
-        shown, scope = self._maps.current, self._scope
-        color_by = self.color_by.currentData()
         self.views.show_choice(VIEWS.index(self._maps.view))
-        self.legend.show_facet(color_by)
         self._explain()
-        self._stack.setCurrentWidget(self.placeholder if shown is None else self.canvas)
-        if shown is not None:
-            point_of_row, status = self._session.responses.point_of_row, scope.facet(facets.STATUS)
-            self._marks = make_marks(
-                point_of_row, scope.facet(color_by), status, scope.shown, scope.selection
-            )
-            self.canvas.show_map(shown, self._marks)
-            self._show_current()
+        color_by, point_of_row = self.color_by.currentData(), self._session.responses.point_of_row
+        work = plan_scene(self._scope, point_of_row, self._maps.current, color_by, self._scene)
+        self._task.run(work, self._show_scene)
 
     def picture(self) -> QImage:
         """The map and legend as on screen, at twice the size and without the cursor's marks."""
@@ -95,6 +88,14 @@ class MapPane(QWidget):
             self._picture.render(painter, QPoint())
         self._show_current()
         return image
+
+    def _show_scene(self, scene: Scene) -> None:
+        self._scene = scene
+        self.legend.show_keys(scene.color_by, scene.keys)
+        self._stack.setCurrentWidget(self.placeholder if scene.positions is None else self.canvas)
+        if scene.positions is not None:
+            self.canvas.show_map(scene.positions, scene.regions, scene.marks)
+            self._show_current()
 
     def _controls(self, commands: Actions) -> QWidget:
         self.views = Choice(["Behavior", "Topic"], ["Group by what the model did  V", "Group by subject  V"])
@@ -172,8 +173,8 @@ class MapPane(QWidget):
             self.search.setText(self._scope.query)
 
     def _read_point(self, point: int) -> None:
-        assert self._marks is not None
-        self._navigator.go_to(int(self._marks.row[point]))
+        assert self._scene is not None
+        self._navigator.go_to(int(self._scene.marks.row[point]))
 
     def _read_first_match(self) -> None:
         self.canvas.setFocus()
@@ -183,12 +184,9 @@ class MapPane(QWidget):
             self._navigator.go_to(int(rows[0]))
 
     def _describe(self, point: int) -> tuple[str, str, str]:
-        assert self._marks is not None
-        found, count = int(self._marks.row[point]), int(self._marks.count[point])
-        parts = []
-        for key in dict.fromkeys([facets.LABEL, facets.STATUS, self.color_by.currentData()]):
-            facet = self._scope.facet(key)
-            parts.append(one_line(facet.names[facet.codes[found]], 48))
+        assert self._scene is not None
+        found, count = int(self._scene.marks.row[point]), int(self._scene.marks.count[point])
+        parts = [one_line(facet.names[facet.codes[found]], 48) for facet in self._scene.facets.values()]
         if count > 1:
             parts.append(f"{count:,} identical")
         response = self._session.responses[found]

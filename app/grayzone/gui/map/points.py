@@ -1,4 +1,4 @@
-"""Drawing the points."""
+"""Drawing the points of a small map, each as a smooth symbol."""
 
 from typing import Any
 
@@ -6,9 +6,9 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtGui import QBrush, QPen
 
-from grayzone.arrays import Floats
 from grayzone.gui import theme
-from grayzone.gui.map.marks import SHAPES, Marks, brush_and_pen
+from grayzone.gui.map.marks import LAYERS, SHAPES, Marks, brush_and_pen
+from grayzone.gui.map.positions import Positions
 
 
 class Points(pg.ScatterPlotItem):  # type: ignore[misc]
@@ -21,10 +21,10 @@ class Points(pg.ScatterPlotItem):  # type: ignore[misc]
         """Clicks go to the view, which finds the same point as hovering did."""
         event.ignore()
 
-    def show_marks(self, xy: Floats, marks: Marks) -> None:
-        layers = np.array([SHAPES[key].layer for key in range(len(SHAPES))])
-        order = np.argsort(layers[marks.shape], kind="stable")
-        kinds, kind_of = np.unique(marks.shape * len(marks.colors) + marks.color, return_inverse=True)
+    def show_marks(self, positions: Positions, marks: Marks) -> None:
+        order = np.argsort(LAYERS[marks.shape], kind="stable")
+        pairs = marks.shape.astype(int) * len(marks.colors) + marks.color
+        kinds, kind_of = np.unique(pairs, return_inverse=True)
         table = np.empty((len(kinds), 3), dtype=object)
         for at, kind in enumerate(kinds.tolist()):
             shape, color = divmod(kind, len(marks.colors))
@@ -33,5 +33,5 @@ class Points(pg.ScatterPlotItem):  # type: ignore[misc]
                 self._styles[key] = brush_and_pen(SHAPES[shape], marks.colors[color])
             table[at] = *self._styles[key], SHAPES[shape].symbol
         brushes, pens, symbols = table[kind_of[order]].T
-        x, y = xy[order].T
-        self.setData(x=x, y=y, brush=brushes, pen=pens, symbol=symbols, size=marks.sizes[order])
+        x, y = positions.xy[order].T
+        self.setData(x=x, y=y, brush=brushes, pen=pens, symbol=symbols, size=marks.sizes(order))

@@ -36,7 +36,7 @@ class MapTab(QWidget):
 
         # The map is redrawn a moment later, once for many changes, so that the next response shows first.
         self._redraw = QTimer(self, singleShot=True, interval=15)
-        for part in (self.pane.redraw, self.table.refresh):
+        for part in (self.pane.redraw, self.table.rows_model.refresh):
             self._redraw.timeout.connect(part)
             part()
         for signal in (self.scope.changed, maps.changed):

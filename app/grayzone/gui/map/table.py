@@ -1,20 +1,22 @@
 """The table under the map, which lists the selection or else all that is shown."""
 
+from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QTableView
 
 from grayzone.arrays import Ints
 from grayzone.gui import facets, theme
+from grayzone.gui.map.ranks import text_ranks
 from grayzone.gui.navigator import Navigator
 from grayzone.gui.scope import Scope, column_title
 from grayzone.gui.session import Session
 from grayzone.gui.text import one_line, plain_tooltip
 from grayzone.gui.widgets import style_table, swatch
-from grayzone.sources.numbers import as_numbers
 
 _Index = QModelIndex | QPersistentModelIndex
 _WIDTHS = {"Row": 50, "Label": 125, "Status": 82, "Sure": 52, "Response": 340, "Prompt": 240}
@@ -23,6 +25,8 @@ _ROOT = QModelIndex()
 
 
 class RowsModel(QAbstractTableModel):
+    refreshed = Signal(bool)  # With whether the number of rows changed.
+
     def __init__(self, session: Session, scope: Scope) -> None:
         super().__init__(session)
         self._session = session
@@ -30,22 +34,25 @@ class RowsModel(QAbstractTableModel):
         self._first_score = len(_WIDTHS) + len(session.responses.other_columns)
         self._titles = [*_WIDTHS, *session.responses.other_columns, *scope.graders]
         self._sorted_by = _ROW, Qt.SortOrder.AscendingOrder
-        self._ranks: dict[int, Ints] = {}
+        self._ranks: dict[int, Callable[[], Ints]] = {}
+        self._task = session.new_task(linear=True)
         self.rows = scope.rows
         scope.scores_changed.connect(self._list_graders)
 
     def refresh(self) -> None:
         column, order = self._sorted_by
-        rows = self._scope.rows
-        rows = rows[np.argsort(self._sort_keys(column)[rows], kind="stable")]
-        rows = rows[::-1] if order == Qt.SortOrder.DescendingOrder else rows
-        if len(rows) == len(self.rows):
-            self.rows = rows
-            self.dataChanged.emit(self.index(0, 0), self.index(len(rows) - 1, len(self._titles) - 1))
-        else:
-            self.beginResetModel()
-            self.rows = rows
-            self.endResetModel()
+        selection, shown = self._scope.selection, self._scope.shown
+        sort_keys = None if column == _ROW else self._sort_keys(column)
+
+        def arrange() -> Ints:
+            rows = selection if len(selection) else np.flatnonzero(shown)
+            if sort_keys is not None:
+                rows = rows[np.argsort(sort_keys()[rows], kind="stable")]
+            elif len(selection):
+                rows = np.sort(rows)
+            return rows[::-1] if order == Qt.SortOrder.DescendingOrder else rows
+
+        self._task.run(arrange, self._list_rows)
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
         self._sorted_by = max(column, _ROW), order
@@ -76,6 +83,17 @@ class RowsModel(QAbstractTableModel):
         if role == Qt.ItemDataRole.ForegroundRole and column in (_ROW, _STATUS, _SURE):
             return QColor(theme.colors().muted)
         return None
+
+    def _list_rows(self, rows: Ints) -> None:
+        resized = len(rows) != len(self.rows)
+        if resized:
+            self.beginResetModel()
+            self.rows = rows
+            self.endResetModel()
+        else:
+            self.rows = rows
+            self.dataChanged.emit(self.index(0, 0), self.index(len(rows) - 1, len(self._titles) - 1))
+        self.refreshed.emit(resized)
 
     def _list_graders(self) -> None:
         if self._titles[self._first_score :] != list(self._scope.graders):
@@ -116,22 +134,24 @@ class RowsModel(QAbstractTableModel):
             self._titles[column], response.file if column == self._first_score - 1 else ""
         )
 
-    def _sort_keys(self, column: int) -> Any:
-        responses = self._session.responses
-        if column == _ROW:
-            return np.arange(len(responses))
+    def _sort_keys(self, column: int) -> Callable[[], Any]:
+        """What it returns may be called on another thread."""
+        responses, outcome, title = self._session.responses, self._session.outcome, self._titles[column]
         if column in (_LABEL, _STATUS):
-            return self._scope.facet(self._titles[column]).codes
+            facet = self._scope.facet_maker(title)
+            return lambda: facet().codes
         if column == _SURE:
-            return self._session.outcome.confidence
+            return lambda: outcome.confidence
         if column >= self._first_score:
-            return np.nan_to_num(self._scope.scores(self._titles[column]), nan=-np.inf)
-        if column not in self._ranks:
-            cells = [self._text(row, column)[:200].casefold() for row in range(len(responses))]
-            numbers = as_numbers(cells)
-            keys = np.array(cells, dtype=object) if numbers is None else numbers
-            self._ranks[column] = np.unique(keys, return_inverse=True)[1]
-        return self._ranks[column]
+            scores = self._scope.scores_maker(title)
+            return lambda: np.nan_to_num(scores(), nan=-np.inf)
+
+        def ranks() -> Ints:
+            if column == _RESPONSE:
+                return text_ranks(responses.texts)[responses.point_of_row]
+            return text_ranks(responses.prompts if column == _PROMPT else responses.column(title))
+
+        return self._ranks.setdefault(column, cache(ranks))
 
 
 class RowsTable(QTableView):
@@ -150,13 +170,8 @@ class RowsTable(QTableView):
         self.setColumnHidden(_PROMPT, not any(f.prompt_column for f in session.responses.files.values()))
         self.selectionModel().selectionChanged.connect(self._read_selected)
         self.clicked.connect(self._read_selected)
-        self.horizontalHeader().sortIndicatorChanged.connect(lambda *_: self._mark_current())
+        self.rows_model.refreshed.connect(lambda resized: self._mark_current(scroll=resized))
         navigator.moved.connect(lambda: self._mark_current(scroll=True))
-
-    def refresh(self) -> None:
-        listed = len(self.rows_model.rows)
-        self.rows_model.refresh()
-        self._mark_current(scroll=listed != len(self.rows_model.rows))
 
     def _mark_current(self, *, scroll: bool = False) -> None:
         self._following = True

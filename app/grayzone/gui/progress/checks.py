@@ -16,13 +16,14 @@ from grayzone.gui.navigator import Navigator
 from grayzone.gui.session import Session
 from grayzone.gui.text import excerpt, plain_label
 from grayzone.sources.read import SUFFIXES
+from grayzone.store.responses import FILE_COLUMN
 
 _USUAL_AUDIT = 150
 _LONGEST_SECOND_LOOK = 40
 
 
 class Checks(QObject):
-    """`grouping` is the column that the next audit is offered to spread over."""
+    """`grouping` is the column that rates are given by, and that the next audit is offered to spread over."""
 
     def __init__(self, parent: QWidget, session: Session, navigator: Navigator, commands: Actions) -> None:
         super().__init__(parent)
@@ -30,7 +31,9 @@ class Checks(QObject):
         self._session = session
         self._navigator = navigator
         self._task = session.new_task()
-        self.grouping: str | None = None
+        responses = session.responses
+        by_file = FILE_COLUMN if len(responses.files) > 1 else None
+        self.grouping = "model" if "model" in responses.other_columns else by_file
         self.colleague: str | None = None
         commands.bind(
             self,

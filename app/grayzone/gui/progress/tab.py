@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QScrollArea, QStackedWidget, QWidget
 
 from grayzone.gui.actions import MAP, Actions
 from grayzone.gui.column_picker import ColumnPicker
-from grayzone.gui.navigator import Navigator
 from grayzone.gui.progress.agreement_card import AgreementCard
 from grayzone.gui.progress.checks import Checks
 from grayzone.gui.progress.curve import LearningCurve
@@ -16,7 +15,6 @@ from grayzone.gui.progress.rate_bars import RateBars
 from grayzone.gui.session import Session
 from grayzone.gui.text import ElidedLabel, plain_label
 from grayzone.gui.widgets import STRETCH, Notice, button, column, panel, row
-from grayzone.store.responses import FILE_COLUMN
 
 if TYPE_CHECKING:
     from grayzone.analysis.summary import Summary
@@ -25,20 +23,19 @@ if TYPE_CHECKING:
 class ProgressTab(QStackedWidget):
     """Its figures take several refits, so they are worked out only while it is in front."""
 
-    def __init__(self, session: Session, navigator: Navigator, commands: Actions) -> None:
+    def __init__(self, session: Session, checks: Checks, commands: Actions) -> None:
         super().__init__()
         self._session = session
         self._commands = commands
         self._task = session.new_task()
         self._wanted: tuple[int, int, str | None] | None = None
-        self.checks = Checks(self, session, navigator, commands)
+        self.checks = checks
         self.placeholder = Notice(centered=True)
         self.agreement = AgreementCard(self.checks, commands)
         left = column((self._accuracy_card(), 1), self.agreement, spacing=8)
         self._content = panel(row((left, 5), (self._rates_card(), 6), spacing=8, margin=8))
         self.addWidget(self.placeholder)
         self.addWidget(self._content)
-        self.checks.grouping = self.grouping.column
         session.refitted.connect(self._refresh)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -60,9 +57,7 @@ class ProgressTab(QStackedWidget):
         return panel(column(*parts, margin=12), "card")
 
     def _rates_card(self) -> QWidget:
-        responses = self._session.responses
-        usual = "model" if "model" in responses.columns else FILE_COLUMN if len(responses.files) > 1 else None
-        self.grouping = ColumnPicker(responses, "(no column)", usual)
+        self.grouping = ColumnPicker(self._session.responses, "(no column)", self.checks.grouping)
         self.grouping.currentIndexChanged.connect(lambda _: self._refresh())
         self._question = ElidedLabel(role="heading")
         self.caveat = plain_label(role="muted", wrap=True)
