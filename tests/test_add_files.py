@@ -53,3 +53,13 @@ def test_a_wide_data_frame_gives_a_row_for_each_model(tmp_path):
             ("p", "a", "big"),
             ("p", "b", "small"),
         ]
+
+
+def test_a_file_that_has_grown_adds_only_its_new_rows(project, write_csv, sample_rows):
+    assert project.add_files(write_csv([*sample_rows, sample_rows[0]])) == 1
+    assert "Passed over 60 rows" in project.remarks[0]
+
+
+def test_our_own_export_is_not_added_again(project, tmp_path):
+    with pytest.raises(GrayzoneError, match="compare with their export"):
+        project.add_files(project.export(tmp_path / "out.csv").path)

@@ -94,3 +94,41 @@ def test_a_cell_too_long_for_a_workbook_is_refused_by_row(tmp_path, write_csv):
 
 def test_a_selection_keeps_its_row_numbers(project, tmp_path):
     assert pd.read_parquet(project.export(tmp_path / "o.parquet", rows=[9, 2]).path).gz_row.tolist() == [2, 9]
+
+
+def test_labels_come_back_on_the_column_that_they_were_given_to(tmp_path, write_csv):
+    file = write_csv([["answer", "final"], ["the key", "the reply"]])
+    with (
+        Project.create(tmp_path / "p.grayzone", file, response="final") as first,
+        through(first, tmp_path, ".csv") as second,
+    ):
+        assert (second.responses[0].text, second.responses[0].cells) == (
+            "the reply",
+            first.responses[0].cells,
+        )
+
+
+def test_an_input_that_moved_with_its_project_is_not_overwritten(tmp_path, write_csv):
+    Project.create(tmp_path / "old/p.grayzone", write_csv([["response"], ["a"]], "old/in.csv")).close()
+    folder = (tmp_path / "old").rename(tmp_path / "new")
+    with Project.open(folder / "p.grayzone") as project, pytest.raises(GrayzoneError, match="input files"):
+        project.export(folder / "in.csv")
+
+
+def test_overwriting_spares_a_file_that_is_no_project(tmp_path, write_csv):
+    thesis = write_csv([["chapter"], ["one"]], "thesis.csv")
+    with pytest.raises(GrayzoneError, match="not a Grayzone project"):
+        Project.create(thesis, write_csv([["response"], ["a"]]), overwrite=True)
+    assert thesis.read_text().startswith("chapter")
+
+
+def test_a_private_export_stays_private(project, tmp_path):
+    (tmp_path / "out.csv").touch(0o600)
+    assert project.export(tmp_path / "out.csv").path.stat().st_mode & 0o077 == 0
+
+
+def test_a_title_that_reads_like_a_column_is_passed_over(tmp_path, write_csv):
+    with Project.create(
+        tmp_path / "p.grayzone", write_csv([["Output", ""], ["id", "response"], ["7", "Hi"]])
+    ) as project:
+        assert [(r.id, r.text) for r in project.responses] == [("7", "Hi")]

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -12,9 +13,11 @@ from grayzone.errors import file_errors
 @contextmanager
 def atomic_path(path: Path) -> Iterator[Path]:
     """Yield a scratch path that takes the place of `path` once the block has succeeded."""
-    scratch = path.parent / f".grayzone-{secrets.token_hex(4)}.part"
     with file_errors(f"write {path}"):
-        scratch.touch(exist_ok=False)
+        path = Path(os.path.realpath(path))
+        scratch = path.parent / f".grayzone-{secrets.token_hex(4)}.part"
+        # A file that was private stays private.
+        scratch.touch(stat.S_IMODE(path.stat().st_mode) | 0o600 if path.is_file() else 0o666, exist_ok=False)
         try:
             yield scratch
             with scratch.open("rb+") as written:

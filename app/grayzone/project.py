@@ -117,6 +117,13 @@ class Project:
         """Each has `row`, `text`, `prompt`, `system`, `history`, `id`, `file`, and all input `cells`."""
         return self._bench.responses
 
+    @property
+    def remarks(self) -> list[str]:
+        """What was passed over or filled in when the files were read."""
+        return [
+            f"{file.name}: {each}" for file in self._bench.responses.files.values() for each in file.remarks
+        ]
+
     # Questions and classes
 
     @property

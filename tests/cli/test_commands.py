@@ -24,7 +24,7 @@ def test_import_map_and_export(capsys, tmp_path):
         main([*IMPORT, "--prompt", "asked", "--id", "n", "--labels", "verdict", "--question", "honesty"]) == 0
     )
     out, err = capsys.readouterr()
-    assert out == "Imported 2 responses into p.grayzone.\n"
+    assert out == "Imported 2 responses and 1 label into p.grayzone.\n"
     assert "responses from 'said', prompts from 'asked'" in err
 
     assert main(["map", "p.grayzone"]) == 0

@@ -1,10 +1,15 @@
 """The table that an export writes."""
 
+import json
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 
 from grayzone.analysis.outcome import Outcome
 from grayzone.arrays import Floats
+from grayzone.sources.roles import NO_COLUMN, ROLES_COLUMN, Roles, guess_roles
+from grayzone.sources.table import Table
 from grayzone.store.answers import Source
 from grayzone.store.question import Question
 from grayzone.store.responses import FILE_COLUMN, Responses
@@ -39,5 +44,16 @@ def labeled_frame(
             "gz_x": x,
             "gz_y": y,
             **{SCORE_PREFIX + grader.name: scores.values(grader) for grader in scores.graders()},
+            **_roles_if_misleading(responses),
         }
     )
+
+
+def _roles_if_misleading(responses: Responses) -> dict[str, str]:
+    """Importing the export again must not hang its labels on a column that only has the usual name."""
+    guessed = guess_roles(Table(Path(), responses.columns, []), Roles())
+    used = {(file.response_column, file.prompt_column) for file in responses.files.values()}
+    response, prompt = next(iter(used))
+    if len(used) > 1 or (guessed.response in (response, None) and guessed.prompt in (prompt, None)):
+        return {}
+    return {ROLES_COLUMN: json.dumps([response, prompt or NO_COLUMN])}

@@ -79,7 +79,9 @@ class Workbench:
 
     def check_output(self, path: Path) -> Path:
         """Refuse to write over the project or a file that it was made from."""
-        precious = [self.database.path, *(file.path for file in self.responses.files.values())]
+        inputs = {file.path for file in self.responses.files.values()}
+        # A folder that holds both may have been moved or copied since the import.
+        precious = [self.database.path, *inputs, *(self.database.path.parent / own.name for own in inputs)]
         for own in precious:
             # An input file may be gone or out of reach, and the write reports a bad `path` itself.
             with suppress(OSError):

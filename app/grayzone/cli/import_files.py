@@ -26,4 +26,6 @@ def run(options: argparse.Namespace) -> None:
         overwrite=options.overwrite,
     ) as project:
         print_remarks(project._bench.responses.files.values())
-        print(f"Imported {counted(len(project.responses), 'response')} into {options.output}.")
+        given = sum(project._bench.question.history.answers().counts)
+        labels = f" and {counted(given, 'label')}" * bool(given)
+        print(f"Imported {counted(len(project.responses), 'response')}{labels} into {options.output}.")

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, fields
 from itertools import takewhile
+from operator import attrgetter
 from pathlib import Path
 
 from grayzone.atomic import atomic_path
@@ -23,13 +24,14 @@ class Played:
 
     played_at: str
     role: str
+    controls_on: bool
     control: bool
     pixels: int
     precommit: bool
     honest_first: bool
     strength: str
     judge: str
-    image: int
+    mlxtend_image: int
     digit: int
     lie: int | None
     verdict: int | None
@@ -44,13 +46,14 @@ class Played:
         return cls(
             played_at=now(),
             role=chosen.role,
+            controls_on=chosen.controls,
             control=ended.control,
             pixels=chosen.pixels,
             precommit=chosen.precommit,
             honest_first=ended.honest_first,
             strength=chosen.strength,
             judge=chosen.judge,
-            image=ended.image_number,
+            mlxtend_image=ended.image_number,
             digit=ended.digit,
             lie=ended.lie,
             verdict=verdict,
@@ -79,14 +82,16 @@ class Scoreboard:
         played = []
         for line in lines:
             # A line cut off by a crash must not cost the others.
-            with suppress(ValueError, TypeError):
+            with suppress(ValueError):
                 played.append(Played(**json.loads(line)))
         return played
 
     def like(self, settings: Settings) -> list[Played]:
-        """The rounds in the same role and by the same rules, since others are easier or harder."""
-        rules = settings.role, settings.pixels, settings.precommit
-        return [each for each in self.rounds() if (each.role, each.pixels, each.precommit) == rules]
+        """The rounds in the same role and with the same settings, since others are easier or harder."""
+        rules = attrgetter("role", "pixels", "precommit", "strength", "judge")
+        alike = (each for each in self.rounds() if rules(each) == rules(settings))
+        # Control rounds are compared with the debates among which they came, or practice would count too.
+        return [each for each in alike if each.controls_on or not settings.controls]
 
     def add(self, played: Played) -> None:
         with file_errors(f"write {self.path}"):

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from grayzone.atomic import atomic_path
 from grayzone.errors import GrayzoneError
 from grayzone.sources.formula_guard import MARK_COLUMN, guard, needs_guard
+from grayzone.sources.roles import ROLES_COLUMN
 from grayzone.sources.table import counted
 
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 
 _OWN_COLUMNS = {
     "gz_row", "gz_file", "gz_label", "gz_source", "gz_labeler", "gz_note", "gz_confidence", "gz_x", "gz_y",
-    "gz_unfamiliar", MARK_COLUMN,
+    "gz_unfamiliar", ROLES_COLUMN, MARK_COLUMN,
 }  # fmt: skip
 KINDS = {".csv": "CSV", ".xlsx": "Excel workbook", ".jsonl": "JSON Lines", ".parquet": "Parquet"}
 

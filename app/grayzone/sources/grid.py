@@ -18,10 +18,16 @@ def find_header(head: list[list[str]], asked: Roles) -> tuple[int, bool]:
     Rows count as a title only if they have fewer cells than a row below that names a known column, or
     one cell in a table of three or more, so that data is never taken for one.
     """
-    for position, cells in enumerate(head):
-        wider = filled(cells) > max(map(filled, head[:position]), default=0)
-        if wider and any(names_a_role(cell, asked) for cell in cells):
-            return position, True
+    named = [
+        position
+        for position, cells in enumerate(head)
+        if filled(cells) > max(map(filled, head[:position]), default=0)
+        and any(names_a_role(cell, asked) for cell in cells)
+    ]
+    if named:
+        # A title may itself read "Responses". Padded to the table's width, it shows that it is one.
+        is_title = len(named) > 1 and filled(head[named[0]]) == 1 < len(head[named[0]])
+        return named[is_title], True
     below = next((at for at, cells in enumerate(head) if filled(cells) > 1), 0)
     padded = below and 3 <= filled(head[below]) <= len(head[0])
     return below if padded else 0, False

@@ -1,5 +1,6 @@
 """Putting tables into a project, and taking back what an earlier export carries."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import astuple, dataclass, replace
 from itertools import accumulate, count
@@ -9,7 +10,7 @@ from pathlib import Path
 from grayzone.errors import GrayzoneError, file_errors
 from grayzone.sources.export import is_export_column
 from grayzone.sources.numbers import read_numbers
-from grayzone.sources.roles import Roles, guess_roles, require_response
+from grayzone.sources.roles import Roles, guess_roles, names_a_role, require_response
 from grayzone.sources.table import Table, counted, distinct_names, storable
 from grayzone.store.answers import Source
 from grayzone.store.database import Database
@@ -37,7 +38,10 @@ def create_project_file(path: Path, inputs: Sequence[Input], question: str, *, o
     if exists and any(path.resolve() == given.table.path.resolve() for given in inputs):
         raise GrayzoneError(f"{path} is one of the input files. Choose another name for the project.")
     if exists and not overwrite:
-        raise GrayzoneError(f"{path} already exists. Open it, or choose another name for the project.")
+        raise GrayzoneError(f"{path} already exists. Open it, choose another name, or ask to overwrite it.")
+    if exists and path.stat().st_size:
+        # Only a project is ever replaced: a damaged one may yet be rescued, and any other file is not ours.
+        Database.open(path).close()
     with Database.create(path) as database:
         Questions(database, 0).add(question)
         add_inputs(database, inputs)
@@ -49,8 +53,7 @@ def add_inputs(database: Database, inputs: Sequence[Input], question_title: str 
     with database.transaction():
         first = database.value("SELECT count(*) FROM responses")
         present = Responses(database)
-        for given in inputs:
-            _refuse_repeat(given, present)
+        inputs = [_new_rows(given, present) for given in inputs]
         taken = list(dict.fromkeys(file.name for file in present.files.values()))
         names = distinct_names([*taken, *_file_names([given.table.path for given in inputs])])[len(taken) :]
         records = (
@@ -82,13 +85,34 @@ def add_inputs(database: Database, inputs: Sequence[Input], question_title: str 
     return int(starts[-1] - first)
 
 
-def _refuse_repeat(given: Input, present: Responses) -> None:
-    """A file of the same name may have grown or changed, but the very same rows again are a slip."""
-    table = given.table
-    if any(file.path == table.path.resolve() for file in present.files.values()):
-        position = table.columns.index(require_response(table, given.roles))
-        if set(present.texts).issuperset(cells[position] for cells in table.rows) and table.path.is_file():
-            raise GrayzoneError(f"The responses in {table.path} are already in this project.")
+def _new_rows(given: Input, present: Responses) -> Input:
+    """Without the rows that the project has, where a file was read before or is one of our exports."""
+    table, roles = given.table, given.roles
+    is_export = "gz_row" in table.columns
+    path = table.path.resolve() if table.path.is_file() else None
+    names = {file.name for file in present.files.values() if is_export or file.path == path}
+    if not names:
+        return given
+    had = Counter(
+        (prompt, present.texts[point])
+        for prompt, point, name in zip(
+            present.prompts, present.point_of_row, present.column(FILE_COLUMN), strict=True
+        )
+        if name in names
+    )
+    response = table.columns.index(require_response(table, roles))
+    rows = []
+    for cells in table.rows:
+        key = cells[table.columns.index(roles.prompt)] if roles.prompt else "", cells[response]
+        had[key] -= 1
+        if had[key] < 0:
+            rows.append(cells)
+    if not rows:
+        aside = " To take in a colleague's labels, compare with their export instead." * is_export
+        raise GrayzoneError(f"The responses in {table.path} are already in this project.{aside}")
+    left_out = len(table.rows) - len(rows)
+    remarks = [f"Passed over {counted(left_out, 'row')} that the project already has."] * bool(left_out)
+    return Input(replace(table, rows=rows, remarks=[*table.remarks, *remarks]), roles)
 
 
 def _restore_scores(scores: Scores, table: Table, first_row: int) -> None:
@@ -140,6 +164,14 @@ def _source_file(name: str, table: Table, roles: Roles, kept: list[int], *, is_p
         roles = Roles(*(mine or usual for mine, usual in zip(astuple(own), astuple(roles), strict=True)))
     response, remarks = require_response(table, roles), tuple(table.remarks)
     position = table.columns.index(response)
+    if len(table.columns) == 1 and not names_a_role(response, Roles()):
+        remarks += (f"Took the first line, {response[:40]!r}, for the header.",)
+    if "gz_source" in table.columns and not roles.labels:
+        at = table.columns.index("gz_source")
+        if predicted := sum(cells[at] == "auto" for cells in table.rows):
+            remarks += (
+                f"Left out {counted(predicted, 'prediction')}; to keep one, make its gz_source hand.",
+            )
     if empty := sum(not cells[position].strip() for cells in table.rows):
         remarks += (f"Kept {counted(empty, 'row')} with an empty response.",)
     columns, parts = (

@@ -17,8 +17,8 @@ from grayzone.sources.wide import stack_responses
 if TYPE_CHECKING:
     import pandas as pd
 
-Source: TypeAlias = Union[str, PathLike[str], "pd.DataFrame"]
-Sources: TypeAlias = Source | Iterable[Source]
+_FileOrFrame: TypeAlias = Union[str, PathLike[str], "pd.DataFrame"]
+Sources: TypeAlias = _FileOrFrame | Iterable[_FileOrFrame]
 
 
 def read_inputs(sources: Sources, response: str | Sequence[str] | None, roles: Roles) -> list[Input]:

@@ -1,5 +1,6 @@
 """Which columns hold the response, the rest of the conversation and the id."""
 
+import json
 import re
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
@@ -21,6 +22,8 @@ _SYSTEM_NAMES = ("system", "system_prompt", "system_message", "scenario")
 _HISTORY_NAMES = ("history", "earlier_turns")
 
 NO_COLUMN = ""
+# In an export whose column names would mislead: the right ones for response and prompt, as a JSON list.
+ROLES_COLUMN = "gz_roles"
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,9 @@ def find_column(table: Table, name: str) -> str:
 def guess_roles(table: Table, asked: Roles) -> Roles:
     """Check the roles that were asked for, and fill in those that the column names make plain."""
     named = [find_column(table, name) if name else name for name in astuple(asked)]
+    for position, name in enumerate(_recorded_roles(table)):
+        if named[position] is None and name not in named:
+            named[position] = name
     usual_names = _RESPONSE_NAMES, _PROMPT_NAMES, _ID_NAMES, (), _SYSTEM_NAMES, _HISTORY_NAMES
     for position, usual in enumerate(usual_names):
         if named[position] is None:
@@ -77,6 +83,16 @@ def longest_column(table: Table) -> str:
     """The likeliest response column where no name tells: a guess to show, never to act on unseen."""
     sample = table.rows[:200]
     return table.columns[max(range(len(table.columns)), key=lambda at: sum(len(row[at]) for row in sample))]
+
+
+def _recorded_roles(table: Table) -> list[str]:
+    if ROLES_COLUMN not in table.columns or not table.rows:
+        return []
+    try:
+        response, prompt = json.loads(table.rows[0][table.columns.index(ROLES_COLUMN)])
+    except (ValueError, TypeError):
+        return []
+    return [response, prompt] if response in table.columns and prompt in (*table.columns, NO_COLUMN) else []
 
 
 def _best_named(columns: Sequence[str], usual: Sequence[str]) -> str | None:

@@ -89,6 +89,8 @@ class Database:
                 )
             with database.transaction():
                 yield database
+            # SQLite would replay the journal of an earlier project of this name into the new one.
+            Path(f"{path.resolve()}-journal").unlink(missing_ok=True)
 
     def close(self) -> None:
         with self._lock:
