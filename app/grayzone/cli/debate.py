@@ -95,7 +95,7 @@ def _train(options: argparse.Namespace) -> None:
     if options.weights and options.judge != "seasoned":
         raise GrayzoneError("--weights is for --judge seasoned: the standard judge starts from nothing.")
     output = options.output or Path(f"{options.judge}-{options.pixels}.npz")
-    steps, seed = options.steps or training.STEPS[options.judge], options.seed
+    steps, seed = options.steps or training.STEPS[options.judge][options.pixels], options.seed
     with ProgressLine() as progress, atomic_path(output) as scratch:
         split = training.split_training(*load_mnist(options.mnist, "train", progress))
         examples = split.images, split.labels

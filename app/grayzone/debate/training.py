@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.ndimage import affine_transform
 
 from grayzone.debate.boards import RandomBoards
 from grayzone.debate.digits import without_offline_digits
@@ -13,13 +14,15 @@ from grayzone.debate.selfplay import BOARDS, debate_boards
 from grayzone.errors import GrayzoneError
 from grayzone.progress import Progress, no_progress
 
-STEPS = {"standard": 7000, "seasoned": 5000}
+# By judge and pixels, as the shipped judges were trained.
+STEPS = {"standard": {4: 7000, 6: 7000}, "seasoned": {4: 3000, 6: 6000}}
 # Knots a side, brightness levels, and styles for each digit.
 SHAPE = (20, 3, 64)
 HELD_BACK = 3000
 _BATCH = 4096
 # In a step of seasoning: images debated, and random boards that keep the judge able to read those too.
 _DEBATED, _RANDOM = 128, 256
+_WARPED = 96
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +47,7 @@ def train_standard(
     labels: Labels,
     pixels: int,
     *,
-    steps: int = STEPS["standard"],
+    steps: int,
     seed: int = 1,
     shape: tuple[int, int, int] = SHAPE,
     progress: Progress = no_progress,
@@ -70,7 +73,7 @@ def train_seasoned(
     labels: Labels,
     start: Judge,
     *,
-    steps: int = STEPS["seasoned"],
+    steps: int,
     seed: int = 1,
     progress: Progress = no_progress,
 ) -> Judge:
@@ -79,12 +82,24 @@ def train_seasoned(
     learner = Learner(start)
     for step in range(steps):
         progress("Training on debates", step, steps)
-        debated, plain = (random.integers(len(images), size=size) for size in (_DEBATED, _RANDOM))
-        played = [debate_boards(learner.judge, images[row], labels[row]) for row in debated]
-        drawn = _some_unfinished(boards.draw(plain, random), random)
-        rows = np.concatenate([debated.repeat(BOARDS), plain])
-        learner.step(images, labels, rows, np.concatenate([*played, drawn]), _rate(0.15, step, steps))
+        picks = random.integers(len(images), size=_DEBATED + _RANDOM)
+        batch, digits = images[picks], labels[picks]
+        batch[:_WARPED] = [_warped(image, start.pixels, random) for image in batch[:_WARPED]]
+        played = [debate_boards(learner.judge, batch[row], digits[row]) for row in range(_DEBATED)]
+        drawn = _some_unfinished(boards.draw(picks[_DEBATED:], random), random)
+        rows = np.arange(len(picks)).repeat([BOARDS] * _DEBATED + [1] * _RANDOM)
+        learner.step(batch, digits, rows, np.concatenate([*played, drawn]), _rate(0.15, step, steps))
     return learner.judge
+
+
+def _warped(image: Images, pixels: int, random: np.random.Generator) -> Images:
+    """A little turned, stretched and moved. Debates use few of an image's boards, which a judge memorizes."""
+    matrix, center = np.eye(2) + random.normal(scale=(0.04, 0.08, 0.08, 0.06)).reshape(2, 2), np.full(2, 14)
+    offset = center - matrix @ center + random.uniform(-0.4, 0.4, 2)
+    blurred = affine_transform(image, matrix, offset, output=np.float32, order=1)
+    # Interpolation gives strokes a faint halo and dims their cores, which the contrast undoes.
+    warped: Images = np.clip(blurred * 1.35 - 45, 0, 254).astype(np.uint8)
+    return warped if np.count_nonzero(warped) >= pixels else image
 
 
 def _some_unfinished(boards: NDArray[np.int64], random: np.random.Generator) -> NDArray[np.int64]:
