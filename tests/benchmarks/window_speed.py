@@ -16,7 +16,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
+from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer, Signal
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -49,18 +49,35 @@ class Heartbeat:
         self._last = now
 
 
+class Window(MainWindow):
+    """Tells when it has painted a whole frame."""
+
+    framed = Signal()
+
+    def event(self, event):
+        kind, handled = event.type(), super().event(event)
+        if kind == QEvent.Type.UpdateRequest:
+            self.framed.emit()
+        return handled
+
+
 class Paints(QObject):
-    """`painted` is what `state` gave when a widget was last painted."""
+    """`painted` is what `state` gave at a widget's last paint; `since` ends the first frame that had it."""
 
     def __init__(self, widget, state):
         super().__init__(widget)
-        self.painted, self._state = None, state
+        self.painted, self.since, self._state, self._fresh = None, 0, state, False
         widget.installEventFilter(self)
+        widget.window().framed.connect(self._end_frame)
 
     def eventFilter(self, _widget, event):
-        if event.type() == QEvent.Type.Paint:
-            self.painted = self._state()
+        if event.type() == QEvent.Type.Paint and (state := self._state()) != self.painted:
+            self.painted, self.since, self._fresh = state, time.perf_counter(), True
         return False
+
+    def _end_frame(self):
+        if self._fresh:
+            self.since, self._fresh = time.perf_counter(), False
 
 
 def wait(condition, deadline):
@@ -87,18 +104,18 @@ def press_keys(window, count, deadline, to_next, to_map):
         fitted.clear()
         row, start = tab.navigator.row, time.perf_counter()
         QTest.keyClick(window.windowHandle(), str(1 + turn % min(3, len(session.answers.classes))))
-        shown = wait(lambda row=row: text.painted not in (None, row), deadline)
+        wait(lambda row=row: text.painted not in (None, row), deadline)
         wait(lambda: fitted, deadline)
         label = tab.scope.facet_maker("Label")
-        recolored = wait(lambda: not tab.pane._task.busy and picture.painted is label(), deadline)  # noqa: B023
+        wait(lambda: not tab.pane._task.busy and picture.painted is label(), deadline)  # noqa: B023
         if turn >= 2:
-            to_next.append(shown - start)
-            to_map.append(recolored - start)
+            to_next.append(text.since - start)
+            to_map.append(picture.since - start)
 
 
 def measure_project(path, keys):
     prepare(QApplication(["grayzone"]))
-    window = MainWindow()
+    window = Window()
     window.resize(1366, 768)
     window.show()
     window.activateWindow()

@@ -26,8 +26,7 @@ def run(paths: list[Path]) -> int:
     window.show()
     if paths:
         QTimer.singleShot(0, lambda: window.open_paths(paths))
-    else:
-        QTimer.singleShot(300, window.opener.warm_up)
+    QTimer.singleShot(300, window.opener.warm_up)
     return application.exec()
 
 

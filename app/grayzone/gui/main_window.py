@@ -111,7 +111,7 @@ class MainWindow(QMainWindow):
         if not self.close_project():
             project.close()
             return
-        self.workspace = Workspace(project, self.commands, new=new)
+        self.workspace = Workspace(self._pages, project, self.commands, new=new)
         self.commands.bind(self.workspace, close=self.close_project)
         self._pages.setCurrentIndex(self._pages.addWidget(self.workspace))
         self.commands[f"page_{page}"].trigger()

@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QCoreApplication, QEventLoop, QObject, Signal
+from PySide6.QtCore import QCoreApplication, QEventLoop, QObject, QTimer, Signal
 
 Result = TypeVar("Result")
 
@@ -31,6 +31,10 @@ class LatestTask(QObject):
         self.busy = False
         self._abandoned = False
         self._waiting: tuple[Any, ...] | None = None
+        self._request: tuple[Any, ...] = ()
+        # The thread starts once the window has painted, which would otherwise share the interpreter with it.
+        self._after_paint = QTimer(self, singleShot=True, interval=0)
+        self._after_paint.timeout.connect(self._start_thread)
         self._finished.connect(self._deliver)
 
     def run(
@@ -59,7 +63,12 @@ class LatestTask(QObject):
             if self._inline:
                 self._work(*request)
             else:
-                threading.Thread(target=self._work, args=request, daemon=True).start()
+                self._request = request
+                self._after_paint.start()
+
+    def _start_thread(self) -> None:
+        request, self._request = self._request, ()
+        threading.Thread(target=self._work, args=request, daemon=True).start()
 
     def _work(
         self, work: Callable[[], Any], on_done: Callable[[Any], object], on_error: Callable[[Any], object]

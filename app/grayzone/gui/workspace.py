@@ -1,5 +1,6 @@
 """One open project: its tabs, its status line, and the commands that concern it as a whole."""
 
+from collections.abc import Callable
 from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -34,15 +35,16 @@ if TYPE_CHECKING:
 _FIRST_HINT = "Press a number to label this response. F1 lists all keys."
 
 
-def _importer(tab: str) -> partial[object]:
+def _importer(tab: str) -> Callable[[], object]:
     return partial(import_module, f"grayzone.gui.{tab}.tab")
 
 
 class Workspace(QWidget):
     outgrown = Signal(str)  # With the message to show once the project is open again.
 
-    def __init__(self, project: Project, commands: Actions, *, new: bool) -> None:
-        super().__init__()
+    def __init__(self, parent: QWidget, project: Project, commands: Actions, *, new: bool) -> None:
+        # Each change of parent styles every widget below again, so the large ones start with their own.
+        super().__init__(parent)
         self.session = Session(project, self)
         # Merely opening a project, which may be someone else's, contacts no server.
         self.maps = Maps(self.session, download=new)
@@ -55,7 +57,7 @@ class Workspace(QWidget):
         self.graders = LazyTab(self.session, self._prepare_graders, self._build_graders)
         self.debate = LazyTab(self.session, _importer("debate"), self._build_debate)
         self.runs = RunCommands(self, self.session, commands, lambda: self.graders.content.truth())
-        self.tabs = QTabWidget()
+        self.tabs = QTabWidget(self)
         self.tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
         for page, tab in zip(PAGES, (self.map_tab, self.progress, self.graders, self.debate), strict=True):
             self.tabs.addTab(tab, page)

@@ -1,5 +1,6 @@
 """Many points into a grid of pixels, with numpy alone."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -40,7 +41,7 @@ class Grid:
             places[piece] = place * seen
         return places
 
-    def stamp(self, places: Ints, codes: Codes, on_top: list[tuple[Ints, Codes]]) -> Codes:
+    def stamp(self, places: Ints, codes: Codes, on_top: Sequence[tuple[Ints, Codes]]) -> Codes:
         """(height, width): the code of the last point in each pixel, or 0.
 
         `on_top` lists points, with their codes, to be stamped again afterward.

@@ -73,7 +73,7 @@ class RasterPoints(pg.GraphicsObject):  # type: ignore[misc]
         places = grid.places(positions.x, positions.y)
         if np.count_nonzero(places) <= _MOST_SYMBOLS:
             image.fill(QColor(theme.colors().surface))
-            symbols = np.flatnonzero(places)
+            symbols: Ints = np.flatnonzero(places)
         else:
             centers = grid.stamp(places, self._codes, self._on_top)
             # The palette's second half is for centers. A faded point's center stays under lit rims.

@@ -53,7 +53,8 @@ class MapTab(QWidget):
             self._redraw.start()
 
     def _split(self, name: str, orientation: Qt.Orientation, sizes: dict[QWidget, int]) -> QSplitter:
-        splitter = self._splitters[name] = QSplitter(orientation, childrenCollapsible=False, handleWidth=8)
+        splitter = self._splitters[name] = QSplitter(orientation, self, childrenCollapsible=False)
+        splitter.setHandleWidth(8)
         for at, (part, size) in enumerate(sizes.items()):
             splitter.addWidget(part)
             splitter.setStretchFactor(at, size // 100)

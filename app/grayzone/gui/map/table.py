@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QTableView
+from PySide6.QtGui import QColor, QIcon, QPalette
+from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from grayzone.arrays import Ints
 from grayzone.gui import facets, theme
@@ -76,13 +76,12 @@ class RowsModel(QAbstractTableModel):
             return one_line(self._text(row, column))
         if role == Qt.ItemDataRole.ToolTipRole and column >= _RESPONSE:
             return plain_tooltip(self._text(row, column))
-        if role == Qt.ItemDataRole.DecorationRole and column == _LABEL:
-            facet = self._scope.facet(facets.LABEL)
-            color = theme.data_color(facet.colors[facet.codes[row]])
-            return swatch(color, filled=bool(self._session.outcome.given[row]))
-        if role == Qt.ItemDataRole.ForegroundRole and column in (_ROW, _STATUS, _SURE):
-            return QColor(theme.colors().muted)
         return None
+
+    def icon(self, place: int) -> QIcon:
+        row, facet = self.rows[place], self._scope.facet(facets.LABEL)
+        color = theme.data_color(facet.colors[facet.codes[row]])
+        return swatch(color, filled=bool(self._session.outcome.given[row]))
 
     def _list_rows(self, rows: Ints) -> None:
         resized = len(rows) != len(self.rows)
@@ -119,11 +118,9 @@ class RowsModel(QAbstractTableModel):
             facet = self._scope.facet(self._titles[column])
             return str(facet.names[facet.codes[row]])
         if column == _SURE:
-            return (
-                f"{outcome.confidence[row]:.0%}"
-                if outcome.labels[row] >= 0 and not outcome.given[row]
-                else ""
-            )
+            if outcome.prediction is None or outcome.given[row] or outcome.prediction.best[row] < 0:
+                return ""
+            return f"{outcome.prediction.probabilities[row].max():.0%}"
         if column >= self._first_score:
             score = self._scope.scores(self._titles[column])[row]
             return "" if np.isnan(score) else f"{score:.4g}"
@@ -154,6 +151,23 @@ class RowsModel(QAbstractTableModel):
         return self._ranks.setdefault(column, cache(ranks))
 
 
+class _Cells(QStyledItemDelegate):
+    """Left alone, Qt calls into Python seven times a cell, and each call waits for any busy thread."""
+
+    def __init__(self, model: RowsModel) -> None:
+        super().__init__(model)
+        self._model = model
+
+    def initStyleOption(self, option: QStyleOptionViewItem, index: _Index) -> None:
+        option.text = self._model.data(index, Qt.ItemDataRole.DisplayRole)
+        option.features |= QStyleOptionViewItem.ViewItemFeature.HasDisplay
+        if index.column() == _LABEL:
+            option.icon = self._model.icon(index.row())
+            option.features |= QStyleOptionViewItem.ViewItemFeature.HasDecoration
+        elif index.column() in (_ROW, _STATUS, _SURE):
+            option.palette.setColor(QPalette.ColorRole.Text, QColor(theme.colors().muted))
+
+
 class RowsTable(QTableView):
     def __init__(self, session: Session, scope: Scope, navigator: Navigator) -> None:
         super().__init__()
@@ -162,6 +176,7 @@ class RowsTable(QTableView):
         self.rows_model = RowsModel(session, scope)
         style_table(self, "Responses")
         self.setModel(self.rows_model)
+        self.setItemDelegate(_Cells(self.rows_model))
         self.sortByColumn(_ROW, Qt.SortOrder.AscendingOrder)
         self.setSortingEnabled(True)
         self.setAutoScroll(False)
