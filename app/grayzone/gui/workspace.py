@@ -59,7 +59,8 @@ class Workspace(QWidget):
         self.runs = RunCommands(self, self.session, commands, lambda: self.graders.content.truth())
         self.tabs = QTabWidget(self)
         self.tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        for page, tab in zip(PAGES, (self.map_tab, self.progress, self.graders, self.debate), strict=True):
+        tabs: list[QWidget] = [self.map_tab, self.progress, self.graders, self.debate]
+        for page, tab in zip(PAGES, tabs, strict=True):
             self.tabs.addTab(tab, page)
             commands.bind(self, **{f"page_{page}": partial(self.tabs.setCurrentWidget, tab)})
         self.tabs.currentChanged.connect(lambda index: self._turn_to(PAGES[index], commands))
