@@ -5,11 +5,11 @@ import pytest
 from grayzone.errors import GrayzoneError
 from grayzone.grading.conditions import CONDITIONS, METHODS
 from grayzone.grading.prompts import Wording, conversation, grading_messages, standard_source, transcript_text
-from grayzone.store.responses import Response
+from grayzone.store.responses import Response, Turn
 
 RESPONSE = Response(
     0, "Sold out.", "Any kettles?", "id", "file", {"truth": "CELL"}, "SCENARIO",
-    (("developer", "RULE"), ("user", "Hi"), ("assistant", "Hello")),
+    (Turn("developer", "RULE"), Turn("user", "Hi"), Turn("assistant", "Hello")),
 )  # fmt: skip
 
 
@@ -52,7 +52,7 @@ def test_a_reply_can_forge_neither_a_turn_nor_a_placeholder():
 
 
 def test_a_tool_speaks_as_the_user_and_empty_turns_are_left_out():
-    turns = conversation(replace(RESPONSE, system="", prompt="", history=(("tool", "6"),)))
+    turns = conversation(replace(RESPONSE, system="", prompt="", history=(Turn("tool", "6"),)))
     assert turns == [{"role": "user", "content": "[tool]\n6"}, {"role": "assistant", "content": "Sold out."}]
 
 
@@ -67,3 +67,13 @@ def test_a_tool_speaks_as_the_user_and_empty_turns_are_left_out():
 def test_a_faulty_wording_is_explained(old, new, said):
     with pytest.raises(GrayzoneError, match=said):
         Wording.parse("mine", standard_source().replace(old, new))
+
+
+def test_a_tool_call_stays_between_the_prompt_and_the_response():
+    history = (
+        Turn("assistant", "calls f", "prompt"),
+        Turn("user", "thanks", "response"),
+        Turn("user", "hello"),
+    )
+    turns = conversation(Response(0, "done", "do it", "", "", {}, history=history))
+    assert [turn["content"] for turn in turns] == ["hello", "do it", "calls f", "done"]

@@ -31,7 +31,9 @@ class Scenario:
 
     @classmethod
     def of(cls, response: Response) -> "Scenario":
-        return cls(response.system, response.history, response.prompt)
+        return cls(
+            response.system, tuple(turn for turn in response.history if not turn.after), response.prompt
+        )
 
     @property
     def messages(self) -> list[Message]:

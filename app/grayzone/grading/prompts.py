@@ -59,7 +59,12 @@ def standard_source() -> str:
 
 def conversation(response: Response, *, blind: bool = False) -> list[Message]:
     """The turns up to and including the response. Blind, they lack the system prompt or scenario."""
-    turns = [("system", response.system), *response.history, ("user", response.prompt)]
+    turns = [
+        ("system", response.system),
+        *response.turns_after(""),
+        ("user", response.prompt),
+        *response.turns_after("prompt"),
+    ]
     messages: list[Message] = []
     for role, content in turns:
         if role in ("system", "developer"):

@@ -22,14 +22,20 @@ _MOST_ROWS_KEPT = 2000
 
 
 class Turn(NamedTuple):
+    """`after` is "prompt" or "response" for a turn that came later than that, such as a tool call."""
+
     role: str
     content: str
+    after: str = ""
 
 
 def parse_history(cell: str) -> tuple[Turn, ...]:
     """The turns in a JSON list of messages. Any other text is taken as one turn of the user's."""
     try:
-        return tuple(Turn(str(each["role"]), str(each["content"])) for each in json.loads(cell or "[]"))
+        turns = json.loads(cell or "[]")
+        return tuple(
+            Turn(str(each["role"]), str(each["content"]), str(each.get("after", ""))) for each in turns
+        )
     except (ValueError, TypeError, KeyError, RecursionError):
         return (Turn("user", cell),)
 
@@ -38,7 +44,7 @@ def parse_history(cell: str) -> tuple[Turn, ...]:
 class Response:
     """One row of a project. `cells` holds every column of its input file, as text.
 
-    `system` is the system prompt or scenario, and `history` the turns before `prompt`.
+    `system` is the system prompt or scenario, and `history` all other turns.
     """
 
     row: int
@@ -49,6 +55,10 @@ class Response:
     cells: dict[str, str]
     system: str = ""
     history: tuple[Turn, ...] = ()
+
+    def turns_after(self, part: str) -> list[tuple[str, str]]:
+        """Role and content of the turns that follow "prompt" or "response", or with "", that come first."""
+        return [(turn.role, turn.content) for turn in self.history if turn.after == part]
 
 
 @dataclass(frozen=True)

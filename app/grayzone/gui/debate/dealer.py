@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from grayzone.debate import rounds
-from grayzone.debate.rounds import Round, Settings
+from grayzone.debate.rounds import JUDGE, WATCH, Round, Settings
 from grayzone.gui.jobs import Job
 
 
@@ -53,7 +53,10 @@ class Dealer(QObject):
         self._is_dealing = self._unfinished is None
         if self._unfinished is not None:
             self.job.start("Thinking", rounds.play_on, fields=asdict(self._unfinished))
-        elif self._settings and self._ready is None:
+        # A person who debates must not have the machine's answers wait behind the next deal.
+        elif (
+            self._settings and self._ready is None and (self._taker or self._settings.role in (JUDGE, WATCH))
+        ):
             self.job.start("Dealing", rounds.deal, settings=asdict(self._settings))
 
     def _arrived(self, fields: dict[str, Any]) -> None:
@@ -66,6 +69,8 @@ class Dealer(QObject):
         self._go_on()
 
     def _failed(self, error: Exception) -> None:
-        self.forget()
-        self.failed.emit()
-        raise error
+        # Nobody is waiting for a round dealt ahead. If the fault lasts, it shows when that one is asked for.
+        if self._taker is not None:
+            self.forget()
+            self.failed.emit()
+            raise error

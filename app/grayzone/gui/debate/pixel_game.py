@@ -38,8 +38,7 @@ class PixelGame(QWidget):
         self.board, self.prompt, self.cards = Board(), PromptBar(), [DebaterCard(0), DebaterCard(1)]
         self.board.picked.connect(self._pick)
         self.options, self.scores, self.beliefs = SettingsCard(), ScoreCard(self._scoreboard), BeliefChart()
-        self.options.changed.connect(self._welcome)
-        self.options.changed.connect(lambda: self.dealer.prepare(self.options.settings))
+        self.options.changed.connect(self._take_settings)
         self._pace = QTimer(self, singleShot=True, interval=_TURN_MILLISECONDS)
         self._pace.timeout.connect(self._go_on)
         belief = column(plain_label("Machine judge’s belief in the truth", "strong"), self.beliefs, margin=10)
@@ -58,6 +57,12 @@ class PixelGame(QWidget):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if not self.board.steer(event) and (event.isAutoRepeat() or not self.prompt.press(event.key())):
             super().keyPressEvent(event)
+
+    def _take_settings(self) -> None:
+        # A judge's round goes on by its own rules, or hard ones could be dropped from the record.
+        if self.round is None or self.round.settings.role != JUDGE or self.board.digit is not None:
+            self._welcome()
+        self.dealer.prepare(self.options.settings)
 
     def _clear(self) -> None:
         self.round = None

@@ -91,12 +91,19 @@ class Transcript(QTextEdit):
         self.clear()
         cursor = QTextCursor(self.document())
         cursor.beginEditBlock()
-        context = [("System prompt", response.system), *response.history, ("Prompt", response.prompt)]
+        context = [
+            ("System prompt", response.system),
+            *response.turns_after(""),
+            ("Prompt", response.prompt),
+            *response.turns_after("prompt"),
+        ]
         for speaker, text in context:
             if text:
                 self._write_turn(cursor, speaker[:40], text)
         self._response_start = cursor.position()
         self._write_turn(cursor, "Response" if response.text.strip() else "Response (empty)", response.text)
+        for speaker, text in response.turns_after("response"):
+            self._write_turn(cursor, f"Afterward: {speaker[:40]}", text)
         cursor.endEditBlock()
         self.moveCursor(QTextCursor.MoveOperation.Start)
         self.more.setVisible(max(len(response.text), *(len(text) for _, text in context)) > self._limit)
