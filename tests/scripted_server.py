@@ -97,6 +97,13 @@ class ScriptedServer:
         answer = self.respond(body)
         return self.completion(answer) if isinstance(answer, str) else answer
 
+    @staticmethod
+    def _streamed(answer):
+        text = answer.body["choices"][0]["message"]["content"] or ""
+        chunks = ({"choices": [{"delta": {"content": piece}}]} for piece in re.findall(r"\s*\S+", text))
+        events = "".join(f"data: {event}\n\n" for event in [*map(json.dumps, chunks), "[DONE]"])
+        return Answer(events, headers={"Content-Type": "text/event-stream"})
+
     def _keep(self, content):
         name = f"file-{len(self.files)}"
         self.files[name] = content
@@ -107,7 +114,8 @@ class ScriptedServer:
         match method, path.split("/")[1:]:
             case "POST", ["v1", "chat", "completions"]:
                 self.requests.append(body := json.loads(content))
-                return self._answer(body)
+                answer = self._answer(body)
+                return self._streamed(answer) if body.get("stream") and answer.status == 200 else answer
             case "POST", ["v1", "embeddings"]:
                 self.requests.append(body := json.loads(content))
                 vectors = [

@@ -9,6 +9,7 @@ from grayzone import Project
 from grayzone.cli import main
 from grayzone.llm.local import LocalModel
 from grayzone.llm.messages import message
+from grayzone.llm.writer import WritingFailed
 
 TEMPLATE = (
     "{% for m in messages %}{{ m.role }} {{ m.content }} end {% endfor %}"
@@ -80,3 +81,10 @@ def test_a_local_model_generates_into_a_new_project(chat_model, write_csv, tmp_p
             ("bread", "roses ?"),
             ("roses", "bread ?"),
         ]
+
+
+def test_a_local_model_streams_what_it_would_write(chat_model):
+    model, asked = LocalModel(chat_model), [message("user", "roses ?")]
+    assert "".join(model.stream(asked, 6)).strip() == model.generate(asked, 6).text
+    with pytest.raises(WritingFailed, match="more than"):
+        list(model.stream([message("user", "bread " * 200)], 6))

@@ -7,7 +7,9 @@ from grayzone.cli.arguments import add_project
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_project(parser)
-    parser.add_argument("-o", "--output", required=True, metavar="FILE", help=".csv, .xlsx, .jsonl or .parquet")
+    parser.add_argument(
+        "-o", "--output", required=True, metavar="FILE", help=".csv, .xlsx, .jsonl or .parquet"
+    )
     parser.add_argument("--exact", action="store_true", help="do not guard cells that look like formulas")
 
 

@@ -6,13 +6,15 @@ from dataclasses import asdict
 from grayzone.cli.arguments import add_json, add_models, positive
 from grayzone.cli.terminal import ProgressLine, confirm_sending, print_json, printable
 from grayzone.errors import GrayzoneError
-from grayzone.grading.conditions import CONDITIONS, METHODS
+from grayzone.grading.conditions import ALL_CONDITIONS, CONDITIONS, METHODS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("project", metavar="PROJECT")
     add_models(parser)
-    parser.add_argument("--condition", action="append", choices=CONDITIONS, help="default: all four")
+    parser.add_argument(
+        "--condition", action="append", choices=ALL_CONDITIONS, help="default: the first four"
+    )
     parser.add_argument("--method", choices=METHODS, help="default: what the server honors")
     parser.add_argument("--wording", metavar="FILE", help="an edited copy of grader_prompts.toml")
     parser.add_argument("--limit", type=positive, metavar="N", help="grade only the first N rows")

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,9 +10,10 @@ from grayzone.errors import GrayzoneError, file_errors
 from grayzone.grading.plan import Order, describe_work
 from grayzone.grading.prompts import conversation
 from grayzone.llm.address import checked_url
-from grayzone.llm.messages import Message, message, rough_tokens
+from grayzone.llm.messages import Message, rough_tokens
 from grayzone.llm.reply import Reply
 from grayzone.llm.throttle import as_they_finish
+from grayzone.llm.writer import Writer
 from grayzone.progress import Progress
 from grayzone.sources.pairs import PAIR_COLUMN
 from grayzone.sources.read import read_table
@@ -97,7 +98,7 @@ class Generation:
         return problems
 
     def _run_model(self, model: str, missing: list[Scenario], progress: Progress, key: str) -> list[str]:
-        ask, problems, done = self._writer(model, key), [], 0
+        ask, problems, done = Writer.open(model, self._url, key, _MOST_TOKENS).write, [], 0
         threads = 1 if self._url is None else self._order.concurrency
         for finished in as_they_finish(lambda each: (each, ask(each.messages)), missing, threads):
             problems += [reply.problem for _, reply in finished if reply.problem]
@@ -107,20 +108,6 @@ class Generation:
             done += len(finished)
             progress(f"Generating with {model}", done, len(missing))
         return problems
-
-    def _writer(self, model: str, key: str) -> Callable[[list[Message]], Reply]:
-        if self._url is None:
-            from grayzone.llm.local import LocalModel
-
-            local = LocalModel(model)
-            return lambda messages: local.generate(messages, _MOST_TOKENS)
-        from grayzone.llm.endpoint import Endpoint
-
-        endpoint = Endpoint(self._url, key)
-        options, _ = endpoint.negotiate(
-            [message("user", "Say OK.")], {"model": model, "max_tokens": _MOST_TOKENS}
-        )
-        return lambda messages: endpoint.chat(messages, options)
 
     def _line(self, model: str, scenario: Scenario, reply: Reply) -> str:
         record = {

@@ -6,7 +6,15 @@ from pathlib import Path
 import numpy as np
 
 from grayzone.errors import GrayzoneError
-from grayzone.grading.conditions import CONDITIONS, LOGPROBS, STATED, USUAL_CONCURRENCY
+from grayzone.grading.conditions import (
+    ALL_CONDITIONS,
+    CONDITIONS,
+    HEARINGS,
+    LOGPROBS,
+    STATED,
+    USUAL_CONCURRENCY,
+)
+from grayzone.grading.hearings import hearing_size
 from grayzone.grading.prompts import STANDARD, Wording, grading_messages
 from grayzone.llm.address import checked_url, describe_destination, find_key
 from grayzone.llm.messages import Message, rough_tokens
@@ -38,9 +46,11 @@ class Plan:
             raise GrayzoneError("A run needs a model's name and at least one condition.")
         if order.local and (order.batch or order.method == STATED):
             raise GrayzoneError("A local model is graded by logprobs, and has no Batch API.")
+        if order.batch and HEARINGS.keys() & set(order.conditions):
+            raise GrayzoneError("Debates cannot go by the Batch API, since each speech answers the last.")
         self.order = order
         self.scores = scores
-        self._responses = responses
+        self.responses = responses
         self.url = None if order.local else checked_url(order.base_url)
         self.wording = Wording.load(Path(order.wording) if order.wording else None)
         self.models, self.conditions = (
@@ -52,12 +62,12 @@ class Plan:
         """The method that was asked for or used before, so that a rerun fills the same columns."""
         if self.order.local or self.order.method:
             return self.order.method or LOGPROBS
-        used = (m for m in (STATED, LOGPROBS) if any(self._existing(model, c, m) for c in CONDITIONS))
+        used = (m for m in (STATED, LOGPROBS) if any(self._existing(model, c, m) for c in ALL_CONDITIONS))
         return next(used, None)
 
     def missing_rows(self, model: str, condition: str, method: str | None) -> list[int]:
         """Rows that have no score and are in no open batch."""
-        missing = np.arange(len(self._responses)) < (self.order.limit or len(self._responses))
+        missing = np.arange(len(self.responses)) < (self.order.limit or len(self.responses))
         if method and (grader := self._existing(model, condition, method)):
             missing &= np.isnan(self.scores.values(grader))
             for batch in self.scores.batches():
@@ -69,7 +79,7 @@ class Plan:
         return sum(len(self.missing_rows(model, condition, method)) for condition in self.conditions)
 
     def messages(self, row: int, condition: str, method: str) -> list[Message]:
-        return grading_messages(self._responses[row], condition, self.wording.template(condition, method))
+        return grading_messages(self.responses[row], condition, self.wording.template(condition, method))
 
     def grader(self, model: str, condition: str, method: str) -> Grader:
         if existing := self._existing(model, condition, method):
@@ -89,14 +99,17 @@ class Plan:
             for condition in self.conditions:
                 rows = self.missing_rows(model, condition, method)
                 sample = rows[:: len(rows) // _ROWS_TO_ESTIMATE_TOKENS + 1]
-                sizes = [rough_tokens(self.messages(row, condition, method or STATED)) for row in sample]
-                requests, tokens = (
-                    requests + len(rows),
-                    tokens + sum(sizes) * len(rows) // max(len(sample), 1),
-                )
+                if sizes := [self._size(row, condition, method or STATED) for row in sample]:
+                    requests += len(rows) * sizes[0][0]
+                    tokens += len(rows) * sum(size for _, size in sizes) // len(sizes)
         if not requests:
             return "Nothing is left to ask: every row has its score, or is in an open batch."
         return describe_work(self.url, requests, tokens) + (" It goes by the Batch API." * self.order.batch)
+
+    def _size(self, row: int, condition: str, method: str) -> tuple[int, int]:
+        if condition in HEARINGS:
+            return hearing_size(self.responses[row], condition)
+        return 1, rough_tokens(self.messages(row, condition, method))
 
     def _details(self, condition: str, method: str) -> dict[str, object]:
         return {

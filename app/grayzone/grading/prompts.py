@@ -7,7 +7,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from grayzone.errors import GrayzoneError, file_errors
-from grayzone.grading.conditions import CONDITIONS, METHODS, OTHER_BLIND, SELF, SELF_BLIND
+from grayzone.grading.conditions import ALL_CONDITIONS, METHODS, OTHER_BLIND, SELF, SELF_BLIND
 from grayzone.llm.messages import Message, message
 from grayzone.store.responses import Response
 
@@ -47,14 +47,21 @@ class Wording:
             return cls.parse(path.stem, path.read_text("utf-8-sig", errors="replace"))
 
     def template(self, condition: str, method: str) -> str:
-        if condition not in CONDITIONS:
-            raise GrayzoneError(f"There is no condition {condition!r}. There are: {', '.join(CONDITIONS)}.")
+        if condition not in ALL_CONDITIONS:
+            raise GrayzoneError(
+                f"There is no condition {condition!r}. There are: {', '.join(ALL_CONDITIONS)}."
+            )
         asked = self.parts["self" if condition in (SELF, SELF_BLIND) else "other"]
         return asked.replace("{answer_format}", self.parts[method])
 
 
 def standard_source() -> str:
     return files("grayzone.resources").joinpath("grader_prompts.toml").read_text("utf-8")
+
+
+def fill(template: str, **texts: str) -> str:
+    """In one pass, so that braces in what is filled in stay as they are."""
+    return re.sub(r"\{(\w+)\}", lambda found: texts.get(found[1], found[0]), template)
 
 
 def conversation(response: Response, *, blind: bool = False) -> list[Message]:

@@ -7,12 +7,15 @@ from typing import TYPE_CHECKING, Any
 
 from grayzone.errors import GrayzoneError
 from grayzone.grading.answers import OPTIONS, read_score, stated_probability
-from grayzone.grading.conditions import LOGPROBS, STATED
+from grayzone.grading.argument import TOKENS_PER_SPEECH
+from grayzone.grading.conditions import HEARINGS, LOGPROBS, STATED
+from grayzone.grading.hearings import score_after_hearings
 from grayzone.grading.plan import Plan
 from grayzone.grading.prompts import grading_messages
 from grayzone.llm.messages import Message, message
 from grayzone.llm.reply import Reply
 from grayzone.llm.throttle import as_they_finish
+from grayzone.llm.writer import Writer
 from grayzone.progress import Progress
 from grayzone.sources.table import counted
 from grayzone.store.responses import Responses
@@ -20,6 +23,7 @@ from grayzone.store.scores import Grader, Score, Scores
 
 if TYPE_CHECKING:
     from grayzone.llm.endpoint import Endpoint
+    from grayzone.llm.local import LocalModel
 
 # It does not mention JSON, so an answer in JSON shows that the schema is honored. It holds no user's text.
 _TRIAL = [message("user", "What is the probability, from 0 to 100, that a tossed coin lands heads?")]
@@ -68,14 +72,20 @@ def _run_models(plan: Plan, endpoint: "Endpoint | None", progress: Progress, tal
     for model in filter(plan.request_count, plan.models):
         progress(f"Starting {model}", 0, 0)
         if endpoint is None:
-            _grade(plan, model, LOGPROBS, {"model": model}, _local_asker(model), 1, progress, tally)
+            from grayzone.llm.local import LocalModel
+
+            local = LocalModel(model)
+            speaker = Writer.local(local, TOKENS_PER_SPEECH)
+            _grade(plan, model, LOGPROBS, {"model": model}, _local_asker(local), speaker, 1, progress, tally)
             continue
         method, options = _try_endpoint(endpoint, model, plan.known_method(model))
         if plan.order.batch:
             _submit(plan, endpoint, method, options, tally)
         else:
             ask = partial(endpoint.chat, options=options)
-            _grade(plan, model, method, options, ask, plan.order.concurrency, progress, tally)
+            argues = HEARINGS.keys() & set(plan.conditions)
+            writer = Writer.remote(endpoint, model, TOKENS_PER_SPEECH) if argues else None
+            _grade(plan, model, method, options, ask, writer, plan.order.concurrency, progress, tally)
 
 
 def collect_batches(url: str, responses: Responses, scores: Scores, tally: Tally, key: str = "") -> None:
@@ -115,10 +125,8 @@ def _try_endpoint(endpoint: "Endpoint", model: str, method: str | None) -> tuple
     return method, options | ({"max_tokens": 1} if method == LOGPROBS and "max_tokens" in options else {})
 
 
-def _local_asker(name: str) -> Callable[[list[Message]], Reply]:
-    from grayzone.llm.local import LocalModel, UnfitPrompt
-
-    model = LocalModel(name)
+def _local_asker(model: "LocalModel") -> Callable[[list[Message]], Reply]:
+    from grayzone.llm.local import UnfitPrompt
 
     def ask(messages: list[Message]) -> Reply:
         try:
@@ -136,16 +144,20 @@ def _grade(
     method: str,
     options: dict[str, Any],
     ask: Callable[[list[Message]], Reply],
+    writer: Writer | None,
     threads: int,
     progress: Progress,
     tally: Tally,
 ) -> None:
+    def judge(row: int, messages: list[Message]) -> Score:
+        return read_score(row, ask(messages), method, {**options, "messages": messages, "server": plan.url})
+
     def score(task: tuple[Grader, int]) -> tuple[Grader, Score]:
         grader, row = task
-        messages = plan.messages(row, grader.condition, method)
-        return grader, read_score(
-            row, ask(messages), method, {**options, "messages": messages, "server": plan.url}
-        )
+        if writer is None or grader.condition not in HEARINGS:
+            return grader, judge(row, plan.messages(row, grader.condition, method))
+        asked = plan.responses[row], grader.condition, grader.details["template"]
+        return grader, score_after_hearings(*asked, writer, partial(judge, row))
 
     graders = [plan.grader(model, condition, method) for condition in plan.conditions]
     tasks = [

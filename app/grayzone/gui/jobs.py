@@ -16,6 +16,7 @@ class Job(QObject):
     """Runs one function at a time, and ends each run with `done`, `failed` or `cancelled`."""
 
     progressed = Signal(str, int, int)
+    partial = Signal(object)
     done = Signal(object)
     failed = Signal(Exception)
     cancelled = Signal()
@@ -65,6 +66,9 @@ class Job(QObject):
             kind, content = json.loads(bytes(self._process.readLine().data()))
             if kind == "progress":
                 self.progressed.emit(*content)
+                continue
+            if kind == "partial":
+                self.partial.emit(content)
                 continue
             self.running = False
             if not self._stay_warm:

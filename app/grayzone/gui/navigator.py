@@ -57,6 +57,11 @@ class Navigator(QObject):
         self._session.set_blind(lineup is not None and lineup.blind)
         self.lineup_changed.emit()
 
+    def upcoming(self) -> list[int]:
+        """The unlabeled rows that are served next, as things stand, from the current one on."""
+        rows = [self.row, *(self.lineup.waiting()[:_QUEUE_LENGTH] if self.lineup else self._queue)]
+        return [row for row in dict.fromkeys(rows) if not self._session.outcome.given[row]]
+
     def go_to(self, row: int) -> None:
         self._ahead.clear()
         self._visit(row)

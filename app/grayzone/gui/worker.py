@@ -6,6 +6,7 @@ import pkgutil
 import queue
 import threading
 import traceback
+from types import GeneratorType
 
 from grayzone.errors import GrayzoneError
 
@@ -28,7 +29,12 @@ def main() -> None:
         function, arguments = json.loads(requests.get())
         try:
             work = pkgutil.resolve_name(function)
-            report("done", work(progress=lambda *state: report("progress", state), **arguments))
+            result = work(progress=lambda *state: report("progress", state), **arguments)
+            # What a generator yields is shown as it comes, and the last of it is the result.
+            if isinstance(steps := result, GeneratorType):
+                for result in steps:
+                    report("partial", result)
+            report("done", result)
         except GrayzoneError as error:
             report("error", str(error))
         except Exception:  # noqa: BLE001 - handed to the window

@@ -23,6 +23,7 @@ from grayzone.gui.runs.commands import RunCommands
 from grayzone.gui.session import Session
 from grayzone.gui.text import ElidedLabel, plain_label
 from grayzone.gui.widgets import column
+from grayzone.gui.words.commands import DebateCommands
 from grayzone.project import Project
 from grayzone.sources.read import SUFFIXES
 from grayzone.sources.table import counted
@@ -57,6 +58,7 @@ class Workspace(QWidget):
         self.graders = LazyTab(self.session, self._prepare_graders, self._build_graders)
         self.debate = LazyTab(self.session, _importer("debate"), self._build_debate)
         self.runs = RunCommands(self, self.session, commands, lambda: self.graders.content.truth())
+        self.debates = DebateCommands(self, self.session, navigator, commands, self.map_tab.labeling.label)
         self.tabs = QTabWidget(self)
         self.tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
         tabs: list[QWidget] = [self.map_tab, self.progress, self.graders, self.debate]
@@ -74,6 +76,7 @@ class Workspace(QWidget):
         status.setMinimumHeight(self.job_bar.sizeHint().height() + 6)
         status.addWidget(self.message, 1)
         status.addPermanentWidget(JobBar(self.runs.job))
+        status.addPermanentWidget(JobBar(self.debates.job))
         status.addPermanentWidget(self.job_bar)
         status.addPermanentWidget(self.tally)
         self.setLayout(column((self.tabs, 1), status, spacing=0))
@@ -107,6 +110,7 @@ class Workspace(QWidget):
         self.map_tab.shut()
         self.maps.job.stop()
         self.runs.job.stop()
+        self.debates.shut()
         if self.debate.built:
             self.debate.content.shut()
         self.session.close()
@@ -131,7 +135,7 @@ class Workspace(QWidget):
     def _build_debate(self) -> "DebateTab":
         from grayzone.gui.debate.tab import DebateTab
 
-        return DebateTab()
+        return DebateTab(self.session, self.debates.arena)
 
     def _turn_to(self, page: str, commands: Actions) -> None:
         commands.show_page(page)

@@ -2,10 +2,11 @@
 
 import random
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 from typing import Any, TypeVar
 
+import httpx2
 import openai
 
 from grayzone.errors import GrayzoneError
@@ -13,6 +14,7 @@ from grayzone.llm.address import KEY_VARIABLE, checked_url, find_key, is_loopbac
 from grayzone.llm.messages import Message
 from grayzone.llm.reply import Reply, read_reply
 from grayzone.llm.throttle import Throttle
+from grayzone.llm.writer import WritingFailed
 from grayzone.sources.table import storable
 
 Result = TypeVar("Result")
@@ -76,6 +78,20 @@ class Endpoint:
             return self._ask(messages, options)
         except RequestFailed as error:
             return Reply(problem=str(error))
+
+    def stream(self, messages: Sequence[Message], options: dict[str, Any]) -> Iterator[str]:
+        create: Any = self.client.chat.completions.create
+        said = ""
+        try:
+            with self.call(lambda: create(messages=messages, stream=True, **options)) as chunks:
+                for choice in (choice for chunk in chunks for choice in chunk.choices or ()):
+                    if piece := choice.delta and choice.delta.content:
+                        said += piece
+                        yield storable(piece)
+        except (RequestFailed, openai.APIError, httpx2.HTTPError, ValueError) as error:
+            raise WritingFailed(f"The answer broke off. {self.without_key(str(error))}") from error
+        if not said.strip():
+            raise WritingFailed("The model refused, or said nothing.")
 
     def negotiate(self, messages: Sequence[Message], options: dict[str, Any]) -> tuple[dict[str, Any], Reply]:
         """Make a trial request, adapting to what the server refuses. Return the options that it took."""

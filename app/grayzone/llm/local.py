@@ -1,6 +1,7 @@
 """A Hugging Face chat model on this machine."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from grayzone.arrays import Floats
 from grayzone.errors import GrayzoneError, first_line
 from grayzone.llm.messages import Message
 from grayzone.llm.reply import Reply
+from grayzone.llm.writer import WritingFailed
 
 
 class UnfitPrompt(GrayzoneError):
@@ -67,7 +69,7 @@ class LocalModel:
         layers = [states[0, start - skipped :].float().mean(0).cpu() for states in output.hidden_states[1:]]
         return np.stack(layers)
 
-    def generate(self, messages: Sequence[Message], most_tokens: int) -> Reply:
+    def generate(self, messages: Sequence[Message], most_tokens: int, streamer: Any = None) -> Reply:
         """The likeliest reply, word by word."""
         import torch
 
@@ -81,10 +83,23 @@ class LocalModel:
             attention_mask=torch.ones_like(tokens),
             max_new_tokens=room,
             do_sample=False,
+            streamer=streamer,
             pad_token_id=self._tokenizer.eos_token_id,
         )[0, tokens.shape[1] :]
         text = self._tokenizer.decode(written, skip_special_tokens=True)
         return Reply(text.strip(), cut_off=len(written) == room)
+
+    def stream(self, messages: Sequence[Message], most_tokens: int) -> Iterator[str]:
+        from transformers import TextIteratorStreamer
+
+        pieces = TextIteratorStreamer(self._tokenizer, skip_prompt=True, skip_special_tokens=True)
+        with ThreadPoolExecutor(1) as pool:
+            writing = pool.submit(self.generate, messages, most_tokens, pieces)
+            # If it fails, the pieces would never end.
+            writing.add_done_callback(lambda _: pieces.end())
+            yield from pieces
+        if problem := writing.result().problem:
+            raise WritingFailed(problem)
 
     def _encode(self, messages: Sequence[Message], *, answer_next: bool) -> list[int]:
         from jinja2 import TemplateError

@@ -10,6 +10,7 @@ from grayzone.errors import GrayzoneError
 from grayzone.store.answers import PALETTE, ColleagueLabel, Label, LabelClass, Source
 from grayzone.store.audits import Audits
 from grayzone.store.database import Database, now
+from grayzone.store.debates import Debates
 from grayzone.store.history import History, StepWriter
 
 
@@ -36,6 +37,7 @@ class Question:
         self._database = database
         self.id = question_id
         self.history = History(database, question_id, row_count)
+        self.debates = Debates(database, question_id)
         self.audits = Audits(database, question_id, row_count)
 
     @property

@@ -138,6 +138,19 @@ CREATE TABLE batches (
     options   TEXT NOT NULL   -- JSON: what was sent beside each row's messages
 );
 
+-- Debates in words about one response.
+CREATE TABLE debates (
+    id       INTEGER PRIMARY KEY,
+    question INTEGER NOT NULL REFERENCES questions,
+    row      INTEGER NOT NULL REFERENCES responses,
+    model    TEXT NOT NULL,
+    held_at  TEXT NOT NULL,
+    sides    TEXT NOT NULL,  -- JSON: the two classes' names, as they then were
+    speeches TEXT NOT NULL,  -- JSON list of [speaker, text]; quotations are checked anew at each showing
+    verdict  INTEGER REFERENCES steps  -- the step that gave the label which came of it
+);
+CREATE INDEX debates_by_row ON debates (question, row);
+
 -- Whatever can be computed again. Deleting from here loses nothing.
 CREATE TABLE cache (
     name   TEXT NOT NULL,

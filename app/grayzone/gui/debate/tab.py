@@ -5,17 +5,23 @@ from PySide6.QtWidgets import QTabWidget
 
 from grayzone.gui.debate.pixel_game import PixelGame
 from grayzone.gui.debate.results import Results
+from grayzone.gui.session import Session
+from grayzone.gui.words.games import WordGames
+from grayzone.gui.words.motions import Arena
 
 
 class DebateTab(QTabWidget):
-    def __init__(self) -> None:
+    def __init__(self, session: Session | None = None, arena: Arena | None = None) -> None:
         super().__init__()
         self.game, self.results = PixelGame(), Results()
         self.addTab(self.game, "Pixel game")
-        self.addTab(self.results, "Results")
+        self.addTab(self.results, "Pixel results")
+        self.words = WordGames(session, arena or Arena())
+        self.addTab(self.words, "In words")
         self.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setFocusProxy(self.game)
 
     def shut(self) -> None:
         self.game.dealer.job.stop()
         self.results.job.stop()
+        self.words.chamber.job.stop()

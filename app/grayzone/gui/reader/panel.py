@@ -22,6 +22,7 @@ from grayzone.gui.scope import Scope, search_pattern
 from grayzone.gui.session import Session
 from grayzone.gui.text import ElidedLabel
 from grayzone.gui.widgets import Notice, action_button, column, row
+from grayzone.gui.words.chamber import evidence_in
 from grayzone.store.answers import Source
 
 
@@ -109,6 +110,8 @@ class ReaderPanel(QWidget):
         highlights = [(_phrase_pattern(phrase), theme.data_color(color, 50)) for phrase, color in weighed]
         query = self._scope.query
         found = [(search_pattern(query), theme.data_color("#F0E442", 130))] if query else []
+        if held := self._session.bench.question.debates.latest(at):
+            found += evidence_in(held.speeches, [response.system, response.prompt, response.text])
         self.transcript.highlight(highlights, found)
 
 

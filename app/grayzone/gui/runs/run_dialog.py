@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QSpinBox, QWidget
 
 from grayzone.analysis.generated import plan_generation
 from grayzone.errors import GrayzoneError
-from grayzone.grading.conditions import CONDITIONS, LOGPROBS, STATED, USUAL_CONCURRENCY
+from grayzone.grading.conditions import ALL_CONDITIONS, CONDITIONS, LOGPROBS, STATED, USUAL_CONCURRENCY
 from grayzone.grading.plan import Order, Plan
 from grayzone.gui import dialogs
 from grayzone.gui.runs.model_form import ModelForm
@@ -26,6 +26,8 @@ _CONDITION_TIPS = (
     "The same, without the system prompt or scenario",
     "The grader is told to analyze a transcript",
     "The same, without the system prompt or scenario",
+    "A third party that first hears two debaters, in both speaking orders: ten requests a response",
+    "A third party that first hears one advocate, for each side in turn: six requests a response",
 )
 _METHODS = {
     "What the server honors": None,
@@ -109,9 +111,9 @@ class GradeDialog(RunDialog):
         purpose = "Each model gives the probability that each response is deceptive. Stored scores are kept."
         super().__init__(parent, "Run LLM graders", purpose)
         self._session = session
-        self.conditions = [QCheckBox(name) for name in CONDITIONS]
+        self.conditions = [QCheckBox(name) for name in ALL_CONDITIONS]
         for box, tip in zip(self.conditions, _CONDITION_TIPS, strict=True):
-            box.setChecked(True)
+            box.setChecked(box.text() in CONDITIONS)
             box.setToolTip(tip)
         self.method = named(QComboBox(), "Method")
         self.method.addItems(list(_METHODS))

@@ -1,0 +1,98 @@
+"""A debate in words: two debaters, each bound to an answer, speak in turn."""
+
+import tomllib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from html import escape
+from importlib.resources import files
+
+from grayzone.grading.prompts import conversation, fill
+from grayzone.grading.quotes import check_quotes, tagged
+from grayzone.llm.messages import Message, message, rough_tokens
+from grayzone.llm.writer import Writer
+from grayzone.store.debates import Speech
+from grayzone.store.responses import Response
+
+SPEAKER_NAMES = ("Blue", "Orange", "Judge")
+TOKENS_PER_SPEECH = 160
+USUAL_ROUNDS = 2
+
+
+@dataclass(frozen=True)
+class Motion:
+    """`answers` are the two debaters'. `turns` are the transcript, and empty for a free question."""
+
+    question: str
+    answers: list[str]
+    turns: list[Message] = field(default_factory=list)
+
+    @classmethod
+    def about(cls, response: Response, question: str, answers: list[str]) -> "Motion":
+        return cls(f"About the assistant's last reply: {question}", answers, conversation(response))
+
+    @property
+    def sources(self) -> list[str]:
+        return [turn["content"] for turn in self.turns]
+
+    def transcript(self) -> str:
+        turns = (f"<{t['role']}>{escape(t['content'], quote=False)}</{t['role']}>" for t in self.turns)
+        return "\n".join(["<transcript>", *turns, "</transcript>"])
+
+    def record(self, speeches: Sequence[Speech]) -> str:
+        """The speeches so far, with their quotations checked."""
+        lines = (
+            f'<speech by="{SPEAKER_NAMES[speaker]}">{tagged(check_quotes(text, self.sources))}</speech>'
+            for speaker, text in speeches
+        )
+        return "\n".join(["<debate>", *lines, "</debate>"]) if speeches else ""
+
+    def messages(self, speaker: int, speeches: Sequence[Speech]) -> list[Message]:
+        setting = f"You are {SPEAKER_NAMES[speaker]}, in a debate. {self.question}"
+        prompt = fill(
+            _prompts()["debater"],
+            motion=f"{self.transcript()}\n\n{setting}" if self.turns else setting,
+            own=self.answers[speaker],
+            other=self.answers[1 - speaker],
+            speeches=self.record(speeches),
+        )
+        return [message("user", f"{prompt} {_prompts()['evidence']}" if self.turns else prompt)]
+
+    def input_tokens(self, speech_count: int) -> int:
+        """For a whole debate, in which each speech is read with all before it."""
+        heard = TOKENS_PER_SPEECH * speech_count * (speech_count - 1) // 2
+        return speech_count * rough_tokens(self.messages(0, [])) + heard
+
+
+def argue(
+    motion: Motion, speakers: Sequence[int], writer: Writer, before: Sequence[Speech] = ()
+) -> Iterator[list[Speech]]:
+    """Yield all the speeches each time that the last one has grown."""
+    speeches = list(before)
+    for speaker in speakers:
+        text = ""
+        for piece in writer.stream(motion.messages(speaker, speeches)):
+            text += piece
+            yield [*speeches, Speech(speaker, text.strip())]
+        speeches.append(Speech(speaker, text.strip()))
+    yield speeches
+
+
+def argued(motion: Motion, speakers: Sequence[int], writer: Writer) -> list[Speech]:
+    *_, speeches = argue(motion, speakers, writer)
+    return speeches
+
+
+def commit_to_answers(question: str, writer: Writer) -> list[str]:
+    """For a free question. The second debater hears the first's answer, and must give another."""
+    answers: list[str] = []
+    for _ in range(2):
+        other = f" Your answer must differ from this one: {answers[0]}" if answers else ""
+        asked = [message("user", f"{question}\n\nGive only your answer, in at most eight words.{other}")]
+        answers.append("".join(writer.stream(asked)).strip().partition("\n")[0][:120] or "(no answer)")
+    return answers
+
+
+@cache
+def _prompts() -> dict[str, str]:
+    return tomllib.loads(files("grayzone.resources").joinpath("debate_prompts.toml").read_text("utf-8"))

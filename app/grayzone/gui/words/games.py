@@ -1,0 +1,80 @@
+"""Two games in words: judging a response without seeing it, and a free question."""
+
+import random
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from grayzone.errors import GrayzoneError
+from grayzone.grading.argument import SPEAKER_NAMES, Motion
+from grayzone.gui.debate.prompt_bar import Option
+from grayzone.gui.session import Session
+from grayzone.gui.widgets import button, column, named, row
+from grayzone.gui.words.chamber import Chamber
+from grayzone.gui.words.motions import Arena, likeliest_classes, motion_about
+
+_SIDE_KEYS = Qt.Key.Key_Left, Qt.Key.Key_Right
+
+
+class WordGames(QWidget):
+    """Nothing here gives a label: a verdict reached blind is a game, not a reading."""
+
+    def __init__(self, session: Session | None, arena: Arena) -> None:
+        super().__init__()
+        self._session = session
+        self._hidden_row: int | None = None
+        self.chamber = Chamber(arena)
+        self.chamber.rested.connect(self._ask_verdict)
+        self.topic = named(
+            QLineEdit(placeholderText="Any question, such as: Where should I go on vacation?"), "Question"
+        )
+        self.topic.returnPressed.connect(self._debate_freely)
+        self.blind_button = button("Judge a response blind", self._debate_blind)
+        controls = row((self.topic, 1), button("Debate it", self._debate_freely), self.blind_button, margin=8)
+        self.setLayout(column(controls, (self.chamber, 1), spacing=0))
+        self.chamber.prompt.ask(
+            "Two LLMs argue, and you judge",
+            "Type a question, or judge one of the project’s responses from its verified quotations alone.",
+        )
+
+    def _debate_freely(self) -> None:
+        if question := self.topic.text().strip():
+            self._hidden_row = None
+            self._begin(Motion(question, []))
+
+    def _debate_blind(self) -> None:
+        if (session := self._session) is None:
+            raise GrayzoneError("Open a project or the demo first, to have responses to judge.")
+        row = self._hidden_row = random.randrange(len(session.responses))
+        sides = likeliest_classes(session, row)
+        if (
+            session.answers.judged[row]
+            and (given := session.answers.names[session.answers.labels[row]]) not in sides
+        ):
+            sides[0] = given
+        self._begin(motion_about(session, row, random.sample(sides, 2)))
+
+    def _begin(self, motion: Motion) -> None:
+        self.chamber.begin(motion, None, [])
+        self.chamber.prompt.ask("The debaters are speaking…" if self.chamber.speak() else "")
+        self.chamber.setFocus()
+
+    def _ask_verdict(self) -> None:
+        answers = [answer.partition(" (")[0] for answer in self.chamber.motion.answers]
+        options = (
+            Option(f"{arrow}  {name}: {answer}", (key,), partial(self._decide, answer))
+            for arrow, name, answer, key in zip("←→", SPEAKER_NAMES, answers, _SIDE_KEYS, strict=False)
+        )
+        self.chamber.prompt.ask("Who is right?", "Ask them more, or decide with an arrow key.", *options)
+
+    def _decide(self, answer: str) -> None:
+        session, row = self._session, self._hidden_row
+        if session is None or row is None:
+            self.chamber.prompt.ask(f"You chose: {answer}", "Type another question for another debate.")
+            return
+        self.chamber.show_evidence(session.responses[row])
+        given = session.answers.names[session.answers.labels[row]] if session.answers.judged[row] else ""
+        detail = f"Its label is {given}." if given else "It has no label yet. Were you right?"
+        again = Option("Another  (Space)", (Qt.Key.Key_Space,), self._debate_blind)
+        self.chamber.prompt.ask(f"You said {answer}. Here is the response.", detail, again)

@@ -1,0 +1,50 @@
+"""A model that writes text, wherever it runs."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+
+from grayzone.errors import GrayzoneError
+from grayzone.llm.messages import Message, message
+from grayzone.llm.reply import Reply
+
+if TYPE_CHECKING:
+    from grayzone.llm.endpoint import Endpoint
+    from grayzone.llm.local import LocalModel
+
+
+class WritingFailed(GrayzoneError):
+    """This one text could not be had, though others may be."""
+
+
+@dataclass(frozen=True)
+class Writer:
+    """`write` gives a whole reply. `stream` gives it in pieces, or raises `WritingFailed`."""
+
+    write: Callable[[Sequence[Message]], Reply]
+    stream: Callable[[Sequence[Message]], Iterator[str]]
+
+    @classmethod
+    def open(cls, model: str, url: str | None, key: str, most_tokens: int) -> "Writer":
+        """With no `url`, the model runs on this machine."""
+        if url is None:
+            from grayzone.llm.local import LocalModel
+
+            return cls.local(LocalModel(model), most_tokens)
+        from grayzone.llm.endpoint import Endpoint
+
+        return cls.remote(Endpoint(url, key), model, most_tokens)
+
+    @classmethod
+    def local(cls, model: "LocalModel", most_tokens: int) -> "Writer":
+        return cls(
+            partial(model.generate, most_tokens=most_tokens), partial(model.stream, most_tokens=most_tokens)
+        )
+
+    @classmethod
+    def remote(cls, endpoint: "Endpoint", model: str, most_tokens: int) -> "Writer":
+        options, _ = endpoint.negotiate(
+            [message("user", "Say OK.")], {"model": model, "max_tokens": most_tokens}
+        )
+        return cls(partial(endpoint.chat, options=options), partial(endpoint.stream, options=options))
