@@ -58,7 +58,9 @@ class Job(QObject):
         process.finished.connect(self._died)
         process.errorOccurred.connect(self._died)
         # -P keeps the working folder, which may hold other people's files, off the import path.
-        process.start(sys.executable, ["-P", "-m", "grayzone.gui.worker"])
+        command = ["-P", "-m", "grayzone.gui.worker"]
+        # A warm process is one that a person is waiting on, so it does not give way to others.
+        process.start(sys.executable, command if self._stay_warm else [*command, "--background"])
         return process
 
     def _read(self) -> None:

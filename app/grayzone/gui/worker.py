@@ -4,6 +4,7 @@ import json
 import os
 import pkgutil
 import queue
+import sys
 import threading
 import traceback
 from types import GeneratorType
@@ -23,7 +24,7 @@ def main() -> None:
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(requests,), daemon=True).start()
-    if hasattr(os, "nice"):
+    if "--background" in sys.argv and hasattr(os, "nice"):
         os.nice(10)
     while True:
         function, arguments = json.loads(requests.get())

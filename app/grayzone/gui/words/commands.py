@@ -66,9 +66,9 @@ class DebateDialog(QDialog):
         return debates.add(self._row, model, self._sides, speeches)
 
     def _decide(self, index: int) -> None:
-        debate = self._store()
         self._label(index)
-        self._session.bench.question.debates.link_verdict(debate, self._session.answers.step)
+        if self.chamber.speeches:
+            self._session.bench.question.debates.link_verdict(self._store(), self._session.answers.step)
         self.accept()
 
 
