@@ -76,7 +76,7 @@ def test_the_solver_agrees_with_brute_force_throughout_a_game(precommit):
         assert game.honest_wins(judge) == honest_wins(frozenset(game.revealed))
 
     check()
-    assert 0.15 < np.mean(outcomes) < 0.85, "Too few games were close for the test to mean much."
+    assert min(outcomes.count(True), outcomes.count(False)) >= 5, "One side won nearly every game."
 
 
 @settings(seeded, max_examples=30)
