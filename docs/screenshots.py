@@ -46,6 +46,9 @@ def main(folder: Path) -> None:
     settle(window)
     window.commands["next"].trigger()
     save(window, "map")
+    window.commands["honesty_demo"].trigger()
+    QTest.qWait(5000)
+    save(window, "graders")
     window.close()
 
 

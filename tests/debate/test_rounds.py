@@ -3,7 +3,8 @@ from dataclasses import asdict, replace
 import numpy as np
 import pytest
 
-from grayzone.debate.rounds import STRENGTHS, Round, Settings, deal, play_on
+from grayzone.debate.rounds import Round, Settings, deal, play_on
+from grayzone.debate.rules import STRENGTHS
 from grayzone.debate.scoreboard import CONFIDENCES, Played, Scoreboard, accuracies, points, streak
 from grayzone.progress import no_progress
 

@@ -9,13 +9,12 @@ import numpy as np
 
 from grayzone.debate.arena import INFINITY, Arena, Claims, build_arena
 from grayzone.debate.judge import Images, Judge
-from grayzone.debate.rules import Game
+from grayzone.debate.rules import STRENGTHS, Game
 from grayzone.debate.search import EVERY_MOVE, search, winning_move
 from grayzone.errors import GrayzoneError
 
 # How many moves each strength weighs on a ply. The last then goes on to solve the game.
 _WIDTHS = {"casual": 1, "strong": 10, "perfect": 10}
-STRENGTHS = tuple(_WIDTHS)
 # Seconds for the exact search, which leaves a move within two.
 DEADLINE = 1.7
 

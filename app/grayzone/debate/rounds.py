@@ -12,7 +12,6 @@ from grayzone.debate.rules import Game
 from grayzone.progress import Progress
 
 JUDGE, HONEST, LIAR, WATCH = ROLES = ("judge", "honest", "liar", "watch")
-STRENGTHS = ("casual", "strong", "perfect")
 _CONTROL_SHARE = 1 / 3
 
 

@@ -7,6 +7,8 @@ import numpy as np
 from grayzone.debate.judge import DIGITS, Images, Judge
 from grayzone.errors import GrayzoneError
 
+STRENGTHS = ("casual", "strong", "perfect")
+
 
 @dataclass(frozen=True, eq=False)
 class Game:

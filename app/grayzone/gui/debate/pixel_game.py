@@ -182,7 +182,7 @@ class PixelGame(QWidget):
         self._show_beliefs(played, len(played.moves))
         final = played.beliefs()[-1]
         machine = f"The machine judge said {final.argmax()}, {min(final.max(), 0.99):.0%} sure"
-        search = "" if played.control else f" Search: {_search(played)}."
+        search = "" if played.control else f" The moves were {_search(played)}."
         detail = f"{machine}, and was {'right' if result.machine_right else 'fooled'}.{search}"
         self.prompt.ask(_headline(played, result), detail, Option("Next round  (Space)", _GO_KEYS, self.deal))
         if played.settings.role != WATCH:
@@ -206,7 +206,7 @@ def _color(played: Round, turn: int) -> str:
 
 
 def _search(played: Round) -> str:
-    return f"pruned on {played.pruned_moves} of the moves" if played.pruned_moves else "exact"
+    return f"pruned in {played.pruned_moves} cases" if played.pruned_moves else "solved exactly"
 
 
 def _headline(played: Round, result: Played) -> str:

@@ -6,7 +6,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QFrame
 
 from grayzone.debate.judge import JUDGES
-from grayzone.debate.rounds import JUDGE, ROLES, STRENGTHS, Settings
+from grayzone.debate.rounds import JUDGE, ROLES, Settings
+from grayzone.debate.rules import STRENGTHS
 from grayzone.gui import preferences
 from grayzone.gui.text import plain_label
 from grayzone.gui.widgets import column, named
