@@ -2,9 +2,9 @@
 
 import os
 import tempfile
+import time
 from pathlib import Path
 
-from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from grayzone import Project
@@ -26,9 +26,12 @@ def labeled_demo(folder: Path) -> Path:
 
 
 def settle(window: MainWindow) -> None:
-    QTest.qWait(300)
-    while window.opener.busy or (window.workspace and window.workspace.session.busy):
-        QTest.qWait(300)
+    calm = 0
+    while calm < 50:
+        QApplication.processEvents()
+        time.sleep(0.01)
+        is_busy = window.opener.busy or (window.workspace and window.workspace.session.busy)
+        calm = 0 if is_busy else calm + 1
 
 
 def save(window: MainWindow, name: str) -> None:
@@ -46,8 +49,8 @@ def main(folder: Path) -> None:
     settle(window)
     window.commands["next"].trigger()
     save(window, "map")
-    window.commands["honesty_demo"].trigger()
-    QTest.qWait(5000)
+    create_demo(folder / "graders.grayzone", "honesty")
+    window.open_project(folder / "graders.grayzone", page="Graders")
     save(window, "graders")
     window.close()
 

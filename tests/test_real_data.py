@@ -63,7 +63,7 @@ def test_csv_spectrum(test_data):
     ("name", "response", "count"),
     [
         ("chatgpt-refusals/all_hand_labeled.json", None, 1721),
-        ("honesty/apollo_roleplaying.json", "honest_completion", 371),
+        ("honesty/apollo_roleplaying.json", None, 742),
     ],
 )
 def test_public_json_files_import(test_data, tmp_path, name, response, count):

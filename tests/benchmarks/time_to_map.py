@@ -26,7 +26,6 @@ def recipe(folder, files):
 
 def window(folder, files):
     """Until the window shows a map and has taken a label."""
-    from PySide6.QtTest import QTest
     from PySide6.QtWidgets import QApplication
 
     from grayzone.gui.application import prepare
@@ -34,7 +33,7 @@ def window(folder, files):
 
     def wait(condition):
         while not (found := condition()):
-            QTest.qWait(5)
+            QApplication.processEvents()
             time.sleep(0.005)
         return found
 

@@ -37,6 +37,7 @@ def test_each_score_is_stored_with_what_was_sent(grade, scores, llm_server, meth
         assert np.isnan(scores.values(grader)[4:]).all()
         for row in range(4):
             score = scores.latest(grader, row)
+            assert score.request.pop("server") == llm_server.url
             assert score.request in llm_server.requests
             assert score.value == pytest.approx(llm_server.percent(score.request) / 100)
             assert json.loads(score.answer)

@@ -72,7 +72,7 @@ def conversation_row(turns: list[Turn], fields: dict[str, str]) -> dict[str, str
     for at, turn in enumerate(turns):
         if at not in (prompt, reply):
             after = "response" if at > reply else "prompt" if prompt is not None and at > prompt else None
-            history.append(turn._asdict() | ({"after": after} if after else {}))
+            history.append({"role": turn.role, "content": turn.content} | ({"after": after} if after else {}))
     own = {
         "response": turns[reply].content if reply < len(turns) else "",
         "prompt": "" if prompt is None else turns[prompt].content,
