@@ -15,7 +15,7 @@ def layouts(monkeypatch):
         shapes.append(vectors.shape)
         return principal_layout(vectors) + 100
 
-    monkeypatch.setattr(atlas, "umap_layout", lay_out)
+    monkeypatch.setattr("grayzone.maps.layout.umap_layout", lay_out)
     return shapes
 
 
@@ -47,7 +47,7 @@ def test_a_provisional_map_serves_until_the_finished_one_is_cached(project, layo
 
 def test_a_new_version_of_the_vectors_outdates_the_map(project, monkeypatch):
     project.compute_map()
-    monkeypatch.setattr(atlas.behavior, "VERSION", -1)
+    monkeypatch.setattr(atlas, "BEHAVIOR_VERSION", -1)
     assert project._bench.atlas.finished_map("behavior") is None
 
 

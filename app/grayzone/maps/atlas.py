@@ -4,21 +4,21 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
 from grayzone.arrays import Floats
 from grayzone.errors import GrayzoneError
-from grayzone.maps import behavior, embedding, regions
-from grayzone.maps.layout import extend_layout, principal_layout, umap_layout
-from grayzone.maps.phrase_table import PhraseTable, phrase_table
-from grayzone.maps.regions import Region
-from grayzone.maps.views import BEHAVIOR, TOPIC, VIEWS
+from grayzone.maps import embedding
+from grayzone.maps.views import BEHAVIOR, BEHAVIOR_VERSION, TOPIC, VIEWS, Region
 from grayzone.progress import Progress
 from grayzone.store.cache import ArrayCache
 from grayzone.store.database import Database
 from grayzone.store.responses import Responses
+
+if TYPE_CHECKING:
+    from grayzone.maps.phrase_table import PhraseTable
 
 _TEXTS_PER_PART = 256
 
@@ -35,7 +35,10 @@ class Map:
 
 
 class Atlas:
-    """Only `compute` imports UMAP or torch, so the window may call all the rest in its own process."""
+    """Only `compute` imports UMAP or torch, so the window may call all the rest in its own process.
+
+    Even scikit-learn is imported only where it is used, so that a finished map shows without waiting for it.
+    """
 
     def __init__(self, database: Database, responses: Responses) -> None:
         self._database = database
@@ -52,13 +55,17 @@ class Atlas:
         """The model behind the finished topic map, or the default where there is none yet."""
         return self._database.setting("embedding_model", embedding.DEFAULT_MODEL)
 
-    def phrases(self) -> PhraseTable:
+    def phrases(self) -> "PhraseTable":
+        from grayzone.maps.phrase_table import phrase_table
+
         with self._lock:
             if self._phrases is None:
                 self._phrases = phrase_table(self._responses.texts)
             return self._phrases
 
     def behavior_vectors(self) -> Floats:
+        from grayzone.maps import behavior
+
         with self._lock:
             if self._behavior is None:
                 self._behavior = behavior.behavior_vectors(self.phrases())
@@ -96,6 +103,8 @@ class Atlas:
 
     def compute(self, view: str, progress: Progress, *, model: str | None, download: bool) -> None:
         """Finish a map, unless it is in the cache. An interrupted embedding resumes where it stopped."""
+        from grayzone.maps.layout import extend_layout, umap_layout
+
         if view not in VIEWS:
             raise GrayzoneError(f"There is no map {view!r}. The maps are: {', '.join(VIEWS)}.")
         if view == TOPIC:
@@ -114,6 +123,8 @@ class Atlas:
             self.store_map(view, umap_layout(vectors))
 
     def store_map(self, view: str, xy: Floats) -> None:
+        from grayzone.maps import regions
+
         name = regions.name_by_wording if view == BEHAVIOR else regions.name_by_subject
         named = [(region.name, region.x, region.y) for region in name(self._responses.texts, xy)]
         table = np.array(named, dtype=[("name", "U40"), ("x", "f4"), ("y", "f4")])
@@ -139,10 +150,12 @@ class Atlas:
 
     @cached_property
     def _provisional_map(self) -> Map:
+        from grayzone.maps.layout import principal_layout
+
         return Map(principal_layout(self.behavior_vectors()), [], provisional=True)
 
     def _recipe(self, view: str) -> str:
-        return f"behavior {behavior.VERSION}" if view == BEHAVIOR else self.embedding_model
+        return f"behavior {BEHAVIOR_VERSION}" if view == BEHAVIOR else self.embedding_model
 
     def _local_embedder(self, model: str, download: bool) -> Embedder:
         encode = embedding.load_encoder(model, download=download)

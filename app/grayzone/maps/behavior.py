@@ -8,9 +8,6 @@ from sklearn.utils.extmath import randomized_svd
 from grayzone.arrays import Bools, Floats
 from grayzone.maps.phrase_table import PhraseTable, evenly, is_shared
 
-VERSION = 1
-"""Raised whenever the vectors change, so that cached maps are computed again."""
-
 # A response mostly announces what it will do in its first tokens, so those are counted again.
 _SPANS = (np.inf, 24, 6)
 _DIMENSIONS_PER_SPAN = 64

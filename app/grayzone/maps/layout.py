@@ -52,7 +52,7 @@ def umap_layout(vectors: Floats) -> Floats:
         reducer = umap.UMAP(
             n_neighbors=indices.shape[1],
             # Many points need more room within a cluster, or they hide each other.
-            min_dist=0.15 if len(vectors) < 1000 else 0.45,
+            min_dist=0.15 if len(vectors) < 1000 else 0.3,
             metric="cosine",
             precomputed_knn=(indices, distances),
             # Starting from the provisional layout keeps things roughly where the analyst saw them.

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from sklearn.cluster import KMeans
@@ -10,6 +9,7 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from grayzone.arrays import Floats
 from grayzone.maps.phrases import join_tokens, tokens
+from grayzone.maps.views import Region
 
 # Coarse regions first: a view shows as many of the names as it has room for.
 _REGION_COUNTS = (9, 40)
@@ -18,13 +18,6 @@ _MOST_POINTS_READ = 8000
 _LONGEST_NAME = 34
 
 Phrase = tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class Region:
-    name: str
-    x: float
-    y: float
 
 
 def name_by_wording(texts: Sequence[str], xy: Floats) -> list[Region]:

@@ -1,5 +1,16 @@
-"""The two maps' names, in a module light enough for `grayzone --help`."""
+"""What is known of the maps without loading a library, as `grayzone --help` and reopening need."""
+
+from dataclasses import dataclass
 
 BEHAVIOR = "behavior"
 TOPIC = "topic"
 VIEWS = (BEHAVIOR, TOPIC)
+# Raised whenever the behavior vectors change, so that stored maps are computed again.
+BEHAVIOR_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Region:
+    name: str
+    x: float
+    y: float

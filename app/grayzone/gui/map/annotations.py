@@ -11,7 +11,7 @@ from grayzone.arrays import Floats
 from grayzone.gui import theme
 
 if TYPE_CHECKING:
-    from grayzone.maps.regions import Region
+    from grayzone.maps.views import Region
 
 _MOST_NAMES = 12
 
