@@ -18,7 +18,7 @@ from grayzone.gui.map.positions import Positions
 from grayzone.gui.map.raster_points import RasterPoints
 
 if TYPE_CHECKING:
-    from grayzone.maps.regions import Region
+    from grayzone.maps.views import Region
 
 TOOLS = PAN, LASSO, BOX = range(3)
 _REACH_PIXELS = 12

@@ -14,7 +14,7 @@ from grayzone.gui.scope import Scope
 
 if TYPE_CHECKING:
     from grayzone.maps.atlas import Map
-    from grayzone.maps.regions import Region
+    from grayzone.maps.views import Region
 
 
 class Key(NamedTuple):
