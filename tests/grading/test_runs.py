@@ -92,7 +92,7 @@ def test_a_reasoning_model_is_adapted_to(grade, scores, llm_server):
     llm_server.respond = reasoning_model(llm_server)
     assert grade().scored == 4
     sent = scores.latest(scores.graders()[0], 0).request
-    assert set(sent) == {"model", "messages", "response_format", "max_completion_tokens"}
+    assert set(sent) == {"model", "messages", "response_format", "max_completion_tokens", "server"}
     assert sent["max_completion_tokens"] > 1000
     with pytest.raises(GrayzoneError, match="gives no logprobs"):
         grade(method="logprobs")
