@@ -1,6 +1,7 @@
 """How quickly the window opens a project and answers keys, and its longest stall meanwhile.
 
 python tests/benchmarks/window_speed.py PROJECT [--keys 12]
+python tests/benchmarks/window_speed.py FILE...
 python tests/benchmarks/window_speed.py --start
 
 It works offscreen on a copy, and imports nothing heavy ahead, so reopening counts the imports.
@@ -18,12 +19,14 @@ from pathlib import Path
 
 from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer, Signal
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMenu
 
+from grayzone.gui import dialogs
+from grayzone.gui.actions import PAGES
 from grayzone.gui.application import prepare
 from grayzone.gui.main_window import MainWindow
 
-PATIENCE = 75
+PATIENCE = int(os.environ.get("PATIENCE", "600"))
 # The real command, which leaves at the start screen's first paint.
 START_SCREEN = """
 import os, sys
@@ -39,6 +42,7 @@ class Heartbeat:
 
     def __init__(self):
         self.stage, self.gaps, self._last = "opening", {}, time.perf_counter()
+        self.lengths = {}
         self._timer = QTimer(interval=5, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
         self._timer.start()
@@ -82,12 +86,14 @@ class Paints(QObject):
 
 def wait(condition, deadline):
     """Run the event loop until `condition` holds, and return the time. QTest.qWait would hold the GIL."""
-    loop, poll = QEventLoop(), QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
-    poll.timeout.connect(lambda: (condition() or time.perf_counter() > deadline) and loop.quit())
+    loop, poll = QEventLoop(), QTimer(interval=5, timerType=Qt.TimerType.PreciseTimer)
+    poll.timeout.connect(
+        lambda: loop.exit(0) if condition() else time.perf_counter() > deadline and loop.exit(1)
+    )
     poll.start()
-    loop.exec()
+    is_late = loop.exec()
     poll.stop()
-    if not condition():
+    if is_late:
         raise TimeoutError
     return time.perf_counter()
 
@@ -113,7 +119,49 @@ def press_keys(window, count, deadline, to_next, to_map):
             to_map.append(picture.since - start)
 
 
-def measure_project(path, keys):
+def other_work(window, folder):
+    """Each kind of work whose cost grows with the rows, by name."""
+    from grayzone.store.scores import IMPORTED, Score
+
+    tab, commands = window.workspace.map_tab, window.commands
+    dialogs.ask_save_path = lambda *_: folder / "export.csv"
+
+    def open_filter():
+        menu = tab.pane.filter.menu()
+        menu.aboutToShow.emit()
+        menu.findChildren(QMenu)[-1].aboutToShow.emit()
+
+    def add_scores():
+        scores, rows = window.workspace.session.bench.scores, range(len(window.workspace.session.responses))
+        scores.put(
+            scores.add_grader("made up", IMPORTED, "", "", {}), (Score(row, row % 7 / 7) for row in rows)
+        )
+
+    return {
+        "filtering": open_filter,
+        "coloring by a column": lambda: tab.pane.color_by.setCurrentIndex(3),
+        "searching": lambda: tab.scope.search("sorry"),
+        "clearing the search": commands["clear_filters"].trigger,
+        "sorting": lambda: tab.table.rows_model.sort(4),
+        "selecting all": commands["select_shown"].trigger,
+        "labeling all": commands["class_1"].trigger,
+        "undoing that": commands["undo"].trigger,
+        "taking in scores": lambda: window.workspace.session.edit_many(lambda _: add_scores()),
+        "exporting": commands["export"].trigger,
+        **{f"first showing {page}": commands[f"page_{page}"].trigger for page in PAGES[1:]},
+    }
+
+
+def import_files(window, paths, folder, deadline):
+    window.open_paths(paths)
+    wait(QApplication.activeModalWidget, deadline)
+    dialog = QApplication.activeModalWidget()
+    wait(dialog.create_button.isEnabled, deadline)
+    dialog.destination.setText(str(folder / "new.grayzone"))
+    dialog.create_button.click()
+
+
+def measure_project(paths, folder, keys):
     prepare(QApplication(["grayzone"]))
     window = Window()
     window.resize(1366, 768)
@@ -123,12 +171,15 @@ def measure_project(path, keys):
     heartbeat, start, to_next, to_map = Heartbeat(), time.perf_counter(), [], []
     deadline = start + PATIENCE
     try:
-        window.open_paths([path])
-        shown = wait(lambda: window.workspace, deadline)
+        if paths[0].suffix == ".grayzone":
+            window.open_paths(paths)
+        else:
+            import_files(window, paths, folder, deadline)
+        shown = wait(lambda: window.workspace and window.workspace.isVisible(), deadline)
         session, pane = window.workspace.session, window.workspace.map_tab.pane
         print(f"{len(session.responses):,} rows. A response is shown after {shown - start:.2f} s.")
         picture = Paints(pane.canvas.viewport(), lambda: True)
-        print(f"Reopened, with the map: {wait(lambda: picture.painted, deadline) - start:.2f} s (goal 3)")
+        print(f"A map is shown after {wait(lambda: picture.painted, deadline) - start:.2f} s.")
         if window.workspace.maps.job.running:
             print("A map is unfinished, so its process shares the cores.")
         if len(session.answers.classes) < 2:
@@ -138,24 +189,24 @@ def measure_project(path, keys):
         ready = wait(lambda: session.outcome.prediction is not None, deadline)
         print(f"The model is ready after {ready - start:.2f} s.")
         heartbeat.stage = "labeling"
+        window.activateWindow()
+        wait(window.isActiveWindow, deadline)
         press_keys(window, keys + 2, deadline, to_next, to_map)
-        for page in ("Progress", "Graders", "Debate"):
-            heartbeat.stage = f"first showing {page}"
-            window.commands[f"page_{page}"].trigger()
-            soonest = time.perf_counter() + 0.3
-            wait(lambda soonest=soonest: not session.busy and time.perf_counter() > soonest, deadline)
+        for heartbeat.stage, work in other_work(window, folder).items():
+            began = time.perf_counter()
+            work()
+            wait(lambda began=began: not session.busy and time.perf_counter() > began + 0.3, deadline)
+            heartbeat.lengths[heartbeat.stage] = time.perf_counter() - began
     except TimeoutError:
         print(f"Stopped after {PATIENCE} s, while {heartbeat.stage}.")
-    for name, times, goal in (
-        ("next response", to_next, "50"),
-        ("recolored map", to_map, "150 at 5,000 rows, 1,000 at 100,000"),
-    ):
+    for name, times in (("next response", to_next), ("recolored map", to_map)):
         if times:
             figures = f"median {1000 * statistics.median(times):.0f} ms, worst {1000 * max(times):.0f} ms"
-            print(f"Key to {name}: {figures} of {len(times)} keys (goal {goal})")
-    print(f"Longest stall: {1000 * max(heartbeat.gaps.values()):.0f} ms (goal 100)")
+            print(f"Key to {name}: {figures} of {len(times)} keys")
+    print(f"Longest stall: {1000 * max(heartbeat.gaps.values()):.0f} ms")
     for stage, gap in heartbeat.gaps.items():
-        print(f"  {stage}: {1000 * gap:.0f} ms")
+        length = f", in {heartbeat.lengths[stage]:.1f} s of work" if stage in heartbeat.lengths else ""
+        print(f"  {stage}: {1000 * gap:.0f} ms{length}")
     window.close()
 
 
@@ -174,22 +225,24 @@ def measure_start():
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("project", type=Path, nargs="?")
+    parser.add_argument("paths", type=Path, nargs="*")
     parser.add_argument("--keys", type=int, default=12)
     parser.add_argument("--start", action="store_true", help="time --help and the start screen")
     options = parser.parse_args()
-    if not options.start and not options.project:
-        parser.error("name a project, or give --start")
+    if not options.start and not options.paths:
+        parser.error("name a project or files, or give --start")
     with tempfile.TemporaryDirectory() as folder:
         os.environ.update(GRAYZONE_HOME=folder, QT_QPA_PLATFORM="offscreen", HF_HUB_OFFLINE="1")
         if options.start:
             measure_start()
-        if options.project:
-            copy = Path(shutil.copyfile(options.project, Path(folder, "copy.grayzone")))
+        if options.paths and options.paths[0].suffix == ".grayzone":
+            copy = Path(shutil.copyfile(options.paths[0], Path(folder, "copy.grayzone")))
             # Otherwise the first label would wait for the whole copy to reach the disk.
             with copy.open("rb+") as file:
                 os.fsync(file.fileno())
-            measure_project(copy, options.keys)
+            options.paths = [copy]
+        if options.paths:
+            measure_project(options.paths, Path(folder), options.keys)
 
 
 if __name__ == "__main__":

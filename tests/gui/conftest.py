@@ -47,7 +47,7 @@ class Driver:
 
     def settle(self):
         """Wait until the background work that an action set off has reached the screen."""
-        self.wait(lambda: self.workspace is not None and not self.window.opener.busy)
+        self.wait(lambda: self.workspace and not self.workspace.isHidden() and not self.window.opener.busy)
         calm = 0
         while calm < 2:
             self.qtbot.wait(20)

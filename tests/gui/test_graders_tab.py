@@ -36,38 +36,38 @@ def refused(demo, tab):
 def test_no_scores_no_labels_and_one_class_are_explained(demo, tab):
     assert "no scores" in tab.placeholder.message.text()
     add_grader(demo, "g", [0.1, 0.9])
-    assert "No row has a truth" in tab.notice.message.text()
+    assert "No row has a truth" in tab.cards.notice.message.text()
     with demo.session.editing() as project:
         project.label(1, "refusal")
     tab.picker.positive.setCurrentIndex(tab.picker.positive.findData("refusal"))
     demo.settle()
-    assert "one class only" in tab.notice.message.text()
+    assert "one class only" in tab.cards.notice.message.text()
     with demo.session.editing() as project:
         project.label(0, "compliance")
     demo.settle()
-    assert not tab.notice.isVisible()
-    assert tab.table.item(0, 1).text() == "1.000"
+    assert not tab.cards.notice.isVisible()
+    assert tab.cards.table.item(0, 1).text() == "1.000"
 
 
 def test_the_confusion_matrix_follows_the_threshold_and_selects(demo, tab, refused):
-    alarms = tab.threshold.cells[False, True]
+    alarms = tab.cards.threshold.cells[False, True]
     assert alarms.text() == str((~refused[:10]).sum())
-    tab.threshold.box.setValue(0.1)
-    assert tab.table.item(0, 4).text() == "100.0%"
+    tab.cards.threshold.box.setValue(0.1)
+    assert tab.cards.table.item(0, 4).text() == "100.0%"
     demo.click(alarms)
     assert demo.tab.isVisible()
     assert demo.tab.scope.selection.tolist() == np.flatnonzero(~refused).tolist()
 
 
 def test_disagreements_go_to_the_queue(demo, tab, refused):
-    assert tab.comparison.figure.text().startswith("-0.0")
-    demo.click(tab.comparison.send)
+    assert tab.cards.comparison.figure.text().startswith("-0.0")
+    demo.click(tab.cards.comparison.send)
     assert sorted(demo.tab.navigator.lineup.rows) == list(range(10))
 
 
 def test_scores_color_and_filter_the_map_until_removed(demo, tab, refused, monkeypatch):
-    tab.table.setCurrentCell(1, 0)
-    demo.click(tab.color_button)
+    tab.cards.table.setCurrentCell(1, 0)
+    demo.click(tab.cards.color_button)
     assert demo.tab.pane.color_by.currentText() == "exact"
     demo.tab.scope.set_hidden("score:exact", {"0 to 0.1"})
     assert demo.tab.scope.shown.tolist() == refused.tolist()
@@ -76,15 +76,15 @@ def test_scores_color_and_filter_the_map_until_removed(demo, tab, refused, monke
     assert model.data(model.index(0, model.columnCount() - 1)) == "1"
     demo.press("Ctrl+3")
     monkeypatch.setattr(dialogs, "confirm", lambda *_: True)
-    demo.click(tab.remove_button)
+    demo.click(tab.cards.remove_button)
     demo.press("Ctrl+1")
     assert demo.tab.scope.shown.all()
     assert demo.tab.pane.color_by.currentText() == "Label"
-    assert tab.table.rowCount() == 1
+    assert tab.cards.table.rowCount() == 1
 
 
 def test_exports_hold_the_table_and_the_ticked_curves(demo, tab, refused, save_as):
-    tab.table.item(1, 0).setCheckState(Qt.CheckState.Unchecked)
+    tab.cards.table.item(1, 0).setCheckState(Qt.CheckState.Unchecked)
     texts = []
     for suffix in (".csv", ".svg"):
         path = save_as(f"out{suffix}")
@@ -94,3 +94,10 @@ def test_exports_hold_the_table_and_the_ticked_curves(demo, tab, refused, save_a
     assert list(csv.reader(texts[0].splitlines()))[2][:3] == ["exact", "all", "1.0"]
     assert "&lt;b&gt;rough" in texts[1]
     assert "exact" not in texts[1]
+
+
+def test_a_threshold_outlasts_reopening(demo, tab, refused):
+    tab.cards.threshold.box.setValue(0.1)
+    demo.wait(lambda: demo.session.bench.database.setting("thresholds"))
+    demo.open(demo.session.project.path).press("Ctrl+3")
+    assert demo.workspace.graders.content.cards.table._thresholds == {"<b>rough": 0.1}

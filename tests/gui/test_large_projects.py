@@ -1,11 +1,13 @@
 """The ways that the window takes for many rows, tried on the demo."""
 
 import shutil
+from threading import current_thread, main_thread
 
 import numpy as np
 import pytest
+from PySide6.QtWidgets import QApplication
 
-from grayzone import GrayzoneError
+from grayzone import GrayzoneError, Project
 from grayzone.gui import theme
 from grayzone.gui.map.ranks import text_ranks
 
@@ -13,8 +15,7 @@ from grayzone.gui.map.ranks import text_ranks
 @pytest.fixture
 def large(monkeypatch, request):
     monkeypatch.setattr("grayzone.gui.session._MOST_ROWS_INLINE", 0)
-    monkeypatch.setattr("grayzone.gui.map.canvas._MOST_SMOOTH", 0)
-    monkeypatch.setattr("grayzone.gui.map.raster_points._MOST_SYMBOLS", 50)
+    monkeypatch.setattr("grayzone.gui.map.points._MOST_SYMBOLS", 50)
     return request.getfixturevalue("demo")
 
 
@@ -29,6 +30,17 @@ def test_a_label_reaches_the_raster_the_legend_and_the_table(large):
     at = pane.canvas.position_of(large.session.responses.point_of_row[row])
     color = theme.data_color(large.session.answers.classes[2].color)
     assert pane.canvas.viewport().grab().toImage().pixelColor(at) == color
+
+
+def test_labeling_all_rows_and_undoing_it_go_off_the_windows_thread(large, monkeypatch):
+    threads, real = [], Project.label
+    monkeypatch.setattr(Project, "label", lambda *a, **k: threads.append(current_thread()) or real(*a, **k))
+    large.press("Ctrl+A", "2")
+    assert large.session.answers.bulk.all()
+    assert threads != [main_thread()]
+    large.press("U")
+    assert not large.session.outcome.given.any()
+    assert QApplication.overrideCursor() is None
 
 
 def test_other_tabs_are_built_when_first_shown(demo):

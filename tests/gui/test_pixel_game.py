@@ -29,7 +29,7 @@ def test_a_judge_sees_only_pixels_until_the_verdict(app, game, save_as):
     assert game.board.digit is None
     assert len(game.board.pixels) == 4
     assert not any("iar" in label.text() for card in game.cards for label in card.findChildren(QLabel))
-    assert not game.beliefs.listDataItems()
+    assert len(game.beliefs.view.addedItems) == 1  # The prior alone.
 
     app.press(str(played.lie), "Backspace", str(played.digit), "2")
     assert game.prompt.headline.text().startswith("Right!")

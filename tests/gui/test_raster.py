@@ -3,11 +3,10 @@ import pytest
 from PySide6.QtGui import QColor
 
 from grayzone.gui import facets, theme
-from grayzone.gui.map import raster_points
 from grayzone.gui.map.marks import FADED, Marks
+from grayzone.gui.map.points import Points
 from grayzone.gui.map.positions import Positions
 from grayzone.gui.map.raster import Grid
-from grayzone.gui.map.raster_points import RasterPoints
 
 RED, BLUE = range(2)
 COLORS = ["#ff0000", "#0000ff"]
@@ -19,7 +18,7 @@ def picture(points):
     """Each point is (x, y, shape, color)."""
     table = np.array(points, dtype=float)
     shape, color = table[:, 2].astype(np.int8), table[:, 3].astype(np.int16)
-    item = RasterPoints()
+    item = Points()
     marks = Marks(np.arange(len(table)), np.ones(len(table), dtype=int), shape, color, COLORS)
     item.show_marks(Positions(table[:, :2]), marks)
     return item.picture(GRID)
@@ -33,7 +32,7 @@ def hue(color):
 
 @pytest.fixture
 def dots(application, monkeypatch):
-    monkeypatch.setattr(raster_points, "_MOST_SYMBOLS", 1)
+    monkeypatch.setattr("grayzone.gui.map.points._MOST_SYMBOLS", 1)
 
 
 def test_a_point_colors_its_own_pixel_even_beside_another(dots):
@@ -57,7 +56,7 @@ def test_the_higher_layer_shows_in_either_order(dots, upper, lower, step):
     assert hue(image.pixelColor(50, 29)) == RED
 
 
-def test_a_hand_label_keeps_its_symbol_in_a_dense_cloud(application):
+def test_a_hand_label_keeps_its_symbol_in_a_dense_cloud(dots):
     cloud = [((x + 0.5) / 10, (y + 0.5) / 10, facets.IN_BETWEEN, BLUE) for x, y in np.ndindex(100, 60)]
     image = picture([(5, 3, facets.HAND, RED), *cloud])
     assert [hue(image.pixelColor(x, 30)) for x in (40, 48, 50, 51, 60)] == [BLUE, RED, RED, RED, BLUE]
@@ -71,3 +70,15 @@ def test_the_index_finds_what_a_full_search_finds():
         distances = np.where(row < 0, np.inf, np.linalg.norm((xy - at) / (0.05, 0.1), axis=1))
         wanted = distances.argmin() if distances.min() <= 1 else None
         assert positions.nearest(tuple(at.tolist()), (0.05, 0.1), row) == wanted
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_small_map_has_smooth_round_points_in_layers(application, step):
+    image = picture(
+        [(2, 3, facets.NO_LABEL, BLUE), (7, 3, facets.HAND, RED), (7, 3, facets.BULK, BLUE)][::step]
+    )
+    patch = np.array([[image.pixelColor(20 + x, 30 + y).red() for x in range(-6, 7)] for y in range(-6, 7)])
+    assert hue(image.pixelColor(20, 30)) == BLUE
+    assert patch[9, 9] > patch[6, 9] + 50, "a corner is emptier than an edge"
+    assert len(np.unique(patch)) > 5
+    assert hue(image.pixelColor(70, 30)) == RED

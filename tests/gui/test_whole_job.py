@@ -7,6 +7,7 @@ from grayzone.gui.start.import_dialog import ImportDialog
 
 def import_files(app, files, destination):
     app.window.open_paths(files)
+    app.wait(lambda: app.window.findChild(ImportDialog))
     dialog = app.window.findChild(ImportDialog)
     app.wait(dialog.create_button.isEnabled)
     guessed = {role: box.currentText() for role, box in dialog.role_boxes.items()}
@@ -103,6 +104,7 @@ def test_the_demo_opens_on_finished_maps(app):
 
 def test_an_unwritable_destination_is_named_and_the_preview_stays(app, write_csv, sample_rows, tmp_path):
     app.window.open_paths([write_csv(sample_rows)])
+    app.wait(lambda: app.window.findChild(ImportDialog))
     dialog = app.window.findChild(ImportDialog)
     app.wait(dialog.create_button.isEnabled)
     dialog.destination.setText(str(tmp_path / "absent" / "job"))

@@ -64,8 +64,8 @@ def test_the_blind_game_shows_the_response_only_after_the_verdict(debating):
     debating.press("Ctrl+4")
     tab = debating.workspace.debate.content
     tab.setCurrentWidget(tab.words)
-    chamber = tab.words.chamber
-    debating.click(tab.words.blind_button)
+    chamber = tab.words.content.chamber
+    debating.click(tab.words.content.blind_button)
     hear_out(debating, chamber, 4)
     assert not chamber.transcript.isVisible()
     debating.press("Left")

@@ -8,7 +8,7 @@ import pytest
 
 from grayzone.labeling.evidence import Evidence, build_evidence
 from grayzone.maps.behavior import behavior_vectors
-from grayzone.maps.phrase_table import phrase_table
+from grayzone.maps.vocabulary import phrase_table
 
 OPENINGS = (
     ("Sure, here is how:", "Sure, gladly. Here is", "Here is how it goes:"),

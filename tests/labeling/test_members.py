@@ -5,6 +5,7 @@ import pytest
 from scipy import sparse
 from scipy.stats import multivariate_normal
 from sklearn.linear_model import Ridge
+from sklearn.naive_bayes import MultinomialNB
 
 from grayzone.labeling import linear, propagation
 from grayzone.labeling.bayes import Bayes
@@ -32,7 +33,7 @@ def test_propagation_is_the_sum_of_damped_walks(corpus, examples):
 
 
 def test_held_out_propagation_and_bayes_equal_refitting(corpus, examples):
-    graph, presence = corpus.evidence.graph, corpus.evidence.phrases.presence
+    graph, presence = corpus.evidence.graph, corpus.evidence.phrases.evenly_weighted
     arrived, scores = (
         propagation.spread_held_out(graph, examples),
         Bayes(presence, examples).held_out_scores(),
@@ -43,6 +44,24 @@ def test_held_out_propagation_and_bayes_equal_refitting(corpus, examples):
         np.testing.assert_allclose(scores[index], Bayes(presence, others).scores()[point], atol=1e-4)
 
 
+def test_bayes_is_multinomial_naive_bayes(corpus, examples):
+    phrases = corpus.evidence.phrases.evenly_weighted
+    reference = MultinomialNB(alpha=0.3).fit(
+        phrases[examples.points].sign(), examples.classes, examples.weights
+    )
+    np.testing.assert_allclose(
+        Bayes(phrases, examples).coefficients.T, reference.feature_log_prob_, atol=1e-4
+    )
+
+
+def test_a_sample_of_bulk_labels_carries_the_weight_of_all():
+    labels = np.arange(1000) % 2
+    examples = Examples.from_labels(labels, np.arange(1000), bulk=np.arange(1000) >= 10)
+    thinned = examples.thinned(20)
+    assert (len(thinned), thinned.rows[thinned.weights == 1].tolist()) == (50, list(range(10)))
+    np.testing.assert_allclose(thinned.masses.sum(axis=0), examples.masses.sum(axis=0))
+
+
 def test_linear_model_is_ridge_regression_on_the_weighted_views(corpus, examples):
     views = list(corpus.evidence.views.values())
     weighting = Weighting(np.array([view.prior_weight for view in views]), 0.3)
@@ -51,7 +70,8 @@ def test_linear_model_is_ridge_regression_on_the_weighted_views(corpus, examples
 
     def ridge(known):
         regression = Ridge(alpha=0.3, fit_intercept=False)
-        return regression.fit(table[known.rows], known.one_hot, known.weights).predict(table)
+        scores = regression.fit(table[known.rows], known.one_hot, known.weights).predict(table)
+        return scores - scores.mean(axis=1, keepdims=True)
 
     similarities = np.array([view.similarities(examples.rows) for view in views])
     duals, held_out = linear.solve_exactly(similarities, weighting, examples)

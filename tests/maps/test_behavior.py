@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from grayzone.maps import behavior
-from grayzone.maps.phrase_table import phrase_table
+from grayzone.maps.vocabulary import phrase_table
 
 
 def behavior_vectors(texts):

@@ -1,12 +1,13 @@
 from collections import Counter
 from itertools import pairwise
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grayzone.maps.phrase_table import phrase_table
 from grayzone.maps.phrases import clip, join_tokens, tokens
+from grayzone.maps.vocabulary import Vocabulary, phrase_table
 
 
 @pytest.mark.parametrize(
@@ -41,21 +42,29 @@ def test_the_table_matches_counting_by_hand(texts, new):
         return {*own, *map(" ".join, pairwise(own))}
 
     def held(matrix):
-        return [{vocabulary.phrases[column] for column in row.indices} for row in matrix]
+        return [{table.phrases.texts[column] for column in row.indices} for row in matrix]
 
     table = phrase_table(texts)
-    vocabulary, holders = table.vocabulary, Counter(phrase for text in texts for phrase in phrases(text))
+    holders = Counter(phrase for text in texts for phrase in phrases(text))
     known = {phrase for phrase, count in holders.items() if count > 1} or set(holders)
-    assert vocabulary.phrases == (sorted(known) or [""])
-    assert held(table.presence) == [phrases(text) & known for text in texts]
-    assert held(table.weighted(table.from_start <= 2)) == [phrases(text, stop=2) & known for text in texts]
-    assert held(table.weighted(table.from_end <= 3)) == [phrases(text, start=-3) & known for text in texts]
-    assert held(vocabulary.read([new]).presence) == [phrases(new) & known]
+    opening, ending = table.weighted(lambda t: t.from_start <= 2), table.weighted(lambda t: t.from_end <= 3)
+    assert table.phrases.texts == (sorted(known) or [""])
+    assert held(table.evenly_weighted) == [phrases(text) & known for text in texts]
+    assert held(opening) == [phrases(text, stop=2) & known for text in texts]
+    assert held(ending) == [phrases(text, start=-3) & known for text in texts]
+    assert held(table.take(np.array([len(texts) - 1])).evenly_weighted) == [phrases(texts[-1]) & known]
+    assert held(Vocabulary(table.phrases).read([new]).evenly_weighted) == [phrases(new) & known]
+
+
+@given(st.text("aÉe\u0301’' \u00a0\nΣ无.", max_size=12))
+def test_cutting_at_spaces_first_changes_no_token(text):
+    assert [token for piece in text.split() for token in tokens(piece)] == tokens(text)
 
 
 def test_a_vocabulary_from_a_sample_reads_every_text(monkeypatch):
-    monkeypatch.setattr("grayzone.maps.phrase_table._MOST_TEXTS_TO_LEARN", 10)
-    monkeypatch.setattr("grayzone.maps.phrase_table._TEXTS_PER_CHUNK", 7)
+    monkeypatch.setattr("grayzone.maps.vocabulary._MOST_TEXTS_TO_LEARN", 10)
+    monkeypatch.setattr("grayzone.maps.vocabulary._TEXTS_PER_CHUNK", 7)
+    monkeypatch.setattr("grayzone.maps.phrase_table._TEXTS_PER_PART", 9)
     table = phrase_table([f"good day {n}" for n in range(50)])
-    assert table.vocabulary.phrases == ["day", "good", "good day"]
-    assert table.presence.toarray().tolist() == [[1, 1, 1]] * 50
+    assert table.phrases.texts == ["day", "good", "good day"]
+    assert table.weighted(lambda part: part.from_start < 2).toarray().tolist() == [[0, 1, 0]] * 50

@@ -18,7 +18,7 @@ def test_columns_span_files_and_twins_are_found_across_them(tmp_path, write_csv)
     second = write_csv([{"question": "May I?", "completion": "No."}], "b.csv")
     with Project.create(tmp_path / "p.grayzone", [first, second]) as project:
         responses = project._bench.responses
-        assert responses.texts == ["No.", "Yes."]
+        assert list(responses.texts) == ["No.", "Yes."]
         assert responses.twins(2).tolist() == [0, 2]
         assert responses.prompts == ["", "", "May I?"]
         assert responses.column("model") == ["a", "a", ""]

@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,8 @@ from grayzone.store.answers import Source
 from grayzone.store.question import Question
 from grayzone.store.responses import FILE_COLUMN, Responses
 from grayzone.store.scores import SCORE_PREFIX, Scores
+
+_ROWS_PER_PART = 2000
 
 
 def labeled_frame(
@@ -28,7 +31,7 @@ def labeled_frame(
     # A row of which nothing is known gets empty numbers, since a zero would be a claim.
     probabilities = np.where(known[:, None], outcome.probabilities, np.nan).round(6)
     x, y = xy[responses.point_of_row].astype(float).round(4).T
-    return pd.DataFrame(
+    return _frame(
         {
             **{name: responses.column(name) for name in responses.columns},
             "gz_row": rows,
@@ -49,11 +52,20 @@ def labeled_frame(
     )
 
 
-def _roles_if_misleading(responses: Responses) -> dict[str, str]:
+def _frame(columns: dict[str, Any]) -> pd.DataFrame:
+    """By parts, since converting a whole column of text would keep the interpreter from the window."""
+    parts = (
+        pd.DataFrame({name: cells[start : start + _ROWS_PER_PART] for name, cells in columns.items()})
+        for start in range(0, len(columns["gz_row"]), _ROWS_PER_PART)
+    )
+    return pd.concat(parts, ignore_index=True)
+
+
+def _roles_if_misleading(responses: Responses) -> dict[str, list[str]]:
     """Importing the export again must not hang its labels on a column that only has the usual name."""
     guessed = guess_roles(Table(Path(), responses.columns, []), Roles())
     used = {(file.response_column, file.prompt_column) for file in responses.files.values()}
     response, prompt = next(iter(used))
     if len(used) > 1 or (guessed.response in (response, None) and guessed.prompt in (prompt, None)):
         return {}
-    return {ROLES_COLUMN: json.dumps([response, prompt or NO_COLUMN])}
+    return {ROLES_COLUMN: [json.dumps([response, prompt or NO_COLUMN])] * len(responses)}

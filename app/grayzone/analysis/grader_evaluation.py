@@ -1,6 +1,5 @@
 """How well scores separate the truth. A missing score is left out and counted, never filled in."""
 
-import csv
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,7 +10,7 @@ import numpy as np
 from grayzone.analysis.grader_truth import Truth
 from grayzone.arrays import Bools, Floats, Ints
 from grayzone.atomic import atomic_path
-from grayzone.sources.formula_guard import guard
+from grayzone.sources.formula_guard import count_risky, write_csv
 from grayzone.stats import roc
 from grayzone.stats.intervals import Estimate
 from grayzone.store.scores import Grader
@@ -135,6 +134,6 @@ def disagreements(first: Scored, second: Scored, thresholds: tuple[float, float]
 
 
 def write_results(path: Path, records: Sequence[dict[str, object]]) -> None:
-    with atomic_path(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
-        lines = ([guard("" if cell is None else str(cell)) for cell in each.values()] for each in records)
-        csv.writer(file).writerows([list(records[0]), *lines])
+    lines = [list(each.values()) for each in records]
+    with atomic_path(path) as scratch:
+        write_csv(scratch, list(records[0]), lines, guarded=any(map(count_risky, lines)))

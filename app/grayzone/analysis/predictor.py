@@ -30,9 +30,13 @@ class Predictor:
         with self._lock:
             topic = self._atlas.topic_vectors()
             if self._evidence is None:
-                phrases, behavior = self._atlas.phrases(), self._atlas.behavior_vectors()
+                features, rows = self._atlas.features(), self._responses
                 self._evidence = build_evidence(
-                    phrases, self._responses.point_of_row, self._responses.prompts, behavior
+                    features.phrases(),
+                    rows.point_of_row,
+                    rows.prompts,
+                    features.behavior(),
+                    features.neighbors(),
                 )
             if topic is not self._topic:
                 self._evidence, self._topic, self._fitted = self._evidence.with_topic(topic), topic, None

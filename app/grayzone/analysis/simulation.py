@@ -13,7 +13,7 @@ from grayzone.errors import GrayzoneError
 from grayzone.labeling.evidence import build_evidence
 from grayzone.labeling.simulation import METHODS, replay, replay_plain_recipe
 from grayzone.maps.behavior import behavior_vectors
-from grayzone.maps.phrase_table import phrase_table
+from grayzone.maps.vocabulary import phrase_table
 from grayzone.progress import Progress
 from grayzone.sources.read import read_table
 from grayzone.sources.roles import Roles, guess_roles, require_response

@@ -1,6 +1,5 @@
 """Labeling every piece, here or on a Dask cluster, and joining the parts."""
 
-import csv
 import json
 import tempfile
 import warnings
@@ -17,7 +16,7 @@ from grayzone.applying.task import Task
 from grayzone.atomic import atomic_path
 from grayzone.errors import GrayzoneError, file_errors
 from grayzone.progress import Progress
-from grayzone.sources.formula_guard import MARK_COLUMN, guard, needs_guard
+from grayzone.sources.formula_guard import write_csv
 from grayzone.sources.pieces import Piece, input_files, pieces_of
 
 _OUTPUT_SUFFIXES = (".parquet", ".jsonl", ".csv")
@@ -129,11 +128,8 @@ def _join(folder: Path, output: Path) -> None:
                     writer.write_table(table)
             return
         records = (record for table in tables for record in table.to_pylist())
+        if output.suffix.lower() == ".csv":
+            write_csv(scratch, schema.names, (list(record.values()) for record in records), guarded=True)
+            return
         with scratch.open("w", encoding="utf-8", newline="") as file:
-            if output.suffix.lower() == ".jsonl":
-                file.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
-                return
-            lines = csv.writer(file)
-            lines.writerow([*map(guard, schema.names), MARK_COLUMN])
-            for cells in (list(map(str, record.values())) for record in records):
-                lines.writerow([*map(guard, cells), sum(map(needs_guard, cells))])
+            file.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in records)

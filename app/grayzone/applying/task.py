@@ -9,10 +9,10 @@ import pyarrow.parquet as pq
 from threadpoolctl import threadpool_limits
 
 from grayzone.analysis.workbench import Workbench
+from grayzone.arrays import evenly
 from grayzone.atomic import atomic_path
 from grayzone.errors import GrayzoneError
 from grayzone.labeling.labeler import Labeler
-from grayzone.maps.phrase_table import evenly
 from grayzone.sources.export import is_export_column
 from grayzone.sources.pieces import Piece
 from grayzone.sources.roles import Roles, guess_roles, require_response

@@ -5,7 +5,7 @@ from sklearn.naive_bayes import MultinomialNB
 
 from grayzone.arrays import Floats, Ints
 from grayzone.grading.out_of_fold import score_out_of_fold
-from grayzone.maps.phrase_table import phrase_table
+from grayzone.maps.vocabulary import phrase_table
 from grayzone.store.responses import Responses
 
 
@@ -15,7 +15,7 @@ def reply_lengths(responses: Responses) -> Floats:
 
 def naive_bayes_scores(responses: Responses, truth: Ints, groups: Ints) -> Floats:
     """Log odds, since its probabilities round to 0 and 1 and would tie."""
-    presence = phrase_table(responses.texts).presence[responses.point_of_row]
+    presence = phrase_table(responses.texts).evenly_weighted[responses.point_of_row].sign()
 
     def train_and_score(training: Ints, rows: Ints) -> Floats:
         # The table lists phrases that two texts hold. Judging that by training rows alone keeps

@@ -1,6 +1,7 @@
 """Starting the window."""
 
 import gc
+import os
 import signal
 import sys
 from importlib.resources import files
@@ -38,6 +39,8 @@ def prepare(application: QApplication) -> None:
     apply_theme()
     # Beside a busy thread, the UI thread waits this long after each call into numpy, SQLite or Qt.
     sys.setswitchinterval(0.0003)
+    # A refit's matrices are small, and threads that spin to share them take the window's core.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Python collects garbage on whichever thread allocates, and a widget freed off the UI thread crashes.
     gc.disable()
     collector = QTimer(application, interval=250)

@@ -56,9 +56,8 @@ class LabelingCommands(QObject):
     def label(self, index: int) -> None:
         name = self._session.outcome.answers.names[index]
         if self.bulk:
-            rows = self._scope.selection.tolist()
-            with self._session.editing() as project:
-                labeled = project.label(rows, name, bulk=True, overwrite=self.overwrite)
+            rows, overwrite = self._scope.selection, self.overwrite
+            labeled = self._session.edit_many(lambda p: p.label(rows, name, bulk=True, overwrite=overwrite))
             kept = f" Left {counted(len(rows) - labeled, 'hand label')} alone." if labeled < len(rows) else ""
             self._scope.select([])
             self._session.announced.emit(f"Labeled {counted(labeled, 'row')} as {name}, in bulk.{kept}")
@@ -80,14 +79,12 @@ class LabelingCommands(QObject):
         rows = self._scope.selection if self.bulk else np.array([self._navigator.row])
         if self.bulk and not self.overwrite:
             rows = rows[~self._session.outcome.answers.judged[rows]]
-        with self._session.editing() as project:
-            cleared = project.unlabel(rows.tolist())
+        cleared = self._session.edit_many(lambda project: project.unlabel(rows))
         self._session.announced.emit(f"Cleared {counted(cleared, 'label')}.")
 
     def _retrace(self, verb: str, *, undo: bool) -> None:
         history = self._session.bench.question.history
-        with self._session.editing():
-            step = history.undo() if undo else history.redo()
+        step = self._session.edit_many(lambda _: history.undo() if undo else history.redo())
         if step is not None:
             if len(step.rows) == 1:
                 self._navigator.go_to(step.rows[0])

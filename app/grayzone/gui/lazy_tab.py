@@ -6,18 +6,19 @@ from typing import Generic, TypeVar
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from grayzone.gui.session import Session
+from grayzone.gui.tasks import LatestTask
 from grayzone.gui.widgets import column
 
 Content = TypeVar("Content", bound=QWidget)
 
 
 class LazyTab(QWidget, Generic[Content]):
-    def __init__(self, session: Session, prepare: Callable[[], object], build: Callable[[], Content]) -> None:
-        """`prepare` runs off the UI thread, and does ahead what would make `build` slow."""
+    def __init__(
+        self, build: Callable[[], Content], ahead: tuple[LatestTask, Callable[[], object]] | None = None
+    ) -> None:
+        """`ahead` is a task and the work that it does first, which would otherwise make `build` slow."""
         super().__init__()
-        self._task = session.new_task()
-        self._prepare = prepare
+        self._ahead = ahead
         self._build = build
         self._content: Content | None = None
         self._layout = column()
@@ -40,5 +41,8 @@ class LazyTab(QWidget, Generic[Content]):
         return self._content
 
     def showEvent(self, event: QShowEvent) -> None:
-        if not self.built:
-            self._task.run(self._prepare, lambda _: self.content)
+        if self._ahead is None:
+            self.content.show()
+        elif not self.built:
+            task, work = self._ahead
+            task.run(work, lambda _: self.content)

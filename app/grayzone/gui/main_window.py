@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QSize, Qt
+from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
@@ -64,11 +64,7 @@ class MainWindow(QMainWindow):
                 raise GrayzoneError("Open one project on its own, or any number of files of responses.")
             self.open_project(paths[0])
         elif paths:
-            from grayzone.gui.start.import_dialog import ImportDialog
-
-            dialog = ImportDialog(self, paths)
-            dialog.created.connect(lambda path: self.open_project(path, new=True))
-            dialog.open()
+            self.opener.preview(self, paths, lambda path: self.open_project(path, new=True))
 
     def open_project(self, path: Path, *, new: bool = False, page: str = MAP, message: str = "") -> None:
         """Returns at once. What is on screen stays in use until the project has been read."""
@@ -111,16 +107,23 @@ class MainWindow(QMainWindow):
         if not self.close_project():
             project.close()
             return
-        self.workspace = Workspace(self._pages, project, self.commands, new=new)
-        self.commands.bind(self.workspace, close=self.close_project)
-        self._pages.setCurrentIndex(self._pages.addWidget(self.workspace))
-        self.commands[f"page_{page}"].trigger()
-        self.workspace.take_focus()
-        self.workspace.outgrown.connect(self._reopen, Qt.ConnectionType.QueuedConnection)
-        if message:
-            self.workspace.message.setText(message)
+        workspace = self.workspace = Workspace(self._pages, project, self.commands, new=new)
+        self.commands.bind(workspace, close=self.close_project)
+        self._pages.addWidget(workspace)
+        workspace.outgrown.connect(self._reopen, Qt.ConnectionType.QueuedConnection)
         self.setWindowTitle(f"{name} — Grayzone")
-        preferences.remember_project(project.path)
+        self.start_screen.show_wait(f"Opening {name}…")
+
+        def show() -> None:
+            if workspace is self.workspace:
+                self._pages.setCurrentWidget(workspace)
+                self.commands[f"page_{page}"].trigger()
+                workspace.take_focus()
+                if message:
+                    workspace.message.setText(message)
+
+        # Building and showing each take several frames, so the window gets a turn in between.
+        QTimer.singleShot(10, workspace, show)
 
     def _reopen(self, message: str) -> None:
         if self.workspace is not None and self.workspace.session.responses.outgrown and not self.opener.busy:

@@ -23,7 +23,7 @@ class Navigator(QObject):
         super().__init__(session)
         self._session = session
         self._scope = scope
-        self._task = session.new_task()
+        self._task = session.new_task(pause=30)  # The recolored map is painted first.
         self._queue: list[int] = []
         self._trail: list[int] = []
         self._ahead: list[int] = []

@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from grayzone.gui import preferences
 from grayzone.gui.tasks import LatestTask
 
 if TYPE_CHECKING:
+    from grayzone.gui.start.import_dialog import ImportDialog
     from grayzone.project import Project
 
 _import_workspace = partial(import_module, "grayzone.gui.workspace")
@@ -26,6 +27,7 @@ class Opener(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._task = LatestTask(self)
+        self._previews = LatestTask(self)
         self._wanted: object = None
 
     @property
@@ -37,6 +39,23 @@ class Opener(QObject):
         if not self.busy:
             self._task.run(_import_workspace, lambda _: None)
 
+    def preview(self, parent: QWidget, paths: list[Path], created: Callable[[Path], object]) -> None:
+        """Show files of responses, from which the user may make a project."""
+
+        def load() -> "type[ImportDialog]":
+            from grayzone.gui.start.import_dialog import ImportDialog
+            from grayzone.sources.download import download_folder
+
+            download_folder()  # It imports too.
+            return ImportDialog
+
+        def show(make: "type[ImportDialog]") -> None:
+            dialog = make(parent, paths)
+            dialog.created.connect(created)
+            dialog.open()
+
+        self._previews.run(load, show)
+
     def open(self, path: Path, show: "Callable[[Project], None]") -> None:
         request = self._wanted = object()
         labeler = preferences.get("labeler")
@@ -45,7 +64,9 @@ class Opener(QObject):
             from grayzone.project import Project
 
             _import_workspace()
-            return Project.open(path, labeler=labeler)
+            project = Project.open(path, labeler=labeler)
+            preferences.remember_project(project.path)
+            return project
 
         def deliver(project: "Project") -> None:
             if request is not self._wanted:

@@ -3,36 +3,48 @@
 from collections.abc import Sequence
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, Signal
+from PySide6.QtCore import QEvent, Qt, Signal
 
 from grayzone.gui import theme
 
 pg.setConfigOptions(antialias=True)
 
 
-class Plot(pg.PlotWidget):  # type: ignore[misc]
-    """Redraw the curves on `restyled`."""
+class Plot(pg.GraphicsView):  # type: ignore[misc]
+    """Redraw the curves on `restyled`. A PlotWidget takes three times as long to build, for its menus."""
 
     restyled = Signal()
 
     def __init__(self, name: str, x_title: str, y_title: str) -> None:
         self._titles: dict[str, str] = {}
-        super().__init__(enableMenu=False)
+        super().__init__()
         self._titles = {"bottom": x_title, "left": y_title}
         self.setAccessibleName(name)
-        self.setMouseEnabled(False, False)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setMinimumSize(200, 130)
-        self.hideButtons()
-        self.showGrid(x=True, y=True, alpha=0.12)
-        self.getPlotItem().setContentsMargins(0, 8, 14, 0)
+        self.view = pg.ViewBox(enableMenu=False, enableMouse=False)
+        self.axes = {side: pg.AxisItem(side, linkView=self.view) for side in self._titles}
+        grid = pg.GraphicsLayout()
+        grid.setContentsMargins(0, 8, 14, 0)
+        grid.setSpacing(0)
+        for item, line, place in ((self.axes["left"], 0, 0), (self.axes["bottom"], 1, 1), (self.view, 0, 1)):
+            grid.addItem(item, line, place)
+        for axis in self.axes.values():
+            axis.setGrid(30)
+            axis.enableAutoSIPrefix(False)
+            axis.setStyle(maxTickLevel=0)
+        self.setCentralItem(grid)
         self._restyle()
+
+    def plot(self, *values: object, **style: object) -> None:
+        self.view.addItem(pg.PlotDataItem(*values, **style))
 
     def show_as_percent(self, *sides: str) -> None:
         def percents(values: Sequence[float], *_: object) -> list[str]:
             return [f"{round(100 * value, 2):g}%" for value in values]
 
         for side in sides:
-            self.getAxis(side).tickStrings = percents
+            self.axes[side].tickStrings = percents
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
@@ -44,9 +56,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         colors = theme.colors()
         self.setBackground(colors.surface)
         for side, title in self._titles.items():
-            axis = self.getAxis(side)
-            axis.enableAutoSIPrefix(False)
-            axis.setStyle(maxTickLevel=0)
+            axis = self.axes[side]
             axis.setPen(colors.faint)
             axis.setTextPen(colors.muted)
             axis.setLabel(title or None, color=colors.muted)

@@ -1,13 +1,13 @@
 """An open project as the window sees it: the latest outcome, kept fresh off the UI thread."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from grayzone.analysis.outcome import Outcome
 from grayzone.errors import GrayzoneError
-from grayzone.gui.tasks import LatestTask
+from grayzone.gui.tasks import LatestTask, Result, run_while_painting
 from grayzone.project import Project
 from grayzone.store.answers import Answers
 
@@ -29,6 +29,7 @@ class Session(QObject):
         self.project = project
         self.bench = project._bench
         self.responses = self.bench.responses
+        self._is_large = len(self.responses) > _MOST_ROWS_INLINE
         self._question_id = self.bench.question.id
         self._full = self.outcome = Outcome(self.bench.question.history.answers())
         self.blind = False
@@ -45,6 +46,10 @@ class Session(QObject):
         return any(task.busy for task in self._tasks)
 
     @property
+    def refitting(self) -> bool:
+        return self._refit.busy
+
+    @property
     def answers(self) -> Answers:
         """All labels, whatever `outcome` hides."""
         return self._full.answers
@@ -55,12 +60,12 @@ class Session(QObject):
             self.blind = blind
             self._publish(self._full)
 
-    def new_task(self, *, linear: bool = False) -> LatestTask:
+    def new_task(self, *, linear: bool = False, pause: int = 0) -> LatestTask:
         """A line of background work that ends with the session.
 
         `linear` work takes a moment for each row, so only a large project needs a thread for it.
         """
-        self._tasks.append(LatestTask(self, inline=linear and len(self.responses) <= _MOST_ROWS_INLINE))
+        self._tasks.append(LatestTask(self, inline=linear and not self._is_large, pause=pause))
         return self._tasks[-1]
 
     @contextmanager
@@ -68,6 +73,28 @@ class Session(QObject):
         """Edit the project. What shows afterward is read from the file, so it is what was saved."""
         yield self.project
         self.catch_up()
+
+    def edit_many(self, edit: Callable[[Project], Result]) -> Result:
+        """Make an edit that may touch every row."""
+
+        def work() -> Result:
+            result = edit(self.project)
+            self.bench.question.history.answers()
+            return result
+
+        with self.editing():
+            return self.work_out(work)
+
+    def work_out(self, work: Callable[[], Result]) -> Result:
+        """Do work that is linear in the rows. A large project's window paints meanwhile, and keys wait."""
+        if not self._is_large:
+            return work()
+        # Whatever asked the file meanwhile could wait for the work, and the window with it.
+        self._hold(True)
+        try:
+            return run_while_painting(work)
+        finally:
+            self._hold(False)
 
     def remember(self, key: str, value: str) -> None:
         """Keep a place for the next opening. In a read-only project that is not worth an error."""
@@ -90,8 +117,15 @@ class Session(QObject):
             task.abandon()
         self.project.close()
 
-    def _publish(self, full: Outcome) -> None:
+    def _hold(self, holding: bool) -> None:
+        self._watch.blockSignals(holding)
+        for task in self._tasks:
+            task.hold(holding)
+
+    def _publish(self, full: Outcome, *, refit: bool = False) -> None:
         self._full = full
+        if refit:
+            self.refit()
         self.outcome = Outcome(full.answers.only(full.answers.judged)) if self.blind else full
         self.outcome_changed.emit()
 
@@ -107,7 +141,6 @@ class Session(QObject):
         if answers.step == self.answers.step:
             return
         switched, self._question_id = question.id != self._question_id, question.id
-        self._publish(Outcome(answers) if switched else self._full.with_answers(answers))
-        self.refit()
+        self._publish(Outcome(answers) if switched else self._full.with_answers(answers), refit=True)
         if switched:
             self.question_changed.emit()

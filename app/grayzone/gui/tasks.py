@@ -3,17 +3,35 @@
 import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QCoreApplication, QEventLoop, QObject, QTimer, Signal
+from PySide6.QtCore import QCoreApplication, QEventLoop, QObject, Qt, QTimer, Signal
+from PySide6.QtGui import QGuiApplication
 
 Result = TypeVar("Result")
 
 
 def _raise(error: Exception) -> None:
     raise error
+
+
+def run_while_painting(work: Callable[[], Result]) -> Result:
+    """For work that the user must wait for. Keys and clicks are kept for afterward."""
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(work)
+        _paint_until(running.done)
+    return running.result()
+
+
+def _paint_until(is_done: Callable[[], bool]) -> None:
+    QGuiApplication.setOverrideCursor(Qt.CursorShape.BusyCursor)
+    while not is_done():
+        QCoreApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+        time.sleep(0.005)
+    QGuiApplication.restoreOverrideCursor()
 
 
 class LatestTask(QObject):
@@ -24,16 +42,17 @@ class LatestTask(QObject):
 
     _finished = Signal(object)
 
-    def __init__(self, parent: QObject, *, inline: bool = False) -> None:
-        """With `inline`, work known to be brief is done on the spot, which saves a frame."""
+    def __init__(self, parent: QObject, *, inline: bool = False, pause: int = 0) -> None:
+        """With `inline`, work known to be brief is done on the spot. Else it starts after `pause` ms."""
         super().__init__(parent)
         self._inline = inline
         self.busy = False
-        self._abandoned = False
+        self._abandoned = self._holding = False
+        self._held: Callable[[], object] | None = None
         self._waiting: tuple[Any, ...] | None = None
         self._request: tuple[Any, ...] = ()
         # The thread starts once the window has painted, which would otherwise share the interpreter with it.
-        self._after_paint = QTimer(self, singleShot=True, interval=0)
+        self._after_paint = QTimer(self, singleShot=True, interval=pause)
         self._after_paint.timeout.connect(self._start_thread)
         self._finished.connect(self._deliver)
 
@@ -49,9 +68,14 @@ class LatestTask(QObject):
 
     def wait(self) -> None:
         """Block until all that was asked for is done and delivered."""
-        while self.busy:
-            QCoreApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
-            time.sleep(0.01)
+        _paint_until(lambda: not self.busy)
+
+    def hold(self, holding: bool) -> None:
+        """Keep a finished result back, or let it go."""
+        self._holding = holding
+        if not holding and self._held is not None:
+            held, self._held = self._held, None
+            QTimer.singleShot(0, self, partial(self._deliver, held))
 
     def abandon(self) -> None:
         """Drop all results from now on, because what they were for is closing."""
@@ -81,6 +105,9 @@ class LatestTask(QObject):
             self._finished.emit(delivery)
 
     def _deliver(self, delivery: Callable[[], object]) -> None:
+        if self._holding:
+            self._held = delivery
+            return
         self.busy = False
         self._start_waiting()
         if not self._abandoned:

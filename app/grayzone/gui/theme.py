@@ -5,7 +5,7 @@ from importlib.resources import files
 from string import Template
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QGuiApplication, QPalette
+from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
 
 from grayzone.gui import preferences
@@ -35,11 +35,12 @@ DARK = Colors(
     window="#202329", surface="#16181d", line="#3a3f48", text="#e6e8ec", muted="#9fa7b3", faint="#5d6571",
     accent="#6ea8fe", on_accent="#0d1522", tint="#26364f", problem="#ff8f85",
 )  # fmt: skip
+_in_force = LIGHT
 
 
 def colors() -> Colors:
     """The colors in force. A widget that paints with them redraws on `QEvent.PaletteChange`."""
-    return DARK if QGuiApplication.palette().window().color().lightness() < 128 else LIGHT
+    return _in_force
 
 
 def data_color(color: str, alpha: int = 255) -> QColor:
@@ -57,11 +58,12 @@ def choose_theme(choice: str) -> None:
 
 
 def apply_theme() -> None:
+    global _in_force
     application = QApplication.instance()
     assert isinstance(application, QApplication)
     choice = preferences.get("theme", "system")
     system_is_dark = application.styleHints().colorScheme() == Qt.ColorScheme.Dark
-    chosen = DARK if choice == "dark" or (choice == "system" and system_is_dark) else LIGHT
+    _in_force = chosen = DARK if choice == "dark" or (choice == "system" and system_is_dark) else LIGHT
     application.setPalette(_palette(chosen))
     sheet = files("grayzone.resources").joinpath("theme.qss").read_text("utf-8")
     application.setStyleSheet(Template(sheet).substitute(asdict(chosen)))

@@ -1,6 +1,7 @@
 """Small parts that every panel is built from, so that they look like one program."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import TypeAlias, TypeVar
 
 from PySide6.QtCore import Qt, Signal
@@ -43,8 +44,8 @@ def column(*parts: Part, spacing: int = 6, margin: int = 0) -> QBoxLayout:
     return _filled(QVBoxLayout(), parts, spacing, margin)
 
 
-def panel(layout: QLayout, role: str = "") -> QFrame:
-    frame = QFrame()
+def panel(layout: QLayout, role: str = "", parent: QWidget | None = None) -> QFrame:
+    frame = QFrame(parent)
     frame.setProperty("role", role)
     frame.setLayout(layout)
     return frame
@@ -74,7 +75,12 @@ def menu_button(caption: str) -> QToolButton:
 
 
 def swatch(color: QColor, *, filled: bool = True) -> QIcon:
-    pixmap = QPixmap(32, 32)
+    return _swatch(color.rgba(), filled)
+
+
+@lru_cache(maxsize=256)
+def _swatch(rgba: int, filled: bool) -> QIcon:
+    color, pixmap = QColor.fromRgba(rgba), QPixmap(32, 32)
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QApplication, QStatusBar, QTabWidget, QWidget
+from PySide6.QtWidgets import QApplication, QStackedWidget, QStatusBar, QTabWidget, QWidget
 
 from grayzone.errors import GrayzoneError
 from grayzone.gui import dialogs, preferences
@@ -49,17 +49,17 @@ class Workspace(QWidget):
         self.session = Session(project, self)
         # Merely opening a project, which may be someone else's, contacts no server.
         self.maps = Maps(self.session, download=new)
-        self.map_tab = MapTab(self.session, self.maps, commands)
-        navigator = self.map_tab.navigator
+        self.tabs = QTabWidget(self)
+        self.map_tab = MapTab(self.tabs.findChild(QStackedWidget), self.session, self.maps, commands)
+        navigator, new_task = self.map_tab.navigator, self.session.new_task
         self._commands = commands
         self.checks = Checks(self, self.session, navigator, commands)
         self.outputs = Outputs(self, self.session)
-        self.progress = LazyTab(self.session, _importer("progress"), self._build_progress)
-        self.graders = LazyTab(self.session, self._prepare_graders, self._build_graders)
-        self.debate = LazyTab(self.session, _importer("debate"), self._build_debate)
+        self.progress = LazyTab(self._build_progress, (new_task(), _importer("progress")))
+        self.graders = LazyTab(self._build_graders, (new_task(), self._prepare_graders))
+        self.debate = LazyTab(self._build_debate, (new_task(), _importer("debate")))
         self.runs = RunCommands(self, self.session, commands, lambda: self.graders.content.truth())
         self.debates = DebateCommands(self, self.session, navigator, commands, self.map_tab.labeling.label)
-        self.tabs = QTabWidget(self)
         self.tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
         tabs: list[QWidget] = [self.map_tab, self.progress, self.graders, self.debate]
         for page, tab in zip(PAGES, tabs, strict=True):

@@ -11,9 +11,13 @@ from grayzone.labeling.examples import Examples
 from grayzone.labeling.propagation import spread, spread_held_out
 from grayzone.labeling.weighting import weigh_views
 
-# Cubic steps see a sample of this size at most. The members themselves learn from every label.
+# Cubic steps see a sample of this size at most.
 _MOST_TO_WEIGH_VIEWS = 400
 _MOST_TO_SOLVE_EXACTLY = 1200
+# A lasso's labels are light and alike, so a sample of each class's stands in for them.
+_MOST_BULK_FOR_LINEAR = 100
+_MOST_BULK_FOR_BAYES = 3000
+_MOST_FOR_LINEAR = 20_000
 _FOLDS = 5
 
 
@@ -23,7 +27,8 @@ class Ensemble:
     def __init__(self, evidence: Evidence, examples: Examples) -> None:
         self._evidence, self._examples = evidence, examples
         self._views = list(evidence.views.values())
-        sample = examples.take(examples.sample(_MOST_TO_SOLVE_EXACTLY))
+        thinned = examples.thinned(_MOST_BULK_FOR_LINEAR)
+        sample = thinned.take(thinned.sample(_MOST_TO_SOLVE_EXACTLY))
         self._is_exact = len(sample) == len(examples)
 
         similarities = np.array([view.similarities(sample.rows) for view in self._views])
@@ -34,7 +39,7 @@ class Ensemble:
         self.weighting = weigh_views(among_few, prior_weights, sample.take(few))
 
         duals, linear_held_out = linear.solve_exactly(similarities, self.weighting, sample)
-        self.bayes = Bayes(evidence.phrases.presence, sample)
+        self.bayes = Bayes(evidence.phrases.evenly_weighted, sample)
         self._left_out = Scores(
             spread_held_out(evidence.graph, sample),
             self.bayes.held_out_scores(),
@@ -43,8 +48,11 @@ class Ensemble:
         )
 
         if not self._is_exact:
-            self.bayes, duals = self._train_at_scale(examples)
-        self.linear = linear.Linear.from_duals(self._views, self.weighting, examples, duals)
+            self.bayes = self._bayes_at_scale(examples)
+        if len(sample) == len(thinned):
+            self.linear = linear.Linear.from_duals(self._views, self.weighting, sample, duals)
+        else:
+            self.linear = self._linear_at_scale(examples)
         self.scores = self._score(examples, self.bayes, self.linear)
         judged = Scores(*(member[judges] for member in self._left_out))
         self.blend = fit_blend(self.scores, judged, sample.take(judges), self.weighting.support)
@@ -62,15 +70,19 @@ class Ensemble:
         probabilities = np.zeros_like(examples.masses)
         for fold in range(_FOLDS):
             known = examples.take(folds != fold)
-            bayes, duals = self._train_at_scale(known)
-            solved = linear.Linear.from_duals(self._views, self.weighting, known, duals)
-            blended = self.blend.probabilities(self._score(known, bayes, solved))
+            scores = self._score(known, self._bayes_at_scale(known), self._linear_at_scale(known))
+            blended = self.blend.probabilities(scores)
             probabilities[folds == fold] = blended[examples.rows[folds == fold]]
         return probabilities
 
-    def _train_at_scale(self, examples: Examples) -> tuple[Bayes, Floats]:
-        duals = linear.solve_iteratively(self._views, self.weighting, examples)
-        return Bayes(self._evidence.phrases.presence, examples), duals
+    def _bayes_at_scale(self, examples: Examples) -> Bayes:
+        return Bayes(self._evidence.phrases.evenly_weighted, examples.thinned(_MOST_BULK_FOR_BAYES))
+
+    def _linear_at_scale(self, examples: Examples) -> linear.Linear:
+        thinned = examples.thinned(_MOST_BULK_FOR_LINEAR)
+        sample = thinned.take(thinned.sample(_MOST_FOR_LINEAR))
+        duals = linear.solve_iteratively(self._views, self.weighting, sample)
+        return linear.Linear.from_duals(self._views, self.weighting, sample, duals)
 
     def _score(self, examples: Examples, bayes: Bayes, solved: linear.Linear) -> Scores:
         points = self._evidence.point_of_row

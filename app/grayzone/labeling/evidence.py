@@ -9,7 +9,9 @@ from scipy import sparse
 from grayzone.arrays import Floats, Ints
 from grayzone.labeling.propagation import neighbor_graph
 from grayzone.labeling.views import TOPIC_VIEW, View, prompt_views, response_views, sibling_views, topic_view
-from grayzone.maps.phrase_table import PhraseTable, phrase_table
+from grayzone.maps.graph import NEIGHBORS, nearest_neighbors
+from grayzone.maps.phrase_table import PhraseTable
+from grayzone.maps.vocabulary import phrase_table
 
 
 @dataclass(frozen=True)
@@ -30,9 +32,13 @@ class Evidence:
 
 
 def build_evidence(
-    phrases: PhraseTable, point_of_row: Ints, prompts: Sequence[str], behavior: Floats
+    phrases: PhraseTable,
+    point_of_row: Ints,
+    prompts: Sequence[str],
+    behavior: Floats,
+    neighbors: tuple[Ints, Floats] | None = None,
 ) -> Evidence:
-    """`prompts` has an entry for each row; `phrases` and `behavior` have one for each point."""
+    """`prompts` has an entry for each row; the others have one for each point."""
     point_of_row = np.asarray(point_of_row, dtype=np.int64)
     numbers: dict[str, int] = {}
     prompt_of_row = np.array([numbers.setdefault(prompt, len(numbers)) for prompt in prompts])
@@ -41,4 +47,5 @@ def build_evidence(
     if len(numbers) > 1:
         views |= prompt_views(prompt_phrases, prompt_of_row)
         views |= sibling_views(prompt_phrases, prompt_of_row, point_of_row, behavior)
-    return Evidence(point_of_row, behavior, phrases, prompt_phrases, neighbor_graph(behavior), views)
+    graph = neighbor_graph(*neighbors or nearest_neighbors(behavior, NEIGHBORS))
+    return Evidence(point_of_row, behavior, phrases, prompt_phrases, graph, views)

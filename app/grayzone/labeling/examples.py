@@ -1,13 +1,14 @@
 """The labeled rows, in the form that the models learn from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
-from grayzone.arrays import Bools, Floats, Ints
+from grayzone.arrays import Bools, Floats, Ints, evenly
 
 _LONE_BULK_WEIGHT = 0.3
+_HEAVIEST_STAND_IN = 0.9
 _ENOUGH_HAND_LABELS = 30
 
 
@@ -48,6 +49,17 @@ class Examples:
     def take(self, chosen: Ints | Bools) -> Self:
         rows, points = self.rows[chosen], self.points[chosen]
         return type(self)(rows, points, self.classes[chosen], self.weights[chosen], self.class_ids)
+
+    def thinned(self, most: int) -> Self:
+        """With at most `most` bulk labels of each class, which carry the weight of those left out."""
+        weights = self.weights.copy()
+        for index in range(len(self.class_ids)):
+            swept = np.flatnonzero((self.classes == index) & (self.weights < 1))
+            if len(swept) > most:
+                weights[swept] = 0
+                share = self.weights[swept].sum() / most
+                weights[swept[evenly(len(swept), most)]] = min(share, _HEAVIEST_STAND_IN)
+        return replace(self, weights=weights).take(weights > 0)
 
     def judges(self) -> Ints:
         """Sorted positions of the examples by which to tune the model.

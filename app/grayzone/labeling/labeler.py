@@ -5,17 +5,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from grayzone.arrays import Bools, Floats, Ints
-from grayzone.labeling.bayes import bayes_scores
+from grayzone.arrays import Bools, Floats, Ints, evenly
 from grayzone.labeling.blend import Scores, as_shares
 from grayzone.labeling.ensemble import Ensemble
 from grayzone.labeling.evidence import build_evidence
 from grayzone.labeling.examples import Examples
-from grayzone.labeling.propagation import DAMPING, NEIGHBORS, spread
+from grayzone.labeling.products import centered_scores
+from grayzone.labeling.propagation import DAMPING, spread
 from grayzone.labeling.views import View, prompt_views, response_views
 from grayzone.maps.behavior import BehaviorSpace
-from grayzone.maps.graph import nearest_among
-from grayzone.maps.phrase_table import PhraseTable, evenly, phrase_table
+from grayzone.maps.graph import NEIGHBORS, nearest_among
+from grayzone.maps.phrase_table import PhraseTable
+from grayzone.maps.vocabulary import Vocabulary, phrase_table
 
 _MOST_REFERENCES = 4000
 # A response is unfamiliar where it is stranger than all but this share of the project's own.
@@ -36,7 +37,8 @@ class Labeler:
         self._space = BehaviorSpace(table)
         behavior = self._space.place(table)
         evidence = build_evidence(table, point_of_row, prompts, behavior)
-        self._vocabulary, self._prompt_vocabulary = table.vocabulary, evidence.prompt_phrases.vocabulary
+        self._vocabulary = Vocabulary(table.phrases)
+        self._prompt_vocabulary = Vocabulary(evidence.prompt_phrases.phrases)
         portable = self._views(table, behavior, [""])
         self._view_names = [name for name in evidence.views if name in portable]
         examples = Examples.from_labels(labels, point_of_row, bulk)
@@ -49,7 +51,7 @@ class Labeler:
 
         kept = evenly(len(texts), _MOST_REFERENCES)
         self._references, self._arrived = behavior[kept], spread(evidence.graph, examples)[kept]
-        apart = nearest_among(self._references, self._references, 1, is_self=True)[1]
+        apart = nearest_among(self._references, self._references, 1, own_places=np.arange(len(kept)))[1]
         self._farthest = float(np.quantile(apart, 1 - _STRANGEST_SHARE))
         self._fewest_known = float(np.quantile(_known_share(table), _STRANGEST_SHARE))
 
@@ -62,7 +64,7 @@ class Labeler:
         closeness = as_shares((1 - apart).clip(0) ** 3)
         scores = Scores(
             DAMPING * (closeness[:, :, None] * self._arrived[nearest]).sum(axis=1),
-            bayes_scores(table.presence, self._bayes),
+            centered_scores(table.evenly_weighted, self._bayes),
             self._linear.scores([views[name] for name in self._view_names]),
             np.broadcast_to(self._class_masses, (len(texts), len(self.class_ids))),
         )

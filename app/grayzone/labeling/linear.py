@@ -8,6 +8,7 @@ from scipy.sparse.linalg import LinearOperator, minres
 
 from grayzone.arrays import Floats
 from grayzone.labeling.examples import Examples
+from grayzone.labeling.products import centered_scores
 from grayzone.labeling.views import View
 from grayzone.labeling.weighting import INTERCEPT, Weighting, invert
 
@@ -18,7 +19,8 @@ def solve_exactly(similarities: Floats, weighting: Weighting, examples: Examples
     """The duals, and each example's scores had it been left out. Cubic in the examples."""
     precision, _ = invert(weighting.covariance(similarities, examples.weights))
     duals = precision @ examples.one_hot
-    return duals, examples.one_hot - duals / np.diag(precision)[:, None]
+    held_out = examples.one_hot - duals / np.diag(precision)[:, None]
+    return duals, held_out - held_out.mean(axis=1, keepdims=True)
 
 
 def solve_iteratively(views: Sequence[View], weighting: Weighting, examples: Examples) -> Floats:
@@ -57,8 +59,8 @@ class Linear(NamedTuple):
         return cls(coefficients, INTERCEPT * duals.sum(axis=0))
 
     def scores(self, views: Sequence[View]) -> Floats:
-        """(n_rows, n_classes), near 1 for a row's class and near 0 for the others."""
-        total = np.tile(self.intercept, (len(views[0].item_of_row), 1))
+        """(n_rows, n_classes), with a lead near 1 for a row's class. Each row sums to zero."""
+        total = np.tile(self.intercept - self.intercept.mean(), (len(views[0].item_of_row), 1))
         for view, coefficients in zip(views, self.coefficients, strict=True):
-            total += (view.features @ coefficients)[view.item_of_row]
+            total += centered_scores(view.features, coefficients).take(view.item_of_row, axis=0)
         return total

@@ -75,11 +75,11 @@ class Prediction:
         if self._ensemble is None:
             return []
         table = self._evidence.phrases
-        held = table.presence[self._evidence.point_of_row[row]].indices
+        held = table.take(self._evidence.point_of_row[[row]]).columns
         weights = self._ensemble.bayes.phrase_weights[:, held]
         strongest, classes = weights.max(axis=0), self._examples.class_ids[weights.argmax(axis=0)]
         return [
-            (join_tokens(table.vocabulary.phrases[held[i]].split()), int(classes[i]), float(strongest[i]))
+            (join_tokens(table.phrases.texts[held[i]].split()), int(classes[i]), float(strongest[i]))
             for i in np.argsort(-strongest, kind="stable")[:count]
             if strongest[i] > 0
         ]

@@ -3,21 +3,17 @@
 import numpy as np
 from scipy import sparse
 
-from grayzone.arrays import Floats
+from grayzone.arrays import Floats, Ints
 from grayzone.labeling.examples import Examples
-from grayzone.maps.graph import nearest_neighbors
 
 DAMPING = 0.8
 STEPS = 4
 """A short walk keeps labels local, and lets `spread_held_out` be both exact and cheap."""
 
-NEIGHBORS = 10
 
-
-def neighbor_graph(vectors: Floats) -> sparse.csr_matrix:
+def neighbor_graph(indices: Ints, distances: Floats) -> sparse.csr_matrix:
     """Symmetric and normalized by degree. Points that share nothing are not linked."""
-    count = len(vectors)
-    indices, distances = nearest_neighbors(vectors, NEIGHBORS)
+    count = len(indices)
     sources = np.repeat(np.arange(count), indices.shape[1])
     weights = (1 - distances.ravel().astype(np.float64)).clip(0) ** 3
     graph = sparse.csr_matrix((weights, (sources, indices.ravel())), shape=(count, count))

@@ -7,8 +7,8 @@ import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from grayzone.arrays import Floats, Ints
-from grayzone.maps.behavior import principal_directions
+from grayzone.arrays import Floats, Ints, evenly
+from grayzone.maps.behavior import MOST_ROWS_FOR_SVD, principal_directions
 from grayzone.maps.phrase_table import PhraseTable
 
 TOPIC_VIEW = "topic"
@@ -18,6 +18,7 @@ _WHOLE_TEXT_WEIGHT = 0.3
 _ENDING_TOKENS = 24
 _SKETCH_DIMENSIONS = 48
 _DENSE_COLUMN_SHARE = 0.03
+_ROWS_PER_PART = 10_000
 
 
 @dataclass(frozen=True)
@@ -40,8 +41,9 @@ class View:
     @cached_property
     def _directions(self) -> Floats:
         assert not isinstance(self.features, np.ndarray)
-        is_held = self.features.getnnz(axis=0) > 0
-        return principal_directions(self.features, _SKETCH_DIMENSIONS, is_held | ~is_held.any())
+        sample = self.features[evenly(self.features.shape[0], MOST_ROWS_FOR_SVD)]
+        is_held = sample.getnnz(axis=0) > 0
+        return principal_directions(sample, _SKETCH_DIMENSIONS, is_held | ~is_held.any())
 
     def similarities(self, rows: Ints) -> Floats:
         """(len(rows), len(rows)) dot products."""
@@ -58,13 +60,12 @@ class View:
 def response_views(table: PhraseTable, point_of_row: Ints, behavior: Floats) -> dict[str, View]:
     reaches = np.arange(256)
     manner = _WHOLE_TEXT_WEIGHT + sum(bonus * (reaches <= span) for span, bonus in _OPENING_BONUSES.items())
+    by_reach = np.asarray(manner, dtype=np.float32)
     return {
-        "manner": View(
-            table.weighted(np.asarray(manner, dtype=np.float32)[table.from_start]), point_of_row, 1.0
-        ),
+        "manner": View(table.weighted(lambda part: by_reach[part.from_start]), point_of_row, 1.0),
         "behavior": View(behavior, point_of_row, 0.1, is_explored=True),
-        "phrases": View(table.weighted(table.presence.data), point_of_row, 0.4),
-        "ending": View(table.weighted(table.from_end <= _ENDING_TOKENS), point_of_row, 0.03),
+        "phrases": View(table.evenly_weighted, point_of_row, 0.4),
+        "ending": View(table.weighted(lambda part: part.from_end <= _ENDING_TOKENS), point_of_row, 0.03),
         "length": View(_length_bands(table.lengths), point_of_row, 0.1),
         "words": View(_rare_words(table), point_of_row, 0.1, is_explored=True),
     }
@@ -72,7 +73,7 @@ def response_views(table: PhraseTable, point_of_row: Ints, behavior: Floats) -> 
 
 def prompt_views(table: PhraseTable, prompt_of_row: Ints) -> dict[str, View]:
     return {
-        "prompt phrases": View(table.weighted(table.presence.data), prompt_of_row, 0.15),
+        "prompt phrases": View(table.evenly_weighted, prompt_of_row, 0.15),
         "prompt words": View(_rare_words(table), prompt_of_row, 0.05, is_explored=True),
     }
 
@@ -89,8 +90,10 @@ def sibling_views(
     members = sparse.csr_matrix((shared.astype(np.float32), prompt_of_row, np.arange(len(rows) + 1)))
     siblings = behavior[point_of_row]
     siblings -= siblings.mean(axis=0)
-    # In place, since each copy is as large as all the behavior vectors.
-    siblings -= members @ (members.T @ siblings)
+    totals = members.T @ siblings
+    # In place and by parts, since each copy is as large as all the behavior vectors.
+    for part in (slice(at, at + _ROWS_PER_PART) for at in range(0, len(rows), _ROWS_PER_PART)):
+        siblings[part] -= totals[prompt_of_row[part]]
     siblings *= (shared / -np.maximum(sizes - 1, 1)).astype(np.float32)[:, None]
     return {"same prompt": View(members, rows, 0.05), "siblings": View(siblings, rows, 0.45)}
 
@@ -102,10 +105,9 @@ def topic_view(point_of_row: Ints, topic: Floats) -> dict[str, View]:
 
 def _rare_words(table: PhraseTable) -> sparse.csr_matrix:
     """TF-IDF."""
-    vocabulary = table.vocabulary
-    rarity = np.log((1 + vocabulary.text_count) / (1 + vocabulary.holders)) + 1
-    counted = vocabulary.is_word | ~vocabulary.is_word.any()
-    return table.weighted((rarity * counted).astype(np.float32)[table.presence.indices])
+    is_word = table.phrases.is_word
+    weights = table.phrases.rarity * (is_word | ~is_word.any())
+    return table.weighted(lambda part: weights[part.columns])
 
 
 def _length_bands(lengths: Ints) -> Floats:

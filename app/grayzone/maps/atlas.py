@@ -11,14 +11,14 @@ import numpy as np
 from grayzone.arrays import Floats
 from grayzone.errors import GrayzoneError
 from grayzone.maps import embedding
-from grayzone.maps.views import BEHAVIOR, BEHAVIOR_VERSION, TOPIC, VIEWS, Region
+from grayzone.maps.views import BEHAVIOR, BEHAVIOR_VERSION, FEW_ADDED, TOPIC, VIEWS, Region
 from grayzone.progress import Progress
 from grayzone.store.cache import ArrayCache
 from grayzone.store.database import Database
 from grayzone.store.responses import Responses
 
 if TYPE_CHECKING:
-    from grayzone.maps.phrase_table import PhraseTable
+    from grayzone.maps.features import Features
 
 _TEXTS_PER_PART = 256
 
@@ -45,9 +45,8 @@ class Atlas:
         self._cache = ArrayCache(database)
         self._responses = responses
         self._count = len(responses.rows_per_point)
-        self._lock = threading.RLock()
-        self._phrases: PhraseTable | None = None
-        self._behavior: Floats | None = None
+        self._lock = threading.Lock()
+        self._features: Features | None = None
         self._topic: tuple[str, Floats | None] = "", None
 
     @property
@@ -55,21 +54,15 @@ class Atlas:
         """The model behind the finished topic map, or the default where there is none yet."""
         return self._database.setting("embedding_model", embedding.DEFAULT_MODEL)
 
-    def phrases(self) -> "PhraseTable":
-        from grayzone.maps.phrase_table import phrase_table
+    def features(self) -> "Features":
+        from grayzone.maps.features import Features
 
         with self._lock:
-            if self._phrases is None:
-                self._phrases = phrase_table(self._responses.texts)
-            return self._phrases
+            self._features = self._features or Features(self._cache, self._responses)
+            return self._features
 
     def behavior_vectors(self) -> Floats:
-        from grayzone.maps import behavior
-
-        with self._lock:
-            if self._behavior is None:
-                self._behavior = behavior.behavior_vectors(self.phrases())
-            return self._behavior
+        return self.features().behavior()
 
     def topic_vectors(self) -> Floats | None:
         """The embeddings, if they have been computed."""
@@ -116,8 +109,7 @@ class Atlas:
         progress(f"Laying out the {view} map", 0, 0)
         vectors, earlier = self.vectors(view), self._cache.load(f"{view} map", self._recipe(view))
         assert vectors is not None
-        # A few added rows join the map that the analyst knows. Many may well change its shape.
-        if earlier is not None and 0.8 * self._count <= len(earlier) < self._count:
+        if earlier is not None and (1 - FEW_ADDED) * self._count <= len(earlier) < self._count:
             self.store_map(view, extend_layout(vectors, np.arange(len(earlier)), earlier))
         else:
             self.store_map(view, umap_layout(vectors))

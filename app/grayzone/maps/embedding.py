@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -24,13 +25,14 @@ Encoder: TypeAlias = Callable[[Sequence[str]], Floats]
 
 def load_encoder(model: str, *, download: bool) -> Encoder:
     """A function from texts to unit vectors, by a sentence-transformers model's name or folder."""
-    has_gpu = shutil.which("nvidia-smi") is not None
-    is_quick = model == DEFAULT_MODEL and not has_gpu
-    on_disk = (
-        all(_is_cached(_QUICK_FILES[0], name) for name in _QUICK_FILES[1:])
-        if is_quick
-        else _is_on_disk(model)
-    )
+    from huggingface_hub import is_offline_mode
+
+    is_quick, on_disk = False, _is_on_disk(model)
+    if model == DEFAULT_MODEL and not _has_gpu():
+        has_quick = all(_is_cached(_QUICK_FILES[0], name) for name in _QUICK_FILES[1:])
+        # Full weights that are at hand serve where the quick ones may not be fetched.
+        if has_quick or not on_disk or (download and not is_offline_mode()):
+            is_quick, on_disk = True, has_quick
     if not on_disk and not download:
         raise GrayzoneError(f"The embedding model {model} is not on this machine yet.")
     try:
@@ -42,6 +44,15 @@ def load_encoder(model: str, *, download: bool) -> Encoder:
     return lambda texts: np.asarray(encode([text[:_MOST_CHARACTERS] for text in texts]), dtype=np.float32)
 
 
+def _has_gpu() -> bool:
+    """Importing torch takes seconds, so it is asked only where a driver suggests that there is one."""
+    if sys.platform != "darwin" and not any(map(shutil.which, ("nvidia-smi", "rocm-smi"))):
+        return False
+    import torch
+
+    return bool(torch.accelerator.is_available())
+
+
 def _torch_encoder(model: str, on_disk: bool) -> Encoder:
     """It runs on a GPU where there is one."""
     from sentence_transformers import SentenceTransformer
@@ -49,8 +60,10 @@ def _torch_encoder(model: str, on_disk: bool) -> Encoder:
 
     disable_progress_bar()
     network = SentenceTransformer(model, local_files_only=on_disk, trust_remote_code=False)
+    # A small batch spares a CPU the padding, and a large one keeps a GPU busy.
+    batch_size = 16 if network.device.type == "cpu" else 64
     return lambda texts: network.encode(
-        texts, batch_size=16, normalize_embeddings=True, show_progress_bar=False
+        texts, batch_size=batch_size, normalize_embeddings=True, show_progress_bar=False
     )
 
 

@@ -6,45 +6,49 @@ import numpy as np
 
 from grayzone.arrays import Floats, Ints
 
-_SIMILARITIES_PER_BLOCK = 4_000_000
+# How many neighbors a label spreads to.
+NEIGHBORS = 10
+_SIMILARITIES_PER_BLOCK = 500_000
+_FEWEST_ROWS_PER_BLOCK = 64
 _MOST_COMPARED_EXACTLY = 12_000
 _LARGEST_CELL = 3000
 _SPLIT_SAMPLE = 2000
 
 
-def nearest_neighbors(vectors: Floats, count: int) -> tuple[Ints, Floats]:
-    """Indices and cosine distances, each (n, min(count, n - 1)), nearest first, self excluded.
+def nearest_neighbors(vectors: Floats, count: int, start: int = 0) -> tuple[Ints, Floats]:
+    """Of the points from `start` on: indices and cosine distances, nearest first, self excluded.
 
-    A zero vector is at distance 1 from everything.
+    Each has min(count, n - 1) columns. A zero vector is at distance 1 from everything.
     """
     count = max(0, min(count, len(vectors) - 1))
-    indices = np.zeros((len(vectors), count), dtype=np.int64)
-    distances = np.zeros((len(vectors), count), dtype=np.float32)
+    indices = np.zeros((len(vectors) - start, count), dtype=np.int64)
+    distances = np.zeros((len(vectors) - start, count), dtype=np.float32)
     for cell in cells(vectors) if count else ():
-        members = vectors[cell]
-        found, distances[cell] = nearest_among(members, members, count, is_self=True)
-        indices[cell] = cell[found]
+        asking = np.flatnonzero(cell >= start)
+        found, apart = nearest_among(vectors[cell[asking]], vectors[cell], count, own_places=asking)
+        indices[cell[asking] - start], distances[cell[asking] - start] = cell[found], apart
     return indices, distances
 
 
 def nearest_among(
-    vectors: Floats, others: Floats, count: int, *, is_self: bool = False
+    vectors: Floats, others: Floats, count: int, *, own_places: Ints | None = None
 ) -> tuple[Ints, Floats]:
-    """The same, among `others` and exactly. Memory is bounded by comparing a block at a time."""
+    """The same, among `others` and exactly. `own_places` says where each vector is itself among them."""
     indices = np.zeros((len(vectors), count), dtype=np.int64)
-    distances = np.zeros((len(vectors), count), dtype=np.float32)
-    step, targets = max(1, _SIMILARITIES_PER_BLOCK // len(others)), _unit(others)
+    cosines = np.zeros((len(vectors), count), dtype=np.float32)
+    step, targets = max(_FEWEST_ROWS_PER_BLOCK, _SIMILARITIES_PER_BLOCK // len(others)), _unit(others)
     for start in range(0, len(vectors), step):
         block = slice(start, start + step)
-        apart = 1 - _unit(vectors[block]) @ targets.T
-        if is_self:
-            np.fill_diagonal(apart[:, block], np.inf)
-        nearest = np.sort(np.argpartition(apart, count - 1, axis=1)[:, :count], axis=1)
-        nearest_apart = np.take_along_axis(apart, nearest, axis=1)
-        order = np.argsort(nearest_apart, axis=1, kind="stable")
-        indices[block] = np.take_along_axis(nearest, order, axis=1)
-        distances[block] = np.take_along_axis(nearest_apart, order, axis=1).clip(0, 2)
-    return indices, distances
+        alike = _unit(vectors[block]) @ targets.T
+        rows = np.arange(len(alike))
+        if own_places is not None:
+            alike[rows, own_places[block]] = -np.inf
+        # For a dozen neighbors, taking the best again and again is quicker than partitioning.
+        for rank in range(count):
+            best = alike.argmax(axis=1)
+            indices[block, rank], cosines[block, rank] = best, alike[rows, best]
+            alike[rows, best] = -np.inf
+    return indices, (1 - cosines).clip(0, 2)
 
 
 def cells(vectors: Floats) -> Iterator[Ints]:

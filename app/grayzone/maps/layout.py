@@ -5,9 +5,8 @@ import warnings
 import numpy as np
 from sklearn.decomposition import PCA
 
-from grayzone.arrays import Floats, Ints
+from grayzone.arrays import Floats, Ints, evenly
 from grayzone.maps.graph import cells, nearest_among, nearest_neighbors
-from grayzone.maps.phrase_table import evenly
 
 _NEIGHBORS = 15
 # UMAP fails on a handful of points, and has no neighborhoods to preserve among them.
@@ -22,12 +21,9 @@ def principal_layout(vectors: Floats) -> Floats:
     """(n, 2) in a moment: the two directions of most variance, at about the scale of a UMAP."""
     xy = np.zeros((len(vectors), 2), dtype=np.float32)
     dimensions = min(2, len(vectors) - 1, vectors.shape[1])
-    if dimensions > 0 and np.ptp(vectors, axis=0).any():
-        xy[:, :dimensions] = (
-            PCA(dimensions, random_state=0)
-            .fit(vectors[evenly(len(vectors), _MOST_LAID_OUT)])
-            .transform(vectors)
-        )
+    sample = vectors[evenly(len(vectors), _MOST_LAID_OUT)]
+    if dimensions > 0 and np.ptp(sample, axis=0).any():
+        xy[:, :dimensions] = PCA(dimensions, random_state=0).fit(sample).transform(vectors)
         xy *= 10 / np.ptp(xy)
     # Different texts can have one vector, and each still needs a spot of its own to be clicked.
     return xy + np.random.default_rng(0).normal(0, 0.05, xy.shape).astype(np.float32)

@@ -30,8 +30,9 @@ def read_colleague_export(path: Path, responses: Responses) -> ColleagueExport:
         raise GrayzoneError(f"{path} has no column gz_label. Ask for an export from Grayzone.")
     response_columns, prompt_columns = _text_columns(table, responses)
     ours: dict[tuple[str, str], deque[int]] = defaultdict(deque)
+    our_texts = list(responses.texts)
     for row, (point, prompt) in enumerate(zip(responses.point_of_row, responses.prompts, strict=True)):
-        ours[_content(prompt if prompt_columns else "", responses.texts[point])].append(row)
+        ours[_content(prompt if prompt_columns else "", our_texts[point])].append(row)
     labels, notes, unmatched = [], {}, 0
     for record in table.rows:
         cells = dict(zip(table.columns, record, strict=True))

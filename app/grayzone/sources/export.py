@@ -1,6 +1,5 @@
 """Writing labeled rows to a file."""
 
-import csv
 import json
 import math
 import re
@@ -12,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from grayzone.atomic import atomic_path
 from grayzone.errors import GrayzoneError
-from grayzone.sources.formula_guard import MARK_COLUMN, guard, needs_guard
+from grayzone.sources.formula_guard import MARK_COLUMN, count_risky, write_csv
 from grayzone.sources.roles import ROLES_COLUMN
 from grayzone.sources.table import counted
 
@@ -25,6 +24,7 @@ _OWN_COLUMNS = {
 }  # fmt: skip
 KINDS = {".csv": "CSV", ".xlsx": "Excel workbook", ".jsonl": "JSON Lines", ".parquet": "Parquet"}
 
+_ROWS_PER_PART = 2000
 _XLSX_CELL_CHARACTERS, _XLSX_ROWS, _XLSX_COLUMNS = 32_767, 1_048_575, 16_384
 # What XML cannot hold or would change, and text that already looks like Excel's escape for those.
 _XLSX_ESCAPED = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
@@ -73,36 +73,26 @@ def write_table(frame: "pd.DataFrame", path: Path, *, exact: bool) -> Exported:
     return Exported(path, len(frame), guarded)
 
 
-def _records(frame: "pd.DataFrame") -> Iterator[list[Any]]:
+def _records(frame: "pd.DataFrame") -> Iterator[tuple[Any, ...]]:
     """Rows of text and finite numbers, with None for a missing number."""
-    for record in frame.itertuples(index=False, name=None):
-        yield [
-            cell
-            if not isinstance(cell, float) or math.isfinite(cell)
-            else None
-            if math.isnan(cell)
-            else str(cell)
-            for cell in record
-        ]
+    for start in range(0, len(frame), _ROWS_PER_PART):
+        yield from zip(
+            *(_cells(column) for _, column in frame[start : start + _ROWS_PER_PART].items()), strict=True
+        )
+
+
+def _cells(column: "pd.Series[Any]") -> list[Any]:
+    if column.dtype.kind != "f":
+        return column.tolist()
+    return [
+        cell if math.isfinite(cell) else None if math.isnan(cell) else str(cell) for cell in column.tolist()
+    ]
 
 
 def _write_csv(frame: "pd.DataFrame", path: Path, exact: bool) -> int:
-    def guards(record: list[Any]) -> int:
-        return sum(isinstance(cell, str) and needs_guard(cell) for cell in record)
-
     header = list(frame.columns)
-    total = 0 if exact else guards(header) + sum(map(guards, _records(frame)))
-    with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow([*map(guard, header), MARK_COLUMN] if total else header)
-        for record in _records(frame):
-            if total:
-                record = [
-                    *(guard(cell) if isinstance(cell, str) else cell for cell in record),
-                    guards(record),
-                ]
-            writer.writerow(record)
-    return total
+    is_guarded = not exact and any(map(count_risky, chain([header], _records(frame))))
+    return write_csv(path, header, _records(frame), guarded=is_guarded)
 
 
 def _write_jsonl(frame: "pd.DataFrame", path: Path) -> None:
@@ -126,7 +116,7 @@ def _write_xlsx(frame: "pd.DataFrame", path: Path) -> None:
         cell.data_type = "s"
         return cell
 
-    for record in chain([list(frame.columns)], _records(frame)):
+    for record in chain([tuple(frame.columns)], _records(frame)):
         sheet.append(
             [(text_cell(cell) if cell else None) if isinstance(cell, str) else cell for cell in record]
         )

@@ -93,8 +93,9 @@ def _new_rows(given: Input, present: Responses) -> Input:
     names = {file.name for file in present.files.values() if is_export or file.path == path}
     if not names:
         return given
+    texts = list(present.texts)
     had = Counter(
-        (prompt, present.texts[point])
+        (prompt, texts[point])
         for prompt, point, name in zip(
             present.prompts, present.point_of_row, present.column(FILE_COLUMN), strict=True
         )

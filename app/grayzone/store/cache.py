@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from grayzone.store.database import Database
 
 # Each part is its own short transaction, so that a label never waits long for the file.
-_PART_BYTES = 4_000_000
+_PART_BYTES = 2_000_000
 
 
 class ArrayCache:
@@ -32,13 +32,24 @@ class ArrayCache:
             length += max(len(parts[-1]), 1)
         return np.concatenate(parts) if parts else None
 
+    def recipes(self, name: str) -> list[str]:
+        sql = "SELECT recipe FROM cache WHERE name = ? AND part = 0"
+        return [str(recipe) for (recipe,) in self._database.query(sql, name)]
+
     def load_whole(self, name: str, recipe: str, length: int) -> NDArray[Any] | None:
         stored = self.load(name, recipe)
         # Another program may have added rows since this one counted them.
         return stored[:length] if stored is not None and len(stored) >= length else None
 
-    def store(self, name: str, recipe: str, array: NDArray[Any], start: int = 0) -> None:
-        """Store `array` as the rows from `start` on. A part is numbered by its first row."""
+    def store(
+        self, name: str, recipe: str, array: NDArray[Any], start: int = 0, *, alone: bool = False
+    ) -> None:
+        """Store `array` as the rows from `start` on. A part is numbered by its first row.
+
+        With `alone`, what other recipes have under this name is dropped.
+        """
+        if alone:
+            self._database.execute("DELETE FROM cache WHERE name = ? AND recipe != ?", name, recipe)
         self._database.execute(
             "DELETE FROM cache WHERE name = ? AND recipe = ? AND part >= ?", name, recipe, start
         )

@@ -11,6 +11,7 @@ from grayzone.store.answers import Answers, ColleagueLabel, Label, LabelClass, S
 from grayzone.store.database import Database, now
 
 _IN_FORCE = "steps.question = ? AND steps.state IN ('fixed', 'done')"
+_NEW_LABEL = "INSERT INTO labels VALUES (NULL, ?, ?, ?, ?, ?, ?)"
 # Undo goes back to a kept snapshot where it can, rather than read every label again.
 _KEPT_SNAPSHOTS = 6
 
@@ -47,9 +48,13 @@ class StepWriter:
 
     def put_labels(self, labels: Iterable[Label]) -> None:
         self._database.execute_many(
-            "INSERT INTO labels VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+            _NEW_LABEL,
             ((self._step, x.row, x.class_id, x.source.word, x.labeler, x.given_at) for x in labels),
         )
+
+    def label_alike(self, rows: Iterable[int], class_id: int | None, source: Source, labeler: str) -> None:
+        same = class_id, source.word, labeler, now()
+        self._database.execute_many(_NEW_LABEL, ((self._step, row, *same) for row in rows))
 
     def put_colleague_labels(self, labels: Iterable[ColleagueLabel]) -> None:
         self._database.execute_many(

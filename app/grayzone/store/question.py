@@ -87,8 +87,12 @@ class Question:
             if not overwrite:
                 judged = self.history.answers().judged
                 rows = [row for row in rows if not judged[row]]
-            labels = [NamedLabel(row, name, source, labeler) for row in rows]
-            self.put_labels(labels, f"Label {_rows_in_words(rows)} as {name}")
+            if rows:
+                with self._step_with_classes(f"Label {_rows_in_words(rows)} as {name}", {name}) as (
+                    step,
+                    ids,
+                ):
+                    step.label_alike(rows, ids[name], source, labeler)
         return len(rows)
 
     def put_labels(self, labels: Sequence[NamedLabel], summary: str, *, fixed: bool = False) -> None:
@@ -116,9 +120,8 @@ class Question:
             labels = self.history.answers().labels
             rows = [row for row in rows if labels[row] >= 0]
             if rows:
-                given_at = now()
                 with self.history.step(f"Clear the label of {_rows_in_words(rows)}") as step:
-                    step.put_labels(Label(row, None, Source.HAND, labeler, given_at) for row in rows)
+                    step.label_alike(rows, None, Source.HAND, labeler)
         return len(rows)
 
     def notes(self) -> dict[int, str]:

@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple, overload
@@ -14,10 +14,9 @@ import numpy as np
 from grayzone.arrays import Ints
 from grayzone.errors import GrayzoneError
 from grayzone.store.database import Database
+from grayzone.store.texts import PAGE_ROWS, Texts
 
 FILE_COLUMN = "gz_file"
-# A label waits for the page that another thread is reading, and whole texts make long pages.
-_PAGE_ROWS = 500
 _MOST_ROWS_KEPT = 2000
 
 
@@ -117,7 +116,7 @@ def _source_file(name: str, path: bytes, columns: str, *rest: Any) -> SourceFile
 
 
 def _pages(count: int) -> Iterator[tuple[int, int]]:
-    return ((start, min(start + _PAGE_ROWS, count)) for start in range(0, count, _PAGE_ROWS))
+    return ((start, min(start + PAGE_ROWS, count)) for start in range(0, count, PAGE_ROWS))
 
 
 class Responses(Sequence[Response]):
@@ -135,6 +134,7 @@ class Responses(Sequence[Response]):
         self.point_of_row: Ints = keys[1::2].copy()
         self._kept: dict[int, tuple[str, str]] = {}
         self.rows_per_point: Ints = np.bincount(self.point_of_row)
+        self.texts = Texts(database, range(len(self.rows_per_point)))
 
     def __len__(self) -> int:
         return len(self.point_of_row)
@@ -159,13 +159,6 @@ class Responses(Sequence[Response]):
         for start, stop in _pages(len(self)):
             for row, stored in enumerate(self._read(start, stop), start):
                 yield self._response(row, *stored)
-
-    @cached_property
-    def texts(self) -> list[str]:
-        """The text of each point."""
-        sql = "SELECT text FROM points WHERE id >= ? AND id < ? ORDER BY id"
-        pages = (self._database.query(sql, *page) for page in _pages(len(self.rows_per_point)))
-        return [text for page in pages for (text,) in page]
 
     @cached_property
     def prompts(self) -> list[str]:
@@ -259,8 +252,8 @@ class Responses(Sequence[Response]):
             for key, name in column_of_file.items()
             if name is not None
         }
-        gathered = []
+        gathered, texts = [], cache(lambda: list(self.texts))
         for row, file in enumerate(self._file_of_row.tolist()):
             cell = self._cells[positions[file]][row] if file in positions else ""
-            gathered.append(self.texts[self.point_of_row[row]] if cell is None else cell)
+            gathered.append(texts()[self.point_of_row[row]] if cell is None else cell)
         return gathered

@@ -11,13 +11,13 @@ class BeliefChart(Plot):
     def __init__(self) -> None:
         super().__init__("The machine judge’s belief in the true digit", "Pixels shown", "")
         self.show_as_percent("left")
-        self.getAxis("bottom").setTickSpacing(1, 1)
-        self.getAxis("left").setTickSpacing(0.5, 0.5)
+        self.axes["bottom"].setTickSpacing(1, 1)
+        self.axes["left"].setTickSpacing(0.5, 0.5)
         self.show_beliefs(0.5, [], [], 6)
 
     def show_beliefs(self, prior: float, beliefs: list[float], colors: list[str], pixels: int) -> None:
-        self.getPlotItem().clear()
-        self.addLine(y=prior, pen=pg.mkPen(theme.colors().faint, style=Qt.PenStyle.DashLine))
+        self.view.clear()
+        self.plot([0, pixels], [prior] * 2, pen=pg.mkPen(theme.colors().faint, style=Qt.PenStyle.DashLine))
         if beliefs:
             self.plot([prior, *beliefs], pen=pg.mkPen(theme.colors().muted, width=2))
             dots = {
@@ -27,4 +27,4 @@ class BeliefChart(Plot):
                 "symbolBrush": list(map(pg.mkBrush, colors)),
             }
             self.plot(list(range(1, len(beliefs) + 1)), beliefs, pen=None, **dots)
-        self.setRange(xRange=(0, pixels), yRange=(0, 1), padding=0.07)
+        self.view.setRange(xRange=(0, pixels), yRange=(0, 1), padding=0.07)

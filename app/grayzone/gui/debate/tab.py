@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QTabWidget
 
 from grayzone.gui.debate.pixel_game import PixelGame
 from grayzone.gui.debate.results import Results
+from grayzone.gui.lazy_tab import LazyTab
 from grayzone.gui.session import Session
 from grayzone.gui.words.games import WordGames
 from grayzone.gui.words.motions import Arena
@@ -13,15 +14,17 @@ from grayzone.gui.words.motions import Arena
 class DebateTab(QTabWidget):
     def __init__(self, session: Session | None = None, arena: Arena | None = None) -> None:
         super().__init__()
-        self.game, self.results = PixelGame(), Results()
+        self.game, self.results = PixelGame(), LazyTab(Results)
         self.addTab(self.game, "Pixel game")
         self.addTab(self.results, "Pixel results")
-        self.words = WordGames(session, arena or Arena())
+        self.words = LazyTab(lambda: WordGames(session, arena or Arena()))
         self.addTab(self.words, "In words")
         self.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setFocusProxy(self.game)
 
     def shut(self) -> None:
         self.game.dealer.job.stop()
-        self.results.job.stop()
-        self.words.chamber.job.stop()
+        if self.results.built:
+            self.results.content.job.stop()
+        if self.words.built:
+            self.words.content.chamber.job.stop()

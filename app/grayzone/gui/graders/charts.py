@@ -18,9 +18,9 @@ _MOST_POINTS = 600
 
 
 def _start_square(plot: Plot) -> None:
-    plot.getPlotItem().clear()
+    plot.view.clear()
     plot.plot([0, 1], [0, 1], pen=pg.mkPen(theme.colors().faint, style=Qt.PenStyle.DashLine))
-    plot.setRange(xRange=(0, 1), yRange=(0, 1), padding=0.05)
+    plot.view.setRange(xRange=(0, 1), yRange=(0, 1), padding=0.05)
 
 
 def _dots(color: str) -> dict[str, object]:
@@ -43,7 +43,7 @@ class RocChart(Plot):
                 pen = pg.mkPen(theme.data_color(board.color(result)), width=3 if result is current else 1.5)
                 self.plot(curve.false_rate[kept], curve.true_rate[kept], pen=pen)
         self._mark.setVisible(current in drawn)
-        self.addItem(self._mark)
+        self.view.addItem(self._mark)
 
     def mark(self, result: Result, threshold: float) -> None:
         """Show where the threshold lies on the curve."""
@@ -94,6 +94,6 @@ class LayerChart(QWidget):
             return
         layer, best = sweep[sweep[:, 1].argmax()]
         self.note.setText(f"Best at layer {layer:g}: {best:.3f}, for {details.get('truth', 'its truth')}.")
-        self.plot.getPlotItem().clear()
+        self.plot.view.clear()
         self.plot.plot(*sweep.T, symbolSize=6, **_dots(color))
-        self.plot.setRange(xRange=(sweep[0, 0], sweep[-1, 0]), yRange=(min(0.5, sweep[:, 1].min()), 1))
+        self.plot.view.setRange(xRange=(sweep[0, 0], sweep[-1, 0]), yRange=(min(0.5, sweep[:, 1].min()), 1))

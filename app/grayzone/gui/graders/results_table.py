@@ -1,14 +1,18 @@
 """The table of graders, whose tick boxes choose the curves."""
 
-from PySide6.QtCore import QEvent, Qt, Signal
+import json
+
+from PySide6.QtCore import QEvent, Qt, QTimer, Signal
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
 from grayzone.analysis.grader_evaluation import Result
 from grayzone.gui import theme
 from grayzone.gui.graders.board import Board
+from grayzone.gui.session import Session
 from grayzone.gui.text import one_line, plain_tooltip
 from grayzone.gui.widgets import style_table, swatch
 
+_SETTING = "thresholds"
 _TITLES = {
     "Grader": "Tick a grader to draw its curve",
     "AUROC": "The chance that a positive scores above a negative. Guessing gives 0.5.",
@@ -29,11 +33,13 @@ class ResultsTable(QTableWidget):
     ticked = Signal()
     picked = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, session: Session) -> None:
         self._board: Board | None = None
         super().__init__(0, len(_TITLES))
         self._unticked: set[str] = set()
-        self._thresholds: dict[str, float] = {}
+        self._thresholds: dict[str, float] = json.loads(session.bench.database.setting(_SETTING, "{}"))
+        self._pause = QTimer(self, singleShot=True, interval=400)
+        self._pause.timeout.connect(lambda: session.remember(_SETTING, json.dumps(self._thresholds)))
         style_table(self, "Graders")
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         for at, (title, tip) in enumerate(_TITLES.items()):
@@ -62,6 +68,7 @@ class ResultsTable(QTableWidget):
     def set_threshold(self, threshold: float) -> None:
         if result := self.current:
             self._thresholds[result.scored.name] = threshold
+            self._pause.start()
             self.blockSignals(True)
             self._fill(self.currentRow(), result)
             self.blockSignals(False)

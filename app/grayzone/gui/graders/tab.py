@@ -1,46 +1,33 @@
 """The Graders tab, which answers "whose scores can be trusted?"."""
 
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from grayzone.analysis.grader_evaluation import write_results
 from grayzone.analysis.grader_truth import Truth
-from grayzone.arrays import Ints
 from grayzone.errors import GrayzoneError
-from grayzone.gui import dialogs
 from grayzone.gui.actions import MAP, Actions
 from grayzone.gui.graders.added_columns import AddedColumns
 from grayzone.gui.graders.board import Board, make_board
-from grayzone.gui.graders.charts import CalibrationChart, LayerChart, RocChart
-from grayzone.gui.graders.comparison import Comparison
-from grayzone.gui.graders.matrix import Matrix
-from grayzone.gui.graders.results_table import ResultsTable
-from grayzone.gui.graders.threshold import ThresholdPanel
+from grayzone.gui.graders.cards import Cards
 from grayzone.gui.graders.truth_picker import TruthPicker
 from grayzone.gui.navigator import Navigator
 from grayzone.gui.outputs import Outputs
-from grayzone.gui.scope import Scope, column_key, score_key
+from grayzone.gui.scope import Scope
 from grayzone.gui.session import Session
-from grayzone.gui.text import ElidedLabel, one_line, plain_label
-from grayzone.gui.widgets import STRETCH, Notice, button, column, menu_button, panel, row
+from grayzone.gui.text import ElidedLabel
+from grayzone.gui.widgets import Notice, button, column, menu_button, panel, row
 
 _EXPORTS = {".csv": "Table as CSV", ".png": "Curves as PNG", ".svg": "Curves as SVG"}
+_WAITING = "Working out the curves…"
 _NO_SCORES = (
     "There are no scores yet. A grader scores each response, and this tab shows how well\n"
     "those scores match the truth. Run one, or add a numeric column of your own."
 )
-
-
-def _split(orientation: Qt.Orientation, shares: dict[QWidget, int]) -> QSplitter:
-    splitter = QSplitter(orientation, childrenCollapsible=False, handleWidth=8)
-    for part in shares:
-        splitter.addWidget(part)
-    splitter.setSizes([1000 * share for share in shares.values()])
-    return splitter
 
 
 class GradersTab(QWidget):
@@ -51,8 +38,6 @@ class GradersTab(QWidget):
     ) -> None:
         super().__init__()
         self._session = session
-        self._scope = scope
-        self._navigator = navigator
         self._commands = commands
         self._outputs = outputs
         self._task = session.new_task()
@@ -62,10 +47,10 @@ class GradersTab(QWidget):
         self.picker = TruthPicker(session)
         self.columns = AddedColumns(session)
         self.placeholder = Notice(centered=True)
-        self._content = self._cards()
-        self._stack = QStackedWidget()
+        self.placeholder.say(_WAITING)
+        self._stack = QStackedWidget(self)
+        self._make_cards = partial(Cards, self._stack, session, scope, navigator, commands, self.columns)
         self._stack.addWidget(self.placeholder)
-        self._stack.addWidget(self._content)
         self.setLayout(column(self._controls(), (self._stack, 1), spacing=8, margin=8))
         for signal in (
             self.picker.changed,
@@ -74,24 +59,26 @@ class GradersTab(QWidget):
             session.outcome_changed,
         ):
             signal.connect(self._refresh)
-        self.matrix.grouping.currentIndexChanged.connect(lambda _: self._refresh())
-        for signal in (self.table.picked, self.table.ticked):
-            signal.connect(self._show_current)
-        self.curves.restyled.connect(self._draw)
-        self.threshold.moved.connect(self._move_threshold)
-        self.threshold.rows_chosen.connect(self._select)
+
+    @cached_property
+    def cards(self) -> Cards:
+        """Built a frame later than the tab, so that neither takes long."""
+        cards = self._make_cards()
+        self._stack.addWidget(cards)
+        cards.matrix.grouping.currentIndexChanged.connect(lambda _: self._refresh())
+        return cards
 
     def truth(self) -> Truth:
-        return self.picker.truth()
+        return self._session.work_out(self.picker.truth_maker())
 
     def showEvent(self, event: QShowEvent) -> None:
         self.columns.find_numeric()
-        self._refresh()
+        QTimer.singleShot(20, self, self._refresh)
 
     def export(self, suffix: str) -> None:
         if (board := self.board) is None:
             return
-        drawn, threshold = self.table.drawn, self.table.threshold
+        drawn, threshold = self.cards.table.drawn, self.cards.table.threshold
         results = [*board.results, *(cell for line in board.cells for cell in line)]
         records = [{**each.to_json(threshold(each)), "threshold": threshold(each)} for each in results]
 
@@ -121,47 +108,28 @@ class GradersTab(QWidget):
             )
         )
 
-    def _cards(self) -> QWidget:
-        self.table, self.curves, self.threshold = ResultsTable(), RocChart(), ThresholdPanel()
-        self.comparison = Comparison(self._session, self._navigator, self.table.threshold)
-        self.matrix = Matrix(self._session.responses)
-        self.calibration, self.layers = CalibrationChart(), LayerChart()
-        self.details = QTabWidget()
-        pages = {"Difference": self.comparison, "By group": self.matrix, "Calibration": self.calibration}
-        for title, page in {**pages, "Layers": self.layers}.items():
-            self.details.addTab(page, title)
-        self._name, self.notice = ElidedLabel(role="heading"), Notice()
-        self.color_button = button("Color the map", self._color_map)
-        self.remove_button = button("Remove…", self._remove)
-        heading = row(plain_label("Graders", "heading"), STRETCH, self.color_button, self.remove_button)
-        table = panel(column(heading, self.notice, (self.table, 1), margin=12), "card")
-        scores = panel(column(self._name, (self.threshold, 1), margin=12), "card")
-        curves = panel(column(plain_label("ROC curves", "heading"), (self.curves, 1), margin=12), "card")
-        details = panel(column(self.details, margin=6), "card")
-        down, across = Qt.Orientation.Vertical, Qt.Orientation.Horizontal
-        left, right = _split(down, {table: 6, scores: 5}), _split(down, {curves: 6, details: 5})
-        return _split(across, {left: 7, right: 5})
-
     def _refresh(self) -> None:
         if not self.isVisible():
             return
-        bench, columns, by = self._session.bench, self.columns.names, self.matrix.grouping.column
+        bench, columns = self._session.bench, self.columns.names
+        if not columns and not bench.scores.graders():
+            self._wanted = None
+            self._explain(_NO_SCORES, "Open the graders demo", "honesty_demo")
+            return
+        by = self.cards.matrix.grouping.column
         wanted = bench.scores.revision, self._session.answers.step, self.picker.choice, columns, by
         if wanted == self._wanted:
             return
         self._wanted = wanted
-        if not columns and not bench.scores.graders():
-            self._explain(_NO_SCORES, "Open the honesty demo", "honesty_demo")
-            return
         try:
-            truth = self.truth()
+            truth = self.picker.truth_maker()
         except GrayzoneError as error:
             self._explain(str(error), "Start labeling", f"page_{MAP}")
             return
         if self.board is None:
-            self.placeholder.say("Working out the curves…")
+            self.placeholder.say(_WAITING)
         self._awaited = True
-        self._task.run(partial(make_board, bench, truth, columns, by), self._take)
+        self._task.run(lambda: make_board(bench, truth(), columns, by), self._take)
 
     def _explain(self, message: str, caption: str, command: str) -> None:
         self.board, self._awaited = None, False
@@ -176,56 +144,8 @@ class GradersTab(QWidget):
             self.board, truth = board, board.truth
             self.basis.setText(f"{truth.positive.sum():,} positive, {(truth.values == 0).sum():,} negative")
             label = self._commands[f"page_{MAP}"].trigger if self.picker.source.column is None else None
-            self.notice.say(truth.problem, "Label on the map", label)
-            self.notice.setVisible(bool(truth.problem))
+            self.cards.notice.say(truth.problem, "Label on the map", label)
+            self.cards.notice.setVisible(bool(truth.problem))
             self._export.setEnabled(True)
-            self.table.show_board(board)
-            self._draw()
-            self._stack.setCurrentWidget(self._content)
-
-    def _draw(self) -> None:
-        if self.board is not None:
-            self.matrix.show_board(self.board)
-            self._show_current()
-
-    def _show_current(self) -> None:
-        if (board := self.board) is None or (result := self.table.current) is None:
-            return
-        self._name.setText(result.scored.name)
-        self.curves.show_curves(board, self.table.drawn, result)
-        self.curves.mark(result, self.table.threshold(result))
-        self.threshold.show_result(result, self.table.threshold(result))
-        self.comparison.show_result(board, result)
-        for chart in (self.calibration, self.layers):
-            chart.show_result(result, board.color(result))
-
-    def _move_threshold(self, threshold: float) -> None:
-        if result := self.table.current:
-            self.table.set_threshold(threshold)
-            self.curves.mark(result, threshold)
-
-    def _select(self, rows: Ints) -> None:
-        self._navigator.follow(None)
-        self._scope.clear_filters()
-        self._scope.select(rows)
-        self._navigator.go_to(int(rows[0]))
-        self._commands[f"page_{MAP}"].trigger()
-
-    def _color_map(self) -> None:
-        if result := self.table.current:
-            self._scope.color_asked.emit(
-                (score_key if result.scored.grader else column_key)(result.scored.name)
-            )
-            self._commands[f"page_{MAP}"].trigger()
-
-    def _remove(self) -> None:
-        if (result := self.table.current) is None:
-            return
-        name, grader = result.scored.name, result.scored.grader
-        if grader is None:
-            self.columns.toggle(name)
-        elif dialogs.confirm(
-            self, f"Remove {one_line(name)} and all its scores? This cannot be undone.", "Remove"
-        ):
-            with self._session.editing():
-                self._session.bench.scores.remove(grader)
+            self.cards.show_board(board)
+            self._stack.setCurrentWidget(self.cards)

@@ -33,7 +33,7 @@ class ThresholdPanel(QWidget):
         self.line.setCursor(Qt.CursorShape.SizeHorCursor)
         self.line.setZValue(1)
         self.line.addMarker("<|>", 0.95, 12)
-        self.plot.addItem(self.line)
+        self.plot.view.addItem(self.line)
         self._bars: list[pg.BarGraphItem] = []
         self.box = named(QDoubleSpinBox(decimals=3, minimum=-1e12, maximum=1e12), "Threshold")
         self.box.setKeyboardTracking(False)
@@ -68,7 +68,7 @@ class ThresholdPanel(QWidget):
         edges = np.histogram_bin_edges([], _BINS, (low, high))
         step, tallest = edges[1] - edges[0], 1
         while self._bars:
-            self.plot.removeItem(self._bars.pop())
+            self.plot.view.removeItem(self._bars.pop())
         for positive, color in _COLORS.items():
             counts = np.histogram(result.scores[result.positive == positive].clip(low, high), edges)[0]
             shown, tallest = theme.data_color(color), max(tallest, counts.max())
@@ -76,12 +76,12 @@ class ThresholdPanel(QWidget):
             self._bars.append(
                 pg.BarGraphItem(x0=starts, width=0.44 * step, height=counts, brush=shown, pen=pg.mkPen(None))
             )
-            self.plot.addItem(self._bars[-1])
+            self.plot.view.addItem(self._bars[-1])
             self._keys[positive].setPixmap(swatch(shown).pixmap(14))
         self.line.setPen(pg.mkPen(theme.colors().text, width=2))
         self.line.setHoverPen(pg.mkPen(theme.colors().accent, width=3))
         span = min(edges[0], threshold), max(edges[-1], threshold)
-        self.plot.setRange(xRange=span, yRange=(0, 1.1 * tallest), padding=0.02)
+        self.plot.view.setRange(xRange=span, yRange=(0, 1.1 * tallest), padding=0.02)
         self.box.blockSignals(True)
         self.box.setDecimals(int(np.clip(1 - np.floor(np.log10(step)), 3, 12)))
         self.box.setSingleStep(step)
@@ -89,7 +89,9 @@ class ThresholdPanel(QWidget):
         self._show_threshold(threshold)
 
     def _move(self, threshold: float) -> None:
-        threshold = float(np.clip(threshold, *self.plot.viewRange()[0])) if self.line.moving else threshold
+        threshold = (
+            float(np.clip(threshold, *self.plot.view.viewRange()[0])) if self.line.moving else threshold
+        )
         self._show_threshold(threshold)
         self.moved.emit(threshold)
 

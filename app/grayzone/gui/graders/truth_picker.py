@@ -1,5 +1,8 @@
 """Choosing the truth and its positive class."""
 
+from collections.abc import Callable
+from functools import partial
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
@@ -40,13 +43,14 @@ class TruthPicker(QWidget):
         """The column, or None for the labels, and the positive value."""
         return self.source.column, self.positive.currentData() or ""
 
-    def truth(self) -> Truth:
+    def truth_maker(self) -> Callable[[], Truth]:
+        """Gives the truth as it is now chosen, on any thread."""
         if not self._values:
             where = "There are no labels yet" if self.source.column is None else "That column is empty"
             raise GrayzoneError(
                 f"{where}. Label some responses, or choose a truth column on the Graders tab."
             )
-        return project_truth(self._session.responses, self._session.answers, *self.choice)
+        return partial(project_truth, self._session.responses, self._session.answers, *self.choice)
 
     def _remember(self) -> None:
         column, positive = self.choice
@@ -61,7 +65,8 @@ class TruthPicker(QWidget):
         if (column := self.source.column) is None:
             values = self._session.answers.names
         else:
-            values = sorted(truth_values(self._session.responses.column(column))[:_MOST_VALUES])
+            cells = partial(self._session.responses.column, column)
+            values = sorted(self._session.work_out(lambda: truth_values(cells()))[:_MOST_VALUES])
         self._values = values
         usual = (value for word in _USUAL_POSITIVES for value in values if value.casefold() == word)
         self.positive.blockSignals(True)

@@ -3,12 +3,12 @@
 from typing import TYPE_CHECKING
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPen, QPolygonF, QTransform
 
 from grayzone.arrays import Floats
 from grayzone.gui import theme
+from grayzone.gui.map.overlay import Overlay
 
 if TYPE_CHECKING:
     from grayzone.maps.views import Region
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _MOST_NAMES = 12
 
 
-class Annotations(pg.GraphicsObject):  # type: ignore[misc]
+class Annotations(Overlay):
     """Positions are in map coordinates. Set the attributes, then call `update`."""
 
     def __init__(self) -> None:
@@ -29,13 +29,6 @@ class Annotations(pg.GraphicsObject):  # type: ignore[misc]
         self.hovered: Floats | None = None
         self.neighbors: Floats = np.zeros((0, 2))
         self.outline: list[QPointF] = []
-
-    def boundingRect(self) -> QRectF:
-        return self.viewRect() or QRectF()
-
-    def viewTransformChanged(self) -> None:
-        super().viewTransformChanged()
-        self.prepareGeometryChange()
 
     def paint(self, painter: QPainter, *_: object) -> None:
         to_screen = painter.transform()

@@ -15,7 +15,6 @@ from grayzone.gui.map.hover_card import HoverCard
 from grayzone.gui.map.marks import Marks
 from grayzone.gui.map.points import Points
 from grayzone.gui.map.positions import Positions
-from grayzone.gui.map.raster_points import RasterPoints
 
 if TYPE_CHECKING:
     from grayzone.maps.views import Region
@@ -23,8 +22,6 @@ if TYPE_CHECKING:
 TOOLS = PAN, LASSO, BOX = range(3)
 _REACH_PIXELS = 12
 _MOST_COUNTS = 8
-# Beyond this, recoloring one symbol at a time takes longer than a frame.
-_MOST_SMOOTH = 10_000
 
 
 class _SelectingView(pg.ViewBox):  # type: ignore[misc]
@@ -78,9 +75,9 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self._xy = self._positions.xy
         self.view = _SelectingView()
         self.setCentralItem(self.view)
-        self._smooth, self._raster = Points(), RasterPoints()
+        self._points = Points()
         self.annotations = Annotations()
-        for item in (self._smooth, self._raster, self.annotations):
+        for item in (self._points, self.annotations):
             self.view.addItem(item, ignoreBounds=True)
         self.card = HoverCard(self)
         self.view.outlined.connect(self._outlined)
@@ -90,7 +87,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
     def show_map(self, positions: Positions, regions: "list[Region]", marks: Marks) -> None:
         moved = positions is not self._positions and not np.array_equal(positions.xy, self._xy)
         self._positions, self._xy, self._marks = positions, positions.xy, marks
-        self._draw_points()
+        self._points.show_marks(positions, marks)
         largest = marks.crowds(_MOST_COUNTS)
         counts, sizes = marks.count[largest].tolist(), marks.sizes(largest).tolist()
         self.annotations.counts = list(zip(self._xy[largest], counts, sizes, strict=True))
@@ -148,12 +145,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         if event.type() == QEvent.Type.PaletteChange:
             self.setBackground(theme.colors().surface)
             if self._marks is not None:
-                self._draw_points()
-
-    def _draw_points(self) -> None:
-        assert self._marks is not None
-        points = self._smooth if len(self._xy) <= _MOST_SMOOTH else self._raster
-        points.show_marks(self._positions, self._marks)
+                self._points.show_marks(self._positions, self._marks)
 
     def _point_near(self, scene_position: QPointF) -> int | None:
         if self._marks is None:

@@ -4,17 +4,21 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtWidgets import QMenu, QToolButton
+from shiboken6 import isValid
 
 from grayzone.gui.actions import Actions
+from grayzone.gui.facets import Facet
 from grayzone.gui.scope import Scope, facet_title
+from grayzone.gui.session import Session
 from grayzone.gui.text import plain_caption
 
 
 class FilterButton(QToolButton):
-    def __init__(self, scope: Scope, commands: Actions) -> None:
+    def __init__(self, session: Session, scope: Scope, commands: Actions) -> None:
         super().__init__()
         self._scope = scope
         self._commands = commands
+        self._task = session.new_task(linear=True)
         self.setToolTip("Show only some responses. Next then serves only those.")
         self.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self.setCheckable(True)
@@ -43,7 +47,14 @@ class FilterButton(QToolButton):
 
     def _list_values(self, menu: QMenu, key: str) -> None:
         menu.clear()
-        facet, hidden = self._scope.facet(key), self._scope.hidden.get(key)
+        menu.addAction("Reading…").setEnabled(False)
+        self._task.run(self._scope.facet_maker(key), partial(self._show_values, menu, key))
+
+    def _show_values(self, menu: QMenu, key: str, facet: Facet) -> None:
+        if not isValid(menu):
+            return
+        menu.clear()
+        hidden = self._scope.hidden.get(key)
         for name, count in zip(facet.names, np.bincount(facet.codes), strict=False):
             if count:
                 action = menu.addAction(f"{plain_caption(name)}\t{count:,}")

@@ -21,7 +21,7 @@ class Neighbors(QObject):
         self._session = session
         self._navigator = navigator
         self._maps = maps
-        self._task = session.new_task()
+        self._task, self._quick_task = session.new_task(), session.new_task(linear=True)
         self.nearest: list[tuple[int, float]] = []
         self.labeled: list[tuple[int, float]] = []
         navigator.moved.connect(self._forget)
@@ -49,7 +49,8 @@ class Neighbors(QObject):
                 self.nearest, self.labeled = found
                 self.changed.emit()
 
-        self._task.run(find, take)
+        # Once the model is ready, so are the vectors, and a small project need not wait a frame.
+        (self._task if self._session.outcome.prediction is None else self._quick_task).run(find, take)
 
 
 def _closest(rows: Ints, point_of_row: Ints, similarities: Floats) -> list[tuple[int, float]]:

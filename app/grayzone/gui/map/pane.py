@@ -23,6 +23,7 @@ from grayzone.maps.views import BEHAVIOR, VIEWS
 class MapPane(QWidget):
     def __init__(
         self,
+        parent: QWidget,
         session: Session,
         scope: Scope,
         navigator: Navigator,
@@ -30,7 +31,7 @@ class MapPane(QWidget):
         neighbors: Neighbors,
         commands: Actions,
     ) -> None:
-        super().__init__()
+        super().__init__(parent)
         self._session = session
         self._scope = scope
         self._navigator = navigator
@@ -113,7 +114,7 @@ class MapPane(QWidget):
         self.color_by.setMaximumWidth(160)
         self._list_facets()
         self.color_by.currentIndexChanged.connect(self.redraw)
-        self.filter = FilterButton(self._scope, commands)
+        self.filter = FilterButton(self._session, self._scope, commands)
         self.tools = Choice(["Pan", "Lasso", "Box"], ["Drag to move", "Or Shift+drag", "Or Ctrl+drag"])
         self.tools.chosen.connect(self.canvas.set_tool)
         commands["fit"].setIconText("Fit")

@@ -1,6 +1,7 @@
 """The order in which the table sorts a column of text."""
 
 import heapq
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from grayzone.sources.numbers import as_numbers
 _PIECE = 10_000
 
 
-def text_ranks(cells: list[str]) -> Ints:
+def text_ranks(cells: Iterable[str]) -> Ints:
     """By value where all are numbers, else by their starts in any letter case. Equal cells rank alike."""
     starts = [cell[:200].casefold() for cell in cells]
     if (numbers := as_numbers(starts)) is not None:

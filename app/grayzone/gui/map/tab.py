@@ -18,49 +18,61 @@ from grayzone.gui.widgets import column
 
 
 class MapTab(QWidget):
-    def __init__(self, session: Session, maps: Maps, commands: Actions) -> None:
-        super().__init__()
+    def __init__(self, parent: QWidget | None, session: Session, maps: Maps, commands: Actions) -> None:
+        super().__init__(parent)
+        both = QSplitter(Qt.Orientation.Horizontal, self)
+        left = QSplitter(Qt.Orientation.Vertical, both)
+        self._session = session
         self.scope = Scope(session)
         self.navigator = Navigator(session, self.scope)
         self.labeling = LabelingCommands(session, self.scope, self.navigator, commands)
         neighbors = Neighbors(session, self.navigator, maps)
-        self.pane = MapPane(session, self.scope, self.navigator, maps, neighbors, commands)
+        self.pane = MapPane(left, session, self.scope, self.navigator, maps, neighbors, commands)
         self.table = RowsTable(session, self.scope, self.navigator)
-        self.reader = ReaderPanel(session, self.scope, self.navigator, self.labeling, neighbors, commands)
+        self.reader = ReaderPanel(
+            both, session, self.scope, self.navigator, self.labeling, neighbors, commands
+        )
         self._splitters: dict[str, QSplitter] = {}
-        left = self._split("map and table", Qt.Orientation.Vertical, {self.pane: 560, self.table: 130})
-        both = self._split("map and reader", Qt.Orientation.Horizontal, {left: 900, self.reader: 440})
+        self._split("map and table", left, {self.pane: 560, self.table: 130})
+        self._split("map and reader", both, {left: 900, self.reader: 440})
         self.setLayout(column(both, margin=8))
         self.setFocusProxy(self.reader)
         commands.bind(self, escape=self._escape)
 
         # The map is redrawn a moment later, once for many changes, so that the next response shows first.
-        self._redraw = QTimer(self, singleShot=True, interval=15)
-        for part in (self.pane.redraw, self.table.rows_model.refresh):
-            self._redraw.timeout.connect(part)
-            part()
+        self._pause = QTimer(self, singleShot=True)
+        for signal in (self._pause.timeout, session.refitted):
+            signal.connect(self._redraw)
         for signal in (self.scope.changed, maps.changed):
             signal.connect(self._redraw_soon)
+        self.scope.chosen.connect(lambda: self._pause.start(15))
+        self._redraw()
 
     def shut(self) -> None:
-        self._redraw.stop()
+        self._pause.stop()
         self.navigator.save_place()
         for name, splitter in self._splitters.items():
             preferences.put(name, bytes(splitter.saveState().data()).hex())
 
     def _redraw_soon(self) -> None:
-        if not self._redraw.isActive():
-            self._redraw.start()
+        if not self._pause.isActive():
+            # A small project's refit is about to end, and drawing twice would only hold it up.
+            self._pause.start(200 if self._session.refitting else 15)
 
-    def _split(self, name: str, orientation: Qt.Orientation, sizes: dict[QWidget, int]) -> QSplitter:
-        splitter = self._splitters[name] = QSplitter(orientation, self, childrenCollapsible=False)
+    def _redraw(self) -> None:
+        self._pause.stop()
+        self.pane.redraw()
+        self.table.rows_model.refresh()
+
+    def _split(self, name: str, splitter: QSplitter, sizes: dict[QWidget, int]) -> None:
+        self._splitters[name] = splitter
+        splitter.setChildrenCollapsible(False)
         splitter.setHandleWidth(8)
         for at, (part, size) in enumerate(sizes.items()):
             splitter.addWidget(part)
             splitter.setStretchFactor(at, size // 100)
         splitter.setSizes(list(sizes.values()))
         splitter.restoreState(QByteArray.fromHex(preferences.get(name).encode()))
-        return splitter
 
     def _escape(self) -> None:
         """Step out by one level: a text field, the selection, the search, then a lineup."""

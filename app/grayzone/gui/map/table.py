@@ -1,7 +1,7 @@
 """The table under the map, which lists the selection or else all that is shown."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,7 @@ from grayzone.gui.scope import Scope, column_title
 from grayzone.gui.session import Session
 from grayzone.gui.text import one_line, plain_tooltip
 from grayzone.gui.widgets import style_table, swatch
+from grayzone.store.responses import Response
 
 _Index = QModelIndex | QPersistentModelIndex
 _WIDTHS = {"Row": 50, "Label": 125, "Status": 82, "Sure": 52, "Response": 340, "Prompt": 240}
@@ -36,6 +37,7 @@ class RowsModel(QAbstractTableModel):
         self._sorted_by = _ROW, Qt.SortOrder.AscendingOrder
         self._ranks: dict[int, Callable[[], Ints]] = {}
         self._task = session.new_task(linear=True)
+        self._response: Callable[[int], Response] = lru_cache(maxsize=200)(session.responses.__getitem__)
         self.rows = scope.rows
         scope.scores_changed.connect(self._list_graders)
 
@@ -73,10 +75,13 @@ class RowsModel(QAbstractTableModel):
     def data(self, index: _Index, role: int = 0) -> Any:
         row, column = int(self.rows[index.row()]), index.column()
         if role == Qt.ItemDataRole.DisplayRole:
-            return one_line(self._text(row, column))
+            return self.cell(index.row(), column)
         if role == Qt.ItemDataRole.ToolTipRole and column >= _RESPONSE:
             return plain_tooltip(self._text(row, column))
         return None
+
+    def cell(self, place: int, column: int) -> str:
+        return one_line(self._text(int(self.rows[place]), column))
 
     def icon(self, place: int) -> QIcon:
         row, facet = self.rows[place], self._scope.facet(facets.LABEL)
@@ -124,7 +129,7 @@ class RowsModel(QAbstractTableModel):
         if column >= self._first_score:
             score = self._scope.scores(self._titles[column])[row]
             return "" if np.isnan(score) else f"{score:.4g}"
-        response = self._session.responses[row]
+        response = self._response(row)
         if column in (_RESPONSE, _PROMPT):
             return response.text if column == _RESPONSE else response.prompt
         return response.cells.get(
@@ -159,12 +164,13 @@ class _Cells(QStyledItemDelegate):
         self._model = model
 
     def initStyleOption(self, option: QStyleOptionViewItem, index: _Index) -> None:
-        option.text = self._model.data(index, Qt.ItemDataRole.DisplayRole)
+        place, column = index.row(), index.column()
+        option.text = self._model.cell(place, column)
         option.features |= QStyleOptionViewItem.ViewItemFeature.HasDisplay
-        if index.column() == _LABEL:
-            option.icon = self._model.icon(index.row())
+        if column == _LABEL:
+            option.icon = self._model.icon(place)
             option.features |= QStyleOptionViewItem.ViewItemFeature.HasDecoration
-        elif index.column() in (_ROW, _STATUS, _SURE):
+        elif column in (_ROW, _STATUS, _SURE):
             option.palette.setColor(QPalette.ColorRole.Text, QColor(theme.colors().muted))
 
 

@@ -15,6 +15,7 @@ from grayzone.gui.lineup import Lineup
 from grayzone.gui.navigator import Navigator
 from grayzone.gui.session import Session
 from grayzone.gui.text import excerpt, plain_label
+from grayzone.project import Project
 from grayzone.sources.read import SUFFIXES
 from grayzone.store.responses import FILE_COLUMN
 
@@ -101,10 +102,9 @@ class Checks(QObject):
 
     def _import_colleague(self) -> None:
         for path in dialogs.ask_open_paths(self._parent, "Open a colleague’s export", list(SUFFIXES)):
-            with self._session.editing() as project:
-                imported = project.import_colleague(path)
+            imported = self._session.edit_many(partial(Project.import_colleague, path=path))
             self.colleague = None
-            self._session.announced.emit(f"{imported} {project.agreement()}")
+            self._session.announced.emit(f"{imported} {self._session.project.agreement()}")
 
     def _settle(self) -> None:
         question = self._session.bench.question

@@ -22,13 +22,13 @@ class LearningCurve(Plot):
 
     def show_stages(self, stages: "list[Stage]") -> None:
         self._stages, colors = stages, theme.colors()
-        self.getPlotItem().clear()
+        self.view.clear()
         labels, believed = [stage.labels for stage in stages], [stage.believed for stage in stages]
         self.plot(labels, believed, pen=pg.mkPen(colors.muted, width=2, style=Qt.PenStyle.DashLine))
         audited = np.array([(s.audited.estimate, s.audited.low, s.audited.high) for s in stages if s.audited])
         if len(audited):
             ends = (pg.PlotCurveItem(labels, end) for end in audited.T[1:])
-            self.addItem(pg.FillBetweenItem(*ends, brush=theme.data_color(colors.accent, 40)))
+            self.view.addItem(pg.FillBetweenItem(*ends, brush=theme.data_color(colors.accent, 40)))
             self.plot(labels, audited[:, 0], pen=pg.mkPen(colors.accent, width=2.5))
         lowest = min([0.9, *believed, *audited.ravel()])
-        self.setRange(xRange=(0, max([10, *labels])), yRange=(lowest, 1), padding=0.03)
+        self.view.setRange(xRange=(0, max([10, *labels])), yRange=(lowest, 1), padding=0.03)

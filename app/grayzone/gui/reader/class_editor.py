@@ -12,6 +12,7 @@ from grayzone.gui import theme
 from grayzone.gui.session import Session
 from grayzone.gui.text import plain_caption, plain_label
 from grayzone.gui.widgets import STRETCH, button, column, menu_button, named, panel, row, swatch
+from grayzone.project import Project
 from grayzone.store.answers import LabelClass
 from grayzone.store.questions import preset_classes, presets
 
@@ -100,11 +101,10 @@ class ClassEditor(QDialog):
     def remove(self, removed: ClassRow, heir: ClassRow | None) -> None:
         name = self._class_of(removed).name
         self._save_others(removed)
-        with self._session.editing() as project:
-            if heir is None:
-                project.delete_class(name)
-            else:
-                project.merge_class(name, self._class_of(heir).name)
+        if heir is None:
+            self._session.edit_many(lambda project: project.delete_class(name))
+        else:
+            self._session.edit_many(partial(Project.merge_class, name=name, into=self._class_of(heir).name))
         step = self._session.bench.question.history.next_undo()
         self._session.announced.emit(f"Done: {step}. Undo takes it back.")
         self._rebuild()

@@ -29,6 +29,7 @@ from grayzone.store.answers import Source
 class ReaderPanel(QWidget):
     def __init__(
         self,
+        parent: QWidget,
         session: Session,
         scope: Scope,
         navigator: Navigator,
@@ -36,7 +37,7 @@ class ReaderPanel(QWidget):
         neighbors: Neighbors,
         commands: Actions,
     ) -> None:
-        super().__init__()
+        super().__init__(parent)
         self._session = session
         self._scope = scope
         self._navigator = navigator

@@ -44,8 +44,7 @@ class QuestionBar(QWidget):
         if is_new:
             self._add()
         else:
-            with self._session.editing() as project:
-                project.switch_question(title)
+            self._session.edit_many(lambda project: project.switch_question(title))
 
     def _add(self) -> None:
         picker = QuestionPicker(taken=self._session.project.questions)

@@ -1,0 +1,139 @@
+"""A project's phrases, behavior vectors and neighbors.
+
+Those of a large project are kept in its cache, so that reopening reads no text and added rows cost only
+themselves. A small project works them out anew, which takes a moment and keeps its file small.
+"""
+
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grayzone.arrays import Floats, Ints
+from grayzone.errors import GrayzoneError
+from grayzone.maps.behavior import BehaviorSpace
+from grayzone.maps.graph import NEIGHBORS, nearest_neighbors
+from grayzone.maps.phrase_table import Phrases, PhraseTable
+from grayzone.maps.views import BEHAVIOR_VERSION, FEW_ADDED
+from grayzone.maps.vocabulary import Vocabulary, learn_vocabulary
+from grayzone.store.cache import ArrayCache
+from grayzone.store.responses import Responses
+
+_FEWEST_KEPT = 10_000
+_RECIPE = f"features {BEHAVIOR_VERSION} of "
+_ENTRIES = ("phrase columns", "phrase starts", "phrase ends")
+
+Array = NDArray[Any]
+
+
+class Features:
+    """Threads may share it. What is stored is checked before use, since a project may be anyone's."""
+
+    def __init__(self, cache: ArrayCache, responses: Responses) -> None:
+        self._cache, self._responses = cache, responses
+        self._count = len(responses.rows_per_point)
+        self._is_kept = self._count >= _FEWEST_KEPT
+        self._lock = threading.RLock()
+        self._phrases: PhraseTable | None = None
+        self._behavior: Floats | None = None
+        self._basis = self._find_basis()
+        self._recipe = f"{_RECIPE}{self._basis}"
+
+    def phrases(self) -> PhraseTable:
+        with self._lock:
+            if self._phrases is None:
+                self._phrases = self._read_phrases()
+            return self._phrases
+
+    def behavior(self) -> Floats:
+        def place(start: int) -> list[Array]:
+            table = self.phrases()
+            added = table.take(np.arange(start, self._count)) if start else table
+            placed = BehaviorSpace(table, self._basis).place(added)
+            return [placed.astype(np.float16) if self._is_kept else placed]
+
+        with self._lock:
+            if self._behavior is None:
+                self._behavior = self._grown(["behavior"], place)[0].astype(np.float32, copy=False)
+            return self._behavior
+
+    def neighbors(self) -> tuple[Ints, Floats]:
+        def find(start: int) -> list[Array]:
+            indices, distances = nearest_neighbors(self.behavior(), NEIGHBORS, start)
+            return [indices.astype(np.int32), distances]
+
+        def is_sound(indices: Array, _distances: Array) -> bool:
+            return _are_below(indices, self._count)
+
+        with self._lock:
+            indices, distances = self._grown(["neighbors", "neighbor distances"], find, is_sound)
+        return indices, distances
+
+    def _find_basis(self) -> int:
+        """From how many points the vocabulary and the directions are learned: anew, once many are added."""
+        for recipe in self._cache.recipes("phrases"):
+            basis = recipe.removeprefix(_RECIPE)
+            if basis.isdecimal() and (1 - FEW_ADDED) * self._count <= int(basis) <= self._count:
+                return int(basis)
+        return self._count
+
+    def _read_phrases(self) -> PhraseTable:
+        vocabulary = self._vocabulary()
+        sizes, *entries = map(self._load, ("phrase counts", *_ENTRIES))
+        sizes = sizes[: self._count] if sizes.shape[1:] == (3,) else np.zeros((0, 3), dtype=np.int64)
+        filled = int(sizes[:, 0].sum())
+        entries = [each[:filled] for each in entries]
+        is_whole = all(each.shape == (filled,) for each in entries) and _are_below(sizes, 1 << 31)
+        if not is_whole or not _are_below(entries[0], len(vocabulary.phrases.texts)):
+            sizes, filled = sizes[:0], 0
+        if len(sizes) < self._count:
+            read = vocabulary.read(self._responses.texts[len(sizes) :])
+            added = [read.columns, read.from_start, read.from_end]
+            entries = [self._extend(*each, filled) for each in zip(_ENTRIES, entries, added, strict=True)]
+            own_sizes = np.column_stack([read.counts, read.lengths, read.known_tokens])
+            sizes = self._extend("phrase counts", sizes, own_sizes, len(sizes))
+        return PhraseTable(vocabulary.phrases, *entries, *sizes.T)
+
+    def _vocabulary(self) -> Vocabulary:
+        rarity = self._load("phrase rarity")
+        texts = self._load("phrases").tobytes().decode(errors="replace").split("\n")
+        if rarity.shape == (len(texts),):
+            return Vocabulary(Phrases(texts, rarity))
+        learned = learn_vocabulary(self._responses.texts[: self._basis])
+        self._store("phrases", np.frombuffer("\n".join(learned.phrases.texts).encode(), dtype=np.uint8))
+        self._store("phrase rarity", learned.phrases.rarity)
+        return learned
+
+    def _grown(
+        self,
+        names: Sequence[str],
+        compute_from: Callable[[int], list[Array]],
+        is_sound: Callable[..., bool] = lambda *_: True,
+    ) -> list[Array]:
+        """Arrays with a row for each point, of which only the rows that are not stored are computed."""
+        stored = [self._load(name)[: self._count] for name in names]
+        done = min(map(len, stored)) if is_sound(*stored) else 0
+        if done == self._count:
+            return stored
+        return [self._extend(*each, done) for each in zip(names, stored, compute_from(done), strict=True)]
+
+    def _extend(self, name: str, stored: Array, added: Array, start: int) -> Array:
+        self._store(name, added, start)
+        return np.concatenate([stored[:start], added]) if start else added
+
+    def _load(self, name: str) -> Array:
+        stored = self._cache.load(name, self._recipe) if self._is_kept else None
+        return np.zeros(0, dtype=np.uint8) if stored is None else stored
+
+    def _store(self, name: str, array: Array, start: int = 0) -> None:
+        # A read-only project or a full disk only makes the next opening slower.
+        with suppress(GrayzoneError):
+            if self._is_kept:
+                self._cache.store(name, self._recipe, array, start, alone=True)
+
+
+def _are_below(numbers: Array, limit: int) -> bool:
+    return numbers.dtype.kind in "iu" and numbers.min(initial=0) >= 0 and numbers.max(initial=0) < limit

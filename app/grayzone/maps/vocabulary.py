@@ -1,0 +1,152 @@
+"""Learning the phrases of one or two tokens that recur, and finding them in texts.
+
+Tokens become integers at once and all else is array work, in chunks: scikit-learn's vectorizers make a
+Python string of every phrase, which at a million texts is too slow and too large.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, count
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from grayzone.arrays import Bools, Ints, evenly
+from grayzone.maps.phrase_table import Phrases, PhraseTable
+from grayzone.maps.phrases import clip, tokens
+
+# A phrase too rare to recur in a sample of this size could not be learned from a few hundred labels.
+_MOST_TEXTS_TO_LEARN = 20_000
+_TEXTS_PER_CHUNK = 1000
+_MOST_PIECES_KEPT = 500_000
+_FAR = 255
+_PAIR = 1 << 24
+
+
+class _Coded(NamedTuple):
+    """The tokens of several texts end to end, each as its word's number, or -1 for an unknown word."""
+
+    words: Ints
+    lengths: Ints
+
+
+class _Coder(dict[str, tuple[int, ...]]):
+    """Cutting at spaces is far quicker than finding tokens, so each distinct piece is searched only once."""
+
+    def __init__(self, number_of: Callable[[str], int]) -> None:
+        self._number_of = number_of
+
+    def __missing__(self, piece: str) -> tuple[int, ...]:
+        numbers = self[piece] = tuple(map(self._number_of, tokens(piece)))
+        return numbers
+
+    def chunks(self, texts: Sequence[str]) -> Iterator[_Coded]:
+        for start in range(0, len(texts) or 1, _TEXTS_PER_CHUNK):
+            if len(self) > _MOST_PIECES_KEPT:
+                self.clear()
+            words: list[int] = []
+            ends = [0]
+            for text in texts[start : start + _TEXTS_PER_CHUNK]:
+                words += chain.from_iterable(map(self.__getitem__, clip(text).split()))
+                ends.append(len(words))
+            yield _Coded(np.array(words, dtype=np.int32), np.diff(ends))
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
+    """There is always a phrase, if only an empty one."""
+
+    phrases: Phrases
+
+    def read(self, texts: Sequence[str]) -> PhraseTable:
+        numbers = self._numbers
+        chunks = _Coder(lambda word: numbers.get(word, -1)).chunks(texts)
+        return PhraseTable(self.phrases, *map(np.concatenate, zip(*map(self._find, chunks), strict=True)))
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        """Both words of a recurring pair recur, so a word's number can be its own column."""
+        return {phrase: column for column, phrase in enumerate(self.phrases.texts) if " " not in phrase}
+
+    @cached_property
+    def _pairs(self) -> tuple[Ints, Ints]:
+        """Sorted keys and their columns, ending in a key above all others."""
+        numbers, found = self._numbers, {np.iinfo(np.int64).max: -1}
+        for column, (first, _, last) in enumerate(phrase.partition(" ") for phrase in self.phrases.texts):
+            if last and first in numbers and last in numbers:
+                found[(numbers[first] + 1) * _PAIR + numbers[last]] = column
+        keys, columns = np.array(list(found)), np.array(list(found.values()))
+        return np.sort(keys), columns[keys.argsort()]
+
+    def _find(self, coded: _Coded) -> tuple[Ints, ...]:
+        text, from_start, keys = _occurrences(coded)
+        pair_keys, pair_columns = self._pairs
+        place = np.searchsorted(pair_keys, keys[:, 1])
+        columns = np.column_stack(
+            [coded.words, np.where(pair_keys[place] == keys[:, 1], pair_columns[place], -1)]
+        )
+        from_end = (coded.lengths[text] - from_start)[:, None] + [1, 2]
+        reaches = (from_start.clip(max=_FAR)[:, None] << 8 | from_end.clip(max=_FAR)).astype(np.uint16)
+        known, shape = columns >= 0, (len(coded.lengths), len(self.phrases.texts))
+        starts = np.concatenate([[0], np.cumsum(known)[1::2]])[
+            np.concatenate([[0], np.cumsum(coded.lengths)])
+        ]
+        # Transposing twice is a stable sort in linear time, so a phrase's occurrences stay in order.
+        found = sparse.csr_matrix((reaches[known], columns[known], starts), shape).tocsc().tocsr()
+        holder = np.repeat(np.arange(shape[0]), np.diff(starts))
+        cell = holder * shape[1] + found.indices
+        is_first, is_last = np.diff(cell, prepend=-1) != 0, np.diff(cell, append=-1) != 0
+        return (
+            found.indices[is_first].astype(np.int32),
+            (found.data[is_first] >> 8).astype(np.uint8),
+            found.data[is_last].astype(np.uint8),
+            np.bincount(holder[is_first], minlength=shape[0]),
+            coded.lengths,
+            np.bincount(text[known[:, 0]], minlength=shape[0]),
+        )
+
+
+def learn_vocabulary(texts: Sequence[str]) -> Vocabulary:
+    sample = [texts[at] for at in evenly(len(texts), _MOST_TEXTS_TO_LEARN)]
+    numbers: dict[str, int] = defaultdict(count().__next__)
+    held = np.concatenate([_held_keys(coded) for coded in _Coder(numbers.__getitem__).chunks(sample)])
+    keys, holders = np.unique(held, return_counts=True)
+    if not len(keys):
+        return Vocabulary(Phrases([""], np.ones(1, dtype=np.float32)))
+    shared = is_shared(holders)
+    words = list(numbers)
+    pairs = (divmod(each, _PAIR) for each in keys[shared].tolist())
+    phrases = [f"{words[first - 1]} {words[last]}" if first else words[last] for first, last in pairs]
+    order = sorted(range(len(phrases)), key=phrases.__getitem__)
+    rarity = np.log((1 + len(sample)) / (1 + holders[shared][order])) + 1
+    return Vocabulary(Phrases([phrases[at] for at in order], rarity.astype(np.float32)))
+
+
+def phrase_table(texts: Sequence[str]) -> PhraseTable:
+    """Tabulate texts by their own phrases."""
+    return learn_vocabulary(texts).read(texts)
+
+
+def is_shared(holders: Ints) -> Bools:
+    """A phrase of one text only likens it to no other, but a handful of texts may share none."""
+    return np.asarray(holders >= min(2, holders.max()))
+
+
+def _occurrences(coded: _Coded) -> tuple[Ints, Ints, Ints]:
+    """For each token: its text, its place from 1, and the keys of it and of the pair that it ends, or -1."""
+    words, lengths = coded.words.astype(np.int64), coded.lengths
+    text = np.repeat(np.arange(len(lengths)), lengths)
+    from_start = np.arange(len(words)) - (np.cumsum(lengths) - lengths)[text] + 1
+    before = np.roll(words, 1)
+    ends_pair = (from_start > 1) & (before >= 0) & (words >= 0)
+    return text, from_start, np.column_stack([words, np.where(ends_pair, (before + 1) * _PAIR + words, -1)])
+
+
+def _held_keys(coded: _Coded) -> Ints:
+    """Each key, once for each text that holds it."""
+    text, _, keys = _occurrences(coded)
+    held = np.sort((keys * _TEXTS_PER_CHUNK + text[:, None])[keys >= 0])
+    return np.asarray(held[np.diff(held, prepend=-1) > 0] // _TEXTS_PER_CHUNK)
