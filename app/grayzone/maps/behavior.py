@@ -11,6 +11,8 @@ from grayzone.maps.vocabulary import is_shared
 
 # A response mostly announces what it will do in its first tokens, so those are counted again.
 _SPANS = (np.inf, 24, 6)
+# Yet many responses open alike and then part ways, so the whole text counts most.
+_SPAN_WEIGHTS = (1.5, 1.0, 0.7)
 _DIMENSIONS_PER_SPAN = 64
 MOST_ROWS_FOR_SVD = 10_000
 
@@ -26,14 +28,14 @@ class BehaviorSpace:
         sample = table.take(evenly(basis or len(table), MOST_ROWS_FOR_SVD))
         self._kept: list[Bools] = []
         self._directions: list[Floats] = []
-        for span in _SPANS:
+        for span, weight in zip(_SPANS, _SPAN_WEIGHTS, strict=True):
             holders = np.bincount(
                 sample.columns[sample.from_start <= span], minlength=len(table.phrases.texts)
             )
             kept = is_shared(holders)
             found = principal_directions(_span_table(sample, span, kept), _DIMENSIONS_PER_SPAN, kept)
             self._kept.append(kept)
-            self._directions.append(found)
+            self._directions.append(weight * found)
 
     def place(self, table: PhraseTable) -> Floats:
         """(n_texts, d) float32 unit rows; zero for a text that is empty or shares no phrase."""
