@@ -49,6 +49,20 @@ def test_a_folder_is_labeled_in_order_and_strange_rows_are_marked(trained, logge
         assert main(["apply", trained, str(folder.parent), "-o", str(tmp_path / name)]) == 0
         assert read(tmp_path / name).gz_label.tolist() == out.gz_label.tolist()
     assert pd.read_csv(tmp_path / "out.csv").extra[60] == "'=1"
+    assert pd.read_parquet(tmp_path / "parts").extra[60] == "=1"
+
+
+def test_links_hidden_folders_lone_lines_and_errors_in_a_log(trained, logged, tmp_path):
+    (hidden := tmp_path / "logs" / "_temporary").mkdir(parents=True)
+    logged[:4].to_parquet(tmp_path / "blob")
+    (hidden.parent / "a.parquet").symlink_to(tmp_path / "blob")
+    logged.to_parquet(hidden / "copy.parquet")
+    (hidden.parent / "b.jsonl").write_text(json.dumps({"error": "timeout", "tries": [{"n": 1}, {"n": 2}]}))
+    (hidden.parent / "c.jsonl").write_text(json.dumps({"error": logged.response[0]}))
+    assert main(["apply", trained, str(hidden.parent), "-o", str(tmp_path / "out.parquet")]) == 0
+    out = pd.read_parquet(tmp_path / "out.parquet")
+    assert out.gz_file.tolist() == [*["a.parquet"] * 4, "b.jsonl", "c.jsonl"]
+    assert (out.error[4], out.gz_unfamiliar[4:].tolist()) == ("timeout", [True, True])
 
 
 @pytest.mark.parametrize(
@@ -58,9 +72,10 @@ def test_a_folder_is_labeled_in_order_and_strange_rows_are_marked(trained, logge
         ("in.jsonl.gz", gzip.compress(b'{"response": "a"}\n' * 99)[:-12], "in.jsonl.gz"),
         ("in.parquet", b"nothing", "not a whole Parquet"),
         ("in.jsonl", b"", "no rows"),
+        ("in.jsonl", b'{"a": 1, "b": 2}', "which column"),
         ("in.csv", b"response\na", "must be"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_bad_input_is_named_and_leaves_no_output(trained, tmp_path, capsys, name, content, cause):
     (tmp_path / name).write_bytes(content)

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from grayzone import GrayzoneError
+from grayzone.maps import embedding
 from grayzone.maps.embedding import load_encoder
 
 
@@ -27,3 +28,17 @@ def test_a_folder_that_holds_no_model_is_named(tmp_path):
 def test_a_mistyped_folder_is_not_taken_for_a_name(tmp_path):
     with pytest.raises(GrayzoneError, match="neither a folder nor the name"):
         load_encoder(str(tmp_path / "gone"), download=False)
+
+
+@pytest.mark.parametrize(
+    ("has_gpu", "has_quick", "has_full", "route"),
+    [(False, True, True, "quick"), (True, True, True, "torch"), (False, False, True, "torch")],
+)
+def test_the_default_model_takes_the_quickest_route_at_hand(monkeypatch, has_gpu, has_quick, has_full, route):
+    taken = []
+    monkeypatch.setattr(embedding, "_has_gpu", lambda: has_gpu)
+    monkeypatch.setattr(embedding, "_is_cached", lambda name, _: has_quick if "Xenova" in name else has_full)
+    for name in ("quick", "torch"):
+        monkeypatch.setattr(embedding, f"_{name}_encoder", lambda *_, name=name: taken.append(name))
+    load_encoder(embedding.DEFAULT_MODEL, download=False)
+    assert taken == [route]

@@ -24,3 +24,9 @@ def test_an_array_grows_in_parts_and_is_whole_only_at_full_length(cache):
     assert cache.load_whole("vectors", "v1", 5).tolist() == [0, 1, 2, 3, 4]
     cache.store("vectors", "v1", np.array([7, 8, 9]))
     assert cache.load("vectors", "v1").tolist() == [7, 8, 9]
+
+
+def test_storing_from_within_a_part_replaces_its_end(cache):
+    cache.store("vectors", "v1", np.arange(4))
+    cache.store("vectors", "v1", np.array([8, 9]), start=3)
+    assert cache.load_whole("vectors", "v1", 5).tolist() == [0, 1, 2, 8, 9]

@@ -40,18 +40,11 @@ def apply(
     task: Task, source: Path, output: Path, scheduler: str | None, progress: Progress
 ) -> tuple[int, int]:
     """Return how many rows there were, and how many of them were unfamiliar."""
-    base = source.resolve() if source.is_dir() else source.resolve().parent
+    base = source.resolve() if source.is_dir() else source.parent.resolve()
     pieces = [piece for path in input_files(source) for piece in pieces_of(path)]
-    rows = unfamiliar = 0
+    task, rows, unfamiliar = task.settled_on(pieces), 0, 0
     with _scratch_beside(output) as folder:
-        names = (
-            piece.path.relative_to(base).as_posix() if piece.path.is_relative_to(base) else piece.path.name
-            for piece in pieces
-        )
-        work = [
-            (piece, name, number, folder)
-            for number, (piece, name) in enumerate(zip(pieces, names, strict=True))
-        ]
+        work = [(each, each.path.relative_to(base).as_posix(), at, folder) for at, each in enumerate(pieces)]
         counts = _on_cluster(task, work, scheduler) if scheduler else (task.run(*each) for each in work)
         for done, (own_rows, own_unfamiliar) in enumerate(counts, 1):
             rows, unfamiliar = rows + own_rows, unfamiliar + own_unfamiliar
@@ -109,18 +102,26 @@ def _same(task: Task) -> Task:
 
 def _join(folder: Path, output: Path) -> None:
     parts = sorted(folder.glob("part-*.parquet"))
+    schemas = list(map(pq.read_schema, parts))
+    fields = {field.name: field for own in schemas for field in own}
+    schema = pa.schema(sorted(fields.values(), key=lambda field: field.name.startswith("gz_")))
+
+    def whole(part: Path) -> pa.Table:
+        """Records need not all have the same fields, and a reader of parts goes by the first part's."""
+        own = pq.read_table(part)
+        return pa.table(
+            [own[n] if n in own.column_names else [""] * len(own) for n in schema.names], schema=schema
+        )
+
     if not output.suffix:
+        for part, own in zip(parts, schemas, strict=True):
+            if own.names != schema.names:
+                pq.write_table(whole(part), part)
         for leftover in folder.glob(".*"):
             leftover.unlink()
         folder.rename(output)
         return
-    fields = {field.name: field for part in parts for field in pq.read_schema(part)}
-    schema = pa.schema(sorted(fields.values(), key=lambda field: field.name.startswith("gz_")))
-    # Records need not all have the same fields.
-    tables = (
-        pa.table({f.name: t[f.name] if f.name in t.column_names else [""] * len(t) for f in schema}, schema)
-        for t in map(pq.read_table, parts)
-    )
+    tables = map(whole, parts)
     with atomic_path(output) as scratch:
         if output.suffix.lower() == ".parquet":
             with pq.ParquetWriter(scratch, schema) as writer:

@@ -1,6 +1,6 @@
 """Labeling one piece of the input. This is all that runs on a cluster's workers."""
 
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -15,11 +15,12 @@ from grayzone.errors import GrayzoneError
 from grayzone.labeling.labeler import Labeler
 from grayzone.sources.export import is_export_column
 from grayzone.sources.pieces import Piece
-from grayzone.sources.roles import Roles, guess_roles, require_response
+from grayzone.sources.roles import Roles, guess_roles, names_a_role, require_response
 from grayzone.sources.table import Table
+from grayzone.store.responses import FILE_COLUMN
 
-# Unlabeled rows teach the vocabulary and the graph, and this many teach enough.
-_MOST_UNLABELED = 20_000
+# Unlabeled rows teach the vocabulary and the graph. Of those or of labels, this many teach enough.
+_MOST_OF_A_KIND = 20_000
 
 
 @dataclass(frozen=True)
@@ -38,13 +39,29 @@ class Task:
             raise GrayzoneError(
                 "The project needs labels in at least two classes before it can label others."
             )
-        rows = np.union1d(np.flatnonzero(answers.labels >= 0), evenly(len(responses), _MOST_UNLABELED))
+        kinds = [
+            answers.judged,
+            *(answers.bulk & (answers.labels == at) for at in range(len(answers.classes))),
+        ]
+        labeled = (rows[evenly(len(rows), _MOST_OF_A_KIND)] for rows in map(np.flatnonzero, kinds))
+        rows = np.unique(np.concatenate([*labeled, evenly(len(responses), _MOST_OF_A_KIND)]))
         points, point_of_row = np.unique(responses.point_of_row[rows], return_inverse=True)
         texts, prompts = [responses.texts[at] for at in points], [responses.prompts[row] for row in rows]
         labeler = Labeler(texts, point_of_row, prompts, answers.labels[rows], answers.bulk[rows])
         file = next(iter(responses.files.values()))
         names = [answers.names[at] for at in labeler.class_ids]
         return cls(labeler, names, asked, Roles(file.response_column, file.prompt_column))
+
+    def settled_on(self, pieces: list[Piece]) -> "Task":
+        """With the columns that the input's first rows have, so that a wrong input fails at once."""
+        for table in (table for piece in pieces for table in piece.tables(self.asked)):
+            usual = (name if name in table.columns else None for name in astuple(self.usual))
+            named = (
+                own if asked is None else asked for asked, own in zip(astuple(self.asked), usual, strict=True)
+            )
+            roles = guess_roles(table, Roles(*named))
+            return replace(self, usual=Roles(require_response(table, roles), roles.prompt))
+        return self
 
     def run(self, piece: Piece, name: str, number: int, folder: Path) -> tuple[int, int]:
         """Write the piece's parts into `folder`, and count its rows and the unfamiliar ones.
@@ -62,16 +79,20 @@ class Task:
         return rows, unfamiliar
 
     def _label(self, table: Table, name: str) -> pa.Table:
-        usual = (
-            column if column in table.columns else None for column in (self.usual.response, self.usual.prompt)
+        # A stretch of a log may hold only errors, which lack the column that other records have.
+        settled = Roles(*(name if name in table.columns else None for name in astuple(self.usual)))
+        roles = guess_roles(table, settled)
+        is_plain = roles.response and (
+            settled.response or (not self.asked.response and names_a_role(roles.response, Roles()))
         )
-        response, prompt = (
-            asked or own for asked, own in zip((self.asked.response, self.asked.prompt), usual, strict=True)
+        cells, blank = (
+            dict(zip(table.columns, zip(*table.rows, strict=True), strict=True)),
+            [""] * len(table.rows),
         )
-        roles = guess_roles(table, replace(self.asked, response=response, prompt=prompt))
-        cells = dict(zip(table.columns, zip(*table.rows, strict=True), strict=True))
-        prompts = cells[roles.prompt] if roles.prompt else [""] * len(table.rows)
-        probabilities, unfamiliar = self.labeler.predict(cells[require_response(table, roles)], prompts)
+        texts = cells[roles.response] if roles.response and is_plain else blank
+        probabilities, unfamiliar = self.labeler.predict(
+            texts, cells[roles.prompt] if roles.prompt else blank
+        )
         return pa.table(
             {
                 **{
@@ -79,7 +100,7 @@ class Task:
                     for column, own in cells.items()
                     if not is_export_column(column)
                 },
-                "gz_file": [name] * len(table.rows),
+                FILE_COLUMN: [name] * len(table.rows),
                 "gz_label": np.array(self.class_names)[probabilities.argmax(axis=1)],
                 "gz_source": ["auto"] * len(table.rows),
                 "gz_confidence": probabilities.max(axis=1).round(6),

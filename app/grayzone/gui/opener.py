@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
 from grayzone.gui import preferences
-from grayzone.gui.tasks import LatestTask
+from grayzone.gui.tasks import LatestTask, is_user_waiting
 
 if TYPE_CHECKING:
     from grayzone.gui.start.import_dialog import ImportDialog
@@ -71,8 +71,8 @@ class Opener(QObject):
         def deliver(project: "Project") -> None:
             if request is not self._wanted:
                 project.close()
-            elif QApplication.activeModalWidget() is not None:
-                # The dialog may belong to the project that is about to close.
+            elif QApplication.activeModalWidget() is not None or is_user_waiting():
+                # The dialog or the work may belong to the project that is about to close.
                 QTimer.singleShot(50, self, lambda: deliver(project))
             else:
                 self._wanted = None

@@ -32,7 +32,7 @@ class Session(QObject):
         self._is_large = len(self.responses) > _MOST_ROWS_INLINE
         self._question_id = self.bench.question.id
         self._full = self.outcome = Outcome(self.bench.question.history.answers())
-        self.blind = False
+        self.blind = self._holding = False
         self._score_revision = self.bench.scores.revision
         self._tasks: list[LatestTask] = []
         self._refit = self.new_task()
@@ -98,6 +98,9 @@ class Session(QObject):
 
     def remember(self, key: str, value: str) -> None:
         """Keep a place for the next opening. In a read-only project that is not worth an error."""
+        if self._holding:
+            QTimer.singleShot(100, self, lambda: self.remember(key, value))
+            return
         with suppress(GrayzoneError):
             self.bench.database.store_setting(key, value)
 
@@ -118,7 +121,7 @@ class Session(QObject):
         self.project.close()
 
     def _hold(self, holding: bool) -> None:
-        self._watch.blockSignals(holding)
+        self._holding = holding
         for task in self._tasks:
             task.hold(holding)
 
@@ -131,6 +134,8 @@ class Session(QObject):
 
     def catch_up(self) -> None:
         """Show whatever has changed in the file."""
+        if self._holding:
+            return
         if self.responses.outgrown:
             self.outgrown.emit()
         if (revision := self.bench.scores.revision) != self._score_revision:

@@ -26,6 +26,11 @@ def run_while_painting(work: Callable[[], Result]) -> Result:
     return running.result()
 
 
+def is_user_waiting() -> bool:
+    """Whether events are being handled in the midst of something that the user waits for."""
+    return QGuiApplication.overrideCursor() is not None
+
+
 def _paint_until(is_done: Callable[[], bool]) -> None:
     QGuiApplication.setOverrideCursor(Qt.CursorShape.BusyCursor)
     while not is_done():

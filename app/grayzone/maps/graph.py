@@ -10,7 +10,8 @@ from grayzone.arrays import Floats, Ints
 NEIGHBORS = 10
 _SIMILARITIES_PER_BLOCK = 500_000
 _FEWEST_ROWS_PER_BLOCK = 64
-_MOST_COMPARED_EXACTLY = 12_000
+# No edge joins two cells, so this must cover all that UMAP lays out, or clusters would fall apart.
+_MOST_COMPARED_EXACTLY = 20_000
 _LARGEST_CELL = 3000
 _SPLIT_SAMPLE = 2000
 

@@ -6,7 +6,7 @@ BEHAVIOR = "behavior"
 TOPIC = "topic"
 VIEWS = (BEHAVIOR, TOPIC)
 # Raised whenever the behavior vectors change, so that stored maps are computed again.
-BEHAVIOR_VERSION = 1
+BEHAVIOR_VERSION = 2
 # Up to this share of new points join the map that the analyst knows. More may well change its shape.
 FEW_ADDED = 0.2
 

@@ -15,10 +15,16 @@ from grayzone.sources.turns import is_conversation
 _MESSAGE_KEYS = {"role", "content", "from", "value", "name", "tool_calls", "tool_call_id"}
 
 
-def read_json(path: Path, text: str, asked: Roles) -> Table:
-    """Read one document or a series of them, whatever the file's name says."""
+def read_json(path: Path, text: str, asked: Roles, *, is_piece: bool = False) -> Table:
+    """Read one document or a series of them, whatever the file's name says.
+
+    In a piece of a file, each document is one record, however few there are.
+    """
     try:
-        return table_of_documents(path, list(parse_documents(text)), asked)
+        documents = list(parse_documents(text))
+        return (
+            _table_of_series(path, documents, []) if is_piece else table_of_documents(path, documents, asked)
+        )
     except json.JSONDecodeError as error:
         raise GrayzoneError(
             f"{path} is not valid JSON at line {error.lineno}, column {error.colno}: {error.msg}."
@@ -37,6 +43,10 @@ def table_of_documents(path: Path, documents: list[Any], asked: Roles) -> Table:
     bare = is_conversation(documents) and all(each.keys() <= _MESSAGE_KEYS for each in documents)
     if bare and len({str(each.get("role") or each.get("from")) for each in documents}) > 1:
         documents = [documents]
+    return _table_of_series(path, documents, remarks)
+
+
+def _table_of_series(path: Path, documents: list[Any], remarks: list[str]) -> Table:
     records = ({"messages": each} if is_conversation(each) else each for each in documents)
     return table_of_records(path, records, remarks)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from grayzone.errors import GrayzoneError, file_errors
 from grayzone.sources.documents import table_of_records
 from grayzone.sources.parquet import records_of_batch
-from grayzone.sources.read import READERS, converted
+from grayzone.sources.read import converted, read_piece_of_lines
 from grayzone.sources.roles import Roles
 from grayzone.sources.table import Table
 
@@ -35,8 +35,10 @@ class Piece:
         import pyarrow.parquet as pq
 
         # Without a buffer, a column is read whole, and a row group may be of any size.
-        with pq.ParquetFile(self.path, buffer_size=1 << 20) as file:
-            for batch in file.iter_batches(_ROWS_AT_ONCE, row_groups=[self.start], use_threads=False):
+        with pq.ParquetFile(self.path, buffer_size=1 << 20, pre_buffer=False) as file:
+            group = file.metadata.row_group(self.start)
+            rows = min(_ROWS_AT_ONCE, 1 + group.num_rows * _BYTES_AT_ONCE // max(group.total_byte_size, 1))
+            for batch in file.iter_batches(rows, row_groups=[self.start], use_threads=False):
                 yield table_of_records(self.path, records_of_batch(batch))
 
     def _lines(self, asked: Roles) -> Iterator[Table]:
@@ -51,17 +53,23 @@ class Piece:
                     content += b"" if content.endswith(b"\n") else file.readline()
                     if not content:
                         return
-                    yield READERS[".jsonl"](self.path, content, asked)
+                    yield read_piece_of_lines(self.path, content, asked)
                 except (GrayzoneError, EOFError) as error:
                     raise GrayzoneError(f"In the part of {self.path} from byte {start:,}: {error}") from error
 
 
 def input_files(source: Path) -> list[Path]:
-    """The file itself, or those in a folder and below it, by name. Hidden ones are left out."""
+    """The file itself, or those in a folder and below it, by name. Names that start with . or _ are left out."""
     with file_errors(f"read {source}"):
         source.stat()
-        found = sorted(source.rglob("[!._]*")) if source.is_dir() else [source]
-    files = [path.resolve() for path in found if path.name.lower().endswith(_SUFFIXES) and path.is_file()]
+        # A link keeps its own name, since what it points to may have none that tells the format.
+        found = [source.parent.resolve() / source.name]
+        if source.is_dir():
+            base = source.resolve()
+            found = [
+                p for p in sorted(base.rglob("*")) if not any(n[0] in "._" for n in p.relative_to(base).parts)
+            ]
+    files = [path for path in found if path.name.lower().endswith(_SUFFIXES) and path.is_file()]
     if not files:
         raise GrayzoneError(f"{source} must be, or be a folder of, {', '.join(_SUFFIXES)}.")
     return files

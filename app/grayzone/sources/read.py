@@ -66,6 +66,7 @@ READERS: dict[str, Callable[[Path, bytes, Roles], Table]] = {
     ".eval": read_eval,
 }
 SUFFIXES = (*READERS, ".gz")
+read_piece_of_lines = partial(_decoded, partial(read_json, is_piece=True))
 
 
 def read_table(path: Path, asked: Roles | None = None) -> Table:

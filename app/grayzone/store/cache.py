@@ -1,6 +1,7 @@
 """Arrays kept in the project so that they are computed once."""
 
 import io
+from itertools import zip_longest
 from tokenize import TokenError
 from typing import Any
 
@@ -22,14 +23,13 @@ class ArrayCache:
     def load(self, name: str, recipe: str) -> NDArray[Any] | None:
         """The rows stored so far; after an interrupted `store` they are fewer than were given."""
         parts: list[NDArray[Any]] = []
-        length = 0
-        sql = "SELECT npy FROM cache WHERE name = ? AND recipe = ? AND part = ?"
-        while (blob := self._database.value(sql, name, recipe, length)) is not None:
-            try:
-                parts.append(np.lib.format.read_array(io.BytesIO(blob), allow_pickle=False))
-            except (ValueError, TypeError, SyntaxError, TokenError):  # What is damaged is computed again.
+        starts, length = self._starts(name, recipe), 0
+        for start, following in zip_longest(starts, starts[1:]):
+            if start != length or (part := self._part(name, recipe, start)) is None:
                 break
-            length += max(len(parts[-1]), 1)
+            # A later `store` may have begun within this part.
+            parts.append(part if following is None else part[: following - start])
+            length += len(parts[-1])
         return np.concatenate(parts) if parts else None
 
     def recipes(self, name: str) -> list[str]:
@@ -37,6 +37,10 @@ class ArrayCache:
         return [str(recipe) for (recipe,) in self._database.query(sql, name)]
 
     def load_whole(self, name: str, recipe: str, length: int) -> NDArray[Any] | None:
+        # This is asked at every refit, also while the array is still growing.
+        for start in self._starts(name, recipe)[-1:]:
+            if (last := self._part(name, recipe, start)) is None or start + len(last) < length:
+                return None
         stored = self.load(name, recipe)
         # Another program may have added rows since this one counted them.
         return stored[:length] if stored is not None and len(stored) >= length else None
@@ -64,3 +68,15 @@ class ArrayCache:
                 start + offset,
                 npy.getvalue(),
             )
+
+    def _starts(self, name: str, recipe: str) -> list[int]:
+        sql = "SELECT part FROM cache WHERE name = ? AND recipe = ? ORDER BY part"
+        return [start for (start,) in self._database.query(sql, name, recipe)]
+
+    def _part(self, name: str, recipe: str, start: int) -> NDArray[Any] | None:
+        sql = "SELECT npy FROM cache WHERE name = ? AND recipe = ? AND part = ?"
+        blob = self._database.value(sql, name, recipe, start)
+        try:
+            return np.lib.format.read_array(io.BytesIO(blob), allow_pickle=False)
+        except (ValueError, TypeError, SyntaxError, TokenError):  # What is damaged is computed again.
+            return None

@@ -18,6 +18,7 @@ from grayzone.store.texts import PAGE_ROWS, Texts
 
 FILE_COLUMN = "gz_file"
 _MOST_ROWS_KEPT = 2000
+_COUNT = "SELECT coalesce(max(rowid) + 1, 0) FROM {}"
 
 
 class Turn(NamedTuple):
@@ -78,19 +79,26 @@ class SourceFile:
 def add_responses(database: Database, records: Iterable[tuple[SourceFile, list[str]]]) -> None:
     """Append rows, each given with its file and its cells in the order of that file's columns."""
     with database.transaction():
-        points = {text: point for point, text in database.scan("points", "id, text")}
-        known_points = len(points)
+        listed = list(records)
+        texts = dict.fromkeys(cells[file.columns.index(file.response_column)] for file, cells in listed)
+        points = {text: point for point, text in database.scan("points", "id, text") if text in texts}
+        new = enumerate(
+            [text for text in texts if text not in points], database.value(_COUNT.format("points"))
+        )
+        added = {text: point for point, text in new}
+        points |= added
         file_ids: dict[SourceFile, int] = {}
         rows = []
-        for row, (file, cells) in enumerate(records, database.value("SELECT count(*) FROM responses")):
+        for row, (file, cells) in enumerate(listed, database.value(_COUNT.format("responses"))):
             if file not in file_ids:
                 file_ids[file] = _add_file(database, file)
             position = file.columns.index(file.response_column)
-            point = points.setdefault(cells[position], len(points))
+            point = points[cells[position]]
             others = [*cells[:position], None, *cells[position + 1 :]]
             rows.append((row, file_ids[file], point, json.dumps(others, ensure_ascii=False)))
-        new_points = ((point, text) for text, point in points.items() if point >= known_points)
-        database.execute_many("INSERT INTO points VALUES (?, ?)", new_points)
+        database.execute_many(
+            "INSERT INTO points VALUES (?, ?)", ((point, text) for text, point in added.items())
+        )
         database.execute_many("INSERT INTO responses VALUES (?, ?, ?, ?)", rows)
 
 
