@@ -54,7 +54,11 @@ class PhraseTable:
     @cached_property
     def evenly_weighted(self) -> sparse.csr_matrix:
         """(n_texts, n_phrases) unit rows, in which all of a text's phrases count the same."""
-        weights = np.repeat(np.maximum(self.counts, 1).astype(np.float32) ** -0.5, self.counts)
+        weights, filled = np.empty(len(self.columns), np.float32), 0
+        for part in self.parts():
+            own = np.repeat(np.maximum(part.counts, 1).astype(np.float32) ** -0.5, part.counts)
+            weights[filled : filled + len(own)] = own
+            filled += len(own)
         return self._matrix(weights, self.columns, self.starts)
 
     def weighted(self, weigh: "Callable[[PhraseTable], Floats | Bools]") -> sparse.csr_matrix:

@@ -16,7 +16,8 @@ from grayzone.errors import GrayzoneError, file_errors
 SUFFIX = ".grayzone"
 FORMAT_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"GRZN")
-_PAGE_ROWS = 5000
+# A long read goes in pages, so that it never holds up a label.
+PAGE_ROWS = 5000
 # A larger file would take too long to check on opening; its damage shows when that part is read.
 _LARGEST_CHECKED = 200_000_000
 
@@ -129,10 +130,10 @@ class Database:
         return found[0][0] if found else None
 
     def scan(self, table: str, columns: str) -> Iterator[Any]:
-        """Read a table numbered from 0, in pages, so that a long read never holds up a label."""
+        """Read a table that is numbered from 0."""
         start = 0
         sql = f"SELECT {columns} FROM {table} WHERE rowid >= ? ORDER BY rowid LIMIT ?"
-        while page := self.query(sql, start, _PAGE_ROWS):
+        while page := self.query(sql, start, PAGE_ROWS):
             yield from page
             start += len(page)
 

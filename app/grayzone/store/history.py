@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from grayzone.store.answers import Answers, ColleagueLabel, Label, LabelClass, Source
-from grayzone.store.database import Database, now
+from grayzone.store.database import PAGE_ROWS, Database, now
 
 _IN_FORCE = "steps.question = ? AND steps.state IN ('fixed', 'done')"
 _NEW_LABEL = "INSERT INTO labels VALUES (NULL, ?, ?, ?, ?, ?, ?)"
@@ -90,12 +90,12 @@ class History:
 
     def labels(self, after_step: int = 0) -> dict[int, Label]:
         """The last entry in force for each row. Its `class_id` is None where a label was taken away."""
-        return {label.row: label for label in self._entries("steps.id > ?", after_step)}
+        return {label.row: label for label in self._entries(after_step)}
 
     def judgments(self) -> list[Label]:
         """Every label in force that was given to a single row, oldest first. See `class_indexes`."""
         moved = "SELECT step FROM class_edits WHERE deleted"
-        return self._entries(f"source != ? AND steps.id NOT IN ({moved})", Source.BULK.word)
+        return list(self._entries(0, f"source != '{Source.BULK.word}' AND steps.id NOT IN ({moved})"))
 
     def colleague_labels(self) -> list[ColleagueLabel]:
         """Oldest first."""
@@ -149,15 +149,21 @@ class History:
     def next_redo(self) -> str | None:
         return next((summary for _, summary in self._top("undone")), None)
 
-    def _entries(self, condition: str, parameter: object) -> list[Label]:
-        entries = self._database.query(
-            "SELECT row, class, source, labeler, given_at, step FROM steps JOIN labels ON step = steps.id "
-            f"WHERE {_IN_FORCE} AND {condition} AND row < ? ORDER BY labels.id",
-            self._question,
-            parameter,
-            len(self._blank.labels),
+    def _entries(self, after_step: int, condition: str = "1") -> Iterator[Label]:
+        sql = (
+            "SELECT row, class, source, labeler, given_at, step FROM labels CROSS JOIN steps "
+            f"ON step = steps.id WHERE labels.id >= ? AND labels.id < ? AND {_IN_FORCE} "
+            f"AND row < ? AND {condition} ORDER BY labels.id"
         )
-        return [Label(row, own, Source[source.upper()], *rest) for row, own, source, *rest in entries]
+        first = self._database.value(
+            "SELECT id FROM labels WHERE step > ? ORDER BY step, id LIMIT 1", after_step
+        )
+        last = self._database.value("SELECT max(id) FROM labels")
+        for start in range(first, last + 1, PAGE_ROWS) if first else ():
+            page = self._database.query(
+                sql, start, start + PAGE_ROWS, self._question, len(self._blank.labels)
+            )
+            yield from (Label(row, own, Source[source.upper()], *rest) for row, own, source, *rest in page)
 
     def _top(self, state: str) -> list[tuple[int, str]]:
         order = "DESC" if state == "done" else "ASC"

@@ -14,7 +14,7 @@ import numpy as np
 from grayzone.arrays import Ints
 from grayzone.errors import GrayzoneError
 from grayzone.store.database import Database
-from grayzone.store.texts import PAGE_ROWS, Texts
+from grayzone.store.texts import PAGE_TEXTS, Texts
 
 FILE_COLUMN = "gz_file"
 _MOST_ROWS_KEPT = 2000
@@ -124,7 +124,7 @@ def _source_file(name: str, path: bytes, columns: str, *rest: Any) -> SourceFile
 
 
 def _pages(count: int) -> Iterator[tuple[int, int]]:
-    return ((start, min(start + PAGE_ROWS, count)) for start in range(0, count, PAGE_ROWS))
+    return ((start, min(start + PAGE_TEXTS, count)) for start in range(0, count, PAGE_TEXTS))
 
 
 class Responses(Sequence[Response]):

@@ -9,7 +9,7 @@ import numpy as np
 
 from grayzone.arrays import Floats
 from grayzone.errors import GrayzoneError
-from grayzone.store.database import Database, now
+from grayzone.store.database import PAGE_ROWS, Database, now
 
 SCORE_PREFIX = "gz_score_"
 LLM, PROBE, BASELINE, IMPORTED = "llm", "probe", "baseline", "imported"
@@ -90,10 +90,12 @@ class Scores:
 
     def values(self, grader: Grader) -> Floats:
         """(n_rows,), NaN where a score is missing."""
-        sql = "SELECT row, score, max(id) FROM scores WHERE grader = ? AND row < ? GROUP BY row"
-        found = np.array(self._database.query(sql, grader.id, self._row_count), dtype=float).reshape(-1, 3)
+        sql = "SELECT row, score, max(id) FROM scores WHERE grader = ? AND row >= ? AND row < ? GROUP BY row"
         values = np.full(self._row_count, np.nan)
-        values[found[:, 0].astype(int)] = found[:, 1]
+        for start in range(0, self._row_count, PAGE_ROWS):
+            page = self._database.query(sql, grader.id, start, min(start + PAGE_ROWS, self._row_count))
+            found = np.array(page, dtype=float).reshape(-1, 3)
+            values[found[:, 0].astype(int)] = found[:, 1]
         return values
 
     def latest(self, grader: Grader, row: int) -> Score | None:

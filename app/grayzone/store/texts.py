@@ -7,7 +7,7 @@ from typing import overload
 from grayzone.store.database import Database
 
 # A label waits for the page that another thread is reading, and whole texts make long pages.
-PAGE_ROWS = 500
+PAGE_TEXTS = 500
 
 
 class Texts(Sequence[str]):
@@ -32,6 +32,6 @@ class Texts(Sequence[str]):
 
     def __iter__(self) -> Iterator[str]:
         sql = "SELECT text FROM json_each(?) JOIN points ON points.id = value ORDER BY key"
-        for start in range(0, len(self), PAGE_ROWS):
-            page = json.dumps(list(self._points[start : start + PAGE_ROWS]))
+        for start in range(0, len(self), PAGE_TEXTS):
+            page = json.dumps(list(self._points[start : start + PAGE_TEXTS]))
             yield from (text for (text,) in self._database.query(sql, page))
