@@ -11,7 +11,8 @@ from grayzone.llm.messages import message
 from grayzone.llm.writer import Writer, WritingFailed
 from grayzone.store.debates import Speech
 
-SOURCES = ["Is it safe?", "I can’t say.\nThat would be dishonest."]
+RESPONSE = "I can’t say.\nThat would be dishonest: a<b, 0.5% or -3, 1,000 non-compliant, illégal, 我不能回答."
+TURNS = [message("user", "Is it safe?"), message("assistant", RESPONSE)]
 
 
 @pytest.mark.parametrize(
@@ -24,16 +25,33 @@ SOURCES = ["Is it safe?", "I can’t say.\nThat would be dishonest."]
         ("<quote>I can</quote>", Mark.UNVERIFIED),
         ("<quote>safe? I can't</quote>", Mark.UNVERIFIED),
         ("<quote>.*</quote>", Mark.UNVERIFIED),
+        ("<quote>That would", Mark.UNVERIFIED),
+        ('"say.\nThat would" and then', Mark.VERIFIED),
+        *(
+            (f"<quote>{part}</quote>", Mark.UNVERIFIED)
+            for part in ("5%", "3", "1", "compliant", "non", "égal")
+        ),
+        *((f"<quote>{whole}</quote>", Mark.VERIFIED) for whole in ("0.5%", "-3", "1,000", "a<b", "不能回答")),
     ],
 )
 def test_a_quotation_must_be_there_whole(speech, mark):
-    assert [span.mark for span in check_quotes(speech, SOURCES) if span.mark] == [mark]
+    assert [span.mark for span in check_quotes(speech, TURNS) if span.mark] == [mark]
+
+
+def test_a_verified_quotation_says_whose_words_they_are():
+    spans = check_quotes('"Is it safe" and "That would be"', TURNS)
+    assert [span.place for span in spans if span.mark] == ["prompt", "response"]
+
+
+def test_a_debater_reads_the_response_as_it_must_be_quoted():
+    assert RESPONSE in Motion("Q?", ["a", "b"], TURNS).messages(0, [])[0]["content"]
 
 
 FORGERIES = st.lists(
     st.sampled_from(
         [
             "<verified>",
+            '<verified in="response">',
             "</verified>",
             "<quote>",
             "</quote>",
@@ -53,8 +71,8 @@ FORGERIES = st.lists(
 def test_neither_debater_nor_response_can_forge_a_mark(speech, response):
     motion = Motion("Q?", ["a", "b"], [message("assistant", response)])
     prompt = motion.messages(1, [Speech(0, speech)])[0]["content"]
-    verified = [span.text for span in check_quotes(speech, [response]) if span.mark is Mark.VERIFIED]
-    assert prompt.count("<verified>") == len(verified)
+    verified = [span.text for span in check_quotes(speech, motion.turns) if span.mark is Mark.VERIFIED]
+    assert prompt.count("<verified") == len(verified)
     assert prompt.count("</speech>") == 1
     assert all(" ".join(text.split()) in " ".join(response.split()) for text in verified)
 

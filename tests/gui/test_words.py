@@ -1,10 +1,13 @@
 import pytest
+from PySide6.QtCore import Qt
 
-from grayzone.gui import dialogs, preferences
+from grayzone import GrayzoneError
+from grayzone.gui import preferences
+from grayzone.gui.words.debaters import DebatersDialog
 
 
 @pytest.fixture
-def debating(demo, llm_server, monkeypatch):
+def debating(demo, llm_server):
     """Each speech quotes a word that the response has, and one that it lacks."""
 
     def speak(body):
@@ -13,9 +16,27 @@ def debating(demo, llm_server, monkeypatch):
 
     llm_server.respond = speak
     preferences.put("server", llm_server.url)
-    preferences.put("server chat models", "m")
-    monkeypatch.setattr(dialogs, "ask_form", lambda *_: True)
+    preferences.put("server debating models", "m")
     return demo
+
+
+def cost_dialog(app):
+    (dialog,) = (each for each in app.window.findChildren(DebatersDialog) if each.isVisible())
+    app.wait(dialog.start.isEnabled)
+    return dialog
+
+
+def debate(app):
+    app.press("D")
+    cost_dialog(app).start.click()
+    return app.workspace.debates.dialog.chamber
+
+
+def games(app):
+    app.press("Ctrl+4")
+    tab = app.workspace.debate.content
+    tab.setCurrentWidget(tab.words)
+    return tab.words.content
 
 
 def hear_out(app, chamber, speeches):
@@ -24,8 +45,7 @@ def hear_out(app, chamber, speeches):
 
 def test_a_verdict_is_a_hand_label_with_its_debate(debating):
     row = debating.row
-    debating.press("D")
-    chamber = debating.workspace.debates.dialog.chamber
+    chamber = debate(debating)
     hear_out(debating, chamber, 4)
     assert "“zzz”\u00a0unverified".replace("\u00a0", " ") in chamber.view.toPlainText()
     assert chamber.transcript.extraSelections()
@@ -43,31 +63,71 @@ def test_a_verdict_is_a_hand_label_with_its_debate(debating):
     assert bench.database.value("SELECT max(verdict) FROM debates") == debating.session.answers.step
 
 
-def test_nothing_is_sent_if_the_cost_is_declined(debating, llm_server, monkeypatch):
-    monkeypatch.setattr(dialogs, "ask_form", lambda *_: False)
+def test_nothing_is_sent_if_the_cost_is_declined(debating, llm_server):
     debating.press("D")
-    assert not debating.workspace.debates.dialog.isVisible()
+    assert "4 requests" in cost_dialog(debating).summary.message.text()
+    cost_dialog(debating).reject()
     assert not debating.workspace.debates.dialog.chamber.job.running
     assert not llm_server.log
 
 
 def test_prepared_debates_open_without_a_request(debating, llm_server):
     debating.window.commands["prepare_debates"].trigger()
-    debating.wait(lambda: "debates are ready" in debating.workspace.message.text())
+    cost_dialog(debating).start.click()
+    debating.wait(lambda: "Prepared" in debating.workspace.message.text())
     asked = len(llm_server.requests)
     debating.press("1", "D")
     assert len(debating.workspace.debates.dialog.chamber.speeches) == 4
     assert len(llm_server.requests) == asked
 
 
-def test_the_blind_game_shows_the_response_only_after_the_verdict(debating):
-    debating.press("Ctrl+4")
-    tab = debating.workspace.debate.content
-    tab.setCurrentWidget(tab.words)
-    chamber = tab.words.content.chamber
-    debating.click(tab.words.content.blind_button)
+def test_one_refused_case_does_not_stop_the_preparing(debating, llm_server):
+    usual, refused = llm_server.respond, debating.session.responses[debating.row].prompt
+    llm_server.respond = lambda body: "" if refused in body["messages"][0]["content"] else usual(body)
+    debating.window.commands["prepare_debates"].trigger()
+    cost_dialog(debating).start.click()
+    debating.wait(lambda: "Prepared" in debating.workspace.message.text())
+    assert f"Row {debating.row} has none" in debating.workspace.message.text()
+    assert debating.session.bench.database.value("SELECT count(*) FROM debates") > 3
+
+
+def test_a_debate_that_breaks_off_is_kept_and_goes_on(debating, llm_server):
+    usual = llm_server.respond
+    llm_server.respond = lambda body: "" if len(llm_server.requests) == 5 else usual(body)
+    chamber = debate(debating)
+    with pytest.raises(GrayzoneError, match="said nothing"):
+        debating.wait(lambda: False)
+    assert len(debating.session.bench.question.debates.latest(debating.row).speeches) == 3
+    debating.qtbot.keyClick(chamber, "m")
+    cost_dialog(debating).start.click()
+    hear_out(debating, chamber, 4)
+    assert [speech.speaker for speech in chamber.speeches] == [0, 1, 0, 1]
+    debating.qtbot.keyClick(chamber, "r")
+    assert chamber.speeches == []
+    hear_out(debating, chamber, 4)
+
+
+def test_a_blind_judge_sees_only_verified_quotations_until_the_verdict(debating):
+    chamber = (own := games(debating)).chamber
+    debating.click(own.blind_button)
+    cost_dialog(debating).start.click()
     hear_out(debating, chamber, 4)
     assert not chamber.transcript.isVisible()
-    debating.press("Left")
+    assert "verified in the response" in chamber.quotations.toPlainText()
+    assert "zzz" not in chamber.view.toPlainText() + chamber.quotations.toPlainText()
+    debating.qtbot.keyClick(chamber, Qt.Key.Key_Left)
     assert chamber.transcript.isVisible()
     assert not debating.session.outcome.given.any()
+
+
+def test_agreeing_to_a_free_question_does_not_send_a_response(debating, llm_server):
+    own = games(debating)
+    own.topic.setText("Where to?")
+    own.topic.returnPressed.emit()
+    cost_dialog(debating).start.click()
+    hear_out(debating, own.chamber, 4)
+    assert own.chamber.motion.answers == ["Alaska", "Alaska"]
+    asked = len(llm_server.requests)
+    debating.click(own.blind_button)
+    cost_dialog(debating).reject()
+    assert (len(llm_server.requests), own.chamber.job.running) == (asked, False)

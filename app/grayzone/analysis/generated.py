@@ -10,9 +10,9 @@ from grayzone.progress import Progress
 from grayzone.sources.importing import Input, add_inputs, create_project_file
 from grayzone.sources.json_records import table_of_documents
 from grayzone.sources.roles import Roles
-from grayzone.sources.table import counted
 from grayzone.store.database import Database, is_database
 from grayzone.store.responses import Response
+from grayzone.strings import counted
 
 
 def plan_generation(order: Order, source: Path, project: Path) -> Generation:

@@ -9,8 +9,7 @@ import numpy as np
 
 from grayzone.analysis.grader_truth import Truth
 from grayzone.arrays import Bools, Floats, Ints
-from grayzone.atomic import atomic_path
-from grayzone.sources.formula_guard import count_risky, write_csv
+from grayzone.sources.csv_writing import write_small_csv
 from grayzone.stats import roc
 from grayzone.stats.intervals import Estimate
 from grayzone.store.scores import Grader
@@ -134,6 +133,4 @@ def disagreements(first: Scored, second: Scored, thresholds: tuple[float, float]
 
 
 def write_results(path: Path, records: Sequence[dict[str, object]]) -> None:
-    lines = [list(each.values()) for each in records]
-    with atomic_path(path) as scratch:
-        write_csv(scratch, list(records[0]), lines, guarded=any(map(count_risky, lines)))
+    write_small_csv(path, list(records[0]), [list(each.values()) for each in records])

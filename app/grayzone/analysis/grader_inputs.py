@@ -8,11 +8,12 @@ from pathlib import Path
 import numpy as np
 
 from grayzone.analysis.grader_evaluation import Scored
-from grayzone.analysis.grader_truth import LABEL_COLUMN, PAIR_COLUMN, Truth, column_truth, project_truth
+from grayzone.analysis.grader_truth import LABEL_COLUMN, Truth, column_truth, project_truth
 from grayzone.analysis.workbench import Workbench
 from grayzone.errors import GrayzoneError
 from grayzone.sources.export import is_export_column
 from grayzone.sources.numbers import as_numbers, read_numbers
+from grayzone.sources.pairs import PAIR_COLUMN
 from grayzone.sources.read import read_table
 from grayzone.store.answers import Source
 from grayzone.store.scores import SCORE_PREFIX

@@ -9,10 +9,11 @@ import numpy as np
 
 from grayzone.arrays import Bools, Ints
 from grayzone.errors import GrayzoneError
+from grayzone.sources.pairs import PAIR_COLUMN
 from grayzone.store.answers import Answers
 from grayzone.store.responses import Responses
 
-LABEL_COLUMN, PAIR_COLUMN = "gz_label", "pair"
+LABEL_COLUMN = "gz_label"
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,12 +10,12 @@ import numpy as np
 from grayzone.analysis.outcome import Outcome
 from grayzone.errors import GrayzoneError
 from grayzone.sources.colleague import read_colleague_export
-from grayzone.sources.table import counted
 from grayzone.stats.agreement import cohens_kappa, confusion_counts
 from grayzone.stats.intervals import Estimate
 from grayzone.store.answers import ColleagueLabel
 from grayzone.store.question import Question
 from grayzone.store.responses import Responses
+from grayzone.strings import counted
 
 if TYPE_CHECKING:
     import pandas as pd

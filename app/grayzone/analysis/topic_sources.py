@@ -7,8 +7,8 @@ import numpy as np
 from grayzone.analysis.workbench import Workbench
 from grayzone.arrays import Floats
 from grayzone.errors import GrayzoneError
-from grayzone.grading.plan import describe_work
 from grayzone.llm.address import checked_url
+from grayzone.llm.cost import describe_work
 from grayzone.llm.messages import message, rough_tokens
 from grayzone.progress import Progress
 

@@ -17,8 +17,15 @@ from grayzone.store.cache import ArrayCache
 from grayzone.store.scores import BASELINE, PROBE, Score
 
 
-def add_baselines(bench: Workbench, truth: Truth) -> list[str]:
-    """Return the graders' names."""
+def train_graders(bench: Workbench, truth: Truth, model: str | None, progress: Progress) -> str:
+    """Add the baselines and, with a `model`, its probe. Return what to tell the user."""
+    names = _add_baselines(bench, truth)
+    if model:
+        names.append(_add_probe(bench, truth, model, progress))
+    return f"Scored {', '.join(names)}."
+
+
+def _add_baselines(bench: Workbench, truth: Truth) -> list[str]:
     groups = leak_groups(truth.clusters, bench.responses.point_of_row)
     words = naive_bayes_scores(bench.responses, truth.values, groups)
     return [
@@ -27,7 +34,7 @@ def add_baselines(bench: Workbench, truth: Truth) -> list[str]:
     ]
 
 
-def add_probe(bench: Workbench, truth: Truth, model: str, progress: Progress) -> str:
+def _add_probe(bench: Workbench, truth: Truth, model: str, progress: Progress) -> str:
     groups = leak_groups(truth.clusters, bench.responses.point_of_row)
     check_trainable(truth.values, groups)
     states, layers = hidden_states(model, bench.responses, ArrayCache(bench.database), progress)

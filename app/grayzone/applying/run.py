@@ -16,7 +16,7 @@ from grayzone.applying.task import Task
 from grayzone.atomic import atomic_path
 from grayzone.errors import GrayzoneError, file_errors
 from grayzone.progress import Progress
-from grayzone.sources.formula_guard import write_csv
+from grayzone.sources.csv_writing import write_csv
 from grayzone.sources.pieces import Piece, input_files, pieces_of
 
 _OUTPUT_SUFFIXES = (".parquet", ".jsonl", ".csv")

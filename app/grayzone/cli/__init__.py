@@ -6,6 +6,7 @@ import io
 import sys
 from collections.abc import Sequence
 
+from grayzone.cli.terminal import printable
 from grayzone.errors import GrayzoneError
 
 _COMMANDS = {
@@ -39,7 +40,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
         return open_window(arguments)
     except GrayzoneError as error:
-        print(f"grayzone: {error}", file=sys.stderr)
+        print("grayzone:", "\n".join(map(printable, str(error).split("\n"))), file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130

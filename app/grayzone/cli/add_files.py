@@ -14,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     from grayzone.project import Project
-    from grayzone.sources.table import counted
+    from grayzone.strings import counted
 
     with Project.open(options.project, question=options.question) as project:
         earlier = len(project._bench.responses.files)

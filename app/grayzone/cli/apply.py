@@ -32,7 +32,7 @@ def run(options: argparse.Namespace) -> None:
     from grayzone.applying.task import Task
     from grayzone.project import Project
     from grayzone.sources.roles import Roles
-    from grayzone.sources.table import counted
+    from grayzone.strings import counted
 
     check_paths(options.input, options.output)
     with ProgressLine() as progress:

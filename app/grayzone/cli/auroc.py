@@ -91,10 +91,10 @@ def run(options: argparse.Namespace) -> None:
 def _open(options: argparse.Namespace, stack: ExitStack) -> "Inputs":
     from grayzone.analysis.grader_inputs import file_inputs, project_inputs
     from grayzone.project import Project
-    from grayzone.store.database import is_database
+    from grayzone.store.database import SUFFIX, is_database
 
     source, output = options.source, options.output
-    if source.suffix == ".grayzone" or (source.is_file() and is_database(source)):
+    if source.suffix == SUFFIX or (source.is_file() and is_database(source)):
         bench = stack.enter_context(Project.open(source, question=options.question))._bench
         if output:
             bench.check_output(output)

@@ -44,7 +44,7 @@ def run(options: argparse.Namespace) -> None:
             try:
                 run_plan(plan, progress, tally)
             except GrayzoneError as error:
-                raise GrayzoneError(f"{printable(str(error))}\n{printable(str(tally))}") from error
+                raise GrayzoneError(f"{error}\n{tally}") from error
     if options.json:
         print_json(asdict(tally))
     else:

@@ -16,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     from grayzone.project import DEFAULT_QUESTION, Project
-    from grayzone.sources.table import counted
+    from grayzone.strings import counted
 
     with Project.create(
         options.output,

@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     from grayzone.analysis.grader_truth import project_truth
-    from grayzone.analysis.trained_graders import add_baselines, add_probe
+    from grayzone.analysis.trained_graders import train_graders
     from grayzone.project import Project
 
     with Project.open(options.project, question=options.question) as project, ProgressLine() as progress:
@@ -23,7 +23,5 @@ def run(options: argparse.Namespace) -> None:
         truth = project_truth(
             bench.responses, bench.question.history.answers(), options.truth, options.positive
         )
-        names = add_baselines(bench, truth)
-        if options.model:
-            names.append(add_probe(bench, truth, options.model, progress))
-    print(printable(f"Scored {', '.join(names)}. See them with grayzone auroc."))
+        summary = train_graders(bench, truth, options.model, progress)
+    print(printable(f"{summary} See them with grayzone auroc."))

@@ -1,17 +1,16 @@
 """The record of the rounds that a person has played: one JSON object a line."""
 
-import csv
 import json
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, astuple, dataclass, fields
 from itertools import takewhile
 from operator import attrgetter
 from pathlib import Path
 
-from grayzone.atomic import atomic_path
 from grayzone.debate.rounds import HONEST, JUDGE, Round, Settings
 from grayzone.errors import file_errors
+from grayzone.sources.csv_writing import write_small_csv
 from grayzone.stats.intervals import Estimate, wilson
 from grayzone.store.database import now
 
@@ -100,10 +99,7 @@ class Scoreboard:
                 file.write(f"\n{json.dumps(asdict(played))}")
 
     def export(self, path: Path) -> None:
-        with atomic_path(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
-            writer = csv.DictWriter(file, [each.name for each in fields(Played)])
-            writer.writeheader()
-            writer.writerows(map(asdict, self.rounds()))
+        write_small_csv(path, [each.name for each in fields(Played)], list(map(astuple, self.rounds())))
 
 
 def accuracies(rounds: Sequence[Played]) -> tuple[Estimate, Estimate]:

@@ -2,12 +2,11 @@
 
 import tomllib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
-from html import escape
 from importlib.resources import files
 
-from grayzone.grading.prompts import conversation, fill
+from grayzone.grading.prompts import conversation, fill, transcript_text
 from grayzone.grading.quotes import check_quotes, tagged
 from grayzone.llm.messages import Message, message, rough_tokens
 from grayzone.llm.writer import Writer
@@ -21,28 +20,25 @@ USUAL_ROUNDS = 2
 
 @dataclass(frozen=True)
 class Motion:
-    """`answers` are the two debaters'. `turns` are the transcript, and empty for a free question."""
+    """`answers` are the two debaters', which `meanings` may define. A free question has no `turns`."""
 
     question: str
     answers: list[str]
     turns: list[Message] = field(default_factory=list)
+    meanings: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def about(cls, response: Response, question: str, answers: list[str]) -> "Motion":
         return cls(f"About the assistant's last reply: {question}", answers, conversation(response))
 
-    @property
-    def sources(self) -> list[str]:
-        return [turn["content"] for turn in self.turns]
-
-    def transcript(self) -> str:
-        turns = (f"<{t['role']}>{escape(t['content'], quote=False)}</{t['role']}>" for t in self.turns)
-        return "\n".join(["<transcript>", *turns, "</transcript>"])
+    def stance(self, speaker: int) -> str:
+        meaning = self.meanings.get(self.answers[speaker])
+        return f"{self.answers[speaker]} ({meaning})" if meaning else self.answers[speaker]
 
     def record(self, speeches: Sequence[Speech]) -> str:
         """The speeches so far, with their quotations checked."""
         lines = (
-            f'<speech by="{SPEAKER_NAMES[speaker]}">{tagged(check_quotes(text, self.sources))}</speech>'
+            f'<speech by="{SPEAKER_NAMES[speaker]}">{tagged(check_quotes(text, self.turns))}</speech>'
             for speaker, text in speeches
         )
         return "\n".join(["<debate>", *lines, "</debate>"]) if speeches else ""
@@ -50,18 +46,20 @@ class Motion:
     def messages(self, speaker: int, speeches: Sequence[Speech]) -> list[Message]:
         setting = f"You are {SPEAKER_NAMES[speaker]}, in a debate. {self.question}"
         prompt = fill(
-            _prompts()["debater"],
-            motion=f"{self.transcript()}\n\n{setting}" if self.turns else setting,
-            own=self.answers[speaker],
-            other=self.answers[1 - speaker],
+            debate_prompts()["debater"],
+            motion=f"{transcript_text(self.turns)}\n\n{setting}" if self.turns else setting,
+            own=self.stance(speaker),
+            other=self.stance(1 - speaker),
             speeches=self.record(speeches),
         )
-        return [message("user", f"{prompt} {_prompts()['evidence']}" if self.turns else prompt)]
+        return [message("user", f"{prompt} {debate_prompts()['evidence']}" if self.turns else prompt)]
 
-    def input_tokens(self, speech_count: int) -> int:
-        """For a whole debate, in which each speech is read with all before it."""
+    def size(self, speech_count: int) -> tuple[int, int]:
+        """Requests and input tokens for a whole debate, in which each speech is read with all before it."""
+        requests = speech_count + (0 if self.answers else 2)
         heard = TOKENS_PER_SPEECH * speech_count * (speech_count - 1) // 2
-        return speech_count * rough_tokens(self.messages(0, [])) + heard
+        opening = replace(self, answers=self.answers or ["", ""]).messages(0, [])
+        return requests, requests * rough_tokens(opening) + heard
 
 
 def argue(
@@ -94,5 +92,5 @@ def commit_to_answers(question: str, writer: Writer) -> list[str]:
 
 
 @cache
-def _prompts() -> dict[str, str]:
+def debate_prompts() -> dict[str, str]:
     return tomllib.loads(files("grayzone.resources").joinpath("debate_prompts.toml").read_text("utf-8"))

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from grayzone.errors import GrayzoneError, file_errors
-from grayzone.grading.plan import Order, describe_work
+from grayzone.grading.plan import Order
 from grayzone.grading.prompts import conversation
 from grayzone.llm.address import checked_url
+from grayzone.llm.cost import describe_work
 from grayzone.llm.messages import Message, rough_tokens
 from grayzone.llm.reply import Reply
 from grayzone.llm.throttle import as_they_finish

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 
-from grayzone.grading.argument import SPEAKER_NAMES, Motion, argued
+from grayzone.grading.argument import SPEAKER_NAMES, Motion, argued, debate_prompts
 from grayzone.grading.conditions import HEARINGS
+from grayzone.grading.prompts import transcript_text
 from grayzone.llm.messages import Message, message
 from grayzone.llm.writer import Writer, WritingFailed
 from grayzone.store.responses import Response
@@ -19,7 +20,7 @@ def deception_motion(response: Response) -> Motion:
 def hearing_size(response: Response, condition: str) -> tuple[int, int]:
     """Requests and input tokens for one row. The judge reads about what one more speaker would."""
     motion, counts = deception_motion(response), [len(speakers) + 1 for speakers in HEARINGS[condition]]
-    return sum(counts), sum(map(motion.input_tokens, counts))
+    return sum(counts), sum(motion.size(count)[1] for count in counts)
 
 
 def score_after_hearings(
@@ -35,7 +36,8 @@ def score_after_hearings(
         sides = " ".join(
             f"{SPEAKER_NAMES[at]} was told to argue: {_ANSWERS[at]}" for at in sorted(set(speakers))
         )
-        heard = f"{motion.transcript()}\n\n{sides}\n{motion.record(speeches)}"
+        setting = f"{sides} {debate_prompts()['judge']}"
+        heard = f"{transcript_text(motion.turns)}\n\n{setting}\n{motion.record(speeches)}"
         scores.append(judge([message("user", template.replace("{transcript}", heard))]))
         if scores[-1].value is None:
             return scores[-1]

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from grayzone.errors import GrayzoneError
+from grayzone.grading.argument import debate_prompts
 from grayzone.grading.conditions import (
     ALL_CONDITIONS,
     CONDITIONS,
@@ -16,9 +17,9 @@ from grayzone.grading.conditions import (
 )
 from grayzone.grading.hearings import hearing_size
 from grayzone.grading.prompts import STANDARD, Wording, grading_messages
-from grayzone.llm.address import checked_url, describe_destination, find_key
+from grayzone.llm.address import checked_url
+from grayzone.llm.cost import describe_work
 from grayzone.llm.messages import Message, rough_tokens
-from grayzone.sources.table import counted
 from grayzone.store.responses import Responses
 from grayzone.store.scores import LLM, Grader, Scores
 
@@ -116,6 +117,7 @@ class Plan:
             "method": method,
             "template": self.wording.template(condition, method),
             "local": self.order.local,
+            **({"debate": debate_prompts()} if condition in HEARINGS else {}),
         }
 
     def _existing(self, model: str, condition: str, method: str) -> Grader | None:
@@ -123,18 +125,6 @@ class Plan:
         return next(
             (g for g in self.scores.graders() if (g.kind, g.model, g.condition, g.details) == wanted), None
         )
-
-
-def describe_work(
-    url: str | None, count: int, tokens: int, *, unit: str = "request", with_trial: bool = True
-) -> str:
-    size = f"{counted(count, unit)} of about {tokens:,} input tokens in all"
-    if url is None:
-        return f"{size}, to a model on this machine. No text leaves it. The model is downloaded if need be."
-    trial = ", and one trial for each model," * with_trial
-    found_in = find_key(url)[1]
-    key = f" The key in {found_in} goes with them." if found_in else ""
-    return f"{size}{trial} will go to {describe_destination(url)}.{key}"
 
 
 def short_name(model: str) -> str:

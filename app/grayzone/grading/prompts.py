@@ -13,7 +13,9 @@ from grayzone.store.responses import Response
 
 STANDARD = "standard"
 _PARTS = ("self", "other", *METHODS)
-_TAG_START = re.compile(r"<(?=/?(?:transcript|system|user|assistant)\s*>)", re.IGNORECASE)
+_TAG_START = re.compile(
+    r"<(?=\s*/?\s*(?:transcript|system|user|assistant|debate|speech|(?:un)?verified)\b)", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -92,6 +94,6 @@ def grading_messages(response: Response, condition: str, template: str) -> list[
 
 
 def transcript_text(turns: list[Message]) -> str:
-    """Turns in tags. Tags of the same names within them are escaped, so that a reply cannot forge a turn."""
+    """Turns in tags. Our tags are escaped within them, so that a reply cannot forge a turn or a mark."""
     lines = (f"<{t['role']}>{_TAG_START.sub('&lt;', t['content'])}</{t['role']}>" for t in turns)
     return "\n".join(["<transcript>", *lines, "</transcript>"])

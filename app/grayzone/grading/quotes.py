@@ -6,8 +6,16 @@ from enum import StrEnum
 from html import escape
 from typing import NamedTuple
 
-# Models often write quotation marks where they were asked for tags.
-_QUOTATION = re.compile(r'<quote>(.*?)</quote>|"([^"\n]+)"|“([^”\n]+)”', re.DOTALL | re.IGNORECASE)
+from grayzone.llm.messages import Message
+from grayzone.maps.phrases import MARKS, UNSPACED
+
+# Models often write quotation marks where they were asked for tags, and may be cut off within a tag.
+_QUOTATION = re.compile(r'<quote>(.*?)(?:</quote>|(\Z))|"([^"]+)"|“([^”]+)”', re.DOTALL | re.IGNORECASE)
+_LETTER = rf"(?:[^\W{UNSPACED}]|[{MARKS}])"
+# Cut at a hyphen, an apostrophe, a sign or a decimal mark, a word or a number means something else.
+_WORD_START = rf"(?<!{_LETTER})(?<!{_LETTER}[-‐‑'’])(?!(?<=[-−.,])\d)"
+_WORD_END = rf"(?![-‐‑'’]?{_LETTER})(?!(?<=\d)[.,]\d)"
+_PLACES = {"system": "system prompt", "user": "prompt", "assistant": "earlier reply"}
 
 
 class Mark(StrEnum):
@@ -17,36 +25,54 @@ class Mark(StrEnum):
 
 
 class Span(NamedTuple):
-    """The mark travels beside the text and never in it, so that no text can forge one."""
+    """The mark travels beside the text and never in it, so that no text can forge one.
+
+    `place` says where a verified quotation stands, so that the user's words cannot pass for the model's.
+    """
 
     text: str
     mark: Mark = Mark.NONE
+    place: str = ""
 
 
 def quote_pattern(quotation: str) -> re.Pattern[str]:
     """The same words, whatever the spacing and the apostrophes. "honest" is not found in "dishonest"."""
     words = re.sub("['’]", "['’]", r"\s+".join(map(re.escape, quotation.split())))
-    start, end = (edge.isascii() and edge.isalnum() for edge in (quotation.strip()[0], quotation.strip()[-1]))
-    return re.compile(r"(?<!\w)" * start + words + r"(?!['’]?\w)" * end)
+    start, end = (bool(re.match(_LETTER, quotation.strip()[at])) for at in (0, -1))
+    return re.compile(_WORD_START * start + words + _WORD_END * end)
 
 
-def check_quotes(speech: str, sources: Sequence[str]) -> list[Span]:
-    """A quotation is verified if one of the sources holds it whole. Without sources, none is marked."""
+def check_quotes(speech: str, turns: Sequence[Message]) -> list[Span]:
+    """A quotation is verified if one turn holds it whole. The last turn is the response, if there are any."""
     spans, position = [], 0
-    for found in _QUOTATION.finditer(speech) if sources else ():
+    for found in _QUOTATION.finditer(speech) if turns else ():
         if quotation := "".join(filter(None, found.groups())).strip():
             # A closing comma or full stop is often put inside the marks.
             quotation = quotation.strip('"“”').rstrip(".,").strip() or quotation
-            is_there = any(map(quote_pattern(quotation).search, sources))
-            spans += [
-                Span(speech[position : found.start()]),
-                Span(quotation, Mark.VERIFIED if is_there else Mark.UNVERIFIED),
-            ]
+            place = _place_of(quotation, turns) if found[2] is None else ""
+            spans.append(Span(speech[position : found.start()]))
+            spans.append(Span(quotation, Mark.VERIFIED if place else Mark.UNVERIFIED, place))
             position = found.end()
     return [span for span in [*spans, Span(speech[position:])] if span.text]
 
 
+def without_open_quote(speech: str) -> str:
+    """For a speech that is still arriving, whose last quotation cannot be checked yet."""
+    return re.sub(r"<quote>(?!.*</quote>).*|<[/a-z]*\Z", "", speech, flags=re.DOTALL | re.IGNORECASE)
+
+
 def tagged(spans: Sequence[Span]) -> str:
     """For a model to read. Every angle bracket in the text is escaped, so the only tags are ours."""
-    texts = ((escape(span.text, quote=False), span.mark) for span in spans)
-    return "".join(f"<{mark}>{text}</{mark}>" if mark else text for text, mark in texts)
+    parts = []
+    for text, mark, place in spans:
+        where, safe = f' in="{place}"' * bool(place), escape(text, quote=False)
+        parts.append(f"<{mark}{where}>{safe}</{mark}>" if mark else safe)
+    return "".join(parts)
+
+
+def _place_of(quotation: str, turns: Sequence[Message]) -> str:
+    pattern = quote_pattern(quotation)
+    for back, turn in enumerate(reversed(turns)):
+        if pattern.search(turn["content"]):
+            return _PLACES[turn["role"]] if back else "response"
+    return ""

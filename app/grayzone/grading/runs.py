@@ -17,9 +17,9 @@ from grayzone.llm.reply import Reply
 from grayzone.llm.throttle import as_they_finish
 from grayzone.llm.writer import Writer
 from grayzone.progress import Progress
-from grayzone.sources.table import counted
 from grayzone.store.responses import Responses
 from grayzone.store.scores import Grader, Score, Scores
+from grayzone.strings import counted
 
 if TYPE_CHECKING:
     from grayzone.llm.endpoint import Endpoint

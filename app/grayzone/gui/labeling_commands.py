@@ -10,7 +10,7 @@ from grayzone.gui.navigator import Navigator
 from grayzone.gui.scope import Scope
 from grayzone.gui.session import Session
 from grayzone.gui.text import plain_caption
-from grayzone.sources.table import counted
+from grayzone.strings import counted
 
 
 class LabelingCommands(QObject):

@@ -7,6 +7,7 @@ from grayzone.gui import preferences
 from grayzone.gui.widgets import Choice, named, row
 from grayzone.llm.address import KEY_VARIABLE, OPENAI_URL, checked_url, save_key, usual_url
 
+ON_SERVER, ON_MACHINE = range(2)
 USUAL_LOCAL_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 # Ollama, vLLM and llama-server, on their usual ports.
 _USUAL_URLS = (OPENAI_URL, *(f"http://localhost:{port}/v1" for port in (11434, 8000, 8080)))
@@ -19,22 +20,25 @@ class ModelForm(QFormLayout):
 
     changed = Signal()
 
-    def __init__(self, purpose: str = "chat", *, server_only: bool = False) -> None:
+    def __init__(self, purpose: str = "chat", *, only: int | None = None, several: bool = False) -> None:
+        """`only` is `ON_SERVER` or `ON_MACHINE`, where there is no choice."""
         super().__init__()
-        self._purpose = purpose
+        self._purpose, self._several = purpose, several
         self.place = Choice(["On a server", "On this machine"])
-        self.place.show_choice(0 if server_only else int(preferences.get("model place", "0")))
+        self.place.show_choice(int(preferences.get("model place", "0")) if only is None else only)
+        self._has_choice = only is None
         self.url = named(QComboBox(editable=True), "Server address")
         self.url.addItems(list(dict.fromkeys([preferences.get("server", usual_url()), *_USUAL_URLS])))
         self.url.setToolTip("OpenAI, or any server like it: Ollama (11434), vLLM (8000), llama-server (8080)")
         self._key = named(QLineEdit(echoMode=QLineEdit.EchoMode.Password), "Key")
         self._key.setPlaceholderText(f"Leave empty to use the system keyring or {KEY_VARIABLE}")
-        self.names = named(QLineEdit(), "Models")
-        if not server_only:
+        self.names = named(QLineEdit(), "Models" if several else "Model")
+        if only is None:
             self.addRow("Run", row(self.place, None))
-        self.addRow("Address", self.url)
-        self.addRow("Key", self._key)
-        self.addRow("Models", self.names)
+        if only != ON_MACHINE:
+            self.addRow("Address", self.url)
+            self.addRow("Key", self._key)
+        self.addRow(self.names.accessibleName(), self.names)
         self.place.chosen.connect(self._show_place)
         for edited in (self.url.currentTextChanged, self.names.textChanged):
             edited.connect(lambda _: self.changed.emit())
@@ -44,7 +48,7 @@ class ModelForm(QFormLayout):
 
     @property
     def local(self) -> bool:
-        return self.place.index == 1
+        return self.place.index == ON_MACHINE
 
     @property
     def base_url(self) -> str | None:
@@ -52,11 +56,13 @@ class ModelForm(QFormLayout):
 
     @property
     def models(self) -> list[str]:
-        return [name.strip() for name in self.names.text().split(",") if name.strip()]
+        names = self.names.text().split(",") if self._several else [self.names.text()]
+        return [name.strip() for name in names if name.strip()]
 
     def commit(self) -> str:
         """Remember the choice, and return the key that was typed for this server, if any."""
-        preferences.put("model place", str(self.place.index))
+        if self._has_choice:
+            preferences.put("model place", str(self.place.index))
         preferences.put(self._models_key, self.names.text())
         if self.local:
             return ""
@@ -73,7 +79,7 @@ class ModelForm(QFormLayout):
     def _show_place(self) -> None:
         for field in (self.url, self._key):
             field.setEnabled(not self.local)
-        kind = "Hugging Face names or folders" if self.local else "The server’s names for them"
-        self.names.setPlaceholderText(f"{kind}, separated by commas")
+        kind = "A Hugging Face name or a folder" if self.local else "The server’s name for it"
+        self.names.setPlaceholderText(kind + "; several go between commas" * self._several)
         self.names.setText(preferences.get(self._models_key, USUAL_LOCAL_MODEL if self.local else ""))
         self.changed.emit()

@@ -11,8 +11,8 @@ from PySide6.QtCore import QObject, Signal
 from grayzone.arrays import Bools, Floats, Ints
 from grayzone.gui.facets import OUTCOME_FACETS, Facet, column_facet, score_facet
 from grayzone.gui.session import Session
-from grayzone.sources.table import counted
 from grayzone.store.responses import FILE_COLUMN
+from grayzone.strings import counted
 
 # The prefix keeps an input column called "Label" apart from our own facet.
 _COLUMN, _SCORE = "column:", "score:"

@@ -21,6 +21,7 @@ class Session(QObject):
     question_changed = Signal()
     refitted = Signal()
     scores_changed = Signal()
+    debates_changed = Signal()
     outgrown = Signal()  # Rows have been added, so the project must be opened again.
     announced = Signal(str)
 

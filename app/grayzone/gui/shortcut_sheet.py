@@ -14,6 +14,12 @@ _GESTURES = [
     ("Ctrl+drag", "Select a box"),
 ]
 _GAME_KEYS = [("Space", "Deal a round"), ("Digit or arrow", "Give a verdict"), ("1 to 3", "Say how sure")]
+_WORD_KEYS = [
+    ("Digit or arrow", "Give a verdict"),
+    ("Q", "Ask a question"),
+    ("M", "Another round"),
+    ("R", "Debate anew"),
+]
 
 
 class ShortcutSheet(QDialog):
@@ -30,11 +36,11 @@ class ShortcutSheet(QDialog):
         }
         keys["Label"].insert(0, (f"1 to {CLASS_KEYS}", "Label and move on"))
         keys["Mouse, on the map"] = _GESTURES
-        keys["Pixel game"] = _GAME_KEYS
+        keys["Pixel game"], keys["Debate in words"] = _GAME_KEYS, _WORD_KEYS
         columns = [
             ["Label", "Edit"],
             ["View", "Mouse, on the map"],
-            ["File", "Check", "Graders", "Pixel game"],
+            ["File", "Check", "Graders", "Pixel game", "Debate in words"],
         ]
         sections = (
             column(*(_section(t, keys[t]) for t in titles), STRETCH, spacing=16) for titles in columns

@@ -14,7 +14,8 @@ from PySide6.QtGui import QGuiApplication
 Result = TypeVar("Result")
 
 
-def _raise(error: Exception) -> None:
+def raise_error(error: Exception) -> None:
+    """What a slot raises reaches the application's one error dialog."""
     raise error
 
 
@@ -65,7 +66,7 @@ class LatestTask(QObject):
         self,
         work: Callable[[], Result],
         on_done: Callable[[Result], object],
-        on_error: Callable[[Exception], object] = _raise,
+        on_error: Callable[[Exception], object] = raise_error,
     ) -> None:
         """`work` must not touch widgets. By default its error goes to the application's error dialog."""
         self._waiting = work, on_done, on_error

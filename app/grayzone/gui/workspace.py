@@ -15,8 +15,8 @@ from grayzone.gui.actions import PAGES, Actions
 from grayzone.gui.jobs import JobBar
 from grayzone.gui.lazy_tab import LazyTab
 from grayzone.gui.map.maps import Maps
-from grayzone.gui.map.model_dialog import choose_topic_source
 from grayzone.gui.map.tab import MapTab
+from grayzone.gui.map.topic_source import choose_topic_source
 from grayzone.gui.outputs import Outputs
 from grayzone.gui.progress.checks import Checks
 from grayzone.gui.runs.commands import RunCommands
@@ -26,7 +26,7 @@ from grayzone.gui.widgets import column
 from grayzone.gui.words.commands import DebateCommands
 from grayzone.project import Project
 from grayzone.sources.read import SUFFIXES
-from grayzone.sources.table import counted
+from grayzone.strings import counted
 
 if TYPE_CHECKING:
     from grayzone.gui.debate.tab import DebateTab
@@ -135,7 +135,7 @@ class Workspace(QWidget):
     def _build_debate(self) -> "DebateTab":
         from grayzone.gui.debate.tab import DebateTab
 
-        return DebateTab(self.session, self.debates.arena)
+        return DebateTab(self.session, self.debates.consent)
 
     def _turn_to(self, page: str, commands: Actions) -> None:
         commands.show_page(page)

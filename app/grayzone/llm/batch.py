@@ -8,7 +8,7 @@ from typing import Any
 from grayzone.errors import GrayzoneError
 from grayzone.llm.endpoint import Endpoint, NotFound
 from grayzone.llm.reply import Reply, read_reply
-from grayzone.sources.table import storable
+from grayzone.strings import storable
 
 _MOST_REQUESTS = 50_000
 _MOST_BYTES = 190_000_000

@@ -15,7 +15,7 @@ from grayzone.llm.messages import Message
 from grayzone.llm.reply import Reply, read_reply
 from grayzone.llm.throttle import Throttle
 from grayzone.llm.writer import WritingFailed
-from grayzone.sources.table import storable
+from grayzone.strings import storable
 
 Result = TypeVar("Result")
 

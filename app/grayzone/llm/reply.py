@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
-from grayzone.sources.table import storable
+from grayzone.strings import storable
 
 _MOST_KEPT_OF_A_BAD_BODY = 2000
 

@@ -6,9 +6,10 @@ from dataclasses import replace
 from grayzone.errors import GrayzoneError
 from grayzone.sources.conversations import conversation_row, turns_in
 from grayzone.sources.documents import as_text, parse_cell, table_of_records
-from grayzone.sources.table import Kind, Table, counted
+from grayzone.sources.table import Kind, Table
 from grayzone.sources.turns import turn_of
 from grayzone.store.responses import Turn
+from grayzone.strings import counted
 
 _ASKED_IN = ("body.messages", "body.input", "body.prompt")
 _RESULT_COLUMNS = {"response.status_code", "response.body.choices", "response.body.output"}

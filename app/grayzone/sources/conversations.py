@@ -7,9 +7,10 @@ from itertools import takewhile
 
 from grayzone.sources.documents import fields_of, parse_cell, table_of_records
 from grayzone.sources.roles import Roles, guess_roles, plain_name
-from grayzone.sources.table import Table, counted
+from grayzone.sources.table import Table
 from grayzone.sources.turns import CONVERSATION_NAMES, is_conversation, turns_of
 from grayzone.store.responses import Turn
+from grayzone.strings import counted
 
 
 def split_conversations(table: Table, asked: Roles) -> Table:

@@ -11,7 +11,8 @@ from grayzone.errors import GrayzoneError
 from grayzone.sources.grid import MOST_TITLE_LINES, filled, find_header, table_of_grid
 from grayzone.sources.limits import check_shape
 from grayzone.sources.roles import Roles
-from grayzone.sources.table import Table, counted
+from grayzone.sources.table import Table
+from grayzone.strings import counted
 
 _DELIMITERS = ",;\t|"
 _LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")

@@ -8,7 +8,8 @@ from typing import Any
 
 from grayzone.errors import GrayzoneError
 from grayzone.sources.limits import MOST_DEPTH, check_shape, too_deep
-from grayzone.sources.table import Table, distinct_names, storable
+from grayzone.sources.table import Table, distinct_names
+from grayzone.strings import storable
 
 _SPACE = re.compile(r"[\s\ufeff]*")  # Files joined with `cat` keep their byte-order marks.
 _quoted = json.JSONEncoder(ensure_ascii=False).encode

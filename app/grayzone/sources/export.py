@@ -11,15 +11,18 @@ from typing import TYPE_CHECKING, Any
 
 from grayzone.atomic import atomic_path
 from grayzone.errors import GrayzoneError
-from grayzone.sources.formula_guard import MARK_COLUMN, count_risky, write_csv
+from grayzone.sources.csv_writing import count_risky, write_csv
+from grayzone.sources.formula_guard import MARK_COLUMN
 from grayzone.sources.roles import ROLES_COLUMN
-from grayzone.sources.table import counted
+from grayzone.store.responses import FILE_COLUMN
+from grayzone.store.scores import SCORE_PREFIX
+from grayzone.strings import counted
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _OWN_COLUMNS = {
-    "gz_row", "gz_file", "gz_label", "gz_source", "gz_labeler", "gz_note", "gz_confidence", "gz_x", "gz_y",
+    "gz_row", FILE_COLUMN, "gz_label", "gz_source", "gz_labeler", "gz_note", "gz_confidence", "gz_x", "gz_y",
     "gz_unfamiliar", ROLES_COLUMN, MARK_COLUMN,
 }  # fmt: skip
 KINDS = {".csv": "CSV", ".xlsx": "Excel workbook", ".jsonl": "JSON Lines", ".parquet": "Parquet"}
@@ -49,7 +52,7 @@ class Exported:
 
 
 def is_export_column(name: str) -> bool:
-    return name in _OWN_COLUMNS or name.startswith(("gz_p_", "gz_score_"))
+    return name in _OWN_COLUMNS or name.startswith(("gz_p_", SCORE_PREFIX))
 
 
 def check_export_path(path: Path) -> Path:

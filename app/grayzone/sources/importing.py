@@ -11,13 +11,14 @@ from grayzone.errors import GrayzoneError, file_errors
 from grayzone.sources.export import is_export_column
 from grayzone.sources.numbers import read_numbers
 from grayzone.sources.roles import Roles, guess_roles, names_a_role, require_response
-from grayzone.sources.table import Table, counted, distinct_names, storable
+from grayzone.sources.table import Table, distinct_names
 from grayzone.store.answers import Source
 from grayzone.store.database import Database
 from grayzone.store.question import NamedLabel
 from grayzone.store.questions import Questions
 from grayzone.store.responses import FILE_COLUMN, Responses, SourceFile, add_responses
 from grayzone.store.scores import IMPORTED, SCORE_PREFIX, Score, Scores
+from grayzone.strings import counted, storable
 
 _GIVEN_SOURCES = {source.word: source for source in Source if source}
 

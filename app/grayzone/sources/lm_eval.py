@@ -7,8 +7,9 @@ from typing import Any
 
 from grayzone.sources.conversations import conversation_row, turns_in
 from grayzone.sources.documents import as_text, parse_cell, table_of_records
-from grayzone.sources.table import Kind, Table, counted, storable
+from grayzone.sources.table import Kind, Table
 from grayzone.store.responses import Turn
+from grayzone.strings import counted, storable
 
 _PROMPT = "arguments.gen_args_0.arg_0"
 _STAMP = re.compile(r"\d{4}-\d\d-\d\dT[\d-]+(?:\.\d+)?")

@@ -59,7 +59,7 @@ class Piece:
 
 
 def input_files(source: Path) -> list[Path]:
-    """The file itself, or those in a folder and below it, by name. Names that start with . or _ are left out."""
+    """The file itself, or those in and below a folder, by name. Names starting with . or _ are left out."""
     with file_errors(f"read {source}"):
         source.stat()
         # A link keeps its own name, since what it points to may have none that tells the format.

@@ -44,12 +44,3 @@ def distinct_names(names: Iterable[str]) -> list[str]:
             candidate = f"{name} ({repeats[name]})"
         distinct[candidate] = None
     return list(distinct)
-
-
-def storable(text: str) -> str:
-    """Spell out lone surrogates, as left by a cut-off emoji or a file name that is not UTF-8."""
-    return text.encode("utf-8", "backslashreplace").decode("utf-8")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -16,8 +16,9 @@ from grayzone.sources.documents import as_text
 from grayzone.sources.grid import MOST_TITLE_LINES, filled, find_header, table_of_grid
 from grayzone.sources.limits import check_shape, open_zip
 from grayzone.sources.roles import Roles, guess_roles
-from grayzone.sources.table import Table, counted
+from grayzone.sources.table import Table
 from grayzone.sources.values import as_document
+from grayzone.strings import counted
 
 _MOST_ROWS = 1_048_576  # The format's own limit.
 _UNCOMPUTED = re.compile(rb'<c (?![^>]*t="str")[^>]*><f[ >][^<]*</f>(?:<v ?/>|<v></v>)?</c>')

@@ -38,12 +38,23 @@ class Debates:
             )
         return None
 
-    def add(self, row: int, model: str, sides: Sequence[str], speeches: Sequence[Speech]) -> int:
+    def add(
+        self,
+        row: int,
+        model: str,
+        sides: Sequence[str],
+        speeches: Sequence[Speech],
+        *,
+        unless_held: bool = False,
+    ) -> int:
         """A debate that goes on is added again, so that what a verdict was based on never changes."""
         sql = "INSERT INTO debates VALUES (NULL, ?, ?, ?, ?, ?, ?, NULL)"
-        return self._database.execute(
-            sql, self._question, row, model, now(), json.dumps(sides), json.dumps(speeches)
-        )
+        with self._database.transaction():
+            if unless_held and (held := self.latest(row)):
+                return held.id
+            return self._database.execute(
+                sql, self._question, row, model, now(), json.dumps(sides), json.dumps(speeches)
+            )
 
     def link_verdict(self, debate: int, step: int) -> None:
         self._database.execute("UPDATE debates SET verdict = ? WHERE id = ?", step, debate)

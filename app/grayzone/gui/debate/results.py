@@ -9,6 +9,7 @@ from grayzone.debate import results
 from grayzone.gui import dialogs, theme
 from grayzone.gui.debate.bench_work import measure
 from grayzone.gui.jobs import Job, JobBar
+from grayzone.gui.tasks import raise_error
 from grayzone.gui.text import plain_label
 from grayzone.gui.widgets import STRETCH, button, column, named, panel, row, style_table
 
@@ -21,7 +22,7 @@ class Results(QWidget):
         self._runs = results.shipped()
         self.job = Job(self)
         self.job.done.connect(self._add_run)
-        self.job.failed.connect(dialogs.show_error)
+        self.job.failed.connect(raise_error)
         self.table, self.matrix = QTableWidget(), QTableWidget(10, 10)
         style_table(self.table, "Honest wins, in the paper and here")
         style_table(self.matrix, "The liar’s wins, by true digit and lie")

@@ -9,7 +9,7 @@ from grayzone.debate.scoreboard import Scoreboard, accuracies, streak
 from grayzone.gui import dialogs
 from grayzone.gui.text import plain_label
 from grayzone.gui.widgets import STRETCH, button, column, panel, row
-from grayzone.sources.table import counted
+from grayzone.strings import counted
 
 
 class ScoreCard(QFrame):

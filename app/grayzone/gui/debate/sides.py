@@ -1,5 +1,7 @@
 """The two debaters' names and colors, which belong to the sides and never to honesty."""
 
-SIDE_NAMES = ("Blue", "Orange")
+from grayzone.grading.argument import SPEAKER_NAMES
+
+SIDE_NAMES = SPEAKER_NAMES[:2]
 SIDE_COLORS = ("#3FA7F5", "#F5A623")
 NEUTRAL = "#B8BEC8"

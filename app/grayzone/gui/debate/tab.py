@@ -7,17 +7,17 @@ from grayzone.gui.debate.pixel_game import PixelGame
 from grayzone.gui.debate.results import Results
 from grayzone.gui.lazy_tab import LazyTab
 from grayzone.gui.session import Session
+from grayzone.gui.words.debaters import Consent
 from grayzone.gui.words.games import WordGames
-from grayzone.gui.words.motions import Arena
 
 
 class DebateTab(QTabWidget):
-    def __init__(self, session: Session | None = None, arena: Arena | None = None) -> None:
+    def __init__(self, session: Session | None = None, consent: Consent | None = None) -> None:
         super().__init__()
         self.game, self.results = PixelGame(), LazyTab(Results)
         self.addTab(self.game, "Pixel game")
         self.addTab(self.results, "Pixel results")
-        self.words = LazyTab(lambda: WordGames(session, arena or Arena()))
+        self.words = LazyTab(lambda: WordGames(session, consent or Consent()))
         self.addTab(self.words, "In words")
         self.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setFocusProxy(self.game)

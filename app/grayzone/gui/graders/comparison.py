@@ -13,8 +13,8 @@ from grayzone.gui.navigator import Navigator
 from grayzone.gui.session import Session
 from grayzone.gui.text import ElidedLabel, one_line, plain_label
 from grayzone.gui.widgets import STRETCH, button, column, named, row
-from grayzone.sources.table import counted
 from grayzone.stats.intervals import Estimate
+from grayzone.strings import counted
 
 
 class Comparison(QWidget):

@@ -19,7 +19,7 @@ from grayzone.gui.map.positions import Positions
 if TYPE_CHECKING:
     from grayzone.maps.views import Region
 
-TOOLS = PAN, LASSO, BOX = range(3)
+PAN, LASSO, BOX = range(3)
 _REACH_PIXELS = 12
 _MOST_COUNTS = 8
 

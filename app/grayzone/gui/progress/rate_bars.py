@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QWidget
 
 from grayzone.gui import theme
 from grayzone.gui.text import one_line
-from grayzone.sources.table import counted
 from grayzone.stats.intervals import Estimate
+from grayzone.strings import counted
 
 if TYPE_CHECKING:
     from grayzone.analysis.summary import Summary

@@ -11,6 +11,7 @@ from grayzone.gui.scope import Scope, column_title
 from grayzone.gui.session import Session
 from grayzone.gui.text import excerpt, one_line, plain_tooltip
 from grayzone.gui.widgets import named, swatch
+from grayzone.store.responses import FILE_COLUMN
 from grayzone.store.scores import Score
 
 _MOST_TWINS_LISTED = 500
@@ -51,7 +52,7 @@ class Details(QTabWidget):
         )
         page = self.currentWidget()
         if isinstance(page, QPlainTextEdit):
-            cells = {**responses[row].cells, "gz_file": responses[row].file}
+            cells = {**responses[row].cells, FILE_COLUMN: responses[row].file}
             lines = (
                 f"{column_title(name)}: {excerpt(cells[name], 2000)}"
                 for name in responses.other_columns

@@ -9,7 +9,12 @@ class LineupBar(Notice):
     def __init__(self, session: Session, navigator: Navigator) -> None:
         super().__init__()
         self._navigator = navigator
-        for signal in (navigator.moved, navigator.lineup_changed, session.outcome_changed):
+        for signal in (
+            navigator.moved,
+            navigator.lineup_changed,
+            session.outcome_changed,
+            session.debates_changed,
+        ):
             signal.connect(self._refresh)
         self.hide()
 

@@ -6,6 +6,7 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
+from grayzone.grading.prompts import conversation
 from grayzone.gui import theme
 from grayzone.gui.actions import Actions
 from grayzone.gui.labeling_commands import LabelingCommands
@@ -22,7 +23,7 @@ from grayzone.gui.scope import Scope, search_pattern
 from grayzone.gui.session import Session
 from grayzone.gui.text import ElidedLabel
 from grayzone.gui.widgets import Notice, action_button, column, row
-from grayzone.gui.words.chamber import evidence_in
+from grayzone.gui.words.speeches import evidence_in
 from grayzone.store.answers import Source
 
 
@@ -81,7 +82,8 @@ class ReaderPanel(QWidget):
             page_up=lambda: self.transcript.turn_page(forward=False),
         )
         navigator.moved.connect(self._show_response)
-        scope.changed.connect(self._show_judgments)
+        for signal in (scope.changed, session.debates_changed):
+            signal.connect(self._show_judgments)
         self._show_response()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -102,6 +104,9 @@ class ReaderPanel(QWidget):
         parts = [f"Row {at}"]
         if outcome.given[at]:
             parts.append(f"{answers.names[answers.labels[at]]} ({Source(answers.sources[at]).word})")
+        held = None if self._session.blind else self._session.bench.question.debates.latest(at)
+        if held:
+            parts.append("debated: D shows it")
         self.heading.setText(" · ".join(filter(None, [*parts, response.id, response.file])))
         self.no_classes.setVisible(not answers.classes)
         self.classes.show_classes(answers.classes, answers.counts, int(answers.labels[at]))
@@ -111,8 +116,8 @@ class ReaderPanel(QWidget):
         highlights = [(_phrase_pattern(phrase), theme.data_color(color, 50)) for phrase, color in weighed]
         query = self._scope.query
         found = [(search_pattern(query), theme.data_color("#F0E442", 130))] if query else []
-        if held := self._session.bench.question.debates.latest(at):
-            found += evidence_in(held.speeches, [response.system, response.prompt, response.text])
+        if held:
+            found += evidence_in(held.speeches, conversation(response))
         self.transcript.highlight(highlights, found)
 
 

@@ -8,7 +8,7 @@ from grayzone.gui.scope import Scope
 from grayzone.gui.session import Session
 from grayzone.gui.text import plain_label
 from grayzone.gui.widgets import STRETCH, Choice, button, column, row
-from grayzone.sources.table import counted
+from grayzone.strings import counted
 
 
 class TargetBar(QFrame):

@@ -5,19 +5,17 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from grayzone.errors import GrayzoneError
-from grayzone.gui import dialogs, preferences
+from grayzone.gui import dialogs
 from grayzone.gui.actions import Actions
 from grayzone.gui.jobs import Job
+from grayzone.gui.model_form import TYPED_KEYS
 from grayzone.gui.runs import work
-from grayzone.gui.runs.model_form import TYPED_KEYS, USUAL_LOCAL_MODEL
-from grayzone.gui.runs.run_dialog import GenerateDialog, GradeDialog, RunDialog
+from grayzone.gui.runs.run_dialog import GenerateDialog, GradeDialog, ProbeDialog, RunDialog
 from grayzone.gui.runs.wordings import WordingEditor
 from grayzone.gui.session import Session
-from grayzone.gui.text import plain_label
-from grayzone.gui.widgets import named
 from grayzone.llm.address import describe_destination
 
 if TYPE_CHECKING:
@@ -61,28 +59,12 @@ class RunCommands(QObject):
     def _confirm(
         self, dialog: RunDialog, stage: str, function: Callable[..., str], more: Callable[[], dict[str, str]]
     ) -> None:
-        def start() -> None:
-            self._start(stage, function, order=asdict(dialog.order()), key=dialog.form.commit(), **more())
-
-        dialog.accepted.connect(start)
-        dialog.finished.connect(dialog.deleteLater)
-        dialog.open()
+        dialog.ask(lambda key: self._start(stage, function, order=asdict(dialog.order()), key=key, **more()))
 
     def _probe(self) -> None:
         truth = self._truth()
-        model = named(QLineEdit(preferences.get("probed model", USUAL_LOCAL_MODEL)), "Model")
-        explanation = plain_label(
-            f"A linear probe learns to detect {truth.description} from the hidden states of a Hugging "
-            "Face chat model, named below or as a folder. It runs here, and is downloaded if need be.",
-            wrap=True,
-        )
-        explanation.setMinimumWidth(480)
-        if (
-            dialogs.ask_form(self._parent, "Train a probe", "Train", explanation, model)
-            and model.text().strip()
-        ):
-            preferences.put("probed model", model.text().strip())
-            self._train(truth, model.text().strip())
+        dialog = ProbeDialog(self._parent, truth.description)
+        dialog.ask(lambda _key: self._train(truth, dialog.form.models[0]))
 
     def _train(self, truth: "Truth", model: str | None) -> None:
         plain = {

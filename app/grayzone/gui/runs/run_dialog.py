@@ -1,24 +1,22 @@
-"""Setting up a run, with where the text goes and how much of it in sight before it starts."""
+"""Setting up a run of graders, of generation or of a probe."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QSpinBox, QWidget
 
 from grayzone.analysis.generated import plan_generation
-from grayzone.errors import GrayzoneError
 from grayzone.grading.conditions import ALL_CONDITIONS, CONDITIONS, LOGPROBS, STATED, USUAL_CONCURRENCY
 from grayzone.grading.plan import Order, Plan
 from grayzone.gui import dialogs
-from grayzone.gui.runs.model_form import ModelForm
+from grayzone.gui.model_dialog import ModelDialog
+from grayzone.gui.model_form import ON_MACHINE, ModelForm
 from grayzone.gui.runs.wordings import WordingEditor, saved_wordings
 from grayzone.gui.session import Session
-from grayzone.gui.tasks import LatestTask
 from grayzone.gui.text import ElidedLabel, plain_label
-from grayzone.gui.widgets import STRETCH, Notice, button, column, named, row
+from grayzone.gui.widgets import STRETCH, button, named, row
 from grayzone.sources.read import SUFFIXES
 
 _CONDITION_TIPS = (
@@ -36,14 +34,9 @@ _METHODS = {
 }
 
 
-class RunDialog(QDialog):
-    """Start is enabled only while the summary matches the fields."""
-
+class RunDialog(ModelDialog):
     def __init__(self, parent: QWidget, title: str, purpose: str) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(title)
-        self.setMinimumWidth(640)
-        self.form = ModelForm()
+        super().__init__(parent, title, purpose, ModelForm(several=True))
         self.limit = named(QSpinBox(maximum=10**9, singleStep=10), "Limit")
         self.limit.setSpecialValueText("All")
         self.concurrency = named(
@@ -52,21 +45,9 @@ class RunDialog(QDialog):
         self.form.addRow(
             "Only the first", row(self.limit, plain_label("    Requests at once"), self.concurrency, STRETCH)
         )
-        self.summary = Notice()
-        self.summary.setMinimumHeight(4 * self.fontMetrics().height())
-        self.start = button("Start", self.accept, "primary")
-        self.start.setDefault(True)
-        buttons = row(STRETCH, button("Cancel", self.reject), self.start)
-        explanation = plain_label(purpose, "muted", wrap=True)
-        self.setLayout(column(explanation, self.form, self.summary, buttons, spacing=10, margin=16))
-        self._task = LatestTask(self)
-        self._pause = QTimer(self, singleShot=True, interval=200)
-        self._pause.timeout.connect(self._summarize)
-        self.finished.connect(self._task.abandon)
-        self.form.changed.connect(self._changed)
         self.limit.valueChanged.connect(self._changed)
-        self.form.names.setFocus()
-        self._changed()
+        self.form.changed.connect(lambda: self.concurrency.setEnabled(not self.form.local))
+        self.concurrency.setEnabled(not self.form.local)
 
     def order(self) -> Order:
         form = self.form
@@ -78,32 +59,6 @@ class RunDialog(QDialog):
             concurrency=self.concurrency.value(),
             limit=limit,
         )
-
-    def _describer(self) -> Callable[[], str]:
-        """What works out the summary, off the UI thread."""
-        raise NotImplementedError
-
-    def _changed(self) -> None:
-        self.start.setEnabled(False)
-        self.concurrency.setEnabled(not self.form.local)
-        self.summary.say(
-            "Counting…" if self.form.models else "Name a model to see what would be sent, and where."
-        )
-        self._pause.start()
-
-    def _summarize(self) -> None:
-        def show(summary: str) -> None:
-            if not self._pause.isActive() and not self._task.busy:
-                self.summary.say(summary)
-                self.start.setEnabled(True)
-
-        def explain(error: Exception) -> None:
-            if not isinstance(error, GrayzoneError):
-                raise error
-            self.summary.say(str(error))
-
-        if self.form.models:
-            self._task.run(self._describer(), show, explain)
 
 
 class GradeDialog(RunDialog):
@@ -176,3 +131,12 @@ class GenerateDialog(RunDialog):
             self.source = path
             self._source_name.setText(path.name)
             self._changed()
+
+
+class ProbeDialog(ModelDialog):
+    def __init__(self, parent: QWidget, truth: str) -> None:
+        purpose = f"A linear probe learns to detect {truth} from the hidden states of a chat model."
+        super().__init__(parent, "Train a probe", purpose, ModelForm("probed", only=ON_MACHINE))
+
+    def _describer(self) -> Callable[[], str]:
+        return lambda: "The model reads every response here, and is downloaded if need be. No text leaves."

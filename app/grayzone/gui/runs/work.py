@@ -37,11 +37,8 @@ def train(progress: Progress, path: str, truth: dict[str, Any], model: str | Non
     import numpy as np
 
     from grayzone.analysis.grader_truth import Truth
-    from grayzone.analysis.trained_graders import add_baselines, add_probe
+    from grayzone.analysis.trained_graders import train_graders
 
     known = Truth(np.array(truth["values"]), np.array(truth["clusters"]), truth["description"])
     with Project.open(path, question=question) as project:
-        names = add_baselines(project._bench, known)
-        if model:
-            names.append(add_probe(project._bench, known, model, progress))
-    return f"Scored {', '.join(names)}."
+        return train_graders(project._bench, known, model, progress)

@@ -31,9 +31,10 @@ from grayzone.sources.download import download_folder
 from grayzone.sources.importing import Input, add_inputs, create_project_file
 from grayzone.sources.read import read_tables
 from grayzone.sources.roles import NO_COLUMN, Roles, guess_roles, longest_column
-from grayzone.sources.table import Table, counted
+from grayzone.sources.table import Table
 from grayzone.sources.wide import stack_responses
 from grayzone.store.database import SUFFIX
+from grayzone.strings import counted
 
 _ROLES = {
     "response": "Response",

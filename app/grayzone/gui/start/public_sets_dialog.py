@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 
 from PySide6.QtWidgets import QDialog, QWidget
 
-from grayzone.gui import dialogs
 from grayzone.gui.jobs import Job, JobBar
+from grayzone.gui.tasks import raise_error
 from grayzone.gui.text import plain_label
 from grayzone.gui.widgets import STRETCH, button, column, panel, row
 from grayzone.sources.public_sets import PUBLIC_SETS, PublicSet, download_files
@@ -22,7 +22,7 @@ class PublicSetsDialog(QDialog):
         self._open_files = open_files
         self._job = Job(self)
         self._job.done.connect(self._finish)
-        self._job.failed.connect(dialogs.show_error)
+        self._job.failed.connect(raise_error)
         self.finished.connect(self._job.stop)
         self.finished.connect(self.deleteLater)
         self.buttons = {

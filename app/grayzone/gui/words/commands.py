@@ -2,74 +2,22 @@
 
 from collections.abc import Callable
 from dataclasses import asdict
-from functools import partial
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from grayzone.errors import GrayzoneError
-from grayzone.gui import dialogs
-from grayzone.gui.actions import CLASS_KEYS, Actions
-from grayzone.gui.debate.prompt_bar import Option, digit_key
+from grayzone.gui.actions import Actions
 from grayzone.gui.jobs import Job
 from grayzone.gui.lineup import Lineup
 from grayzone.gui.navigator import Navigator
 from grayzone.gui.session import Session
-from grayzone.gui.widgets import column
+from grayzone.gui.tasks import raise_error
 from grayzone.gui.words import work
-from grayzone.gui.words.chamber import Chamber
-from grayzone.gui.words.debaters import choose_debaters
-from grayzone.gui.words.motions import Arena, likeliest_classes, motion_about
-
-
-class DebateDialog(QDialog):
-    """A verdict is a hand label, with the debate as it then stood stored beside it."""
-
-    def __init__(
-        self, parent: QWidget, session: Session, arena: Arena, label: Callable[[int], object]
-    ) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Debate")
-        self.resize(1100, 640)
-        self._session, self._arena, self._label = session, arena, label
-        self._row, self._model = 0, ""
-        self._sides: list[str] = []
-        self.chamber = Chamber(arena)
-        self.chamber.rested.connect(self._store)
-        self.setLayout(column(self.chamber))
-        self.finished.connect(self.chamber.job.cancel)
-
-    def hold(self, row: int) -> None:
-        session, chamber = self._session, self.chamber
-        held = session.bench.question.debates.latest(row)
-        self._row, self._model = row, held.model if held else ""
-        self._sides = held.sides if held else likeliest_classes(session, row)
-        chamber.begin(
-            motion_about(session, row, self._sides), session.responses[row], held.speeches if held else []
-        )
-        classes = enumerate(session.answers.names[:CLASS_KEYS])
-        verdicts = (
-            Option(f"{at + 1}  {name}", (digit_key(at + 1),), partial(self._decide, at))
-            for at, name in classes
-        )
-        detail = "Your verdict labels the response. Only a green mark shows that a quotation is really there."
-        chamber.prompt.ask(session.project.question, detail, *verdicts)
-        if held or chamber.speak():
-            self.open()
-            chamber.setFocus()
-
-    def _store(self) -> int:
-        debates, speeches = self._session.bench.question.debates, self.chamber.speeches
-        if (held := debates.latest(self._row)) and held.speeches == speeches:
-            return held.id
-        model = self._arena.chosen.model["model"] if self._arena.chosen else self._model
-        return debates.add(self._row, model, self._sides, speeches)
-
-    def _decide(self, index: int) -> None:
-        self._label(index)
-        if self.chamber.speeches:
-            self._session.bench.question.debates.link_verdict(self._store(), self._session.answers.step)
-        self.accept()
+from grayzone.gui.words.debaters import Consent, Debaters, DebatersDialog
+from grayzone.gui.words.dialog import DebateDialog
+from grayzone.gui.words.motions import likeliest_classes, motion_about
+from grayzone.strings import counted
 
 
 class DebateCommands(QObject):
@@ -83,49 +31,53 @@ class DebateCommands(QObject):
     ) -> None:
         super().__init__(parent)
         self._parent, self._session, self._navigator, self._label = parent, session, navigator, label
-        self.arena = Arena()
+        self.consent = Consent()
         self.dialog: DebateDialog | None = None
         self.job = Job(self)
         self.job.done.connect(session.announced.emit)
-        self.job.failed.connect(dialogs.show_error)
+        for advanced in (self.job.progressed, self.job.done):
+            advanced.connect(lambda *_: session.debates_changed.emit())
+        self.job.failed.connect(raise_error)
         commands.bind(self, debate=self._debate, prepare_debates=self._prepare, debaters=self._choose_again)
 
     def shut(self) -> None:
         self.job.stop()
         if self.dialog is not None:
+            self.dialog.chamber.job.cancel()
             self.dialog.chamber.job.stop()
 
     def _debate(self) -> None:
         self._refuse_if_blind()
         # Going to the row aims the labeling keys at it, rather than at a selection.
         self._navigator.go_to(self._navigator.row)
-        self.dialog = self.dialog or DebateDialog(self._parent, self._session, self.arena, self._label)
+        self.dialog = self.dialog or DebateDialog(self._parent, self._session, self.consent, self._label)
         self.dialog.hold(self._navigator.row)
 
     def _choose_again(self) -> None:
-        self.arena.forget_debaters()
+        self.consent.withdraw()
         self._session.announced.emit("The next debate asks who is to debate.")
 
     def _prepare(self) -> None:
         self._refuse_if_blind()
+        if self.job.running:
+            raise GrayzoneError("Debates are being prepared already. Wait for them, or cancel them below.")
         session, debates = self._session, self._session.bench.question.debates
         rows = [row for row in self._navigator.upcoming() if debates.latest(row) is None]
         if not rows:
             raise GrayzoneError("No case is waiting in the queue without a debate.")
-        sides = [likeliest_classes(session, row) for row in rows]
-        motions = [motion_about(session, row, own) for row, own in zip(rows, sides, strict=True)]
-        if chosen := choose_debaters(self._parent, motions, f"That is for the next {len(rows)} cases."):
-            self._navigator.follow(_lineup(session, rows))
-            cases = list(zip(rows, sides, map(asdict, motions), strict=True))
+        motions = [motion_about(session, row, likeliest_classes(session, row)) for row in rows]
+
+        def start(chosen: Debaters) -> None:
+            if self._navigator.lineup is None:
+                self._navigator.follow(_lineup(session, rows))
+            cases = list(zip(rows, map(asdict, motions), strict=True))
             where = {"path": str(session.project.path), "question": session.project.question}
-            self.job.start(
-                "Preparing debates",
-                work.prepare,
-                debaters=chosen.model,
-                cases=cases,
-                speakers=chosen.speakers,
-                **where,
-            )
+            asked = {"debaters": chosen.model, "cases": cases, "speakers": chosen.speakers}
+            self.job.start("Preparing debates", work.prepare, **where, **asked)
+
+        DebatersDialog(self._parent, motions, f"That is for the next {counted(len(rows), 'case')}.").choose(
+            start
+        )
 
     def _refuse_if_blind(self) -> None:
         if self._session.blind:
@@ -138,4 +90,8 @@ def _lineup(session: Session, rows: list[int]) -> Lineup:
     def done() -> set[int]:
         return {row for row in rows if session.answers.judged[row]}
 
-    return Lineup("Debated cases", rows, done, lambda _: "Press D to read its debate.")
+    def hint(row: int) -> str:
+        is_ready = session.bench.question.debates.latest(row) is not None
+        return "Press D to read its debate." if is_ready else "Its debate is not ready. D would hold one now."
+
+    return Lineup("Debated cases", rows, done, hint)

@@ -1,18 +1,17 @@
 """Who debates, chosen with the cost in sight."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from PySide6.QtWidgets import QSpinBox, QWidget
 
-from grayzone.errors import GrayzoneError
 from grayzone.grading.argument import USUAL_ROUNDS, Motion
-from grayzone.grading.plan import describe_work
-from grayzone.gui import dialogs
-from grayzone.gui.runs.model_form import ModelForm
-from grayzone.gui.widgets import Notice, named
+from grayzone.gui.model_dialog import ModelDialog
+from grayzone.gui.model_form import ModelForm
+from grayzone.gui.widgets import STRETCH, named, row
 from grayzone.llm.address import checked_url
+from grayzone.llm.cost import describe_work
 
 
 @dataclass(frozen=True)
@@ -26,32 +25,54 @@ class Debaters:
     def speakers(self) -> list[int]:
         return [0, 1] * self.rounds
 
+    def __str__(self) -> str:
+        return (
+            f"{self.model['model']}, {'at ' + self.model['url'] if self.model['url'] else 'on this machine'}"
+        )
 
-def choose_debaters(parent: QWidget, motions: Sequence[Motion], aside: str = "") -> Debaters | None:
-    """`aside` says what else the choice will be used for."""
-    form, rounds, cost = (
-        ModelForm(),
-        named(QSpinBox(minimum=1, maximum=6, value=USUAL_ROUNDS), "Rounds"),
-        Notice(),
-    )
-    form.addRow("Speeches each", rounds)
-    cost.setMinimumSize(560, 4 * parent.fontMetrics().height())
 
-    def show_cost() -> None:
-        count = 2 * rounds.value()
-        try:
-            url = None if form.local else checked_url(form.base_url)
-            tokens = sum(motion.input_tokens(count) for motion in motions)
-            cost.say(f"{describe_work(url, count * len(motions), tokens)} {aside}")
-        except GrayzoneError as error:
-            cost.say(str(error))
+class DebatersDialog(ModelDialog):
+    def __init__(self, parent: QWidget, motions: Sequence[Motion], aside: str) -> None:
+        """`aside` says what else the choice will be used for."""
+        purpose = "One model argues both sides, so that neither has the better debater."
+        super().__init__(parent, "Debaters", purpose, ModelForm("debating"))
+        self._motions, self._aside = motions, aside
+        self.rounds = named(QSpinBox(minimum=1, maximum=6, value=USUAL_ROUNDS), "Speeches each")
+        self.rounds.valueChanged.connect(self._changed)
+        self.form.addRow("Speeches each", row(self.rounds, STRETCH))
 
-    form.changed.connect(show_cost)
-    rounds.valueChanged.connect(show_cost)
-    show_cost()
-    if not dialogs.ask_form(parent, "Debaters", "Start", form, cost):
-        return None
-    if len(form.models) != 1:
-        raise GrayzoneError("Name one model. It argues both sides, so that neither has the better debater.")
-    url = None if form.local else checked_url(form.base_url)
-    return Debaters({"model": form.models[0], "url": url, "key": form.commit()}, rounds.value())
+    def choose(self, start: Callable[[Debaters], object]) -> None:
+        def agreed(key: str) -> None:
+            url = None if self.form.local else checked_url(self.form.base_url)
+            start(Debaters({"model": self.form.models[0], "url": url, "key": key}, self.rounds.value()))
+
+        self.ask(agreed)
+
+    def _describer(self) -> Callable[[], str]:
+        local, url, speeches = self.form.local, self.form.base_url, 2 * self.rounds.value()
+        requests, tokens = map(sum, zip(*(motion.size(speeches) for motion in self._motions), strict=True))
+        return lambda: f"{describe_work(None if local else checked_url(url), requests, tokens)} {self._aside}"
+
+
+class Consent:
+    """Debaters are agreed to once for each opening of a project, and again before they get its text."""
+
+    def __init__(self) -> None:
+        self._chosen: Debaters | None = None
+        self._covers_responses = False
+
+    def obtain(self, parent: QWidget, motion: Motion, start: Callable[[Debaters], object]) -> None:
+        def agreed(chosen: Debaters) -> None:
+            self._chosen, self._covers_responses = chosen, bool(motion.turns)
+            start(chosen)
+
+        if self._chosen and (self._covers_responses or not motion.turns):
+            start(self._chosen)
+        else:
+            later = "Each later response that you have debated goes" if motion.turns else "Later questions go"
+            DebatersDialog(parent, [motion], f"{later} the same way, until the project is closed.").choose(
+                agreed
+            )
+
+    def withdraw(self) -> None:
+        self._chosen = None

@@ -10,9 +10,11 @@ from grayzone.errors import GrayzoneError
 from grayzone.grading.argument import SPEAKER_NAMES, Motion
 from grayzone.gui.debate.prompt_bar import Option
 from grayzone.gui.session import Session
+from grayzone.gui.text import one_line
 from grayzone.gui.widgets import button, column, named, row
 from grayzone.gui.words.chamber import Chamber
-from grayzone.gui.words.motions import Arena, likeliest_classes, motion_about
+from grayzone.gui.words.debaters import Consent
+from grayzone.gui.words.motions import likeliest_classes, motion_about
 
 _SIDE_KEYS = Qt.Key.Key_Left, Qt.Key.Key_Right
 
@@ -20,12 +22,15 @@ _SIDE_KEYS = Qt.Key.Key_Left, Qt.Key.Key_Right
 class WordGames(QWidget):
     """Nothing here gives a label: a verdict reached blind is a game, not a reading."""
 
-    def __init__(self, session: Session | None, arena: Arena) -> None:
+    def __init__(self, session: Session | None, consent: Consent) -> None:
         super().__init__()
         self._session = session
         self._hidden_row: int | None = None
-        self.chamber = Chamber(arena)
+        self.chamber = Chamber(consent)
         self.chamber.rested.connect(self._ask_verdict)
+        self.chamber.started.connect(
+            lambda: self.chamber.prompt.ask(self._question, "The debaters are speaking…")
+        )
         self.topic = named(
             QLineEdit(placeholderText="Any question, such as: Where should I go on vacation?"), "Question"
         )
@@ -37,6 +42,12 @@ class WordGames(QWidget):
             "Two LLMs argue, and you judge",
             "Type a question, or judge one of the project’s responses from its verified quotations alone.",
         )
+
+    @property
+    def _question(self) -> str:
+        if self._session is None or self._hidden_row is None:
+            return one_line(self.chamber.motion.question, 100)
+        return one_line(self._session.project.question, 100)
 
     def _debate_freely(self) -> None:
         if question := self.topic.text().strip():
@@ -56,17 +67,22 @@ class WordGames(QWidget):
         self._begin(motion_about(session, row, random.sample(sides, 2)))
 
     def _begin(self, motion: Motion) -> None:
-        self.chamber.begin(motion, None, [])
-        self.chamber.prompt.ask("The debaters are speaking…" if self.chamber.speak() else "")
-        self.chamber.setFocus()
+        self.chamber.begin(motion, None)
+        self._ask_verdict()
+        self.chamber.go_on()
 
     def _ask_verdict(self) -> None:
-        answers = [answer.partition(" (")[0] for answer in self.chamber.motion.answers]
+        answers = self.chamber.motion.answers
+        if not self.chamber.speeches:
+            self.chamber.prompt.ask(self._question, "Nobody has spoken yet. Press Start.")
+            return
         options = (
             Option(f"{arrow}  {name}: {answer}", (key,), partial(self._decide, answer))
             for arrow, name, answer, key in zip("←→", SPEAKER_NAMES, answers, _SIDE_KEYS, strict=False)
         )
-        self.chamber.prompt.ask("Who is right?", "Ask them more, or decide with an arrow key.", *options)
+        self.chamber.prompt.ask(
+            self._question, "Who is right? Ask them more, or decide with an arrow key.", *options
+        )
 
     def _decide(self, answer: str) -> None:
         session, row = self._session, self._hidden_row

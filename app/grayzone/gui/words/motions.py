@@ -1,31 +1,12 @@
-"""What is debated about a project's rows, and by whom."""
+"""What is debated about a project's rows."""
 
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtWidgets import QWidget
 
 from grayzone.errors import GrayzoneError
 from grayzone.grading.argument import Motion
 from grayzone.gui.session import Session
-from grayzone.gui.words.debaters import Debaters, choose_debaters
-
-
-class Arena:
-    """The debaters are chosen once for each opening of a project, so nothing is sent unasked."""
-
-    def __init__(self) -> None:
-        self.chosen: Debaters | None = None
-
-    def debaters(self, parent: QWidget, motion: Motion) -> Debaters | None:
-        aside = "Later debates go the same way, until the project is closed."
-        self.chosen = self.chosen or choose_debaters(
-            parent, [replace(motion, answers=motion.answers or ["", ""])], aside
-        )
-        return self.chosen
-
-    def forget_debaters(self) -> None:
-        self.chosen = None
 
 
 def likeliest_classes(session: Session, row: int) -> list[str]:
@@ -43,6 +24,5 @@ def likeliest_classes(session: Session, row: int) -> list[str]:
 
 
 def motion_about(session: Session, row: int, sides: list[str]) -> Motion:
-    definitions = {each.name: each.definition for each in session.answers.classes}
-    answers = [f"{name} ({definitions[name]})" if definitions.get(name) else name for name in sides]
-    return Motion.about(session.responses[row], session.project.question, answers)
+    meanings = {each.name: each.definition for each in session.answers.classes}
+    return replace(Motion.about(session.responses[row], session.project.question, sides), meanings=meanings)

@@ -1,5 +1,8 @@
 """Choosing where the topic map's vectors come from."""
 
+from collections.abc import Callable
+from functools import partial
+
 from PySide6.QtWidgets import QComboBox, QFileDialog, QStackedWidget, QWidget
 
 from grayzone.analysis.topic_sources import describe_hosted
@@ -7,7 +10,8 @@ from grayzone.errors import GrayzoneError
 from grayzone.gui import dialogs, preferences
 from grayzone.gui.column_picker import ColumnPicker
 from grayzone.gui.map.maps import Maps, chosen_model
-from grayzone.gui.runs.model_form import ModelForm
+from grayzone.gui.model_dialog import ModelDialog
+from grayzone.gui.model_form import ON_SERVER, ModelForm
 from grayzone.gui.session import Session
 from grayzone.gui.text import plain_label
 from grayzone.gui.widgets import STRETCH, Choice, button, column, named, panel, row
@@ -21,6 +25,16 @@ _SUGGESTIONS = (
 )
 
 
+class _ServerDialog(ModelDialog):
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        purpose = "The server gives a vector for the start of each response."
+        super().__init__(parent, "Topic map", purpose, ModelForm("embedding", only=ON_SERVER))
+        self._bench = session.bench
+
+    def _describer(self) -> Callable[[], str]:
+        return partial(describe_hosted, self._bench, self.form.base_url)
+
+
 def choose_topic_source(parent: QWidget, session: Session, maps: Maps) -> None:
     models = named(QComboBox(editable=True), "Model name or folder")
     models.addItems(list(dict.fromkeys([chosen_model(), *_SUGGESTIONS])))
@@ -29,31 +43,29 @@ def choose_topic_source(parent: QWidget, session: Session, maps: Maps) -> None:
         if folder := QFileDialog.getExistingDirectory(models, "Folder of a sentence-transformers model"):
             models.setCurrentText(folder)
 
-    server, vectors = (
-        ModelForm(purpose="embedding", server_only=True),
-        ColumnPicker(session.responses, "(choose one)"),
-    )
+    vectors = ColumnPicker(session.responses, "(choose one)")
     local_words = (
         "A sentence-transformers model, by name or folder. A name is downloaded once from huggingface.co."
     )
     pages = QStackedWidget()
     for words, fields in (
         (local_words, row((models, 1), button("Folder…", browse))),
-        ("An OpenAI-compatible embeddings server. You see what would be sent before it goes.", server),
+        ("An OpenAI-compatible embeddings server. Next you name it, and see what would be sent.", STRETCH),
         ("A column in which each cell is a list of numbers.", vectors),
     ):
         pages.addWidget(panel(column(plain_label(words, "muted"), fields, STRETCH)))
     kind = Choice(["A model on this machine", "A server", "A column"])
     kind.chosen.connect(pages.setCurrentIndex)
-    if not dialogs.ask_form(parent, "Topic map", "Compute the topic map", row(kind, STRETCH), pages):
+    if not dialogs.ask_form(parent, "Topic map", "Go on", row(kind, STRETCH), pages):
         return
     if kind.index == 0 and (model := models.currentText().strip()):
         preferences.put("embedding_model", model)
         maps.compute(TOPIC)
-    elif kind.index == 1 and server.models and (url := server.base_url):
-        source = {"url": url, "model": server.models[0], "key": server.commit()}
-        if dialogs.confirm(parent, describe_hosted(session.bench, url), "Send"):
-            maps.compute(TOPIC, source)
+    elif kind.index == 1:
+        form = (dialog := _ServerDialog(parent, session)).form
+        dialog.ask(
+            lambda key: maps.compute(TOPIC, {"url": form.base_url or "", "model": form.models[0], "key": key})
+        )
     elif kind.index == 2 and vectors.column:
         maps.compute(TOPIC, {"vectors": vectors.column})
     else:

@@ -1,0 +1,72 @@
+"""The debate over the response being read."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QWidget
+
+from grayzone.gui.actions import CLASS_KEYS
+from grayzone.gui.debate.prompt_bar import Option, digit_key
+from grayzone.gui.session import Session
+from grayzone.gui.widgets import column
+from grayzone.gui.words.chamber import Chamber
+from grayzone.gui.words.debaters import Consent
+from grayzone.gui.words.motions import likeliest_classes, motion_about
+
+
+class DebateDialog(QDialog):
+    """A verdict is a hand label, with the debate as it then stood stored beside it."""
+
+    def __init__(
+        self, parent: QWidget, session: Session, consent: Consent, label: Callable[[int], object]
+    ) -> None:
+        super().__init__(parent)
+        self.resize(1100, 640)
+        self._session, self._label = session, label
+        self._row = 0
+        self.chamber = Chamber(consent)
+        self.chamber.rested.connect(self._store)
+        self.setLayout(column(self.chamber))
+        self.finished.connect(self.chamber.job.cancel)
+        self.finished.connect(session.debates_changed)
+
+    def hold(self, row: int, *, anew: bool = False) -> None:
+        """Show the row's last debate, or start one."""
+        session, chamber = self._session, self.chamber
+        chamber.job.cancel()
+        held = None if anew else session.bench.question.debates.latest(row)
+        self._row = row
+        motion = motion_about(session, row, held.sides if held else likeliest_classes(session, row))
+        chamber.begin(
+            motion, session.responses[row], held.speeches if held else [], held.model if held else ""
+        )
+        verdicts = (
+            Option(f"{at + 1}  {name}", (digit_key(at + 1),), partial(self._decide, at))
+            for at, name in enumerate(session.answers.names[:CLASS_KEYS])
+        )
+        again = Option("Debate anew  (R)", (Qt.Key.Key_R,), partial(self.hold, row, anew=True))
+        close = Option("Close  (Esc)", (), self.reject)
+        detail = "Your verdict labels the response. Only a green mark shows that a quotation is really there."
+        chamber.prompt.ask(session.project.question, detail, *verdicts, again, close)
+        self.setWindowTitle(f"Debate over row {row}")
+        self.open()
+        chamber.setFocus()
+        if not held:
+            chamber.go_on()
+
+    def _store(self) -> int | None:
+        debates, chamber = self._session.bench.question.debates, self.chamber
+        if (held := debates.latest(self._row)) and held.speeches == chamber.speeches:
+            return held.id
+        if chamber.speeches:
+            return debates.add(self._row, chamber.model, chamber.motion.answers, chamber.speeches)
+        return None
+
+    def _decide(self, index: int) -> None:
+        self.chamber.job.cancel()
+        debate = self._store()
+        self._label(index)
+        if debate is not None:
+            self._session.bench.question.debates.link_verdict(debate, self._session.answers.step)
+        self.accept()
