@@ -76,3 +76,17 @@ def test_a_server_without_batches_is_explained(llm_server, endpoint, status):
     llm_server._http.route = lambda *_: llm_server.raw("<html>What?</html>", status)
     with pytest.raises(GrayzoneError, match="no Batch API"):
         list(batch.submit(endpoint, BODIES))
+
+
+@pytest.mark.parametrize("status", [0, 502])
+def test_a_batch_whose_answer_got_lost_is_not_made_twice(llm_server, endpoint, status):
+    route = llm_server._http.route
+
+    def lossy(method, path, *rest):
+        answer = route(method, path, *rest)
+        return llm_server.raw("", status) if path == "/v1/batches" else answer
+
+    llm_server._http.route = lossy
+    with pytest.raises(GrayzoneError):
+        list(batch.submit(endpoint, BODIES))
+    assert [path for _, path, _ in llm_server.log].count("/v1/batches") == 1

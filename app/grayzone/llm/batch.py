@@ -64,18 +64,20 @@ def _submit_file(endpoint: Endpoint, content: bytes) -> str:
     client = endpoint.client
     upload = "requests.jsonl", content
     file_id = _created(endpoint, lambda: client.files.create(file=upload, purpose="batch"))
+    # A batch that was made though its answer got lost would be made, and billed, twice.
     return _created(
         endpoint,
         lambda: client.batches.create(
             input_file_id=file_id, endpoint="/v1/chat/completions", completion_window="24h"
         ),
+        repeatable=False,
     )
 
 
-def _created(endpoint: Endpoint, request: Callable[[], object]) -> str:
+def _created(endpoint: Endpoint, request: Callable[[], object], *, repeatable: bool = True) -> str:
     """The id of what the request makes."""
     with suppress(NotFound):
-        if created := getattr(endpoint.call(request), "id", None):
+        if created := getattr(endpoint.call(request, repeatable=repeatable), "id", None):
             return str(created)
     raise GrayzoneError(f"{endpoint.url} has no Batch API. Run without it.")
 

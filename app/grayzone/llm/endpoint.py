@@ -111,8 +111,11 @@ class Endpoint:
                 options["max_tokens"] = _TOKENS_TO_REASON
             return options, reply
 
-    def call(self, request: Callable[[], Result]) -> Result:
-        """Make any request of the SDK, with retries, and with its errors in plain words."""
+    def call(self, request: Callable[[], Result], *, repeatable: bool = True) -> Result:
+        """Make any request of the SDK, with retries, and with its errors in plain words.
+
+        One that is not `repeatable` is tried again only if the server surely did not act on it.
+        """
         for tried in count(1):
             try:
                 with self._throttle.turn():
@@ -120,7 +123,8 @@ class Endpoint:
                         raise self._stopped
                     return request()
             except openai.APIError as error:
-                pause = self._pause_after(error, tried)
+                may_repeat = repeatable or isinstance(error, openai.RateLimitError)
+                pause = self._pause_after(error, tried if may_repeat else _TRIES)
                 # A timeout mostly means that the server's queue is too long.
                 if isinstance(error, openai.RateLimitError | openai.APITimeoutError):
                     self._throttle.back_off(pause)
