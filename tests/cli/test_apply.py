@@ -131,3 +131,15 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_output(trained, logged, tm
         assert not (tmp_path / "cluster.jsonl").exists()
         assert run.wait(180) == 0
     assert (tmp_path / "cluster.jsonl").read_bytes() == (tmp_path / "alone.jsonl").read_bytes()
+
+
+def test_common_replies_without_a_label_in_the_project_are_listed(trained, sample_rows, tmp_path, capsys):
+    known, stock = sample_rows[0]["response"], "Sorry, no."
+    texts = [*[known, stock, stock] * 6, "Twice.", "Twice."]
+    pd.DataFrame({"response": texts}).to_parquet(tmp_path / "in.parquet", row_group_size=10)
+    command = ["apply", trained, str(tmp_path / "in.parquet"), "-o", str(tmp_path / "out.csv")]
+    assert main([*command, "--json"]) == 0
+    label = pd.read_csv(tmp_path / "out.csv").gz_label[1]
+    assert json.loads(capsys.readouterr().out)["repeated"] == [{"rows": 12, "label": label, "text": stock}]
+    assert main(command) == 0
+    assert stock in capsys.readouterr().out

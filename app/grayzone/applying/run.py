@@ -12,6 +12,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from grayzone.applying.tally import Tally
 from grayzone.applying.task import Task
 from grayzone.atomic import atomic_path
 from grayzone.errors import GrayzoneError, file_errors
@@ -36,24 +37,21 @@ def check_paths(source: Path, output: Path) -> None:
     input_files(source)
 
 
-def apply(
-    task: Task, source: Path, output: Path, scheduler: str | None, progress: Progress
-) -> tuple[int, int]:
-    """Return how many rows there were, and how many of them were unfamiliar."""
+def apply(task: Task, source: Path, output: Path, scheduler: str | None, progress: Progress) -> Tally:
     base = source.resolve() if source.is_dir() else source.parent.resolve()
     pieces = [piece for path in input_files(source) for piece in pieces_of(path)]
-    task, rows, unfamiliar = task.settled_on(pieces), 0, 0
+    task, total = task.settled_on(pieces), Tally()
     with _scratch_beside(output) as folder:
         work = [(each, each.path.relative_to(base).as_posix(), at, folder) for at, each in enumerate(pieces)]
-        counts = _on_cluster(task, work, scheduler) if scheduler else (task.run(*each) for each in work)
-        for done, (own_rows, own_unfamiliar) in enumerate(counts, 1):
-            rows, unfamiliar = rows + own_rows, unfamiliar + own_unfamiliar
+        tallies = _on_cluster(task, work, scheduler) if scheduler else (task.run(*each) for each in work)
+        for done, tally in enumerate(tallies, 1):
+            total.add(tally)
             progress("Labeling pieces", done, len(work))
-        if not rows:
+        if not total.rows:
             raise GrayzoneError(f"{source} has no rows.")
         progress("Joining the parts", 0, 0)
         _join(folder, output)
-    return rows, unfamiliar
+    return total
 
 
 @contextmanager
@@ -71,7 +69,7 @@ def _scratch_beside(output: Path) -> Iterator[Path]:
         yield folder
 
 
-def _on_cluster(task: Task, work: list[_Work], scheduler: str) -> Iterator[tuple[int, int]]:
+def _on_cluster(task: Task, work: list[_Work], scheduler: str) -> Iterator[Tally]:
     try:
         from distributed import Client, KilledWorker, as_completed
     except ImportError as error:

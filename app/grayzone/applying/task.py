@@ -9,6 +9,7 @@ import pyarrow.parquet as pq
 from threadpoolctl import threadpool_limits
 
 from grayzone.analysis.workbench import Workbench
+from grayzone.applying.tally import Tally, checksum
 from grayzone.arrays import evenly
 from grayzone.atomic import atomic_path
 from grayzone.errors import GrayzoneError
@@ -31,6 +32,7 @@ class Task:
     class_names: list[str]
     asked: Roles
     usual: Roles
+    labeled_texts: frozenset[int]
 
     @classmethod
     def trained_on(cls, bench: Workbench, asked: Roles) -> "Task":
@@ -50,7 +52,8 @@ class Task:
         labeler = Labeler(texts, point_of_row, prompts, answers.labels[rows], answers.bulk[rows])
         file = next(iter(responses.files.values()))
         names = [answers.names[at] for at in labeler.class_ids]
-        return cls(labeler, names, asked, Roles(file.response_column, file.prompt_column))
+        known = frozenset(checksum(texts[at]) for at in point_of_row[answers.labels[rows] >= 0])
+        return cls(labeler, names, asked, Roles(file.response_column, file.prompt_column), known)
 
     def settled_on(self, pieces: list[Piece]) -> "Task":
         """With the columns that the input's first rows have, so that a wrong input fails at once."""
@@ -63,22 +66,22 @@ class Task:
             return replace(self, usual=Roles(require_response(table, roles), roles.prompt))
         return self
 
-    def run(self, piece: Piece, name: str, number: int, folder: Path) -> tuple[int, int]:
-        """Write the piece's parts into `folder`, and count its rows and the unfamiliar ones.
+    def run(self, piece: Piece, name: str, number: int, folder: Path) -> Tally:
+        """Write the piece's parts into `folder`.
 
         A second run writes the same files, so a piece whose worker died can simply be run again.
         """
-        rows = unfamiliar = 0
+        total = Tally()
         # Sums come out the same to the last bit only with the same number of threads.
         with threadpool_limits(1):
             for batch, table in enumerate(piece.tables(self.asked)):
-                labeled = self._label(table, name)
+                labeled, tally = self._label(table, name)
                 with atomic_path(folder / f"part-{number:07}-{batch:06}.parquet") as scratch:
                     pq.write_table(labeled, scratch)
-                rows, unfamiliar = rows + len(labeled), unfamiliar + sum(labeled["gz_unfamiliar"].to_pylist())
-        return rows, unfamiliar
+                total.add(tally)
+        return total
 
-    def _label(self, table: Table, name: str) -> pa.Table:
+    def _label(self, table: Table, name: str) -> tuple[pa.Table, Tally]:
         # A stretch of a log may hold only errors, which lack the column that other records have.
         settled = Roles(*(name if name in table.columns else None for name in astuple(self.usual)))
         roles = guess_roles(table, settled)
@@ -93,7 +96,8 @@ class Task:
         probabilities, unfamiliar = self.labeler.predict(
             texts, cells[roles.prompt] if roles.prompt else blank
         )
-        return pa.table(
+        labels = [self.class_names[at] for at in probabilities.argmax(axis=1)]
+        labeled = pa.table(
             {
                 **{
                     column: pa.array(own, pa.string())
@@ -101,10 +105,11 @@ class Task:
                     if not is_export_column(column)
                 },
                 FILE_COLUMN: [name] * len(table.rows),
-                "gz_label": np.array(self.class_names)[probabilities.argmax(axis=1)],
+                "gz_label": labels,
                 "gz_source": ["auto"] * len(table.rows),
                 "gz_confidence": probabilities.max(axis=1).round(6),
                 **{f"gz_p_{each}": probabilities[:, at].round(6) for at, each in enumerate(self.class_names)},
                 "gz_unfamiliar": unfamiliar,
             }
         )
+        return labeled, Tally.of_batch(texts, labels, int(unfamiliar.sum()), self.labeled_texts)

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from grayzone.cli.arguments import add_json, add_project
-from grayzone.cli.terminal import ProgressLine, print_json
+from grayzone.cli.terminal import ProgressLine, print_json, print_table
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,8 +40,13 @@ def run(options: argparse.Namespace) -> None:
             project._bench.check_output(options.output)
             progress("Training", 0, 0)
             task = Task.trained_on(project._bench, Roles(options.response, options.prompt))
-        rows, unfamiliar = apply(task, options.input, options.output, options.scheduler, progress)
+        tally = apply(task, options.input, options.output, options.scheduler, progress)
+    repeated = tally.repeated()
     if options.json:
-        print_json({"rows": rows, "unfamiliar": unfamiliar})
-    else:
-        print(f"Wrote {counted(rows, 'row')} to {options.output}. {unfamiliar:,} are unfamiliar.")
+        listed = [each._asdict() for each in repeated]
+        print_json({"rows": tally.rows, "unfamiliar": tally.unfamiliar, "repeated": listed})
+        return
+    print(f"Wrote {counted(tally.rows, 'row')} to {options.output}. Unfamiliar: {tally.unfamiliar:,}.")
+    if repeated:
+        print("\nCheck these. Each is common in the input, and has no label in the project:")
+        print_table(["Rows", "Labeled", "Response"], ((f"{n:,}", to, text[:80]) for n, to, text in repeated))
