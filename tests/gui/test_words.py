@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from PySide6.QtCore import Qt
 
@@ -61,6 +63,11 @@ def test_a_verdict_is_a_hand_label_with_its_debate(debating):
     ]
     assert bench.question.debates.latest(row).speeches[4] == (2, "Why 3?")
     assert bench.database.value("SELECT max(verdict) FROM debates") == debating.session.answers.step
+    exported = debating.session.project.to_frame().gz_debate
+    assert (exported != "").sum() == 1
+    speeches = json.loads(exported[row])["speeches"]
+    assert [each["for"] for each in speeches[:2]] == list(chamber.motion.answers)
+    assert speeches[4] == {"for": None, "text": "Why 3?"}
 
 
 def test_nothing_is_sent_if_the_cost_is_declined(debating, llm_server):

@@ -26,6 +26,7 @@ def labeled_frame(
     rows = range(len(responses))
     known = outcome.labels >= 0
     labels, notes = question.history.labels(), question.notes()
+    debates = {row: held.as_json() for row, held in question.debates.latest_by_row().items()}
     sources = np.array([source.word for source in Source], dtype=object)[outcome.answers.sources]
     sources[known & ~outcome.given] = "auto"
     # A row of which nothing is known gets empty numbers, since a zero would be a claim.
@@ -47,18 +48,22 @@ def labeled_frame(
             "gz_x": x,
             "gz_y": y,
             **{SCORE_PREFIX + grader.name: scores.values(grader) for grader in scores.graders()},
+            **({"gz_debate": [debates.get(row, "") for row in rows]} if debates else {}),
             **_roles_if_misleading(responses),
         }
     )
 
 
 def _frame(columns: dict[str, Any]) -> pd.DataFrame:
-    """By parts, since converting a whole column of text would keep the interpreter from the window."""
-    parts = (
-        pd.DataFrame({name: cells[start : start + _ROWS_PER_PART] for name, cells in columns.items()})
-        for start in range(0, len(columns["gz_row"]), _ROWS_PER_PART)
-    )
-    return pd.concat(parts, ignore_index=True)
+    """Empties the lists. Converting or freeing a whole one would keep the interpreter from the window."""
+    parts = []
+    for start in reversed(range(0, len(columns["gz_row"]), _ROWS_PER_PART)):
+        part = {name: cells[start : start + _ROWS_PER_PART] for name, cells in columns.items()}
+        parts.append(pd.DataFrame(part))
+        for cells in columns.values():
+            if isinstance(cells, list):
+                del cells[start:]
+    return pd.concat(parts[::-1], ignore_index=True)
 
 
 def _roles_if_misleading(responses: Responses) -> dict[str, list[str]]:

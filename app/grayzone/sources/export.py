@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 _OWN_COLUMNS = {
     "gz_row", FILE_COLUMN, "gz_label", "gz_source", "gz_labeler", "gz_note", "gz_confidence", "gz_x", "gz_y",
-    "gz_unfamiliar", ROLES_COLUMN, MARK_COLUMN,
+    "gz_debate", "gz_unfamiliar", ROLES_COLUMN, MARK_COLUMN,
 }  # fmt: skip
 KINDS = {".csv": "CSV", ".xlsx": "Excel workbook", ".jsonl": "JSON Lines", ".parquet": "Parquet"}
 

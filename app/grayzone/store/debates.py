@@ -8,6 +8,7 @@ from typing import NamedTuple
 from grayzone.store.database import Database, now
 
 JUDGE = 2
+_SELECT = "SELECT row, id, model, sides, speeches FROM debates WHERE question = ?"
 
 
 class Speech(NamedTuple):
@@ -24,6 +25,12 @@ class HeldDebate:
     sides: list[str]
     speeches: list[Speech]
 
+    def as_json(self) -> str:
+        """For an export, where a debater goes by the class that it argued for, and the judge by null."""
+        sides = [*self.sides, None]
+        speeches = [{"for": sides[speaker], "text": text} for speaker, text in self.speeches]
+        return json.dumps({"model": self.model, "speeches": speeches}, ensure_ascii=False)
+
 
 class Debates:
     def __init__(self, database: Database, question: int) -> None:
@@ -31,12 +38,11 @@ class Debates:
         self._question = question
 
     def latest(self, row: int) -> HeldDebate | None:
-        sql = "SELECT id, model, sides, speeches FROM debates WHERE question = ? AND row = ? ORDER BY id DESC"
-        for debate, model, sides, speeches in self._database.query(sql, self._question, row):
-            return HeldDebate(
-                debate, model, json.loads(sides), [Speech(*each) for each in json.loads(speeches)]
-            )
-        return None
+        sql = f"{_SELECT} AND row = ? ORDER BY id DESC LIMIT 1"
+        return self._read(sql, row).get(row)
+
+    def latest_by_row(self) -> dict[int, HeldDebate]:
+        return self._read(f"{_SELECT} ORDER BY id")
 
     def add(
         self,
@@ -58,3 +64,9 @@ class Debates:
 
     def link_verdict(self, debate: int, step: int) -> None:
         self._database.execute("UPDATE debates SET verdict = ? WHERE id = ?", step, debate)
+
+    def _read(self, sql: str, *values: int) -> dict[int, HeldDebate]:
+        return {
+            row: HeldDebate(debate, model, json.loads(sides), [Speech(*s) for s in json.loads(speeches)])
+            for row, debate, model, sides, speeches in self._database.query(sql, self._question, *values)
+        }

@@ -1,7 +1,7 @@
 """The order in which the table sorts a column of text."""
 
-import heapq
 from collections.abc import Iterable
+from itertools import islice
 
 import numpy as np
 
@@ -13,10 +13,15 @@ _PIECE = 10_000
 
 def text_ranks(cells: Iterable[str]) -> Ints:
     """By value where all are numbers, else by their starts in any letter case. Equal cells rank alike."""
-    starts = [cell[:200].casefold() for cell in cells]
-    if (numbers := as_numbers(starts)) is not None:
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    # Arrow sorts, and frees, without keeping the interpreter from the window's thread.
+    rest, pieces = (cell[:200].casefold() for cell in cells), []
+    while piece := list(islice(rest, _PIECE)):
+        pieces.append(pa.array(piece, pa.large_string()))
+    starts = pa.chunked_array(pieces)
+    may_be_numbers = as_numbers(pieces[0].to_pylist()) is not None
+    if may_be_numbers and (numbers := as_numbers(starts.to_pylist())) is not None:
         return np.asarray(np.unique(numbers, return_inverse=True)[1])
-    # One long sort would keep the interpreter from the window's thread.
-    pieces = [sorted(set(starts[at : at + _PIECE])) for at in range(0, len(starts), _PIECE)]
-    rank_of = {start: rank for rank, start in enumerate(heapq.merge(*pieces))}
-    return np.fromiter((rank_of[start] for start in starts), dtype=np.int64)
+    return np.asarray(pc.rank(starts, tiebreaker="dense"), dtype=np.int64)
