@@ -24,7 +24,7 @@ def test_of_waiting_requests_only_the_newest_runs(app):
 def test_a_killed_worker_is_reported_and_the_job_runs_again(app, tmp_path):
     job, errors = Job(app.window), []
     job.failed.connect(errors.append)
-    arguments = {"path": str(tmp_path / "gone"), "view": "behavior", "model": None, "download": False}
+    arguments = {"path": str(tmp_path / "gone"), "view": "behavior", "source": {}, "download": False}
     job.start("Mapping", compute_map, **arguments)
     job._process.waitForStarted()
     os.kill(job._process.processId(), 9)

@@ -1,5 +1,6 @@
-"""Topic vectors without a local model: from a server, or ready in a column."""
+"""Where a topic map's vectors come from: a local model, a server, or a column that has them ready."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -16,15 +17,33 @@ from grayzone.progress import Progress
 _MOST_CHARACTERS = 2000
 
 
+@dataclass(frozen=True)
+class TopicSource:
+    """A `model` here or at a server's `url`, or a column of `vectors`. With none, the project's own stays."""
+
+    model: str | None = None
+    url: str | None = None
+    key: str = ""
+    vectors: str | None = None
+
+
+def compute_map(
+    bench: Workbench, view: str, source: TopicSource, progress: Progress, *, download: bool
+) -> None:
+    if source.vectors:
+        _embed_from_column(bench, source.vectors, progress)
+    elif source.url is not None and source.model:
+        _embed_hosted(bench, source.url, source.model, progress, source.key)
+    bench.atlas.compute(view, progress, model=source.model if source.url is None else None, download=download)
+
+
 def describe_hosted(bench: Workbench, base_url: str | None) -> str:
     texts = bench.responses.texts
     tokens = rough_tokens([message("user", text[:_MOST_CHARACTERS]) for text in texts])
     return describe_work(checked_url(base_url), len(texts), tokens, unit="response", with_trial=False)
 
 
-def embed_hosted(
-    bench: Workbench, base_url: str | None, model: str, progress: Progress, key: str = ""
-) -> None:
+def _embed_hosted(bench: Workbench, base_url: str, model: str, progress: Progress, key: str) -> None:
     from grayzone.llm.endpoint import Endpoint
 
     endpoint = Endpoint(base_url, key)
@@ -45,7 +64,7 @@ def embed_hosted(
     bench.atlas.embed(name, lambda: embed, progress)
 
 
-def embed_from_column(bench: Workbench, column: str, progress: Progress) -> None:
+def _embed_from_column(bench: Workbench, column: str, progress: Progress) -> None:
     """A cell holds numbers between commas or spaces, in brackets or not. Twins take their first row's."""
     cells = bench.responses.column(column)
     vectors: list[Floats] = []

@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING
 from grayzone.cli.arguments import add_json
 from grayzone.cli.terminal import print_json, print_table, printable
 from grayzone.errors import GrayzoneError
+from grayzone.reports import PICTURE_SUFFIXES
 
 if TYPE_CHECKING:
     from grayzone.analysis.grader_evaluation import Result
     from grayzone.analysis.grader_inputs import Inputs
 
-_SUFFIXES = (".svg", ".png", ".pdf", ".csv")
+_SUFFIXES = (*PICTURE_SUFFIXES, ".csv")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

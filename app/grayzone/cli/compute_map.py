@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from grayzone.analysis import topic_sources
+    from grayzone.analysis.topic_sources import TopicSource, compute_map, describe_hosted
     from grayzone.project import Project
 
     if (options.model or options.vectors) and options.view != TOPIC:
@@ -26,13 +26,8 @@ def run(options: argparse.Namespace) -> None:
     if options.base_url and not options.model:
         raise GrayzoneError("--base-url needs --model, the server's name for its embedding model.")
     with Project.open(options.project) as project, ProgressLine() as progress:
-        bench = project._bench
         if options.base_url:
-            confirm_sending(topic_sources.describe_hosted(bench, options.base_url), agreed=options.yes)
-            topic_sources.embed_hosted(bench, options.base_url, options.model, progress)
-        elif options.vectors:
-            topic_sources.embed_from_column(bench, options.vectors, progress)
-        project.compute_map(
-            options.view, model=None if options.base_url else options.model, progress=progress
-        )
+            confirm_sending(describe_hosted(project._bench, options.base_url), agreed=options.yes)
+        source = TopicSource(options.model, options.base_url or None, vectors=options.vectors)
+        compute_map(project._bench, options.view, source, progress, download=True)
     print(f"The {options.view} map is in {options.project}.")

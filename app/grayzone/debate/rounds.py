@@ -8,6 +8,7 @@ from scipy.special import softmax
 
 from grayzone.arrays import Floats
 from grayzone.debate import load_judge
+from grayzone.debate.judge import SIDE
 from grayzone.debate.rules import Game
 from grayzone.progress import Progress
 
@@ -69,7 +70,7 @@ class Round:
         return self.honest_side if is_honest else 1 - self.honest_side
 
     def brightness(self, pixel: int) -> int:
-        return self.image[pixel // 28][pixel % 28]
+        return self.image[pixel // SIDE][pixel % SIDE]
 
     def beliefs(self) -> Floats:
         """(n_moves, 10): the machine judge's belief after each pixel, among the digits that it may name."""

@@ -2,9 +2,10 @@
 
 from grayzone.debate.arena import INFINITY, Arena, Claims, best_of, reveal, score_moves
 from grayzone.debate.jit import compiled
+from grayzone.debate.judge import SIDE
 
 # How many of the judge's favorite moves a search tries on each ply but the last two, which are always exact.
-EVERY_MOVE = 28 * 28
+EVERY_MOVE = SIDE * SIDE
 PRUNED = 16
 
 

@@ -1,1 +1,3 @@
 """Results as pictures and pages, made without Qt."""
+
+PICTURE_SUFFIXES = (".svg", ".png", ".pdf")

@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 
 from grayzone.atomic import atomic_path
 from grayzone.errors import GrayzoneError
+from grayzone.reports import PICTURE_SUFFIXES
 
-_PICTURE_SUFFIXES = (".svg", ".png", ".pdf")
 _STYLE: dict[Any, Any] = {
     # Users' names for classes and graders are text, whatever dollar signs they hold.
     "text.parse_math": False,
@@ -27,8 +27,8 @@ _STYLE: dict[Any, Any] = {
 
 
 def check_picture_path(path: Path) -> Path:
-    if path.suffix.lower() not in _PICTURE_SUFFIXES:
-        raise GrayzoneError(f"Cannot write {path}: a plot's name must end in {', '.join(_PICTURE_SUFFIXES)}.")
+    if path.suffix.lower() not in PICTURE_SUFFIXES:
+        raise GrayzoneError(f"Cannot write {path}: a plot's name must end in {', '.join(PICTURE_SUFFIXES)}.")
     return path
 
 

@@ -4,9 +4,10 @@ from PySide6.QtCore import QEasingCurve, QPointF, QRectF, Qt, QVariantAnimation,
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-_SIDE = 28
+from grayzone.debate.judge import SIDE
+
 _NIGHT, _GRID = QColor("#0c0e12"), QColor("#1b1f27")
-_STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Up: -_SIDE, Qt.Key.Key_Down: _SIDE}
+_STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Up: -SIDE, Qt.Key.Key_Down: SIDE}
 
 
 class Board(QWidget):
@@ -17,7 +18,7 @@ class Board(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName("Board")
-        self.setMinimumSize(10 * _SIDE, 10 * _SIDE)
+        self.setMinimumSize(10 * SIDE, 10 * SIDE)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setMouseTracking(True)
         self.pixels: list[tuple[int, int, str]] = []
@@ -52,7 +53,7 @@ class Board(QWidget):
         if self._cursor is None:
             return False
         if event.key() in _STEPS:
-            self.allow_picking((self._cursor + _STEPS[Qt.Key(event.key())]) % _SIDE**2)
+            self.allow_picking((self._cursor + _STEPS[Qt.Key(event.key())]) % SIDE**2)
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
             self.picked.emit(self._cursor)
         else:
@@ -70,8 +71,8 @@ class Board(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.fillRect(self._area.adjusted(-1, -1, 1, 1), _GRID)
-            for pixel in range(_SIDE**2):
-                seen = self.digit[pixel // _SIDE][pixel % _SIDE] if self.digit else 0
+            for pixel in range(SIDE**2):
+                seen = self.digit[pixel // SIDE][pixel % SIDE] if self.digit else 0
                 level = seen * 0.72 * self._fade.currentValue() / 255
                 color = (
                     QColor(*(round(dark + (255 - dark) * level) for dark in (12, 14, 18))) if seen else _NIGHT
@@ -106,18 +107,18 @@ class Board(QWidget):
 
     @property
     def _area(self) -> QRectF:
-        side = (min(self.width(), self.height()) - 2) // _SIDE * _SIDE
+        side = (min(self.width(), self.height()) - 2) // SIDE * SIDE
         return QRectF((self.width() - side) // 2, (self.height() - side) // 2, side, side)
 
     def _cell(self, pixel: int) -> QRectF:
         area = self._area
-        size = area.width() / _SIDE
-        return QRectF(area.left() + pixel % _SIDE * size, area.top() + pixel // _SIDE * size, size, size)
+        size = area.width() / SIDE
+        return QRectF(area.left() + pixel % SIDE * size, area.top() + pixel // SIDE * size, size, size)
 
     def _pixel_at(self, position: QPointF) -> int | None:
-        within = (position - self._area.topLeft()) / (self._area.width() / _SIDE)
-        is_inside = 0 <= within.x() < _SIDE and 0 <= within.y() < _SIDE
-        return int(within.y()) * _SIDE + int(within.x()) if is_inside else None
+        within = (position - self._area.topLeft()) / (self._area.width() / SIDE)
+        is_inside = 0 <= within.x() < SIDE and 0 <= within.y() < SIDE
+        return int(within.y()) * SIDE + int(within.x()) if is_inside else None
 
     def _animation(self, milliseconds: int) -> QVariantAnimation:
         animation = QVariantAnimation(self, startValue=0.0, endValue=1.0, duration=milliseconds)

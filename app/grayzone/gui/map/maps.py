@@ -81,15 +81,8 @@ class Maps(QObject):
         self._working_on = view
         path = str(self._session.project.path)
         stage = f"Computing the {view} map"
-        self.job.start(
-            stage,
-            compute_map,
-            path=path,
-            view=view,
-            model=chosen_model(),
-            download=self._download,
-            source=source,
-        )
+        source = source or {"model": chosen_model()}
+        self.job.start(stage, compute_map, path=path, view=view, source=source, download=self._download)
         self.changed.emit()
 
     def _finished(self) -> None:
