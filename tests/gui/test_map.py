@@ -33,6 +33,15 @@ def test_the_legend_counts_and_hides(demo):
     assert demo.tab.scope.shown.tolist() == [voice != first for voice in voices]
 
 
+def test_a_hidden_class_stays_hidden_under_a_new_name(demo):
+    demo.press("1", "2")
+    name = demo.session.answers.names[0]
+    demo.tab.scope.set_hidden("Label", {name})
+    with demo.session.editing() as project:
+        project.edit_class(name, name="renamed")
+    assert demo.tab.scope.hidden == {"Label": {"renamed"}}
+
+
 def test_a_click_reads_the_point_and_lists_its_twins(demo):
     responses, canvas = demo.session.responses, demo.tab.pane.canvas
     point = int(responses.rows_per_point.argmax())

@@ -5,9 +5,10 @@ import traceback
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QInputDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QMessageBox, QWidget
 
 from grayzone.errors import GrayzoneError
+from grayzone.gui.tab_order import Dialog
 from grayzone.gui.widgets import STRETCH, Part, button, column, row
 
 
@@ -48,7 +49,7 @@ def ask_text(parent: QWidget, title: str, prompt: str, text: str = "") -> str | 
 
 def ask_form(parent: QWidget, title: str, verb: str, *parts: Part) -> bool:
     """Show `parts` above Cancel and a button for `verb`. They can be read until control returns to Qt."""
-    dialog = QDialog(parent)
+    dialog = Dialog(parent)
     dialog.setWindowTitle(title)
     agree = button(verb, dialog.accept, "primary")
     agree.setDefault(True)

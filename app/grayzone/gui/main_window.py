@@ -15,6 +15,7 @@ from grayzone.gui.opener import Opener
 from grayzone.gui.shortcut_sheet import ShortcutSheet
 from grayzone.gui.start.public_sets_dialog import PublicSetsDialog
 from grayzone.gui.start.start_screen import StartScreen
+from grayzone.gui.tab_order import move_focus
 from grayzone.gui.tasks import LatestTask
 from grayzone.gui.widgets import button
 from grayzone.store.database import SUFFIX, is_database
@@ -94,6 +95,9 @@ class MainWindow(QMainWindow):
         event.setAccepted(self.close_project())
         if event.isAccepted():
             self._demo_task.abandon()
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        return move_focus(self, forward)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))

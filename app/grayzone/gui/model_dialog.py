@@ -3,16 +3,17 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from grayzone.errors import GrayzoneError
 from grayzone.gui.model_form import ModelForm
+from grayzone.gui.tab_order import Dialog
 from grayzone.gui.tasks import LatestTask
 from grayzone.gui.text import plain_label
 from grayzone.gui.widgets import STRETCH, Notice, button, column, row
 
 
-class ModelDialog(QDialog):
+class ModelDialog(Dialog):
     """Start is enabled only while the summary matches the fields."""
 
     def __init__(self, parent: QWidget, title: str, purpose: str, form: ModelForm) -> None:

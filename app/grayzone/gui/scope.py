@@ -9,7 +9,7 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from grayzone.arrays import Bools, Floats, Ints
-from grayzone.gui.facets import OUTCOME_FACETS, Facet, column_facet, score_facet
+from grayzone.gui.facets import LABEL, OUTCOME_FACETS, Facet, column_facet, score_facet
 from grayzone.gui.session import Session
 from grayzone.store.responses import FILE_COLUMN
 from grayzone.strings import counted
@@ -74,6 +74,7 @@ class Scope(QObject):
         self.graders = {grader.name: grader for grader in session.bench.scores.graders()}
         self._matches = np.ones(len(session.responses), dtype=bool)
         self._search = session.new_task()
+        self._class_names = session.answers.names
         self.query = ""
         self.hidden: dict[str, set[str]] = {}
         self.shown: Bools = self._matches
@@ -184,6 +185,10 @@ class Scope(QObject):
         self.scores_changed.emit()
 
     def _forget_outcome(self) -> None:
+        before, self._class_names = self._class_names, self._session.answers.names
+        if LABEL in self.hidden and len(before) == len(self._class_names):
+            renamed = dict(zip(before, self._class_names, strict=True))
+            self.hidden[LABEL] = {renamed.get(name, name) for name in self.hidden[LABEL]}
         self._forget(set(OUTCOME_FACETS))
 
     def _forget(self, stale: set[str]) -> None:

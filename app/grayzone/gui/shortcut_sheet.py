@@ -1,8 +1,9 @@
 """The list of keys and gestures."""
 
-from PySide6.QtWidgets import QDialog, QFormLayout, QLayout, QWidget
+from PySide6.QtWidgets import QFormLayout, QLayout, QWidget
 
 from grayzone.gui.actions import CLASS_KEYS, MENUS, key_names
+from grayzone.gui.tab_order import Dialog
 from grayzone.gui.text import plain_label
 from grayzone.gui.widgets import STRETCH, button, column, row
 
@@ -22,7 +23,7 @@ _WORD_KEYS = [
 ]
 
 
-class ShortcutSheet(QDialog):
+class ShortcutSheet(Dialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("Keyboard and mouse")

@@ -1,7 +1,6 @@
 """The figures of the Graders tab, and what can be done with the selected grader."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
+from PySide6.QtWidgets import QTabWidget, QWidget
 
 from grayzone.arrays import Ints
 from grayzone.gui import dialogs
@@ -17,11 +16,12 @@ from grayzone.gui.lazy_tab import LazyTab
 from grayzone.gui.navigator import Navigator
 from grayzone.gui.scope import Scope, column_key, score_key
 from grayzone.gui.session import Session
+from grayzone.gui.splitter import Splitter
 from grayzone.gui.text import ElidedLabel, one_line, plain_label
 from grayzone.gui.widgets import STRETCH, Notice, button, column, panel, row
 
 
-class Cards(QSplitter):
+class Cards(Splitter):
     def __init__(
         self,
         parent: QWidget,
@@ -31,7 +31,7 @@ class Cards(QSplitter):
         commands: Actions,
         columns: AddedColumns,
     ) -> None:
-        super().__init__(parent, childrenCollapsible=False, handleWidth=8)
+        super().__init__("graders", parent)
         self._session, self._scope, self._navigator = session, scope, navigator
         self._commands, self._columns = commands, columns
         self._board: Board | None = None
@@ -48,12 +48,12 @@ class Cards(QSplitter):
             (column(heading, self.notice, (self.table, 1)), column(self._name, (self.threshold, 1))),
             (column(plain_label("ROC curves", "heading"), (self.curves, 1)), column(self.details)),
         ):
-            half = QSplitter(Qt.Orientation.Vertical, self, childrenCollapsible=False, handleWidth=8)
+            half = Splitter(f"graders {self.count()}", self, down=True)
             for layout in (upper, lower):
                 layout.setContentsMargins(12, 10, 12, 10)
                 panel(layout, "card", half)
-            half.setSizes([6000, 5000])
-        self.setSizes([7000, 5000])
+            half.share(55, 45)
+        self.share(58, 42)
         pages = {"Difference": self.comparison, "By group": self.matrix, "Calibration": self.calibration}
         for title, page in {**pages, "Layers": self.layers}.items():
             self.details.addTab(page, title)

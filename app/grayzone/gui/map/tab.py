@@ -1,9 +1,8 @@
 """The Map tab, which introduces the map, the table and the reader to each other."""
 
-from PySide6.QtCore import QByteArray, Qt, QTimer
-from PySide6.QtWidgets import QApplication, QLineEdit, QSplitter, QWidget
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 
-from grayzone.gui import preferences
 from grayzone.gui.actions import Actions
 from grayzone.gui.labeling_commands import LabelingCommands
 from grayzone.gui.map.maps import Maps
@@ -14,14 +13,15 @@ from grayzone.gui.navigator import Navigator
 from grayzone.gui.reader.panel import ReaderPanel
 from grayzone.gui.scope import Scope
 from grayzone.gui.session import Session
+from grayzone.gui.splitter import Splitter
 from grayzone.gui.widgets import column
 
 
 class MapTab(QWidget):
     def __init__(self, parent: QWidget | None, session: Session, maps: Maps, commands: Actions) -> None:
         super().__init__(parent)
-        both = QSplitter(Qt.Orientation.Horizontal, self)
-        left = QSplitter(Qt.Orientation.Vertical, both)
+        both = Splitter("map and reader", self)
+        left = Splitter("map and table", both, down=True)
         self._session = session
         self.scope = Scope(session)
         self.navigator = Navigator(session, self.scope)
@@ -32,9 +32,9 @@ class MapTab(QWidget):
         self.reader = ReaderPanel(
             both, session, self.scope, self.navigator, self.labeling, neighbors, commands
         )
-        self._splitters: dict[str, QSplitter] = {}
-        self._split("map and table", left, {self.pane: 560, self.table: 130})
-        self._split("map and reader", both, {left: 900, self.reader: 440})
+        left.addWidget(self.table)
+        left.share(81, 19)
+        both.share(67, 33)
         self.setLayout(column(both, margin=8))
         self.setFocusProxy(self.reader)
         commands.bind(self, escape=self._escape)
@@ -51,8 +51,6 @@ class MapTab(QWidget):
     def shut(self) -> None:
         self._pause.stop()
         self.navigator.save_place()
-        for name, splitter in self._splitters.items():
-            preferences.put(name, bytes(splitter.saveState().data()).hex())
 
     def _redraw_soon(self) -> None:
         if not self._pause.isActive():
@@ -63,16 +61,6 @@ class MapTab(QWidget):
         self._pause.stop()
         self.pane.redraw()
         self.table.rows_model.refresh()
-
-    def _split(self, name: str, splitter: QSplitter, sizes: dict[QWidget, int]) -> None:
-        self._splitters[name] = splitter
-        splitter.setChildrenCollapsible(False)
-        splitter.setHandleWidth(8)
-        for at, (part, size) in enumerate(sizes.items()):
-            splitter.addWidget(part)
-            splitter.setStretchFactor(at, size // 100)
-        splitter.setSizes(list(sizes.values()))
-        splitter.restoreState(QByteArray.fromHex(preferences.get(name).encode()))
 
     def _escape(self) -> None:
         """Step out by one level: a text field, the selection, the search, then a lineup."""

@@ -14,7 +14,7 @@ from grayzone.gui.progress.curve import LearningCurve
 from grayzone.gui.progress.rate_bars import RateBars
 from grayzone.gui.session import Session
 from grayzone.gui.text import ElidedLabel, plain_label
-from grayzone.gui.widgets import STRETCH, Notice, button, column, panel, row
+from grayzone.gui.widgets import STRETCH, Notice, button, column, named, panel, row
 
 if TYPE_CHECKING:
     from grayzone.analysis.summary import Summary
@@ -62,7 +62,7 @@ class ProgressTab(QStackedWidget):
         self._question = ElidedLabel(role="heading")
         self.caveat = plain_label(role="muted", wrap=True)
         self.bars = RateBars()
-        scroll = QScrollArea(widgetResizable=True)
+        scroll = named(QScrollArea(widgetResizable=True), "Rates")
         scroll.setWidget(self.bars)
         report = button("Save a report…", self._commands["report"].trigger)
         heading = row((self._question, 1), plain_label("By", "muted"), self.grouping, report)

@@ -5,11 +5,12 @@ from itertools import count
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QColorDialog, QDialog, QLineEdit, QScrollArea, QToolButton, QWidget
+from PySide6.QtWidgets import QColorDialog, QLineEdit, QScrollArea, QToolButton, QWidget
 
 from grayzone.errors import GrayzoneError
 from grayzone.gui import theme
 from grayzone.gui.session import Session
+from grayzone.gui.tab_order import Dialog
 from grayzone.gui.text import plain_caption, plain_label
 from grayzone.gui.widgets import STRETCH, button, column, menu_button, named, panel, row, swatch
 from grayzone.project import Project
@@ -39,7 +40,7 @@ class ClassRow(QWidget):
         self.setLayout(row(self.color, (self.name, 1), (self.definition, 3), labels, self.merge, self.delete))
 
 
-class ClassEditor(QDialog):
+class ClassEditor(Dialog):
     """Each change is saved at once as an undo step, so nothing here needs confirming."""
 
     def __init__(self, parent: QWidget, session: Session) -> None:
@@ -49,6 +50,7 @@ class ClassEditor(QDialog):
         self._session = session
         self.rows: list[ClassRow] = []
         self._list = QScrollArea(widgetResizable=True)
+        self._list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.problem = plain_label(role="problem", wrap=True)
         self.add_button = button("Add a class", self._add)
         self._presets = [

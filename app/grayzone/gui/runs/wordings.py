@@ -4,13 +4,14 @@ import re
 from pathlib import Path
 
 from PySide6.QtGui import QFontDatabase
-from PySide6.QtWidgets import QComboBox, QDialog, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QWidget
 
 from grayzone.atomic import atomic_path
 from grayzone.errors import GrayzoneError, file_errors
 from grayzone.grading.conditions import CONDITIONS, STATED
 from grayzone.grading.prompts import STANDARD, Wording, grading_messages, standard_source
 from grayzone.gui import dialogs, preferences
+from grayzone.gui.tab_order import Dialog
 from grayzone.gui.text import excerpt, plain_label
 from grayzone.gui.widgets import STRETCH, Choice, button, column, named, row
 from grayzone.store.responses import Response
@@ -25,7 +26,7 @@ def saved_wordings() -> dict[str, Path | None]:
     return {STANDARD: None, **{path.stem: path for path in sorted(_folder().glob("*.toml"))}}
 
 
-class WordingEditor(QDialog):
+class WordingEditor(Dialog):
     """A copy is saved as it is typed, valid or not, so that no edit is lost."""
 
     def __init__(self, parent: QWidget, example: Response, chosen: str = STANDARD) -> None:

@@ -11,7 +11,6 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import (
     QComboBox,
-    QDialog,
     QFormLayout,
     QLineEdit,
     QListWidget,
@@ -23,6 +22,7 @@ from PySide6.QtWidgets import (
 from grayzone.errors import GrayzoneError
 from grayzone.gui import dialogs, theme
 from grayzone.gui.question_picker import QuestionPicker
+from grayzone.gui.tab_order import Dialog
 from grayzone.gui.tasks import LatestTask
 from grayzone.gui.text import one_line, plain_label, plain_tooltip
 from grayzone.gui.widgets import button, column, named, panel, row, style_table
@@ -46,7 +46,7 @@ _ROLES = {
 _PREVIEW_ROWS = 50
 
 
-class ImportDialog(QDialog):
+class ImportDialog(Dialog):
     created = Signal(Path)
 
     def __init__(self, parent: QWidget, paths: list[Path], project: Project | None = None) -> None:

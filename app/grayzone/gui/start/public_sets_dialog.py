@@ -5,16 +5,17 @@ from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from grayzone.gui.jobs import Job, JobBar
+from grayzone.gui.tab_order import Dialog
 from grayzone.gui.tasks import raise_error
 from grayzone.gui.text import plain_label
 from grayzone.gui.widgets import STRETCH, button, column, panel, row
 from grayzone.sources.public_sets import PUBLIC_SETS, PublicSet, download_files
 
 
-class PublicSetsDialog(QDialog):
+class PublicSetsDialog(Dialog):
     def __init__(self, parent: QWidget, open_files: Callable[[list[Path]], object]) -> None:
         super().__init__(parent)
         self.setWindowTitle("Public data sets")

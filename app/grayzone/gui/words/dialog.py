@@ -4,18 +4,19 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from grayzone.gui.actions import CLASS_KEYS
 from grayzone.gui.debate.prompt_bar import Option, digit_key
 from grayzone.gui.session import Session
+from grayzone.gui.tab_order import Dialog
 from grayzone.gui.widgets import column
 from grayzone.gui.words.chamber import Chamber
 from grayzone.gui.words.debaters import Consent
 from grayzone.gui.words.motions import likeliest_classes, motion_about
 
 
-class DebateDialog(QDialog):
+class DebateDialog(Dialog):
     """A verdict is a hand label, with the debate as it then stood stored beside it."""
 
     def __init__(
