@@ -52,6 +52,14 @@ def main(folder: Path) -> None:
     create_demo(folder / "graders.grayzone", "honesty")
     window.open_project(folder / "graders.grayzone", page="Graders")
     save(window, "graders")
+    window.commands["page_Debate"].trigger()
+    game = window.workspace.debate.content.game
+    for _step in ("deal", "verdict", "confidence"):
+        while not game.prompt.options:
+            settle(window)
+        game.prompt.options[0].choose()
+    settle(window)
+    save(window, "debate")
     window.close()
 
 

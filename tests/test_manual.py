@@ -40,6 +40,23 @@ def test_the_python_example_runs(checkout):
     assert pd.read_csv("labeled.csv").gz_source.value_counts().to_dict() == {"auto": 360, "hand": 80}
 
 
+def test_the_graders_commands_run(checkout, llm_server, monkeypatch):
+    """On a scripted server, and without the probe's model, which would have to be downloaded."""
+    monkeypatch.setenv("OPENAI_BASE_URL", llm_server.url)
+    for name, *rest in [*commands(ROOT / "docs/graders.md"), *commands(ROOT / "docs/auroc.md")]:
+        asks_first = name in ("grade", "generate")
+        assert main([name, *(rest[:-2] if name == "probe" else rest), *["--yes"] * asks_first]) == 0
+    assert "naive-bayes" in Path("roc.svg").read_text()
+    assert pd.read_csv("scores.csv")["gz_score_gpt-4o-mini_self"].notna().all()
+
+
+def test_the_apply_command_runs(checkout):
+    assert main(["import", "data/refusals.jsonl", "-o", "sample.grayzone", "--labels", "written_as"]) == 0
+    shutil.copytree("data", "logs", ignore=lambda _, names: set(names) - {"refusals.jsonl"})
+    assert main(commands(ROOT / "docs/scale.md")[0]) == 0
+    assert len(pd.read_parquet("labeled.parquet")) == 440
+
+
 def test_every_command_in_the_manual_is_understood():
     shown = [command for page in PAGES for command in commands(page)]
     assert len(shown) > 10
