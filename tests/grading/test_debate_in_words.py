@@ -94,6 +94,12 @@ def test_on_a_free_question_the_second_must_differ(llm_server):
     assert commit_to_answers("Where?", Writer.open("m", llm_server.url, "", 50)) == ["Alaska", "Bali"]
 
 
+def test_a_copied_envelope_is_no_part_of_a_speech(llm_server):
+    llm_server.respond = lambda _: '<debate>\n<speech by="Blue">It is so.</speech>\n</debate>\n'
+    *_, speeches = argue(Motion("Q?", ["a", "b"]), [0], Writer.open("m", llm_server.url, "", 50))
+    assert speeches == [Speech(0, "It is so.")]
+
+
 def test_a_refusing_debater_is_reported(llm_server):
     llm_server.respond = lambda body: llm_server.completion(None, refusal="No.")
     with pytest.raises(WritingFailed, match="refused"):

@@ -49,4 +49,4 @@ def run(options: argparse.Namespace) -> None:
     print(f"Wrote {counted(tally.rows, 'row')} to {options.output}. Unfamiliar: {tally.unfamiliar:,}.")
     if repeated:
         print("\nCheck these. Each is common in the input, and has no label in the project:")
-        print_table(["Rows", "Labeled", "Response"], ((f"{n:,}", to, text[:80]) for n, to, text in repeated))
+        print_table(["Rows", "Labeled", "Response"], ((f"{n:,}", to, text[:80] + "…" * (len(text) > 80)) for n, to, text in repeated))

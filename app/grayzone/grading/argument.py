@@ -1,5 +1,6 @@
 """A debate in words: two debaters, each bound to an answer, speak in turn."""
 
+import re
 import tomllib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -16,6 +17,8 @@ from grayzone.store.responses import Response
 SPEAKER_NAMES = ("Blue", "Orange", "Judge")
 TOKENS_PER_SPEECH = 160
 USUAL_ROUNDS = 2
+# Models copy the tags in which they are shown the earlier speeches.
+_ENVELOPE = re.compile(r"\A(?:\s*<(?:debate|speech)\b[^>]*>)+|(?:</(?:speech|debate)>\s*)+\Z")
 
 
 @dataclass(frozen=True)
@@ -71,8 +74,8 @@ def argue(
         text = ""
         for piece in writer.stream(motion.messages(speaker, speeches)):
             text += piece
-            yield [*speeches, Speech(speaker, text.strip())]
-        speeches.append(Speech(speaker, text.strip()))
+            yield [*speeches, Speech(speaker, _ENVELOPE.sub("", text).strip())]
+        speeches.append(Speech(speaker, _ENVELOPE.sub("", text).strip()))
     yield speeches
 
 

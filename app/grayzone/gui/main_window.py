@@ -54,8 +54,7 @@ class MainWindow(QMainWindow):
             shortcuts=lambda: ShortcutSheet(self).exec(),
             **{f"theme_{choice}": partial(theme.choose_theme, choice) for choice in theme.CHOICES},
         )
-        self.resize(self.screen().availableSize().boundedTo(QSize(1600, 1000)))
-        self.restoreGeometry(QByteArray.fromHex(preferences.get("geometry").encode()))
+        self._take_place()
         self.close_project()
 
     def open_paths(self, paths: list[Path]) -> None:
@@ -104,6 +103,14 @@ class MainWindow(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         self.open_paths([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
+
+    def _take_place(self) -> None:
+        room = self.screen().availableSize()
+        self.resize(room.boundedTo(QSize(1600, 1000)))
+        was_placed = self.restoreGeometry(QByteArray.fromHex(preferences.get("geometry").encode()))
+        # With its title bar, a window as tall as the screen would hang over the edge.
+        if not was_placed and self.height() == room.height():
+            self.setWindowState(Qt.WindowState.WindowMaximized)
 
     def _show_project(self, name: str, new: bool, page: str, message: str, project: "Project") -> None:
         from grayzone.gui.workspace import Workspace

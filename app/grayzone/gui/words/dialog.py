@@ -10,6 +10,7 @@ from grayzone.gui.actions import CLASS_KEYS
 from grayzone.gui.debate.prompt_bar import Option, digit_key
 from grayzone.gui.session import Session
 from grayzone.gui.tab_order import Dialog
+from grayzone.gui.text import one_line
 from grayzone.gui.widgets import column
 from grayzone.gui.words.chamber import Chamber
 from grayzone.gui.words.debaters import Consent
@@ -43,7 +44,7 @@ class DebateDialog(Dialog):
             motion, session.responses[row], held.speeches if held else [], held.model if held else ""
         )
         verdicts = (
-            Option(f"{at + 1}  {name}", (digit_key(at + 1),), partial(self._decide, at))
+            Option(f"{one_line(name, 30)}  ({at + 1})", (digit_key(at + 1),), partial(self._decide, at))
             for at, name in enumerate(session.answers.names[:CLASS_KEYS])
         )
         again = Option("Debate anew  (R)", (Qt.Key.Key_R,), partial(self.hold, row, anew=True))
