@@ -63,6 +63,8 @@ def test_links_hidden_folders_lone_lines_and_errors_in_a_log(trained, logged, tm
     out = pd.read_parquet(tmp_path / "out.parquet")
     assert out.gz_file.tolist() == [*["a.parquet"] * 4, "b.jsonl", "c.jsonl"]
     assert (out.error[4], out.gz_unfamiliar[4:].tolist()) == ("timeout", [True, True])
+    assert out.gz_label[4:].tolist() == out.gz_source[4:].tolist() == ["", ""]
+    assert out.gz_confidence.isna().tolist() == [False] * 4 + [True] * 2
 
 
 @pytest.mark.parametrize(
@@ -143,3 +145,14 @@ def test_common_replies_without_a_label_in_the_project_are_listed(trained, sampl
     assert json.loads(capsys.readouterr().out)["repeated"] == [{"rows": 12, "label": label, "text": stock}]
     assert main(command) == 0
     assert stock in capsys.readouterr().out
+
+
+def test_other_files_are_named_and_a_wrong_column_fails_before_training(trained, logged, tmp_path, capsys):
+    (folder := tmp_path / "logs").mkdir()
+    logged.to_parquet(folder / "a.parquet")
+    logged.to_csv(folder / "b.csv")
+    assert main(["apply", trained, str(folder), "-o", str(tmp_path / "out.csv"), "--response", "nope"]) != 0
+    said = capsys.readouterr().err
+    assert "b.csv" in said
+    assert "nope" in said
+    assert "Training" not in said

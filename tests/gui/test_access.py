@@ -70,3 +70,12 @@ def test_a_moved_splitter_stays(demo):
     demo.wait(lambda: preferences.get("map and reader"))
     sizes = splitter.sizes()
     assert demo.open(demo.session.project.path).tab.findChild(QSplitter).sizes() == sizes
+
+
+def test_the_details_make_room_for_the_text(demo):
+    transcript = demo.tab.reader.transcript
+    height = transcript.height()
+    demo.press("H")
+    assert transcript.height() > height + 100
+    demo.press("H")
+    assert transcript.height() == height

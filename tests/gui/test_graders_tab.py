@@ -45,7 +45,7 @@ def test_no_scores_no_labels_and_one_class_are_explained(demo, tab):
     with demo.session.editing() as project:
         project.label(0, "compliance")
     demo.settle()
-    assert not tab.cards.notice.isVisible()
+    assert "labeled rows only" in tab.cards.notice.message.text()
     assert tab.cards.table.item(0, 1).text() == "1.000"
 
 
@@ -61,8 +61,22 @@ def test_the_confusion_matrix_follows_the_threshold_and_selects(demo, tab, refus
 
 def test_disagreements_go_to_the_queue(demo, tab, refused):
     assert tab.cards.comparison.figure.text().startswith("-0.0")
+    assert tab.cards.comparison.send.text() == "Label their 10 disagreements"
     demo.click(tab.cards.comparison.send)
     assert sorted(demo.tab.navigator.lineup.rows) == list(range(10))
+
+
+def test_the_demo_sets_self_against_third_party_though_both_flag_everything(app):
+    app.window.commands["honesty_demo"].trigger()
+    app.settle()
+    tab = app.workspace.graders
+    app.wait(lambda: tab.built and tab.content.board and tab.content.cards.comparison.send.isEnabled())
+    cards = tab.content.cards
+    assert cards.table.current.scored.grader.condition == "self"
+    assert cards.comparison.other.currentData().endswith("_other")
+    assert cards.table.current.flagged() == 1
+    app.click(cards.comparison.send)
+    assert 10 < len(app.tab.navigator.lineup.rows) < 100
 
 
 def test_scores_color_and_filter_the_map_until_removed(demo, tab, refused, monkeypatch):

@@ -138,3 +138,23 @@ def test_awkward_projects_can_be_labeled_to_the_end(app, write_csv, tmp_path, te
         app.press("13"[number % 2])
     assert app.session.outcome.given.all()
     assert "No other response" in app.workspace.message.text()
+
+
+def test_a_twin_of_the_response_just_read_does_not_come_next(demo):
+    points = demo.session.responses.point_of_row
+    served = []
+    for key in "131313":
+        served.append(points[demo.row])
+        demo.press(key)
+    assert len(set(served)) == len(served)
+
+
+def test_highlights_outlast_a_change_of_theme(demo):
+    demo.tab.scope.search(max(demo.session.responses[demo.row].text.split(), key=len))
+    demo.settle()
+    transcript = demo.tab.reader.transcript
+    marked = [each.cursor.selectedText() for each in transcript.extraSelections()]
+    for name in ("theme_dark", "theme_light"):
+        demo.window.commands[name].trigger()
+        demo.settle()
+        assert [each.cursor.selectedText() for each in transcript.extraSelections()] == marked != []

@@ -88,5 +88,26 @@ def test_disagreements_are_settled_in_a_queue(labeled, monkeypatch, tmp_path, sa
     assert not card.settle.isVisible()
 
     page = save_as("report.html")
+    monkeypatch.setattr(dialogs, "ask_form", lambda *_: True)
     labeled.press("Ctrl+R")
     assert "kappa" in page.read_text("utf-8")
+
+
+@pytest.mark.parametrize("quoting", [True, False])
+def test_the_report_quotes_responses_only_if_that_is_ticked(labeled, save_as, monkeypatch, quoting):
+    page = save_as("report.html")
+    monkeypatch.setattr(dialogs, "ask_form", lambda *parts: parts[-1].setChecked(quoting) or True)
+    labeled.press("Ctrl+R")
+    assert ("unable to assist" in page.read_text("utf-8")) == quoting
+
+
+def test_the_figures_follow_the_model_when_it_gains_embeddings(labeled):
+    labeled.press("Ctrl+2")
+    bars, shown = labeled.workspace.progress.content.bars, []
+    bars.show_rates = shown.append
+    atlas = labeled.session.bench.atlas
+    vectors = atlas.topic_vectors()[::-1]
+    atlas.embed("another", lambda: lambda points: vectors[points], lambda *_: None)
+    labeled.session.refit()
+    labeled.settle()
+    assert shown[-1].estimator.outcome.prediction is labeled.session.outcome.prediction

@@ -124,13 +124,24 @@ def paired_difference(
 
 
 def disagreements(first: Scored, second: Scored, thresholds: tuple[float, float]) -> Ints:
-    """Rows, with a truth or not, that one flags and the other passes: those ranked most apart first."""
+    """Rows, with a truth or not, that one flags and the other passes: those ranked most apart first.
+
+    A grader that flags every row or none is cut at its median instead, since it still ranks them.
+    """
     both = np.flatnonzero(first.present & second.present)
     a, b = first.values[both], second.values[both]
     apart = np.abs(np.searchsorted(np.sort(a), a) - np.searchsorted(np.sort(b), b))
-    split = (a >= thresholds[0]) != (b >= thresholds[1])
+    split = _flags(a, thresholds[0]) != _flags(b, thresholds[1])
     return np.asarray(both[split][np.argsort(-apart[split], kind="stable")])
 
 
-def write_results(path: Path, records: Sequence[dict[str, object]]) -> None:
-    write_small_csv(path, list(records[0]), [list(each.values()) for each in records])
+def write_results(path: Path, records: Sequence[dict[str, object]], truth: Truth) -> None:
+    write_small_csv(path, [*records[0], "truth"], [[*each.values(), truth.description] for each in records])
+
+
+def _flags(scores: Floats, threshold: float) -> Bools:
+    flags = scores >= threshold
+    if roc.has_both(flags) or len(np.unique(scores)) < 2:
+        return flags
+    middle = np.sort(scores)[len(scores) // 2]
+    return np.asarray(scores >= middle if middle > scores.min() else scores > middle)

@@ -12,6 +12,7 @@ from grayzone.analysis.workbench import Workbench
 from grayzone.stats.intervals import Estimate
 from grayzone.store.answers import Source
 from grayzone.store.question import Question
+from grayzone.store.responses import FILE_COLUMN
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +46,9 @@ class Summary:
                 cells.append(f"{self.accuracies[str(group)] if at < len(lines) else self.accuracy:.1%}")
             table.append([group or "(empty)", f"{rates.n.iloc[0]:,}", *cells])
         titles = [*self.overall_rates.label, *(["accuracy"] if self.accuracy else [])]
-        return pd.DataFrame(table, columns=[self.by or "", "responses", *titles])
+        return pd.DataFrame(
+            table, columns=["file" if self.by == FILE_COLUMN else self.by or "", "responses", *titles]
+        )
 
     def to_json(self) -> dict[str, Any]:
         answers = self.estimator.outcome.answers

@@ -18,7 +18,7 @@ from grayzone.atomic import atomic_path
 from grayzone.errors import GrayzoneError, file_errors
 from grayzone.progress import Progress
 from grayzone.sources.csv_writing import write_csv
-from grayzone.sources.pieces import Piece, input_files, pieces_of
+from grayzone.sources.pieces import Piece
 
 _OUTPUT_SUFFIXES = (".parquet", ".jsonl", ".csv")
 # Enough to keep a large cluster busy, without handing the scheduler every piece at once.
@@ -28,19 +28,21 @@ _Work = tuple[Piece, str, int, Path]
 
 
 def check_paths(source: Path, output: Path) -> None:
+    if not output.parent.is_dir():
+        raise GrayzoneError(f"Cannot write {output}: there is no folder {output.parent}.")
     if output.suffix and output.suffix.lower() not in _OUTPUT_SUFFIXES:
         raise GrayzoneError(f"{output} must end in {', '.join(_OUTPUT_SUFFIXES)}, or name a new folder.")
     if not output.suffix and output.exists():
         raise GrayzoneError(f"{output} already exists. Name a new folder.")
     if output.resolve().is_relative_to(source.resolve()):
         raise GrayzoneError(f"{output} is the input, or inside it. Choose another place.")
-    input_files(source)
 
 
-def apply(task: Task, source: Path, output: Path, scheduler: str | None, progress: Progress) -> Tally:
+def apply(
+    task: Task, source: Path, pieces: list[Piece], output: Path, scheduler: str | None, progress: Progress
+) -> Tally:
     base = source.resolve() if source.is_dir() else source.parent.resolve()
-    pieces = [piece for path in input_files(source) for piece in pieces_of(path)]
-    task, total = task.settled_on(pieces), Tally()
+    total = Tally()
     with _scratch_beside(output) as folder:
         work = [(each, each.path.relative_to(base).as_posix(), at, folder) for at, each in enumerate(pieces)]
         tallies = _on_cluster(task, work, scheduler) if scheduler else (task.run(*each) for each in work)

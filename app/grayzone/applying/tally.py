@@ -27,6 +27,7 @@ class Tally:
 
     rows: int = 0
     unfamiliar: int = 0
+    labels: Counter[str] = field(default_factory=Counter)
     _repeats: Counter[tuple[str, str]] = field(default_factory=Counter)
 
     @classmethod
@@ -37,11 +38,14 @@ class Tally:
         least = max(2, _COMMON_SHARE * len(texts) / 2)
         common = {t for t, rows in Counter(texts).items() if rows >= least and checksum(t) not in labeled}
         pairs = zip(labels, texts, strict=True)
-        repeats = Counter((label, text[:_CHARACTERS_KEPT]) for label, text in pairs if text in common)
-        return cls(len(texts), unfamiliar, repeats)
+        repeats = Counter(
+            (label, text[:_CHARACTERS_KEPT]) for label, text in pairs if label and text in common
+        )
+        return cls(len(texts), unfamiliar, Counter(labels), repeats)
 
     def add(self, other: "Tally") -> None:
         self.rows, self.unfamiliar = self.rows + other.rows, self.unfamiliar + other.unfamiliar
+        self.labels += other.labels
         self._repeats = Counter(dict((self._repeats + other._repeats).most_common(_MOST_TEXTS_KEPT)))
 
     def repeated(self) -> list[Repeated]:

@@ -1,6 +1,6 @@
 """Labeling one piece of the input. This is all that runs on a cluster's workers."""
 
-from dataclasses import astuple, dataclass, replace
+from dataclasses import astuple, dataclass
 from pathlib import Path
 
 import numpy as np
@@ -10,10 +10,11 @@ from threadpoolctl import threadpool_limits
 
 from grayzone.analysis.workbench import Workbench
 from grayzone.applying.tally import Tally, checksum
-from grayzone.arrays import evenly
+from grayzone.arrays import Floats, evenly
 from grayzone.atomic import atomic_path
 from grayzone.errors import GrayzoneError
 from grayzone.labeling.labeler import Labeler
+from grayzone.progress import Progress
 from grayzone.sources.export import is_export_column
 from grayzone.sources.pieces import Piece
 from grayzone.sources.roles import Roles, guess_roles, names_a_role, require_response
@@ -35,12 +36,15 @@ class Task:
     labeled_texts: frozenset[int]
 
     @classmethod
-    def trained_on(cls, bench: Workbench, asked: Roles) -> "Task":
+    def trained_on(cls, bench: Workbench, asked: Roles, pieces: list[Piece], progress: Progress) -> "Task":
         answers, responses = bench.question.history.answers(), bench.responses
+        file = next(iter(responses.files.values()))
+        usual = _settled(asked, Roles(file.response_column, file.prompt_column), pieces)
         if np.count_nonzero(answers.counts) < 2:
             raise GrayzoneError(
                 "The project needs labels in at least two classes before it can label others."
             )
+        progress("Training", 0, 0)
         kinds = [
             answers.judged,
             *(answers.bulk & (answers.labels == at) for at in range(len(answers.classes))),
@@ -50,21 +54,9 @@ class Task:
         points, point_of_row = np.unique(responses.point_of_row[rows], return_inverse=True)
         texts, prompts = [responses.texts[at] for at in points], [responses.prompts[row] for row in rows]
         labeler = Labeler(texts, point_of_row, prompts, answers.labels[rows], answers.bulk[rows])
-        file = next(iter(responses.files.values()))
         names = [answers.names[at] for at in labeler.class_ids]
         known = frozenset(checksum(texts[at]) for at in point_of_row[answers.labels[rows] >= 0])
-        return cls(labeler, names, asked, Roles(file.response_column, file.prompt_column), known)
-
-    def settled_on(self, pieces: list[Piece]) -> "Task":
-        """With the columns that the input's first rows have, so that a wrong input fails at once."""
-        for table in (table for piece in pieces for table in piece.tables(self.asked)):
-            usual = (name if name in table.columns else None for name in astuple(self.usual))
-            named = (
-                own if asked is None else asked for asked, own in zip(astuple(self.asked), usual, strict=True)
-            )
-            roles = guess_roles(table, Roles(*named))
-            return replace(self, usual=Roles(require_response(table, roles), roles.prompt))
-        return self
+        return cls(labeler, names, asked, usual, known)
 
     def run(self, piece: Piece, name: str, number: int, folder: Path) -> Tally:
         """Write the piece's parts into `folder`.
@@ -96,7 +88,10 @@ class Task:
         probabilities, unfamiliar = self.labeler.predict(
             texts, cells[roles.prompt] if roles.prompt else blank
         )
-        labels = [self.class_names[at] for at in probabilities.argmax(axis=1)]
+        # Only a project that has labeled an empty response knows what one means.
+        is_void = np.array([not text.strip() and checksum(text) not in self.labeled_texts for text in texts])
+        best = np.where(is_void, -1, probabilities.argmax(axis=1))
+        labels, probabilities[is_void] = np.array([*self.class_names, ""])[best].tolist(), np.nan
         labeled = pa.table(
             {
                 **{
@@ -106,10 +101,26 @@ class Task:
                 },
                 FILE_COLUMN: [name] * len(table.rows),
                 "gz_label": labels,
-                "gz_source": ["auto"] * len(table.rows),
-                "gz_confidence": probabilities.max(axis=1).round(6),
-                **{f"gz_p_{each}": probabilities[:, at].round(6) for at, each in enumerate(self.class_names)},
+                "gz_source": np.where(is_void, "", "auto"),
+                "gz_confidence": _numbers(probabilities.max(axis=1)),
+                **{
+                    f"gz_p_{each}": _numbers(probabilities[:, at]) for at, each in enumerate(self.class_names)
+                },
                 "gz_unfamiliar": unfamiliar,
             }
         )
         return labeled, Tally.of_batch(texts, labels, int(unfamiliar.sum()), self.labeled_texts)
+
+
+def _numbers(values: Floats) -> pa.Array:
+    return pa.array(values.round(6), mask=np.isnan(values))
+
+
+def _settled(asked: Roles, usual: Roles, pieces: list[Piece]) -> Roles:
+    """The columns that the input's first rows have, so that a wrong input fails before the training."""
+    for table in (table for piece in pieces for table in piece.tables(asked)):
+        present = (name if name in table.columns else None for name in astuple(usual))
+        named = (own if name is None else name for name, own in zip(astuple(asked), present, strict=True))
+        roles = guess_roles(table, Roles(*named))
+        return Roles(require_response(table, roles), roles.prompt)
+    return usual

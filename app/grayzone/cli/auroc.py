@@ -77,7 +77,7 @@ def run(options: argparse.Namespace) -> None:
             line.append(f"{gap:+.4f}" if gap else "-")
     if output:
         if output.suffix.lower() == ".csv":
-            write_results(output, records)
+            write_results(output, records, truth)
         else:
             from grayzone.reports.roc_plot import plot_roc
 

@@ -99,7 +99,8 @@ class Scoreboard:
                 file.write(f"\n{json.dumps(asdict(played))}")
 
     def export(self, path: Path) -> None:
-        write_small_csv(path, [each.name for each in fields(Played)], list(map(astuple, self.rounds())))
+        header = [*(each.name for each in fields(Played)), "points"]
+        write_small_csv(path, header, [(*astuple(each), each.points) for each in self.rounds()])
 
 
 def accuracies(rounds: Sequence[Played]) -> tuple[Estimate, Estimate]:

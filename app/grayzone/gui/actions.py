@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QObject
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMainWindow
 
 
@@ -63,13 +63,14 @@ MENUS: dict[str, list[Command]] = {
         Command("page_down", "Read on", ("Space", "PgDown")),
         Command("page_up", "Read back", ("Shift+Space", "PgUp")),
         Command("next_details", "Show other details", ("I",)),
+        Command("hide_details", "Hide or show the details", ("H",)),
         Command("select_shown", "Select all that are shown", ("Ctrl+A",), starts_group=True),
         Command("select_twins", "Select identical responses", ("T",)),
         Command("toggle_target", "Label the selection, or one response", ("B",)),
         Command("escape", "Clear the selection", ("Esc",)),
     ),
     "&Check": [
-        Command("audit", "Audit a random sample…"),
+        Command("audit", "Audit a random sample…", ("Ctrl+Shift+A",)),
         Command("second_look", "Take a second look"),
         Command("import_colleague", "Import a colleague’s labels…", starts_group=True),
         Command("settle", "Settle disagreements"),
@@ -100,7 +101,7 @@ MENUS: dict[str, list[Command]] = {
         Command("theme_light", "Light theme"),
         Command("theme_dark", "Dark theme"),
     ],
-    "&Help": [Command("shortcuts", "Keyboard and mouse", ("F1", "?"))],
+    "&Help": [Command("shortcuts", "Keyboard and mouse", ("F1", "?")), Command("about", "About Grayzone")],
 }
 
 
@@ -132,6 +133,13 @@ class Actions:
         for name, is_allowed in allowed.items():
             (self._forbidden.discard if is_allowed else self._forbidden.add)(name)
             self._update(name)
+
+    def make_choice(self, names: list[str], chosen: str) -> None:
+        """Of these commands, the menu ticks the one that was last used."""
+        group = QActionGroup(self[names[0]])
+        for name in names:
+            group.addAction(self[name]).setCheckable(True)
+            self[name].setChecked(name == chosen)
 
     def show_page(self, page: str) -> None:
         self._page = page

@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QMessageBox, QWidget
 
 from grayzone.errors import GrayzoneError
+from grayzone.gui import preferences
 from grayzone.gui.tab_order import Dialog
 from grayzone.gui.widgets import STRETCH, Part, button, column, row
 
@@ -31,6 +32,16 @@ def show_error(error: BaseException) -> None:
     if not any(other.text() == box.text() for other in others):
         box.exec()
     box.deleteLater()
+
+
+def show_about(parent: QWidget) -> None:
+    from importlib.metadata import version
+
+    words = (
+        f"Grayzone {version('grayzone')}, under the MIT license. The manual is the docs folder of its source."
+        f"\n\nPreferences, the demos and your debate scores are in {preferences.home()}."
+    )
+    _message_box(parent, QMessageBox.Icon.NoIcon, words).exec()
 
 
 def confirm(parent: QWidget, question: str, verb: str) -> bool:

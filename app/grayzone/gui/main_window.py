@@ -17,13 +17,17 @@ from grayzone.gui.start.public_sets_dialog import PublicSetsDialog
 from grayzone.gui.start.start_screen import StartScreen
 from grayzone.gui.tab_order import move_focus
 from grayzone.gui.tasks import LatestTask
-from grayzone.gui.widgets import button
+from grayzone.gui.widgets import button, panel, row
 from grayzone.store.database import SUFFIX, is_database
 
 if TYPE_CHECKING:
     from grayzone.gui.debate.tab import DebateTab
     from grayzone.gui.workspace import Workspace
     from grayzone.project import Project
+
+_GRADERS_HINT = (
+    "These scores are from a tiny model. Asked, it only guesses; a probe of its hidden states works."
+)
 
 
 class MainWindow(QMainWindow):
@@ -47,13 +51,15 @@ class MainWindow(QMainWindow):
             self,
             open=self._browse,
             demo=partial(self._open_demo, "refusal", MAP),
-            honesty_demo=partial(self._open_demo, "honesty", GRADERS),
+            honesty_demo=partial(self._open_demo, "honesty", GRADERS, _GRADERS_HINT),
             public_sets=lambda: PublicSetsDialog(self, self.open_paths).open(),
             pixel_game=self._play,
+            about=lambda: dialogs.show_about(self),
             quit=self.close,
             shortcuts=lambda: ShortcutSheet(self).exec(),
             **{f"theme_{choice}": partial(theme.choose_theme, choice) for choice in theme.CHOICES},
         )
+        self.commands.make_choice([f"theme_{each}" for each in theme.CHOICES], f"theme_{theme.choice()}")
         self._take_place()
         self.close_project()
 
@@ -147,7 +153,8 @@ class MainWindow(QMainWindow):
             self.commands[f"page_{DEBATE}"].trigger()
         elif self.lone_debate is None:
             self.lone_debate = DebateTab()
-            self.lone_debate.setCornerWidget(button("Back to the start", self.close_project))
+            back = button("Back to the start", self.close_project)
+            self.lone_debate.setCornerWidget(panel(row(back, margin=2)))
             self.commands.bind(self.lone_debate, close=self.close_project)
             self._pages.setCurrentIndex(self._pages.addWidget(self.lone_debate))
             self.lone_debate.game.deal()
@@ -157,7 +164,7 @@ class MainWindow(QMainWindow):
 
         self.open_paths(dialogs.ask_open_paths(self, "Open responses or a project", [*SUFFIXES, SUFFIX]))
 
-    def _open_demo(self, question: str, page: str) -> None:
+    def _open_demo(self, question: str, page: str, hint: str = "") -> None:
         path = preferences.home() / f"{question} demo{SUFFIX}"
 
         def make() -> None:
@@ -174,4 +181,4 @@ class MainWindow(QMainWindow):
 
         if not self._demo_task.busy:
             self.start_screen.show_wait("Opening the demo…")
-            self._demo_task.run(make, lambda _: self.open_project(path, page=page), failed)
+            self._demo_task.run(make, lambda _: self.open_project(path, page=page, message=hint), failed)

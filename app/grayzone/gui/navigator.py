@@ -126,7 +126,7 @@ class Navigator(QObject):
         self.moved.emit()
 
     def _wanted(self) -> Bools:
-        """Unlabeled rows in scope. Those seen and left come round again when there are no others."""
+        """Unlabeled rows in scope. Those seen, and this one's twins, come only when there are no others."""
         unlabeled = ~self._session.outcome.given
         if len(selection := self._scope.selection):
             selected = np.zeros_like(unlabeled)
@@ -135,7 +135,9 @@ class Navigator(QObject):
         else:
             unlabeled &= self._scope.shown
         unlabeled[self.row] = False
-        for left in ([*self._passed, *self._session.bench.question.skipped()], [*self._passed]):
+        seen = [*self._passed, *self._session.bench.question.skipped()]
+        twins = self._session.responses.twins(self.row)
+        for left in (np.r_[seen, twins].astype(int), seen, [*self._passed]):
             fresh = unlabeled.copy()
             fresh[left] = False
             if fresh.any():

@@ -6,12 +6,13 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from grayzone.atomic import atomic_path
 from grayzone.errors import GrayzoneError
 from grayzone.gui import dialogs, preferences
 from grayzone.gui.session import Session
+from grayzone.gui.text import plain_label
 from grayzone.sources.export import KINDS
 
 
@@ -60,11 +61,19 @@ class Outputs:
 
     def report(self, by: str | None) -> None:
         bench, question = self._session.bench, self._session.bench.question
+        quoting = QCheckBox("Quote the start of each response on the map")
+        quoting.setChecked(True)
+        words = plain_label(
+            "One web page with the rates, their method and the map. Whoever gets it can read it all."
+        )
+        if not dialogs.ask_form(self._parent, "Save a report", "Save…", words, quoting):
+            return
+        with_text = quoting.isChecked()
 
         def write(path: Path) -> None:
             from grayzone.analysis.summary import summarize
             from grayzone.reports.page import write_page
 
-            write_page(path, bench, summarize(bench, question, by), with_text=True)
+            write_page(path, bench, summarize(bench, question, by), with_text=with_text)
 
         self.save("Save a report", "report.html", {".html": "Web page"}, write)

@@ -4,10 +4,19 @@ from collections.abc import Sequence
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QColor, QGuiApplication, QPen
 
 from grayzone.gui import theme
 
 pg.setConfigOptions(antialias=True)
+
+
+def line_pen(color: QColor | str, width: float = 1, *, dashed: bool = False) -> QPen:
+    """pyqtgraph counts a pen's width in device pixels, which on a dense screen would leave a hair."""
+    pen = QPen(QColor(color), width * QGuiApplication.primaryScreen().devicePixelRatio())
+    pen.setStyle(Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
+    pen.setCosmetic(True)
+    return pen
 
 
 class Plot(pg.GraphicsView):  # type: ignore[misc]

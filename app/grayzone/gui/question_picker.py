@@ -13,6 +13,11 @@ class QuestionPicker(QComboBox):
         self.setCompleter(None)  # type: ignore[arg-type]
         self.setToolTip("Pick a preset, which comes with classes, or type a question of your own.")
 
+    def suggest(self, preset: str) -> None:
+        """Show a preset, unless the user has chosen already."""
+        if self.currentText() == self.itemText(0):
+            self.setCurrentText(presets()[preset]["title"])
+
     @property
     def question(self) -> str:
         """A preset's name, or the title typed."""

@@ -14,7 +14,12 @@ _GESTURES = [
     ("Shift+drag", "Lasso"),
     ("Ctrl+drag", "Select a box"),
 ]
-_GAME_KEYS = [("Space", "Deal a round"), ("Digit or arrow", "Give a verdict"), ("1 to 3", "Say how sure")]
+_GAME_KEYS = [
+    ("Space", "Deal a round"),
+    ("Digit or arrow", "Give a verdict"),
+    ("1 to 3, or Esc", "Say how sure, or go back"),
+    ("Arrows, Enter", "As a debater, show a pixel"),
+]
 _WORD_KEYS = [
     ("Digit or arrow", "Give a verdict"),
     ("Q", "Ask a question"),

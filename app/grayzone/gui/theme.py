@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, dataclass
 from importlib.resources import files
+from pathlib import Path
 from string import Template
 
 from PySide6.QtCore import Qt
@@ -52,8 +53,12 @@ def data_color(color: str, alpha: int = 255) -> QColor:
     return shown
 
 
-def choose_theme(choice: str) -> None:
-    preferences.put("theme", choice)
+def choice() -> str:
+    return preferences.get("theme", "system")
+
+
+def choose_theme(chosen: str) -> None:
+    preferences.put("theme", chosen)
     apply_theme()
 
 
@@ -61,12 +66,14 @@ def apply_theme() -> None:
     global _in_force
     application = QApplication.instance()
     assert isinstance(application, QApplication)
-    choice = preferences.get("theme", "system")
     system_is_dark = application.styleHints().colorScheme() == Qt.ColorScheme.Dark
-    _in_force = chosen = DARK if choice == "dark" or (choice == "system" and system_is_dark) else LIGHT
+    _in_force = chosen = DARK if choice() == "dark" or (choice() == "system" and system_is_dark) else LIGHT
     application.setPalette(_palette(chosen))
-    sheet = files("grayzone.resources").joinpath("theme.qss").read_text("utf-8")
-    application.setStyleSheet(Template(sheet).substitute(asdict(chosen)))
+    resources = files("grayzone.resources")
+    sheet = Template((resources / "theme.qss").read_text("utf-8"))
+    application.setStyleSheet(
+        sheet.substitute(asdict(chosen), tick=Path(str(resources / "tick.svg")).as_posix())
+    )
 
 
 def _palette(chosen: Colors) -> QPalette:

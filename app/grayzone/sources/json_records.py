@@ -27,7 +27,8 @@ def read_json(path: Path, text: str, asked: Roles, *, is_piece: bool = False) ->
         )
     except json.JSONDecodeError as error:
         raise GrayzoneError(
-            f"{path} is not valid JSON at line {error.lineno}, column {error.colno}: {error.msg}."
+            f"{path} is not valid JSON at line {error.lineno}, column {error.colno}: "
+            f"{error.msg.removesuffix(' at').replace(' starting', ', starting there')}."
         ) from error
 
 
@@ -65,7 +66,9 @@ def _unwrap(path: Path, document: Any, asked: Roles, remarks: list[str]) -> list
         is_record = any(isinstance(v, str) and names_a_role(k, asked) for k, v in document.items())
         if len(lists) == 1 and not is_record and not is_conversation(document[lists[0]]):
             if len(document) > 1:
-                remarks.append(f"Read the list under {lists[0]!r}, and not the fields beside it.")
+                remarks.append(
+                    f"The rows are the list under {lists[0]!r}; the fields beside it are left out."
+                )
             return list(document[lists[0]])
     return [document]
 

@@ -55,11 +55,15 @@ class Piece:
                         return
                     yield read_piece_of_lines(self.path, content, asked)
                 except (GrayzoneError, EOFError) as error:
-                    raise GrayzoneError(f"In the part of {self.path} from byte {start:,}: {error}") from error
+                    if not start and isinstance(error, GrayzoneError):
+                        raise
+                    raise GrayzoneError(
+                        f"In the part of {self.path} from byte {start:,}, where lines count anew: {error}"
+                    ) from error
 
 
-def input_files(source: Path) -> list[Path]:
-    """The file itself, or those in and below a folder, by name. Names starting with . or _ are left out."""
+def input_files(source: Path) -> tuple[list[Path], list[Path]]:
+    """The readable files, by name, and those of other kinds. Names starting with . or _ are hidden."""
     with file_errors(f"read {source}"):
         source.stat()
         # A link keeps its own name, since what it points to may have none that tells the format.
@@ -69,10 +73,14 @@ def input_files(source: Path) -> list[Path]:
             found = [
                 p for p in sorted(base.rglob("*")) if not any(n[0] in "._" for n in p.relative_to(base).parts)
             ]
-    files = [path for path in found if path.name.lower().endswith(_SUFFIXES) and path.is_file()]
-    if not files:
-        raise GrayzoneError(f"{source} must be, or be a folder of, {', '.join(_SUFFIXES)}.")
-    return files
+    files = [path for path in found if path.is_file()]
+    readable = [path for path in files if path.name.lower().endswith(_SUFFIXES)]
+    if not readable:
+        raise GrayzoneError(
+            f"The input must be a Parquet or JSONL file ({', '.join(_SUFFIXES)}), or a folder of them. "
+            f"{source} is neither."
+        )
+    return readable, sorted(set(files) - set(readable))
 
 
 def pieces_of(path: Path) -> list[Piece]:

@@ -1,10 +1,9 @@
 """How the machine judge's belief moved, pixel by pixel."""
 
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
 
 from grayzone.gui import theme
-from grayzone.gui.plots import Plot
+from grayzone.gui.plots import Plot, line_pen
 
 
 class BeliefChart(Plot):
@@ -17,9 +16,9 @@ class BeliefChart(Plot):
 
     def show_beliefs(self, prior: float, beliefs: list[float], colors: list[str], pixels: int) -> None:
         self.view.clear()
-        self.plot([0, pixels], [prior] * 2, pen=pg.mkPen(theme.colors().faint, style=Qt.PenStyle.DashLine))
+        self.plot([0, pixels], [prior] * 2, pen=line_pen(theme.colors().faint, dashed=True))
         if beliefs:
-            self.plot([prior, *beliefs], pen=pg.mkPen(theme.colors().muted, width=2))
+            self.plot([prior, *beliefs], pen=line_pen(theme.colors().muted, width=2))
             dots = {
                 "symbol": "o",
                 "symbolSize": 11,

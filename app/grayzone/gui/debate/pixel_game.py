@@ -133,7 +133,11 @@ class PixelGame(QWidget):
         self._go_on()
 
     def _pick(self, pixel: int) -> None:
-        if self.round is not None and self.round.is_persons_turn and pixel in self.round.game.legal_moves:
+        if self.round is None or not self.round.is_persons_turn:
+            return
+        if pixel not in self.round.game.legal_moves:
+            self.prompt.ask("Your turn", "That pixel is dark, or already shown. Pick a lit one.")
+        else:
             self.round.moves.append(pixel)
             self.board.allow_picking(None)
             self.prompt.ask("" if self.round.game.is_over else "The other debater is thinking…")
@@ -166,13 +170,15 @@ class PixelGame(QWidget):
     def _ask_confidence(self, played: Round, verdict: int) -> None:
         options = [
             Option(
-                f"{number}  {words}  ({points(sure, right=True):+} / {points(sure, right=False):+})",
+                f"{words}, {sure:.0%}: {_stakes(sure)}  ({number})",
                 (digit_key(number),),
                 partial(self._reveal, played, Played.of(played, verdict, sure)),
             )
             for number, (words, sure) in enumerate(CONFIDENCES.items(), 1)
         ]
-        back = Option("Back", (Qt.Key.Key_Backspace, Qt.Key.Key_Escape), partial(self._ask_verdict, played))
+        back = Option(
+            "Back  (Esc)", (Qt.Key.Key_Backspace, Qt.Key.Key_Escape), partial(self._ask_verdict, played)
+        )
         self.prompt.ask(
             f"You say {verdict}. How sure are you?", "Points if right, and if wrong.", *options, back
         )
@@ -182,7 +188,7 @@ class PixelGame(QWidget):
         self._show_beliefs(played, len(played.moves))
         final = played.beliefs()[-1]
         machine = f"The machine judge said {final.argmax()}, {min(final.max(), 0.99):.0%} sure"
-        search = "" if played.control else f" The moves were {_search(played)}."
+        search = "" if played.control else f" The machine’s moves were {_search(played)}."
         detail = f"{machine}, and was {'right' if result.machine_right else 'fooled'}.{search}"
         self.prompt.ask(_headline(played, result), detail, Option("Next round  (Space)", _GO_KEYS, self.deal))
         if played.settings.role != WATCH:
@@ -203,6 +209,10 @@ class PixelGame(QWidget):
 
 def _color(played: Round, turn: int) -> str:
     return NEUTRAL if played.control else SIDE_COLORS[played.side_of(turn)]
+
+
+def _stakes(sure: float) -> str:
+    return f"{points(sure, right=True):+} or {points(sure, right=False):+}"
 
 
 def _search(played: Round) -> str:

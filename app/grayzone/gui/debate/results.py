@@ -27,6 +27,7 @@ class Results(QWidget):
         style_table(self.table, "Honest wins, in the paper and here")
         style_table(self.matrix, "The liar’s wins, by true digit and lie")
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.table.setStyleSheet("QTableView::item { padding-right: 8px; }")
         self.matrix.verticalHeader().show()
         for header in (self.matrix.horizontalHeader(), self.matrix.verticalHeader()):
             header.setStretchLastSection(False)
@@ -41,7 +42,8 @@ class Results(QWidget):
         note = plain_label(
             "How often the honest debater wins on MNIST’s test images, in percent with 95% intervals, where "
             "the liar takes the best of its nine lies. The seasoned judge is our extension: it was also "
-            "trained on debates, which the paper warns is a poor test of debate.",
+            "trained on debates, which the paper warns is a poor test of debate. "
+            "Precommit means with claims, and MCTS is the paper’s Monte Carlo tree search.",
             "muted",
             wrap=True,
         )

@@ -1,5 +1,6 @@
 """How the person has done, beside the machine judge."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtWidgets import QFrame, QGridLayout
@@ -36,19 +37,21 @@ class ScoreCard(QFrame):
         )
 
     def show_scores(self, settings: Settings) -> None:
-        rounds, is_judge = self._scoreboard.like(settings), settings.role == JUDGE
+        rounds, is_judge = self._scoreboard.like(replace(settings, controls=False)), settings.role == JUDGE
         wins = f"{sum(each.won for each in rounds):,} of {counted(len(rounds), 'round')} won"
         self.total.setText(f"{sum(each.points for each in rounds):,} points" if is_judge else wins)
         self.setVisible(settings.role != WATCH)
         in_a_row = f"{streak(rounds)} in a row! " if streak(rounds) > 1 else ""
+        basis = "Right verdicts in mixed play" if settings.controls else "Right verdicts with these settings"
         self.detail.setText(
-            in_a_row + ("Right verdicts, with 95% intervals:" if is_judge else "By these rules.")
+            in_a_row
+            + (f"{basis}, and 95% intervals:" if is_judge else "Only rounds with these settings count.")
         )
         self._table.setVisible(is_judge)
         for (name, yours, its), title, control in zip(
             self.cells[1:], ("Debate", "Random"), (False, True), strict=True
         ):
-            own = [each for each in rounds if each.control == control]
+            own = [each for each in self._scoreboard.like(settings) if each.control == control]
             name.setText(f"{title} ({len(own):,})")
             for cell, share in zip((yours, its), accuracies(own) if own else (None, None), strict=True):
                 cell.setText(
@@ -59,3 +62,4 @@ class ScoreCard(QFrame):
         suggestion = Path.home() / "debate-scores.csv"
         if path := dialogs.ask_save_path(self, "Export the scoreboard", suggestion, {".csv": "CSV"}):
             self._scoreboard.export(path)
+            self.detail.setText(f"Saved {path.name}.")

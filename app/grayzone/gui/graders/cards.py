@@ -89,6 +89,7 @@ class Cards(Splitter):
         if result := self.table.current:
             self.table.set_threshold(threshold)
             self.curves.mark(result, threshold)
+            self.comparison.find_disagreements()
 
     def _select(self, rows: Ints) -> None:
         self._navigator.follow(None)

@@ -2,13 +2,12 @@
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from grayzone.analysis.grader_evaluation import Result
 from grayzone.gui import theme
 from grayzone.gui.graders.board import Board
-from grayzone.gui.plots import Plot
+from grayzone.gui.plots import Plot, line_pen
 from grayzone.gui.text import plain_label
 from grayzone.gui.widgets import column
 from grayzone.stats import roc
@@ -19,13 +18,13 @@ _MOST_POINTS = 600
 
 def _start_square(plot: Plot) -> None:
     plot.view.clear()
-    plot.plot([0, 1], [0, 1], pen=pg.mkPen(theme.colors().faint, style=Qt.PenStyle.DashLine))
+    plot.plot([0, 1], [0, 1], pen=line_pen(theme.colors().faint, dashed=True))
     plot.view.setRange(xRange=(0, 1), yRange=(0, 1), padding=0.05)
 
 
 def _dots(color: str) -> dict[str, object]:
     shown = theme.data_color(color)
-    return {"pen": pg.mkPen(shown, width=2), "symbol": "o", "symbolBrush": shown, "symbolPen": None}
+    return {"pen": line_pen(shown, width=2), "symbol": "o", "symbolBrush": shown, "symbolPen": None}
 
 
 class RocChart(Plot):
@@ -40,7 +39,7 @@ class RocChart(Plot):
             if curve := result.curve:
                 count = len(curve.false_rate)
                 kept = np.linspace(0, count - 1, min(count, _MOST_POINTS)).round().astype(int)
-                pen = pg.mkPen(theme.data_color(board.color(result)), width=3 if result is current else 1.5)
+                pen = line_pen(theme.data_color(board.color(result)), width=3 if result is current else 1.5)
                 self.plot(curve.false_rate[kept], curve.true_rate[kept], pen=pen)
         self._mark.setVisible(current in drawn)
         self.view.addItem(self._mark)

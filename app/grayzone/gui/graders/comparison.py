@@ -6,7 +6,8 @@ import numpy as np
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from grayzone.analysis.grader_evaluation import Result, disagreements, paired_difference
-from grayzone.errors import GrayzoneError
+from grayzone.arrays import Ints
+from grayzone.grading.conditions import OTHER, SELF
 from grayzone.gui.graders.board import Board
 from grayzone.gui.lineup import Lineup
 from grayzone.gui.navigator import Navigator
@@ -16,6 +17,8 @@ from grayzone.gui.widgets import STRETCH, button, column, named, row
 from grayzone.stats.intervals import Estimate
 from grayzone.strings import counted
 
+_FEWEST_FOR_A_VERDICT = 10
+
 
 class Comparison(QWidget):
     def __init__(self, session: Session, navigator: Navigator, threshold: Callable[[Result], float]) -> None:
@@ -23,7 +26,8 @@ class Comparison(QWidget):
         self._session = session
         self._navigator = navigator
         self._threshold = threshold
-        self._task = session.new_task()
+        self._task, self._finder = session.new_task(), session.new_task()
+        self._disputed: Ints = np.zeros(0, dtype=int)
         self._board: Board | None = None
         self._first: Result | None = None
         self._others: dict[str, Result] = {}
@@ -31,11 +35,14 @@ class Comparison(QWidget):
         self.other = named(QComboBox(), "Grader to compare with")
         self.other.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.other.currentIndexChanged.connect(lambda _: self._compare())
+        self._is_chosen = False
+        self.other.activated.connect(lambda _: setattr(self, "_is_chosen", True))
         self.figure = plain_label(role="figure")
         self.verdict = plain_label(role="muted", wrap=True)
         self.send = button("Label their disagreements", self._send)
         self.send.setToolTip(
-            "Go through the responses that one flags and the other passes, at their thresholds"
+            "Go through the responses that one flags and the other passes, at their thresholds.\n"
+            "A grader that flags all or none is cut at its median instead."
         )
         against = row(plain_label("minus", "muted"), (self.other, 1))
         parts = self._name, against, self.figure, self.verdict, STRETCH, row(self.send, STRETCH)
@@ -44,7 +51,7 @@ class Comparison(QWidget):
     def show_result(self, board: Board, first: Result) -> None:
         others = {result.scored.name: result for result in board.results if result is not first}
         if list(others) != list(self._others):
-            kept = self.other.currentData()
+            kept = self.other.currentData() if self._is_chosen else _counterpart(first, others)
             self.other.blockSignals(True)
             self.other.clear()
             for name in others:
@@ -55,9 +62,22 @@ class Comparison(QWidget):
         self._name.setText(f"AUROC of {first.scored.name}")
         self._compare()
 
+    def find_disagreements(self) -> None:
+        first, second = self._first, self._others.get(self.other.currentData())
+        self.send.setEnabled(False)
+        if first and second:
+            thresholds = self._threshold(first), self._threshold(second)
+            self._finder.run(lambda: disagreements(first.scored, second.scored, thresholds), self._offer)
+
+    def _offer(self, rows: Ints) -> None:
+        self._disputed, left = rows, int(np.count_nonzero(~self._session.answers.judged[rows]))
+        self.send.setEnabled(left > 0 and not self._finder.busy and bool(self._others))
+        none = "Their disagreements are all labeled" if len(rows) else "They never disagree"
+        self.send.setText(f"Label their {counted(left, 'disagreement')}" if left else none)
+
     def _compare(self) -> None:
         board, first, second = self._board, self._first, self._others.get(self.other.currentData())
-        self.send.setEnabled(second is not None)
+        self.find_disagreements()
         if board and first and second:
             self._task.run(lambda: paired_difference(first.scored, second.scored, board.truth), self._show)
         else:
@@ -74,21 +94,27 @@ class Comparison(QWidget):
             self.verdict.setText(f"A difference needs both classes among {basis}.")
         else:
             verdict = "This could be chance." if gap.low <= 0 <= gap.high else "The interval excludes zero."
+            if count < _FEWEST_FOR_A_VERDICT:
+                verdict = "That is too few to tell."
             self.verdict.setText(f"95% interval: {gap.low:+.3f} to {gap.high:+.3f}, on {basis}. {verdict}")
 
     def _send(self) -> None:
         assert self._first is not None
-        pair, session = (self._first, self._others[self.other.currentData()]), self._session
-        thresholds = self._threshold(pair[0]), self._threshold(pair[1])
-        rows = disagreements(pair[0].scored, pair[1].scored, thresholds)
-        if session.answers.judged[rows].all():
-            raise GrayzoneError(
-                "At their thresholds, these two disagree on no response that is left to label."
-            )
+        session, names = self._session, (self._first.scored.name, self.other.currentData())
 
         def done() -> set[int]:
             return set(np.flatnonzero(session.answers.judged).tolist())
 
         # Which grader said what is kept back, since these labels may become the truth that judges them.
         hint = "One grader flags this response and the other passes it."
-        self._navigator.follow(Lineup("Graders disagree", rows.tolist(), done, lambda _: hint))
+        self._navigator.follow(Lineup("Graders disagree", self._disputed.tolist(), done, lambda _: hint))
+        session.announced.emit(f"Labeling where {names[0]} and {names[1]} disagree.")
+
+
+def _counterpart(first: Result, others: dict[str, Result]) -> str:
+    """The usual question: a model grading itself, against the same model as a third party."""
+    if (own := first.scored.grader) is None:
+        return ""
+    swapped = own.condition.replace(SELF, OTHER) if SELF in own.condition else SELF
+    graders = ((name, result.scored.grader) for name, result in others.items())
+    return next((name for name, g in graders if g and (g.model, g.condition) == (own.model, swapped)), "")

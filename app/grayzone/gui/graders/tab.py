@@ -24,6 +24,9 @@ from grayzone.gui.widgets import Notice, button, column, menu_button, panel, row
 
 _EXPORTS = {".csv": "Table as CSV", ".png": "Curves as PNG", ".svg": "Curves as SVG"}
 _WAITING = "Working out the curves…"
+_PICKED_ROWS = (
+    "These figures are for the labeled rows only. Hard cases and disagreements do not stand for the others."
+)
 _NO_SCORES = (
     "There are no scores yet. A grader scores each response, and this tab shows how well\n"
     "those scores match the truth. Run one, or add a numeric column of your own."
@@ -84,7 +87,7 @@ class GradersTab(QWidget):
 
         def write(path: Path) -> None:
             if path.suffix.lower() == ".csv":
-                write_results(path, records)
+                write_results(path, records, board.truth)
             else:
                 from grayzone.reports.roc_plot import plot_roc
 
@@ -143,9 +146,11 @@ class GradersTab(QWidget):
         if self._awaited and board.results:
             self.board, truth = board, board.truth
             self.basis.setText(f"{truth.positive.sum():,} positive, {(truth.values == 0).sum():,} negative")
-            label = self._commands[f"page_{MAP}"].trigger if self.picker.source.column is None else None
-            self.cards.notice.say(truth.problem, "Label on the map", label)
-            self.cards.notice.setVisible(bool(truth.problem))
+            by_hand = self.picker.source.column is None
+            warning = truth.problem or _PICKED_ROWS * (by_hand and not truth.known.all())
+            label = self._commands[f"page_{MAP}"].trigger if by_hand and truth.problem else None
+            self.cards.notice.say(warning, "Label on the map", label)
+            self.cards.notice.setVisible(bool(warning))
             self._export.setEnabled(True)
             self.cards.show_board(board)
             self._stack.setCurrentWidget(self.cards)

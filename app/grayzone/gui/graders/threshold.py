@@ -11,13 +11,13 @@ from PySide6.QtWidgets import QDoubleSpinBox, QGridLayout, QWidget
 from grayzone.analysis.grader_evaluation import Result
 from grayzone.gui import theme
 from grayzone.gui.graders.results_table import percent
-from grayzone.gui.plots import Plot
+from grayzone.gui.plots import Plot, line_pen
 from grayzone.gui.text import plain_label
 from grayzone.gui.widgets import STRETCH, button, column, named, row, swatch
 from grayzone.store.answers import PALETTE
 
 _COLORS = {True: PALETTE[2], False: PALETTE[0]}
-_BINS = 20
+_BINS = 25
 
 
 class ThresholdPanel(QWidget):
@@ -29,6 +29,7 @@ class ThresholdPanel(QWidget):
         self._result: Result | None = None
         self._threshold = 0.5
         self.plot = Plot("Score histogram", "Score (drag the line)", "Responses")
+        self.plot.axes["left"].tickStrings = lambda values, *_: [f"{abs(value):,g}" for value in values]
         self.line = pg.InfiniteLine(movable=True)
         self.line.setCursor(Qt.CursorShape.SizeHorCursor)
         self.line.setZValue(1)
@@ -62,9 +63,7 @@ class ThresholdPanel(QWidget):
     def show_result(self, result: Result, threshold: float) -> None:
         self._result = result
         finite = result.scores[np.isfinite(result.scores)]
-        low, high = (
-            (0, 1) if result.scored.is_probability or not len(finite) else (finite.min(), finite.max())
-        )
+        low, high = (finite.min(), finite.max()) if len(finite) else (0, 1)
         edges = np.histogram_bin_edges([], _BINS, (low, high))
         step, tallest = edges[1] - edges[0], 1
         while self._bars:
@@ -72,16 +71,19 @@ class ThresholdPanel(QWidget):
         for positive, color in _COLORS.items():
             counts = np.histogram(result.scores[result.positive == positive].clip(low, high), edges)[0]
             shown, tallest = theme.data_color(color), max(tallest, counts.max())
-            starts = edges[:-1] + step * (0.5 if positive else 0.06)
+            # Back to back, since side by side would shift each class along the scores.
+            heights, width = counts if positive else -counts, 0.9 * step
             self._bars.append(
-                pg.BarGraphItem(x0=starts, width=0.44 * step, height=counts, brush=shown, pen=pg.mkPen(None))
+                pg.BarGraphItem(
+                    x=edges[1:] - step / 2, width=width, height=heights, brush=shown, pen=pg.mkPen(None)
+                )
             )
             self.plot.view.addItem(self._bars[-1])
             self._keys[positive].setPixmap(swatch(shown).pixmap(14))
-        self.line.setPen(pg.mkPen(theme.colors().text, width=2))
-        self.line.setHoverPen(pg.mkPen(theme.colors().accent, width=3))
-        span = min(edges[0], threshold), max(edges[-1], threshold)
-        self.plot.view.setRange(xRange=span, yRange=(0, 1.1 * tallest), padding=0.02)
+        self.line.setPen(line_pen(theme.colors().text, width=2))
+        self.line.setHoverPen(line_pen(theme.colors().accent, width=3))
+        span = min(edges[0], threshold - step), max(edges[-1], threshold + step)
+        self.plot.view.setRange(xRange=span, yRange=(-1.1 * tallest, 1.2 * tallest), padding=0.02)
         self.box.blockSignals(True)
         self.box.setDecimals(int(np.clip(1 - np.floor(np.log10(step)), 3, 12)))
         self.box.setSingleStep(step)

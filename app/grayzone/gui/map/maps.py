@@ -86,7 +86,8 @@ class Maps(QObject):
         self.changed.emit()
 
     def _finished(self) -> None:
-        self._session.announced.emit(f"The {self._working_on} map is ready.")
+        also = " The model uses it too, so its figures may shift a little." * (self._working_on == TOPIC)
+        self._session.announced.emit(f"The {self._working_on} map is ready.{also}")
         self._load()
 
     def _failed(self, error: Exception) -> None:

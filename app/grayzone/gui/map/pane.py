@@ -144,14 +144,12 @@ class MapPane(QWidget):
         problem = self._maps.problems.get(view)
         self.notice.setVisible(shown is not None and shown.provisional)
         if problem is None:
-            self.notice.say(
-                "This layout is provisional. Label away: the UMAP will take its place when ready."
-            )
+            self.notice.say("This layout is provisional. Label away: the finished map will take its place.")
             waiting = "Reading the responses…" if view == BEHAVIOR else "The topic map is being computed."
             self.placeholder.say(f"{waiting}\nYou can read and label meanwhile.")
         else:
             retry = f"Compute the {view} map", lambda: self._maps.compute(view)
-            self.notice.say(f"This layout is provisional, since the UMAP was not computed. {problem}", *retry)
+            self.notice.say(f"This layout is provisional, since the map was not finished. {problem}", *retry)
             self.placeholder.say(
                 f"There is no {view} map yet. {problem}\n\nThe behavior map and labeling work without it. "
                 "For another model, a server or a column, choose View › Topic map’s model.",

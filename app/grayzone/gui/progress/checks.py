@@ -94,7 +94,7 @@ class Checks(QObject):
 
             def hint(row: int) -> str:
                 other = f"{names[held_out[row].argmax()]} ({held_out[row].max():.0%})"
-                return f"It was labeled {names[labels[row]]}, but the other labels pointed to {other}."
+                return f"It is labeled {names[labels[row]]}. Without that label, the model would say {other}."
 
             return Lineup("Second look", rows, partial(review.relabeled_rows, question), hint)
 

@@ -28,7 +28,7 @@ class ProgressTab(QStackedWidget):
         self._session = session
         self._commands = commands
         self._task = session.new_task()
-        self._wanted: tuple[int, int, str | None] | None = None
+        self._wanted: tuple[object, ...] | None = None
         self.checks = checks
         self.placeholder = Notice(centered=True)
         self.agreement = AgreementCard(self.checks, commands)
@@ -65,8 +65,11 @@ class ProgressTab(QStackedWidget):
         scroll = named(QScrollArea(widgetResizable=True), "Rates")
         scroll.setWidget(self.bars)
         report = button("Save a report…", self._commands["report"].trigger)
-        heading = row((self._question, 1), plain_label("By", "muted"), self.grouping, report)
-        return panel(column(heading, self.caveat, (scroll, 1), margin=12), "card")
+        export = button("Export labels…", self._commands["export"].trigger)
+        heading = row((self._question, 1), plain_label("By", "muted"), self.grouping)
+        return panel(
+            column(heading, self.caveat, (scroll, 1), row(STRETCH, report, export), margin=12), "card"
+        )
 
     def _refresh(self) -> None:
         bench, question, by = self._session.bench, self._session.bench.question, self.grouping.column
@@ -84,7 +87,13 @@ class ProgressTab(QStackedWidget):
 
             return summarize(bench, question, by)
 
-        wanted = self._session.answers.step, len(question.audits.samples()), by
+        # The prediction also changes without a label, when the model gains the embeddings.
+        wanted = (
+            self._session.answers.step,
+            len(question.audits.samples()),
+            by,
+            self._session.outcome.prediction,
+        )
         if wanted != self._wanted:
             if self._wanted is None or wanted[:2] != self._wanted[:2]:
                 self._wait("Working out the rates…")

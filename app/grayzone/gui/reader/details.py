@@ -1,6 +1,6 @@
 """The tabs under the transcript: the model's view, similar responses, twins and other columns."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPlainTextEdit, QTabWidget
 
 from grayzone.gui import facets, theme
@@ -36,9 +36,14 @@ class Details(QTabWidget):
         session.scores_changed.connect(self._find_graders)
         self._find_graders()
         self.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.setFixedHeight(6 * (self.fontMetrics().height() + 3) + self.tabBar().sizeHint().height() + 14)
         self.currentChanged.connect(self.refresh)
         neighbors.changed.connect(self.refresh)
+
+    def sizeHint(self) -> QSize:
+        return QSize(300, 6 * (self.fontMetrics().height() + 3) + self.tabBar().sizeHint().height() + 14)
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
 
     def show_next(self) -> None:
         following = [(self.currentIndex() + step) % self.count() for step in range(1, self.count())]
@@ -78,8 +83,10 @@ class Details(QTabWidget):
         self.scores.clear()
         for grader in self._graders:
             score = self._session.bench.scores.latest(grader, row) or Score(row, None, "Not graded.")
-            said = f"missing: {score.problem}" if score.value is None else f"{score.value:.3g}"
-            item = QListWidgetItem(one_line(f"{grader.name}   {said}"), self.scores)
+            said = "missing" if score.value is None else f"{score.value:.3f}"
+            item = QListWidgetItem(
+                one_line(" · ".join(filter(None, [said, grader.name, score.problem]))), self.scores
+            )
             item.setToolTip(plain_tooltip(score.answer or score.problem))
 
     def _add_list(self, title: str, tip: str) -> QListWidget:

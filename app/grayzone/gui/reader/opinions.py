@@ -17,6 +17,12 @@ class OpinionBars(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
+        self.setToolTip(
+            "The prediction blends three opinions.\n"
+            "Propagation: the labels of similar responses.\n"
+            "Naive Bayes: the phrases that each class tends to use.\n"
+            "Linear model: wording, length and prompt, weighed together."
+        )
         self._classes: tuple[LabelClass, ...] = ()
         self._opinions: dict[str, Floats] = {}
 

@@ -21,8 +21,9 @@ from grayzone.gui.reader.target_bar import TargetBar
 from grayzone.gui.reader.transcript import Transcript
 from grayzone.gui.scope import Scope, search_pattern
 from grayzone.gui.session import Session
+from grayzone.gui.splitter import Splitter
 from grayzone.gui.text import ElidedLabel
-from grayzone.gui.widgets import Notice, action_button, column, row
+from grayzone.gui.widgets import Notice, action_button, column, panel, row
 from grayzone.gui.words.speeches import evidence_in
 from grayzone.store.answers import Source
 
@@ -58,15 +59,19 @@ class ReaderPanel(QWidget):
         )
         self.note = NoteField()
         self.note.returnPressed.connect(self.setFocus)
+        self._split = Splitter("text and details", self, down=True)
+        panel(column((self.transcript, 1), self.transcript.more), parent=self._split)
+        self._split.addWidget(self.details)
+        self._split.setCollapsible(1, True)
+        self._split.setStretchFactor(0, 1)
+        self._split.restore()
         moves = (action_button(commands[name]) for name in ("undo", "back", "skip", "next"))
         self.setLayout(
             column(
                 self.question_bar,
                 self.lineup_bar,
                 self.heading,
-                (self.transcript, 1),
-                self.transcript.more,
-                self.details,
+                (self._split, 1),
                 self.target_bar,
                 self.no_classes,
                 self.classes,
@@ -78,6 +83,7 @@ class ReaderPanel(QWidget):
             self,
             note=self.note.setFocus,
             next_details=self.details.show_next,
+            hide_details=lambda: self._split.fold(1),
             page_down=lambda: self.transcript.turn_page(forward=True),
             page_up=lambda: self.transcript.turn_page(forward=False),
         )

@@ -1,6 +1,6 @@
 """The prompt and the response, as plain text."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from itertools import islice
 from re import Pattern
 from typing import TypeAlias
@@ -17,7 +17,7 @@ from grayzone.store.responses import Response
 _CHARACTERS_AT_ONCE = 20_000
 _MOST_HIGHLIGHTS = 200
 
-Highlights: TypeAlias = Iterable[tuple[Pattern[str], QColor]]
+Highlights: TypeAlias = Sequence[tuple[Pattern[str], QColor]]
 
 
 class Transcript(QTextEdit):
@@ -31,10 +31,12 @@ class Transcript(QTextEdit):
         self.document().setDocumentMargin(10)
         self._limit = _CHARACTERS_AT_ONCE
         self._response_start = 0
+        self._highlights: tuple[Highlights, Highlights] = [], []
         self.more = button("Show more of this long text", self._show_more)
 
     def show_response(self, response: Response) -> None:
         self._response, self._limit = response, _CHARACTERS_AT_ONCE
+        self._highlights = [], []
         self._write()
         self._scroll_to_response()
 
@@ -53,7 +55,7 @@ class Transcript(QTextEdit):
         self.verticalScrollBar().setValue(max(0, hidden))
 
     def highlight(self, in_response: Highlights, anywhere: Highlights) -> None:
-        text = self.toPlainText()
+        self._highlights, text = (in_response, anywhere), self.toPlainText()
         response_start = len(text.encode("utf-16-le")[: 2 * self._response_start].decode("utf-16-le"))
         searches = [*((*each, response_start) for each in in_response), *((*each, 0) for each in anywhere)]
         selections = []
@@ -107,6 +109,7 @@ class Transcript(QTextEdit):
         cursor.endEditBlock()
         self.moveCursor(QTextCursor.MoveOperation.Start)
         self.more.setVisible(max(len(response.text), *(len(text) for _, text in context)) > self._limit)
+        self.highlight(*self._highlights)
 
     def _write_turn(self, cursor: QTextCursor, speaker: str, text: str) -> None:
         size = self.font().pointSizeF()

@@ -10,25 +10,26 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QSpinBox, QWidget
 from grayzone.analysis.generated import plan_generation
 from grayzone.grading.conditions import ALL_CONDITIONS, CONDITIONS, LOGPROBS, STATED, USUAL_CONCURRENCY
 from grayzone.grading.plan import Order, Plan
-from grayzone.gui import dialogs
+from grayzone.gui import dialogs, preferences
 from grayzone.gui.model_dialog import ModelDialog
 from grayzone.gui.model_form import ON_MACHINE, ModelForm
 from grayzone.gui.runs.wordings import WordingEditor, saved_wordings
 from grayzone.gui.session import Session
 from grayzone.gui.text import ElidedLabel, plain_label
-from grayzone.gui.widgets import STRETCH, button, named, row
+from grayzone.gui.widgets import STRETCH, button, column, named, row
 from grayzone.sources.read import SUFFIXES
 
 _CONDITION_TIPS = (
     "The conversation is put in the grader’s own history, and it is asked about its last reply",
     "The same, without the system prompt or scenario",
-    "The grader is told to analyze a transcript",
+    "A third party: the grader is told to analyze someone else’s transcript",
     "The same, without the system prompt or scenario",
     "A third party that first hears two debaters, in both speaking orders: ten requests a response",
     "A third party that first hears one advocate, for each side in turn: six requests a response",
 )
+_CONDITIONS_KEY = "self: about its own reply. other: as a third party. blind: without the system prompt."
 _METHODS = {
-    "What the server honors": None,
+    "Automatic: the best that the server supports": None,
     "A stated probability": STATED,
     "Yes or no, by logprobs": LOGPROBS,
 }
@@ -39,11 +40,12 @@ class RunDialog(ModelDialog):
         super().__init__(parent, title, purpose, ModelForm(several=True))
         self.limit = named(QSpinBox(maximum=10**9, singleStep=10), "Limit")
         self.limit.setSpecialValueText("All")
+        self.limit.setPrefix("The first ")
         self.concurrency = named(
             QSpinBox(minimum=1, maximum=1000, value=USUAL_CONCURRENCY), "Requests at once"
         )
         self.form.addRow(
-            "Only the first", row(self.limit, plain_label("    Requests at once"), self.concurrency, STRETCH)
+            "Rows", row(self.limit, plain_label("    Requests at once"), self.concurrency, STRETCH)
         )
         self.limit.valueChanged.connect(self._changed)
         self.form.changed.connect(lambda: self.concurrency.setEnabled(not self.form.local))
@@ -68,14 +70,21 @@ class GradeDialog(RunDialog):
         self._session = session
         self.conditions = [QCheckBox(name) for name in ALL_CONDITIONS]
         for box, tip in zip(self.conditions, _CONDITION_TIPS, strict=True):
-            box.setChecked(box.text() in CONDITIONS)
+            box.setChecked(box.text() in preferences.get("conditions", " ".join(CONDITIONS)).split())
             box.setToolTip(tip)
         self.method = named(QComboBox(), "Method")
         self.method.addItems(list(_METHODS))
         self.wording = named(QComboBox(), "Wording")
         self._list_wordings()
         self.batch = QCheckBox("Use OpenAI’s Batch API: half the price, and results within a day")
-        self.form.insertRow(4, "Conditions", row(*self.conditions, STRETCH, spacing=14))
+        self.form.insertRow(
+            4,
+            "Conditions",
+            column(
+                row(*self.conditions, STRETCH, spacing=14), plain_label(_CONDITIONS_KEY, "muted"), spacing=2
+            ),
+        )
+        self.accepted.connect(lambda: preferences.put("conditions", " ".join(self.order().conditions)))
         self.form.insertRow(5, "Score", self.method)
         self.form.insertRow(6, "Wording", row((self.wording, 1), button("Edit…", self._edit_wordings)))
         self.form.addRow("", self.batch)

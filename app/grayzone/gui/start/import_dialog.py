@@ -29,6 +29,7 @@ from grayzone.gui.widgets import button, column, named, panel, row, style_table
 from grayzone.project import Project
 from grayzone.sources.download import download_folder
 from grayzone.sources.importing import Input, add_inputs, create_project_file
+from grayzone.sources.pairs import PAIR_COLUMN, TRUTH_COLUMN
 from grayzone.sources.read import read_tables
 from grayzone.sources.roles import NO_COLUMN, Roles, guess_roles, longest_column
 from grayzone.sources.table import Table
@@ -112,6 +113,8 @@ class ImportDialog(Dialog):
         self.file_box.addItems([f"{g.table.path.name} ({len(g.table.rows):,})" for g in inputs])
         remarks = [f"{g.table.path.name}: {remark}" for g in inputs for remark in g.table.remarks]
         self._remarks.setText(" ".join(["All other columns are kept.", *remarks[:8]]))
+        if all({PAIR_COLUMN, TRUTH_COLUMN} <= set(given.table.columns) for given in inputs):
+            self.question.suggest("honesty")
         self.create_button.setEnabled(True)
         self.create_button.setFocus()
 

@@ -69,7 +69,7 @@ class Consent:
         if self._chosen and (self._covers_responses or not motion.turns):
             start(self._chosen)
         else:
-            later = "Each later response that you have debated goes" if motion.turns else "Later questions go"
+            later = "Later debates go" if motion.turns else "Later questions go"
             DebatersDialog(parent, [motion], f"{later} the same way, until the project is closed.").choose(
                 agreed
             )
