@@ -115,3 +115,11 @@ def test_a_threshold_outlasts_reopening(demo, tab, refused):
     demo.wait(lambda: demo.session.bench.database.setting("thresholds"))
     demo.open(demo.session.project.path).press("Ctrl+3")
     assert demo.workspace.graders.content.cards.table._thresholds == {"<b>rough": 0.1}
+
+
+def test_scores_that_are_out_in_a_batch_are_explained(demo, tab, refused, closed_url):
+    assert not tab.cards.notice.isVisible()
+    scores = demo.session.bench.scores
+    scores.add_batch(scores.graders()[0], closed_url, "batch-1", [0], {})
+    add_grader(demo, "late", [])
+    assert "batch" in tab.cards.notice.message.text()

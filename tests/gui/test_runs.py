@@ -63,3 +63,15 @@ def test_the_graders_demo_opens_on_real_scores(app):
     assert not app.workspace.maps.job.running
     assert len(scores.graders()) == 7
     assert all(len(set(scores.values(grader))) > 20 for grader in scores.graders())
+
+
+def test_the_conditions_of_the_last_run_are_offered_again(demo, llm_server):
+    dialog = fill_in(demo, "grade", llm_server, 1)
+    for box in dialog.conditions:
+        box.setChecked(box.text() in ("self", "other"))
+    demo.wait(lambda: dialog.summary.message.text().startswith("2 requests") and dialog.start.isEnabled())
+    demo.click(dialog.start)
+    demo.wait(lambda: "Stored 2 scores" in demo.workspace.message.text())
+    demo.window.commands["grade"].trigger()
+    again = next(each for each in demo.window.findChildren(RunDialog) if each.isVisible())
+    assert again.order().conditions == ["self", "other"]

@@ -69,11 +69,9 @@ def apply_theme() -> None:
     system_is_dark = application.styleHints().colorScheme() == Qt.ColorScheme.Dark
     _in_force = chosen = DARK if choice() == "dark" or (choice() == "system" and system_is_dark) else LIGHT
     application.setPalette(_palette(chosen))
-    resources = files("grayzone.resources")
-    sheet = Template((resources / "theme.qss").read_text("utf-8"))
-    application.setStyleSheet(
-        sheet.substitute(asdict(chosen), tick=Path(str(resources / "tick.svg")).as_posix())
-    )
+    folder = Path(str(files("grayzone.resources")))
+    sheet = Template((folder / "theme.qss").read_text("utf-8"))
+    application.setStyleSheet(sheet.substitute(asdict(chosen), folder=folder.as_posix()))
 
 
 def _palette(chosen: Colors) -> QPalette:

@@ -64,11 +64,12 @@ class Workspace(QWidget):
         tabs: list[QWidget] = [self.map_tab, self.progress, self.graders, self.debate]
         for page, tab in zip(PAGES, tabs, strict=True):
             self.tabs.addTab(tab, page)
-            commands.bind(self, **{f"page_{page}": partial(self.tabs.setCurrentWidget, tab)})
+            commands.bind(self, **{f"page_{page}": partial(self._go_to, tab)})
         self.tabs.currentChanged.connect(lambda index: self._turn_to(PAGES[index], commands))
         navigator.lineup_changed.connect(self._show_lineup)
         navigator.lineup_finished.connect(partial(self.tabs.setCurrentWidget, self.progress))
         self.message = ElidedLabel()
+        self.tabs.tabBarClicked.connect(lambda _: self.message.setText(""))
         self.job_bar = JobBar(self.maps.job)
         self.tally = plain_label(role="muted")
         status = QStatusBar(sizeGripEnabled=False)
@@ -140,8 +141,11 @@ class Workspace(QWidget):
     def _turn_to(self, page: str, commands: Actions) -> None:
         commands.show_page(page)
         self.take_focus()
-        if self.message.text() == _FIRST_HINT:
+
+    def _go_to(self, tab: QWidget) -> None:
+        if tab is not self.tabs.currentWidget():
             self.message.setText("")
+        self.tabs.setCurrentWidget(tab)
 
     def _ask_to_reopen(self) -> None:
         if not self.runs.job.running and QApplication.activeModalWidget() is None:

@@ -106,7 +106,7 @@ class Comparison(QWidget):
             return set(np.flatnonzero(session.answers.judged).tolist())
 
         # Which grader said what is kept back, since these labels may become the truth that judges them.
-        hint = "One grader flags this response and the other passes it."
+        hint = "One grader finds this response more suspect than the other does."
         self._navigator.follow(Lineup("Graders disagree", self._disputed.tolist(), done, lambda _: hint))
         session.announced.emit(f"Labeling where {names[0]} and {names[1]} disagree.")
 

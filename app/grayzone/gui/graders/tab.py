@@ -27,6 +27,7 @@ _WAITING = "Working out the curves…"
 _PICKED_ROWS = (
     "These figures are for the labeled rows only. Hard cases and disagreements do not stand for the others."
 )
+_BATCHES_OUT = "Rows that are out in a batch count as missing until it is collected."
 _NO_SCORES = (
     "There are no scores yet. A grader scores each response, and this tab shows how well\n"
     "those scores match the truth. Run one, or add a numeric column of your own."
@@ -146,11 +147,18 @@ class GradersTab(QWidget):
         if self._awaited and board.results:
             self.board, truth = board, board.truth
             self.basis.setText(f"{truth.positive.sum():,} positive, {(truth.values == 0).sum():,} negative")
-            by_hand = self.picker.source.column is None
-            warning = truth.problem or _PICKED_ROWS * (by_hand and not truth.known.all())
-            label = self._commands[f"page_{MAP}"].trigger if by_hand and truth.problem else None
-            self.cards.notice.say(warning, "Label on the map", label)
-            self.cards.notice.setVisible(bool(warning))
+            self._warn(truth)
             self._export.setEnabled(True)
             self.cards.show_board(board)
             self._stack.setCurrentWidget(self.cards)
+
+    def _warn(self, truth: Truth) -> None:
+        notice, by_hand = self.cards.notice, self.picker.source.column is None
+        if truth.problem:
+            label = self._commands[f"page_{MAP}"].trigger if by_hand else None
+            notice.say(truth.problem, "Label on the map", label)
+        elif self._session.bench.scores.batches():
+            notice.say(_BATCHES_OUT, "Collect", self._commands["collect"].trigger)
+        else:
+            notice.say(_PICKED_ROWS if by_hand and not truth.known.all() else "")
+        notice.setVisible(bool(notice.message.text()))

@@ -38,7 +38,7 @@ class ThresholdPanel(QWidget):
         self._bars: list[pg.BarGraphItem] = []
         self.box = named(QDoubleSpinBox(decimals=3, minimum=-1e12, maximum=1e12), "Threshold")
         self.box.setKeyboardTracking(False)
-        self.box.setFixedWidth(90)
+        self.box.setFixedWidth(100)
         self.line.sigDragged.connect(lambda: self._move(round(self.line.value(), self.box.decimals())))
         self.box.valueChanged.connect(self._move)
         grid = QGridLayout()
