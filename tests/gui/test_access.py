@@ -7,6 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QSplitter
 
 from grayzone.gui import preferences
+from grayzone.gui.main_window import MainWindow
 from grayzone.gui.tab_order import tab_stops
 
 
@@ -79,3 +80,16 @@ def test_the_details_make_room_for_the_text(demo):
     assert transcript.height() > height + 100
     demo.press("H")
     assert transcript.height() == height
+
+
+def test_the_window_fills_a_small_screen_at_first_and_later_opens_as_it_was_left(application):
+    first = MainWindow()
+    first.show_where_left()
+    assert first.isMaximized()
+    first.showNormal()
+    first.resize(760, 600)
+    first.close()
+    second = MainWindow()
+    second.show_where_left()
+    assert (second.isMaximized(), second.height()) == (False, 600)
+    second.close()

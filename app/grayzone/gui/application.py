@@ -24,7 +24,7 @@ def run(paths: list[Path]) -> int:
     # Every edit is already on disk, so Ctrl+C in the terminal may end the program at once.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     window = MainWindow()
-    window.show()
+    window.show_where_left()
     if paths:
         QTimer.singleShot(0, lambda: window.open_paths(paths))
     QTimer.singleShot(300, window.opener.warm_up)

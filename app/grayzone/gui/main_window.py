@@ -60,8 +60,16 @@ class MainWindow(QMainWindow):
             **{f"theme_{choice}": partial(theme.choose_theme, choice) for choice in theme.CHOICES},
         )
         self.commands.make_choice([f"theme_{each}" for each in theme.CHOICES], f"theme_{theme.choice()}")
-        self._take_place()
+        self.resize(self.screen().availableSize().boundedTo(QSize(1600, 1000)))
         self.close_project()
+
+    def show_where_left(self) -> None:
+        was_placed = self.restoreGeometry(QByteArray.fromHex(preferences.get("geometry").encode()))
+        # With its title bar, a window as tall as the screen would hang over the edge.
+        if not was_placed and self.height() == self.screen().availableSize().height():
+            self.showMaximized()
+        else:
+            self.show()
 
     def open_paths(self, paths: list[Path]) -> None:
         """Open a project, or preview files of responses and make one."""
@@ -109,14 +117,6 @@ class MainWindow(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         self.open_paths([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
-
-    def _take_place(self) -> None:
-        room = self.screen().availableSize()
-        self.resize(room.boundedTo(QSize(1600, 1000)))
-        was_placed = self.restoreGeometry(QByteArray.fromHex(preferences.get("geometry").encode()))
-        # With its title bar, a window as tall as the screen would hang over the edge.
-        if not was_placed and self.height() == room.height():
-            self.setWindowState(Qt.WindowState.WindowMaximized)
 
     def _show_project(self, name: str, new: bool, page: str, message: str, project: "Project") -> None:
         from grayzone.gui.workspace import Workspace

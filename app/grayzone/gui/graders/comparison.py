@@ -35,8 +35,8 @@ class Comparison(QWidget):
         self.other = named(QComboBox(), "Grader to compare with")
         self.other.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.other.currentIndexChanged.connect(lambda _: self._compare())
-        self._is_chosen = False
-        self.other.activated.connect(lambda _: setattr(self, "_is_chosen", True))
+        self._chosen = ""
+        self.other.activated.connect(self._remember_choice)
         self.figure = plain_label(role="figure")
         self.verdict = plain_label(role="muted", wrap=True)
         self.send = button("Label their disagreements", self._send)
@@ -51,7 +51,7 @@ class Comparison(QWidget):
     def show_result(self, board: Board, first: Result) -> None:
         others = {result.scored.name: result for result in board.results if result is not first}
         if list(others) != list(self._others):
-            kept = self.other.currentData() if self._is_chosen else _counterpart(first, others)
+            kept = self._chosen if self._chosen in others else _counterpart(first, others)
             self.other.blockSignals(True)
             self.other.clear()
             for name in others:
@@ -68,6 +68,9 @@ class Comparison(QWidget):
         if first and second:
             thresholds = self._threshold(first), self._threshold(second)
             self._finder.run(lambda: disagreements(first.scored, second.scored, thresholds), self._offer)
+
+    def _remember_choice(self, index: int) -> None:
+        self._chosen = self.other.itemData(index)
 
     def _offer(self, rows: Ints) -> None:
         self._disputed, left = rows, int(np.count_nonzero(~self._session.answers.judged[rows]))

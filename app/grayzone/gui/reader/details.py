@@ -83,7 +83,7 @@ class Details(QTabWidget):
         self.scores.clear()
         for grader in self._graders:
             score = self._session.bench.scores.latest(grader, row) or Score(row, None, "Not graded.")
-            said = "missing" if score.value is None else f"{score.value:.3f}"
+            said = "missing" if score.value is None else f"{score.value:.4g}"
             item = QListWidgetItem(
                 one_line(" · ".join(filter(None, [said, grader.name, score.problem]))), self.scores
             )
