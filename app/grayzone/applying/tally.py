@@ -25,7 +25,6 @@ class Tally:
     So texts are counted wherever they are common in a batch, which makes their counts lower bounds.
     """
 
-    rows: int = 0
     unfamiliar: int = 0
     labels: Counter[str] = field(default_factory=Counter)
     _repeats: Counter[tuple[str, str]] = field(default_factory=Counter)
@@ -41,10 +40,14 @@ class Tally:
         repeats = Counter(
             (label, text[:_CHARACTERS_KEPT]) for label, text in pairs if label and text in common
         )
-        return cls(len(texts), unfamiliar, Counter(labels), repeats)
+        return cls(unfamiliar, Counter(labels), repeats)
+
+    @property
+    def rows(self) -> int:
+        return self.labels.total()
 
     def add(self, other: "Tally") -> None:
-        self.rows, self.unfamiliar = self.rows + other.rows, self.unfamiliar + other.unfamiliar
+        self.unfamiliar += other.unfamiliar
         self.labels += other.labels
         self._repeats = Counter(dict((self._repeats + other._repeats).most_common(_MOST_TEXTS_KEPT)))
 

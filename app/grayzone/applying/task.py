@@ -75,7 +75,7 @@ class Task:
 
     def _label(self, table: Table, name: str) -> tuple[pa.Table, Tally]:
         # A stretch of a log may hold only errors, which lack the column that other records have.
-        settled = Roles(*(name if name in table.columns else None for name in astuple(self.usual)))
+        settled = _present_in(table, self.usual)
         roles = guess_roles(table, settled)
         is_plain = roles.response and (
             settled.response or (not self.asked.response and names_a_role(roles.response, Roles()))
@@ -116,10 +116,14 @@ def _numbers(values: Floats) -> pa.Array:
     return pa.array(values.round(6), mask=np.isnan(values))
 
 
+def _present_in(table: Table, roles: Roles) -> Roles:
+    return Roles(*(name if name in table.columns else None for name in astuple(roles)))
+
+
 def _settled(asked: Roles, usual: Roles, pieces: list[Piece]) -> Roles:
     """The columns that the input's first rows have, so that a wrong input fails before the training."""
     for table in (table for piece in pieces for table in piece.tables(asked)):
-        present = (name if name in table.columns else None for name in astuple(usual))
+        present = astuple(_present_in(table, usual))
         named = (own if name is None else name for name, own in zip(astuple(asked), present, strict=True))
         roles = guess_roles(table, Roles(*named))
         return Roles(require_response(table, roles), roles.prompt)

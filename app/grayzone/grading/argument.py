@@ -74,9 +74,13 @@ def argue(
         text = ""
         for piece in writer.stream(motion.messages(speaker, speeches)):
             text += piece
-            yield [*speeches, Speech(speaker, _ENVELOPE.sub("", text).strip())]
-        speeches.append(Speech(speaker, _ENVELOPE.sub("", text).strip()))
+            yield [*speeches, _speech(speaker, text)]
+        speeches.append(_speech(speaker, text))
     yield speeches
+
+
+def _speech(speaker: int, written: str) -> Speech:
+    return Speech(speaker, _ENVELOPE.sub("", written).strip())
 
 
 def argued(motion: Motion, speakers: Sequence[int], writer: Writer) -> list[Speech]:

@@ -12,9 +12,9 @@ class Splitter(QSplitter):
         self.setChildrenCollapsible(False)
         self.setHandleWidth(8)
         self._preference = name
-        pause = QTimer(self, singleShot=True, interval=200)
-        pause.timeout.connect(lambda: preferences.put(name, bytes(self.saveState().data()).hex()))
-        self.splitterMoved.connect(lambda *_: pause.start())
+        self._pause = QTimer(self, singleShot=True, interval=200)
+        self._pause.timeout.connect(lambda: preferences.put(name, bytes(self.saveState().data()).hex()))
+        self.splitterMoved.connect(lambda *_: self._pause.start())
 
     def share(self, *shares: int) -> None:
         """Call once all parts are in. The shares hold until the user has chosen others."""
@@ -26,7 +26,7 @@ class Splitter(QSplitter):
         sizes = self.sizes()
         sizes[index] = 0 if sizes[index] else 1
         self.setSizes(sizes)
-        self.splitterMoved.emit(0, index)
+        self._pause.start()
 
     def restore(self) -> None:
         self.restoreState(QByteArray.fromHex(preferences.get(self._preference).encode()))

@@ -48,10 +48,11 @@ class ScoreCard(QFrame):
             + (f"{basis}, and 95% intervals:" if is_judge else "Only rounds with these settings count.")
         )
         self._table.setVisible(is_judge)
+        compared = self._scoreboard.like(settings) if settings.controls else rounds
         for (name, yours, its), title, control in zip(
             self.cells[1:], ("Debate", "Random"), (False, True), strict=True
         ):
-            own = [each for each in self._scoreboard.like(settings) if each.control == control]
+            own = [each for each in compared if each.control == control]
             name.setText(f"{title} ({len(own):,})")
             for cell, share in zip((yours, its), accuracies(own) if own else (None, None), strict=True):
                 cell.setText(

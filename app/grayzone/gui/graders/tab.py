@@ -84,7 +84,7 @@ class GradersTab(QWidget):
             return
         drawn, threshold = self.cards.table.drawn, self.cards.table.threshold
         results = [*board.results, *(cell for line in board.cells for cell in line)]
-        records = [{**each.to_json(threshold(each)), "threshold": threshold(each)} for each in results]
+        records = [each.to_json(threshold(each)) for each in results]
 
         def write(path: Path) -> None:
             if path.suffix.lower() == ".csv":

@@ -37,6 +37,7 @@ class Transcript(QTextEdit):
     def show_response(self, response: Response) -> None:
         self._response, self._limit = response, _CHARACTERS_AT_ONCE
         self._highlights = [], []
+        self.setExtraSelections([])
         self._write()
         self._scroll_to_response()
 
@@ -79,13 +80,17 @@ class Transcript(QTextEdit):
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
         if event.type() == QEvent.Type.PaletteChange and self._response is not None:
-            self._write()
+            self._rewrite()
 
     def _show_more(self) -> None:
         place = self.verticalScrollBar().value()
         self._limit *= 4
-        self._write()
+        self._rewrite()
         self.verticalScrollBar().setValue(place)
+
+    def _rewrite(self) -> None:
+        self._write()
+        self.highlight(*self._highlights)
 
     def _write(self) -> None:
         response = self._response
@@ -109,7 +114,6 @@ class Transcript(QTextEdit):
         cursor.endEditBlock()
         self.moveCursor(QTextCursor.MoveOperation.Start)
         self.more.setVisible(max(len(response.text), *(len(text) for _, text in context)) > self._limit)
-        self.highlight(*self._highlights)
 
     def _write_turn(self, cursor: QTextCursor, speaker: str, text: str) -> None:
         size = self.font().pointSizeF()

@@ -69,8 +69,9 @@ class GradeDialog(RunDialog):
         super().__init__(parent, "Run LLM graders", purpose)
         self._session = session
         self.conditions = [QCheckBox(name) for name in ALL_CONDITIONS]
+        last_run = preferences.get("conditions", " ".join(CONDITIONS)).split()
         for box, tip in zip(self.conditions, _CONDITION_TIPS, strict=True):
-            box.setChecked(box.text() in preferences.get("conditions", " ".join(CONDITIONS)).split())
+            box.setChecked(box.text() in last_run)
             box.setToolTip(tip)
         self.method = named(QComboBox(), "Method")
         self.method.addItems(list(_METHODS))
