@@ -112,8 +112,9 @@ def press_keys(window, count, deadline, to_next, to_map):
         QTest.keyClick(window.windowHandle(), str(1 + turn % min(3, len(session.answers.classes))))
         wait(lambda row=row: text.painted not in (None, row), deadline)
         wait(lambda: fitted, deadline)
-        label = tab.scope.facet_maker("Label")
-        wait(lambda: not tab.pane._task.busy and picture.painted is label(), deadline)  # noqa: B023
+        wait(lambda: not tab.pane._task.busy and picture.painted is tab.pane._scene.facets["Label"], deadline)
+        # By value, since two threads may each have worked out the same colors.
+        assert (picture.painted.codes == tab.scope.facet("Label").codes).all()
         if turn >= 2:
             to_next.append(text.since - start)
             to_map.append(picture.since - start)
