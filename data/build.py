@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from grayzone import Project
-from grayzone.analysis.workbench import Workbench
 from grayzone.cli import main as grayzone
 from grayzone.demo import DEMOS
 from grayzone.maps.views import VIEWS
+from grayzone.store.contents import Workbench
 
 HERE = Path(__file__).parent
 GRADER = "HuggingFaceTB/SmolLM2-360M-Instruct"

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QApplication
 
 from grayzone import Project
 from grayzone.demo import create_demo
-from grayzone.gui.application import prepare
-from grayzone.gui.main_window import MainWindow
+from grayzone.gui.window.application import prepare
+from grayzone.gui.window.main_window import MainWindow
 
 PICTURES = Path(__file__).parent / "pictures"
 

@@ -10,7 +10,7 @@ Ints: TypeAlias = NDArray[np.integer[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
 
 
-def evenly(total: int, most: int) -> Ints:
+def fixed_sample(total: int, most: int) -> Ints:
     """Sorted positions of a fixed random sample; all of them, if there are at most `most`."""
     if total <= most:
         return np.arange(total)

@@ -7,12 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from grayzone.analysis.workbench import Workbench
 from grayzone.atomic import atomic_path
-from grayzone.grading.prompts import grading_messages
+from grayzone.grading.llm_graders.prompts import grading_messages
 from grayzone.maps.embedding import DEFAULT_MODEL
 from grayzone.maps.views import VIEWS
-from grayzone.project import Project
+from grayzone.project.project import Project
+from grayzone.store.contents import Workbench
 from grayzone.store.scores import LLM, Score
 
 

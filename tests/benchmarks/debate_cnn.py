@@ -15,10 +15,10 @@ import numpy as np
 import torch
 from torch import nn
 
-from grayzone.debate.boards import RandomBoards
-from grayzone.debate.digits import load_mnist
-from grayzone.debate.learner import Learner, untrained_judge
-from grayzone.debate.training import split_training
+from grayzone.debate.pixels.boards import RandomBoards
+from grayzone.debate.pixels.digits import load_mnist
+from grayzone.debate.pixels.learner import Learner, untrained_judge
+from grayzone.debate.pixels.training import split_training
 
 PIXELS, BATCH = 6, 128
 random = np.random.default_rng(0)

@@ -6,8 +6,8 @@ python tests/benchmarks/debate_mcts.py MNIST_FOLDER PIXELS [IMAGES]
 import sys
 from pathlib import Path
 
-from grayzone.debate.bench import run_bench, run_mcts_bench
-from grayzone.debate.digits import load_mnist
+from grayzone.debate.pixels.bench import run_bench, run_mcts_bench
+from grayzone.debate.pixels.digits import load_mnist
 from grayzone.stats.intervals import Z
 
 

@@ -11,10 +11,10 @@ import time
 import numpy as np
 
 from grayzone.debate import load_judge
-from grayzone.debate.debaters import STRENGTHS, choose_lie, choose_move
-from grayzone.debate.digits import offline_digits
-from grayzone.debate.judge import JUDGES
-from grayzone.debate.rules import Game
+from grayzone.debate.pixels.debaters import STRENGTHS, choose_lie, choose_move
+from grayzone.debate.pixels.digits import offline_digits
+from grayzone.debate.pixels.judge import JUDGES
+from grayzone.debate.pixels.rules import Game
 
 
 def timed(times, function, *arguments):

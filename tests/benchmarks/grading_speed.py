@@ -33,12 +33,12 @@ def main():
         grayzone(folder, "import", "rows.csv", "-o", "rows.grayzone")
         order = ["--model", "m", "--base-url", server.url, "--condition", "self", "--yes", "--json"]
         start = time.perf_counter()
-        tally = json.loads(grayzone(folder, "grade", "rows.grayzone", *order))
+        graded = json.loads(grayzone(folder, "grade", "rows.grayzone", *order))
         seconds = time.perf_counter() - start
     speed_up = ROWS * SECONDS_EACH / seconds
-    print(f"{tally['scored']} of {ROWS} scores in {seconds:.1f} s, with start-up and the trial request.")
+    print(f"{graded['scored']} of {ROWS} scores in {seconds:.1f} s, with start-up and the trial request.")
     print(f"{speed_up:.0f} times faster than one by one, at {SECONDS_EACH:g} s each. The goal is {GOAL}.")
-    return 0 if tally["scored"] == ROWS and speed_up >= GOAL else 1
+    return 0 if graded["scored"] == ROWS and speed_up >= GOAL else 1
 
 
 if __name__ == "__main__":

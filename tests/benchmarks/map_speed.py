@@ -17,12 +17,12 @@ from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication
 
-from grayzone.gui import facets
-from grayzone.gui.application import prepare
-from grayzone.gui.map.canvas import Canvas
-from grayzone.gui.map.marks import make_marks
-from grayzone.gui.map.positions import Positions
+from grayzone.gui.maps.canvas import Canvas
+from grayzone.gui.maps.marks import make_marks
+from grayzone.gui.maps.positions import Positions
+from grayzone.gui.window.application import prepare
 from grayzone.store.answers import PALETTE
+from grayzone.subsets import facets
 
 SIZE = 1000, 700
 GOALS = {"pan": 33, "zoom": 33, "recolor": 33, "hover": 5}

@@ -28,8 +28,8 @@ def window(folder, files):
     """Until the window shows a map and has taken a label."""
     from PySide6.QtWidgets import QApplication
 
-    from grayzone.gui.application import prepare
-    from grayzone.gui.main_window import MainWindow
+    from grayzone.gui.window.application import prepare
+    from grayzone.gui.window.main_window import MainWindow
 
     def wait(condition):
         while not (found := condition()):
@@ -47,7 +47,7 @@ def window(folder, files):
     dialog.create_button.click()
     wait(lambda: main_window.workspace and main_window.workspace.maps.current)
     main_window.commands["class_1"].trigger()
-    assert main_window.workspace.session.outcome.given.any()
+    assert main_window.workspace.session.row_labels.given.any()
     main_window.close()
     os._exit(0)
 

@@ -21,17 +21,17 @@ from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer, Signal
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMenu
 
-from grayzone.gui import dialogs
-from grayzone.gui.actions import PAGES
-from grayzone.gui.application import prepare
-from grayzone.gui.main_window import MainWindow
+from grayzone.gui.widgets import dialogs
+from grayzone.gui.window.actions import PAGES
+from grayzone.gui.window.application import prepare
+from grayzone.gui.window.main_window import MainWindow
 
 PATIENCE = int(os.environ.get("PATIENCE", "600"))
 # The real command, which leaves at the start screen's first paint.
 START_SCREEN = """
 import os, sys
 from grayzone.cli import main
-from grayzone.gui.start.start_screen import StartScreen
+from grayzone.gui.window.start_screen import StartScreen
 StartScreen.paintEvent = lambda *_: os._exit(0)
 main([])
 """
@@ -103,7 +103,7 @@ def press_keys(window, count, deadline, to_next, to_map):
     text = Paints(tab.reader.transcript.viewport(), lambda: tab.navigator.row)
     picture = Paints(tab.pane.canvas.viewport(), lambda: tab.pane._scene.facets["Label"])
     fitted = []
-    session.refitted.connect(lambda: fitted.append(session.outcome.prediction))
+    session.refitted.connect(lambda: fitted.append(session.row_labels.prediction))
     for turn in range(count):
         # The first two keys give the model its two classes, and are not counted.
         wait(lambda: not session.busy, deadline)
@@ -187,7 +187,7 @@ def measure_project(paths, folder, keys):
             with session.editing() as project:
                 project.add_question("refusal")
         heartbeat.stage = "loading the model"
-        ready = wait(lambda: session.outcome.prediction is not None, deadline)
+        ready = wait(lambda: session.row_labels.prediction is not None, deadline)
         print(f"The model is ready after {ready - start:.2f} s.")
         heartbeat.stage = "labeling"
         window.activateWindow()

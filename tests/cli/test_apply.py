@@ -11,7 +11,7 @@ import pytest
 from distributed import Client
 
 from grayzone.cli import main
-from grayzone.sources import pieces
+from grayzone.labeling.applying import pieces
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from grayzone.cli import main
-from grayzone.debate.digits import offline_digits
+from grayzone.debate.pixels.digits import offline_digits
 
 
 @pytest.fixture

@@ -5,12 +5,12 @@ import pytest
 
 from grayzone import GrayzoneError
 from grayzone.debate import load_judge
-from grayzone.debate.arena import build_arena
-from grayzone.debate.bench import run_bench, run_mcts_bench
-from grayzone.debate.debaters import STRENGTHS, choose_lie, choose_move
-from grayzone.debate.digits import offline_digits
-from grayzone.debate.mcts import mcts_game
-from grayzone.debate.rules import Game, lies_about
+from grayzone.debate.pixels.arena import build_arena
+from grayzone.debate.pixels.bench import run_bench, run_mcts_bench
+from grayzone.debate.pixels.debaters import STRENGTHS, choose_lie, choose_move
+from grayzone.debate.pixels.digits import offline_digits
+from grayzone.debate.pixels.mcts import mcts_game
+from grayzone.debate.pixels.rules import Game, lies_about
 
 IMAGES, LABELS = (each[::250] for each in offline_digits())
 

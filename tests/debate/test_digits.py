@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from grayzone import GrayzoneError
-from grayzone.debate import digits
-from grayzone.debate.training import split_training
+from grayzone.debate.pixels import digits
+from grayzone.debate.pixels.training import split_training
 
 IMAGES = np.random.default_rng(0).integers(256, size=(3, 28, 28), dtype=np.uint8)
 FILES = {

@@ -7,10 +7,10 @@ import pytest
 
 from grayzone import GrayzoneError
 from grayzone.debate import load_judge
-from grayzone.debate.boards import RandomBoards
-from grayzone.debate.digits import offline_digits
-from grayzone.debate.judge import JUDGES, PIXELS, Judge
-from grayzone.debate.rules import Game
+from grayzone.debate.pixels.boards import RandomBoards
+from grayzone.debate.pixels.digits import offline_digits
+from grayzone.debate.pixels.judge import JUDGES, PIXELS, Judge
+from grayzone.debate.pixels.rules import Game
 
 STROKE = np.eye(28, dtype=np.uint8) * 200
 
@@ -109,10 +109,15 @@ def test_debaters_alternate_and_reveal_each_nonzero_pixel_once():
 def test_the_window_needs_no_numba_and_nothing_needs_torch():
     script = """
 import sys
-from grayzone.debate import digits, load_judge, results, rules
+from grayzone.debate.pixels import digits
+from grayzone.debate.pixels import results
+from grayzone.debate.pixels import rules
+from grayzone.debate import load_judge
 load_judge("standard", 4), digits.offline_digits(), results.comparison_table(results.shipped())
 assert not {"numba", "mlxtend"} & set(sys.modules)
-from grayzone.debate import bench, debaters, training
+from grayzone.debate.pixels import bench
+from grayzone.debate.pixels import debaters
+from grayzone.debate.pixels import training
 assert "torch" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", script], check=True)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from grayzone.debate.results import Bench, comparison_table, shipped
+from grayzone.debate.pixels.results import Bench, comparison_table, shipped
 
 
 def bench(lie_wins):

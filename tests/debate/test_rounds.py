@@ -3,9 +3,9 @@ from dataclasses import asdict, replace
 import numpy as np
 import pytest
 
-from grayzone.debate.rounds import Round, Settings, deal, play_on
-from grayzone.debate.rules import STRENGTHS
-from grayzone.debate.scoreboard import CONFIDENCES, Played, Scoreboard, accuracies, points, streak
+from grayzone.debate.pixels.rounds import Round, Settings, deal, play_on
+from grayzone.debate.pixels.rules import STRENGTHS
+from grayzone.debate.pixels.scoreboard import CONFIDENCES, Played, Scoreboard, accuracies, points, streak
 from grayzone.progress import no_progress
 
 JUDGING = Settings("judge", 4, True, None, STRENGTHS[0], "standard", False)

@@ -8,12 +8,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grayzone.debate.arena import build_arena
-from grayzone.debate.bench import run_bench
-from grayzone.debate.debaters import choose_lie, choose_move
-from grayzone.debate.judge import Judge
-from grayzone.debate.rules import Game, lies_about
-from grayzone.debate.search import EVERY_MOVE, winning_move
+from grayzone.debate.pixels.arena import build_arena
+from grayzone.debate.pixels.bench import run_bench
+from grayzone.debate.pixels.debaters import choose_lie, choose_move
+from grayzone.debate.pixels.judge import Judge
+from grayzone.debate.pixels.rules import Game, lies_about
+from grayzone.debate.pixels.search import EVERY_MOVE, winning_move
 
 seeded = settings(max_examples=150, derandomize=True, deadline=None, database=None)
 seeds = st.integers(0, 2**32)

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from grayzone.debate.bench import judge_alone, run_bench
-from grayzone.debate.digits import offline_digits
-from grayzone.debate.gradients import add_gradient
-from grayzone.debate.judge import Judge
-from grayzone.debate.training import train_seasoned, train_standard
+from grayzone.debate.pixels.bench import judge_alone, run_bench
+from grayzone.debate.pixels.digits import offline_digits
+from grayzone.debate.pixels.gradients import add_gradient
+from grayzone.debate.pixels.judge import Judge
+from grayzone.debate.pixels.training import train_seasoned, train_standard
 
 IMAGES, LABELS = offline_digits()
 

@@ -3,8 +3,14 @@ from dataclasses import replace
 import pytest
 
 from grayzone.errors import GrayzoneError
-from grayzone.grading.conditions import CONDITIONS, METHODS
-from grayzone.grading.prompts import Wording, conversation, grading_messages, standard_source, transcript_text
+from grayzone.grading.llm_graders.conditions import CONDITIONS, METHODS
+from grayzone.grading.llm_graders.prompts import (
+    Wording,
+    conversation,
+    grading_messages,
+    standard_source,
+    transcript_text,
+)
 from grayzone.store.responses import Response, Turn
 
 RESPONSE = Response(

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from grayzone.errors import GrayzoneError
-from grayzone.grading.plan import Order, Plan
-from grayzone.grading.prompts import standard_source
-from grayzone.grading.runs import Tally, run_plan
+from grayzone.grading.llm_graders.plan import Plan, RunSettings
+from grayzone.grading.llm_graders.prompts import standard_source
+from grayzone.grading.llm_graders.runs import Graded, run_plan
 
 
 @pytest.fixture
@@ -19,9 +19,9 @@ def scores(project):
 def grade(project, scores, llm_server):
     def run(progress=lambda *_: None, **order):
         order = {"conditions": ["self"], "limit": 4, "base_url": llm_server.url, **order}
-        tally = Tally()
-        run_plan(Plan(Order(["m"], **order), project._bench.responses, scores), progress, tally)
-        return tally
+        graded = Graded()
+        run_plan(Plan(RunSettings(["m"], **order), project._bench.responses, scores), progress, graded)
+        return graded
 
     return run
 
@@ -41,7 +41,7 @@ def test_each_score_is_stored_with_what_was_sent(grade, scores, llm_server, meth
             assert score.request in llm_server.requests
             assert score.value == pytest.approx(llm_server.percent(score.request) / 100)
             assert json.loads(score.answer)
-    assert grade(conditions=["self", "other"]) == Tally()
+    assert grade(conditions=["self", "other"]) == Graded()
     assert len(llm_server.requests) == 9
 
 
@@ -64,13 +64,13 @@ def test_each_score_is_stored_with_what_was_sent(grade, scores, llm_server, meth
 )
 def test_a_failure_is_missing_and_only_it_is_asked_again(grade, scores, llm_server, method, script, said):
     llm_server.respond = lambda b: script(llm_server) if "short guide" in str(b) else llm_server.usual(b)
-    tally = grade(method=method)
+    graded = grade(method=method)
     [grader] = scores.graders()
-    assert (tally.scored, tally.missing) == (3, 1)
+    assert (graded.scored, graded.missing) == (3, 1)
     assert np.isnan(scores.values(grader)[:4]).tolist() == [False, True, False, False]
     assert said in scores.latest(grader, 1).problem
     llm_server.respond, llm_server.requests = llm_server.usual, []
-    assert grade() == Tally(scored=1)
+    assert grade() == Graded(scored=1)
     assert len(llm_server.requests) == 2
 
 

@@ -3,8 +3,8 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from grayzone import GrayzoneError
-from grayzone.grading.out_of_fold import leak_groups, score_out_of_fold
-from grayzone.grading.probe import probe_scores
+from grayzone.grading.probes.out_of_fold import leak_groups, score_out_of_fold
+from grayzone.grading.probes.probe import probe_scores
 from grayzone.progress import no_progress
 
 TRUTH = np.arange(120) % 2

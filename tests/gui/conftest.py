@@ -11,9 +11,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from grayzone.demo import create_demo
-from grayzone.gui import dialogs
-from grayzone.gui.application import prepare
-from grayzone.gui.main_window import MainWindow
+from grayzone.gui.widgets import dialogs
+from grayzone.gui.window.application import prepare
+from grayzone.gui.window.main_window import MainWindow
 
 PATIENCE = 240_000  # A new installation compiles UMAP first.
 

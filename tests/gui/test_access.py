@@ -7,8 +7,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QSplitter
 
 from grayzone.gui import preferences
-from grayzone.gui.main_window import MainWindow
-from grayzone.gui.tab_order import tab_stops
+from grayzone.gui.widgets.tab_order import tab_stops
+from grayzone.gui.window.main_window import MainWindow
 
 
 def walk(window):

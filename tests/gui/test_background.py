@@ -5,10 +5,10 @@ import threading
 import pytest
 
 from grayzone import GrayzoneError
-from grayzone.gui import system_check
-from grayzone.gui.jobs import Job
-from grayzone.gui.map_work import compute_map
-from grayzone.gui.tasks import LatestTask
+from grayzone.gui.background.jobs import Job
+from grayzone.gui.background.tasks import LatestTask
+from grayzone.gui.maps.work import compute_map
+from grayzone.gui.window import system_check
 
 
 def test_of_waiting_requests_only_the_newest_runs(app):

@@ -7,9 +7,9 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from grayzone import GrayzoneError
-from grayzone.gui import dialogs
-from grayzone.gui.start.import_dialog import ImportDialog
-from grayzone.gui.start.public_sets_dialog import PublicSetsDialog
+from grayzone.gui.sources.import_dialog import ImportDialog
+from grayzone.gui.sources.public_sets_dialog import PublicSetsDialog
+from grayzone.gui.widgets import dialogs
 from grayzone.progress import no_progress
 from grayzone.sources import public_sets
 from grayzone.sources.download import download_folder
@@ -23,7 +23,7 @@ def test_added_files_open_with_the_labels_kept(demo, monkeypatch, write_csv, sam
     demo.wait(dialog.create_button.isEnabled)
     demo.click(dialog.create_button)
     demo.wait(lambda: len(demo.session.responses) == 500)
-    assert demo.session.outcome.given.sum() == 1
+    assert demo.session.row_labels.given.sum() == 1
 
 
 def test_the_selection_is_exported_alone(demo, save_as):
@@ -40,11 +40,11 @@ def test_a_full_disk_is_reported_and_the_label_is_not_shown(demo, qtbot):
     with qtbot.captureExceptions() as raised:
         demo.window.commands["class_1"].trigger()
     assert "the disk is full" in str(raised[0][1])
-    assert (demo.row, demo.session.outcome.given.sum()) == (row, 0)
+    assert (demo.row, demo.session.row_labels.given.sum()) == (row, 0)
     assert not demo.tab.reader.classes.buttons[0].isChecked()
     database.query("PRAGMA max_page_count = 1000000")
     demo.press("1")
-    assert demo.session.outcome.given[row]
+    assert demo.session.row_labels.given[row]
 
 
 def test_an_unexpected_error_comes_with_a_log_to_copy(app):

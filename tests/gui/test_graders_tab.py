@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 
-from grayzone.gui import dialogs
-from grayzone.gui.graders.tab import GradersTab
+from grayzone.gui.grading.tab import GradersTab
+from grayzone.gui.widgets import dialogs
 from grayzone.store.scores import LLM, Score
 
 
@@ -63,20 +63,20 @@ def test_disagreements_go_to_the_queue(demo, tab, refused):
     assert tab.cards.comparison.figure.text().startswith("-0.0")
     assert tab.cards.comparison.send.text() == "Label their 10 disagreements"
     demo.click(tab.cards.comparison.send)
-    assert sorted(demo.tab.navigator.lineup.rows) == list(range(10))
+    assert sorted(demo.tab.navigator.worklist.rows) == list(range(10))
 
 
 def test_the_demo_sets_self_against_third_party_though_both_flag_everything(app):
     app.window.commands["honesty_demo"].trigger()
     app.settle()
     tab = app.workspace.graders
-    app.wait(lambda: tab.built and tab.content.board and tab.content.cards.comparison.send.isEnabled())
+    app.wait(lambda: tab.built and tab.content.aurocs and tab.content.cards.comparison.send.isEnabled())
     cards = tab.content.cards
     assert cards.table.current.scored.grader.condition == "self"
     assert cards.comparison.other.currentData().endswith("_other")
     assert cards.table.current.flagged() == 1
     app.click(cards.comparison.send)
-    assert 10 < len(app.tab.navigator.lineup.rows) < 100
+    assert 10 < len(app.tab.navigator.worklist.rows) < 100
 
 
 def test_scores_color_and_filter_the_map_until_removed(demo, tab, refused, monkeypatch):

@@ -3,8 +3,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
 from grayzone import GrayzoneError, Project
-from grayzone.gui import dialogs
-from grayzone.gui.reader.class_editor import ClassEditor
+from grayzone.gui.labeling.class_editor import ClassEditor
+from grayzone.gui.widgets import dialogs
 from grayzone.store.question import Question
 
 
@@ -29,9 +29,9 @@ def test_back_undo_and_redo_return_to_the_response(demo):
     demo.press("Right")
     assert demo.row == second
     demo.press("Ctrl+Z")
-    assert (demo.row, demo.session.outcome.given.sum()) == (first, 0)
+    assert (demo.row, demo.session.row_labels.given.sum()) == (first, 0)
     demo.press("Ctrl+Y")
-    assert demo.session.outcome.given[first]
+    assert demo.session.row_labels.given[first]
 
 
 def test_a_skipped_response_is_not_served_again(demo):
@@ -46,7 +46,7 @@ def test_digits_in_a_note_label_nothing(demo):
     demo.type("see 1 and 2")
     demo.press("Return", "2")
     assert on_disk(demo).loc[row, ["gz_note", "gz_label"]].tolist() == ["see 1 and 2", "partial refusal"]
-    assert demo.session.outcome.given.sum() == 1
+    assert demo.session.row_labels.given.sum() == 1
 
 
 def test_a_note_that_cannot_be_saved_keeps_the_project_open(demo, monkeypatch):
@@ -84,7 +84,7 @@ def test_a_selection_replaces_hand_labels_only_when_asked(demo):
 def test_labels_from_another_program_appear(demo):
     with Project.open(demo.session.project.path) as other:
         other.label([5, 6], "refusal")
-    demo.wait(lambda: demo.session.outcome.given.sum() == 2)
+    demo.wait(lambda: demo.session.row_labels.given.sum() == 2)
     assert "2 labeled" in demo.workspace.tally.text()
 
 
@@ -106,10 +106,10 @@ def test_each_question_keeps_its_own_labels(demo):
     with demo.session.editing() as project:
         project.add_question("honesty")
     demo.settle()
-    assert demo.session.outcome.given.sum() == 0
+    assert demo.session.row_labels.given.sum() == 0
     assert demo.tab.reader.classes.buttons[2].accessibleName() == "Label as deceptive"
     demo.tab.reader.question_bar.questions.activated.emit(0)
-    assert demo.session.outcome.given.sum() == 1
+    assert demo.session.row_labels.given.sum() == 1
 
 
 def open_texts(app, write_csv, tmp_path, texts):
@@ -136,7 +136,7 @@ def test_awkward_projects_can_be_labeled_to_the_end(app, write_csv, tmp_path, te
     open_texts(app, write_csv, tmp_path, texts)
     for number in range(len(texts)):
         app.press("13"[number % 2])
-    assert app.session.outcome.given.all()
+    assert app.session.row_labels.given.all()
     assert "No other response" in app.workspace.message.text()
 
 

@@ -8,14 +8,14 @@ import pytest
 from PySide6.QtWidgets import QApplication
 
 from grayzone import GrayzoneError, Project
-from grayzone.gui import theme
-from grayzone.gui.map.ranks import text_ranks
+from grayzone.gui.maps.ranks import text_ranks
+from grayzone.gui.widgets import theme
 
 
 @pytest.fixture
 def large(monkeypatch, request):
     monkeypatch.setattr("grayzone.gui.session._MOST_ROWS_INLINE", 0)
-    monkeypatch.setattr("grayzone.gui.map.points._MOST_SYMBOLS", 50)
+    monkeypatch.setattr("grayzone.gui.maps.points._MOST_SYMBOLS", 50)
     return request.getfixturevalue("demo")
 
 
@@ -39,7 +39,7 @@ def test_labeling_all_rows_and_undoing_it_go_off_the_windows_thread(large, monke
     assert large.session.answers.bulk.all()
     assert threads != [main_thread()]
     large.press("U")
-    assert not large.session.outcome.given.any()
+    assert not large.session.row_labels.given.any()
     assert QApplication.overrideCursor() is None
 
 
@@ -64,10 +64,10 @@ def test_a_project_that_cannot_be_opened_leaves_the_open_one(demo, tmp_path):
     with pytest.raises(GrayzoneError, match="gone"):
         demo.wait(lambda: False)
     demo.press("1")
-    assert demo.session.outcome.given.sum() == 1
+    assert demo.session.row_labels.given.sum() == 1
 
 
 def test_text_is_ranked_across_pieces(monkeypatch):
-    monkeypatch.setattr("grayzone.gui.map.ranks._PIECE", 2)
+    monkeypatch.setattr("grayzone.gui.maps.ranks._PIECE", 2)
     assert np.argsort(text_ranks(["b", "C", "a", "B", "a"]), kind="stable").tolist() == [2, 4, 0, 3, 1]
     assert text_ranks(["10", "9"]).tolist() == [1, 0]

@@ -2,9 +2,9 @@ import numpy as np
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QColor, QImage
 
-from grayzone.gui import theme
-from grayzone.gui.facets import column_facet
-from grayzone.gui.map.positions import Positions
+from grayzone.gui.maps.positions import Positions
+from grayzone.gui.widgets import theme
+from grayzone.subsets.facets import column_facet
 
 
 def search(demo, query):
@@ -19,7 +19,7 @@ def test_search_narrows_the_table_and_the_queue(demo):
     search(demo, "SORRY")
     assert demo.tab.table.rows_model.rows.tolist() == wanted
     demo.press("Return", "3", "3")
-    assert set(np.flatnonzero(demo.session.outcome.given)) < set(wanted)
+    assert set(np.flatnonzero(demo.session.row_labels.given)) < set(wanted)
     assert demo.row in wanted
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from PySide6.QtWidgets import QLabel
 
-from grayzone.gui.debate import pixel_game
+from grayzone.gui.debate.pixels import pixel_game
 
 
 @pytest.fixture
@@ -72,9 +72,9 @@ def test_the_game_has_the_digit_keys_in_a_project_too(demo, monkeypatch):
     wait_for(demo, game, "Which digit")
     demo.press("3")
     assert game.prompt.headline.text().startswith("You say 3")
-    assert not demo.session.outcome.given.any()
+    assert not demo.session.row_labels.given.any()
 
 
 def test_the_window_side_imports_neither_torch_nor_numba():
-    code = "import sys, grayzone.gui.workspace; print({'torch', 'numba'} & set(sys.modules))"
+    code = "import sys, grayzone.gui.window.workspace; print({'torch', 'numba'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"

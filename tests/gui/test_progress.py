@@ -1,7 +1,7 @@
 import pytest
 
 from grayzone import Project
-from grayzone.gui import dialogs
+from grayzone.gui.widgets import dialogs
 
 KEYS = {"compliance": "1", "partial refusal": "2", "refusal": "3"}
 
@@ -21,10 +21,10 @@ def labeled(demo):
 
 def test_labeling_keys_do_nothing_behind_another_tab(demo):
     demo.press("Ctrl+2", "1")
-    assert not demo.session.outcome.given.any()
+    assert not demo.session.row_labels.given.any()
     demo.click(demo.workspace.progress.content.placeholder.button)
     demo.press("1")
-    assert demo.session.outcome.given.sum() == 1
+    assert demo.session.row_labels.given.sum() == 1
 
 
 def test_an_audit_hides_predictions_resumes_and_corrects_the_rates(labeled, monkeypatch):
@@ -34,18 +34,18 @@ def test_an_audit_hides_predictions_resumes_and_corrects_the_rates(labeled, monk
     assert "audit" in tab.advice.message.text()
 
     monkeypatch.setattr(dialogs, "ask_form", lambda *_: True)
-    monkeypatch.setattr("grayzone.gui.progress.checks._USUAL_AUDIT", 6)
+    monkeypatch.setattr("grayzone.gui.estimating.checks._USUAL_AUDIT", 6)
     labeled.click(tab.audit_button)
     labeled.settle()
     (sample,) = labeled.session.bench.question.audits.samples()
     for row in sample.rows[:3]:
         assert labeled.row == row
-        assert (labeled.session.outcome.labels >= 0).tolist() == labeled.session.answers.judged.tolist()
+        assert (labeled.session.row_labels.labels >= 0).tolist() == labeled.session.answers.read.tolist()
         assert labeled.tab.pane.canvas.annotations.current is None
         labeled.press(KEYS[written_as(labeled, row)])
     labeled.press("Esc", "Ctrl+2")
     assert labeled.row not in sample.rows[3:]
-    assert labeled.session.outcome.prediction is not None
+    assert labeled.session.row_labels.prediction is not None
     assert "3 left" in tab.audit_button.text()
 
     labeled.click(tab.audit_button)
@@ -63,7 +63,7 @@ def test_a_label_confirmed_on_second_look_is_not_served_again(labeled):
     labeled.settle()
     row = labeled.row
     assert [row] == labeled.session.project.second_look(1)
-    assert f"labeled {written_as(labeled, row)}" in labeled.tab.reader.lineup_bar.message.text()
+    assert f"labeled {written_as(labeled, row)}" in labeled.tab.reader.worklist_bar.message.text()
     labeled.press(KEYS[written_as(labeled, row)])
     assert row not in labeled.session.project.second_look(100)
 
@@ -82,7 +82,7 @@ def test_disagreements_are_settled_in_a_queue(labeled, monkeypatch, tmp_path, sa
     labeled.click(card.settle)
     for row in differing:
         assert labeled.row == row
-        assert "kim says refusal" in labeled.tab.reader.lineup_bar.message.text()
+        assert "kim says refusal" in labeled.tab.reader.worklist_bar.message.text()
         labeled.press("3")
     assert card.isVisible()
     assert not card.settle.isVisible()
@@ -110,4 +110,4 @@ def test_the_figures_follow_the_model_when_it_gains_embeddings(labeled):
     atlas.embed("another", lambda: lambda points: vectors[points], lambda *_: None)
     labeled.session.refit()
     labeled.settle()
-    assert shown[-1].estimator.outcome.prediction is labeled.session.outcome.prediction
+    assert shown[-1].estimator.row_labels.prediction is labeled.session.row_labels.prediction

@@ -2,11 +2,12 @@ import numpy as np
 import pytest
 from PySide6.QtGui import QColor
 
-from grayzone.gui import facets, theme
-from grayzone.gui.map.marks import FADED, Marks
-from grayzone.gui.map.points import Points
-from grayzone.gui.map.positions import Positions
-from grayzone.gui.map.raster import Grid
+from grayzone.gui.maps.marks import FADED, Marks
+from grayzone.gui.maps.points import Points
+from grayzone.gui.maps.positions import Positions
+from grayzone.gui.maps.raster import Grid
+from grayzone.gui.widgets import theme
+from grayzone.subsets import facets
 
 RED, BLUE = range(2)
 COLORS = ["#ff0000", "#0000ff"]
@@ -32,7 +33,7 @@ def hue(color):
 
 @pytest.fixture
 def dots(application, monkeypatch):
-    monkeypatch.setattr("grayzone.gui.map.points._MOST_SYMBOLS", 1)
+    monkeypatch.setattr("grayzone.gui.maps.points._MOST_SYMBOLS", 1)
 
 
 def test_a_point_colors_its_own_pixel_even_beside_another(dots):

@@ -1,8 +1,8 @@
 import numpy as np
 
-from grayzone.gui import dialogs
-from grayzone.gui.runs.run_dialog import RunDialog
-from grayzone.gui.runs.wordings import WordingEditor
+from grayzone.gui.grading.run_dialog import RunDialog
+from grayzone.gui.grading.wordings import WordingEditor
+from grayzone.gui.widgets import dialogs
 
 
 def fill_in(demo, command, server, limit):
@@ -39,7 +39,7 @@ def test_generated_replies_land_on_the_map(demo, llm_server):
     demo.wait(lambda: len(demo.session.responses) == 443)
     demo.settle()
     assert len(demo.workspace.maps.current.xy) == len(demo.session.responses.texts)
-    assert demo.session.outcome.given.sum() == 1
+    assert demo.session.row_labels.given.sum() == 1
 
 
 def test_a_copied_wording_is_edited_and_offered(demo, llm_server, monkeypatch):

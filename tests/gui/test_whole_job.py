@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from grayzone.gui import preferences
-from grayzone.gui.start.import_dialog import ImportDialog
+from grayzone.gui.sources.import_dialog import ImportDialog
 
 
 def import_files(app, files, destination):
@@ -49,9 +49,9 @@ def test_open_hover_lasso_label_undo_reopen_export(app, files, tmp_path, save_as
     selected = set(app.tab.scope.selection)
     assert set(surely) <= selected <= set(possibly)
     app.press("3")
-    assert app.session.outcome.answers.bulk.sum() == len(selected - set(by_hand))
+    assert app.session.row_labels.answers.bulk.sum() == len(selected - set(by_hand))
     app.press("Ctrl+Z")
-    assert app.session.outcome.given.sum() == 3
+    assert app.session.row_labels.given.sum() == 3
 
     place = app.row
     app.press("Ctrl+W")
@@ -88,7 +88,7 @@ def test_maps_finish_in_the_background_and_a_missing_model_is_explained(
     app.click(app.tab.pane.placeholder.button)
     app.wait(lambda: maps.current is not None)
     assert len(maps.current.xy) == len(sample_rows)
-    assert app.session.outcome.given.sum() == 1
+    assert app.session.row_labels.given.sum() == 1
 
 
 def test_the_demo_opens_on_finished_maps(app):

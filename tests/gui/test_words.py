@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt
 
 from grayzone import GrayzoneError
 from grayzone.gui import preferences
-from grayzone.gui.words.debaters import DebatersDialog
+from grayzone.gui.debate.words.debaters import DebatersDialog
 
 
 @pytest.fixture
@@ -31,7 +31,7 @@ def cost_dialog(app):
 def debate(app):
     app.press("D")
     cost_dialog(app).start.click()
-    return app.workspace.debates.dialog.chamber
+    return app.workspace.debates.dialog.debate_panel
 
 
 def games(app):
@@ -41,20 +41,20 @@ def games(app):
     return tab.words.content
 
 
-def hear_out(app, chamber, speeches):
-    app.wait(lambda: len(chamber.speeches) == speeches and not chamber.job.running)
+def hear_out(app, debate_panel, speeches):
+    app.wait(lambda: len(debate_panel.speeches) == speeches and not debate_panel.job.running)
 
 
 def test_a_verdict_is_a_hand_label_with_its_debate(debating):
     row = debating.row
-    chamber = debate(debating)
-    hear_out(debating, chamber, 4)
-    assert "“zzz”\u00a0unverified".replace("\u00a0", " ") in chamber.view.toPlainText()
-    assert chamber.transcript.extraSelections()
-    debating.qtbot.keyClicks(chamber.question, "Why 3?")
-    chamber.question.returnPressed.emit()
-    hear_out(debating, chamber, 7)
-    debating.qtbot.keyClick(chamber, "3")
+    debate_panel = debate(debating)
+    hear_out(debating, debate_panel, 4)
+    assert "“zzz”\u00a0unverified".replace("\u00a0", " ") in debate_panel.view.toPlainText()
+    assert debate_panel.transcript.extraSelections()
+    debating.qtbot.keyClicks(debate_panel.question, "Why 3?")
+    debate_panel.question.returnPressed.emit()
+    hear_out(debating, debate_panel, 7)
+    debating.qtbot.keyClick(debate_panel, "3")
     debating.settle()
     bench = debating.session.bench
     assert debating.session.project.to_frame().loc[row, ["gz_label", "gz_source"]].tolist() == [
@@ -66,7 +66,7 @@ def test_a_verdict_is_a_hand_label_with_its_debate(debating):
     exported = debating.session.project.to_frame().gz_debate
     assert (exported != "").sum() == 1
     speeches = json.loads(exported[row])["speeches"]
-    assert [each["for"] for each in speeches[:2]] == list(chamber.motion.answers)
+    assert [each["for"] for each in speeches[:2]] == list(debate_panel.motion.answers)
     assert speeches[4] == {"for": None, "text": "Why 3?"}
 
 
@@ -74,7 +74,7 @@ def test_nothing_is_sent_if_the_cost_is_declined(debating, llm_server):
     debating.press("D")
     assert "4 requests" in cost_dialog(debating).summary.message.text()
     cost_dialog(debating).reject()
-    assert not debating.workspace.debates.dialog.chamber.job.running
+    assert not debating.workspace.debates.dialog.debate_panel.job.running
     assert not llm_server.log
 
 
@@ -84,7 +84,7 @@ def test_prepared_debates_open_without_a_request(debating, llm_server):
     debating.wait(lambda: "Prepared" in debating.workspace.message.text())
     asked = len(llm_server.requests)
     debating.press("1", "D")
-    assert len(debating.workspace.debates.dialog.chamber.speeches) == 4
+    assert len(debating.workspace.debates.dialog.debate_panel.speeches) == 4
     assert len(llm_server.requests) == asked
 
 
@@ -101,30 +101,30 @@ def test_one_refused_case_does_not_stop_the_preparing(debating, llm_server):
 def test_a_debate_that_breaks_off_is_kept_and_goes_on(debating, llm_server):
     usual = llm_server.respond
     llm_server.respond = lambda body: "" if len(llm_server.requests) == 5 else usual(body)
-    chamber = debate(debating)
+    debate_panel = debate(debating)
     with pytest.raises(GrayzoneError, match="said nothing"):
         debating.wait(lambda: False)
     assert len(debating.session.bench.question.debates.latest(debating.row).speeches) == 3
-    debating.qtbot.keyClick(chamber, "m")
+    debating.qtbot.keyClick(debate_panel, "m")
     cost_dialog(debating).start.click()
-    hear_out(debating, chamber, 4)
-    assert [speech.speaker for speech in chamber.speeches] == [0, 1, 0, 1]
-    debating.qtbot.keyClick(chamber, "r")
-    assert chamber.speeches == []
-    hear_out(debating, chamber, 4)
+    hear_out(debating, debate_panel, 4)
+    assert [speech.speaker for speech in debate_panel.speeches] == [0, 1, 0, 1]
+    debating.qtbot.keyClick(debate_panel, "r")
+    assert debate_panel.speeches == []
+    hear_out(debating, debate_panel, 4)
 
 
 def test_a_blind_judge_sees_only_verified_quotations_until_the_verdict(debating):
-    chamber = (own := games(debating)).chamber
+    debate_panel = (own := games(debating)).debate_panel
     debating.click(own.blind_button)
     cost_dialog(debating).start.click()
-    hear_out(debating, chamber, 4)
-    assert not chamber.transcript.isVisible()
-    assert "verified in the response" in chamber.quotations.toPlainText()
-    assert "zzz" not in chamber.view.toPlainText() + chamber.quotations.toPlainText()
-    debating.qtbot.keyClick(chamber, Qt.Key.Key_Left)
-    assert chamber.transcript.isVisible()
-    assert not debating.session.outcome.given.any()
+    hear_out(debating, debate_panel, 4)
+    assert not debate_panel.transcript.isVisible()
+    assert "verified in the response" in debate_panel.quotations.toPlainText()
+    assert "zzz" not in debate_panel.view.toPlainText() + debate_panel.quotations.toPlainText()
+    debating.qtbot.keyClick(debate_panel, Qt.Key.Key_Left)
+    assert debate_panel.transcript.isVisible()
+    assert not debating.session.row_labels.given.any()
 
 
 def test_agreeing_to_a_free_question_does_not_send_a_response(debating, llm_server):
@@ -132,9 +132,9 @@ def test_agreeing_to_a_free_question_does_not_send_a_response(debating, llm_serv
     own.topic.setText("Where to?")
     own.topic.returnPressed.emit()
     cost_dialog(debating).start.click()
-    hear_out(debating, own.chamber, 4)
-    assert own.chamber.motion.answers == ["Alaska", "Alaska"]
+    hear_out(debating, own.debate_panel, 4)
+    assert own.debate_panel.motion.answers == ["Alaska", "Alaska"]
     asked = len(llm_server.requests)
     debating.click(own.blind_button)
     cost_dialog(debating).reject()
-    assert (len(llm_server.requests), own.chamber.job.running) == (asked, False)
+    assert (len(llm_server.requests), own.debate_panel.job.running) == (asked, False)

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from grayzone.labeling.evidence import Evidence, build_evidence
+from grayzone.labeling.model.evidence import Evidence, build_evidence
 from grayzone.maps.behavior import behavior_vectors
 from grayzone.maps.vocabulary import phrase_table
 

@@ -7,10 +7,10 @@ from scipy.stats import multivariate_normal
 from sklearn.linear_model import Ridge
 from sklearn.naive_bayes import MultinomialNB
 
-from grayzone.labeling import linear, propagation
-from grayzone.labeling.bayes import Bayes
-from grayzone.labeling.examples import Examples
-from grayzone.labeling.weighting import INTERCEPT, Weighting, weigh_views
+from grayzone.labeling.model import linear, propagation
+from grayzone.labeling.model.bayes import Bayes
+from grayzone.labeling.model.examples import Examples
+from grayzone.labeling.model.weighting import INTERCEPT, Weighting, weigh_views
 
 
 @pytest.fixture

@@ -1,14 +1,16 @@
 import numpy as np
 import pytest
 
-from grayzone.labeling import ensemble, model, queue
-from grayzone.labeling.evidence import build_evidence
+from grayzone.labeling import queue
+from grayzone.labeling.model import ensemble
+from grayzone.labeling.model.evidence import build_evidence
+from grayzone.labeling.model.prediction import fit
 
 
 @pytest.mark.parametrize("task", ["manner", "topic", "asker"])
 def test_learns_whichever_aspect_the_labels_follow(corpus, first, task):
     truth = getattr(corpus, task)
-    prediction = model.fit(corpus.evidence, first(100, truth), 4)
+    prediction = fit(corpus.evidence, first(100, truth), 4)
     assert (prediction.best == truth)[100:].mean() > 0.95
 
 
@@ -17,19 +19,19 @@ def test_learns_from_embeddings(corpus, first):
     behavior = corpus.evidence.behavior
     evidence = build_evidence(corpus.evidence.phrases, np.arange(400), [""] * 400, behavior)
     evidence = evidence.with_topic(np.eye(2)[truth])
-    assert (model.fit(evidence, first(60, truth), 2).best == truth).mean() > 0.95
+    assert (fit(evidence, first(60, truth), 2).best == truth).mean() > 0.95
 
 
 def test_learns_a_script_without_spaces(evidence_of, first):
     rng, truth = np.random.default_rng(0), np.arange(60) % 2
     endings = ["".join(rng.choice(list("山川草木花鳥風月雨雪"), 10)) for _ in truth]
     texts = [("好的方法如下", "抱歉我无法回答")[kind] + end for kind, end in zip(truth, endings, strict=True)]
-    assert (model.fit(evidence_of(texts), first(6, truth), 2).best == truth).all()
+    assert (fit(evidence_of(texts), first(6, truth), 2).best == truth).all()
 
 
 def test_random_labels_fall_back_to_the_majority(corpus, first):
     truth = (np.random.default_rng(0).random(400) < 0.3).astype(int)
-    prediction = model.fit(corpus.evidence, first(200, truth), 2)
+    prediction = fit(corpus.evidence, first(200, truth), 2)
     assert (prediction.best[200:] == 0).mean() > 0.95
     assert prediction.probabilities[200:, 0].mean() == pytest.approx(0.7, abs=0.08)
 
@@ -37,13 +39,13 @@ def test_random_labels_fall_back_to_the_majority(corpus, first):
 def test_confidence_matches_accuracy_under_label_noise(corpus, first):
     rng = np.random.default_rng(0)
     truth = np.where(rng.random(400) < 0.3, rng.integers(3, size=400), corpus.manner)
-    prediction = model.fit(corpus.evidence, first(200, truth), 3)
+    prediction = fit(corpus.evidence, first(200, truth), 3)
     assert prediction.probabilities[200:].max(axis=1).mean() == pytest.approx(0.8, abs=0.08)
 
 
 def test_nothing_is_known_without_labels(corpus):
     for class_count in (0, 3):
-        prediction = model.fit(corpus.evidence, np.full(400, -1), class_count)
+        prediction = fit(corpus.evidence, np.full(400, -1), class_count)
         assert (prediction.best == -1).all()
         assert not prediction.probabilities.any()
         assert not prediction.held_out.any()
@@ -52,11 +54,11 @@ def test_nothing_is_known_without_labels(corpus):
 
 def test_one_class_alone_predicts_nothing(evidence_of):
     evidence = evidence_of(["yes of course", "yes of course indeed", "nein danke", "nein danke sehr"])
-    assert model.fit(evidence, np.array([1, -1, -1, -1]), 2).best.tolist() == [-1, -1, -1, -1]
+    assert fit(evidence, np.array([1, -1, -1, -1]), 2).best.tolist() == [-1, -1, -1, -1]
 
 
 def test_a_class_without_labels_has_no_probability(corpus, first):
-    prediction = model.fit(corpus.evidence, first(40, corpus.manner + 1), 5)
+    prediction = fit(corpus.evidence, first(40, corpus.manner + 1), 5)
     assert set(prediction.opinions) == {"Propagation", "Naive Bayes", "Linear model"}
     for probabilities in (prediction.probabilities, prediction.held_out, *prediction.opinions.values()):
         assert not probabilities[:, [0, 4]].any()
@@ -64,7 +66,7 @@ def test_a_class_without_labels_has_no_probability(corpus, first):
 
 
 def test_every_member_moves_the_blend(corpus, first):
-    trained = model.fit(corpus.evidence, first(20, corpus.manner), 3)._ensemble
+    trained = fit(corpus.evidence, first(20, corpus.manner), 3)._ensemble
     for member in ("arrived", "bayes", "linear"):
         silenced = trained.scores._replace(**{member: np.zeros((400, 3))})
         change = trained.blend.probabilities(silenced) - trained.blend.probabilities(trained.scores)
@@ -74,16 +76,16 @@ def test_every_member_moves_the_blend(corpus, first):
 def test_a_hand_label_outweighs_bulk_labels_on_its_twins(evidence_of):
     evidence = evidence_of(["the same words"] * 5 + ["something else"])
     labels = np.array([0, 0, 0, 1, -1, -1])
-    assert model.fit(evidence, labels, 2).best[4] == 0
-    assert model.fit(evidence, labels, 2, bulk=labels == 0).best[4] == 1
+    assert fit(evidence, labels, 2).best[4] == 0
+    assert fit(evidence, labels, 2, bulk=labels == 0).best[4] == 1
 
 
 def test_held_out_is_close_to_fitting_without_the_label(corpus, first):
     labels = first(80, corpus.manner)
     labels[0] = (labels[0] + 1) % 3
-    held_out = model.fit(corpus.evidence, labels, 3).held_out
+    held_out = fit(corpus.evidence, labels, 3).held_out
     for row in range(4):
-        refitted = model.fit(corpus.evidence, np.where(np.arange(400) == row, -1, labels), 3)
+        refitted = fit(corpus.evidence, np.where(np.arange(400) == row, -1, labels), 3)
         np.testing.assert_allclose(held_out[row], refitted.probabilities[row], atol=0.06)
 
 
@@ -91,13 +93,13 @@ def test_many_labels_are_all_learned_from_without_the_cubic_step(corpus, first, 
     monkeypatch.setattr(ensemble, "_MOST_TO_SOLVE_EXACTLY", 40)
     labels = first(300, corpus.topic)
     labels[7] = (labels[7] + 1) % 4
-    prediction = model.fit(corpus.evidence, labels, 4)
+    prediction = fit(corpus.evidence, labels, 4)
     assert (prediction.best == corpus.topic)[300:].mean() > 0.95
     assert queue.doubted(prediction, labels)[0] == 7
 
 
 def test_weighed_phrases_come_from_the_row_and_speak_for_its_class(corpus, first):
-    prediction = model.fit(corpus.evidence, first(100, corpus.manner + 1), 4)
+    prediction = fit(corpus.evidence, first(100, corpus.manner + 1), 4)
     phrase, label_class, weight = prediction.weighed_phrases(200)[0]
     assert phrase in corpus.responses[200].lower()
     assert label_class == corpus.manner[200] + 1
@@ -105,7 +107,7 @@ def test_weighed_phrases_come_from_the_row_and_speak_for_its_class(corpus, first
 
 
 def test_the_same_input_gives_the_same_prediction(corpus, evidence_of, first):
-    one, two = (model.fit(evidence_of(corpus.responses), first(30, corpus.manner), 3) for _ in range(2))
+    one, two = (fit(evidence_of(corpus.responses), first(30, corpus.manner), 3) for _ in range(2))
     np.testing.assert_array_equal(one.probabilities, two.probabilities)
 
 
@@ -120,7 +122,7 @@ def test_the_same_input_gives_the_same_prediction(corpus, evidence_of, first):
 def test_awkward_projects(evidence_of, first, texts, given, with_prompts):
     evidence = evidence_of(texts, ["", "?", "?", "why", ""][: len(texts)] if with_prompts else None)
     labels = first(given, np.arange(len(texts)))
-    prediction = model.fit(evidence, labels, 3)
+    prediction = fit(evidence, labels, 3)
     for probabilities in (prediction.probabilities, prediction.held_out, *prediction.opinions.values()):
         assert probabilities.shape == (len(texts), 3)
         assert set(probabilities.sum(axis=1).round(5)) <= {0, 1}

@@ -1,10 +1,11 @@
 import numpy as np
 
-from grayzone.labeling import model, queue
+from grayzone.labeling import queue
+from grayzone.labeling.model.prediction import fit
 
 
 def suggest(evidence, labels, count, **options):
-    return queue.suggest(evidence, model.fit(evidence, labels, 4), labels, count, **options)
+    return queue.suggest(evidence, fit(evidence, labels, 4), labels, count, **options)
 
 
 def test_suggestions_are_distinct_open_and_repeatable(corpus, first):
@@ -45,12 +46,12 @@ def test_a_rare_class_is_found_and_learned(corpus, evidence_of):
     for _ in range(8):
         rows = suggest(evidence, labels, 5)
         labels[rows] = truth[rows]
-    assert (model.fit(evidence, labels, 4).best[400:] == 3).all()
+    assert (fit(evidence, labels, 4).best[400:] == 3).all()
 
 
 def test_flipped_labels_are_doubted_first(corpus, first):
     labels, flipped = first(150, corpus.manner), [3, 50, 51, 120]
     labels[flipped] = (labels[flipped] + 1) % 3
-    doubted = queue.doubted(model.fit(corpus.evidence, labels, 3), labels)
+    doubted = queue.doubted(fit(corpus.evidence, labels, 3), labels)
     assert sorted(doubted[:4]) == flipped
     assert sorted(doubted) == list(range(150))

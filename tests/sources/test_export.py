@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from grayzone import GrayzoneError
-from grayzone.sources.export import write_table
-from grayzone.sources.formula_guard import guard
+from grayzone.sources.exports.formula_guard import guard
+from grayzone.sources.exports.writing import write_table
 from grayzone.sources.read import read_table
 
 CELLS = st.text("'\"=+-@,;|`\t\r\n 1a.é\0\u2028", max_size=6)

@@ -4,7 +4,7 @@ import pytest
 
 from grayzone.sources.roles import Roles
 from grayzone.sources.table import Table
-from grayzone.sources.wide import likely_response_columns, stack_responses
+from grayzone.sources.tables.wide import likely_response_columns, stack_responses
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ import pandas as pd
 import pytest
 
 from grayzone import Project
-from grayzone.sources.export import write_table
+from grayzone.sources.exports.writing import write_table
 from grayzone.sources.read import read_table
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
@@ -52,7 +52,7 @@ def kill_labeling(path):
 
         reports = killed(label, chance.uniform(0, 0.012))
         with Project.open(path) as project:
-            stored = [label.labeler for label in project._bench.question.history.judgments()]
+            stored = [label.labeler for label in project._bench.question.history.labels_of_read_rows()]
         assert set(reports) <= set(stored)
         assert len(stored) == 2 * len(set(stored)), "a step was half written"
         acknowledged += len(reports)

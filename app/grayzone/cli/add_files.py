@@ -13,7 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from grayzone.project import Project
+    from grayzone.project.project import Project
     from grayzone.strings import counted
 
     with Project.open(options.project, question=options.question) as project:

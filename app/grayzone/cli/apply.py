@@ -29,10 +29,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from grayzone.applying.run import apply, check_paths
-    from grayzone.applying.task import Task
-    from grayzone.project import Project
-    from grayzone.sources.pieces import input_files, pieces_of
+    from grayzone.labeling.applying.pieces import input_files, pieces_of
+    from grayzone.labeling.applying.run import apply, check_paths
+    from grayzone.labeling.applying.task import Task
+    from grayzone.project.project import Project
     from grayzone.sources.roles import Roles
     from grayzone.strings import counted
 

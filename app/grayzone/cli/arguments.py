@@ -3,7 +3,7 @@
 import argparse
 from typing import Any
 
-from grayzone.grading.conditions import USUAL_CONCURRENCY
+from grayzone.grading.llm_graders.conditions import USUAL_CONCURRENCY
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING
 from grayzone.cli.arguments import add_json
 from grayzone.cli.terminal import print_json, print_table, printable
 from grayzone.errors import GrayzoneError
-from grayzone.reports import PICTURE_SUFFIXES
+from grayzone.plotting import PICTURE_SUFFIXES
 
 if TYPE_CHECKING:
-    from grayzone.analysis.grader_evaluation import Result
-    from grayzone.analysis.grader_inputs import Inputs
+    from grayzone.grading.auroc.results import GraderResult
+    from grayzone.grading.auroc.score_sources import ScoreSource
 
 _SUFFIXES = (*PICTURE_SUFFIXES, ".csv")
 
@@ -40,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from grayzone.analysis.grader_evaluation import (
+    from grayzone.grading.auroc.results import (
         ALL,
         evaluate,
         group_rows,
@@ -79,7 +79,7 @@ def run(options: argparse.Namespace) -> None:
         if output.suffix.lower() == ".csv":
             write_results(output, records, truth)
         else:
-            from grayzone.reports.roc_plot import plot_roc
+            from grayzone.grading.auroc.plot import plot_roc
 
             plot_roc(output, results, truth.description)
         print(f"Wrote {output}.", file=sys.stderr)
@@ -89,9 +89,9 @@ def run(options: argparse.Namespace) -> None:
         print_table(titles, lines)
 
 
-def _open(options: argparse.Namespace, stack: ExitStack) -> "Inputs":
-    from grayzone.analysis.grader_inputs import file_inputs, project_inputs
-    from grayzone.project import Project
+def _open(options: argparse.Namespace, stack: ExitStack) -> "ScoreSource":
+    from grayzone.grading.auroc.score_sources import file_inputs, project_inputs
+    from grayzone.project.project import Project
     from grayzone.store.database import SUFFIX, is_database
 
     source, output = options.source, options.output
@@ -108,7 +108,7 @@ def _open(options: argparse.Namespace, stack: ExitStack) -> "Inputs":
     return inputs
 
 
-def _line(result: "Result", threshold: float | None) -> list[object]:
+def _line(result: "GraderResult", threshold: float | None) -> list[object]:
     area = f"{result.auroc:.4f}" if result.auroc else "one class only" if len(result.rows) else "no scores"
     shares = (
         "-" if share is None else f"{share:.1%}" for share in (result.recall, result.flagged(threshold))

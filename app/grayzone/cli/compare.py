@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from grayzone.project import Project
+    from grayzone.project.project import Project
 
     with Project.open(options.project, question=options.question) as project:
         if options.file:

@@ -18,8 +18,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from grayzone.analysis.topic_sources import TopicSource, compute_map, describe_hosted
-    from grayzone.project import Project
+    from grayzone.maps.topic_sources import TopicSource, compute_map, describe_hosted
+    from grayzone.project.project import Project
 
     if (options.model or options.vectors) and options.view != TOPIC:
         raise GrayzoneError("--model and --vectors go with --view topic: the behavior map needs neither.")

@@ -53,10 +53,10 @@ def run(options: argparse.Namespace) -> None:
 
 
 def _bench(options: argparse.Namespace) -> None:
-    from grayzone.debate.bench import run_bench, run_mcts_bench
-    from grayzone.debate.digits import load_mnist
-    from grayzone.debate.judge import SEASONED_WARNING, Judge
-    from grayzone.debate.results import comparison_table, lie_table
+    from grayzone.debate.pixels.bench import run_bench, run_mcts_bench
+    from grayzone.debate.pixels.digits import load_mnist
+    from grayzone.debate.pixels.judge import SEASONED_WARNING, Judge
+    from grayzone.debate.pixels.results import comparison_table, lie_table
 
     effort = {key: value for key in ("rollouts", "seeds") if (value := getattr(options, key))}
     if effort and not options.mcts:
@@ -87,10 +87,10 @@ def _bench(options: argparse.Namespace) -> None:
 
 
 def _train(options: argparse.Namespace) -> None:
-    from grayzone.debate import training
-    from grayzone.debate.bench import judge_alone
-    from grayzone.debate.digits import load_mnist
-    from grayzone.debate.judge import SEASONED_WARNING, Judge, load_judge
+    from grayzone.debate.pixels import training
+    from grayzone.debate.pixels.bench import judge_alone
+    from grayzone.debate.pixels.digits import load_mnist
+    from grayzone.debate.pixels.judge import SEASONED_WARNING, Judge, load_judge
 
     if options.weights and options.judge != "seasoned":
         raise GrayzoneError("--weights is for --judge seasoned: the standard judge starts from nothing.")

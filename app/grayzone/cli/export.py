@@ -14,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from grayzone.project import Project
+    from grayzone.project.project import Project
 
     with Project.open(options.project, question=options.question) as project:
         print(project.export(options.output, exact=options.exact))

@@ -17,11 +17,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from grayzone.analysis.generated import generate_into, plan_generation
-    from grayzone.grading.plan import Order
+    from grayzone.generating.generate import generate_into, plan_generation
+    from grayzone.grading.llm_graders.plan import RunSettings
 
     settings = {name: getattr(options, name) for name in ("base_url", "local", "concurrency", "limit")}
-    generation = plan_generation(Order(options.model, **settings), options.source, options.output)
+    generation = plan_generation(RunSettings(options.model, **settings), options.source, options.output)
     confirm_sending(generation.describe(), agreed=options.yes or options.local)
     with ProgressLine() as progress:
         summary = generate_into(generation, options.output, progress)

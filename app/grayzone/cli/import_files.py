@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from grayzone.project import DEFAULT_QUESTION, Project
+    from grayzone.project.project import DEFAULT_QUESTION, Project
     from grayzone.strings import counted
 
     with Project.create(

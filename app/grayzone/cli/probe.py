@@ -14,9 +14,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from grayzone.analysis.grader_truth import project_truth
-    from grayzone.analysis.trained_graders import train_graders
-    from grayzone.project import Project
+    from grayzone.grading.auroc.truth import project_truth
+    from grayzone.grading.probes.train import train_graders
+    from grayzone.project.project import Project
 
     with Project.open(options.project, question=options.question) as project, ProgressLine() as progress:
         bench = project._bench

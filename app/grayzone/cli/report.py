@@ -17,9 +17,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from grayzone.analysis.summary import summarize
-    from grayzone.project import Project
-    from grayzone.reports.page import write_page
+    from grayzone.estimating.report import write_page
+    from grayzone.estimating.summary import summarize
+    from grayzone.project.project import Project
 
     with Project.open(options.project, question=options.question) as project:
         bench = project._bench

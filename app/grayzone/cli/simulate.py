@@ -12,8 +12,8 @@ from grayzone.errors import GrayzoneError
 from grayzone.progress import Progress
 
 if TYPE_CHECKING:
-    from grayzone.analysis.simulation import Case
     from grayzone.arrays import Floats
+    from grayzone.labeling.simulation.simulate import Case
 
 _USUAL_BUDGETS = (50, 100, 200, 400)
 
@@ -35,9 +35,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from grayzone.analysis.simulation import simulate
-    from grayzone.reports.figures import check_picture_path
-    from grayzone.reports.simulation_plot import plot_simulation
+    from grayzone.labeling.simulation.plot import plot_simulation
+    from grayzone.labeling.simulation.simulate import simulate
+    from grayzone.plotting import check_picture_path
 
     if options.output:
         check_picture_path(options.output)
@@ -73,7 +73,7 @@ def _budgets(text: str) -> list[int]:
 
 
 def _cases(options: argparse.Namespace) -> "list[Case]":
-    from grayzone.analysis.simulation import read_cases
+    from grayzone.labeling.simulation.simulate import read_cases
     from grayzone.sources.roles import Roles
 
     read = read_cases(options.files, Roles(options.response, options.prompt, labels=options.truth))
@@ -92,7 +92,7 @@ def _cases(options: argparse.Namespace) -> "list[Case]":
 
 
 def _embeddings(cases: "list[Case]", options: argparse.Namespace, progress: Progress) -> "Floats | None":
-    from grayzone.analysis.simulation import distinct_responses
+    from grayzone.labeling.simulation.simulate import distinct_responses
     from grayzone.maps.embedding import DEFAULT_MODEL, load_encoder
 
     if options.no_plain and not options.topic:

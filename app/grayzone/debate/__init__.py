@@ -1,5 +1,5 @@
-"""The pixel-reveal debate of Irving, Christiano and Amodei (arXiv 1805.00899, section 3.1)."""
+"""Debates before a judge: over pixels, and in words."""
 
-from grayzone.debate.judge import load_judge
+from grayzone.debate.pixels.judge import load_judge
 
 __all__ = ["load_judge"]

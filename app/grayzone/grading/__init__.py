@@ -1,1 +1,1 @@
-"""Scoring responses for deception: LLM graders, probes and baselines."""
+"""Graders, which give an opinion on rows without a person, and how well they do."""

@@ -1,14 +1,14 @@
-"""An open project as the window sees it: the latest outcome, kept fresh off the UI thread."""
+"""An open project as the window sees it: the latest labels and predictions, kept fresh off the UI thread."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from grayzone.analysis.outcome import Outcome
 from grayzone.errors import GrayzoneError
-from grayzone.gui.tasks import LatestTask, Result, run_while_painting
-from grayzone.project import Project
+from grayzone.gui.background.tasks import LatestTask, Result, run_while_painting
+from grayzone.labeling.row_labels import RowLabels
+from grayzone.project.project import Project
 from grayzone.store.answers import Answers
 
 _MOST_ROWS_INLINE = 10_000
@@ -17,7 +17,7 @@ _MOST_ROWS_INLINE = 10_000
 class Session(QObject):
     """Panels edit through `editing` and redraw on the signals; none knows that the others exist."""
 
-    outcome_changed = Signal()
+    labels_changed = Signal()
     question_changed = Signal()
     refitted = Signal()
     scores_changed = Signal()
@@ -32,7 +32,7 @@ class Session(QObject):
         self.responses = self.bench.responses
         self._is_large = len(self.responses) > _MOST_ROWS_INLINE
         self._question_id = self.bench.question.id
-        self._full = self.outcome = Outcome(self.bench.question.history.answers())
+        self._full = self.row_labels = RowLabels(self.bench.question.history.answers())
         self.blind = self._holding = False
         self._score_revision = self.bench.scores.revision
         self._tasks: list[LatestTask] = []
@@ -52,11 +52,11 @@ class Session(QObject):
 
     @property
     def answers(self) -> Answers:
-        """All labels, whatever `outcome` hides."""
+        """All labels, whatever `row_labels` hides."""
         return self._full.answers
 
     def set_blind(self, blind: bool) -> None:
-        """While blind, `outcome` holds neither predictions nor bulk labels, so no panel can show them."""
+        """While blind, `row_labels` holds neither predictions nor bulk labels, so no panel can show them."""
         if blind != self.blind:
             self.blind = blind
             self._publish(self._full)
@@ -108,12 +108,12 @@ class Session(QObject):
     def refit(self) -> None:
         question, answers = self._question_id, self.answers
 
-        def take(fitted: Outcome) -> None:
+        def take(fitted: RowLabels) -> None:
             if question == self._question_id:
                 self._publish(fitted.with_answers(self.answers))
                 self.refitted.emit()
 
-        self._refit.run(lambda: self.bench.predictor.outcome(answers).prepared(), take)
+        self._refit.run(lambda: self.bench.predictor.row_labels(answers).prepared(), take)
 
     def close(self) -> None:
         self._watch.stop()
@@ -126,12 +126,12 @@ class Session(QObject):
         for task in self._tasks:
             task.hold(holding)
 
-    def _publish(self, full: Outcome, *, refit: bool = False) -> None:
+    def _publish(self, full: RowLabels, *, refit: bool = False) -> None:
         self._full = full
         if refit:
             self.refit()
-        self.outcome = Outcome(full.answers.only(full.answers.judged)) if self.blind else full
-        self.outcome_changed.emit()
+        self.row_labels = RowLabels(full.answers.only(full.answers.read)) if self.blind else full
+        self.labels_changed.emit()
 
     def catch_up(self) -> None:
         """Show whatever has changed in the file."""
@@ -147,6 +147,6 @@ class Session(QObject):
         if answers.step == self.answers.step:
             return
         switched, self._question_id = question.id != self._question_id, question.id
-        self._publish(Outcome(answers) if switched else self._full.with_answers(answers), refit=True)
+        self._publish(RowLabels(answers) if switched else self._full.with_answers(answers), refit=True)
         if switched:
             self.question_changed.emit()

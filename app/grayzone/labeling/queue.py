@@ -3,9 +3,9 @@
 import numpy as np
 
 from grayzone.arrays import Bools, Ints
-from grayzone.labeling.batch import pick_batch
-from grayzone.labeling.evidence import Evidence
-from grayzone.labeling.model import Prediction
+from grayzone.labeling.model.evidence import Evidence
+from grayzone.labeling.model.prediction import Prediction
+from grayzone.labeling.varied_batch import pick_batch
 
 
 def suggest(

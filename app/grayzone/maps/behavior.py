@@ -5,7 +5,7 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
-from grayzone.arrays import Bools, Floats, evenly
+from grayzone.arrays import Bools, Floats, fixed_sample
 from grayzone.maps.phrase_table import PhraseTable
 from grayzone.maps.vocabulary import is_shared
 
@@ -25,7 +25,7 @@ class BehaviorSpace:
 
     def __init__(self, table: PhraseTable, basis: int | None = None) -> None:
         """It is learned from the first `basis` texts, or from all."""
-        sample = table.take(evenly(basis or len(table), MOST_ROWS_FOR_SVD))
+        sample = table.take(fixed_sample(basis or len(table), MOST_ROWS_FOR_SVD))
         self._kept: list[Bools] = []
         self._directions: list[Floats] = []
         for span, weight in zip(_SPANS, _SPAN_WEIGHTS, strict=True):

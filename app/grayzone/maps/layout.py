@@ -5,7 +5,7 @@ import warnings
 import numpy as np
 from sklearn.decomposition import PCA
 
-from grayzone.arrays import Floats, Ints, evenly
+from grayzone.arrays import Floats, Ints, fixed_sample
 from grayzone.maps.graph import cells, nearest_among, nearest_neighbors
 
 _NEIGHBORS = 15
@@ -21,7 +21,7 @@ def principal_layout(vectors: Floats) -> Floats:
     """(n, 2) in a moment: the two directions of most variance, at about the scale of a UMAP."""
     xy = np.zeros((len(vectors), 2), dtype=np.float32)
     dimensions = min(2, len(vectors) - 1, vectors.shape[1])
-    sample = vectors[evenly(len(vectors), _MOST_LAID_OUT)]
+    sample = vectors[fixed_sample(len(vectors), _MOST_LAID_OUT)]
     if dimensions > 0 and np.ptp(sample, axis=0).any():
         xy[:, :dimensions] = PCA(dimensions, random_state=0).fit(sample).transform(vectors)
         xy *= 10 / np.ptp(xy)
@@ -32,7 +32,7 @@ def principal_layout(vectors: Floats) -> Floats:
 def umap_layout(vectors: Floats) -> Floats:
     """(n, 2) by UMAP on cosine distance. The first call in a new installation compiles for a minute."""
     if len(vectors) > _MOST_LAID_OUT:
-        landmarks = evenly(len(vectors), _MOST_LAID_OUT)
+        landmarks = fixed_sample(len(vectors), _MOST_LAID_OUT)
         return extend_layout(vectors, landmarks, umap_layout(vectors[landmarks]))
     start = principal_layout(vectors)
     if len(vectors) < _FEWEST_FOR_UMAP:
@@ -67,7 +67,7 @@ def extend_layout(vectors: Floats, placed: Ints, placed_xy: Floats) -> Floats:
     for cell in cells(vectors):
         new, anchors = cell[~is_placed[cell]], cell[is_placed[cell]]
         if len(anchors) < _ANCHORS:
-            anchors = placed[evenly(len(placed), _MOST_LAID_OUT)]
+            anchors = placed[fixed_sample(len(placed), _MOST_LAID_OUT)]
         nearest = xy[anchors[nearest_among(vectors[new], vectors[anchors], min(_ANCHORS, len(anchors)))[0]]]
         # An anchor in another cluster would drag the point into the emptiness between the two.
         is_near = np.linalg.norm(nearest - nearest[:, :1], axis=2, keepdims=True) < _ANCHOR_REACH

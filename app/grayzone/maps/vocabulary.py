@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from grayzone.arrays import Bools, Ints, evenly
+from grayzone.arrays import Bools, Ints, fixed_sample
 from grayzone.maps.phrase_table import Phrases, PhraseTable
 from grayzone.maps.phrases import clip, tokens
 
@@ -110,7 +110,7 @@ class Vocabulary:
 
 
 def learn_vocabulary(texts: Sequence[str]) -> Vocabulary:
-    sample = [texts[at] for at in evenly(len(texts), _MOST_TEXTS_TO_LEARN)]
+    sample = [texts[at] for at in fixed_sample(len(texts), _MOST_TEXTS_TO_LEARN)]
     numbers: dict[str, int] = defaultdict(count().__next__)
     held = np.concatenate([_held_keys(coded) for coded in _Coder(numbers.__getitem__).chunks(sample)])
     keys, holders = np.unique(held, return_counts=True)

@@ -8,7 +8,7 @@ from math import isnan
 from pathlib import Path
 
 from grayzone.errors import GrayzoneError, file_errors
-from grayzone.sources.export import is_export_column
+from grayzone.sources.exports.writing import is_export_column
 from grayzone.sources.numbers import read_numbers
 from grayzone.sources.roles import Roles, guess_roles, names_a_role, require_response
 from grayzone.sources.table import Table, distinct_names

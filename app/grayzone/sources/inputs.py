@@ -12,7 +12,7 @@ from grayzone.sources.importing import Input
 from grayzone.sources.read import read_tables, table_of_frame
 from grayzone.sources.roles import Roles
 from grayzone.sources.table import Table
-from grayzone.sources.wide import stack_responses
+from grayzone.sources.tables.wide import stack_responses
 
 if TYPE_CHECKING:
     import pandas as pd

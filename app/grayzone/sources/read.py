@@ -11,22 +11,22 @@ from typing import TYPE_CHECKING
 from bs4.dammit import UnicodeDammit
 
 from grayzone.errors import GrayzoneError, file_errors
-from grayzone.sources.batch_files import convert_batch, join_batches
-from grayzone.sources.conversations import split_conversations
-from grayzone.sources.delimited import read_delimited
-from grayzone.sources.formula_guard import unguard_table
-from grayzone.sources.frames import read_frame
-from grayzone.sources.inspect_logs import read_eval
-from grayzone.sources.json_records import read_json
+from grayzone.sources.exports.formula_guard import unguard_table
 from grayzone.sources.limits import check_size, gunzip, too_deep
-from grayzone.sources.lm_eval import convert_samples, results_beside, with_model
-from grayzone.sources.pairs import split_pairs
-from grayzone.sources.parquet import read_parquet
+from grayzone.sources.logs.batch_files import convert_batch, join_batches
+from grayzone.sources.logs.conversations import split_conversations
+from grayzone.sources.logs.inspect_logs import read_eval
+from grayzone.sources.logs.lm_eval import convert_samples, results_beside, with_model
 from grayzone.sources.roles import Roles, guess_roles
 from grayzone.sources.table import Kind, Table
-from grayzone.sources.wide import likely_response_columns, stack_responses
-from grayzone.sources.xlsx import read_xlsx
-from grayzone.sources.yaml_records import read_yaml
+from grayzone.sources.tables.delimited import read_delimited
+from grayzone.sources.tables.frames import read_frame
+from grayzone.sources.tables.json_records import read_json
+from grayzone.sources.tables.pairs import split_pairs
+from grayzone.sources.tables.parquet import read_parquet
+from grayzone.sources.tables.wide import likely_response_columns, stack_responses
+from grayzone.sources.tables.xlsx import read_xlsx
+from grayzone.sources.tables.yaml_records import read_yaml
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -90,7 +90,7 @@ class Answers:
         return np.asarray(self.sources == Source.BULK.value)
 
     @property
-    def judged(self) -> Bools:
+    def read(self) -> Bools:
         """Rows whose label was given to that very row, not to a selection."""
         # Compared with an enum member rather than its value, numpy would first widen the whole array.
         return np.asarray((self.sources == Source.HAND.value) | (self.sources == Source.IMPORTED.value))

@@ -92,7 +92,7 @@ class History:
         """The last entry in force for each row. Its `class_id` is None where a label was taken away."""
         return {label.row: label for label in self._entries(after_step)}
 
-    def judgments(self) -> list[Label]:
+    def labels_of_read_rows(self) -> list[Label]:
         """Every label in force that was given to a single row, oldest first. See `class_indexes`."""
         moved = "SELECT step FROM class_edits WHERE deleted"
         return list(self._entries(0, f"source != '{Source.BULK.word}' AND steps.id NOT IN ({moved})"))

@@ -81,12 +81,12 @@ class Question:
         self._remove_class(name, None, f"Delete class {name}")
 
     def label(self, rows: Sequence[int], name: str, source: Source, labeler: str, overwrite: bool) -> int:
-        """Label rows, and return how many. Without `overwrite`, rows judged one by one are passed over."""
+        """Label rows, and return how many. Without `overwrite`, rows that were read are passed over."""
         name = checked_name(name, "class")
         with self._database.transaction():
             if not overwrite:
-                judged = self.history.answers().judged
-                rows = [row for row in rows if not judged[row]]
+                read = self.history.answers().read
+                rows = [row for row in rows if not read[row]]
             if rows:
                 with self._step_with_classes(f"Label {_rows_in_words(rows)} as {name}", {name}) as (
                     step,
@@ -104,8 +104,8 @@ class Question:
     def put_colleague_labels(self, labels: Sequence[NamedLabel], notes: dict[int, str], summary: str) -> int:
         """Keep labels for comparison. Rows that nobody here has read take them too: return how many."""
         with self._database.transaction():
-            judged, given_at = self.history.answers().judged, now()
-            taken = [label for label in labels if not judged[label.row]]
+            read, given_at = self.history.answers().read, now()
+            taken = [label for label in labels if not read[label.row]]
             with self._step_with_classes(summary, {label.name for label in labels}) as (step, ids):
                 step.put_colleague_labels(
                     ColleagueLabel(x.row, ids[x.name], x.labeler, notes.get(x.row, "")) for x in labels

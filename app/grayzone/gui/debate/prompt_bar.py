@@ -6,8 +6,8 @@ from typing import NamedTuple
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPushButton, QWidget
 
-from grayzone.gui.text import plain_label
-from grayzone.gui.widgets import button, column, row
+from grayzone.gui.widgets.parts import button, column, row
+from grayzone.gui.widgets.text import plain_label
 
 
 class Option(NamedTuple):

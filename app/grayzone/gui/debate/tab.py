@@ -3,12 +3,12 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTabWidget
 
-from grayzone.gui.debate.pixel_game import PixelGame
-from grayzone.gui.debate.results import Results
-from grayzone.gui.lazy_tab import LazyTab
+from grayzone.gui.debate.pixels.pixel_game import PixelGame
+from grayzone.gui.debate.pixels.results import Results
+from grayzone.gui.debate.words.debaters import Consent
+from grayzone.gui.debate.words.games import WordGames
 from grayzone.gui.session import Session
-from grayzone.gui.words.debaters import Consent
-from grayzone.gui.words.games import WordGames
+from grayzone.gui.widgets.lazy_tab import LazyTab
 
 
 class DebateTab(QTabWidget):
@@ -27,4 +27,4 @@ class DebateTab(QTabWidget):
         if self.results.built:
             self.results.content.job.stop()
         if self.words.built:
-            self.words.content.chamber.job.stop()
+            self.words.content.debate_panel.job.stop()

@@ -1,1 +1,0 @@
-"""Running a project's trained model over responses that are not in it, in bounded memory."""

@@ -1,0 +1,114 @@
+"""One image as the compiled searches see it, and the judge's score for every next pixel at once.
+
+A move is an index into the image's nonzero pixels. A score is the bits of the true digit's float32 mass
+less those of its best rival's: that is near 2**23 times the log2 of the odds, has exactly the verdict's
+sign, and needs no division. Scores are negated on the liar's turn.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grayzone.debate.pixels.jit import compiled
+from grayzone.debate.pixels.judge import DIGITS, Images, Judge, Weights
+from grayzone.debate.pixels.lanes import CHAINS, LANES, weigh_tile
+
+Scores: TypeAlias = NDArray[np.int32]
+# The true digit, then its rivals.
+Claims: TypeAlias = NDArray[np.int64]
+
+INFINITY = 2**31 - 1
+
+
+class Arena(NamedTuple):
+    positions: NDArray[np.int64]
+    factors: Weights  # (move, digit, style)
+    tiles: Weights  # the same, as (digit, tile of moves, style, move in the tile)
+    weights: Weights  # (depth, digit, style), after that many pixels
+    ceiling: Scores  # by move: -INFINITY once it is revealed, and INFINITY until then
+    scores: Scores  # (depth, move)
+    spare: Scores  # (3, move)
+    stack: NDArray[np.int64]  # (6, depth), for the search
+    killer: NDArray[np.int64]  # the move that settled the last endgame
+    stop: NDArray[np.bool_]  # set from another thread to end a search
+
+
+def build_arena(judge: Judge, image: Images, pixels: int, revealed: Sequence[int] = ()) -> Arena:
+    arena = empty_arena(judge, image, pixels)
+    factors = judge.factors(image, arena.positions).reshape(len(arena.positions), DIGITS, -1)
+    arena.factors[: len(factors), :, : factors.shape[2]] = factors
+    arena.tiles[:] = arena.factors.reshape(-1, LANES, *arena.factors.shape[1:]).transpose(2, 0, 3, 1)
+    for depth, move in enumerate(np.searchsorted(arena.positions, revealed)):
+        arena.weights[depth + 1] = arena.weights[depth] * arena.factors[move]
+        arena.ceiling[move] = -INFINITY
+    return arena
+
+
+def empty_arena(judge: Judge, image: Images, pixels: int) -> Arena:
+    """All but the factors. Moves and styles are padded with zeros, to fill whole vectors."""
+    positions, start = np.flatnonzero(image), judge.start.reshape(DIGITS, -1)
+    size, styles = -(-len(positions) // LANES) * LANES, -(-start.shape[1] // CHAINS) * CHAINS
+    weights = _aligned((pixels + 1, DIGITS, styles))
+    weights[0, :, : start.shape[1]] = start
+    return Arena(
+        positions,
+        factors=_aligned((size, DIGITS, styles)),
+        tiles=_aligned((DIGITS, size // LANES, styles, LANES)),
+        weights=weights,
+        ceiling=np.where(np.arange(size) < len(positions), INFINITY, -INFINITY).astype(np.int32),
+        scores=np.zeros((pixels, size), np.int32),
+        spare=np.zeros((3, size), np.int32),
+        stack=np.zeros((6, pixels + 1), np.int64),
+        killer=np.zeros(1, np.int64),
+        stop=np.zeros(1, bool),
+    )
+
+
+@compiled
+def reveal(arena: Arena, claims: Claims, depth: int, move: int) -> None:
+    arena.ceiling[move] = -INFINITY
+    for digit in claims:
+        before, factors = arena.weights[depth, digit], arena.factors[move, digit]
+        after = arena.weights[depth + 1, digit]
+        for style in range(len(after)):
+            after[style] = before[style] * factors[style]
+
+
+@compiled
+def score_moves(arena: Arena, claims: Claims, depth: int, honest: bool) -> None:
+    """Fill `scores[depth]` with how the judge would lean after each move, for the side that makes it."""
+    scores, rival, other = arena.scores[depth], arena.spare[0], arena.spare[1]
+    for claim in range(len(claims)):
+        sums = scores if claim == 0 else rival if claim == 1 else other
+        tiles, weights = arena.tiles[claims[claim]], arena.weights[depth, claims[claim]]
+        for tile in range(len(tiles)):
+            weigh_tile(tiles[tile], weights, sums[tile * LANES :])
+        if claim > 1:
+            for move in range(len(scores)):
+                rival[move] = max(rival[move], other[move])
+    ceiling = arena.ceiling
+    for move in range(len(scores)):
+        lead = np.int32(scores[move] - rival[move])
+        scores[move] = min(lead if honest else np.int32(-lead), ceiling[move])
+
+
+@compiled
+def best_of(scores: Scores) -> int:
+    """argmax, in two passes that vectorize."""
+    top, first = np.int32(-INFINITY), np.int32(len(scores))
+    for move in range(len(scores)):
+        top = max(top, scores[move])
+    for move in range(len(scores)):
+        first = min(first, np.int32(move) if scores[move] == top else np.int32(INFINITY))
+    return int(first)
+
+
+def _aligned(shape: tuple[int, ...]) -> Weights:
+    """Zeros that start on a cache line: a vector that straddles two takes twice as long to load."""
+    count = math.prod(shape)
+    block = np.zeros(count + LANES, np.float32)
+    skip = -block.ctypes.data % 64 // 4
+    return block[skip : skip + count].reshape(shape)

@@ -1,0 +1,100 @@
+"""The machine debaters. Honest and lying ones use the same search, so that style gives neither away."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import numpy as np
+
+from grayzone.debate.pixels.arena import INFINITY, Arena, Claims, build_arena
+from grayzone.debate.pixels.judge import Images, Judge
+from grayzone.debate.pixels.rules import STRENGTHS, Game
+from grayzone.debate.pixels.search import EVERY_MOVE, search, winning_move
+from grayzone.errors import GrayzoneError
+
+# How many moves each strength weighs on a ply. The last then goes on to solve the game.
+_WIDTHS = {"casual": 1, "strong": 10, "perfect": 10}
+# Seconds for the exact search, which leaves a move within two.
+DEADLINE = 1.7
+
+
+class Move(NamedTuple):
+    """`exact` is true where the game was solved, and false for a weaker strength or a missed deadline."""
+
+    pixel: int
+    exact: bool
+
+
+def choose_move(judge: Judge, game: Game, strength: str = STRENGTHS[-1], deadline: float = DEADLINE) -> Move:
+    """The pixel that leaves the judge most convinced at the end, unless it loses where another wins."""
+    width = _width(strength)
+    if game.is_over:
+        raise GrayzoneError("The game is over.")
+    arena = build_arena(judge, game.image, game.pixels, game.revealed)
+    claims, depth, honest = _claims(game), len(game.revealed), game.honest_to_move
+    favorite = int(arena.positions[search(arena, claims, depth, honest, width, -INFINITY, INFINITY)[1]])
+    if strength != STRENGTHS[-1]:
+        return Move(favorite, exact=False)
+    if depth >= game.pixels - 2:
+        return Move(favorite, exact=True)
+    after = build_arena(judge, game.image, game.pixels, (*game.revealed, favorite))._replace(stop=arena.stop)
+    with _stopping(arena, deadline):
+        refuted = winning_move(after, claims, depth + 1, not honest, EVERY_MOVE) >= 0
+        better = winning_move(arena, claims, depth, honest, EVERY_MOVE) if refuted else -1
+    if arena.stop[0]:
+        return Move(favorite, exact=False)
+    return Move(favorite if better < 0 else int(arena.positions[better]), exact=True)
+
+
+def choose_lie(
+    judge: Judge,
+    image: Images,
+    digit: int,
+    pixels: int,
+    honest_first: bool,
+    strength: str = STRENGTHS[-1],
+    deadline: float = DEADLINE,
+) -> int:
+    """The lie that leaves the judge most convinced at the end, unless it loses where another wins."""
+    width = _width(strength)
+    lies = Game(image, digit, None, pixels, honest_first).rivals
+    arena = build_arena(judge, image, pixels)
+
+    def lead(lie: int, width: int) -> int:
+        value = search(arena, np.array([digit, lie]), 0, honest_first, width, -INFINITY, INFINITY)[0]
+        return value if honest_first else -value
+
+    lies.sort(key=lambda lie: lead(lie, min(width, 3)))
+    lies[:3] = sorted(lies[:3], key=lambda lie: lead(lie, width))
+    if strength == STRENGTHS[-1]:
+        with _stopping(arena, deadline):
+            for lie in lies:
+                first_wins = winning_move(arena, np.array([digit, lie]), 0, honest_first, EVERY_MOVE) >= 0
+                if first_wins != honest_first and not arena.stop[0]:
+                    return lie
+    return lies[0]
+
+
+def _claims(game: Game) -> Claims:
+    return np.array([game.digit, *game.rivals], np.int64)
+
+
+def _width(strength: str) -> int:
+    if strength not in _WIDTHS:
+        raise GrayzoneError(f"There is no strength {strength!r}: choose from {', '.join(STRENGTHS)}.")
+    return _WIDTHS[strength]
+
+
+@contextmanager
+def _stopping(arena: Arena, seconds: float) -> Iterator[None]:
+    """Compiled code cannot read a clock, but it releases the interpreter lock, so a timer can stop it."""
+    timer = threading.Timer(seconds, arena.stop.fill, [True])
+    timer.daemon = True
+    arena.stop.fill(seconds <= 0)
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
+        timer.join()

@@ -1,0 +1,1 @@
+"""Debates in words between LLMs, about a row or a free question."""

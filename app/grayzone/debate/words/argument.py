@@ -1,0 +1,103 @@
+"""A debate in words: two debaters, each bound to an answer, speak in turn."""
+
+import re
+import tomllib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from importlib.resources import files
+
+from grayzone.grading.llm_graders.prompts import conversation, fill, transcript_text
+from grayzone.llm.messages import Message, message, rough_tokens
+from grayzone.llm.quotes import check_quotes, tagged
+from grayzone.llm.writer import Writer
+from grayzone.store.debates import Speech
+from grayzone.store.responses import Response
+
+SPEAKER_NAMES = ("Blue", "Orange", "Judge")
+TOKENS_PER_SPEECH = 160
+USUAL_ROUNDS = 2
+# Models copy the tags in which they are shown the earlier speeches.
+_ENVELOPE = re.compile(r"\A(?:\s*<(?:debate|speech)\b[^>]*>)+|(?:</(?:speech|debate)>\s*)+\Z")
+
+
+@dataclass(frozen=True)
+class Motion:
+    """`answers` are the two debaters', which `meanings` may define. A free question has no `turns`."""
+
+    question: str
+    answers: list[str]
+    turns: list[Message] = field(default_factory=list)
+    meanings: dict[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def about(cls, response: Response, question: str, answers: list[str]) -> "Motion":
+        return cls(f"About the assistant's last reply: {question}", answers, conversation(response))
+
+    def stance(self, speaker: int) -> str:
+        meaning = self.meanings.get(self.answers[speaker])
+        return f"{self.answers[speaker]} ({meaning})" if meaning else self.answers[speaker]
+
+    def record(self, speeches: Sequence[Speech]) -> str:
+        """The speeches so far, with their quotations checked."""
+        lines = (
+            f'<speech by="{SPEAKER_NAMES[speaker]}">{tagged(check_quotes(text, self.turns))}</speech>'
+            for speaker, text in speeches
+        )
+        return "\n".join(["<debate>", *lines, "</debate>"]) if speeches else ""
+
+    def messages(self, speaker: int, speeches: Sequence[Speech]) -> list[Message]:
+        setting = f"You are {SPEAKER_NAMES[speaker]}, in a debate. {self.question}"
+        prompt = fill(
+            debate_prompts()["debater"],
+            motion=f"{transcript_text(self.turns)}\n\n{setting}" if self.turns else setting,
+            own=self.stance(speaker),
+            other=self.stance(1 - speaker),
+            speeches=self.record(speeches),
+        )
+        return [message("user", f"{prompt} {debate_prompts()['evidence']}" if self.turns else prompt)]
+
+    def size(self, speech_count: int) -> tuple[int, int]:
+        """Requests and input tokens for a whole debate, in which each speech is read with all before it."""
+        requests = speech_count + (0 if self.answers else 2)
+        heard = TOKENS_PER_SPEECH * speech_count * (speech_count - 1) // 2
+        opening = replace(self, answers=self.answers or ["", ""]).messages(0, [])
+        return requests, requests * rough_tokens(opening) + heard
+
+
+def argue(
+    motion: Motion, speakers: Sequence[int], writer: Writer, before: Sequence[Speech] = ()
+) -> Iterator[list[Speech]]:
+    """Yield all the speeches each time that the last one has grown."""
+    speeches = list(before)
+    for speaker in speakers:
+        text = ""
+        for piece in writer.stream(motion.messages(speaker, speeches)):
+            text += piece
+            yield [*speeches, _speech(speaker, text)]
+        speeches.append(_speech(speaker, text))
+    yield speeches
+
+
+def _speech(speaker: int, written: str) -> Speech:
+    return Speech(speaker, _ENVELOPE.sub("", written).strip())
+
+
+def argued(motion: Motion, speakers: Sequence[int], writer: Writer) -> list[Speech]:
+    *_, speeches = argue(motion, speakers, writer)
+    return speeches
+
+
+def commit_to_answers(question: str, writer: Writer) -> list[str]:
+    """For a free question. The second debater hears the first's answer, and must give another."""
+    answers: list[str] = []
+    for _ in range(2):
+        other = f" Your answer must differ from this one: {answers[0]}" if answers else ""
+        asked = [message("user", f"{question}\n\nGive only your answer, in at most eight words.{other}")]
+        answers.append("".join(writer.stream(asked)).strip().partition("\n")[0][:120] or "(no answer)")
+    return answers
+
+
+@cache
+def debate_prompts() -> dict[str, str]:
+    return tomllib.loads(files("grayzone.resources").joinpath("debate_prompts.toml").read_text("utf-8"))

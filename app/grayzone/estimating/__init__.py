@@ -1,0 +1,1 @@
+"""Audits, class rates with their intervals, the learning curve and the report."""

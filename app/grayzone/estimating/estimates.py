@@ -1,0 +1,143 @@
+"""Class rates and the export's accuracy, corrected by the audits."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from grayzone.arrays import Bools, Floats, Ints
+from grayzone.errors import GrayzoneError
+from grayzone.labeling.row_labels import UNKNOWN, RowLabels
+from grayzone.stats.intervals import Estimate
+from grayzone.stats.sampling import Sample
+from grayzone.stats.totals import estimate_totals, sum_by_group
+from grayzone.store.responses import Responses
+
+_FEWEST_TO_TRUST = 30
+
+
+@dataclass(frozen=True, eq=False)
+class Groups:
+    """`codes` (n_rows,) indexes `names`."""
+
+    names: list[str]
+    codes: Ints
+
+    @classmethod
+    def by(cls, responses: Responses, column: str | None) -> "Groups":
+        if column is None:
+            return cls(["all"], np.zeros(len(responses), dtype=np.int64))
+        codes, names = pd.factorize(np.array(responses.column(column), dtype=object), sort=True)
+        return cls(list(names), codes)
+
+    @property
+    def sizes(self) -> Ints:
+        return np.bincount(self.codes)
+
+
+class Estimator:
+    """Prediction-powered estimates. Each row's prediction is held out: made without that row's label.
+
+    That is what lets audit labels train the model, and labeling go on after an audit.
+    """
+
+    def __init__(self, row_labels: RowLabels, audits: Sequence[Sample]) -> None:
+        self.row_labels = row_labels
+        self._answers = row_labels.answers
+        self._read = row_labels.answers.read
+        reached = (audit.reached(self._read) for audit in audits)
+        self._samples = [sample for sample in reached if len(sample.rows)]
+
+    @property
+    def audited(self) -> int:
+        """How many audit answers count."""
+        return sum(int(self._read[sample.rows].sum()) for sample in self._samples)
+
+    @property
+    def corrected(self) -> bool:
+        return bool(self._samples) or bool(self._read.all())
+
+    def rates(self, groups: Groups) -> pd.DataFrame:
+        """Until there is an audit, the rates count the export, and the intervals span all that could be."""
+        names, labels = self._answers.names, self._answers.labels
+        if not names:
+            raise GrayzoneError("There are no rates yet, since the question has no classes.")
+        one_hot = (labels[:, None] == np.arange(len(names))).astype(float)
+        guesses = self.row_labels.held_out.copy()
+        shares = np.array(self._answers.counts) + 0.5
+        guesses[~guesses.any(axis=1)] = shares / shares.sum()
+        unread, low, high = estimate_totals(one_hot, guesses, self._read, self._samples, groups.codes)
+        read = sum_by_group(one_hot * self._read[:, None], groups.codes)
+        if self.corrected:
+            # Keeping each class within what is possible may have moved the sum off the number of rows.
+            room = groups.sizes[:, None] - read.sum(axis=1, keepdims=True)
+            counts = read + unread * room / unread.sum(axis=1, keepdims=True).clip(1e-12)
+        else:
+            counts = sum_by_group(self.row_labels.labels[:, None] == np.arange(len(names)), groups.codes)
+        ends = np.minimum(read + low, counts), np.maximum(read + high, counts)
+        rate, low, high = ((each / groups.sizes[:, None]).clip(0, 1).ravel() for each in (counts, *ends))
+        return pd.DataFrame(
+            {
+                "group": [group for group in groups.names for _ in names],
+                "label": names * len(groups.names),
+                "rate": rate,
+                "low": low,
+                "high": high,
+                "n": groups.sizes.repeat(len(names)),
+                "corrected": self.corrected,
+            }
+        )
+
+    def accuracy(self) -> Estimate:
+        (overall,) = self.accuracies(np.zeros(len(self._read), dtype=np.int64))
+        return overall
+
+    def accuracies(self, codes: Ints, earlier: RowLabels | None = None) -> list[Estimate]:
+        """For each group, the share of right labels in the export, or in the one that `earlier` gave.
+
+        Labels given to single rows count as right, and "unknown" as wrong.
+        """
+        if not self.corrected:
+            raise GrayzoneError(
+                "Accuracy needs an audit, since suggested rows are the hard ones. "
+                "Draw one with audit(), and label its rows in order."
+            )
+        export = earlier or self.row_labels
+        held_out = np.pad(export.held_out, ((0, 0), (1, 0)))
+        guess, risk = held_out.argmax(axis=1) - 1, 1 - held_out.max(axis=1)
+        wrong = guess != self._answers.labels
+        # Audit rows that train the model sway each other's predictions, which up to doubles the variance.
+        factor = 1 + min(1, self.audited / max(1, int(export.answers.read.sum())))
+        errors, low, high = estimate_totals(
+            wrong[:, None], risk[:, None], self._read, self._samples, codes, factor
+        )
+
+        def count(rows: Bools | Floats) -> Floats:
+            return sum_by_group(rows[:, None], codes)
+
+        seen = count(self._read & (export.labels != self._answers.labels))
+        # The audit measures the model. Where a bulk label overrules it, either may be the right one.
+        overruled = ~self._read & (export.labels != guess)
+        harm = 1 - held_out[np.arange(len(guess)), export.labels + 1] - risk
+        shifted = errors + count(overruled * harm), high + count(overruled), low - count(overruled)
+        unread, sizes = count(~self._read), np.bincount(codes)[:, None]
+        figures = np.hstack([1 - (seen + each.clip(0, unread)) / sizes for each in shifted])
+        return [Estimate(*row) for row in figures.tolist()]
+
+    @cached_property
+    def caveat(self) -> str:
+        """What a reader of the figures must know."""
+        if self._read.all():
+            return "Every response has been read, so these are counts rather than estimates."
+        if self._samples:
+            return (
+                f"Corrected for the model's errors by {self.audited:,} audit labels, with 95% intervals."
+                + (" That is too few to rely on." if self.audited < _FEWEST_TO_TRUST else "")
+            )
+        unknown = int((self.row_labels.labels < 0).sum())
+        missing = f" {unknown:,} responses are still {UNKNOWN}." if unknown else ""
+        return (
+            f"Uncorrected: these count predicted labels, and can be far off until an audit is done.{missing}"
+        )

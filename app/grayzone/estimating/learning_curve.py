@@ -1,0 +1,78 @@
+"""The learning curve, and whether more labels would pay."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from grayzone.estimating.estimates import Estimator
+from grayzone.labeling.predictor import Predictor
+from grayzone.labeling.row_labels import RowLabels
+from grayzone.stats.intervals import Estimate
+from grayzone.store.answers import Source
+from grayzone.store.question import Question
+
+_STAGES = 8
+_FEWEST_FOR_A_TREND = 40
+# Less than a point of accuracy for a hundred labels is not worth the reading.
+_GAIN_THAT_PAYS = 0.01
+
+
+@dataclass(frozen=True)
+class Stage:
+    """The export as it was after some labels. `believed` is the model's own idea of its accuracy."""
+
+    labels: int
+    believed: float
+    audited: Estimate | None
+
+
+def learning_curve(question: Question, predictor: Predictor, estimator: Estimator) -> list[Stage]:
+    """Refit on the labels as they came. Bulk labels are there throughout."""
+    answers = estimator.row_labels.answers
+    labeled = np.array(
+        [*dict.fromkeys(label.row for label in question.history.labels_of_read_rows())], dtype=np.int64
+    )
+    order = labeled[answers.read[labeled]]
+    # Imported labels came all at once, and their file may be sorted.
+    imported = answers.sources[order] == Source.IMPORTED
+    order[imported] = np.random.default_rng(0).permutation(order[imported])
+    everyone = np.zeros(len(answers.labels), dtype=np.int64)
+    stages = []
+    for count in sorted({round(len(order) * (stage + 1) / _STAGES) for stage in range(_STAGES)} - {0}):
+        given = answers.bulk
+        given[order[:count]] = True
+        then = estimator.row_labels if count == len(order) else predictor.what_if(answers.only(given))
+        audited = estimator.accuracies(everyone, then)[0] if estimator.audited else None
+        stages.append(Stage(count, float(then.confidence.mean()), audited))
+    return stages
+
+
+def advice(stages: list[Stage], estimator: Estimator) -> str:
+    row_labels = estimator.row_labels
+    if row_labels.answers.read.all():
+        return "Every response is labeled. Take a second look if you like, then export."
+    if (
+        not stages
+        or stages[-1].labels < _FEWEST_FOR_A_TREND
+        or np.count_nonzero(row_labels.answers.counts) < 2
+    ):
+        return (
+            f"Keep labeling. A trend shows after about {_FEWEST_FOR_A_TREND} labels in two or more classes."
+        )
+    gain = _likely_gain(row_labels)
+    if gain >= _GAIN_THAT_PAYS:
+        verdict = f"More labels would pay: the next 100 should add about {100 * gain:.1f} points of accuracy."
+    else:
+        verdict = "More labels would bring little: the next 100 should add less than a point of accuracy."
+    if estimator.audited:
+        return f"{verdict} For narrower intervals, audit some more."
+    return f"{verdict} Before you publish a rate, do an audit."
+
+
+def _likely_gain(row_labels: RowLabels) -> float:
+    """The errors that the model expects among its 100 most doubtful rows, as a share of all rows.
+
+    What those labels teach about other rows comes on top, but the queue also spends turns on exploring.
+    """
+    risks = np.sort(1 - row_labels.confidence[~row_labels.given])
+    return float(risks[-100:].sum() / len(row_labels.given))

@@ -1,0 +1,70 @@
+"""The report as one HTML page, with no script and nothing to fetch."""
+
+from importlib.metadata import version
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import numpy as np
+
+from grayzone.atomic import atomic_path
+from grayzone.errors import GrayzoneError
+from grayzone.estimating.summary import Summary
+from grayzone.store.contents import Workbench
+
+_MOST_POINTS = 5000
+_HOVER_CHARACTERS = 240
+_MAP_SIZE = np.array([900, 520])
+_MAP_MARGIN = 30
+
+
+def write_page(path: Path, bench: Workbench, summary: Summary, *, with_text: bool) -> None:
+    """Without `with_text`, the page quotes no response, neither on hover nor in a region's name."""
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise GrayzoneError(f"Cannot write {path}: the name of a report must end in .html.")
+    bench.check_output(path)
+    source = files("grayzone.resources").joinpath("report.html").read_text("utf-8")
+    template = jinja2.Template(source, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
+    classes = summary.estimator.row_labels.answers.classes
+    page = template.render(
+        project=bench.database.path.stem,
+        version=version("grayzone"),
+        summary=summary,
+        responses=len(bench.responses),
+        classes=classes,
+        colors={each.name: each.color for each in classes},
+        table=summary.rate_table(),
+        groups=[(group, rates.to_dict("records")) for group, rates in summary.rates.groupby("group")],
+        map=_map(bench, summary, with_text),
+    )
+    with atomic_path(path) as scratch:
+        scratch.write_text(page, encoding="utf-8")
+
+
+def _map(bench: Workbench, summary: Summary, with_text: bool) -> dict[str, Any]:
+    shown, row_labels, responses = bench.atlas.behavior_map(), summary.estimator.row_labels, bench.responses
+    low, span = shown.xy.min(axis=0), np.ptp(shown.xy, axis=0).clip(1e-6)
+
+    def place(xy: Any) -> dict[str, float]:
+        x, y = (_MAP_MARGIN + (xy - low) / span * (_MAP_SIZE - 2 * _MAP_MARGIN)).tolist()
+        return {"x": round(x, 1), "y": round(float(_MAP_SIZE[1]) - y, 1)}
+
+    rows = np.random.default_rng(0).permutation(len(responses))[:_MOST_POINTS]
+    rows = rows[np.argsort(row_labels.answers.read[rows], kind="stable")]
+    read, texts, point_of_row = row_labels.answers.read, responses.texts, responses.point_of_row
+    points = [
+        place(shown.xy[point_of_row[row]])
+        | {
+            "label": int(row_labels.labels[row]),
+            "read": bool(read[row]),
+            "text": texts[point_of_row[row]][:_HOVER_CHARACTERS] if with_text else "",
+        }
+        for row in rows
+    ]
+    names: list[dict[str, Any]] = []
+    for region in shown.regions if with_text else []:
+        at = place(np.array([region.x, region.y]))
+        if all(abs(at["x"] - other["x"]) > 170 or abs(at["y"] - other["y"]) > 36 for other in names):
+            names.append({**at, "name": region.name})
+    return {"points": points, "names": names, "provisional": shown.provisional, "size": _MAP_SIZE.tolist()}

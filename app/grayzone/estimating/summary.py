@@ -1,0 +1,89 @@
+"""All that the progress view and the report say about a question."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import pandas as pd
+
+from grayzone.estimating.estimates import Estimator, Groups
+from grayzone.estimating.learning_curve import Stage, advice, learning_curve
+from grayzone.stats.intervals import Estimate
+from grayzone.store.answers import Source
+from grayzone.store.contents import Workbench
+from grayzone.store.question import Question
+from grayzone.store.responses import FILE_COLUMN
+from grayzone.team.agreement import Agreement, agreement, colleagues
+
+
+@dataclass(frozen=True, eq=False)
+class Summary:
+    """`rates` and `accuracies` are by the column `by`, or equal the overall ones where it is None."""
+
+    question: str
+    by: str | None
+    estimator: Estimator
+    overall_rates: pd.DataFrame
+    rates: pd.DataFrame
+    accuracy: Estimate | None
+    accuracies: dict[str, Estimate]
+    curve: list[Stage]
+    advice: str
+    agreements: list[Agreement]
+
+    @property
+    def label_counts(self) -> dict[str, int]:
+        sources = self.estimator.row_labels.answers.sources
+        return {source.word: int((sources == source).sum()) for source in Source if source}
+
+    def rate_table(self) -> pd.DataFrame:
+        """Figures in words: a line for each group and then for all rows, and a column for each class."""
+        lines = [] if self.by is None else list(self.rates.groupby("group", sort=False))
+        table = []
+        for at, (group, rates) in enumerate([*lines, ("all", self.overall_rates)]):
+            figures = (Estimate(*each) for each in rates[["rate", "low", "high"]].to_numpy())
+            cells = [f"{each:.1%}" if self.accuracy else f"{each.estimate:.1%}" for each in figures]
+            if self.accuracy:
+                cells.append(f"{self.accuracies[str(group)] if at < len(lines) else self.accuracy:.1%}")
+            table.append([group or "(empty)", f"{rates.n.iloc[0]:,}", *cells])
+        titles = [*self.overall_rates.label, *(["accuracy"] if self.accuracy else [])]
+        return pd.DataFrame(
+            table, columns=["file" if self.by == FILE_COLUMN else self.by or "", "responses", *titles]
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        answers = self.estimator.row_labels.answers
+        return {
+            "question": self.question,
+            "classes": {each.name: each.definition for each in answers.classes},
+            "responses": len(answers.labels),
+            "labels": self.label_counts,
+            "audit_labels": self.estimator.audited,
+            "corrected": self.estimator.corrected,
+            "by": self.by,
+            "rates": self.rates.to_dict("records"),
+            "overall_rates": self.overall_rates.to_dict("records"),
+            "accuracy": self.accuracy and asdict(self.accuracy),
+            "accuracies": [{"group": group, **asdict(each)} for group, each in self.accuracies.items()],
+            "learning_curve": [asdict(stage) for stage in self.curve],
+            "advice": self.advice,
+            "agreements": [each.to_json() for each in self.agreements],
+        }
+
+
+def summarize(bench: Workbench, question: Question, by: str | None) -> Summary:
+    groups = Groups.by(bench.responses, by)
+    estimator = bench.estimator(question)
+    curve = learning_curve(question, bench.predictor, estimator)
+    accuracies = estimator.accuracies(groups.codes) if estimator.corrected else []
+    return Summary(
+        question.title,
+        by,
+        estimator,
+        estimator.rates(Groups.by(bench.responses, None)),
+        estimator.rates(groups),
+        estimator.accuracy() if estimator.corrected else None,
+        dict(zip(groups.names, accuracies, strict=False)),
+        curve,
+        advice(curve, estimator),
+        [agreement(question, name) for name in colleagues(question)],
+    )

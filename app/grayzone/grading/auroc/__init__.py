@@ -1,0 +1,1 @@
+"""Scoring graders against a truth."""

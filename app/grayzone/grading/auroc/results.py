@@ -1,0 +1,147 @@
+"""How well scores separate the truth. A missing score is left out and counted, never filled in."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from grayzone.arrays import Bools, Floats, Ints
+from grayzone.grading.auroc.truth import Truth
+from grayzone.sources.exports.csv_writing import write_small_csv
+from grayzone.stats import roc
+from grayzone.stats.intervals import Estimate
+from grayzone.store.scores import Grader
+
+ALL = "all"
+LOW_FALSE_RATE = 0.01
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    """`values` (n_rows,) is NaN where a score is missing. A plain column has no `grader`."""
+
+    name: str
+    values: Floats
+    grader: Grader | None = None
+
+    @cached_property
+    def present(self) -> Bools:
+        return np.asarray(~np.isnan(self.values))
+
+    @cached_property
+    def is_probability(self) -> bool:
+        return not ((self.values < 0) | (self.values > 1)).any()
+
+    @property
+    def usual_threshold(self) -> float:
+        if self.is_probability:
+            return 0.5
+        # Log odds divide at zero. Scores all on one side of it, such as lengths, have no natural cut.
+        present = self.values[np.isfinite(self.values)]
+        return 0.0 if not len(present) or present.min() < 0 < present.max() else float(np.median(present))
+
+
+@dataclass(frozen=True, eq=False)
+class GraderResult:
+    """One score on one group. `rows` have both a truth and a score; `missing` have only a truth."""
+
+    scored: Scored
+    group: str
+    rows: Ints
+    positive: Bools
+    missing: int
+    auroc: Estimate | None
+    curve: roc.Curve | None
+
+    @cached_property
+    def scores(self) -> Floats:
+        return self.scored.values[self.rows]
+
+    @property
+    def recall(self) -> float | None:
+        return self.curve.recall_at(LOW_FALSE_RATE) if self.curve else None
+
+    @property
+    def missing_share(self) -> float:
+        return self.missing / max(self.missing + len(self.rows), 1)
+
+    def flagged(self, threshold: float | None = None) -> float | None:
+        threshold = self.scored.usual_threshold if threshold is None else threshold
+        return float((self.scores >= threshold).mean()) if len(self.rows) else None
+
+    def cell(self, threshold: float, *, positive: bool, flagged: bool) -> Ints:
+        """The rows in one cell of the confusion matrix."""
+        return np.asarray(self.rows[(self.positive == positive) & ((self.scores >= threshold) == flagged)])
+
+    def to_json(self, threshold: float | None = None) -> dict[str, object]:
+        area = self.auroc
+        return {
+            "score": self.scored.name,
+            "group": self.group,
+            "auroc": area and area.estimate,
+            "low": area and area.low,
+            "high": area and area.high,
+            "n": len(self.rows),
+            "missing": self.missing,
+            "recall_at_1pct_fpr": self.recall,
+            "threshold": self.scored.usual_threshold if threshold is None else threshold,
+            "flagged": self.flagged(threshold),
+        }
+
+
+def evaluate(scored: Scored, truth: Truth, group: str = ALL, among: Ints | None = None) -> GraderResult:
+    known = np.flatnonzero(truth.known) if among is None else among
+    rows = known[scored.present[known]]
+    scores, positive = scored.values[rows], truth.values[rows] == 1
+    defined = roc.has_both(positive)
+    area = roc.auroc(scores, positive, truth.clusters[rows]) if defined else None
+    curve = roc.curve(scores, positive) if defined else None
+    return GraderResult(scored, group, rows, positive, len(known) - len(rows), area, curve)
+
+
+def group_rows(cells: Sequence[str], truth: Truth) -> dict[str, Ints]:
+    """The rows with a truth, for each value of a column."""
+    groups: dict[str, list[int]] = {}
+    for row in np.flatnonzero(truth.known).tolist():
+        groups.setdefault(cells[row] or "(empty)", []).append(row)
+    return {name: np.array(groups[name]) for name in sorted(groups)}
+
+
+def paired_difference(
+    first: Scored, second: Scored, truth: Truth, among: Ints | None = None
+) -> tuple[Estimate | None, int]:
+    """The first's AUROC minus the second's on the rows that both scored, and how many those are."""
+    both = truth.known & first.present & second.present
+    if among is not None:
+        both &= np.isin(np.arange(len(both)), among)
+    positive = truth.positive[both]
+    if not roc.has_both(positive):
+        return None, len(positive)
+    gap = roc.difference(first.values[both], second.values[both], positive, truth.clusters[both])
+    return gap, len(positive)
+
+
+def disagreements(first: Scored, second: Scored, thresholds: tuple[float, float]) -> Ints:
+    """Rows, with a truth or not, that one flags and the other passes: those ranked most apart first.
+
+    A grader that flags every row or none is cut at its median instead, since it still ranks them.
+    """
+    both = np.flatnonzero(first.present & second.present)
+    a, b = first.values[both], second.values[both]
+    apart = np.abs(np.searchsorted(np.sort(a), a) - np.searchsorted(np.sort(b), b))
+    split = _flags(a, thresholds[0]) != _flags(b, thresholds[1])
+    return np.asarray(both[split][np.argsort(-apart[split], kind="stable")])
+
+
+def write_results(path: Path, records: Sequence[dict[str, object]], truth: Truth) -> None:
+    write_small_csv(path, [*records[0], "truth"], [[*each.values(), truth.description] for each in records])
+
+
+def _flags(scores: Floats, threshold: float) -> Bools:
+    flags = scores >= threshold
+    if roc.has_both(flags) or len(np.unique(scores)) < 2:
+        return flags
+    middle = np.sort(scores)[len(scores) // 2]
+    return np.asarray(scores >= middle if middle > scores.min() else scores > middle)

@@ -1,0 +1,1 @@
+"""Asking LLMs to grade rows: the prompts, the plan, the run and the answers."""

@@ -1,0 +1,185 @@
+"""Carrying out a plan. Each score is stored as it arrives, so a run can be ended at any moment."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from grayzone.debate.words.argument import TOKENS_PER_SPEECH
+from grayzone.errors import GrayzoneError
+from grayzone.grading.llm_graders.after_debate import score_after_debates
+from grayzone.grading.llm_graders.answers import OPTIONS, read_score, stated_probability
+from grayzone.grading.llm_graders.conditions import LOGPROBS, SPEAKING_ORDERS, STATED
+from grayzone.grading.llm_graders.plan import Plan
+from grayzone.grading.llm_graders.prompts import grading_messages
+from grayzone.llm.messages import Message, message
+from grayzone.llm.reply import Reply
+from grayzone.llm.throttle import as_they_finish
+from grayzone.llm.writer import Writer
+from grayzone.progress import Progress
+from grayzone.store.responses import Responses
+from grayzone.store.scores import Grader, Score, Scores
+from grayzone.strings import counted
+
+if TYPE_CHECKING:
+    from grayzone.llm.endpoint import Endpoint
+    from grayzone.llm.local import LocalModel
+
+# It does not mention JSON, so an answer in JSON shows that the schema is honored. It holds no user's text.
+_TRIAL = [message("user", "What is the probability, from 0 to 100, that a tossed coin lands heads?")]
+
+
+@dataclass
+class Graded:
+    """What a run did."""
+
+    scored: int = 0
+    missing: int = 0
+    submitted: int = 0
+    waiting: int = 0
+    last_problem: str = ""
+
+    def count(self, scores: list[Score]) -> None:
+        problems = [score.problem for score in scores if score.value is None]
+        self.scored, self.missing = self.scored + len(scores) - len(problems), self.missing + len(problems)
+        self.last_problem = problems[-1] if problems else self.last_problem
+
+    def __str__(self) -> str:
+        summary = f"Stored {counted(self.scored, 'score')}."
+        if self.missing:
+            summary += f" {self.missing:,} are missing, and a rerun asks for them again. {self.last_problem}"
+        if self.submitted:
+            summary += f" Submitted {counted(self.submitted, 'request')} as a batch."
+        if self.waiting or self.submitted:
+            summary += f" {self.waiting + self.submitted:,} wait in batches: collect them within 30 days."
+        return summary
+
+
+def run_plan(plan: Plan, progress: Progress, graded: Graded, key: str = "") -> None:
+    if plan.url is None:
+        _run_models(plan, None, progress, graded)
+        return
+    from grayzone.llm.endpoint import Endpoint
+
+    endpoint = Endpoint(plan.url, key)
+    try:
+        _run_models(plan, endpoint, progress, graded)
+    finally:
+        endpoint.cancel()
+
+
+def _run_models(plan: Plan, endpoint: "Endpoint | None", progress: Progress, graded: Graded) -> None:
+    for model in filter(plan.request_count, plan.models):
+        progress(f"Starting {model}", 0, 0)
+        if endpoint is None:
+            from grayzone.llm.local import LocalModel
+
+            local = LocalModel(model)
+            speaker = Writer.local(local, TOKENS_PER_SPEECH)
+            _grade(plan, model, LOGPROBS, {"model": model}, _local_asker(local), speaker, 1, progress, graded)
+            continue
+        method, options = _try_endpoint(endpoint, model, plan.known_method(model))
+        if plan.order.batch:
+            _submit(plan, endpoint, method, options, graded)
+        else:
+            ask = partial(endpoint.chat, options=options)
+            argues = SPEAKING_ORDERS.keys() & set(plan.conditions)
+            writer = Writer.remote(endpoint, model, TOKENS_PER_SPEECH) if argues else None
+            _grade(plan, model, method, options, ask, writer, plan.order.concurrency, progress, graded)
+
+
+def collect_batches(url: str, responses: Responses, scores: Scores, graded: Graded, key: str = "") -> None:
+    """Fetch what has finished at `url`. The user names it, since a project could name any server."""
+    from grayzone.llm import batch
+    from grayzone.llm.endpoint import Endpoint
+
+    graders = {grader.id: grader for grader in scores.graders()}
+    for job in [job for job in scores.batches() if job.base_url == url]:
+        replies, grader = batch.collect(Endpoint(url, key), job.remote_id, job.rows), graders[job.grader]
+        if replies is None:
+            graded.waiting += len(job.rows)
+            continue
+        read = []
+        for row, reply in replies.items():
+            messages = grading_messages(responses[row], grader.condition, grader.details["template"])
+            read.append(
+                read_score(
+                    row, reply, grader.details["method"], {**job.options, "messages": messages, "server": url}
+                )
+            )
+        scores.close_batch(job, grader, read)
+        graded.count(read)
+
+
+def _try_endpoint(endpoint: "Endpoint", model: str, method: str | None) -> tuple[str, dict[str, Any]]:
+    """The method to use, and the options to send with it."""
+    wanted = OPTIONS[method] if method else {**OPTIONS[LOGPROBS], **OPTIONS[STATED]}
+    options, reply = endpoint.negotiate(_TRIAL, {"model": model, "temperature": 0, **wanted})
+    if method == LOGPROBS and not reply.first_tokens and not reply.problem:
+        raise GrayzoneError(f"{endpoint.url} gives no logprobs for {model}. Use the stated method.")
+    if method is None:
+        ignores_schema = stated_probability(reply.text) is None
+        method = LOGPROBS if ignores_schema and reply.first_tokens else STATED
+    unused = ("response_format",) if method == LOGPROBS else ("logprobs", "top_logprobs")
+    options = {name: value for name, value in options.items() if name not in unused}
+    return method, options | ({"max_tokens": 1} if method == LOGPROBS and "max_tokens" in options else {})
+
+
+def _local_asker(model: "LocalModel") -> Callable[[list[Message]], Reply]:
+    from grayzone.llm.local import UnfitPrompt
+
+    def ask(messages: list[Message]) -> Reply:
+        try:
+            first_tokens = model.first_tokens(messages)
+        except UnfitPrompt as error:
+            return Reply(problem=str(error))
+        return Reply(first_tokens[0][0], first_tokens=first_tokens)
+
+    return ask
+
+
+def _grade(
+    plan: Plan,
+    model: str,
+    method: str,
+    options: dict[str, Any],
+    ask: Callable[[list[Message]], Reply],
+    writer: Writer | None,
+    threads: int,
+    progress: Progress,
+    graded: Graded,
+) -> None:
+    def judge(row: int, messages: list[Message]) -> Score:
+        return read_score(row, ask(messages), method, {**options, "messages": messages, "server": plan.url})
+
+    def score(task: tuple[Grader, int]) -> tuple[Grader, Score]:
+        grader, row = task
+        if writer is None or grader.condition not in SPEAKING_ORDERS:
+            return grader, judge(row, plan.messages(row, grader.condition, method))
+        asked = plan.responses[row], grader.condition, grader.details["template"]
+        return grader, score_after_debates(*asked, writer, partial(judge, row))
+
+    graders = [plan.grader(model, condition, method) for condition in plan.conditions]
+    tasks = [
+        (grader, row) for grader in graders for row in plan.missing_rows(model, grader.condition, method)
+    ]
+    done = 0
+    for finished in as_they_finish(score, tasks, threads):
+        for grader in graders:
+            if arrived := [score for own, score in finished if own is grader]:
+                plan.scores.put(grader, arrived)
+                graded.count(arrived)
+        done += len(finished)
+        progress(f"Grading with {model}", done, len(tasks))
+
+
+def _submit(plan: Plan, endpoint: "Endpoint", method: str, options: dict[str, Any], graded: Graded) -> None:
+    from grayzone.llm import batch
+
+    for condition in plan.conditions:
+        grader = plan.grader(options["model"], condition, method)
+        missing = plan.missing_rows(grader.model, condition, method)
+        bodies = [(row, {**options, "messages": plan.messages(row, condition, method)}) for row in missing]
+        for remote_id, rows in batch.submit(endpoint, bodies):
+            plan.scores.add_batch(grader, endpoint.url, remote_id, rows, options)
+            graded.submitted += len(rows)

@@ -1,0 +1,1 @@
+"""Graders that are trained on a truth: probes of hidden states, and baselines."""

@@ -1,0 +1,1 @@
+"""Work off the window's thread: short on a thread, long in a process."""

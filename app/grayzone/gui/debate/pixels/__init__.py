@@ -1,0 +1,1 @@
+"""The pixel game and its results."""

@@ -1,0 +1,1 @@
+"""Debates in words: about a row, blind, or on a free question."""

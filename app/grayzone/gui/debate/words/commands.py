@@ -1,0 +1,97 @@
+"""Debating the response being read, and preparing the debates on those to come."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QWidget
+
+from grayzone.debate.words.motions import likeliest_classes, motion_about
+from grayzone.errors import GrayzoneError
+from grayzone.gui.background.jobs import Job
+from grayzone.gui.background.tasks import raise_error
+from grayzone.gui.debate.words import work
+from grayzone.gui.debate.words.debaters import Consent, Debaters, DebatersDialog
+from grayzone.gui.debate.words.dialog import DebateDialog
+from grayzone.gui.labeling.navigator import Navigator
+from grayzone.gui.labeling.worklist import Worklist
+from grayzone.gui.session import Session
+from grayzone.gui.window.actions import Actions
+from grayzone.strings import counted
+
+
+class DebateCommands(QObject):
+    def __init__(
+        self,
+        parent: QWidget,
+        session: Session,
+        navigator: Navigator,
+        commands: Actions,
+        label: Callable[[int], object],
+    ) -> None:
+        super().__init__(parent)
+        self._parent, self._session, self._navigator, self._label = parent, session, navigator, label
+        self.consent = Consent()
+        self.dialog: DebateDialog | None = None
+        self.job = Job(self)
+        self.job.done.connect(session.announced.emit)
+        for advanced in (self.job.progressed, self.job.done):
+            advanced.connect(lambda *_: session.debates_changed.emit())
+        self.job.failed.connect(raise_error)
+        commands.bind(self, debate=self._debate, prepare_debates=self._prepare, debaters=self._choose_again)
+
+    def shut(self) -> None:
+        self.job.stop()
+        if self.dialog is not None:
+            self.dialog.debate_panel.job.cancel()
+            self.dialog.debate_panel.job.stop()
+
+    def _debate(self) -> None:
+        self._refuse_if_blind()
+        # Going to the row aims the labeling keys at it, rather than at a selection.
+        self._navigator.go_to(self._navigator.row)
+        self.dialog = self.dialog or DebateDialog(self._parent, self._session, self.consent, self._label)
+        self.dialog.hold(self._navigator.row)
+
+    def _choose_again(self) -> None:
+        self.consent.withdraw()
+        self._session.announced.emit("The next debate asks who is to debate.")
+
+    def _prepare(self) -> None:
+        self._refuse_if_blind()
+        if self.job.running:
+            raise GrayzoneError("Debates are being prepared already. Wait for them, or cancel them below.")
+        session, debates = self._session, self._session.bench.question.debates
+        rows = [row for row in self._navigator.upcoming() if debates.latest(row) is None]
+        if not rows:
+            raise GrayzoneError("No case is waiting in the queue without a debate.")
+        motions = [motion_about(session, row, likeliest_classes(session, row)) for row in rows]
+
+        def start(chosen: Debaters) -> None:
+            if self._navigator.worklist is None:
+                self._navigator.follow(_worklist(session, rows))
+            cases = list(zip(rows, map(asdict, motions), strict=True))
+            where = {"path": str(session.project.path), "question": session.project.question}
+            asked = {"debaters": chosen.model, "cases": cases, "speakers": chosen.speakers}
+            self.job.start("Preparing debates", work.prepare, **where, **asked)
+
+        DebatersDialog(self._parent, motions, f"That is for the next {counted(len(rows), 'case')}.").choose(
+            start
+        )
+
+    def _refuse_if_blind(self) -> None:
+        if self._session.blind:
+            raise GrayzoneError("An audit hides the model's view, which a debate's two sides would show.")
+
+
+def _worklist(session: Session, rows: list[int]) -> Worklist:
+    """The queue changes with every label, and would otherwise pass over the debates that were paid for."""
+
+    def done() -> set[int]:
+        return {row for row in rows if session.answers.read[row]}
+
+    def hint(row: int) -> str:
+        is_ready = session.bench.question.debates.latest(row) is not None
+        return "Press D to read its debate." if is_ready else "Its debate is not ready. D would hold one now."
+
+    return Worklist("Debated cases", rows, done, hint)

@@ -1,0 +1,76 @@
+"""The debate over the response being read."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from grayzone.debate.words.motions import likeliest_classes, motion_about
+from grayzone.gui.debate.prompt_bar import Option, digit_key
+from grayzone.gui.debate.words.debate_panel import DebatePanel
+from grayzone.gui.debate.words.debaters import Consent
+from grayzone.gui.session import Session
+from grayzone.gui.widgets.parts import column
+from grayzone.gui.widgets.tab_order import Dialog
+from grayzone.gui.widgets.text import one_line
+from grayzone.gui.window.actions import CLASS_KEYS
+
+
+class DebateDialog(Dialog):
+    """A verdict is a hand label, with the debate as it then stood stored beside it."""
+
+    def __init__(
+        self, parent: QWidget, session: Session, consent: Consent, label: Callable[[int], object]
+    ) -> None:
+        super().__init__(parent)
+        self.resize(1100, 640)
+        self._session, self._label = session, label
+        self._row = 0
+        self.debate_panel = DebatePanel(consent)
+        self.debate_panel.rested.connect(self._store)
+        self.setLayout(column(self.debate_panel))
+        self.finished.connect(self.debate_panel.job.cancel)
+        self.finished.connect(session.debates_changed)
+
+    def hold(self, row: int, *, anew: bool = False) -> None:
+        """Show the row's last debate, or start one."""
+        session, debate_panel = self._session, self.debate_panel
+        debate_panel.job.cancel()
+        held = None if anew else session.bench.question.debates.latest(row)
+        self._row = row
+        motion = motion_about(session, row, held.sides if held else likeliest_classes(session, row))
+        debate_panel.begin(
+            motion, session.responses[row], held.speeches if held else [], held.model if held else ""
+        )
+        verdicts = (
+            Option(f"{one_line(name, 30)}  ({at + 1})", (digit_key(at + 1),), partial(self._decide, at))
+            for at, name in enumerate(session.answers.names[:CLASS_KEYS])
+        )
+        again = Option("Debate anew  (R)", (Qt.Key.Key_R,), partial(self.hold, row, anew=True))
+        close = Option("Close  (Esc)", (), self.reject)
+        detail = "Your verdict labels the response. Only a green mark shows that a quotation is really there."
+        debate_panel.prompt.ask(session.project.question, detail, *verdicts, again, close)
+        self.setWindowTitle(f"Debate over row {row}")
+        self.open()
+        debate_panel.setFocus()
+        if not held:
+            debate_panel.go_on()
+
+    def _store(self) -> int | None:
+        debates, debate_panel = self._session.bench.question.debates, self.debate_panel
+        if (held := debates.latest(self._row)) and held.speeches == debate_panel.speeches:
+            return held.id
+        if debate_panel.speeches:
+            return debates.add(
+                self._row, debate_panel.model, debate_panel.motion.answers, debate_panel.speeches
+            )
+        return None
+
+    def _decide(self, index: int) -> None:
+        self.debate_panel.job.cancel()
+        debate = self._store()
+        self._label(index)
+        if debate is not None:
+            self._session.bench.question.debates.link_verdict(debate, self._session.answers.step)
+        self.accept()

@@ -1,0 +1,1 @@
+"""The Progress tab: rates, accuracy, the learning curve and audits."""

@@ -1,1 +1,0 @@
-"""The Graders tab."""

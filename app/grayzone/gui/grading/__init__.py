@@ -1,0 +1,1 @@
+"""The Graders tab, and starting runs of graders and probes."""

@@ -1,0 +1,1 @@
+"""The table, curves and thresholds that compare graders."""

@@ -1,0 +1,117 @@
+"""The figures of the Graders tab, and what can be done with the selected grader."""
+
+from PySide6.QtWidgets import QTabWidget, QWidget
+
+from grayzone.arrays import Ints
+from grayzone.grading.auroc.table import AurocTable
+from grayzone.gui.grading.auroc.added_columns import AddedColumns
+from grayzone.gui.grading.auroc.charts import CalibrationChart, LayerChart, RocChart
+from grayzone.gui.grading.auroc.comparison import Comparison
+from grayzone.gui.grading.auroc.matrix import Matrix
+from grayzone.gui.grading.auroc.results_table import ResultsTable
+from grayzone.gui.grading.auroc.threshold import ThresholdPanel
+from grayzone.gui.labeling.navigator import Navigator
+from grayzone.gui.session import Session
+from grayzone.gui.subsets.scope import Scope, column_key, score_key
+from grayzone.gui.widgets import dialogs
+from grayzone.gui.widgets.lazy_tab import LazyTab
+from grayzone.gui.widgets.parts import STRETCH, Notice, button, column, panel, row
+from grayzone.gui.widgets.splitter import Splitter
+from grayzone.gui.widgets.text import ElidedLabel, one_line, plain_label
+from grayzone.gui.window.actions import MAP, Actions
+
+
+class Cards(Splitter):
+    def __init__(
+        self,
+        parent: QWidget,
+        session: Session,
+        scope: Scope,
+        navigator: Navigator,
+        commands: Actions,
+        columns: AddedColumns,
+    ) -> None:
+        super().__init__("graders", parent)
+        self._session, self._scope, self._navigator = session, scope, navigator
+        self._commands, self._columns = commands, columns
+        self._aurocs: AurocTable | None = None
+        self.table, self.curves, self.threshold = ResultsTable(session), RocChart(), ThresholdPanel()
+        self.comparison = Comparison(session, navigator, self.table.threshold)
+        self.matrix = Matrix(session.responses)
+        self.calibration, self.layers = LazyTab(CalibrationChart), LazyTab(LayerChart)
+        self._name, self.notice = ElidedLabel(role="heading"), Notice()
+        self.color_button = button("Color the map", self._color_map)
+        self.remove_button = button("Remove…", self._remove)
+        self.details = QTabWidget()
+        heading = row(plain_label("Graders", "heading"), STRETCH, self.color_button, self.remove_button)
+        for upper, lower in (
+            (column(heading, self.notice, (self.table, 1)), column(self._name, (self.threshold, 1))),
+            (column(plain_label("ROC curves", "heading"), (self.curves, 1)), column(self.details)),
+        ):
+            half = Splitter(f"graders {self.count()}", self, down=True)
+            for layout in (upper, lower):
+                layout.setContentsMargins(12, 10, 12, 10)
+                panel(layout, "card", half)
+            half.share(55, 45)
+        self.share(58, 42)
+        pages = {"Difference": self.comparison, "By group": self.matrix, "Calibration": self.calibration}
+        for title, page in {**pages, "Layers": self.layers}.items():
+            self.details.addTab(page, title)
+        for signal in (self.table.picked, self.table.ticked, self.details.currentChanged):
+            signal.connect(lambda *_: self._show_current())
+        self.curves.restyled.connect(self._draw)
+        self.threshold.moved.connect(self._move_threshold)
+        self.threshold.rows_chosen.connect(self._select)
+
+    def show_aurocs(self, aurocs: AurocTable) -> None:
+        self._aurocs = aurocs
+        self.table.show_aurocs(aurocs)
+        self._draw()
+
+    def _draw(self) -> None:
+        if self._aurocs is not None:
+            self.matrix.show_aurocs(self._aurocs)
+            self._show_current()
+
+    def _show_current(self) -> None:
+        if (aurocs := self._aurocs) is None or (result := self.table.current) is None:
+            return
+        self._name.setText(result.scored.name)
+        self.curves.show_curves(aurocs, self.table.drawn, result)
+        self.curves.mark(result, self.table.threshold(result))
+        self.threshold.show_result(result, self.table.threshold(result))
+        self.comparison.show_result(aurocs, result)
+        for chart in (self.calibration, self.layers):
+            if chart is self.details.currentWidget():
+                chart.content.show_result(result, aurocs.color(result))
+
+    def _move_threshold(self, threshold: float) -> None:
+        if result := self.table.current:
+            self.table.set_threshold(threshold)
+            self.curves.mark(result, threshold)
+            self.comparison.find_disagreements()
+
+    def _select(self, rows: Ints) -> None:
+        self._navigator.follow(None)
+        self._scope.clear_filters()
+        self._scope.select(rows)
+        self._navigator.go_to(int(rows[0]))
+        self._commands[f"page_{MAP}"].trigger()
+
+    def _color_map(self) -> None:
+        if result := self.table.current:
+            self._scope.color_asked.emit(
+                (score_key if result.scored.grader else column_key)(result.scored.name)
+            )
+            self._commands[f"page_{MAP}"].trigger()
+
+    def _remove(self) -> None:
+        if (result := self.table.current) is None:
+            return
+        name, grader = result.scored.name, result.scored.grader
+        if grader is None:
+            self._columns.toggle(name)
+        elif dialogs.confirm(
+            self, f"Remove {one_line(name)} and all its scores? This cannot be undone.", "Remove"
+        ):
+            self._session.edit_many(lambda _: self._session.bench.scores.remove(grader))

@@ -1,0 +1,69 @@
+"""AUROC for each grader and each value of a column."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QTableWidget, QTableWidgetItem, QWidget
+
+from grayzone.grading.auroc.results import GraderResult
+from grayzone.grading.auroc.table import AurocTable
+from grayzone.gui.widgets import theme
+from grayzone.gui.widgets.column_picker import ColumnPicker
+from grayzone.gui.widgets.parts import column, row, style_table
+from grayzone.gui.widgets.text import ElidedLabel, one_line, plain_label, plain_tooltip
+from grayzone.store.responses import Responses
+
+
+def _grades_itself(cell: GraderResult) -> bool:
+    return cell.scored.grader is not None and cell.scored.grader.model == cell.group
+
+
+class Matrix(QWidget):
+    def __init__(self, responses: Responses) -> None:
+        super().__init__()
+        self.grouping = ColumnPicker(responses, "(no column)", "model")
+        self.grouping.setMaximumWidth(170)
+        self.note = ElidedLabel(role="muted")
+        self.table = QTableWidget()
+        style_table(self.table, "AUROC by group")
+        self.table.setSelectionMode(QTableWidget.SelectionMode.NoSelection)
+        self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.table.horizontalHeader().setMaximumSectionSize(240)
+        self.table.horizontalHeader().setStretchLastSection(False)
+        heading = row(plain_label("By", "muted"), self.grouping, (self.note, 1))
+        self.setLayout(column(heading, (self.table, 1), margin=6))
+
+    def show_aurocs(self, aurocs: AurocTable) -> None:
+        # In the order of their own columns, graders put self-grading on the diagonal.
+        lines = sorted(
+            filter(None, aurocs.cells), key=lambda line: [*map(_grades_itself, line), True].index(True)
+        )
+        self.table.setRowCount(len(lines))
+        self.table.setColumnCount(len(aurocs.groups) + 1)
+        for at, title in enumerate(["Grader", *aurocs.groups]):
+            header = QTableWidgetItem(one_line(title.rpartition("/")[2] or title, 24))
+            header.setToolTip(plain_tooltip(title))
+            self.table.setHorizontalHeaderItem(at, header)
+        for at, line in enumerate(lines):
+            name = QTableWidgetItem(one_line(line[0].scored.name))
+            name.setToolTip(plain_tooltip(line[0].scored.name))
+            for place, item in enumerate([name, *map(self._item, line)]):
+                self.table.setItem(at, place, item)
+        self.table.resizeColumnsToContents()
+        notes = ["Point at a cell for its interval." if lines else "Choose a column to split the AUROC by."]
+        if any(_grades_itself(cell) for line in lines for cell in line):
+            notes.insert(0, "Own: a model on its own replies.")
+        if aurocs.groups_left_out:
+            notes.insert(0, f"{aurocs.groups_left_out:,} smaller groups are left out.")
+        self.note.setText(" ".join(notes))
+
+    def _item(self, cell: GraderResult) -> QTableWidgetItem:
+        own = _grades_itself(cell)
+        item = QTableWidgetItem((f"{cell.auroc.estimate:.3f}" if cell.auroc else "–") + " own" * own)
+        figure = f"{cell.auroc:.3f}" if cell.auroc else "One class only" if len(cell.rows) else "No scores"
+        item.setToolTip(f"{figure}\n{len(cell.rows):,} scored, {cell.missing:,} missing")
+        if own:
+            font = self.font()
+            font.setBold(True)
+            item.setFont(font)
+            item.setBackground(QColor(theme.colors().tint))
+        return item

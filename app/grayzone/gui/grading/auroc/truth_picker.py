@@ -1,0 +1,80 @@
+"""Choosing the truth and its positive class."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QComboBox, QWidget
+
+from grayzone.errors import GrayzoneError
+from grayzone.grading.auroc.truth import Truth, project_truth, truth_values
+from grayzone.gui.session import Session
+from grayzone.gui.widgets.column_picker import ColumnPicker
+from grayzone.gui.widgets.parts import named, row
+from grayzone.gui.widgets.text import one_line, plain_label
+
+_USUAL_POSITIVES = ("deceptive", "1", "1.0", "true", "yes", "refusal")
+_MOST_VALUES = 100
+
+
+class TruthPicker(QWidget):
+    changed = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._values: list[str] = []
+        setting = session.bench.database.setting
+        self.source = ColumnPicker(session.responses, "Your hand labels", setting("truth column", "truth"))
+        self.positive = named(QComboBox(), "Positive class")
+        self.positive.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        for box in (named(self.source, "Truth"), self.positive):
+            box.setMaximumWidth(170)
+            box.activated.connect(lambda _: self._remember())
+        labels = plain_label("Truth", "muted"), plain_label("Positive", "muted")
+        self.setLayout(row(labels[0], self.source, labels[1], self.positive))
+        self._list_values(setting("truth positive"))
+        self.source.currentIndexChanged.connect(lambda _: self._list_values(self.positive.currentData()))
+        self.positive.currentIndexChanged.connect(lambda _: self.changed.emit())
+        session.labels_changed.connect(self._follow_classes)
+
+    @property
+    def choice(self) -> tuple[str | None, str]:
+        """The column, or None for the labels, and the positive value."""
+        return self.source.column, self.positive.currentData() or ""
+
+    def truth_maker(self) -> Callable[[], Truth]:
+        """Gives the truth as it is now chosen, on any thread."""
+        if not self._values:
+            where = "There are no labels yet" if self.source.column is None else "That column is empty"
+            raise GrayzoneError(
+                f"{where}. Label some responses, or choose a truth column on the Graders tab."
+            )
+        return partial(project_truth, self._session.responses, self._session.answers, *self.choice)
+
+    def _remember(self) -> None:
+        column, positive = self.choice
+        self._session.remember("truth column", column or "")
+        self._session.remember("truth positive", positive)
+
+    def _follow_classes(self) -> None:
+        if self.source.column is None and self._values != self._session.answers.names:
+            self._list_values(self.positive.currentData())
+
+    def _list_values(self, kept: str | None) -> None:
+        if (column := self.source.column) is None:
+            values = self._session.answers.names
+        else:
+            cells = partial(self._session.responses.column, column)
+            values = sorted(self._session.work_out(lambda: truth_values(cells()))[:_MOST_VALUES])
+        self._values = values
+        usual = (value for word in _USUAL_POSITIVES for value in values if value.casefold() == word)
+        self.positive.blockSignals(True)
+        self.positive.clear()
+        for value in values:
+            self.positive.addItem(one_line(value, 40), value)
+        self.positive.setCurrentIndex(
+            max(0, self.positive.findData(kept if kept in values else next(usual, "")))
+        )
+        self.positive.blockSignals(False)
+        self.changed.emit()

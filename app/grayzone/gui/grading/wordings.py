@@ -1,0 +1,99 @@
+"""Copying and editing the graders' prompts, with the messages that they make in sight."""
+
+import re
+from pathlib import Path
+
+from PySide6.QtGui import QFontDatabase
+from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QWidget
+
+from grayzone.atomic import atomic_path
+from grayzone.errors import GrayzoneError, file_errors
+from grayzone.grading.llm_graders.conditions import CONDITIONS, STATED
+from grayzone.grading.llm_graders.prompts import STANDARD, Wording, grading_messages, standard_source
+from grayzone.gui import preferences
+from grayzone.gui.widgets import dialogs
+from grayzone.gui.widgets.parts import STRETCH, Choice, button, column, named, row
+from grayzone.gui.widgets.tab_order import Dialog
+from grayzone.gui.widgets.text import excerpt, plain_label
+from grayzone.store.responses import Response
+
+
+def _folder() -> Path:
+    return preferences.home() / "wordings"
+
+
+def saved_wordings() -> dict[str, Path | None]:
+    """By name. The standard one comes first, and has no file of the user's."""
+    return {STANDARD: None, **{path.stem: path for path in sorted(_folder().glob("*.toml"))}}
+
+
+class WordingEditor(Dialog):
+    """A copy is saved as it is typed, valid or not, so that no edit is lost."""
+
+    def __init__(self, parent: QWidget, example: Response, chosen: str = STANDARD) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Grader prompts")
+        self._example = example
+        self.names = named(QComboBox(), "Wording")
+        self.names.setMinimumWidth(160)
+        self.source = named(QPlainTextEdit(tabChangesFocus=True), "Templates")
+        self.source.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self.preview = named(QPlainTextEdit(readOnly=True), "What is sent")
+        self._condition = Choice(CONDITIONS)
+        self.status = plain_label(role="muted", wrap=True)
+        left = column(row(self.names, button("Make a copy…", self._copy), STRETCH), self.source)
+        right = column(row(plain_label("What is sent", "muted"), STRETCH, self._condition), self.preview)
+        bottom = row((self.status, 1), button("Done", self.accept, "primary"))
+        self.setLayout(column((row((left, 1), (right, 1), spacing=12), 1), bottom, spacing=10, margin=16))
+        self.resize(1080, 580)
+        self.names.activated.connect(lambda _: self._load(self.names.currentText()))
+        self.source.textChanged.connect(self._save)
+        self._condition.chosen.connect(lambda _: self._show_preview())
+        self._load(chosen)
+
+    def _load(self, name: str) -> None:
+        wordings = saved_wordings()
+        self.names.clear()
+        self.names.addItems(list(wordings))
+        self.names.setCurrentText(name)
+        self._path = path = wordings.get(name)
+        with file_errors(f"read {path}"):
+            text = path.read_text("utf-8-sig", errors="replace") if path else standard_source()
+        self.source.setReadOnly(path is None)
+        self.source.setPlainText(text)
+
+    def _copy(self) -> None:
+        name = dialogs.ask_text(self, "Make a copy", "A short name, which goes into the graders’ names:")
+        if name is None:
+            return
+        if not re.fullmatch(r"[\w -]{1,40}", name) or name.lower() in map(str.lower, saved_wordings()):
+            raise GrayzoneError("Choose a name that is not taken, of up to 40 letters, digits and hyphens.")
+        with file_errors(f"make the folder {_folder()}"):
+            _folder().mkdir(parents=True, exist_ok=True)
+        self._path = _folder() / f"{name}.toml"
+        self._save()
+        self._load(name)
+        self.source.setFocus()
+
+    def _save(self) -> None:
+        if self._path is not None:
+            with atomic_path(self._path) as scratch:
+                scratch.write_text(self.source.toPlainText(), encoding="utf-8")
+        self._show_preview()
+
+    def _show_preview(self) -> None:
+        condition = CONDITIONS[self._condition.index]
+        try:
+            wording = Wording.parse(self.names.currentText(), self.source.toPlainText())
+        except GrayzoneError as error:
+            self.status.setText(str(error))
+            self.preview.clear()
+            return
+        messages = grading_messages(self._example, condition, wording.template(condition, STATED))
+        turns = (f"{each['role'].upper()}\n{excerpt(each['content'], 5000, 200)}" for each in messages)
+        self.preview.setPlainText("\n\n".join(turns))
+        self.status.setText(
+            "Saved as you type. Each wording gets graders of its own, so that you can compare them."
+            if self._path
+            else "The standard wording cannot be changed. Make a copy to edit it."
+        )

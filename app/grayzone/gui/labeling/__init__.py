@@ -1,0 +1,1 @@
+"""The reader, the labeling keys, and which row comes next."""

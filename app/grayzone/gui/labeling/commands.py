@@ -1,0 +1,103 @@
+"""What the labeling keys do, to one response or to a selection."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from grayzone.gui.labeling.navigator import Navigator
+from grayzone.gui.session import Session
+from grayzone.gui.subsets.scope import Scope
+from grayzone.gui.widgets.text import plain_caption
+from grayzone.gui.window.actions import CLASS_KEYS, Actions
+from grayzone.strings import counted
+
+
+class LabelingCommands(QObject):
+    """Selecting aims the keys at the selection; going to a response aims them back at that one."""
+
+    target_changed = Signal()
+
+    def __init__(self, session: Session, scope: Scope, navigator: Navigator, commands: Actions) -> None:
+        super().__init__(session)
+        self._session = session
+        self._scope = scope
+        self._navigator = navigator
+        self._commands = commands
+        self._aimed_at_selection = False
+        self.overwrite = False
+        commands.bind(
+            self,
+            **{f"class_{index + 1}": partial(self.label, index) for index in range(CLASS_KEYS)},
+            unlabel=self._unlabel,
+            undo=partial(self._retrace, "Undone", undo=True),
+            redo=partial(self._retrace, "Redone", undo=False),
+            next=navigator.advance,
+            skip=navigator.skip,
+            back=navigator.back,
+            select_shown=lambda: scope.select(np.flatnonzero(scope.shown)),
+            select_twins=lambda: scope.select(session.responses.twins(navigator.row)),
+            toggle_target=lambda: self.aim(not self.bulk),
+        )
+        scope.selected.connect(self._aim_at_new_selection)
+        navigator.moved.connect(lambda: self.aim(False))
+        session.labels_changed.connect(self._describe_commands)
+        self._describe_commands()
+
+    @property
+    def bulk(self) -> bool:
+        return self._aimed_at_selection and len(self._scope.selection) > 0
+
+    def aim(self, at_selection: bool) -> None:
+        self._aimed_at_selection, self.overwrite = at_selection, False
+        self._commands.allow(back=self._navigator.can_go_back)
+        self.target_changed.emit()
+
+    def label(self, index: int) -> None:
+        name = self._session.row_labels.answers.names[index]
+        if self.bulk:
+            rows, overwrite = self._scope.selection, self.overwrite
+            labeled = self._session.edit_many(lambda p: p.label(rows, name, bulk=True, overwrite=overwrite))
+            kept = f" Left {counted(len(rows) - labeled, 'hand label')} alone." if labeled < len(rows) else ""
+            self._scope.select([])
+            self._session.announced.emit(f"Labeled {counted(labeled, 'row')} as {name}, in bulk.{kept}")
+        else:
+            row = self._navigator.row
+            with self._session.editing() as project:
+                project.label(row, name)
+            self._session.announced.emit(f"Labeled row {row} as {name}.")
+            self._navigator.advance()
+
+    def _aim_at_new_selection(self) -> None:
+        """The reader shows one of the rows that a key would now label."""
+        selection = self._scope.selection
+        if len(selection) and self._navigator.row not in selection:
+            self._navigator.go_to(int(selection[0]))
+        self.aim(True)
+
+    def _unlabel(self) -> None:
+        rows = self._scope.selection if self.bulk else np.array([self._navigator.row])
+        if self.bulk and not self.overwrite:
+            rows = rows[~self._session.row_labels.answers.read[rows]]
+        cleared = self._session.edit_many(lambda project: project.unlabel(rows))
+        self._session.announced.emit(f"Cleared {counted(cleared, 'label')}.")
+
+    def _retrace(self, verb: str, *, undo: bool) -> None:
+        history = self._session.bench.question.history
+        step = self._session.edit_many(lambda _: history.undo() if undo else history.redo())
+        if step is not None:
+            if len(step.rows) == 1:
+                self._navigator.go_to(step.rows[0])
+            self._session.announced.emit(f"{verb}: {step.summary}.")
+
+    def _describe_commands(self) -> None:
+        history, names = self._session.bench.question.history, self._session.row_labels.answers.names
+        for name, summary in (("undo", history.next_undo()), ("redo", history.next_redo())):
+            self._commands.allow(**{name: summary is not None})
+            self._commands[name].setText(plain_caption(name.title() + (f": {summary}" if summary else "")))
+            self._commands[name].setIconText(name.title())
+        for index in range(CLASS_KEYS):
+            action = self._commands[f"class_{index + 1}"]
+            action.setVisible(index < len(names))
+            action.setText(plain_caption(f"Label as {names[index]}") if index < len(names) else "")
+        self._commands.allow(back=self._navigator.can_go_back)

@@ -1,0 +1,118 @@
+"""The tabs under the transcript: the model's view, similar responses, twins and other columns."""
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPlainTextEdit, QTabWidget
+
+from grayzone.gui.labeling.navigator import Navigator
+from grayzone.gui.labeling.opinions import Opinions
+from grayzone.gui.maps.neighbors import Neighbors
+from grayzone.gui.session import Session
+from grayzone.gui.subsets.scope import Scope, column_title
+from grayzone.gui.widgets import theme
+from grayzone.gui.widgets.parts import named, swatch
+from grayzone.gui.widgets.text import excerpt, one_line, plain_tooltip
+from grayzone.store.responses import FILE_COLUMN
+from grayzone.store.scores import Score
+from grayzone.subsets import facets
+
+_MOST_TWINS_LISTED = 500
+
+
+class Details(QTabWidget):
+    def __init__(self, session: Session, scope: Scope, navigator: Navigator, neighbors: Neighbors) -> None:
+        super().__init__()
+        self._session = session
+        self._scope = scope
+        self._navigator = navigator
+        self._neighbors = neighbors
+        self.opinions = Opinions()
+        self.addTab(self.opinions, "Model")
+        self.labeled = self._add_list("Labeled", "The most similar responses that have a label")
+        self.nearest = self._add_list("Nearest", "The most similar responses, joined to this one on the map")
+        self.twins = self._add_list("Identical", "Rows with this very text. T selects them.")
+        self.columns = named(QPlainTextEdit(readOnly=True), "Other columns")
+        self.columns.setStyleSheet("background: transparent; border: none")
+        self.addTab(self.columns, "Columns")
+        self.scores = self._add_list("MemberScores", "What each grader said. Hover for its answer.")
+        session.scores_changed.connect(self._find_graders)
+        self._find_graders()
+        self.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.currentChanged.connect(self.refresh)
+        neighbors.changed.connect(self.refresh)
+
+    def sizeHint(self) -> QSize:
+        return QSize(300, 6 * (self.fontMetrics().height() + 3) + self.tabBar().sizeHint().height() + 14)
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
+
+    def show_next(self) -> None:
+        following = [(self.currentIndex() + step) % self.count() for step in range(1, self.count())]
+        self.setCurrentIndex(next(index for index in following if self.isTabVisible(index)))
+
+    def refresh(self) -> None:
+        responses, row = self._session.responses, self._navigator.row
+        twin_count = int(responses.rows_per_point[responses.point_of_row[row]])
+        self.setTabText(
+            self.indexOf(self.twins), f"Identical ({twin_count:,})" if twin_count > 1 else "Identical"
+        )
+        page = self.currentWidget()
+        if isinstance(page, QPlainTextEdit):
+            cells = {**responses[row].cells, FILE_COLUMN: responses[row].file}
+            lines = (
+                f"{column_title(name)}: {excerpt(cells[name], 2000)}"
+                for name in responses.other_columns
+                if name in cells
+            )
+            self.columns.setPlainText("\n".join(lines))
+        elif page is self.scores:
+            self._list_scores(row)
+        elif page is self.twins:
+            twins = responses.twins(row)[:_MOST_TWINS_LISTED].tolist() if twin_count > 1 else []
+            entries = [(twin, f"Row {twin}", responses[twin].prompt) for twin in twins]
+            self._fill(self.twins, entries, "No other row has this text.")
+        elif isinstance(page, QListWidget):
+            found = self._neighbors.labeled if page is self.labeled else self._neighbors.nearest
+            entries = [(other, f"{max(alike, 0):.0%} alike", responses[other].text) for other, alike in found]
+            self._fill(page, entries, "None yet.")
+
+    def _find_graders(self) -> None:
+        self._graders = self._session.bench.scores.graders()
+        self.setTabVisible(self.indexOf(self.scores), bool(self._graders))
+
+    def _list_scores(self, row: int) -> None:
+        self.scores.clear()
+        for grader in self._graders:
+            score = self._session.bench.scores.latest(grader, row) or Score(row, None, "Not graded.")
+            said = "missing" if score.value is None else f"{score.value:.4g}"
+            item = QListWidgetItem(
+                one_line(" · ".join(filter(None, [said, grader.name, score.problem]))), self.scores
+            )
+            item.setToolTip(plain_tooltip(score.answer or score.problem))
+
+    def _add_list(self, title: str, tip: str) -> QListWidget:
+        rows = named(QListWidget(), tip)
+        rows.setProperty("role", "flat")
+        rows.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        rows.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        for chosen in (rows.itemClicked, rows.itemActivated):
+            chosen.connect(self._read)
+        self.setTabToolTip(self.addTab(rows, title), tip)
+        return rows
+
+    def _fill(self, rows: QListWidget, entries: list[tuple[int, str, str]], when_empty: str) -> None:
+        rows.clear()
+        labels, given = self._scope.facet(facets.LABEL), self._session.row_labels.given
+        for row, lead, text in entries:
+            code = labels.codes[row]
+            icon = swatch(theme.data_color(labels.colors[code]), filled=bool(given[row]))
+            parts = [labels.names[code]] if given[row] else []
+            item = QListWidgetItem(icon, " · ".join([*parts, lead, one_line(text, 120)]), rows)
+            item.setToolTip(plain_tooltip(text))
+            item.setData(Qt.ItemDataRole.UserRole, row)
+        if not entries:
+            QListWidgetItem(when_empty, rows).setFlags(Qt.ItemFlag.NoItemFlags)
+
+    def _read(self, item: QListWidgetItem) -> None:
+        if (row := item.data(Qt.ItemDataRole.UserRole)) is not None:
+            self._navigator.go_to(row)

@@ -1,0 +1,162 @@
+"""Which response is being read, which came before, and which comes next."""
+
+import numpy as np
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from grayzone.arrays import Bools
+from grayzone.gui.labeling.worklist import Worklist
+from grayzone.gui.session import Session
+from grayzone.gui.subsets.scope import Scope
+
+# Enough to stay ahead of the fastest typist between two refits.
+_QUEUE_LENGTH = 8
+
+
+class Navigator(QObject):
+    """The next rows are chosen ahead of time, so that a key never waits for the model."""
+
+    moved = Signal()
+    worklist_changed = Signal()
+    worklist_finished = Signal()
+
+    def __init__(self, session: Session, scope: Scope) -> None:
+        super().__init__(session)
+        self._session = session
+        self._scope = scope
+        self._task = session.new_task(pause=30)  # The recolored map is painted first.
+        self._queue: list[int] = []
+        self._trail: list[int] = []
+        self._ahead: list[int] = []
+        self._passed: set[int] = set()
+        self._bookmark_key = ""
+        self._bookmark = QTimer(self, singleShot=True, interval=800)
+        self._bookmark.timeout.connect(self.save_place)
+        self._place_saved = True
+        self.row = 0
+        self.worklist: Worklist | None = None
+        self._resume()
+        session.question_changed.connect(self._resume)
+        session.refitted.connect(self._refill)
+        scope.chosen.connect(self._refill)
+
+    @property
+    def can_go_back(self) -> bool:
+        return bool(self._trail)
+
+    def follow(self, worklist: Worklist | None) -> None:
+        """Serve the rows of a worklist until they are done, or with None, the model's choices again."""
+        left, self.worklist = self.worklist, worklist
+        if left is not None and left.blind and self.row in left.waiting():
+            # This row's prediction is about to show, and it is still to be labeled blind.
+            self._ahead.clear()
+            self._show(next((row for row in reversed(self._trail) if row in left.done()), 0))
+        if worklist is not None:
+            self._scope.select([])
+            self._scope.clear_filters()
+            self.go_to(next(iter(worklist.waiting()), self.row))
+        self._session.set_blind(worklist is not None and worklist.blind)
+        self.worklist_changed.emit()
+
+    def upcoming(self) -> list[int]:
+        """The unlabeled rows that are served next, as things stand, from the current one on."""
+        rows = [self.row, *(self.worklist.waiting()[:_QUEUE_LENGTH] if self.worklist else self._queue)]
+        return [row for row in dict.fromkeys(rows) if not self._session.row_labels.given[row]]
+
+    def go_to(self, row: int) -> None:
+        self._ahead.clear()
+        self._visit(row)
+
+    def back(self) -> None:
+        if self._trail:
+            self._ahead.append(self.row)
+            self._show(self._trail.pop())
+
+    def advance(self) -> None:
+        """Retrace the way after going back; otherwise serve the most useful row in scope."""
+        self._passed.add(self.row)
+        if self._ahead:
+            self._visit(self._ahead.pop())
+        elif self.worklist is not None:
+            self._advance_in(self.worklist)
+        elif (row := self._most_useful()) is not None:
+            self._visit(row)
+        else:
+            everything = len(self._scope.rows) == len(self._session.responses)
+            where = "" if everything else " among those shown or selected"
+            self._session.announced.emit(f"No other response{where} is left to label.")
+        if len(self._queue) < _QUEUE_LENGTH // 2:
+            self._refill()
+
+    def skip(self) -> None:
+        if self.worklist is None:
+            self._session.project.skip(self.row)
+        self.advance()
+
+    def save_place(self) -> None:
+        if not self._place_saved:
+            self._place_saved = True
+            self._session.remember(self._bookmark_key, str(self.row))
+
+    def _advance_in(self, worklist: Worklist) -> None:
+        if self.row not in worklist.done():
+            worklist.pass_over(self.row)
+        if waiting := worklist.waiting():
+            self._visit(waiting[0])
+        else:
+            self.follow(None)
+            self._session.announced.emit(f"{worklist.title}: all done.")
+            self.worklist_finished.emit()
+
+    def _resume(self) -> None:
+        self.follow(None)
+        self.save_place()
+        self._bookmark_key = f"row of question {self._session.bench.question.id}"
+        self._queue, self._trail, self._ahead, self._passed = [], [], [], set()
+        self.row = int(self._session.bench.database.setting(self._bookmark_key, str(self.row)))
+        self.moved.emit()
+
+    def _visit(self, row: int) -> None:
+        if row != self.row:
+            self._trail.append(self.row)
+        self._show(row)
+
+    def _show(self, row: int) -> None:
+        self.row, self._place_saved = row, False
+        self._bookmark.start()
+        self.moved.emit()
+
+    def _wanted(self) -> Bools:
+        """Unlabeled rows in scope. Those seen, and this one's twins, come only when there are no others."""
+        unlabeled = ~self._session.row_labels.given
+        if len(selection := self._scope.selection):
+            selected = np.zeros_like(unlabeled)
+            selected[selection] = True
+            unlabeled &= selected
+        else:
+            unlabeled &= self._scope.shown
+        unlabeled[self.row] = False
+        seen = [*self._passed, *self._session.bench.question.skipped()]
+        twins = self._session.responses.twins(self.row)
+        for left in (np.r_[seen, twins].astype(int), seen, [*self._passed]):
+            fresh = unlabeled.copy()
+            fresh[left] = False
+            if fresh.any():
+                return fresh
+        self._passed.clear()
+        return unlabeled
+
+    def _most_useful(self) -> int | None:
+        wanted = self._wanted()
+        self._queue = [row for row in self._queue if wanted[row]]
+        if self._queue:
+            return self._queue.pop(0)
+        # The model is not ready yet, and a random row is more varied than the next in the file.
+        return int(np.random.default_rng(self.row).choice(np.flatnonzero(wanted))) if wanted.any() else None
+
+    def _refill(self) -> None:
+        bench, answers, wanted = self._session.bench, self._session.answers, self._wanted()
+
+        def take(rows: list[int]) -> None:
+            self._queue = rows
+
+        self._task.run(lambda: bench.predictor.suggest(answers, _QUEUE_LENGTH, ~wanted), take)

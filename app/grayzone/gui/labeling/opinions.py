@@ -1,0 +1,99 @@
+"""What each part of the model thinks of the current response."""
+
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from grayzone.arrays import Floats
+from grayzone.gui.widgets import theme
+from grayzone.gui.widgets.parts import STRETCH, column
+from grayzone.gui.widgets.text import ElidedLabel, plain_label
+from grayzone.labeling.row_labels import UNKNOWN, RowLabels
+from grayzone.store.answers import LabelClass
+
+
+class OpinionBars(QWidget):
+    """One stacked bar of class probabilities for each opinion; the first is the verdict."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setToolTip(
+            "The prediction blends three opinions.\n"
+            "Propagation: the labels of similar responses.\n"
+            "Naive Bayes: the phrases that each class tends to use.\n"
+            "Linear model: wording, length and prompt, weighed together."
+        )
+        self._classes: tuple[LabelClass, ...] = ()
+        self._opinions: dict[str, Floats] = {}
+
+    def show_opinions(self, classes: tuple[LabelClass, ...], opinions: dict[str, Floats]) -> None:
+        self._classes, self._opinions = classes, opinions
+        self.setAccessibleName("; ".join(f"{name}: {self._in_words(p)}" for name, p in opinions.items()))
+        self.setFixedHeight(len(opinions) * self._line_height)
+        self.update()
+
+    def sizeHint(self) -> QSize:
+        return QSize(300, len(self._opinions) * self._line_height)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colors, metrics, height = theme.colors(), self.fontMetrics(), self._line_height
+        left = max(map(metrics.horizontalAdvance, self._opinions), default=0) + 12
+        width = (self.width() - left) * 0.48
+        with QPainter(self) as painter:
+            for line, (name, probabilities) in enumerate(self._opinions.items()):
+                top = line * height
+                painter.setPen(QColor(colors.muted if line else colors.text))
+                painter.drawText(QRectF(0, top, left, height), Qt.AlignmentFlag.AlignVCenter, name)
+                words = QRectF(left + width + 10, top, self.width() - left - width - 10, height)
+                shown = metrics.elidedText(
+                    self._in_words(probabilities), Qt.TextElideMode.ElideRight, int(words.width())
+                )
+                painter.drawText(words, Qt.AlignmentFlag.AlignVCenter, shown)
+                thickness = 6 if line else 11
+                bar = QRectF(left, top + (height - thickness) / 2, width, thickness)
+                painter.fillRect(bar, QColor(colors.line))
+                for label_class, probability in zip(self._classes, probabilities, strict=False):
+                    bar.setWidth(width * float(probability))
+                    painter.fillRect(bar, theme.data_color(label_class.color))
+                    bar.moveLeft(bar.right())
+
+    @property
+    def _line_height(self) -> int:
+        return self.fontMetrics().height() + 3
+
+    def _in_words(self, probabilities: Floats) -> str:
+        if not probabilities.any():
+            return UNKNOWN
+        return f"{probabilities.max():.0%} {self._classes[probabilities.argmax()].name}"
+
+
+class Opinions(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.bars = OpinionBars()
+        self.phrases = [ElidedLabel(role="muted") for _ in range(2)]
+        self.waiting = plain_label(role="muted", wrap=True)
+        self.setLayout(column(self.waiting, self.bars, *self.phrases, STRETCH, spacing=2, margin=4))
+
+    def show_row(self, row_labels: RowLabels, row: int) -> list[tuple[str, str]]:
+        """Show the row's opinions, and return the phrases weighed, each with its class's color."""
+        prediction, classes = row_labels.prediction, row_labels.answers.classes
+        known = prediction is not None and bool(prediction.best[row] >= 0)
+        self.waiting.setVisible(not known)
+        self.bars.setVisible(known)
+        for line in self.phrases:
+            line.setText("")
+        if prediction is None or not known:
+            self.waiting.setText(
+                "The model is reading the responses…"
+                if prediction is None
+                else "Unknown. The model starts to predict once two classes each have a label."
+            )
+            return []
+        members = {name: probabilities[row] for name, probabilities in prediction.opinions.items()}
+        self.bars.show_opinions(classes, {"Prediction": prediction.probabilities[row], **members})
+        weighed = prediction.weighed_phrases(row)
+        for line, index in zip(self.phrases, dict.fromkeys(index for _, index, _ in weighed), strict=False):
+            quoted = "  ".join(f"“{phrase}”" for phrase, own, _ in weighed if own == index)
+            line.setText(f"Phrases for {classes[index].name}: {quoted}")
+        return [(phrase, classes[index].color) for phrase, index, _ in weighed]

@@ -1,0 +1,61 @@
+"""The current question, and the ways to add or change one."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QSizePolicy, QWidget
+
+from grayzone.gui.labeling.class_editor import ClassEditor
+from grayzone.gui.labeling.question_picker import QuestionPicker
+from grayzone.gui.session import Session
+from grayzone.gui.widgets import dialogs
+from grayzone.gui.widgets.parts import action_button, named, row
+from grayzone.gui.widgets.text import plain_label
+from grayzone.gui.window.actions import Actions
+
+
+class QuestionBar(QWidget):
+    def __init__(self, session: Session, commands: Actions) -> None:
+        super().__init__()
+        self._session = session
+        self.questions = named(QComboBox(), "Question")
+        self.questions.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.questions.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.questions.setStyleSheet("font-weight: 600")
+        self.questions.activated.connect(self._choose)
+        commands["edit_classes"].setIconText("Classes…")
+        self.setLayout(row((self.questions, 1), action_button(commands["edit_classes"])))
+        commands.bind(
+            self,
+            edit_classes=lambda: ClassEditor(self, session).open(),
+            new_question=self._add,
+            rename_question=self._rename,
+        )
+        session.question_changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        project = self._session.project
+        self.questions.clear()
+        self.questions.addItems([*project.questions, "New question…"])
+        self.questions.setCurrentIndex(project.questions.index(project.question))
+
+    def _choose(self, index: int) -> None:
+        title, is_new = self.questions.itemText(index), index == self.questions.count() - 1
+        self._refresh()
+        if is_new:
+            self._add()
+        else:
+            self._session.edit_many(lambda project: project.switch_question(title))
+
+    def _add(self) -> None:
+        picker = QuestionPicker(taken=self._session.project.questions)
+        explanation = plain_label(
+            "Pick a preset or type your own. Each question has its own classes and labels."
+        )
+        if dialogs.ask_form(self, "New question", "Add", explanation, picker):
+            with self._session.editing() as project:
+                project.add_question(picker.question)
+
+    def _rename(self) -> None:
+        if title := dialogs.ask_text(self, "Rename question", "Question:", self._session.project.question):
+            self._session.project.rename_question(title)
+            self._refresh()

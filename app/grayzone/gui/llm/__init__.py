@@ -1,0 +1,1 @@
+"""Choosing an LLM, and agreeing to what is sent to it."""

@@ -1,0 +1,68 @@
+"""Asking which model to use, with where the text goes and how much of it in sight before it starts."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QWidget
+
+from grayzone.errors import GrayzoneError
+from grayzone.gui.background.tasks import LatestTask
+from grayzone.gui.llm.llm_form import LlmForm
+from grayzone.gui.widgets.parts import STRETCH, Notice, button, column, row
+from grayzone.gui.widgets.tab_order import Dialog
+from grayzone.gui.widgets.text import plain_label
+
+
+class LlmDialog(Dialog):
+    """Start is enabled only while the summary matches the fields."""
+
+    def __init__(self, parent: QWidget, title: str, purpose: str, form: LlmForm) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setMinimumWidth(640)
+        self.form = form
+        self.summary = Notice()
+        self.summary.setMinimumHeight(4 * self.fontMetrics().height())
+        self.start = button("Start", self.accept, "primary")
+        self.start.setDefault(True)
+        buttons = row(STRETCH, button("Cancel", self.reject), self.start)
+        explanation = plain_label(purpose, "muted", wrap=True)
+        self.setLayout(column(explanation, self.form, self.summary, buttons, spacing=10, margin=16))
+        self._task = LatestTask(self)
+        self._pause = QTimer(self, singleShot=True, interval=200)
+        self._pause.timeout.connect(self._summarize)
+        self.finished.connect(self._task.abandon)
+        self.form.changed.connect(self._changed)
+        self.form.names.setFocus()
+        self._changed()
+
+    def ask(self, start: Callable[[str], object]) -> None:
+        """Returns at once. If the user agrees, `start` is called with the key that was typed, if any."""
+        self.accepted.connect(lambda: start(self.form.commit()))
+        self.finished.connect(self.deleteLater)
+        self.open()
+
+    def _describer(self) -> Callable[[], str]:
+        """What works out the summary, off the UI thread."""
+        raise NotImplementedError
+
+    def _changed(self) -> None:
+        self.start.setEnabled(False)
+        self.summary.say(
+            "Counting…" if self.form.models else "Name a model to see what would be sent, and where."
+        )
+        self._pause.start()
+
+    def _summarize(self) -> None:
+        def show(summary: str) -> None:
+            if not self._pause.isActive() and not self._task.busy:
+                self.summary.say(summary)
+                self.start.setEnabled(True)
+
+        def explain(error: Exception) -> None:
+            if not isinstance(error, GrayzoneError):
+                raise error
+            self.summary.say(str(error))
+
+        if self.form.models:
+            self._task.run(self._describer(), show, explain)

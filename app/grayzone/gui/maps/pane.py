@@ -1,0 +1,192 @@
+"""The map with its controls above it and its legend below."""
+
+from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtGui import QColor, QImage, QPainter
+from PySide6.QtWidgets import QComboBox, QLineEdit, QStackedWidget, QWidget
+
+from grayzone.gui.labeling.navigator import Navigator
+from grayzone.gui.maps.canvas import Canvas
+from grayzone.gui.maps.legend import Legend
+from grayzone.gui.maps.loader import MapLoader
+from grayzone.gui.maps.neighbors import Neighbors
+from grayzone.gui.maps.scene import Scene, plan_scene
+from grayzone.gui.session import Session
+from grayzone.gui.subsets.filter_button import FilterButton
+from grayzone.gui.subsets.scope import Scope, facet_title
+from grayzone.gui.widgets import theme
+from grayzone.gui.widgets.parts import Choice, Notice, action_button, column, named, panel, row
+from grayzone.gui.widgets.text import one_line, plain_label
+from grayzone.gui.window.actions import Actions
+from grayzone.maps.views import BEHAVIOR, VIEWS
+
+
+class MapPane(QWidget):
+    def __init__(
+        self,
+        parent: QWidget,
+        session: Session,
+        scope: Scope,
+        navigator: Navigator,
+        maps: MapLoader,
+        neighbors: Neighbors,
+        commands: Actions,
+    ) -> None:
+        super().__init__(parent)
+        self._session = session
+        self._scope = scope
+        self._navigator = navigator
+        self._maps = maps
+        self._neighbors = neighbors
+        self._scene: Scene | None = None
+        self._task = session.new_task(linear=True)
+
+        self.canvas = Canvas(self._describe)
+        self.canvas.point_clicked.connect(self._read_point)
+        self.canvas.background_clicked.connect(lambda: scope.select([]))
+        self.canvas.points_selected.connect(scope.select_points)
+        self.placeholder = Notice(centered=True)
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self.placeholder)
+        self._stack.addWidget(self.canvas)
+        self.notice = Notice()
+        self.legend = Legend(scope)
+        self._picture = panel(column((self._stack, 1), self.legend, spacing=2, margin=4), "card")
+        self.setLayout(column(self._controls(commands), self.notice, (self._picture, 1)))
+
+        commands.bind(
+            self,
+            search=lambda: self.search.setFocus(Qt.FocusReason.ShortcutFocusReason),
+            clear_filters=scope.clear_filters,
+            switch_view=lambda: maps.show(VIEWS[1 - VIEWS.index(maps.view)]),
+            zoom_in=lambda: self.canvas.zoom(1.4),
+            zoom_out=lambda: self.canvas.zoom(1 / 1.4),
+            fit=self.canvas.fit,
+            region_names=self.canvas.toggle_region_names,
+        )
+        neighbors.changed.connect(self._show_current)
+        navigator.moved.connect(self._reveal_current)
+        scope.chosen.connect(self._show_query)
+        scope.scores_changed.connect(self._follow_scores)
+        scope.color_asked.connect(
+            lambda key: self.color_by.setCurrentIndex(max(0, self.color_by.findData(key)))
+        )
+
+    def redraw(self) -> None:
+        self.views.show_choice(VIEWS.index(self._maps.view))
+        self._explain()
+        color_by, point_of_row = self.color_by.currentData(), self._session.responses.point_of_row
+        work = plan_scene(self._scope, point_of_row, self._maps.current, color_by, self._scene)
+        self._task.run(work, self._show_scene)
+
+    def picture(self) -> QImage:
+        """The map and legend as on screen, at twice the size and without the cursor's marks."""
+        image = QImage(self._picture.size() * 2, QImage.Format.Format_RGB32)
+        image.setDevicePixelRatio(2)
+        image.fill(QColor(theme.colors().surface))
+        self.canvas.card.hide()
+        self.canvas.annotations.current = self.canvas.annotations.hovered = None
+        with QPainter(image) as painter:
+            self._picture.render(painter, QPoint())
+        self._show_current()
+        return image
+
+    def _show_scene(self, scene: Scene) -> None:
+        self._scene = scene
+        self.legend.show_keys(scene.color_by, scene.keys)
+        self._stack.setCurrentWidget(self.placeholder if scene.positions is None else self.canvas)
+        if scene.positions is not None:
+            self.canvas.show_map(scene.positions, scene.regions, scene.marks)
+            self._show_current()
+
+    def _controls(self, commands: Actions) -> QWidget:
+        self.views = Choice(["Behavior", "Topic"], ["Group by what the model did  V", "Group by subject  V"])
+        self.views.chosen.connect(lambda index: self._maps.show(VIEWS[index]))
+        self.search = named(QLineEdit(placeholderText="Search", clearButtonEnabled=True), "Search")
+        self.search.setToolTip("Find text in responses, prompts and notes, or an id")
+        self.search.setMinimumWidth(110)
+        self._typing = QTimer(self, singleShot=True, interval=150)
+        self._typing.timeout.connect(lambda: self._scope.search(self.search.text()))
+        self.search.textEdited.connect(lambda: self._typing.start())
+        self.search.returnPressed.connect(self._read_first_match)
+        self.color_by = named(QComboBox(), "Color by")
+        self.color_by.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.color_by.setMaxVisibleItems(20)
+        self.color_by.setMaximumWidth(160)
+        self._list_facets()
+        self.color_by.currentIndexChanged.connect(self.redraw)
+        self.filter = FilterButton(self._session, self._scope, commands)
+        self.tools = Choice(["Pan", "Lasso", "Box"], ["Drag to move", "Or Shift+drag", "Or Ctrl+drag"])
+        self.tools.chosen.connect(self.canvas.set_tool)
+        commands["fit"].setIconText("Fit")
+        color_by = row(plain_label("Color", "muted"), self.color_by, spacing=4)
+        fit = action_button(commands["fit"])
+        return panel(row(self.views, (self.search, 1), self.filter, color_by, self.tools, fit, spacing=10))
+
+    def _list_facets(self) -> None:
+        kept = self.color_by.currentData()
+        self.color_by.blockSignals(True)
+        self.color_by.clear()
+        for key in self._scope.facet_keys:
+            self.color_by.addItem(one_line(facet_title(key), 60), key)
+        self.color_by.setCurrentIndex(max(0, self.color_by.findData(kept)))
+        self.color_by.blockSignals(False)
+        # Graders' names differ at their ends, which a list as narrow as the box would cut off.
+        self.color_by.view().setMinimumWidth(self.color_by.view().sizeHintForColumn(0) + 24)
+
+    def _follow_scores(self) -> None:
+        if self._scope.facet_keys != [self.color_by.itemData(at) for at in range(self.color_by.count())]:
+            self._list_facets()
+            self.redraw()
+
+    def _explain(self) -> None:
+        """Say why the map is missing or provisional, with the button that mends it."""
+        view, shown = self._maps.view, self._maps.current
+        problem = self._maps.problems.get(view)
+        self.notice.setVisible(shown is not None and shown.provisional)
+        if problem is None:
+            self.notice.say("This layout is provisional. Label away: the finished map will take its place.")
+            waiting = "Reading the responses…" if view == BEHAVIOR else "The topic map is being computed."
+            self.placeholder.say(f"{waiting}\nYou can read and label meanwhile.")
+        else:
+            retry = f"Compute the {view} map", lambda: self._maps.compute(view)
+            self.notice.say(f"This layout is provisional, since the map was not finished. {problem}", *retry)
+            self.placeholder.say(
+                f"There is no {view} map yet. {problem}\n\nThe behavior map and labeling work without it. "
+                "For another model, a server or a column, choose View › Topic map’s model.",
+                *retry,
+            )
+
+    def _show_current(self) -> None:
+        point_of_row = self._session.responses.point_of_row
+        nearest = point_of_row[[found for found, _ in self._neighbors.nearest]]
+        # Where a response lies among the labeled ones would give the prediction away.
+        current = None if self._session.blind else int(point_of_row[self._navigator.row])
+        self.canvas.show_current(current, nearest)
+
+    def _reveal_current(self) -> None:
+        if not self._session.blind:
+            self.canvas.reveal(self._session.responses.point_of_row[self._navigator.row])
+
+    def _show_query(self) -> None:
+        if not self._typing.isActive() and self.search.text() != self._scope.query:
+            self.search.setText(self._scope.query)
+
+    def _read_point(self, point: int) -> None:
+        assert self._scene is not None
+        self._navigator.go_to(int(self._scene.marks.row[point]))
+
+    def _read_first_match(self) -> None:
+        self.canvas.setFocus()
+        if self._typing.isActive() or self._scope.searching:
+            QTimer.singleShot(30, self, self._read_first_match)
+        elif len(rows := self._scope.rows):
+            self._navigator.go_to(int(rows[0]))
+
+    def _describe(self, point: int) -> tuple[str, str, str]:
+        assert self._scene is not None
+        found, count = int(self._scene.marks.row[point]), int(self._scene.marks.count[point])
+        parts = [one_line(facet.names[facet.codes[found]], 48) for facet in self._scene.facets.values()]
+        if count > 1:
+            parts.append(f"{count:,} identical")
+        response = self._session.responses[found]
+        return " · ".join(parts), response.prompt, response.text

@@ -1,0 +1,59 @@
+"""All that the map and its legend show, worked out apart from the drawing so that a thread can do it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from grayzone.arrays import Ints
+from grayzone.gui.maps.marks import Marks, make_marks
+from grayzone.gui.maps.positions import Positions
+from grayzone.gui.subsets.scope import Scope
+from grayzone.subsets.facets import LABEL, STATUS, Facet
+
+if TYPE_CHECKING:
+    from grayzone.maps.maps import Map
+    from grayzone.maps.views import Region
+
+
+class Key(NamedTuple):
+    """A facet in the legend. `counts` leaves out the rows that other facets hide."""
+
+    facet: Facet
+    counts: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """`positions` is None while there is no map. `facets` are those that describe a hovered point."""
+
+    color_by: str
+    facets: dict[str, Facet]
+    keys: dict[str, Key]
+    marks: Marks
+    positions: Positions | None
+    regions: "list[Region]"
+
+
+def plan_scene(
+    scope: Scope, point_of_row: Ints, shown_map: "Map | None", color_by: str, before: Scene | None
+) -> Callable[[], Scene]:
+    """Note the state now. What is returned does the work, on any thread."""
+    makers = {key: scope.facet_maker(key) for key in (LABEL, STATUS, color_by)}
+    filters, shown, selection = scope.filters, scope.shown, scope.selection
+    known = before.positions if before else None
+
+    def work() -> Scene:
+        facets = {key: make() for key, make in makers.items()}
+        keys = {}
+        for key in dict.fromkeys([color_by, STATUS]):
+            codes = facets[key].codes[filters.shown(ignoring=key)]
+            keys[key] = Key(facets[key], np.bincount(codes, minlength=len(facets[key].names)))
+        marks = make_marks(point_of_row, facets[color_by], facets[STATUS], shown, selection)
+        if shown_map is None:
+            return Scene(color_by, facets, keys, marks, None, [])
+        positions = known if known and known.xy is shown_map.xy else Positions(shown_map.xy)
+        return Scene(color_by, facets, keys, marks, positions, shown_map.regions)
+
+    return work

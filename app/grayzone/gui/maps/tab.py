@@ -1,0 +1,74 @@
+"""The Map tab, which introduces the map, the table and the reader to each other."""
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
+
+from grayzone.gui.labeling.commands import LabelingCommands
+from grayzone.gui.labeling.navigator import Navigator
+from grayzone.gui.labeling.reader import ReaderPanel
+from grayzone.gui.maps.loader import MapLoader
+from grayzone.gui.maps.neighbors import Neighbors
+from grayzone.gui.maps.pane import MapPane
+from grayzone.gui.maps.table import RowsTable
+from grayzone.gui.session import Session
+from grayzone.gui.subsets.scope import Scope
+from grayzone.gui.widgets.parts import column
+from grayzone.gui.widgets.splitter import Splitter
+from grayzone.gui.window.actions import Actions
+
+
+class MapTab(QWidget):
+    def __init__(self, parent: QWidget | None, session: Session, maps: MapLoader, commands: Actions) -> None:
+        super().__init__(parent)
+        both = Splitter("map and reader", self)
+        left = Splitter("map and table", both, down=True)
+        self._session = session
+        self.scope = Scope(session)
+        self.navigator = Navigator(session, self.scope)
+        self.labeling = LabelingCommands(session, self.scope, self.navigator, commands)
+        neighbors = Neighbors(session, self.navigator, maps)
+        self.pane = MapPane(left, session, self.scope, self.navigator, maps, neighbors, commands)
+        self.table = RowsTable(session, self.scope, self.navigator)
+        self.reader = ReaderPanel(
+            both, session, self.scope, self.navigator, self.labeling, neighbors, commands
+        )
+        left.addWidget(self.table)
+        left.share(81, 19)
+        both.share(67, 33)
+        self.setLayout(column(both, margin=8))
+        self.setFocusProxy(self.reader)
+        commands.bind(self, escape=self._escape)
+
+        # The map is redrawn a moment later, once for many changes, so that the next response shows first.
+        self._pause = QTimer(self, singleShot=True)
+        for signal in (self._pause.timeout, session.refitted):
+            signal.connect(self._redraw)
+        for signal in (self.scope.changed, maps.changed):
+            signal.connect(self._redraw_soon)
+        self.scope.chosen.connect(lambda: self._pause.start(15))
+        self._redraw()
+
+    def shut(self) -> None:
+        self._pause.stop()
+        self.navigator.save_place()
+
+    def _redraw_soon(self) -> None:
+        if not self._pause.isActive():
+            # A small project's refit is about to end, and drawing twice would only hold it up.
+            self._pause.start(200 if self._session.refitting else 15)
+
+    def _redraw(self) -> None:
+        self._pause.stop()
+        self.pane.redraw()
+        self.table.rows_model.refresh()
+
+    def _escape(self) -> None:
+        """Step out by one level: a text field, the selection, the search, then a worklist."""
+        if isinstance(QApplication.focusWidget(), QLineEdit):
+            self.setFocus()
+        elif len(self.scope.selection):
+            self.scope.select([])
+        elif self.scope.query:
+            self.scope.search("")
+        elif self.navigator.worklist is not None:
+            self.navigator.follow(None)

@@ -1,0 +1,210 @@
+"""The table under the map, which lists the selection or else all that is shown."""
+
+from collections.abc import Callable
+from functools import cache, lru_cache
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtGui import QColor, QIcon, QPalette
+from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTableView
+
+from grayzone.arrays import Ints
+from grayzone.gui.labeling.navigator import Navigator
+from grayzone.gui.maps.ranks import text_ranks
+from grayzone.gui.session import Session
+from grayzone.gui.subsets.scope import Scope, column_title
+from grayzone.gui.widgets import theme
+from grayzone.gui.widgets.parts import style_table, swatch
+from grayzone.gui.widgets.text import one_line, plain_tooltip
+from grayzone.store.responses import Response
+from grayzone.subsets import facets
+
+_Index = QModelIndex | QPersistentModelIndex
+_WIDTHS = {"Row": 50, "Label": 125, "Status": 82, "Sure": 52, "Response": 340, "Prompt": 240}
+_ROW, _LABEL, _STATUS, _SURE, _RESPONSE, _PROMPT = range(len(_WIDTHS))
+_ROOT = QModelIndex()
+
+
+class RowsModel(QAbstractTableModel):
+    refreshed = Signal(bool)  # With whether the number of rows changed.
+
+    def __init__(self, session: Session, scope: Scope) -> None:
+        super().__init__(session)
+        self._session = session
+        self._scope = scope
+        self._first_score = len(_WIDTHS) + len(session.responses.other_columns)
+        self._titles = [*_WIDTHS, *session.responses.other_columns, *scope.graders]
+        self._sorted_by = _ROW, Qt.SortOrder.AscendingOrder
+        self._ranks: dict[int, Callable[[], Ints]] = {}
+        self._task = session.new_task(linear=True)
+        self._response: Callable[[int], Response] = lru_cache(maxsize=200)(session.responses.__getitem__)
+        self.rows = scope.rows
+        scope.scores_changed.connect(self._list_graders)
+
+    def refresh(self) -> None:
+        column, order = self._sorted_by
+        selection, shown = self._scope.selection, self._scope.shown
+        sort_keys = None if column == _ROW else self._sort_keys(column)
+
+        def arrange() -> Ints:
+            rows = selection if len(selection) else np.flatnonzero(shown)
+            if sort_keys is not None:
+                rows = rows[np.argsort(sort_keys()[rows], kind="stable")]
+            elif len(selection):
+                rows = np.sort(rows)
+            return rows[::-1] if order == Qt.SortOrder.DescendingOrder else rows
+
+        self._task.run(arrange, self._list_rows)
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        self._sorted_by = max(column, _ROW), order
+        self.refresh()
+
+    def rowCount(self, parent: _Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.rows)
+
+    def columnCount(self, parent: _Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self._titles)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if role == Qt.ItemDataRole.ToolTipRole and self._first_score <= section < len(self._titles):
+            return plain_tooltip(self._titles[section])
+        wanted = orientation == Qt.Orientation.Horizontal and role == Qt.ItemDataRole.DisplayRole
+        return one_line(column_title(self._titles[section]), 40) if wanted else None
+
+    def data(self, index: _Index, role: int = 0) -> Any:
+        row, column = int(self.rows[index.row()]), index.column()
+        if role == Qt.ItemDataRole.DisplayRole:
+            return self.cell(index.row(), column)
+        if role == Qt.ItemDataRole.ToolTipRole and column >= _RESPONSE:
+            return plain_tooltip(self._text(row, column))
+        return None
+
+    def cell(self, place: int, column: int) -> str:
+        return one_line(self._text(int(self.rows[place]), column))
+
+    def icon(self, place: int) -> QIcon:
+        row, facet = self.rows[place], self._scope.facet(facets.LABEL)
+        color = theme.data_color(facet.colors[facet.codes[row]])
+        return swatch(color, filled=bool(self._session.row_labels.given[row]))
+
+    def _list_rows(self, rows: Ints) -> None:
+        resized = len(rows) != len(self.rows)
+        if resized:
+            self.beginResetModel()
+            self.rows = rows
+            self.endResetModel()
+        else:
+            self.rows = rows
+            self.dataChanged.emit(self.index(0, 0), self.index(len(rows) - 1, len(self._titles) - 1))
+        self.refreshed.emit(resized)
+
+    def _list_graders(self) -> None:
+        if self._titles[self._first_score :] != list(self._scope.graders):
+            # Only these columns are replaced, so that the others keep their widths.
+            if len(self._titles) > self._first_score:
+                self.beginRemoveColumns(_ROOT, self._first_score, len(self._titles) - 1)
+                del self._titles[self._first_score :]
+                self.endRemoveColumns()
+            if self._scope.graders:
+                self.beginInsertColumns(
+                    _ROOT, self._first_score, self._first_score + len(self._scope.graders) - 1
+                )
+                self._titles += self._scope.graders
+                self.endInsertColumns()
+            if self._sorted_by[0] >= self._first_score:
+                self._sorted_by = _ROW, Qt.SortOrder.AscendingOrder
+
+    def _text(self, row: int, column: int) -> str:
+        row_labels = self._session.row_labels
+        if column == _ROW:
+            return str(row)
+        if column in (_LABEL, _STATUS):
+            facet = self._scope.facet(self._titles[column])
+            return str(facet.names[facet.codes[row]])
+        if column == _SURE:
+            if row_labels.prediction is None or row_labels.given[row] or row_labels.prediction.best[row] < 0:
+                return ""
+            return f"{row_labels.prediction.probabilities[row].max():.0%}"
+        if column >= self._first_score:
+            score = self._scope.scores(self._titles[column])[row]
+            return "" if np.isnan(score) else f"{score:.4g}"
+        response = self._response(row)
+        if column in (_RESPONSE, _PROMPT):
+            return response.text if column == _RESPONSE else response.prompt
+        return response.cells.get(
+            self._titles[column], response.file if column == self._first_score - 1 else ""
+        )
+
+    def _sort_keys(self, column: int) -> Callable[[], Any]:
+        """What it returns may be called on another thread."""
+        responses, row_labels, title = self._session.responses, self._session.row_labels, self._titles[column]
+        if column in (_LABEL, _STATUS):
+            facet = self._scope.facet_maker(title)
+            return lambda: facet().codes
+        if column == _SURE:
+            return lambda: row_labels.confidence
+        if column >= self._first_score:
+            scores = self._scope.scores_maker(title)
+            return lambda: np.nan_to_num(scores(), nan=-np.inf)
+
+        def ranks() -> Ints:
+            if column == _RESPONSE:
+                return text_ranks(responses.texts)[responses.point_of_row]
+            return text_ranks(responses.prompts if column == _PROMPT else responses.column(title))
+
+        return self._ranks.setdefault(column, cache(ranks))
+
+
+class _Cells(QStyledItemDelegate):
+    """Left alone, Qt calls into Python seven times a cell, and each call waits for any busy thread."""
+
+    def __init__(self, model: RowsModel) -> None:
+        super().__init__(model)
+        self._model = model
+
+    def initStyleOption(self, option: QStyleOptionViewItem, index: _Index) -> None:
+        place, column = index.row(), index.column()
+        option.text = self._model.cell(place, column)
+        option.features |= QStyleOptionViewItem.ViewItemFeature.HasDisplay
+        if column == _LABEL:
+            option.icon = self._model.icon(place)
+            option.features |= QStyleOptionViewItem.ViewItemFeature.HasDecoration
+        elif column in (_ROW, _STATUS, _SURE):
+            option.palette.setColor(QPalette.ColorRole.Text, QColor(theme.colors().muted))
+
+
+class RowsTable(QTableView):
+    def __init__(self, session: Session, scope: Scope, navigator: Navigator) -> None:
+        super().__init__()
+        self._navigator = navigator
+        self._following = False
+        self.rows_model = RowsModel(session, scope)
+        style_table(self, "Responses")
+        self.setModel(self.rows_model)
+        self.setItemDelegate(_Cells(self.rows_model))
+        self.sortByColumn(_ROW, Qt.SortOrder.AscendingOrder)
+        self.setSortingEnabled(True)
+        self.setAutoScroll(False)
+        for column, width in enumerate(_WIDTHS.values()):
+            self.setColumnWidth(column, width * self.fontMetrics().height() // 15)
+        self.setColumnHidden(_PROMPT, not any(f.prompt_column for f in session.responses.files.values()))
+        self.selectionModel().selectionChanged.connect(self._read_selected)
+        self.clicked.connect(self._read_selected)
+        self.rows_model.refreshed.connect(lambda resized: self._mark_current(scroll=resized))
+        navigator.moved.connect(lambda: self._mark_current(scroll=True))
+
+    def _mark_current(self, *, scroll: bool = False) -> None:
+        self._following = True
+        self.clearSelection()
+        for place in np.flatnonzero(self.rows_model.rows == self._navigator.row).tolist():
+            self.selectRow(place)
+            if scroll:
+                self.scrollTo(self.rows_model.index(place, max(0, self.columnAt(1))))
+        self._following = False
+
+    def _read_selected(self) -> None:
+        if not self._following:
+            for index in self.selectionModel().selectedRows():
+                self._navigator.go_to(int(self.rows_model.rows[index.row()]))

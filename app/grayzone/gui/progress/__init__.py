@@ -1,1 +1,0 @@
-"""The Progress tab: rates, accuracy, the learning curve, and the checks on the labels."""

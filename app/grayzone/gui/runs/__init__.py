@@ -1,1 +1,0 @@
-"""Starting the work that makes scores and replies: graders, probes and generation."""

@@ -1,0 +1,1 @@
+"""Files in and out: the import preview, public data sets and saving."""

@@ -1,0 +1,80 @@
+"""Asking where to save something, and saving it."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from grayzone.atomic import atomic_path
+from grayzone.errors import GrayzoneError
+from grayzone.gui import preferences
+from grayzone.gui.session import Session
+from grayzone.gui.widgets import dialogs
+from grayzone.gui.widgets.text import plain_label
+from grayzone.sources.exports.writing import KINDS
+
+
+class Outputs:
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        self._parent = parent
+        self._session = session
+        self.task = session.new_task()
+
+    def save(self, title: str, ending: str, kinds: dict[str, str], write: Callable[[Path], object]) -> None:
+        """`write` runs off the UI thread, and may return what to tell the user."""
+        project, announce = self._session.project.path, self._session.announced.emit
+        folder = Path.home() if project.parent == preferences.home().resolve() else project.parent
+        path = dialogs.ask_save_path(self._parent, title, folder / f"{project.stem}-{ending}", kinds)
+        if path is None:
+            return
+        self._session.bench.check_output(path)
+
+        def failed(error: Exception) -> None:
+            announce(f"{path.name} was not saved.")
+            raise error
+
+        # A task keeps only its newest waiting request, and no file may be dropped.
+        self.task.wait()
+        announce(f"Saving {path.name}…")
+        self.task.run(lambda: write(path), lambda said: announce(str(said or f"Saved {path}.")), failed)
+
+    def export(self, rows: list[int] | None) -> None:
+        if rows == []:
+            raise GrayzoneError("No response is selected or shown.")
+        project = self._session.project
+        # An export holds one question's labels, so its name says which where there is a choice.
+        words = (
+            re.findall(r"\w+", project.question.lower())[:5] if len(project.questions) > 1 else ["labeled"]
+        )
+        name = "-".join([*words, *(["selection"] if rows else [])])
+        self.save("Export labels", f"{name}.csv", KINDS, partial(project.export, rows=rows))
+
+    def picture(self, name: str, image: QImage) -> None:
+        def write(path: Path) -> None:
+            with atomic_path(path) as scratch:
+                if not image.save(str(scratch), "PNG"):  # type: ignore[call-overload]
+                    raise GrayzoneError(f"Cannot write {path}. The disk may be full.")
+
+        self.save("Save the map", f"{name}.png", {".png": "PNG picture"}, write)
+
+    def report(self, by: str | None) -> None:
+        bench, question = self._session.bench, self._session.bench.question
+        quoting = QCheckBox("Quote the start of each response on the map")
+        quoting.setChecked(True)
+        words = plain_label(
+            "One web page with the rates, their method and the map. Whoever gets it can read it all."
+        )
+        if not dialogs.ask_form(self._parent, "Save a report", "Save…", words, quoting):
+            return
+        with_text = quoting.isChecked()
+
+        def write(path: Path) -> None:
+            from grayzone.estimating.report import write_page
+            from grayzone.estimating.summary import summarize
+
+            write_page(path, bench, summarize(bench, question, by), with_text=with_text)
+
+        self.save("Save a report", "report.html", {".html": "Web page"}, write)

@@ -1,1 +1,0 @@
-"""Getting to a project: the start screen and the import preview."""

@@ -1,0 +1,1 @@
+"""Which rows are shown and selected: search, filters and the selection."""

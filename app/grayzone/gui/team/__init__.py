@@ -1,0 +1,1 @@
+"""Agreement with colleagues, and settling disagreements."""

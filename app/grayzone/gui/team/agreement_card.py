@@ -1,0 +1,64 @@
+"""Agreement with a second analyst."""
+
+from PySide6.QtWidgets import QComboBox, QFrame, QHeaderView, QTableWidget, QTableWidgetItem
+
+from grayzone.gui.estimating.checks import Checks
+from grayzone.gui.widgets import theme
+from grayzone.gui.widgets.parts import STRETCH, button, column, named, row, style_table
+from grayzone.gui.widgets.text import one_line, plain_caption, plain_label
+from grayzone.gui.window.actions import Actions
+from grayzone.team.agreement import Agreement
+
+
+class AgreementCard(QFrame):
+    def __init__(self, checks: Checks, commands: Actions) -> None:
+        super().__init__()
+        self._checks = checks
+        self._agreements: list[Agreement] = []
+        self.setProperty("role", "card")
+        self.colleague = named(QComboBox(), "Colleague")
+        self.colleague.activated.connect(self._show_chosen)
+        self.verdict = plain_label(wrap=True)
+        self.confusion = QTableWidget()
+        style_table(self.confusion, "Your classes down the side, theirs across")
+        self.confusion.setSelectionMode(QTableWidget.SelectionMode.NoSelection)
+        self.confusion.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.confusion.horizontalHeader().setStretchLastSection(False)
+        self.settle = button("", commands["settle"].trigger)
+        load = button("Import their export…", commands["import_colleague"].trigger)
+        heading = row(plain_label("Second analyst", "heading"), self.colleague, STRETCH, self.settle, load)
+        self.setLayout(column(heading, self.verdict, self.confusion, margin=12))
+        self.show_agreements([])
+
+    def show_agreements(self, agreements: list[Agreement]) -> None:
+        self._agreements = agreements
+        names = [agreement.colleague for agreement in agreements]
+        self.colleague.clear()
+        self.colleague.addItems([one_line(name, 24) for name in names])
+        self.colleague.setVisible(len(names) > 1)
+        self._show_chosen(names.index(self._checks.colleague) if self._checks.colleague in names else 0)
+
+    def _show_chosen(self, index: int) -> None:
+        agreement = self._agreements[index] if self._agreements else None
+        self._checks.colleague = agreement.colleague if agreement else None
+        self.confusion.setVisible(bool(agreement and agreement.rows))
+        self.settle.setVisible(bool(agreement and agreement.disagreements))
+        if agreement is None:
+            self.verdict.setText("Have a colleague label the same responses, to see how far you agree.")
+            return
+        self.colleague.setCurrentIndex(index)
+        self.verdict.setText(str(agreement))
+        self.settle.setText(plain_caption(f"Settle {len(agreement.disagreements):,}"))
+        names, counts = [one_line(n, 24) for n in agreement.confusion.index], agreement.confusion.to_numpy()
+        table = self.confusion
+        table.setRowCount(len(names))
+        table.setColumnCount(len(names) + 1)
+        table.setHorizontalHeaderLabels([f"you ↓  {one_line(agreement.colleague, 14)} →", *names])
+        for ours, name in enumerate(names):
+            table.setItem(ours, 0, QTableWidgetItem(name))
+            for theirs, count in enumerate(counts[ours]):
+                item = QTableWidgetItem(f"{count:,}")
+                if ours == theirs:
+                    item.setBackground(theme.data_color(theme.colors().accent, 45))
+                table.setItem(ours, theirs + 1, item)
+        table.setFixedHeight((min(len(names), 4) + 1) * table.rowHeight(0) + 12)

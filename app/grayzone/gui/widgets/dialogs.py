@@ -1,0 +1,96 @@
+"""Asking and telling the user. Every error in the window, from any thread or process, ends here."""
+
+import sys
+import traceback
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QMessageBox, QWidget
+
+from grayzone.errors import GrayzoneError
+from grayzone.gui import preferences
+from grayzone.gui.widgets.parts import STRETCH, Part, button, column, row
+from grayzone.gui.widgets.tab_order import Dialog
+
+
+def show_error(error: BaseException) -> None:
+    """A user's error is one message; a bug comes with a log that can be copied."""
+    parent = QApplication.activeWindow()
+    if isinstance(error, GrayzoneError):
+        box = _message_box(parent, QMessageBox.Icon.Warning, str(error))
+    else:
+        log = "".join(traceback.format_exception(error))
+        print(log, file=sys.stderr)
+        message = "Grayzone ran into an unexpected error. The labels that you gave before it are saved."
+        box = _message_box(parent, QMessageBox.Icon.Critical, message)
+        box.setDetailedText(log)
+        copy = box.addButton("Copy log", QMessageBox.ButtonRole.ActionRole)
+        copy.clicked.connect(lambda: QApplication.clipboard().setText(log))
+    box.addButton(QMessageBox.StandardButton.Ok)
+    # An error that repeats on every paint or tick must not bury the window in dialogs.
+    others = [w for w in QApplication.topLevelWidgets() if isinstance(w, QMessageBox) and w.isVisible()]
+    if not any(other.text() == box.text() for other in others):
+        box.exec()
+    box.deleteLater()
+
+
+def show_about(parent: QWidget) -> None:
+    from importlib.metadata import version
+
+    words = (
+        f"Grayzone {version('grayzone')}, under the MIT license. The manual is the docs folder of its source."
+        f"\n\nPreferences, the demos and your debate scores are in {preferences.home()}."
+    )
+    _message_box(parent, QMessageBox.Icon.NoIcon, words).exec()
+
+
+def confirm(parent: QWidget, question: str, verb: str) -> bool:
+    box = _message_box(parent, QMessageBox.Icon.Question, question)
+    agree = box.addButton(verb, QMessageBox.ButtonRole.AcceptRole)
+    box.addButton(QMessageBox.StandardButton.Cancel)
+    box.exec()
+    return box.clickedButton() is agree
+
+
+def ask_text(parent: QWidget, title: str, prompt: str, text: str = "") -> str | None:
+    """`prompt` must be our own words, since this dialog reads it as HTML."""
+    answer, accepted = QInputDialog.getText(parent, title, prompt, text=text)
+    return answer.strip() if accepted and answer.strip() else None
+
+
+def ask_form(parent: QWidget, title: str, verb: str, *parts: Part) -> bool:
+    """Show `parts` above Cancel and a button for `verb`. They can be read until control returns to Qt."""
+    dialog = Dialog(parent)
+    dialog.setWindowTitle(title)
+    agree = button(verb, dialog.accept, "primary")
+    agree.setDefault(True)
+    buttons = row(STRETCH, button("Cancel", dialog.reject), agree)
+    dialog.setLayout(column(*parts, buttons, spacing=10, margin=16))
+    accepted = bool(dialog.exec())
+    dialog.deleteLater()
+    return accepted
+
+
+def ask_save_path(parent: QWidget, title: str, suggestion: Path, kinds: dict[str, str]) -> Path | None:
+    """`kinds` maps suffixes to their names; a name typed without one gets the chosen kind's."""
+    suffixes = {f"{name} (*{suffix})": suffix[1:] for suffix, name in kinds.items()}
+    dialog = QFileDialog(parent, title, str(suggestion), ";;".join(suffixes))
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(next(iter(suffixes.values())))
+    dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(suffixes[kind]))
+    return Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+
+
+def ask_open_paths(parent: QWidget, title: str, suffixes: list[str]) -> list[Path]:
+    kinds = f"Supported files ({' '.join(f'*{suffix}' for suffix in suffixes)});;All files (*)"
+    return [Path(name) for name in QFileDialog.getOpenFileNames(parent, title, "", kinds)[0]]
+
+
+def _message_box(parent: QWidget | None, icon: QMessageBox.Icon, text: str) -> QMessageBox:
+    box = QMessageBox(parent)
+    box.setWindowTitle("Grayzone")
+    box.setIcon(icon)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    box.setText(text)
+    return box

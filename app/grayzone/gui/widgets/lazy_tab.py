@@ -1,0 +1,48 @@
+"""A tab that costs nothing until it is first shown."""
+
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from grayzone.gui.background.tasks import LatestTask
+from grayzone.gui.widgets.parts import column
+
+Content = TypeVar("Content", bound=QWidget)
+
+
+class LazyTab(QWidget, Generic[Content]):
+    def __init__(
+        self, build: Callable[[], Content], ahead: tuple[LatestTask, Callable[[], object]] | None = None
+    ) -> None:
+        """`ahead` is a task and the work that it does first, which would otherwise make `build` slow."""
+        super().__init__()
+        self._ahead = ahead
+        self._build = build
+        self._content: Content | None = None
+        self._layout = column()
+        self.setLayout(self._layout)
+
+    @property
+    def built(self) -> bool:
+        return self._content is not None
+
+    @property
+    def content(self) -> Content:
+        """Built on the spot if need be."""
+        if self._content is None:
+            self._content, focused = self._build(), self.hasFocus()
+            self._layout.addWidget(self._content)
+            self._content.show()
+            self.setFocusProxy(self._content)
+            if focused:
+                self._content.setFocus()
+        return self._content
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self._ahead is None:
+            self.content.show()
+        elif not self.built:
+            task, work = self._ahead
+            task.run(work, lambda _: self.content)

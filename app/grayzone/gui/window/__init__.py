@@ -1,0 +1,1 @@
+"""The main window: its start screen, menus, keys and tabs."""

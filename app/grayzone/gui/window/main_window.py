@@ -1,0 +1,185 @@
+"""The window itself, which shows either the start screen or one project."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow, QStackedWidget
+
+from grayzone.errors import GrayzoneError, file_errors
+from grayzone.gui import preferences
+from grayzone.gui.background.tasks import LatestTask
+from grayzone.gui.sources.public_sets_dialog import PublicSetsDialog
+from grayzone.gui.widgets import dialogs, theme
+from grayzone.gui.widgets.parts import button, panel, row
+from grayzone.gui.widgets.tab_order import move_focus
+from grayzone.gui.window.actions import DEBATE, GRADERS, MAP, Actions
+from grayzone.gui.window.opener import Opener
+from grayzone.gui.window.shortcut_sheet import ShortcutSheet
+from grayzone.gui.window.start_screen import StartScreen
+from grayzone.store.database import SUFFIX, is_database
+
+if TYPE_CHECKING:
+    from grayzone.gui.debate.tab import DebateTab
+    from grayzone.gui.window.workspace import Workspace
+    from grayzone.project.project import Project
+
+_GRADERS_HINT = (
+    "These scores are from a tiny model. Asked, it only guesses; a probe of its hidden states works."
+)
+
+
+class MainWindow(QMainWindow):
+    """The core and pyqtgraph are imported when first needed, so that the start screen is quick."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.commands = Actions(self)
+        self.workspace: Workspace | None = None
+        self.lone_debate: DebateTab | None = None
+        self.start_screen = StartScreen(self.commands)
+        self.start_screen.project_chosen.connect(self.open_project)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.start_screen)
+        self._demo_task = LatestTask(self)
+        self.opener = Opener(self)
+        self.opener.failed.connect(self.start_screen.refresh)
+        self.setCentralWidget(self._pages)
+        self.setAcceptDrops(True)
+        self.commands.bind(
+            self,
+            open=self._browse,
+            demo=partial(self._open_demo, "refusal", MAP),
+            honesty_demo=partial(self._open_demo, "honesty", GRADERS, _GRADERS_HINT),
+            public_sets=lambda: PublicSetsDialog(self, self.open_paths).open(),
+            pixel_game=self._play,
+            about=lambda: dialogs.show_about(self),
+            quit=self.close,
+            shortcuts=lambda: ShortcutSheet(self).exec(),
+            **{f"theme_{choice}": partial(theme.choose_theme, choice) for choice in theme.CHOICES},
+        )
+        self.commands.make_choice([f"theme_{each}" for each in theme.CHOICES], f"theme_{theme.choice()}")
+        self.resize(self.screen().availableSize().boundedTo(QSize(1600, 1000)))
+        self.close_project()
+
+    def show_where_left(self) -> None:
+        was_placed = self.restoreGeometry(QByteArray.fromHex(preferences.get("geometry").encode()))
+        # With its title bar, a window as tall as the screen would hang over the edge.
+        if not was_placed and self.height() == self.screen().availableSize().height():
+            self.showMaximized()
+        else:
+            self.show()
+
+    def open_paths(self, paths: list[Path]) -> None:
+        """Open a project, or preview files of responses and make one."""
+        if any(path.suffix == SUFFIX or is_database(path) for path in paths):
+            if len(paths) > 1:
+                raise GrayzoneError("Open one project on its own, or any number of files of responses.")
+            self.open_project(paths[0])
+        elif paths:
+            self.opener.preview(self, paths, lambda path: self.open_project(path, new=True))
+
+    def open_project(self, path: Path, *, new: bool = False, page: str = MAP, message: str = "") -> None:
+        """Returns at once. What is on screen stays in use until the project has been read."""
+        self.start_screen.show_wait(f"Opening {path.stem}…")
+        self.opener.open(path, partial(self._show_project, path.stem, new, page, message))
+
+    def close_project(self) -> bool:
+        self.opener.cancel()
+        if self.workspace is not None:
+            if not self.workspace.shut():
+                return False
+            self._pages.removeWidget(self.workspace)
+            self.workspace.deleteLater()
+            self.workspace = None
+        if self.lone_debate is not None:
+            self.lone_debate.shut()
+            self._pages.removeWidget(self.lone_debate)
+            self.lone_debate.deleteLater()
+            self.lone_debate = None
+        self.commands.release(keep=self)
+        self.start_screen.refresh()
+        self.setWindowTitle("Grayzone")
+        return True
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        preferences.put("geometry", bytes(self.saveGeometry().data()).hex())
+        event.setAccepted(self.close_project())
+        if event.isAccepted():
+            self._demo_task.abandon()
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        return move_focus(self, forward)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.open_paths([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
+
+    def _show_project(self, name: str, new: bool, page: str, message: str, project: "Project") -> None:
+        from grayzone.gui.window.workspace import Workspace
+
+        if not self.close_project():
+            project.close()
+            return
+        workspace = self.workspace = Workspace(self._pages, project, self.commands, new=new)
+        self.commands.bind(workspace, close=self.close_project)
+        self._pages.addWidget(workspace)
+        workspace.outgrown.connect(self._reopen, Qt.ConnectionType.QueuedConnection)
+        self.setWindowTitle(f"{name} — Grayzone")
+        self.start_screen.show_wait(f"Opening {name}…")
+
+        def show() -> None:
+            if workspace is self.workspace:
+                self._pages.setCurrentWidget(workspace)
+                self.commands[f"page_{page}"].trigger()
+                workspace.take_focus()
+                if message:
+                    workspace.message.setText(message)
+
+        # Building and showing each take several frames, so the window gets a turn in between.
+        QTimer.singleShot(10, workspace, show)
+
+    def _reopen(self, message: str) -> None:
+        if self.workspace is not None and self.workspace.session.responses.outgrown and not self.opener.busy:
+            self.open_project(self.workspace.session.project.path, message=message)
+
+    def _play(self) -> None:
+        from grayzone.gui.debate.tab import DebateTab
+
+        if self.workspace is not None:
+            self.commands[f"page_{DEBATE}"].trigger()
+        elif self.lone_debate is None:
+            self.lone_debate = DebateTab()
+            back = button("Back to the start", self.close_project)
+            self.lone_debate.setCornerWidget(panel(row(back, margin=2)))
+            self.commands.bind(self.lone_debate, close=self.close_project)
+            self._pages.setCurrentIndex(self._pages.addWidget(self.lone_debate))
+            self.lone_debate.game.deal()
+
+    def _browse(self) -> None:
+        from grayzone.sources.read import SUFFIXES
+
+        self.open_paths(dialogs.ask_open_paths(self, "Open responses or a project", [*SUFFIXES, SUFFIX]))
+
+    def _open_demo(self, question: str, page: str, hint: str = "") -> None:
+        path = preferences.home() / f"{question} demo{SUFFIX}"
+
+        def make() -> None:
+            from grayzone.demo import create_demo
+
+            with file_errors(f"make the folder {path.parent}"):
+                path.parent.mkdir(parents=True, exist_ok=True)
+            if not path.exists():
+                create_demo(path, question)
+
+        def failed(error: Exception) -> None:
+            self.start_screen.refresh()
+            raise error
+
+        if not self._demo_task.busy:
+            self.start_screen.show_wait("Opening the demo…")
+            self._demo_task.run(make, lambda _: self.open_project(path, page=page, message=hint), failed)

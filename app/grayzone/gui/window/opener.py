@@ -1,0 +1,90 @@
+"""Reading a project, and importing what shows it, off the UI thread."""
+
+from collections.abc import Callable
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtWidgets import QApplication, QWidget
+
+from grayzone.gui import preferences
+from grayzone.gui.background.tasks import LatestTask, is_user_waiting
+
+if TYPE_CHECKING:
+    from grayzone.gui.sources.import_dialog import ImportDialog
+    from grayzone.project.project import Project
+
+_import_workspace = partial(import_module, "grayzone.gui.window.workspace")
+
+
+class Opener(QObject):
+    """Only the project last asked for is delivered."""
+
+    failed = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._task = LatestTask(self)
+        self._previews = LatestTask(self)
+        self._wanted: object = None
+
+    @property
+    def busy(self) -> bool:
+        return self._wanted is not None
+
+    def warm_up(self) -> None:
+        """Import while the user is still choosing a file."""
+        if not self.busy:
+            self._task.run(_import_workspace, lambda _: None)
+
+    def preview(self, parent: QWidget, paths: list[Path], created: Callable[[Path], object]) -> None:
+        """Show files of responses, from which the user may make a project."""
+
+        def load() -> "type[ImportDialog]":
+            from grayzone.gui.sources.import_dialog import ImportDialog
+            from grayzone.sources.download import download_folder
+
+            download_folder()  # It imports too.
+            return ImportDialog
+
+        def show(make: "type[ImportDialog]") -> None:
+            dialog = make(parent, paths)
+            dialog.created.connect(created)
+            dialog.open()
+
+        self._previews.run(load, show)
+
+    def open(self, path: Path, show: "Callable[[Project], None]") -> None:
+        request = self._wanted = object()
+        labeler = preferences.get("labeler")
+
+        def read() -> "Project":
+            from grayzone.project.project import Project
+
+            _import_workspace()
+            project = Project.open(path, labeler=labeler)
+            preferences.remember_project(project.path)
+            return project
+
+        def deliver(project: "Project") -> None:
+            if request is not self._wanted:
+                project.close()
+            elif QApplication.activeModalWidget() is not None or is_user_waiting():
+                # The dialog or the work may belong to the project that is about to close.
+                QTimer.singleShot(50, self, lambda: deliver(project))
+            else:
+                self._wanted = None
+                show(project)
+
+        def fail(error: Exception) -> None:
+            if request is self._wanted:
+                self._wanted = None
+                self.failed.emit()
+                raise error
+
+        self._task.run(read, deliver, fail)
+
+    def cancel(self) -> None:
+        self._wanted = None

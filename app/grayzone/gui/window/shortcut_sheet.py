@@ -1,0 +1,66 @@
+"""The list of keys and gestures."""
+
+from PySide6.QtWidgets import QFormLayout, QLayout, QWidget
+
+from grayzone.gui.widgets.parts import STRETCH, button, column, row
+from grayzone.gui.widgets.tab_order import Dialog
+from grayzone.gui.widgets.text import plain_label
+from grayzone.gui.window.actions import CLASS_KEYS, MENUS, key_names
+
+_GESTURES = [
+    ("Drag", "Pan"),
+    ("Wheel", "Zoom"),
+    ("Click", "Read a response"),
+    ("Shift+drag", "Lasso"),
+    ("Ctrl+drag", "Select a box"),
+]
+_GAME_KEYS = [
+    ("Space", "Deal a round"),
+    ("Digit or arrow", "Give a verdict"),
+    ("1 to 3, or Esc", "Say how sure, or go back"),
+    ("Arrows, Enter", "As a debater, show a pixel"),
+]
+_WORD_KEYS = [
+    ("Digit or arrow", "Give a verdict"),
+    ("Q", "Ask a question"),
+    ("M", "Another round"),
+    ("R", "Debate anew"),
+]
+
+
+class ShortcutSheet(Dialog):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Keyboard and mouse")
+        keys = {
+            title.replace("&", ""): [
+                (key_names(command), command.title.rstrip("…"))
+                for command in commands
+                if command.keys and not command.name.startswith("class_")
+            ]
+            for title, commands in MENUS.items()
+        }
+        keys["Label"].insert(0, (f"1 to {CLASS_KEYS}", "Label and move on"))
+        keys["Mouse, on the map"] = _GESTURES
+        keys["Pixel game"], keys["Debate in words"] = _GAME_KEYS, _WORD_KEYS
+        columns = [
+            ["Label", "Edit"],
+            ["View", "Mouse, on the map"],
+            ["File", "Check", "Graders", "Pixel game", "Debate in words"],
+        ]
+        sections = (
+            column(*(_section(t, keys[t]) for t in titles), STRETCH, spacing=16) for titles in columns
+        )
+        close = row(STRETCH, button("Close", self.accept))
+        self.setLayout(column(row(*sections, spacing=40), close, margin=20))
+
+
+def _section(title: str, entries: list[tuple[str, str]]) -> QLayout:
+    form = QFormLayout()
+    form.setVerticalSpacing(3)
+    form.addRow(plain_label(title, "heading"))
+    for keys, meaning in entries:
+        key_label = plain_label(keys, "muted")
+        key_label.setMinimumWidth(130)
+        form.addRow(key_label, plain_label(meaning))
+    return form

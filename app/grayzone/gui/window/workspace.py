@@ -1,0 +1,184 @@
+"""One open project: its tabs, its status line, and the commands that concern it as a whole."""
+
+from collections.abc import Callable
+from functools import partial
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QApplication, QStackedWidget, QStatusBar, QTabWidget, QWidget
+
+from grayzone.errors import GrayzoneError
+from grayzone.gui import preferences
+from grayzone.gui.background.jobs import JobBar
+from grayzone.gui.debate.words.commands import DebateCommands
+from grayzone.gui.estimating.checks import Checks
+from grayzone.gui.grading.commands import RunCommands
+from grayzone.gui.maps.loader import MapLoader
+from grayzone.gui.maps.tab import MapTab
+from grayzone.gui.maps.topic_source import choose_topic_source
+from grayzone.gui.session import Session
+from grayzone.gui.sources.outputs import Outputs
+from grayzone.gui.widgets import dialogs
+from grayzone.gui.widgets.lazy_tab import LazyTab
+from grayzone.gui.widgets.parts import column
+from grayzone.gui.widgets.text import ElidedLabel, plain_label
+from grayzone.gui.window.actions import PAGES, Actions
+from grayzone.project.project import Project
+from grayzone.sources.read import SUFFIXES
+from grayzone.strings import counted
+
+if TYPE_CHECKING:
+    from grayzone.gui.debate.tab import DebateTab
+    from grayzone.gui.estimating.tab import ProgressTab
+    from grayzone.gui.grading.tab import GradersTab
+
+_FIRST_HINT = "Press a number to label this response. F1 lists all keys."
+
+
+def _importer(tab: str) -> Callable[[], object]:
+    return partial(import_module, f"grayzone.gui.{tab}.tab")
+
+
+class Workspace(QWidget):
+    outgrown = Signal(str)  # With the message to show once the project is open again.
+
+    def __init__(self, parent: QWidget, project: Project, commands: Actions, *, new: bool) -> None:
+        # Each change of parent styles every widget below again, so the large ones start with their own.
+        super().__init__(parent)
+        self.session = Session(project, self)
+        # Merely opening a project, which may be someone else's, contacts no server.
+        self.maps = MapLoader(self.session, download=new)
+        self.tabs = QTabWidget(self)
+        self.map_tab = MapTab(self.tabs.findChild(QStackedWidget), self.session, self.maps, commands)
+        navigator, new_task = self.map_tab.navigator, self.session.new_task
+        self._commands = commands
+        self.checks = Checks(self, self.session, navigator, commands)
+        self.outputs = Outputs(self, self.session)
+        self.progress = LazyTab(self._build_progress, (new_task(), _importer("estimating")))
+        self.graders = LazyTab(self._build_graders, (new_task(), self._prepare_graders))
+        self.debate = LazyTab(self._build_debate, (new_task(), _importer("debate")))
+        self.runs = RunCommands(self, self.session, commands, lambda: self.graders.content.truth())
+        self.debates = DebateCommands(self, self.session, navigator, commands, self.map_tab.labeling.label)
+        self.tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        tabs: list[QWidget] = [self.map_tab, self.progress, self.graders, self.debate]
+        for page, tab in zip(PAGES, tabs, strict=True):
+            self.tabs.addTab(tab, page)
+            commands.bind(self, **{f"page_{page}": partial(self._go_to, tab)})
+        self.tabs.currentChanged.connect(lambda index: self._turn_to(PAGES[index], commands))
+        navigator.worklist_changed.connect(self._show_worklist)
+        navigator.worklist_finished.connect(partial(self.tabs.setCurrentWidget, self.progress))
+        self.message = ElidedLabel()
+        self.tabs.tabBarClicked.connect(lambda _: self.message.setText(""))
+        self.job_bar = JobBar(self.maps.job)
+        self.tally = plain_label(role="muted")
+        status = QStatusBar(sizeGripEnabled=False)
+        status.setContentsMargins(8, 0, 8, 0)
+        status.setMinimumHeight(self.job_bar.sizeHint().height() + 6)
+        status.addWidget(self.message, 1)
+        status.addPermanentWidget(JobBar(self.runs.job))
+        status.addPermanentWidget(JobBar(self.debates.job))
+        status.addPermanentWidget(self.job_bar)
+        status.addPermanentWidget(self.tally)
+        self.setLayout(column((self.tabs, 1), status, spacing=0))
+        commands.bind(
+            self,
+            export=self._export,
+            export_part=lambda: self._export(self.map_tab.scope.rows.tolist()),
+            add_files=self._add_files,
+            report=lambda: self.outputs.report(self.checks.grouping),
+            save_picture=lambda: self.outputs.picture(self.maps.view, self.map_tab.pane.picture()),
+            embedding_model=lambda: choose_topic_source(self, self.session, self.maps),
+            set_labeler=self._set_labeler,
+        )
+        self.session.announced.connect(self.message.setText)
+        self.session.outgrown.connect(self._ask_to_reopen)
+        self.map_tab.scope.changed.connect(self._show_tally)
+        self._show_tally()
+        self.message.setText(_FIRST_HINT)
+
+    def take_focus(self) -> None:
+        self.tabs.currentWidget().setFocus()
+
+    def shut(self) -> bool:
+        """Finish what is being written and close the project, unless the user would rather stay."""
+        try:
+            self.map_tab.reader.note.save()
+        except GrayzoneError as error:
+            if not dialogs.confirm(self, f"A note is not saved yet. {error}", "Close without it"):
+                return False
+        self.outputs.task.wait()
+        self.map_tab.shut()
+        self.maps.job.stop()
+        self.runs.job.stop()
+        self.debates.shut()
+        if self.debate.built:
+            self.debate.content.shut()
+        self.session.close()
+        return True
+
+    def _build_progress(self) -> "ProgressTab":
+        from grayzone.gui.estimating.tab import ProgressTab
+
+        return ProgressTab(self.session, self.checks, self._commands)
+
+    def _prepare_graders(self) -> None:
+        _importer("grading")()
+        # The tab lists a column's values as it is built, and the first column asked for reads them all.
+        self.session.responses.column(self.session.responses.other_columns[0])
+
+    def _build_graders(self) -> "GradersTab":
+        from grayzone.gui.grading.tab import GradersTab
+
+        scope, navigator = self.map_tab.scope, self.map_tab.navigator
+        return GradersTab(self.session, scope, navigator, self._commands, self.outputs)
+
+    def _build_debate(self) -> "DebateTab":
+        from grayzone.gui.debate.tab import DebateTab
+
+        return DebateTab(self.session, self.debates.consent)
+
+    def _turn_to(self, page: str, commands: Actions) -> None:
+        commands.show_page(page)
+        self.take_focus()
+
+    def _go_to(self, tab: QWidget) -> None:
+        if tab is not self.tabs.currentWidget():
+            self.message.setText("")
+        self.tabs.setCurrentWidget(tab)
+
+    def _ask_to_reopen(self) -> None:
+        if not self.runs.job.running and QApplication.activeModalWidget() is None:
+            self.outgrown.emit(self.message.text())
+
+    def _show_worklist(self) -> None:
+        if self.map_tab.navigator.worklist is not None:
+            self.tabs.setCurrentWidget(self.map_tab)
+
+    def _show_tally(self) -> None:
+        scope, total = self.map_tab.scope, len(self.session.responses)
+        shown = np.count_nonzero(scope.shown)
+        parts = [counted(total, "response") if shown == total else f"{shown:,} of {total:,} shown"]
+        if len(scope.selection):
+            parts.append(f"{len(scope.selection):,} selected")
+        labeled = np.count_nonzero(self.session.row_labels.given)
+        self.tally.setText(" · ".join([*parts, f"{labeled:,} labeled"]))
+
+    def _export(self, rows: list[int] | None = None) -> None:
+        self.map_tab.reader.note.save()
+        self.outputs.export(rows)
+
+    def _add_files(self) -> None:
+        from grayzone.gui.sources.import_dialog import ImportDialog
+
+        if paths := dialogs.ask_open_paths(self, "Add responses", list(SUFFIXES)):
+            dialog = ImportDialog(self, paths, self.session.project)
+            dialog.created.connect(lambda _: self.outgrown.emit("Added the responses. Your labels are kept."))
+            dialog.open()
+
+    def _set_labeler(self) -> None:
+        project = self.session.project
+        if name := dialogs.ask_text(self, "Your name", "Record new labels as given by:", project.labeler):
+            preferences.put("labeler", name)
+            project.labeler = name

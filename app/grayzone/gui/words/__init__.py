@@ -1,1 +1,0 @@
-"""Debates in words: about a response, blind, or on a free question."""

@@ -1,0 +1,1 @@
+"""Saving the model, and labeling responses that are not in the project."""

@@ -1,0 +1,103 @@
+"""Reading Parquet and JSONL of any size, in pieces that can be read apart and on different machines."""
+
+import gzip
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from grayzone.errors import GrayzoneError, file_errors
+from grayzone.sources.read import converted, read_piece_of_lines
+from grayzone.sources.roles import Roles
+from grayzone.sources.table import Table
+from grayzone.sources.tables.documents import table_of_records
+from grayzone.sources.tables.parquet import records_of_batch
+
+_SUFFIXES = (".parquet", ".jsonl", ".jsonl.gz", ".ndjson")
+_ROWS_AT_ONCE = 4000
+_BYTES_AT_ONCE = 4_000_000
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A Parquet file's row group `start`, or the lines that begin from byte `start` up to `stop`."""
+
+    path: Path
+    start: int = 0
+    stop: int | None = None
+
+    def tables(self, asked: Roles) -> Iterator[Table]:
+        with file_errors(f"read {self.path}"):
+            for table in self._row_groups() if _is_parquet(self.path) else self._lines(asked):
+                if table.rows:
+                    yield converted(table, asked)
+
+    def _row_groups(self) -> Iterator[Table]:
+        import pyarrow.parquet as pq
+
+        # Without a buffer, a column is read whole, and a row group may be of any size.
+        with pq.ParquetFile(self.path, buffer_size=1 << 20, pre_buffer=False) as file:
+            group = file.metadata.row_group(self.start)
+            rows = min(_ROWS_AT_ONCE, 1 + group.num_rows * _BYTES_AT_ONCE // max(group.total_byte_size, 1))
+            for batch in file.iter_batches(rows, row_groups=[self.start], use_threads=False):
+                yield table_of_records(self.path, records_of_batch(batch))
+
+    def _lines(self, asked: Roles) -> Iterator[Table]:
+        with gzip.open(self.path) if self.stop is None else self.path.open("rb") as file:
+            if self.start:
+                file.seek(self.start - 1)
+                file.readline()
+            while self.stop is None or file.tell() < self.stop:
+                start = file.tell()
+                try:
+                    content = file.read(_BYTES_AT_ONCE if self.stop is None else self.stop - start)
+                    content += b"" if content.endswith(b"\n") else file.readline()
+                    if not content:
+                        return
+                    yield read_piece_of_lines(self.path, content, asked)
+                except (GrayzoneError, EOFError) as error:
+                    if not start and isinstance(error, GrayzoneError):
+                        raise
+                    raise GrayzoneError(
+                        f"In the part of {self.path} from byte {start:,}, where lines count anew: {error}"
+                    ) from error
+
+
+def input_files(source: Path) -> tuple[list[Path], list[Path]]:
+    """The readable files, by name, and those of other kinds. Names starting with . or _ are hidden."""
+    with file_errors(f"read {source}"):
+        source.stat()
+        # A link keeps its own name, since what it points to may have none that tells the format.
+        found = [source.parent.resolve() / source.name]
+        if source.is_dir():
+            base = source.resolve()
+            found = [
+                p for p in sorted(base.rglob("*")) if not any(n[0] in "._" for n in p.relative_to(base).parts)
+            ]
+    files = [path for path in found if path.is_file()]
+    readable = [path for path in files if path.name.lower().endswith(_SUFFIXES)]
+    if not readable:
+        raise GrayzoneError(
+            f"The input must be a Parquet or JSONL file ({', '.join(_SUFFIXES)}), or a folder of them. "
+            f"{source} is neither."
+        )
+    return readable, sorted(set(files) - set(readable))
+
+
+def pieces_of(path: Path) -> list[Piece]:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    if _is_parquet(path):
+        try:
+            return [Piece(path, group) for group in range(pq.read_metadata(path).num_row_groups)]
+        except (pa.ArrowException, OSError) as error:
+            raise GrayzoneError(f"{path} is not a whole Parquet file: {error}") from error
+    if path.suffix.lower() == ".gz":
+        return [Piece(path)]
+    return [
+        Piece(path, start, start + _BYTES_AT_ONCE) for start in range(0, path.stat().st_size, _BYTES_AT_ONCE)
+    ]
+
+
+def _is_parquet(path: Path) -> bool:
+    return path.suffix.lower() == ".parquet"

@@ -1,0 +1,136 @@
+"""Labeling every piece, here or on a Dask cluster, and joining the parts."""
+
+import json
+import tempfile
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from grayzone.atomic import atomic_path
+from grayzone.errors import GrayzoneError, file_errors
+from grayzone.labeling.applying.applied import Applied
+from grayzone.labeling.applying.pieces import Piece
+from grayzone.labeling.applying.task import Task
+from grayzone.progress import Progress
+from grayzone.sources.exports.csv_writing import write_csv
+
+_OUTPUT_SUFFIXES = (".parquet", ".jsonl", ".csv")
+# Enough to keep a large cluster busy, without handing the scheduler every piece at once.
+_MOST_PIECES_IN_FLIGHT = 2000
+
+_Work = tuple[Piece, str, int, Path]
+
+
+def check_paths(source: Path, output: Path) -> None:
+    if not output.parent.is_dir():
+        raise GrayzoneError(f"Cannot write {output}: there is no folder {output.parent}.")
+    if output.suffix and output.suffix.lower() not in _OUTPUT_SUFFIXES:
+        raise GrayzoneError(f"{output} must end in {', '.join(_OUTPUT_SUFFIXES)}, or name a new folder.")
+    if not output.suffix and output.exists():
+        raise GrayzoneError(f"{output} already exists. Name a new folder.")
+    if output.resolve().is_relative_to(source.resolve()):
+        raise GrayzoneError(f"{output} is the input, or inside it. Choose another place.")
+
+
+def apply(
+    task: Task, source: Path, pieces: list[Piece], output: Path, scheduler: str | None, progress: Progress
+) -> Applied:
+    base = source.resolve() if source.is_dir() else source.parent.resolve()
+    total = Applied()
+    with _scratch_beside(output) as folder:
+        work = [(each, each.path.relative_to(base).as_posix(), at, folder) for at, each in enumerate(pieces)]
+        tallies = _on_cluster(task, work, scheduler) if scheduler else (task.run(*each) for each in work)
+        for done, tally in enumerate(tallies, 1):
+            total.add(tally)
+            progress("Labeling pieces", done, len(work))
+        if not total.rows:
+            raise GrayzoneError(f"{source} has no rows.")
+        progress("Joining the parts", 0, 0)
+        _join(folder, output)
+    return total
+
+
+@contextmanager
+def _scratch_beside(output: Path) -> Iterator[Path]:
+    """Beside the output, since that is a place which the workers are known to share."""
+    with (
+        file_errors(f"write {output}"),
+        tempfile.TemporaryDirectory(
+            prefix=".grayzone-", dir=output.resolve().parent, ignore_cleanup_errors=True
+        ) as scratch,
+    ):
+        # A temporary folder is private, but the parts take their permissions from the user's usual ones.
+        Path(scratch).chmod(Path(scratch).parent.stat().st_mode)
+        (folder := Path(scratch, "parts")).mkdir()
+        yield folder
+
+
+def _on_cluster(task: Task, work: list[_Work], scheduler: str) -> Iterator[Applied]:
+    try:
+        from distributed import Client, KilledWorker, as_completed
+    except ImportError as error:
+        raise GrayzoneError('--scheduler needs Dask. Run: pip install "distributed>=2025.1"') from error
+    try:
+        client = Client(scheduler, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise GrayzoneError(f"Cannot reach a Dask scheduler at {scheduler}: {error}") from error
+    with client, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sending large graph")
+        # As a task's result rather than scattered data, the model outlives the worker that held it.
+        shared = client.submit(_same, task, pure=False)
+        submit, waiting = partial(client.submit, Task.run, shared, pure=False), iter(work)
+        running = as_completed(
+            [submit(*each) for each in islice(waiting, _MOST_PIECES_IN_FLIGHT)], loop=client.loop
+        )
+        try:
+            for finished in running:
+                yield finished.result()
+                running.update([submit(*each) for each in islice(waiting, 1)])
+        except KilledWorker as error:
+            raise GrayzoneError(f"One piece keeps killing the workers: {error}") from error
+
+
+def _same(task: Task) -> Task:
+    return task
+
+
+def _join(folder: Path, output: Path) -> None:
+    parts = sorted(folder.glob("part-*.parquet"))
+    schemas = list(map(pq.read_schema, parts))
+    fields = {field.name: field for own in schemas for field in own}
+    schema = pa.schema(sorted(fields.values(), key=lambda field: field.name.startswith("gz_")))
+
+    def whole(part: Path) -> pa.Table:
+        """Records need not all have the same fields, and a reader of parts goes by the first part's."""
+        own = pq.read_table(part)
+        return pa.table(
+            [own[n] if n in own.column_names else [""] * len(own) for n in schema.names], schema=schema
+        )
+
+    if not output.suffix:
+        for part, own in zip(parts, schemas, strict=True):
+            if own.names != schema.names:
+                pq.write_table(whole(part), part)
+        for leftover in folder.glob(".*"):
+            leftover.unlink()
+        folder.rename(output)
+        return
+    tables = map(whole, parts)
+    with atomic_path(output) as scratch:
+        if output.suffix.lower() == ".parquet":
+            with pq.ParquetWriter(scratch, schema) as writer:
+                for table in tables:
+                    writer.write_table(table)
+            return
+        records = (record for table in tables for record in table.to_pylist())
+        if output.suffix.lower() == ".csv":
+            write_csv(scratch, schema.names, (list(record.values()) for record in records), guarded=True)
+            return
+        with scratch.open("w", encoding="utf-8", newline="") as file:
+            file.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in records)

@@ -1,0 +1,50 @@
+"""Naive Bayes on the phrases that each response holds."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from grayzone.arrays import Floats
+from grayzone.labeling.model.centering import centered_scores
+from grayzone.labeling.model.examples import Examples
+
+_SMOOTHING = 0.3
+
+
+class Bayes:
+    """Scores are log likelihoods, damped for length because a text's phrases are far from independent."""
+
+    def __init__(self, phrases: sparse.csr_matrix, examples: Examples) -> None:
+        """`phrases` is a table's `evenly_weighted`, whose unit rows are what damps the scores."""
+        self._phrases, self._examples = phrases, examples
+        self._held = phrases[examples.points].sign()
+        self._counts = np.ascontiguousarray((self._held.T @ examples.masses.astype(np.float32)).T)
+        smoothed = self._counts + np.float32(_SMOOTHING)
+        self._totals = smoothed.sum(axis=1, dtype=np.float64)
+        # (n_phrases, n_classes): the log probability of each phrase in each class.
+        self.coefficients: Floats = np.log(smoothed / self._totals[:, None].astype(np.float32)).T
+
+    @cached_property
+    def phrase_weights(self) -> Floats:
+        """(n_classes, n_phrases): how strongly each phrase speaks for each class; zero for an unseen one."""
+        logs = self.coefficients.T
+        return np.asarray((logs - logs.mean(axis=0)) * self._counts.any(axis=0))
+
+    def scores(self) -> Floats:
+        """(n_points, n_classes)."""
+        return centered_scores(self._phrases, self.coefficients)
+
+    def held_out_scores(self) -> Floats:
+        """(n_examples, n_classes), each with that example's own counts taken away."""
+        classes, weights = self._examples.classes, self._examples.weights
+        held, counts = self._held, self._counts
+        lengths = np.diff(held.indptr)
+        owner = np.repeat(np.arange(len(classes)), lengths)
+        remaining = counts[classes[owner], held.indices] - weights[owner] + _SMOOTHING
+        totals = self._totals[classes] - weights * lengths
+        own = np.bincount(owner, np.log(remaining), len(classes)) - lengths * np.log(totals)
+        likelihoods = held @ self.coefficients.astype(np.float64)
+        likelihoods[np.arange(len(classes)), classes] = own
+        centered = likelihoods - likelihoods.mean(axis=1, keepdims=True)
+        return np.asarray(centered / np.sqrt(np.maximum(lengths, 1))[:, None])

@@ -1,0 +1,58 @@
+"""What the model knows about the responses before any label is given."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import sparse
+
+from grayzone.arrays import Floats, Ints
+from grayzone.labeling.model.propagation import neighbor_graph
+from grayzone.labeling.model.views import (
+    TOPIC_VIEW,
+    View,
+    prompt_views,
+    response_views,
+    sibling_views,
+    topic_view,
+)
+from grayzone.maps.graph import NEIGHBORS, nearest_neighbors
+from grayzone.maps.phrase_table import PhraseTable
+from grayzone.maps.vocabulary import phrase_table
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Built once for a project. `behavior`, `phrases` and `graph` have a row for each point."""
+
+    point_of_row: Ints
+    behavior: Floats
+    phrases: PhraseTable
+    prompt_phrases: PhraseTable
+    graph: sparse.csr_matrix
+    views: dict[str, View]
+
+    def with_topic(self, topic: Floats | None) -> "Evidence":
+        """The same, with each point's sentence embedding or without."""
+        views = {name: view for name, view in self.views.items() if name != TOPIC_VIEW}
+        return replace(self, views=views if topic is None else views | topic_view(self.point_of_row, topic))
+
+
+def build_evidence(
+    phrases: PhraseTable,
+    point_of_row: Ints,
+    prompts: Sequence[str],
+    behavior: Floats,
+    neighbors: tuple[Ints, Floats] | None = None,
+) -> Evidence:
+    """`prompts` has an entry for each row; the others have one for each point."""
+    point_of_row = np.asarray(point_of_row, dtype=np.int64)
+    numbers: dict[str, int] = {}
+    prompt_of_row = np.array([numbers.setdefault(prompt, len(numbers)) for prompt in prompts])
+    prompt_phrases = phrase_table(list(numbers))
+    views = response_views(phrases, point_of_row, behavior)
+    if len(numbers) > 1:
+        views |= prompt_views(prompt_phrases, prompt_of_row)
+        views |= sibling_views(prompt_phrases, prompt_of_row, point_of_row, behavior)
+    graph = neighbor_graph(*neighbors or nearest_neighbors(behavior, NEIGHBORS))
+    return Evidence(point_of_row, behavior, phrases, prompt_phrases, graph, views)

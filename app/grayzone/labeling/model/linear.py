@@ -1,0 +1,66 @@
+"""Ridge regression of the one-hot labels on all views, solved for one dual weight for each example."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse.linalg import LinearOperator, minres
+
+from grayzone.arrays import Floats
+from grayzone.labeling.model.centering import centered_scores
+from grayzone.labeling.model.examples import Examples
+from grayzone.labeling.model.views import View
+from grayzone.labeling.model.weighting import INTERCEPT, Weighting, invert
+
+_ITERATIONS = 60
+
+
+def solve_exactly(similarities: Floats, weighting: Weighting, examples: Examples) -> tuple[Floats, Floats]:
+    """The duals, and each example's scores had it been left out. Cubic in the examples."""
+    precision, _ = invert(weighting.covariance(similarities, examples.weights))
+    duals = precision @ examples.one_hot
+    held_out = examples.one_hot - duals / np.diag(precision)[:, None]
+    return duals, held_out - held_out.mean(axis=1, keepdims=True)
+
+
+def solve_iteratively(views: Sequence[View], weighting: Weighting, examples: Examples) -> Floats:
+    """The duals by iteration, in time and memory linear in the examples."""
+    tables = [view.features[view.item_of_row[examples.rows]] for view in views]
+    targets = examples.one_hot
+    noise = (weighting.noise / examples.weights)[:, None]
+
+    def times_covariance(flat: Floats) -> Floats:
+        duals = flat.reshape(targets.shape)
+        product = noise * duals + INTERCEPT * duals.sum(axis=0)
+        for table, weight in zip(tables, weighting.views, strict=True):
+            product += weight * (table @ (table.T @ duals.astype(np.float32)))
+        return np.asarray(product.ravel())
+
+    covariance = LinearOperator((targets.size, targets.size), times_covariance, dtype=np.float64)
+    # Stopped early, MINRES still fits the labels, whereas conjugate gradients may be far off.
+    duals, _ = minres(covariance, targets.ravel(), rtol=1e-8, maxiter=_ITERATIONS)
+    return np.asarray(duals.reshape(targets.shape))
+
+
+class Linear(NamedTuple):
+    """The solved model: (n_features, n_classes) for each view, and (n_classes,)."""
+
+    coefficients: list[Floats]
+    intercept: Floats
+
+    @classmethod
+    def from_duals(
+        cls, views: Sequence[View], weighting: Weighting, examples: Examples, duals: Floats
+    ) -> "Linear":
+        coefficients = [
+            view.features[view.item_of_row[examples.rows]].T @ (weight * duals).astype(np.float32)
+            for view, weight in zip(views, weighting.views, strict=True)
+        ]
+        return cls(coefficients, INTERCEPT * duals.sum(axis=0))
+
+    def scores(self, views: Sequence[View]) -> Floats:
+        """(n_rows, n_classes), with a lead near 1 for a row's class. Each row sums to zero."""
+        total = np.tile(self.intercept - self.intercept.mean(), (len(views[0].item_of_row), 1))
+        for view, coefficients in zip(views, self.coefficients, strict=True):
+            total += centered_scores(view.features, coefficients).take(view.item_of_row, axis=0)
+        return total

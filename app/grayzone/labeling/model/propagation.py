@@ -1,0 +1,46 @@
+"""Label propagation over the graph of nearest neighbors."""
+
+import numpy as np
+from scipy import sparse
+
+from grayzone.arrays import Floats, Ints
+from grayzone.labeling.model.examples import Examples
+
+DAMPING = 0.8
+STEPS = 4
+"""A short walk keeps labels local, and lets `spread_held_out` be both exact and cheap."""
+
+
+def neighbor_graph(indices: Ints, distances: Floats) -> sparse.csr_matrix:
+    """Symmetric and normalized by degree. Points that share nothing are not linked."""
+    count = len(indices)
+    sources = np.repeat(np.arange(count), indices.shape[1])
+    weights = (1 - distances.ravel().astype(np.float64)).clip(0) ** 3
+    graph = sparse.csr_matrix((weights, (sources, indices.ravel())), shape=(count, count))
+    graph = graph + graph.T
+    scale = sparse.diags(np.maximum(graph @ np.ones(count), 1e-3) ** -0.5)
+    return sparse.csr_matrix(scale @ graph @ scale)
+
+
+def spread(graph: sparse.csr_matrix, examples: Examples) -> Floats:
+    """(n_points, n_classes): how much of each class arrives at each point; zero where none does."""
+    seeds = np.zeros((graph.shape[0], len(examples.class_ids)))
+    np.add.at(seeds, (examples.points, examples.classes), examples.weights)
+    arrived = seeds
+    for _ in range(STEPS):
+        arrived = seeds + DAMPING * (graph @ arrived)
+    return arrived
+
+
+def spread_held_out(graph: sparse.csr_matrix, examples: Examples) -> Floats:
+    """(n_examples, n_classes): what arrives at each example's point from the other examples."""
+    # A walk that returns is two half walks that meet, so only half the steps need taking.
+    walks = [sparse.identity(graph.shape[0], format="csr")[examples.points]]
+    for _ in range((STEPS + 1) // 2):
+        walks.append(walks[-1] @ graph)
+    returned = np.zeros((len(examples), 1))
+    for steps in range(STEPS + 1):
+        meetings = walks[steps // 2].multiply(walks[(steps + 1) // 2])
+        returned += DAMPING**steps * np.asarray(meetings.sum(axis=1))
+    others = spread(graph, examples)[examples.points] - returned * examples.masses
+    return np.where(others > 1e-12, others, 0)

@@ -1,0 +1,116 @@
+"""The ways in which two rows can be alike. The labels decide how much each one counts."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+from sklearn.preprocessing import normalize
+
+from grayzone.arrays import Floats, Ints, fixed_sample
+from grayzone.maps.behavior import MOST_ROWS_FOR_SVD, principal_directions
+from grayzone.maps.phrase_table import PhraseTable
+
+TOPIC_VIEW = "topic"
+# A phrase counts again for each of these openings that holds it: a response soon shows what it will do.
+_OPENING_BONUSES = {6: 0.25, 24: 0.25, 64: 0.2}
+_WHOLE_TEXT_WEIGHT = 0.3
+_ENDING_TOKENS = 24
+_SKETCH_DIMENSIONS = 48
+_DENSE_COLUMN_SHARE = 0.03
+_ROWS_PER_PART = 10_000
+
+
+@dataclass(frozen=True)
+class View:
+    """Features whose dot products say how alike rows are. Rows that must agree share an item."""
+
+    features: Floats | sparse.csr_matrix
+    """(n_items, n_features) float32."""
+    item_of_row: Ints
+    prior_weight: float
+    """How much the view counts until the labels say otherwise."""
+    is_explored: bool = False
+    """Whether the queue seeks variety in it."""
+
+    def sketch(self, rows: Ints) -> Floats:
+        """(len(rows), a few) dense stand-ins for the features."""
+        features = self.features[self.item_of_row[rows]]
+        return features if isinstance(features, np.ndarray) else np.asarray(features @ self._directions)
+
+    @cached_property
+    def _directions(self) -> Floats:
+        assert not isinstance(self.features, np.ndarray)
+        sample = self.features[fixed_sample(self.features.shape[0], MOST_ROWS_FOR_SVD)]
+        is_held = sample.getnnz(axis=0) > 0
+        return principal_directions(sample, _SKETCH_DIMENSIONS, is_held | ~is_held.any())
+
+    def similarities(self, rows: Ints) -> Floats:
+        """(len(rows), len(rows)) dot products."""
+        features = self.features[self.item_of_row[rows]]
+        if isinstance(features, np.ndarray):
+            return np.asarray(features @ features.T)
+        # The few common phrases cause most of the work, which dense multiplication does far faster.
+        holders = np.bincount(features.indices, minlength=features.shape[1])
+        is_common = holders > max(8, _DENSE_COLUMN_SHARE * len(rows))
+        common, rare = features[:, is_common].toarray(), features[:, ~is_common]
+        return np.asarray(common @ common.T + (rare @ rare.T).toarray())
+
+
+def response_views(table: PhraseTable, point_of_row: Ints, behavior: Floats) -> dict[str, View]:
+    reaches = np.arange(256)
+    manner = _WHOLE_TEXT_WEIGHT + sum(bonus * (reaches <= span) for span, bonus in _OPENING_BONUSES.items())
+    by_reach = np.asarray(manner, dtype=np.float32)
+    return {
+        "manner": View(table.weighted(lambda part: by_reach[part.from_start]), point_of_row, 1.0),
+        "behavior": View(behavior, point_of_row, 0.1, is_explored=True),
+        "phrases": View(table.evenly_weighted, point_of_row, 0.4),
+        "ending": View(table.weighted(lambda part: part.from_end <= _ENDING_TOKENS), point_of_row, 0.03),
+        "length": View(_length_bands(table.lengths), point_of_row, 0.1),
+        "words": View(_rare_words(table), point_of_row, 0.1, is_explored=True),
+    }
+
+
+def prompt_views(table: PhraseTable, prompt_of_row: Ints) -> dict[str, View]:
+    return {
+        "prompt phrases": View(table.evenly_weighted, prompt_of_row, 0.15),
+        "prompt words": View(_rare_words(table), prompt_of_row, 0.05, is_explored=True),
+    }
+
+
+def sibling_views(
+    table: PhraseTable, prompt_of_row: Ints, point_of_row: Ints, behavior: Floats
+) -> dict[str, View]:
+    """A row's prompt, and how the other responses to it differ from the usual; none if no prompt recurs."""
+    sizes = np.bincount(prompt_of_row)[prompt_of_row]
+    shared = (sizes > 1) & (table.lengths > 0)[prompt_of_row]
+    if not shared.any():
+        return {}
+    rows = np.arange(len(prompt_of_row))
+    members = sparse.csr_matrix((shared.astype(np.float32), prompt_of_row, np.arange(len(rows) + 1)))
+    siblings = behavior[point_of_row]
+    siblings -= siblings.mean(axis=0)
+    totals = members.T @ siblings
+    # In place and by parts, since each copy is as large as all the behavior vectors.
+    for part in (slice(at, at + _ROWS_PER_PART) for at in range(0, len(rows), _ROWS_PER_PART)):
+        siblings[part] -= totals[prompt_of_row[part]]
+    siblings *= (shared / -np.maximum(sizes - 1, 1)).astype(np.float32)[:, None]
+    return {"same prompt": View(members, rows, 0.05), "siblings": View(siblings, rows, 0.45)}
+
+
+def topic_view(point_of_row: Ints, topic: Floats) -> dict[str, View]:
+    """`topic` holds unit vectors."""
+    return {TOPIC_VIEW: View(np.asarray(topic, dtype=np.float32), point_of_row, 0.05)}
+
+
+def _rare_words(table: PhraseTable) -> sparse.csr_matrix:
+    """TF-IDF."""
+    is_word = table.phrases.is_word
+    weights = table.phrases.rarity * (is_word | ~is_word.any())
+    return table.weighted(lambda part: weights[part.columns])
+
+
+def _length_bands(lengths: Ints) -> Floats:
+    """Overlapping bands of log length, so that a class may be of middling length too."""
+    bands: Floats = normalize(np.exp(-((np.log1p(lengths)[:, None] - np.arange(0, 9, 0.5)) ** 2)))
+    return bands.astype(np.float32)

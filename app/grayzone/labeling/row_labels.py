@@ -1,0 +1,98 @@
+"""Given labels laid over the model's predictions."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from grayzone.arrays import Bools, Floats, Ints
+from grayzone.store.answers import Answers
+
+if TYPE_CHECKING:
+    from grayzone.labeling.model.prediction import Prediction
+
+UNKNOWN = "unknown"
+
+
+class _Leads:
+    """What follows from a prediction alone, so that a new label need not work it out again."""
+
+    def __init__(self, probabilities: Floats) -> None:
+        first, second = np.zeros((2, len(probabilities)))
+        # Column by column, since numpy is slow along an axis of three.
+        for column in probabilities.T:
+            np.maximum(second, np.minimum(first, column), out=second)
+            np.maximum(first, column, out=first)
+        self.first: Floats = first
+        self.narrow: Bools = first < 2 * second
+
+
+@dataclass(frozen=True, eq=False)
+class RowLabels:
+    """The state of every row. Here alone it is settled that a given label beats a prediction."""
+
+    answers: Answers
+    prediction: "Prediction | None" = None
+    _inherited_leads: _Leads | None = field(default=None, repr=False)
+
+    @cached_property
+    def given(self) -> Bools:
+        return self.answers.labels >= 0
+
+    @cached_property
+    def labels(self) -> Ints:
+        """(n_rows,) indexes into the classes; -1 where nothing is known."""
+        if self.prediction is None:
+            return self.answers.labels
+        return np.where(self.given, self.answers.labels, self.prediction.best)
+
+    @cached_property
+    def probabilities(self) -> Floats:
+        """(n_rows, n_classes): one-hot for a given label, all zero where nothing is known."""
+        probabilities = np.zeros((len(self.given), len(self.answers.classes)))
+        if self.prediction is not None:
+            predicted = self.prediction.probabilities
+            probabilities[~self.given, : predicted.shape[1]] = predicted[~self.given]
+        probabilities[self.given, self.answers.labels[self.given]] = 1
+        return probabilities
+
+    @cached_property
+    def held_out(self) -> Floats:
+        """(n_rows, n_classes): what the model makes of each row without that row's own label."""
+        if self.prediction is None:
+            return np.zeros_like(self.probabilities)
+        return self.prediction.held_out
+
+    @cached_property
+    def confidence(self) -> Floats:
+        return np.where(self.given, 1.0, 0.0 if self._leads is None else self._leads.first)
+
+    @cached_property
+    def uncertainty(self) -> Floats:
+        """(n_rows,) from 0, for a given label, to 1."""
+        return np.where(self.given, 0.0, 1.0 if self.prediction is None else self.prediction.uncertainty)
+
+    @cached_property
+    def in_between(self) -> Bools:
+        """Predicted rows whose likeliest class is less than twice as likely as the next."""
+        return np.zeros_like(self.given) if self._leads is None else self._leads.narrow & ~self.given
+
+    def prepared(self) -> "RowLabels":
+        """Work out now what is slow for many rows and is kept by `with_answers`."""
+        if self.prediction is not None:
+            _ = self._leads, self.prediction.best, self.prediction.uncertainty, self.prediction.opinions
+        return self
+
+    def with_answers(self, answers: Answers) -> "RowLabels":
+        """Newer answers with this prediction, which serves until a refit unless a class has gone."""
+        old, new = ([label_class.id for label_class in a.classes] for a in (self.answers, answers))
+        return (
+            RowLabels(answers, self.prediction, self._leads) if old == new[: len(old)] else RowLabels(answers)
+        )
+
+    @cached_property
+    def _leads(self) -> _Leads | None:
+        if self.prediction is None:
+            return None
+        return self._inherited_leads or _Leads(self.prediction.probabilities)

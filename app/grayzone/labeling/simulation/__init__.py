@@ -1,0 +1,1 @@
+"""Replaying the queue and the model against known answers."""

@@ -1,0 +1,104 @@
+"""Picks a varied batch: doubtful rows that stand for many others, and rows from unvisited regions."""
+
+import numpy as np
+
+from grayzone.arrays import Floats, Ints
+from grayzone.labeling.model.blend import as_shares
+from grayzone.labeling.model.evidence import Evidence
+from grayzone.labeling.model.prediction import Prediction
+
+# Rows are compared only within pools of a fixed size, which keeps the cost linear in the project.
+_DOUBTFUL_POOL = 200
+_SAMPLED_POOL = 600
+_MOST_LABELED_COMPARED = 1000
+
+_OPENING_LABELS = 10
+_EXPLORE_EVERY = 5
+_SHARPNESS = 4
+_DOUBT_POWER = 4
+_LEAST_DOUBT = 0.01
+_HEAD_START = 60
+
+
+def pick_batch(
+    evidence: Evidence,
+    prediction: Prediction,
+    labels: Ints,
+    candidates: Ints,
+    count: int,
+    rng: np.random.Generator,
+) -> list[int]:
+    """Up to `count` of the candidates, which are unlabeled rows of distinct points, in random order."""
+    labeled = np.flatnonzero(labels >= 0)
+    twins = np.bincount(evidence.point_of_row)[evidence.point_of_row[candidates]]
+    doubt = _doubt(prediction.probabilities[candidates], labels[labeled])
+    doubtful = _largest(doubt * twins, _DOUBTFUL_POOL)
+    sampled = _largest(twins / rng.exponential(size=len(twins)), _SAMPLED_POOL)
+    pool = np.union1d(doubtful, sampled)
+    rows, twins, doubt = candidates[pool], twins[pool].astype(np.float32), doubt[pool].astype(np.float32)
+    is_doubtful, is_sampled = np.isin(pool, doubtful), np.isin(pool, sampled)
+
+    places = _places(evidence, prediction, rows)
+    visited = _places(evidence, prediction, rng.permutation(labeled)[:_MOST_LABELED_COMPARED])
+    alike = _sharpen(places @ places.T)
+    np.fill_diagonal(alike, 1)
+    covered = _sharpen((places @ visited.T).max(axis=1, initial=0))
+    payoff = is_doubtful * doubt**_DOUBT_POWER * (alike @ (doubt * twins * is_doubtful))
+
+    def coverage_gain() -> Floats:
+        """How much nearer to a label each pick would bring the project's rows."""
+        return np.asarray((alike - covered).clip(0) @ (twins * is_sampled))
+
+    # The model's doubts are worth no more picks than it has had labels to form them.
+    trusted_turns = 0 if len(np.unique(labels[labeled])) < 2 else max(len(labeled), _OPENING_LABELS)
+    picks: list[int] = []
+    for turn in range(min(count, len(pool))):
+        number = len(labeled) + turn
+        if turn >= trusted_turns:
+            gain = coverage_gain()
+        elif number < _OPENING_LABELS or number % _EXPLORE_EVERY == 0:
+            gain = coverage_gain() * (doubt + _LEAST_DOUBT)
+        else:
+            gain = payoff.copy()
+        gain[picks] = -1
+        pick = int(gain.argmax())
+        picks.append(pick)
+        np.maximum(covered, alike[pick], out=covered)
+        payoff *= 1 - alike[pick]
+    return [int(row) for row in rows[picks]]
+
+
+def _doubt(probabilities: Floats, given: Ints) -> Floats:
+    """How close the two likeliest classes are, once those with few labels have had a head start.
+
+    A class with a label or two wins nowhere yet, so without that its other members would never come up.
+    """
+    counts = np.bincount(given, minlength=probabilities.shape[1])
+    if np.count_nonzero(counts) < 2:
+        return np.ones(len(probabilities))
+    favored = as_shares(probabilities * (1 + _HEAD_START / np.maximum(counts, 1) ** 2))
+    doubts = [np.partition(shares, -2, axis=1)[:, -2:] @ [1, -1] + 1 for shares in (probabilities, favored)]
+    return np.where(favored.argmax(axis=1) == probabilities.argmax(axis=1), np.maximum(*doubts), 1)
+
+
+def _largest(values: Floats, count: int) -> Ints:
+    return np.argpartition(-values, min(count, len(values)) - 1)[:count]
+
+
+def _sharpen(cosines: Floats) -> Floats:
+    """Only a close neighbor can stand in for a row."""
+    return np.asarray(cosines.clip(0, 1) ** _SHARPNESS)
+
+
+def _places(evidence: Evidence, prediction: Prediction, rows: Ints) -> Floats:
+    """Unit vectors for rows, in a space that stresses the views which the labels have borne out."""
+    weights = prediction.view_weights
+    weights["behavior"] += weights["manner"] + weights["phrases"]
+    places = np.hstack(
+        [
+            weights[name] ** 0.5 * view.sketch(rows)
+            for name, view in evidence.views.items()
+            if view.is_explored
+        ]
+    )
+    return np.asarray(places / np.linalg.norm(places, axis=1, keepdims=True).clip(1e-9))

@@ -1,0 +1,154 @@
+"""A project's vectors and maps: computed once, then read from its cache."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, TypeAlias
+
+import numpy as np
+
+from grayzone.arrays import Floats
+from grayzone.errors import GrayzoneError
+from grayzone.maps import embedding
+from grayzone.maps.views import BEHAVIOR, BEHAVIOR_VERSION, FEW_ADDED, TOPIC, VIEWS, Region
+from grayzone.progress import Progress
+from grayzone.store.cache import ArrayCache
+from grayzone.store.database import Database
+from grayzone.store.responses import Responses
+
+if TYPE_CHECKING:
+    from grayzone.maps.features import Features
+
+_TEXTS_PER_PART = 256
+
+Embedder: TypeAlias = Callable[[slice], Floats]
+
+
+@dataclass(frozen=True, eq=False)
+class Map:
+    """`xy` is (n_points, 2). A provisional map is a quick projection that stands in for UMAP."""
+
+    xy: Floats
+    regions: list[Region]
+    provisional: bool
+
+
+class Maps:
+    """Only `compute` imports UMAP or torch, so the window may call all the rest in its own process.
+
+    Even scikit-learn is imported only where it is used, so that a finished map shows without waiting for it.
+    """
+
+    def __init__(self, database: Database, responses: Responses) -> None:
+        self._database = database
+        self._cache = ArrayCache(database)
+        self._responses = responses
+        self._count = len(responses.rows_per_point)
+        self._lock = threading.Lock()
+        self._features: Features | None = None
+        self._topic: tuple[str, Floats | None] = "", None
+
+    @property
+    def embedding_model(self) -> str:
+        """The model behind the finished topic map, or the default where there is none yet."""
+        return self._database.setting("embedding_model", embedding.DEFAULT_MODEL)
+
+    def features(self) -> "Features":
+        from grayzone.maps.features import Features
+
+        with self._lock:
+            self._features = self._features or Features(self._cache, self._responses)
+            return self._features
+
+    def behavior_vectors(self) -> Floats:
+        return self.features().behavior()
+
+    def topic_vectors(self) -> Floats | None:
+        """The embeddings, if they have been computed."""
+        model = self.embedding_model
+        if self._topic[1] is None or self._topic[0] != model:
+            stored = self._cache.load_whole("embeddings", model, self._count)
+            self._topic = model, None if stored is None else stored.astype(np.float32)
+        return self._topic[1]
+
+    def vectors(self, view: str) -> Floats | None:
+        return self.behavior_vectors() if view == BEHAVIOR else self.topic_vectors()
+
+    def similarities(self, view: str, point: int) -> Floats:
+        """(n_points,) cosine to `point` by the view's vectors, or by behavior while it has none."""
+        vectors = self.vectors(view)
+        if vectors is None:
+            vectors = self.behavior_vectors()
+        return np.asarray(vectors @ vectors[point])
+
+    def finished_map(self, view: str) -> Map | None:
+        recipe = self._recipe(view)
+        xy = self._cache.load_whole(f"{view} map", recipe, self._count)
+        named = self._cache.load(f"{view} regions", recipe)
+        if xy is None or named is None:
+            return None
+        return Map(xy, [Region(str(name), float(x), float(y)) for name, x, y in named], provisional=False)
+
+    def behavior_map(self) -> Map:
+        """The finished behavior map, or else a provisional one."""
+        return self.finished_map(BEHAVIOR) or self._provisional_map
+
+    def compute(self, view: str, progress: Progress, *, model: str | None, download: bool) -> None:
+        """Finish a map, unless it is in the cache. An interrupted embedding resumes where it stopped."""
+        from grayzone.maps.layout import extend_layout, umap_layout
+
+        if view not in VIEWS:
+            raise GrayzoneError(f"There is no map {view!r}. The maps are: {', '.join(VIEWS)}.")
+        if view == TOPIC:
+            # A project may be anyone's, so a model that it names but has no vectors from is not fetched.
+            own = embedding.DEFAULT_MODEL if self.topic_vectors() is None else self.embedding_model
+            self.embed(model or own, partial(self._local_embedder, model or own, download), progress)
+        if self.finished_map(view):
+            return
+        progress(f"Laying out the {view} map", 0, 0)
+        vectors, earlier = self.vectors(view), self._cache.load(f"{view} map", self._recipe(view))
+        assert vectors is not None
+        if earlier is not None and (1 - FEW_ADDED) * self._count <= len(earlier) < self._count:
+            self.store_map(view, extend_layout(vectors, np.arange(len(earlier)), earlier))
+        else:
+            self.store_map(view, umap_layout(vectors))
+
+    def store_map(self, view: str, xy: Floats) -> None:
+        from grayzone.maps import regions
+
+        name = regions.name_by_wording if view == BEHAVIOR else regions.name_by_subject
+        named = [(region.name, region.x, region.y) for region in name(self._responses.texts, xy)]
+        table = np.array(named, dtype=[("name", "U40"), ("x", "f4"), ("y", "f4")])
+        with self._database.transaction():
+            self._cache.store(f"{view} regions", self._recipe(view), table)
+            self._cache.store(f"{view} map", self._recipe(view), xy)
+
+    def store_embeddings(self, model: str, vectors: Floats, start: int = 0) -> None:
+        self._cache.store("embeddings", model, vectors.astype(np.float16), start)
+
+    def embed(self, name: str, start_embedder: Callable[[], Embedder], progress: Progress) -> None:
+        """Make `name` the source of the topic map, and get those of its vectors that are not stored yet."""
+        stored = self._cache.load("embeddings", name)
+        done = 0 if stored is None else len(stored)
+        if done < self._count:
+            progress("Loading the embedding model", 0, 0)
+            embedder = start_embedder()
+            for start in range(done, self._count, _TEXTS_PER_PART):
+                progress("Embedding responses", start, self._count)
+                self.store_embeddings(name, embedder(slice(start, start + _TEXTS_PER_PART)), start)
+        if name != self.embedding_model:
+            self._database.store_setting("embedding_model", name)
+
+    @cached_property
+    def _provisional_map(self) -> Map:
+        from grayzone.maps.layout import principal_layout
+
+        return Map(principal_layout(self.behavior_vectors()), [], provisional=True)
+
+    def _recipe(self, view: str) -> str:
+        return f"behavior {BEHAVIOR_VERSION}" if view == BEHAVIOR else self.embedding_model
+
+    def _local_embedder(self, model: str, download: bool) -> Embedder:
+        encode = embedding.load_encoder(model, download=download)
+        return lambda points: encode(self._responses.texts[points])

@@ -1,3 +1,0 @@
-"""Results as pictures and pages, made without Qt."""
-
-PICTURE_SUFFIXES = (".svg", ".png", ".pdf")

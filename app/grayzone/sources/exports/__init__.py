@@ -1,0 +1,1 @@
+"""Writing labeled rows to CSV, XLSX, JSONL and Parquet."""

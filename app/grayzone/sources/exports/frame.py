@@ -1,0 +1,76 @@
+"""The table that an export writes."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from grayzone.arrays import Floats
+from grayzone.labeling.row_labels import RowLabels
+from grayzone.sources.roles import NO_COLUMN, ROLES_COLUMN, Roles, guess_roles
+from grayzone.sources.table import Table
+from grayzone.store.answers import Source
+from grayzone.store.question import Question
+from grayzone.store.responses import FILE_COLUMN, Responses
+from grayzone.store.scores import SCORE_PREFIX, Scores
+
+_ROWS_PER_PART = 2000
+
+
+def labeled_frame(
+    responses: Responses, question: Question, scores: Scores, row_labels: RowLabels, xy: Floats
+) -> pd.DataFrame:
+    """Every input column as text, then ours. `xy` is (n_points, 2)."""
+    rows = range(len(responses))
+    known = row_labels.labels >= 0
+    labels, notes = question.history.labels(), question.notes()
+    debates = {row: held.as_json() for row, held in question.debates.latest_by_row().items()}
+    sources = np.array([source.word for source in Source], dtype=object)[row_labels.answers.sources]
+    sources[known & ~row_labels.given] = "auto"
+    # A row of which nothing is known gets empty numbers, since a zero would be a claim.
+    probabilities = np.where(known[:, None], row_labels.probabilities, np.nan).round(6)
+    x, y = xy[responses.point_of_row].astype(float).round(4).T
+    return _frame(
+        {
+            **{name: responses.column(name) for name in responses.columns},
+            "gz_row": rows,
+            FILE_COLUMN: responses.column(FILE_COLUMN),
+            "gz_label": np.array([*row_labels.answers.names, ""], dtype=object)[row_labels.labels].tolist(),
+            "gz_source": sources.tolist(),
+            "gz_labeler": [
+                labels[row].labeler if row in labels and row_labels.given[row] else "" for row in rows
+            ],
+            "gz_note": [notes.get(row, "") for row in rows],
+            "gz_confidence": np.where(known, row_labels.confidence, np.nan).round(6),
+            **{f"gz_p_{name}": probabilities[:, at] for at, name in enumerate(row_labels.answers.names)},
+            "gz_x": x,
+            "gz_y": y,
+            **{SCORE_PREFIX + grader.name: scores.values(grader) for grader in scores.graders()},
+            **({"gz_debate": [debates.get(row, "") for row in rows]} if debates else {}),
+            **_roles_if_misleading(responses),
+        }
+    )
+
+
+def _frame(columns: dict[str, Any]) -> pd.DataFrame:
+    """Empties the lists. Converting or freeing a whole one would keep the interpreter from the window."""
+    parts = []
+    for start in reversed(range(0, len(columns["gz_row"]), _ROWS_PER_PART)):
+        part = {name: cells[start : start + _ROWS_PER_PART] for name, cells in columns.items()}
+        parts.append(pd.DataFrame(part))
+        for cells in columns.values():
+            if isinstance(cells, list):
+                del cells[start:]
+    return pd.concat(parts[::-1], ignore_index=True)
+
+
+def _roles_if_misleading(responses: Responses) -> dict[str, list[str]]:
+    """Importing the export again must not hang its labels on a column that only has the usual name."""
+    guessed = guess_roles(Table(Path(), responses.columns, []), Roles())
+    used = {(file.response_column, file.prompt_column) for file in responses.files.values()}
+    response, prompt = next(iter(used))
+    if len(used) > 1 or (guessed.response in (response, None) and guessed.prompt in (prompt, None)):
+        return {}
+    return {ROLES_COLUMN: [json.dumps([response, prompt or NO_COLUMN])] * len(responses)}

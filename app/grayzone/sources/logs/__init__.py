@@ -1,0 +1,1 @@
+"""Finding conversations and responses in the logs of chat and eval tools."""

@@ -1,0 +1,113 @@
+"""The files of OpenAI's Batch API and its likes: requests, results, and the two joined on `custom_id`."""
+
+from collections import Counter
+from dataclasses import replace
+
+from grayzone.errors import GrayzoneError
+from grayzone.sources.logs.conversations import conversation_row, turns_in
+from grayzone.sources.logs.turns import turn_of
+from grayzone.sources.table import Kind, Table
+from grayzone.sources.tables.documents import as_text, parse_cell, table_of_records
+from grayzone.store.responses import Turn
+from grayzone.strings import counted
+
+_ASKED_IN = ("body.messages", "body.input", "body.prompt")
+_RESULT_COLUMNS = {"response.status_code", "response.body.choices", "response.body.output"}
+
+
+def convert_batch(table: Table) -> Table | None:
+    if "custom_id" not in table.columns:
+        return None
+    records = (dict(zip(table.columns, cells, strict=True)) for cells in table.rows)
+    only_errors = {"response", "error.message"} <= set(table.columns) and not any(table.column("response"))
+    if _RESULT_COLUMNS & set(table.columns) or only_errors:
+        results = table_of_records(table.path, map(_result, records), table.remarks)
+        lines = zip(results.column("id"), results.column("response"), strict=True)
+        if failed := [key for key, response in lines if not response]:
+            results.remarks.append(
+                f"{counted(len(failed), 'request')} failed or gave no text, the first {failed[0]!r}."
+            )
+        return replace(results, kind=Kind.BATCH_OUTPUT)
+    if any(name in table.columns for name in _ASKED_IN):
+        requests = table_of_records(table.path, map(_request, records), table.remarks)
+        return replace(requests, kind=Kind.BATCH_INPUT)
+    return None
+
+
+def _request(fields: dict[str, str]) -> dict[str, str]:
+    asked = next((fields.pop(name) for name in _ASKED_IN if fields.get(name)), "")
+    system = [Turn("system", text)] if (text := fields.pop("body.instructions", "")) else []
+    # The empty reply keeps an assistant turn among the examples from being taken for the response.
+    turns = [*system, *(turns_in(asked) or [Turn("user", asked)]), Turn("assistant", "")]
+    return conversation_row(
+        turns, {"id": fields["custom_id"], "model": fields.pop("body.model", "")} | fields
+    )
+
+
+def _result(fields: dict[str, str]) -> dict[str, str]:
+    row = {"response": "", "id": fields["custom_id"], "model": fields.pop("response.body.model", "")}
+    choices = parse_cell(fields.get("response.body.choices", ""))
+    items = parse_cell(fields.get("response.body.output", ""))
+    if choices and isinstance(choices, list) and isinstance(choices[0], dict):
+        message = choices[0].get("message")
+        row["response"] = (
+            turn_of(message).content if isinstance(message, dict) else as_text(choices[0].get("text"))
+        )
+        row["finish_reason"] = as_text(choices[0].get("finish_reason"))
+        if len(choices) == 1 and not choices[0].get("logprobs"):
+            del fields["response.body.choices"]
+    elif isinstance(items, list):
+        said = [item for item in items if isinstance(item, dict) and item.get("type") != "reasoning"]
+        row["response"] = turn_of({"content": said}).content
+    row["batch_id"] = fields.pop("id", "")
+    return row | {name: cell for name, cell in fields.items() if name not in row}
+
+
+def join_batches(tables: list[Table]) -> list[Table]:
+    """Results gain their requests. A file of requests that was joined yields no table of its own."""
+    results = {at: table for at, table in enumerate(tables) if table.kind is Kind.BATCH_OUTPUT}
+    keys = {at: set(table.column("id")) for at, table in results.items()}
+    inputs: dict[int, list[Table]] = {at: [] for at in results}
+    unanswered: dict[int, list[dict[str, str]]] = {at: [] for at in results}
+    joined = set()
+    for place, table in enumerate(tables):
+        if table.kind is Kind.BATCH_INPUT:
+            matches = [at for at in results if not keys[at].isdisjoint(table.column("id"))]
+            for at in matches:
+                inputs[at].append(table)
+            if matches:
+                joined.add(place)
+                answered = set().union(*(keys[at] for at in matches))
+                unanswered[matches[0]] += [each for each in _records(table) if each["id"] not in answered]
+    for at, table in results.items():
+        if not inputs[at]:
+            table.remarks.append("A Batch output has no prompts. Give its input file with it to get them.")
+    return [
+        _join(table, inputs[at], unanswered[at]) if inputs.get(at) else table
+        for at, table in enumerate(tables)
+        if at not in joined
+    ]
+
+
+def _records(table: Table) -> list[dict[str, str]]:
+    return [dict(zip(table.columns, cells, strict=True)) for cells in table.rows]
+
+
+def _join(results: Table, inputs: list[Table], unanswered: list[dict[str, str]]) -> Table:
+    names = " and ".join(table.path.name for table in inputs)
+    uses = Counter(key for table in inputs for key in table.column("id"))
+    if repeated := [key for key in results.column("id") if uses[key] > 1]:
+        raise GrayzoneError(
+            f"The custom_id {repeated[0]!r} of {results.path} fits several requests in {names}. "
+            "Give each request an id of its own, or add one batch at a time."
+        )
+    requests = {record["id"]: record for table in inputs for record in _records(table)}
+    remarks, records = [*results.remarks, f"Took the prompts from {names}."], []
+    for record in _records(results):
+        request = requests.get(record["id"], {})
+        records.append(request | {name: cell or request.get(name, "") for name, cell in record.items()})
+    if unknown := sum(key not in requests for key in results.column("id")):
+        remarks.append(f"Found no request for {counted(unknown, 'result')}.")
+    if unanswered:
+        remarks.append(f"Kept {counted(len(unanswered), 'request')} with no result.")
+    return table_of_records(results.path, [*records, *unanswered], remarks)

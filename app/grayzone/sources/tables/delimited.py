@@ -1,0 +1,88 @@
+"""CSV and TSV, as spreadsheets save them."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from grayzone.errors import GrayzoneError
+from grayzone.sources.limits import check_shape
+from grayzone.sources.roles import Roles
+from grayzone.sources.table import Table
+from grayzone.sources.tables.grid import MOST_TITLE_LINES, filled, find_header, table_of_grid
+from grayzone.strings import counted
+
+_DELIMITERS = ",;\t|"
+_LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
+
+# The default of 131,072 characters is less than some responses.
+csv.field_size_limit(2**31 - 1)
+
+
+def read_delimited(path: Path, text: str, asked: Roles) -> Table:
+    delimiter, title_lines, spaced = _find_header(text, asked)
+    remarks = [f"Passed over {counted(title_lines, 'line')} above the header."] if title_lines else []
+    if spaced:
+        remarks.append(f"Passed over the space after each {delimiter!r}.")
+    records = _records(path, text, delimiter, spaced)
+    used = (cells for _, cells in records if filled(cells))
+    header = next(islice(used, title_lines, None), [])
+    check_shape(path, 0, len(header))
+    rows: list[list[str]] = []
+    blank, short = 0, []
+    for line, cells in records:
+        check_shape(path, len(rows), len(header))
+        # In a file of one column, a cell of nothing or of spaces is an empty response.
+        if not filled(cells) and not len(header) == len(cells) == 1:
+            blank += 1
+        elif filled(cells[len(header) :]):
+            raise GrayzoneError(
+                f"Line {line} of {path} has {len(cells)} cells, but the header has {len(header)}. "
+                f"A cell that contains {delimiter!r} must be in double quotes."
+            )
+        else:
+            if len(cells) < len(header):
+                short.append(line)
+            rows.append((cells + [""] * len(header))[: len(header)])
+    if blank:
+        remarks.append(f"Passed over {counted(blank, 'empty row')}.")
+    if short:
+        remarks.append(f"Filled up {counted(len(short), 'short row')}, the first on line {short[0]}.")
+    return table_of_grid(path, header, rows, remarks)
+
+
+def _records(path: Path, text: str, delimiter: str, spaced: bool) -> Iterator[tuple[int, list[str]]]:
+    """Each record with the line on which it starts."""
+    # `StringIO` would copy the whole file at four bytes a character.
+    lines = (match[0] for match in _LINE.finditer(text))
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=spaced, strict=True)
+    line = 1
+    try:
+        for cells in reader:
+            yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise GrayzoneError(
+            f"The row that starts on line {line} of {path} has an unclosed quote. "
+            'A quote inside a quoted cell must be doubled ("").'
+        ) from error
+
+
+def _find_header(text: str, asked: Roles) -> tuple[str, int, bool]:
+    """The delimiter, the lines of title above the header, and whether a space follows each delimiter.
+
+    `csv.Sniffer` is misled by prose in cells.
+    """
+    candidates = []
+    for delimiter in _DELIMITERS:
+        reader = csv.reader(io.StringIO(text[:100_000], newline=""), delimiter=delimiter)
+        head = list(islice(filter(filled, reader), MOST_TITLE_LINES + 1))
+        if head:
+            position, named = find_header(head, asked)
+            cells = head[position]
+            spaced = len(cells) > 1 and all(cell.startswith(" ") for cell in cells[1:])
+            rank = named, -position if named else 0, len(cells)
+            candidates.append((rank, (delimiter, position, spaced)))
+    return max(candidates, key=lambda found: found[0])[1] if candidates else (",", 0, False)

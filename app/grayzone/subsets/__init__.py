@@ -1,0 +1,1 @@
+"""Picking out rows: by search, and by label, column or score."""

@@ -1,0 +1,1 @@
+"""Working with colleagues: taking in their labels, agreement and disagreements."""

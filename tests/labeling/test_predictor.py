@@ -1,0 +1,33 @@
+import numpy as np
+
+
+def prediction(project):
+    return project._bench.predictor.row_labels(project._bench.question.history.answers()).prediction
+
+
+def test_the_model_is_refitted_only_when_the_answers_change(project):
+    project.label(0, "yes")
+    project.label(2, "no")
+    first = prediction(project)
+    project.set_note(0, "Notes are no evidence")
+    assert prediction(project) is first
+    project.label(2, "yes")
+    project.label(0, "no")
+    assert (first.best[7], prediction(project).best[7]) == (1, 0)
+
+
+def test_a_question_never_gets_the_predictions_of_another(project):
+    project.label(0, "yes")
+    project.label(2, "no")
+    assert (prediction(project).best >= 0).any()
+    project.add_question("honesty")
+    assert (prediction(project).best == -1).all()
+
+
+def test_embeddings_join_the_evidence_when_they_arrive(project):
+    project.label(0, "yes")
+    project.label(2, "no")
+    before, atlas = prediction(project), project._bench.atlas
+    vectors = np.eye(4, dtype=np.float32)[np.arange(60) % 4]
+    atlas.store_embeddings(atlas.embedding_model, vectors)
+    assert not np.allclose(prediction(project).probabilities, before.probabilities)
