@@ -7,21 +7,36 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from grayzone.errors import file_errors
+from grayzone.errors import GrayzoneError, file_errors
+
+
+def is_write_protected(path: Path) -> bool:
+    """Whether `path` is an existing file that should not be changed."""
+    # Root passes `os.access` whatever the mode says.
+    return os.path.isfile(path) and not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK))
 
 
 @contextmanager
 def atomic_path(path: Path) -> Iterator[Path]:
-    """Yield a scratch path that takes the place of `path` once the block has succeeded."""
+    """Yield a scratch path that takes the place of `path` once the block has succeeded.
+
+    A file that is replaced keeps its mode, and a write-protected one is refused.
+    """
     with file_errors(f"write {path}"):
+        # A rename needs only the folder's permission, so the system would not refuse it.
+        if is_write_protected(path):
+            raise GrayzoneError(f"Cannot write {path}: it is write-protected. Choose another name.")
         path = Path(os.path.realpath(path))
+        mode = stat.S_IMODE(path.stat().st_mode) if path.is_file() else None
         scratch = path.parent / f".grayzone-{secrets.token_hex(4)}.part"
-        # A file that was private stays private.
-        scratch.touch(stat.S_IMODE(path.stat().st_mode) | 0o600 if path.is_file() else 0o666, exist_ok=False)
+        # The old file may be private, so its replacement is too until it is whole.
+        scratch.touch(0o666 if mode is None else 0o600, exist_ok=False)
         try:
             yield scratch
             with scratch.open("rb+") as written:
                 os.fsync(written.fileno())
+            if mode is not None:
+                scratch.chmod(mode)
             scratch.replace(path)
             _sync_folder(path.parent)
         finally:
