@@ -1,6 +1,5 @@
 """Putting tables into a project, and taking back what an earlier export carries."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import astuple, dataclass, replace
 from itertools import accumulate, count
@@ -8,6 +7,7 @@ from math import isnan
 from pathlib import Path
 
 from grayzone.errors import GrayzoneError, file_errors
+from grayzone.sources.duplicates import without_known_rows
 from grayzone.sources.exports.writing import is_export_column
 from grayzone.sources.numbers import read_numbers
 from grayzone.sources.roles import Roles, guess_roles, names_a_role, require_response
@@ -54,7 +54,9 @@ def add_inputs(database: Database, inputs: Sequence[Input], question_title: str 
     with database.transaction():
         first = database.value("SELECT count(*) FROM responses")
         present = Responses(database)
-        inputs = [_new_rows(given, present) for given in inputs]
+        inputs = [
+            replace(given, table=without_known_rows(given.table, given.roles, present)) for given in inputs
+        ]
         taken = list(dict.fromkeys(file.name for file in present.files.values()))
         names = distinct_names([*taken, *_file_names([given.table.path for given in inputs])])[len(taken) :]
         records = (
@@ -84,37 +86,6 @@ def add_inputs(database: Database, inputs: Sequence[Input], question_title: str 
         # Undo stops at a project's first import, but a later one lies on top of steps that can be undone.
         question.put_labels(labels, "Import labels", fixed=first == 0)
     return int(starts[-1] - first)
-
-
-def _new_rows(given: Input, present: Responses) -> Input:
-    """Without the rows that the project has, where a file was read before or is one of our exports."""
-    table, roles = given.table, given.roles
-    is_export = "gz_row" in table.columns
-    path = table.path.resolve() if table.path.is_file() else None
-    names = {file.name for file in present.files.values() if is_export or file.path == path}
-    if not names:
-        return given
-    texts = list(present.texts)
-    had = Counter(
-        (prompt, texts[point])
-        for prompt, point, name in zip(
-            present.prompts, present.point_of_row, present.column(FILE_COLUMN), strict=True
-        )
-        if name in names
-    )
-    response = table.columns.index(require_response(table, roles))
-    rows = []
-    for cells in table.rows:
-        key = cells[table.columns.index(roles.prompt)] if roles.prompt else "", cells[response]
-        had[key] -= 1
-        if had[key] < 0:
-            rows.append(cells)
-    if not rows:
-        aside = " To take in a colleague's labels, compare with their export instead." * is_export
-        raise GrayzoneError(f"The responses in {table.path} are already in this project.{aside}")
-    left_out = len(table.rows) - len(rows)
-    remarks = [f"Passed over {counted(left_out, 'row')} that the project already has."] * bool(left_out)
-    return Input(replace(table, rows=rows, remarks=[*table.remarks, *remarks]), roles)
 
 
 def _restore_scores(scores: Scores, table: Table, first_row: int) -> None:

@@ -1,0 +1,93 @@
+"""Finding the rows of an added file that a project already has."""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import replace
+from typing import TypeAlias
+
+from grayzone.errors import GrayzoneError
+from grayzone.sources.exports.writing import is_export_column
+from grayzone.sources.roles import Roles, require_response
+from grayzone.sources.table import Table
+from grayzone.store.responses import FILE_COLUMN, Responses
+from grayzone.strings import counted
+
+_Row: TypeAlias = tuple[str, ...]
+_REPEAT_NUMBER = re.compile(r" \(\d+\)$")
+
+
+def without_known_rows(table: Table, roles: Roles, present: Responses) -> Table:
+    """Drop the rows that the project has. A table with no other rows is refused.
+
+    A row is known if all its input cells are equal to those of a row from the same file. The file
+    matters because its name may be all that tells which model wrote the response.
+    """
+    is_export = "gz_row" in table.columns or FILE_COLUMN in table.columns
+    if not present or not (is_export or table.path.is_file()):
+        return table
+    known = _known_in_export(table, present) if is_export else _known_in_file(table, roles, present)
+    if all(known):
+        aside = " To take in a colleague's labels, compare with their export instead." if is_export else ""
+        raise GrayzoneError(f"The responses in {table.path} are already in this project.{aside}")
+    if not any(known):
+        return table
+    return replace(
+        table,
+        rows=[cells for cells, is_known in zip(table.rows, known, strict=True) if not is_known],
+        remarks=[*table.remarks, f"Passed over {counted(sum(known), 'row')} that the project already has."],
+    )
+
+
+def _known_in_file(table: Table, roles: Roles, present: Responses) -> list[bool]:
+    path = table.path.resolve()
+    earlier = {file.name for file in present.files.values() if file.path == path}
+    names = present.column(FILE_COLUMN)
+    # Reading every cell of a large project takes seconds, and only a file of equal length can be a copy.
+    if not earlier and len(table.rows) not in [*Counter(names).values(), len(names)]:
+        return [False] * len(table.rows)
+    ours, theirs = _comparable_rows(table, present)
+    # The same file may be added again for the responses in another of its columns.
+    texts, responses = list(present.texts), table.column(require_response(table, roles))
+    ours = [(*row, texts[point]) for row, point in zip(ours, present.point_of_row, strict=True)]
+    theirs = [(*row, response) for row, response in zip(theirs, responses, strict=True)]
+    if Counter(theirs) in [*_by_file(ours, names).values(), Counter(ours)]:
+        return [True] * len(theirs)
+    unmatched = Counter(row for row, name in zip(ours, names, strict=True) if name in earlier)
+    return [_take(unmatched, row) for row in theirs]
+
+
+def _known_in_export(table: Table, present: Responses) -> list[bool]:
+    ours, theirs = _comparable_rows(table, present)
+    our_names = present.column(FILE_COLUMN)
+    their_names = table.column(FILE_COLUMN) if FILE_COLUMN in table.columns else [""] * len(theirs)
+    # "a.csv (2)" holds rows that were added from a.csv later, which another project may have read at once.
+    origins = [_REPEAT_NUMBER.sub("", name) for name in their_names]
+    unmatched = _by_file(ours, [_REPEAT_NUMBER.sub("", name) for name in our_names])
+    our_files = [*_by_file(ours, our_names).values(), *unmatched.values()]
+    copies = {origin for origin, rows in _by_file(theirs, origins).items() if rows in our_files}
+    # A row that names no file may be from any.
+    unmatched[""] = Counter(ours)
+    return [
+        origin in copies or _take(unmatched[origin], row) for origin, row in zip(origins, theirs, strict=True)
+    ]
+
+
+def _comparable_rows(table: Table, present: Responses) -> tuple[list[_Row], list[_Row]]:
+    """The project's rows and the table's, over the same input columns. A missing column counts as empty."""
+    columns = [name for name in dict.fromkeys(present.columns + table.columns) if not is_export_column(name)]
+    ours = (present.column(name) if name in present.columns else [""] * len(present) for name in columns)
+    theirs = (table.column(name) if name in table.columns else [""] * len(table.rows) for name in columns)
+    return list(zip(*ours, strict=True)), list(zip(*theirs, strict=True))
+
+
+def _by_file(rows: list[_Row], names: list[str]) -> defaultdict[str, Counter[_Row]]:
+    files: defaultdict[str, Counter[_Row]] = defaultdict(Counter)
+    for row, name in zip(rows, names, strict=True):
+        files[name][row] += 1
+    return files
+
+
+def _take(unmatched: Counter[_Row], row: _Row) -> bool:
+    """Use up one occurrence of `row`, and return whether there was one left."""
+    unmatched[row] -= 1
+    return unmatched[row] >= 0
