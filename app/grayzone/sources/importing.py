@@ -10,16 +10,23 @@ from grayzone.errors import GrayzoneError, file_errors
 from grayzone.sources.duplicates import without_known_rows
 from grayzone.sources.exports.writing import is_export_column
 from grayzone.sources.numbers import read_numbers
+from grayzone.sources.question_details import QuestionDetails
 from grayzone.sources.roles import Roles, guess_roles, names_a_role, require_response
 from grayzone.sources.table import Table, distinct_names
 from grayzone.store.answers import Source
 from grayzone.store.database import Database
-from grayzone.store.question import NamedLabel
+from grayzone.store.question import NamedLabel, Question
 from grayzone.store.questions import Questions
 from grayzone.store.responses import FILE_COLUMN, Responses, SourceFile, add_responses
 from grayzone.store.scores import IMPORTED, SCORE_PREFIX, Score, Scores
 from grayzone.strings import counted, storable
 
+DEFAULT_QUESTION = "Which class is it?"
+
+_QUESTION_MISSING = (
+    "This export does not hold its question's title or its classes' definitions. To keep them, export as "
+    ".xlsx or .parquet, or name the question with --question."
+)
 _GIVEN_SOURCES = {source.word: source for source in Source if source}
 
 
@@ -31,7 +38,15 @@ class Input:
     roles: Roles
 
 
-def create_project_file(path: Path, inputs: Sequence[Input], question: str, *, overwrite: bool) -> None:
+def exported_title(inputs: Sequence[Input]) -> str | None:
+    """The question's title in the first export among `inputs` that carries one."""
+    return next((details.title for details in _exported_questions(inputs) if details.title), None)
+
+
+def create_project_file(
+    path: Path, inputs: Sequence[Input], question: str | None, *, overwrite: bool
+) -> None:
+    """Write a new project. `question` is a title or a preset; None takes an export's, or the default."""
     if not inputs:
         raise GrayzoneError("A project needs at least one file of responses.")
     with file_errors(f"write {path}"):
@@ -44,7 +59,12 @@ def create_project_file(path: Path, inputs: Sequence[Input], question: str, *, o
         # Only a project is ever replaced: a damaged one may yet be rescued, and any other file is not ours.
         Database.open(path).close()
     with Database.create(path) as database:
-        Questions(database, 0).add(question)
+        questions = Questions(database, 0)
+        questions.add(DEFAULT_QUESTION if question is None else question)
+        if question is None:
+            # Renamed, since `add` would take a title such as "refusal" for the preset.
+            questions.rename(exported_title(inputs) or DEFAULT_QUESTION)
+            inputs = [_remark_on_missing_question(given) for given in inputs]
         add_inputs(database, inputs)
 
 
@@ -67,13 +87,7 @@ def add_inputs(database: Database, inputs: Sequence[Input], question_title: str 
         questions, labels = Questions(database, starts[-1]), []
         questions.switch(question_title or questions.current.title, remember=False)
         question = questions.current
-        # An export lists all its classes, in order, in its columns of probabilities.
-        listed = (
-            c.removeprefix("gz_p_").strip() for g in inputs for c in g.table.columns if c.startswith("gz_p_")
-        )
-        known = question.history.answers().names
-        if new := [(name, "", None) for name in dict.fromkeys(listed) if name and name not in known]:
-            question.add_classes(new, "Import classes", fixed=first == 0)
+        _restore_classes(question, inputs, fixed=first == 0)
         for given, start in zip(inputs, starts, strict=False):
             _restore_scores(Scores(database, starts[-1]), given.table, start)
             if given.roles.labels or any(map(is_export_column, given.table.columns)):
@@ -86,6 +100,41 @@ def add_inputs(database: Database, inputs: Sequence[Input], question_title: str 
         # Undo stops at a project's first import, but a later one lies on top of steps that can be undone.
         question.put_labels(labels, "Import labels", fixed=first == 0)
     return int(starts[-1] - first)
+
+
+def _has_answers(table: Table) -> bool:
+    return any(column == "gz_label" or column.startswith("gz_p_") for column in table.columns)
+
+
+def _exported_questions(inputs: Sequence[Input]) -> list[QuestionDetails]:
+    # A DataFrame keeps its `attrs` when the labels are cut off to start afresh.
+    return [given.table.question for given in inputs if given.table.question and _has_answers(given.table)]
+
+
+def _remark_on_missing_question(given: Input) -> Input:
+    table = given.table
+    if table.question or not _has_answers(table):
+        return given
+    return replace(given, table=replace(table, remarks=[*table.remarks, _QUESTION_MISSING]))
+
+
+def _restore_classes(question: Question, inputs: Sequence[Input], *, fixed: bool) -> None:
+    """Add the classes that exports list. An existing class only gains a definition that it lacks."""
+    described = [each for details in _exported_questions(inputs) for each in details.classes]
+    # Every format lists the classes, in order, in its columns of probabilities.
+    columns = (column for given in inputs for column in given.table.columns if column.startswith("gz_p_"))
+    names = [*(column.removeprefix("gz_p_").strip() for column in columns), *(c.name for c in described)]
+    # Reversed, so that the first export wins.
+    definitions = {each.name: each.definition for each in reversed(described) if each.definition}
+    used_colors = {each.color.upper() for each in question.classes}
+    colors = {c.name: c.color for c in reversed(described) if c.color and c.color.upper() not in used_colors}
+    existing = {each.name: each for each in question.classes}
+    for name, each in existing.items():
+        if not each.definition and name in definitions:
+            question.edit_class(name, None, definitions[name], None)
+    if new := [name for name in dict.fromkeys(names) if name and name not in existing]:
+        specs = [(name, definitions.get(name, ""), colors.get(name)) for name in new]
+        question.add_classes(specs, "Import classes", fixed=fixed)
 
 
 def _restore_scores(scores: Scores, table: Table, first_row: int) -> None:

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
 
+from grayzone.sources.question_details import QuestionDetails
+
 
 class Kind(Enum):
     """What a file is, where that matters to the files that are read with it."""
@@ -19,13 +21,17 @@ class Kind(Enum):
 
 @dataclass(frozen=True)
 class Table:
-    """`remarks` tell the user of anything that the reader passed over or filled in."""
+    """The columns and rows of one file, as text.
+
+    `remarks` tell the user what the reader passed over or filled in. Only an export has a `question`.
+    """
 
     path: Path
     columns: list[str]
     rows: list[list[str]]
     remarks: list[str] = field(default_factory=list)
     kind: Kind = Kind.PLAIN
+    question: QuestionDetails | None = None
 
     def column(self, name: str) -> list[str]:
         at = self.columns.index(name)

@@ -9,6 +9,7 @@ import pandas as pd
 
 from grayzone.arrays import Floats
 from grayzone.labeling.row_labels import RowLabels
+from grayzone.sources.question_details import ClassDetails, QuestionDetails
 from grayzone.sources.roles import NO_COLUMN, ROLES_COLUMN, Roles, guess_roles
 from grayzone.sources.table import Table
 from grayzone.store.answers import Source
@@ -22,7 +23,10 @@ _ROWS_PER_PART = 2000
 def labeled_frame(
     responses: Responses, question: Question, scores: Scores, row_labels: RowLabels, xy: Floats
 ) -> pd.DataFrame:
-    """Every input column as text, then ours. `xy` is (n_points, 2)."""
+    """Every input column as text, then the `gz_` columns, with the question in `attrs`.
+
+    `xy` is (n_points, 2).
+    """
     rows = range(len(responses))
     known = row_labels.labels >= 0
     labels, notes = question.history.labels(), question.notes()
@@ -32,7 +36,7 @@ def labeled_frame(
     # A row of which nothing is known gets empty numbers, since a zero would be a claim.
     probabilities = np.where(known[:, None], row_labels.probabilities, np.nan).round(6)
     x, y = xy[responses.point_of_row].astype(float).round(4).T
-    return _frame(
+    frame = _frame(
         {
             **{name: responses.column(name) for name in responses.columns},
             "gz_row": rows,
@@ -52,6 +56,9 @@ def labeled_frame(
             **_roles_if_misleading(responses),
         }
     )
+    classes = (ClassDetails(each.name, each.definition, each.color) for each in row_labels.answers.classes)
+    frame.attrs = QuestionDetails(question.title, tuple(classes)).to_attrs()
+    return frame
 
 
 def _frame(columns: dict[str, Any]) -> pd.DataFrame:

@@ -2,7 +2,6 @@
 
 import json
 import math
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
@@ -28,9 +27,6 @@ _OWN_COLUMNS = {
 KINDS = {".csv": "CSV", ".xlsx": "Excel workbook", ".jsonl": "JSON Lines", ".parquet": "Parquet"}
 
 _ROWS_PER_PART = 2000
-_XLSX_CELL_CHARACTERS, _XLSX_ROWS, _XLSX_COLUMNS = 32_767, 1_048_575, 16_384
-# What XML cannot hold or would change, and text that already looks like Excel's escape for those.
-_XLSX_ESCAPED = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 
 
 @dataclass(frozen=True)
@@ -68,7 +64,9 @@ def write_table(frame: "pd.DataFrame", path: Path, *, exact: bool) -> Exported:
         if suffix == ".csv":
             guarded = _write_csv(frame, scratch, exact)
         elif suffix == ".xlsx":
-            _write_xlsx(frame, scratch)
+            from grayzone.sources.exports.xlsx_writing import write_xlsx
+
+            write_xlsx(scratch, frame, _records(frame))
         elif suffix == ".jsonl":
             _write_jsonl(frame, scratch)
         else:
@@ -102,49 +100,3 @@ def _write_jsonl(frame: "pd.DataFrame", path: Path) -> None:
     with path.open("w", encoding="utf-8", newline="\n") as file:
         for record in _records(frame):
             file.write(json.dumps(dict(zip(frame.columns, record, strict=True)), ensure_ascii=False) + "\n")
-
-
-def _write_xlsx(frame: "pd.DataFrame", path: Path) -> None:
-    from openpyxl import Workbook
-    from openpyxl.cell import WriteOnlyCell
-
-    _check_fits_xlsx(frame)
-    book = Workbook(write_only=True)
-    sheet = book.create_sheet("Responses")
-    sheet.freeze_panes = "A2"
-
-    def text_cell(text: str) -> Any:
-        cell = WriteOnlyCell(sheet, _escape_for_xlsx(text))
-        # Left alone, openpyxl makes a formula of "=…" and an error of "#N/A".
-        cell.data_type = "s"
-        return cell
-
-    for record in chain([tuple(frame.columns)], _records(frame)):
-        sheet.append(
-            [(text_cell(cell) if cell else None) if isinstance(cell, str) else cell for cell in record]
-        )
-    book.save(path)
-
-
-def _escape_for_xlsx(text: str) -> str:
-    return _XLSX_ESCAPED.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
-
-
-def _check_fits_xlsx(frame: "pd.DataFrame") -> None:
-    instead = "Export as CSV, JSONL or Parquet instead."
-    if len(frame) > _XLSX_ROWS or len(frame.columns) > _XLSX_COLUMNS:
-        raise GrayzoneError(f"A sheet holds {_XLSX_ROWS:,} rows and {_XLSX_COLUMNS:,} columns. {instead}")
-    too_long = [
-        f"row {row} ({name})"
-        for name in frame.columns
-        for row, cell in zip(frame.index, frame[name].tolist(), strict=True)
-        # Excel counts UTF-16 units, and openpyxl cuts the escaped text without a word.
-        if isinstance(cell, str)
-        and len(_escape_for_xlsx(cell).encode("utf-16-le")) > 2 * _XLSX_CELL_CHARACTERS
-    ]
-    if too_long:
-        more = f" and {len(too_long) - 5:,} more" if len(too_long) > 5 else ""
-        raise GrayzoneError(
-            f"A cell of a workbook holds {_XLSX_CELL_CHARACTERS:,} characters, which is too few for "
-            f"{', '.join(too_long[:5])}{more}. Nothing was written. {instead}"
-        )

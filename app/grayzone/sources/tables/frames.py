@@ -1,9 +1,11 @@
 """A pandas DataFrame, read as a file would be."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from grayzone.sources.limits import check_shape
+from grayzone.sources.question_details import details_from_attrs
 from grayzone.sources.table import Table, distinct_names
 from grayzone.sources.tables.documents import table_of_records
 from grayzone.sources.tables.values import as_document
@@ -28,4 +30,5 @@ def read_frame(path: Path, frame: "pd.DataFrame") -> Table:
         ]
         for _, own in frame.items()
     ]
-    return table_of_records(path, (dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)))
+    records = (dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True))
+    return replace(table_of_records(path, records), question=details_from_attrs(frame.attrs))

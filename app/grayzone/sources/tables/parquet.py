@@ -1,11 +1,14 @@
 """Parquet: structs become columns by dotted path, and lists JSON text."""
 
+import json
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from grayzone.errors import GrayzoneError
 from grayzone.sources.limits import check_shape, check_size
+from grayzone.sources.question_details import QuestionDetails, details_from_attrs
 from grayzone.sources.roles import Roles
 from grayzone.sources.table import Table, distinct_names
 from grayzone.sources.tables.documents import table_of_records
@@ -21,9 +24,16 @@ def read_parquet(path: Path, content: bytes, asked: Roles) -> Table:
         about = file.metadata
         check_shape(path, about.num_rows, about.num_columns)
         check_size(path, sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups)))
-        return table_of_records(path, _records(path, file))
+        return replace(table_of_records(path, _records(path, file)), question=_question(about))
     except (pa.ArrowException, OSError, ValueError, OverflowError, KeyError) as error:
         raise GrayzoneError(f"{path} is not a whole Parquet file: {str(error).rstrip('.')}.") from error
+
+
+def _question(about: Any) -> QuestionDetails | None:
+    try:
+        return details_from_attrs(json.loads(about.metadata[b"PANDAS_ATTRS"]))
+    except (KeyError, TypeError, ValueError, RecursionError):
+        return None
 
 
 def _records(path: Path, file: Any) -> Iterator[dict[str, Any]]:

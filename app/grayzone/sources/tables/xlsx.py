@@ -6,6 +6,7 @@ import warnings
 import zipfile
 import zlib
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import datetime, time
 from itertools import islice
 from pathlib import Path
@@ -13,6 +14,7 @@ from typing import Any
 
 from grayzone.errors import GrayzoneError
 from grayzone.sources.limits import check_shape, open_zip
+from grayzone.sources.question_details import SHEET_NAME, details_from_sheet
 from grayzone.sources.roles import Roles, guess_roles
 from grayzone.sources.table import Table
 from grayzone.sources.tables.documents import as_text
@@ -35,9 +37,12 @@ def read_xlsx(path: Path, content: bytes, asked: Roles) -> Table:
     try:
         with open_zip(path, content) as archive, warnings.catch_warnings():
             warnings.filterwarnings("ignore", module="openpyxl")  # About styles, which are not read.
-            sheets = _workbook(content).worksheets
+            book, question = _workbook(content), None
+            sheets = [each for each in book.worksheets if each.title != SHEET_NAME] or book.worksheets
+            if len(sheets) < len(book.worksheets):
+                question = details_from_sheet(list(filter(filled, _rows(path, book[SHEET_NAME]))))
             sheet = max(sheets, key=lambda each: _promise(path, each, asked))
-            table = _table(path, sheet, asked)
+            table = replace(_table(path, sheet, asked), question=question)
             with archive.open(sheet._worksheet_path) as file:
                 uncomputed = any(map(_UNCOMPUTED.search, iter(lambda: file.read(2**22), b"")))
     except _DAMAGE as error:

@@ -1,0 +1,66 @@
+"""The question's title and classes, as an export carries them beside its rows."""
+
+import re
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from grayzone.strings import storable
+
+SHEET_NAME = "gz_question"
+_ATTRS_KEY = "grayzone"
+
+
+class ClassDetails(NamedTuple):
+    name: str
+    definition: str = ""
+    color: str | None = None
+
+
+@dataclass(frozen=True)
+class QuestionDetails:
+    """A question's title, which is empty if unknown, and its classes in order."""
+
+    title: str
+    classes: tuple[ClassDetails, ...]
+
+    def to_attrs(self) -> dict[Any, Any]:
+        """The value for `DataFrame.attrs`, which pandas also stores in a Parquet file's metadata."""
+        return {_ATTRS_KEY: {"question": self.title, "classes": [each._asdict() for each in self.classes]}}
+
+    def to_sheet(self) -> list[tuple[str | None, ...]]:
+        return [("Question", self.title), ("Class", "Definition", "Color"), *self.classes]
+
+
+def details_from_attrs(attrs: Any) -> QuestionDetails | None:
+    """Read what `to_attrs` wrote. Anything malformed gives None."""
+    try:
+        stored = attrs[_ATTRS_KEY]
+        classes = [[each.get(field) for field in ClassDetails._fields] for each in stored["classes"]]
+        return _checked(stored["question"], classes)
+    except (LookupError, TypeError, AttributeError):
+        return None
+
+
+def details_from_sheet(rows: list[list[str]]) -> QuestionDetails | None:
+    """Read what `to_sheet` wrote, from rows that are not empty. Another layout gives None."""
+    rows = [[*cells, "", ""][:3] for cells in rows]
+    if [cells[0] for cells in rows[:2]] != ["Question", "Class"]:
+        return None
+    return _checked(rows[0][1], rows[2:])
+
+
+def _checked(title: object, classes: list[list[Any]]) -> QuestionDetails:
+    """Keep only the values that a project accepts, since people edit these files."""
+    usable = (
+        ClassDetails(_text(name).strip(), _text(definition), _color(color))
+        for name, definition, color in classes
+    )
+    return QuestionDetails(_text(title).strip(), tuple(each for each in usable if each.name))
+
+
+def _text(value: object) -> str:
+    return storable(value) if isinstance(value, str) else ""
+
+
+def _color(value: object) -> str | None:
+    return value if isinstance(value, str) and re.fullmatch("#[0-9a-fA-F]{6}", value) else None
