@@ -1,10 +1,13 @@
 """The `grayzone` command. Each module here adds one command, and imports the core only when run."""
 
 import argparse
+import errno
 import importlib
 import io
+import os
 import sys
 from collections.abc import Sequence
+from typing import TextIO
 
 from grayzone.cli.terminal import printable
 from grayzone.errors import GrayzoneError
@@ -31,6 +34,33 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A name that the terminal cannot show must not fail a command whose work is done.
         sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        try:
+            return _run(arguments)
+        finally:
+            # Left until exit, a failure to write could not be caught.
+            if sys.stdout:
+                sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader, such as `head`, has seen enough. 141 is what a shell reports for SIGPIPE.
+        _discard_output(sys.stdout, sys.stderr)
+        return 141
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        _discard_output(sys.stdout)
+        print(f"grayzone: Cannot write the output: {error.strerror}.", file=sys.stderr)
+        return 1
+
+
+def _discard_output(*streams: TextIO) -> None:
+    """Point streams at the null device, so that Python's flush at exit does not fail again."""
+    with open(os.devnull, "wb") as null:
+        for stream in streams:
+            os.dup2(null.fileno(), stream.fileno())
+
+
+def _run(arguments: list[str]) -> int:
     try:
         if arguments and (arguments[0] in _COMMANDS or arguments[0].startswith("-")):
             options = _parser().parse_args(arguments)
