@@ -1,5 +1,6 @@
 """Drawing plots to files, without Qt."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,8 +11,12 @@ from grayzone.errors import GrayzoneError
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 PICTURE_SUFFIXES = (".svg", ".png", ".pdf")
+
+# Control characters but the line break, and the other code points that XML forbids.
+_UNDRAWABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 _STYLE: dict[Any, Any] = {
     # Users' names for classes and graders are text, whatever dollar signs they hold.
@@ -42,5 +47,23 @@ def plot_to(path: Path, width: float, height: float, panels: int = 1) -> "Iterat
     with matplotlib.rc_context(_STYLE):
         figure = Figure((width, height), layout="constrained")
         yield list(figure.subplots(1, panels, squeeze=False)[0])
+        _spell_out_texts(figure)
         with atomic_path(path) as scratch:
             figure.savefig(scratch, format=path.suffix[1:].lower(), dpi=200)
+
+
+def _spell_out_texts(figure: "Figure") -> None:
+    """Write undrawable characters as escapes in every text: no font has them, and they break an SVG."""
+    from matplotlib.text import Text
+
+    for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
+        # Tick labels are made again at each drawing, so they must be changed on their axis.
+        labels = [label.get_text() for label in axis.get_ticklabels()]
+        if any(map(_UNDRAWABLE.search, labels)):
+            axis.set_ticks(axis.get_ticklocs(), [_spelled_out(label) for label in labels])
+    for text in figure.findobj(Text):
+        text.set_text(_spelled_out(text.get_text()))
+
+
+def _spelled_out(text: str) -> str:
+    return _UNDRAWABLE.sub(lambda found: repr(found[0])[1:-1], text)
