@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from scipy.stats import binomtest
 from sklearn.metrics import cohen_kappa_score
 
 from grayzone.stats.agreement import cohens_kappa, confusion_counts
@@ -28,7 +27,8 @@ def test_kappa_can_be_undefined(confusion):
 
 
 @pytest.mark.parametrize(("successes", "trials"), [(0, 10), (3, 7), (50, 50)])
-def test_wilson_matches_scipy(successes, trials):
-    ours = wilson(successes, trials)
-    theirs = binomtest(successes, trials).proportion_ci(method="wilson")
-    assert (ours.low, ours.high) == pytest.approx(theirs, abs=1e-6)
+def test_wilsons_ends_solve_the_score_equation(successes, trials):
+    share, pull = successes / trials, 1.959964**2 / trials
+    ends = sorted(np.roots([1 + pull, -2 * share - pull, share**2]))
+    found = wilson(successes, trials)
+    assert [found.estimate, found.low, found.high] == pytest.approx([share, *ends], abs=1e-6)

@@ -71,3 +71,15 @@ def test_recall_takes_no_credit_for_part_of_a_tie():
 def test_calibration_bins():
     said, seen, counts = roc.calibration(np.array([0, 0.04, 0.9, 1]), np.array([False, True, True, True]))
     assert np.allclose([said, seen, counts], [[0.02, 0.95], [0.5, 1], [2, 2]])
+
+
+def test_a_round_score_starts_its_own_bin():
+    said, _, counts = roc.calibration(np.arange(11) / 10, np.arange(11) > 4)
+    assert counts.tolist() == [1] * 9 + [2]
+    assert said == pytest.approx([*np.arange(9) / 10, 0.95])
+
+
+@pytest.mark.parametrize("area", [0, 1])
+def test_the_interval_of_one_pair_is_wilsons_for_one_trial(area):
+    found = roc.auroc(np.array([area, 0.5]), np.array([True, False]), np.arange(2))
+    assert (found.low, found.high) == pytest.approx([(0, 0.793451), (0.206549, 1)][area], abs=1e-6)

@@ -9,7 +9,7 @@ _RESAMPLES = 2000
 
 
 def confusion_counts(first: Ints, second: Ints, class_count: int) -> Ints:
-    """(n_classes, n_classes), with the first labeler's class down the side."""
+    """Count the rows for each pair of classes: (n_classes, n_classes), indexed by `first`, then `second`."""
     return np.bincount(first * class_count + second, minlength=class_count**2).reshape(
         class_count, class_count
     )
@@ -24,6 +24,7 @@ def cohens_kappa(confusion: Ints) -> Estimate | None:
     shares = (confusion.ravel() + 1 / confusion.size) / (total + 1)
     resampled = np.random.default_rng(0).multinomial(total, shares, _RESAMPLES)
     tables = np.concatenate([confusion[None], resampled.reshape(-1, *confusion.shape)]) / total
+    # `cohen_kappa_score` takes one pair of labelings, and this scores all the resampled tables at once.
     by_chance = (tables.sum(axis=1) * tables.sum(axis=2)).sum(axis=1)
     kappas = (np.trace(tables, axis1=1, axis2=2) - by_chance) / (1 - by_chance).clip(1e-12)
     low, high = np.quantile(kappas[1:], [0.025, 0.975])

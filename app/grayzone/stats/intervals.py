@@ -20,7 +20,7 @@ class Estimate:
 
 def wilson(successes: int, trials: int) -> Estimate:
     """Wilson's score interval for a share; `trials` is at least 1."""
-    share, pull = successes / trials, Z**2 / trials
-    center = (share + pull / 2) / (1 + pull)
-    reach = Z * (share * (1 - share) / trials + pull / (4 * trials)) ** 0.5 / (1 + pull)
-    return Estimate(share, max(0.0, center - reach), min(1.0, center + reach))
+    from scipy.stats import binomtest
+
+    low, high = binomtest(successes, trials).proportion_ci(method="wilson")
+    return Estimate(successes / trials, float(low), float(high))

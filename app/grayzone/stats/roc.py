@@ -7,19 +7,19 @@ import numpy as np
 from grayzone.arrays import Bools, Floats, Ints
 from grayzone.stats.intervals import Estimate, Z
 
-# How many rows' worth of trust the textbook variance gets against the measured one.
+# The weight of Hanley and McNeil's variance against the measured one, as a number of rows.
 _PRIOR_ROWS = 2.0
 
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    """From (0, 0) to (1, 1). Tied scores make one slanted step."""
+    """A ROC curve, from (0, 0) to (1, 1). Tied scores make one slanted step."""
 
     false_rate: Floats
     true_rate: Floats
 
     def recall_at(self, false_rate: float) -> float:
-        """The best that a real threshold reaches, with no interpolation."""
+        """The highest recall of any threshold within this false positive rate, with no interpolation."""
         return float(self.true_rate[self.false_rate <= false_rate].max())
 
 
@@ -28,16 +28,22 @@ def has_both(positive: Bools) -> bool:
 
 
 def curve(scores: Floats, positive: Bools) -> Curve:
-    levels = np.unique(-scores, return_inverse=True)[1]
-    false, true = (np.r_[0, np.bincount(levels, own).cumsum()] for own in (~positive, positive))
-    return Curve(false / false[-1], true / true[-1])
+    """The ROC curve, with a point for each distinct score."""
+    from sklearn.metrics import roc_curve
+
+    # Ranks give the same curve, and scikit-learn refuses infinite scores.
+    ranks = np.unique(scores, return_inverse=True)[1]
+    false_rate, true_rate, _ = roc_curve(positive, ranks, drop_intermediate=False)
+    return Curve(false_rate, true_rate)
 
 
 def auroc(scores: Floats, positive: Bools, clusters: Ints) -> Estimate:
-    """The area, with a score interval, which unlike "plus or minus" stays open at 0 and 1.
+    """The area under the ROC curve, with a score interval, which keeps a width at an area of 0 or 1.
 
     Hanley and McNeil's formula says how the variance changes with the area; DeLong's sets its size.
     """
+    from scipy.optimize import brentq
+
     area, influence = _influence(scores, positive, clusters)
     counts = [len(np.unique(clusters[own])) for own in (positive, ~positive)]
 
@@ -50,19 +56,18 @@ def auroc(scores: Floats, positive: Bools, clusters: Ints) -> Estimate:
     measured = _variance(influence) / textbook(area) if evidence > 0 else 0.0
     scale = (evidence * measured + _PRIOR_ROWS) / (evidence + _PRIOR_ROWS)
 
-    def end(outside: float) -> float:
-        inside = area
-        for _ in range(40):
-            middle = (inside + outside) / 2
-            fits = (middle - area) ** 2 <= Z**2 * scale * textbook(middle)
-            inside, outside = (middle, outside) if fits else (inside, middle)
-        return inside
+    def excess(at: float) -> float:
+        return (at - area) ** 2 - Z**2 * scale * textbook(at)
 
-    return Estimate(area, end(0.0), end(1.0))
+    # An area of 0 or 1 is itself a root, so the search for the other end starts just inside.
+    inside = min(max(area, 1e-12), 1 - 1e-12)
+    low = brentq(excess, 0, inside) if area > 0 else 0.0
+    high = brentq(excess, inside, 1) if area < 1 else 1.0
+    return Estimate(area, low, high)
 
 
 def difference(first: Floats, second: Floats, positive: Bools, clusters: Ints) -> Estimate:
-    """The first's area minus the second's, on the same rows."""
+    """The AUROC of `first` minus that of `second`, on the same rows."""
     from scipy.special import stdtrit
 
     (area, own), (other_area, other) = (_influence(each, positive, clusters) for each in (first, second))
@@ -80,15 +85,20 @@ def difference(first: Floats, second: Floats, positive: Bools, clusters: Ints) -
 
 def calibration(scores: Floats, positive: Bools, bins: int = 10) -> tuple[Floats, Floats, Ints]:
     """For each occupied bin of 0..1: the mean score, the share that is positive, and the count."""
-    places = np.minimum((scores * bins).astype(int), bins - 1)
-    counts = np.bincount(places, minlength=bins)
-    used = counts > 0
-    said, seen = (np.bincount(places, each, bins)[used] / counts[used] for each in (scores, positive))
-    return said, seen, counts[used]
+    from scipy.stats import binned_statistic
+
+    # scikit-learn's `calibration_curve` gives no counts. `linspace` would put 0.3 just below its edge.
+    edges = np.arange(bins + 1) / bins
+    sums = binned_statistic(
+        scores.clip(0, 1), [scores, positive, np.ones(len(scores))], "sum", edges
+    ).statistic
+    said, seen, counts = sums[:, sums[2] > 0]
+    return said / counts, seen / counts, counts.astype(int)
 
 
 def _influence(scores: Floats, positive: Bools, clusters: Ints) -> tuple[float, Floats]:
     """The area, and each cluster's share of its error."""
+    # `roc_auc_score` gives only the area, and DeLong's variance needs each row's part in it.
     beaten = _share_below(scores[~positive], scores[positive])
     beating = 1 - _share_below(scores[positive], scores[~positive])
     area = float(beaten.mean())
