@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -36,6 +37,6 @@ def test_help_and_errors_may_go_to_a_closed_pipe_too(closed_pipe, tmp_path):
 
 @pytest.mark.parametrize("unbuffered", ["", "1"])
 def test_output_to_a_full_disk_fails_in_one_line(unbuffered):
-    with open("/dev/full", "w") as full:
+    with Path("/dev/full").open("w") as full:
         found = run(["--version"], full, unbuffered)
     assert found == (1, "grayzone: Cannot write the output: No space left on device.\n")

@@ -7,6 +7,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TextIO
 
 from grayzone.cli.terminal import printable
@@ -55,7 +56,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _discard_output(*streams: TextIO) -> None:
     """Point streams at the null device, so that Python's flush at exit does not fail again."""
-    with open(os.devnull, "wb") as null:
+    with Path(os.devnull).open("wb") as null:
         for stream in streams:
             os.dup2(null.fileno(), stream.fileno())
 

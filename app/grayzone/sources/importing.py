@@ -1,4 +1,4 @@
-"""Putting tables into a project, and taking back what an earlier export carries."""
+"""Importing tables into a project, with the classes, labels, notes and scores of exports."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import astuple, dataclass, replace
@@ -9,6 +9,8 @@ from pathlib import Path
 from grayzone.errors import GrayzoneError, file_errors
 from grayzone.sources.duplicates import without_known_rows
 from grayzone.sources.exports.writing import is_export_column
+from grayzone.sources.limits import table_bytes
+from grayzone.sources.memory import check_memory, memory_errors
 from grayzone.sources.numbers import read_numbers
 from grayzone.sources.question_details import QuestionDetails
 from grayzone.sources.roles import Roles, guess_roles, names_a_role, require_response
@@ -71,7 +73,8 @@ def create_project_file(
 def add_inputs(database: Database, inputs: Sequence[Input], question_title: str | None = None) -> int:
     """Append rows, with the labels, notes and scores that they carry, and return how many."""
     inputs = [Input(given.table, guess_roles(given.table, given.roles)) for given in inputs]
-    with database.transaction():
+    _check_room(inputs)
+    with memory_errors(", ".join(str(given.table.path) for given in inputs)), database.transaction():
         first = database.value("SELECT count(*) FROM responses")
         present = Responses(database)
         inputs = [
@@ -97,9 +100,22 @@ def add_inputs(database: Database, inputs: Sequence[Input], question_title: str 
                         labels.append(label)
                     if note := named.get("gz_note"):
                         question.set_note(row, note)
-        # Undo stops at a project's first import, but a later one lies on top of steps that can be undone.
+        # A project's first import cannot be undone. A later one must be, or it would block the earlier steps.
         question.put_labels(labels, "Import labels", fixed=first == 0)
     return int(starts[-1] - first)
+
+
+def _check_room(inputs: Sequence[Input]) -> None:
+    """Refuse tables that were read but cannot be stored: a cell that rows share is then copied for each."""
+    needed = 0
+    for given in inputs:
+        table = given.table
+        # Responses are stored once for each distinct text, without a copy.
+        copied = (table.column(name) for name in table.columns if name != given.roles.response)
+        needed += table_bytes(len(table.rows), len(table.columns)) + sum(
+            sum(map(len, cells)) for cells in copied
+        )
+        check_memory(table.path, needed)
 
 
 def _has_answers(table: Table) -> bool:
@@ -148,7 +164,7 @@ def _restore_scores(scores: Scores, table: Table, first_row: int) -> None:
 
 
 def carried_label(row: int, cells: dict[str, str], given: Input) -> NamedLabel | None:
-    """The label that a row brings with it. A prediction in an export stays a prediction."""
+    """The label that an imported row carries; None if it has none, or only a prediction."""
     if given.roles.labels and given.roles.labels != "gz_label":
         name, source, labeler = cells[given.roles.labels], Source.IMPORTED, given.roles.labels
     else:

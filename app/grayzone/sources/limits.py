@@ -4,18 +4,27 @@ import gzip
 import io
 import zipfile
 import zlib
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import TypeVar
 
 from grayzone.errors import GrayzoneError
+from grayzone.sources.memory import check_memory
 
 MOST_BYTES = 8 * 2**30
 MOST_COLUMNS = 16_384
 MOST_CELLS = 200_000_000
 MOST_DEPTH = 100
 
-# Even logs that repeat themselves shrink far less. A small file may shrink as it likes.
+# Even repetitive logs compress far less than this. Small files are exempt.
 _MOST_RATIO = 500
 _ALWAYS_UNPACKED = 256 * 2**20
+
+# What an import takes beside the text itself: lists of cells, their copies, and the JSON that is stored.
+_BYTES_PER_CELL, _BYTES_PER_ROW = 20, 400
+_CELLS_PER_CHECK = 100_000
+
+_Row = TypeVar("_Row")
 
 
 def check_size(path: Path, size: int) -> None:
@@ -30,17 +39,42 @@ def check_shape(path: Path, rows: int, columns: int) -> None:
         raise GrayzoneError(f"{path} has more than the limit of {MOST_CELLS:,} cells. Split it.")
 
 
+def table_bytes(rows: int, columns: int) -> int:
+    """About how much memory importing a table takes, beside its text."""
+    return rows * (_BYTES_PER_ROW + columns * _BYTES_PER_CELL)
+
+
+def check_table(path: Path, rows: int, columns: int, text_bytes: int = 0) -> None:
+    """Refuse a table of this size, before it is built, if it is past a limit or would not fit in memory."""
+    check_shape(path, rows, columns)
+    check_memory(path, table_bytes(rows, columns) + text_bytes)
+
+
+def watch_memory(path: Path, rows: Iterable[_Row], cells_in: Callable[[_Row], int]) -> Iterator[_Row]:
+    """Yield `rows`, and refuse the file once memory is nearly used up."""
+    cells = 0
+    for row in rows:
+        cells += 1 + cells_in(row)
+        if cells > _CELLS_PER_CHECK:
+            check_memory(path, 0)
+            cells = 0
+        yield row
+
+
 def too_deep(path: Path) -> GrayzoneError:
     return GrayzoneError(f"{path} is nested too deeply to read: the limit is {MOST_DEPTH} levels.")
 
 
 def gunzip(path: Path, content: bytes) -> bytes:
+    """Unpack gzip, stopping as soon as the result is past a limit."""
     # Piece by piece, since the size that gzip declares wraps at 4 GiB and counts only the last member.
     packed, unpacked = io.BytesIO(content), io.BytesIO()
     try:
         with gzip.open(packed) as file:
             while piece := file.read(2**22):
                 _check_unpacked(path, packed.tell(), unpacked.tell() + len(piece))
+                # Reading what is unpacked takes two more copies of it.
+                check_memory(path, 2 * unpacked.tell())
                 unpacked.write(piece)
     except (OSError, EOFError, zlib.error) as error:
         raise GrayzoneError(f"{path} is not a whole gzip file: {error}.") from error
@@ -48,7 +82,7 @@ def gunzip(path: Path, content: bytes) -> bytes:
 
 
 def open_zip(path: Path, content: bytes) -> zipfile.ZipFile:
-    """The declared sizes can be trusted, since no member is read past its own."""
+    """Open a zip archive whose declared sizes are within the limits. No member is read past its own."""
     archive = zipfile.ZipFile(io.BytesIO(content))
     _check_unpacked(path, len(content), sum(member.file_size for member in archive.infolist()))
     return archive

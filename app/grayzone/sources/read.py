@@ -17,6 +17,7 @@ from grayzone.sources.logs.batch_files import convert_batch, join_batches
 from grayzone.sources.logs.conversations import split_conversations
 from grayzone.sources.logs.inspect_logs import read_eval
 from grayzone.sources.logs.lm_eval import convert_samples, results_beside, with_model
+from grayzone.sources.memory import check_memory, memory_errors
 from grayzone.sources.roles import Roles, guess_roles
 from grayzone.sources.table import Kind, Table
 from grayzone.sources.tables.delimited import read_delimited
@@ -36,6 +37,10 @@ _CODE_FENCE = re.compile(r"```\w*(\r?\n.*\n)```\s*", re.DOTALL)
 
 
 def _decoded(reader: Callable[[Path, str, Roles], Table], path: Path, content: bytes, asked: Roles) -> Table:
+    """Decode `content` and read it with a reader of text."""
+    # One emoji makes Python keep the whole text at four bytes a character. The cells are one more copy.
+    width = 1 if content.isascii() else 4 if b"\xf0" in content else 2
+    check_memory(path, (width + 1) * len(content))
     # Unlike statistical detectors, this never takes valid UTF-8 for something else.
     decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
     text = decoded.unicode_markup or ""
@@ -101,7 +106,8 @@ def read_tables(paths: Iterable[Path], asked: Roles | None = None) -> list[Table
 def table_of_frame(frame: "pd.DataFrame", name: str, asked: Roles | None = None) -> Table:
     """Read a DataFrame as if it were a file of this name."""
     try:
-        table = converted(read_frame(Path(name), frame), asked or Roles())
+        with memory_errors(name):
+            table = converted(read_frame(Path(name), frame), asked or Roles())
     except RecursionError as error:
         raise too_deep(Path(name)) from error
     if not table.rows or not table.columns:
@@ -111,24 +117,31 @@ def table_of_frame(frame: "pd.DataFrame", name: str, asked: Roles | None = None)
 
 def _read(path: Path, asked: Roles) -> Table:
     with file_errors(f"read {path}"):
-        check_size(path, path.stat().st_size)
-        content = path.read_bytes()
+        size = path.stat().st_size
     reader = READERS.get(Path(path.name.lower().removesuffix(".gz")).suffix)
     if reader is None:
         raise GrayzoneError(
             f"Cannot read {path}: its name must end in {', '.join(READERS)}, with or without .gz after it."
         )
-    # By content, since browsers unpack a download and keep its name.
-    if content.startswith(b"\x1f\x8b"):
-        content = gunzip(path, content)
+    check_size(path, size)
+    # Text is held three times: as bytes, decoded, and as cells. The other formats need less beside the bytes.
+    check_memory(path, size if reader in (read_xlsx, read_parquet, read_eval) else 3 * size)
     try:
-        return converted(reader(path, content, asked), asked)
+        with memory_errors(path):
+            return converted(reader(path, _content(path), asked), asked)
     except RecursionError as error:
         raise too_deep(path) from error
 
 
+def _content(path: Path) -> bytes:
+    with file_errors(f"read {path}"):
+        content = path.read_bytes()
+    # By content, since browsers unpack a download and keep its name.
+    return gunzip(path, content) if content.startswith(b"\x1f\x8b") else content
+
+
 def converted(table: Table, asked: Roles) -> Table:
-    """One response a row, from conversations, pairs or a wide table."""
+    """Convert conversations, pairs or a wide table to one response a row."""
     # Our own exports were converted when they first came in.
     if not table.rows or any(column.startswith("gz_") for column in table.columns):
         return table
@@ -143,7 +156,7 @@ def converted(table: Table, asked: Roles) -> Table:
 def _results_beside(samples: Table) -> list[Table]:
     tables = []
     for path in results_beside(samples.path):
-        # Nobody asked for this file, so it is no reason to refuse the samples.
+        # The user did not name this file, so a fault in it must not stop the import.
         with suppress(GrayzoneError):
             tables.append(_read(path, Roles()))
     return [table for table in tables if table.kind is Kind.LM_EVAL_RESULTS]

@@ -3,14 +3,17 @@
 import gzip
 from collections.abc import Iterator
 from dataclasses import dataclass
+from io import BufferedIOBase
 from pathlib import Path
+from typing import Any
 
 from grayzone.errors import GrayzoneError, file_errors
+from grayzone.sources.memory import check_memory, memory_errors
 from grayzone.sources.read import converted, read_piece_of_lines
 from grayzone.sources.roles import Roles
 from grayzone.sources.table import Table
 from grayzone.sources.tables.documents import table_of_records
-from grayzone.sources.tables.parquet import records_of_batch
+from grayzone.sources.tables.parquet import expanded_bytes, read_batches, records_of_batch
 
 _SUFFIXES = (".parquet", ".jsonl", ".jsonl.gz", ".ndjson")
 _ROWS_AT_ONCE = 4000
@@ -26,31 +29,40 @@ class Piece:
     stop: int | None = None
 
     def tables(self, asked: Roles) -> Iterator[Table]:
-        with file_errors(f"read {self.path}"):
+        with file_errors(f"read {self.path}"), memory_errors(self.path):
             for table in self._row_groups() if _is_parquet(self.path) else self._lines(asked):
                 if table.rows:
                     yield converted(table, asked)
 
     def _row_groups(self) -> Iterator[Table]:
+        import pyarrow as pa
         import pyarrow.parquet as pq
 
-        # Without a buffer, a column is read whole, and a row group may be of any size.
-        with pq.ParquetFile(self.path, buffer_size=1 << 20, pre_buffer=False) as file:
-            group = file.metadata.row_group(self.start)
+        with pa.OSFile(str(self.path)) as source:
+            about = pq.read_metadata(source)
+            group = about.row_group(self.start)
             rows = min(_ROWS_AT_ONCE, 1 + group.num_rows * _BYTES_AT_ONCE // max(group.total_byte_size, 1))
-            for batch in file.iter_batches(rows, row_groups=[self.start], use_threads=False):
-                yield table_of_records(self.path, records_of_batch(batch))
+            # One long value makes every batch short, so batches are joined up to their real size.
+            records: list[dict[str, Any]] = []
+            size = 0
+            for batch in read_batches(self.path, source, about, self.start, rows):
+                records += records_of_batch(batch)
+                size += expanded_bytes(batch)
+                if len(records) >= rows or size >= _BYTES_AT_ONCE:
+                    yield table_of_records(self.path, records)
+                    records, size = [], 0
+            yield table_of_records(self.path, records)
 
     def _lines(self, asked: Roles) -> Iterator[Table]:
         with gzip.open(self.path) if self.stop is None else self.path.open("rb") as file:
             if self.start:
                 file.seek(self.start - 1)
-                file.readline()
+                self._rest_of_line(file)
             while self.stop is None or file.tell() < self.stop:
                 start = file.tell()
                 try:
                     content = file.read(_BYTES_AT_ONCE if self.stop is None else self.stop - start)
-                    content += b"" if content.endswith(b"\n") else file.readline()
+                    content += b"" if content.endswith(b"\n") else self._rest_of_line(file)
                     if not content:
                         return
                     yield read_piece_of_lines(self.path, content, asked)
@@ -60,6 +72,14 @@ class Piece:
                     raise GrayzoneError(
                         f"In the part of {self.path} from byte {start:,}, where lines count anew: {error}"
                     ) from error
+
+    def _rest_of_line(self, file: BufferedIOBase) -> bytes:
+        """Read to the end of the line, in steps, since a line may be larger than memory."""
+        line = bytearray()
+        while not line.endswith(b"\n") and (more := file.readline(_BYTES_AT_ONCE)):
+            line += more
+            check_memory(self.path, 2 * len(line))
+        return bytes(line)
 
 
 def input_files(source: Path) -> tuple[list[Path], list[Path]]:

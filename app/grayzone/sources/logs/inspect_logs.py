@@ -10,13 +10,14 @@ from typing import Any
 
 from grayzone.errors import GrayzoneError
 from grayzone.sources.limits import open_zip
+from grayzone.sources.memory import check_memory
 from grayzone.sources.roles import Roles
 from grayzone.sources.table import Kind, Table
-from grayzone.sources.tables.documents import as_text, parse_documents, table_of_records
+from grayzone.sources.tables.documents import as_text, expanded_size, parse_documents, table_of_records
 
 _ZSTD = 93
 _ATTACHMENT = "attachment://"
-# The machinery of a run, which repeats the messages many times over.
+# Fields that trace the run, and repeat the messages many times over.
 _LEFT_OUT = {"events", "events_data", "transcript", "timelines", "attachments", "message_pool", "call_pool"}
 
 
@@ -30,6 +31,8 @@ def table_of_log(path: Path, log: dict[str, Any], samples: Iterable[Any]) -> Tab
         records = [_record(log["eval"], sample) for sample in samples]
     except (AttributeError, KeyError, TypeError) as error:
         raise GrayzoneError(f"{path} has a sample that is not in Inspect's format: {error}.") from error
+    # An attachment is stored once, however many messages refer to it.
+    check_memory(path, 2 * expanded_size(records, {}))
     # Samples are written as they finish. This is the order of Inspect's own reader.
     records.sort(key=lambda record: [as_text(record.get(key)).zfill(20) for key in ("epoch", "id")])
     status = as_text(log.get("status")) or "unfinished"
@@ -72,19 +75,20 @@ def read_eval(path: Path, content: bytes, asked: Roles) -> Table:
             # A sample that was tried again is written again, and the last one counts.
             names = dict.fromkeys(archive.namelist())
             header = next((name for name in ("header.json", "_journal/start.json") if name in names), None)
-            log = header and _document(archive, header)
+            log = header and _document(path, archive, header)
             if not log or not is_inspect_log(log):
                 raise GrayzoneError(f"{path} is not an Inspect log: it has no header.")
             samples = (name for name in names if name.startswith("samples/") and name.endswith(".json"))
-            return table_of_log(path, log, (_document(archive, name) for name in samples))
+            return table_of_log(path, log, (_document(path, archive, name) for name in samples))
     except damage as error:
         raise GrayzoneError(f"{path} is not a whole Inspect log: {error}.") from error
 
 
-def _document(archive: zipfile.ZipFile, name: str) -> Any:
+def _document(path: Path, archive: zipfile.ZipFile, name: str) -> Any:
     import zstandard
 
     member = archive.getinfo(name)
+    check_memory(path, 3 * member.file_size)
     if member.flag_bits & 1:
         raise ValueError("it has a password")
     if member.compress_type == _ZSTD:
@@ -101,5 +105,5 @@ def _document(archive: zipfile.ZipFile, name: str) -> Any:
     else:
         with archive.open(member) as entry:
             content = entry.read(member.file_size)
-    (document,) = parse_documents(content.decode())
+    (document,) = parse_documents(path, content.decode())
     return document

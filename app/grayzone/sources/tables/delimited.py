@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from grayzone.errors import GrayzoneError
-from grayzone.sources.limits import check_shape
+from grayzone.sources.limits import check_shape, check_table, watch_memory
 from grayzone.sources.roles import Roles
 from grayzone.sources.table import Table
 from grayzone.sources.tables.grid import MOST_TITLE_LINES, filled, find_header, table_of_grid
@@ -32,7 +32,7 @@ def read_delimited(path: Path, text: str, asked: Roles) -> Table:
     check_shape(path, 0, len(header))
     rows: list[list[str]] = []
     blank, short = 0, []
-    for line, cells in records:
+    for line, cells in watch_memory(path, records, lambda record: len(record[1])):
         check_shape(path, len(rows), len(header))
         # In a file of one column, a cell of nothing or of spaces is an empty response.
         if not filled(cells) and not len(header) == len(cells) == 1:
@@ -45,7 +45,11 @@ def read_delimited(path: Path, text: str, asked: Roles) -> Table:
         else:
             if len(cells) < len(header):
                 short.append(line)
-            rows.append((cells + [""] * len(header))[: len(header)])
+            rows.append(cells[: len(header)])
+    # Short rows are padded only now, since a wide header can make them far larger than the file.
+    check_table(path, len(rows), len(header))
+    for cells in rows:
+        cells.extend([""] * (len(header) - len(cells)))
     if blank:
         remarks.append(f"Passed over {counted(blank, 'empty row')}.")
     if short:

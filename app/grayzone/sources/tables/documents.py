@@ -1,4 +1,4 @@
-"""JSON values with their numbers as spelled, and records of them as rows of text."""
+"""Parsing JSON with numbers kept as spelled, and turning records into rows of text."""
 
 import json
 import re
@@ -7,11 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from grayzone.errors import GrayzoneError
-from grayzone.sources.limits import MOST_DEPTH, check_shape, too_deep
+from grayzone.sources.limits import MOST_DEPTH, check_shape, check_table, too_deep, watch_memory
+from grayzone.sources.memory import check_memory
 from grayzone.sources.table import Table, distinct_names
 from grayzone.strings import storable
 
 _SPACE = re.compile(r"[\s\ufeff]*")  # Files joined with `cat` keep their byte-order marks.
+_BYTES_PER_VALUE = 100
 _quoted = json.JSONEncoder(ensure_ascii=False).encode
 
 
@@ -31,7 +33,10 @@ _DECODER = json.JSONDecoder(
 )
 
 
-def parse_documents(text: str) -> Iterator[Any]:
+def parse_documents(path: Path, text: str) -> Iterator[Any]:
+    """Yield each JSON value in `text`, the content of `path`."""
+    # The parser cannot be stopped inside a document, and `[1,1,…]` grows fifty times.
+    check_memory(path, len(text) + _BYTES_PER_VALUE * sum(map(text.count, ",[{")))
     position = 0
     while (space := _SPACE.match(text, position)) and space.end() < len(text):
         document, position = _DECODER.raw_decode(text, space.end())
@@ -49,7 +54,7 @@ def parse_cell(cell: str) -> Any:
 def table_of_records(path: Path, records: Iterable[Any], remarks: Iterable[str] = ()) -> Table:
     flat: list[dict[str, str]] = []
     names: dict[str, str] = {}
-    for number, record in enumerate(records, 1):
+    for number, record in enumerate(watch_memory(path, records, lambda _: len(names)), 1):
         if not isinstance(record, dict):
             raise GrayzoneError(
                 f'Record {number} of {path} is not an object. Each must look like {{"response": "…"}}.'
@@ -60,7 +65,18 @@ def table_of_records(path: Path, records: Iterable[Any], remarks: Iterable[str] 
             raise too_deep(path) from error
         names.update(flat[-1])
         check_shape(path, number, len(names))
+    check_table(path, len(flat), len(names))
     return Table(path, list(names), [[cells.get(name, "") for name in names] for cells in flat], [*remarks])
+
+
+def expanded_size(value: Any, sizes: dict[int, int]) -> int:
+    """About how many characters `value` has once written out. `sizes` remembers objects that recur."""
+    if not isinstance(value, list | dict):
+        return 1 + (len(value) if isinstance(value, str) else 0)
+    if id(value) not in sizes:
+        items = [*value, *value.values()] if isinstance(value, dict) else value
+        sizes[id(value)] = 1 + sum(expanded_size(item, sizes) for item in items)
+    return sizes[id(value)]
 
 
 def as_text(value: Any, depth: int = 0) -> str:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from grayzone.sources.limits import check_shape
+from grayzone.sources.limits import check_table
 from grayzone.sources.question_details import details_from_attrs
 from grayzone.sources.table import Table, distinct_names
 from grayzone.sources.tables.documents import table_of_records
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def read_frame(path: Path, frame: "pd.DataFrame") -> Table:
-    check_shape(path, *frame.shape)
+    check_table(path, *frame.shape)
     # An index of unnamed integers is only a count of rows.
     if any(frame.index.names) or frame.index.dtype.kind not in "iu":
         frame = frame.reset_index(allow_duplicates=True)

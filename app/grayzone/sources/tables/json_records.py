@@ -21,7 +21,7 @@ def read_json(path: Path, text: str, asked: Roles, *, is_piece: bool = False) ->
     In a piece of a file, each document is one record, however few there are.
     """
     try:
-        documents = list(parse_documents(text))
+        documents = list(parse_documents(path, text))
         return (
             _table_of_series(path, documents, []) if is_piece else table_of_documents(path, documents, asked)
         )

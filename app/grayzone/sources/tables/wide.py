@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from grayzone.errors import GrayzoneError
-from grayzone.sources.limits import check_shape
+from grayzone.sources.limits import check_table
 from grayzone.sources.numbers import as_numbers
 from grayzone.sources.roles import find_column
 from grayzone.sources.table import Table, distinct_names
@@ -16,7 +16,7 @@ _PATTERNS = [
     for word in _WORDS
     for pattern in (rf"{word}(?:s\.|s?[\s_:(-]+)(.+?)\)?", rf"(.+?)[\s_.-]+{word}s?")
 ]
-# What else is said about a response, or a right answer to hold it against.
+# Words that mark a column as metadata or a reference answer, as in `response_id` and `gold_answer`.
 _NOT_A_MODEL = {
     "id", "ids", "len", "length", "tokens", "time", "date", "count", "score", "label", "rating", "type",
     "format", "status", "code", "reason", "error", "language", "lang", "category", "file", "path", "text",
@@ -56,7 +56,7 @@ def stack_responses(table: Table, columns: list[str]) -> Table:
         raise GrayzoneError(f"Choose at least one column of responses in {table.path}.")
     places = [table.columns.index(column) for column in columns]
     kept = [at for at in range(len(table.columns)) if at not in places]
-    check_shape(table.path, len(table.rows) * len(places), len(kept) + 2)
+    check_table(table.path, len(table.rows) * len(places), len(kept) + 2)
     models = _models(columns)
     rows = [
         [cells[place], model, *(cells[at] for at in kept)]

@@ -13,7 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from grayzone.errors import GrayzoneError
-from grayzone.sources.limits import check_shape, open_zip
+from grayzone.sources.limits import check_shape, check_table, open_zip, watch_memory
+from grayzone.sources.memory import check_memory
 from grayzone.sources.question_details import SHEET_NAME, details_from_sheet
 from grayzone.sources.roles import Roles, guess_roles
 from grayzone.sources.table import Table
@@ -36,12 +37,14 @@ def read_xlsx(path: Path, content: bytes, asked: Roles) -> Table:
         raise GrayzoneError(f"{path} has a password or is in the old XLS format. Save it as plain XLSX.")
     try:
         with open_zip(path, content) as archive, warnings.catch_warnings():
+            # The largest part is the shared strings or a sheet, whose text is kept.
+            check_memory(path, max((part.file_size for part in archive.infolist()), default=0))
             warnings.filterwarnings("ignore", module="openpyxl")  # About styles, which are not read.
             book, question = _workbook(content), None
             sheets = [each for each in book.worksheets if each.title != SHEET_NAME] or book.worksheets
             if len(sheets) < len(book.worksheets):
                 question = details_from_sheet(list(filter(filled, _rows(path, book[SHEET_NAME]))))
-            sheet = max(sheets, key=lambda each: _promise(path, each, asked))
+            sheet = max(sheets, key=lambda each: _sheet_rank(path, each, asked))
             table = replace(_table(path, sheet, asked), question=question)
             with archive.open(sheet._worksheet_path) as file:
                 uncomputed = any(map(_UNCOMPUTED.search, iter(lambda: file.read(2**22), b"")))
@@ -70,13 +73,14 @@ def _workbook(content: bytes) -> Any:
                         node.clear()
 
     reader = ExcelReader(io.BytesIO(content), read_only=True, data_only=True, keep_links=False)
-    # openpyxl's own deletes every "x005F_", after which the text `_x000D_` looks like an escape.
+    # openpyxl's `read_strings` deletes every "x005F_", after which the text `_x000D_` looks like an escape.
     reader.read_strings = read_strings
     reader.read()
     return reader.wb
 
 
-def _promise(path: Path, sheet: Any, asked: Roles) -> tuple[bool, ...]:
+def _sheet_rank(path: Path, sheet: Any, asked: Roles) -> tuple[bool, ...]:
+    """A sort key that is highest for the sheet most likely to hold the responses."""
     head = list(islice(filter(filled, _rows(path, sheet)), MOST_TITLE_LINES + 1))
     position, named = find_header(head, asked)
     header = Table(path, head[position] if head else [], [])
@@ -86,7 +90,7 @@ def _promise(path: Path, sheet: Any, asked: Roles) -> tuple[bool, ...]:
 
 def _table(path: Path, sheet: Any, asked: Roles) -> Table:
     rows, blank, gap = [], 0, 0
-    for cells in _rows(path, sheet):
+    for cells in watch_memory(path, _rows(path, sheet), len):
         if filled(cells):
             # Formatted but empty rows below the table are not worth a remark.
             blank, gap = blank + gap, 0
@@ -94,7 +98,7 @@ def _table(path: Path, sheet: Any, asked: Roles) -> Table:
         else:
             gap += 1
     width = max(map(len, rows), default=0)
-    check_shape(path, len(rows), width)
+    check_table(path, len(rows), width)
     header, *rows = [cells + [""] * (width - len(cells)) for cells in rows] or [[]]
     title_lines, _ = find_header([header, *rows[:MOST_TITLE_LINES]], asked)
     remarks = [f"Passed over {counted(title_lines, 'line')} above the header."] if title_lines else []
