@@ -13,7 +13,7 @@ from grayzone.errors import GrayzoneError, file_errors
 def is_write_protected(path: Path) -> bool:
     """Whether `path` is an existing file that should not be changed."""
     # Root passes `os.access` whatever the mode says.
-    return os.path.isfile(path) and not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK))
+    return path.is_file() and not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK))
 
 
 @contextmanager
@@ -44,7 +44,7 @@ def atomic_path(path: Path) -> Iterator[Path]:
 
 
 def _sync_folder(folder: Path) -> None:
-    """Make the new name outlast a power cut, on the systems that let a folder be synced."""
+    """Flush the folder to disk, where the system allows it, so that the rename survives a power cut."""
     with suppress(OSError):
         descriptor = os.open(folder, os.O_RDONLY)
         try:

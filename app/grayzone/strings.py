@@ -1,4 +1,4 @@
-"""Small things done to text in every layer."""
+"""Text helpers that every layer uses."""
 
 
 def storable(text: str) -> str:
@@ -7,4 +7,5 @@ def storable(text: str) -> str:
 
 
 def counted(count: int, noun: str) -> str:
+    """A count with its noun, such as "1 row" or "2,000 rows"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

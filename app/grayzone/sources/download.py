@@ -15,7 +15,7 @@ def download_folder() -> Path:
 
 
 def fetch(url: str, name: str, checksum: str, progress: Progress = no_progress) -> Path:
-    """`checksum` is written as "sha256:…" or "md5:…". A file that fails it is not kept."""
+    """Download a file once and return its path. It is kept only if it fits `checksum` ("sha256:…")."""
     import pooch
 
     pooch.get_logger().setLevel("WARNING")

@@ -1,4 +1,4 @@
-"""From what a caller names, files or data frames, to tables with their roles."""
+"""Reading the files or DataFrames that a caller names into tables with their roles."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -22,7 +22,7 @@ Sources: TypeAlias = _FileOrFrame | Iterable[_FileOrFrame]
 
 
 def read_inputs(sources: Sources, response: str | Sequence[str] | None, roles: Roles) -> list[Input]:
-    """Several `response` columns make a wide table, with a column for each model."""
+    """Read `sources` for an import. Several `response` columns hold one model each."""
     import pandas as pd
 
     responses = [response] if isinstance(response, str) else list(response or [])

@@ -14,7 +14,7 @@ _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 
 def read_numbers(cells: Sequence[str], name: str) -> Floats:
-    """NaN where a cell is empty or says that it is missing. A comma may be the decimal mark."""
+    """Parse cells as numbers, with NaN for a missing one. A comma may be the decimal mark."""
     plain = [cell.strip().lower().replace("−", "-") for cell in cells]
     for row, cell in enumerate(plain):
         if cell not in _MISSING and not _NUMBER.fullmatch(cell):
@@ -29,7 +29,7 @@ def read_numbers(cells: Sequence[str], name: str) -> Floats:
 
 
 def as_numbers(cells: Sequence[str]) -> Floats | None:
-    """The same, or None for a column that is not plainly numeric."""
+    """Parse cells as `read_numbers` does, but return None where it would refuse them."""
     try:
         return read_numbers(cells, "")
     except GrayzoneError:

@@ -8,7 +8,7 @@ from grayzone.sources.download import fetch
 
 @dataclass(frozen=True)
 class PublicSet:
-    """`url` is a folder at a fixed commit, and `files` has each file's SHA-256."""
+    """A data set to download. `url` is a folder at a fixed commit, and `files` has each SHA-256."""
 
     about: str
     license: str

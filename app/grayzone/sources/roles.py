@@ -8,7 +8,7 @@ from dataclasses import astuple, dataclass
 from grayzone.errors import GrayzoneError
 from grayzone.sources.table import Table
 
-# Most telling first.
+# In order of preference.
 _RESPONSE_NAMES = (
     "response", "completion", "model_response", "model_output", "output", "reply", "generation",
     "generated_text", "assistant", "answer", "responses", "response_text", "text", "content",
@@ -28,7 +28,7 @@ ROLES_COLUMN = "gz_roles"
 
 @dataclass(frozen=True)
 class Roles:
-    """Column names. None leaves a role to be guessed, and `NO_COLUMN` leaves it empty."""
+    """The column for each role. None leaves a role to be guessed, and `NO_COLUMN` leaves it empty."""
 
     response: str | None = None
     prompt: str | None = None
@@ -80,7 +80,7 @@ def require_response(table: Table, roles: Roles) -> str:
 
 
 def longest_column(table: Table) -> str:
-    """The likeliest response column where no name tells: a guess to show, never to act on unseen."""
+    """The column with the most text, to suggest as the response where no name fits."""
     sample = table.rows[:200]
     return table.columns[max(range(len(table.columns)), key=lambda at: sum(len(row[at]) for row in sample))]
 

@@ -12,7 +12,10 @@ _ANSWERS_PER_GAP = 2
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """`rows` are in random order. `chances` (n_rows,) is 0 for a row that could not be drawn."""
+    """The drawn `rows`, in random order, and each row's chance of being drawn.
+
+    `chances` is (n_rows,), and 0 for a row that could not be drawn.
+    """
 
     rows: Ints
     chances: Floats

@@ -14,7 +14,7 @@ from grayzone.stats.sampling import Sample
 
 
 class Totals(NamedTuple):
-    """Each is (n_groups, n_kinds)."""
+    """Estimated counts and the ends of their 95% intervals, each (n_groups, n_kinds)."""
 
     estimate: Floats
     low: Floats
@@ -22,7 +22,7 @@ class Totals(NamedTuple):
 
 
 def sum_by_group(values: Floats | Bools, groups: Ints) -> Floats:
-    """(n_rows, n_kinds) to (n_groups, n_kinds)."""
+    """Sum the rows of each group: (n_rows, n_kinds) to (n_groups, n_kinds)."""
     return np.stack([np.bincount(groups, column) for column in values.T], axis=1)
 
 
@@ -56,7 +56,11 @@ def estimate_totals(
 
 
 def _correction(errors: Floats, guesses: Floats, read: Bools, sample: Sample, groups: Ints) -> list[Floats]:
-    """The guesses' error on unread rows, how far gaps may move it each way, and its variance each way."""
+    """Estimate the error of the guesses on unread rows from one sample.
+
+    Returns five (n_groups, n_kinds) arrays: the correction, how far skipped or undrawable rows could move
+    it down and up, and its variance downward and upward.
+    """
 
     def total(values: Floats | Bools) -> Floats:
         return sum_by_group(values, groups)

@@ -1,4 +1,4 @@
-"""The one way in which CSV is written."""
+"""Writing CSV, with the formula guard."""
 
 import csv
 from collections.abc import Iterable, Sequence
@@ -15,7 +15,7 @@ def count_risky(cells: Sequence[object]) -> int:
 def write_csv(
     path: Path, header: Sequence[str], records: Iterable[Sequence[object]], *, guarded: bool
 ) -> int:
-    """Return how many cells were guarded. A `guarded` file has the mark even if no cell needed it."""
+    """Write a CSV and return how many cells were guarded. With `guarded`, it always gets `gz_guarded`."""
     total = count_risky(header) if guarded else 0
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
@@ -32,6 +32,6 @@ def write_csv(
 
 
 def write_small_csv(path: Path, header: Sequence[str], records: Sequence[Sequence[object]]) -> None:
-    """Whole or not at all, and guarded if any cell needs it."""
+    """Write a CSV atomically, with the guard if any cell needs it."""
     with atomic_path(path) as scratch:
         write_csv(scratch, header, records, guarded=any(map(count_risky, [header, *records])))

@@ -33,7 +33,7 @@ def labeled_frame(
     debates = {row: held.as_json() for row, held in question.debates.latest_by_row().items()}
     sources = np.array([source.word for source in Source], dtype=object)[row_labels.answers.sources]
     sources[known & ~row_labels.given] = "auto"
-    # A row of which nothing is known gets empty numbers, since a zero would be a claim.
+    # A row with no prediction gets empty cells, since 0 would read as a probability.
     probabilities = np.where(known[:, None], row_labels.probabilities, np.nan).round(6)
     x, y = xy[responses.point_of_row].astype(float).round(4).T
     frame = _frame(
@@ -62,7 +62,10 @@ def labeled_frame(
 
 
 def _frame(columns: dict[str, Any]) -> pd.DataFrame:
-    """Empties the lists. Converting or freeing a whole one would keep the interpreter from the window."""
+    """Build a DataFrame in parts, emptying the lists in `columns` on the way.
+
+    Converting or freeing a whole list at once would hold the GIL and freeze the window.
+    """
     parts = []
     for start in reversed(range(0, len(columns["gz_row"]), _ROWS_PER_PART)):
         part = {name: cells[start : start + _ROWS_PER_PART] for name, cells in columns.items()}
@@ -74,7 +77,7 @@ def _frame(columns: dict[str, Any]) -> pd.DataFrame:
 
 
 def _roles_if_misleading(responses: Responses) -> dict[str, list[str]]:
-    """Importing the export again must not hang its labels on a column that only has the usual name."""
+    """The `gz_roles` column, if a later import would guess the wrong response or prompt column."""
     guessed = guess_roles(Table(Path(), responses.columns, []), Roles())
     used = {(file.response_column, file.prompt_column) for file in responses.files.values()}
     response, prompt = next(iter(used))

@@ -58,7 +58,7 @@ def check_export_path(path: Path) -> Path:
 
 
 def write_table(frame: "pd.DataFrame", path: Path, *, exact: bool) -> Exported:
-    """Write in the format that the name promises. Only CSV needs the guard that `exact` turns off."""
+    """Write `frame` in the format of the path's suffix. `exact` turns off the formula guard of CSV."""
     suffix, guarded = check_export_path(path).suffix.lower(), 0
     with atomic_path(path) as scratch:
         if suffix == ".csv":

@@ -64,7 +64,7 @@ def _result(fields: dict[str, str]) -> dict[str, str]:
 
 
 def join_batches(tables: list[Table]) -> list[Table]:
-    """Results gain their requests. A file of requests that was joined yields no table of its own."""
+    """Join each table of results with its requests, and drop the tables of requests that were joined."""
     results = {at: table for at, table in enumerate(tables) if table.kind is Kind.BATCH_OUTPUT}
     keys = {at: set(table.column("id")) for at, table in results.items()}
     inputs: dict[int, list[Table]] = {at: [] for at in results}

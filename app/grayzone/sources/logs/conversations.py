@@ -1,4 +1,4 @@
-"""A column of conversations becomes the last assistant turn and what led up to it."""
+"""Splitting a column of conversations into response, prompt, system prompt and history."""
 
 import json
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from grayzone.strings import counted
 
 
 def split_conversations(table: Table, asked: Roles) -> Table:
-    """Any table without a column of conversations comes back as it is."""
+    """Split the column of conversations into its parts. A table without one is returned unchanged."""
     column = _conversation_column(table)
     if column is None:
         return table
@@ -64,7 +64,10 @@ def turns_in(cell: str) -> list[Turn]:
 
 
 def conversation_row(turns: list[Turn], fields: dict[str, str]) -> dict[str, str]:
-    """`after` marks a turn of the history that came later than the prompt or the response."""
+    """The row for a conversation: `response`, `prompt`, `system` and `history`, then `fields`.
+
+    `after` marks a turn of the history that came later than the prompt or the response.
+    """
     opening = list(takewhile(lambda turn: turn.role == "system", turns))
     turns = turns[len(opening) :]
     reply = max((at for at, turn in enumerate(turns) if turn.role == "assistant"), default=len(turns))
@@ -86,7 +89,7 @@ def conversation_row(turns: list[Turn], fields: dict[str, str]) -> dict[str, str
 
 
 def _reply_column(table: Table, conversations: str) -> str | None:
-    """A table may keep the reply in a column beside the messages that asked for it."""
+    """The column that holds the reply, if the table keeps it apart from the messages."""
     name = guess_roles(table, Roles()).response or conversations
     # `text` is usually the whole conversation again, and `scores.match.answer` is a grader's.
     elsewhere = "." in name and not name.startswith(("response.", "output."))

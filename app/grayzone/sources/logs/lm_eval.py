@@ -56,7 +56,7 @@ def results_table(path: Path, document: Any) -> Table | None:
 
 
 def results_beside(samples: Path) -> list[Path]:
-    """Runs share a folder, and only the time in their names tells which files belong together."""
+    """The results files of the same run. Runs share a folder, and differ by the time in their names."""
     stamp = _STAMP.search(samples.name)
     return sorted(samples.parent.glob(f"results_{stamp[0] if stamp else '*'}.json*"))
 

@@ -30,7 +30,7 @@ def _is_message(value: Any) -> bool:
 
 
 def turns_of(message: dict[str, Any]) -> list[Turn]:
-    """What a user attached is a turn of its own, so that the prompt is exactly the text that was sent."""
+    """The turns of a message. Attachments get their own, so that the prompt is only the user's text."""
     turn, parts = turn_of(message), message.get("content")
     if turn.role != "user" or not isinstance(parts, list) or not parts:
         return [turn]
@@ -61,7 +61,7 @@ def turn_of(message: dict[str, Any]) -> Turn:
 
 
 def _first(fields: dict[str, Any], *keys: str) -> Any:
-    """Parquet gives every object of a list the keys of all the others, as nulls."""
+    """The first of `keys` whose value is not null. Parquet fills the keys an object lacks with nulls."""
     return next((fields[key] for key in keys if fields.get(key) is not None), None)
 
 

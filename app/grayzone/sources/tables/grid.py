@@ -9,6 +9,7 @@ MOST_TITLE_LINES = 10
 
 
 def filled(cells: list[str]) -> int:
+    """How many cells are not blank."""
     return sum(1 for cell in cells if cell.strip())
 
 
