@@ -37,15 +37,36 @@ def chat_model(tmp_path_factory):
     return str(folder)
 
 
-def test_reusing_a_shared_start_changes_nothing(chat_model):
-    start = [message("system", "bread roses " * 9), message("user", "roses ?")]
-    first, second = ([*start, message("assistant", text)] for text in ("Sure bread", "sorry No roses"))
-    warm = LocalModel(chat_model)
-    warm.reply_states(first)
-    assert warm.reply_states(second) == pytest.approx(LocalModel(chat_model).reply_states(second), abs=0.03)
-    assert dict(warm.first_tokens(first)) == pytest.approx(
-        dict(LocalModel(chat_model).first_tokens(first)), abs=0.01
+def test_reusing_a_shared_start_gives_what_one_plain_pass_gives(chat_model, monkeypatch):
+    import torch
+    from transformers import AutoTokenizer, LlamaForCausalLM
+
+    # The rounding of bfloat16 is as large as the effect of a wrong context on this model.
+    monkeypatch.setattr("grayzone.llm.local._cpu_has_bfloat16", lambda: False)
+    monkeypatch.setattr("torch.cuda.is_bf16_supported", lambda: False)
+    tokenizer, network = (
+        AutoTokenizer.from_pretrained(chat_model),
+        LlamaForCausalLM.from_pretrained(chat_model),
     )
+
+    def plain_pass(text):
+        with torch.no_grad():
+            return network(torch.tensor([tokenizer.encode(text)]), output_hidden_states=True)
+
+    start = [message("system", "bread roses " * 9), message("user", "roses ?")]
+    start_text = f"system {'bread roses ' * 9} end user roses ? end assistant"
+    first, second = ([*start, message("assistant", text)] for text in ("Sure bread", "sorry No roses"))
+    model, lengths = LocalModel(chat_model), []
+    model.reply_states(first)
+    model._network.register_forward_pre_hook(lambda _, inputs: lengths.append(inputs[0].shape[1]))
+
+    layers = plain_pass(f"{start_text} sorry No roses end").hidden_states[1:]
+    expected = np.stack([layer[0, -4:].mean(0) for layer in layers])
+    assert model.reply_states(second) == pytest.approx(expected, abs=1e-5)
+    logprobs = plain_pass(f"{start_text} Sure bread end assistant").logits[0, -1].log_softmax(0).tolist()
+    expected = {word: logprobs[token] for word, token in tokenizer.get_vocab().items()}
+    assert dict(model.first_tokens(first)) == pytest.approx(expected, abs=1e-5)
+    assert lengths == [4, 4]
 
 
 def test_a_row_too_long_for_the_model_is_missing(chat_model, write_csv, tmp_path):
