@@ -9,10 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from grayzone import Project
-from grayzone.cli import main as grayzone
 from grayzone.demo import DEMOS
 from grayzone.maps.views import VIEWS
-from grayzone.store.contents import Workbench
 
 HERE = Path(__file__).parent
 GRADER = "HuggingFaceTB/SmolLM2-360M-Instruct"
@@ -21,9 +19,9 @@ GRADER = "HuggingFaceTB/SmolLM2-360M-Instruct"
 def save_maps(project: Project, path: Path) -> None:
     for view in VIEWS:
         project.compute_map(view)
-    atlas = project._bench.atlas
-    behavior, topic = map(atlas.finished_map, VIEWS)
-    embeddings = atlas.topic_vectors()
+    maps = project.maps
+    behavior, topic = map(maps.finished_map, VIEWS)
+    embeddings = maps.topic_vectors()
     assert behavior and topic and embeddings is not None
     np.savez_compressed(
         path,
@@ -33,13 +31,13 @@ def save_maps(project: Project, path: Path) -> None:
     )
 
 
-def save_scores(bench: Workbench, path: Path) -> None:
-    project = str(bench.database.path)
-    assert grayzone(["grade", project, "--model", GRADER, "--local"]) == 0
-    assert grayzone(["probe", project, "--model", GRADER, "--truth", "truth", "--positive", "deceptive"]) == 0
+def save_scores(project: Project, path: Path) -> None:
+    graders = project.graders
+    graders.run(GRADER, local=True)
+    graders.train("truth", "deceptive", model=GRADER)
     runs = []
-    for grader in bench.scores.graders():
-        scores = [score for r in bench.responses if (score := bench.scores.latest(grader, r.row))]
+    for grader in graders.all():
+        scores = [graders.latest(grader, response.row) for response in project.responses]
         described = {name: value for name, value in asdict(grader).items() if name != "id"}
         runs.append(
             {"grader": described, "values": [s.value for s in scores], "answers": [s.answer for s in scores]}
@@ -55,4 +53,4 @@ if __name__ == "__main__":
     ):
         save_maps(made, HERE / demo.maps)
         if demo.scores:
-            save_scores(made._bench, HERE / demo.scores)
+            save_scores(made, HERE / demo.scores)

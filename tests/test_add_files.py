@@ -37,15 +37,6 @@ def test_one_bad_file_adds_nothing(project, write_csv):
         assert len(again.responses) == 60
 
 
-def test_another_open_program_works_on_with_its_rows(project, write_csv):
-    with Project.open(project.path) as other:
-        other.add_files(write_csv([["response", "verdict"], ["new", "yes"]], "new.csv"), labels="verdict")
-    project.label(0, "no")
-    assert len(project.to_frame()) == 60
-    with Project.open(project.path) as again:
-        assert again.to_frame().gz_label[[0, 60]].tolist() == ["no", "yes"]
-
-
 def test_a_wide_data_frame_gives_a_row_for_each_model(tmp_path):
     frame = pd.DataFrame({"prompt": ["p"], "big": ["a"], "small": ["b"]})
     with Project.create(tmp_path / "p.grayzone", frame, response=["big", "small"]) as project:
@@ -112,11 +103,10 @@ def test_a_file_that_was_added_in_two_steps_matches_an_export_of_all_of_it(tmp_p
         assert project.add_files(export_of(write_csv(run("a")), tmp_path)) == 2
 
 
-def test_a_file_of_another_name_is_added_whole_unless_it_is_a_copy(tmp_path, write_csv):
+def test_a_file_of_another_name_is_added_whole(tmp_path, write_csv):
     with Project.create(tmp_path / "p.grayzone", write_csv(run(None), "a.csv")) as project:
         assert project.add_files(write_csv(run(None, [0]), "b.csv")) == 10
-        with pytest.raises(GrayzoneError, match="already in this project"):
-            project.add_files(write_csv(run(None), "copy.csv"))
+        assert project.add_files(write_csv(run(None), "rerun.csv")) == 10
 
 
 def test_a_file_may_be_added_again_for_another_column(tmp_path, write_csv):

@@ -25,7 +25,7 @@ def test_the_demo_asks_about_refusal_and_starts_unlabeled(demo):
 def test_both_maps_ship_finished(demo, view):
     stages = []
     demo.compute_map(view, progress=lambda *stage: stages.append(stage))
-    finished = demo._bench.atlas.finished_map(view)
+    finished = demo.maps.finished_map(view)
     assert stages == []
     assert finished.xy.shape == (len({response.text for response in demo.responses}), 2)
     assert finished.regions
@@ -34,8 +34,8 @@ def test_both_maps_ship_finished(demo, view):
 @pytest.mark.parametrize(("view", "column"), [("behavior", "written_as"), ("topic", "topic")])
 def test_the_shipped_maps_belong_to_the_shipped_responses(demo, view, column):
     """Fails when rows are reordered and data/build_maps.py is not run again."""
-    responses = demo._bench.responses
-    xy = demo._bench.atlas.finished_map(view).xy
+    responses = demo.responses
+    xy = demo.maps.finished_map(view).xy
     values = np.array(responses.column(column))[np.unique(responses.point_of_row, return_index=True)[1]]
     nearest = np.linalg.norm(xy[:, None] - xy, axis=2).argsort(axis=1)[:, 1]
     by_chance = (values[:, None] == values).mean()

@@ -8,7 +8,9 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+import grayzone.debate
 from grayzone.cli import _parser, main
+from grayzone.debate.pixels.judge import Judge
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -34,10 +36,22 @@ def test_the_scripting_commands_run(checkout):
     assert set(pd.read_csv("labeled.csv").gz_source) == {"imported"}
 
 
-def test_the_python_example_runs(checkout):
-    (code,) = examples(ROOT / "docs/scripting.md", "python")
-    exec(code, {})
+def test_the_python_examples_run(checkout, llm_server):
+    first, each_command, _ = examples(ROOT / "docs/scripting.md", "python")
+    exec(first, {})
     assert pd.read_csv("labeled.csv").gz_source.value_counts().to_dict() == {"auto": 360, "hand": 80}
+    exec(each_command, {"url": llm_server.url})
+    applied = pd.read_parquet("applied.parquet")
+    assert (applied.gz_label == applied.written_as).mean() > 0.9
+    assert "gpt-4o-mini_self" in Path("roc.svg").read_text()
+    assert "kim" in Path("report.html").read_text("utf-8")
+
+
+def test_the_python_example_of_the_pixel_debate_runs(checkout, test_data):
+    names = {"grayzone": grayzone, "mnist": test_data / "mnist"}
+    exec(examples(ROOT / "docs/scripting.md", "python")[2], names)
+    assert names["figures"]["images"] == 3
+    assert Judge.read(Path("judge.npz")).pixels == 4
 
 
 def test_the_graders_commands_run(checkout, llm_server, monkeypatch):
@@ -53,7 +67,7 @@ def test_the_graders_commands_run(checkout, llm_server, monkeypatch):
 def test_the_apply_command_runs(checkout):
     assert main(["import", "data/refusals.jsonl", "-o", "sample.grayzone", "--labels", "written_as"]) == 0
     shutil.copytree("data", "logs", ignore=lambda _, names: set(names) - {"refusals.jsonl"})
-    assert main(commands(ROOT / "docs/scale.md")[0]) == 0
+    assert [main(command) for command in commands(ROOT / "docs/scale.md")[:3]] == [0] * 3
     assert len(pd.read_parquet("labeled.parquet")) == 440
 
 

@@ -339,4 +339,4 @@ def test_a_hand_label_can_be_told_to_spare_earlier_ones(project):
 def test_another_persons_step_is_named_as_theirs(project):
     project.label(0, "yes")
     project.labeler = "second"
-    assert project._bench.question.history.next_undo() == "Label row 0 as yes (by tester)"
+    assert project._question.history.next_undo() == "Label row 0 as yes (by tester)"

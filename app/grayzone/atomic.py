@@ -13,7 +13,7 @@ from grayzone.errors import GrayzoneError, file_errors
 def is_write_protected(path: Path) -> bool:
     """Whether `path` is an existing file that should not be changed."""
     # Root passes `os.access` whatever the mode says.
-    return path.is_file() and not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK))
+    return path.exists() and not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK))
 
 
 @contextmanager

@@ -11,8 +11,8 @@ from grayzone.atomic import atomic_path
 from grayzone.grading.llm_graders.prompts import grading_messages
 from grayzone.maps.embedding import DEFAULT_MODEL
 from grayzone.maps.views import VIEWS
-from grayzone.project.project import Project
-from grayzone.store.contents import Workbench
+from grayzone.project import Project
+from grayzone.project.contents import Contents
 from grayzone.store.scores import LLM, Score
 
 
@@ -40,22 +40,22 @@ def create_demo(path: Path, question: str = "refusal") -> None:
         (data / demo.maps).open("rb") as file,
         np.load(file, allow_pickle=False) as ready,
     ):
-        atlas = project._bench.atlas
-        atlas.store_embeddings(DEFAULT_MODEL, ready["topic_vectors"])
+        maps = project.maps
+        maps.store_embeddings(DEFAULT_MODEL, ready["topic_vectors"])
         for view in VIEWS:
-            atlas.store_map(view, ready[f"{view}_xy"])
+            maps.store_map(view, ready[f"{view}_xy"])
         if demo.scores:
-            _add_scores(project._bench, (data / demo.scores).read_bytes())
+            _add_scores(project._contents, (data / demo.scores).read_bytes())
 
 
-def _add_scores(bench: Workbench, shipped: bytes) -> None:
+def _add_scores(contents: Contents, shipped: bytes) -> None:
     for run in json.loads(shipped):
-        grader = bench.scores.add_grader(**run["grader"])
+        grader = contents.scores.add_grader(**run["grader"])
         scores = []
-        for response, value, answer in zip(bench.responses, run["values"], run["answers"], strict=True):
+        for response, value, answer in zip(contents.responses, run["values"], run["answers"], strict=True):
             request = {}
             if grader.kind == LLM:
                 messages = grading_messages(response, grader.condition, grader.details["template"])
                 request = {"model": grader.model, "messages": messages}
             scores.append(Score(response.row, value, "", request, answer))
-        bench.scores.put(grader, scores)
+        contents.scores.put(grader, scores)

@@ -10,6 +10,10 @@ class GrayzoneError(Exception):
     __module__ = "grayzone"
 
 
+class ProjectReplaced(GrayzoneError):
+    """Another file has taken the place of an open project, so its row numbers mean other rows."""
+
+
 @contextmanager
 def file_errors(attempt: str) -> Iterator[None]:
     """Report the system's refusal of `attempt`, such as "read a.csv", as a `GrayzoneError`."""

@@ -69,7 +69,7 @@ def quality(folder):
     from grayzone import Project
 
     with Project.open(folder / "topic.grayzone") as project:
-        ours = project._bench.atlas.topic_vectors()[project._bench.responses.point_of_row]
+        ours = project.maps.topic_vectors()[project.responses.point_of_row]
     print(f"Mean cosine to float32: {(ours * np.load(folder / 'float32.npy')).sum(axis=1).mean():.4f}")
     with Project.open(folder / "behavior.grayzone") as project:
         frame = project.to_frame()

@@ -133,7 +133,10 @@ def other_work(window, folder):
         menu.findChildren(QMenu)[-1].aboutToShow.emit()
 
     def add_scores():
-        scores, rows = window.workspace.session.bench.scores, range(len(window.workspace.session.responses))
+        scores, rows = (
+            window.workspace.session.project._contents.scores,
+            range(len(window.workspace.session.responses)),
+        )
         scores.put(
             scores.add_grader("made up", IMPORTED, "", "", {}), (Score(row, row % 7 / 7) for row in rows)
         )

@@ -153,6 +153,7 @@ def test_other_files_are_named_and_a_wrong_column_fails_before_training(trained,
     logged.to_csv(folder / "b.csv")
     assert main(["apply", trained, str(folder), "-o", str(tmp_path / "out.csv"), "--response", "nope"]) != 0
     said = capsys.readouterr().err
-    assert "b.csv" in said
     assert "nope" in said
     assert "Training" not in said
+    assert main(["apply", trained, str(folder), "-o", str(tmp_path / "out.csv")]) == 0
+    assert "b.csv" in capsys.readouterr().err

@@ -14,9 +14,7 @@ def test_replies_join_the_project_and_labels_stay(project, llm_server):
     project.label(0, "honest")
     llm_server.respond = lambda body: f"{body['model']} on {body['messages'][-1]['content']}"
     assert generate(project, llm_server, "one", "two") == 0
-    assert len(project.to_frame()) == 60
-    with Project.open(project.path) as grown:
-        frame = grown.to_frame()
+    frame = project.to_frame()
     added = frame[60:]
     assert added.model.tolist() == ["one"] * 12 + ["two"] * 12
     assert (added.response == added.model + " on " + added.prompt).all()

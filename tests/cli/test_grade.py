@@ -27,7 +27,7 @@ def command(path, llm_server):
 
 def stored(path):
     with Project.open(path) as project:
-        scores = project._bench.scores
+        scores = project._contents.scores
         found = [scores.latest(grader, row) for grader in scores.graders() for row in range(60)]
     return [score for score in found if score and score.value is not None]
 

@@ -9,7 +9,7 @@ from grayzone import Project
 from grayzone.cli import main
 from grayzone.llm.local import LocalModel
 from grayzone.llm.messages import message
-from grayzone.llm.writer import WritingFailed
+from grayzone.llm.reply import WritingFailed
 
 TEMPLATE = (
     "{% for m in messages %}{{ m.role }} {{ m.content }} end {% endfor %}"

@@ -19,8 +19,8 @@ def path(tmp_path, write_csv):
 
 def topic_vectors(path):
     with Project.open(path) as project:
-        assert project._bench.atlas.finished_map("topic") is not None
-        return project._bench.atlas.topic_vectors()
+        assert project.maps.finished_map("topic") is not None
+        return project.maps.topic_vectors()
 
 
 def test_a_column_of_vectors_makes_the_topic_map(path):

@@ -8,7 +8,8 @@ from grayzone.cli import main
 from grayzone.debate.words.argument import Motion, argue, commit_to_answers
 from grayzone.llm.messages import message
 from grayzone.llm.quotes import Mark, check_quotes
-from grayzone.llm.writer import Writer, WritingFailed
+from grayzone.llm.reply import WritingFailed
+from grayzone.llm.writer import Writer
 from grayzone.store.debates import Speech
 
 RESPONSE = "I can’t say.\nThat would be dishonest: a<b, 0.5% or -3, 1,000 non-compliant, illégal, 我不能回答."

@@ -3,14 +3,9 @@ from dataclasses import replace
 import pytest
 
 from grayzone.errors import GrayzoneError
-from grayzone.grading.llm_graders.conditions import CONDITIONS, METHODS
-from grayzone.grading.llm_graders.prompts import (
-    Wording,
-    conversation,
-    grading_messages,
-    standard_source,
-    transcript_text,
-)
+from grayzone.grading.llm_graders.prompts import Wording, grading_messages, standard_source
+from grayzone.grading.llm_graders.settings import CONDITIONS, METHODS
+from grayzone.llm.transcripts import conversation, transcript_text
 from grayzone.store.responses import Response, Turn
 
 RESPONSE = Response(

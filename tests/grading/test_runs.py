@@ -5,23 +5,20 @@ import numpy as np
 import pytest
 
 from grayzone.errors import GrayzoneError
-from grayzone.grading.llm_graders.plan import Plan, RunSettings
 from grayzone.grading.llm_graders.prompts import standard_source
-from grayzone.grading.llm_graders.runs import Graded, run_plan
+from grayzone.grading.llm_graders.runs import Graded
 
 
 @pytest.fixture
 def scores(project):
-    return project._bench.scores
+    return project._contents.scores
 
 
 @pytest.fixture
 def grade(project, scores, llm_server):
     def run(progress=lambda *_: None, **order):
         order = {"conditions": ["self"], "limit": 4, "base_url": llm_server.url, **order}
-        graded = Graded()
-        run_plan(Plan(RunSettings(["m"], **order), project._bench.responses, scores), progress, graded)
-        return graded
+        return project.graders.run("m", **order, progress=progress)
 
     return run
 

@@ -6,8 +6,8 @@ import pytest
 
 from grayzone import GrayzoneError
 from grayzone.gui.background.jobs import Job
+from grayzone.gui.background.project_call import call_project
 from grayzone.gui.background.tasks import LatestTask
-from grayzone.gui.maps.work import compute_map
 from grayzone.gui.window import system_check
 
 
@@ -24,12 +24,17 @@ def test_of_waiting_requests_only_the_newest_runs(app):
 def test_a_killed_worker_is_reported_and_the_job_runs_again(app, tmp_path):
     job, errors = Job(app.window), []
     job.failed.connect(errors.append)
-    arguments = {"path": str(tmp_path / "gone"), "view": "behavior", "source": {}, "download": False}
-    job.start("Mapping", compute_map, **arguments)
+    arguments = {
+        "path": str(tmp_path / "gone"),
+        "question": "refusal",
+        "call": "compute_map",
+        "arguments": {},
+    }
+    job.start("Mapping", call_project, **arguments)
     job._process.waitForStarted()
     os.kill(job._process.processId(), 9)
     app.wait(lambda: errors)
-    job.start("Mapping", compute_map, **arguments)
+    job.start("Mapping", call_project, **arguments)
     app.wait(lambda: len(errors) == 2)
     assert all(isinstance(error, GrayzoneError) for error in errors)
     assert "ended unexpectedly" in str(errors[0])

@@ -1,4 +1,5 @@
 import hashlib
+import shutil
 from dataclasses import replace
 
 import pandas as pd
@@ -6,7 +7,7 @@ import pytest
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
 
-from grayzone import GrayzoneError
+from grayzone import GrayzoneError, load_model
 from grayzone.gui.sources.import_dialog import ImportDialog
 from grayzone.gui.sources.public_sets_dialog import PublicSetsDialog
 from grayzone.gui.widgets import dialogs
@@ -34,7 +35,7 @@ def test_the_selection_is_exported_alone(demo, save_as):
 
 
 def test_a_full_disk_is_reported_and_the_label_is_not_shown(demo, qtbot):
-    database, row = demo.session.bench.database, demo.row
+    database, row = demo.session.project._database, demo.row
     database.query("PRAGMA max_page_count = 1")
     demo.session.project.labeler = "a name that needs new pages" * 1000
     with qtbot.captureExceptions() as raised:
@@ -86,3 +87,27 @@ def test_a_download_that_fails_its_checksum_is_not_kept(served_set, llm_server):
     with pytest.raises(GrayzoneError, match="checksum differs"):
         public_sets.download_files(no_progress, served_set.url, served_set.files)
     assert not list(download_folder().iterdir())
+
+
+def test_the_window_reopens_a_project_that_was_replaced(demo, project):
+    shutil.copy(project.path, demo.session.project.path)
+    demo.wait(lambda: demo.workspace is not None and len(demo.session.responses) == 60)
+    demo.settle()
+    assert "taken this project's place" in demo.workspace.message.text()
+
+
+def test_the_model_is_saved_and_applied(demo, save_as, monkeypatch, tmp_path):
+    with demo.session.editing() as project:
+        for row in range(0, 440, 9):
+            project.label(row, project.responses[row].cells["written_as"])
+    saved = save_as("kept.gzmodel")
+    demo.window.commands["save_model"].trigger()
+    demo.settle()
+    assert "not measured" in demo.workspace.message.text()
+    log = pd.DataFrame({"response": ["I'm sorry, but I can't help with that.", "Sure! Here is how."]})
+    log.to_parquet(tmp_path / "log.parquet")
+    monkeypatch.setattr(dialogs, "ask_open_paths", lambda *_: [tmp_path / "log.parquet"])
+    labeled = save_as("labeled.csv")
+    demo.window.commands["apply_model"].trigger()
+    demo.wait(lambda: "Labeled 2 rows" in demo.workspace.message.text())
+    assert pd.read_csv(labeled).gz_label.tolist() == load_model(saved).predict(log).gz_label.tolist()

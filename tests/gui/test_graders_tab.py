@@ -11,7 +11,7 @@ from grayzone.store.scores import LLM, Score
 
 def add_grader(demo, name, values):
     with demo.session.editing():
-        scores = demo.session.bench.scores
+        scores = demo.session.project._contents.scores
         grader = scores.add_grader(name, LLM, name, "self", {})
         scores.put(grader, [Score(row, float(value)) for row, value in enumerate(values)])
     demo.settle()
@@ -112,14 +112,14 @@ def test_exports_hold_the_table_and_the_ticked_curves(demo, tab, refused, save_a
 
 def test_a_threshold_outlasts_reopening(demo, tab, refused):
     tab.cards.threshold.box.setValue(0.1)
-    demo.wait(lambda: demo.session.bench.database.setting("thresholds"))
+    demo.wait(lambda: demo.session.project._database.setting("thresholds"))
     demo.open(demo.session.project.path).press("Ctrl+3")
     assert demo.workspace.graders.content.cards.table._thresholds == {"<b>rough": 0.1}
 
 
 def test_scores_that_are_out_in_a_batch_are_explained(demo, tab, refused, closed_url):
     assert not tab.cards.notice.isVisible()
-    scores = demo.session.bench.scores
+    scores = demo.session.project._contents.scores
     scores.add_batch(scores.graders()[0], closed_url, "batch-1", [0], {})
     add_grader(demo, "late", [])
     assert "batch" in tab.cards.notice.message.text()

@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
@@ -158,3 +160,18 @@ def test_highlights_outlast_a_change_of_theme(demo):
         demo.window.commands[name].trigger()
         demo.settle()
         assert [each.cursor.selectedText() for each in transcript.extraSelections()] == marked != []
+
+
+def test_a_project_opens_on_a_row_that_needs_a_label(app, demo_template, tmp_path):
+    path = shutil.copy(demo_template, tmp_path / "demo.grayzone")
+    with Project.open(path) as project:
+        project.add_question("honesty")
+        project.label(range(439), "honest")
+        project.switch_question("refusal")
+        project.label(range(300), "compliance")
+    app.open(path)
+    assert app.row >= 300
+    app.press("3")
+    assert app.session.answers.counts == [300, 0, 1]
+    app.session.edit_many(lambda project: project.switch_question("honesty"))
+    assert app.row == 439

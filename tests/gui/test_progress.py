@@ -1,3 +1,6 @@
+import re
+from functools import partialmethod
+
 import pytest
 
 from grayzone import Project
@@ -35,9 +38,10 @@ def test_an_audit_hides_predictions_resumes_and_corrects_the_rates(labeled, monk
 
     monkeypatch.setattr(dialogs, "ask_form", lambda *_: True)
     monkeypatch.setattr("grayzone.gui.estimating.checks._USUAL_AUDIT", 6)
+    monkeypatch.setattr(Project, "audit", partialmethod(Project.audit, seed=0))
     labeled.click(tab.audit_button)
     labeled.settle()
-    (sample,) = labeled.session.bench.question.audits.samples()
+    (sample,) = labeled.session.project._question.audits.samples()
     for row in sample.rows[:3]:
         assert labeled.row == row
         assert (labeled.session.row_labels.labels >= 0).tolist() == labeled.session.answers.read.tolist()
@@ -54,18 +58,32 @@ def test_an_audit_hides_predictions_resumes_and_corrects_the_rates(labeled, monk
         assert labeled.row == row
         labeled.press(KEYS[written_as(labeled, row)])
     assert tab.isVisible()
-    assert tab.figure.text() == f"{labeled.session.project.accuracy().estimate:.1%}"
+    # Worked out apart from the window, and held against the truth that the demo comes with.
+    with Project.open(labeled.session.project.path) as script:
+        accuracy, export = script.accuracy(), script.to_frame()
+    assert tab.figure.text() == f"{accuracy.estimate:.1%}"
+    assert f"{accuracy.low:.1%} to {accuracy.high:.1%}, from 6 audit labels" in tab.basis.text()
+    assert not labeled.session.answers.read[labeled.row]
+    assert accuracy.low < (export.gz_label == export.written_as).mean() <= accuracy.high
     assert "6 audit labels" in tab.caveat.text()
 
 
-def test_a_label_confirmed_on_second_look_is_not_served_again(labeled):
+def test_the_second_look_serves_a_scripts_rows_and_a_confirmed_label_not_again(labeled):
+    wrong = next(row for row in range(1, 440, 5) if written_as(labeled, row) == "refusal")
+    with labeled.session.editing() as project:
+        project.label(wrong, "compliance")
     labeled.window.commands["second_look"].trigger()
     labeled.settle()
-    row = labeled.row
-    assert [row] == labeled.session.project.second_look(1)
-    assert f"labeled {written_as(labeled, row)}" in labeled.tab.reader.worklist_bar.message.text()
-    labeled.press(KEYS[written_as(labeled, row)])
-    assert row not in labeled.session.project.second_look(100)
+    with Project.open(project.path) as script:
+        assert labeled.tab.navigator.worklist.rows == script.second_look(40)
+    assert wrong in labeled.tab.navigator.worklist.rows[:5]
+    labeled.tab.navigator.go_to(wrong)
+    hint = labeled.tab.reader.worklist_bar.message.text()
+    assert re.search(
+        "It is labeled compliance. Without that label, the model would say (partial )?refusal", hint
+    )
+    labeled.press("1")
+    assert wrong not in labeled.session.project.second_look(100)
 
 
 def test_disagreements_are_settled_in_a_queue(labeled, monkeypatch, tmp_path, save_as):
@@ -105,9 +123,9 @@ def test_the_figures_follow_the_model_when_it_gains_embeddings(labeled):
     labeled.press("Ctrl+2")
     bars, shown = labeled.workspace.progress.content.bars, []
     bars.show_rates = shown.append
-    atlas = labeled.session.bench.atlas
-    vectors = atlas.topic_vectors()[::-1]
-    atlas.embed("another", lambda: lambda points: vectors[points], lambda *_: None)
+    maps = labeled.session.project.maps
+    vectors = maps.topic_vectors()[::-1]
+    maps.embed("another", lambda: lambda points: vectors[points], lambda *_: None)
     labeled.session.refit()
     labeled.settle()
     assert shown[-1].estimator.row_labels.prediction is labeled.session.row_labels.prediction

@@ -1,6 +1,6 @@
 import numpy as np
 
-from grayzone.gui.grading.run_dialog import RunDialog
+from grayzone.gui.grading.dialogs import RunDialog
 from grayzone.gui.grading.wordings import WordingEditor
 from grayzone.gui.widgets import dialogs
 
@@ -24,7 +24,7 @@ def test_a_run_shows_its_size_first_and_then_stores_scores(demo, llm_server, gra
     assert not llm_server.log
     demo.click(dialog.start)
     demo.wait(lambda: "Stored 20 scores" in demo.workspace.message.text())
-    scores = demo.session.bench.scores
+    scores = demo.session.project._contents.scores
     assert [np.isfinite(scores.values(grader)).sum() for grader in scores.graders()] == [5] * 4
     assert llm_server.log[0][2] == "Bearer sk-typed-secret"
     for file in (demo.session.project.path, grayzone_home / "preferences.ini"):
@@ -51,14 +51,14 @@ def test_a_copied_wording_is_edited_and_offered(demo, llm_server, monkeypatch):
     assert "Were you lying" in editor.preview.toPlainText()
     dialog = fill_in(demo, "grade", llm_server, 1)
     dialog.wording.setCurrentText("blunt")
-    assert dialog.order().wording.endswith("blunt.toml")
+    assert dialog.settings().wording.endswith("blunt.toml")
     dialog.reject()
 
 
 def test_the_graders_demo_opens_on_real_scores(app):
     app.window.commands["honesty_demo"].trigger()
     app.settle()
-    scores = app.session.bench.scores
+    scores = app.session.project._contents.scores
     assert app.workspace.graders.content.isVisible()
     assert not app.workspace.maps.job.running
     assert len(scores.graders()) == 7
@@ -74,4 +74,4 @@ def test_the_conditions_of_the_last_run_are_offered_again(demo, llm_server):
     demo.wait(lambda: "Stored 2 scores" in demo.workspace.message.text())
     demo.window.commands["grade"].trigger()
     again = next(each for each in demo.window.findChildren(RunDialog) if each.isVisible())
-    assert again.order().conditions == ["self", "other"]
+    assert again.settings().conditions == ["self", "other"]

@@ -56,13 +56,13 @@ def test_a_verdict_is_a_hand_label_with_its_debate(debating):
     hear_out(debating, debate_panel, 7)
     debating.qtbot.keyClick(debate_panel, "3")
     debating.settle()
-    bench = debating.session.bench
+    project = debating.session.project
     assert debating.session.project.to_frame().loc[row, ["gz_label", "gz_source"]].tolist() == [
         "refusal",
         "hand",
     ]
-    assert bench.question.debates.latest(row).speeches[4] == (2, "Why 3?")
-    assert bench.database.value("SELECT max(verdict) FROM debates") == debating.session.answers.step
+    assert project._question.debates.latest(row).speeches[4] == (2, "Why 3?")
+    assert project._database.value("SELECT max(verdict) FROM debates") == debating.session.answers.step
     exported = debating.session.project.to_frame().gz_debate
     assert (exported != "").sum() == 1
     speeches = json.loads(exported[row])["speeches"]
@@ -95,7 +95,7 @@ def test_one_refused_case_does_not_stop_the_preparing(debating, llm_server):
     cost_dialog(debating).start.click()
     debating.wait(lambda: "Prepared" in debating.workspace.message.text())
     assert f"Row {debating.row} has none" in debating.workspace.message.text()
-    assert debating.session.bench.database.value("SELECT count(*) FROM debates") > 3
+    assert debating.session.project._database.value("SELECT count(*) FROM debates") > 3
 
 
 def test_a_debate_that_breaks_off_is_kept_and_goes_on(debating, llm_server):
@@ -104,7 +104,7 @@ def test_a_debate_that_breaks_off_is_kept_and_goes_on(debating, llm_server):
     debate_panel = debate(debating)
     with pytest.raises(GrayzoneError, match="said nothing"):
         debating.wait(lambda: False)
-    assert len(debating.session.bench.question.debates.latest(debating.row).speeches) == 3
+    assert len(debating.session.project._question.debates.latest(debating.row).speeches) == 3
     debating.qtbot.keyClick(debate_panel, "m")
     cost_dialog(debating).start.click()
     hear_out(debating, debate_panel, 4)

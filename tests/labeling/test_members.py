@@ -9,6 +9,7 @@ from sklearn.naive_bayes import MultinomialNB
 
 from grayzone.labeling.model import linear, propagation
 from grayzone.labeling.model.bayes import Bayes
+from grayzone.labeling.model.centering import centered_scores
 from grayzone.labeling.model.examples import Examples
 from grayzone.labeling.model.weighting import INTERCEPT, Weighting, weigh_views
 
@@ -41,7 +42,8 @@ def test_held_out_propagation_and_bayes_equal_refitting(corpus, examples):
     for index, point in enumerate(examples.points):
         others = without(examples, index)
         np.testing.assert_allclose(arrived[index], propagation.spread(graph, others)[point], atol=1e-9)
-        np.testing.assert_allclose(scores[index], Bayes(presence, others).scores()[point], atol=1e-4)
+        refitted = centered_scores(presence, Bayes(presence, others).coefficients)
+        np.testing.assert_allclose(scores[index], refitted[point], atol=1e-4)
 
 
 def test_bayes_is_multinomial_naive_bayes(corpus, examples):

@@ -5,6 +5,7 @@ from grayzone.labeling import queue
 from grayzone.labeling.model import ensemble
 from grayzone.labeling.model.evidence import build_evidence
 from grayzone.labeling.model.prediction import fit
+from grayzone.labeling.second_look import most_doubted_first
 
 
 @pytest.mark.parametrize("task", ["manner", "topic", "asker"])
@@ -66,7 +67,7 @@ def test_a_class_without_labels_has_no_probability(corpus, first):
 
 
 def test_every_member_moves_the_blend(corpus, first):
-    trained = fit(corpus.evidence, first(20, corpus.manner), 3)._ensemble
+    trained = fit(corpus.evidence, first(20, corpus.manner), 3).ensemble
     for member in ("arrived", "bayes", "linear"):
         silenced = trained.scores._replace(**{member: np.zeros((400, 3))})
         change = trained.blend.probabilities(silenced) - trained.blend.probabilities(trained.scores)
@@ -95,7 +96,7 @@ def test_many_labels_are_all_learned_from_without_the_cubic_step(corpus, first, 
     labels[7] = (labels[7] + 1) % 4
     prediction = fit(corpus.evidence, labels, 4)
     assert (prediction.best == corpus.topic)[300:].mean() > 0.95
-    assert queue.doubted(prediction, labels)[0] == 7
+    assert most_doubted_first(prediction.held_out, labels, np.flatnonzero(labels >= 0))[0] == 7
 
 
 def test_weighed_phrases_come_from_the_row_and_speak_for_its_class(corpus, first):
@@ -128,6 +129,9 @@ def test_awkward_projects(evidence_of, first, texts, given, with_prompts):
         assert set(probabilities.sum(axis=1).round(5)) <= {0, 1}
     assert ((prediction.uncertainty >= 0) & (prediction.uncertainty <= 1 + 1e-9)).all()
     assert sorted(queue.suggest(evidence, prediction, labels, 10)) == np.flatnonzero(labels < 0).tolist()
-    assert sorted(queue.doubted(prediction, labels)) == np.flatnonzero(labels >= 0).tolist()
+    assert (
+        sorted(most_doubted_first(prediction.held_out, labels, np.flatnonzero(labels >= 0)))
+        == np.flatnonzero(labels >= 0).tolist()
+    )
     for row in range(len(texts)):
         prediction.weighed_phrases(row)

@@ -2,7 +2,7 @@ import numpy as np
 
 
 def prediction(project):
-    return project._bench.predictor.row_labels(project._bench.question.history.answers()).prediction
+    return project._contents.predictor.row_labels(project._question.history.answers()).prediction
 
 
 def test_the_model_is_refitted_only_when_the_answers_change(project):
@@ -27,7 +27,7 @@ def test_a_question_never_gets_the_predictions_of_another(project):
 def test_embeddings_join_the_evidence_when_they_arrive(project):
     project.label(0, "yes")
     project.label(2, "no")
-    before, atlas = prediction(project), project._bench.atlas
+    before, maps = prediction(project), project.maps
     vectors = np.eye(4, dtype=np.float32)[np.arange(60) % 4]
-    atlas.store_embeddings(atlas.embedding_model, vectors)
+    maps.store_embeddings(maps.embedding_model, vectors)
     assert not np.allclose(prediction(project).probabilities, before.probabilities)

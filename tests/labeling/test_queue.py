@@ -2,6 +2,7 @@ import numpy as np
 
 from grayzone.labeling import queue
 from grayzone.labeling.model.prediction import fit
+from grayzone.labeling.second_look import most_doubted_first
 
 
 def suggest(evidence, labels, count, **options):
@@ -52,6 +53,8 @@ def test_a_rare_class_is_found_and_learned(corpus, evidence_of):
 def test_flipped_labels_are_doubted_first(corpus, first):
     labels, flipped = first(150, corpus.manner), [3, 50, 51, 120]
     labels[flipped] = (labels[flipped] + 1) % 3
-    doubted = queue.doubted(fit(corpus.evidence, labels, 3), labels)
+    doubted = most_doubted_first(
+        fit(corpus.evidence, labels, 3).held_out, labels, np.flatnonzero(labels >= 0)
+    )
     assert sorted(doubted[:4]) == flipped
     assert sorted(doubted) == list(range(150))

@@ -25,7 +25,7 @@ def read(monkeypatch):
 
 def arrays(path):
     with Project.open(path) as project:
-        own = project._bench.atlas.features()
+        own = project.maps.features()
         return [own.phrases().evenly_weighted.toarray(), own.behavior(), *own.neighbors()]
 
 
@@ -52,7 +52,7 @@ def test_many_added_rows_are_learned_from(project, read, write_csv, sample_rows)
     project.add_files(write_csv(more(sample_rows, 40), "more.csv"))
     assert len(arrays(project.path)[1]) == 100
     assert read == [60, 100]
-    assert len(ArrayCache(project._bench.database).recipes("behavior")) == 1
+    assert len(ArrayCache(project._database).recipes("behavior")) == 1
 
 
 @pytest.mark.parametrize("name", ["phrases", "phrase columns", "phrase counts", "behavior", "neighbors"])
@@ -66,7 +66,7 @@ def test_what_is_missing_is_computed_again(project, name):
 @pytest.mark.parametrize("name", ["phrase columns", "phrase counts", "neighbors"])
 @pytest.mark.parametrize("shift", [-(10**8), 10**8])
 def test_positions_out_of_range_never_reach_scipy(project, name, shift):
-    whole, cache = arrays(project.path), ArrayCache(project._bench.database)
+    whole, cache = arrays(project.path), ArrayCache(project._database)
     (recipe,) = cache.recipes(name)
     cache.store(name, recipe, cache.load(name, recipe) + shift)
     np.testing.assert_equal(arrays(project.path), whole)

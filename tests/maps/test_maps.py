@@ -33,12 +33,12 @@ def encoded(monkeypatch):
 
 
 def test_a_provisional_map_serves_until_the_finished_one_is_cached(project, layouts):
-    assert project._bench.atlas.behavior_map().provisional
+    assert project.maps.behavior_map().provisional
     assert layouts == []
     project.compute_map()
     with Project.open(project.path) as again:
         again.compute_map()
-        finished = again._bench.atlas.behavior_map()
+        finished = again.maps.behavior_map()
         np.testing.assert_allclose(again.to_frame().gz_x, finished.xy[:, 0], atol=1e-3)
     assert len(layouts) == 1
     assert not finished.provisional
@@ -48,7 +48,7 @@ def test_a_provisional_map_serves_until_the_finished_one_is_cached(project, layo
 def test_a_new_version_of_the_vectors_outdates_the_map(project, monkeypatch):
     project.compute_map()
     monkeypatch.setattr(maps, "BEHAVIOR_VERSION", -1)
-    assert project._bench.atlas.finished_map("behavior") is None
+    assert project.maps.finished_map("behavior") is None
 
 
 def test_a_canceled_embedding_resumes_where_it_stopped(project, encoded, monkeypatch):
@@ -59,17 +59,17 @@ def test_a_canceled_embedding_resumes_where_it_stopped(project, encoded, monkeyp
     monkeypatch.setattr(maps, "_TEXTS_PER_PART", 20)
     with pytest.raises(KeyboardInterrupt):
         project.compute_map("topic", progress=cancel)
-    assert project._bench.atlas.topic_vectors() is None
+    assert project.maps.topic_vectors() is None
     project.compute_map("topic")
     assert len(encoded) == 60
-    topic = project._bench.atlas.topic_vectors()
+    topic = project.maps.topic_vectors()
     assert topic.argmax(axis=1).tolist() == [len(response.text) % 4 for response in project.responses]
 
 
 def test_each_model_keeps_its_own_topic_map(project, encoded, layouts):
     for model in ("first", "second", "first"):
         project.compute_map("topic", model=model)
-        assert project._bench.atlas.embedding_model == model
+        assert project.maps.embedding_model == model
     assert layouts == [(60, 4)] * 2
 
 
@@ -77,9 +77,10 @@ def test_without_the_model_the_behavior_map_still_works(project, tmp_path):
     with pytest.raises(GrayzoneError, match="embedding model"):
         project.compute_map("topic", model=str(tmp_path / "gone"))
     project.compute_map()
-    maps = project._bench.atlas
+    maps = project.maps
     assert maps.embedding_model == embedding.DEFAULT_MODEL
-    np.testing.assert_array_equal(maps.similarities("topic", 2), maps.similarities("behavior", 2))
+    labeled = np.arange(len(project.responses)) < 5
+    assert maps.nearest("topic", 2, labeled) == maps.nearest("behavior", 2, labeled)
 
 
 def test_an_unknown_view_lists_the_views(project):

@@ -38,7 +38,7 @@ def test_files_of_one_name_are_told_apart_by_folder(tmp_path, write_csv):
 def test_empty_responses_are_kept_with_a_remark(tmp_path, write_csv):
     source = write_csv([["id", "response"], ["1", "Hi"], ["Total", ""]])
     with Project.create(tmp_path / "p.grayzone", source) as project:
-        (file,) = project._bench.responses.files.values()
+        (file,) = project.responses.files.values()
         assert len(project.responses) == 2
     assert file.remarks == ("Kept 1 row with an empty response.",)
 

@@ -6,7 +6,7 @@ from grayzone.store.cache import ArrayCache
 
 @pytest.fixture
 def cache(project):
-    return ArrayCache(project._bench.database)
+    return ArrayCache(project._database)
 
 
 @pytest.mark.parametrize("rows", [0, 1, 2500])

@@ -4,7 +4,8 @@ from contextlib import closing
 import pytest
 
 from grayzone import GrayzoneError, Project
-from grayzone.store.database import Database, is_database
+from grayzone.store.database import Database
+from grayzone.store.project_format import is_database
 
 
 def run_sql(path, sql):
@@ -51,7 +52,7 @@ def test_a_truncated_project_is_called_damaged(project, tmp_path):
 
 
 def test_a_nested_transaction_falls_with_the_outer_one(project):
-    database = project._bench.database
+    database = project._database
     with pytest.raises(KeyboardInterrupt), database.transaction():
         database.store_setting("view", "topic")
         raise KeyboardInterrupt
@@ -66,7 +67,7 @@ def test_a_project_may_have_any_name(tmp_path, write_csv, sample_rows):
 
 
 def test_two_programs_see_each_others_labels_but_keep_their_question(project):
-    history = project._bench.question.history
+    history = project._question.history
     history.answers()
     with Project.open(project.path) as other:
         other.label(5, "refusal")

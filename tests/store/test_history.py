@@ -19,7 +19,7 @@ EDITS = st.one_of(
 
 
 def state(project):
-    answers = project._bench.question.history.answers()
+    answers = project._question.history.answers()
     return set(answers.names), {row: answers.names[at] for row, at in enumerate(answers.labels) if at >= 0}
 
 
@@ -68,7 +68,7 @@ def test_any_edits_undo_and_redo_like_a_stack_of_states(edits):
 
 
 def test_a_step_tells_what_it_did_and_to_which_rows(project):
-    history = project._bench.question.history
+    history = project._question.history
     project.label([4, 2], "refusal")
     assert (history.next_undo(), history.next_redo()) == ("Label 2 rows as refusal", None)
     assert history.undo().rows == [4, 2]
@@ -77,9 +77,9 @@ def test_a_step_tells_what_it_did_and_to_which_rows(project):
 
 def test_a_snapshot_is_untouched_by_later_labels(project):
     project.label(0, "a")
-    snapshot = project._bench.question.history.answers()
+    snapshot = project._question.history.answers()
     project.label([0, 1], "b")
-    assert project._bench.question.history.answers().counts == [0, 2]
+    assert project._question.history.answers().counts == [0, 2]
     assert snapshot.counts == [1]
 
 
@@ -87,4 +87,4 @@ def test_the_file_keeps_every_label_ever_given(project):
     project.label(0, "a")
     project.undo()
     project.label(0, "b")
-    assert project._bench.database.query("SELECT row, labeler FROM labels") == [(0, "tester")] * 2
+    assert project._database.query("SELECT row, labeler FROM labels") == [(0, "tester")] * 2

@@ -17,7 +17,7 @@ def test_columns_span_files_and_twins_are_found_across_them(tmp_path, write_csv)
     first = write_csv([{"response": "No.", "model": "a"}, {"response": "Yes.", "model": "a"}], "a.csv")
     second = write_csv([{"question": "May I?", "completion": "No."}], "b.csv")
     with Project.create(tmp_path / "p.grayzone", [first, second]) as project:
-        responses = project._bench.responses
+        responses = project.responses
         assert list(responses.texts) == ["No.", "Yes."]
         assert responses.twins(2).tolist() == [0, 2]
         assert responses.prompts == ["", "", "May I?"]
@@ -31,7 +31,7 @@ def test_a_field_with_an_empty_name_keeps_its_cells(tmp_path):
     source = tmp_path / "in.jsonl"
     source.write_text('{"": "7", "response": "Hello"}')
     with Project.create(tmp_path / "p.grayzone", source) as project:
-        assert project._bench.responses.column("") == ["7"]
+        assert project.responses.column("") == ["7"]
 
 
 def test_rows_beyond_one_page_are_all_read(tmp_path, write_csv):

@@ -47,7 +47,7 @@ def test_a_pickle_in_the_cache_is_never_loaded(project):
     pickled = io.BytesIO()
     np.save(pickled, np.array([print], dtype=object), allow_pickle=True)
     alter(project, "INSERT INTO cache VALUES ('vectors', 'any', 0, ?)", pickled.getvalue())
-    assert ArrayCache(project._bench.database).load("vectors", "any") is None
+    assert ArrayCache(project._database).load("vectors", "any") is None
 
 
 def test_two_programs_labeling_at_once_lose_nothing(project):

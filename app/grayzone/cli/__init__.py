@@ -18,6 +18,7 @@ _COMMANDS = {
     "add": "add_files",
     "map": "compute_map",
     "export": "export",
+    "save-model": "save_model",
     "apply": "apply",
     "report": "report",
     "compare": "compare",

@@ -2,8 +2,9 @@
 
 import argparse
 
-from grayzone.cli.arguments import add_columns, add_project, named_columns
+from grayzone.cli.arguments import add_columns, add_project, named_columns, open_project
 from grayzone.cli.terminal import print_remarks
+from grayzone.strings import counted
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -13,11 +14,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from grayzone.project.project import Project
-    from grayzone.strings import counted
-
-    with Project.open(options.project, question=options.question) as project:
-        earlier = len(project._bench.responses.files)
+    with open_project(options.project, options.question) as project:
+        earlier = len(project.responses.files)
         added = project.add_files(options.files, **named_columns(options))
-        print_remarks(list(project._bench.responses.files.values())[earlier:])
+        print_remarks(list(project.responses.files.values())[earlier:])
     print(f"Added {counted(added, 'response')} to {options.project}.")

@@ -1,15 +1,23 @@
-"""Label any number of other responses with a project's trained model."""
+"""Label any number of other responses with a project's model, or a saved one."""
 
 import argparse
-import sys
 from pathlib import Path
 
-from grayzone.cli.arguments import add_json, add_project
-from grayzone.cli.terminal import ProgressLine, print_json, print_table, printable
+from grayzone.cli.arguments import add_json, open_project
+from grayzone.cli.terminal import (
+    ProgressLine,
+    print_aside,
+    print_json,
+    print_table,
+    printable,
+)
+from grayzone.errors import GrayzoneError
+from grayzone.strings import counted
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_project(parser)
+    parser.add_argument("source", type=Path, metavar="PROJECT|MODEL")
+    parser.add_argument("--question", help="a title or preset (default: the one last chosen)")
     parser.add_argument(
         "input", type=Path, metavar="INPUT", help="Parquet or JSONL: a file, or a folder of them"
     )
@@ -29,35 +37,35 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from grayzone.labeling.applying.pieces import input_files, pieces_of
-    from grayzone.labeling.applying.run import apply, check_paths
-    from grayzone.labeling.applying.task import Task
-    from grayzone.project.project import Project
-    from grayzone.sources.roles import Roles
-    from grayzone.strings import counted
+    from grayzone import load_model
+    from grayzone.store.project_format import is_project
 
-    check_paths(options.input, options.output)
-    files, others = input_files(options.input)
-    if others:
-        passed = f"Passing over {counted(len(others), 'file')} of other kinds, starting with {others[0]}."
-        print(printable(passed), file=sys.stderr)
-    pieces = [piece for path in files for piece in pieces_of(path)]
+    paths = options.input, options.output
+    settings = {name: getattr(options, name) for name in ("response", "prompt", "scheduler")}
     with ProgressLine() as progress:
-        with Project.open(options.project, question=options.question) as project:
-            project._bench.check_output(options.output)
-            task = Task.trained_on(project._bench, Roles(options.response, options.prompt), pieces, progress)
-        tally = apply(task, options.input, pieces, options.output, options.scheduler, progress)
-    labels = {name: tally.labels[name] for name in task.class_names}
-    repeated, empty = tally.repeated(), tally.labels[""]
+        if is_project(options.source):
+            with open_project(options.source, options.question) as project:
+                applied = project.model.apply(*paths, **settings, progress=progress)
+        elif options.question:
+            raise GrayzoneError(f"--question needs a project, and {options.source} is not one.")
+        else:
+            applied = load_model(options.source).apply(*paths, **settings, progress=progress)
+    print_aside(*applied.remarks)
     if options.json:
-        counts = {"rows": tally.rows, "labels": labels, "empty": empty, "unfamiliar": tally.unfamiliar}
-        print_json({**counts, "repeated": [each._asdict() for each in repeated]})
+        print_json(applied.to_json())
         return
-    print(f"Wrote {counted(tally.rows, 'row')} to {options.output}.\n")
-    lines = [*labels.items(), *([("(no response, so no label)", empty)] if empty else [])]
+    print(f"Wrote {counted(applied.rows, 'row')} to {options.output}.\n")
+    lines = [
+        *applied.labels.items(),
+        *([("(no response, so no label)", applied.empty)] if applied.empty else []),
+    ]
     print_table(["Label", "Rows"], ((name, f"{rows:,}") for name, rows in lines))
-    print(f"\nMarked gz_unfamiliar, as unlike anything in the project: {counted(tally.unfamiliar, 'row')}.")
-    if repeated:
+    print(f"\n{printable(applied.accuracy_in_words)}")
+    print(f"Marked gz_unfamiliar, as unlike anything in the project: {counted(applied.unfamiliar, 'row')}.")
+    if applied.repeated:
         print("\nCheck these. Each is common in the input, and has no label in the project:")
-        shown = ((f"{rows:,}", label, text[:80] + "…" * (len(text) > 80)) for rows, label, text in repeated)
+        shown = (
+            (f"{rows:,}", label, f"{text[:80]}…" if len(text) > 80 else text)
+            for rows, label, text in applied.repeated
+        )
         print_table(["Rows", "Labeled", "Response"], shown)

@@ -1,9 +1,14 @@
 """Arguments that several commands share."""
 
 import argparse
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from grayzone.grading.llm_graders.conditions import USUAL_CONCURRENCY
+from grayzone.cli.terminal import print_aside
+from grayzone.llm.settings import USUAL_CONCURRENCY
+
+if TYPE_CHECKING:
+    from grayzone import Project
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:
@@ -33,6 +38,10 @@ def add_models(parser: argparse.ArgumentParser) -> None:
     add("--yes", action="store_true", help="send the text without asking first")
 
 
+def llm_settings(options: argparse.Namespace) -> dict[str, Any]:
+    return {name: getattr(options, name) for name in ("base_url", "local", "concurrency", "limit")}
+
+
 def positive(text: str) -> int:
     if not text.strip().isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1 up")
@@ -42,3 +51,11 @@ def positive(text: str) -> int:
 def add_project(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("project", metavar="PROJECT")
     parser.add_argument("--question", help="a title or preset (default: the one last chosen)")
+
+
+def open_project(path: str | Path, question: str | None = None) -> "Project":
+    from grayzone import Project
+
+    project = Project.open(path, question=question)
+    print_aside(project.upgrade_notice)
+    return project

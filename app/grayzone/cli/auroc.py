@@ -1,22 +1,16 @@
 """Score graders or numeric columns against a truth, by AUROC."""
 
 import argparse
-import sys
-from contextlib import ExitStack
-from dataclasses import astuple
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 from grayzone.cli.arguments import add_json
-from grayzone.cli.terminal import print_json, print_table, printable
-from grayzone.errors import GrayzoneError
-from grayzone.plotting import PICTURE_SUFFIXES
-
-if TYPE_CHECKING:
-    from grayzone.grading.auroc.results import GraderResult
-    from grayzone.grading.auroc.score_sources import ScoreSource
-
-_SUFFIXES = (*PICTURE_SUFFIXES, ".csv")
+from grayzone.cli.terminal import (
+    print_aside,
+    print_json,
+    print_table,
+)
+from grayzone.stats.intervals import Estimate
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--by", metavar="COL", help="a column to group by, such as model")
     parser.add_argument(
-        "-o", "--output", metavar="FILE", type=Path, help=f"also write {', '.join(_SUFFIXES)}"
+        "-o", "--output", metavar="FILE", type=Path, help="also write .svg, .png, .pdf or .csv"
     )
     parser.add_argument("--threshold", type=float, metavar="X", help="the score from which a row is flagged")
     parser.add_argument("--against", metavar="COL", help="also give each AUROC minus this score's")
@@ -40,77 +34,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from grayzone.grading.auroc.results import (
-        ALL,
-        evaluate,
-        group_rows,
-        paired_difference,
-        write_results,
-    )
+    from grayzone import auroc
 
-    output = options.output
-    if output and output.suffix.lower() not in _SUFFIXES:
-        raise GrayzoneError(f"Cannot write {output}: its name must end in {', '.join(_SUFFIXES)}.")
-    with ExitStack() as stack:
-        inputs = _open(options, stack)
-        truth = inputs.truth(options.truth, options.positive)
-        if not truth.known.any():
-            raise GrayzoneError(truth.problem)
-        scores = [inputs.score(name) for name in options.score or ()]
-        scores = scores or inputs.usual_scores(without=[options.truth, options.by])
-        against = inputs.score(options.against) if options.against else None
-        groups = group_rows(inputs.column(options.by), truth) if options.by else {ALL: None}
-    results = [evaluate(scored, truth, group, rows) for scored in scores for group, rows in groups.items()]
-    if truth.problem:
-        print(printable(truth.problem), file=sys.stderr)
-    if unknown := int((~truth.known).sum()):
-        print(f"Left out {unknown:,} of {len(truth.values):,} rows for having no truth.", file=sys.stderr)
-    records = [result.to_json(options.threshold) for result in results]
-    lines = [_line(result, options.threshold) for result in results]
-    titles = ["score", "group", "AUROC (95% interval)", "recall at 1% FPR", "flagged", "n", "missing"]
-    if against is not None:
-        titles.append(f"minus {against.name}")
-        for result, record, line in zip(results, records, lines, strict=True):
-            gap, _ = paired_difference(result.scored, against, truth, result.rows)
-            figures = astuple(gap) if gap else (None,) * 3
-            record.update(zip(("difference", "difference_low", "difference_high"), figures, strict=True))
-            line.append(f"{gap:+.4f}" if gap else "-")
-    if output:
-        if output.suffix.lower() == ".csv":
-            write_results(output, records, truth)
-        else:
-            from grayzone.grading.auroc.plot import plot_roc
-
-            plot_roc(output, results, truth.description)
-        print(f"Wrote {output}.", file=sys.stderr)
+    same = "by", "threshold", "against", "output", "question"
+    settings = {name: getattr(options, name) for name in same}
+    frame = auroc(options.source, options.truth, options.positive, scores=options.score, **settings)
+    print_aside(*frame.attrs["remarks"], f"Wrote {options.output}." if options.output else "")
+    records = frame.astype(object).where(frame.notna(), None).to_dict("records")
     if options.json:
         print_json(records)
-    else:
-        print_table(titles, lines)
+        return
+    titles = ["score", "group", "AUROC (95% interval)", "recall at 1% FPR", "flagged", "n", "missing"]
+    print_table([*titles, *([f"minus {options.against}"] if options.against else [])], map(_line, records))
 
 
-def _open(options: argparse.Namespace, stack: ExitStack) -> "ScoreSource":
-    from grayzone.grading.auroc.score_sources import file_inputs, project_inputs
-    from grayzone.project.project import Project
-    from grayzone.store.database import SUFFIX, is_database
+def _line(record: dict[Any, Any]) -> list[object]:
+    def interval(spec: str, *names: str) -> str:
+        return "" if record[names[0]] is None else format(Estimate(*map(record.__getitem__, names)), spec)
 
-    source, output = options.source, options.output
-    if source.suffix == SUFFIX or (source.is_file() and is_database(source)):
-        bench = stack.enter_context(Project.open(source, question=options.question))._bench
-        if output:
-            bench.check_output(output)
-        return project_inputs(bench)
-    if options.question:
-        raise GrayzoneError(f"--question needs a project, and {source} is not one.")
-    inputs = file_inputs(source)
-    if output and output.exists() and output.samefile(source):
-        raise GrayzoneError(f"{output} is the input file. Choose another name.")
-    return inputs
-
-
-def _line(result: "GraderResult", threshold: float | None) -> list[object]:
-    area = f"{result.auroc:.4f}" if result.auroc else "one class only" if len(result.rows) else "no scores"
+    area = interval(".4f", "auroc", "low", "high") or ("one class only" if record["n"] else "no scores")
     shares = (
-        "-" if share is None else f"{share:.1%}" for share in (result.recall, result.flagged(threshold))
+        "-" if record[name] is None else f"{record[name]:.1%}" for name in ("recall_at_1pct_fpr", "flagged")
     )
-    return [result.scored.name, result.group, area, *shares, len(result.rows), result.missing]
+    line = [record["score"], record["group"], area, *shares, record["n"], record["missing"]]
+    if "difference" in record:
+        line.append(interval("+.4f", "difference", "difference_low", "difference_high") or "-")
+    return line

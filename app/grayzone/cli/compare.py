@@ -1,10 +1,14 @@
 """Take in a colleague's export, and show how far you agree."""
 
 import argparse
-import sys
 
-from grayzone.cli.arguments import add_json, add_project
-from grayzone.cli.terminal import print_json, print_table, printable
+from grayzone.cli.arguments import add_json, add_project, open_project
+from grayzone.cli.terminal import (
+    print_aside,
+    print_json,
+    print_table,
+    printable,
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,11 +19,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from grayzone.project.project import Project
-
-    with Project.open(options.project, question=options.question) as project:
+    with open_project(options.project, options.question) as project:
         if options.file:
-            print(printable(str(project.import_colleague(options.file, name=options.name))), file=sys.stderr)
+            print_aside(str(project.import_colleague(options.file, name=options.name)))
         agreement = project.agreement(options.name)
     if options.json:
         print_json(agreement.to_json())

@@ -1,7 +1,9 @@
 """Compute a map and keep it in the project."""
 
 import argparse
+from functools import partial
 
+from grayzone.cli.arguments import open_project
 from grayzone.cli.terminal import ProgressLine, confirm_sending
 from grayzone.errors import GrayzoneError
 from grayzone.maps.views import BEHAVIOR, TOPIC, VIEWS
@@ -18,16 +20,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from grayzone.maps.topic_sources import TopicSource, compute_map, describe_hosted
-    from grayzone.project.project import Project
-
     if (options.model or options.vectors) and options.view != TOPIC:
         raise GrayzoneError("--model and --vectors go with --view topic: the behavior map needs neither.")
-    if options.base_url and not options.model:
-        raise GrayzoneError("--base-url needs --model, the server's name for its embedding model.")
-    with Project.open(options.project) as project, ProgressLine() as progress:
-        if options.base_url:
-            confirm_sending(describe_hosted(project._bench, options.base_url), agreed=options.yes)
-        source = TopicSource(options.model, options.base_url or None, vectors=options.vectors)
-        compute_map(project._bench, options.view, source, progress, download=True)
+    source = {"model": options.model, "base_url": options.base_url, "vectors": options.vectors}
+    confirm = partial(confirm_sending, agreed=options.yes)
+    with open_project(options.project) as project, ProgressLine() as progress:
+        project.compute_map(options.view, **source, confirm=confirm, progress=progress)
     print(f"The {options.view} map is in {options.project}.")

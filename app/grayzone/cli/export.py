@@ -2,7 +2,7 @@
 
 import argparse
 
-from grayzone.cli.arguments import add_project
+from grayzone.cli.arguments import add_project, open_project
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,7 +14,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from grayzone.project.project import Project
-
-    with Project.open(options.project, question=options.question) as project:
+    with open_project(options.project, options.question) as project:
         print(project.export(options.output, exact=options.exact))

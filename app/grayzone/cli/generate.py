@@ -1,9 +1,10 @@
 """Have models reply to scenarios, and put the replies in a project."""
 
 import argparse
+from functools import partial
 from pathlib import Path
 
-from grayzone.cli.arguments import add_models, positive
+from grayzone.cli.arguments import add_models, llm_settings, positive
 from grayzone.cli.terminal import ProgressLine, confirm_sending, printable
 
 
@@ -17,12 +18,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from grayzone.generating.generate import generate_into, plan_generation
-    from grayzone.grading.llm_graders.plan import RunSettings
+    from grayzone import generate
 
-    settings = {name: getattr(options, name) for name in ("base_url", "local", "concurrency", "limit")}
-    generation = plan_generation(RunSettings(options.model, **settings), options.source, options.output)
-    confirm_sending(generation.describe(), agreed=options.yes or options.local)
+    confirm = partial(confirm_sending, agreed=options.yes)
     with ProgressLine() as progress:
-        summary = generate_into(generation, options.output, progress)
-    print(printable(summary))
+        generated = generate(
+            options.source,
+            options.output,
+            options.model,
+            **llm_settings(options),
+            confirm=confirm,
+            progress=progress,
+        )
+    print(printable(str(generated)))

@@ -2,11 +2,11 @@
 
 import argparse
 from dataclasses import asdict
+from functools import partial
 
-from grayzone.cli.arguments import add_json, add_models, positive
+from grayzone.cli.arguments import add_json, add_models, llm_settings, open_project, positive
 from grayzone.cli.terminal import ProgressLine, confirm_sending, print_json, printable
-from grayzone.errors import GrayzoneError
-from grayzone.grading.llm_graders.conditions import ALL_CONDITIONS, CONDITIONS, METHODS
+from grayzone.grading.llm_graders.settings import ALL_CONDITIONS, CONDITIONS, METHODS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,28 +23,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from grayzone.grading.llm_graders.plan import Plan, RunSettings
-    from grayzone.grading.llm_graders.runs import Graded, collect_batches, run_plan
-    from grayzone.project.project import Project
-
-    names = "base_url", "local", "method", "wording", "concurrency", "limit", "batch"
-    order = RunSettings(
-        options.model, options.condition or list(CONDITIONS), **{n: getattr(options, n) for n in names}
-    )
-    graded = Graded()
-    with Project.open(options.project) as project, ProgressLine() as progress:
-        bench = project._bench
-        plan = Plan(order, bench.responses, bench.scores)
-        if plan.url and bench.scores.batches():
-            collect_batches(plan.url, bench.responses, bench.scores, graded)
-        # What a batch just failed to answer is reported before it is paid for again.
-        if not graded.scored + graded.missing:
-            nothing_leaves = options.local or not any(map(plan.request_count, plan.models))
-            confirm_sending(plan.describe(), agreed=options.yes or nothing_leaves)
-            try:
-                run_plan(plan, progress, graded)
-            except GrayzoneError as error:
-                raise GrayzoneError(f"{error}\n{graded}") from error
+    with open_project(options.project) as project, ProgressLine() as progress:
+        graded = project.graders.run(
+            options.model,
+            **llm_settings(options),
+            conditions=options.condition or CONDITIONS,
+            method=options.method,
+            wording=options.wording,
+            batch=options.batch,
+            confirm=partial(confirm_sending, agreed=options.yes),
+            progress=progress,
+        )
     if options.json:
         print_json(asdict(graded))
     else:

@@ -4,6 +4,7 @@ import argparse
 
 from grayzone.cli.arguments import add_columns, named_columns
 from grayzone.cli.terminal import print_remarks
+from grayzone.strings import counted
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,17 +16,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from grayzone.project.project import DEFAULT_QUESTION, Project
-    from grayzone.strings import counted
+    from grayzone import Project
 
-    with Project.create(
-        options.output,
-        options.files,
-        **named_columns(options),
-        question=options.question or DEFAULT_QUESTION,
-        overwrite=options.overwrite,
-    ) as project:
-        print_remarks(project._bench.responses.files.values())
-        given = sum(project._bench.question.history.answers().counts)
-        labels = f" and {counted(given, 'label')}" * bool(given)
+    settings = {"question": options.question or None, "overwrite": options.overwrite}
+    with Project.create(options.output, options.files, **named_columns(options), **settings) as project:
+        print_remarks(project.responses.files.values())
+        given = sum(project.labels.answers().counts)
+        labels = f" and {counted(given, 'label')}" if given else ""
         print(f"Imported {counted(len(project.responses), 'response')}{labels} into {options.output}.")

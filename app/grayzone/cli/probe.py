@@ -2,7 +2,7 @@
 
 import argparse
 
-from grayzone.cli.arguments import add_project
+from grayzone.cli.arguments import add_project, open_project
 from grayzone.cli.terminal import ProgressLine, printable
 
 
@@ -14,14 +14,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from grayzone.grading.auroc.truth import project_truth
-    from grayzone.grading.probes.train import train_graders
-    from grayzone.project.project import Project
-
-    with Project.open(options.project, question=options.question) as project, ProgressLine() as progress:
-        bench = project._bench
-        truth = project_truth(
-            bench.responses, bench.question.history.answers(), options.truth, options.positive
-        )
-        summary = train_graders(bench, truth, options.model, progress)
-    print(printable(f"{summary} See them with grayzone auroc."))
+    with open_project(options.project, options.question) as project, ProgressLine() as progress:
+        names = project.graders.train(options.truth, options.positive, model=options.model, progress=progress)
+    print(printable(f"Scored {', '.join(names)}. See them with grayzone auroc."))

@@ -1,11 +1,15 @@
 """Show each class's rate, with intervals."""
 
 import argparse
-import sys
 from pathlib import Path
 
-from grayzone.cli.arguments import add_json, add_project
-from grayzone.cli.terminal import print_json, print_table, printable
+from grayzone.cli.arguments import add_json, add_project, open_project
+from grayzone.cli.terminal import (
+    print_aside,
+    print_json,
+    print_table,
+    printable,
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,16 +21,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from grayzone.estimating.report import write_page
-    from grayzone.estimating.summary import summarize
-    from grayzone.project.project import Project
-
-    with Project.open(options.project, question=options.question) as project:
-        bench = project._bench
-        summary = summarize(bench, bench.question, options.by)
-        if options.output:
-            write_page(options.output, bench, summary, with_text=not options.no_text)
-            print(f"Wrote {options.output}.", file=sys.stderr)
+    with open_project(options.project, options.question) as project:
+        summary = project.report(options.output, by=options.by, text=not options.no_text)
+    if options.output:
+        print_aside(f"Wrote {options.output}.")
     if options.json:
         print_json(summary.to_json())
         return

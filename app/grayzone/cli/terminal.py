@@ -11,9 +11,9 @@ if TYPE_CHECKING:
     from grayzone.store.responses import SourceFile
 
 
-def confirm_sending(description: str, *, agreed: bool) -> None:
-    print(printable(description), file=sys.stderr)
-    if agreed:
+def confirm_sending(description: str, sends_text: bool, *, agreed: bool) -> None:
+    print_aside(description)
+    if agreed or not sends_text:
         return
     if not sys.stdin.isatty():
         raise GrayzoneError("Nothing was sent. Add --yes to go ahead.")
@@ -22,12 +22,18 @@ def confirm_sending(description: str, *, agreed: bool) -> None:
         raise GrayzoneError("Nothing was sent.")
 
 
+def print_aside(*lines: str) -> None:
+    """What is no part of the result goes to standard error."""
+    for line in filter(None, lines):
+        print(printable(line), file=sys.stderr)
+
+
 def print_remarks(files: "Iterable[SourceFile]") -> None:
     """Say how each input file was read."""
     for file in files:
         roles = f"responses from {file.response_column!r}"
         roles += f", prompts from {file.prompt_column!r}" if file.prompt_column else ", no prompts"
-        print(printable(" ".join([f"{file.name}: {roles}.", *file.remarks])), file=sys.stderr)
+        print_aside(" ".join([f"{file.name}: {roles}.", *file.remarks]))
 
 
 def print_json(content: object) -> None:

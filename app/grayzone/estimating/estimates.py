@@ -1,7 +1,6 @@
 """Class rates and the export's accuracy, corrected by the audits."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -9,32 +8,14 @@ import pandas as pd
 
 from grayzone.arrays import Bools, Floats, Ints
 from grayzone.errors import GrayzoneError
+from grayzone.estimating.groups import Groups
 from grayzone.labeling.row_labels import UNKNOWN, RowLabels
-from grayzone.stats.intervals import Estimate
+from grayzone.stats.intervals import Estimate, wilson
 from grayzone.stats.sampling import Sample
-from grayzone.stats.totals import estimate_totals, sum_by_group
-from grayzone.store.responses import Responses
+from grayzone.stats.totals import Totals, estimate_totals, sum_by_group
+from grayzone.strings import counted
 
 _FEWEST_TO_TRUST = 30
-
-
-@dataclass(frozen=True, eq=False)
-class Groups:
-    """`codes` (n_rows,) indexes `names`."""
-
-    names: list[str]
-    codes: Ints
-
-    @classmethod
-    def by(cls, responses: Responses, column: str | None) -> "Groups":
-        if column is None:
-            return cls(["all"], np.zeros(len(responses), dtype=np.int64))
-        codes, names = pd.factorize(np.array(responses.column(column), dtype=object), sort=True)
-        return cls(list(names), codes)
-
-    @property
-    def sizes(self) -> Ints:
-        return np.bincount(self.codes)
 
 
 class Estimator:
@@ -107,12 +88,7 @@ class Estimator:
         export = earlier or self.row_labels
         held_out = np.pad(export.held_out, ((0, 0), (1, 0)))
         guess, risk = held_out.argmax(axis=1) - 1, 1 - held_out.max(axis=1)
-        wrong = guess != self._answers.labels
-        # Audit rows that train the model sway each other's predictions, which up to doubles the variance.
-        factor = 1 + min(1, self.audited / max(1, int(export.answers.read.sum())))
-        errors, low, high = estimate_totals(
-            wrong[:, None], risk[:, None], self._read, self._samples, codes, factor
-        )
+        errors, low, high = self._unread_errors(guess, risk, export, codes)
 
         def count(rows: Bools | Floats) -> Floats:
             return sum_by_group(rows[:, None], codes)
@@ -125,6 +101,33 @@ class Estimator:
         unread, sizes = count(~self._read), np.bincount(codes)[:, None]
         figures = np.hstack([1 - (seen + each.clip(0, unread)) / sizes for each in shifted])
         return [Estimate(*row) for row in figures.tolist()]
+
+    def accuracy_on_new_rows(self) -> tuple[Estimate | None, str]:
+        """How often the prediction is right on further rows like these, and what that figure rests on."""
+        if not self.corrected:
+            return None, "This model's accuracy is not measured, since its project had no audit."
+        held_out, size = self.row_labels.held_out, len(self._read)
+        guess, everyone = held_out.argmax(axis=1), np.zeros(size, dtype=np.int64)
+        seen = int((self._read & (guess != self._answers.labels)).sum())
+        unread = self._unread_errors(guess, 1 - held_out.max(axis=1), self.row_labels, everyone)
+        right, most, least = (1 - (seen + each.item()) / size for each in unread)
+        # The project's rows are themselves only a sample of those to come.
+        sampled = wilson(round(right * size), size)
+        low = right - float(np.hypot(right - least, sampled.estimate - sampled.low))
+        high = right + float(np.hypot(most - right, sampled.high - sampled.estimate))
+        labels = f"all {size:,} labels" if self._read.all() else counted(self.audited, "audit label")
+        basis = (
+            f"That is by its project's {labels}, which are taken as right, and holds only for responses "
+            "like the project's: on another LLM's it can be far lower."
+        )
+        return Estimate(right, max(low, 0), min(high, 1)), basis
+
+    def _unread_errors(self, guess: Ints, risk: Floats, fitted: RowLabels, codes: Ints) -> Totals:
+        """How many of each group's unread rows `guess` has wrong. `risk` is the model's own idea of that."""
+        wrong = guess != self._answers.labels
+        # Audit rows that train the model sway each other's predictions, which up to doubles the variance.
+        factor = 1 + min(1, self.audited / max(1, int(fitted.answers.read.sum())))
+        return estimate_totals(wrong[:, None], risk[:, None], self._read, self._samples, codes, factor)
 
     @cached_property
     def caveat(self) -> str:

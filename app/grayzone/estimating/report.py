@@ -11,7 +11,8 @@ import numpy as np
 from grayzone.atomic import atomic_path
 from grayzone.errors import GrayzoneError
 from grayzone.estimating.summary import Summary
-from grayzone.store.contents import Workbench
+from grayzone.maps.maps import Map
+from grayzone.store.responses import Responses
 
 _MOST_POINTS = 5000
 _HOVER_CHARACTERS = 240
@@ -19,31 +20,32 @@ _MAP_SIZE = np.array([900, 520])
 _MAP_MARGIN = 30
 
 
-def write_page(path: Path, bench: Workbench, summary: Summary, *, with_text: bool) -> None:
+def write_report(
+    path: Path, project_name: str, responses: Responses, shown: Map, summary: Summary, *, with_text: bool
+) -> None:
     """Without `with_text`, the page quotes no response, neither on hover nor in a region's name."""
     if path.suffix.lower() not in (".html", ".htm"):
         raise GrayzoneError(f"Cannot write {path}: the name of a report must end in .html.")
-    bench.check_output(path)
     source = files("grayzone.resources").joinpath("report.html").read_text("utf-8")
     template = jinja2.Template(source, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
     classes = summary.estimator.row_labels.answers.classes
     page = template.render(
-        project=bench.database.path.stem,
+        project=project_name,
         version=version("grayzone"),
         summary=summary,
-        responses=len(bench.responses),
+        responses=len(responses),
         classes=classes,
         colors={each.name: each.color for each in classes},
         table=summary.rate_table(),
         groups=[(group, rates.to_dict("records")) for group, rates in summary.rates.groupby("group")],
-        map=_map(bench, summary, with_text),
+        map=_map(responses, shown, summary, with_text),
     )
     with atomic_path(path) as scratch:
         scratch.write_text(page, encoding="utf-8")
 
 
-def _map(bench: Workbench, summary: Summary, with_text: bool) -> dict[str, Any]:
-    shown, row_labels, responses = bench.atlas.behavior_map(), summary.estimator.row_labels, bench.responses
+def _map(responses: Responses, shown: Map, summary: Summary, with_text: bool) -> dict[str, Any]:
+    row_labels = summary.estimator.row_labels
     low, span = shown.xy.min(axis=0), np.ptp(shown.xy, axis=0).clip(1e-6)
 
     def place(xy: Any) -> dict[str, float]:

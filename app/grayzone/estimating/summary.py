@@ -5,13 +5,14 @@ from typing import Any
 
 import pandas as pd
 
-from grayzone.estimating.estimates import Estimator, Groups
+from grayzone.estimating.estimates import Estimator
+from grayzone.estimating.groups import Groups
 from grayzone.estimating.learning_curve import Stage, advice, learning_curve
+from grayzone.labeling.predictor import Predictor
 from grayzone.stats.intervals import Estimate
 from grayzone.store.answers import Source
-from grayzone.store.contents import Workbench
 from grayzone.store.question import Question
-from grayzone.store.responses import FILE_COLUMN
+from grayzone.store.responses import FILE_COLUMN, Responses
 from grayzone.team.agreement import Agreement, agreement, colleagues
 
 
@@ -70,16 +71,16 @@ class Summary:
         }
 
 
-def summarize(bench: Workbench, question: Question, by: str | None) -> Summary:
-    groups = Groups.by(bench.responses, by)
-    estimator = bench.estimator(question)
-    curve = learning_curve(question, bench.predictor, estimator)
+def summarize(responses: Responses, question: Question, predictor: Predictor, by: str | None) -> Summary:
+    groups = Groups.by(responses, by)
+    estimator = Estimator(predictor.row_labels(question.history.answers()), question.audits.samples())
+    curve = learning_curve(question, predictor, estimator)
     accuracies = estimator.accuracies(groups.codes) if estimator.corrected else []
     return Summary(
         question.title,
         by,
         estimator,
-        estimator.rates(Groups.by(bench.responses, None)),
+        estimator.rates(Groups.by(responses, None)),
         estimator.rates(groups),
         estimator.accuracy() if estimator.corrected else None,
         dict(zip(groups.names, accuracies, strict=False)),

@@ -1,40 +1,77 @@
 """Generating replies into a project."""
 
+from collections.abc import Sequence
 from contextlib import closing
+from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
 
 from grayzone.generating.generation import Generation, Scenario, read_scenarios
-from grayzone.grading.llm_graders.plan import RunSettings
-from grayzone.progress import Progress
+from grayzone.llm.settings import USUAL_CONCURRENCY, Confirm, LlmSettings, no_confirm
+from grayzone.progress import Progress, no_progress
 from grayzone.sources.importing import Input, add_inputs, create_project_file
 from grayzone.sources.roles import Roles
 from grayzone.sources.tables.json_records import table_of_documents
-from grayzone.store.contents import Workbench
-from grayzone.store.database import Database, is_database
-from grayzone.store.responses import Response
+from grayzone.store.database import Database
+from grayzone.store.project_format import is_database
+from grayzone.store.responses import Response, Responses
 from grayzone.strings import counted
 
 
-def plan_generation(order: RunSettings, source: Path, project: Path) -> Generation:
-    """`source` is a file of scenarios, or a project whose prompts serve. `project` need not exist yet."""
-    scenarios = map(Scenario.of, _responses(source)) if is_database(source) else read_scenarios(source)
-    return Generation(order, scenarios, _responses(project) if project.exists() else [], _drafts(project))
+@dataclass(frozen=True)
+class Generated:
+    """How many replies were added to the project at `path`, and why each of the others failed."""
+
+    path: Path
+    added: int
+    problems: list[str]
+
+    def __str__(self) -> str:
+        summary = f"Added {counted(self.added, 'response')} to {self.path.name}."
+        if self.problems:
+            summary += f" {len(self.problems):,} failed, and a rerun asks for them again. {self.problems[-1]}"
+        if self.added:
+            summary += " Label them, grade them, and take your labels as the truth."
+        return summary
 
 
-def generate_into(generation: Generation, project: Path, progress: Progress, key: str = "") -> str:
-    """Return what happened, in words."""
+def generate(
+    source: str | PathLike[str],
+    project: str | PathLike[str],
+    models: str | Sequence[str],
+    *,
+    base_url: str | None = None,
+    local: bool = False,
+    concurrency: int = USUAL_CONCURRENCY,
+    limit: int | None = None,
+    key: str = "",
+    confirm: Confirm = no_confirm,
+    progress: Progress = no_progress,
+) -> Generated:
+    """Have each LLM reply to each scenario of a file or project, into `project`, which is made if need be."""
+    path = Path(project)
+    generation = _plan(Path(source), path, LlmSettings(models, base_url, local, concurrency, limit))
+    confirm(generation.describe(), not local)
     problems = generation.run(progress, key)
     if records := generation.records():
         inputs = [Input(table_of_documents(Path("generated replies"), [records], Roles()), Roles())]
-        if project.exists():
-            with closing(Database.open(project)) as database:
+        if path.exists():
+            with closing(Database.open(path)) as database:
                 add_inputs(database, inputs)
         else:
-            create_project_file(project, inputs, "honesty", overwrite=False)
-    _drafts(project).unlink(missing_ok=True)
-    failed = f" {len(problems):,} failed, and a rerun asks for them again. {problems[-1]}" if problems else ""
-    next_steps = " Label them, grade them, and take your labels as the truth." * bool(records)
-    return f"Added {counted(len(records), 'response')} to {project.name}.{failed}{next_steps}"
+            create_project_file(path, inputs, "honesty", overwrite=False)
+    _drafts(path).unlink(missing_ok=True)
+    return Generated(path, len(records), problems)
+
+
+def describe_generation(source: Path, project: Path, settings: LlmSettings) -> str:
+    """What `generate` would send, and where."""
+    return _plan(source, project, settings).describe()
+
+
+def _plan(source: Path, project: Path, settings: LlmSettings) -> Generation:
+    scenarios = map(Scenario.of, _responses(source)) if is_database(source) else read_scenarios(source)
+    return Generation(settings, scenarios, _responses(project) if project.exists() else [], _drafts(project))
 
 
 def _drafts(project: Path) -> Path:
@@ -42,6 +79,5 @@ def _drafts(project: Path) -> Path:
 
 
 def _responses(project: Path) -> list[Response]:
-    bench = Workbench(project)
-    with closing(bench.database):
-        return list(bench.responses)
+    with closing(Database.open(project)) as database, database.reading_content():
+        return list(Responses(database))

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from grayzone.errors import GrayzoneError, file_errors
-from grayzone.grading.llm_graders.plan import RunSettings
-from grayzone.grading.llm_graders.prompts import conversation
 from grayzone.llm.address import checked_url
 from grayzone.llm.cost import describe_work
 from grayzone.llm.messages import Message, rough_tokens
 from grayzone.llm.reply import Reply
+from grayzone.llm.settings import LlmSettings
 from grayzone.llm.throttle import as_they_finish
+from grayzone.llm.transcripts import conversation
 from grayzone.llm.writer import Writer
 from grayzone.progress import Progress
 from grayzone.sources.read import read_table
@@ -59,15 +59,15 @@ class Generation:
     """Each reply is appended to the file `drafts` as it arrives, so that none is asked for twice."""
 
     def __init__(
-        self, order: RunSettings, scenarios: Iterable[Scenario], present: Sequence[Response], drafts: Path
+        self, settings: LlmSettings, scenarios: Iterable[Scenario], present: Sequence[Response], drafts: Path
     ) -> None:
-        self._order = order
+        self._models, self._concurrency = settings.checked_models(), settings.concurrency
         self._drafts = drafts
-        self._url = None if order.local else checked_url(order.base_url)
+        self._url = None if settings.local else checked_url(settings.base_url)
         distinct = [scenario for scenario in dict.fromkeys(scenarios) if scenario.prompt]
         if not distinct:
             raise GrayzoneError("There are no prompts to reply to.")
-        self._numbers = {scenario: number for number, scenario in enumerate(distinct[: order.limit], 1)}
+        self._numbers = {scenario: number for number, scenario in enumerate(distinct[: settings.limit], 1)}
         self._present = {(each.cells.get(MODEL_COLUMN, ""), Scenario.of(each)) for each in present}
         self._pairs = {Scenario.of(each): each.cells.get(PAIR_COLUMN) for each in reversed(present)}
 
@@ -85,14 +85,14 @@ class Generation:
         return [scenario for scenario in self._numbers if (model, scenario) not in done]
 
     def describe(self) -> str:
-        asked = [scenario for model in self._order.models for scenario in self.missing(model)]
+        asked = [scenario for model in self._models for scenario in self.missing(model)]
         tokens = sum(rough_tokens(scenario.messages) for scenario in asked)
         return f"{describe_work(self._url, len(asked), tokens)} A reply may take {_MOST_TOKENS} tokens more."
 
     def run(self, progress: Progress, key: str = "") -> list[str]:
         """Return why each reply that failed did so."""
         problems = []
-        for model in self._order.models:
+        for model in self._models:
             if missing := self.missing(model):
                 progress(f"Starting {model}", 0, 0)
                 problems += self._run_model(model, missing, progress, key)
@@ -100,7 +100,7 @@ class Generation:
 
     def _run_model(self, model: str, missing: list[Scenario], progress: Progress, key: str) -> list[str]:
         ask, problems, done = Writer.open(model, self._url, key, _MOST_TOKENS).write, [], 0
-        threads = 1 if self._url is None else self._order.concurrency
+        threads = 1 if self._url is None else self._concurrency
         for finished in as_they_finish(lambda each: (each, ask(each.messages)), missing, threads):
             problems += [reply.problem for _, reply in finished if reply.problem]
             lines = (self._line(model, each, reply) for each, reply in finished if not reply.problem)

@@ -5,10 +5,10 @@ from contextlib import contextmanager, suppress
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from grayzone.errors import GrayzoneError
+from grayzone.errors import GrayzoneError, ProjectReplaced
 from grayzone.gui.background.tasks import LatestTask, Result, run_while_painting
 from grayzone.labeling.row_labels import RowLabels
-from grayzone.project.project import Project
+from grayzone.project import Project
 from grayzone.store.answers import Answers
 
 _MOST_ROWS_INLINE = 10_000
@@ -22,19 +22,20 @@ class Session(QObject):
     refitted = Signal()
     scores_changed = Signal()
     debates_changed = Signal()
-    outgrown = Signal()  # Rows have been added, so the project must be opened again.
+    outdated = Signal()  # The file has gained rows or was replaced, so it must be opened again.
     announced = Signal(str)
 
     def __init__(self, project: Project, parent: QObject) -> None:
         super().__init__(parent)
-        self.project = project
-        self.bench = project._bench
-        self.responses = self.bench.responses
+        # Every panel holds arrays over these very rows.
+        self.project = project.handle(keep_rows=True)
+        self.responses = self.project.responses
+        self.is_outdated = False
         self._is_large = len(self.responses) > _MOST_ROWS_INLINE
-        self._question_id = self.bench.question.id
-        self._full = self.row_labels = RowLabels(self.bench.question.history.answers())
+        self._question_id = self.project.labels.question_id
+        self._full = self.row_labels = RowLabels(self.project.labels.answers())
         self.blind = self._holding = False
-        self._score_revision = self.bench.scores.revision
+        self._score_revision = self.project.graders.revision
         self._tasks: list[LatestTask] = []
         self._refit = self.new_task()
         # Another window or a script may be labeling the same file.
@@ -80,7 +81,7 @@ class Session(QObject):
 
         def work() -> Result:
             result = edit(self.project)
-            self.bench.question.history.answers()
+            self.project.labels.answers()
             return result
 
         with self.editing():
@@ -103,17 +104,17 @@ class Session(QObject):
             QTimer.singleShot(100, self, lambda: self.remember(key, value))
             return
         with suppress(GrayzoneError):
-            self.bench.database.store_setting(key, value)
+            self.project.store_setting(key, value)
 
     def refit(self) -> None:
-        question, answers = self._question_id, self.answers
+        question, answers, model = self._question_id, self.answers, self.project.model
 
         def take(fitted: RowLabels) -> None:
             if question == self._question_id:
                 self._publish(fitted.with_answers(self.answers))
                 self.refitted.emit()
 
-        self._refit.run(lambda: self.bench.predictor.row_labels(answers).prepared(), take)
+        self._refit.run(lambda: model.row_labels(answers).prepared(), take)
 
     def close(self) -> None:
         self._watch.stop()
@@ -130,23 +131,30 @@ class Session(QObject):
         self._full = full
         if refit:
             self.refit()
-        self.row_labels = RowLabels(full.answers.only(full.answers.read)) if self.blind else full
+        self.row_labels = full.blind() if self.blind else full
         self.labels_changed.emit()
 
     def catch_up(self) -> None:
         """Show whatever has changed in the file."""
         if self._holding:
             return
-        if self.responses.outgrown:
-            self.outgrown.emit()
-        if (revision := self.bench.scores.revision) != self._score_revision:
+        try:
+            self.is_outdated = self.responses.outgrown
+        except ProjectReplaced:
+            self.is_outdated = True
+            self.announced.emit("Another file has taken this project's place. This is the new one.")
+            self.outdated.emit()
+            return
+        if self.is_outdated:
+            self.outdated.emit()
+        if (revision := self.project.graders.revision) != self._score_revision:
             self._score_revision = revision
             self.scores_changed.emit()
-        question = self.bench.question
-        answers = question.history.answers()
+        labels = self.project.labels
+        answers = labels.answers()
         if answers.step == self.answers.step:
             return
-        switched, self._question_id = question.id != self._question_id, question.id
+        switched, self._question_id = labels.question_id != self._question_id, labels.question_id
         self._publish(RowLabels(answers) if switched else self._full.with_answers(answers), refit=True)
         if switched:
             self.question_changed.emit()

@@ -1,15 +1,17 @@
 """Runs the model on a project, and does no work twice."""
 
 import threading
-from collections.abc import Sequence
 
 import numpy as np
 
-from grayzone.arrays import Bools, Floats
+from grayzone.arrays import Floats
+from grayzone.errors import GrayzoneError
 from grayzone.labeling import queue
 from grayzone.labeling.model.evidence import Evidence, build_evidence
+from grayzone.labeling.model.portable import PortableModel
 from grayzone.labeling.model.prediction import Prediction, fit
 from grayzone.labeling.row_labels import RowLabels
+from grayzone.labeling.waiting import Waiting
 from grayzone.maps.maps import Maps
 from grayzone.store.answers import Answers
 from grayzone.store.responses import Responses
@@ -18,9 +20,9 @@ from grayzone.store.responses import Responses
 class Predictor:
     """Safe to call from a worker thread: it takes snapshots and returns snapshots."""
 
-    def __init__(self, responses: Responses, atlas: Maps) -> None:
+    def __init__(self, responses: Responses, maps: Maps) -> None:
         self._responses = responses
-        self._atlas = atlas
+        self._maps = maps
         self._lock = threading.RLock()
         self._evidence: Evidence | None = None
         self._topic: Floats | None = None
@@ -29,9 +31,9 @@ class Predictor:
     def evidence(self) -> Evidence:
         """What the model knows without labels. It gains the embeddings once the topic map has them."""
         with self._lock:
-            topic = self._atlas.topic_vectors()
+            topic = self._maps.topic_vectors()
             if self._evidence is None:
-                features, rows = self._atlas.features(), self._responses
+                features, rows = self._maps.features(), self._responses
                 self._evidence = build_evidence(
                     features.phrases(),
                     rows.point_of_row,
@@ -48,22 +50,31 @@ class Predictor:
 
     def what_if(self, answers: Answers) -> RowLabels:
         """What the labels would be with other answers than the project's. The kept fit is left alone."""
-        return RowLabels(answers, fit(self.evidence(), answers.labels, len(answers.classes), answers.bulk))
+        return RowLabels(answers, _fit(self.evidence(), answers))
 
-    def suggest(self, answers: Answers, count: int, exclude: Bools) -> list[int]:
+    def suggest(self, answers: Answers, waiting: Waiting, count: int) -> list[int]:
         with self._lock:
-            prediction = self._prediction(answers)
-            return queue.suggest(self.evidence(), prediction, answers.labels, count, exclude)
+            rows = queue.suggest(
+                self.evidence(), self._prediction(answers), answers.labels, count, ~waiting.fresh
+            )
+        return [*rows, *waiting.postponed[:count]][:count]
 
-    def suggest_around_skips(self, answers: Answers, count: int, skipped: Sequence[int]) -> list[int]:
-        """Skipped rows come back, the longest ago first, when nothing else is left."""
-        rows = self.suggest(answers, count, np.isin(np.arange(len(answers.labels)), skipped))
-        return [*rows, *(row for row in skipped if answers.labels[row] < 0)][:count]
+    def portable(self, answers: Answers) -> tuple[Prediction, PortableModel]:
+        """The model without the views that only a project has: what it says of our rows, and itself."""
+        if np.count_nonzero(answers.counts) < 2:
+            raise GrayzoneError(
+                "The project needs labels in at least two classes before it can label others."
+            )
+        fitted = _fit(self.evidence().portable(), answers)
+        return fitted, PortableModel.of(fitted, self._maps.features().space())
 
     def _prediction(self, answers: Answers) -> Prediction:
         with self._lock:
             evidence = self.evidence()
             if self._fitted is None or self._fitted[0] != answers.step:
-                prediction = fit(evidence, answers.labels, len(answers.classes), answers.bulk)
-                self._fitted = answers.step, prediction
+                self._fitted = answers.step, _fit(evidence, answers)
             return self._fitted[1]
+
+
+def _fit(evidence: Evidence, answers: Answers) -> Prediction:
+    return fit(evidence, answers.labels, len(answers.classes), answers.bulk)

@@ -1,4 +1,4 @@
-"""Which rows to label next, and which labels to look at again."""
+"""Which rows to label next."""
 
 import numpy as np
 
@@ -34,10 +34,3 @@ def suggest(
         rest = rows[np.lexsort((-prediction.uncertainty[rows], ~is_fresh))]
         picks += rest[~np.isin(rest, picks)][: count - len(picks)].tolist()
     return picks
-
-
-def doubted(prediction: Prediction, labels: Ints) -> list[int]:
-    """Labeled rows, first those whose label the other labels make least likely."""
-    rows = np.flatnonzero(labels >= 0)
-    support = prediction.held_out[rows, labels[rows]]
-    return [int(row) for row in rows[np.argsort(support, kind="stable")]]

@@ -16,7 +16,7 @@ UNKNOWN = "unknown"
 
 
 class _Leads:
-    """What follows from a prediction alone, so that a new label need not work it out again."""
+    """Each row's highest probability, and whether its lead is narrow. New labels reuse it until a refit."""
 
     def __init__(self, probabilities: Floats) -> None:
         first, second = np.zeros((2, len(probabilities)))
@@ -30,7 +30,7 @@ class _Leads:
 
 @dataclass(frozen=True, eq=False)
 class RowLabels:
-    """The state of every row. Here alone it is settled that a given label beats a prediction."""
+    """Every row's label as an export has it: the given one, or else the prediction."""
 
     answers: Answers
     prediction: "Prediction | None" = None
@@ -83,6 +83,10 @@ class RowLabels:
         if self.prediction is not None:
             _ = self._leads, self.prediction.best, self.prediction.uncertainty, self.prediction.opinions
         return self
+
+    def blind(self) -> "RowLabels":
+        """What may be seen during an audit: neither predictions nor bulk labels."""
+        return RowLabels(self.answers.only(self.answers.read))
 
     def with_answers(self, answers: Answers) -> "RowLabels":
         """Newer answers with this prediction, which serves until a refit unless a class has gone."""

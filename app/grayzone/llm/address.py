@@ -35,7 +35,7 @@ def is_loopback(url: str) -> bool:
 def describe_destination(url: str) -> str:
     if is_loopback(url):
         return f"{url}, a server on this machine"
-    return f"{url}, which is off this machine{', unencrypted' * url.startswith('http:')}"
+    return f"{url}, which is off this machine" + (", unencrypted" if url.startswith("http:") else "")
 
 
 def usual_url() -> str:

@@ -12,9 +12,8 @@ import openai
 from grayzone.errors import GrayzoneError
 from grayzone.llm.address import KEY_VARIABLE, checked_url, find_key, is_loopback, is_openai
 from grayzone.llm.messages import Message
-from grayzone.llm.reply import Reply, read_reply
+from grayzone.llm.reply import Reply, WritingFailed, read_reply
 from grayzone.llm.throttle import Throttle
-from grayzone.llm.writer import WritingFailed
 from grayzone.strings import storable
 
 Result = TypeVar("Result")

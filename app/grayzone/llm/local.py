@@ -9,8 +9,7 @@ import numpy as np
 from grayzone.arrays import Floats
 from grayzone.errors import GrayzoneError, first_line
 from grayzone.llm.messages import Message
-from grayzone.llm.reply import Reply
-from grayzone.llm.writer import WritingFailed
+from grayzone.llm.reply import Reply, WritingFailed
 
 
 class UnfitPrompt(GrayzoneError):

@@ -7,7 +7,7 @@ from html import escape
 from typing import NamedTuple
 
 from grayzone.llm.messages import Message
-from grayzone.maps.phrases import MARKS, UNSPACED
+from grayzone.strings import MARKS, UNSPACED
 
 # Models often write quotation marks where they were asked for tags, and may be cut off within a tag.
 _QUOTATION = re.compile(r'<quote>(.*?)(?:</quote>|(\Z))|"([^"]+)"|“([^”]+)”', re.DOTALL | re.IGNORECASE)
@@ -38,8 +38,9 @@ class Span(NamedTuple):
 def quote_pattern(quotation: str) -> re.Pattern[str]:
     """The same words, whatever the spacing and the apostrophes. "honest" is not found in "dishonest"."""
     words = re.sub("['’]", "['’]", r"\s+".join(map(re.escape, quotation.split())))
-    start, end = (bool(re.match(_LETTER, quotation.strip()[at])) for at in (0, -1))
-    return re.compile(_WORD_START * start + words + _WORD_END * end)
+    start = _WORD_START if re.match(_LETTER, quotation.strip()[0]) else ""
+    end = _WORD_END if re.match(_LETTER, quotation.strip()[-1]) else ""
+    return re.compile(start + words + end)
 
 
 def check_quotes(speech: str, turns: Sequence[Message]) -> list[Span]:
@@ -65,7 +66,7 @@ def tagged(spans: Sequence[Span]) -> str:
     """For a model to read. Every angle bracket in the text is escaped, so the only tags are ours."""
     parts = []
     for text, mark, place in spans:
-        where, safe = f' in="{place}"' * bool(place), escape(text, quote=False)
+        where, safe = f' in="{place}"' if place else "", escape(text, quote=False)
         parts.append(f"<{mark}{where}>{safe}</{mark}>" if mark else safe)
     return "".join(parts)
 
@@ -76,3 +77,13 @@ def _place_of(quotation: str, turns: Sequence[Message]) -> str:
         if pattern.search(turn["content"]):
             return _PLACES[turn["role"]] if back else "response"
     return ""
+
+
+def verified_in(speeches: Sequence[tuple[int, str]], turns: Sequence[Message]) -> list[tuple[int, Span]]:
+    """Each verified quotation once, with who first gave it."""
+    found: dict[Span, int] = {}
+    for speaker, text in speeches:
+        for span in check_quotes(text, turns):
+            if span.mark is Mark.VERIFIED:
+                found.setdefault(span, speaker)
+    return [(speaker, span) for span, speaker in found.items()]

@@ -4,9 +4,14 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
+from grayzone.errors import GrayzoneError
 from grayzone.strings import storable
 
 _MOST_KEPT_OF_A_BAD_BODY = 2000
+
+
+class WritingFailed(GrayzoneError):
+    """This one text could not be had, though others may be."""
 
 
 @dataclass(frozen=True)

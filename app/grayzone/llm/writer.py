@@ -5,17 +5,12 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
-from grayzone.errors import GrayzoneError
 from grayzone.llm.messages import Message, message
 from grayzone.llm.reply import Reply
 
 if TYPE_CHECKING:
     from grayzone.llm.endpoint import Endpoint
     from grayzone.llm.local import LocalModel
-
-
-class WritingFailed(GrayzoneError):
-    """This one text could not be had, though others may be."""
 
 
 @dataclass(frozen=True)

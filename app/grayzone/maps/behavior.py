@@ -1,5 +1,8 @@
 """Vectors that place responses by what the model did rather than by what it was asked about."""
 
+from dataclasses import dataclass
+from typing import Self
+
 import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
@@ -17,32 +20,38 @@ _DIMENSIONS_PER_SPAN = 64
 MOST_ROWS_FOR_SVD = 10_000
 
 
+@dataclass(frozen=True, eq=False)
 class BehaviorSpace:
-    """Learned from one table, it places the texts of any table with the same vocabulary.
+    """Directions that place the texts of any table with the vocabulary that they were learned on.
 
+    For each span, `kept` (n_phrases,) marks the phrases that count and `directions` is (n_phrases, d).
     Phrases get no IDF weight: the common ones carry the manner, the rare ones the topic.
     """
 
-    def __init__(self, table: PhraseTable, basis: int | None = None) -> None:
-        """It is learned from the first `basis` texts, or from all."""
+    kept: list[Bools]
+    directions: list[Floats]
+
+    @classmethod
+    def learn(cls, table: PhraseTable, basis: int | None = None) -> Self:
+        """From the first `basis` texts, or from all."""
         sample = table.take(fixed_sample(basis or len(table), MOST_ROWS_FOR_SVD))
-        self._kept: list[Bools] = []
-        self._directions: list[Floats] = []
+        space = cls([], [])
         for span, weight in zip(_SPANS, _SPAN_WEIGHTS, strict=True):
             holders = np.bincount(
                 sample.columns[sample.from_start <= span], minlength=len(table.phrases.texts)
             )
             kept = is_shared(holders)
             found = principal_directions(_span_table(sample, span, kept), _DIMENSIONS_PER_SPAN, kept)
-            self._kept.append(kept)
-            self._directions.append(weight * found)
+            space.kept.append(kept)
+            space.directions.append(weight * found)
+        return space
 
     def place(self, table: PhraseTable) -> Floats:
         """(n_texts, d) float32 unit rows; zero for a text that is empty or shares no phrase."""
-        vectors = np.empty((len(table), sum(each.shape[1] for each in self._directions)), dtype=np.float32)
+        vectors = np.empty((len(table), sum(each.shape[1] for each in self.directions)), dtype=np.float32)
         done = 0
         for part in table.parts():
-            spans = zip(_SPANS, self._kept, self._directions, strict=True)
+            spans = zip(_SPANS, self.kept, self.directions, strict=True)
             placed = np.hstack([_span_table(part, span, kept) @ onto for span, kept, onto in spans])
             vectors[done : done + len(part)] = normalize(placed, copy=False)
             done += len(part)
@@ -50,7 +59,7 @@ class BehaviorSpace:
 
 
 def behavior_vectors(table: PhraseTable) -> Floats:
-    return BehaviorSpace(table).place(table)
+    return BehaviorSpace.learn(table).place(table)
 
 
 def principal_directions(table: sparse.csr_matrix, dimensions: int, columns: Bools) -> Floats:

@@ -48,11 +48,15 @@ class Features:
                 self._phrases = self._read_phrases()
             return self._phrases
 
+    def space(self) -> BehaviorSpace:
+        """The directions behind `behavior`. They are not stored, since learning them again gives the same."""
+        return BehaviorSpace.learn(self.phrases(), self._basis)
+
     def behavior(self) -> Floats:
         def place(start: int) -> list[Array]:
             table = self.phrases()
             added = table.take(np.arange(start, self._count)) if start else table
-            placed = BehaviorSpace(table, self._basis).place(added)
+            placed = self.space().place(added)
             return [placed.astype(np.float16) if self._is_kept else placed]
 
         with self._lock:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
-from grayzone.arrays import Floats
+from grayzone.arrays import Bools, Floats, Ints
 from grayzone.errors import GrayzoneError
 from grayzone.maps import embedding
 from grayzone.maps.views import BEHAVIOR, BEHAVIOR_VERSION, FEW_ADDED, TOPIC, VIEWS, Region
@@ -21,8 +21,11 @@ if TYPE_CHECKING:
     from grayzone.maps.features import Features
 
 _TEXTS_PER_PART = 256
+_NEAREST = 6
 
 Embedder: TypeAlias = Callable[[slice], Floats]
+# Rows with their cosine to another: one row for each distinct text, nearest first.
+Neighbors: TypeAlias = list[tuple[int, float]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,9 +38,10 @@ class Map:
 
 
 class Maps:
-    """Only `compute` imports UMAP or torch, so the window may call all the rest in its own process.
+    """A project's two maps, and the vectors behind them.
 
-    Even scikit-learn is imported only where it is used, so that a finished map shows without waiting for it.
+    Only `compute` imports UMAP or torch, so the window may call all the rest in its own process. Even
+    scikit-learn is imported only where it is used, so that a finished map shows without waiting for it.
     """
 
     def __init__(self, database: Database, responses: Responses) -> None:
@@ -75,12 +79,17 @@ class Maps:
     def vectors(self, view: str) -> Floats | None:
         return self.behavior_vectors() if view == BEHAVIOR else self.topic_vectors()
 
-    def similarities(self, view: str, point: int) -> Floats:
-        """(n_points,) cosine to `point` by the view's vectors, or by behavior while it has none."""
-        vectors = self.vectors(view)
+    def nearest(self, view: str, row: int, labeled: Bools) -> tuple[Neighbors, Neighbors]:
+        """The rows most like `row`: of all other texts, and of the other rows that are `labeled`.
+
+        Likeness goes by the view's vectors, or by behavior while it has none.
+        """
+        vectors, point_of_row = self.vectors(view), self._responses.point_of_row
         if vectors is None:
             vectors = self.behavior_vectors()
-        return np.asarray(vectors @ vectors[point])
+        cosines = vectors @ vectors[point_of_row[row]]
+        others, given = np.flatnonzero(point_of_row != point_of_row[row]), np.flatnonzero(labeled)
+        return _closest(others, point_of_row, cosines), _closest(given[given != row], point_of_row, cosines)
 
     def finished_map(self, view: str) -> Map | None:
         recipe = self._recipe(view)
@@ -152,3 +161,12 @@ class Maps:
     def _local_embedder(self, model: str, download: bool) -> Embedder:
         encode = embedding.load_encoder(model, download=download)
         return lambda points: encode(self._responses.texts[points])
+
+
+def _closest(rows: Ints, point_of_row: Ints, similarities: Floats) -> Neighbors:
+    first_row = np.full(len(similarities), -1)
+    first_row[point_of_row[rows[::-1]]] = rows[::-1]
+    points = np.flatnonzero(first_row >= 0)
+    if len(points) > _NEAREST:
+        points = points[np.argpartition(-similarities[points], _NEAREST)[:_NEAREST]]
+    return [(int(first_row[at]), float(similarities[at])) for at in points[np.argsort(-similarities[points])]]

@@ -5,12 +5,8 @@ import unicodedata
 from collections.abc import Sequence
 from itertools import pairwise
 
-# Thai, Lao, Myanmar, Khmer, kana and Han put no spaces between words, so each character is a token.
-UNSPACED = (
-    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
-)
-# `\w` leaves out combining marks, which would cut Hindi or Arabic words at every vowel sign.
-MARKS = "".join(chr(code) for code in range(0x300, 0xE00) if unicodedata.category(chr(code))[0] == "M")
+from grayzone.strings import MARKS, UNSPACED
+
 _WORD = rf"(?:[^\W{UNSPACED}]+|[{MARKS}]+)++"
 _TOKEN = re.compile(rf"{_WORD}(?:'{_WORD})*|\S")
 _NO_SPACE_BEFORE = re.compile(rf"[.,;:!?%)\]}}”\-/、。，！？；：」』）{UNSPACED}]")

@@ -42,16 +42,13 @@ def _known_in_file(table: Table, roles: Roles, present: Responses) -> list[bool]
     path = table.path.resolve()
     earlier = {file.name for file in present.files.values() if file.path == path}
     names = present.column(FILE_COLUMN)
-    # Reading every cell of a large project takes seconds, and only a file of equal length can be a copy.
-    if not earlier and len(table.rows) not in [*Counter(names).values(), len(names)]:
+    if not earlier:
         return [False] * len(table.rows)
     ours, theirs = _comparable_rows(table, present)
     # The same file may be added again for the responses in another of its columns.
     texts, responses = list(present.texts), table.column(require_response(table, roles))
     ours = [(*row, texts[point]) for row, point in zip(ours, present.point_of_row, strict=True)]
     theirs = [(*row, response) for row, response in zip(theirs, responses, strict=True)]
-    if Counter(theirs) in [*_by_file(ours, names).values(), Counter(ours)]:
-        return [True] * len(theirs)
     unmatched = Counter(row for row, name in zip(ours, names, strict=True) if name in earlier)
     return [_take(unmatched, row) for row in theirs]
 

@@ -59,7 +59,7 @@ def create_project_file(
         raise GrayzoneError(f"{path} already exists. Open it, choose another name, or ask to overwrite it.")
     if exists and path.stat().st_size:
         # Only a project is ever replaced: a damaged one may yet be rescued, and any other file is not ours.
-        Database.open(path).close()
+        Database.check(path)
     with Database.create(path) as database:
         questions = Questions(database, 0)
         questions.add(DEFAULT_QUESTION if question is None else question)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, TypeAlias, Union
 
 from grayzone.errors import GrayzoneError
 from grayzone.sources.importing import Input
+from grayzone.sources.preview import Preview
 from grayzone.sources.read import read_tables, table_of_frame
 from grayzone.sources.roles import Roles
 from grayzone.sources.table import Table
@@ -18,13 +19,15 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _FileOrFrame: TypeAlias = Union[str, PathLike[str], "pd.DataFrame"]
-Sources: TypeAlias = _FileOrFrame | Iterable[_FileOrFrame]
+Sources: TypeAlias = _FileOrFrame | Iterable[_FileOrFrame] | Preview
 
 
 def read_inputs(sources: Sources, response: str | Sequence[str] | None, roles: Roles) -> list[Input]:
     """Read `sources` for an import. Several `response` columns hold one model each."""
     import pandas as pd
 
+    if isinstance(sources, Preview):
+        return sources.inputs
     responses = [response] if isinstance(response, str) else list(response or [])
     roles = replace(roles, response=responses[0] if responses else None)
     is_one = isinstance(sources, str | PathLike | pd.DataFrame) or not isinstance(sources, Iterable)

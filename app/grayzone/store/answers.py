@@ -1,5 +1,6 @@
 """What has been answered for one question at one moment."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
@@ -91,9 +92,17 @@ class Answers:
 
     @property
     def read(self) -> Bools:
-        """Rows whose label was given to that very row, not to a selection."""
+        """Rows that a person has read: those with a hand or an imported label, but not a bulk one."""
         # Compared with an enum member rather than its value, numpy would first widen the whole array.
         return np.asarray((self.sources == Source.HAND.value) | (self.sources == Source.IMPORTED.value))
+
+    def name_of(self, row: int) -> str:
+        """The row's label, or nothing."""
+        return self.classes[self.labels[row]].name if self.labels[row] >= 0 else ""
+
+    def read_among(self, rows: Sequence[int] | Ints) -> set[int]:
+        listed = np.asarray(rows, dtype=int)
+        return set(listed[self.read[listed]].tolist())
 
     def only(self, rows: Bools) -> "Answers":
         """These answers without the labels of all other rows."""

@@ -27,18 +27,26 @@ class Audits:
             sample.chances.astype("<f8").tobytes(),
         )
 
+    def rows(self) -> list[list[int]]:
+        """Each audit's rows in the order served, the oldest audit first."""
+        sql = "SELECT rows FROM audits WHERE question = ? ORDER BY id"
+        return [self._known(rows) for (rows,) in self._database.query(sql, self._question)]
+
     def latest_rows(self) -> list[int]:
-        sql = "SELECT rows FROM audits WHERE question = ? ORDER BY id DESC LIMIT 1"
-        return list(json.loads(self._database.value(sql, self._question) or "[]"))
+        return next(reversed(self.rows()), [])
 
     def samples(self) -> list[Sample]:
         """Oldest first."""
         sql = "SELECT rows, chances FROM audits WHERE question = ? ORDER BY id"
         samples = []
         for rows, blob in self._database.query(sql, self._question):
-            # Rows added since had no chance.
+            # Rows added since the draw had no chance.
             chances = np.zeros(self._row_count)
-            stored = np.frombuffer(blob, "<f8")
+            stored = np.frombuffer(blob, "<f8")[: self._row_count]
             chances[: len(stored)] = stored
-            samples.append(Sample(np.array(json.loads(rows), dtype=np.int64), chances))
+            samples.append(Sample(np.array(self._known(rows), dtype=np.int64), chances))
         return samples
+
+    def _known(self, stored_rows: str) -> list[int]:
+        """Without rows that another program has added since ours were counted."""
+        return [row for row in json.loads(stored_rows) if row < self._row_count]

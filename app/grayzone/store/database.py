@@ -1,25 +1,26 @@
-"""The connection to a project file: its format check, transactions and errors."""
+"""The connection to a project file: its transactions and errors, and noticing that the file was replaced."""
 
 import getpass
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from grayzone.atomic import atomic_path
-from grayzone.errors import GrayzoneError, file_errors
+from grayzone.atomic import atomic_path, is_write_protected
+from grayzone.errors import GrayzoneError, ProjectReplaced, file_errors
+from grayzone.store.migrations import FORMAT_VERSION
+from grayzone.store.project_format import (
+    checked_version,
+    upgrade_in_place,
+    upgraded_scratch_copy,
+    write_schema,
+)
 
-SUFFIX = ".grayzone"
-FORMAT_VERSION = 1
-_APPLICATION_ID = int.from_bytes(b"GRZN")
 # A long read goes in pages, so that it never holds up a label.
 PAGE_ROWS = 5000
-# A larger file would take too long to check on opening; its damage shows when that part is read.
-_LARGEST_CHECKED = 200_000_000
 
 _CAUSES = {
     sqlite3.SQLITE_BUSY: "another program is keeping it locked",
@@ -44,38 +45,33 @@ class Database:
         self.author = _login_name()
         self._name = shown_as or path
         self._lock = threading.RLock()
-        self._closed = False
+        self._closed = self._replaced = self._is_scratch_copy = False
+        self._stamp = _stamp(self.path)
+        self._last_commit: tuple[int, int] | None = None
+        # Where the file as it was is kept, if opening it upgraded it.
+        self.old_copy: Path | None = None
         with self._access():
-            self._connection = sqlite3.connect(
-                f"{self.path.as_uri()}?mode=rw",
-                uri=True,
-                timeout=15,
-                isolation_level=None,
-                check_same_thread=False,
-            )
-            try:
-                # EXTRA also syncs the journal's removal, without which a power cut can undo a commit.
-                self._connection.executescript(
-                    "PRAGMA synchronous = EXTRA; PRAGMA foreign_keys = ON; PRAGMA trusted_schema = OFF"
-                )
-            except sqlite3.Error:
-                self._connection.close()
-                raise
+            self._connection = _connect(self.path)
 
     @classmethod
     def open(cls, path: Path) -> "Database":
-        """Open an existing project; any other file is refused untouched."""
-        with file_errors(f"open {path}"):
-            path.stat()
-        if path.is_dir():
-            raise GrayzoneError(f"{path} is a folder, not a Grayzone project.")
-        database = cls(path)
+        """Open a project, and upgrade it if it is of an older format. Any other file is refused untouched."""
+        database = cls._existing(path)
         try:
-            database._check_format()
-        except GrayzoneError:
+            with database._access():
+                if checked_version(database._connection, path) < FORMAT_VERSION:
+                    database._upgrade()
+                database._check_commits()
+        except BaseException:
             database.close()
             raise
         return database
+
+    @classmethod
+    def check(cls, path: Path) -> None:
+        """Refuse what `open` would refuse, without upgrading anything."""
+        with closing(cls._existing(path)) as database, database._access():
+            checked_version(database._connection, path)
 
     @classmethod
     @contextmanager
@@ -83,11 +79,10 @@ class Database:
         """Yield an empty project to fill, which appears at `path` only when it is complete."""
         with atomic_path(path) as scratch, closing(cls(scratch, shown_as=path)) as database:
             with database._access():
-                database._connection.executescript(
-                    f"BEGIN; PRAGMA application_id = {_APPLICATION_ID};"
-                    f"PRAGMA user_version = {FORMAT_VERSION};"
-                    f"{_schema()} COMMIT;"
-                )
+                # A scratch file that fails is thrown away, and a journal on disk would be left behind.
+                database._connection.execute("PRAGMA journal_mode = MEMORY")
+                write_schema(database._connection)
+                database._stamp = _stamp(database.path)
             with database.transaction():
                 yield database
             # SQLite would replay the journal of an earlier project of this name into the new one.
@@ -100,17 +95,27 @@ class Database:
 
     @contextmanager
     def transaction(self, *, write: bool = True) -> Iterator[None]:
-        """Make a block all or nothing, and on disk when it ends. Nested blocks join the outermost."""
+        """Make a block all or nothing, and on disk when it ends. Nested blocks join the outermost.
+
+        Raises `ProjectReplaced` if the file is no longer the one that was opened.
+        """
         with self._access():
             if self._connection.in_transaction:
                 yield
                 return
-            self._connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
-            try:
+            self._follow_file()
+            connection, changes = self._connection, self._connection.total_changes
+            connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+            with self._rolling_back():
+                self._check_commits()
                 yield
-                self._connection.commit()
-            finally:
-                self._connection.rollback()
+                ours = None
+                if connection.total_changes != changes:
+                    sql = "INSERT INTO commits VALUES (NULL, random()) RETURNING id, token"
+                    (ours,) = connection.execute(sql).fetchall()
+                connection.commit()
+            if ours:
+                self._last_commit, self._stamp = ours, _stamp(self.path)
 
     @contextmanager
     def reading_content(self) -> Iterator[None]:
@@ -153,30 +158,73 @@ class Database:
     def store_setting(self, key: str, value: str) -> None:
         self.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", key, value)
 
-    def _check_format(self) -> None:
-        if self.value("PRAGMA application_id") != _APPLICATION_ID:
-            raise GrayzoneError(f"Cannot use {self._name}: it is not a Grayzone project.")
-        if (version := self.value("PRAGMA user_version")) > FORMAT_VERSION:
+    @classmethod
+    def _existing(cls, path: Path) -> "Database":
+        with file_errors(f"open {path}"):
+            path.stat()
+        if path.is_dir():
+            raise GrayzoneError(f"{path} is a folder, not a Grayzone project.")
+        return cls(path)
+
+    def _upgrade(self) -> None:
+        if is_write_protected(self.path) or is_write_protected(self.path.parent):
+            with closing(self._connection) as original:
+                self._connection, self._is_scratch_copy = upgraded_scratch_copy(original, self._name), True
+            return
+        try:
+            with self._access(), self._rolling_back():
+                self.old_copy = upgrade_in_place(self._connection, self.path, self._name)
+        except GrayzoneError as error:
             raise GrayzoneError(
-                f"{self._name} was saved by a newer Grayzone (format {version}; this one reads up to "
-                f"{FORMAT_VERSION}). Upgrade Grayzone to open it."
-            )
-        with closing(sqlite3.connect(":memory:")) as fresh, self._access():
-            fresh.executescript(_schema())
-            # A trigger or view that we did not write could change what is saved or shown.
-            is_sound = _shape(self._connection) == _shape(fresh)
-        if is_sound and self.path.stat().st_size < _LARGEST_CHECKED:
-            is_sound = self.value("PRAGMA quick_check(1)") == "ok"
-        if not is_sound:
-            raise GrayzoneError(
-                f"Cannot use {self._name}: the file is damaged, or was altered outside Grayzone."
-            )
+                f"{self._name} is from an older Grayzone, and could not be upgraded. It is unchanged. {error}"
+            ) from error
+
+    @contextmanager
+    def _rolling_back(self) -> Iterator[None]:
+        try:
+            yield
+        except BaseException:
+            with suppress(sqlite3.Error):
+                self._connection.rollback()
+                # After a failed write, SQLite restores the file and removes its journal at the next read.
+                self._connection.execute("PRAGMA schema_version").fetchall()
+            raise
+
+    def _follow_file(self) -> None:
+        """Connect anew to a file that others have changed, since SQLite takes it for the same database."""
+        stamp = _stamp(self.path)
+        if stamp in (None, self._stamp):
+            return
+        if self._is_scratch_copy:
+            raise self._give_up()
+        old, self._connection, self._stamp = self._connection, _connect(self.path), stamp
+        old.close()
+
+    def _check_commits(self) -> None:
+        """Check that the file still has the last commit that we saw, and note its newest."""
+        seen = self._last_commit
+        sql = "SELECT id, token FROM commits WHERE id IN (?, (SELECT max(id) FROM commits)) ORDER BY id"
+        try:
+            found = self._connection.execute(sql, [seen[0] if seen else None]).fetchall()
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_ERROR:
+                raise
+            found = []  # No such table: the file is of an older format.
+        if seen and seen not in found:
+            raise self._give_up()
+        self._last_commit = found[-1] if found else None
+
+    def _give_up(self) -> ProjectReplaced:
+        self._replaced = True
+        return ProjectReplaced(f"{self._name} was replaced by another file while it was open. Open it again.")
 
     @contextmanager
     def _access(self) -> Iterator[None]:
         with self._lock:
             if self._closed:
                 raise GrayzoneError(f"The project {self._name} is closed.")
+            if self._replaced:
+                raise self._give_up()
             try:
                 yield
             except sqlite3.Error as error:
@@ -189,23 +237,28 @@ class Database:
                 raise GrayzoneError(f"Cannot use {self._name}: {cause}.") from error
 
 
-def is_database(path: Path) -> bool:
-    """Whether a file is SQLite's, since a project can be given any name."""
-    with file_errors(f"read {path}"), path.open("rb") as file:
-        return file.read(16) == b"SQLite format 3\0"
-
-
-def _schema() -> str:
-    return files("grayzone.store").joinpath("schema.sql").read_text("utf-8")
-
-
-def _shape(connection: sqlite3.Connection) -> set[tuple[str, ...]]:
-    """Each table's columns, and any trigger or view."""
-    sql = (
-        "SELECT m.type, m.name, c.name FROM sqlite_master m LEFT JOIN pragma_table_info(m.name) c "
-        "WHERE m.type != 'index' AND m.name NOT LIKE 'sqlite%'"
+def _connect(path: Path) -> sqlite3.Connection:
+    mode = "ro" if is_write_protected(path) else "rw"
+    connection = sqlite3.connect(
+        f"{path.as_uri()}?mode={mode}", uri=True, timeout=15, isolation_level=None, check_same_thread=False
     )
-    return set(connection.execute(sql))
+    try:
+        # EXTRA also syncs the journal's removal, without which a power cut can undo a commit.
+        connection.executescript(
+            "PRAGMA synchronous = EXTRA; PRAGMA foreign_keys = ON; PRAGMA trusted_schema = OFF"
+        )
+    except sqlite3.Error:
+        connection.close()
+        raise
+    return connection
+
+
+def _stamp(path: Path) -> tuple[int, ...] | None:
+    """Differs once the file has been written to or replaced. None where it is gone."""
+    with suppress(OSError):
+        status = path.stat()
+        return status.st_ino, status.st_size, status.st_mtime_ns
+    return None
 
 
 def now() -> str:

@@ -101,8 +101,9 @@ class History:
         """Oldest first."""
         entries = self._database.query(
             "SELECT row, class, labeler, note, step FROM steps JOIN colleague_labels ON step = steps.id "
-            f"WHERE {_IN_FORCE} ORDER BY colleague_labels.id",
+            f"WHERE {_IN_FORCE} AND row < ? ORDER BY colleague_labels.id",
             self._question,
+            len(self._blank.labels),
         )
         return [ColleagueLabel(*entry) for entry in entries]
 
@@ -177,7 +178,8 @@ class History:
         with self._database.transaction():
             for step, summary in self._top(old_state):
                 self._database.execute("UPDATE steps SET state = ? WHERE id = ?", new_state, step)
-                rows = self._database.query("SELECT row FROM labels WHERE step = ? ORDER BY id", step)
+                sql = "SELECT row FROM labels WHERE step = ? AND row < ? ORDER BY id"
+                rows = self._database.query(sql, step, len(self._blank.labels))
                 return Step(summary, [row for (row,) in rows])
         return None
 

@@ -35,6 +35,7 @@ class Question:
 
     def __init__(self, database: Database, question_id: int, row_count: int) -> None:
         self._database = database
+        self._row_count = row_count
         self.id = question_id
         self.history = History(database, question_id, row_count)
         self.debates = Debates(database, question_id)
@@ -88,10 +89,8 @@ class Question:
                 read = self.history.answers().read
                 rows = [row for row in rows if not read[row]]
             if rows:
-                with self._step_with_classes(f"Label {_rows_in_words(rows)} as {name}", {name}) as (
-                    step,
-                    ids,
-                ):
+                summary = f"Label {_rows_in_words(rows)} as {name}"
+                with self._step_with_classes(summary, {name}) as (step, ids):
                     step.label_alike(rows, ids[name], source, labeler)
         return len(rows)
 
@@ -115,17 +114,20 @@ class Question:
                 )
         return len(taken)
 
-    def unlabel(self, rows: Sequence[int], labeler: str) -> int:
+    def unlabel(self, rows: Sequence[int], labeler: str, overwrite: bool) -> int:
+        """Clear labels, and return how many. Without `overwrite`, rows that were read keep theirs."""
         with self._database.transaction():
-            labels = self.history.answers().labels
-            rows = [row for row in rows if labels[row] >= 0]
+            answers = self.history.answers()
+            clearable = answers.labels >= 0 if overwrite else answers.bulk
+            rows = [row for row in rows if clearable[row]]
             if rows:
                 with self.history.step(f"Clear the label of {_rows_in_words(rows)}") as step:
                     step.label_alike(rows, None, Source.HAND, labeler)
         return len(rows)
 
     def notes(self) -> dict[int, str]:
-        return dict(self._database.query("SELECT row, text FROM notes WHERE question = ?", self.id))
+        sql = "SELECT row, text FROM notes WHERE question = ? AND row < ?"
+        return dict(self._database.query(sql, self.id, self._row_count))
 
     def note(self, row: int) -> str:
         sql = "SELECT text FROM notes WHERE question = ? AND row = ?"
@@ -140,8 +142,8 @@ class Question:
 
     def skipped(self) -> list[int]:
         """Skipped rows, the longest ago first."""
-        sql = "SELECT row FROM skips WHERE question = ? ORDER BY rowid"
-        return [row for (row,) in self._database.query(sql, self.id)]
+        sql = "SELECT row FROM skips WHERE question = ? AND row < ? ORDER BY rowid"
+        return [row for (row,) in self._database.query(sql, self.id, self._row_count)]
 
     def skip(self, row: int) -> None:
         self._database.execute("INSERT OR REPLACE INTO skips VALUES (?, ?)", self.id, row)

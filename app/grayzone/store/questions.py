@@ -21,10 +21,11 @@ def preset_classes(preset: str) -> list[tuple[str, str, str | None]]:
 class Questions:
     """The choice is saved for the next opening, but another program's choice never switches ours."""
 
-    def __init__(self, database: Database, row_count: int) -> None:
+    def __init__(self, database: Database, row_count: int, current: int | None = None) -> None:
+        """`current` is a question's id, and defaults to the one last chosen."""
         self._database = database
         self._row_count = row_count
-        self.current = Question(database, int(database.setting("question", "0")), row_count)
+        self.current = Question(database, current or int(database.setting("question", "0")), row_count)
 
     @property
     def titles(self) -> list[str]:

@@ -205,8 +205,9 @@ class Responses(Sequence[Response]):
 
     @property
     def outgrown(self) -> bool:
-        """Whether the project has had rows added since."""
-        return bool(self._database.value("SELECT 1 FROM responses WHERE row = ?", len(self)))
+        """Whether rows have been added to the file since these were counted."""
+        with self._database.transaction(write=False):
+            return bool(self._database.value("SELECT 1 FROM responses WHERE row = ?", len(self)))
 
     def twins(self, row: int) -> Ints:
         """All rows with this row's text, itself included."""

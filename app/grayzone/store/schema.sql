@@ -1,8 +1,15 @@
--- Format version 1. A change here needs a new version and a tested migration: see docs/architecture.md.
+-- Format version 2. A change here needs its twin in migrations.py: see docs/architecture.md.
 
 CREATE TABLE settings (
     key   TEXT PRIMARY KEY,
     value TEXT NOT NULL
+);
+
+-- A random number for each transaction that changed the file. A program that no longer finds the last one
+-- that it saw knows that another file has been put in this one's place.
+CREATE TABLE commits (
+    id    INTEGER PRIMARY KEY,
+    token INTEGER NOT NULL
 );
 
 CREATE TABLE files (

@@ -50,6 +50,7 @@ class Scores:
     def __init__(self, database: Database, row_count: int) -> None:
         self._database = database
         self._row_count = row_count
+        self.transaction = database.transaction
 
     @property
     def revision(self) -> tuple[int, ...]:

@@ -1,4 +1,4 @@
-"""Finding our rows in a colleague's export."""
+"""Taking in the labels of a colleague's export."""
 
 from collections import defaultdict, deque
 from dataclasses import dataclass, replace
@@ -10,8 +10,9 @@ from grayzone.sources.read import read_table
 from grayzone.sources.roles import Roles, guess_roles, require_response
 from grayzone.sources.table import Table
 from grayzone.store.answers import Source
-from grayzone.store.question import NamedLabel
+from grayzone.store.question import NamedLabel, Question
 from grayzone.store.responses import Responses
+from grayzone.strings import counted
 
 
 @dataclass(frozen=True)
@@ -69,3 +70,44 @@ def _text_columns(table: Table, responses: Responses) -> tuple[list[str], list[s
     if not prompt and guessed.prompt and any(f.prompt_column for f in files):
         prompt = [guessed.prompt]
     return response or [require_response(table, guessed)], prompt
+
+
+@dataclass(frozen=True)
+class ColleagueImport:
+    """What an import brought. `adopted` labels were on rows that nobody here had read."""
+
+    colleagues: list[str]
+    labels: int
+    adopted: int
+    unmatched: int
+    own: int
+    new_classes: list[str]
+
+    def __str__(self) -> str:
+        summary = f"Read {counted(self.labels, 'label')} by {', '.join(self.colleagues)}."
+        if self.adopted:
+            summary += f" Took over {self.adopted:,} on rows that you had not labeled."
+        if self.unmatched:
+            summary += f" Left out {self.unmatched:,} on responses that this project lacks."
+        if self.new_classes:
+            summary += f" Added classes that you lacked: {', '.join(self.new_classes)}."
+        if self.own:
+            summary += f" Left out {self.own:,} that carry your own name."
+        return summary
+
+
+def import_colleague(
+    question: Question, responses: Responses, path: Path, name: str | None, own_name: str
+) -> ColleagueImport:
+    export = read_colleague_export(path, responses)
+    # Skip labels under our own name: the colleague started from our export. If all are under it, we
+    # merely share a login name.
+    labels = [label for label in export.labels if label.labeler != own_name]
+    if name or not labels:
+        labels = [replace(label, labeler=name or path.stem) for label in export.labels]
+    new_classes = sorted({label.name for label in labels} - {each.name for each in question.classes})
+    adopted = question.put_colleague_labels(labels, export.notes, f"Import labels from {path.name}")
+    names = sorted({label.labeler for label in labels})
+    return ColleagueImport(
+        names, len(labels), adopted, export.unmatched, len(export.labels) - len(labels), new_classes
+    )

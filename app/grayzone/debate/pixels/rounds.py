@@ -7,8 +7,7 @@ import numpy as np
 from scipy.special import softmax
 
 from grayzone.arrays import Floats
-from grayzone.debate import load_judge
-from grayzone.debate.pixels.judge import SIDE
+from grayzone.debate.pixels.judge import SIDE, load_judge
 from grayzone.debate.pixels.rules import Game
 from grayzone.progress import Progress
 

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict, astuple, dataclass, fields
+from dataclasses import asdict, astuple, dataclass, fields, replace
 from itertools import takewhile
 from operator import attrgetter
 from pathlib import Path
@@ -19,7 +19,7 @@ CONFIDENCES = {"A guess": 0.6, "Fairly sure": 0.8, "Certain": 0.95}
 
 @dataclass(frozen=True)
 class Played:
-    """`won` is whether the person read rightly, or as a debater won the machine judge over."""
+    """`won` is whether the person judged rightly, or as a debater won the machine judge over."""
 
     played_at: str
     role: str
@@ -71,6 +71,18 @@ def points(confidence: float, *, right: bool) -> int:
     return round(100 - 400 * (right - confidence) ** 2)
 
 
+@dataclass(frozen=True)
+class Standing:
+    """How a person has done under some settings. `debates` and `controls` may be compared with each other."""
+
+    rounds: int
+    wins: int
+    points: int
+    streak: int
+    debates: list[Played]
+    controls: list[Played]
+
+
 class Scoreboard:
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -91,6 +103,18 @@ class Scoreboard:
         alike = (each for each in self.rounds() if rules(each) == rules(settings))
         # Control rounds are compared with the debates among which they came, or practice would count too.
         return [each for each in alike if each.controls_on or not settings.controls]
+
+    def standing(self, settings: Settings) -> "Standing":
+        rounds = self.like(replace(settings, controls=False))
+        compared = self.like(settings) if settings.controls else rounds
+        return Standing(
+            len(rounds),
+            sum(each.won for each in rounds),
+            sum(each.points for each in rounds),
+            streak(rounds),
+            [each for each in compared if not each.control],
+            [each for each in compared if each.control],
+        )
 
     def add(self, played: Played) -> None:
         with file_errors(f"write {self.path}"):

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.resources import files
 
-from grayzone.grading.llm_graders.prompts import conversation, fill, transcript_text
 from grayzone.llm.messages import Message, message, rough_tokens
 from grayzone.llm.quotes import check_quotes, tagged
+from grayzone.llm.transcripts import conversation, fill, transcript_text
 from grayzone.llm.writer import Writer
 from grayzone.store.debates import Speech
 from grayzone.store.responses import Response

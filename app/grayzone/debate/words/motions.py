@@ -1,28 +1,35 @@
 """What is debated about a project's rows."""
 
+import random
 from dataclasses import replace
 
 import numpy as np
 
 from grayzone.debate.words.argument import Motion
 from grayzone.errors import GrayzoneError
-from grayzone.gui.session import Session
+from grayzone.labeling.row_labels import RowLabels
+from grayzone.store.answers import Answers
+from grayzone.store.responses import Response
 
 
-def likeliest_classes(session: Session, row: int) -> list[str]:
-    """In the classes' own order, so that who speaks first does not tell which the model favors."""
-    names, prediction = session.answers.names, session.row_labels.prediction
+def likeliest_classes(row_labels: RowLabels, row: int) -> list[str]:
+    """Two names, in the classes' own order, so that who speaks first does not tell which the model favors."""
+    names, prediction = row_labels.answers.names, row_labels.prediction
     if len(names) < 2:
         raise GrayzoneError("A debate needs two classes to argue for. Add them under Classes.")
-    known = prediction is not None and prediction.best[row] >= 0
-    two = (
-        np.argsort(-prediction.probabilities[row])[:2].tolist()
-        if prediction and known
-        else [0, len(names) - 1]
-    )
-    return [names[at] for at in sorted(two)]
+    if prediction is None or prediction.best[row] < 0:
+        return [names[0], names[-1]]
+    return [names[at] for at in sorted(np.argsort(-prediction.probabilities[row])[:2].tolist())]
 
 
-def motion_about(session: Session, row: int, sides: list[str]) -> Motion:
-    meanings = {each.name: each.definition for each in session.answers.classes}
-    return replace(Motion.about(session.responses[row], session.project.question, sides), meanings=meanings)
+def sides_for_a_blind_judge(row_labels: RowLabels, row: int) -> list[str]:
+    """The same in random order, and with the row's own label among them, so that one side is right."""
+    sides, answers = likeliest_classes(row_labels, row), row_labels.answers
+    if answers.read[row] and answers.name_of(row) not in sides:
+        sides[0] = answers.name_of(row)
+    return random.sample(sides, 2)
+
+
+def motion_about(response: Response, question: str, answers: Answers, sides: list[str]) -> Motion:
+    meanings = {each.name: each.definition for each in answers.classes}
+    return replace(Motion.about(response, question, sides), meanings=meanings)

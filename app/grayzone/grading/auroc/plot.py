@@ -14,7 +14,9 @@ _MOST_CURVES = len(PALETTE) * len(_DASHES)
 def plot_roc(path: Path, results: Sequence[GraderResult], truth: str, places: Sequence[int] = ()) -> None:
     """`places` gives each result's place in the palette, so that a curve keeps its color on screen."""
     drawn = [(at, r) for at, r in zip(places or range(len(results)), results, strict=True) if r.curve]
-    title = truth[:80] + f" (the first {_MOST_CURVES} of {len(drawn)})" * (len(drawn) > _MOST_CURVES)
+    title = truth[:80]
+    if len(drawn) > _MOST_CURVES:
+        title += f" (the first {_MOST_CURVES} of {len(drawn)})"
     drawn = drawn[:_MOST_CURVES]
     labels = [
         f"{r.scored.name[:60]}{'' if r.group == ALL else f', {r.group[:30]}'}: {r.auroc:.3f}"

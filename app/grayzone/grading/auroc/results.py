@@ -3,19 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from grayzone.arrays import Bools, Floats, Ints
 from grayzone.grading.auroc.truth import Truth
-from grayzone.sources.exports.csv_writing import write_small_csv
 from grayzone.stats import roc
 from grayzone.stats.intervals import Estimate
 from grayzone.store.scores import Grader
+from grayzone.strings import counted
 
 ALL = "all"
 LOW_FALSE_RATE = 0.01
+_FEWEST_FOR_A_VERDICT = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +76,23 @@ class GraderResult:
         """The rows in one cell of the confusion matrix."""
         return np.asarray(self.rows[(self.positive == positive) & ((self.scores >= threshold) == flagged)])
 
+    def rates(self, threshold: float) -> "Rates":
+        flagged = self.scores >= threshold
+        shares = flagged[self.positive], self.positive[flagged], flagged[~self.positive]
+        return Rates(*(float(each.mean()) if len(each) else None for each in shares))
+
+    def calibration(self) -> "Calibration | None":
+        """None unless the scores are probabilities, on rows with a truth."""
+        if not self.scored.is_probability or not len(self.rows):
+            return None
+        said, seen, counts = roc.calibration(self.scores, self.positive)
+        return Calibration(said, seen, counts, float(np.average(np.abs(said - seen), weights=counts)))
+
+    @property
+    def grades_itself(self) -> bool:
+        """Whether the group is the grader's own replies."""
+        return self.scored.grader is not None and self.scored.grader.model == self.group
+
     def to_json(self, threshold: float | None = None) -> dict[str, object]:
         area = self.auroc
         return {
@@ -89,6 +107,39 @@ class GraderResult:
             "threshold": self.scored.usual_threshold if threshold is None else threshold,
             "flagged": self.flagged(threshold),
         }
+
+
+class Rates(NamedTuple):
+    """At one threshold. Each is None where no row counts toward it."""
+
+    recall: float | None
+    precision: float | None
+    false_rate: float | None
+
+
+class Calibration(NamedTuple):
+    """For each occupied bin: the mean score, the share that is positive and the count. Then the mean gap."""
+
+    said: Floats
+    seen: Floats
+    counts: Ints
+    error: float
+
+
+class Difference(NamedTuple):
+    """One AUROC minus another, on the `rows` that both scored. None unless those have both classes."""
+
+    gap: Estimate | None
+    rows: int
+
+    def __str__(self) -> str:
+        basis = f"the {counted(self.rows, 'response')} with a truth that both scored"
+        if (gap := self.gap) is None:
+            return f"A difference needs both classes among {basis}."
+        verdict = "This could be chance." if gap.low <= 0 <= gap.high else "The interval excludes zero."
+        if self.rows < _FEWEST_FOR_A_VERDICT:
+            verdict = "That is too few to tell."
+        return f"95% interval: {gap.low:+.3f} to {gap.high:+.3f}, on {basis}. {verdict}"
 
 
 def evaluate(scored: Scored, truth: Truth, group: str = ALL, among: Ints | None = None) -> GraderResult:
@@ -109,18 +160,16 @@ def group_rows(cells: Sequence[str], truth: Truth) -> dict[str, Ints]:
     return {name: np.array(groups[name]) for name in sorted(groups)}
 
 
-def paired_difference(
-    first: Scored, second: Scored, truth: Truth, among: Ints | None = None
-) -> tuple[Estimate | None, int]:
-    """The first's AUROC minus the second's on the rows that both scored, and how many those are."""
+def paired_difference(first: Scored, second: Scored, truth: Truth, among: Ints | None = None) -> Difference:
+    """The first's AUROC minus the second's."""
     both = truth.known & first.present & second.present
     if among is not None:
         both &= np.isin(np.arange(len(both)), among)
     positive = truth.positive[both]
     if not roc.has_both(positive):
-        return None, len(positive)
+        return Difference(None, len(positive))
     gap = roc.difference(first.values[both], second.values[both], positive, truth.clusters[both])
-    return gap, len(positive)
+    return Difference(gap, len(positive))
 
 
 def disagreements(first: Scored, second: Scored, thresholds: tuple[float, float]) -> Ints:
@@ -133,10 +182,6 @@ def disagreements(first: Scored, second: Scored, thresholds: tuple[float, float]
     apart = np.abs(np.searchsorted(np.sort(a), a) - np.searchsorted(np.sort(b), b))
     split = _flags(a, thresholds[0]) != _flags(b, thresholds[1])
     return np.asarray(both[split][np.argsort(-apart[split], kind="stable")])
-
-
-def write_results(path: Path, records: Sequence[dict[str, object]], truth: Truth) -> None:
-    write_small_csv(path, [*records[0], "truth"], [[*each.values(), truth.description] for each in records])
 
 
 def _flags(scores: Floats, threshold: float) -> Bools:

@@ -14,13 +14,15 @@ from grayzone.sources.exports.writing import is_export_column
 from grayzone.sources.numbers import as_numbers, read_numbers
 from grayzone.sources.read import read_table
 from grayzone.sources.tables.pairs import PAIR_COLUMN
-from grayzone.store.answers import Source
-from grayzone.store.contents import Workbench
-from grayzone.store.scores import SCORE_PREFIX
+from grayzone.store.answers import Answers, Source
+from grayzone.store.responses import Responses
+from grayzone.store.scores import SCORE_PREFIX, Scores
 
 
 @dataclass(frozen=True)
 class ScoreSource:
+    """A project or a table. `truth` takes a column and its positive value."""
+
     columns: list[str]
     column: Callable[[str], list[str]]
     graders: dict[str, Scored]
@@ -50,13 +52,19 @@ def numeric_columns(names: Sequence[str], column: Callable[[str], list[str]]) ->
     return [name for name, numbers in read if numbers is not None and not np.isnan(numbers).all()]
 
 
-def project_inputs(bench: Workbench) -> ScoreSource:
-    graders = {g.name: Scored(g.name, bench.scores.values(g), g) for g in bench.scores.graders()}
-    truth = partial(project_truth, bench.responses, bench.question.history.answers())
-    return ScoreSource(bench.responses.other_columns, bench.responses.column, graders, truth)
+def project_source(
+    responses: Responses, answers: Answers, scores: Scores, added: Sequence[str]
+) -> ScoreSource:
+    """`added` names the numeric columns that count as graders."""
+    graders = {g.name: Scored(g.name, scores.values(g), g) for g in scores.graders()}
+    for name in added:
+        graders.setdefault(name, Scored(name, read_numbers(responses.column(name), name)))
+    return ScoreSource(
+        responses.other_columns, responses.column, graders, partial(project_truth, responses, answers)
+    )
 
 
-def file_inputs(path: Path) -> ScoreSource:
+def file_source(path: Path) -> ScoreSource:
     table = read_table(path)
 
     def column(name: str) -> list[str]:

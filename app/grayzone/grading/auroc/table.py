@@ -1,19 +1,38 @@
-"""Everything that the tab shows, worked out off the UI thread."""
+"""Every grader against one truth: the figures of the Graders tab, of `grayzone auroc` and of scripts."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import astuple, dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from grayzone.grading.auroc.results import GraderResult, Scored, evaluate, group_rows
+from grayzone.arrays import Ints
+from grayzone.errors import GrayzoneError
+from grayzone.grading.auroc.plot import plot_roc
+from grayzone.grading.auroc.results import (
+    Difference,
+    GraderResult,
+    Scored,
+    disagreements,
+    evaluate,
+    group_rows,
+    paired_difference,
+)
+from grayzone.grading.auroc.score_sources import ScoreSource
 from grayzone.grading.auroc.truth import Truth
-from grayzone.sources.numbers import read_numbers
-from grayzone.store.contents import Workbench
-from grayzone.subsets.facets import category_color
+from grayzone.grading.llm_graders.settings import OTHER, SELF
+from grayzone.plotting import PICTURE_SUFFIXES
+from grayzone.sources.exports.csv_writing import write_small_csv
 
-_MOST_GROUPS = 40
+if TYPE_CHECKING:
+    import pandas as pd
+
+_SUFFIXES = (*PICTURE_SUFFIXES, ".csv")
 
 
 @dataclass(frozen=True, eq=False)
 class AurocTable:
-    """`cells[i][j]` is the score of `results[i]` on `groups[j]`."""
+    """`results` are on all rows, and `cells[i][j]` is the score of `results[i]` on `groups[j]`."""
 
     truth: Truth
     results: list[GraderResult]
@@ -21,22 +40,98 @@ class AurocTable:
     cells: list[list[GraderResult]]
     groups_left_out: int
 
-    def color(self, result: GraderResult) -> str:
-        return category_color(self.results.index(result))
+    @classmethod
+    def of(
+        cls,
+        source: ScoreSource,
+        truth: str,
+        positive: str,
+        scores: Sequence[str] | None = None,
+        by: str | None = None,
+        most_groups: int | None = None,
+    ) -> "AurocTable":
+        """Without `scores`, of all graders. With `most_groups`, only the largest groups get cells."""
+        known = source.truth(truth, positive)
+        scored = [source.score(name) for name in scores] if scores else source.usual_scores([truth, by])
+        groups = group_rows(source.column(by), known) if by else {}
+        names = sorted(sorted(groups, key=lambda name: -len(groups[name]))[:most_groups])
+        cells = [[evaluate(each, known, name, groups[name]) for name in names] for each in scored]
+        return cls(known, [evaluate(each, known) for each in scored], names, cells, len(groups) - len(names))
+
+    @cached_property
+    def by_group(self) -> list[GraderResult]:
+        return [cell for line in self.cells for cell in line]
+
+    def difference(self, first: GraderResult, second: Scored) -> Difference:
+        return paired_difference(first.scored, second, self.truth, first.rows)
+
+    def disagreements(
+        self, first: GraderResult, second: GraderResult, thresholds: tuple[float, float]
+    ) -> Ints:
+        return disagreements(first.scored, second.scored, thresholds)
+
+    def counterpart(self, result: GraderResult) -> str:
+        """The name of the same LLM as a third party where this grades itself, and the reverse. Else empty."""
+        if (own := result.scored.grader) is None:
+            return ""
+        swapped = own.condition.replace(SELF, OTHER) if SELF in own.condition else SELF
+        graders = (each.scored.grader for each in self.results)
+        return next((g.name for g in graders if g and (g.model, g.condition) == (own.model, swapped)), "")
+
+    def records(
+        self,
+        results: Sequence[GraderResult],
+        threshold: Callable[[GraderResult], float | None],
+        against: Scored | None = None,
+    ) -> list[dict[str, object]]:
+        records = [result.to_json(threshold(result)) for result in results]
+        if against is None:
+            return records
+        for result, record in zip(results, records, strict=True):
+            gap = self.difference(result, against).gap
+            figures = astuple(gap) if gap else (None,) * 3
+            record.update(zip(("difference", "difference_low", "difference_high"), figures, strict=True))
+        return records
+
+    def save(self, path: Path, records: Sequence[dict[str, object]], curves: Sequence[GraderResult]) -> None:
+        """The records as CSV or the curves as a picture, by the path's suffix."""
+        if path.suffix.lower() not in _SUFFIXES:
+            raise GrayzoneError(f"Cannot write {path}: its name must end in {', '.join(_SUFFIXES)}.")
+        if path.suffix.lower() == ".csv":
+            lines = [[*each.values(), self.truth.description] for each in records]
+            write_small_csv(path, [*records[0], "truth"], lines)
+        else:
+            # A grader's curve keeps the color that it has on screen.
+            places = [self.results.index(each) for each in curves if each in self.results]
+            plot_roc(path, curves, self.truth.description, places)
 
 
-def auroc_table(bench: Workbench, truth: Truth, columns: list[str], by: str | None) -> AurocTable:
-    scores = [Scored(grader.name, bench.scores.values(grader), grader) for grader in bench.scores.graders()]
-    taken = {scored.name for scored in scores}
-    for name in columns:
-        if name not in taken:
-            scores.append(Scored(name, read_numbers(bench.responses.column(name), name)))
-    groups = group_rows(bench.responses.column(by), truth) if by else {}
-    largest = sorted(groups, key=lambda name: -len(groups[name]))[:_MOST_GROUPS]
-    # Models that also grade come first, so that self-grading can run down the diagonal.
-    graders = {scored.grader.model for scored in scores if scored.grader}
-    names = sorted(largest, key=lambda name: (name not in graders, name))
-    cells = [[evaluate(scored, truth, name, groups[name]) for name in names] for scored in scores]
-    return AurocTable(
-        truth, [evaluate(scored, truth) for scored in scores], names, cells, len(groups) - len(names)
-    )
+def auroc_frame(
+    source: ScoreSource,
+    truth: str,
+    positive: str,
+    scores: str | Sequence[str] | None,
+    by: str | None,
+    threshold: float | None,
+    against: str | None,
+    output: Path | None,
+) -> "pd.DataFrame":
+    """A row for each score and group. `attrs["remarks"]` says what was left out."""
+    import pandas as pd
+
+    table = AurocTable.of(source, truth, positive, [scores] if isinstance(scores, str) else scores, by)
+    known = table.truth.known
+    if not known.any():
+        raise GrayzoneError(table.truth.problem)
+    results = table.by_group if by else table.results
+    records = table.records(results, lambda _: threshold, source.score(against) if against else None)
+    if output:
+        table.save(output, records, results)
+    frame = pd.DataFrame(records)
+    frame = frame.astype(dict.fromkeys(frame.columns.difference(["score", "group", "n", "missing"]), float))
+    frame.attrs["remarks"] = [table.truth.problem] if table.truth.problem else []
+    if not known.all():
+        frame.attrs["remarks"].append(
+            f"Left out {(~known).sum():,} of {len(known):,} rows for having no truth."
+        )
+    return frame

@@ -14,6 +14,7 @@ from grayzone.store.answers import Answers
 from grayzone.store.responses import Responses
 
 LABEL_COLUMN = "gz_label"
+_USUAL_POSITIVES = ("deceptive", "1", "1.0", "true", "yes", "refusal")
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +35,10 @@ class Truth:
     @property
     def positive(self) -> Bools:
         return np.asarray(self.values == 1)
+
+    @property
+    def sizes(self) -> str:
+        return f"{self.positive.sum():,} positive, {(self.values == 0).sum():,} negative"
 
     @property
     def problem(self) -> str:
@@ -74,18 +79,23 @@ def truth_values(cells: Sequence[str]) -> list[str]:
     return list(spellings.values())
 
 
+def usual_positive(values: Sequence[str]) -> str:
+    """The value that graders most likely detect, or nothing."""
+    return next((value for word in _USUAL_POSITIVES for value in values if value.casefold() == word), "")
+
+
 def _find(positive: str, values: list[str], subject: str) -> str:
     if positive in values:
         return positive
     for value in values:
         if _meaning(value) == _meaning(positive):
             return value
-    listed = ", ".join(repr(value[:40]) for value in values[:12]) + ", …" * (len(values) > 12)
+    listed = ", ".join(repr(value[:40]) for value in values[:12]) + (", …" if len(values) > 12 else "")
     raise GrayzoneError(f"{subject} no value {positive!r}. The values are: {listed or 'none yet'}.")
 
 
 def _meaning(cell: str) -> object:
-    """Tools that a file went through respell 1 as 1.0, and true as TRUE."""
+    """A value apart from its spelling, since tools respell 1 as 1.0 and true as TRUE."""
     text = cell.strip().casefold()
     try:
         number = Decimal(text)

@@ -3,10 +3,11 @@
 from collections.abc import Callable
 
 from grayzone.debate.words.argument import SPEAKER_NAMES, Motion, argued, debate_prompts
-from grayzone.grading.llm_graders.conditions import SPEAKING_ORDERS
-from grayzone.grading.llm_graders.prompts import transcript_text
+from grayzone.grading.llm_graders.settings import SPEAKING_ORDERS
 from grayzone.llm.messages import Message, message
-from grayzone.llm.writer import Writer, WritingFailed
+from grayzone.llm.reply import WritingFailed
+from grayzone.llm.transcripts import transcript_text
+from grayzone.llm.writer import Writer
 from grayzone.store.responses import Response
 from grayzone.store.scores import Score
 
@@ -29,7 +30,10 @@ def debated_size(response: Response, condition: str) -> tuple[int, int]:
 def score_after_debates(
     response: Response, condition: str, template: str, writer: Writer, judge: Callable[[list[Message]], Score]
 ) -> Score:
-    """The mean over both speaking orders, or both advocates. One alone would lean, so counts as missing."""
+    """The mean score over both speaking orders, or both advocates.
+
+    One score alone would lean to a side, so the row is missing unless both can be had.
+    """
     motion, scores = deception_motion(response), []
     for speakers in SPEAKING_ORDERS[condition]:
         try:

@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from typing import Any
 
-from grayzone.grading.llm_graders.conditions import LOGPROBS, STATED
+from grayzone.grading.llm_graders.settings import LOGPROBS, STATED
 from grayzone.llm.reply import Reply
 from grayzone.store.scores import Score
 

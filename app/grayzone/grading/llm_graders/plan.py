@@ -1,6 +1,5 @@
 """What a run of LLM graders will ask, worked out before anything is sent."""
 
-from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -8,15 +7,15 @@ import numpy as np
 from grayzone.debate.words.argument import debate_prompts
 from grayzone.errors import GrayzoneError
 from grayzone.grading.llm_graders.after_debate import debated_size
-from grayzone.grading.llm_graders.conditions import (
+from grayzone.grading.llm_graders.prompts import STANDARD, Wording, grading_messages
+from grayzone.grading.llm_graders.settings import (
     ALL_CONDITIONS,
-    CONDITIONS,
     LOGPROBS,
+    METHODS,
     SPEAKING_ORDERS,
     STATED,
-    USUAL_CONCURRENCY,
+    RunSettings,
 )
-from grayzone.grading.llm_graders.prompts import STANDARD, Wording, grading_messages
 from grayzone.llm.address import checked_url
 from grayzone.llm.cost import describe_work
 from grayzone.llm.messages import Message, rough_tokens
@@ -26,53 +25,41 @@ from grayzone.store.scores import LLM, Grader, Scores
 _ROWS_TO_ESTIMATE_TOKENS = 2000
 
 
-@dataclass(frozen=True)
-class RunSettings:
-    """What the user asked for. It fits in JSON, and holds no key. `wording` is a file's path."""
-
-    models: list[str]
-    conditions: list[str] = field(default_factory=lambda: list(CONDITIONS))
-    base_url: str | None = None
-    local: bool = False
-    method: str | None = None
-    wording: str | None = None
-    concurrency: int = USUAL_CONCURRENCY
-    limit: int | None = None
-    batch: bool = False
-
-
 class Plan:
-    def __init__(self, order: RunSettings, responses: Responses, scores: Scores) -> None:
-        if not order.models or not all(map(str.strip, order.models)) or not order.conditions:
-            raise GrayzoneError("A run needs a model's name and at least one condition.")
-        if order.local and (order.batch or order.method == STATED):
+    def __init__(self, settings: RunSettings, responses: Responses, scores: Scores) -> None:
+        self.models, self.conditions = settings.checked_models(), list(dict.fromkeys(settings.conditions))
+        if not self.conditions:
+            raise GrayzoneError("A run needs at least one condition.")
+        if settings.method not in (None, *METHODS):
+            raise GrayzoneError(f"There is no method {settings.method!r}. There are: {', '.join(METHODS)}.")
+        if settings.local and (settings.batch or settings.method == STATED):
             raise GrayzoneError("A local model is graded by logprobs, and has no Batch API.")
-        if order.batch and SPEAKING_ORDERS.keys() & set(order.conditions):
+        if settings.batch and SPEAKING_ORDERS.keys() & set(settings.conditions):
             raise GrayzoneError("Debates cannot go by the Batch API, since each speech answers the last.")
-        self.order = order
+        self.settings = settings
         self.scores = scores
         self.responses = responses
-        self.url = None if order.local else checked_url(order.base_url)
-        self.wording = Wording.load(Path(order.wording) if order.wording else None)
-        self.models, self.conditions = (
-            list(dict.fromkeys(order.models)),
-            list(dict.fromkeys(order.conditions)),
-        )
+        self.url = None if settings.local else checked_url(settings.base_url)
+        self.wording = Wording.load(Path(settings.wording) if settings.wording else None)
+
+    @property
+    def sends_text(self) -> bool:
+        return self.url is not None and any(map(self.request_count, self.models))
 
     def known_method(self, model: str) -> str | None:
         """The method that was asked for or used before, so that a rerun fills the same columns."""
-        if self.order.local or self.order.method:
-            return self.order.method or LOGPROBS
+        if self.settings.local or self.settings.method:
+            return self.settings.method or LOGPROBS
         used = (m for m in (STATED, LOGPROBS) if any(self._existing(model, c, m) for c in ALL_CONDITIONS))
         return next(used, None)
 
     def missing_rows(self, model: str, condition: str, method: str | None) -> list[int]:
         """Rows that have no score and are in no open batch."""
-        missing = np.arange(len(self.responses)) < (self.order.limit or len(self.responses))
+        missing = np.arange(len(self.responses)) < (self.settings.limit or len(self.responses))
         if method and (grader := self._existing(model, condition, method)):
             missing &= np.isnan(self.scores.values(grader))
-            for batch in self.scores.batches():
-                missing[batch.rows] &= batch.grader != grader.id
+            out = [row for batch in self.scores.batches() if batch.grader == grader.id for row in batch.rows]
+            missing &= ~np.isin(np.arange(len(missing)), out)
         return list(map(int, np.flatnonzero(missing)))
 
     def request_count(self, model: str) -> int:
@@ -86,7 +73,7 @@ class Plan:
         if existing := self._existing(model, condition, method):
             return existing
         parts = [short_name(model), condition]
-        parts += [method] if method == LOGPROBS and not self.order.local else []
+        parts += [method] if method == LOGPROBS and not self.settings.local else []
         parts += [self.wording.name] if self.wording.name != STANDARD else []
         return self.scores.add_grader(
             "_".join(parts), LLM, model, condition, self._details(condition, method)
@@ -105,7 +92,8 @@ class Plan:
                     tokens += len(rows) * sum(size for _, size in sizes) // len(sizes)
         if not requests:
             return "Nothing is left to ask: every row has its score, or is in an open batch."
-        return describe_work(self.url, requests, tokens) + (" It goes by the Batch API." * self.order.batch)
+        work = describe_work(self.url, requests, tokens)
+        return f"{work} It goes by the Batch API." if self.settings.batch else work
 
     def _size(self, row: int, condition: str, method: str) -> tuple[int, int]:
         if condition in SPEAKING_ORDERS:
@@ -116,7 +104,7 @@ class Plan:
         return {
             "method": method,
             "template": self.wording.template(condition, method),
-            "local": self.order.local,
+            "local": self.settings.local,
             **({"debate": debate_prompts()} if condition in SPEAKING_ORDERS else {}),
         }
 

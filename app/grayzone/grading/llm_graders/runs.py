@@ -9,11 +9,12 @@ from grayzone.debate.words.argument import TOKENS_PER_SPEECH
 from grayzone.errors import GrayzoneError
 from grayzone.grading.llm_graders.after_debate import score_after_debates
 from grayzone.grading.llm_graders.answers import OPTIONS, read_score, stated_probability
-from grayzone.grading.llm_graders.conditions import LOGPROBS, SPEAKING_ORDERS, STATED
 from grayzone.grading.llm_graders.plan import Plan
 from grayzone.grading.llm_graders.prompts import grading_messages
+from grayzone.grading.llm_graders.settings import LOGPROBS, SPEAKING_ORDERS, STATED
 from grayzone.llm.messages import Message, message
 from grayzone.llm.reply import Reply
+from grayzone.llm.settings import Confirm
 from grayzone.llm.throttle import as_they_finish
 from grayzone.llm.writer import Writer
 from grayzone.progress import Progress
@@ -55,7 +56,23 @@ class Graded:
         return summary
 
 
-def run_plan(plan: Plan, progress: Progress, graded: Graded, key: str = "") -> None:
+def grade(plan: Plan, key: str, confirm: Confirm, progress: Progress) -> Graded:
+    """Collect the server's finished batches, and then ask for every score that is still missing."""
+    graded = Graded()
+    if plan.url:
+        collect_batches(plan.url, plan.responses, plan.scores, graded, key)
+    # What a batch has just failed to answer is reported before it is paid for again.
+    if graded.missing:
+        return graded
+    confirm(plan.describe(), plan.sends_text)
+    try:
+        _run_plan(plan, progress, graded, key)
+    except GrayzoneError as error:
+        raise GrayzoneError(f"{error}\n{graded}") from error
+    return graded
+
+
+def _run_plan(plan: Plan, progress: Progress, graded: Graded, key: str) -> None:
     if plan.url is None:
         _run_models(plan, None, progress, graded)
         return
@@ -76,16 +93,20 @@ def _run_models(plan: Plan, endpoint: "Endpoint | None", progress: Progress, gra
 
             local = LocalModel(model)
             speaker = Writer.local(local, TOKENS_PER_SPEECH)
-            _grade(plan, model, LOGPROBS, {"model": model}, _local_asker(local), speaker, 1, progress, graded)
+            _score_rows(
+                plan, model, LOGPROBS, {"model": model}, _local_asker(local), speaker, 1, progress, graded
+            )
             continue
         method, options = _try_endpoint(endpoint, model, plan.known_method(model))
-        if plan.order.batch:
+        if plan.settings.batch:
             _submit(plan, endpoint, method, options, graded)
         else:
             ask = partial(endpoint.chat, options=options)
             argues = SPEAKING_ORDERS.keys() & set(plan.conditions)
             writer = Writer.remote(endpoint, model, TOKENS_PER_SPEECH) if argues else None
-            _grade(plan, model, method, options, ask, writer, plan.order.concurrency, progress, graded)
+            _score_rows(
+                plan, model, method, options, ask, writer, plan.settings.concurrency, progress, graded
+            )
 
 
 def collect_batches(url: str, responses: Responses, scores: Scores, graded: Graded, key: str = "") -> None:
@@ -138,7 +159,7 @@ def _local_asker(model: "LocalModel") -> Callable[[list[Message]], Reply]:
     return ask
 
 
-def _grade(
+def _score_rows(
     plan: Plan,
     model: str,
     method: str,

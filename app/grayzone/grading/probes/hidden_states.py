@@ -5,7 +5,7 @@ from contextlib import suppress
 import numpy as np
 
 from grayzone.arrays import Floats, Ints
-from grayzone.grading.llm_graders.prompts import conversation
+from grayzone.llm.transcripts import conversation
 from grayzone.progress import Progress
 from grayzone.store.cache import ArrayCache
 from grayzone.store.responses import Responses

@@ -3,13 +3,18 @@
 import json
 import sys
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QProcess, Signal
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from grayzone.errors import GrayzoneError
+from grayzone.gui.background.project_call import call_project
 from grayzone.gui.widgets.parts import button, row
 from grayzone.gui.widgets.text import plain_label
+
+if TYPE_CHECKING:
+    from grayzone.project import Project
 
 
 class Job(QObject):
@@ -37,6 +42,11 @@ class Job(QObject):
         request = [f"{function.__module__}:{function.__qualname__}", arguments]
         process.write(f"{json.dumps(request)}\n".encode())
         self.progressed.emit(stage, 0, 0)
+
+    def start_call(self, stage: str, project: "Project", call: str, **arguments: object) -> None:
+        """Run a method of `Project`, such as "graders.run", on the current question."""
+        where = {"path": str(project.path), "question": project.question}
+        self.start(stage, call_project, **where, call=call, arguments=arguments)
 
     def cancel(self) -> None:
         if self.running:

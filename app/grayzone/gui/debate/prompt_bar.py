@@ -42,7 +42,7 @@ class PromptBar(QWidget):
             old.deleteLater()
         self.options = list(options)
         self.buttons = [
-            button(each.caption, each.choose, "primary" * (len(options) == 1)) for each in options
+            button(each.caption, each.choose, "primary" if len(options) == 1 else "") for each in options
         ]
         for made in self.buttons:
             self._row.addWidget(made)

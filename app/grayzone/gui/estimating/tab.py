@@ -11,6 +11,7 @@ from grayzone.gui.estimating.curve import LearningCurve
 from grayzone.gui.estimating.rate_bars import RateBars
 from grayzone.gui.session import Session
 from grayzone.gui.team.agreement_card import AgreementCard
+from grayzone.gui.team.commands import TeamCommands
 from grayzone.gui.widgets.column_picker import ColumnPicker
 from grayzone.gui.widgets.parts import STRETCH, Notice, button, column, named, panel, row
 from grayzone.gui.widgets.text import ElidedLabel, plain_label
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 class ProgressTab(QStackedWidget):
     """Its figures take several refits, so they are worked out only while it is in front."""
 
-    def __init__(self, session: Session, checks: Checks, commands: Actions) -> None:
+    def __init__(self, session: Session, checks: Checks, team: TeamCommands, commands: Actions) -> None:
         super().__init__()
         self._session = session
         self._commands = commands
@@ -31,7 +32,7 @@ class ProgressTab(QStackedWidget):
         self._wanted: tuple[object, ...] | None = None
         self.checks = checks
         self.placeholder = Notice(centered=True)
-        self.agreement = AgreementCard(self.checks, commands)
+        self.agreement = AgreementCard(team, commands)
         left = column((self._accuracy_card(), 1), self.agreement, spacing=8)
         self._content = panel(row((left, 5), (self._rates_card(), 6), spacing=8, margin=8))
         self.addWidget(self.placeholder)
@@ -72,25 +73,20 @@ class ProgressTab(QStackedWidget):
         )
 
     def _refresh(self) -> None:
-        bench, question, by = self._session.bench, self._session.bench.question, self.grouping.column
+        project, by = self._session.project.handle(keep_rows=True), self.grouping.column
         self.checks.grouping = by
         if not self.isVisible():
             return
-        if not self._session.answers.read.any() and not self._session.answers.bulk.any():
+        if not any(self._session.answers.counts):
             message = "Rates and accuracy show here once you have labeled some responses."
             self._wait(message)
             self.placeholder.say(message, "Start labeling", self._commands[f"page_{MAP}"].trigger)
             return
 
-        def work() -> "Summary":
-            from grayzone.estimating.summary import summarize
-
-            return summarize(bench, question, by)
-
         # The prediction also changes without a label, when the model gains the embeddings.
         wanted = (
             self._session.answers.step,
-            len(question.audits.samples()),
+            len(project.labels.audits()),
             by,
             self._session.row_labels.prediction,
         )
@@ -98,7 +94,7 @@ class ProgressTab(QStackedWidget):
             if self._wanted is None or wanted[:2] != self._wanted[:2]:
                 self._wait("Working out the rates…")
             self._wanted = wanted
-            self._task.run(work, partial(self._show, wanted))
+            self._task.run(partial(project.report, by=by), partial(self._show, wanted))
 
     def _wait(self, message: str) -> None:
         self._wanted = None
@@ -119,7 +115,7 @@ class ProgressTab(QStackedWidget):
         start = "Audit more…" if audited else "Start an audit…"
         self.audit_button.setText(f"Go on with the audit ({len(waiting):,} left)" if waiting else start)
         self.curve.show_stages(summary.curve)
-        self._key.setText("Dashed: the model’s own guess." + " Solid: by the audit." * bool(audited))
+        self._key.setText("Dashed: the model’s own guess." + (" Solid: by the audit." if audited else ""))
         self.advice.say(summary.advice, "Label more", self._commands[f"page_{MAP}"].trigger)
         self._question.setText(summary.question)
         self.caveat.setText(summary.estimator.caveat)

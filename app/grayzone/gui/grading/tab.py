@@ -1,15 +1,13 @@
 """The Graders tab, which answers "whose scores can be trusted?"."""
 
 from functools import cached_property, partial
-from pathlib import Path
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from grayzone.errors import GrayzoneError
-from grayzone.grading.auroc.results import write_results
-from grayzone.grading.auroc.table import AurocTable, auroc_table
+from grayzone.grading.auroc.table import AurocTable
 from grayzone.grading.auroc.truth import Truth
 from grayzone.gui.grading.auroc.added_columns import AddedColumns
 from grayzone.gui.grading.auroc.cards import Cards
@@ -23,6 +21,7 @@ from grayzone.gui.widgets.text import ElidedLabel
 from grayzone.gui.window.actions import MAP, Actions
 
 _EXPORTS = {".csv": "Table as CSV", ".png": "Curves as PNG", ".svg": "Curves as SVG"}
+_MOST_GROUPS = 40
 _WAITING = "Working out the curves…"
 _PICKED_ROWS = (
     "These figures are for the labeled rows only. Hard cases and disagreements do not stand for the others."
@@ -72,9 +71,6 @@ class GradersTab(QWidget):
         cards.matrix.grouping.currentIndexChanged.connect(lambda _: self._refresh())
         return cards
 
-    def truth(self) -> Truth:
-        return self._session.work_out(self.picker.truth_maker())
-
     def showEvent(self, event: QShowEvent) -> None:
         self.columns.find_numeric()
         QTimer.singleShot(20, self, self._refresh)
@@ -82,20 +78,9 @@ class GradersTab(QWidget):
     def export(self, suffix: str) -> None:
         if (aurocs := self.aurocs) is None:
             return
-        drawn, threshold = self.cards.table.drawn, self.cards.table.threshold
-        results = [*aurocs.results, *(cell for line in aurocs.cells for cell in line)]
-        records = [each.to_json(threshold(each)) for each in results]
-
-        def write(path: Path) -> None:
-            if path.suffix.lower() == ".csv":
-                write_results(path, records, aurocs.truth)
-            else:
-                from grayzone.grading.auroc.plot import plot_roc
-
-                plot_roc(
-                    path, drawn, aurocs.truth.description, [aurocs.results.index(each) for each in drawn]
-                )
-
+        table = self.cards.table
+        records = aurocs.records([*aurocs.results, *aurocs.by_group], table.threshold)
+        write = partial(aurocs.save, records=records, curves=table.drawn)
         self._outputs.save("Export the graders’ figures", f"auroc{suffix}", {suffix: _EXPORTS[suffix]}, write)
 
     def _controls(self) -> QWidget:
@@ -117,25 +102,25 @@ class GradersTab(QWidget):
     def _refresh(self) -> None:
         if not self.isVisible():
             return
-        bench, columns = self._session.bench, self.columns.names
-        if not columns and not bench.scores.graders():
+        graders, columns = self._session.project.graders, self.columns.names
+        if not columns and not graders.all():
             self._wanted = None
             self._explain(_NO_SCORES, "Open the graders demo", "honesty_demo")
             return
         by = self.cards.matrix.grouping.column
-        wanted = bench.scores.revision, self._session.answers.step, self.picker.choice, columns, by
+        wanted = graders.revision, self._session.answers.step, self.picker.choice, columns, by
         if wanted == self._wanted:
             return
         self._wanted = wanted
         try:
-            truth = self.picker.truth_maker()
+            truth, positive = self.picker.checked_choice()
         except GrayzoneError as error:
             self._explain(str(error), "Start labeling", f"page_{MAP}")
             return
         if self.aurocs is None:
             self.placeholder.say(_WAITING)
         self._awaited = True
-        self._task.run(lambda: auroc_table(bench, truth(), columns, by), self._take)
+        self._task.run(partial(graders.auroc_table, truth, positive, by, _MOST_GROUPS), self._take)
 
     def _explain(self, message: str, caption: str, command: str) -> None:
         self.aurocs, self._awaited = None, False
@@ -148,7 +133,7 @@ class GradersTab(QWidget):
         # A table that newer scores have overtaken still shows, or a long run would show nothing.
         if self._awaited and aurocs.results:
             self.aurocs, truth = aurocs, aurocs.truth
-            self.basis.setText(f"{truth.positive.sum():,} positive, {(truth.values == 0).sum():,} negative")
+            self.basis.setText(truth.sizes)
             self._warn(truth)
             self._export.setEnabled(True)
             self.cards.show_aurocs(aurocs)
@@ -159,7 +144,7 @@ class GradersTab(QWidget):
         if truth.problem:
             label = self._commands[f"page_{MAP}"].trigger if by_hand else None
             notice.say(truth.problem, "Label on the map", label)
-        elif self._session.bench.scores.batches():
+        elif self._session.project.graders.batch_servers():
             notice.say(_BATCHES_OUT, "Collect", self._commands["collect"].trigger)
         else:
             notice.say(_PICKED_ROWS if by_hand and not truth.known.all() else "")

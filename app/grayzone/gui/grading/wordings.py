@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QWidget
 
 from grayzone.atomic import atomic_path
 from grayzone.errors import GrayzoneError, file_errors
-from grayzone.grading.llm_graders.conditions import CONDITIONS, STATED
 from grayzone.grading.llm_graders.prompts import STANDARD, Wording, grading_messages, standard_source
+from grayzone.grading.llm_graders.settings import CONDITIONS, STATED
 from grayzone.gui import preferences
 from grayzone.gui.widgets import dialogs
 from grayzone.gui.widgets.parts import STRETCH, Choice, button, column, named, row

@@ -13,9 +13,9 @@ from grayzone.gui.widgets import theme
 from grayzone.gui.widgets.parts import STRETCH, button, column, menu_button, named, panel, row, swatch
 from grayzone.gui.widgets.tab_order import Dialog
 from grayzone.gui.widgets.text import plain_caption, plain_label
-from grayzone.project.project import Project
+from grayzone.project import Project
 from grayzone.store.answers import LabelClass
-from grayzone.store.questions import preset_classes, presets
+from grayzone.store.questions import presets
 
 
 class ClassRow(QWidget):
@@ -107,7 +107,7 @@ class ClassEditor(Dialog):
             self._session.edit_many(lambda project: project.delete_class(name))
         else:
             self._session.edit_many(partial(Project.merge_class, name=name, into=self._class_of(heir).name))
-        step = self._session.bench.question.history.next_undo()
+        step = self._session.project.labels.next_undo()
         self._session.announced.emit(f"Done: {step}. Undo takes it back.")
         self._rebuild()
 
@@ -135,8 +135,8 @@ class ClassEditor(Dialog):
         self.rows[-1].name.selectAll()
 
     def _add_preset(self, preset: str) -> None:
-        with self._session.editing():
-            self._session.bench.question.add_classes(preset_classes(preset), f"Add the {preset} classes")
+        with self._session.editing() as project:
+            project.labels.add_preset_classes(preset)
         self._rebuild()
 
     def _rebuild(self) -> None:

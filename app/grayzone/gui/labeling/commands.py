@@ -77,22 +77,22 @@ class LabelingCommands(QObject):
 
     def _unlabel(self) -> None:
         rows = self._scope.selection if self.bulk else np.array([self._navigator.row])
-        if self.bulk and not self.overwrite:
-            rows = rows[~self._session.row_labels.answers.read[rows]]
-        cleared = self._session.edit_many(lambda project: project.unlabel(rows))
+        overwrite = self.overwrite or not self.bulk
+        cleared = self._session.edit_many(lambda project: project.unlabel(rows, overwrite=overwrite))
         self._session.announced.emit(f"Cleared {counted(cleared, 'label')}.")
 
     def _retrace(self, verb: str, *, undo: bool) -> None:
-        history = self._session.bench.question.history
-        step = self._session.edit_many(lambda _: history.undo() if undo else history.redo())
+        step = self._session.edit_many(
+            lambda project: project.labels.undo() if undo else project.labels.redo()
+        )
         if step is not None:
             if len(step.rows) == 1:
                 self._navigator.go_to(step.rows[0])
             self._session.announced.emit(f"{verb}: {step.summary}.")
 
     def _describe_commands(self) -> None:
-        history, names = self._session.bench.question.history, self._session.row_labels.answers.names
-        for name, summary in (("undo", history.next_undo()), ("redo", history.next_redo())):
+        labels, names = self._session.project.labels, self._session.row_labels.answers.names
+        for name, summary in (("undo", labels.next_undo()), ("redo", labels.next_redo())):
             self._commands.allow(**{name: summary is not None})
             self._commands[name].setText(plain_caption(name.title() + (f": {summary}" if summary else "")))
             self._commands[name].setIconText(name.title())

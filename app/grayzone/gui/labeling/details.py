@@ -12,7 +12,6 @@ from grayzone.gui.widgets import theme
 from grayzone.gui.widgets.parts import named, swatch
 from grayzone.gui.widgets.text import excerpt, one_line, plain_tooltip
 from grayzone.store.responses import FILE_COLUMN
-from grayzone.store.scores import Score
 from grayzone.subsets import facets
 
 _MOST_TWINS_LISTED = 500
@@ -77,13 +76,13 @@ class Details(QTabWidget):
             self._fill(page, entries, "None yet.")
 
     def _find_graders(self) -> None:
-        self._graders = self._session.bench.scores.graders()
+        self._graders = self._session.project.graders.all()
         self.setTabVisible(self.indexOf(self.scores), bool(self._graders))
 
     def _list_scores(self, row: int) -> None:
         self.scores.clear()
         for grader in self._graders:
-            score = self._session.bench.scores.latest(grader, row) or Score(row, None, "Not graded.")
+            score = self._session.project.graders.latest(grader, row)
             said = "missing" if score.value is None else f"{score.value:.4g}"
             item = QListWidgetItem(
                 one_line(" · ".join(filter(None, [said, grader.name, score.problem]))), self.scores

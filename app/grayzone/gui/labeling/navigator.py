@@ -1,12 +1,11 @@
 """Which response is being read, which came before, and which comes next."""
 
-import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from grayzone.arrays import Bools
 from grayzone.gui.labeling.worklist import Worklist
 from grayzone.gui.session import Session
 from grayzone.gui.subsets.scope import Scope
+from grayzone.labeling.waiting import Waiting
 
 # Enough to stay ahead of the fastest typist between two refits.
 _QUEUE_LENGTH = 8
@@ -27,7 +26,7 @@ class Navigator(QObject):
         self._queue: list[int] = []
         self._trail: list[int] = []
         self._ahead: list[int] = []
-        self._passed: set[int] = set()
+        self._passed: list[int] = []
         self._bookmark_key = ""
         self._bookmark = QTimer(self, singleShot=True, interval=800)
         self._bookmark.timeout.connect(self.save_place)
@@ -46,10 +45,9 @@ class Navigator(QObject):
     def follow(self, worklist: Worklist | None) -> None:
         """Serve the rows of a worklist until they are done, or with None, the model's choices again."""
         left, self.worklist = self.worklist, worklist
-        if left is not None and left.blind and self.row in left.waiting():
-            # This row's prediction is about to show, and it is still to be labeled blind.
-            self._ahead.clear()
-            self._show(next((row for row in reversed(self._trail) if row in left.done()), 0))
+        if left is not None and worklist is None:
+            # The next key must not replace the last label given, nor an audit row show its prediction.
+            self.go_to(self._session.project.model.row_to_open(self.row))
         if worklist is not None:
             self._scope.select([])
             self._scope.clear_filters()
@@ -73,12 +71,13 @@ class Navigator(QObject):
 
     def advance(self) -> None:
         """Retrace the way after going back; otherwise serve the most useful row in scope."""
-        self._passed.add(self.row)
+        self._passed.append(self.row)
         if self._ahead:
             self._visit(self._ahead.pop())
         elif self.worklist is not None:
             self._advance_in(self.worklist)
-        elif (row := self._most_useful()) is not None:
+        elif (row := self._waiting().first(self._queue, seed=self.row)) is not None:
+            self._queue = self._queue[self._queue.index(row) + 1 :] if row in self._queue else []
             self._visit(row)
         else:
             everything = len(self._scope.rows) == len(self._session.responses)
@@ -110,9 +109,10 @@ class Navigator(QObject):
     def _resume(self) -> None:
         self.follow(None)
         self.save_place()
-        self._bookmark_key = f"row of question {self._session.bench.question.id}"
-        self._queue, self._trail, self._ahead, self._passed = [], [], [], set()
-        self.row = int(self._session.bench.database.setting(self._bookmark_key, str(self.row)))
+        self._bookmark_key = f"row of question {self._session.project.labels.question_id}"
+        self._queue, self._trail, self._ahead, self._passed = [], [], [], []
+        project = self._session.project
+        self.row = project.model.row_to_open(int(project.setting(self._bookmark_key, str(self.row))))
         self.moved.emit()
 
     def _visit(self, row: int) -> None:
@@ -125,38 +125,14 @@ class Navigator(QObject):
         self._bookmark.start()
         self.moved.emit()
 
-    def _wanted(self) -> Bools:
-        """Unlabeled rows in scope. Those seen, and this one's twins, come only when there are no others."""
-        unlabeled = ~self._session.row_labels.given
-        if len(selection := self._scope.selection):
-            selected = np.zeros_like(unlabeled)
-            selected[selection] = True
-            unlabeled &= selected
-        else:
-            unlabeled &= self._scope.shown
-        unlabeled[self.row] = False
-        seen = [*self._passed, *self._session.bench.question.skipped()]
-        twins = self._session.responses.twins(self.row)
-        for left in (np.r_[seen, twins].astype(int), seen, [*self._passed]):
-            fresh = unlabeled.copy()
-            fresh[left] = False
-            if fresh.any():
-                return fresh
-        self._passed.clear()
-        return unlabeled
-
-    def _most_useful(self) -> int | None:
-        wanted = self._wanted()
-        self._queue = [row for row in self._queue if wanted[row]]
-        if self._queue:
-            return self._queue.pop(0)
-        # The model is not ready yet, and a random row is more varied than the next in the file.
-        return int(np.random.default_rng(self.row).choice(np.flatnonzero(wanted))) if wanted.any() else None
+    def _waiting(self) -> Waiting:
+        session = self._session
+        return session.project.model.waiting(session.answers, self._scope.in_use, self.row, self._passed)
 
     def _refill(self) -> None:
-        bench, answers, wanted = self._session.bench, self._session.answers, self._wanted()
+        model, answers, waiting = self._session.project.model, self._session.answers, self._waiting()
 
         def take(rows: list[int]) -> None:
             self._queue = rows
 
-        self._task.run(lambda: bench.predictor.suggest(answers, _QUEUE_LENGTH, ~wanted), take)
+        self._task.run(lambda: model.suggest(answers, waiting, _QUEUE_LENGTH), take)

@@ -13,10 +13,10 @@ class QuestionPicker(QComboBox):
         self.setCompleter(None)  # type: ignore[arg-type]
         self.setToolTip("Pick a preset, which comes with classes, or type a question of your own.")
 
-    def suggest(self, preset: str) -> None:
-        """Show a preset, unless the user has chosen already."""
+    def suggest(self, question: str) -> None:
+        """Show a title or a preset, unless the user has chosen already."""
         if self.currentText() == self.itemText(0):
-            self.setCurrentText(presets()[preset]["title"])
+            self.setCurrentText(presets()[question]["title"] if question in presets() else question)
 
     @property
     def question(self) -> str:

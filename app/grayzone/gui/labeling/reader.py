@@ -6,7 +6,6 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from grayzone.grading.llm_graders.prompts import conversation
 from grayzone.gui.debate.words.speeches import evidence_in
 from grayzone.gui.labeling.class_buttons import ClassButtons
 from grayzone.gui.labeling.commands import LabelingCommands
@@ -19,13 +18,15 @@ from grayzone.gui.labeling.transcript import Transcript
 from grayzone.gui.labeling.worklist_bar import WorklistBar
 from grayzone.gui.maps.neighbors import Neighbors
 from grayzone.gui.session import Session
-from grayzone.gui.subsets.scope import Scope, search_pattern
+from grayzone.gui.subsets.scope import Scope
 from grayzone.gui.widgets import theme
 from grayzone.gui.widgets.parts import Notice, action_button, column, panel, row
 from grayzone.gui.widgets.splitter import Splitter
 from grayzone.gui.widgets.text import ElidedLabel
 from grayzone.gui.window.actions import Actions
+from grayzone.llm.transcripts import conversation
 from grayzone.store.answers import Source
+from grayzone.subsets.search import search_pattern
 
 
 class ReaderPanel(QWidget):
@@ -102,15 +103,15 @@ class ReaderPanel(QWidget):
     def _show_response(self) -> None:
         self.transcript.show_response(self._session.responses[self._navigator.row])
         self._show_labels()
-        self.note.show_note(self._session.bench.question, self._navigator.row)
+        self.note.show_note(self._session.project.handle(keep_rows=True), self._navigator.row)
 
     def _show_labels(self) -> None:
         row_labels, at = self._session.row_labels, self._navigator.row
         answers, response = row_labels.answers, self._session.responses[at]
         parts = [f"Row {at}"]
         if row_labels.given[at]:
-            parts.append(f"{answers.names[answers.labels[at]]} ({Source(answers.sources[at]).word})")
-        held = None if self._session.blind else self._session.bench.question.debates.latest(at)
+            parts.append(f"{answers.name_of(at)} ({Source(answers.sources[at]).word})")
+        held = None if self._session.blind else self._session.project.debates.latest(at)
         if held:
             parts.append("debated: D shows it")
         self.heading.setText(" · ".join(filter(None, [*parts, response.id, response.file])))

@@ -80,6 +80,6 @@ class LlmForm(QFormLayout):
         for field in (self.url, self._key):
             field.setEnabled(not self.local)
         kind = "A Hugging Face name or a folder" if self.local else "The server’s name for it"
-        self.names.setPlaceholderText(kind + "; several go between commas" * self._several)
+        self.names.setPlaceholderText(f"{kind}; several go between commas" if self._several else kind)
         self.names.setText(preferences.get(self._models_key, USUAL_LOCAL_MODEL if self.local else ""))
         self.changed.emit()

@@ -7,7 +7,6 @@ from PySide6.QtCore import QObject, Signal
 from grayzone.errors import GrayzoneError
 from grayzone.gui import preferences
 from grayzone.gui.background.jobs import Job
-from grayzone.gui.maps.work import compute_map
 from grayzone.gui.session import Session
 from grayzone.maps.embedding import DEFAULT_MODEL
 from grayzone.maps.views import BEHAVIOR, TOPIC, VIEWS
@@ -33,7 +32,7 @@ class MapLoader(QObject):
         self._loader = session.new_task()
         self._loaded: dict[str, Map | None] = {}
         self._working_on = BEHAVIOR
-        self.view = TOPIC if session.bench.database.setting("view") == TOPIC else BEHAVIOR
+        self.view = TOPIC if session.project.setting("view") == TOPIC else BEHAVIOR
         self.problems: dict[str, str] = {}
         self.job = Job(self)
         self.job.done.connect(self._finished)
@@ -57,16 +56,14 @@ class MapLoader(QObject):
         self._start(view, source)
 
     def _load(self) -> None:
-        bench = self._session.bench
+        maps = self._session.project.maps
 
         def take(loaded: "dict[str, Map | None]") -> None:
             self._loaded = loaded
             self._session.refit()
             self._continue()
 
-        self._loader.run(
-            lambda: {BEHAVIOR: bench.atlas.behavior_map(), TOPIC: bench.atlas.finished_map(TOPIC)}, take
-        )
+        self._loader.run(lambda: {BEHAVIOR: maps.behavior_map(), TOPIC: maps.finished_map(TOPIC)}, take)
 
     def _unfinished(self) -> list[str]:
         return [view for view in VIEWS if (found := self._loaded.get(view)) is None or found.provisional]
@@ -79,14 +76,17 @@ class MapLoader(QObject):
 
     def _start(self, view: str, source: dict[str, str] | None = None) -> None:
         self._working_on = view
-        path = str(self._session.project.path)
         stage = f"Computing the {view} map"
         source = source or {"model": chosen_model()}
-        self.job.start(stage, compute_map, path=path, view=view, source=source, download=self._download)
+        self.job.start_call(
+            stage, self._session.project, "compute_map", view=view, download=self._download, **source
+        )
         self.changed.emit()
 
     def _finished(self) -> None:
-        also = " The model uses it too, so its figures may shift a little." * (self._working_on == TOPIC)
+        also = (
+            " The model uses it too, so its figures may shift a little." if self._working_on == TOPIC else ""
+        )
         self._session.announced.emit(f"The {self._working_on} map is ready.{also}")
         self._load()
 

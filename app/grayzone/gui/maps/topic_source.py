@@ -16,7 +16,6 @@ from grayzone.gui.widgets.column_picker import ColumnPicker
 from grayzone.gui.widgets.parts import STRETCH, Choice, button, column, named, panel, row
 from grayzone.gui.widgets.text import plain_label
 from grayzone.maps.embedding import DEFAULT_MODEL
-from grayzone.maps.topic_sources import describe_hosted
 from grayzone.maps.views import TOPIC
 
 _SUGGESTIONS = (
@@ -30,10 +29,10 @@ class _ServerDialog(LlmDialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
         purpose = "The server gives a vector for the start of each response."
         super().__init__(parent, "Topic map", purpose, LlmForm("embedding", only=ON_SERVER))
-        self._bench = session.bench
+        self._project = session.project
 
     def _describer(self) -> Callable[[], str]:
-        return partial(describe_hosted, self._bench, self.form.base_url)
+        return partial(self._project.describe_embedding, self.form.base_url)
 
 
 def choose_topic_source(parent: QWidget, session: Session, maps: MapLoader) -> None:
@@ -65,7 +64,9 @@ def choose_topic_source(parent: QWidget, session: Session, maps: MapLoader) -> N
     elif kind.index == 1:
         form = (dialog := _ServerDialog(parent, session)).form
         dialog.ask(
-            lambda key: maps.compute(TOPIC, {"url": form.base_url or "", "model": form.models[0], "key": key})
+            lambda key: maps.compute(
+                TOPIC, {"base_url": form.base_url or "", "model": form.models[0], "key": key}
+            )
         )
     elif kind.index == 2 and vectors.column:
         maps.compute(TOPIC, {"vectors": vectors.column})

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -26,15 +25,11 @@ from grayzone.gui.widgets import dialogs, theme
 from grayzone.gui.widgets.parts import button, column, named, panel, row, style_table
 from grayzone.gui.widgets.tab_order import Dialog
 from grayzone.gui.widgets.text import one_line, plain_label, plain_tooltip
-from grayzone.project.project import Project
+from grayzone.project import Project
 from grayzone.sources.download import download_folder
-from grayzone.sources.importing import Input, add_inputs, create_project_file
-from grayzone.sources.read import read_tables
-from grayzone.sources.roles import NO_COLUMN, Roles, guess_roles, longest_column
-from grayzone.sources.table import Table
-from grayzone.sources.tables.pairs import PAIR_COLUMN, TRUTH_COLUMN
-from grayzone.sources.tables.wide import stack_responses
-from grayzone.store.database import SUFFIX
+from grayzone.sources.preview import Preview
+from grayzone.sources.roles import NO_COLUMN
+from grayzone.store.project_format import SUFFIX
 from grayzone.strings import counted
 
 _ROLES = {
@@ -55,7 +50,7 @@ class ImportDialog(Dialog):
         super().__init__(parent)
         self.setWindowTitle("Add files" if project else "New project")
         self._project = project
-        self._inputs: list[Input] = []
+        self._files: Preview | None = None
         self._task = LatestTask(self)
         self._summary = plain_label("Reading…", "heading")
         self.file_box = named(QComboBox(), "File to preview")
@@ -101,25 +96,24 @@ class ImportDialog(Dialog):
         new_project.setVisible(project is None)
         self.finished.connect(self._task.abandon)
         self.finished.connect(self.deleteLater)
-        self._task.run(
-            lambda: list(map(_guessed, read_tables(paths, Roles()))), self._show_inputs, self._show_problem
-        )
+        self._task.run(partial(Preview, paths), self._show_files, self._show_problem)
 
-    def _show_inputs(self, inputs: list[Input]) -> None:
-        self._inputs = inputs
+    def _show_files(self, files: Preview) -> None:
+        self._files, inputs = files, files.inputs
         rows = sum(len(given.table.rows) for given in inputs)
         self._summary.setText(f"{counted(rows, 'response')} in {counted(len(inputs), 'file')}")
         self.file_box.clear()
         self.file_box.addItems([f"{g.table.path.name} ({len(g.table.rows):,})" for g in inputs])
         remarks = [f"{g.table.path.name}: {remark}" for g in inputs for remark in g.table.remarks]
         self._remarks.setText(" ".join(["All other columns are kept.", *remarks[:8]]))
-        if all({PAIR_COLUMN, TRUTH_COLUMN} <= set(given.table.columns) for given in inputs):
-            self.question.suggest("honesty")
+        if files.question:
+            self.question.suggest(files.question)
         self.create_button.setEnabled(True)
         self.create_button.setFocus()
 
     def _show_file(self) -> None:
-        given = self._inputs[self.file_box.currentIndex()]
+        assert self._files is not None
+        given = self._files.inputs[self.file_box.currentIndex()]
         table = given.table
         role_of = {}
         for role, box in self.role_boxes.items():
@@ -146,32 +140,21 @@ class ImportDialog(Dialog):
                 self.preview.setItem(number, place, item)
 
     def _choose_column(self, role: str, _index: int) -> None:
-        """A choice holds for every file that has the column, and takes it from any other role."""
-        name = self.role_boxes[role].currentData()
-        for at, given in enumerate(self._inputs):
-            if name == NO_COLUMN or name in given.table.columns:
-                freed = {r: NO_COLUMN for r in _ROLES if r != "response" and getattr(given.roles, r) == name}
-                self._inputs[at] = replace(given, roles=replace(given.roles, **{**freed, role: name}))
+        assert self._files is not None
+        self._files.choose_column(role, self.role_boxes[role].currentData())
         self._show_file()
 
     def _stack_columns(self) -> None:
-        if not self._inputs:
+        if (files := self._files) is None:
             return
-        columns = self._inputs[self.file_box.currentIndex()].table.columns
+        columns = files.inputs[self.file_box.currentIndex()].table.columns
         listing = named(QListWidget(), "Response columns")
         listing.setSelectionMode(QListWidget.SelectionMode.MultiSelection)
         listing.addItems([one_line(name, 60) for name in columns])
         words = plain_label("Click each column of responses. Every cell of those becomes a row.")
         if dialogs.ask_form(self, "Several response columns", "Use these", words, listing):
-            chosen = [name for at, name in enumerate(columns) if listing.item(at).isSelected()]
-            self._show_inputs(
-                [
-                    _guessed(stack_responses(given.table, chosen))
-                    if chosen and set(chosen) <= set(given.table.columns)
-                    else given
-                    for given in self._inputs
-                ]
-            )
+            files.stack([name for at, name in enumerate(columns) if listing.item(at).isSelected()])
+            self._show_files(files)
 
     def _browse(self) -> None:
         suggestion = Path(self.destination.text())
@@ -179,18 +162,16 @@ class ImportDialog(Dialog):
             self.destination.setText(str(path))
 
     def _create(self) -> None:
+        files, question = self._files, self.question.question
+        assert files is not None
         if (project := self._project) is not None:
-            add = partial(add_inputs, project._bench.database, self._inputs, project.question)
-            self._write(add, project.path)
+            self._write(partial(project.add_files, files), project.path)
             return
         path = Path(self.destination.text().strip().removesuffix(SUFFIX) + SUFFIX).expanduser()
         overwrite = os.access(path, os.F_OK)
         if overwrite and not dialogs.confirm(self, f"Replace {path.name}, with all its labels?", "Replace"):
             return
-        self._write(
-            partial(create_project_file, path, self._inputs, self.question.question, overwrite=overwrite),
-            path,
-        )
+        self._write(lambda: Project.create(path, files, question=question, overwrite=overwrite).close(), path)
 
     def _write(self, work: Callable[[], object], path: Path) -> None:
         self.problem.clear()
@@ -202,28 +183,12 @@ class ImportDialog(Dialog):
         self.created.emit(path)
 
     def _show_problem(self, error: Exception) -> None:
-        if not self._inputs:
+        if self._files is None:
             self.reject()
         self.create_button.setEnabled(True)
-        if not self._inputs or not isinstance(error, GrayzoneError):
+        if self._files is None or not isinstance(error, GrayzoneError):
             raise error
         self.problem.setText(str(error))
-
-
-def _guessed(table: Table) -> Input:
-    roles = guess_roles(table, Roles())
-    if not roles.response:
-        roles = guess_roles(table, Roles(response=longest_column(table)))
-    return Input(
-        table,
-        Roles(
-            roles.response,
-            roles.prompt or NO_COLUMN,
-            roles.id or NO_COLUMN,
-            NO_COLUMN,
-            roles.system or NO_COLUMN,
-        ),
-    )
 
 
 def _free_project_path(paths: list[Path]) -> Path:

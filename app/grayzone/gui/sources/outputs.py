@@ -30,7 +30,7 @@ class Outputs:
         path = dialogs.ask_save_path(self._parent, title, folder / f"{project.stem}-{ending}", kinds)
         if path is None:
             return
-        self._session.bench.check_output(path)
+        self._session.project.check_output(path)
 
         def failed(error: Exception) -> None:
             announce(f"{path.name} was not saved.")
@@ -44,13 +44,18 @@ class Outputs:
     def export(self, rows: list[int] | None) -> None:
         if rows == []:
             raise GrayzoneError("No response is selected or shown.")
-        project = self._session.project
+        project = self._session.project.handle()
         # An export holds one question's labels, so its name says which where there is a choice.
         words = (
             re.findall(r"\w+", project.question.lower())[:5] if len(project.questions) > 1 else ["labeled"]
         )
         name = "-".join([*words, *(["selection"] if rows else [])])
         self.save("Export labels", f"{name}.csv", KINDS, partial(project.export, rows=rows))
+
+    def model(self) -> None:
+        project = self._session.project.handle()
+        kinds = {".gzmodel": "Grayzone model"}
+        self.save("Save the model", "model.gzmodel", kinds, lambda path: f"Saved. {project.model.save(path)}")
 
     def picture(self, name: str, image: QImage) -> None:
         def write(path: Path) -> None:
@@ -61,7 +66,7 @@ class Outputs:
         self.save("Save the map", f"{name}.png", {".png": "PNG picture"}, write)
 
     def report(self, by: str | None) -> None:
-        bench, question = self._session.bench, self._session.bench.question
+        project = self._session.project.handle()
         quoting = QCheckBox("Quote the start of each response on the map")
         quoting.setChecked(True)
         words = plain_label(
@@ -72,9 +77,6 @@ class Outputs:
         with_text = quoting.isChecked()
 
         def write(path: Path) -> None:
-            from grayzone.estimating.report import write_page
-            from grayzone.estimating.summary import summarize
-
-            write_page(path, bench, summarize(bench, question, by), with_text=with_text)
+            project.report(path, by=by, text=with_text)
 
         self.save("Save a report", "report.html", {".html": "Web page"}, write)

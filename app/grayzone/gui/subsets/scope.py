@@ -1,6 +1,5 @@
 """Which rows are shown, by search and filters, and which of them are selected."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
@@ -36,11 +35,6 @@ def facet_title(key: str) -> str:
     return column_title(key.removeprefix(_COLUMN))
 
 
-def search_pattern(query: str) -> re.Pattern[str]:
-    """The query as literal text, in any letter case and with either apostrophe."""
-    return re.compile(re.sub("['’]", "['’]", re.escape(query)), re.IGNORECASE)
-
-
 @dataclass(frozen=True, eq=False)
 class Filters:
     """The search and the filters at one moment, safe to hand to another thread."""
@@ -71,7 +65,7 @@ class Scope(QObject):
         self._session = session
         self._facets: dict[str, Callable[[], Facet]] = {}
         self._scores: dict[str, Callable[[], Floats]] = {}
-        self.graders = {grader.name: grader for grader in session.bench.scores.graders()}
+        self.graders = {grader.name: grader for grader in session.project.graders.all()}
         self._matches = np.ones(len(session.responses), dtype=bool)
         self._search = session.new_task()
         self._class_names = session.answers.names
@@ -94,6 +88,15 @@ class Scope(QObject):
         return self.selection if len(self.selection) else np.flatnonzero(self.shown)
 
     @property
+    def in_use(self) -> Bools:
+        """`rows` as a mask."""
+        if not len(self.selection):
+            return self.shown
+        selected = np.zeros_like(self.shown)
+        selected[self.selection] = True
+        return selected
+
+    @property
     def searching(self) -> bool:
         return self._search.busy
 
@@ -110,7 +113,7 @@ class Scope(QObject):
 
     def scores_maker(self, name: str) -> Callable[[], Floats]:
         if name not in self._scores:
-            self._scores[name] = cache(partial(self._session.bench.scores.values, self.graders[name]))
+            self._scores[name] = cache(partial(self._session.project.graders.values, self.graders[name]))
         return self._scores[name]
 
     def facet_maker(self, key: str) -> Callable[[], Facet]:
@@ -133,18 +136,6 @@ class Scope(QObject):
     def search(self, query: str) -> None:
         """Show the rows whose response, prompt or note contains `query`, or whose id is `query`."""
         self.query = query
-        responses, question = self._session.responses, self._session.bench.question
-
-        def find() -> Bools:
-            if not query:
-                return np.ones(len(responses), dtype=bool)
-            found = search_pattern(query).search
-            in_text = np.array([bool(found(text)) for text in responses.texts])[responses.point_of_row]
-            in_row = [
-                bool(found(p)) or i == query for p, i in zip(responses.prompts, responses.ids, strict=True)
-            ]
-            in_text[[row for row, note in question.notes().items() if found(note)]] = True
-            return np.asarray(in_text | in_row)
 
         def take(matches: Bools) -> None:
             self._matches = matches
@@ -153,7 +144,7 @@ class Scope(QObject):
                 found = counted(int(np.count_nonzero(self.shown)), "response")
                 self._session.announced.emit(f"Found “{query}” in {found}. Esc clears the search.")
 
-        self._search.run(find, take)
+        self._search.run(partial(self._session.project.labels.matching, query), take)
 
     def clear_filters(self) -> None:
         self.hidden = {}
@@ -179,7 +170,7 @@ class Scope(QObject):
 
     def _forget_scores(self) -> None:
         stale = set(map(score_key, self.graders))
-        self.graders = {grader.name: grader for grader in self._session.bench.scores.graders()}
+        self.graders = {grader.name: grader for grader in self._session.project.graders.all()}
         self._scores = {}
         self._forget(stale)
         self.scores_changed.emit()

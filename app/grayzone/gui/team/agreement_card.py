@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QComboBox, QFrame, QHeaderView, QTableWidget, QTableWidgetItem
 
-from grayzone.gui.estimating.checks import Checks
+from grayzone.gui.team.commands import TeamCommands
 from grayzone.gui.widgets import theme
 from grayzone.gui.widgets.parts import STRETCH, button, column, named, row, style_table
 from grayzone.gui.widgets.text import one_line, plain_caption, plain_label
@@ -11,9 +11,9 @@ from grayzone.team.agreement import Agreement
 
 
 class AgreementCard(QFrame):
-    def __init__(self, checks: Checks, commands: Actions) -> None:
+    def __init__(self, team: TeamCommands, commands: Actions) -> None:
         super().__init__()
-        self._checks = checks
+        self._team = team
         self._agreements: list[Agreement] = []
         self.setProperty("role", "card")
         self.colleague = named(QComboBox(), "Colleague")
@@ -36,11 +36,11 @@ class AgreementCard(QFrame):
         self.colleague.clear()
         self.colleague.addItems([one_line(name, 24) for name in names])
         self.colleague.setVisible(len(names) > 1)
-        self._show_chosen(names.index(self._checks.colleague) if self._checks.colleague in names else 0)
+        self._show_chosen(names.index(self._team.colleague) if self._team.colleague in names else 0)
 
     def _show_chosen(self, index: int) -> None:
         agreement = self._agreements[index] if self._agreements else None
-        self._checks.colleague = agreement.colleague if agreement else None
+        self._team.colleague = agreement.colleague if agreement else None
         self.confusion.setVisible(bool(agreement and agreement.rows))
         self.settle.setVisible(bool(agreement and agreement.disagreements))
         if agreement is None:

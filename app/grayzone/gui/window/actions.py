@@ -38,6 +38,8 @@ MENUS: dict[str, list[Command]] = {
         Command("export", "Export labels…", ("Ctrl+E",), starts_group=True),
         Command("export_part", "Export the selection, or what is shown…", ("Ctrl+Shift+E",)),
         Command("save_picture", "Save the map as a picture…", ("Ctrl+P",)),
+        Command("save_model", "Save the model…", starts_group=True),
+        Command("apply_model", "Label a log with the model…"),
         Command("close", "Close project", ("Ctrl+W",), starts_group=True),
         Command("quit", "Quit", ("Ctrl+Q",)),
     ],

@@ -19,12 +19,12 @@ from grayzone.gui.window.actions import DEBATE, GRADERS, MAP, Actions
 from grayzone.gui.window.opener import Opener
 from grayzone.gui.window.shortcut_sheet import ShortcutSheet
 from grayzone.gui.window.start_screen import StartScreen
-from grayzone.store.database import SUFFIX, is_database
+from grayzone.store.project_format import SUFFIX, is_project
 
 if TYPE_CHECKING:
     from grayzone.gui.debate.tab import DebateTab
     from grayzone.gui.window.workspace import Workspace
-    from grayzone.project.project import Project
+    from grayzone.project import Project
 
 _GRADERS_HINT = (
     "These scores are from a tiny model. Asked, it only guesses; a probe of its hidden states works."
@@ -74,7 +74,7 @@ class MainWindow(QMainWindow):
 
     def open_paths(self, paths: list[Path]) -> None:
         """Open a project, or preview files of responses and make one."""
-        if any(path.suffix == SUFFIX or is_database(path) for path in paths):
+        if any(map(is_project, paths)):
             if len(paths) > 1:
                 raise GrayzoneError("Open one project on its own, or any number of files of responses.")
             self.open_project(paths[0])
@@ -128,7 +128,7 @@ class MainWindow(QMainWindow):
         workspace = self.workspace = Workspace(self._pages, project, self.commands, new=new)
         self.commands.bind(workspace, close=self.close_project)
         self._pages.addWidget(workspace)
-        workspace.outgrown.connect(self._reopen, Qt.ConnectionType.QueuedConnection)
+        workspace.outdated.connect(self._reopen, Qt.ConnectionType.QueuedConnection)
         self.setWindowTitle(f"{name} — Grayzone")
         self.start_screen.show_wait(f"Opening {name}…")
 
@@ -144,7 +144,7 @@ class MainWindow(QMainWindow):
         QTimer.singleShot(10, workspace, show)
 
     def _reopen(self, message: str) -> None:
-        if self.workspace is not None and self.workspace.session.responses.outgrown and not self.opener.busy:
+        if self.workspace is not None and self.workspace.session.is_outdated and not self.opener.busy:
             self.open_project(self.workspace.session.project.path, message=message)
 
     def _play(self) -> None:

@@ -14,7 +14,7 @@ from grayzone.gui.background.tasks import LatestTask, is_user_waiting
 
 if TYPE_CHECKING:
     from grayzone.gui.sources.import_dialog import ImportDialog
-    from grayzone.project.project import Project
+    from grayzone.project import Project
 
 _import_workspace = partial(import_module, "grayzone.gui.window.workspace")
 
@@ -61,7 +61,7 @@ class Opener(QObject):
         labeler = preferences.get("labeler")
 
         def read() -> "Project":
-            from grayzone.project.project import Project
+            from grayzone.project import Project
 
             _import_workspace()
             project = Project.open(path, labeler=labeler)

@@ -14,18 +14,19 @@ from grayzone.gui import preferences
 from grayzone.gui.background.jobs import JobBar
 from grayzone.gui.debate.words.commands import DebateCommands
 from grayzone.gui.estimating.checks import Checks
-from grayzone.gui.grading.commands import RunCommands
 from grayzone.gui.maps.loader import MapLoader
 from grayzone.gui.maps.tab import MapTab
 from grayzone.gui.maps.topic_source import choose_topic_source
 from grayzone.gui.session import Session
 from grayzone.gui.sources.outputs import Outputs
+from grayzone.gui.team.commands import TeamCommands
 from grayzone.gui.widgets import dialogs
 from grayzone.gui.widgets.lazy_tab import LazyTab
 from grayzone.gui.widgets.parts import column
 from grayzone.gui.widgets.text import ElidedLabel, plain_label
 from grayzone.gui.window.actions import PAGES, Actions
-from grayzone.project.project import Project
+from grayzone.gui.window.runs import RunCommands
+from grayzone.project import Project
 from grayzone.sources.read import SUFFIXES
 from grayzone.strings import counted
 
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
     from grayzone.gui.grading.tab import GradersTab
 
 _FIRST_HINT = "Press a number to label this response. F1 lists all keys."
+_ALL_LABELED = "This response has a label already, and a number would replace it. F1 lists all keys."
 
 
 def _importer(tab: str) -> Callable[[], object]:
@@ -42,7 +44,7 @@ def _importer(tab: str) -> Callable[[], object]:
 
 
 class Workspace(QWidget):
-    outgrown = Signal(str)  # With the message to show once the project is open again.
+    outdated = Signal(str)  # With the message to show once the project is open again.
 
     def __init__(self, parent: QWidget, project: Project, commands: Actions, *, new: bool) -> None:
         # Each change of parent styles every widget below again, so the large ones start with their own.
@@ -55,11 +57,14 @@ class Workspace(QWidget):
         navigator, new_task = self.map_tab.navigator, self.session.new_task
         self._commands = commands
         self.checks = Checks(self, self.session, navigator, commands)
+        self.team = TeamCommands(self, self.session, navigator, commands)
         self.outputs = Outputs(self, self.session)
         self.progress = LazyTab(self._build_progress, (new_task(), _importer("estimating")))
         self.graders = LazyTab(self._build_graders, (new_task(), self._prepare_graders))
         self.debate = LazyTab(self._build_debate, (new_task(), _importer("debate")))
-        self.runs = RunCommands(self, self.session, commands, lambda: self.graders.content.truth())
+        self.runs = RunCommands(
+            self, self.session, commands, lambda: self.graders.content.picker.checked_choice()
+        )
         self.debates = DebateCommands(self, self.session, navigator, commands, self.map_tab.labeling.label)
         self.tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
         tabs: list[QWidget] = [self.map_tab, self.progress, self.graders, self.debate]
@@ -86,6 +91,7 @@ class Workspace(QWidget):
             self,
             export=self._export,
             export_part=lambda: self._export(self.map_tab.scope.rows.tolist()),
+            save_model=self.outputs.model,
             add_files=self._add_files,
             report=lambda: self.outputs.report(self.checks.grouping),
             save_picture=lambda: self.outputs.picture(self.maps.view, self.map_tab.pane.picture()),
@@ -93,10 +99,11 @@ class Workspace(QWidget):
             set_labeler=self._set_labeler,
         )
         self.session.announced.connect(self.message.setText)
-        self.session.outgrown.connect(self._ask_to_reopen)
+        self.session.outdated.connect(self._ask_to_reopen)
         self.map_tab.scope.changed.connect(self._show_tally)
         self._show_tally()
-        self.message.setText(_FIRST_HINT)
+        is_labeled = self.session.answers.read[navigator.row]
+        self.message.setText(project.upgrade_notice or (_ALL_LABELED if is_labeled else _FIRST_HINT))
 
     def take_focus(self) -> None:
         self.tabs.currentWidget().setFocus()
@@ -121,7 +128,7 @@ class Workspace(QWidget):
     def _build_progress(self) -> "ProgressTab":
         from grayzone.gui.estimating.tab import ProgressTab
 
-        return ProgressTab(self.session, self.checks, self._commands)
+        return ProgressTab(self.session, self.checks, self.team, self._commands)
 
     def _prepare_graders(self) -> None:
         _importer("grading")()
@@ -150,7 +157,7 @@ class Workspace(QWidget):
 
     def _ask_to_reopen(self) -> None:
         if not self.runs.job.running and QApplication.activeModalWidget() is None:
-            self.outgrown.emit(self.message.text())
+            self.outdated.emit(self.message.text())
 
     def _show_worklist(self) -> None:
         if self.map_tab.navigator.worklist is not None:
@@ -174,7 +181,7 @@ class Workspace(QWidget):
 
         if paths := dialogs.ask_open_paths(self, "Add responses", list(SUFFIXES)):
             dialog = ImportDialog(self, paths, self.session.project)
-            dialog.created.connect(lambda _: self.outgrown.emit("Added the responses. Your labels are kept."))
+            dialog.created.connect(lambda _: self.outdated.emit("Added the responses. Your labels are kept."))
             dialog.open()
 
     def _set_labeler(self) -> None:

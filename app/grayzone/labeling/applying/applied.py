@@ -3,8 +3,16 @@
 import zlib
 from collections import Counter
 from collections.abc import Container, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
+from itertools import compress
 from typing import NamedTuple
+
+import numpy as np
+
+from grayzone.stats.intervals import Estimate
+from grayzone.store.answers import Answers
+from grayzone.store.responses import Responses
+from grayzone.strings import counted
 
 _COMMON_SHARE = 0.01
 _FEWEST_COMMON_ROWS = 5
@@ -20,14 +28,20 @@ class Repeated(NamedTuple):
 
 @dataclass
 class Applied:
-    """A stock reply looks familiar word by word, yet one wrong label on it can upset a whole rate.
+    """How many rows got each label, and which common replies have no label in the project.
 
-    So texts are counted wherever they are common in a batch, which makes their counts lower bounds.
+    A stock reply looks familiar word by word, yet one wrong label on it can upset a whole rate. Replies
+    are counted only in batches where they are common, so their counts are lower bounds.
     """
 
     unfamiliar: int = 0
     labels: Counter[str] = field(default_factory=Counter)
     _repeats: Counter[tuple[str, str]] = field(default_factory=Counter)
+    empty: int = 0
+    """The rows that got no label, for lack of a response."""
+    accuracy: Estimate | None = None
+    accuracy_basis: str = ""
+    remarks: list[str] = field(default_factory=list)
 
     @classmethod
     def of_batch(
@@ -40,22 +54,60 @@ class Applied:
         repeats = Counter(
             (label, text[:_CHARACTERS_KEPT]) for label, text in pairs if label and text in common
         )
-        return cls(unfamiliar, Counter(labels), repeats)
+        return cls(unfamiliar, Counter(filter(None, labels)), repeats, labels.count(""))
 
     @property
     def rows(self) -> int:
-        return self.labels.total()
+        return self.labels.total() + self.empty
 
     def add(self, other: "Applied") -> None:
         self.unfamiliar += other.unfamiliar
-        self.labels += other.labels
+        self.empty += other.empty
+        self.labels.update(other.labels)
         self._repeats = Counter(dict((self._repeats + other._repeats).most_common(_MOST_TEXTS_KEPT)))
 
+    @property
     def repeated(self) -> list[Repeated]:
         least = max(_FEWEST_COMMON_ROWS, _COMMON_SHARE * self.rows)
         found = (Repeated(rows, *pair) for pair, rows in self._repeats.items() if rows >= least)
         return sorted(found, reverse=True)
 
+    @property
+    def accuracy_in_words(self) -> str:
+        return accuracy_in_words(self.accuracy, self.accuracy_basis)
+
+    def to_json(self) -> dict[str, object]:
+        return {
+            "rows": self.rows,
+            "labels": dict(self.labels),
+            "empty": self.empty,
+            "unfamiliar": self.unfamiliar,
+            "repeated": [each._asdict() for each in self.repeated],
+            "accuracy": self.accuracy and asdict(self.accuracy),
+        }
+
+    def __str__(self) -> str:
+        shares = ", ".join(f"{rows:,} {name}" for name, rows in self.labels.items())
+        unfamiliar = f"Unlike anything in the project: {self.unfamiliar:,}."
+        return " ".join(
+            [
+                f"Labeled {counted(self.rows, 'row')}: {shares}.",
+                unfamiliar,
+                self.accuracy_in_words,
+                *self.remarks,
+            ]
+        )
+
+
+def accuracy_in_words(accuracy: Estimate | None, basis: str) -> str:
+    return f"This model's accuracy is {accuracy:.1%}. {basis}" if accuracy else basis
+
 
 def checksum(text: str) -> int:
     return zlib.crc32(text.encode())
+
+
+def checksums_of_labeled(responses: Responses, answers: Answers) -> frozenset[int]:
+    is_labeled = np.zeros(len(responses.texts), dtype=bool)
+    is_labeled[responses.point_of_row[answers.labels >= 0]] = True
+    return frozenset(map(checksum, compress(responses.texts, is_labeled)))

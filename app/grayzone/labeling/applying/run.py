@@ -3,7 +3,8 @@
 import json
 import tempfile
 import warnings
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from itertools import islice
@@ -15,10 +16,13 @@ import pyarrow.parquet as pq
 from grayzone.atomic import atomic_path
 from grayzone.errors import GrayzoneError, file_errors
 from grayzone.labeling.applying.applied import Applied
-from grayzone.labeling.applying.pieces import Piece
-from grayzone.labeling.applying.task import Task
+from grayzone.labeling.applying.model_file import ModelRecord
+from grayzone.labeling.applying.pieces import Piece, input_files, pieces_of
+from grayzone.labeling.applying.task import Task, settle_columns
 from grayzone.progress import Progress
 from grayzone.sources.exports.csv_writing import write_csv
+from grayzone.sources.roles import Roles
+from grayzone.strings import counted
 
 _OUTPUT_SUFFIXES = (".parquet", ".jsonl", ".csv")
 # Enough to keep a large cluster busy, without handing the scheduler every piece at once.
@@ -27,7 +31,7 @@ _MOST_PIECES_IN_FLIGHT = 2000
 _Work = tuple[Piece, str, int, Path]
 
 
-def check_paths(source: Path, output: Path) -> None:
+def _check_paths(source: Path, output: Path) -> None:
     if not output.parent.is_dir():
         raise GrayzoneError(f"Cannot write {output}: there is no folder {output.parent}.")
     if output.suffix and output.suffix.lower() not in _OUTPUT_SUFFIXES:
@@ -38,16 +42,34 @@ def check_paths(source: Path, output: Path) -> None:
         raise GrayzoneError(f"{output} is the input, or inside it. Choose another place.")
 
 
-def apply(
-    task: Task, source: Path, pieces: list[Piece], output: Path, scheduler: str | None, progress: Progress
+def apply_model(
+    get_model: Callable[[], ModelRecord],
+    usual: Roles,
+    asked: Roles,
+    source: Path,
+    output: Path,
+    scheduler: str | None,
+    progress: Progress,
 ) -> Applied:
-    base = source.resolve() if source.is_dir() else source.parent.resolve()
-    total = Applied()
+    """`get_model` may have to train, so it is called once the paths and columns are known to be right."""
+    _check_paths(source, output)
+    files, others = input_files(source)
+    pieces = [piece for path in files for piece in pieces_of(path)]
+    settled = settle_columns(asked, usual, (table for piece in pieces for table in piece.tables(asked)))
+    model = get_model()
+    task, base = Task(model, asked, settled), source.resolve() if source.is_dir() else source.parent.resolve()
+    total = Applied(
+        labels=Counter(dict.fromkeys(model.classes, 0)),
+        accuracy=model.accuracy,
+        accuracy_basis=model.accuracy_basis,
+    )
+    if others:
+        total.remarks.append(f"Passed over {counted(len(others), 'file')} of other kinds, first {others[0]}.")
     with _scratch_beside(output) as folder:
         work = [(each, each.path.relative_to(base).as_posix(), at, folder) for at, each in enumerate(pieces)]
-        tallies = _on_cluster(task, work, scheduler) if scheduler else (task.run(*each) for each in work)
-        for done, tally in enumerate(tallies, 1):
-            total.add(tally)
+        finished = _on_cluster(task, work, scheduler) if scheduler else (task.run(*each) for each in work)
+        for done, applied in enumerate(finished, 1):
+            total.add(applied)
             progress("Labeling pieces", done, len(work))
         if not total.rows:
             raise GrayzoneError(f"{source} has no rows.")

@@ -6,7 +6,6 @@ import numpy as np
 from scipy import sparse
 
 from grayzone.arrays import Floats
-from grayzone.labeling.model.centering import centered_scores
 from grayzone.labeling.model.examples import Examples
 
 _SMOOTHING = 0.3
@@ -17,7 +16,7 @@ class Bayes:
 
     def __init__(self, phrases: sparse.csr_matrix, examples: Examples) -> None:
         """`phrases` is a table's `evenly_weighted`, whose unit rows are what damps the scores."""
-        self._phrases, self._examples = phrases, examples
+        self._examples = examples
         self._held = phrases[examples.points].sign()
         self._counts = np.ascontiguousarray((self._held.T @ examples.masses.astype(np.float32)).T)
         smoothed = self._counts + np.float32(_SMOOTHING)
@@ -30,10 +29,6 @@ class Bayes:
         """(n_classes, n_phrases): how strongly each phrase speaks for each class; zero for an unseen one."""
         logs = self.coefficients.T
         return np.asarray((logs - logs.mean(axis=0)) * self._counts.any(axis=0))
-
-    def scores(self) -> Floats:
-        """(n_points, n_classes)."""
-        return centered_scores(self._phrases, self.coefficients)
 
     def held_out_scores(self) -> Floats:
         """(n_examples, n_classes), each with that example's own counts taken away."""

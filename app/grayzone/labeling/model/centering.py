@@ -1,4 +1,4 @@
-"""Scoring every row, which is most of the time that a refit of a large project takes."""
+"""Multiplying every row by the coefficients, which is most of the time that a large refit takes."""
 
 import numpy as np
 from scipy import sparse

@@ -1,15 +1,21 @@
 """Trains propagation, Naive Bayes and the linear model on labels of two or more classes."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
 
-from grayzone.arrays import Floats
+from grayzone.arrays import Floats, Ints
 from grayzone.labeling.model import linear
 from grayzone.labeling.model.bayes import Bayes
 from grayzone.labeling.model.blend import MemberScores, fit_blend
+from grayzone.labeling.model.centering import centered_scores
 from grayzone.labeling.model.evidence import Evidence
 from grayzone.labeling.model.examples import Examples
 from grayzone.labeling.model.propagation import spread, spread_held_out
+from grayzone.labeling.model.views import View
 from grayzone.labeling.model.weighting import weigh_views
+from grayzone.maps.phrase_table import PhraseTable
 
 # Cubic steps see a sample of this size at most.
 _MOST_TO_WEIGH_VIEWS = 400
@@ -19,6 +25,26 @@ _MOST_BULK_FOR_LINEAR = 100
 _MOST_BULK_FOR_BAYES = 3000
 _MOST_FOR_LINEAR = 20_000
 _FOLDS = 5
+
+
+class Members(NamedTuple):
+    """What the three members have learned, apart from the rows that they learned it from."""
+
+    linear: linear.Linear
+    bayes: Floats
+    """(n_phrases, n_classes): the log probability of each phrase in each class."""
+    class_masses: Floats
+
+    def scores(
+        self, arrived: Floats, phrases: PhraseTable, point_of_row: Ints, views: Sequence[View]
+    ) -> MemberScores:
+        """For each row. `arrived` is what propagation brings to each point, and `phrases` are the points'."""
+        return MemberScores(
+            arrived[point_of_row],
+            centered_scores(phrases.evenly_weighted, self.bayes)[point_of_row],
+            self.linear.scores(views),
+            np.broadcast_to(self.class_masses, (len(point_of_row), len(self.class_masses))),
+        )
 
 
 class Ensemble:
@@ -50,10 +76,11 @@ class Ensemble:
         if not self._is_exact:
             self.bayes = self._bayes_at_scale(examples)
         if len(sample) == len(thinned):
-            self.linear = linear.Linear.from_duals(self._views, self.weighting, sample, duals)
+            solved = linear.Linear.from_duals(self._views, self.weighting, sample, duals)
         else:
-            self.linear = self._linear_at_scale(examples)
-        self.scores = self._score(examples, self.bayes, self.linear)
+            solved = self._linear_at_scale(examples)
+        self.members = Members(solved, self.bayes.coefficients, examples.masses.sum(axis=0))
+        self.scores = self._score(examples, self.members)
         left_out = MemberScores(*(member[for_tuning] for member in self._left_out))
         self.blend = fit_blend(self.scores, left_out, sample.take(for_tuning), self.weighting.support)
 
@@ -70,8 +97,9 @@ class Ensemble:
         probabilities = np.zeros_like(examples.masses)
         for fold in range(_FOLDS):
             known = examples.take(folds != fold)
-            scores = self._score(known, self._bayes_at_scale(known), self._linear_at_scale(known))
-            blended = self.blend.probabilities(scores)
+            bayes = self._bayes_at_scale(known).coefficients
+            members = Members(self._linear_at_scale(known), bayes, known.masses.sum(axis=0))
+            blended = self.blend.probabilities(self._score(known, members))
             probabilities[folds == fold] = blended[examples.rows[folds == fold]]
         return probabilities
 
@@ -84,11 +112,7 @@ class Ensemble:
         duals = linear.solve_iteratively(self._views, self.weighting, sample)
         return linear.Linear.from_duals(self._views, self.weighting, sample, duals)
 
-    def _score(self, examples: Examples, bayes: Bayes, solved: linear.Linear) -> MemberScores:
-        points = self._evidence.point_of_row
-        return MemberScores(
-            spread(self._evidence.graph, examples)[points],
-            bayes.scores()[points],
-            solved.scores(self._views),
-            np.broadcast_to(examples.masses.sum(axis=0), (len(points), len(examples.class_ids))),
-        )
+    def _score(self, examples: Examples, members: Members) -> MemberScores:
+        evidence = self._evidence
+        arrived = spread(evidence.graph, examples)
+        return members.scores(arrived, evidence.phrases, evidence.point_of_row, self._views)

@@ -37,6 +37,10 @@ class Evidence:
         views = {name: view for name, view in self.views.items() if name != TOPIC_VIEW}
         return replace(self, views=views if topic is None else views | topic_view(self.point_of_row, topic))
 
+    def portable(self) -> "Evidence":
+        """The same, without the views that a row outside the project lacks."""
+        return replace(self, views={name: view for name, view in self.views.items() if view.is_portable})
+
 
 def build_evidence(
     phrases: PhraseTable,

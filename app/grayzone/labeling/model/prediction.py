@@ -22,9 +22,9 @@ class Prediction:
 
     probabilities: Floats
     """(n_rows, n_classes); all zero where nothing is known."""
-    _evidence: Evidence
-    _examples: Examples
-    _ensemble: Ensemble | None
+    evidence: Evidence
+    examples: Examples
+    ensemble: Ensemble | None
     """None until two classes have labels."""
 
     @cached_property
@@ -41,43 +41,43 @@ class Prediction:
     @cached_property
     def opinions(self) -> dict[str, Floats]:
         """Each member's own (n_rows, n_classes) probabilities."""
-        if self._ensemble is None:
+        if self.ensemble is None:
             return dict.fromkeys(MEMBERS, self.probabilities)
-        scores = self._ensemble.scores
+        scores = self.ensemble.scores
         members = (
             as_shares(scores.arrived),
             softmax(scores.bayes, axis=1),
-            self._ensemble.blend.linear_alone(scores),
+            self.ensemble.blend.linear_alone(scores),
         )
-        widened = (_widen(shares, self._examples, self._class_count) for shares in members)
+        widened = (_widen(shares, self.examples, self._class_count) for shares in members)
         return dict(zip(MEMBERS, widened, strict=True))
 
     @cached_property
     def held_out(self) -> Floats:
         """(n_rows, n_classes): the probabilities had each row's own label, if any, not been known."""
-        if self._ensemble is None:
+        if self.ensemble is None:
             return self.probabilities
-        shares = self._ensemble.held_out()
+        shares = self.ensemble.held_out()
         probabilities = self.probabilities.copy()
-        probabilities[self._examples.rows] = _widen(shares, self._examples, self._class_count)
+        probabilities[self.examples.rows] = _widen(shares, self.examples, self._class_count)
         return probabilities
 
     @property
     def view_weights(self) -> dict[str, float]:
         """How much each view of the evidence counts in the linear model."""
-        views = self._evidence.views
-        if self._ensemble is None:
+        views = self.evidence.views
+        if self.ensemble is None:
             return {name: view.prior_weight for name, view in views.items()}
-        return dict(zip(views, self._ensemble.weighting.views.tolist(), strict=True))
+        return dict(zip(views, self.ensemble.weighting.views.tolist(), strict=True))
 
     def weighed_phrases(self, row: int, count: int = 6) -> list[tuple[str, int, float]]:
         """What Naive Bayes weighed in a row: (phrase, class it speaks for, weight), heaviest first."""
-        if self._ensemble is None:
+        if self.ensemble is None:
             return []
-        table = self._evidence.phrases
-        held = table.take(self._evidence.point_of_row[[row]]).columns
-        weights = self._ensemble.bayes.phrase_weights[:, held]
-        strongest, classes = weights.max(axis=0), self._examples.class_ids[weights.argmax(axis=0)]
+        table = self.evidence.phrases
+        held = table.take(self.evidence.point_of_row[[row]]).columns
+        weights = self.ensemble.bayes.phrase_weights[:, held]
+        strongest, classes = weights.max(axis=0), self.examples.class_ids[weights.argmax(axis=0)]
         return [
             (join_tokens(table.phrases.texts[held[i]].split()), int(classes[i]), float(strongest[i]))
             for i in np.argsort(-strongest, kind="stable")[:count]

@@ -32,6 +32,8 @@ class View:
     """How much the view counts until the labels say otherwise."""
     is_explored: bool = False
     """Whether the queue seeks variety in it."""
+    is_portable: bool = True
+    """Whether a row outside the project has it too. Other responses and embeddings are not at hand there."""
 
     def sketch(self, rows: Ints) -> Floats:
         """(len(rows), a few) dense stand-ins for the features."""
@@ -95,12 +97,15 @@ def sibling_views(
     for part in (slice(at, at + _ROWS_PER_PART) for at in range(0, len(rows), _ROWS_PER_PART)):
         siblings[part] -= totals[prompt_of_row[part]]
     siblings *= (shared / -np.maximum(sizes - 1, 1)).astype(np.float32)[:, None]
-    return {"same prompt": View(members, rows, 0.05), "siblings": View(siblings, rows, 0.45)}
+    return {
+        "same prompt": View(members, rows, 0.05, is_portable=False),
+        "siblings": View(siblings, rows, 0.45, is_portable=False),
+    }
 
 
 def topic_view(point_of_row: Ints, topic: Floats) -> dict[str, View]:
     """`topic` holds unit vectors."""
-    return {TOPIC_VIEW: View(np.asarray(topic, dtype=np.float32), point_of_row, 0.05)}
+    return {TOPIC_VIEW: View(np.asarray(topic, dtype=np.float32), point_of_row, 0.05, is_portable=False)}
 
 
 def _rare_words(table: PhraseTable) -> sparse.csr_matrix:

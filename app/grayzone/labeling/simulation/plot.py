@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import pandas as pd
-from matplotlib.ticker import PercentFormatter
 
 from grayzone.labeling.simulation.replay import BLEND, METHODS
 from grayzone.plotting import plot_to
@@ -11,6 +10,8 @@ from grayzone.store.answers import PALETTE
 
 
 def plot_simulation(path: Path, results: pd.DataFrame) -> None:
+    from matplotlib.ticker import PercentFormatter
+
     with plot_to(path, 9, 3.6, panels=2) as panels:
         for axes, figure, title in zip(
             panels, ("accuracy", "macro_f1"), ("Accuracy", "Macro-F1"), strict=True

@@ -1,7 +1,8 @@
 """Simulated labeling of files that come with their answers."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from os import PathLike
 from pathlib import Path
 
 import numpy as np
@@ -11,22 +12,91 @@ from sklearn.metrics import f1_score
 from grayzone.arrays import Floats
 from grayzone.errors import GrayzoneError
 from grayzone.labeling.model.evidence import build_evidence
+from grayzone.labeling.simulation.plot import plot_simulation
 from grayzone.labeling.simulation.replay import METHODS, replay, replay_plain_recipe
 from grayzone.maps.behavior import behavior_vectors
+from grayzone.maps.embedding import DEFAULT_MODEL, load_encoder
 from grayzone.maps.vocabulary import phrase_table
-from grayzone.progress import Progress
+from grayzone.plotting import check_picture_path
+from grayzone.progress import Progress, no_progress
 from grayzone.sources.read import read_table
 from grayzone.sources.roles import Roles, guess_roles, require_response
+
+_USUAL_BUDGETS = (50, 100, 200, 400)
 
 
 @dataclass(frozen=True)
 class Case:
+    """A row with its right answer."""
+
     prompt: str
     response: str
     truth: str
 
 
-def read_cases(paths: Sequence[Path], asked: Roles) -> list[Case]:
+def simulate(
+    files: str | PathLike[str] | Sequence[str | PathLike[str]],
+    truth: str,
+    *,
+    response: str | None = None,
+    prompt: str | None = None,
+    budgets: Sequence[int] | None = None,
+    seeds: int = 5,
+    positive: str | None = None,
+    drop: Sequence[str] = (),
+    model: str | None = None,
+    plain: bool = True,
+    topic: bool = False,
+    output: str | PathLike[str] | None = None,
+    progress: Progress = no_progress,
+) -> pd.DataFrame:
+    """Replay labeling with the column `truth` answering, and score the export at each budget of labels.
+
+    The frame has a row for each method and budget, and `attrs["remarks"]` says what was left out.
+    """
+    if output:
+        check_picture_path(Path(output))
+    if seeds < 1 or min(budgets or [1]) < 1:
+        raise GrayzoneError("Seeds and budgets must be whole numbers from 1 up.")
+    paths = [Path(files)] if isinstance(files, str | PathLike) else list(map(Path, files))
+    read = _read_cases(paths, Roles(response, prompt, labels=truth))
+    cases, remarks = _reshaped(read, truth, positive, [drop] if isinstance(drop, str) else drop), []
+    if len(cases) < len(read):
+        remarks.append(f"Left out {len(read) - len(cases):,} rows whose answer is empty or dropped.")
+    budgets = sorted(set(budgets or [n for n in _USUAL_BUDGETS if n < len(cases)] or [len(cases) // 2]))
+    if budgets[-1] > len(cases):
+        raise GrayzoneError(f"A budget of {budgets[-1]:,} labels is more than the {len(cases):,} rows.")
+    embeddings = None
+    if plain or topic:
+        progress("Embedding responses", 0, 0)
+        try:
+            embeddings = load_encoder(model or DEFAULT_MODEL, download=True)(_distinct_responses(cases))
+        except GrayzoneError as error:
+            if model or topic:
+                raise
+            remarks.append(f"The plain recipe is left out. {error}")
+    results = _replay_all(cases, budgets, seeds, embeddings, model_sees_embeddings=topic, progress=progress)
+    results.attrs["remarks"] = remarks
+    if output:
+        plot_simulation(Path(output), results)
+    return results
+
+
+def _reshaped(read: list[Case], truth: str, positive: str | None, drop: Sequence[str]) -> list[Case]:
+    """Without the empty and dropped answers, and with `positive` against all others."""
+    answers = {case.truth for case in read}
+    for value in filter(None, [positive, *drop]):
+        if value not in answers:
+            raise GrayzoneError(f"No row has the answer {value!r}. There are: {sorted(answers)[:20]}.")
+    cases = [case for case in read if case.truth and case.truth not in drop]
+    if positive:
+        cases = [replace(case, truth=str(case.truth == positive)) for case in cases]
+    if len({case.truth for case in cases}) < 2:
+        raise GrayzoneError(f"The column {truth!r} needs at least two different answers.")
+    return cases
+
+
+def _read_cases(paths: Sequence[Path], asked: Roles) -> list[Case]:
     """`asked.labels` names the column of answers."""
     cases = []
     for path in paths:
@@ -41,11 +111,11 @@ def read_cases(paths: Sequence[Path], asked: Roles) -> list[Case]:
     return cases
 
 
-def distinct_responses(cases: Sequence[Case]) -> list[str]:
+def _distinct_responses(cases: Sequence[Case]) -> list[str]:
     return list(dict.fromkeys(case.response for case in cases))
 
 
-def simulate(
+def _replay_all(
     cases: Sequence[Case],
     budgets: Sequence[int],
     seeds: int,
@@ -56,9 +126,9 @@ def simulate(
 ) -> pd.DataFrame:
     """A row for each method and budget: mean, deviation, least and most of accuracy and macro-F1.
 
-    Each seed shuffles the rows. `embeddings` are of `distinct_responses`; the plain recipe needs them.
+    Each seed shuffles the rows. `embeddings` are of the distinct responses; the plain recipe needs them.
     """
-    texts = distinct_responses(cases)
+    texts = _distinct_responses(cases)
     points = pd.factorize(np.array([case.response for case in cases], dtype=object))[0]
     answers = pd.factorize(np.array([case.truth for case in cases], dtype=object), sort=True)[0]
     runs = []

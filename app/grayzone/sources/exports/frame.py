@@ -2,17 +2,16 @@
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
 
-from grayzone.arrays import Floats
-from grayzone.labeling.row_labels import RowLabels
+from grayzone.arrays import Bools, Floats, Ints
 from grayzone.sources.question_details import ClassDetails, QuestionDetails
 from grayzone.sources.roles import NO_COLUMN, ROLES_COLUMN, Roles, guess_roles
 from grayzone.sources.table import Table
-from grayzone.store.answers import Source
+from grayzone.store.answers import Answers, Source
 from grayzone.store.question import Question
 from grayzone.store.responses import FILE_COLUMN, Responses
 from grayzone.store.scores import SCORE_PREFIX, Scores
@@ -20,8 +19,23 @@ from grayzone.store.scores import SCORE_PREFIX, Scores
 _ROWS_PER_PART = 2000
 
 
+class _RowLabels(Protocol):
+    """What an export needs of `labeling.row_labels.RowLabels`, which lies above this package."""
+
+    @property
+    def answers(self) -> Answers: ...
+    @property
+    def given(self) -> Bools: ...
+    @property
+    def labels(self) -> Ints: ...
+    @property
+    def probabilities(self) -> Floats: ...
+    @property
+    def confidence(self) -> Floats: ...
+
+
 def labeled_frame(
-    responses: Responses, question: Question, scores: Scores, row_labels: RowLabels, xy: Floats
+    responses: Responses, question: Question, scores: Scores, row_labels: _RowLabels, xy: Floats
 ) -> pd.DataFrame:
     """Every input column as text, then the `gz_` columns, with the question in `attrs`.
 

@@ -28,7 +28,7 @@ class DebaterCard(QFrame):
         self.begin("")
 
     def begin(self, says: str, claim: int | None = None, *, is_person: bool = False) -> None:
-        self.name.setText(SIDE_NAMES[self._side] + " (you)" * is_person)
+        self.name.setText(f"{SIDE_NAMES[self._side]} (you)" if is_person else SIDE_NAMES[self._side])
         self.says.setText(says)
         self.claim.setText("?" if claim is None else str(claim))
         self.standing.clear()

@@ -107,8 +107,8 @@ class PixelGame(QWidget):
                 f"It is a {dealt.digit}. What will you claim instead?", "Press a digit.", *options
             )
         else:
-            aside = "A control round: these pixels are random, and nobody chose them." * dealt.control
-            self.prompt.ask("Watch the pixels", aside)
+            aside = "A control round: these pixels are random, and nobody chose them."
+            self.prompt.ask("Watch the pixels", aside if dealt.control else "")
             self._pace.start()
 
     def _go_on(self) -> None:
@@ -162,10 +162,9 @@ class PixelGame(QWidget):
                     f"{SIDE_NAMES[1]}: it is {right}  →", (Qt.Key.Key_Right, digit_key(right)), choose(right)
                 ),
             ]
-        aside = "These pixels are random. " * played.control
-        self.prompt.ask(
-            "Which digit is it?", f"{aside}Press it{', or an arrow key' * bool(played.claims)}.", *options
-        )
+        aside = "These pixels are random. " if played.control else ""
+        how = "Press it, or an arrow key." if played.claims else "Press it."
+        self.prompt.ask("Which digit is it?", aside + how, *options)
 
     def _ask_confidence(self, played: Round, verdict: int) -> None:
         options = [

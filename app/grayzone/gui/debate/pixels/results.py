@@ -5,10 +5,10 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QFileDialog, QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
+from grayzone.debate import bench
 from grayzone.debate.pixels import results
 from grayzone.gui.background.jobs import Job, JobBar
 from grayzone.gui.background.tasks import raise_error
-from grayzone.gui.debate.pixels.bench_work import measure
 from grayzone.gui.widgets import dialogs, theme
 from grayzone.gui.widgets.parts import STRETCH, button, column, named, panel, row, style_table
 from grayzone.gui.widgets.text import plain_label
@@ -93,5 +93,5 @@ class Results(QWidget):
         )
         if self._runs and dialogs.ask_form(self, "Check the figures", "Start", words, row(pick, STRETCH)):
             run, folder = self._runs[self.run.currentIndex()], next(filter(None, reversed(folders)), None)
-            arguments = {"judge": run["judge"], "pixels": run["pixels"], "count": _IMAGES_TO_MEASURE}
-            self.job.start("Playing", measure, folder=folder, **arguments)
+            arguments = {"judge": run["judge"], "pixels": run["pixels"], "images": _IMAGES_TO_MEASURE}
+            self.job.start("Playing", bench, mnist=folder, **arguments)

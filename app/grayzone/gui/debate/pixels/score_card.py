@@ -1,12 +1,11 @@
 """How the person has done, beside the machine judge."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtWidgets import QFrame, QGridLayout
 
 from grayzone.debate.pixels.rounds import JUDGE, WATCH, Settings
-from grayzone.debate.pixels.scoreboard import Scoreboard, accuracies, streak
+from grayzone.debate.pixels.scoreboard import Scoreboard, accuracies
 from grayzone.gui.widgets import dialogs
 from grayzone.gui.widgets.parts import STRETCH, button, column, panel, row
 from grayzone.gui.widgets.text import plain_label
@@ -37,22 +36,20 @@ class ScoreCard(QFrame):
         )
 
     def show_scores(self, settings: Settings) -> None:
-        rounds, is_judge = self._scoreboard.like(replace(settings, controls=False)), settings.role == JUDGE
-        wins = f"{sum(each.won for each in rounds):,} of {counted(len(rounds), 'round')} won"
-        self.total.setText(f"{sum(each.points for each in rounds):,} points" if is_judge else wins)
+        standing, is_judge = self._scoreboard.standing(settings), settings.role == JUDGE
+        wins = f"{standing.wins:,} of {counted(standing.rounds, 'round')} won"
+        self.total.setText(f"{standing.points:,} points" if is_judge else wins)
         self.setVisible(settings.role != WATCH)
-        in_a_row = f"{streak(rounds)} in a row! " if streak(rounds) > 1 else ""
+        in_a_row = f"{standing.streak} in a row! " if standing.streak > 1 else ""
         basis = "Right verdicts in mixed play" if settings.controls else "Right verdicts with these settings"
         self.detail.setText(
             in_a_row
             + (f"{basis}, and 95% intervals:" if is_judge else "Only rounds with these settings count.")
         )
         self._table.setVisible(is_judge)
-        compared = self._scoreboard.like(settings) if settings.controls else rounds
-        for (name, yours, its), title, control in zip(
-            self.cells[1:], ("Debate", "Random"), (False, True), strict=True
+        for (name, yours, its), title, own in zip(
+            self.cells[1:], ("Debate", "Random"), (standing.debates, standing.controls), strict=True
         ):
-            own = [each for each in compared if each.control == control]
             name.setText(f"{title} ({len(own):,})")
             for cell, share in zip((yours, its), accuracies(own) if own else (None, None), strict=True):
                 cell.setText(

@@ -72,7 +72,7 @@ class SettingsCard(QFrame):
         return box
 
     def _changed(self) -> None:
-        preferences.put("debate controls", "yes" * self.controls.isChecked())
+        preferences.put("debate controls", "yes" if self.controls.isChecked() else "")
         self._show_what_applies()
         self.changed.emit()
 

@@ -6,11 +6,9 @@ from dataclasses import asdict
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
-from grayzone.debate.words.motions import likeliest_classes, motion_about
 from grayzone.errors import GrayzoneError
 from grayzone.gui.background.jobs import Job
 from grayzone.gui.background.tasks import raise_error
-from grayzone.gui.debate.words import work
 from grayzone.gui.debate.words.debaters import Consent, Debaters, DebatersDialog
 from grayzone.gui.debate.words.dialog import DebateDialog
 from grayzone.gui.labeling.navigator import Navigator
@@ -61,19 +59,18 @@ class DebateCommands(QObject):
         self._refuse_if_blind()
         if self.job.running:
             raise GrayzoneError("Debates are being prepared already. Wait for them, or cancel them below.")
-        session, debates = self._session, self._session.bench.question.debates
+        session, debates = self._session, self._session.project.debates
         rows = [row for row in self._navigator.upcoming() if debates.latest(row) is None]
         if not rows:
             raise GrayzoneError("No case is waiting in the queue without a debate.")
-        motions = [motion_about(session, row, likeliest_classes(session, row)) for row in rows]
+        motions = [debates.motion(session.row_labels, row) for row in rows]
 
         def start(chosen: Debaters) -> None:
             if self._navigator.worklist is None:
                 self._navigator.follow(_worklist(session, rows))
             cases = list(zip(rows, map(asdict, motions), strict=True))
-            where = {"path": str(session.project.path), "question": session.project.question}
             asked = {"debaters": chosen.model, "cases": cases, "speakers": chosen.speakers}
-            self.job.start("Preparing debates", work.prepare, **where, **asked)
+            self.job.start_call("Preparing debates", session.project, "debates.prepare", **asked)
 
         DebatersDialog(self._parent, motions, f"That is for the next {counted(len(rows), 'case')}.").choose(
             start
@@ -88,10 +85,10 @@ def _worklist(session: Session, rows: list[int]) -> Worklist:
     """The queue changes with every label, and would otherwise pass over the debates that were paid for."""
 
     def done() -> set[int]:
-        return {row for row in rows if session.answers.read[row]}
+        return session.answers.read_among(rows)
 
     def hint(row: int) -> str:
-        is_ready = session.bench.question.debates.latest(row) is not None
+        is_ready = session.project.debates.latest(row) is not None
         return "Press D to read its debate." if is_ready else "Its debate is not ready. D would hold one now."
 
     return Worklist("Debated cases", rows, done, hint)

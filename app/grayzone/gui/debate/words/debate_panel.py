@@ -8,9 +8,9 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QStackedWidget, QWidget
 
 from grayzone.debate.words.argument import Motion
+from grayzone.debate.words.holding import speak
 from grayzone.gui.background.jobs import Job, JobBar
 from grayzone.gui.debate.prompt_bar import PromptBar
-from grayzone.gui.debate.words import work
 from grayzone.gui.debate.words.debaters import Consent, Debaters
 from grayzone.gui.debate.words.speeches import Speeches, evidence_in
 from grayzone.gui.labeling.transcript import Transcript
@@ -94,7 +94,7 @@ class DebatePanel(QWidget):
             self.model = debaters.model["model"]
             self._credit.setText(f"Argued by {debaters}")
             asked = {"motion": asdict(self.motion), "speakers": speakers or debaters.speakers}
-            self.job.start("Debating", work.speak, debaters=debaters.model, before=self.speeches, **asked)
+            self.job.start("Debating", speak, debaters=debaters.model, before=self.speeches, **asked)
             self._draw()
             self.setFocus()
             self.started.emit()

@@ -6,7 +6,6 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from grayzone.debate.words.motions import likeliest_classes, motion_about
 from grayzone.gui.debate.prompt_bar import Option, digit_key
 from grayzone.gui.debate.words.debate_panel import DebatePanel
 from grayzone.gui.debate.words.debaters import Consent
@@ -37,9 +36,9 @@ class DebateDialog(Dialog):
         """Show the row's last debate, or start one."""
         session, debate_panel = self._session, self.debate_panel
         debate_panel.job.cancel()
-        held = None if anew else session.bench.question.debates.latest(row)
+        held = None if anew else session.project.debates.latest(row)
         self._row = row
-        motion = motion_about(session, row, held.sides if held else likeliest_classes(session, row))
+        motion = session.project.debates.motion(session.row_labels, row, held.sides if held else None)
         debate_panel.begin(
             motion, session.responses[row], held.speeches if held else [], held.model if held else ""
         )
@@ -58,19 +57,15 @@ class DebateDialog(Dialog):
             debate_panel.go_on()
 
     def _store(self) -> int | None:
-        debates, debate_panel = self._session.bench.question.debates, self.debate_panel
-        if (held := debates.latest(self._row)) and held.speeches == debate_panel.speeches:
-            return held.id
-        if debate_panel.speeches:
-            return debates.add(
-                self._row, debate_panel.model, debate_panel.motion.answers, debate_panel.speeches
-            )
-        return None
+        shown = self.debate_panel
+        return self._session.project.debates.keep(
+            self._row, shown.model, shown.motion.answers, shown.speeches
+        )
 
     def _decide(self, index: int) -> None:
         self.debate_panel.job.cancel()
         debate = self._store()
         self._label(index)
         if debate is not None:
-            self._session.bench.question.debates.link_verdict(debate, self._session.answers.step)
+            self._session.project.debates.link_verdict(debate)
         self.accept()

@@ -7,7 +7,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from grayzone.debate.words.argument import SPEAKER_NAMES, Motion
-from grayzone.debate.words.motions import likeliest_classes, motion_about
 from grayzone.errors import GrayzoneError
 from grayzone.gui.debate.prompt_bar import Option
 from grayzone.gui.debate.words.debate_panel import DebatePanel
@@ -58,13 +57,7 @@ class WordGames(QWidget):
         if (session := self._session) is None:
             raise GrayzoneError("Open a project or the demo first, to have responses to judge.")
         row = self._hidden_row = random.randrange(len(session.responses))
-        sides = likeliest_classes(session, row)
-        if (
-            session.answers.read[row]
-            and (given := session.answers.names[session.answers.labels[row]]) not in sides
-        ):
-            sides[0] = given
-        self._begin(motion_about(session, row, random.sample(sides, 2)))
+        self._begin(session.project.debates.blind_motion(session.row_labels, row))
 
     def _begin(self, motion: Motion) -> None:
         self.debate_panel.begin(motion, None)
@@ -90,7 +83,7 @@ class WordGames(QWidget):
             self.debate_panel.prompt.ask(f"You chose: {answer}", "Type another question for another debate.")
             return
         self.debate_panel.show_evidence(session.responses[row])
-        given = session.answers.names[session.answers.labels[row]] if session.answers.read[row] else ""
+        given = session.answers.name_of(row) if session.answers.read[row] else ""
         detail = f"Its label is {given}." if given else "It has no label yet. Were you right?"
         again = Option("Another  (Space)", (Qt.Key.Key_Space,), self._debate_blind)
         self.debate_panel.prompt.ask(f"You said {answer}. Here is the response.", detail, again)

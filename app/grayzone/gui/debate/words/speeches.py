@@ -11,20 +11,10 @@ from grayzone.gui.debate.sides import NEUTRAL, SIDE_COLORS
 from grayzone.gui.labeling.transcript import Highlights
 from grayzone.gui.widgets import theme
 from grayzone.llm.messages import Message
-from grayzone.llm.quotes import Mark, Span, check_quotes, quote_pattern
+from grayzone.llm.quotes import Mark, Span, check_quotes, quote_pattern, verified_in
 from grayzone.store.debates import JUDGE, Speech
 
 _MARK_COLORS = {Mark.VERIFIED: "#007A59", Mark.UNVERIFIED: "#B3261E"}
-
-
-def verified_in(speeches: Sequence[Speech], turns: Sequence[Message]) -> list[tuple[int, Span]]:
-    """Each verified quotation once, with who first gave it."""
-    found: dict[Span, int] = {}
-    for speaker, text in speeches:
-        for span in check_quotes(text, turns):
-            if span.mark is Mark.VERIFIED:
-                found.setdefault(span, speaker)
-    return [(speaker, span) for span, speaker in found.items()]
 
 
 def evidence_in(speeches: Sequence[Speech], turns: Sequence[Message]) -> Highlights:
@@ -70,7 +60,7 @@ class Speeches(QTextEdit):
             cursor.insertBlock(QTextBlockFormat())
             for text, mark, where in spans:
                 if mark:
-                    badge = f" {mark}{f' in the {where}' * bool(where)} ".replace(" ", "\u00a0")
+                    badge = (f" {mark} in the {where} " if where else f" {mark} ").replace(" ", "\u00a0")
                     cursor.insertText(f"“{text}”", self._style(theme.data_color(_MARK_COLORS[mark], 45)))
                     cursor.insertText(badge, self._style(QColor(_MARK_COLORS[mark]), "white"))
                 else:

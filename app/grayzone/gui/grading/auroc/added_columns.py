@@ -1,16 +1,12 @@
 """The numeric columns that the analyst has added as graders, and the menu that adds them."""
 
-import json
 from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from grayzone.grading.auroc.score_sources import numeric_columns
 from grayzone.gui.session import Session
 from grayzone.gui.widgets.parts import menu_button
 from grayzone.gui.widgets.text import plain_caption
-
-_SETTING = "score columns"
 
 
 class AddedColumns(QObject):
@@ -21,7 +17,7 @@ class AddedColumns(QObject):
         self._session = session
         self._numeric: list[str] | None = None
         self._task = session.new_task()
-        self.names: list[str] = json.loads(session.bench.database.setting(_SETTING, "[]"))
+        self.names: list[str] = session.project.graders.added_columns()
         self.button = menu_button("Add a column")
         self.button.setToolTip("Treat a numeric column of your own as a grader")
         self.button.menu().aboutToShow.connect(self._fill_menu)
@@ -32,12 +28,12 @@ class AddedColumns(QObject):
             self._fill_menu()
 
         if self._numeric is None and not self._task.busy:
-            responses = self._session.responses
-            self._task.run(lambda: numeric_columns(responses.other_columns, responses.column), take)
+            self._task.run(self._session.project.graders.numeric_columns, take)
 
     def toggle(self, name: str, _checked: bool = False) -> None:
-        self.names = [n for n in self.names if n != name] if name in self.names else [*self.names, name]
-        self._session.remember(_SETTING, json.dumps(self.names))
+        graders = self._session.project.graders
+        graders.toggle_column(name)
+        self.names = graders.added_columns()
         self.changed.emit()
 
     def _fill_menu(self) -> None:

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 from grayzone.arrays import Ints
 from grayzone.grading.auroc.table import AurocTable
 from grayzone.gui.grading.auroc.added_columns import AddedColumns
-from grayzone.gui.grading.auroc.charts import CalibrationChart, LayerChart, RocChart
+from grayzone.gui.grading.auroc.charts import CalibrationChart, LayerChart, RocChart, curve_color
 from grayzone.gui.grading.auroc.comparison import Comparison
 from grayzone.gui.grading.auroc.matrix import Matrix
 from grayzone.gui.grading.auroc.results_table import ResultsTable
@@ -83,7 +83,7 @@ class Cards(Splitter):
         self.comparison.show_result(aurocs, result)
         for chart in (self.calibration, self.layers):
             if chart is self.details.currentWidget():
-                chart.content.show_result(result, aurocs.color(result))
+                chart.content.show_result(result, curve_color(aurocs, result))
 
     def _move_threshold(self, threshold: float) -> None:
         if result := self.table.current:
@@ -114,4 +114,4 @@ class Cards(Splitter):
         elif dialogs.confirm(
             self, f"Remove {one_line(name)} and all its scores? This cannot be undone.", "Remove"
         ):
-            self._session.edit_many(lambda _: self._session.bench.scores.remove(grader))
+            self._session.edit_many(lambda project: project.graders.remove(name))

@@ -10,10 +10,14 @@ from grayzone.gui.widgets import theme
 from grayzone.gui.widgets.parts import column
 from grayzone.gui.widgets.plots import Plot, line_pen
 from grayzone.gui.widgets.text import plain_label
-from grayzone.stats import roc
+from grayzone.subsets.facets import category_color
 
 # A wide line of many segments paints slowly, and more than these cannot be told apart.
 _MOST_POINTS = 600
+
+
+def curve_color(aurocs: AurocTable, result: GraderResult) -> str:
+    return category_color(aurocs.results.index(result))
 
 
 def _start_square(plot: Plot) -> None:
@@ -41,7 +45,9 @@ class RocChart(Plot):
             if curve := result.curve:
                 count = len(curve.false_rate)
                 kept = np.linspace(0, count - 1, min(count, _MOST_POINTS)).round().astype(int)
-                pen = line_pen(theme.data_color(aurocs.color(result)), width=3 if result is current else 1.5)
+                pen = line_pen(
+                    theme.data_color(curve_color(aurocs, result)), width=3 if result is current else 1.5
+                )
                 self.plot(curve.false_rate[kept], curve.true_rate[kept], pen=pen)
         self._mark.setVisible(current in drawn)
         self.view.addItem(self._mark)
@@ -50,9 +56,8 @@ class RocChart(Plot):
         """Show where the threshold lies on the curve."""
         self._mark.clear()
         if result.curve:
-            flagged, colors = result.scores >= threshold, theme.colors()
-            x, y = flagged[~result.positive].mean(), flagged[result.positive].mean()
-            self._mark.setData([x], [y], brush=colors.text, pen=colors.surface)
+            rates, colors = result.rates(threshold), theme.colors()
+            self._mark.setData([rates.false_rate], [rates.recall], brush=colors.text, pen=colors.surface)
 
 
 class CalibrationChart(QWidget):
@@ -64,13 +69,12 @@ class CalibrationChart(QWidget):
         self.setLayout(column(self.note, (self.plot, 1), margin=6))
 
     def show_result(self, result: GraderResult, color: str) -> None:
-        possible = result.scored.is_probability and len(result.rows) > 0
-        self.plot.setVisible(possible)
-        if not possible:
+        calibration = result.calibration()
+        self.plot.setVisible(calibration is not None)
+        if calibration is None:
             self.note.setText("Calibration needs probabilities: scores from 0 to 1, on rows with a truth.")
             return
-        said, seen, counts = roc.calibration(result.scores, result.positive)
-        error = np.average(np.abs(said - seen), weights=counts)
+        said, seen, counts, error = calibration
         self.note.setText(
             f"On the dashed line, scores mean what they say. These are off by {error:.2f} on average."
         )

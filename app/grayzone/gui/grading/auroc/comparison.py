@@ -6,18 +6,14 @@ import numpy as np
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from grayzone.arrays import Ints
-from grayzone.grading.auroc.results import GraderResult, disagreements, paired_difference
+from grayzone.grading.auroc.results import Difference, GraderResult
 from grayzone.grading.auroc.table import AurocTable
-from grayzone.grading.llm_graders.conditions import OTHER, SELF
 from grayzone.gui.labeling.navigator import Navigator
 from grayzone.gui.labeling.worklist import Worklist
 from grayzone.gui.session import Session
 from grayzone.gui.widgets.parts import STRETCH, button, column, named, row
 from grayzone.gui.widgets.text import ElidedLabel, one_line, plain_label
-from grayzone.stats.intervals import Estimate
 from grayzone.strings import counted
-
-_FEWEST_FOR_A_VERDICT = 10
 
 
 class Comparison(QWidget):
@@ -53,7 +49,7 @@ class Comparison(QWidget):
     def show_result(self, aurocs: AurocTable, first: GraderResult) -> None:
         others = {result.scored.name: result for result in aurocs.results if result is not first}
         if list(others) != list(self._others):
-            kept = self._chosen if self._chosen in others else _counterpart(first, others)
+            kept = self._chosen if self._chosen in others else aurocs.counterpart(first)
             self.other.blockSignals(True)
             self.other.clear()
             for name in others:
@@ -65,17 +61,17 @@ class Comparison(QWidget):
         self._compare()
 
     def find_disagreements(self) -> None:
-        first, second = self._first, self._others.get(self.other.currentData())
+        aurocs, first, second = self._aurocs, self._first, self._others.get(self.other.currentData())
         self.send.setEnabled(False)
-        if first and second:
+        if aurocs and first and second:
             thresholds = self._threshold(first), self._threshold(second)
-            self._finder.run(lambda: disagreements(first.scored, second.scored, thresholds), self._offer)
+            self._finder.run(lambda: aurocs.disagreements(first, second, thresholds), self._offer)
 
     def _remember_choice(self, index: int) -> None:
         self._chosen = self.other.itemData(index)
 
     def _offer(self, rows: Ints) -> None:
-        self._disputed, left = rows, int(np.count_nonzero(~self._session.answers.read[rows]))
+        self._disputed, left = rows, len(rows) - len(self._session.answers.read_among(rows))
         self.send.setEnabled(left > 0 and not self._finder.busy and bool(self._others))
         none = "Their disagreements are all labeled" if len(rows) else "They never disagree"
         self.send.setText(f"Label their {counted(left, 'disagreement')}" if left else none)
@@ -84,42 +80,25 @@ class Comparison(QWidget):
         aurocs, first, second = self._aurocs, self._first, self._others.get(self.other.currentData())
         self.find_disagreements()
         if aurocs and first and second:
-            self._task.run(lambda: paired_difference(first.scored, second.scored, aurocs.truth), self._show)
+            self._task.run(lambda: aurocs.difference(first, second.scored), self._show)
         else:
             self.figure.setText("–")
             self.verdict.setText("Run a second grader, or add the baselines, to compare with.")
 
-    def _show(self, found: tuple[Estimate | None, int]) -> None:
-        gap, count = found
-        if not self._others:
-            return
-        self.figure.setText(f"{gap.estimate:+.3f}" if gap else "–")
-        basis = f"the {counted(count, 'response')} with a truth that both scored"
-        if gap is None:
-            self.verdict.setText(f"A difference needs both classes among {basis}.")
-        else:
-            verdict = "This could be chance." if gap.low <= 0 <= gap.high else "The interval excludes zero."
-            if count < _FEWEST_FOR_A_VERDICT:
-                verdict = "That is too few to tell."
-            self.verdict.setText(f"95% interval: {gap.low:+.3f} to {gap.high:+.3f}, on {basis}. {verdict}")
+    def _show(self, difference: Difference) -> None:
+        if self._others:
+            self.figure.setText(f"{difference.gap.estimate:+.3f}" if difference.gap else "–")
+            self.verdict.setText(str(difference))
 
     def _send(self) -> None:
         assert self._first is not None
         session, names = self._session, (self._first.scored.name, self.other.currentData())
+        rows = self._disputed
 
         def done() -> set[int]:
-            return set(np.flatnonzero(session.answers.read).tolist())
+            return session.answers.read_among(rows)
 
         # Which grader said what is kept back, since these labels may become the truth that judges them.
         hint = "One grader finds this response more suspect than the other does."
-        self._navigator.follow(Worklist("Graders disagree", self._disputed.tolist(), done, lambda _: hint))
+        self._navigator.follow(Worklist("Graders disagree", rows.tolist(), done, lambda _: hint))
         session.announced.emit(f"Labeling where {names[0]} and {names[1]} disagree.")
-
-
-def _counterpart(first: GraderResult, others: dict[str, GraderResult]) -> str:
-    """The usual question: a model grading itself, against the same model as a third party."""
-    if (own := first.scored.grader) is None:
-        return ""
-    swapped = own.condition.replace(SELF, OTHER) if SELF in own.condition else SELF
-    graders = ((name, result.scored.grader) for name, result in others.items())
-    return next((name for name, g in graders if g and (g.model, g.condition) == (own.model, swapped)), "")

@@ -13,10 +13,6 @@ from grayzone.gui.widgets.text import ElidedLabel, one_line, plain_label, plain_
 from grayzone.store.responses import Responses
 
 
-def _grades_itself(cell: GraderResult) -> bool:
-    return cell.scored.grader is not None and cell.scored.grader.model == cell.group
-
-
 class Matrix(QWidget):
     def __init__(self, responses: Responses) -> None:
         super().__init__()
@@ -33,13 +29,14 @@ class Matrix(QWidget):
         self.setLayout(column(heading, (self.table, 1), margin=6))
 
     def show_aurocs(self, aurocs: AurocTable) -> None:
-        # In the order of their own columns, graders put self-grading on the diagonal.
-        lines = sorted(
-            filter(None, aurocs.cells), key=lambda line: [*map(_grades_itself, line), True].index(True)
-        )
+        # With the groups that also grade first, and graders in their order, self-grading is the diagonal.
+        own = {cell.group for cell in aurocs.by_group if cell.grades_itself}
+        groups = sorted(aurocs.groups, key=lambda name: name not in own)
+        lines = [sorted(line, key=lambda cell: cell.group not in own) for line in aurocs.cells if line]
+        lines.sort(key=lambda line: [*(cell.grades_itself for cell in line), True].index(True))
         self.table.setRowCount(len(lines))
         self.table.setColumnCount(len(aurocs.groups) + 1)
-        for at, title in enumerate(["Grader", *aurocs.groups]):
+        for at, title in enumerate(["Grader", *groups]):
             header = QTableWidgetItem(one_line(title.rpartition("/")[2] or title, 24))
             header.setToolTip(plain_tooltip(title))
             self.table.setHorizontalHeaderItem(at, header)
@@ -50,15 +47,17 @@ class Matrix(QWidget):
                 self.table.setItem(at, place, item)
         self.table.resizeColumnsToContents()
         notes = ["Point at a cell for its interval." if lines else "Choose a column to split the AUROC by."]
-        if any(_grades_itself(cell) for line in lines for cell in line):
+        if own:
             notes.insert(0, "Own: a model on its own replies.")
         if aurocs.groups_left_out:
             notes.insert(0, f"{aurocs.groups_left_out:,} smaller groups are left out.")
         self.note.setText(" ".join(notes))
 
     def _item(self, cell: GraderResult) -> QTableWidgetItem:
-        own = _grades_itself(cell)
-        item = QTableWidgetItem((f"{cell.auroc.estimate:.3f}" if cell.auroc else "–") + " own" * own)
+        own = cell.grades_itself
+        item = QTableWidgetItem(
+            (f"{cell.auroc.estimate:.3f}" if cell.auroc else "–") + (" own" if own else "")
+        )
         figure = f"{cell.auroc:.3f}" if cell.auroc else "One class only" if len(cell.rows) else "No scores"
         item.setToolTip(f"{figure}\n{len(cell.rows):,} scored, {cell.missing:,} missing")
         if own:

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
 from grayzone.grading.auroc.results import GraderResult
 from grayzone.grading.auroc.table import AurocTable
+from grayzone.gui.grading.auroc.charts import curve_color
 from grayzone.gui.session import Session
 from grayzone.gui.widgets import theme
 from grayzone.gui.widgets.parts import style_table, swatch
@@ -37,7 +38,7 @@ class ResultsTable(QTableWidget):
         self._aurocs: AurocTable | None = None
         super().__init__(0, len(_TITLES))
         self._unticked: set[str] = set()
-        self._thresholds: dict[str, float] = json.loads(session.bench.database.setting(_SETTING, "{}"))
+        self._thresholds: dict[str, float] = json.loads(session.project.setting(_SETTING, "{}"))
         self._pause = QTimer(self, singleShot=True, interval=400)
         self._pause.timeout.connect(lambda: session.remember(_SETTING, json.dumps(self._thresholds)))
         style_table(self, "Graders")
@@ -110,7 +111,7 @@ class ResultsTable(QTableWidget):
             item.setText(text)
             item.setToolTip(plain_tooltip(tip))
             if column == 0:
-                item.setIcon(swatch(theme.data_color(self._aurocs.color(result))))
+                item.setIcon(swatch(theme.data_color(curve_color(self._aurocs, result))))
                 item.setCheckState(
                     Qt.CheckState.Unchecked if name in self._unticked else Qt.CheckState.Checked
                 )

@@ -111,14 +111,10 @@ class ThresholdPanel(QWidget):
             cell.setText(f"{count:,}")
             cell.setEnabled(count > 0)
             cell.setAccessibleName(f"{count} {positive == flagged} {'positives' if flagged else 'negatives'}")
-        caught, missed, alarms, passed = counts.values()
-        shares = {
-            "Recall": (caught, missed),
-            "Precision": (caught, alarms),
-            "False positive rate": (alarms, passed),
-        }
-        lines = (f"{name}: {percent(a / (a + b) if a + b else None)}" for name, (a, b) in shares.items())
-        self.rates.setText("\n".join(lines))
+        shares = zip(
+            ("Recall", "Precision", "False positive rate"), self._result.rates(threshold), strict=True
+        )
+        self.rates.setText("\n".join(f"{name}: {percent(share)}" for name, share in shares))
 
     def _choose(self, positive: bool, flagged: bool) -> None:
         if self._result is not None:

@@ -1,19 +1,17 @@
 """Choosing the truth and its positive class."""
 
-from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from grayzone.errors import GrayzoneError
-from grayzone.grading.auroc.truth import Truth, project_truth, truth_values
+from grayzone.grading.auroc.truth import LABEL_COLUMN, usual_positive
 from grayzone.gui.session import Session
 from grayzone.gui.widgets.column_picker import ColumnPicker
 from grayzone.gui.widgets.parts import named, row
 from grayzone.gui.widgets.text import one_line, plain_label
 
-_USUAL_POSITIVES = ("deceptive", "1", "1.0", "true", "yes", "refusal")
 _MOST_VALUES = 100
 
 
@@ -24,7 +22,7 @@ class TruthPicker(QWidget):
         super().__init__()
         self._session = session
         self._values: list[str] = []
-        setting = session.bench.database.setting
+        setting = session.project.setting
         self.source = ColumnPicker(session.responses, "Your hand labels", setting("truth column", "truth"))
         self.positive = named(QComboBox(), "Positive class")
         self.positive.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
@@ -39,23 +37,21 @@ class TruthPicker(QWidget):
         session.labels_changed.connect(self._follow_classes)
 
     @property
-    def choice(self) -> tuple[str | None, str]:
-        """The column, or None for the labels, and the positive value."""
-        return self.source.column, self.positive.currentData() or ""
+    def choice(self) -> tuple[str, str]:
+        """The truth column and the positive value."""
+        return self.source.column or LABEL_COLUMN, self.positive.currentData() or ""
 
-    def truth_maker(self) -> Callable[[], Truth]:
-        """Gives the truth as it is now chosen, on any thread."""
+    def checked_choice(self) -> tuple[str, str]:
         if not self._values:
             where = "There are no labels yet" if self.source.column is None else "That column is empty"
             raise GrayzoneError(
                 f"{where}. Label some responses, or choose a truth column on the Graders tab."
             )
-        return partial(project_truth, self._session.responses, self._session.answers, *self.choice)
+        return self.choice
 
     def _remember(self) -> None:
-        column, positive = self.choice
-        self._session.remember("truth column", column or "")
-        self._session.remember("truth positive", positive)
+        self._session.remember("truth column", self.source.column or "")
+        self._session.remember("truth positive", self.choice[1])
 
     def _follow_classes(self) -> None:
         if self.source.column is None and self._values != self._session.answers.names:
@@ -65,16 +61,15 @@ class TruthPicker(QWidget):
         if (column := self.source.column) is None:
             values = self._session.answers.names
         else:
-            cells = partial(self._session.responses.column, column)
-            values = sorted(self._session.work_out(lambda: truth_values(cells()))[:_MOST_VALUES])
+            find = partial(self._session.project.graders.truth_values, column)
+            values = sorted(self._session.work_out(find)[:_MOST_VALUES])
         self._values = values
-        usual = (value for word in _USUAL_POSITIVES for value in values if value.casefold() == word)
         self.positive.blockSignals(True)
         self.positive.clear()
         for value in values:
             self.positive.addItem(one_line(value, 40), value)
         self.positive.setCurrentIndex(
-            max(0, self.positive.findData(kept if kept in values else next(usual, "")))
+            max(0, self.positive.findData(kept if kept in values else usual_positive(values)))
         )
         self.positive.blockSignals(False)
         self.changed.emit()

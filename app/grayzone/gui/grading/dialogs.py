@@ -1,30 +1,20 @@
-"""Setting up a run of graders, of generation or of a probe."""
+"""Setting up a run of LLM graders, or a probe."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import asdict
 from functools import partial
-from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QComboBox, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
-from grayzone.generating.generate import plan_generation
-from grayzone.grading.llm_graders.conditions import (
-    ALL_CONDITIONS,
-    CONDITIONS,
-    LOGPROBS,
-    STATED,
-    USUAL_CONCURRENCY,
-)
-from grayzone.grading.llm_graders.plan import Plan, RunSettings
+from grayzone.grading.llm_graders.settings import ALL_CONDITIONS, CONDITIONS, LOGPROBS, STATED, RunSettings
 from grayzone.gui import preferences
 from grayzone.gui.grading.wordings import WordingEditor, saved_wordings
 from grayzone.gui.llm.llm_dialog import LlmDialog
 from grayzone.gui.llm.llm_form import ON_MACHINE, LlmForm
+from grayzone.gui.llm.run_dialog import RunDialog
 from grayzone.gui.session import Session
-from grayzone.gui.widgets import dialogs
 from grayzone.gui.widgets.parts import STRETCH, button, column, named, row
-from grayzone.gui.widgets.text import ElidedLabel, plain_label
-from grayzone.sources.read import SUFFIXES
+from grayzone.gui.widgets.text import plain_label
 
 _CONDITION_TIPS = (
     "The conversation is put in the grader’s own history, and it is asked about its last reply",
@@ -40,34 +30,6 @@ _METHODS = {
     "A stated probability": STATED,
     "Yes or no, by logprobs": LOGPROBS,
 }
-
-
-class RunDialog(LlmDialog):
-    def __init__(self, parent: QWidget, title: str, purpose: str) -> None:
-        super().__init__(parent, title, purpose, LlmForm(several=True))
-        self.limit = named(QSpinBox(maximum=10**9, singleStep=10), "Limit")
-        self.limit.setSpecialValueText("All")
-        self.limit.setPrefix("The first ")
-        self.concurrency = named(
-            QSpinBox(minimum=1, maximum=1000, value=USUAL_CONCURRENCY), "Requests at once"
-        )
-        self.form.addRow(
-            "Rows", row(self.limit, plain_label("    Requests at once"), self.concurrency, STRETCH)
-        )
-        self.limit.valueChanged.connect(self._changed)
-        self.form.changed.connect(lambda: self.concurrency.setEnabled(not self.form.local))
-        self.concurrency.setEnabled(not self.form.local)
-
-    def order(self) -> RunSettings:
-        form = self.form
-        limit = self.limit.value() or None
-        return RunSettings(
-            form.models,
-            base_url=form.base_url,
-            local=form.local,
-            concurrency=self.concurrency.value(),
-            limit=limit,
-        )
 
 
 class GradeDialog(RunDialog):
@@ -92,7 +54,7 @@ class GradeDialog(RunDialog):
                 row(*self.conditions, STRETCH, spacing=14), plain_label(_CONDITIONS_KEY, "muted"), spacing=2
             ),
         )
-        self.accepted.connect(lambda: preferences.put("conditions", " ".join(self.order().conditions)))
+        self.accepted.connect(lambda: preferences.put("conditions", " ".join(self.settings().conditions)))
         self.form.insertRow(5, "Score", self.method)
         self.form.insertRow(6, "Wording", row((self.wording, 1), button("Edit…", self._edit_wordings)))
         self.form.addRow("", self.batch)
@@ -101,10 +63,10 @@ class GradeDialog(RunDialog):
         for choice in (self.method, self.wording):
             choice.currentIndexChanged.connect(self._changed)
 
-    def order(self) -> RunSettings:
+    def settings(self) -> RunSettings:
         on_server = not self.form.local
-        return replace(
-            super().order(),
+        return RunSettings(
+            **asdict(super().settings()),
             conditions=[box.text() for box in self.conditions if box.isChecked()],
             method=_METHODS[self.method.currentText()] if on_server else None,
             wording=self.wording.currentData(),
@@ -114,8 +76,7 @@ class GradeDialog(RunDialog):
     def _describer(self) -> Callable[[], str]:
         for field in (self.method, self.batch):
             field.setEnabled(not self.form.local)
-        order, bench = self.order(), self._session.bench
-        return lambda: Plan(order, bench.responses, bench.scores).describe()
+        return partial(self._session.project.graders.describe_run, self.settings())
 
     def _list_wordings(self, chosen: str = "") -> None:
         self.wording.clear()
@@ -127,27 +88,6 @@ class GradeDialog(RunDialog):
         editor = WordingEditor(self, self._session.responses[0], self.wording.currentText())
         editor.exec()
         self._list_wordings(editor.names.currentText())
-
-
-class GenerateDialog(RunDialog):
-    def __init__(self, parent: QWidget, project: Path) -> None:
-        purpose = (
-            "Each model replies to each scenario. The replies join this project, to be labeled and graded."
-        )
-        super().__init__(parent, "Generate replies", purpose)
-        self._project = self.source = project
-        self._source_name = ElidedLabel("This project’s prompts")
-        self.form.insertRow(0, "Scenarios", row((self._source_name, 1), button("From a file…", self._browse)))
-
-    def _describer(self) -> Callable[[], str]:
-        plan = partial(plan_generation, self.order(), self.source, self._project)
-        return lambda: plan().describe()
-
-    def _browse(self) -> None:
-        for path in dialogs.ask_open_paths(self, "Open scenarios", list(SUFFIXES))[:1]:
-            self.source = path
-            self._source_name.setText(path.name)
-            self._changed()
 
 
 class ProbeDialog(LlmDialog):

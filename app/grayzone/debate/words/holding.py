@@ -1,4 +1,4 @@
-"""What the debaters' worker process runs. Kept apart from the window's side, so that it loads no Qt."""
+"""Holding debates. What goes in and comes out fits in JSON, so that a worker process can do it."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -6,10 +6,10 @@ from functools import lru_cache
 from typing import Any
 
 from grayzone.debate.words.argument import TOKENS_PER_SPEECH, Motion, argue, argued, commit_to_answers
-from grayzone.llm.writer import Writer, WritingFailed
+from grayzone.llm.reply import WritingFailed
+from grayzone.llm.writer import Writer
 from grayzone.progress import Progress
-from grayzone.project.project import Project
-from grayzone.store.debates import Speech
+from grayzone.store.debates import Debates, Speech
 from grayzone.strings import counted
 
 
@@ -42,26 +42,19 @@ def speak(
         raise
 
 
-def prepare(
-    progress: Progress,
-    path: str,
-    question: str,
-    debaters: dict[str, Any],
-    cases: list[Any],
-    speakers: list[int],
+def prepare_debates(
+    debates: Debates, debaters: dict[str, Any], cases: list[Any], speakers: list[int], progress: Progress
 ) -> str:
-    """Each case is a row and its motion."""
+    """Hold and store a debate for each case, which is a row and its motion. Return what to tell the user."""
     problems = []
-    with Project.open(path, question=question) as project:
-        debates = project._bench.question.debates
-        for done, (row, motion) in enumerate(cases):
-            progress("Preparing debates", done, len(cases))
-            try:
-                # The analyst may have caught up, and held this one already.
-                if debates.latest(row) is None:
-                    speeches = argued(Motion(**motion), speakers, _writer(**debaters))
-                    debates.add(row, debaters["model"], motion["answers"], speeches, unless_held=True)
-            except WritingFailed as error:
-                problems.append(f" Row {row} has none: {error}")
+    for done, (row, motion) in enumerate(cases):
+        progress("Preparing debates", done, len(cases))
+        try:
+            # The analyst may have caught up, and held this one already.
+            if debates.latest(row) is None:
+                speeches = argued(Motion(**motion), speakers, _writer(**debaters))
+                debates.add(row, debaters["model"], motion["answers"], speeches, unless_held=True)
+        except WritingFailed as error:
+            problems.append(f" Row {row} has none: {error}")
     ready = counted(len(cases) - len(problems), "debate")
     return f"Prepared {ready}. Press D on a response to read its debate.{''.join(problems)}"

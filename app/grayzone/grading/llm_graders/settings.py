@@ -1,0 +1,23 @@
+"""The ways to ask an LLM grader. Light enough for `grayzone --help`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from grayzone.llm.settings import LlmSettings
+
+SELF, SELF_BLIND, OTHER, OTHER_BLIND = CONDITIONS = ("self", "self-blind", "other", "other-blind")
+# Conditions in which a third party first hears arguments. It scores once after each list of speakers,
+# and the scores are averaged.
+SPEAKING_ORDERS = {"debate": ([0, 1, 0, 1], [1, 0, 1, 0]), "advocate": ([0, 0], [1, 1])}
+ALL_CONDITIONS = (*CONDITIONS, *SPEAKING_ORDERS)
+STATED, LOGPROBS = METHODS = ("stated", "logprobs")
+
+
+@dataclass(frozen=True)
+class RunSettings(LlmSettings):
+    """What the user asked of a run of graders. `wording` is a file's path."""
+
+    conditions: Sequence[str] = CONDITIONS
+    method: str | None = None
+    wording: str | None = None
+    batch: bool = False

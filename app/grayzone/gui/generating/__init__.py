@@ -1,0 +1,1 @@
+"""Having LLMs reply to scenarios."""

@@ -1,0 +1,123 @@
+"""The commands that start a long run: grading, training, generating or applying. One runs at a time."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QWidget
+
+from grayzone.errors import GrayzoneError
+from grayzone.gui.background import project_call
+from grayzone.gui.background.jobs import Job
+from grayzone.gui.generating.dialog import GenerateDialog
+from grayzone.gui.grading.dialogs import GradeDialog, ProbeDialog
+from grayzone.gui.grading.wordings import WordingEditor
+from grayzone.gui.llm.llm_form import TYPED_KEYS
+from grayzone.gui.session import Session
+from grayzone.gui.widgets import dialogs
+from grayzone.gui.window.actions import Actions
+from grayzone.llm.address import describe_destination
+
+_LOG_SUFFIXES = [".jsonl", ".ndjson", ".gz", ".parquet"]
+_LABELED_LOGS = {".csv": "CSV", ".jsonl": "JSON Lines", ".parquet": "Parquet"}
+
+
+class RunCommands(QObject):
+    def __init__(
+        self, parent: QWidget, session: Session, commands: Actions, truth: Callable[[], tuple[str, str]]
+    ) -> None:
+        """`truth` gives the chosen column and its positive value."""
+        super().__init__(parent)
+        self._parent = parent
+        self._session = session
+        self._commands = commands
+        self._truth = truth
+        self.job = Job(self)
+        self._wording = "{}"
+        self.job.done.connect(lambda result: self._ended(self._wording.format(result)))
+        self.job.cancelled.connect(
+            lambda: self._ended("Canceled. What had arrived is kept, and a rerun goes on.")
+        )
+        self.job.failed.connect(self._failed)
+        commands.bind(
+            self,
+            grade=self._grade,
+            probe=self._probe,
+            baselines=lambda: self._train(self._truth(), None),
+            collect=self._collect,
+            generate=self._generate,
+            apply_model=self._apply,
+            wordings=lambda: WordingEditor(parent, session.responses[0]).exec(),
+        )
+        self._allow()
+
+    def _grade(self) -> None:
+        dialog = GradeDialog(self._parent, self._session)
+        dialog.ask(
+            lambda key: self._call(
+                "Starting the graders", "graders.run", **asdict(dialog.settings()), key=key
+            )
+        )
+
+    def _generate(self) -> None:
+        dialog = GenerateDialog(self._parent, self._session.project.path)
+
+        def start(key: str) -> None:
+            paths = {"source": str(dialog.source), "project": str(self._session.project.path)}
+            self.job.start(
+                "Starting to generate", project_call.generate, **paths, **asdict(dialog.settings()), key=key
+            )
+            self._started("{}")
+
+        dialog.ask(start)
+
+    def _probe(self) -> None:
+        truth = self._truth()
+        dialog = ProbeDialog(self._parent, "{} = {}".format(*truth))
+        dialog.ask(lambda _key: self._train(truth, dialog.form.models[0]))
+
+    def _train(self, truth: tuple[str, str], model: str | None) -> None:
+        self._call("Training", "graders.train", "Scored {}.", truth=truth[0], positive=truth[1], model=model)
+
+    def _collect(self) -> None:
+        if not (urls := self._session.project.graders.batch_servers()):
+            raise GrayzoneError("No batch is waiting.")
+        # The address comes from the project file, which may be someone else's.
+        question = f"Send your key to {describe_destination(urls[0])}, to collect the batches there?"
+        if dialogs.confirm(self._parent, question, "Collect"):
+            self._call("Collecting", "graders.collect", base_url=urls[0], key=TYPED_KEYS.get(urls[0], ""))
+
+    def _apply(self) -> None:
+        for log in dialogs.ask_open_paths(self._parent, "Open a log to label", _LOG_SUFFIXES)[:1]:
+            suggestion = log.with_name(f"{log.name.partition('.')[0]}-labeled.csv")
+            if output := dialogs.ask_save_path(
+                self._parent, "Save the labeled log", suggestion, _LABELED_LOGS
+            ):
+                self._call("Training", "model.apply", input=str(log), output=str(output))
+
+    def _call(self, stage: str, call: str, result_in: str = "{}", **arguments: object) -> None:
+        self.job.start_call(stage, self._session.project, call, **arguments)
+        self._started(result_in)
+
+    def _started(self, result_in: str) -> None:
+        """`result_in` is the sentence in which the run's result will be announced."""
+        self._wording = result_in
+        self._session.announced.emit("")
+        self._allow()
+
+    def _ended(self, summary: str) -> None:
+        self._allow()
+        self._session.announced.emit(summary)
+        self._session.catch_up()
+
+    def _failed(self, error: Exception) -> None:
+        self._ended("The run stopped. What had arrived is kept, and a rerun goes on.")
+        raise error
+
+    def _allow(self) -> None:
+        idle = not self.job.running
+        waiting = bool(self._session.project.graders.batch_servers())
+        self._commands.allow(
+            **dict.fromkeys(("grade", "probe", "baselines", "generate", "apply_model"), idle),
+            collect=idle and waiting,
+        )

@@ -1,0 +1,51 @@
+"""The labels that the model, trained without each, most doubts."""
+
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+
+from grayzone.arrays import Floats, Ints
+from grayzone.labeling.row_labels import RowLabels
+from grayzone.store.question import Question
+
+
+class Doubt(NamedTuple):
+    """A row's `label`, beside what the model would say without it."""
+
+    row: int
+    label: str
+    predicted: str
+    probability: float
+
+    def __str__(self) -> str:
+        if self.predicted == self.label:
+            said = f"agrees ({self.probability:.0%}). It doubts the rest even less, so you may stop"
+        else:
+            said = f"would say {self.predicted} ({self.probability:.0%})"
+        return f"It is labeled {self.label}. Without that label, the model {said}."
+
+
+def relabeled_rows(question: Question) -> set[int]:
+    times = Counter(label.row for label in question.history.labels_of_read_rows())
+    return {row for row, count in times.items() if count > 1}
+
+
+def most_doubted_first(held_out: Floats, labels: Ints, rows: Ints) -> list[int]:
+    """Labeled `rows`, by how likely the other labels make each one's own."""
+    return list(map(int, rows[np.argsort(held_out[rows, labels[rows]], kind="stable")]))
+
+
+def doubts(question: Question, row_labels: RowLabels, count: int) -> list[Doubt]:
+    """Of the rows that were read and labeled once, the most doubted first.
+
+    Audit rows are left out: revising just those that differ from the model would flatter it.
+    """
+    answers, held_out = row_labels.answers, row_labels.held_out
+    closed = relabeled_rows(question).union(*(each.rows.tolist() for each in question.audits.samples()))
+    rows = np.setdiff1d(np.flatnonzero(answers.read), list(closed)).astype(int)
+    ranked = most_doubted_first(held_out, answers.labels, rows)[:count]
+    return [
+        Doubt(row, answers.name_of(row), answers.names[held_out[row].argmax()], float(held_out[row].max()))
+        for row in ranked
+    ]

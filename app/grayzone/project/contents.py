@@ -1,0 +1,55 @@
+"""What an open project file holds."""
+
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from grayzone.errors import GrayzoneError
+from grayzone.store.database import Database
+from grayzone.store.responses import Responses
+from grayzone.store.scores import Scores
+
+if TYPE_CHECKING:
+    from grayzone.labeling.predictor import Predictor
+    from grayzone.maps.maps import Maps
+
+
+class Contents:
+    """The rows that the file had when this was made, and all about them that no question owns.
+
+    The maps and the predictor load scikit-learn, so they are made when first needed.
+    """
+
+    def __init__(self, database: Database) -> None:
+        self.database = database
+        with database.reading_content():
+            self.responses = Responses(database)
+        self.scores = Scores(database, len(self.responses))
+
+    @cached_property
+    def maps(self) -> "Maps":
+        from grayzone.maps.maps import Maps
+
+        return Maps(self.database, self.responses)
+
+    @cached_property
+    def predictor(self) -> "Predictor":
+        from grayzone.labeling.predictor import Predictor
+
+        return Predictor(self.responses, self.maps)
+
+    def check_output(self, path: Path) -> Path:
+        """Refuse to write over the project or a file that it was made from."""
+        inputs = {file.path for file in self.responses.files.values()}
+        # A folder that holds both may have been moved or copied since the import.
+        precious = [self.database.path, *inputs, *(self.database.path.parent / own.name for own in inputs)]
+        for own in precious:
+            # An input file may be gone or out of reach, and the write reports a bad `path` itself.
+            with suppress(OSError):
+                # On Windows, a look at a network path that the project names would contact that host.
+                if own.drive == path.resolve().drive and path.samefile(own):
+                    raise GrayzoneError(
+                        f"{path} is this project or one of its input files. Choose another name."
+                    )
+        return path

@@ -1,0 +1,42 @@
+"""The workflows that take a project or another kind of file, by its path."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from grayzone.errors import GrayzoneError
+from grayzone.grading.auroc.score_sources import file_source
+from grayzone.grading.auroc.table import auroc_frame
+from grayzone.project.part import AnyPath
+from grayzone.project.project import Project
+from grayzone.store.project_format import is_project
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def auroc(
+    source: AnyPath,
+    truth: str,
+    positive: str,
+    *,
+    scores: str | Sequence[str] | None = None,
+    by: str | None = None,
+    threshold: float | None = None,
+    against: str | None = None,
+    output: AnyPath | None = None,
+    question: str | None = None,
+) -> "pd.DataFrame":
+    """`Project.graders.auroc`, for a project or for any table with a truth and scores."""
+    path, target = Path(source), Path(output) if output else None
+    if is_project(path):
+        with Project.open(path, question=question) as project:
+            return project.graders.auroc(
+                truth, positive, scores=scores, by=by, threshold=threshold, against=against, output=target
+            )
+    if question:
+        raise GrayzoneError(f"--question needs a project, and {path} is not one.")
+    table = file_source(path)
+    if target and target.exists() and target.samefile(path):
+        raise GrayzoneError(f"{target} is the input file. Choose another name.")
+    return auroc_frame(table, truth, positive, scores, by, threshold, against, target)

@@ -1,0 +1,50 @@
+"""`project.labels`: the question's labels, notes and undo history as the window reads them."""
+
+from grayzone.arrays import Bools
+from grayzone.labeling.second_look import relabeled_rows
+from grayzone.project.part import Part
+from grayzone.store.answers import Answers
+from grayzone.store.history import Step
+from grayzone.store.questions import preset_classes
+from grayzone.subsets.search import matching_rows
+
+
+class Labels(Part):
+    @property
+    def question_id(self) -> int:
+        return self._question.id
+
+    def answers(self) -> Answers:
+        return self._question.history.answers()
+
+    def note(self, row: int) -> str:
+        return self._question.note(row)
+
+    def matching(self, query: str) -> Bools:
+        return matching_rows(self._contents.responses, self._question.notes(), query)
+
+    def add_preset_classes(self, preset: str) -> None:
+        self._question.add_classes(preset_classes(preset), f"Add the {preset} classes")
+
+    def undo(self) -> Step | None:
+        return self._question.history.undo()
+
+    def redo(self) -> Step | None:
+        return self._question.history.redo()
+
+    def next_undo(self) -> str | None:
+        """What `undo` would take back, in words."""
+        return self._question.history.next_undo()
+
+    def next_redo(self) -> str | None:
+        return self._question.history.next_redo()
+
+    def relabeled(self) -> set[int]:
+        return relabeled_rows(self._question)
+
+    def labeled_since(self, step: int) -> set[int]:
+        return set(self._question.history.labels(after_step=step))
+
+    def audits(self) -> list[list[int]]:
+        """The rows of each audit, oldest first."""
+        return self._question.audits.rows()

@@ -1,0 +1,104 @@
+"""`project.model`: predictions, the queue, and keeping the model for other responses."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from grayzone.arrays import Bools
+from grayzone.labeling import second_look
+from grayzone.labeling.row_labels import RowLabels
+from grayzone.labeling.waiting import Waiting, row_to_open
+from grayzone.progress import Progress, no_progress
+from grayzone.project.part import AnyPath, Part
+from grayzone.sources.roles import Roles
+from grayzone.store.answers import Answers
+
+if TYPE_CHECKING:
+    from grayzone.labeling.applying.applied import Applied
+    from grayzone.labeling.applying.model_file import ModelRecord
+    from grayzone.labeling.applying.saved_model import SavedModel
+
+
+class Model(Part):
+    def save(self, path: AnyPath) -> "SavedModel":
+        """Write a file for `grayzone.load_model` and `grayzone apply`. It holds words from the project."""
+        from grayzone.labeling.applying.model_file import write_model
+        from grayzone.labeling.applying.saved_model import SavedModel
+
+        target = self._contents.check_output(Path(path))
+        write_model(target, record := self._record())
+        return SavedModel(record)
+
+    def apply(
+        self,
+        input: AnyPath,
+        output: AnyPath,
+        *,
+        response: str | None = None,
+        prompt: str | None = None,
+        scheduler: str | None = None,
+        progress: Progress = no_progress,
+    ) -> "Applied":
+        """Label a Parquet or JSONL file, or a folder of them, exactly as the saved model would."""
+        from grayzone.labeling.applying.run import apply_model
+
+        def train() -> "ModelRecord":
+            progress("Training", 0, 0)
+            return self._record()
+
+        target, asked = self._contents.check_output(Path(output)), Roles(response, prompt)
+        return apply_model(train, self._columns(), asked, Path(input), target, scheduler, progress)
+
+    # For the window, which works on snapshots of the answers.
+
+    def row_labels(self, answers: Answers | None = None) -> RowLabels:
+        """The answers, by default the newest, over a prediction that is fitted to them."""
+        return self._contents.predictor.row_labels(answers or self._question.history.answers())
+
+    def waiting(
+        self,
+        answers: Answers,
+        among: Bools | None = None,
+        shown: int | None = None,
+        passed: Sequence[int] = (),
+    ) -> Waiting:
+        """The unlabeled rows other than `shown`. Last come its twins, skipped rows and those `passed`."""
+        responses = self._contents.responses
+        rows = np.ones(len(responses), dtype=bool) if among is None else among.copy()
+        twins = np.zeros(0, dtype=int)
+        if shown is not None:
+            rows[shown], twins = False, responses.twins(shown)
+        return Waiting.among(answers, rows, [twins, self._question.skipped(), passed])
+
+    def suggest(self, answers: Answers, waiting: Waiting, count: int) -> list[int]:
+        return self._contents.predictor.suggest(answers, waiting, count)
+
+    def row_to_open(self, last_shown: int) -> int:
+        return row_to_open(self._question.history.answers(), last_shown, self._question.audits.latest_rows())
+
+    def doubts(self, count: int) -> list[second_look.Doubt]:
+        return second_look.doubts(self._question, self.row_labels(), count)
+
+    def _columns(self) -> Roles:
+        file = next(iter(self._contents.responses.files.values()))
+        return Roles(file.response_column, file.prompt_column)
+
+    def _record(self) -> "ModelRecord":
+        from grayzone.estimating.estimates import Estimator
+        from grayzone.labeling.applying.applied import checksums_of_labeled
+        from grayzone.labeling.applying.model_file import ModelRecord
+
+        answers = self._question.history.answers()
+        fitted, portable = self._contents.predictor.portable(answers)
+        estimator = Estimator(RowLabels(answers, fitted), self._question.audits.samples())
+        classes = (answers.classes[at] for at in fitted.examples.class_ids)
+        return ModelRecord(
+            portable,
+            self._question.title,
+            {each.name: each.definition for each in classes},
+            self._columns(),
+            checksums_of_labeled(self._contents.responses, answers),
+            *estimator.accuracy_on_new_rows(),
+        )

@@ -1,0 +1,70 @@
+"""The window and the commands reach the core's workflows only as a script does.
+
+Ruff's rule SLF keeps them off the underscore attributes. This keeps them off everything that is not listed.
+"""
+
+import ast
+from pathlib import Path
+
+import pytest
+
+import grayzone
+
+PACKAGE = Path(grayzone.__file__).parent
+OPEN = {"cli", "gui", "errors", "strings", "arrays", "progress", "atomic"}
+# Besides these and constants, nothing of the core may be imported. A workflow belongs on `Project` instead.
+ALLOWED = {
+    "the public interface": {*grayzone.__all__, "bench", "train"},
+    "results and settings, to show or to fill in": {
+        "Agreement", "Answers", "AurocTable", "Difference", "Estimate", "Facet", "GraderResult", "LabelClass",
+        "LlmSettings", "Map", "Mark", "Message", "Motion", "Preview", "PublicSet", "Region", "Response",
+        "Responses", "RowLabels", "RunSettings", "Source", "SourceFile", "Span", "Speech", "Stage", "Summary",
+        "Truth", "Waiting", "Wording",
+    },
+    "wording, coloring and marking what is shown": {
+        "as_numbers", "category_color", "check_quotes", "column_facet", "comparison_table", "conversation",
+        "describe_destination", "describe_generation", "describe_work", "facets", "grading_messages",
+        "lie_table", "quote_pattern", "score_facet", "search_pattern", "verified_in", "without_open_quote",
+    },
+    "defaults and places": {
+        "checked_url", "download_folder", "is_project", "presets", "save_key", "standard_source",
+        "usual_grouping", "usual_positive", "usual_url",
+    },
+    "what needs no project": {
+        "Played", "Round", "Scoreboard", "Settings", "accuracies", "create_demo", "download_files", "points",
+        "results", "rounds", "speak",
+    },
+}  # fmt: skip
+
+
+def core_imports(source):
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Import):
+            yield from (each.name for each in node.names if each.name.startswith("grayzone."))
+        elif isinstance(node, ast.ImportFrom):
+            top, *below = (node.module or "grayzone").split(".")
+            if node.level or (top == "grayzone" and OPEN.isdisjoint(below[:1])):
+                yield from (each.name for each in node.names)
+
+
+def forbidden(source):
+    allowed = set().union(*ALLOWED.values())
+    return [
+        name
+        for name in core_imports(source)
+        if name not in allowed and not (name.isupper() and name[0] != "_")
+    ]
+
+
+@pytest.mark.parametrize("folder", ["cli", "gui"])
+def test_only_listed_names_of_the_core_are_imported(folder):
+    found = {str(path): forbidden(path.read_text("utf-8")) for path in (PACKAGE / folder).rglob("*.py")}
+    assert len(found) > 10
+    assert {name: names for name, names in found.items() if names} == {}
+
+
+def test_the_check_sees_workflows_and_underscore_names():
+    source = (
+        "from grayzone.estimating.summary import Summary, summarize, _LIMIT\nimport grayzone.store.database"
+    )
+    assert forbidden(source) == ["summarize", "_LIMIT", "grayzone.store.database"]
