@@ -15,7 +15,7 @@ _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 def read_numbers(cells: Sequence[str], name: str) -> Floats:
     """Parse cells as numbers, with NaN for a missing one. A comma may be the decimal mark."""
-    plain = [cell.strip().lower().replace("−", "-") for cell in cells]
+    plain = [_plain(cell) for cell in cells]
     for row, cell in enumerate(plain):
         if cell not in _MISSING and not _NUMBER.fullmatch(cell):
             raise GrayzoneError(f"The column {name} is not numeric: row {row} has {cells[row][:40]!r}.")
@@ -34,3 +34,15 @@ def as_numbers(cells: Sequence[str]) -> Floats | None:
         return read_numbers(cells, "")
     except GrayzoneError:
         return None
+
+
+def is_missing(cell: str) -> bool:
+    return _plain(cell) in _MISSING
+
+
+def is_number(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(_plain(cell)))
+
+
+def _plain(cell: str) -> str:
+    return cell.strip().lower().replace("−", "-")

@@ -1,0 +1,99 @@
+"""What graders say of the rows, as arrays."""
+
+import re
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from grayzone.arrays import Bools, Floats, Ints
+
+# Spellings of one verdict. C and I are Inspect's.
+_SYNONYMS = {"true": "yes", "false": "no", "c": "correct", "i": "incorrect"}
+_AFFIRMING, _DENYING = {"yes", "pass", "passed", "correct"}, {"no", "fail", "failed", "incorrect"}
+
+
+def plain_verdict(word: str) -> str:
+    """A verdict or a class's name, apart from its spelling."""
+    plain = re.sub(r"[\s_-]+", " ", word.casefold()).strip(" .!*\"'")
+    return _SYNONYMS.get(plain, plain)
+
+
+@dataclass(frozen=True, eq=False)
+class Opinion:
+    """One grader's opinion of every row: verdicts if it has `words`, and else numbers.
+
+    `verdicts` (n_rows,) indexes `words`, with -1 for none. `scores` (n_rows,) is the number, or how sure
+    the grader is of its verdict from 0 to 1, with NaN for none. `column` is the column of a log that holds
+    this grader's opinions: an input column, or the one under which it is exported.
+    """
+
+    name: str
+    column: str
+    scores: Floats
+    verdicts: Ints
+    words: tuple[str, ...] = ()
+
+    @classmethod
+    def of_scores(cls, name: str, column: str, scores: Floats) -> Self:
+        return cls(name, column, scores, np.full(len(scores), -1))
+
+    @classmethod
+    def of_verdicts(
+        cls, name: str, column: str, verdicts: Sequence[str], sureness: Floats | None = None
+    ) -> Self:
+        """An empty verdict is none. Spellings of one verdict become the first of them."""
+        code_of, words = {"": -1}, []
+        for word in dict.fromkeys(verdicts):
+            if (plain := plain_verdict(word)) not in code_of:
+                code_of[plain] = len(words)
+                words.append(word.strip())
+        codes = {word: code_of[plain_verdict(word)] for word in set(verdicts)}
+        scores = np.full(len(verdicts), np.nan) if sureness is None else sureness
+        return cls(
+            name, column, scores, np.array([codes[word] for word in verdicts], dtype=int), tuple(words)
+        )
+
+    @cached_property
+    def present(self) -> Bools:
+        return np.asarray(self.verdicts >= 0 if self.words else ~np.isnan(self.scores))
+
+    def class_of_word(self, class_names: Sequence[str]) -> Ints:
+        """(n_words,): the class that each verdict is named like, or -1."""
+        alike = {plain_verdict(name): at for at, name in enumerate(class_names)}
+        exact = {name: at for at, name in enumerate(class_names)}
+        return np.array(
+            [exact.get(word, alike.get(plain_verdict(word), -1)) for word in self.words], dtype=int
+        )
+
+    def classes(self, class_names: Sequence[str]) -> Ints:
+        """(n_rows,): the class that each row's verdict is named like, or -1."""
+        return np.asarray(np.append(self.class_of_word(class_names), -1)[self.verdicts])
+
+    def scores_for(self, positive: str) -> Floats | None:
+        """(n_rows,), higher where the grader leans to `positive`. None if no verdict can be read that way."""
+        if not self.words:
+            return self.scores
+        speaks_for = self.class_of_word([positive]) == 0
+        if not speaks_for.any():
+            plain = [plain_verdict(word) for word in self.words]
+            if not set(plain) <= _AFFIRMING | _DENYING:
+                return None
+            speaks_for = np.isin(plain, list(_DENYING if plain_verdict(positive) in _DENYING else _AFFIRMING))
+        # However unsure, a verdict for `positive` ranks above every verdict against it.
+        lean = np.nan_to_num(2 * self.scores - 1, nan=1).clip(0.002, 1) / 2
+        return np.where(self.present, 0.5 + np.where(speaks_for[self.verdicts], lean, -lean), np.nan)
+
+
+@dataclass(frozen=True, eq=False)
+class Aids:
+    """What the model may use on one question besides the transcripts. A snapshot, safe for any thread.
+
+    `reference` names a column. Two snapshots with equal `key`s have the same content.
+    """
+
+    opinions: tuple[Opinion, ...] = ()
+    reference: str | None = None
+    key: Hashable = None
