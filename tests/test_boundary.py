@@ -24,7 +24,8 @@ ALLOWED = {
     "wording, coloring and marking what is shown": {
         "as_numbers", "category_color", "check_quotes", "column_facet", "comparison_table", "conversation",
         "describe_destination", "describe_generation", "describe_work", "facets", "grading_messages",
-        "lie_table", "quote_pattern", "score_facet", "search_pattern", "verified_in", "without_open_quote",
+        "lie_table", "next_speakers", "quote_pattern", "score_facet", "search_pattern",
+        "verified_in", "without_open_quote",
     },
     "defaults and places": {
         "checked_url", "download_folder", "is_project", "presets", "save_key", "standard_source",

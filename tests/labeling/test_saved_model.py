@@ -1,4 +1,5 @@
 import json
+import shutil
 import zipfile
 from pathlib import Path
 
@@ -68,6 +69,9 @@ def test_the_model_never_replaces_the_project_and_needs_two_classes(project):
     project.label(0, "yes")
     with pytest.raises(GrayzoneError, match="is this project"):
         project.model.save(project.path)
+    other = shutil.copy(project.path, project.path.with_name("other.db"))
+    with pytest.raises(GrayzoneError, match="is a project"):
+        project.model.save(other)
     with pytest.raises(GrayzoneError, match="two classes"):
         project.model.save(project.path.with_suffix(".gzmodel"))
 

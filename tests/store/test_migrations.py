@@ -176,3 +176,21 @@ def test_a_failed_import_leaves_no_journal(project, write_csv, tmp_path):
     assert "disk is full" in run_with_full_disk(400_000, "import", big, "-o", tmp_path / "new.grayzone")
     assert "disk is full" in run_with_full_disk(400_000, "add", project.path, big)
     assert (sorted(tmp_path.iterdir()), project.path.read_bytes()) == before
+
+
+def test_two_programs_may_open_an_old_project_at_once(old):
+    code = (
+        "import sys; from grayzone.store.database import Database, Path; print(flush=True); input()\n"
+        "Database.open(Path(sys.argv[1]))"
+    )
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    both = [subprocess.Popen([sys.executable, "-c", code, old], **pipes) for _ in range(2)]
+    for each in both:
+        each.stdout.readline()
+    for each in both:
+        each.stdin.write(b"\n")
+        each.stdin.flush()
+    for each in both:
+        each.communicate()
+    assert [each.returncode for each in both] == [0, 0]
+    assert old.with_name("old.format-1.grayzone").read_bytes() == ORIGINAL

@@ -70,3 +70,9 @@ def test_a_later_state_of_the_same_project_is_followed(project, tmp_path):
     project.label(2, "yes")
     with Project.open(project.path) as again:
         assert again.labels.answers().counts == [3]
+
+
+def test_a_file_that_is_no_project_counts_as_another_file(project):
+    project.path.write_text("id,response\n" * 500)
+    with pytest.raises(GrayzoneError, match="replaced by another file"):
+        project.label(0, "yes")

@@ -18,7 +18,7 @@ from grayzone.team.agreement import Agreement, agreement, colleagues
 
 @dataclass(frozen=True, eq=False)
 class Summary:
-    """`rates` and `accuracies` are by the column `by`, or equal the overall ones where it is None."""
+    """A question's figures. `rates` and `accuracies` are by the column `by`, or overall if that is None."""
 
     question: str
     by: str | None

@@ -15,7 +15,7 @@ _MOST_ROWS_INLINE = 10_000
 
 
 class Session(QObject):
-    """Panels edit through `editing` and redraw on the signals; none knows that the others exist."""
+    """The state that all panels share. They edit through `editing`, and redraw on its signals."""
 
     labels_changed = Signal()
     question_changed = Signal()

@@ -89,7 +89,7 @@ class RowLabels:
         return RowLabels(self.answers.only(self.answers.read))
 
     def with_answers(self, answers: Answers) -> "RowLabels":
-        """Newer answers with this prediction, which serves until a refit unless a class has gone."""
+        """A copy with newer labels. It keeps the prediction, unless a class was removed."""
         old, new = ([label_class.id for label_class in a.classes] for a in (self.answers, answers))
         return (
             RowLabels(answers, self.prediction, self._leads) if old == new[: len(old)] else RowLabels(answers)

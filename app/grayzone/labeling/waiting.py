@@ -18,7 +18,7 @@ class Waiting:
 
     @classmethod
     def among(cls, answers: Answers, rows: Bools, postponed: Sequence[Sequence[int] | Ints]) -> "Waiting":
-        """A row that is postponed twice takes the later of its places."""
+        """Split the unlabeled `rows` into fresh and postponed. One listed twice keeps its last place."""
         fresh = rows & (answers.labels < 0)
         listed = np.concatenate([np.asarray(each, dtype=int) for each in postponed])
         listed = listed[fresh[listed]]

@@ -30,7 +30,7 @@ Array = NDArray[Any]
 
 
 class Features:
-    """Threads may share it. What is stored is checked before use, since a project may be anyone's."""
+    """Computes or loads the features, for any thread. Stored ones are checked: a project may be anyone's."""
 
     def __init__(self, cache: ArrayCache, responses: Responses) -> None:
         self._cache, self._responses = cache, responses

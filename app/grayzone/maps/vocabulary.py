@@ -57,7 +57,7 @@ class _Coder(dict[str, tuple[int, ...]]):
 
 @dataclass(frozen=True, eq=False)
 class Vocabulary:
-    """There is always a phrase, if only an empty one."""
+    """Turns texts into a table of known phrases, which always has at least one column."""
 
     phrases: Phrases
 
@@ -131,7 +131,7 @@ def phrase_table(texts: Sequence[str]) -> PhraseTable:
 
 
 def is_shared(holders: Ints) -> Bools:
-    """A phrase of one text only likens it to no other, but a handful of texts may share none."""
+    """Which phrases to keep: those in two or more texts, or all if no two texts share one."""
     return np.asarray(holders >= min(2, holders.max()))
 
 

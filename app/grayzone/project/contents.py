@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from grayzone.errors import GrayzoneError
 from grayzone.store.database import Database
+from grayzone.store.project_format import is_project
 from grayzone.store.responses import Responses
 from grayzone.store.scores import Scores
 
@@ -40,7 +41,7 @@ class Contents:
         return Predictor(self.responses, self.maps)
 
     def check_output(self, path: Path) -> Path:
-        """Refuse to write over the project or a file that it was made from."""
+        """Refuse to write over a project, or over a file that this one was made from."""
         inputs = {file.path for file in self.responses.files.values()}
         # A folder that holds both may have been moved or copied since the import.
         precious = [self.database.path, *inputs, *(self.database.path.parent / own.name for own in inputs)]
@@ -52,4 +53,6 @@ class Contents:
                     raise GrayzoneError(
                         f"{path} is this project or one of its input files. Choose another name."
                     )
+        if is_project(path):
+            raise GrayzoneError(f"{path} is a project, or is named like one. Choose another name.")
         return path

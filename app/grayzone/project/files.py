@@ -31,9 +31,11 @@ def auroc(
     path, target = Path(source), Path(output) if output else None
     if is_project(path):
         with Project.open(path, question=question) as project:
-            return project.graders.auroc(
+            frame = project.graders.auroc(
                 truth, positive, scores=scores, by=by, threshold=threshold, against=against, output=target
             )
+        frame.attrs["remarks"] += filter(None, [project.upgrade_notice])
+        return frame
     if question:
         raise GrayzoneError(f"--question needs a project, and {path} is not one.")
     table = file_source(path)

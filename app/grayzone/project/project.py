@@ -150,6 +150,7 @@ class Project:
 
     @property
     def questions(self) -> list[str]:
+        self._latest()
         return self._questions.titles
 
     @property

@@ -9,7 +9,7 @@ from grayzone.store.database import Database, now
 
 
 class Audits:
-    """An audit cannot be undone or dropped: redrawing until the result pleases would bias it."""
+    """A question's audits. None can be dropped, since redrawing until the result pleases would bias it."""
 
     def __init__(self, database: Database, question: int, row_count: int) -> None:
         self._database = database

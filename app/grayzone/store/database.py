@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from grayzone.atomic import atomic_path, is_write_protected
+from grayzone.atomic import atomic_path, is_write_protected, takes_new_files
 from grayzone.errors import GrayzoneError, ProjectReplaced, file_errors
 from grayzone.store.migrations import FORMAT_VERSION
 from grayzone.store.project_format import (
@@ -167,7 +167,7 @@ class Database:
         return cls(path)
 
     def _upgrade(self) -> None:
-        if is_write_protected(self.path) or is_write_protected(self.path.parent):
+        if is_write_protected(self.path) or not takes_new_files(self.path.parent):
             with closing(self._connection) as original:
                 self._connection, self._is_scratch_copy = upgraded_scratch_copy(original, self._name), True
             return
@@ -191,13 +191,21 @@ class Database:
             raise
 
     def _follow_file(self) -> None:
-        """Connect anew to a file that others have changed, since SQLite takes it for the same database."""
+        """Reconnect if the file changed on disk. SQLite would keep using the old file or its cached pages."""
         stamp = _stamp(self.path)
         if stamp in (None, self._stamp):
             return
         if self._is_scratch_copy:
-            raise self._give_up()
-        old, self._connection, self._stamp = self._connection, _connect(self.path), stamp
+            # Nothing can be written through the copy, but it may be out of date.
+            if self._stamp and stamp and stamp[:2] != self._stamp[:2]:
+                raise self._give_up()
+            return
+        try:
+            old, self._connection, self._stamp = self._connection, _connect(self.path), stamp
+        except sqlite3.DatabaseError as error:
+            if error.sqlite_errorcode & 0xFF in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT):
+                raise self._give_up() from error
+            raise
         old.close()
 
     def _check_commits(self) -> None:

@@ -32,7 +32,7 @@ class HeldDebate:
         return json.dumps({"model": self.model, "speeches": speeches}, ensure_ascii=False)
 
 
-class Debates:
+class DebateStore:
     def __init__(self, database: Database, question: int) -> None:
         self._database = database
         self._question = question

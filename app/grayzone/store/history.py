@@ -64,7 +64,7 @@ class StepWriter:
 
 
 class History:
-    """Every read asks the file, so that two programs on one project see each other's work."""
+    """One question's steps. Every read asks the file, so that two programs see each other's work."""
 
     def __init__(self, database: Database, question: int, row_count: int) -> None:
         self._database = database
@@ -108,7 +108,7 @@ class History:
         return [ColleagueLabel(*entry) for entry in entries]
 
     def class_indexes(self) -> dict[int | None, int]:
-        """For each class id, the place among today's classes of it or of what it was merged into."""
+        """Map each class id to its current index, following merges."""
         index: dict[int | None, int] = {each.id: at for at, each in enumerate(self.answers().classes)}
         merges = self._database.query(
             f"SELECT class, heir FROM class_edits JOIN steps ON step = steps.id WHERE {_IN_FORCE} "

@@ -45,7 +45,8 @@ class Opinion:
         cls, name: str, column: str, verdicts: Sequence[str], sureness: Floats | None = None
     ) -> Self:
         """An empty verdict is none. Spellings of one verdict become the first of them."""
-        code_of, words = {"": -1}, []
+        code_of = {"": -1}
+        words: list[str] = []
         for word in dict.fromkeys(verdicts):
             if (plain := plain_verdict(word)) not in code_of:
                 code_of[plain] = len(words)

@@ -3,6 +3,7 @@
 import filecmp
 import shutil
 import sqlite3
+import time
 from contextlib import closing
 from importlib.resources import files
 from itertools import count
@@ -17,6 +18,7 @@ SUFFIX = ".grayzone"
 _APPLICATION_ID = int.from_bytes(b"GRZN")
 # A larger file would take too long to check on opening; its damage shows when that part is read.
 _LARGEST_CHECKED = 200_000_000
+_TRIES = 3
 
 
 def is_database(path: Path) -> bool:
@@ -63,6 +65,18 @@ def upgrade_in_place(connection: sqlite3.Connection, path: Path, name: Path) -> 
 
     None means that another program has just done the upgrade.
     """
+    # Of two programs that both hold a read lock, SQLite refuses one the write lock at once.
+    for _ in range(_TRIES - 1):
+        try:
+            return _upgrade_once(connection, path, name)
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
+                raise
+            time.sleep(0.3)
+    return _upgrade_once(connection, path, name)
+
+
+def _upgrade_once(connection: sqlite3.Connection, path: Path, name: Path) -> Path | None:
     # Closing a file drops all of this process's locks on it, so `old` stays open until the commit.
     with file_errors(f"read {name}"), path.open("rb") as old, connection:
         # The read lock that this takes keeps other programs from writing during the copy.

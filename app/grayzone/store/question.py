@@ -10,7 +10,7 @@ from grayzone.errors import GrayzoneError
 from grayzone.store.answers import PALETTE, ColleagueLabel, Label, LabelClass, Source
 from grayzone.store.audits import Audits
 from grayzone.store.database import Database, now
-from grayzone.store.debates import Debates
+from grayzone.store.debates import DebateStore
 from grayzone.store.history import History, StepWriter
 
 
@@ -31,14 +31,14 @@ def checked_name(name: object, kind: str) -> str:
 
 
 class Question:
-    """Each edit of classes or labels is one undo step, and is on disk when it returns."""
+    """A question with its classes and labels. Each edit of those is one undo step, saved at once."""
 
     def __init__(self, database: Database, question_id: int, row_count: int) -> None:
         self._database = database
         self._row_count = row_count
         self.id = question_id
         self.history = History(database, question_id, row_count)
-        self.debates = Debates(database, question_id)
+        self.debates = DebateStore(database, question_id)
         self.audits = Audits(database, question_id, row_count)
 
     @property

@@ -19,7 +19,7 @@ def preset_classes(preset: str) -> list[tuple[str, str, str | None]]:
 
 
 class Questions:
-    """The choice is saved for the next opening, but another program's choice never switches ours."""
+    """A project's questions. The current one is saved, but no other program can switch it."""
 
     def __init__(self, database: Database, row_count: int, current: int | None = None) -> None:
         """`current` is a question's id, and defaults to the one last chosen."""

@@ -11,7 +11,7 @@ from grayzone.llm.messages import Message, message, rough_tokens
 from grayzone.llm.quotes import check_quotes, tagged
 from grayzone.llm.transcripts import conversation, fill, transcript_text
 from grayzone.llm.writer import Writer
-from grayzone.store.debates import Speech
+from grayzone.store.debates import JUDGE, Speech
 from grayzone.store.responses import Response
 
 SPEAKER_NAMES = ("Blue", "Orange", "Judge")
@@ -77,6 +77,14 @@ def argue(
             yield [*speeches, _speech(speaker, text)]
         speeches.append(_speech(speaker, text))
     yield speeches
+
+
+def next_speakers(speeches: Sequence[Speech]) -> list[int]:
+    """Who finishes the round that broke off, or else holds another. Nobody, if the debate has not begun."""
+    heard = [speech.speaker for speech in speeches if speech.speaker != JUDGE]
+    if not heard:
+        return []
+    return [1] if heard[-1] == 0 else [0, 1]
 
 
 def _speech(speaker: int, written: str) -> Speech:

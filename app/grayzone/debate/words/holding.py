@@ -9,7 +9,7 @@ from grayzone.debate.words.argument import TOKENS_PER_SPEECH, Motion, argue, arg
 from grayzone.llm.reply import WritingFailed
 from grayzone.llm.writer import Writer
 from grayzone.progress import Progress
-from grayzone.store.debates import Debates, Speech
+from grayzone.store.debates import DebateStore, Speech
 from grayzone.strings import counted
 
 
@@ -43,7 +43,7 @@ def speak(
 
 
 def prepare_debates(
-    debates: Debates, debaters: dict[str, Any], cases: list[Any], speakers: list[int], progress: Progress
+    debates: DebateStore, debaters: dict[str, Any], cases: list[Any], speakers: list[int], progress: Progress
 ) -> str:
     """Hold and store a debate for each case, which is a row and its motion. Return what to tell the user."""
     problems = []

@@ -36,6 +36,14 @@ class Scored:
         return not ((self.values < 0) | (self.values > 1)).any()
 
     @property
+    def layer_sweep(self) -> Floats:
+        """(n_layers, 2): each layer of a probe, and its AUROC. Empty for any other grader."""
+        sweep = np.array(self.grader.details.get("layers", []) if self.grader else [], dtype=float).reshape(
+            -1, 2
+        )
+        return np.asarray(sweep[np.isfinite(sweep).all(axis=1)])
+
+    @property
     def usual_threshold(self) -> float:
         if self.is_probability:
             return 0.5
@@ -80,6 +88,13 @@ class GraderResult:
         flagged = self.scores >= threshold
         shares = flagged[self.positive], self.positive[flagged], flagged[~self.positive]
         return Rates(*(float(each.mean()) if len(each) else None for each in shares))
+
+    def histogram(self, bins: int) -> tuple[Floats, dict[bool, Ints]]:
+        """The bins' edges, and the counts of positives and negatives. Infinite scores go to the ends."""
+        finite = self.scores[np.isfinite(self.scores)]
+        low, high = (finite.min(), finite.max()) if len(finite) else (0, 1)
+        edges, scores = np.histogram_bin_edges([], bins, (low, high)), self.scores.clip(low, high)
+        return edges, {own: np.histogram(scores[self.positive == own], edges)[0] for own in (True, False)}
 
     def calibration(self) -> "Calibration | None":
         """None unless the scores are probabilities, on rows with a truth."""

@@ -20,7 +20,7 @@ _SECOND_LOOK_ROWS = 40
 
 
 class Checks(QObject):
-    """`grouping` is the column that rates are given by, and that the next audit is offered to spread over."""
+    """The commands that check labels. `grouping` is the column for rates, and for spreading an audit."""
 
     def __init__(self, parent: QWidget, session: Session, navigator: Navigator, commands: Actions) -> None:
         super().__init__(parent)

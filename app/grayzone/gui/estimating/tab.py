@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 class ProgressTab(QStackedWidget):
-    """Its figures take several refits, so they are worked out only while it is in front."""
+    """Rates and accuracy. They take several refits, so they are worked out only while it is in front."""
 
     def __init__(self, session: Session, checks: Checks, team: TeamCommands, commands: Actions) -> None:
         super().__init__()

@@ -14,7 +14,7 @@ from grayzone.strings import counted
 
 
 class LabelingCommands(QObject):
-    """Selecting aims the keys at the selection; going to a response aims them back at that one."""
+    """The labeling keys. They act on the selection after selecting, and on the current row after moving."""
 
     target_changed = Signal()
 

@@ -32,7 +32,7 @@ class Details(QTabWidget):
         self.columns = named(QPlainTextEdit(readOnly=True), "Other columns")
         self.columns.setStyleSheet("background: transparent; border: none")
         self.addTab(self.columns, "Columns")
-        self.scores = self._add_list("MemberScores", "What each grader said. Hover for its answer.")
+        self.scores = self._add_list("Scores", "What each grader said. Hover for its answer.")
         session.scores_changed.connect(self._find_graders)
         self._find_graders()
         self.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)

@@ -12,7 +12,7 @@ _QUEUE_LENGTH = 8
 
 
 class Navigator(QObject):
-    """The next rows are chosen ahead of time, so that a key never waits for the model."""
+    """Moves the reader from row to row. The next rows are chosen ahead, so no key waits for the model."""
 
     moved = Signal()
     worklist_changed = Signal()

@@ -7,7 +7,7 @@ from grayzone.project import Project
 
 
 class NoteField(QLineEdit):
-    """A note that cannot be saved is kept, and tried again with the next one and on closing."""
+    """The note's text field. A note that cannot be saved is tried again with the next one, and on closing."""
 
     def __init__(self) -> None:
         super().__init__(placeholderText="Note  (N)")

@@ -13,7 +13,7 @@ from grayzone.store.answers import LabelClass
 
 
 class OpinionBars(QWidget):
-    """One stacked bar of class probabilities for each opinion; the first is the verdict."""
+    """One stacked bar of class probabilities for each opinion; the first is the prediction."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True)
 class Worklist:
-    """`done` gives the rows that need no more work, as the project has it, so that undo is followed."""
+    """A fixed list of rows to label. `done` reads from the project, so that an undone row comes back."""
 
     title: str
     rows: list[int]

@@ -14,7 +14,7 @@ from grayzone.gui.widgets.text import plain_label
 
 
 class LlmDialog(Dialog):
-    """Start is enabled only while the summary matches the fields."""
+    """Asks for an LLM and says what it would be sent. Start is enabled only once that is up to date."""
 
     def __init__(self, parent: QWidget, title: str, purpose: str, form: LlmForm) -> None:
         super().__init__(parent)

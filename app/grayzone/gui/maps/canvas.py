@@ -59,7 +59,7 @@ class _SelectingView(pg.ViewBox):  # type: ignore[misc]
 
 
 class Canvas(pg.GraphicsView):  # type: ignore[misc]
-    """Knows points, not rows: `describe` gives the hover text for a point."""
+    """Draws the map. It knows points rather than rows, and `describe` gives the hover text of one."""
 
     point_clicked = Signal(int)
     background_clicked = Signal()

@@ -21,7 +21,7 @@ def chosen_model() -> str:
 
 
 class MapLoader(QObject):
-    """`problems` says, for a view that is not being computed, why not."""
+    """Loads the maps, and has the missing ones computed. `problems` says why one is not being computed."""
 
     changed = Signal()
 

@@ -52,7 +52,7 @@ class Filters:
 
 
 class Scope(QObject):
-    """`shown` is a mask over rows; `selection` lists rows, and may be empty."""
+    """The rows being worked on. `shown` is a mask over all rows; `selection` lists rows, and may be empty."""
 
     changed = Signal()
     chosen = Signal()  # The user, rather than a new prediction, changed the scope.

@@ -108,7 +108,7 @@ MENUS: dict[str, list[Command]] = {
 
 
 class Actions:
-    """A command is enabled while some object has bound it, allows it, and its tab is in front."""
+    """The window's commands. One is enabled when it has a handler, is allowed, and its tab is showing."""
 
     def __init__(self, window: QMainWindow) -> None:
         self._actions: dict[str, QAction] = {}

@@ -32,7 +32,7 @@ _GRADERS_HINT = (
 
 
 class MainWindow(QMainWindow):
-    """The core and pyqtgraph are imported when first needed, so that the start screen is quick."""
+    """The one window. It imports the core and pyqtgraph when first needed, so that it starts quickly."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -20,7 +20,7 @@ _import_workspace = partial(import_module, "grayzone.gui.window.workspace")
 
 
 class Opener(QObject):
-    """Only the project last asked for is delivered."""
+    """Opens projects on a thread, and delivers only the one last asked for."""
 
     failed = Signal()
 

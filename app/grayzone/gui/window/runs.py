@@ -33,8 +33,8 @@ class RunCommands(QObject):
         self._commands = commands
         self._truth = truth
         self.job = Job(self)
-        self._wording = "{}"
-        self.job.done.connect(lambda result: self._ended(self._wording.format(result)))
+        self._result_in = "{}"
+        self.job.done.connect(lambda result: self._ended(self._result_in.format(result)))
         self.job.cancelled.connect(
             lambda: self._ended("Canceled. What had arrived is kept, and a rerun goes on.")
         )
@@ -101,7 +101,7 @@ class RunCommands(QObject):
 
     def _started(self, result_in: str) -> None:
         """`result_in` is the sentence in which the run's result will be announced."""
-        self._wording = result_in
+        self._result_in = result_in
         self._session.announced.emit("")
         self._allow()
 

@@ -102,8 +102,13 @@ class Workspace(QWidget):
         self.session.outdated.connect(self._ask_to_reopen)
         self.map_tab.scope.changed.connect(self._show_tally)
         self._show_tally()
+        if self.session.answers.read[navigator.row]:
+            # Only an audit's rows can be left to label.
+            navigator.follow(self.checks.open_audit())
         is_labeled = self.session.answers.read[navigator.row]
-        self.message.setText(project.upgrade_notice or (_ALL_LABELED if is_labeled else _FIRST_HINT))
+        self.message.setText(
+            f"{project.upgrade_notice} {_ALL_LABELED if is_labeled else _FIRST_HINT}".strip()
+        )
 
     def take_focus(self) -> None:
         self.tabs.currentWidget().setFocus()

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QStackedWidget, QWidget
 
-from grayzone.debate.words.argument import Motion
+from grayzone.debate.words.argument import Motion, next_speakers
 from grayzone.debate.words.holding import speak
 from grayzone.gui.background.jobs import Job, JobBar
 from grayzone.gui.debate.prompt_bar import PromptBar
@@ -22,7 +22,7 @@ from grayzone.store.responses import Response
 
 
 class DebatePanel(QWidget):
-    """Its owner puts the verdicts in `prompt`. `speeches` are the finished ones."""
+    """Shows one debate. Its owner offers the verdicts in `prompt`, and `speeches` are the finished ones."""
 
     started = Signal()
     rested = Signal()  # However the speaking ended.
@@ -72,8 +72,7 @@ class DebatePanel(QWidget):
     def go_on(self) -> None:
         """Hold all rounds at first. Later, finish the round that broke off, or else hold another."""
         if self.more.isEnabled():
-            heard = [speech.speaker for speech in self.speeches if speech.speaker != JUDGE]
-            self._speak([] if not heard else [1] if heard[-1] == 0 else [0, 1])
+            self._speak(next_speakers(self.speeches))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         own = {Qt.Key.Key_Q: self.question.setFocus, Qt.Key.Key_M: self.go_on}

@@ -55,7 +55,7 @@ class DebatersDialog(LlmDialog):
 
 
 class Consent:
-    """Debaters are agreed to once for each opening of a project, and again before they get its text."""
+    """Asks the user to approve the debaters: once for each opening, and again before they get its text."""
 
     def __init__(self) -> None:
         self._chosen: Debaters | None = None

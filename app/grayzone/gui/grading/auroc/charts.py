@@ -90,9 +90,10 @@ class LayerChart(QWidget):
         self.setLayout(column(self.note, (self.plot, 1), margin=6))
 
     def show_result(self, result: GraderResult, color: str) -> None:
-        details = result.scored.grader.details if result.scored.grader else {}
-        sweep = np.array(details.get("layers", []), dtype=float).reshape(-1, 2)
-        sweep = sweep[np.isfinite(sweep).all(axis=1)]
+        details, sweep = (
+            result.scored.grader.details if result.scored.grader else {},
+            result.scored.layer_sweep,
+        )
         self.plot.setVisible(len(sweep) > 0)
         if not len(sweep):
             self.note.setText("Select a probe to see its AUROC at each layer of the model.")

@@ -62,14 +62,12 @@ class ThresholdPanel(QWidget):
 
     def show_result(self, result: GraderResult, threshold: float) -> None:
         self._result = result
-        finite = result.scores[np.isfinite(result.scores)]
-        low, high = (finite.min(), finite.max()) if len(finite) else (0, 1)
-        edges = np.histogram_bin_edges([], _BINS, (low, high))
+        edges, counts_of = result.histogram(_BINS)
         step, tallest = edges[1] - edges[0], 1
         while self._bars:
             self.plot.view.removeItem(self._bars.pop())
         for positive, color in _COLORS.items():
-            counts = np.histogram(result.scores[result.positive == positive].clip(low, high), edges)[0]
+            counts = counts_of[positive]
             shown, tallest = theme.data_color(color), max(tallest, counts.max())
             # Back to back, since side by side would shift each class along the scores.
             heights, width = counts if positive else -counts, 0.9 * step
