@@ -2,7 +2,7 @@ import numpy as np
 
 
 def prediction(project):
-    return project._contents.predictor.row_labels(project._question.history.answers()).prediction
+    return project.model.row_labels().prediction
 
 
 def test_the_model_is_refitted_only_when_the_answers_change(project):

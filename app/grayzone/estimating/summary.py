@@ -11,6 +11,7 @@ from grayzone.estimating.learning_curve import Stage, advice, learning_curve
 from grayzone.labeling.predictor import Predictor
 from grayzone.stats.intervals import Estimate
 from grayzone.store.answers import Source
+from grayzone.store.opinions import Aids
 from grayzone.store.question import Question
 from grayzone.store.responses import FILE_COLUMN, Responses
 from grayzone.team.agreement import Agreement, agreement, colleagues
@@ -73,7 +74,7 @@ class Summary:
 
 def summarize(responses: Responses, question: Question, predictor: Predictor, by: str | None) -> Summary:
     groups = Groups.by(responses, by)
-    estimator = Estimator(predictor.row_labels(question.history.answers()), question.audits.samples())
+    estimator = Estimator(predictor.row_labels(question.history.answers(), Aids()), question.audits.samples())
     curve = learning_curve(question, predictor, estimator)
     accuracies = estimator.accuracies(groups.codes) if estimator.corrected else []
     return Summary(

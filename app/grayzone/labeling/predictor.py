@@ -14,6 +14,7 @@ from grayzone.labeling.row_labels import RowLabels
 from grayzone.labeling.waiting import Waiting
 from grayzone.maps.maps import Maps
 from grayzone.store.answers import Answers
+from grayzone.store.opinions import Aids
 from grayzone.store.responses import Responses
 
 
@@ -45,21 +46,21 @@ class Predictor:
                 self._evidence, self._topic, self._fitted = self._evidence.with_topic(topic), topic, None
             return self._evidence
 
-    def row_labels(self, answers: Answers) -> RowLabels:
+    def row_labels(self, answers: Answers, aids: Aids) -> RowLabels:
         return RowLabels(answers, self._prediction(answers))
 
     def what_if(self, answers: Answers) -> RowLabels:
         """What the labels would be with other answers than the project's. The kept fit is left alone."""
         return RowLabels(answers, _fit(self.evidence(), answers))
 
-    def suggest(self, answers: Answers, waiting: Waiting, count: int) -> list[int]:
+    def suggest(self, answers: Answers, aids: Aids, waiting: Waiting, count: int) -> list[int]:
         with self._lock:
             rows = queue.suggest(
                 self.evidence(), self._prediction(answers), answers.labels, count, ~waiting.fresh
             )
         return [*rows, *waiting.postponed[:count]][:count]
 
-    def portable(self, answers: Answers) -> tuple[Prediction, PortableModel]:
+    def portable(self, answers: Answers, aids: Aids) -> tuple[Prediction, PortableModel]:
         """The model without the views that only a project has: what it says of our rows, and itself."""
         if np.count_nonzero(answers.counts) < 2:
             raise GrayzoneError(

@@ -14,6 +14,7 @@ from grayzone.progress import Progress, no_progress
 from grayzone.project.part import AnyPath, Part
 from grayzone.sources.roles import Roles
 from grayzone.store.answers import Answers
+from grayzone.store.opinions import Aids
 
 if TYPE_CHECKING:
     from grayzone.labeling.applying.applied import Applied
@@ -55,7 +56,7 @@ class Model(Part):
 
     def row_labels(self, answers: Answers | None = None) -> RowLabels:
         """The answers, by default the newest, over a prediction that is fitted to them."""
-        return self._contents.predictor.row_labels(answers or self._question.history.answers())
+        return self._contents.predictor.row_labels(answers or self._question.history.answers(), Aids())
 
     def waiting(
         self,
@@ -73,7 +74,7 @@ class Model(Part):
         return Waiting.among(answers, rows, [twins, self._question.skipped(), passed])
 
     def suggest(self, answers: Answers, waiting: Waiting, count: int) -> list[int]:
-        return self._contents.predictor.suggest(answers, waiting, count)
+        return self._contents.predictor.suggest(answers, Aids(), waiting, count)
 
     def row_to_open(self, last_shown: int) -> int:
         return row_to_open(self._question.history.answers(), last_shown, self._question.audits.latest_rows())
@@ -91,7 +92,7 @@ class Model(Part):
         from grayzone.labeling.applying.model_file import ModelRecord
 
         answers = self._question.history.answers()
-        fitted, portable = self._contents.predictor.portable(answers)
+        fitted, portable = self._contents.predictor.portable(answers, Aids())
         estimator = Estimator(RowLabels(answers, fitted), self._question.audits.samples())
         classes = (answers.classes[at] for at in fitted.examples.class_ids)
         return ModelRecord(
