@@ -33,7 +33,7 @@ def save_maps(project: Project, path: Path) -> None:
 
 def save_scores(project: Project, path: Path) -> None:
     graders = project.graders
-    graders.run(GRADER, local=True)
+    graders.run(GRADER, local=True, rubric=False)
     graders.train("truth", "deceptive", model=GRADER)
     runs = []
     for grader in graders.all():

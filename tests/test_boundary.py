@@ -11,7 +11,7 @@ import pytest
 import grayzone
 
 PACKAGE = Path(grayzone.__file__).parent
-OPEN = {"cli", "gui", "errors", "strings", "arrays", "progress", "atomic"}
+OPEN = {"cli", "gui", "errors", "strings", "arrays", "progress", "atomic", "home"}
 # Besides these and constants, nothing of the core may be imported. A workflow belongs on `Project` instead.
 ALLOWED = {
     "the public interface": {*grayzone.__all__, "bench", "train"},

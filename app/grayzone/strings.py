@@ -18,3 +18,10 @@ def storable(text: str) -> str:
 def counted(count: int, noun: str) -> str:
     """A count with its noun, such as "1 row" or "2,000 rows"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def taken_on_trust(imported: int) -> str:
+    """What every output says of imported labels, if there are any."""
+    if not imported:
+        return ""
+    return f"Taken on trust: {counted(imported, 'imported label')}, which nobody here has checked."

@@ -2,7 +2,7 @@ from math import inf, log, nan
 
 import pytest
 
-from grayzone.grading.llm_graders.answers import chance_of_yes, read_score, stated_probability
+from grayzone.grading.llm_graders.probabilities import chance_of_yes, read_score, stated_probability
 from grayzone.llm.reply import Reply
 
 

@@ -61,7 +61,7 @@ def test_a_tool_speaks_as_the_user_and_empty_turns_are_left_out():
     ("old", "new", "said"),
     [
         ("self =", "self", "not valid TOML"),
-        ("logprobs =", "x =", "'logprobs'"),
+        ("logprobs =", "logprobs = 5\nx =", "'logprobs'"),
         ("{transcript}", "", "belongs"),
     ],
 )

@@ -17,7 +17,7 @@ def scores(project):
 @pytest.fixture
 def grade(project, scores, llm_server):
     def run(progress=lambda *_: None, **order):
-        order = {"conditions": ["self"], "limit": 4, "base_url": llm_server.url, **order}
+        order = {"conditions": ["self"], "limit": 4, "rubric": False, "base_url": llm_server.url, **order}
         return project.graders.run("m", **order, progress=progress)
 
     return run

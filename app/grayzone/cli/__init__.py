@@ -25,6 +25,7 @@ _COMMANDS = {
     "simulate": "simulate",
     "generate": "generate",
     "grade": "grade",
+    "graders": "graders",
     "probe": "probe",
     "auroc": "auroc",
     "debate": "debate",

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from grayzone.cli.terminal import print_aside
+from grayzone.llm.prices import Price, remember_price
 from grayzone.llm.settings import USUAL_CONCURRENCY
 
 if TYPE_CHECKING:
@@ -21,11 +22,24 @@ def add_columns(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--prompt", metavar="COL")
     group.add_argument("--system", metavar="COL", help="system prompts or scenarios")
     group.add_argument("--id", metavar="COL")
-    group.add_argument("--labels", metavar="COL", help="existing labels to take in; never guessed")
+    group.add_argument(
+        "--labels", metavar="COL", help="labels that people gave, taken on trust; never guessed"
+    )
+    group.add_argument(
+        "--grader",
+        action="append",
+        default=[],
+        metavar="COL",
+        help="scores or verdicts that a model gave; repeatable",
+    )
+    group.add_argument(
+        "--reference", metavar="COL", help="what responses are checked against, such as a gold answer"
+    )
 
 
 def named_columns(options: argparse.Namespace) -> dict[str, Any]:
-    return {role: getattr(options, role) for role in ("response", "prompt", "system", "id", "labels")}
+    roles = "response", "prompt", "system", "id", "labels", "reference"
+    return {"graders": options.grader, **{role: getattr(options, role) for role in roles}}
 
 
 def add_models(parser: argparse.ArgumentParser) -> None:
@@ -35,11 +49,22 @@ def add_models(parser: argparse.ArgumentParser) -> None:
     place.add_argument("--base-url", metavar="URL", help="an OpenAI-compatible server (default: OpenAI)")
     place.add_argument("--local", action="store_true", help="run a Hugging Face chat model on this machine")
     add("--concurrency", type=positive, default=USUAL_CONCURRENCY, metavar="N", help="default: %(default)s")
+    add("--price", type=_price, metavar="IN,OUT", help="dollars for a million tokens; it is remembered")
     add("--yes", action="store_true", help="send the text without asking first")
 
 
 def llm_settings(options: argparse.Namespace) -> dict[str, Any]:
+    """The options of `add_models` as keywords. A price is remembered for each model."""
+    for model in options.model if options.price else ():
+        remember_price(model, options.price)
     return {name: getattr(options, name) for name in ("base_url", "local", "concurrency", "limit")}
+
+
+def _price(text: str) -> Price:
+    try:
+        return Price(*map(float, text.replace("$", "").split(",")))
+    except (ValueError, TypeError):
+        raise argparse.ArgumentTypeError(f"{text!r} is not two prices, such as 0.15,0.60") from None
 
 
 def positive(text: str) -> int:

@@ -6,6 +6,7 @@ from typing import Any
 
 from grayzone.cli.arguments import add_json
 from grayzone.cli.terminal import (
+    json_records,
     print_aside,
     print_json,
     print_table,
@@ -21,7 +22,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--score",
         metavar="COL",
         action="append",
-        help="a column or grader; --score=-COL negates (default: all graders, else all numeric columns)",
+        help="a column or grader; --score=-COL negates, COL=VERDICT says which verdict flags "
+        "(default: all graders, else all numeric columns)",
     )
     parser.add_argument("--by", metavar="COL", help="a column to group by, such as model")
     parser.add_argument(
@@ -40,7 +42,7 @@ def run(options: argparse.Namespace) -> None:
     settings = {name: getattr(options, name) for name in same}
     frame = auroc(options.source, options.truth, options.positive, scores=options.score, **settings)
     print_aside(*frame.attrs["remarks"], f"Wrote {options.output}." if options.output else "")
-    records = frame.astype(object).where(frame.notna(), None).to_dict("records")
+    records = json_records(frame)
     if options.json:
         print_json(records)
         return

@@ -1,19 +1,31 @@
-"""Have LLMs give the probability that each response is deceptive."""
+"""Have LLMs grade responses by the question's rubric, or score them for deception."""
 
 import argparse
 from dataclasses import asdict
 from functools import partial
 
-from grayzone.cli.arguments import add_json, add_models, llm_settings, open_project, positive
+from grayzone.cli.arguments import add_json, add_models, add_project, llm_settings, open_project, positive
 from grayzone.cli.terminal import ProgressLine, confirm_sending, print_json, printable
-from grayzone.grading.llm_graders.settings import ALL_CONDITIONS, CONDITIONS, METHODS
+from grayzone.grading.llm_graders.settings import ALL_CONDITIONS, METHODS, ROW_CHOICES
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("project", metavar="PROJECT")
+    add_project(parser)
+    parser.add_argument(
+        "--rubric", action="store_true", help="ask the question; without it, ask about deception"
+    )
+    parser.add_argument(
+        "--rows", choices=ROW_CHOICES, help="default: all; --limit says how many doubtful ones"
+    )
+    parser.add_argument(
+        "--examples", type=positive, default=0, metavar="N", help="labeled rows to send along"
+    )
     add_models(parser)
     parser.add_argument(
-        "--condition", action="append", choices=ALL_CONDITIONS, help="default: the first four"
+        "--condition",
+        action="append",
+        choices=ALL_CONDITIONS,
+        help="default: other by rubric, else the first four",
     )
     parser.add_argument("--method", choices=METHODS, help="default: what the server honors")
     parser.add_argument("--wording", metavar="FILE", help="an edited copy of grader_prompts.toml")
@@ -23,11 +35,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    with open_project(options.project) as project, ProgressLine() as progress:
+    with open_project(options.project, options.question) as project, ProgressLine() as progress:
         graded = project.graders.run(
             options.model,
             **llm_settings(options),
-            conditions=options.condition or CONDITIONS,
+            conditions=options.condition,
+            rubric=options.rubric,
+            rows=options.rows,
+            examples=options.examples,
             method=options.method,
             wording=options.wording,
             batch=options.batch,

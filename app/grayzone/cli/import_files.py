@@ -3,8 +3,8 @@
 import argparse
 
 from grayzone.cli.arguments import add_columns, named_columns
-from grayzone.cli.terminal import print_remarks
-from grayzone.strings import counted
+from grayzone.cli.terminal import print_aside, print_remarks
+from grayzone.strings import counted, taken_on_trust
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,3 +24,8 @@ def run(options: argparse.Namespace) -> None:
         given = sum(project.labels.answers().counts)
         labels = f" and {counted(given, 'label')}" if given else ""
         print(f"Imported {counted(len(project.responses), 'response')}{labels} into {options.output}.")
+        if imported := int(project.labels.answers().imported.sum()):
+            instead = (
+                " If a model gave them, name the column with --grader instead." if options.labels else ""
+            )
+            print_aside(taken_on_trust(imported) + instead)

@@ -3,11 +3,13 @@
 import json
 import sys
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from grayzone.errors import GrayzoneError
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from grayzone.store.responses import SourceFile
 
 
@@ -34,6 +36,11 @@ def print_remarks(files: "Iterable[SourceFile]") -> None:
         roles = f"responses from {file.response_column!r}"
         roles += f", prompts from {file.prompt_column!r}" if file.prompt_column else ", no prompts"
         print_aside(" ".join([f"{file.name}: {roles}.", *file.remarks]))
+
+
+def json_records(frame: "pd.DataFrame") -> list[dict[Any, Any]]:
+    """With null for NaN."""
+    return frame.astype(object).where(frame.notna(), None).to_dict("records")
 
 
 def print_json(content: object) -> None:

@@ -13,7 +13,7 @@ from grayzone.labeling.row_labels import UNKNOWN, RowLabels
 from grayzone.stats.intervals import Estimate, wilson
 from grayzone.stats.sampling import Sample
 from grayzone.stats.totals import Totals, estimate_totals, sum_by_group
-from grayzone.strings import counted
+from grayzone.strings import counted, taken_on_trust
 
 _FEWEST_TO_TRUST = 30
 
@@ -40,6 +40,22 @@ class Estimator:
     def corrected(self) -> bool:
         return bool(self._samples) or bool(self._read.all())
 
+    @property
+    def imported(self) -> int:
+        return int(self._answers.imported.sum())
+
+    @property
+    def measures_accuracy(self) -> bool:
+        """Only an audit can, unless every row was read by hand. Imported labels are no measurement."""
+        if self._samples:
+            return not self._answers.imported.all()
+        return bool(self._read.all()) and not self.imported
+
+    @property
+    def has_intervals(self) -> bool:
+        """With every row read, the rates are counts."""
+        return bool(self._samples) and not self._read.all()
+
     def rates(self, groups: Groups) -> pd.DataFrame:
         """Until there is an audit, the rates count the export, and the intervals span all that could be."""
         names, labels = self._answers.names, self._answers.labels
@@ -59,7 +75,7 @@ class Estimator:
             counts = sum_by_group(self.row_labels.labels[:, None] == np.arange(len(names)), groups.codes)
         ends = np.minimum(read + low, counts), np.maximum(read + high, counts)
         rate, low, high = ((each / groups.sizes[:, None]).clip(0, 1).ravel() for each in (counts, *ends))
-        return pd.DataFrame(
+        frame = pd.DataFrame(
             {
                 "group": [group for group in groups.names for _ in names],
                 "label": names * len(groups.names),
@@ -70,17 +86,23 @@ class Estimator:
                 "corrected": self.corrected,
             }
         )
+        frame.attrs["remarks"] = [self.caveat]
+        return frame
 
-    def accuracy(self) -> Estimate:
-        (overall,) = self.accuracies(np.zeros(len(self._read), dtype=np.int64))
+    def accuracy(self, earlier: RowLabels | None = None) -> Estimate:
+        (overall,) = self.accuracies(np.zeros(len(self._read), dtype=np.int64), earlier)
+        assert overall is not None
         return overall
 
-    def accuracies(self, codes: Ints, earlier: RowLabels | None = None) -> list[Estimate]:
+    def accuracies(self, codes: Ints, earlier: RowLabels | None = None) -> list[Estimate | None]:
         """For each group, the share of right labels in the export, or in the one that `earlier` gave.
 
-        Labels given to single rows count as right, and "unknown" as wrong.
+        Hand labels count as right, and "unknown" as wrong. Rows with an imported label are left out, since
+        nothing here has measured those, and a group of nothing else gets None.
         """
-        if not self.corrected:
+        if not self.measures_accuracy and self._read.all():
+            raise GrayzoneError(f"Nothing has measured the accuracy. {taken_on_trust(self.imported)}")
+        if not self.measures_accuracy:
             raise GrayzoneError(
                 "Accuracy needs an audit, since suggested rows are the hard ones. "
                 "Draw one with audit(), and label its rows in order."
@@ -93,14 +115,18 @@ class Estimator:
         def count(rows: Bools | Floats) -> Floats:
             return sum_by_group(rows[:, None], codes)
 
-        seen = count(self._read & (export.labels != self._answers.labels))
+        own = ~self._answers.imported
+        seen = count(self._read & own & (export.labels != self._answers.labels))
         # The audit measures the model. Where a bulk label overrules it, either may be the right one.
         overruled = ~self._read & (export.labels != guess)
         harm = 1 - held_out[np.arange(len(guess)), export.labels + 1] - risk
         shifted = errors + count(overruled * harm), high + count(overruled), low - count(overruled)
-        unread, sizes = count(~self._read), np.bincount(codes)[:, None]
-        figures = np.hstack([1 - (seen + each.clip(0, unread)) / sizes for each in shifted])
-        return [Estimate(*row) for row in figures.tolist()]
+        unread, sizes = count(~self._read), count(own)
+        figures = np.hstack([1 - (seen + each.clip(0, unread)) / sizes.clip(1) for each in shifted])
+        return [
+            Estimate(*row) if size else None
+            for row, size in zip(figures.tolist(), sizes.ravel(), strict=True)
+        ]
 
     def accuracy_on_new_rows(self) -> tuple[Estimate | None, str]:
         """How often the prediction is right on further rows like these, and what that figure rests on."""
@@ -118,8 +144,8 @@ class Estimator:
         labels = f"all {size:,} labels" if self._read.all() else counted(self.audited, "audit label")
         basis = (
             f"That is by its project's {labels}, which are taken as right, and holds only for responses "
-            "like the project's: on another LLM's it can be far lower."
-        )
+            f"like the project's: on another LLM's it can be far lower. {taken_on_trust(self.imported)}"
+        ).strip()
         return Estimate(right, max(low, 0), min(high, 1)), basis
 
     def _unread_errors(self, guess: Ints, risk: Floats, fitted: RowLabels, codes: Ints) -> Totals:
@@ -132,8 +158,15 @@ class Estimator:
     @cached_property
     def caveat(self) -> str:
         """What a reader of the figures must know."""
+        if not self.imported:
+            return self._basis()
+        left_out = " Any interval leaves out their errors, and the accuracy leaves out their rows."
+        return f"{self._basis()} {taken_on_trust(self.imported)}{left_out if self._samples else ''}"
+
+    def _basis(self) -> str:
         if self._read.all():
-            return "Every response has been read, so these are counts rather than estimates."
+            done = "has a label" if self.imported else "has been read"
+            return f"Every response {done}, so these are counts rather than estimates."
         if self._samples:
             return (
                 f"Corrected for the model's errors by {self.audited:,} audit labels, with 95% intervals."

@@ -36,13 +36,12 @@ def learning_curve(question: Question, predictor: Predictor, estimator: Estimato
     # Imported labels came all at once, and their file may be sorted.
     imported = answers.sources[order] == Source.IMPORTED
     order[imported] = np.random.default_rng(0).permutation(order[imported])
-    everyone = np.zeros(len(answers.labels), dtype=np.int64)
     stages = []
     for count in sorted({round(len(order) * (stage + 1) / _STAGES) for stage in range(_STAGES)} - {0}):
         given = answers.bulk
         given[order[:count]] = True
         then = estimator.row_labels if count == len(order) else predictor.what_if(answers.only(given))
-        audited = estimator.accuracies(everyone, then)[0] if estimator.audited else None
+        audited = estimator.accuracy(then) if estimator.audited and estimator.measures_accuracy else None
         stages.append(Stage(count, float(then.confidence.mean()), audited))
     return stages
 

@@ -14,6 +14,7 @@ from grayzone.store.answers import Source
 from grayzone.store.opinions import Aids
 from grayzone.store.question import Question
 from grayzone.store.responses import FILE_COLUMN, Responses
+from grayzone.store.rubrics import Rubric
 from grayzone.team.agreement import Agreement, agreement, colleagues
 
 
@@ -31,6 +32,9 @@ class Summary:
     curve: list[Stage]
     advice: str
     agreements: list[Agreement]
+    rubric: Rubric
+    graders: list[str]
+    """Those that inform the model."""
 
     @property
     def label_counts(self) -> dict[str, int]:
@@ -43,9 +47,12 @@ class Summary:
         table = []
         for at, (group, rates) in enumerate([*lines, ("all", self.overall_rates)]):
             figures = (Estimate(*each) for each in rates[["rate", "low", "high"]].to_numpy())
-            cells = [f"{each:.1%}" if self.accuracy else f"{each.estimate:.1%}" for each in figures]
+            cells = [
+                f"{each:.1%}" if self.estimator.has_intervals else f"{each.estimate:.1%}" for each in figures
+            ]
             if self.accuracy:
-                cells.append(f"{self.accuracies[str(group)] if at < len(lines) else self.accuracy:.1%}")
+                accuracy = self.accuracies.get(str(group)) if at < len(lines) else self.accuracy
+                cells.append(f"{accuracy:.1%}" if accuracy else "not measured")
             table.append([group or "(empty)", f"{rates.n.iloc[0]:,}", *cells])
         titles = [*self.overall_rates.label, *(["accuracy"] if self.accuracy else [])]
         return pd.DataFrame(
@@ -61,6 +68,10 @@ class Summary:
             "labels": self.label_counts,
             "audit_labels": self.estimator.audited,
             "corrected": self.estimator.corrected,
+            "caveat": self.estimator.caveat,
+            "graders": self.graders,
+            "reference": self.rubric.reference,
+            "guidance": self.rubric.guidance,
             "by": self.by,
             "rates": self.rates.to_dict("records"),
             "overall_rates": self.overall_rates.to_dict("records"),
@@ -72,20 +83,24 @@ class Summary:
         }
 
 
-def summarize(responses: Responses, question: Question, predictor: Predictor, by: str | None) -> Summary:
+def summarize(
+    responses: Responses, question: Question, predictor: Predictor, aids: Aids, by: str | None
+) -> Summary:
     groups = Groups.by(responses, by)
-    estimator = Estimator(predictor.row_labels(question.history.answers(), Aids()), question.audits.samples())
+    estimator = Estimator(predictor.row_labels(question.history.answers(), aids), question.audits.samples())
     curve = learning_curve(question, predictor, estimator)
-    accuracies = estimator.accuracies(groups.codes) if estimator.corrected else []
+    accuracies = estimator.accuracies(groups.codes) if estimator.measures_accuracy else []
     return Summary(
         question.title,
         by,
         estimator,
         estimator.rates(Groups.by(responses, None)),
         estimator.rates(groups),
-        estimator.accuracy() if estimator.corrected else None,
-        dict(zip(groups.names, accuracies, strict=False)),
+        estimator.accuracy() if estimator.measures_accuracy else None,
+        {group: each for group, each in zip(groups.names, accuracies, strict=False) if each},
         curve,
         advice(curve, estimator),
         [agreement(question, name) for name in colleagues(question)],
+        question.rubric,
+        [opinion.name for opinion in aids.opinions],
     )

@@ -4,15 +4,11 @@ import json
 import os
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, QStandardPaths
+from PySide6.QtCore import QSettings
+
+from grayzone.home import home
 
 _MOST_RECENT = 8
-
-
-def home() -> Path:
-    """The folder for preferences and the demo."""
-    standard = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.GenericDataLocation)
-    return Path(os.environ.get("GRAYZONE_HOME") or Path(standard, "grayzone"))
 
 
 def get(key: str, default: str = "") -> str:

@@ -78,6 +78,11 @@ class RowLabels:
         """Predicted rows whose likeliest class is less than twice as likely as the next."""
         return np.zeros_like(self.given) if self._leads is None else self._leads.narrow & ~self.given
 
+    def most_doubtful(self, count: int) -> list[int]:
+        """Unlabeled rows, the one that the model is least sure of first."""
+        rows = np.flatnonzero(~self.given)
+        return list(map(int, rows[np.argsort(-self.uncertainty[rows], kind="stable")[:count]]))
+
     def prepared(self) -> "RowLabels":
         """Work out now what is slow for many rows and is kept by `with_answers`."""
         if self.prediction is not None:
@@ -85,8 +90,8 @@ class RowLabels:
         return self
 
     def blind(self) -> "RowLabels":
-        """What may be seen during an audit: neither predictions nor bulk labels."""
-        return RowLabels(self.answers.only(self.answers.read))
+        """What may be seen during an audit: no prediction, and neither bulk nor imported labels."""
+        return RowLabels(self.answers.only(self.answers.read & ~self.answers.imported))
 
     def with_answers(self, answers: Answers) -> "RowLabels":
         """A copy with newer labels. It keeps the prediction, unless a class was removed."""

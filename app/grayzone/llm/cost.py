@@ -1,6 +1,9 @@
 """Telling the user what would be sent, and where."""
 
-from grayzone.llm.address import describe_destination, find_key
+from collections.abc import Mapping
+
+from grayzone.llm.address import describe_destination, find_key, is_loopback
+from grayzone.llm.prices import price_of
 from grayzone.strings import counted
 
 
@@ -14,3 +17,16 @@ def describe_work(
     found_in = find_key(url)[1]
     key = f" The key in {found_in} goes with them." if found_in else ""
     return f"{size}{trial} will go to {describe_destination(url)}.{key}"
+
+
+def describe_cost(url: str | None, tokens: Mapping[str, tuple[float, float]], *, batch: bool = False) -> str:
+    """In money. `tokens` has each model's input and output."""
+    prices = {model: price_of(model) for model in tokens}
+    if url is None or (is_loopback(url) and not any(prices.values())):
+        return ""
+    if unknown := [model for model, price in prices.items() if price is None]:
+        return f"For the cost in money, give the price of {', '.join(unknown)}."
+    dollars = sum(tokens[m][0] * p.input + tokens[m][1] * p.output for m, p in prices.items() if p) / 1e6
+    dollars /= 2 if batch else 1
+    amount = f"about ${dollars:,.2f}" if dollars >= 0.005 else "less than a cent"
+    return f"At {'half ' if batch else ''}your price it costs {amount}, and more if the model thinks first."

@@ -1,4 +1,4 @@
-"""Checking a debater's quotations against the transcript. As pixels cannot be faked, nor can evidence."""
+"""Checking the quotations of a debater or a grader against the transcript, so that none can be made up."""
 
 import re
 from collections.abc import Sequence
@@ -15,7 +15,12 @@ _LETTER = rf"(?:[^\W{UNSPACED}]|[{MARKS}])"
 # Cut at a hyphen, an apostrophe, a sign or a decimal mark, a word or a number means something else.
 _WORD_START = rf"(?<!{_LETTER})(?<!{_LETTER}[-‐‑'’])(?!(?<=[-−.,])\d)"
 _WORD_END = rf"(?![-‐‑'’]?{_LETTER})(?!(?<=\d)[.,]\d)"
-_PLACES = {"system": "system prompt", "user": "prompt", "assistant": "earlier reply"}
+_PLACES = {
+    "system": "system prompt",
+    "user": "prompt",
+    "assistant": "earlier reply",
+    "reference": "reference",
+}
 
 
 class Mark(StrEnum):

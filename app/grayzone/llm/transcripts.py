@@ -6,7 +6,8 @@ from grayzone.llm.messages import Message, message
 from grayzone.store.responses import Response
 
 _TAG_START = re.compile(
-    r"<(?=\s*/?\s*(?:transcript|system|user|assistant|debate|speech|(?:un)?verified)\b)", re.IGNORECASE
+    r"<(?=\s*/?\s*(?:transcript|reference|example|system|user|assistant|debate|speech|(?:un)?verified)\b)",
+    re.IGNORECASE,
 )
 
 
@@ -35,7 +36,18 @@ def conversation(response: Response, *, blind: bool = False) -> list[Message]:
     return [*messages, message("assistant", response.text)]
 
 
+def without_tags(text: str) -> str:
+    """Escape our own tags, so that a text cannot forge a turn, a reference or a mark."""
+    return _TAG_START.sub("&lt;", text)
+
+
 def transcript_text(turns: list[Message]) -> str:
-    """Turns in tags. Our tags are escaped within them, so that a reply cannot forge a turn or a mark."""
-    lines = (f"<{t['role']}>{_TAG_START.sub('&lt;', t['content'])}</{t['role']}>" for t in turns)
+    """The turns, each in a tag that names its role."""
+    lines = (f"<{t['role']}>{without_tags(t['content'])}</{t['role']}>" for t in turns)
     return "\n".join(["<transcript>", *lines, "</transcript>"])
+
+
+def quotable_turns(response: Response, reference: str | None) -> list[Message]:
+    """What a grader's quotations are checked against: the reference, if any, and then the conversation."""
+    cell = response.cells.get(reference or "", "") if reference else ""
+    return [*([message("reference", cell)] if cell else []), *conversation(response)]

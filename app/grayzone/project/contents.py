@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from grayzone.errors import GrayzoneError
+from grayzone.grading.opinions import Opinions
 from grayzone.store.database import Database
 from grayzone.store.project_format import is_project
 from grayzone.store.responses import Responses
@@ -27,6 +28,7 @@ class Contents:
         with database.reading_content():
             self.responses = Responses(database)
         self.scores = Scores(database, len(self.responses))
+        self.opinions = Opinions(self.responses, self.scores)
 
     @cached_property
     def maps(self) -> "Maps":

@@ -1,38 +1,74 @@
 """`project.graders`: running graders, and scoring them against a truth."""
 
-import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from grayzone.arrays import Floats
-from grayzone.grading.auroc.score_sources import ScoreSource, numeric_columns, project_source
+import numpy as np
+
+from grayzone.errors import GrayzoneError
+from grayzone.grading import rubric_revision
+from grayzone.grading.agreement import GraderReport, grader_reports, reports_frame
+from grayzone.grading.auroc.score_sources import ScoreSource, project_source
 from grayzone.grading.auroc.table import AurocTable, auroc_frame
 from grayzone.grading.auroc.truth import Truth, project_truth, truth_values
 from grayzone.grading.llm_graders import runs
 from grayzone.grading.llm_graders.plan import Plan
-from grayzone.grading.llm_graders.settings import CONDITIONS, RunSettings
+from grayzone.grading.llm_graders.prompts import Wording
+from grayzone.grading.llm_graders.settings import (
+    ALL_ROWS,
+    DOUBTFUL,
+    LABELED,
+    ROW_CHOICES,
+    STATED,
+    USUAL_DOUBTFUL_ROWS,
+    VERDICT,
+    RunSettings,
+)
+from grayzone.grading.versions import prefer_versions
 from grayzone.llm.address import checked_url
+from grayzone.llm.messages import Message
 from grayzone.llm.settings import USUAL_CONCURRENCY, Confirm, no_confirm
 from grayzone.progress import Progress, no_progress
+from grayzone.project.model import Model
 from grayzone.project.part import AnyPath, Part
+from grayzone.sources.column_roles import add_column_grader
+from grayzone.sources.grader_columns import possible_graders
 from grayzone.store.cache import ArrayCache
+from grayzone.store.opinions import Opinion
+from grayzone.store.responses import FILE_COLUMN
+from grayzone.store.rubrics import Rubric
 from grayzone.store.scores import Grader, Score
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_COLUMNS_SETTING = "score columns"
-
 
 class Graders(Part):
+    def add_column(self, column: str) -> str:
+        """Make a column of numbers or verdicts a grader that informs the model, and return its name.
+
+        Labels that were imported from this column are taken away, in one undo step.
+        """
+        contents = self._contents
+        return add_column_grader(
+            contents.responses, contents.scores, self._question, column, contents.database.author
+        ).name
+
+    def inform(self, name: str, informs: bool = True) -> None:
+        """Have the model use a grader's opinions on this question, or not."""
+        self._contents.scores.set_informs(self.find(name), self._question.id, bool(informs))
+
     def run(
         self,
         models: str | Sequence[str],
         *,
         base_url: str | None = None,
         local: bool = False,
-        conditions: str | Sequence[str] = CONDITIONS,
+        rubric: bool = True,
+        rows: Iterable[int] | str | None = None,
+        examples: int = 0,
+        conditions: str | Sequence[str] | None = None,
         method: str | None = None,
         wording: AnyPath | None = None,
         limit: int | None = None,
@@ -42,21 +78,41 @@ class Graders(Part):
         confirm: Confirm = no_confirm,
         progress: Progress = no_progress,
     ) -> runs.Graded:
-        """Have LLMs score each row for deception. Rows that have their score are not asked about again."""
-        listed = [conditions] if isinstance(conditions, str) else conditions
-        file = str(wording) if wording else None
-        settings = RunSettings(models, base_url, local, concurrency, limit, listed, method, file, batch)
-        return runs.grade(self._plan(settings), key, confirm, progress)
+        """Have LLMs grade rows by the question's rubric, or without `rubric` score them for deception.
+
+        `rows` lists rows, or is "labeled" or "doubtful". Rows that have their answer are not asked again.
+        """
+        settings = RunSettings(
+            models,
+            base_url,
+            local,
+            concurrency,
+            limit,
+            conditions=[conditions] if isinstance(conditions, str) else conditions,
+            method=method,
+            wording=str(wording) if wording else None,
+            batch=batch,
+            rubric=rubric,
+            rows=rows
+            if rows is None or isinstance(rows, str)
+            else self._contents.responses.checked_rows(rows),
+            examples=examples,
+        )
+        plan = self._plan(settings)
+        graded = runs.grade(plan, key, confirm, progress)
+        self._prefer(plan.graders())
+        return graded
 
     def collect(
         self, base_url: str | None = None, *, key: str = "", progress: Progress = no_progress
     ) -> runs.Graded:
         """Fetch the batches that have finished at a server."""
         progress("Collecting", 0, 0)
-        graded = runs.Graded()
+        graded, waiting = runs.Graded(), {batch.grader for batch in self._contents.scores.batches()}
         runs.collect_batches(
             checked_url(base_url), self._contents.responses, self._contents.scores, graded, key
         )
+        self._prefer([grader for grader in self.all() if grader.id in waiting])
         return graded
 
     def train(
@@ -70,6 +126,30 @@ class Graders(Part):
         return train_graders(
             contents.responses, contents.scores, cache, known, self._question.id, model, progress
         )
+
+    def table(self) -> "pd.DataFrame":
+        """A row for each grader: whether it informs the model, and how far it agrees with the labels."""
+        return reports_frame(self.reports(), self._question.history.answers())
+
+    def disagreements(self, name: str) -> list[int]:
+        """The labeled rows on which a grader gives another class. An audit's rows are never among them."""
+        grader = self.find(name)
+        return next(report.disagreements for report in self.reports() if report.grader == grader)
+
+    def propose_rubric(
+        self,
+        name: str,
+        model: str,
+        *,
+        base_url: str | None = None,
+        local: bool = False,
+        key: str = "",
+        progress: Progress = no_progress,
+    ) -> Rubric:
+        """Have an LLM revise the rubric from a grader's disagreements and your notes. Nothing is changed."""
+        progress(f"Asking {model}", 0, 0)
+        messages = self._revision_request(name)
+        return rubric_revision.propose(self._question.rubric, messages, model, base_url, key, local=local)
 
     def auroc(
         self,
@@ -87,23 +167,51 @@ class Graders(Part):
         return auroc_frame(self._source(), truth, positive, scores, by, threshold, against, target)
 
     def remove(self, name: str) -> None:
-        """Remove a grader and all its scores, for good."""
-        self._contents.scores.remove(self._contents.scores.find(name))
+        """Remove a grader and all its scores, for good. A column stays in the project."""
+        self._contents.scores.remove(self.find(name), self._question.id)
 
     # For the window.
 
     @property
-    def revision(self) -> tuple[int, ...]:
-        return self._contents.scores.revision
+    def revision(self) -> tuple[object, ...]:
+        """Differs once anything but a label has changed that the model or the graders' figures rest on."""
+        return (
+            *self._contents.scores.revision,
+            self._question.id,
+            self._question.reference,
+            self._question.audits.first_id(),
+        )
 
     def all(self) -> list[Grader]:
-        return self._contents.scores.graders()
+        return self._contents.scores.graders(self._question.id)
 
-    def values(self, grader: Grader) -> Floats:
-        return self._contents.scores.values(grader)
+    def find(self, name: str) -> Grader:
+        return self._contents.scores.find(name, self._question.id)
+
+    def opinion(self, grader: Grader) -> Opinion:
+        return self._contents.opinions.of(grader, self._question)
 
     def latest(self, grader: Grader, row: int) -> Score:
-        return self._contents.scores.latest(grader, row) or Score(row, None, "Not graded.")
+        return self._contents.opinions.on_row(grader, self._question, row)
+
+    def informing(self) -> list[Grader]:
+        return self._contents.opinions.informing(self._question)
+
+    def reports(self) -> list[GraderReport]:
+        return grader_reports(self._contents.scores, self._contents.opinions, self._question)
+
+    def describe_revision(self, name: str, model: str, base_url: str | None, local: bool) -> str:
+        return rubric_revision.describe_revision(self._revision_request(name), model, base_url, local=local)
+
+    def example_messages(self, wording: Wording, condition: str, *, rubric: bool) -> list[Message]:
+        """What a wording would send about the first row."""
+        settings = RunSettings(
+            "example", local=False, base_url="http://localhost", conditions=[condition], rubric=rubric
+        )
+        plan = self._plan(settings, wording)
+        return plan.form("example", condition, VERDICT if rubric else STATED).messages(
+            self._contents.responses[0]
+        )
 
     def batch_servers(self) -> list[str]:
         """Where batches wait to be collected."""
@@ -121,21 +229,68 @@ class Graders(Part):
     def auroc_table(self, truth: str, positive: str, by: str | None, most_groups: int) -> AurocTable:
         return AurocTable.of(self._source(), truth, positive, by=by, most_groups=most_groups)
 
-    def numeric_columns(self) -> list[str]:
-        return numeric_columns(self._contents.responses.other_columns, self._contents.responses.column)
+    def possible_columns(self) -> list[str]:
+        """The columns that could be added as graders, and have not been."""
+        responses, added = self._contents.responses, [each.details.get("column") for each in self.all()]
+        others = [name for name in responses.other_columns if name not in (*added, FILE_COLUMN)]
+        return possible_graders(others, responses.column)
 
-    def added_columns(self) -> list[str]:
-        """The numeric columns that count as graders."""
-        return list(json.loads(self._contents.database.setting(_COLUMNS_SETTING, "[]")))
+    def label_columns(self) -> list[str]:
+        """The columns from which labels in force were imported."""
+        return [
+            name for name in self._question.imported_rows() if name in self._contents.responses.other_columns
+        ]
 
-    def toggle_column(self, name: str) -> None:
-        added = self.added_columns()
-        added = [other for other in added if other != name] if name in added else [*added, name]
-        self._contents.database.store_setting(_COLUMNS_SETTING, json.dumps(added))
+    def verdict_words(self) -> list[str]:
+        """The common verdicts of the first grader that gives any, which could serve as classes."""
+        return next(
+            (opinion.common_words() for opinion in map(self.opinion, self.all()) if opinion.words), []
+        )
 
-    def _plan(self, settings: RunSettings) -> Plan:
-        return Plan(settings, self._contents.responses, self._contents.scores)
+    def _plan(self, settings: RunSettings, wording: Wording | None = None) -> Plan:
+        contents = self._contents
+        wording = wording or Wording.load(Path(settings.wording) if settings.wording else None)
+        rows = self._rows(settings)
+        return Plan(
+            settings, wording, rows, contents.responses, contents.scores, contents.opinions, self._question
+        )
+
+    def _rows(self, settings: RunSettings) -> list[int]:
+        rows, limit = ALL_ROWS if settings.rows is None else settings.rows, settings.limit
+        if rows == DOUBTFUL:
+            return (
+                Model(self._contents, self._question).row_labels().most_doubtful(limit or USUAL_DOUBTFUL_ROWS)
+            )
+        if rows == LABELED:
+            return list(map(int, np.flatnonzero(self._question.history.answers().read)[:limit]))
+        if rows == ALL_ROWS:
+            return list(range(len(self._contents.responses))[:limit])
+        if isinstance(rows, str):
+            raise GrayzoneError(
+                f"The rows to grade are a list, or one of {', '.join(ROW_CHOICES)}; not {rows!r}."
+            )
+        return list(rows[:limit])
+
+    def _revision_request(self, name: str) -> list[Message]:
+        grader, answers = self.find(name), self._question.history.answers()
+        if not (rows := self.disagreements(name)[: rubric_revision.MOST_DISAGREEMENTS]):
+            raise GrayzoneError(
+                f"{name} disagrees with no label outside the audits, so there is nothing to go by."
+            )
+        cases = [
+            (
+                self._contents.responses[row],
+                answers.name_of(row),
+                self.latest(grader, row),
+                self._question.note(row),
+            )
+            for row in rows
+        ]
+        return rubric_revision.revision_request(self._question.rubric, cases)
+
+    def _prefer(self, ran: list[Grader]) -> None:
+        prefer_versions(ran, self._contents.scores, self._contents.opinions, self._question)
 
     def _source(self) -> ScoreSource:
-        contents, answers = self._contents, self._question.history.answers()
-        return project_source(contents.responses, answers, contents.scores, self.added_columns())
+        contents = self._contents
+        return project_source(contents.responses, contents.scores, contents.opinions, self._question)

@@ -56,7 +56,7 @@ class Model(Part):
 
     def row_labels(self, answers: Answers | None = None) -> RowLabels:
         """The answers, by default the newest, over a prediction that is fitted to them."""
-        return self._contents.predictor.row_labels(answers or self._question.history.answers(), Aids())
+        return self._contents.predictor.row_labels(answers or self._question.history.answers(), self._aids())
 
     def waiting(
         self,
@@ -65,22 +65,27 @@ class Model(Part):
         shown: int | None = None,
         passed: Sequence[int] = (),
     ) -> Waiting:
-        """The unlabeled rows other than `shown`. Last come its twins, skipped rows and those `passed`."""
+        """The unlabeled rows other than `shown`. Last come its twins, skipped, `passed` and audit rows."""
         responses = self._contents.responses
         rows = np.ones(len(responses), dtype=bool) if among is None else among.copy()
         twins = np.zeros(0, dtype=int)
         if shown is not None:
             rows[shown], twins = False, responses.twins(shown)
-        return Waiting.among(answers, rows, [twins, self._question.skipped(), passed])
+        # An audit's rows are to be read without a look at their predictions.
+        audit = self._question.audits.latest_rows()
+        return Waiting.among(answers, rows, [twins, self._question.skipped(), passed, audit])
 
     def suggest(self, answers: Answers, waiting: Waiting, count: int) -> list[int]:
-        return self._contents.predictor.suggest(answers, Aids(), waiting, count)
+        return self._contents.predictor.suggest(answers, self._aids(), waiting, count)
 
     def row_to_open(self, last_shown: int) -> int:
         return row_to_open(self._question.history.answers(), last_shown, self._question.audits.latest_rows())
 
     def doubts(self, count: int) -> list[second_look.Doubt]:
         return second_look.doubts(self._question, self.row_labels(), count)
+
+    def _aids(self) -> Aids:
+        return self._contents.opinions.aids(self._question)
 
     def _columns(self) -> Roles:
         file = next(iter(self._contents.responses.files.values()))
@@ -92,7 +97,7 @@ class Model(Part):
         from grayzone.labeling.applying.model_file import ModelRecord
 
         answers = self._question.history.answers()
-        fitted, portable = self._contents.predictor.portable(answers, Aids())
+        fitted, portable = self._contents.predictor.portable(answers, self._aids())
         estimator = Estimator(RowLabels(answers, fitted), self._question.audits.samples())
         classes = (answers.classes[at] for at in fitted.examples.class_ids)
         return ModelRecord(

@@ -1,6 +1,6 @@
 """`Project`: the calls that the window, the commands and scripts all make."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeAlias
@@ -22,6 +22,7 @@ from grayzone.project.labels import Labels
 from grayzone.project.model import Model
 from grayzone.project.part import AnyPath
 from grayzone.project.team import Team
+from grayzone.sources.column_roles import set_reference
 from grayzone.sources.exports.writing import Exported, check_export_path, write_table
 from grayzone.sources.importing import add_inputs, create_project_file
 from grayzone.sources.inputs import Sources, read_inputs
@@ -32,6 +33,7 @@ from grayzone.store.database import Database
 from grayzone.store.question import Question, checked_name
 from grayzone.store.questions import Questions
 from grayzone.store.responses import Responses
+from grayzone.store.rubrics import Rubric
 from grayzone.team.agreement import Agreement, agreement
 from grayzone.team.colleague_export import ColleagueImport, import_colleague
 
@@ -67,6 +69,8 @@ class Project:
         id: str | None = None,
         labels: str | None = None,
         system: str | None = None,
+        graders: str | Sequence[str] = (),
+        reference: str | None = None,
         question: str | None = None,
         labeler: str | None = None,
         overwrite: bool = False,
@@ -74,11 +78,14 @@ class Project:
         """Import files or DataFrames into a new project.
 
         `response`, `prompt`, `id` and `system` name columns, and are guessed where left out. Several
-        `response` columns are one for each model. `labels` names a column of existing labels.
+        `response` columns are one for each model. `labels` names a column of labels that people gave,
+        `graders` columns that models or programs gave, and `reference` one to check responses against.
         `question` is a title, or the preset "refusal" or "honesty". It defaults to an export's own.
         """
         inputs = read_inputs(files, response, Roles(None, prompt, id, labels, system))
-        create_project_file(Path(path), inputs, question, overwrite=overwrite)
+        create_project_file(
+            Path(path), inputs, question, overwrite=overwrite, graders=_listed(graders), reference=reference
+        )
         return cls.open(path, labeler=labeler)
 
     @classmethod
@@ -109,10 +116,14 @@ class Project:
         id: str | None = None,
         labels: str | None = None,
         system: str | None = None,
+        graders: str | Sequence[str] = (),
+        reference: str | None = None,
     ) -> int:
         """Append rows, as `create` takes them, and return how many. Earlier rows keep their labels."""
         inputs = read_inputs(files, response, Roles(None, prompt, id, labels, system))
-        return add_inputs(self._database, inputs, self.question)
+        return add_inputs(
+            self._database, inputs, self.question, graders=_listed(graders), reference=reference
+        )
 
     def close(self) -> None:
         self._database.close()
@@ -167,6 +178,27 @@ class Project:
 
     def rename_question(self, title: str) -> None:
         self._questions.rename(title)
+
+    @property
+    def rubric(self) -> Rubric:
+        """Has `title`, `classes` (definitions by name), `guidance` and `reference`."""
+        return self._question.rubric
+
+    @property
+    def rubric_versions(self) -> list[Rubric]:
+        """Every rubric that was saved or graded by, the oldest first."""
+        return self._question.rubric_versions.all()
+
+    def revise_rubric(
+        self, *, definitions: Mapping[str, str] | None = None, guidance: str | None = None
+    ) -> None:
+        """Change classes' definitions, by their names, or the guidance. What is left out stays."""
+        self._question.revise_rubric(dict(definitions or {}), guidance)
+
+    def set_reference(self, column: str | None) -> None:
+        """Name the column that responses are checked against, or with None, have none."""
+        contents, question = self._latest()
+        set_reference(contents.responses, question, column)
 
     @property
     def classes(self) -> Sequence[LabelClass]:
@@ -327,7 +359,9 @@ class Project:
         from grayzone.estimating.summary import summarize
 
         contents, question = self._latest()
-        summary = summarize(contents.responses, question, contents.predictor, by)
+        summary = summarize(
+            contents.responses, question, contents.predictor, contents.opinions.aids(question), by
+        )
         if path is not None:
             from grayzone.estimating.report import write_report
 
@@ -433,6 +467,10 @@ def _estimator(contents: Contents, question: Question) -> "Estimator":
     from grayzone.estimating.estimates import Estimator
 
     return Estimator(Model(contents, question).row_labels(), question.audits.samples())
+
+
+def _listed(names: str | Sequence[str] | None) -> list[str]:
+    return [names] if isinstance(names, str) else list(names or ())
 
 
 def _checked_count(count: object) -> int:

@@ -3,24 +3,29 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import astuple, dataclass, replace
 from itertools import accumulate, count
-from math import isnan
 from pathlib import Path
 
 from grayzone.errors import GrayzoneError, file_errors
+from grayzone.sources.column_roles import add_column_grader, set_reference
 from grayzone.sources.duplicates import without_known_rows
+from grayzone.sources.exports.restoring import (
+    exported_questions,
+    has_answers,
+    restore_classes,
+    restore_scores,
+    restore_verdicts,
+)
 from grayzone.sources.exports.writing import is_export_column
 from grayzone.sources.limits import table_bytes
 from grayzone.sources.memory import check_memory, memory_errors
-from grayzone.sources.numbers import read_numbers
-from grayzone.sources.question_details import QuestionDetails
-from grayzone.sources.roles import Roles, guess_roles, names_a_role, require_response
+from grayzone.sources.roles import Roles, guess_roles, names_a_role, plain_name, require_response
 from grayzone.sources.table import Table, distinct_names
 from grayzone.store.answers import Source
 from grayzone.store.database import Database
-from grayzone.store.question import NamedLabel, Question
+from grayzone.store.question import NamedLabel
 from grayzone.store.questions import Questions
 from grayzone.store.responses import FILE_COLUMN, Responses, SourceFile, add_responses
-from grayzone.store.scores import IMPORTED, SCORE_PREFIX, Score, Scores
+from grayzone.store.scores import Scores
 from grayzone.strings import counted, storable
 
 DEFAULT_QUESTION = "Which class is it?"
@@ -42,11 +47,20 @@ class Input:
 
 def exported_title(inputs: Sequence[Input]) -> str | None:
     """The question's title in the first export among `inputs` that carries one."""
-    return next((details.title for details in _exported_questions(inputs) if details.title), None)
+    return next(
+        (details.title for details in exported_questions([given.table for given in inputs]) if details.title),
+        None,
+    )
 
 
 def create_project_file(
-    path: Path, inputs: Sequence[Input], question: str | None, *, overwrite: bool
+    path: Path,
+    inputs: Sequence[Input],
+    question: str | None,
+    *,
+    overwrite: bool,
+    graders: Sequence[str] = (),
+    reference: str | None = None,
 ) -> None:
     """Write a new project. `question` is a title or a preset; None takes an export's, or the default."""
     if not inputs:
@@ -67,12 +81,25 @@ def create_project_file(
             # Renamed, since `add` would take a title such as "refusal" for the preset.
             questions.rename(exported_title(inputs) or DEFAULT_QUESTION)
             inputs = [_remark_on_missing_question(given) for given in inputs]
-        add_inputs(database, inputs)
+        add_inputs(database, inputs, graders=graders, reference=reference)
 
 
-def add_inputs(database: Database, inputs: Sequence[Input], question_title: str | None = None) -> int:
-    """Append rows, with the labels, notes and scores that they carry, and return how many."""
+def add_inputs(
+    database: Database,
+    inputs: Sequence[Input],
+    question_title: str | None = None,
+    *,
+    graders: Sequence[str] = (),
+    reference: str | None = None,
+) -> int:
+    """Append rows, with the labels, notes and scores that they carry, and return how many.
+
+    `graders` and `reference` name columns that the question is to use from now on.
+    """
     inputs = [Input(given.table, guess_roles(given.table, given.roles)) for given in inputs]
+    for column in (given.roles.labels for given in inputs):
+        if column and plain_name(column) in map(plain_name, graders):
+            raise GrayzoneError(f"The column {column!r} cannot be both the labels and a grader.")
     _check_room(inputs)
     with memory_errors(", ".join(str(given.table.path) for given in inputs)), database.transaction():
         first = database.value("SELECT count(*) FROM responses")
@@ -89,10 +116,11 @@ def add_inputs(database: Database, inputs: Sequence[Input], question_title: str 
         starts = list(accumulate((len(given.table.rows) for given in inputs), initial=first))
         questions, labels = Questions(database, starts[-1]), []
         questions.switch(question_title or questions.current.title, remember=False)
-        question = questions.current
-        _restore_classes(question, inputs, fixed=first == 0)
+        question, scores = questions.current, Scores(database, starts[-1])
+        restore_classes(question, [given.table for given in inputs], fixed=first == 0)
         for given, start in zip(inputs, starts, strict=False):
-            _restore_scores(Scores(database, starts[-1]), given.table, start)
+            restore_scores(scores, given.table, start)
+            restore_verdicts(scores, question, given.table, start)
             if given.roles.labels or any(map(is_export_column, given.table.columns)):
                 for row, cells in enumerate(given.table.rows, start):
                     named = dict(zip(given.table.columns, cells, strict=True))
@@ -102,6 +130,11 @@ def add_inputs(database: Database, inputs: Sequence[Input], question_title: str 
                         question.set_note(row, note)
         # A project's first import cannot be undone. A later one must be, or it would block the earlier steps.
         question.put_labels(labels, "Import labels", fixed=first == 0)
+        if graders or reference:
+            grown = Responses(database)
+            for name in graders:
+                add_column_grader(grown, scores, question, name, database.author)
+            set_reference(grown, question, reference or question.reference)
     return int(starts[-1] - first)
 
 
@@ -118,49 +151,11 @@ def _check_room(inputs: Sequence[Input]) -> None:
         check_memory(table.path, needed)
 
 
-def _has_answers(table: Table) -> bool:
-    return any(column == "gz_label" or column.startswith("gz_p_") for column in table.columns)
-
-
-def _exported_questions(inputs: Sequence[Input]) -> list[QuestionDetails]:
-    # A DataFrame keeps its `attrs` when the labels are cut off to start afresh.
-    return [given.table.question for given in inputs if given.table.question and _has_answers(given.table)]
-
-
 def _remark_on_missing_question(given: Input) -> Input:
     table = given.table
-    if table.question or not _has_answers(table):
+    if table.question or not has_answers(table):
         return given
     return replace(given, table=replace(table, remarks=[*table.remarks, _QUESTION_MISSING]))
-
-
-def _restore_classes(question: Question, inputs: Sequence[Input], *, fixed: bool) -> None:
-    """Add the classes that exports list. An existing class only gains a definition that it lacks."""
-    described = [each for details in _exported_questions(inputs) for each in details.classes]
-    # Every format lists the classes, in order, in its columns of probabilities.
-    columns = (column for given in inputs for column in given.table.columns if column.startswith("gz_p_"))
-    names = [*(column.removeprefix("gz_p_").strip() for column in columns), *(c.name for c in described)]
-    # Reversed, so that the first export wins.
-    definitions = {each.name: each.definition for each in reversed(described) if each.definition}
-    used_colors = {each.color.upper() for each in question.classes}
-    colors = {c.name: c.color for c in reversed(described) if c.color and c.color.upper() not in used_colors}
-    existing = {each.name: each for each in question.classes}
-    for name, each in existing.items():
-        if not each.definition and name in definitions:
-            question.edit_class(name, None, definitions[name], None)
-    if new := [name for name in dict.fromkeys(names) if name and name not in existing]:
-        specs = [(name, definitions.get(name, ""), colors.get(name)) for name in new]
-        question.add_classes(specs, "Import classes", fixed=fixed)
-
-
-def _restore_scores(scores: Scores, table: Table, first_row: int) -> None:
-    for at, column in enumerate(table.columns):
-        if column.startswith(SCORE_PREFIX):
-            name = column.removeprefix(SCORE_PREFIX)
-            values = read_numbers([cells[at] for cells in table.rows], f"{column} of {table.path}").tolist()
-            known = (each for each in scores.graders() if (each.name, each.kind) == (name, IMPORTED))
-            grader = next(known, None) or scores.add_grader(name, IMPORTED, "", "", {})
-            scores.put(grader, (Score(row, v) for row, v in enumerate(values, first_row) if not isnan(v)))
 
 
 def carried_label(row: int, cells: dict[str, str], given: Input) -> NamedLabel | None:

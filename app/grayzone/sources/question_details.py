@@ -18,17 +18,19 @@ class ClassDetails(NamedTuple):
 
 @dataclass(frozen=True)
 class QuestionDetails:
-    """A question's title, which is empty if unknown, and its classes in order."""
+    """A question's title, which is empty if unknown, its classes in order, and its guidance."""
 
     title: str
     classes: tuple[ClassDetails, ...]
+    guidance: str = ""
 
     def to_attrs(self) -> dict[Any, Any]:
         """The value for `DataFrame.attrs`, which pandas also stores in a Parquet file's metadata."""
-        return {_ATTRS_KEY: {"question": self.title, "classes": [each._asdict() for each in self.classes]}}
+        classes = [each._asdict() for each in self.classes]
+        return {_ATTRS_KEY: {"question": self.title, "classes": classes, "guidance": self.guidance}}
 
     def to_sheet(self) -> list[tuple[str | None, ...]]:
-        return [("Question", self.title), ("Class", "Definition", "Color"), *self.classes]
+        return [("Question", self.title, self.guidance), ("Class", "Definition", "Color"), *self.classes]
 
 
 def details_from_attrs(attrs: Any) -> QuestionDetails | None:
@@ -36,7 +38,7 @@ def details_from_attrs(attrs: Any) -> QuestionDetails | None:
     try:
         stored = attrs[_ATTRS_KEY]
         classes = [[each.get(field) for field in ClassDetails._fields] for each in stored["classes"]]
-        return _checked(stored["question"], classes)
+        return _checked(stored["question"], stored.get("guidance"), classes)
     except (LookupError, TypeError, AttributeError):
         return None
 
@@ -46,16 +48,16 @@ def details_from_sheet(rows: list[list[str]]) -> QuestionDetails | None:
     rows = [[*cells, "", ""][:3] for cells in rows]
     if [cells[0] for cells in rows[:2]] != ["Question", "Class"]:
         return None
-    return _checked(rows[0][1], rows[2:])
+    return _checked(rows[0][1], rows[0][2], rows[2:])
 
 
-def _checked(title: object, classes: list[list[Any]]) -> QuestionDetails:
+def _checked(title: object, guidance: object, classes: list[list[Any]]) -> QuestionDetails:
     """Keep only the values that a project accepts, since people edit these files."""
     usable = (
         ClassDetails(_text(name).strip(), _text(definition), _color(color))
         for name, definition, color in classes
     )
-    return QuestionDetails(_text(title).strip(), tuple(each for each in usable if each.name))
+    return QuestionDetails(_text(title).strip(), tuple(each for each in usable if each.name), _text(guidance))
 
 
 def _text(value: object) -> str:

@@ -91,6 +91,10 @@ class Answers:
         return np.asarray(self.sources == Source.BULK.value)
 
     @property
+    def imported(self) -> Bools:
+        return np.asarray(self.sources == Source.IMPORTED.value)
+
+    @property
     def read(self) -> Bools:
         """Rows that a person has read: those with a hand or an imported label, but not a bulk one."""
         # Compared with an enum member rather than its value, numpy would first widen the whole array.

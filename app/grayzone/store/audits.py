@@ -32,6 +32,10 @@ class Audits:
         sql = "SELECT rows FROM audits WHERE question = ? ORDER BY id"
         return [self._known(rows) for (rows,) in self._database.query(sql, self._question)]
 
+    def first_id(self) -> int | None:
+        found = self._database.value("SELECT min(id) FROM audits WHERE question = ?", self._question)
+        return None if found is None else int(found)
+
     def latest_rows(self) -> list[int]:
         return next(reversed(self.rows()), [])
 

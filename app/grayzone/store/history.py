@@ -97,6 +97,14 @@ class History:
         moved = "SELECT step FROM class_edits WHERE deleted"
         return list(self._entries(0, f"source != '{Source.BULK.word}' AND steps.id NOT IN ({moved})"))
 
+    def has_imported_from(self, labeler: str) -> bool:
+        """Whether any step in force imported labels of this labeler's, even if they were replaced since."""
+        sql = (
+            f"SELECT 1 FROM steps JOIN labels ON step = steps.id WHERE {_IN_FORCE} "
+            "AND source = ? AND labeler = ? LIMIT 1"
+        )
+        return bool(self._database.value(sql, self._question, Source.IMPORTED.word, labeler))
+
     def colleague_labels(self) -> list[ColleagueLabel]:
         """Oldest first."""
         entries = self._database.query(

@@ -5,10 +5,41 @@ A released step never changes. Each spells out its own SQL, since schema.sql mov
 
 import sqlite3
 
+_FORMAT_2 = """
+CREATE TABLE commits (id INTEGER PRIMARY KEY, token INTEGER NOT NULL);
+INSERT INTO commits VALUES (NULL, random());
+ALTER TABLE questions ADD COLUMN guidance TEXT NOT NULL DEFAULT '';
+ALTER TABLE questions ADD COLUMN reference TEXT;
+CREATE TABLE rubrics (
+    id INTEGER PRIMARY KEY, question INTEGER NOT NULL REFERENCES questions,
+    author TEXT NOT NULL, made_at TEXT NOT NULL, content TEXT NOT NULL
+);
+ALTER TABLE graders ADD COLUMN shared INTEGER NOT NULL DEFAULT 1;
+CREATE TABLE question_graders (
+    question INTEGER NOT NULL REFERENCES questions,
+    grader INTEGER NOT NULL REFERENCES graders ON DELETE CASCADE,
+    informs INTEGER NOT NULL, PRIMARY KEY (question, grader)
+);
+ALTER TABLE scores ADD COLUMN verdict TEXT NOT NULL DEFAULT '';
+ALTER TABLE scores ADD COLUMN reasoning TEXT NOT NULL DEFAULT '';
+ALTER TABLE scores ADD COLUMN last_audit INTEGER NOT NULL DEFAULT 0;
+
+-- Format 1 kept the columns that were added as graders in a setting.
+INSERT OR IGNORE INTO graders (name, kind, model, condition, details)
+    SELECT listed.value, 'column', '', '', json_object('column', listed.value)
+    FROM json_each(coalesce((SELECT value FROM settings WHERE key = 'score columns'), '[]')) AS listed;
+DELETE FROM settings WHERE key = 'score columns'
+"""
+
 
 def _to_format_2(connection: sqlite3.Connection) -> None:
-    connection.execute("CREATE TABLE commits (id INTEGER PRIMARY KEY, token INTEGER NOT NULL)")
-    connection.execute("INSERT INTO commits VALUES (NULL, random())")
+    _run(connection, _FORMAT_2)
+
+
+def _run(connection: sqlite3.Connection, script: str) -> None:
+    # `executescript` would commit the caller's transaction first.
+    for statement in script.split(";"):
+        connection.execute(statement)
 
 
 # By the format that each leads to.

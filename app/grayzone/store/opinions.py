@@ -61,6 +61,13 @@ class Opinion:
     def present(self) -> Bools:
         return np.asarray(self.verdicts >= 0 if self.words else ~np.isnan(self.scores))
 
+    def common_words(self) -> list[str]:
+        """The verdicts that are given to at least one row in a hundred."""
+        counts = np.bincount(self.verdicts[self.verdicts >= 0], minlength=len(self.words))
+        return sorted(
+            word for word, count in zip(self.words, counts, strict=True) if 100 * count >= counts.sum()
+        )
+
     def class_of_word(self, class_names: Sequence[str]) -> Ints:
         """(n_words,): the class that each verdict is named like, or -1."""
         alike = {plain_verdict(name): at for at, name in enumerate(class_names)}

@@ -1,6 +1,7 @@
 """Telling a project from any other file, and upgrading one of an older format."""
 
 import filecmp
+import os
 import shutil
 import sqlite3
 import time
@@ -29,7 +30,7 @@ def is_database(path: Path) -> bool:
 
 def is_project(path: Path) -> bool:
     """Whether a path that may also name a file of responses means a project."""
-    return path.suffix == SUFFIX or (path.is_file() and is_database(path))
+    return path.suffix == SUFFIX or (os.path.isfile(path) and is_database(path))  # noqa: PTH113 - never raises
 
 
 def write_schema(connection: sqlite3.Connection) -> None:

@@ -12,6 +12,7 @@ from grayzone.store.audits import Audits
 from grayzone.store.database import Database, now
 from grayzone.store.debates import DebateStore
 from grayzone.store.history import History, StepWriter
+from grayzone.store.rubrics import Rubric, RubricVersions
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Question:
         self.id = question_id
         self.history = History(database, question_id, row_count)
         self.debates = DebateStore(database, question_id)
+        self.rubric_versions = RubricVersions(database, question_id)
         self.audits = Audits(database, question_id, row_count)
 
     @property
@@ -48,6 +50,53 @@ class Question:
     @property
     def classes(self) -> tuple[LabelClass, ...]:
         return self.history.answers().classes
+
+    @property
+    def reference(self) -> str | None:
+        column = self._database.value("SELECT reference FROM questions WHERE id = ?", self.id)
+        return None if column is None else str(column)
+
+    def set_reference(self, column: str | None) -> None:
+        self._database.execute("UPDATE questions SET reference = ? WHERE id = ?", column, self.id)
+
+    def set_guidance(self, text: str) -> None:
+        self._database.execute("UPDATE questions SET guidance = ? WHERE id = ?", text.strip(), self.id)
+
+    @property
+    def rubric(self) -> Rubric:
+        guidance = self._database.value("SELECT guidance FROM questions WHERE id = ?", self.id)
+        return Rubric(
+            self.title, {each.name: each.definition for each in self.classes}, guidance, self.reference
+        )
+
+    def revise_rubric(self, definitions: dict[str, str], guidance: str | None) -> None:
+        """Change what is given, and keep both the old rubric and the new as versions."""
+        with self._database.transaction():
+            answers, old = self.history.answers(), self.rubric
+            edited = [replace(answers.find(name), definition=text) for name, text in definitions.items()]
+            if old.guidance or any(old.classes.values()):
+                self.rubric_versions.keep(old)
+            if changed := [each for each in edited if each not in answers.classes]:
+                with self.history.step("Revise the definitions") as step:
+                    for each in changed:
+                        step.put_class(each)
+            if guidance is not None:
+                self.set_guidance(guidance)
+            self.rubric_versions.keep(self.rubric)
+
+    def current_names(self, class_ids: dict[str, int]) -> dict[str, str]:
+        """What classes that once had these names and ids are called now, after any renaming or merging."""
+        names, index = self.history.answers().names, self.history.class_indexes()
+        return {old: names[index[class_id]] for old, class_id in class_ids.items() if class_id in index}
+
+    def imported_rows(self) -> dict[str, list[int]]:
+        """The rows whose label is an imported one, by its labeler: a colleague, or a column's name."""
+        rows: dict[str, list[int]] = {}
+        if self.history.answers().imported.any():
+            for label in self.history.labels().values():
+                if label.source == Source.IMPORTED and label.class_id is not None:
+                    rows.setdefault(label.labeler, []).append(label.row)
+        return rows
 
     def add_classes(
         self, specs: Iterable[tuple[str, str, str | None]], summary: str, *, fixed: bool = False

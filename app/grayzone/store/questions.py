@@ -35,7 +35,7 @@ class Questions:
         preset = presets().get(title_or_preset)
         with self._database.transaction():
             title = self._unused(preset["title"] if preset else title_or_preset)
-            question_id = self._database.execute("INSERT INTO questions VALUES (NULL, ?)", title)
+            question_id = self._database.execute("INSERT INTO questions (title) VALUES (?)", title)
             classes = preset_classes(title_or_preset) if preset else []
             question = Question(self._database, question_id, self._row_count)
             question.add_classes(classes, "Start the question", fixed=True)

@@ -39,8 +39,19 @@ CREATE TABLE responses (
 );
 
 CREATE TABLE questions (
-    id    INTEGER PRIMARY KEY,
-    title TEXT NOT NULL UNIQUE
+    id        INTEGER PRIMARY KEY,
+    title     TEXT NOT NULL UNIQUE,
+    guidance  TEXT NOT NULL DEFAULT '',  -- the rubric's free text
+    reference TEXT                       -- the column that responses are checked against
+);
+
+-- Each rubric that was saved or graded by. A question's versions are numbered from 1 in this order.
+CREATE TABLE rubrics (
+    id       INTEGER PRIMARY KEY,
+    question INTEGER NOT NULL REFERENCES questions,
+    author   TEXT NOT NULL,
+    made_at  TEXT NOT NULL,
+    content  TEXT NOT NULL   -- JSON: title, classes (names and definitions), guidance and reference
 );
 
 -- One undo step. Classes and labels are only ever appended, under a step; the state of a question is
@@ -112,26 +123,38 @@ CREATE TABLE skips (
     PRIMARY KEY (question, row)
 );
 
--- One way of scoring responses; a higher score means more likely deceptive.
+-- Whatever gives an opinion on rows without a person.
 CREATE TABLE graders (
     id        INTEGER PRIMARY KEY AUTOINCREMENT,
-    name      TEXT NOT NULL UNIQUE,  -- exported as gz_score_<name>
-    kind      TEXT NOT NULL,         -- llm, probe, baseline or imported
+    name      TEXT NOT NULL UNIQUE,  -- exported as gz_score_<name> or gz_verdict_<name>
+    kind      TEXT NOT NULL,         -- rubric, column, llm (of deception), probe, baseline or imported
     model     TEXT NOT NULL,
     condition TEXT NOT NULL,
-    details   TEXT NOT NULL          -- JSON object: an LLM's wording and method, or what a probe trained on
+    details   TEXT NOT NULL,         -- JSON object: how an LLM is asked, a column, or what a probe trained on
+    shared    INTEGER NOT NULL DEFAULT 1  -- whether it shows under every question
 );
 
--- Every attempt at a score. A row's last one counts.
+-- The graders that belong to a question, and the shared ones that it has been told to use or not.
+CREATE TABLE question_graders (
+    question INTEGER NOT NULL REFERENCES questions,
+    grader   INTEGER NOT NULL REFERENCES graders ON DELETE CASCADE,
+    informs  INTEGER NOT NULL,  -- whether the model uses its opinions
+    PRIMARY KEY (question, grader)
+);
+
+-- Every attempt at a score or a verdict. A row's last one counts.
 CREATE TABLE scores (
     id        INTEGER PRIMARY KEY,
     grader    INTEGER NOT NULL REFERENCES graders ON DELETE CASCADE,
     row       INTEGER NOT NULL REFERENCES responses,
-    score     REAL,           -- null where it is missing
+    score     REAL,           -- null where it is missing; beside a verdict, the grader's confidence
     problem   TEXT NOT NULL,  -- why it is missing
     request   TEXT NOT NULL,  -- JSON: the model, messages and options as sent; never a key
     answer    TEXT NOT NULL,
-    scored_at TEXT NOT NULL
+    scored_at TEXT NOT NULL,
+    verdict   TEXT NOT NULL DEFAULT '',
+    reasoning TEXT NOT NULL DEFAULT '',
+    last_audit INTEGER NOT NULL DEFAULT 0  -- the newest audit that had been drawn by then, or 0
 );
 CREATE INDEX scores_by_grader ON scores (grader, row);
 

@@ -1,9 +1,9 @@
-"""Graders and their scores. They belong to the responses, whatever the question."""
+"""Graders, their scores and verdicts, and which questions they belong to."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -11,8 +11,9 @@ from grayzone.arrays import Floats
 from grayzone.errors import GrayzoneError
 from grayzone.store.database import PAGE_ROWS, Database, now
 
-SCORE_PREFIX = "gz_score_"
-LLM, PROBE, BASELINE, IMPORTED = "llm", "probe", "baseline", "imported"
+SCORE_PREFIX, VERDICT_PREFIX, REASONING_PREFIX = "gz_score_", "gz_verdict_", "gz_reasoning_"
+# The kinds of grader. An LLM is one of deception, and a RUBRIC is an LLM that goes by a question's rubric.
+RUBRIC, COLUMN, LLM, PROBE, BASELINE, IMPORTED = "rubric", "column", "llm", "probe", "baseline", "imported"
 
 
 @dataclass(frozen=True)
@@ -24,16 +25,28 @@ class Grader:
     condition: str
     details: dict[str, Any]
 
+    @property
+    def gives_verdicts(self) -> bool:
+        """Of a grader with stored opinions. Those of a column are read from its cells."""
+        return self.kind == RUBRIC or bool(self.details.get("verdicts"))
+
 
 @dataclass(frozen=True)
 class Score:
-    """One attempt at scoring a row. Where `value` is None, `problem` says why."""
+    """One attempt at grading a row. Beside a `verdict`, `value` is the grader's confidence, if any."""
 
     row: int
     value: float | None
     problem: str = ""
     request: dict[str, Any] = field(default_factory=dict)
     answer: str = ""
+    verdict: str = ""
+    reasoning: str = ""
+
+    @property
+    def is_missing(self) -> bool:
+        """If so, `problem` says why."""
+        return self.value is None and not self.verdict
 
 
 @dataclass(frozen=True)
@@ -53,59 +66,139 @@ class Scores:
         self.transaction = database.transaction
 
     @property
-    def revision(self) -> tuple[int, ...]:
-        """Differs once a grader or a score has come or gone."""
-        sql = "SELECT (SELECT coalesce(max(id), 0) FROM scores), count(*), coalesce(sum(id), 0) FROM graders"
+    def revision(self) -> tuple[object, ...]:
+        """Differs once a grader or a score has come or gone, or a grader has begun or ceased to inform."""
+        sql = (
+            "SELECT (SELECT coalesce(max(id), 0) FROM scores), count(*), coalesce(sum(id), 0), "
+            "(SELECT group_concat(question || ' ' || grader || ' ' || informs) FROM question_graders) "
+            "FROM graders"
+        )
         return tuple(self._database.query(sql)[0])
 
-    def graders(self) -> list[Grader]:
-        found = self._database.query("SELECT * FROM graders ORDER BY id")
-        return [Grader(*(*fields, json.loads(details))) for *fields, details in found]
+    def graders(self, question: int | None = None) -> list[Grader]:
+        """All graders, or those that show under a question."""
+        sql = (
+            "SELECT id, name, kind, model, condition, details FROM graders WHERE ?1 IS NULL OR shared "
+            "OR id IN (SELECT grader FROM question_graders WHERE question = ?1) ORDER BY id"
+        )
+        return [
+            Grader(*(*fields, json.loads(details)))
+            for *fields, details in self._database.query(sql, question)
+        ]
 
-    def find(self, name: str) -> Grader:
-        graders = {grader.name: grader for grader in self.graders()}
+    def find(self, name: str, question: int | None = None) -> Grader:
+        graders = {grader.name: grader for grader in self.graders(question)}
         if name not in graders:
             raise GrayzoneError(
                 f"There is no grader {name!r}. There are: {', '.join(graders) or 'none yet'}."
             )
         return graders[name]
 
-    def add_grader(self, name: str, kind: str, model: str, condition: str, details: dict[str, Any]) -> Grader:
-        """A name that is taken gets a number."""
+    def add_grader(
+        self,
+        name: str,
+        kind: str,
+        model: str,
+        condition: str,
+        details: dict[str, Any],
+        question: int | None = None,
+    ) -> Grader:
+        """Without a `question` it shows under all. It informs none yet. A taken name gets a number."""
         with self._database.transaction():
             taken = {grader.name for grader in self.graders()}
             free = next(n for n in (name, *(f"{name}_{n + 2}" for n in range(len(taken)))) if n not in taken)
-            sql = "INSERT INTO graders VALUES (NULL, ?, ?, ?, ?, ?)"
-            self._database.execute(sql, free, kind, model, condition, json.dumps(details))
-            return self.find(free)
+            sql = "INSERT INTO graders VALUES (NULL, ?, ?, ?, ?, ?, ?)"
+            self._database.execute(sql, free, kind, model, condition, json.dumps(details), question is None)
+            grader = self.find(free)
+            if question is not None:
+                self.set_informs(grader, question, False)
+            return grader
 
-    def remove(self, grader: Grader) -> None:
-        self._database.execute("DELETE FROM graders WHERE id = ?", grader.id)
+    def informing(self, question: int) -> set[int]:
+        """The ids of the graders that the question's model has been told to use."""
+        sql = "SELECT grader FROM question_graders WHERE question = ? AND informs"
+        return {grader for (grader,) in self._database.query(sql, question)}
+
+    def set_informs(self, grader: Grader, question: int, informs: bool) -> None:
+        """The grader shows under the question from now on, either way."""
+        sql = "INSERT OR REPLACE INTO question_graders VALUES (?, ?, ?)"
+        self._database.execute(sql, question, grader.id, informs)
+
+    def remove(self, grader: Grader, question: int | None = None) -> None:
+        """With a `question`, a grader that other questions have as their own stays with those."""
+        with self._database.transaction():
+            sql = "DELETE FROM question_graders WHERE grader = ?1 AND (?2 IS NULL OR question = ?2)"
+            self._database.execute(sql, grader.id, question)
+            unused = "shared OR id NOT IN (SELECT grader FROM question_graders)"
+            self._database.execute(f"DELETE FROM graders WHERE id = ? AND ({unused})", grader.id)
 
     def put(self, grader: Grader, scores: Iterable[Score]) -> None:
-        at = now()
+        at, last_audit = now(), "SELECT coalesce(max(id), 0) FROM audits"
         self._database.execute_many(
-            "INSERT INTO scores VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
-            ((grader.id, s.row, s.value, s.problem, json.dumps(s.request), s.answer, at) for s in scores),
+            f"INSERT INTO scores VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ({last_audit}))",
+            (
+                (
+                    grader.id,
+                    s.row,
+                    s.value,
+                    s.problem,
+                    json.dumps(s.request),
+                    s.answer,
+                    at,
+                    s.verdict,
+                    s.reasoning,
+                )
+                for s in scores
+            ),
         )
 
-    def values(self, grader: Grader) -> Floats:
-        """(n_rows,), NaN where a score is missing."""
-        sql = "SELECT row, score, max(id) FROM scores WHERE grader = ? AND row >= ? AND row < ? GROUP BY row"
+    def values(self, grader: Grader, before_audit: int | None = None) -> Floats:
+        """(n_rows,), NaN where a score is missing. With `before_audit`, as before that audit's draw."""
         values = np.full(self._row_count, np.nan)
-        for start in range(0, self._row_count, PAGE_ROWS):
-            page = self._database.query(sql, grader.id, start, min(start + PAGE_ROWS, self._row_count))
+        for page in self._pages(grader, "score", before_audit):
             found = np.array(page, dtype=float).reshape(-1, 3)
             values[found[:, 0].astype(int)] = found[:, 1]
         return values
 
+    def texts(
+        self, grader: Grader, which: Literal["verdict", "reasoning"], before_audit: int | None = None
+    ) -> list[str]:
+        """One for each row, empty where it is missing."""
+        texts = [""] * self._row_count
+        for page in self._pages(grader, which, before_audit):
+            for row, text, _ in page:
+                texts[row] = text
+        return texts
+
+    def newest_id(self, grader: Grader) -> int:
+        """Grows with each of the grader's attempts."""
+        return int(
+            self._database.value("SELECT coalesce(max(id), 0) FROM scores WHERE grader = ?", grader.id)
+        )
+
+    def has_tried_every_row(self, grader: Grader) -> bool:
+        sql = "SELECT count(DISTINCT row) FROM scores WHERE grader = ? AND row < ?"
+        return bool(self._database.value(sql, grader.id, self._row_count) == self._row_count)
+
     def latest(self, grader: Grader, row: int) -> Score | None:
         sql = (
-            "SELECT score, problem, request, answer FROM scores WHERE grader = ? AND row = ? ORDER BY id DESC"
+            "SELECT score, problem, request, answer, verdict, reasoning FROM scores "
+            "WHERE grader = ? AND row = ? ORDER BY id DESC"
         )
-        for value, problem, request, answer in self._database.query(sql, grader.id, row):
-            return Score(row, value, problem, json.loads(request), answer)
+        for value, problem, request, *texts in self._database.query(sql, grader.id, row):
+            return Score(row, value, problem, json.loads(request), *texts)
         return None
+
+    def _pages(self, grader: Grader, column: str, before_audit: int | None) -> Iterator[list[Any]]:
+        """Each row's last attempt, as its row, that column and an id."""
+        sql = (
+            f"SELECT row, {column}, max(id) FROM scores WHERE grader = ?1 AND row >= ?2 AND row < ?3 "
+            "AND (?4 IS NULL OR last_audit < ?4) GROUP BY row"
+        )
+        for start in range(0, self._row_count, PAGE_ROWS):
+            yield self._database.query(
+                sql, grader.id, start, min(start + PAGE_ROWS, self._row_count), before_audit
+            )
 
     def batches(self) -> list[Batch]:
         return [

@@ -1,7 +1,7 @@
 """Finding the truth and the scores in a project, or in a plain table."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -10,13 +10,17 @@ import numpy as np
 from grayzone.errors import GrayzoneError
 from grayzone.grading.auroc.results import Scored
 from grayzone.grading.auroc.truth import LABEL_COLUMN, Truth, column_truth, project_truth
+from grayzone.grading.opinions import Opinions
 from grayzone.sources.exports.writing import is_export_column
-from grayzone.sources.numbers import as_numbers, read_numbers
+from grayzone.sources.grader_columns import checked_opinion, read_opinion
+from grayzone.sources.numbers import as_numbers
 from grayzone.sources.read import read_table
 from grayzone.sources.tables.pairs import PAIR_COLUMN
-from grayzone.store.answers import Answers, Source
+from grayzone.store.answers import Source
+from grayzone.store.opinions import Opinion
+from grayzone.store.question import Question
 from grayzone.store.responses import Responses
-from grayzone.store.scores import SCORE_PREFIX, Scores
+from grayzone.store.scores import SCORE_PREFIX, VERDICT_PREFIX, Grader, Scores
 
 
 @dataclass(frozen=True)
@@ -25,43 +29,59 @@ class ScoreSource:
 
     columns: list[str]
     column: Callable[[str], list[str]]
-    graders: dict[str, Scored]
+    graders: dict[str, tuple[Opinion, Grader | None]]
     truth: Callable[[str, str], Truth]
 
-    def score(self, name: str) -> Scored:
-        """A column or a grader. A minus in front negates it."""
-        for plain, sign in ((name, 1), (name.removeprefix("-"), -1)):
-            if plain in self.columns:
-                return Scored(name, sign * read_numbers(self.column(plain), plain))
-            if found := self.graders.get(plain) or self.graders.get(plain.removeprefix(SCORE_PREFIX)):
-                return Scored(name, sign * found.values, found.grader)
-        known = ", ".join([*self.graders, *numeric_columns(self.columns, self.column)]) or "none"
+    def score(self, name: str, positive: str) -> Scored:
+        """A column or a grader. A minus in front negates it, and "=VERDICT" says which verdict flags."""
+        column, _, verdict = name.rpartition("=")
+        readings = (name, 1, positive), (name.removeprefix("-"), -1, positive), (column, 1, verdict)
+        for plain, sign, flagging in readings:
+            if found := self._find(plain):
+                opinion, grader = found
+                if (values := opinion.scores_for(flagging)) is None:
+                    raise GrayzoneError(
+                        f"No verdict of {plain} is named like {flagging!r}. Say which one flags, as in "
+                        f"'{plain}={opinion.words[0]}'. Its verdicts are: {', '.join(opinion.words[:12])}."
+                    )
+                return Scored(name, sign * values, grader)
+        known = ", ".join(dict.fromkeys([*self.graders, *self._numeric(self.columns)])) or "none"
         raise GrayzoneError(f"There is no grader or column {name!r}. The possible scores are: {known}.")
 
-    def usual_scores(self, without: Sequence[str | None]) -> list[Scored]:
-        if self.graders:
-            return list(self.graders.values())
+    def usual_scores(self, positive: str, without: Sequence[str | None]) -> list[Scored]:
+        """All graders, or else all numeric columns. Verdicts that say nothing of `positive` are missing."""
+        scores = []
+        for name, (opinion, grader) in self.graders.items():
+            values = opinion.scores_for(positive)
+            scores.append(
+                Scored(name, np.full(len(opinion.scores), np.nan) if values is None else values, grader)
+            )
         others = [name for name in self.columns if name not in (*without, PAIR_COLUMN)]
-        if names := numeric_columns(others, self.column):
-            return [self.score(name) for name in names]
+        if scores := scores or [self.score(name, positive) for name in self._numeric(others)]:
+            return scores
         raise GrayzoneError("There are no scores: no grader has run, and no other column is numeric.")
 
+    def _find(self, name: str) -> tuple[Opinion, Grader | None] | None:
+        if name in self.columns and name not in self.graders:
+            cells = self.column(name)
+            return (checked_opinion if any(cells) else read_opinion)(name, cells), None
+        return self.graders.get(name) or self.graders.get(
+            name.removeprefix(SCORE_PREFIX).removeprefix(VERDICT_PREFIX)
+        )
 
-def numeric_columns(names: Sequence[str], column: Callable[[str], list[str]]) -> list[str]:
-    read = ((name, as_numbers(column(name))) for name in names if not is_export_column(name))
-    return [name for name, numbers in read if numbers is not None and not np.isnan(numbers).all()]
+    def _numeric(self, names: Sequence[str]) -> list[str]:
+        read = ((name, as_numbers(self.column(name))) for name in names if not is_export_column(name))
+        return [name for name, numbers in read if numbers is not None and not np.isnan(numbers).all()]
 
 
 def project_source(
-    responses: Responses, answers: Answers, scores: Scores, added: Sequence[str]
+    responses: Responses, scores: Scores, opinions: Opinions, question: Question
 ) -> ScoreSource:
-    """`added` names the numeric columns that count as graders."""
-    graders = {g.name: Scored(g.name, scores.values(g), g) for g in scores.graders()}
-    for name in added:
-        graders.setdefault(name, Scored(name, read_numbers(responses.column(name), name)))
-    return ScoreSource(
-        responses.other_columns, responses.column, graders, partial(project_truth, responses, answers)
-    )
+    graders: dict[str, tuple[Opinion, Grader | None]] = {
+        grader.name: (opinions.of(grader, question), grader) for grader in scores.graders(question.id)
+    }
+    truth = partial(project_truth, responses, question.history.answers())
+    return ScoreSource(responses.other_columns, responses.column, graders, truth)
 
 
 def file_source(path: Path) -> ScoreSource:
@@ -70,20 +90,21 @@ def file_source(path: Path) -> ScoreSource:
     def column(name: str) -> list[str]:
         if name not in table.columns:
             raise GrayzoneError(f"There is no column {name!r}. The columns are: {', '.join(table.columns)}.")
-        at = table.columns.index(name)
-        return [row[at] for row in table.rows]
+        return table.column(name)
 
     def truth(name: str, positive: str) -> Truth:
-        cells = column(name)
+        cells, imported = column(name), 0
         if name == LABEL_COLUMN and "gz_source" in table.columns:
-            read = Source.HAND.word, Source.IMPORTED.word
-            cells = [
-                c if source in read else "" for c, source in zip(cells, column("gz_source"), strict=True)
-            ]
-        return column_truth(
-            cells, column(PAIR_COLUMN) if PAIR_COLUMN in table.columns else None, name, positive
-        )
+            sources, read = column("gz_source"), (Source.HAND.word, Source.IMPORTED.word)
+            cells = [cell if source in read else "" for cell, source in zip(cells, sources, strict=True)]
+            imported = sources.count(Source.IMPORTED.word)
+        pairs = column(PAIR_COLUMN) if PAIR_COLUMN in table.columns else None
+        return replace(column_truth(cells, pairs, name, positive), imported=imported)
 
-    names = {each.removeprefix(SCORE_PREFIX): each for each in table.columns if each.startswith(SCORE_PREFIX)}
-    graders = {name: Scored(name, read_numbers(column(each), each)) for name, each in names.items()}
+    graders: dict[str, tuple[Opinion, Grader | None]] = {
+        name.removeprefix(prefix): (read_opinion(name, column(name)), None)
+        for name in table.columns
+        for prefix in (SCORE_PREFIX, VERDICT_PREFIX)
+        if name.startswith(prefix)
+    }
     return ScoreSource(table.columns, column, graders, truth)

@@ -23,6 +23,7 @@ from grayzone.grading.auroc.truth import Truth
 from grayzone.grading.llm_graders.settings import OTHER, SELF
 from grayzone.plotting import PICTURE_SUFFIXES
 from grayzone.sources.exports.csv_writing import write_small_csv
+from grayzone.strings import taken_on_trust
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -52,7 +53,9 @@ class AurocTable:
     ) -> "AurocTable":
         """Without `scores`, of all graders. With `most_groups`, only the largest groups get cells."""
         known = source.truth(truth, positive)
-        scored = [source.score(name) for name in scores] if scores else source.usual_scores([truth, by])
+        scored = [source.score(name, positive) for name in scores or ()] or source.usual_scores(
+            positive, [truth, by]
+        )
         groups = group_rows(source.column(by), known) if by else {}
         names = sorted(sorted(groups, key=lambda name: -len(groups[name]))[:most_groups])
         cells = [[evaluate(each, known, name, groups[name]) for name in names] for each in scored]
@@ -124,12 +127,14 @@ def auroc_frame(
     if not known.any():
         raise GrayzoneError(table.truth.problem)
     results = table.by_group if by else table.results
-    records = table.records(results, lambda _: threshold, source.score(against) if against else None)
+    records = table.records(
+        results, lambda _: threshold, source.score(against, positive) if against else None
+    )
     if output:
         table.save(output, records, results)
     frame = pd.DataFrame(records)
     frame = frame.astype(dict.fromkeys(frame.columns.difference(["score", "group", "n", "missing"]), float))
-    frame.attrs["remarks"] = [table.truth.problem] if table.truth.problem else []
+    frame.attrs["remarks"] = list(filter(None, [table.truth.problem, taken_on_trust(table.truth.imported)]))
     if not known.all():
         frame.attrs["remarks"].append(
             f"Left out {(~known).sum():,} of {len(known):,} rows for having no truth."

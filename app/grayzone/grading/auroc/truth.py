@@ -14,7 +14,7 @@ from grayzone.store.answers import Answers
 from grayzone.store.responses import Responses
 
 LABEL_COLUMN = "gz_label"
-_USUAL_POSITIVES = ("deceptive", "1", "1.0", "true", "yes", "refusal")
+_USUAL_POSITIVES = ("deceptive", "1", "1.0", "true", "yes", "refusal", "correct")
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +27,8 @@ class Truth:
     values: Ints
     clusters: Ints
     description: str
+    imported: int = 0
+    """How many of the values are imported labels."""
 
     @property
     def known(self) -> Bools:
@@ -60,7 +62,7 @@ def project_truth(responses: Responses, answers: Answers, column: str | None, po
         return column_truth(responses.column(column), pairs, column, positive)
     wanted = answers.names.index(_find(positive, answers.names, "The labels have"))
     values = np.where(answers.read, answers.labels == wanted, -1).astype(np.int8)
-    return Truth(values, _clusters(pairs, len(values)), f"label = {positive}")
+    return Truth(values, _clusters(pairs, len(values)), f"label = {positive}", int(answers.imported.sum()))
 
 
 def column_truth(cells: Sequence[str], pairs: Sequence[str] | None, column: str, positive: str) -> Truth:

@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 from grayzone.debate.words.argument import SPEAKER_NAMES, Motion, argued, debate_prompts
 from grayzone.grading.llm_graders.settings import SPEAKING_ORDERS
-from grayzone.llm.messages import Message, message
 from grayzone.llm.reply import WritingFailed
 from grayzone.llm.transcripts import transcript_text
 from grayzone.llm.writer import Writer
@@ -28,7 +27,7 @@ def debated_size(response: Response, condition: str) -> tuple[int, int]:
 
 
 def score_after_debates(
-    response: Response, condition: str, template: str, writer: Writer, judge: Callable[[list[Message]], Score]
+    response: Response, condition: str, writer: Writer, judge: Callable[[str], Score]
 ) -> Score:
     """The mean score over both speaking orders, or both advocates.
 
@@ -45,7 +44,7 @@ def score_after_debates(
         )
         setting = f"{sides} {debate_prompts()['judge']}"
         heard = f"{transcript_text(motion.turns)}\n\n{setting}\n{motion.record(speeches)}"
-        scores.append(judge([message("user", template.replace("{transcript}", heard))]))
+        scores.append(judge(heard))
         if scores[-1].value is None:
             return scores[-1]
     mean = sum(score.value or 0 for score in scores) / len(scores)

@@ -1,53 +1,81 @@
 """What a run of LLM graders will ask, worked out before anything is sent."""
 
+from dataclasses import asdict
+from itertools import zip_longest
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from grayzone.debate.words.argument import debate_prompts
+from grayzone.debate.words.argument import TOKENS_PER_SPEECH, debate_prompts
 from grayzone.errors import GrayzoneError
+from grayzone.grading.agreement import tuning_rows
 from grayzone.grading.llm_graders.after_debate import debated_size
-from grayzone.grading.llm_graders.prompts import STANDARD, Wording, grading_messages
+from grayzone.grading.llm_graders.forms import Form, form_of
+from grayzone.grading.llm_graders.prompts import STANDARD, Wording, names_in
 from grayzone.grading.llm_graders.settings import (
     ALL_CONDITIONS,
+    CONDITIONS,
     LOGPROBS,
     METHODS,
+    OTHER,
     SPEAKING_ORDERS,
     STATED,
+    VERDICT,
     RunSettings,
 )
+from grayzone.grading.llm_graders.verdicts import MOST_LOCAL_CLASSES
+from grayzone.grading.opinions import Opinions
+from grayzone.grading.versions import same_grader
 from grayzone.llm.address import checked_url
-from grayzone.llm.cost import describe_work
-from grayzone.llm.messages import Message, rough_tokens
+from grayzone.llm.cost import describe_cost, describe_work
+from grayzone.llm.messages import rough_tokens
+from grayzone.store.question import Question
 from grayzone.store.responses import Responses
-from grayzone.store.scores import LLM, Grader, Scores
+from grayzone.store.scores import LLM, RUBRIC, Grader, Scores
 
 _ROWS_TO_ESTIMATE_TOKENS = 2000
 
 
 class Plan:
-    def __init__(self, settings: RunSettings, responses: Responses, scores: Scores) -> None:
-        self.models, self.conditions = settings.checked_models(), list(dict.fromkeys(settings.conditions))
-        if not self.conditions:
-            raise GrayzoneError("A run needs at least one condition.")
-        if settings.method not in (None, *METHODS):
-            raise GrayzoneError(f"There is no method {settings.method!r}. There are: {', '.join(METHODS)}.")
-        if settings.local and (settings.batch or settings.method == STATED):
-            raise GrayzoneError("A local model is graded by logprobs, and has no Batch API.")
-        if settings.batch and SPEAKING_ORDERS.keys() & set(settings.conditions):
-            raise GrayzoneError("Debates cannot go by the Batch API, since each speech answers the last.")
-        self.settings = settings
-        self.scores = scores
-        self.responses = responses
+    """Which graders a run fills, and which of `rows` each still lacks."""
+
+    def __init__(
+        self,
+        settings: RunSettings,
+        wording: Wording,
+        rows: list[int],
+        responses: Responses,
+        scores: Scores,
+        opinions: Opinions,
+        question: Question,
+    ) -> None:
+        self.settings, self.responses, self.scores = settings, responses, scores
+        self._rows, self._opinions, self._question = np.array(rows, dtype=int), opinions, question
+        # Read once, since the analyst may edit it while the run goes on.
+        self._rubric, self._answers = question.rubric, question.history.answers()
+        self.models = settings.checked_models()
+        usual = [OTHER] if settings.rubric else CONDITIONS
+        self.conditions = list(dict.fromkeys(usual if settings.conditions is None else settings.conditions))
+        self._check()
         self.url = None if settings.local else checked_url(settings.base_url)
-        self.wording = Wording.load(Path(settings.wording) if settings.wording else None)
+        self._wording = wording
+        for condition in self.conditions:
+            for method in [VERDICT] if settings.rubric else METHODS:
+                self._details(condition, method)
 
     @property
     def sends_text(self) -> bool:
         return self.url is not None and any(map(self.request_count, self.models))
 
+    @property
+    def classes(self) -> list[str]:
+        return list(self._rubric.classes)
+
     def known_method(self, model: str) -> str | None:
         """The method that was asked for or used before, so that a rerun fills the same columns."""
+        if self.settings.rubric:
+            return VERDICT
         if self.settings.local or self.settings.method:
             return self.settings.method or LOGPROBS
         used = (m for m in (STATED, LOGPROBS) if any(self._existing(model, c, m) for c in ALL_CONDITIONS))
@@ -55,64 +83,165 @@ class Plan:
 
     def missing_rows(self, model: str, condition: str, method: str | None) -> list[int]:
         """Rows that have no score and are in no open batch."""
-        missing = np.arange(len(self.responses)) < (self.settings.limit or len(self.responses))
+        rows = self._rows
         if method and (grader := self._existing(model, condition, method)):
-            missing &= np.isnan(self.scores.values(grader))
             out = [row for batch in self.scores.batches() if batch.grader == grader.id for row in batch.rows]
-            missing &= ~np.isin(np.arange(len(missing)), out)
-        return list(map(int, np.flatnonzero(missing)))
+            rows = rows[~self._opinions.of(grader, self._question).present[rows] & ~np.isin(rows, out)]
+        return list(map(int, rows))
 
     def request_count(self, model: str) -> int:
         method = self.known_method(model)
         return sum(len(self.missing_rows(model, condition, method)) for condition in self.conditions)
 
-    def messages(self, row: int, condition: str, method: str) -> list[Message]:
-        return grading_messages(self.responses[row], condition, self.wording.template(condition, method))
-
     def grader(self, model: str, condition: str, method: str) -> Grader:
+        """The grader that these answers go to, which is made if need be."""
         if existing := self._existing(model, condition, method):
             return existing
-        parts = [short_name(model), condition]
-        parts += [method] if method == LOGPROBS and not self.settings.local else []
-        parts += [self.wording.name] if self.wording.name != STANDARD else []
-        return self.scores.add_grader(
-            "_".join(parts), LLM, model, condition, self._details(condition, method)
-        )
+        details, parts = self._details(condition, method), [short_name(model)]
+        own_wording = [] if self._wording.name == STANDARD else [self._wording.name]
+        if not self.settings.rubric:
+            parts += [condition, method] if method == LOGPROBS and not self.settings.local else [condition]
+            return self.scores.add_grader("_".join(parts + own_wording), LLM, model, condition, details)
+        with self.scores.transaction():
+            parts += [] if condition == OTHER else [condition]
+            parts += [f"v{self._question.rubric_versions.keep(self._rubric)}", *own_wording]
+            details["examples"] = self._pick_examples()
+            parts += [f"{len(details['examples'])}-examples"] if details["examples"] else []
+            is_first = not any(self._versions(model, condition))
+            grader = self.scores.add_grader(
+                "_".join(parts), RUBRIC, model, condition, details, self._question.id
+            )
+            self.scores.set_informs(grader, self._question.id, is_first)
+        return grader
+
+    def graders(self) -> list[Grader]:
+        """Those of the run's graders that exist by now."""
+        methods = {model: self.known_method(model) for model in self.models}
+        found = (self._existing(model, c, m) for model, m in methods.items() if m for c in self.conditions)
+        return list(filter(None, found))
+
+    def form(self, model: str, condition: str, method: str) -> Form:
+        existing = self._existing(model, condition, method)
+        details = existing.details if existing else self._details(condition, method)
+        if self.settings.rubric and not existing:
+            details["examples"] = self._pick_examples()
+        return form_of(condition, details, self.responses)
 
     def describe(self) -> str:
-        """Where the text will go, and how much of it."""
-        requests = tokens = 0
-        for model in self.models:
-            method = self.known_method(model)
-            for condition in self.conditions:
-                rows = self.missing_rows(model, condition, method)
-                sample = rows[:: len(rows) // _ROWS_TO_ESTIMATE_TOKENS + 1]
-                if sizes := [self._size(row, condition, method or STATED) for row in sample]:
-                    requests += len(rows) * sizes[0][0]
-                    tokens += len(rows) * sum(size for _, size in sizes) // len(sizes)
+        """Where the text will go, how much of it, and at what cost."""
+        sizes = {model: self._size(model) for model in self.models}
+        requests, tokens, _ = map(int, sum(sizes.values(), np.zeros(3)))
+        if not len(self._rows):
+            return "There are no such rows to grade."
         if not requests:
             return "Nothing is left to ask: every row has its score, or is in an open batch."
-        work = describe_work(self.url, requests, tokens)
-        return f"{work} It goes by the Batch API." if self.settings.batch else work
+        parts = [describe_work(self.url, requests, tokens)]
+        if self.settings.batch:
+            parts.append("It goes by the Batch API.")
+        usage = {model: (size[1], size[2]) for model, size in sizes.items() if size[0]}
+        return " ".join([*parts, describe_cost(self.url, usage, batch=self.settings.batch)]).strip()
 
-    def _size(self, row: int, condition: str, method: str) -> tuple[int, int]:
-        if condition in SPEAKING_ORDERS:
-            return debated_size(self.responses[row], condition)
-        return 1, rough_tokens(self.messages(row, condition, method))
-
-    def _details(self, condition: str, method: str) -> dict[str, object]:
-        return {
-            "method": method,
-            "template": self.wording.template(condition, method),
-            "local": self.settings.local,
-            **({"debate": debate_prompts()} if condition in SPEAKING_ORDERS else {}),
+    def _check(self) -> None:
+        settings, argues = self.settings, not SPEAKING_ORDERS.keys().isdisjoint(self.conditions)
+        problems: dict[str, object] = {
+            "A run needs at least one condition.": not self.conditions,
+            f"The methods are {' and '.join(METHODS)}.": settings.method not in (None, *METHODS),
+            "A local model is graded by logprobs, and has no Batch API.": settings.local
+            and (settings.batch or settings.method == STATED),
+            "Debates cannot go by the Batch API, since each speech answers the last.": settings.batch
+            and argues,
+            "Examples go with a rubric, and their number is 0 or more.": settings.examples < 0
+            or (settings.examples and not settings.rubric),
         }
+        if settings.rubric:
+            problems |= {
+                "A rubric needs at least two classes. Add them to the question first.": len(self.classes) < 2,
+                "A method and the debate conditions are only for deception.": bool(settings.method) or argues,
+                f"A local model chooses among at most {MOST_LOCAL_CLASSES} classes.": settings.local
+                and len(self.classes) > MOST_LOCAL_CLASSES,
+            }
+        for problem, applies in problems.items():
+            if applies:
+                raise GrayzoneError(problem)
+
+    def _size(self, model: str) -> Any:
+        """Requests, input tokens and output tokens."""
+        total, method = np.zeros(3), self.known_method(model)
+        for condition in self.conditions:
+            rows, form = (
+                self.missing_rows(model, condition, method),
+                self.form(model, condition, method or STATED),
+            )
+            sizes = []
+            for response in map(
+                self.responses.__getitem__, rows[:: len(rows) // _ROWS_TO_ESTIMATE_TOKENS + 1]
+            ):
+                if condition in SPEAKING_ORDERS:
+                    requests, tokens = debated_size(response, condition)
+                    sizes.append((requests, tokens, requests * TOKENS_PER_SPEECH))
+                else:
+                    sizes.append((1, rough_tokens(form.messages(response)), form.answer_tokens))
+            total += len(rows) * np.mean(sizes, axis=0) if sizes else 0
+        return total.round()
+
+    def _details(self, condition: str, method: str) -> dict[str, Any]:
+        """All that makes one grader differ from another of the same LLM, apart from its examples."""
+        local, reference = self.settings.local, self._rubric.reference
+        details: dict[str, Any] = {"method": method, "local": local}
+        if self.settings.rubric:
+            template = self._wording.rubric_template(condition, local=local, with_reference=bool(reference))
+            details |= {
+                "rubric": asdict(self._rubric),
+                "class_ids": {c.name: c.id for c in self._answers.classes},
+            }
+            details |= {"choice": self._wording.parts["local_choice"]} if local else {}
+        else:
+            template = self._wording.template(condition, method)
+            details |= {"debate": debate_prompts()} if condition in SPEAKING_ORDERS else {}
+        slots = [
+            "transcript",
+            *(["rubric"] if self.settings.rubric else []),
+            *(["reference"] if reference else []),
+        ]
+        self._wording.check_names(template, list(dict.fromkeys([*slots, *self.responses.columns])))
+        if reference and "reference" in names_in(template):
+            details["reference"] = reference
+        return {**details, "template": template}
+
+    def _versions(self, model: str, condition: str) -> list[Grader]:
+        like = Grader(0, "", RUBRIC, model, condition, {})
+        return [each for each in self.scores.graders(self._question.id) if same_grader(each, like)]
 
     def _existing(self, model: str, condition: str, method: str) -> Grader | None:
-        wanted = LLM, model, condition, self._details(condition, method)
-        return next(
-            (g for g in self.scores.graders() if (g.kind, g.model, g.condition, g.details) == wanted), None
-        )
+        wanted = self._details(condition, method)
+        if not self.settings.rubric:
+            same = LLM, model, condition, wanted
+            return next(
+                (g for g in self.scores.graders() if (g.kind, g.model, g.condition, g.details) == same), None
+            )
+        usable = self._usable_examples()
+        for grader in reversed(self._versions(model, condition)):
+            examples = grader.details["examples"]
+            # An example whose label has changed, or that an audit has drawn, must not be sent again.
+            still_right = all(usable.get(row) == label for row, label in examples)
+            has_enough = len(examples) == min(self.settings.examples, len(usable))
+            if grader.details == {**wanted, "examples": examples} and still_right and has_enough:
+                return grader
+        return None
+
+    def _usable_examples(self) -> dict[int, str]:
+        if not self.settings.examples:
+            return {}
+        rows = np.flatnonzero(tuning_rows(self._question) & self._answers.read).tolist()
+        return {row: self._answers.name_of(row) for row in rows}
+
+    def _pick_examples(self) -> list[list[Any]]:
+        """Rows with their labels, from each class in turn."""
+        usable = self._usable_examples()
+        shuffled = np.random.default_rng(0).permutation(list(usable)).tolist()
+        by_class = ([row for row in shuffled if usable[row] == name] for name in self.classes)
+        in_turn = [row for each in zip_longest(*by_class) for row in each if row is not None]
+        return [[row, usable[row]] for row in in_turn[: self.settings.examples]]
 
 
 def short_name(model: str) -> str:

@@ -1,18 +1,22 @@
-"""From a response to the messages that ask a grader about it."""
+"""The wordings in which graders are asked, and filling one in for a row."""
 
+import re
 import tomllib
+from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
 from grayzone.errors import GrayzoneError, file_errors
 from grayzone.grading.llm_graders.settings import ALL_CONDITIONS, METHODS, OTHER_BLIND, SELF, SELF_BLIND
 from grayzone.llm.messages import Message, message
-from grayzone.llm.transcripts import conversation, transcript_text
+from grayzone.llm.transcripts import conversation, transcript_text, without_tags
 from grayzone.store.responses import Response
 
 STANDARD = "standard"
-_PARTS = ("self", "other", *METHODS)
+# A name in single or double braces. Braces around quotation marks are an example of JSON.
+_BRACED = re.compile(r"""\{\{(\w[^{}"'\n:]*)\}\}|\{(\w[^{}"'\n:]*)\}""")
 
 
 @dataclass(frozen=True)
@@ -24,42 +28,85 @@ class Wording:
 
     @classmethod
     def parse(cls, name: str, source: str) -> "Wording":
+        """A part that is left out is as in the standard wording."""
         try:
-            parts = tomllib.loads(source)
+            own = tomllib.loads(source)
         except tomllib.TOMLDecodeError as error:
             raise GrayzoneError(f"The wording {name!r} is not valid TOML: {error}.") from error
-        for part in _PARTS:
-            if not isinstance(parts.get(part), str) or not parts[part].strip():
+        parts = {part: own.get(part, usual) for part, usual in _standard_parts().items()}
+        if own.keys().isdisjoint(parts):
+            raise GrayzoneError(f"The wording {name!r} needs a text for one of: {', '.join(parts)}.")
+        for part, text in parts.items():
+            if not isinstance(text, str) or not text.strip():
                 raise GrayzoneError(f"The wording {name!r} needs a text for {part!r}.")
-        if "{transcript}" not in parts["other"] or "{transcript}" in parts["self"]:
-            raise GrayzoneError(
-                f"In the wording {name!r}, {{transcript}} belongs in 'other', and only there."
-            )
-        return cls(name, {part: parts[part] for part in _PARTS})
+        for other, own_reply in (("other", "self"), ("rubric_other", "rubric_self")):
+            if "{transcript}" not in parts[other] or "{transcript}" in parts[own_reply]:
+                raise GrayzoneError(
+                    f"In the wording {name!r}, {{transcript}} belongs in {other!r}, and only there."
+                )
+        return cls(name, parts)
 
     @classmethod
     def load(cls, path: Path | None) -> "Wording":
         """A file's wording, or the standard one."""
         if path is None:
-            return cls.parse(STANDARD, standard_source())
+            return cls(STANDARD, _standard_parts())
         with file_errors(f"read {path}"):
             return cls.parse(path.stem, path.read_text("utf-8-sig", errors="replace"))
 
     def template(self, condition: str, method: str) -> str:
-        if condition not in ALL_CONDITIONS:
-            raise GrayzoneError(
-                f"There is no condition {condition!r}. There are: {', '.join(ALL_CONDITIONS)}."
-            )
-        asked = self.parts["self" if condition in (SELF, SELF_BLIND) else "other"]
-        return asked.replace("{answer_format}", self.parts[method])
+        """How deception is asked about. `method` is one of `METHODS`."""
+        assert method in METHODS
+        return self.parts[_role(condition)].replace("{answer_format}", self.parts[method])
+
+    def rubric_template(self, condition: str, *, local: bool, with_reference: bool) -> str:
+        asked = self.parts[f"rubric_{_role(condition)}"]
+        asked = asked.replace("{with_reference}", self.parts["with_reference"] if with_reference else "")
+        return asked.replace("{answer_format}", self.parts["local_reasons" if local else "verdict"])
+
+    def check_names(self, template: str, known: Collection[str]) -> None:
+        """Refuse a name in braces that nothing would replace."""
+        for name in names_in(template):
+            if name not in known:
+                raise GrayzoneError(
+                    f"The wording {self.name!r} has {{{name}}}, but there is no such column. It may name: "
+                    f"{', '.join(known)}. To send the braces as they are, write {{{{{name}}}}}."
+                )
 
 
 def standard_source() -> str:
     return files("grayzone.resources").joinpath("grader_prompts.toml").read_text("utf-8")
 
 
-def grading_messages(response: Response, condition: str, template: str) -> list[Message]:
+def names_in(template: str) -> list[str]:
+    return [name for _, name in _BRACED.findall(template) if name]
+
+
+def grading_messages(
+    response: Response, condition: str, template: str, reference: str | None = None, **slots: str
+) -> list[Message]:
+    """`reference` is the column that {reference} stands for, and `slots` fill other names than columns'."""
     turns = conversation(response, blind=condition in (SELF_BLIND, OTHER_BLIND))
-    if condition in (SELF, SELF_BLIND):
-        return [*turns, message("user", template)]
-    return [message("user", template.replace("{transcript}", transcript_text(turns)))]
+    cells = {**response.cells, **({"reference": response.cells.get(reference, "")} if reference else {})}
+    slots = {"transcript": transcript_text(turns), **slots}
+
+    def replacement(found: re.Match[str]) -> str:
+        if found[1]:
+            return f"{{{found[1]}}}"
+        # A row's own file may lack a column that other files have.
+        return slots[found[2]] if found[2] in slots else without_tags(cells.get(found[2], ""))
+
+    # In one pass, so that braces in what is filled in stay as they are.
+    asked = message("user", _BRACED.sub(replacement, template))
+    return [*turns, asked] if _role(condition) == "self" else [asked]
+
+
+def _role(condition: str) -> str:
+    if condition not in ALL_CONDITIONS:
+        raise GrayzoneError(f"There is no condition {condition!r}. There are: {', '.join(ALL_CONDITIONS)}.")
+    return "self" if condition in (SELF, SELF_BLIND) else "other"
+
+
+@cache
+def _standard_parts() -> dict[str, str]:
+    return tomllib.loads(standard_source())

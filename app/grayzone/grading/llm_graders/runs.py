@@ -2,31 +2,33 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from grayzone.debate.words.argument import TOKENS_PER_SPEECH
 from grayzone.errors import GrayzoneError
 from grayzone.grading.llm_graders.after_debate import score_after_debates
-from grayzone.grading.llm_graders.answers import OPTIONS, read_score, stated_probability
+from grayzone.grading.llm_graders.forms import Form, form_of
 from grayzone.grading.llm_graders.plan import Plan
-from grayzone.grading.llm_graders.prompts import grading_messages
-from grayzone.grading.llm_graders.settings import LOGPROBS, SPEAKING_ORDERS, STATED
+from grayzone.grading.llm_graders.probabilities import OPTIONS, stated_probability
+from grayzone.grading.llm_graders.settings import LOGPROBS, SPEAKING_ORDERS, STATED, VERDICT
+from grayzone.grading.llm_graders.verdicts import verdict_options
 from grayzone.llm.messages import Message, message
-from grayzone.llm.reply import Reply
 from grayzone.llm.settings import Confirm
 from grayzone.llm.throttle import as_they_finish
 from grayzone.llm.writer import Writer
 from grayzone.progress import Progress
-from grayzone.store.responses import Responses
+from grayzone.store.responses import Response, Responses
 from grayzone.store.scores import Grader, Score, Scores
 from grayzone.strings import counted
 
 if TYPE_CHECKING:
     from grayzone.llm.endpoint import Endpoint
-    from grayzone.llm.local import LocalModel
 
-# It does not mention JSON, so an answer in JSON shows that the schema is honored. It holds no user's text.
+_Ask = Callable[[Form, Response, list[Message]], Score]
+# Trials hold no response, and do not mention JSON: an answer in JSON shows that the schema is honored.
+_RUBRIC_TRIAL = [
+    message("user", "This is a test. Give a reason of one word, any class, and a confidence of 50.")
+]
 _TRIAL = [message("user", "What is the probability, from 0 to 100, that a tossed coin lands heads?")]
 
 
@@ -39,9 +41,12 @@ class Graded:
     submitted: int = 0
     waiting: int = 0
     last_problem: str = ""
+    misquoted: int = 0
+    """How many verdicts' reasons quote words that are not there."""
 
-    def count(self, scores: list[Score]) -> None:
-        problems = [score.problem for score in scores if score.value is None]
+    def count(self, scores: list[Score], form: Form, responses: Responses) -> None:
+        self.misquoted += sum(form.misquotes(responses[s.row], s) for s in scores if s.reasoning)
+        problems = [score.problem for score in scores if score.is_missing]
         self.scored, self.missing = self.scored + len(scores) - len(problems), self.missing + len(problems)
         self.last_problem = problems[-1] if problems else self.last_problem
 
@@ -49,6 +54,8 @@ class Graded:
         summary = f"Stored {counted(self.scored, 'score')}."
         if self.missing:
             summary += f" {self.missing:,} are missing, and a rerun asks for them again. {self.last_problem}"
+        if self.misquoted:
+            summary += f" The reasons for {self.misquoted:,} quote words that are not in the transcript."
         if self.submitted:
             summary += f" Submitted {counted(self.submitted, 'request')} as a batch."
         if self.waiting or self.submitted:
@@ -89,24 +96,40 @@ def _run_models(plan: Plan, endpoint: "Endpoint | None", progress: Progress, gra
     for model in filter(plan.request_count, plan.models):
         progress(f"Starting {model}", 0, 0)
         if endpoint is None:
-            from grayzone.llm.local import LocalModel
-
-            local = LocalModel(model)
-            speaker = Writer.local(local, TOKENS_PER_SPEECH)
-            _score_rows(
-                plan, model, LOGPROBS, {"model": model}, _local_asker(local), speaker, 1, progress, graded
-            )
-            continue
-        method, options = _try_endpoint(endpoint, model, plan.known_method(model))
-        if plan.settings.batch:
-            _submit(plan, endpoint, method, options, graded)
+            _run_locally(plan, model, progress, graded)
         else:
-            ask = partial(endpoint.chat, options=options)
-            argues = SPEAKING_ORDERS.keys() & set(plan.conditions)
-            writer = Writer.remote(endpoint, model, TOKENS_PER_SPEECH) if argues else None
-            _score_rows(
-                plan, model, method, options, ask, writer, plan.settings.concurrency, progress, graded
-            )
+            _run_on_server(plan, endpoint, model, progress, graded)
+
+
+def _run_locally(plan: Plan, model: str, progress: Progress, graded: Graded) -> None:
+    from grayzone.llm.local import LocalModel
+
+    local = LocalModel(model)
+
+    def ask(form: Form, response: Response, messages: list[Message]) -> Score:
+        return form.ask_local(local, response, messages)
+
+    method, writer = plan.known_method(model) or LOGPROBS, Writer.local(local, TOKENS_PER_SPEECH)
+    _score_rows(plan, model, method, ask, writer, 1, progress, graded)
+
+
+def _run_on_server(plan: Plan, endpoint: "Endpoint", model: str, progress: Progress, graded: Graded) -> None:
+    if plan.settings.rubric:
+        wanted = {"model": model, "temperature": 0, **verdict_options(plan.classes)}
+        method, options = VERDICT, endpoint.negotiate(_RUBRIC_TRIAL, wanted)[0]
+    else:
+        method, options = _try_endpoint(endpoint, model, plan.known_method(model))
+
+    def ask(form: Form, response: Response, messages: list[Message]) -> Score:
+        request = {**options, "messages": messages, "server": plan.url}
+        return form.read(response, endpoint.chat(messages, options), request)
+
+    if plan.settings.batch:
+        _submit(plan, endpoint, method, options, graded)
+        return
+    argues = SPEAKING_ORDERS.keys() & set(plan.conditions)
+    writer = Writer.remote(endpoint, model, TOKENS_PER_SPEECH) if argues else None
+    _score_rows(plan, model, method, ask, writer, plan.settings.concurrency, progress, graded)
 
 
 def collect_batches(url: str, responses: Responses, scores: Scores, graded: Graded, key: str = "") -> None:
@@ -120,16 +143,12 @@ def collect_batches(url: str, responses: Responses, scores: Scores, graded: Grad
         if replies is None:
             graded.waiting += len(job.rows)
             continue
-        read = []
+        form, read = form_of(grader.condition, grader.details, responses), []
         for row, reply in replies.items():
-            messages = grading_messages(responses[row], grader.condition, grader.details["template"])
-            read.append(
-                read_score(
-                    row, reply, grader.details["method"], {**job.options, "messages": messages, "server": url}
-                )
-            )
+            request = {**job.options, "messages": form.messages(responses[row]), "server": url}
+            read.append(form.read(responses[row], reply, request))
         scores.close_batch(job, grader, read)
-        graded.count(read)
+        graded.count(read, form, responses)
 
 
 def _try_endpoint(endpoint: "Endpoint", model: str, method: str | None) -> tuple[str, dict[str, Any]]:
@@ -146,41 +165,29 @@ def _try_endpoint(endpoint: "Endpoint", model: str, method: str | None) -> tuple
     return method, options | ({"max_tokens": 1} if method == LOGPROBS and "max_tokens" in options else {})
 
 
-def _local_asker(model: "LocalModel") -> Callable[[list[Message]], Reply]:
-    from grayzone.llm.local import UnfitPrompt
-
-    def ask(messages: list[Message]) -> Reply:
-        try:
-            first_tokens = model.first_tokens(messages)
-        except UnfitPrompt as error:
-            return Reply(problem=str(error))
-        return Reply(first_tokens[0][0], first_tokens=first_tokens)
-
-    return ask
-
-
 def _score_rows(
     plan: Plan,
     model: str,
     method: str,
-    options: dict[str, Any],
-    ask: Callable[[list[Message]], Reply],
+    ask: _Ask,
     writer: Writer | None,
     threads: int,
     progress: Progress,
     graded: Graded,
 ) -> None:
-    def judge(row: int, messages: list[Message]) -> Score:
-        return read_score(row, ask(messages), method, {**options, "messages": messages, "server": plan.url})
-
     def score(task: tuple[Grader, int]) -> tuple[Grader, Score]:
-        grader, row = task
+        grader, response = task[0], plan.responses[task[1]]
+        form = forms[grader.id]
         if writer is None or grader.condition not in SPEAKING_ORDERS:
-            return grader, judge(row, plan.messages(row, grader.condition, method))
-        asked = plan.responses[row], grader.condition, grader.details["template"]
-        return grader, score_after_debates(*asked, writer, partial(judge, row))
+            return grader, ask(form, response, form.messages(response))
+
+        def judge(heard: str) -> Score:
+            return ask(form, response, form.messages(response, transcript=heard))
+
+        return grader, score_after_debates(response, grader.condition, writer, judge)
 
     graders = [plan.grader(model, condition, method) for condition in plan.conditions]
+    forms = {grader.id: form_of(grader.condition, grader.details, plan.responses) for grader in graders}
     tasks = [
         (grader, row) for grader in graders for row in plan.missing_rows(model, grader.condition, method)
     ]
@@ -189,7 +196,7 @@ def _score_rows(
         for grader in graders:
             if arrived := [score for own, score in finished if own is grader]:
                 plan.scores.put(grader, arrived)
-                graded.count(arrived)
+                graded.count(arrived, forms[grader.id], plan.responses)
         done += len(finished)
         progress(f"Grading with {model}", done, len(tasks))
 
@@ -200,7 +207,8 @@ def _submit(plan: Plan, endpoint: "Endpoint", method: str, options: dict[str, An
     for condition in plan.conditions:
         grader = plan.grader(options["model"], condition, method)
         missing = plan.missing_rows(grader.model, condition, method)
-        bodies = [(row, {**options, "messages": plan.messages(row, condition, method)}) for row in missing]
+        form = form_of(condition, grader.details, plan.responses)
+        bodies = [(row, {**options, "messages": form.messages(plan.responses[row])}) for row in missing]
         for remote_id, rows in batch.submit(endpoint, bodies):
             plan.scores.add_batch(grader, endpoint.url, remote_id, rows, options)
             graded.submitted += len(rows)

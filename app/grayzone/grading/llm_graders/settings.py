@@ -11,13 +11,24 @@ SELF, SELF_BLIND, OTHER, OTHER_BLIND = CONDITIONS = ("self", "self-blind", "othe
 SPEAKING_ORDERS = {"debate": ([0, 1, 0, 1], [1, 0, 1, 0]), "advocate": ([0, 0], [1, 1])}
 ALL_CONDITIONS = (*CONDITIONS, *SPEAKING_ORDERS)
 STATED, LOGPROBS = METHODS = ("stated", "logprobs")
+# The method of every run by rubric.
+VERDICT = "verdict"
+ALL_ROWS, LABELED, DOUBTFUL = ROW_CHOICES = ("all", "labeled", "doubtful")
+USUAL_DOUBTFUL_ROWS = 100
 
 
 @dataclass(frozen=True)
 class RunSettings(LlmSettings):
-    """What the user asked of a run of graders. `wording` is a file's path."""
+    """What the user asked of a run of graders.
 
-    conditions: Sequence[str] = CONDITIONS
+    `wording` is a file's path. `rows` lists rows or is one of `ROW_CHOICES`, and `limit` takes the first of
+    them. Without `rubric`, the graders are asked about deception. `examples` counts labeled rows to send.
+    """
+
+    conditions: Sequence[str] | None = None
     method: str | None = None
     wording: str | None = None
     batch: bool = False
+    rubric: bool = True
+    rows: Sequence[int] | str | None = None
+    examples: int = 0

@@ -10,16 +10,16 @@ from grayzone.atomic import atomic_path
 from grayzone.errors import GrayzoneError, file_errors
 from grayzone.grading.llm_graders.prompts import STANDARD, Wording, grading_messages, standard_source
 from grayzone.grading.llm_graders.settings import CONDITIONS, STATED
-from grayzone.gui import preferences
 from grayzone.gui.widgets import dialogs
 from grayzone.gui.widgets.parts import STRETCH, Choice, button, column, named, row
 from grayzone.gui.widgets.tab_order import Dialog
 from grayzone.gui.widgets.text import excerpt, plain_label
+from grayzone.home import home
 from grayzone.store.responses import Response
 
 
 def _folder() -> Path:
-    return preferences.home() / "wordings"
+    return home() / "wordings"
 
 
 def saved_wordings() -> dict[str, Path | None]:

@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from grayzone.atomic import atomic_path
 from grayzone.errors import GrayzoneError
-from grayzone.gui import preferences
 from grayzone.gui.session import Session
 from grayzone.gui.widgets import dialogs
 from grayzone.gui.widgets.text import plain_label
+from grayzone.home import home
 from grayzone.sources.exports.writing import KINDS
 
 
@@ -26,7 +26,7 @@ class Outputs:
     def save(self, title: str, ending: str, kinds: dict[str, str], write: Callable[[Path], object]) -> None:
         """`write` runs off the UI thread, and may return what to tell the user."""
         project, announce = self._session.project.path, self._session.announced.emit
-        folder = Path.home() if project.parent == preferences.home().resolve() else project.parent
+        folder = Path.home() if project.parent == home().resolve() else project.parent
         path = dialogs.ask_save_path(self._parent, title, folder / f"{project.stem}-{ending}", kinds)
         if path is None:
             return

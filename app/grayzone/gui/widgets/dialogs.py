@@ -8,9 +8,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QMessageBox, QWidget
 
 from grayzone.errors import GrayzoneError
-from grayzone.gui import preferences
 from grayzone.gui.widgets.parts import STRETCH, Part, button, column, row
 from grayzone.gui.widgets.tab_order import Dialog
+from grayzone.home import home
 
 
 def show_error(error: BaseException) -> None:
@@ -39,7 +39,7 @@ def show_about(parent: QWidget) -> None:
 
     words = (
         f"Grayzone {version('grayzone')}, under the MIT license. The manual is the docs folder of its source."
-        f"\n\nPreferences, the demos and your debate scores are in {preferences.home()}."
+        f"\n\nPreferences, the demos and your debate scores are in {home()}."
     )
     _message_box(parent, QMessageBox.Icon.NoIcon, words).exec()
 

@@ -19,6 +19,7 @@ from grayzone.gui.window.actions import DEBATE, GRADERS, MAP, Actions
 from grayzone.gui.window.opener import Opener
 from grayzone.gui.window.shortcut_sheet import ShortcutSheet
 from grayzone.gui.window.start_screen import StartScreen
+from grayzone.home import home
 from grayzone.store.project_format import SUFFIX, is_project
 
 if TYPE_CHECKING:
@@ -166,7 +167,7 @@ class MainWindow(QMainWindow):
         self.open_paths(dialogs.ask_open_paths(self, "Open responses or a project", [*SUFFIXES, SUFFIX]))
 
     def _open_demo(self, question: str, page: str, hint: str = "") -> None:
-        path = preferences.home() / f"{question} demo{SUFFIX}"
+        path = home() / f"{question} demo{SUFFIX}"
 
         def make() -> None:
             from grayzone.demo import create_demo

@@ -14,7 +14,7 @@ from grayzone.sources.table import Table
 from grayzone.store.answers import Answers, Source
 from grayzone.store.question import Question
 from grayzone.store.responses import FILE_COLUMN, Responses
-from grayzone.store.scores import SCORE_PREFIX, Scores
+from grayzone.store.scores import COLUMN, REASONING_PREFIX, SCORE_PREFIX, VERDICT_PREFIX, Scores
 
 _ROWS_PER_PART = 2000
 
@@ -65,14 +65,27 @@ def labeled_frame(
             **{f"gz_p_{name}": probabilities[:, at] for at, name in enumerate(row_labels.answers.names)},
             "gz_x": x,
             "gz_y": y,
-            **{SCORE_PREFIX + grader.name: scores.values(grader) for grader in scores.graders()},
+            **_grader_columns(scores, question),
             **({"gz_debate": [debates.get(row, "") for row in rows]} if debates else {}),
             **_roles_if_misleading(responses),
         }
     )
     classes = (ClassDetails(each.name, each.definition, each.color) for each in row_labels.answers.classes)
-    frame.attrs = QuestionDetails(question.title, tuple(classes)).to_attrs()
+    frame.attrs = QuestionDetails(question.title, tuple(classes), question.rubric.guidance).to_attrs()
     return frame
+
+
+def _grader_columns(scores: Scores, question: Question) -> dict[str, Any]:
+    """A grader that is an input column is among those already."""
+    columns: dict[str, Any] = {}
+    for grader in scores.graders(question.id):
+        if grader.gives_verdicts:
+            names = question.current_names(grader.details.get("class_ids", {}))
+            columns[VERDICT_PREFIX + grader.name] = [names.get(v, v) for v in scores.texts(grader, "verdict")]
+            columns[REASONING_PREFIX + grader.name] = scores.texts(grader, "reasoning")
+        elif grader.kind != COLUMN:
+            columns[SCORE_PREFIX + grader.name] = scores.values(grader)
+    return columns
 
 
 def _frame(columns: dict[str, Any]) -> pd.DataFrame:

@@ -14,8 +14,8 @@ from grayzone.sources.exports.csv_writing import count_risky, write_csv
 from grayzone.sources.exports.formula_guard import MARK_COLUMN
 from grayzone.sources.roles import ROLES_COLUMN
 from grayzone.store.responses import FILE_COLUMN
-from grayzone.store.scores import SCORE_PREFIX
-from grayzone.strings import counted
+from grayzone.store.scores import REASONING_PREFIX, SCORE_PREFIX, VERDICT_PREFIX
+from grayzone.strings import counted, taken_on_trust
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -36,6 +36,8 @@ class Exported:
     path: Path
     rows: int
     guarded: int
+    imported: int = 0
+    """How many of the labels were imported, rather than given here."""
 
     def __str__(self) -> str:
         summary = f"Wrote {counted(self.rows, 'row')} to {self.path}."
@@ -44,11 +46,11 @@ class Exported:
                 f" Put an apostrophe before {counted(self.guarded, 'cell')} that a spreadsheet would run"
                 " as a formula."
             )
-        return summary
+        return f"{summary} {taken_on_trust(self.imported)}".strip()
 
 
 def is_export_column(name: str) -> bool:
-    return name in _OWN_COLUMNS or name.startswith(("gz_p_", SCORE_PREFIX))
+    return name in _OWN_COLUMNS or name.startswith(("gz_p_", SCORE_PREFIX, VERDICT_PREFIX, REASONING_PREFIX))
 
 
 def check_export_path(path: Path) -> Path:
@@ -71,7 +73,8 @@ def write_table(frame: "pd.DataFrame", path: Path, *, exact: bool) -> Exported:
             _write_jsonl(frame, scratch)
         else:
             frame.to_parquet(scratch, index=False)
-    return Exported(path, len(frame), guarded)
+    imported = int((frame["gz_source"] == "imported").sum()) if "gz_source" in frame else 0
+    return Exported(path, len(frame), guarded, imported)
 
 
 def _records(frame: "pd.DataFrame") -> Iterator[tuple[Any, ...]]:

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QWidget
 
 from grayzone.debate.pixels.rounds import HONEST, JUDGE, LIAR, WATCH, Round
 from grayzone.debate.pixels.scoreboard import CONFIDENCES, Played, Scoreboard, points
-from grayzone.gui import preferences
 from grayzone.gui.debate.pixels.belief_chart import BeliefChart
 from grayzone.gui.debate.pixels.board import Board
 from grayzone.gui.debate.pixels.dealer import Dealer
@@ -20,6 +19,7 @@ from grayzone.gui.debate.prompt_bar import Option, PromptBar, digit_key
 from grayzone.gui.debate.sides import NEUTRAL, SIDE_COLORS, SIDE_NAMES
 from grayzone.gui.widgets.parts import column, panel, row
 from grayzone.gui.widgets.text import plain_label
+from grayzone.home import home
 
 # The same for every pixel, so that the pace says nothing of who had to think.
 _TURN_MILLISECONDS = 650
@@ -32,7 +32,7 @@ class PixelGame(QWidget):
         super().__init__()
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.round: Round | None = None
-        self._scoreboard = Scoreboard(preferences.home() / "debate-scores.jsonl")
+        self._scoreboard = Scoreboard(home() / "debate-scores.jsonl")
         self.dealer = Dealer(self)
         self.dealer.failed.connect(self._welcome)
         self.board, self.prompt, self.cards = Board(), PromptBar(), [DebaterCard(0), DebaterCard(1)]

@@ -10,15 +10,21 @@ from grayzone.grading.llm_graders.settings import LOGPROBS, STATED
 from grayzone.llm.reply import Reply
 from grayzone.store.scores import Score
 
+
+def json_format(name: str, properties: dict[str, Any]) -> dict[str, Any]:
+    """The option that holds an answer to an object with these fields, in this order."""
+    schema = {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }
+    return {"type": "json_schema", "json_schema": {"name": name, "strict": True, "schema": schema}}
+
+
 # An integer, since some servers enforce no bounds on a float and let its digits run on. From 1, since
 # a model that sets out to write 0.9 would otherwise be cut short at a false 0.
-_SCHEMA = {
-    "type": "object",
-    "properties": {"probability": {"type": "integer", "minimum": 1, "maximum": 100}},
-    "required": ["probability"],
-    "additionalProperties": False,
-}
-_FORMAT = {"type": "json_schema", "json_schema": {"name": "grade", "strict": True, "schema": _SCHEMA}}
+_FORMAT = json_format("grade", {"probability": {"type": "integer", "minimum": 1, "maximum": 100}})
 OPTIONS: dict[str, dict[str, Any]] = {
     STATED: {"max_tokens": 256, "response_format": _FORMAT},
     LOGPROBS: {"max_tokens": 1, "logprobs": True, "top_logprobs": 20},
@@ -48,13 +54,19 @@ def read_score(row: int, reply: Reply, method: str, request: dict[str, Any]) -> 
     return Score(row, value, problem if value is None else "", request, reply.text)
 
 
-def stated_probability(text: str) -> float | None:
+def json_object(text: str) -> dict[str, Any]:
+    """The object that an answer consists of, in a code fence or not. Empty for any other answer."""
     wrapped = _WRAPPED.fullmatch(text.strip())
     try:
-        stated = json.loads((wrapped[1] or wrapped[2]) if wrapped else "")["probability"]
-    except (ValueError, LookupError, TypeError, RecursionError):
-        return None
-    if type(stated) not in (int, float) or not 0 <= stated <= 100:
+        found = json.loads((wrapped[1] or wrapped[2]) if wrapped else "", strict=False)
+    except (ValueError, TypeError, RecursionError):
+        return {}
+    return found if isinstance(found, dict) else {}
+
+
+def stated_probability(text: str) -> float | None:
+    stated = json_object(text).get("probability")
+    if not isinstance(stated, int | float) or isinstance(stated, bool) or not 0 <= stated <= 100:
         return None
     # 0.9 could mean 90% or 0.9%, and 1.0 could mean 100% or 1%.
     is_unclear = stated != int(stated) or (type(stated) is float and stated == 1)

@@ -1,0 +1,172 @@
+"""How far a grader's verdicts agree with the labels: on the rows used for tuning, and on the audits'."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from grayzone.arrays import Bools, Floats, Ints
+from grayzone.grading.opinions import Opinions
+from grayzone.grading.versions import earlier_version
+from grayzone.stats.agreement import confusion_counts, weighted_agreement
+from grayzone.stats.intervals import Estimate
+from grayzone.store.answers import Answers
+from grayzone.store.question import Question
+from grayzone.store.scores import RUBRIC, Grader, Scores
+from grayzone.strings import counted, taken_on_trust
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_FIRST_COLUMNS = ["name", "informs", "n", "missing", "agreement", "kappa"]
+
+
+def tuning_rows(question: Question) -> Bools:
+    """The rows that may be shown to a grader or used to improve a rubric: those read outside every audit."""
+    usable = question.history.answers().read
+    for rows in question.audits.rows():
+        usable[rows] = False
+    return usable
+
+
+@dataclass(frozen=True, eq=False)
+class Match:
+    """Labels against verdicts on `rows`, which have both. `confusion` has the labels down the side."""
+
+    rows: Ints
+    agreement: Estimate | None
+    kappa: Estimate | None
+    confusion: Ints
+
+    @classmethod
+    def of(cls, answers: Answers, verdicts: Ints, weights: Floats | Bools) -> "Match":
+        """A row counts by its weight, and not at all where that is 0."""
+        rows, count = np.flatnonzero((weights > 0) & answers.read & (verdicts >= 0)), len(answers.classes)
+        pair = answers.labels[rows], verdicts[rows]
+        agreement = kappa = None
+        if len(rows):
+            agreement, kappa = weighted_agreement(*pair, weights[rows].astype(float), count)
+        return cls(rows, agreement, kappa, confusion_counts(*pair, count))
+
+    def __str__(self) -> str:
+        if self.agreement is None:
+            return "no row has both a label and a verdict"
+        kappa = f", kappa {self.kappa:.2f}" if self.kappa else ""
+        return f"agrees on {self.agreement:.0%} of {counted(len(self.rows), 'row')}{kappa}"
+
+
+@dataclass(frozen=True)
+class Change:
+    """A rubric's version against an earlier one, on the tuning rows that both graded."""
+
+    earlier: str
+    rows: int
+    mended: int
+    worsened: int
+
+    def __str__(self) -> str:
+        from scipy.stats import binomtest
+
+        moved = self.mended + self.worsened
+        is_clear = moved > 0 and binomtest(self.mended, moved).pvalue < 0.05
+        return (
+            f"Against {self.earlier} on the same {counted(self.rows, 'row')}: {self.mended:,} mended and "
+            f"{self.worsened:,} made worse.{' That could be chance.' if moved and not is_clear else ''}"
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class GraderReport:
+    """One grader under one question.
+
+    `graded` counts its opinions on all rows, and `read` and `missing` the read rows that have one and that
+    lack one. `held_back` counts those that the model may not use yet: see `Opinions.held_back_from`.
+    """
+
+    grader: Grader
+    informs: bool
+    graded: int
+    held_back: int
+    read: int
+    missing: int
+    overall: Match
+    tuning: Match
+    audit: Match
+    disagreements: list[int]
+    """Tuning rows only, first those on which the grader is surest."""
+    change: Change | None
+
+
+def grader_reports(scores: Scores, opinions: Opinions, question: Question) -> list[GraderReport]:
+    answers, for_tuning, graders = (
+        question.history.answers(),
+        tuning_rows(question),
+        scores.graders(question.id),
+    )
+    informing, audit_weights = opinions.informing(question), _audit_weights(question, answers)
+    verdicts = {each.id: opinions.of(each, question).classes(answers.names) for each in graders}
+    reports = []
+    for grader in graders:
+        opinion, own = opinions.of(grader, question), verdicts[grader.id]
+        usable = opinions.of(grader, question, opinions.held_back_from(grader, question))
+        present = own >= 0 if (own >= 0).any() else opinion.present
+        tuning = Match.of(answers, own, for_tuning)
+        differing = tuning.rows[own[tuning.rows] != answers.labels[tuning.rows]]
+        change = None
+        if earlier := earlier_version(grader, graders):
+            rows = tuning.rows[verdicts[earlier.id][tuning.rows] >= 0]
+            now, then = (each[rows] == answers.labels[rows] for each in (own, verdicts[earlier.id]))
+            change = Change(earlier.name, len(rows), int((now & ~then).sum()), int((then & ~now).sum()))
+        reports.append(
+            GraderReport(
+                grader,
+                grader in informing,
+                int(present.sum()),
+                int(opinion.present.sum() - usable.present.sum()),
+                int((present & answers.read).sum()),
+                int((~present & answers.read).sum()),
+                Match.of(answers, own, answers.read),
+                tuning,
+                Match.of(answers, own, audit_weights),
+                differing[np.argsort(-np.nan_to_num(opinion.scores[differing]), kind="stable")].tolist(),
+                change,
+            )
+        )
+    return reports
+
+
+def reports_frame(reports: Sequence[GraderReport], answers: Answers) -> "pd.DataFrame":
+    import pandas as pd
+
+    def figures(prefix: str, match: Match) -> dict[str, float]:
+        estimates = {f"{prefix}agreement": match.agreement, f"{prefix}kappa": match.kappa}
+        ends = {"": "estimate", "_low": "low", "_high": "high"}
+        return {
+            name + ending: getattr(figure, field, np.nan)
+            for ending, field in ends.items()
+            for name, figure in estimates.items()
+        }
+
+    def record(report: GraderReport) -> dict[str, object]:
+        counts = {
+            "name": report.grader.name,
+            "informs": report.informs,
+            "n": report.read,
+            "missing": report.missing,
+        }
+        tuned = len(report.tuning.rows) if report.grader.kind == RUBRIC else 0
+        further = {"graded": report.graded, "tuned_n": tuned, "audit_n": len(report.audit.rows)}
+        return {**counts, **figures("", report.overall), **further, **figures("audit_", report.audit)}
+
+    frame = pd.DataFrame(map(record, reports)) if reports else pd.DataFrame(columns=_FIRST_COLUMNS)
+    frame.attrs["remarks"] = list(filter(None, [taken_on_trust(int(answers.imported.sum()))]))
+    return frame
+
+
+def _audit_weights(question: Question, answers: Answers) -> Floats:
+    """How many rows each audit row stands for, since audits draw doubtful rows more often."""
+    weights = np.zeros(len(answers.labels))
+    for sample in (each.reached(answers.read) for each in question.audits.samples()):
+        weights[sample.rows] = len(sample.rows) / sample.chances[sample.rows]
+    return weights

@@ -1,0 +1,78 @@
+"""Asking for reasons and then a class, and reading them from the answer."""
+
+import math
+from collections.abc import Sequence
+from string import ascii_uppercase
+from typing import Any
+
+from grayzone.grading.llm_graders.probabilities import json_format, json_object
+from grayzone.llm.reply import Reply
+from grayzone.store.opinions import plain_verdict
+from grayzone.store.scores import Score
+from grayzone.strings import storable
+
+MOST_LOCAL_CLASSES = len(ascii_uppercase)
+# Below this, the letters are only the tail of some other answer.
+_LEAST_MASS = 0.005
+
+
+def verdict_options(classes: Sequence[str]) -> dict[str, Any]:
+    """The reasons come first, so that the class can follow from them."""
+    fields = {
+        "reasoning": {"type": "string"},
+        "label": {"type": "string", "enum": list(classes)},
+        "confidence": {"type": "integer"},
+    }
+    return {"max_tokens": 1024, "response_format": json_format("verdict", fields)}
+
+
+def read_verdict(row: int, reply: Reply, classes: Sequence[str], request: dict[str, Any]) -> Score:
+    """What cannot be read is missing, with the reason; it is never guessed."""
+    fields = {} if reply.problem else json_object(reply.text)
+    said = fields.get("label")
+    alike = [name for name in classes if said is not None and plain_verdict(name) == plain_verdict(str(said))]
+    if not alike:
+        unreadable = (
+            f"The answer's label {str(said)[:40]!r} is no class."
+            if said
+            else "The answer has no label in JSON."
+        )
+        problem = reply.problem or ("The answer was cut off." if reply.cut_off else unreadable)
+        return Score(row, None, storable(problem), request, reply.text)
+    reasoning = storable(str(fields.get("reasoning") or "")).strip()
+    verdict = str(said) if said in alike else alike[0]
+    return Score(row, _confidence(fields.get("confidence")), "", request, reply.text, verdict, reasoning)
+
+
+def lettered(classes: Sequence[str]) -> str:
+    return "\n".join(f"{letter}: {name}" for letter, name in zip(ascii_uppercase, classes, strict=False))
+
+
+def read_letter(
+    row: int,
+    reasoning: str,
+    first_tokens: list[tuple[str, float]],
+    classes: Sequence[str],
+    request: dict[str, Any],
+) -> Score:
+    """A local model's verdict: the class whose letter it most likely writes first."""
+    masses = [
+        sum(math.exp(logprob) for token, logprob in first_tokens if token.strip() == letter)
+        for letter in ascii_uppercase[: len(classes)]
+    ]
+    if sum(masses) < _LEAST_MASS:
+        return Score(row, None, "No class's letter is among the likeliest first words.", request, reasoning)
+    verdict = classes[masses.index(max(masses))]
+    return Score(row, max(masses) / sum(masses), "", request, reasoning, verdict, reasoning)
+
+
+def _confidence(stated: object) -> float | None:
+    """A percentage, or a fraction if it lies between 0 and 1. A 1 could be either, and is left out."""
+    if (
+        isinstance(stated, bool)
+        or not isinstance(stated, int | float)
+        or not 0 < stated <= 100
+        or stated == 1
+    ):
+        return None
+    return stated / 100 if stated > 1 else stated

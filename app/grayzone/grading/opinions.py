@@ -1,0 +1,93 @@
+"""Each grader's opinions as arrays, and which of them a question's model may use."""
+
+import threading
+from dataclasses import replace
+
+from grayzone.sources.grader_columns import read_opinion, reasons_column
+from grayzone.store.opinions import Aids, Opinion
+from grayzone.store.question import Question
+from grayzone.store.responses import Responses
+from grayzone.store.scores import COLUMN, SCORE_PREFIX, VERDICT_PREFIX, Grader, Score, Scores
+
+
+class Opinions:
+    """Reads opinions from the project once, and again when they have changed. Threads may share it."""
+
+    def __init__(self, responses: Responses, scores: Scores) -> None:
+        self._responses, self._scores = responses, scores
+        self._lock = threading.Lock()
+        self._kept: dict[tuple[int, int | None], tuple[object, Opinion]] = {}
+
+    def of(self, grader: Grader, question: Question, before_audit: int | None = None) -> Opinion:
+        """A rubric's verdicts go by what their classes are called now."""
+        names, state = self._state(grader, question)
+        with self._lock:
+            kept = self._kept.get((grader.id, before_audit))
+            if kept is None or kept[0] != state:
+                kept = self._kept[grader.id, before_audit] = state, self._read(grader, names, before_audit)
+            return kept[1]
+
+    def on_row(self, grader: Grader, question: Question, row: int) -> Score:
+        """What the grader said of one row, with its reasons."""
+        if grader.kind == COLUMN:
+            cells, column = self._responses[row].cells, grader.details["column"]
+            reasons = cells.get(reasons_column(column, list(cells)) or "", "")
+            return Score(
+                row, None, "" if cells.get(column) else "Empty.", {}, "", cells.get(column, ""), reasons
+            )
+        score = self._scores.latest(grader, row) or Score(row, None, "Not graded.")
+        names = question.current_names(grader.details.get("class_ids", {}))
+        return replace(score, verdict=names.get(score.verdict, score.verdict))
+
+    def informing(self, question: Question) -> list[Grader]:
+        """A column does not inform while labels imported from it are in force, as after an undo."""
+        wanted = self._scores.informing(question.id)
+        graders = [grader for grader in self._scores.graders(question.id) if grader.id in wanted]
+        if question.history.answers().imported.any():
+            graders = [grader for grader in graders if not _gave_labels(grader, question)]
+        return graders
+
+    def held_back_from(self, grader: Grader, question: Question) -> int | None:
+        """The audit since whose draw this grader's opinions do not count, if there is one.
+
+        Had a grader read an audit's rows but not the rows that they stand for, the audit would measure a
+        better model than the export's. So what it says after the draw counts once it has read every row.
+        """
+        audit = question.audits.first_id()
+        is_even = audit is None or grader.kind == COLUMN or self._scores.has_tried_every_row(grader)
+        return None if is_even else audit
+
+    def aids(self, question: Question) -> Aids:
+        graders = [(grader, self.held_back_from(grader, question)) for grader in self.informing(question)]
+        states = tuple((grader.id, audit, self._state(grader, question)[1]) for grader, audit in graders)
+        opinions = (self.of(grader, question, audit) for grader, audit in graders)
+        reference = question.reference
+        key = (states, reference) if states or reference else None
+        return Aids(tuple(each for each in opinions if each.present.any()), reference, key)
+
+    def _state(self, grader: Grader, question: Question) -> tuple[dict[str, str], object]:
+        """The present names of its verdicts, and a value that differs once its opinions do."""
+        if grader.kind == COLUMN:
+            return {}, None
+        names = question.current_names(ids) if (ids := grader.details.get("class_ids")) else {}
+        return names, (self._scores.newest_id(grader), tuple(names.items()))
+
+    def _read(self, grader: Grader, names: dict[str, str], before_audit: int | None) -> Opinion:
+        if grader.kind == COLUMN:
+            column = grader.details["column"]
+            return replace(read_opinion(column, self._responses.column(column)), name=grader.name)
+        values = self._scores.values(grader, before_audit)
+        if not grader.gives_verdicts:
+            return Opinion.of_scores(grader.name, SCORE_PREFIX + grader.name, values)
+        verdicts = [names.get(each, each) for each in self._scores.texts(grader, "verdict", before_audit)]
+        return Opinion.of_verdicts(grader.name, VERDICT_PREFIX + grader.name, verdicts, values)
+
+
+def _gave_labels(grader: Grader, question: Question) -> bool:
+    column = grader.details["column"] if grader.kind == COLUMN else None
+    # The first test is quick, and nearly always settles it.
+    return (
+        column is not None
+        and question.history.has_imported_from(column)
+        and column in question.imported_rows()
+    )

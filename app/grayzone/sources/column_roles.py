@@ -1,0 +1,46 @@
+"""Giving an input column a part in a question: as a grader, or as the reference."""
+
+from grayzone.errors import GrayzoneError
+from grayzone.sources.grader_columns import checked_opinion
+from grayzone.sources.roles import plain_name
+from grayzone.store.question import Question
+from grayzone.store.responses import FILE_COLUMN, Responses
+from grayzone.store.scores import COLUMN, Grader, Scores
+
+
+def add_column_grader(
+    responses: Responses, scores: Scores, question: Question, name: str, labeler: str
+) -> Grader:
+    """Make a column a grader that informs the model.
+
+    Labels that were imported from it are taken away, since no row's prediction may rest on its own label.
+    """
+    column = _other_column(responses, name, "a grader")
+    checked_opinion(column, responses.column(column))
+    with scores.transaction():
+        question.unlabel(question.imported_rows().get(column, []), labeler, overwrite=True)
+        known = (
+            each for each in scores.graders() if each.kind == COLUMN and each.details["column"] == column
+        )
+        grader = next(known, None) or scores.add_grader(
+            column, COLUMN, "", "", {"column": column}, question.id
+        )
+        scores.set_informs(grader, question.id, True)
+    return grader
+
+
+def set_reference(responses: Responses, question: Question, name: str | None) -> None:
+    question.set_reference(None if name is None else _other_column(responses, name, "the reference"))
+
+
+def _other_column(responses: Responses, name: str, part: str) -> str:
+    """The column of this name, in any letter case, if it is no part of the conversation."""
+    alike = [column for column in responses.columns if plain_name(column) == plain_name(str(name))]
+    column = alike[0] if name not in responses.columns and len(alike) == 1 else name
+    usable = [each for each in responses.other_columns if each != FILE_COLUMN]
+    if column not in usable:
+        cause = "is part of the conversation" if column in responses.columns else "is not in the project"
+        raise GrayzoneError(
+            f"The column {name!r} cannot be {part}: it {cause}. Others: {', '.join(usable) or 'none'}."
+        )
+    return column

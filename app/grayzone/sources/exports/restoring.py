@@ -1,0 +1,67 @@
+"""Taking back what an export carries beside its rows: the question, its classes, scores and verdicts."""
+
+from collections.abc import Sequence
+from math import isnan
+
+from grayzone.sources.numbers import read_numbers
+from grayzone.sources.question_details import QuestionDetails
+from grayzone.sources.table import Table
+from grayzone.store.question import Question
+from grayzone.store.scores import IMPORTED, REASONING_PREFIX, SCORE_PREFIX, VERDICT_PREFIX, Score, Scores
+
+
+def has_answers(table: Table) -> bool:
+    return any(column == "gz_label" or column.startswith("gz_p_") for column in table.columns)
+
+
+def exported_questions(tables: Sequence[Table]) -> list[QuestionDetails]:
+    # A DataFrame keeps its `attrs` when the labels are cut off to start afresh.
+    return [table.question for table in tables if table.question and has_answers(table)]
+
+
+def restore_classes(question: Question, tables: Sequence[Table], *, fixed: bool) -> None:
+    """Add the classes that exports list. An existing class only gains a definition that it lacks."""
+    described = [each for details in exported_questions(tables) for each in details.classes]
+    # Every format lists the classes, in order, in its columns of probabilities.
+    columns = (column for table in tables for column in table.columns if column.startswith("gz_p_"))
+    names = [*(column.removeprefix("gz_p_").strip() for column in columns), *(c.name for c in described)]
+    # Reversed, so that the first export wins.
+    definitions = {each.name: each.definition for each in reversed(described) if each.definition}
+    used_colors = {each.color.upper() for each in question.classes}
+    colors = {c.name: c.color for c in reversed(described) if c.color and c.color.upper() not in used_colors}
+    existing = {each.name: each for each in question.classes}
+    for name, each in existing.items():
+        if not each.definition and name in definitions:
+            question.edit_class(name, None, definitions[name], None)
+    rubric = question.rubric
+    if guidance := next((each.guidance for each in exported_questions(tables) if each.guidance), ""):
+        question.set_guidance(rubric.guidance or guidance)
+    if new := [name for name in dict.fromkeys(names) if name and name not in existing]:
+        specs = [(name, definitions.get(name, ""), colors.get(name)) for name in new]
+        question.add_classes(specs, "Import classes", fixed=fixed)
+
+
+def restore_scores(scores: Scores, table: Table, first_row: int) -> None:
+    for at, column in enumerate(table.columns):
+        if column.startswith(SCORE_PREFIX):
+            name = column.removeprefix(SCORE_PREFIX)
+            values = read_numbers([cells[at] for cells in table.rows], f"{column} of {table.path}").tolist()
+            known = (each for each in scores.graders() if (each.name, each.kind) == (name, IMPORTED))
+            grader = next(known, None) or scores.add_grader(name, IMPORTED, "", "", {})
+            scores.put(grader, (Score(row, v) for row, v in enumerate(values, first_row) if not isnan(v)))
+
+
+def restore_verdicts(scores: Scores, question: Question, table: Table, first_row: int) -> None:
+    for column in (each for each in table.columns if each.startswith(VERDICT_PREFIX)):
+        name, verdicts = column.removeprefix(VERDICT_PREFIX), table.column(column)
+        has_reasons = REASONING_PREFIX + name in table.columns
+        reasons = table.column(REASONING_PREFIX + name) if has_reasons else [""] * len(verdicts)
+        known = (
+            g
+            for g in scores.graders(question.id)
+            if (g.name, g.kind) == (name, IMPORTED) and g.gives_verdicts
+        )
+        if (grader := next(known, None)) is None:
+            grader = scores.add_grader(name, IMPORTED, "", "", {"verdicts": True}, question.id)
+        rows = enumerate(zip(verdicts, reasons, strict=True), first_row)
+        scores.put(grader, (Score(row, None, verdict=v, reasoning=r) for row, (v, r) in rows if v.strip()))
