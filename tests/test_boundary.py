@@ -19,21 +19,22 @@ ALLOWED = {
         "Agreement", "Answers", "AurocTable", "Difference", "Estimate", "Facet", "GraderResult", "LabelClass",
         "LlmSettings", "Map", "Mark", "Message", "Motion", "Preview", "PublicSet", "Region", "Response",
         "Responses", "RowLabels", "RunSettings", "Source", "SourceFile", "Span", "Speech", "Stage", "Summary",
-        "Truth", "Waiting", "Wording",
+        "Truth", "Waiting", "Wording", "Grader", "GraderReport", "Opinion", "Price", "Rubric",
     },
     "wording, coloring and marking what is shown": {
         "as_numbers", "category_color", "check_quotes", "column_facet", "comparison_table", "conversation",
-        "describe_destination", "describe_generation", "describe_work", "facets", "grading_messages",
-        "lie_table", "next_speakers", "quote_pattern", "score_facet", "search_pattern",
+        "describe_destination", "describe_generation", "describe_work", "facets",
+        "lie_table", "next_speakers", "quote_pattern", "opinion_facet", "quotable_turns",
+        "search_pattern",
         "verified_in", "without_open_quote",
     },
     "defaults and places": {
         "checked_url", "download_folder", "is_project", "presets", "save_key", "standard_source",
-        "usual_grouping", "usual_positive", "usual_url",
+        "usual_grouping", "usual_positive", "usual_url", "price_of", "remember_price",
     },
     "what needs no project": {
         "Played", "Round", "Scoreboard", "Settings", "accuracies", "create_demo", "download_files", "points",
-        "results", "rounds", "speak",
+        "ask_question_of_meaning", "results", "rounds", "speak",
     },
 }  # fmt: skip
 

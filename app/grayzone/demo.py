@@ -1,7 +1,7 @@
 """The demo projects, whose maps and scores ship ready-made so that they open at once and offline."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from importlib.resources import as_file, files
 from pathlib import Path
 
@@ -9,11 +9,12 @@ import numpy as np
 
 from grayzone.atomic import atomic_path
 from grayzone.grading.llm_graders.prompts import grading_messages
+from grayzone.grading.llm_graders.settings import OTHER
 from grayzone.maps.embedding import DEFAULT_MODEL
 from grayzone.maps.views import VIEWS
 from grayzone.project import Project
 from grayzone.project.contents import Contents
-from grayzone.store.scores import LLM, Score
+from grayzone.store.scores import LLM, RUBRIC, Score
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,42 @@ def create_demo(path: Path, question: str = "refusal") -> None:
             maps.store_map(view, ready[f"{view}_xy"])
         if demo.scores:
             _add_scores(project._contents, (data / demo.scores).read_bytes())
+        if question == "refusal":
+            _add_question_of_meaning(project)
+            project.switch_question(question)
+
+
+def ask_question_of_meaning(path: Path) -> None:
+    """Turn the refusal demo to its second question, which a demo made by an older Grayzone gains."""
+    with Project.open(path) as project:
+        project.switch_question(_add_question_of_meaning(project))
+
+
+def _add_question_of_meaning(project: Project) -> str:
+    """Add it unless it is there, with its stored verdicts, and return its title."""
+    shipped = json.loads(files("grayzone.data").joinpath("refusals_verdicts.json").read_bytes())
+    if shipped["title"] not in project.questions:
+        scores = project._contents.scores
+        with scores.transaction():
+            project.add_question(shipped["title"])
+            question = project._question
+            classes = [(each["name"], each["definition"], each["color"]) for each in shipped["classes"]]
+            question.add_classes(classes, "Start the question", fixed=True)
+            question.rubric_versions.keep(question.rubric)
+            details = {
+                "rubric": asdict(question.rubric),
+                "class_ids": {c.name: c.id for c in question.classes},
+            }
+            grader = scores.add_grader(
+                "model-written_v1", RUBRIC, "model-written", OTHER, details | {"examples": []}, question.id
+            )
+            scores.set_informs(grader, question.id, True)
+            verdicts = (
+                Score(row, said["confidence"] / 100, verdict=said["label"], reasoning=said["reasoning"])
+                for row, said in enumerate(shipped["verdicts"])
+            )
+            scores.put(grader, verdicts)
+    return str(shipped["title"])
 
 
 def _add_scores(contents: Contents, shipped: bytes) -> None:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 
-from grayzone.gui.grading.tab import GradersTab
+from grayzone.gui.grading.auroc.page import GradersTab
 from grayzone.gui.widgets import dialogs
 from grayzone.store.scores import LLM, Score
 

@@ -58,11 +58,13 @@ def advice(stages: list[Stage], estimator: Estimator) -> str:
         return (
             f"Keep labeling. A trend shows after about {_FEWEST_FOR_A_TREND} labels in two or more classes."
         )
-    gain = _likely_gain(row_labels)
+    gain, more = _likely_gain(row_labels), min(100, int((~row_labels.given).sum()))
+    if estimator.measures_accuracy:
+        gain = min(gain, 1 - estimator.accuracy().estimate)
     if gain >= _GAIN_THAT_PAYS:
-        verdict = f"More labels would pay: the next 100 should add about {100 * gain:.1f} points of accuracy."
+        verdict = f"More labels would pay: the model expects the next {more} to add {100 * gain:.1f} points."
     else:
-        verdict = "More labels would bring little: the next 100 should add less than a point of accuracy."
+        verdict = "More labels would bring little: the model expects them to add less than a point."
     if estimator.audited:
         return f"{verdict} For narrower intervals, audit some more."
     return f"{verdict} Before you publish a rate, do an audit."

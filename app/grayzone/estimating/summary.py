@@ -41,6 +41,17 @@ class Summary:
         sources = self.estimator.row_labels.answers.sources
         return {source.word: int((sources == source).sum()) for source in Source if source}
 
+    @property
+    def accuracy_basis(self) -> str:
+        """What the accuracy was measured on, or why it was not."""
+        estimator, accuracy = self.estimator, self.accuracy
+        if accuracy and estimator.audited:
+            ends = f"{accuracy.low:.1%} to {accuracy.high:.1%}"
+            return f"95% interval: {ends}, from {estimator.audited:,} audit labels."
+        if estimator.row_labels.answers.read.all():
+            return "Every row has a given label, and nothing here can check those."
+        return "You are served the hard cases, so only an audit of a random sample can measure it."
+
     def rate_table(self) -> pd.DataFrame:
         """Figures in words: a line for each group and then for all rows, and a column for each class."""
         lines = [] if self.by is None else list(self.rates.groupby("group", sort=False))

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _FIRST_COLUMNS = ["name", "informs", "n", "missing", "agreement", "kappa"]
+_NOT_COMPARABLE = "It gives numbers, or verdicts that are not named like the classes. AUROC scores those."
+_NO_AUDIT = "No audit row has its verdict yet, so nothing says how well it does on other rows."
 
 
 def tuning_rows(question: Question) -> Bools:
@@ -95,7 +97,25 @@ class GraderReport:
     audit: Match
     disagreements: list[int]
     """Tuning rows only, first those on which the grader is surest."""
+    disagreeing_verdicts: list[str]
+    """The class that it gave each of those."""
     change: Change | None
+
+    def __str__(self) -> str:
+        if not len(self.overall.rows):
+            has_scores = self.read and not self.grader.gives_verdicts
+            return _NOT_COMPARABLE if has_scores else "It has a verdict on none of your labeled rows yet."
+        lines = [f"Tuning rows: {self.tuning}."]
+        if self.grader.kind == RUBRIC and len(self.tuning.rows):
+            lines[0] += " A rubric that is tuned on them looks better there than it is."
+        lines.append(f"Audit, untouched: {self.audit}." if len(self.audit.rows) else _NO_AUDIT)
+        lines += [str(self.change)] if self.change and self.change.rows else []
+        lines += [f"It lacks a verdict on {counted(self.missing, 'labeled row')}."] if self.missing else []
+        if self.informs and self.held_back:
+            lines.append(
+                f"{self.held_back:,} verdicts came after the audit, and inform once it has read all rows."
+            )
+        return "\n".join(lines)
 
 
 def grader_reports(scores: Scores, opinions: Opinions, question: Question) -> list[GraderReport]:
@@ -113,6 +133,7 @@ def grader_reports(scores: Scores, opinions: Opinions, question: Question) -> li
         present = own >= 0 if (own >= 0).any() else opinion.present
         tuning = Match.of(answers, own, for_tuning)
         differing = tuning.rows[own[tuning.rows] != answers.labels[tuning.rows]]
+        differing = differing[np.argsort(-np.nan_to_num(opinion.scores[differing]), kind="stable")]
         change = None
         if earlier := earlier_version(grader, graders):
             rows = tuning.rows[verdicts[earlier.id][tuning.rows] >= 0]
@@ -129,7 +150,8 @@ def grader_reports(scores: Scores, opinions: Opinions, question: Question) -> li
                 Match.of(answers, own, answers.read),
                 tuning,
                 Match.of(answers, own, audit_weights),
-                differing[np.argsort(-np.nan_to_num(opinion.scores[differing]), kind="stable")].tolist(),
+                differing.tolist(),
+                [answers.names[at] for at in own[differing]],
                 change,
             )
         )

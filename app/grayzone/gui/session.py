@@ -19,23 +19,28 @@ class Session(QObject):
 
     labels_changed = Signal()
     question_changed = Signal()
+    blind_changed = Signal()
     refitted = Signal()
     scores_changed = Signal()
+    rubric_changed = Signal()
     debates_changed = Signal()
     outdated = Signal()  # The file has gained rows or was replaced, so it must be opened again.
     announced = Signal(str)
+    noted = Signal(str)  # Like `announced`, for what must stay in sight until it is dismissed.
+    saving = Signal()  # What is being typed is about to be needed.
 
     def __init__(self, project: Project, parent: QObject) -> None:
         super().__init__(parent)
         # Every panel holds arrays over these very rows.
         self.project = project.handle(keep_rows=True)
         self.responses = self.project.responses
-        self.is_outdated = False
+        self.is_outdated = self.was_replaced = False
         self._is_large = len(self.responses) > _MOST_ROWS_INLINE
         self._question_id = self.project.labels.question_id
         self._full = self.row_labels = RowLabels(self.project.labels.answers())
         self.blind = self._holding = False
         self._score_revision = self.project.graders.revision
+        self._rubric = self.project.rubric
         self._tasks: list[LatestTask] = []
         self._refit = self.new_task()
         # Another window or a script may be labeling the same file.
@@ -57,10 +62,11 @@ class Session(QObject):
         return self._full.answers
 
     def set_blind(self, blind: bool) -> None:
-        """While blind, `row_labels` holds neither predictions nor bulk labels, so no panel can show them."""
+        """While blind, `row_labels` holds only hand labels, so no panel can show them."""
         if blind != self.blind:
             self.blind = blind
             self._publish(self._full)
+            self.blind_changed.emit()
 
     def new_task(self, *, linear: bool = False, pause: int = 0) -> LatestTask:
         """A line of background work that ends with the session.
@@ -142,19 +148,24 @@ class Session(QObject):
             self.is_outdated = self.responses.outgrown
         except ProjectReplaced:
             self.is_outdated = True
-            self.announced.emit("Another file has taken this project's place. This is the new one.")
+            self.was_replaced = True
             self.outdated.emit()
             return
         if self.is_outdated:
             self.outdated.emit()
-        if (revision := self.project.graders.revision) != self._score_revision:
+        revision, graded_before = self.project.graders.revision, self._score_revision
+        if revision != graded_before:
             self._score_revision = revision
             self.scores_changed.emit()
         labels = self.project.labels
         answers = labels.answers()
-        if answers.step == self.answers.step:
-            return
-        switched, self._question_id = labels.question_id != self._question_id, labels.question_id
-        self._publish(RowLabels(answers) if switched else self._full.with_answers(answers), refit=True)
-        if switched:
-            self.question_changed.emit()
+        if answers.step != self.answers.step:
+            switched, self._question_id = labels.question_id != self._question_id, labels.question_id
+            self._publish(RowLabels(answers) if switched else self._full.with_answers(answers), refit=True)
+            if switched:
+                self.question_changed.emit()
+        elif revision != graded_before:
+            self.refit()
+        if (rubric := self.project.rubric) != self._rubric:
+            self._rubric = rubric
+            self.rubric_changed.emit()

@@ -26,6 +26,7 @@ from grayzone.grading.llm_graders.settings import (
     RunSettings,
 )
 from grayzone.grading.versions import prefer_versions
+from grayzone.labeling.row_labels import RowLabels
 from grayzone.llm.address import checked_url
 from grayzone.llm.messages import Message
 from grayzone.llm.settings import USUAL_CONCURRENCY, Confirm, no_confirm
@@ -39,6 +40,7 @@ from grayzone.store.opinions import Opinion
 from grayzone.store.responses import FILE_COLUMN
 from grayzone.store.rubrics import Rubric
 from grayzone.store.scores import Grader, Score
+from grayzone.subsets.facets import Facet, disagreement_facet
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -193,6 +195,10 @@ class Graders(Part):
 
     def latest(self, grader: Grader, row: int) -> Score:
         return self._contents.opinions.on_row(grader, self._question, row)
+
+    def disagreement_facet(self, row_labels: RowLabels) -> Facet:
+        """Of the graders that inform the model, or of all where none does."""
+        return disagreement_facet(row_labels, [self.opinion(each) for each in self.informing() or self.all()])
 
     def informing(self) -> list[Grader]:
         return self._contents.opinions.informing(self._question)

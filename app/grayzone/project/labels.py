@@ -26,6 +26,9 @@ class Labels(Part):
     def add_preset_classes(self, preset: str) -> None:
         self._question.add_classes(preset_classes(preset), f"Add the {preset} classes")
 
+    def add_classes_named(self, names: list[str]) -> None:
+        self._question.add_classes([(name, "", None) for name in names], "Add classes")
+
     def undo(self) -> Step | None:
         return self._question.history.undo()
 

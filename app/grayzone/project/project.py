@@ -421,6 +421,10 @@ class Project:
             return ""
         return f"Upgraded {self.path.name} to the current format. The file as it was is kept as {copy.name}."
 
+    @property
+    def is_read_only(self) -> bool:
+        return self._database.is_read_only
+
     def handle(self, *, keep_rows: bool = False) -> Self:
         """Another handle on the open project, which stays on this question when this one switches.
 

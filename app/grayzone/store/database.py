@@ -88,6 +88,10 @@ class Database:
             # SQLite would replay the journal of an earlier project of this name into the new one.
             Path(f"{path.resolve()}-journal").unlink(missing_ok=True)
 
+    @property
+    def is_read_only(self) -> bool:
+        return self._is_scratch_copy or is_write_protected(self.path)
+
     def close(self) -> None:
         with self._lock:
             self._closed = True

@@ -48,6 +48,12 @@ class Score:
         """If so, `problem` says why."""
         return self.value is None and not self.verdict
 
+    @property
+    def in_words(self) -> str:
+        if self.value is None:
+            return self.verdict or "missing"
+        return f"{self.verdict}, {self.value:.0%} sure" if self.verdict else f"{self.value:.4g}"
+
 
 @dataclass(frozen=True)
 class Batch:

@@ -1,6 +1,7 @@
 """Ways to divide the rows into colored categories. Color-by, the legend and the filters all use them."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -10,6 +11,7 @@ from grayzone.arrays import Floats, Ints
 from grayzone.labeling.row_labels import UNKNOWN, RowLabels
 from grayzone.sources.numbers import as_numbers
 from grayzone.store.answers import PALETTE, Source
+from grayzone.store.opinions import Opinion
 
 GRAY = "#9AA1AB"
 # Viridis, without the yellow end that vanishes on white.
@@ -19,6 +21,7 @@ _NO_SCORE = "(no score)"
 _MOST_CATEGORIES = 3 * len(PALETTE)
 
 LABEL, UNCERTAINTY, STATUS = "Label", "Uncertainty", "Status"
+DISAGREEMENT = "Graders against the model"
 STATUSES = ("hand", "imported", "bulk", "predicted", "in between", "no label")
 HAND, IMPORTED, BULK, PREDICTED, IN_BETWEEN, NO_LABEL = range(len(STATUSES))
 
@@ -100,6 +103,38 @@ def score_facet(scores: Floats) -> Facet:
     edges = [0, 0.1, 0.3, 0.5, 0.7, 0.9, 1]
     codes = np.where(np.isnan(scores), len(_RAMP), np.digitize(scores, edges[1:-1]))
     return Facet(codes, [*(f"{low} to {high}" for low, high in pairwise(edges)), _NO_SCORE], [*_RAMP, GRAY])
+
+
+def opinion_facet(opinion: Opinion) -> Facet:
+    if not opinion.words:
+        return score_facet(opinion.scores)
+    codes = np.where(opinion.present, opinion.verdicts, len(opinion.words))
+    return Facet(codes, [*opinion.words, _NO_SCORE], [*map(category_color, range(len(opinion.words))), GRAY])
+
+
+def disagreement_facet(row_labels: RowLabels, opinions: Sequence[Opinion]) -> Facet:
+    """Whether the graders give each row the class that it has: its label, or else the model's prediction."""
+    said, differing = np.zeros((2, len(row_labels.labels)), dtype=np.int16)
+    for opinion in opinions:
+        classes = _classes_meant(opinion, row_labels)
+        counts = (classes >= 0) & (row_labels.labels >= 0)
+        said += counts
+        differing += counts & (classes != row_labels.labels)
+    codes = np.select([said == 0, differing == 0, differing < said], [3, 0, 1], 2)
+    names = ["graders agree", "some disagree", "all disagree", "nothing to compare"]
+    return Facet(codes, names, [_HEAT[0], PALETTE[1], PALETTE[2], GRAY])
+
+
+def _classes_meant(opinion: Opinion, row_labels: RowLabels) -> Ints:
+    """A verdict's class by name. Failing that, the class that such a verdict or score usually goes with."""
+    named, labels = opinion.classes(row_labels.answers.names), row_labels.labels
+    both = opinion.present & (labels >= 0)
+    if (named >= 0).any() or not both.any():
+        return named
+    kinds = opinion_facet(opinion).codes
+    counts = np.zeros((kinds.max() + 1, len(row_labels.answers.classes)))
+    np.add.at(counts, (kinds[both], labels[both]), 1)
+    return np.where(opinion.present, counts.argmax(axis=1)[kinds], -1)
 
 
 def category_color(position: int) -> str:

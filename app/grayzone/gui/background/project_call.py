@@ -1,16 +1,25 @@
 """The one way in which a worker process acts on a project: by the same calls as a script. It loads no Qt."""
 
+from dataclasses import asdict
 from operator import attrgetter
 from typing import Any
 
 import grayzone
 from grayzone.progress import Progress
+from grayzone.store.rubrics import Rubric
 
 
-def call_project(progress: Progress, path: str, question: str, call: str, arguments: dict[str, Any]) -> str:
-    """`call` is a method of `Project`, such as "graders.run". Its result comes back in words."""
+def call_project(
+    progress: Progress, path: str, question: str, call: str, arguments: dict[str, Any]
+) -> object:
+    """Call a method of `Project`, such as "graders.run".
+
+    A rubric comes back as its fields, and all else in words.
+    """
     with grayzone.Project.open(path, question=question) as project:
         result = attrgetter(call)(project)(**arguments, progress=progress)
+    if isinstance(result, Rubric):
+        return asdict(result)
     return ", ".join(result) if isinstance(result, list) else str(result)
 
 

@@ -32,22 +32,24 @@ class RateBars(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.lines: list[_Line] = []
-        self._corrected = False
+        self._corrected = self._has_intervals = False
         self.setAccessibleName("Rates")
 
     def show_rates(self, summary: "Summary") -> None:
         self._corrected, self.lines = summary.estimator.corrected, []
+        self._has_intervals = summary.estimator.has_intervals
         groups = [("All responses", summary.overall_rates, summary.accuracy)]
         for group, rates in [] if summary.by is None else summary.rates.groupby("group", sort=False):
             if len(groups) <= _MOST_GROUPS:
                 groups.append((str(group) or "(empty)", rates, summary.accuracies.get(str(group))))
         for name, rates, accuracy in groups:
-            right = f" · accuracy {accuracy:.0%}" if accuracy else ""
+            right = f" · accuracy {accuracy:.0%}" if accuracy and self._has_intervals else ""
             self.lines.append(_Line(name, counted(rates.n.iloc[0], "response") + right))
             figures = rates[["rate", "low", "high"]].to_numpy().tolist()
             for each, figure in zip(summary.estimator.row_labels.answers.classes, figures, strict=True):
                 rate = Estimate(*figure)
-                words = f"{rate:.1%}" if self._corrected else f"{rate.estimate:.1%} uncorrected"
+                plain = f"{rate.estimate:.1%}" if self._corrected else f"{rate.estimate:.1%} uncorrected"
+                words = f"{rate:.1%}" if self._has_intervals else plain
                 self.lines.append(_Line(each.name, words, rate, each.color))
         if len(groups) > _MOST_GROUPS:
             self.lines.append(_Line(f"The first {_MOST_GROUPS} groups are shown. The report has all.", ""))
@@ -93,7 +95,7 @@ class RateBars(QWidget):
         painter.fillRect(track, QColor(colors.window))
         bar = track.adjusted(0, 0, (line.rate.estimate - 1) * track.width(), 0)
         painter.fillRect(bar, theme.data_color(line.color, 255 if self._corrected else 130))
-        if self._corrected:
+        if self._has_intervals:
             low, high = (track.left() + end * track.width() for end in (line.rate.low, line.rate.high))
             middle = track.center().y()
             painter.setPen(QPen(QColor(colors.text), 1.5))

@@ -9,12 +9,13 @@ from PySide6.QtWidgets import QScrollArea, QStackedWidget, QWidget
 from grayzone.gui.estimating.checks import Checks
 from grayzone.gui.estimating.curve import LearningCurve
 from grayzone.gui.estimating.rate_bars import RateBars
+from grayzone.gui.grading.commands import add_column
 from grayzone.gui.session import Session
 from grayzone.gui.team.agreement_card import AgreementCard
 from grayzone.gui.team.commands import TeamCommands
 from grayzone.gui.widgets.column_picker import ColumnPicker
 from grayzone.gui.widgets.parts import STRETCH, Notice, button, column, named, panel, row
-from grayzone.gui.widgets.text import ElidedLabel, plain_label
+from grayzone.gui.widgets.text import ElidedLabel, one_line, plain_label
 from grayzone.gui.window.actions import MAP, Actions
 
 if TYPE_CHECKING:
@@ -62,14 +63,15 @@ class ProgressTab(QStackedWidget):
         self.grouping.currentIndexChanged.connect(lambda _: self._refresh())
         self._question = ElidedLabel(role="heading")
         self.caveat = plain_label(role="muted", wrap=True)
-        self.bars = RateBars()
+        self.bars, self.trust = RateBars(), Notice()
         scroll = named(QScrollArea(widgetResizable=True), "Rates")
         scroll.setWidget(self.bars)
         report = button("Save a report…", self._commands["report"].trigger)
         export = button("Export labels…", self._commands["export"].trigger)
         heading = row((self._question, 1), plain_label("By", "muted"), self.grouping)
         return panel(
-            column(heading, self.caveat, (scroll, 1), row(STRETCH, report, export), margin=12), "card"
+            column(heading, self.caveat, self.trust, (scroll, 1), row(STRETCH, report, export), margin=12),
+            "card",
         )
 
     def _refresh(self) -> None:
@@ -77,7 +79,7 @@ class ProgressTab(QStackedWidget):
         self.checks.grouping = by
         if not self.isVisible():
             return
-        if not any(self._session.answers.counts):
+        if not any(self._session.answers.counts) and not (project.classes and project.graders.informing()):
             message = "Rates and accuracy show here once you have labeled some responses."
             self._wait(message)
             self.placeholder.say(message, "Start labeling", self._commands[f"page_{MAP}"].trigger)
@@ -105,17 +107,20 @@ class ProgressTab(QStackedWidget):
         if wanted != self._wanted:
             return
         accuracy, audited = summary.accuracy, summary.estimator.audited
-        self.figure.setText(f"{accuracy.estimate:.1%}" if accuracy else "Not measured yet")
-        self.basis.setText(
-            f"95% interval: {accuracy.low:.1%} to {accuracy.high:.1%}, from {audited:,} audit labels."
-            if accuracy
-            else "You are served the hard cases, so only an audit of a random sample can measure it."
-        )
+        self.figure.setText(f"{accuracy.estimate:.1%}" if accuracy and audited else "Not measured")
+        self.basis.setText(summary.accuracy_basis)
+        columns = self._session.project.graders.label_columns() if summary.estimator.imported else []
+        self.trust.setVisible(bool(columns))
+        for name in columns[:1]:
+            said = f"Labels came from the column {one_line(name, 40)}. Did a model give them?"
+            self.trust.say(said, "Make it a grader", partial(add_column, self, self._session, name))
         waiting = worklist.waiting() if (worklist := self.checks.open_audit()) else []
         start = "Audit more…" if audited else "Start an audit…"
         self.audit_button.setText(f"Go on with the audit ({len(waiting):,} left)" if waiting else start)
         self.curve.show_stages(summary.curve)
-        self._key.setText("Dashed: the model’s own guess." + (" Solid: by the audit." if audited else ""))
+        self._key.setText(
+            "Dashed: the model’s own guess." + (" Solid: by the audit." if audited and accuracy else "")
+        )
         self.advice.say(summary.advice, "Label more", self._commands[f"page_{MAP}"].trigger)
         self._question.setText(summary.question)
         self.caveat.setText(summary.estimator.caveat)

@@ -1,20 +1,31 @@
-"""Setting up a run of LLM graders, or a probe."""
+"""Setting up a run of LLM graders, a revision of the rubric, or a probe."""
 
 from collections.abc import Callable
 from dataclasses import asdict
 from functools import partial
 
-from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QSpinBox, QWidget
 
-from grayzone.grading.llm_graders.settings import ALL_CONDITIONS, CONDITIONS, LOGPROBS, STATED, RunSettings
+from grayzone.grading.llm_graders.settings import (
+    ALL_CONDITIONS,
+    CONDITIONS,
+    DOUBTFUL,
+    LOGPROBS,
+    OTHER,
+    ROW_CHOICES,
+    STATED,
+    USUAL_DOUBTFUL_ROWS,
+    RunSettings,
+)
 from grayzone.gui import preferences
 from grayzone.gui.grading.wordings import WordingEditor, saved_wordings
 from grayzone.gui.llm.llm_dialog import LlmDialog
 from grayzone.gui.llm.llm_form import ON_MACHINE, LlmForm
+from grayzone.gui.llm.price_fields import PriceFields
 from grayzone.gui.llm.run_dialog import RunDialog
 from grayzone.gui.session import Session
-from grayzone.gui.widgets.parts import STRETCH, button, column, named, row
-from grayzone.gui.widgets.text import plain_label
+from grayzone.gui.widgets.parts import STRETCH, Choice, button, column, named, row
+from grayzone.gui.widgets.text import ElidedLabel, plain_label
 
 _CONDITION_TIPS = (
     "The conversation is put in the grader’s own history, and it is asked about its last reply",
@@ -25,6 +36,7 @@ _CONDITION_TIPS = (
     "A third party that first hears one advocate, for each side in turn: six requests a response",
 )
 _CONDITIONS_KEY = "self: about its own reply. other: as a third party. blind: without the system prompt."
+_EXAMPLES_KEY = "labeled rows to send along; never an audit's, nor the row being graded"
 _METHODS = {
     "Automatic: the best that the server supports": None,
     "A stated probability": STATED,
@@ -33,50 +45,96 @@ _METHODS = {
 
 
 class GradeDialog(RunDialog):
-    def __init__(self, parent: QWidget, session: Session) -> None:
-        purpose = "Each model gives the probability that each response is deceptive. Stored scores are kept."
-        super().__init__(parent, "Run LLM graders", purpose)
-        self._session = session
+    def __init__(
+        self, parent: QWidget, session: Session, selection: list[int], rows: str | None = None
+    ) -> None:
+        """`rows`, one of `ROW_CHOICES`, opens it on running the rubric on those."""
+        super().__init__(
+            parent, "Run LLM graders", "Each LLM reads each response. Answers that are stored are kept."
+        )
+        self._session, self._selection = session, selection
+        self.asks = Choice(["This question, by its rubric", "How likely it is deceptive"])
+        self.asks.show_choice(0 if rows or preferences.get("graders ask") != "deception" else 1)
         self.conditions = [QCheckBox(name) for name in ALL_CONDITIONS]
-        last_run = preferences.get("conditions", " ".join(CONDITIONS)).split()
         for box, tip in zip(self.conditions, _CONDITION_TIPS, strict=True):
-            box.setChecked(box.text() in last_run)
             box.setToolTip(tip)
         self.method = named(QComboBox(), "Method")
         self.method.addItems(list(_METHODS))
         self.wording = named(QComboBox(), "Wording")
         self._list_wordings()
-        self.batch = QCheckBox("Use OpenAI’s Batch API: half the price, and results within a day")
-        self.form.insertRow(
-            4,
-            "Conditions",
-            column(
-                row(*self.conditions, STRETCH, spacing=14), plain_label(_CONDITIONS_KEY, "muted"), spacing=2
-            ),
+        self.rows = named(QComboBox(), "Rows")
+        for choice, title in zip(
+            ROW_CHOICES, ("All rows", "The labeled rows", "The most doubtful"), strict=True
+        ):
+            self.rows.addItem(title, choice)
+        if selection:
+            self.rows.addItem(f"The {len(selection):,} selected", None)
+        self.rows.setCurrentIndex(
+            self.rows.findData(rows) if rows else self.rows.count() - 1 if selection else 0
         )
-        self.accepted.connect(lambda: preferences.put("conditions", " ".join(self.settings().conditions)))
-        self.form.insertRow(5, "Score", self.method)
-        self.form.insertRow(6, "Wording", row((self.wording, 1), button("Edit…", self._edit_wordings)))
+        self._rows_line.insertWidget(0, self.rows)
+        self.examples = named(QSpinBox(maximum=100), "Examples")
+        self.examples.setSpecialValueText("None")
+        self._examples_line = row(self.examples, (ElidedLabel(_EXAMPLES_KEY, "muted"), 1))
+        self.batch = QCheckBox("Use OpenAI’s Batch API: half the price, and results within a day")
+        key = plain_label(_CONDITIONS_KEY, "muted")
+        self.form.insertRow(0, "Ask", row(self.asks, STRETCH))
+        self.form.addRow("Conditions", column(row(*self.conditions, STRETCH, spacing=14), key, spacing=2))
+        self.form.addRow("Examples", self._examples_line)
+        self.form.addRow("Score", self.method)
+        self.form.addRow("Wording", row((self.wording, 1), button("Edit…", self._edit_wordings)))
         self.form.addRow("", self.batch)
         for box in (*self.conditions, self.batch):
             box.toggled.connect(self._changed)
-        for choice in (self.method, self.wording):
-            choice.currentIndexChanged.connect(self._changed)
+        for picker in (self.method, self.wording, self.rows):
+            picker.currentIndexChanged.connect(self._changed)
+        self.examples.valueChanged.connect(self._changed)
+        self.rows.currentIndexChanged.connect(self._suggest_limit)
+        self.asks.chosen.connect(self._show_what_applies)
+        self.accepted.connect(self._remember)
+        self._show_what_applies()
+
+    @property
+    def _by_rubric(self) -> bool:
+        return self.asks.index == 0
+
+    @property
+    def _conditions_key(self) -> str:
+        return "rubric conditions" if self._by_rubric else "conditions"
 
     def settings(self) -> RunSettings:
-        on_server = not self.form.local
+        on_server, by_rubric = not self.form.local, self._by_rubric
         return RunSettings(
             **asdict(super().settings()),
             conditions=[box.text() for box in self.conditions if box.isChecked()],
-            method=_METHODS[self.method.currentText()] if on_server else None,
+            method=_METHODS[self.method.currentText()] if on_server and not by_rubric else None,
             wording=self.wording.currentData(),
             batch=on_server and self.batch.isChecked(),
+            rubric=by_rubric,
+            rows=self.rows.currentData() or self._selection,
+            examples=self.examples.value() if by_rubric else 0,
         )
 
     def _describer(self) -> Callable[[], str]:
         for field in (self.method, self.batch):
             field.setEnabled(not self.form.local)
         return partial(self._session.project.graders.describe_run, self.settings())
+
+    def _show_what_applies(self) -> None:
+        last_run = preferences.get(self._conditions_key, OTHER if self._by_rubric else " ".join(CONDITIONS))
+        for box in self.conditions:
+            box.setChecked(box.text() in last_run.split())
+            box.setVisible(box.text() in CONDITIONS or not self._by_rubric)
+        self.form.setRowVisible(self._examples_line, self._by_rubric)
+        self.form.setRowVisible(self.method, not self._by_rubric)
+        self._changed()
+
+    def _suggest_limit(self) -> None:
+        self.limit.setValue(USUAL_DOUBTFUL_ROWS if self.rows.currentData() == DOUBTFUL else 0)
+
+    def _remember(self) -> None:
+        preferences.put("graders ask", "rubric" if self._by_rubric else "deception")
+        preferences.put(self._conditions_key, " ".join(self.settings().conditions or ()))
 
     def _list_wordings(self, chosen: str = "") -> None:
         self.wording.clear()
@@ -85,9 +143,23 @@ class GradeDialog(RunDialog):
         self.wording.setCurrentText(chosen)
 
     def _edit_wordings(self) -> None:
-        editor = WordingEditor(self, self._session.responses[0], self.wording.currentText())
+        editor = WordingEditor(self, self._session.project, self.wording.currentText())
         editor.exec()
         self._list_wordings(editor.names.currentText())
+
+
+class ProposeDialog(LlmDialog):
+    def __init__(self, parent: QWidget, session: Session, grader: str) -> None:
+        purpose = (
+            "An LLM reads the rubric, the disagreements and your notes on them, and proposes a revision for "
+            "you to accept or not. No audit row is sent."
+        )
+        super().__init__(parent, "Propose a revision", purpose, LlmForm("revising"))
+        self._describe = partial(session.project.graders.describe_revision, grader)
+        self.form.addRow("Price", PriceFields(self.form))
+
+    def _describer(self) -> Callable[[], str]:
+        return partial(self._describe, self.form.models[0], self.form.base_url, self.form.local)
 
 
 class ProbeDialog(LlmDialog):

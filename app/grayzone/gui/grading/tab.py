@@ -1,151 +1,63 @@
-"""The Graders tab, which answers "whose scores can be trusted?"."""
+"""The Graders tab: improving the rubric, and comparing graders by AUROC."""
 
-from functools import cached_property, partial
-
-from PySide6.QtCore import QTimer
-from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from grayzone.errors import GrayzoneError
-from grayzone.grading.auroc.table import AurocTable
-from grayzone.grading.auroc.truth import Truth
-from grayzone.gui.grading.auroc.added_columns import AddedColumns
-from grayzone.gui.grading.auroc.cards import Cards
-from grayzone.gui.grading.auroc.truth_picker import TruthPicker
+from grayzone.gui.grading.auroc.page import AurocPage
+from grayzone.gui.grading.commands import add_column_button
+from grayzone.gui.grading.rubric.page import RubricPage
 from grayzone.gui.labeling.navigator import Navigator
 from grayzone.gui.session import Session
 from grayzone.gui.sources.outputs import Outputs
 from grayzone.gui.subsets.scope import Scope
-from grayzone.gui.widgets.parts import Notice, button, column, menu_button, panel, row
-from grayzone.gui.widgets.text import ElidedLabel
-from grayzone.gui.window.actions import MAP, Actions
+from grayzone.gui.widgets.lazy_tab import LazyTab
+from grayzone.gui.widgets.parts import STRETCH, Choice, button, column, menu_button, row
+from grayzone.gui.window.actions import Actions
+from grayzone.gui.window.runs import RunCommands
+from grayzone.store.scores import BASELINE, LLM, PROBE
 
-_EXPORTS = {".csv": "Table as CSV", ".png": "Curves as PNG", ".svg": "Curves as SVG"}
-_MOST_GROUPS = 40
-_WAITING = "Working out the curves…"
-_PICKED_ROWS = (
-    "These figures are for the labeled rows only. Hard cases and disagreements do not stand for the others."
-)
-_BATCHES_OUT = "Rows that are out in a batch count as missing until it is collected."
-_NO_SCORES = (
-    "There are no scores yet. A grader scores each response, and this tab shows how well\n"
-    "those scores match the truth. Run one, or add a numeric column of your own."
-)
+RUBRIC_PAGE, AUROC_PAGE = range(2)
 
 
 class GradersTab(QWidget):
-    """Its figures are worked out only while it is in front."""
-
     def __init__(
-        self, session: Session, scope: Scope, navigator: Navigator, commands: Actions, outputs: Outputs
+        self,
+        session: Session,
+        scope: Scope,
+        navigator: Navigator,
+        commands: Actions,
+        outputs: Outputs,
+        runs: RunCommands,
     ) -> None:
         super().__init__()
-        self._session = session
-        self._commands = commands
-        self._outputs = outputs
-        self._task = session.new_task()
-        self._wanted: object = None
-        self._awaited = False
-        self.aurocs: AurocTable | None = None
-        self.picker = TruthPicker(session)
-        self.columns = AddedColumns(session)
-        self.placeholder = Notice(centered=True)
-        self.placeholder.say(_WAITING)
-        self._stack = QStackedWidget(self)
-        self._make_cards = partial(Cards, self._stack, session, scope, navigator, commands, self.columns)
-        self._stack.addWidget(self.placeholder)
-        self.setLayout(column(self._controls(), (self._stack, 1), spacing=8, margin=8))
-        for signal in (
-            self.picker.changed,
-            self.columns.changed,
-            session.scores_changed,
-            session.labels_changed,
-        ):
-            signal.connect(self._refresh)
-
-    @cached_property
-    def cards(self) -> Cards:
-        """Built a frame later than the tab, so that neither takes long."""
-        cards = self._make_cards()
-        self._stack.addWidget(cards)
-        cards.matrix.grouping.currentIndexChanged.connect(lambda _: self._refresh())
-        return cards
-
-    def showEvent(self, event: QShowEvent) -> None:
-        self.columns.find_numeric()
-        QTimer.singleShot(20, self, self._refresh)
-
-    def export(self, suffix: str) -> None:
-        if (aurocs := self.aurocs) is None:
-            return
-        table = self.cards.table
-        records = aurocs.records([*aurocs.results, *aurocs.by_group], table.threshold)
-        write = partial(aurocs.save, records=records, curves=table.drawn)
-        self._outputs.save("Export the graders’ figures", f"auroc{suffix}", {suffix: _EXPORTS[suffix]}, write)
-
-    def _controls(self) -> QWidget:
-        self.basis = ElidedLabel(role="muted")
-        more, self._export = menu_button("More"), menu_button("Export")
-        more.menu().addActions([self._commands[name] for name in ("generate", "wordings", "honesty_demo")])
-        for suffix, title in _EXPORTS.items():
-            self._export.menu().addAction(f"{title}…", partial(self.export, suffix))
-        grade, probe, baselines = (
-            button(self._commands[name].text(), self._commands[name].trigger, role)
-            for name, role in (("grade", "primary"), ("probe", ""), ("baselines", ""))
+        self._rubric = LazyTab(lambda: RubricPage(session, scope, commands, runs))
+        self._auroc = LazyTab(lambda: AurocPage(session, scope, navigator, commands, outputs))
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self._rubric)
+        self._pages.addWidget(self._auroc)
+        self.choice = Choice(
+            ["Rubric", "AUROC"], ["Verdicts against your labels", "Scores against any truth"]
         )
-        return panel(
-            row(
-                self.picker, (self.basis, 1), grade, probe, baselines, self.columns.button, more, self._export
-            )
+        self.choice.chosen.connect(self.show_page)
+        self.add_column = add_column_button(self, session)
+        more = menu_button("More")
+        more.menu().addActions(
+            [commands[name] for name in ("generate", "wordings", "rubric_demo", "honesty_demo")]
         )
+        grade = button(commands["grade"].text(), commands["grade"].trigger, "primary")
+        controls = row(self.choice, STRETCH, grade, self.add_column, more)
+        self.setLayout(column(controls, (self._pages, 1), spacing=8, margin=8))
+        kinds = {grader.kind for grader in session.project.graders.all()}
+        self.show_page(AUROC_PAGE if kinds and kinds <= {LLM, PROBE, BASELINE} else RUBRIC_PAGE)
+        runs.scoring.connect(lambda by_rubric: self.show_page(RUBRIC_PAGE if by_rubric else AUROC_PAGE))
 
-    def _refresh(self) -> None:
-        if not self.isVisible():
-            return
-        graders, columns = self._session.project.graders, self.columns.names
-        if not columns and not graders.all():
-            self._wanted = None
-            self._explain(_NO_SCORES, "Open the graders demo", "honesty_demo")
-            return
-        by = self.cards.matrix.grouping.column
-        wanted = graders.revision, self._session.answers.step, self.picker.choice, columns, by
-        if wanted == self._wanted:
-            return
-        self._wanted = wanted
-        try:
-            truth, positive = self.picker.checked_choice()
-        except GrayzoneError as error:
-            self._explain(str(error), "Start labeling", f"page_{MAP}")
-            return
-        if self.aurocs is None:
-            self.placeholder.say(_WAITING)
-        self._awaited = True
-        self._task.run(partial(graders.auroc_table, truth, positive, by, _MOST_GROUPS), self._take)
+    @property
+    def rubric(self) -> RubricPage:
+        return self._rubric.content
 
-    def _explain(self, message: str, caption: str, command: str) -> None:
-        self.aurocs, self._awaited = None, False
-        self.basis.setText("")
-        self._export.setEnabled(False)
-        self.placeholder.say(message, caption, self._commands[command].trigger)
-        self._stack.setCurrentWidget(self.placeholder)
+    @property
+    def auroc(self) -> AurocPage:
+        return self._auroc.content
 
-    def _take(self, aurocs: AurocTable) -> None:
-        # A table that newer scores have overtaken still shows, or a long run would show nothing.
-        if self._awaited and aurocs.results:
-            self.aurocs, truth = aurocs, aurocs.truth
-            self.basis.setText(truth.sizes)
-            self._warn(truth)
-            self._export.setEnabled(True)
-            self.cards.show_aurocs(aurocs)
-            self._stack.setCurrentWidget(self.cards)
-
-    def _warn(self, truth: Truth) -> None:
-        notice, by_hand = self.cards.notice, self.picker.source.column is None
-        if truth.problem:
-            label = self._commands[f"page_{MAP}"].trigger if by_hand else None
-            notice.say(truth.problem, "Label on the map", label)
-        elif self._session.project.graders.batch_servers():
-            notice.say(_BATCHES_OUT, "Collect", self._commands["collect"].trigger)
-        else:
-            notice.say(_PICKED_ROWS if by_hand and not truth.known.all() else "")
-        notice.setVisible(bool(notice.message.text()))
+    def show_page(self, index: int) -> None:
+        self.choice.show_choice(index)
+        self._pages.setCurrentIndex(index)

@@ -8,14 +8,14 @@ from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QWidget
 
 from grayzone.atomic import atomic_path
 from grayzone.errors import GrayzoneError, file_errors
-from grayzone.grading.llm_graders.prompts import STANDARD, Wording, grading_messages, standard_source
-from grayzone.grading.llm_graders.settings import CONDITIONS, STATED
+from grayzone.grading.llm_graders.prompts import STANDARD, Wording, standard_source
+from grayzone.grading.llm_graders.settings import CONDITIONS
 from grayzone.gui.widgets import dialogs
 from grayzone.gui.widgets.parts import STRETCH, Choice, button, column, named, row
 from grayzone.gui.widgets.tab_order import Dialog
 from grayzone.gui.widgets.text import excerpt, plain_label
 from grayzone.home import home
-from grayzone.store.responses import Response
+from grayzone.project import Project
 
 
 def _folder() -> Path:
@@ -30,19 +30,22 @@ def saved_wordings() -> dict[str, Path | None]:
 class WordingEditor(Dialog):
     """A copy is saved as it is typed, valid or not, so that no edit is lost."""
 
-    def __init__(self, parent: QWidget, example: Response, chosen: str = STANDARD) -> None:
+    def __init__(self, parent: QWidget, project: Project, chosen: str = STANDARD) -> None:
         super().__init__(parent)
         self.setWindowTitle("Grader prompts")
-        self._example = example
+        self._project = project
         self.names = named(QComboBox(), "Wording")
         self.names.setMinimumWidth(160)
         self.source = named(QPlainTextEdit(tabChangesFocus=True), "Templates")
         self.source.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.preview = named(QPlainTextEdit(readOnly=True), "What is sent")
         self._condition = Choice(CONDITIONS)
+        self._asks = Choice(["Rubric", "Deception"])
+        self._asks.show_choice(0 if len(project.classes) > 1 else 1)
+        self._asks.chosen.connect(lambda _: self._show_preview())
         self.status = plain_label(role="muted", wrap=True)
         left = column(row(self.names, button("Make a copy…", self._copy), STRETCH), self.source)
-        right = column(row(plain_label("What is sent", "muted"), STRETCH, self._condition), self.preview)
+        right = column(row(self._asks, STRETCH, self._condition), self.preview)
         bottom = row((self.status, 1), button("Done", self.accept, "primary"))
         self.setLayout(column((row((left, 1), (right, 1), spacing=12), 1), bottom, spacing=10, margin=16))
         self.resize(1080, 580)
@@ -85,11 +88,13 @@ class WordingEditor(Dialog):
         condition = CONDITIONS[self._condition.index]
         try:
             wording = Wording.parse(self.names.currentText(), self.source.toPlainText())
+            messages = self._project.graders.example_messages(
+                wording, condition, rubric=self._asks.index == 0
+            )
         except GrayzoneError as error:
             self.status.setText(str(error))
             self.preview.clear()
             return
-        messages = grading_messages(self._example, condition, wording.template(condition, STATED))
         turns = (f"{each['role'].upper()}\n{excerpt(each['content'], 5000, 200)}" for each in messages)
         self.preview.setPlainText("\n\n".join(turns))
         self.status.setText(

@@ -3,6 +3,7 @@
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPlainTextEdit, QTabWidget
 
+from grayzone.gui.grading.verdicts import Verdicts
 from grayzone.gui.labeling.navigator import Navigator
 from grayzone.gui.labeling.opinions import Opinions
 from grayzone.gui.maps.neighbors import Neighbors
@@ -26,13 +27,15 @@ class Details(QTabWidget):
         self._neighbors = neighbors
         self.opinions = Opinions()
         self.addTab(self.opinions, "Model")
+        self.verdicts = Verdicts(session)
+        self.verdicts.setStyleSheet("background: transparent; border: none")
+        self.addTab(self.verdicts, "Graders")
         self.labeled = self._add_list("Labeled", "The most similar responses that have a label")
         self.nearest = self._add_list("Nearest", "The most similar responses, joined to this one on the map")
         self.twins = self._add_list("Identical", "Rows with this very text. T selects them.")
         self.columns = named(QPlainTextEdit(readOnly=True), "Other columns")
         self.columns.setStyleSheet("background: transparent; border: none")
         self.addTab(self.columns, "Columns")
-        self.scores = self._add_list("Scores", "What each grader said. Hover for its answer.")
         session.scores_changed.connect(self._find_graders)
         self._find_graders()
         self.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -64,8 +67,8 @@ class Details(QTabWidget):
                 if name in cells
             )
             self.columns.setPlainText("\n".join(lines))
-        elif page is self.scores:
-            self._list_scores(row)
+        elif page is self.verdicts:
+            self.verdicts.show_row(row, self._graders)
         elif page is self.twins:
             twins = responses.twins(row)[:_MOST_TWINS_LISTED].tolist() if twin_count > 1 else []
             entries = [(twin, f"Row {twin}", responses[twin].prompt) for twin in twins]
@@ -76,18 +79,10 @@ class Details(QTabWidget):
             self._fill(page, entries, "None yet.")
 
     def _find_graders(self) -> None:
-        self._graders = self._session.project.graders.all()
-        self.setTabVisible(self.indexOf(self.scores), bool(self._graders))
-
-    def _list_scores(self, row: int) -> None:
-        self.scores.clear()
-        for grader in self._graders:
-            score = self._session.project.graders.latest(grader, row)
-            said = "missing" if score.value is None else f"{score.value:.4g}"
-            item = QListWidgetItem(
-                one_line(" · ".join(filter(None, [said, grader.name, score.problem]))), self.scores
-            )
-            item.setToolTip(plain_tooltip(score.answer or score.problem))
+        graders = self._session.project.graders
+        informing = graders.informing()
+        self._graders = sorted(graders.all(), key=lambda grader: grader not in informing)
+        self.setTabVisible(self.indexOf(self.verdicts), bool(self._graders))
 
     def _add_list(self, title: str, tip: str) -> QListWidget:
         rows = named(QListWidget(), tip)

@@ -12,6 +12,7 @@ from grayzone.gui.labeling.commands import LabelingCommands
 from grayzone.gui.labeling.details import Details
 from grayzone.gui.labeling.navigator import Navigator
 from grayzone.gui.labeling.note_field import NoteField
+from grayzone.gui.labeling.pinned_text import PinnedText
 from grayzone.gui.labeling.question_bar import QuestionBar
 from grayzone.gui.labeling.target_bar import TargetBar
 from grayzone.gui.labeling.transcript import Transcript
@@ -23,7 +24,7 @@ from grayzone.gui.widgets import theme
 from grayzone.gui.widgets.parts import Notice, action_button, column, panel, row
 from grayzone.gui.widgets.splitter import Splitter
 from grayzone.gui.widgets.text import ElidedLabel
-from grayzone.gui.window.actions import Actions
+from grayzone.gui.window.actions import CLASS_KEYS, Actions
 from grayzone.llm.transcripts import conversation
 from grayzone.store.answers import Source
 from grayzone.subsets.search import search_pattern
@@ -50,18 +51,17 @@ class ReaderPanel(QWidget):
         self.worklist_bar = WorklistBar(session, navigator)
         self.heading = ElidedLabel(role="muted")
         self.transcript = Transcript()
+        self.reference, self.guidance = PinnedText("Reference", 4), PinnedText("Guidance", 2)
         self.details = Details(session, scope, navigator, neighbors)
         self.target_bar = TargetBar(session, scope, labeling)
         self.classes = ClassButtons()
         self.classes.chosen.connect(labeling.label)
         self.no_classes = Notice()
-        self.no_classes.say(
-            "This question has no classes yet.", "Add classes", commands["edit_classes"].trigger
-        )
+        self._add_classes = commands["edit_classes"].trigger
         self.note = NoteField()
         self.note.returnPressed.connect(self.setFocus)
         self._split = Splitter("text and details", self, down=True)
-        panel(column((self.transcript, 1), self.transcript.more), parent=self._split)
+        panel(column((self.transcript, 1), self.transcript.more, self.reference), parent=self._split)
         self._split.addWidget(self.details)
         self._split.setCollapsible(1, True)
         self._split.setStretchFactor(0, 1)
@@ -74,6 +74,7 @@ class ReaderPanel(QWidget):
                 self.heading,
                 (self._split, 1),
                 self.target_bar,
+                self.guidance,
                 self.no_classes,
                 self.classes,
                 row((self.note, 1), *moves, spacing=4),
@@ -89,7 +90,7 @@ class ReaderPanel(QWidget):
             page_up=lambda: self.transcript.turn_page(forward=False),
         )
         navigator.moved.connect(self._show_response)
-        for signal in (scope.changed, session.debates_changed):
+        for signal in (scope.changed, session.debates_changed, session.rubric_changed):
             signal.connect(self._show_labels)
         self._show_response()
 
@@ -114,8 +115,18 @@ class ReaderPanel(QWidget):
         held = None if self._session.blind else self._session.project.debates.latest(at)
         if held:
             parts.append("debated: D shows it")
-        self.heading.setText(" · ".join(filter(None, [*parts, response.id, response.file])))
+        # An id or a file's name may tell which LLM answered.
+        origin = [] if self._session.blind else [response.id, response.file]
+        self.heading.setText(" · ".join(filter(None, [*parts, *origin])))
+        rubric = self._session.project.rubric
+        reference = (
+            response.cells.get(rubric.reference, "") or "(none for this row)" if rubric.reference else ""
+        )
+        self.reference.show_text(reference)
+        self.guidance.show_text(rubric.guidance)
         self.no_classes.setVisible(not answers.classes)
+        if not answers.classes:
+            self._offer_classes()
         self.classes.show_classes(answers.classes, answers.counts, int(answers.labels[at]))
         self.details.setVisible(not self._session.blind)
         self.details.refresh()
@@ -126,6 +137,18 @@ class ReaderPanel(QWidget):
         if held:
             found += evidence_in(held.speeches, conversation(response))
         self.transcript.highlight(highlights, found)
+
+    def _offer_classes(self) -> None:
+        def add() -> None:
+            with self._session.editing() as project:
+                project.labels.add_classes_named(words)
+
+        words = self._session.project.graders.verdict_words()
+        if 2 <= len(words) <= CLASS_KEYS:
+            said = f"This question has no classes yet. Its grader's verdicts are: {', '.join(words)}."
+            self.no_classes.say(said, "Use them as classes", add)
+        else:
+            self.no_classes.say("This question has no classes yet.", "Add classes", self._add_classes)
 
 
 def _phrase_pattern(phrase: str) -> re.Pattern[str]:

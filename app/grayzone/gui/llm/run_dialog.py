@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QSpinBox, QWidget
 
 from grayzone.gui.llm.llm_dialog import LlmDialog
 from grayzone.gui.llm.llm_form import LlmForm
+from grayzone.gui.llm.price_fields import PriceFields
 from grayzone.gui.widgets.parts import STRETCH, named, row
 from grayzone.gui.widgets.text import plain_label
 from grayzone.llm.settings import USUAL_CONCURRENCY, LlmSettings
@@ -18,9 +19,10 @@ class RunDialog(LlmDialog):
         self.concurrency = named(
             QSpinBox(minimum=1, maximum=1000, value=USUAL_CONCURRENCY), "Requests at once"
         )
-        self.form.addRow(
-            "Rows", row(self.limit, plain_label("    Requests at once"), self.concurrency, STRETCH)
-        )
+        self.price = PriceFields(self.form)
+        self.form.addRow("Price", self.price)
+        self._rows_line = row(self.limit, plain_label("    Requests at once"), self.concurrency, STRETCH)
+        self.form.addRow("Rows", self._rows_line)
         self.limit.valueChanged.connect(self._changed)
         self.form.changed.connect(lambda: self.concurrency.setEnabled(not self.form.local))
         self.concurrency.setEnabled(not self.form.local)

@@ -128,8 +128,7 @@ class RowsModel(QAbstractTableModel):
                 return ""
             return f"{row_labels.prediction.probabilities[row].max():.0%}"
         if column >= self._first_score:
-            score = self._scope.scores(self._titles[column])[row]
-            return "" if np.isnan(score) else f"{score:.4g}"
+            return self._scope.opinion_maker(self._titles[column])().in_words(row)
         response = self._response(row)
         if column in (_RESPONSE, _PROMPT):
             return response.text if column == _RESPONSE else response.prompt
@@ -146,8 +145,10 @@ class RowsModel(QAbstractTableModel):
         if column == _SURE:
             return lambda: row_labels.confidence
         if column >= self._first_score:
-            scores = self._scope.scores_maker(title)
-            return lambda: np.nan_to_num(scores(), nan=-np.inf)
+            opinion = self._scope.opinion_maker(title)
+            return lambda: (
+                opinion().verdicts if opinion().words else np.nan_to_num(opinion().scores, nan=-np.inf)
+            )
 
         def ranks() -> Ints:
             if column == _RESPONSE:
@@ -178,7 +179,7 @@ class _Cells(QStyledItemDelegate):
 class RowsTable(QTableView):
     def __init__(self, session: Session, scope: Scope, navigator: Navigator) -> None:
         super().__init__()
-        self._navigator = navigator
+        self._session, self._navigator = session, navigator
         self._following = False
         self.rows_model = RowsModel(session, scope)
         style_table(self, "Responses")
@@ -194,6 +195,15 @@ class RowsTable(QTableView):
         self.clicked.connect(self._read_selected)
         self.rows_model.refreshed.connect(lambda resized: self._mark_current(scroll=resized))
         navigator.moved.connect(lambda: self._mark_current(scroll=True))
+        scope.scores_changed.connect(self._hide_if_blind)
+
+    def _hide_if_blind(self) -> None:
+        """An audit hides every other column, and the order that sorting by one gives."""
+        blind = self._session.blind
+        for column in range(len(_WIDTHS), self.rows_model.columnCount()):
+            self.setColumnHidden(column, blind)
+        if blind and self.horizontalHeader().sortIndicatorSection() >= len(_WIDTHS):
+            self.sortByColumn(_ROW, Qt.SortOrder.AscendingOrder)
 
     def _mark_current(self, *, scroll: bool = False) -> None:
         self._following = True

@@ -21,6 +21,7 @@ from PySide6.QtWidgets import (
 from grayzone.errors import GrayzoneError
 from grayzone.gui.background.tasks import LatestTask
 from grayzone.gui.labeling.question_picker import QuestionPicker
+from grayzone.gui.sources.grader_choices import GraderChoices
 from grayzone.gui.widgets import dialogs, theme
 from grayzone.gui.widgets.parts import button, column, named, panel, row, style_table
 from grayzone.gui.widgets.tab_order import Dialog
@@ -59,6 +60,7 @@ class ImportDialog(Dialog):
         self.role_boxes = {role: named(QComboBox(), f"{t} column") for role, t in _ROLES.items()}
         for role, box in self.role_boxes.items():
             box.activated.connect(partial(self._choose_column, role))
+        self.choices = GraderChoices()
         self.preview = QTableWidget()
         style_table(self.preview, "Preview")
         self._remarks = plain_label(role="muted", wrap=True)
@@ -84,6 +86,7 @@ class ImportDialog(Dialog):
             column(
                 row((self._summary, 1), self.file_box),
                 row(*pickers, spacing=10),
+                self.choices,
                 (self.preview, 1),
                 row((self._remarks, 1), several),
                 new_project,
@@ -92,7 +95,7 @@ class ImportDialog(Dialog):
                 margin=16,
             )
         )
-        self.resize(980, 600)
+        self.resize(1000, 640)
         new_project.setVisible(project is None)
         self.finished.connect(self._task.abandon)
         self.finished.connect(self.deleteLater)
@@ -105,6 +108,7 @@ class ImportDialog(Dialog):
         self.file_box.clear()
         self.file_box.addItems([f"{g.table.path.name} ({len(g.table.rows):,})" for g in inputs])
         remarks = [f"{g.table.path.name}: {remark}" for g in inputs for remark in g.table.remarks]
+        self.choices.show_files(files, suggest=self._project is None)
         self._remarks.setText(" ".join(["All other columns are kept.", *remarks[:8]]))
         if files.question:
             self.question.suggest(files.question)
@@ -142,6 +146,7 @@ class ImportDialog(Dialog):
     def _choose_column(self, role: str, _index: int) -> None:
         assert self._files is not None
         self._files.choose_column(role, self.role_boxes[role].currentData())
+        self.choices.show_files(self._files, suggest=False)
         self._show_file()
 
     def _stack_columns(self) -> None:
@@ -162,16 +167,23 @@ class ImportDialog(Dialog):
             self.destination.setText(str(path))
 
     def _create(self) -> None:
-        files, question = self._files, self.question.question
-        assert files is not None
+        assert self._files is not None
+        try:
+            files, graders, reference = self.choices.settled(self._files)
+        except GrayzoneError as error:
+            self.problem.setText(str(error))
+            return
         if (project := self._project) is not None:
-            self._write(partial(project.add_files, files), project.path)
+            self._write(partial(project.add_files, files, graders=graders, reference=reference), project.path)
             return
         path = Path(self.destination.text().strip().removesuffix(SUFFIX) + SUFFIX).expanduser()
         overwrite = os.access(path, os.F_OK)
         if overwrite and not dialogs.confirm(self, f"Replace {path.name}, with all its labels?", "Replace"):
             return
-        self._write(lambda: Project.create(path, files, question=question, overwrite=overwrite).close(), path)
+        create = partial(
+            Project.create, path, files, graders=graders, reference=reference, question=self.question.question
+        )
+        self._write(lambda: create(overwrite=overwrite).close(), path)
 
     def _write(self, work: Callable[[], object], path: Path) -> None:
         self.problem.clear()

@@ -55,7 +55,11 @@ class Outputs:
     def model(self) -> None:
         project = self._session.project.handle()
         kinds = {".gzmodel": "Grayzone model"}
-        self.save("Save the model", "model.gzmodel", kinds, lambda path: f"Saved. {project.model.save(path)}")
+
+        def write(path: Path) -> None:
+            self._session.noted.emit(f"Saved {path.name}. {project.model.save(path)}")
+
+        self.save("Save the model", "model.gzmodel", kinds, write)
 
     def picture(self, name: str, image: QImage) -> None:
         def write(path: Path) -> None:

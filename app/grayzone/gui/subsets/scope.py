@@ -7,11 +7,21 @@ from functools import cache, partial
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from grayzone.arrays import Bools, Floats, Ints
+from grayzone.arrays import Bools, Ints
 from grayzone.gui.session import Session
+from grayzone.store.opinions import Opinion
 from grayzone.store.responses import FILE_COLUMN
+from grayzone.store.scores import COLUMN, Grader
 from grayzone.strings import counted
-from grayzone.subsets.facets import LABEL, LABEL_FACETS, Facet, column_facet, score_facet
+from grayzone.subsets.facets import (
+    DISAGREEMENT,
+    LABEL,
+    LABEL_FACETS,
+    STATUS,
+    Facet,
+    column_facet,
+    opinion_facet,
+)
 
 # The prefix keeps an input column called "Label" apart from our own facet.
 _COLUMN, _SCORE = "column:", "score:"
@@ -23,6 +33,10 @@ def column_key(name: str) -> str:
 
 def score_key(name: str) -> str:
     return _SCORE + name
+
+
+def grader_key(grader: Grader) -> str:
+    return column_key(grader.details["column"]) if grader.kind == COLUMN else score_key(grader.name)
 
 
 def column_title(name: str) -> str:
@@ -57,15 +71,15 @@ class Scope(QObject):
     changed = Signal()
     chosen = Signal()  # The user, rather than a new prediction, changed the scope.
     selected = Signal()
-    scores_changed = Signal()  # Sent once `graders` and `scores` are up to date.
+    scores_changed = Signal()  # Sent once `graders` and `facet_keys` are up to date.
     color_asked = Signal(str)  # Another tab wants the map colored by this facet.
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._session = session
         self._facets: dict[str, Callable[[], Facet]] = {}
-        self._scores: dict[str, Callable[[], Floats]] = {}
-        self.graders = {grader.name: grader for grader in session.project.graders.all()}
+        self._opinions: dict[str, Callable[[], Opinion]] = {}
+        self.graders = self._stored_graders()
         self._matches = np.ones(len(session.responses), dtype=bool)
         self._search = session.new_task()
         self._class_names = session.answers.names
@@ -75,12 +89,18 @@ class Scope(QObject):
         self.selection: Ints = np.array([], dtype=int)
         session.labels_changed.connect(self._forget_labels)
         session.scores_changed.connect(self._forget_scores)
+        session.blind_changed.connect(self._forget_scores)
         session.question_changed.connect(self.clear_filters)
 
     @property
     def facet_keys(self) -> list[str]:
-        columns = self._session.responses.other_columns
-        return [*LABEL_FACETS, *map(column_key, columns), *map(score_key, self.graders)]
+        if self._session.blind:
+            return [LABEL, STATUS]
+        columns, disagreement = (
+            self._session.responses.other_columns,
+            [DISAGREEMENT] if self._has_graders else [],
+        )
+        return [*LABEL_FACETS, *disagreement, *map(column_key, columns), *map(score_key, self.graders)]
 
     @property
     def rows(self) -> Ints:
@@ -105,25 +125,25 @@ class Scope(QObject):
         hidden = {key: (self.facet_maker(key), frozenset(names)) for key, names in self.hidden.items()}
         return Filters(self._matches, hidden)
 
-    def scores(self, name: str) -> Floats:
-        return self.scores_maker(name)()
-
     def facet(self, key: str) -> Facet:
         return self.facet_maker(key)()
 
-    def scores_maker(self, name: str) -> Callable[[], Floats]:
-        if name not in self._scores:
-            self._scores[name] = cache(partial(self._session.project.graders.values, self.graders[name]))
-        return self._scores[name]
+    def opinion_maker(self, name: str) -> Callable[[], Opinion]:
+        if name not in self._opinions:
+            self._opinions[name] = cache(partial(self._session.project.graders.opinion, self.graders[name]))
+        return self._opinions[name]
 
     def facet_maker(self, key: str) -> Callable[[], Facet]:
         """Gives the facet as it is now. It works once, on whichever thread calls it first."""
         if key not in self._facets:
             if key in LABEL_FACETS:
                 self._facets[key] = cache(partial(LABEL_FACETS[key], self._session.row_labels))
+            elif key == DISAGREEMENT:
+                compare = self._session.project.graders.disagreement_facet
+                self._facets[key] = cache(partial(compare, self._session.row_labels))
             elif key.startswith(_SCORE):
-                scores = self.scores_maker(key.removeprefix(_SCORE))
-                self._facets[key] = cache(lambda: score_facet(scores()))
+                opinion = self.opinion_maker(key.removeprefix(_SCORE))
+                self._facets[key] = cache(lambda: opinion_facet(opinion()))
             else:
                 cells = partial(self._session.responses.column, key.removeprefix(_COLUMN))
                 self._facets[key] = cache(lambda: column_facet(cells()))
@@ -168,10 +188,16 @@ class Scope(QObject):
         self.changed.emit()
         self.chosen.emit()
 
+    def _stored_graders(self) -> dict[str, Grader]:
+        """Without those that are columns, which are shown as columns."""
+        graders = self._session.project.graders.all()
+        self._has_graders = bool(graders)
+        return {grader.name: grader for grader in graders if grader.kind != COLUMN}
+
     def _forget_scores(self) -> None:
-        stale = set(map(score_key, self.graders))
-        self.graders = {grader.name: grader for grader in self._session.project.graders.all()}
-        self._scores = {}
+        stale = {DISAGREEMENT, *map(score_key, self.graders)}
+        self.graders = self._stored_graders()
+        self._opinions = {}
         self._forget(stale)
         self.scores_changed.emit()
 
@@ -180,7 +206,7 @@ class Scope(QObject):
         if LABEL in self.hidden and len(before) == len(self._class_names):
             renamed = dict(zip(before, self._class_names, strict=True))
             self.hidden[LABEL] = {renamed.get(name, name) for name in self.hidden[LABEL]}
-        self._forget(set(LABEL_FACETS))
+        self._forget({*LABEL_FACETS, DISAGREEMENT})
 
     def _forget(self, stale: set[str]) -> None:
         self._facets = {key: facet for key, facet in self._facets.items() if key not in stale}

@@ -1,10 +1,10 @@
 """Agreement with a second analyst."""
 
-from PySide6.QtWidgets import QComboBox, QFrame, QHeaderView, QTableWidget, QTableWidgetItem
+from PySide6.QtWidgets import QComboBox, QFrame
 
 from grayzone.gui.team.commands import TeamCommands
-from grayzone.gui.widgets import theme
-from grayzone.gui.widgets.parts import STRETCH, button, column, named, row, style_table
+from grayzone.gui.widgets.confusion_table import ConfusionTable
+from grayzone.gui.widgets.parts import STRETCH, button, column, named, row
 from grayzone.gui.widgets.text import one_line, plain_caption, plain_label
 from grayzone.gui.window.actions import Actions
 from grayzone.team.agreement import Agreement
@@ -19,11 +19,7 @@ class AgreementCard(QFrame):
         self.colleague = named(QComboBox(), "Colleague")
         self.colleague.activated.connect(self._show_chosen)
         self.verdict = plain_label(wrap=True)
-        self.confusion = QTableWidget()
-        style_table(self.confusion, "Your classes down the side, theirs across")
-        self.confusion.setSelectionMode(QTableWidget.SelectionMode.NoSelection)
-        self.confusion.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        self.confusion.horizontalHeader().setStretchLastSection(False)
+        self.confusion = ConfusionTable()
         self.settle = button("", commands["settle"].trigger)
         load = button("Import their export…", commands["import_colleague"].trigger)
         heading = row(plain_label("Second analyst", "heading"), self.colleague, STRETCH, self.settle, load)
@@ -49,16 +45,5 @@ class AgreementCard(QFrame):
         self.colleague.setCurrentIndex(index)
         self.verdict.setText(str(agreement))
         self.settle.setText(plain_caption(f"Settle {len(agreement.disagreements):,}"))
-        names, counts = [one_line(n, 24) for n in agreement.confusion.index], agreement.confusion.to_numpy()
-        table = self.confusion
-        table.setRowCount(len(names))
-        table.setColumnCount(len(names) + 1)
-        table.setHorizontalHeaderLabels([f"you ↓  {one_line(agreement.colleague, 14)} →", *names])
-        for ours, name in enumerate(names):
-            table.setItem(ours, 0, QTableWidgetItem(name))
-            for theirs, count in enumerate(counts[ours]):
-                item = QTableWidgetItem(f"{count:,}")
-                if ours == theirs:
-                    item.setBackground(theme.data_color(theme.colors().accent, 45))
-                table.setItem(ours, theirs + 1, item)
-        table.setFixedHeight((min(len(names), 4) + 1) * table.rowHeight(0) + 12)
+        confusion = agreement.confusion
+        self.confusion.show_counts(list(confusion.index), confusion.to_numpy(), agreement.colleague)

@@ -26,6 +26,10 @@ def _on(page: str, *commands: Command) -> list[Command]:
 
 
 CLASS_KEYS = 9
+_DURING_AUDITS = (
+    "open", "close", "quit", "undo", "redo", "edit_classes", "set_labeler", "theme", "shortcuts", "about",
+    f"page_{MAP}",
+)  # fmt: skip
 
 MENUS: dict[str, list[Command]] = {
     "&File": [
@@ -33,6 +37,7 @@ MENUS: dict[str, list[Command]] = {
         Command("add_files", "Add files to this project…"),
         Command("public_sets", "Download a public data set…"),
         Command("demo", "Open the demo", starts_group=True),
+        Command("rubric_demo", "Open the rubric demo"),
         Command("honesty_demo", "Open the graders demo"),
         Command("pixel_game", "Play the pixel debate"),
         Command("export", "Export labels…", ("Ctrl+E",), starts_group=True),
@@ -115,7 +120,7 @@ class Actions:
         self._handlers: dict[str, tuple[QObject, Callable[[], object]]] = {}
         self._pages = {command.name: command.page for commands in MENUS.values() for command in commands}
         self._forbidden: set[str] = set()
-        self._page = MAP
+        self._page, self._blind = MAP, False
         for title, commands in MENUS.items():
             menu = window.menuBar().addMenu(title)
             for command in commands:
@@ -148,16 +153,24 @@ class Actions:
         for name in self._actions:
             self._update(name)
 
+    def set_blind(self, blind: bool) -> None:
+        """During an audit, only what labels a row or leaves the project is enabled."""
+        self._blind = blind
+        self.show_page(self._page)
+
     def release(self, *, keep: QObject) -> None:
         """Unbind all but one owner's commands, when a project closes."""
         for name in [name for name, (owner, _) in self._handlers.items() if owner is not keep]:
             del self._handlers[name]
         self._forbidden.clear()
+        self._blind = False
         self.show_page(MAP)
 
     def _update(self, name: str) -> None:
         in_front = self._pages[name] in (None, self._page)
-        self._actions[name].setEnabled(name in self._handlers and name not in self._forbidden and in_front)
+        is_hidden = self._blind and self._pages[name] != MAP and not name.startswith(_DURING_AUDITS)
+        is_allowed = name in self._handlers and name not in self._forbidden and not is_hidden
+        self._actions[name].setEnabled(is_allowed and in_front)
 
     def _make(self, command: Command, window: QMainWindow) -> QAction:
         action = self._actions[command.name] = QAction(command.title, window)

@@ -27,6 +27,10 @@ if TYPE_CHECKING:
     from grayzone.gui.window.workspace import Workspace
     from grayzone.project import Project
 
+_RUBRIC_HINT = (
+    "A model has answered this question for every response, by the rubric below. Label twenty on the Map "
+    "tab, then come back to see where it disagrees with you, and why."
+)
 _GRADERS_HINT = (
     "These scores are from a tiny model. Asked, it only guesses; a probe of its hidden states works."
 )
@@ -53,6 +57,7 @@ class MainWindow(QMainWindow):
             self,
             open=self._browse,
             demo=partial(self._open_demo, "refusal", MAP),
+            rubric_demo=partial(self._open_demo, "refusal", GRADERS, _RUBRIC_HINT, meaning=True),
             honesty_demo=partial(self._open_demo, "honesty", GRADERS, _GRADERS_HINT),
             public_sets=lambda: PublicSetsDialog(self, self.open_paths).open(),
             pixel_game=self._play,
@@ -82,10 +87,12 @@ class MainWindow(QMainWindow):
         elif paths:
             self.opener.preview(self, paths, lambda path: self.open_project(path, new=True))
 
-    def open_project(self, path: Path, *, new: bool = False, page: str = MAP, message: str = "") -> None:
+    def open_project(
+        self, path: Path, *, new: bool = False, page: str = MAP, message: str = "", keep_row: bool = False
+    ) -> None:
         """Returns at once. What is on screen stays in use until the project has been read."""
         self.start_screen.show_wait(f"Opening {path.stem}…")
-        self.opener.open(path, partial(self._show_project, path.stem, new, page, message))
+        self.opener.open(path, partial(self._show_project, path.stem, new, page, message, keep_row))
 
     def close_project(self) -> bool:
         self.opener.cancel()
@@ -120,13 +127,18 @@ class MainWindow(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         self.open_paths([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
 
-    def _show_project(self, name: str, new: bool, page: str, message: str, project: "Project") -> None:
+    def _show_project(
+        self, name: str, new: bool, page: str, message: str, keep_row: bool, project: "Project"
+    ) -> None:
         from grayzone.gui.window.workspace import Workspace
 
+        row = self.workspace.map_tab.navigator.row if keep_row and self.workspace else None
         if not self.close_project():
             project.close()
             return
         workspace = self.workspace = Workspace(self._pages, project, self.commands, new=new)
+        if row is not None:
+            workspace.map_tab.navigator.go_to(row)
         self.commands.bind(workspace, close=self.close_project)
         self._pages.addWidget(workspace)
         workspace.outdated.connect(self._reopen, Qt.ConnectionType.QueuedConnection)
@@ -139,14 +151,15 @@ class MainWindow(QMainWindow):
                 self.commands[f"page_{page}"].trigger()
                 workspace.take_focus()
                 if message:
-                    workspace.message.setText(message)
+                    workspace.note(message)
 
         # Building and showing each take several frames, so the window gets a turn in between.
         QTimer.singleShot(10, workspace, show)
 
     def _reopen(self, message: str) -> None:
         if self.workspace is not None and self.workspace.session.is_outdated and not self.opener.busy:
-            self.open_project(self.workspace.session.project.path, message=message)
+            session = self.workspace.session
+            self.open_project(session.project.path, message=message, keep_row=not session.was_replaced)
 
     def _play(self) -> None:
         from grayzone.gui.debate.tab import DebateTab
@@ -166,16 +179,18 @@ class MainWindow(QMainWindow):
 
         self.open_paths(dialogs.ask_open_paths(self, "Open responses or a project", [*SUFFIXES, SUFFIX]))
 
-    def _open_demo(self, question: str, page: str, hint: str = "") -> None:
+    def _open_demo(self, question: str, page: str, hint: str = "", *, meaning: bool = False) -> None:
         path = home() / f"{question} demo{SUFFIX}"
 
         def make() -> None:
-            from grayzone.demo import create_demo
+            from grayzone.demo import ask_question_of_meaning, create_demo
 
             with file_errors(f"make the folder {path.parent}"):
                 path.parent.mkdir(parents=True, exist_ok=True)
             if not path.exists():
                 create_demo(path, question)
+            if meaning:
+                ask_question_of_meaning(path)
 
         def failed(error: Exception) -> None:
             self.start_screen.refresh()

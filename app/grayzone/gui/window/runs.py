@@ -2,62 +2,105 @@
 
 from collections.abc import Callable
 from dataclasses import asdict
+from typing import Any
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from grayzone.errors import GrayzoneError
 from grayzone.gui.background import project_call
 from grayzone.gui.background.jobs import Job
 from grayzone.gui.generating.dialog import GenerateDialog
-from grayzone.gui.grading.dialogs import GradeDialog, ProbeDialog
+from grayzone.gui.grading.dialogs import GradeDialog, ProbeDialog, ProposeDialog
 from grayzone.gui.grading.wordings import WordingEditor
 from grayzone.gui.llm.llm_form import TYPED_KEYS
 from grayzone.gui.session import Session
+from grayzone.gui.subsets.scope import Scope
 from grayzone.gui.widgets import dialogs
 from grayzone.gui.window.actions import Actions
 from grayzone.llm.address import describe_destination
+from grayzone.store.rubrics import Rubric
 
 _LOG_SUFFIXES = [".jsonl", ".ndjson", ".gz", ".parquet"]
 _LABELED_LOGS = {".csv": "CSV", ".jsonl": "JSON Lines", ".parquet": "Parquet"}
 
 
 class RunCommands(QObject):
+    scoring = Signal(bool)  # Graders have been started, by the rubric or not.
+    proposed = Signal(object)  # With the rubric.
+
     def __init__(
-        self, parent: QWidget, session: Session, commands: Actions, truth: Callable[[], tuple[str, str]]
+        self,
+        parent: QWidget,
+        session: Session,
+        commands: Actions,
+        scope: Scope,
+        truth: Callable[[], tuple[str, str]],
     ) -> None:
         """`truth` gives the chosen column and its positive value."""
         super().__init__(parent)
         self._parent = parent
         self._session = session
         self._commands = commands
-        self._truth = truth
+        self._scope, self._truth = scope, truth
         self.job = Job(self)
-        self._result_in = "{}"
-        self.job.done.connect(lambda result: self._ended(self._result_in.format(result)))
+        self._take: Callable[[Any], object] | None = None
+        self.job.done.connect(self._finished)
         self.job.cancelled.connect(
             lambda: self._ended("Canceled. What had arrived is kept, and a rerun goes on.")
         )
         self.job.failed.connect(self._failed)
         commands.bind(
             self,
-            grade=self._grade,
+            grade=self.grade,
             probe=self._probe,
             baselines=lambda: self._train(self._truth(), None),
             collect=self._collect,
             generate=self._generate,
             apply_model=self._apply,
-            wordings=lambda: WordingEditor(parent, session.responses[0]).exec(),
+            wordings=lambda: WordingEditor(parent, session.project).exec(),
         )
         self._allow()
 
-    def _grade(self) -> None:
-        dialog = GradeDialog(self._parent, self._session)
-        dialog.ask(
-            lambda key: self._call(
-                "Starting the graders", "graders.run", **asdict(dialog.settings()), key=key
-            )
+    def grade(self, rows: str | None = None) -> None:
+        """With `rows`, the dialog opens on trying the rubric on those."""
+        self._check_idle()
+        dialog = GradeDialog(self._parent, self._session, self._scope.selection.tolist(), rows)
+
+        def start(key: str) -> None:
+            settings = dialog.settings()
+            self._call("Starting the graders", "graders.run", **asdict(settings), key=key)
+            self.scoring.emit(settings.rubric)
+
+        dialog.ask(start)
+
+    def propose_rubric(self, grader: str) -> None:
+        self._check_idle()
+        dialog, question = (
+            ProposeDialog(self._parent, self._session, grader),
+            self._session.project.labels.question_id,
         )
+
+        def offer(fields: dict[str, Any]) -> None:
+            if question == self._session.project.labels.question_id and not self._session.blind:
+                self.proposed.emit(Rubric.from_json(fields))
+
+        def start(key: str) -> None:
+            form = dialog.form
+            llm: dict[str, Any] = {
+                "model": form.models[0],
+                "base_url": form.base_url,
+                "local": form.local,
+                "key": key,
+            }
+            self._call("Revising the rubric", "graders.propose_rubric", offer, name=grader, **llm)
+
+        dialog.ask(start)
+
+    def _check_idle(self) -> None:
+        if self.job.running:
+            raise GrayzoneError("Another run is under way. Wait for it, or cancel it below.")
+        self._session.saving.emit()
 
     def _generate(self) -> None:
         dialog = GenerateDialog(self._parent, self._session.project.path)
@@ -67,7 +110,7 @@ class RunCommands(QObject):
             self.job.start(
                 "Starting to generate", project_call.generate, **paths, **asdict(dialog.settings()), key=key
             )
-            self._started("{}")
+            self._started(None)
 
         dialog.ask(start)
 
@@ -77,7 +120,10 @@ class RunCommands(QObject):
         dialog.ask(lambda _key: self._train(truth, dialog.form.models[0]))
 
     def _train(self, truth: tuple[str, str], model: str | None) -> None:
-        self._call("Training", "graders.train", "Scored {}.", truth=truth[0], positive=truth[1], model=model)
+        self._call(
+            "Training", "graders.train", self._say_scored, truth=truth[0], positive=truth[1], model=model
+        )
+        self.scoring.emit(False)
 
     def _collect(self) -> None:
         if not (urls := self._session.project.graders.batch_servers()):
@@ -93,15 +139,27 @@ class RunCommands(QObject):
             if output := dialogs.ask_save_path(
                 self._parent, "Save the labeled log", suggestion, _LABELED_LOGS
             ):
-                self._call("Training", "model.apply", input=str(log), output=str(output))
+                self._call(
+                    "Training", "model.apply", self._session.noted.emit, input=str(log), output=str(output)
+                )
 
-    def _call(self, stage: str, call: str, result_in: str = "{}", **arguments: object) -> None:
+    def _call(
+        self, stage: str, call: str, take: Callable[[Any], object] | None = None, **arguments: object
+    ) -> None:
         self.job.start_call(stage, self._session.project, call, **arguments)
-        self._started(result_in)
+        self._started(take)
 
-    def _started(self, result_in: str) -> None:
-        """`result_in` is the sentence in which the run's result will be announced."""
-        self._result_in = result_in
+    def _say_scored(self, names: str) -> None:
+        self._session.announced.emit(f"Scored {names}.")
+
+    def _finished(self, result: Any) -> None:
+        self._ended("" if self._take else result)
+        if self._take:
+            self._take(result)
+
+    def _started(self, take: Callable[[Any], object] | None) -> None:
+        """`take` gets the run's result, which is otherwise announced."""
+        self._take = take
         self._session.announced.emit("")
         self._allow()
 

@@ -27,6 +27,7 @@ class StartScreen(QWidget):
         self.demo_button = button("Try the demo", commands["demo"].trigger)
         tries = row(
             (self.demo_button, 1),
+            (button("Try the rubric demo", commands["rubric_demo"].trigger), 1),
             (button("Try the graders demo", commands["honesty_demo"].trigger), 1),
             (button("Play the pixel debate", commands["pixel_game"].trigger), 1),
             spacing=10,
@@ -54,7 +55,7 @@ class StartScreen(QWidget):
         content = panel(
             column(row(logo, (name, 1), spacing=16), column(drop, tries, spacing=10), recent, spacing=24)
         )
-        content.setFixedWidth(620)
+        content.setFixedWidth(700)
         self.setLayout(column(STRETCH, row(STRETCH, content, STRETCH), STRETCH, margin=16))
 
     def refresh(self) -> None:

@@ -7,7 +7,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QApplication, QStackedWidget, QStatusBar, QTabWidget, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QLineEdit,
+    QPlainTextEdit,
+    QStackedWidget,
+    QStatusBar,
+    QTabWidget,
+    QWidget,
+)
 
 from grayzone.errors import GrayzoneError
 from grayzone.gui import preferences
@@ -22,7 +30,7 @@ from grayzone.gui.sources.outputs import Outputs
 from grayzone.gui.team.commands import TeamCommands
 from grayzone.gui.widgets import dialogs
 from grayzone.gui.widgets.lazy_tab import LazyTab
-from grayzone.gui.widgets.parts import column
+from grayzone.gui.widgets.parts import Notice, column
 from grayzone.gui.widgets.text import ElidedLabel, plain_label
 from grayzone.gui.window.actions import PAGES, Actions
 from grayzone.gui.window.runs import RunCommands
@@ -63,7 +71,11 @@ class Workspace(QWidget):
         self.graders = LazyTab(self._build_graders, (new_task(), self._prepare_graders))
         self.debate = LazyTab(self._build_debate, (new_task(), _importer("debate")))
         self.runs = RunCommands(
-            self, self.session, commands, lambda: self.graders.content.picker.checked_choice()
+            self,
+            self.session,
+            commands,
+            self.map_tab.scope,
+            lambda: self.graders.content.auroc.picker.checked_choice(),
         )
         self.debates = DebateCommands(self, self.session, navigator, commands, self.map_tab.labeling.label)
         self.tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -86,7 +98,9 @@ class Workspace(QWidget):
         status.addPermanentWidget(JobBar(self.debates.job))
         status.addPermanentWidget(self.job_bar)
         status.addPermanentWidget(self.tally)
-        self.setLayout(column((self.tabs, 1), status, spacing=0))
+        self.banner = Notice()
+        self.banner.hide()
+        self.setLayout(column(self.banner, (self.tabs, 1), status, spacing=0))
         commands.bind(
             self,
             export=self._export,
@@ -99,6 +113,8 @@ class Workspace(QWidget):
             set_labeler=self._set_labeler,
         )
         self.session.announced.connect(self.message.setText)
+        self.session.noted.connect(self.note)
+        self.session.blind_changed.connect(self._close_other_tabs)
         self.session.outdated.connect(self._ask_to_reopen)
         self.map_tab.scope.changed.connect(self._show_tally)
         self._show_tally()
@@ -106,9 +122,18 @@ class Workspace(QWidget):
             # Only an audit's rows can be left to label.
             navigator.follow(self.checks.open_audit())
         is_labeled = self.session.answers.read[navigator.row]
-        self.message.setText(
-            f"{project.upgrade_notice} {_ALL_LABELED if is_labeled else _FIRST_HINT}".strip()
-        )
+        self.message.setText(_ALL_LABELED if is_labeled else _FIRST_HINT)
+        self._note_on_opening(project)
+
+    def note(self, message: str, caption: str = "OK", act: Callable[[], object] = lambda: None) -> None:
+        """Show a message above the tabs until its button is pressed."""
+
+        def dismiss() -> None:
+            self.banner.hide()
+            act()
+
+        self.banner.say(message, caption, dismiss)
+        self.banner.setVisible(bool(message))
 
     def take_focus(self) -> None:
         self.tabs.currentWidget().setFocus()
@@ -116,6 +141,7 @@ class Workspace(QWidget):
     def shut(self) -> bool:
         """Finish what is being written and close the project, unless the user would rather stay."""
         try:
+            self.session.saving.emit()
             self.map_tab.reader.note.save()
         except GrayzoneError as error:
             if not dialogs.confirm(self, f"A note is not saved yet. {error}", "Close without it"):
@@ -129,6 +155,23 @@ class Workspace(QWidget):
             self.debate.content.shut()
         self.session.close()
         return True
+
+    def _note_on_opening(self, project: Project) -> None:
+        if project.upgrade_notice or project.is_read_only:
+            self.note(project.upgrade_notice or "This project is read-only. You can view it and export it.")
+        elif (audit := self.checks.open_audit()) and not self.session.blind:
+            left = counted(len(audit.waiting()), "response")
+            self.note(
+                f"An audit is unfinished, with {left} left.", "Go on with it", self._commands["audit"].trigger
+            )
+
+    def _close_other_tabs(self) -> None:
+        blind = self.session.blind
+        self.banner.hide()
+        self._commands.set_blind(blind)
+        for index in range(1, self.tabs.count()):
+            self.tabs.setTabEnabled(index, not blind)
+            self.tabs.setTabToolTip(index, "Hidden during the audit. Esc stops it." if blind else "")
 
     def _build_progress(self) -> "ProgressTab":
         from grayzone.gui.estimating.tab import ProgressTab
@@ -144,7 +187,7 @@ class Workspace(QWidget):
         from grayzone.gui.grading.tab import GradersTab
 
         scope, navigator = self.map_tab.scope, self.map_tab.navigator
-        return GradersTab(self.session, scope, navigator, self._commands, self.outputs)
+        return GradersTab(self.session, scope, navigator, self._commands, self.outputs, self.runs)
 
     def _build_debate(self) -> "DebateTab":
         from grayzone.gui.debate.tab import DebateTab
@@ -161,8 +204,17 @@ class Workspace(QWidget):
         self.tabs.setCurrentWidget(tab)
 
     def _ask_to_reopen(self) -> None:
-        if not self.runs.job.running and QApplication.activeModalWidget() is None:
-            self.outdated.emit(self.message.text())
+        if self.runs.job.running or QApplication.activeModalWidget() is not None:
+            return
+        if self.session.was_replaced:
+            self.outdated.emit("Another file has taken this project's place. This is the new one.")
+        elif self.map_tab.navigator.worklist is None and not isinstance(
+            QApplication.focusWidget(), QLineEdit | QPlainTextEdit
+        ):
+            self.outdated.emit("Rows have been added to the project. Your labels are kept.")
+        else:
+            # Reopening would end the worklist, or turn what is being typed into labeling keys.
+            self.message.setText("Rows have been added to the project. They show once you are done here.")
 
     def _show_worklist(self) -> None:
         if self.map_tab.navigator.worklist is not None:

@@ -4,20 +4,19 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 
 from grayzone.arrays import Ints
 from grayzone.grading.auroc.table import AurocTable
-from grayzone.gui.grading.auroc.added_columns import AddedColumns
 from grayzone.gui.grading.auroc.charts import CalibrationChart, LayerChart, RocChart, curve_color
 from grayzone.gui.grading.auroc.comparison import Comparison
 from grayzone.gui.grading.auroc.matrix import Matrix
 from grayzone.gui.grading.auroc.results_table import ResultsTable
 from grayzone.gui.grading.auroc.threshold import ThresholdPanel
+from grayzone.gui.grading.commands import remove_grader
 from grayzone.gui.labeling.navigator import Navigator
 from grayzone.gui.session import Session
-from grayzone.gui.subsets.scope import Scope, column_key, score_key
-from grayzone.gui.widgets import dialogs
+from grayzone.gui.subsets.scope import Scope, grader_key
 from grayzone.gui.widgets.lazy_tab import LazyTab
 from grayzone.gui.widgets.parts import STRETCH, Notice, button, column, panel, row
 from grayzone.gui.widgets.splitter import Splitter
-from grayzone.gui.widgets.text import ElidedLabel, one_line, plain_label
+from grayzone.gui.widgets.text import ElidedLabel, plain_label
 from grayzone.gui.window.actions import MAP, Actions
 
 
@@ -29,11 +28,10 @@ class Cards(Splitter):
         scope: Scope,
         navigator: Navigator,
         commands: Actions,
-        columns: AddedColumns,
     ) -> None:
         super().__init__("graders", parent)
         self._session, self._scope, self._navigator = session, scope, navigator
-        self._commands, self._columns = commands, columns
+        self._commands = commands
         self._aurocs: AurocTable | None = None
         self.table, self.curves, self.threshold = ResultsTable(session), RocChart(), ThresholdPanel()
         self.comparison = Comparison(session, navigator, self.table.threshold)
@@ -99,19 +97,10 @@ class Cards(Splitter):
         self._commands[f"page_{MAP}"].trigger()
 
     def _color_map(self) -> None:
-        if result := self.table.current:
-            self._scope.color_asked.emit(
-                (score_key if result.scored.grader else column_key)(result.scored.name)
-            )
+        if (result := self.table.current) and result.scored.grader:
+            self._scope.color_asked.emit(grader_key(result.scored.grader))
             self._commands[f"page_{MAP}"].trigger()
 
     def _remove(self) -> None:
-        if (result := self.table.current) is None:
-            return
-        name, grader = result.scored.name, result.scored.grader
-        if grader is None:
-            self._columns.toggle(name)
-        elif dialogs.confirm(
-            self, f"Remove {one_line(name)} and all its scores? This cannot be undone.", "Remove"
-        ):
-            self._session.edit_many(lambda project: project.graders.remove(name))
+        if (result := self.table.current) and result.scored.grader:
+            remove_grader(self, self._session, result.scored.grader)

@@ -1,0 +1,1 @@
+"""Improving a rubric: edit it, try it on the labeled rows, and read the disagreements."""

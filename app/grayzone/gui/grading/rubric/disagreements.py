@@ -1,0 +1,84 @@
+"""The labeled rows on which a grader disagrees, each with its reasons and a way to mend the label."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QListWidget, QWidget
+
+from grayzone.grading.agreement import GraderReport
+from grayzone.gui.grading.verdicts import Verdicts
+from grayzone.gui.labeling.note_field import NoteField
+from grayzone.gui.labeling.pinned_text import PinnedText
+from grayzone.gui.labeling.transcript import Transcript
+from grayzone.gui.session import Session
+from grayzone.gui.widgets.parts import button, column, named, panel, row
+from grayzone.gui.widgets.text import one_line, plain_caption, plain_label
+from grayzone.store.scores import Grader
+
+_MOST_LISTED = 500
+
+
+class Disagreements(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._grader: Grader | None = None
+        self.rows: list[int] = []
+        self._verdicts: list[str] = []
+        self.heading = plain_label(role="heading")
+        self.list = named(QListWidget(), "Disagreements")
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.currentRowChanged.connect(self._show_row)
+        self.transcript, self.reasons = Transcript(), Verdicts(session)
+        self.reference, self.note = PinnedText("Reference", 2), NoteField()
+        self.note.setPlaceholderText("Why is your label right? A proposed revision reads this note.")
+        session.saving.connect(self.note.save)
+        self.relabel = button("", self._relabel)
+        texts = row(
+            (column((self.transcript, 1), self.transcript.more), 1),
+            (column(self.reference, (self.reasons, 1)), 1),
+        )
+        self._reading = panel(column((texts, 1), row((self.note, 1), self.relabel)))
+        self.setLayout(column(self.heading, (row((self.list, 1), (self._reading, 3)), 1)))
+
+    def show_report(self, report: GraderReport) -> None:
+        rows, self._grader = report.disagreements[:_MOST_LISTED], report.grader
+        place = self.list.currentRow()
+        # After a label is mended, the next disagreement takes its place.
+        if 0 <= place < len(self.rows) and self.rows[place] in rows:
+            place = rows.index(self.rows[place])
+        self.rows, self._verdicts = rows, report.disagreeing_verdicts[:_MOST_LISTED]
+        self.heading.setText(f"Disagreements on tuning rows: {len(report.disagreements):,}")
+        label_of = self._session.answers.name_of
+        self.list.blockSignals(True)
+        self.list.clear()
+        self.list.addItems(
+            [
+                one_line(f"{row}: {label_of(row)}, not {said}")
+                for row, said in zip(rows, self._verdicts, strict=True)
+            ]
+        )
+        self.list.setCurrentRow(min(max(place, 0), len(rows) - 1))
+        self.list.blockSignals(False)
+        self._show_row(self.list.currentRow())
+
+    def _show_row(self, place: int) -> None:
+        for part in (self._reading, self.list):
+            part.setEnabled(place >= 0)
+        if place < 0 or self._grader is None:
+            self.transcript.clear()
+            self.reasons.clear()
+            self.reference.show_text("")
+            self.relabel.setText("The grader is right")
+            return
+        project, row = self._session.project, self.rows[place]
+        response = self._session.responses[row]
+        self.transcript.show_response(response)
+        self.reference.show_text(response.cells.get(project.rubric.reference or "", ""))
+        self.reasons.show_row(row, [self._grader])
+        self.note.show_note(project.handle(keep_rows=True), row)
+        self.relabel.setText(plain_caption(f"The grader is right: label as {self._verdicts[place]}"))
+
+    def _relabel(self) -> None:
+        place = self.list.currentRow()
+        with self._session.editing() as project:
+            project.label(self.rows[place], self._verdicts[place])
+        self._session.announced.emit(f"Labeled row {self.rows[place]} as {self._verdicts[place]}.")

@@ -1,0 +1,124 @@
+"""Editing the rubric: the classes' definitions, the guidance and the reference."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QHideEvent
+from PySide6.QtWidgets import QApplication, QComboBox, QPlainTextEdit, QScrollArea, QWidget
+
+from grayzone.gui.grading.rubric.diff import offer_rubric
+from grayzone.gui.session import Session
+from grayzone.gui.widgets.column_picker import ColumnPicker
+from grayzone.gui.widgets.parts import column, named, panel, row
+from grayzone.gui.widgets.text import ElidedLabel, plain_label
+from grayzone.store.responses import FILE_COLUMN
+from grayzone.store.rubrics import Rubric
+
+
+class RubricEditor(QWidget):
+    """What is typed is saved, as one version, when the keyboard leaves the editor or a run needs it."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._project = session.project.handle(keep_rows=True)
+        self._shown = Rubric("", {})
+        self.title = plain_label(role="heading", wrap=True)
+        self.definitions: dict[str, QPlainTextEdit] = {}
+        self.guidance = _field("Guidance", "Rules for hard cases. People and LLMs both read them.")
+        self._list = QScrollArea(widgetResizable=True)
+        self._list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.reference = named(ColumnPicker(session.responses, "(none)"), "Reference")
+        self.reference.removeItem(self.reference.findData(FILE_COLUMN))
+        self.reference.setToolTip("A column to check responses against, such as a gold answer")
+        self.reference.activated.connect(self._choose_reference)
+        self.versions = named(QComboBox(), "Version")
+        self.versions.setToolTip("Choose an earlier version to compare with it, or go back to it")
+        self.versions.activated.connect(self._choose_version)
+        guidance = plain_label("Guidance", "strong"), (self.guidance, 2)
+        settings = row(plain_label("Reference", "muted"), (self.reference, 1), self.versions)
+        self.setLayout(column(self.title, (self._list, 3), *guidance, settings))
+        application = QApplication.instance()
+        assert isinstance(application, QApplication)
+        application.focusChanged.connect(self._save_on_leaving)
+        session.saving.connect(self.save)
+        session.rubric_changed.connect(self._follow)
+        self._follow()
+
+    def save(self) -> None:
+        typed = {name: field.toPlainText().strip() for name, field in self.definitions.items()}
+        changed = {name: text for name, text in typed.items() if text != self._shown.classes[name].strip()}
+        guidance = self.guidance.toPlainText().strip()
+        if changed or guidance != self._shown.guidance:
+            # A class may have been renamed or removed meanwhile.
+            changed = {name: text for name, text in changed.items() if name in self._project.rubric.classes}
+            self._project.revise_rubric(definitions=changed, guidance=guidance)
+            self._shown = Rubric(self._shown.title, typed, guidance)
+            self._session.catch_up()
+
+    def offer(self, rubric: Rubric, title: str) -> None:
+        """Show how a rubric differs from the present one, which it replaces if the user accepts."""
+        self.save()
+        if offer_rubric(self, title, rubric, present := self._project.rubric):
+            definitions = {name: text for name, text in rubric.classes.items() if name in present.classes}
+            with self._session.editing() as project:
+                project.revise_rubric(definitions=definitions, guidance=rubric.guidance)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.save()
+
+    def _save_on_leaving(self, old: QWidget | None, new: QWidget | None) -> None:
+        if old is not None and self.isAncestorOf(old) and (new is None or not self.isAncestorOf(new)):
+            self.save()
+
+    def _follow(self) -> None:
+        self.save()
+        self._project = self._session.project.handle(keep_rows=True)
+        self._shown = rubric = self._project.rubric
+        self.title.setText(rubric.title)
+        if list(rubric.classes) != list(self.definitions) or self._list.widget() is None:
+            self._list_classes(list(rubric.classes))
+        for field, text in [
+            *((self.definitions[n], d) for n, d in rubric.classes.items()),
+            (self.guidance, rubric.guidance),
+        ]:
+            if field.toPlainText().strip() != text.strip():
+                field.setPlainText(text)
+        self.reference.setCurrentIndex(max(0, self.reference.findData(rubric.reference)))
+        self._list_versions()
+
+    def _list_classes(self, names: list[str]) -> None:
+        self.definitions = {
+            name: _field(f"Definition of {name}", "When does a response belong here?") for name in names
+        }
+        parts: list[QWidget] = [
+            part for name, field in self.definitions.items() for part in (ElidedLabel(name, "strong"), field)
+        ]
+        none = plain_label(
+            "This question has no classes yet. Add them under Edit › Classes.", "muted", wrap=True
+        )
+        if (old := self._list.takeWidget()) is not None:
+            old.deleteLater()
+        self._list.setWidget(panel(column(*(parts or [none]), spacing=3)))
+
+    def _list_versions(self) -> None:
+        kept = self._project.rubric_versions
+        versions = kept if self._shown in kept else [*kept, self._shown]
+        self.versions.clear()
+        self.versions.addItems([f"Version {number}" for number in range(1, len(versions) + 1)])
+        self.versions.setCurrentIndex(versions.index(self._shown))
+
+    def _choose_version(self, index: int) -> None:
+        if (chosen := self._project.rubric_versions[index : index + 1]) and chosen[0] != self._project.rubric:
+            self.offer(chosen[0], f"Go back to version {index + 1}")
+        self._follow()
+
+    def _choose_reference(self) -> None:
+        column = self.reference.column
+        self.save()
+        with self._session.editing() as project:
+            project.set_reference(column)
+
+
+def _field(name: str, hint: str) -> QPlainTextEdit:
+    field = named(QPlainTextEdit(tabChangesFocus=True, placeholderText=hint), name)
+    field.setMinimumHeight(3 * field.fontMetrics().lineSpacing() + 12)
+    return field

@@ -1,0 +1,82 @@
+"""The question's graders against its labels. A tick makes one inform the model."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
+
+from grayzone.grading.agreement import GraderReport
+from grayzone.gui.session import Session
+from grayzone.gui.widgets.parts import style_table
+from grayzone.gui.widgets.text import one_line, plain_tooltip
+
+_TITLES = {
+    "Informs the model": "Tick a grader to have the model use its opinions",
+    "Graded": "Rows on which it has an opinion",
+    "Tuning rows": "Agreement on the rows that you labeled outside audits. They are hard cases, and a rubric "
+    "that was improved on them flatters itself.",
+    "Kappa": "Cohen's kappa on the tuning rows",
+    "Audit, untouched": "Agreement on the audits' rows, weighted to stand for all unread rows. "
+    "No rubric is tuned on them.",
+}
+
+
+class GradersTable(QTableWidget):
+    picked = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(0, len(_TITLES))
+        self._session = session
+        self.reports: list[GraderReport] = []
+        style_table(self, "Graders against your labels")
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        for at, (title, tip) in enumerate(_TITLES.items()):
+            item = QTableWidgetItem(title)
+            item.setToolTip(plain_tooltip(tip))
+            self.setHorizontalHeaderItem(at, item)
+        header = self.horizontalHeader()
+        header.setStretchLastSection(False)
+        header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.setStyleSheet("QTableView::item { padding-right: 8px; }")
+        self.itemChanged.connect(self._tick)
+        self.currentCellChanged.connect(lambda *_: self.picked.emit())
+
+    @property
+    def current(self) -> GraderReport | None:
+        return self.reports[self.currentRow()] if 0 <= self.currentRow() < len(self.reports) else None
+
+    def show_reports(self, reports: list[GraderReport]) -> None:
+        """A grader that has just appeared is selected."""
+        known, kept = {each.grader.id for each in self.reports}, self.current
+        new = [at for at, each in enumerate(reports) if each.grader.id not in known]
+        same = [at for at, each in enumerate(reports) if kept and each.grader.id == kept.grader.id]
+        with_verdicts = [at for at in new if len(reports[at].overall.rows)]
+        self.reports = reports
+        self.blockSignals(True)
+        self.setRowCount(len(reports))
+        for at, report in enumerate(reports):
+            self._fill(at, report)
+        self.setCurrentCell((with_verdicts or new or same or [0])[-1], 0)
+        self.blockSignals(False)
+        self.picked.emit()
+
+    def _fill(self, at: int, report: GraderReport) -> None:
+        tuning, audit = report.tuning, report.audit
+        figures = (tuning.agreement, ".0%"), (tuning.kappa, ".2f"), (audit.agreement, ".0%")
+        texts = (
+            one_line(report.grader.name),
+            f"{report.graded:,}",
+            *(format(f, spec) if f else "–" for f, spec in figures),
+        )
+        for column, text in enumerate(texts):
+            if (item := self.item(at, column)) is None:
+                self.setItem(at, column, item := QTableWidgetItem())
+            item.setText(text)
+            if column == 0:
+                item.setToolTip(plain_tooltip(report.grader.name))
+                item.setCheckState(Qt.CheckState.Checked if report.informs else Qt.CheckState.Unchecked)
+
+    def _tick(self, item: QTableWidgetItem) -> None:
+        if item.column() == 0:
+            name, informs = self.reports[item.row()].grader.name, item.checkState() == Qt.CheckState.Checked
+            with self._session.editing() as project:
+                project.graders.inform(name, informs)

@@ -1,0 +1,110 @@
+"""The Rubric page of the Graders tab, which answers "where does the grader differ from me, and why?"."""
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from grayzone.errors import GrayzoneError
+from grayzone.grading.agreement import GraderReport
+from grayzone.grading.llm_graders.settings import LABELED
+from grayzone.gui.grading.commands import remove_grader
+from grayzone.gui.grading.rubric.disagreements import Disagreements
+from grayzone.gui.grading.rubric.editor import RubricEditor
+from grayzone.gui.grading.rubric.graders_table import GradersTable
+from grayzone.gui.session import Session
+from grayzone.gui.subsets.scope import Scope
+from grayzone.gui.widgets.confusion_table import ConfusionTable
+from grayzone.gui.widgets.parts import STRETCH, Notice, button, column, panel, row
+from grayzone.gui.widgets.splitter import Splitter
+from grayzone.gui.widgets.text import plain_label
+from grayzone.gui.window.actions import MAP, Actions
+from grayzone.gui.window.runs import RunCommands
+from grayzone.strings import taken_on_trust
+from grayzone.subsets.facets import DISAGREEMENT
+
+_NO_GRADERS = (
+    "This question has no grader yet. Have an LLM answer it by the rubric on the left,\n"
+    "or add a column of verdicts. Your labels then show how far it can be trusted."
+)
+
+
+class RubricPage(QWidget):
+    """The rubric beside its graders' agreement with the labels, which is worked out only while in front."""
+
+    def __init__(self, session: Session, scope: Scope, commands: Actions, runs: RunCommands) -> None:
+        super().__init__()
+        self._session, self._scope, self._commands, self._runs = session, scope, commands, runs
+        self._task = session.new_task()
+        self._wanted: object = None
+        self.editor = RubricEditor(session)
+        self.try_button = button("Try on the labeled rows…", self._try, "primary")
+        self.propose_button = button("Propose a revision…", self._propose)
+        self.propose_button.setToolTip("Have an LLM revise the rubric from the disagreements and your notes")
+        self.table, self.confusion = GradersTable(session), ConfusionTable()
+        self.figures, self.disagreements = plain_label(wrap=True), Disagreements(session)
+        self.placeholder = Notice(centered=True)
+        self.placeholder.say(_NO_GRADERS, "Run LLM graders…", commands["grade"].trigger)
+        both = Splitter("rubric", self)
+        editing = column((self.editor, 1), row((self.try_button, 1), (self.propose_button, 1)), margin=12)
+        panel(editing, "card", both)
+        self._results = QStackedWidget(both)
+        self._results.addWidget(self.placeholder)
+        self._results.addWidget(self._cards())
+        both.share(30, 70)
+        self.setLayout(column(both))
+        self.table.picked.connect(self._show_current)
+        runs.proposed.connect(lambda rubric: self.editor.offer(rubric, "A proposed revision"))
+        for signal in (session.scores_changed, session.labels_changed):
+            signal.connect(self._refresh)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    def _cards(self) -> QWidget:
+        color = button("Color the map by disagreement", self._color_map)
+        heading = row(plain_label("Graders", "heading"), STRETCH, color, button("Remove…", self._remove))
+        figures = row((column(self.figures, STRETCH), 3), (column(self.confusion, STRETCH), 2), spacing=12)
+        cards = Splitter("rubric results", self, down=True)
+        panel(column(heading, (self.table, 1), figures, margin=12), "card", cards)
+        panel(column(self.disagreements, margin=12), "card", cards)
+        cards.share(48, 52)
+        return cards
+
+    def _refresh(self) -> None:
+        graders = self._session.project.graders
+        if self.isVisible() and (wanted := (graders.revision, self._session.answers.step)) != self._wanted:
+            self._wanted = wanted
+            self._task.run(graders.reports, self._take)
+
+    def _take(self, reports: list[GraderReport]) -> None:
+        self._results.setCurrentIndex(1 if reports else 0)
+        self.table.show_reports(reports)
+
+    def _show_current(self) -> None:
+        report, answers = self.table.current, self._session.answers
+        self.propose_button.setEnabled(bool(report and report.disagreements))
+        # The classes may have changed while the figures were being worked out, and newer ones are coming.
+        if report is None or len(report.tuning.confusion) != len(answers.classes):
+            return
+        self.figures.setText(f"{report}\n{taken_on_trust(int(answers.imported.sum()))}".strip())
+        self.confusion.setVisible(len(report.tuning.rows) > 0)
+        self.confusion.show_counts(answers.names, report.tuning.confusion, "grader")
+        self.disagreements.show_report(report)
+
+    def _try(self) -> None:
+        if not self._session.answers.read.any():
+            raise GrayzoneError(
+                "There are no labeled rows to try it on. Label twenty or so on the Map tab first."
+            )
+        self._runs.grade(LABELED)
+
+    def _propose(self) -> None:
+        if report := self.table.current:
+            self._runs.propose_rubric(report.grader.name)
+
+    def _color_map(self) -> None:
+        self._scope.color_asked.emit(DISAGREEMENT)
+        self._commands[f"page_{MAP}"].trigger()
+
+    def _remove(self) -> None:
+        if report := self.table.current:
+            remove_grader(self, self._session, report.grader)

@@ -1,0 +1,29 @@
+"""What graders said of one row, with their reasons."""
+
+from collections.abc import Sequence
+
+from grayzone.gui.session import Session
+from grayzone.gui.widgets.quoted_text import Passage, QuotedText
+from grayzone.gui.widgets.text import excerpt, one_line
+from grayzone.llm.quotes import check_quotes
+from grayzone.llm.transcripts import quotable_turns
+from grayzone.store.scores import Grader
+
+_BADGE_COLOR = "#CDD3DC"
+
+
+class Verdicts(QuotedText):
+    def __init__(self, session: Session) -> None:
+        super().__init__("What the graders said", compact=True)
+        self._session = session
+
+    def show_row(self, row: int, graders: Sequence[Grader]) -> None:
+        project = self._session.project
+        turns, passages = quotable_turns(self._session.responses[row], project.rubric.reference), []
+        for grader in graders:
+            score = project.graders.latest(grader, row)
+            spans = check_quotes(excerpt(score.reasoning or score.problem, 4000, 40), turns)
+            passages.append(
+                Passage(f"{one_line(grader.name, 50)}: {one_line(score.in_words, 60)}", _BADGE_COLOR, spans)
+            )
+        self.show_passages(passages)

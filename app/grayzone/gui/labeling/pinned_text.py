@@ -1,0 +1,40 @@
+"""A few lines that stay in sight beside the response: its reference, or the rubric's guidance."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QFrame, QTextEdit
+
+from grayzone.gui.widgets.parts import column, named
+from grayzone.gui.widgets.text import excerpt, plain_label
+
+_MOST_CHARACTERS = 20_000
+
+
+class PinnedText(QFrame):
+    """As tall as its text, up to `most_lines`, beyond which it scrolls. It hides while there is none."""
+
+    def __init__(self, title: str, most_lines: int) -> None:
+        super().__init__()
+        self._most_lines = most_lines
+        self.setProperty("role", "notice")
+        self.text = named(QTextEdit(readOnly=True), title)
+        self.text.setStyleSheet("background: transparent; border: none")
+        self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.text.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.text.document().setDocumentMargin(0)
+        self.setLayout(column(plain_label(title, "muted"), self.text, spacing=1, margin=6))
+        self.hide()
+
+    def show_text(self, text: str) -> None:
+        if (shown := excerpt(text, _MOST_CHARACTERS, 400)) != self.text.toPlainText():
+            self.text.setPlainText(shown)
+        self.setVisible(bool(text))
+        self._fit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def _fit(self) -> None:
+        self.text.document().setTextWidth(self.width() - 14)
+        most = self._most_lines * self.fontMetrics().lineSpacing()
+        self.text.setFixedHeight(min(int(self.text.document().size().height()), most) + 4)

@@ -1,0 +1,80 @@
+"""The part of the import preview that asks about graders, the reference, and who gave the labels."""
+
+from PySide6.QtWidgets import QComboBox, QWidget
+
+from grayzone.errors import GrayzoneError
+from grayzone.gui.widgets.parts import button, column, menu_button, named, panel, row
+from grayzone.gui.widgets.text import ElidedLabel, one_line, plain_caption, plain_label
+from grayzone.sources.preview import Preview
+
+_UNANSWERED, PEOPLE, MODEL = range(3)
+
+
+class GraderChoices(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.reference = named(QComboBox(), "Reference column")
+        self.reference.setToolTip("What responses are checked against, such as a gold answer")
+        self.graders = menu_button("Choose")
+        self.graders.setToolTip("Columns of scores or verdicts, which the model can learn to trust")
+        self._chosen = ElidedLabel(role="muted")
+        self.use_likely = button("Use them", self._use_likely)
+        self.given_by = named(QComboBox(), "Who gave the labels")
+        self.given_by.addItems(["(please say)", "People: take them on trust", "A model: make it a grader"])
+        self._question = panel(
+            column(plain_label("Who gave those labels?", "strong"), self.given_by, spacing=2)
+        )
+        self._question.hide()
+        self._likely: list[str] = []
+        reference = column(plain_label("Reference", "muted"), self.reference, spacing=2)
+        graders = column(
+            plain_label("Graders", "muted"), row(self.graders, (self._chosen, 1), self.use_likely), spacing=2
+        )
+        self.setLayout(row((reference, 1), (graders, 3), self._question, spacing=10))
+
+    def show_files(self, files: Preview, *, suggest: bool) -> None:
+        """What was chosen stays, as far as its column is still free. `suggest` offers a likely reference."""
+        is_first, kept, ticked = not self.reference.count(), self.reference.currentData(), self._ticked()
+        self.reference.clear()
+        self.reference.addItem("(none)", None)
+        for name in files.other_columns:
+            self.reference.addItem(one_line(name, 40), name)
+        wanted = files.likely_reference if is_first and suggest else kept
+        self.reference.setCurrentIndex(max(0, self.reference.findData(wanted)))
+        possible, menu = files.grader_columns(), self.graders.menu()
+        self._likely = [name for name, is_likely in possible.items() if is_likely]
+        menu.clear()
+        for name in sorted(possible, key=lambda each: not possible[each]):
+            action = menu.addAction(plain_caption(name))
+            action.setData(name)
+            action.setCheckable(True)
+            action.setChecked(name in ticked)
+            action.toggled.connect(self._show_ticked)
+        self.graders.setEnabled(bool(possible))
+        self._question.setVisible(any(given.roles.labels for given in files.inputs))
+        self._show_ticked()
+
+    def settled(self, files: Preview) -> tuple[Preview, list[str], str | None]:
+        """The files, the graders and the reference to import with."""
+        without_labels, label_columns = files.labels_as_graders()
+        if label_columns and self.given_by.currentIndex() == _UNANSWERED:
+            self.given_by.setFocus()
+            raise GrayzoneError(
+                "Say who gave the labels. A model's are opinions, for your own labels to check."
+            )
+        if label_columns and self.given_by.currentIndex() == MODEL:
+            return without_labels, [*label_columns, *self._ticked()], self.reference.currentData()
+        return files, self._ticked(), self.reference.currentData()
+
+    def _ticked(self) -> list[str]:
+        return [action.data() for action in self.graders.menu().actions() if action.isChecked()]
+
+    def _use_likely(self) -> None:
+        for action in self.graders.menu().actions():
+            action.setChecked(action.data() in self._likely)
+
+    def _show_ticked(self) -> None:
+        ticked = self._ticked()
+        offer = f"These look like graders: {', '.join(self._likely)}" if self._likely else "None"
+        self._chosen.setText(", ".join(ticked) or offer)
+        self.use_likely.setVisible(bool(self._likely) and not ticked)
