@@ -73,8 +73,8 @@ def scripted_server():
 @pytest.fixture
 def llm_server(scripted_server, monkeypatch):
     """A running `ScriptedServer`. The client's pauses between tries shrink to a millisecond."""
-    monkeypatch.setattr("grayzone.llm.endpoint._FIRST_PAUSE", 0.001)
-    monkeypatch.setattr("grayzone.llm.endpoint._LONGEST_PAUSE", 0.001)
+    monkeypatch.setattr("grayzone.llm.connection._FIRST_PAUSE", 0.001)
+    monkeypatch.setattr("grayzone.llm.connection._LONGEST_PAUSE", 0.001)
     with scripted_server() as server:
         yield server
 

@@ -4,6 +4,7 @@ import json
 import math
 import re
 import threading
+import time
 import zlib
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -22,11 +23,13 @@ class ScriptedServer:
     """Set `respond` to a function from a request's JSON body to a text or an `Answer`.
 
     `requests` are the bodies of the chat requests, trials included, and `log` holds the method, path
-    and Authorization header of every request. A batch runs until `finish_batches` is called.
+    and Authorization header of every request; `headers` are the last one's. Embeddings come from `embed`.
+    A batch runs until `finish_batches` is called.
     """
 
     def __init__(self):
         self.respond = self.usual
+        self.embed = self.usual_vectors
         self.requests, self.log = [], []
         self.files, self.batches = {}, {}
         self._http = _Server(("127.0.0.1", 0), _Handler)
@@ -40,6 +43,10 @@ class ScriptedServer:
     def __exit__(self, *_):
         self._http.shutdown()
         self._http.server_close()
+
+    @property
+    def headers(self):
+        return self._http.last_headers
 
     @staticmethod
     def percent(body):
@@ -58,14 +65,20 @@ class ScriptedServer:
         return self.completion(text, finish, {token: math.log(p) for token, p in chances.items()})
 
     @staticmethod
-    def completion(text, finish="stop", logprobs=None, refusal=None):
-        """`logprobs` are those of the first token, by token."""
-        top = [{"token": token, "logprob": logprob} for token, logprob in (logprobs or {}).items()]
+    def usual_vectors(body):
+        vectors = [{"index": at, "embedding": [len(text), 1]} for at, text in enumerate(body["input"])]
+        return Answer({"data": vectors[::-1]})
+
+    @staticmethod
+    def completion(text, finish="stop", logprobs=None, refusal=None, **fields):
+        """`logprobs` are those of the first token, by token, or a list of such. `fields` join the message."""
+        places = [logprobs] if logprobs and isinstance(logprobs, dict) else logprobs or []
+        tops = [[{"token": token, "logprob": p} for token, p in place.items()] for place in places]
         choice = {
             "index": 0,
-            "message": {"role": "assistant", "content": text, "refusal": refusal},
+            "message": {"role": "assistant", "content": text, "refusal": refusal, **fields},
             "finish_reason": finish,
-            "logprobs": {"content": [{**top[0], "top_logprobs": top}]} if top else None,
+            "logprobs": {"content": [{**top[0], "top_logprobs": top} for top in tops]} if tops else None,
         }
         return Answer({"id": "chat", "object": "chat.completion", "choices": [choice]})
 
@@ -99,8 +112,16 @@ class ScriptedServer:
 
     @staticmethod
     def _streamed(answer):
-        text = answer.body["choices"][0]["message"]["content"] or ""
-        chunks = ({"choices": [{"delta": {"content": piece}}]} for piece in re.findall(r"\s*\S+", text))
+        [choice] = answer.body["choices"]
+        texts = {name: text or "" for name, text in choice["message"].items() if name != "role"}
+        # Thought comes first, and a tag comes in pieces.
+        deltas = [
+            {name: piece}
+            for name in reversed(texts)
+            for piece in re.findall(r"<|\s*[^\s<]+|\s+", texts[name])
+        ]
+        ending = {"delta": {}, "finish_reason": choice["finish_reason"]}
+        chunks = ({"choices": [each]} for each in [*({"delta": delta} for delta in deltas), ending])
         events = "".join(f"data: {event}\n\n" for event in [*map(json.dumps, chunks), "[DONE]"])
         return Answer(events, headers={"Content-Type": "text/event-stream"})
 
@@ -111,25 +132,29 @@ class ScriptedServer:
 
     def _route(self, method, path, authorization, content):
         self.log.append((method, path, authorization))
-        match method, path.split("/")[1:]:
+        match method, path.partition("?")[0].split("/")[1:]:
             case "POST", ["v1", "chat", "completions"]:
                 self.requests.append(body := json.loads(content))
                 answer = self._answer(body)
                 return self._streamed(answer) if body.get("stream") and answer.status == 200 else answer
             case "POST", ["v1", "embeddings"]:
                 self.requests.append(body := json.loads(content))
-                vectors = [
-                    {"index": at, "embedding": [len(text), 1]} for at, text in enumerate(body["input"])
-                ]
-                return Answer({"data": vectors[::-1]})
+                return self.embed(body)
             case "POST", ["v1", "files"]:
                 return Answer({"id": self._keep("\n".join(re.findall(r"^\{.*\}$", content, re.MULTILINE)))})
             case "GET", ["v1", "files", name, "content"] | ["v1", "static", name] if name in self.files:
                 return Answer(self.files[name])
             case "POST", ["v1", "batches"]:
                 name = f"batch-{len(self.files)}"
-                self.batches[name] = {**json.loads(content), "id": name, "status": "in_progress"}
+                self.batches[name] = {
+                    **json.loads(content),
+                    "id": name,
+                    "status": "in_progress",
+                    "created_at": int(time.time()),
+                }
                 return Answer(self.batches[name])
+            case "GET", ["v1", "batches"]:
+                return Answer({"data": list(self.batches.values())[::-1]})
             case "GET", ["v1", "batches", name] if name in self.batches:
                 return Answer(self.batches[name])
         return self.failure(404, "Not found.")
@@ -153,6 +178,7 @@ class _Handler(BaseHTTPRequestHandler):
         length = int(self.headers.get("Content-Length", 0))
         if len(content := self.rfile.read(length)) < length:
             raise ConnectionError
+        self.server.last_headers = self.headers
         answer = self.server.route(self.command, self.path, self.headers["Authorization"], content.decode())
         if not answer.status:
             raise ConnectionError

@@ -52,6 +52,7 @@ def test_all_four_conditions_are_the_default_and_a_rerun_is_free(command, llm_se
 
 def test_the_key_goes_only_to_the_server(command, path, llm_server, monkeypatch, capfd, grayzone_home):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setenv("OPENAI_BASE_URL", llm_server.url)
     quoting = [
         KEY,
         llm_server.raw(f"<p>{KEY}</p>"),

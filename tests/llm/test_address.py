@@ -39,13 +39,30 @@ def test_a_saved_key_is_for_one_server_and_comes_before_the_environment(monkeypa
     monkeypatch.setattr(keyring, "get_password", lambda *names: saved.get(names))
     assert address.find_key("http://localhost:1/v1") == ("", "")
     monkeypatch.setenv("OPENAI_API_KEY", "general\n")
+    monkeypatch.setenv("OPENAI_BASE_URL", "http://localhost:2/v1")
     assert address.save_key("http://localhost:1/v1", "own")
     assert address.find_key("http://localhost:1/v1") == ("own", "the system keyring")
     assert address.find_key("http://localhost:2/v1") == ("general", "OPENAI_API_KEY")
 
 
+@pytest.mark.parametrize(
+    ("url", "gets"),
+    [
+        (address.OPENAI_URL, True),
+        ("https://GATEWAY.invalid:443/other", True),
+        ("http://gateway.invalid/v1", False),
+        ("https://gateway.invalid:8443/v1", False),
+        ("https://api.openai.com.invalid/v1", False),
+    ],
+)
+def test_the_key_in_the_environment_is_for_openai_and_the_server_named_beside_it(monkeypatch, url, gets):
+    monkeypatch.setenv("OPENAI_BASE_URL", "https://gateway.invalid/v1/")
+    assert address.gets_environment_key(url) is gets
+
+
 def test_a_machine_without_a_keyring_uses_the_environment(monkeypatch):
     keyring.set_keyring(fail.Keyring())
     monkeypatch.setenv("OPENAI_API_KEY", "general")
+    monkeypatch.setenv("OPENAI_BASE_URL", "http://localhost:1/v1")
     assert not address.save_key("http://localhost:1/v1", "own")
     assert address.find_key("http://localhost:1/v1") == ("general", "OPENAI_API_KEY")

@@ -1,5 +1,8 @@
+import json
+
 import pytest
 
+from grayzone.cli import main
 from grayzone.errors import GrayzoneError
 from grayzone.llm import batch
 from grayzone.llm.endpoint import Endpoint
@@ -90,3 +93,51 @@ def test_a_batch_whose_answer_got_lost_is_not_made_twice(llm_server, endpoint, s
     with pytest.raises(GrayzoneError):
         list(batch.submit(endpoint, BODIES))
     assert [path for _, path, _ in llm_server.log].count("/v1/batches") == 1
+
+
+def test_after_a_batch_over_the_queue_limit_reruns_go_on_in_smaller_ones(project, llm_server, capsys):
+    command = ["grade", str(project.path), "--model", "m", "--condition", "self", "--batch", "--yes"]
+    command += ["--base-url", llm_server.url]
+    assert main(command) == 0
+    [first] = llm_server.batches.values()
+    limit = int(first["metadata"]["grayzone_tokens"]) // 2
+    error = {
+        "code": "token_limit_exceeded",
+        "message": f"Enqueued token limit reached. Limit: {limit:,} tokens.",
+    }
+    first.update(status="failed", errors={"data": [error]})
+    assert main(command) == 0
+    assert "a rerun submits smaller batches" in capsys.readouterr().out
+    for count in (2, 3):
+        assert main(command) == main(command) == 1
+        assert "limits the tokens that may be queued for m" in capsys.readouterr().err
+        assert len(llm_server.batches) == count
+        llm_server.finish_batches()
+    assert main(command) == 0
+    llm_server.finish_batches()
+    assert main(command) == 0
+    assert project.to_frame().gz_score_m_self.notna().all()
+    assert all(
+        int(each["metadata"]["grayzone_tokens"]) < limit for each in list(llm_server.batches.values())[1:]
+    )
+
+
+@pytest.mark.parametrize("status", [400, 429])
+def test_a_batch_refused_at_once_for_its_tokens_is_made_smaller(llm_server, endpoint, status):
+    route = llm_server._http.route
+
+    def limited(method, path, key, content):
+        if path == "/v1/batches" and int(json.loads(content)["metadata"]["grayzone_queued"]) > 9:
+            return llm_server.failure(status, "Enqueued token limit reached.")
+        return route(method, path, key, content)
+
+    llm_server._http.route, submitting = limited, batch.submit(endpoint, BODIES)
+    assert next(submitting)[1] == [2]
+    with pytest.raises(GrayzoneError, match="left 2 requests"):
+        next(submitting)
+
+
+def test_an_error_within_a_200_is_no_answer(llm_server, endpoint, job):
+    llm_server.respond = lambda _: llm_server.completion("Half", "error")
+    llm_server.finish_batches()
+    assert texts(batch.collect(endpoint, *job)) == {2: None, 5: None, 9: None}

@@ -9,6 +9,7 @@ from pathlib import Path
 from grayzone.errors import GrayzoneError, file_errors
 from grayzone.llm.address import checked_url
 from grayzone.llm.cost import describe_work
+from grayzone.llm.habits import ROOMS
 from grayzone.llm.messages import Message, rough_tokens
 from grayzone.llm.reply import Reply
 from grayzone.llm.settings import LlmSettings
@@ -77,7 +78,8 @@ class Generation:
             text = self._drafts.read_text("utf-8") if self._drafts.exists() else ""
         # A line without its end was being written when a run was killed.
         records = map(json.loads, (line for line in text.split("\n") if line.endswith('"}')))
-        fresh = (record for record in records if _key(record) not in self._present)
+        # Drafts of an earlier release may hold empty replies.
+        fresh = (each for each in records if each["response"].strip() and _key(each) not in self._present)
         return sorted(fresh, key=lambda record: (record[MODEL_COLUMN], self._numbers.get(_key(record)[1], 0)))
 
     def missing(self, model: str) -> list[Scenario]:
@@ -87,7 +89,10 @@ class Generation:
     def describe(self) -> str:
         asked = [scenario for model in self._models for scenario in self.missing(model)]
         tokens = sum(rough_tokens(scenario.messages) for scenario in asked)
-        return f"{describe_work(self._url, len(asked), tokens)} A reply may take {_MOST_TOKENS} tokens more."
+        return (
+            f"{describe_work(self._url, len(asked), tokens)} A reply may take {_MOST_TOKENS} tokens more, "
+            f"or up to {ROOMS[-1]:,} from a model that thinks first."
+        )
 
     def run(self, progress: Progress, key: str = "") -> list[str]:
         """Return why each reply that failed did so."""

@@ -7,6 +7,7 @@ from grayzone.errors import GrayzoneError
 
 OPENAI_URL = "https://api.openai.com/v1"
 KEY_VARIABLE = "OPENAI_API_KEY"
+URL_VARIABLE = "OPENAI_BASE_URL"
 _KEYRING_SERVICE = "grayzone"
 
 
@@ -18,7 +19,10 @@ def checked_url(base_url: str | None) -> str:
     except ValueError:
         is_valid = False
     if "@" in url or "?" in url:
-        raise GrayzoneError(f"A server's address must hold no login or key. Put the key in {KEY_VARIABLE}.")
+        raise GrayzoneError(
+            f"A server's address must hold no login or key. Put the key in {KEY_VARIABLE}, "
+            f"and the address without it in {URL_VARIABLE}."
+        )
     if not is_valid:
         raise GrayzoneError(f"{url!r} is not a server's address, such as http://localhost:11434/v1.")
     return url
@@ -39,7 +43,20 @@ def describe_destination(url: str) -> str:
 
 
 def usual_url() -> str:
-    return os.environ.get("OPENAI_BASE_URL") or OPENAI_URL
+    return os.environ.get(URL_VARIABLE) or OPENAI_URL
+
+
+def gets_environment_key(url: str) -> bool:
+    """The key, organization and project in the environment are OpenAI's, unless it names another server."""
+    return _origin(url) is not None and _origin(url) in (_origin(OPENAI_URL), _origin(usual_url()))
+
+
+def how_to_give_key(url: str) -> str:
+    also = "" if gets_environment_key(url) else f" and set {URL_VARIABLE} to {url}"
+    return (
+        f"To give it a key, put that in {KEY_VARIABLE}{also}, or type it in the window, "
+        f"or save it with `keyring set {_KEYRING_SERVICE} {urlsplit(url).netloc}`."
+    )
 
 
 def find_key(url: str) -> tuple[str, str]:
@@ -53,7 +70,7 @@ def find_key(url: str) -> tuple[str, str]:
         saved = None
     if saved:
         return saved, "the system keyring"
-    key = os.environ.get(KEY_VARIABLE, "").strip()
+    key = os.environ.get(KEY_VARIABLE, "").strip() if gets_environment_key(url) else ""
     return key, KEY_VARIABLE if key else ""
 
 
@@ -67,3 +84,11 @@ def save_key(url: str, key: str) -> bool:
     except KeyringError:
         return False
     return True
+
+
+def _origin(url: str) -> tuple[str, str | None, int] | None:
+    try:
+        parts = urlsplit(url.strip())
+        return parts.scheme, parts.hostname, parts.port or (443 if parts.scheme == "https" else 80)
+    except ValueError:
+        return None

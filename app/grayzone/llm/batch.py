@@ -3,34 +3,76 @@
 import json
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from grayzone.errors import GrayzoneError
-from grayzone.llm.endpoint import Endpoint, NotFound
+from grayzone.llm.batch_queue import BatchQueue, overflowed
+from grayzone.llm.endpoint import Endpoint
+from grayzone.llm.failures import NotFound, RequestFailed
+from grayzone.llm.habits import ROOMS, limit_in, with_limit
+from grayzone.llm.messages import rough_tokens
 from grayzone.llm.reply import Reply, read_reply
-from grayzone.strings import storable
+from grayzone.strings import counted, storable
 
 _MOST_REQUESTS = 50_000
 _MOST_BYTES = 190_000_000
 # An expired or canceled batch still returns the part that was done.
 _ENDED = ("completed", "failed", "expired", "cancelled")
+_THOUGHT_NOTE = "grayzone_starts_in_thought"
+
+
+class _Line(NamedTuple):
+    row: int
+    content: bytes
+    tokens: int
+
+
+def fitted(endpoint: Endpoint, body: dict[str, Any]) -> dict[str, Any]:
+    """A request, or only its options, as `submit` sends it.
+
+    A batch cannot ask again, so it has room for thought from the start. Only what is used is billed.
+    """
+    limit = limit_in(body)
+    roomy = with_limit(body, max(limit, ROOMS[0])) if limit and limit > 1 else body
+    return endpoint.habits(body["model"]).fitted(roomy)
 
 
 def submit(
     endpoint: Endpoint, bodies: Iterable[tuple[int, dict[str, Any]]]
 ) -> Iterator[tuple[str, list[int]]]:
-    """Submit requests by row, and yield each batch's id and rows as soon as it exists."""
-    lines: dict[int, bytes] = {}
-    size = 0
-    for row, body in bodies:
+    """Submit one model's requests by row, and yield each batch's id and rows as soon as it exists.
+
+    Raises once the server's queue is full, with the rest left for a rerun.
+    """
+    lines, model = [], ""
+    for row, asked in bodies:
+        body, model = fitted(endpoint, asked), asked["model"]
         request = {"custom_id": str(row), "method": "POST", "url": "/v1/chat/completions", "body": body}
-        line = f"{json.dumps(request)}\n".encode()
-        if lines and (len(lines) == _MOST_REQUESTS or size + len(line) > _MOST_BYTES):
-            yield _submit_file(endpoint, b"".join(lines.values())), list(lines)
-            lines, size = {}, 0
-        lines[row], size = line, size + len(line)
+        lines.append(_Line(row, f"{json.dumps(request)}\n".encode(), rough_tokens(body["messages"])))
+    if not lines:
+        return
+    queue, said = BatchQueue(endpoint, model), ""
+    habit = {_THOUGHT_NOTE: "yes"} if endpoint.habits(model).starts_in_thought else {}
+    while part := _next_part(lines, queue):
+        tokens = sum(line.tokens for line in part)
+        try:
+            batch_id = _submit_file(endpoint, part, queue.note(tokens) | habit)
+        except RequestFailed as error:
+            if not overflowed(None, error.reason):
+                raise
+            queue.limit, said = queue.waiting + tokens // 2, f" It says: {error.reason}"
+            if len(part) == 1:
+                break
+            continue
+        yield batch_id, [line.row for line in part]
+        queue.waiting, lines = queue.waiting + tokens, lines[len(part) :]
     if lines:
-        yield _submit_file(endpoint, b"".join(lines.values())), list(lines)
+        raise GrayzoneError(
+            f"{endpoint.url} limits the tokens that may be queued for {model}, which left "
+            f"{counted(len(lines), 'request')} and any later ones unsent. "
+            f"Run again when the open batches have finished, or run without the Batch API.{said}"
+        )
 
 
 def collect(endpoint: Endpoint, batch_id: str, rows: list[int]) -> dict[int, Reply] | None:
@@ -44,8 +86,13 @@ def collect(endpoint: Endpoint, batch_id: str, rows: list[int]) -> dict[int, Rep
         ) from error
     if getattr(batch, "status", None) not in _ENDED:
         return None
-    reasons = [error.message or "" for error in (batch.errors and batch.errors.data) or []]
-    problem = " ".join([f"The batch ended as {batch.status} without it.", *reasons[:1]])
+    errors = (batch.errors and batch.errors.data) or []
+    problem = " ".join(
+        [f"The batch ended as {batch.status} without it.", *(e.message or "" for e in errors[:1])]
+    )
+    if any(overflowed(error.code, error.message) for error in errors):
+        problem += " That is over the limit on queued tokens, so a rerun submits smaller batches."
+    starts_in_thought = _THOUGHT_NOTE in (batch.metadata or {})
     replies = {}
     for file_id in filter(None, (batch.error_file_id, batch.output_file_id)):
         try:
@@ -55,20 +102,34 @@ def collect(endpoint: Endpoint, batch_id: str, rows: list[int]) -> dict[int, Rep
         for line in lines:
             with suppress(ValueError, LookupError, TypeError, AttributeError):
                 record = json.loads(line)
-                replies[record["custom_id"]] = _reply_in(record)
+                replies[record["custom_id"]] = _reply_in(record, starts_in_thought)
     unanswered = Reply(problem=storable(endpoint.without_key(problem)))
     return {row: replies.get(str(row), unanswered) for row in rows}
 
 
-def _submit_file(endpoint: Endpoint, content: bytes) -> str:
+def _next_part(lines: list[_Line], queue: BatchQueue) -> list[_Line]:
+    size, tokens = 0, queue.waiting
+    for at, line in enumerate(lines):
+        size, tokens = size + len(line.content), tokens + line.tokens
+        # An empty queue is offered one request of any size, or no rerun would get past it.
+        if (
+            (tokens > queue.limit and (at or queue.waiting))
+            or (at and size > _MOST_BYTES)
+            or at == _MOST_REQUESTS
+        ):
+            return lines[:at]
+    return lines
+
+
+def _submit_file(endpoint: Endpoint, lines: list[_Line], metadata: dict[str, str]) -> str:
     client = endpoint.client
-    upload = "requests.jsonl", content
+    upload = "requests.jsonl", b"".join(line.content for line in lines)
     file_id = _created(endpoint, lambda: client.files.create(file=upload, purpose="batch"))
     # A batch that was made though its answer got lost would be made, and billed, twice.
     return _created(
         endpoint,
         lambda: client.batches.create(
-            input_file_id=file_id, endpoint="/v1/chat/completions", completion_window="24h"
+            input_file_id=file_id, endpoint="/v1/chat/completions", completion_window="24h", metadata=metadata
         ),
         repeatable=False,
     )
@@ -86,10 +147,13 @@ def _download(endpoint: Endpoint, file_id: str) -> str:
     return endpoint.without_key(endpoint.call(lambda: endpoint.client.files.content(file_id)).text)
 
 
-def _reply_in(record: dict[str, Any]) -> Reply:
+def _reply_in(record: dict[str, Any], starts_in_thought: bool) -> Reply:
     response = record.get("response") or {}
     if response.get("status_code") == 200:
-        return read_reply(json.dumps(response.get("body")))
+        reply = read_reply(json.dumps(response.get("body")), starts_in_thought=starts_in_thought)
+        if reply.cut_off and reply.problem:
+            return replace(reply, problem=f"{reply.problem} Without the Batch API it is given more.")
+        return reply
     return Reply(
         problem=f"The request failed: {json.dumps(record.get('error') or response.get('body'))[:400]}"
     )

@@ -1,15 +1,20 @@
 """A Hugging Face chat model on this machine."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import replace
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
 from grayzone.arrays import Floats
 from grayzone.errors import GrayzoneError, first_line
-from grayzone.llm.messages import Message
-from grayzone.llm.reply import Reply, WritingFailed
+from grayzone.llm.habits import Habits
+from grayzone.llm.messages import Message, fold_system, message
+from grayzone.llm.reply import Reply, read_written
+from grayzone.llm.thought import CLOSE, OPEN, begins_opening_tag
 
 
 class UnfitPrompt(GrayzoneError):
@@ -43,10 +48,31 @@ class LocalModel:
         self._longest = getattr(config, "max_position_embeddings", 1 << 30)
         self._seen: list[int] = []
         self._cache: Any = None
+        added = self._tokenizer.added_tokens_decoder
+        self._unwritten = {
+            at for at, token in added.items() if token.special and token.content not in (OPEN, CLOSE)
+        }
+        # The prompt shows whether the template opens a thought, and `_write` then puts the tag back.
+        self._habits = Habits(starts_in_thought=False)
+        self._habits.lacks_system_role = not self._shows_system_prompt()
 
     def first_tokens(self, messages: Sequence[Message], count: int = 20) -> list[tuple[str, float]]:
-        """The likeliest first tokens of the model's answer, each with its log probability."""
-        output, _ = self._run(self._encode(messages, answer_next=True), reuse_before=-1)
+        """The likeliest first tokens of the model's answer, each with its log probability.
+
+        A model that sets out to think is given an empty thought, as templates do to turn thinking off.
+        """
+        prompt = self._encode(messages, answer_next=True)
+        empty_thought = f"\n{CLOSE}\n\n"
+        if not self._opens_thought(prompt):
+            likely = self._next_tokens(prompt, count)
+            if not begins_opening_tag(likely[0][0]):
+                return likely
+            empty_thought = f"{OPEN}\n{empty_thought}"
+        prompt += self._tokenizer.encode(empty_thought, add_special_tokens=False)
+        return self._next_tokens(self._checked(prompt), count)
+
+    def _next_tokens(self, prompt: list[int], count: int) -> list[tuple[str, float]]:
+        output, _ = self._run(prompt, reuse_before=-1)
         # Logits in bfloat16 are so coarse that many rows would tie.
         head = self._network.get_output_embeddings()
         likely = output.logits[0, -1].topk(min(count, head.out_features)).indices
@@ -69,14 +95,21 @@ class LocalModel:
         return np.stack(layers)
 
     def generate(self, messages: Sequence[Message], most_tokens: int, streamer: Any = None) -> Reply:
-        """The likeliest reply, word by word."""
+        """The likeliest reply, word by word. A model that thinks first gets more than `most_tokens`."""
+        return self._habits.answer(lambda limit: self._write(messages, limit, streamer), most_tokens)
+
+    def stream(self, messages: Sequence[Message], most_tokens: int) -> Iterator[str]:
+        return self._habits.stream(lambda limit: self._pieces(messages, limit), most_tokens)
+
+    def _write(self, messages: Sequence[Message], limit: int | None, streamer: Any) -> Reply:
         import torch
 
         try:
-            tokens = torch.tensor([self._encode(messages, answer_next=True)], device=self._network.device)
+            prompt = self._encode(messages, answer_next=True)
         except UnfitPrompt as error:
             return Reply(problem=str(error))
-        room = min(most_tokens, self._longest - tokens.shape[1])
+        tokens = torch.tensor([prompt], device=self._network.device)
+        room = min(limit or self._longest, self._longest - len(prompt))
         written = self._network.generate(
             tokens,
             attention_mask=torch.ones_like(tokens),
@@ -84,34 +117,68 @@ class LocalModel:
             do_sample=False,
             streamer=streamer,
             pad_token_id=self._tokenizer.eos_token_id,
-        )[0, tokens.shape[1] :]
-        text = self._tokenizer.decode(written, skip_special_tokens=True)
-        return Reply(text.strip(), cut_off=len(written) == room)
+        )[0, len(prompt) :]
+        text = (OPEN if self._opens_thought(prompt) else "") + self._decode(written.tolist())
+        reply = read_written(text, "", ending="length" if len(written) == room else "stop")
+        # Where its context is what ended the thought, more room would only repeat it.
+        is_hopeless = bool(reply.problem) and room != limit
+        return replace(reply, text=reply.text.strip(), cut_off=reply.cut_off and not is_hopeless)
 
-    def stream(self, messages: Sequence[Message], most_tokens: int) -> Iterator[str]:
+    def _pieces(self, messages: Sequence[Message], limit: int | None) -> Generator[str | Reply]:
         from transformers import TextIteratorStreamer
 
-        pieces = TextIteratorStreamer(self._tokenizer, skip_prompt=True, skip_special_tokens=True)
+        with suppress(UnfitPrompt):
+            if self._opens_thought(self._encode(messages, answer_next=True)):
+                yield OPEN
+        decoder: Any = SimpleNamespace(decode=self._decode)
+        pieces = TextIteratorStreamer(decoder, skip_prompt=True)
         with ThreadPoolExecutor(1) as pool:
-            writing = pool.submit(self.generate, messages, most_tokens, pieces)
+            writing = pool.submit(self._write, messages, limit, pieces)
             # If it fails, the pieces would never end.
             writing.add_done_callback(lambda _: pieces.end())
             yield from pieces
-        if problem := writing.result().problem:
-            raise WritingFailed(problem)
+        yield writing.result()
+
+    def _decode(self, tokens: list[int]) -> str:
+        """Without special tokens, but for the tags of thought, which some models count among them."""
+        return str(self._tokenizer.decode([token for token in tokens if token not in self._unwritten]))
+
+    def _opens_thought(self, prompt: list[int]) -> bool:
+        return str(self._tokenizer.decode(prompt[-8:])).rstrip().endswith(OPEN)
+
+    def _shows_system_prompt(self) -> bool:
+        """A template with no system role may refuse the turn, or leave it out without a word."""
+        from jinja2 import TemplateError
+
+        turns = [message("system", "A sample system prompt."), message("user", "Hello.")]
+        try:
+            return turns[0]["content"] in self._tokenizer.apply_chat_template(turns, tokenize=False)
+        except TemplateError:
+            return False
 
     def _encode(self, messages: Sequence[Message], *, answer_next: bool) -> list[int]:
         from jinja2 import TemplateError
 
+        folded = fold_system(messages)
         try:
             tokens = self._tokenizer.apply_chat_template(
-                list(messages), add_generation_prompt=answer_next, return_dict=False, enable_thinking=False
+                folded if self._habits.lacks_system_role else list(messages),
+                add_generation_prompt=answer_next,
+                return_dict=False,
+                enable_thinking=False,
             )
         except TemplateError as error:
-            raise UnfitPrompt(f"{self.name} refuses this conversation: {error}") from error
+            if folded != list(messages):
+                return self._encode(folded, answer_next=answer_next)
+            raise UnfitPrompt(
+                f"The chat template of {self.name} refuses this conversation: {error}"
+            ) from error
+        return self._checked(list(tokens))
+
+    def _checked(self, tokens: list[int]) -> list[int]:
         if len(tokens) >= self._longest:
             raise UnfitPrompt(f"{len(tokens):,} tokens are more than {self.name} takes ({self._longest:,}).")
-        return list(tokens)
+        return tokens
 
     def _run(self, tokens: list[int], reuse_before: int) -> tuple[Any, int]:
         """One pass, and how many tokens it skipped since the last pass had begun with them too."""

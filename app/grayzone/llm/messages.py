@@ -13,5 +13,15 @@ def message(role: str, content: str) -> Message:
     return {"role": role, "content": content}
 
 
+def fold_system(messages: Sequence[Message]) -> list[Message]:
+    """For a model with no system role. Its template mostly wants the other two roles in turn, too."""
+    folded: list[Message] = []
+    for each in messages:
+        role = "user" if each["role"] == "system" else each["role"]
+        before = f"{folded.pop()['content']}\n\n" if folded and folded[-1]["role"] == role else ""
+        folded.append(message(role, before + each["content"]))
+    return folded
+
+
 def rough_tokens(messages: Sequence[Message]) -> int:
     return sum(4 + len(each["content"]) // _CHARACTERS_PER_TOKEN for each in messages)

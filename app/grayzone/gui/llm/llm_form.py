@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit
 
 from grayzone.gui import preferences
 from grayzone.gui.widgets.parts import Choice, named, row
-from grayzone.llm.address import KEY_VARIABLE, OPENAI_URL, checked_url, save_key, usual_url
+from grayzone.llm.address import KEY_VARIABLE, OPENAI_URL, URL_VARIABLE, checked_url, save_key, usual_url
 
 ON_SERVER, ON_MACHINE = range(2)
 USUAL_LOCAL_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
@@ -31,7 +31,11 @@ class LlmForm(QFormLayout):
         self.url.addItems(list(dict.fromkeys([preferences.get("server", usual_url()), *_USUAL_URLS])))
         self.url.setToolTip("OpenAI, or any server like it: Ollama (11434), vLLM (8000), llama-server (8080)")
         self._key = named(QLineEdit(echoMode=QLineEdit.EchoMode.Password), "Key")
-        self._key.setPlaceholderText(f"Leave empty to use the system keyring or {KEY_VARIABLE}")
+        self._key.setPlaceholderText("Leave empty if it needs none, or has one already")
+        self._key.setToolTip(
+            "A key saved for this server in the system keyring is used first. "
+            f"{KEY_VARIABLE} goes only to OpenAI, or to the server that {URL_VARIABLE} names."
+        )
         self.names = named(QLineEdit(), "Models" if several else "Model")
         if only is None:
             self.addRow("Run", row(self.place, None))
