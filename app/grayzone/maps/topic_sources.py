@@ -1,7 +1,5 @@
 """The topic map's vectors from a server, or from a column that has them ready."""
 
-from typing import Any
-
 import numpy as np
 
 from grayzone.arrays import Floats
@@ -27,24 +25,13 @@ def describe_hosted(responses: Responses, base_url: str | None) -> str:
 def embed_hosted(
     maps: Maps, responses: Responses, base_url: str, model: str, key: str, progress: Progress
 ) -> None:
+    from grayzone.llm.embeddings import HostedEmbedder
     from grayzone.llm.endpoint import Endpoint
 
     endpoint = Endpoint(base_url, key)
+    embedder = HostedEmbedder(endpoint, model, _MOST_CHARACTERS)
     name = f"{model} at {endpoint.url}"
-
-    def embed(points: slice) -> Floats:
-        # Servers refuse an empty text.
-        texts = [text[:_MOST_CHARACTERS].strip() or "(empty)" for text in responses.texts[points]]
-        answer: Any = endpoint.call(
-            lambda: endpoint.client.embeddings.create(model=model, input=texts, encoding_format="float")
-        )
-        try:
-            by_index = {each.index: each.embedding for each in answer.data}
-            return _unit(np.array([by_index[at] for at in range(len(texts))], dtype=np.float32))
-        except (AttributeError, LookupError, TypeError, ValueError) as error:
-            raise GrayzoneError(f"{endpoint.url} did not answer with one vector for each text.") from error
-
-    maps.embed(name, lambda: embed, progress)
+    maps.embed(name, lambda: lambda points: _unit(embedder.embed(responses.texts[points])), progress)
 
 
 def embed_from_column(maps: Maps, responses: Responses, column: str, progress: Progress) -> None:
