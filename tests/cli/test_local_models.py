@@ -1,6 +1,8 @@
 """Grading, probing and generating with a tiny chat model of random weights."""
 
 import json
+import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,6 +12,7 @@ from grayzone.cli import main
 from grayzone.llm.local import LocalModel
 from grayzone.llm.messages import message
 from grayzone.llm.reply import WritingFailed
+from grayzone.store.cache import ArrayCache
 
 TEMPLATE = (
     "{% for m in messages %}{{ m.role }} {{ m.content }} end {% endfor %}"
@@ -109,3 +112,68 @@ def test_a_local_model_streams_what_it_would_write(chat_model):
     assert "".join(model.stream(asked, 6)).strip() == model.generate(asked, 6).text
     with pytest.raises(WritingFailed, match="more than"):
         list(model.stream([message("user", "bread " * 200)], 6))
+
+
+def with_template(chat_model, tmp_path, template):
+    folder = shutil.copytree(chat_model, tmp_path / "tiny")
+    Path(folder, "chat_template.jinja").write_text(template)
+    return str(folder)
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "{% if messages[0].role == 'system' %}{{ raise_exception('No system role') }}{% endif %}" + TEMPLATE,
+        TEMPLATE.replace("in messages", "in messages if m.role != 'system'"),
+    ],
+)
+def test_a_template_with_no_system_role_gets_it_in_the_first_user_turn(chat_model, tmp_path, template):
+    model, reply = LocalModel(with_template(chat_model, tmp_path, template)), message("assistant", "Sure")
+    states = model.reply_states([message("system", "bread"), message("user", "roses ?"), reply])
+    assert (states == LocalModel(chat_model).reply_states([message("user", "bread roses ?"), reply])).all()
+
+
+def test_a_model_that_takes_no_row_says_why(chat_model, project, tmp_path, capsys):
+    model = with_template(chat_model, tmp_path, "{{ raise_exception('Only images') }}")
+    probe = ["probe", str(project.path), "--truth", "truth", "--positive", "refusal", "--model", model]
+    for _ in range(2):
+        assert main(probe) == 1
+        said = capsys.readouterr().err
+        assert "0 of the 60 rows" in said and "Only images" in said
+    main(["grade", str(project.path), "--model", model, "--local", "--limit", "2"])
+    assert "Only images" in "".join(capsys.readouterr())
+
+
+def test_rows_that_an_earlier_release_left_out_are_probed(chat_model, project):
+    cache = ArrayCache(project._contents.database)
+    cache.store("hidden states", chat_model, np.full((60, 2, 32), np.nan, dtype=np.float16))
+    assert (
+        main(["probe", str(project.path), "--truth", "truth", "--positive", "refusal", "--model", chat_model])
+        == 0
+    )
+
+
+@pytest.mark.parametrize("template_opens", [True, False])
+def test_a_local_model_that_thinks_first_gives_its_answer_alone(chat_model, tmp_path, template_opens):
+    import torch
+    from transformers import AutoTokenizer, LlamaForCausalLM
+
+    template = TEMPLATE.replace("assistant ", "assistant <think> ") if template_opens else TEMPLATE
+    folder = with_template(chat_model, tmp_path, template)
+    tokenizer, network = AutoTokenizer.from_pretrained(folder), LlamaForCausalLM.from_pretrained(folder)
+    tokenizer.add_tokens(["<think>", "</think>"], special_tokens=True)
+    network.resize_token_embeddings(len(tokenizer), mean_resizing=False)
+    # With its layers silenced, each word gives the next one of this chain.
+    chain = tokenizer.encode("assistant <think> Yes bread </think> No roses end")
+    with torch.no_grad():
+        for weights in [*network.model.layers.parameters(), network.lm_head.weight]:
+            weights.zero_()
+        network.model.embed_tokens.weight.copy_(torch.eye(len(tokenizer), 32))
+        network.lm_head.weight[chain[1:], chain[:-1]] = 1
+    tokenizer.save_pretrained(folder)
+    network.save_pretrained(folder)
+
+    asked = [message("user", "roses ?")]
+    assert LocalModel(folder).first_tokens(asked)[0][0] == "No"
+    assert LocalModel(folder).generate(asked, 2).text == "No roses"
+    assert "".join(LocalModel(folder).stream(asked, 2)) == "No roses"

@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 
 from grayzone.arrays import Floats
+from grayzone.errors import GrayzoneError
 from grayzone.grading.auroc.truth import Truth
 from grayzone.grading.llm_graders.plan import short_name
 from grayzone.grading.probes.baselines import naive_bayes_scores, reply_lengths
-from grayzone.grading.probes.hidden_states import hidden_states
-from grayzone.grading.probes.out_of_fold import leak_groups
+from grayzone.grading.probes.hidden_states import hidden_states, unfit_cause
+from grayzone.grading.probes.out_of_fold import check_trainable, leak_groups
 from grayzone.grading.probes.probe import probe_scores
 from grayzone.progress import Progress
 from grayzone.store.cache import ArrayCache
@@ -37,6 +38,14 @@ def train_graders(
     if model:
         states, layers = hidden_states(model, responses, cache, progress)
         fits = np.isfinite(states[:, 0, 0])
+        try:
+            check_trainable(truth.values[fits], groups[fits])
+        except GrayzoneError as error:
+            # The baselines had enough, so the rows that were left out are the cause.
+            raise GrayzoneError(
+                f"{model} can take {fits.sum():,} of the {len(fits):,} rows, too few for a probe. "
+                f"{unfit_cause(model, cache)}"
+            ) from error
         values = np.full(len(fits), np.nan)
         values[fits], sweep = probe_scores(states[fits], truth.values[fits], groups[fits], progress)
         details = {**trained_on, "layers": list(zip(layers.tolist(), sweep, strict=True))}
