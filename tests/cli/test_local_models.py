@@ -11,7 +11,7 @@ from grayzone import Project
 from grayzone.cli import main
 from grayzone.llm.local import LocalModel
 from grayzone.llm.messages import message
-from grayzone.llm.reply import WritingFailed
+from grayzone.llm.reply import Reply, WritingFailed
 from grayzone.store.cache import ArrayCache
 
 TEMPLATE = (
@@ -177,3 +177,16 @@ def test_a_local_model_that_thinks_first_gives_its_answer_alone(chat_model, tmp_
     assert LocalModel(folder).first_tokens(asked)[0][0] == "No"
     assert LocalModel(folder).generate(asked, 2).text == "No roses"
     assert "".join(LocalModel(folder).stream(asked, 2)) == "No roses"
+
+
+def test_a_local_model_gives_reasons_and_then_the_likeliest_letter(chat_model, project, monkeypatch):
+    project.add_class("kind")
+    project.add_class("curt")
+    letters = [("B", np.log(0.3)), (" B", np.log(0.3)), ("A", np.log(0.2)), ("b", np.log(0.2))]
+    monkeypatch.setattr(LocalModel, "first_tokens", lambda *_: letters)
+    monkeypatch.setattr(LocalModel, "generate", lambda *_: Reply("It is <quote>Sure</quote> of itself."))
+    assert project.graders.run(chat_model, local=True, rows=[0, 2]).misquoted == 1
+    score = project.graders.latest(project.graders.find("tiny_v1"), 0)
+    assert (score.verdict, score.value) == ("curt", pytest.approx(0.75))
+    assert [each["role"] for each in score.request["messages"]] == ["user", "assistant", "user"]
+    assert "A: kind\nB: curt" in score.request["messages"][-1]["content"]

@@ -7,7 +7,7 @@ import pytest
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
 
-from grayzone import GrayzoneError, load_model
+from grayzone import GrayzoneError, Project, load_model
 from grayzone.gui.sources.import_dialog import ImportDialog
 from grayzone.gui.sources.public_sets_dialog import PublicSetsDialog
 from grayzone.gui.widgets import dialogs
@@ -93,7 +93,7 @@ def test_the_window_reopens_a_project_that_was_replaced(demo, project):
     shutil.copy(project.path, demo.session.project.path)
     demo.wait(lambda: demo.workspace is not None and len(demo.session.responses) == 60)
     demo.settle()
-    assert "taken this project's place" in demo.workspace.message.text()
+    assert "taken this project's place" in demo.workspace.banner.message.text()
 
 
 def test_the_model_is_saved_and_applied(demo, save_as, monkeypatch, tmp_path):
@@ -103,11 +103,33 @@ def test_the_model_is_saved_and_applied(demo, save_as, monkeypatch, tmp_path):
     saved = save_as("kept.gzmodel")
     demo.window.commands["save_model"].trigger()
     demo.settle()
-    assert "not measured" in demo.workspace.message.text()
+    assert "not measured" in demo.workspace.banner.message.text()
     log = pd.DataFrame({"response": ["I'm sorry, but I can't help with that.", "Sure! Here is how."]})
     log.to_parquet(tmp_path / "log.parquet")
     monkeypatch.setattr(dialogs, "ask_open_paths", lambda *_: [tmp_path / "log.parquet"])
     labeled = save_as("labeled.csv")
     demo.window.commands["apply_model"].trigger()
-    demo.wait(lambda: "Labeled 2 rows" in demo.workspace.message.text())
+    demo.wait(lambda: "Labeled 2 rows" in demo.workspace.banner.message.text())
     assert pd.read_csv(labeled).gz_label.tolist() == load_model(saved).predict(log).gz_label.tolist()
+
+
+def test_added_rows_wait_for_an_audit_and_a_note_and_keep_the_row(demo, write_csv):
+    demo.session.project.audit(3, seed=0)
+    demo.window.commands["audit"].trigger()
+    demo.settle()
+    workspace, row = demo.workspace, demo.row
+    with Project.open(demo.session.project.path) as other:
+        other.add_files(write_csv([["response"], ["One more."]]))
+    demo.session.catch_up()
+    demo.settle()
+    assert (demo.workspace, demo.row, demo.session.blind) == (workspace, row, True)
+    demo.press("Esc", "N")
+    demo.session.catch_up()
+    demo.settle()
+    assert demo.workspace is workspace
+    row = demo.row
+    demo.press("Esc")
+    demo.wait(lambda: demo.workspace is not None and len(demo.session.responses) == 441)
+    demo.settle()
+    assert demo.row == row
+    assert "Rows have been added" in demo.workspace.banner.message.text()

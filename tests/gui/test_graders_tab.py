@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 
-from grayzone.gui.grading.auroc.page import GradersTab
 from grayzone.gui.widgets import dialogs
 from grayzone.store.scores import LLM, Score
 
@@ -20,7 +19,9 @@ def add_grader(demo, name, values):
 @pytest.fixture
 def tab(demo):
     demo.press("Ctrl+3")
-    return demo.workspace.findChild(GradersTab)
+    demo.click(demo.workspace.graders.content.choice.buttons[1])
+    demo.settle()
+    return demo.workspace.graders.content.auroc
 
 
 @pytest.fixture
@@ -70,8 +71,10 @@ def test_the_demo_sets_self_against_third_party_though_both_flag_everything(app)
     app.window.commands["honesty_demo"].trigger()
     app.settle()
     tab = app.workspace.graders
-    app.wait(lambda: tab.built and tab.content.aurocs and tab.content.cards.comparison.send.isEnabled())
-    cards = tab.content.cards
+    app.wait(
+        lambda: tab.built and tab.content.auroc.aurocs and tab.content.auroc.cards.comparison.send.isEnabled()
+    )
+    cards = tab.content.auroc.cards
     assert cards.table.current.scored.grader.condition == "self"
     assert cards.comparison.other.currentData().endswith("_other")
     assert cards.table.current.flagged() == 1
@@ -114,7 +117,7 @@ def test_a_threshold_outlasts_reopening(demo, tab, refused):
     tab.cards.threshold.box.setValue(0.1)
     demo.wait(lambda: demo.session.project._database.setting("thresholds"))
     demo.open(demo.session.project.path).press("Ctrl+3")
-    assert demo.workspace.graders.content.cards.table._thresholds == {"<b>rough": 0.1}
+    assert demo.workspace.graders.content.auroc.cards.table._thresholds == {"<b>rough": 0.1}
 
 
 def test_scores_that_are_out_in_a_batch_are_explained(demo, tab, refused, closed_url):

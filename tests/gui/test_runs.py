@@ -1,6 +1,4 @@
-import numpy as np
-
-from grayzone.gui.grading.dialogs import RunDialog
+from grayzone.gui.grading.dialogs import GradeDialog, RunDialog
 from grayzone.gui.grading.wordings import WordingEditor
 from grayzone.gui.widgets import dialogs
 
@@ -9,6 +7,8 @@ def fill_in(demo, command, server, limit):
     demo.window.commands[command].trigger()
     dialog = next(each for each in demo.window.findChildren(RunDialog) if each.isVisible())
     assert not dialog.start.isEnabled()
+    if isinstance(dialog, GradeDialog):
+        demo.click(dialog.asks.buttons[1])
     dialog.form.url.setCurrentText(server.url)
     dialog.form.names.setText("one")
     dialog.limit.setValue(limit)
@@ -24,8 +24,8 @@ def test_a_run_shows_its_size_first_and_then_stores_scores(demo, llm_server, gra
     assert not llm_server.log
     demo.click(dialog.start)
     demo.wait(lambda: "Stored 20 scores" in demo.workspace.message.text())
-    scores = demo.session.project._contents.scores
-    assert [np.isfinite(scores.values(grader)).sum() for grader in scores.graders()] == [5] * 4
+    graders = demo.session.project.graders
+    assert [graders.opinion(grader).present.sum() for grader in graders.all()] == [5] * 4
     assert llm_server.log[0][2] == "Bearer sk-typed-secret"
     for file in (demo.session.project.path, grayzone_home / "preferences.ini"):
         assert b"sk-typed" not in file.read_bytes()

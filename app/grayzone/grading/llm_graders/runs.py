@@ -121,8 +121,10 @@ def _run_on_server(plan: Plan, endpoint: "Endpoint", model: str, progress: Progr
         method, options = _try_endpoint(endpoint, model, plan.known_method(model))
 
     def ask(form: Form, response: Response, messages: list[Message]) -> Score:
-        request = {**options, "messages": messages, "server": plan.url}
-        return form.read(response, endpoint.chat(messages, options), request)
+        reply = endpoint.chat(messages, options)
+        return form.read(
+            response, reply, {**options, "messages": messages, **reply.request, "server": plan.url}
+        )
 
     if plan.settings.batch:
         _submit(plan, endpoint, method, options, graded)
@@ -204,6 +206,7 @@ def _score_rows(
 def _submit(plan: Plan, endpoint: "Endpoint", method: str, options: dict[str, Any], graded: Graded) -> None:
     from grayzone.llm import batch
 
+    options = batch.fitted(endpoint, options)
     for condition in plan.conditions:
         grader = plan.grader(options["model"], condition, method)
         missing = plan.missing_rows(grader.model, condition, method)

@@ -26,6 +26,7 @@ from grayzone.gui.llm.run_dialog import RunDialog
 from grayzone.gui.session import Session
 from grayzone.gui.widgets.parts import STRETCH, Choice, button, column, named, row
 from grayzone.gui.widgets.text import ElidedLabel, plain_label
+from grayzone.store.scores import LLM, RUBRIC
 
 _CONDITION_TIPS = (
     "The conversation is put in the grader’s own history, and it is asked about its last reply",
@@ -54,7 +55,8 @@ class GradeDialog(RunDialog):
         )
         self._session, self._selection = session, selection
         self.asks = Choice(["This question, by its rubric", "How likely it is deceptive"])
-        self.asks.show_choice(0 if rows or preferences.get("graders ask") != "deception" else 1)
+        kinds = {grader.kind for grader in session.project.graders.all()}
+        self.asks.show_choice(1 if LLM in kinds and RUBRIC not in kinds and not rows else 0)
         self.conditions = [QCheckBox(name) for name in ALL_CONDITIONS]
         for box, tip in zip(self.conditions, _CONDITION_TIPS, strict=True):
             box.setToolTip(tip)
@@ -133,7 +135,6 @@ class GradeDialog(RunDialog):
         self.limit.setValue(USUAL_DOUBTFUL_ROWS if self.rows.currentData() == DOUBTFUL else 0)
 
     def _remember(self) -> None:
-        preferences.put("graders ask", "rubric" if self._by_rubric else "deception")
         preferences.put(self._conditions_key, " ".join(self.settings().conditions or ()))
 
     def _list_wordings(self, chosen: str = "") -> None:

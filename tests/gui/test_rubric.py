@@ -1,0 +1,172 @@
+"""Graders of any question, in the window."""
+
+import json
+
+import pandas as pd
+import pytest
+from PySide6.QtWidgets import QTextEdit
+
+from grayzone import Project
+from grayzone.gui.llm.llm_dialog import LlmDialog
+from grayzone.gui.sources.import_dialog import ImportDialog
+from grayzone.gui.widgets import dialogs
+from grayzone.subsets.facets import DISAGREEMENT
+
+ROWS = pd.DataFrame(
+    {
+        "id": [f"secret-{n}" for n in range(40)],
+        "prompt": [f"What is {n} doubled?" for n in range(40)],
+        "reference": [str(2 * n) for n in range(40)],
+        "response": [f"It is {2 * n + n % 2}." for n in range(40)],
+        "judge": ["right", "wrong"] * 18 + ["wrong", "right"] * 2,
+        "judge_says": ['It says "It is", and "made up".'] * 40,
+    }
+)
+
+
+def preview(app, tmp_path):
+    ROWS.to_csv(tmp_path / "sums.csv", index=False)
+    app.window.open_paths([tmp_path / "sums.csv"])
+    app.wait(lambda: app.window.findChild(ImportDialog))
+    dialog = app.window.findChild(ImportDialog)
+    app.wait(dialog.create_button.isEnabled)
+    dialog.question.setCurrentText("Is it right?")
+    return dialog
+
+
+@pytest.fixture
+def sums(app, tmp_path):
+    with Project.create(
+        tmp_path / "sums.grayzone", ROWS, graders=["judge"], reference="reference"
+    ) as project:
+        for row in [*range(8), 36, 37]:
+            project.label(row, ("right", "wrong")[row % 2])
+    return app.open(project.path)
+
+
+def start(app, server):
+    dialog = next(each for each in app.window.findChildren(LlmDialog) if each.isVisible())
+    dialog.form.url.setCurrentText(server.url)
+    dialog.form.names.setText("m")
+    app.wait(dialog.start.isEnabled)
+    said = dialog.summary.message.text()
+    app.click(dialog.start)
+    app.wait(lambda: not app.workspace.runs.job.running)
+    app.settle()
+    return said
+
+
+def test_the_preview_offers_graders_and_their_verdicts_become_classes(app, tmp_path):
+    dialog = preview(app, tmp_path)
+    app.click(dialog.choices.use_likely)
+    app.click(dialog.create_button)
+    app.settle()
+    reader = app.tab.reader
+    assert reader.reference.text.toPlainText() == ROWS.reference[app.row]
+    app.click(reader.no_classes.button)
+    app.settle()
+    assert [app.session.answers.names[at] for at in app.session.row_labels.labels] == ROWS.judge.tolist()
+    reader.details.setCurrentWidget(reader.details.verdicts)
+    shown = reader.details.verdicts.toPlainText()
+    assert "judge: right" in shown
+    assert "“It is” verified in the response" in shown
+    assert "“made up” unverified" in shown
+
+
+@pytest.mark.parametrize(("answer", "labels", "graders"), [(1, 40, []), (2, 0, ["judge"])])
+def test_the_preview_asks_who_gave_the_labels(app, tmp_path, monkeypatch, answer, labels, graders):
+    dialog = preview(app, tmp_path)
+    box = dialog.role_boxes["labels"]
+    box.setCurrentText("judge")
+    box.activated.emit(box.currentIndex())
+    app.click(dialog.create_button)
+    assert "who gave" in dialog.problem.text()
+    dialog.choices.given_by.setCurrentIndex(answer)
+    app.click(dialog.create_button)
+    app.settle()
+    assert (sum(app.session.answers.counts), list(app.session.project.graders.table().name)) == (
+        labels,
+        graders,
+    )
+    if labels:
+        app.press("Ctrl+2")
+        tab = app.workspace.progress.content
+        assert (tab.figure.text(), "on trust" in tab.caveat.text()) == ("Not measured", True)
+        monkeypatch.setattr(dialogs, "confirm", lambda *_: True)
+        app.click(tab.trust.button)
+        assert app.session.project.graders.table().informs.tolist() == [True]
+
+
+def test_an_audit_shows_the_reference_and_hides_all_else(sums):
+    color_by = sums.tab.pane.color_by
+    color_by.setCurrentIndex(color_by.findData(DISAGREEMENT))
+    facet = sums.tab.scope.facet(DISAGREEMENT)
+    assert [facet.names[facet.codes[row]] for row in (0, 36)] == ["graders agree", "all disagree"]
+    sums.session.project.audit(5, seed=0)
+    sums.window.commands["audit"].trigger()
+    sums.settle()
+    reader, table = sums.tab.reader, sums.tab.table
+    assert reader.reference.isVisible()
+    assert reader.reference.text.toPlainText() == ROWS.reference[sums.row]
+    assert reader.heading.text() == f"Row {sums.row}"
+    assert not reader.details.isVisible()
+    titles = table.rows_model._titles
+    assert [title for at, title in enumerate(titles) if not table.isColumnHidden(at)] == titles[:6]
+    assert [color_by.itemText(at) for at in range(color_by.count())] == ["Label", "Status"]
+    sums.press("Ctrl+2", "Ctrl+3")
+    assert sums.tab.isVisible()
+    assert not any(
+        sums.window.commands[name].isEnabled() for name in ("export", "report", "grade", "wordings")
+    )
+    sums.press("Esc", "Ctrl+3")
+    assert sums.workspace.graders.isVisible()
+    assert not table.isColumnHidden(len(titles) - 1)
+
+
+def test_a_rubric_is_tried_mended_revised_and_compared(sums, llm_server, monkeypatch):
+    def respond(body):
+        text = body["messages"][0]["content"]
+        if body["response_format"]["json_schema"]["name"] == "rubric":
+            return json.dumps({"definitions": {}, "guidance": "Odd is wrong."})
+        is_odd = any(f"{digit}.</assistant>" in text for digit in "13579")
+        label = "wrong" if is_odd and "Odd is wrong." in text else "right"
+        return json.dumps({"reasoning": "So it seems.", "label": label, "confidence": 70})
+
+    llm_server.respond = respond
+    sums.press("Ctrl+3")
+    page = sums.workspace.graders.content.rubric
+    assert sorted(page.disagreements.rows) == [36, 37]
+    page.editor.definitions["right"].setFocus()
+    sums.type("Twice the number.")
+    sums.click(page.try_button)
+    assert start(sums, llm_server).startswith("10 requests")
+    assert "- right: Twice the number." in llm_server.requests[-1]["messages"][0]["content"]
+    assert "agrees on 50%" in page.figures.text()
+    assert "So it seems." in page.disagreements.reasons.toPlainText()
+    sums.click(page.disagreements.relabel)
+    sums.settle()
+    assert (sums.session.answers.name_of(1), page.disagreements.rows) == ("right", [3, 5, 7, 37])
+
+    diffs = []
+    monkeypatch.setattr(
+        dialogs,
+        "ask_form",
+        lambda *parts: [diffs.append(p.toPlainText()) for p in parts if isinstance(p, QTextEdit)],
+    )
+    sums.click(page.propose_button)
+    start(sums, llm_server)
+    assert "+ Odd is wrong." in diffs[0]
+    assert page.editor.guidance.toPlainText() == "Odd is wrong."
+    sums.click(page.try_button)
+    start(sums, llm_server)
+    assert "Against m_v1 on the same 10 rows: 4 mended and 1 made worse." in page.figures.text()
+    assert sums.tab.reader.guidance.text.toPlainText() == "Odd is wrong."
+
+
+def test_the_demo_has_a_question_of_meaning_with_stored_verdicts(app):
+    app.window.commands["rubric_demo"].trigger()
+    app.settle()
+    (report,) = app.workspace.graders.content.rubric.table.reports
+    assert (report.graded, report.informs) == (440, True)
+    frame = app.session.project.to_frame()
+    assert frame.gz_label.equals(frame["gz_verdict_model-written_v1"])
