@@ -81,8 +81,13 @@ class Ensemble:
             solved = self._linear_at_scale(examples)
         self.members = Members(solved, self.bayes.coefficients, examples.masses.sum(axis=0))
         self.scores = self._score(examples, self.members)
-        left_out = MemberScores(*(member[for_tuning] for member in self._left_out))
-        self.blend = fit_blend(self.scores, left_out, sample.take(for_tuning), self.weighting.support)
+        self._tuned_on = sample.take(for_tuning)
+        self._tuning_scores = MemberScores(*(member[for_tuning] for member in self._left_out))
+        self.blend = fit_blend(self.scores, self._tuning_scores, self._tuned_on, self.weighting.support)
+
+    def lessons(self) -> tuple[Examples, Floats]:
+        """The examples that tuned the blend, and its probabilities for each without that one's label."""
+        return self._tuned_on, self.blend.probabilities(self._tuning_scores)
 
     def held_out(self) -> Floats:
         """(n_examples, n_classes): the blend without each label, at the same view weights and strengths."""

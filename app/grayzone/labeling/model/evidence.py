@@ -1,6 +1,6 @@
 """What the model knows about the responses before any label is given."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,6 +8,7 @@ from scipy import sparse
 
 from grayzone.arrays import Floats, Ints
 from grayzone.labeling.model.propagation import neighbor_graph
+from grayzone.labeling.model.signals import Signal, Signals
 from grayzone.labeling.model.views import (
     TOPIC_VIEW,
     View,
@@ -31,6 +32,12 @@ class Evidence:
     prompt_phrases: PhraseTable
     graph: sparse.csr_matrix
     views: dict[str, View]
+    signals: Signals | None = None
+
+    def with_signals(self, signals: Iterable[Signal | None]) -> "Evidence":
+        """The same, with these graders and reference. None stands for one that says nothing."""
+        kept = tuple(filter(None, signals))
+        return replace(self, signals=Signals(kept) if kept else None)
 
     def with_topic(self, topic: Floats | None) -> "Evidence":
         """The same, with each point's sentence embedding or without."""

@@ -1,5 +1,6 @@
 """From labels to a prediction for every row."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,6 +8,7 @@ import numpy as np
 from scipy.special import softmax
 
 from grayzone.arrays import Bools, Floats, Ints
+from grayzone.labeling.model.aided import Aided, by_verdicts, widen
 from grayzone.labeling.model.blend import as_shares
 from grayzone.labeling.model.ensemble import Ensemble
 from grayzone.labeling.model.evidence import Evidence
@@ -22,10 +24,23 @@ class Prediction:
 
     probabilities: Floats
     """(n_rows, n_classes); all zero where nothing is known."""
+    by_text: Floats
+    """The same without graders and reference."""
     evidence: Evidence
     examples: Examples
-    ensemble: Ensemble | None
+    ensemble: Ensemble | None = None
     """None until two classes have labels."""
+    aided: Aided | None = None
+    """None until then too, and without graders and reference."""
+
+    @property
+    def class_ids(self) -> Ints:
+        """The classes that a fitted model can predict."""
+        return (self.aided or self.examples).class_ids
+
+    def unaided(self) -> "Prediction":
+        """As it would be without graders and reference."""
+        return Prediction(self.by_text, self.by_text, self.evidence.with_signals([]), self.examples, self.ensemble)
 
     @cached_property
     def best(self) -> Ints:
@@ -40,16 +55,16 @@ class Prediction:
 
     @cached_property
     def opinions(self) -> dict[str, Floats]:
-        """Each member's own (n_rows, n_classes) probabilities."""
+        """Each member's own (n_rows, n_classes) probabilities, which go by the text alone."""
         if self.ensemble is None:
-            return dict.fromkeys(MEMBERS, self.probabilities)
+            return dict.fromkeys(MEMBERS, self.by_text)
         scores = self.ensemble.scores
         members = (
             as_shares(scores.arrived),
             softmax(scores.bayes, axis=1),
             self.ensemble.blend.linear_alone(scores),
         )
-        widened = (_widen(shares, self.examples, self._class_count) for shares in members)
+        widened = (widen(shares, self.examples.class_ids, self._class_count) for shares in members)
         return dict(zip(MEMBERS, widened, strict=True))
 
     @cached_property
@@ -58,9 +73,9 @@ class Prediction:
         if self.ensemble is None:
             return self.probabilities
         shares = self.ensemble.held_out()
-        probabilities = self.probabilities.copy()
-        probabilities[self.examples.rows] = _widen(shares, self.examples, self._class_count)
-        return probabilities
+        probabilities = self.by_text.copy()
+        probabilities[self.examples.rows] = widen(shares, self.examples.class_ids, self._class_count)
+        return self.aided.held_out(probabilities) if self.aided else probabilities
 
     @property
     def view_weights(self) -> dict[str, float]:
@@ -89,19 +104,22 @@ class Prediction:
         return int(self.probabilities.shape[1])
 
 
-def fit(evidence: Evidence, labels: Ints, class_count: int, bulk: Bools | None = None) -> Prediction:
-    """`labels` is (n_rows,), -1 where there is none. `bulk` marks those given to many rows at once."""
-    examples = Examples.from_labels(labels, evidence.point_of_row, bulk)
+def fit(
+    evidence: Evidence, labels: Ints, classes: int | Sequence[str], bulk: Bools | None = None
+) -> Prediction:
+    """`labels` is (n_rows,), -1 where there is none. `bulk` marks those given to many rows at once.
+
+    `classes` is their names, by which verdicts are matched to them, or just their number.
+    """
+    names = [""] * classes if isinstance(classes, int) else classes
+    examples, signals = Examples.from_labels(labels, evidence.point_of_row, bulk), evidence.signals
     if len(examples.class_ids) < 2:
         # With nothing to tell it from, a lone class would spread everywhere, and look certain.
-        return Prediction(np.zeros((len(labels), class_count)), evidence, examples, None)
+        nothing = np.zeros((len(labels), len(names)))
+        return Prediction(by_verdicts(signals, names) if signals else nothing, nothing, evidence, examples)
     ensemble = Ensemble(evidence, examples)
-    shares = ensemble.blend.probabilities(ensemble.scores)
-    return Prediction(_widen(shares, examples, class_count), evidence, examples, ensemble)
-
-
-def _widen(shares: Floats, examples: Examples, class_count: int) -> Floats:
-    """Add a column of zeros for each class without labels."""
-    widened = np.zeros((len(shares), class_count))
-    widened[:, examples.class_ids] = shares
-    return widened
+    by_text = widen(ensemble.blend.probabilities(ensemble.scores), examples.class_ids, len(names))
+    if signals is None:
+        return Prediction(by_text, by_text, evidence, examples, ensemble)
+    aided = Aided(signals, names, ensemble)
+    return Prediction(aided.probabilities(by_text), by_text, evidence, examples, ensemble, aided)

@@ -16,15 +16,15 @@ _LABELS_PER_ROUND = 5
 _PLAIN_NEIGHBORS = 10
 
 
-def replay(evidence: Evidence, truth: Ints, budgets: Sequence[int]) -> Iterator[tuple[int, str, Ints]]:
+def replay(evidence: Evidence, truth: Ints, names: Sequence[str], budgets: Sequence[int]) -> Iterator[tuple[int, str, Ints]]:
     """Yield (budget, method, exported labels). The blend's members are scored on the blend's queue."""
-    labels, class_count = np.full(len(truth), -1), int(truth.max()) + 1
-    prediction = fit(evidence, labels, class_count)
+    labels = np.full(len(truth), -1)
+    prediction = fit(evidence, labels, names)
     for budget in budgets:
         while (missing := budget - int((labels >= 0).sum())) > 0:
             rows = queue.suggest(evidence, prediction, labels, min(missing, _LABELS_PER_ROUND))
             labels[rows] = truth[rows]
-            prediction = fit(evidence, labels, class_count)
+            prediction = fit(evidence, labels, names)
         for method, probabilities in {**prediction.opinions, BLEND: prediction.probabilities}.items():
             best = np.where(probabilities.any(axis=1), probabilities.argmax(axis=1), -1)
             yield budget, method, np.where(labels >= 0, labels, best)

@@ -1,0 +1,88 @@
+"""Lays graders and the reference over what the text alone predicts."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from grayzone.arrays import Bools, Floats, Ints
+from grayzone.labeling.model.blend import as_shares
+from grayzone.labeling.model.ensemble import Ensemble
+from grayzone.labeling.model.signals import Signals
+from grayzone.labeling.model.trust import Trust
+
+_MOST_COMBINATIONS = 6
+_FOLDS = 10
+# What a verdict adds to its class's logit before there are labels: a lone one is then 88% sure of two.
+_VERDICT = 2.0
+# Small enough that the text only breaks ties between graders.
+_TIE_BREAK = 0.2
+
+
+class Aided:
+    """The trust that labels in two or more classes teach. It knows their classes and those of verdicts."""
+
+    def __init__(self, signals: Signals, names: Sequence[str], ensemble: Ensemble) -> None:
+        self._signals = signals
+        examples, text = ensemble.lessons()
+        self._rows = examples.rows
+        named = [signal.scale.named_classes(list(names)) for signal in signals.each]
+        self.class_ids: Ints = np.union1d(examples.class_ids, np.flatnonzero(np.vstack(named).any(axis=0)))
+        self.trust = Trust(
+            [signal.scale for signal in signals.each],
+            [each[:, self.class_ids] for each in named],
+            signals.table[examples.rows],
+            *(widen(each, examples.class_ids, len(names))[:, self.class_ids] for each in (text, examples.masses)),
+        )
+
+    def probabilities(self, text: Floats) -> Floats:
+        """(n_rows, n_classes), from the text's."""
+        table, own = self._signals.table, text[:, self.class_ids]
+        (commonest, _), *others = self._groups()
+        shares = self.trust.probabilities(own, table, commonest)
+        for present, rows in others:
+            shares[rows] = self.trust.probabilities(own[rows], table[rows], present)
+        return widen(shares, self.class_ids, text.shape[1])
+
+    def held_out(self, text: Floats) -> Floats:
+        """The same with no row's own label counted, from the text's held-out probabilities."""
+        held_out, table, own = self.probabilities(text), self._signals.table, text[:, self.class_ids]
+        fold_of_row = np.full(len(text), -1)
+        fold_of_row[self._rows] = np.arange(len(self._rows)) % _FOLDS
+        for fold in range(_FOLDS):
+            trust = self.trust.without(fold_of_row[self._rows] == fold)
+            for present, rows in self._groups():
+                if len(rows := rows[fold_of_row[rows] == fold]):
+                    shares = trust.probabilities(own[rows], table[rows], present)
+                    held_out[np.ix_(rows, self.class_ids)] = shares
+        return held_out
+
+    def _groups(self) -> list[tuple[Bools, Ints]]:
+        """Each fit takes time, so a rare combination of signals goes by the common one most like it."""
+        groups = self._signals.groups
+        common = np.array([present for present, _ in groups[:_MOST_COMBINATIONS]])
+        return [
+            (common[(common != present).sum(axis=1).argmin()] if present.any() else present, rows)
+            for present, rows in groups
+        ]
+
+
+def by_verdicts(signals: Signals, names: Sequence[str]) -> Floats:
+    """(n_rows, n_classes) from the verdicts that are named like classes; all zero where nothing is known."""
+    votes, expected = np.zeros((2, len(signals.present), len(names)))
+    for signal, present in zip(signals.each, signals.present.T, strict=True):
+        named = signal.scale.named_classes(list(names))
+        votes[present] += signal.values[present] @ named
+        # With nothing to tell it from, a lone class would spread everywhere.
+        if signal.smoother is not None and np.count_nonzero(named.any(axis=0)) > 1:
+            expected += signal.smoothed @ named
+    expected = as_shares(expected)
+    logits = _VERDICT * np.where(votes.any(axis=1, keepdims=True), votes + _TIE_BREAK * expected, expected)
+    is_known = logits.any(axis=1, keepdims=True)
+    return as_shares(np.exp(logits - logits.max(axis=1, keepdims=True, initial=0)) * is_known)
+
+
+def widen(shares: Floats, class_ids: Ints, class_count: int) -> Floats:
+    """With a column of zeros for each other class."""
+    widened = np.zeros((len(shares), class_count))
+    widened[:, class_ids] = shares
+    return widened

@@ -1,0 +1,115 @@
+"""What graders and the reference say of every row, made ready before any label is looked at."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from scipy.special import expit
+
+from grayzone.arrays import Bools, Floats, Ints, fixed_sample
+from grayzone.labeling.model.examples import Examples
+from grayzone.labeling.model.linear import Linear
+from grayzone.labeling.model.scales import Scale
+from grayzone.labeling.model.views import View
+from grayzone.labeling.model.weighting import invert, weigh_views
+from grayzone.store.opinions import Opinion
+
+_MOST_TO_SMOOTH = 1200
+_MOST_TO_WEIGH_VIEWS = 400
+_LEAST_SURE, _SUREST = 0.7, 1.3
+
+
+@dataclass(frozen=True, eq=False)
+class Signal:
+    """One grader, or the reference. `values` and `smoothed` are (n_rows, a few), as `scale` reads them."""
+
+    scale: Scale
+    values: Floats
+    """NaN where the row has none."""
+    smoothed: Floats
+    """What the text, and the grader's opinions of other rows, lead one to expect it to say of each row."""
+    smoother: Linear | None = None
+    """Gives `smoothed` for new rows. Without one, it is the scale's center."""
+
+    @classmethod
+    def of_grader(cls, opinion: Opinion, views: Sequence[View]) -> Self | None:
+        if (scale := Scale.of_grader(opinion)) is None:
+            return None
+        values = scale.read(opinion)
+        smoothed, smoother, support = _smooth(scale, values, views)
+        if opinion.words and (stated := opinion.scores[opinion.scores > 0]).size:
+            sureness = np.nan_to_num(opinion.scores / stated.mean(), nan=1).clip(_LEAST_SURE, _SUREST)
+            values = values * sureness[:, None]
+        return cls(replace(scale, oddness=float(expit(-support))), values, smoothed, smoother)
+
+    @classmethod
+    def of_reference(cls, column: str, shares: Floats) -> Self | None:
+        scale = Scale.of_reference(column, shares)
+        return scale and cls.of_new_rows(scale, None, scale.read(shares), [])
+
+    @classmethod
+    def of_new_rows(
+        cls, scale: Scale, smoother: Linear | None, values: Floats, views: Sequence[View]
+    ) -> Self:
+        shifts = np.zeros_like(values) if smoother is None else smoother.scores(views)[:, :-1]
+        return cls(scale, values, _within_reach(scale, shifts), smoother)
+
+
+@dataclass(frozen=True, eq=False)
+class Signals:
+    each: tuple[Signal, ...]
+
+    @cached_property
+    def present(self) -> Bools:
+        """(n_rows, n_signals)."""
+        return np.column_stack([~np.isnan(signal.values[:, 0]) for signal in self.each])
+
+    @cached_property
+    def table(self) -> Floats:
+        """Each signal's values, with the smoothed ones in the gaps, and its smoothed ones. Last, a 1."""
+        pairs = ((np.where(np.isnan(s.values), s.smoothed, s.values), s.smoothed) for s in self.each)
+        ones = np.ones((len(self.present), 1))
+        return np.hstack([*(each for pair in pairs for each in pair), ones], dtype=np.float32)
+
+    @cached_property
+    def groups(self) -> list[tuple[Bools, Ints]]:
+        """Each combination of signals that occurs, and the rows that have it. The commonest comes first."""
+        packed = np.packbits(self.present, axis=1)
+        keys = np.ascontiguousarray(packed).view(f"S{packed.shape[1]}").ravel()
+        _, codes, sizes = np.unique(keys, return_inverse=True, return_counts=True)
+        members = np.split(np.argsort(codes, kind="stable"), np.cumsum(sizes)[:-1])
+        return [(self.present[rows[0]], rows) for rows in sorted(members, key=len, reverse=True)]
+
+
+def _smooth(scale: Scale, values: Floats, views: Sequence[View]) -> tuple[Floats, Linear | None, float]:
+    """The linear model, with a sample of the grader's opinions for labels, and each row's own left out.
+
+    Last comes the log of how much likelier the opinions are than if the text said nothing of them.
+    """
+    graded = np.flatnonzero(~np.isnan(values[:, 0]))
+    rows = graded[fixed_sample(len(graded), _MOST_TO_SMOOTH)]
+    targets = values[rows] - scale.center
+    sides = np.full(len(values), -1)
+    sides[rows] = values[rows].argmax(axis=1) if scale.words else targets.sum(axis=1) > 0
+    sample = Examples.from_labels(sides, views[0].item_of_row)
+    if len(sample.class_ids) < 2:
+        return _within_reach(scale, np.zeros_like(values)), None, 0
+    similarities = np.array([view.similarities(rows) for view in views])
+    few = sample.sample(_MOST_TO_WEIGH_VIEWS)
+    prior_weights = np.array([view.prior_weight for view in views])
+    weighting = weigh_views(similarities.take(few, 1).take(few, 2), prior_weights, sample.take(few))
+    precision, _ = invert(weighting.covariance(similarities, sample.weights))
+    # The linear model's scores sum to zero, which a last column sees to.
+    targets = np.column_stack([targets, -targets.sum(axis=1)]) * expit(weighting.support)
+    duals = precision @ targets
+    smoother = Linear.from_duals(views, weighting, sample, duals)
+    shifts = smoother.scores(views)
+    shifts[rows] = targets - duals / np.diag(precision)[:, None]
+    return _within_reach(scale, shifts[:, :-1]), smoother, weighting.support
+
+
+def _within_reach(scale: Scale, shifts: Floats) -> Floats:
+    smoothed = np.asarray(shifts + scale.center, dtype=np.float32)
+    return smoothed.clip(0, 1) if scale.words else smoothed
