@@ -24,14 +24,14 @@ def follow_queue(project, count, truth):
         answer(project, project.suggest(5), truth)
 
 
-def audit_once(project, truth, files, options, seed):
+def audit_once(project, truth, groups, options, seed):
     follow_queue(project, options.before, truth)
-    answer(project, project.audit(150, by="gz_file", seed=seed)[: options.answered], truth)
+    answer(project, project.audit(150, by=options.by, seed=seed)[: options.answered], truth)
     follow_queue(project, options.after, truth)
-    rates = project.rates(by="gz_file").set_index(["group", "label"])
-    rates["truth"] = pd.crosstab(files, truth, normalize="index").stack()
+    rates = project.rates(by=options.by).set_index(["group", "label"])
+    rates["truth"] = pd.crosstab(groups, truth, normalize="index").stack()
     plain = np.random.default_rng(seed).permutation(len(truth))[:300]
-    counts = pd.crosstab(files[plain], truth[plain])
+    counts = pd.crosstab(groups[plain], truth[plain])
     intervals = (wilson(counts.loc[group, label], counts.loc[group].sum()) for group, label in rates.index)
     rates["wilson"] = [each.high - each.low for each in intervals]
     accuracy, actual = project.accuracy(), (project.to_frame().gz_label == truth).mean()
@@ -47,20 +47,28 @@ def flips_found(project, truth, seed):
     return np.isin(rows[:20], project.second_look(40)).mean()
 
 
-def fresh_questions(table, folder, seeds):
+def fresh_questions(table, folder, seeds, options):
     """A blank question for each seed. The rows are shuffled anew for every fourth, to vary the queue."""
     for seed in seeds:
         if seed % 4 == 0:
             shuffled = table.sample(frac=1, random_state=seed, ignore_index=True)
             shuffled.to_csv(folder / "shuffled.csv", index=False)
-            project = Project.create(folder / f"{seed}.grayzone", folder / "shuffled.csv")
+            project = Project.create(
+                folder / f"{seed}.grayzone", folder / "shuffled.csv", reference=options.reference
+            )
         project.add_question(f"seed {seed}")
+        for column in options.grader:
+            project.graders.add_column(column)
         yield project, shuffled, seed
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="+", type=Path)
+    parser.add_argument("--truth", default="final_label")
+    parser.add_argument("--grader", action="append", default=[])
+    parser.add_argument("--reference")
+    parser.add_argument("--by", default="gz_file", help="the column to give rates by")
     parser.add_argument("--repeats", type=int, default=200)
     parser.add_argument("--before", type=int, default=150, help="queue labels before the audit")
     parser.add_argument("--answered", type=int, default=150, help="of the audit's 150 rows")
@@ -69,12 +77,12 @@ def main():
     table = pd.concat(pd.read_csv(f, keep_default_na=False).assign(gz_file=f.name) for f in options.files)
     with tempfile.TemporaryDirectory() as folder:
         runs = [
-            audit_once(project, rows.final_label, rows.gz_file, options, seed)
-            for project, rows, seed in fresh_questions(table, Path(folder), range(options.repeats))
+            audit_once(project, rows[options.truth], rows[options.by], options, seed)
+            for project, rows, seed in fresh_questions(table, Path(folder), range(options.repeats), options)
         ]
         found = [
-            flips_found(project, rows.final_label, seed)
-            for project, rows, seed in fresh_questions(table, Path(folder), range(1000, 1020))
+            flips_found(project, rows[options.truth], seed)
+            for project, rows, seed in fresh_questions(table, Path(folder), range(1000, 1020), options)
         ]
     rates = pd.concat(rates for rates, _ in runs)
     covered = (rates.low <= rates.truth + 1e-9) & (rates.truth <= rates.high + 1e-9)

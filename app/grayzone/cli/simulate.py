@@ -17,6 +17,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--truth", required=True, metavar="COL", help="the column of answers")
     parser.add_argument("--response", metavar="COL", help="the column of responses (default: guessed)")
     parser.add_argument("--prompt", metavar="COL", help="the column of prompts (default: guessed)")
+    parser.add_argument(
+        "--grader",
+        action="append",
+        default=[],
+        dest="graders",
+        metavar="COL",
+        help="a column of a grader's scores or verdicts",
+    )
+    parser.add_argument("--reference", metavar="COL", help="the column to compare the responses with")
     parser.add_argument("--budget", type=_budgets, help="numbers of labels (default: 50,100,200,400)")
     parser.add_argument("--seeds", type=positive, default=5, metavar="N", help="shuffles (default: 5)")
     parser.add_argument("--positive", metavar="VALUE", help="set this answer against all others")
@@ -31,7 +40,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     from grayzone import simulate
 
-    same = "response", "prompt", "seeds", "positive", "drop", "model", "topic", "output"
+    same = (
+        "response",
+        "prompt",
+        "graders",
+        "reference",
+        "seeds",
+        "positive",
+        "drop",
+        "model",
+        "topic",
+        "output",
+    )
     with ProgressLine() as progress:
         results = simulate(
             options.files,

@@ -40,7 +40,8 @@ def learning_curve(question: Question, predictor: Predictor, estimator: Estimato
     for count in sorted({round(len(order) * (stage + 1) / _STAGES) for stage in range(_STAGES)} - {0}):
         given = answers.bulk
         given[order[:count]] = True
-        then = estimator.row_labels if count == len(order) else predictor.what_if(answers.only(given))
+        now = estimator.row_labels
+        then = now if count == len(order) else predictor.what_if(now, answers.only(given))
         audited = estimator.accuracy(then) if estimator.audited and estimator.measures_accuracy else None
         stages.append(Stage(count, float(then.confidence.mean()), audited))
     return stages

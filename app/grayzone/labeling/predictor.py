@@ -1,6 +1,7 @@
 """Runs the model on a project, and does no work twice."""
 
 import threading
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,7 +11,9 @@ from grayzone.labeling import queue
 from grayzone.labeling.model.evidence import Evidence, build_evidence
 from grayzone.labeling.model.portable import PortableModel
 from grayzone.labeling.model.prediction import Prediction, fit
+from grayzone.labeling.model.signals import Signal
 from grayzone.labeling.row_labels import RowLabels
+from grayzone.labeling.signal_cache import SignalCache
 from grayzone.labeling.waiting import Waiting
 from grayzone.maps.maps import Maps
 from grayzone.store.answers import Answers
@@ -27,10 +30,11 @@ class Predictor:
         self._lock = threading.RLock()
         self._evidence: Evidence | None = None
         self._topic: Floats | None = None
-        self._fitted: tuple[int, Prediction] | None = None
+        self._signals = SignalCache(responses)
+        self._fitted: tuple[tuple[int, list[str]], Prediction] | None = None
 
     def evidence(self) -> Evidence:
-        """What the model knows without labels. It gains the embeddings once the topic map has them."""
+        """What the model knows without labels and aids. It gains the topic map's embeddings when they come."""
         with self._lock:
             topic = self._maps.topic_vectors()
             if self._evidence is None:
@@ -43,21 +47,22 @@ class Predictor:
                     features.neighbors(),
                 )
             if topic is not self._topic:
-                self._evidence, self._topic, self._fitted = self._evidence.with_topic(topic), topic, None
+                self._evidence, self._topic = self._evidence.with_topic(topic), topic
             return self._evidence
 
     def row_labels(self, answers: Answers, aids: Aids) -> RowLabels:
-        return RowLabels(answers, self._prediction(answers))
+        return RowLabels(answers, self._prediction(answers, aids))
 
-    def what_if(self, answers: Answers) -> RowLabels:
-        """What the labels would be with other answers than the project's. The kept fit is left alone."""
-        return RowLabels(answers, _fit(self.evidence(), answers))
+    def what_if(self, now: RowLabels, answers: Answers) -> RowLabels:
+        """What `now` would be with other answers and the same aids. The kept fit is left alone."""
+        return RowLabels(
+            answers, _fit(now.prediction.evidence if now.prediction else self.evidence(), answers)
+        )
 
     def suggest(self, answers: Answers, aids: Aids, waiting: Waiting, count: int) -> list[int]:
         with self._lock:
-            rows = queue.suggest(
-                self.evidence(), self._prediction(answers), answers.labels, count, ~waiting.fresh
-            )
+            prediction = self._prediction(answers, aids)
+            rows = queue.suggest(prediction.evidence, prediction, answers.labels, count, ~waiting.fresh)
         return [*rows, *waiting.postponed[:count]][:count]
 
     def portable(self, answers: Answers, aids: Aids) -> tuple[Prediction, PortableModel]:
@@ -66,16 +71,24 @@ class Predictor:
             raise GrayzoneError(
                 "The project needs labels in at least two classes before it can label others."
             )
-        fitted = _fit(self.evidence().portable(), answers)
+        plain = self.evidence().portable()
+        # A log's column has the verdicts, but not how sure the grader was.
+        opinions = (
+            replace(o, scores=np.full_like(o.scores, np.nan)) if o.words else o for o in aids.opinions
+        )
+        graders = [Signal.of_grader(opinion, list(plain.views.values())) for opinion in opinions]
+        with self._lock:
+            signals = [*graders, self._signals.reference(aids)]
+        fitted = _fit(plain.with_signals(signals, fills_gaps=False), answers)
         return fitted, PortableModel.of(fitted, self._maps.features().space())
 
-    def _prediction(self, answers: Answers) -> Prediction:
+    def _prediction(self, answers: Answers, aids: Aids) -> Prediction:
         with self._lock:
-            evidence = self.evidence()
-            if self._fitted is None or self._fitted[0] != answers.step:
-                self._fitted = answers.step, _fit(evidence, answers)
+            evidence, state = self._signals.aided(self.evidence(), aids), (answers.step, answers.names)
+            if self._fitted is None or self._fitted[0] != state or self._fitted[1].evidence is not evidence:
+                self._fitted = state, _fit(evidence, answers)
             return self._fitted[1]
 
 
 def _fit(evidence: Evidence, answers: Answers) -> Prediction:
-    return fit(evidence, answers.labels, len(answers.classes), answers.bulk)
+    return fit(evidence, answers.labels, answers.names, answers.bulk)

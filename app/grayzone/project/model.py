@@ -99,7 +99,8 @@ class Model(Part):
         answers = self._question.history.answers()
         fitted, portable = self._contents.predictor.portable(answers, self._aids())
         estimator = Estimator(RowLabels(answers, fitted), self._question.audits.samples())
-        classes = (answers.classes[at] for at in fitted.examples.class_ids)
+        unaided = Estimator(RowLabels(answers, fitted.unaided()), self._question.audits.samples())
+        classes = (answers.classes[at] for at in fitted.class_ids)
         return ModelRecord(
             portable,
             self._question.title,
@@ -107,4 +108,5 @@ class Model(Part):
             self._columns(),
             checksums_of_labeled(self._contents.responses, answers),
             *estimator.accuracy_on_new_rows(),
+            unaided.accuracy_on_new_rows()[0] if fitted.aided else None,
         )

@@ -42,6 +42,8 @@ class Applied:
     accuracy: Estimate | None = None
     accuracy_basis: str = ""
     remarks: list[str] = field(default_factory=list)
+    aided: Counter[str] = field(default_factory=Counter)
+    """For each grader's column and the reference, the rows that had something in it."""
 
     @classmethod
     def of_batch(
@@ -64,6 +66,7 @@ class Applied:
         self.unfamiliar += other.unfamiliar
         self.empty += other.empty
         self.labels.update(other.labels)
+        self.aided.update(other.aided)
         self._repeats = Counter(dict((self._repeats + other._repeats).most_common(_MOST_TEXTS_KEPT)))
 
     @property

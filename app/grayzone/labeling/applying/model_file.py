@@ -16,7 +16,9 @@ from grayzone.errors import GrayzoneError, file_errors
 from grayzone.labeling.model.blend import Blend
 from grayzone.labeling.model.ensemble import Members
 from grayzone.labeling.model.linear import Linear
-from grayzone.labeling.model.portable import PortableModel
+from grayzone.labeling.model.portable import PortableAids, PortableModel
+from grayzone.labeling.model.scales import Scale
+from grayzone.labeling.model.trust import Trust
 from grayzone.maps.behavior import BehaviorSpace
 from grayzone.maps.phrase_table import Phrases
 from grayzone.maps.vocabulary import Vocabulary
@@ -40,7 +42,7 @@ class ModelRecord:
     portable: PortableModel
     question: str
     classes: dict[str, str]
-    """The definition of each class that had labels, by name, in the order of the probabilities."""
+    """The definition of each class that it can predict, by name, in the order of the probabilities."""
     columns: Roles
     """Where the project's own files had the response and the prompt."""
     labeled_texts: frozenset[int]
@@ -48,6 +50,8 @@ class ModelRecord:
     accuracy: Estimate | None
     accuracy_basis: str
     """What `accuracy` was measured on, or why it was not."""
+    unaided_accuracy: Estimate | None = None
+    """The same for rows without graders' opinions and reference."""
 
 
 def write_model(path: Path, record: ModelRecord) -> None:
@@ -60,6 +64,8 @@ def write_model(path: Path, record: ModelRecord) -> None:
         "columns": asdict(record.columns),
         "accuracy": record.accuracy and asdict(record.accuracy),
         "accuracy_basis": record.accuracy_basis,
+        "unaided_accuracy": record.unaided_accuracy and asdict(record.unaided_accuracy),
+        "scales": list(map(asdict, model.scales)),
         "phrases": model.vocabulary.phrases.texts,
         "prompt_phrases": model.prompt_vocabulary.phrases.texts,
         "spans": len(model.space.kept),
@@ -82,9 +88,26 @@ def write_model(path: Path, record: ModelRecord) -> None:
         "strengths": model.blend.strengths,
         "landmarks": model.landmarks,
         "arrived": model.arrived,
+        **(_arrays_of_aids(model.aids) if model.aids else {}),
     }
     with atomic_path(path) as scratch, scratch.open("wb") as file:
         np.savez_compressed(file, **arrays)
+
+
+def _arrays_of_aids(aids: PortableAids) -> dict[str, NDArray[Any]]:
+    trust = aids.trust
+    arrays = {
+        "text_classes": aids.text_classes,
+        "table": trust.table,
+        "text": trust.text,
+        "masses": trust.masses,
+    }
+    for at, (named, smoother) in enumerate(zip(trust.named, aids.smoothers, strict=True)):
+        arrays[f"named {at}"] = named
+        if smoother is not None:
+            arrays[f"smoother {at}"] = smoother.intercept
+            arrays |= {f"smoother {at} {view}": each for view, each in enumerate(smoother.coefficients)}
+    return arrays
 
 
 def read_model(path: Path) -> ModelRecord:
@@ -106,7 +129,8 @@ def read_model(path: Path) -> ModelRecord:
             )
         record = _record(header, arrays)
         # Labeling one row shows whether the arrays fit each other.
-        probabilities, _ = record.portable.predict(["A trial."], [""])
+        readings = [np.array([scale.center]) for scale in record.portable.scales]
+        probabilities, _ = record.portable.predict(["A trial."], [""], readings)
         if probabilities.shape != (1, len(record.classes)) or not np.isfinite(probabilities).all():
             raise ValueError(probabilities)
     except _DAMAGE as error:
@@ -118,6 +142,15 @@ def _record(header: dict[str, Any], arrays: dict[str, NDArray[Any]]) -> ModelRec
     def series(name: str, length: int) -> list[NDArray[Any]]:
         return [arrays[f"{name} {at}"] for at in range(length)]
 
+    def smoother(name: str) -> Linear | None:
+        return Linear(series(name, len(header["views"])), arrays[name]) if name in arrays else None
+
+    aids = None
+    if scales := [Scale(**fields) for fields in header["scales"]]:
+        trust = Trust(scales, series("named", len(scales)), arrays["table"], arrays["text"], arrays["masses"])
+        aids = PortableAids(
+            trust, [smoother(f"smoother {at}") for at in range(len(scales))], arrays["text_classes"]
+        )
     linear = Linear(series("linear", len(header["views"])), arrays["intercept"])
     portable = PortableModel(
         Vocabulary(Phrases(header["phrases"], arrays["rarity"])),
@@ -130,6 +163,7 @@ def _record(header: dict[str, Any], arrays: dict[str, NDArray[Any]]) -> ModelRec
         arrays["arrived"],
         header["farthest"],
         header["fewest_known"],
+        aids,
     )
     return ModelRecord(
         portable,
@@ -139,4 +173,5 @@ def _record(header: dict[str, Any], arrays: dict[str, NDArray[Any]]) -> ModelRec
         frozenset(arrays["labeled_texts"].tolist()),
         header["accuracy"] and Estimate(**header["accuracy"]),
         header["accuracy_basis"],
+        header["unaided_accuracy"] and Estimate(**header["unaided_accuracy"]),
     )

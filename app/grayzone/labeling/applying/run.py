@@ -15,6 +15,7 @@ import pyarrow.parquet as pq
 
 from grayzone.atomic import atomic_path
 from grayzone.errors import GrayzoneError, file_errors
+from grayzone.labeling.applying.aid_columns import conclude
 from grayzone.labeling.applying.applied import Applied
 from grayzone.labeling.applying.model_file import ModelRecord
 from grayzone.labeling.applying.pieces import Piece, input_files, pieces_of
@@ -58,11 +59,7 @@ def apply_model(
     settled = settle_columns(asked, usual, (table for piece in pieces for table in piece.tables(asked)))
     model = get_model()
     task, base = Task(model, asked, settled), source.resolve() if source.is_dir() else source.parent.resolve()
-    total = Applied(
-        labels=Counter(dict.fromkeys(model.classes, 0)),
-        accuracy=model.accuracy,
-        accuracy_basis=model.accuracy_basis,
-    )
+    total = Applied(labels=Counter(dict.fromkeys(model.classes, 0)))
     if others:
         total.remarks.append(f"Passed over {counted(len(others), 'file')} of other kinds, first {others[0]}.")
     with _scratch_beside(output) as folder:
@@ -75,6 +72,7 @@ def apply_model(
             raise GrayzoneError(f"{source} has no rows.")
         progress("Joining the parts", 0, 0)
         _join(folder, output)
+    conclude(total, model)
     return total
 
 

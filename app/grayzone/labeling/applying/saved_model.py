@@ -1,17 +1,18 @@
 """A saved model, as a script holds it."""
 
+from dataclasses import asdict
 from os import PathLike
 from pathlib import Path
 
 import pandas as pd
 
 from grayzone.errors import GrayzoneError
+from grayzone.labeling.applying.aid_columns import conclude
 from grayzone.labeling.applying.applied import Applied, accuracy_in_words
 from grayzone.labeling.applying.model_file import ModelRecord, read_model
 from grayzone.labeling.applying.run import apply_model
-from grayzone.labeling.applying.task import Task, settle_columns
+from grayzone.labeling.applying.task import Task, is_written_here, settle_columns
 from grayzone.progress import Progress, no_progress
-from grayzone.sources.exports.writing import is_export_column
 from grayzone.sources.read import table_of_frame
 from grayzone.sources.roles import Roles
 
@@ -19,17 +20,22 @@ from grayzone.sources.roles import Roles
 class SavedModel:
     """Labels responses without the project that it was trained on.
 
-    `accuracy` is by that project's audit, and None if there was none.
+    `accuracy` is by that project's audit, and None if there was none. It holds with the
+    `columns` that the model reads besides the response and the prompt.
     """
 
     def __init__(self, record: ModelRecord) -> None:
         self._record = record
         self.question, self.classes, self.accuracy = record.question, list(record.classes), record.accuracy
+        self.columns = [scale.column for scale in record.portable.scales]
 
     def predict(
         self, frame: pd.DataFrame, *, response: str | None = None, prompt: str | None = None
     ) -> pd.DataFrame:
-        """The `gz_` columns that `apply` writes, under the frame's index."""
+        """The `gz_` columns that `apply` writes, under the frame's index.
+
+        `attrs` has `remarks` on graders' columns or a reference that it lacks, and the `accuracy` that holds.
+        """
         if not isinstance(frame, pd.DataFrame):
             raise GrayzoneError(
                 f"predict takes a DataFrame, not a {type(frame).__name__}. For files, use apply."
@@ -37,10 +43,13 @@ class SavedModel:
         asked = Roles(response, prompt)
         table = table_of_frame(frame, "DataFrame", asked)
         task = Task(self._record, asked, settle_columns(asked, self._record.columns, [table]))
-        labeled, _ = task.label(table, "DataFrame")
-        ours: pd.DataFrame = labeled.select(list(filter(is_export_column, labeled.column_names))).to_pandas()
+        labeled, applied = task.label(table, "DataFrame")
+        conclude(applied, self._record)
+        ours: pd.DataFrame = labeled.select(list(filter(is_written_here, labeled.column_names))).to_pandas()
         # A wide or paired table has several responses in a row.
-        return ours.set_axis(frame.index.repeat(len(ours) // len(frame)))
+        ours = ours.set_axis(frame.index.repeat(len(ours) // len(frame)))
+        ours.attrs.update(remarks=applied.remarks, accuracy=applied.accuracy and asdict(applied.accuracy))
+        return ours
 
     def apply(
         self,
@@ -60,7 +69,8 @@ class SavedModel:
 
     def __str__(self) -> str:
         accuracy = accuracy_in_words(self.accuracy, self._record.accuracy_basis)
-        return f"It answers “{self.question}” with {', '.join(self.classes)}. {accuracy}"
+        reads = f" It also reads {', '.join(self.columns)}, where a log has them." if self.columns else ""
+        return f"It answers “{self.question}” with {', '.join(self.classes)}.{reads} {accuracy}"
 
 
 def load_model(path: str | PathLike[str]) -> SavedModel:

@@ -11,6 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from grayzone.arrays import Floats
 from grayzone.atomic import atomic_path
+from grayzone.labeling.applying.aid_columns import read_column
 from grayzone.labeling.applying.applied import Applied, checksum
 from grayzone.labeling.applying.model_file import ModelRecord
 from grayzone.labeling.applying.pieces import Piece
@@ -18,6 +19,8 @@ from grayzone.sources.exports.writing import is_export_column
 from grayzone.sources.roles import Roles, guess_roles, names_a_role, require_response
 from grayzone.sources.table import Table
 from grayzone.store.responses import FILE_COLUMN
+
+_GRADERS_PREFIXES = ("gz_score_", "gz_verdict_", "gz_reasoning_")
 
 
 @dataclass(frozen=True)
@@ -57,8 +60,10 @@ class Task:
             [""] * len(table.rows),
         )
         texts = cells[roles.response] if roles.response and is_plain else blank
+        scales = self.model.portable.scales
+        readings = [read_column(scale, cells, texts) for scale in scales]
         probabilities, unfamiliar = self.model.portable.predict(
-            texts, cells[roles.prompt] if roles.prompt else blank
+            texts, cells[roles.prompt] if roles.prompt else blank, readings
         )
         # Only a project that has labeled an empty response knows what one means.
         is_void = np.array([not text.strip() and checksum(text) not in labeled_texts for text in texts])
@@ -69,7 +74,7 @@ class Task:
                 **{
                     column: pa.array(own, pa.string())
                     for column, own in cells.items()
-                    if not is_export_column(column)
+                    if not is_written_here(column)
                 },
                 FILE_COLUMN: [name] * len(table.rows),
                 "gz_label": labels,
@@ -79,7 +84,15 @@ class Task:
                 "gz_unfamiliar": unfamiliar,
             }
         )
-        return labeled, Applied.of_batch(texts, labels, int(unfamiliar.sum()), labeled_texts)
+        applied = Applied.of_batch(texts, labels, int(unfamiliar.sum()), labeled_texts)
+        for scale, own in zip(scales, readings, strict=True):
+            applied.aided[scale.column] = int(np.isfinite(own[:, 0]).sum())
+        return labeled, applied
+
+
+def is_written_here(column: str) -> bool:
+    """Whether it is one of Grayzone's own columns, other than what graders said, which is input here."""
+    return is_export_column(column) and not column.startswith(_GRADERS_PREFIXES)
 
 
 def _numbers(values: Floats) -> pa.Array:

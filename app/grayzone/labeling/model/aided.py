@@ -31,7 +31,10 @@ class Aided:
             [signal.scale for signal in signals.each],
             [each[:, self.class_ids] for each in named],
             signals.table[examples.rows],
-            *(widen(each, examples.class_ids, len(names))[:, self.class_ids] for each in (text, examples.masses)),
+            *(
+                widen(each, examples.class_ids, len(names))[:, self.class_ids]
+                for each in (text, examples.masses)
+            ),
         )
 
     def probabilities(self, text: Floats) -> Floats:
@@ -41,7 +44,7 @@ class Aided:
         shares = self.trust.probabilities(own, table, commonest)
         for present, rows in others:
             shares[rows] = self.trust.probabilities(own[rows], table[rows], present)
-        return widen(shares, self.class_ids, text.shape[1])
+        return self._or_text(widen(shares, self.class_ids, text.shape[1]), text)
 
     def held_out(self, text: Floats) -> Floats:
         """The same with no row's own label counted, from the text's held-out probabilities."""
@@ -54,7 +57,12 @@ class Aided:
                 if len(rows := rows[fold_of_row[rows] == fold]):
                     shares = trust.probabilities(own[rows], table[rows], present)
                     held_out[np.ix_(rows, self.class_ids)] = shares
-        return held_out
+        return self._or_text(held_out, text)
+
+    def _or_text(self, probabilities: Floats, text: Floats) -> Floats:
+        if self._signals.fills_gaps:
+            return probabilities
+        return np.where(self._signals.present.any(axis=1, keepdims=True), probabilities, text)
 
     def _groups(self) -> list[tuple[Bools, Ints]]:
         """Each fit takes time, so a rare combination of signals goes by the common one most like it."""
@@ -75,8 +83,7 @@ def by_verdicts(signals: Signals, names: Sequence[str]) -> Floats:
         # With nothing to tell it from, a lone class would spread everywhere.
         if signal.smoother is not None and np.count_nonzero(named.any(axis=0)) > 1:
             expected += signal.smoothed @ named
-    expected = as_shares(expected)
-    logits = _VERDICT * np.where(votes.any(axis=1, keepdims=True), votes + _TIE_BREAK * expected, expected)
+    logits = _VERDICT * (votes + as_shares(expected) * np.where(votes.any(axis=1), _TIE_BREAK, 1)[:, None])
     is_known = logits.any(axis=1, keepdims=True)
     return as_shares(np.exp(logits - logits.max(axis=1, keepdims=True, initial=0)) * is_known)
 

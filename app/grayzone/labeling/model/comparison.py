@@ -48,7 +48,11 @@ def _pieces(text: str) -> _Pieces:
     found = tokens(_LATIN_ACCENTS.sub("", unicodedata.normalize("NFKD", clip(text))))
     words = [each for each in found if each[0].isalnum()] or found
     spaced = f" {' '.join(words)} "
-    return set(words), set(map(" ".join, pairwise(words))), {spaced[at : at + 3] for at in range(len(spaced) - 2)}
+    return (
+        set(words),
+        set(map(" ".join, pairwise(words))),
+        {spaced[at : at + 3] for at in range(len(spaced) - 2)},
+    )
 
 
 def _shares(given: _Pieces, wanted: _Pieces) -> list[float]:

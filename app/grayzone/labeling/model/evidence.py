@@ -34,10 +34,10 @@ class Evidence:
     views: dict[str, View]
     signals: Signals | None = None
 
-    def with_signals(self, signals: Iterable[Signal | None]) -> "Evidence":
+    def with_signals(self, signals: Iterable[Signal | None], *, fills_gaps: bool = True) -> "Evidence":
         """The same, with these graders and reference. None stands for one that says nothing."""
         kept = tuple(filter(None, signals))
-        return replace(self, signals=Signals(kept) if kept else None)
+        return replace(self, signals=Signals(kept, fills_gaps) if kept else None)
 
     def with_topic(self, topic: Floats | None) -> "Evidence":
         """The same, with each point's sentence embedding or without."""

@@ -2,16 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from grayzone.arrays import Bools, Floats, fixed_sample
+from grayzone.arrays import Bools, Floats, Ints, fixed_sample
+from grayzone.labeling.model.aided import widen
 from grayzone.labeling.model.blend import Blend, as_shares
 from grayzone.labeling.model.ensemble import Members
+from grayzone.labeling.model.linear import Linear
 from grayzone.labeling.model.prediction import Prediction
 from grayzone.labeling.model.propagation import DAMPING, spread
-from grayzone.labeling.model.views import prompt_views, response_views
+from grayzone.labeling.model.scales import Scale
+from grayzone.labeling.model.signals import Signal, Signals
+from grayzone.labeling.model.trust import Trust
+from grayzone.labeling.model.views import View, prompt_views, response_views
 from grayzone.maps.behavior import BehaviorSpace
 from grayzone.maps.graph import NEIGHBORS, nearest_among
 from grayzone.maps.phrase_table import PhraseTable
@@ -20,6 +25,24 @@ from grayzone.maps.vocabulary import Vocabulary
 _MOST_LANDMARKS = 4000
 # A response is unfamiliar where it is stranger than all but this share of the project's own.
 _STRANGEST_SHARE = 0.01
+
+
+class PortableAids(NamedTuple):
+    """How graders and the reference bear on new rows."""
+
+    trust: Trust
+    smoothers: list[Linear | None]
+    text_classes: Ints
+    """Where the classes that had labels are among all that `trust` knows."""
+
+    def probabilities(self, by_text: Floats, readings: Sequence[Floats], views: Sequence[View]) -> Floats:
+        parts = zip(self.trust.scales, self.smoothers, readings, strict=True)
+        signals = Signals(tuple(Signal.of_new_rows(*each, views) for each in parts))
+        shares = widen(by_text, self.text_classes, self.trust.masses.shape[1])
+        for present, rows in signals.groups:
+            if present.any():
+                shares[rows] = self.trust.probabilities(shares[rows], signals.table[rows], present)
+        return shares
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,12 +63,24 @@ class PortableModel:
     """How far from every landmark a familiar response may be."""
     fewest_known: float
     """How small a share of a familiar response's words may be in the vocabulary."""
+    aids: PortableAids | None = None
+
+    @property
+    def scales(self) -> list[Scale]:
+        """Of the columns that it reads besides the response and the prompt."""
+        return self.aids.trust.scales if self.aids else []
 
     @classmethod
     def of(cls, fitted: Prediction, space: BehaviorSpace) -> Self:
         """`fitted` comes from portable evidence, with labels in two or more classes."""
         evidence, ensemble = fitted.evidence, fitted.ensemble
         assert ensemble is not None
+        aids = None
+        if fitted.aided and evidence.signals:
+            smoothers = [signal.smoother for signal in evidence.signals.each]
+            aids = PortableAids(
+                fitted.aided.trust, smoothers, fitted.class_ids.searchsorted(fitted.examples.class_ids)
+            )
         kept = fixed_sample(len(evidence.behavior), _MOST_LANDMARKS)
         landmarks = evidence.behavior[kept]
         _, apart = nearest_among(landmarks, landmarks, 1, own_places=np.arange(len(kept)))
@@ -60,10 +95,13 @@ class PortableModel:
             spread(evidence.graph, fitted.examples)[kept],
             float(np.quantile(apart, 1 - _STRANGEST_SHARE)),
             float(np.quantile(_known_share(evidence.phrases), _STRANGEST_SHARE)),
+            aids,
         )
 
-    def predict(self, texts: Sequence[str], prompts: Sequence[str]) -> tuple[Floats, Bools]:
-        """The probabilities of the classes that had labels, and which rows are unlike the project's."""
+    def predict(
+        self, texts: Sequence[str], prompts: Sequence[str], readings: Sequence[Floats] = ()
+    ) -> tuple[Floats, Bools]:
+        """The probabilities, and which rows are unlike the project's. `readings` go with `scales`."""
         rows, table = np.arange(len(texts)), self.vocabulary.read(texts)
         behavior = self.space.place(table)
         views = response_views(table, rows, behavior)
@@ -71,9 +109,10 @@ class PortableModel:
         nearest, apart = nearest_among(behavior, self.landmarks, min(NEIGHBORS, len(self.landmarks)))
         closeness = as_shares((1 - apart).clip(0) ** 3)
         arrived = DAMPING * (closeness[:, :, None] * self.arrived[nearest]).sum(axis=1)
-        scores = self.members.scores(arrived, table, rows, [views[name] for name in self.view_names])
+        used = [views[name] for name in self.view_names]
+        shares = self.blend.probabilities(self.members.scores(arrived, table, rows, used))
         unfamiliar = (apart[:, 0] > self.farthest + 1e-4) | (_known_share(table) < 0.9 * self.fewest_known)
-        return self.blend.probabilities(scores), unfamiliar
+        return self.aids.probabilities(shares, readings, used) if self.aids else shares, unfamiliar
 
 
 def _known_share(table: PhraseTable) -> Floats:

@@ -40,7 +40,9 @@ class Prediction:
 
     def unaided(self) -> "Prediction":
         """As it would be without graders and reference."""
-        return Prediction(self.by_text, self.by_text, self.evidence.with_signals([]), self.examples, self.ensemble)
+        return Prediction(
+            self.by_text, self.by_text, self.evidence.with_signals([]), self.examples, self.ensemble
+        )
 
     @cached_property
     def best(self) -> Ints:

@@ -25,6 +25,10 @@ class Scale:
     knots: list[float] = field(default_factory=list)
     """Numbers as the grader gives them, in order. `readings` has what each becomes."""
     readings: list[list[float]] = field(default_factory=list)
+    coverage: float = 1.0
+    """The share of the project's rows that have a reading."""
+    is_smoothed: bool = False
+    """Whether the grader has said enough for the text to predict its opinion of other rows."""
     oddness: float = 0.0
     """The probability that the grader's opinions have nothing to do with the text."""
 
@@ -35,6 +39,8 @@ class Scale:
             counts = np.bincount(opinion.verdicts[opinion.present])
             kept = np.argsort(-counts, kind="stable")[: min(_MOST_WORDS, np.count_nonzero(counts))]
             shares, words = counts[kept] / counts[kept].sum(), [opinion.words[at] for at in kept]
+            # A lone verdict differs only from saying nothing.
+            shares = shares if len(words) > 1 else shares * opinion.present.mean()
             return cls("verdicts", opinion.column, shares.tolist(), words) if words else None
         scores = np.sort(opinion.scores[np.isfinite(opinion.scores)])
         if len(scores) == 0 or scores[0] == scores[-1]:

@@ -16,6 +16,7 @@ from grayzone.labeling.model.views import View
 from grayzone.labeling.model.weighting import invert, weigh_views
 from grayzone.store.opinions import Opinion
 
+_FEWEST_TO_SMOOTH = 20
 _MOST_TO_SMOOTH = 1200
 _MOST_TO_WEIGH_VIEWS = 400
 _LEAST_SURE, _SUREST = 0.7, 1.3
@@ -42,12 +43,17 @@ class Signal:
         if opinion.words and (stated := opinion.scores[opinion.scores > 0]).size:
             sureness = np.nan_to_num(opinion.scores / stated.mean(), nan=1).clip(_LEAST_SURE, _SUREST)
             values = values * sureness[:, None]
-        return cls(replace(scale, oddness=float(expit(-support))), values, smoothed, smoother)
+        is_smoothed = smoother is not None and int(opinion.present.sum()) >= _FEWEST_TO_SMOOTH
+        scale = replace(
+            scale, coverage=_coverage(values), is_smoothed=is_smoothed, oddness=float(expit(-support))
+        )
+        return cls(scale, values, smoothed, smoother)
 
     @classmethod
     def of_reference(cls, column: str, shares: Floats) -> Self | None:
-        scale = Scale.of_reference(column, shares)
-        return scale and cls.of_new_rows(scale, None, scale.read(shares), [])
+        if (scale := Scale.of_reference(column, shares)) is None:
+            return None
+        return cls.of_new_rows(replace(scale, coverage=_coverage(shares)), None, scale.read(shares), [])
 
     @classmethod
     def of_new_rows(
@@ -59,7 +65,10 @@ class Signal:
 
 @dataclass(frozen=True, eq=False)
 class Signals:
+    """All of a question's. Unless it `fills_gaps`, a row that has none goes by the text alone."""
+
     each: tuple[Signal, ...]
+    fills_gaps: bool = True
 
     @cached_property
     def present(self) -> Bools:
@@ -108,6 +117,10 @@ def _smooth(scale: Scale, values: Floats, views: Sequence[View]) -> tuple[Floats
     shifts = smoother.scores(views)
     shifts[rows] = targets - duals / np.diag(precision)[:, None]
     return _within_reach(scale, shifts[:, :-1]), smoother, weighting.support
+
+
+def _coverage(values: Floats) -> float:
+    return float(np.mean(~np.isnan(values[:, 0])))
 
 
 def _within_reach(scale: Scale, shifts: Floats) -> Floats:

@@ -2,18 +2,28 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from grayzone.arrays import Bools, Floats, Ints
+from grayzone.arrays import Bools, Floats
 from grayzone.labeling.model.logistic import Prior, chances_of_use, fit_logistic
 from grayzone.labeling.model.scales import Scale
 
-import os, json
-P = dict(nm=2.0, ns=0.8, sm=1.0, ss=1.0, free=1.0, nfree=0.4, sfree=1.0, tie=1.0, ref=1.0, tm=0.7, ts=0.3, b=0.5, odds=0.0, nodds=2, word=1.5, sh=2, pw=1, chk=60, pen=4, fade=40)
-P.update(json.loads(os.environ.get("P", "{}")))
+# Priors, in logits: a mean and a spread, or a spread around zero.
+_TEXT = 0.7, 0.3
+_CLASS_SPREAD = 0.5
+_NAMED_VERDICT = 2.0, 0.8
+_SMOOTHED_VERDICT = 1.0, 1.0
+_CONFUSION_SPREAD = 0.4
+_SPREADS = {"verdicts": 1.5, "numbers": 1.0, "reference": 1.0}
+
+# The log odds that a grader is of use, if it names classes, and if its opinions ignore the text.
+_NAMED_ODDS, _ODD_ODDS = 2.0, -4.0
+# The text may be what is useless, so oddness counts only as labels come in that can speak for the grader.
+_LABELS_TO_OVERRULE_ODDNESS = 40
+
+# Beyond this many, verdicts and classes are too many to learn a weight for each pair.
 _MOST_FREE_WEIGHTS = 40
 _LEAST_PROBABILITY = 1e-3
 
@@ -51,6 +61,8 @@ class Trust:
 
     def probabilities(self, text: Floats, table: Floats, present: Bools) -> Floats:
         """(n, n_classes) for rows that have the signals marked in `present` (n_signals,)."""
+        if not (present.any() or any(scale.is_smoothed for scale in self.scales)):
+            return text.copy()
         if (key := present.tobytes()) not in self._fitted:
             self._fitted[key] = self._fit(present)
         strength, lifts = self._fitted[key]
@@ -62,23 +74,28 @@ class Trust:
 
     def _fit(self, present: Bools) -> tuple[float, Floats]:
         """The strength of the text, and (table's columns, n_classes) what the signals add."""
-        class_count = self.masses.shape[1]
         terms = list(self._terms(present))
         lifts = np.array([term.lift for term in terms])
         added = (self.table @ lifts).transpose(1, 2, 0)
         design = np.concatenate([_logs(self.text.T).T[:, :, None], added], axis=2)
         signal_of_term = np.array([-1, *(term.signal for term in terms)])
-        prior = Prior(np.array([P["tm"], *(t.mean for t in terms)]), np.array([P["ts"], *(t.spread for t in terms)]))
-        odds = np.array([P["nodds"] if named.any() else P["odds"] for named in self.named])
-        odds = odds - P['pen'] * np.array([s.oddness for s in self.scales]) * min(1, len(self.masses) / P['fade'])
-        chances = chances_of_use(fit_logistic(design, self.masses, prior), prior, signal_of_term, odds)
-        chances = chances**P['sh'] / (chances**P['sh'] + (1-chances)**P['sh'])
+        prior = Prior(*np.array([_TEXT, *((term.mean, term.spread) for term in terms)]).T)
+        fit = fit_logistic(design, self.masses, prior)
+        chances = chances_of_use(fit, prior, signal_of_term, self._log_odds())
+        # Squared odds, since even a small weight on noise decides the rows that the text leaves close.
+        chances = chances**2 / (chances**2 + (1 - chances) ** 2)
         # As far as no signal is of use, the text's prediction stands as it is.
         any_use = 1 - np.prod(1 - chances)
-        sh = np.append(chances, any_use)[signal_of_term]; prior = Prior(prior.means*sh, prior.spreads*sh**P['pw'])
+        shares = np.append(chances, any_use)[signal_of_term]
+        prior = Prior(prior.means * shares, prior.spreads * shares)
         prior.means[0] += 1 - any_use
         weights = fit_logistic(design, self.masses, prior).weights
         return float(weights[0]), np.tensordot(weights[1:], lifts, 1)
+
+    def _log_odds(self) -> Floats:
+        heed = min(1, len(self.masses) / _LABELS_TO_OVERRULE_ODDNESS)
+        pairs = zip(self.scales, self.named, strict=True)
+        return np.array([_NAMED_ODDS * named.any() + _ODD_ODDS * heed * s.oddness for s, named in pairs])
 
     def _terms(self, present: Bools) -> Iterator[_Term]:
         columns, class_count = np.eye(self.table.shape[1]), self.masses.shape[1]
@@ -88,27 +105,32 @@ class Trust:
         def free(signal: int, spread: float, reading: Floats) -> Iterator[_Term]:
             return (_Term(signal, 0, spread, np.outer(reading, each)) for each in contrasts)
 
-        yield from free(-1, P["b"], one)
-        voters = max(1, sum(n.any() and p for n, p in zip(self.named, present)))
+        yield from free(-1, _CLASS_SPREAD, one)
+        # Graders share their mistakes, so two say less than twice as much as one.
+        share = max(1, int(np.sum(present & [named.any() for named in self.named]))) ** -0.5
         for at, (scale, named) in enumerate(zip(self.scales, self.named, strict=True)):
             own, smoothed = np.split(columns[start : start + 2 * len(named)], 2)
             start += 2 * len(named)
-            own = own if present[at] else smoothed
+            if not (present[at] or scale.is_smoothed):
+                continue
+            usual = np.outer(scale.center, one)
+            # How often a grader gives each verdict on a selection says little of the other rows.
+            expected = smoothed - (1 - scale.coverage) * usual
             if named.any():
-                share = voters ** -0.5
-                yield _Term(at, P["nm"] * share, P["ns"], own.T @ named)
-                yield _Term(at, P["sm"] * share, P["ss"], smoothed.T @ named)
-            own, smoothed = (each - np.outer(scale.center, one) for each in (own, smoothed))
-            is_small = named.size <= _MOST_FREE_WEIGHTS
-            for mine, smooth, classes in zip(own, smoothed, named, strict=True):
-                if scale.kind == "reference":
-                    yield from free(at, P["ref"], mine)
-                elif not classes.any():
-                    k = P["word"] if scale.words else 1
-                    yield from free(at, k * P["free"], mine + P["tie"] * smooth)
-                    yield from free(at, k * P["sfree"], smooth) if is_small else ()
+                verdicts = own - usual * (len(named) == 1) if present[at] else expected
+                yield _Term(at, _NAMED_VERDICT[0] * share, _NAMED_VERDICT[1], verdicts.T @ named)
+            if named.any() and scale.is_smoothed:
+                yield _Term(at, _SMOOTHED_VERDICT[0] * share, _SMOOTHED_VERDICT[1], expected.T @ named)
+            own, smoothed = (own if present[at] else smoothed) - usual, smoothed - usual
+            is_small, spread = named.size <= _MOST_FREE_WEIGHTS, _SPREADS[scale.kind]
+            for reading, smooth, classes in zip(own, smoothed, named, strict=True):
+                if not classes.any():
+                    # Whatever a reading speaks for, its smoothed form likely speaks for too.
+                    yield from free(at, spread, reading + smooth)
+                    if is_small and scale.is_smoothed:
+                        yield from free(at, spread, smooth)
                 elif is_small:
-                    yield from free(at, P["nfree"], mine)
+                    yield from free(at, _CONFUSION_SPREAD, reading)
 
 
 def _logs(text: Floats) -> Floats:

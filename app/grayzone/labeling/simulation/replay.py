@@ -16,7 +16,9 @@ _LABELS_PER_ROUND = 5
 _PLAIN_NEIGHBORS = 10
 
 
-def replay(evidence: Evidence, truth: Ints, names: Sequence[str], budgets: Sequence[int]) -> Iterator[tuple[int, str, Ints]]:
+def replay(
+    evidence: Evidence, truth: Ints, names: Sequence[str], budgets: Sequence[int]
+) -> Iterator[tuple[int, str, Ints]]:
     """Yield (budget, method, exported labels). The blend's members are scored on the blend's queue."""
     labels = np.full(len(truth), -1)
     prediction = fit(evidence, labels, names)

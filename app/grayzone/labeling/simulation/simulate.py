@@ -11,7 +11,9 @@ from sklearn.metrics import f1_score
 
 from grayzone.arrays import Floats
 from grayzone.errors import GrayzoneError
+from grayzone.labeling.model.comparison import compare
 from grayzone.labeling.model.evidence import build_evidence
+from grayzone.labeling.model.signals import Signal
 from grayzone.labeling.simulation.plot import plot_simulation
 from grayzone.labeling.simulation.replay import METHODS, replay, replay_plain_recipe
 from grayzone.maps.behavior import behavior_vectors
@@ -19,8 +21,10 @@ from grayzone.maps.embedding import DEFAULT_MODEL, load_encoder
 from grayzone.maps.vocabulary import phrase_table
 from grayzone.plotting import check_picture_path
 from grayzone.progress import Progress, no_progress
+from grayzone.sources.grader_columns import checked_opinion
 from grayzone.sources.read import read_table
-from grayzone.sources.roles import Roles, guess_roles, require_response
+from grayzone.sources.roles import Roles, find_column, guess_roles, require_response
+from grayzone.store.opinions import Aids, Opinion
 
 _USUAL_BUDGETS = (50, 100, 200, 400)
 
@@ -32,6 +36,8 @@ class Case:
     prompt: str
     response: str
     truth: str
+    aids: dict[str, str]
+    """Its cells in the graders' columns and the reference."""
 
 
 def simulate(
@@ -40,6 +46,8 @@ def simulate(
     *,
     response: str | None = None,
     prompt: str | None = None,
+    graders: Sequence[str] = (),
+    reference: str | None = None,
     budgets: Sequence[int] | None = None,
     seeds: int = 5,
     positive: str | None = None,
@@ -59,13 +67,18 @@ def simulate(
     if seeds < 1 or min(budgets or [1]) < 1:
         raise GrayzoneError("Seeds and budgets must be whole numbers from 1 up.")
     paths = [Path(files)] if isinstance(files, str | PathLike) else list(map(Path, files))
-    read = _read_cases(paths, Roles(response, prompt, labels=truth))
+    graders = [graders] if isinstance(graders, str) else list(dict.fromkeys(graders))
+    read = _read_cases(paths, Roles(response, prompt, labels=truth), [*graders, *filter(None, [reference])])
     cases, remarks = _reshaped(read, truth, positive, [drop] if isinstance(drop, str) else drop), []
     if len(cases) < len(read):
         remarks.append(f"Left out {len(read) - len(cases):,} rows whose answer is empty or dropped.")
     budgets = sorted(set(budgets or [n for n in _USUAL_BUDGETS if n < len(cases)] or [len(cases) // 2]))
     if budgets[-1] > len(cases):
         raise GrayzoneError(f"A budget of {budgets[-1]:,} labels is more than the {len(cases):,} rows.")
+    opinions = [checked_opinion(name, [case.aids.get(name, "") for case in cases]) for name in graders]
+    if positive:
+        opinions = [_against_the_rest(each, positive, {case.truth for case in read}) for each in opinions]
+    aids = Aids(tuple(opinions), reference)
     embeddings = None
     if plain or topic:
         progress("Embedding responses", 0, 0)
@@ -75,7 +88,9 @@ def simulate(
             if model or topic:
                 raise
             remarks.append(f"The plain recipe is left out. {error}")
-    results = _replay_all(cases, budgets, seeds, embeddings, model_sees_embeddings=topic, progress=progress)
+    results = _replay_all(
+        cases, aids, budgets, seeds, embeddings, model_sees_embeddings=topic, progress=progress
+    )
     results.attrs["remarks"] = remarks
     if output:
         plot_simulation(Path(output), results)
@@ -96,18 +111,50 @@ def _reshaped(read: list[Case], truth: str, positive: str | None, drop: Sequence
     return cases
 
 
-def _read_cases(paths: Sequence[Path], asked: Roles) -> list[Case]:
-    """`asked.labels` names the column of answers."""
-    cases = []
+def _against_the_rest(opinion: Opinion, positive: str, answers: set[str]) -> Opinion:
+    """Verdicts named like an answer, renamed as `_reshaped` renames that answer."""
+    if not opinion.words:
+        return opinion
+    names = sorted(answers)
+    classes = opinion.class_of_word(names)
+    # Any other word gets a mark, lest a "yes" be taken for the class "True".
+    words = [
+        str(names[at] == positive) if at >= 0 else f"={word}"
+        for word, at in zip(opinion.words, classes, strict=True)
+    ]
+    return Opinion.of_verdicts(
+        opinion.name, opinion.column, np.array([*words, ""])[opinion.verdicts].tolist()
+    )
+
+
+def _read_cases(paths: Sequence[Path], asked: Roles, aids: Sequence[str]) -> list[Case]:
+    """`asked.labels` names the column of answers. Each of the columns `aids` must be in some file."""
+    cases: list[Case] = []
+    lacking: dict[str, GrayzoneError] = {}
+    seen: set[str] = set()
     for path in paths:
         table = read_table(path, asked)
         roles = guess_roles(table, asked)
         response = require_response(table, roles)
         if roles.labels in (response, roles.prompt):
             raise GrayzoneError(f"The column {roles.labels!r} cannot be both the truth and what is read.")
+        found = {}
+        for name in aids:
+            try:
+                found[name] = find_column(table, name)
+            except GrayzoneError as error:
+                lacking.setdefault(name, error)
+        seen.update(found)
+        if roles.labels in found.values():
+            raise GrayzoneError(
+                f"The column {roles.labels!r} cannot be both the truth and a grader or reference."
+            )
         for record in table.rows:
             cells: dict[str | None, str] = dict(zip(table.columns, record, strict=True))
-            cases.append(Case(cells.get(roles.prompt, ""), cells[response], cells[roles.labels].strip()))
+            own = {name: cells[column] for name, column in found.items()}
+            cases.append(Case(cells.get(roles.prompt, ""), cells[response], cells[roles.labels].strip(), own))
+    for name in set(aids) - seen:
+        raise lacking[name]
     return cases
 
 
@@ -117,6 +164,7 @@ def _distinct_responses(cases: Sequence[Case]) -> list[str]:
 
 def _replay_all(
     cases: Sequence[Case],
+    aids: Aids,
     budgets: Sequence[int],
     seeds: int,
     embeddings: Floats | None,
@@ -130,7 +178,9 @@ def _replay_all(
     """
     texts = _distinct_responses(cases)
     points = pd.factorize(np.array([case.response for case in cases], dtype=object))[0]
-    answers = pd.factorize(np.array([case.truth for case in cases], dtype=object), sort=True)[0]
+    answers, names = pd.factorize(np.array([case.truth for case in cases], dtype=object), sort=True)
+    column = aids.reference or ""
+    shares = compare([case.response for case in cases], [case.aids.get(column, "") for case in cases])
     runs = []
     for seed in range(seeds):
         progress("Simulating", seed, seeds)
@@ -142,7 +192,10 @@ def _replay_all(
         evidence = build_evidence(table, point_of_row, prompts, behavior_vectors(table))
         if embeddings is not None and model_sees_embeddings:
             evidence = evidence.with_topic(embeddings[seen])
-        exports = list(replay(evidence, truth, budgets))
+        opinions = (replace(o, scores=o.scores[order], verdicts=o.verdicts[order]) for o in aids.opinions)
+        graders = (Signal.of_grader(opinion, list(evidence.views.values())) for opinion in opinions)
+        aided = evidence.with_signals([*graders, Signal.of_reference(column, shares[order])])
+        exports = list(replay(aided, truth, list(names), budgets))
         if embeddings is not None:
             exports += replay_plain_recipe(embeddings[points[order]], truth, budgets)
         for budget, method, labels in exports:

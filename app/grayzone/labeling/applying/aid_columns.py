@@ -1,0 +1,57 @@
+"""Reading graders' columns and the reference from a log, and saying what follows where it lacks them."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from grayzone.arrays import Floats
+from grayzone.labeling.applying.applied import Applied
+from grayzone.labeling.applying.model_file import ModelRecord
+from grayzone.labeling.model.comparison import compare
+from grayzone.labeling.model.scales import Scale
+from grayzone.sources.grader_columns import read_opinion
+from grayzone.store.opinions import Opinion
+from grayzone.strings import counted
+
+# By how much, beyond chance, the share of rows with a column may differ from the project's.
+_TOLERANCE = 0.05
+
+
+def read_column(scale: Scale, cells: Mapping[str, Sequence[str]], texts: Sequence[str]) -> Floats:
+    """The scale's readings, with NaN for each row that has none."""
+    own = cells.get(scale.column, [""] * len(texts))
+    if scale.kind == "reference":
+        return scale.read(compare(texts, own))
+    if scale.kind == "verdicts":
+        return scale.read(Opinion.of_verdicts(scale.column, scale.column, own))
+    # With the zeros, even a batch that is mostly errors is read as numbers.
+    return scale.read(read_opinion(scale.column, [*own, *["0"] * len(own)]))[: len(own)]
+
+
+def conclude(applied: Applied, model: ModelRecord) -> None:
+    """Remark on the columns that the input lacked, and state the accuracy of the model that was used."""
+    rows, is_alike = applied.rows, True
+    for scale in model.portable.scales:
+        found, usual = applied.aided[scale.column], scale.coverage
+        differs = abs(found / rows - usual) > _TOLERANCE + 2 * np.sqrt(usual * (1 - usual) / rows)
+        is_alike &= not differs
+        what = "reference" if scale.kind == "reference" else "grader's opinion"
+        if not found:
+            applied.remarks.append(f"The input has no {what} in {scale.column!r}, so it is labeled without.")
+        elif differs and found / rows < usual:
+            lacking = counted(rows - found, "row")
+            applied.remarks.append(
+                f"Labeled {lacking} without a {what}, for lack of one in {scale.column!r}."
+            )
+    applied.accuracy, applied.accuracy_basis = model.accuracy, model.accuracy_basis
+    if model.accuracy is None or not model.portable.scales:
+        return
+    if not applied.aided.total():
+        applied.accuracy = model.unaided_accuracy
+        applied.accuracy_basis = f"It went by the text alone. {model.accuracy_basis}"
+    elif not is_alike:
+        applied.accuracy = None
+        applied.accuracy_basis = (
+            "This model's measured accuracy does not apply, since the input has graders' opinions or a "
+            "reference for other shares of its rows than the project had."
+        )

@@ -1,0 +1,58 @@
+"""Turns a question's aids into signals, anew only for the grader or reference that has changed."""
+
+import numpy as np
+
+from grayzone.labeling.model.comparison import compare
+from grayzone.labeling.model.evidence import Evidence
+from grayzone.labeling.model.signals import Signal
+from grayzone.store.opinions import Aids, Opinion
+from grayzone.store.responses import Responses
+
+
+class SignalCache:
+    def __init__(self, responses: Responses) -> None:
+        self._responses = responses
+        self._references: dict[str, Signal | None] = {}
+        self._graders: list[tuple[Opinion, Signal | None]] = []
+        self._plain: Evidence | None = None
+        self._aided: tuple[Aids, Evidence] | None = None
+
+    def aided(self, plain: Evidence, aids: Aids) -> Evidence:
+        """`plain` with the aids' signals. It is the same object for as long as both stay the same."""
+        if plain is not self._plain:
+            self._plain, self._graders, self._aided = plain, [], None
+        if self._aided is None or not _same_aids(self._aided[0], aids):
+            self._graders = [(opinion, self._grader(opinion, plain)) for opinion in aids.opinions]
+            signals = [*(signal for _, signal in self._graders), self.reference(aids)]
+            self._aided = aids, plain.with_signals(signals)
+        return self._aided[1]
+
+    def reference(self, aids: Aids) -> Signal | None:
+        if (column := aids.reference) is None:
+            return None
+        if column not in self._references:
+            distinct = list(self._responses.texts)
+            texts = [distinct[point] for point in self._responses.point_of_row]
+            shares = compare(texts, self._responses.column(column))
+            self._references[column] = Signal.of_reference(column, shares)
+        return self._references[column]
+
+    def _grader(self, opinion: Opinion, plain: Evidence) -> Signal | None:
+        for earlier, signal in self._graders:
+            if _same_opinion(earlier, opinion):
+                return signal
+        return Signal.of_grader(opinion, list(plain.views.values()))
+
+
+def _same_aids(one: Aids, other: Aids) -> bool:
+    return (one.key, one.reference) == (other.key, other.reference) and (
+        one.key is not None or one.opinions == other.opinions
+    )
+
+
+def _same_opinion(one: Opinion, other: Opinion) -> bool:
+    return (
+        (one.column, one.words) == (other.column, other.words)
+        and np.array_equal(one.verdicts, other.verdicts)
+        and np.array_equal(one.scores, other.scores, equal_nan=True)
+    )
