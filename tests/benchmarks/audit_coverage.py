@@ -57,6 +57,7 @@ def fresh_questions(table, folder, seeds, options):
                 folder / f"{seed}.grayzone", folder / "shuffled.csv", reference=options.reference
             )
         project.add_question(f"seed {seed}")
+        project.set_reference(options.reference)
         for column in options.grader:
             project.graders.add_column(column)
         yield project, shuffled, seed
