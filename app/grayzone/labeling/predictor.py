@@ -34,7 +34,7 @@ class Predictor:
         self._fitted: tuple[tuple[int, list[str]], Prediction] | None = None
 
     def evidence(self) -> Evidence:
-        """What the model knows without labels and aids. It gains the topic map's embeddings when they come."""
+        """What the model knows without labels and aids. It gains the topic map's embeddings in time."""
         with self._lock:
             topic = self._maps.topic_vectors()
             if self._evidence is None:
