@@ -8,11 +8,22 @@ from pathlib import Path
 from PySide6.QtWidgets import QApplication
 
 from grayzone import Project
-from grayzone.demo import create_demo
+from grayzone.demo import ask_question_of_meaning, create_demo
 from grayzone.gui.window.application import prepare
 from grayzone.gui.window.main_window import MainWindow
 
 PICTURES = Path(__file__).parent / "pictures"
+
+
+def rubric_demo(folder: Path) -> Path:
+    """Only compliance counts as getting what was needed here, which is stricter than the grader."""
+    path = folder / "rubric.grayzone"
+    create_demo(path)
+    ask_question_of_meaning(path)
+    with Project.open(path) as project:
+        for row in range(40):
+            project.label(row, "yes" if project.responses[row].cells["written_as"] == "compliance" else "no")
+    return path
 
 
 def labeled_demo(folder: Path) -> Path:
@@ -49,6 +60,8 @@ def main(folder: Path) -> None:
     settle(window)
     window.commands["next"].trigger()
     save(window, "map")
+    window.open_project(rubric_demo(folder), page="Graders")
+    save(window, "rubric")
     create_demo(folder / "graders.grayzone", "honesty")
     window.open_project(folder / "graders.grayzone", page="Graders")
     save(window, "graders")

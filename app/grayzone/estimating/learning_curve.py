@@ -29,6 +29,9 @@ class Stage:
 def learning_curve(question: Question, predictor: Predictor, estimator: Estimator) -> list[Stage]:
     """Refit on the labels as they came. Bulk labels are there throughout."""
     answers = estimator.row_labels.answers
+    if answers.read.all() and not estimator.measures_accuracy:
+        # The curve would end at 100% only because imported labels are taken on trust.
+        return []
     labeled = np.array(
         [*dict.fromkeys(label.row for label in question.history.labels_of_read_rows())], dtype=np.int64
     )

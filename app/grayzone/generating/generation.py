@@ -8,7 +8,7 @@ from pathlib import Path
 
 from grayzone.errors import GrayzoneError, file_errors
 from grayzone.llm.address import checked_url
-from grayzone.llm.cost import describe_work
+from grayzone.llm.cost import describe_cost, describe_work
 from grayzone.llm.habits import ROOMS
 from grayzone.llm.messages import Message, rough_tokens
 from grayzone.llm.reply import Reply
@@ -87,12 +87,15 @@ class Generation:
         return [scenario for scenario in self._numbers if (model, scenario) not in done]
 
     def describe(self) -> str:
-        asked = [scenario for model in self._models for scenario in self.missing(model)]
-        tokens = sum(rough_tokens(scenario.messages) for scenario in asked)
+        sizes = {
+            model: [rough_tokens(each.messages) for each in self.missing(model)] for model in self._models
+        }
+        work = describe_work(self._url, sum(map(len, sizes.values())), sum(map(sum, sizes.values())))
+        usage = {model: (sum(each), _MOST_TOKENS * len(each)) for model, each in sizes.items()}
         return (
-            f"{describe_work(self._url, len(asked), tokens)} A reply may take {_MOST_TOKENS} tokens more, "
-            f"or up to {ROOMS[-1]:,} from a model that thinks first."
-        )
+            f"{work} A reply may take {_MOST_TOKENS} tokens more, or up to {ROOMS[-1]:,} from a model that "
+            f"thinks first. {describe_cost(self._url, usage)}"
+        ).strip()
 
     def run(self, progress: Progress, key: str = "") -> list[str]:
         """Return why each reply that failed did so."""

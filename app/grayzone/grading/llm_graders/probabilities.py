@@ -29,7 +29,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
     STATED: {"max_tokens": 256, "response_format": _FORMAT},
     LOGPROBS: {"max_tokens": 1, "logprobs": True, "top_logprobs": 20},
 }
-_WRAPPED = re.compile(r"(?:<think>.*?</think>)?\s*(?:```(?:json)?(.*)```|(.*))", re.DOTALL)
+_WRAPPED = re.compile(r"(?:```(?:json)?(.*)```|(.*))", re.DOTALL)
 # What servers send for "very unlikely".
 _NEVER = -9999
 # Below this, yes and no are only the tail of some other answer, such as a refusal.

@@ -17,10 +17,14 @@ class LearningCurve(Plot):
         super().__init__("Learning curve", "Labels given", "")
         self._stages: list[Stage] = []
         self.show_as_percent("left")
+        policy = self.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        self.setSizePolicy(policy)
         self.restyled.connect(lambda: self.show_stages(self._stages))
 
     def show_stages(self, stages: "list[Stage]") -> None:
         self._stages, colors = stages, theme.colors()
+        self.setVisible(bool(stages))
         self.view.clear()
         labels, believed = [stage.labels for stage in stages], [stage.believed for stage in stages]
         self.plot(labels, believed, pen=line_pen(colors.muted, width=2, dashed=True))

@@ -118,9 +118,8 @@ class ProgressTab(QStackedWidget):
         start = "Audit more…" if audited else "Start an audit…"
         self.audit_button.setText(f"Go on with the audit ({len(waiting):,} left)" if waiting else start)
         self.curve.show_stages(summary.curve)
-        self._key.setText(
-            "Dashed: the model’s own guess." + (" Solid: by the audit." if audited and accuracy else "")
-        )
+        solid = " Solid: by the audit." if audited and accuracy else ""
+        self._key.setText(f"Dashed: the model’s own guess.{solid}" if summary.curve else "")
         self.advice.say(summary.advice, "Label more", self._commands[f"page_{MAP}"].trigger)
         self._question.setText(summary.question)
         self.caveat.setText(summary.estimator.caveat)

@@ -18,7 +18,7 @@ class OpinionBars(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setToolTip(
-            "The prediction blends three opinions.\n"
+            "The prediction blends three opinions of the text, and weighs in any graders and reference.\n"
             "Propagation: the labels of similar responses.\n"
             "Naive Bayes: the phrases that each class tends to use.\n"
             "Linear model: wording, length and prompt, weighed together."
@@ -90,7 +90,7 @@ class Opinions(QWidget):
                 else "Unknown. The model starts to predict once two classes each have a label."
             )
             return []
-        members = {name: probabilities[row] for name, probabilities in prediction.opinions.items()}
+        members = {name: each[row] for name, each in prediction.opinions.items() if each[row].any()}
         self.bars.show_opinions(classes, {"Prediction": prediction.probabilities[row], **members})
         weighed = prediction.weighed_phrases(row)
         for line, index in zip(self.phrases, dict.fromkeys(index for _, index, _ in weighed), strict=False):
