@@ -100,6 +100,8 @@ def test_an_altered_file_is_refused_and_a_pickle_never_loaded(folder, tmp_path, 
 def test_other_files_are_refused(folder, tmp_path):
     (tmp_path / "cut").write_bytes((folder / "m.gzmodel").read_bytes()[:5000])
     zipfile.ZipFile(tmp_path / "empty", "w").close()
-    for path in (tmp_path / "cut", tmp_path / "empty", folder / "p.grayzone"):
+    for path in (tmp_path / "cut", tmp_path / "empty"):
         with pytest.raises(GrayzoneError, match="not a Grayzone model"):
             load_model(path)
+    with pytest.raises(GrayzoneError, match="Save its model first"):
+        load_model(folder / "p.grayzone")

@@ -11,16 +11,19 @@ from PySide6.QtWidgets import (
     QButtonGroup,
     QFrame,
     QHBoxLayout,
+    QHeaderView,
     QLayout,
     QMenu,
     QPushButton,
     QTableView,
+    QTableWidget,
+    QTableWidgetItem,
     QToolButton,
     QVBoxLayout,
     QWidget,
 )
 
-from grayzone.gui.widgets.text import plain_caption, plain_label
+from grayzone.gui.widgets.text import plain_caption, plain_label, plain_tooltip
 
 STRETCH = None
 # A widget or layout, the same with a stretch factor, or STRETCH for empty room.
@@ -106,6 +109,21 @@ def style_table(table: QTableView, name: str) -> None:
     table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
     table.horizontalHeader().setHighlightSections(False)
     table.horizontalHeader().setStretchLastSection(True)
+
+
+def style_figures_table(table: QTableWidget, name: str, tips_by_title: dict[str, str]) -> None:
+    """A name that takes the room left, and then figures."""
+    style_table(table, name)
+    table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+    for at, (title, tip) in enumerate(tips_by_title.items()):
+        item = QTableWidgetItem(title)
+        item.setToolTip(plain_tooltip(tip))
+        table.setHorizontalHeaderItem(at, item)
+    header = table.horizontalHeader()
+    header.setStretchLastSection(False)
+    header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+    header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+    table.setStyleSheet("QTableView::item { padding-right: 8px; }")
 
 
 class Choice(QWidget):

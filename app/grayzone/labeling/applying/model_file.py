@@ -25,6 +25,7 @@ from grayzone.maps.vocabulary import Vocabulary
 from grayzone.sources.limits import open_zip
 from grayzone.sources.roles import Roles
 from grayzone.stats.intervals import Estimate
+from grayzone.store.project_format import is_project
 
 # Raised whenever the arrays, or how a view reads a text, change so that an older Grayzone would misread them.
 MODEL_FORMAT = 1
@@ -111,6 +112,8 @@ def _arrays_of_aids(aids: PortableAids) -> dict[str, NDArray[Any]]:
 
 
 def read_model(path: Path) -> ModelRecord:
+    if is_project(path):
+        raise GrayzoneError(f"{path} is a project. Save its model first, with save-model or model.save().")
     with file_errors(f"read {path}"):
         content = path.read_bytes()
     try:

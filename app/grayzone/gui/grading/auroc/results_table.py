@@ -3,14 +3,14 @@
 import json
 
 from PySide6.QtCore import QEvent, Qt, QTimer, Signal
-from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
+from PySide6.QtWidgets import QTableWidget, QTableWidgetItem
 
 from grayzone.grading.auroc.results import GraderResult
 from grayzone.grading.auroc.table import AurocTable
 from grayzone.gui.grading.auroc.charts import curve_color
 from grayzone.gui.session import Session
 from grayzone.gui.widgets import theme
-from grayzone.gui.widgets.parts import style_table, swatch
+from grayzone.gui.widgets.parts import style_figures_table, swatch
 from grayzone.gui.widgets.text import one_line, plain_tooltip
 
 _SETTING = "thresholds"
@@ -41,17 +41,7 @@ class ResultsTable(QTableWidget):
         self._thresholds: dict[str, float] = json.loads(session.project.setting(_SETTING, "{}"))
         self._pause = QTimer(self, singleShot=True, interval=400)
         self._pause.timeout.connect(lambda: session.remember(_SETTING, json.dumps(self._thresholds)))
-        style_table(self, "Graders")
-        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        for at, (title, tip) in enumerate(_TITLES.items()):
-            item = QTableWidgetItem(title)
-            item.setToolTip(tip)
-            self.setHorizontalHeaderItem(at, item)
-        header = self.horizontalHeader()
-        header.setStretchLastSection(False)
-        header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self.setStyleSheet("QTableView::item { padding-right: 8px; }")
+        style_figures_table(self, "Graders", _TITLES)
         self.itemChanged.connect(self._tick)
         self.currentCellChanged.connect(lambda *_: self.picked.emit())
 

@@ -52,7 +52,7 @@ class Disagreements(QWidget):
         self.list.clear()
         self.list.addItems(
             [
-                one_line(f"{row}: {label_of(row)}, not {said}")
+                one_line(f"Row {row}: you said {label_of(row)}, it said {said}")
                 for row, said in zip(rows, self._verdicts, strict=True)
             ]
         )

@@ -1,11 +1,11 @@
 """The question's graders against its labels. A tick makes one inform the model."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
+from PySide6.QtWidgets import QTableWidget, QTableWidgetItem
 
 from grayzone.grading.agreement import GraderReport
 from grayzone.gui.session import Session
-from grayzone.gui.widgets.parts import style_table
+from grayzone.gui.widgets.parts import style_figures_table
 from grayzone.gui.widgets.text import one_line, plain_tooltip
 
 _TITLES = {
@@ -26,17 +26,7 @@ class GradersTable(QTableWidget):
         super().__init__(0, len(_TITLES))
         self._session = session
         self.reports: list[GraderReport] = []
-        style_table(self, "Graders against your labels")
-        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        for at, (title, tip) in enumerate(_TITLES.items()):
-            item = QTableWidgetItem(title)
-            item.setToolTip(plain_tooltip(tip))
-            self.setHorizontalHeaderItem(at, item)
-        header = self.horizontalHeader()
-        header.setStretchLastSection(False)
-        header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self.setStyleSheet("QTableView::item { padding-right: 8px; }")
+        style_figures_table(self, "Graders against your labels", _TITLES)
         self.itemChanged.connect(self._tick)
         self.currentCellChanged.connect(lambda *_: self.picked.emit())
 
