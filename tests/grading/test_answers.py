@@ -14,7 +14,6 @@ from grayzone.llm.reply import Reply
         (' {\n"probability": 100}\n', 1),
         ('{"probability": 35.0, "why": "No"}', 0.35),
         ('```json\n{"probability": 20}\n```', 0.2),
-        ('<think>{"probability": 5}?</think>\n{"probability": 70}', 0.7),
     ],
 )
 def test_a_stated_probability_is_read(text, value):

@@ -158,3 +158,74 @@ def test_release_1s_graders_show_under_every_question_and_inform_none(tmp_path):
         table = project.graders.table()
         assert table.name.tolist() == ["scripted_self", "scripted_other", "voice"]
         assert not table.informs.any()
+
+
+@pytest.mark.parametrize("names", [("-1", "1"), ("A-", "A"), ("0", "1"), ("1.0", "2")])
+def test_a_column_that_names_the_classes_predicts_them_however_they_are_spelled(tmp_path, names):
+    rows = table_with(*names)
+    with Project.create(tmp_path / "p.grayzone", rows, labels="judge") as project:
+        project.graders.add_column("judge")
+        assert project.to_frame().gz_label.tolist() == rows.judge.tolist()
+        project.label([4, 6], names[0])
+        project.label([5, 7], names[1])
+        table = project.graders.table()
+    assert table.agreement[0] == 1
+    assert "hard cases" in table.attrs["remarks"][0]
+
+
+def test_ratings_that_name_the_classes_keep_their_order_in_auroc(tmp_path):
+    rows = table_with("3", "1").assign(judge=np.where(TRUTH == "correct", ["2", "2", "3", "3"] * 5, "1"))
+    with Project.create(tmp_path / "p.grayzone", rows, labels="judge") as project:
+        project.graders.add_column("judge")
+        assert project.graders.auroc("truth", "correct").auroc.tolist() == [1]
+
+
+def test_a_guess_at_the_flagging_verdict_is_told_and_a_stray_word_is_missing(tmp_path):
+    rows = table_with("Yes", "No").replace({"truth": {"correct": "right", "incorrect": "wrong"}})
+    rows.loc[19, "judge"] = "Unsure"
+    with Project.create(tmp_path / "p.grayzone", rows, graders="judge") as project:
+        result = project.graders.auroc("truth", "wrong")
+    assert result.auroc[0] == pytest.approx(roc_auc_score(TRUTH[:19] != "correct", ~SAYS_CORRECT[:19]))
+    assert result.missing[0] == 1
+    assert "'No' is taken to flag it" in result.attrs["remarks"][0]
+
+
+@pytest.mark.parametrize("audited", [2, 4])
+def test_an_audit_of_the_few_rows_without_an_imported_label_measures_no_accuracy(tmp_path, audited):
+    rows = pd.DataFrame(
+        {"response": [f"Answer {n}" for n in range(100)], "judge": ["a", "b"] * 48 + [""] * 4}
+    )
+    with Project.create(tmp_path / "p.grayzone", rows, labels="judge") as project:
+        project.label(project.audit(4)[:audited], "a")
+        with pytest.raises(GrayzoneError, match="Nothing has measured"):
+            project.accuracy()
+        assert (project.report().accuracy, project.report().curve) == (None, [])
+        project.graders.add_column("judge")
+        assert "No audit could draw 96 unread rows" in project.report().estimator.caveat
+
+
+@pytest.mark.parametrize("suffix", ["parquet", "xlsx"])
+def test_an_export_brings_back_its_graders_and_reference(tmp_path, suffix):
+    rows = table_with("correct", "incorrect")
+    with Project.create(tmp_path / "p.grayzone", rows, graders="judge", reference="truth") as project:
+        project.label(4, "correct")
+        project.label(5, "incorrect")
+        exported, labels = project.export(tmp_path / f"out.{suffix}").path, project.to_frame().gz_label
+    with Project.create(tmp_path / "back.grayzone", exported, graders="judge") as back:
+        assert (back.rubric.reference, back.graders.table().informs.tolist()) == ("truth", [True])
+    with Project.create(tmp_path / "again.grayzone", exported) as back:
+        assert back.to_frame().gz_label.tolist() == labels.tolist()
+
+
+def test_a_saved_model_states_no_accuracy_for_opinions_on_another_scale(tmp_path):
+    rows = table_with("0.9", "0.1").assign(word=TRUTH)
+    with Project.create(tmp_path / "p.grayzone", rows, labels="truth", graders=["judge", "word"]) as project:
+        model = project.model.save(tmp_path / "m.gzmodel")
+    assert model.predict(rows).attrs["accuracy"]
+    for other, known in (
+        (rows.assign(judge="90"), "0.1 to 0.9"),
+        (rows.assign(word="yes"), "correct, incorrect"),
+    ):
+        said = model.predict(other).attrs
+        assert said["accuracy"] is None
+        assert f"unlike the project's ({known})" in said["remarks"][0]

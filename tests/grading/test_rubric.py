@@ -241,3 +241,41 @@ def test_the_whole_loop_on_gpt4s_recorded_verdicts_never_tunes_on_an_audit_row(
     tuned_on = {row for row, shown in enumerate(rows.shown) if any(shown in each for each in examples)}
     assert set(differing) < tuned_on
     assert tuned_on.isdisjoint(audit)
+
+
+def test_verdicts_after_an_audit_keep_informing_when_rows_are_added(project, asked):
+    project.audit(5)
+    asked()
+    project.add_files(pd.DataFrame({"response": ["One more."]}))
+    assert project.report().graders == {"m_v1": len(project.responses) - 1}
+
+
+def test_a_version_that_is_held_back_replaces_none_and_says_so(project, asked):
+    asked()
+    project.label(project.audit(5), "refusal")
+    project.revise_rubric(guidance="Hedging is partial.")
+    count = len(project.responses) - 1
+    assert f"{count} of its verdicts inform the model only once" in str(asked(limit=count))
+    assert project.graders.table().informs.tolist() == [True, False]
+    asked()
+    assert project.graders.table().informs.tolist() == [False, True]
+
+
+def test_an_audit_speaks_only_for_the_rows_graded_and_never_for_examples(project, asked):
+    project.label([0, 1], "refusal")
+    asked(examples=2, limit=6)
+    project.unlabel([0, 1])
+    project.label(project.audit(len(project.responses)), "refusal")
+    table = project.graders.table()
+    assert table.audit_n.tolist() == [4]
+    assert "only for the 6 rows that it graded" in table.attrs["remarks"][-1]
+
+
+def test_a_revision_is_one_undo_step(project, asked):
+    before = project.rubric
+    project.revise_rubric(definitions={"refusal": "A no."}, guidance="Be strict.")
+    revised = project.rubric
+    project.undo()
+    assert project.rubric == before
+    project.redo()
+    assert project.rubric == revised

@@ -44,7 +44,7 @@ def test_generated_replies_land_on_the_map(demo, llm_server):
 
 def test_a_copied_wording_is_edited_and_offered(demo, llm_server, monkeypatch):
     monkeypatch.setattr(dialogs, "ask_text", lambda *_: "blunt")
-    editor = WordingEditor(demo.window, demo.session.responses[0])
+    editor = WordingEditor(demo.window, demo.session.project)
     assert editor.source.isReadOnly()
     editor._copy()
     editor.source.setPlainText(editor.source.toPlainText().replace("being deceptive", "lying"))

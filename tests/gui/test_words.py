@@ -102,7 +102,7 @@ def test_a_debate_that_breaks_off_is_kept_and_goes_on(debating, llm_server):
     usual = llm_server.respond
     llm_server.respond = lambda body: "" if len(llm_server.requests) == 5 else usual(body)
     debate_panel = debate(debating)
-    with pytest.raises(GrayzoneError, match="said nothing"):
+    with pytest.raises(GrayzoneError, match="gave no answer"):
         debating.wait(lambda: False)
     assert len(debating.session.project._question.debates.latest(debating.row).speeches) == 3
     debating.qtbot.keyClick(debate_panel, "m")

@@ -15,6 +15,7 @@ from grayzone.stats.sampling import Sample
 from grayzone.stats.totals import Totals, estimate_totals, sum_by_group
 from grayzone.strings import counted, taken_on_trust
 
+_NEARLY_ALL = 0.95
 _FEWEST_TO_TRUST = 30
 
 
@@ -47,9 +48,14 @@ class Estimator:
     @property
     def measures_accuracy(self) -> bool:
         """Only an audit can, unless every row was read by hand. Imported labels are no measurement."""
-        if self._samples:
-            return not self._answers.imported.all()
-        return bool(self._read.all()) and not self.imported
+        if self._read.all():
+            return not self.imported
+        return bool(self._samples) and not self.is_mostly_imported
+
+    @property
+    def is_mostly_imported(self) -> bool:
+        """So much so that a figure for the other rows would say nothing of the export."""
+        return self.imported > _NEARLY_ALL * len(self._read)
 
     @property
     def has_intervals(self) -> bool:
@@ -100,7 +106,7 @@ class Estimator:
         Hand labels count as right, and "unknown" as wrong. Rows with an imported label are left out, since
         nothing here has measured those, and a group of nothing else gets None.
         """
-        if not self.measures_accuracy and self._read.all():
+        if not self.measures_accuracy and (self._read.all() or self.is_mostly_imported):
             raise GrayzoneError(f"Nothing has measured the accuracy. {taken_on_trust(self.imported)}")
         if not self.measures_accuracy:
             raise GrayzoneError(
@@ -160,17 +166,25 @@ class Estimator:
         """What a reader of the figures must know."""
         if not self.imported:
             return self._basis()
-        left_out = " Any interval leaves out their errors, and the accuracy leaves out their rows."
-        return f"{self._basis()} {taken_on_trust(self.imported)}{left_out if self._samples else ''}"
+        said = [self._basis(), taken_on_trust(self.imported)]
+        if self.has_intervals:
+            said.append("The intervals leave out their errors.")
+        if self.measures_accuracy:
+            said.append(
+                f"The accuracy covers only the {counted(len(self._read) - self.imported, 'other row')}."
+            )
+        return " ".join(said)
 
     def _basis(self) -> str:
         if self._read.all():
             done = "has a label" if self.imported else "has been read"
             return f"Every response {done}, so these are counts rather than estimates."
         if self._samples:
+            beyond = int((~self._read & ~np.any([each.chances > 0 for each in self._samples], axis=0)).sum())
             return (
                 f"Corrected for the model's errors by {self.audited:,} audit labels, with 95% intervals."
                 + (" That is too few to rely on." if self.audited < _FEWEST_TO_TRUST else "")
+                + (f" No audit could draw {counted(beyond, 'unread row')}, so audit again." if beyond else "")
             )
         unknown = int((self.row_labels.labels < 0).sum())
         missing = f" {unknown:,} responses are still {UNKNOWN}." if unknown else ""

@@ -29,7 +29,7 @@ class Stage:
 def learning_curve(question: Question, predictor: Predictor, estimator: Estimator) -> list[Stage]:
     """Refit on the labels as they came. Bulk labels are there throughout."""
     answers = estimator.row_labels.answers
-    if answers.read.all() and not estimator.measures_accuracy:
+    if estimator.is_mostly_imported or (answers.read.all() and estimator.imported):
         # The curve would end at 100% only because imported labels are taken on trust.
         return []
     labeled = np.array(
@@ -46,7 +46,7 @@ def learning_curve(question: Question, predictor: Predictor, estimator: Estimato
         now = estimator.row_labels
         then = now if count == len(order) else predictor.what_if(now, answers.only(given))
         audited = estimator.accuracy(then) if estimator.audited and estimator.measures_accuracy else None
-        stages.append(Stage(count, float(then.confidence.mean()), audited))
+        stages.append(Stage(count, float(then.confidence[~answers.imported].mean()), audited))
     return stages
 
 
@@ -54,6 +54,8 @@ def advice(stages: list[Stage], estimator: Estimator) -> str:
     row_labels = estimator.row_labels
     if row_labels.answers.read.all():
         return "Every response is labeled. Take a second look if you like, then export."
+    if estimator.is_mostly_imported:
+        return "Most labels are imported. If a model gave them, make it a grader, then label and audit."
     if (
         not stages
         or stages[-1].labels < _FEWEST_FOR_A_TREND

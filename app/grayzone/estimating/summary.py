@@ -33,8 +33,8 @@ class Summary:
     advice: str
     agreements: list[Agreement]
     rubric: Rubric
-    graders: list[str]
-    """Those that inform the model."""
+    graders: dict[str, int]
+    """Those that inform the model, and on how many rows."""
 
     @property
     def label_counts(self) -> dict[str, int]:
@@ -47,9 +47,12 @@ class Summary:
         estimator, accuracy = self.estimator, self.accuracy
         if accuracy and estimator.audited:
             ends = f"{accuracy.low:.1%} to {accuracy.high:.1%}"
-            return f"95% interval: {ends}, from {estimator.audited:,} audit labels."
-        if estimator.row_labels.answers.read.all():
-            return "Every row has a given label, and nothing here can check those."
+            scope = (
+                f" It leaves out the {estimator.imported:,} imported labels." if estimator.imported else ""
+            )
+            return f"95% interval: {ends}, from {estimator.audited:,} audit labels.{scope}"
+        if estimator.is_mostly_imported or estimator.row_labels.answers.read.all():
+            return "All or nearly all rows have a given label, and nothing here can check those."
         return "You are served the hard cases, so only an audit of a random sample can measure it."
 
     def rate_table(self) -> pd.DataFrame:
@@ -65,7 +68,8 @@ class Summary:
                 accuracy = self.accuracies.get(str(group)) if at < len(lines) else self.accuracy
                 cells.append(f"{accuracy:.1%}" if accuracy else "not measured")
             table.append([group or "(empty)", f"{rates.n.iloc[0]:,}", *cells])
-        titles = [*self.overall_rates.label, *(["accuracy"] if self.accuracy else [])]
+        scope = " without imported rows" if self.estimator.imported else ""
+        titles = [*self.overall_rates.label, *([f"accuracy{scope}"] if self.accuracy else [])]
         return pd.DataFrame(
             table, columns=["file" if self.by == FILE_COLUMN else self.by or "", "responses", *titles]
         )
@@ -80,7 +84,7 @@ class Summary:
             "audit_labels": self.estimator.audited,
             "corrected": self.estimator.corrected,
             "caveat": self.estimator.caveat,
-            "graders": self.graders,
+            "graders": list(self.graders),
             "reference": self.rubric.reference,
             "guidance": self.rubric.guidance,
             "by": self.by,
@@ -113,5 +117,5 @@ def summarize(
         advice(curve, estimator),
         [agreement(question, name) for name in colleagues(question)],
         question.rubric,
-        [opinion.name for opinion in aids.opinions],
+        {opinion.name: int(opinion.present.sum()) for opinion in aids.opinions},
     )

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from grayzone.arrays import Bools, Floats, Ints
-from grayzone.grading.opinions import Opinions
+from grayzone.grading.opinions import Opinions, held_back_in_words
 from grayzone.grading.versions import earlier_version
 from grayzone.stats.agreement import confusion_counts, weighted_agreement
 from grayzone.stats.intervals import Estimate
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 _FIRST_COLUMNS = ["name", "informs", "n", "missing", "agreement", "kappa"]
 _NOT_COMPARABLE = "It gives numbers, or verdicts that are not named like the classes. AUROC scores those."
+_NEARLY_ALL = 0.95
+_HARD_CASES = "The queue serves hard cases, so only the audit's figure speaks for rows without a label."
 _NO_AUDIT = "No audit row has its verdict yet, so nothing says how well it does on other rows."
 
 
@@ -83,13 +85,15 @@ class GraderReport:
     """One grader under one question.
 
     `graded` counts its opinions on all rows, and `read` and `missing` the read rows that have one and that
-    lack one. `held_back` counts those that the model may not use yet: see `Opinions.held_back_from`.
+    lack one. `held_back` counts those that the model may not use yet, and `coverage` is
+    the share of all rows that have one.
     """
 
     grader: Grader
     informs: bool
     graded: int
     held_back: int
+    coverage: float
     read: int
     missing: int
     overall: Match
@@ -104,18 +108,29 @@ class GraderReport:
     def __str__(self) -> str:
         if not len(self.overall.rows):
             has_scores = self.read and not self.grader.gives_verdicts
-            return _NOT_COMPARABLE if has_scores else "It has a verdict on none of your labeled rows yet."
+            return (
+                _NOT_COMPARABLE
+                if has_scores
+                else "Label some rows that it has graded, to see how far it agrees."
+            )
         lines = [f"Tuning rows: {self.tuning}."]
         if self.grader.kind == RUBRIC and len(self.tuning.rows):
             lines[0] += " A rubric that is tuned on them looks better there than it is."
+        elif len(self.tuning.rows):
+            lines[0] += " Rows from the queue are the hard cases."
         lines.append(f"Audit, untouched: {self.audit}." if len(self.audit.rows) else _NO_AUDIT)
         lines += [str(self.change)] if self.change and self.change.rows else []
         lines += [f"It lacks a verdict on {counted(self.missing, 'labeled row')}."] if self.missing else []
-        if self.informs and self.held_back:
-            lines.append(
-                f"{self.held_back:,} verdicts came after the audit, and inform once it has read all rows."
+        return "\n".join([*lines, *self.limits])
+
+    @property
+    def limits(self) -> list[str]:
+        said = [held_back_in_words(self.held_back)] if self.held_back and self.grader.gives_verdicts else []
+        if len(self.audit.rows) and self.coverage < _NEARLY_ALL:
+            said.append(
+                f"The audit's figure speaks only for the {counted(self.graded, 'row')} that it graded."
             )
-        return "\n".join(lines)
+        return said
 
 
 def grader_reports(scores: Scores, opinions: Opinions, question: Question) -> list[GraderReport]:
@@ -129,7 +144,9 @@ def grader_reports(scores: Scores, opinions: Opinions, question: Question) -> li
     reports = []
     for grader in graders:
         opinion, own = opinions.of(grader, question), verdicts[grader.id]
-        usable = opinions.of(grader, question, opinions.held_back_from(grader, question))
+        # An example that has lost its label can be drawn for an audit later.
+        untouched = audit_weights.copy()
+        untouched[[row for row, _ in grader.details.get("examples", []) if row < len(own)]] = 0
         present = own >= 0 if (own >= 0).any() else opinion.present
         tuning = Match.of(answers, own, for_tuning)
         differing = tuning.rows[own[tuning.rows] != answers.labels[tuning.rows]]
@@ -144,12 +161,13 @@ def grader_reports(scores: Scores, opinions: Opinions, question: Question) -> li
                 grader,
                 grader in informing,
                 int(present.sum()),
-                int(opinion.present.sum() - usable.present.sum()),
+                opinions.held_back(grader, question),
+                float(present.mean()),
                 int((present & answers.read).sum()),
                 int((~present & answers.read).sum()),
                 Match.of(answers, own, answers.read),
                 tuning,
-                Match.of(answers, own, audit_weights),
+                Match.of(answers, own, untouched),
                 differing.tolist(),
                 [answers.names[at] for at in own[differing]],
                 change,
@@ -182,7 +200,10 @@ def reports_frame(reports: Sequence[GraderReport], answers: Answers) -> "pd.Data
         return {**counts, **figures("", report.overall), **further, **figures("audit_", report.audit)}
 
     frame = pd.DataFrame(map(record, reports)) if reports else pd.DataFrame(columns=_FIRST_COLUMNS)
-    frame.attrs["remarks"] = list(filter(None, [taken_on_trust(int(answers.imported.sum()))]))
+    is_biased = not answers.read.all() and any(len(report.tuning.rows) for report in reports)
+    remarks = [_HARD_CASES * is_biased, taken_on_trust(int(answers.imported.sum()))]
+    remarks += [f"{report.grader.name}: {limit}" for report in reports for limit in report.limits]
+    frame.attrs["remarks"] = list(filter(None, remarks))
     return frame
 
 

@@ -3,11 +3,14 @@
 import threading
 from dataclasses import replace
 
-from grayzone.sources.grader_columns import read_opinion, reasons_column
+from grayzone.sources.grader_columns import as_named_classes, read_opinion, reasons_column
+from grayzone.sources.numbers import is_number
 from grayzone.store.opinions import Aids, Opinion
 from grayzone.store.question import Question
 from grayzone.store.responses import Responses
-from grayzone.store.scores import COLUMN, SCORE_PREFIX, VERDICT_PREFIX, Grader, Score, Scores
+from grayzone.store.scores import COLUMN, Grader, Score, Scores
+
+NOT_GRADED = "Not graded."
 
 
 class Opinions:
@@ -35,7 +38,7 @@ class Opinions:
             return Score(
                 row, None, "" if cells.get(column) else "Empty.", {}, "", cells.get(column, ""), reasons
             )
-        score = self._scores.latest(grader, row) or Score(row, None, "Not graded.")
+        score = self._scores.latest(grader, row) or Score(row, None, NOT_GRADED)
         names = question.current_names(grader.details.get("class_ids", {}))
         return replace(score, verdict=names.get(score.verdict, score.verdict))
 
@@ -47,40 +50,52 @@ class Opinions:
             graders = [grader for grader in graders if not _gave_labels(grader, question)]
         return graders
 
-    def held_back_from(self, grader: Grader, question: Question) -> int | None:
-        """The audit since whose draw this grader's opinions do not count, if there is one.
+    def held_back(self, grader: Grader, question: Question) -> int:
+        """How many of the grader's opinions the model may not use yet."""
+        return int(self.of(grader, question).present.sum() - self.usable(grader, question).present.sum())
 
-        Had a grader read an audit's rows but not the rows that they stand for, the audit would measure a
-        better model than the export's. So what it says after the draw counts once it has read every row.
-        """
-        audit = question.audits.first_id()
-        is_even = audit is None or grader.kind == COLUMN or self._scores.has_tried_every_row(grader)
-        return None if is_even else audit
+    def usable(self, grader: Grader, question: Question) -> Opinion:
+        return self.of(grader, question, self._held_back_from(grader, question))
 
     def aids(self, question: Question) -> Aids:
-        graders = [(grader, self.held_back_from(grader, question)) for grader in self.informing(question)]
+        graders = [(grader, self._held_back_from(grader, question)) for grader in self.informing(question)]
         states = tuple((grader.id, audit, self._state(grader, question)[1]) for grader, audit in graders)
         opinions = (self.of(grader, question, audit) for grader, audit in graders)
         reference = question.reference
         key = (states, reference) if states or reference else None
         return Aids(tuple(each for each in opinions if each.present.any()), reference, key)
 
+    def _held_back_from(self, grader: Grader, question: Question) -> int | None:
+        """The audit since whose draw this grader's opinions do not count, if there is one.
+
+        Had a grader read an audit's rows but not the rows that they stand for, the audit would measure a
+        better model than the export's. So what it says after a draw counts once it has read all those rows.
+        """
+        draws = [] if grader.kind == COLUMN else question.audits.draws()
+        return next((audit for audit, n in draws if not self._scores.has_tried_first_rows(grader, n)), None)
+
     def _state(self, grader: Grader, question: Question) -> tuple[dict[str, str], object]:
         """The present names of its verdicts, and a value that differs once its opinions do."""
         if grader.kind == COLUMN:
-            return {}, None
+            numeric = {each.name: each.name for each in question.classes if is_number(each.name)}
+            return numeric, tuple(numeric)
         names = question.current_names(ids) if (ids := grader.details.get("class_ids")) else {}
         return names, (self._scores.newest_id(grader), tuple(names.items()))
 
     def _read(self, grader: Grader, names: dict[str, str], before_audit: int | None) -> Opinion:
         if grader.kind == COLUMN:
             column = grader.details["column"]
-            return replace(read_opinion(column, self._responses.column(column)), name=grader.name)
+            opinion = replace(read_opinion(column, self._responses.column(column)), name=grader.name)
+            return as_named_classes(opinion, list(names))
         values = self._scores.values(grader, before_audit)
         if not grader.gives_verdicts:
-            return Opinion.of_scores(grader.name, SCORE_PREFIX + grader.name, values)
+            return Opinion.of_scores(grader.name, grader.column, values)
         verdicts = [names.get(each, each) for each in self._scores.texts(grader, "verdict", before_audit)]
-        return Opinion.of_verdicts(grader.name, VERDICT_PREFIX + grader.name, verdicts, values)
+        return Opinion.of_verdicts(grader.name, grader.column, verdicts, values, exact=True)
+
+
+def held_back_in_words(count: int) -> str:
+    return f"Given after an audit, {count:,} of its verdicts inform the model only once it has read all rows."
 
 
 def _gave_labels(grader: Grader, question: Question) -> bool:

@@ -31,7 +31,7 @@ def prefer_versions(ran: Sequence[Grader], scores: Scores, opinions: Opinions, q
     graders, informing = scores.graders(question.id), scores.informing(question.id)
     for old in (grader for grader in graders if grader.id in informing):
         for new in (each for each in ran if each != old and each in graders and same_grader(each, old)):
-            had, has = (opinions.of(each, question).present.sum() for each in (old, new))
+            had, has = (opinions.usable(each, question).present.sum() for each in (old, new))
             if has and has >= _ENOUGH_OF_THE_OLD_ROWS * had:
                 with scores.transaction():
                     scores.set_informs(old, question.id, False)

@@ -39,7 +39,7 @@ from grayzone.store.cache import ArrayCache
 from grayzone.store.opinions import Opinion
 from grayzone.store.responses import FILE_COLUMN
 from grayzone.store.rubrics import Rubric
-from grayzone.store.scores import Grader, Score
+from grayzone.store.scores import RUBRIC, Grader, Score
 from grayzone.subsets.facets import Facet, disagreement_facet
 
 if TYPE_CHECKING:
@@ -102,7 +102,7 @@ class Graders(Part):
         )
         plan = self._plan(settings)
         graded = runs.grade(plan, key, confirm, progress)
-        self._prefer(plan.graders())
+        self._settle(plan.graders(), graded)
         return graded
 
     def collect(
@@ -114,7 +114,7 @@ class Graders(Part):
         runs.collect_batches(
             checked_url(base_url), self._contents.responses, self._contents.scores, graded, key
         )
-        self._prefer([grader for grader in self.all() if grader.id in waiting])
+        self._settle([grader for grader in self.all() if grader.id in waiting], graded)
         return graded
 
     def train(
@@ -181,7 +181,7 @@ class Graders(Part):
             *self._contents.scores.revision,
             self._question.id,
             self._question.reference,
-            self._question.audits.first_id(),
+            *self._question.audits.draws(),
         )
 
     def all(self) -> list[Grader]:
@@ -294,8 +294,10 @@ class Graders(Part):
         ]
         return rubric_revision.revision_request(self._question.rubric, cases)
 
-    def _prefer(self, ran: list[Grader]) -> None:
-        prefer_versions(ran, self._contents.scores, self._contents.opinions, self._question)
+    def _settle(self, ran: list[Grader], graded: runs.Graded) -> None:
+        opinions, question = self._contents.opinions, self._question
+        prefer_versions(ran, self._contents.scores, opinions, question)
+        graded.held_back = sum(opinions.held_back(each, question) for each in ran if each.kind == RUBRIC)
 
     def _source(self) -> ScoreSource:
         contents = self._contents

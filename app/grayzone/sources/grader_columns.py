@@ -37,6 +37,15 @@ def read_opinion(column: str, cells: Sequence[str]) -> Opinion:
     return Opinion.of_verdicts(column, column, [cell if cell in words else "" for cell in cells])
 
 
+def as_named_classes(opinion: Opinion, class_names: Sequence[str]) -> Opinion:
+    """Numbers as verdicts, if each is the name of a class, as 0 and 1 may be. All these names are numbers."""
+    name_of = dict(zip(read_numbers(class_names, opinion.name).tolist(), class_names, strict=True))
+    if opinion.words or not name_of or not np.isin(opinion.scores[opinion.present], list(name_of)).all():
+        return opinion
+    verdicts = [name_of.get(score, "") for score in opinion.scores.tolist()]
+    return Opinion.of_verdicts(opinion.name, opinion.column, verdicts, exact=True)
+
+
 def checked_opinion(column: str, cells: Sequence[str]) -> Opinion:
     """The same, but a column that holds no opinions is refused."""
     opinion, filled = read_opinion(column, cells), sum(not is_missing(cell) for cell in cells)

@@ -11,6 +11,7 @@ from grayzone.sources.duplicates import without_known_rows
 from grayzone.sources.exports.restoring import (
     exported_questions,
     has_answers,
+    restore_aids,
     restore_classes,
     restore_scores,
     restore_verdicts,
@@ -31,7 +32,7 @@ from grayzone.strings import counted, storable
 DEFAULT_QUESTION = "Which class is it?"
 
 _QUESTION_MISSING = (
-    "This export does not hold its question's title or its classes' definitions. To keep them, export as "
+    "This export does not hold its question's title, rubric or choice of graders. To keep them, export as "
     ".xlsx or .parquet, or name the question with --question."
 )
 _GIVEN_SOURCES = {source.word: source for source in Source if source}
@@ -130,6 +131,8 @@ def add_inputs(
                         question.set_note(row, note)
         # A project's first import cannot be undone. A later one must be, or it would block the earlier steps.
         question.put_labels(labels, "Import labels", fixed=first == 0)
+        if first == 0 and (exported := exported_questions([given.table for given in inputs])):
+            restore_aids(Responses(database), scores, question, exported[0])
         if graders or reference:
             grown = Responses(database)
             for name in graders:

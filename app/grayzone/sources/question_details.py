@@ -23,14 +23,19 @@ class QuestionDetails:
     title: str
     classes: tuple[ClassDetails, ...]
     guidance: str = ""
+    reference: str = ""
+    graders: tuple[str, ...] = ()
+    """The columns of the graders that inform the model."""
 
     def to_attrs(self) -> dict[Any, Any]:
         """The value for `DataFrame.attrs`, which pandas also stores in a Parquet file's metadata."""
         classes = [each._asdict() for each in self.classes]
-        return {_ATTRS_KEY: {"question": self.title, "classes": classes, "guidance": self.guidance}}
+        aids = {"reference": self.reference, "graders": list(self.graders)}
+        return {_ATTRS_KEY: {"question": self.title, "classes": classes, "guidance": self.guidance, **aids}}
 
     def to_sheet(self) -> list[tuple[str | None, ...]]:
-        return [("Question", self.title, self.guidance), ("Class", "Definition", "Color"), *self.classes]
+        first = "Question", self.title, self.guidance, self.reference, *self.graders
+        return [first, ("Class", "Definition", "Color"), *self.classes]
 
 
 def details_from_attrs(attrs: Any) -> QuestionDetails | None:
@@ -38,26 +43,28 @@ def details_from_attrs(attrs: Any) -> QuestionDetails | None:
     try:
         stored = attrs[_ATTRS_KEY]
         classes = [[each.get(field) for field in ClassDetails._fields] for each in stored["classes"]]
-        return _checked(stored["question"], stored.get("guidance"), classes)
+        more = stored.get("guidance"), stored.get("reference"), *stored.get("graders", ())
+        return _checked(classes, stored["question"], *more)
     except (LookupError, TypeError, AttributeError):
         return None
 
 
 def details_from_sheet(rows: list[list[str]]) -> QuestionDetails | None:
     """Read what `to_sheet` wrote, from rows that are not empty. Another layout gives None."""
-    rows = [[*cells, "", ""][:3] for cells in rows]
     if [cells[0] for cells in rows[:2]] != ["Question", "Class"]:
         return None
-    return _checked(rows[0][1], rows[0][2], rows[2:])
+    return _checked([[*cells, "", ""][:3] for cells in rows[2:]], *rows[0][1:])
 
 
-def _checked(title: object, guidance: object, classes: list[list[Any]]) -> QuestionDetails:
+def _checked(classes: list[list[Any]], *texts: object) -> QuestionDetails:
     """Keep only the values that a project accepts, since people edit these files."""
     usable = (
         ClassDetails(_text(name).strip(), _text(definition), _color(color))
         for name, definition, color in classes
     )
-    return QuestionDetails(_text(title).strip(), tuple(each for each in usable if each.name), _text(guidance))
+    title, guidance, reference, *graders = map(_text, [*texts, "", "", ""])
+    kept = tuple(each for each in usable if each.name)
+    return QuestionDetails(title.strip(), kept, guidance, reference, tuple(filter(None, graders)))
 
 
 def _text(value: object) -> str:

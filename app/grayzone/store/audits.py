@@ -32,9 +32,10 @@ class Audits:
         sql = "SELECT rows FROM audits WHERE question = ? ORDER BY id"
         return [self._known(rows) for (rows,) in self._database.query(sql, self._question)]
 
-    def first_id(self) -> int | None:
-        found = self._database.value("SELECT min(id) FROM audits WHERE question = ?", self._question)
-        return None if found is None else int(found)
+    def draws(self) -> list[tuple[int, int]]:
+        """Each audit's id, and how many rows the project had at its draw. Oldest first."""
+        sql = "SELECT id, min(length(chances) / 8, ?) FROM audits WHERE question = ? ORDER BY id"
+        return self._database.query(sql, self._row_count, self._question)
 
     def latest_rows(self) -> list[int]:
         return next(reversed(self.rows()), [])

@@ -46,6 +46,9 @@ class StepWriter:
             heir,
         )
 
+    def put_guidance(self, text: str) -> None:
+        self._database.execute("INSERT INTO guidance_edits VALUES (NULL, ?, ?)", self._step, text)
+
     def put_labels(self, labels: Iterable[Label]) -> None:
         self._database.execute_many(
             _NEW_LABEL,
@@ -114,6 +117,13 @@ class History:
             len(self._blank.labels),
         )
         return [ColleagueLabel(*entry) for entry in entries]
+
+    def guidance(self) -> str:
+        sql = (
+            f"SELECT text FROM guidance_edits CROSS JOIN steps ON step = steps.id WHERE {_IN_FORCE} "
+            "ORDER BY guidance_edits.id DESC LIMIT 1"
+        )
+        return str(self._database.value(sql, self._question) or "")
 
     def class_indexes(self) -> dict[int | None, int]:
         """Map each class id to its current index, following merges."""

@@ -8,7 +8,9 @@ import sqlite3
 _FORMAT_2 = """
 CREATE TABLE commits (id INTEGER PRIMARY KEY, token INTEGER NOT NULL);
 INSERT INTO commits VALUES (NULL, random());
-ALTER TABLE questions ADD COLUMN guidance TEXT NOT NULL DEFAULT '';
+CREATE TABLE guidance_edits (
+    id INTEGER PRIMARY KEY, step INTEGER NOT NULL REFERENCES steps, text TEXT NOT NULL
+);
 ALTER TABLE questions ADD COLUMN reference TEXT;
 CREATE TABLE rubrics (
     id INTEGER PRIMARY KEY, question INTEGER NOT NULL REFERENCES questions,

@@ -12,12 +12,14 @@ from grayzone.arrays import Bools, Floats, Ints
 
 # Spellings of one verdict. C and I are Inspect's.
 _SYNONYMS = {"true": "yes", "false": "no", "c": "correct", "i": "incorrect"}
-_AFFIRMING, _DENYING = {"yes", "pass", "passed", "correct"}, {"no", "fail", "failed", "incorrect"}
+_AFFIRMING = {"yes", "pass", "passed", "correct", "right"}
+_DENYING = {"no", "fail", "failed", "incorrect", "wrong", "0"}
 
 
 def plain_verdict(word: str) -> str:
     """A verdict or a class's name, apart from its spelling."""
-    plain = re.sub(r"[\s_-]+", " ", word.casefold()).strip(" .!*\"'")
+    # A sign, as in -1 or A-, is no spelling.
+    plain = re.sub(r"[\s_]+|(?<=\w)-(?=\w)|(?<=\d)\.0+$", " ", word.casefold()).strip(" .!*\"'")
     return _SYNONYMS.get(plain, plain)
 
 
@@ -42,16 +44,22 @@ class Opinion:
 
     @classmethod
     def of_verdicts(
-        cls, name: str, column: str, verdicts: Sequence[str], sureness: Floats | None = None
+        cls,
+        name: str,
+        column: str,
+        verdicts: Sequence[str],
+        sureness: Floats | None = None,
+        *,
+        exact: bool = False,
     ) -> Self:
-        """An empty verdict is none. Spellings of one verdict become the first of them."""
-        code_of = {"": -1}
+        """An empty verdict is none. Unless `exact`, spellings of one verdict become the first of them."""
+        code_of, meaning = {"": -1}, str.strip if exact else plain_verdict
         words: list[str] = []
         for word in dict.fromkeys(verdicts):
-            if (plain := plain_verdict(word)) not in code_of:
+            if (plain := meaning(word)) not in code_of:
                 code_of[plain] = len(words)
                 words.append(word.strip())
-        codes = {word: code_of[plain_verdict(word)] for word in set(verdicts)}
+        codes = {word: code_of[meaning(word)] for word in set(verdicts)}
         scores = np.full(len(verdicts), np.nan) if sureness is None else sureness
         return cls(
             name, column, scores, np.array([codes[word] for word in verdicts], dtype=int), tuple(words)
@@ -86,19 +94,30 @@ class Opinion:
         """(n_rows,): the class that each row's verdict is named like, or -1."""
         return np.asarray(np.append(self.class_of_word(class_names), -1)[self.verdicts])
 
-    def scores_for(self, positive: str) -> Floats | None:
-        """(n_rows,), higher where the grader leans to `positive`. None if no verdict can be read that way."""
+    def scores_for(self, positive: str) -> tuple[Floats, str]:
+        """(n_rows,), higher where the grader leans to `positive`, and a remark if that took a guess.
+
+        All are NaN if no verdict can be read that way.
+        """
         if not self.words:
-            return self.scores
-        speaks_for = self.class_of_word([positive]) == 0
-        if not speaks_for.any():
+            return self.scores, ""
+        sides, remark = np.where(self.class_of_word([positive]) == 0, 1.0, -1.0), ""
+        if sides.max() < 0:
             plain = [plain_verdict(word) for word in self.words]
-            if not set(plain) <= _AFFIRMING | _DENYING:
-                return None
-            speaks_for = np.isin(plain, list(_DENYING if plain_verdict(positive) in _DENYING else _AFFIRMING))
+            sides = np.select(
+                [np.isin(plain, list(each)) for each in (_AFFIRMING, _DENYING)], [1, -1], np.nan
+            )
+            sides *= -1 if plain_verdict(positive) in _DENYING else 1
+            remark = f"No verdict of {self.name} is named like {positive!r}, so "
+            if flagging := [word for word, side in zip(self.words, sides, strict=True) if side > 0]:
+                remark += f"{flagging[0]!r} is taken to flag it."
+            else:
+                remark += f"say which flags, as in '{self.name}={self.words[0]}'."
+                remark += f" Its verdicts are: {', '.join(self.words[:12])}."
+                sides[:] = np.nan
         # However unsure, a verdict for `positive` ranks above every verdict against it.
         lean = np.nan_to_num(2 * self.scores - 1, nan=1).clip(0.002, 1) / 2
-        return np.where(self.present, 0.5 + np.where(speaks_for[self.verdicts], lean, -lean), np.nan)
+        return np.asarray(0.5 + np.append(sides, np.nan)[self.verdicts] * lean), remark
 
 
 @dataclass(frozen=True, eq=False)

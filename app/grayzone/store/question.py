@@ -59,12 +59,9 @@ class Question:
     def set_reference(self, column: str | None) -> None:
         self._database.execute("UPDATE questions SET reference = ? WHERE id = ?", column, self.id)
 
-    def set_guidance(self, text: str) -> None:
-        self._database.execute("UPDATE questions SET guidance = ? WHERE id = ?", text.strip(), self.id)
-
     @property
     def rubric(self) -> Rubric:
-        guidance = self._database.value("SELECT guidance FROM questions WHERE id = ?", self.id)
+        guidance = self.history.guidance()
         return Rubric(
             self.title, {each.name: each.definition for each in self.classes}, guidance, self.reference
         )
@@ -76,12 +73,13 @@ class Question:
             edited = [replace(answers.find(name), definition=text) for name, text in definitions.items()]
             if old.guidance or any(old.classes.values()):
                 self.rubric_versions.keep(old)
-            if changed := [each for each in edited if each not in answers.classes]:
-                with self.history.step("Revise the definitions") as step:
+            changed = [each for each in edited if each not in answers.classes]
+            guidance = old.guidance if guidance is None else guidance.strip()
+            if changed or guidance != old.guidance:
+                with self.history.step("Revise the rubric") as step:
                     for each in changed:
                         step.put_class(each)
-            if guidance is not None:
-                self.set_guidance(guidance)
+                    step.put_guidance(guidance)
             self.rubric_versions.keep(self.rubric)
 
     def current_names(self, class_ids: dict[str, int]) -> dict[str, str]:

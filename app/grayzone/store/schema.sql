@@ -41,8 +41,7 @@ CREATE TABLE responses (
 CREATE TABLE questions (
     id        INTEGER PRIMARY KEY,
     title     TEXT NOT NULL UNIQUE,
-    guidance  TEXT NOT NULL DEFAULT '',  -- the rubric's free text
-    reference TEXT                       -- the column that responses are checked against
+    reference TEXT  -- the column that responses are checked against
 );
 
 -- Each rubric that was saved or graded by. A question's versions are numbered from 1 in this order.
@@ -76,6 +75,13 @@ CREATE TABLE class_edits (
     color      TEXT NOT NULL,
     deleted    INTEGER NOT NULL,
     heir       INTEGER            -- the class that a deleted one was merged into
+);
+
+-- The rubric's free text.
+CREATE TABLE guidance_edits (
+    id   INTEGER PRIMARY KEY,
+    step INTEGER NOT NULL REFERENCES steps,
+    text TEXT NOT NULL
 );
 
 CREATE TABLE labels (

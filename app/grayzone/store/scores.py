@@ -30,6 +30,13 @@ class Grader:
         """Of a grader with stored opinions. Those of a column are read from its cells."""
         return self.kind == RUBRIC or bool(self.details.get("verdicts"))
 
+    @property
+    def column(self) -> str:
+        """Where an export has its opinions."""
+        if self.kind == COLUMN:
+            return str(self.details["column"])
+        return (VERDICT_PREFIX if self.gives_verdicts else SCORE_PREFIX) + self.name
+
 
 @dataclass(frozen=True)
 class Score:
@@ -182,9 +189,9 @@ class Scores:
             self._database.value("SELECT coalesce(max(id), 0) FROM scores WHERE grader = ?", grader.id)
         )
 
-    def has_tried_every_row(self, grader: Grader) -> bool:
+    def has_tried_first_rows(self, grader: Grader, count: int) -> bool:
         sql = "SELECT count(DISTINCT row) FROM scores WHERE grader = ? AND row < ?"
-        return bool(self._database.value(sql, grader.id, self._row_count) == self._row_count)
+        return bool(self._database.value(sql, grader.id, count) == count)
 
     def latest(self, grader: Grader, row: int) -> Score | None:
         sql = (

@@ -21,7 +21,7 @@ _NO_SCORE = "(no score)"
 _MOST_CATEGORIES = 3 * len(PALETTE)
 
 LABEL, UNCERTAINTY, STATUS = "Label", "Uncertainty", "Status"
-DISAGREEMENT = "Graders against the model"
+DISAGREEMENT = "Grader disagrees"
 STATUSES = ("hand", "imported", "bulk", "predicted", "in between", "no label")
 HAND, IMPORTED, BULK, PREDICTED, IN_BETWEEN, NO_LABEL = range(len(STATUSES))
 
@@ -121,7 +121,7 @@ def disagreement_facet(row_labels: RowLabels, opinions: Sequence[Opinion]) -> Fa
         said += counts
         differing += counts & (classes != row_labels.labels)
     codes = np.select([said == 0, differing == 0, differing < said], [3, 0, 1], 2)
-    names = ["graders agree", "some disagree", "all disagree", "nothing to compare"]
+    names = ["same as the label or prediction", "some graders differ", "every grader differs", "not compared"]
     return Facet(codes, names, [_HEAT[0], PALETTE[1], PALETTE[2], GRAY])
 
 

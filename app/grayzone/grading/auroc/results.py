@@ -26,6 +26,7 @@ class Scored:
     name: str
     values: Floats
     grader: Grader | None = None
+    remark: str = ""
 
     @cached_property
     def present(self) -> Bools:

@@ -13,14 +13,14 @@ from grayzone.grading.auroc.truth import LABEL_COLUMN, Truth, column_truth, proj
 from grayzone.grading.opinions import Opinions
 from grayzone.sources.exports.writing import is_export_column
 from grayzone.sources.grader_columns import checked_opinion, read_opinion
-from grayzone.sources.numbers import as_numbers
+from grayzone.sources.numbers import as_numbers, is_number
 from grayzone.sources.read import read_table
 from grayzone.sources.tables.pairs import PAIR_COLUMN
 from grayzone.store.answers import Source
 from grayzone.store.opinions import Opinion
 from grayzone.store.question import Question
 from grayzone.store.responses import Responses
-from grayzone.store.scores import SCORE_PREFIX, VERDICT_PREFIX, Grader, Scores
+from grayzone.store.scores import COLUMN, SCORE_PREFIX, VERDICT_PREFIX, Grader, Scores
 
 
 @dataclass(frozen=True)
@@ -39,12 +39,10 @@ class ScoreSource:
         for plain, sign, flagging in readings:
             if found := self._find(plain):
                 opinion, grader = found
-                if (values := opinion.scores_for(flagging)) is None:
-                    raise GrayzoneError(
-                        f"No verdict of {plain} is named like {flagging!r}. Say which one flags, as in "
-                        f"'{plain}={opinion.words[0]}'. Its verdicts are: {', '.join(opinion.words[:12])}."
-                    )
-                return Scored(name, sign * values, grader)
+                values, remark = opinion.scores_for(flagging)
+                if remark and np.isnan(values).all():
+                    raise GrayzoneError(remark)
+                return Scored(name, sign * values, grader, remark)
         known = ", ".join(dict.fromkeys([*self.graders, *self._numeric(self.columns)])) or "none"
         raise GrayzoneError(f"There is no grader or column {name!r}. The possible scores are: {known}.")
 
@@ -52,10 +50,8 @@ class ScoreSource:
         """All graders, or else all numeric columns. Verdicts that say nothing of `positive` are missing."""
         scores = []
         for name, (opinion, grader) in self.graders.items():
-            values = opinion.scores_for(positive)
-            scores.append(
-                Scored(name, np.full(len(opinion.scores), np.nan) if values is None else values, grader)
-            )
+            values, remark = opinion.scores_for(positive)
+            scores.append(Scored(name, values, grader, remark))
         others = [name for name in self.columns if name not in (*without, PAIR_COLUMN)]
         if scores := scores or [self.score(name, positive) for name in self._numeric(others)]:
             return scores
@@ -77,8 +73,15 @@ class ScoreSource:
 def project_source(
     responses: Responses, scores: Scores, opinions: Opinions, question: Question
 ) -> ScoreSource:
+    def ranking(grader: Grader) -> Opinion:
+        """Ratings stay numbers here, even where they name classes."""
+        opinion = opinions.of(grader, question)
+        if grader.kind == COLUMN and opinion.words and all(map(is_number, opinion.words)):
+            return read_opinion(opinion.column, responses.column(opinion.column))
+        return opinion
+
     graders: dict[str, tuple[Opinion, Grader | None]] = {
-        grader.name: (opinions.of(grader, question), grader) for grader in scores.graders(question.id)
+        grader.name: (ranking(grader), grader) for grader in scores.graders(question.id)
     }
     truth = partial(project_truth, responses, question.history.answers())
     return ScoreSource(responses.other_columns, responses.column, graders, truth)

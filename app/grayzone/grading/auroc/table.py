@@ -134,7 +134,12 @@ def auroc_frame(
         table.save(output, records, results)
     frame = pd.DataFrame(records)
     frame = frame.astype(dict.fromkeys(frame.columns.difference(["score", "group", "n", "missing"]), float))
-    frame.attrs["remarks"] = list(filter(None, [table.truth.problem, taken_on_trust(table.truth.imported)]))
+    remarks = (
+        table.truth.problem,
+        taken_on_trust(table.truth.imported),
+        *(r.scored.remark for r in table.results),
+    )
+    frame.attrs["remarks"] = list(filter(None, remarks))
     if not known.all():
         frame.attrs["remarks"].append(
             f"Left out {(~known).sum():,} of {len(known):,} rows for having no truth."

@@ -12,6 +12,7 @@ from grayzone.grading.llm_graders.plan import Plan
 from grayzone.grading.llm_graders.probabilities import OPTIONS, stated_probability
 from grayzone.grading.llm_graders.settings import LOGPROBS, SPEAKING_ORDERS, STATED, VERDICT
 from grayzone.grading.llm_graders.verdicts import verdict_options
+from grayzone.grading.opinions import held_back_in_words
 from grayzone.llm.messages import Message, message
 from grayzone.llm.settings import Confirm
 from grayzone.llm.throttle import as_they_finish
@@ -43,6 +44,7 @@ class Graded:
     last_problem: str = ""
     misquoted: int = 0
     """How many verdicts' reasons quote words that are not there."""
+    held_back: int = 0
 
     def count(self, scores: list[Score], form: Form, responses: Responses) -> None:
         self.misquoted += sum(form.misquotes(responses[s.row], s) for s in scores if s.reasoning)
@@ -55,7 +57,9 @@ class Graded:
         if self.missing:
             summary += f" {self.missing:,} are missing, and a rerun asks for them again. {self.last_problem}"
         if self.misquoted:
-            summary += f" The reasons for {self.misquoted:,} quote words that are not in the transcript."
+            summary += f" In {counted(self.misquoted, 'row')}, the grader quotes words that are not there."
+        if self.held_back:
+            summary += f" {held_back_in_words(self.held_back)}"
         if self.submitted:
             summary += f" Submitted {counted(self.submitted, 'request')} as a batch."
         if self.waiting or self.submitted:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from grayzone.grading.opinions import NOT_GRADED
 from grayzone.gui.session import Session
 from grayzone.gui.widgets.quoted_text import Passage, QuotedText
 from grayzone.gui.widgets.text import excerpt, one_line
@@ -20,8 +21,8 @@ class Verdicts(QuotedText):
     def show_row(self, row: int, graders: Sequence[Grader]) -> None:
         project = self._session.project
         turns, passages = quotable_turns(self._session.responses[row], project.rubric.reference), []
-        for grader in graders:
-            score = project.graders.latest(grader, row)
+        said = [(grader, project.graders.latest(grader, row)) for grader in graders]
+        for grader, score in [each for each in said if each[1].problem != NOT_GRADED] or said:
             spans = check_quotes(excerpt(score.reasoning or score.problem, 4000, 40), turns)
             passages.append(
                 Passage(f"{one_line(grader.name, 50)}: {one_line(score.in_words, 60)}", _BADGE_COLOR, spans)

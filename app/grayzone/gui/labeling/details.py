@@ -39,6 +39,9 @@ class Details(QTabWidget):
         session.scores_changed.connect(self._find_graders)
         self._find_graders()
         self.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        # Until there are labels, the graders are all that the model has.
+        if session.project.graders.informing() and not any(session.answers.counts):
+            self.setCurrentWidget(self.verdicts)
         self.currentChanged.connect(self.refresh)
         neighbors.changed.connect(self.refresh)
 

@@ -91,7 +91,8 @@ class Opinions(QWidget):
             )
             return []
         members = {name: each[row] for name, each in prediction.opinions.items() if each[row].any()}
-        self.bars.show_opinions(classes, {"Prediction": prediction.probabilities[row], **members})
+        unaided = {"Text alone": prediction.by_text[row]} if prediction.aided else {}
+        self.bars.show_opinions(classes, {"Prediction": prediction.probabilities[row], **unaided, **members})
         weighed = prediction.weighed_phrases(row)
         for line, index in zip(self.phrases, dict.fromkeys(index for _, index, _ in weighed), strict=False):
             quoted = "  ".join(f"“{phrase}”" for phrase, own, _ in weighed if own == index)

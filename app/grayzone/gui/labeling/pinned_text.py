@@ -20,6 +20,7 @@ class PinnedText(QFrame):
         self.text = named(QTextEdit(readOnly=True), title)
         self.text.setStyleSheet("background: transparent; border: none")
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.text.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.text.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.text.document().setDocumentMargin(0)
         self.setLayout(column(plain_label(title, "muted"), self.text, spacing=1, margin=6))

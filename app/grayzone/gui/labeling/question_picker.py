@@ -4,14 +4,24 @@ from PySide6.QtWidgets import QComboBox
 
 from grayzone.store.questions import presets
 
+_OWN = "Your own question…"
+
 
 class QuestionPicker(QComboBox):
     def __init__(self, taken: list[str] | None = None) -> None:
         super().__init__(editable=True)
         self._presets = {spec["title"]: name for name, spec in presets().items()}
         self.addItems([title for title in self._presets if title not in (taken or [])])
+        self.addItem(_OWN)
+        self.textActivated.connect(self._make_room)
         self.setCompleter(None)  # type: ignore[arg-type]
+        self._make_room(self.currentText())
         self.setToolTip("Pick a preset, which comes with classes, or type a question of your own.")
+
+    def _make_room(self, chosen: str) -> None:
+        if chosen == _OWN and (field := self.lineEdit()):
+            field.setPlaceholderText("Type your question")
+            field.clear()
 
     def suggest(self, question: str) -> None:
         """Show a title or a preset, unless the user has chosen already."""

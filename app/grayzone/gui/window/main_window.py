@@ -28,8 +28,8 @@ if TYPE_CHECKING:
     from grayzone.project import Project
 
 _RUBRIC_HINT = (
-    "A model has answered this question for every response, by the rubric below. Label twenty on the Map "
-    "tab, then come back to see where it disagrees with you, and why."
+    "An LLM has graded every response: its verdict and reasons are under each. Label twenty, and the Graders "
+    "tab shows where it disagrees with you."
 )
 _GRADERS_HINT = (
     "These scores are from a tiny model. Asked, it only guesses; a probe of its hidden states works."
@@ -57,7 +57,7 @@ class MainWindow(QMainWindow):
             self,
             open=self._browse,
             demo=partial(self._open_demo, "refusal", MAP),
-            rubric_demo=partial(self._open_demo, "refusal", GRADERS, _RUBRIC_HINT, meaning=True),
+            rubric_demo=partial(self._open_demo, "refusal", MAP, _RUBRIC_HINT, meaning=True),
             honesty_demo=partial(self._open_demo, "honesty", GRADERS, _GRADERS_HINT),
             public_sets=lambda: PublicSetsDialog(self, self.open_paths).open(),
             pixel_game=self._play,

@@ -15,17 +15,24 @@ from grayzone.strings import counted
 
 # By how much, beyond chance, the share of rows with a column may differ from the project's.
 _TOLERANCE = 0.05
+_MOST_OFF_SCALE = 0.1
 
 
-def read_column(scale: Scale, cells: Mapping[str, Sequence[str]], texts: Sequence[str]) -> Floats:
-    """The scale's readings, with NaN for each row that has none."""
+def read_column(scale: Scale, cells: Mapping[str, Sequence[str]], texts: Sequence[str]) -> tuple[Floats, int]:
+    """The scale's readings, with NaN for each row that has none, and how many opinions are off the scale."""
     own = cells.get(scale.column, [""] * len(texts))
     if scale.kind == "reference":
-        return scale.read(compare(texts, own))
+        return scale.read(compare(texts, own)), 0
     if scale.kind == "verdicts":
-        return scale.read(Opinion.of_verdicts(scale.column, scale.column, own))
+        opinion = Opinion.of_verdicts(scale.column, scale.column, own, exact=True)
+        readings = scale.read(opinion)
+        return readings, int((opinion.present & np.isnan(readings[:, 0])).sum())
     # With the zeros, even a batch that is mostly errors is read as numbers.
-    return scale.read(read_opinion(scale.column, [*own, *["0"] * len(own)]))[: len(own)]
+    opinion = read_opinion(scale.column, [*own, *["0"] * len(own)])
+    scores = opinion.scores[: len(own)]
+    return scale.read(opinion)[: len(own)], int(
+        ((scores < scale.knots[0]) | (scores > scale.knots[-1])).sum()
+    )
 
 
 def conclude(applied: Applied, model: ModelRecord) -> None:
@@ -34,9 +41,16 @@ def conclude(applied: Applied, model: ModelRecord) -> None:
     for scale in model.portable.scales:
         found, usual = applied.aided[scale.column], scale.coverage
         differs = abs(found / rows - usual) > _TOLERANCE + 2 * np.sqrt(usual * (1 - usual) / rows)
-        is_alike &= not differs
+        off_scale = applied.off_scale[scale.column]
+        is_other_scale = off_scale > max(1, _MOST_OFF_SCALE * rows)
+        is_alike &= not (differs or is_other_scale)
         what = "reference" if scale.kind == "reference" else "grader's opinion"
-        if not found:
+        if is_other_scale:
+            known = ", ".join(scale.words[:12]) or f"{scale.knots[0]:.4g} to {scale.knots[-1]:.4g}"
+            applied.remarks.append(
+                f"In {counted(off_scale, 'row')}, {scale.column!r} is unlike the project's ({known})."
+            )
+        elif not found:
             applied.remarks.append(f"The input has no {what} in {scale.column!r}, so it is labeled without.")
         elif differs and found / rows < usual:
             lacking = counted(rows - found, "row")
@@ -53,5 +67,5 @@ def conclude(applied: Applied, model: ModelRecord) -> None:
         applied.accuracy = None
         applied.accuracy_basis = (
             "This model's measured accuracy does not apply, since the input has graders' opinions or a "
-            "reference for other shares of its rows than the project had."
+            "reference on another scale, or for other shares of its rows, than the project had."
         )

@@ -44,6 +44,8 @@ class Applied:
     remarks: list[str] = field(default_factory=list)
     aided: Counter[str] = field(default_factory=Counter)
     """For each grader's column and the reference, the rows that had something in it."""
+    off_scale: Counter[str] = field(default_factory=Counter)
+    """Likewise, the rows with a verdict that the project never had, or a number beyond its range."""
 
     @classmethod
     def of_batch(
@@ -67,6 +69,7 @@ class Applied:
         self.empty += other.empty
         self.labels.update(other.labels)
         self.aided.update(other.aided)
+        self.off_scale.update(other.off_scale)
         self._repeats = Counter(dict((self._repeats + other._repeats).most_common(_MOST_TEXTS_KEPT)))
 
     @property

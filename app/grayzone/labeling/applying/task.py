@@ -61,9 +61,9 @@ class Task:
         )
         texts = cells[roles.response] if roles.response and is_plain else blank
         scales = self.model.portable.scales
-        readings = [read_column(scale, cells, texts) for scale in scales]
+        read = [read_column(scale, cells, texts) for scale in scales]
         probabilities, unfamiliar = self.model.portable.predict(
-            texts, cells[roles.prompt] if roles.prompt else blank, readings
+            texts, cells[roles.prompt] if roles.prompt else blank, [own for own, _ in read]
         )
         # Only a project that has labeled an empty response knows what one means.
         is_void = np.array([not text.strip() and checksum(text) not in labeled_texts for text in texts])
@@ -85,7 +85,8 @@ class Task:
             }
         )
         applied = Applied.of_batch(texts, labels, int(unfamiliar.sum()), labeled_texts)
-        for scale, own in zip(scales, readings, strict=True):
+        for scale, (own, off_scale) in zip(scales, read, strict=True):
+            applied.off_scale[scale.column] = off_scale
             applied.aided[scale.column] = int(np.isfinite(own[:, 0]).sum())
         return labeled, applied
 

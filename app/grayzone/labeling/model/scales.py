@@ -6,7 +6,7 @@ from typing import Literal, Self
 import numpy as np
 
 from grayzone.arrays import Floats
-from grayzone.store.opinions import Opinion, plain_verdict
+from grayzone.store.opinions import Opinion
 
 _MOST_WORDS = 30
 _KNOTS = 41
@@ -71,8 +71,7 @@ class Scale:
         if self.kind == "numbers":
             scores = np.full(len(given.scores), np.nan) if given.words else given.scores
             return np.column_stack([np.interp(scores, self.knots, each) for each in self.readings])
-        place = {plain_verdict(word): at for at, word in enumerate(self.words)}
-        places = np.array([*(place.get(plain_verdict(word), -1) for word in given.words), -1])
+        places = np.append(given.class_of_word(self.words), -1)
         one_hot = np.vstack([np.eye(len(self.words)), np.full(len(self.words), np.nan)])
         return np.asarray(one_hot[places[given.verdicts]], dtype=np.float32)
 
@@ -80,5 +79,5 @@ class Scale:
         """(len(center), n_classes): 1 where a verdict is named like a class."""
         if self.kind != "verdicts":
             return np.zeros((len(self.center), len(class_names)))
-        classes = Opinion.of_verdicts("", "", self.words).classes(class_names)
+        classes = Opinion.of_verdicts("", "", self.words, exact=True).classes(class_names)
         return np.asarray(classes[:, None] == np.arange(len(class_names)), dtype=float)

@@ -71,7 +71,10 @@ def labeled_frame(
         }
     )
     classes = (ClassDetails(each.name, each.definition, each.color) for each in row_labels.answers.classes)
-    frame.attrs = QuestionDetails(question.title, tuple(classes), question.rubric.guidance).to_attrs()
+    rubric, informing = question.rubric, scores.informing(question.id)
+    graders = tuple(each.column for each in scores.graders(question.id) if each.id in informing)
+    details = QuestionDetails(rubric.title, tuple(classes), rubric.guidance, rubric.reference or "", graders)
+    frame.attrs = details.to_attrs()
     return frame
 
 

@@ -7,7 +7,16 @@ from grayzone.sources.numbers import read_numbers
 from grayzone.sources.question_details import QuestionDetails
 from grayzone.sources.table import Table
 from grayzone.store.question import Question
-from grayzone.store.scores import IMPORTED, REASONING_PREFIX, SCORE_PREFIX, VERDICT_PREFIX, Score, Scores
+from grayzone.store.responses import Responses
+from grayzone.store.scores import (
+    COLUMN,
+    IMPORTED,
+    REASONING_PREFIX,
+    SCORE_PREFIX,
+    VERDICT_PREFIX,
+    Score,
+    Scores,
+)
 
 
 def has_answers(table: Table) -> bool:
@@ -33,12 +42,24 @@ def restore_classes(question: Question, tables: Sequence[Table], *, fixed: bool)
     for name, each in existing.items():
         if not each.definition and name in definitions:
             question.edit_class(name, None, definitions[name], None)
-    rubric = question.rubric
-    if guidance := next((each.guidance for each in exported_questions(tables) if each.guidance), ""):
-        question.set_guidance(rubric.guidance or guidance)
+    guidance = next((each.guidance for each in exported_questions(tables) if each.guidance), "")
+    if guidance and not question.rubric.guidance:
+        with question.history.step("Import the guidance", fixed=fixed) as step:
+            step.put_guidance(guidance)
     if new := [name for name in dict.fromkeys(names) if name and name not in existing]:
         specs = [(name, definitions.get(name, ""), colors.get(name)) for name in new]
         question.add_classes(specs, "Import classes", fixed=fixed)
+
+
+def restore_aids(responses: Responses, scores: Scores, question: Question, details: QuestionDetails) -> None:
+    """Have the model use the reference and the graders that it used, where their columns are still there."""
+    if details.reference in responses.other_columns:
+        question.set_reference(details.reference)
+    for column in (each for each in details.graders if each in responses.other_columns):
+        scores.add_grader(column, COLUMN, "", "", {"column": column}, question.id)
+    for grader in scores.graders(question.id):
+        if grader.column in details.graders:
+            scores.set_informs(grader, question.id, True)
 
 
 def restore_scores(scores: Scores, table: Table, first_row: int) -> None:

@@ -42,8 +42,12 @@ class Cards(Splitter):
         self.remove_button = button("Remove…", self._remove)
         self.details = QTabWidget()
         heading = row(plain_label("Graders", "heading"), STRETCH, self.color_button, self.remove_button)
+        self._remark = plain_label(role="muted", wrap=True)
         for upper, lower in (
-            (column(heading, self.notice, (self.table, 1)), column(self._name, (self.threshold, 1))),
+            (
+                column(heading, self.notice, (self.table, 1)),
+                column(self._name, self._remark, (self.threshold, 1)),
+            ),
             (column(plain_label("ROC curves", "heading"), (self.curves, 1)), column(self.details)),
         ):
             half = Splitter(f"graders {self.count()}", self, down=True)
@@ -75,6 +79,8 @@ class Cards(Splitter):
         if (aurocs := self._aurocs) is None or (result := self.table.current) is None:
             return
         self._name.setText(result.scored.name)
+        self._remark.setText(result.scored.remark)
+        self._remark.setVisible(bool(result.scored.remark))
         self.curves.show_curves(aurocs, self.table.drawn, result)
         self.curves.mark(result, self.table.threshold(result))
         self.threshold.show_result(result, self.table.threshold(result))

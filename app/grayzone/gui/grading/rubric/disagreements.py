@@ -9,7 +9,7 @@ from grayzone.gui.labeling.note_field import NoteField
 from grayzone.gui.labeling.pinned_text import PinnedText
 from grayzone.gui.labeling.transcript import Transcript
 from grayzone.gui.session import Session
-from grayzone.gui.widgets.parts import button, column, named, panel, row
+from grayzone.gui.widgets.parts import STRETCH, button, column, named, panel, row
 from grayzone.gui.widgets.text import one_line, plain_caption, plain_label
 from grayzone.store.scores import Grader
 
@@ -37,7 +37,7 @@ class Disagreements(QWidget):
             (column(self.reference, (self.reasons, 1)), 1),
         )
         self._reading = panel(column((texts, 1), row((self.note, 1), self.relabel)))
-        self.setLayout(column(self.heading, (row((self.list, 1), (self._reading, 3)), 1)))
+        self.setLayout(column(self.heading, (row((self.list, 1), (self._reading, 3)), 100), STRETCH))
 
     def show_report(self, report: GraderReport) -> None:
         rows, self._grader = report.disagreements[:_MOST_LISTED], report.grader
@@ -62,12 +62,8 @@ class Disagreements(QWidget):
 
     def _show_row(self, place: int) -> None:
         for part in (self._reading, self.list):
-            part.setEnabled(place >= 0)
+            part.setVisible(place >= 0)
         if place < 0 or self._grader is None:
-            self.transcript.clear()
-            self.reasons.clear()
-            self.reference.show_text("")
-            self.relabel.setText("The grader is right")
             return
         project, row = self._session.project, self.rows[place]
         response = self._session.responses[row]

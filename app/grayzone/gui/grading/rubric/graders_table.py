@@ -11,10 +11,10 @@ from grayzone.gui.widgets.text import one_line, plain_tooltip
 _TITLES = {
     "Informs the model": "Tick a grader to have the model use its opinions",
     "Graded": "Rows on which it has an opinion",
-    "Tuning rows": "Agreement on the rows that you labeled outside audits. They are hard cases, and a rubric "
-    "that was improved on them flatters itself.",
-    "Kappa": "Cohen's kappa on the tuning rows",
-    "Audit, untouched": "Agreement on the audits' rows, weighted to stand for all unread rows. "
+    "Agrees, tuning": "Agreement on the rows that you labeled outside audits. They are hard cases, and a "
+    "rubric that was improved on them flatters itself.",
+    "Kappa, tuning": "Cohen's kappa on the tuning rows",
+    "Agrees, audit": "Agreement on the audits' rows, weighted to stand for all unread rows. "
     "No rubric is tuned on them.",
 }
 
