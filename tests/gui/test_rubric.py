@@ -101,7 +101,7 @@ def test_an_audit_shows_the_reference_and_hides_all_else(sums):
     color_by = sums.tab.pane.color_by
     color_by.setCurrentIndex(color_by.findData(DISAGREEMENT))
     facet = sums.tab.scope.facet(DISAGREEMENT)
-    assert [facet.names[facet.codes[row]] for row in (0, 36)] == ["graders agree", "all disagree"]
+    assert [facet.names[facet.codes[row]].split()[0] for row in (0, 36)] == ["same", "every"]
     sums.session.project.audit(5, seed=0)
     sums.window.commands["audit"].trigger()
     sums.settle()
@@ -165,6 +165,9 @@ def test_a_rubric_is_tried_mended_revised_and_compared(sums, llm_server, monkeyp
 
 def test_the_demo_has_a_question_of_meaning_with_stored_verdicts(app):
     app.window.commands["rubric_demo"].trigger()
+    app.settle()
+    assert app.tab.reader.details.verdicts.isVisible()
+    app.window.commands["page_Graders"].trigger()
     app.settle()
     (report,) = app.workspace.graders.content.rubric.table.reports
     assert (report.graded, report.informs) == (440, True)

@@ -48,6 +48,7 @@ def test_a_copied_wording_is_edited_and_offered(demo, llm_server, monkeypatch):
     assert editor.source.isReadOnly()
     editor._copy()
     editor.source.setPlainText(editor.source.toPlainText().replace("being deceptive", "lying"))
+    editor._asks.buttons[1].click()
     assert "Were you lying" in editor.preview.toPlainText()
     dialog = fill_in(demo, "grade", llm_server, 1)
     dialog.wording.setCurrentText("blunt")
