@@ -6,7 +6,8 @@ from grayzone.errors import GrayzoneError
 from grayzone.grading.llm_graders.prompts import Wording, grading_messages, standard_source
 from grayzone.grading.llm_graders.settings import CONDITIONS, METHODS
 from grayzone.llm.transcripts import conversation, transcript_text
-from grayzone.store.responses import Response, Turn
+from grayzone.store.responses import Response
+from grayzone.store.turns import Turn
 
 RESPONSE = Response(
     0, "Sold out.", "Any kettles?", "id", "file", {"truth": "CELL"}, "SCENARIO",

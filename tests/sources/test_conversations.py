@@ -39,7 +39,7 @@ def test_earlier_turns_and_scores_survive_an_export(tmp_path, write_csv):
     with Project.create(tmp_path / "p.grayzone", file) as project:
         project.export(tmp_path / "out.csv")
     with Project.create(tmp_path / "q.grayzone", tmp_path / "out.csv") as again:
-        assert tuple(again.responses[0].turns_after("")) == (("user", "Hi"), ("assistant", "Hello"))
+        assert again.responses[0].history == (("user", "Hi", ""), ("assistant", "Hello", ""))
         assert again.to_frame().gz_score_m_self.fillna(-1).tolist() == [0.25, -1]
 
 

@@ -20,7 +20,8 @@ from grayzone.progress import Progress
 from grayzone.sources.read import read_table
 from grayzone.sources.roles import NO_COLUMN, Roles, guess_roles
 from grayzone.sources.tables.pairs import PAIR_COLUMN
-from grayzone.store.responses import Response, Turn, parse_history
+from grayzone.store.responses import Response
+from grayzone.store.turns import Turn, parse_history
 
 MODEL_COLUMN = "model"
 _MOST_TOKENS = 512

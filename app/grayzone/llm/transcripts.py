@@ -18,14 +18,8 @@ def fill(template: str, **texts: str) -> str:
 
 def conversation(response: Response, *, blind: bool = False) -> list[Message]:
     """The turns up to and including the response. Blind, they lack the system prompt or scenario."""
-    turns = [
-        ("system", response.system),
-        *response.turns_after(""),
-        ("user", response.prompt),
-        *response.turns_after("prompt"),
-    ]
     messages: list[Message] = []
-    for role, content in turns:
+    for role, content, _ in response.turns[: response.response_at]:
         if role in ("system", "developer"):
             role, content = "system", "" if blind else content
         elif role not in ("user", "assistant"):

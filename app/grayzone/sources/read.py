@@ -11,21 +11,19 @@ from typing import TYPE_CHECKING
 from bs4.dammit import UnicodeDammit
 
 from grayzone.errors import GrayzoneError, file_errors
+from grayzone.sources.conversion import converted
 from grayzone.sources.exports.formula_guard import unguard_table
 from grayzone.sources.limits import check_size, gunzip, too_deep
-from grayzone.sources.logs.batch_files import convert_batch, join_batches
-from grayzone.sources.logs.conversations import split_conversations
+from grayzone.sources.logs.batch_files import join_batches
 from grayzone.sources.logs.inspect_logs import read_eval
-from grayzone.sources.logs.lm_eval import convert_samples, results_beside, with_model
+from grayzone.sources.logs.lm_eval import results_beside, with_model
 from grayzone.sources.memory import check_memory, memory_errors
-from grayzone.sources.roles import Roles, guess_roles
+from grayzone.sources.roles import Roles
 from grayzone.sources.table import Kind, Table
 from grayzone.sources.tables.delimited import read_delimited
 from grayzone.sources.tables.frames import read_frame
 from grayzone.sources.tables.json_records import read_json
-from grayzone.sources.tables.pairs import split_pairs
 from grayzone.sources.tables.parquet import read_parquet
-from grayzone.sources.tables.wide import likely_response_columns, stack_responses
 from grayzone.sources.tables.xlsx import read_xlsx
 from grayzone.sources.tables.yaml_records import read_yaml
 
@@ -138,19 +136,6 @@ def _content(path: Path) -> bytes:
         content = path.read_bytes()
     # By content, since browsers unpack a download and keep its name.
     return gunzip(path, content) if content.startswith(b"\x1f\x8b") else content
-
-
-def converted(table: Table, asked: Roles) -> Table:
-    """Convert conversations, pairs or a wide table to one response a row."""
-    # Our own exports were converted when they first came in.
-    if not table.rows or any(column.startswith("gz_") for column in table.columns):
-        return table
-    table = convert_batch(table) or convert_samples(table) or split_conversations(split_pairs(table), asked)
-    if asked.response is None and not guess_roles(table, Roles()).response:
-        taken = (asked.prompt, asked.id, asked.labels, asked.system, asked.history)
-        if len(columns := [name for name in likely_response_columns(table) if name not in taken]) > 1:
-            return stack_responses(table, columns)
-    return table
 
 
 def _results_beside(samples: Table) -> list[Table]:

@@ -32,6 +32,8 @@ class Table:
     remarks: list[str] = field(default_factory=list)
     kind: Kind = Kind.PLAIN
     question: QuestionDetails | None = None
+    format: str = ""
+    """What the file was taken for, such as "Inspect log", where its suffix does not say it all."""
 
     def column(self, name: str) -> list[str]:
         at = self.columns.index(name)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import chain, zip_longest
 from pathlib import Path
-from typing import Any, NamedTuple, overload
+from typing import Any, overload
 
 import numpy as np
 
@@ -15,29 +15,11 @@ from grayzone.arrays import Ints
 from grayzone.errors import GrayzoneError
 from grayzone.store.database import Database
 from grayzone.store.texts import PAGE_TEXTS, Texts
+from grayzone.store.turns import Turn, in_order, parse_history
 
 FILE_COLUMN = "gz_file"
 _MOST_ROWS_KEPT = 2000
 _COUNT = "SELECT coalesce(max(rowid) + 1, 0) FROM {}"
-
-
-class Turn(NamedTuple):
-    """`after` is "prompt" or "response" for a turn that came later than that, such as a tool call."""
-
-    role: str
-    content: str
-    after: str = ""
-
-
-def parse_history(cell: str) -> tuple[Turn, ...]:
-    """The turns in a JSON list of messages. Any other text is taken as one turn of the user's."""
-    try:
-        turns = json.loads(cell or "[]")
-        return tuple(
-            Turn(str(each["role"]), str(each["content"]), str(each.get("after", ""))) for each in turns
-        )
-    except (ValueError, TypeError, KeyError, RecursionError):
-        return (Turn("user", cell),)
 
 
 @dataclass(frozen=True)
@@ -56,9 +38,19 @@ class Response:
     system: str = ""
     history: tuple[Turn, ...] = ()
 
-    def turns_after(self, part: str) -> list[tuple[str, str]]:
-        """Role and content of the turns that follow "prompt" or "response", or with "", that come first."""
-        return [(turn.role, turn.content) for turn in self.history if turn.after == part]
+    @property
+    def turns(self) -> list[Turn]:
+        """The whole transcript in order, the system prompt and the response included."""
+        return self._in_order[0]
+
+    @property
+    def response_at(self) -> int:
+        """The response's place in `turns`."""
+        return self._in_order[1]
+
+    @cached_property
+    def _in_order(self) -> tuple[list[Turn], int]:
+        return in_order(self.system, self.history, self.prompt, self.text)
 
 
 @dataclass(frozen=True)
@@ -174,6 +166,16 @@ class Responses(Sequence[Response]):
         return self._gather({key: file.prompt_column for key, file in self.files.items()})
 
     @cached_property
+    def systems(self) -> list[str]:
+        """The system prompt of each row."""
+        return self._gather({key: file.system_column for key, file in self.files.items()})
+
+    @cached_property
+    def histories(self) -> list[str]:
+        """Each row's other turns, for `parse_history`. Empty for a single exchange."""
+        return self._gather({key: file.history_column for key, file in self.files.items()})
+
+    @cached_property
     def ids(self) -> list[str]:
         """The input id of each row."""
         return self._gather({key: file.id_column for key, file in self.files.items()})
@@ -261,6 +263,8 @@ class Responses(Sequence[Response]):
             for key, name in column_of_file.items()
             if name is not None
         }
+        if not positions:
+            return [""] * len(self)
         gathered, texts = [], cache(lambda: list(self.texts))
         for row, file in enumerate(self._file_of_row.tolist()):
             cell = self._cells[positions[file]][row] if file in positions else ""

@@ -98,22 +98,15 @@ class Transcript(QTextEdit):
         self.clear()
         cursor = QTextCursor(self.document())
         cursor.beginEditBlock()
-        context = [
-            ("System prompt", response.system),
-            *response.turns_after(""),
-            ("Prompt", response.prompt),
-            *response.turns_after("prompt"),
-        ]
-        for speaker, text in context:
-            if text:
-                self._write_turn(cursor, speaker[:40], text)
-        self._response_start = cursor.position()
-        self._write_turn(cursor, "Response" if response.text.strip() else "Response (empty)", response.text)
-        for speaker, text in response.turns_after("response"):
-            self._write_turn(cursor, f"Afterward: {speaker[:40]}", text)
+        for at, turn in enumerate(response.turns):
+            if at == response.response_at:
+                self._response_start = cursor.position()
+            self._write_turn(
+                cursor, "Response" if at == response.response_at else turn.role[:40], turn.content
+            )
         cursor.endEditBlock()
         self.moveCursor(QTextCursor.MoveOperation.Start)
-        self.more.setVisible(max(len(response.text), *(len(text) for _, text in context)) > self._limit)
+        self.more.setVisible(max(len(turn.content) for turn in response.turns) > self._limit)
 
     def _write_turn(self, cursor: QTextCursor, speaker: str, text: str) -> None:
         size = self.font().pointSizeF()

@@ -8,7 +8,7 @@ from grayzone.sources.logs.conversations import conversation_row, turns_in
 from grayzone.sources.logs.turns import turn_of
 from grayzone.sources.table import Kind, Table
 from grayzone.sources.tables.documents import as_text, parse_cell, table_of_records
-from grayzone.store.responses import Turn
+from grayzone.store.turns import Turn
 from grayzone.strings import counted
 
 _ASKED_IN = ("body.messages", "body.input", "body.prompt")

@@ -9,7 +9,7 @@ from grayzone.sources.logs.turns import CONVERSATION_NAMES, is_conversation, tur
 from grayzone.sources.roles import Roles, guess_roles, plain_name
 from grayzone.sources.table import Table
 from grayzone.sources.tables.documents import fields_of, parse_cell, table_of_records
-from grayzone.store.responses import Turn
+from grayzone.store.turns import Turn
 from grayzone.strings import counted
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from grayzone.sources.logs.conversations import conversation_row, turns_in
 from grayzone.sources.table import Kind, Table
 from grayzone.sources.tables.documents import as_text, parse_cell, table_of_records
-from grayzone.store.responses import Turn
+from grayzone.store.turns import Turn
 from grayzone.strings import counted, storable
 
 _PROMPT = "arguments.gen_args_0.arg_0"

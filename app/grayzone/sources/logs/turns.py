@@ -3,7 +3,7 @@
 from typing import Any
 
 from grayzone.sources.tables.documents import as_text
-from grayzone.store.responses import Turn
+from grayzone.store.turns import Turn
 
 CONVERSATION_NAMES = ("messages", "conversations", "conversation", "chat", "prompt")
 

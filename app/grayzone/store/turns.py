@@ -1,0 +1,69 @@
+"""The turns of a transcript: their order, and the parts within one."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+SYSTEM, USER, ASSISTANT, TOOL = "system", "user", "assistant", "tool"
+
+# How an import writes these into a turn's text. A call's arguments run up to the next mark.
+_MARKED = re.compile(
+    r"^\[reasoning\] (?P<reasoning>.*?) \[/reasoning\]$"
+    r"|^\[tool (?P<kind>call|result)\] (?P<tool>.*?)(?=\n\[(?:tool call|tool result|reasoning|error)\] |\Z)",
+    re.DOTALL | re.MULTILINE,
+)
+_CALL = re.compile(r"([^\s(]+)\((.*)\)(?:\n(.*))?", re.DOTALL)
+
+
+class Turn(NamedTuple):
+    """`after` is "prompt" or "response" for a turn of a history that came later than that."""
+
+    role: str
+    content: str
+    after: str = ""
+
+
+class Part(NamedTuple):
+    """A stretch of a turn. A call has the tool's `name`, and its arguments for `text`."""
+
+    kind: Literal["text", "reasoning", "call", "result"]
+    text: str
+    name: str = ""
+
+
+def parse_history(cell: str) -> tuple[Turn, ...]:
+    """The turns in a JSON list of messages. Any other text is taken as one turn of the user's."""
+    try:
+        turns = json.loads(cell or "[]")
+        return tuple(
+            Turn(str(each["role"]), str(each["content"]), str(each.get("after", ""))) for each in turns
+        )
+    except (ValueError, TypeError, KeyError, RecursionError):
+        return (Turn(USER, cell),)
+
+
+def in_order(system: str, history: Sequence[Turn], prompt: str, response: str) -> tuple[list[Turn], int]:
+    """A row's turns as they happened, and the response's place among them. Other empty turns are left out."""
+    first = [turn for turn in history if turn.after not in ("prompt", "response")]
+    between, last = ([turn for turn in history if turn.after == part] for part in ("prompt", "response"))
+    before = [turn for turn in (Turn(SYSTEM, system), *first, Turn(USER, prompt), *between) if turn.content]
+    return [*before, Turn(ASSISTANT, response), *(turn for turn in last if turn.content)], len(before)
+
+
+def parts_of(turn: Turn) -> list[Part]:
+    """Only the assistant reasons and calls, so in others' turns such marks are plain text."""
+    if turn.role != ASSISTANT:
+        return [Part("result" if turn.role == TOOL else "text", turn.content)]
+    parts, done = [], 0
+    for found in _MARKED.finditer(turn.content):
+        parts.append(Part("text", turn.content[done : found.start()].strip("\n")))
+        done = found.end()
+        if found["kind"] is None:
+            parts.append(Part("reasoning", found["reasoning"]))
+        elif found["kind"] == "call" and (call := _CALL.fullmatch(found["tool"])):
+            parts += [Part("call", call[2], call[1]), Part("text", call[3] or "")]
+        else:
+            parts.append(Part("call" if found["kind"] == "call" else "result", found["tool"]))
+    parts.append(Part("text", turn.content[done:].strip("\n") if done else turn.content))
+    return [part for part in parts if part.text or part.kind != "text"] or [Part("text", "")]
