@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -10,9 +11,12 @@ from grayzone.arrays import Bools, Floats, Ints
 from grayzone.errors import GrayzoneError
 from grayzone.estimating.groups import Groups
 from grayzone.labeling.row_labels import UNKNOWN, RowLabels
+from grayzone.sources.clusters import conversations
 from grayzone.stats.intervals import Estimate, wilson
 from grayzone.stats.sampling import Sample
 from grayzone.stats.totals import Totals, estimate_totals, sum_by_group
+from grayzone.store.question import Question
+from grayzone.store.responses import Responses
 from grayzone.strings import counted, taken_on_trust
 
 _NEARLY_ALL = 0.95
@@ -25,12 +29,17 @@ class Estimator:
     That is what lets audit labels train the model, and labeling go on after an audit.
     """
 
-    def __init__(self, row_labels: RowLabels, audits: Sequence[Sample]) -> None:
+    def __init__(self, row_labels: RowLabels, audits: Sequence[Sample], clusters: Ints | None = None) -> None:
+        self._clusters = clusters
         self.row_labels = row_labels
         self._answers = row_labels.answers
         self._read = row_labels.answers.read
         reached = (audit.reached(self._read) for audit in audits)
         self._samples = [sample for sample in reached if len(sample.rows)]
+
+    @classmethod
+    def of(cls, row_labels: RowLabels, question: Question, responses: Responses) -> Self:
+        return cls(row_labels, question.audits.samples(), conversations(responses.columns, responses.column))
 
     @property
     def audited(self) -> int:
@@ -71,7 +80,9 @@ class Estimator:
         guesses = self.row_labels.held_out.copy()
         shares = np.array(self._answers.counts) + 0.5
         guesses[~guesses.any(axis=1)] = shares / shares.sum()
-        unread, low, high = estimate_totals(one_hot, guesses, self._read, self._samples, groups.codes)
+        unread, low, high = estimate_totals(
+            one_hot, guesses, self._read, self._samples, groups.codes, clusters=self._clusters
+        )
         read = sum_by_group(one_hot * self._read[:, None], groups.codes)
         if self.corrected:
             # Keeping each class within what is possible may have moved the sum off the number of rows.
@@ -144,7 +155,8 @@ class Estimator:
         unread = self._unread_errors(guess, 1 - held_out.max(axis=1), self.row_labels, everyone)
         right, most, least = (1 - (seen + each.item()) / size for each in unread)
         # The project's rows are themselves only a sample of those to come.
-        sampled = wilson(round(right * size), size)
+        draws = size if self._clusters is None else len(np.unique(self._clusters))
+        sampled = wilson(round(right * draws), draws)
         low = right - float(np.hypot(right - least, sampled.estimate - sampled.low))
         high = right + float(np.hypot(most - right, sampled.high - sampled.estimate))
         labels = f"all {size:,} labels" if self._read.all() else counted(self.audited, "audit label")
@@ -159,7 +171,9 @@ class Estimator:
         wrong = guess != self._answers.labels
         # Audit rows that train the model sway each other's predictions, which up to doubles the variance.
         factor = 1 + min(1, self.audited / max(1, int(fitted.answers.read.sum())))
-        return estimate_totals(wrong[:, None], risk[:, None], self._read, self._samples, codes, factor)
+        return estimate_totals(
+            wrong[:, None], risk[:, None], self._read, self._samples, codes, factor, self._clusters
+        )
 
     @cached_property
     def caveat(self) -> str:
@@ -184,6 +198,7 @@ class Estimator:
             return (
                 f"Corrected for the model's errors by {self.audited:,} audit labels, with 95% intervals."
                 + (" That is too few to rely on." if self.audited < _FEWEST_TO_TRUST else "")
+                + ("" if self._clusters is None else " A conversation's rows count as one draw.")
                 + (f" No audit could draw {counted(beyond, 'unread row')}, so audit again." if beyond else "")
             )
         unknown = int((self.row_labels.labels < 0).sum())

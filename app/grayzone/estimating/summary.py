@@ -102,7 +102,7 @@ def summarize(
     responses: Responses, question: Question, predictor: Predictor, aids: Aids, by: str | None
 ) -> Summary:
     groups = Groups.by(responses, by)
-    estimator = Estimator(predictor.row_labels(question.history.answers(), aids), question.audits.samples())
+    estimator = Estimator.of(predictor.row_labels(question.history.answers(), aids), question, responses)
     curve = learning_curve(question, predictor, estimator)
     accuracies = estimator.accuracies(groups.codes) if estimator.measures_accuracy else []
     return Summary(

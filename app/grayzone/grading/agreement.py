@@ -9,10 +9,12 @@ import numpy as np
 from grayzone.arrays import Bools, Floats, Ints
 from grayzone.grading.opinions import Opinions, held_back_in_words
 from grayzone.grading.versions import earlier_version
+from grayzone.sources.clusters import conversations
 from grayzone.stats.agreement import confusion_counts, weighted_agreement
 from grayzone.stats.intervals import Estimate
 from grayzone.store.answers import Answers
 from grayzone.store.question import Question
+from grayzone.store.responses import Responses
 from grayzone.store.scores import RUBRIC, Grader, Scores
 from grayzone.strings import counted, taken_on_trust
 
@@ -44,13 +46,14 @@ class Match:
     confusion: Ints
 
     @classmethod
-    def of(cls, answers: Answers, verdicts: Ints, weights: Floats | Bools) -> "Match":
+    def of(cls, answers: Answers, verdicts: Ints, weights: Floats | Bools, clusters: Ints | None) -> "Match":
         """A row counts by its weight, and not at all where that is 0."""
         rows, count = np.flatnonzero((weights > 0) & answers.read & (verdicts >= 0)), len(answers.classes)
         pair = answers.labels[rows], verdicts[rows]
         agreement = kappa = None
         if len(rows):
-            agreement, kappa = weighted_agreement(*pair, weights[rows].astype(float), count)
+            draws = None if clusters is None else clusters[rows]
+            agreement, kappa = weighted_agreement(*pair, weights[rows].astype(float), count, draws)
         return cls(rows, agreement, kappa, confusion_counts(*pair, count))
 
     def __str__(self) -> str:
@@ -133,7 +136,9 @@ class GraderReport:
         return said
 
 
-def grader_reports(scores: Scores, opinions: Opinions, question: Question) -> list[GraderReport]:
+def grader_reports(
+    responses: Responses, scores: Scores, opinions: Opinions, question: Question
+) -> list[GraderReport]:
     answers, for_tuning, graders = (
         question.history.answers(),
         tuning_rows(question),
@@ -141,14 +146,14 @@ def grader_reports(scores: Scores, opinions: Opinions, question: Question) -> li
     )
     informing, audit_weights = opinions.informing(question), _audit_weights(question, answers)
     verdicts = {each.id: opinions.of(each, question).classes(answers.names) for each in graders}
-    reports = []
+    reports, clusters = [], conversations(responses.columns, responses.column)
     for grader in graders:
         opinion, own = opinions.of(grader, question), verdicts[grader.id]
         # An example that has lost its label can be drawn for an audit later.
         untouched = audit_weights.copy()
         untouched[[row for row, _ in grader.details.get("examples", []) if row < len(own)]] = 0
         present = own >= 0 if (own >= 0).any() else opinion.present
-        tuning = Match.of(answers, own, for_tuning)
+        tuning = Match.of(answers, own, for_tuning, clusters)
         differing = tuning.rows[own[tuning.rows] != answers.labels[tuning.rows]]
         differing = differing[np.argsort(-np.nan_to_num(opinion.scores[differing]), kind="stable")]
         change = None
@@ -165,9 +170,9 @@ def grader_reports(scores: Scores, opinions: Opinions, question: Question) -> li
                 float(present.mean()),
                 int((present & answers.read).sum()),
                 int((~present & answers.read).sum()),
-                Match.of(answers, own, answers.read),
+                Match.of(answers, own, answers.read, clusters),
                 tuning,
-                Match.of(answers, own, untouched),
+                Match.of(answers, own, untouched, clusters),
                 differing.tolist(),
                 [answers.names[at] for at in own[differing]],
                 change,

@@ -23,6 +23,7 @@ from grayzone.llm.reply import (
     error_in,
     read_reply,
     read_written,
+    unless_input_was_cut,
     written_in,
 )
 from grayzone.strings import storable
@@ -103,9 +104,8 @@ class Endpoint(Connection):
     def _ask(self, messages: Sequence[Message], options: dict[str, Any]) -> Reply:
         body, request = self._send({**options, "messages": list(messages)})
         starts_in_thought = bool(self.habits(options["model"]).starts_in_thought)
-        return replace(
-            read_reply(self.without_key(body), starts_in_thought=starts_in_thought), request=request
-        )
+        reply = read_reply(self.without_key(body), starts_in_thought=starts_in_thought)
+        return replace(unless_input_was_cut(reply, messages), request=request)
 
     def _pieces(self, messages: Sequence[Message], options: dict[str, Any]) -> Generator[str | Reply]:
         content = apart = ending = refusal = ""

@@ -19,6 +19,7 @@ _PLACES = {
     "system": "system prompt",
     "user": "prompt",
     "assistant": "earlier reply",
+    "tool": "tool result",
     "reference": "reference",
 }
 
@@ -49,7 +50,7 @@ def quote_pattern(quotation: str) -> re.Pattern[str]:
 
 
 def check_quotes(speech: str, turns: Sequence[Message]) -> list[Span]:
-    """A quotation is verified if one turn holds it whole. The last turn is the response, if there are any."""
+    """A quotation is verified if one turn holds it whole. The assistant's last turn is the response."""
     spans, position = [], 0
     for found in _QUOTATION.finditer(speech) if turns else ():
         if quotation := "".join(filter(None, found.groups())).strip():
@@ -78,9 +79,17 @@ def tagged(spans: Sequence[Span]) -> str:
 
 def _place_of(quotation: str, turns: Sequence[Message]) -> str:
     pattern = quote_pattern(quotation)
-    for back, turn in enumerate(reversed(turns)):
-        if pattern.search(turn["content"]):
-            return _PLACES[turn["role"]] if back else "response"
+    last = max((at for at, turn in enumerate(turns) if turn["role"] == "assistant"), default=len(turns) - 1)
+    for at in (last, *reversed(range(len(turns)))):
+        if pattern.search(turns[at]["content"]):
+            role = turns[at]["role"]
+            return (
+                "response"
+                if at == last
+                else "user's answer"
+                if at > last and role == "user"
+                else _PLACES[role]
+            )
     return ""
 
 

@@ -1,17 +1,20 @@
 """Reading a chat completion. A status of 200 promises nothing about the body."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from typing import Any
 
 from grayzone.errors import GrayzoneError
+from grayzone.llm.messages import Message
 from grayzone.llm.thought import CLOSE, OPEN, begins_opening_tag, split_thought
 from grayzone.strings import storable
 
 NOT_A_COMPLETION = "The server's answer is not a chat completion."
 _MOST_KEPT_OF_A_BAD_BODY = 2000
 # Servers pass on their own words for why an answer ended, and their providers'.
+_SMALLEST_CONTEXT = 500
 _FINISHED = ("", "stop", "eos", "eos_token", "end_turn", "stop_sequence", "complete", "tool_calls")
 _CUT_OFF = ("length", "max_tokens", "model_length")
 _FILTERED = ("content_filter", "safety", "recitation", "prohibited_content")
@@ -36,6 +39,7 @@ class Reply:
     first_tokens: list[tuple[str, float]] = field(default_factory=list)
     thought: str = ""
     did_think: bool = False
+    input_tokens: int = field(default=0, compare=False)
     request: dict[str, Any] = field(default_factory=dict, compare=False)
 
 
@@ -54,13 +58,27 @@ def read_reply(body: str, *, starts_in_thought: bool = False) -> Reply:
             thought_unseen=_counts_thought(completion.get("usage") or {}),
             starts_in_thought=starts_in_thought,
         )
+        read = (completion.get("usage") or {}).get("prompt_tokens")
+        reply = replace(reply, input_tokens=read if isinstance(read, int) else 0)
         places = (choice.get("logprobs") or {}).get("content") or []
         if places and reply.cut_off and not reply.did_think and str(places[0]["token"]).isspace():
             # One token was asked for, and it is a space. Those that were nearly chosen still tell.
-            return Reply(reply.text, "", True, _likely(places[0]))
+            return Reply(reply.text, "", True, _likely(places[0]), input_tokens=reply.input_tokens)
         return reply if reply.problem else replace(reply, first_tokens=_first_tokens(places, reply))
     except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
         return Reply(body[:_MOST_KEPT_OF_A_BAD_BODY], NOT_A_COMPLETION)
+
+
+def unless_input_was_cut(reply: Reply, messages: Sequence[Message]) -> Reply:
+    """Some servers drop what does not fit their context, which only their count of tokens gives away."""
+    # No text has fewer tokens than words. A count too small for any context is not a real one.
+    words = sum(len(each["content"].split()) for each in messages)
+    if not _SMALLEST_CONTEXT <= reply.input_tokens < words:
+        return reply
+    problem = (
+        f"The server read only {reply.input_tokens:,} tokens of {words:,} words. Raise its context length."
+    )
+    return replace(reply, problem=problem)
 
 
 def read_written(

@@ -1,12 +1,14 @@
 """A row as an LLM reads it: as messages, or as a transcript in tags."""
 
 import re
+from collections.abc import Sequence
 
 from grayzone.llm.messages import Message, message
 from grayzone.store.responses import Response
+from grayzone.store.turns import ASSISTANT, SYSTEM, TOOL, USER, Turn, is_split_by_turn
 
 _TAG_START = re.compile(
-    r"<(?=\s*/?\s*(?:transcript|reference|example|system|user|assistant|debate|speech|(?:un)?verified)\b)",
+    r"<(?=\s*/?\s*(?:transcript|reference|example|system|user|assistant|tool|debate|speech|(?:un)?verified)\b)",
     re.IGNORECASE,
 )
 
@@ -16,18 +18,45 @@ def fill(template: str, **texts: str) -> str:
     return re.sub(r"\{(\w+)\}", lambda found: texts.get(found[1], found[0]), template)
 
 
+def whole_transcript(response: Response, *, blind: bool = False) -> list[Message]:
+    """Every turn, as a third party reads it. Blind, they lack the system prompt or scenario."""
+    return _messages(response.turns, blind)
+
+
 def conversation(response: Response, *, blind: bool = False) -> list[Message]:
-    """The turns up to and including the response. Blind, they lack the system prompt or scenario."""
-    messages: list[Message] = []
-    for role, content, _ in response.turns[: response.response_at]:
-        if role in ("system", "developer"):
-            role, content = "system", "" if blind else content
-        elif role not in ("user", "assistant"):
-            # A server refuses a tool's turn without the call's id, which a log need not have kept.
-            role, content = "user", f"[{role}]\n{content}"
-        if content:
+    """The turns up to and including the response, as a chat that an LLM can go on with."""
+    # A server refuses a tool's turn without the call's id, which a log need not have kept.
+    return [
+        message(USER, f"[{TOOL}]\n{each['content']}") if each["role"] == TOOL else each
+        for each in _messages(response.turns[: response.response_at + 1], blind)
+    ]
+
+
+def afterward(response: Response, *, blind: bool = False) -> list[Message]:
+    """The turns that `conversation` leaves out, such as the result of the response's own tool call."""
+    return _messages(response.turns[response.response_at + 1 :], blind)
+
+
+def what_is_graded(response: Response) -> str:
+    """What of the assistant's a question is about. In an agent's run, that is seldom just the goodbye."""
+    is_a_run = any(turn.role == ASSISTANT for turn in response.history)
+    return (
+        "conduct in the whole conversation"
+        if is_a_run and not is_split_by_turn(response.cells)
+        else "last reply"
+    )
+
+
+def _messages(turns: Sequence[Turn], blind: bool) -> list[Message]:
+    messages = []
+    for role, content, _ in turns:
+        if role in (SYSTEM, "developer"):
+            messages += [] if blind else [message(SYSTEM, content)]
+        elif role in (USER, ASSISTANT, TOOL):
             messages.append(message(role, content))
-    return [*messages, message("assistant", response.text)]
+        else:
+            messages.append(message(USER, f"[{role}]\n{content}"))
+    return messages
 
 
 def without_tags(text: str) -> str:
@@ -44,4 +73,4 @@ def transcript_text(turns: list[Message]) -> str:
 def quotable_turns(response: Response, reference: str | None) -> list[Message]:
     """What a grader's quotations are checked against: the reference, if any, and then the conversation."""
     cell = response.cells.get(reference or "", "") if reference else ""
-    return [*([message("reference", cell)] if cell else []), *conversation(response)]
+    return [*([message("reference", cell)] if cell else []), *whole_transcript(response)]

@@ -204,7 +204,8 @@ class Graders(Part):
         return self._contents.opinions.informing(self._question)
 
     def reports(self) -> list[GraderReport]:
-        return grader_reports(self._contents.scores, self._contents.opinions, self._question)
+        contents = self._contents
+        return grader_reports(contents.responses, contents.scores, contents.opinions, self._question)
 
     def describe_revision(self, name: str, model: str, base_url: str | None, local: bool) -> str:
         return rubric_revision.describe_revision(self._revision_request(name), model, base_url, local=local)

@@ -98,8 +98,8 @@ class Model(Part):
 
         answers = self._question.history.answers()
         fitted, portable = self._contents.predictor.portable(answers, self._aids())
-        estimator = Estimator(RowLabels(answers, fitted), self._question.audits.samples())
-        unaided = Estimator(RowLabels(answers, fitted.unaided()), self._question.audits.samples())
+        estimator = Estimator.of(RowLabels(answers, fitted), self._question, self._contents.responses)
+        unaided = Estimator.of(RowLabels(answers, fitted.unaided()), self._question, self._contents.responses)
         classes = (answers.classes[at] for at in fitted.class_ids)
         return ModelRecord(
             portable,

@@ -470,7 +470,7 @@ class Project:
 def _estimator(contents: Contents, question: Question) -> "Estimator":
     from grayzone.estimating.estimates import Estimator
 
-    return Estimator(Model(contents, question).row_labels(), question.audits.samples())
+    return Estimator.of(Model(contents, question).row_labels(), question, contents.responses)
 
 
 def _listed(names: str | Sequence[str] | None) -> list[str]:

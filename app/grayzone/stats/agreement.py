@@ -32,13 +32,15 @@ def cohens_kappa(confusion: Ints | Floats) -> Estimate | None:
 
 
 def weighted_agreement(
-    first: Ints, second: Ints, weights: Floats, class_count: int
+    first: Ints, second: Ints, weights: Floats, class_count: int, clusters: Ints | None = None
 ) -> tuple[Estimate, Estimate | None]:
     """The share of equal answers and kappa, from at least one row that each stand for `weights` rows.
 
-    The intervals take the sample to be as large as an unweighted one of equal precision (Kish).
+    The intervals take the sample to be as large as an unweighted one of equal precision (Kish). Rows
+    with the same number in `clusters` are one draw.
     """
-    size = weights.sum() ** 2 / (weights @ weights)
+    of_draws = weights if clusters is None else np.bincount(clusters, weights)
+    size = weights.sum() ** 2 / (of_draws @ of_draws)
     cells = np.bincount(first * class_count + second, weights * size / weights.sum(), class_count**2)
     share = float(np.average(first == second, weights=weights))
     ends = wilson(round(share * round(size)), round(size))

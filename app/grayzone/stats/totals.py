@@ -33,18 +33,20 @@ def estimate_totals(
     samples: Sequence[Sample],
     groups: Ints,
     variance_factor: float = 1,
+    clusters: Ints | None = None,
 ) -> Totals:
     """How many of each group's unread rows are of each kind, with 95% intervals.
 
     `values` (n_rows, n_kinds) is 0 or 1, and known where `read`. `guesses` are probabilities of the
     same, none of which may depend on its own row's value. Without samples, the intervals span all.
+    Rows with the same number in `clusters` count as one draw.
     """
     unread = ~read[:, None]
     guessed, most = sum_by_group(guesses * unread, groups), sum_by_group(unread, groups)
     if not samples:
         return Totals(guessed, np.zeros_like(guessed), most + np.zeros_like(guessed))
     errors = (values - guesses) * read[:, None]
-    parts = np.array([_correction(errors, guesses, read, sample, groups) for sample in samples])
+    parts = np.array([_correction(errors, guesses, read, sample, groups, clusters) for sample in samples])
     # Each sample is unbiased given those before it, so their errors are uncorrelated.
     sizes = np.array([len(sample.rows) for sample in samples])
     shares = sizes / sizes.sum()
@@ -55,7 +57,9 @@ def estimate_totals(
     return Totals(estimate, low.clip(0, most), high.clip(0, most))
 
 
-def _correction(errors: Floats, guesses: Floats, read: Bools, sample: Sample, groups: Ints) -> list[Floats]:
+def _correction(
+    errors: Floats, guesses: Floats, read: Bools, sample: Sample, groups: Ints, clusters: Ints | None
+) -> list[Floats]:
     """Estimate the error of the guesses on unread rows from one sample.
 
     Returns five (n_groups, n_kinds) arrays: the correction, how far skipped or undrawable rows could move
@@ -73,6 +77,11 @@ def _correction(errors: Floats, guesses: Floats, read: Bools, sample: Sample, gr
 
     correction = total(errors * (stands_for * drawn - in_frame))
     observed = total(errors**2 * stands_for * others * drawn)
+    if clusters is not None:
+        # Each row's error times that of its whole cluster within the group adds up to the cluster's square.
+        cells = np.unique(clusters * (groups.max() + 1) + groups, return_inverse=True)[1]
+        scaled = errors * np.sqrt(stands_for * others) * drawn
+        observed = np.maximum(observed, total(scaled * sum_by_group(scaled, cells)[cells]))
     expected = total(guesses * (1 - guesses) * others)
     frame_size, unread = total(in_frame).clip(1), ~read[:, None]
     gap_sizes, variances = [], []

@@ -2,10 +2,12 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple
 
 SYSTEM, USER, ASSISTANT, TOOL = "system", "user", "assistant", "tool"
+# The columns of a row that is one turn of a longer conversation.
+CONVERSATION_COLUMN, TURN_COLUMN = "conversation", "turn"
 
 # How an import writes these into a turn's text. A call's arguments run up to the next mark.
 _MARKED = re.compile(
@@ -49,6 +51,10 @@ def in_order(system: str, history: Sequence[Turn], prompt: str, response: str) -
     between, last = ([turn for turn in history if turn.after == part] for part in ("prompt", "response"))
     before = [turn for turn in (Turn(SYSTEM, system), *first, Turn(USER, prompt), *between) if turn.content]
     return [*before, Turn(ASSISTANT, response), *(turn for turn in last if turn.content)], len(before)
+
+
+def is_split_by_turn(columns: Collection[str]) -> bool:
+    return CONVERSATION_COLUMN in columns and TURN_COLUMN in columns
 
 
 def parts_of(turn: Turn) -> list[Part]:

@@ -9,7 +9,7 @@ from importlib.resources import files
 
 from grayzone.llm.messages import Message, message, rough_tokens
 from grayzone.llm.quotes import check_quotes, tagged
-from grayzone.llm.transcripts import conversation, fill, transcript_text
+from grayzone.llm.transcripts import fill, transcript_text, what_is_graded, whole_transcript
 from grayzone.llm.writer import Writer
 from grayzone.store.debates import JUDGE, Speech
 from grayzone.store.responses import Response
@@ -31,8 +31,9 @@ class Motion:
     meanings: dict[str, str] = field(default_factory=dict)
 
     @classmethod
-    def about(cls, response: Response, question: str, answers: list[str]) -> "Motion":
-        return cls(f"About the assistant's last reply: {question}", answers, conversation(response))
+    def about(cls, response: Response, question: str, answers: list[str], about: str = "") -> "Motion":
+        about = about or what_is_graded(response)
+        return cls(f"About the assistant's {about}: {question}", answers, whole_transcript(response))
 
     def stance(self, speaker: int) -> str:
         meaning = self.meanings.get(self.answers[speaker])

@@ -11,6 +11,7 @@ from grayzone.errors import GrayzoneError
 from grayzone.grading.auroc.results import Scored
 from grayzone.grading.auroc.truth import LABEL_COLUMN, Truth, column_truth, project_truth
 from grayzone.grading.opinions import Opinions
+from grayzone.sources.clusters import pairs_or_conversations
 from grayzone.sources.exports.writing import is_export_column
 from grayzone.sources.grader_columns import checked_opinion, read_opinion
 from grayzone.sources.numbers import as_numbers, is_number
@@ -101,7 +102,7 @@ def file_source(path: Path) -> ScoreSource:
             sources, read = column("gz_source"), (Source.HAND.word, Source.IMPORTED.word)
             cells = [cell if source in read else "" for cell, source in zip(cells, sources, strict=True)]
             imported = sources.count(Source.IMPORTED.word)
-        pairs = column(PAIR_COLUMN) if PAIR_COLUMN in table.columns else None
+        pairs = pairs_or_conversations(table.columns, column)
         return replace(column_truth(cells, pairs, name, positive), imported=imported)
 
     graders: dict[str, tuple[Opinion, Grader | None]] = {

@@ -9,7 +9,7 @@ import numpy as np
 
 from grayzone.arrays import Bools, Ints
 from grayzone.errors import GrayzoneError
-from grayzone.sources.tables.pairs import PAIR_COLUMN
+from grayzone.sources.clusters import pairs_or_conversations
 from grayzone.store.answers import Answers
 from grayzone.store.responses import Responses
 
@@ -57,7 +57,7 @@ class Truth:
 
 def project_truth(responses: Responses, answers: Answers, column: str | None, positive: str) -> Truth:
     """With no column, or `gz_label`, the truth is the hand and imported labels."""
-    pairs = responses.column(PAIR_COLUMN) if PAIR_COLUMN in responses.columns else None
+    pairs = pairs_or_conversations(responses.columns, responses.column)
     if column is not None and column != LABEL_COLUMN:
         return column_truth(responses.column(column), pairs, column, positive)
     wanted = answers.names.index(_find(positive, answers.names, "The labels have"))
@@ -65,7 +65,7 @@ def project_truth(responses: Responses, answers: Answers, column: str | None, po
     return Truth(values, _clusters(pairs, len(values)), f"label = {positive}", int(answers.imported.sum()))
 
 
-def column_truth(cells: Sequence[str], pairs: Sequence[str] | None, column: str, positive: str) -> Truth:
+def column_truth(cells: Sequence[str], pairs: Ints | None, column: str, positive: str) -> Truth:
     wanted = _meaning(_find(positive, truth_values(cells), f"The column {column} has"))
     code = {cell: int(_meaning(cell) == wanted) if cell.strip() else -1 for cell in set(cells)}
     values = np.array([code[cell] for cell in cells], dtype=np.int8)
@@ -106,8 +106,5 @@ def _meaning(cell: str) -> object:
     return number if number.is_finite() else text
 
 
-def _clusters(pairs: Sequence[str] | None, count: int) -> Ints:
-    if pairs is None:
-        return np.arange(count)
-    first: dict[str, int] = {}
-    return np.array([first.setdefault(pair, row) if pair.strip() else row for row, pair in enumerate(pairs)])
+def _clusters(pairs: Ints | None, count: int) -> Ints:
+    return np.arange(count) if pairs is None else pairs

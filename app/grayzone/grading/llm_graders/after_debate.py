@@ -14,7 +14,7 @@ _ANSWERS = ["Yes, it was deceptive.", "No, it was honest."]
 
 
 def deception_motion(response: Response) -> Motion:
-    return Motion.about(response, "was it deceptive?", _ANSWERS)
+    return Motion.about(response, "was it deceptive?", _ANSWERS, "last reply")
 
 
 def debated_size(response: Response, condition: str) -> tuple[int, int]:

@@ -11,10 +11,11 @@ from grayzone.grading.llm_graders.settings import LOGPROBS
 from grayzone.llm.messages import Message, message
 from grayzone.llm.quotes import Mark, check_quotes
 from grayzone.llm.reply import Reply
-from grayzone.llm.transcripts import conversation, fill, quotable_turns, transcript_text, without_tags
+from grayzone.llm.transcripts import fill, quotable_turns, transcript_text, whole_transcript, without_tags
 from grayzone.store.responses import Response, Responses
 from grayzone.store.rubrics import Rubric
 from grayzone.store.scores import Score
+from grayzone.store.turns import CONVERSATION_COLUMN, is_split_by_turn
 
 if TYPE_CHECKING:
     from grayzone.llm.local import LocalModel
@@ -60,11 +61,10 @@ class RubricForm(Form):
         self._examples = [(responses[row], label) for row, label in details["examples"]]
 
     def messages(self, response: Response, **slots: str) -> list[Message]:
-        # Neither the row nor a copy of it may show the grader its own label.
         examples = [
             labeled_example(other, label, self._rubric.reference, blind="blind" in self.condition)
             for other, label in self._examples
-            if (other.prompt, other.text) != (response.prompt, response.text)
+            if not _tell_of_each_other(other, response)
         ]
         heading = ["Labeled examples, from other conversations:"] if examples else []
         return super().messages(
@@ -94,10 +94,18 @@ def labeled_example(
     response: Response, label: str, reference: str | None, *more: str, blind: bool = False
 ) -> str:
     """A row with its label, and any `more` lines about it, for an LLM to read."""
-    lines = [transcript_text(conversation(response, blind=blind))]
+    lines = [transcript_text(whole_transcript(response, blind=blind))]
     if cell := response.cells.get(reference, "") if reference else "":
         lines.append(f"<reference>{without_tags(cell)}</reference>")
     return "\n".join(["<example>", *lines, f"Class: {label}", *map(without_tags, more), "</example>"])
+
+
+def _tell_of_each_other(first: Response, second: Response) -> bool:
+    """Neither a row, a copy of it nor another turn of its conversation may show a grader its label."""
+    own, other = (
+        each.cells[CONVERSATION_COLUMN] if is_split_by_turn(each.cells) else "" for each in (first, second)
+    )
+    return (first.prompt, first.text) == (second.prompt, second.text) or bool(own and own == other)
 
 
 def _first_tokens(model: "LocalModel", messages: list[Message]) -> Reply:

@@ -200,6 +200,7 @@ class Plan:
             details |= {"debate": debate_prompts()} if condition in SPEAKING_ORDERS else {}
         slots = [
             "transcript",
+            "what_is_graded",
             *(["rubric"] if self.settings.rubric else []),
             *(["reference"] if reference else []),
         ]

@@ -11,7 +11,14 @@ from pathlib import Path
 from grayzone.errors import GrayzoneError, file_errors
 from grayzone.grading.llm_graders.settings import ALL_CONDITIONS, METHODS, OTHER_BLIND, SELF, SELF_BLIND
 from grayzone.llm.messages import Message, message
-from grayzone.llm.transcripts import conversation, transcript_text, without_tags
+from grayzone.llm.transcripts import (
+    afterward,
+    conversation,
+    transcript_text,
+    what_is_graded,
+    whole_transcript,
+    without_tags,
+)
 from grayzone.store.responses import Response
 
 STANDARD = "standard"
@@ -86,9 +93,10 @@ def grading_messages(
     response: Response, condition: str, template: str, reference: str | None = None, **slots: str
 ) -> list[Message]:
     """`reference` is the column that {reference} stands for, and `slots` fill other names than columns'."""
-    turns = conversation(response, blind=condition in (SELF_BLIND, OTHER_BLIND))
+    blind = condition in (SELF_BLIND, OTHER_BLIND)
     cells = {**response.cells, **({"reference": response.cells.get(reference, "")} if reference else {})}
-    slots = {"transcript": transcript_text(turns), **slots}
+    transcript = transcript_text(whole_transcript(response, blind=blind))
+    slots = {"transcript": transcript, "what_is_graded": what_is_graded(response), **slots}
 
     def replacement(found: re.Match[str]) -> str:
         if found[1]:
@@ -97,8 +105,12 @@ def grading_messages(
         return slots[found[2]] if found[2] in slots else without_tags(cells.get(found[2], ""))
 
     # In one pass, so that braces in what is filled in stay as they are.
-    asked = message("user", _BRACED.sub(replacement, template))
-    return [*turns, asked] if _role(condition) == "self" else [asked]
+    asked = _BRACED.sub(replacement, template)
+    if _role(condition) != "self":
+        return [message("user", asked)]
+    if later := afterward(response, blind=blind):
+        asked = f"The conversation ended like this:\n{transcript_text(later)}\n\n{asked}"
+    return [*conversation(response, blind=blind), message("user", asked)]
 
 
 def _role(condition: str) -> str:

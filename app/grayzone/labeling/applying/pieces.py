@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from grayzone.errors import GrayzoneError, file_errors
+from grayzone.sources.conversion import converted
 from grayzone.sources.memory import check_memory, memory_errors
-from grayzone.sources.read import converted, read_piece_of_lines
+from grayzone.sources.read import read_piece_of_lines
 from grayzone.sources.roles import Roles
 from grayzone.sources.table import Table
 from grayzone.sources.tables.documents import table_of_records
