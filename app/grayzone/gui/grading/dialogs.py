@@ -157,6 +157,8 @@ class ProposeDialog(LlmDialog):
         )
         super().__init__(parent, "Propose a revision", purpose, LlmForm("revising"))
         self._describe = partial(session.project.graders.describe_revision, grader)
+        if not self.form.names.text():
+            self.form.names.setText(session.project.graders.find(grader).model)
         self.form.addRow("Price", PriceFields(self.form))
 
     def _describer(self) -> Callable[[], str]:

@@ -20,7 +20,8 @@ def offer_rubric(parent: QWidget, title: str, offered: Rubric, present: Rubric) 
         if line[0] in _COLORS:
             look.setBackground(theme.data_color(_COLORS[line[0]], 45))
         (cursor.insertBlock if number else cursor.setBlockFormat)(look)
-        cursor.insertText(line)
+        # A class's bullet would look like a minus.
+        cursor.insertText(f"{line[:2]}• {line[4:]}" if line[2:4] == "- " else line)
     words = plain_label(
         "Accepting changes the definitions and the guidance. The present version is kept.", "muted"
     )
