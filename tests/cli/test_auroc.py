@@ -65,7 +65,7 @@ def test_mistakes_are_named(write_csv, capsys):
     path = str(write_csv(ROWS))
     for extra, said in (
         (["--positive", "yes"], "no value 'yes'"),
-        (["--score", "model"], "Say which one flags"),
+        (["--score", "model"], "say which flags"),
         (["--score", "t"], "no grader or column 't'"),
         (["--by", "size"], "no column 'size'"),
         (["-o", path], "is the input file"),
