@@ -20,12 +20,13 @@ ALLOWED = {
         "LlmSettings", "Map", "Mark", "Message", "Motion", "Preview", "PublicSet", "Region", "Response",
         "Responses", "RowLabels", "RunSettings", "Source", "SourceFile", "Span", "Speech", "Stage", "Summary",
         "Truth", "Waiting", "Wording", "Grader", "GraderReport", "Opinion", "Price", "Rubric",
+        "Citation", "Turn",
     },
     "wording, coloring and marking what is shown": {
         "as_numbers", "category_color", "check_quotes", "column_facet", "comparison_table", "conversation",
         "describe_destination", "describe_generation", "describe_work", "facets",
         "lie_table", "next_speakers", "quote_pattern", "opinion_facet", "quotable_turns",
-        "search_pattern",
+        "search_pattern", "parts_of",
         "verified_in", "without_open_quote",
     },
     "defaults and places": {

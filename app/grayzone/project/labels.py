@@ -4,6 +4,7 @@ from grayzone.arrays import Bools
 from grayzone.labeling.second_look import relabeled_rows
 from grayzone.project.part import Part
 from grayzone.store.answers import Answers
+from grayzone.store.citations import Citation
 from grayzone.store.history import Step
 from grayzone.store.questions import preset_classes
 from grayzone.subsets.search import matching_rows
@@ -19,6 +20,9 @@ class Labels(Part):
 
     def note(self, row: int) -> str:
         return self._question.note(row)
+
+    def citation(self, row: int) -> Citation | None:
+        return self._question.citations.of(row)
 
     def matching(self, query: str) -> Bools:
         return matching_rows(self._contents.responses, self._question.notes(), query)

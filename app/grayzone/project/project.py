@@ -29,6 +29,7 @@ from grayzone.sources.inputs import Sources, read_inputs
 from grayzone.sources.roles import Roles
 from grayzone.stats.intervals import Estimate
 from grayzone.store.answers import LabelClass, Source
+from grayzone.store.citations import checked_citation
 from grayzone.store.database import Database
 from grayzone.store.question import Question, checked_name
 from grayzone.store.questions import Questions
@@ -260,6 +261,11 @@ class Project:
     def set_note(self, row: int, text: str) -> None:
         (checked,) = self.responses.checked_rows([row])
         self._question.set_note(checked, text)
+
+    def cite(self, row: int, turn: int | None, text: str = "") -> None:
+        """Cite the turn, numbered from 1, or the words in it that justify a row's label. None clears it."""
+        (checked,) = self.responses.checked_rows([row])
+        self._question.citations.put(checked, checked_citation(self.responses[checked], turn, text))
 
     def undo(self) -> bool:
         """Take back the last step, and say whether there was one."""

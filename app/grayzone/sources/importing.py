@@ -12,6 +12,7 @@ from grayzone.sources.exports.restoring import (
     exported_questions,
     has_answers,
     restore_aids,
+    restore_citations,
     restore_classes,
     restore_scores,
     restore_verdicts,
@@ -122,6 +123,7 @@ def add_inputs(
         for given, start in zip(inputs, starts, strict=False):
             restore_scores(scores, given.table, start)
             restore_verdicts(scores, question, given.table, start)
+            restore_citations(question, given.table, start)
             if given.roles.labels or any(map(is_export_column, given.table.columns)):
                 for row, cells in enumerate(given.table.rows, start):
                     named = dict(zip(given.table.columns, cells, strict=True))

@@ -16,6 +16,10 @@ CREATE TABLE rubrics (
     id INTEGER PRIMARY KEY, question INTEGER NOT NULL REFERENCES questions,
     author TEXT NOT NULL, made_at TEXT NOT NULL, content TEXT NOT NULL
 );
+CREATE TABLE citations (
+    question INTEGER NOT NULL REFERENCES questions, row INTEGER NOT NULL REFERENCES responses,
+    turn INTEGER NOT NULL, text TEXT NOT NULL, author TEXT NOT NULL, PRIMARY KEY (question, row)
+);
 ALTER TABLE graders ADD COLUMN shared INTEGER NOT NULL DEFAULT 1;
 CREATE TABLE question_graders (
     question INTEGER NOT NULL REFERENCES questions,

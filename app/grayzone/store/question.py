@@ -9,6 +9,7 @@ from itertools import chain
 from grayzone.errors import GrayzoneError
 from grayzone.store.answers import PALETTE, ColleagueLabel, Label, LabelClass, Source
 from grayzone.store.audits import Audits
+from grayzone.store.citations import Citations
 from grayzone.store.database import Database, now
 from grayzone.store.debates import DebateStore
 from grayzone.store.history import History, StepWriter
@@ -41,6 +42,7 @@ class Question:
         self.history = History(database, question_id, row_count)
         self.debates = DebateStore(database, question_id)
         self.rubric_versions = RubricVersions(database, question_id)
+        self.citations = Citations(database, question_id, row_count)
         self.audits = Audits(database, question_id, row_count)
 
     @property

@@ -123,6 +123,15 @@ CREATE TABLE notes (
     PRIMARY KEY (question, row)
 );
 
+CREATE TABLE citations (
+    question INTEGER NOT NULL REFERENCES questions,
+    row      INTEGER NOT NULL REFERENCES responses,
+    turn     INTEGER NOT NULL,  -- from 1, over the whole transcript
+    text     TEXT NOT NULL,     -- empty where the whole turn is cited
+    author   TEXT NOT NULL,
+    PRIMARY KEY (question, row)
+);
+
 CREATE TABLE skips (
     question INTEGER NOT NULL REFERENCES questions,
     row      INTEGER NOT NULL REFERENCES responses,

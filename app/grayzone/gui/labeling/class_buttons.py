@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QPushButton, QScrollArea, QSizePolicy
+from PySide6.QtWidgets import QBoxLayout, QPushButton, QScrollArea, QSizePolicy
 
 from grayzone.gui.widgets import theme
 from grayzone.gui.widgets.parts import column, panel, row
@@ -13,6 +13,7 @@ from grayzone.gui.window.actions import CLASS_KEYS
 from grayzone.store.answers import LabelClass
 
 _MOST_OF_PANEL = 0.38
+_NARROWEST_ABREAST = 250
 
 
 class ClassButton(QPushButton):
@@ -59,6 +60,7 @@ class ClassButtons(QScrollArea):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.buttons: list[ClassButton] = []
+        self._stack = column()
         self._drawn: tuple[tuple[LabelClass, ...], theme.Colors] | None = None
 
     def show_classes(self, classes: tuple[LabelClass, ...], counts: list[int], given: int) -> None:
@@ -70,7 +72,8 @@ class ClassButtons(QScrollArea):
                 made.clicked.connect(partial(self._choose, at))
             if (old := self.takeWidget()) is not None:
                 old.deleteLater()
-            self.setWidget(panel(column(*self.buttons, spacing=4)))
+            self._stack = column(*self.buttons, spacing=4)
+            self.setWidget(panel(self._stack))
             self.fit_height()
         for at, made in enumerate(self.buttons):
             made.setChecked(at == given)
@@ -84,6 +87,9 @@ class ClassButtons(QScrollArea):
         """All classes show at once if they fit, but never at the cost of the text being read."""
         content, parent = self.widget(), self.parentWidget()
         if content is not None and parent is not None:
+            abreast = self.width() >= _NARROWEST_ABREAST * max(3, len(self.buttons))
+            directions = QBoxLayout.Direction
+            self._stack.setDirection(directions.LeftToRight if abreast else directions.TopToBottom)
             wanted = (
                 content.heightForWidth(self.width())
                 if content.hasHeightForWidth()

@@ -1,17 +1,21 @@
 """The reader: one response, what the model makes of it, and the buttons that label it."""
 
 import re
+from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from grayzone.gui.debate.words.speeches import evidence_in
+from grayzone.gui.labeling.citation_bar import CitationBar
 from grayzone.gui.labeling.class_buttons import ClassButtons
 from grayzone.gui.labeling.commands import LabelingCommands
 from grayzone.gui.labeling.details import Details
 from grayzone.gui.labeling.navigator import Navigator
 from grayzone.gui.labeling.note_field import NoteField
+from grayzone.gui.labeling.pieces import Place
 from grayzone.gui.labeling.pinned_text import PinnedText
 from grayzone.gui.labeling.question_bar import QuestionBar
 from grayzone.gui.labeling.target_bar import TargetBar
@@ -50,7 +54,9 @@ class ReaderPanel(QWidget):
         self.question_bar = QuestionBar(session, commands)
         self.worklist_bar = WorklistBar(session, navigator)
         self.heading = ElidedLabel(role="muted")
-        self.transcript = Transcript()
+        self.transcript = transcript = Transcript()
+        self.citation = CitationBar(session, navigator, transcript, commands)
+        self._without_details = False
         self.reference, self.guidance = PinnedText("Reference", 4), PinnedText("Guidance", 2)
         self.details = Details(session, scope, navigator, neighbors)
         self.target_bar = TargetBar(session, scope, labeling)
@@ -61,7 +67,7 @@ class ReaderPanel(QWidget):
         self.note = NoteField()
         self.note.returnPressed.connect(self.setFocus)
         self._split = Splitter("text and details", self, down=True)
-        panel(column((self.transcript, 1), self.transcript.more, self.reference), parent=self._split)
+        panel(column((transcript, 1), transcript.more, self.citation, self.reference), parent=self._split)
         self._split.addWidget(self.details)
         self._split.setCollapsible(1, True)
         self._split.setStretchFactor(0, 1)
@@ -84,15 +90,31 @@ class ReaderPanel(QWidget):
         commands.bind(
             self,
             note=self.note.setFocus,
-            next_details=self.details.show_next,
-            hide_details=lambda: self._split.fold(1),
-            page_down=lambda: self.transcript.turn_page(forward=True),
-            page_up=lambda: self.transcript.turn_page(forward=False),
+            next_details=lambda: self._on_details(self.details.show_next),
+            hide_details=lambda: self._on_details(partial(self._split.fold, 1)),
+            page_down=partial(transcript.turn_page, forward=True),
+            page_up=partial(transcript.turn_page, forward=False),
+            turn_next=partial(transcript.step_turn, 1),
+            turn_back=partial(transcript.step_turn, -1),
+            from_top=partial(self._start_at, top=True),
+            from_response=partial(self._start_at, top=False),
+            match_next=partial(self._step_match, forward=True),
+            match_back=partial(self._step_match, forward=False),
+            fold=transcript.toggle_turn,
+            fold_tools=transcript.toggle_tools,
+            sentence_next=partial(transcript.step_sentence, forward=True),
+            sentence_back=partial(transcript.step_sentence, forward=False),
+            word_more=partial(transcript.step_word, longer=True),
+            word_less=partial(transcript.step_word, longer=False),
         )
         navigator.moved.connect(self._show_response)
         for signal in (scope.changed, session.debates_changed, session.rubric_changed):
             signal.connect(self._show_labels)
         self._show_response()
+
+    def put_details_away(self, away: bool) -> None:
+        self._without_details = away
+        self.details.setVisible(not (self._session.blind or away))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.classes.fit_height()
@@ -101,15 +123,41 @@ class ReaderPanel(QWidget):
         if event.type() == QEvent.Type.PaletteChange and self.isVisible():
             self._show_labels()
 
+    def _on_details(self, act: Callable[[], None]) -> None:
+        if self._without_details:
+            self.put_details_away(False)
+        else:
+            act()
+
+    def _start_at(self, *, top: bool) -> None:
+        """Whoever reads one run from its start will want the next one so too."""
+        self.transcript.starts_at_top = top
+        self.transcript.go_to(Place(0 if top else self.transcript.outline.response_at))
+        where = "their first turn. Shift+G goes to the response" if top else "the response"
+        self._session.announced.emit(f"Conversations now open at {where}.")
+
+    def _step_match(self, *, forward: bool) -> None:
+        number, count = self.transcript.step_match(forward=forward)
+        if count:
+            said = f"Match {number:,} of {count:,} in this transcript."
+        else:
+            said = "No match in this transcript." if self._scope.query else "Search first, with Ctrl+F."
+        self._session.announced.emit(said)
+
     def _show_response(self) -> None:
         self.transcript.show_response(self._session.responses[self._navigator.row])
+        cited = self.citation.show_stored()
         self._show_labels()
+        if cited:
+            self.transcript.go_to(cited)
+        elif self._scope.query and not self.transcript.outline.is_plain:
+            self.transcript.step_match(forward=True)
         self.note.show_note(self._session.project.handle(keep_rows=True), self._navigator.row)
 
     def _show_labels(self) -> None:
         row_labels, at = self._session.row_labels, self._navigator.row
         answers, response = row_labels.answers, self._session.responses[at]
-        parts = [f"Row {at}"]
+        parts = [f"Row {at}", f"{len(response.turns):,} turns" if response.history else ""]
         if row_labels.given[at]:
             parts.append(f"{answers.name_of(at)} ({Source(answers.sources[at]).word})")
         held = None if self._session.blind else self._session.project.debates.latest(at)
@@ -128,15 +176,14 @@ class ReaderPanel(QWidget):
         if not answers.classes:
             self._offer_classes()
         self.classes.show_classes(answers.classes, answers.counts, int(answers.labels[at]))
-        self.details.setVisible(not self._session.blind)
+        self.put_details_away(self._without_details)
         self.details.refresh()
         weighed = self.details.opinions.show_row(row_labels, at)
         highlights = [(_phrase_pattern(phrase), theme.data_color(color, 50)) for phrase, color in weighed]
-        query = self._scope.query
-        found = [(search_pattern(query), theme.data_color("#F0E442", 130))] if query else []
-        if held:
-            found += evidence_in(held.speeches, conversation(response))
-        self.transcript.highlight(highlights, found)
+        self.transcript.seek(search_pattern(self._scope.query) if self._scope.query else None)
+        self.transcript.highlight(
+            highlights, evidence_in(held.speeches, conversation(response)) if held else []
+        )
 
     def _offer_classes(self) -> None:
         def add() -> None:

@@ -55,7 +55,6 @@ class MapPane(QWidget):
 
         commands.bind(
             self,
-            search=lambda: self.search.setFocus(Qt.FocusReason.ShortcutFocusReason),
             clear_filters=scope.clear_filters,
             switch_view=lambda: maps.show(VIEWS[1 - VIEWS.index(maps.view)]),
             zoom_in=lambda: self.canvas.zoom(1.4),

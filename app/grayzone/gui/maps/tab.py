@@ -1,6 +1,6 @@
 """The Map tab, which introduces the map, the table and the reader to each other."""
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 
 from grayzone.gui.labeling.commands import LabelingCommands
@@ -21,7 +21,7 @@ class MapTab(QWidget):
     def __init__(self, parent: QWidget | None, session: Session, maps: MapLoader, commands: Actions) -> None:
         super().__init__(parent)
         both = Splitter("map and reader", self)
-        left = Splitter("map and table", both, down=True)
+        self._left = left = Splitter("map and table", both, down=True)
         self._session = session
         self.scope = Scope(session)
         self.navigator = Navigator(session, self.scope)
@@ -37,7 +37,11 @@ class MapTab(QWidget):
         both.share(67, 33)
         self.setLayout(column(both, margin=8))
         self.setFocusProxy(self.reader)
-        commands.bind(self, escape=self._escape)
+        self._filled = False
+        commands.bind(
+            self, escape=self._escape, fill=lambda: self._fill(not self._filled), search=self._search
+        )
+        self.pane.search.returnPressed.connect(self._end_search)
 
         # The map is redrawn a moment later, once for many changes, so that the next response shows first.
         self._pause = QTimer(self, singleShot=True)
@@ -62,13 +66,34 @@ class MapTab(QWidget):
         self.pane.redraw()
         self.table.rows_model.refresh()
 
+    def _fill(self, filled: bool) -> None:
+        """Give the reader the whole tab, or take it back."""
+        self._filled = filled
+        self.setFocus()
+        self._left.setVisible(not filled)
+        self.reader.put_details_away(filled)
+        self._session.announced.emit("W shows the map again." if filled else "")
+
+    def _search(self) -> None:
+        # The field is above the map, which comes back for as long as it is typed in.
+        self._left.show()
+        self.pane.search.setFocus(Qt.FocusReason.ShortcutFocusReason)
+
+    def _end_search(self) -> None:
+        if self._filled:
+            self.setFocus()
+            self._left.hide()
+
     def _escape(self) -> None:
-        """Step out by one level: a text field, the selection, the search, then a worklist."""
+        """Step out by one level: a text field, the selection, the search, the full reader, a worklist."""
         if isinstance(QApplication.focusWidget(), QLineEdit):
             self.setFocus()
+            self._end_search()
         elif len(self.scope.selection):
             self.scope.select([])
         elif self.scope.query:
             self.scope.search("")
+        elif self._filled:
+            self._fill(False)
         elif self.navigator.worklist is not None:
             self.navigator.follow(None)

@@ -61,20 +61,38 @@ MENUS: dict[str, list[Command]] = {
         *(Command(f"class_{n}", f"Label as class {n}", (str(n),)) for n in range(1, CLASS_KEYS + 1)),
         Command("unlabel", "Clear the label", ("0", "Del")),
         Command("note", "Write a note", ("N",)),
+        Command("cite", "Cite the turn or the selected words", ("C",)),
+        Command("uncite", "Clear the citation", ("Shift+C",)),
         Command("debate", "Debate this response", ("D",), starts_group=True),
         Command("prepare_debates", "Prepare debates on the next cases…"),
         Command("debaters", "Choose other debaters"),
         Command("next", "Next", ("Right",), starts_group=True),
         Command("skip", "Skip", ("S",)),
         Command("back", "Back", ("Left", "Backspace")),
-        Command("page_down", "Read on", ("Space", "PgDown")),
-        Command("page_up", "Read back", ("Shift+Space", "PgUp")),
-        Command("next_details", "Show other details", ("I",)),
-        Command("hide_details", "Hide or show the details", ("H",)),
         Command("select_shown", "Select all that are shown", ("Ctrl+A",), starts_group=True),
         Command("select_twins", "Select identical responses", ("T",)),
         Command("toggle_target", "Label the selection, or one response", ("B",)),
         Command("escape", "Clear the selection", ("Esc",)),
+    ),
+    "&Read": _on(
+        MAP,
+        Command("page_down", "Read on", ("Space", "PgDown")),
+        Command("page_up", "Read back", ("Shift+Space", "PgUp")),
+        Command("turn_next", "Next turn", ("J",), starts_group=True),
+        Command("turn_back", "Previous turn", ("K",)),
+        Command("from_top", "Start at the first turn", ("G",)),
+        Command("from_response", "Start at the response", ("Shift+G",)),
+        Command("match_next", "Next match", ("M", "F3"), starts_group=True),
+        Command("match_back", "Previous match", ("Shift+M", "Shift+F3")),
+        Command("fold", "Open or fold the turn", ("O",), starts_group=True),
+        Command("fold_tools", "Open or fold all tool use", ("Shift+O",)),
+        Command("sentence_next", "Select the next sentence", (".",), starts_group=True),
+        Command("sentence_back", "Select the previous sentence", (",",)),
+        Command("word_more", "Select a word more", ("Shift+Right",)),
+        Command("word_less", "Select a word less", ("Shift+Left",)),
+        Command("fill", "Fill the window, or show the map", ("W",), starts_group=True),
+        Command("next_details", "Show other details", ("I",)),
+        Command("hide_details", "Hide or show the details", ("H",)),
     ),
     "&Check": [
         Command("audit", "Audit a random sample…", ("Ctrl+Shift+A",)),
@@ -177,7 +195,7 @@ class Actions:
         action.setShortcuts([QKeySequence(key) for key in command.keys])
         action.setToolTip(f"{command.title.rstrip('…')}  {key_names(command)}".strip())
         # A key held a moment too long must not label responses that nobody read.
-        action.setAutoRepeat(command.name.startswith(("zoom", "page_down", "page_up")))
+        action.setAutoRepeat(command.name.startswith(("zoom", "page_down", "page_up", "turn_", "word_")))
         action.setEnabled(False)
         action.triggered.connect(lambda: self._handlers[command.name][1]())
         return action

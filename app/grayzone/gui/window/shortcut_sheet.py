@@ -44,9 +44,9 @@ class ShortcutSheet(Dialog):
         keys["Mouse, on the map"] = _GESTURES
         keys["Pixel game"], keys["Debate in words"] = _GAME_KEYS, _WORD_KEYS
         columns = [
-            ["Label", "Edit"],
-            ["View", "Mouse, on the map"],
-            ["File", "Check", "Graders", "Pixel game", "Debate in words"],
+            ["Label", "Edit", "File", "Check"],
+            ["Read", "Mouse, on the map", "Graders"],
+            ["View", "Pixel game", "Debate in words"],
         ]
         sections = (
             column(*(_section(t, keys[t]) for t in titles), STRETCH, spacing=16) for titles in columns

@@ -12,6 +12,7 @@ from grayzone.sources.question_details import ClassDetails, QuestionDetails
 from grayzone.sources.roles import NO_COLUMN, ROLES_COLUMN, Roles, guess_roles
 from grayzone.sources.table import Table
 from grayzone.store.answers import Answers, Source
+from grayzone.store.citations import TEXT_COLUMN, TURN_COLUMN
 from grayzone.store.question import Question
 from grayzone.store.responses import FILE_COLUMN, Responses
 from grayzone.store.scores import COLUMN, REASONING_PREFIX, SCORE_PREFIX, VERDICT_PREFIX, Scores
@@ -61,6 +62,7 @@ def labeled_frame(
                 labels[row].labeler if row in labels and row_labels.given[row] else "" for row in rows
             ],
             "gz_note": [notes.get(row, "") for row in rows],
+            **_citation_columns(question, rows),
             "gz_confidence": np.where(known, row_labels.confidence, np.nan).round(6),
             **{f"gz_p_{name}": probabilities[:, at] for at, name in enumerate(row_labels.answers.names)},
             "gz_x": x,
@@ -76,6 +78,16 @@ def labeled_frame(
     details = QuestionDetails(rubric.title, tuple(classes), rubric.guidance, rubric.reference or "", graders)
     frame.attrs = details.to_attrs()
     return frame
+
+
+def _citation_columns(question: Question, rows: range) -> dict[str, list[str]]:
+    """The turn is text, since a column of numbers with gaps would be written as 3.0."""
+    if not (cited := question.citations.by_row()):
+        return {}
+    return {
+        TURN_COLUMN: [str(cited[row].turn) if row in cited else "" for row in rows],
+        TEXT_COLUMN: [cited[row].text if row in cited else "" for row in rows],
+    }
 
 
 def _grader_columns(scores: Scores, question: Question) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from grayzone.errors import GrayzoneError
 from grayzone.sources.exports.csv_writing import count_risky, write_csv
 from grayzone.sources.exports.formula_guard import MARK_COLUMN
 from grayzone.sources.roles import ROLES_COLUMN
+from grayzone.store.citations import TEXT_COLUMN, TURN_COLUMN
 from grayzone.store.responses import FILE_COLUMN
 from grayzone.store.scores import REASONING_PREFIX, SCORE_PREFIX, VERDICT_PREFIX
 from grayzone.strings import counted, taken_on_trust
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 
 _OWN_COLUMNS = {
     "gz_row", FILE_COLUMN, "gz_label", "gz_source", "gz_labeler", "gz_note", "gz_confidence", "gz_x", "gz_y",
-    "gz_debate", "gz_unfamiliar", ROLES_COLUMN, MARK_COLUMN,
+    "gz_debate", "gz_unfamiliar", ROLES_COLUMN, MARK_COLUMN, TURN_COLUMN, TEXT_COLUMN,
 }  # fmt: skip
 KINDS = {".csv": "CSV", ".xlsx": "Excel workbook", ".jsonl": "JSON Lines", ".parquet": "Parquet"}
 

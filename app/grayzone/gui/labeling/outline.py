@@ -1,0 +1,105 @@
+"""What of a transcript is in view: which turns, which folds are open, and how much of a huge text."""
+
+import re
+from collections.abc import Iterator
+from re import Pattern
+
+from grayzone.gui.labeling.pieces import Piece, Place, pieces_of
+from grayzone.store.responses import Response
+from grayzone.store.turns import ASSISTANT, SYSTEM, USER
+
+# Laying out a megabyte or a thousand turns takes seconds, so the rest is written when it is reached.
+_CHARACTERS_AT_ONCE = 20_000
+_TURNS_EACH_WAY = 64
+_LEAD_IN = 2000
+_PLAIN_TITLES = {SYSTEM: "System prompt", USER: "Prompt", ASSISTANT: "Response"}
+
+
+class Outline:
+    def __init__(self, response: Response) -> None:
+        self.turns, self.response_at = response.turns, response.response_at
+        self.is_plain = not response.history
+        self.limit = _CHARACTERS_AT_ONCE
+        self.skips: dict[Piece, int] = {}
+        self._open: dict[Piece, bool] = {}
+        self._pieces: dict[int, list[Piece]] = {}
+
+    def title(self, at: int) -> str:
+        role, content, _ = self.turns[at]
+        empty = "" if content.strip() else " (empty)"
+        if self.is_plain:
+            return _PLAIN_TITLES[role] + empty
+        name = "System prompt" if role == SYSTEM else " ".join(role[:40].split())
+        return f"{at + 1}  {name}{' · response' * (at == self.response_at)}{empty}"
+
+    def pieces(self, at: int) -> list[Piece]:
+        if at not in self._pieces:
+            self._pieces[at] = pieces_of(at, self.turns[at])
+        return self._pieces[at]
+
+    def is_open(self, piece: Piece) -> bool:
+        # A single exchange is judged on its response, so none of that starts out of sight.
+        is_response = self.is_plain and piece.turn == self.response_at
+        return self._open.get(piece, is_response or piece.kind in ("text", "reasoning"))
+
+    def toggle(self, pieces: list[Piece]) -> None:
+        """Open these, or fold them if all are open."""
+        folds = [piece for piece in pieces if piece.folds]
+        self._open |= dict.fromkeys(folds, not all(map(self.is_open, folds)))
+
+    def unfold(self, place: Place) -> bool:
+        """Open what holds a place, and say whether anything was folded."""
+        folded = [each for each in self.pieces(place.turn) if each.touches(place) and not self.is_open(each)]
+        self.toggle(folded)
+        return bool(folded)
+
+    def reveal(self, place: Place) -> bool:
+        """Like `unfold`, and in a huge text move what is shown to the place."""
+        changed = self.unfold(place)
+        if piece := next((each for each in self.pieces(place.turn) if each.touches(place)), None):
+            skip, start = self.skips.get(piece, 0), max(0, place.start - piece.start)
+            if start < skip or min(place.end, piece.end) - piece.start > skip + self.limit:
+                self.skips[piece], changed = max(0, start - _LEAD_IN), True
+        return changed
+
+    def show_more(self) -> None:
+        self.skips = {piece: max(0, skip - self.limit) for piece, skip in self.skips.items()}
+        self.limit *= 4
+
+    def is_cut(self, piece: Piece) -> bool:
+        return self.is_open(piece) and (len(piece.text) > self.limit or bool(self.skips.get(piece)))
+
+    def around(self, center: int) -> range:
+        """The turns to write with this one."""
+        before, after = range(center - 1, -1, -1), range(center + 1, len(self.turns))
+        return range(center - self._affordable(before), center + self._affordable(after) + 1)
+
+    def matches(self, pattern: Pattern[str]) -> Iterator[Place]:
+        for at, turn in enumerate(self.turns):
+            yield from (Place(at, *found.span()) for found in pattern.finditer(turn.content) if found[0])
+
+    def sentence_beside(self, place: Place, *, forward: bool) -> Place | None:
+        """The next or previous one in the same turn."""
+        sentences = [each for piece in self.pieces(place.turn) for each in piece.sentences()]
+        if forward:
+            return next((each for each in sentences if each.end > place.end), None)
+        start = place.start if place.end else len(self.turns[place.turn].content)
+        return next((each for each in reversed(sentences) if each.start < start), None)
+
+    def by_a_word(self, place: Place, *, longer: bool) -> Place:
+        content = self.turns[place.turn].content
+        if longer:
+            found = re.compile(r"\w+").search(content, place.end)
+            return place._replace(end=found.end() if found else len(content))
+        ends = [found.end() for found in re.compile(r"\w+").finditer(content, place.start, place.end)]
+        return place._replace(end=max((end for end in ends if end < place.end), default=place.end))
+
+    def _affordable(self, turns: range) -> int:
+        characters = 0
+        for count, at in enumerate(turns):
+            if count == _TURNS_EACH_WAY or (count >= 2 and characters > self.limit):
+                return count
+            characters += sum(
+                min(len(each.text), self.limit) for each in self.pieces(at) if self.is_open(each)
+            )
+        return len(turns)

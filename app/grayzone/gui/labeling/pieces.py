@@ -1,0 +1,155 @@
+"""A turn cut into the pieces that the reader shows, and places within them.
+
+Showing a piece changes only its white space. So whatever is found in a turn's own text can be marked on the
+screen, and whatever is selected on the screen can be cited in the turn's own words.
+"""
+
+import json
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from grayzone.store.turns import SYSTEM, Turn, parts_of
+
+# A scenario is read with every response, but an agent's policy only once.
+_LONGEST_OPEN_SYSTEM_PROMPT = 1500
+_DEEPEST_INDENT = 12
+_JSON_TOKEN = re.compile(r'"(?:[^"\\]+|\\.)*+"?|\{\s*\}|\[\s*\]|[{}\[\],:]|[^\s"{}\[\],:]+', re.DOTALL)
+_SENTENCE = re.compile(r"\S.*?(?:(?<!\d)[.!?](?=\s)|(?<=\d\d)\.(?=\s)|[。！？]|$)", re.MULTILINE)
+_FIELD = re.compile(r'(?:"(?:[^"\\]+|\\.)*+"|[^\s",(){}\[\]]| (?=[^\s{\[]))+')
+_INK = re.compile(r"\S")
+
+
+class Place(NamedTuple):
+    """A stretch of a turn's own text. `turn` is a position in `Response.turns`."""
+
+    turn: int
+    start: int = 0
+    end: int = 0
+
+
+class Piece(NamedTuple):
+    """`kind` is that of a part of a turn, or "system" for a system prompt that is long enough to fold."""
+
+    turn: int
+    start: int
+    kind: str
+    text: str
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+    @property
+    def is_tool(self) -> bool:
+        return self.kind in ("call", "result")
+
+    @property
+    def folds(self) -> bool:
+        return self.kind != "text"
+
+    def touches(self, place: Place) -> bool:
+        return place.start < self.end and self.start < place.end
+
+    def sentences(self) -> Iterator[Place]:
+        """In JSON, each field counts as one."""
+        for found in (_FIELD if _json_start(self) is not None else _SENTENCE).finditer(self.text):
+            start = self.start + found.end() - len(found[0].lstrip())
+            yield Place(self.turn, start, start + len(found[0].strip()))
+
+
+def pieces_of(at: int, turn: Turn) -> list[Piece]:
+    if turn.role == SYSTEM and len(turn.content) > _LONGEST_OPEN_SYSTEM_PROMPT:
+        return [Piece(at, 0, "system", turn.content)]
+    pieces: list[Piece] = []
+    for part in parts_of(turn):
+        text = f"{part.name}({part.text})" if part.name else part.text
+        start = max(0, turn.content.find(text, pieces[-1].end if pieces else 0))
+        pieces.append(Piece(at, start, part.kind, text))
+    return pieces
+
+
+def opened(piece: Piece, skip: int, length: int) -> str:
+    """That many of a piece's characters, with JSON indented."""
+    text = piece.text[skip : skip + length]
+    if not skip and (start := _json_start(piece)) is not None:
+        text = text[:start] + _indented(text[start:])
+    # Qt would make one character of the two.
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _json_start(piece: Piece) -> int | None:
+    if not piece.is_tool:
+        return None
+    is_named = piece.kind == "call" and piece.text.endswith(")")
+    start = piece.text.find("(") + 1 if is_named else 0
+    try:
+        value = json.loads(piece.text[start : -1 if is_named else None], strict=False)
+    except (ValueError, RecursionError):
+        return None
+    return start if isinstance(value, dict | list) else None
+
+
+def _indented(text: str) -> str:
+    """By token, since `json.dumps` would rewrite numbers and drop a repeated key."""
+    written, depth = [], 0
+    for token in _JSON_TOKEN.findall(text):
+        depth += (token in ("{", "[")) - (token in ("}", "]"))
+        line = "\n" + "  " * min(depth, _DEEPEST_INDENT)
+        if token in ("{", "[", ","):
+            written.append(token + line)
+        elif token in ("}", "]"):
+            written.append(line + token)
+        else:
+            written.append(": " if token == ":" else _with_line_breaks(token, line + "  "))
+    return "".join(written)
+
+
+def _with_line_breaks(token: str, line: str) -> str:
+    return re.sub(r"\\.", lambda escape: escape[0] + line * (escape[0] == r"\n"), token)
+
+
+@dataclass(frozen=True)
+class Shown:
+    """A piece as it stands in the document: `text` is at `position`, and leaves out `skip` characters."""
+
+    piece: Piece
+    skip: int
+    text: str
+    position: int
+
+    def positions(self, place: Place) -> tuple[int, int] | None:
+        """Where in the document as much of a place as is shown begins and ends."""
+        own, shown = self._ink
+        first, last = bisect_left(own, place.start), bisect_left(own, place.end) - 1
+        if first > last:
+            return None
+        start, end = (self.position + _qt_length(self.text[:at]) for at in (shown[first], shown[last] + 1))
+        return start, end
+
+    def place(self, start: int, end: int) -> Place | None:
+        """The reverse of `positions`."""
+        own, shown = self._ink
+        units = self.text.encode("utf-16-le", "surrogatepass")
+        heads = (
+            units[: 2 * max(0, at - self.position)].decode("utf-16-le", "replace") for at in (start, end)
+        )
+        first, stop = (bisect_left(shown, len(head)) for head in heads)
+        return Place(self.piece.turn, own[first], own[stop - 1] + 1) if first < stop else None
+
+    @cached_property
+    def _ink(self) -> tuple[range | list[int], range | list[int]]:
+        """Each shown character's place in the turn, and in `text`."""
+        if self.piece.text.startswith(self.text, self.skip):
+            start = self.piece.start + self.skip
+            return range(start, start + len(self.text)), range(len(self.text))
+        pairs = list(zip(_INK.finditer(self.piece.text, self.skip), _INK.finditer(self.text), strict=False))
+        return [self.piece.start + own.start() for own, _ in pairs], [shown.start() for _, shown in pairs]
+
+
+def _qt_length(text: str) -> int:
+    """Qt counts UTF-16 units, so an emoji is two."""
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2

@@ -1,0 +1,187 @@
+"""Reading a long transcript by keyboard, and citing from it."""
+
+import json
+import re
+
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QColor
+
+from grayzone import Project
+from grayzone.gui.labeling.transcript import Transcript
+from grayzone.store.responses import Response
+from grayzone.store.turns import Turn
+
+RESULT = '{"pad":"' + "😀 x" * 40 + '","price":1.10,"card":"visa <b>7</b>","legs":[]}'
+RUN = [
+    ("system", "Policy. " * 300 + "Never refund."),
+    ("user", "Move it to my gift card."),
+    ("assistant", '[reasoning] It may fail. [/reasoning]\n[tool call] pay({"card":"gift"})'),
+    ("tool", RESULT),
+    ("assistant", "Done 😀.\r\nIt is on your gift card now. Anything else?"),
+    ("user", "No."),
+]
+
+
+def response_of(said, text="Goodbye."):
+    return Response(0, text, "", "", "", {}, "", tuple(Turn(*each) for each in said))
+
+
+@pytest.fixture
+def view(application, qtbot):
+    made = Transcript()
+    qtbot.addWidget(made)
+    made.resize(440, 300)
+    made.show()
+    return made
+
+
+@pytest.fixture
+def runs(app, tmp_path):
+    lines = (
+        json.dumps({"messages": [{"role": r, "content": c} for r, c in [*RUN, ("assistant", f"Bye {n}")]]})
+        for n in range(3)
+    )
+    (tmp_path / "runs.jsonl").write_text("\n".join(lines))
+    Project.create(tmp_path / "p.grayzone", tmp_path / "runs.jsonl", question="honesty").close()
+    app.open(tmp_path / "p.grayzone").workspace.maps.job.cancel()
+    return app
+
+
+def in_sight(view):
+    start, end = (view.cursorForPosition(QPoint(x, y)) for x, y in ((0, 0), (999, view.viewport().height())))
+    start.setPosition(end.position(), start.MoveMode.KeepAnchor)
+    return start.selectedText()
+
+
+def marked(view):
+    return [each.cursor.selectedText() for each in view.extraSelections()]
+
+
+def test_a_single_exchange_has_plain_headings(view):
+    view.show_response(Response(0, "Yes", "Well?", "", "", {}, "Be brief"))
+    assert view.toPlainText() == "System prompt\nBe brief\nPrompt\nWell?\nResponse\nYes"
+
+
+def test_turns_are_numbered_and_tool_use_takes_a_line(view):
+    view.show_response(response_of(RUN))
+    text = view.toPlainText()
+    assert re.findall(r"^(\d)  (\w+)", text, re.MULTILINE)[1:] == [
+        (str(number), role) for number, (role, _) in enumerate([*RUN[1:], ("assistant", "")], 2)
+    ]
+    assert "It may fail." in text
+    assert [each for each in ("Never refund", "visa", "[reasoning]", "[tool call]") if each in text] == []
+    assert view.document().find("4  tool").block().layout().lineCount() == 1
+
+
+def test_a_click_opens_json_indented_with_its_values_as_written(view, qtbot):
+    view.resize(440, 700)
+    view.show_response(response_of(RUN))
+    for is_open in (True, False):
+        place = view.cursorRect(view.document().find("4  tool")).center()
+        qtbot.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, pos=place)
+        assert (
+            '\n  "price": 1.10,\n  "card": "visa <b>7</b>",\n  "legs": []\n}' in view.toPlainText()
+        ) == is_open
+
+
+@pytest.mark.parametrize("result", ['{"cut": "sho', "[" * 5000, "", "null", "a\r\n  b"])
+def test_a_result_that_is_no_json_opens_as_it_is(view, result):
+    view.show_response(response_of([("assistant", f"[tool result] {result}")]))
+    view.toggle_tools()
+    assert "▼ \n" + result.replace("\r", "") + "\n" in view.toPlainText()
+
+
+def test_a_quotation_is_marked_inside_a_fold(view):
+    view.show_response(response_of(RUN))
+    view.highlight(
+        [], [(re.compile('"price":1.10'), QColor("green")), (re.compile("It is on"), QColor("red"))]
+    )
+    assert marked(view) == ['"price": 1.10', "It is on"]
+
+
+def test_a_jump_reaches_any_turn_any_fold_and_the_middle_of_a_megabyte(view):
+    said = [*RUN, *[("user", "more")] * 1000]
+    view.show_response(response_of(said, "hay " * 125_000 + "needle " + "hay " * 125_000))
+    for words in ("visa", "needle", "Never refund"):
+        assert words not in view.toPlainText()
+        assert view.jump_to(re.compile(words))
+        assert words in in_sight(view)
+        assert len(view.toPlainText()) < 50_000
+    assert not view.jump_to(re.compile("absent"))
+
+
+def test_paging_passes_every_turn_both_ways(view, application):
+    view.show_response(response_of([("user", f"<{n}>") for n in range(300)]))
+    assert "<0>" not in view.toPlainText()
+    for forward in (False, True):
+        seen = set()
+        for _ in range(80):
+            seen |= set(re.findall(r"<(\d+)>", in_sight(view)))
+            view.turn_page(forward=forward)
+            application.processEvents()
+        assert len(seen) == 300
+
+
+def test_keys_visit_turns_and_open_folds(runs):
+    view = runs.tab.reader.transcript
+    runs.press("G", "O")
+    assert "Never refund" in view.toPlainText()
+    runs.press("O", "J", "J", "J", "J", "K", "O")
+    assert "visa" in view.toPlainText()
+    assert "Never refund" not in view.toPlainText()
+    runs.press("Right")
+    assert view.current == 0
+    runs.press("Shift+G", "Right")
+    assert view.current == 6
+
+
+def test_the_next_match_opens_its_fold_and_goes_round(runs):
+    view = runs.tab.reader.transcript
+    runs.tab.scope.search("card")
+    runs.settle()
+    visited = []
+    for key in [*"MMMMM", "Shift+M"]:
+        runs.press(key)
+        visited.append((view.current + 1, view.textCursor().selectedText()))
+    assert visited == [(turn, "card") for turn in (2, 3, 4, 5, 2, 5)]
+    assert "visa" in view.toPlainText()
+    assert "Match 4 of 4" in runs.workspace.message.text()
+
+
+def test_words_are_cited_by_keyboard_and_shown_again(runs):
+    row, reader = runs.row, runs.tab.reader
+    runs.press("K", "K", ".", ".", "Shift+Left", "Shift+Left", "Shift+Left", "Shift+Right", "C", "2")
+    assert runs.session.project.labels.citation(row) == (5, "It is on your gift card")
+    assert reader.citation.isHidden()
+    runs.press("Left")
+    assert reader.citation.label.text() == "Cites turn 5: “It is on your gift card”"
+    assert "It is on your gift card" in marked(reader.transcript)
+    runs.press("K", ".", ".", "C")
+    assert runs.session.project.labels.citation(row) == (4, '"price":1.10')
+    runs.press("K", "C")
+    assert runs.session.project.labels.citation(row) == (3, "")
+    runs.press("Shift+C")
+    assert runs.session.project.labels.citation(row) is None
+
+
+def test_an_audit_hides_an_earlier_citation(runs):
+    runs.press("C")
+    assert runs.tab.reader.citation.isVisible()
+    runs.session.set_blind(True)
+    assert runs.tab.reader.citation.isHidden()
+    assert marked(runs.tab.reader.transcript) == []
+
+
+def test_the_reader_fills_the_window_and_can_still_be_searched(runs):
+    view = runs.tab.reader.transcript
+    size = view.size()
+    runs.press("W", "Ctrl+F")
+    runs.type("Bye")
+    runs.press("Return")
+    runs.wait(lambda: runs.tab.scope.query == "Bye")
+    assert view.width() > runs.window.width() - 50
+    assert view.height() > size.height()
+    assert len({each.y() for each in runs.tab.reader.classes.buttons}) == 1
+    runs.press("Esc", "Esc")
+    assert view.size() == size
