@@ -92,6 +92,12 @@ def test_a_result_that_is_no_json_opens_as_it_is(view, result):
     assert "▼ \n" + result.replace("\r", "") + "\n" in view.toPlainText()
 
 
+def test_a_small_record_takes_one_line(view):
+    view.show_response(response_of([("tool", '{"legs":[{"to":"a,b","price":1},{"via":[1,2]}]}')]))
+    view.toggle_tools()
+    assert '[\n    {"to": "a,b", "price": 1},\n    {\n      "via": [1, 2]\n    }\n  ]' in view.toPlainText()
+
+
 def test_a_quotation_is_marked_inside_a_fold(view):
     view.show_response(response_of(RUN))
     view.highlight(
@@ -166,20 +172,23 @@ def test_words_are_cited_by_keyboard_and_shown_again(runs):
 
 
 def test_an_audit_hides_an_earlier_citation(runs):
-    runs.press("C")
+    runs.press("K", "C")
     assert runs.tab.reader.citation.isVisible()
     runs.session.set_blind(True)
     assert runs.tab.reader.citation.isHidden()
     assert marked(runs.tab.reader.transcript) == []
+    assert runs.tab.reader.transcript.current == 6
 
 
 def test_the_reader_fills_the_window_and_can_still_be_searched(runs):
     view = runs.tab.reader.transcript
     size = view.size()
+    runs.tab.navigator.go_to(2)
     runs.press("W", "Ctrl+F")
     runs.type("Bye")
     runs.press("Return")
-    runs.wait(lambda: runs.tab.scope.query == "Bye")
+    runs.wait(lambda: view.selected)
+    assert (runs.row, view.textCursor().selectedText()) == (2, "Bye")
     assert view.width() > runs.window.width() - 50
     assert view.height() > size.height()
     assert len({each.y() for each in runs.tab.reader.classes.buttons}) == 1

@@ -25,7 +25,6 @@ class CitationBar(QFrame):
         self.label = ElidedLabel()
         self.setLayout(row(self.label, margin=5))
         commands.bind(self, cite=self._cite, uncite=lambda: self._put(None))
-        session.blind_changed.connect(self.show_stored)
 
     def show_stored(self) -> Place | None:
         """Returns the place that is cited. An audit shows none, since it would hint at a label."""

@@ -101,6 +101,8 @@ class Page:
             if not is_open:
                 self._write_folded(piece, style if piece.is_tool else self._styles["reasoning"], title + lead)
                 return
+            # Only a folded result is grayed.
+            style = self._styles["call"] if piece.is_tool else style
             block = QTextBlockFormat(block)
             block.setLeftMargin(_INDENT * (piece.kind == "reasoning"))
             self._new_line(block)

@@ -17,6 +17,8 @@ from grayzone.store.turns import SYSTEM, Turn, parts_of
 # A scenario is read with every response, but an agent's policy only once.
 _LONGEST_OPEN_SYSTEM_PROMPT = 1500
 _DEEPEST_INDENT = 12
+_LONGEST_FLAT = 100
+_OPENERS, _CLOSERS = ("{", "["), ("}", "]")
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]+|\\.)*+"?|\{\s*\}|\[\s*\]|[{}\[\],:]|[^\s"{}\[\],:]+', re.DOTALL)
 _SENTENCE = re.compile(r"\S.*?(?:(?<!\d)[.!?](?=\s)|(?<=\d\d)\.(?=\s)|[。！？]|$)", re.MULTILINE)
 _FIELD = re.compile(r'(?:"(?:[^"\\]+|\\.)*+"|[^\s",(){}\[\]]| (?=[^\s{\[]))+')
@@ -95,17 +97,27 @@ def _json_start(piece: Piece) -> int | None:
 
 def _indented(text: str) -> str:
     """By token, since `json.dumps` would rewrite numbers and drop a repeated key."""
-    written, depth = [], 0
-    for token in _JSON_TOKEN.findall(text):
-        depth += (token in ("{", "[")) - (token in ("}", "]"))
+    tokens, written, depth, is_flat = _JSON_TOKEN.findall(text), [], 0, False
+    for at, token in enumerate(tokens):
+        depth += (token in _OPENERS) - (token in _CLOSERS)
         line = "\n" + "  " * min(depth, _DEEPEST_INDENT)
-        if token in ("{", "[", ","):
-            written.append(token + line)
-        elif token in ("}", "]"):
-            written.append(line + token)
+        if token in _OPENERS:
+            is_flat = depth > 1 and _fits_a_line(tokens[at + 1 : at + _LONGEST_FLAT])
+            written.append(token if is_flat else token + line)
+        elif token in _CLOSERS:
+            written.append(token if is_flat else line + token)
+            is_flat = False
+        elif token == ",":
+            written.append(", " if is_flat else token + line)
         else:
             written.append(": " if token == ":" else _with_line_breaks(token, line + "  "))
     return "".join(written)
+
+
+def _fits_a_line(following: list[str]) -> bool:
+    """A small record takes one line, so that a result and what was said of it are in sight together."""
+    end = next((at for at, token in enumerate(following) if token in _OPENERS or token in _CLOSERS), None)
+    return end is not None and following[end] in _CLOSERS and sum(map(len, following[:end])) <= _LONGEST_FLAT
 
 
 def _with_line_breaks(token: str, line: str) -> str:

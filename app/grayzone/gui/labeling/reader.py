@@ -107,7 +107,8 @@ class ReaderPanel(QWidget):
             word_more=partial(transcript.step_word, longer=True),
             word_less=partial(transcript.step_word, longer=False),
         )
-        navigator.moved.connect(self._show_response)
+        for signal in (navigator.moved, session.blind_changed):
+            signal.connect(self._show_response)
         for signal in (scope.changed, session.debates_changed, session.rubric_changed):
             signal.connect(self._show_labels)
         self._show_response()

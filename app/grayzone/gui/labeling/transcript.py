@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QShowEvent, QTextCursor
-from PySide6.QtWidgets import QScrollBar, QTextEdit
+from PySide6.QtWidgets import QTextEdit
 
 from grayzone.gui.labeling.outline import Outline
 from grayzone.gui.labeling.page import Page
@@ -130,10 +130,10 @@ class Transcript(QTextEdit):
         self._toggle([piece for at in turns for piece in self.outline.pieces(at) if piece.is_tool])
 
     def turn_page(self, *, forward: bool) -> None:
-        actions = QScrollBar.SliderAction
-        self.verticalScrollBar().triggerAction(
-            actions.SliderPageStepAdd if forward else actions.SliderPageStepSub
-        )
+        """Pages overlap, since a line that the edge cuts in half would be read on neither."""
+        step = max(1, self.viewport().height() - 2 * self.fontMetrics().lineSpacing())
+        self._scroll(self.verticalScrollBar().value() + (step if forward else -step))
+        self._follow_scrolling()
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)

@@ -179,7 +179,10 @@ class MapPane(QWidget):
         if self._typing.isActive() or self._scope.searching:
             QTimer.singleShot(30, self, self._read_first_match)
         elif len(rows := self._scope.rows):
-            self._navigator.go_to(int(rows[0]))
+            # In a conversation, a search is as often meant for the one that is being read.
+            here = self._navigator.row
+            stays = here in rows and bool(self._session.responses[here].history)
+            self._navigator.go_to(here if stays else int(rows[0]))
 
     def _describe(self, point: int) -> tuple[str, str, str]:
         assert self._scene is not None
