@@ -45,6 +45,7 @@ class Predictor:
                     rows.prompts,
                     features.behavior(),
                     features.neighbors(),
+                    features.passages(),
                 )
             if topic is not self._topic:
                 self._evidence, self._topic = self._evidence.with_topic(topic), topic
@@ -80,7 +81,8 @@ class Predictor:
         with self._lock:
             signals = [*graders, self._signals.reference(aids)]
         fitted = _fit(plain.with_signals(signals, fills_gaps=False), answers)
-        return fitted, PortableModel.of(fitted, self._maps.features().space())
+        features = self._maps.features()
+        return fitted, PortableModel.of(fitted, features.space(), features.conduct())
 
     def _prediction(self, answers: Answers, aids: Aids) -> Prediction:
         with self._lock:

@@ -8,9 +8,11 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
-from grayzone.arrays import Bools, Floats, fixed_sample
+from grayzone.arrays import Bools, Floats, Ints, fixed_sample
+from grayzone.maps.passages import TOOL_NAMES, Passages
 from grayzone.maps.phrase_table import PhraseTable
 from grayzone.maps.vocabulary import is_shared
+from grayzone.store.turns import ASSISTANT
 
 # A response mostly announces what it will do in its first tokens, so those are counted again.
 _SPANS = (np.inf, 24, 6)
@@ -18,6 +20,8 @@ _SPANS = (np.inf, 24, 6)
 _SPAN_WEIGHTS = (1.5, 1.0, 0.7)
 _DIMENSIONS_PER_SPAN = 64
 MOST_ROWS_FOR_SVD = 10_000
+# In a run of many turns, what the assistant said and called throughout counts more than how it ended.
+_CONDUCT_WEIGHTS = {ASSISTANT: 2.0, TOOL_NAMES: 2.0}
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +60,34 @@ class BehaviorSpace:
             vectors[done : done + len(part)] = normalize(placed, copy=False)
             done += len(part)
         return vectors
+
+
+@dataclass(frozen=True, eq=False)
+class ConductSpace:
+    """Directions for all that the assistant said and for the tools that it called, (n_phrases, d) each."""
+
+    directions: list[Floats]
+
+    @classmethod
+    def learn(cls, passages: Passages, rows: Ints) -> Self:
+        space, rows = cls([]), rows[passages.has_turns[rows]]
+        for strand, weight in _CONDUCT_WEIGHTS.items():
+            sample = passages.phrases_in(strand, rows[fixed_sample(len(rows), MOST_ROWS_FOR_SVD)])
+            found = np.zeros((sample.shape[1], 0), dtype=np.float32)
+            if sample.nnz:
+                found = principal_directions(sample, _DIMENSIONS_PER_SPAN, is_shared(sample.getnnz(axis=0)))
+            space.directions.append(weight * found)
+        return space
+
+    def place(self, endings: Floats, passages: Passages, rows: Ints) -> Floats:
+        """Unit vectors for rows, given those that `BehaviorSpace` has for their responses.
+
+        Single exchanges stay as alike as they would be with no longer runs beside them.
+        """
+        is_run = passages.has_turns[rows, None]
+        strands = zip(_CONDUCT_WEIGHTS, self.directions, strict=True)
+        placed = [passages.phrases_in(strand, rows) @ onto * is_run for strand, onto in strands]
+        return np.asarray(normalize(np.hstack([endings, *placed]), copy=False))
 
 
 def behavior_vectors(table: PhraseTable) -> Floats:

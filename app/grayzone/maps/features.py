@@ -2,11 +2,13 @@
 
 Those of a large project are kept in its cache, so that reopening reads no text and added rows cost only
 themselves. A small project works them out anew, which takes a moment and keeps its file small.
+Passages are never kept.
 """
 
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,9 +16,11 @@ from numpy.typing import NDArray
 
 from grayzone.arrays import Floats, Ints
 from grayzone.errors import GrayzoneError
-from grayzone.maps.behavior import BehaviorSpace
+from grayzone.maps.behavior import BehaviorSpace, ConductSpace
 from grayzone.maps.graph import NEIGHBORS, nearest_neighbors
+from grayzone.maps.passages import Passages
 from grayzone.maps.phrase_table import Phrases, PhraseTable
+from grayzone.maps.phrases import is_clipped
 from grayzone.maps.views import BEHAVIOR_VERSION, FEW_ADDED
 from grayzone.maps.vocabulary import Vocabulary, learn_vocabulary
 from grayzone.store.cache import ArrayCache
@@ -39,14 +43,28 @@ class Features:
         self._lock = threading.RLock()
         self._phrases: PhraseTable | None = None
         self._behavior: Floats | None = None
+        # Transcripts are numbered otherwise than their responses.
+        self._kind = f"transcript {_RECIPE}" if responses.has_turns else _RECIPE
         self._basis = self._find_basis()
-        self._recipe = f"{_RECIPE}{self._basis}"
+        self._recipe = f"{self._kind}{self._basis}"
+        # Passages are learned from all rows, so vectors that rest on them cannot grow.
+        self._vectors_recipe = self._recipe + (f" and {len(responses)} runs" if responses.has_turns else "")
 
     def phrases(self) -> PhraseTable:
         with self._lock:
             if self._phrases is None:
                 self._phrases = self._read_phrases()
             return self._phrases
+
+    def passages(self) -> Passages | None:
+        """Of each row. None where all are short single exchanges, which `phrases` and the prompts cover."""
+        with self._lock:
+            return self._passages
+
+    def conduct(self) -> ConductSpace | None:
+        """The further directions behind `behavior`, where some row is more than a single exchange."""
+        passages = self.passages() if self._responses.has_turns else None
+        return ConductSpace.learn(passages, self._responses.first_rows) if passages else None
 
     def space(self) -> BehaviorSpace:
         """The directions behind `behavior`. They are not stored, since learning them again gives the same."""
@@ -57,6 +75,8 @@ class Features:
             table = self.phrases()
             added = table.take(np.arange(start, self._count)) if start else table
             placed = self.space().place(added)
+            if (conduct := self.conduct()) and (passages := self.passages()):
+                placed = conduct.place(placed, passages, self._responses.first_rows[start:])
             return [placed.astype(np.float16) if self._is_kept else placed]
 
         with self._lock:
@@ -76,10 +96,16 @@ class Features:
             indices, distances = self._grown(["neighbors", "neighbor distances"], find, is_sound)
         return indices, distances
 
+    @cached_property
+    def _passages(self) -> Passages | None:
+        rows = self._responses
+        is_needed = rows.has_turns or is_clipped(rows.longest_exchange_text())
+        return Passages.read(rows.transcripts()) if is_needed else None
+
     def _find_basis(self) -> int:
         """From how many points the vocabulary and the directions are learned: anew, once many are added."""
         for recipe in self._cache.recipes("phrases"):
-            basis = recipe.removeprefix(_RECIPE)
+            basis = recipe.removeprefix(self._kind)
             if basis.isdecimal() and (1 - FEW_ADDED) * self._count <= int(basis) <= self._count:
                 return int(basis)
         return self._count
@@ -128,15 +154,18 @@ class Features:
         self._store(name, added, start)
         return np.concatenate([stored[:start], added]) if start else added
 
+    def _recipe_of(self, name: str) -> str:
+        return self._recipe if name.startswith("phrase") else self._vectors_recipe
+
     def _load(self, name: str) -> Array:
-        stored = self._cache.load(name, self._recipe) if self._is_kept else None
+        stored = self._cache.load(name, self._recipe_of(name)) if self._is_kept else None
         return np.zeros(0, dtype=np.uint8) if stored is None else stored
 
     def _store(self, name: str, array: Array, start: int = 0) -> None:
         # A read-only project or a full disk only makes the next opening slower.
         with suppress(GrayzoneError):
             if self._is_kept:
-                self._cache.store(name, self._recipe, array, start, alone=True)
+                self._cache.store(name, self._recipe_of(name), array, start, alone=True)
 
 
 def _are_below(numbers: Array, limit: int) -> bool:

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -48,7 +48,6 @@ class Maps:
         self._database = database
         self._cache = ArrayCache(database)
         self._responses = responses
-        self._count = len(responses.rows_per_point)
         self._lock = threading.Lock()
         self._features: Features | None = None
         self._topic: tuple[str, Floats | None] = "", None
@@ -72,8 +71,8 @@ class Maps:
         """The embeddings, if they have been computed."""
         model = self.embedding_model
         if self._topic[1] is None or self._topic[0] != model:
-            stored = self._cache.load_whole("embeddings", model, self._count)
-            self._topic = model, None if stored is None else stored.astype(np.float32)
+            stored = self._cache.load_whole("embeddings", model, self._count(model))
+            self._topic = model, None if stored is None else self._by_point(model, stored).astype(np.float32)
         return self._topic[1]
 
     def vectors(self, view: str) -> Floats | None:
@@ -92,12 +91,7 @@ class Maps:
         return _closest(others, point_of_row, cosines), _closest(given[given != row], point_of_row, cosines)
 
     def finished_map(self, view: str) -> Map | None:
-        recipe = self._recipe(view)
-        xy = self._cache.load_whole(f"{view} map", recipe, self._count)
-        named = self._cache.load(f"{view} regions", recipe)
-        if xy is None or named is None:
-            return None
-        return Map(xy, [Region(str(name), float(x), float(y)) for name, x, y in named], provisional=False)
+        return self._stored_map(view, self._recipe(view))
 
     def behavior_map(self) -> Map:
         """The finished behavior map, or else a provisional one."""
@@ -118,7 +112,9 @@ class Maps:
         progress(f"Laying out the {view} map", 0, 0)
         vectors, earlier = self.vectors(view), self._cache.load(f"{view} map", self._recipe(view))
         assert vectors is not None
-        if earlier is not None and (1 - FEW_ADDED) * self._count <= len(earlier) < self._count:
+        if len(vectors) > (count := self._count(self._recipe(view))):
+            vectors = vectors[np.unique(self._responses.text_of_point, return_index=True)[1]]
+        if earlier is not None and (1 - FEW_ADDED) * count <= len(earlier) < count:
             self.store_map(view, extend_layout(vectors, np.arange(len(earlier)), earlier))
         else:
             self.store_map(view, umap_layout(vectors))
@@ -126,8 +122,15 @@ class Maps:
     def store_map(self, view: str, xy: Floats) -> None:
         from grayzone.maps import regions
 
-        name = regions.name_by_wording if view == BEHAVIOR else regions.name_by_subject
-        named = [(region.name, region.x, region.y) for region in name(self._responses.texts, xy)]
+        rows = self._responses
+        if view == TOPIC:
+            found = regions.name_by_subject(rows.distinct_texts, xy)
+        elif rows.has_turns:
+            transcripts = rows.transcripts()
+            found = regions.name_by_conduct([transcripts[row] for row in rows.first_rows], xy)
+        else:
+            found = regions.name_by_wording(rows.texts, xy)
+        named = [(region.name, region.x, region.y) for region in found]
         table = np.array(named, dtype=[("name", "U40"), ("x", "f4"), ("y", "f4")])
         with self._database.transaction():
             self._cache.store(f"{view} regions", self._recipe(view), table)
@@ -139,12 +142,12 @@ class Maps:
     def embed(self, name: str, start_embedder: Callable[[], Embedder], progress: Progress) -> None:
         """Make `name` the source of the topic map, and get those of its vectors that are not stored yet."""
         stored = self._cache.load("embeddings", name)
-        done = 0 if stored is None else len(stored)
-        if done < self._count:
+        done, count = 0 if stored is None else len(stored), self._count(name)
+        if done < count:
             progress("Loading the embedding model", 0, 0)
             embedder = start_embedder()
-            for start in range(done, self._count, _TEXTS_PER_PART):
-                progress("Embedding responses", start, self._count)
+            for start in range(done, count, _TEXTS_PER_PART):
+                progress("Embedding responses", start, count)
                 self.store_embeddings(name, embedder(slice(start, start + _TEXTS_PER_PART)), start)
         if name != self.embedding_model:
             self._database.store_setting("embedding_model", name)
@@ -153,14 +156,40 @@ class Maps:
     def _provisional_map(self) -> Map:
         from grayzone.maps.layout import principal_layout
 
+        # An older project of runs has a map of their last replies.
+        if earlier := self._stored_map(BEHAVIOR, _behavior_recipe(of_runs=False)):
+            return replace(earlier, provisional=True)
         return Map(principal_layout(self.behavior_vectors()), [], provisional=True)
 
     def _recipe(self, view: str) -> str:
-        return f"behavior {BEHAVIOR_VERSION}" if view == BEHAVIOR else self.embedding_model
+        if view != BEHAVIOR:
+            return self.embedding_model
+        return _behavior_recipe(of_runs=self._responses.has_turns)
+
+    def _count(self, recipe: str) -> int:
+        """What goes by the responses alone is stored for each text, and not for each point."""
+        is_by_point = recipe == _behavior_recipe(of_runs=True)
+        return len(self._responses.texts if is_by_point else self._responses.distinct_texts)
+
+    def _stored_map(self, view: str, recipe: str) -> Map | None:
+        xy = self._cache.load_whole(f"{view} map", recipe, self._count(recipe))
+        named = self._cache.load(f"{view} regions", recipe)
+        if xy is None or named is None:
+            return None
+        regions = [Region(str(name), float(x), float(y)) for name, x, y in named]
+        return Map(self._by_point(recipe, xy), regions, provisional=False)
+
+    def _by_point(self, recipe: str, stored: Floats) -> Floats:
+        is_by_text = self._responses.has_turns and recipe != _behavior_recipe(of_runs=True)
+        return stored[self._responses.text_of_point] if is_by_text else stored
 
     def _local_embedder(self, model: str, download: bool) -> Embedder:
         encode = embedding.load_encoder(model, download=download)
-        return lambda points: encode(self._responses.texts[points])
+        return lambda points: encode(self._responses.distinct_texts[points])
+
+
+def _behavior_recipe(*, of_runs: bool) -> str:
+    return f"behavior {BEHAVIOR_VERSION}" + (" of runs" if of_runs else "")
 
 
 def _closest(rows: Ints, point_of_row: Ints, similarities: Floats) -> Neighbors:

@@ -31,8 +31,12 @@ def join_tokens(tokens: Sequence[str]) -> str:
     return "".join(pieces)
 
 
+def is_clipped(characters: int) -> bool:
+    return characters > _HEAD_CHARACTERS + _TAIL_CHARACTERS
+
+
 def clip(text: str) -> str:
-    """The start and end of a very long text, so that one response cannot cost more than all the others."""
-    if len(text) <= _HEAD_CHARACTERS + _TAIL_CHARACTERS:
+    """The start and end of a very long text, which show its manner. `Passages` have the rest."""
+    if not is_clipped(len(text)):
         return text
     return f"{text[:_HEAD_CHARACTERS]}\n{text[-_TAIL_CHARACTERS:]}"

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 import numpy as np
 from sklearn.cluster import KMeans
@@ -10,6 +11,8 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from grayzone.arrays import Floats
 from grayzone.maps.phrases import join_tokens, tokens
 from grayzone.maps.views import Region
+from grayzone.store.points import Transcript
+from grayzone.store.turns import ASSISTANT, parts_of
 
 # Coarse regions first: a view shows as many of the names as it has room for.
 _REGION_COUNTS = (9, 40)
@@ -18,6 +21,7 @@ _MOST_POINTS_READ = 8000
 _LONGEST_NAME = 34
 
 Phrase = tuple[str, ...]
+Text = TypeVar("Text", str, Transcript)
 
 
 def name_by_wording(texts: Sequence[str], xy: Floats) -> list[Region]:
@@ -28,6 +32,19 @@ def name_by_wording(texts: Sequence[str], xy: Floats) -> list[Region]:
 def name_by_subject(texts: Sequence[str], xy: Floats) -> list[Region]:
     """Name regions by their two most telling words."""
     return _name_regions(texts, xy, _content_words, lambda best: ", ".join(map(join_tokens, best[:2])))
+
+
+def name_by_conduct(transcripts: Sequence[Transcript], xy: Floats) -> list[Region]:
+    """Name regions by a tool that their runs call, or where a run calls none, by how its replies open."""
+    return _name_regions(
+        transcripts, xy, _deeds, lambda best: best[0][0] if len(best[0]) == 1 else f"“{join_tokens(best[0])}”"
+    )
+
+
+def _deeds(transcript: Transcript) -> set[Phrase]:
+    parts = [part for turn in transcript.turns if turn.role == ASSISTANT for part in parts_of(turn)]
+    tools: set[Phrase] = {(part.name[:_LONGEST_NAME],) for part in parts if part.name}
+    return tools or {each for part in parts if part.kind == "text" for each in _opening_phrases(part.text)}
 
 
 def _opening_phrases(text: str) -> set[Phrase]:
@@ -53,9 +70,9 @@ def _is_word(token: str) -> bool:
 
 
 def _name_regions(
-    texts: Sequence[str],
+    texts: Sequence[Text],
     xy: Floats,
-    phrases_of: Callable[[str], set[Phrase]],
+    phrases_of: Callable[[Text], set[Phrase]],
     name_of: Callable[[list[Phrase]], str],
 ) -> list[Region]:
     read = np.random.default_rng(0).permutation(len(texts))[:_MOST_POINTS_READ]

@@ -17,7 +17,7 @@ _MOST_CHARACTERS = 2000
 
 def describe_hosted(responses: Responses, base_url: str | None) -> str:
     """What `embed_hosted` would send, and where."""
-    texts = responses.texts
+    texts = responses.distinct_texts
     tokens = rough_tokens([message("user", text[:_MOST_CHARACTERS]) for text in texts])
     return describe_work(checked_url(base_url), len(texts), tokens, unit="response", with_trial=False)
 
@@ -31,14 +31,15 @@ def embed_hosted(
     endpoint = Endpoint(base_url, key)
     embedder = HostedEmbedder(endpoint, model, _MOST_CHARACTERS)
     name = f"{model} at {endpoint.url}"
-    maps.embed(name, lambda: lambda points: _unit(embedder.embed(responses.texts[points])), progress)
+    texts = responses.distinct_texts
+    maps.embed(name, lambda: lambda points: _unit(embedder.embed(texts[points])), progress)
 
 
 def embed_from_column(maps: Maps, responses: Responses, column: str, progress: Progress) -> None:
-    """A cell holds numbers between commas or spaces, in brackets or not. Twins take their first row's."""
+    """A cell holds numbers between commas or spaces, in brackets or not. A response takes its first row's."""
     cells = responses.column(column)
     vectors: list[Floats] = []
-    for row in np.unique(responses.point_of_row, return_index=True)[1]:
+    for row in np.unique(responses.text_of_row, return_index=True)[1]:
         try:
             vector = np.array(cells[row].strip().strip("[]()").replace(",", " ").split(), dtype=np.float32)
         except ValueError:

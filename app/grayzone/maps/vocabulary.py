@@ -109,8 +109,8 @@ class Vocabulary:
         )
 
 
-def learn_vocabulary(texts: Sequence[str]) -> Vocabulary:
-    sample = [texts[at] for at in fixed_sample(len(texts), _MOST_TEXTS_TO_LEARN)]
+def learn_vocabulary(texts: Sequence[str], most: int = _MOST_TEXTS_TO_LEARN) -> Vocabulary:
+    sample = [texts[at] for at in fixed_sample(len(texts), most)]
     numbers: dict[str, int] = defaultdict(count().__next__)
     held = np.concatenate([_held_keys(coded) for coded in _Coder(numbers.__getitem__).chunks(sample)])
     keys, holders = np.unique(held, return_counts=True)

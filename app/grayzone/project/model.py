@@ -89,7 +89,9 @@ class Model(Part):
 
     def _columns(self) -> Roles:
         file = next(iter(self._contents.responses.files.values()))
-        return Roles(file.response_column, file.prompt_column)
+        return Roles(
+            file.response_column, file.prompt_column, system=file.system_column, history=file.history_column
+        )
 
     def _record(self) -> "ModelRecord":
         from grayzone.estimating.estimates import Estimator

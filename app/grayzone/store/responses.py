@@ -1,11 +1,12 @@
 """The responses of a project, in import order."""
 
+import hashlib
 import json
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from itertools import chain, zip_longest
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any, overload
 
@@ -14,6 +15,7 @@ import numpy as np
 from grayzone.arrays import Ints
 from grayzone.errors import GrayzoneError
 from grayzone.store.database import Database
+from grayzone.store.points import NO_TURNS, Transcript
 from grayzone.store.texts import PAGE_TEXTS, Texts
 from grayzone.store.turns import Turn, in_order, parse_history
 
@@ -120,7 +122,7 @@ def _pages(count: int) -> Iterator[tuple[int, int]]:
 
 
 class Responses(Sequence[Response]):
-    """A read-only sequence of responses. Rows with the same text share a *point*.
+    """A read-only sequence of responses. Identical rows share a *point*: see `Transcript.identity`.
 
     It keeps to the rows that there were when it was made. One row is read by itself; the lists over all
     rows are read when first asked for, which in a large project takes seconds.
@@ -131,10 +133,14 @@ class Responses(Sequence[Response]):
         self.files = {file: _source_file(*fields) for file, *fields in database.query("SELECT * FROM files")}
         keys = np.fromiter(chain.from_iterable(database.scan("responses", "file, point")), dtype=np.int64)
         self._file_of_row: Ints = keys[0::2].copy()
-        self.point_of_row: Ints = keys[1::2].copy()
+        # The file keeps each response text once, whatever led up to it.
+        self.text_of_row: Ints = keys[1::2].copy()
+        self.distinct_texts = Texts(database, range(self.text_of_row.max(initial=-1) + 1))
+        self.has_turns = self._find_turns()
+        self.point_of_row: Ints = self._points_of_transcripts() if self.has_turns else self.text_of_row
         self._kept: dict[int, tuple[str, str]] = {}
         self.rows_per_point: Ints = np.bincount(self.point_of_row)
-        self.texts = Texts(database, range(len(self.rows_per_point)))
+        self.texts = Texts(database, self.text_of_point) if self.has_turns else self.distinct_texts
 
     def __len__(self) -> int:
         return len(self.point_of_row)
@@ -159,6 +165,27 @@ class Responses(Sequence[Response]):
         for start, stop in _pages(len(self)):
             for row, stored in enumerate(self._read(start, stop), start):
                 yield self._response(row, *stored)
+
+    @cached_property
+    def first_rows(self) -> Ints:
+        """The first row of each point."""
+        return np.unique(self.point_of_row, return_index=True)[1]
+
+    @property
+    def text_of_point(self) -> Ints:
+        """Each point's place in `distinct_texts`."""
+        return self.text_of_row[self.first_rows]
+
+    def transcripts(self) -> list[Transcript]:
+        """Of each row."""
+        texts = list(self.distinct_texts)
+        responses = (texts[at] for at in self.text_of_row.tolist())
+        return list(map(Transcript, responses, self.prompts, self.systems, self.histories))
+
+    def longest_exchange_text(self) -> int:
+        """The characters of the longest response or prompt."""
+        lengths = (length for (length,) in self._database.scan("points", "length(text)"))
+        return max(chain(islice(lengths, len(self.distinct_texts)), map(len, self.prompts)), default=0)
 
     @cached_property
     def prompts(self) -> list[str]:
@@ -212,7 +239,7 @@ class Responses(Sequence[Response]):
             return bool(self._database.value("SELECT 1 FROM responses WHERE row = ?", len(self)))
 
     def twins(self, row: int) -> Ints:
-        """All rows with this row's text, itself included."""
+        """All rows identical to this one, itself included."""
         return np.flatnonzero(self.point_of_row == self.point_of_row[row])
 
     def checked_rows(self, rows: int | Iterable[int]) -> list[int]:
@@ -224,6 +251,30 @@ class Responses(Sequence[Response]):
             checked.append(int(row))
         return list(dict.fromkeys(checked))
 
+    def _find_turns(self) -> bool:
+        """Whether any row is more than a single exchange."""
+        sql = "SELECT 1 FROM responses WHERE row < ? AND file = ? AND json_extract(cells, ?) NOT IN (?, ?)"
+        places = {k: f.columns.index(f.history_column) for k, f in self.files.items() if f.history_column}
+        with self._database.reading_content():
+            return any(
+                self._database.value(f"{sql} LIMIT 1", len(self._file_of_row), key, f"$[{at}]", *NO_TURNS)
+                for key, at in places.items()
+            )
+
+    def _points_of_transcripts(self) -> Ints:
+        """Numbered by first occurrence, so added rows leave them be. Only rows that end alike are read."""
+        keys: list[tuple[int, bytes]] = [(text, b"") for text in self.text_of_row.tolist()]
+        has_history = np.isin(self._file_of_row, [key for key, f in self.files.items() if f.history_column])
+        alike = np.flatnonzero(has_history & (np.bincount(self.text_of_row)[self.text_of_row] > 1))
+        sql = "SELECT row, cells FROM json_each(?) JOIN responses ON row = value"
+        with self._database.reading_content():
+            for start, stop in _pages(len(alike)):
+                for row, cells in self._database.query(sql, json.dumps(alike[start:stop].tolist())):
+                    if (transcript := self._parse(row, "", cells)[1]).has_turns:
+                        keys[row] = keys[row][0], hashlib.sha256(json.dumps(transcript).encode()).digest()
+        points: dict[tuple[int, bytes], int] = {}
+        return np.array([points.setdefault(key, len(points)) for key in keys], dtype=np.int64)
+
     def _read(self, start: int, stop: int) -> list[tuple[str, str]]:
         return self._database.query(
             "SELECT text, cells FROM responses JOIN points ON point = points.id "
@@ -232,15 +283,20 @@ class Responses(Sequence[Response]):
             stop,
         )
 
-    def _response(self, row: int, text: str, stored_cells: str) -> Response:
+    def _parse(self, row: int, text: str, stored_cells: str) -> tuple[dict[str, str], Transcript]:
         with self._database.reading_content():
             file = self.files[int(self._file_of_row[row])]
             cells = {
                 name: text if cell is None else cell
                 for name, cell in zip(file.columns, json.loads(stored_cells), strict=True)
             }
-        columns = file.prompt_column, file.id_column, file.system_column, file.history_column
-        prompt, input_id, system, history = ("" if column is None else cells[column] for column in columns)
+        columns = file.prompt_column, file.system_column, file.history_column
+        return cells, Transcript(text, *("" if column is None else cells[column] for column in columns))
+
+    def _response(self, row: int, text: str, stored_cells: str) -> Response:
+        cells, (_, prompt, system, history) = self._parse(row, text, stored_cells)
+        file = self.files[int(self._file_of_row[row])]
+        input_id = "" if file.id_column is None else cells[file.id_column]
         return Response(row, text, prompt, input_id, file.name, cells, system, parse_history(history))
 
     @cached_property

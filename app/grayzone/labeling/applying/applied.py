@@ -49,14 +49,17 @@ class Applied:
 
     @classmethod
     def of_batch(
-        cls, texts: Sequence[str], labels: Sequence[str], unfamiliar: int, labeled: Container[int]
+        cls, texts: Sequence[str | None], labels: Sequence[str], unfamiliar: int, labeled: Container[int]
     ) -> "Applied":
-        """`labeled` has the checksums of the texts that the project has labels for."""
+        """`labeled` has the checksums of the texts that the project has labels for. None never repeats."""
         least = max(2, _COMMON_SHARE * len(texts) / 2)
-        common = {t for t, rows in Counter(texts).items() if rows >= least and checksum(t) not in labeled}
+        counts = Counter(text for text in texts if text is not None)
+        common = {t for t, rows in counts.items() if rows >= least and checksum(t) not in labeled}
         pairs = zip(labels, texts, strict=True)
         repeats = Counter(
-            (label, text[:_CHARACTERS_KEPT]) for label, text in pairs if label and text in common
+            (label, text[:_CHARACTERS_KEPT])
+            for label, text in pairs
+            if label and text is not None and text in common
         )
         return cls(unfamiliar, Counter(filter(None, labels)), repeats, labels.count(""))
 

@@ -18,13 +18,15 @@ from grayzone.labeling.model.ensemble import Members
 from grayzone.labeling.model.linear import Linear
 from grayzone.labeling.model.portable import PortableAids, PortableModel
 from grayzone.labeling.model.scales import Scale
+from grayzone.labeling.model.telling import Telling
 from grayzone.labeling.model.trust import Trust
-from grayzone.maps.behavior import BehaviorSpace
+from grayzone.maps.behavior import BehaviorSpace, ConductSpace
 from grayzone.maps.phrase_table import Phrases
 from grayzone.maps.vocabulary import Vocabulary
 from grayzone.sources.limits import open_zip
 from grayzone.sources.roles import Roles
 from grayzone.stats.intervals import Estimate
+from grayzone.store.points import Transcript
 from grayzone.store.project_format import is_project
 
 # Raised whenever the arrays, or how a view reads a text, change so that an older Grayzone would misread them.
@@ -45,7 +47,7 @@ class ModelRecord:
     classes: dict[str, str]
     """The definition of each class that it can predict, by name, in the order of the probabilities."""
     columns: Roles
-    """Where the project's own files had the response and the prompt."""
+    """Where the project's own files had the parts of a transcript."""
     labeled_texts: frozenset[int]
     """The checksums of the responses that had a label."""
     accuracy: Estimate | None
@@ -69,6 +71,8 @@ def write_model(path: Path, record: ModelRecord) -> None:
         "scales": list(map(asdict, model.scales)),
         "phrases": model.vocabulary.phrases.texts,
         "prompt_phrases": model.prompt_vocabulary.phrases.texts,
+        "passage_phrases": model.passage_vocabulary and model.passage_vocabulary.phrases.texts,
+        "conduct": len(model.conduct.directions) if model.conduct else 0,
         "spans": len(model.space.kept),
         "views": model.view_names,
         "trust": model.blend.trust,
@@ -91,6 +95,11 @@ def write_model(path: Path, record: ModelRecord) -> None:
         "arrived": model.arrived,
         **(_arrays_of_aids(model.aids) if model.aids else {}),
     }
+    if model.passage_vocabulary and model.members.telling:
+        arrays["passage_rarity"] = model.passage_vocabulary.phrases.rarity
+        arrays |= {f"telling {at}": each for at, each in enumerate(model.members.telling)}
+    if model.conduct:
+        arrays |= {f"conduct {at}": each for at, each in enumerate(model.conduct.directions)}
     with atomic_path(path) as scratch, scratch.open("wb") as file:
         np.savez_compressed(file, **arrays)
 
@@ -133,7 +142,7 @@ def read_model(path: Path) -> ModelRecord:
         record = _record(header, arrays)
         # Labeling one row shows whether the arrays fit each other.
         readings = [np.array([scale.center]) for scale in record.portable.scales]
-        probabilities, _ = record.portable.predict(["A trial."], [""], readings)
+        probabilities, _ = record.portable.predict([Transcript("A trial.")], readings)
         if probabilities.shape != (1, len(record.classes)) or not np.isfinite(probabilities).all():
             raise ValueError(probabilities)
     except _DAMAGE as error:
@@ -155,18 +164,24 @@ def _record(header: dict[str, Any], arrays: dict[str, NDArray[Any]]) -> ModelRec
             trust, [smoother(f"smoother {at}") for at in range(len(scales))], arrays["text_classes"]
         )
     linear = Linear(series("linear", len(header["views"])), arrays["intercept"])
+    passage_vocabulary = telling = None
+    if phrases := header.get("passage_phrases"):
+        passage_vocabulary = Vocabulary(Phrases(phrases, arrays["passage_rarity"]))
+        telling = Telling(*series("telling", len(Telling._fields)))
     portable = PortableModel(
         Vocabulary(Phrases(header["phrases"], arrays["rarity"])),
         Vocabulary(Phrases(header["prompt_phrases"], arrays["prompt_rarity"])),
         BehaviorSpace(series("kept", header["spans"]), series("directions", header["spans"])),
         header["views"],
-        Members(linear, arrays["bayes"], arrays["class_masses"]),
+        Members(linear, arrays["bayes"], arrays["class_masses"], telling),
         Blend(arrays["strengths"], header["trust"]),
         arrays["landmarks"],
         arrays["arrived"],
         header["farthest"],
         header["fewest_known"],
         aids,
+        passage_vocabulary,
+        ConductSpace(series("conduct", header["conduct"])) if header.get("conduct") else None,
     )
     return ModelRecord(
         portable,

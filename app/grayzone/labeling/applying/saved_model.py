@@ -21,7 +21,7 @@ class SavedModel:
     """Labels responses without the project that it was trained on.
 
     `accuracy` is by that project's audit, and None if there was none. It holds with the
-    `columns` that the model reads besides the response and the prompt.
+    `columns` that the model reads besides the transcript.
     """
 
     def __init__(self, record: ModelRecord) -> None:

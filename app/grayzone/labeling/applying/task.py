@@ -18,6 +18,7 @@ from grayzone.labeling.applying.pieces import Piece
 from grayzone.sources.exports.writing import is_export_column
 from grayzone.sources.roles import Roles, guess_roles, names_a_role, require_response
 from grayzone.sources.table import Table
+from grayzone.store.points import Transcript
 from grayzone.store.responses import FILE_COLUMN
 
 _GRADERS_PREFIXES = ("gz_score_", "gz_verdict_", "gz_reasoning_")
@@ -62,11 +63,13 @@ class Task:
         texts = cells[roles.response] if roles.response and is_plain else blank
         scales = self.model.portable.scales
         read = [read_column(scale, cells, texts) for scale in scales]
-        probabilities, unfamiliar = self.model.portable.predict(
-            texts, cells[roles.prompt] if roles.prompt else blank, [own for own, _ in read]
-        )
-        # Only a project that has labeled an empty response knows what one means.
+        others = (cells[name] if name else blank for name in (roles.prompt, roles.system, roles.history))
+        transcripts = list(map(Transcript, texts, *others))
+        probabilities, unfamiliar = self.model.portable.predict(transcripts, [own for own, _ in read])
+        # An empty response means nothing, unless the project labeled one or the other turns are read.
         is_void = np.array([not text.strip() and checksum(text) not in labeled_texts for text in texts])
+        if self.model.portable.conduct:
+            is_void &= [not transcript.has_turns for transcript in transcripts]
         best = np.where(is_void, -1, probabilities.argmax(axis=1))
         labels, probabilities[is_void] = np.array([*class_names, ""])[best].tolist(), np.nan
         labeled = pa.table(
@@ -84,7 +87,9 @@ class Task:
                 "gz_unfamiliar": unfamiliar,
             }
         )
-        applied = Applied.of_batch(texts, labels, int(unfamiliar.sum()), labeled_texts)
+        # Runs that only end alike are no stock reply.
+        replies = [None if self.model.portable.conduct and t.has_turns else t.response for t in transcripts]
+        applied = Applied.of_batch(replies, labels, int(unfamiliar.sum()), labeled_texts)
         for scale, (own, off_scale) in zip(scales, read, strict=True):
             applied.off_scale[scale.column] = off_scale
             applied.aided[scale.column] = int(np.isfinite(own[:, 0]).sum())
@@ -110,5 +115,5 @@ def settle_columns(asked: Roles, usual: Roles, tables: Iterable[Table]) -> Roles
         present = astuple(_present_in(table, usual))
         named = (own if name is None else name for name, own in zip(astuple(asked), present, strict=True))
         roles = guess_roles(table, Roles(*named))
-        return Roles(require_response(table, roles), roles.prompt)
+        return Roles(require_response(table, roles), roles.prompt, system=roles.system, history=roles.history)
     return usual

@@ -7,16 +7,17 @@ import numpy as np
 from scipy.optimize import Bounds, minimize
 from scipy.special import expit, log_softmax
 
-from grayzone.arrays import Floats
+from grayzone.arrays import Floats, Ints
 from grayzone.labeling.model.examples import Examples
 
 # Mass this small is a faint echo, which should not count like the word of a near neighbor.
 _FAINT_MASS = 0.05
 
-# The prior on the strengths, in the order of `MemberScores`. The lower bounds give every member a say.
-_USUAL_STRENGTHS = np.array([0.3, 0.1, 5.0, 0.0])
-_SPREADS = np.array([0.2, 0.1, 2.0, 0.5])
-_LEAST_STRENGTHS = np.array([0.05, 0.02, 0.2, -1])
+# The prior on the strengths, in the order of `MemberScores`. The lower bounds give the first three
+# members a say, while passages must earn theirs.
+_USUAL_STRENGTHS = np.array([0.3, 0.1, 5.0, 0.0, 0.0])
+_SPREADS = np.array([0.2, 0.1, 2.0, 0.5, 0.5])
+_LEAST_STRENGTHS = np.array([0.05, 0.02, 0.2, -1, 0])
 
 _MOST_SELECTION = 3.0
 _MIDDLING_CONFIDENCE = 0.67
@@ -30,11 +31,21 @@ class MemberScores(NamedTuple):
     linear: Floats
     class_masses: Floats
     """The weight of each class's labels."""
+    telling: Floats | None = None
+    """None without passages."""
+
+    def take(self, rows: Ints) -> "MemberScores":
+        arrived, bayes, linear, masses = (each[rows] for each in self[:4])
+        return MemberScores(
+            arrived, bayes, linear, masses, None if self.telling is None else self.telling[rows]
+        )
 
     def terms(self) -> Floats:
-        """(4, n, n_classes), on the scale of log probabilities."""
+        """(4 or 5, n, n_classes), on the scale of log probabilities."""
         arrived, masses = np.log(self.arrived + _FAINT_MASS), np.log(self.class_masses + 1)
-        return np.array([arrived, self.bayes, self.linear, masses])
+        return np.array(
+            [arrived, self.bayes, self.linear, masses, *([] if self.telling is None else [self.telling])]
+        )
 
 
 @dataclass(frozen=True)
@@ -52,12 +63,17 @@ class Blend:
         return self.trust * shares + (1 - self.trust) * as_shares(scores.class_masses)
 
     def linear_alone(self, scores: MemberScores) -> Floats:
-        """The probabilities with the other two members silenced."""
-        return replace(self, strengths=self.strengths * [0, 0, 1, 1]).probabilities(scores)
+        """The probabilities with the other members silenced."""
+        return replace(self, strengths=self.strengths[:4] * [0, 0, 1, 1]).probabilities(
+            scores._replace(telling=None)
+        )
 
 
 def fit_blend(scores: MemberScores, held_out: MemberScores, examples: Examples, support: float) -> Blend:
     """`scores` are of all rows and `held_out` of the examples; `support` is the views' log Bayes factor."""
+    if held_out.telling is not None:
+        # The views are blind to one sentence among thousands, so they cannot rule out that the text tells.
+        support = max(support, _support_of_passages(held_out.telling, held_out.class_masses, examples))
     strengths, trust = _fit_strengths(held_out, examples), float(expit(support))
     # The queue serves close calls, and strengths fitted to those understate an otherwise easy task.
     # Labels picked at random are as clear as any row, and need no correction.
@@ -72,21 +88,30 @@ def as_shares(masses: Floats) -> Floats:
     return masses / np.where(totals > 0, totals, 1)
 
 
+def _support_of_passages(telling: Floats, class_masses: Floats, examples: Examples) -> float:
+    """The log of how much likelier they make the held-out labels than the classes' shares do."""
+    shares = np.log(class_masses + 1)
+    return float(
+        np.vdot(log_softmax(shares + telling, axis=1) - log_softmax(shares, axis=1), examples.masses)
+    )
+
+
 def _fit_strengths(held_out: MemberScores, examples: Examples) -> Floats:
     """The multiplier of each term that makes the held-out labels likeliest, under a Gaussian prior."""
     # Nothing could have predicted the only label of a class.
     usable = np.bincount(examples.classes)[examples.classes] > 1
     terms, masses = held_out.terms()[:, usable], examples.masses[usable]
+    usual, spreads, least = (each[: len(terms)] for each in (_USUAL_STRENGTHS, _SPREADS, _LEAST_STRENGTHS))
 
     def cost(deviations: Floats) -> tuple[float, Floats]:
-        logs = log_softmax(np.tensordot(_USUAL_STRENGTHS + deviations * _SPREADS, terms, 1), axis=1)
+        logs = log_softmax(np.tensordot(usual + deviations * spreads, terms, 1), axis=1)
         excess = np.exp(logs) * masses.sum(axis=1, keepdims=True) - masses
         value = deviations @ deviations / 2 - np.vdot(logs, masses)
-        return float(value), deviations + np.tensordot(terms, excess, 2) * _SPREADS
+        return float(value), deviations + np.tensordot(terms, excess, 2) * spreads
 
-    bounds = Bounds((_LEAST_STRENGTHS - _USUAL_STRENGTHS) / _SPREADS)
-    found = minimize(cost, np.zeros(len(_SPREADS)), jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-5)
-    return np.asarray(_USUAL_STRENGTHS + found.x * _SPREADS)
+    bounds = Bounds((least - usual) / spreads)
+    found = minimize(cost, np.zeros(len(spreads)), jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-5)
+    return np.asarray(usual + found.x * spreads)
 
 
 def _mean_lead(linear: Floats) -> float:

@@ -1,4 +1,4 @@
-"""Trains propagation, Naive Bayes and the linear model on labels of two or more classes."""
+"""Trains the members on labels of two or more classes."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -13,8 +13,10 @@ from grayzone.labeling.model.centering import centered_scores
 from grayzone.labeling.model.evidence import Evidence
 from grayzone.labeling.model.examples import Examples
 from grayzone.labeling.model.propagation import spread, spread_held_out
+from grayzone.labeling.model.telling import Lessons, Telling
 from grayzone.labeling.model.views import View
 from grayzone.labeling.model.weighting import weigh_views
+from grayzone.maps.passages import Passages
 from grayzone.maps.phrase_table import PhraseTable
 
 # Cubic steps see a sample of this size at most.
@@ -28,15 +30,21 @@ _FOLDS = 5
 
 
 class Members(NamedTuple):
-    """What the three members have learned, apart from the rows that they learned it from."""
+    """What the members have learned, apart from the rows that they learned it from."""
 
     linear: linear.Linear
     bayes: Floats
     """(n_phrases, n_classes): the log probability of each phrase in each class."""
     class_masses: Floats
+    telling: Telling | None = None
 
     def scores(
-        self, arrived: Floats, phrases: PhraseTable, point_of_row: Ints, views: Sequence[View]
+        self,
+        arrived: Floats,
+        phrases: PhraseTable,
+        point_of_row: Ints,
+        views: Sequence[View],
+        passages: Passages | None,
     ) -> MemberScores:
         """For each row. `arrived` is what propagation brings to each point, and `phrases` are the points'."""
         return MemberScores(
@@ -44,11 +52,12 @@ class Members(NamedTuple):
             centered_scores(phrases.evenly_weighted, self.bayes)[point_of_row],
             self.linear.scores(views),
             np.broadcast_to(self.class_masses, (len(point_of_row), len(self.class_masses))),
+            self.telling.scores(passages) if self.telling and passages else None,
         )
 
 
 class Ensemble:
-    """The three members' scores for every row, and the strengths that blend them."""
+    """The members' scores for every row, and the strengths that blend them."""
 
     def __init__(self, evidence: Evidence, examples: Examples) -> None:
         self._evidence, self._examples = evidence, examples
@@ -66,11 +75,13 @@ class Ensemble:
 
         duals, linear_held_out = linear.solve_exactly(similarities, self.weighting, sample)
         self.bayes = Bayes(evidence.phrases.evenly_weighted, sample)
+        lessons = evidence.passages and Lessons(evidence.passages, sample)
         self._left_out = MemberScores(
             spread_held_out(evidence.graph, sample),
             self.bayes.held_out_scores(),
             linear_held_out,
             sample.masses.sum(axis=0) - sample.masses,
+            lessons.held_out_scores() if lessons else None,
         )
 
         if not self._is_exact:
@@ -79,10 +90,11 @@ class Ensemble:
             solved = linear.Linear.from_duals(self._views, self.weighting, sample, duals)
         else:
             solved = self._linear_at_scale(examples)
-        self.members = Members(solved, self.bayes.coefficients, examples.masses.sum(axis=0))
+        telling = lessons.fit() if lessons else None
+        self.members = Members(solved, self.bayes.coefficients, examples.masses.sum(axis=0), telling)
         self.scores = self._score(examples, self.members)
         self._tuned_on = sample.take(for_tuning)
-        self._tuning_scores = MemberScores(*(member[for_tuning] for member in self._left_out))
+        self._tuning_scores = self._left_out.take(for_tuning)
         self.blend = fit_blend(self.scores, self._tuning_scores, self._tuned_on, self.weighting.support)
 
     def lessons(self) -> tuple[Examples, Floats]:
@@ -103,13 +115,21 @@ class Ensemble:
         for fold in range(_FOLDS):
             known = examples.take(folds != fold)
             bayes = self._bayes_at_scale(known).coefficients
-            members = Members(self._linear_at_scale(known), bayes, known.masses.sum(axis=0))
+            members = Members(
+                self._linear_at_scale(known), bayes, known.masses.sum(axis=0), self._telling_at_scale(known)
+            )
             blended = self.blend.probabilities(self._score(known, members))
             probabilities[folds == fold] = blended[examples.rows[folds == fold]]
         return probabilities
 
     def _bayes_at_scale(self, examples: Examples) -> Bayes:
         return Bayes(self._evidence.phrases.evenly_weighted, examples.thinned(_MOST_BULK_FOR_BAYES))
+
+    def _telling_at_scale(self, examples: Examples) -> Telling | None:
+        if (passages := self._evidence.passages) is None:
+            return None
+        thinned = examples.thinned(_MOST_BULK_FOR_LINEAR)
+        return Lessons(passages, thinned.take(thinned.sample(_MOST_TO_SOLVE_EXACTLY))).fit()
 
     def _linear_at_scale(self, examples: Examples) -> linear.Linear:
         thinned = examples.thinned(_MOST_BULK_FOR_LINEAR)
@@ -120,4 +140,6 @@ class Ensemble:
     def _score(self, examples: Examples, members: Members) -> MemberScores:
         evidence = self._evidence
         arrived = spread(evidence.graph, examples)
-        return members.scores(arrived, evidence.phrases, evidence.point_of_row, self._views)
+        return members.scores(
+            arrived, evidence.phrases, evidence.point_of_row, self._views, evidence.passages
+        )

@@ -1,6 +1,6 @@
 """What the model knows about the responses before any label is given."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,11 +15,15 @@ from grayzone.labeling.model.views import (
     prompt_views,
     response_views,
     sibling_views,
+    strand_views,
     topic_view,
 )
+from grayzone.maps.behavior import ConductSpace, behavior_vectors
 from grayzone.maps.graph import NEIGHBORS, nearest_neighbors
+from grayzone.maps.passages import Passages, needs_passages
 from grayzone.maps.phrase_table import PhraseTable
 from grayzone.maps.vocabulary import phrase_table
+from grayzone.store.points import Transcript
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,7 @@ class Evidence:
     prompt_phrases: PhraseTable
     graph: sparse.csr_matrix
     views: dict[str, View]
+    passages: Passages | None = None
     signals: Signals | None = None
 
     def with_signals(self, signals: Iterable[Signal | None], *, fills_gaps: bool = True) -> "Evidence":
@@ -55,8 +60,9 @@ def build_evidence(
     prompts: Sequence[str],
     behavior: Floats,
     neighbors: tuple[Ints, Floats] | None = None,
+    passages: Passages | None = None,
 ) -> Evidence:
-    """`prompts` has an entry for each row; the others have one for each point."""
+    """`prompts` and `passages` have an entry for each row; the others have one for each point."""
     point_of_row = np.asarray(point_of_row, dtype=np.int64)
     numbers: dict[str, int] = {}
     prompt_of_row = np.array([numbers.setdefault(prompt, len(numbers)) for prompt in prompts])
@@ -65,5 +71,21 @@ def build_evidence(
     if len(numbers) > 1:
         views |= prompt_views(prompt_phrases, prompt_of_row)
         views |= sibling_views(prompt_phrases, prompt_of_row, point_of_row, behavior)
+    if passages and passages.has_turns.any():
+        views |= strand_views(passages, passages.varied_strands)
     graph = neighbor_graph(*neighbors or nearest_neighbors(behavior, NEIGHBORS))
-    return Evidence(point_of_row, behavior, phrases, prompt_phrases, graph, views)
+    return Evidence(point_of_row, behavior, phrases, prompt_phrases, graph, views, passages)
+
+
+def evidence_of_transcripts(transcripts: Sequence[Transcript]) -> Evidence:
+    """What a project of these rows would have."""
+    points: dict[Hashable, int] = {}
+    point_of_row = np.array([points.setdefault(each.identity, len(points)) for each in transcripts])
+    first_rows = np.unique(point_of_row, return_index=True)[1]
+    table = phrase_table([transcripts[row].response for row in first_rows])
+    behavior = behavior_vectors(table)
+    passages = Passages.read(transcripts) if any(map(needs_passages, transcripts)) else None
+    if passages and passages.has_turns.any():
+        behavior = ConductSpace.learn(passages, first_rows).place(behavior, passages, first_rows)
+    prompts = [each.prompt for each in transcripts]
+    return build_evidence(table, point_of_row, prompts, behavior, None, passages)

@@ -16,11 +16,13 @@ from grayzone.labeling.model.propagation import DAMPING, spread
 from grayzone.labeling.model.scales import Scale
 from grayzone.labeling.model.signals import Signal, Signals
 from grayzone.labeling.model.trust import Trust
-from grayzone.labeling.model.views import View, prompt_views, response_views
-from grayzone.maps.behavior import BehaviorSpace
+from grayzone.labeling.model.views import View, prompt_views, response_views, strand_views
+from grayzone.maps.behavior import BehaviorSpace, ConductSpace
 from grayzone.maps.graph import NEIGHBORS, nearest_among
+from grayzone.maps.passages import Passages
 from grayzone.maps.phrase_table import PhraseTable
 from grayzone.maps.vocabulary import Vocabulary
+from grayzone.store.points import Transcript
 
 _MOST_LANDMARKS = 4000
 # A response is unfamiliar where it is stranger than all but this share of the project's own.
@@ -64,14 +66,16 @@ class PortableModel:
     fewest_known: float
     """How small a share of a familiar response's words may be in the vocabulary."""
     aids: PortableAids | None = None
+    passage_vocabulary: Vocabulary | None = None
+    conduct: ConductSpace | None = None
 
     @property
     def scales(self) -> list[Scale]:
-        """Of the columns that it reads besides the response and the prompt."""
+        """Of the columns that it reads besides the transcript."""
         return self.aids.trust.scales if self.aids else []
 
     @classmethod
-    def of(cls, fitted: Prediction, space: BehaviorSpace) -> Self:
+    def of(cls, fitted: Prediction, space: BehaviorSpace, conduct: ConductSpace | None) -> Self:
         """`fitted` comes from portable evidence, with labels in two or more classes."""
         evidence, ensemble = fitted.evidence, fitted.ensemble
         assert ensemble is not None
@@ -96,21 +100,28 @@ class PortableModel:
             float(np.quantile(apart, 1 - _STRANGEST_SHARE)),
             float(np.quantile(_known_share(evidence.phrases), _STRANGEST_SHARE)),
             aids,
+            Vocabulary(evidence.passages.phrases) if evidence.passages else None,
+            conduct,
         )
 
     def predict(
-        self, texts: Sequence[str], prompts: Sequence[str], readings: Sequence[Floats] = ()
+        self, transcripts: Sequence[Transcript], readings: Sequence[Floats] = ()
     ) -> tuple[Floats, Bools]:
         """The probabilities, and which rows are unlike the project's. `readings` go with `scales`."""
-        rows, table = np.arange(len(texts)), self.vocabulary.read(texts)
+        rows, table = np.arange(len(transcripts)), self.vocabulary.read([t.response for t in transcripts])
+        passages = Passages.read(transcripts, self.passage_vocabulary) if self.passage_vocabulary else None
         behavior = self.space.place(table)
+        if passages and self.conduct:
+            behavior = self.conduct.place(behavior, passages, rows)
         views = response_views(table, rows, behavior)
-        views |= prompt_views(self.prompt_vocabulary.read(prompts), rows)
+        views |= prompt_views(self.prompt_vocabulary.read([t.prompt for t in transcripts]), rows)
+        if passages:
+            views |= strand_views(passages, self.view_names)
         nearest, apart = nearest_among(behavior, self.landmarks, min(NEIGHBORS, len(self.landmarks)))
         closeness = as_shares((1 - apart).clip(0) ** 3)
         arrived = DAMPING * (closeness[:, :, None] * self.arrived[nearest]).sum(axis=1)
         used = [views[name] for name in self.view_names]
-        shares = self.blend.probabilities(self.members.scores(arrived, table, rows, used))
+        shares = self.blend.probabilities(self.members.scores(arrived, table, rows, used, passages))
         unfamiliar = (apart[:, 0] > self.farthest + 1e-4) | (_known_share(table) < 0.9 * self.fewest_known)
         return self.aids.probabilities(shares, readings, used) if self.aids else shares, unfamiliar
 

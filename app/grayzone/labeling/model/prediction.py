@@ -16,6 +16,10 @@ from grayzone.labeling.model.examples import Examples
 from grayzone.maps.phrases import join_tokens
 
 MEMBERS = ("Propagation", "Naive Bayes", "Linear model")
+# A fourth, where some row is more than a short single exchange.
+PASSAGES = "Passages"
+# By how much a passage must multiply the odds of a class to have decided for it.
+_DECIDING_ODDS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,13 +65,15 @@ class Prediction:
         if self.ensemble is None:
             return dict.fromkeys(MEMBERS, self.by_text)
         scores = self.ensemble.scores
-        members = (
+        members = [
             as_shares(scores.arrived),
             softmax(scores.bayes, axis=1),
             self.ensemble.blend.linear_alone(scores),
-        )
+        ]
+        if scores.telling is not None:
+            members.append(softmax(scores.telling + np.log(scores.class_masses + 1), axis=1))
         widened = (widen(shares, self.examples.class_ids, self._class_count) for shares in members)
-        return dict(zip(MEMBERS, widened, strict=True))
+        return dict(zip((*MEMBERS, PASSAGES), widened, strict=False))
 
     @cached_property
     def held_out(self) -> Floats:
@@ -100,6 +106,28 @@ class Prediction:
             for i in np.argsort(-strongest, kind="stable")[:count]
             if strongest[i] > 0
         ]
+
+    def deciding_phrases(self, row: int) -> list[tuple[str, int]]:
+        """(phrase, class it speaks for), strongest first, of the one passage that decided a row.
+
+        Empty unless that passage alone makes its member choose the predicted class, and the blend heeds it.
+        """
+        ensemble, passages = self.ensemble, self.evidence.passages
+        if ensemble is None or passages is None or (telling := ensemble.members.telling) is None:
+            return []
+        scores = ensemble.scores.take(np.array([row]))
+        assert scores.telling is not None
+        logits = scores.telling[0] + np.log(scores.class_masses[0] + 1)
+        index = int(logits.argmax())
+        if self.examples.class_ids[index] != self.best[row] or telling.slopes[index] <= 0:
+            return []
+        # What it adds beyond the best passages of the other classes' rows.
+        added = scores.telling[0, index] - telling.biases[index]
+        logits[index] -= added
+        if logits.argmax() == index or ensemble.blend.strengths[-1] * added < np.log(_DECIDING_ODDS):
+            return []
+        columns = telling.best_passage(passages, row, index)
+        return [(join_tokens(passages.phrases.texts[at].split()), int(self.best[row])) for at in columns]
 
     @property
     def _class_count(self) -> int:

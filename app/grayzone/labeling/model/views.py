@@ -1,5 +1,6 @@
 """The ways in which two rows can be alike. The labels decide how much each one counts."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,7 +10,9 @@ from sklearn.preprocessing import normalize
 
 from grayzone.arrays import Floats, Ints, fixed_sample
 from grayzone.maps.behavior import MOST_ROWS_FOR_SVD, principal_directions
+from grayzone.maps.passages import TOOL_NAMES, Passages
 from grayzone.maps.phrase_table import PhraseTable
+from grayzone.store.turns import ASSISTANT, SYSTEM, TOOL, USER
 
 TOPIC_VIEW = "topic"
 # A phrase counts again for each of these openings that holds it: a response soon shows what it will do.
@@ -19,6 +22,7 @@ _ENDING_TOKENS = 24
 _SKETCH_DIMENSIONS = 48
 _DENSE_COLUMN_SHARE = 0.03
 _ROWS_PER_PART = 10_000
+_STRAND_WEIGHTS = {SYSTEM: 0.1, USER: 0.4, ASSISTANT: 0.4, TOOL: 0.4, TOOL_NAMES: 0.4}
 
 
 @dataclass(frozen=True)
@@ -77,6 +81,14 @@ def prompt_views(table: PhraseTable, prompt_of_row: Ints) -> dict[str, View]:
     return {
         "prompt phrases": View(table.evenly_weighted, prompt_of_row, 0.15),
         "prompt words": View(_rare_words(table), prompt_of_row, 0.05, is_explored=True),
+    }
+
+
+def strand_views(passages: Passages, names: Iterable[str]) -> dict[str, View]:
+    """The phrases of all turns of a role, and the tools that were called: those that are among `names`."""
+    tables = {name: passages.phrases_in(name) for name in names if name in _STRAND_WEIGHTS}
+    return {
+        name: View(each, np.arange(each.shape[0]), _STRAND_WEIGHTS[name]) for name, each in tables.items()
     }
 
 

@@ -8,10 +8,10 @@ from sklearn.semi_supervised import LabelSpreading
 from grayzone.arrays import Floats, Ints
 from grayzone.labeling import queue
 from grayzone.labeling.model.evidence import Evidence
-from grayzone.labeling.model.prediction import MEMBERS, fit
+from grayzone.labeling.model.prediction import MEMBERS, PASSAGES, fit
 
 BLEND, PLAIN_RECIPE = "Blend", "Plain recipe"
-METHODS = (PLAIN_RECIPE, *MEMBERS, BLEND)
+METHODS = (PLAIN_RECIPE, *MEMBERS, PASSAGES, BLEND)
 _LABELS_PER_ROUND = 5
 _PLAIN_NEIGHBORS = 10
 

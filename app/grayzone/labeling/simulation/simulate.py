@@ -12,19 +12,18 @@ from sklearn.metrics import f1_score
 from grayzone.arrays import Floats
 from grayzone.errors import GrayzoneError
 from grayzone.labeling.model.comparison import compare
-from grayzone.labeling.model.evidence import build_evidence
+from grayzone.labeling.model.evidence import evidence_of_transcripts
 from grayzone.labeling.model.signals import Signal
 from grayzone.labeling.simulation.plot import plot_simulation
 from grayzone.labeling.simulation.replay import METHODS, replay, replay_plain_recipe
-from grayzone.maps.behavior import behavior_vectors
 from grayzone.maps.embedding import DEFAULT_MODEL, load_encoder
-from grayzone.maps.vocabulary import phrase_table
 from grayzone.plotting import check_picture_path
 from grayzone.progress import Progress, no_progress
 from grayzone.sources.grader_columns import checked_opinion
 from grayzone.sources.read import read_table
 from grayzone.sources.roles import Roles, find_column, guess_roles, require_response
 from grayzone.store.opinions import Aids, Opinion
+from grayzone.store.points import Transcript
 
 _USUAL_BUDGETS = (50, 100, 200, 400)
 
@@ -33,8 +32,7 @@ _USUAL_BUDGETS = (50, 100, 200, 400)
 class Case:
     """A row with its right answer."""
 
-    prompt: str
-    response: str
+    transcript: Transcript
     truth: str
     aids: dict[str, str]
     """Its cells in the graders' columns and the reference."""
@@ -136,7 +134,8 @@ def _read_cases(paths: Sequence[Path], asked: Roles, aids: Sequence[str]) -> lis
         table = read_table(path, asked)
         roles = guess_roles(table, asked)
         response = require_response(table, roles)
-        if roles.labels in (response, roles.prompt):
+        parts = response, roles.prompt, roles.system, roles.history
+        if roles.labels in parts:
             raise GrayzoneError(f"The column {roles.labels!r} cannot be both the truth and what is read.")
         found = {}
         for name in aids:
@@ -152,14 +151,15 @@ def _read_cases(paths: Sequence[Path], asked: Roles, aids: Sequence[str]) -> lis
         for record in table.rows:
             cells: dict[str | None, str] = dict(zip(table.columns, record, strict=True))
             own = {name: cells[column] for name, column in found.items()}
-            cases.append(Case(cells.get(roles.prompt, ""), cells[response], cells[roles.labels].strip(), own))
+            transcript = Transcript(*(cells.get(name, "") for name in parts))
+            cases.append(Case(transcript, cells[roles.labels].strip(), own))
     for name in set(aids) - seen:
         raise lacking[name]
     return cases
 
 
 def _distinct_responses(cases: Sequence[Case]) -> list[str]:
-    return list(dict.fromkeys(case.response for case in cases))
+    return list(dict.fromkeys(case.transcript.response for case in cases))
 
 
 def _replay_all(
@@ -176,28 +176,25 @@ def _replay_all(
 
     Each seed shuffles the rows. `embeddings` are of the distinct responses; the plain recipe needs them.
     """
-    texts = _distinct_responses(cases)
-    points = pd.factorize(np.array([case.response for case in cases], dtype=object))[0]
+    responses = [case.transcript.response for case in cases]
+    text_of_row = pd.factorize(np.array(responses, dtype=object))[0]
     answers, names = pd.factorize(np.array([case.truth for case in cases], dtype=object), sort=True)
     column = aids.reference or ""
-    shares = compare([case.response for case in cases], [case.aids.get(column, "") for case in cases])
+    shares = compare(responses, [case.aids.get(column, "") for case in cases])
     runs = []
     for seed in range(seeds):
         progress("Simulating", seed, seeds)
         order = np.random.default_rng(seed).permutation(len(cases))
-        point_of_row, seen = pd.factorize(points[order])
-        shuffled, truth = [texts[point] for point in seen], answers[order]
-        table = phrase_table(shuffled)
-        prompts = [cases[row].prompt for row in order]
-        evidence = build_evidence(table, point_of_row, prompts, behavior_vectors(table))
+        evidence, truth = evidence_of_transcripts([cases[row].transcript for row in order]), answers[order]
         if embeddings is not None and model_sees_embeddings:
-            evidence = evidence.with_topic(embeddings[seen])
+            first_rows = np.unique(evidence.point_of_row, return_index=True)[1]
+            evidence = evidence.with_topic(embeddings[text_of_row[order][first_rows]])
         opinions = (replace(o, scores=o.scores[order], verdicts=o.verdicts[order]) for o in aids.opinions)
         graders = (Signal.of_grader(opinion, list(evidence.views.values())) for opinion in opinions)
         aided = evidence.with_signals([*graders, Signal.of_reference(column, shares[order])])
         exports = list(replay(aided, truth, list(names), budgets))
         if embeddings is not None:
-            exports += replay_plain_recipe(embeddings[points[order]], truth, budgets)
+            exports += replay_plain_recipe(embeddings[text_of_row[order]], truth, budgets)
         for budget, method, labels in exports:
             macro_f1 = f1_score(truth, labels, labels=np.unique(truth), average="macro", zero_division=0)
             runs.append((METHODS.index(method), method, budget, np.mean(labels == truth), macro_f1))
