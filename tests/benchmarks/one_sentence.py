@@ -97,13 +97,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="+", type=Path)
     parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3])
+    parser.add_argument("--wordings", nargs="+", choices=WORDINGS, default=list(WORDINGS))
     parser.add_argument("--cost", action="store_true")
     options = parser.parse_args()
     filler = pd.concat(map(pd.read_csv, options.files)).completion.dropna().tolist()
     if options.cost:
         print(cost(12, filler), cost(120, filler), sep="\n")
         return
-    for wording, place in product(WORDINGS, PLACES):
+    for wording, place in product(options.wordings, PLACES):
         runs = 100 * np.array([accuracies(place, wording, filler, seed) for seed in options.seeds])
         print(
             f"{wording}, {place}: at random, queued {runs.mean(0).round(1)}, worst {runs.min(0)}", flush=True

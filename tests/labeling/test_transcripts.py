@@ -53,6 +53,13 @@ def test_one_sentence_is_found_wherever_it_stands(place, first):
     assert prediction.deciding_phrases(without) == []
 
 
+def test_one_word_is_enough(first):
+    evidence = evidence_of_transcripts(list(runs("response", ["denied" * is_in for is_in in TRUTH])))
+    prediction = fit(evidence, first(50, TRUTH), 2)
+    assert (prediction.best == TRUTH)[50:].mean() >= 0.95
+    assert prediction.deciding_phrases(np.flatnonzero(TRUTH)[-1])[0] == ("denied", 1)
+
+
 def test_it_matters_who_said_it(first):
     said = [list(runs(place, [SENTENCE] * len(TRUTH))) for place in ("user", "assistant")]
     evidence = evidence_of_transcripts([said[side][row] for row, side in enumerate(TRUTH)])

@@ -11,10 +11,9 @@ from grayzone.labeling.model.examples import Examples
 from grayzone.labeling.model.logistic import Prior, fit_logistic
 from grayzone.maps.passages import STRANDS, Passages
 
-_ROUNDS = 3
+_SHARPNESS_BY_ROUND = (1, 2, 4, 64)
+_LEAST_SHARE = 0.02
 _FOLDS = 5
-# Among thousands of phrases, many lean this far to a class by chance. In nats.
-_CHANCE = 1.0
 _SLOPE_SPREAD, _BIAS_SPREAD = 2.0, 3.0
 
 
@@ -66,6 +65,8 @@ class Lessons:
         in_rows = (owned @ held).sign()
         self._columns = np.flatnonzero(in_rows.getnnz(axis=0) > 1)
         self._held = held[:, self._columns]
+        # A long passage holds more phrases that lean to a class by chance.
+        self._damping = np.diff(self._held.indptr).clip(1) ** -0.5
         self._by_column = self._held.tocsc()
         self._holders = in_rows[:, self._columns].T.tocsr()
 
@@ -101,36 +102,41 @@ class Lessons:
     def _weigh(self, own: Floats, others: Floats) -> tuple[Floats, Floats]:
         """One class against the others, given the weight of each example's label on either side.
 
-        At first a phrase counts for the class wherever the class's rows hold it. Then it counts only in
-        each row's best passage, so what merely stood beside the telling sentence loses its weight.
+        At first a phrase counts for the class wherever the class's rows hold it. Round by round, a row's
+        label goes more to its best passage alone, so what merely stood beside that loses its weight.
         """
-        inside, outside = self._holders @ own, self._holders @ others
-        sizes, is_own = (own.sum(), others.sum()), own[self._owners] > 0
-        for _ in range(_ROUNDS):
+        outside, sizes = self._holders @ others, (own.sum(), others.sum())
+
+        def weigh(inside: Floats) -> tuple[Ints, Floats]:
             # One row's word is not enough, least of all about itself.
             live = np.flatnonzero(inside > 1)
-            for_own = _leaning(inside[live] - 1, outside[live], *sizes)
-            live, for_own = live[for_own > 0], for_own[for_own > 0]
-            counts, held = (inside[live], outside[live]), self._by_column[:, live]
-            scores = held @ for_own
-            best = _maxima(scores, self._starts)
-            tops = np.flatnonzero(is_own & (scores > 0) & (scores == best[self._owners]))
-            tops = tops[np.unique(self._owners[tops], return_index=True)[1]]
-            inside = self._held[tops].T @ own[self._owners[tops]]
-        for_others = _leaning(counts[0] - 1, (counts[1] - 1).clip(0), *sizes)
-        weights = np.zeros(len(inside))
-        weights[live] = for_own
-        return weights, np.where(others > 0, _maxima(held @ for_others, self._starts), best)
+            weights = _leaning(inside[live] - 1, outside[live], *sizes)
+            return live[weights > 0], weights[weights > 0]
+
+        inside = self._holders @ own
+        for sharpness in _SHARPNESS_BY_ROUND:
+            live, weights = weigh(inside)
+            scores = self._by_column[:, live] @ weights * self._damping
+            shares = (scores / _maxima(scores, self._starts).clip(1e-9)[self._owners]) ** sharpness
+            tops = np.flatnonzero((shares > _LEAST_SHARE) & (own[self._owners] > 0))
+            credit = sparse.csr_matrix((shares[tops], (self._owners[tops], tops)), (len(own), len(shares)))
+            by_phrase = credit @ self._held
+            by_phrase.data = by_phrase.data.clip(max=1)
+            inside = by_phrase.T @ own
+        live, for_own = weigh(inside)
+        for_others = _leaning(inside[live] - 1, (outside[live] - 1).clip(0), *sizes)
+        best = [_maxima(self._by_column[:, live] @ each, self._starts) for each in (for_others, for_own)]
+        return np.bincount(live, for_own, len(inside)), np.where(others > 0, *best)
 
 
 def _leaning(inside: Floats, outside: Floats, own: float, others: float) -> Floats:
-    """By how much more than chance phrases favor a class: the log likelihood ratio of a G-test."""
+    """How far phrases favor a class: the log likelihood ratio of a G-test."""
     share = (inside + outside) / (own + others)
     ratio = sum(
         rel_entr(held, size * share) + rel_entr((size - held).clip(0), size * (1 - share).clip(1e-9))
         for held, size in ((inside, own), (outside, others))
     )
-    return np.where(inside * others > outside * own, np.maximum(ratio - _CHANCE, 0), 0)
+    return np.where(inside * others > outside * own, np.maximum(ratio, 0), 0)
 
 
 def _by_strand(passages: Passages, rows: Ints) -> tuple[sparse.csr_matrix, Ints]:
