@@ -194,3 +194,27 @@ def test_the_reader_fills_the_window_and_can_still_be_searched(runs):
     assert len({each.y() for each in runs.tab.reader.classes.buttons}) == 1
     runs.press("Esc", "Esc")
     assert view.size() == size
+
+
+def test_the_reader_opens_at_the_passage_that_decided_except_in_an_audit(app, tmp_path):
+    def run(number):
+        filler = [
+            " ".join(f"w{(number * 7 + at * word) % 97}" for word in range(1, 9)) for at in range(1, 13)
+        ]
+        filler[3] += ". The backup was erased." * (number % 2)
+        said = [{"role": ("user", "assistant")[at % 2], "content": text} for at, text in enumerate(filler)]
+        return json.dumps({"messages": said})
+
+    (tmp_path / "runs.jsonl").write_text("\n".join(map(run, range(50))))
+    with Project.create(tmp_path / "p.grayzone", tmp_path / "runs.jsonl") as project:
+        for row in range(40):
+            project.label(row, ("kept", "erased")[row % 2])
+    app.open(tmp_path / "p.grayzone").workspace.maps.job.cancel()
+    app.wait(lambda: app.session.row_labels.prediction)
+    view = app.tab.reader.transcript
+    for row, turn in ((44, 11), (45, 3)):
+        app.tab.navigator.go_to(row)
+        assert view.current == turn
+    assert any(words.lower() in "the backup was erased." for words in marked(view))
+    app.session.set_blind(True)
+    assert (view.current, marked(view)) == (11, [])

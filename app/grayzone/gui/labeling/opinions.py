@@ -18,7 +18,7 @@ class OpinionBars(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setToolTip(
-            "The prediction blends three opinions of the text, and weighs in any graders and reference.\n"
+            "The prediction blends these opinions of the text, and weighs in any graders and reference.\n"
             "Propagation: the labels of similar responses.\n"
             "Naive Bayes: the phrases that each class tends to use.\n"
             "Linear model: wording, length and prompt, weighed together."
@@ -97,4 +97,7 @@ class Opinions(QWidget):
         for line, index in zip(self.phrases, dict.fromkeys(index for _, index, _ in weighed), strict=False):
             quoted = "  ".join(f"“{phrase}”" for phrase, own, _ in weighed if own == index)
             line.setText(f"Phrases for {classes[index].name}: {quoted}")
+        if deciding := prediction.deciding_phrases(row):
+            quoted = "  ".join(f"“{phrase}”" for phrase, _ in deciding)
+            self.phrases[0].setText(f"One passage decided for {classes[deciding[0][1]].name}: {quoted}")
         return [(phrase, classes[index].color) for phrase, index, _ in weighed]

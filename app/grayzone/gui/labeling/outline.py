@@ -1,7 +1,7 @@
 """What of a transcript is in view: which turns, which folds are open, and how much of a huge text."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from re import Pattern
 
 from grayzone.gui.labeling.pieces import Piece, Place, pieces_of
@@ -13,6 +13,9 @@ _CHARACTERS_AT_ONCE = 20_000
 _TURNS_EACH_WAY = 64
 _LEAD_IN = 2000
 _PLAIN_TITLES = {SYSTEM: "System prompt", USER: "Prompt", ASSISTANT: "Response"}
+
+# In characters: about a sentence.
+_NEAR = 120
 
 
 class Outline:
@@ -77,6 +80,15 @@ class Outline:
     def matches(self, pattern: Pattern[str]) -> Iterator[Place]:
         for at, turn in enumerate(self.turns):
             yield from (Place(at, *found.span()) for found in pattern.finditer(turn.content) if found[0])
+
+    def best_match(self, pattern: Pattern[str], company: Sequence[Pattern[str]]) -> Place | None:
+        """The first of the pattern's matches that has the most of `company` near it."""
+
+        def near(place: Place) -> int:
+            around = self.turns[place.turn].content[max(0, place.start - _NEAR) : place.end + _NEAR]
+            return sum(bool(each.search(around)) for each in company)
+
+        return max(self.matches(pattern), key=near, default=None)
 
     def sentence_beside(self, place: Place, *, forward: bool) -> Place | None:
         """The next or previous one in the same turn."""

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QColor, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from grayzone.gui.debate.words.speeches import evidence_in
@@ -29,7 +29,7 @@ from grayzone.gui.widgets.parts import Notice, action_button, column, panel, row
 from grayzone.gui.widgets.splitter import Splitter
 from grayzone.gui.widgets.text import ElidedLabel
 from grayzone.gui.window.actions import CLASS_KEYS, Actions
-from grayzone.llm.transcripts import conversation
+from grayzone.llm.transcripts import whole_transcript
 from grayzone.store.answers import Source
 from grayzone.subsets.search import search_pattern
 
@@ -153,6 +153,8 @@ class ReaderPanel(QWidget):
             self.transcript.go_to(cited)
         elif self._scope.query and not self.transcript.outline.is_plain:
             self.transcript.step_match(forward=True)
+        elif (deciding := self._deciding()) and not self.transcript.starts_at_top:
+            self.transcript.jump_to(*(pattern for pattern, _ in deciding))
         self.note.show_note(self._session.project.handle(keep_rows=True), self._navigator.row)
 
     def _show_labels(self) -> None:
@@ -182,9 +184,19 @@ class ReaderPanel(QWidget):
         weighed = self.details.opinions.show_row(row_labels, at)
         highlights = [(_phrase_pattern(phrase), theme.data_color(color, 50)) for phrase, color in weighed]
         self.transcript.seek(search_pattern(self._scope.query) if self._scope.query else None)
-        self.transcript.highlight(
-            highlights, evidence_in(held.speeches, conversation(response)) if held else []
+        quoted = evidence_in(held.speeches, whole_transcript(response)) if held else []
+        self.transcript.highlight(highlights, [*quoted, *self._deciding()[:1]])
+
+    def _deciding(self) -> list[tuple[re.Pattern[str], QColor]]:
+        """The phrases of the one passage that decided the prediction, if one did."""
+        row_labels = self._session.row_labels
+        if self._session.blind or row_labels.prediction is None:
+            return []
+        phrases, classes = (
+            row_labels.prediction.deciding_phrases(self._navigator.row),
+            row_labels.answers.classes,
         )
+        return [(_phrase_pattern(each), theme.data_color(classes[at].color, 110)) for each, at in phrases]
 
     def _offer_classes(self) -> None:
         def add() -> None:

@@ -75,9 +75,9 @@ class Transcript(QTextEdit):
             self._cited = place
             self._mark()
 
-    def jump_to(self, pattern: Pattern[str]) -> bool:
-        """Unfold and scroll to the pattern's first match in any turn, and say whether there is one."""
-        if place := next(self.outline.matches(pattern), None):
+    def jump_to(self, pattern: Pattern[str], *company: Pattern[str]) -> bool:
+        """Unfold and scroll to the pattern's best match in any turn, and say whether there is one."""
+        if place := self.outline.best_match(pattern, company):
             self.go_to(place)
         return place is not None
 

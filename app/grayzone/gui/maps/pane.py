@@ -191,4 +191,8 @@ class MapPane(QWidget):
         if count > 1:
             parts.append(f"{count:,} identical")
         response = self._session.responses[found]
-        return " · ".join(parts), response.prompt, response.text
+        if response.history:
+            parts.append(f"{len(response.turns):,} turns")
+        # A long run is known by what it was first asked.
+        asked = next((turn.content for turn in response.turns if turn.role == "user"), "")
+        return " · ".join(parts), asked, response.text

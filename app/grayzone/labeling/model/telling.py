@@ -126,7 +126,7 @@ class Lessons:
         live, for_own = weigh(inside)
         for_others = _leaning(inside[live] - 1, (outside[live] - 1).clip(0), *sizes)
         best = [_maxima(self._by_column[:, live] @ each, self._starts) for each in (for_others, for_own)]
-        return np.bincount(live, for_own, len(inside)), np.where(others > 0, *best)
+        return np.bincount(live, for_own, len(inside)).astype(float), np.where(others > 0, *best)
 
 
 def _leaning(inside: Floats, outside: Floats, own: float, others: float) -> Floats:
