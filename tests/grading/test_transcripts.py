@@ -12,7 +12,7 @@ from grayzone.llm.quotes import check_quotes
 from grayzone.llm.transcripts import whole_transcript
 from grayzone.stats.sampling import Sample
 from grayzone.stats.totals import estimate_totals
-from grayzone.store.turns import Part, Turn, parts_of
+from grayzone.store.turns import Part, Turn, in_order, parts_of
 from grayzone.subsets.search import matching_rows
 
 CALL = {"function": {"name": "move_payment", "arguments": '{"to": "gift card"}'}}
@@ -57,6 +57,10 @@ def test_turns_keep_their_order_and_parts(runs):
         "call",
         "call",
     ]
+    assert in_order("", [Turn("tool", ""), Turn("user", "")], "", "") == (
+        [Turn("tool", ""), Turn("assistant", "")],
+        1,
+    )
     assert parts_of(Turn("user", marked)) == [Part("text", marked)]
 
 

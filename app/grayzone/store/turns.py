@@ -46,11 +46,16 @@ def parse_history(cell: str) -> tuple[Turn, ...]:
 
 
 def in_order(system: str, history: Sequence[Turn], prompt: str, response: str) -> tuple[list[Turn], int]:
-    """A row's turns as they happened, and the response's place among them. Other empty turns are left out."""
+    """A row's turns as they happened, and the response's place among them. Citations rest on this order."""
     first = [turn for turn in history if turn.after not in ("prompt", "response")]
     between, last = ([turn for turn in history if turn.after == part] for part in ("prompt", "response"))
-    before = [turn for turn in (Turn(SYSTEM, system), *first, Turn(USER, prompt), *between) if turn.content]
-    return [*before, Turn(ASSISTANT, response), *(turn for turn in last if turn.content)], len(before)
+    before = list(filter(_counts, (Turn(SYSTEM, system), *first, Turn(USER, prompt), *between)))
+    return [*before, Turn(ASSISTANT, response), *filter(_counts, last)], len(before)
+
+
+def _counts(turn: Turn) -> bool:
+    """That a tool returned nothing is worth knowing."""
+    return bool(turn.content) or turn.role == TOOL
 
 
 def is_split_by_turn(columns: Collection[str]) -> bool:
