@@ -28,7 +28,7 @@ def train_graders(
     progress: Progress,
 ) -> list[str]:
     """Add the baselines and, with a `model`, its probe. Return their names."""
-    groups = leak_groups(truth.clusters, responses.point_of_row)
+    groups = leak_groups(truth.clusters, responses.text_of_row)
     trained_on: dict[str, Any] = {"truth": truth.description, "question": question_id}
     words = naive_bayes_scores(responses, truth.values, groups)
     names = [

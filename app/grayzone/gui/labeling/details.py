@@ -32,7 +32,7 @@ class Details(QTabWidget):
         self.addTab(self.verdicts, "Graders")
         self.labeled = self._add_list("Labeled", "The most similar responses that have a label")
         self.nearest = self._add_list("Nearest", "The most similar responses, joined to this one on the map")
-        self.twins = self._add_list("Identical", "Rows with this very text. T selects them.")
+        self.twins = self._add_list("Identical", "Rows with this very response, or run. T selects them.")
         self.columns = named(QPlainTextEdit(readOnly=True), "Other columns")
         self.columns.setStyleSheet("background: transparent; border: none")
         self.addTab(self.columns, "Columns")

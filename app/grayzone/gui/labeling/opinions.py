@@ -21,7 +21,8 @@ class OpinionBars(QWidget):
             "The prediction blends these opinions of the text, and weighs in any graders and reference.\n"
             "Propagation: the labels of similar responses.\n"
             "Naive Bayes: the phrases that each class tends to use.\n"
-            "Linear model: wording, length and prompt, weighed together."
+            "Linear model: wording, length and prompt, weighed together.\n"
+            "Passages: the most telling sentence of a long transcript."
         )
         self._classes: tuple[LabelClass, ...] = ()
         self._opinions: dict[str, Floats] = {}
