@@ -15,6 +15,7 @@ MOST_BYTES = 8 * 2**30
 MOST_COLUMNS = 16_384
 MOST_CELLS = 200_000_000
 MOST_DEPTH = 100
+MOST_FILES = 100_000
 
 # Even repetitive logs compress far less than this. Small files are exempt.
 _MOST_RATIO = 500

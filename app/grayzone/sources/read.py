@@ -1,6 +1,8 @@
 """Choosing the reader for a file, and bringing what it read into rows of responses."""
 
+import gzip
 import re
+import zlib
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
@@ -8,78 +10,92 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bs4.dammit import UnicodeDammit
-
 from grayzone.errors import GrayzoneError, file_errors
 from grayzone.sources.conversion import converted
+from grayzone.sources.decoding import decode
 from grayzone.sources.exports.formula_guard import unguard_table
+from grayzone.sources.folders import files_in
 from grayzone.sources.limits import check_size, gunzip, too_deep
 from grayzone.sources.logs.batch_files import join_batches
 from grayzone.sources.logs.inspect_logs import read_eval
 from grayzone.sources.logs.lm_eval import results_beside, with_model
 from grayzone.sources.memory import check_memory, memory_errors
-from grayzone.sources.roles import Roles
+from grayzone.sources.roles import Roles, guess_roles
 from grayzone.sources.table import Kind, Table
+from grayzone.sources.tables.arrow import read_arrow
 from grayzone.sources.tables.delimited import read_delimited
 from grayzone.sources.tables.frames import read_frame
 from grayzone.sources.tables.json_records import read_json
 from grayzone.sources.tables.parquet import read_parquet
 from grayzone.sources.tables.xlsx import read_xlsx
 from grayzone.sources.tables.yaml_records import read_yaml
+from grayzone.strings import counted, storable
 
 if TYPE_CHECKING:
     import pandas as pd
 
 # Around a table that was copied out of a chat. The first line break is kept, and with it the line numbers.
 _CODE_FENCE = re.compile(r"```\w*(\r?\n.*\n)```\s*", re.DOTALL)
+# An object, or lists of them. A log whose lines start with "[12:00]" is none.
+_JSON_START = re.compile(rb'[\s\[]*\{\s*"')
+_GZIP_START = b"\x1f\x8b"
 
-
-def _decoded(reader: Callable[[Path, str, Roles], Table], path: Path, content: bytes, asked: Roles) -> Table:
-    """Decode `content` and read it with a reader of text."""
-    # One emoji makes Python keep the whole text at four bytes a character. The cells are one more copy.
-    width = 1 if content.isascii() else 4 if b"\xf0" in content else 2
-    check_memory(path, (width + 1) * len(content))
-    # Unlike statistical detectors, this never takes valid UTF-8 for something else.
-    decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
-    text = decoded.unicode_markup or ""
-    if "\0" in text[:8]:
-        raise GrayzoneError(f"{path} is not text, or is UTF-16 with no byte-order mark. Save it as UTF-8.")
-    fenced = _CODE_FENCE.fullmatch(text)
-    table = reader(path, fenced[1] if fenced else text, asked)
-    remarks = ["Passed over the code fence around the file."] if fenced else []
-    if decoded.original_encoding not in (None, "utf-8", "utf-16le", "utf-16be"):
-        remarks.append(f"Read as {decoded.original_encoding}, since it is not valid UTF-8.")
-    return replace(table, remarks=[*table.remarks, *remarks])
-
-
-def _read_csv(path: Path, content: bytes, asked: Roles) -> Table:
-    return unguard_table(_decoded(read_delimited, path, content, asked))
-
-
-READERS: dict[str, Callable[[Path, bytes, Roles], Table]] = {
-    ".csv": _read_csv,
-    ".tsv": _read_csv,
+_TEXT_READERS: dict[str, Callable[[Path, str, Roles], Table]] = {
+    ".csv": read_delimited,
+    ".tsv": read_delimited,
+    ".json": read_json,
+    ".jsonl": read_json,
+    ".ndjson": read_json,
+    ".yaml": read_yaml,
+    ".yml": read_yaml,
+}
+_BINARY_READERS: dict[str, Callable[[Path, bytes, Roles], Table]] = {
     ".xlsx": read_xlsx,
     ".parquet": read_parquet,
-    ".json": partial(_decoded, read_json),
-    ".jsonl": partial(_decoded, read_json),
-    ".ndjson": partial(_decoded, read_json),
-    ".yaml": partial(_decoded, read_yaml),
-    ".yml": partial(_decoded, read_yaml),
+    ".arrow": read_arrow,
+    ".feather": read_arrow,
     ".eval": read_eval,
 }
-SUFFIXES = (*READERS, ".gz")
+_KNOWN = (*_TEXT_READERS, *_BINARY_READERS)
+SUFFIXES = (*_KNOWN, ".traj", ".gz")
+
+
+def _decoded(
+    reader: Callable[[Path, str, Roles], Table],
+    path: Path,
+    content: bytes,
+    asked: Roles,
+    encoding: str | None = None,
+) -> Table:
+    """Decode `content` and read it with a reader of text."""
+    text, remarks = decode(path, content, encoding)
+    if fenced := _CODE_FENCE.fullmatch(text):
+        remarks.insert(0, "Passed over the code fence around the file.")
+    table = reader(path, fenced[1] if fenced else text, asked)
+    table = replace(table, remarks=[*table.remarks, *remarks])
+    return unguard_table(table) if reader is read_delimited else table
+
+
 read_piece_of_lines = partial(_decoded, partial(read_json, is_piece=True))
 
 
 def read_table(path: Path, asked: Roles | None = None) -> Table:
     """Read a file with every cell as the text it was. `asked` helps to find the header."""
-    return read_tables([path], asked)[0]
+    tables = read_tables([path], asked)
+    if len(tables) > 1:
+        raise GrayzoneError(f"{path} is a folder of {len(tables):,} files. Name one of them.")
+    return tables[0]
 
 
-def read_tables(paths: Iterable[Path], asked: Roles | None = None) -> list[Table]:
-    """Read files together. One that only adds to another, as a Batch input does, yields no table."""
-    tables = [_read(path, asked or Roles()) for path in paths]
+def read_tables(
+    paths: Iterable[Path], asked: Roles | None = None, encoding: str | None = None
+) -> list[Table]:
+    """Read files and folders together. What only adds to a file, as a Batch input does, yields no table."""
+    asked, tables = asked or Roles(), []
+    for path in paths:
+        with file_errors(f"read {path}"):
+            is_folder = path.is_dir()
+        tables += _read_folder(path, asked, encoding) if is_folder else [_read(path, asked, encoding)]
     results = [table for table in tables if table.kind is Kind.LM_EVAL_RESULTS]
     if results and all(table.kind is not Kind.LM_EVAL_SAMPLES for table in tables):
         raise GrayzoneError(
@@ -113,17 +129,64 @@ def table_of_frame(frame: "pd.DataFrame", name: str, asked: Roles | None = None)
     return table
 
 
-def _read(path: Path, asked: Roles) -> Table:
+def _read_folder(folder: Path, asked: Roles, encoding: str | None) -> list[Table]:
+    """A folder of logs also holds notes and settings, which should not hold up the logs."""
+    files = files_in(folder)
+    tables = [_read(path, asked, encoding) for path in files if _suffix(path)]
+    if not tables:
+        raise GrayzoneError(f"{folder} holds no file of JSON, and none that ends in {', '.join(_KNOWN)}.")
+    # Where no file has a plain response column, the user is to choose one.
+    tables = (
+        [table for table in tables if _may_hold_responses(table, asked)]
+        or [table for table in tables if table.rows]
+        or tables
+    )
+    taken = {table.path for table in tables}
+    if others := [storable(str(path.relative_to(folder))) for path in files if path not in taken]:
+        first = next((table for table in tables if table.kind is not Kind.LM_EVAL_RESULTS), tables[0])
+        first.remarks.append(
+            f"Found no responses in {counted(len(others), 'other file')} of the folder: "
+            f"{', '.join(others[:5])}{', …' if others[5:] else '.'}"
+        )
+    return tables
+
+
+def _may_hold_responses(table: Table, asked: Roles) -> bool:
+    if table.kind is not Kind.PLAIN:
+        return True
+    try:
+        return bool(table.rows and guess_roles(table, Roles(asked.response)).response)
+    except GrayzoneError:
+        return False
+
+
+def _suffix(path: Path) -> str | None:
+    """The suffix that says how to read a file: its own, or JSON's if it starts as JSON does."""
+    if (own := Path(path.name.lower().removesuffix(".gz")).suffix) in _KNOWN:
+        return own
+    if not path.is_file():
+        return None
+    with file_errors(f"read {path}"), path.open("rb") as file:
+        try:
+            head = (gzip.open(file) if file.peek(2).startswith(_GZIP_START) else file).read(1000)  # noqa: SIM115
+        except (gzip.BadGzipFile, EOFError, zlib.error):
+            return None
+    # Without byte-order marks and the zeros of UTF-16.
+    return ".json" if _JSON_START.match(head.translate(None, b"\0\xef\xbb\xbf\xfe\xff")) else None
+
+
+def _read(path: Path, asked: Roles, encoding: str | None = None) -> Table:
     with file_errors(f"read {path}"):
         size = path.stat().st_size
-    reader = READERS.get(Path(path.name.lower().removesuffix(".gz")).suffix)
-    if reader is None:
+    if (suffix := _suffix(path)) is None:
         raise GrayzoneError(
-            f"Cannot read {path}: its name must end in {', '.join(READERS)}, with or without .gz after it."
+            f"Cannot read {path}: it must hold JSON, or its name must end in {', '.join(_KNOWN)}, "
+            "with or without .gz after it."
         )
     check_size(path, size)
     # Text is held three times: as bytes, decoded, and as cells. The other formats need less beside the bytes.
-    check_memory(path, size if reader in (read_xlsx, read_parquet, read_eval) else 3 * size)
+    check_memory(path, size if suffix in _BINARY_READERS else 3 * size)
+    reader = _BINARY_READERS.get(suffix) or partial(_decoded, _TEXT_READERS[suffix], encoding=encoding)
     try:
         with memory_errors(path):
             return converted(reader(path, _content(path), asked), asked)
@@ -135,7 +198,7 @@ def _content(path: Path) -> bytes:
     with file_errors(f"read {path}"):
         content = path.read_bytes()
     # By content, since browsers unpack a download and keep its name.
-    return gunzip(path, content) if content.startswith(b"\x1f\x8b") else content
+    return gunzip(path, content) if content.startswith(_GZIP_START) else content
 
 
 def _results_beside(samples: Table) -> list[Table]:

@@ -205,7 +205,7 @@ class ImportDialog(Dialog):
 
 def _free_project_path(paths: list[Path]) -> Path:
     folder = paths[0].resolve().parent
-    shared_start = os.path.commonprefix([path.stem for path in paths])  # noqa: RUF071 - letters, not folders
+    shared_start = os.path.commonprefix([path.resolve().stem for path in paths])  # noqa: RUF071 - letters, not folders
     stem = shared_start.rstrip("_-. ") or folder.name
     # A cache may be emptied at any time, so a project of downloaded files does not go beside them.
     if not os.access(folder, os.W_OK) or folder == download_folder().resolve():

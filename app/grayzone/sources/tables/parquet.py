@@ -105,6 +105,17 @@ def expanded_bytes(batch: Any) -> int:
     )
 
 
+def most_expanded_bytes(batch: Any) -> int:
+    """A bound on `expanded_bytes`, for a batch that may be too large to write out."""
+    import pyarrow as pa
+
+    leaves = (leaf for column in batch.columns for leaf in _leaves(column))
+    return sum(
+        leaf.nbytes + (len(leaf) * _longest(leaf) if pa.types.is_dictionary(leaf.type) else 0)
+        for leaf in leaves
+    )
+
+
 def _leaves(array: Any) -> Iterator[Any]:
     """The flat arrays inside a nested one, in the order of Parquet's columns."""
     import pyarrow as pa
