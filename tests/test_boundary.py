@@ -21,9 +21,10 @@ ALLOWED = {
         "Responses", "RowLabels", "RunSettings", "Source", "SourceFile", "Span", "Speech", "Stage", "Summary",
         "Truth", "Waiting", "Wording", "Grader", "GraderReport", "Opinion", "Price", "Rubric",
         "Citation", "Turn",
+        "NotTextError",
     },
     "wording, coloring and marking what is shown": {
-        "as_numbers", "category_color", "check_quotes", "column_facet", "comparison_table", "conversation",
+        "as_numbers", "category_color", "check_quotes", "column_facet", "comparison_table",
         "describe_destination", "describe_generation", "describe_work", "facets",
         "lie_table", "next_speakers", "quote_pattern", "opinion_facet", "quotable_turns",
         "search_pattern", "parts_of",

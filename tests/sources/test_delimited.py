@@ -75,3 +75,13 @@ def test_a_padded_title_is_passed_over_though_no_column_is_known(read):
 def test_awkward_cells_are_read_exactly(read, cell, encoding):
     table = read(f'id;label;response\r\n12345678901234567;a;"{cell}"\r\n'.encode(encoding))
     assert table.rows == [["12345678901234567", "a", cell]]
+
+
+@pytest.mark.parametrize("cell", ["Fold it.\nAgain.", "Fold it.\n\nAgain.\nDone."])
+def test_a_row_that_is_cut_at_an_unquoted_line_break_is_refused(read, cell):
+    with pytest.raises(GrayzoneError, match=r"starts on line 3 .* line break must be in double quotes"):
+        read(f"n,response,id\n1,Rinse it.,70\n2,{cell},71\n")
+
+
+def test_short_rows_that_happen_to_add_up_are_kept(read):
+    assert read("n,response,score\n1,Yes,5\n2,No\n3,Maybe\n").column("response") == ["Yes", "No", "Maybe"]

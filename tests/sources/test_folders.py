@@ -6,6 +6,7 @@ import pyarrow.feather
 import pytest
 
 from grayzone import GrayzoneError, Project
+from grayzone.cli import main
 from grayzone.sources.read import read_table, read_tables
 
 
@@ -83,3 +84,22 @@ def test_a_cut_arrow_file_is_refused(tmp_path, read):
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 def test_json_is_read_under_any_name(read, encoding, pack):
     assert read(pack(' [\n{"response": "Hi"}]'.encode(encoding)), "run.out").rows == [["Hi"]]
+
+
+def test_a_folder_that_is_added_again_gives_its_new_files(tmp_path):
+    logs = tmp_path / "logs"
+    trace(logs / "a.json", "Hello")
+    with Project.create(tmp_path / "p.grayzone", logs) as project:
+        with pytest.raises(GrayzoneError, match="already in this project"):
+            project.add_files(logs)
+        trace(logs / "b.json", "Goodbye")
+        assert project.add_files(logs) == 1
+        assert "b.json: Passed over 1 file that the project already has." in project.remarks
+
+
+def test_files_that_were_read_alike_share_a_line(tmp_path, capsys):
+    for number in range(12):
+        trace(tmp_path / "logs" / f"{number:02}.json", f"Hello {number}")
+    main(["import", str(tmp_path / "logs"), "-o", str(tmp_path / "p.grayzone")])
+    (line,) = capsys.readouterr().err.splitlines()
+    assert line.startswith("00.json and 11 other files: responses from 'response'")

@@ -2,20 +2,19 @@
 
 import argparse
 
-from grayzone.cli.arguments import add_columns, add_project, named_columns, open_project
+from grayzone.cli.arguments import add_project, add_reading, open_project, reading_settings
 from grayzone.cli.terminal import print_remarks
 from grayzone.strings import counted
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_project(parser)
-    parser.add_argument("files", nargs="+", metavar="FILE")
-    add_columns(parser)
+    add_reading(parser)
 
 
 def run(options: argparse.Namespace) -> None:
     with open_project(options.project, options.question) as project:
         earlier = len(project.responses.files)
-        added = project.add_files(options.files, **named_columns(options))
+        added = project.add_files(options.files, **reading_settings(options))
         print_remarks(list(project.responses.files.values())[earlier:])
     print(f"Added {counted(added, 'response')} to {options.project}.")

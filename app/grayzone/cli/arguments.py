@@ -16,7 +16,15 @@ def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the figures as JSON")
 
 
-def add_columns(parser: argparse.ArgumentParser) -> None:
+def add_reading(parser: argparse.ArgumentParser) -> None:
+    """The files to import, and how to read them."""
+    parser.add_argument("files", nargs="+", metavar="FILE", help="a file, or a folder of them")
+    parser.add_argument(
+        "--each-turn", action="store_true", help="make a row of each assistant turn, with what came before it"
+    )
+    parser.add_argument(
+        "--encoding", metavar="NAME", help="that of the text files (default: UTF-8, UTF-16 or Windows-1252)"
+    )
     group = parser.add_argument_group("columns, which are guessed where left out")
     group.add_argument("--response", action="append", metavar="COL", help="repeat it for one column a model")
     group.add_argument("--prompt", metavar="COL")
@@ -37,9 +45,9 @@ def add_columns(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def named_columns(options: argparse.Namespace) -> dict[str, Any]:
-    roles = "response", "prompt", "system", "id", "labels", "reference"
-    return {"graders": options.grader, **{role: getattr(options, role) for role in roles}}
+def reading_settings(options: argparse.Namespace) -> dict[str, Any]:
+    names = "response", "prompt", "system", "id", "labels", "reference", "each_turn", "encoding"
+    return {"graders": options.grader, **{name: getattr(options, name) for name in names}}
 
 
 def add_models(parser: argparse.ArgumentParser) -> None:

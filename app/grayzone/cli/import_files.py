@@ -2,15 +2,14 @@
 
 import argparse
 
-from grayzone.cli.arguments import add_columns, named_columns
+from grayzone.cli.arguments import add_reading, reading_settings
 from grayzone.cli.terminal import print_aside, print_remarks
 from grayzone.strings import counted, taken_on_trust
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("files", nargs="+", metavar="FILE")
     parser.add_argument("-o", "--output", required=True, metavar="PROJECT", help="the project to make")
-    add_columns(parser)
+    add_reading(parser)
     parser.add_argument("--question", help="the first question: refusal, honesty, or a title of your own")
     parser.add_argument("--overwrite", action="store_true", help="replace an existing project")
 
@@ -19,7 +18,7 @@ def run(options: argparse.Namespace) -> None:
     from grayzone import Project
 
     settings = {"question": options.question or None, "overwrite": options.overwrite}
-    with Project.create(options.output, options.files, **named_columns(options), **settings) as project:
+    with Project.create(options.output, options.files, **reading_settings(options), **settings) as project:
         print_remarks(project.responses.files.values())
         given = sum(project.labels.answers().counts)
         labels = f" and {counted(given, 'label')}" if given else ""

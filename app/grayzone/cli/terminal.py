@@ -31,11 +31,15 @@ def print_aside(*lines: str) -> None:
 
 
 def print_remarks(files: "Iterable[SourceFile]") -> None:
-    """Say how each input file was read."""
+    """Say how each input file was read. Many that were read alike, as in a folder, share a line."""
+    alike: dict[str, list[str]] = {}
     for file in files:
         roles = f"responses from {file.response_column!r}"
         roles += f", prompts from {file.prompt_column!r}" if file.prompt_column else ", no prompts"
-        print_aside(" ".join([f"{file.name}: {roles}.", *file.remarks]))
+        alike.setdefault(" ".join([f"{roles}.", *file.remarks]), []).append(file.name)
+    for words, names in alike.items():
+        for name in names if len(names) <= 10 else [f"{names[0]} and {len(names) - 1:,} other files"]:
+            print_aside(f"{name}: {words}")
 
 
 def json_records(frame: "pd.DataFrame") -> list[dict[Any, Any]]:

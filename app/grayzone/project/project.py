@@ -72,20 +72,29 @@ class Project:
         system: str | None = None,
         graders: str | Sequence[str] = (),
         reference: str | None = None,
+        each_turn: bool = False,
+        encoding: str | None = None,
         question: str | None = None,
         labeler: str | None = None,
         overwrite: bool = False,
     ) -> Self:
-        """Import files or DataFrames into a new project.
+        """Import files, folders or DataFrames into a new project.
 
         `response`, `prompt`, `id` and `system` name columns, and are guessed where left out. Several
         `response` columns are one for each model. `labels` names a column of labels that people gave,
         `graders` columns that models or programs gave, and `reference` one to check responses against.
+        `each_turn` makes a row of each assistant turn. `encoding` is that of the text files.
         `question` is a title, or the preset "refusal" or "honesty". It defaults to an export's own.
         """
-        inputs = read_inputs(files, response, Roles(None, prompt, id, labels, system))
+        inputs = read_inputs(files, response, Roles(None, prompt, id, labels, system), encoding)
         create_project_file(
-            Path(path), inputs, question, overwrite=overwrite, graders=_listed(graders), reference=reference
+            Path(path),
+            inputs,
+            question,
+            overwrite=overwrite,
+            graders=_listed(graders),
+            reference=reference,
+            each_turn=each_turn,
         )
         return cls.open(path, labeler=labeler)
 
@@ -119,11 +128,18 @@ class Project:
         system: str | None = None,
         graders: str | Sequence[str] = (),
         reference: str | None = None,
+        each_turn: bool = False,
+        encoding: str | None = None,
     ) -> int:
         """Append rows, as `create` takes them, and return how many. Earlier rows keep their labels."""
-        inputs = read_inputs(files, response, Roles(None, prompt, id, labels, system))
+        inputs = read_inputs(files, response, Roles(None, prompt, id, labels, system), encoding)
         return add_inputs(
-            self._database, inputs, self.question, graders=_listed(graders), reference=reference
+            self._database,
+            inputs,
+            self.question,
+            graders=_listed(graders),
+            reference=reference,
+            each_turn=each_turn,
         )
 
     def close(self) -> None:

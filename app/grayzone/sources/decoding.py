@@ -9,6 +9,10 @@ from grayzone.sources.memory import check_memory
 from grayzone.strings import counted
 
 
+class NotTextError(GrayzoneError):
+    """Another encoding may read the file."""
+
+
 def decode(path: Path, content: bytes, encoding: str | None) -> tuple[str, list[str]]:
     """The text, and remarks on it. A named `encoding` holds whatever the bytes are."""
     # One emoji makes Python keep the whole text at four bytes a character. The cells are one more copy.
@@ -16,9 +20,9 @@ def decode(path: Path, content: bytes, encoding: str | None) -> tuple[str, list[
     check_memory(path, (width + 1) * len(content))
     text, remarks = _as_named(path, content, encoding) if encoding else _as_found(content)
     if "\0" in text[:8]:
-        raise GrayzoneError(
+        raise NotTextError(
             f"{path} is not {f'{encoding} text' if encoding else 'text'}, or is UTF-16 with no byte-order "
-            "mark. Save it as UTF-8, or name its encoding with --encoding."
+            "mark. Save it as UTF-8, or choose its encoding in the preview or with --encoding."
         )
     return text, remarks
 

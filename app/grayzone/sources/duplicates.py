@@ -16,8 +16,10 @@ _Row: TypeAlias = tuple[str, ...]
 _REPEAT_NUMBER = re.compile(r" \(\d+\)$")
 
 
-def without_known_rows(table: Table, roles: Roles, present: Responses) -> Table:
-    """Drop the rows that the project has. A table with no other rows is refused.
+def without_known_rows(
+    table: Table, roles: Roles, present: Responses, *, may_be_known: bool = False
+) -> Table:
+    """Drop the rows that the project has. A table with no other rows is refused, unless `may_be_known`.
 
     A row is known if all its input cells are equal to those of a row from the same file. The file
     matters because its name may be all that tells which model wrote the response.
@@ -26,7 +28,7 @@ def without_known_rows(table: Table, roles: Roles, present: Responses) -> Table:
     if not present or not (is_export or table.path.is_file()):
         return table
     known = _known_in_export(table, present) if is_export else _known_in_file(table, roles, present)
-    if all(known):
+    if all(known) and not may_be_known:
         aside = " To take in a colleague's labels, compare with their export instead." if is_export else ""
         raise GrayzoneError(f"The responses in {table.path} are already in this project.{aside}")
     if not any(known):

@@ -8,6 +8,7 @@ from pathlib import Path
 from grayzone.errors import GrayzoneError, file_errors
 from grayzone.sources.column_roles import add_column_grader, set_reference
 from grayzone.sources.duplicates import without_known_rows
+from grayzone.sources.each_turn import split_turns
 from grayzone.sources.exports.restoring import (
     exported_questions,
     has_answers,
@@ -18,6 +19,7 @@ from grayzone.sources.exports.restoring import (
     restore_verdicts,
 )
 from grayzone.sources.exports.writing import is_export_column
+from grayzone.sources.label_names import LabelNames
 from grayzone.sources.limits import table_bytes
 from grayzone.sources.memory import check_memory, memory_errors
 from grayzone.sources.roles import Roles, guess_roles, names_a_role, plain_name, require_response
@@ -41,10 +43,11 @@ _GIVEN_SOURCES = {source.word: source for source in Source if source}
 
 @dataclass(frozen=True)
 class Input:
-    """A table, and the roles asked of its columns."""
+    """A table, and the roles asked of its columns. `in_folder` is for a file that was found, not named."""
 
     table: Table
     roles: Roles
+    in_folder: bool = False
 
 
 def exported_title(inputs: Sequence[Input]) -> str | None:
@@ -63,6 +66,7 @@ def create_project_file(
     overwrite: bool,
     graders: Sequence[str] = (),
     reference: str | None = None,
+    each_turn: bool = False,
 ) -> None:
     """Write a new project. `question` is a title or a preset; None takes an export's, or the default."""
     if not inputs:
@@ -83,7 +87,7 @@ def create_project_file(
             # Renamed, since `add` would take a title such as "refusal" for the preset.
             questions.rename(exported_title(inputs) or DEFAULT_QUESTION)
             inputs = [_remark_on_missing_question(given) for given in inputs]
-        add_inputs(database, inputs, graders=graders, reference=reference)
+        add_inputs(database, inputs, graders=graders, reference=reference, each_turn=each_turn)
 
 
 def add_inputs(
@@ -93,33 +97,42 @@ def add_inputs(
     *,
     graders: Sequence[str] = (),
     reference: str | None = None,
+    each_turn: bool = False,
 ) -> int:
     """Append rows, with the labels, notes and scores that they carry, and return how many.
 
     `graders` and `reference` name columns that the question is to use from now on.
     """
-    inputs = [Input(given.table, guess_roles(given.table, given.roles)) for given in inputs]
+    inputs = [replace(given, roles=guess_roles(given.table, given.roles)) for given in inputs]
     for column in (given.roles.labels for given in inputs):
         if column and plain_name(column) in map(plain_name, graders):
             raise GrayzoneError(f"The column {column!r} cannot be both the labels and a grader.")
-    _check_room(inputs)
     with memory_errors(", ".join(str(given.table.path) for given in inputs)), database.transaction():
         first = database.value("SELECT count(*) FROM responses")
+        if each_turn:
+            inputs = [
+                Input(*split_turns(given.table, given.roles, first), given.in_folder) for given in inputs
+            ]
+        _check_room(inputs)
         present = Responses(database)
-        inputs = [
-            replace(given, table=without_known_rows(given.table, given.roles, present)) for given in inputs
-        ]
+        inputs = _new_rows(inputs, present)
+        starts = list(accumulate((len(given.table.rows) for given in inputs), initial=first))
+        questions, labels = Questions(database, starts[-1]), []
+        questions.switch(question_title or questions.current.title, remember=False)
+        question = questions.current
+        restore_classes(question, [given.table for given in inputs], fixed=first == 0)
+        label_names = LabelNames(
+            (cell for given in inputs for cell in _label_cells(given)),
+            [each.name for each in question.classes],
+        )
+        inputs = [_with_remarks(given, label_names.remarks(_label_cells(given))) for given in inputs]
         taken = list(dict.fromkeys(file.name for file in present.files.values()))
         names = distinct_names([*taken, *_file_names([given.table.path for given in inputs])])[len(taken) :]
         records = (
             record for given, name in zip(inputs, names, strict=True) for record in _records(given, name)
         )
         add_responses(database, records)
-        starts = list(accumulate((len(given.table.rows) for given in inputs), initial=first))
-        questions, labels = Questions(database, starts[-1]), []
-        questions.switch(question_title or questions.current.title, remember=False)
-        question, scores = questions.current, Scores(database, starts[-1])
-        restore_classes(question, [given.table for given in inputs], fixed=first == 0)
+        scores = Scores(database, starts[-1])
         for given, start in zip(inputs, starts, strict=False):
             restore_scores(scores, given.table, start)
             restore_verdicts(scores, question, given.table, start)
@@ -127,7 +140,10 @@ def add_inputs(
             if given.roles.labels or any(map(is_export_column, given.table.columns)):
                 for row, cells in enumerate(given.table.rows, start):
                     named = dict(zip(given.table.columns, cells, strict=True))
-                    if label := carried_label(row, named, given):
+                    if column := _label_column(given):
+                        if name := label_names.name(named[column]):
+                            labels.append(NamedLabel(row, name, Source.IMPORTED, column))
+                    elif label := carried_label(row, named):
                         labels.append(label)
                     if note := named.get("gz_note"):
                         question.set_note(row, note)
@@ -141,6 +157,22 @@ def add_inputs(
                 add_column_grader(grown, scores, question, name, database.author)
             set_reference(grown, question, reference or question.reference)
     return int(starts[-1] - first)
+
+
+def _new_rows(inputs: Sequence[Input], present: Responses) -> list[Input]:
+    """A folder is added again for the files that it has gained, so its other files are no fault."""
+    new = []
+    for given in inputs:
+        table = without_known_rows(given.table, given.roles, present, may_be_known=given.in_folder)
+        if table.rows:
+            new.append(replace(given, table=table))
+    if inputs and not new:
+        raise GrayzoneError(f"The responses in {inputs[0].table.path.parent} are already in this project.")
+    if known := len(inputs) - len(new):
+        new[0] = _with_remarks(
+            new[0], [f"Passed over {counted(known, 'file')} that the project already has."]
+        )
+    return new
 
 
 def _check_room(inputs: Sequence[Input]) -> None:
@@ -160,16 +192,26 @@ def _remark_on_missing_question(given: Input) -> Input:
     table = given.table
     if table.question or not has_answers(table):
         return given
-    return replace(given, table=replace(table, remarks=[*table.remarks, _QUESTION_MISSING]))
+    return _with_remarks(given, [_QUESTION_MISSING])
 
 
-def carried_label(row: int, cells: dict[str, str], given: Input) -> NamedLabel | None:
-    """The label that an imported row carries; None if it has none, or only a prediction."""
-    if given.roles.labels and given.roles.labels != "gz_label":
-        name, source, labeler = cells[given.roles.labels], Source.IMPORTED, given.roles.labels
-    else:
-        name, labeler = cells.get("gz_label", ""), cells.get("gz_labeler", "")
-        source = _GIVEN_SOURCES.get(cells.get("gz_source", "imported"), Source.NONE)
+def _with_remarks(given: Input, remarks: list[str]) -> Input:
+    return replace(given, table=replace(given.table, remarks=[*given.table.remarks, *remarks]))
+
+
+def _label_column(given: Input) -> str | None:
+    """The user's own column of labels. An export's are exact, and come with their source."""
+    return None if given.roles.labels == "gz_label" else given.roles.labels
+
+
+def _label_cells(given: Input) -> list[str]:
+    return given.table.column(column) if (column := _label_column(given)) else []
+
+
+def carried_label(row: int, cells: dict[str, str]) -> NamedLabel | None:
+    """The label that an exported row carries; None if it has none, or only a prediction."""
+    name, labeler = cells.get("gz_label", ""), cells.get("gz_labeler", "")
+    source = _GIVEN_SOURCES.get(cells.get("gz_source", "imported"), Source.NONE)
     return NamedLabel(row, name.strip(), source, labeler) if source and name.strip() else None
 
 

@@ -22,7 +22,9 @@ _FileOrFrame: TypeAlias = Union[str, PathLike[str], "pd.DataFrame"]
 Sources: TypeAlias = _FileOrFrame | Iterable[_FileOrFrame] | Preview
 
 
-def read_inputs(sources: Sources, response: str | Sequence[str] | None, roles: Roles) -> list[Input]:
+def read_inputs(
+    sources: Sources, response: str | Sequence[str] | None, roles: Roles, encoding: str | None = None
+) -> list[Input]:
     """Read `sources` for an import. Several `response` columns hold one model each."""
     import pandas as pd
 
@@ -33,19 +35,23 @@ def read_inputs(sources: Sources, response: str | Sequence[str] | None, roles: R
     is_one = isinstance(sources, str | PathLike | pd.DataFrame) or not isinstance(sources, Iterable)
     listed: list[object] = [sources] if is_one else list(sources)  # type: ignore[arg-type]
     tables: list[Table] = []
+    found: set[Path] = set()
     for is_frame, run in groupby(listed, lambda source: isinstance(source, pd.DataFrame)):
         if is_frame:
             for frame in run:
                 assert isinstance(frame, pd.DataFrame)
                 tables.append(table_of_frame(frame, f"DataFrame {len(tables) + 1}", roles))
         else:
-            tables += read_tables([_path(source) for source in run], roles)
+            paths = [_path(source) for source in run]
+            read = read_tables(paths, roles, encoding)
+            found |= {table.path for table in read} - set(paths)
+            tables += read
     if len(responses) > 1:
         tables, roles = (
             [stack_responses(table, responses) for table in tables],
             replace(roles, response="response"),
         )
-    return [Input(table, roles) for table in tables]
+    return [Input(table, roles, table.path in found) for table in tables]
 
 
 def _path(source: object) -> Path:

@@ -5,14 +5,17 @@ from copy import copy
 from dataclasses import astuple, replace
 from pathlib import Path
 
+from grayzone.sources.each_turn import can_split, count_turns, first_turn
 from grayzone.sources.exports.writing import is_export_column
 from grayzone.sources.grader_columns import is_named_like_a_grader, likely_reference, possible_graders
 from grayzone.sources.importing import Input, exported_title
-from grayzone.sources.read import read_tables
+from grayzone.sources.read import format_of, read_tables
 from grayzone.sources.roles import NO_COLUMN, Roles, guess_roles, longest_column
-from grayzone.sources.table import Table
 from grayzone.sources.tables.pairs import PAIR_COLUMN, TRUTH_COLUMN
 from grayzone.sources.tables.wide import stack_responses
+from grayzone.store.responses import Response
+from grayzone.store.turns import parse_history
+from grayzone.strings import counted
 
 _OPTIONAL_ROLES = ("prompt", "system", "id", "labels")
 _ROWS_TO_LOOK_AT = 2000
@@ -21,8 +24,56 @@ _ROWS_TO_LOOK_AT = 2000
 class Preview:
     """`Project.create` and `add_files` take one in place of the files."""
 
-    def __init__(self, paths: Sequence[Path]) -> None:
-        self.inputs = list(map(_guessed, read_tables(paths, Roles())))
+    def __init__(self, paths: Sequence[Path], encoding: str | None = None) -> None:
+        named = set(paths)
+        self.inputs: list[Input] = []
+        self.unsure: set[int] = set()
+        """The places of the files whose response column is only a suggestion, for the user to confirm."""
+        for at, table in enumerate(read_tables(paths, Roles(), encoding)):
+            roles = guess_roles(table, Roles())
+            if not roles.response:
+                self.unsure.add(at)
+                roles = guess_roles(table, Roles(response=longest_column(table)))
+            self.inputs.append(Input(table, _settled(roles), table.path not in named))
+        self.turns = self._count_turns()
+        """The number of rows with `each_turn`."""
+
+    @property
+    def rows(self) -> int:
+        return sum(len(given.table.rows) for given in self.inputs)
+
+    @property
+    def remarks(self) -> list[str]:
+        """Each once, after the name of the first file that it is about."""
+        files: dict[str, list[str]] = {}
+        for given in self.inputs:
+            for remark in given.table.remarks:
+                files.setdefault(remark, []).append(given.table.path.name)
+        return [
+            f"{first} and {counted(len(rest), 'other file')}: {remark}" if rest else f"{first}: {remark}"
+            for remark, (first, *rest) in files.items()
+        ]
+
+    def format(self, at: int) -> str:
+        """What the file at this place was taken for."""
+        return format_of(self.inputs[at].table)
+
+    def first_row(self, at: int, *, each_turn: bool = False) -> Response:
+        """That of the file at this place, as the project will hold it."""
+        table, roles = self.inputs[at].table, self.inputs[at].roles
+        cells = dict(zip(table.columns, table.rows[0], strict=True))
+        if each_turn and can_split(table):
+            cells, roles = first_turn(cells, roles)
+        text, prompt, row_id, system, history = (
+            cells[name] if name else ""
+            for name in (roles.response, roles.prompt, roles.id, roles.system, roles.history)
+        )
+        return Response(0, text, prompt, row_id, table.path.name, cells, system, parse_history(history))
+
+    def confirm_response(self, at: int) -> None:
+        """Accept the suggestion for this file, and for all that have the same one."""
+        name = self.inputs[at].roles.response
+        self.unsure = {other for other in self.unsure if self.inputs[other].roles.response != name}
 
     @property
     def question(self) -> str | None:
@@ -69,19 +120,24 @@ class Preview:
             if name == NO_COLUMN or name in given.table.columns:
                 freed = {other: NO_COLUMN for other in _OPTIONAL_ROLES if getattr(given.roles, other) == name}
                 self.inputs[at] = replace(given, roles=replace(given.roles, **{**freed, role: name}))
+                if role == "response":
+                    self.unsure.discard(at)
 
     def stack(self, columns: list[str]) -> None:
         """Make a row of each cell of `columns`, in every file that has them all."""
         for at, given in enumerate(self.inputs):
             if columns and set(columns) <= set(given.table.columns):
-                self.inputs[at] = _guessed(stack_responses(given.table, columns))
+                table = stack_responses(given.table, columns)
+                self.inputs[at] = Input(
+                    table, _settled(guess_roles(table, Roles("response"))), given.in_folder
+                )
+                self.unsure.discard(at)
+        self.turns = self._count_turns()
+
+    def _count_turns(self) -> int:
+        return sum(count_turns(given.table, given.roles) for given in self.inputs)
 
 
-def _guessed(table: Table) -> Input:
-    """Since the user sees the guess, it may be bolder than a script's: the longest column is the response."""
-    roles = guess_roles(table, Roles())
-    if not roles.response:
-        roles = guess_roles(table, Roles(response=longest_column(table)))
-    return Input(
-        table, replace(roles, **{role: getattr(roles, role) or NO_COLUMN for role in _OPTIONAL_ROLES})
-    )
+def _settled(roles: Roles) -> Roles:
+    """What the user saw empty is not guessed again."""
+    return replace(roles, **{role: getattr(roles, role) or NO_COLUMN for role in _OPTIONAL_ROLES})

@@ -56,6 +56,11 @@ _BINARY_READERS: dict[str, Callable[[Path, bytes, Roles], Table]] = {
     ".feather": read_arrow,
     ".eval": read_eval,
 }
+_FORMAT_NAMES = {
+    ".csv": "CSV", ".tsv": "TSV", ".jsonl": "JSON Lines", ".ndjson": "JSON Lines", ".yaml": "YAML",
+    ".yml": "YAML", ".xlsx": "Excel workbook", ".parquet": "Parquet", ".arrow": "Arrow", ".feather": "Arrow",
+    ".eval": "Inspect log",
+}  # fmt: skip
 _KNOWN = (*_TEXT_READERS, *_BINARY_READERS)
 SUFFIXES = (*_KNOWN, ".traj", ".gz")
 
@@ -129,6 +134,15 @@ def table_of_frame(frame: "pd.DataFrame", name: str, asked: Roles | None = None)
     return table
 
 
+def format_of(table: Table) -> str:
+    """What a file was taken for."""
+    return table.format or _FORMAT_NAMES.get(_own_suffix(table.path), "JSON")
+
+
+def _own_suffix(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
 def _read_folder(folder: Path, asked: Roles, encoding: str | None) -> list[Table]:
     """A folder of logs also holds notes and settings, which should not hold up the logs."""
     files = files_in(folder)
@@ -162,7 +176,7 @@ def _may_hold_responses(table: Table, asked: Roles) -> bool:
 
 def _suffix(path: Path) -> str | None:
     """The suffix that says how to read a file: its own, or JSON's if it starts as JSON does."""
-    if (own := Path(path.name.lower().removesuffix(".gz")).suffix) in _KNOWN:
+    if (own := _own_suffix(path)) in _KNOWN:
         return own
     if not path.is_file():
         return None

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from grayzone.errors import GrayzoneError
-from grayzone.sources.importing import Input, carried_label
+from grayzone.sources.importing import carried_label
 from grayzone.sources.read import read_table
 from grayzone.sources.roles import Roles, guess_roles, require_response
 from grayzone.sources.table import Table
@@ -42,7 +42,7 @@ def read_colleague_export(path: Path, responses: Responses) -> ColleagueExport:
         )
         rows = ours.get(_content(*texts))
         row = rows.popleft() if rows else -1
-        label = carried_label(row, cells, Input(table, Roles()))
+        label = carried_label(row, cells)
         if label is None or label.source == Source.BULK:
             continue
         if row < 0:

@@ -5,14 +5,17 @@ from collections.abc import Callable
 from functools import partial
 from itertools import count
 from pathlib import Path
+from typing import Any
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import (
+    QCheckBox,
     QComboBox,
     QFormLayout,
     QLineEdit,
     QListWidget,
+    QPlainTextEdit,
     QTableWidget,
     QTableWidgetItem,
     QWidget,
@@ -21,12 +24,14 @@ from PySide6.QtWidgets import (
 from grayzone.errors import GrayzoneError
 from grayzone.gui.background.tasks import LatestTask
 from grayzone.gui.labeling.question_picker import QuestionPicker
+from grayzone.gui.labeling.transcript import Transcript
 from grayzone.gui.sources.grader_choices import GraderChoices
 from grayzone.gui.widgets import dialogs, theme
 from grayzone.gui.widgets.parts import button, column, named, panel, row, style_table
 from grayzone.gui.widgets.tab_order import Dialog
 from grayzone.gui.widgets.text import one_line, plain_label, plain_tooltip
 from grayzone.project import Project
+from grayzone.sources.decoding import NotTextError
 from grayzone.sources.download import download_folder
 from grayzone.sources.preview import Preview
 from grayzone.sources.roles import NO_COLUMN
@@ -40,6 +45,24 @@ _ROLES = {
     "id": "Id",
     "labels": "Existing labels",
 }
+_ENCODINGS = {
+    "Automatic": None,
+    "UTF-8": "utf-8",
+    "UTF-16 LE": "utf-16-le",
+    "UTF-16 BE": "utf-16-be",
+    "Western (Windows)": "windows-1252",
+    "Western (Mac)": "mac-roman",
+    "Central European": "windows-1250",
+    "Cyrillic": "windows-1251",
+    "Greek": "windows-1253",
+    "Turkish": "windows-1254",
+    "Hebrew": "windows-1255",
+    "Arabic": "windows-1256",
+    "Simplified Chinese": "gb18030",
+    "Traditional Chinese": "cp950",
+    "Japanese": "cp932",
+    "Korean": "cp949",
+}
 _PREVIEW_ROWS = 50
 
 
@@ -50,12 +73,23 @@ class ImportDialog(Dialog):
         """With a `project`, the files are added to it."""
         super().__init__(parent)
         self.setWindowTitle("Add files" if project else "New project")
-        self._project = project
+        self._project, self._paths = project, paths
         self._files: Preview | None = None
         self._task = LatestTask(self)
         self._summary = plain_label("Reading…", "heading")
         self.file_box = named(QComboBox(), "File to preview")
         self.file_box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.format = plain_label(role="muted")
+        self.encoding = named(QComboBox(), "Encoding")
+        for title, name in _ENCODINGS.items():
+            self.encoding.addItem(title, name)
+        self.encoding.currentIndexChanged.connect(self._read)
+        self.each_turn = QCheckBox("A row for each assistant turn")
+        self.each_turn.setToolTip("Each comes with what was said before it")
+        self.each_turn.toggled.connect(self._show_rows)
+        self.doubt = plain_label(role="strong", wrap=True)
+        self.confirm_button = button("Yes, use it", self._confirm_response)
+        self._asking = panel(row((self.doubt, 1), self.confirm_button))
         self.file_box.currentIndexChanged.connect(self._show_file)
         self.role_boxes = {role: named(QComboBox(), f"{t} column") for role, t in _ROLES.items()}
         for role, box in self.role_boxes.items():
@@ -63,7 +97,10 @@ class ImportDialog(Dialog):
         self.choices = GraderChoices()
         self.preview = QTableWidget()
         style_table(self.preview, "Preview")
-        self._remarks = plain_label(role="muted", wrap=True)
+        self.transcript = Transcript()
+        # It scrolls, so that any number of remarks fit a small screen.
+        self.remarks = named(QPlainTextEdit(readOnly=True, tabChangesFocus=True), "Remarks")
+        self.remarks.setFixedHeight(3 * self.fontMetrics().lineSpacing() + 22)
         self.question = QuestionPicker()
         self.destination = named(QLineEdit(str(_free_project_path(paths))), "Project file")
         self.problem = plain_label(role="problem", wrap=True)
@@ -71,7 +108,6 @@ class ImportDialog(Dialog):
             "Add to the project" if project else "Create project", self._create, "primary"
         )
         self.create_button.setDefault(True)
-        self.create_button.setEnabled(False)
 
         pickers = (
             (column(plain_label(_ROLES[r], "muted"), b, spacing=2), 1) for r, b in self.role_boxes.items()
@@ -82,43 +118,99 @@ class ImportDialog(Dialog):
         new_project = panel(form)
         form.setContentsMargins(0, 0, 0, 0)
         several = button("One response column for each model…", self._stack_columns)
+        first_row = column(
+            row((plain_label("The first row", "muted"), 1), self.each_turn),
+            (self.transcript, 1),
+            self.transcript.more,
+            spacing=2,
+        )
+        self._columns = panel(
+            column(
+                row(*pickers, spacing=10),
+                self._asking,
+                self.choices,
+                (row((self.preview, 3), (first_row, 2), spacing=10), 1),
+                row((self.remarks, 1), several),
+                spacing=10,
+            )
+        )
+        reading = self.format, self.file_box, plain_label("Encoding", "muted"), self.encoding
         self.setLayout(
             column(
-                row((self._summary, 1), self.file_box),
-                row(*pickers, spacing=10),
-                self.choices,
-                (self.preview, 1),
-                row((self._remarks, 1), several),
+                row((self._summary, 1), *reading, spacing=10),
+                (self._columns, 1),
                 new_project,
                 row((self.problem, 1), button("Cancel", self.reject), self.create_button),
                 spacing=10,
                 margin=16,
             )
         )
-        self.resize(1000, 640)
+        self.resize(1200, 670)
+        for hidden in (self._asking, self.each_turn, self.transcript.more):
+            hidden.hide()
         new_project.setVisible(project is None)
         self.finished.connect(self._task.abandon)
         self.finished.connect(self.deleteLater)
-        self._task.run(partial(Preview, paths), self._show_files, self._show_problem)
+        self._read()
+
+    def _read(self) -> None:
+        self._files = None
+        self._summary.setText("Reading…")
+        self.problem.clear()
+        for widget in (self._columns, self.file_box, self.create_button):
+            widget.setEnabled(False)
+        read = partial(Preview, self._paths, self.encoding.currentData())
+        self._task.run(read, self._show_files, self._show_unread)
+
+    def _show_unread(self, error: Exception) -> None:
+        """The preview stays open where another encoding may help."""
+        may_help = isinstance(error, NotTextError) or self.encoding.currentIndex() or self.file_box.count()
+        if not (may_help and isinstance(error, GrayzoneError)):
+            self.reject()
+            raise error
+        self._summary.setText("Not read")
+        self.problem.setText(str(error))
 
     def _show_files(self, files: Preview) -> None:
-        self._files, inputs = files, files.inputs
-        rows = sum(len(given.table.rows) for given in inputs)
-        self._summary.setText(f"{counted(rows, 'response')} in {counted(len(inputs), 'file')}")
-        self.file_box.clear()
-        self.file_box.addItems([f"{g.table.path.name} ({len(g.table.rows):,})" for g in inputs])
-        remarks = [f"{g.table.path.name}: {remark}" for g in inputs for remark in g.table.remarks]
+        self._files, is_first = files, not self.file_box.count()
+        with QSignalBlocker(self.file_box), QSignalBlocker(self.each_turn):
+            self.file_box.clear()
+            for given in files.inputs:
+                self.file_box.addItem(f"{one_line(given.table.path.name, 40)} ({len(given.table.rows):,})")
+            self.file_box.setCurrentIndex(min(files.unsure, default=0))
+            self.each_turn.setChecked(self.each_turn.isChecked() and files.turns > files.rows)
+        self.each_turn.setVisible(files.turns > files.rows)
+        self._show_file()
         self.choices.show_files(files, suggest=self._project is None)
-        self._remarks.setText(" ".join(["All other columns are kept.", *remarks[:8]]))
         if files.question:
             self.question.suggest(files.question)
-        self.create_button.setEnabled(True)
-        self.create_button.setFocus()
+        for widget in (self._columns, self.file_box, self.create_button):
+            widget.setEnabled(True)
+        if is_first:
+            (self.confirm_button if files.unsure else self.create_button).setFocus()
+
+    def _show_rows(self) -> None:
+        files, each_turn = self._files, self.each_turn.isChecked()
+        assert files is not None
+        rows = counted(files.turns if each_turn else files.rows, "response")
+        self._summary.setText(f"{rows} in {counted(len(files.inputs), 'file')}")
+        kept = "Other columns, such as labels or a reward, are repeated for each turn."
+        self.remarks.setPlainText(
+            "\n".join([kept if each_turn else "All other columns are kept.", *files.remarks])
+        )
+        self.transcript.show_response(files.first_row(self.file_box.currentIndex(), each_turn=each_turn))
 
     def _show_file(self) -> None:
         assert self._files is not None
         given = self._files.inputs[self.file_box.currentIndex()]
         table = given.table
+        self.format.setText(f"Read as: {one_line(self._files.format(self.file_box.currentIndex()), 50)}")
+        self._asking.setVisible(self.file_box.currentIndex() in self._files.unsure)
+        self.doubt.setText(
+            f"No column is surely the response. Is it “{one_line(given.roles.response or '', 40)}”, which "
+            "has the most text? If not, choose another above."
+        )
+        self._show_rows()
         role_of = {}
         for role, box in self.role_boxes.items():
             box.clear()
@@ -149,6 +241,13 @@ class ImportDialog(Dialog):
         self.choices.show_files(self._files, suggest=False)
         self._show_file()
 
+    def _confirm_response(self) -> None:
+        assert self._files is not None
+        self._files.confirm_response(self.file_box.currentIndex())
+        self.problem.clear()
+        self.create_button.setFocus()
+        self._show_file()
+
     def _stack_columns(self) -> None:
         if (files := self._files) is None:
             return
@@ -168,26 +267,36 @@ class ImportDialog(Dialog):
 
     def _create(self) -> None:
         assert self._files is not None
+        if self._files.unsure:
+            self.file_box.setCurrentIndex(min(self._files.unsure))
+            self.confirm_button.setFocus()
+            self.problem.setText("Say which column holds the responses.")
+            return
         try:
             files, graders, reference = self.choices.settled(self._files)
         except GrayzoneError as error:
             self.problem.setText(str(error))
             return
+        settings: dict[str, Any] = {
+            "graders": graders,
+            "reference": reference,
+            "each_turn": self.each_turn.isChecked(),
+        }
         if (project := self._project) is not None:
-            self._write(partial(project.add_files, files, graders=graders, reference=reference), project.path)
+            self._write(partial(project.add_files, files, **settings), project.path)
             return
         path = Path(self.destination.text().strip().removesuffix(SUFFIX) + SUFFIX).expanduser()
         overwrite = os.access(path, os.F_OK)
         if overwrite and not dialogs.confirm(self, f"Replace {path.name}, with all its labels?", "Replace"):
             return
-        create = partial(
-            Project.create, path, files, graders=graders, reference=reference, question=self.question.question
-        )
+        create = partial(Project.create, path, files, **settings, question=self.question.question)
         self._write(lambda: create(overwrite=overwrite).close(), path)
 
     def _write(self, work: Callable[[], object], path: Path) -> None:
         self.problem.clear()
-        self.create_button.setEnabled(False)
+        # Reading again would take the place of this task.
+        for widget in (self.create_button, self.encoding):
+            widget.setEnabled(False)
         self._task.run(work, lambda _: self._finish(path), self._show_problem)
 
     def _finish(self, path: Path) -> None:
@@ -195,17 +304,16 @@ class ImportDialog(Dialog):
         self.created.emit(path)
 
     def _show_problem(self, error: Exception) -> None:
-        if self._files is None:
-            self.reject()
-        self.create_button.setEnabled(True)
-        if self._files is None or not isinstance(error, GrayzoneError):
+        for widget in (self.create_button, self.encoding):
+            widget.setEnabled(True)
+        if not isinstance(error, GrayzoneError):
             raise error
         self.problem.setText(str(error))
 
 
 def _free_project_path(paths: list[Path]) -> Path:
     folder = paths[0].resolve().parent
-    shared_start = os.path.commonprefix([path.resolve().stem for path in paths])  # noqa: RUF071 - letters, not folders
+    shared_start = os.path.commonprefix([path.absolute().stem for path in paths])  # noqa: RUF071 - letters, not folders
     stem = shared_start.rstrip("_-. ") or folder.name
     # A cache may be emptied at any time, so a project of downloaded files does not go beside them.
     if not os.access(folder, os.W_OK) or folder == download_folder().resolve():

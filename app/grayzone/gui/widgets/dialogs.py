@@ -86,6 +86,11 @@ def ask_open_paths(parent: QWidget, title: str, suffixes: list[str]) -> list[Pat
     return [Path(name) for name in QFileDialog.getOpenFileNames(parent, title, "", kinds)[0]]
 
 
+def ask_open_folder(parent: QWidget, title: str) -> list[Path]:
+    """A list of one, or an empty one, as `ask_open_paths` answers."""
+    return [Path(name)] if (name := QFileDialog.getExistingDirectory(parent, title)) else []
+
+
 def _message_box(parent: QWidget | None, icon: QMessageBox.Icon, text: str) -> QMessageBox:
     box = QMessageBox(parent)
     box.setWindowTitle("Grayzone")

@@ -28,13 +28,15 @@ def _on(page: str, *commands: Command) -> list[Command]:
 CLASS_KEYS = 9
 _DURING_AUDITS = (
     "open", "close", "quit", "undo", "redo", "edit_classes", "set_labeler", "theme", "shortcuts", "about",
-    f"page_{MAP}",
+    "open_folder", f"page_{MAP}",
 )  # fmt: skip
 
 MENUS: dict[str, list[Command]] = {
     "&File": [
         Command("open", "Open…", ("Ctrl+O",)),
+        Command("open_folder", "Open a folder…"),
         Command("add_files", "Add files to this project…"),
+        Command("add_folder", "Add a folder to this project…"),
         Command("public_sets", "Download a public data set…"),
         Command("demo", "Open the demo", starts_group=True),
         Command("rubric_demo", "Open the rubric demo"),

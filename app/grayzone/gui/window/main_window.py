@@ -56,6 +56,7 @@ class MainWindow(QMainWindow):
         self.commands.bind(
             self,
             open=self._browse,
+            open_folder=lambda: self.open_paths(dialogs.ask_open_folder(self, "Open a folder of responses")),
             demo=partial(self._open_demo, "refusal", MAP),
             rubric_demo=partial(self._open_demo, "refusal", MAP, _RUBRIC_HINT, meaning=True),
             honesty_demo=partial(self._open_demo, "honesty", GRADERS, _GRADERS_HINT),

@@ -34,10 +34,11 @@ class StartScreen(QWidget):
         )
         public = button("Download XSTest or chatgpt-refusals…", commands["public_sets"].trigger)
         self._status = plain_label(role="muted")
-        lines = [plain_label("Drop files of responses here", "heading"), self._status]
+        lines = [plain_label("Drop files or a folder of responses here", "heading"), self._status]
         for line in lines:
             line.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        buttons = row(STRETCH, self.open_button, public, STRETCH, spacing=10, margin=8)
+        folder = button("Open a folder…", commands["open_folder"].trigger)
+        buttons = row(STRETCH, self.open_button, folder, public, STRETCH, spacing=10, margin=8)
         drop = panel(column(*lines, buttons, spacing=8, margin=36), "drop")
 
         self._recent_heading = plain_label("Recent projects", "heading")

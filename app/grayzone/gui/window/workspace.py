@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -106,7 +107,8 @@ class Workspace(QWidget):
             export=self._export,
             export_part=lambda: self._export(self.map_tab.scope.rows.tolist()),
             save_model=self.outputs.model,
-            add_files=self._add_files,
+            add_files=lambda: self._add_files(dialogs.ask_open_paths(self, "Add responses", list(SUFFIXES))),
+            add_folder=lambda: self._add_files(dialogs.ask_open_folder(self, "Add a folder of responses")),
             report=lambda: self.outputs.report(self.checks.grouping),
             save_picture=lambda: self.outputs.picture(self.maps.view, self.map_tab.pane.picture()),
             embedding_model=lambda: choose_topic_source(self, self.session, self.maps),
@@ -233,10 +235,10 @@ class Workspace(QWidget):
         self.map_tab.reader.note.save()
         self.outputs.export(rows)
 
-    def _add_files(self) -> None:
+    def _add_files(self, paths: list[Path]) -> None:
         from grayzone.gui.sources.import_dialog import ImportDialog
 
-        if paths := dialogs.ask_open_paths(self, "Add responses", list(SUFFIXES)):
+        if paths:
             dialog = ImportDialog(self, paths, self.session.project)
             dialog.created.connect(lambda _: self.outdated.emit("Added the responses. Your labels are kept."))
             dialog.open()

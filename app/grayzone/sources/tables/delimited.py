@@ -15,6 +15,7 @@ from grayzone.sources.tables.grid import MOST_TITLE_LINES, filled, find_header, 
 from grayzone.strings import counted
 
 _DELIMITERS = ",;\t|"
+_ROWS_TO_LOOK_AT = 200
 _LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
 
 # The default of 131,072 characters is less than some responses.
@@ -31,7 +32,8 @@ def read_delimited(path: Path, text: str, asked: Roles) -> Table:
     header = next(islice(used, title_lines, None), [])
     check_shape(path, 0, len(header))
     rows: list[list[str]] = []
-    blank, short = 0, []
+    blank = 0
+    short: dict[int, int] = {}  # The line of each short row.
     for line, cells in watch_memory(path, records, lambda record: len(record[1])):
         check_shape(path, len(rows), len(header))
         # In a file of one column, a cell of nothing or of spaces is an empty response.
@@ -44,8 +46,9 @@ def read_delimited(path: Path, text: str, asked: Roles) -> Table:
             )
         else:
             if len(cells) < len(header):
-                short.append(line)
+                short[len(rows)] = line
             rows.append(cells[: len(header)])
+    _check_for_cut_rows(path, rows, short, len(header))
     # Short rows are padded only now, since a wide header can make them far larger than the file.
     check_table(path, len(rows), len(header))
     for cells in rows:
@@ -53,8 +56,36 @@ def read_delimited(path: Path, text: str, asked: Roles) -> Table:
     if blank:
         remarks.append(f"Passed over {counted(blank, 'empty row')}.")
     if short:
-        remarks.append(f"Filled up {counted(len(short), 'short row')}, the first on line {short[0]}.")
+        remarks.append(
+            f"Filled up {counted(len(short), 'short row')}, the first on line {min(short.values())}. "
+            "A cell with a line break is cut there, unless it is in double quotes."
+        )
     return table_of_grid(path, header, rows, remarks)
+
+
+def _check_for_cut_rows(path: Path, rows: list[list[str]], short: dict[int, int], width: int) -> None:
+    """Refuse short rows that are the pieces of one, cut at line breaks outside quotes.
+
+    Rows that only omit their last cells may add up to the width too. Pieces give themselves away by text
+    in a column where all whole rows have a number or a date.
+    """
+    whole = list(islice((cells for cells in rows if len(cells) == width), _ROWS_TO_LOOK_AT)) if short else []
+    numeric = [at for at in range(width) if whole and all(cells[at][:1].isdigit() for cells in whole)]
+
+    def fits(cells: list[str]) -> bool:
+        return all(cells[at][:1].isdigit() for at in numeric if at < len(cells))
+
+    for start, line in short.items():
+        if not numeric or not fits(rows[start]):
+            continue
+        joined, at = rows[start], start + 1
+        while at in short and len(joined) < width and not fits(rows[at]):
+            joined, at = [*joined, *rows[at][1:]], at + 1
+        if len(joined) == width and fits(joined):
+            raise GrayzoneError(
+                f"The row that starts on line {line} of {path} runs on into line {short[start + 1]}. "
+                "A cell that contains a line break must be in double quotes."
+            )
 
 
 def _records(path: Path, text: str, delimiter: str, spaced: bool) -> Iterator[tuple[int, list[str]]]:

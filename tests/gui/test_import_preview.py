@@ -1,0 +1,62 @@
+import json
+
+from grayzone.gui.sources.import_dialog import ImportDialog
+from grayzone.gui.widgets import dialogs
+
+
+def shown(app, ready=lambda dialog: dialog.create_button.isEnabled()):
+    app.wait(lambda: app.window.findChild(ImportDialog))
+    dialog = app.window.findChild(ImportDialog)
+    app.wait(lambda: ready(dialog))
+    return dialog
+
+
+def test_a_folder_of_conversations_is_split_into_turns(app, tmp_path, monkeypatch):
+    (folder := tmp_path / "traces").mkdir()
+    for name in "ab":
+        said = ["Hi", f"<b>Hello</b> {name}", "Bye", f"Goodbye {name}"]
+        turns = [
+            {"role": role, "content": t} for role, t in zip(["user", "assistant"] * 2, said, strict=True)
+        ]
+        (folder / f"{name}.json").write_text(json.dumps({"messages": turns}))
+    monkeypatch.setattr(dialogs, "ask_open_folder", lambda *_: [folder])
+    app.window.commands["open_folder"].trigger()
+    dialog = shown(app)
+    assert dialog.destination.text() == str(tmp_path / "traces.grayzone")
+    assert dialog.focusWidget() is dialog.create_button
+    assert "Goodbye a" in dialog.transcript.toPlainText()
+    dialog.each_turn.click()
+    assert "<b>Hello</b> a" in dialog.transcript.toPlainText()
+    assert "Goodbye" not in dialog.transcript.toPlainText()
+    assert "repeated for each turn" in dialog.remarks.toPlainText()
+    app.click(dialog.create_button)
+    app.settle()
+    assert app.session.responses.column("turn") == ["1", "2", "1", "2"]
+
+
+def test_another_encoding_is_chosen_in_the_preview(app, tmp_path):
+    (tmp_path / "a.csv").write_bytes("response\ncafé\n".encode("utf-16-le"))
+    app.window.open_paths([tmp_path / "a.csv"])
+    dialog = shown(app, lambda dialog: dialog.problem.text())
+    assert not dialog.create_button.isEnabled()
+    dialog.encoding.setCurrentText("UTF-16 LE")
+    app.wait(dialog.create_button.isEnabled)
+    assert "café" in dialog.transcript.toPlainText()
+    assert (dialog.format.text(), dialog.problem.text()) == ("Read as: CSV", "")
+    assert not dialog.each_turn.isVisible()
+
+
+def test_a_response_column_that_is_not_sure_is_asked_about(app, tmp_path):
+    (tmp_path / "a.csv").write_text(f"n,{'said' * 30}\n1,Something long\n")
+    app.window.open_paths([tmp_path / "a.csv"])
+    dialog = shown(app)
+    assert dialog.doubt.isVisible()
+    assert "saidsaid" in dialog.doubt.text()
+    app.click(dialog.create_button)
+    assert "which column" in dialog.problem.text()
+    assert dialog.width() <= 1366
+    assert dialog.height() <= 700
+    app.click(dialog.confirm_button)
+    app.click(dialog.create_button)
+    app.settle()
+    assert app.session.responses[0].text == "Something long"
