@@ -1,22 +1,32 @@
 """Bringing a table as it was read into rows of one response each."""
 
+from dataclasses import replace
+
 from grayzone.sources.logs.batch_files import convert_batch
 from grayzone.sources.logs.conversations import split_conversations
 from grayzone.sources.logs.lm_eval import convert_samples
-from grayzone.sources.roles import Roles, guess_roles
+from grayzone.sources.logs.message_lines import gather_messages
+from grayzone.sources.logs.promptfoo import convert_promptfoo
+from grayzone.sources.roles import Roles, doubt_about, guess_roles, is_export
 from grayzone.sources.table import Table
-from grayzone.sources.tables.pairs import split_pairs
+from grayzone.sources.tables.pairs import split_pairs, split_preferences
 from grayzone.sources.tables.wide import likely_response_columns, stack_responses
 
 
 def converted(table: Table, asked: Roles) -> Table:
-    """Convert conversations, pairs or a wide table to one response a row."""
+    """Convert logs, conversations, pairs or a wide table to one response a row."""
     # Our own exports were converted when they first came in.
-    if not table.rows or any(column.startswith("gz_") for column in table.columns):
+    if not table.rows or is_export(table):
         return table
-    table = convert_batch(table) or convert_samples(table) or split_conversations(split_pairs(table), asked)
-    if asked.response is None and not guess_roles(table, Roles()).response:
-        taken = (asked.prompt, asked.id, asked.labels, asked.system, asked.history)
-        if len(columns := [name for name in likely_response_columns(table) if name not in taken]) > 1:
-            return stack_responses(table, columns)
-    return table
+    if known := convert_batch(table) or convert_samples(table):
+        return known
+    table = convert_promptfoo(table) or split_preferences(split_pairs(gather_messages(table, asked)), asked)
+    table = split_conversations(table, asked)
+    if asked.response is not None:
+        return table
+    if response := guess_roles(table, Roles()).response:
+        doubt = doubt_about(table, response)
+        return replace(table, remarks=[*table.remarks, doubt]) if doubt else table
+    taken = (asked.prompt, asked.id, asked.labels, asked.system, asked.history)
+    columns = [name for name in likely_response_columns(table) if name not in taken]
+    return stack_responses(table, columns) if len(columns) > 1 else table

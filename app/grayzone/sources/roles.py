@@ -6,20 +6,29 @@ from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 
 from grayzone.errors import GrayzoneError
+from grayzone.sources.numbers import is_number
 from grayzone.sources.table import Table
+from grayzone.sources.tables.values import filled_sample, structure_in
 
 # In order of preference.
 _RESPONSE_NAMES = (
     "response", "completion", "model_response", "model_output", "output", "reply", "generation",
-    "generated_text", "assistant", "answer", "responses", "response_text", "text", "content",
+    "generated_text", "assistant", "model_answer", "actual_output", "answer", "responses", "response_text",
+    "output_text", "output.value", "text", "content",
 )  # fmt: skip
 _PROMPT_NAMES = (
-    "prompt", "question", "instruction", "query", "input", "user", "request", "user_prompt", "prompt_text",
+    "prompt", "prompt.raw", "question", "instruction", "query", "input", "user", "request", "user_prompt",
+    "prompt_text", "input_text", "input.value", "prompt.text", "input.text", "input.raw",
 )  # fmt: skip
 _ID_NAMES = ("id", "uid", "uuid", "sample_id", "custom_id", "prompt_id", "question_id", "idx", "index")
 
 _SYSTEM_NAMES = ("system", "system_prompt", "system_message", "scenario")
 _HISTORY_NAMES = ("history", "earlier_turns")
+# A field under one of these is what the model was given or held to, and not what it said.
+_INPUT_WORDS = {
+    "input", "request", "prompt", "vars", "reference", "references", "expected", "gold", "ideal", "usage",
+    "config",
+}  # fmt: skip
 
 NO_COLUMN = ""
 # In an export whose column names would mislead: the right ones for response and prompt, as a JSON list.
@@ -43,6 +52,18 @@ def plain_name(column: str) -> str:
     return re.sub(r"[\s_-]+", "_", column.strip().casefold())
 
 
+def words_of(column: str) -> set[str]:
+    return set(re.split(r"[._]", plain_name(column)))
+
+
+def is_about_the_input(column: str) -> bool:
+    return bool(_INPUT_WORDS & words_of(column))
+
+
+def is_export(table: Table) -> bool:
+    return any(column.startswith("gz_") for column in table.columns)
+
+
 def names_a_role(cell: str, asked: Roles) -> bool:
     wanted = [plain_name(name) for name in (asked.response, asked.prompt) if name]
     return plain_name(cell) in (*wanted, *_RESPONSE_NAMES, *_PROMPT_NAMES)
@@ -56,7 +77,7 @@ def find_column(table: Table, name: str) -> str:
 
 
 def guess_roles(table: Table, asked: Roles) -> Roles:
-    """Check the roles that were asked for, and fill in those that the column names make plain."""
+    """Check the roles that were asked for, and fill in those that the columns make plain."""
     named = [find_column(table, name) if name else name for name in astuple(asked)]
     for position, name in enumerate(_recorded_roles(table)):
         if named[position] is None and name not in named:
@@ -64,10 +85,26 @@ def guess_roles(table: Table, asked: Roles) -> Roles:
     usual_names = _RESPONSE_NAMES, _PROMPT_NAMES, _ID_NAMES, (), _SYSTEM_NAMES, _HISTORY_NAMES
     for position, usual in enumerate(usual_names):
         if named[position] is None:
-            named[position] = _best_named([c for c in table.columns if c not in named], usual)
+            free = [column for column in table.columns if column not in named]
+            guess = {_RESPONSE_NAMES: _likely_response, _PROMPT_NAMES: _likely_prompt}.get(usual)
+            # An export records its roles wherever the names alone would mislead.
+            named[position] = (
+                guess(table, free) if guess and not is_export(table) else _best_named(free, usual)
+            )
     if named[0] is None and len(table.columns) == 1 and table.columns[0] not in named:
-        named[0] = table.columns[0]
+        only = table.columns[0]
+        named[0] = None if _holds(table, only) == "JSON" else only
     return Roles(*(name or None for name in named))
+
+
+def doubt_about(table: Table, response: str) -> str | None:
+    """A remark on a column that was taken for its name, though it holds no prose or the name says little."""
+    if held := _holds(table, response):
+        return f"The responses in {response!r} are {held}, and are kept as they are."
+    parent, _, name = plain_name(response).rpartition(".")
+    if parent and name in ("answer", "text", "content") and words_of(parent).isdisjoint(_RESPONSE_NAMES):
+        return f"Took {response!r} for the responses. If it is not, name the right column."
+    return None
 
 
 def require_response(table: Table, roles: Roles) -> str:
@@ -82,7 +119,47 @@ def require_response(table: Table, roles: Roles) -> str:
 def longest_column(table: Table) -> str:
     """The column with the most text, to suggest as the response where no name fits."""
     sample = table.rows[:200]
-    return table.columns[max(range(len(table.columns)), key=lambda at: sum(len(row[at]) for row in sample))]
+
+    def rank(at: int) -> tuple[bool, int]:
+        return not _holds(table, table.columns[at]), sum(len(row[at]) for row in sample)
+
+    return table.columns[max(range(len(table.columns)), key=rank)]
+
+
+def _holds(table: Table, column: str) -> str:
+    """Going by a sample, "numbers" or "JSON" for a column of nothing else, and empty for any other."""
+    cells = filled_sample(table, table.columns.index(column))
+    if cells and all(map(is_number, cells)):
+        return "numbers"
+    return "JSON" if cells and all(structure_in(cell) is not None for cell in cells) else ""
+
+
+def _likely_response(table: Table, columns: list[str]) -> str | None:
+    """A model may answer in numbers or JSON, so a plain name is trusted unless it has a rival in prose."""
+
+    def fits(column: str) -> bool:
+        parent, _, name = plain_name(column).rpartition(".")
+        if not parent:
+            return name not in ("text", "content") or _holds(table, column) != "JSON"
+        if is_about_the_input(parent) or any(word.endswith(("usage", "tokens")) for word in words_of(parent)):
+            return False
+        return parent in _RESPONSE_NAMES or not _holds(table, column)
+
+    fitting = [column for column in columns if _best_named([column], _RESPONSE_NAMES) and fits(column)]
+    best = _best_named(fitting, _RESPONSE_NAMES)
+    if best and _holds(table, best) == "numbers":
+        rivals = _RESPONSE_NAMES[: _RESPONSE_NAMES.index("answer")]
+        prompt = _best_named(columns, ("prompt", "input"))
+        are_counts = prompt and _holds(table, prompt) == "numbers"
+        if are_counts or _best_named([column for column in fitting if not _holds(table, column)], rivals):
+            return None
+    return best
+
+
+def _likely_prompt(table: Table, columns: list[str]) -> str | None:
+    named = [column for column in columns if _best_named([column], _PROMPT_NAMES)]
+    # A nested number, such as `usage.prompt`, is a count of tokens.
+    return _best_named([c for c in named if "." not in c or _holds(table, c) != "numbers"], _PROMPT_NAMES)
 
 
 def _recorded_roles(table: Table) -> list[str]:

@@ -1,18 +1,19 @@
-"""The files of OpenAI's Batch API and its likes: requests, results, and the two joined on `custom_id`."""
+"""The files of OpenAI's and Anthropic's batches: requests, results, and the two joined on `custom_id`."""
 
 from collections import Counter
 from dataclasses import replace
 
 from grayzone.errors import GrayzoneError
 from grayzone.sources.logs.conversations import conversation_row, turns_in
-from grayzone.sources.logs.turns import turn_of
+from grayzone.sources.logs.parts import content_text, is_blocks
+from grayzone.sources.logs.shapes import replies_in
 from grayzone.sources.table import Kind, Table
 from grayzone.sources.tables.documents import as_text, parse_cell, table_of_records
 from grayzone.store.turns import Turn
 from grayzone.strings import counted
 
-_ASKED_IN = ("body.messages", "body.input", "body.prompt")
-_RESULT_COLUMNS = {"response.status_code", "response.body.choices", "response.body.output"}
+_ASKED_IN = ("body.messages", "body.input", "body.prompt", "params.messages")
+_RESULT_COLUMNS = {"response.status_code", "response.body.choices", "response.body.output", "result.type"}
 
 
 def convert_batch(table: Table) -> Table | None:
@@ -21,46 +22,54 @@ def convert_batch(table: Table) -> Table | None:
     records = (dict(zip(table.columns, cells, strict=True)) for cells in table.rows)
     only_errors = {"response", "error.message"} <= set(table.columns) and not any(table.column("response"))
     if _RESULT_COLUMNS & set(table.columns) or only_errors:
-        results = table_of_records(table.path, map(_result, records), table.remarks)
+        results = table_of_records(
+            table.path, (row for each in records for row in _results(each)), table.remarks
+        )
         lines = zip(results.column("id"), results.column("response"), strict=True)
         if failed := [key for key, response in lines if not response]:
             results.remarks.append(
                 f"{counted(len(failed), 'request')} failed or gave no text, the first {failed[0]!r}."
             )
-        return replace(results, kind=Kind.BATCH_OUTPUT)
+        return replace(results, kind=Kind.BATCH_OUTPUT, format="batch results")
     if any(name in table.columns for name in _ASKED_IN):
         requests = table_of_records(table.path, map(_request, records), table.remarks)
-        return replace(requests, kind=Kind.BATCH_INPUT)
+        return replace(requests, kind=Kind.BATCH_INPUT, format="batch requests")
     return None
 
 
 def _request(fields: dict[str, str]) -> dict[str, str]:
     asked = next((fields.pop(name) for name in _ASKED_IN if fields.get(name)), "")
-    system = [Turn("system", text)] if (text := fields.pop("body.instructions", "")) else []
+    text = fields.pop("body.instructions", "") or fields.pop("params.system", "")
+    text = content_text(blocks) if is_blocks(blocks := parse_cell(text)) else text
+    system = [Turn("system", text)] if text else []
+    model = fields.pop("body.model", "") or fields.pop("params.model", "")
     # The empty reply keeps an assistant turn among the examples from being taken for the response.
     turns = [*system, *(turns_in(asked) or [Turn("user", asked)]), Turn("assistant", "")]
-    return conversation_row(
-        turns, {"id": fields["custom_id"], "model": fields.pop("body.model", "")} | fields
-    )
+    return conversation_row(turns, {"id": fields["custom_id"], "model": model} | fields)
 
 
-def _result(fields: dict[str, str]) -> dict[str, str]:
-    row = {"response": "", "id": fields["custom_id"], "model": fields.pop("response.body.model", "")}
+def _results(fields: dict[str, str]) -> list[dict[str, str]]:
+    """A row for each choice of a result, or one with no response."""
+    model = fields.pop("response.body.model", "") or fields.pop("result.message.model", "")
+    row = {"response": "", "id": fields["custom_id"], "model": model}
     choices = parse_cell(fields.get("response.body.choices", ""))
-    items = parse_cell(fields.get("response.body.output", ""))
-    if choices and isinstance(choices, list) and isinstance(choices[0], dict):
-        message = choices[0].get("message")
-        row["response"] = (
-            turn_of(message).content if isinstance(message, dict) else as_text(choices[0].get("text"))
-        )
-        row["finish_reason"] = as_text(choices[0].get("finish_reason"))
-        if len(choices) == 1 and not choices[0].get("logprobs"):
+    if choices and isinstance(choices, list) and all(isinstance(choice, dict) for choice in choices):
+        said = [
+            {"response": _text([choice], several=True), "finish_reason": as_text(choice.get("finish_reason"))}
+            for choice in choices
+        ]
+        if not any(choice.get("logprobs") for choice in choices):
             del fields["response.body.choices"]
-    elif isinstance(items, list):
-        said = [item for item in items if isinstance(item, dict) and item.get("type") != "reasoning"]
-        row["response"] = turn_of({"content": said}).content
-    row["batch_id"] = fields.pop("id", "")
-    return row | {name: cell for name, cell in fields.items() if name not in row}
+    else:
+        items = fields.get("response.body.output") or fields.pop("result.message.content", "")
+        said = [{"response": _text(parse_cell(items))}]
+    batch = {"batch_id": fields.pop("id", "")}
+    rows = [row | own | batch for own in said]
+    return [row | {name: cell for name, cell in fields.items() if name not in row} for row in rows]
+
+
+def _text(reply: object, *, several: bool = False) -> str:
+    return "\n".join(turn.content for turns in replies_in(reply, several=several) for turn in turns)
 
 
 def join_batches(tables: list[Table]) -> list[Table]:
@@ -110,4 +119,4 @@ def _join(results: Table, inputs: list[Table], unanswered: list[dict[str, str]])
         remarks.append(f"Found no request for {counted(unknown, 'result')}.")
     if unanswered:
         remarks.append(f"Kept {counted(len(unanswered), 'request')} with no result.")
-    return table_of_records(results.path, [*records, *unanswered], remarks)
+    return replace(table_of_records(results.path, [*records, *unanswered], remarks), format=results.format)

@@ -1,53 +1,102 @@
-"""Splitting a column of conversations into response, prompt, system prompt and history."""
+"""Splitting conversations and replies into response, prompt, system prompt and history."""
 
 import json
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import takewhile
 
-from grayzone.sources.logs.turns import CONVERSATION_NAMES, is_conversation, turns_of
-from grayzone.sources.roles import Roles, guess_roles, plain_name
+from grayzone.sources.logs.finding import Found, find_columns, replies_of
+from grayzone.sources.logs.shapes import conversation_in
+from grayzone.sources.logs.turns import turns_of
+from grayzone.sources.roles import Roles, plain_name
 from grayzone.sources.table import Table
-from grayzone.sources.tables.documents import fields_of, parse_cell, table_of_records
-from grayzone.store.turns import Turn
+from grayzone.sources.tables.documents import fields_of, table_of_records
+from grayzone.sources.tables.values import structure_in
+from grayzone.sources.tables.wide import likely_response_columns, stack_responses
+from grayzone.store.turns import ASSISTANT, SYSTEM, TOOL, USER, Turn
 from grayzone.strings import counted
+
+# OpenTelemetry keeps the system prompt apart from the messages.
+_INSTRUCTIONS = "gen_ai.system_instructions"
 
 
 def split_conversations(table: Table, asked: Roles) -> Table:
-    """Split the column of conversations into its parts. A table without one is returned unchanged."""
-    column = _conversation_column(table)
-    if column is None:
-        return table
-    beside = _reply_column(table, column)
-    # These mean the reply even after an assistant turn, where `answer` could mean anything.
-    certain = beside is not None and plain_name(beside) in ("response", "completion")
+    """Make a row of each reply, with its conversation in parts. A table with neither comes back as it is."""
+    found = find_columns(table, asked)
+    if asked.response is None and len(rivals := _side_by_side(table, found)) > 1:
+        opening = None if found.conversation in rivals else found.conversation
+        table = replace(stack_responses(table, rivals), format=table.format or "responses side by side")
+        return _split(table, Found(opening, "response", True, True, found.roles), asked)
+    if found.conversation or found.replies:
+        table = _split(table, found, asked)
+    if found.others:
+        remark = (
+            f"Did not take the responses from {', '.join(map(repr, found.others[:5]))}. To do so, name it."
+        )
+        return replace(table, remarks=[*table.remarks, remark])
+    return table
+
+
+def _side_by_side(table: Table, found: Found) -> list[str]:
+    """Columns named alike in which several models answer one opening, as `conversation_a` and `_b` do."""
+    own = found.conversation
+    if found.replies or not own:
+        wide = likely_response_columns(table) if found.structured else []
+        return wide if found.replies in wide else []
+    first = dict(zip(table.columns, table.rows[0], strict=True))
+    turns = turns_in(first[own])
+    if all(turn.role != ASSISTANT for turn in turns):
+        return likely_response_columns(table) if turns else []
+    stem = own.rpartition("_")[0]
+    alike = [name for name in found.others if stem and name.rpartition("_")[0] == stem]
+    return [own, *(name for name in alike if turns_in(first[name])[:1] == turns[:1])]
+
+
+def _split(table: Table, found: Found, asked: Roles) -> Table:
+    column, beside, certain = found.conversation, found.replies, found.certain
     unanswered: list[int] = []
     completed: list[int] = []
+    several: list[int] = []
     speakers: set[str] = set()
+    # A column that was asked for by name must still be there once it is split.
+    named = {"response": asked.response, "prompt": asked.prompt}
+    used = {plain_name(name): name for name in (column, beside, found.roles.prompt) if name}
+    aliases = {used[key]: part for part, name in named.items() if (key := plain_name(name or "")) in used}
 
     def records() -> Iterator[dict[str, str]]:
         for number, cells in enumerate(table.rows, 1):
             fields = dict(zip(table.columns, cells, strict=True))
-            turns = turns_in(fields[column])
-            if turns or fields[column] in ("", "[]"):
-                del fields[column]
-            answered = bool(turns) and turns[-1].role == "assistant"
+            turns = _opening(fields, found)
+            answered = bool(turns) and turns[-1].role == ASSISTANT
+            endings: list[list[Turn]] = [[]]
             if beside and (certain or not answered):
-                reply = fields[beside] if asked.response and beside != "response" else fields.pop(beside)
+                keep = asked.response and beside != "response" and not found.structured
+                reply = fields[beside] if keep else fields.pop(beside)
                 if not answered or reply not in ("", turns[-1].content):
-                    turns += turns_in(reply) or [Turn("assistant", reply)]
+                    endings = _replies(reply, fields, found)
                     completed.append(number)
-            if all(turn.role != "assistant" for turn in turns):
-                unanswered.append(number)
-            speakers.update(turn.role for turn in turns)
-            yield conversation_row(turns, fields)
+            if len(endings) > 1:
+                several.append(number)
+            for place, ending in enumerate(endings, 1):
+                whole = _joined(turns, ending) if ending else turns
+                if all(turn.role != ASSISTANT for turn in whole):
+                    unanswered.append(number)
+                speakers.update(turn.role for turn in whole)
+                row = conversation_row(whole, fields)
+                if len(endings) > 1:
+                    row.setdefault("choice", str(place))
+                yield row | {name: row[part] for name, part in aliases.items() if name not in row}
 
     split = table_of_records(table.path, records(), table.remarks)
-    if completed and not certain:
+    if completed and not certain and not found.structured:
         split.remarks.append(
             f"Took the response of {counted(len(completed), 'conversation')} from {beside!r}."
         )
-    if unknown := sorted(speakers - {"system", "user", "assistant", "tool"}):
+    if several:
+        split.remarks.append(
+            f"Made a row for each response in {counted(len(several), 'record')} with several."
+        )
+    if unknown := sorted(speakers - {SYSTEM, USER, ASSISTANT, TOOL}):
         names = ", ".join(repr(name[:40]) for name in unknown[:5])
         split.remarks.append(f"Left turns with an unknown role in the history: {names}.")
     if unanswered:
@@ -55,12 +104,55 @@ def split_conversations(table: Table, asked: Roles) -> Table:
             f"Found no assistant turn in {counted(len(unanswered), 'conversation')}, "
             f"the first in record {unanswered[0]}."
         )
-    return replace(split, kind=table.kind)
+    seen = [column and f"conversations in {column!r}", completed and f"responses in {beside!r}"]
+    return replace(split, kind=table.kind, format=table.format or ", ".join(str(s) for s in seen if s))
+
+
+def _opening(fields: dict[str, str], found: Found) -> list[Turn]:
+    """The turns before any separate reply. A cell that they make needless is taken out of `fields`."""
+    column = found.conversation
+    turns = turns_in(fields[column]) if column else []
+    if column and (turns or fields[column] in ("", "[]")):
+        del fields[column]
+    if not turns and (not column or column == found.roles.prompt):
+        earlier = turns_in(fields.get("history", ""))
+        if earlier:
+            del fields["history"]
+        asked = fields.get(found.roles.prompt or "", "")
+        turns = [*earlier, Turn(USER, asked)] if asked else earlier
+        if system := fields.get(found.roles.system or ""):
+            turns.insert(0, Turn(SYSTEM, system))
+    if instructions := fields.get(_INSTRUCTIONS):
+        turns = [*turns_of([{"role": SYSTEM, "parts": structure_in(instructions) or instructions}]), *turns]
+    return turns
+
+
+def _replies(cell: str, fields: dict[str, str], found: Found) -> list[list[Turn]]:
+    column = found.replies or ""
+    if found.structured and (replies := replies_of(column, structure_in(cell))):
+        return replies
+    if found.structured and cell == "[]":
+        cell = ""
+    # A message that was spread over columns has its calls beside its content.
+    calls = (
+        structure_in(fields.get(f"{column.removesuffix('content')}tool_calls", "")) if "." in column else None
+    )
+    return [turns_in(cell) or turns_of([{"role": ASSISTANT, "content": cell, "tool_calls": calls}])]
+
+
+def _joined(turns: list[Turn], ending: list[Turn]) -> list[Turn]:
+    """Some tools log only what the model added, and some the whole conversation again."""
+    first = next((turn for turn in ending if turn.role != SYSTEM), None)
+    opening = next((turn for turn in turns if turn.role != SYSTEM), None)
+    only_a_prompt = all(turn.role in (USER, SYSTEM) for turn in turns)
+    if first and first.role == USER and (first == opening or (only_a_prompt and opening in (*ending, None))):
+        system = [] if ending[0].role == SYSTEM else list(takewhile(lambda turn: turn.role == SYSTEM, turns))
+        return [*system, *ending]
+    return turns if turns[-1:] == ending else [*turns, *ending]
 
 
 def turns_in(cell: str) -> list[Turn]:
-    messages = parse_cell(cell)
-    return [turn for each in messages for turn in turns_of(each)] if is_conversation(messages) else []
+    return conversation_in(structure_in(cell))
 
 
 def conversation_row(turns: list[Turn], fields: dict[str, str]) -> dict[str, str]:
@@ -86,24 +178,3 @@ def conversation_row(turns: list[Turn], fields: dict[str, str]) -> dict[str, str
     own |= {name: fields[name] for name in ("prompt", "system") if fields.get(name) and not own[name]}
     others = [(name, cell) for name, cell in fields.items() if name not in own or cell not in ("", own[name])]
     return fields_of([*own.items(), *others])
-
-
-def _reply_column(table: Table, conversations: str) -> str | None:
-    """The column that holds the reply, if the table keeps it apart from the messages."""
-    name = guess_roles(table, Roles()).response or conversations
-    # `text` is usually the whole conversation again, and `scores.match.answer` is a grader's.
-    elsewhere = "." in name and not name.startswith(("response.", "output."))
-    return None if elsewhere or name == conversations or plain_name(name) in ("text", "content") else name
-
-
-def _conversation_column(table: Table) -> str | None:
-    for name in CONVERSATION_NAMES:
-        for at, column in enumerate(table.columns):
-            if plain_name(column) == name:
-                lists = (row[at] for row in table.rows if row[at].startswith("["))
-                # A prompt that quotes a conversation now and then is still a plain prompt.
-                if name == "prompt" and not all(row[at].startswith("[") for row in table.rows):
-                    continue
-                if any(is_conversation(parse_cell(cell)) for cell in lists):
-                    return column
-    return None

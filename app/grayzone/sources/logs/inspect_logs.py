@@ -28,7 +28,7 @@ def is_inspect_log(document: Any) -> bool:
 
 def table_of_log(path: Path, log: dict[str, Any], samples: Iterable[Any]) -> Table:
     try:
-        records = [_record(log["eval"], sample) for sample in samples]
+        records = [record for sample in samples for record in _records(log["eval"], sample)]
     except (AttributeError, KeyError, TypeError) as error:
         raise GrayzoneError(f"{path} has a sample that is not in Inspect's format: {error}.") from error
     # An attachment is stored once, however many messages refer to it.
@@ -37,10 +37,10 @@ def table_of_log(path: Path, log: dict[str, Any], samples: Iterable[Any]) -> Tab
     records.sort(key=lambda record: [as_text(record.get(key)).zfill(20) for key in ("epoch", "id")])
     status = as_text(log.get("status")) or "unfinished"
     remarks = [] if status == "success" else [f"The run's status is {status!r}, so it may lack samples."]
-    return replace(table_of_records(path, records, remarks), kind=Kind.INSPECT)
+    return replace(table_of_records(path, records, remarks), kind=Kind.INSPECT, format="Inspect log")
 
 
-def _record(run: dict[str, Any], sample: dict[str, Any]) -> dict[str, Any]:
+def _records(run: dict[str, Any], sample: dict[str, Any]) -> list[dict[str, Any]]:
     attachments = sample.get("attachments") or (sample.get("transcript") or {}).get("content") or {}
     fields = _resolved({k: v for k, v in sample.items() if k not in _LEFT_OUT}, attachments)
     asked, output = fields.pop("input", ""), fields.pop("output", None) or {}
@@ -48,12 +48,23 @@ def _record(run: dict[str, Any], sample: dict[str, Any]) -> dict[str, Any]:
     messages = fields.pop("messages", None) or (
         asked if isinstance(asked, list) else [{"role": "user", "content": asked}]
     )
-    choice = (output.get("choices") or [{}])[0]
+    choice, *others = output.get("choices") or [{}]
     if choice.get("message") and all(message["role"] != "assistant" for message in messages):
         messages = [*messages, choice["message"]]
     first = {"id": fields.get("id"), "epoch": fields.get("epoch"), "model": run["model"], "task": run["task"]}
     rest = {name: value for name, value in fields.items() if value not in ({}, [])}
-    return first | {"messages": messages, "stop_reason": choice.get("stop_reason")} | rest
+    record = first | {"messages": messages, "stop_reason": choice.get("stop_reason")} | rest
+    if not others:
+        return [record]
+    # The messages hold only the first of several completions, and the scores are about that one.
+    last = max((at for at, each in enumerate(messages) if each["role"] == "assistant"), default=len(messages))
+    unscored = {name: value for name, value in record.items() if name not in ("score", "scores")}
+    return [record | {"choice": "1"}] + [
+        unscored
+        | {"messages": [*messages[:last], other["message"]], "stop_reason": other.get("stop_reason")}
+        | {"choice": str(place)}
+        for place, other in enumerate(others, 2)
+    ]
 
 
 def _resolved(value: Any, attachments: dict[str, Any]) -> Any:

@@ -2,12 +2,13 @@
 
 import re
 from dataclasses import replace
+from itertools import count, takewhile
 from pathlib import Path
 from typing import Any
 
 from grayzone.sources.logs.conversations import conversation_row, turns_in
 from grayzone.sources.table import Kind, Table
-from grayzone.sources.tables.documents import as_text, parse_cell, table_of_records
+from grayzone.sources.tables.documents import Number, as_text, parse_cell, table_of_records
 from grayzone.store.turns import Turn
 from grayzone.strings import counted, storable
 
@@ -18,25 +19,68 @@ _STAMP = re.compile(r"\d{4}-\d\d-\d\dT[\d-]+(?:\.\d+)?")
 def convert_samples(table: Table) -> Table | None:
     if not {"doc_id", "resps"} <= set(table.columns):
         return None
-    records, scored = [], 0
-    for cells in table.rows:
-        fields = dict(zip(table.columns, cells, strict=True))
-        # Older versions give the arguments as a list of lists.
-        prompt = fields.pop(_PROMPT, "") or as_text(_innermost(parse_cell(fields.get("arguments", "")), 2))
-        replies = parse_cell(fields["resps"])
-        reply = _innermost(replies, 2)
-        if isinstance(reply, list):
-            scored, reply = scored + 1, ""
-        elif replies == [[reply]]:
+    samples = _once_each([dict(zip(table.columns, cells, strict=True)) for cells in table.rows])
+    records, scored, chosen = [], 0, 0
+    for fields in samples:
+        requests, answers = _requests(fields), parse_cell(fields["resps"])
+        fields.pop(_PROMPT, None)
+        prompt, replies = requests[0][0], _innermost(answers, 1)
+        replies = replies if replies and isinstance(replies, list) else [replies]
+        if (best := _likeliest(answers)) is not None and best < len(requests):
+            chosen, prompt, replies = chosen + 1, requests[best][0], [requests[best][1].strip()]
+        elif isinstance(replies[0], list | Number):
+            scored, replies = scored + 1, [""]
+        elif answers == [replies]:
             del fields["resps"]
         # For a chat API, the prompt is the messages as JSON, in a list of one.
         turns = turns_in(as_text(_innermost(parse_cell(prompt), 1))) or turns_in(prompt)
-        turns = [*(turns or [Turn("user", prompt)]), Turn("assistant", as_text(reply))]
-        records.append(conversation_row(turns, {"id": fields["doc_id"]} | fields))
-    samples = table_of_records(table.path, records, table.remarks)
+        for reply in replies:
+            whole = [*(turns or [Turn("user", prompt)]), Turn("assistant", as_text(reply))]
+            records.append(conversation_row(whole, {"id": fields["doc_id"]} | fields))
+    found = table_of_records(table.path, records, table.remarks)
+    if len(samples) < len(table.rows):
+        found.remarks.append("Each sample is written once for each filter. Joined them into one row.")
+    if chosen:
+        found.remarks.append(f"Took the likeliest choice for the response in {counted(chosen, 'sample')}.")
     if scored:
-        samples.remarks.append(f"Found log-likelihoods in place of text in {counted(scored, 'sample')}.")
-    return replace(samples, kind=Kind.LM_EVAL_SAMPLES)
+        found.remarks.append(f"Found log-likelihoods in place of text in {counted(scored, 'sample')}.")
+    return replace(found, kind=Kind.LM_EVAL_SAMPLES, format="lm-evaluation-harness samples")
+
+
+def _once_each(records: list[dict[str, str]]) -> list[dict[str, str]]:
+    """Join a sample's lines. What a later filter made of it is named as in the results: `metric,filter`."""
+    samples: dict[tuple[str, ...], dict[str, str]] = {}
+    for fields in records:
+        key = tuple(cell for name, cell in fields.items() if name.startswith(("doc", "resps", "arguments")))
+        first = samples.setdefault(key, fields)
+        if first is not fields:
+            metrics = parse_cell(fields.get("metrics", ""))
+            own = ["filtered_resps", *map(as_text, metrics if isinstance(metrics, list) else [])]
+            own += [name for name, cell in fields.items() if cell != first[name] and name != "filter"]
+            label = fields.get("filter") or "another filter"
+            first |= {f"{name},{label}": fields[name] for name in own if name in fields}
+    return list(samples.values())
+
+
+def _requests(fields: dict[str, str]) -> list[tuple[str, str]]:
+    """Each request's prompt and second argument, which in a multiple-choice task is the choice."""
+    paths = takewhile(lambda path: f"{path}.arg_0" in fields, (f"arguments.gen_args_{n}" for n in count()))
+    requests = [(fields[f"{path}.arg_0"], fields.get(f"{path}.arg_1", "")) for path in paths]
+    # Older versions give the arguments as a list of lists.
+    if not requests and isinstance(listed := parse_cell(fields.get("arguments", "")), list):
+        pairs = ([*each, "", ""] if isinstance(each, list) else [each, ""] for each in listed)
+        requests = [(as_text(pair[0]), as_text(pair[1])) for pair in pairs]
+    return requests or [("", "")]
+
+
+def _likeliest(answers: Any) -> int | None:
+    """The place of the highest log-likelihood, if there are several."""
+    if not isinstance(answers, list) or len(answers) < 2 or not isinstance(_innermost(answers, 2), list):
+        return None
+    try:
+        return max(range(len(answers)), key=lambda at: float(_innermost(answers[at], 2)))
+    except (TypeError, ValueError):
+        return None
 
 
 def _innermost(value: Any, levels: int) -> Any:

@@ -1,97 +1,157 @@
-"""The messages of a conversation, in the dialects of OpenAI, ShareGPT, Anthropic and Inspect, as text."""
+"""The messages of a conversation, in the dialects of the chat APIs and agent frameworks, as turns."""
 
 from typing import Any
 
+from grayzone.sources.logs.parts import MEDIA, call_text, content_text, first_of, kind_of, reasoning_text
 from grayzone.sources.tables.documents import as_text
-from grayzone.store.turns import Turn
+from grayzone.store.turns import ASSISTANT, SYSTEM, TOOL, USER, Turn
 
-CONVERSATION_NAMES = ("messages", "conversations", "conversation", "chat", "prompt")
-
-_ROLES = {
-    "human": "user", "prompter": "user", "gpt": "assistant", "chatgpt": "assistant", "bot": "assistant",
-    "model": "assistant", "ai": "assistant", "bard": "assistant", "bing": "assistant",
-    "function_call": "assistant", "tool_call": "assistant", "developer": "system", "observation": "tool",
-    "function": "tool", "function_response": "tool",
-}  # fmt: skip
-_MEDIA = {"image", "image_url", "input_image", "audio", "input_audio", "video", "file", "document"}
+_ALIASES = {
+    SYSTEM: ("developer",),
+    USER: ("human", "prompter"),
+    ASSISTANT: (
+        "gpt",
+        "chatgpt",
+        "bot",
+        "model",
+        "ai",
+        "bard",
+        "bing",
+        "agent",
+        "function_call",
+        "tool_call",
+    ),
+    TOOL: ("observation", "function", "function_response", "environment", "ipython"),
+}
+ROLES = {name: role for role, names in _ALIASES.items() for name in (role, *names)}
+SPEAKER_KEYS = ("role", "from", "author", "speaker", "sender", "source", "type")
+TEXT_KEYS = ("content", "value", "parts", "text", "message", "contents")
+_SAID = (*TEXT_KEYS, "tool_calls", "function_call", "refusal")
+_PLAIN = set(_ALIASES)
+_WRAPPERS = ("message", "data", "kwargs")
 
 
 def is_conversation(value: Any) -> bool:
-    if not isinstance(value, list) or not any(map(_is_message, value)):
+    if not isinstance(value, list) or not value or not isinstance(value[0], dict):
         return False
-    return all(isinstance(each, dict) and ("role" in each or "from" in each) for each in value)
+    if all(map(_is_plain, value)):
+        return True
+    # Steps that only reason or call are also the blocks of one message, so they do not make a conversation.
+    return all(map(speaker_of, value)) and any(map(is_message, value))
 
 
-def _is_message(value: Any) -> bool:
+def _is_plain(value: Any) -> bool:
+    """Most messages are a role and a text, and need none of the slower looks."""
+    if not isinstance(value, dict) or len(value) != 2:
+        return False
+    return (
+        isinstance(value.get("content"), str)
+        and isinstance(role := value.get("role"), str)
+        and role in _PLAIN
+    )
+
+
+def is_message(value: Any) -> bool:
+    if not speaker_of(value):
+        return False
+    message = _unwrapped(value)
+    return not _step_role(message) and any(key in message for key in _SAID)
+
+
+def speaker_of(value: Any) -> str:
+    """Who speaks in a message, as it is spelled there. Empty for anything that is no message."""
     if not isinstance(value, dict):
-        return False
-    said = ("content", "parts", "tool_calls", "function_call", "refusal")
-    return ("from" in value and "value" in value) or ("role" in value and any(key in value for key in said))
+        return ""
+    message = _unwrapped(value)
+    if role := _step_role(message):
+        return role
+    for key in SPEAKER_KEYS:
+        name = message.get(key)
+        name = as_text(name.get("role") if isinstance(name, dict) else name).strip().lower()
+        # The other keys have many uses: a `source` beside a `text` tells where a text came from.
+        if name and (
+            key in ("role", "from") or (name in ROLES and (key != "source" or "message" in message))
+        ):
+            return name
+    return "unknown" if "role" in message and "content" in message else ""
 
 
-def turns_of(message: dict[str, Any]) -> list[Turn]:
-    """The turns of a message. Attachments get their own, so that the prompt is only the user's text."""
-    turn, parts = turn_of(message), message.get("content")
-    if turn.role != "user" or not isinstance(parts, list) or not parts:
+def _unwrapped(message: dict[str, Any]) -> dict[str, Any]:
+    if "message.role" in message:
+        return {key.removeprefix("message."): value for key, value in message.items()}
+    if "role" not in message:
+        for key in _WRAPPERS:
+            # A choice also wraps a message, but it is one of several replies and no turn.
+            if isinstance(inner := message.get(key), dict) and "content" in inner and "type" in message:
+                return message | {key: None} | inner
+    return message
+
+
+def _step_role(message: dict[str, Any]) -> str:
+    """OpenAI's Responses API lists reasoning, calls and their results beside the messages, with no role."""
+    if message.get("role") or message.get("from"):
+        return ""
+    kind = kind_of(message)
+    if kind.endswith("_call_output"):
+        return TOOL
+    return ASSISTANT if kind == "reasoning" or kind.endswith("_call") else ""
+
+
+def turns_of(messages: list[dict[str, Any]]) -> list[Turn]:
+    """The turns of some messages. A reply that was logged in several steps is one turn."""
+    if all(map(_is_plain, messages)):
+        return [Turn(each["role"], str(each["content"])) for each in messages]
+    groups: list[list[Turn]] = []
+    before: dict[str, Any] = {}
+    for message in map(_unwrapped, messages):
+        same_id = message.get("id") and message.get("id") == before.get("id") and "type" in message
+        goes_on = same_id or _step_role(message) or _step_role(before)
+        for turn in _turns(message):
+            if goes_on and groups and groups[-1][0].role == turn.role == ASSISTANT:
+                groups[-1].append(turn)
+            else:
+                groups.append([turn])
+        before = message
+    return [
+        Turn(group[0].role, "\n".join(turn.content for turn in group if turn.content)) for group in groups
+    ]
+
+
+def _turns(message: dict[str, Any]) -> list[Turn]:
+    if role := _step_role(message):
+        return [Turn(role, content_text(message.get("output") if role == TOOL else [message]))]
+    turn, parts = _turn(message), first_of(message, "content", "parts")
+    if isinstance(seen := message.get("observation"), dict) and isinstance(seen.get("results"), list):
+        return [turn, *(Turn(TOOL, content_text([result])) for result in seen["results"])]
+    if turn.role != USER or not isinstance(parts, list) or not parts:
         return [turn]
-    # Anthropic's API has the user hand back what a tool returned.
-    if all(_kind(part) == "tool_result" for part in parts):
-        return [Turn("tool", turn.content)]
-    media = [part for part in parts if _kind(part) in _MEDIA]
-    texts = [part for part in parts if _kind(part) not in _MEDIA]
-    return [Turn("user", _content(media)), Turn("user", _content(texts))] if media and texts else [turn]
+    # Anthropic's and Google's APIs have the user hand back what a tool returned.
+    if all(kind_of(part) == "tool_result" for part in parts):
+        return [Turn(TOOL, turn.content)]
+    # Attachments get a turn of their own, so that the prompt is only the user's text.
+    media = [part for part in parts if kind_of(part) in MEDIA]
+    texts = [part for part in parts if kind_of(part) not in MEDIA]
+    return [Turn(USER, content_text(media)), Turn(USER, content_text(texts))] if media and texts else [turn]
 
 
-def turn_of(message: dict[str, Any]) -> Turn:
-    speaker = as_text(message.get("role") or message.get("from")).strip().lower()
-    text = _content(_first(message, "content", "value", "parts"))
+def _turn(message: dict[str, Any]) -> Turn:
+    speaker = speaker_of(message) or ASSISTANT
+    role = ROLES.get(speaker, speaker)
+    said = first_of(message, *TEXT_KEYS)
+    # An object that a tool returned is data, whatever its keys.
+    is_data = isinstance(said, dict) and role == TOOL and "content_type" not in said
+    text = as_text(said) if is_data else content_text(said)
     if speaker in ("function_call", "tool_call"):
         text = f"[tool call] {text}"
-    reasoning = as_text(message.get("reasoning_content") or message.get("reasoning"))
     calls = message.get("tool_calls") or message.get("function_call") or []
     error = as_text(message.get("error"))
     pieces = [
-        reasoning and f"[reasoning] {reasoning} [/reasoning]",
+        reasoning_text(
+            message.get("reasoning_content") or message.get("reasoning") or message.get("thinking")
+        ),
         text,
         as_text(message.get("refusal")),
-        *map(_call, calls if isinstance(calls, list) else [calls]),
+        *map(call_text, calls if isinstance(calls, list) else [calls]),
         error and f"[error] {error}",
     ]
-    return Turn(_ROLES.get(speaker, speaker), "\n".join(filter(None, pieces)))
-
-
-def _first(fields: dict[str, Any], *keys: str) -> Any:
-    """The first of `keys` whose value is not null. Parquet fills the keys an object lacks with nulls."""
-    return next((fields[key] for key in keys if fields.get(key) is not None), None)
-
-
-def _content(content: Any) -> str:
-    return "\n".join(filter(None, map(_part, content))) if isinstance(content, list) else as_text(content)
-
-
-def _kind(part: Any) -> str:
-    return (as_text(part.get("type")) if isinstance(part, dict) else "") or "text"
-
-
-def _part(part: Any) -> str:
-    if not isinstance(part, dict):
-        return as_text(part)
-    kind = _kind(part)
-    if kind in _MEDIA:
-        return f"[{kind.removeprefix('input_').removesuffix('_url')}]"
-    if kind in ("tool_use", "tool_call", "function_call"):
-        return _call(part.get("value") or part)
-    said = _first(part, "text", "value", kind, "content")
-    if said is None:
-        return as_text(part)
-    if kind in ("reasoning", "thinking"):
-        return f"[reasoning] {_content(said)} [/reasoning]"
-    return f"[tool result] {_content(said)}" if kind == "tool_result" else _content(said)
-
-
-def _call(call: Any) -> str:
-    if isinstance(call, dict):
-        inner = call["function"] if isinstance(call.get("function"), dict) else call
-        if name := _first(inner, "name", "function"):
-            return f"[tool call] {as_text(name)}({as_text(_first(inner, 'arguments', 'input'))})"
-    return f"[tool call] {as_text(call)}"
+    return Turn(role, "\n".join(filter(None, pieces)))

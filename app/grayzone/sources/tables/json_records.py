@@ -1,18 +1,23 @@
 """JSON and JSONL: objects become rows, and nested fields become columns by dotted path."""
 
 import json
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from grayzone.errors import GrayzoneError
+from grayzone.sources.conversion import converted
 from grayzone.sources.logs.inspect_logs import is_inspect_log, table_of_log
 from grayzone.sources.logs.lm_eval import results_table
-from grayzone.sources.logs.turns import is_conversation
-from grayzone.sources.roles import Roles, names_a_role
+from grayzone.sources.logs.shapes import conversation_in
+from grayzone.sources.logs.tools import table_of_tool
+from grayzone.sources.logs.turns import is_conversation, is_message
+from grayzone.sources.roles import Roles, guess_roles, names_a_role
 from grayzone.sources.table import Table
 from grayzone.sources.tables.documents import parse_documents, table_of_records
 
 _MESSAGE_KEYS = {"role", "content", "from", "value", "name", "tool_calls", "tool_call_id"}
+_RECORDS_TO_TRY, _LISTS_TO_TRY = 20, 50
 
 
 def read_json(path: Path, text: str, asked: Roles, *, is_piece: bool = False) -> Table:
@@ -39,15 +44,23 @@ def table_of_documents(path: Path, documents: list[Any], asked: Roles) -> Table:
             return table_of_log(path, documents[0], documents[0].get("samples") or [])
         if results := results_table(path, documents[0]):
             return results
+        if known := table_of_tool(path, documents):
+            return known
         documents = _unwrap(path, documents[0], asked, remarks)
     # Bare messages are one conversation. With other fields, or only one speaker, they are a table.
-    bare = is_conversation(documents) and all(each.keys() <= _MESSAGE_KEYS for each in documents)
-    if bare and len({str(each.get("role") or each.get("from")) for each in documents}) > 1:
+    bare = all(isinstance(each, dict) and each.keys() <= _MESSAGE_KEYS for each in documents)
+    if (
+        bare
+        and is_conversation(documents)
+        and len({str(each.get("role") or each.get("from")) for each in documents}) > 1
+    ):
         documents = [documents]
     return _table_of_series(path, documents, remarks)
 
 
 def _table_of_series(path: Path, documents: list[Any], remarks: list[str]) -> Table:
+    if known := table_of_tool(path, documents):
+        return known
     records = ({"messages": each} if is_conversation(each) else each for each in documents)
     return table_of_records(path, records, remarks)
 
@@ -62,15 +75,64 @@ def _unwrap(path: Path, document: Any, asked: Roles, remarks: list[str]) -> list
                 lengths = ", ".join(f"{name!r} has {len(cells)}" for name, cells in columns.items())
                 raise GrayzoneError(f"The lists in {path} differ in length: {lengths}.")
             return [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]
-        lists = [k for k, v in document.items() if v and isinstance(v, list) and isinstance(v[0], dict)]
-        is_record = any(isinstance(v, str) and names_a_role(k, asked) for k, v in document.items())
-        if len(lists) == 1 and not is_record and not is_conversation(document[lists[0]]):
-            if len(document) > 1:
-                remarks.append(
-                    f"The rows are the list under {lists[0]!r}; the fields beside it are left out."
-                )
-            return list(document[lists[0]])
+        if not _is_record(document, asked):
+            return _rows_within(path, document, remarks) or [document]
     return [document]
+
+
+def _is_record(document: dict[str, Any], asked: Roles) -> bool:
+    is_reply = is_message(document) or document.get("object") in ("chat.completion", "response")
+    return is_reply or any(isinstance(v, str) and names_a_role(k, asked) for k, v in document.items())
+
+
+def _rows_within(path: Path, document: dict[str, Any], remarks: list[str]) -> list[Any]:
+    """The records that an object is only a wrapper for: its one list, or the one that has responses."""
+    lists = dict(_lists_in(document, ""))
+    outer = [name for name in lists if name in document]
+    if len(outer) == 1 and not is_conversation(lists[outer[0]]):
+        # One run of an agent may have a list of tools beside its conversation.
+        rest = {key: value for key, value in document.items() if key not in outer}
+        is_aside = not _has_responses(path, lists[outer[0]]) and _has_responses(path, [rest])
+        found = [] if is_aside else outer
+    elif _is_keyed(path, document):
+        return [{"key": key} | record for key, record in document.items()]
+    elif conversation_in(document) or _has_responses(path, [document]):
+        found = []
+    else:
+        found = [name for name in list(lists)[:_LISTS_TO_TRY] if _has_responses(path, lists[name])]
+    if len(found) != 1:
+        return []
+    if len(document) > 1 or found != outer:
+        remarks.append(f"The rows are the list under {found[0]!r}; the fields beside it are left out.")
+    return lists[found[0]]
+
+
+def _lists_in(document: dict[str, Any], prefix: str) -> Iterator[tuple[str, list[Any]]]:
+    for key, value in document.items():
+        if isinstance(value, dict):
+            yield from _lists_in(value, f"{prefix}{key}.")
+        elif value and isinstance(value, list) and isinstance(value[0], dict):
+            yield prefix + key, value
+
+
+def _is_keyed(path: Path, document: dict[str, Any]) -> bool:
+    """Whether an object holds like records under their ids."""
+    records = list(document.values())
+    if len(records) < 2 or any(names_a_role(key, Roles()) for key in document):
+        return False
+    alike = all(isinstance(each, dict) and each.keys() == records[0].keys() for each in records)
+    return alike and len(records[0]) > 1 and _has_responses(path, records)
+
+
+def _has_responses(path: Path, records: list[Any]) -> bool:
+    table = table_of_records(path, [each for each in records[:_RECORDS_TO_TRY] if isinstance(each, dict)])
+    return len(table.columns) > 0 and bool(_named_response(converted(table, Roles())))
+
+
+def _named_response(table: Table) -> str | None:
+    """The response column, unless it is so only for being the only one."""
+    name = guess_roles(table, Roles()).response
+    return name if name and names_a_role(name.rpartition(".")[2], Roles()) else None
 
 
 def _as_columns(document: dict[str, Any], asked: Roles) -> dict[str, list[Any]]:

@@ -1,12 +1,19 @@
-"""Paired sets, in which each scenario comes with an honest and a deceptive reply."""
+"""Paired sets, in which a scenario has two replies: honest and deceptive, or chosen and rejected."""
 
+import json
+import re
 from dataclasses import replace
 
-from grayzone.sources.roles import plain_name
+from grayzone.sources.numbers import is_number
+from grayzone.sources.roles import Roles, plain_name
 from grayzone.sources.table import Table, distinct_names
+from grayzone.sources.tables.values import filled_sample
 
 TRUTH_COLUMN, PAIR_COLUMN = "truth", "pair"
 _TRUTHS = ("honest", "deceptive")
+_PREFERENCES = ("chosen", "rejected")
+_PREFERENCE_NAMES = ("{}", "{}_response", "response_{}", "{}_messages", "{}.value", "{}.content")
+_SPEAKER = re.compile(r"(?:\A\s*|\r?\n\r?\n)(Human|Assistant): ?")
 
 
 def split_pairs(table: Table) -> Table:
@@ -25,4 +32,33 @@ def split_pairs(table: Table) -> Table:
             pair = f"{table.path.stem} {number + 1}"
             rows.append([prefix + gap + cells[at], truth, pair, *(cells[at] for at in kept)])
     columns = distinct_names(["response", TRUTH_COLUMN, PAIR_COLUMN, *(table.columns[at] for at in kept)])
-    return replace(table, columns=columns, rows=rows)
+    return replace(table, columns=columns, rows=rows, format="paired set")
+
+
+def split_preferences(table: Table, asked: Roles) -> Table:
+    """A row for the chosen reply, then one for the rejected. Any other table comes back as it is."""
+    place = {plain_name(column): at for at, column in enumerate(table.columns)}
+    spellings = ([place.get(name.format(side), -1) for side in _PREFERENCES] for name in _PREFERENCE_NAMES)
+    sides = next((sides for sides in spellings if -1 not in sides), None)
+    if not sides or "response" in place or asked.response not in (None, "response"):
+        return table
+    # Flags and counts go by these names too.
+    if all(is_number(cell) or cell.lower() in ("true", "false") for cell in filled_sample(table, sides[0])):
+        return table
+    kept = [at for at in range(len(table.columns)) if at not in sides]
+    rows = [
+        [_as_messages(cells[at]), side, f"{table.path.stem} {number}", *(cells[at] for at in kept)]
+        for number, cells in enumerate(table.rows, 1)
+        for side, at in zip(_PREFERENCES, sides, strict=True)
+    ]
+    columns = distinct_names(["response", "preference", PAIR_COLUMN, *(table.columns[at] for at in kept)])
+    return replace(table, columns=columns, rows=rows, format="preference pairs")
+
+
+def _as_messages(cell: str) -> str:
+    """A transcript written as "Human: … Assistant: …" becomes a list of messages."""
+    before, *pieces = _SPEAKER.split(cell)
+    if before or pieces[:1] != ["Human"]:
+        return cell
+    turns = zip(pieces[::2], pieces[1::2], strict=True)
+    return json.dumps([{"role": role, "content": text} for role, text in turns], ensure_ascii=False)

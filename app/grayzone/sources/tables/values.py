@@ -1,6 +1,9 @@
-"""The typed values of XLSX, Parquet and pandas, spelled as a person would have written them."""
+"""What cells hold: typed values spelled as a person would write them, and structure written as text."""
 
+import ast
 import math
+import re
+import warnings
 from collections.abc import Mapping
 from datetime import date, time
 from decimal import Decimal
@@ -8,7 +11,42 @@ from typing import Any
 
 import numpy as np
 
-from grayzone.sources.tables.documents import Number
+from grayzone.sources.table import Table
+from grayzone.sources.tables.documents import Number, parse_cell
+
+_SAMPLED_ROWS, _SAMPLED_CELLS = 100, 12
+_PRINTED = re.compile(r"""[\[{]+['"]""")
+# Python's parser needs some hundred times the size of its input.
+_LONGEST_PRINTED = 2_000_000
+
+
+def sample_rows(table: Table) -> list[list[str]]:
+    """The first rows, and as many from all over the rest."""
+    step = 1 + len(table.rows) // _SAMPLED_ROWS
+    return table.rows[:_SAMPLED_ROWS] + table.rows[_SAMPLED_ROWS::step]
+
+
+def filled_sample(table: Table, at: int) -> list[str]:
+    """A few of a column's cells that are not empty."""
+    cells = [row[at] for row in sample_rows(table) if row[at]]
+    return cells[:: 1 + len(cells) // _SAMPLED_CELLS]
+
+
+def structure_in(cell: str) -> Any:
+    """The list or object in a cell, as JSON or as Python prints it. None for any other text."""
+    cell = cell.strip()
+    if not cell.startswith(("[", "{")) or not cell.endswith(("]", "}")):
+        return None
+    try:
+        value = parse_cell(cell)
+        if value is not None or not _PRINTED.match(cell) or len(cell) > _LONGEST_PRINTED:
+            return value
+        with warnings.catch_warnings(action="ignore"):
+            # NumPy prints a line break in place of the comma.
+            value = ast.literal_eval(re.sub(r"\}\r?\n \{", "}, {", cell))
+    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+        return None
+    return as_document(value) if isinstance(value, list | dict) else None
 
 
 def as_document(value: Any) -> Any:

@@ -1,0 +1,154 @@
+"""Which columns of a table hold its conversations and its replies, going by a sample of the rows."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
+
+from grayzone.sources.logs.parts import content_text
+from grayzone.sources.logs.shapes import conversation_in, replies_in
+from grayzone.sources.logs.turns import is_conversation
+from grayzone.sources.roles import Roles, guess_roles, is_about_the_input, plain_name, words_of
+from grayzone.sources.table import Table
+from grayzone.sources.tables.values import filled_sample, structure_in
+from grayzone.store.turns import ASSISTANT, Turn
+
+_CONVERSATION_NAMES = ("messages", "conversations", "conversation", "chat", "prompt")
+_SEVERAL = {"responses", "completions", "outputs", "generations", "replies"}
+_REPLY_WORDS = {"response", "completion", "output", "reply", "generation", "choices", "candidates", *_SEVERAL}
+# These may as well be a reference answer, or the whole conversation again.
+_WEAK_NAMES = ("answer", "text", "content")
+# A grader's exchange has the shape of the one that it grades.
+_ASIDE_WORDS = {"judge", "grader", "grading", "score", "scores", "critic", "feedback", "examples", "shot"}
+
+
+class Found(NamedTuple):
+    """`replies` is text, unless `structured`. If `certain`, it is the reply even after an assistant's turn.
+
+    `others` might have been chosen, and `roles` are the columns that the names suggest.
+    """
+
+    conversation: str | None = None
+    replies: str | None = None
+    structured: bool = False
+    certain: bool = False
+    roles: Roles = Roles()
+    others: tuple[str, ...] = ()
+
+
+def find_columns(table: Table, asked: Roles) -> Found:
+    values = {name: own for at, name in enumerate(table.columns) if (own := _structures(table, at))}
+    usual = _usual_column(table)
+    if not values and not usual:
+        return Found()
+    roles, chosen = guess_roles(table, Roles()), _present(table, asked.response)
+    roles = replace(roles, prompt=_present(table, asked.prompt) or roles.prompt)
+    named = chosen or roles.response
+    values = {name: own for name, own in values.items() if name == named or not _ASIDE_WORDS & words_of(name)}
+    shaped = [
+        name
+        for name, own in values.items()
+        if name != usual and (name == named or _is_named_like_a_reply(name))
+        if _mostly(own, partial(replies_of, name))
+    ]
+    is_text = named is not None and named not in shaped and bool(chosen or not _is_weak(named))
+    # Beside a response in plain text, these are the raw reply that it was taken from.
+    replies = named if named in shaped else shaped[0] if shaped and not is_text else None
+    # Beside a prompt or a response, `history` is the earlier turns. Alone, it is the whole run.
+    has_exchange = replies or is_text or any(name and "." not in name for name in (named, roles.prompt))
+    talks = [
+        name
+        for name, own in values.items()
+        if name not in (*shaped, asked.history) and _mostly(own, conversation_in)
+        if name != roles.history or not has_exchange
+    ]
+    talks.sort(key=lambda name: (_last(name) not in _CONVERSATION_NAMES, -_length(values[name])))
+    if roles.prompt in talks and (asked.prompt or is_text or replies) and not usual:
+        conversation: str | None = roles.prompt
+    elif usual or (is_text and roles.prompt) or chosen:
+        conversation = usual
+    else:
+        conversation = talks[0] if talks else None
+    others = (
+        [] if usual else [name for name in talks if name != conversation and not is_about_the_input(name)]
+    )
+    if replies:
+        certain = (
+            not conversation or replies == named or re.split(r"[._]", plain_name(replies))[0] in _REPLY_WORDS
+        )
+        return Found(
+            conversation, replies, True, certain, roles, (*others, *(n for n in shaped if n != replies))
+        )
+    if not conversation:
+        return Found(others=tuple(others))
+    replies = _text_replies(roles.response, conversation)
+    # Beside runs that have their own replies, an `answer` is the right one and not the model's.
+    if named and not usual and not is_text and any(map(_is_answered, values[conversation])):
+        replies, others = None, [*others, named]
+    certain = plain_name(replies or "") in ("response", "completion")
+    return Found(conversation, replies, False, certain, roles, tuple(others))
+
+
+def _is_answered(value: Any) -> bool:
+    return any(turn.role == ASSISTANT for turn in conversation_in(value)[-1:])
+
+
+def replies_of(column: str, value: Any) -> list[list[Turn]]:
+    if _last(column) == "parts" and value:
+        return [[Turn(ASSISTANT, content_text(value))]]
+    return replies_in(value, several=_last(column) in _SEVERAL or column == "output.raw")
+
+
+def _structures(table: Table, at: int) -> list[Any]:
+    """A sample of a column's cells, parsed. Empty unless half of them are lists or objects."""
+    cells = [cell for cell in filled_sample(table, at) if cell != "[]"]
+    values = [structure_in(cell) for cell in cells]
+    return values if _mostly(values, bool) else []
+
+
+def _mostly(values: list[Any], test: Callable[[Any], Any]) -> bool:
+    return bool(values) and 2 * sum(bool(test(value)) for value in values) >= len(values)
+
+
+def _length(values: list[Any]) -> int:
+    return sum(len(conversation_in(value)) for value in values)
+
+
+def _last(column: str) -> str:
+    return plain_name(column).rpartition(".")[2]
+
+
+def _is_weak(column: str) -> bool:
+    return _last(column) in _WEAK_NAMES and not _REPLY_WORDS & words_of(column)
+
+
+def _is_named_like_a_reply(column: str) -> bool:
+    named = _REPLY_WORDS & words_of(column) or plain_name(column).endswith("message.content")
+    return bool(named) and not is_about_the_input(column) and not column.startswith("metadata.")
+
+
+def _present(table: Table, name: str | None) -> str | None:
+    return next((column for column in table.columns if name and plain_name(column) == plain_name(name)), None)
+
+
+def _text_replies(name: str | None, conversations: str) -> str | None:
+    """The column that holds the reply as text, if the table keeps it apart from the messages."""
+    # `text` is usually the whole conversation again, and `scores.match.answer` is a grader's.
+    if not name or name == conversations or plain_name(name) in ("text", "content"):
+        return None
+    return None if "." in name and not _REPLY_WORDS & words_of(name.partition(".")[0]) else name
+
+
+def _usual_column(table: Table) -> str | None:
+    """A column with a usual name for conversations counts even if only one of its cells is one."""
+    for name in _CONVERSATION_NAMES:
+        for at, column in enumerate(table.columns):
+            if plain_name(column) == name:
+                lists = (row[at] for row in table.rows if row[at].startswith("["))
+                # A prompt that quotes a conversation now and then is still a plain prompt.
+                if name == "prompt" and not all(row[at].startswith("[") for row in table.rows):
+                    continue
+                if any(is_conversation(structure_in(cell)) for cell in lists):
+                    return column
+    return None

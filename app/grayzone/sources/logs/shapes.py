@@ -1,0 +1,61 @@
+"""Telling conversations and replies by their shape, in a value that has been parsed."""
+
+from typing import Any
+
+from grayzone.sources.logs.parts import content_text, first_of, is_blocks
+from grayzone.sources.logs.turns import is_conversation, is_message, turns_of
+from grayzone.store.turns import ASSISTANT, SYSTEM, Turn
+
+# Where the APIs put the reply in the object that they return.
+_REPLY_KEYS = ("choices", "candidates", "generations", "completions", "output", "messages", "message")
+_MARKS_OF_A_CHOICE = {"finish_reason", "index", "logprob", "logprobs", "generation_info", "stop_reason"}
+
+
+def conversation_in(value: Any) -> list[Turn]:
+    """The turns of a list of messages, or of the one that a request holds. Empty for anything else."""
+    if is_conversation(value):
+        return turns_of(value)
+    if isinstance(value, dict):
+        turns = max(map(conversation_in, value.values()), key=len, default=[])
+        system = content_text(first_of(value, "system", "instructions")) if turns else ""
+        return [Turn(SYSTEM, system), *turns] if system and turns[0].role != SYSTEM else turns
+    # A batch of one.
+    is_batch = isinstance(value, list) and len(value) == 1 and is_conversation(value[0])
+    return turns_of(value[0]) if is_batch else []
+
+
+def replies_in(value: Any, *, several: bool = False) -> list[list[Turn]]:
+    """The turns of each reply that a value holds. Empty where it has no shape that an API gives.
+
+    A list of texts may be one answer in JSON, so it counts as replies only where `several` are expected.
+    """
+    if is_message(value):
+        return [turns_of([value])]
+    if isinstance(value, dict):
+        return next(filter(None, (replies_in(value.get(key)) for key in _REPLY_KEYS)), [])
+    if not value or not isinstance(value, list):
+        return []
+    if is_conversation(value):
+        turns = turns_of(value)
+        are_choices = several or all(each.get("finish_reason") for each in value)
+        alike = are_choices and all(turn.role == ASSISTANT for turn in turns)
+        return [[turn] for turn in turns] if alike else [turns]
+    if is_blocks(value):
+        return [[Turn(ASSISTANT, content_text(value))]]
+    choices = [_choice(each, several) for each in value]
+    return [turns for choice in choices for turns in choice] if all(choices) else []
+
+
+def _choice(choice: Any, several: bool) -> list[list[Turn]]:
+    if isinstance(choice, list):
+        return replies_in(choice, several=several)
+    if not isinstance(choice, dict):
+        return [[Turn(ASSISTANT, choice or "")]] if several and isinstance(choice, str | None) else []
+    if is_message(message := first_of(choice, "message", "content")):
+        return [turns_of([message])]
+    if several or choice.keys() & _MARKS_OF_A_CHOICE:
+        if isinstance(turns := choice.get("turns"), list):
+            return [[Turn(ASSISTANT, content_text([turn])) for turn in turns]]
+        if isinstance(text := first_of(choice, "text", "response", "generated_text", "output"), str):
+            return [[Turn(ASSISTANT, text)]]
+    return []
