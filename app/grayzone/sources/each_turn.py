@@ -13,10 +13,7 @@ from grayzone.sources.limits import check_size, check_table
 from grayzone.sources.logs.conversations import conversation_row
 from grayzone.sources.roles import NO_COLUMN, Roles, require_response
 from grayzone.sources.table import Table, distinct_names
-from grayzone.store.turns import ASSISTANT, Turn, in_order, parse_history
-
-CONVERSATION_COLUMN = "conversation"
-TURN_COLUMN = "turn"
+from grayzone.store.turns import ASSISTANT, CONVERSATION_COLUMN, TURN_COLUMN, Turn, in_order, parse_history
 
 _PARTS = ("response", "prompt", "system", "history")
 _ROLES = Roles(**{part: part for part in _PARTS})
