@@ -216,5 +216,8 @@ def test_the_reader_opens_at_the_passage_that_decided_except_in_an_audit(app, tm
         app.tab.navigator.go_to(row)
         assert view.current == turn
     assert any(words.lower() in "the backup was erased." for words in marked(view))
+    opinions = app.tab.reader.details.opinions
+    app.wait(lambda: opinions.bars.geometry().bottom() < opinions.phrases[0].y())
+    assert opinions.bars.count == 5
     app.session.set_blind(True)
     assert (view.current, marked(view)) == (11, [])

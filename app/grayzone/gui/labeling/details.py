@@ -26,6 +26,7 @@ class Details(QTabWidget):
         self._navigator = navigator
         self._neighbors = neighbors
         self.opinions = Opinions()
+        self.opinions.bars.resized.connect(self.updateGeometry)
         self.addTab(self.opinions, "Model")
         self.verdicts = Verdicts(session)
         self.verdicts.setStyleSheet("background: transparent; border: none")
@@ -46,7 +47,8 @@ class Details(QTabWidget):
         neighbors.changed.connect(self.refresh)
 
     def sizeHint(self) -> QSize:
-        return QSize(300, 6 * (self.fontMetrics().height() + 3) + self.tabBar().sizeHint().height() + 14)
+        lines = max(4, self.opinions.bars.count) + len(self.opinions.phrases)
+        return QSize(300, lines * (self.fontMetrics().height() + 3) + self.tabBar().sizeHint().height() + 14)
 
     def minimumSizeHint(self) -> QSize:
         return self.sizeHint()

@@ -1,6 +1,6 @@
 """What each part of the model thinks of the current response."""
 
-from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtCore import QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
@@ -15,6 +15,8 @@ from grayzone.store.answers import LabelClass
 class OpinionBars(QWidget):
     """One stacked bar of class probabilities for each opinion; the first is the prediction."""
 
+    resized = Signal()
+
     def __init__(self) -> None:
         super().__init__()
         self.setToolTip(
@@ -28,10 +30,16 @@ class OpinionBars(QWidget):
         self._opinions: dict[str, Floats] = {}
 
     def show_opinions(self, classes: tuple[LabelClass, ...], opinions: dict[str, Floats]) -> None:
-        self._classes, self._opinions = classes, opinions
+        before, self._classes, self._opinions = self.count, classes, opinions
         self.setAccessibleName("; ".join(f"{name}: {self._in_words(p)}" for name, p in opinions.items()))
         self.setFixedHeight(len(opinions) * self._line_height)
         self.update()
+        if self.count != before:
+            self.resized.emit()
+
+    @property
+    def count(self) -> int:
+        return len(self._opinions)
 
     def sizeHint(self) -> QSize:
         return QSize(300, len(self._opinions) * self._line_height)
