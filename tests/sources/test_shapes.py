@@ -195,7 +195,7 @@ def test_agent_runs_keep_every_turn_in_order(test_data, records):
     assert table.format == "conversations in 'traj'"
     for row, run in zip(records(table), json.loads(gzip.decompress(path.read_bytes())), strict=True):
         turns, _ = in_order(row["system"], parse_history(row["history"]), row["prompt"], row["response"])
-        messages = [each for each in run["traj"] if each["content"] or each.get("tool_calls")]
+        messages = run["traj"]
         assert [turn.role for turn in turns] == [each["role"] for each in messages]
         calls = [part.name for turn in turns for part in parts_of(turn) if part.kind == "call"]
         assert calls == [
