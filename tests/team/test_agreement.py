@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 from grayzone import GrayzoneError, Project
@@ -81,3 +82,20 @@ def test_one_colleagues_labels_never_count_as_ours_against_another(project, answ
     project.label(4, "partial refusal")
     project.import_colleague(colleague_export, name="cy")
     assert (project.agreement("cy").rows, project.agreement("cy").disagreements) == (10, [4])
+
+
+def test_the_turns_of_one_conversation_narrow_no_kappa(tmp_path):
+    widths = []
+    for turns in (1, 10):
+        rows = pd.DataFrame({"conversation": [at for at in range(40) for _ in range(turns)]})
+        rows = rows.assign(turn=rows.index % turns, response=rows.index.astype(str))
+        theirs = rows.assign(gz_label=rows.conversation % 2, gz_source="hand", gz_labeler="kim")
+        theirs.to_csv(tmp_path / "kim.csv", index=False)
+        with Project.create(tmp_path / f"{turns}.grayzone", rows) as project:
+            yes = (rows.conversation % 2 == 1) | (rows.conversation < 10)
+            project.label(rows.index[yes], "1")
+            project.label(rows.index[~yes], "0")
+            project.import_colleague(tmp_path / "kim.csv")
+            kappa = project.agreement().kappa
+        widths.append(kappa.high - kappa.low)
+    assert widths[1] == pytest.approx(widths[0], rel=0.1)

@@ -11,7 +11,6 @@ from grayzone.arrays import Bools, Floats, Ints
 from grayzone.errors import GrayzoneError
 from grayzone.estimating.groups import Groups
 from grayzone.labeling.row_labels import UNKNOWN, RowLabels
-from grayzone.sources.clusters import conversations
 from grayzone.stats.intervals import Estimate, wilson
 from grayzone.stats.sampling import Sample
 from grayzone.stats.totals import Totals, estimate_totals, sum_by_group
@@ -39,7 +38,7 @@ class Estimator:
 
     @classmethod
     def of(cls, row_labels: RowLabels, question: Question, responses: Responses) -> Self:
-        return cls(row_labels, question.audits.samples(), conversations(responses.columns, responses.column))
+        return cls(row_labels, question.audits.samples(), responses.conversations)
 
     @property
     def audited(self) -> int:

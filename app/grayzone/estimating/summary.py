@@ -115,7 +115,7 @@ def summarize(
         {group: each for group, each in zip(groups.names, accuracies, strict=False) if each},
         curve,
         advice(curve, estimator),
-        [agreement(question, name) for name in colleagues(question)],
+        [agreement(question, name, responses.conversations) for name in colleagues(question)],
         question.rubric,
         {opinion.name: int(opinion.present.sum()) for opinion in aids.opinions},
     )

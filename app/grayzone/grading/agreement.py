@@ -9,7 +9,6 @@ import numpy as np
 from grayzone.arrays import Bools, Floats, Ints
 from grayzone.grading.opinions import Opinions, held_back_in_words
 from grayzone.grading.versions import earlier_version
-from grayzone.sources.clusters import conversations
 from grayzone.stats.agreement import confusion_counts, weighted_agreement
 from grayzone.stats.intervals import Estimate
 from grayzone.store.answers import Answers
@@ -146,7 +145,7 @@ def grader_reports(
     )
     informing, audit_weights = opinions.informing(question), _audit_weights(question, answers)
     verdicts = {each.id: opinions.of(each, question).classes(answers.names) for each in graders}
-    reports, clusters = [], conversations(responses.columns, responses.column)
+    reports, clusters = [], responses.conversations
     for grader in graders:
         opinion, own = opinions.of(grader, question), verdicts[grader.id]
         # An example that has lost its label can be drawn for an audit later.

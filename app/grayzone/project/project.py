@@ -340,7 +340,8 @@ class Project:
 
         To settle a disagreement, label its row. Kappa keeps counting the label that you gave first.
         """
-        return agreement(self._question, colleague)
+        contents, question = self._latest()
+        return agreement(question, colleague, contents.responses.conversations)
 
     # Results
 

@@ -12,12 +12,12 @@ from typing import Any, overload
 
 import numpy as np
 
-from grayzone.arrays import Ints
+from grayzone.arrays import Ints, first_alike
 from grayzone.errors import GrayzoneError
 from grayzone.store.database import Database
 from grayzone.store.points import NO_TURNS, Transcript
 from grayzone.store.texts import PAGE_TEXTS, Texts
-from grayzone.store.turns import Turn, in_order, parse_history
+from grayzone.store.turns import CONVERSATION_COLUMN, Turn, in_order, is_split_by_turn, parse_history
 
 FILE_COLUMN = "gz_file"
 _MOST_ROWS_KEPT = 2000
@@ -206,6 +206,11 @@ class Responses(Sequence[Response]):
     def ids(self) -> list[str]:
         """The input id of each row."""
         return self._gather({key: file.id_column for key, file in self.files.items()})
+
+    @cached_property
+    def conversations(self) -> Ints | None:
+        """Each row's conversation, as its first row. None unless rows are single turns of conversations."""
+        return first_alike(self.column(CONVERSATION_COLUMN)) if is_split_by_turn(self.columns) else None
 
     @cached_property
     def columns(self) -> list[str]:

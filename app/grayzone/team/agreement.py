@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from grayzone.arrays import Ints
 from grayzone.errors import GrayzoneError
-from grayzone.stats.agreement import cohens_kappa, confusion_counts
+from grayzone.stats.agreement import confusion_counts, weighted_agreement
 from grayzone.stats.intervals import Estimate
 from grayzone.store.answers import ColleagueLabel
 from grayzone.store.question import Question
@@ -59,7 +60,8 @@ def colleagues(question: Question) -> list[str]:
     return list(dict.fromkeys(label.labeler for label in reversed(question.history.colleague_labels())))
 
 
-def agreement(question: Question, colleague: str | None) -> Agreement:
+def agreement(question: Question, colleague: str | None, conversations: Ints | None) -> Agreement:
+    """Rows with the same number in `conversations` are one draw in kappa's interval."""
     import pandas as pd
 
     known = colleagues(question)
@@ -87,7 +89,9 @@ def agreement(question: Question, colleague: str | None) -> Agreement:
     counts = confusion_counts(mine, other, len(names))
     confusion = pd.DataFrame(counts, pd.Index(names, name="you"), pd.Index(names, name=colleague))
     unsettled = [row for row, a, b in zip(both, mine, other, strict=True) if a != b and row not in settled]
-    return Agreement(colleague, len(both), cohens_kappa(counts), confusion, unsettled)
+    draws = None if conversations is None else conversations[both]
+    kappa = weighted_agreement(mine, other, np.ones(len(both)), len(names), draws)[1] if both else None
+    return Agreement(colleague, len(both), kappa, confusion, unsettled)
 
 
 def colleague_answers(question: Question, colleague: str) -> dict[int, tuple[str, str]]:
