@@ -1,3 +1,4 @@
+import gzip
 import json
 
 from grayzone.gui.sources.import_dialog import ImportDialog
@@ -25,6 +26,7 @@ def test_a_folder_of_conversations_is_split_into_turns(app, tmp_path, monkeypatc
     assert dialog.destination.text() == str(tmp_path / "traces.grayzone")
     assert dialog.focusWidget() is dialog.create_button
     assert "Goodbye a" in dialog.transcript.toPlainText()
+    assert "Every turn is kept" in dialog.remarks.toPlainText()
     dialog.each_turn.click()
     assert "<b>Hello</b> a" in dialog.transcript.toPlainText()
     assert "Goodbye" not in dialog.transcript.toPlainText()
@@ -32,6 +34,12 @@ def test_a_folder_of_conversations_is_split_into_turns(app, tmp_path, monkeypatc
     app.click(dialog.create_button)
     app.settle()
     assert app.session.responses.column("turn") == ["1", "2", "1", "2"]
+
+
+def test_a_compressed_file_gives_the_project_its_bare_name(app, tmp_path):
+    (tmp_path / "a.csv.gz").write_bytes(gzip.compress(b"response\nYes\n"))
+    app.window.open_paths([tmp_path / "a.csv.gz"])
+    assert shown(app).destination.text() == str(tmp_path / "a.grayzone")
 
 
 def test_another_encoding_is_chosen_in_the_preview(app, tmp_path):

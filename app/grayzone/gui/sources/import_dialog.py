@@ -194,10 +194,12 @@ class ImportDialog(Dialog):
         assert files is not None
         rows = counted(files.turns if each_turn else files.rows, "response")
         self._summary.setText(f"{rows} in {counted(len(files.inputs), 'file')}")
-        kept = "Other columns, such as labels or a reward, are repeated for each turn."
-        self.remarks.setPlainText(
-            "\n".join([kept if each_turn else "All other columns are kept.", *files.remarks])
-        )
+        kept = "All other columns are kept."
+        if each_turn:
+            kept = "Other columns, such as labels or a reward, are repeated for each turn."
+        elif files.turns > files.rows:
+            kept = f"Every turn is kept and read: response and prompt are only the last exchange. {kept}"
+        self.remarks.setPlainText("\n".join([kept, *files.remarks]))
         self.transcript.show_response(files.first_row(self.file_box.currentIndex(), each_turn=each_turn))
 
     def _show_file(self) -> None:
@@ -313,7 +315,8 @@ class ImportDialog(Dialog):
 
 def _free_project_path(paths: list[Path]) -> Path:
     folder = paths[0].resolve().parent
-    shared_start = os.path.commonprefix([path.absolute().stem for path in paths])  # noqa: RUF071 - letters, not folders
+    stems = [Path(path.absolute().name.removesuffix(".gz")).stem for path in paths]
+    shared_start = os.path.commonprefix(stems)  # noqa: RUF071 - letters, not folders
     stem = shared_start.rstrip("_-. ") or folder.name
     # A cache may be emptied at any time, so a project of downloaded files does not go beside them.
     if not os.access(folder, os.W_OK) or folder == download_folder().resolve():
