@@ -22,6 +22,8 @@ class Outline:
     def __init__(self, response: Response) -> None:
         self.turns, self.response_at = response.turns, response.response_at
         self.is_plain = not response.history
+        # Where a search begins. Most runs share their system prompt, so a match in it tells least.
+        self.start = int(not self.is_plain and self.turns[0].role == SYSTEM)
         self.limit = _CHARACTERS_AT_ONCE
         self.skips: dict[Piece, int] = {}
         self._open: dict[Piece, bool] = {}

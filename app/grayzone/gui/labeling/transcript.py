@@ -99,7 +99,7 @@ class Transcript(QTextEdit):
         found = list(self.outline.matches(self._sought)) if self._sought else []
         if not found:
             return 0, 0
-        here = self.selected or (Place(self._goal.turn) if self._goal else Place(0))
+        here = self.selected or (Place(self._goal.turn) if self._goal else Place(self.outline.start))
         before = sum(each <= here if forward else each < here for each in found)
         index = (before if forward else before - 1) % len(found)
         self.go_to(found[index], select=True)
