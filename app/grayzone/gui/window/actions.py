@@ -71,6 +71,7 @@ MENUS: dict[str, list[Command]] = {
         Command("next", "Next", ("Right",), starts_group=True),
         Command("skip", "Skip", ("S",)),
         Command("back", "Back", ("Left", "Backspace")),
+        Command("go_to_row", "Go to a row…", ("Ctrl+L",)),
         Command("select_shown", "Select all that are shown", ("Ctrl+A",), starts_group=True),
         Command("select_twins", "Select identical responses", ("T",)),
         Command("toggle_target", "Label the selection, or one response", ("B",)),
