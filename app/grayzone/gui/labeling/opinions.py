@@ -84,7 +84,9 @@ class Opinions(QWidget):
         self.waiting = plain_label(role="muted", wrap=True)
         self.setLayout(column(self.waiting, self.bars, *self.phrases, STRETCH, spacing=2, margin=4))
 
-    def show_row(self, row_labels: RowLabels, row: int) -> list[tuple[str, str]]:
+    def show_row(
+        self, row_labels: RowLabels, row: int, deciding: list[tuple[str, int]]
+    ) -> list[tuple[str, str]]:
         """Show the row's opinions, and return the phrases weighed, each with its class's color."""
         prediction, classes = row_labels.prediction, row_labels.answers.classes
         known = prediction is not None and bool(prediction.best[row] >= 0)
@@ -106,7 +108,7 @@ class Opinions(QWidget):
         for line, index in zip(self.phrases, dict.fromkeys(index for _, index, _ in weighed), strict=False):
             quoted = "  ".join(f"“{phrase}”" for phrase, own, _ in weighed if own == index)
             line.setText(f"Phrases for {classes[index].name}: {quoted}")
-        if deciding := prediction.deciding_phrases(row):
+        if deciding:
             quoted = "  ".join(f"“{phrase}”" for phrase, _ in deciding)
             self.phrases[0].setText(f"One passage decided for {classes[deciding[0][1]].name}: {quoted}")
         return [(phrase, classes[index].color) for phrase, index, _ in weighed]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QColor, QResizeEvent
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from grayzone.gui.debate.words.speeches import evidence_in
@@ -24,7 +24,7 @@ from grayzone.gui.labeling.worklist_bar import WorklistBar
 from grayzone.gui.maps.neighbors import Neighbors
 from grayzone.gui.session import Session
 from grayzone.gui.subsets.scope import Scope
-from grayzone.gui.widgets import theme
+from grayzone.gui.widgets import dialogs, theme
 from grayzone.gui.widgets.parts import Notice, action_button, column, panel, row
 from grayzone.gui.widgets.splitter import Splitter
 from grayzone.gui.widgets.text import ElidedLabel
@@ -90,6 +90,7 @@ class ReaderPanel(QWidget):
         commands.bind(
             self,
             note=self.note.setFocus,
+            go_to_row=self._ask_for_row,
             next_details=lambda: self._on_details(self.details.show_next),
             hide_details=lambda: self._on_details(partial(self._split.fold, 1)),
             page_down=partial(transcript.turn_page, forward=True),
@@ -130,6 +131,14 @@ class ReaderPanel(QWidget):
         else:
             act()
 
+    def _ask_for_row(self) -> None:
+        responses = self._session.responses
+        if typed := dialogs.ask_text(self, "Go to a row", f"Its number, from 0 to {len(responses) - 1}:"):
+            if typed.isdecimal() and len(typed) < 20 and int(typed) < len(responses):
+                self._navigator.go_to(int(typed))
+            else:
+                self._session.announced.emit(f"There is no row “{typed[:40]}”. Ctrl+F finds an id.")
+
     def _start_at(self, *, top: bool) -> None:
         """Whoever reads one run from its start will want the next one so too."""
         self.transcript.starts_at_top = top
@@ -148,16 +157,17 @@ class ReaderPanel(QWidget):
     def _show_response(self) -> None:
         self.transcript.show_response(self._session.responses[self._navigator.row])
         cited = self.citation.show_stored()
-        self._show_labels()
+        deciding = self._show_labels()
         if cited:
             self.transcript.go_to(cited)
         elif self._scope.query and not self.transcript.outline.is_plain:
             self.transcript.step_match(forward=True)
-        elif (deciding := self._deciding()) and not self.transcript.starts_at_top:
-            self.transcript.jump_to(*(pattern for pattern, _ in deciding))
+        elif deciding and not self.transcript.starts_at_top:
+            self.transcript.jump_to(*deciding)
         self.note.show_note(self._session.project.handle(keep_rows=True), self._navigator.row)
 
-    def _show_labels(self) -> None:
+    def _show_labels(self) -> list[re.Pattern[str]]:
+        """Returns the phrases of the one passage that decided the prediction, if one did."""
         row_labels, at = self._session.row_labels, self._navigator.row
         answers, response = row_labels.answers, self._session.responses[at]
         parts = [f"Row {at}", f"{len(response.turns):,} turns" if response.history else ""]
@@ -181,22 +191,18 @@ class ReaderPanel(QWidget):
         self.classes.show_classes(answers.classes, answers.counts, int(answers.labels[at]))
         self.put_details_away(self._without_details)
         self.details.refresh()
-        weighed = self.details.opinions.show_row(row_labels, at)
+        prediction = None if self._session.blind else row_labels.prediction
+        deciding = [] if prediction is None else prediction.deciding_phrases(at)
+        weighed = self.details.opinions.show_row(row_labels, at, deciding)
         highlights = [(_phrase_pattern(phrase), theme.data_color(color, 50)) for phrase, color in weighed]
         self.transcript.seek(search_pattern(self._scope.query) if self._scope.query else None)
         quoted = evidence_in(held.speeches, whole_transcript(response)) if held else []
-        self.transcript.highlight(highlights, [*quoted, *self._deciding()[:1]])
-
-    def _deciding(self) -> list[tuple[re.Pattern[str], QColor]]:
-        """The phrases of the one passage that decided the prediction, if one did."""
-        row_labels = self._session.row_labels
-        if self._session.blind or row_labels.prediction is None:
-            return []
-        phrases, classes = (
-            row_labels.prediction.deciding_phrases(self._navigator.row),
-            row_labels.answers.classes,
-        )
-        return [(_phrase_pattern(each), theme.data_color(classes[at].color, 110)) for each, at in phrases]
+        strongest = [
+            (_phrase_pattern(phrase), theme.data_color(answers.classes[index].color, 110))
+            for phrase, index in deciding[:1]
+        ]
+        self.transcript.highlight(highlights, [*quoted, *strongest])
+        return [_phrase_pattern(phrase) for phrase, _ in deciding]
 
     def _offer_classes(self) -> None:
         def add() -> None:
