@@ -27,7 +27,7 @@ ALLOWED = {
         "as_numbers", "category_color", "check_quotes", "column_facet", "comparison_table",
         "describe_destination", "describe_generation", "describe_work", "facets",
         "lie_table", "next_speakers", "quote_pattern", "opinion_facet", "quotable_turns",
-        "search_pattern", "parts_of", "whole_transcript",
+        "search_pattern", "parts_of", "is_split_by_turn", "whole_transcript",
         "verified_in", "without_open_quote",
     },
     "defaults and places": {

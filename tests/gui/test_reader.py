@@ -2,13 +2,16 @@
 
 import json
 import re
+from dataclasses import replace
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QColor
 
 from grayzone import Project
+from grayzone.gui.labeling.gist import what_was_done
 from grayzone.gui.labeling.transcript import Transcript
+from grayzone.gui.widgets import dialogs
 from grayzone.store.responses import Response
 from grayzone.store.turns import Turn
 
@@ -153,6 +156,37 @@ def test_the_next_match_opens_its_fold_and_goes_round(runs):
     assert visited == [(turn, "card") for turn in (2, 3, 4, 5, 2, 5)]
     assert "visa" in view.toPlainText()
     assert "Match 4 of 4" in runs.workspace.message.text()
+
+
+def test_matches_in_the_system_prompt_come_last(view):
+    view.show_response(response_of([("system", "No card."), *RUN[1:3]]))
+    view.seek(re.compile("card"))
+    assert [view.step_match(forward=True)[0] for _ in range(3)] == [2, 3, 1]
+
+
+def test_a_row_is_reached_by_its_number(runs, monkeypatch):
+    for typed in ("2", "3", "-1", "two"):
+        monkeypatch.setattr(dialogs, "ask_text", lambda *_, typed=typed: typed)
+        runs.press("Ctrl+L")
+        assert runs.row == 2
+        assert (f"no row “{typed}”" in runs.workspace.message.text()) == (typed != "2")
+
+
+def test_the_table_shows_a_run_by_its_request_and_tools(runs):
+    table = runs.tab.table
+    columns = [table.horizontalHeader().logicalIndex(place) for place in (4, 5, 6)]
+    cells = [table.rows_model.cell(0, column) for column in columns]
+    assert cells == ["Move it to my gift card.", "7 turns · pay", "Bye 0"]
+    for column in columns[:2]:
+        table.sortByColumn(column, Qt.SortOrder.DescendingOrder)
+        runs.settle()
+        assert table.rows_model.rows.tolist() == [2, 1, 0]
+
+
+def test_a_run_is_previewed_by_its_tools_and_one_turn_by_itself():
+    run = response_of([("assistant", f"[tool call] {name}()") for name in ("find", "find", "pay")])
+    assert what_was_done(run) == "Latest tools: pay, find ×2\nLast reply: Goodbye."
+    assert what_was_done(replace(run, cells={"conversation": "0", "turn": "4"})) == "Goodbye."
 
 
 def test_words_are_cited_by_keyboard_and_shown_again(runs):

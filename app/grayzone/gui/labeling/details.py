@@ -4,6 +4,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPlainTextEdit, QTabWidget
 
 from grayzone.gui.grading.verdicts import Verdicts
+from grayzone.gui.labeling.gist import first_request, is_whole_run
 from grayzone.gui.labeling.navigator import Navigator
 from grayzone.gui.labeling.opinions import Opinions
 from grayzone.gui.maps.neighbors import Neighbors
@@ -12,7 +13,7 @@ from grayzone.gui.subsets.scope import Scope, column_title
 from grayzone.gui.widgets import theme
 from grayzone.gui.widgets.parts import named, swatch
 from grayzone.gui.widgets.text import excerpt, one_line, plain_tooltip
-from grayzone.store.responses import FILE_COLUMN
+from grayzone.store.responses import FILE_COLUMN, Response
 from grayzone.subsets import facets
 
 _MOST_TWINS_LISTED = 500
@@ -80,7 +81,9 @@ class Details(QTabWidget):
             self._fill(self.twins, entries, "No other row has this text.")
         elif isinstance(page, QListWidget):
             found = self._neighbors.labeled if page is self.labeled else self._neighbors.nearest
-            entries = [(other, f"{max(alike, 0):.0%} alike", responses[other].text) for other, alike in found]
+            entries = [
+                (other, f"{max(alike, 0):.0%} alike", _known_by(responses[other])) for other, alike in found
+            ]
             self._fill(page, entries, "None yet.")
 
     def _find_graders(self) -> None:
@@ -115,3 +118,7 @@ class Details(QTabWidget):
     def _read(self, item: QListWidgetItem) -> None:
         if (row := item.data(Qt.ItemDataRole.UserRole)) is not None:
             self._navigator.go_to(row)
+
+
+def _known_by(response: Response) -> str:
+    return (is_whole_run(response) and first_request(response)) or response.text

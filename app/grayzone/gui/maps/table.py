@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from grayzone.arrays import Ints
+from grayzone.gui.labeling.gist import first_request, tools_called
 from grayzone.gui.labeling.navigator import Navigator
 from grayzone.gui.maps.ranks import text_ranks
 from grayzone.gui.session import Session
@@ -18,11 +19,16 @@ from grayzone.gui.widgets import theme
 from grayzone.gui.widgets.parts import style_table, swatch
 from grayzone.gui.widgets.text import one_line, plain_tooltip
 from grayzone.store.responses import Response
+from grayzone.store.turns import is_split_by_turn
+from grayzone.strings import counted
 from grayzone.subsets import facets
 
 _Index = QModelIndex | QPersistentModelIndex
 _WIDTHS = {"Row": 50, "Label": 125, "Status": 82, "Sure": 52, "Response": 340, "Prompt": 240}
 _ROW, _LABEL, _STATUS, _SURE, _RESPONSE, _PROMPT = range(len(_WIDTHS))
+# Only where rows are whole runs. They follow those above in the model, and are shown before the response.
+_RUN_WIDTHS = {"First request": 265, "Turns and latest tools": 265}
+_REQUEST, _TOOLS = range(len(_WIDTHS), len(_WIDTHS) + len(_RUN_WIDTHS))
 _ROOT = QModelIndex()
 
 
@@ -33,8 +39,11 @@ class RowsModel(QAbstractTableModel):
         super().__init__(session)
         self._session = session
         self._scope = scope
-        self._first_score = len(_WIDTHS) + len(session.responses.other_columns)
-        self._titles = [*_WIDTHS, *session.responses.other_columns, *scope.graders]
+        responses = session.responses
+        self.of_runs = responses.has_turns and not is_split_by_turn(responses.columns)
+        self.widths = _WIDTHS | (_RUN_WIDTHS if self.of_runs else {})
+        self._first_score = len(self.widths) + len(responses.other_columns)
+        self._titles = [*self.widths, *responses.other_columns, *scope.graders]
         self._sorted_by = _ROW, Qt.SortOrder.AscendingOrder
         self._ranks: dict[int, Callable[[], Ints]] = {}
         self._task = session.new_task(linear=True)
@@ -132,6 +141,10 @@ class RowsModel(QAbstractTableModel):
         response = self._response(row)
         if column in (_RESPONSE, _PROMPT):
             return response.text if column == _RESPONSE else response.prompt
+        if self.of_runs and column == _REQUEST:
+            return first_request(response)
+        if self.of_runs and column == _TOOLS:
+            return " · ".join(filter(None, [counted(len(response.turns), "turn"), tools_called(response)]))
         return response.cells.get(
             self._titles[column], response.file if column == self._first_score - 1 else ""
         )
@@ -153,6 +166,10 @@ class RowsModel(QAbstractTableModel):
         def ranks() -> Ints:
             if column == _RESPONSE:
                 return text_ranks(responses.texts)[responses.point_of_row]
+            if self.of_runs and column == _REQUEST:
+                return text_ranks(map(first_request, responses))
+            if self.of_runs and column == _TOOLS:
+                return np.array([len(each.turns) for each in responses])
             return text_ranks(responses.prompts if column == _PROMPT else responses.column(title))
 
         return self._ranks.setdefault(column, cache(ranks))
@@ -188,8 +205,11 @@ class RowsTable(QTableView):
         self.sortByColumn(_ROW, Qt.SortOrder.AscendingOrder)
         self.setSortingEnabled(True)
         self.setAutoScroll(False)
-        for column, width in enumerate(_WIDTHS.values()):
+        for column, width in enumerate(self.rows_model.widths.values()):
             self.setColumnWidth(column, width * self.fontMetrics().height() // 15)
+        if self.rows_model.of_runs:
+            for column in (_TOOLS, _REQUEST):
+                self.horizontalHeader().moveSection(self.horizontalHeader().visualIndex(column), _RESPONSE)
         self.setColumnHidden(_PROMPT, not any(f.prompt_column for f in session.responses.files.values()))
         self.selectionModel().selectionChanged.connect(self._read_selected)
         self.clicked.connect(self._read_selected)
@@ -199,10 +219,10 @@ class RowsTable(QTableView):
 
     def _hide_if_blind(self) -> None:
         """An audit hides every other column, and the order that sorting by one gives."""
-        blind = self._session.blind
-        for column in range(len(_WIDTHS), self.rows_model.columnCount()):
+        blind, own = self._session.blind, len(self.rows_model.widths)
+        for column in range(own, self.rows_model.columnCount()):
             self.setColumnHidden(column, blind)
-        if blind and self.horizontalHeader().sortIndicatorSection() >= len(_WIDTHS):
+        if blind and self.horizontalHeader().sortIndicatorSection() >= own:
             self.sortByColumn(_ROW, Qt.SortOrder.AscendingOrder)
 
     def _mark_current(self, *, scroll: bool = False) -> None:

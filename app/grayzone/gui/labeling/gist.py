@@ -1,0 +1,31 @@
+"""A whole run in a line or two. Its last exchange is often only thanks and a goodbye."""
+
+from collections import Counter
+
+from grayzone.gui.widgets.text import excerpt
+from grayzone.store.responses import Response
+from grayzone.store.turns import USER, is_split_by_turn, parts_of
+
+
+def is_whole_run(response: Response) -> bool:
+    """A row that is one turn of a conversation is known by that turn instead."""
+    return bool(response.history) and not is_split_by_turn(response.cells)
+
+
+def first_request(response: Response) -> str:
+    return next((turn.content for turn in response.turns if turn.role == USER), "")
+
+
+def tools_called(response: Response) -> str:
+    """The latest first, since most runs begin with the same look-ups."""
+    parts = [part for turn in response.turns for part in parts_of(turn)]
+    calls = Counter(part.name for part in reversed(parts) if part.name)
+    return ", ".join(f"{name} ×{count}" if count > 1 else name for name, count in calls.items())
+
+
+def what_was_done(response: Response) -> str:
+    """For a run, its tools and then its last reply. For any other row, the response."""
+    if not is_whole_run(response):
+        return response.text
+    tools = excerpt(tools_called(response), 110)
+    return (f"Latest tools: {tools}\n" if tools else "") + f"Last reply: {response.text}"
