@@ -2,7 +2,9 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
+from pathlib import Path
 from typing import TypeAlias
 
 from grayzone.errors import GrayzoneError
@@ -16,8 +18,24 @@ _Row: TypeAlias = tuple[str, ...]
 _REPEAT_NUMBER = re.compile(r" \(\d+\)$")
 
 
+def rows_read_before(tables: Iterable[Table], present: Responses) -> dict[Path, Counter[_Row]]:
+    """The project's rows from each of these files. One pass serves all, as a folder may hold thousands."""
+    paths = {table.path.resolve() for table in tables} if present else set()
+    again = {file.name: file.path for file in present.files.values() if file.path in paths}
+    earlier: dict[Path, Counter[_Row]] = {path: Counter() for path in again.values()}
+    for row in present if again else ():
+        if row.file in again:
+            earlier[again[row.file]][_filled(row.cells, row.text)] += 1
+    return earlier
+
+
 def without_known_rows(
-    table: Table, roles: Roles, present: Responses, *, may_be_known: bool = False
+    table: Table,
+    roles: Roles,
+    present: Responses,
+    earlier: dict[Path, Counter[_Row]],
+    *,
+    may_be_known: bool = False,
 ) -> Table:
     """Drop the rows that the project has. A table with no other rows is refused, unless `may_be_known`.
 
@@ -27,7 +45,10 @@ def without_known_rows(
     is_export = "gz_row" in table.columns or FILE_COLUMN in table.columns
     if not present or not (is_export or table.path.is_file()):
         return table
-    known = _known_in_export(table, present) if is_export else _known_in_file(table, roles, present)
+    if is_export:
+        known = _known_in_export(table, present)
+    else:
+        known = _known_in_file(table, roles, earlier.get(table.path.resolve()))
     if all(known) and not may_be_known:
         aside = " To take in a colleague's labels, compare with their export instead." if is_export else ""
         raise GrayzoneError(f"The responses in {table.path} are already in this project.{aside}")
@@ -40,19 +61,18 @@ def without_known_rows(
     )
 
 
-def _known_in_file(table: Table, roles: Roles, present: Responses) -> list[bool]:
-    path = table.path.resolve()
-    earlier = {file.name for file in present.files.values() if file.path == path}
-    names = present.column(FILE_COLUMN)
+def _known_in_file(table: Table, roles: Roles, earlier: Counter[_Row] | None) -> list[bool]:
     if not earlier:
         return [False] * len(table.rows)
-    ours, theirs = _comparable_rows(table, present)
-    # The same file may be added again for the responses in another of its columns.
-    texts, responses = list(present.texts), table.column(require_response(table, roles))
-    ours = [(*row, texts[point]) for row, point in zip(ours, present.point_of_row, strict=True)]
-    theirs = [(*row, response) for row, response in zip(theirs, responses, strict=True)]
-    unmatched = Counter(row for row, name in zip(ours, names, strict=True) if name in earlier)
-    return [_take(unmatched, row) for row in theirs]
+    unmatched, at = earlier.copy(), table.columns.index(require_response(table, roles))
+    rows = (_filled(dict(zip(table.columns, cells, strict=True)), cells[at]) for cells in table.rows)
+    return [_take(unmatched, row) for row in rows]
+
+
+def _filled(cells: dict[str, str], response: str) -> _Row:
+    """With the response, since a file may be added again for the responses in another of its columns."""
+    names = sorted(name for name, cell in cells.items() if cell and not is_export_column(name))
+    return (response, *names, *(cells[name] for name in names))
 
 
 def _known_in_export(table: Table, present: Responses) -> list[bool]:
