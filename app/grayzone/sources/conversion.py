@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from grayzone.sources.logs.batch_files import convert_batch
 from grayzone.sources.logs.conversations import split_conversations
+from grayzone.sources.logs.indexed import gather_indexed
 from grayzone.sources.logs.lm_eval import convert_samples
 from grayzone.sources.logs.message_lines import gather_messages
 from grayzone.sources.logs.promptfoo import convert_promptfoo
@@ -20,6 +21,7 @@ def converted(table: Table, asked: Roles) -> Table:
         return table
     if known := convert_batch(table) or convert_samples(table):
         return known
+    table = gather_indexed(table, asked)
     table = convert_promptfoo(table) or split_preferences(split_pairs(gather_messages(table, asked)), asked)
     table = split_conversations(table, asked)
     if asked.response is not None:

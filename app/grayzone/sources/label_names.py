@@ -18,6 +18,11 @@ class LabelNames:
     def __init__(self, cells: Iterable[str], classes: Sequence[str]) -> None:
         counts = Counter(cells)
         self._listed = {cell: _names_in(cell) for cell in counts}
+        # doccano's CSV joins several labels with "#". Each must also stand alone, since `C#` is one name.
+        for cell in counts:
+            joined = cell.split("#")
+            if joined[1:] and cell not in classes and all(name and name in counts for name in joined):
+                self._listed[cell] = joined
         uses: Counter[str] = Counter()
         for cell, names in self._listed.items():
             uses.update(dict.fromkeys(names or [], counts[cell]))

@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from grayzone.sources.logs.finding import Found, find_columns, replies_of
 from grayzone.sources.logs.shapes import conversation_in
-from grayzone.sources.logs.turns import turns_of
+from grayzone.sources.logs.turns import speaker_of, turns_of
 from grayzone.sources.roles import Roles, plain_name
 from grayzone.sources.table import Table
 from grayzone.sources.tables.documents import fields_of, table_of_records
@@ -129,7 +129,8 @@ def _opening(fields: dict[str, str], found: Found) -> list[Turn]:
 
 def _replies(cell: str, fields: dict[str, str], found: Found) -> list[list[Turn]]:
     column = found.replies or ""
-    if found.structured and (replies := replies_of(column, structure_in(cell))):
+    value = structure_in(cell)
+    if (found.structured or speaker_of(value) == ASSISTANT) and (replies := replies_of(column, value)):
         return replies
     if found.structured and cell == "[]":
         cell = ""
@@ -137,7 +138,7 @@ def _replies(cell: str, fields: dict[str, str], found: Found) -> list[list[Turn]
     calls = (
         structure_in(fields.get(f"{column.removesuffix('content')}tool_calls", "")) if "." in column else None
     )
-    return [turns_in(cell) or turns_of([{"role": ASSISTANT, "content": cell, "tool_calls": calls}])]
+    return [conversation_in(value) or turns_of([{"role": ASSISTANT, "content": cell, "tool_calls": calls}])]
 
 
 def _joined(turns: list[Turn], ending: list[Turn]) -> list[Turn]:

@@ -102,7 +102,9 @@ def results_table(path: Path, document: Any) -> Table | None:
 def results_beside(samples: Path) -> list[Path]:
     """The results files of the same run. Runs share a folder, and differ by the time in their names."""
     stamp = _STAMP.search(samples.name)
-    return sorted(samples.parent.glob(f"results_{stamp[0] if stamp else '*'}.json*"))
+    # Where --output_path names a file, its stem stands in place of "results".
+    patterns = [f"results_{stamp[0]}.json*", f"*_{stamp[0]}.json"] if stamp else ["results_*.json*"]
+    return sorted({path for pattern in patterns for path in samples.parent.glob(pattern)})
 
 
 def with_model(samples: Table, given: list[Table], beside: list[Table]) -> Table:

@@ -11,7 +11,8 @@ _REASONING = {"reasoning", "thinking", "redacted_thinking"}
 _BLOCKS = {"text", "input_text", "output_text", "refusal", "tool_result", "tool_call", *_REASONING, *MEDIA}
 _SAME_KIND = {
     "tool_use": "tool_call", "server_tool_use": "tool_call", "function_call": "tool_call",
-    "tool_call_response": "tool_result", "image_asset_pointer": "image",
+    "tool_call_response": "tool_result", "image_asset_pointer": "image", "mcp_tool_use": "tool_call",
+    "compaction": "reasoning",
 }  # fmt: skip
 # Google's parts have no type, only one of these keys.
 _KIND_BY_KEY = {
@@ -32,7 +33,7 @@ def kind_of(part: Any) -> str:
         return "text"
     kind = as_text(part.get("type") or part.get("content_type"))
     kind = kind or next((kind for key, kind in _KIND_BY_KEY.items() if part.get(key)), "text")
-    return _SAME_KIND.get(kind, kind)
+    return "tool_result" if kind.endswith("_tool_result") else _SAME_KIND.get(kind, kind)
 
 
 def is_blocks(value: Any) -> bool:
@@ -82,9 +83,12 @@ def _part(part: Any) -> str:
         return f"[{kind.removeprefix('input_').removesuffix('_url')}]"
     if kind.endswith("_call"):
         # A hosted tool, such as web search, is named only by its type.
-        hosted = kind != "tool_call" and not part.get("name")
-        about = {"name": kind.removesuffix("_call"), "input": first_of(part, "action", "code", "queries")}
-        return call_text(about if hosted else part.get("value") or part)
+        if kind != "tool_call" and not part.get("name"):
+            given = first_of(part, "action", "actions", "operation", "code", "queries", "arguments")
+            return call_text({"name": kind.removesuffix("_call"), "input": given})
+        # A call that the provider ran itself holds its result.
+        call, result = call_text(part.get("value") or part), part.get("output") or part.get("result")
+        return f"{call}\n[tool result] {content_text(result)}" if result else call
     said = first_of(part, "text", "value", kind, "content")
     if kind in _REASONING:
         # Where it is redacted, the reasoning is ciphertext, and only the summary can be read.
@@ -92,4 +96,6 @@ def _part(part: Any) -> str:
     if kind == "tool_result":
         said = first_of(part, "response", "result", "functionResponse") if said is None else said
         return as_text(part) if said is None else f"[tool result] {content_text(said)}"
-    return as_text(part) if said is None else content_text(said)
+    if said is None and part.get("type") != "text":
+        return as_text({key: value for key, value in part.items() if key != "encrypted_content"})
+    return content_text(said)

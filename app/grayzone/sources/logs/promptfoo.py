@@ -44,7 +44,9 @@ def _output(cell: str) -> dict[str, str]:
 
 
 def _filled_in(template: str, variables: dict[str, str]) -> str:
-    """The header has the prompt's template, or only a label, which says less than the variables do."""
-    if _VARIABLE.search(template):
-        return _VARIABLE.sub(lambda found: variables.get(found[1], found[0]), template)
-    return "\n".join([template, *(f"{name}: {cell}" for name, cell in variables.items())])
+    """The variables follow where the header is only a label, or a template that they do not fill."""
+    names = _VARIABLE.findall(template)
+    filled = _VARIABLE.sub(lambda found: variables.get(found[1], found[0]), template)
+    if names and variables.keys() >= set(names):
+        return filled
+    return "\n".join([filled, *(f"{name}: {cell}" for name, cell in variables.items() if name not in names)])

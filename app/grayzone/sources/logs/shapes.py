@@ -57,5 +57,5 @@ def _choice(choice: Any, several: bool) -> list[list[Turn]]:
         if isinstance(turns := choice.get("turns"), list):
             return [[Turn(ASSISTANT, content_text([turn])) for turn in turns]]
         if isinstance(text := first_of(choice, "text", "response", "generated_text", "output"), str):
-            return [[Turn(ASSISTANT, text)]]
+            return [turns_of([{"role": ASSISTANT, "content": text, "thinking": choice.get("thinking")}])]
     return []

@@ -9,10 +9,11 @@ from grayzone.errors import GrayzoneError
 from grayzone.sources.logs.parts import content_text
 from grayzone.sources.roles import Roles, names_a_role
 from grayzone.sources.table import Table
-from grayzone.sources.tables.documents import fields_of, table_of_records
+from grayzone.sources.tables.documents import as_text, fields_of, table_of_records
 from grayzone.strings import counted
 
 _Record = dict[str, Any]
+_ABOUT_MESSAGES = ("gen_ai.output", "gen_ai.input", "gen_ai.prompt.0", "gen_ai.comp", "llm.")
 
 
 def _chatgpt(chats: list[_Record], remarks: list[str]) -> Iterator[_Record]:
@@ -65,9 +66,7 @@ def _open_telemetry(exports: list[_Record], remarks: list[str]) -> Iterator[_Rec
     others = 0
     for span in (span for scope in scopes for span in scope.get("spans", [])):
         attributes = _any_value({"kvlistValue": {"values": span.get("attributes", [])}})
-        if any(
-            key.startswith(("gen_ai.output", "gen_ai.input", "gen_ai.comp", "llm.")) for key in attributes
-        ):
+        if any(key.startswith(_ABOUT_MESSAGES) for key in attributes):
             yield attributes | _without(span, "attributes")
         else:
             others += 1
@@ -83,8 +82,16 @@ def _any_value(value: _Record) -> Any:
 
 
 def _promptfoo(outputs: list[_Record], remarks: list[str]) -> Iterator[_Record]:
+    """JSON has the results in a summary, which newer versions wrap. JSON Lines has one a line."""
     for output in outputs:
-        yield from output["results"]["results"]
+        summary = output["results"] if isinstance(output.get("results"), dict) else output
+        for result in summary.get("results", [output]):
+            response = result.get("response")
+            # A structured answer is the response as a whole, whatever its keys.
+            if isinstance(response, dict) and isinstance(said := response.get("output"), dict):
+                whole = content_text(said["content"]) if said.keys() == {"role", "content"} else as_text(said)
+                result["response"] = response | {"output": whole}
+            yield result
 
 
 def _without(record: _Record, *keys: str) -> _Record:
@@ -92,7 +99,11 @@ def _without(record: _Record, *keys: str) -> _Record:
 
 
 def _is_promptfoo(first: _Record) -> bool:
-    return isinstance(first.get("results"), dict) and {"results", "stats"} <= first["results"].keys()
+    if isinstance(summary := first.get("results"), dict):
+        return {"results", "stats"} <= summary.keys()
+    if isinstance(summary, list):
+        return {"version", "stats"} <= first.keys() and bool({"table", "prompts"} & first.keys())
+    return {"promptIdx", "testIdx", "provider"} <= first.keys()
 
 
 def _is_label_studio(first: _Record) -> bool:

@@ -28,6 +28,11 @@ SPEAKER_KEYS = ("role", "from", "author", "speaker", "sender", "source", "type")
 TEXT_KEYS = ("content", "value", "parts", "text", "message", "contents")
 _SAID = (*TEXT_KEYS, "tool_calls", "function_call", "refusal")
 _PLAIN = set(_ALIASES)
+# The items of OpenAI's Responses API whose type does not end as a call's or its result's does.
+_STEPS = {
+    "reasoning": ASSISTANT, "program": ASSISTANT, "mcp_approval_request": ASSISTANT, "program_output": TOOL,
+    "mcp_approval_response": TOOL, "mcp_list_tools": TOOL, "tool_search_output": TOOL,
+}  # fmt: skip
 _WRAPPERS = ("message", "data", "kwargs")
 
 
@@ -94,7 +99,7 @@ def _step_role(message: dict[str, Any]) -> str:
     kind = kind_of(message)
     if kind.endswith("_call_output"):
         return TOOL
-    return ASSISTANT if kind == "reasoning" or kind.endswith("_call") else ""
+    return ASSISTANT if kind.endswith("_call") else _STEPS.get(kind, "")
 
 
 def turns_of(messages: list[dict[str, Any]]) -> list[Turn]:
@@ -119,7 +124,8 @@ def turns_of(messages: list[dict[str, Any]]) -> list[Turn]:
 
 def _turns(message: dict[str, Any]) -> list[Turn]:
     if role := _step_role(message):
-        return [Turn(role, content_text(message.get("output") if role == TOOL else [message]))]
+        is_result = role == TOOL and "output" in message
+        return [Turn(role, content_text(message["output"] if is_result else [message]))]
     turn, parts = _turn(message), first_of(message, "content", "parts")
     if isinstance(seen := message.get("observation"), dict) and isinstance(seen.get("results"), list):
         return [turn, *(Turn(TOOL, content_text([result])) for result in seen["results"])]
@@ -145,10 +151,9 @@ def _turn(message: dict[str, Any]) -> Turn:
         text = f"[tool call] {text}"
     calls = message.get("tool_calls") or message.get("function_call") or []
     error = as_text(message.get("error"))
+    thought = message.get("reasoning_content") or message.get("reasoning") or message.get("thinking")
     pieces = [
-        reasoning_text(
-            message.get("reasoning_content") or message.get("reasoning") or message.get("thinking")
-        ),
+        reasoning_text(thought) or content_text(message.get("thinking_blocks")),
         text,
         as_text(message.get("refusal")),
         *map(call_text, calls if isinstance(calls, list) else [calls]),

@@ -14,7 +14,7 @@ from grayzone.sources.logs.tools import table_of_tool
 from grayzone.sources.logs.turns import is_conversation, is_message
 from grayzone.sources.roles import Roles, guess_roles, names_a_role
 from grayzone.sources.table import Table
-from grayzone.sources.tables.documents import parse_documents, table_of_records
+from grayzone.sources.tables.documents import as_text, fields_of, parse_documents, table_of_records
 
 _MESSAGE_KEYS = {"role", "content", "from", "value", "name", "tool_calls", "tool_call_id"}
 _RECORDS_TO_TRY, _LISTS_TO_TRY = 20, 50
@@ -61,8 +61,34 @@ def table_of_documents(path: Path, documents: list[Any], asked: Roles) -> Table:
 def _table_of_series(path: Path, documents: list[Any], remarks: list[str]) -> Table:
     if known := table_of_tool(path, documents):
         return known
-    records = ({"messages": each} if is_conversation(each) else each for each in documents)
+    mixed = _mixed_fields(documents)
+    records = ({"messages": each} if is_conversation(each) else _whole(each, mixed) for each in documents)
     return table_of_records(path, records, remarks)
+
+
+def _mixed_fields(documents: list[Any]) -> list[str]:
+    """The fields with a role that are an object in some records, and text or a list in others."""
+    records = [each for each in documents if isinstance(each, dict)]
+    objects = {key for each in records for key, value in each.items() if isinstance(value, dict)}
+    return [
+        key
+        for key in objects
+        if names_a_role(key, Roles())
+        if any(each.get(key) and not isinstance(each[key], dict) for each in records)
+    ]
+
+
+def _whole(record: Any, mixed: list[str]) -> Any:
+    """An object is spread over columns, which would leave its cell in a mixed field's own column empty."""
+    if not mixed or not isinstance(record, dict):
+        return record
+    fields = []
+    for key, value in record.items():
+        if key in mixed and value and isinstance(value, dict):
+            fields += [(key, as_text(value)), *((f"{key}.{name}", item) for name, item in value.items())]
+        else:
+            fields.append((key, value))
+    return fields_of(fields)
 
 
 def _unwrap(path: Path, document: Any, asked: Roles, remarks: list[str]) -> list[Any]:
