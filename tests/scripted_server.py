@@ -111,7 +111,7 @@ class ScriptedServer:
         return self.completion(answer) if isinstance(answer, str) else answer
 
     @staticmethod
-    def _streamed(answer):
+    def _streamed(answer, body):
         [choice] = answer.body["choices"]
         texts = {name: text or "" for name, text in choice["message"].items() if name != "role"}
         # Thought comes first, and a tag comes in pieces.
@@ -121,7 +121,9 @@ class ScriptedServer:
             for piece in re.findall(r"<|\s*[^\s<]+|\s+", texts[name])
         ]
         ending = {"delta": {}, "finish_reason": choice["finish_reason"]}
-        chunks = ({"choices": [each]} for each in [*({"delta": delta} for delta in deltas), ending])
+        chunks = [{"choices": [each]} for each in [*({"delta": delta} for delta in deltas), ending]]
+        if body.get("stream_options", {}).get("include_usage"):
+            chunks.append({"choices": [], "usage": answer.body.get("usage")})
         events = "".join(f"data: {event}\n\n" for event in [*map(json.dumps, chunks), "[DONE]"])
         return Answer(events, headers={"Content-Type": "text/event-stream"})
 
@@ -136,7 +138,7 @@ class ScriptedServer:
             case "POST", ["v1", "chat", "completions"]:
                 self.requests.append(body := json.loads(content))
                 answer = self._answer(body)
-                return self._streamed(answer) if body.get("stream") and answer.status == 200 else answer
+                return self._streamed(answer, body) if body.get("stream") and answer.status == 200 else answer
             case "POST", ["v1", "embeddings"]:
                 self.requests.append(body := json.loads(content))
                 return self.embed(body)

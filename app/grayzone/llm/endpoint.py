@@ -21,6 +21,7 @@ from grayzone.llm.reply import (
     Reply,
     WritingFailed,
     error_in,
+    input_tokens_in,
     read_reply,
     read_written,
     unless_input_was_cut,
@@ -109,14 +110,17 @@ class Endpoint(Connection):
 
     def _pieces(self, messages: Sequence[Message], options: dict[str, Any]) -> Generator[str | Reply]:
         content = apart = ending = refusal = ""
+        input_tokens = 0
         try:
-            with self._send({**options, "messages": list(messages), "stream": True})[0] as chunks:
-                for choice in (choice for chunk in chunks for choice in chunk.choices or ()):
-                    delta = choice.delta.to_dict(warnings=False) if choice.delta else {}
-                    piece, thought = written_in(delta)
-                    content, apart = content + piece, apart + thought
-                    ending, refusal = choice.finish_reason or ending, delta.get("refusal") or refusal
-                    yield storable(piece)
+            with self._open_stream({**options, "messages": list(messages), "stream": True}) as chunks:
+                for chunk in chunks:
+                    input_tokens = input_tokens_in(chunk.to_dict(warnings=False)) or input_tokens
+                    for choice in chunk.choices or ():
+                        delta = choice.delta.to_dict(warnings=False) if choice.delta else {}
+                        piece, thought = written_in(delta)
+                        content, apart = content + piece, apart + thought
+                        ending, refusal = choice.finish_reason or ending, delta.get("refusal") or refusal
+                        yield storable(piece)
         except (
             RequestFailed,
             openai.APIError,
@@ -130,7 +134,21 @@ class Endpoint(Connection):
         if refusal or not (content.strip() or apart or ending):
             raise WritingFailed("The model refused, or said nothing.")
         starts_in_thought = bool(self.habits(options["model"]).starts_in_thought)
-        yield read_written(content, apart, ending=ending, starts_in_thought=starts_in_thought)
+        reply = read_written(content, apart, ending=ending, starts_in_thought=starts_in_thought)
+        yield unless_input_was_cut(replace(reply, input_tokens=input_tokens), messages)
+
+    def _open_stream(self, request: dict[str, Any]) -> Any:
+        """A stream tells how many tokens were read only if asked, and some servers refuse to be asked."""
+        habits = self.habits(request["model"])
+        if not habits.refuses_stream_options:
+            try:
+                return self._send({**request, "stream_options": {"include_usage": True}})[0]
+            except RequestFailed as error:
+                if error.status not in (400, 422) or TOO_LONG.search(error.reason):
+                    raise
+        chunks = self._send(request)[0]
+        habits.refuses_stream_options = True
+        return chunks
 
     def _send(self, request: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
         """The answer's body or stream, and the request in the form that the server took."""

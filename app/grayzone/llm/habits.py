@@ -22,6 +22,7 @@ class Habits:
         # Whether its template opens the tag, so that only the closing one shows. None until that is known.
         self.starts_in_thought = starts_in_thought
         self.lacks_system_role = False
+        self.refuses_stream_options = False
         self._learning = threading.Lock()
 
     def fitted(self, body: dict[str, Any]) -> dict[str, Any]:

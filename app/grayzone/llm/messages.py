@@ -1,5 +1,6 @@
 """What passes to and from a model."""
 
+import re
 from collections.abc import Sequence
 from typing import Literal, TypeAlias
 
@@ -7,6 +8,10 @@ Message: TypeAlias = dict[Literal["role", "content"], str]
 
 # About right for English; the figure only tells the user the scale of a run.
 _CHARACTERS_PER_TOKEN = 4
+# What takes a token at least: a word, also between the signs of JSON or code, or three characters of
+# Chinese or Japanese.
+_DENSE = r"\u3040-\u30ff\u4e00-\u9fff"
+_PIECE = re.compile(rf'[{_DENSE}]{{1,3}}|[^\s{_DENSE}",:;=_/\\()\[\]{{}}<>]+')
 
 
 def message(role: str, content: str) -> Message:
@@ -25,3 +30,8 @@ def fold_system(messages: Sequence[Message]) -> list[Message]:
 
 def rough_tokens(messages: Sequence[Message]) -> int:
     return sum(4 + len(each["content"]) // _CHARACTERS_PER_TOKEN for each in messages)
+
+
+def fewest_tokens(messages: Sequence[Message]) -> int:
+    """Fewer than any usual tokenizer makes of them."""
+    return sum(len(_PIECE.findall(each["content"])) for each in messages)

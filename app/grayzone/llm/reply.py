@@ -7,14 +7,14 @@ from itertools import accumulate
 from typing import Any
 
 from grayzone.errors import GrayzoneError
-from grayzone.llm.messages import Message
+from grayzone.llm.messages import Message, fewest_tokens
 from grayzone.llm.thought import CLOSE, OPEN, begins_opening_tag, split_thought
 from grayzone.strings import storable
 
 NOT_A_COMPLETION = "The server's answer is not a chat completion."
 _MOST_KEPT_OF_A_BAD_BODY = 2000
-# Servers pass on their own words for why an answer ended, and their providers'.
 _SMALLEST_CONTEXT = 500
+# Servers pass on their own words for why an answer ended, and their providers'.
 _FINISHED = ("", "stop", "eos", "eos_token", "end_turn", "stop_sequence", "complete", "tool_calls")
 _CUT_OFF = ("length", "max_tokens", "model_length")
 _FILTERED = ("content_filter", "safety", "recitation", "prohibited_content")
@@ -58,8 +58,7 @@ def read_reply(body: str, *, starts_in_thought: bool = False) -> Reply:
             thought_unseen=_counts_thought(completion.get("usage") or {}),
             starts_in_thought=starts_in_thought,
         )
-        read = (completion.get("usage") or {}).get("prompt_tokens")
-        reply = replace(reply, input_tokens=read if isinstance(read, int) else 0)
+        reply = replace(reply, input_tokens=input_tokens_in(completion))
         places = (choice.get("logprobs") or {}).get("content") or []
         if places and reply.cut_off and not reply.did_think and str(places[0]["token"]).isspace():
             # One token was asked for, and it is a space. Those that were nearly chosen still tell.
@@ -69,16 +68,20 @@ def read_reply(body: str, *, starts_in_thought: bool = False) -> Reply:
         return Reply(body[:_MOST_KEPT_OF_A_BAD_BODY], NOT_A_COMPLETION)
 
 
+def input_tokens_in(completion: dict[str, Any]) -> int:
+    """0 where a completion, or a piece of one, does not say."""
+    read = (completion.get("usage") or {}).get("prompt_tokens")
+    return read if isinstance(read, int) else 0
+
+
 def unless_input_was_cut(reply: Reply, messages: Sequence[Message]) -> Reply:
     """Some servers drop what does not fit their context, which only their count of tokens gives away."""
-    # No text has fewer tokens than words. A count too small for any context is not a real one.
-    words = sum(len(each["content"].split()) for each in messages)
-    if not _SMALLEST_CONTEXT <= reply.input_tokens < words:
+    # A count too small for any context is not a real one.
+    if not _SMALLEST_CONTEXT <= reply.input_tokens < (sent := fewest_tokens(messages)):
         return reply
-    problem = (
-        f"The server read only {reply.input_tokens:,} tokens of {words:,} words. Raise its context length."
-    )
-    return replace(reply, problem=problem)
+    problem = f"The server read only {reply.input_tokens:,} tokens of at least {sent:,}."
+    # Not cut off, since more room for the answer would not help.
+    return Reply(reply.text, f"{problem} Raise its context length.")
 
 
 def read_written(

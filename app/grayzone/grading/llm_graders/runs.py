@@ -14,6 +14,7 @@ from grayzone.grading.llm_graders.settings import LOGPROBS, SPEAKING_ORDERS, STA
 from grayzone.grading.llm_graders.verdicts import verdict_options
 from grayzone.grading.opinions import held_back_in_words
 from grayzone.llm.messages import Message, message
+from grayzone.llm.reply import unless_input_was_cut
 from grayzone.llm.settings import Confirm
 from grayzone.llm.throttle import as_they_finish
 from grayzone.llm.writer import Writer
@@ -151,8 +152,9 @@ def collect_batches(url: str, responses: Responses, scores: Scores, graded: Grad
             continue
         form, read = form_of(grader.condition, grader.details, responses), []
         for row, reply in replies.items():
-            request = {**job.options, "messages": form.messages(responses[row]), "server": url}
-            read.append(form.read(responses[row], reply, request))
+            messages = form.messages(responses[row])
+            request = {**job.options, "messages": messages, "server": url}
+            read.append(form.read(responses[row], unless_input_was_cut(reply, messages), request))
         scores.close_batch(job, grader, read)
         graded.count(read, form, responses)
 
