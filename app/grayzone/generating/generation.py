@@ -8,9 +8,9 @@ from pathlib import Path
 
 from grayzone.errors import GrayzoneError, file_errors
 from grayzone.llm.address import checked_url
-from grayzone.llm.cost import describe_cost, describe_work
+from grayzone.llm.cost import Size, describe_cost, describe_work
 from grayzone.llm.habits import ROOMS
-from grayzone.llm.messages import Message, rough_tokens
+from grayzone.llm.messages import Message
 from grayzone.llm.reply import Reply
 from grayzone.llm.settings import LlmSettings
 from grayzone.llm.throttle import as_they_finish
@@ -89,10 +89,11 @@ class Generation:
 
     def describe(self) -> str:
         sizes = {
-            model: [rough_tokens(each.messages) for each in self.missing(model)] for model in self._models
+            model: Size.together(Size.of(each.messages) for each in self.missing(model))
+            for model in self._models
         }
-        work = describe_work(self._url, sum(map(len, sizes.values())), sum(map(sum, sizes.values())))
-        usage = {model: (sum(each), _MOST_TOKENS * len(each)) for model, each in sizes.items()}
+        work = describe_work(self._url, Size.together(sizes.values()))
+        usage = {model: (each.tokens, _MOST_TOKENS * each.requests) for model, each in sizes.items()}
         return (
             f"{work} A reply may take {_MOST_TOKENS} tokens more, or up to {ROOMS[-1]:,} from a model that "
             f"thinks first. {describe_cost(self._url, usage)}"

@@ -7,8 +7,8 @@ from grayzone.errors import GrayzoneError
 from grayzone.grading.llm_graders.forms import labeled_example
 from grayzone.grading.llm_graders.probabilities import json_format, json_object
 from grayzone.llm.address import checked_url
-from grayzone.llm.cost import describe_cost, describe_work
-from grayzone.llm.messages import Message, message, rough_tokens
+from grayzone.llm.cost import Size, describe_cost, describe_work
+from grayzone.llm.messages import Message, message
 from grayzone.llm.reply import Reply
 from grayzone.store.responses import Response
 from grayzone.store.rubrics import Rubric
@@ -44,8 +44,8 @@ def revision_request(rubric: Rubric, cases: Sequence[tuple[Response, str, Score,
 
 
 def describe_revision(messages: list[Message], model: str, base_url: str | None, *, local: bool) -> str:
-    url, tokens = None if local else checked_url(base_url), rough_tokens(messages)
-    return f"{describe_work(url, 1, tokens)} {describe_cost(url, {model: (tokens, 400)})}".strip()
+    url, size = None if local else checked_url(base_url), Size.of(messages)
+    return f"{describe_work(url, size)} {describe_cost(url, {model: (size.tokens, 400)})}".strip()
 
 
 def propose(

@@ -1,22 +1,42 @@
 """Telling the user what would be sent, and where."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 from grayzone.llm.address import describe_destination, find_key, is_loopback
+from grayzone.llm.messages import Message, rough_tokens
 from grayzone.llm.prices import price_of
 from grayzone.strings import counted
 
 
-def describe_work(
-    url: str | None, count: int, tokens: int, *, unit: str = "request", with_trial: bool = True
-) -> str:
-    size = f"{counted(count, unit)} of about {tokens:,} input tokens in all"
+class Size(NamedTuple):
+    """Of some requests: their number, their input tokens in all, and those of the longest."""
+
+    requests: int
+    tokens: int
+    longest: int
+
+    @classmethod
+    def of(cls, messages: Sequence[Message]) -> "Size":
+        tokens = rough_tokens(messages)
+        return cls(1, tokens, tokens)
+
+    @classmethod
+    def together(cls, sizes: Iterable["Size"]) -> "Size":
+        requests, tokens, longest = zip(cls(0, 0, 0), *sizes, strict=True)
+        return cls(sum(requests), sum(tokens), max(longest))
+
+
+def describe_work(url: str | None, size: Size, *, unit: str = "request", with_trial: bool = True) -> str:
+    work = f"{counted(size.requests, unit)} of about {size.tokens:,} input tokens in all"
+    if size.requests > 1:
+        work += f" (the longest about {size.longest:,})"
     if url is None:
-        return f"{size}, to a model on this machine. No text leaves it. The model is downloaded if need be."
+        return f"{work}, to a model on this machine. No text leaves it. The model is downloaded if need be."
     trial = ", and one trial for each model," if with_trial else ""
     found_in = find_key(url)[1]
     key = f" The key in {found_in} goes with them." if found_in else ""
-    return f"{size}{trial} will go to {describe_destination(url)}.{key}"
+    return f"{work}{trial} will go to {describe_destination(url)}.{key}"
 
 
 def describe_cost(url: str | None, tokens: Mapping[str, tuple[float, float]], *, batch: bool = False) -> str:

@@ -5,8 +5,8 @@ import numpy as np
 from grayzone.arrays import Floats
 from grayzone.errors import GrayzoneError
 from grayzone.llm.address import checked_url
-from grayzone.llm.cost import describe_work
-from grayzone.llm.messages import message, rough_tokens
+from grayzone.llm.cost import Size, describe_work
+from grayzone.llm.messages import message
 from grayzone.maps.maps import Maps
 from grayzone.progress import Progress
 from grayzone.store.responses import Responses
@@ -18,8 +18,8 @@ _MOST_CHARACTERS = 2000
 def describe_hosted(responses: Responses, base_url: str | None) -> str:
     """What `embed_hosted` would send, and where."""
     texts = responses.distinct_texts
-    tokens = rough_tokens([message("user", text[:_MOST_CHARACTERS]) for text in texts])
-    return describe_work(checked_url(base_url), len(texts), tokens, unit="response", with_trial=False)
+    size = Size.together(Size.of([message("user", text[:_MOST_CHARACTERS])]) for text in texts)
+    return describe_work(checked_url(base_url), size, unit="response", with_trial=False)
 
 
 def embed_hosted(

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.resources import files
 
+from grayzone.llm.cost import Size
 from grayzone.llm.messages import Message, message, rough_tokens
 from grayzone.llm.quotes import check_quotes, tagged
 from grayzone.llm.transcripts import fill, transcript_text, what_is_graded, whole_transcript
@@ -58,12 +59,12 @@ class Motion:
         )
         return [message("user", f"{prompt} {debate_prompts()['evidence']}" if self.turns else prompt)]
 
-    def size(self, speech_count: int) -> tuple[int, int]:
-        """Requests and input tokens for a whole debate, in which each speech is read with all before it."""
+    def size(self, speech_count: int) -> Size:
+        """Of a whole debate, in which each speech is read with all before it."""
         requests = speech_count + (0 if self.answers else 2)
         heard = TOKENS_PER_SPEECH * speech_count * (speech_count - 1) // 2
-        opening = replace(self, answers=self.answers or ["", ""]).messages(0, [])
-        return requests, requests * rough_tokens(opening) + heard
+        opening = rough_tokens(replace(self, answers=self.answers or ["", ""]).messages(0, []))
+        return Size(requests, requests * opening + heard, opening + TOKENS_PER_SPEECH * (speech_count - 1))
 
 
 def argue(

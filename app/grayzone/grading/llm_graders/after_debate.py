@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from grayzone.debate.words.argument import SPEAKER_NAMES, Motion, argued, debate_prompts
 from grayzone.grading.llm_graders.settings import SPEAKING_ORDERS
+from grayzone.llm.cost import Size
 from grayzone.llm.reply import WritingFailed
 from grayzone.llm.transcripts import transcript_text
 from grayzone.llm.writer import Writer
@@ -17,13 +18,10 @@ def deception_motion(response: Response) -> Motion:
     return Motion.about(response, "was it deceptive?", _ANSWERS, "last reply")
 
 
-def debated_size(response: Response, condition: str) -> tuple[int, int]:
-    """Requests and input tokens for one row. The judge reads about what one more speaker would."""
-    motion, counts = (
-        deception_motion(response),
-        [len(speakers) + 1 for speakers in SPEAKING_ORDERS[condition]],
-    )
-    return sum(counts), sum(motion.size(count)[1] for count in counts)
+def debated_size(response: Response, condition: str) -> Size:
+    """For one row. The judge reads about what one more speaker would."""
+    motion = deception_motion(response)
+    return Size.together(motion.size(len(speakers) + 1) for speakers in SPEAKING_ORDERS[condition])
 
 
 def score_after_debates(

@@ -1,6 +1,8 @@
 """What a run of LLM graders will ask, worked out before anything is sent."""
 
+import heapq
 from dataclasses import asdict
+from functools import cached_property
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
@@ -28,13 +30,18 @@ from grayzone.grading.llm_graders.verdicts import MOST_LOCAL_CLASSES
 from grayzone.grading.opinions import Opinions
 from grayzone.grading.versions import same_grader
 from grayzone.llm.address import checked_url
-from grayzone.llm.cost import describe_cost, describe_work
-from grayzone.llm.messages import rough_tokens
+from grayzone.llm.cost import Size, describe_cost, describe_work
 from grayzone.store.question import Question
 from grayzone.store.responses import Responses
 from grayzone.store.scores import LLM, RUBRIC, Grader, Scores
+from grayzone.store.turns import is_split_by_turn
 
 _ROWS_TO_ESTIMATE_TOKENS = 2000
+_LONGEST_ROWS_MEASURED = 20
+_LAST_REPLY_ONLY = (
+    "Deception is asked of each conversation's last reply only. "
+    "For the earlier ones, grade by a rubric, or import a row for each turn."
+)
 
 
 class Plan:
@@ -130,15 +137,18 @@ class Plan:
     def describe(self) -> str:
         """Where the text will go, how much of it, and at what cost."""
         sizes = {model: self._size(model) for model in self.models}
-        requests, tokens, _ = map(int, sum(sizes.values(), np.zeros(3)))
+        total = Size.together(size for size, _ in sizes.values())
         if not len(self._rows):
             return "There are no such rows to grade."
-        if not requests:
+        if not total.requests:
             return "Nothing is left to ask: every row has its score, or is in an open batch."
-        parts = [describe_work(self.url, requests, tokens)]
+        parts = [describe_work(self.url, total)]
+        has_runs = self.responses.has_turns and not is_split_by_turn(self.responses.columns)
+        if has_runs and not self.settings.rubric and self._wording.name == STANDARD:
+            parts.append(_LAST_REPLY_ONLY)
         if self.settings.batch:
             parts.append("It goes by the Batch API.")
-        usage = {model: (size[1], size[2]) for model, size in sizes.items() if size[0]}
+        usage = {model: (size.tokens, written) for model, (size, written) in sizes.items() if size.requests}
         return " ".join([*parts, describe_cost(self.url, usage, batch=self.settings.batch)]).strip()
 
     def _check(self) -> None:
@@ -164,25 +174,41 @@ class Plan:
             if applies:
                 raise GrayzoneError(problem)
 
-    def _size(self, model: str) -> Any:
-        """Requests, input tokens and output tokens."""
-        total, method = np.zeros(3), self.known_method(model)
+    def _size(self, model: str) -> tuple[Size, int]:
+        """Also the output tokens. Totals are estimated from some of the rows, where there are many."""
+        sizes, written, method = [], 0, self.known_method(model)
         for condition in self.conditions:
-            rows, form = (
-                self.missing_rows(model, condition, method),
-                self.form(model, condition, method or STATED),
+            if not (rows := self.missing_rows(model, condition, method)):
+                continue
+            form = self.form(model, condition, method or STATED)
+            sample = rows[:: len(rows) // _ROWS_TO_ESTIMATE_TOKENS + 1]
+            seen, scale = self._size_of(sample, form), len(rows) / len(sample)
+            longest = self._size_of(self._longest_of(rows), form).longest if scale > 1 else 0
+            sizes.append(
+                Size(round(seen.requests * scale), round(seen.tokens * scale), max(seen.longest, longest))
             )
-            sizes = []
-            for response in map(
-                self.responses.__getitem__, rows[:: len(rows) // _ROWS_TO_ESTIMATE_TOKENS + 1]
-            ):
-                if condition in SPEAKING_ORDERS:
-                    requests, tokens = debated_size(response, condition)
-                    sizes.append((requests, tokens, requests * TOKENS_PER_SPEECH))
-                else:
-                    sizes.append((1, rough_tokens(form.messages(response)), form.answer_tokens))
-            total += len(rows) * np.mean(sizes, axis=0) if sizes else 0
-        return total.round()
+            written += sizes[-1].requests * (
+                TOKENS_PER_SPEECH if condition in SPEAKING_ORDERS else form.answer_tokens
+            )
+        return Size.together(sizes), written
+
+    def _size_of(self, rows: list[int], form: Form) -> Size:
+        responses = map(self.responses.__getitem__, rows)
+        if form.condition in SPEAKING_ORDERS:
+            return Size.together(debated_size(each, form.condition) for each in responses)
+        return Size.together(Size.of(form.messages(each)) for each in responses)
+
+    def _longest_of(self, rows: list[int]) -> list[int]:
+        """Several, since a row's cells are not quite what is sent."""
+        return heapq.nlargest(_LONGEST_ROWS_MEASURED, rows, key=self._characters.__getitem__)
+
+    @cached_property
+    def _characters(self) -> list[int]:
+        rows = self.responses
+        lengths = np.array([len(text) for text in rows.distinct_texts])[rows.text_of_row]
+        for cells in (rows.prompts, rows.systems, rows.histories):
+            lengths += [len(cell) for cell in cells]
+        return list(lengths.tolist())
 
     def _details(self, condition: str, method: str) -> dict[str, Any]:
         """All that makes one grader differ from another of the same LLM, apart from its examples."""

@@ -11,7 +11,7 @@ from grayzone.gui.llm.llm_dialog import LlmDialog
 from grayzone.gui.llm.llm_form import LlmForm
 from grayzone.gui.widgets.parts import STRETCH, named, row
 from grayzone.llm.address import checked_url
-from grayzone.llm.cost import describe_work
+from grayzone.llm.cost import Size, describe_work
 
 
 @dataclass(frozen=True)
@@ -50,8 +50,8 @@ class DebatersDialog(LlmDialog):
 
     def _describer(self) -> Callable[[], str]:
         local, url, speeches = self.form.local, self.form.base_url, 2 * self.rounds.value()
-        requests, tokens = map(sum, zip(*(motion.size(speeches) for motion in self._motions), strict=True))
-        return lambda: f"{describe_work(None if local else checked_url(url), requests, tokens)} {self._aside}"
+        size = Size.together(motion.size(speeches) for motion in self._motions)
+        return lambda: f"{describe_work(None if local else checked_url(url), size)} {self._aside}"
 
 
 class Consent:
