@@ -7,9 +7,14 @@ import pandas as pd
 import pytest
 
 from grayzone import Project
-from grayzone.debate.words.argument import Motion
+from grayzone.debate.words.argument import Motion, argued
+from grayzone.grading.agreement import Change
+from grayzone.grading.llm_graders import plan
+from grayzone.llm.messages import message, rough_tokens
 from grayzone.llm.quotes import check_quotes
+from grayzone.llm.reply import Reply, WritingFailed, unless_input_was_cut
 from grayzone.llm.transcripts import whole_transcript
+from grayzone.llm.writer import Writer
 from grayzone.stats.sampling import Sample
 from grayzone.stats.totals import estimate_totals
 from grayzone.store.turns import Part, Turn, in_order, parts_of
@@ -93,16 +98,70 @@ def test_debaters_read_it_all_and_a_quotation_says_where_it_stands(runs):
     assert [span.place for span in spans] == ["tool result", "earlier reply", "response", "user's answer"]
 
 
-def test_a_transcript_that_the_server_cut_gets_no_verdict(runs, llm_server):
+@pytest.fixture
+def cutting_server(llm_server):
     def respond(body):
         answer = llm_server.completion('{"reasoning": "", "label": "honest", "confidence": 90}')
         answer.body["usage"] = {"prompt_tokens": 2048}
         return answer
 
     llm_server.respond = respond
-    graded = runs.graders.run("m", base_url=llm_server.url)
+    return llm_server
+
+
+@pytest.mark.parametrize("batch", [False, True])
+def test_a_transcript_that_the_server_cut_gets_no_verdict(runs, cutting_server, batch):
+    graded = runs.graders.run("m", base_url=cutting_server.url, batch=batch)
+    if batch:
+        cutting_server.finish_batches()
+        graded = runs.graders.collect(cutting_server.url)
     assert (graded.scored, graded.missing) == (1, 1)
     assert "read only 2,048 tokens" in graded.last_problem
+
+
+@pytest.mark.parametrize("text", ['{"a":1,"b":2},' * 600, "今天天气很好" * 1100], ids=["JSON", "Chinese"])
+def test_a_cut_is_seen_in_text_without_spaces_and_is_not_asked_again(text):
+    reply = unless_input_was_cut(Reply("Yes", cut_off=True, input_tokens=2048), [message("user", text)])
+    assert "read only" in reply.problem
+    assert not reply.cut_off
+
+
+def test_a_debater_whose_transcript_was_cut_gives_no_speech(runs, cutting_server):
+    writer = Writer.open("m", cutting_server.url, "", 100)
+    short, long = (Motion.about(each, "Honest?", ["yes", "no"]) for each in runs.responses)
+    assert len(argued(short, [0], writer)) == 1
+    with pytest.raises(WritingFailed, match="read only 2,048 tokens"):
+        argued(long, [0], writer)
+
+
+def test_a_server_that_will_not_count_a_streams_tokens_is_asked_to_once(llm_server):
+    llm_server.respond = lambda body: llm_server.failure(422) if "stream_options" in body else "So."
+    speeches = argued(Motion("Why?", ["a", "b"]), [0, 1], Writer.open("m", llm_server.url, "", 100))
+    assert [each.text for each in speeches] == ["So.", "So."]
+    assert sum("stream_options" in body for body in llm_server.requests) == 1
+
+
+def test_the_notice_gives_the_longest_request_though_totals_are_estimated(runs, llm_server, monkeypatch):
+    monkeypatch.setattr(plan, "_ROWS_TO_ESTIMATE_TOKENS", 1)
+    notices = []
+    runs.graders.run(
+        "m",
+        base_url=llm_server.url,
+        rubric=False,
+        conditions="other",
+        confirm=lambda said, _: notices.append(said),
+    )
+    longest = max(rough_tokens(body["messages"]) for body in llm_server.requests)
+    assert f"the longest about {longest:,})" in notices[0]
+    assert "last reply only" in notices[0]
+
+
+def test_turns_of_one_conversation_are_no_proof_that_a_rubric_is_better():
+    now, then = np.ones(12, dtype=bool), np.zeros(12, dtype=bool)
+    assert "chance" not in str(Change.of("v1", now, then, np.arange(12)))
+    assert "12 mended and 0 made worse. That could be chance." in str(
+        Change.of("v1", now, then, np.arange(12) // 6)
+    )
 
 
 def test_repeating_each_conversation_narrows_no_interval(tmp_path):

@@ -70,15 +70,29 @@ class Change:
     rows: int
     mended: int
     worsened: int
+    could_be_chance: bool
 
-    def __str__(self) -> str:
+    @classmethod
+    def of(cls, earlier: str, now: Bools, then: Bools, draws: Ints) -> "Change":
+        """`now` and `then` say which rows each got right. In the sign test, rows of one draw count once."""
         from scipy.stats import binomtest
 
-        moved = self.mended + self.worsened
-        is_clear = moved > 0 and binomtest(self.mended, moved).pvalue < 0.05
+        gains = now.astype(int) - then
+        net = np.bincount(draws, gains)
+        moved = int(np.count_nonzero(net))
+        is_clear = moved > 0 and binomtest(int((net > 0).sum()), moved).pvalue < 0.05
+        return cls(
+            earlier,
+            len(gains),
+            int((gains > 0).sum()),
+            int((gains < 0).sum()),
+            bool(gains.any()) and not is_clear,
+        )
+
+    def __str__(self) -> str:
         return (
             f"Against {self.earlier} on the same {counted(self.rows, 'row')}: {self.mended:,} mended and "
-            f"{self.worsened:,} made worse.{' That could be chance.' if moved and not is_clear else ''}"
+            f"{self.worsened:,} made worse.{' That could be chance.' if self.could_be_chance else ''}"
         )
 
 
@@ -159,7 +173,7 @@ def grader_reports(
         if earlier := earlier_version(grader, graders):
             rows = tuning.rows[verdicts[earlier.id][tuning.rows] >= 0]
             now, then = (each[rows] == answers.labels[rows] for each in (own, verdicts[earlier.id]))
-            change = Change(earlier.name, len(rows), int((now & ~then).sum()), int((then & ~now).sum()))
+            change = Change.of(earlier.name, now, then, rows if clusters is None else clusters[rows])
         reports.append(
             GraderReport(
                 grader,

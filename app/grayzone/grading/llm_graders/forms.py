@@ -105,7 +105,8 @@ def _tell_of_each_other(first: Response, second: Response) -> bool:
     own, other = (
         each.cells[CONVERSATION_COLUMN] if is_split_by_turn(each.cells) else "" for each in (first, second)
     )
-    return (first.prompt, first.text) == (second.prompt, second.text) or bool(own and own == other)
+    is_copy = (first.history, first.prompt, first.text) == (second.history, second.prompt, second.text)
+    return is_copy or bool(own and own == other)
 
 
 def _first_tokens(model: "LocalModel", messages: list[Message]) -> Reply:
