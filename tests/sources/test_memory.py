@@ -130,7 +130,7 @@ def test_running_out_of_memory_all_the_same_is_one_line(tmp_path, monkeypatch, s
 @pytest.mark.parametrize("store_schema", [False, True])
 def test_apply_reads_repeated_values_in_small_tables(tmp_path, store_schema):
     repeated(tmp_path / "in.parquet", rows=100, store_schema=store_schema)
-    (piece,) = pieces_of(tmp_path / "in.parquet")
+    (piece,) = pieces_of(tmp_path / "in.parquet", Roles())
     sizes = [len(table.rows) for table in piece.tables(Roles())]
     assert sum(sizes) == 100
     assert max(sizes) <= 33

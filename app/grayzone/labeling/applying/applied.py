@@ -46,6 +46,8 @@ class Applied:
     """For each grader's column and the reference, the rows that had something in it."""
     off_scale: Counter[str] = field(default_factory=Counter)
     """Likewise, the rows with a verdict that the project never had, or a number beyond its range."""
+    partly_read: int = 0
+    """The rows that need passages, where the model reads none."""
 
     @classmethod
     def of_batch(
@@ -70,6 +72,7 @@ class Applied:
     def add(self, other: "Applied") -> None:
         self.unfamiliar += other.unfamiliar
         self.empty += other.empty
+        self.partly_read += other.partly_read
         self.labels.update(other.labels)
         self.aided.update(other.aided)
         self.off_scale.update(other.off_scale)

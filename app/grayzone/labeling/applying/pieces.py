@@ -4,13 +4,15 @@ import gzip
 from collections.abc import Iterator
 from dataclasses import dataclass
 from io import BufferedIOBase
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from grayzone.errors import GrayzoneError, file_errors
 from grayzone.sources.conversion import converted
+from grayzone.sources.logs.message_lines import gather_messages
 from grayzone.sources.memory import check_memory, memory_errors
-from grayzone.sources.read import read_piece_of_lines
+from grayzone.sources.read import read_piece_of_lines, read_table
 from grayzone.sources.roles import Roles
 from grayzone.sources.table import Table
 from grayzone.sources.tables.documents import table_of_records
@@ -28,12 +30,25 @@ class Piece:
     path: Path
     start: int = 0
     stop: int | None = None
+    is_read_at_once: bool = False
+    """Whether it is the whole file, read as an import reads it."""
 
     def tables(self, asked: Roles) -> Iterator[Table]:
         with file_errors(f"read {self.path}"), memory_errors(self.path):
-            for table in self._row_groups() if _is_parquet(self.path) else self._lines(asked):
-                if table.rows:
-                    yield converted(table, asked)
+            if self.is_read_at_once:
+                yield read_table(self.path, asked)
+            else:
+                yield from (converted(table, asked) for table in self._records(asked))
+
+    def has_a_record_for_each_message(self, asked: Roles) -> bool:
+        with file_errors(f"read {self.path}"), memory_errors(self.path):
+            return any(
+                gather_messages(table, asked) is not table for table in islice(self._records(asked), 1)
+            )
+
+    def _records(self, asked: Roles) -> Iterator[Table]:
+        tables = self._row_groups() if _is_parquet(self.path) else self._lines(asked)
+        return (table for table in tables if table.rows)
 
     def _row_groups(self) -> Iterator[Table]:
         import pyarrow as pa
@@ -104,7 +119,17 @@ def input_files(source: Path) -> tuple[list[Path], list[Path]]:
     return readable, sorted(set(files) - set(readable))
 
 
-def pieces_of(path: Path) -> list[Piece]:
+def pieces_of(path: Path, asked: Roles) -> list[Piece]:
+    """A log of single messages stays whole, since those of one conversation may lie anywhere in it."""
+    pieces = _split(path)
+    # A small plain file is read in one go anyway.
+    may_be_cut = len(pieces) > 1 or (pieces and pieces[0].stop is None)
+    if may_be_cut and pieces[0].has_a_record_for_each_message(asked):
+        return [Piece(path, is_read_at_once=True)]
+    return pieces
+
+
+def _split(path: Path) -> list[Piece]:
     import pyarrow as pa
     import pyarrow.parquet as pq
 

@@ -55,7 +55,7 @@ def apply_model(
     """`get_model` may have to train, so it is called once the paths and columns are known to be right."""
     _check_paths(source, output)
     files, others = input_files(source)
-    pieces = [piece for path in files for piece in pieces_of(path)]
+    pieces = [piece for path in files for piece in pieces_of(path, asked)]
     settled = settle_columns(asked, usual, (table for piece in pieces for table in piece.tables(asked)))
     model = get_model()
     task, base = Task(model, asked, settled), source.resolve() if source.is_dir() else source.parent.resolve()
@@ -73,6 +73,11 @@ def apply_model(
         progress("Joining the parts", 0, 0)
         _join(folder, output)
     conclude(total, model)
+    if total.partly_read:
+        total.remarks.append(
+            f"In {counted(total.partly_read, 'row')} it read only the last exchange, or only the start "
+            "and end of a long text, since its project had no such rows. Add some to it and label them."
+        )
     return total
 
 

@@ -15,6 +15,7 @@ from grayzone.labeling.applying.aid_columns import read_column
 from grayzone.labeling.applying.applied import Applied, checksum
 from grayzone.labeling.applying.model_file import ModelRecord
 from grayzone.labeling.applying.pieces import Piece
+from grayzone.maps.passages import needs_passages
 from grayzone.sources.exports.writing import is_export_column
 from grayzone.sources.roles import Roles, guess_roles, names_a_role, require_response
 from grayzone.sources.table import Table
@@ -90,6 +91,8 @@ class Task:
         # Runs that only end alike are no stock reply.
         replies = [None if self.model.portable.conduct and t.has_turns else t.response for t in transcripts]
         applied = Applied.of_batch(replies, labels, int(unfamiliar.sum()), labeled_texts)
+        if not self.model.portable.passage_vocabulary:
+            applied.partly_read = sum(map(needs_passages, transcripts))
         for scale, (own, off_scale) in zip(scales, read, strict=True):
             applied.off_scale[scale.column] = off_scale
             applied.aided[scale.column] = int(np.isfinite(own[:, 0]).sum())
