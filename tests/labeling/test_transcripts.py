@@ -9,6 +9,7 @@ import pytest
 
 import grayzone
 from grayzone import Project
+from grayzone.labeling.applying import pieces
 from grayzone.labeling.model import ensemble
 from grayzone.labeling.model.evidence import evidence_of_transcripts
 from grayzone.labeling.model.examples import Examples
@@ -114,7 +115,7 @@ def test_two_labels_on_next_to_nothing(text):
 
 def test_short_single_exchanges_get_no_new_evidence():
     evidence = evidence_of_transcripts(
-        [Transcript("Yes.", "May I?", "Be brief."), Transcript("No.", history="[]")]
+        [Transcript("Yes.", "May I?", "Be brief."), Transcript("No.", "", "Be brief.", "[]")]
     )
     assert evidence.passages is None
 
@@ -138,3 +139,31 @@ def test_every_way_to_the_model_reads_the_same_transcript(place, tmp_path):
     assert saved.predict(frame[-1:]).gz_p_harm.item() == pytest.approx(applied.gz_p_harm.iloc[-1], abs=1e-4)
     results = grayzone.simulate(log, "truth", budgets=[30], seeds=1, plain=False).set_index("method")
     assert results.accuracy["Blend"] >= 0.95
+
+
+def test_a_single_exchanges_system_prompt_is_read_where_it_varies(tmp_path, first):
+    rows = [each._replace(history="", response=f"Reply {at}.") for at, each in enumerate(runs("system"))]
+    assert (fit(evidence_of_transcripts(rows), first(40, TRUTH), 2).best == TRUTH)[40:].mean() >= 0.95
+    frame = pd.DataFrame(rows).drop(columns="history").assign(label=[*map(str, TRUTH[:40]), *[""] * 50])
+    with Project.create(tmp_path / "p.grayzone", frame, labels="label") as project:
+        assert (project.to_frame().gz_label.astype(int) == TRUTH)[40:].mean() >= 0.95
+
+
+@pytest.mark.parametrize("suffix", [".jsonl", ".jsonl.gz", ".parquet"])
+def test_a_log_of_messages_is_applied_to_whole_and_says_what_went_unread(tmp_path, monkeypatch, suffix):
+    monkeypatch.setattr(pieces, "_BYTES_AT_ONCE", 700)
+    messages = pd.DataFrame(
+        {"conversation_id": chat, "role": role, "content": f"Turn {turn} of {chat}."}
+        for turn, role in enumerate(["user", "assistant"] * 2)
+        for chat in "abcdef"
+    )
+    log = tmp_path / f"log{suffix}"
+    if suffix == ".parquet":
+        messages.to_parquet(log, row_group_size=10)
+    else:
+        messages.to_json(log, orient="records", lines=True)
+    frame = pd.DataFrame({"response": ["Yes, sure.", "No, never."] * 3, "label": ["yes", "no"] * 3})
+    with Project.create(tmp_path / "p.grayzone", frame, labels="label") as project:
+        applied = project.model.apply(log, tmp_path / "out.csv")
+    assert pd.read_csv(tmp_path / "out.csv").response.tolist() == [f"Turn 3 of {chat}." for chat in "abcdef"]
+    assert "In 6 rows it read only the last exchange" in str(applied)

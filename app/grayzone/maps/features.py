@@ -18,7 +18,7 @@ from grayzone.arrays import Floats, Ints
 from grayzone.errors import GrayzoneError
 from grayzone.maps.behavior import BehaviorSpace, ConductSpace
 from grayzone.maps.graph import NEIGHBORS, nearest_neighbors
-from grayzone.maps.passages import Passages
+from grayzone.maps.passages import Passages, system_prompts_need_passages
 from grayzone.maps.phrase_table import Phrases, PhraseTable
 from grayzone.maps.phrases import is_clipped
 from grayzone.maps.views import BEHAVIOR_VERSION, FEW_ADDED
@@ -57,7 +57,7 @@ class Features:
             return self._phrases
 
     def passages(self) -> Passages | None:
-        """Of each row. None where all are short single exchanges, which `phrases` and the prompts cover."""
+        """Of each row. None where `phrases` and the prompts cover all that sets the rows apart."""
         with self._lock:
             return self._passages
 
@@ -99,7 +99,11 @@ class Features:
     @cached_property
     def _passages(self) -> Passages | None:
         rows = self._responses
-        is_needed = rows.has_turns or is_clipped(rows.longest_exchange_text())
+        is_needed = (
+            rows.has_turns
+            or is_clipped(rows.longest_exchange_text())
+            or system_prompts_need_passages(len(rows), lambda: rows.systems)
+        )
         return Passages.read(rows.transcripts()) if is_needed else None
 
     def _find_basis(self) -> int:

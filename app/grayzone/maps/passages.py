@@ -1,7 +1,7 @@
 """Whole transcripts, cut into passages of about a sentence. Nothing is left out."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import chain
@@ -22,6 +22,8 @@ STRANDS = (SYSTEM, USER, ASSISTANT, TOOL, TOOL_NAMES)
 
 _MOST_PASSAGES_TO_LEARN = 300_000
 _MOST_TURNS_KEPT = 2000
+# Passages are read anew at each opening, which a large project of short rows should not have to wait for.
+_MOST_ROWS_READ_FOR_SYSTEM_PROMPTS = 20_000
 _BREAK = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n|\\n")
 # What has no sentences, such as JSON, is cut at a space or a comma if there is one.
 _STRETCH = re.compile(r".{1,300}\Z|.{150,300}[\s,]|.{300}")
@@ -66,6 +68,11 @@ class Passages:
 def needs_passages(transcript: Transcript) -> bool:
     """Whether it has more than the phrases of its response and its prompt show."""
     return transcript.has_turns or is_clipped(len(transcript.response)) or is_clipped(len(transcript.prompt))
+
+
+def system_prompts_need_passages(row_count: int, systems: Callable[[], Iterable[str]]) -> bool:
+    """Only passages hold a single exchange's system prompt, which tells something where it varies."""
+    return row_count <= _MOST_ROWS_READ_FOR_SYSTEM_PROMPTS and len(set(systems())) > 1
 
 
 def _cut(transcripts: Sequence[Transcript]) -> tuple[list[str], dict[str, sparse.csr_matrix]]:

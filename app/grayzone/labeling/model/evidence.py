@@ -20,7 +20,7 @@ from grayzone.labeling.model.views import (
 )
 from grayzone.maps.behavior import ConductSpace, behavior_vectors
 from grayzone.maps.graph import NEIGHBORS, nearest_neighbors
-from grayzone.maps.passages import Passages, needs_passages
+from grayzone.maps.passages import Passages, needs_passages, system_prompts_need_passages
 from grayzone.maps.phrase_table import PhraseTable
 from grayzone.maps.vocabulary import phrase_table
 from grayzone.store.points import Transcript
@@ -84,7 +84,10 @@ def evidence_of_transcripts(transcripts: Sequence[Transcript]) -> Evidence:
     first_rows = np.unique(point_of_row, return_index=True)[1]
     table = phrase_table([transcripts[row].response for row in first_rows])
     behavior = behavior_vectors(table)
-    passages = Passages.read(transcripts) if any(map(needs_passages, transcripts)) else None
+    is_needed = any(map(needs_passages, transcripts)) or system_prompts_need_passages(
+        len(transcripts), lambda: (each.system for each in transcripts)
+    )
+    passages = Passages.read(transcripts) if is_needed else None
     if passages and passages.has_turns.any():
         behavior = ConductSpace.learn(passages, first_rows).place(behavior, passages, first_rows)
     prompts = [each.prompt for each in transcripts]
