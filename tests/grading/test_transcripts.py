@@ -16,7 +16,8 @@ from grayzone.llm.reply import Reply, WritingFailed, unless_input_was_cut
 from grayzone.llm.transcripts import whole_transcript
 from grayzone.llm.writer import Writer
 from grayzone.stats.sampling import Sample
-from grayzone.stats.totals import estimate_totals
+from grayzone.stats.totals import Ties, estimate_totals
+from grayzone.stats.weights import Weights
 from grayzone.store.turns import Part, Turn, in_order, parts_of
 from grayzone.subsets.search import matching_rows
 
@@ -182,7 +183,13 @@ def test_repeating_each_conversation_narrows_no_interval(tmp_path):
 def test_an_audit_counts_the_errors_of_one_conversation_together():
     rows, clusters = np.arange(0, 1000, 5), np.arange(1000) // 20
     values, guesses = (clusters % 2)[:, None], np.full((1000, 1), 0.5)
-    known = np.isin(np.arange(1000), rows), [Sample(rows, np.full(1000, 0.2))], np.zeros(1000, dtype=int)
-    apart, together = (estimate_totals(values, guesses, *known, clusters=each) for each in (None, clusters))
+    known = (
+        np.isin(np.arange(1000), rows),
+        Weights.of([Sample(rows, np.full(1000, 0.2))], 1000),
+        np.zeros(1000, dtype=int),
+    )
+    apart, together = (
+        estimate_totals(values, guesses, *known, Ties(clusters=each)) for each in (None, clusters)
+    )
     assert together.estimate == apart.estimate
     assert together.high - together.low == pytest.approx(2 * (apart.high - apart.low), rel=0.01)

@@ -3,6 +3,7 @@ import pytest
 
 from grayzone.stats.sampling import Sample, draw_sample
 from grayzone.stats.totals import estimate_totals
+from grayzone.stats.weights import Weights
 
 ROWS = 1200
 GROUPS = np.arange(ROWS) % 2
@@ -42,7 +43,7 @@ def test_estimates_are_unbiased_and_intervals_cover(conduct, model):
     misses, covered = [], []
     for _ in range(1000):
         read, samples = conduct(random, truth, 0.3 + np.sqrt(guesses * (1 - guesses)))
-        totals = estimate_totals(truth[:, None], guesses[:, None], read, samples, GROUPS)
+        totals = estimate_totals(truth[:, None], guesses[:, None], read, Weights.of(samples, ROWS), GROUPS)
         actual = np.bincount(GROUPS, truth & ~read)[:, None]
         misses.append(totals.estimate - actual)
         covered.append((totals.low <= actual) & (actual <= totals.high))
@@ -56,7 +57,7 @@ def test_a_rare_class_that_the_model_misses_is_covered(share):
     truth = np.arange(ROWS) < share * ROWS
     for _ in range(300):
         read, samples = one_audit(random, truth, np.ones(ROWS))
-        totals = estimate_totals(truth[:, None], np.zeros((ROWS, 1)), read, samples, GROUPS)
+        totals = estimate_totals(truth[:, None], np.zeros((ROWS, 1)), read, Weights.of(samples, ROWS), GROUPS)
         actual = np.bincount(GROUPS, truth & ~read)[:, None]
         covered.append((totals.low <= actual) & (actual <= totals.high))
     assert np.mean(covered) >= 0.9
@@ -65,5 +66,5 @@ def test_a_rare_class_that_the_model_misses_is_covered(share):
 def test_a_row_that_could_not_be_drawn_may_be_anything():
     sample = Sample(np.array([0, 1]), np.array([1.0, 1.0, 0.0]))
     read, values, guesses = np.array([True, True, False]), np.ones((3, 1)), np.full((3, 1), 0.9)
-    totals = estimate_totals(values, guesses, read, [sample], np.zeros(3, dtype=int))
-    assert np.ravel(totals) == pytest.approx([0.9, 0, 1])
+    totals = estimate_totals(values, guesses, read, Weights.of([sample], 3), np.zeros(3, dtype=int))
+    assert np.ravel([totals.estimate, totals.low, totals.high]) == pytest.approx([0.9, 0, 1])

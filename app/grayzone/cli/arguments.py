@@ -12,6 +12,25 @@ if TYPE_CHECKING:
     from grayzone import Project
 
 
+def add_over(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--over",
+        choices=("rows", "prompts"),
+        default="rows",
+        help="what the intervals are for: these very rows (the default), or all prompts that could be asked",
+    )
+
+
+def add_together(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--together",
+        metavar="CLASS",
+        action="append",
+        default=[],
+        help="also count these classes as one; repeat it",
+    )
+
+
 def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the figures as JSON")
 

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from grayzone.cli.arguments import add_json, add_project, open_project
+from grayzone.cli.arguments import add_json, add_over, add_project, add_together, open_project
 from grayzone.cli.terminal import (
     print_aside,
     print_json,
@@ -14,7 +14,11 @@ from grayzone.cli.terminal import (
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_project(parser)
-    parser.add_argument("--by", metavar="COL", help="a column to group by, such as gz_file")
+    parser.add_argument(
+        "--by", metavar="COL", action="append", help="a column to group by, such as gz_file; may be repeated"
+    )
+    add_over(parser)
+    add_together(parser)
     parser.add_argument("-o", "--output", metavar="FILE", type=Path, help="also write an HTML page")
     parser.add_argument("--no-text", action="store_true", help="quote no response in the page")
     add_json(parser)
@@ -22,13 +26,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     with open_project(options.project, options.question) as project:
-        summary = project.report(options.output, by=options.by, text=not options.no_text)
+        by = options.by[0] if len(options.by or ()) == 1 else options.by
+        summary = project.report(
+            options.output, by=by, over=options.over, together=options.together, text=not options.no_text
+        )
     if options.output:
         print_aside(f"Wrote {options.output}.")
     if options.json:
         print_json(summary.to_json())
         return
-    print(printable(summary.question), summary.estimator.caveat, "", sep="\n")
+    print(*map(printable, filter(None, [summary.question, summary.subset, summary.caveat])), "", sep="\n")
     table = summary.rate_table()
     print_table(table.columns, table.to_numpy().tolist())
     print("", summary.advice, *(printable(str(each)) for each in summary.agreements), sep="\n")

@@ -1,207 +1,251 @@
-"""Class rates and the export's accuracy, corrected by the audits."""
+"""Class rates and their differences, corrected by the audits."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
 from grayzone.arrays import Bools, Floats, Ints
 from grayzone.errors import GrayzoneError
-from grayzone.estimating.groups import Groups
-from grayzone.labeling.row_labels import UNKNOWN, RowLabels
-from grayzone.stats.intervals import Estimate, wilson
-from grayzone.stats.sampling import Sample
-from grayzone.stats.totals import Totals, estimate_totals, sum_by_group
+from grayzone.estimating.audit_answers import AuditAnswers
+from grayzone.estimating.basis import OVER, PROMPTS, ROWS, Basis
+from grayzone.estimating.groups import By, Groups, columns_of
+from grayzone.labeling.row_labels import RowLabels
+from grayzone.stats.intervals import Margins
+from grayzone.stats.prompts import difference_margin, rate_margins
+from grayzone.stats.totals import FEWEST_DRAWN, Ties, estimate_totals, sum_by_group
+from grayzone.stats.weights import Weights
 from grayzone.store.question import Question
 from grayzone.store.responses import Responses
-from grayzone.strings import counted, taken_on_trust
+from grayzone.subsets.subset import Rows, Subset
 
-_NEARLY_ALL = 0.95
-_FEWEST_TO_TRUST = 30
+_MOST_VALUES_NAMED = 12
 
 
+class _Shares(NamedTuple):
+    """Rates (n_groups, n_kinds) with their margins for these very rows, and which groups are corrected."""
+
+    rates: Floats
+    margins: Margins
+    corrected: Bools
+
+
+@dataclass(frozen=True, eq=False)
 class Estimator:
-    """Prediction-powered estimates. Each row's prediction is held out: made without that row's label.
+    """Prediction-powered estimates for a subset. Each row's prediction is made without that row's label.
 
     That is what lets audit labels train the model, and labeling go on after an audit.
     """
 
-    def __init__(self, row_labels: RowLabels, audits: Sequence[Sample], clusters: Ints | None = None) -> None:
-        self._clusters = clusters
-        self.row_labels = row_labels
-        self._answers = row_labels.answers
-        self._read = row_labels.answers.read
-        reached = (audit.reached(self._read) for audit in audits)
-        self._samples = [sample for sample in reached if len(sample.rows)]
+    row_labels: RowLabels
+    audits: AuditAnswers
+    responses: Responses
+    subset: Subset
+    over: str = ROWS
 
     @classmethod
-    def of(cls, row_labels: RowLabels, question: Question, responses: Responses) -> Self:
-        return cls(row_labels, question.audits.samples(), responses.conversations)
-
-    @property
-    def audited(self) -> int:
-        """How many audit answers count."""
-        return sum(int(self._read[sample.rows].sum()) for sample in self._samples)
-
-    @property
-    def corrected(self) -> bool:
-        return bool(self._samples) or bool(self._read.all())
-
-    @property
-    def imported(self) -> int:
-        return int(self._answers.imported.sum())
-
-    @property
-    def measures_accuracy(self) -> bool:
-        """Only an audit can, unless every row was read by hand. Imported labels are no measurement."""
-        if self._read.all():
-            return not self.imported
-        return bool(self._samples) and not self.is_mostly_imported
-
-    @property
-    def is_mostly_imported(self) -> bool:
-        """So much so that a figure for the other rows would say nothing of the export."""
-        return self.imported > _NEARLY_ALL * len(self._read)
-
-    @property
-    def has_intervals(self) -> bool:
-        """With every row read, the rates are counts."""
-        return bool(self._samples) and not self._read.all()
-
-    def rates(self, groups: Groups) -> pd.DataFrame:
-        """Until there is an audit, the rates count the export, and the intervals span all that could be."""
-        names, labels = self._answers.names, self._answers.labels
-        if not names:
-            raise GrayzoneError("There are no rates yet, since the question has no classes.")
-        one_hot = (labels[:, None] == np.arange(len(names))).astype(float)
-        guesses = self.row_labels.held_out.copy()
-        shares = np.array(self._answers.counts) + 0.5
-        guesses[~guesses.any(axis=1)] = shares / shares.sum()
-        unread, low, high = estimate_totals(
-            one_hot, guesses, self._read, self._samples, groups.codes, clusters=self._clusters
-        )
-        read = sum_by_group(one_hot * self._read[:, None], groups.codes)
-        if self.corrected:
-            # Keeping each class within what is possible may have moved the sum off the number of rows.
-            room = groups.sizes[:, None] - read.sum(axis=1, keepdims=True)
-            counts = read + unread * room / unread.sum(axis=1, keepdims=True).clip(1e-12)
-        else:
-            counts = sum_by_group(self.row_labels.labels[:, None] == np.arange(len(names)), groups.codes)
-        ends = np.minimum(read + low, counts), np.maximum(read + high, counts)
-        rate, low, high = ((each / groups.sizes[:, None]).clip(0, 1).ravel() for each in (counts, *ends))
-        frame = pd.DataFrame(
-            {
-                "group": [group for group in groups.names for _ in names],
-                "label": names * len(groups.names),
-                "rate": rate,
-                "low": low,
-                "high": high,
-                "n": groups.sizes.repeat(len(names)),
-                "corrected": self.corrected,
-            }
-        )
-        frame.attrs["remarks"] = [self.caveat]
-        return frame
-
-    def accuracy(self, earlier: RowLabels | None = None) -> Estimate:
-        (overall,) = self.accuracies(np.zeros(len(self._read), dtype=np.int64), earlier)
-        assert overall is not None
-        return overall
-
-    def accuracies(self, codes: Ints, earlier: RowLabels | None = None) -> list[Estimate | None]:
-        """For each group, the share of right labels in the export, or in the one that `earlier` gave.
-
-        Hand labels count as right, and "unknown" as wrong. Rows with an imported label are left out, since
-        nothing here has measured those, and a group of nothing else gets None.
-        """
-        if not self.measures_accuracy and (self._read.all() or self.is_mostly_imported):
-            raise GrayzoneError(f"Nothing has measured the accuracy. {taken_on_trust(self.imported)}")
-        if not self.measures_accuracy:
+    def of(
+        cls,
+        row_labels: RowLabels,
+        question: Question,
+        responses: Responses,
+        rows: Rows | None = None,
+        over: str = ROWS,
+    ) -> Self:
+        if over not in OVER:
+            raise GrayzoneError(f"Intervals are over {ROWS!r} or over {PROMPTS!r}, but got {over!r}.")
+        subset = Subset.of(responses, rows)
+        if not len(subset):
             raise GrayzoneError(
-                "Accuracy needs an audit, since suggested rows are the hard ones. "
-                "Draw one with audit(), and label its rows in order."
+                f"No response matches {subset.query}." if subset.query else "No row is chosen."
             )
-        export = earlier or self.row_labels
-        held_out = np.pad(export.held_out, ((0, 0), (1, 0)))
-        guess, risk = held_out.argmax(axis=1) - 1, 1 - held_out.max(axis=1)
-        errors, low, high = self._unread_errors(guess, risk, export, codes)
+        return cls(row_labels, AuditAnswers.of(question, row_labels.answers), responses, subset, over)
 
-        def count(rows: Bools | Floats) -> Floats:
-            return sum_by_group(rows[:, None], codes)
+    def within(self, rows: Bools) -> Self:
+        """For those rows of the subset. They must have been picked without a look at labels."""
+        return replace(self, subset=replace(self.subset, mask=self.subset.mask & rows))
 
-        own = ~self._answers.imported
-        seen = count(self._read & own & (export.labels != self._answers.labels))
-        # The audit measures the model. Where a bulk label overrules it, either may be the right one.
-        overruled = ~self._read & (export.labels != guess)
-        harm = 1 - held_out[np.arange(len(guess)), export.labels + 1] - risk
-        shifted = errors + count(overruled * harm), high + count(overruled), low - count(overruled)
-        unread, sizes = count(~self._read), count(own)
-        figures = np.hstack([1 - (seen + each.clip(0, unread)) / sizes.clip(1) for each in shifted])
-        return [
-            Estimate(*row) if size else None
-            for row, size in zip(figures.tolist(), sizes.ravel(), strict=True)
-        ]
+    def groups(self, by: By) -> Groups:
+        return Groups.by(self.responses, by, self.subset.mask)
 
-    def accuracy_on_new_rows(self) -> tuple[Estimate | None, str]:
-        """How often the prediction is right on further rows like these, and what that figure rests on."""
-        if not self.corrected:
-            return None, "This model's accuracy is not measured, since its project had no audit."
-        held_out, size = self.row_labels.held_out, len(self._read)
-        guess, everyone = held_out.argmax(axis=1), np.zeros(size, dtype=np.int64)
-        seen = int((self._read & (guess != self._answers.labels)).sum())
-        unread = self._unread_errors(guess, 1 - held_out.max(axis=1), self.row_labels, everyone)
-        right, most, least = (1 - (seen + each.item()) / size for each in unread)
-        # The project's rows are themselves only a sample of those to come.
-        draws = size if self._clusters is None else len(np.unique(self._clusters))
-        sampled = wilson(round(right * draws), draws)
-        low = right - float(np.hypot(right - least, sampled.estimate - sampled.low))
-        high = right + float(np.hypot(most - right, sampled.high - sampled.estimate))
-        labels = f"all {size:,} labels" if self._read.all() else counted(self.audited, "audit label")
-        basis = (
-            f"That is by its project's {labels}, which are taken as right, and holds only for responses "
-            f"like the project's: on another LLM's it can be far lower. {taken_on_trust(self.imported)}"
-        ).strip()
-        return Estimate(right, max(low, 0), min(high, 1)), basis
+    @cached_property
+    def known(self) -> Bools:
+        """The rows whose labels are taken as true."""
+        return self.row_labels.answers.read & ~self.audits.outdated
 
-    def _unread_errors(self, guess: Ints, risk: Floats, fitted: RowLabels, codes: Ints) -> Totals:
-        """How many of each group's unread rows `guess` has wrong. `risk` is the model's own idea of that."""
-        wrong = guess != self._answers.labels
-        # Audit rows that train the model sway each other's predictions, which up to doubles the variance.
-        factor = 1 + min(1, self.audited / max(1, int(fitted.answers.read.sum())))
-        return estimate_totals(
-            wrong[:, None], risk[:, None], self._read, self._samples, codes, factor, self._clusters
+    @cached_property
+    def weights(self) -> Weights:
+        """The audits', or those of no audit where they cannot speak for the subset."""
+        is_outdated = (self.audits.outdated & self.audits.weights.drawn & self.subset.mask).any()
+        return (
+            Weights.of([], len(self.known)) if is_outdated or self.subset.uses_labels else self.audits.weights
         )
 
     @cached_property
-    def caveat(self) -> str:
-        """What a reader of the figures must know."""
-        if not self.imported:
-            return self._basis()
-        said = [self._basis(), taken_on_trust(self.imported)]
-        if self.has_intervals:
-            said.append("The intervals leave out their errors.")
-        if self.measures_accuracy:
-            said.append(
-                f"The accuracy covers only the {counted(len(self._read) - self.imported, 'other row')}."
-            )
-        return " ".join(said)
+    def ties(self) -> Ties:
+        return Ties(self.responses.point_of_row, self.responses.conversations)
 
-    def _basis(self) -> str:
-        if self._read.all():
-            done = "has a label" if self.imported else "has been read"
-            return f"Every response {done}, so these are counts rather than estimates."
-        if self._samples:
-            beyond = int((~self._read & ~np.any([each.chances > 0 for each in self._samples], axis=0)).sum())
-            return (
-                f"Corrected for the model's errors by {self.audited:,} audit labels, with 95% intervals."
-                + (" That is too few to rely on." if self.audited < _FEWEST_TO_TRUST else "")
-                + ("" if self._clusters is None else " A conversation's rows count as one draw.")
-                + (f" No audit could draw {counted(beyond, 'unread row')}, so audit again." if beyond else "")
-            )
-        unknown = int((self.row_labels.labels < 0).sum())
-        missing = f" {unknown:,} responses are still {UNKNOWN}." if unknown else ""
-        return (
-            f"Uncorrected: these count predicted labels, and can be far off until an audit is done.{missing}"
+    @cached_property
+    def guesses(self) -> Floats:
+        """(n_rows, n_classes), each row adding up to 1."""
+        answers, guesses = self.row_labels.answers, self.row_labels.held_out.copy()
+        shares = np.array(answers.counts) + 0.5
+        guesses[~guesses.any(axis=1)] = shares / shares.sum()
+        # No audit speaks for these, and an outdated label is still the best guess.
+        unchecked = self.audits.outdated & (self.weights.coverage == 0)
+        guesses[unchecked] = self.row_labels.probabilities[unchecked]
+        return guesses
+
+    @cached_property
+    def basis(self) -> Basis:
+        """What the figures rest on."""
+        mask, answers, drawn = self.subset.mask, self.row_labels.answers, self.audits.weights.drawn
+
+        def count(rows: Bools) -> int:
+            return int(np.count_nonzero(rows & mask))
+
+        return Basis(
+            rows=len(self.subset),
+            unread=count(~self.known),
+            unknown=count(self.row_labels.labels < 0),
+            imported=count(answers.imported),
+            audited=count(drawn & answers.read),
+            skipped=count(drawn & ~answers.read),
+            beyond=count(~answers.read & (self.audits.weights.coverage == 0)),
+            outdated_answers=count(self.audits.outdated & drawn),
+            outdated_others=count(self.audits.outdated & ~drawn),
+            late_classes=tuple(self.audits.late_classes),
+            uses_labels=self.subset.uses_labels,
+            has_conversations=self.responses.conversations is not None,
+            prompts=len(np.unique(self.responses.first_requests[mask])) if self.over == PROMPTS else None,
         )
+
+    def corrected(self, groups: Groups) -> Bools:
+        """Whether each group is all read, or an audit has answers in it and could reach most of it."""
+        known, weights = self.known[groups.rows], self.weights.take(groups.rows)
+        unread, drawn, reached = (
+            np.bincount(groups.codes, each)
+            for each in (~known, weights.drawn & known, weights.coverage * ~known)
+        )
+        honored = not (self.over == PROMPTS and self.subset.uses_labels)
+        return np.asarray(((unread == 0) | ((drawn > 0) & (2 * reached > unread))) & honored)
+
+    def rates(self, by: By = None, together: Sequence[str] = ()) -> pd.DataFrame:
+        """Until there is an audit, the rates count the export, and the intervals span all that could be."""
+        groups, (names, kinds) = self.groups(by), self._kinds(together)
+        rates, margins, corrected = self._shares(groups, kinds)
+        noise = self._prompt_margins(groups, kinds, rates)
+        down, up = margins.plus(Margins(noise, np.zeros_like(noise))).total
+        values = np.array(groups.values, dtype=object).repeat(len(names), axis=0).T
+        frame = pd.DataFrame(
+            {
+                "group": [group for group in groups.names for _ in names],
+                "label": names * len(groups.values),
+                "rate": rates.clip(0, 1).ravel(),
+                "low": (rates - down).clip(0, 1).ravel(),
+                "high": (rates + up).clip(0, 1).ravel(),
+                "n": groups.sizes.repeat(len(names)),
+                "corrected": corrected.repeat(len(names)),
+                **{f"group_{at}": own for at, own in enumerate(values, 1) if len(columns_of(by)) > 1},
+            }
+        )
+        frame.attrs["remarks"] = list(filter(None, [str(self.subset), self.caveat(groups)]))
+        return frame
+
+    def sides(self, column: str, first: str, second: str) -> Groups:
+        """The subset's rows with either value in `column`, as groups 0 and 1."""
+        if first == second:
+            raise GrayzoneError(f"Choose two different values of {column} to compare, not {first!r} twice.")
+        groups = self.groups(column)
+        for value in (first, second):
+            if value not in groups.names:
+                named = ", ".join(map(repr, groups.names[:_MOST_VALUES_NAMED]))
+                more = ", …" if len(groups.names) > _MOST_VALUES_NAMED else "."
+                where = "" if self.subset.is_all else " in the subset"
+                raise GrayzoneError(
+                    f"No row{where} has {value!r} for {column}. The values are: {named}{more}"
+                )
+        is_first, is_second = (groups.codes == groups.names.index(value) for value in (first, second))
+        either = is_first | is_second
+        return Groups(groups.rows[either], is_second[either].astype(np.int64), [(first,), (second,)])
+
+    def difference(self, sides: Groups, together: Sequence[str] = ()) -> pd.DataFrame:
+        """For each class, the second side's rate minus the first's."""
+        names, kinds = self._kinds(together)
+        rates, (noise, gaps), corrected = self._shares(sides, kinds)
+        margins = Margins(noise[:, 1], gaps[:, 1]).plus(Margins(noise[:, 0], gaps[:, 0]).negated())
+        if self.over == PROMPTS:
+            prompts = self.responses.first_requests[sides.rows]
+            paired = difference_margin(self._expected(sides.rows) @ kinds, rates, sides.codes, prompts)
+            reach = np.full_like(margins.noise, 2 if self.subset.uses_labels else paired)
+            margins = margins.plus(Margins(reach, np.zeros_like(reach)))
+        difference, (down, up) = rates[1] - rates[0], margins.total
+        frame = pd.DataFrame(
+            {
+                "label": names,
+                "difference": difference,
+                "low": (difference - down).clip(-1, 1),
+                "high": (difference + up).clip(-1, 1),
+            }
+        )
+        compared = self.within(np.isin(np.arange(len(self.known)), sides.rows))
+        remarks = [str(self.subset), compared.caveat(sides)]
+        frame.attrs = {"corrected": bool(corrected.all()), "remarks": list(filter(None, remarks))}
+        return frame
+
+    def prompt_margins(self, groups: Groups) -> Floats:
+        """(2, n_groups, n_classes): what other prompts add to the rates' margins, which no audit narrows."""
+        kinds = self._kinds(())[1]
+        return self._prompt_margins(groups, kinds, self._shares(groups, kinds).rates)
+
+    def caveat(self, groups: Groups | None = None) -> str:
+        """What a reader of the figures must know."""
+        if groups is None or len(groups.values) < 2:
+            return str(self.basis)
+        known = self.known[groups.rows]
+        drawn = np.bincount(groups.codes, self.weights.drawn[groups.rows] & known)
+        is_thin = ~self.corrected(groups) | ((drawn < FEWEST_DRAWN) & (np.bincount(groups.codes, ~known) > 0))
+        return str(replace(self.basis, thin_groups=tuple(np.array(groups.names, dtype=object)[is_thin])))
+
+    def _kinds(self, together: Sequence[str]) -> tuple[list[str], Floats]:
+        """What is counted: each class, and then those `together`. The matrix is (n_classes, n_kinds)."""
+        answers = self.row_labels.answers
+        if not answers.names:
+            raise GrayzoneError("There are no rates yet, since the question has no classes.")
+        joined = [answers.find(name).name for name in columns_of(together)]
+        if len(joined) < 2:
+            return answers.names, np.eye(len(answers.names))
+        kinds = np.column_stack([np.eye(len(answers.names)), np.isin(answers.names, joined)])
+        return [*answers.names, " or ".join(joined)], kinds
+
+    def _expected(self, rows: Ints) -> Floats:
+        return np.where(self.known[rows, None], self.row_labels.probabilities[rows], self.guesses[rows])
+
+    def _prompt_margins(self, groups: Groups, kinds: Floats, rates: Floats) -> Floats:
+        if self.over == ROWS or self.subset.uses_labels:
+            return np.full((2, *rates.shape), float(self.over == PROMPTS))
+        prompts = self.responses.first_requests[groups.rows]
+        return rate_margins(self._expected(groups.rows) @ kinds, rates.clip(0, 1), groups.codes, prompts)
+
+    def _shares(self, groups: Groups, kinds: Floats) -> _Shares:
+        rows, codes, class_count = groups.rows, groups.codes, len(kinds)
+        known, corrected = self.known[rows], self.corrected(groups)
+        exported = (self.row_labels.labels[rows, None] == np.arange(class_count)) @ kinds
+        totals = estimate_totals(
+            exported, self.guesses[rows] @ kinds, known, self.weights.take(rows), codes, self.ties.take(rows)
+        )
+        read, unread = sum_by_group(exported * known[:, None], codes), np.bincount(codes, ~known)[:, None]
+        # Keeping each class within what is possible may have moved the sum off the number of rows.
+        of_classes = totals.estimate[:, :class_count]
+        fitted = of_classes * unread / of_classes.sum(axis=1, keepdims=True).clip(1e-12)
+        counts = np.where(corrected[:, None], read + fitted @ kinds, sum_by_group(exported, codes))
+        # The ends stay where they are, and take in the figure that is shown.
+        shift = counts - read - totals.estimate
+        reach = (totals.margins.total + np.array([shift, -shift])).clip(0)
+        gaps = np.minimum(totals.margins.gaps, reach)
+        gaps = np.where(totals.margins.noise > 0, gaps, reach)
+        sizes = groups.sizes[:, None]
+        return _Shares(counts / sizes, Margins((reach - gaps) / sizes, gaps / sizes), corrected)

@@ -1,32 +1,49 @@
-"""Dividing the rows by a column, for rates and audits."""
+"""Dividing rows by one column or several, for rates and audits."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 
-from grayzone.arrays import Ints
+from grayzone.arrays import Bools, Ints
 from grayzone.store.responses import FILE_COLUMN, Responses
+
+By: TypeAlias = str | Sequence[str] | None
+SEPARATOR = " / "
 
 
 @dataclass(frozen=True, eq=False)
 class Groups:
-    """`codes` (n_rows,) indexes `names`."""
+    """`codes` has an index into `values` for each of `rows`. A group has a value for each column."""
 
-    names: list[str]
+    rows: Ints
     codes: Ints
+    values: list[tuple[str, ...]]
 
     @classmethod
-    def by(cls, responses: Responses, column: str | None) -> "Groups":
+    def by(cls, responses: Responses, by: By, among: Bools) -> "Groups":
         import pandas as pd
 
-        if column is None:
-            return cls(["all"], np.zeros(len(responses), dtype=np.int64))
-        codes, names = pd.factorize(np.array(responses.column(column), dtype=object), sort=True)
-        return cls(list(names), codes)
+        rows = np.flatnonzero(among)
+        codes, values = np.zeros(len(rows), dtype=np.int64), [tuple[str, ...]()]
+        for column in columns_of(by):
+            own, cells = pd.factorize(np.array(responses.column(column), dtype=object)[rows], sort=True)
+            pairs, codes = np.unique(codes * len(cells) + own, return_inverse=True)
+            values = [(*values[pair // len(cells)], cells[pair % len(cells)]) for pair in pairs.tolist()]
+        return cls(rows, codes, values)
+
+    @property
+    def names(self) -> list[str]:
+        return [SEPARATOR.join(each) if each else "all" for each in self.values]
 
     @property
     def sizes(self) -> Ints:
         return np.bincount(self.codes)
+
+
+def columns_of(by: By) -> list[str]:
+    return [by] if isinstance(by, str) else list(dict.fromkeys(by or ()))
 
 
 def usual_grouping(responses: Responses) -> str | None:

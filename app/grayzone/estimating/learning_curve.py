@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from grayzone.arrays import Bools
+from grayzone.estimating.accuracy import Accuracy
 from grayzone.estimating.estimates import Estimator
 from grayzone.labeling.predictor import Predictor
 from grayzone.labeling.row_labels import RowLabels
 from grayzone.stats.intervals import Estimate
 from grayzone.store.answers import Source
-from grayzone.store.question import Question
 
 _STAGES = 8
 _FEWEST_FOR_A_TREND = 40
@@ -26,10 +27,11 @@ class Stage:
     audited: Estimate | None
 
 
-def learning_curve(question: Question, predictor: Predictor, estimator: Estimator) -> list[Stage]:
+def learning_curve(accuracy: Accuracy, predictor: Predictor) -> list[Stage]:
     """Refit on the labels as they came. Bulk labels are there throughout."""
-    answers = estimator.row_labels.answers
-    if estimator.is_mostly_imported or (answers.read.all() and estimator.imported):
+    estimator, question = accuracy.estimator, accuracy.question
+    answers, basis = estimator.row_labels.answers, estimator.basis
+    if basis.is_mostly_imported or (not basis.unread and basis.imported):
         # The curve would end at 100% only because imported labels are taken on trust.
         return []
     labeled = np.array(
@@ -45,16 +47,17 @@ def learning_curve(question: Question, predictor: Predictor, estimator: Estimato
         given[order[:count]] = True
         now = estimator.row_labels
         then = now if count == len(order) else predictor.what_if(now, answers.only(given))
-        audited = estimator.accuracy(then) if estimator.audited and estimator.measures_accuracy else None
-        stages.append(Stage(count, float(then.confidence[~answers.imported].mean()), audited))
+        audited = accuracy.overall(then) if basis.audited and basis.measures_accuracy else None
+        believed = then.confidence[estimator.subset.mask & ~answers.imported].mean()
+        stages.append(Stage(count, float(believed), audited))
     return stages
 
 
-def advice(stages: list[Stage], estimator: Estimator) -> str:
-    row_labels = estimator.row_labels
-    if row_labels.answers.read.all():
+def advice(stages: list[Stage], estimator: Estimator, accuracy: Estimate | None) -> str:
+    row_labels, basis, rows = estimator.row_labels, estimator.basis, estimator.subset.mask
+    if row_labels.answers.read[rows].all():
         return "Every response is labeled. Take a second look if you like, then export."
-    if estimator.is_mostly_imported:
+    if basis.is_mostly_imported:
         return "Most labels are imported. If a model gave them, make it a grader, then label and audit."
     if (
         not stages
@@ -64,22 +67,22 @@ def advice(stages: list[Stage], estimator: Estimator) -> str:
         return (
             f"Keep labeling. A trend shows after about {_FEWEST_FOR_A_TREND} labels in two or more classes."
         )
-    gain, more = _likely_gain(row_labels), min(100, int((~row_labels.given).sum()))
-    if estimator.measures_accuracy:
-        gain = min(gain, 1 - estimator.accuracy().estimate)
+    gain, more = _likely_gain(row_labels, rows), min(100, int((rows & ~row_labels.given).sum()))
+    if accuracy:
+        gain = min(gain, 1 - accuracy.estimate)
     if gain >= _GAIN_THAT_PAYS:
         verdict = f"More labels would pay: the model expects the next {more} to add {100 * gain:.1f} points."
     else:
         verdict = "More labels would bring little: the model expects them to add less than a point."
-    if estimator.audited:
+    if basis.audited:
         return f"{verdict} For narrower intervals, audit some more."
     return f"{verdict} Before you publish a rate, do an audit."
 
 
-def _likely_gain(row_labels: RowLabels) -> float:
-    """The errors that the model expects among its 100 most doubtful rows, as a share of all rows.
+def _likely_gain(row_labels: RowLabels, rows: Bools) -> float:
+    """The errors that the model expects among its 100 most doubtful rows, as a share of `rows`.
 
     What those labels teach about other rows comes on top, but the queue also spends turns on exploring.
     """
-    risks = np.sort(1 - row_labels.confidence[~row_labels.given])
-    return float(risks[-100:].sum() / len(row_labels.given))
+    risks = np.sort(1 - row_labels.confidence[rows & ~row_labels.given])
+    return float(risks[-100:].sum() / rows.sum())

@@ -33,11 +33,9 @@ def write_report(
         project=project_name,
         version=version("grayzone"),
         summary=summary,
-        responses=len(responses),
+        basis=summary.basis,
         classes=classes,
-        colors={each.name: each.color for each in classes},
         table=summary.rate_table(),
-        groups=[(group, rates.to_dict("records")) for group, rates in summary.rates.groupby("group")],
         map=_map(responses, shown, summary, with_text),
     )
     with atomic_path(path) as scratch:
@@ -52,7 +50,7 @@ def _map(responses: Responses, shown: Map, summary: Summary, with_text: bool) ->
         x, y = (_MAP_MARGIN + (xy - low) / span * (_MAP_SIZE - 2 * _MAP_MARGIN)).tolist()
         return {"x": round(x, 1), "y": round(float(_MAP_SIZE[1]) - y, 1)}
 
-    rows = np.random.default_rng(0).permutation(len(responses))[:_MOST_POINTS]
+    rows = np.random.default_rng(0).permutation(np.flatnonzero(summary.estimator.subset.mask))[:_MOST_POINTS]
     rows = rows[np.argsort(row_labels.answers.read[rows], kind="stable")]
     read, texts, point_of_row = row_labels.answers.read, responses.texts, responses.point_of_row
     points = [
@@ -62,7 +60,7 @@ def _map(responses: Responses, shown: Map, summary: Summary, with_text: bool) ->
             "read": bool(read[row]),
             "text": texts[point_of_row[row]][:_HOVER_CHARACTERS] if with_text else "",
         }
-        for row in rows
+        for row in rows.tolist()
     ]
     names: list[dict[str, Any]] = []
     for region in shown.regions if with_text else []:

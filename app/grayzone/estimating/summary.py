@@ -1,30 +1,57 @@
-"""All that the progress view and the report say about a question."""
+"""All that the Rates tab and the report say about a question."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
+from grayzone.estimating.accuracy import Accuracy
+from grayzone.estimating.basis import Basis
 from grayzone.estimating.estimates import Estimator
-from grayzone.estimating.groups import Groups
+from grayzone.estimating.groups import SEPARATOR, By, columns_of
 from grayzone.estimating.learning_curve import Stage, advice, learning_curve
 from grayzone.labeling.predictor import Predictor
 from grayzone.stats.intervals import Estimate
 from grayzone.store.answers import Source
 from grayzone.store.opinions import Aids
 from grayzone.store.question import Question
-from grayzone.store.responses import FILE_COLUMN, Responses
+from grayzone.store.responses import FILE_COLUMN
 from grayzone.store.rubrics import Rubric
 from grayzone.team.agreement import Agreement, agreement, colleagues
+
+_COLOR_OF_CLASSES_TOGETHER = "#888888"
+
+
+class Rate(NamedTuple):
+    label: str
+    color: str
+    figure: Estimate
+
+
+@dataclass(frozen=True)
+class GroupRates:
+    """One group's figures, as they are shown."""
+
+    name: str
+    size: int
+    rates: list[Rate]
+    corrected: bool
+    has_intervals: bool
+    accuracy: Estimate | None
+
+    def words(self, rate: Rate) -> str:
+        return f"{rate.figure:.1%}" if self.has_intervals else f"{rate.figure.estimate:.1%}"
 
 
 @dataclass(frozen=True, eq=False)
 class Summary:
-    """A question's figures. `rates` and `accuracies` are by the column `by`, or overall if that is None."""
+    """A question's figures on a subset. `rates` and `accuracies` are for the groups of `by`."""
 
     question: str
-    by: str | None
+    by: By
     estimator: Estimator
+    caveat: str
     overall_rates: pd.DataFrame
     rates: pd.DataFrame
     accuracy: Estimate | None
@@ -37,53 +64,72 @@ class Summary:
     """Those that inform the model, and on how many rows."""
 
     @property
+    def basis(self) -> Basis:
+        return self.estimator.basis
+
+    @property
+    def subset(self) -> str:
+        """Says which rows the figures cover, unless that is all."""
+        return str(self.estimator.subset)
+
+    @property
     def label_counts(self) -> dict[str, int]:
-        sources = self.estimator.row_labels.answers.sources
+        sources = self.estimator.row_labels.answers.sources[self.estimator.subset.mask]
         return {source.word: int((sources == source).sum()) for source in Source if source}
 
     @property
     def accuracy_basis(self) -> str:
         """What the accuracy was measured on, or why it was not."""
-        estimator, accuracy = self.estimator, self.accuracy
-        if accuracy and estimator.audited:
+        basis, accuracy = self.basis, self.accuracy
+        if accuracy and basis.audited:
             ends = f"{accuracy.low:.1%} to {accuracy.high:.1%}"
-            scope = (
-                f" It leaves out the {estimator.imported:,} imported labels." if estimator.imported else ""
-            )
-            return f"95% interval: {ends}, from {estimator.audited:,} audit labels.{scope}"
-        if estimator.is_mostly_imported or estimator.row_labels.answers.read.all():
+            scope = f" It leaves out the {basis.imported:,} imported labels." if basis.imported else ""
+            return f"95% interval: {ends}, from {basis.audited:,} audit labels.{scope}"
+        if basis.is_mostly_imported or not basis.unread:
             return "All or nearly all rows have a given label, and nothing here can check those."
+        if basis.audited:
+            return "The audit does not hold for these rows and classes."
         return "You are served the hard cases, so only an audit of a random sample can measure it."
+
+    @property
+    def overall(self) -> GroupRates:
+        return self._group("all", self.overall_rates, self.accuracy)
+
+    @property
+    def groups(self) -> list[GroupRates]:
+        """Empty without `by`."""
+        step = len(self.overall_rates)
+        parts = [self.rates[at : at + step] for at in range(0, len(self.rates) if self.by else 0, step)]
+        named = ((own.group.iloc[0], own) for own in parts)
+        return [self._group(name or "(empty)", own, self.accuracies.get(name)) for name, own in named]
 
     def rate_table(self) -> pd.DataFrame:
         """Figures in words: a line for each group and then for all rows, and a column for each class."""
-        lines = [] if self.by is None else list(self.rates.groupby("group", sort=False))
-        table = []
-        for at, (group, rates) in enumerate([*lines, ("all", self.overall_rates)]):
-            figures = (Estimate(*each) for each in rates[["rate", "low", "high"]].to_numpy())
-            cells = [
-                f"{each:.1%}" if self.estimator.has_intervals else f"{each.estimate:.1%}" for each in figures
-            ]
+        table, lines = [], [*self.groups, self.overall]
+        is_mixed = len({line.corrected for line in lines}) > 1
+        for line in lines:
+            mark = " uncorrected" if is_mixed and not line.corrected else ""
+            cells = [line.words(rate) + mark for rate in line.rates]
             if self.accuracy:
-                accuracy = self.accuracies.get(str(group)) if at < len(lines) else self.accuracy
-                cells.append(f"{accuracy:.1%}" if accuracy else "not measured")
-            table.append([group or "(empty)", f"{rates.n.iloc[0]:,}", *cells])
-        scope = " without imported rows" if self.estimator.imported else ""
+                cells.append(f"{line.accuracy:.1%}" if line.accuracy else "not measured")
+            table.append([line.name, f"{line.size:,}", *cells])
+        scope = " without imported rows" if self.basis.imported else ""
         titles = [*self.overall_rates.label, *([f"accuracy{scope}"] if self.accuracy else [])]
-        return pd.DataFrame(
-            table, columns=["file" if self.by == FILE_COLUMN else self.by or "", "responses", *titles]
-        )
+        grouping = SEPARATOR.join("file" if each == FILE_COLUMN else each for each in columns_of(self.by))
+        return pd.DataFrame(table, columns=[grouping, "responses", *titles])
 
     def to_json(self) -> dict[str, Any]:
         answers = self.estimator.row_labels.answers
         return {
             "question": self.question,
             "classes": {each.name: each.definition for each in answers.classes},
-            "responses": len(answers.labels),
+            "responses": self.basis.rows,
+            "subset": self.subset,
+            "over": self.estimator.over,
             "labels": self.label_counts,
-            "audit_labels": self.estimator.audited,
-            "corrected": self.estimator.corrected,
-            "caveat": self.estimator.caveat,
+            "audit_labels": self.basis.audited,
+            "corrected": self.basis.corrected,
+            "caveat": self.caveat,
             "graders": list(self.graders),
             "reference": self.rubric.reference,
             "guidance": self.rubric.guidance,
@@ -97,25 +143,41 @@ class Summary:
             "agreements": [each.to_json() for each in self.agreements],
         }
 
+    def _group(self, name: str, rates: pd.DataFrame, accuracy: Estimate | None) -> GroupRates:
+        colors = {each.name: each.color for each in self.estimator.row_labels.answers.classes}
+        figures = zip(rates.label, rates[["rate", "low", "high"]].to_numpy().tolist(), strict=True)
+        shown = [
+            Rate(label, colors.get(label, _COLOR_OF_CLASSES_TOGETHER), Estimate(*figure))
+            for label, figure in figures
+        ]
+        corrected = bool(rates.corrected.iloc[0])
+        has_intervals = corrected and (self.basis.is_audited or self.basis.prompts is not None)
+        return GroupRates(name, int(rates.n.iloc[0]), shown, corrected, has_intervals, accuracy)
+
 
 def summarize(
-    responses: Responses, question: Question, predictor: Predictor, aids: Aids, by: str | None
+    estimator: Estimator,
+    question: Question,
+    predictor: Predictor,
+    aids: Aids,
+    by: By,
+    together: Sequence[str],
 ) -> Summary:
-    groups = Groups.by(responses, by)
-    estimator = Estimator.of(predictor.row_labels(question.history.answers(), aids), question, responses)
-    curve = learning_curve(question, predictor, estimator)
-    accuracies = estimator.accuracies(groups.codes) if estimator.measures_accuracy else []
+    groups, accuracy = estimator.groups(by), Accuracy(estimator, question)
+    overall_rates, is_measured = estimator.rates(None, together), estimator.basis.measures_accuracy
+    curve, overall = learning_curve(accuracy, predictor), accuracy.overall() if is_measured else None
     return Summary(
         question.title,
         by,
         estimator,
-        estimator.rates(Groups.by(responses, None)),
-        estimator.rates(groups),
-        estimator.accuracy() if estimator.measures_accuracy else None,
-        {group: each for group, each in zip(groups.names, accuracies, strict=False) if each},
+        estimator.caveat(groups),
+        overall_rates,
+        estimator.rates(by, together),
+        overall,
+        accuracy.by_group(groups) if is_measured else {},
         curve,
-        advice(curve, estimator),
-        [agreement(question, name, responses.conversations) for name in colleagues(question)],
+        advice(curve, estimator, overall),
+        [agreement(question, name, estimator.responses.conversations) for name in colleagues(question)],
         question.rubric,
-        {opinion.name: int(opinion.present.sum()) for opinion in aids.opinions},
+        {opinion.name: int(opinion.present[estimator.subset.mask].sum()) for opinion in aids.opinions},
     )

@@ -11,6 +11,7 @@ from grayzone.grading.opinions import Opinions, held_back_in_words
 from grayzone.grading.versions import earlier_version
 from grayzone.stats.agreement import confusion_counts, weighted_agreement
 from grayzone.stats.intervals import Estimate
+from grayzone.stats.weights import Weights
 from grayzone.store.answers import Answers
 from grayzone.store.question import Question
 from grayzone.store.responses import Responses
@@ -227,7 +228,6 @@ def reports_frame(reports: Sequence[GraderReport], answers: Answers) -> "pd.Data
 
 def _audit_weights(question: Question, answers: Answers) -> Floats:
     """How many rows each audit row stands for, since audits draw doubtful rows more often."""
-    weights = np.zeros(len(answers.labels))
-    for sample in (each.reached(answers.read) for each in question.audits.samples()):
-        weights[sample.rows] = len(sample.rows) / sample.chances[sample.rows]
-    return weights
+    samples = [each.reached(answers.read) for each in question.audits.samples()]
+    weights = Weights.of([each for each in samples if len(each.rows)], len(answers.labels))
+    return weights.gap * weights.drawn

@@ -94,6 +94,7 @@ class Model(Part):
         )
 
     def _record(self) -> "ModelRecord":
+        from grayzone.estimating.accuracy import Accuracy
         from grayzone.estimating.estimates import Estimator
         from grayzone.labeling.applying.applied import checksums_of_labeled
         from grayzone.labeling.applying.model_file import ModelRecord
@@ -109,6 +110,6 @@ class Model(Part):
             {each.name: each.definition for each in classes},
             self._columns(),
             checksums_of_labeled(self._contents.responses, answers),
-            *estimator.accuracy_on_new_rows(),
-            unaided.accuracy_on_new_rows()[0] if fitted.aided else None,
+            *Accuracy(estimator, self._question).on_new_rows(),
+            Accuracy(unaided, self._question).on_new_rows()[0] if fitted.aided else None,
         )

@@ -1,6 +1,11 @@
 """Estimates with 95% intervals."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from grayzone.arrays import Floats
 
 Z = 1.959964
 
@@ -16,6 +21,31 @@ class Estimate:
     def __format__(self, spec: str) -> str:
         spec = spec or ".1%"
         return f"{self.estimate:{spec}} ({self.low:{spec}} to {self.high:{spec}})"
+
+
+class Margins(NamedTuple):
+    """How far the truth may lie from estimates. Each field is (2, ...): downward, then upward.
+
+    `noise` is from sampling, and adds in quadrature. `gaps` is from rows that may be anything, and adds up.
+    """
+
+    noise: Floats
+    gaps: Floats
+
+    @property
+    def total(self) -> Floats:
+        return self.noise + self.gaps
+
+    def within(self, room: Floats) -> "Margins":
+        gaps = self.gaps.clip(0, room)
+        return Margins(np.minimum(self.noise, room - gaps), gaps)
+
+    def plus(self, other: "Margins") -> "Margins":
+        """Those of a sum of independent estimates, by the method of variance estimates recovery."""
+        return Margins(np.hypot(self.noise, other.noise), self.gaps + other.gaps)
+
+    def negated(self) -> "Margins":
+        return Margins(self.noise[::-1], self.gaps[::-1])
 
 
 def wilson(successes: int, trials: int) -> Estimate:

@@ -14,11 +14,13 @@ _ANSWERS_PER_GAP = 2
 class Sample:
     """The drawn `rows`, in random order, and each row's chance of being drawn.
 
-    `chances` is (n_rows,), and 0 for a row that could not be drawn.
+    `chances` is (n_rows,), and 0 for a row that could not be drawn. `scope` is the rows that the sample
+    speaks for, those read before it included, and None for all.
     """
 
     rows: Ints
     chances: Floats
+    scope: Bools | None = None
 
     def reached(self, answered: Bools) -> "Sample":
         """The start of the sample that has been worked through, which is a random sample itself.
@@ -27,7 +29,7 @@ class Sample:
         """
         merit = np.cumsum([0, *np.where(answered[self.rows], 1, -_ANSWERS_PER_GAP)])
         length = int(merit.argmax())
-        return Sample(self.rows[:length], self.chances * length / max(len(self.rows), 1))
+        return Sample(self.rows[:length], self.chances * length / max(len(self.rows), 1), self.scope)
 
 
 def draw_sample(weights: Floats, spread_over: Ints, size: int, random: np.random.Generator) -> Sample:
@@ -37,7 +39,7 @@ def draw_sample(weights: Floats, spread_over: Ints, size: int, random: np.random
     of its values gets its share of the sample.
     """
     size = min(size, int(np.count_nonzero(weights)))
-    chances = _capped_chances(weights, size)
+    chances = capped_chances(weights, size)
     line = np.lexsort((random.random(len(weights)), spread_over))
     line = line[(chances[line] > 0) & (chances[line] < 1)]
     certain = np.flatnonzero(chances == 1)
@@ -46,7 +48,8 @@ def draw_sample(weights: Floats, spread_over: Ints, size: int, random: np.random
     return Sample(random.permutation(np.concatenate([certain, drawn])), chances)
 
 
-def _capped_chances(weights: Floats, size: int) -> Floats:
+def capped_chances(weights: Floats, size: int) -> Floats:
+    """Chances that add up to `size`, which is at most the number of rows with any weight."""
     certain = np.zeros(len(weights), dtype=bool)
     while True:
         others = np.where(certain, 0.0, weights)

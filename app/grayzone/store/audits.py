@@ -18,13 +18,14 @@ class Audits:
 
     def add(self, sample: Sample, grouping: str | None) -> None:
         self._database.execute(
-            "INSERT INTO audits VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO audits VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
             self._question,
             self._database.author,
             now(),
             grouping,
             json.dumps(sample.rows.tolist()),
             sample.chances.astype("<f8").tobytes(),
+            None if sample.scope is None or sample.scope.all() else np.packbits(sample.scope).tobytes(),
         )
 
     def rows(self) -> list[list[int]]:
@@ -42,14 +43,17 @@ class Audits:
 
     def samples(self) -> list[Sample]:
         """Oldest first."""
-        sql = "SELECT rows, chances FROM audits WHERE question = ? ORDER BY id"
+        sql = "SELECT rows, chances, scope FROM audits WHERE question = ? ORDER BY id"
         samples = []
-        for rows, blob in self._database.query(sql, self._question):
+        for rows, blob, bits in self._database.query(sql, self._question):
             # Rows added since the draw had no chance.
             chances = np.zeros(self._row_count)
             stored = np.frombuffer(blob, "<f8")[: self._row_count]
             chances[: len(stored)] = stored
-            samples.append(Sample(np.array(self._known(rows), dtype=np.int64), chances))
+            scope = np.arange(self._row_count) < len(stored)
+            if bits is not None:
+                scope &= np.unpackbits(np.frombuffer(bits, np.uint8), count=self._row_count).astype(bool)
+            samples.append(Sample(np.array(self._known(rows), dtype=np.int64), chances, scope))
         return samples
 
     def _known(self, stored_rows: str) -> list[int]:

@@ -1,16 +1,20 @@
 """The append-only history of one question's classes and labels, from which undo follows."""
 
+import json
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
 
+from grayzone.arrays import Bools, Ints
 from grayzone.store.answers import Answers, ColleagueLabel, Label, LabelClass, Source
 from grayzone.store.database import PAGE_ROWS, Database, now
 
 _IN_FORCE = "steps.question = ? AND steps.state IN ('fixed', 'done')"
+# Removing a class writes its labels again, which is no new reading of their rows.
+_READINGS = f"source != '{Source.BULK.word}' AND steps.id NOT IN (SELECT step FROM class_edits WHERE deleted)"
 _NEW_LABEL = "INSERT INTO labels VALUES (NULL, ?, ?, ?, ?, ?, ?)"
 # Undo goes back to a kept snapshot where it can, rather than read every label again.
 _KEPT_SNAPSHOTS = 6
@@ -48,6 +52,9 @@ class StepWriter:
 
     def put_guidance(self, text: str) -> None:
         self._database.execute("INSERT INTO guidance_edits VALUES (NULL, ?, ?)", self._step, text)
+
+    def confirm_labels(self) -> None:
+        self._database.execute("INSERT INTO confirmations VALUES (?)", self._step)
 
     def put_labels(self, labels: Iterable[Label]) -> None:
         self._database.execute_many(
@@ -97,8 +104,39 @@ class History:
 
     def labels_of_read_rows(self) -> list[Label]:
         """Every label in force that was given to a single row, oldest first. See `class_indexes`."""
-        moved = "SELECT step FROM class_edits WHERE deleted"
-        return list(self._entries(0, f"source != '{Source.BULK.word}' AND steps.id NOT IN ({moved})"))
+        return list(self._entries(0, _READINGS))
+
+    def first_readings(self, rows: Sequence[int]) -> dict[int, int]:
+        """The step that first gave each of these rows a label of its own."""
+        sql = (
+            f"SELECT row, min(step) FROM labels CROSS JOIN steps ON step = steps.id WHERE {_IN_FORCE} "
+            f"AND row IN (SELECT value FROM json_each(?)) AND {_READINGS} GROUP BY row"
+        )
+        return dict(self._database.query(sql, self._question, json.dumps(rows))) if rows else {}
+
+    def read_since(self, step: int) -> Bools:
+        """The rows that were labeled one by one, in this step or later."""
+        read = np.zeros(len(self._blank.labels), dtype=bool)
+        read[[label.row for label in self._entries(step - 1, _READINGS)]] = True
+        return read
+
+    def bulk_labels_before(self, step: int) -> Ints:
+        """Each row's bulk label just before a step, as an index into today's classes, or else -1."""
+        index, labels = self.class_indexes(), self._blank.labels.copy()
+        for label in self._entries(0, f"step < {int(step)}"):
+            labels[label.row] = index.get(label.class_id, -1) if label.source == Source.BULK else -1
+        return labels
+
+    def unconfirmed_classes(self) -> dict[int, int]:
+        """By id, the step that added each class since labels were last confirmed."""
+        confirmed = (
+            f"SELECT coalesce(max(step), 0) FROM confirmations JOIN steps ON step = id WHERE {_IN_FORCE}"
+        )
+        sql = (
+            f"SELECT class, min(step) FROM class_edits JOIN steps ON step = steps.id WHERE {_IN_FORCE} "
+            f"GROUP BY class HAVING min(step) > ({confirmed})"
+        )
+        return dict(self._database.query(sql, self._question, self._question))
 
     def has_imported_from(self, labeler: str) -> bool:
         """Whether any step in force imported labels of this labeler's, even if they were replaced since."""

@@ -20,6 +20,8 @@ CREATE TABLE citations (
     question INTEGER NOT NULL REFERENCES questions, row INTEGER NOT NULL REFERENCES responses,
     turn INTEGER NOT NULL, text TEXT NOT NULL, author TEXT NOT NULL, PRIMARY KEY (question, row)
 );
+ALTER TABLE audits ADD COLUMN scope BLOB;
+CREATE TABLE confirmations (step INTEGER PRIMARY KEY REFERENCES steps);
 ALTER TABLE graders ADD COLUMN shared INTEGER NOT NULL DEFAULT 1;
 CREATE TABLE question_graders (
     question INTEGER NOT NULL REFERENCES questions,

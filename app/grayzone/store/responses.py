@@ -17,7 +17,7 @@ from grayzone.errors import GrayzoneError
 from grayzone.store.database import Database
 from grayzone.store.points import NO_TURNS, Transcript
 from grayzone.store.texts import PAGE_TEXTS, Texts
-from grayzone.store.turns import CONVERSATION_COLUMN, Turn, in_order, is_split_by_turn, parse_history
+from grayzone.store.turns import CONVERSATION_COLUMN, USER, Turn, in_order, is_split_by_turn, parse_history
 
 FILE_COLUMN = "gz_file"
 _MOST_ROWS_KEPT = 2000
@@ -49,6 +49,10 @@ class Response:
     def response_at(self) -> int:
         """The response's place in `turns`."""
         return self._in_order[1]
+
+    @property
+    def first_request(self) -> str:
+        return next((turn.content for turn in self.turns if turn.role == USER), "")
 
     @cached_property
     def _in_order(self) -> tuple[list[Turn], int]:
@@ -211,6 +215,13 @@ class Responses(Sequence[Response]):
     def conversations(self) -> Ints | None:
         """Each row's conversation, as its first row. None unless rows are single turns of conversations."""
         return first_alike(self.column(CONVERSATION_COLUMN)) if is_split_by_turn(self.columns) else None
+
+    @cached_property
+    def first_requests(self) -> Ints:
+        """For each row, the first row that began with the same request. Over prompts, they are one draw."""
+        requests = [row.first_request for row in self] if self.has_turns else self.prompts
+        alike = first_alike([request.strip() for request in requests])
+        return alike if self.conversations is None else alike[self.conversations]
 
     @cached_property
     def columns(self) -> list[str]:

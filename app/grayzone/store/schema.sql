@@ -112,7 +112,13 @@ CREATE TABLE audits (
     drawn_at TEXT NOT NULL,
     grouping TEXT,           -- the column over which the sample was spread evenly
     rows     TEXT NOT NULL,  -- JSON list, in the order served
-    chances  BLOB NOT NULL   -- a little-endian float64 for each row that the project then had
+    chances  BLOB NOT NULL,  -- a little-endian float64 for each row that the project then had
+    scope    BLOB            -- a bit for each of those rows: whether it was in the subset. Null for all
+);
+
+-- Steps that said: the labels given so far hold under all the classes that there now are.
+CREATE TABLE confirmations (
+    step INTEGER PRIMARY KEY REFERENCES steps
 );
 
 CREATE TABLE notes (

@@ -1,6 +1,6 @@
 """Each group's class rates, as bars with their intervals."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QLineF, QRectF, Qt
@@ -26,31 +26,27 @@ class _Line:
     figures: str
     rate: Estimate | None = None
     color: str = ""
+    corrected: bool = False
+    has_interval: bool = False
 
 
 class RateBars(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.lines: list[_Line] = []
-        self._corrected = self._has_intervals = False
         self.setAccessibleName("Rates")
 
     def show_rates(self, summary: "Summary") -> None:
-        self._corrected, self.lines = summary.estimator.corrected, []
-        self._has_intervals = summary.estimator.has_intervals
-        groups = [("All responses", summary.overall_rates, summary.accuracy)]
-        for group, rates in [] if summary.by is None else summary.rates.groupby("group", sort=False):
-            if len(groups) <= _MOST_GROUPS:
-                groups.append((str(group) or "(empty)", rates, summary.accuracies.get(str(group))))
-        for name, rates, accuracy in groups:
-            right = f" · accuracy {accuracy:.0%}" if accuracy and self._has_intervals else ""
-            self.lines.append(_Line(name, counted(rates.n.iloc[0], "response") + right))
-            figures = rates[["rate", "low", "high"]].to_numpy().tolist()
-            for each, figure in zip(summary.estimator.row_labels.answers.classes, figures, strict=True):
-                rate = Estimate(*figure)
-                plain = f"{rate.estimate:.1%}" if self._corrected else f"{rate.estimate:.1%} uncorrected"
-                words = f"{rate:.1%}" if self._has_intervals else plain
-                self.lines.append(_Line(each.name, words, rate, each.color))
+        overall = replace(summary.overall, name="The subset" if summary.subset else "All responses")
+        groups, self.lines = summary.groups, []
+        for group in [overall, *groups[:_MOST_GROUPS]]:
+            right = f" · accuracy {group.accuracy:.0%}" if group.accuracy and summary.basis.is_audited else ""
+            self.lines.append(_Line(group.name, counted(group.size, "response") + right))
+            for rate in group.rates:
+                words = group.words(rate) + ("" if group.corrected else " uncorrected")
+                self.lines.append(
+                    _Line(rate.label, words, rate.figure, rate.color, group.corrected, group.has_intervals)
+                )
         if len(groups) > _MOST_GROUPS:
             self.lines.append(_Line(f"The first {_MOST_GROUPS} groups are shown. The report has all.", ""))
         self.setAccessibleDescription("; ".join(f"{line.name} {line.figures}" for line in self.lines[:60]))
@@ -94,8 +90,8 @@ class RateBars(QWidget):
         track = box.adjusted(19 * letter, 3, -23 * letter, -3)
         painter.fillRect(track, QColor(colors.window))
         bar = track.adjusted(0, 0, (line.rate.estimate - 1) * track.width(), 0)
-        painter.fillRect(bar, theme.data_color(line.color, 255 if self._corrected else 130))
-        if self._has_intervals:
+        painter.fillRect(bar, theme.data_color(line.color, 255 if line.corrected else 130))
+        if line.has_interval:
             low, high = (track.left() + end * track.width() for end in (line.rate.low, line.rate.high))
             middle = track.center().y()
             painter.setPen(QPen(QColor(colors.text), 1.5))

@@ -106,10 +106,10 @@ class ProgressTab(QStackedWidget):
     def _show(self, wanted: object, summary: "Summary") -> None:
         if wanted != self._wanted:
             return
-        accuracy, audited = summary.accuracy, summary.estimator.audited
+        accuracy, audited = summary.accuracy, summary.basis.audited
         self.figure.setText(f"{accuracy.estimate:.1%}" if accuracy and audited else "Not measured")
         self.basis.setText(summary.accuracy_basis)
-        columns = self._session.project.graders.label_columns() if summary.estimator.imported else []
+        columns = self._session.project.graders.label_columns() if summary.basis.imported else []
         self.trust.setVisible(bool(columns))
         for name in columns[:1]:
             said = f"Labels came from the column {one_line(name, 40)}. Did a model give them?"
@@ -122,7 +122,7 @@ class ProgressTab(QStackedWidget):
         self._key.setText(f"Dashed: the model’s own guess.{solid}" if summary.curve else "")
         self.advice.say(summary.advice, "Label more", self._commands[f"page_{MAP}"].trigger)
         self._question.setText(summary.question)
-        self.caveat.setText(summary.estimator.caveat)
+        self.caveat.setText(summary.caveat)
         self.bars.show_rates(summary)
         self.agreement.show_agreements(summary.agreements)
         self.setCurrentWidget(self._content)

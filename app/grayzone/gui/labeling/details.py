@@ -4,7 +4,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPlainTextEdit, QTabWidget
 
 from grayzone.gui.grading.verdicts import Verdicts
-from grayzone.gui.labeling.gist import first_request, is_whole_run
+from grayzone.gui.labeling.gist import is_whole_run
 from grayzone.gui.labeling.navigator import Navigator
 from grayzone.gui.labeling.opinions import Opinions
 from grayzone.gui.maps.neighbors import Neighbors
@@ -121,4 +121,4 @@ class Details(QTabWidget):
 
 
 def _known_by(response: Response) -> str:
-    return (is_whole_run(response) and first_request(response)) or response.text
+    return (is_whole_run(response) and response.first_request) or response.text

@@ -4,16 +4,12 @@ from collections import Counter
 
 from grayzone.gui.widgets.text import excerpt
 from grayzone.store.responses import Response
-from grayzone.store.turns import USER, is_split_by_turn, parts_of
+from grayzone.store.turns import is_split_by_turn, parts_of
 
 
 def is_whole_run(response: Response) -> bool:
     """A row that is one turn of a conversation is known by that turn instead."""
     return bool(response.history) and not is_split_by_turn(response.cells)
-
-
-def first_request(response: Response) -> str:
-    return next((turn.content for turn in response.turns if turn.role == USER), "")
 
 
 def tools_called(response: Response) -> str:

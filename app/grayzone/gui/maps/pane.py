@@ -4,7 +4,7 @@ from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtWidgets import QComboBox, QLineEdit, QStackedWidget, QWidget
 
-from grayzone.gui.labeling.gist import first_request, what_was_done
+from grayzone.gui.labeling.gist import what_was_done
 from grayzone.gui.labeling.navigator import Navigator
 from grayzone.gui.maps.canvas import Canvas
 from grayzone.gui.maps.legend import Legend
@@ -194,4 +194,4 @@ class MapPane(QWidget):
         response = self._session.responses[found]
         if response.history:
             parts.append(f"{len(response.turns):,} turns")
-        return " · ".join(parts), first_request(response), what_was_done(response)
+        return " · ".join(parts), response.first_request, what_was_done(response)

@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from grayzone.arrays import Ints
-from grayzone.gui.labeling.gist import first_request, tools_called
+from grayzone.gui.labeling.gist import tools_called
 from grayzone.gui.labeling.navigator import Navigator
 from grayzone.gui.maps.ranks import text_ranks
 from grayzone.gui.session import Session
@@ -142,7 +142,7 @@ class RowsModel(QAbstractTableModel):
         if column in (_RESPONSE, _PROMPT):
             return response.text if column == _RESPONSE else response.prompt
         if self.of_runs and column == _REQUEST:
-            return first_request(response)
+            return response.first_request
         if self.of_runs and column == _TOOLS:
             return " · ".join(filter(None, [counted(len(response.turns), "turn"), tools_called(response)]))
         return response.cells.get(
@@ -167,7 +167,7 @@ class RowsModel(QAbstractTableModel):
             if column == _RESPONSE:
                 return text_ranks(responses.texts)[responses.point_of_row]
             if self.of_runs and column == _REQUEST:
-                return text_ranks(map(first_request, responses))
+                return text_ranks(response.first_request for response in responses)
             if self.of_runs and column == _TOOLS:
                 return np.array([len(each.turns) for each in responses])
             return text_ranks(responses.prompts if column == _PROMPT else responses.column(title))

@@ -36,7 +36,12 @@ class _RowLabels(Protocol):
 
 
 def labeled_frame(
-    responses: Responses, question: Question, scores: Scores, row_labels: _RowLabels, xy: Floats
+    responses: Responses,
+    question: Question,
+    scores: Scores,
+    row_labels: _RowLabels,
+    xy: Floats,
+    audit_columns: dict[str, Any],
 ) -> pd.DataFrame:
     """Every input column as text, then the `gz_` columns, with the question in `attrs`.
 
@@ -69,6 +74,7 @@ def labeled_frame(
             "gz_y": y,
             **_grader_columns(scores, question),
             **({"gz_debate": [debates.get(row, "") for row in rows]} if debates else {}),
+            **audit_columns,
             **_roles_if_misleading(responses),
         }
     )

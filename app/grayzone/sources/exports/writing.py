@@ -21,9 +21,12 @@ from grayzone.strings import counted, taken_on_trust
 if TYPE_CHECKING:
     import pandas as pd
 
+AUDIT_COLUMNS = ("gz_audit", "gz_audit_chance", "gz_audit_weight")
+HELD_OUT_PREFIX = "gz_held_out_"
+_OWN_PREFIXES = ("gz_p_", HELD_OUT_PREFIX, SCORE_PREFIX, VERDICT_PREFIX, REASONING_PREFIX)
 _OWN_COLUMNS = {
     "gz_row", FILE_COLUMN, "gz_label", "gz_source", "gz_labeler", "gz_note", "gz_confidence", "gz_x", "gz_y",
-    "gz_debate", "gz_unfamiliar", ROLES_COLUMN, MARK_COLUMN, TURN_COLUMN, TEXT_COLUMN,
+    "gz_debate", "gz_unfamiliar", ROLES_COLUMN, MARK_COLUMN, TURN_COLUMN, TEXT_COLUMN, *AUDIT_COLUMNS,
 }  # fmt: skip
 KINDS = {".csv": "CSV", ".xlsx": "Excel workbook", ".jsonl": "JSON Lines", ".parquet": "Parquet"}
 
@@ -51,7 +54,7 @@ class Exported:
 
 
 def is_export_column(name: str) -> bool:
-    return name in _OWN_COLUMNS or name.startswith(("gz_p_", SCORE_PREFIX, VERDICT_PREFIX, REASONING_PREFIX))
+    return name in _OWN_COLUMNS or name.startswith(_OWN_PREFIXES)
 
 
 def check_export_path(path: Path) -> Path:

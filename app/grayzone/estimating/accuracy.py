@@ -1,0 +1,140 @@
+"""How many of the export's labels are right, by the audits."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from grayzone.arrays import Bools, Floats, Ints
+from grayzone.errors import GrayzoneError
+from grayzone.estimating.estimates import Estimator
+from grayzone.estimating.groups import Groups
+from grayzone.labeling.row_labels import RowLabels
+from grayzone.stats.intervals import Estimate, wilson
+from grayzone.stats.totals import Totals, estimate_totals, sum_by_group
+from grayzone.stats.weights import Weights
+from grayzone.store.question import Question
+from grayzone.strings import counted, taken_on_trust
+
+
+@dataclass(frozen=True, eq=False)
+class Accuracy:
+    """Hand labels count as right, and "unknown" as wrong. Imported ones are unmeasured, so left out."""
+
+    estimator: Estimator
+    question: Question
+
+    def overall(self, earlier: RowLabels | None = None) -> Estimate:
+        """Of the export, or of the one that `earlier` gave."""
+        (overall,) = self._of_groups(self.estimator.groups(None), earlier or self.estimator.row_labels)
+        assert overall is not None
+        return overall
+
+    def by_group(self, groups: Groups) -> dict[str, Estimate]:
+        """Without the groups that no audit speaks for, or that have only imported labels."""
+        figures = self._of_groups(groups, self.estimator.row_labels)
+        measured = zip(groups.names, figures, self.estimator.corrected(groups), strict=True)
+        return {name: figure for name, figure, corrected in measured if figure and corrected}
+
+    def on_new_rows(self) -> tuple[Estimate | None, str]:
+        """How often the prediction is right on further rows like these, and what that figure rests on."""
+        estimator, basis = self.estimator, self.estimator.basis
+        if not basis.corrected:
+            lack = "no audit that holds for all its rows and classes" if basis.audited else "no audit"
+            return None, f"This model's accuracy is not measured, since its project had {lack}."
+        fitted, size = estimator.row_labels, basis.rows
+        guess = fitted.held_out.argmax(axis=1)
+        seen = int((estimator.known & (guess != fitted.answers.labels)).sum())
+        errors = self._unread_errors(estimator.groups(None), fitted, guess, estimator.weights, 1)
+        right, most, least = (
+            1 - (seen + x.item()) / size for x in (errors.estimate, errors.low, errors.high)
+        )
+        # The project's rows are themselves only a sample of those to come.
+        clusters = estimator.ties.clusters
+        draws = size if clusters is None else len(np.unique(clusters))
+        sampled = wilson(round(right * draws), draws)
+        low = right - float(np.hypot(right - least, sampled.estimate - sampled.low))
+        high = right + float(np.hypot(most - right, sampled.high - sampled.estimate))
+        labels = counted(basis.audited, "audit label") if basis.unread else f"all {size:,} labels"
+        said = (
+            f"That is by its project's {labels}, which are taken as right, and holds only for responses "
+            f"like the project's: on another LLM's it can be far lower. {taken_on_trust(basis.imported)}"
+        ).strip()
+        return Estimate(right, max(low, 0), min(high, 1)), said
+
+    @cached_property
+    def _checks(self) -> list[tuple[Ints, Weights]]:
+        """Each set of bulk labels that an audit's answers can be held against, with the audits that can.
+
+        Later bulk labels pass over the rows that were read, so the audit has no sample of those.
+        """
+        estimator, audits = self.estimator, self.estimator.audits
+        checks = [(np.full(len(estimator.known), -1), estimator.weights)]
+        if estimator.basis.is_audited and estimator.row_labels.answers.bulk.any():
+            for start in sorted(audits.starts):
+                bulk = self.question.history.bulk_labels_before(start)
+                if not np.array_equal(bulk, checks[-1][0]):
+                    later = [
+                        each for each, own in zip(audits.samples, audits.starts, strict=True) if own >= start
+                    ]
+                    checks.append((bulk, Weights.of(later, len(bulk))))
+        return checks
+
+    def _of_groups(self, groups: Groups, export: RowLabels) -> list[Estimate | None]:
+        basis = self.estimator.basis
+        if not basis.measures_accuracy and (not basis.unread or basis.is_mostly_imported):
+            raise GrayzoneError(f"Nothing has measured the accuracy. {taken_on_trust(basis.imported)}")
+        if basis.unread and not basis.audited:
+            raise GrayzoneError(
+                "Accuracy needs an audit, since suggested rows are the hard ones. "
+                "Draw one with audit(), and label its rows in order."
+            )
+        errors = min(
+            (self._errors(groups, export, *check) for check in self._checks),
+            key=lambda each: float((each[:, 1] - each[:, 2]).sum()),
+        )
+        sizes = np.bincount(groups.codes, ~self._imported[groups.rows])
+        figures = (1 - errors / sizes.clip(1)[:, None]).tolist()
+        return [Estimate(*own) if size else None for own, size in zip(figures, sizes, strict=True)]
+
+    @property
+    def _imported(self) -> Bools:
+        """Outdated ones count as unread."""
+        return self.estimator.row_labels.answers.imported & self.estimator.known
+
+    def _errors(self, groups: Groups, export: RowLabels, bulk: Ints, weights: Weights) -> Floats:
+        """(n_groups, 3): the export's wrong labels as estimated, at most and at least."""
+        known, truth = self.estimator.known, self.estimator.row_labels.answers.labels
+        held_out = np.pad(export.held_out, ((0, 0), (1, 0)))
+        guess = np.where(bulk >= 0, bulk, held_out.argmax(axis=1) - 1)
+        unread = self._unread_errors(groups, export, guess, weights, float((bulk < 0).mean()))
+
+        def count(rows: Bools | Floats) -> Floats:
+            return sum_by_group(rows[groups.rows, None], groups.codes)
+
+        seen = count(known & ~self._imported & (export.labels != truth))
+        # The audit measures the guess. Where the export has another label, either may be the right one.
+        overruled, each = ~known & (export.labels != guess), np.arange(len(guess))
+        harm = held_out[each, guess + 1] - held_out[each, export.labels + 1]
+        shifts = count(overruled * harm), count(overruled), -count(overruled)
+        ends = zip((unread.estimate, unread.high, unread.low), shifts, strict=True)
+        return np.hstack([seen + (errors + shift).clip(0, count(~known)) for errors, shift in ends])
+
+    def _unread_errors(
+        self, groups: Groups, fitted: RowLabels, guess: Ints, weights: Weights, share_predicted: float
+    ) -> Totals:
+        """How many of each group's unread rows `guess` has wrong."""
+        estimator, rows = self.estimator, groups.rows
+        risk = 1 - np.pad(fitted.held_out, ((0, 0), (1, 0)))[rows, guess[rows] + 1]
+        wrong = (guess != estimator.row_labels.answers.labels)[rows]
+        # Audit rows that train the model sway each other's predictions, which up to doubles the variance.
+        swaying = int(weights.drawn.sum()) / max(1, int(fitted.answers.read.sum()))
+        return estimate_totals(
+            wrong[:, None],
+            risk[:, None],
+            estimator.known[rows],
+            weights.take(rows),
+            groups.codes,
+            estimator.ties.take(rows),
+            1 + min(1, swaying) * share_predicted,
+        )

@@ -1,0 +1,79 @@
+"""`Project`'s calls for questions, rubrics and classes."""
+
+from collections.abc import Mapping, Sequence
+
+from grayzone.project.open_file import OpenFile
+from grayzone.sources.column_roles import set_reference
+from grayzone.store.answers import LabelClass
+from grayzone.store.rubrics import Rubric
+
+
+class QuestionCalls(OpenFile):
+    @property
+    def questions(self) -> list[str]:
+        self._latest()
+        return self._questions.titles
+
+    @property
+    def question(self) -> str:
+        """The title of the current question."""
+        return self._question.title
+
+    def add_question(self, question: str) -> None:
+        """Add a question, by title or preset, and make it current."""
+        self._questions.add(question)
+
+    def switch_question(self, question: str) -> None:
+        self._questions.switch(question)
+
+    def rename_question(self, title: str) -> None:
+        self._questions.rename(title)
+
+    @property
+    def rubric(self) -> Rubric:
+        """Has `title`, `classes` (definitions by name), `guidance` and `reference`."""
+        return self._question.rubric
+
+    @property
+    def rubric_versions(self) -> list[Rubric]:
+        """Every rubric that was saved or graded by, the oldest first."""
+        return self._question.rubric_versions.all()
+
+    def revise_rubric(
+        self, *, definitions: Mapping[str, str] | None = None, guidance: str | None = None
+    ) -> None:
+        """Change classes' definitions, by their names, or the guidance. What is left out stays."""
+        self._question.revise_rubric(dict(definitions or {}), guidance)
+
+    def set_reference(self, column: str | None) -> None:
+        """Name the column that responses are checked against, or with None, have none."""
+        contents, question = self._latest()
+        set_reference(contents.responses, question, column)
+
+    @property
+    def classes(self) -> Sequence[LabelClass]:
+        """Each has `name`, `definition` and `color`."""
+        return self._question.classes
+
+    def add_class(self, name: str, *, definition: str = "", color: str | None = None) -> None:
+        """Without `color`, given as "#RRGGBB", the class takes the palette's first free one."""
+        self._question.add_classes([(name, definition, color)], f"Add class {name}")
+
+    def edit_class(
+        self,
+        old_name: str,
+        *,
+        name: str | None = None,
+        definition: str | None = None,
+        color: str | None = None,
+    ) -> None:
+        """Rename, redefine or recolor a class; what is left out stays."""
+        self._question.edit_class(old_name, name, definition, color)
+
+    def merge_class(self, name: str, into: str) -> None:
+        """Move a class's labels to another, keeping who gave them and how, and remove it."""
+        self._question.merge_class(name, into)
+
+    def delete_class(self, name: str) -> None:
+        """Remove a class; its rows become unlabeled."""
+        self._question.delete_class(name)

@@ -1,0 +1,134 @@
+"""`Project`'s calls for audits, rates and differences.
+
+`rows` is a subset, such as `find` gives. `over` is "rows", for these very responses, or "prompts", for all
+that could have been asked. `together` names classes that are also to be counted as one.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from grayzone.errors import GrayzoneError
+from grayzone.estimating.audit import draw_audit
+from grayzone.estimating.audit_answers import AuditAnswers
+from grayzone.estimating.basis import ROWS
+from grayzone.estimating.groups import SEPARATOR, By, Groups, columns_of
+from grayzone.project.model import Model
+from grayzone.project.open_file import OpenFile, checked_count
+from grayzone.project.part import AnyPath
+from grayzone.stats.intervals import Estimate
+from grayzone.subsets.subset import Rows, Subset
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from grayzone.estimating.audit_plan import AuditPlan
+    from grayzone.estimating.estimates import Estimator
+    from grayzone.estimating.summary import Summary
+
+
+class RateCalls(OpenFile):
+    def audit_plan(self, *, by: By = None, rows: Rows | None = None, over: str = ROWS) -> "AuditPlan":
+        """What an audit should buy: `margin(count)` for a size, and `count(margin)` for a margin."""
+        from grayzone.estimating.audit_plan import plan_audit
+
+        return plan_audit(self._estimator(rows, over), by)
+
+    def audit(
+        self, count: int, *, by: By = None, rows: Rows | None = None, seed: int | None = None
+    ) -> list[int]:
+        """Draw a random sample of the rows not yet read, spread evenly over the groups of `by`.
+
+        Label the rows in the order given, without a look at their predictions; you may stop at any one.
+        """
+        contents, question = self._latest()
+        subset = Subset.of(contents.responses, rows)
+        if subset.uses_labels and question.audits.rows():
+            raise GrayzoneError(
+                "This question’s labels chose these rows, so an audit of them would bias the earlier one. "
+                "Choose the rows by their text or their columns."
+            )
+        groups, random = Groups.by(contents.responses, by, subset.mask), np.random.default_rng(seed)
+        sample = draw_audit(Model(contents, question).row_labels(), groups, checked_count(count), random)
+        if len(sample.rows):
+            question.audits.add(sample, SEPARATOR.join(columns_of(by)) or None)
+        return list(map(int, sample.rows))
+
+    def unfinished_audit(self) -> list[int]:
+        """The rows of the latest audit that still need a label, in order."""
+        question = self._question
+        read = question.history.answers().read
+        return [row for row in question.audits.latest_rows() if not read[row]]
+
+    def outdated_labels(self) -> list[int]:
+        """The rows that were read before a class that came after an audit. Label them again, or confirm."""
+        question = self._question
+        return AuditAnswers.of(question, question.history.answers()).outdated_rows()
+
+    def confirm_labels(self) -> None:
+        """Declare that the labels given so far hold under all the classes that there now are."""
+        with self._question.history.step("Confirm the earlier labels") as step:
+            step.confirm_labels()
+
+    def rates(
+        self, by: By = None, *, rows: Rows | None = None, over: str = ROWS, together: Sequence[str] = ()
+    ) -> "pd.DataFrame":
+        """A row for each group and class: group, label, rate, low, high, n and corrected.
+
+        Before an audit, `corrected` is false, and `low` to `high` spans all that the rate could be.
+        """
+        return self._estimator(rows, over).rates(by, together)
+
+    def difference(
+        self,
+        by: str,
+        first: str,
+        second: str,
+        *,
+        rows: Rows | None = None,
+        over: str = ROWS,
+        together: Sequence[str] = (),
+    ) -> "pd.DataFrame":
+        """The rate where the column `by` is `second`, minus that where it is `first`, for each class."""
+        estimator = self._estimator(rows, over)
+        return estimator.difference(estimator.sides(by, str(first), str(second)), together)
+
+    def accuracy(self, *, rows: Rows | None = None) -> Estimate:
+        """The share of right labels in the export, with its 95% interval. It needs an audit."""
+        from grayzone.estimating.accuracy import Accuracy
+
+        return Accuracy(self._estimator(rows, ROWS), self._question).overall()
+
+    def report(
+        self,
+        path: AnyPath | None = None,
+        *,
+        by: By = None,
+        rows: Rows | None = None,
+        over: str = ROWS,
+        together: Sequence[str] = (),
+        text: bool = True,
+    ) -> "Summary":
+        """The rates, accuracy, learning curve and agreement. With a `path`, also write them as a web page.
+
+        Without `text`, the page quotes no response.
+        """
+        from grayzone.estimating.summary import summarize
+
+        contents, question = self._latest()
+        aids = contents.opinions.aids(question)
+        summary = summarize(self._estimator(rows, over), question, contents.predictor, aids, by, together)
+        if path is not None:
+            from grayzone.estimating.report import write_report
+
+            target, shown = contents.check_output(Path(path)), contents.maps.behavior_map()
+            write_report(target, self.path.stem, contents.responses, shown, summary, with_text=text)
+        return summary
+
+    def _estimator(self, rows: Rows | None, over: str) -> "Estimator":
+        from grayzone.estimating.estimates import Estimator
+
+        contents, question = self._latest()
+        return Estimator.of(Model(contents, question).row_labels(), question, contents.responses, rows, over)
