@@ -44,7 +44,7 @@ def test_labeling_all_rows_and_undoing_it_go_off_the_windows_thread(large, monke
 
 
 def test_other_tabs_are_built_when_first_shown(demo):
-    tabs = demo.workspace.progress, demo.workspace.graders, demo.workspace.debate
+    tabs = demo.workspace.rates, demo.workspace.graders, demo.workspace.debate
     assert not any(tab.built for tab in tabs)
     assert demo.window.commands["audit"].isEnabled()
     demo.press("Ctrl+4")

@@ -90,7 +90,7 @@ def test_the_preview_asks_who_gave_the_labels(app, tmp_path, monkeypatch, answer
     )
     if labels:
         app.press("Ctrl+2")
-        tab = app.workspace.progress.content
+        tab = app.workspace.rates.content
         assert (tab.figure.text(), "on trust" in tab.caveat.text()) == ("Not measured", True)
         monkeypatch.setattr(dialogs, "confirm", lambda *_: True)
         app.click(tab.trust.button)

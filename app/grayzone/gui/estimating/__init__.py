@@ -1,1 +1,1 @@
-"""The Progress tab: rates, accuracy, the learning curve and audits."""
+"""The Rates tab: rates, accuracy, the learning curve and audits."""

@@ -1,4 +1,4 @@
-"""The Progress tab, which answers "when can I stop?" and "how often, give or take what?"."""
+"""The Rates tab, which answers "when can I stop?" and "how often, give or take what?"."""
 
 from functools import partial
 from typing import TYPE_CHECKING
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from grayzone.estimating.summary import Summary
 
 
-class ProgressTab(QStackedWidget):
+class RatesTab(QStackedWidget):
     """Rates and accuracy. They take several refits, so they are worked out only while it is in front."""
 
     def __init__(self, session: Session, checks: Checks, team: TeamCommands, commands: Actions) -> None:

@@ -18,7 +18,7 @@ class Command:
     """The tab on which alone it works, so that a key never acts on something out of sight."""
 
 
-MAP, PROGRESS, GRADERS, DEBATE = PAGES = ("Map", "Progress", "Graders", "Debate")
+MAP, RATES, GRADERS, DEBATE = PAGES = ("Map", "Rates", "Graders", "Debate")
 
 
 def _on(page: str, *commands: Command) -> list[Command]:

@@ -41,7 +41,7 @@ from grayzone.strings import counted
 
 if TYPE_CHECKING:
     from grayzone.gui.debate.tab import DebateTab
-    from grayzone.gui.estimating.tab import ProgressTab
+    from grayzone.gui.estimating.tab import RatesTab
     from grayzone.gui.grading.tab import GradersTab
 
 _FIRST_HINT = "Press a number to label this response. F1 lists all keys."
@@ -68,7 +68,7 @@ class Workspace(QWidget):
         self.checks = Checks(self, self.session, navigator, commands)
         self.team = TeamCommands(self, self.session, navigator, commands)
         self.outputs = Outputs(self, self.session)
-        self.progress = LazyTab(self._build_progress, (new_task(), _importer("estimating")))
+        self.rates = LazyTab(self._build_rates, (new_task(), _importer("estimating")))
         self.graders = LazyTab(self._build_graders, (new_task(), self._prepare_graders))
         self.debate = LazyTab(self._build_debate, (new_task(), _importer("debate")))
         self.runs = RunCommands(
@@ -80,13 +80,13 @@ class Workspace(QWidget):
         )
         self.debates = DebateCommands(self, self.session, navigator, commands, self.map_tab.labeling.label)
         self.tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        tabs: list[QWidget] = [self.map_tab, self.progress, self.graders, self.debate]
+        tabs: list[QWidget] = [self.map_tab, self.rates, self.graders, self.debate]
         for page, tab in zip(PAGES, tabs, strict=True):
             self.tabs.addTab(tab, page)
             commands.bind(self, **{f"page_{page}": partial(self._go_to, tab)})
         self.tabs.currentChanged.connect(lambda index: self._turn_to(PAGES[index], commands))
         navigator.worklist_changed.connect(self._show_worklist)
-        navigator.worklist_finished.connect(partial(self.tabs.setCurrentWidget, self.progress))
+        navigator.worklist_finished.connect(partial(self.tabs.setCurrentWidget, self.rates))
         self.message = ElidedLabel()
         self.tabs.tabBarClicked.connect(lambda _: self.message.setText(""))
         self.job_bar = JobBar(self.maps.job)
@@ -175,10 +175,10 @@ class Workspace(QWidget):
             self.tabs.setTabEnabled(index, not blind)
             self.tabs.setTabToolTip(index, "Hidden during the audit. Esc stops it." if blind else "")
 
-    def _build_progress(self) -> "ProgressTab":
-        from grayzone.gui.estimating.tab import ProgressTab
+    def _build_rates(self) -> "RatesTab":
+        from grayzone.gui.estimating.tab import RatesTab
 
-        return ProgressTab(self.session, self.checks, self.team, self._commands)
+        return RatesTab(self.session, self.checks, self.team, self._commands)
 
     def _prepare_graders(self) -> None:
         _importer("grading")()

@@ -25,13 +25,13 @@ def labeled(demo):
 def test_labeling_keys_do_nothing_behind_another_tab(demo):
     demo.press("Ctrl+2", "1")
     assert not demo.session.row_labels.given.any()
-    demo.click(demo.workspace.progress.content.placeholder.button)
+    demo.click(demo.workspace.rates.content.placeholder.button)
     demo.press("1")
     assert demo.session.row_labels.given.sum() == 1
 
 
 def test_an_audit_hides_predictions_resumes_and_corrects_the_rates(labeled, monkeypatch):
-    tab = labeled.workspace.progress.content
+    tab = labeled.workspace.rates.content
     labeled.press("Ctrl+2")
     assert "Uncorrected" in tab.caveat.text()
     assert "audit" in tab.advice.message.text()
@@ -95,7 +95,7 @@ def test_disagreements_are_settled_in_a_queue(labeled, monkeypatch, tmp_path, sa
     monkeypatch.setattr(dialogs, "ask_open_paths", lambda *_: [tmp_path / "kim.csv"])
     labeled.window.commands["import_colleague"].trigger()
     labeled.press("Ctrl+2")
-    card = labeled.workspace.progress.content.agreement
+    card = labeled.workspace.rates.content.agreement
     assert "You and kim" in card.verdict.text()
     labeled.click(card.settle)
     for row in differing:
@@ -121,7 +121,7 @@ def test_the_report_quotes_responses_only_if_that_is_ticked(labeled, save_as, mo
 
 def test_the_figures_follow_the_model_when_it_gains_embeddings(labeled):
     labeled.press("Ctrl+2")
-    bars, shown = labeled.workspace.progress.content.bars, []
+    bars, shown = labeled.workspace.rates.content.bars, []
     bars.show_rates = shown.append
     maps = labeled.session.project.maps
     vectors = maps.topic_vectors()[::-1]
