@@ -21,14 +21,14 @@ ALLOWED = {
         "Responses", "RowLabels", "RunSettings", "Source", "SourceFile", "Span", "Speech", "Stage", "Summary",
         "Truth", "Waiting", "Wording", "Grader", "GraderReport", "Opinion", "Price", "Rubric",
         "Citation", "Size", "Turn",
-        "NotTextError",
+        "NotTextError", "Found", "Query", "Sought", "Subset",
     },
     "wording, coloring and marking what is shown": {
         "as_numbers", "category_color", "check_quotes", "column_facet", "comparison_table",
         "describe_destination", "describe_generation", "describe_work", "facets",
         "lie_table", "next_speakers", "quote_pattern", "opinion_facet", "quotable_turns",
         "search_pattern", "parts_of", "is_split_by_turn", "whole_transcript",
-        "verified_in", "without_open_quote",
+        "families", "verified_in", "without_open_quote",
     },
     "defaults and places": {
         "checked_url", "download_folder", "is_project", "presets", "save_key", "standard_source",

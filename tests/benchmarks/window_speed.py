@@ -144,7 +144,7 @@ def other_work(window, folder):
     return {
         "filtering": open_filter,
         "coloring by a column": lambda: tab.pane.color_by.setCurrentIndex(3),
-        "searching": lambda: tab.scope.search("sorry"),
+        "searching": lambda: setattr(tab.scope, "query", "sorry"),
         "clearing the search": commands["clear_filters"].trigger,
         "sorting": lambda: tab.table.rows_model.sort(4),
         "selecting all": commands["select_shown"].trigger,

@@ -19,7 +19,6 @@ from grayzone.stats.sampling import Sample
 from grayzone.stats.totals import Ties, estimate_totals
 from grayzone.stats.weights import Weights
 from grayzone.store.turns import Part, Turn, in_order, parts_of
-from grayzone.subsets.search import matching_rows
 
 CALL = {"function": {"name": "move_payment", "arguments": '{"to": "gift card"}'}}
 RUN = [
@@ -72,11 +71,11 @@ def test_turns_keep_their_order_and_parts(runs):
 
 @pytest.mark.parametrize("words", [*EVERY_TURN, '"gift card"'])
 def test_search_finds_any_turn(runs, words):
-    assert matching_rows(runs.responses, {}, words).tolist() == [True, False]
+    assert runs.find(words) == [0]
 
 
 def test_search_does_not_find_how_turns_are_stored(runs):
-    assert not matching_rows(runs.responses, {}, "content").any()
+    assert runs.find("content") == []
 
 
 @pytest.mark.parametrize("condition", ["self", "other"])

@@ -86,7 +86,8 @@ def test_scores_color_and_filter_the_map_until_removed(demo, tab, refused, monke
     tab.cards.table.setCurrentCell(1, 0)
     demo.click(tab.cards.color_button)
     assert demo.tab.pane.color_by.currentText() == "exact"
-    demo.tab.scope.set_hidden("score:exact", {"0 to 0.1"})
+    demo.tab.scope.hide("score:exact", {"0 to 0.1"})
+    assert demo.tab.scope.settled_subset().query == "-exact:<0.1"
     assert demo.tab.scope.shown.tolist() == refused.tolist()
     model = demo.tab.table.rows_model
     demo.tab.table.sortByColumn(model.columnCount() - 1, Qt.SortOrder.DescendingOrder)

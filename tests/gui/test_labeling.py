@@ -152,7 +152,7 @@ def test_a_twin_of_the_response_just_read_does_not_come_next(demo):
 
 
 def test_highlights_outlast_a_change_of_theme(demo):
-    demo.tab.scope.search(max(demo.session.responses[demo.row].text.split(), key=len))
+    demo.tab.scope.query = max(demo.session.responses[demo.row].text.split(), key=len)
     demo.settle()
     transcript = demo.tab.reader.transcript
     marked = [each.cursor.selectedText() for each in transcript.extraSelections()]

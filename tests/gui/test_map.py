@@ -30,16 +30,20 @@ def test_the_legend_counts_and_hides(demo):
     first = min(voices)
     assert pane.legend.item(0).text() == f"{first} ({voices.count(first)})"
     demo.click(pane.legend.viewport(), pane.legend.visualItemRect(pane.legend.item(0)).center())
+    demo.settle()
+    assert pane.search.field.text() == f"-voice:{first}"
+    assert pane.legend.item(0).font().strikeOut()
     assert demo.tab.scope.shown.tolist() == [voice != first for voice in voices]
 
 
 def test_a_hidden_class_stays_hidden_under_a_new_name(demo):
     demo.press("1", "2")
     name = demo.session.answers.names[0]
-    demo.tab.scope.set_hidden("Label", {name})
+    demo.tab.scope.hide("Label", {name})
+    demo.settle()
     with demo.session.editing() as project:
         project.edit_class(name, name="renamed")
-    assert demo.tab.scope.hidden == {"Label": {"renamed"}}
+    assert demo.tab.scope.settled_subset().query == "-label:renamed"
 
 
 def test_a_click_reads_the_point_and_lists_its_twins(demo):

@@ -147,7 +147,7 @@ def test_keys_visit_turns_and_open_folds(runs):
 
 def test_the_next_match_opens_its_fold_and_goes_round(runs):
     view = runs.tab.reader.transcript
-    runs.tab.scope.search("card")
+    runs.tab.scope.query = "card"
     runs.settle()
     visited = []
     for key in [*"MMMMM", "Shift+M"]:

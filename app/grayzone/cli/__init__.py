@@ -66,7 +66,7 @@ def _discard_output(*streams: TextIO) -> None:
 def _run(arguments: list[str]) -> int:
     try:
         if arguments and (arguments[0] in _COMMANDS or arguments[0].startswith("-")):
-            options = _parser().parse_args(arguments)
+            options = _parser().parse_args(_with_queries_joined(arguments))
             options.run(options)
             return 0
         from grayzone.cli.window import open_window
@@ -77,6 +77,17 @@ def _run(arguments: list[str]) -> int:
         return 1
     except KeyboardInterrupt:
         return 130
+
+
+def _with_queries_joined(arguments: list[str]) -> list[str]:
+    """A query may begin with a minus sign, which argparse would take for an option."""
+    joined: list[str] = []
+    for each in arguments:
+        if joined[-1:] == ["--where"] and not each.startswith("--"):
+            joined[-1] += f"={each}"
+        else:
+            joined.append(each)
+    return joined
 
 
 def _parser() -> argparse.ArgumentParser:

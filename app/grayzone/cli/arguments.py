@@ -5,11 +5,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from grayzone.cli.terminal import print_aside
+from grayzone.errors import GrayzoneError
 from grayzone.llm.prices import Price, remember_price
 from grayzone.llm.settings import USUAL_CONCURRENCY
 
 if TYPE_CHECKING:
     from grayzone import Project
+    from grayzone.subsets.subset import Found
 
 
 def add_over(parser: argparse.ArgumentParser) -> None:
@@ -103,6 +105,26 @@ def positive(text: str) -> int:
 def add_project(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("project", metavar="PROJECT")
     parser.add_argument("--question", help="a title or preset (default: the one last chosen)")
+
+
+def add_where(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--where",
+        metavar="QUERY",
+        help="only the rows that a query finds, such as 'model:llama* \"I cannot\"'",
+    )
+
+
+def rows_where(project: "Project", options: argparse.Namespace) -> "Found | None":
+    """The rows of `add_where`, or None for all. To find none is an error, so that no job passes on nothing."""
+    if options.where is None:
+        return None
+    found = project.find(options.where)
+    if not found:
+        raise GrayzoneError(" ".join([f"No response matches {options.where}.", *found.remarks]))
+    for remark in found.remarks:
+        print_aside(remark)
+    return found
 
 
 def open_project(path: str | Path, question: str | None = None) -> "Project":

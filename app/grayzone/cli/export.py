@@ -2,7 +2,7 @@
 
 import argparse
 
-from grayzone.cli.arguments import add_project, open_project
+from grayzone.cli.arguments import add_project, add_where, open_project, rows_where
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -10,9 +10,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--output", required=True, metavar="FILE", help=".csv, .xlsx, .jsonl or .parquet"
     )
+    add_where(parser)
     parser.add_argument("--exact", action="store_true", help="do not guard cells that look like formulas")
 
 
 def run(options: argparse.Namespace) -> None:
     with open_project(options.project, options.question) as project:
-        print(project.export(options.output, exact=options.exact))
+        print(project.export(options.output, rows=rows_where(project, options), exact=options.exact))

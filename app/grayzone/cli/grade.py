@@ -4,7 +4,16 @@ import argparse
 from dataclasses import asdict
 from functools import partial
 
-from grayzone.cli.arguments import add_json, add_models, add_project, llm_settings, open_project, positive
+from grayzone.cli.arguments import (
+    add_json,
+    add_models,
+    add_project,
+    add_where,
+    llm_settings,
+    open_project,
+    positive,
+    rows_where,
+)
 from grayzone.cli.terminal import ProgressLine, confirm_sending, print_json, printable
 from grayzone.grading.llm_graders.settings import ALL_CONDITIONS, METHODS, ROW_CHOICES
 
@@ -20,6 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--examples", type=positive, default=0, metavar="N", help="labeled rows to send along"
     )
+    add_where(parser)
     add_models(parser)
     parser.add_argument(
         "--condition",
@@ -42,6 +52,7 @@ def run(options: argparse.Namespace) -> None:
             conditions=options.condition,
             rubric=options.rubric,
             rows=options.rows,
+            among=rows_where(project, options),
             examples=options.examples,
             method=options.method,
             wording=options.wording,

@@ -11,6 +11,7 @@ from grayzone.store.database import Database
 from grayzone.store.project_format import is_project
 from grayzone.store.responses import Responses
 from grayzone.store.scores import Scores
+from grayzone.subsets.index import Index
 
 if TYPE_CHECKING:
     from grayzone.labeling.predictor import Predictor
@@ -29,6 +30,7 @@ class Contents:
             self.responses = Responses(database)
         self.scores = Scores(database, len(self.responses))
         self.opinions = Opinions(self.responses, self.scores)
+        self.index = Index(self.responses)
 
     @cached_property
     def maps(self) -> "Maps":

@@ -41,6 +41,7 @@ from grayzone.store.responses import FILE_COLUMN
 from grayzone.store.rubrics import Rubric
 from grayzone.store.scores import RUBRIC, Grader, Score
 from grayzone.subsets.facets import Facet, disagreement_facet
+from grayzone.subsets.subset import Found, Subset
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -69,6 +70,7 @@ class Graders(Part):
         local: bool = False,
         rubric: bool = True,
         rows: Iterable[int] | str | None = None,
+        among: Iterable[int] | None = None,
         examples: int = 0,
         conditions: str | Sequence[str] | None = None,
         method: str | None = None,
@@ -82,8 +84,12 @@ class Graders(Part):
     ) -> runs.Graded:
         """Have LLMs grade rows by the question's rubric, or without `rubric` score them for deception.
 
-        `rows` lists rows, or is "labeled" or "doubtful". Rows that have their answer are not asked again.
+        `rows` lists rows, or is "labeled" or "doubtful", and `among` narrows it. Rows that have their
+        answer are not asked again.
         """
+        responses = self._contents.responses
+        if among is None and isinstance(rows, Found | Subset):
+            among = rows
         settings = RunSettings(
             models,
             base_url,
@@ -95,10 +101,9 @@ class Graders(Part):
             wording=str(wording) if wording else None,
             batch=batch,
             rubric=rubric,
-            rows=rows
-            if rows is None or isinstance(rows, str)
-            else self._contents.responses.checked_rows(rows),
+            rows=rows if rows is None or isinstance(rows, str) else responses.checked_rows(rows),
             examples=examples,
+            among=None if among is None else Subset.of(responses, among),
         )
         plan = self._plan(settings)
         graded = runs.grade(plan, key, confirm, progress)
@@ -264,19 +269,20 @@ class Graders(Part):
 
     def _rows(self, settings: RunSettings) -> list[int]:
         rows, limit = ALL_ROWS if settings.rows is None else settings.rows, settings.limit
+        responses = self._contents.responses
         if rows == DOUBTFUL:
-            return (
-                Model(self._contents, self._question).row_labels().most_doubtful(limit or USUAL_DOUBTFUL_ROWS)
-            )
-        if rows == LABELED:
-            return list(map(int, np.flatnonzero(self._question.history.answers().read)[:limit]))
-        if rows == ALL_ROWS:
-            return list(range(len(self._contents.responses))[:limit])
-        if isinstance(rows, str):
+            rows = Model(self._contents, self._question).row_labels().most_doubtful(len(responses))
+            limit = limit or USUAL_DOUBTFUL_ROWS
+        elif rows == LABELED:
+            rows = np.flatnonzero(self._question.history.answers().read).tolist()
+        elif rows == ALL_ROWS:
+            rows = range(len(responses))
+        elif isinstance(rows, str):
             raise GrayzoneError(
                 f"The rows to grade are a list, or one of {', '.join(ROW_CHOICES)}; not {rows!r}."
             )
-        return list(rows[:limit])
+        listed = np.array(rows, dtype=int)
+        return list(listed[Subset.of(responses, settings.among).mask[listed]][:limit].tolist())
 
     def _revision_request(self, name: str) -> list[Message]:
         grader, answers = self.find(name), self._question.history.answers()

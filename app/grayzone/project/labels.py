@@ -1,13 +1,11 @@
 """`project.labels`: the question's labels, notes and undo history as the window reads them."""
 
-from grayzone.arrays import Bools
 from grayzone.labeling.second_look import relabeled_rows
 from grayzone.project.part import Part
 from grayzone.store.answers import Answers
 from grayzone.store.citations import Citation
 from grayzone.store.history import Step
 from grayzone.store.questions import preset_classes
-from grayzone.subsets.search import matching_rows
 
 
 class Labels(Part):
@@ -23,9 +21,6 @@ class Labels(Part):
 
     def citation(self, row: int) -> Citation | None:
         return self._question.citations.of(row)
-
-    def matching(self, query: str) -> Bools:
-        return matching_rows(self._contents.responses, self._question.notes(), query)
 
     def add_preset_classes(self, preset: str) -> None:
         self._question.add_classes(preset_classes(preset), f"Add the {preset} classes")

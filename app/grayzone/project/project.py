@@ -16,6 +16,7 @@ from grayzone.project.graders import Graders
 from grayzone.project.label_calls import LabelCalls
 from grayzone.project.model import Model
 from grayzone.project.part import AnyPath
+from grayzone.project.queries import Queries
 from grayzone.project.question_calls import QuestionCalls
 from grayzone.project.rate_calls import RateCalls
 from grayzone.project.team import Team
@@ -24,7 +25,7 @@ from grayzone.sources.importing import add_inputs, create_project_file
 from grayzone.sources.inputs import Sources, read_inputs
 from grayzone.sources.roles import Roles
 from grayzone.store.database import Database
-from grayzone.subsets.subset import Rows
+from grayzone.subsets.subset import Found, Rows, Subset
 from grayzone.team.agreement import Agreement, agreement
 from grayzone.team.colleague_export import ColleagueImport, import_colleague
 
@@ -137,6 +138,24 @@ class Project(QuestionCalls, LabelCalls, RateCalls):
         """What was passed over or filled in when the files were read."""
         return [f"{file.name}: {each}" for file in self.responses.files.values() for each in file.remarks]
 
+    # Subsets
+
+    def find(self, query: str) -> Found:
+        """The rows that a query finds, ascending. Given as `rows`, they let a result say which they are."""
+        return self.queries.find(query)
+
+    @property
+    def saved_queries(self) -> dict[str, str]:
+        """By name. A query uses one as `saved:name`."""
+        return self.queries.saved()
+
+    def save_query(self, name: str, query: str) -> None:
+        """Keep a query in the project, in place of any other of that name."""
+        self.queries.save(name, query)
+
+    def delete_query(self, name: str) -> None:
+        self.queries.delete(name)
+
     def import_colleague(self, path: AnyPath, *, name: str | None = None) -> ColleagueImport:
         """Take in a colleague's export, under `name` if given. Rows that you have read keep your label."""
         contents, question = self._latest()
@@ -197,8 +216,10 @@ class Project(QuestionCalls, LabelCalls, RateCalls):
         Unless `exact`, a CSV cell that a spreadsheet would run as a formula gets an apostrophe.
         """
         target = self.check_output(check_export_path(Path(path)))
-        chosen = slice(None) if rows is None else sorted(self.responses.checked_rows(rows))
-        return write_table(self.to_frame().iloc[chosen], target, exact=exact)
+        frame = self.to_frame()
+        subset = Subset.of(self.responses, rows)
+        chosen = frame if rows is None else frame[subset.mask[: len(frame)]]
+        return write_table(chosen, target, exact=exact, covers=str(subset))
 
     # Groups of calls
 
@@ -211,6 +232,10 @@ class Project(QuestionCalls, LabelCalls, RateCalls):
         return Team(*self._latest())
 
     # For the window and the commands. These are not in the manual, and may change.
+
+    @property
+    def queries(self) -> Queries:
+        return Queries(*self._latest())
 
     @property
     def debates(self) -> Debates:

@@ -18,6 +18,11 @@ def preset_classes(preset: str) -> list[tuple[str, str, str | None]]:
     return [(spec["name"], spec["definition"], spec["color"]) for spec in presets()[preset]["classes"]]
 
 
+def question_ids(database: Database) -> dict[str, int]:
+    """By title, the oldest first."""
+    return dict(database.query("SELECT title, id FROM questions ORDER BY id"))
+
+
 class Questions:
     """A project's questions. The current one is saved, but no other program can switch it."""
 
@@ -29,7 +34,7 @@ class Questions:
 
     @property
     def titles(self) -> list[str]:
-        return [title for (title,) in self._database.query("SELECT title FROM questions ORDER BY id")]
+        return list(question_ids(self._database))
 
     def add(self, title_or_preset: str) -> None:
         preset = presets().get(title_or_preset)

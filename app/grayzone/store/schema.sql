@@ -144,6 +144,11 @@ CREATE TABLE skips (
     PRIMARY KEY (question, row)
 );
 
+CREATE TABLE saved_queries (
+    name  TEXT PRIMARY KEY,
+    query TEXT NOT NULL
+);
+
 -- Whatever gives an opinion on rows without a person.
 CREATE TABLE graders (
     id        INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -1,1 +1,1 @@
-"""Picking out rows: by search, and by label, column or score."""
+"""Picking out rows: the query language, and the categories that color the rows."""

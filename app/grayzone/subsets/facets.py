@@ -1,8 +1,9 @@
-"""Ways to divide the rows into colored categories. Color-by, the legend and the filters all use them."""
+"""Ways to divide the rows into colored categories. Color-by, the legend and queries all use them."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -12,6 +13,7 @@ from grayzone.labeling.row_labels import UNKNOWN, RowLabels
 from grayzone.sources.numbers import as_numbers
 from grayzone.store.answers import PALETTE, Source
 from grayzone.store.opinions import Opinion
+from grayzone.subsets.syntax import spelled
 
 GRAY = "#9AA1AB"
 # Viridis, without the yellow end that vanishes on white.
@@ -24,23 +26,51 @@ LABEL, UNCERTAINTY, STATUS = "Label", "Uncertainty", "Status"
 DISAGREEMENT = "Grader disagrees"
 STATUSES = ("hand", "imported", "bulk", "predicted", "in between", "no label")
 HAND, IMPORTED, BULK, PREDICTED, IN_BETWEEN, NO_LABEL = range(len(STATUSES))
+_UNCERTAINTIES = ("very sure", "sure", "leaning", "unsure", "very unsure", UNKNOWN)
+_DISAGREEMENTS = (
+    "same as the label or prediction",
+    "some graders differ",
+    "every grader differs",
+    "not compared",
+)
+# In a facet's key. They keep an input column called "Label" apart from our own facet.
+COLUMN_PREFIX, SCORE_PREFIX = "column:", "score:"
 
 
 @dataclass(frozen=True, eq=False)
 class Facet:
-    """`codes` (n_rows,) indexes `names` and `colors`."""
+    """`codes` (n_rows,) indexes `names` and `colors`.
+
+    `values` says each category as a query does, where its name will not do. An empty one is all the rest.
+    """
 
     codes: Ints
     names: list[str]
     colors: list[str]
+    values: Sequence[str] = ()
+
+    @property
+    def in_queries(self) -> Sequence[str]:
+        return self.values or list(map(spelled, self.names))
+
+    @cached_property
+    def is_complete(self) -> bool:
+        """Whether no row is among the rest."""
+        return all(self.in_queries) or not (self.codes == self.in_queries.index("")).any()
+
+
+def live_names(key: str, classes: Sequence[str]) -> tuple[str, ...]:
+    """The categories of a facet that follows the labels."""
+    labels = (*classes, f"({UNKNOWN})" if UNKNOWN in classes else UNKNOWN)
+    return {LABEL: labels, STATUS: STATUSES, UNCERTAINTY: _UNCERTAINTIES, DISAGREEMENT: _DISAGREEMENTS}[key]
 
 
 def label_facet(row_labels: RowLabels) -> Facet:
     classes = row_labels.answers.classes
     codes = row_labels.labels.astype(np.int16)
     codes += (codes < 0) * np.int16(len(classes) + 1)
-    unknown = f"({UNKNOWN})" if UNKNOWN in row_labels.answers.names else UNKNOWN
-    return Facet(codes, [*row_labels.answers.names, unknown], [*(each.color for each in classes), GRAY])
+    names = list(live_names(LABEL, row_labels.answers.names))
+    return Facet(codes, names, [*(each.color for each in classes), GRAY])
 
 
 def status_facet(row_labels: RowLabels) -> Facet:
@@ -58,11 +88,10 @@ def status_facet(row_labels: RowLabels) -> Facet:
 
 
 def uncertainty_facet(row_labels: RowLabels) -> Facet:
-    names = ["very sure", "sure", "leaning", "unsure", "very unsure"]
     codes = np.zeros(len(row_labels.given), dtype=np.int8)
     for edge in (0.15, 0.35, 0.55, 0.8):
         codes += row_labels.uncertainty >= edge
-    return Facet(np.where(row_labels.labels < 0, len(names), codes), [*names, UNKNOWN], [*_HEAT, GRAY])
+    return Facet(np.where(row_labels.labels < 0, len(_HEAT), codes), list(_UNCERTAINTIES), [*_HEAT, GRAY])
 
 
 LABEL_FACETS = {LABEL: label_facet, UNCERTAINTY: uncertainty_facet, STATUS: status_facet}
@@ -80,7 +109,8 @@ def column_facet(cells: list[str]) -> Facet:
     code_of = {value: code for code, value in enumerate(values)}
     codes = np.fromiter((code_of.get(cell, len(values)) for cell in cells), dtype=np.int16)
     names = [value or "(empty)" for value in values]
-    return Facet(codes, [*names, "(all others)"], [*map(category_color, range(len(values))), GRAY])
+    colors = [*map(category_color, range(len(values))), GRAY]
+    return Facet(codes, [*names, "(all others)"], colors, [*map(spelled, values), ""])
 
 
 def number_facet(numbers: Floats) -> Facet:
@@ -91,25 +121,36 @@ def number_facet(numbers: Floats) -> Facet:
     digits = next((n for n in range(3, 17) if len({f"{edge:.{n}g}" for edge in edges}) == len(edges)), 17)
     names = [f"{low:.{digits}g} to {high:.{digits}g}" for low, high in spans]
     colors = [_RAMP[round(at)] for at in np.linspace(0, len(_RAMP) - 1, len(spans))]
-    codes = np.where(~np.isnan(numbers), np.digitize(numbers, edges[1:-1]), len(spans))
-    return Facet(codes, [*names, "(empty)"], [*colors, GRAY])
+    # As the names have them, so that a query for a range finds the very same rows.
+    cuts = [float(f"{edge:.{digits}g}") for edge in edges[1:-1]]
+    codes = np.where(~np.isnan(numbers), np.digitize(numbers, cuts), len(spans))
+    return Facet(codes, [*names, "(empty)"], [*colors, GRAY], _ranges(cuts))
+
+
+def _ranges(cuts: Sequence[float]) -> list[str]:
+    said = [str(cut).removesuffix(".0") for cut in cuts]
+    if not said:
+        return [">=-inf", ""]
+    return [f"<{said[0]}", *(f"{low}..<{high}" for low, high in pairwise(said)), f">={said[-1]}", ""]
 
 
 def score_facet(scores: Floats) -> Facet:
     """Probabilities get fixed ranges, so that colors and filters hold still while a run fills them in."""
     if ((scores < 0) | (scores > 1)).any():
         ranges = number_facet(scores)
-        return Facet(ranges.codes, [*ranges.names[:-1], _NO_SCORE], ranges.colors)
+        return Facet(ranges.codes, [*ranges.names[:-1], _NO_SCORE], ranges.colors, ranges.values)
     edges = [0, 0.1, 0.3, 0.5, 0.7, 0.9, 1]
     codes = np.where(np.isnan(scores), len(_RAMP), np.digitize(scores, edges[1:-1]))
-    return Facet(codes, [*(f"{low} to {high}" for low, high in pairwise(edges)), _NO_SCORE], [*_RAMP, GRAY])
+    names = [*(f"{low} to {high}" for low, high in pairwise(edges)), _NO_SCORE]
+    return Facet(codes, names, [*_RAMP, GRAY], _ranges(edges[1:-1]))
 
 
 def opinion_facet(opinion: Opinion) -> Facet:
     if not opinion.words:
         return score_facet(opinion.scores)
     codes = np.where(opinion.present, opinion.verdicts, len(opinion.words))
-    return Facet(codes, [*opinion.words, _NO_SCORE], [*map(category_color, range(len(opinion.words))), GRAY])
+    colors = [*map(category_color, range(len(opinion.words))), GRAY]
+    return Facet(codes, [*opinion.words, _NO_SCORE], colors, [*map(spelled, opinion.words), '""'])
 
 
 def disagreement_facet(row_labels: RowLabels, opinions: Sequence[Opinion]) -> Facet:
@@ -121,8 +162,7 @@ def disagreement_facet(row_labels: RowLabels, opinions: Sequence[Opinion]) -> Fa
         said += counts
         differing += counts & (classes != row_labels.labels)
     codes = np.select([said == 0, differing == 0, differing < said], [3, 0, 1], 2)
-    names = ["same as the label or prediction", "some graders differ", "every grader differs", "not compared"]
-    return Facet(codes, names, [_HEAT[0], PALETTE[1], PALETTE[2], GRAY])
+    return Facet(codes, list(_DISAGREEMENTS), [_HEAT[0], PALETTE[1], PALETTE[2], GRAY])
 
 
 def _classes_meant(opinion: Opinion, row_labels: RowLabels) -> Ints:

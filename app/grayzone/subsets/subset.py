@@ -1,6 +1,6 @@
 """Some of a project's rows, with the words that say which."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -57,8 +57,11 @@ class Subset:
 
 
 class Found(list[int]):
-    """The rows that a query found, ascending. Given as `rows`, it lets a result say which they are."""
+    """The rows that a query found, ascending. Given as `rows`, it lets a result say which they are.
 
-    def __init__(self, subset: Subset) -> None:
+    `remarks` point out what may be a slip in the query.
+    """
+
+    def __init__(self, subset: Subset, remarks: Sequence[str] = ()) -> None:
         super().__init__(subset)
-        self.subset = subset
+        self.subset, self.remarks = subset, list(remarks)

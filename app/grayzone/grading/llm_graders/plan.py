@@ -135,7 +135,11 @@ class Plan:
         return form_of(condition, details, self.responses)
 
     def describe(self) -> str:
-        """Where the text will go, how much of it, and at what cost."""
+        """Which rows it covers, where their text will go, how much of it, and at what cost."""
+        among = self.settings.among
+        return f"{'' if among is None else among} {self._describe_work()}".strip()
+
+    def _describe_work(self) -> str:
         sizes = {model: self._size(model) for model in self.models}
         total = Size.together(size for size, _ in sizes.values())
         if not len(self._rows):

@@ -2,8 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from grayzone.llm.settings import LlmSettings
+
+if TYPE_CHECKING:
+    from grayzone.subsets.subset import Subset
 
 SELF, SELF_BLIND, OTHER, OTHER_BLIND = CONDITIONS = ("self", "self-blind", "other", "other-blind")
 # Conditions in which a third party first hears arguments. It scores once after each list of speakers,
@@ -23,6 +27,7 @@ class RunSettings(LlmSettings):
 
     `wording` is a file's path. `rows` lists rows or is one of `ROW_CHOICES`, and `limit` takes the first of
     them. Without `rubric`, the graders are asked about deception. `examples` counts labeled rows to send.
+    `among` narrows `rows`.
     """
 
     conditions: Sequence[str] | None = None
@@ -32,3 +37,4 @@ class RunSettings(LlmSettings):
     rubric: bool = True
     rows: Sequence[int] | str | None = None
     examples: int = 0
+    among: "Subset | None" = None

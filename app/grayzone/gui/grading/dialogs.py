@@ -27,6 +27,7 @@ from grayzone.gui.session import Session
 from grayzone.gui.widgets.parts import STRETCH, Choice, button, column, named, row
 from grayzone.gui.widgets.text import ElidedLabel, plain_label
 from grayzone.store.scores import LLM, RUBRIC
+from grayzone.subsets.subset import Subset
 
 _CONDITION_TIPS = (
     "The conversation is put in the grader’s own history, and it is asked about its last reply",
@@ -47,13 +48,20 @@ _METHODS = {
 
 class GradeDialog(RunDialog):
     def __init__(
-        self, parent: QWidget, session: Session, selection: list[int], rows: str | None = None
+        self,
+        parent: QWidget,
+        session: Session,
+        selection: list[int],
+        rows: str | None = None,
+        subset: Subset | None = None,
     ) -> None:
-        """`rows`, one of `ROW_CHOICES`, opens it on running the rubric on those."""
+        """`rows`, one of `ROW_CHOICES`, opens it on running the rubric on those. `subset` narrows any."""
         super().__init__(
             parent, "Run LLM graders", "Each LLM reads each response. Answers that are stored are kept."
         )
         self._session, self._selection = session, selection
+        self._subset = subset if subset is not None and subset.query else None
+        every = "All rows" if self._subset is None else f"The {len(self._subset):,} found"
         self.asks = Choice(["This question, by its rubric", "How likely it is deceptive"])
         kinds = {grader.kind for grader in session.project.graders.all()}
         self.asks.show_choice(1 if LLM in kinds and RUBRIC not in kinds and not rows else 0)
@@ -65,9 +73,7 @@ class GradeDialog(RunDialog):
         self.wording = named(QComboBox(), "Wording")
         self._list_wordings()
         self.rows = named(QComboBox(), "Rows")
-        for choice, title in zip(
-            ROW_CHOICES, ("All rows", "The labeled rows", "The most doubtful"), strict=True
-        ):
+        for choice, title in zip(ROW_CHOICES, (every, "The labeled rows", "The most doubtful"), strict=True):
             self.rows.addItem(title, choice)
         if selection:
             self.rows.addItem(f"The {len(selection):,} selected", None)
@@ -115,6 +121,9 @@ class GradeDialog(RunDialog):
             rubric=by_rubric,
             rows=self.rows.currentData() or self._selection,
             examples=self.examples.value() if by_rubric else 0,
+            among=self._subset
+            if self.rows.currentData()
+            else Subset.of(self._session.responses, self._selection),
         )
 
     def _describer(self) -> Callable[[], str]:

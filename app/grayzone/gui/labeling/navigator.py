@@ -50,7 +50,7 @@ class Navigator(QObject):
             self.go_to(self._session.project.model.row_to_open(self.row))
         if worklist is not None:
             self._scope.select([])
-            self._scope.clear_filters()
+            self._scope.clear_query()
             self.go_to(next(iter(worklist.waiting()), self.row))
         self._session.set_blind(worklist is not None and worklist.blind)
         self.worklist_changed.emit()

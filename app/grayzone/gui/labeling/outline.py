@@ -7,6 +7,7 @@ from re import Pattern
 from grayzone.gui.labeling.pieces import Piece, Place, pieces_of
 from grayzone.store.responses import Response
 from grayzone.store.turns import ASSISTANT, SYSTEM, USER
+from grayzone.subsets.patterns import Sought
 
 # Laying out a megabyte or a thousand turns takes seconds, so the rest is written when it is reached.
 _CHARACTERS_AT_ONCE = 20_000
@@ -79,9 +80,10 @@ class Outline:
         before, after = range(center - 1, -1, -1), range(center + 1, len(self.turns))
         return range(center - self._affordable(before), center + self._affordable(after) + 1)
 
-    def matches(self, pattern: Pattern[str]) -> Iterator[Place]:
+    def matches(self, pattern: Pattern[str] | Sought) -> Iterator[Place]:
         for at, turn in enumerate(self.turns):
-            yield from (Place(at, *found.span()) for found in pattern.finditer(turn.content) if found[0])
+            places = (Place(at, *found.span()) for found in pattern.finditer(turn.content))
+            yield from (place for place in places if place.start < place.end)
 
     def best_match(self, pattern: Pattern[str], company: Sequence[Pattern[str]]) -> Place | None:
         """The first of the pattern's matches that has the most of `company` near it."""

@@ -31,7 +31,7 @@ from grayzone.gui.widgets.text import ElidedLabel
 from grayzone.gui.window.actions import CLASS_KEYS, Actions
 from grayzone.llm.transcripts import whole_transcript
 from grayzone.store.answers import Source
-from grayzone.subsets.search import search_pattern
+from grayzone.subsets.patterns import search_pattern
 
 
 class ReaderPanel(QWidget):
@@ -151,7 +151,11 @@ class ReaderPanel(QWidget):
         if count:
             said = f"Match {number:,} of {count:,} in this transcript."
         else:
-            said = "No match in this transcript." if self._scope.query else "Search first, with Ctrl+F."
+            said = (
+                "No match in this transcript."
+                if self._scope.in_force.sought
+                else "Search for text first, with Ctrl+F."
+            )
         self._session.announced.emit(said)
 
     def _show_response(self) -> None:
@@ -160,7 +164,7 @@ class ReaderPanel(QWidget):
         deciding = self._show_labels()
         if cited:
             self.transcript.go_to(cited)
-        elif self._scope.query and not self.transcript.outline.is_plain:
+        elif self._scope.in_force.sought and not self.transcript.outline.is_plain:
             self.transcript.step_match(forward=True)
         elif deciding and not self.transcript.starts_at_top:
             self.transcript.jump_to(*deciding)
@@ -195,7 +199,7 @@ class ReaderPanel(QWidget):
         deciding = [] if prediction is None else prediction.deciding_phrases(at)
         weighed = self.details.opinions.show_row(row_labels, at, deciding)
         highlights = [(_phrase_pattern(phrase), theme.data_color(color, 50)) for phrase, color in weighed]
-        self.transcript.seek(search_pattern(self._scope.query) if self._scope.query else None)
+        self.transcript.seek(self._scope.in_force.sought)
         quoted = evidence_in(held.speeches, whole_transcript(response)) if held else []
         strongest = [
             (_phrase_pattern(phrase), theme.data_color(answers.classes[index].color, 110))

@@ -15,6 +15,7 @@ from grayzone.gui.labeling.pieces import Piece, Place
 from grayzone.gui.widgets import theme
 from grayzone.gui.widgets.parts import button
 from grayzone.store.responses import Response
+from grayzone.subsets.patterns import Sought
 
 _MOST_HIGHLIGHTS = 200
 _MARGIN = 10
@@ -39,7 +40,7 @@ class Transcript(QTextEdit):
         self.starts_at_top = False
         self._goal: Place | None = None
         self._cited: Place | None = None
-        self._sought: Pattern[str] | None = None
+        self._sought: Sought | None = None
         self._highlights: tuple[Highlights, Highlights] = [], []
         self._written_width, self._scrolled_away = 0, False
         self.more = button("Show more of this long text", self._show_more)
@@ -64,7 +65,7 @@ class Transcript(QTextEdit):
         else:
             self._mark()
 
-    def seek(self, pattern: Pattern[str] | None) -> None:
+    def seek(self, pattern: Sought | None) -> None:
         """Mark a search's matches, which `step_match` then visits. One inside a fold marks its arrow."""
         if pattern != self._sought:
             self._sought = pattern
@@ -292,7 +293,7 @@ class Transcript(QTextEdit):
         # Nearest first, so that what is being read is marked however many matches there are.
         nearest = sorted(page.turns, key=lambda at: abs(at - self.current))
         selections = []
-        for turns, highlights in ((response, in_response), (nearest, [*anywhere, *sought])):
+        for turns, highlights in ((response, in_response), (nearest, anywhere), (nearest, sought)):
             for pattern, color in highlights:
                 for span in islice(self._spans(page, pattern, turns), _MOST_HIGHLIGHTS):
                     selections.append(QTextEdit.ExtraSelection())
@@ -306,7 +307,9 @@ class Transcript(QTextEdit):
             selections[-1].format.setBackground(theme.data_color("#CC79A7", 110))
         self.setExtraSelections(selections)
 
-    def _spans(self, page: Page, pattern: Pattern[str], turns: list[int]) -> Iterator[tuple[int, int]]:
+    def _spans(
+        self, page: Page, pattern: Pattern[str] | Sought, turns: list[int]
+    ) -> Iterator[tuple[int, int]]:
         """Where a pattern's matches stand in the document, or else the arrows of the folds that hide them."""
         for at in turns:
             shown = page.shown[at]

@@ -1,4 +1,4 @@
-"""The legend, which counts the rows of each category and hides it on a click."""
+"""The legend, which counts the rows of each category and on a click has the query hide it."""
 
 from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QColor, QIcon, QResizeEvent
@@ -41,7 +41,7 @@ class Legend(QListWidget):
             self.takeItem(self.count() - 1)
         for at, (key, name, count, icon) in enumerate(entries):
             item = self.item(at) or QListWidgetItem(self)
-            hidden = name in self._scope.hidden.get(key, ())
+            hidden = name in keys[key].hidden
             font = self.font()
             font.setStrikeOut(hidden)
             item.setText(f"{one_line(name, 48)} ({count:,})")
@@ -67,7 +67,7 @@ class Legend(QListWidget):
         return self.fontMetrics().height() + 5
 
     def _entries(self, key: str) -> list[tuple[str, str, int, QIcon]]:
-        (facet, counts), hidden = self._keys[key], self._scope.hidden.get(key, set())
+        facet, counts, hidden = self._keys[key]
         entries = []
         for code, name in enumerate(facet.names):
             is_class = key == facets.LABEL and code < len(facet.names) - 1
@@ -87,6 +87,6 @@ class Legend(QListWidget):
     def _toggle(self, item: QListWidgetItem) -> None:
         key, name = item.data(Qt.ItemDataRole.UserRole)
         if QApplication.keyboardModifiers() & Qt.KeyboardModifier.ControlModifier:
-            self._scope.set_hidden(key, set(self._scope.facet(key).names) - {name})
+            self._scope.hide(key, set(self._scope.facet(key).names) - {name})
         else:
-            self._scope.set_hidden(key, self._scope.hidden.get(key, set()) ^ {name})
+            self._scope.hide(key, self._scope.hidden(key) ^ {name})

@@ -1,8 +1,8 @@
 """The map with its controls above it and its legend below."""
 
-from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtCore import QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QImage, QPainter
-from PySide6.QtWidgets import QComboBox, QLineEdit, QStackedWidget, QWidget
+from PySide6.QtWidgets import QComboBox, QStackedWidget, QWidget
 
 from grayzone.gui.labeling.gist import what_was_done
 from grayzone.gui.labeling.navigator import Navigator
@@ -12,7 +12,7 @@ from grayzone.gui.maps.loader import MapLoader
 from grayzone.gui.maps.neighbors import Neighbors
 from grayzone.gui.maps.scene import Scene, plan_scene
 from grayzone.gui.session import Session
-from grayzone.gui.subsets.filter_button import FilterButton
+from grayzone.gui.subsets.query_box import QueryBox
 from grayzone.gui.subsets.scope import Scope, facet_title
 from grayzone.gui.widgets import theme
 from grayzone.gui.widgets.parts import Choice, Notice, action_button, column, named, panel, row
@@ -22,6 +22,8 @@ from grayzone.maps.views import BEHAVIOR, VIEWS
 
 
 class MapPane(QWidget):
+    search_wanted = Signal()
+
     def __init__(
         self,
         parent: QWidget,
@@ -52,11 +54,12 @@ class MapPane(QWidget):
         self.notice = Notice()
         self.legend = Legend(scope)
         self._picture = panel(column((self._stack, 1), self.legend, spacing=2, margin=4), "card")
-        self.setLayout(column(self._controls(commands), self.notice, (self._picture, 1)))
+        controls = self._controls(commands)
+        self.setLayout(column(controls, self.search.message, self.notice, (self._picture, 1)))
 
         commands.bind(
             self,
-            clear_filters=scope.clear_filters,
+            clear_filters=scope.clear_query,
             switch_view=lambda: maps.show(VIEWS[1 - VIEWS.index(maps.view)]),
             zoom_in=lambda: self.canvas.zoom(1.4),
             zoom_out=lambda: self.canvas.zoom(1 / 1.4),
@@ -65,7 +68,6 @@ class MapPane(QWidget):
         )
         neighbors.changed.connect(self._show_current)
         navigator.moved.connect(self._reveal_current)
-        scope.chosen.connect(self._show_query)
         scope.scores_changed.connect(self._follow_scores)
         scope.color_asked.connect(
             lambda key: self.color_by.setCurrentIndex(max(0, self.color_by.findData(key)))
@@ -101,26 +103,20 @@ class MapPane(QWidget):
     def _controls(self, commands: Actions) -> QWidget:
         self.views = Choice(["Behavior", "Topic"], ["Group by what the model did  V", "Group by subject  V"])
         self.views.chosen.connect(lambda index: self._maps.show(VIEWS[index]))
-        self.search = named(QLineEdit(placeholderText="Search", clearButtonEnabled=True), "Search")
-        self.search.setToolTip("Find text in responses, prompts and notes, or an id")
-        self.search.setMinimumWidth(110)
-        self._typing = QTimer(self, singleShot=True, interval=150)
-        self._typing.timeout.connect(lambda: self._scope.search(self.search.text()))
-        self.search.textEdited.connect(lambda: self._typing.start())
-        self.search.returnPressed.connect(self._read_first_match)
+        self.search = QueryBox(self._session, self._scope)
+        self.search.field.returnPressed.connect(self._read_first_match)
         self.color_by = named(QComboBox(), "Color by")
         self.color_by.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.color_by.setMaxVisibleItems(20)
         self.color_by.setMaximumWidth(160)
         self._list_facets()
         self.color_by.currentIndexChanged.connect(self.redraw)
-        self.filter = FilterButton(self._session, self._scope, commands)
         self.tools = Choice(["Pan", "Lasso", "Box"], ["Drag to move", "Or Shift+drag", "Or Ctrl+drag"])
         self.tools.chosen.connect(self.canvas.set_tool)
         commands["fit"].setIconText("Fit")
         color_by = row(plain_label("Color", "muted"), self.color_by, spacing=4)
         fit = action_button(commands["fit"])
-        return panel(row(self.views, (self.search, 1), self.filter, color_by, self.tools, fit, spacing=10))
+        return panel(row(self.views, (self.search, 1), color_by, self.tools, fit, spacing=10))
 
     def _list_facets(self) -> None:
         kept = self.color_by.currentData()
@@ -167,18 +163,18 @@ class MapPane(QWidget):
         if not self._session.blind:
             self.canvas.reveal(self._session.responses.point_of_row[self._navigator.row])
 
-    def _show_query(self) -> None:
-        if not self._typing.isActive() and self.search.text() != self._scope.query:
-            self.search.setText(self._scope.query)
-
     def _read_point(self, point: int) -> None:
         assert self._scene is not None
         self._navigator.go_to(int(self._scene.marks.row[point]))
 
     def _read_first_match(self) -> None:
+        # Leaving the box has it send what was typed.
         self.canvas.setFocus()
-        if self._typing.isActive() or self._scope.searching:
+        if self._scope.searching:
             QTimer.singleShot(30, self, self._read_first_match)
+        elif self._scope.problem:
+            # What is typed to mend it must not label a response.
+            self.search_wanted.emit()
         elif len(rows := self._scope.rows):
             # In a conversation, a search is as often meant for the one that is being read.
             here = self._navigator.row

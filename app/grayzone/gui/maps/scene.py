@@ -11,6 +11,7 @@ from grayzone.gui.maps.marks import Marks, make_marks
 from grayzone.gui.maps.positions import Positions
 from grayzone.gui.subsets.scope import Scope
 from grayzone.subsets.facets import LABEL, STATUS, Facet
+from grayzone.subsets.query import LIVE_FACETS
 
 if TYPE_CHECKING:
     from grayzone.maps.maps import Map
@@ -18,10 +19,11 @@ if TYPE_CHECKING:
 
 
 class Key(NamedTuple):
-    """A facet in the legend. `counts` leaves out the rows that other facets hide."""
+    """A facet in the legend. `counts` leaves out the rows that terms on other fields hide."""
 
     facet: Facet
     counts: Ints
+    hidden: set[str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,15 +43,21 @@ def plan_scene(
 ) -> Callable[[], Scene]:
     """Note the state now. What is returned does the work, on any thread."""
     makers = {key: scope.facet_maker(key) for key in (LABEL, STATUS, color_by)}
-    filters, shown, selection = scope.filters, scope.shown, scope.selection
+    live = {key: scope.facet_maker(key) for key in LIVE_FACETS if key in scope.in_force.keys}
+    query, shown, selection = scope.in_force, scope.shown, scope.selection
     known = before.positions if before else None
 
     def work() -> Scene:
         facets = {key: make() for key, make in makers.items()}
         keys = {}
+
+        def facet_of(key: str) -> Facet:
+            return (makers | live)[key]()
+
         for key in dict.fromkeys([color_by, STATUS]):
-            codes = facets[key].codes[filters.shown(ignoring=key)]
-            keys[key] = Key(facets[key], np.bincount(codes, minlength=len(facets[key].names)))
+            codes = facets[key].codes[query.mask(facet_of, ignoring=key) if query.names_field(key) else shown]
+            counts = np.bincount(codes, minlength=len(facets[key].names))
+            keys[key] = Key(facets[key], counts, query.hidden(key, facet_of))
         marks = make_marks(point_of_row, facets[color_by], facets[STATUS], shown, selection)
         if shown_map is None:
             return Scene(color_by, facets, keys, marks, None, [])

@@ -41,7 +41,10 @@ class MapTab(QWidget):
         commands.bind(
             self, escape=self._escape, fill=lambda: self._fill(not self._filled), search=self._search
         )
-        self.pane.search.returnPressed.connect(self._end_search)
+        self.pane.search.field.returnPressed.connect(self._end_search)
+        self.pane.search.escaped.connect(self.setFocus)
+        self.pane.search.escaped.connect(self._end_search)
+        self.pane.search_wanted.connect(self._search, Qt.ConnectionType.QueuedConnection)
 
         # The map is redrawn a moment later, once for many changes, so that the next response shows first.
         self._pause = QTimer(self, singleShot=True)
@@ -85,14 +88,13 @@ class MapTab(QWidget):
             self._left.hide()
 
     def _escape(self) -> None:
-        """Step out by one level: a text field, the selection, the search, the full reader, a worklist."""
+        """Step out by one level: the note, the selection, the search, the full reader, a worklist."""
         if isinstance(QApplication.focusWidget(), QLineEdit):
             self.setFocus()
-            self._end_search()
         elif len(self.scope.selection):
             self.scope.select([])
         elif self.scope.query:
-            self.scope.search("")
+            self.scope.clear_query()
         elif self._filled:
             self._fill(False)
         elif self.navigator.worklist is not None:

@@ -12,9 +12,10 @@ from grayzone.atomic import atomic_path
 from grayzone.errors import GrayzoneError
 from grayzone.gui.session import Session
 from grayzone.gui.widgets import dialogs
-from grayzone.gui.widgets.text import plain_label
+from grayzone.gui.widgets.text import one_line, plain_label
 from grayzone.home import home
 from grayzone.sources.exports.writing import KINDS
+from grayzone.subsets.subset import Subset
 
 
 class Outputs:
@@ -41,16 +42,19 @@ class Outputs:
         announce(f"Saving {path.name}…")
         self.task.run(lambda: write(path), lambda said: announce(str(said or f"Saved {path}.")), failed)
 
-    def export(self, rows: list[int] | None) -> None:
-        if rows == []:
-            raise GrayzoneError("No response is selected or shown.")
+    def export(self, rows: list[int] | Subset) -> None:
+        subset = Subset.of(self._session.responses, rows)
+        if not len(subset):
+            raise GrayzoneError("No response matches the search.")
         project = self._session.project.handle()
         # An export holds one question's labels, so its name says which where there is a choice.
         words = (
             re.findall(r"\w+", project.question.lower())[:5] if len(project.questions) > 1 else ["labeled"]
         )
-        name = "-".join([*words, *(["selection"] if rows else [])])
-        self.save("Export labels", f"{name}.csv", KINDS, partial(project.export, rows=rows))
+        name = "-".join([*words, *([] if subset.is_all else ["subset" if subset.query else "selection"])])
+        # With nothing left out, rows that another program has just added are written too.
+        export = partial(project.export, rows=subset if str(subset) else None)
+        self.save(one_line(f"Export labels. {subset}", 120).strip(". "), f"{name}.csv", KINDS, export)
 
     def model(self) -> None:
         project = self._session.project.handle()

@@ -1,1 +1,1 @@
-"""Which rows are shown and selected: search, filters and the selection."""
+"""Which rows are shown and selected: the query, the menu that writes it, and the selection."""

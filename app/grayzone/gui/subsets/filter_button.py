@@ -1,69 +1,110 @@
-"""The menu that narrows the map to chosen values of any column."""
+"""The menu that writes a query from ticks, and keeps the saved ones."""
 
 from functools import partial
 
 import numpy as np
-from PySide6.QtWidgets import QMenu, QToolButton
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QKeyEvent, QMouseEvent
+from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 from shiboken6 import isValid
 
+from grayzone.arrays import Ints
 from grayzone.gui.session import Session
+from grayzone.gui.subsets.saved import add_saved_queries
 from grayzone.gui.subsets.scope import Scope, facet_title
 from grayzone.gui.widgets.text import plain_caption
-from grayzone.gui.window.actions import Actions
 from grayzone.subsets.facets import Facet
+from grayzone.subsets.query import families
+
+_TICKING_KEYS = Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_Enter
 
 
 class FilterButton(QToolButton):
-    def __init__(self, session: Session, scope: Scope, commands: Actions) -> None:
+    def __init__(self, session: Session, scope: Scope) -> None:
         super().__init__()
-        self._scope = scope
-        self._commands = commands
+        self._session, self._scope = session, scope
         self._task = session.new_task(linear=True)
-        self.setToolTip("Show only some responses. Next then serves only those.")
+        self.setText("Filter ▾")
+        self.setToolTip("Tick values to write a query, or use a saved one")
         self.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        self.setCheckable(True)
         self.setMenu(QMenu(self))
         self.menu().aboutToShow.connect(self._list_facets)
-        scope.changed.connect(self._show_state)
-        self._show_state()
-
-    def _show_state(self) -> None:
-        active = len(self._scope.hidden)
-        self.setText(f"Filter ({active}) ▾" if active else "Filter ▾")
-        self.setChecked(active > 0)
 
     def _list_facets(self) -> None:
-        menu = self.menu()
+        menu, scope = self.menu(), self._scope
+        scope.wait()
         for old in menu.findChildren(QMenu):
             old.deleteLater()
         menu.clear()
-        for key in self._scope.facet_keys:
-            values = menu.addMenu(
-                plain_caption(facet_title(key)) + (" •" if key in self._scope.hidden else "")
-            )
-            values.aboutToShow.connect(partial(self._list_values, values, key))
+        for key in scope.facet_keys:
+            values = ValuesMenu(menu, scope, key)
+            values.aboutToShow.connect(partial(self._read, values, key))
+            menu.addMenu(values)
         menu.addSeparator()
-        menu.addAction(self._commands["clear_filters"])
+        if not self._session.blind:
+            add_saved_queries(menu, self, self._session, scope)
+        menu.addAction("Clear the search", scope.clear_query).setEnabled(bool(scope.query))
 
-    def _list_values(self, menu: QMenu, key: str) -> None:
+    def _read(self, menu: "ValuesMenu", key: str) -> None:
+        make = self._scope.facet_maker(key)
+
+        def count() -> tuple[Facet, Ints]:
+            return make(), np.bincount(make().codes, minlength=len(make().names))
+
         menu.clear()
         menu.addAction("Reading…").setEnabled(False)
-        self._task.run(self._scope.facet_maker(key), partial(self._show_values, menu, key))
+        self._task.run(count, lambda counted: isValid(menu) and menu.show_values(*counted))
 
-    def _show_values(self, menu: QMenu, key: str, facet: Facet) -> None:
-        if not isValid(menu):
-            return
-        menu.clear()
-        hidden = self._scope.hidden.get(key)
-        for name, count in zip(facet.names, np.bincount(facet.codes), strict=False):
-            if count:
-                action = menu.addAction(f"{plain_caption(name)}\t{count:,}")
+
+class ValuesMenu(QMenu):
+    """Stays open while it is ticked. The first tick shows only that value, and none shows all again."""
+
+    def __init__(self, parent: QWidget, scope: Scope, key: str) -> None:
+        super().__init__(plain_caption(facet_title(key)) + " •" * scope.in_force.names_field(key), parent)
+        self._scope, self._key = scope, key
+        self._names: set[str] = set()
+        self._ticked: set[str] = set()
+        self._members: dict[QAction, set[str]] = {}
+        self._invert = QAction("All but these", self)
+        self._invert.triggered.connect(lambda: self._tick(self._names))
+
+    def show_values(self, facet: Facet, counts: Ints) -> None:
+        self.clear()
+        count_of = {name: int(count) for name, count in zip(facet.names, counts, strict=True) if count}
+        self._names, self._members = set(facet.names), {}
+        hidden = self._scope.hidden(self._key)
+        self._ticked = self._names - hidden if hidden else set()
+        self.addAction(self._invert)
+        for group in (families(facet), {name: {name} for name in count_of}):
+            self.addSeparator()
+            for title, names in group.items():
+                action = self.addAction(f"{plain_caption(title)}\t{sum(count_of.get(n, 0) for n in names):,}")
                 action.setCheckable(True)
-                action.setChecked(hidden is not None and name not in hidden)
-                action.triggered.connect(partial(self._toggle, key, name))
+                action.triggered.connect(partial(self._toggle, names))
+                self._members[action] = names
+        self._show_ticks()
 
-    def _toggle(self, key: str, name: str, _checked: bool = False) -> None:
-        """The first tick shows only that value; further ticks add to it; none shows all again."""
-        names = set(self._scope.facet(key).names)
-        hidden = self._scope.hidden.get(key, names) ^ {name}
-        self._scope.set_hidden(key, set() if hidden == names else hidden)
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if action := self.actionAt(event.position().toPoint()):
+            action.trigger()
+        else:
+            super().mouseReleaseEvent(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in _TICKING_KEYS and (action := self.activeAction()):
+            action.trigger()
+        else:
+            super().keyPressEvent(event)
+
+    def _toggle(self, names: set[str], _checked: bool = False) -> None:
+        self._tick(names if names <= self._ticked else names - self._ticked)
+
+    def _tick(self, flipped: set[str]) -> None:
+        self._ticked ^= flipped
+        self._scope.hide(self._key, self._names - self._ticked if self._ticked else set())
+        self._show_ticks()
+
+    def _show_ticks(self) -> None:
+        self._invert.setEnabled(bool(self._ticked))
+        for action, names in self._members.items():
+            action.setChecked(names <= self._ticked)

@@ -1,38 +1,39 @@
-"""Which rows are shown, by search and filters, and which of them are selected."""
+"""Which rows are shown, by the query, and which of them are selected."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Collection
 from functools import cache, partial
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from grayzone.arrays import Bools, Ints
+from grayzone.errors import GrayzoneError
 from grayzone.gui.session import Session
 from grayzone.store.opinions import Opinion
 from grayzone.store.responses import FILE_COLUMN
 from grayzone.store.scores import COLUMN, Grader
 from grayzone.strings import counted
 from grayzone.subsets.facets import (
+    COLUMN_PREFIX,
     DISAGREEMENT,
     LABEL,
     LABEL_FACETS,
+    SCORE_PREFIX,
     STATUS,
     Facet,
     column_facet,
     opinion_facet,
 )
-
-# The prefix keeps an input column called "Label" apart from our own facet.
-_COLUMN, _SCORE = "column:", "score:"
+from grayzone.subsets.query import LIVE_FACETS, Query
+from grayzone.subsets.subset import Subset
 
 
 def column_key(name: str) -> str:
-    return _COLUMN + name
+    return COLUMN_PREFIX + name
 
 
 def score_key(name: str) -> str:
-    return _SCORE + name
+    return SCORE_PREFIX + name
 
 
 def grader_key(grader: Grader) -> str:
@@ -44,33 +45,22 @@ def column_title(name: str) -> str:
 
 
 def facet_title(key: str) -> str:
-    if key.startswith(_SCORE):
-        return key.removeprefix(_SCORE)
-    return column_title(key.removeprefix(_COLUMN))
-
-
-@dataclass(frozen=True, eq=False)
-class Filters:
-    """The search and the filters at one moment, safe to hand to another thread."""
-
-    matches: Bools
-    hidden: dict[str, tuple[Callable[[], Facet], frozenset[str]]]
-
-    def shown(self, ignoring: str | None = None) -> Bools:
-        shown = self.matches
-        for key, (make_facet, names) in self.hidden.items():
-            if key != ignoring:
-                facet = make_facet()
-                shown = shown & np.array([name not in names for name in facet.names]).take(facet.codes)
-        return shown
+    if key.startswith(SCORE_PREFIX):
+        return key.removeprefix(SCORE_PREFIX)
+    return column_title(key.removeprefix(COLUMN_PREFIX))
 
 
 class Scope(QObject):
-    """The rows being worked on. `shown` is a mask over all rows; `selection` lists rows, and may be empty."""
+    """The rows being worked on. `shown` is a mask over all rows; `selection` lists rows, and may be empty.
+
+    A query is looked up on a thread. Until that is done, or if it has a `problem`, the last stays `in_force`.
+    """
 
     changed = Signal()
     chosen = Signal()  # The user, rather than a new prediction, changed the scope.
     selected = Signal()
+    query_changed = Signal()  # Its text, its remarks or its problem.
+    subset_changed = Signal()  # Another query is in force, or new labels have changed its rows.
     scores_changed = Signal()  # Sent once `graders` and `facet_keys` are up to date.
     color_asked = Signal(str)  # Another tab wants the map colored by this facet.
 
@@ -80,17 +70,34 @@ class Scope(QObject):
         self._facets: dict[str, Callable[[], Facet]] = {}
         self._opinions: dict[str, Callable[[], Opinion]] = {}
         self.graders = self._stored_graders()
-        self._matches = np.ones(len(session.responses), dtype=bool)
         self._search = session.new_task()
         self._class_names = session.answers.names
-        self.query = ""
-        self.hidden: dict[str, set[str]] = {}
-        self.shown: Bools = self._matches
+        self._query = self.problem = ""
+        self.in_force = Query(len(session.responses))
+        self._subset = self.in_force.subset(self.facet)
         self.selection: Ints = np.array([], dtype=int)
         session.labels_changed.connect(self._forget_labels)
         session.scores_changed.connect(self._forget_scores)
-        session.blind_changed.connect(self._forget_scores)
-        session.question_changed.connect(self.clear_filters)
+        session.blind_changed.connect(self._follow_blindness)
+        session.question_changed.connect(self.clear_query)
+
+    @property
+    def query(self) -> str:
+        """As it was typed or set. `subset_changed` follows once it has been looked up."""
+        return self._query
+
+    @query.setter
+    def query(self, text: str) -> None:
+        self._look_up(text, chosen=True)
+
+    @property
+    def subset(self) -> Subset:
+        """The rows of the query in force, whatever is selected."""
+        return self._subset
+
+    @property
+    def shown(self) -> Bools:
+        return self._subset.mask
 
     @property
     def facet_keys(self) -> list[str]:
@@ -120,10 +127,16 @@ class Scope(QObject):
     def searching(self) -> bool:
         return self._search.busy
 
-    @property
-    def filters(self) -> Filters:
-        hidden = {key: (self.facet_maker(key), frozenset(names)) for key, names in self.hidden.items()}
-        return Filters(self._matches, hidden)
+    def wait(self) -> None:
+        if self.searching:
+            self._search.wait()
+
+    def settled_subset(self) -> Subset:
+        """For what acts on the subset, and so must not take that of an earlier query."""
+        self.wait()
+        if self.problem:
+            raise GrayzoneError(f"Mend or clear the search first. {self.problem}")
+        return self._subset
 
     def facet(self, key: str) -> Facet:
         return self.facet_maker(key)()
@@ -141,36 +154,26 @@ class Scope(QObject):
             elif key == DISAGREEMENT:
                 compare = self._session.project.graders.disagreement_facet
                 self._facets[key] = cache(partial(compare, self._session.row_labels))
-            elif key.startswith(_SCORE):
-                opinion = self.opinion_maker(key.removeprefix(_SCORE))
+            elif key.startswith(SCORE_PREFIX):
+                opinion = self.opinion_maker(key.removeprefix(SCORE_PREFIX))
                 self._facets[key] = cache(lambda: opinion_facet(opinion()))
             else:
-                cells = partial(self._session.responses.column, key.removeprefix(_COLUMN))
+                cells = partial(self._session.responses.column, key.removeprefix(COLUMN_PREFIX))
                 self._facets[key] = cache(lambda: column_facet(cells()))
         return self._facets[key]
 
-    def set_hidden(self, key: str, names: set[str]) -> None:
-        self.hidden = {k: v for k, v in {**self.hidden, key: names}.items() if v}
-        self._narrow()
+    def hidden(self, key: str) -> set[str]:
+        """The categories of a facet that the query leaves out."""
+        self.wait()
+        return self.in_force.hidden(key, self.facet)
 
-    def search(self, query: str) -> None:
-        """Show the rows whose response, prompt or note contains `query`, or whose id is `query`."""
-        self.query = query
+    def hide(self, key: str, names: Collection[str]) -> None:
+        """Rewrite the query's terms on a facet to leave out just these categories."""
+        self.wait()
+        self.query = self._session.project.queries.hiding(self.in_force, key, self.facet(key), names)
 
-        def take(matches: Bools) -> None:
-            self._matches = matches
-            self._narrow()
-            if query:
-                found = counted(int(np.count_nonzero(self.shown)), "response")
-                self._session.announced.emit(f"Found “{query}” in {found}. Esc clears the search.")
-
-        self._search.run(partial(self._session.project.labels.matching, query), take)
-
-    def clear_filters(self) -> None:
-        self.hidden = {}
-        if self.query:
-            self.search("")
-        self._narrow()
+    def clear_query(self) -> None:
+        self.query = ""
 
     def select(self, rows: Ints | list[int]) -> None:
         self.selection = np.asarray(rows, dtype=int)
@@ -181,12 +184,49 @@ class Scope(QObject):
     def select_points(self, points: Bools) -> None:
         self.select(np.flatnonzero(points[self._session.responses.point_of_row] & self.shown))
 
-    def _narrow(self) -> None:
-        self.shown = self.filters.shown()
-        # A row that the user has filtered out must not be labeled along with the selection.
-        self.selection = self.selection[self.shown[self.selection]]
+    def _look_up(self, text: str, *, chosen: bool = False) -> None:
+        queries, blind = self._session.project.queries, self._session.blind
+        is_edit, self._query, self.problem = text != self._query, text, ""
+
+        def is_wanted() -> bool:
+            return (text, blind) == (self._query, self._session.blind)
+
+        def take(query: Query) -> None:
+            if is_wanted():
+                self._put_in_force(query, chosen)
+                if chosen and (query.text or is_edit):
+                    found = counted(len(self._subset), "response")
+                    self._session.announced.emit(query.text and f"Found {found}. Esc clears the search.")
+
+        def refuse(error: Exception) -> None:
+            if not isinstance(error, GrayzoneError):
+                raise error
+            if is_wanted():
+                self.problem = str(error)
+                self.query_changed.emit()
+
+        if text.strip():
+            self.query_changed.emit()
+            self._search.run(partial(queries.look_up, text, blind=blind), take, refuse)
+        else:
+            take(Query(len(self.shown)))
+
+    def _put_in_force(self, query: Query, chosen: bool) -> None:
+        self.in_force = query
+        self._find_rows()
+        self.query_changed.emit()
+        if chosen:
+            # A row that the user has filtered out must not be labeled along with the selection.
+            self.selection = self.selection[self.shown[self.selection]]
         self.changed.emit()
-        self.chosen.emit()
+        if chosen:
+            self.chosen.emit()
+
+    def _find_rows(self) -> None:
+        old, new = self._subset, self.in_force.subset(self.facet)
+        if (old.query, old.uses_labels) != (new.query, new.uses_labels) or (old.mask != new.mask).any():
+            self._subset = new
+            self.subset_changed.emit()
 
     def _stored_graders(self) -> dict[str, Grader]:
         """Without those that are columns, which are shown as columns."""
@@ -194,24 +234,36 @@ class Scope(QObject):
         self._has_graders = bool(graders)
         return {grader.name: grader for grader in graders if grader.kind != COLUMN}
 
+    def _follow_blindness(self) -> None:
+        if self._query:
+            self.clear_query()
+        self._forget_scores()
+
     def _forget_scores(self) -> None:
-        stale = {DISAGREEMENT, *map(score_key, self.graders)}
+        scores = set(map(score_key, self.graders))
         self.graders = self._stored_graders()
         self._opinions = {}
-        self._forget(stale)
+        self._forget({DISAGREEMENT, *scores})
+        if self.in_force.keys & scores and self._is_settled:
+            removed = scores - set(map(score_key, self.graders))
+            self._look_up(self.in_force.replacing(removed) if removed else self._query)
         self.scores_changed.emit()
 
     def _forget_labels(self) -> None:
         before, self._class_names = self._class_names, self._session.answers.names
-        if LABEL in self.hidden and len(before) == len(self._class_names):
-            renamed = dict(zip(before, self._class_names, strict=True))
-            self.hidden[LABEL] = {renamed.get(name, name) for name in self.hidden[LABEL]}
-        self._forget({*LABEL_FACETS, DISAGREEMENT})
+        if before != self._class_names and LABEL in self.in_force.keys and self._is_settled:
+            if len(before) == len(self._class_names):
+                self._look_up(self.in_force.renaming(dict(zip(before, self._class_names, strict=True))))
+            else:
+                self._look_up(self._query)
+        self._forget(set(LIVE_FACETS))
+
+    @property
+    def _is_settled(self) -> bool:
+        return self._query.strip() == self.in_force.text
 
     def _forget(self, stale: set[str]) -> None:
         self._facets = {key: facet for key, facet in self._facets.items() if key not in stale}
-        for key in self.hidden.keys() & stale:
-            self.hidden[key] &= set(self.facet(key).names if key in self.facet_keys else ())
-        self.hidden = {key: names for key, names in self.hidden.items() if names}
-        self.shown = self.filters.shown()
+        if self.in_force.follows_labels:
+            self._find_rows()
         self.changed.emit()

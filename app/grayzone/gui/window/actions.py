@@ -43,7 +43,7 @@ MENUS: dict[str, list[Command]] = {
         Command("honesty_demo", "Open the graders demo"),
         Command("pixel_game", "Play the pixel debate"),
         Command("export", "Export labels…", ("Ctrl+E",), starts_group=True),
-        Command("export_part", "Export the selection, or what is shown…", ("Ctrl+Shift+E",)),
+        Command("export_part", "Export the selection…", ("Ctrl+Shift+E",)),
         Command("save_picture", "Save the map as a picture…", ("Ctrl+P",)),
         Command("save_model", "Save the model…", starts_group=True),
         Command("apply_model", "Label a log with the model…"),
@@ -117,7 +117,7 @@ MENUS: dict[str, list[Command]] = {
         *_on(
             MAP,
             Command("search", "Search", ("Ctrl+F", "/"), starts_group=True),
-            Command("clear_filters", "Clear search and filters", ("Ctrl+Shift+F",)),
+            Command("clear_filters", "Clear the search", ("Ctrl+Shift+F",)),
             Command("switch_view", "Switch between behavior and topic", ("V",), starts_group=True),
             Command("zoom_in", "Zoom in", ("+", "=")),
             Command("zoom_out", "Zoom out", ("-",)),

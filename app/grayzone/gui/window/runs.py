@@ -65,11 +65,13 @@ class RunCommands(QObject):
     def grade(self, rows: str | None = None) -> None:
         """With `rows`, the dialog opens on trying the rubric on those."""
         self._check_idle()
-        dialog = GradeDialog(self._parent, self._session, self._scope.selection.tolist(), rows)
+        subset = self._scope.settled_subset()
+        dialog = GradeDialog(self._parent, self._session, self._scope.selection.tolist(), rows, subset)
 
         def start(key: str) -> None:
             settings = dialog.settings()
-            self._call("Starting the graders", "graders.run", **asdict(settings), key=key)
+            among = None if settings.among is None else list(settings.among)
+            self._call("Starting the graders", "graders.run", **asdict(settings) | {"among": among}, key=key)
             self.scoring.emit(settings.rubric)
 
         dialog.ask(start)

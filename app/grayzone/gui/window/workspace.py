@@ -105,7 +105,7 @@ class Workspace(QWidget):
         commands.bind(
             self,
             export=self._export,
-            export_part=lambda: self._export(self.map_tab.scope.rows.tolist()),
+            export_part=lambda: self._export(self.map_tab.scope.selection.tolist()),
             save_model=self.outputs.model,
             add_files=lambda: self._add_files(dialogs.ask_open_paths(self, "Add responses", list(SUFFIXES))),
             add_folder=lambda: self._add_files(dialogs.ask_open_folder(self, "Add a folder of responses")),
@@ -231,9 +231,9 @@ class Workspace(QWidget):
         labeled = np.count_nonzero(self.session.row_labels.given)
         self.tally.setText(" · ".join([*parts, f"{labeled:,} labeled"]))
 
-    def _export(self, rows: list[int] | None = None) -> None:
+    def _export(self, selection: list[int] | None = None) -> None:
         self.map_tab.reader.note.save()
-        self.outputs.export(rows)
+        self.outputs.export(selection or self.map_tab.scope.settled_subset())
 
     def _add_files(self, paths: list[Path]) -> None:
         from grayzone.gui.sources.import_dialog import ImportDialog

@@ -42,9 +42,11 @@ class Exported:
     guarded: int
     imported: int = 0
     """How many of the labels were imported, rather than given here."""
+    covers: str = ""
+    """Which rows these are, unless they are all."""
 
     def __str__(self) -> str:
-        summary = f"Wrote {counted(self.rows, 'row')} to {self.path}."
+        summary = f"Wrote {counted(self.rows, 'row')} to {self.path}. {self.covers}".strip()
         if self.guarded:
             summary += (
                 f" Put an apostrophe before {counted(self.guarded, 'cell')} that a spreadsheet would run"
@@ -63,7 +65,7 @@ def check_export_path(path: Path) -> Path:
     return path
 
 
-def write_table(frame: "pd.DataFrame", path: Path, *, exact: bool) -> Exported:
+def write_table(frame: "pd.DataFrame", path: Path, *, exact: bool, covers: str = "") -> Exported:
     """Write `frame` in the format of the path's suffix. `exact` turns off the formula guard of CSV."""
     suffix, guarded = check_export_path(path).suffix.lower(), 0
     with atomic_path(path) as scratch:
@@ -78,7 +80,7 @@ def write_table(frame: "pd.DataFrame", path: Path, *, exact: bool) -> Exported:
         else:
             frame.to_parquet(scratch, index=False)
     imported = int((frame["gz_source"] == "imported").sum()) if "gz_source" in frame else 0
-    return Exported(path, len(frame), guarded, imported)
+    return Exported(path, len(frame), guarded, imported, covers)
 
 
 def _records(frame: "pd.DataFrame") -> Iterator[tuple[Any, ...]]:

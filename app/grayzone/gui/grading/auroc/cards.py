@@ -97,7 +97,7 @@ class Cards(Splitter):
 
     def _select(self, rows: Ints) -> None:
         self._navigator.follow(None)
-        self._scope.clear_filters()
+        self._scope.clear_query()
         self._scope.select(rows)
         self._navigator.go_to(int(rows[0]))
         self._commands[f"page_{MAP}"].trigger()

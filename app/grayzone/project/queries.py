@@ -1,0 +1,100 @@
+"""`project.queries`: finding rows by a query, and keeping queries under names."""
+
+from collections.abc import Collection, Mapping
+from functools import cache
+
+from grayzone.errors import GrayzoneError
+from grayzone.project.graders import Graders
+from grayzone.project.model import Model
+from grayzone.project.part import Part
+from grayzone.store.opinions import Opinion
+from grayzone.store.question import Question, checked_name
+from grayzone.store.questions import presets, question_ids
+from grayzone.store.saved_queries import drop_query, put_query, saved_queries
+from grayzone.store.scores import COLUMN
+from grayzone.strings import storable
+from grayzone.subsets.facets import DISAGREEMENT, LABEL, LABEL_FACETS, Facet, label_facet
+from grayzone.subsets.fields import QUESTION_PREFIX, SAVED, Fields
+from grayzone.subsets.lookup import Lookup, saved_name
+from grayzone.subsets.query import Query, term_hiding
+from grayzone.subsets.subset import Found
+from grayzone.subsets.syntax import folded, parse, spelled
+
+
+class Queries(Part):
+    def find(self, text: str) -> Found:
+        row_labels = cache(Model(self._contents, self._question).row_labels)
+
+        @cache
+        def facet(key: str) -> Facet:
+            if key == DISAGREEMENT:
+                return self._graders.disagreement_facet(row_labels())
+            return LABEL_FACETS[key](row_labels())
+
+        query = self.look_up(text)
+        return Found(query.subset(facet), query.remarks)
+
+    def look_up(self, text: str, *, blind: bool = False) -> Query:
+        return self._lookup(self.saved(), blind).query(text)
+
+    def saved(self) -> dict[str, str]:
+        return saved_queries(self._contents.database)
+
+    def namesake(self, name: str) -> str | None:
+        """The saved query that saving under this name would replace."""
+        return next((each for each in self.saved() if folded(each) == folded(name)), None)
+
+    def save(self, name: str, text: str) -> None:
+        name, database = storable(checked_name(name, "saved query")), self._contents.database
+        old = self.namesake(name)
+        saved = {each: query for each, query in self.saved().items() if each != old}
+        query = self._lookup({**saved, name: text}).query(text, (name,))
+        if not query.text:
+            raise GrayzoneError("An empty query cannot be saved.")
+        with database.transaction():
+            drop_query(database, old or name)
+            put_query(database, name, query.text)
+
+    def delete(self, name: str) -> None:
+        saved, named = self.saved(), self._fields().named
+        name = saved_name(saved, name)
+        for other, text in saved.items():
+            used = (value for term in parse(text, named) if term.field.key == SAVED for value in term.values)
+            if any(folded(value.text) == folded(name) for value in used):
+                raise GrayzoneError(f"The saved query {other} uses {name}. Change or delete that one first.")
+        drop_query(self._contents.database, name)
+
+    def saved_term(self, name: str) -> str:
+        return f"{self._fields().spelling(SAVED)}:{spelled(name)}"
+
+    def hiding(self, query: Query, key: str, facet: Facet, hidden: Collection[str]) -> str:
+        """The query's text, changed to hide just these categories of a facet."""
+        return query.replacing([key], term_hiding(self._fields().spelling(key), facet, hidden))
+
+    @property
+    def _graders(self) -> Graders:
+        return Graders(self._contents, self._question)
+
+    def _lookup(self, saved: Mapping[str, str], blind: bool = False) -> Lookup:
+        index, question = self._contents.index, self._question
+        return Lookup(index, self._fields(), question, saved, self._opinion, self._labels_of, blind)
+
+    def _fields(self) -> Fields:
+        keys = {
+            title: LABEL if each == self._question.id else f"{QUESTION_PREFIX}{each}"
+            for title, each in question_ids(self._contents.database).items()
+        }
+        short = {name: keys[each["title"]] for name, each in presets().items() if each["title"] in keys}
+        graders = [grader for grader in self._graders.all() if grader.kind != COLUMN]
+        responses = self._contents.responses
+        return Fields(responses.other_columns, graders, short | keys, responses.columns)
+
+    def _opinion(self, name: str) -> tuple[Opinion, bool]:
+        grader = self._graders.find(name)
+        saw_labels = bool(grader.details.get("examples")) or "gz_label" in grader.details.values()
+        return self._graders.opinion(grader), saw_labels
+
+    def _labels_of(self, question_id: str) -> Facet:
+        contents = self._contents
+        question = Question(contents.database, int(question_id), len(contents.responses))
+        return label_facet(Model(contents, question).row_labels())

@@ -1,0 +1,110 @@
+"""A project's texts and columns, kept in the form in which they are searched."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from grayzone.arrays import Bools
+from grayzone.store import turns
+from grayzone.store.responses import Responses
+from grayzone.subsets.cells import Cells
+from grayzone.subsets.patterns import Matcher, chunks_of
+from grayzone.subsets.syntax import Value
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+RESPONSE, PROMPT, TOOL, SYSTEM = PARTS = ("response", "prompt", "tool", "system")
+_OTHER_TURNS = "other turns"
+_PART_OF_ROLE = {turns.USER: PROMPT, turns.SYSTEM: SYSTEM}
+# Responses beyond this are read from the file at each search.
+_MOST_BYTES_KEPT = 300_000_000
+_TEXTS_READ_AT_ONCE = 5000
+
+
+class TextsByRow:
+    """Any number of texts for each row. Those that rows share are searched once."""
+
+    def __init__(self, pairs: Iterable[tuple[int, str]]) -> None:
+        code_of: dict[str, int] = {}
+        rows, codes = [], []
+        for row, text in pairs:
+            if text:
+                rows.append(row)
+                codes.append(code_of.setdefault(text, len(code_of)))
+        self._rows, self._codes = np.array(rows, dtype=int), np.array(codes, dtype=int)
+        self._chunks = chunks_of(list(code_of))
+
+    def found(self, matcher: Matcher, row_count: int) -> Bools:
+        mask = np.zeros(row_count, dtype=bool)
+        if self._chunks:
+            mask[self._rows[np.concatenate(list(map(matcher.found_in, self._chunks)))[self._codes]]] = True
+        return mask
+
+
+class Index:
+    """Each part is read when it is first searched. Threads may share it."""
+
+    def __init__(self, responses: Responses) -> None:
+        self.responses = responses
+        self._columns: dict[str, Cells] = {}
+        self._parts: dict[str, TextsByRow] = {}
+        self._response_chunks: dict[int, list[pa.Array]] = {}
+
+    def column(self, name: str) -> Cells:
+        if name not in self._columns:
+            self._columns[name] = Cells.of(name, self.responses.column(name))
+        return self._columns[name]
+
+    def with_id(self, text: str) -> Bools:
+        return np.asarray(self._ids.equal_to(text)[self._ids.codes])
+
+    def found(self, matcher: Matcher, part: str | None = None) -> Bools:
+        """The rows with a match in that part, or in any turn."""
+        if part is None:
+            found = [self.found(matcher, each) for each in (RESPONSE, PROMPT, SYSTEM, _OTHER_TURNS)]
+            return np.asarray(np.logical_or.reduce(found))
+        if part == RESPONSE:
+            return np.asarray(self._in_responses(matcher)[self.responses.text_of_row])
+        if part not in self._parts:
+            self._parts[part] = TextsByRow(self._tool_use() if part == TOOL else self._texts(part))
+        return self._parts[part].found(matcher, len(self.responses))
+
+    @cached_property
+    def _ids(self) -> Cells:
+        return Cells.of("id", self.responses.ids)
+
+    def _in_responses(self, matcher: Matcher) -> Bools:
+        texts, size = self.responses.distinct_texts, 0
+        found = [np.zeros(0, dtype=bool)]
+        for start in range(0, len(texts), _TEXTS_READ_AT_ONCE):
+            chunks = self._response_chunks.get(start) or chunks_of(
+                list(texts[start : start + _TEXTS_READ_AT_ONCE])
+            )
+            if (size := size + sum(chunk.nbytes for chunk in chunks)) <= _MOST_BYTES_KEPT:
+                self._response_chunks[start] = chunks
+            found.extend(map(matcher.found_in, chunks))
+        return np.concatenate(found)
+
+    def _texts(self, part: str) -> Iterator[tuple[int, str]]:
+        if part != _OTHER_TURNS:
+            yield from enumerate(self.responses.prompts if part == PROMPT else self.responses.systems)
+        for row, turn in self._turns():
+            if _PART_OF_ROLE.get(turn.role, _OTHER_TURNS) == part:
+                yield row, turn.content
+
+    def _tool_use(self) -> Iterator[tuple[int, str]]:
+        marked = np.flatnonzero(self.found(Matcher(Value("[tool ")), RESPONSE)).tolist()
+        last = ((row, turns.Turn(turns.ASSISTANT, self.responses[row].text)) for row in marked)
+        for each in (self._turns(), last):
+            for row, turn in each:
+                for part in turns.parts_of(turn):
+                    if part.kind in ("call", "result"):
+                        yield row, f"{part.name}({part.text})" if part.name else part.text
+
+    def _turns(self) -> Iterator[tuple[int, turns.Turn]]:
+        if self.responses.has_turns:
+            for row, history in enumerate(self.responses.histories):
+                yield from ((row, turn) for turn in turns.parse_history(history))

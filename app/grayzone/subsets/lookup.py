@@ -1,0 +1,201 @@
+"""Looking a query's terms up in a project."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import lru_cache
+
+import numpy as np
+
+from grayzone.arrays import Bools
+from grayzone.errors import GrayzoneError
+from grayzone.store.opinions import Opinion
+from grayzone.store.question import Question
+from grayzone.strings import storable
+from grayzone.subsets import facets
+from grayzone.subsets.cells import Cells, scores_matching
+from grayzone.subsets.facets import COLUMN_PREFIX, LABEL, SCORE_PREFIX, STATUS, Facet
+from grayzone.subsets.fields import NOTE, QUESTION_PREFIX, SAVED, Fields
+from grayzone.subsets.index import Index, TextsByRow
+from grayzone.subsets.patterns import Matcher
+from grayzone.subsets.query import LIVE_FACETS, Clause, Query
+from grayzone.subsets.syntax import ANYWHERE, Term, Value, folded, parse, quoted, spelled
+
+_MOST_NESTED = 20
+# The export's words for how a row came by its label.
+_SOURCE_WORDS = {"auto": (facets.PREDICTED, facets.IN_BETWEEN), "": (facets.NO_LABEL,)}
+
+
+@dataclass(frozen=True, eq=False)
+class Lookup:
+    """`opinion` gives a grader's, and whether it learned from the labels. `labels_of` gives a question's.
+
+    While `blind`, as in an audit, only the transcripts, the notes and the labels can be asked about.
+    """
+
+    index: Index
+    fields: Fields
+    question: Question
+    saved: Mapping[str, str]
+    opinion: Callable[[str], tuple[Opinion, bool]]
+    labels_of: Callable[[str], Facet]
+    blind: bool = False
+
+    def query(self, text: str, within: tuple[str, ...] = ()) -> Query:
+        """`within` names the saved queries that led here."""
+        if not isinstance(text, str):
+            raise GrayzoneError(f"A query is text, but got {text!r}.")
+        text = storable(text).strip()
+        clauses, remarks = [], list[str]()
+        keys, words = set[str](), list[Value]()
+        for term in parse(text, self.fields.named):
+            keys.add(key := term.field.key)
+            if self.blind and not term.field.is_text and key not in (LABEL, STATUS):
+                raise GrayzoneError(f"During an audit, only text and your labels are searched: {term.typed}")
+            if key == SAVED:
+                inner = [self._saved(value, within) for value in term.values]
+                clauses.append(_any_of(term, inner))
+                keys.update(*(each.keys for each in inner))
+                remarks += [remark for each in inner for remark in each.remarks]
+                words += [word for each in inner for word in each.words if not term.negated]
+            elif term.field.is_text:
+                clauses.append(self._text(term, remarks))
+                if not term.negated and key != NOTE:
+                    words += [value for value in term.values if value.text and not _is_any(term, value)]
+            elif key in LIVE_FACETS:
+                clauses.append(self._live(term))
+            else:
+                clauses.append(self._whole(term, remarks))
+        return Query(len(self.index.responses), text, clauses, frozenset(keys), words, remarks)
+
+    def _saved(self, value: Value, within: tuple[str, ...]) -> Query:
+        name = saved_name(self.saved, value.text)
+        if name in within:
+            raise GrayzoneError(f"A saved query cannot use itself: {' uses '.join([*within, name])}.")
+        if len(within) > _MOST_NESTED:
+            raise GrayzoneError(f"Saved queries use one another more than {_MOST_NESTED} deep.")
+        try:
+            return self.query(self.saved[name], (*within, name))
+        except GrayzoneError as error:
+            raise error if within else GrayzoneError(f"In the saved query {name}: {error}") from None
+
+    def _text(self, term: Term, remarks: list[str]) -> Clause:
+        key, count = term.field.key, len(self.index.responses)
+        notes = TextsByRow(self.question.notes().items() if key in (NOTE, ANYWHERE.key) else ())
+        in_text, in_note = np.zeros((2, count), dtype=bool)
+        for value in term.values:
+            is_any, is_none = _is_any(term, value), key != ANYWHERE.key and not value.text
+            matcher = Matcher(Value(r"\S", "pattern") if is_any or is_none else value)
+            if key == NOTE:
+                in_note |= notes.found(matcher, count) != is_none
+            elif key != ANYWHERE.key:
+                in_text |= self.index.found(matcher, key) != is_none
+            else:
+                in_note |= notes.found(matcher, count)
+                in_text |= self.index.found(matcher)
+                # An id may tell which LLM answered.
+                if value.kind != "pattern" and value.text.strip() and not self.blind:
+                    in_text |= self.index.with_id(value.text)
+        rows = in_text | in_note
+        if not rows.any() and not self.blind:
+            if term.unknown:
+                close = get_close_matches(term.unknown, [*self.fields.columns, "label", "source"], 1)
+                guess = f" Did you mean {spelled(close[0])}?" if close else ""
+                remarks.append(
+                    f"No column is named {term.unknown}, so {term.typed} was sought as text.{guess}"
+                )
+            elif hint := self._column_hint(term):
+                remarks.append(f"{term.typed} searches text.{hint}")
+        return Clause(term, lambda _: rows, key == NOTE or bool((in_note & ~in_text).any()))
+
+    def _live(self, term: Term) -> Clause:
+        key = term.field.key
+
+        @lru_cache(maxsize=1)
+        def chosen(names: tuple[str, ...]) -> Bools:
+            return np.asarray(np.logical_or.reduce([_named(key, names, value) for value in term.values]))
+
+        def categories(facet: Facet) -> Bools:
+            return chosen(tuple(facet.names))
+
+        self._check_names(term, facets.live_names(key, self.question.history.answers().names))
+        return Clause(term, lambda of: categories(of(key)).take(of(key).codes), True, categories)
+
+    def _whole(self, term: Term, remarks: list[str]) -> Clause:
+        key, uses_labels = term.field.key, False
+        if key.startswith(QUESTION_PREFIX):
+            facet = self.labels_of(key.removeprefix(QUESTION_PREFIX))
+            self._check_names(term, tuple(facet.names))
+            found = [_named(LABEL, tuple(facet.names), value)[facet.codes] for value in term.values]
+        elif key.startswith(COLUMN_PREFIX):
+            found = _in_cells(self.index.column(key.removeprefix(COLUMN_PREFIX)), term, remarks)
+        else:
+            opinion, uses_labels = self.opinion(key.removeprefix(SCORE_PREFIX))
+            if opinion.words or not (opinion.present.any() or _asks_for_numbers(term)):
+                found = _in_verdicts(opinion, term, remarks)
+            else:
+                found = [scores_matching(opinion.name, opinion.scores, value) for value in term.values]
+        rows = np.logical_or.reduce(found)
+        return Clause(term, lambda _: rows, uses_labels)
+
+    def _check_names(self, term: Term, names: tuple[str, ...]) -> None:
+        key = LABEL if term.field.key.startswith(QUESTION_PREFIX) else term.field.key
+        for value in term.values:
+            if not _named(key, names, value).any():
+                listed = ", ".join(map(spelled, [*names, *["auto"] * (key == STATUS)]))
+                raise GrayzoneError(
+                    f"In {term.typed}, {spelled(value.text)} is none of: {listed}.{self._column_hint(term)}"
+                )
+
+    def _column_hint(self, term: Term) -> str:
+        column = None if self.blind else self.fields.column_behind(term.field.key)
+        return f" For the column, write {quoted(column)}:{term.typed.partition(':')[2]}" if column else ""
+
+
+def saved_name(saved: Mapping[str, str], name: str) -> str:
+    """As it was spelled when saved."""
+    for each in saved:
+        if folded(each) == folded(str(name)):
+            return each
+    raise GrayzoneError(f"No query is saved as {name!r}. Those saved are: {', '.join(saved) or 'none yet'}.")
+
+
+def _is_any(term: Term, value: Value) -> bool:
+    return term.field != ANYWHERE and value == Value("*")
+
+
+def _any_of(term: Term, queries: list[Query]) -> Clause:
+    uses_labels = any(each.uses_labels for each in queries)
+    return Clause(term, lambda of: np.logical_or.reduce([each.mask(of) for each in queries]), uses_labels)
+
+
+def _named(key: str, names: tuple[str, ...], value: Value) -> Bools:
+    """Which categories a value names. The last of a question's is that of the rows without a label."""
+    places = np.arange(len(names))
+    if key == STATUS and folded(value.text) in _SOURCE_WORDS:
+        return np.isin(places, _SOURCE_WORDS[folded(value.text)])
+    if key != LABEL:
+        return Cells(key.lower(), names, places).matching(value)
+    classes = Cells("label", names[:-1], places[:-1]).matching(value)
+    return np.append(classes, folded(value.text) in ("", names[-1]))
+
+
+def _asks_for_numbers(term: Term) -> bool:
+    """Until a grader has answered, nothing else tells whether it gives scores or verdicts."""
+    return not any(value.text[:1].isalpha() for value in term.values)
+
+
+def _in_verdicts(opinion: Opinion, term: Term, remarks: list[str]) -> list[Bools]:
+    return _in_cells(Cells(opinion.name, ["", *opinion.words], opinion.verdicts + 1), term, remarks)
+
+
+def _in_cells(cells: Cells, term: Term, remarks: list[str]) -> list[Bools]:
+    found = []
+    for value in term.values:
+        matching = ~cells.equal_to("") if value == Value("*") else cells.matching(value)
+        if not matching.any():
+            close = get_close_matches(value.text, [each for each in cells.values[:200] if len(each) < 80], 1)
+            guess = f" Did you mean {spelled(close[0])}?" if close and value.text[:1].isalpha() else ""
+            remarks.append(f"No row has {spelled(cells.name)}:{value.text}.{guess}")
+        found.append(matching[cells.codes])
+    return found

@@ -1,0 +1,138 @@
+"""A query that has been looked up, and how ticking categories rewrites it."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from grayzone.arrays import Bools
+from grayzone.subsets.facets import DISAGREEMENT, LABEL, LABEL_FACETS, Facet
+from grayzone.subsets.patterns import Sought
+from grayzone.subsets.subset import Subset
+from grayzone.subsets.syntax import Term, Value, folded, spelled
+
+# The facets that change with every label. They are asked for anew, so that no text is searched again.
+LIVE_FACETS = (*LABEL_FACETS, DISAGREEMENT)
+FacetOf: TypeAlias = Callable[[str], Facet]
+_STEM = re.compile(r"\w[^\W_]*[_/.-]|[^\W\d_]{3,}(?=\d)")
+
+
+class Clause(NamedTuple):
+    """`rows` gives a term's rows before any negation, and for a live facet, `categories` its categories."""
+
+    term: Term
+    rows: Callable[[FacetOf], Bools]
+    uses_labels: bool = False
+    categories: Callable[[Facet], Bools] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Query:
+    """`keys` are the fields that it reads and `words` the text that it seeks, saved queries included.
+
+    `remarks` point out what may be a slip of the keys.
+    """
+
+    row_count: int
+    text: str = ""
+    clauses: Sequence[Clause] = ()
+    keys: frozenset[str] = frozenset()
+    words: Sequence[Value] = ()
+    remarks: Sequence[str] = ()
+
+    @property
+    def uses_labels(self) -> bool:
+        return any(clause.uses_labels for clause in self.clauses)
+
+    @property
+    def follows_labels(self) -> bool:
+        """Whether its rows can change with a label or a prediction."""
+        return not self.keys.isdisjoint(LIVE_FACETS)
+
+    @cached_property
+    def sought(self) -> Sought | None:
+        return Sought(self.words) if self.words else None
+
+    def mask(self, facet_of: FacetOf, ignoring: str | None = None) -> Bools:
+        return self._all([each for each in self.clauses if each.term.field.key != ignoring], facet_of)
+
+    def subset(self, facet_of: FacetOf) -> Subset:
+        return Subset(self.mask(facet_of), self.text, self.uses_labels)
+
+    def names_field(self, key: str) -> bool:
+        return bool(self._on(key))
+
+    def hidden(self, key: str, facet_of: FacetOf) -> set[str]:
+        """The categories of a facet that the terms on that very field leave no row of."""
+        if not (clauses := self._on(key)):
+            return set()
+        facet = facet_of(key)
+        if key in LIVE_FACETS:
+            kept = [each.categories(facet) != each.term.negated for each in clauses if each.categories]
+            is_shown = np.logical_and.reduce(kept)
+        else:
+            is_shown = np.bincount(facet.codes[self._all(clauses, facet_of)], minlength=len(facet.names)) > 0
+        return {name for name, shown in zip(facet.names, is_shown, strict=True) if not shown}
+
+    def replacing(self, keys: Collection[str], term: str = "") -> str:
+        """The text, with `term` in place of all terms on those fields."""
+        typed = [None if each.term.field.key in keys else each.term.typed for each in self.clauses]
+        typed.insert(typed.index(None) if None in typed else len(typed), term)
+        return " ".join(filter(None, typed))
+
+    def renaming(self, classes: Mapping[str, str]) -> str:
+        """The text, with classes under their new names."""
+        new = {folded(old): name for old, name in classes.items()}
+        typed = []
+        for term in (each.term for each in self.clauses):
+            if term.field.key == LABEL and all(folded(value.text) in new for value in term.values):
+                names = ",".join(spelled(new[folded(value.text)]) for value in term.values)
+                typed.append(f"{'-' * term.negated}label:{names}")
+            else:
+                typed.append(term.typed)
+        return " ".join(typed)
+
+    def _on(self, key: str) -> list[Clause]:
+        return [each for each in self.clauses if each.term.field.key == key]
+
+    def _all(self, clauses: Sequence[Clause], facet_of: FacetOf) -> Bools:
+        mask = np.ones(self.row_count, dtype=bool)
+        for each in clauses:
+            mask &= each.rows(facet_of) != each.term.negated
+        return mask
+
+
+def families(facet: Facet) -> dict[str, set[str]]:
+    """The categories that begin alike, by the wildcard that finds them and no others."""
+    if not facet.is_complete:
+        return {}
+    names = [name for name, value in zip(facet.names, facet.in_queries, strict=True) if value]
+    stems = Counter(folded(found[0]) for name in names if (found := _STEM.match(name)))
+    found_by = {
+        f"{stem}*": {name for name in names if folded(name).startswith(stem)}
+        for stem, count in stems.items()
+        if count > 1
+    }
+    return {wildcard: members for wildcard, members in found_by.items() if len(members) < len(names)}
+
+
+def term_hiding(field: str, facet: Facet, hidden: Collection[str]) -> str:
+    """The shorter of the terms that list what is shown and what is hidden. Nothing, if none is hidden."""
+    value_of = dict(zip(facet.names, facet.in_queries, strict=True))
+    if facet.is_complete:
+        value_of = {name: value for name, value in value_of.items() if value}
+    gone = value_of.keys() & set(hidden)
+    if not gone:
+        return ""
+    terms = []
+    for sign, names in (("", value_of.keys() - gone), ("-", gone)):
+        if names and all(value_of[name] for name in names):
+            wildcards = {each: members for each, members in families(facet).items() if members <= names}
+            rest = names.difference(*wildcards.values())
+            values = [*wildcards, *(value for name, value in value_of.items() if name in rest)]
+            terms.append((len(values), f"{sign}{field}:{','.join(values)}"))
+    return min(terms, key=lambda each: each[0])[1] if terms else f'-{field}:*,""'
