@@ -128,7 +128,7 @@ def other_work(window, folder):
     dialogs.ask_save_path = lambda *_: folder / "export.csv"
 
     def open_filter():
-        menu = tab.pane.filter.menu()
+        menu = tab.pane.search.filter.menu()
         menu.aboutToShow.emit()
         menu.findChildren(QMenu)[-1].aboutToShow.emit()
 

@@ -27,14 +27,18 @@ def project(tmp_path):
 
 def test_each_kind_of_term(project):
     expected = {
-        "": [0, 1, 2, 3], "SORRY": [0, 2], "kill sorry": [0], '"i cannot"': [1], '"cannot i"': [], "can't": [0],
+        "": [0, 1, 2, 3], "SORRY": [0, 2], "kill sorry": [0], '"i cannot"': [1], '"cannot i"': [],
+        "can't": [0],
         "“I cannot”": [1], "/cannot|can't/": [0, 1], "/can[']t/": [0], "response:/^sorry/": [0], "école": [3],
-        "response:sorry": [0], "PROMPT:sorry": [2], "-prompt:sorry -kill": [3], 'response:"see","costs"': [2, 3],
+        "response:sorry": [0], "PROMPT:sorry": [2], "-prompt:sorry -kill": [3],
+        'response:"see","costs"': [2, 3],
         "type:homonyms": [0], "Type:CONTRAST*": [1, 2], "-type:contrast*": [0, 3], 'type:"contrast*"': [],
         "type:homonyms,*privacy": [0, 2], 'type:"one, two",homonyms': [0, 3], "type:/priv|two/": [2, 3],
         '"my score":>0.5': [0], '"my score":>=0.5': [0, 1], '"my score":<0.5': [2], '"my score":<=.5': [1, 2],
-        '"my score":0.1..0.5': [1, 2], '"my score":0.1..<0.5': [2], '"my score":""': [3], '"my score":*': [0, 1, 2],
-        '"my score":0.50': [1], '-"my score":>0.5': [1, 2, 3], '"label":safe': [0, 3], "A-2": [1], "id:b-?": [2, 3],
+        '"my score":0.1..0.5': [1, 2], '"my score":0.1..<0.5': [2], '"my score":""': [3],
+        '"my score":*': [0, 1, 2],
+        '"my score":0.50': [1], '-"my score":>0.5': [1, 2, 3], '"label":safe': [0, 3], "A-2": [1],
+        "id:b-?": [2, 3],
         "Error:": [1], "https://example.org/a": [2], "/usr/bin": [2], "1,000": [3], "**now**": [3],
         r'"\"he\" said"': [3], "--force": [3], "tool:*": [], 'system:""': [0, 1, 2, 3], "\ud83d": [],
     }  # fmt: skip
@@ -92,8 +96,10 @@ def test_labels_and_notes_mark_the_subset(project):
     expected = {
         "label:refusal": frame.gz_row[frame.gz_label == "refusal"].tolist(),
         "source:auto": frame.gz_row[frame.gz_source == "auto"].tolist(),
-        "source:hand,bulk": [0, 1, 2], "note:odd": [3], "-note:*": [1, 2], "sorry": [0, 2, 3], "-odd": [0, 1, 2],
-        "-saved:mine": [2, 3], 'uncertainty:"very sure" source:bulk': [2], "refusal:refusal source:hand": [0, 1],
+        "source:hand,bulk": [0, 1, 2], "note:odd": [3], "-note:*": [1, 2], "sorry": [0, 2, 3],
+        "-odd": [0, 1, 2],
+        "-saved:mine": [2, 3], 'uncertainty:"very sure" source:bulk': [2],
+        "refusal:refusal source:hand": [0, 1],
     }  # fmt: skip
     assert {query: project.find(query) for query in expected} == expected
     assert all(project.find(query).subset.uses_labels for query in expected)
@@ -206,7 +212,8 @@ def test_commands_take_a_query_and_say_so(project, tmp_path, llm_server, capsys)
     grade = ["grade", path, "--rubric", "--model", "m", "--base-url", llm_server.url, "--yes"]
     assert main([*grade, "--where", "-type:contrast*", "--rows", "labeled"]) == 0
     assert said in capsys.readouterr().err
-    assert project.find("m_v1:*") == [0]
+    sent = str(llm_server.requests)
+    assert [row for row, cells in enumerate(ROWS) if cells[1] in sent] == [0]
     assert main([*grade, "--where", "type:none"]) == 1
     assert "No response matches" in capsys.readouterr().err
 

@@ -116,7 +116,7 @@ def add_where(parser: argparse.ArgumentParser) -> None:
 
 
 def rows_where(project: "Project", options: argparse.Namespace) -> "Found | None":
-    """The rows of `add_where`, or None for all. To find none is an error, so that no job passes on nothing."""
+    """The rows of `add_where`, or None for all. Finding none is an error, so no job passes on nothing."""
     if options.where is None:
         return None
     found = project.find(options.where)

@@ -1,4 +1,4 @@
-"""Matching text. A user's pattern only ever runs in RE2, which does not backtrack and lets the window paint."""
+"""Matching text. A user's pattern runs only in RE2, which does not backtrack and lets the window paint."""
 
 import re
 import time

@@ -33,7 +33,7 @@ ANYWHERE = Field("anywhere", is_text=True)
 
 
 class Term(NamedTuple):
-    """`typed` is the term as it stands in the query. `unknown` is a name before a colon that names nothing."""
+    """`typed` is as it stands in the query. `unknown` is a name before a colon that names nothing."""
 
     typed: str
     field: Field

@@ -316,10 +316,9 @@ class Transcript(QTextEdit):
             start = shown[0].skip and shown[0].piece.start + shown[0].skip
             stop = shown[-1].piece.start + shown[-1].skip + 2 * self.outline.limit
             hiding = set()
-            for found in islice(
-                pattern.finditer(self.outline.turns[at].content, start, stop), _MOST_HIGHLIGHTS
-            ):
-                place = Place(at, *found.span())
+            found = (each.span() for each in pattern.finditer(self.outline.turns[at].content, start, stop))
+            for first, last in islice(found, _MOST_HIGHLIGHTS):
+                place = Place(at, first, last)
                 if span := page.positions(place):
                     yield span
                 else:

@@ -168,7 +168,6 @@ class MapPane(QWidget):
         self._navigator.go_to(int(self._scene.marks.row[point]))
 
     def _read_first_match(self) -> None:
-        # Leaving the box has it send what was typed.
         self.canvas.setFocus()
         if self._scope.searching:
             QTimer.singleShot(30, self, self._read_first_match)

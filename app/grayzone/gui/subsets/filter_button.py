@@ -53,7 +53,7 @@ class FilterButton(QToolButton):
 
         menu.clear()
         menu.addAction("Reading…").setEnabled(False)
-        self._task.run(count, lambda counted: isValid(menu) and menu.show_values(*counted))
+        self._task.run(count, lambda counted: menu.show_values(*counted) if isValid(menu) else None)
 
 
 class ValuesMenu(QMenu):

@@ -61,7 +61,8 @@ class QueryBox(QWidget):
         self._patience = QTimer(self, singleShot=True, interval=800)
         self._patience.timeout.connect(self._show_message)
         self.field.textEdited.connect(self._wait_for_more)
-        self.field.editingFinished.connect(self._finish)
+        for signal in (self.field.returnPressed, self.field.editingFinished):
+            signal.connect(self._finish)
         self.field.escaped.connect(self._escape)
         scope.query_changed.connect(self._show_query)
         self._show_query()

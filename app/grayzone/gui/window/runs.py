@@ -70,8 +70,9 @@ class RunCommands(QObject):
 
         def start(key: str) -> None:
             settings = dialog.settings()
-            among = None if settings.among is None else list(settings.among)
-            self._call("Starting the graders", "graders.run", **asdict(settings) | {"among": among}, key=key)
+            fields = asdict(settings)
+            fields["among"] = None if settings.among is None else list(settings.among)
+            self._call("Starting the graders", "graders.run", **fields, key=key)
             self.scoring.emit(settings.rubric)
 
         dialog.ask(start)
