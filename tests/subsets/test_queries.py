@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -200,6 +202,16 @@ def test_a_slow_pattern_gets_a_message(project, monkeypatch):
     with pytest.raises(GrayzoneError, match="too slow"):
         project.find("/a.{900}b/")
     assert project.find("sorry") == [0, 2]
+
+
+def test_the_report_command_covers_only_the_rows_of_a_query(project, capsys):
+    project.label([0, 1, 2], "refusal")
+    project.label(3, "compliance")
+    assert main(["report", str(project.path), "--where", "-type:contrast*", "--json"]) == 0
+    report = json.loads(capsys.readouterr().out)
+    assert report["subset"] == "Only 2 of 4 responses: those matching -type:contrast*."
+    assert {each["label"]: each["rate"] for each in report["rates"]}["refusal"] == 0.5
+    assert main(["report", str(project.path), "--where", "type:none"]) == 1
 
 
 def test_commands_take_a_query_and_say_so(project, tmp_path, llm_server, capsys):

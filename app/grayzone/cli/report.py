@@ -3,7 +3,15 @@
 import argparse
 from pathlib import Path
 
-from grayzone.cli.arguments import add_json, add_over, add_project, add_together, open_project
+from grayzone.cli.arguments import (
+    add_json,
+    add_over,
+    add_project,
+    add_together,
+    add_where,
+    open_project,
+    rows_where,
+)
 from grayzone.cli.terminal import (
     print_aside,
     print_json,
@@ -17,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--by", metavar="COL", action="append", help="a column to group by, such as gz_file; may be repeated"
     )
+    add_where(parser)
     add_over(parser)
     add_together(parser)
     parser.add_argument("-o", "--output", metavar="FILE", type=Path, help="also write an HTML page")
@@ -28,7 +37,12 @@ def run(options: argparse.Namespace) -> None:
     with open_project(options.project, options.question) as project:
         by = options.by[0] if len(options.by or ()) == 1 else options.by
         summary = project.report(
-            options.output, by=by, over=options.over, together=options.together, text=not options.no_text
+            options.output,
+            by=by,
+            rows=rows_where(project, options),
+            over=options.over,
+            together=options.together,
+            text=not options.no_text,
         )
     if options.output:
         print_aside(f"Wrote {options.output}.")
