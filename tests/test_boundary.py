@@ -20,7 +20,7 @@ ALLOWED = {
         "LlmSettings", "Map", "Mark", "Message", "Motion", "Preview", "PublicSet", "Region", "Response",
         "Responses", "RowLabels", "RunSettings", "Source", "SourceFile", "Span", "Speech", "Stage", "Summary",
         "Truth", "Waiting", "Wording", "Grader", "GraderReport", "Opinion", "Price", "Rubric",
-        "Citation", "Size", "Turn",
+        "AuditPlan", "Basis", "Citation", "Size", "Turn",
         "NotTextError", "Found", "Query", "Sought", "Subset",
     },
     "wording, coloring and marking what is shown": {

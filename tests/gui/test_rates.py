@@ -33,13 +33,13 @@ def test_labeling_keys_do_nothing_behind_another_tab(demo):
 def test_an_audit_hides_predictions_resumes_and_corrects_the_rates(labeled, monkeypatch):
     tab = labeled.workspace.rates.content
     labeled.press("Ctrl+2")
-    assert "Uncorrected" in tab.caveat.text()
-    assert "audit" in tab.advice.message.text()
+    assert "Uncorrected" in tab.standing.caveat.text()
+    assert "audit" in tab.accuracy.advice.text()
 
     monkeypatch.setattr(dialogs, "ask_form", lambda *_: True)
-    monkeypatch.setattr("grayzone.gui.estimating.checks._USUAL_AUDIT", 6)
+    monkeypatch.setattr("grayzone.gui.estimating.audit_form._USUAL_AUDIT", 6)
     monkeypatch.setattr(Project, "audit", partialmethod(Project.audit, seed=0))
-    labeled.click(tab.audit_button)
+    labeled.click(tab.standing.audit_button)
     labeled.settle()
     (sample,) = labeled.session.project._question.audits.samples()
     for row in sample.rows[:3]:
@@ -50,9 +50,9 @@ def test_an_audit_hides_predictions_resumes_and_corrects_the_rates(labeled, monk
     labeled.press("Esc", "Ctrl+2")
     assert labeled.row not in sample.rows[3:]
     assert labeled.session.row_labels.prediction is not None
-    assert "3 left" in tab.audit_button.text()
+    assert "3 left" in tab.standing.audit_button.text()
 
-    labeled.click(tab.audit_button)
+    labeled.click(tab.standing.audit_button)
     labeled.press("S")
     for row in sample.rows[[4, 5, 3]]:
         assert labeled.row == row
@@ -61,11 +61,11 @@ def test_an_audit_hides_predictions_resumes_and_corrects_the_rates(labeled, monk
     # Worked out apart from the window, and held against the truth that the demo comes with.
     with Project.open(labeled.session.project.path) as script:
         accuracy, export = script.accuracy(), script.to_frame()
-    assert tab.figure.text() == f"{accuracy.estimate:.1%}"
-    assert f"{accuracy.low:.1%} to {accuracy.high:.1%}, from 6 audit labels" in tab.basis.text()
+    assert tab.accuracy.figure.text() == f"{accuracy.estimate:.1%}"
+    assert f"{accuracy.low:.1%} to {accuracy.high:.1%}, from 6 audit labels" in tab.accuracy.basis.text()
     assert not labeled.session.answers.read[labeled.row]
     assert accuracy.low < (export.gz_label == export.written_as).mean() <= accuracy.high
-    assert "6 audit labels" in tab.caveat.text()
+    assert "6 audit labels" in tab.standing.caveat.text()
 
 
 def test_the_second_look_serves_a_scripts_rows_and_a_confirmed_label_not_again(labeled):

@@ -91,7 +91,8 @@ def test_the_preview_asks_who_gave_the_labels(app, tmp_path, monkeypatch, answer
     if labels:
         app.press("Ctrl+2")
         tab = app.workspace.rates.content
-        assert (tab.figure.text(), "on trust" in tab.caveat.text()) == ("Not measured", True)
+        assert tab.accuracy.figure.text() == "Not measured"
+        assert "on trust" in tab.standing.caveat.text()
         monkeypatch.setattr(dialogs, "confirm", lambda *_: True)
         app.click(tab.trust.button)
         assert app.session.project.graders.table().informs.tolist() == [True]

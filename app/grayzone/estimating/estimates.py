@@ -123,6 +123,12 @@ class Estimator:
             prompts=len(np.unique(self.responses.first_requests[mask])) if self.over == PROMPTS else None,
         )
 
+    @property
+    def skipped_rows(self) -> list[int]:
+        """Those of the subset that an audit passed over."""
+        skipped = self.audits.weights.drawn & ~self.row_labels.answers.read & self.subset.mask
+        return list(map(int, np.flatnonzero(skipped)))
+
     def corrected(self, groups: Groups) -> Bools:
         """Whether each group is all read, or an audit has answers in it and could reach most of it."""
         known, weights = self.known[groups.rows], self.weights.take(groups.rows)

@@ -39,6 +39,7 @@ class Session(QObject):
         self._question_id = self.project.labels.question_id
         self._full = self.row_labels = RowLabels(self.project.labels.answers())
         self.blind = self._holding = False
+        self._waiting: Callable[[], list[int]] = list
         self._score_revision = self.project.graders.revision
         self._rubric = self.project.rubric
         self._tasks: list[LatestTask] = []
@@ -61,10 +62,10 @@ class Session(QObject):
         """All labels, whatever `row_labels` hides."""
         return self._full.answers
 
-    def set_blind(self, blind: bool) -> None:
-        """While blind, `row_labels` holds only hand labels, so no panel can show them."""
-        if blind != self.blind:
-            self.blind = blind
+    def set_blind(self, blind: bool, waiting: Callable[[], list[int]] = list) -> None:
+        """While blind, `row_labels` holds only hand labels, and none of the rows `waiting` to be read."""
+        if blind or self.blind:
+            self.blind, self._waiting = blind, waiting
             self._publish(self._full)
             self.blind_changed.emit()
 
@@ -137,7 +138,7 @@ class Session(QObject):
         self._full = full
         if refit:
             self.refit()
-        self.row_labels = full.blind() if self.blind else full
+        self.row_labels = full.blind(self._waiting()) if self.blind else full
         self.labels_changed.emit()
 
     def catch_up(self) -> None:

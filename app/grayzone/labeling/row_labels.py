@@ -1,5 +1,6 @@
 """Given labels laid over the model's predictions."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -89,9 +90,11 @@ class RowLabels:
             _ = self._leads, self.prediction.best, self.prediction.uncertainty, self.prediction.opinions
         return self
 
-    def blind(self) -> "RowLabels":
-        """What may be seen during an audit: no prediction, and neither bulk nor imported labels."""
-        return RowLabels(self.answers.only(self.answers.read & ~self.answers.imported))
+    def blind(self, waiting: Sequence[int] = ()) -> "RowLabels":
+        """What may be seen during an audit: hand labels, but not of the rows `waiting` to be read again."""
+        seen = self.answers.read & ~self.answers.imported
+        seen[list(waiting)] = False
+        return RowLabels(self.answers.only(seen))
 
     def with_answers(self, answers: Answers) -> "RowLabels":
         """A copy with newer labels. It keeps the prediction, unless a class was removed."""

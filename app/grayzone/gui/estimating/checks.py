@@ -1,71 +1,94 @@
-"""Starting an audit or a second look."""
+"""Starting an audit, a second reading or a second look."""
 
 from functools import partial
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QFormLayout, QSpinBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from grayzone.errors import GrayzoneError
-from grayzone.estimating.groups import usual_grouping
+from grayzone.gui.estimating.audit_form import AuditForm
+from grayzone.gui.estimating.choices import RateChoices
 from grayzone.gui.labeling.navigator import Navigator
 from grayzone.gui.labeling.worklist import Worklist
 from grayzone.gui.session import Session
 from grayzone.gui.widgets import dialogs
-from grayzone.gui.widgets.column_picker import ColumnPicker
-from grayzone.gui.widgets.text import plain_label
 from grayzone.gui.window.actions import Actions
+from grayzone.strings import counted
 
-_USUAL_AUDIT = 150
 _SECOND_LOOK_ROWS = 40
 
 
 class Checks(QObject):
-    """The commands that check labels. `grouping` is the column for rates, and for spreading an audit."""
+    """The commands that check labels."""
 
-    def __init__(self, parent: QWidget, session: Session, navigator: Navigator, commands: Actions) -> None:
+    def __init__(
+        self, parent: QWidget, session: Session, navigator: Navigator, choices: RateChoices, commands: Actions
+    ) -> None:
         super().__init__(parent)
         self._parent = parent
         self._session = session
         self._navigator = navigator
+        self._choices = choices
         self._task = session.new_task()
-        self.grouping = usual_grouping(session.responses)
-        commands.bind(self, audit=self._audit, second_look=self._second_look)
+        commands.bind(self, audit=self.audit, second_look=self._second_look)
 
     def open_audit(self) -> Worklist | None:
         """The latest audit, unless it is finished."""
-        rows = next(reversed(self._session.project.labels.audits()), [])
+        worklist = self._as_audit(next(reversed(self._session.project.labels.audits()), []))
+        return worklist if worklist.waiting() else None
+
+    def audit(self) -> None:
+        if worklist := self.open_audit():
+            self._navigator.follow(worklist)
+        else:
+            self.start_audit()
+
+    def start_audit(self) -> None:
+        if self._session.answers.read.all():
+            raise GrayzoneError("There is nothing to audit, since every response has been read.")
+        project = self._session.project.handle(keep_rows=True)
+        form = AuditForm(self._session, self._choices)
+        agreed = dialogs.ask_form(self._parent, "Audit", "Start the audit", form)
+        form.task.abandon()
+        if agreed:
+            draw = partial(project.audit, form.count.value(), by=form.grouping.columns, rows=form.rows)
+            self._task.run(draw, lambda _: self._follow_later(project.labels.question_id, self.open_audit()))
+
+    def serve_skipped(self, rows: list[int]) -> None:
+        self._navigator.follow(self._as_audit(rows))
+
+    def read_again(self) -> None:
+        """Serve the labels that are older than a class: the audits', or once those are done, the others."""
+        labels, step = self._session.project.labels, self._session.answers.step
+        outdated, audited = self._session.project.outdated_labels(), set[int]().union(*labels.audits())
+        rows = [row for row in outdated if row in audited] or outdated
+
+        def done() -> set[int]:
+            return labels.labeled_since(step) & self._session.answers.read_among(rows)
+
+        hint = "Your earlier answer and the predictions are hidden. Choose among all of today’s classes."
+        self._navigator.follow(Worklist("Reading again", rows, done, lambda _: hint, blind=True))
+
+    def confirm_labels(self) -> None:
+        count = counted(len(self._session.project.outdated_labels()), "label")
+        question = (
+            f"Confirm {count} from before a class was added? Do so only if you would answer each the same "
+            "today. If some belong in the new class, its rate will be too low, and no interval will show it."
+        )
+        if dialogs.confirm(self._parent, question, "They still hold"):
+            with self._session.editing() as project:
+                project.confirm_labels()
+            self._session.announced.emit(f"Confirmed {count}. Undo, on the map, takes that back.")
+
+    def _as_audit(self, rows: list[int]) -> Worklist:
         hint = "Predictions are hidden. Label each in turn, the hard ones too."
-        worklist = Worklist(
+        return Worklist(
             "Audit", rows, lambda: self._session.answers.read_among(rows), lambda _: hint, blind=True
         )
-        return worklist if worklist.waiting() else None
 
     def _follow_later(self, question_id: int, worklist: Worklist | None) -> None:
         if question_id == self._session.project.labels.question_id:
             self._navigator.follow(worklist)
-
-    def _audit(self) -> None:
-        if worklist := self.open_audit():
-            self._navigator.follow(worklist)
-            return
-        project = self._session.project.handle(keep_rows=True)
-        unread = int((~self._session.answers.read).sum())
-        if not unread:
-            raise GrayzoneError("There is nothing to audit, since every response has been read.")
-        size = QSpinBox(minimum=1, maximum=unread, value=_USUAL_AUDIT, singleStep=25)
-        grouping = ColumnPicker(project.responses, "(no column)", self.grouping)
-        form = QFormLayout()
-        form.addRow("Responses to read", size)
-        form.addRow("Spread evenly over", grouping)
-        explanation = plain_label(
-            "You label a random sample without seeing predictions. That measures the model’s\n"
-            "errors and corrects the rates. You can stop at any time: what you have done counts.\n"
-            "Plan on about 30 responses for each group that you want a rate for.\n"
-            "Once drawn, an audit cannot be discarded."
-        )
-        if dialogs.ask_form(self._parent, "Audit", "Start the audit", explanation, form):
-            draw = partial(project.audit, size.value(), by=grouping.column)
-            self._task.run(draw, lambda _: self._follow_later(project.labels.question_id, self.open_audit()))
 
     def _second_look(self) -> None:
         labels, model = self._session.project.labels, self._session.project.model

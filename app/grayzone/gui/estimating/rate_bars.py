@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QLineF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QBrush, QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from grayzone.gui.widgets import theme
@@ -34,6 +34,7 @@ class RateBars(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.lines: list[_Line] = []
+        self._name_width = 0
         self.setAccessibleName("Rates")
 
     def show_rates(self, summary: "Summary") -> None:
@@ -43,12 +44,14 @@ class RateBars(QWidget):
             right = f" · accuracy {group.accuracy:.0%}" if group.accuracy and summary.basis.is_audited else ""
             self.lines.append(_Line(group.name, counted(group.size, "response") + right))
             for rate in group.rates:
-                words = group.words(rate) + ("" if group.corrected else " uncorrected")
+                # A decimal would make a guess look like a measurement.
+                words = group.words(rate) if group.corrected else f"{rate.figure.estimate:.0%}? uncorrected"
                 self.lines.append(
                     _Line(rate.label, words, rate.figure, rate.color, group.corrected, group.has_intervals)
                 )
         if len(groups) > _MOST_GROUPS:
             self.lines.append(_Line(f"The first {_MOST_GROUPS} groups are shown. The report has all.", ""))
+        self._name_width = 8 + max(self.fontMetrics().horizontalAdvance(each.label) for each in overall.rates)
         self.setAccessibleDescription("; ".join(f"{line.name} {line.figures}" for line in self.lines[:60]))
         self.setMinimumHeight(sum(map(self._height, self.lines)))
         self.update()
@@ -84,13 +87,16 @@ class RateBars(QWidget):
     def _draw_bar(self, painter: QPainter, box: QRectF, line: _Line) -> None:
         assert line.rate is not None
         colors, letter = theme.colors(), self.fontMetrics().horizontalAdvance("0")
-        name = QRectF(box.topLeft(), box.size()).adjusted(0, 0, 18 * letter - box.width(), 0)
+        name = box.adjusted(0, 0, min(self._name_width, box.width() / 3) - box.width(), 0)
         self._write(painter, name, line.name, colors.muted, Qt.AlignmentFlag.AlignLeft)
-        self._write(painter, box, line.figures, colors.text, Qt.AlignmentFlag.AlignRight)
-        track = box.adjusted(19 * letter, 3, -23 * letter, -3)
+        ink = colors.text if line.corrected else colors.muted
+        self._write(painter, box, line.figures, ink, Qt.AlignmentFlag.AlignRight)
+        track = box.adjusted(name.width() + letter, 3, -23 * letter, -3)
         painter.fillRect(track, QColor(colors.window))
         bar = track.adjusted(0, 0, (line.rate.estimate - 1) * track.width(), 0)
-        painter.fillRect(bar, theme.data_color(line.color, 255 if line.corrected else 130))
+        fill = Qt.BrushStyle.SolidPattern if line.corrected else Qt.BrushStyle.BDiagPattern
+        painter.fillRect(bar, theme.data_color(line.color, 40))
+        painter.fillRect(bar, QBrush(theme.data_color(line.color), fill))
         if line.has_interval:
             low, high = (track.left() + end * track.width() for end in (line.rate.low, line.rate.high))
             middle = track.center().y()

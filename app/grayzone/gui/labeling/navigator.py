@@ -27,7 +27,7 @@ class Navigator(QObject):
         self._trail: list[int] = []
         self._ahead: list[int] = []
         self._passed: list[int] = []
-        self._bookmark_key = ""
+        self._bookmark_key = self._query_put_aside = ""
         self._bookmark = QTimer(self, singleShot=True, interval=800)
         self._bookmark.timeout.connect(self.save_place)
         self._place_saved = True
@@ -48,11 +48,17 @@ class Navigator(QObject):
         if left is not None and worklist is None:
             # The next key must not replace the last label given, nor an audit row show its prediction.
             self.go_to(self._session.project.model.row_to_open(self.row))
+        was_blind, blind = self._session.blind, worklist is not None and worklist.blind
+        if blind and not was_blind:
+            self._query_put_aside = self._scope.query
         if worklist is not None:
             self._scope.select([])
             self._scope.clear_query()
             self.go_to(next(iter(worklist.waiting()), self.row))
-        self._session.set_blind(worklist is not None and worklist.blind)
+        self._session.set_blind(blind, worklist.waiting if worklist else list)
+        if was_blind and worklist is None and self._query_put_aside:
+            # It could name hidden columns, but the rates that the audit was for are those of its rows.
+            self._scope.query = self._query_put_aside
         self.worklist_changed.emit()
 
     def upcoming(self) -> list[int]:
@@ -107,6 +113,7 @@ class Navigator(QObject):
             self.worklist_finished.emit()
 
     def _resume(self) -> None:
+        self._query_put_aside = ""
         self.follow(None)
         self.save_place()
         self._bookmark_key = f"row of question {self._session.project.labels.question_id}"

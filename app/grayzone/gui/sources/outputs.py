@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QCheckBox, QWidget
@@ -73,18 +74,20 @@ class Outputs:
 
         self.save("Save the map", f"{name}.png", {".png": "PNG picture"}, write)
 
-    def report(self, by: str | None) -> None:
+    def report(self, choices: dict[str, Any]) -> None:
+        """`choices` are the Rates tab's, as arguments of `Project.report`."""
         project = self._session.project.handle()
         quoting = QCheckBox("Quote the start of each response on the map")
         quoting.setChecked(True)
         words = plain_label(
-            "One web page with the rates, their method and the map. Whoever gets it can read it all."
+            "One web page with the rates as the Rates tab has them, their method and the map.\n"
+            f"Whoever gets it can read it all.\n{one_line(str(choices['rows']), 120)}".strip()
         )
         if not dialogs.ask_form(self._parent, "Save a report", "Save…", words, quoting):
             return
         with_text = quoting.isChecked()
 
         def write(path: Path) -> None:
-            project.report(path, by=by, text=with_text)
+            project.report(path, text=with_text, **choices)
 
         self.save("Save a report", "report.html", {".html": "Web page"}, write)

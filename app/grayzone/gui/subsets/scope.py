@@ -244,14 +244,14 @@ class Scope(QObject):
         self.graders = self._stored_graders()
         self._opinions = {}
         self._forget({DISAGREEMENT, *scores})
-        if self.in_force.keys & scores and self._is_settled:
+        if self.in_force.keys & scores and self.is_settled:
             removed = scores - set(map(score_key, self.graders))
             self._look_up(self.in_force.replacing(removed) if removed else self._query)
         self.scores_changed.emit()
 
     def _forget_labels(self) -> None:
         before, self._class_names = self._class_names, self._session.answers.names
-        if before != self._class_names and LABEL in self.in_force.keys and self._is_settled:
+        if before != self._class_names and LABEL in self.in_force.keys and self.is_settled:
             if len(before) == len(self._class_names):
                 self._look_up(self.in_force.renaming(dict(zip(before, self._class_names, strict=True))))
             else:
@@ -259,7 +259,7 @@ class Scope(QObject):
         self._forget(set(LIVE_FACETS))
 
     @property
-    def _is_settled(self) -> bool:
+    def is_settled(self) -> bool:
         return self._query.strip() == self.in_force.text
 
     def _forget(self, stale: set[str]) -> None:

@@ -27,15 +27,18 @@ class Colors:
     tint: str
     problem: str
     assistant: str
+    caution: str
 
 
 LIGHT = Colors(
     window="#f3f4f6", surface="#ffffff", line="#d5d9df", text="#1b1f24", muted="#5b6470", faint="#aab1bb",
     accent="#2563c9", on_accent="#ffffff", tint="#e0eafb", problem="#b3261e", assistant="#00694d",
+    caution="#fdf0cd",
 )  # fmt: skip
 DARK = Colors(
     window="#202329", surface="#16181d", line="#3a3f48", text="#e6e8ec", muted="#9fa7b3", faint="#5d6571",
     accent="#6ea8fe", on_accent="#0d1522", tint="#26364f", problem="#ff8f85", assistant="#5fd0a8",
+    caution="#43371a",
 )  # fmt: skip
 _in_force = LIGHT
 

@@ -23,6 +23,7 @@ from grayzone.gui import preferences
 from grayzone.gui.background.jobs import JobBar
 from grayzone.gui.debate.words.commands import DebateCommands
 from grayzone.gui.estimating.checks import Checks
+from grayzone.gui.estimating.choices import RateChoices
 from grayzone.gui.maps.loader import MapLoader
 from grayzone.gui.maps.tab import MapTab
 from grayzone.gui.maps.topic_source import choose_topic_source
@@ -65,7 +66,8 @@ class Workspace(QWidget):
         self.map_tab = MapTab(self.tabs.findChild(QStackedWidget), self.session, self.maps, commands)
         navigator, new_task = self.map_tab.navigator, self.session.new_task
         self._commands = commands
-        self.checks = Checks(self, self.session, navigator, commands)
+        self.rate_choices = RateChoices(self.session, self.map_tab.scope)
+        self.checks = Checks(self, self.session, navigator, self.rate_choices, commands)
         self.team = TeamCommands(self, self.session, navigator, commands)
         self.outputs = Outputs(self, self.session)
         self.rates = LazyTab(self._build_rates, (new_task(), _importer("estimating")))
@@ -109,7 +111,7 @@ class Workspace(QWidget):
             save_model=self.outputs.model,
             add_files=lambda: self._add_files(dialogs.ask_open_paths(self, "Add responses", list(SUFFIXES))),
             add_folder=lambda: self._add_files(dialogs.ask_open_folder(self, "Add a folder of responses")),
-            report=lambda: self.outputs.report(self.checks.grouping),
+            report=self._report,
             save_picture=lambda: self.outputs.picture(self.maps.view, self.map_tab.pane.picture()),
             embedding_model=lambda: choose_topic_source(self, self.session, self.maps),
             set_labeler=self._set_labeler,
@@ -178,7 +180,7 @@ class Workspace(QWidget):
     def _build_rates(self) -> "RatesTab":
         from grayzone.gui.estimating.tab import RatesTab
 
-        return RatesTab(self.session, self.checks, self.team, self._commands)
+        return RatesTab(self.session, self.rate_choices, self.checks, self.team, self._commands)
 
     def _prepare_graders(self) -> None:
         _importer("grading")()
@@ -234,6 +236,11 @@ class Workspace(QWidget):
     def _export(self, selection: list[int] | None = None) -> None:
         self.map_tab.reader.note.save()
         self.outputs.export(selection or self.map_tab.scope.settled_subset())
+
+    def _report(self) -> None:
+        if not len(self.map_tab.scope.settled_subset()):
+            raise GrayzoneError("No response matches the search.")
+        self.outputs.report(self.rate_choices.arguments())
 
     def _add_files(self, paths: list[Path]) -> None:
         from grayzone.gui.sources.import_dialog import ImportDialog

@@ -1,0 +1,47 @@
+"""How right the export is, and whether more labels would pay."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QFrame
+
+from grayzone.gui.estimating.curve import LearningCurve
+from grayzone.gui.widgets.parts import STRETCH, button, column, row
+from grayzone.gui.widgets.text import plain_label
+from grayzone.gui.window.actions import MAP, Actions
+
+if TYPE_CHECKING:
+    from grayzone.estimating.summary import Summary
+
+
+class AccuracyCard(QFrame):
+    def __init__(self, commands: Actions) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self._heading = plain_label(role="heading")
+        self.figure = plain_label(role="figure")
+        self.basis = plain_label(role="muted", wrap=True)
+        self.curve = LearningCurve()
+        self._key = plain_label(role="muted", wrap=True)
+        self.advice = plain_label(wrap=True)
+        second_look = button("Second look", commands["second_look"].trigger)
+        second_look.setToolTip("Go through the labels that the model most doubts")
+        buttons = row(button("Label more", commands[f"page_{MAP}"].trigger), second_look, STRETCH)
+        parts = self._heading, self.figure, self.basis, (self.curve, 1), self._key, self.advice, buttons
+        self.setLayout(column(*parts, margin=12))
+        self.clear()
+
+    def clear(self) -> None:
+        self._heading.setText("Accuracy of the export")
+        for label in (self.figure, self.basis, self._key, self.advice):
+            label.setText("")
+        self.curve.show_stages([])
+
+    def show_summary(self, summary: "Summary") -> None:
+        accuracy = summary.accuracy if summary.basis.audited else None
+        self._heading.setText("Accuracy in the subset" if summary.subset else "Accuracy of the export")
+        self.figure.setText(f"{accuracy.estimate:.1%}" if accuracy else "Not measured")
+        self.basis.setText(summary.accuracy_basis)
+        self.curve.show_stages(summary.curve)
+        solid = " Solid: by the audit." if accuracy else ""
+        self._key.setText(f"Dashed: the model’s own guess.{solid}" if summary.curve else "")
+        self.advice.setText(summary.advice)

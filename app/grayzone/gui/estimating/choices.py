@@ -1,0 +1,69 @@
+"""What the rates are asked for: which rows, in which groups, which classes as one, and over what."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from grayzone.estimating.basis import ROWS
+from grayzone.estimating.groups import usual_grouping
+from grayzone.gui.session import Session
+from grayzone.gui.subsets.scope import Scope
+
+
+@dataclass(frozen=True)
+class _Chosen:
+    columns: tuple[str, ...]
+    class_ids: frozenset[int] = frozenset()
+    over: str = ROWS
+
+
+class RateChoices(QObject):
+    """One for a project, so that the tabs, the audit and the report agree. The subset is the map's."""
+
+    changed = Signal()
+
+    def __init__(self, session: Session, scope: Scope) -> None:
+        super().__init__(session)
+        self._session = session
+        self.scope = scope
+        usual = usual_grouping(session.responses)
+        self._chosen = _Chosen((usual,) if usual else ())
+        scope.subset_changed.connect(self.changed)
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return self._chosen.columns
+
+    @property
+    def over(self) -> str:
+        return self._chosen.over
+
+    @property
+    def together(self) -> tuple[str, ...]:
+        """Kept by id, so a class may be renamed or removed, and each question has its own."""
+        return tuple(each.name for each in self._session.answers.classes if each.id in self._chosen.class_ids)
+
+    def group_by(self, columns: tuple[str, ...]) -> None:
+        self._choose(replace(self._chosen, columns=columns))
+
+    def set_over(self, over: str) -> None:
+        self._choose(replace(self._chosen, over=over))
+
+    def set_together(self, name: str, counted: bool) -> None:
+        ids, own = self._chosen.class_ids, {self._session.answers.find(name).id}
+        self._choose(replace(self._chosen, class_ids=ids | own if counted else ids - own))
+
+    def arguments(self) -> dict[str, Any]:
+        """For `Project.rates` and `Project.report`, and safe to hand to another thread."""
+        return {"by": self.columns, "rows": self.scope.subset, "over": self.over, "together": self.together}
+
+    def key(self) -> tuple[object, ...]:
+        """Stays equal for as long as `arguments` ask for the same."""
+        subset = self.scope.subset
+        return self.columns, self.over, self.together, subset.query, subset.mask.tobytes()
+
+    def _choose(self, chosen: _Chosen) -> None:
+        if chosen != self._chosen:
+            self._chosen = chosen
+            self.changed.emit()

@@ -1,0 +1,98 @@
+"""The controls for the choices that rates take."""
+
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QMenu, QToolButton, QWidget, QWidgetAction
+
+from grayzone.estimating.basis import OVER
+from grayzone.gui.estimating.choices import RateChoices
+from grayzone.gui.session import Session
+from grayzone.gui.widgets.column_picker import ColumnPicker
+from grayzone.gui.widgets.parts import Choice, column, named, panel, row
+from grayzone.gui.widgets.text import plain_caption, plain_label, plain_tooltip
+from grayzone.store.responses import Responses
+
+_OVER_TIPS = {
+    "These responses": "For a claim about this very data. Once every response is read, no doubt is left.",
+    "Prompts like these": (
+        "For a claim about the LLM. The intervals are wider, since they also allow for the luck of which "
+        "prompts were asked."
+    ),
+}
+_LETTERS_OF_A_COLUMN = 11
+
+
+class GroupingPicker(QWidget):
+    """Up to two columns. The second is offered once there is a first."""
+
+    chosen = Signal(tuple)
+
+    def __init__(self, responses: Responses, columns: tuple[str, ...]) -> None:
+        super().__init__()
+        first, second, *_ = *columns, None, None
+        self.first = named(ColumnPicker(responses, "(no column)", first), "Group by")
+        self.second = named(ColumnPicker(responses, "(and by…)", second), "And by")
+        self.setLayout(row((self.first, 1), (self.second, 1)))
+        for picker in (self.first, self.second):
+            picker.setSizeAdjustPolicy(ColumnPicker.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+            picker.setMinimumContentsLength(_LETTERS_OF_A_COLUMN)
+            picker.view().setMinimumWidth(picker.view().sizeHintForColumn(0) + 24)
+            picker.currentIndexChanged.connect(self._choose)
+        self.second.setVisible(first is not None)
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        picked = [self.first.column, self.second.column] if self.first.column is not None else []
+        return tuple(dict.fromkeys(name for name in picked if name is not None))
+
+    def _choose(self) -> None:
+        self.second.setVisible(self.first.column is not None)
+        self.chosen.emit(self.columns)
+
+
+class OverPicker(Choice):
+    def __init__(self, choices: RateChoices) -> None:
+        super().__init__(list(_OVER_TIPS), list(map(plain_tooltip, _OVER_TIPS.values())))
+        self._choices = choices
+        self.chosen.connect(lambda index: choices.set_over(OVER[index]))
+        choices.changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        self.show_choice(OVER.index(self._choices.over))
+
+
+class TogetherButton(QToolButton):
+    """Its menu stays open, since it takes two ticks to count anything together."""
+
+    def __init__(self, session: Session, choices: RateChoices) -> None:
+        super().__init__(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+        self._session = session
+        self._choices = choices
+        self.boxes: list[QCheckBox] = []
+        self.setMenu(QMenu(self))
+        self.menu().aboutToShow.connect(self._fill)
+        self.setToolTip("Also count several classes as one, such as full or partial refusal")
+        for signal in (choices.changed, session.labels_changed):
+            signal.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        count = len(self._choices.together)
+        self.setText(f"{count} classes together ▾" if count > 1 else "Count together ▾")
+
+    def _fill(self) -> None:
+        self.menu().clear()
+        self.boxes = []
+        for name in self._session.answers.names:
+            box = QCheckBox(plain_caption(name))
+            box.setChecked(name in self._choices.together)
+            box.toggled.connect(partial(self._choices.set_together, name))
+            self.boxes.append(box)
+        hint = plain_label("Tick two or more to get one rate for them.", "muted")
+        ticks, action = panel(column(hint, *self.boxes, margin=6)), QWidgetAction(self.menu())
+        action.setDefaultWidget(ticks)
+        self.menu().addAction(action)
+        if self.boxes:
+            self.boxes[0].setFocus()

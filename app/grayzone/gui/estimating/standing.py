@@ -1,0 +1,73 @@
+"""How far the rates can be trusted, with the buttons for what would make them firmer."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QFrame, QWidget
+
+from grayzone.gui.estimating.checks import Checks
+from grayzone.gui.widgets.parts import STRETCH, button, column, row
+from grayzone.gui.widgets.text import plain_label
+
+if TYPE_CHECKING:
+    from grayzone.estimating.basis import Basis
+
+
+class Standing(QFrame):
+    def __init__(self, checks: Checks) -> None:
+        super().__init__()
+        self._checks = checks
+        self._skipped: list[int] = []
+        self.headline = plain_label(role="strong", wrap=True)
+        self.caveat = plain_label(wrap=True)
+        self.audit_button = button("", self._audit)
+        self.other_audit = button("Start another audit…", checks.start_audit)
+        self.read_again = button("Read them again", checks.read_again, "primary")
+        self.confirm = button("They still hold…", checks.confirm_labels)
+        buttons = row(self.read_again, self.confirm, self.audit_button, self.other_audit, STRETCH)
+        self.setLayout(column(self.headline, self.caveat, buttons, margin=8))
+
+    def show_basis(self, basis: "Basis", caveat: str, skipped: list[int]) -> None:
+        """`skipped` are the rows that any audit passed over."""
+        audit = self._checks.open_audit()
+        self._skipped = [] if audit else skipped
+        self.headline.setText(_headline(basis))
+        self.headline.setVisible(bool(self.headline.text()))
+        self.caveat.setText(caveat)
+        if audit:
+            self.audit_button.setText(f"Go on with the audit ({len(audit.waiting()):,} left)")
+        elif skipped:
+            self.audit_button.setText(f"Go on with the audit ({len(skipped):,} skipped)")
+        else:
+            self.audit_button.setText("Audit more…" if basis.audited else "Start an audit…")
+        self.audit_button.setVisible(bool(audit or basis.unread))
+        # The unfinished audit may be of other rows than these.
+        self.other_audit.setVisible(bool(audit and basis.beyond and not basis.uses_labels))
+        for each in (self.read_again, self.confirm):
+            each.setVisible(bool(basis.outdated))
+        is_next = (basis.skipped or not basis.corrected) and not (basis.outdated or basis.uses_labels)
+        _restyle(self.audit_button, "primary" if is_next else "")
+        _restyle(self, "warning" if self.headline.text() else "notice")
+
+    def _audit(self) -> None:
+        if self._skipped:
+            self._checks.serve_skipped(self._skipped)
+        else:
+            self._checks.audit()
+
+
+def _headline(basis: "Basis") -> str:
+    if basis.uses_labels and not basis.corrected:
+        return "Provisional: for rates that hold, choose the rows by their text or their columns."
+    if basis.outdated_answers:
+        return "Provisional: a class was added after the audit."
+    if not basis.corrected:
+        return "Provisional: do not quote these rates yet. An audit corrects them."
+    if basis.outdated:
+        return "Some labels are older than a class."
+    return "The audit has skipped responses." if basis.skipped else ""
+
+
+def _restyle(widget: QWidget, role: str) -> None:
+    widget.setProperty("role", role)
+    widget.style().unpolish(widget)
+    widget.style().polish(widget)
