@@ -1,8 +1,8 @@
 """The Rates tab's choices, the audit dialog, and labels that are older than a class."""
 
 import pytest
-from PySide6.QtCore import QPoint
-from PySide6.QtWidgets import QLabel, QLineEdit
+from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtWidgets import QApplication, QDoubleSpinBox, QLabel, QLineEdit
 
 from grayzone.gui.widgets import dialogs
 
@@ -138,6 +138,21 @@ def test_all_rows_are_audited_by_choice_or_if_labels_chose_the_subset(demo, tab,
         answer_audit_dialog(demo, monkeypatch, fill_in)
     assert "by their text or their columns" in tab.standing.headline.text()
     assert demo.session.project.labels.audits() == []
+
+
+def test_enter_after_a_margin_draws_no_audit(demo, tab):
+    stayed = []
+
+    def enter_a_margin():
+        dialog = QApplication.activeModalWidget()
+        demo.settle()
+        demo.qtbot.keyClick(dialog.findChild(QDoubleSpinBox), Qt.Key.Key_Return)
+        stayed.append(dialog.isVisible())
+        dialog.reject()
+
+    QTimer.singleShot(0, enter_a_margin)
+    demo.click(tab.standing.audit_button)
+    assert stayed == [True]
 
 
 def test_answers_older_than_a_class_are_read_again_blind_or_confirmed(demo, tab, monkeypatch):

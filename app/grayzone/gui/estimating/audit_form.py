@@ -4,6 +4,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QSpinBox, QWidget
 
 from grayzone.errors import GrayzoneError
@@ -31,6 +32,14 @@ _CHOSEN_BY_LABELS = (
 _OUTDATED = "Some labels are older than a class, which no new audit mends. See the Rates tab first."
 
 
+class _MarginBox(QDoubleSpinBox):
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        super().keyPressEvent(event)
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            # Whoever enters a margin wants to see its size, and has not yet agreed to draw it.
+            event.accept()
+
+
 class AuditForm(QWidget):
     """The size and the margin set each other. Whichever the user gave last stays as the rest changes."""
 
@@ -46,7 +55,7 @@ class AuditForm(QWidget):
         self.coverage = plain_label(wrap=True)
         self.grouping = GroupingPicker(session.responses, choices.columns)
         self.count = QSpinBox(minimum=1, maximum=_USUAL_AUDIT, value=_USUAL_AUDIT, singleStep=25)
-        self.margin = QDoubleSpinBox(prefix="± ", suffix=" points", decimals=1, singleStep=0.5)
+        self.margin = _MarginBox(prefix="± ", suffix=" points", decimals=1, singleStep=0.5)
         self.forecast = plain_label(role="muted", wrap=True)
         self._lay_out()
         self.covering.show_choice(int(self._subset.is_all or bool(self._obstacle())))
