@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from functools import cache
 
 from grayzone.errors import GrayzoneError
+from grayzone.labeling.row_labels import RowLabels
 from grayzone.project.graders import Graders
 from grayzone.project.model import Model
 from grayzone.project.part import Part
@@ -23,15 +24,16 @@ from grayzone.subsets.syntax import folded, parse, spelled
 
 class Queries(Part):
     def find(self, text: str) -> Found:
-        row_labels = cache(Model(self._contents, self._question).row_labels)
+        query, answers = self.look_up(text), self._question.history.answers()
+        model = Model(self._contents, self._question)
+        row_labels = model.row_labels(answers) if query.needs_model else RowLabels(answers)
 
         @cache
         def facet(key: str) -> Facet:
             if key == DISAGREEMENT:
-                return self._graders.disagreement_facet(row_labels())
-            return LABEL_FACETS[key](row_labels())
+                return self._graders.disagreement_facet(row_labels)
+            return LABEL_FACETS[key](row_labels)
 
-        query = self.look_up(text)
         return Found(query.subset(facet), query.remarks)
 
     def look_up(self, text: str, *, blind: bool = False) -> Query:

@@ -323,7 +323,10 @@ class Responses(Sequence[Response]):
         sql = "SELECT cells FROM responses WHERE row >= ? AND row < ? ORDER BY row"
         with self._database.reading_content():
             for page in _pages(len(self)):
-                rows = [json.loads(cells) for (cells,) in self._database.query(sql, *page)]
+                # One call a page is several times faster than one a row.
+                stored = [cells for (cells,) in self._database.query(sql, *page)]
+                if len(rows := json.loads(f"[{','.join(stored)}]")) != len(stored):
+                    raise ValueError("a row's cells are not one list")
                 found = list(zip_longest(*rows, fillvalue=""))
                 for position, cells in enumerate(by_position):
                     cells.extend(found[position] if position < len(found) else [""] * len(rows))

@@ -1,7 +1,6 @@
 """A project's texts and columns, kept in the form in which they are searched."""
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -59,7 +58,8 @@ class Index:
         return self._columns[name]
 
     def with_id(self, text: str) -> Bools:
-        return np.asarray(self._ids.equal_to(text)[self._ids.codes])
+        wanted = text.casefold()
+        return np.array([each.casefold() == wanted for each in self.responses.ids], dtype=bool)
 
     def found(self, matcher: Matcher, part: str | None = None) -> Bools:
         """The rows with a match in that part, or in any turn."""
@@ -71,10 +71,6 @@ class Index:
         if part not in self._parts:
             self._parts[part] = TextsByRow(self._tool_use() if part == TOOL else self._texts(part))
         return self._parts[part].found(matcher, len(self.responses))
-
-    @cached_property
-    def _ids(self) -> Cells:
-        return Cells.of("id", self.responses.ids)
 
     def _in_responses(self, matcher: Matcher) -> Bools:
         texts, size = self.responses.distinct_texts, 0
@@ -89,7 +85,8 @@ class Index:
         return np.concatenate(found)
 
     def _texts(self, part: str) -> Iterator[tuple[int, str]]:
-        if part != _OTHER_TURNS:
+        has_systems = any(file.system_column for file in self.responses.files.values())
+        if part == PROMPT or (part == SYSTEM and has_systems):
             yield from enumerate(self.responses.prompts if part == PROMPT else self.responses.systems)
         for row, turn in self._turns():
             if _PART_OF_ROLE.get(turn.role, _OTHER_TURNS) == part:

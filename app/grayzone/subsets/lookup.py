@@ -119,7 +119,8 @@ class Lookup:
             return chosen(tuple(facet.names))
 
         self._check_names(term, facets.live_names(key, self.question.history.answers().names))
-        return Clause(term, lambda of: categories(of(key)).take(of(key).codes), True, categories)
+        needs_model = key != STATUS or bool(chosen(facets.STATUSES)[facets.PREDICTED :].any())
+        return Clause(term, lambda of: categories(of(key)).take(of(key).codes), True, categories, needs_model)
 
     def _whole(self, term: Term, remarks: list[str]) -> Clause:
         key, uses_labels = term.field.key, False
@@ -165,8 +166,12 @@ def _is_any(term: Term, value: Value) -> bool:
 
 
 def _any_of(term: Term, queries: list[Query]) -> Clause:
-    uses_labels = any(each.uses_labels for each in queries)
-    return Clause(term, lambda of: np.logical_or.reduce([each.mask(of) for each in queries]), uses_labels)
+    return Clause(
+        term,
+        lambda of: np.logical_or.reduce([each.mask(of) for each in queries]),
+        uses_labels=any(each.uses_labels for each in queries),
+        needs_model=any(each.needs_model for each in queries),
+    )
 
 
 def _named(key: str, names: tuple[str, ...], value: Value) -> Bools:

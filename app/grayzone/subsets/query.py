@@ -28,6 +28,7 @@ class Clause(NamedTuple):
     rows: Callable[[FacetOf], Bools]
     uses_labels: bool = False
     categories: Callable[[Facet], Bools] | None = None
+    needs_model: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +48,10 @@ class Query:
     @property
     def uses_labels(self) -> bool:
         return any(clause.uses_labels for clause in self.clauses)
+
+    @property
+    def needs_model(self) -> bool:
+        return any(clause.needs_model for clause in self.clauses)
 
     @property
     def follows_labels(self) -> bool:

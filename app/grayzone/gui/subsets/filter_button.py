@@ -43,7 +43,7 @@ class FilterButton(QToolButton):
         menu.addSeparator()
         if not self._session.blind:
             add_saved_queries(menu, self, self._session, scope)
-        menu.addAction("Clear the search", scope.clear_query).setEnabled(bool(scope.query))
+        menu.addAction("Clear the search", scope.clear_query)
 
     def _read(self, menu: "ValuesMenu", key: str) -> None:
         make = self._scope.facet_maker(key)

@@ -4,6 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu, QWidget
 
+from grayzone.errors import GrayzoneError
 from grayzone.gui.session import Session
 from grayzone.gui.subsets.scope import Scope
 from grayzone.gui.widgets import dialogs
@@ -16,7 +17,7 @@ def add_saved_queries(menu: QMenu, parent: QWidget, session: Session, scope: Sco
     for name, query in saved.items():
         use = partial(_ask, scope, session.project.queries.saved_term(name))
         menu.addAction(plain_caption(f"Saved: {name}"), use).setToolTip(plain_tooltip(query))
-    menu.addAction("Save this query…", partial(_save, parent, session, scope)).setEnabled(bool(scope.query))
+    menu.addAction("Save this query…", partial(_save, parent, session, scope))
     if saved:
         editing, deleting = menu.addMenu("Edit a saved query"), menu.addMenu("Delete a saved query")
         for name, query in saved.items():
@@ -31,6 +32,8 @@ def _ask(scope: Scope, query: str) -> None:
 
 def _save(parent: QWidget, session: Session, scope: Scope) -> None:
     query, queries = scope.settled_subset().query, session.project.queries
+    if not query:
+        raise GrayzoneError("There is no query to save. Type one, or tick values in the Filter menu.")
     if not (name := dialogs.ask_text(parent, "Save this query", "A new name, or that of one to replace:")):
         return
     old = queries.namesake(name)
