@@ -167,6 +167,7 @@ def test_an_audit_hides_columns_ids_and_predictions(project):
     "cells",
     [
         [str(x) for x in np.random.default_rng(0).normal(size=59)] + ["NA"],
+        [str(at / 61) for at in range(60)],
         [f"v {at % 45}" for at in range(59)] + [""],
         ['say "a"', "a,b", "*", "<1", "x\\", "two\nlines", "", "1..2", "k_1", "k_2", "/a/", "-"] * 5,
     ],

@@ -112,10 +112,12 @@ class Query:
 
 
 def families(facet: Facet) -> dict[str, set[str]]:
-    """The categories that begin alike, by the wildcard that finds them and no others."""
+    """The categories that begin alike, by the wildcard that finds them and no others. Ranges have none."""
     if not facet.is_complete:
         return {}
-    names = [name for name, value in zip(facet.names, facet.in_queries, strict=True) if value]
+    names = [
+        name for name, value in zip(facet.names, facet.in_queries, strict=True) if value == spelled(name)
+    ]
     stems = Counter(folded(found[0]) for name in names if (found := _STEM.match(name)))
     found_by = {
         f"{stem}*": {name for name in names if folded(name).startswith(stem)}
