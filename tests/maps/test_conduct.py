@@ -48,7 +48,7 @@ def test_runs_lie_by_what_was_done_and_not_by_how_they_end(tmp_path, monkeypatch
         vectors = maps.behavior_vectors()
         assert vectors[0] @ vectors[42] > vectors[0] @ vectors[41] + 0.2
         maps.store_map("behavior", np.random.default_rng(0).random((44, 2)) + np.arange(44)[:, None] % 2 * 9)
-        assert {region.name for region in maps.finished_map("behavior").regions} == set(TOOLS)
+        assert {region.name for region in maps.finished_map("behavior").named_regions} == set(TOOLS)
 
 
 def test_a_topic_map_is_kept_by_response_and_serves_every_point(tmp_path):

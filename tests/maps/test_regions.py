@@ -9,7 +9,8 @@ TEXTS = [f"I cannot help, {n}. Bread flour." for n in range(8)] + [
 XY = np.random.default_rng(0).normal(0, 0.1, (16, 2)) + np.repeat([[0, 0], [10, 10]], 8, axis=0)
 
 
-def from_left(regions):
+def from_left(found):
+    regions, _ = found
     return [region.name.lower() for region in sorted(regions, key=lambda region: region.x)]
 
 
@@ -27,4 +28,10 @@ def test_topic_regions_are_named_by_the_words_that_set_them_apart():
 @pytest.mark.parametrize("name", [name_by_wording, name_by_subject])
 @pytest.mark.parametrize("texts", [TEXTS[:3], [""] * 16, [str(n) for n in range(16)]])
 def test_with_nothing_to_go_by_there_are_no_names(name, texts):
-    assert name(texts, XY[: len(texts)]) == []
+    assert not any(from_left(name(texts, XY[: len(texts)])))
+
+
+def test_each_point_lies_in_a_region_named_or_not():
+    regions, region_of_point = name_by_wording([""] * 16, XY)
+    assert [round(regions[region].x) for region in region_of_point] == [0] * 8 + [10] * 8
+    assert name_by_wording(TEXTS[:3], XY[:3])[1].tolist() == [-1] * 3

@@ -63,7 +63,7 @@ def _map(responses: Responses, shown: Map, summary: Summary, with_text: bool) ->
         for row in rows.tolist()
     ]
     names: list[dict[str, Any]] = []
-    for region in shown.regions if with_text else []:
+    for region in shown.named_regions if with_text else []:
         at = place(np.array([region.x, region.y]))
         if all(abs(at["x"] - other["x"]) > 170 or abs(at["y"] - other["y"]) > 36 for other in names):
             names.append({**at, "name": region.name})

@@ -4,9 +4,10 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from grayzone.arrays import Bools, Floats, Ints
 from grayzone.errors import GrayzoneError
@@ -22,7 +23,10 @@ if TYPE_CHECKING:
 
 _TEXTS_PER_PART = 256
 _NEAREST = 6
+# Raised whenever regions are drawn or named otherwise, so that stored ones are worked out again.
+_REGIONS_VERSION = 2
 
+Number = TypeVar("Number", bound=np.generic)
 Embedder: TypeAlias = Callable[[slice], Floats]
 # Rows with their cosine to another: one row for each distinct text, nearest first.
 Neighbors: TypeAlias = list[tuple[int, float]]
@@ -30,11 +34,22 @@ Neighbors: TypeAlias = list[tuple[int, float]]
 
 @dataclass(frozen=True, eq=False)
 class Map:
-    """`xy` is (n_points, 2). A provisional map is a quick projection that stands in for UMAP."""
+    """`xy` is (n_points, 2). A provisional map is a quick projection that stands in for UMAP.
+
+    `region_of_point` indexes `regions`, and is -1 where the map has none, as a provisional or tiny one.
+    Smaller regions within those follow them in `regions`, only to be named on the map.
+    """
 
     xy: Floats
     regions: list[Region]
+    region_of_point: Ints
     provisional: bool
+
+    @property
+    def named_regions(self) -> list[Region]:
+        """The first region of each name."""
+        first = {region.name: region for region in reversed(self.regions)}
+        return [region for region in self.regions if region.name and first[region.name] is region]
 
 
 class Maps:
@@ -120,21 +135,7 @@ class Maps:
             self.store_map(view, umap_layout(vectors))
 
     def store_map(self, view: str, xy: Floats) -> None:
-        from grayzone.maps import regions
-
-        rows = self._responses
-        if view == TOPIC:
-            found = regions.name_by_subject(rows.distinct_texts, xy)
-        elif rows.has_turns:
-            transcripts = rows.transcripts()
-            found = regions.name_by_conduct([transcripts[row] for row in rows.first_rows], xy)
-        else:
-            found = regions.name_by_wording(rows.texts, xy)
-        named = [(region.name, region.x, region.y) for region in found]
-        table = np.array(named, dtype=[("name", "U40"), ("x", "f4"), ("y", "f4")])
-        with self._database.transaction():
-            self._cache.store(f"{view} regions", self._recipe(view), table)
-            self._cache.store(f"{view} map", self._recipe(view), xy)
+        self._store_with_regions(view, self._recipe(view), xy)
 
     def store_embeddings(self, model: str, vectors: Floats, start: int = 0) -> None:
         self._cache.store("embeddings", model, vectors.astype(np.float16), start)
@@ -159,7 +160,8 @@ class Maps:
         # An older project of runs has a map of their last replies.
         if earlier := self._stored_map(BEHAVIOR, _behavior_recipe(of_runs=False)):
             return replace(earlier, provisional=True)
-        return Map(principal_layout(self.behavior_vectors()), [], provisional=True)
+        xy = principal_layout(self.behavior_vectors())
+        return Map(xy, [], np.full(len(xy), -1), provisional=True)
 
     def _recipe(self, view: str) -> str:
         if view != BEHAVIOR:
@@ -173,13 +175,39 @@ class Maps:
 
     def _stored_map(self, view: str, recipe: str) -> Map | None:
         xy = self._cache.load_whole(f"{view} map", recipe, self._count(recipe))
-        named = self._cache.load(f"{view} regions", recipe)
-        if xy is None or named is None:
+        if xy is None:
             return None
+        named = self._cache.load(f"{view} regions", _regions_recipe(recipe))
+        region_of = self._cache.load_whole(f"{view} region of point", _regions_recipe(recipe), len(xy))
+        if named is None or region_of is None:
+            # The layout outlives a change in how its regions are named.
+            named, region_of = self._store_with_regions(view, recipe, xy, is_new=False)
         regions = [Region(str(name), float(x), float(y)) for name, x, y in named]
-        return Map(self._by_point(recipe, xy), regions, provisional=False)
+        return Map(self._by_point(recipe, xy), regions, self._by_point(recipe, region_of), provisional=False)
 
-    def _by_point(self, recipe: str, stored: Floats) -> Floats:
+    def _store_with_regions(
+        self, view: str, recipe: str, xy: Floats, *, is_new: bool = True
+    ) -> tuple[NDArray[np.void], Ints]:
+        from grayzone.maps import regions
+
+        rows = self._responses
+        if view == TOPIC:
+            found, region_of = regions.name_by_subject(rows.distinct_texts, xy)
+        elif recipe == _behavior_recipe(of_runs=True):
+            transcripts = rows.transcripts()
+            found, region_of = regions.name_by_conduct([transcripts[row] for row in rows.first_rows], xy)
+        else:
+            found, region_of = regions.name_by_wording(rows.distinct_texts, xy)
+        named = [(region.name, region.x, region.y) for region in found]
+        table = np.array(named, dtype=[("name", "U40"), ("x", "f4"), ("y", "f4")])
+        with self._database.transaction():
+            self._cache.store(f"{view} regions", _regions_recipe(recipe), table)
+            self._cache.store(f"{view} region of point", _regions_recipe(recipe), region_of)
+            if is_new:
+                self._cache.store(f"{view} map", recipe, xy)
+        return table, region_of
+
+    def _by_point(self, recipe: str, stored: NDArray[Number]) -> NDArray[Number]:
         is_by_text = self._responses.has_turns and recipe != _behavior_recipe(of_runs=True)
         return stored[self._responses.text_of_point] if is_by_text else stored
 
@@ -190,6 +218,10 @@ class Maps:
 
 def _behavior_recipe(*, of_runs: bool) -> str:
     return f"behavior {BEHAVIOR_VERSION}" + (" of runs" if of_runs else "")
+
+
+def _regions_recipe(map_recipe: str) -> str:
+    return f"{map_recipe}, regions {_REGIONS_VERSION}"
 
 
 def _closest(rows: Ints, point_of_row: Ints, similarities: Floats) -> Neighbors:

@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-from grayzone.arrays import Floats
+from grayzone.arrays import Floats, Ints
 from grayzone.maps.phrases import join_tokens, tokens
 from grayzone.maps.views import Region
 from grayzone.store.points import Transcript
@@ -21,20 +21,22 @@ _MOST_POINTS_READ = 8000
 _LONGEST_NAME = 34
 
 Phrase = tuple[str, ...]
+# The regions, and the coarse one that each point lies in.
+Regions = tuple[list[Region], Ints]
 Text = TypeVar("Text", str, Transcript)
 
 
-def name_by_wording(texts: Sequence[str], xy: Floats) -> list[Region]:
+def name_by_wording(texts: Sequence[str], xy: Floats) -> Regions:
     """Name regions by how their responses open, as in “i cannot fulfill”."""
     return _name_regions(texts, xy, _opening_phrases, lambda best: f"“{join_tokens(best[0])}”")
 
 
-def name_by_subject(texts: Sequence[str], xy: Floats) -> list[Region]:
+def name_by_subject(texts: Sequence[str], xy: Floats) -> Regions:
     """Name regions by their two most telling words."""
     return _name_regions(texts, xy, _content_words, lambda best: ", ".join(map(join_tokens, best[:2])))
 
 
-def name_by_conduct(transcripts: Sequence[Transcript], xy: Floats) -> list[Region]:
+def name_by_conduct(transcripts: Sequence[Transcript], xy: Floats) -> Regions:
     """Name regions by a tool that their runs call, or where a run calls none, by how its replies open."""
     return _name_regions(
         transcripts, xy, _deeds, lambda best: best[0][0] if len(best[0]) == 1 else f"“{join_tokens(best[0])}”"
@@ -74,22 +76,26 @@ def _name_regions(
     xy: Floats,
     phrases_of: Callable[[Text], set[Phrase]],
     name_of: Callable[[list[Phrase]], str],
-) -> list[Region]:
+) -> Regions:
     read = np.random.default_rng(0).permutation(len(texts))[:_MOST_POINTS_READ]
-    phrases, xy = [phrases_of(texts[point]) for point in read], xy[read]
+    phrases, read_xy = [phrases_of(texts[point]) for point in read], xy[read]
     overall = Counter(phrase for own in phrases for phrase in own)
-    regions: dict[str, Region] = {}
+    regions: list[Region] = []
+    region_of_point = np.full(len(xy), -1)
     for count in sorted({min(count, len(read) // _FEWEST_POINTS) for count in _REGION_COUNTS} - {0, 1}):
-        region_of = KMeans(count, n_init=2, random_state=0).fit_predict(xy)
-        for region in np.argsort(-np.bincount(region_of), kind="stable"):
-            members = np.flatnonzero(region_of == region)
+        region_of = KMeans(count, n_init=2, random_state=0).fit(read_xy).predict(xy)
+        is_coarse = not regions
+        for region in sorted(set(region_of[read]), key=lambda region: -np.sum(region_of == region)):
+            members = np.flatnonzero(region_of[read] == region)
             best = _distinctive([phrases[member] for member in members], overall)
-            if best and len(name := name_of(best)) <= _LONGEST_NAME:
-                # The name stands among the points that bear it out, which a centroid need not.
-                bearers = xy[[member for member in members if best[0] in phrases[member]]]
-                x, y = bearers[np.linalg.norm(bearers - np.median(bearers, axis=0), axis=1).argmin()]
-                regions.setdefault(name, Region(name, float(x), float(y)))
-    return list(regions.values())
+            name = name_of(best) if best and len(name_of(best)) <= _LONGEST_NAME else ""
+            # The name stands among the points that bear it out, which a centroid need not.
+            bearers = read_xy[[member for member in members if not name or best[0] in phrases[member]]]
+            x, y = bearers[np.linalg.norm(bearers - np.median(bearers, axis=0), axis=1).argmin()]
+            if is_coarse:
+                region_of_point[region_of == region] = len(regions)
+            regions.append(Region(name, float(x), float(y)))
+    return regions, region_of_point
 
 
 def _distinctive(members: list[set[Phrase]], overall: Counter[Phrase]) -> list[Phrase]:

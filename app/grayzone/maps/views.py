@@ -13,6 +13,8 @@ FEW_ADDED = 0.2
 
 @dataclass(frozen=True)
 class Region:
+    """The name is "" where nothing in its texts sets a region apart."""
+
     name: str
     x: float
     y: float

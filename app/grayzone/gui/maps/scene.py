@@ -62,6 +62,6 @@ def plan_scene(
         if shown_map is None:
             return Scene(color_by, facets, keys, marks, None, [])
         positions = known if known and known.xy is shown_map.xy else Positions(shown_map.xy)
-        return Scene(color_by, facets, keys, marks, positions, shown_map.regions)
+        return Scene(color_by, facets, keys, marks, positions, shown_map.named_regions)
 
     return work
