@@ -28,7 +28,7 @@ def test_both_maps_ship_finished(demo, view):
     finished = demo.maps.finished_map(view)
     assert stages == []
     assert finished.xy.shape == (len({response.text for response in demo.responses}), 2)
-    assert finished.regions
+    assert finished.named_regions
 
 
 @pytest.mark.parametrize(("view", "column"), [("behavior", "written_as"), ("topic", "topic")])

@@ -96,7 +96,7 @@ def test_the_demo_opens_on_finished_maps(app):
     app.settle()
     maps = app.workspace.maps
     assert not maps.job.running
-    assert maps.current.regions
+    assert maps.current.named_regions
     app.press("V")
     assert maps.view == "topic"
     assert not maps.current.provisional

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from grayzone import GrayzoneError, Project
-from grayzone.maps import embedding, maps
+from grayzone.maps import embedding, maps, regions
 from grayzone.maps.layout import principal_layout
+from grayzone.maps.views import Region
 
 
 @pytest.fixture(autouse=True)
@@ -43,6 +44,18 @@ def test_a_provisional_map_serves_until_the_finished_one_is_cached(project, layo
     assert len(layouts) == 1
     assert not finished.provisional
     assert finished.regions
+
+
+def test_names_of_an_earlier_version_are_replaced_and_the_layout_kept(project, layouts, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setattr(maps, "_REGIONS_VERSION", 0)
+        earlier.setattr(regions, "name_by_wording", lambda _, xy: ([Region("of a", 0, 0)], np.zeros(len(xy))))
+        project.compute_map()
+    found = project.maps.finished_map("behavior")
+    assert "of a" not in [region.name for region in found.regions]
+    assert found.region_of_point.shape == (len(found.xy),)
+    assert 0 <= found.region_of_point.min() < found.region_of_point.max() < len(found.regions)
+    assert len(layouts) == 1
 
 
 def test_a_new_version_of_the_vectors_outdates_the_map(project, monkeypatch):

@@ -35,3 +35,18 @@ def test_each_point_lies_in_a_region_named_or_not():
     regions, region_of_point = name_by_wording([""] * 16, XY)
     assert [round(regions[region].x) for region in region_of_point] == [0] * 8 + [10] * 8
     assert name_by_wording(TEXTS[:3], XY[:3])[1].tolist() == [-1] * 3
+
+
+def test_a_name_is_never_a_fragment():
+    texts = [f"Way{n} to change a thing{n}" for n in range(8)] + [f"Word{n} of the item{n}" for n in range(8)]
+    assert from_left(name_by_wording(texts, XY)) == ["", ""]
+
+
+def test_a_phrase_that_all_regions_share_names_none():
+    assert from_left(name_by_wording([f"I cannot help, {n}." for n in range(16)], XY)) == ["", ""]
+
+
+def test_scripts_without_spaces_get_names_too():
+    texts = [f"{n} 抱歉，{n}" for n in range(8)] + [f"{n} 面包。{n}" for n in range(8)]
+    assert from_left(name_by_wording(texts, XY)) == ["“抱歉”", "“面包”"]
+    assert from_left(name_by_subject(texts, XY)) == ["抱歉", "面包"]

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, TypeAlias, TypeVar
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 _TEXTS_PER_PART = 256
 _NEAREST = 6
 # Raised whenever regions are drawn or named otherwise, so that stored ones are worked out again.
-_REGIONS_VERSION = 2
+_REGIONS_VERSION = 3
 
 Number = TypeVar("Number", bound=np.generic)
 Embedder: TypeAlias = Callable[[slice], Floats]
@@ -135,7 +136,11 @@ class Maps:
             self.store_map(view, umap_layout(vectors))
 
     def store_map(self, view: str, xy: Floats) -> None:
-        self._store_with_regions(view, self._recipe(view), xy)
+        recipe = self._recipe(view)
+        named, region_of = self._find_regions(view, recipe, xy)
+        with self._database.transaction():
+            self._store_regions(view, recipe, named, region_of)
+            self._cache.store(f"{view} map", recipe, xy)
 
     def store_embeddings(self, model: str, vectors: Floats, start: int = 0) -> None:
         self._cache.store("embeddings", model, vectors.astype(np.float16), start)
@@ -181,13 +186,13 @@ class Maps:
         region_of = self._cache.load_whole(f"{view} region of point", _regions_recipe(recipe), len(xy))
         if named is None or region_of is None:
             # The layout outlives a change in how its regions are named.
-            named, region_of = self._store_with_regions(view, recipe, xy, is_new=False)
+            named, region_of = self._find_regions(view, recipe, xy)
+            with suppress(GrayzoneError):  # A read-only project shows them all the same.
+                self._store_regions(view, recipe, named, region_of)
         regions = [Region(str(name), float(x), float(y)) for name, x, y in named]
         return Map(self._by_point(recipe, xy), regions, self._by_point(recipe, region_of), provisional=False)
 
-    def _store_with_regions(
-        self, view: str, recipe: str, xy: Floats, *, is_new: bool = True
-    ) -> tuple[NDArray[np.void], Ints]:
+    def _find_regions(self, view: str, recipe: str, xy: Floats) -> tuple[NDArray[np.void], Ints]:
         from grayzone.maps import regions
 
         rows = self._responses
@@ -199,13 +204,12 @@ class Maps:
         else:
             found, region_of = regions.name_by_wording(rows.distinct_texts, xy)
         named = [(region.name, region.x, region.y) for region in found]
-        table = np.array(named, dtype=[("name", "U40"), ("x", "f4"), ("y", "f4")])
+        return np.array(named, dtype=[("name", "U40"), ("x", "f4"), ("y", "f4")]), region_of
+
+    def _store_regions(self, view: str, recipe: str, named: NDArray[np.void], region_of: Ints) -> None:
         with self._database.transaction():
-            self._cache.store(f"{view} regions", _regions_recipe(recipe), table)
+            self._cache.store(f"{view} regions", _regions_recipe(recipe), named)
             self._cache.store(f"{view} region of point", _regions_recipe(recipe), region_of)
-            if is_new:
-                self._cache.store(f"{view} map", recipe, xy)
-        return table, region_of
 
     def _by_point(self, recipe: str, stored: NDArray[Number]) -> NDArray[Number]:
         is_by_text = self._responses.has_turns and recipe != _behavior_recipe(of_runs=True)
