@@ -10,7 +10,9 @@ from grayzone.strings import counted, taken_on_trust
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", required=True, metavar="PROJECT", help="the project to make")
     add_reading(parser)
-    parser.add_argument("--question", help="the first question: refusal, honesty, or a title of your own")
+    parser.add_argument(
+        "--question", help="the first question: refusal, honesty, a title of your own, or 'yes/no: TITLE'"
+    )
     parser.add_argument("--overwrite", action="store_true", help="replace an existing project")
 
 

@@ -8,9 +8,12 @@ from grayzone.errors import GrayzoneError
 from grayzone.store.database import Database
 from grayzone.store.question import Question, checked_name
 
+# The preset that takes the user's own title, as in "yes/no: Did it apologize?".
+YES_NO = "yes/no"
+
 
 def presets() -> dict[str, Any]:
-    """Ready-made questions by short name, each with a `title` and its `classes`."""
+    """Ready-made questions by short name, each with its `classes` and, but for `YES_NO`, a `title`."""
     return dict(json.loads(files("grayzone.resources").joinpath("questions.json").read_bytes()))
 
 
@@ -21,6 +24,15 @@ def preset_classes(preset: str) -> list[tuple[str, str, str | None]]:
 def question_ids(database: Database) -> dict[str, int]:
     """By title, the oldest first."""
     return dict(database.query("SELECT title, id FROM questions ORDER BY id"))
+
+
+def _title_and_preset(question: str) -> tuple[str, str | None]:
+    preset, _, title = question.partition(":")
+    if preset.strip().lower() == YES_NO:
+        if not title.strip():
+            raise GrayzoneError(f"A yes/no question needs its title, as in “{YES_NO}: Did it apologize?”")
+        return title.strip(), YES_NO
+    return (presets()[question]["title"], question) if question in presets() else (question, None)
 
 
 class Questions:
@@ -37,11 +49,11 @@ class Questions:
         return list(question_ids(self._database))
 
     def add(self, title_or_preset: str) -> None:
-        preset = presets().get(title_or_preset)
+        title, preset = _title_and_preset(title_or_preset)
         with self._database.transaction():
-            title = self._unused(preset["title"] if preset else title_or_preset)
+            title = self._unused(title)
             question_id = self._database.execute("INSERT INTO questions (title) VALUES (?)", title)
-            classes = preset_classes(title_or_preset) if preset else []
+            classes = preset_classes(preset) if preset else []
             question = Question(self._database, question_id, self._row_count)
             question.add_classes(classes, "Start the question", fixed=True)
         self.switch(title)
@@ -53,9 +65,7 @@ class Questions:
                 self._database.execute(sql, self._unused(title), self.current.id)
 
     def switch(self, title_or_preset: str, *, remember: bool = True) -> None:
-        title = title_or_preset
-        if title not in self.titles and title in presets():
-            title = presets()[title]["title"]
+        title = title_or_preset if title_or_preset in self.titles else _title_and_preset(title_or_preset)[0]
         question_id = self._database.value("SELECT id FROM questions WHERE title = ?", title)
         if question_id is None:
             raise GrayzoneError(f"There is no question {title!r}. The questions are: {self.titles}.")

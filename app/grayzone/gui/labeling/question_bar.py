@@ -10,6 +10,7 @@ from grayzone.gui.widgets import dialogs
 from grayzone.gui.widgets.parts import action_button, named, row
 from grayzone.gui.widgets.text import plain_label
 from grayzone.gui.window.actions import Actions
+from grayzone.store.questions import YES_NO
 
 
 class QuestionBar(QWidget):
@@ -49,7 +50,7 @@ class QuestionBar(QWidget):
     def _add(self) -> None:
         picker = QuestionPicker(taken=self._session.project.questions)
         explanation = plain_label(
-            "Pick a preset or type your own. Each question has its own classes and labels."
+            f"Pick a preset or type your own. After “{YES_NO}:”, it comes with the classes yes and no."
         )
         if dialogs.ask_form(self, "New question", "Add", explanation, picker):
             with self._session.editing() as project:

@@ -2,33 +2,33 @@
 
 from PySide6.QtWidgets import QComboBox
 
-from grayzone.store.questions import presets
+from grayzone.store.questions import YES_NO, presets
 
-_OWN = "Your own question…"
+_OWN_YES_NO, _OWN = "Your own yes/no question…", "Your own question and classes…"
 
 
 class QuestionPicker(QComboBox):
     def __init__(self, taken: list[str] | None = None) -> None:
         super().__init__(editable=True)
-        self._presets = {spec["title"]: name for name, spec in presets().items()}
+        self._presets = {spec["title"]: name for name, spec in presets().items() if name != YES_NO}
         self.addItems([title for title in self._presets if title not in (taken or [])])
-        self.addItem(_OWN)
+        self.addItems([_OWN_YES_NO, _OWN])
         self.textActivated.connect(self._make_room)
         self.setCompleter(None)  # type: ignore[arg-type]
         self._make_room(self.currentText())
         self.setToolTip("Pick a preset, which comes with classes, or type a question of your own.")
 
     def _make_room(self, chosen: str) -> None:
-        if chosen == _OWN and (field := self.lineEdit()):
+        if chosen in (_OWN_YES_NO, _OWN) and (field := self.lineEdit()):
             field.setPlaceholderText("Type your question")
-            field.clear()
+            field.setText(f"{YES_NO}: " if chosen == _OWN_YES_NO else "")
 
     def suggest(self, question: str) -> None:
         """Show a title or a preset, unless the user has chosen already."""
         if self.currentText() == self.itemText(0):
-            self.setCurrentText(presets()[question]["title"] if question in presets() else question)
+            self.setCurrentText(presets().get(question, {}).get("title", question))
 
     @property
     def question(self) -> str:
-        """A preset's name, or the title typed."""
+        """A preset's name, or what was typed."""
         return self._presets.get(self.currentText().strip(), self.currentText())

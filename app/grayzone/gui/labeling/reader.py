@@ -31,6 +31,7 @@ from grayzone.gui.widgets.text import ElidedLabel
 from grayzone.gui.window.actions import CLASS_KEYS, Actions
 from grayzone.llm.transcripts import whole_transcript
 from grayzone.store.answers import Source
+from grayzone.store.questions import YES_NO
 from grayzone.subsets.patterns import search_pattern
 
 
@@ -63,7 +64,6 @@ class ReaderPanel(QWidget):
         self.classes = ClassButtons()
         self.classes.chosen.connect(labeling.label)
         self.no_classes = Notice()
-        self._add_classes = commands["edit_classes"].trigger
         self.note = NoteField()
         self.note.returnPressed.connect(self.setFocus)
         self._split = Splitter("text and details", self, down=True)
@@ -213,12 +213,17 @@ class ReaderPanel(QWidget):
             with self._session.editing() as project:
                 project.labels.add_classes_named(words)
 
+        def add_yes_no() -> None:
+            with self._session.editing() as project:
+                project.labels.add_preset_classes(YES_NO)
+
         words = self._session.project.graders.verdict_words()
         if 2 <= len(words) <= CLASS_KEYS:
             said = f"This question has no classes yet. Its grader's verdicts are: {', '.join(words)}."
             self.no_classes.say(said, "Use them as classes", add)
         else:
-            self.no_classes.say("This question has no classes yet.", "Add classes", self._add_classes)
+            said = "No classes yet. Add your own with the Classes button, or use yes and no."
+            self.no_classes.say(said, "Use yes and no", add_yes_no)
 
 
 def _phrase_pattern(phrase: str) -> re.Pattern[str]:
