@@ -22,6 +22,7 @@ ALLOWED = {
         "Truth", "Waiting", "Wording", "Grader", "GraderReport", "Opinion", "Price", "Rubric",
         "AuditPlan", "Basis", "Citation", "Size", "Turn",
         "NotTextError", "Found", "Query", "Sought", "Subset",
+        "Contrast", "Finding",
     },
     "wording, coloring and marking what is shown": {
         "as_numbers", "category_color", "check_quotes", "column_facet", "comparison_table",

@@ -16,12 +16,13 @@ from grayzone.subsets.index import Index
 if TYPE_CHECKING:
     from grayzone.labeling.predictor import Predictor
     from grayzone.maps.maps import Maps
+    from grayzone.subsets.contrast import Contrasts
 
 
 class Contents:
     """The rows that the file had when this was made, and all about them that no question owns.
 
-    The maps and the predictor load scikit-learn, so they are made when first needed.
+    The maps, the predictor and the contrasts load scikit-learn, so they are made when first needed.
     """
 
     def __init__(self, database: Database) -> None:
@@ -43,6 +44,12 @@ class Contents:
         from grayzone.labeling.predictor import Predictor
 
         return Predictor(self.responses, self.maps)
+
+    @cached_property
+    def contrasts(self) -> "Contrasts":
+        from grayzone.subsets.contrast import Contrasts
+
+        return Contrasts(self.responses)
 
     def check_output(self, path: Path) -> Path:
         """Refuse to write over a project, or over a file that this one was made from."""

@@ -19,6 +19,7 @@ from grayzone.project.part import AnyPath
 from grayzone.project.queries import Queries
 from grayzone.project.question_calls import QuestionCalls
 from grayzone.project.rate_calls import RateCalls
+from grayzone.project.selections import Selections
 from grayzone.project.team import Team
 from grayzone.sources.exports.writing import Exported, check_export_path, write_table
 from grayzone.sources.importing import add_inputs, create_project_file
@@ -66,7 +67,8 @@ class Project(QuestionCalls, LabelCalls, RateCalls):
         `response` columns are one for each model. `labels` names a column of labels that people gave,
         `graders` columns that models or programs gave, and `reference` one to check responses against.
         `each_turn` makes a row of each assistant turn. `encoding` is that of the text files.
-        `question` is a title, or the preset "refusal" or "honesty". It defaults to an export's own.
+        `question` is a title, or a preset: "refusal", "honesty" or "yes/no: TITLE". It defaults to an
+        export's own.
         """
         inputs = read_inputs(files, response, Roles(None, prompt, id, labels, system), encoding)
         create_project_file(
@@ -236,6 +238,10 @@ class Project(QuestionCalls, LabelCalls, RateCalls):
     @property
     def queries(self) -> Queries:
         return Queries(*self._latest())
+
+    @property
+    def selections(self) -> Selections:
+        return Selections(*self._latest())
 
     @property
     def debates(self) -> Debates:

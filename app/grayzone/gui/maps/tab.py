@@ -11,8 +11,9 @@ from grayzone.gui.maps.neighbors import Neighbors
 from grayzone.gui.maps.pane import MapPane
 from grayzone.gui.maps.table import RowsTable
 from grayzone.gui.session import Session
+from grayzone.gui.subsets.contrast_panel import ContrastPanel
 from grayzone.gui.subsets.scope import Scope
-from grayzone.gui.widgets.parts import column
+from grayzone.gui.widgets.parts import column, panel, row
 from grayzone.gui.widgets.splitter import Splitter
 from grayzone.gui.window.actions import Actions
 
@@ -32,7 +33,9 @@ class MapTab(QWidget):
         self.reader = ReaderPanel(
             both, session, self.scope, self.navigator, self.labeling, neighbors, commands
         )
-        left.addWidget(self.table)
+        self.contrast = ContrastPanel(session, self.scope)
+        # Beside the table, since the map must not move under a lasso.
+        left.addWidget(panel(row((self.table, 3), (self.contrast, 2))))
         left.share(81, 19)
         both.share(67, 33)
         self.setLayout(column(both, margin=8))
@@ -57,6 +60,7 @@ class MapTab(QWidget):
 
     def shut(self) -> None:
         self._pause.stop()
+        self.contrast.shut()
         self.navigator.save_place()
 
     def _redraw_soon(self) -> None:

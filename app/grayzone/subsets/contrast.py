@@ -1,0 +1,194 @@
+"""What is more common in some rows than in others: values of columns, tools and phrases."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, islice, zip_longest
+from typing import NamedTuple
+
+import numpy as np
+
+from grayzone.arrays import Bools, Ints
+from grayzone.maps.phrases import clip
+from grayzone.maps.telling import (
+    STOP,
+    PhraseIndex,
+    TellingPhrase,
+    chance_of,
+    overlap,
+    without_variants,
+    words_of,
+)
+from grayzone.sources.numbers import as_numbers
+from grayzone.store.responses import Response, Responses
+from grayzone.store.turns import ASSISTANT, CONVERSATION_COLUMN, parts_of
+from grayzone.subsets.facets import number_facet
+
+FEWEST_ROWS = 5
+_MOST_FINDINGS = 8
+# How often rows chosen at random may be said to have a value that stands out, and likewise a phrase.
+_FALSE_ALARMS = 0.005
+_LEAST_SHARE = 0.1
+_LEAST_ODDS_RATIO = 2
+_MOST_VALUES_OF_COLUMN = 3
+_MOST_NUMBERS = 12
+_LONGEST_VALUE = 60
+_ID_NAME = re.compile(r"(^|[\W_])(?i:id|idx|index|uuid)$|[a-z]I[dD]$")
+# Phrases are counted in a random sample of each side, once it has more than this.
+_MOST_ROWS_READ = 2500
+_MOST_TOKENS_READ = 400_000
+_MOST_TOOLS = 3
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A value of `column`, or with no column a phrase or a tool, and the share of each side that has it."""
+
+    column: str | None
+    text: str
+    inside: float
+    outside: float
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """`sampled` is how many rows of each side the phrases were counted in, unless that was all of them."""
+
+    inside: int
+    outside: int
+    values: list[Finding]
+    phrases: list[Finding]
+    sampled: tuple[int, int] | None = None
+
+    @property
+    def findings(self) -> list[Finding]:
+        """Values and phrases by turns, so that the best of both come first."""
+        return [each for each in chain.from_iterable(zip_longest(self.values, self.phrases)) if each]
+
+    @property
+    def is_too_small(self) -> bool:
+        return min(self.inside, self.outside) < FEWEST_ROWS
+
+
+@dataclass(frozen=True, eq=False)
+class _Categories:
+    column: str
+    codes: Ints
+    names: list[str]
+
+
+class _Said(NamedTuple):
+    """The words of all the assistant's turns, and the tools that it called."""
+
+    words: list[str]
+    tools: list[str]
+
+
+class Contrasts:
+    """Compares sets of a project's rows. The columns are read once."""
+
+    def __init__(self, responses: Responses) -> None:
+        self._responses = responses
+
+    def between(self, inside: Bools, outside: Bools, query: str = "") -> Contrast:
+        """What `query` asked for is no finding, and is left out."""
+        sizes = int(inside.sum()), int(outside.sum())
+        if min(sizes) < FEWEST_ROWS:
+            return Contrast(*sizes, [], [])
+        first, second = self._read(inside), self._read(outside)
+        read = len(first), len(second)
+
+        def best(findings: Iterator[Finding]) -> list[Finding]:
+            news = (each for each in findings if not _was_asked(each, query))
+            return list(islice(news, _MOST_FINDINGS))
+
+        values, phrases = best(self._values(inside, outside)), best(_phrases(first, second))
+        return Contrast(*sizes, values, phrases, None if read == sizes else read)
+
+    @cached_property
+    def _columns(self) -> list[_Categories]:
+        responses = self._responses
+        ids = {CONVERSATION_COLUMN, *(file.id_column for file in responses.files.values())}
+        names = [name for name in responses.other_columns if name not in ids and not _ID_NAME.search(name)]
+        return [found for name in names if (found := _categories(name, responses.column(name)))]
+
+    def _values(self, inside: Bools, outside: Bools) -> Iterator[Finding]:
+        size, rest = int(inside.sum()), int(outside.sum())
+        tried = sum(len(each.names) for each in self._columns)
+        found: list[tuple[Finding, Bools]] = []
+        for each in self._columns:
+            within = np.bincount(each.codes[inside], minlength=len(each.names))
+            without = np.bincount(each.codes[outside], minlength=len(each.names))
+            here, elsewhere = within / size, without / rest
+            common = np.flatnonzero(
+                (here >= _LEAST_SHARE)
+                & (here - elsewhere >= _LEAST_SHARE / 2)
+                & (here * (1 - elsewhere) >= _LEAST_ODDS_RATIO * elsewhere * (1 - here))
+            )
+            chances = chance_of(within[common], (within + without)[common], size, size + rest)
+            sure = common[chances * tried < _FALSE_ALARMS]
+            for code in sure[np.argsort((elsewhere - here)[sure])][:_MOST_VALUES_OF_COLUMN]:
+                finding = Finding(each.column, each.names[code], float(here[code]), float(elsewhere[code]))
+                found.append((finding, each.codes == code))
+        told: list[Bools] = []
+        for finding, held in sorted(found, key=lambda pair: pair[0].outside - pair[0].inside):
+            # A file and its model, or two annotators' labels, say the same thing twice.
+            if all(overlap(held, earlier) < 0.9 for earlier in told):
+                told.append(held)
+                yield finding
+
+    def _read(self, side: Bools) -> list[_Said]:
+        texts, total = [], 0
+        for row in np.random.default_rng(0).permutation(np.flatnonzero(side))[:_MOST_ROWS_READ].tolist():
+            texts.append(_said(self._responses[row]))
+            if (total := total + len(texts[-1].words)) > _MOST_TOKENS_READ:
+                break
+        return texts
+
+
+def _categories(column: str, cells: list[str]) -> _Categories | None:
+    """None for a column that names single rows, or holds free text."""
+    values = list(dict.fromkeys(cells))
+    if len(values) > _MOST_NUMBERS and (numbers := as_numbers(cells)) is not None:
+        if len(values) == len(cells) and np.all(np.diff(np.sort(numbers)) == 1):
+            return None
+        ranges = number_facet(numbers)
+        return _Categories(column, ranges.codes, ranges.names)
+    names_rows = len(values) > min(len(cells) / 2, max(50, len(cells) / 20))
+    if len(values) < 2 or names_rows or np.median([len(value) for value in values]) > _LONGEST_VALUE:
+        return None
+    code_of = {value: code for code, value in enumerate(values)}
+    codes = np.fromiter((code_of[cell] for cell in cells), np.int32, len(cells))
+    return _Categories(column, codes, [value or "(empty)" for value in values])
+
+
+def _said(response: Response) -> _Said:
+    parts = [part for turn in response.turns if turn.role == ASSISTANT for part in parts_of(turn)]
+    words = words_of(clip("\n".join(part.text for part in parts if part.kind == "text")))
+    return _Said(words, [token for part in parts if part.name for token in (part.name, STOP)])
+
+
+def _phrases(first: list[_Said], second: list[_Said]) -> Iterator[Finding]:
+    inside = np.arange(len(first) + len(second)) < len(first)
+
+    def telling(texts: list[list[str]]) -> Iterator[TellingPhrase]:
+        return PhraseIndex(texts).telling(inside, _LEAST_SHARE, _FALSE_ALARMS)
+
+    def finding(text: str, held: Bools) -> Finding:
+        return Finding(None, text, float(held[inside].mean()), float(held[~inside].mean()))
+
+    for tool in islice(telling([each.tools for each in first + second]), _MOST_TOOLS):
+        yield finding(f"{tool.text}()", tool.held)
+    told: list[Bools] = []
+    for phrase in without_variants(telling([each.words for each in first + second])):
+        # The pieces of a stock reply are found in the same rows.
+        if all(overlap(phrase.held, earlier) < 0.7 for earlier in told):
+            told.append(phrase.held)
+            yield finding(f"“{phrase.text}”", phrase.held)
+
+
+def _was_asked(finding: Finding, query: str) -> bool:
+    if finding.column is None:
+        return f" {' '.join(words_of(finding.text.strip('“”()')))} " in f" {' '.join(words_of(query))} "
+    return finding.outside == 0 and f"{finding.column.casefold()}:" in query.casefold()
