@@ -1,11 +1,15 @@
 """Picks a varied batch: doubtful rows that stand for many others, and rows from unvisited regions."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
-from grayzone.arrays import Floats, Ints
+from grayzone.arrays import Floats, Ints, fixed_sample
 from grayzone.labeling.model.blend import as_shares
+from grayzone.labeling.model.crowds import FEWEST_IN_CROWD, LEAST_APART, is_crowding
 from grayzone.labeling.model.evidence import Evidence
 from grayzone.labeling.model.prediction import Prediction
+from grayzone.maps.graph import nearest_among
 
 # Rows are compared only within pools of a fixed size, which keeps the cost linear in the project.
 _DOUBTFUL_POOL = 200
@@ -18,6 +22,9 @@ _SHARPNESS = 4
 _DOUBT_POWER = 4
 _LEAST_DOUBT = 0.01
 _HEAD_START = 60
+_MOST_LABELED_TEXTS = 5000
+# A crowd goes first if it has this many times the rows that the usual label stands for.
+_CROWD_IN_LABELS = 2
 
 
 def pick_batch(
@@ -33,7 +40,13 @@ def pick_batch(
     twins = np.bincount(evidence.point_of_row)[evidence.point_of_row[candidates]]
     doubt = _doubt(prediction.probabilities[candidates], labels[labeled])
     doubtful = _largest(doubt * twins, _DOUBTFUL_POOL)
-    sampled = _largest(twins / rng.exponential(size=len(twins)), _SAMPLED_POOL)
+    priorities = twins / rng.exponential(size=len(twins))
+    sampled = _largest(priorities, _SAMPLED_POOL)
+    # One over the chance of being sampled, which is how many like it a sampled text stands for.
+    stands_for = np.zeros(len(twins))
+    stands_for[sampled] = 1
+    if len(sampled) < len(twins):
+        stands_for[sampled] = -1 / np.expm1(-twins[sampled] / priorities[sampled].min())
     pool = np.union1d(doubtful, sampled)
     rows, twins, doubt = candidates[pool], twins[pool].astype(np.float32), doubt[pool].astype(np.float32)
     is_doubtful, is_sampled = np.isin(pool, doubtful), np.isin(pool, sampled)
@@ -51,10 +64,14 @@ def pick_batch(
 
     # The model's doubts are worth no more picks than it has had labels to form them.
     trusted_turns = 0 if len(np.unique(labels[labeled])) < 2 else max(len(labeled), _OPENING_LABELS)
+    crowds = _new_crowds(evidence, labeled, rows, twins, stands_for[pool]) if trusted_turns else iter(())
     picks: list[int] = []
     for turn in range(min(count, len(pool))):
         number = len(labeled) + turn
-        if turn >= trusted_turns:
+        if (crowd := next(crowds, None)) is not None:
+            # However sure the model is: nothing like these rows has ever put it to the test.
+            gain = (np.arange(len(pool)) == crowd).astype(np.float32)
+        elif turn >= trusted_turns:
             gain = coverage_gain()
         elif number < _OPENING_LABELS or number % _EXPLORE_EVERY == 0:
             gain = coverage_gain() * (doubt + _LEAST_DOUBT)
@@ -66,6 +83,29 @@ def pick_batch(
         np.maximum(covered, alike[pick], out=covered)
         payoff *= 1 - alike[pick]
     return [int(row) for row in rows[picks]]
+
+
+def _new_crowds(
+    evidence: Evidence, labeled: Ints, rows: Ints, twins: Floats, stands_for: Floats
+) -> Iterator[int]:
+    """The place in `rows` of one from each large group that is unlike anything labeled, largest first."""
+    if len(labeled) < _OPENING_LABELS:
+        return
+    known = np.unique(evidence.point_of_row[labeled])
+    known = known[fixed_sample(len(known), _MOST_LABELED_TEXTS)]
+    vectors = evidence.behavior[evidence.point_of_row[rows]]
+    apart = nearest_among(vectors, evidence.behavior[known], 1)[1][:, 0]
+    least = max(FEWEST_IN_CROWD, _CROWD_IN_LABELS * len(evidence.point_of_row) / len(known))
+    masses = twins * stands_for
+    while True:
+        crowding = is_crowding(vectors, apart, vectors) * masses
+        # A row's own twins take the place of the heaviest text, which may have been sampled by luck.
+        sizes = crowding.sum(axis=1) - crowding.max(axis=1) + twins * (apart >= LEAST_APART)
+        if sizes[pick := int(sizes.argmax())] < least:
+            return
+        yield pick
+        apart = np.minimum(apart, 1 - vectors @ vectors[pick])
+        apart[pick] = 0
 
 
 def _doubt(probabilities: Floats, given: Ints) -> Floats:
