@@ -61,7 +61,7 @@ def run(options: argparse.Namespace) -> None:
     ]
     print_table(["Label", "Rows"], ((name, f"{rows:,}") for name, rows in lines))
     print(f"\n{printable(applied.accuracy_in_words)}")
-    print(f"Marked gz_unfamiliar, as unlike anything in the project: {counted(applied.unfamiliar, 'row')}.")
+    print(applied.unfamiliar_in_words)
     if applied.repeated:
         print("\nCheck these. Each is common in the input, and has no label in the project:")
         shown = (

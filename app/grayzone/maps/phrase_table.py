@@ -52,6 +52,12 @@ class PhraseTable:
         return _starts(self.counts)
 
     @cached_property
+    def shares(self) -> Floats:
+        """(n_phrases,) the share of the texts that hold each phrase."""
+        holders = sum(np.bincount(part.columns, minlength=len(self.phrases.texts)) for part in self.parts())
+        return np.asarray(holders / max(len(self), 1))
+
+    @cached_property
     def evenly_weighted(self) -> sparse.csr_matrix:
         """(n_texts, n_phrases) unit rows, in which all of a text's phrases count the same."""
         weights, filled = np.empty(len(self.columns), np.float32), 0

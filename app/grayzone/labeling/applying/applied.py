@@ -18,6 +18,8 @@ _COMMON_SHARE = 0.01
 _FEWEST_COMMON_ROWS = 5
 _MOST_TEXTS_KEPT = 2000
 _CHARACTERS_KEPT = 200
+# Up to this share is marked even in rows drawn like the project's own.
+_USUALLY_UNFAMILIAR = 0.03
 
 
 class Repeated(NamedTuple):
@@ -88,6 +90,20 @@ class Applied:
     def accuracy_in_words(self) -> str:
         return accuracy_in_words(self.accuracy, self.accuracy_basis)
 
+    @property
+    def unfamiliar_in_words(self) -> str:
+        rows = counted(self.unfamiliar, "row")
+        marked = f"Marked gz_unfamiliar, as unlike anything in the project: {rows}"
+        if not self.unfamiliar:
+            return f"{marked}."
+        share = self.unfamiliar / self.rows
+        if share <= _USUALLY_UNFAMILIAR:
+            return f"{marked} ({share:.1%}). A few are usual; read them before you rely on their labels."
+        return (
+            f"{marked} ({share:.1%}). Their labels are guesses, and no stated accuracy covers them. "
+            "Add these responses to the project, label what its queue serves, and apply it again."
+        )
+
     def to_json(self) -> dict[str, object]:
         return {
             "rows": self.rows,
@@ -100,12 +116,11 @@ class Applied:
 
     def __str__(self) -> str:
         shares = ", ".join(f"{rows:,} {name}" for name, rows in self.labels.items())
-        unfamiliar = f"Unlike anything in the project: {self.unfamiliar:,}."
         return " ".join(
             [
                 f"Labeled {counted(self.rows, 'row')}: {shares}.",
-                unfamiliar,
                 self.accuracy_in_words,
+                self.unfamiliar_in_words,
                 *self.remarks,
             ]
         )

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from grayzone.atomic import atomic_path
 from grayzone.errors import GrayzoneError, file_errors
+from grayzone.labeling.model.base_rates import Shifts
 from grayzone.labeling.model.blend import Blend
 from grayzone.labeling.model.ensemble import Members
 from grayzone.labeling.model.linear import Linear
@@ -98,6 +99,8 @@ def write_model(path: Path, record: ModelRecord) -> None:
     if model.passage_vocabulary and model.members.telling:
         arrays["passage_rarity"] = model.passage_vocabulary.phrases.rarity
         arrays |= {f"telling {at}": each for at, each in enumerate(model.members.telling)}
+    if model.shifts:
+        arrays |= {f"shifts {at}": each for at, each in enumerate(model.shifts)}
     if model.conduct:
         arrays |= {f"conduct {at}": each for at, each in enumerate(model.conduct.directions)}
     with atomic_path(path) as scratch, scratch.open("wb") as file:
@@ -182,6 +185,7 @@ def _record(header: dict[str, Any], arrays: dict[str, NDArray[Any]]) -> ModelRec
         aids,
         passage_vocabulary,
         ConductSpace(series("conduct", header["conduct"])) if header.get("conduct") else None,
+        Shifts(*series("shifts", len(Shifts._fields))) if "shifts 0" in arrays else None,
     )
     return ModelRecord(
         portable,

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from grayzone.arrays import Floats
+from grayzone.arrays import Floats, Ints
 from grayzone.labeling.model.examples import Examples
 
 _SMOOTHING = 0.3
@@ -29,6 +29,20 @@ class Bayes:
         """(n_classes, n_phrases): how strongly each phrase speaks for each class; zero for an unseen one."""
         logs = self.coefficients.T
         return np.asarray((logs - logs.mean(axis=0)) * self._counts.any(axis=0))
+
+    def holders(self, columns: Ints) -> tuple[Floats, Floats]:
+        """How many of each class's distinct texts hold each phrase, (n_classes, n), and how many it has."""
+        holders, totals = self._holders
+        return holders[:, columns], totals
+
+    @cached_property
+    def _holders(self) -> tuple[Floats, Floats]:
+        examples = self._examples
+        distinct = np.unique(examples.points * len(examples.class_ids) + examples.classes, return_index=True)[
+            1
+        ]
+        one_hot = examples.one_hot[distinct].astype(np.float32)
+        return np.asarray(self._held[distinct].T @ one_hot).T, one_hot.sum(axis=0)
 
     def held_out_scores(self) -> Floats:
         """(n_examples, n_classes), each with that example's own counts taken away."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from grayzone.arrays import Floats, Ints
 from grayzone.labeling.model import linear
+from grayzone.labeling.model.base_rates import BaseRates
 from grayzone.labeling.model.bayes import Bayes
 from grayzone.labeling.model.blend import MemberScores, fit_blend
 from grayzone.labeling.model.centering import centered_scores
@@ -96,6 +97,10 @@ class Ensemble:
         self._tuned_on = sample.take(for_tuning)
         self._tuning_scores = self._left_out.take(for_tuning)
         self.blend = fit_blend(self.scores, self._tuning_scores, self._tuned_on, self.weighting.support)
+        shares = self.blend.probabilities(self.scores)
+        self._base_rates = BaseRates.of(evidence, examples, shares)
+        self.shifts = self._base_rates.shifts if self._base_rates else None
+        self.probabilities = self._base_rates.probabilities if self._base_rates else shares
 
     def lessons(self) -> tuple[Examples, Floats]:
         """The examples that tuned the blend, and its probabilities for each without that one's label."""
@@ -103,8 +108,10 @@ class Ensemble:
 
     def held_out(self) -> Floats:
         """(n_examples, n_classes): the blend without each label, at the same view weights and strengths."""
-        if self._is_exact:
-            return self.blend.probabilities(self._left_out)
+        shares = self.blend.probabilities(self._left_out) if self._is_exact else self._held_out_by_folds()
+        return self._base_rates.held_out(shares) if self._base_rates else shares
+
+    def _held_out_by_folds(self) -> Floats:
         examples = self._examples
         shuffled = np.random.default_rng(0).permutation(len(examples))
         folds = np.empty_like(shuffled)

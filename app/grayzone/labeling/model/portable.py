@@ -8,7 +8,9 @@ import numpy as np
 
 from grayzone.arrays import Bools, Floats, Ints, fixed_sample
 from grayzone.labeling.model.aided import widen
+from grayzone.labeling.model.base_rates import Shifts
 from grayzone.labeling.model.blend import Blend, as_shares
+from grayzone.labeling.model.crowds import FEWEST_IN_CROWD, is_crowding
 from grayzone.labeling.model.ensemble import Members
 from grayzone.labeling.model.linear import Linear
 from grayzone.labeling.model.prediction import Prediction
@@ -27,6 +29,10 @@ from grayzone.store.points import Transcript
 _MOST_LANDMARKS = 4000
 # A response is unfamiliar where it is stranger than all but this share of the project's own.
 _STRANGEST_SHARE = 0.01
+# The project's most repeated texts are always landmarks, or a log full of one would seem new.
+_MOST_STOCK_LANDMARKS = 200
+# A crowd is counted in a sample of this many new rows, so in a long log it takes a share of them.
+_MOST_COMPARED = 2000
 
 
 class PortableAids(NamedTuple):
@@ -68,6 +74,7 @@ class PortableModel:
     aids: PortableAids | None = None
     passage_vocabulary: Vocabulary | None = None
     conduct: ConductSpace | None = None
+    shifts: Shifts | None = None
 
     @property
     def scales(self) -> list[Scale]:
@@ -85,7 +92,9 @@ class PortableModel:
             aids = PortableAids(
                 fitted.aided.trust, smoothers, fitted.class_ids.searchsorted(fitted.examples.class_ids)
             )
-        kept = fixed_sample(len(evidence.behavior), _MOST_LANDMARKS)
+        twins = np.bincount(evidence.point_of_row)
+        stock = np.argsort(-twins, kind="stable")[:_MOST_STOCK_LANDMARKS]
+        kept = np.union1d(fixed_sample(len(twins), _MOST_LANDMARKS), stock[twins[stock] > 1])
         landmarks = evidence.behavior[kept]
         _, apart = nearest_among(landmarks, landmarks, 1, own_places=np.arange(len(kept)))
         return cls(
@@ -102,6 +111,7 @@ class PortableModel:
             aids,
             Vocabulary(evidence.passages.phrases) if evidence.passages else None,
             conduct,
+            ensemble.shifts,
         )
 
     def predict(
@@ -122,8 +132,19 @@ class PortableModel:
         arrived = DAMPING * (closeness[:, :, None] * self.arrived[nearest]).sum(axis=1)
         used = [views[name] for name in self.view_names]
         shares = self.blend.probabilities(self.members.scores(arrived, table, rows, used, passages))
+        if self.shifts:
+            shares = self.shifts.applied(shares, table)
         unfamiliar = (apart[:, 0] > self.farthest + 1e-4) | (_known_share(table) < 0.9 * self.fewest_known)
+        unfamiliar |= _in_new_crowd(behavior, apart[:, 0])
         return self.aids.probabilities(shares, readings, used) if self.aids else shares, unfamiliar
+
+
+def _in_new_crowd(behavior: Floats, apart: Floats) -> Bools:
+    """Which rows have many others beside them, where the project has none."""
+    others = behavior[fixed_sample(len(behavior), _MOST_COMPARED)]
+    parts = np.array_split(np.arange(len(behavior)), len(behavior) // _MOST_COMPARED + 1)
+    sizes = [is_crowding(behavior[part], apart[part], others).sum(axis=1) for part in parts]
+    return np.concatenate(sizes) >= FEWEST_IN_CROWD
 
 
 def _known_share(table: PhraseTable) -> Floats:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 from scipy.special import softmax
@@ -13,6 +14,7 @@ from grayzone.labeling.model.blend import as_shares
 from grayzone.labeling.model.ensemble import Ensemble
 from grayzone.labeling.model.evidence import Evidence
 from grayzone.labeling.model.examples import Examples
+from grayzone.labeling.model.highlights import highlights
 from grayzone.maps.phrases import join_tokens
 
 MEMBERS = ("Propagation", "Naive Bayes", "Linear model")
@@ -94,17 +96,15 @@ class Prediction:
         return dict(zip(views, self.ensemble.weighting.views.tolist(), strict=True))
 
     def weighed_phrases(self, row: int, count: int = 6) -> list[tuple[str, int, float]]:
-        """What Naive Bayes weighed in a row: (phrase, class it speaks for, weight), heaviest first."""
+        """A row's telling phrases: (phrase, class it speaks for, Naive Bayes's weight), surest first."""
         if self.ensemble is None:
             return []
         table = self.evidence.phrases
         held = table.take(self.evidence.point_of_row[[row]]).columns
-        weights = self.ensemble.bayes.phrase_weights[:, held]
-        strongest, classes = weights.max(axis=0), self.examples.class_ids[weights.argmax(axis=0)]
+        bayes, class_ids = self.ensemble.bayes, self.examples.class_ids
         return [
-            (join_tokens(table.phrases.texts[held[i]].split()), int(classes[i]), float(strongest[i]))
-            for i in np.argsort(-strongest, kind="stable")[:count]
-            if strongest[i] > 0
+            (join_tokens(phrase), int(class_ids[index]), float(bayes.phrase_weights[index, column]))
+            for phrase, column, index in islice(highlights(table, held, bayes), count)
         ]
 
     def deciding_phrases(self, row: int) -> list[tuple[str, int]]:
@@ -148,7 +148,7 @@ def fit(
         nothing = np.zeros((len(labels), len(names)))
         return Prediction(by_verdicts(signals, names) if signals else nothing, nothing, evidence, examples)
     ensemble = Ensemble(evidence, examples)
-    by_text = widen(ensemble.blend.probabilities(ensemble.scores), examples.class_ids, len(names))
+    by_text = widen(ensemble.probabilities, examples.class_ids, len(names))
     if signals is None:
         return Prediction(by_text, by_text, evidence, examples, ensemble)
     aided = Aided(signals, names, ensemble)
