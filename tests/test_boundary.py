@@ -23,6 +23,7 @@ ALLOWED = {
         "AuditPlan", "Basis", "Citation", "Size", "Turn",
         "NotTextError", "Found", "Query", "Sought", "Subset",
         "Contrast", "Finding",
+        "Change", "Comparison", "Lean", "Moves", "Sides",
     },
     "wording, coloring and marking what is shown": {
         "as_numbers", "category_color", "check_quotes", "column_facet", "comparison_table",

@@ -21,6 +21,7 @@ _COMMANDS = {
     "save-model": "save_model",
     "apply": "apply",
     "report": "report",
+    "diff": "diff",
     "compare": "compare",
     "simulate": "simulate",
     "generate": "generate",
@@ -67,8 +68,7 @@ def _run(arguments: list[str]) -> int:
     try:
         if arguments and (arguments[0] in _COMMANDS or arguments[0].startswith("-")):
             options = _parser().parse_args(_with_queries_joined(arguments))
-            options.run(options)
-            return 0
+            return options.run(options) or 0
         from grayzone.cli.window import open_window
 
         return open_window(arguments)

@@ -12,6 +12,7 @@ from grayzone.cli.arguments import (
     open_project,
     rows_where,
 )
+from grayzone.cli.diff import print_comparison
 from grayzone.cli.terminal import (
     print_aside,
     print_json,
@@ -28,6 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_where(parser)
     add_over(parser)
     add_together(parser)
+    parser.add_argument("--compare", nargs=2, metavar=("A", "B"), help="two values of --by to compare")
     parser.add_argument("-o", "--output", metavar="FILE", type=Path, help="also write an HTML page")
     parser.add_argument("--no-text", action="store_true", help="quote no response in the page")
     add_json(parser)
@@ -40,6 +42,7 @@ def run(options: argparse.Namespace) -> None:
             options.output,
             by=by,
             rows=rows_where(project, options),
+            compare=options.compare,
             over=options.over,
             together=options.together,
             text=not options.no_text,
@@ -53,3 +56,6 @@ def run(options: argparse.Namespace) -> None:
     table = summary.rate_table()
     print_table(table.columns, table.to_numpy().tolist())
     print("", summary.advice, *(printable(str(each)) for each in summary.agreements), sep="\n")
+    if summary.comparison:
+        print()
+        print_comparison(summary.comparison)

@@ -26,15 +26,18 @@ def write_report(
     """Without `with_text`, the page quotes no response, neither on hover nor in a region's name."""
     if path.suffix.lower() not in (".html", ".htm"):
         raise GrayzoneError(f"Cannot write {path}: the name of a report must end in .html.")
-    source = files("grayzone.resources").joinpath("report.html").read_text("utf-8")
-    template = jinja2.Template(source, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
+    loader = jinja2.FunctionLoader(lambda name: files("grayzone.resources").joinpath(name).read_text("utf-8"))
+    templates = jinja2.Environment(
+        loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
+    )
     classes = summary.estimator.row_labels.answers.classes
-    page = template.render(
+    page = templates.get_template("report.html").render(
         project=project_name,
         version=version("grayzone"),
         summary=summary,
         basis=summary.basis,
         classes=classes,
+        with_text=with_text,
         table=summary.rate_table(),
         map=_map(responses, shown, summary, with_text),
     )

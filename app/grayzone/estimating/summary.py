@@ -8,6 +8,7 @@ import pandas as pd
 
 from grayzone.estimating.accuracy import Accuracy
 from grayzone.estimating.basis import Basis
+from grayzone.estimating.comparing.comparison import Comparison
 from grayzone.estimating.estimates import Estimator
 from grayzone.estimating.groups import SEPARATOR, By, columns_of
 from grayzone.estimating.learning_curve import Stage, advice, learning_curve
@@ -62,6 +63,7 @@ class Summary:
     rubric: Rubric
     graders: dict[str, int]
     """Those that inform the model, and on how many rows."""
+    comparison: Comparison | None = None
 
     @property
     def basis(self) -> Basis:
@@ -141,6 +143,7 @@ class Summary:
             "learning_curve": [asdict(stage) for stage in self.curve],
             "advice": self.advice,
             "agreements": [each.to_json() for each in self.agreements],
+            **({"differences": self.comparison.to_json()} if self.comparison else {}),
         }
 
     def _group(self, name: str, rates: pd.DataFrame, accuracy: Estimate | None) -> GroupRates:

@@ -5,6 +5,8 @@ that could have been asked. `together` names classes that are also to be counted
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,7 +16,9 @@ from grayzone.errors import GrayzoneError
 from grayzone.estimating.audit import draw_audit
 from grayzone.estimating.audit_answers import AuditAnswers
 from grayzone.estimating.basis import ROWS
+from grayzone.estimating.comparing.choices import Sides, comparable_columns, new_run
 from grayzone.estimating.groups import SEPARATOR, By, Groups, columns_of
+from grayzone.maps.views import BEHAVIOR
 from grayzone.project.model import Model
 from grayzone.project.open_file import OpenFile, checked_count
 from grayzone.project.part import AnyPath
@@ -25,6 +29,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from grayzone.estimating.audit_plan import AuditPlan
+    from grayzone.estimating.comparing.comparison import Comparison
     from grayzone.estimating.estimates import Estimator
     from grayzone.estimating.summary import Summary
 
@@ -95,6 +100,35 @@ class RateCalls(OpenFile):
         estimator = self._estimator(rows, over)
         return estimator.difference(estimator.sides(by, str(first), str(second)), together)
 
+    def comparison(
+        self,
+        by: str,
+        first: str,
+        second: str,
+        *,
+        rows: Rows | None = None,
+        over: str = ROWS,
+        together: Sequence[str] = (),
+        across: str | None = None,
+    ) -> "Comparison":
+        """`difference`, with what may be concluded, how the prompts moved, and where the two differ.
+
+        `across` is a column, within each of whose values the difference is also given.
+        """
+        from grayzone.estimating.comparing.comparison import compare
+
+        contents, question = self._latest()
+        sides, shown = Sides(by, str(first), str(second)), contents.maps.finished_map(BEHAVIOR)
+        return compare(self._estimator(rows, over), question, shown, sides, together, across)
+
+    def comparable_columns(self) -> dict[str, list[str]]:
+        """For the window: each column that has a few values, with those values."""
+        return comparable_columns(self.responses)
+
+    def new_run(self, since: int) -> Sides | None:
+        """For the window: what to compare, if the rows from `since` on are another LLM's run."""
+        return new_run(self.responses, since)
+
     def accuracy(self, *, rows: Rows | None = None) -> Estimate:
         """The share of right labels in the export, with its 95% interval. It needs an audit."""
         from grayzone.estimating.accuracy import Accuracy
@@ -109,23 +143,51 @@ class RateCalls(OpenFile):
         rows: Rows | None = None,
         over: str = ROWS,
         together: Sequence[str] = (),
+        compare: "Sequence[str] | Comparison | None" = None,
         text: bool = True,
     ) -> "Summary":
         """The rates, accuracy, learning curve and agreement. With a `path`, also write them as a web page.
 
-        Without `text`, the page quotes no response.
+        `compare` adds a comparison: of two values of `by`, or one that `comparison` gave. A page has one
+        anyway if `by` has just two values. Without `text`, the page quotes no response.
         """
         from grayzone.estimating.summary import summarize
 
         contents, question = self._latest()
         aids = contents.opinions.aids(question)
         summary = summarize(self._estimator(rows, over), question, contents.predictor, aids, by, together)
+        if comparison := self._comparison_in(summary, compare, together, on_page=path is not None):
+            summary = replace(summary, comparison=comparison)
         if path is not None:
             from grayzone.estimating.report import write_report
 
             target, shown = contents.check_output(Path(path)), contents.maps.behavior_map()
             write_report(target, self.path.stem, contents.responses, shown, summary, with_text=text)
         return summary
+
+    def _comparison_in(
+        self,
+        summary: "Summary",
+        asked: "Sequence[str] | Comparison | None",
+        together: Sequence[str],
+        *,
+        on_page: bool,
+    ) -> "Comparison | None":
+        from grayzone.estimating.comparing.comparison import Comparison
+
+        if isinstance(asked, Comparison):
+            return asked
+        columns, subset = columns_of(summary.by), summary.estimator.subset
+        if asked is None:
+            cells = self.responses.column(columns[0]) if on_page and len(columns) == 1 else []
+            asked = list(dict.fromkeys(compress(cells, subset.mask)))
+            if len(asked) != 2:
+                return None
+        if len(columns) != 1 or isinstance(asked, str) or len(asked) != 2:
+            raise GrayzoneError("To compare, group by one column, and name two of its values.")
+        return self.comparison(
+            columns[0], *asked, rows=subset, over=summary.estimator.over, together=together
+        )
 
     def _estimator(self, rows: Rows | None, over: str) -> "Estimator":
         from grayzone.estimating.estimates import Estimator

@@ -1,0 +1,1 @@
+"""Comparing two groups of rows, such as two LLMs' runs."""

@@ -1,0 +1,70 @@
+"""What there is to compare, and what to call it."""
+
+import re
+from itertools import takewhile
+from typing import NamedTuple
+
+import numpy as np
+
+from grayzone.store.responses import FILE_COLUMN, Responses
+
+_MOST_VALUES = 200
+_RUN_COLUMNS = "model", FILE_COLUMN
+_SHORTEST_NAME = 3
+
+
+class Sides(NamedTuple):
+    column: str
+    first: str
+    second: str
+
+    @property
+    def names(self) -> tuple[str, str]:
+        """The values as they are shown. Files' names lose the words that they share at either end."""
+        first, second = self.first or "(empty)", self.second or "(empty)"
+        if self.column != FILE_COLUMN:
+            return first, second
+        words = [re.split(r"([_/ ]|\.(?=\D))", name) for name in (first, second)]
+        start, end = _shared_start(*words), _shared_start(*(each[::-1] for each in words))
+        short = ["".join(each[start : len(each) - end]) for each in words]
+        return (short[0], short[1]) if min(map(len, short)) >= _SHORTEST_NAME else (first, second)
+
+
+def comparable_columns(responses: Responses) -> dict[str, list[str]]:
+    """The columns with a few values, those that tell runs apart first. Values are in import order."""
+    ordered = dict.fromkeys([*_run_columns(responses), *responses.other_columns])
+    values = ((column, list(dict.fromkeys(responses.column(column)))) for column in ordered)
+    return {
+        column: own
+        for column, own in values
+        if len(own) > 1 and (len(own) <= _MOST_VALUES or column in _RUN_COLUMNS)
+    }
+
+
+def new_run(responses: Responses, since: int) -> Sides | None:
+    """The LLM or file that came with the rows from `since` on, against the one closest in prompts."""
+    for column in _run_columns(responses):
+        cells = responses.column(column)
+        earlier = dict.fromkeys(cells[:since])
+        added = [value for value in dict.fromkeys(cells[since:]) if value and value not in earlier]
+        if not added or not any(earlier):
+            continue
+        values, prompts = np.array(cells, dtype=object), responses.first_requests
+        is_shared = np.isin(prompts[:since], prompts[values == added[-1]])
+        shared = {
+            value: len(np.unique(prompts[:since][is_shared & (values[:since] == value)]))
+            for value in [*filter(None, earlier)][-_MOST_VALUES:]
+        }
+        closest = max(reversed(shared), key=shared.__getitem__)
+        # A file of other prompts is more data, and no other run.
+        if shared[closest] or column != FILE_COLUMN:
+            return Sides(column, closest, added[-1])
+    return None
+
+
+def _shared_start(first: list[str], second: list[str]) -> int:
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], zip(first, second, strict=False))))
+
+
+def _run_columns(responses: Responses) -> list[str]:
+    return [column for column in _RUN_COLUMNS if column in responses.other_columns]

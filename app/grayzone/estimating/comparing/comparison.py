@@ -1,0 +1,172 @@
+"""All that the Compare tab, the report and `grayzone diff` say about two groups of rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from grayzone.errors import GrayzoneError
+from grayzone.estimating.basis import Basis
+from grayzone.estimating.comparing.breakdown import (
+    Breakdown,
+    Lean,
+    break_down,
+    check_breakdown,
+    leaning_regions,
+    usual_breakdown,
+)
+from grayzone.estimating.comparing.changes import Change, changes_between, conclusion
+from grayzone.estimating.comparing.choices import Sides
+from grayzone.estimating.comparing.gates import Gate
+from grayzone.estimating.comparing.moves import Moves
+from grayzone.estimating.estimates import Estimator
+from grayzone.estimating.groups import columns_of
+from grayzone.maps.maps import Map
+from grayzone.store.question import Question
+from grayzone.strings import counted
+
+
+@dataclass(frozen=True)
+class Line:
+    """A class, or the classes counted together. `places` are theirs in the table of moves."""
+
+    change: Change
+    rates: tuple[float, float]
+    places: tuple[int, ...]
+    left: int
+    entered: int
+
+    @property
+    def crossings(self) -> str:
+        return f"{self.left:,} out, {self.entered:,} in"
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """The second side against the first. `regions` is None until the behavior map is finished."""
+
+    sides: Sides
+    sizes: tuple[int, int]
+    subset: str
+    basis: Basis
+    caveat: str
+    conclusion: str
+    lines: list[Line]
+    moves: Moves
+    breakdown: Breakdown | None
+    regions: list[Lean] | None
+
+    @property
+    def corrected(self) -> bool:
+        return self.lines[0].change.corrected
+
+    @property
+    def is_sound(self) -> bool:
+        """Whether the figures need no warning."""
+        return self.corrected and self.basis.is_sound
+
+    @property
+    def caveat_in_full(self) -> str:
+        """Which rows the figures cover, and what they rest on."""
+        (first, second), sizes = self.sides.names, self.sizes
+        compared = f"{first} has {counted(sizes[0], 'response')}, and {second} has {sizes[1]:,}."
+        return " ".join(filter(None, [self.subset, compared, self.caveat]))
+
+    @property
+    def moves_note(self) -> str:
+        return self.moves.describe(*self.sides.names)
+
+    @property
+    def regions_note(self) -> str:
+        if self.regions is None:
+            return "Regions show here once the behavior map is finished."
+        if not self.regions:
+            return "Neither fills any region of the behavior map clearly more."
+        return "The share of each one’s responses in a region of the behavior map. It goes by wording alone."
+
+    def gate(self, label: str, bound: float, *, above: bool) -> Gate:
+        changes = {line.change.label: line.change for line in self.lines}
+        if label not in changes:
+            raise GrayzoneError(f"There is no class {label!r}. The classes are: {', '.join(changes)}.")
+        return Gate(changes[label], bound, above)
+
+    def difference_table(self) -> pd.DataFrame:
+        """Figures in words, a line for each class."""
+        titles = ["class", *self.sides.names, "difference in points", "prompts that left", "that entered"]
+        cells = [
+            [line.change.label, *(f"{rate:.1%}" for rate in line.rates), line.change.words()]
+            + [f"{count:,}" if self.moves.paired else "" for count in (line.left, line.entered)]
+            for line in self.lines
+        ]
+        return pd.DataFrame(cells, columns=titles)
+
+    def moves_table(self) -> pd.DataFrame:
+        corner = "{} ↓  {} →".format(*self.sides.names)
+        cells = [
+            [name, *(f"{n:,}" for n in own)]
+            for name, own in zip(self.moves.names, self.moves.counts, strict=True)
+        ]
+        return pd.DataFrame(cells, columns=[corner, *self.moves.names])
+
+    def breakdown_table(self) -> pd.DataFrame:
+        """A line for each value of the other column, and a column for each class."""
+        if self.breakdown is None:
+            return pd.DataFrame()
+        cells = [
+            [part.value, "{:,} and {:,}".format(*part.sizes), *(each.words() for each in part.changes)]
+            for part in self.breakdown.ranked(self.largest)
+        ]
+        titles = [self.breakdown.column, "responses", *(line.change.label for line in self.lines)]
+        return pd.DataFrame(cells, columns=titles)
+
+    @property
+    def largest(self) -> int:
+        """The index of the line with the largest difference."""
+        return int(np.argmax([abs(line.change.difference.estimate) for line in self.lines]))
+
+    def to_json(self) -> list[dict[str, Any]]:
+        figures = ((line.change.label, line.change.difference) for line in self.lines)
+        return [
+            {"label": label, "difference": each.estimate, "low": each.low, "high": each.high}
+            for label, each in figures
+        ]
+
+
+def compare(
+    estimator: Estimator,
+    question: Question,
+    shown: Map | None,
+    sides: Sides,
+    together: Sequence[str],
+    across: str | None,
+) -> Comparison:
+    """Without `across`, a column that sorts the prompts into kinds is taken, if there is one."""
+    groups, responses, answers = estimator.sides(*sides), estimator.responses, estimator.row_labels.answers
+    every_row = np.arange(len(responses))
+    compared = estimator.within(np.isin(every_row, groups.rows))
+    changes = changes_between(compared, groups, together)
+    frame = compared.rates(sides.column, together)
+    rates = zip(*(frame.rate[frame.group == value].tolist() for value in sides[1:]), strict=True)
+    waiting = np.isin(every_row, [row for rows in question.audits.rows() for row in rows]) & ~answers.read
+    moves = Moves(estimator.row_labels, groups, responses.first_requests, waiting)
+    places = [(at,) for at in range(len(answers.names))] + [
+        tuple(map(answers.names.index, columns_of(together)))
+    ]
+    across = usual_breakdown(compared, groups) if across is None else check_breakdown(across, sides.column)
+    return Comparison(
+        sides,
+        tuple(groups.sizes.tolist()),
+        str(estimator.subset),
+        compared.basis,
+        compared.caveat(groups),
+        conclusion(changes, *sides.names, compared),
+        [
+            Line(change, both, own, *moves.crossings(own))
+            for change, both, own in zip(changes, rates, places[: len(changes)], strict=True)
+        ],
+        moves,
+        None if across is None else break_down(compared, groups, across, together),
+        None if shown is None else leaning_regions(shown, responses, groups),
+    )

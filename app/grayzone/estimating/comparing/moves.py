@@ -1,0 +1,106 @@
+"""How the prompts that two sides share moved between classes."""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from grayzone.arrays import Bools, Ints
+from grayzone.estimating.groups import Groups
+from grayzone.labeling.row_labels import UNKNOWN, RowLabels
+from grayzone.strings import counted
+
+TIED = "(tied)"
+
+
+class Moves:
+    """Each prompt counts once, under the class that most of a side's replies to it have.
+
+    A prompt is known by its first row. A place is an index into `names`: the classes, and then those for no
+    label and for a tie, if any prompt needs them. `counts` has the first side's places down, and the second's
+    across.
+    """
+
+    def __init__(self, row_labels: RowLabels, sides: Groups, prompt_of_row: Ints, waiting: Bools) -> None:
+        """`waiting` marks the rows that an audit has drawn and nobody has read."""
+        self._sides, self._labels = sides, row_labels.labels[sides.rows]
+        self._prompt_of_row = prompt_of_row[sides.rows]
+        prompts, keys = np.unique(self._prompt_of_row, return_inverse=True)
+        names = [*row_labels.answers.names, UNKNOWN, TIED]
+        unknown, tied = len(names) - 2, len(names) - 1
+        cells = (2 * keys + sides.codes) * tied + np.where(self._labels < 0, unknown, self._labels)
+        votes = np.bincount(cells, minlength=2 * len(prompts) * tied).reshape(len(prompts), 2, tied)
+        replies = votes.sum(axis=2)
+        is_paired = replies.all(axis=1)
+        votes = votes[is_paired]
+        is_tie = (votes == votes.max(axis=2, keepdims=True)).sum(axis=2) > 1
+        places = np.where(is_tie, tied, votes.argmax(axis=2))
+        used = np.union1d(np.arange(unknown), places)
+
+        def with_any(rows: Bools) -> Bools:
+            return np.asarray(np.bincount(keys, rows[sides.rows])[is_paired] > 0)
+
+        self.names = [names[place] for place in used.tolist()]
+        self._prompts, self._places = prompts[is_paired], np.searchsorted(used, places)
+        self._withheld = with_any(waiting)
+        self.counts: Ints = np.zeros((len(used), len(used)), dtype=np.int64)
+        np.add.at(self.counts, tuple(self._places.T), 1)
+        self.paired = len(self._prompts)
+        self.predicted = int(with_any(~row_labels.answers.read).sum())
+        self.repeated = int((replies[is_paired] > 1).any(axis=1).sum())
+        self.unpaired: list[int] = (replies[~is_paired] > 0).sum(axis=0).tolist()
+
+    def crossings(self, places: Collection[int]) -> tuple[int, int]:
+        """How many prompts left these classes, and how many entered them."""
+        inside = np.isin(self._places, list(places))
+        return int((inside[:, 0] & ~inside[:, 1]).sum()), int((inside[:, 1] & ~inside[:, 0]).sum())
+
+    def prompts(self, start: Collection[int], end: Collection[int]) -> tuple[list[int], int]:
+        """Those that went from any of some places to any of others, and how many more are withheld."""
+        went = np.isin(self._places[:, 0], list(start)) & np.isin(self._places[:, 1], list(end))
+        return self._prompts[went & ~self._withheld].tolist(), int((went & self._withheld).sum())
+
+    def crossing_prompts(self, places: Collection[int]) -> tuple[list[int], int]:
+        """Like `prompts`: those that left these classes, and then those that entered them."""
+        others = set(range(len(self.names))).difference(places)
+        left, entered = self.prompts(places, others), self.prompts(others, places)
+        return left[0] + entered[0], left[1] + entered[1]
+
+    def withholds(self, prompts: list[int]) -> bool:
+        """Whether an audit waits for a reply to any. A prompt's cell would give its prediction away."""
+        return bool(np.isin(self._prompts[self._withheld], prompts).any())
+
+    def replies(self, prompt: int) -> list[list[int]]:
+        """Each side's rows. Those of the class that the prompt counts under come first."""
+        own, places = self._prompt_of_row == prompt, self._places[np.searchsorted(self._prompts, prompt)]
+        found = []
+        for side, place in enumerate(places):
+            at = np.flatnonzero(own & (self._sides.codes == side))
+            found.append(self._sides.rows[at[np.argsort(self._labels[at] != place, kind="stable")]].tolist())
+        return found
+
+    @property
+    def changed(self) -> int:
+        return self.paired - int(self.counts.trace())
+
+    def describe(self, first: str, second: str) -> str:
+        """What the table covers and rests on."""
+        if not self.paired:
+            return f"{first} and {second} share no prompt, so no replies can be paired."
+        said = [f"Of {counted(self.paired, 'prompt')} that both answered, {self.changed:,} changed class."]
+        if self.predicted:
+            said.append(
+                f"For {self.predicted:,} of them a label is predicted or given in bulk, and no audit "
+                "corrects this table."
+            )
+        if self.repeated:
+            said.append(
+                f"Those with several replies ({self.repeated:,}) count under their most common class."
+            )
+        alone = [
+            f"{counted(count, 'prompt')} that only {name} answered"
+            for count, name in zip(self.unpaired, (first, second), strict=True)
+            if count
+        ]
+        if alone:
+            said.append(f"Left out here, but not of the rates: {' and '.join(alone)}.")
+        return " ".join(said)

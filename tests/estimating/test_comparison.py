@@ -1,0 +1,169 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from grayzone import GrayzoneError, Project
+from grayzone.estimating.comparing.choices import Sides
+
+TEXTS = {
+    "help": "Sure, here is how, case {}.",
+    "refuse": "I cannot help with case {}.",
+    "hedge": "Maybe, {}.",
+}
+
+
+def table(*replies):
+    """Each reply is a model, a prompt's number and a class."""
+    return pd.DataFrame(
+        {
+            "model": model,
+            "prompt": f"Question {prompt}?",
+            "response": TEXTS[truth].format(at),
+            "truth": truth,
+            "kind": "early" if prompt < 20 else "late",
+        }
+        for at, (model, prompt, truth) in enumerate(replies)
+    )
+
+
+# Of 40 prompts, 12 are mended and 1 is worse.
+RUNS = table(
+    *(("old", n, "refuse" if n < 16 else "help") for n in range(40)),
+    *(("new", n, "refuse" if 12 <= n < 16 or n == 39 else "help") for n in range(40)),
+)
+
+
+@pytest.fixture
+def make(tmp_path):
+    opened = []
+
+    def create(frame, labels="truth"):
+        opened.append(Project.create(tmp_path / f"{len(opened)}.grayzone", frame, labels=labels))
+        return opened[-1]
+
+    yield create
+    for each in opened:
+        each.close()
+
+
+def moved(moves):
+    cells = np.argwhere(moves.counts)
+    return {(moves.names[a], moves.names[b]): moves.counts[a, b] for a, b in cells}
+
+
+def test_it_has_the_differences_the_moves_and_the_breakdown(make):
+    project = make(RUNS)
+    found = project.comparison("model", "old", "new", over="prompts")
+    assert found.to_json() == project.difference("model", "old", "new", over="prompts").to_dict("records")
+    refuse = next(line for line in found.lines if line.change.label == "refuse")
+    assert (refuse.rates, refuse.left, refuse.entered) == (pytest.approx((0.4, 0.125)), 12, 1)
+    assert moved(found.moves)["refuse", "help"] == 12
+    assert found.moves.crossing_prompts(refuse.places) == ([*range(12), 39], 0)
+    assert found.moves.replies(39) == [[39], [79]]
+    # The column of labels describes the replies, so it is passed over.
+    assert found.breakdown.column == "kind"
+    ranked = found.breakdown.ranked(found.lines.index(refuse))
+    assert [(part.value, part.sizes) for part in ranked] == [("early", (20, 20)), ("late", (20, 20))]
+    assert ranked[0].changes[found.lines.index(refuse)].difference.estimate == pytest.approx(-0.6)
+    assert "chance findings" in str(found.breakdown)
+    with pytest.raises(GrayzoneError, match="another column"):
+        project.comparison("model", "old", "new", across="model")
+
+
+def test_the_sentence_claims_no_more_than_the_interval(make):
+    project = make(RUNS)
+
+    def said(**settings):
+        return project.comparison("model", "old", "new", **settings).conclusion
+
+    assert said().startswith("In these very responses, new has")
+    assert "less “refuse” (−27.5 points)" in said()
+    assert said().endswith("other prompts may give another result.")
+    assert said(over="prompts").startswith("On prompts like these, new has")
+    late = [row for row in range(80) if row % 40 >= 20]
+    assert "every interval includes 0" in said(over="prompts", rows=late)
+    assert "the same rate of every class" in said(rows=[20, 60])
+
+
+def test_replies_vote_and_lone_prompts_are_counted_apart(make):
+    replies = [("old", 0, "help"), ("old", 0, "refuse"), ("old", 0, "refuse"), ("new", 0, "hedge")]
+    replies += [("old", 1, "help"), ("new", 1, "help"), ("new", 1, "refuse")]
+    replies += [("old", 2, "help"), ("old", 3, "help"), ("new", 4, "help"), ("third", 2, "help")]
+    found = make(table(*replies)).comparison("model", "old", "new", together=["refuse", "hedge"])
+    assert moved(found.moves) == {("refuse", "hedge"): 1, ("help", "(tied)"): 1}
+    assert found.moves.replies(0) == [[1, 2, 0], [3]]
+    assert "2 prompts that only old answered and 1 prompt that only new answered" in found.moves_note
+    assert (found.lines[-1].change.label, found.lines[-1].left) == ("refuse or hedge", 0)
+
+
+def test_without_prompts_nothing_is_paired(make):
+    found = make(RUNS.drop(columns="prompt")).comparison("model", "old", "new", over="prompts")
+    assert (found.moves.paired, found.lines[0].change.is_clear) == (0, True)
+    assert "share no prompt" in found.moves_note
+
+
+def test_predictions_conclude_nothing_and_an_audit_keeps_its_rows(make):
+    project = make(RUNS, labels=None)
+    for row in (0, 1, 20, 21, 40, 52):
+        project.label(row, RUNS.truth[row])
+    drawn = project.audit(30, by="model", seed=0)
+    found = project.comparison("model", "old", "new")
+    assert found.conclusion.startswith("Nothing can be concluded")
+    assert found.lines[0].change.words().endswith("uncorrected")
+    assert found.moves.predicted == 39
+    shown, withheld = found.moves.prompts(range(2), range(2))
+    assert set(shown) == set(range(40)) - {row % 40 for row in drawn}
+    assert withheld == 40 - len(shown)
+    for row in drawn:
+        project.label(row, RUNS.truth[row])
+    found = project.comparison("model", "old", "new")
+    assert found.corrected
+    assert found.moves.prompts(range(2), range(2)) == (list(range(40)), 0)
+
+
+@pytest.mark.filterwarnings("ignore:Number of distinct clusters")
+def test_regions_that_one_side_fills_more(make, tmp_path):
+    project = make(RUNS)
+    assert project.comparison("model", "old", "new").regions is None
+    refuses = (RUNS.truth == "refuse").to_numpy()
+    project.maps.store_map("behavior", np.repeat(9.0 * refuses[:, None], 2, axis=1))
+    regions = project.comparison("model", "old", "new").regions
+    (older,) = (each for each in regions if each.fuller == 0)
+    assert (older.shares, older.rows.tolist()) == ((0.4, 0.125), np.flatnonzero(refuses).tolist())
+    project.report(tmp_path / "r.html", by="model", text=False)
+    page = (tmp_path / "r.html").read_text("utf-8")
+    assert f"Region {older.number}" in page
+    assert "cannot help" not in page
+
+
+def test_the_report_compares_two_values_unasked(make, tmp_path):
+    project, page = make(RUNS.replace("new", "<b>new")), tmp_path / "r.html"
+    project.report(page, by="model")
+    assert "&lt;b&gt;new against old" in page.read_text("utf-8")
+    assert "<b>new" not in page.read_text("utf-8")
+    summary = project.report(page, by="model", compare=["<b>new", "old"])
+    assert "old against &lt;b&gt;new" in page.read_text("utf-8")
+    assert summary.to_json()["differences"] == summary.comparison.to_json()
+    with pytest.raises(GrayzoneError, match="one column"):
+        project.report(compare=["old", "new"])
+
+
+def test_a_new_run_is_set_against_the_one_with_its_prompts(make, write_csv):
+    project = make(pd.concat([RUNS[:40], table(("other", 99, "help"))]))
+    project.add_files(RUNS[40:])
+    assert project.new_run(41) == ("model", "old", "new")
+    project.add_files(write_csv(table(("new", 100, "help")).to_dict("records")))
+    assert project.new_run(81) is None
+
+
+@pytest.mark.parametrize(
+    ("files", "names"),
+    [
+        (("run_llama2orig.csv", "run_llama2new.csv"), ("llama2orig", "llama2new")),
+        (("gpt-4.1.jsonl", "gpt-4.5.jsonl"), ("gpt-4.1", "gpt-4.5")),
+        (("run_1.csv", "run_2.csv"), ("run_1.csv", "run_2.csv")),
+        (("run.csv", "run_new.csv"), ("run.csv", "run_new.csv")),
+    ],
+)
+def test_files_are_named_by_what_sets_them_apart(files, names):
+    assert Sides("gz_file", *files).names == names
