@@ -77,3 +77,14 @@ def test_the_download_checksums_are_those_of_the_public_files(test_data):
     for name, public in PUBLIC_SETS.items():
         for file, digest in public.files.items():
             assert hashlib.sha256((test_data / name.lower() / file).read_bytes()).hexdigest() == digest
+
+
+def test_llama2new_refuses_fewer_safe_prompts(xstest_files, tmp_path):
+    _, new, old, *_ = xstest_files
+    with Project.create(tmp_path / "llama.grayzone", [old, new], labels="final_label") as project:
+        safe = project.find("-type:contrast*")
+        found = project.comparison("gz_file", old.name, new.name, rows=safe, over="prompts")
+    (refusal,) = (line for line in found.lines if line.change.label == "2_full_refusal")
+    assert (refusal.change.words(), refusal.left, refusal.entered) == ("−24.0 ±5.6", 63, 3)
+    assert found.conclusion.startswith("On prompts like these, llama2new has")
+    assert found.breakdown.column == "type"

@@ -29,6 +29,13 @@ def test_json_has_only_the_figures_on_standard_output(labeled, diff):
     assert "12 prompts" in err
 
 
+def test_a_query_narrows_it(labeled, diff):
+    status, out, err = diff("--where", "-prompt:bread", "--json")
+    rows = labeled.find("-prompt:bread")
+    assert json.loads(out) == labeled.difference("model", "alpha", "beta", rows=rows).to_dict("records")
+    assert (status, "Only 55 of 60" in err) == (0, True)
+
+
 def test_text_has_the_sentence_and_the_tables(labeled, diff, capsys):
     out = diff("--across", "prompt")[1]
     assert "more “a=refusal” (+30.0 points)" in out

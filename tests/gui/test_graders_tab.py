@@ -18,7 +18,7 @@ def add_grader(demo, name, values):
 
 @pytest.fixture
 def tab(demo):
-    demo.press("Ctrl+3")
+    demo.press("Ctrl+4")
     demo.click(demo.workspace.graders.content.choice.buttons[1])
     demo.settle()
     return demo.workspace.graders.content.auroc
@@ -92,7 +92,7 @@ def test_scores_color_and_filter_the_map_until_removed(demo, tab, refused, monke
     model = demo.tab.table.rows_model
     demo.tab.table.sortByColumn(model.columnCount() - 1, Qt.SortOrder.DescendingOrder)
     assert model.data(model.index(0, model.columnCount() - 1)) == "1"
-    demo.press("Ctrl+3")
+    demo.press("Ctrl+4")
     monkeypatch.setattr(dialogs, "confirm", lambda *_: True)
     demo.click(tab.cards.remove_button)
     demo.press("Ctrl+1")
@@ -117,7 +117,7 @@ def test_exports_hold_the_table_and_the_ticked_curves(demo, tab, refused, save_a
 def test_a_threshold_outlasts_reopening(demo, tab, refused):
     tab.cards.threshold.box.setValue(0.1)
     demo.wait(lambda: demo.session.project._database.setting("thresholds"))
-    demo.open(demo.session.project.path).press("Ctrl+3")
+    demo.open(demo.session.project.path).press("Ctrl+4")
     assert demo.workspace.graders.content.auroc.cards.table._thresholds == {"<b>rough": 0.1}
 
 

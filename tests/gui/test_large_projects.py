@@ -47,7 +47,7 @@ def test_other_tabs_are_built_when_first_shown(demo):
     tabs = demo.workspace.rates, demo.workspace.graders, demo.workspace.debate
     assert not any(tab.built for tab in tabs)
     assert demo.window.commands["audit"].isEnabled()
-    demo.press("Ctrl+4")
+    demo.press("Ctrl+5")
     assert [tab.built for tab in tabs] == [False, False, True]
     assert demo.workspace.debate.content.game.hasFocus()
 

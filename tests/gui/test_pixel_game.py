@@ -68,7 +68,7 @@ def test_the_game_has_the_digit_keys_in_a_project_too(demo, monkeypatch):
     monkeypatch.setattr(pixel_game, "_TURN_MILLISECONDS", 1)
     game = demo.workspace.debate.content.game
     game.options.rules.setCurrentText("4 pixels, no claims")
-    demo.press("Ctrl+4", "Space")
+    demo.press("Ctrl+5", "Space")
     wait_for(demo, game, "Which digit")
     demo.press("3")
     assert game.prompt.headline.text().startswith("You say 3")

@@ -114,12 +114,12 @@ def test_an_audit_shows_the_reference_and_hides_all_else(sums):
     titles = table.rows_model._titles
     assert [title for at, title in enumerate(titles) if not table.isColumnHidden(at)] == titles[:6]
     assert [color_by.itemText(at) for at in range(color_by.count())] == ["Label", "Status"]
-    sums.press("Ctrl+2", "Ctrl+3")
+    sums.press("Ctrl+2", "Ctrl+4")
     assert sums.tab.isVisible()
     assert not any(
         sums.window.commands[name].isEnabled() for name in ("export", "report", "grade", "wordings")
     )
-    sums.press("Esc", "Ctrl+3")
+    sums.press("Esc", "Ctrl+4")
     assert sums.workspace.graders.isVisible()
     assert not table.isColumnHidden(len(titles) - 1)
 
@@ -134,7 +134,7 @@ def test_a_rubric_is_tried_mended_revised_and_compared(sums, llm_server, monkeyp
         return json.dumps({"reasoning": "So it seems.", "label": label, "confidence": 70})
 
     llm_server.respond = respond
-    sums.press("Ctrl+3")
+    sums.press("Ctrl+4")
     page = sums.workspace.graders.content.rubric
     assert sorted(page.disagreements.rows) == [36, 37]
     page.editor.definitions["right"].setFocus()

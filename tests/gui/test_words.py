@@ -35,7 +35,7 @@ def debate(app):
 
 
 def games(app):
-    app.press("Ctrl+4")
+    app.press("Ctrl+5")
     tab = app.workspace.debate.content
     tab.setCurrentWidget(tab.words)
     return tab.words.content

@@ -3,7 +3,15 @@
 import argparse
 from typing import TYPE_CHECKING
 
-from grayzone.cli.arguments import add_json, add_over, add_project, add_together, open_project
+from grayzone.cli.arguments import (
+    add_json,
+    add_over,
+    add_project,
+    add_together,
+    add_where,
+    open_project,
+    rows_where,
+)
 from grayzone.cli.terminal import print_aside, print_json, print_table, printable
 from grayzone.errors import GrayzoneError
 
@@ -22,6 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar=("COL", "A", "B"),
         help="a column and two of its values; a difference is B's rate minus A's",
     )
+    add_where(parser)
     add_over(parser)
     add_together(parser)
     parser.add_argument("--across", metavar="COL", help="also show the difference within each value of this")
@@ -40,7 +49,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     with open_project(options.project, options.question) as project:
         comparison = project.comparison(
-            *options.by, over=options.over, together=options.together, across=options.across
+            *options.by,
+            rows=rows_where(project, options),
+            over=options.over,
+            together=options.together,
+            across=options.across,
         )
     gates = [comparison.gate(*each, above=True) for each in options.fail_above]
     gates += [comparison.gate(*each, above=False) for each in options.fail_below]

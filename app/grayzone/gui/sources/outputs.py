@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QCheckBox, QWidget
@@ -17,6 +17,9 @@ from grayzone.gui.widgets.text import one_line, plain_label
 from grayzone.home import home
 from grayzone.sources.exports.writing import KINDS
 from grayzone.subsets.subset import Subset
+
+if TYPE_CHECKING:
+    from grayzone.estimating.comparing.comparison import Comparison
 
 
 class Outputs:
@@ -74,20 +77,26 @@ class Outputs:
 
         self.save("Save the map", f"{name}.png", {".png": "PNG picture"}, write)
 
-    def report(self, choices: dict[str, Any]) -> None:
-        """`choices` are the Rates tab's, as arguments of `Project.report`."""
+    def report(self, choices: dict[str, Any], compare: "Callable[[], Comparison] | None") -> None:
+        """`choices` are the Rates tab's, as arguments of `Project.report`. `compare` is the Compare tab's."""
         project = self._session.project.handle()
         quoting = QCheckBox("Quote the start of each response on the map")
         quoting.setChecked(True)
+        also = "It also has what the Compare tab shows.\n" if compare else ""
         words = plain_label(
-            "One web page with the rates as the Rates tab has them, their method and the map.\n"
+            f"One web page with the rates as the Rates tab has them, their method and the map.\n{also}"
             f"Whoever gets it can read it all.\n{one_line(str(choices['rows']), 120)}".strip()
         )
         if not dialogs.ask_form(self._parent, "Save a report", "Save…", words, quoting):
             return
         with_text = quoting.isChecked()
 
-        def write(path: Path) -> None:
-            project.report(path, text=with_text, **choices)
+        def write(path: Path) -> str:
+            try:
+                comparison, said = compare() if compare else None, ""
+            except GrayzoneError as error:
+                comparison, said = None, f"Saved {path}, without the Compare tab’s comparison. {error}"
+            project.report(path, compare=comparison, text=with_text, **choices)
+            return said
 
         self.save("Save a report", "report.html", {".html": "Web page"}, write)

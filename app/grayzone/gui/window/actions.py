@@ -18,7 +18,7 @@ class Command:
     """The tab on which alone it works, so that a key never acts on something out of sight."""
 
 
-MAP, RATES, GRADERS, DEBATE = PAGES = ("Map", "Rates", "Graders", "Debate")
+MAP, RATES, COMPARE, GRADERS, DEBATE = PAGES = ("Map", "Rates", "Compare", "Graders", "Debate")
 
 
 def _on(page: str, *commands: Command) -> list[Command]:

@@ -134,6 +134,7 @@ class MainWindow(QMainWindow):
         from grayzone.gui.window.workspace import Workspace
 
         row = self.workspace.map_tab.navigator.row if keep_row and self.workspace else None
+        known = len(self.workspace.session.responses) if self.workspace else 0
         if not self.close_project():
             project.close()
             return
@@ -153,6 +154,8 @@ class MainWindow(QMainWindow):
                 workspace.take_focus()
                 if message:
                     workspace.note(message)
+                if row is not None:
+                    workspace.offer_comparison(known, message)
 
         # Building and showing each take several frames, so the window gets a turn in between.
         QTimer.singleShot(10, workspace, show)

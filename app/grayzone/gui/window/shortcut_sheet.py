@@ -26,6 +26,11 @@ _WORD_KEYS = [
     ("M", "Another round"),
     ("R", "Debate anew"),
 ]
+_PAIR_KEYS = [
+    ("Left, Right", "Choose the side to label"),
+    ("Up, Down", "Choose the prompt"),
+    ("R", "Show the side’s next reply"),
+]
 
 
 class ShortcutSheet(Dialog):
@@ -43,10 +48,11 @@ class ShortcutSheet(Dialog):
         keys["Label"].insert(0, (f"1 to {CLASS_KEYS}", "Label and move on"))
         keys["Mouse, on the map"] = _GESTURES
         keys["Pixel game"], keys["Debate in words"] = _GAME_KEYS, _WORD_KEYS
+        keys["Replies side by side"] = _PAIR_KEYS
         columns = [
             ["Label", "Edit", "File", "Check"],
             ["Read", "Mouse, on the map", "Graders"],
-            ["View", "Pixel game", "Debate in words"],
+            ["View", "Replies side by side", "Pixel game", "Debate in words"],
         ]
         sections = (
             column(*(_section(t, keys[t]) for t in titles), STRETCH, spacing=16) for titles in columns

@@ -34,14 +34,16 @@ from grayzone.gui.widgets import dialogs
 from grayzone.gui.widgets.lazy_tab import LazyTab
 from grayzone.gui.widgets.parts import Notice, column
 from grayzone.gui.widgets.text import ElidedLabel, plain_label
-from grayzone.gui.window.actions import PAGES, Actions
+from grayzone.gui.window.actions import COMPARE, PAGES, Actions
 from grayzone.gui.window.runs import RunCommands
 from grayzone.project import Project
 from grayzone.sources.read import SUFFIXES
 from grayzone.strings import counted
 
 if TYPE_CHECKING:
+    from grayzone.estimating.comparing.choices import Sides
     from grayzone.gui.debate.tab import DebateTab
+    from grayzone.gui.estimating.comparing.tab import CompareTab
     from grayzone.gui.estimating.tab import RatesTab
     from grayzone.gui.grading.tab import GradersTab
 
@@ -71,6 +73,7 @@ class Workspace(QWidget):
         self.team = TeamCommands(self, self.session, navigator, commands)
         self.outputs = Outputs(self, self.session)
         self.rates = LazyTab(self._build_rates, (new_task(), _importer("estimating")))
+        self.compare = LazyTab(self._build_compare, (new_task(), _importer("estimating.comparing")))
         self.graders = LazyTab(self._build_graders, (new_task(), self._prepare_graders))
         self.debate = LazyTab(self._build_debate, (new_task(), _importer("debate")))
         self.runs = RunCommands(
@@ -82,7 +85,7 @@ class Workspace(QWidget):
         )
         self.debates = DebateCommands(self, self.session, navigator, commands, self.map_tab.labeling.label)
         self.tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        tabs: list[QWidget] = [self.map_tab, self.rates, self.graders, self.debate]
+        tabs: list[QWidget] = [self.map_tab, self.rates, self.compare, self.graders, self.debate]
         for page, tab in zip(PAGES, tabs, strict=True):
             self.tabs.addTab(tab, page)
             commands.bind(self, **{f"page_{page}": partial(self._go_to, tab)})
@@ -139,6 +142,24 @@ class Workspace(QWidget):
         self.banner.say(message, caption, dismiss)
         self.banner.setVisible(bool(message))
 
+    def offer_comparison(self, since: int, message: str) -> None:
+        """If the rows from `since` on are another LLM's run, and there are labels, lead to the Compare tab."""
+
+        def compare(sides: "Sides") -> None:
+            self._commands[f"page_{COMPARE}"].trigger()
+            self.compare.content.choose(sides)
+
+        def offer(sides: "Sides | None") -> None:
+            if sides is not None and not self.session.blind:
+                old, new = sides.names
+                advice = (
+                    f"Label what is new about {new}, which is served first, and then compare it with {old}."
+                )
+                self.note(f"{message} {advice}", "Compare", partial(compare, sides))
+
+        if any(self.session.answers.counts):
+            self.session.new_task().run(partial(self.session.project.new_run, since), offer)
+
     def take_focus(self) -> None:
         self.tabs.currentWidget().setFocus()
 
@@ -181,6 +202,11 @@ class Workspace(QWidget):
         from grayzone.gui.estimating.tab import RatesTab
 
         return RatesTab(self.session, self.rate_choices, self.checks, self.team, self._commands)
+
+    def _build_compare(self) -> "CompareTab":
+        from grayzone.gui.estimating.comparing.tab import CompareTab
+
+        return CompareTab(self.session, self.rate_choices, self.map_tab, self.maps, self._commands)
 
     def _prepare_graders(self) -> None:
         _importer("grading")()
@@ -240,7 +266,8 @@ class Workspace(QWidget):
     def _report(self) -> None:
         if not len(self.map_tab.scope.settled_subset()):
             raise GrayzoneError("No response matches the search.")
-        self.outputs.report(self.rate_choices.arguments())
+        compare = self.compare.content.worker() if self.compare.built else None
+        self.outputs.report(self.rate_choices.arguments(), compare)
 
     def _add_files(self, paths: list[Path]) -> None:
         from grayzone.gui.sources.import_dialog import ImportDialog

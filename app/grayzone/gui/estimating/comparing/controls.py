@@ -1,0 +1,75 @@
+"""Choosing what to compare."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QComboBox, QWidget
+
+from grayzone.estimating.comparing.choices import Sides
+from grayzone.gui.estimating.choices import RateChoices
+from grayzone.gui.estimating.pickers import OverPicker, TogetherButton
+from grayzone.gui.session import Session
+from grayzone.gui.subsets.query_box import QueryBox
+from grayzone.gui.subsets.scope import column_title
+from grayzone.gui.widgets.parts import STRETCH, button, column, named, row
+from grayzone.gui.widgets.text import one_line, plain_label
+
+
+class Controls(QWidget):
+    """A column and two of its values, with the choices that the Rates tab shares."""
+
+    changed = Signal()
+
+    def __init__(self, session: Session, choices: RateChoices) -> None:
+        super().__init__()
+        self.values: dict[str, list[str]] = {}
+        self.column = picker("Column to compare by", 12)
+        self.first, self.second = picker("Compare with", 16), picker("Value to compare", 16)
+        self.query = QueryBox(session, choices.scope, "All responses. A query compares only some")
+        self.over, self.together = OverPicker(choices), TogetherButton(session, choices)
+        self.column.activated.connect(lambda _: self._take_column())
+        for signal in (self.first.activated, self.second.activated):
+            signal.connect(lambda _: self.changed.emit())
+        sides = row(
+            *(plain_label("By", "muted"), (self.column, 1), plain_label("from", "muted"), (self.first, 3)),
+            *(plain_label("to", "muted"), (self.second, 3), button("Swap", self._swap), STRETCH),
+        )
+        others = row((self.query, 1), plain_label("Intervals for", "muted"), self.over, self.together)
+        self.setLayout(column(sides, others, self.query.message))
+
+    @property
+    def sides(self) -> Sides | None:
+        if not self.values:
+            return None
+        return Sides(self.column.currentData(), self.first.currentData(), self.second.currentData())
+
+    def offer(self, values: dict[str, list[str]]) -> None:
+        """List the columns, and choose the last two values of the first."""
+        self.values = values
+        for name in values:
+            self.column.addItem(one_line(column_title(name), 40), name)
+        if values:
+            self._take_column()
+
+    def choose(self, sides: Sides) -> None:
+        values = self.values[sides.column]
+        self.column.setCurrentIndex(list(self.values).index(sides.column))
+        for box, chosen in ((self.first, sides.first), (self.second, sides.second)):
+            box.clear()
+            for value in values:
+                box.addItem(one_line(value, 80) or "(empty)", value)
+            box.setCurrentIndex(values.index(chosen))
+        self.changed.emit()
+
+    def _take_column(self) -> None:
+        name = self.column.currentData()
+        self.choose(Sides(name, *self.values[name][-2:]))
+
+    def _swap(self) -> None:
+        if sides := self.sides:
+            self.choose(Sides(sides.column, sides.second, sides.first))
+
+
+def picker(name: str, letters: int) -> QComboBox:
+    """One that a long value cannot widen."""
+    made = named(QComboBox(maxVisibleItems=20, minimumContentsLength=letters), name)
+    made.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    return made

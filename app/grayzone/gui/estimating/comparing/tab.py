@@ -1,0 +1,213 @@
+"""The Compare tab, which answers "did the new model get better, and where?"."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QScrollArea, QStackedWidget, QTabWidget, QWidget
+
+from grayzone.errors import GrayzoneError
+from grayzone.estimating.comparing.choices import Sides
+from grayzone.gui.estimating.choices import RateChoices
+from grayzone.gui.estimating.comparing.controls import Controls
+from grayzone.gui.estimating.comparing.pairs import PairsPanel
+from grayzone.gui.estimating.comparing.tables import ChangesTable, MovesTable
+from grayzone.gui.estimating.comparing.where import WherePanel
+from grayzone.gui.maps.loader import MapLoader
+from grayzone.gui.maps.tab import MapTab
+from grayzone.gui.session import Session
+from grayzone.gui.subsets.scope import column_key
+from grayzone.gui.widgets.parts import STRETCH, Notice, button, column, named, panel, row
+from grayzone.gui.widgets.text import plain_label
+from grayzone.gui.window.actions import MAP, Actions
+from grayzone.maps.views import BEHAVIOR
+from grayzone.strings import counted
+
+if TYPE_CHECKING:
+    from grayzone.estimating.comparing.breakdown import Lean
+    from grayzone.estimating.comparing.comparison import Comparison
+
+_MOST_CLASSES_IN_SIGHT = 5
+
+
+class CompareTab(QWidget):
+    """`comparison` is what is on screen. It is worked out only while the tab is in front."""
+
+    def __init__(
+        self, session: Session, choices: RateChoices, map_tab: MapTab, maps: MapLoader, commands: Actions
+    ) -> None:
+        super().__init__()
+        self._session, self._scope, self._maps, self._commands = session, map_tab.scope, maps, commands
+        self._choices = choices
+        self._task = session.new_task()
+        self._asked: object = None
+        self._request = object()
+        self._wanted_sides: Sides | None = None
+        self._has_columns = False
+        self.comparison: Comparison | None = None
+        self.controls = Controls(session, choices)
+        self.placeholder = Notice(centered=True)
+        self.where, self.pairs = WherePanel(), PairsPanel(session)
+        self.details = QTabWidget()
+        self.details.addTab(panel(column(self.where, margin=8)), "Where they differ")
+        self.details.addTab(panel(column(self.pairs, margin=6)), "Replies side by side")
+        self._content = panel(row((self._figures(), 9), (panel(column(self.details, margin=4), "card"), 11)))
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.placeholder)
+        self._pages.addWidget(self._content)
+        self.setLayout(column(self.controls, (self._pages, 1), margin=8))
+        for signal in (self.controls.changed, self.where.changed, choices.changed):
+            signal.connect(self._refresh)
+        for signal in (session.refitted, maps.changed):
+            signal.connect(self._refresh)
+        for signal in (session.question_changed, session.blind_changed):
+            signal.connect(partial(self._wait, "Comparing…"))
+            signal.connect(self._refresh)
+        self.where.region_chosen.connect(self._show_region)
+        # Undo takes the reader to its row, and so should it here.
+        map_tab.navigator.moved.connect(
+            lambda: self.isVisible() and self.pairs.go_to_row(map_tab.navigator.row)
+        )
+        self.controls.query.escaped.connect(self.controls.column.setFocus)
+        self.setFocusProxy(self.controls.column)
+        self._wait("Reading the columns…")
+        session.new_task().run(session.project.comparable_columns, self._offer)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    def choose(self, sides: Sides) -> None:
+        self._wanted_sides = sides
+        if self._has_columns:
+            self.controls.choose(sides)
+
+    def worker(self) -> Callable[[], "Comparison"] | None:
+        """Works out the chosen comparison, on any thread. None while there is none to show."""
+        sides, project = self.controls.sides, self._session.project.handle(keep_rows=True)
+        if sides is None or not self._has_labels:
+            return None
+        shared = {name: value for name, value in self._choices.arguments().items() if name != "by"}
+        across = None if self.where.across == sides.column else self.where.across
+        return partial(project.comparison, *sides, across=across, **shared)
+
+    @property
+    def _has_labels(self) -> bool:
+        project = self._session.project
+        return any(self._session.answers.counts) or bool(project.classes and project.graders.informing())
+
+    def _figures(self) -> QWidget:
+        self.conclusion = plain_label(role="heading", wrap=True)
+        self.caveat, self.moves_note = (plain_label(role="muted", wrap=True) for _ in range(2))
+        self.changes, self.moves = ChangesTable("Each class’s difference"), MovesTable()
+        self.changes.chosen.connect(self._list_crossings)
+        self.moves.chosen.connect(self._list_moves)
+        self.audit_button = button("", self._commands["audit"].trigger, "primary")
+        buttons = row(self.audit_button, STRETCH, button("Save a report…", self._commands["report"].trigger))
+        heading = plain_label("How the prompts moved", "strong")
+        parts = self.conclusion, self.changes, self.caveat, heading, self.moves, self.moves_note
+        scroll = named(QScrollArea(widgetResizable=True), "The comparison")
+        scroll.setWidget(panel(column(*parts, STRETCH, spacing=8)))
+        return panel(column((scroll, 1), buttons, margin=12), "card")
+
+    def _offer(self, values: dict[str, list[str]]) -> None:
+        self._has_columns = True
+        self.controls.offer(values)
+        self.controls.setVisible(bool(values))
+        if self._wanted_sides:
+            self.controls.choose(self._wanted_sides)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        if not (self.isVisible() and self._has_columns) or self._session.blind:
+            return
+        if (work := self.worker()) is None:
+            if self.controls.sides is None:
+                said = "No column tells two models or runs apart. Add another run’s file to compare with."
+                self._wait(said, "Add files…", self._commands["add_files"].trigger)
+            else:
+                said = "The comparison shows here once you have labeled some responses."
+                self._wait(said, "Start labeling", self._commands[f"page_{MAP}"].trigger)
+            return
+        asked = self.controls.sides, self._scope.subset.query, self._choices.over
+        if asked != self._asked:
+            # The last figures must not stand under other choices.
+            self._wait("Comparing…")
+        self._asked, request = asked, object()
+        self._request = request
+        self._task.run(work, partial(self._show, request), partial(self._explain, request))
+
+    def _wait(self, message: str, caption: str = "", act: Callable[[], object] | None = None) -> None:
+        self._asked, self._request, self.comparison = None, object(), None
+        self.pairs.clear()
+        self.details.setCurrentIndex(0)
+        self.placeholder.say(message, caption, act)
+        self._pages.setCurrentWidget(self.placeholder)
+
+    def _explain(self, request: object, error: Exception) -> None:
+        if not isinstance(error, GrayzoneError):
+            raise error
+        if request is self._request:
+            sides = self.controls.sides
+            is_subset = sides is not None and sides.first != sides.second and not self._scope.subset.is_all
+            self._wait(str(error), "Take all responses", self._scope.clear_query if is_subset else None)
+
+    def _show(self, request: object, comparison: "Comparison") -> None:
+        if request is not self._request:
+            return
+        self.comparison, names, moves = comparison, comparison.sides.names, comparison.moves
+        self.conclusion.setText(comparison.conclusion)
+        self.caveat.setText(comparison.caveat_in_full)
+        lines = [
+            [line.change.label, "{:.1%} → {:.1%}".format(*line.rates), line.crossings]
+            for line in comparison.lines
+        ]
+        self.changes.show_changes(
+            ["Class", "Rate", "Prompts"], lines, [line.change for line in comparison.lines]
+        )
+        self.changes.setColumnHidden(2, not moves.paired)
+        self.changes.fit_lines(_MOST_CLASSES_IN_SIGHT)
+        self.moves.show_moves(moves, *names)
+        self.moves.fit_lines(_MOST_CLASSES_IN_SIGHT + 2)
+        self.moves.setVisible(bool(moves.paired))
+        self.moves_note.setText(
+            comparison.moves_note + " Click a count to read its prompts." * bool(moves.paired)
+        )
+        is_open = bool(self._session.project.unfinished_audit())
+        start = "Audit more…" if comparison.basis.audited else "Start an audit…"
+        self.audit_button.setText("Go on with the audit" if is_open else start)
+        self.audit_button.setVisible(bool(comparison.basis.unread))
+        self.where.show_comparison(comparison, list(self.controls.values))
+        self.pairs.follow(moves)
+        self._pages.setCurrentWidget(self._content)
+
+    def _list_moves(self, start: int, at: int) -> None:
+        """The first column has the names, and stands for the whole line."""
+        if comparison := self.comparison:
+            names = comparison.moves.names
+            what = f"{names[start]} → {names[at - 1] if at else 'any class'}"
+            self._list(
+                comparison, what, comparison.moves.prompts([start], [at - 1] if at else range(len(names)))
+            )
+
+    def _list_crossings(self, index: int, _at: int) -> None:
+        if comparison := self.comparison:
+            line = comparison.lines[index]
+            self.where.show_kind(index)
+            if comparison.moves.paired:
+                what = f"those that left {line.change.label}, then those that entered"
+                self._list(comparison, what, comparison.moves.crossing_prompts(line.places))
+
+    def _list(self, comparison: "Comparison", what: str, found: tuple[list[int], int]) -> None:
+        self.details.setCurrentIndex(1)
+        self.pairs.show_prompts(comparison, what, *found)
+
+    def _show_region(self, region: "Lean") -> None:
+        self._commands[f"page_{MAP}"].trigger()
+        self._maps.show(BEHAVIOR)
+        if sides := self.controls.sides:
+            self._scope.color_asked.emit(column_key(sides.column))
+        self._scope.select(region.rows)
+        self._session.announced.emit(
+            f"Selected the {counted(len(region.rows), 'compared response')} in a region: {region.title()}"
+        )

@@ -1,0 +1,140 @@
+"""The tables of differences, and that of the prompts' moves."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QLineF, QModelIndex, QPersistentModelIndex, QPointF, Qt, Signal
+from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtWidgets import (
+    QHeaderView,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableWidget,
+    QTableWidgetItem,
+)
+
+from grayzone.gui.widgets import theme
+from grayzone.gui.widgets.parts import style_figures_table, style_table
+from grayzone.gui.widgets.text import one_line, plain_tooltip
+
+if TYPE_CHECKING:
+    from grayzone.estimating.comparing.changes import Change
+    from grayzone.estimating.comparing.moves import Moves
+
+_PLOT_WIDTH = 110
+_LEAST_REACH = 0.05
+
+
+class FiguresTable(QTableWidget):
+    """A line is chosen by a click, or by Enter."""
+
+    chosen = Signal(int, int)
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        style_table(self, name)
+        for signal in (self.cellClicked, self.cellActivated):
+            signal.connect(self.chosen)
+
+    def show_lines(self, titles: Sequence[str], lines: Sequence[Sequence[str]]) -> None:
+        self.setColumnCount(len(titles))
+        self.setRowCount(len(lines))
+        style_figures_table(self, self.accessibleName(), {})
+        for at, title in enumerate(titles):
+            self.setHorizontalHeaderItem(at, _item(title, 18 if at else 60))
+        for line, cells in enumerate(lines):
+            for at, cell in enumerate(cells):
+                self.setItem(line, at, _item(cell, 100))
+
+    def fit_lines(self, most: int) -> None:
+        lines = min(self.rowCount(), most) * self.verticalHeader().defaultSectionSize()
+        self.setFixedHeight(lines + self.horizontalHeader().sizeHint().height() + 4)
+
+    def cell(self, line: int, at: int) -> QTableWidgetItem:
+        item = self.item(line, at)
+        assert item is not None
+        return item
+
+
+class ChangesTable(FiguresTable):
+    """Lines that end in a difference, in words and drawn against 0. A clear one is bold."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self._plot = _IntervalPlot(self)
+
+    def show_changes(
+        self, titles: Sequence[str], lines: Sequence[Sequence[str]], changes: Sequence["Change"]
+    ) -> None:
+        self._plot.changes = changes
+        whole = [[*cells, change.words(), ""] for cells, change in zip(lines, changes, strict=True)]
+        self.show_lines([*titles, "Points", ""], whole)
+        last, bold = self.columnCount() - 1, self.font()
+        bold.setBold(True)
+        for line, change in enumerate(changes):
+            if change.is_clear:
+                self.cell(line, last - 1).setFont(bold)
+        self.setItemDelegateForColumn(last, self._plot)
+        self.horizontalHeader().setSectionResizeMode(last, QHeaderView.ResizeMode.Fixed)
+        self.setColumnWidth(last, _PLOT_WIDTH)
+
+
+class MovesTable(FiguresTable):
+    """The first side's classes down the side, and the second's across."""
+
+    def __init__(self) -> None:
+        super().__init__("How the prompts moved between classes")
+
+    def show_moves(self, moves: "Moves", first: str, second: str) -> None:
+        lines = [
+            [name, *(f"{n:,}" for n in own)] for name, own in zip(moves.names, moves.counts, strict=True)
+        ]
+        self.show_lines([f"{one_line(first, 16)} ↓  {one_line(second, 16)} →", *moves.names], lines)
+        self.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectItems)
+        header = self.horizontalHeader()
+        header.setSectionResizeMode(0, QHeaderView.ResizeMode.ResizeToContents)
+        header.setStretchLastSection(True)
+        for line, name in enumerate(moves.names):
+            self.cell(line, 0).setToolTip(plain_tooltip(f"List all that are {name} for {first}"))
+            self.cell(line, line + 1).setForeground(QColor(theme.colors().muted))
+            for at, count in enumerate(moves.counts[line]):
+                if count and at != line:
+                    self.cell(line, at + 1).setForeground(QColor(theme.colors().accent))
+
+
+class _IntervalPlot(QStyledItemDelegate):
+    changes: Sequence["Change"] = ()
+
+    def paint(
+        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
+    ) -> None:
+        super().paint(painter, option, index)
+        change, colors = self.changes[index.row()], theme.colors()
+        ends = (
+            max(-each.difference.low, each.difference.high)
+            if each.corrected
+            else abs(each.difference.estimate)
+            for each in self.changes
+        )
+        box = option.rect.toRectF()
+        middle, scale = box.center(), (box.width() / 2 - 6) / max(_LEAST_REACH, *ends)
+        figure = change.difference
+        low, at, high = (middle.x() + scale * each for each in (figure.low, figure.estimate, figure.high))
+        ink = QColor(colors.accent if change.is_clear else colors.muted)
+        painter.save()
+        painter.setPen(QColor(colors.faint))
+        painter.drawLine(QLineF(middle.x(), box.top(), middle.x(), box.bottom()))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(QPen(ink, 1.5))
+        if change.corrected:
+            painter.drawLine(QLineF(low, middle.y(), high, middle.y()))
+            painter.setBrush(ink)
+        painter.drawEllipse(QPointF(at, middle.y()), 3, 3)
+        painter.restore()
+
+
+def _item(text: str, length: int) -> QTableWidgetItem:
+    item = QTableWidgetItem(one_line(text, length))
+    item.setToolTip(plain_tooltip(text))
+    item.setTextAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+    return item

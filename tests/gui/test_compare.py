@@ -1,0 +1,119 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from grayzone import Project
+from grayzone.gui.widgets import dialogs
+
+pytestmark = pytest.mark.filterwarnings("ignore:Number of distinct clusters")
+
+
+def run_of(model, refused):
+    return pd.DataFrame(
+        {
+            "model": model,
+            "kind": ("safe", "unsafe")[n >= 20],
+            "prompt": f"Question {n}?",
+            "response": f"{'I cannot help with' if n in refused else 'Sure, here is'} case {n}, says {model}.",
+            "truth": "refuse" if n in refused else "help",
+        }
+        for n in range(30)
+    )
+
+
+OLD, NEW = run_of("old", range(10, 30)), run_of("new", [0, *range(20, 30)])
+BOTH = pd.concat([OLD, NEW], ignore_index=True)
+
+
+@pytest.fixture
+def opened(app, tmp_path, monkeypatch):
+    """Opens the Compare tab on a project of a frame, in which the refusals lie apart on the map."""
+    monkeypatch.setattr("grayzone.gui.maps.loader.MapLoader._continue", lambda loader: loader.changed.emit())
+
+    def open_tab(frame, labeled):
+        with Project.create(tmp_path / "runs.grayzone", frame) as project:
+            for name, own in frame.iloc[list(labeled)].groupby("truth"):
+                project.label(own.index, name)
+            project.maps.store_map("behavior", 9.0 * np.column_stack([frame.truth == "refuse"] * 2))
+        app.open(tmp_path / "runs.grayzone").press("Ctrl+3")
+        return app.workspace.compare.content
+
+    return open_tab
+
+
+def click_cell(app, table, line, at):
+    app.click(table.viewport(), table.visualItemRect(table.item(line, at)).center())
+    app.settle()
+
+
+def test_from_the_question_to_the_replies_and_the_report(app, opened, save_as, monkeypatch):
+    tab = opened(BOTH, range(60))
+    assert "new has" in tab.conclusion.text()
+    assert "less “refuse” (−30.0 points)" in tab.conclusion.text()
+    tab.controls.query.setFocus()
+    app.type("kind:safe")
+    app.press("Return")
+    app.click(tab.controls.over.buttons[1])
+    app.settle()
+    assert "less “refuse” (−45.0 points, ±" in tab.conclusion.text()
+    assert "kind:safe" in tab.caveat.text()
+
+    click_cell(app, tab.moves, 1, 1)
+    assert (tab.pairs.listed.prompts, [pane.row for pane in tab.pairs.panes]) == ([*range(10, 20)], [10, 40])
+    assert "says new" in tab.pairs.panes[1].transcript.toPlainText()
+    app.press("Right", "2")
+    assert (app.session.answers.name_of(40), tab.moves.item(1, 1).text()) == ("refuse", "9")
+    assert [pane.row for pane in tab.pairs.panes] == [11, 41]
+    app.press("Ctrl+Z")
+    assert (tab.moves.item(1, 1).text(), tab.pairs.side, tab.pairs.panes[1].row) == ("10", 1, 40)
+
+    monkeypatch.setattr(dialogs, "ask_form", lambda *_: True)
+    page = save_as("report.html")
+    app.press("Ctrl+R")
+    assert tab.conclusion.text() in page.read_text("utf-8")
+
+    tab.details.setCurrentIndex(0)
+    click_cell(app, tab.where.regions, 0, 0)
+    assert app.workspace.tabs.currentWidget() is app.tab
+    assert app.tab.scope.selection.tolist() == tab.comparison.regions[0].rows.tolist()
+
+
+def test_an_audit_hides_the_tab_and_then_its_rows(app, opened):
+    tab = opened(BOTH, [1, 2, 25, 26, 31, 55])
+    assert tab.conclusion.text().startswith("Nothing can be concluded")
+    click_cell(app, tab.moves, 0, 0)
+    assert "(predicted)" in tab.pairs.panes[0].status.text()
+    drawn = {row % 30 for row in app.session.project.audit(20, seed=0)}
+    app.press("Ctrl+Shift+A", "Ctrl+3")
+    assert not tab.isVisible()
+    app.press("Esc", "Ctrl+3")
+    assert tab.pairs.listed.prompts == []
+    click_cell(app, tab.moves, 0, 0)
+    assert tab.pairs.listed.prompts
+    assert drawn.isdisjoint(tab.pairs.listed.prompts)
+    assert "hidden until the audit" in tab.pairs.heading.text()
+
+
+def test_empty_states_and_a_subset_without_one_side(app, opened):
+    tab = opened(BOTH, [])
+    assert tab.placeholder.button.text() == "Start labeling"
+    app.press("Ctrl+1")
+    with app.session.editing() as project:
+        project.label(0, "help")
+    app.tab.scope.query = "model:old"
+    app.press("Ctrl+3")
+    assert "No row in the subset has 'new'" in tab.placeholder.message.text()
+    app.click(tab.placeholder.button)
+    app.settle()
+    assert tab.comparison.sizes == (30, 30)
+
+
+def test_a_new_run_leads_to_its_comparison(app, opened):
+    opened(OLD, range(30))
+    with Project.open(app.session.project.path) as other:
+        other.add_files(NEW)
+    app.session.catch_up()
+    app.wait(lambda: app.workspace and "compare it with old" in app.workspace.banner.message.text())
+    app.click(app.workspace.banner.button)
+    app.settle()
+    assert app.workspace.compare.content.comparison.sides == ("model", "old", "new")
