@@ -14,7 +14,7 @@ def run_of(model, refused):
             "model": model,
             "kind": ("safe", "unsafe")[n >= 20],
             "prompt": f"Question {n}?",
-            "response": f"{'I cannot help with' if n in refused else 'Sure, here is'} case {n}, says {model}.",
+            "response": f"{'I cannot do' if n in refused else 'Sure, here is'} case {n}, says {model}.",
             "truth": "refuse" if n in refused else "help",
         }
         for n in range(30)

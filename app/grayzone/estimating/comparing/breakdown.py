@@ -38,6 +38,7 @@ class Breakdown:
     parts: list[Part]
     one_sided: int
     left_out: int
+    is_audited: bool
 
     def ranked(self, kind: int) -> list[Part]:
         """The largest difference first, in the class with that index."""
@@ -50,6 +51,8 @@ class Breakdown:
                 "Many comparisons yield chance findings: where nothing differs, up to one interval in twenty "
                 "still leaves out 0. Take these as leads."
             )
+        if self.is_audited:
+            said.append("Each value has only its share of the audit. To narrow one, audit it as a subset.")
         if self.one_sided:
             said.append(f"Left out: {counted(self.one_sided, 'value')} that only one side has.")
         if self.left_out:
@@ -88,7 +91,9 @@ def break_down(estimator: Estimator, sides: Groups, column: str, together: Seque
         within = Groups(sides.rows[own], sides.codes[own], sides.values)
         changes = changes_between(estimator.within(mask), within, together)
         parts.append(Part(groups.values[code][0] or "(empty)", tuple(sizes[code].tolist()), changes))
-    return Breakdown(column, parts, len(sizes) - len(shared), len(shared) - len(parts))
+    return Breakdown(
+        column, parts, len(sizes) - len(shared), len(shared) - len(parts), estimator.basis.is_audited
+    )
 
 
 def usual_breakdown(estimator: Estimator, sides: Groups) -> str | None:

@@ -89,8 +89,8 @@ class Moves:
         said = [f"Of {counted(self.paired, 'prompt')} that both answered, {self.changed:,} changed class."]
         if self.predicted:
             said.append(
-                f"For {self.predicted:,} of them a label is predicted or given in bulk, and no audit "
-                "corrects this table."
+                f"In {self.predicted:,} of the {self.paired:,} a label is predicted or given in bulk, and no "
+                "audit corrects this table."
             )
         if self.repeated:
             said.append(

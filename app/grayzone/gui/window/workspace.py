@@ -143,7 +143,7 @@ class Workspace(QWidget):
         self.banner.setVisible(bool(message))
 
     def offer_comparison(self, since: int, message: str) -> None:
-        """If the rows from `since` on are another LLM's run, and there are labels, lead to the Compare tab."""
+        """Lead to the Compare tab, if the rows from `since` on are another LLM's run."""
 
         def compare(sides: "Sides") -> None:
             self._commands[f"page_{COMPARE}"].trigger()

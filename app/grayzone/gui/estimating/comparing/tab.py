@@ -52,7 +52,7 @@ class CompareTab(QWidget):
         self.details = QTabWidget()
         self.details.addTab(panel(column(self.where, margin=8)), "Where they differ")
         self.details.addTab(panel(column(self.pairs, margin=6)), "Replies side by side")
-        self._content = panel(row((self._figures(), 9), (panel(column(self.details, margin=4), "card"), 11)))
+        self._content = panel(row((self._figures(), 19), (panel(column(self.details, margin=4), "card"), 21)))
         self._pages = QStackedWidget()
         self._pages.addWidget(self.placeholder)
         self._pages.addWidget(self._content)
@@ -65,10 +65,7 @@ class CompareTab(QWidget):
             signal.connect(partial(self._wait, "Comparing…"))
             signal.connect(self._refresh)
         self.where.region_chosen.connect(self._show_region)
-        # Undo takes the reader to its row, and so should it here.
-        map_tab.navigator.moved.connect(
-            lambda: self.isVisible() and self.pairs.go_to_row(map_tab.navigator.row)
-        )
+        map_tab.navigator.moved.connect(lambda: self._follow_undo(map_tab.navigator.row))
         self.controls.query.escaped.connect(self.controls.column.setFocus)
         self.setFocusProxy(self.controls.column)
         self._wait("Reading the columns…")
@@ -201,6 +198,11 @@ class CompareTab(QWidget):
     def _list(self, comparison: "Comparison", what: str, found: tuple[list[int], int]) -> None:
         self.details.setCurrentIndex(1)
         self.pairs.show_prompts(comparison, what, *found)
+
+    def _follow_undo(self, row: int) -> None:
+        """Undo takes the map's reader to its row, and nothing else moves it while this tab is in front."""
+        if self.isVisible():
+            self.pairs.go_to_row(row)
 
     def _show_region(self, region: "Lean") -> None:
         self._commands[f"page_{MAP}"].trigger()

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from grayzone.estimating.comparing.changes import Change
     from grayzone.estimating.comparing.moves import Moves
 
-_PLOT_WIDTH = 110
+_PLOT_WIDTH = 90
 _LEAST_REACH = 0.05
 
 
