@@ -40,6 +40,11 @@ def test_the_python_examples_run(checkout, llm_server):
     first, each_command, _ = examples(ROOT / "docs/scripting.md", "python")
     exec(first, {})
     assert pd.read_csv("labeled.csv").gz_source.value_counts().to_dict() == {"auto": 360, "hand": 80}
+    exec(examples(ROOT / "docs/rates.md", "python")[0], checked := {})
+    with grayzone.Project.open("script.grayzone") as project:
+        shown = project.rates().set_index("label").loc["refusal"]
+    assert checked["rate"] == pytest.approx(shown.rate, abs=0.005)
+    assert 0 < 2 * checked["margin"] <= shown.high - shown.low
     exec(each_command, {"url": llm_server.url})
     applied = pd.read_parquet("applied.parquet")
     assert (applied.gz_label == applied.written_as).mean() > 0.9

@@ -74,6 +74,8 @@ def advice(stages: list[Stage], estimator: Estimator, accuracy: Estimate | None)
         verdict = f"More labels would pay: the model expects the next {more} to add {100 * gain:.1f} points."
     else:
         verdict = "More labels would bring little: the model expects them to add less than a point."
+    if basis.uses_labels or basis.outdated_answers:
+        return verdict
     if basis.audited:
         return f"{verdict} For narrower intervals, audit some more."
     return f"{verdict} Before you publish a rate, do an audit."

@@ -15,7 +15,7 @@ from grayzone.stats.weights import Weights
 FEWEST_DRAWN = 5
 # With this many, the errors seen and those expected count about alike for the variance.
 _ENOUGH_DRAWN = 20
-_LEAST_SHARE_EXPECTED = 0.2
+_LEAST_SHARE_EXPECTED = 0.1
 _SHARE_OF_SKEW = 0.25
 
 
