@@ -196,8 +196,9 @@ def describe(frame):
     covered = ((frame.low <= frame.truth + 1e-9) & (frame.truth <= frame.high + 1e-9)).to_numpy()
     frame = frame.assign(covered=covered, margin=50 * (frame.high - frame.low))
     by_group = frame.groupby("group").margin.mean()
+    worst = frame.groupby(["group", "label"]).covered.mean().min()
     said = [
-        f"covers {covered.mean():.1%}, the worst {frame.groupby(['group', 'label']).covered.mean().min():.1%}",
+        f"covers {covered.mean():.1%}, the worst {worst:.1%}",
         f"±{frame.margin.mean():.1f} points, by group {by_group.min():.1f} to {by_group.max():.1f}",
         f"called corrected {frame.corrected.mean():.0%}",
     ]
