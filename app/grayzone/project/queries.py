@@ -86,7 +86,7 @@ class Queries(Part):
             title: LABEL if each == self._question.id else f"{QUESTION_PREFIX}{each}"
             for title, each in question_ids(self._contents.database).items()
         }
-        short = {name: keys[each["title"]] for name, each in presets().items() if each["title"] in keys}
+        short = {name: keys[each["title"]] for name, each in presets().items() if each.get("title") in keys}
         graders = [grader for grader in self._graders.all() if grader.kind != COLUMN]
         responses = self._contents.responses
         return Fields(responses.other_columns, graders, short | keys, responses.columns)
