@@ -25,14 +25,15 @@ def test_the_filter_menu_stays_open_and_writes_the_query(demo):
     scope.query = "sorry"
     menu = filter_menu(demo)
     values = entry(menu, "voice").menu()
-    values.popup(menu.pos())
     written = []
     for title in (voices[0], "All but", voices[0]):
+        values.popup(menu.pos())
+        demo.settle()
         QTest.mouseClick(
             values, Qt.MouseButton.LeftButton, pos=values.actionGeometry(entry(values, title)).center()
         )
         written.append(other.field.text())
-        assert values.isVisible()
+        assert values.isVisible() == (title != "All but")
         assert list(scope.settled_subset()) == demo.session.project.find(written[-1])
     assert written == [f"sorry voice:{voices[0]}", f"sorry -voice:{voices[0]}", "sorry"]
     values.close()

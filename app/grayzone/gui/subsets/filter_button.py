@@ -57,7 +57,7 @@ class FilterButton(QToolButton):
 
 
 class ValuesMenu(QMenu):
-    """Stays open while it is ticked. The first tick shows only that value, and none shows all again."""
+    """Stays open while values are ticked. The first tick shows only that value, and none shows all again."""
 
     def __init__(self, parent: QWidget, scope: Scope, key: str) -> None:
         super().__init__(plain_caption(facet_title(key)) + " •" * scope.in_force.names_field(key), parent)
@@ -65,7 +65,8 @@ class ValuesMenu(QMenu):
         self._names: set[str] = set()
         self._ticked: set[str] = set()
         self._members: dict[QAction, set[str]] = {}
-        self._invert = QAction("All but these", self)
+        # It has no parent, since clear() deletes the actions that the menu owns.
+        self._invert = QAction("All but these")
         self._invert.triggered.connect(lambda: self._tick(self._names))
 
     def show_values(self, facet: Facet, counts: Ints) -> None:
@@ -85,13 +86,13 @@ class ValuesMenu(QMenu):
         self._show_ticks()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if action := self.actionAt(event.position().toPoint()):
+        if (action := self.actionAt(event.position().toPoint())) and action.isCheckable():
             action.trigger()
         else:
             super().mouseReleaseEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in _TICKING_KEYS and (action := self.activeAction()):
+        if event.key() in _TICKING_KEYS and (action := self.activeAction()) and action.isCheckable():
             action.trigger()
         else:
             super().keyPressEvent(event)
