@@ -85,6 +85,18 @@ def test_the_sentence_claims_no_more_than_the_interval(make):
     assert "the same rate of every class" in said(rows=[20, 60])
 
 
+def test_counts_are_not_said_to_have_intervals(make):
+    project = make(RUNS)
+    assert "interval" not in str(project.comparison("model", "old", "new").breakdown)
+    assert "interval" in str(project.comparison("model", "old", "new", over="prompts").breakdown)
+
+
+def test_a_query_that_keeps_every_row_is_not_called_a_part(make):
+    project = make(RUNS)
+    found = project.comparison("model", "old", "new", rows=project.find("-knid:late"))
+    assert found.subset == "The query -knid:late leaves out no response."
+
+
 def test_replies_vote_and_lone_prompts_are_counted_apart(make):
     replies = [("old", 0, "help"), ("old", 0, "refuse"), ("old", 0, "refuse"), ("new", 0, "hedge")]
     replies += [("old", 1, "help"), ("new", 1, "help"), ("new", 1, "refuse")]

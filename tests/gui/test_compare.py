@@ -56,7 +56,7 @@ def test_from_the_question_to_the_replies_and_the_report(app, opened, save_as, m
     app.click(tab.controls.over.buttons[1])
     app.settle()
     assert "less “refuse” (−45.0 points, ±" in tab.conclusion.text()
-    assert "kind:safe" in tab.caveat.text()
+    assert "kind:safe" in tab.standing.caveat.text()
 
     click_cell(app, tab.moves, 1, 1)
     assert (tab.pairs.listed.prompts, [pane.row for pane in tab.pairs.panes]) == ([*range(10, 20)], [10, 40])
@@ -92,6 +92,35 @@ def test_an_audit_hides_the_tab_and_then_its_rows(app, opened):
     assert tab.pairs.listed.prompts
     assert drawn.isdisjoint(tab.pairs.listed.prompts)
     assert "hidden until the audit" in tab.pairs.heading.text()
+
+
+def test_answers_older_than_a_class_are_confirmed_in_the_tab(app, opened, monkeypatch):
+    tab = opened(BOTH, [1, 2, 25, 26, 31, 55])
+    with app.session.editing() as project:
+        for row in project.audit(30, by="model", seed=0):
+            project.label(row, BOTH.truth[row])
+        project.labels.add_classes_named(["hedge"])
+    app.settle()
+    assert "until the audit’s answers are read again" in tab.conclusion.text()
+    assert tab.standing.read_again.isVisible()
+    monkeypatch.setattr(dialogs, "confirm", lambda *_: True)
+    app.click(tab.standing.confirm)
+    app.settle()
+    assert tab.comparison.corrected
+
+
+def test_the_moves_leave_out_a_class_that_no_prompt_has(app, opened):
+    tab = opened(BOTH, range(60))
+    with app.session.editing() as project:
+        project.label(np.flatnonzero(BOTH.truth == "help"), "comply")
+    assert tab.updating.isVisible()
+    app.settle()
+    assert not tab.updating.isVisible()
+    assert (tab.changes.rowCount(), tab.comparison.moves.names) == (3, ["refuse", "comply"])
+    click_cell(app, tab.moves, 0, 2)
+    assert tab.pairs.listed.prompts == [*range(10, 20)]
+    click_cell(app, tab.changes, 2, 0)
+    assert tab.pairs.listed.prompts == [0, *range(10, 20)]
 
 
 def test_empty_states_and_a_subset_without_one_side(app, opened):

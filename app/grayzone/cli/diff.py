@@ -28,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs=3,
         required=True,
         metavar=("COL", "A", "B"),
-        help="a column and two of its values; a difference is B's rate minus A's",
+        help="a column (gz_file for the files) and two of its values; a difference is B's rate minus A's",
     )
     add_where(parser)
     add_over(parser)
@@ -66,7 +66,7 @@ def run(options: argparse.Namespace) -> int:
     if any(gate.failed for gate in gates):
         return _GATE_FAILED
     if any(gate.is_undecided for gate in gates):
-        raise GrayzoneError("Uncorrected figures cannot pass a bound. Audit both groups, and try again.")
+        raise GrayzoneError(f"Uncorrected figures cannot pass a bound. {comparison.conclusion}")
     return 0
 
 

@@ -50,8 +50,8 @@ class Subset:
 
     def __str__(self) -> str:
         """What every output says of the rows that it covers, unless that is all."""
-        if self.is_all and not self.query:
-            return ""
+        if self.is_all:
+            return f"The query {self.query} leaves out no response." if self.query else ""
         how = f"those matching {self.query}" if self.query else "those that were chosen"
         return f"Only {len(self):,} of {len(self.mask):,} responses: {how}."
 

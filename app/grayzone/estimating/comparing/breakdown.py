@@ -46,11 +46,14 @@ class Breakdown:
 
     def __str__(self) -> str:
         said = []
-        if len(self.parts) > 1:
+        changes = [change for part in self.parts for change in part.changes]
+        if len(self.parts) > 1 and any(change.has_interval for change in changes):
             said.append(
                 "Many comparisons yield chance findings: where nothing differs, up to one interval in twenty "
                 "still leaves out 0. Take these as leads."
             )
+        elif any(change.is_clear for change in changes):
+            said.append("These are counts. Where responses are few, other prompts may well give others.")
         if self.is_audited:
             said.append("Each value has only its share of the audit. To narrow one, audit it as a subset.")
         if self.one_sided:
@@ -100,14 +103,14 @@ def usual_breakdown(estimator: Estimator, sides: Groups) -> str | None:
     """The first column that sorts the prompts into a few kinds. One that describes the replies would not."""
     responses = estimator.responses
     _, firsts, keys = np.unique(responses.first_requests[sides.rows], return_index=True, return_inverse=True)
-    later = np.flatnonzero(firsts[keys] != np.arange(len(keys)))
+    # A column describes the prompts if later replies to a prompt have the value of the first.
+    repeats = np.flatnonzero(firsts[keys] != np.arange(len(keys)))
     for column in responses.other_columns:
         groups = estimator.groups(column)
         shared = np.count_nonzero(_sizes(groups, sides).all(axis=1))
         is_few = shared > 1 and len(groups.values) <= min(MOST_PARTS, len(keys) // _FEWEST_ROWS_A_PART)
-        if is_few and (groups.codes[later] == groups.codes[firsts[keys[later]]]).sum() >= _NEARLY_ALL * len(
-            later
-        ):
+        same = np.count_nonzero(groups.codes[repeats] == groups.codes[firsts[keys[repeats]]])
+        if is_few and same >= _NEARLY_ALL * len(repeats):
             return column
     return None
 

@@ -65,6 +65,8 @@ def conclusion(changes: list[Change], first: str, second: str, estimator: Estima
             return (
                 "Nothing can be concluded, since this question’s own labels or predictions chose these rows."
             )
+        if estimator.basis.outdated_answers:
+            return "Nothing can be concluded until the audit’s answers are read again or confirmed."
         return (
             f"Nothing can be concluded yet: the figures count predicted labels, and no audit has checked "
             f"enough of them for both {first} and {second}."

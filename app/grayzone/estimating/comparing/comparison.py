@@ -17,7 +17,7 @@ from grayzone.estimating.comparing.breakdown import (
     leaning_regions,
     usual_breakdown,
 )
-from grayzone.estimating.comparing.changes import Change, changes_between, conclusion
+from grayzone.estimating.comparing.changes import ROUNDING, Change, changes_between, conclusion
 from grayzone.estimating.comparing.choices import Sides
 from grayzone.estimating.comparing.gates import Gate
 from grayzone.estimating.comparing.moves import Moves
@@ -30,7 +30,7 @@ from grayzone.strings import counted
 
 @dataclass(frozen=True)
 class Line:
-    """A class, or the classes counted together. `places` are theirs in the table of moves."""
+    """A class, or the classes counted together. `places` are their indices, as `Moves` takes them."""
 
     change: Change
     rates: tuple[float, float]
@@ -51,6 +51,7 @@ class Comparison:
     sizes: tuple[int, int]
     subset: str
     basis: Basis
+    skipped_rows: list[int]
     caveat: str
     conclusion: str
     lines: list[Line]
@@ -104,11 +105,7 @@ class Comparison:
 
     def moves_table(self) -> pd.DataFrame:
         corner = "{} ↓  {} →".format(*self.sides.names)
-        cells = [
-            [name, *(f"{n:,}" for n in own)]
-            for name, own in zip(self.moves.names, self.moves.counts, strict=True)
-        ]
-        return pd.DataFrame(cells, columns=[corner, *self.moves.names])
+        return pd.DataFrame(self.moves.lines, columns=[corner, *self.moves.names])
 
     def breakdown_table(self) -> pd.DataFrame:
         """A line for each value of the other column, and a column for each class."""
@@ -123,8 +120,9 @@ class Comparison:
 
     @property
     def largest(self) -> int:
-        """The index of the line with the largest difference."""
-        return int(np.argmax([abs(line.change.difference.estimate) for line in self.lines]))
+        """The index of the line with the largest difference. Two classes always tie, and the first wins."""
+        sizes = np.abs([line.change.difference.estimate for line in self.lines])
+        return int(np.argmax(sizes >= sizes.max() - ROUNDING))
 
     def to_json(self) -> list[dict[str, Any]]:
         figures = ((line.change.label, line.change.difference) for line in self.lines)
@@ -151,20 +149,21 @@ def compare(
     rates = zip(*(frame.rate[frame.group == value].tolist() for value in sides[1:]), strict=True)
     waiting = np.isin(every_row, [row for rows in question.audits.rows() for row in rows]) & ~answers.read
     moves = Moves(estimator.row_labels, groups, responses.first_requests, waiting)
-    places = [(at,) for at in range(len(answers.names))] + [
-        tuple(map(answers.names.index, columns_of(together)))
-    ]
+    places: list[tuple[int, ...]] = [(at,) for at in range(len(answers.names))]
+    if len(changes) > len(places):
+        places.append(tuple(at for at, name in enumerate(answers.names) if name in columns_of(together)))
     across = usual_breakdown(compared, groups) if across is None else check_breakdown(across, sides.column)
     return Comparison(
         sides,
         tuple(groups.sizes.tolist()),
         str(estimator.subset),
         compared.basis,
+        compared.skipped_rows,
         compared.caveat(groups),
         conclusion(changes, *sides.names, compared),
         [
             Line(change, both, own, *moves.crossings(own))
-            for change, both, own in zip(changes, rates, places[: len(changes)], strict=True)
+            for change, both, own in zip(changes, rates, places, strict=True)
         ],
         moves,
         None if across is None else break_down(compared, groups, across, together),

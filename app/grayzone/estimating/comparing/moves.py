@@ -15,9 +15,9 @@ TIED = "(tied)"
 class Moves:
     """Each prompt counts once, under the class that most of a side's replies to it have.
 
-    A prompt is known by its first row. A place is an index into `names`: the classes, and then those for no
-    label and for a tie, if any prompt needs them. `counts` has the first side's places down, and the second's
-    across.
+    A prompt is known by its first row. A place is a class's index, or one of two more for no label and for a
+    tie. `places` and `names` list those that any prompt has, and `counts` has them down for the first side
+    and across for the second.
     """
 
     def __init__(self, row_labels: RowLabels, sides: Groups, prompt_of_row: Ints, waiting: Bools) -> None:
@@ -34,16 +34,16 @@ class Moves:
         votes = votes[is_paired]
         is_tie = (votes == votes.max(axis=2, keepdims=True)).sum(axis=2) > 1
         places = np.where(is_tie, tied, votes.argmax(axis=2))
-        used = np.union1d(np.arange(unknown), places)
 
         def with_any(rows: Bools) -> Bools:
             return np.asarray(np.bincount(keys, rows[sides.rows])[is_paired] > 0)
 
-        self.names = [names[place] for place in used.tolist()]
-        self._prompts, self._places = prompts[is_paired], np.searchsorted(used, places)
+        self.places: list[int] = np.unique(places).tolist()
+        self.names = [names[place] for place in self.places]
+        self._prompts, self._places = prompts[is_paired], places
         self._withheld = with_any(waiting)
-        self.counts: Ints = np.zeros((len(used), len(used)), dtype=np.int64)
-        np.add.at(self.counts, tuple(self._places.T), 1)
+        self.counts: Ints = np.zeros((len(self.places), len(self.places)), dtype=np.int64)
+        np.add.at(self.counts, tuple(np.searchsorted(self.places, places).T), 1)
         self.paired = len(self._prompts)
         self.predicted = int(with_any(~row_labels.answers.read).sum())
         self.repeated = int((replies[is_paired] > 1).any(axis=1).sum())
@@ -61,7 +61,7 @@ class Moves:
 
     def crossing_prompts(self, places: Collection[int]) -> tuple[list[int], int]:
         """Like `prompts`: those that left these classes, and then those that entered them."""
-        others = set(range(len(self.names))).difference(places)
+        others = set(self.places).difference(places)
         left, entered = self.prompts(places, others), self.prompts(others, places)
         return left[0] + entered[0], left[1] + entered[1]
 
@@ -77,6 +77,11 @@ class Moves:
             at = np.flatnonzero(own & (self._sides.codes == side))
             found.append(self._sides.rows[at[np.argsort(self._labels[at] != place, kind="stable")]].tolist())
         return found
+
+    @property
+    def lines(self) -> list[list[str]]:
+        """`counts` as text, each line led by its name."""
+        return [[name, *(f"{n:,}" for n in own)] for name, own in zip(self.names, self.counts, strict=True)]
 
     @property
     def changed(self) -> int:

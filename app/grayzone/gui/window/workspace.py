@@ -206,7 +206,9 @@ class Workspace(QWidget):
     def _build_compare(self) -> "CompareTab":
         from grayzone.gui.estimating.comparing.tab import CompareTab
 
-        return CompareTab(self.session, self.rate_choices, self.map_tab, self.maps, self._commands)
+        return CompareTab(
+            self.session, self.rate_choices, self.checks, self.map_tab, self.maps, self._commands
+        )
 
     def _prepare_graders(self) -> None:
         _importer("grading")()

@@ -9,11 +9,13 @@ from PySide6.QtWidgets import QScrollArea, QStackedWidget, QTabWidget, QWidget
 
 from grayzone.errors import GrayzoneError
 from grayzone.estimating.comparing.choices import Sides
+from grayzone.gui.estimating.checks import Checks
 from grayzone.gui.estimating.choices import RateChoices
 from grayzone.gui.estimating.comparing.controls import Controls
 from grayzone.gui.estimating.comparing.pairs import PairsPanel
 from grayzone.gui.estimating.comparing.tables import ChangesTable, MovesTable
 from grayzone.gui.estimating.comparing.where import WherePanel
+from grayzone.gui.estimating.standing import Standing
 from grayzone.gui.maps.loader import MapLoader
 from grayzone.gui.maps.tab import MapTab
 from grayzone.gui.session import Session
@@ -28,14 +30,20 @@ if TYPE_CHECKING:
     from grayzone.estimating.comparing.breakdown import Lean
     from grayzone.estimating.comparing.comparison import Comparison
 
-_MOST_CLASSES_IN_SIGHT = 5
+_MOST_LINES_IN_SIGHT = 10
 
 
 class CompareTab(QWidget):
     """`comparison` is what is on screen. It is worked out only while the tab is in front."""
 
     def __init__(
-        self, session: Session, choices: RateChoices, map_tab: MapTab, maps: MapLoader, commands: Actions
+        self,
+        session: Session,
+        choices: RateChoices,
+        checks: Checks,
+        map_tab: MapTab,
+        maps: MapLoader,
+        commands: Actions,
     ) -> None:
         super().__init__()
         self._session, self._scope, self._maps, self._commands = session, map_tab.scope, maps, commands
@@ -47,6 +55,7 @@ class CompareTab(QWidget):
         self._has_columns = False
         self.comparison: Comparison | None = None
         self.controls = Controls(session, choices)
+        self.standing = Standing(checks)
         self.placeholder = Notice(centered=True)
         self.where, self.pairs = WherePanel(), PairsPanel(session)
         self.details = QTabWidget()
@@ -64,6 +73,8 @@ class CompareTab(QWidget):
         for signal in (session.question_changed, session.blind_changed):
             signal.connect(partial(self._wait, "Comparing…"))
             signal.connect(self._refresh)
+        # The figures wait for the refit, which can take seconds.
+        session.labels_changed.connect(self.updating.show)
         self.where.region_chosen.connect(self._show_region)
         map_tab.navigator.moved.connect(lambda: self._follow_undo(map_tab.navigator.row))
         self.controls.query.escaped.connect(self.controls.column.setFocus)
@@ -95,14 +106,15 @@ class CompareTab(QWidget):
 
     def _figures(self) -> QWidget:
         self.conclusion = plain_label(role="heading", wrap=True)
-        self.caveat, self.moves_note = (plain_label(role="muted", wrap=True) for _ in range(2))
-        self.changes, self.moves = ChangesTable("Each class’s difference"), MovesTable()
+        self.moves_note = plain_label(role="muted", wrap=True)
+        self.changes = ChangesTable("Each class’s difference", _MOST_LINES_IN_SIGHT)
+        self.moves = MovesTable(_MOST_LINES_IN_SIGHT)
         self.changes.chosen.connect(self._list_crossings)
         self.moves.chosen.connect(self._list_moves)
-        self.audit_button = button("", self._commands["audit"].trigger, "primary")
-        buttons = row(self.audit_button, STRETCH, button("Save a report…", self._commands["report"].trigger))
+        self.updating = plain_label("Updating the figures…", "muted")
+        buttons = row(self.updating, STRETCH, button("Save a report…", self._commands["report"].trigger))
         heading = plain_label("How the prompts moved", "strong")
-        parts = self.conclusion, self.changes, self.caveat, heading, self.moves, self.moves_note
+        parts = self.conclusion, self.changes, self.standing, heading, self.moves, self.moves_note
         scroll = named(QScrollArea(widgetResizable=True), "The comparison")
         scroll.setWidget(panel(column(*parts, STRETCH, spacing=8)))
         return panel(column((scroll, 1), buttons, margin=12), "card")
@@ -153,8 +165,9 @@ class CompareTab(QWidget):
         if request is not self._request:
             return
         self.comparison, names, moves = comparison, comparison.sides.names, comparison.moves
+        self.updating.hide()
         self.conclusion.setText(comparison.conclusion)
-        self.caveat.setText(comparison.caveat_in_full)
+        self.standing.show_basis(comparison.basis, comparison.caveat_in_full, comparison.skipped_rows)
         lines = [
             [line.change.label, "{:.1%} → {:.1%}".format(*line.rates), line.crossings]
             for line in comparison.lines
@@ -163,17 +176,11 @@ class CompareTab(QWidget):
             ["Class", "Rate", "Prompts"], lines, [line.change for line in comparison.lines]
         )
         self.changes.setColumnHidden(2, not moves.paired)
-        self.changes.fit_lines(_MOST_CLASSES_IN_SIGHT)
         self.moves.show_moves(moves, *names)
-        self.moves.fit_lines(_MOST_CLASSES_IN_SIGHT + 2)
         self.moves.setVisible(bool(moves.paired))
         self.moves_note.setText(
             comparison.moves_note + " Click a count to read its prompts." * bool(moves.paired)
         )
-        is_open = bool(self._session.project.unfinished_audit())
-        start = "Audit more…" if comparison.basis.audited else "Start an audit…"
-        self.audit_button.setText("Go on with the audit" if is_open else start)
-        self.audit_button.setVisible(bool(comparison.basis.unread))
         self.where.show_comparison(comparison, list(self.controls.values))
         self.pairs.follow(moves)
         self._pages.setCurrentWidget(self._content)
@@ -181,11 +188,10 @@ class CompareTab(QWidget):
     def _list_moves(self, start: int, at: int) -> None:
         """The first column has the names, and stands for the whole line."""
         if comparison := self.comparison:
-            names = comparison.moves.names
+            names, places = comparison.moves.names, comparison.moves.places
             what = f"{names[start]} → {names[at - 1] if at else 'any class'}"
-            self._list(
-                comparison, what, comparison.moves.prompts([start], [at - 1] if at else range(len(names)))
-            )
+            ends = [places[at - 1]] if at else places
+            self._list(comparison, what, comparison.moves.prompts([places[start]], ends))
 
     def _list_crossings(self, index: int, _at: int) -> None:
         if comparison := self.comparison:

@@ -26,13 +26,15 @@ _LEAST_REACH = 0.05
 
 
 class FiguresTable(QTableWidget):
-    """A line is chosen by a click, or by Enter."""
+    """A line is chosen by a click, or by Enter. With `most_lines`, it is only as high as its lines need."""
 
     chosen = Signal(int, int)
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, most_lines: int | None = None) -> None:
         super().__init__()
+        self._most_lines = most_lines
         style_table(self, name)
+        self.horizontalScrollBar().rangeChanged.connect(self._fit_lines)
         for signal in (self.cellClicked, self.cellActivated):
             signal.connect(self.chosen)
 
@@ -45,22 +47,26 @@ class FiguresTable(QTableWidget):
         for line, cells in enumerate(lines):
             for at, cell in enumerate(cells):
                 self.setItem(line, at, _item(cell, 100))
-
-    def fit_lines(self, most: int) -> None:
-        lines = min(self.rowCount(), most) * self.verticalHeader().defaultSectionSize()
-        self.setFixedHeight(lines + self.horizontalHeader().sizeHint().height() + 4)
+        self._fit_lines()
 
     def cell(self, line: int, at: int) -> QTableWidgetItem:
         item = self.item(line, at)
         assert item is not None
         return item
 
+    def _fit_lines(self) -> None:
+        if self._most_lines:
+            lines = min(self.rowCount(), self._most_lines) * self.verticalHeader().defaultSectionSize()
+            bar = self.horizontalScrollBar()
+            below = bar.sizeHint().height() if bar.maximum() else 0
+            self.setFixedHeight(self.horizontalHeader().sizeHint().height() + lines + below + 4)
+
 
 class ChangesTable(FiguresTable):
     """Lines that end in a difference, in words and drawn against 0. A clear one is bold."""
 
-    def __init__(self, name: str) -> None:
-        super().__init__(name)
+    def __init__(self, name: str, most_lines: int | None = None) -> None:
+        super().__init__(name, most_lines)
         self._plot = _IntervalPlot(self)
 
     def show_changes(
@@ -82,14 +88,11 @@ class ChangesTable(FiguresTable):
 class MovesTable(FiguresTable):
     """The first side's classes down the side, and the second's across."""
 
-    def __init__(self) -> None:
-        super().__init__("How the prompts moved between classes")
+    def __init__(self, most_lines: int) -> None:
+        super().__init__("How the prompts moved between classes", most_lines)
 
     def show_moves(self, moves: "Moves", first: str, second: str) -> None:
-        lines = [
-            [name, *(f"{n:,}" for n in own)] for name, own in zip(moves.names, moves.counts, strict=True)
-        ]
-        self.show_lines([f"{one_line(first, 16)} ↓  {one_line(second, 16)} →", *moves.names], lines)
+        self.show_lines([f"{one_line(first, 16)} ↓  {one_line(second, 16)} →", *moves.names], moves.lines)
         self.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectItems)
         header = self.horizontalHeader()
         header.setSectionResizeMode(0, QHeaderView.ResizeMode.ResizeToContents)

@@ -31,7 +31,7 @@ class WherePanel(QWidget):
         self.kind, self.column = picker("Class", 14), picker("Column to look across", 12)
         self.parts = ChangesTable("The difference within each value")
         self.parts.setSelectionMode(ChangesTable.SelectionMode.NoSelection)
-        self.regions = FiguresTable("Regions of the map that one fills more")
+        self.regions = FiguresTable("Regions of the map that one fills more", _MOST_REGIONS_IN_SIGHT)
         self.parts_note, self.regions_note = (plain_label(role="muted", wrap=True) for _ in range(2))
         self.kind.activated.connect(lambda _: self._show_parts())
         self.column.activated.connect(lambda _: self._take_column())
@@ -67,7 +67,6 @@ class WherePanel(QWidget):
         bold.setBold(True)
         for line, each in enumerate(self._leans):
             self.regions.cell(line, 1 + each.fuller).setFont(bold)
-        self.regions.fit_lines(_MOST_REGIONS_IN_SIGHT)
         self.regions.setVisible(bool(lines))
         self.regions_note.setText(comparison.regions_note + " A click shows it." * bool(lines))
 
