@@ -334,9 +334,3 @@ def test_a_hand_label_can_be_told_to_spare_earlier_ones(project):
     project.label(0, "yes")
     assert project.label([0, 1], "no", overwrite=False) == 1
     assert list(project.to_frame().gz_label[:2]) == ["yes", "no"]
-
-
-def test_another_persons_step_is_named_as_theirs(project):
-    project.label(0, "yes")
-    project.labeler = "second"
-    assert project._question.history.next_undo() == "Label row 0 as yes (by tester)"

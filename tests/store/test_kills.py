@@ -52,7 +52,7 @@ def kill_labeling(path):
 
         reports = killed(label, chance.uniform(0, 0.012))
         with Project.open(path) as project:
-            stored = [label.labeler for label in project._question.history.labels_of_read_rows()]
+            stored = [name for (name,) in project._database.query("SELECT labeler FROM labels ORDER BY id")]
         assert set(reports) <= set(stored)
         assert len(stored) == 2 * len(set(stored)), "a step was half written"
         acknowledged += len(reports)

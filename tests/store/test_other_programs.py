@@ -34,7 +34,7 @@ def test_added_rows_are_exported_counted_and_labeled(project, grown, tmp_path):
 def test_a_handle_that_keeps_its_rows_is_not_upset_by_later_ones(grown):
     assert grown.responses.outgrown
     assert grown.rates().n.tolist() == [60] * 3
-    assert not grown.labels.matching("last").any()
+    assert grown.find("note:last") == []
     assert max(grown.suggest(100)) < 60
     assert grown.labels.undo().rows == []
 

@@ -47,11 +47,11 @@ def test_a_merge_keeps_who_gave_each_label(project):
     project.labeler = "second"
     project.label(1, "b")
     project.merge_class("a", "b")
-    assert project._question.history.labels()[0].labeler == "tester"
+    assert project.to_frame().gz_labeler[0] == "tester"
 
 
 def test_an_empty_note_removes_the_note(project):
     project.set_note(0, "Odd")
     project.set_note(1, "Odder")
     project.set_note(0, "")
-    assert project._question.notes() == {1: "Odder"}
+    assert project._question.notes.written_here() == {1: "Odder"}

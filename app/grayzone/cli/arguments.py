@@ -52,7 +52,10 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--system", metavar="COL", help="system prompts or scenarios")
     group.add_argument("--id", metavar="COL")
     group.add_argument(
-        "--labels", metavar="COL", help="labels that people gave, taken on trust; never guessed"
+        "--labels",
+        action="append",
+        metavar="COL",
+        help="labels that a person gave, taken on trust; never guessed; repeatable",
     )
     group.add_argument(
         "--grader",

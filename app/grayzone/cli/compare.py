@@ -1,20 +1,15 @@
-"""Take in a colleague's export, and show how far you agree."""
+"""Take in a colleague's hand-out or export, and show how far the team agrees."""
 
 import argparse
 
 from grayzone.cli.arguments import add_json, add_project, open_project
-from grayzone.cli.terminal import (
-    print_aside,
-    print_json,
-    print_table,
-    printable,
-)
+from grayzone.cli.terminal import print_aside, print_json, print_table, printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_project(parser)
     parser.add_argument("file", nargs="?", metavar="FILE", help="leave out to compare with what was taken in")
-    parser.add_argument("--name", help="the colleague's name (default: as in the export)")
+    parser.add_argument("--name", help="the colleague's name (default: as in the file)")
     add_json(parser)
 
 
@@ -22,11 +17,34 @@ def run(options: argparse.Namespace) -> None:
     with open_project(options.project, options.question) as project:
         if options.file:
             print_aside(str(project.import_colleague(options.file, name=options.name)))
-        agreement = project.agreement(options.name)
+        team, disputes = project.team.overview(), project.team.disputes()
+        # Columns of labels make a team in which nobody sent a file.
+        is_pairwise = options.name or project.team.colleagues() or not team.shared
+        agreement = project.agreement(options.name) if is_pairwise else None
     if options.json:
-        print_json(agreement.to_json())
+        print_json(
+            {**(agreement.to_json() if agreement else {}), "team": team.to_json(), "disputes": disputes}
+        )
         return
-    print(printable(str(agreement)), end="\n\n")
-    confusion = agreement.confusion
-    print_table([f"you \\ {agreement.colleague}", *confusion.columns], list(confusion.itertuples()))
-    print(f"\nDisagreements to settle: {len(agreement.disagreements):,}")
+    if agreement and agreement.rows:
+        print(printable(str(agreement)), end="\n\n")
+        confusion = agreement.confusion
+        print_table([f"you \\ {agreement.colleague}", *confusion.columns], list(confusion.itertuples()))
+        print()
+    print(printable(str(team)), end="\n\n")
+    if len(team.pairs) > bool(agreement and agreement.rows):
+        lines = [
+            (
+                x.first,
+                x.second + " (grader)" * x.is_grader,
+                f"{x.rows:,}",
+                f"{x.agreement:.1%}",
+                f"{x.kappa:.2f}" if x.kappa else "undefined",
+            )
+            for x in team.pairs
+        ]
+        print_table(["labeler", "against", "rows", "agree", "kappa"], lines)
+        print()
+    for first, second, rows in team.confused[:3]:
+        print(printable(f"Rows given both {first} and {second}: {rows:,}"))
+    print(f"Disagreements to settle: {len(disputes):,}")

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from grayzone.labeling.row_labels import UNKNOWN
 from grayzone.strings import counted, taken_on_trust
+from grayzone.team.overview import disputes_in_words
 
 ROWS, PROMPTS = OVER = ("rows", "prompts")
 
@@ -31,6 +32,8 @@ class Basis:
     has_conversations: bool
     prompts: int | None
     """None unless the intervals are over prompts."""
+    disputes: int
+    ties: int
     thin_groups: tuple[str, ...] = ()
 
     @property
@@ -47,7 +50,9 @@ class Basis:
     @property
     def is_sound(self) -> bool:
         """Whether the figures need no warning."""
-        return self.corrected and not (self.imported or self.skipped or self.beyond or self.outdated)
+        return self.corrected and not (
+            self.imported or self.skipped or self.beyond or self.outdated or self.disputes
+        )
 
     @property
     def has_intervals(self) -> bool:
@@ -83,7 +88,7 @@ class Basis:
         return ""
 
     def __str__(self) -> str:
-        said = [self._main(), self.outdated]
+        said = [self._main(), self.outdated, disputes_in_words(self.disputes, self.ties)]
         if self.is_audited:
             said += self._limits_of_the_audit()
         if self.has_intervals and self.prompts is not None:

@@ -121,6 +121,8 @@ class Estimator:
             uses_labels=self.subset.uses_labels,
             has_conversations=self.responses.conversations is not None,
             prompts=len(np.unique(self.responses.first_requests[mask])) if self.over == PROMPTS else None,
+            disputes=count(answers.ledger.disputed),
+            ties=count(answers.tied),
         )
 
     @property

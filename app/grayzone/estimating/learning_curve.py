@@ -34,9 +34,7 @@ def learning_curve(accuracy: Accuracy, predictor: Predictor) -> list[Stage]:
     if basis.is_mostly_imported or (not basis.unread and basis.imported):
         # The curve would end at 100% only because imported labels are taken on trust.
         return []
-    labeled = np.array(
-        [*dict.fromkeys(label.row for label in question.history.labels_of_read_rows())], dtype=np.int64
-    )
+    labeled = np.array([*dict.fromkeys(question.history.readings())], dtype=np.int64)
     order = labeled[answers.read[labeled]]
     # Imported labels came all at once, and their file may be sorted.
     imported = answers.sources[order] == Source.IMPORTED

@@ -19,7 +19,8 @@ from grayzone.store.opinions import Aids
 from grayzone.store.question import Question
 from grayzone.store.responses import FILE_COLUMN
 from grayzone.store.rubrics import Rubric
-from grayzone.team.agreement import Agreement, agreement, colleagues
+from grayzone.team.agreement import Agreement
+from grayzone.team.overview import Overview
 
 _COLOR_OF_CLASSES_TOGETHER = "#888888"
 
@@ -59,6 +60,7 @@ class Summary:
     accuracies: dict[str, Estimate]
     curve: list[Stage]
     advice: str
+    team: Overview
     agreements: list[Agreement]
     rubric: Rubric
     graders: dict[str, int]
@@ -142,6 +144,7 @@ class Summary:
             "accuracies": [{"group": group, **asdict(each)} for group, each in self.accuracies.items()],
             "learning_curve": [asdict(stage) for stage in self.curve],
             "advice": self.advice,
+            "team": self.team.to_json(),
             "agreements": [each.to_json() for each in self.agreements],
             **({"differences": self.comparison.to_json()} if self.comparison else {}),
         }
@@ -165,6 +168,8 @@ def summarize(
     aids: Aids,
     by: By,
     together: Sequence[str],
+    team: Overview,
+    agreements: list[Agreement],
 ) -> Summary:
     groups, accuracy = estimator.groups(by), Accuracy(estimator, question)
     overall_rates, is_measured = estimator.rates(None, together), estimator.basis.measures_accuracy
@@ -180,7 +185,8 @@ def summarize(
         accuracy.by_group(groups) if is_measured else {},
         curve,
         advice(curve, estimator, overall),
-        [agreement(question, name, estimator.responses.conversations) for name in colleagues(question)],
+        team,
+        agreements,
         question.rubric,
         {opinion.name: int(opinion.present[estimator.subset.mask].sum()) for opinion in aids.opinions},
     )

@@ -46,9 +46,7 @@ class Opinions:
         """A column does not inform while labels imported from it are in force, as after an undo."""
         wanted = self._scores.informing(question.id)
         graders = [grader for grader in self._scores.graders(question.id) if grader.id in wanted]
-        if question.history.answers().imported.any():
-            graders = [grader for grader in graders if not _gave_labels(grader, question)]
-        return graders
+        return [grader for grader in graders if not _gave_labels(grader, question)]
 
     def held_back(self, grader: Grader, question: Question) -> int:
         """How many of the grader's opinions the model may not use yet."""
@@ -99,10 +97,4 @@ def held_back_in_words(count: int) -> str:
 
 
 def _gave_labels(grader: Grader, question: Question) -> bool:
-    column = grader.details["column"] if grader.kind == COLUMN else None
-    # The first test is quick, and nearly always settles it.
-    return (
-        column is not None
-        and question.history.has_imported_from(column)
-        and column in question.imported_rows()
-    )
+    return grader.kind == COLUMN and grader.details["column"] in question.history.answers().imported_from

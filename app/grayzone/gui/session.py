@@ -138,7 +138,7 @@ class Session(QObject):
         self._full = full
         if refit:
             self.refit()
-        self.row_labels = full.blind(self._waiting()) if self.blind else full
+        self.row_labels = full.blind(self.project.labeler, self._waiting()) if self.blind else full
         self.labels_changed.emit()
 
     def catch_up(self) -> None:
@@ -160,7 +160,7 @@ class Session(QObject):
             self.scores_changed.emit()
         labels = self.project.labels
         answers = labels.answers()
-        if answers.step != self.answers.step:
+        if answers.version != self.answers.version:
             switched, self._question_id = labels.question_id != self._question_id, labels.question_id
             self._publish(RowLabels(answers) if switched else self._full.with_answers(answers), refit=True)
             if switched:

@@ -31,7 +31,7 @@ class Predictor:
         self._evidence: Evidence | None = None
         self._topic: Floats | None = None
         self._signals = SignalCache(responses)
-        self._fitted: tuple[tuple[int, list[str]], Prediction] | None = None
+        self._fitted: tuple[object, Prediction] | None = None
 
     def evidence(self) -> Evidence:
         """What the model knows without labels and aids. It gains the topic map's embeddings in time."""
@@ -86,7 +86,7 @@ class Predictor:
 
     def _prediction(self, answers: Answers, aids: Aids) -> Prediction:
         with self._lock:
-            evidence, state = self._signals.aided(self.evidence(), aids), (answers.step, answers.names)
+            evidence, state = self._signals.aided(self.evidence(), aids), (answers.version, answers.names)
             if self._fitted is None or self._fitted[0] != state or self._fitted[1].evidence is not evidence:
                 self._fitted = state, _fit(evidence, answers)
             return self._fitted[1]

@@ -90,9 +90,9 @@ class RowLabels:
             _ = self._leads, self.prediction.best, self.prediction.uncertainty, self.prediction.opinions
         return self
 
-    def blind(self, waiting: Sequence[int] = ()) -> "RowLabels":
-        """What may be seen during an audit: hand labels, but not of the rows `waiting` to be read again."""
-        seen = self.answers.read & ~self.answers.imported
+    def blind(self, labeler: str, waiting: Sequence[int] = ()) -> "RowLabels":
+        """What may be seen in an audit: one's own labels, but not of rows `waiting` to be read again."""
+        seen = self.answers.given_by(labeler)
         seen[list(waiting)] = False
         return RowLabels(self.answers.only(seen))
 

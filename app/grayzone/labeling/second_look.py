@@ -27,7 +27,7 @@ class Doubt(NamedTuple):
 
 
 def relabeled_rows(question: Question) -> set[int]:
-    times = Counter(label.row for label in question.history.labels_of_read_rows())
+    times = Counter(question.history.readings())
     return {row for row, count in times.items() if count > 1}
 
 

@@ -36,6 +36,7 @@ from grayzone.project.part import AnyPath, Part
 from grayzone.sources.column_roles import add_column_grader
 from grayzone.sources.grader_columns import possible_graders
 from grayzone.store.cache import ArrayCache
+from grayzone.store.notes import as_one_text
 from grayzone.store.opinions import Opinion
 from grayzone.store.responses import FILE_COLUMN
 from grayzone.store.rubrics import Rubric
@@ -54,9 +55,7 @@ class Graders(Part):
         Labels that were imported from this column are taken away, in one undo step.
         """
         contents = self._contents
-        return add_column_grader(
-            contents.responses, contents.scores, self._question, column, contents.database.author
-        ).name
+        return add_column_grader(contents.responses, contents.scores, self._question, column).name
 
     def inform(self, name: str, informs: bool = True) -> None:
         """Have the model use a grader's opinions on this question, or not."""
@@ -249,9 +248,8 @@ class Graders(Part):
 
     def label_columns(self) -> list[str]:
         """The columns from which labels in force were imported."""
-        return [
-            name for name in self._question.imported_rows() if name in self._contents.responses.other_columns
-        ]
+        labelers = self._question.history.answers().imported_from
+        return [name for name in labelers if name in self._contents.responses.other_columns]
 
     def verdict_words(self) -> list[str]:
         """The common verdicts of the first grader that gives any, which could serve as classes."""
@@ -295,7 +293,7 @@ class Graders(Part):
                 self._contents.responses[row],
                 answers.name_of(row),
                 self.latest(grader, row),
-                self._question.note(row),
+                as_one_text(self._question.notes.of(row)),
             )
             for row in rows
         ]

@@ -37,7 +37,7 @@ class LabelCalls(OpenFile):
 
     def set_note(self, row: int, text: str) -> None:
         (checked,) = self.responses.checked_rows([row])
-        self._question.set_note(checked, text)
+        self._question.notes.set(checked, text)
 
     def cite(self, row: int, turn: int | None, text: str = "") -> None:
         """Cite the turn, numbered from 1, or the words in it that justify a row's label. None clears it."""
@@ -45,7 +45,7 @@ class LabelCalls(OpenFile):
         self._question.citations.put(checked, checked_citation(self.responses[checked], turn, text))
 
     def undo(self) -> bool:
-        """Take back the last step, and say whether there was one."""
+        """Take back your last step, and say whether there was one."""
         return self.labels.undo() is not None
 
     def redo(self) -> bool:

@@ -4,8 +4,8 @@ from grayzone.labeling.second_look import relabeled_rows
 from grayzone.project.part import Part
 from grayzone.store.answers import Answers
 from grayzone.store.citations import Citation
-from grayzone.store.history import Step
 from grayzone.store.questions import preset_classes
+from grayzone.store.steps import Step
 
 
 class Labels(Part):
@@ -17,10 +17,10 @@ class Labels(Part):
         return self._question.history.answers()
 
     def note(self, row: int) -> str:
-        return self._question.note(row)
+        return self._question.notes.own(row)
 
-    def citation(self, row: int) -> Citation | None:
-        return self._question.citations.of(row)
+    def citation(self, row: int, *, only_own: bool = False) -> Citation | None:
+        return self._question.citations.of(row, only_own=only_own)
 
     def add_preset_classes(self, preset: str) -> None:
         self._question.add_classes(preset_classes(preset), f"Add the {preset} classes")
@@ -45,7 +45,7 @@ class Labels(Part):
         return relabeled_rows(self._question)
 
     def labeled_since(self, step: int) -> set[int]:
-        return set(self._question.history.labels(after_step=step))
+        return self._question.history.labeled_since(step)
 
     def audits(self) -> list[list[int]]:
         """The rows of each audit, oldest first."""

@@ -21,6 +21,7 @@ from grayzone.project.question_calls import QuestionCalls
 from grayzone.project.rate_calls import RateCalls
 from grayzone.project.selections import Selections
 from grayzone.project.team import Team
+from grayzone.sources.exports.labeler_columns import ORIGIN_COLUMN
 from grayzone.sources.exports.writing import Exported, check_export_path, write_table
 from grayzone.sources.importing import add_inputs, create_project_file
 from grayzone.sources.inputs import Sources, read_inputs
@@ -28,7 +29,7 @@ from grayzone.sources.roles import Roles
 from grayzone.store.database import Database
 from grayzone.subsets.subset import Found, Rows, Subset
 from grayzone.team.agreement import Agreement, agreement
-from grayzone.team.colleague_export import ColleagueImport, import_colleague
+from grayzone.team.taking_back import ColleagueImport, import_colleague
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -51,7 +52,7 @@ class Project(QuestionCalls, LabelCalls, RateCalls):
         response: str | Sequence[str] | None = None,
         prompt: str | None = None,
         id: str | None = None,
-        labels: str | None = None,
+        labels: str | Sequence[str] | None = None,
         system: str | None = None,
         graders: str | Sequence[str] = (),
         reference: str | None = None,
@@ -64,13 +65,15 @@ class Project(QuestionCalls, LabelCalls, RateCalls):
         """Import files, folders or DataFrames into a new project.
 
         `response`, `prompt`, `id` and `system` name columns, and are guessed where left out. Several
-        `response` columns are one for each model. `labels` names a column of labels that people gave,
+        `response` columns are one for each model. `labels` names a column for each labeler,
         `graders` columns that models or programs gave, and `reference` one to check responses against.
         `each_turn` makes a row of each assistant turn. `encoding` is that of the text files.
         `question` is a title, or a preset: "refusal", "honesty" or "yes/no: TITLE". It defaults to an
         export's own.
         """
-        inputs = read_inputs(files, response, Roles(None, prompt, id, labels, system), encoding)
+        inputs = read_inputs(
+            files, response, Roles(None, prompt, id, None, system), encoding, _listed(labels)
+        )
         create_project_file(
             Path(path),
             inputs,
@@ -79,6 +82,7 @@ class Project(QuestionCalls, LabelCalls, RateCalls):
             graders=_listed(graders),
             reference=reference,
             each_turn=each_turn,
+            labeler=labeler,
         )
         return cls.open(path, labeler=labeler)
 
@@ -95,7 +99,8 @@ class Project(QuestionCalls, LabelCalls, RateCalls):
                 if question is not None:
                     project._questions.switch(question, remember=False)
                 project.labels.answers()
-            project.labeler = labeler or project.labeler
+            hand_out = project.team.handed_out
+            project.labeler = labeler or (hand_out and hand_out.recipient) or project.labeler
         except BaseException:
             database.close()
             raise
@@ -108,7 +113,7 @@ class Project(QuestionCalls, LabelCalls, RateCalls):
         response: str | Sequence[str] | None = None,
         prompt: str | None = None,
         id: str | None = None,
-        labels: str | None = None,
+        labels: str | Sequence[str] | None = None,
         system: str | None = None,
         graders: str | Sequence[str] = (),
         reference: str | None = None,
@@ -116,7 +121,9 @@ class Project(QuestionCalls, LabelCalls, RateCalls):
         encoding: str | None = None,
     ) -> int:
         """Append rows, as `create` takes them, and return how many. Earlier rows keep their labels."""
-        inputs = read_inputs(files, response, Roles(None, prompt, id, labels, system), encoding)
+        inputs = read_inputs(
+            files, response, Roles(None, prompt, id, None, system), encoding, _listed(labels)
+        )
         return add_inputs(
             self._database,
             inputs,
@@ -159,9 +166,9 @@ class Project(QuestionCalls, LabelCalls, RateCalls):
         self.queries.delete(name)
 
     def import_colleague(self, path: AnyPath, *, name: str | None = None) -> ColleagueImport:
-        """Take in a colleague's export, under `name` if given. Rows that you have read keep your label."""
+        """Take in a hand-out or an export, under `name` if given. Rows that you have read keep your label."""
         contents, question = self._latest()
-        return import_colleague(question, contents.responses, Path(path), name, self.labeler)
+        return import_colleague(self._database, question, contents.responses, Path(path), name)
 
     def agreement(self, colleague: str | None = None) -> Agreement:
         """Kappa, confusion and open disagreements with a colleague, by default the latest.
@@ -169,7 +176,7 @@ class Project(QuestionCalls, LabelCalls, RateCalls):
         To settle a disagreement, label its row. Kappa keeps counting the label that you gave first.
         """
         contents, question = self._latest()
-        return agreement(question, colleague, contents.responses.conversations)
+        return agreement(question, colleague, self.labeler, contents.responses.conversations)
 
     # Results
 
@@ -209,8 +216,10 @@ class Project(QuestionCalls, LabelCalls, RateCalls):
 
         contents, question = self._latest()
         row_labels, xy = Model(contents, question).row_labels(), contents.maps.behavior_map().xy
-        audit = audit_columns(row_labels, question, contents.responses)
-        return labeled_frame(contents.responses, question, contents.scores, row_labels, xy, audit)
+        more = audit_columns(row_labels, question, contents.responses)
+        if (hand_out := self.team.handed_out) and len(hand_out.rows) == len(contents.responses):
+            more[ORIGIN_COLUMN] = hand_out.rows
+        return labeled_frame(contents.responses, question, contents.scores, row_labels, xy, more)
 
     def export(self, path: AnyPath, *, rows: Rows | None = None, exact: bool = False) -> Exported:
         """Write `to_frame`, or some rows of it, as .csv, .xlsx, .jsonl or .parquet.

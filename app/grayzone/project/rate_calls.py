@@ -22,8 +22,10 @@ from grayzone.maps.views import BEHAVIOR
 from grayzone.project.model import Model
 from grayzone.project.open_file import OpenFile, checked_count
 from grayzone.project.part import AnyPath
+from grayzone.project.team import Team
 from grayzone.stats.intervals import Estimate
 from grayzone.subsets.subset import Rows, Subset
+from grayzone.team.agreement import agreement
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -155,7 +157,10 @@ class RateCalls(OpenFile):
 
         contents, question = self._latest()
         aids = contents.opinions.aids(question)
-        summary = summarize(self._estimator(rows, over), question, contents.predictor, aids, by, together)
+        estimator, team = self._estimator(rows, over), Team(contents, question).overview(rows=rows)
+        names, conversations = question.history.colleagues(), contents.responses.conversations
+        agreements = [agreement(question, name, self.labeler, conversations) for name in names]
+        summary = summarize(estimator, question, contents.predictor, aids, by, together, team, agreements)
         if comparison := self._comparison_in(summary, compare, together, on_page=path is not None):
             summary = replace(summary, comparison=comparison)
         if path is not None:

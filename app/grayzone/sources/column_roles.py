@@ -8,9 +8,7 @@ from grayzone.store.responses import FILE_COLUMN, Responses
 from grayzone.store.scores import COLUMN, Grader, Scores
 
 
-def add_column_grader(
-    responses: Responses, scores: Scores, question: Question, name: str, labeler: str
-) -> Grader:
+def add_column_grader(responses: Responses, scores: Scores, question: Question, name: str) -> Grader:
     """Make a column a grader that informs the model.
 
     Labels that were imported from it are taken away, since no row's prediction may rest on its own label.
@@ -18,7 +16,7 @@ def add_column_grader(
     column = _other_column(responses, name, "a grader")
     checked_opinion(column, responses.column(column))
     with scores.transaction():
-        question.unlabel(question.imported_rows().get(column, []), labeler, overwrite=True)
+        question.withdraw_imported(column)
         known = (
             each for each in scores.graders() if each.kind == COLUMN and each.details["column"] == column
         )

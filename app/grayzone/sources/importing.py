@@ -9,6 +9,7 @@ from grayzone.errors import GrayzoneError, file_errors
 from grayzone.sources.column_roles import add_column_grader, set_reference
 from grayzone.sources.duplicates import rows_read_before, without_known_rows
 from grayzone.sources.each_turn import split_turns
+from grayzone.sources.exports.labeler_columns import carried_labels, carried_notes
 from grayzone.sources.exports.restoring import (
     exported_questions,
     has_answers,
@@ -22,14 +23,15 @@ from grayzone.sources.exports.writing import is_export_column
 from grayzone.sources.label_names import LabelNames
 from grayzone.sources.limits import table_bytes
 from grayzone.sources.memory import check_memory, memory_errors
-from grayzone.sources.roles import Roles, guess_roles, names_a_role, plain_name, require_response
+from grayzone.sources.roles import Roles, find_column, guess_roles, names_a_role, plain_name, require_response
 from grayzone.sources.table import Table, distinct_names
 from grayzone.store.answers import Source
 from grayzone.store.database import Database
-from grayzone.store.question import NamedLabel
+from grayzone.store.question import Question, checked_name
 from grayzone.store.questions import Questions
 from grayzone.store.responses import FILE_COLUMN, Responses, SourceFile, add_responses
 from grayzone.store.scores import Scores
+from grayzone.store.steps import NamedLabel
 from grayzone.strings import counted, storable
 
 DEFAULT_QUESTION = "Which class is it?"
@@ -38,7 +40,6 @@ _QUESTION_MISSING = (
     "This export does not hold its question's title, rubric or choice of graders. To keep them, export as "
     ".xlsx or .parquet, or name the question with --question."
 )
-_GIVEN_SOURCES = {source.word: source for source in Source if source}
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,14 @@ class Input:
     table: Table
     roles: Roles
     in_folder: bool = False
+    more_labels: tuple[str, ...] = ()
+    """The columns of further labelers, beside `roles.labels`."""
+
+    @property
+    def label_columns(self) -> list[str]:
+        """The user's own. An export's labels are exact, and come with their source."""
+        named = filter(None, (self.roles.labels, *self.more_labels))
+        return list(dict.fromkeys(find_column(self.table, name) for name in named if name != "gz_label"))
 
 
 def exported_title(inputs: Sequence[Input]) -> str | None:
@@ -67,6 +76,7 @@ def create_project_file(
     graders: Sequence[str] = (),
     reference: str | None = None,
     each_turn: bool = False,
+    labeler: str | None = None,
 ) -> None:
     """Write a new project. `question` is a title or a preset; None takes an export's, or the default."""
     if not inputs:
@@ -81,6 +91,7 @@ def create_project_file(
         # Only a project is ever replaced: a damaged one may yet be rescued, and any other file is not ours.
         Database.check(path)
     with Database.create(path) as database:
+        database.author = checked_name(labeler or database.author, "labeler")
         questions = Questions(database, 0)
         questions.add(DEFAULT_QUESTION if question is None else question)
         if question is None:
@@ -104,20 +115,21 @@ def add_inputs(
     `graders` and `reference` name columns that the question is to use from now on.
     """
     inputs = [replace(given, roles=guess_roles(given.table, given.roles)) for given in inputs]
-    for column in (given.roles.labels for given in inputs):
-        if column and plain_name(column) in map(plain_name, graders):
+    for column in (column for given in inputs for column in given.label_columns):
+        if plain_name(column) in map(plain_name, graders):
             raise GrayzoneError(f"The column {column!r} cannot be both the labels and a grader.")
     with memory_errors(", ".join(str(given.table.path) for given in inputs)), database.transaction():
         first = database.value("SELECT count(*) FROM responses")
         if each_turn:
             inputs = [
-                Input(*split_turns(given.table, given.roles, first), given.in_folder) for given in inputs
+                Input(*split_turns(given.table, given.roles, first), given.in_folder, given.more_labels)
+                for given in inputs
             ]
         _check_room(inputs)
         present = Responses(database)
         inputs = _new_rows(inputs, present)
         starts = list(accumulate((len(given.table.rows) for given in inputs), initial=first))
-        questions, labels = Questions(database, starts[-1]), []
+        questions = Questions(database, starts[-1])
         questions.switch(question_title or questions.current.title, remember=False)
         question = questions.current
         restore_classes(question, [given.table for given in inputs], fixed=first == 0)
@@ -137,24 +149,13 @@ def add_inputs(
             restore_scores(scores, given.table, start)
             restore_verdicts(scores, question, given.table, start)
             restore_citations(question, given.table, start)
-            if given.roles.labels or any(map(is_export_column, given.table.columns)):
-                for row, cells in enumerate(given.table.rows, start):
-                    named = dict(zip(given.table.columns, cells, strict=True))
-                    if column := _label_column(given):
-                        if name := label_names.name(named[column]):
-                            labels.append(NamedLabel(row, name, Source.IMPORTED, column))
-                    elif label := carried_label(row, named):
-                        labels.append(label)
-                    if note := named.get("gz_note"):
-                        question.set_note(row, note)
-        # A project's first import cannot be undone. A later one must be, or it would block the earlier steps.
-        question.put_labels(labels, "Import labels", fixed=first == 0)
+        _import_labels(question, database.author, inputs, starts, label_names)
         if first == 0 and (exported := exported_questions([given.table for given in inputs])):
             restore_aids(Responses(database), scores, question, exported[0])
         if graders or reference:
             grown = Responses(database)
             for name in graders:
-                add_column_grader(grown, scores, question, name, database.author)
+                add_column_grader(grown, scores, question, name)
             set_reference(grown, question, reference or question.reference)
     return int(starts[-1] - first)
 
@@ -199,20 +200,32 @@ def _with_remarks(given: Input, remarks: list[str]) -> Input:
     return replace(given, table=replace(given.table, remarks=[*given.table.remarks, *remarks]))
 
 
-def _label_column(given: Input) -> str | None:
-    """The user's own column of labels. An export's are exact, and come with their source."""
-    return None if given.roles.labels == "gz_label" else given.roles.labels
-
-
 def _label_cells(given: Input) -> list[str]:
-    return given.table.column(column) if (column := _label_column(given)) else []
+    return [cell for column in given.label_columns for cell in given.table.column(column)]
 
 
-def carried_label(row: int, cells: dict[str, str]) -> NamedLabel | None:
-    """The label that an exported row carries; None if it has none, or only a prediction."""
-    name, labeler = cells.get("gz_label", ""), cells.get("gz_labeler", "")
-    source = _GIVEN_SOURCES.get(cells.get("gz_source", "imported"), Source.NONE)
-    return NamedLabel(row, name.strip(), source, labeler) if source and name.strip() else None
+def _import_labels(
+    question: Question, author: str, inputs: Sequence[Input], starts: Sequence[int], names: LabelNames
+) -> None:
+    labels: list[NamedLabel] = []
+    notes: dict[bool, list[tuple[int, str, str]]] = {False: [], True: []}
+    for given, start in zip(inputs, starts, strict=False):
+        for column in given.label_columns:
+            named = enumerate(map(names.name, given.table.column(column)), start)
+            labels += (NamedLabel(row, name, Source.IMPORTED, column) for row, name in named if name)
+        if any(map(is_export_column, given.table.columns)):
+            for row, record in enumerate(given.table.rows, start):
+                cells = dict(zip(given.table.columns, record, strict=True))
+                labels += () if given.label_columns else carried_labels(row, cells)
+                for note in carried_notes(cells):
+                    notes[note.was_sent].append((row, note.author or author, note.text))
+    question.notes.put(notes[False])
+    if labels or notes[True]:
+        # A project's first import cannot be undone. A later one must be, or it would block the earlier steps.
+        classes = {label.name for label in labels}
+        with question.step_with_classes("Import labels", classes, fixed=starts[0] == 0) as (step, ids):
+            step.put_labels(labels, ids)
+            question.notes.put(notes[True], step.id)
 
 
 def _records(given: Input, name: str) -> Iterator[tuple[SourceFile, list[str]]]:

@@ -23,15 +23,20 @@ Sources: TypeAlias = _FileOrFrame | Iterable[_FileOrFrame] | Preview
 
 
 def read_inputs(
-    sources: Sources, response: str | Sequence[str] | None, roles: Roles, encoding: str | None = None
+    sources: Sources,
+    response: str | Sequence[str] | None,
+    roles: Roles,
+    encoding: str | None = None,
+    labels: Sequence[str] = (),
 ) -> list[Input]:
-    """Read `sources` for an import. Several `response` columns hold one model each."""
+    """Several `response` columns hold one model each, and `labels` one labeler each."""
     import pandas as pd
 
     if isinstance(sources, Preview):
         return sources.inputs
     responses = [response] if isinstance(response, str) else list(response or [])
     roles = replace(roles, response=responses[0] if responses else None)
+    roles = replace(roles, labels=labels[0]) if labels else roles
     is_one = isinstance(sources, str | PathLike | pd.DataFrame) or not isinstance(sources, Iterable)
     listed: list[object] = [sources] if is_one else list(sources)  # type: ignore[arg-type]
     tables: list[Table] = []
@@ -51,7 +56,7 @@ def read_inputs(
             [stack_responses(table, responses) for table in tables],
             replace(roles, response="response"),
         )
-    return [Input(table, roles, table.path in found) for table in tables]
+    return [Input(table, roles, table.path in found, tuple(labels[1:])) for table in tables]
 
 
 def _path(source: object) -> Path:

@@ -1,34 +1,21 @@
 """What has been answered for one question at one moment."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from enum import IntEnum
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from grayzone.arrays import Bools, Ints
 from grayzone.errors import GrayzoneError
+from grayzone.store.ledger import Ledger
+from grayzone.store.tally import Source as Source
 
 # Okabe and Ito's colors, then Paul Tol's: both sets stay apart under color blindness.
 PALETTE = (
     "#0072B2", "#E69F00", "#CC3311", "#009E73", "#CC79A7", "#56B4E9",
     "#999933", "#882255", "#7A68D9", "#44AA99", "#DDCC77", "#8C613C",
 )  # fmt: skip
-
-
-class Source(IntEnum):
-    """How a row came by its label."""
-
-    NONE = 0
-    HAND = 1
-    BULK = 2
-    IMPORTED = 3
-
-    @property
-    def word(self) -> str:
-        """The name in the project file and in exports."""
-        return self.name.lower() if self else ""
 
 
 @dataclass(frozen=True)
@@ -41,41 +28,50 @@ class LabelClass:
     color: str
 
 
-@dataclass(frozen=True)
-class Label:
-    """One person's answer for one row."""
-
-    row: int
-    class_id: int | None
-    source: Source
-    labeler: str
-    given_at: str
-    step: int = 0
-
-
-@dataclass(frozen=True)
-class ColleagueLabel:
-    """Another analyst's answer for one row, which need not be the row's label."""
-
-    row: int
-    class_id: int
-    labeler: str
-    note: str
-    step: int = 0
-
-
 @dataclass(frozen=True, eq=False)
 class Answers:
     """A snapshot, safe to hand to another thread.
 
     `labels` (n_rows,) indexes `classes`, with -1 for no label; `sources` (n_rows,) holds `Source`
-    values. `step` is the newest step in force, which identifies the state across all questions.
+    values. `step` is the newest step in force, and `undone` the earlier ones that are not. The `ledger`
+    has each labeler's own answers.
     """
 
     step: int
     classes: tuple[LabelClass, ...]
     labels: Ints
     sources: Ints
+    ledger: Ledger = field(default_factory=lambda: Ledger.blank(0))
+    undone: frozenset[int] = frozenset()
+
+    @property
+    def version(self) -> tuple[int, frozenset[int]]:
+        """Identifies the state, across all questions."""
+        return self.step, self.undone
+
+    @cached_property
+    def imported_from(self) -> list[str]:
+        return self.ledger.imported_from()
+
+    @cached_property
+    def by_labeler(self) -> dict[str, Ints]:
+        return self.ledger.by_labeler()
+
+    @cached_property
+    def first_answers(self) -> dict[str, Ints]:
+        return self.ledger.by_labeler(first=True)
+
+    @property
+    def tied(self) -> Bools:
+        return self.ledger.disputed & (self.labels < 0)
+
+    def given_by(self, labeler: str) -> Bools:
+        """The rows whose label is one that this labeler gave by hand."""
+        rows = (self.sources == Source.HAND.value) & ~self.ledger.rows_of_others(labeler)
+        for row, tally in self.ledger.tallies.items():
+            own = (x for x in (tally.settlement, tally.answers.get(labeler)) if x and x.labeler == labeler)
+            rows[row] = any(self.ledger.places.get(x.class_id) == self.labels[row] for x in own)
+        return np.asarray(rows)
 
     @property
     def names(self) -> list[str]:
@@ -110,7 +106,8 @@ class Answers:
 
     def only(self, rows: Bools) -> "Answers":
         """These answers without the labels of all other rows."""
-        return Answers(self.step, self.classes, np.where(rows, self.labels, -1), self.sources * rows)
+        labels, nobody = np.where(rows, self.labels, -1), Ledger.blank(len(rows))
+        return Answers(self.step, self.classes, labels, self.sources * rows, nobody, self.undone)
 
     def find(self, name: str) -> LabelClass:
         if name not in self.names:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from grayzone.errors import GrayzoneError
 from grayzone.store.database import Database
+from grayzone.store.notes import STANDING
 from grayzone.store.responses import Response
 
 TURN_COLUMN, TEXT_COLUMN = "gz_cited_turn", "gz_cited_text"
@@ -33,7 +34,7 @@ def checked_citation(response: Response, turn: object, text: object) -> Citation
 
 
 class Citations:
-    """One question's citations, at most one for each row. Like notes, they are no undo steps."""
+    """One question's citations, at most one for each labeler and row. Like notes, they are no undo steps."""
 
     def __init__(self, database: Database, question_id: int, row_count: int) -> None:
         self._database = database
@@ -41,18 +42,30 @@ class Citations:
         self._row_count = row_count
 
     def by_row(self) -> dict[int, Citation]:
-        sql = "SELECT row, turn, text FROM citations WHERE question = ? AND row < ?"
-        found = self._database.query(sql, self._question_id, self._row_count)
-        return {row: Citation(turn, text) for row, turn, text in found}
+        """The latest that was made here, or else the latest that a colleague sent."""
+        return {row: citation for (row, _), citation in self.by_author().items()}
 
-    def of(self, row: int) -> Citation | None:
-        sql = "SELECT turn, text FROM citations WHERE question = ? AND row = ?"
-        return next((Citation(*each) for each in self._database.query(sql, self._question_id, row)), None)
+    def by_author(self) -> dict[tuple[int, str], Citation]:
+        return self._read("row < ?", self._row_count)
 
-    def put(self, row: int, citation: Citation | None) -> None:
+    def of(self, row: int, *, only_own: bool = False) -> Citation | None:
+        """Our own, or else the latest of anyone's."""
+        found = self._read("row = ?", row)
+        others = None if only_own else next(reversed(found.values()), None)
+        return found.get((row, self._database.author), others)
+
+    def put(self, row: int, citation: Citation | None, author: str | None = None, step: int = 0) -> None:
+        author = author or self._database.author
         if citation is None:
-            sql = "DELETE FROM citations WHERE question = ? AND row = ?"
-            self._database.execute(sql, self._question_id, row)
+            sql = "DELETE FROM citations WHERE question = ? AND row = ? AND author = ?"
+            self._database.execute(sql, self._question_id, row, author)
         else:
-            sql = "INSERT OR REPLACE INTO citations VALUES (?, ?, ?, ?, ?)"
-            self._database.execute(sql, self._question_id, row, *citation, self._database.author)
+            sql = "INSERT OR REPLACE INTO citations VALUES (?, ?, ?, ?, ?, ?)"
+            self._database.execute(sql, self._question_id, row, *citation, author, step)
+
+    def _read(self, condition: str, value: int) -> dict[tuple[int, str], Citation]:
+        sql = (
+            f"SELECT row, author, turn, text FROM citations WHERE question = ? AND {condition} AND {STANDING}"
+        )
+        found = self._database.query(sql, self._question_id, value, self._question_id)
+        return {(row, author): Citation(turn, text) for row, author, turn, text in found}

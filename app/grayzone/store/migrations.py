@@ -19,7 +19,8 @@ CREATE TABLE rubrics (
 );
 CREATE TABLE citations (
     question INTEGER NOT NULL REFERENCES questions, row INTEGER NOT NULL REFERENCES responses,
-    turn INTEGER NOT NULL, text TEXT NOT NULL, author TEXT NOT NULL, PRIMARY KEY (question, row)
+    turn INTEGER NOT NULL, text TEXT NOT NULL, author TEXT NOT NULL, step INTEGER NOT NULL,
+    PRIMARY KEY (question, row, author, step)
 );
 ALTER TABLE audits ADD COLUMN scope BLOB;
 CREATE TABLE confirmations (step INTEGER PRIMARY KEY REFERENCES steps);
@@ -32,6 +33,49 @@ CREATE TABLE question_graders (
 ALTER TABLE scores ADD COLUMN verdict TEXT NOT NULL DEFAULT '';
 ALTER TABLE scores ADD COLUMN reasoning TEXT NOT NULL DEFAULT '';
 ALTER TABLE scores ADD COLUMN last_audit INTEGER NOT NULL DEFAULT 0;
+
+ALTER TABLE steps ADD COLUMN shared INTEGER NOT NULL DEFAULT 0;
+UPDATE steps SET shared = 1;
+
+-- Format 1 kept colleagues' answers apart, and copied a label when it was adopted or its class removed.
+-- The copies go, but for those that cleared a row. The kinds are 1 for carried, 2 for returned, and 3 for
+-- settled: in format 1, a label given after somebody else's replaced it.
+ALTER TABLE labels RENAME TO old_labels;
+CREATE TABLE labels (
+    id INTEGER PRIMARY KEY, step INTEGER NOT NULL REFERENCES steps, row INTEGER NOT NULL REFERENCES responses,
+    class INTEGER, source TEXT NOT NULL, labeler TEXT NOT NULL, given_at TEXT NOT NULL,
+    kind INTEGER NOT NULL, seen INTEGER
+);
+INSERT INTO labels (step, row, class, source, labeler, given_at, kind)
+    SELECT step, row, class, source, labeler, given_at, kind FROM (
+        SELECT id, step, row, class, labeler, given_at, 1 AS kind,
+            CASE WHEN step IN (SELECT step FROM class_edits WHERE deleted) THEN 'bulk' ELSE source END
+                AS source
+        FROM old_labels WHERE step NOT IN (SELECT step FROM colleague_labels)
+            AND step NOT IN (SELECT step FROM class_edits WHERE heir IS NOT NULL)
+        UNION ALL
+        SELECT colleague_labels.id, step, row, class, labeler, made_at, 2, 'imported'
+        FROM colleague_labels JOIN steps ON step = steps.id
+    ) ORDER BY step, id;
+UPDATE labels SET kind = 3 WHERE source = 'hand' AND class IS NOT NULL AND id IN (
+    SELECT id FROM (
+        SELECT labels.id, min(labeler) OVER so_far != max(labeler) OVER so_far AS follows_another
+        FROM labels JOIN steps ON step = steps.id WHERE source != 'bulk'
+        WINDOW so_far AS (PARTITION BY question, row ORDER BY labels.id)
+    ) WHERE follows_another
+);
+DROP TABLE old_labels;
+CREATE INDEX labels_by_step ON labels (step);
+ALTER TABLE notes RENAME TO old_notes;
+CREATE TABLE notes (
+    question INTEGER NOT NULL REFERENCES questions, row INTEGER NOT NULL REFERENCES responses,
+    text TEXT NOT NULL, author TEXT NOT NULL, step INTEGER NOT NULL, PRIMARY KEY (question, row, author, step)
+);
+INSERT INTO notes SELECT question, row, text, author, 0 FROM old_notes;
+INSERT OR REPLACE INTO notes SELECT question, row, note, labeler, step
+    FROM colleague_labels JOIN steps ON step = steps.id WHERE note != '';
+DROP TABLE old_notes;
+DROP TABLE colleague_labels;
 
 -- Format 1 kept the columns that were added as graders in a setting.
 INSERT OR IGNORE INTO graders (name, kind, model, condition, details)

@@ -3,27 +3,23 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain
 
+import numpy as np
+
+from grayzone.arrays import Ints
 from grayzone.errors import GrayzoneError
-from grayzone.store.answers import PALETTE, ColleagueLabel, Label, LabelClass, Source
+from grayzone.store.answers import PALETTE, LabelClass, Source
 from grayzone.store.audits import Audits
 from grayzone.store.citations import Citations
-from grayzone.store.database import Database, now
+from grayzone.store.database import Database
 from grayzone.store.debates import DebateStore
-from grayzone.store.history import History, StepWriter
+from grayzone.store.history import History
+from grayzone.store.notes import Notes
 from grayzone.store.rubrics import Rubric, RubricVersions
-
-
-@dataclass(frozen=True)
-class NamedLabel:
-    """A label whose class is known by name, and may not exist yet."""
-
-    row: int
-    name: str
-    source: Source
-    labeler: str
+from grayzone.store.steps import StepWriter
+from grayzone.store.tally import Kind, Tally
 
 
 def checked_name(name: object, kind: str) -> str:
@@ -43,6 +39,7 @@ class Question:
         self.debates = DebateStore(database, question_id)
         self.rubric_versions = RubricVersions(database, question_id)
         self.citations = Citations(database, question_id, row_count)
+        self.notes = Notes(database, question_id, row_count)
         self.audits = Audits(database, question_id, row_count)
 
     @property
@@ -89,15 +86,6 @@ class Question:
         names, index = self.history.answers().names, self.history.class_indexes()
         return {old: names[index[class_id]] for old, class_id in class_ids.items() if class_id in index}
 
-    def imported_rows(self) -> dict[str, list[int]]:
-        """The rows whose label is an imported one, by its labeler: a colleague, or a column's name."""
-        rows: dict[str, list[int]] = {}
-        if self.history.answers().imported.any():
-            for label in self.history.labels().values():
-                if label.source == Source.IMPORTED and label.class_id is not None:
-                    rows.setdefault(label.labeler, []).append(label.row)
-        return rows
-
     def add_classes(
         self, specs: Iterable[tuple[str, str, str | None]], summary: str, *, fixed: bool = False
     ) -> None:
@@ -134,60 +122,43 @@ class Question:
         """Label rows, and return how many. Without `overwrite`, rows that were read are passed over."""
         name = checked_name(name, "class")
         with self._database.transaction():
+            answers, listed = self.history.answers(), np.array(rows, dtype=int)
+            ledger = answers.ledger
             if not overwrite:
-                read = self.history.answers().read
-                rows = [row for row in rows if not read[row]]
-            if rows:
-                summary = f"Label {_rows_in_words(rows)} as {name}"
-                with self._step_with_classes(summary, {name}) as (step, ids):
-                    step.label_alike(rows, ids[name], source, labeler)
-        return len(rows)
-
-    def put_labels(self, labels: Sequence[NamedLabel], summary: str, *, fixed: bool = False) -> None:
-        if labels:
-            with self._step_with_classes(summary, {x.name for x in labels}, fixed=fixed) as (step, ids):
-                given_at = now()
-                step.put_labels(Label(x.row, ids[x.name], x.source, x.labeler, given_at) for x in labels)
-
-    def put_colleague_labels(self, labels: Sequence[NamedLabel], notes: dict[int, str], summary: str) -> int:
-        """Keep labels for comparison. Rows that nobody here has read take them too: return how many."""
-        with self._database.transaction():
-            read, given_at = self.history.answers().read, now()
-            taken = [label for label in labels if not read[label.row]]
-            with self._step_with_classes(summary, {label.name for label in labels}) as (step, ids):
-                step.put_colleague_labels(
-                    ColleagueLabel(x.row, ids[x.name], x.labeler, notes.get(x.row, "")) for x in labels
-                )
-                step.put_labels(
-                    Label(x.row, ids[x.name], Source.IMPORTED, x.labeler, given_at) for x in taken
-                )
-        return len(taken)
+                listed = listed[~(answers.read | ledger.disputed)[listed]]
+            settles = ledger.rows_of_others(labeler)[listed] & (source == Source.HAND)
+            settles[settles] = [ledger.settles(row, labeler) for row in listed[settles].tolist()]
+            if len(listed):
+                summary = f"Label {_rows_in_words(listed)} as {name}"
+                with self.step_with_classes(summary, {name}) as (step, ids):
+                    step.label_alike(listed[~settles].tolist(), ids[name], source, labeler)
+                    step.label_alike(listed[settles].tolist(), ids[name], source, labeler, Kind.SETTLED)
+        return len(listed)
 
     def unlabel(self, rows: Sequence[int], labeler: str, overwrite: bool) -> int:
-        """Clear labels, and return how many. Without `overwrite`, rows that were read keep theirs."""
+        """Clear labels, and return how many. Without `overwrite`, rows that were read keep theirs.
+
+        Where others have labeled a row by hand too, only this labeler's answer goes.
+        """
+        with self._database.transaction():
+            answers, listed = self.history.answers(), np.array(rows, dtype=int)
+            listed = listed[((answers.labels >= 0) | answers.tied if overwrite else answers.bulk)[listed]]
+            shared = np.isin(listed, list(answers.ledger.tallies))
+            shared[shared] = [_labeled_beside(answers.ledger.tallies[row], labeler) for row in listed[shared]]
+            if len(listed):
+                with self.history.step(f"Clear the label of {_rows_in_words(listed)}") as step:
+                    step.label_alike(listed[~shared].tolist(), None, Source.HAND, labeler)
+                    step.label_alike(listed[shared].tolist(), None, Source.HAND, labeler, Kind.WITHDRAWN)
+        return len(listed)
+
+    def withdraw_imported(self, labeler: str) -> None:
+        """Take away the answers that were imported under this name, and leave everyone else's."""
         with self._database.transaction():
             answers = self.history.answers()
-            clearable = answers.labels >= 0 if overwrite else answers.bulk
-            rows = [row for row in rows if clearable[row]]
-            if rows:
+            if labeler in answers.imported_from and labeler in answers.first_answers:
+                rows = np.flatnonzero(answers.first_answers[labeler] >= 0)
                 with self.history.step(f"Clear the label of {_rows_in_words(rows)}") as step:
-                    step.label_alike(rows, None, Source.HAND, labeler)
-        return len(rows)
-
-    def notes(self) -> dict[int, str]:
-        sql = "SELECT row, text FROM notes WHERE question = ? AND row < ?"
-        return dict(self._database.query(sql, self.id, self._row_count))
-
-    def note(self, row: int) -> str:
-        sql = "SELECT text FROM notes WHERE question = ? AND row = ?"
-        return self._database.value(sql, self.id, row) or ""
-
-    def set_note(self, row: int, text: str) -> None:
-        if text:
-            sql = "INSERT OR REPLACE INTO notes VALUES (?, ?, ?, ?)"
-            self._database.execute(sql, self.id, row, text, self._database.author)
-        else:
-            self._database.execute("DELETE FROM notes WHERE question = ? AND row = ?", self.id, row)
+                    step.label_alike(rows.tolist(), None, Source.IMPORTED, labeler, Kind.WITHDRAWN)
 
     def skipped(self) -> list[int]:
         """Skipped rows, the longest ago first."""
@@ -198,7 +169,7 @@ class Question:
         self._database.execute("INSERT OR REPLACE INTO skips VALUES (?, ?)", self.id, row)
 
     @contextmanager
-    def _step_with_classes(
+    def step_with_classes(
         self, summary: str, names: set[str], *, fixed: bool = False
     ) -> Iterator[tuple[StepWriter, dict[str, int]]]:
         """A step that begins by adding those of `names` that are new, with each class's id by name."""
@@ -214,10 +185,15 @@ class Question:
             answers = self.history.answers()
             removed = answers.find(name)
             heir = None if heir_name is None else answers.find(heir_name).id
-            orphans = [label for label in self.history.labels().values() if label.class_id == removed.id]
             with self.history.step(summary) as step:
-                step.put_labels(replace(label, class_id=heir) for label in orphans)
                 step.put_class(removed, deleted=True, heir=heir)
+
+
+def _labeled_beside(tally: Tally, labeler: str) -> bool:
+    by_hand = {
+        x.labeler for x in (*tally.answers.values(), tally.settlement) if x and x.source == Source.HAND
+    }
+    return labeler in by_hand and len(by_hand) > 1
 
 
 def _add_class(
@@ -239,5 +215,5 @@ def _check_class(edited: LabelClass, classes: Sequence[LabelClass]) -> None:
         raise GrayzoneError(f"A color is written as #RRGGBB, but got {edited.color!r}.")
 
 
-def _rows_in_words(rows: Sequence[int]) -> str:
+def _rows_in_words(rows: Ints) -> str:
     return f"row {rows[0]}" if len(rows) == 1 else f"{len(rows):,} rows"

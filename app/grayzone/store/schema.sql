@@ -53,8 +53,8 @@ CREATE TABLE rubrics (
     content  TEXT NOT NULL   -- JSON: title, classes (names and definitions), guidance and reference
 );
 
--- One undo step. Classes and labels are only ever appended, under a step; the state of a question is
--- the last entry for each class and row among its steps in force.
+-- One undo step. Classes and labels are only ever appended, under a step; the state of a question
+-- follows from the entries of its steps in force.
 CREATE TABLE steps (
     id       INTEGER PRIMARY KEY AUTOINCREMENT,
     question INTEGER NOT NULL REFERENCES questions,
@@ -62,7 +62,8 @@ CREATE TABLE steps (
     author   TEXT NOT NULL,
     made_at  TEXT NOT NULL,  -- ISO 8601, UTC
     -- fixed: in force and beyond undo. done: in force. undone: can be redone. dropped: history only.
-    state    TEXT NOT NULL
+    state    TEXT NOT NULL,
+    shared   INTEGER NOT NULL DEFAULT 0  -- anyone may undo it, as in format 1. Else only its author may
 );
 CREATE INDEX steps_by_question ON steps (question, state);
 
@@ -84,6 +85,7 @@ CREATE TABLE guidance_edits (
     text TEXT NOT NULL
 );
 
+-- Every labeler's answers. store/tally.py says how they make a row's label.
 CREATE TABLE labels (
     id       INTEGER PRIMARY KEY,
     step     INTEGER NOT NULL REFERENCES steps,
@@ -91,19 +93,11 @@ CREATE TABLE labels (
     class    INTEGER,        -- null takes the row's label away
     source   TEXT NOT NULL,  -- hand, bulk or imported
     labeler  TEXT NOT NULL,
-    given_at TEXT NOT NULL   -- ISO 8601, UTC
+    given_at TEXT NOT NULL,  -- ISO 8601, UTC
+    kind     INTEGER NOT NULL,  -- a value of `Kind`, in store/tally.py
+    seen     INTEGER         -- for an answer to a hand-out, the newest step when that was made
 );
 CREATE INDEX labels_by_step ON labels (step);
-
--- What other analysts answered, kept beside our labels for comparison.
-CREATE TABLE colleague_labels (
-    id      INTEGER PRIMARY KEY,
-    step    INTEGER NOT NULL REFERENCES steps,
-    row     INTEGER NOT NULL REFERENCES responses,
-    class   INTEGER NOT NULL,
-    labeler TEXT NOT NULL,
-    note    TEXT NOT NULL
-);
 
 CREATE TABLE audits (
     id       INTEGER PRIMARY KEY,
@@ -126,7 +120,8 @@ CREATE TABLE notes (
     row      INTEGER NOT NULL REFERENCES responses,
     text     TEXT NOT NULL,
     author   TEXT NOT NULL,
-    PRIMARY KEY (question, row)
+    step     INTEGER NOT NULL,  -- the import that brought it from a colleague, or 0 if it was written here
+    PRIMARY KEY (question, row, author, step)
 );
 
 CREATE TABLE citations (
@@ -135,7 +130,8 @@ CREATE TABLE citations (
     turn     INTEGER NOT NULL,  -- from 1, over the whole transcript
     text     TEXT NOT NULL,     -- empty where the whole turn is cited
     author   TEXT NOT NULL,
-    PRIMARY KEY (question, row)
+    step     INTEGER NOT NULL,  -- as for notes
+    PRIMARY KEY (question, row, author, step)
 );
 
 CREATE TABLE skips (

@@ -81,7 +81,7 @@ class Lookup:
 
     def _text(self, term: Term, remarks: list[str]) -> Clause:
         key, count = term.field.key, len(self.index.responses)
-        notes = TextsByRow(self.question.notes().items() if key in (NOTE, ANYWHERE.key) else ())
+        notes = TextsByRow(self._notes() if key in (NOTE, ANYWHERE.key) else ())
         in_text, in_note = np.zeros((2, count), dtype=bool)
         for value in term.values:
             is_any, is_none = _is_any(term, value), key != ANYWHERE.key and not value.text
@@ -107,6 +107,12 @@ class Lookup:
             elif hint := self._column_hint(term):
                 remarks.append(f"{term.typed} searches text.{hint}")
         return Clause(term, lambda _: rows, key == NOTE or bool((in_note & ~in_text).any()))
+
+    def _notes(self) -> list[tuple[int, str]]:
+        notes = self.question.notes
+        if self.blind:
+            return [(row, notes.own(row)) for row in notes.written_here()]
+        return [(row, "\n".join(own.values())) for row, own in notes.by_row().items()]
 
     def _live(self, term: Term) -> Clause:
         key = term.field.key

@@ -97,7 +97,7 @@ class RatesTab(QStackedWidget):
             self._wanted = None
             self._withdraw_figures(_WORKING)
             return
-        asked = self._session.answers.step, len(project.labels.audits()), self._choices.key()
+        asked = self._session.answers.version, len(project.labels.audits()), self._choices.key()
         # The prediction also changes without a label, when the model gains the embeddings.
         wanted = asked, self._session.row_labels.prediction
         if wanted != self._wanted:

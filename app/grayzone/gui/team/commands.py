@@ -36,10 +36,9 @@ class TeamCommands(QObject):
         agreement = project.agreement(self.colleague)
         if not agreement.disagreements:
             raise GrayzoneError(f"You and {agreement.colleague} have no disagreement left to settle.")
-        theirs = project.team.answers_of(agreement.colleague)
 
         def hint(row: int) -> str:
-            name, note = theirs[row]
+            _, name, note, _ = next(x for x in project.team.said_on(row) if x.labeler == agreement.colleague)
             rest = f": {excerpt(note, 200, lines=2)}" if note else ". Give the final label."
             return f"{agreement.colleague} says {name}{rest}"
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from grayzone.arrays import Bools, Floats, Ints
+from grayzone.sources.exports.labeler_columns import labeler_columns
 from grayzone.sources.question_details import ClassDetails, QuestionDetails
 from grayzone.sources.roles import NO_COLUMN, ROLES_COLUMN, Roles, guess_roles
 from grayzone.sources.table import Table
@@ -41,7 +42,7 @@ def labeled_frame(
     scores: Scores,
     row_labels: _RowLabels,
     xy: Floats,
-    audit_columns: dict[str, Any],
+    more_columns: dict[str, Any],
 ) -> pd.DataFrame:
     """Every input column as text, then the `gz_` columns, with the question in `attrs`.
 
@@ -49,7 +50,10 @@ def labeled_frame(
     """
     rows = range(len(responses))
     known = row_labels.labels >= 0
-    labels, notes = question.history.labels(), question.notes()
+    ledger, notes = row_labels.answers.ledger, question.notes.written_here()
+    labelers = np.array([*ledger.labelers, ""], dtype=object)[
+        np.where(row_labels.given, ledger.deciding[0], -1)
+    ]
     debates = {row: held.as_json() for row, held in question.debates.latest_by_row().items()}
     sources = np.array([source.word for source in Source], dtype=object)[row_labels.answers.sources]
     sources[known & ~row_labels.given] = "auto"
@@ -63,9 +67,7 @@ def labeled_frame(
             FILE_COLUMN: responses.column(FILE_COLUMN),
             "gz_label": np.array([*row_labels.answers.names, ""], dtype=object)[row_labels.labels].tolist(),
             "gz_source": sources.tolist(),
-            "gz_labeler": [
-                labels[row].labeler if row in labels and row_labels.given[row] else "" for row in rows
-            ],
+            "gz_labeler": labelers.tolist(),
             "gz_note": [notes.get(row, "") for row in rows],
             **_citation_columns(question, rows),
             "gz_confidence": np.where(known, row_labels.confidence, np.nan).round(6),
@@ -74,7 +76,8 @@ def labeled_frame(
             "gz_y": y,
             **_grader_columns(scores, question),
             **({"gz_debate": [debates.get(row, "") for row in rows]} if debates else {}),
-            **audit_columns,
+            **labeler_columns(row_labels.answers, question.notes.by_row(), notes),
+            **more_columns,
             **_roles_if_misleading(responses),
         }
     )

@@ -12,6 +12,7 @@ from grayzone.atomic import atomic_path
 from grayzone.errors import GrayzoneError
 from grayzone.sources.exports.csv_writing import count_risky, write_csv
 from grayzone.sources.exports.formula_guard import MARK_COLUMN
+from grayzone.sources.exports.labeler_columns import DISPUTE_COLUMN, LABEL_PREFIX, NOTE_PREFIX, ORIGIN_COLUMN
 from grayzone.sources.roles import ROLES_COLUMN
 from grayzone.store.citations import TEXT_COLUMN, TURN_COLUMN
 from grayzone.store.responses import FILE_COLUMN
@@ -23,10 +24,19 @@ if TYPE_CHECKING:
 
 AUDIT_COLUMNS = ("gz_audit", "gz_audit_chance", "gz_audit_weight")
 HELD_OUT_PREFIX = "gz_held_out_"
-_OWN_PREFIXES = ("gz_p_", HELD_OUT_PREFIX, SCORE_PREFIX, VERDICT_PREFIX, REASONING_PREFIX)
+_OWN_PREFIXES = (
+    "gz_p_",
+    HELD_OUT_PREFIX,
+    SCORE_PREFIX,
+    VERDICT_PREFIX,
+    REASONING_PREFIX,
+    LABEL_PREFIX,
+    NOTE_PREFIX,
+)
 _OWN_COLUMNS = {
     "gz_row", FILE_COLUMN, "gz_label", "gz_source", "gz_labeler", "gz_note", "gz_confidence", "gz_x", "gz_y",
     "gz_debate", "gz_unfamiliar", ROLES_COLUMN, MARK_COLUMN, TURN_COLUMN, TEXT_COLUMN, *AUDIT_COLUMNS,
+    DISPUTE_COLUMN, ORIGIN_COLUMN,
 }  # fmt: skip
 KINDS = {".csv": "CSV", ".xlsx": "Excel workbook", ".jsonl": "JSON Lines", ".parquet": "Parquet"}
 

@@ -99,7 +99,7 @@ class AurocPage(QWidget):
             self._explain(_NO_SCORES, "Open the graders demo", "honesty_demo")
             return
         by = self.cards.matrix.grouping.column
-        wanted = graders.revision, self._session.answers.step, self.picker.choice, by
+        wanted = graders.revision, self._session.answers.version, self.picker.choice, by
         if wanted == self._wanted:
             return
         self._wanted = wanted

@@ -71,7 +71,7 @@ class RubricPage(QWidget):
 
     def _refresh(self) -> None:
         graders = self._session.project.graders
-        if self.isVisible() and (wanted := (graders.revision, self._session.answers.step)) != self._wanted:
+        if self.isVisible() and (wanted := (graders.revision, self._session.answers.version)) != self._wanted:
             self._wanted = wanted
             self._task.run(graders.reports, self._take)
 

@@ -1,0 +1,134 @@
+"""Every labeler's answers on every row, as a run of label entries leaves them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import count
+
+import numpy as np
+
+from grayzone.arrays import Bools, Ints
+from grayzone.store.tally import NO_CLASS, Answer, Kind, Places, Source, Tally
+
+# The row, then the fields of an `Answer`.
+Entry = tuple[int, str, int, int, int]
+
+
+@dataclass(frozen=True, eq=False)
+class Ledger:
+    """Most rows have one labeler at most, so they are kept in arrays. Only the others have a tally.
+
+    `deciding` (4, n_rows) has the fields of the answer that is each row's label, with its labeler as a place
+    in `labelers`. Where there is none, the class is `NO_CLASS`.
+    """
+
+    deciding: Ints
+    disputed: Bools
+    labelers: tuple[str, ...] = ()
+    tallies: dict[int, Tally] = field(default_factory=dict)
+    places: Places = field(default_factory=dict)
+
+    @classmethod
+    def blank(cls, row_count: int) -> "Ledger":
+        return cls(np.zeros((4, row_count), dtype=np.int32), np.zeros(row_count, dtype=bool))
+
+    def labels_and_sources(self) -> tuple[Ints, Ints]:
+        _, class_ids, sources, _ = self.deciding
+        lookup = np.full(max(class_ids.max(initial=0), *self.places, 0) + 1, -1)
+        lookup[list(self.places)] = list(self.places.values())
+        labels = lookup[class_ids]
+        return labels, sources.astype(np.int8) * (labels >= 0)
+
+    def answer(self, row: int) -> Answer | None:
+        """The one that is the row's label."""
+        labeler, class_id, source, kind = self.deciding[:, row].tolist()
+        return None if class_id == NO_CLASS else Answer(self.labelers[labeler], class_id, source, kind)
+
+    def tally(self, row: int) -> Tally:
+        if (tally := self.tallies.get(row)) is None:
+            tally = Tally()
+            if answer := self.answer(row):
+                tally.add(answer)
+        return tally
+
+    def settles(self, row: int, labeler: str) -> bool:
+        """Whether this labeler's next answer would have the last word, rather than stand beside others."""
+        tally = self.tally(row)
+        others = (each for name, each in tally.answers.items() if name != labeler)
+        return bool(self.disputed[row] or tally.settlement or any(x.kind != Kind.GIVEN for x in others))
+
+    def rows_of_others(self, labeler: str) -> Bools:
+        """Where anybody else may have answered."""
+        own = self.labelers.index(labeler) if labeler in self.labelers else -1
+        labelers, class_ids, sources, _ = self.deciding
+        rows: Bools = (labelers != own) & (class_ids != NO_CLASS) & (sources != Source.BULK.value)
+        rows[list(self.tallies)] = True
+        return rows
+
+    def by_labeler(self, *, first: bool = False) -> dict[str, Ints]:
+        """(n_rows,) for each labeler: the place of their class, or -1. Bulk labels are nobody's answers."""
+        labels, sources = self.labels_and_sources()
+        alone = (labels >= 0) & (sources != Source.BULK.value)
+        alone[list(self.tallies)] = False
+        places = {
+            name: np.where(alone & (self.deciding[0] == code), labels, -1)
+            for code, name in enumerate(self.labelers)
+        }
+        for row, tally in self.tallies.items():
+            for name, answer in (tally.first if first else tally.answers).items():
+                places[name][row] = self.places.get(answer.class_id, -1)
+        return {name: own for name, own in places.items() if (own >= 0).any()}
+
+    def imported_from(self) -> list[str]:
+        """The labelers of the imported answers: colleagues, or columns."""
+        codes = np.unique(self.deciding[0, self.deciding[2] == Source.IMPORTED.value])
+        beside = (x for tally in self.tallies.values() for x in tally.answers.values())
+        names = {self.labelers[code] for code in codes} | {
+            each.labeler for each in beside if each.source == Source.IMPORTED
+        }
+        return [name for name in self.labelers if name in names]
+
+    def after(self, pages: Iterator[Sequence[Entry]], places: Places) -> "Ledger":
+        """A copy that has taken in more entries, and goes by these places."""
+        deciding, disputed, tallies = self.deciding.copy(), self.disputed.copy(), dict(self.tallies)
+        codes = dict(zip(self.labelers, count()))
+        touched = set(tallies) if places != self.places else set()
+        for page in filter(None, pages):
+            row_list, names, *fields = zip(*page, strict=True)
+            for name in dict.fromkeys(names):
+                codes.setdefault(name, len(codes))
+            rows, entries = np.array(row_list), np.array([[codes[name] for name in names], *fields])
+            shared = _have_two_labelers(rows, entries, deciding[:, rows])
+            if tallies:
+                shared |= np.array([row in tallies for row in row_list])
+            # Of several entries for one row, numpy keeps the last.
+            deciding[:, rows[~shared]] = entries[:, ~shared]
+            before = Ledger(deciding, disputed, tuple(codes), tallies)
+            for at in np.flatnonzero(shared).tolist():
+                row, *answer = page[at]
+                if row not in tallies or tallies[row] is self.tallies.get(row):
+                    tallies[row] = before.tally(row).copy()
+                tallies[row].add(Answer._make(answer))
+                touched.add(row)
+        for row in touched:
+            deciding_answer, disputed[row] = (tally := tallies[row]).decide(places)
+            if not tally.is_shared:
+                deciding_answer = next(iter(tallies.pop(row).answers.values()), tally.bulk)
+            deciding[:, row] = (
+                (codes[deciding_answer.labeler], *deciding_answer[1:]) if deciding_answer else 0
+            )
+        return Ledger(deciding, disputed, tuple(codes), tallies, places)
+
+
+def _have_two_labelers(rows: Ints, entries: Ints, before: Ints) -> Bools:
+    """For each entry, whether its row is answered by two labelers, among these entries or `before` them."""
+    labelers, class_ids, sources, kinds = np.concatenate([entries, before], axis=1)
+    withdraws = kinds == Kind.WITHDRAWN.value
+    withdraws[len(rows) :] = False
+    counts = withdraws | ((class_ids != NO_CLASS) & (sources != Source.BULK.value))
+    distinct, inverse = np.unique(rows, return_inverse=True)
+    lowest, highest = np.full(len(distinct), labelers.max() + 1), np.full(len(distinct), -1)
+    np.minimum.at(lowest, np.tile(inverse, 2)[counts], labelers[counts])
+    np.maximum.at(highest, np.tile(inverse, 2)[counts], labelers[counts])
+    # A tally knows that withdrawing leaves a bulk label be.
+    highest[inverse[withdraws[: len(rows)]]] = labelers.max() + 2
+    return np.asarray((lowest < highest)[inverse])

@@ -1,0 +1,112 @@
+"""How the answers that several labelers gave one row make its label."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import NamedTuple, TypeAlias
+
+# No class has this id.
+NO_CLASS = 0
+# Each class id's place among today's classes. A merged class has its heir's, and a deleted one has none.
+Places: TypeAlias = Mapping[int, int]
+
+
+class Source(IntEnum):
+    """How a row came by its label."""
+
+    NONE = 0
+    HAND = 1
+    BULK = 2
+    IMPORTED = 3
+
+    @property
+    def word(self) -> str:
+        """The name in the project file and in exports."""
+        return self.name.lower() if self else ""
+
+
+class Kind(IntEnum):
+    """How an answer reached the project. The values are stored."""
+
+    GIVEN = 0
+    CARRIED = 1  # It came in with its row, or from format 1.
+    RETURNED = 2  # A colleague sent it.
+    SETTLED = 3  # It was given with the others' in sight, so it decides the row and measures no agreement.
+    WITHDRAWN = 4  # It takes back this labeler's answer, and leaves the others'.
+
+
+class Answer(NamedTuple):
+    """One labeler's class for one row."""
+
+    labeler: str
+    class_id: int
+    source: int
+    kind: int
+
+
+@dataclass(eq=False)
+class Tally:
+    """All answers on a row, by labeler, in the order in which they first answered.
+
+    `first` has each one's answer as it stood when the row had a second labeler. Only those count as
+    agreement. `later` has the classes that were answered after the `settlement`.
+    """
+
+    answers: dict[str, Answer] = field(default_factory=dict)
+    first: dict[str, Answer] = field(default_factory=dict)
+    settlement: Answer | None = None
+    later: tuple[int, ...] = ()
+    bulk: Answer | None = None
+
+    def copy(self) -> "Tally":
+        return Tally(dict(self.answers), dict(self.first), self.settlement, self.later, self.bulk)
+
+    @property
+    def is_shared(self) -> bool:
+        return len(self.first) > 1 or self.settlement is not None
+
+    def add(self, answer: Answer) -> None:
+        name = answer.labeler
+        if answer.kind == Kind.WITHDRAWN:
+            self._withdraw(answer)
+        elif answer.class_id == NO_CLASS or answer.source == Source.BULK:
+            self.answers, self.settlement, self.later = {}, None, ()
+            self.bulk = None if answer.class_id == NO_CLASS else answer
+        elif answer.kind == Kind.SETTLED and (self.settlement or self.answers.keys() - {name}):
+            self.settlement, self.later = answer, ()
+        else:
+            is_repeat = answer.kind == Kind.RETURNED and self.answers.get(name) == answer
+            if self.settlement and not is_repeat:
+                self.later += (answer.class_id,)
+            self.answers[name], self.bulk = answer, None
+            self.first.setdefault(name, answer)
+        if len(self.first) < 2:
+            self.first = dict(self.answers)
+
+    def decide(self, places: Places) -> tuple[Answer | None, bool]:
+        """The answer that is the row's label, and whether the row is disputed. A tie has no label."""
+        if (settled := self.settlement) and settled.class_id in places:
+            place = places[settled.class_id]
+            return settled, any(places.get(each, place) != place for each in self.later)
+        answers = [each for each in self.answers.values() if each.class_id in places]
+        # Labels given by hand come first, since an import never replaces one.
+        answers.sort(key=lambda each: each.source != Source.HAND)
+        votes = Counter(places[each.class_id] for each in answers)
+        if len(votes) < 2:
+            return answers[0] if answers else self.bulk, False
+        by_hand = Counter(places[each.class_id] for each in answers if each.source == Source.HAND)
+        *_, second, best = sorted((by_hand[place], count, place) for place, count in votes.items())
+        if best[:2] == second[:2]:
+            return None, True
+        return next(each for each in answers if places[each.class_id] == best[2]), True
+
+    def _withdraw(self, answer: Answer) -> None:
+        self.answers.pop(answer.labeler, None)
+        if self.settlement and self.settlement.labeler == answer.labeler:
+            self.settlement, self.later = None, ()
+        if answer.source == Source.IMPORTED:
+            # The column turned out to be a grader's, so it never was a labeler.
+            self.first.pop(answer.labeler, None)
+        elif self.settlement and not self.answers:
+            self.answers[self.settlement.labeler], self.settlement = self.settlement, None

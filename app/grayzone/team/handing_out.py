@@ -1,0 +1,101 @@
+"""Writing blind projects for colleagues to label."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+
+from grayzone.errors import GrayzoneError, file_errors
+from grayzone.sources.table import distinct_names
+from grayzone.store.database import Database
+from grayzone.store.hand_out import HandOut, project_identity
+from grayzone.store.project_format import SUFFIX
+from grayzone.store.question import Question, checked_name
+from grayzone.store.questions import Questions
+from grayzone.store.responses import Response, Responses, SourceFile, add_responses
+
+# The lead's own names for the file and its columns could tell which LLM answered.
+_FILE_NAME = "hand-out"
+_PARTS = ("response", "prompt", "system", "history")
+
+
+def write_hand_out(
+    path: Path, database: Database, responses: Responses, question: Question, rows: list[int], recipient: str
+) -> None:
+    """The file is made anew, and not cut from a copy, so that nothing else is left in its bytes."""
+    check_unused(path)
+    answers, rubric = question.history.answers(), question.rubric
+    if not rows:
+        raise GrayzoneError("A hand-out needs at least one row.")
+    if not answers.classes:
+        raise GrayzoneError("Add the question's classes first, so that everyone labels by the same ones.")
+    reference = [rubric.reference] if rubric.reference else []
+    columns = distinct_names([*_PARTS, *reference])
+    file = SourceFile(_FILE_NAME, Path(_FILE_NAME), tuple(columns), *_PARTS[:2], None, *_PARTS[2:], ())
+    ids = {each.name: each.id for each in answers.classes}
+    origin = project_identity(database), question.id, answers.step, rows, ids, asdict(rubric)
+    with Database.create(path) as theirs:
+        theirs.author = database.author
+        add_responses(theirs, ((file, _cells(responses[row], reference)) for row in rows))
+        questions = Questions(theirs, len(rows))
+        # Renamed, since `add` would take a title such as "refusal" for the preset.
+        questions.add(_FILE_NAME)
+        questions.rename(rubric.title)
+        with questions.current.history.step("Start the question", fixed=True) as step:
+            for each in answers.classes:
+                step.put_class(each)
+            step.put_guidance(rubric.guidance)
+        questions.current.set_reference(columns[-1] if reference else None)
+        HandOut(database.author, recipient, *origin).store(theirs)
+
+
+def check_unused(path: Path) -> None:
+    """A file of that name may be one that a colleague has labeled."""
+    with file_errors(f"write {path}"):
+        if path.exists():
+            raise GrayzoneError(f"{path} already exists, and may hold someone's labels. Choose another name.")
+
+
+def hand_out_paths(folder: Path, stem: str, people: Sequence[str]) -> dict[str, Path]:
+    names = [checked_name(name, "labeler") for name in people]
+    safe = {name: re.sub(r"[^\w .-]", "_", name) for name in names}
+    paths = {name: folder / f"{stem} for {own}{SUFFIX}" for name, own in safe.items()}
+    # On macOS and Windows, names that differ only in case are one file.
+    if not names or len({path.name.casefold() for path in paths.values()}) < len(names):
+        raise GrayzoneError("Name each labeler once.")
+    return paths
+
+
+def dealt(rows: Sequence[int], people: int, overlap: int, *, in_order: bool, seed: int) -> list[list[int]]:
+    """Each person's rows: the `overlap` that all get, then a share of the rest.
+
+    Unless they stay `in_order`, the rows are shuffled, since their order could tell what they are.
+    """
+    if (
+        isinstance(overlap, bool)
+        or not isinstance(overlap, int | np.integer)
+        or not 0 <= overlap <= len(rows)
+    ):
+        raise GrayzoneError(f"The overlap is a number of rows from 0 to {len(rows):,}, but got {overlap!r}.")
+    if not overlap and len(rows) < people:
+        raise GrayzoneError(f"There are more labelers than the {len(rows):,} rows.")
+    order = np.array(rows, dtype=int) if in_order else np.random.default_rng(seed).permutation(rows)
+    return [[*order[:overlap].tolist(), *own.tolist()] for own in np.array_split(order[overlap:], people)]
+
+
+def _cells(response: Response, reference: list[str]) -> list[str]:
+    turns = [
+        {key: text for key, text in turn._asdict().items() if text or key != "after"}
+        for turn in response.history
+    ]
+    history = json.dumps(turns, ensure_ascii=False) if turns else ""
+    return [
+        response.text,
+        response.prompt,
+        response.system,
+        history,
+        *(response.cells.get(x, "") for x in reference),
+    ]

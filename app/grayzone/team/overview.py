@@ -1,0 +1,153 @@
+"""How far all labelers agree, with one another and with the graders."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from itertools import combinations, product
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from grayzone.arrays import Bools, Ints
+from grayzone.stats.agreement import krippendorffs_alpha, weighted_agreement
+from grayzone.stats.intervals import Estimate
+from grayzone.store.answers import Answers
+from grayzone.store.tally import Kind
+from grayzone.strings import counted
+from grayzone.team.agreement import FEWEST_ROWS
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# Past this many, as with a crowd, only those who labeled most are paired. Alpha counts everyone.
+_MOST_PAIRED = 12
+
+
+@dataclass(frozen=True)
+class Pair:
+    """A labeler, and another labeler or a grader, on the rows that both answered."""
+
+    first: str
+    second: str
+    is_grader: bool
+    rows: int
+    agreement: float
+    kappa: Estimate | None
+
+
+@dataclass(frozen=True)
+class Overview:
+    """All by first answers. `shared` counts the rows with several, which are those that `alpha` covers."""
+
+    labelers: dict[str, int]
+    """How many rows each one labeled."""
+    shared: int
+    alpha: Estimate | None
+    pairs: list[Pair]
+    confused: list[tuple[str, str, int]]
+    """Two classes, and on how many rows both were given. The commonest first."""
+    disputes: int
+    ties: int
+    settled: int
+    in_sight: int
+    """Shared rows that two people labeled in this very file, where each could see the other's label."""
+
+    def __str__(self) -> str:
+        who = ", ".join(f"{name} {count:,}" for name, count in self.labelers.items())
+        said = [f"Labels by {who}." if who else "There are no labels yet."]
+        if not self.shared:
+            said.append("No row has two labelers' answers, so their agreement is not measured.")
+        else:
+            alpha = f"{self.alpha:.2f}" if self.alpha else "undefined, as only one class was used"
+            rows = counted(self.shared, "row")
+            said.append(f"By first answers on the {rows} with several, Krippendorff's alpha is {alpha}.")
+        if 0 < self.shared < FEWEST_ROWS:
+            said.append("That is too few rows to rely on.")
+        if self.in_sight:
+            said.append(f"On {self.in_sight:,} of them, a labeler could see another's label.")
+        if self.shared and self.settled:
+            said.append(f"Settled afterward: {counted(self.settled, 'row')}.")
+        return " ".join([*said, disputes_in_words(self.disputes, self.ties)]).strip()
+
+    def frame(self) -> "pd.DataFrame":
+        """A line for each pair."""
+        import pandas as pd
+
+        columns = ["first", "second", "is_grader", "n", "agreement", "kappa", "low", "high"]
+        lines = [
+            [
+                x.first,
+                x.second,
+                x.is_grader,
+                x.rows,
+                x.agreement,
+                *(asdict(x.kappa).values() if x.kappa else [np.nan] * 3),
+            ]
+            for x in self.pairs
+        ]
+        return pd.DataFrame(lines, columns=columns)
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self) | {
+            "confused": [{"classes": [a, b], "rows": rows} for a, b, rows in self.confused]
+        }
+
+
+def disputes_in_words(disputes: int, ties: int) -> str:
+    if not disputes:
+        return ""
+    said = f"{counted(disputes, 'row')} {'is' if disputes == 1 else 'are'} still disputed"
+    if not ties:
+        return f"{said}, where a label by hand or the majority's stands."
+    return f"{said}. On {ties:,}, the labelers are tied, which counts as no label."
+
+
+def reliability(answers: Answers, rows: Bools, conversations: Ints | None) -> tuple[Estimate | None, Ints]:
+    """Alpha, and the counts (n_shared_rows, n_classes) that it was taken from."""
+    listed = np.array([row for row in sorted(answers.ledger.tallies) if rows[row]], dtype=int)
+    counts = np.zeros((len(listed), len(answers.classes)), dtype=int)
+    for own in answers.first_answers.values():
+        answered = np.flatnonzero(own[listed] >= 0)
+        counts[answered, own[listed[answered]]] += 1
+    shared = counts.sum(axis=1) > 1
+    draws = None if conversations is None else conversations[listed[shared]]
+    return krippendorffs_alpha(counts[shared], draws), counts[shared]
+
+
+def overview(
+    answers: Answers, verdicts: Mapping[str, Ints], rows: Bools, conversations: Ints | None
+) -> Overview:
+    """`verdicts` has each grader's class for each row, or -1. Only `rows` count."""
+    people = {name: np.where(rows, own, -1) for name, own in answers.first_answers.items()}
+    sizes = Counter({name: int((own >= 0).sum()) for name, own in people.items()})
+    labelers = {name: size for name, size in sizes.most_common() if size}
+    paired = [(name, people[name]) for name in list(labelers)[:_MOST_PAIRED]]
+    pairs = []
+    for is_grader, twos in ((False, combinations(paired, 2)), (True, product(paired, verdicts.items()))):
+        for (first, ours), (second, theirs) in twos:
+            # A column cannot be held against itself.
+            if (both := (ours >= 0) & (theirs >= 0)).any() and first != second:
+                draws, weights = None if conversations is None else conversations[both], np.ones(both.sum())
+                share, kappa = weighted_agreement(
+                    ours[both], theirs[both], weights, len(answers.classes), draws
+                )
+                pairs.append(Pair(first, second, is_grader, int(both.sum()), share.estimate, kappa))
+    alpha, counts = reliability(answers, rows, conversations)
+    together, names = (counts > 0).T.astype(int) @ (counts > 0), answers.names
+    confused = [(names[a], names[b], int(together[a, b])) for a, b in np.argwhere(np.triu(together, 1))]
+    disputed = answers.ledger.disputed & rows
+    tallies = {row: each for row, each in answers.ledger.tallies.items() if rows[row]}
+    return Overview(
+        labelers,
+        len(counts),
+        alpha,
+        pairs,
+        sorted(confused, key=lambda each: -each[2]),
+        int(disputed.sum()),
+        int((answers.tied & rows).sum()),
+        sum(
+            bool(each.settlement) and len(each.first) > 1 and not disputed[row]
+            for row, each in tallies.items()
+        ),
+        sum(sum(x.kind == Kind.GIVEN for x in each.first.values()) > 1 for each in tallies.values()),
+    )

@@ -1,0 +1,176 @@
+"""Reading what a colleague sends: a hand-out, any other project, or an export."""
+
+import shutil
+from collections import defaultdict, deque
+from collections.abc import Hashable
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from grayzone.errors import GrayzoneError, file_errors
+from grayzone.sources.exports.labeler_columns import ORIGIN_COLUMN, carried_labels, carried_notes
+from grayzone.sources.read import read_table
+from grayzone.sources.roles import Roles, guess_roles, require_response
+from grayzone.sources.table import Table
+from grayzone.store.answers import Source
+from grayzone.store.citations import TEXT_COLUMN, TURN_COLUMN, Citation
+from grayzone.store.database import Database
+from grayzone.store.hand_out import HandOut
+from grayzone.store.project_format import is_project
+from grayzone.store.question import Question
+from grayzone.store.questions import Questions
+from grayzone.store.responses import FILE_COLUMN, Responses
+from grayzone.store.turns import parse_history
+
+_PARTS = ("response", "prompt", "system", "history")
+
+
+@dataclass
+class Record:
+    """One row of theirs. `hint` is the number that it may have among ours. The rest is by labeler."""
+
+    transcript: dict[str, str]
+    cells: dict[str, str]
+    hint: str
+    answers: dict[str, tuple[str, Source]] = field(default_factory=dict)
+    notes: dict[str, str] = field(default_factory=dict)
+    citations: dict[str, Citation] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class ReturnedFile:
+    """`parts` are those of a transcript that it holds."""
+
+    records: list[Record]
+    parts: tuple[str, ...] = _PARTS
+    hand_out: HandOut | None = None
+
+    def rows_among(self, responses: Responses) -> list[int]:
+        """Our row for each record, or -1.
+
+        The whole transcript must be the same. Of several such rows, the one with the same other cells and
+        number goes first, and then they go by their order.
+        """
+        theirs = [self._identity(*(each.transcript[part] for part in self.parts)) for each in self.records]
+        wanted, texts = {each[0] for each in theirs}, [_plain(text) for text in responses.distinct_texts]
+        parts = {"prompt": responses.prompts, "system": responses.systems, "history": responses.histories}
+        ours = {
+            row: self._identity(texts[at], *(parts[part][row] for part in self.parts[1:]))
+            for row, at in enumerate(responses.text_of_row.tolist())
+            if texts[at] in wanted
+        }
+        held = {name for each in self.records for name in each.cells} - {FILE_COLUMN}
+        shared = {name: responses.column(name) for name in responses.other_columns if name in held}
+
+        our_keys = {
+            row: (own, tuple(_plain(cells[row]) for cells in shared.values()), str(row))
+            for row, own in ours.items()
+        }
+        keys = [
+            (own, tuple(_plain(x.cells.get(name, "")) for name in shared), x.hint)
+            for own, x in zip(theirs, self.records, strict=True)
+        ]
+        rows = [-1] * len(keys)
+        for length in (3, 2, 1):
+            free: dict[Hashable, deque[int]] = defaultdict(deque)
+            for row, key in our_keys.items():
+                free[key[:length]].append(row)
+            for at, key in enumerate(keys):
+                if rows[at] < 0 and (alike := free.get(key[:length])):
+                    rows[at] = alike.popleft()
+                    del our_keys[rows[at]]
+        return rows
+
+    def _identity(self, *texts: str) -> tuple[Hashable, ...]:
+        return tuple(
+            tuple(turn._replace(content=_plain(turn.content)) for turn in parse_history(text))
+            if part == "history"
+            else _plain(text)
+            for part, text in zip(self.parts, texts, strict=True)
+        )
+
+
+def read_returned(path: Path, responses: Responses, title: str) -> ReturnedFile:
+    """Of a project with several questions, the one of this `title` is read."""
+    if not is_project(path):
+        return _read_export(read_table(path), responses)
+    Database.check(path)
+    # Opening may upgrade a project, and this one is not ours to change.
+    with TemporaryDirectory() as folder:
+        with file_errors(f"read {path}"):
+            copy = shutil.copyfile(path, Path(folder, path.name))
+        with closing(Database.open(copy)) as database, database.reading_content():
+            theirs, hand_out = Responses(database), HandOut.of(database)
+            questions = Questions(database, len(theirs))
+            if hand_out:
+                questions.switch(questions.titles[0], remember=False)
+            elif title in questions.titles:
+                questions.switch(title, remember=False)
+            elif len(questions.titles) > 1:
+                raise GrayzoneError(
+                    f"{path} has no question {title!r}, but these: {', '.join(questions.titles)}."
+                )
+            return ReturnedFile(_project_records(theirs, questions.current, hand_out), hand_out=hand_out)
+
+
+def _project_records(responses: Responses, question: Question, hand_out: HandOut | None) -> list[Record]:
+    origins = dict(enumerate(hand_out.rows if hand_out else range(len(responses))))
+    records = [
+        Record(dict(zip(_PARTS, texts, strict=True)), row.cells, str(origins.get(row.row)))
+        for row, texts in zip(responses, responses.transcripts(), strict=True)
+    ]
+    answers = question.history.answers()
+    ledger = answers.ledger
+    for at in np.flatnonzero(answers.read | ledger.disputed).tolist():
+        tally = ledger.tally(at)
+        for each in (tally.settlement, *tally.answers.values()):
+            if each and each.class_id in ledger.places:
+                records[at].answers[each.labeler] = (
+                    answers.names[ledger.places[each.class_id]],
+                    Source(each.source),
+                )
+    for at, notes in question.notes.by_row().items():
+        records[at].notes = notes
+    for (at, author), citation in question.citations.by_author().items():
+        records[at].citations[author] = citation
+    return records
+
+
+def _read_export(table: Table, responses: Responses) -> ReturnedFile:
+    if "gz_label" not in table.columns:
+        raise GrayzoneError(f"{table.path} has no column gz_label. Ask for an export from Grayzone.")
+    columns, records = _transcript_columns(table, responses), []
+    for line in table.rows:
+        cells = dict(zip(table.columns, line, strict=True))
+        transcript = {part: next(filter(None, map(cells.get, names)), "") for part, names in columns.items()}
+        record = Record(transcript, cells, cells.get(ORIGIN_COLUMN) or cells.get("gz_row", ""))
+        for label in carried_labels(0, cells):
+            if label.source != Source.BULK:
+                record.answers.setdefault(label.labeler, (label.name, label.source))
+        labeler = cells.get("gz_labeler", "")
+        record.notes = {note.author or labeler: note.text for note in carried_notes(cells)}
+        if (turn := cells.get(TURN_COLUMN, "")).isdecimal() and 0 < len(turn) < 9:
+            record.citations[labeler] = Citation(int(turn), cells.get(TEXT_COLUMN, ""))
+        records.append(record)
+    return ReturnedFile(records, tuple(columns))
+
+
+def _transcript_columns(table: Table, responses: Responses) -> dict[str, list[str]]:
+    """For each part that the table holds, its columns: those of our files, or else the usual names."""
+    guessed, columns = guess_roles(table, Roles()), {}
+    for part in _PARTS:
+        ours = [name for file in responses.files.values() if (name := getattr(file, f"{part}_column"))]
+        usual = [name] if ours and (name := getattr(guessed, part)) else []
+        if found := [name for name in ours if name in table.columns] or usual:
+            columns[part] = found
+        elif part == "response":
+            require_response(table, guessed)
+    return columns
+
+
+def _plain(text: str) -> str:
+    # A file that has passed through another system may have other line ends.
+    return text.replace("\r\n", "\n")
