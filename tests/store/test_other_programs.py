@@ -16,7 +16,7 @@ def grown(project, answer, write_csv):
     kept = project.handle(keep_rows=True)
     more = write_csv([["response", "truth"], *([f"Sure, {n}.", "compliance"] for n in range(40))], "more.csv")
     assert main(["add", str(project.path), str(more)]) == 0
-    with Project.open(project.path) as other:
+    with Project.open(project.path, labeler="tester") as other:
         answer(other, other.audit(50, seed=0))
         other.set_note(99, "last")
         other.skip(98)
