@@ -28,7 +28,7 @@ def test_a_selection_is_summed_up_except_in_an_audit(demo):
 
     scope.select([])
     assert not panel.isVisible()
-    scope.search("can't")
+    scope.query = "can't"
     demo.settle()
     assert panel.isVisible()
     assert panel.table.horizontalHeaderItem(1).text() == f"In {scope.shown.sum()}"

@@ -11,7 +11,6 @@ from grayzone.cli.terminal import (
     print_json,
     print_table,
 )
-from grayzone.stats.intervals import Estimate
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -51,6 +50,8 @@ def run(options: argparse.Namespace) -> None:
 
 
 def _line(record: dict[Any, Any]) -> list[object]:
+    from grayzone.stats.intervals import Estimate
+
     def interval(spec: str, *names: str) -> str:
         return "" if record[names[0]] is None else format(Estimate(*map(record.__getitem__, names)), spec)
 

@@ -5,7 +5,6 @@ from typing import Any
 
 from grayzone.cli.arguments import add_json, add_project, open_project
 from grayzone.cli.terminal import json_records, print_aside, print_json, print_table
-from grayzone.stats.intervals import Estimate
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,6 +40,8 @@ def run(options: argparse.Namespace) -> None:
 
 
 def _line(record: dict[str, Any]) -> list[object]:
+    from grayzone.stats.intervals import Estimate
+
     def figure(name: str, spec: str) -> str:
         ends = record[name], record[f"{name}_low"], record[f"{name}_high"]
         return "-" if record[name] is None else format(Estimate(*ends), spec)
