@@ -22,7 +22,7 @@ ALLOWED = {
         "Truth", "Waiting", "Wording", "Grader", "GraderReport", "Opinion", "Price", "Rubric",
         "AuditPlan", "Basis", "Citation", "Size", "Turn",
         "NotTextError", "Found", "Query", "Sought", "Subset",
-        "Contrast", "Finding",
+        "Contrast", "Finding", "Overview", "Pair",
         "Change", "Comparison", "Lean", "Moves", "Sides",
     },
     "wording, coloring and marking what is shown": {

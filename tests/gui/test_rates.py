@@ -95,12 +95,12 @@ def test_disagreements_are_settled_in_a_queue(labeled, monkeypatch, tmp_path, sa
     monkeypatch.setattr(dialogs, "ask_open_paths", lambda *_: [tmp_path / "kim.csv"])
     labeled.window.commands["import_colleague"].trigger()
     labeled.press("Ctrl+2")
-    card = labeled.workspace.rates.content.agreement
-    assert "You and kim" in card.verdict.text()
+    card = labeled.workspace.rates.content.team
+    assert "10 shared rows" in card.basis.text()
     labeled.click(card.settle)
     for row in differing:
         assert labeled.row == row
-        assert "kim says refusal" in labeled.tab.reader.worklist_bar.message.text()
+        assert "kim: refusal" in labeled.tab.reader.answers.toPlainText()
         labeled.press("3")
     assert card.isVisible()
     assert not card.settle.isVisible()

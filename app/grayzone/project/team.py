@@ -9,7 +9,7 @@ import numpy as np
 from grayzone.errors import GrayzoneError, file_errors
 from grayzone.project.part import AnyPath, Part
 from grayzone.stats.intervals import Estimate
-from grayzone.store.hand_out import HandOut
+from grayzone.store.hand_out import HandOut, project_identity
 from grayzone.store.question import checked_name
 from grayzone.subsets.subset import Rows, Subset
 from grayzone.team.handing_out import check_unused, dealt, hand_out_paths, write_hand_out
@@ -83,6 +83,20 @@ class Team(Part):
     def handed_out(self) -> HandOut | None:
         """Where this project came from, if it is a hand-out."""
         return HandOut.of(self._contents.database)
+
+    def sample(self, rows: Rows, count: int) -> list[int]:
+        """Some of these rows at random, and others each time."""
+        listed = self._contents.responses.checked_rows(rows)
+        return sorted(np.random.default_rng().permutation(listed)[:count].tolist())
+
+    def shares(self, count: int, people: Sequence[str], overlap: int) -> dict[str, int]:
+        """How many of `count` rows `split` would give each person."""
+        names = hand_out_paths(Path(), "", people)
+        shares = dealt(range(count), len(names), overlap, in_order=True, seed=0)
+        return dict(zip(names, map(len, shares), strict=True))
+
+    def is_own_hand_out(self, path: Path) -> bool:
+        return HandOut.project_of(path) == project_identity(self._contents.database)
 
     def colleagues(self) -> list[str]:
         """Those who sent labels, the latest first."""

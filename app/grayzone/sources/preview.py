@@ -89,7 +89,7 @@ class Preview:
                 name
                 for given in self.inputs
                 for name in given.table.columns
-                if name not in astuple(given.roles) and not is_export_column(name)
+                if name not in (*astuple(given.roles), *given.more_labels) and not is_export_column(name)
             )
         )
 
@@ -111,17 +111,31 @@ class Preview:
     def labels_as_graders(self) -> tuple["Preview", list[str]]:
         """A copy that takes in no labels, and the columns that would have given them."""
         without = copy(self)
-        without.inputs = [replace(each, roles=replace(each.roles, labels=NO_COLUMN)) for each in self.inputs]
-        return without, list(dict.fromkeys(each.roles.labels for each in self.inputs if each.roles.labels))
+        without.inputs = [
+            replace(each, roles=replace(each.roles, labels=NO_COLUMN), more_labels=()) for each in self.inputs
+        ]
+        named = (name for each in self.inputs for name in (each.roles.labels, *each.more_labels) if name)
+        return without, list(dict.fromkeys(named))
 
     def choose_column(self, role: str, name: str) -> None:
         """The choice holds for every file that has the column, and takes it from any other role."""
         for at, given in enumerate(self.inputs):
             if name == NO_COLUMN or name in given.table.columns:
                 freed = {other: NO_COLUMN for other in _OPTIONAL_ROLES if getattr(given.roles, other) == name}
-                self.inputs[at] = replace(given, roles=replace(given.roles, **{**freed, role: name}))
+                roles = replace(given.roles, **{**freed, role: name})
+                more = [each for each in given.more_labels if each != name and role != "labels"]
+                if more and not roles.labels:
+                    roles = replace(roles, labels=more.pop(0))
+                self.inputs[at] = replace(given, roles=roles, more_labels=tuple(more))
                 if role == "response":
                     self.unsure.discard(at)
+
+    def choose_labelers(self, columns: Sequence[str]) -> None:
+        """A column of labels for each person. Each file takes those that it has."""
+        for at, given in enumerate(self.inputs):
+            if own := [name for name in columns if name in given.table.columns]:
+                roles = replace(given.roles, labels=own[0])
+                self.inputs[at] = replace(given, roles=roles, more_labels=tuple(own[1:]))
 
     def stack(self, columns: list[str]) -> None:
         """Make a row of each cell of `columns`, in every file that has them all."""

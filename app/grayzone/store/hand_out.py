@@ -1,10 +1,14 @@
 """What a hand-out knows of the project that it was made from."""
 
 import json
+from contextlib import closing, suppress
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Any, Self
 
+from grayzone.errors import GrayzoneError
 from grayzone.store.database import Database
+from grayzone.store.project_format import is_database
 
 _SETTING = "hand-out"
 
@@ -27,6 +31,15 @@ class HandOut:
         """None for any other project."""
         with database.reading_content():
             return cls(**json.loads(stored)) if (stored := database.setting(_SETTING)) else None
+
+    @classmethod
+    def project_of(cls, path: Path) -> int | None:
+        """The identity of the project that a file was handed out from. The file is not upgraded."""
+        with suppress(GrayzoneError):
+            if is_database(path):
+                with closing(Database(path)) as database:
+                    return hand_out.project if (hand_out := cls.of(database)) else None
+        return None
 
     def store(self, database: Database) -> None:
         database.store_setting(_SETTING, json.dumps(asdict(self)))

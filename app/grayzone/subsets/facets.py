@@ -23,9 +23,10 @@ _NO_SCORE = "(no score)"
 _MOST_CATEGORIES = 3 * len(PALETTE)
 
 LABEL, UNCERTAINTY, STATUS = "Label", "Uncertainty", "Status"
-DISAGREEMENT = "Grader disagrees"
+DISAGREEMENT, DISPUTED = "Grader disagrees", "Disputed"
 STATUSES = ("hand", "imported", "bulk", "predicted", "in between", "no label")
 HAND, IMPORTED, BULK, PREDICTED, IN_BETWEEN, NO_LABEL = range(len(STATUSES))
+_DISPUTES = ("no", "yes")
 _UNCERTAINTIES = ("very sure", "sure", "leaning", "unsure", "very unsure", UNKNOWN)
 _DISAGREEMENTS = (
     "same as the label or prediction",
@@ -62,7 +63,8 @@ class Facet:
 def live_names(key: str, classes: Sequence[str]) -> tuple[str, ...]:
     """The categories of a facet that follows the labels."""
     labels = (*classes, f"({UNKNOWN})" if UNKNOWN in classes else UNKNOWN)
-    return {LABEL: labels, STATUS: STATUSES, UNCERTAINTY: _UNCERTAINTIES, DISAGREEMENT: _DISAGREEMENTS}[key]
+    fixed = {STATUS: STATUSES, UNCERTAINTY: _UNCERTAINTIES, DISAGREEMENT: _DISAGREEMENTS, DISPUTED: _DISPUTES}
+    return labels if key == LABEL else fixed[key]
 
 
 def label_facet(row_labels: RowLabels) -> Facet:
@@ -94,7 +96,16 @@ def uncertainty_facet(row_labels: RowLabels) -> Facet:
     return Facet(np.where(row_labels.labels < 0, len(_HEAT), codes), list(_UNCERTAINTIES), [*_HEAT, GRAY])
 
 
-LABEL_FACETS = {LABEL: label_facet, UNCERTAINTY: uncertainty_facet, STATUS: status_facet}
+def disputed_facet(row_labels: RowLabels) -> Facet:
+    return Facet(row_labels.answers.ledger.disputed.astype(np.int8), list(_DISPUTES), [_HEAT[0], PALETTE[2]])
+
+
+LABEL_FACETS = {
+    LABEL: label_facet,
+    UNCERTAINTY: uncertainty_facet,
+    STATUS: status_facet,
+    DISPUTED: disputed_facet,
+}
 
 
 def column_facet(cells: list[str]) -> Facet:

@@ -4,7 +4,15 @@ from collections.abc import Mapping, Sequence
 
 from grayzone.store.responses import FILE_COLUMN
 from grayzone.store.scores import Grader
-from grayzone.subsets.facets import COLUMN_PREFIX, DISAGREEMENT, LABEL, SCORE_PREFIX, STATUS, UNCERTAINTY
+from grayzone.subsets.facets import (
+    COLUMN_PREFIX,
+    DISAGREEMENT,
+    DISPUTED,
+    LABEL,
+    SCORE_PREFIX,
+    STATUS,
+    UNCERTAINTY,
+)
 from grayzone.subsets.index import PARTS
 from grayzone.subsets.syntax import Field, Value, folded, quoted, spelled
 
@@ -20,6 +28,7 @@ _YIELDING = {
     "saved": Field(SAVED),
     "uncertainty": Field(UNCERTAINTY),
     "graders": Field(DISAGREEMENT),
+    "disputed": Field(DISPUTED),
     "file": Field(COLUMN_PREFIX + FILE_COLUMN),
 }
 

@@ -125,7 +125,9 @@ class Lookup:
             return chosen(tuple(facet.names))
 
         self._check_names(term, facets.live_names(key, self.question.history.answers().names))
-        needs_model = key != STATUS or bool(chosen(facets.STATUSES)[facets.PREDICTED :].any())
+        needs_model = key not in (STATUS, facets.DISPUTED) or (
+            key == STATUS and bool(chosen(facets.STATUSES)[facets.PREDICTED :].any())
+        )
         return Clause(term, lambda of: categories(of(key)).take(of(key).codes), True, categories, needs_model)
 
     def _whole(self, term: Term, remarks: list[str]) -> Clause:

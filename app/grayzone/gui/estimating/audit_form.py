@@ -57,6 +57,7 @@ class AuditForm(QWidget):
         self.count = QSpinBox(minimum=1, maximum=_USUAL_AUDIT, value=_USUAL_AUDIT, singleStep=25)
         self.margin = _MarginBox(prefix="± ", suffix=" points", decimals=1, singleStep=0.5)
         self.forecast = plain_label(role="muted", wrap=True)
+        self.readers = Choice(["Me", "Colleagues"], ["", "Next, you say who gets how many"])
         self._lay_out()
         self.covering.show_choice(int(self._subset.is_all or bool(self._obstacle())))
         self.covering.buttons[0].setEnabled(not self._obstacle())
@@ -79,6 +80,7 @@ class AuditForm(QWidget):
         form.addRow("Responses to read", self.count)
         form.addRow("Margin of each rate", self.margin)
         form.addRow("", self.forecast)
+        form.addRow("To be read by", row(self.readers, STRETCH))
         # Room for the longest words, so that the dialog does not jump.
         for label, lines in ((self.forecast, 4), (self.coverage, 1 if self._subset.is_all else 2)):
             label.setAlignment(Qt.AlignmentFlag.AlignTop)

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from grayzone.errors import GrayzoneError
@@ -20,6 +20,8 @@ _SECOND_LOOK_ROWS = 40
 
 class Checks(QObject):
     """The commands that check labels."""
+
+    hand_out_asked = Signal()  # For the latest audit.
 
     def __init__(
         self, parent: QWidget, session: Session, navigator: Navigator, choices: RateChoices, commands: Actions
@@ -43,16 +45,18 @@ class Checks(QObject):
         else:
             self.start_audit()
 
-    def start_audit(self) -> None:
+    def start_audit(self, *, for_colleagues: bool = False) -> None:
         if self._session.answers.read.all():
             raise GrayzoneError("There is nothing to audit, since every response has been read.")
         project = self._session.project.handle(keep_rows=True)
         form = AuditForm(self._session, self._choices)
-        agreed = dialogs.ask_form(self._parent, "Audit", "Start the audit", form)
+        form.readers.show_choice(int(for_colleagues))
+        agreed = dialogs.ask_form(self._parent, "Audit", "Draw the audit", form)
         form.task.abandon()
         if agreed:
             draw = partial(project.audit, form.count.value(), by=form.grouping.columns, rows=form.rows)
-            self._task.run(draw, lambda _: self._follow_later(project.labels.question_id, self.open_audit()))
+            begin = partial(self._begin_audit, project.labels.question_id, bool(form.readers.index))
+            self._task.run(draw, lambda _: begin())
 
     def serve_skipped(self, rows: list[int]) -> None:
         self._navigator.follow(self._as_audit(rows))
@@ -83,8 +87,21 @@ class Checks(QObject):
     def _as_audit(self, rows: list[int]) -> Worklist:
         hint = "Predictions are hidden. Label each in turn, the hard ones too."
         return Worklist(
-            "Audit", rows, lambda: self._session.answers.read_among(rows), lambda _: hint, blind=True
+            "Audit",
+            rows,
+            lambda: self._session.answers.read_among(rows),
+            lambda _: hint,
+            blind=True,
+            hand_out=self.hand_out_asked.emit,
         )
+
+    def _begin_audit(self, question_id: int, for_colleagues: bool) -> None:
+        if not for_colleagues:
+            self._follow_later(question_id, self.open_audit())
+        elif question_id == self._session.project.labels.question_id:
+            self._choices.changed.emit()  # The Rates tab stays in front, and its buttons are now others.
+            # The dialog must not run inside the task's delivery, which would count as busy meanwhile.
+            QTimer.singleShot(0, self, self.hand_out_asked.emit)
 
     def _follow_later(self, question_id: int, worklist: Worklist | None) -> None:
         if question_id == self._session.project.labels.question_id:

@@ -20,10 +20,13 @@ class Standing(QFrame):
         self.headline = plain_label(role="strong", wrap=True)
         self.caveat = plain_label(wrap=True)
         self.audit_button = button("", self._audit)
+        self.hand_out = button("Hand it out…", checks.hand_out_asked.emit)
         self.other_audit = button("Start another audit…", checks.start_audit)
         self.read_again = button("Read them again", checks.read_again, "primary")
         self.confirm = button("They still hold…", checks.confirm_labels)
-        buttons = row(self.read_again, self.confirm, self.audit_button, self.other_audit, STRETCH)
+        buttons = row(
+            self.read_again, self.confirm, self.audit_button, self.hand_out, self.other_audit, STRETCH
+        )
         self.setLayout(column(self.headline, self.caveat, buttons, margin=8))
 
     def show_basis(self, basis: "Basis", caveat: str, skipped: list[int]) -> None:
@@ -40,6 +43,7 @@ class Standing(QFrame):
         else:
             self.audit_button.setText("Audit more…" if basis.audited else "Start an audit…")
         self.audit_button.setVisible(bool(audit or basis.unread))
+        self.hand_out.setVisible(audit is not None)
         # The unfinished audit may be of other rows than these.
         self.other_audit.setVisible(bool(audit and basis.beyond and not basis.uses_labels))
         for each in (self.read_again, self.confirm):

@@ -16,8 +16,7 @@ from grayzone.gui.estimating.standing import Standing
 from grayzone.gui.grading.commands import add_column
 from grayzone.gui.session import Session
 from grayzone.gui.subsets.query_box import QueryBox
-from grayzone.gui.team.agreement_card import AgreementCard
-from grayzone.gui.team.commands import TeamCommands
+from grayzone.gui.team.team_card import TeamCard
 from grayzone.gui.widgets.parts import STRETCH, Notice, button, column, named, panel, row
 from grayzone.gui.widgets.text import ElidedLabel, one_line, plain_label
 from grayzone.gui.window.actions import MAP, Actions
@@ -31,9 +30,7 @@ _WORKING = "Working out the rates…"
 class RatesTab(QStackedWidget):
     """Rates and accuracy. They take several refits, so they are worked out only while it is in front."""
 
-    def __init__(
-        self, session: Session, choices: RateChoices, checks: Checks, team: TeamCommands, commands: Actions
-    ) -> None:
+    def __init__(self, session: Session, choices: RateChoices, checks: Checks, commands: Actions) -> None:
         super().__init__()
         self._session = session
         self._choices = choices
@@ -43,8 +40,8 @@ class RatesTab(QStackedWidget):
         self.placeholder = Notice(centered=True)
         self.standing = Standing(checks)
         self.accuracy = AccuracyCard(commands)
-        self.agreement = AgreementCard(team, commands)
-        right = column((self.accuracy, 1), self.agreement, spacing=8)
+        self.team = TeamCard(commands)
+        right = column((self.accuracy, 1), self.team, spacing=8)
         self._content = panel(row((self._rates_card(), 7), (right, 3), spacing=8, margin=8))
         self.addWidget(self.placeholder)
         self.addWidget(self._content)
@@ -111,6 +108,7 @@ class RatesTab(QStackedWidget):
         """Figures must not stand under choices that they were not made with."""
         self._figures.hide()
         self.accuracy.clear()
+        self.team.clear()
         self.waiting.say(why)
         self.waiting.show()
 
@@ -135,6 +133,6 @@ class RatesTab(QStackedWidget):
         self.standing.show_basis(summary.basis, summary.caveat, summary.estimator.skipped_rows)
         self.bars.show_rates(summary)
         self.accuracy.show_summary(summary)
-        self.agreement.show_agreements(summary.agreements)
+        self.team.show_team(summary.team)
         self.waiting.hide()
         self._figures.show()

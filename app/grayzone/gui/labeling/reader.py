@@ -24,6 +24,7 @@ from grayzone.gui.labeling.worklist_bar import WorklistBar
 from grayzone.gui.maps.neighbors import Neighbors
 from grayzone.gui.session import Session
 from grayzone.gui.subsets.scope import Scope
+from grayzone.gui.team.answers_panel import AnswersPanel
 from grayzone.gui.widgets import dialogs, theme
 from grayzone.gui.widgets.parts import Notice, action_button, column, panel, row
 from grayzone.gui.widgets.splitter import Splitter
@@ -59,6 +60,7 @@ class ReaderPanel(QWidget):
         self.citation = CitationBar(session, navigator, transcript, commands)
         self._without_details = False
         self.reference, self.guidance = PinnedText("Reference", 4), PinnedText("Guidance", 2)
+        self.answers = AnswersPanel(session)
         self.details = Details(session, scope, navigator, neighbors)
         self.target_bar = TargetBar(session, scope, labeling)
         self.classes = ClassButtons()
@@ -67,7 +69,8 @@ class ReaderPanel(QWidget):
         self.note = NoteField()
         self.note.returnPressed.connect(self.setFocus)
         self._split = Splitter("text and details", self, down=True)
-        panel(column((transcript, 1), transcript.more, self.citation, self.reference), parent=self._split)
+        below = transcript.more, self.citation, self.reference, self.answers
+        panel(column((transcript, 1), *below), parent=self._split)
         self._split.addWidget(self.details)
         self._split.setCollapsible(1, True)
         self._split.setStretchFactor(0, 1)
@@ -112,6 +115,7 @@ class ReaderPanel(QWidget):
             signal.connect(self._show_response)
         for signal in (scope.changed, session.debates_changed, session.rubric_changed):
             signal.connect(self._show_labels)
+        navigator.worklist_changed.connect(self._show_graders)
         self._show_response()
 
     def put_details_away(self, away: bool) -> None:
@@ -130,6 +134,14 @@ class ReaderPanel(QWidget):
             self.put_details_away(False)
         else:
             act()
+
+    def _show_graders(self) -> None:
+        worklist, details = self._navigator.worklist, self.details
+        if worklist and worklist.with_graders and details.isTabVisible(details.indexOf(details.verdicts)):
+            details.setCurrentWidget(details.verdicts)
+            self.put_details_away(False)
+            if self.isVisible() and not self._split.sizes()[1]:
+                self._split.fold(1)
 
     def _ask_for_row(self) -> None:
         responses = self._session.responses
@@ -177,6 +189,9 @@ class ReaderPanel(QWidget):
         parts = [f"Row {at}", f"{len(response.turns):,} turns" if response.history else ""]
         if row_labels.given[at]:
             parts.append(f"{answers.name_of(at)} ({Source(answers.sources[at]).word})")
+        if answers.ledger.disputed[at]:
+            parts.append("disputed" if row_labels.given[at] else "a tie, so it has no label")
+        self.answers.show_row(at)
         held = None if self._session.blind else self._session.project.debates.latest(at)
         if held:
             parts.append("debated: D shows it")

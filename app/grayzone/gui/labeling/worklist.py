@@ -13,6 +13,9 @@ class Worklist:
     done: Callable[[], set[int]]
     hint: Callable[[int], str]
     blind: bool = False
+    with_graders: bool = False
+    hand_out: Callable[[], object] | None = None
+    """Gives it to colleagues instead."""
     passed: list[int] = field(default_factory=list)
 
     def waiting(self) -> list[int]:

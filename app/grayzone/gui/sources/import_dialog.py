@@ -14,7 +14,6 @@ from PySide6.QtWidgets import (
     QComboBox,
     QFormLayout,
     QLineEdit,
-    QListWidget,
     QPlainTextEdit,
     QTableWidget,
     QTableWidgetItem,
@@ -25,6 +24,7 @@ from grayzone.errors import GrayzoneError
 from grayzone.gui.background.tasks import LatestTask
 from grayzone.gui.labeling.question_picker import QuestionPicker
 from grayzone.gui.labeling.transcript import Transcript
+from grayzone.gui.sources.column_list import ask_columns
 from grayzone.gui.sources.grader_choices import GraderChoices
 from grayzone.gui.widgets import dialogs, theme
 from grayzone.gui.widgets.parts import button, column, named, panel, row, style_table
@@ -118,6 +118,7 @@ class ImportDialog(Dialog):
         new_project = panel(form)
         form.setContentsMargins(0, 0, 0, 0)
         several = button("One response column for each model…", self._stack_columns)
+        labelers = button("One label column for each person…", self._choose_labelers)
         first_row = column(
             row((plain_label("The first row", "muted"), 1), self.each_turn),
             (self.transcript, 1),
@@ -130,7 +131,7 @@ class ImportDialog(Dialog):
                 self._asking,
                 self.choices,
                 (row((self.preview, 3), (first_row, 2), spacing=10), 1),
-                row((self.remarks, 1), several),
+                row((self.remarks, 1), column(several, labelers, spacing=4)),
                 spacing=10,
             )
         )
@@ -222,6 +223,10 @@ class ImportDialog(Dialog):
                 box.addItem(one_line(name, 40), name)
             box.setCurrentIndex(box.findData(getattr(given.roles, role)))
             role_of[getattr(given.roles, role)] = role
+        if given.more_labels:
+            role_of |= dict.fromkeys(given.more_labels, "labels")
+            box = self.role_boxes["labels"]
+            box.setItemText(box.currentIndex(), f"{box.currentText()} and {len(given.more_labels)} more")
         # The chosen columns come first, so that a change shows without scrolling.
         order = sorted(range(len(table.columns)), key=lambda at: table.columns[at] not in role_of)
         self.preview.setColumnCount(len(order))
@@ -254,13 +259,22 @@ class ImportDialog(Dialog):
         if (files := self._files) is None:
             return
         columns = files.inputs[self.file_box.currentIndex()].table.columns
-        listing = named(QListWidget(), "Response columns")
-        listing.setSelectionMode(QListWidget.SelectionMode.MultiSelection)
-        listing.addItems([one_line(name, 60) for name in columns])
-        words = plain_label("Click each column of responses. Every cell of those becomes a row.")
-        if dialogs.ask_form(self, "Several response columns", "Use these", words, listing):
-            files.stack([name for at, name in enumerate(columns) if listing.item(at).isSelected()])
+        advice = "Click each column of responses. Every cell of those becomes a row."
+        if chosen := ask_columns(self, "Several response columns", advice, columns):
+            files.stack(chosen)
             self._show_files(files)
+
+    def _choose_labelers(self) -> None:
+        if (files := self._files) is None:
+            return
+        given = files.inputs[self.file_box.currentIndex()]
+        free = {*files.other_columns, *given.label_columns}
+        columns = [name for name in given.table.columns if name in free]
+        advice = "Click each person’s column of labels. Where they differ, the row is disputed."
+        if chosen := ask_columns(self, "Several label columns", advice, columns, given.label_columns):
+            files.choose_labelers(chosen)
+            self.choices.show_files(files, suggest=False)
+            self._show_file()
 
     def _browse(self) -> None:
         suggestion = Path(self.destination.text())

@@ -16,6 +16,7 @@ from grayzone.strings import counted
 from grayzone.subsets.facets import (
     COLUMN_PREFIX,
     DISAGREEMENT,
+    DISPUTED,
     LABEL,
     LABEL_FACETS,
     SCORE_PREFIX,
@@ -107,7 +108,8 @@ class Scope(QObject):
             self._session.responses.other_columns,
             [DISAGREEMENT] if self._has_graders else [],
         )
-        return [*LABEL_FACETS, *disagreement, *map(column_key, columns), *map(score_key, self.graders)]
+        live = [key for key in LABEL_FACETS if key != DISPUTED or self._session.answers.ledger.tallies]
+        return [*live, *disagreement, *map(column_key, columns), *map(score_key, self.graders)]
 
     @property
     def rows(self) -> Ints:

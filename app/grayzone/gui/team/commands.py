@@ -1,46 +1,129 @@
-"""Taking in a colleague's labels, and settling the disagreements."""
+"""Handing rows out, taking the labels back, and serving the disputes."""
 
 from functools import partial
+from pathlib import Path
 
+import numpy as np
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
 from grayzone.errors import GrayzoneError
+from grayzone.gui.estimating.checks import Checks
 from grayzone.gui.labeling.navigator import Navigator
 from grayzone.gui.labeling.worklist import Worklist
 from grayzone.gui.session import Session
+from grayzone.gui.subsets.scope import Scope
+from grayzone.gui.team.hand_out_dialog import DRAW_AUDIT, HandOutDialog, Pool
 from grayzone.gui.widgets import dialogs
-from grayzone.gui.widgets.text import excerpt
+from grayzone.gui.widgets.text import one_line
 from grayzone.gui.window.actions import Actions
 from grayzone.project import Project
 from grayzone.sources.read import SUFFIXES
+from grayzone.store.project_format import SUFFIX
+from grayzone.strings import counted
+
+_TAKE_BACK, _OPEN = "Take back the labels", "Open it instead"
 
 
 class TeamCommands(QObject):
-    """`colleague` is the one whose agreement is shown, or None for the latest."""
-
-    def __init__(self, parent: QWidget, session: Session, navigator: Navigator, commands: Actions) -> None:
+    def __init__(
+        self,
+        parent: QWidget,
+        session: Session,
+        scope: Scope,
+        navigator: Navigator,
+        checks: Checks,
+        commands: Actions,
+    ) -> None:
         super().__init__(parent)
-        self._parent, self._session, self._navigator = parent, session, navigator
-        self.colleague: str | None = None
-        commands.bind(self, import_colleague=self._import_colleague, settle=self._settle)
+        self._parent, self._session, self._scope = parent, session, scope
+        self._navigator, self._checks = navigator, checks
+        checks.hand_out_asked.connect(partial(self._hand_out, audit_first=True))
+        commands.bind(self, hand_out=self._hand_out, import_colleague=self._browse, settle=self._settle)
 
-    def _import_colleague(self) -> None:
-        for path in dialogs.ask_open_paths(self._parent, "Open a colleague’s export", list(SUFFIXES)):
-            imported = self._session.edit_many(partial(Project.import_colleague, path=path))
-            self.colleague = None
-            self._session.announced.emit(f"{imported} {self._session.project.agreement()}")
+    def offer_to_take_back(self, paths: list[Path]) -> bool:
+        """Whether the files were hand-outs of this project, and are not to be opened after all."""
+        if not any(map(self._session.project.team.is_own_hand_out, paths)):
+            return False
+        if len(paths) == 1:
+            question, verbs = f"{paths[0].name} was handed out from this project.", [_TAKE_BACK, _OPEN]
+        else:
+            question, verbs = f"Take these {len(paths):,} files’ labels into this project?", [_TAKE_BACK]
+        chosen = dialogs.choose(self._parent, question, *verbs)
+        if chosen == _TAKE_BACK:
+            self._take_back(paths)
+        return chosen != _OPEN
+
+    def _pools(self, *, audit_first: bool) -> list[Pool]:
+        """The likeliest first."""
+        audit, read = next(reversed(self._session.project.labels.audits()), []), self._session.answers.read
+        unread = [row for row in audit if not read[row]]
+        left = [Pool(f"The audit’s {counted(len(unread), 'unread row')}", unread)] if unread else []
+        whole = [Pool(f"The whole audit, {counted(len(audit), 'row')}", audit)] if unread != audit else []
+        selection = self._scope.selection.tolist()
+        shown = np.flatnonzero(self._scope.settled_subset().mask).tolist()
+        selected = [Pool(f"The selection, {counted(len(selection), 'row')}", selection)] if selection else []
+        sample = [Pool(f"A random sample of the {len(shown):,} shown", shown, True)] if shown else []
+        if audit_first or self._session.blind:
+            return [*left, *whole, *selected, *sample]
+        return [*selected, *left, *sample, *whole]
+
+    def _hand_out(self, *, audit_first: bool = False) -> None:
+        if not self._session.answers.classes:
+            raise GrayzoneError("Add the question’s classes first, so that everyone labels by the same ones.")
+        if not (pools := self._pools(audit_first=audit_first)):
+            raise GrayzoneError("No response matches the search.")
+        can_draw = not (self._session.blind or self._checks.open_audit() or self._session.answers.read.all())
+        dialog = HandOutDialog(self._parent, self._session, pools, can_draw=can_draw)
+        result, paths = dialog.exec(), list(dialog.written.values())
+        dialog.deleteLater()
+        if result == DRAW_AUDIT:
+            self._checks.start_audit(for_colleagues=True)
+        elif paths:
+            self._leave_audit()
+            names = one_line(", ".join(f"“{path.name}”" for path in paths), 300)
+            self._session.noted.emit(
+                f"Wrote {names} in {paths[0].parent}. Send each colleague their file, to open in Grayzone, "
+                "label and send back. Then drop the files on this window, or use Check › Take back labels."
+            )
+
+    def _browse(self) -> None:
+        title = "Open colleagues’ hand-outs or exports"
+        if paths := dialogs.ask_open_paths(self._parent, title, [SUFFIX, *SUFFIXES]):
+            self._take_back(paths)
+
+    def _take_back(self, paths: list[Path]) -> None:
+        """A file that is refused does not keep the others out."""
+        self._leave_audit()
+        said, refusals = [], []
+        for path in paths:
+            try:
+                said.append(str(self._session.edit_many(partial(Project.import_colleague, path=path))))
+            except GrayzoneError as error:
+                refusals.append(str(error))
+        if said:
+            disputes = len(self._session.project.team.disputes())
+            left = f"{counted(disputes, 'dispute')} to settle" if disputes else "No row is disputed"
+            self._session.noted.emit("\n".join([*said, f"{left}. The Rates tab shows the agreement."]))
+            # The next key must not settle a row that was served as unlabeled.
+            if self._navigator.worklist is None and self._session.project.team.said_on(self._navigator.row):
+                self._navigator.go_to(self._session.project.model.row_to_open(self._navigator.row))
+        if refusals:
+            raise GrayzoneError("\n\n".join(refusals))
+
+    def _leave_audit(self) -> None:
+        if self._session.blind:
+            self._navigator.follow(None)
 
     def _settle(self) -> None:
-        project = self._session.project
-        agreement = project.agreement(self.colleague)
-        if not agreement.disagreements:
-            raise GrayzoneError(f"You and {agreement.colleague} have no disagreement left to settle.")
+        """The disputes among the rows shown, as the Rates tab counts them, or else all."""
+        session, shown = self._session, self._scope.settled_subset().mask
+        if not (disputes := session.project.team.disputes()):
+            raise GrayzoneError("No row is disputed. Disputes come up once two people’s labels differ.")
+        rows = [row for row in disputes if shown[row]] or disputes
 
-        def hint(row: int) -> str:
-            _, name, note, _ = next(x for x in project.team.said_on(row) if x.labeler == agreement.colleague)
-            rest = f": {excerpt(note, 200, lines=2)}" if note else ". Give the final label."
-            return f"{agreement.colleague} says {name}{rest}"
+        def done() -> set[int]:
+            return set(rows).difference(session.project.team.disputes())
 
-        done = partial(project.labels.labeled_since, self._session.answers.step)
-        self._navigator.follow(Worklist("Disagreements", agreement.disagreements, done, hint))
+        hint = "Your label settles it. Agreement still counts the first answers."
+        self._navigator.follow(Worklist("Disputes", rows, done, lambda _: hint, with_graders=True))

@@ -45,11 +45,16 @@ def show_about(parent: QWidget) -> None:
 
 
 def confirm(parent: QWidget, question: str, verb: str) -> bool:
+    return choose(parent, question, verb) is not None
+
+
+def choose(parent: QWidget, question: str, *verbs: str) -> str | None:
+    """None for Cancel."""
     box = _message_box(parent, QMessageBox.Icon.Question, question)
-    agree = box.addButton(verb, QMessageBox.ButtonRole.AcceptRole)
+    buttons = {verb: box.addButton(verb, QMessageBox.ButtonRole.AcceptRole) for verb in verbs}
     box.addButton(QMessageBox.StandardButton.Cancel)
     box.exec()
-    return box.clickedButton() is agree
+    return next((verb for verb, made in buttons.items() if box.clickedButton() is made), None)
 
 
 def ask_text(parent: QWidget, title: str, prompt: str, text: str = "") -> str | None:

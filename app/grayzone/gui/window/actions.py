@@ -28,7 +28,7 @@ def _on(page: str, *commands: Command) -> list[Command]:
 CLASS_KEYS = 9
 _DURING_AUDITS = (
     "open", "close", "quit", "undo", "redo", "edit_classes", "set_labeler", "theme", "shortcuts", "about",
-    "open_folder", f"page_{MAP}",
+    "open_folder", "hand_out", f"page_{MAP}",
 )  # fmt: skip
 
 MENUS: dict[str, list[Command]] = {
@@ -100,8 +100,11 @@ MENUS: dict[str, list[Command]] = {
     "&Check": [
         Command("audit", "Audit a random sample…", ("Ctrl+Shift+A",)),
         Command("second_look", "Take a second look"),
-        Command("import_colleague", "Import a colleague’s labels…", starts_group=True),
-        Command("settle", "Settle disagreements"),
+        Command("hand_out", "Hand out to colleagues…", starts_group=True),
+        Command("import_colleague", "Take back labels…"),
+        Command("settle", "Settle disputes"),
+        Command("add_guidance", "Add a line to the rubric, after settling…", ("A",)),
+        Command("pin_example", "Pin the settled row as an example", ("P",)),
         Command("report", "Save a report…", ("Ctrl+R",), starts_group=True),
     ],
     "&Graders": [

@@ -81,6 +81,8 @@ class MainWindow(QMainWindow):
 
     def open_paths(self, paths: list[Path]) -> None:
         """Open a project, or preview files of responses and make one."""
+        if self.workspace is not None and self.workspace.team.offer_to_take_back(paths):
+            return
         if any(map(is_project, paths)):
             if len(paths) > 1:
                 raise GrayzoneError("Open one project on its own, or any number of files of responses.")

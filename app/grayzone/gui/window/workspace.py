@@ -30,6 +30,7 @@ from grayzone.gui.maps.topic_source import choose_topic_source
 from grayzone.gui.session import Session
 from grayzone.gui.sources.outputs import Outputs
 from grayzone.gui.team.commands import TeamCommands
+from grayzone.gui.team.settled_offer import SettledOffer
 from grayzone.gui.widgets import dialogs
 from grayzone.gui.widgets.lazy_tab import LazyTab
 from grayzone.gui.widgets.parts import Notice, column
@@ -70,7 +71,7 @@ class Workspace(QWidget):
         self._commands = commands
         self.rate_choices = RateChoices(self.session, self.map_tab.scope)
         self.checks = Checks(self, self.session, navigator, self.rate_choices, commands)
-        self.team = TeamCommands(self, self.session, navigator, commands)
+        self.team = TeamCommands(self, self.session, self.map_tab.scope, navigator, self.checks, commands)
         self.outputs = Outputs(self, self.session)
         self.rates = LazyTab(self._build_rates, (new_task(), _importer("estimating")))
         self.compare = LazyTab(self._build_compare, (new_task(), _importer("estimating.comparing")))
@@ -100,6 +101,8 @@ class Workspace(QWidget):
         status.setContentsMargins(8, 0, 8, 0)
         status.setMinimumHeight(self.job_bar.sizeHint().height() + 6)
         status.addWidget(self.message, 1)
+        self.settled = SettledOffer(self.session, navigator, commands)
+        status.addPermanentWidget(self.settled)
         status.addPermanentWidget(JobBar(self.runs.job))
         status.addPermanentWidget(JobBar(self.debates.job))
         status.addPermanentWidget(self.job_bar)
@@ -201,7 +204,7 @@ class Workspace(QWidget):
     def _build_rates(self) -> "RatesTab":
         from grayzone.gui.estimating.tab import RatesTab
 
-        return RatesTab(self.session, self.rate_choices, self.checks, self.team, self._commands)
+        return RatesTab(self.session, self.rate_choices, self.checks, self._commands)
 
     def _build_compare(self) -> "CompareTab":
         from grayzone.gui.estimating.comparing.tab import CompareTab

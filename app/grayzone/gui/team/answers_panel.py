@@ -1,0 +1,57 @@
+"""Everyone's answer and note on the row being read."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+
+from grayzone.gui.session import Session
+from grayzone.gui.widgets import theme
+from grayzone.gui.widgets.quoted_text import Passage, QuotedText
+from grayzone.gui.widgets.text import excerpt, one_line
+from grayzone.llm.quotes import Span
+
+_MOST_LINES = 7
+_NO_LABEL_COLOR = "#CDD3DC"
+
+
+class AnswersPanel(QuotedText):
+    """As tall as its text. It hides in an audit, and where it would only repeat the row's label."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__("What each labeler said", compact=True)
+        self._session = session
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.hide()
+
+    def show_row(self, row: int) -> None:
+        project = self._session.project
+        said = [] if self._session.blind else project.team.said_on(row)
+        others = [each for each in said if each.labeler != project.labeler]
+        if not any(each.note or len(said) > 1 for each in others):
+            said = []
+        colors = {each.name: _pale(each.color) for each in self._session.answers.classes}
+        passages = []
+        for name, label, note, settles in said:
+            who = one_line(name, 30) + " settled" * settles
+            badge = f"{who}: {one_line(label, 40)}" if label else who
+            passages.append(
+                Passage(badge, colors.get(label, _NO_LABEL_COLOR), [Span(excerpt(note, 4000, 40))])
+            )
+        self.show_passages(passages)
+        self.setVisible(bool(said))
+        self._fit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
+    def _fit(self) -> None:
+        most = _MOST_LINES * self.fontMetrics().lineSpacing()
+        frame = self.height() - self.viewport().height() if self.isVisible() else 8
+        self.setFixedHeight(min(int(self.document().size().height()), most) + frame + 1)
+
+
+def _pale(color: str) -> str:
+    """Light enough for a badge's black ink, in either theme."""
+    tint = theme.data_color(color)
+    tint.setHslF(max(tint.hslHueF(), 0), tint.hslSaturationF(), 0.82)
+    return tint.name()

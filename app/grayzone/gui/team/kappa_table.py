@@ -1,0 +1,91 @@
+"""Kappa for each two labelers, with the graders below them."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
+
+from grayzone.gui.widgets import theme
+from grayzone.gui.widgets.parts import style_table
+from grayzone.gui.widgets.text import one_line, plain_tooltip
+from grayzone.strings import counted
+from grayzone.team.agreement import FEWEST_ROWS
+
+if TYPE_CHECKING:
+    from grayzone.team.overview import Overview, Pair
+
+_MOST_LINES = 6
+_MOST_STRETCHED = 4
+_LEADING = 2
+
+
+class KappaTable(QTableWidget):
+    """A column for each labeler, so that a grader's figure stands under those of that person's colleagues."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        style_table(self, "Cohen’s kappa of labelers and graders with each labeler")
+        self.setSelectionMode(QTableWidget.SelectionMode.NoSelection)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.horizontalHeader().setStretchLastSection(False)
+
+    def show_team(self, team: "Overview") -> None:
+        paired = {x.first for x in team.pairs} | {x.second for x in team.pairs if not x.is_grader}
+        people = [name for name in team.labelers if name in paired]
+        graders = dict.fromkeys(pair.second for pair in team.pairs if pair.is_grader)
+        # Of a crowd, those who are in no pair would push the graders out of sight.
+        lines = [
+            *((name, False) for name in people),
+            *((name, True) for name in graders),
+            *((name, False) for name in team.labelers if name not in paired),
+        ]
+        pairs = {(x.second, x.is_grader, x.first): x for x in team.pairs}
+        pairs |= {(x.first, False, x.second): x for x in team.pairs if not x.is_grader}
+        self.clear()
+        self.setRowCount(len(lines))
+        self.setColumnCount(_LEADING + len(people))
+        for at, title in enumerate(["Kappa of" if people else "Labeler", "Labels", *people]):
+            self.setHorizontalHeaderItem(at, _item(one_line(title, 24), title))
+        for line, (name, is_grader) in enumerate(lines):
+            self.setItem(line, 0, _item(one_line(name, 40), name))
+            count = "grader" if is_grader else f"{team.labelers[name]:,}"
+            self.setItem(line, 1, _item(count, "", muted=is_grader))
+            for at, person in enumerate(people, _LEADING):
+                if pair := pairs.get((name, is_grader, person)):
+                    self.setItem(line, at, _kappa_item(pair))
+        self._fit(scrolls=len(people) > _MOST_STRETCHED)
+
+    def _fit(self, *, scrolls: bool) -> None:
+        header, modes = self.horizontalHeader(), QHeaderView.ResizeMode
+        header.setSectionResizeMode(modes.ResizeToContents if scrolls else modes.Stretch)
+        header.setSectionResizeMode(1, modes.ResizeToContents)
+        if not scrolls:
+            header.setSectionResizeMode(0, modes.Fixed)
+            self.setColumnWidth(
+                0, min(self.sizeHintForColumn(0) + 8, 16 * self.fontMetrics().averageCharWidth())
+            )
+        lines = min(self.rowCount(), _MOST_LINES) * self.verticalHeader().defaultSectionSize()
+        bar = self.horizontalScrollBar().sizeHint().height() if scrolls else 0
+        self.setFixedHeight(lines + header.sizeHint().height() + bar + 2 * self.frameWidth())
+
+
+def _kappa_item(pair: "Pair") -> QTableWidgetItem:
+    kappa, is_thin = pair.kappa, pair.rows < FEWEST_ROWS
+    figure = f"Kappa is {kappa:.2f}." if kappa else "Kappa is undefined, as only one class was used."
+    said = f"{pair.first} and {pair.second} agree on {pair.agreement:.0%} of {counted(pair.rows, 'row')}."
+    text = f"{kappa.estimate:.2f}" if kappa else "–"
+    if is_thin:
+        return _item(
+            f"{text} (n={pair.rows})", f"{said} {figure} That is too few rows to rely on.", muted=True
+        )
+    return _item(text, f"{said} {figure}")
+
+
+def _item(text: str, tip: str, *, muted: bool = False) -> QTableWidgetItem:
+    item = QTableWidgetItem(text)
+    item.setToolTip(plain_tooltip(tip))
+    if muted:
+        item.setForeground(QColor(theme.colors().muted))
+    return item
