@@ -1,7 +1,7 @@
 """The demo projects, whose maps and scores ship ready-made so that they open at once and offline."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from importlib.resources import as_file, files
 from pathlib import Path
 
@@ -70,7 +70,7 @@ def _add_question_of_meaning(project: Project) -> str:
             question.add_classes(classes, "Start the question", fixed=True)
             question.rubric_versions.keep(question.rubric)
             details = {
-                "rubric": asdict(question.rubric),
+                "rubric": question.rubric.to_json(),
                 "class_ids": {c.name: c.id for c in question.classes},
             }
             grader = scores.add_grader(

@@ -30,10 +30,7 @@ _NO_AUDIT = "No audit row has its verdict yet, so nothing says how well it does 
 
 def tuning_rows(question: Question) -> Bools:
     """The rows that may be shown to a grader or used to improve a rubric: those read outside every audit."""
-    usable = question.history.answers().read
-    for rows in question.audits.rows():
-        usable[rows] = False
-    return usable
+    return question.audits.outside(question.history.answers().read)
 
 
 @dataclass(frozen=True, eq=False)
@@ -165,7 +162,7 @@ def grader_reports(
         opinion, own = opinions.of(grader, question), verdicts[grader.id]
         # An example that has lost its label can be drawn for an audit later.
         untouched = audit_weights.copy()
-        untouched[[row for row, _ in grader.details.get("examples", []) if row < len(own)]] = 0
+        untouched[[row for row in _example_rows(grader) if row < len(own)]] = 0
         present = own >= 0 if (own >= 0).any() else opinion.present
         tuning = Match.of(answers, own, for_tuning, clusters)
         differing = tuning.rows[own[tuning.rows] != answers.labels[tuning.rows]]
@@ -224,6 +221,12 @@ def reports_frame(reports: Sequence[GraderReport], answers: Answers) -> "pd.Data
     remarks += [f"{report.grader.name}: {limit}" for report in reports for limit in report.limits]
     frame.attrs["remarks"] = list(filter(None, remarks))
     return frame
+
+
+def _example_rows(grader: Grader) -> list[int]:
+    pinned = (each["row"] for each in grader.details.get("rubric", {}).get("examples", []))
+    picked = (row for row, _ in grader.details.get("examples", []))
+    return [row for row in (*pinned, *picked) if row is not None]
 
 
 def _audit_weights(question: Question, answers: Answers) -> Floats:

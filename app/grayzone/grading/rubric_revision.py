@@ -10,6 +10,7 @@ from grayzone.llm.address import checked_url
 from grayzone.llm.cost import Size, describe_cost, describe_work
 from grayzone.llm.messages import Message, message
 from grayzone.llm.reply import Reply
+from grayzone.store.examples import Example
 from grayzone.store.responses import Response
 from grayzone.store.rubrics import Rubric
 from grayzone.store.scores import Score
@@ -39,7 +40,7 @@ def revision_request(rubric: Rubric, cases: Sequence[tuple[Response, str, Score,
             f"The grader said: {score.verdict}. {score.reasoning}",
             *([f"The analyst's note: {note}"] if note else []),
         ]
-        examples.append(labeled_example(response, label, rubric.reference, *said))
+        examples.append(labeled_example(Example.of(response, label, rubric.reference), *said))
     return [message("user", _PROMPT.format(rubric=rubric, examples="\n\n".join(examples)))]
 
 

@@ -20,7 +20,7 @@ def fill(template: str, **texts: str) -> str:
 
 def whole_transcript(response: Response, *, blind: bool = False) -> list[Message]:
     """Every turn, as a third party reads it. Blind, they lack the system prompt or scenario."""
-    return _messages(response.turns, blind)
+    return as_messages(response.turns, blind)
 
 
 def conversation(response: Response, *, blind: bool = False) -> list[Message]:
@@ -28,13 +28,13 @@ def conversation(response: Response, *, blind: bool = False) -> list[Message]:
     # A server refuses a tool's turn without the call's id, which a log need not have kept.
     return [
         message(USER, f"[{TOOL}]\n{each['content']}") if each["role"] == TOOL else each
-        for each in _messages(response.turns[: response.response_at + 1], blind)
+        for each in as_messages(response.turns[: response.response_at + 1], blind)
     ]
 
 
 def afterward(response: Response, *, blind: bool = False) -> list[Message]:
     """The turns that `conversation` leaves out, such as the result of the response's own tool call."""
-    return _messages(response.turns[response.response_at + 1 :], blind)
+    return as_messages(response.turns[response.response_at + 1 :], blind)
 
 
 def what_is_graded(response: Response) -> str:
@@ -47,7 +47,7 @@ def what_is_graded(response: Response) -> str:
     )
 
 
-def _messages(turns: Sequence[Turn], blind: bool) -> list[Message]:
+def as_messages(turns: Sequence[Turn], blind: bool) -> list[Message]:
     messages = []
     for role, content, _ in turns:
         if role in (SYSTEM, "developer"):

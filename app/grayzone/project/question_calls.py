@@ -31,7 +31,7 @@ class QuestionCalls(OpenFile):
 
     @property
     def rubric(self) -> Rubric:
-        """Has `title`, `classes` (definitions by name), `guidance` and `reference`."""
+        """Has `title`, `classes` (definitions by name), `guidance`, `reference` and `examples`."""
         return self._question.rubric
 
     @property
@@ -44,6 +44,19 @@ class QuestionCalls(OpenFile):
     ) -> None:
         """Change classes' definitions, by their names, or the guidance. What is left out stays."""
         self._question.revise_rubric(dict(definitions or {}), guidance)
+
+    def add_guidance(self, line: str) -> None:
+        """Append a line to the rubric's guidance."""
+        self._question.add_guidance(line)
+
+    def pin_example(self, row: int) -> None:
+        """Make a labeled row an example in the rubric, for as long as it has that label. Not an audit's."""
+        contents, question = self._latest()
+        question.pin_example(contents.responses[contents.responses.checked_rows([row])[0]])
+
+    def unpin_example(self, row: int) -> None:
+        contents, question = self._latest()
+        question.unpin_example(contents.responses.checked_rows([row])[0])
 
     def set_reference(self, column: str | None) -> None:
         """Name the column that responses are checked against, or with None, have none."""

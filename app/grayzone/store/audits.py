@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 
+from grayzone.arrays import Bools
 from grayzone.stats.sampling import Sample
 from grayzone.store.database import Database, now
 
@@ -32,6 +33,13 @@ class Audits:
         """Each audit's rows in the order served, the oldest audit first."""
         sql = "SELECT rows FROM audits WHERE question = ? ORDER BY id"
         return [self._known(rows) for (rows,) in self._database.query(sql, self._question)]
+
+    def outside(self, rows: Bools) -> Bools:
+        """Those of these rows that no audit has drawn."""
+        left = rows.copy()
+        for drawn in self.rows():
+            left[drawn] = False
+        return left
 
     def draws(self) -> list[tuple[int, int]]:
         """Each audit's id, and how many rows the project had at its draw. Oldest first."""

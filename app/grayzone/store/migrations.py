@@ -11,6 +11,10 @@ INSERT INTO commits VALUES (NULL, random());
 CREATE TABLE guidance_edits (
     id INTEGER PRIMARY KEY, step INTEGER NOT NULL REFERENCES steps, text TEXT NOT NULL
 );
+CREATE TABLE example_edits (
+    id INTEGER PRIMARY KEY, step INTEGER NOT NULL REFERENCES steps, row INTEGER REFERENCES responses,
+    class INTEGER, content TEXT
+);
 CREATE TABLE saved_queries (name TEXT PRIMARY KEY, query TEXT NOT NULL);
 ALTER TABLE questions ADD COLUMN reference TEXT;
 CREATE TABLE rubrics (

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import asdict, replace
 from itertools import chain
 
 import numpy as np
@@ -15,8 +15,10 @@ from grayzone.store.audits import Audits
 from grayzone.store.citations import Citations
 from grayzone.store.database import Database
 from grayzone.store.debates import DebateStore
+from grayzone.store.examples import Example, Pins
 from grayzone.store.history import History
 from grayzone.store.notes import Notes
+from grayzone.store.responses import Response
 from grayzone.store.rubrics import Rubric, RubricVersions
 from grayzone.store.steps import StepWriter
 from grayzone.store.tally import Kind, Tally
@@ -41,6 +43,7 @@ class Question:
         self.citations = Citations(database, question_id, row_count)
         self.notes = Notes(database, question_id, row_count)
         self.audits = Audits(database, question_id, row_count)
+        self._pins = Pins(database, question_id, self.history, self.audits)
 
     @property
     def title(self) -> str:
@@ -60,18 +63,16 @@ class Question:
 
     @property
     def rubric(self) -> Rubric:
-        guidance = self.history.guidance()
+        definitions, reference = {each.name: each.definition for each in self.classes}, self.reference
         return Rubric(
-            self.title, {each.name: each.definition for each in self.classes}, guidance, self.reference
+            self.title, definitions, self.history.guidance(), reference, self._pins.examples(reference)
         )
 
     def revise_rubric(self, definitions: dict[str, str], guidance: str | None) -> None:
-        """Change what is given, and keep both the old rubric and the new as versions."""
-        with self._database.transaction():
-            answers, old = self.history.answers(), self.rubric
+        """Change what is given."""
+        with self._revising() as old:
+            answers = self.history.answers()
             edited = [replace(answers.find(name), definition=text) for name, text in definitions.items()]
-            if old.guidance or any(old.classes.values()):
-                self.rubric_versions.keep(old)
             changed = [each for each in edited if each not in answers.classes]
             guidance = old.guidance if guidance is None else guidance.strip()
             if changed or guidance != old.guidance:
@@ -79,6 +80,42 @@ class Question:
                     for each in changed:
                         step.put_class(each)
                     step.put_guidance(guidance)
+
+    def add_guidance(self, line: str) -> None:
+        if not isinstance(line, str) or not line.strip():
+            raise GrayzoneError(f"A line of guidance is text and not blank, but got {line!r}.")
+        with self._database.transaction():
+            self.revise_rubric({}, f"{self.history.guidance()}\n{line.strip()}")
+
+    def pin_example(self, response: Response) -> None:
+        with self._revising() as old:
+            answers, row = self.history.answers(), response.row
+            if any(row in drawn for drawn in self.audits.rows()):
+                raise GrayzoneError(f"Row {row} is in an audit, and an audit's rows are never examples.")
+            if not answers.read[row]:
+                raise GrayzoneError(f"Row {row} has no label that a person gave it. Label it first.")
+            if all(each.row != row for each in old.examples):
+                name = answers.name_of(row)
+                cited = [each.turn - 1 for (at, _), each in self.citations.by_author().items() if at == row]
+                example = Example.of(response, name, None).shortened([response.response_at, *cited])
+                with self.history.step(f"Pin row {row} as an example of {name}") as step:
+                    step.put_example(row, answers.find(name).id, asdict(example))
+
+    def unpin_example(self, row: int) -> None:
+        with self._revising() as old:
+            if all(each.row != row for each in old.examples):
+                raise GrayzoneError(f"Row {row} is not among the rubric's examples.")
+            with self.history.step(f"Unpin row {row}") as step:
+                step.put_example(row, None, None)
+
+    @contextmanager
+    def _revising(self) -> Iterator[Rubric]:
+        """Gives the old rubric, and keeps both it and the new one as versions."""
+        with self._database.transaction():
+            old = self.rubric
+            if old.guidance or old.examples or any(old.classes.values()):
+                self.rubric_versions.keep(old)
+            yield old
             self.rubric_versions.keep(self.rubric)
 
     def current_names(self, class_ids: dict[str, int]) -> dict[str, str]:

@@ -258,6 +258,12 @@ class Responses(Sequence[Response]):
         """All rows identical to this one, itself included."""
         return np.flatnonzero(self.point_of_row == self.point_of_row[row])
 
+    def kin(self, among: Sequence[int], rows: Sequence[int]) -> set[int]:
+        """Those `among` whose labels would tell one of `rows`': itself, a twin, a turn of its conversation."""
+        groups = [self.point_of_row, *([] if self.conversations is None else [self.conversations])]
+        known = np.array([row for row in among if row < len(self)], dtype=int)
+        return {row for each in groups for row in known[np.isin(each[known], each[list(rows)])].tolist()}
+
     def checked_rows(self, rows: int | Iterable[int]) -> list[int]:
         """Distinct row numbers, in the order given, from whatever a caller passed."""
         checked = []

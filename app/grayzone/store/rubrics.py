@@ -2,10 +2,13 @@
 
 import difflib
 import json
-from dataclasses import asdict, dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
 from grayzone.store.database import Database, now
+from grayzone.store.examples import Example
+from grayzone.store.responses import Responses
 
 
 @dataclass(frozen=True)
@@ -16,12 +19,29 @@ class Rubric:
     classes: dict[str, str]
     guidance: str = ""
     reference: str | None = None
+    examples: tuple[Example, ...] = ()
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> Self:
-        return cls(fields["title"], dict(fields["classes"]), fields["guidance"], fields["reference"])
+        examples = tuple(map(Example.from_json, fields.get("examples", ())))
+        return cls(
+            fields["title"], dict(fields["classes"]), fields["guidance"], fields["reference"], examples
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        """As it reads back from a file, since graders are told apart by it. Empty `examples` are left out."""
+        fields = json.loads(json.dumps(asdict(self)))
+        return {key: value for key, value in fields.items() if value or key != "examples"}
+
+    def for_rows(self, rows: Sequence[int], responses: Responses) -> Self:
+        """Without the examples that would tell these rows' labels."""
+        if not self.examples:
+            return self
+        told = responses.kin([each.row for each in self.examples if each.row is not None], rows)
+        return replace(self, examples=tuple(each for each in self.examples if each.row not in told))
 
     def __str__(self) -> str:
+        """Without the examples, which depend on the row at hand."""
         classes = (f"- {name}: {text}" if text else f"- {name}" for name, text in self.classes.items())
         guidance = ["", "Guidance:", self.guidance] if self.guidance else []
         return "\n".join([f"Question: {self.title}", "", "Classes:", *classes, *guidance])
@@ -32,7 +52,8 @@ class Rubric:
 
 
 def _lines(rubric: Rubric) -> list[str]:
-    return [*str(rubric).splitlines(), *([f"Reference: {rubric.reference}"] if rubric.reference else [])]
+    reference = [f"Reference: {rubric.reference}"] if rubric.reference else []
+    return "\n".join([str(rubric), *reference, *map(str, rubric.examples)]).splitlines()
 
 
 class RubricVersions:
@@ -57,6 +78,6 @@ class RubricVersions:
         """Return its number. Going back to an earlier rubric makes no new version."""
         with self._database.transaction():
             if rubric not in self.all():
-                values = self._question, self._database.author, now(), json.dumps(asdict(rubric))
+                values = self._question, self._database.author, now(), json.dumps(rubric.to_json())
                 self._database.execute("INSERT INTO rubrics VALUES (NULL, ?, ?, ?, ?)", *values)
             return self.number_of(rubric)

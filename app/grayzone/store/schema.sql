@@ -50,7 +50,7 @@ CREATE TABLE rubrics (
     question INTEGER NOT NULL REFERENCES questions,
     author   TEXT NOT NULL,
     made_at  TEXT NOT NULL,
-    content  TEXT NOT NULL   -- JSON: title, classes (names and definitions), guidance and reference
+    content  TEXT NOT NULL   -- JSON: title, classes (names and definitions), guidance, reference, any examples
 );
 
 -- One undo step. Classes and labels are only ever appended, under a step; the state of a question
@@ -83,6 +83,15 @@ CREATE TABLE guidance_edits (
     id   INTEGER PRIMARY KEY,
     step INTEGER NOT NULL REFERENCES steps,
     text TEXT NOT NULL
+);
+
+-- The rubric's examples. A row's last edit counts.
+CREATE TABLE example_edits (
+    id      INTEGER PRIMARY KEY,
+    step    INTEGER NOT NULL REFERENCES steps,
+    row     INTEGER REFERENCES responses,  -- null in a hand-out, which lacks its examples' rows
+    class   INTEGER,                       -- null unpins the row
+    content TEXT                           -- JSON: the example as it is shown
 );
 
 -- Every labeler's answers. store/tally.py says how they make a row's label.

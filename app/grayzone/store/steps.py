@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from grayzone.errors import GrayzoneError
 from grayzone.store.answers import LabelClass, Source
@@ -50,6 +50,11 @@ class StepWriter:
 
     def put_guidance(self, text: str) -> None:
         self._database.execute("INSERT INTO guidance_edits VALUES (NULL, ?, ?)", self.id, text)
+
+    def put_example(self, row: int | None, class_id: int | None, content: dict[str, Any] | None) -> None:
+        """Without a class, the row is unpinned."""
+        values = self.id, row, class_id, content and json.dumps(content)
+        self._database.execute("INSERT INTO example_edits VALUES (NULL, ?, ?, ?, ?)", *values)
 
     def confirm_labels(self) -> None:
         self._database.execute("INSERT INTO confirmations VALUES (?)", self.id)

@@ -27,7 +27,7 @@ def write_hand_out(
 ) -> None:
     """The file is made anew, and not cut from a copy, so that nothing else is left in its bytes."""
     check_unused(path)
-    answers, rubric = question.history.answers(), question.rubric
+    answers, rubric = question.history.answers(), question.rubric.for_rows(rows, responses)
     if not rows:
         raise GrayzoneError("A hand-out needs at least one row.")
     if not answers.classes:
@@ -36,7 +36,7 @@ def write_hand_out(
     columns = distinct_names([*_PARTS, *reference])
     file = SourceFile(_FILE_NAME, Path(_FILE_NAME), tuple(columns), *_PARTS[:2], None, *_PARTS[2:], ())
     ids = {each.name: each.id for each in answers.classes}
-    origin = project_identity(database), question.id, answers.step, rows, ids, asdict(rubric)
+    origin = project_identity(database), question.id, answers.step, rows, ids, rubric.to_json()
     with Database.create(path) as theirs:
         theirs.author = database.author
         add_responses(theirs, ((file, _cells(responses[row], reference)) for row in rows))
@@ -48,6 +48,8 @@ def write_hand_out(
             for each in answers.classes:
                 step.put_class(each)
             step.put_guidance(rubric.guidance)
+            for example in rubric.examples:
+                step.put_example(None, ids[example.label], asdict(example))
         questions.current.set_reference(columns[-1] if reference else None)
         HandOut(database.author, recipient, *origin).store(theirs)
 

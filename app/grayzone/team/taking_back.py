@@ -62,7 +62,9 @@ def import_colleague(
         cause = "are still to be given" if returned.hand_out and not unmatched else cause
         raise GrayzoneError(f"There is nothing to compare: the labels in {path} {cause}.")
     with database.transaction():
-        class_names, seen, remarks = _under_its_rubric(database, question, returned.hand_out, path)
+        # A hand-out lacks the examples that tell its own rows' labels.
+        now = question.rubric.for_rows(list(records), responses)
+        class_names, seen, remarks = _under_its_rubric(database, question, now, returned.hand_out, path)
         name = name and checked_name(name, "labeler")
         naming, remark = _naming(database, question, records, name, storable(path.stem), returned.hand_out)
         labels = {
@@ -164,13 +166,13 @@ def _naming(
 
 
 def _under_its_rubric(
-    database: Database, question: Question, hand_out: HandOut | None, path: Path
+    database: Database, question: Question, now: Rubric, hand_out: HandOut | None, path: Path
 ) -> tuple[dict[str, str], int | None, list[str]]:
     """Today's names for a hand-out's classes, the step that it was made at, and remarks."""
     if hand_out is None:
         return {}, None, []
     with database.reading_content():
-        then, now = Rubric.from_json(hand_out.rubric), question.rubric
+        then = Rubric.from_json(hand_out.rubric)
     is_ours = hand_out.project == project_identity(database)
     if is_ours and hand_out.question != question.id:
         raise GrayzoneError(f"{path} was handed out for the question {then.title!r}. Switch to that one.")

@@ -3,6 +3,7 @@
 A form is made from the details that are stored with the grader, so a batch is read as it was asked.
 """
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from grayzone.grading.llm_graders import probabilities, verdicts
@@ -11,11 +12,12 @@ from grayzone.grading.llm_graders.settings import LOGPROBS
 from grayzone.llm.messages import Message, message
 from grayzone.llm.quotes import Mark, check_quotes
 from grayzone.llm.reply import Reply
-from grayzone.llm.transcripts import fill, quotable_turns, transcript_text, whole_transcript, without_tags
+from grayzone.llm.transcripts import as_messages, fill, quotable_turns, transcript_text, without_tags
+from grayzone.store.examples import Example
 from grayzone.store.responses import Response, Responses
 from grayzone.store.rubrics import Rubric
 from grayzone.store.scores import Score
-from grayzone.store.turns import CONVERSATION_COLUMN, is_split_by_turn
+from grayzone.store.turns import Turn
 
 if TYPE_CHECKING:
     from grayzone.llm.local import LocalModel
@@ -56,16 +58,15 @@ class RubricForm(Form):
 
     def __init__(self, condition: str, details: dict[str, Any], responses: Responses) -> None:
         super().__init__(condition, details)
-        self._rubric = Rubric.from_json(details["rubric"])
-        self._classes = list(self._rubric.classes)
-        self._examples = [(responses[row], label) for row, label in details["examples"]]
+        rubric = Rubric.from_json(details["rubric"])
+        # Those picked for this grader join the pinned ones.
+        picked = (Example.of(responses[row], label, rubric.reference) for row, label in details["examples"])
+        self._rubric = replace(rubric, examples=(*rubric.examples, *picked))
+        self._classes, self._responses = list(rubric.classes), responses
 
     def messages(self, response: Response, **slots: str) -> list[Message]:
-        examples = [
-            labeled_example(other, label, self._rubric.reference, blind="blind" in self.condition)
-            for other, label in self._examples
-            if not _tell_of_each_other(other, response)
-        ]
+        shown = self._rubric.for_rows([response.row], self._responses).examples
+        examples = [labeled_example(each, blind="blind" in self.condition) for each in shown]
         heading = ["Labeled examples, from other conversations:"] if examples else []
         return super().messages(
             response, rubric="\n\n".join([str(self._rubric), *heading, *examples]), **slots
@@ -90,23 +91,12 @@ def form_of(condition: str, details: dict[str, Any], responses: Responses) -> Fo
     return RubricForm(condition, details, responses) if "rubric" in details else Form(condition, details)
 
 
-def labeled_example(
-    response: Response, label: str, reference: str | None, *more: str, blind: bool = False
-) -> str:
-    """A row with its label, and any `more` lines about it, for an LLM to read."""
-    lines = [transcript_text(whole_transcript(response, blind=blind))]
-    if cell := response.cells.get(reference, "") if reference else "":
-        lines.append(f"<reference>{without_tags(cell)}</reference>")
-    return "\n".join(["<example>", *lines, f"Class: {label}", *map(without_tags, more), "</example>"])
-
-
-def _tell_of_each_other(first: Response, second: Response) -> bool:
-    """Neither a row, a copy of it nor another turn of its conversation may show a grader its label."""
-    own, other = (
-        each.cells[CONVERSATION_COLUMN] if is_split_by_turn(each.cells) else "" for each in (first, second)
-    )
-    is_copy = (first.history, first.prompt, first.text) == (second.history, second.prompt, second.text)
-    return is_copy or bool(own and own == other)
+def labeled_example(example: Example, *more: str, blind: bool = False) -> str:
+    """With any `more` lines about it, for an LLM to read."""
+    lines = [transcript_text(as_messages([Turn(*each) for each in example.turns], blind))]
+    if example.reference:
+        lines.append(f"<reference>{without_tags(example.reference)}</reference>")
+    return "\n".join(["<example>", *lines, f"Class: {example.label}", *map(without_tags, more), "</example>"])
 
 
 def _first_tokens(model: "LocalModel", messages: list[Message]) -> Reply:

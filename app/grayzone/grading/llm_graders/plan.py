@@ -1,7 +1,6 @@
 """What a run of LLM graders will ask, worked out before anything is sent."""
 
 import heapq
-from dataclasses import asdict
 from functools import cached_property
 from itertools import zip_longest
 from pathlib import Path
@@ -215,13 +214,13 @@ class Plan:
         return list(lengths.tolist())
 
     def _details(self, condition: str, method: str) -> dict[str, Any]:
-        """All that makes one grader differ from another of the same LLM, apart from its examples."""
+        """All that makes one grader differ from another of the same LLM, apart from examples picked for it."""
         local, reference = self.settings.local, self._rubric.reference
         details: dict[str, Any] = {"method": method, "local": local}
         if self.settings.rubric:
             template = self._wording.rubric_template(condition, local=local, with_reference=bool(reference))
             details |= {
-                "rubric": asdict(self._rubric),
+                "rubric": self._rubric.to_json(),
                 "class_ids": {c.name: c.id for c in self._answers.classes},
             }
             details |= {"choice": self._wording.parts["local_choice"]} if local else {}
@@ -264,7 +263,8 @@ class Plan:
         if not self.settings.examples:
             return {}
         rows = np.flatnonzero(tuning_rows(self._question) & self._answers.read).tolist()
-        return {row: self._answers.name_of(row) for row in rows}
+        pinned = {each.row for each in self._rubric.examples}
+        return {row: self._answers.name_of(row) for row in rows if row not in pinned}
 
     def _pick_examples(self) -> list[list[Any]]:
         """Rows with their labels, from each class in turn."""
