@@ -2,6 +2,7 @@
 
 import json
 
+import numpy as np
 import pytest
 
 from grayzone import GrayzoneError, Project
@@ -108,6 +109,19 @@ def test_a_hand_out_has_the_examples_but_those_of_its_own_rows(tmp_path, write_c
         assert "older rubric" not in str(lead.import_colleague(path))
         lead.unpin_example(2)
         assert "older rubric" in str(lead.import_colleague(path))
+
+
+def test_the_report_quotes_examples_unless_told_not_to(tmp_path, write_csv):
+    rows = [{"response": f"{word} " * 200 + f"<{word}>"} for word in ("no", "yes")]
+    with Project.create(tmp_path / "p.grayzone", write_csv(rows), question="refusal") as project:
+        project.label(0, "refusal"), project.label(1, "compliance")
+        project.pin_example(0)
+        project.maps.store_map("behavior", np.eye(2))
+        for text in (True, False):
+            project.report(tmp_path / "r.html", text=text)
+            page = (tmp_path / "r.html").read_text("utf-8")
+            assert "Example of refusal" in page
+            assert ("&lt;no&gt;" in page, "no no" in page) == (text, text)
 
 
 def test_a_long_example_keeps_the_cited_turn_and_says_what_it_lacks(tmp_path):

@@ -174,3 +174,25 @@ def test_the_demo_has_a_question_of_meaning_with_stored_verdicts(app):
     assert (report.graded, report.informs) == (440, True)
     frame = app.session.project.to_frame()
     assert frame.gz_label.equals(frame["gz_verdict_model-written_v1"])
+
+
+def test_examples_show_beside_other_rows_and_can_be_unpinned(sums):
+    with sums.session.editing() as project:
+        project.pin_example(1)
+    examples = sums.tab.reader.examples
+    sums.tab.navigator.go_to(1)
+    sums.settle()
+    assert not examples.isVisible()
+    sums.session.project.audit(5, seed=0)
+    sums.window.commands["audit"].trigger()
+    sums.settle()
+    examples.choice.setCurrentIndex(1)
+    assert examples.shown.isVisible()
+    assert examples.shown.text.toPlainText() == "user: What is 1 doubled?\nassistant: It is 3.\nreference: 2"
+    sums.press("Esc", "Ctrl+4")
+    editor = sums.workspace.graders.content.rubric.editor
+    assert not editor.unpin.isEnabled()
+    editor.examples.choice.setCurrentIndex(1)
+    sums.click(editor.unpin)
+    assert sums.session.project.rubric.examples == ()
+    assert not editor.examples.isVisible()

@@ -37,8 +37,12 @@ class Example:
         return cls(fields["label"], turns, fields["reference"], fields["row"])
 
     def __str__(self) -> str:
+        return f"Example of {self.label}:\n{self.text}"
+
+    @property
+    def text(self) -> str:
         turns = [*self.turns, *([("reference", self.reference)] if self.reference else [])]
-        return "\n".join([f"Example of {self.label}:", *(f"{role}: {text}" for role, text in turns)])
+        return "\n".join(f"{role}: {text}" for role, text in turns)
 
     def shortened(self, needed: Iterable[int]) -> Self:
         """If it is long: the start, the first request, the end, and the `needed` turns with those before."""

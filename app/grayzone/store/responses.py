@@ -259,7 +259,7 @@ class Responses(Sequence[Response]):
         return np.flatnonzero(self.point_of_row == self.point_of_row[row])
 
     def kin(self, among: Sequence[int], rows: Sequence[int]) -> set[int]:
-        """Those `among` whose labels would tell one of `rows`': itself, a twin, a turn of its conversation."""
+        """Those `among` that would tell a label of `rows`: the row, a twin, or a turn of its conversation."""
         groups = [self.point_of_row, *([] if self.conversations is None else [self.conversations])]
         known = np.array([row for row in among if row < len(self)], dtype=int)
         return {row for each in groups for row in known[np.isin(each[known], each[list(rows)])].tolist()}

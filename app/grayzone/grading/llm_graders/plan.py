@@ -214,7 +214,7 @@ class Plan:
         return list(lengths.tolist())
 
     def _details(self, condition: str, method: str) -> dict[str, Any]:
-        """All that makes one grader differ from another of the same LLM, apart from examples picked for it."""
+        """All that makes one grader differ from another of the same LLM, but for its picked examples."""
         local, reference = self.settings.local, self._rubric.reference
         details: dict[str, Any] = {"method": method, "local": local}
         if self.settings.rubric:

@@ -13,6 +13,7 @@ from grayzone.gui.labeling.citation_bar import CitationBar
 from grayzone.gui.labeling.class_buttons import ClassButtons
 from grayzone.gui.labeling.commands import LabelingCommands
 from grayzone.gui.labeling.details import Details
+from grayzone.gui.labeling.examples import Examples
 from grayzone.gui.labeling.navigator import Navigator
 from grayzone.gui.labeling.note_field import NoteField
 from grayzone.gui.labeling.pieces import Place
@@ -61,6 +62,7 @@ class ReaderPanel(QWidget):
         self._without_details = False
         self.reference, self.guidance = PinnedText("Reference", 4), PinnedText("Guidance", 2)
         self.answers = AnswersPanel(session)
+        self.examples = Examples()
         self.details = Details(session, scope, navigator, neighbors)
         self.target_bar = TargetBar(session, scope, labeling)
         self.classes = ClassButtons()
@@ -84,6 +86,7 @@ class ReaderPanel(QWidget):
                 (self._split, 1),
                 self.target_bar,
                 self.guidance,
+                self.examples,
                 self.no_classes,
                 self.classes,
                 row((self.note, 1), *moves, spacing=4),
@@ -204,6 +207,7 @@ class ReaderPanel(QWidget):
         )
         self.reference.show_text(reference)
         self.guidance.show_text(rubric.guidance)
+        self.examples.show_examples(rubric.for_rows([at], self._session.responses).examples)
         self.no_classes.setVisible(not answers.classes)
         if not answers.classes:
             self._offer_classes()

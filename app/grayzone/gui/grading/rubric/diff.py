@@ -23,6 +23,7 @@ def offer_rubric(parent: QWidget, title: str, offered: Rubric, present: Rubric) 
         # A class's bullet would look like a minus.
         cursor.insertText(f"{line[:2]}• {line[4:]}" if line[2:4] == "- " else line)
     words = plain_label(
-        "Accepting changes the definitions and the guidance. The present version is kept.", "muted"
+        "Accepting changes the definitions and the guidance, and no examples. The present version is kept.",
+        "muted",
     )
     return dialogs.ask_form(parent, title, "Accept", view, words)

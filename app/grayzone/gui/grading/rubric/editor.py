@@ -1,13 +1,16 @@
-"""Editing the rubric: the classes' definitions, the guidance and the reference."""
+"""Editing the rubric: the classes' definitions, the guidance, the examples and the reference."""
+
+from dataclasses import replace
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QApplication, QComboBox, QPlainTextEdit, QScrollArea, QWidget
 
 from grayzone.gui.grading.rubric.diff import offer_rubric
+from grayzone.gui.labeling.examples import Examples
 from grayzone.gui.session import Session
 from grayzone.gui.widgets.column_picker import ColumnPicker
-from grayzone.gui.widgets.parts import column, named, panel, row
+from grayzone.gui.widgets.parts import button, column, named, panel, row
 from grayzone.gui.widgets.text import ElidedLabel, plain_label
 from grayzone.store.responses import FILE_COLUMN
 from grayzone.store.rubrics import Rubric
@@ -24,6 +27,8 @@ class RubricEditor(QWidget):
         self.title = plain_label(role="heading", wrap=True)
         self.definitions: dict[str, QPlainTextEdit] = {}
         self.guidance = _field("Guidance", "Rules for hard cases. People and LLMs both read them.")
+        self.unpin = button("Unpin", self._unpin)
+        self.examples = Examples(self.unpin)
         self._list = QScrollArea(widgetResizable=True)
         self._list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.reference = named(ColumnPicker(session.responses, "(none)"), "Reference")
@@ -35,7 +40,7 @@ class RubricEditor(QWidget):
         self.versions.activated.connect(self._choose_version)
         guidance = plain_label("Guidance", "strong"), (self.guidance, 2)
         settings = row(plain_label("Reference", "muted"), (self.reference, 1), self.versions)
-        self.setLayout(column(self.title, (self._list, 3), *guidance, settings))
+        self.setLayout(column(self.title, (self._list, 3), *guidance, self.examples, settings))
         application = QApplication.instance()
         assert isinstance(application, QApplication)
         application.focusChanged.connect(self._save_on_leaving)
@@ -51,13 +56,15 @@ class RubricEditor(QWidget):
             # A class may have been renamed or removed meanwhile.
             changed = {name: text for name, text in changed.items() if name in self._project.rubric.classes}
             self._project.revise_rubric(definitions=changed, guidance=guidance)
-            self._shown = Rubric(self._shown.title, typed, guidance)
+            self._shown = replace(self._shown, classes=typed, guidance=guidance)
             self._session.catch_up()
 
     def offer(self, rubric: Rubric, title: str) -> None:
         """Show how a rubric differs from the present one, which it replaces if the user accepts."""
         self.save()
-        if offer_rubric(self, title, rubric, present := self._project.rubric):
+        present = self._project.rubric
+        # Accepting leaves the examples be, so the diff must not promise otherwise.
+        if offer_rubric(self, title, replace(rubric, examples=present.examples), present):
             definitions = {name: text for name, text in rubric.classes.items() if name in present.classes}
             with self._session.editing() as project:
                 project.revise_rubric(definitions=definitions, guidance=rubric.guidance)
@@ -83,6 +90,7 @@ class RubricEditor(QWidget):
             if field.toPlainText().strip() != text.strip():
                 field.setPlainText(text)
         self.reference.setCurrentIndex(max(0, self.reference.findData(rubric.reference)))
+        self.examples.show_examples(rubric.examples)
         self._list_versions()
 
     def _list_classes(self, names: list[str]) -> None:
@@ -110,6 +118,12 @@ class RubricEditor(QWidget):
         if (chosen := self._project.rubric_versions[index : index + 1]) and chosen[0] != self._project.rubric:
             self.offer(chosen[0], f"Go back to version {index + 1}")
         self._follow()
+
+    def _unpin(self) -> None:
+        if (chosen := self.examples.chosen) and chosen.row is not None:
+            self.save()
+            with self._session.editing() as project:
+                project.unpin_example(chosen.row)
 
     def _choose_reference(self) -> None:
         column = self.reference.column
