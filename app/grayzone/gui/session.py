@@ -20,6 +20,7 @@ class Session(QObject):
     labels_changed = Signal()
     question_changed = Signal()
     blind_changed = Signal()
+    labeler_changed = Signal()
     refitted = Signal()
     scores_changed = Signal()
     rubric_changed = Signal()
@@ -29,8 +30,9 @@ class Session(QObject):
     noted = Signal(str)  # Like `announced`, for what must stay in sight until it is dismissed.
     saving = Signal()  # What is being typed is about to be needed.
 
-    def __init__(self, project: Project, parent: QObject) -> None:
+    def __init__(self, project: Project, parent: QObject, *, predicts: bool = True) -> None:
         super().__init__(parent)
+        self._predicts = predicts
         # Every panel holds arrays over these very rows.
         self.project = project.handle(keep_rows=True)
         self.responses = self.project.responses
@@ -68,6 +70,12 @@ class Session(QObject):
             self.blind, self._waiting = blind, waiting
             self._publish(self._full)
             self.blind_changed.emit()
+
+    def set_labeler(self, name: str) -> None:
+        """Notes, undo and what an audit shows are each person's own."""
+        self.project.labeler = name
+        self._publish(self._full)
+        self.labeler_changed.emit()
 
     def new_task(self, *, linear: bool = False, pause: int = 0) -> LatestTask:
         """A line of background work that ends with the session.
@@ -114,6 +122,8 @@ class Session(QObject):
             self.project.store_setting(key, value)
 
     def refit(self) -> None:
+        if not self._predicts:
+            return
         question, answers, model = self._question_id, self.answers, self.project.model
 
         def take(fitted: RowLabels) -> None:

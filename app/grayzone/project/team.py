@@ -1,11 +1,14 @@
 """`project.team`: hand-outs, disputes and agreement."""
 
+import shutil
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from grayzone.atomic import atomic_path
 from grayzone.errors import GrayzoneError, file_errors
 from grayzone.project.part import AnyPath, Part
 from grayzone.stats.intervals import Estimate
@@ -97,6 +100,21 @@ class Team(Part):
 
     def is_own_hand_out(self, path: Path) -> bool:
         return HandOut.project_of(path) == project_identity(self._contents.database)
+
+    def receive(self, name: str) -> None:
+        """Make a hand-out that names no recipient this labeler's, now and whenever it is opened."""
+        database, hand_out = self._contents.database, self.handed_out
+        if hand_out is None or hand_out.recipient:
+            raise GrayzoneError("Only a hand-out that names no recipient can be given one.")
+        name = checked_name(name, "labeler")
+        replace(hand_out, recipient=name).store(database)
+        database.author = name
+
+    def copy_hand_out(self, path: AnyPath) -> None:
+        """Write a copy that can be labeled, even if this file is read-only."""
+        check_unused(Path(path))
+        with atomic_path(Path(path)) as scratch:
+            shutil.copyfile(self._contents.database.path, scratch)
 
     def colleagues(self) -> list[str]:
         """Those who sent labels, the latest first."""

@@ -1,5 +1,6 @@
 """What the labeling keys do, to one response or to a selection."""
 
+import re
 from functools import partial
 
 import numpy as np
@@ -11,6 +12,8 @@ from grayzone.gui.subsets.scope import Scope
 from grayzone.gui.widgets.text import plain_caption
 from grayzone.gui.window.actions import CLASS_KEYS, Actions
 from grayzone.strings import counted
+
+_ROW_IN_SUMMARY = re.compile(r"^(Label |Clear the label of )row (\d+)")
 
 
 class LabelingCommands(QObject):
@@ -65,7 +68,7 @@ class LabelingCommands(QObject):
             row = self._navigator.row
             with self._session.editing() as project:
                 project.label(row, name)
-            self._session.announced.emit(f"Labeled row {row} as {name}.")
+            self._session.announced.emit(f"Labeled {self._navigator.title(row)} as {name}.")
             self._navigator.advance()
 
     def _aim_at_new_selection(self) -> None:
@@ -88,13 +91,18 @@ class LabelingCommands(QObject):
         if step is not None:
             if len(step.rows) == 1:
                 self._navigator.go_to(step.rows[0])
-            self._session.announced.emit(f"{verb}: {step.summary}.")
+            self._session.announced.emit(f"{verb}: {self._in_words(step.summary)}.")
+
+    def _in_words(self, summary: str) -> str:
+        """A step's summary, with its row named as the screen names it."""
+        return _ROW_IN_SUMMARY.sub(lambda found: found[1] + self._navigator.title(int(found[2])), summary)
 
     def _describe_commands(self) -> None:
         labels, names = self._session.project.labels, self._session.row_labels.answers.names
         for name, summary in (("undo", labels.next_undo()), ("redo", labels.next_redo())):
             self._commands.allow(**{name: summary is not None})
-            self._commands[name].setText(plain_caption(name.title() + (f": {summary}" if summary else "")))
+            words = f": {self._in_words(summary)}" if summary else ""
+            self._commands[name].setText(plain_caption(name.title() + words))
             self._commands[name].setIconText(name.title())
         for index in range(CLASS_KEYS):
             action = self._commands[f"class_{index + 1}"]

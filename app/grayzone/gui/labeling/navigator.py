@@ -42,6 +42,9 @@ class Navigator(QObject):
     def can_go_back(self) -> bool:
         return bool(self._trail)
 
+    def title(self, row: int) -> str:
+        return f"row {row}"
+
     def follow(self, worklist: Worklist | None) -> None:
         """Serve the rows of a worklist until they are done, or with None, the model's choices again."""
         left, self.worklist = self.worklist, worklist

@@ -6,8 +6,14 @@ from PySide6.QtWidgets import QFrame, QTextEdit
 
 from grayzone.gui.widgets.parts import column, named
 from grayzone.gui.widgets.text import excerpt, plain_label
+from grayzone.store.responses import Response
+from grayzone.store.rubrics import Rubric
 
 _MOST_CHARACTERS = 20_000
+
+
+def reference_of(response: Response, rubric: Rubric) -> str:
+    return (response.cells.get(rubric.reference, "") or "(none for this row)") if rubric.reference else ""
 
 
 class PinnedText(QFrame):

@@ -16,9 +16,9 @@ from grayzone.gui.labeling.details import Details
 from grayzone.gui.labeling.examples import Examples
 from grayzone.gui.labeling.navigator import Navigator
 from grayzone.gui.labeling.note_field import NoteField
-from grayzone.gui.labeling.pieces import Place
-from grayzone.gui.labeling.pinned_text import PinnedText
+from grayzone.gui.labeling.pinned_text import PinnedText, reference_of
 from grayzone.gui.labeling.question_bar import QuestionBar
+from grayzone.gui.labeling.reading_keys import bind_reading_keys
 from grayzone.gui.labeling.target_bar import TargetBar
 from grayzone.gui.labeling.transcript import Transcript
 from grayzone.gui.labeling.worklist_bar import WorklistBar
@@ -99,22 +99,11 @@ class ReaderPanel(QWidget):
             go_to_row=self._ask_for_row,
             next_details=lambda: self._on_details(self.details.show_next),
             hide_details=lambda: self._on_details(partial(self._split.fold, 1)),
-            page_down=partial(transcript.turn_page, forward=True),
-            page_up=partial(transcript.turn_page, forward=False),
-            turn_next=partial(transcript.step_turn, 1),
-            turn_back=partial(transcript.step_turn, -1),
-            from_top=partial(self._start_at, top=True),
-            from_response=partial(self._start_at, top=False),
             match_next=partial(self._step_match, forward=True),
             match_back=partial(self._step_match, forward=False),
-            fold=transcript.toggle_turn,
-            fold_tools=transcript.toggle_tools,
-            sentence_next=partial(transcript.step_sentence, forward=True),
-            sentence_back=partial(transcript.step_sentence, forward=False),
-            word_more=partial(transcript.step_word, longer=True),
-            word_less=partial(transcript.step_word, longer=False),
         )
-        for signal in (navigator.moved, session.blind_changed):
+        bind_reading_keys(transcript, session, commands)
+        for signal in (navigator.moved, session.blind_changed, session.labeler_changed):
             signal.connect(self._show_response)
         for signal in (scope.changed, session.debates_changed, session.rubric_changed):
             signal.connect(self._show_labels)
@@ -153,13 +142,6 @@ class ReaderPanel(QWidget):
                 self._navigator.go_to(int(typed))
             else:
                 self._session.announced.emit(f"There is no row “{typed[:40]}”. Ctrl+F finds an id.")
-
-    def _start_at(self, *, top: bool) -> None:
-        """Whoever reads one run from its start will want the next one so too."""
-        self.transcript.starts_at_top = top
-        self.transcript.go_to(Place(0 if top else self.transcript.outline.response_at))
-        where = "their first turn. Shift+G goes to the response" if top else "the response"
-        self._session.announced.emit(f"Conversations now open at {where}.")
 
     def _step_match(self, *, forward: bool) -> None:
         number, count = self.transcript.step_match(forward=forward)
@@ -202,10 +184,7 @@ class ReaderPanel(QWidget):
         origin = [] if self._session.blind else [response.id, response.file]
         self.heading.setText(" · ".join(filter(None, [*parts, *origin])))
         rubric = self._session.project.rubric
-        reference = (
-            response.cells.get(rubric.reference, "") or "(none for this row)" if rubric.reference else ""
-        )
-        self.reference.show_text(reference)
+        self.reference.show_text(reference_of(response, rubric))
         self.guidance.show_text(rubric.guidance)
         self.examples.show_examples(rubric.for_rows([at], self._session.responses).examples)
         self.no_classes.setVisible(not answers.classes)

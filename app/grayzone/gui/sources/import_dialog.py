@@ -21,6 +21,7 @@ from PySide6.QtWidgets import (
 )
 
 from grayzone.errors import GrayzoneError
+from grayzone.gui import preferences
 from grayzone.gui.background.tasks import LatestTask
 from grayzone.gui.labeling.question_picker import QuestionPicker
 from grayzone.gui.labeling.transcript import Transcript
@@ -305,8 +306,9 @@ class ImportDialog(Dialog):
         overwrite = os.access(path, os.F_OK)
         if overwrite and not dialogs.confirm(self, f"Replace {path.name}, with all its labels?", "Replace"):
             return
+        labeler = preferences.get("labeler") or None
         create = partial(Project.create, path, files, **settings, question=self.question.question)
-        self._write(lambda: create(overwrite=overwrite).close(), path)
+        self._write(lambda: create(overwrite=overwrite, labeler=labeler).close(), path)
 
     def _write(self, work: Callable[[], object], path: Path) -> None:
         self.problem.clear()

@@ -1,6 +1,6 @@
 """Every command of the window, declared once. Menus, keys and the shortcut sheet come from here."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QObject
@@ -144,9 +144,13 @@ class Actions:
         self._handlers: dict[str, tuple[QObject, Callable[[], object]]] = {}
         self._pages = {command.name: command.page for commands in MENUS.values() for command in commands}
         self._forbidden: set[str] = set()
+        self._withheld: Collection[str] = ()
+        self.offered: Collection[str] = self._pages
+        self._menus: dict[str, QAction] = {}
         self._page, self._blind = MAP, False
         for title, commands in MENUS.items():
             menu = window.menuBar().addMenu(title)
+            self._menus[title] = menu.menuAction()
             for command in commands:
                 if command.starts_group:
                     menu.addSeparator()
@@ -182,19 +186,34 @@ class Actions:
         self._blind = blind
         self.show_page(self._page)
 
+    def offer_only(self, names: Collection[str]) -> None:
+        """Take all other commands out of the menus, until the project closes."""
+        self.offered = names
+        for title, commands in MENUS.items():
+            self._menus[title].setVisible(any(each.name in names for each in commands))
+            for each in commands:
+                if not each.name.startswith("class_"):
+                    self[each.name].setVisible(each.name in names)
+        self.show_page(self._page)
+
+    def withhold(self, names: Collection[str]) -> None:
+        """Disable these commands whatever `allow` says, in place of those withheld before."""
+        self._withheld = names
+        self.show_page(self._page)
+
     def release(self, *, keep: QObject) -> None:
         """Unbind all but one owner's commands, when a project closes."""
         for name in [name for name, (owner, _) in self._handlers.items() if owner is not keep]:
             del self._handlers[name]
         self._forbidden.clear()
-        self._blind = False
-        self.show_page(MAP)
+        self._blind, self._withheld, self._page = False, (), MAP
+        self.offer_only(self._pages)
 
     def _update(self, name: str) -> None:
         in_front = self._pages[name] in (None, self._page)
         is_hidden = self._blind and self._pages[name] != MAP and not name.startswith(_DURING_AUDITS)
         is_allowed = name in self._handlers and name not in self._forbidden and not is_hidden
-        self._actions[name].setEnabled(is_allowed and in_front)
+        self._actions[name].setEnabled(is_allowed and in_front and name not in self._withheld)
 
     def _make(self, command: Command, window: QMainWindow) -> QAction:
         action = self._actions[command.name] = QAction(command.title, window)

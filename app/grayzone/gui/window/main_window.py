@@ -1,4 +1,4 @@
-"""The window itself, which shows either the start screen or one project."""
+"""The window itself, which shows the start screen, one project or a hand-out."""
 
 from functools import partial
 from pathlib import Path
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QStackedWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget
 
 from grayzone.errors import GrayzoneError, file_errors
 from grayzone.gui import preferences
@@ -24,6 +24,7 @@ from grayzone.store.project_format import SUFFIX, is_project
 
 if TYPE_CHECKING:
     from grayzone.gui.debate.tab import DebateTab
+    from grayzone.gui.team.hand_out_view import HandOutView
     from grayzone.gui.window.workspace import Workspace
     from grayzone.project import Project
 
@@ -43,6 +44,7 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.commands = Actions(self)
         self.workspace: Workspace | None = None
+        self.hand_out: HandOutView | None = None
         self.lone_debate: DebateTab | None = None
         self.start_screen = StartScreen(self.commands)
         self.start_screen.project_chosen.connect(self.open_project)
@@ -64,7 +66,7 @@ class MainWindow(QMainWindow):
             pixel_game=self._play,
             about=lambda: dialogs.show_about(self),
             quit=self.close,
-            shortcuts=lambda: ShortcutSheet(self).exec(),
+            shortcuts=lambda: ShortcutSheet(self, self.commands.offered if self.hand_out else None).exec(),
             **{f"theme_{choice}": partial(theme.choose_theme, choice) for choice in theme.CHOICES},
         )
         self.commands.make_choice([f"theme_{each}" for each in theme.CHOICES], f"theme_{theme.choice()}")
@@ -105,6 +107,12 @@ class MainWindow(QMainWindow):
             self._pages.removeWidget(self.workspace)
             self.workspace.deleteLater()
             self.workspace = None
+        if self.hand_out is not None:
+            if not self.hand_out.shut():
+                return False
+            self._pages.removeWidget(self.hand_out)
+            self.hand_out.deleteLater()
+            self.hand_out = None
         if self.lone_debate is not None:
             self.lone_debate.shut()
             self._pages.removeWidget(self.lone_debate)
@@ -133,20 +141,23 @@ class MainWindow(QMainWindow):
     def _show_project(
         self, name: str, new: bool, page: str, message: str, keep_row: bool, project: "Project"
     ) -> None:
-        from grayzone.gui.window.workspace import Workspace
-
         row = self.workspace.map_tab.navigator.row if keep_row and self.workspace else None
         known = len(self.workspace.session.responses) if self.workspace else 0
         if not self.close_project():
             project.close()
             return
+        self.setWindowTitle(f"{name} — Grayzone")
+        if project.team.handed_out is not None:
+            self._show_hand_out(project)
+            return
+        from grayzone.gui.window.workspace import Workspace
+
         workspace = self.workspace = Workspace(self._pages, project, self.commands, new=new)
         if row is not None:
             workspace.map_tab.navigator.go_to(row)
         self.commands.bind(workspace, close=self.close_project)
         self._pages.addWidget(workspace)
         workspace.outdated.connect(self._reopen, Qt.ConnectionType.QueuedConnection)
-        self.setWindowTitle(f"{name} — Grayzone")
         self.start_screen.show_wait(f"Opening {name}…")
 
         def show() -> None:
@@ -161,6 +172,19 @@ class MainWindow(QMainWindow):
 
         # Building and showing each take several frames, so the window gets a turn in between.
         QTimer.singleShot(10, workspace, show)
+
+    def _show_hand_out(self, project: "Project") -> None:
+        from grayzone.gui.team.hand_out_view import HandOutView
+
+        view = self.hand_out = HandOutView(self._pages, project, self.commands)
+        self.commands.bind(view, close=self.close_project)
+        view.reopen.connect(self._reopen_hand_out, Qt.ConnectionType.QueuedConnection)
+        self._pages.setCurrentIndex(self._pages.addWidget(view))
+        view.take_focus()
+
+    def _reopen_hand_out(self, path: Path) -> None:
+        if self.hand_out is not None and not self.opener.busy and QApplication.activeModalWidget() is None:
+            self.open_project(path)
 
     def _reopen(self, message: str) -> None:
         if self.workspace is not None and self.workspace.session.is_outdated and not self.opener.busy:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from grayzone.project import Project
 
 _import_workspace = partial(import_module, "grayzone.gui.window.workspace")
+_import_hand_out_view = partial(import_module, "grayzone.gui.team.hand_out_view")
 
 
 class Opener(QObject):
@@ -63,8 +64,15 @@ class Opener(QObject):
         def read() -> "Project":
             from grayzone.project import Project
 
-            _import_workspace()
-            project = Project.open(path, labeler=labeler)
+            project = Project.open(path)
+            try:
+                hand_out = project.team.handed_out
+                if labeler and not (hand_out and hand_out.recipient):
+                    project.labeler = labeler
+                (_import_hand_out_view if hand_out else _import_workspace)()
+            except BaseException:
+                project.close()
+                raise
             preferences.remember_project(project.path)
             return project
 

@@ -1,5 +1,7 @@
 """The list of keys and gestures."""
 
+from collections.abc import Collection
+
 from PySide6.QtWidgets import QFormLayout, QLayout, QWidget
 
 from grayzone.gui.widgets.parts import STRETCH, button, column, row
@@ -34,14 +36,17 @@ _PAIR_KEYS = [
 
 
 class ShortcutSheet(Dialog):
-    def __init__(self, parent: QWidget) -> None:
+    def __init__(self, parent: QWidget, only: Collection[str] | None = None) -> None:
+        """With `only`, it lists those commands and no gestures."""
         super().__init__(parent)
         self.setWindowTitle("Keyboard and mouse")
         keys = {
             title.replace("&", ""): [
                 (key_names(command), command.title.rstrip("…"))
                 for command in commands
-                if command.keys and not command.name.startswith("class_")
+                if command.keys
+                and not command.name.startswith("class_")
+                and (only is None or command.name in only)
             ]
             for title, commands in MENUS.items()
         }
@@ -54,6 +59,8 @@ class ShortcutSheet(Dialog):
             ["Read", "Mouse, on the map", "Graders"],
             ["View", "Replies side by side", "Pixel game", "Debate in words"],
         ]
+        if only is not None:
+            columns = [["Label", "Edit", "File"], ["Read"]]
         sections = (
             column(*(_section(t, keys[t]) for t in titles), STRETCH, spacing=16) for titles in columns
         )

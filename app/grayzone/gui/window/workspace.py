@@ -285,5 +285,6 @@ class Workspace(QWidget):
     def _set_labeler(self) -> None:
         project = self.session.project
         if name := dialogs.ask_text(self, "Your name", "Record new labels as given by:", project.labeler):
+            self.map_tab.reader.note.save()
+            self.session.set_labeler(name)
             preferences.put("labeler", name)
-            project.labeler = name

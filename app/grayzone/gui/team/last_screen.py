@@ -1,0 +1,97 @@
+"""The end of a hand-out: which file to send back, and the answers given."""
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QApplication, QTableView, QWidget
+
+from grayzone.errors import GrayzoneError
+from grayzone.gui.session import Session
+from grayzone.gui.team.hand_out_navigator import HandOutNavigator
+from grayzone.gui.widgets import theme
+from grayzone.gui.widgets.parts import STRETCH, button, column, panel, row, style_table, swatch
+from grayzone.gui.widgets.text import ElidedLabel, one_line, plain_label
+from grayzone.strings import counted
+
+_TITLES = ("No.", "Your label", "Your note", "Prompt", "Response")
+_Index = QModelIndex | QPersistentModelIndex
+
+
+class LastScreen(QWidget):
+    def __init__(self, session: Session, navigator: HandOutNavigator, sender: str) -> None:
+        super().__init__()
+        self._session = session
+        self._navigator = navigator
+        self._path = session.project.path
+        self.heading = plain_label(role="heading", wrap=True)
+        self.advice = plain_label(
+            f"Send the file “{self._path.name}” back to {sender}. Your labels, notes and citations are "
+            "saved in it, so there is nothing to export.",
+            wrap=True,
+        )
+        self.copy_button = button("Copy its path", self._copy_path)
+        self.folder_button = button("Open its folder", self._open_folder, "primary")
+        self.go_on_button = button("Label the rest", lambda: navigator.go_to(navigator.unlabeled()[0]))
+        self.table = QTableView()
+        self._model = _AnswersModel(session)
+        self.table.setModel(self._model)
+        style_table(self.table, "Your answers")
+        for at, width in enumerate((60, 190, 220, 380)):
+            self.table.setColumnWidth(at, width)
+        for chosen in (self.table.clicked, self.table.activated):
+            chosen.connect(lambda index: navigator.go_to(index.row()))
+        buttons = row(self.folder_button, self.copy_button, self.go_on_button, STRETCH)
+        place = ElidedLabel(str(self._path), "muted")
+        card = panel(column(self.heading, self.advice, place, buttons, spacing=10, margin=16), "notice")
+        hint = plain_label("Click an answer to read the response again, or to change it.", "muted")
+        self.setLayout(column(card, hint, (self.table, 1), spacing=10))
+        self.setFocusProxy(self.table)
+        session.labels_changed.connect(self.refresh)
+
+    def refresh(self) -> None:
+        total, left = len(self._session.responses), len(self._navigator.unlabeled())
+        done = f"You have labeled {total - left:,} of {counted(total, 'response')}."
+        self.heading.setText(done if left else f"All done. {done}")
+        self.go_on_button.setVisible(left > 0)
+        self._model.layoutChanged.emit()
+
+    def _copy_path(self) -> None:
+        QApplication.clipboard().setText(str(self._path))
+        self._session.announced.emit("Copied the path.")
+
+    def _open_folder(self) -> None:
+        if not QDesktopServices.openUrl(QUrl.fromLocalFile(self._path.parent)):
+            raise GrayzoneError(f"No program here opens folders. The file is {self._path}.")
+
+
+class _AnswersModel(QAbstractTableModel):
+    """Reads only the rows in sight, since a hand-out may be of any size."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._session = session
+
+    def rowCount(self, parent: _Index | None = None) -> int:
+        return len(self._session.responses)
+
+    def columnCount(self, parent: _Index | None = None) -> int:
+        return len(_TITLES)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> str | None:
+        is_title = orientation == Qt.Orientation.Horizontal and role == Qt.ItemDataRole.DisplayRole
+        return _TITLES[section] if is_title else None
+
+    def data(self, index: _Index, role: int = 0) -> object:
+        at, answers = index.row(), self._session.answers
+        if role == Qt.ItemDataRole.DecorationRole and index.column() == 1 and answers.read[at]:
+            return swatch(theme.data_color(answers.classes[answers.labels[at]].color))
+        if role != Qt.ItemDataRole.DisplayRole:
+            return None
+        if index.column() == 0:
+            return f"{at + 1:,}"
+        if index.column() == 1:
+            return answers.name_of(at) if answers.read[at] else "(none)"
+        try:
+            response, note = self._session.responses[at], self._session.project.labels.note(at)
+        except GrayzoneError:  # The file was closed or replaced, and this screen is about to go.
+            return ""
+        return one_line((note, response.prompt, response.text)[index.column() - 2])
