@@ -61,7 +61,12 @@ def test_a_colleague_labels_skips_revisits_and_sends_back(app, lead, for_bob, mo
     table = view.last_screen.table
     app.click(table.viewport(), table.visualRect(table.model().index(0, 1)).center())
     assert view.place.text() == "1 of 4"
-    app.press("2")
+    app.press("N", "Esc", "Right")
+    assert view.place.text() == "2 of 4"
+    app.press("Left", "2")
+    assert view.place.text() == "2 of 4"
+    app.press("S")
+    assert view.last_screen.isVisible()
     shown = []
     monkeypatch.setattr(QDesktopServices, "openUrl", lambda url: shown.append(url.toLocalFile()) or True)
     app.click(view.last_screen.folder_button)
@@ -129,6 +134,21 @@ def test_a_read_only_hand_out_is_labeled_in_a_copy(app, lead, for_bob, save_as):
         attached.team.copy_hand_out(copy)
     lead.import_colleague(copy)
     assert lead.team.said_on(3)[0].labeler == "bob"
+
+
+def test_the_last_screen_waits_for_an_unsaved_note(app, for_bob, monkeypatch):
+    def refuse(*_):
+        raise GrayzoneError("The disk is full.")
+
+    view = opened(app, for_bob)
+    app.press("N")
+    app.type("kept")
+    with monkeypatch.context() as patch, app.qtbot.captureExceptions() as raised:
+        patch.setattr(Project, "set_note", refuse)
+        app.click(view.finish_button)
+    assert raised and view.reader.isVisible()
+    app.click(view.finish_button)
+    assert view.last_screen.isVisible() and view.session.project.labels.note(0) == "kept"
 
 
 def test_a_new_name_brings_its_own_note_and_undo(demo, monkeypatch):

@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QLabel
 from grayzone import GrayzoneError, Project
 from grayzone.gui.labeling.class_editor import ClassEditor
 from grayzone.gui.widgets import dialogs
-from grayzone.store.question import Question
 
 
 def on_disk(demo):
@@ -57,7 +56,7 @@ def test_a_note_that_cannot_be_saved_keeps_the_project_open(demo, monkeypatch):
 
     row, path = demo.row, demo.session.project.path
     with monkeypatch.context() as patch:
-        patch.setattr(Question, "set_note", refuse)
+        patch.setattr(Project, "set_note", refuse)
         patch.setattr(dialogs, "confirm", lambda *_: False)
         demo.tab.reader.note.textEdited.emit("keep me")
         assert not demo.window.close_project()

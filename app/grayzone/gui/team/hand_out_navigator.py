@@ -42,6 +42,13 @@ class HandOutNavigator(Navigator):
             self._visit(others[0])
             self._session.announced.emit("These are the ones that you skipped. Finish leaves them unlabeled.")
 
+    def step(self) -> None:
+        """Go on even to a labeled row, so that one can read through one's answers."""
+        if self._ahead or self.row + 1 == len(self._session.responses):
+            self.advance()
+        else:
+            self._visit(self.row + 1)
+
     def skip(self) -> None:
         self.advance()
 

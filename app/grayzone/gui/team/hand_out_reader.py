@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from grayzone.gui.labeling.citation_bar import CitationBar
@@ -35,6 +35,7 @@ class HandOutReader(QWidget):
         self.classes.chosen.connect(labeling.label)
         self.note = NoteField()
         self.note.returnPressed.connect(self.setFocus)
+        QShortcut(QKeySequence("Esc"), self).activated.connect(self.setFocus)
         self.rubric = named(QPlainTextEdit(readOnly=True), "Rubric")
         self.rubric.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.rubric.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -46,7 +47,7 @@ class HandOutReader(QWidget):
         both.addWidget(self.rubric)
         both.share(68, 32)
         self.setLayout(column(both))
-        commands.bind(self, note=self.note.setFocus, escape=self.setFocus)
+        commands.bind(self, note=self.note.setFocus)
         bind_reading_keys(transcript, session, commands)
         navigator.moved.connect(self.show_response)
         session.labels_changed.connect(self._show_labels)

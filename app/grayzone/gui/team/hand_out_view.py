@@ -28,7 +28,7 @@ _RETRACING = ("undo", "redo")
 _WRITING = (*(f"class_{n + 1}" for n in range(CLASS_KEYS)), "unlabel", "note", "cite", "uncite")
 _READING = (
     "next", "skip", "page_down", "page_up", "turn_next", "turn_back", "from_top", "from_response", "fold",
-    "fold_tools", "sentence_next", "sentence_back", "word_more", "word_less", "escape",
+    "fold_tools", "sentence_next", "sentence_back", "word_more", "word_less",
 )  # fmt: skip
 
 
@@ -58,7 +58,7 @@ class HandOutView(QWidget):
         self.place, self.tally = plain_label(role="heading"), plain_label(role="muted")
         self.progress = named(QProgressBar(textVisible=False, maximum=len(session.responses)), "Labeled")
         self.progress.setFixedHeight(4)
-        self.finish_button = button("Finish", navigator.finish)
+        self.finish_button = button("Finish", self._finish)
         self.finish_button.setToolTip("See your answers, and what to send back")
         self.message = ElidedLabel(_HINT)
         self.banner = Notice()
@@ -78,6 +78,7 @@ class HandOutView(QWidget):
         session.labels_changed.connect(self._show_progress)
         navigator.moved.connect(self._turn)
         navigator.finished.connect(self._turn)
+        commands.bind(self, next=navigator.step)
         commands.offer_only([*_ALWAYS, *_RETRACING, *_WRITING, *_READING, "back"])
         if navigator.is_finished or self._needs_name or self._is_read_only:
             self.message.setText("")
@@ -119,6 +120,10 @@ class HandOutView(QWidget):
         self.reader.show_response()
         self.message.setText(_HINT)
         self._turn()
+
+    def _finish(self) -> None:
+        self.message.setText("")
+        self.navigator.finish()
 
     def _turn(self) -> None:
         """Show the page that is due, and let keys act only on what is in sight."""

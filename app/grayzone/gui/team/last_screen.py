@@ -32,8 +32,7 @@ class LastScreen(QWidget):
         self.folder_button = button("Open its folder", self._open_folder, "primary")
         self.go_on_button = button("Label the rest", lambda: navigator.go_to(navigator.unlabeled()[0]))
         self.table = QTableView()
-        self._model = _AnswersModel(session)
-        self.table.setModel(self._model)
+        self.table.setModel(_AnswersModel(session))
         style_table(self.table, "Your answers")
         for at, width in enumerate((60, 190, 220, 380)):
             self.table.setColumnWidth(at, width)
@@ -52,7 +51,7 @@ class LastScreen(QWidget):
         done = f"You have labeled {total - left:,} of {counted(total, 'response')}."
         self.heading.setText(done if left else f"All done. {done}")
         self.go_on_button.setVisible(left > 0)
-        self._model.layoutChanged.emit()
+        self.table.viewport().update()
 
     def _copy_path(self) -> None:
         QApplication.clipboard().setText(str(self._path))
