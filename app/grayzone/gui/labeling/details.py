@@ -45,6 +45,7 @@ class Details(QTabWidget):
         if session.project.graders.informing() and not any(session.answers.counts):
             self.setCurrentWidget(self.verdicts)
         self.currentChanged.connect(self.refresh)
+        self.currentChanged.connect(lambda _: self.updateGeometry())
         neighbors.changed.connect(self.refresh)
 
     def sizeHint(self) -> QSize:
@@ -52,7 +53,10 @@ class Details(QTabWidget):
         return QSize(300, lines * (self.fontMetrics().height() + 3) + self.tabBar().sizeHint().height() + 14)
 
     def minimumSizeHint(self) -> QSize:
-        return self.sizeHint()
+        # The other pages scroll, so they can make room for a dispute on a small screen.
+        if self.currentWidget() is self.opinions:
+            return self.sizeHint()
+        return QSize(300, 4 * self.fontMetrics().lineSpacing() + self.tabBar().sizeHint().height() + 14)
 
     def show_next(self) -> None:
         following = [(self.currentIndex() + step) % self.count() for step in range(1, self.count())]

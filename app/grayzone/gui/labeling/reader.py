@@ -36,6 +36,8 @@ from grayzone.store.answers import Source
 from grayzone.store.questions import YES_NO
 from grayzone.subsets.patterns import search_pattern
 
+_ROOMY_HEIGHT = 750
+
 
 class ReaderPanel(QWidget):
     def __init__(
@@ -132,8 +134,9 @@ class ReaderPanel(QWidget):
         if worklist and worklist.with_graders and details.isTabVisible(details.indexOf(details.verdicts)):
             details.setCurrentWidget(details.verdicts)
             self.put_details_away(False)
-            if self.isVisible() and not self._split.sizes()[1]:
-                self._split.fold(1)
+            if self.height() < _ROOMY_HEIGHT or not self._split.sizes()[1]:
+                # Open, but at their smallest, so that the labelers' answers fit too.
+                self._split.setSizes([self._split.height(), 1])
 
     def _ask_for_row(self) -> None:
         responses = self._session.responses

@@ -1,7 +1,7 @@
 """Everyone's answer and note on the row being read."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QSizePolicy
 
 from grayzone.gui.session import Session
 from grayzone.gui.widgets import theme
@@ -9,17 +9,19 @@ from grayzone.gui.widgets.quoted_text import Passage, QuotedText
 from grayzone.gui.widgets.text import excerpt, one_line
 from grayzone.llm.quotes import Span
 
-_MOST_LINES = 7
+_MOST_LINES = 8
 _NO_LABEL_COLOR = "#CDD3DC"
 
 
 class AnswersPanel(QuotedText):
-    """As tall as its text. It hides in an audit, and where it would only repeat the row's label."""
+    """As tall as its text, given room. It hides in an audit, and where it would only repeat the label."""
 
     def __init__(self, session: Session) -> None:
         super().__init__("What each labeler said", compact=True)
         self._session = session
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Maximum)
+        self.document().documentLayout().documentSizeChanged.connect(lambda _: self.updateGeometry())
         self.hide()
 
     def show_row(self, row: int) -> None:
@@ -38,16 +40,14 @@ class AnswersPanel(QuotedText):
             )
         self.show_passages(passages)
         self.setVisible(bool(said))
-        self._fit()
+        self.updateGeometry()
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
-        self._fit()
-
-    def _fit(self) -> None:
+    def sizeHint(self) -> QSize:
         most = _MOST_LINES * self.fontMetrics().lineSpacing()
-        frame = self.height() - self.viewport().height() if self.isVisible() else 8
-        self.setFixedHeight(min(int(self.document().size().height()), most) + frame + 1)
+        return QSize(300, min(int(self.document().size().height()), most) + 2 * self.frameWidth() + 1)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, min(self.sizeHint().height(), 3 * self.fontMetrics().lineSpacing()))
 
 
 def _pale(color: str) -> str:

@@ -22,6 +22,7 @@ from grayzone.sources.read import SUFFIXES
 from grayzone.store.project_format import SUFFIX
 from grayzone.strings import counted
 
+_MOST_LINES = 3
 _TAKE_BACK, _OPEN = "Take back the labels", "Open it instead"
 
 
@@ -104,7 +105,9 @@ class TeamCommands(QObject):
         if said:
             disputes = len(self._session.project.team.disputes())
             left = f"{counted(disputes, 'dispute')} to settle" if disputes else "No row is disputed"
-            self._session.noted.emit("\n".join([*said, f"{left}. The Rates tab shows the agreement."]))
+            # A line for each of many files would push the window off a small screen.
+            files = ("\n" if len(said) <= _MOST_LINES else " ").join(said)
+            self._session.noted.emit(f"{files} {left}. The Rates tab shows the agreement.")
             # The next key must not settle a row that was served as unlabeled.
             if self._navigator.worklist is None and self._session.project.team.said_on(self._navigator.row):
                 self._navigator.go_to(self._session.project.model.row_to_open(self._navigator.row))

@@ -77,9 +77,7 @@ def _kappa_item(pair: "Pair") -> QTableWidgetItem:
     said = f"{pair.first} and {pair.second} agree on {pair.agreement:.0%} of {counted(pair.rows, 'row')}."
     text = f"{kappa.estimate:.2f}" if kappa else "–"
     if is_thin:
-        return _item(
-            f"{text} (n={pair.rows})", f"{said} {figure} That is too few rows to rely on.", muted=True
-        )
+        return _item(f"{text}*", f"{said} {figure} That is too few rows to rely on.", muted=True)
     return _item(text, f"{said} {figure}")
 
 
