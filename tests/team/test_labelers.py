@@ -146,3 +146,24 @@ def test_openqas_three_annotators(test_data, tmp_path):
         pairs = project.team.table()
         first_two = pairs[pairs["first"].isin(people[:2]) & pairs.second.isin(people[:2])]
         assert first_two.kappa.item() == pytest.approx(0.735, abs=5e-4)
+
+
+def test_clearing_a_dispute_and_labeling_it_is_no_first_answer(lead, returned):
+    for name, label in (("bob", "refusal"), ("cat", "compliance")):
+        lead.import_colleague(returned(name, {0: label, 1: "refusal"}))
+    before = lead.team.reliability()
+    lead.unlabel(0)
+    lead.label(0, "refusal")
+    assert (lead.team.reliability(), lead.agreement("bob").rows, lead.team.disputes()) == (before, 0, [])
+
+
+def test_an_answer_against_a_settlement_is_a_disagreement(lead, returned):
+    lead.import_colleague(returned("bob", {0: "refusal"}))
+    lead.label(0, "refusal")
+    lead.import_colleague(returned("cat", {0: "compliance"}))
+    assert [lead.agreement(name).disagreements for name in ("bob", "cat")] == [[], [0]]
+
+
+def test_a_source_that_a_spreadsheet_respelled_still_counts(lead, write_csv):
+    given = {"gz_label": "refusal", "gz_source": " Hand ", "gz_labeler": "bob"}
+    assert lead.import_colleague(write_csv([lead.responses[0].cells | given])).labels == 1

@@ -80,7 +80,10 @@ class Tally:
             if self.settlement and not is_repeat:
                 self.later += (answer.class_id,)
             self.answers[name], self.bulk = answer, None
-            self.first.setdefault(name, answer)
+            # Clearing a row does not make whoever labels it next forget the answers that were sent in.
+            was_sent = any(each.kind == Kind.RETURNED for each in self.first.values())
+            if not (was_sent and answer.kind in (Kind.GIVEN, Kind.SETTLED)):
+                self.first.setdefault(name, answer)
         if len(self.first) < 2:
             self.first = dict(self.answers)
 

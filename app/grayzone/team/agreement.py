@@ -72,15 +72,17 @@ def agreement(
     for row, tally in sorted(answers.ledger.tallies.items()):
         # Ours are all that were given here, since a project's user may have labeled under several names.
         here = [name for name in tally.first if name != colleague and name not in senders]
-        if colleague not in tally.first or not here:
-            continue
-        two = labeler if labeler in here else here[-1], colleague
-        if -1 not in (pair := [places.get(tally.first[name].class_id, -1) for name in two]):
-            both.append(row)
-            pairs.append(pair)
-            standing = tally.settlement or tally.answers.get(two[0]), tally.answers.get(colleague)
-            if answers.ledger.disputed[row] and len({places.get(x.class_id) for x in standing if x}) > 1:
-                unsettled.append(row)
+        own = labeler if labeler in here or not here else here[-1]
+        # A settlement measures no agreement, but a later answer can still contradict it.
+        standing = tally.settlement or tally.answers.get(own), tally.answers.get(colleague)
+        differ = len({places[x.class_id] for x in standing if x and x.class_id in places}) > 1
+        if differ and answers.ledger.disputed[row]:
+            unsettled.append(row)
+        if colleague in tally.first and here:
+            pair = [places.get(tally.first[name].class_id, -1) for name in (own, colleague)]
+            if -1 not in pair:
+                both.append(row)
+                pairs.append(pair)
     mine, other = np.array(pairs, dtype=int).reshape(-1, 2).T
     counts = confusion_counts(mine, other, len(names))
     confusion = pd.DataFrame(counts, pd.Index(names, name="you"), pd.Index(names, name=colleague))

@@ -48,7 +48,7 @@ def labeler_columns(
 def carried_labels(row: int, cells: Mapping[str, str]) -> list[NamedLabel]:
     """The answers that give an exported row its label again. A prediction is none."""
     name, labeler = cells.get("gz_label", "").strip(), cells.get("gz_labeler", "")
-    source = _GIVEN_SOURCES.get(cells.get("gz_source", "imported"))
+    source = _GIVEN_SOURCES.get(cells.get("gz_source", "imported").strip().casefold())
     each = {who: text.strip() for who, text in _by_prefix(cells, LABEL_PREFIX).items()}
     answers = [NamedLabel(row, own, Source.IMPORTED, who) for who, own in each.items()]
     if not (source and name):
