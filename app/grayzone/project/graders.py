@@ -249,7 +249,8 @@ class Graders(Part):
     def label_columns(self) -> list[str]:
         """The columns from which labels in force were imported."""
         labelers = self._question.history.answers().imported_from
-        return [name for name in labelers if name in self._contents.responses.other_columns]
+        columns = [name for name in labelers if name in self._contents.responses.other_columns]
+        return [name for name in columns if name not in self._question.history.colleagues()]
 
     def verdict_words(self) -> list[str]:
         """The common verdicts of the first grader that gives any, which could serve as classes."""

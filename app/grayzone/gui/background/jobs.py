@@ -45,7 +45,7 @@ class Job(QObject):
 
     def start_call(self, stage: str, project: "Project", call: str, **arguments: object) -> None:
         """Run a method of `Project`, such as "graders.run", on the current question."""
-        where = {"path": str(project.path), "question": project.question}
+        where = {"path": str(project.path), "question": project.question, "labeler": project.labeler}
         self.start(stage, call_project, **where, call=call, arguments=arguments)
 
     def cancel(self) -> None:

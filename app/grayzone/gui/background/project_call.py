@@ -10,13 +10,13 @@ from grayzone.store.rubrics import Rubric
 
 
 def call_project(
-    progress: Progress, path: str, question: str, call: str, arguments: dict[str, Any]
+    progress: Progress, path: str, question: str, labeler: str, call: str, arguments: dict[str, Any]
 ) -> object:
     """Call a method of `Project`, such as "graders.run".
 
     A rubric comes back as its fields, and all else in words.
     """
-    with grayzone.Project.open(path, question=question) as project:
+    with grayzone.Project.open(path, question=question, labeler=labeler) as project:
         result = attrgetter(call)(project)(**arguments, progress=progress)
     if isinstance(result, Rubric):
         return asdict(result)
