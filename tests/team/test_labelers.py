@@ -167,3 +167,15 @@ def test_an_answer_against_a_settlement_is_a_disagreement(lead, returned):
 def test_a_source_that_a_spreadsheet_respelled_still_counts(lead, write_csv):
     given = {"gz_label": "refusal", "gz_source": " Hand ", "gz_labeler": "bob"}
     assert lead.import_colleague(write_csv([lead.responses[0].cells | given])).labels == 1
+
+
+def test_a_label_with_an_unknown_source_is_remarked_on(lead, write_csv, tmp_path):
+    given = [("refusal", "hand."), ("refusal", ""), ("", ""), ("refusal", "auto"), ("refusal", "hand")]
+    rows = [lead.responses[at].cells | {"gz_label": x, "gz_source": y} for at, (x, y) in enumerate(given)]
+    said = "Left out 2 labels whose gz_source is not hand, bulk, imported or auto, such as 'hand.'."
+    with pytest.raises(GrayzoneError, match="Left out 2 labels"):
+        lead.import_colleague(write_csv(rows[:-1]))
+    path = write_csv(rows)
+    assert said in str(lead.import_colleague(path))
+    with Project.create(tmp_path / "again.grayzone", path) as again:
+        assert said in str(again.remarks)

@@ -9,7 +9,7 @@ from grayzone.errors import GrayzoneError, file_errors
 from grayzone.sources.column_roles import add_column_grader, set_reference
 from grayzone.sources.duplicates import rows_read_before, without_known_rows
 from grayzone.sources.each_turn import split_turns
-from grayzone.sources.exports.labeler_columns import carried_labels, carried_notes
+from grayzone.sources.exports.labeler_columns import carried_labels, carried_notes, left_out_labels
 from grayzone.sources.exports.restoring import (
     exported_questions,
     has_answers,
@@ -259,12 +259,8 @@ def _source_file(name: str, table: Table, roles: Roles, kept: list[int], *, is_p
     position = table.columns.index(response)
     if len(table.columns) == 1 and not names_a_role(response, Roles()):
         remarks += (f"Took the first line, {response[:40]!r}, for the header.",)
-    if "gz_source" in table.columns and not roles.labels:
-        at = table.columns.index("gz_source")
-        if predicted := sum(cells[at] == "auto" for cells in table.rows):
-            remarks += (
-                f"Left out {counted(predicted, 'prediction')}; to keep one, make its gz_source hand.",
-            )
+    if not roles.labels:
+        remarks += left_out_labels(table, with_predictions=True)
     if empty := sum(not cells[position].strip() for cells in table.rows):
         remarks += (f"Kept {counted(empty, 'row')} with an empty response.",)
     columns, parts = (

@@ -11,7 +11,12 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from grayzone.errors import GrayzoneError, file_errors
-from grayzone.sources.exports.labeler_columns import ORIGIN_COLUMN, carried_labels, carried_notes
+from grayzone.sources.exports.labeler_columns import (
+    ORIGIN_COLUMN,
+    carried_labels,
+    carried_notes,
+    left_out_labels,
+)
 from grayzone.sources.read import read_table
 from grayzone.sources.roles import Roles, guess_roles, require_response
 from grayzone.sources.table import Table
@@ -47,6 +52,7 @@ class ReturnedFile:
     records: list[Record]
     parts: tuple[str, ...] = _PARTS
     hand_out: HandOut | None = None
+    remarks: tuple[str, ...] = ()
 
     def rows_among(self, responses: Responses) -> list[int]:
         """Our row for each record, or -1.
@@ -155,7 +161,7 @@ def _read_export(table: Table, responses: Responses) -> ReturnedFile:
         if (turn := cells.get(TURN_COLUMN, "")).isdecimal() and 0 < len(turn) < 9:
             record.citations[labeler] = Citation(int(turn), cells.get(TEXT_COLUMN, ""))
         records.append(record)
-    return ReturnedFile(records, tuple(columns))
+    return ReturnedFile(records, tuple(columns), remarks=left_out_labels(table, with_predictions=False))
 
 
 def _transcript_columns(table: Table, responses: Responses) -> dict[str, list[str]]:

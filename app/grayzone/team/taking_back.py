@@ -60,6 +60,8 @@ def import_colleague(
     if not (total := sum(len(record.answers) for record in records.values())):
         cause = "are on responses that this project lacks" if unmatched else "are all predicted or bulk"
         cause = "are still to be given" if returned.hand_out and not unmatched else cause
+        if returned.remarks and not unmatched:
+            raise GrayzoneError(f"There is nothing to compare in {path}. {' '.join(returned.remarks)}")
         raise GrayzoneError(f"There is nothing to compare: the labels in {path} {cause}.")
     with database.transaction():
         # A hand-out lacks the examples that tell its own rows' labels.
@@ -90,7 +92,7 @@ def import_colleague(
         total - len(labels),
         sorted({label.name for label in new} - set(before.names)),
         len(labels) - len(new),
-        tuple(filter(None, [*remarks, remark, _unfinished(returned.hand_out, records)])),
+        tuple(filter(None, [*returned.remarks, *remarks, remark, _unfinished(returned.hand_out, records)])),
     )
 
 
@@ -180,9 +182,9 @@ def _under_its_rubric(
         raise GrayzoneError(f"{path} answers the question {then.title!r}, and not {now.title!r}.")
     remarks = []
     if then != now:
-        changes = [line for line in now.diff(then) if line[0] == "+"] or [
-            x for x in now.diff(then) if x[0] == "-"
-        ]
+        # Blank lines and headings would not say what changed.
+        lines = [line for line in now.diff(then) if line[2:].strip() not in ("", "Guidance:")]
+        changes = [line for sign in "+-" for line in lines if line[0] == sign]
         since = f" Changed since: “{changes[0][2:].removeprefix('- ')[:80]}”." if changes else ""
         remarks.append(f"It was labeled under an older rubric.{since}")
     if not is_ours:
