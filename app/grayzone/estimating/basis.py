@@ -22,7 +22,11 @@ class Basis:
     unknown: int
     imported: int
     audited: int
+    audited_by_colleagues: int
+    """These are among both `audited` and `imported`."""
     skipped: int
+    """Audit rows that were passed over, or are `tied_in_audit`."""
+    tied_in_audit: int
     beyond: int
     """Unread rows that no audit could draw."""
     outdated_answers: int
@@ -49,9 +53,10 @@ class Basis:
 
     @property
     def is_sound(self) -> bool:
-        """Whether the figures need no warning."""
+        """Whether the figures need no warning. An audit that colleagues answered needs none."""
+        unasked = self.imported - self.audited_by_colleagues
         return self.corrected and not (
-            self.imported or self.skipped or self.beyond or self.outdated or self.disputes
+            unasked or self.skipped or self.beyond or self.outdated or self.disputes
         )
 
     @property
@@ -98,6 +103,8 @@ class Basis:
             )
         if self.imported:
             said.append(taken_on_trust(self.imported))
+            if self.audited_by_colleagues:
+                said.append(f"Colleagues gave {self.audited_by_colleagues:,} of them for the audit.")
             if self.has_intervals:
                 said.append("The intervals leave out their errors.")
             if self.measures_accuracy:
@@ -131,9 +138,14 @@ class Basis:
         said = []
         if self.audited < _FEWEST_TO_TRUST:
             said.append("That is too few to rely on.")
-        if self.skipped:
+        if self.tied_in_audit:
             said.append(
-                f"The audit skipped {counted(self.skipped, 'row')}. If those were hard cases, the rates are "
+                f"Ties leave the audit {counted(self.tied_in_audit, 'row')} short. Until they are settled, "
+                "the rates may be off, and only the intervals allow for that."
+            )
+        if passed_over := self.skipped - self.tied_in_audit:
+            said.append(
+                f"The audit skipped {counted(passed_over, 'row')}. If those were hard cases, the rates are "
                 "off, and only the intervals allow for that. Go on with the audit to label them."
             )
         if self.has_conversations:

@@ -87,7 +87,11 @@ class Summary:
         basis, accuracy = self.basis, self.accuracy
         if accuracy and basis.audited:
             ends = f"{accuracy.low:.1%} to {accuracy.high:.1%}"
-            scope = f" It leaves out the {basis.imported:,} imported labels." if basis.imported else ""
+            scope = (
+                f" It covers the {basis.rows - basis.imported:,} rows whose label was not imported."
+                if basis.imported
+                else ""
+            )
             return f"95% interval: {ends}, from {basis.audited:,} audit labels.{scope}"
         if basis.is_mostly_imported or not basis.unread:
             return "All or nearly all rows have a given label, and nothing here can check those."

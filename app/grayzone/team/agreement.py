@@ -1,4 +1,7 @@
-"""How far a colleague's labels agree with ours."""
+"""How far one colleague's labels agree with ours, for `Project.agreement` and the JSON outputs.
+
+The window and the report's page show the whole team, from `overview`.
+"""
 
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any

@@ -68,7 +68,9 @@ def _headline(basis: "Basis") -> str:
         return "Provisional: do not quote these rates yet. An audit corrects them."
     if basis.outdated:
         return "Some labels are older than a class."
-    return "The audit has skipped responses." if basis.skipped else ""
+    if basis.skipped > basis.tied_in_audit:
+        return "The audit has skipped responses."
+    return "The audit has ties to settle." if basis.tied_in_audit else ""
 
 
 def _restyle(widget: QWidget, role: str) -> None:

@@ -47,7 +47,8 @@ class SettledOffer(QWidget):
 
     def _show(self) -> None:
         is_offered = self._row is not None
-        self._commands.allow(add_guidance=is_offered, pin_example=is_offered and self._can_pin)
+        # Without its button, the key still answers, and says why an audit's row cannot be pinned.
+        self._commands.allow(add_guidance=is_offered, pin_example=is_offered)
         self.pin.setText(f"Pin row {self._row} as an example  (P)")
         self.pin.setVisible(self._can_pin)
         self.setVisible(is_offered)

@@ -66,7 +66,7 @@ def _basis(team: "Overview") -> str:
     said = [f"95% interval, by first answers on {rows}." if team.alpha else f"One class only, on {rows}."]
     if team.shared < FEWEST_ROWS:
         said.append("That is too few to rely on.")
-    elif any(pair.rows < FEWEST_ROWS for pair in team.pairs):
+    if any(pair.rows < FEWEST_ROWS for pair in team.pairs):
         said.append(f"A starred kappa has under {FEWEST_ROWS} rows.")
     if team.in_sight:
         said.append(f"On {team.in_sight:,}, a labeler could see another’s label.")
