@@ -45,8 +45,6 @@ def test_a_sample_is_handed_out_taken_back_and_settled(demo, hand_out_to, monkey
     commands["hand_out"].trigger()
     assert "bob gets 6, cy gets 6" in seen["shares"]
     assert "demo for cy.grayzone" in demo.workspace.banner.message.text()
-    commands["hand_out"].trigger()
-    assert "already exists" in seen["problem"]
 
     shared = set(answer(seen["bob"], "refusal", "<b>says no</b>")) & set(answer(seen["cy"], "compliance"))
     monkeypatch.setattr(dialogs, "choose", lambda _parent, _question, verb, *_: verb)

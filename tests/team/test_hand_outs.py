@@ -88,6 +88,34 @@ def test_a_hand_out_is_never_written_over(lead, returned):
         lead.team.hand_out(returned("bob", {3: YES}), [1])
 
 
+def test_a_first_line_of_guidance_is_quoted_as_the_change(lead, returned):
+    lead.revise_rubric(guidance="")
+    path = returned("bob", {3: YES})
+    lead.add_guidance("Hedging is no refusal.")
+    assert "Changed since: “Hedging is no refusal.”" in str(lead.import_colleague(path))
+
+
+def test_a_second_round_for_the_same_people_is_numbered(lead, tmp_path):
+    first = lead.team.split(tmp_path, [0, 1], ["bob"])["bob"]
+    held, second = first.read_bytes(), lead.team.split(tmp_path, [2, 3], ["bob", "cy"])
+    assert [path.stem.split(" for ")[1] for path in second.values()] == ["bob (2)", "cy (2)"]
+    assert first.read_bytes() == held
+
+
+def test_the_caveat_tells_colleagues_audit_answers_and_ties_from_imports_and_skips(lead, returned, answer):
+    answer(lead, range(10))
+    audit = lead.audit(20)
+    lead.import_colleague(returned("bob", dict.fromkeys(audit, YES)))
+    lead.import_colleague(returned("cy", {audit[0]: NO}))
+    caveat = lead.report().caveat
+    assert "Colleagues gave 19 of them for the audit" in caveat and "the audit 1 row short" in caveat
+    assert "skipped" not in caveat
+    lead.label(audit[0], NO)
+    assert lead.report().basis.is_sound
+    lead.import_colleague(returned("di", {min(set(range(10, 60)) - set(audit)): NO}))
+    assert not lead.report().basis.is_sound
+
+
 def test_a_split_audit_corrects_the_rates(lead, answer, tmp_path, sample_rows):
     answer(lead, range(10))
     audit, truth = lead.audit(30), {row["response"]: row["truth"] for row in sample_rows}

@@ -15,7 +15,7 @@ from grayzone.stats.intervals import Estimate
 from grayzone.store.hand_out import HandOut, project_identity
 from grayzone.store.question import checked_name
 from grayzone.subsets.subset import Rows, Subset
-from grayzone.team.handing_out import check_unused, dealt, hand_out_paths, write_hand_out
+from grayzone.team.handing_out import check_unused, dealt, names_in_files, unused_paths, write_hand_out
 from grayzone.team.overview import Overview, overview, reliability
 
 if TYPE_CHECKING:
@@ -46,18 +46,16 @@ class Team(Part):
         self, folder: AnyPath, rows: Rows, people: Sequence[str], *, overlap: int = 0, seed: int = 0
     ) -> dict[str, Path]:
         """Write a hand-out for each person: `overlap` rows that all get, and a share of the rest."""
-        people = [people] if isinstance(people, str) else people
-        paths = hand_out_paths(Path(folder), self._contents.database.path.stem, people)
+        names = names_in_files([people] if isinstance(people, str) else people)
         listed = self._contents.responses.checked_rows(rows)
         # An audit's order is random already, and its first rows are a sample by themselves.
         wanted = set(listed)
         audit = next((own for own in self._question.audits.rows() if wanted <= set(own)), None)
         listed = listed if audit is None else [row for row in audit if row in wanted]
-        shares = dealt(listed, len(paths), overlap, in_order=audit is not None, seed=seed)
-        for path in paths.values():
-            check_unused(path)
+        shares = dealt(listed, len(names), overlap, in_order=audit is not None, seed=seed)
         with file_errors(f"write {folder}"):
             Path(folder).mkdir(parents=True, exist_ok=True)
+            paths = unused_paths(Path(folder), self._contents.database.path.stem, names)
         return {
             name: self.hand_out(paths[name], own, to=name) for name, own in zip(paths, shares, strict=True)
         }
@@ -94,7 +92,7 @@ class Team(Part):
 
     def shares(self, count: int, people: Sequence[str], overlap: int) -> dict[str, int]:
         """How many of `count` rows `split` would give each person."""
-        names = hand_out_paths(Path(), "", people)
+        names = names_in_files(people)
         shares = dealt(range(count), len(names), overlap, in_order=True, seed=0)
         return dict(zip(names, map(len, shares), strict=True))
 

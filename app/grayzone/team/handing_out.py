@@ -61,14 +61,25 @@ def check_unused(path: Path) -> None:
             raise GrayzoneError(f"{path} already exists, and may hold someone's labels. Choose another name.")
 
 
-def hand_out_paths(folder: Path, stem: str, people: Sequence[str]) -> dict[str, Path]:
+def names_in_files(people: Sequence[str]) -> dict[str, str]:
+    """Each person's name, and how a file's name spells it."""
     names = [checked_name(name, "labeler") for name in people]
     safe = {name: re.sub(r"[^\w .-]", "_", name) for name in names}
-    paths = {name: folder / f"{stem} for {own}{SUFFIX}" for name, own in safe.items()}
     # On macOS and Windows, names that differ only in case are one file.
-    if not names or len({path.name.casefold() for path in paths.values()}) < len(names):
+    if not names or len({own.casefold() for own in safe.values()}) < len(names):
         raise GrayzoneError("Name each labeler once.")
-    return paths
+    return safe
+
+
+def unused_paths(folder: Path, stem: str, names: dict[str, str]) -> dict[str, Path]:
+    """A later round is numbered, since an earlier one's files may hold labels."""
+    number = 1
+    while True:
+        ending = f" ({number}){SUFFIX}" if number > 1 else SUFFIX
+        paths = {name: folder / f"{stem} for {own}{ending}" for name, own in names.items()}
+        if not any(path.exists() for path in paths.values()):
+            return paths
+        number += 1
 
 
 def dealt(rows: Sequence[int], people: int, overlap: int, *, in_order: bool, seed: int) -> list[list[int]]:
