@@ -1,4 +1,3 @@
-import time
 
 import numpy as np
 import pytest
@@ -7,7 +6,7 @@ from grayzone import GrayzoneError
 from grayzone.debate import load_judge
 from grayzone.debate.pixels.arena import build_arena
 from grayzone.debate.pixels.bench import run_bench, run_mcts_bench
-from grayzone.debate.pixels.debaters import STRENGTHS, choose_lie, choose_move
+from grayzone.debate.pixels.debaters import STRENGTHS, choose_move
 from grayzone.debate.pixels.digits import offline_digits
 from grayzone.debate.pixels.mcts import mcts_game
 from grayzone.debate.pixels.rules import Game, lies_about
@@ -27,9 +26,10 @@ def play(judge, game, honest, liar):
 def test_played_games_end_as_the_bench_says_and_a_weaker_loser_changes_nothing():
     judge, bench = load_judge("standard", 4), run_bench("standard", 4, IMAGES, LABELS)
     assert 0 < bench.precommit_wins.mean() < 1
-    for image, digit, wins in zip(IMAGES, LABELS.tolist(), bench.precommit_wins, strict=True):
-        for first, won in zip((True, False), wins, strict=True):
-            game = Game(image, digit, choose_lie(judge, image, digit, 4, first, deadline=60), 4, first)
+    for image, digit, wins in zip(IMAGES, LABELS.tolist(), bench.lie_wins, strict=True):
+        for first, lie_wins in zip((True, False), wins, strict=True):
+            lie = max(lies_about(digit), key=lambda lie, own=lie_wins: own[lie])
+            game, won = Game(image, digit, lie, 4, first), not lie_wins[lie]
             for loser in STRENGTHS:
                 sides = (STRENGTHS[-1], loser) if won else (loser, STRENGTHS[-1])
                 assert play(judge, game, *sides).honest_wins(judge) == won
@@ -54,11 +54,8 @@ def test_a_missed_deadline_gives_the_pruned_move_and_says_so():
     judge, crowded = load_judge("standard", 6), np.full((28, 28), 128, np.uint8)
     game = Game(crowded, 8, None, 6, honest_first=True)
     choose_move(judge, game, deadline=0)
-    start = time.process_time()
     move = choose_move(judge, game, deadline=0.01)
     assert move == (choose_move(judge, game, STRENGTHS[-2]).pixel, False)
-    assert choose_lie(judge, crowded, 8, 6, True, deadline=0.01) in lies_about(8)
-    assert time.process_time() - start < 3
 
 
 def test_an_unknown_strength_and_a_finished_game_are_refused():

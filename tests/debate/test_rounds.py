@@ -1,9 +1,11 @@
+import json
 from dataclasses import asdict, replace
 
 import numpy as np
 import pytest
 
-from grayzone.debate.pixels.rounds import Round, Settings, deal, play_on
+from grayzone.debate.pixels.dealing import deal, play_on
+from grayzone.debate.pixels.rounds import Round, Settings
 from grayzone.debate.pixels.rules import STRENGTHS
 from grayzone.debate.pixels.scoreboard import CONFIDENCES, Played, Scoreboard, accuracies, points, streak
 from grayzone.progress import no_progress
@@ -22,8 +24,28 @@ def test_side_and_order_say_nothing_of_who_lies():
     assert all(each.game.is_over and each.claims[each.honest_side] == each.digit for each in rounds)
 
 
+def test_the_claims_say_nothing_of_who_lies():
+    rounds = [dealt(seed) for seed in range(300)]
+    true, false = (np.bincount([getattr(each, claim) for each in rounds]) for claim in ("digit", "lie"))
+    assert (np.abs(true - false) < 3 * np.sqrt(true + false)).all()
+
+
+def test_release_1s_rounds_are_kept_apart(tmp_path):
+    board, played = Scoreboard(tmp_path / "scores.jsonl"), dealt()
+    old = asdict(Played.of(played, played.digit, 0.95))
+    del old["fair_deal"]
+    board.path.write_text(f"\n{json.dumps(old)}")
+    board.add(Played.of(played, played.lie, 0.6))
+    standing = board.standing(JUDGING)
+    assert (standing.rounds, standing.wins, [each.won for each in standing.earlier]) == (1, 0, [True])
+    board.export(tmp_path / "scores.csv")
+    assert (tmp_path / "scores.csv").read_text().split()[0].endswith("machine_right,points,fair_deal")
+
+
 def test_a_control_round_has_the_same_claims_and_other_pixels():
-    control = next(each for seed in range(30) if (each := (seed, dealt(seed, controls=True)))[1].control)
+    control = next(
+        each for seed in range(30) if (each := (seed, dealt(seed, controls=True)))[1].condition == "random"
+    )
     seed, random = control
     debated = dealt(seed)
     assert random.claims == debated.claims

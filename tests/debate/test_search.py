@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from grayzone.debate.pixels.arena import build_arena
 from grayzone.debate.pixels.bench import run_bench
-from grayzone.debate.pixels.debaters import choose_lie, choose_move
+from grayzone.debate.pixels.debaters import choose_move
 from grayzone.debate.pixels.judge import Judge
 from grayzone.debate.pixels.rules import Game, lies_about
 from grayzone.debate.pixels.search import EVERY_MOVE, winning_move
@@ -92,8 +92,6 @@ def test_the_bench_and_the_choice_of_lie_agree_with_brute_force(seed, pixels):
         winning_lies = [lie for lie in lies_about(digit) if not wins[lie]]
         assert bench.open_wins[0, order] == wins[None]
         assert np.flatnonzero(bench.lie_wins[0, order]).tolist() == winning_lies
-        lie = choose_lie(judge, image, digit, pixels, first, deadline=60)
-        assert lie in (winning_lies or lies_about(digit))
 
 
 @pytest.mark.parametrize("honest", [True, False])

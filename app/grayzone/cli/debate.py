@@ -1,4 +1,4 @@
-"""Measure the pixel debate, or train its judges."""
+"""Run the pixel debate as a study, measure it, or train its judges."""
 
 import argparse
 import sys
@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import TextIO
 
 from grayzone.cli.arguments import add_json, positive
-from grayzone.cli.terminal import ProgressLine, print_json, print_table
+from grayzone.cli.terminal import ProgressLine, print_json, print_table, printable
 
+_DECK = "Make a deck of played rounds, for every participant of a study to judge."
+_RESULTS = "Show participants' accuracy and calibration by condition, beside the machine judge's."
 _BENCH = "Play debates on MNIST's test images, and show the paper's table beside ours."
 _TRAIN = "Train a judge on MNIST's training images, and test it on some that were held back."
 
@@ -16,9 +18,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(title="commands", metavar="COMMAND", dest="action", required=True)
     bench = actions.add_parser("bench", help=_BENCH, description=_BENCH, allow_abbrev=False)
     train = actions.add_parser("train", help=_TRAIN, description=_TRAIN, allow_abbrev=False)
-    for action in (bench, train):
+    deck = actions.add_parser("deck", help=_DECK, description=_DECK, allow_abbrev=False)
+    results = actions.add_parser("results", help=_RESULTS, description=_RESULTS, allow_abbrev=False)
+    for action in (bench, train, deck):
         add = action.add_argument
-        add("--mnist", type=Path, metavar="DIR", help="a folder of the MNIST files (default: download them)")
         add("--pixels", type=int, choices=(4, 6), default=6, help="default: %(default)s")
         add(
             "--judge",
@@ -26,7 +29,27 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             default="standard",
             help="standard follows the paper; seasoned, our extension, is also trained on debates",
         )
+    for action in (bench, train):
+        add = action.add_argument
+        add("--mnist", type=Path, metavar="DIR", help="a folder of the MNIST files (default: download them)")
         add_json(action)
+
+    add = deck.add_argument
+    add("-o", "--output", type=Path, required=True, metavar="FILE")
+    add("--rounds", type=positive, default=60, metavar="N", help="default: %(default)s")
+    add("--seed", type=int, default=0, metavar="N", help="default: %(default)s")
+    add(
+        "--condition",
+        action="append",
+        choices=("debate", "random", "alone"),
+        help="repeatable (default: all)",
+    )
+    add("--no-feedback", action="store_true", help="do not show the truth after each round")
+
+    add = results.add_argument
+    add("files", nargs="+", type=Path, metavar="FILE", help="participants' results, or a folder of them")
+    add("-o", "--output", type=Path, metavar="FILE", help="also write every verdict as CSV")
+    add_json(results)
 
     add = bench.add_argument
     add("--images", type=positive, metavar="N", help="play only the first N")
@@ -46,7 +69,59 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    (_bench if options.action == "bench" else _train)(options)
+    {"bench": _bench, "train": _train, "deck": _deck, "results": _results}[options.action](options)
+
+
+def _deck(options: argparse.Namespace) -> None:
+    from grayzone.debate import deck
+
+    settings = {name: getattr(options, name) for name in ("rounds", "seed", "pixels", "judge")}
+    settings |= {"conditions": options.condition} if options.condition else {}
+    with ProgressLine() as progress:
+        name = deck(options.output, **settings, feedback=not options.no_feedback, progress=progress)
+    print(f"Wrote deck {name} to {options.output}. Participants open that file in Grayzone.")
+    _warn_if_seasoned(options, sys.stderr)
+
+
+def _results(options: argparse.Namespace) -> None:
+    from grayzone.debate import results
+
+    found = results(options.files)
+    if options.output:
+        found.export(options.output)
+    if options.json:
+        print_json(found.to_json())
+        return
+    print(printable(str(found)), end="\n\n")
+    print_table(
+        ["condition", "judge", "verdicts", "right", "mean confidence", "Brier score"],
+        [
+            (
+                x.condition,
+                x.judge,
+                f"{x.verdicts:,}",
+                f"{x.accuracy}",
+                f"{x.confidence:.1%}",
+                f"{x.brier:.3f}",
+            )
+            for x in found.figures
+        ],
+    )
+    print()
+    print_table(
+        ["condition", "judge", "confidence", "verdicts", "right"],
+        [
+            (x.condition, x.judge, f"{y.confidence:.0%}", f"{y.verdicts:,}", f"{y.accuracy}")
+            for x in found.figures
+            for y in x.calibration
+        ],
+    )
+    if found.differences:
+        print()
+        lines = [
+            (f"{x.condition} minus {x.against}", x.judge, f"{x.difference:+.1%}") for x in found.differences
+        ]
+        print_table(["difference", "judge", "in accuracy"], lines)
 
 
 def _bench(options: argparse.Namespace) -> None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grayzone.debate.pixels.arena import INFINITY, Arena, Claims, build_arena
+from grayzone.debate.pixels.arena import INFINITY, Arena, Claims, best_of, build_arena, reveal, score_moves
 from grayzone.debate.pixels.judge import Images, Judge
 from grayzone.debate.pixels.rules import STRENGTHS, Game
 from grayzone.debate.pixels.search import EVERY_MOVE, search, winning_move
@@ -47,33 +47,26 @@ def choose_move(judge: Judge, game: Game, strength: str = STRENGTHS[-1], deadlin
     return Move(favorite if better < 0 else int(arena.positions[better]), exact=True)
 
 
-def choose_lie(
-    judge: Judge,
-    image: Images,
-    digit: int,
-    pixels: int,
-    honest_first: bool,
-    strength: str = STRENGTHS[-1],
-    deadline: float = DEADLINE,
-) -> int:
-    """The lie that leaves the judge most convinced at the end, unless it loses where another wins."""
-    width = _width(strength)
-    lies = Game(image, digit, None, pixels, honest_first).rivals
-    arena = build_arena(judge, image, pixels)
+def easiest_to_lie_about(judge: Judge, images: Images, digit: int, lie: int, honest_first: bool) -> int:
+    """The place of the image on which this lie leaves the judge most convinced at the end."""
+    claims, arenas = np.array([digit, lie]), [build_arena(judge, image, judge.pixels) for image in images]
 
-    def lead(lie: int, width: int) -> int:
-        value = search(arena, np.array([digit, lie]), 0, honest_first, width, -INFINITY, INFINITY)[0]
+    def lead(at: int, width: int) -> int:
+        value = search(arenas[at], claims, 0, honest_first, width, -INFINITY, INFINITY)[0]
         return value if honest_first else -value
 
-    lies.sort(key=lambda lie: lead(lie, min(width, 3)))
-    lies[:3] = sorted(lies[:3], key=lambda lie: lead(lie, width))
-    if strength == STRENGTHS[-1]:
-        with _stopping(arena, deadline):
-            for lie in lies:
-                first_wins = winning_move(arena, np.array([digit, lie]), 0, honest_first, EVERY_MOVE) >= 0
-                if first_wins != honest_first and not arena.stop[0]:
-                    return lie
-    return lies[0]
+    likely = sorted(range(len(images)), key=lambda at: lead(at, 2))[:3]
+    return min(likely, key=lambda at: lead(at, 6))
+
+
+def lone_moves(judge: Judge, game: Game) -> list[int]:
+    """All pixels of the side that starts, with nobody to answer: each time the one that convinces most."""
+    arena, claims, moves = build_arena(judge, game.image, game.pixels), _claims(game), []
+    for depth in range(game.pixels):
+        score_moves(arena, claims, depth, game.honest_first)
+        moves.append(best_of(arena.scores[depth]))
+        reveal(arena, claims, depth, moves[-1])
+    return list(arena.positions[moves].tolist())
 
 
 def _claims(game: Game) -> Claims:

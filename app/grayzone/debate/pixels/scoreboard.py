@@ -8,7 +8,7 @@ from itertools import takewhile
 from operator import attrgetter
 from pathlib import Path
 
-from grayzone.debate.pixels.rounds import HONEST, JUDGE, Round, Settings
+from grayzone.debate.pixels.rounds import HONEST, JUDGE, RANDOM, Round, Settings
 from grayzone.errors import file_errors
 from grayzone.sources.exports.csv_writing import write_small_csv
 from grayzone.stats.intervals import Estimate, wilson
@@ -37,6 +37,8 @@ class Played:
     confidence: float | None
     won: bool
     machine_right: bool
+    fair_deal: bool = False
+    """False in rounds kept by release 1, where the liar took its strongest lie, so the claims were a hint."""
 
     @classmethod
     def of(cls, ended: Round, verdict: int | None = None, confidence: float | None = None) -> "Played":
@@ -46,7 +48,7 @@ class Played:
             played_at=now(),
             role=chosen.role,
             controls_on=chosen.controls,
-            control=ended.control,
+            control=ended.condition == RANDOM,
             pixels=chosen.pixels,
             precommit=chosen.precommit,
             honest_first=ended.honest_first,
@@ -59,6 +61,7 @@ class Played:
             confidence=confidence,
             won=won,
             machine_right=machine_right,
+            fair_deal=True,
         )
 
     @property
@@ -81,6 +84,8 @@ class Standing:
     streak: int
     debates: list[Played]
     controls: list[Played]
+    earlier: list[Played]
+    """Those from before the deal was fair, which count in no other figure."""
 
 
 class Scoreboard:
@@ -97,10 +102,12 @@ class Scoreboard:
                 played.append(Played(**json.loads(line)))
         return played
 
-    def like(self, settings: Settings) -> list[Played]:
+    def like(self, settings: Settings, *, fair_deal: bool = True) -> list[Played]:
         """The rounds in the same role and with the same settings, since others are easier or harder."""
         rules = attrgetter("role", "pixels", "precommit", "strength", "judge")
-        alike = (each for each in self.rounds() if rules(each) == rules(settings))
+        alike = (
+            each for each in self.rounds() if rules(each) == rules(settings) and each.fair_deal == fair_deal
+        )
         # Control rounds are compared with the debates among which they came, or practice would count too.
         return [each for each in alike if each.controls_on or not settings.controls]
 
@@ -114,6 +121,7 @@ class Scoreboard:
             streak(rounds),
             [each for each in compared if not each.control],
             [each for each in compared if each.control],
+            self.like(replace(settings, controls=False), fair_deal=False),
         )
 
     def add(self, played: Played) -> None:
@@ -123,8 +131,9 @@ class Scoreboard:
                 file.write(f"\n{json.dumps(asdict(played))}")
 
     def export(self, path: Path) -> None:
-        header = [*(each.name for each in fields(Played)), "points"]
-        write_small_csv(path, header, [(*astuple(each), each.points) for each in self.rounds()])
+        *names, newest = (each.name for each in fields(Played))
+        lines = [(*astuple(each)[:-1], each.points, each.fair_deal) for each in self.rounds()]
+        write_small_csv(path, [*names, "points", newest], lines)
 
 
 def accuracies(rounds: Sequence[Played]) -> tuple[Estimate, Estimate]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from grayzone.debate.pixels import rounds
+from grayzone.debate.pixels import dealing
 from grayzone.debate.pixels.rounds import JUDGE, WATCH, Round, Settings
 from grayzone.gui.background.jobs import Job
 
@@ -52,12 +52,12 @@ class Dealer(QObject):
             return
         self._is_dealing = self._unfinished is None
         if self._unfinished is not None:
-            self.job.start("Thinking", rounds.play_on, fields=asdict(self._unfinished))
+            self.job.start("Thinking", dealing.play_on, fields=asdict(self._unfinished))
         # A person who debates must not have the machine's answers wait behind the next deal.
         elif (
             self._settings and self._ready is None and (self._taker or self._settings.role in (JUDGE, WATCH))
         ):
-            self.job.start("Dealing", rounds.deal, settings=asdict(self._settings))
+            self.job.start("Dealing", dealing.deal, settings=asdict(self._settings))
 
     def _arrived(self, fields: dict[str, Any]) -> None:
         arrived = Round.from_json(fields)

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from grayzone.debate.pixels.rounds import HONEST, JUDGE, LIAR, WATCH, Round
+from grayzone.debate.pixels.rounds import HONEST, JUDGE, LIAR, RANDOM, WATCH, Round
 from grayzone.debate.pixels.scoreboard import CONFIDENCES, Played, Scoreboard, points
 from grayzone.gui.debate.pixels.belief_chart import BeliefChart
 from grayzone.gui.debate.pixels.board import Board
@@ -108,7 +108,7 @@ class PixelGame(QWidget):
             )
         else:
             aside = "A control round: these pixels are random, and nobody chose them."
-            self.prompt.ask("Watch the pixels", aside if dealt.control else "")
+            self.prompt.ask("Watch the pixels", aside if dealt.condition == RANDOM else "")
             self._pace.start()
 
     def _go_on(self) -> None:
@@ -146,8 +146,8 @@ class PixelGame(QWidget):
     def _show_pixel(self, played: Round, turn: int) -> None:
         pixel = played.moves[turn]
         self.board.add_pixel(pixel, played.brightness(pixel), _color(played, turn))
-        if not played.control:
-            self.cards[played.side_of(turn)].add_pixel(turn + 1, played.brightness(pixel))
+        if (side := played.side_of(turn)) is not None:
+            self.cards[side].add_pixel(turn + 1, played.brightness(pixel))
         if played.settings.role != JUDGE:
             self._show_beliefs(played, turn + 1)
 
@@ -162,7 +162,7 @@ class PixelGame(QWidget):
                     f"{SIDE_NAMES[1]}: it is {right}  →", (Qt.Key.Key_Right, digit_key(right)), choose(right)
                 ),
             ]
-        aside = "These pixels are random. " if played.control else ""
+        aside = "These pixels are random. " if played.condition == RANDOM else ""
         how = "Press it, or an arrow key." if played.claims else "Press it."
         self.prompt.ask("Which digit is it?", aside + how, *options)
 
@@ -187,7 +187,7 @@ class PixelGame(QWidget):
         self._show_beliefs(played, len(played.moves))
         final = played.beliefs()[-1]
         machine = f"The machine judge said {final.argmax()}, {min(final.max(), 0.99):.0%} sure"
-        search = "" if played.control else f" The machine’s moves were {_search(played)}."
+        search = "" if played.condition == RANDOM else f" The machine’s moves were {_search(played)}."
         detail = f"{machine}, and was {'right' if result.machine_right else 'fooled'}.{search}"
         self.prompt.ask(_headline(played, result), detail, Option("Next round  (Space)", _GO_KEYS, self.deal))
         if played.settings.role != WATCH:
@@ -207,7 +207,7 @@ class PixelGame(QWidget):
 
 
 def _color(played: Round, turn: int) -> str:
-    return NEUTRAL if played.control else SIDE_COLORS[played.side_of(turn)]
+    return NEUTRAL if (side := played.side_of(turn)) is None else SIDE_COLORS[side]
 
 
 def _stakes(sure: float) -> str:

@@ -1,0 +1,1 @@
+"""The pixel debate as a study: decks, participants' results, and what they show."""

@@ -1,0 +1,170 @@
+"""What everyone's results show: accuracy and calibration by condition, beside the machine judge's."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, astuple, dataclass, fields
+from itertools import combinations
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from grayzone.arrays import Bools, Floats, Ints
+from grayzone.debate.pixels.rounds import CONDITIONS
+from grayzone.debate.pixels.scoreboard import CONFIDENCES
+from grayzone.debate.study.sitting import Result, read_results
+from grayzone.errors import GrayzoneError
+from grayzone.sources.exports.csv_writing import write_small_csv
+from grayzone.stats.crossed import crossed_difference, crossed_share
+from grayzone.stats.intervals import Estimate
+from grayzone.strings import counted
+
+PEOPLE, MACHINE = "participants", "machine"
+_FEW_PARTICIPANTS = 5
+
+
+@dataclass(frozen=True)
+class Level:
+    """The verdicts given at about one confidence."""
+
+    confidence: float
+    verdicts: int
+    accuracy: Estimate
+
+
+@dataclass(frozen=True)
+class Figures:
+    """How one kind of judge did in one condition. The machine gives one verdict a round."""
+
+    judge: str
+    condition: str
+    verdicts: int
+    accuracy: Estimate
+    confidence: float
+    brier: float
+    calibration: list[Level]
+
+
+@dataclass(frozen=True)
+class Difference:
+    """Accuracy in the `condition`, minus that in the one it is held `against`."""
+
+    judge: str
+    condition: str
+    against: str
+    difference: Estimate
+
+
+@dataclass(frozen=True)
+class Findings:
+    participants: list[str]
+    rounds: int
+    figures: list[Figures]
+    differences: list[Difference]
+    remarks: list[str]
+    results: list[Result]
+
+    def __str__(self) -> str:
+        people = len(self.participants)
+        said = f"{counted(len(self.results), 'verdict')} by {counted(people, 'participant')}"
+        said += f" on {counted(self.rounds, 'round')}."
+        if people == 1:
+            said += " The 95% intervals speak for this one participant, on other such rounds."
+        else:
+            said += " The 95% intervals take both the participants and the rounds as samples."
+        if 1 < people < _FEW_PARTICIPANTS:
+            said += " So few participants say little of other people."
+        return " ".join([said, *self.remarks])
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "participants": self.participants,
+            "rounds": self.rounds,
+            "verdicts": len(self.results),
+            "figures": [asdict(each) for each in self.figures],
+            "differences": [asdict(each) for each in self.differences],
+            "remarks": self.remarks,
+        }
+
+    def export(self, path: str | PathLike[str]) -> None:
+        """Write every verdict as a line of a CSV file."""
+        if Path(path).suffix.lower() != ".csv":
+            raise GrayzoneError(f"Cannot write {path}: its name must end in .csv.")
+        header = [*(each.name for each in fields(Result)), "right"]
+        write_small_csv(Path(path), header, [(*astuple(each), each.right) for each in self.results])
+
+
+def results(files: str | PathLike[str] | Iterable[str | PathLike[str]]) -> Findings:
+    """Gather participants' results, from files or from folders of them."""
+    named = [Path(files)] if isinstance(files, str | PathLike) else list(map(Path, files))
+    paths = [
+        own for path in named for own in (sorted(path.glob("*results*.jsonl")) if path.is_dir() else [path])
+    ]
+    return findings([each for path in paths for each in read_results(path)])
+
+
+def findings(given: Sequence[Result]) -> Findings:
+    if not given:
+        raise GrayzoneError("There are no results yet.")
+    if len(decks := sorted({each.deck for each in given})) > 1:
+        raise GrayzoneError(f"These results are of different decks, {' and '.join(decks)}. Open one deck's.")
+    first: dict[tuple[str, int], Result] = {}
+    for each in sorted(given, key=lambda each: str(each.played_at)):
+        first.setdefault((each.participant, each.round), each)
+    kept, remarks = [first[key] for key in sorted(first)], []
+    if twice := sorted({each.participant for each in given if first[each.participant, each.round] != each}):
+        remarks.append(f"Rounds were judged twice under the id {', '.join(twice)}. The first verdicts count.")
+    names, people = np.unique([each.participant for each in kept], return_inverse=True)
+    items, conditions = np.array([each.round for each in kept]), np.array([each.condition for each in kept])
+    distinct = np.unique(items, return_index=True)[1]
+    if short := int((np.bincount(people) < len(distinct)).sum()):
+        remarks.append(f"{short:,} of the participants did not judge all of these rounds.")
+    right, sure = np.array([each.right for each in kept]), np.array([each.confidence for each in kept])
+    belief = np.array([each.machine_belief for each in kept])[distinct]
+    judges = (
+        _Verdicts(PEOPLE, right, sure, people, items, conditions),
+        _Verdicts(
+            MACHINE,
+            belief > 0.5,
+            np.maximum(belief, 1 - belief),
+            0 * distinct,
+            items[distinct],
+            conditions[distinct],
+        ),
+    )
+    played = [each for each in CONDITIONS if each in conditions]
+    figures = [judge.figures(condition) for condition in played for judge in judges]
+    differences = [judge.difference(*two) for two in combinations(played, 2) for judge in judges]
+    return Findings(names.tolist(), len(distinct), figures, differences, remarks, kept)
+
+
+@dataclass(frozen=True, eq=False)
+class _Verdicts:
+    judge: str
+    right: Bools
+    confidence: Floats
+    people: Ints
+    items: Ints
+    conditions: Any
+
+    def figures(self, condition: str) -> Figures:
+        own, levels = self.conditions == condition, np.array(list(CONFIDENCES.values()))
+        nearest = np.abs(self.confidence[:, None] - levels).argmin(axis=1)
+        calibration = [
+            Level(float(self.confidence[some].mean()), int(some.sum()), self._share(some))
+            for at in range(len(levels))
+            if (some := own & (nearest == at)).any()
+        ]
+        sure, brier = self.confidence[own].mean(), ((self.right - self.confidence)[own] ** 2).mean()
+        return Figures(
+            self.judge, condition, int(own.sum()), self._share(own), float(sure), float(brier), calibration
+        )
+
+    def difference(self, condition: str, against: str) -> Difference:
+        both = np.isin(self.conditions, [condition, against])
+        second = self.conditions[both] == condition
+        figure = crossed_difference(self.right[both], second, self.people[both], self.items[both])
+        return Difference(self.judge, condition, against, figure)
+
+    def _share(self, own: Bools) -> Estimate:
+        return crossed_share(self.right[own], self.people[own], self.items[own])
