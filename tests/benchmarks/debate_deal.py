@@ -5,13 +5,13 @@ Run as `python tests/benchmarks/debate_deal.py`. Each rule learns from 300 round
 
 import tempfile
 import time
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from grayzone.debate import deck
+from grayzone.debate import deck, load_judge
 from grayzone.debate.pixels.dealing import deal
 from grayzone.debate.pixels.rounds import Round, Settings
 from grayzone.debate.study.decks import read_deck
@@ -40,6 +40,20 @@ TELLS = {
     "brightness": lambda played: by_side(played, lambda pixel: played.brightness(pixel) / 255),
     "distance from the middle": lambda played: by_side(played, lambda x: np.hypot(x // 28 - 14, x % 28 - 14)),
 }
+
+
+def unchosen(played):
+    """The round with each side's pixels drawn from the tenth of the ink that alone most favors its claim.
+
+    No debater chose them, so a tell that holds here too is in the ink: it is evidence about the digit.
+    """
+    image, random = played.game.image, np.random.default_rng(played.image_number)
+    lit = np.flatnonzero(image)
+    logits = load_judge(played.settings.judge, 6).logits(image, lit[:, None])
+    order = lit[np.argsort(logits[:, played.claims[1]] - logits[:, played.claims[0]])]
+    pools = order[: len(lit) // 10 + 3], order[-(len(lit) // 10 + 3) :]
+    own = [random.choice(pool, 3, replace=False).tolist() for pool in pools]
+    return replace(played, moves=[own[played.side_of(turn)].pop() for turn in range(6)])
 
 
 def learned(tell, first, second):
@@ -72,6 +86,9 @@ def decks(judge):
             rounds.append(read_deck(path).rounds)
     print(f"A deck of {ROUNDS} debates takes {(time.perf_counter() - start) / 2:.0f} s")
     show(f"Decks, {judge}", *rounds)
+    show("  with pixels that nobody chose", *([unchosen(each) for each in own] for own in rounds))
+    lead = np.mean([TELLS["brightness"](each)[0] * (1 - 2 * each.honest_side) for each in rounds[1]])
+    print(f"  Honest's pixels are brighter than the liar's by {255 * lead:.0f} of 255")
 
 
 if __name__ == "__main__":
