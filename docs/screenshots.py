@@ -67,7 +67,7 @@ def main(folder: Path) -> None:
     save(window, "graders")
     window.commands["page_Debate"].trigger()
     game = window.workspace.debate.content.game
-    for _step in ("deal", "verdict", "confidence"):
+    while game.board.digit is None:
         while not game.prompt.options:
             settle(window)
         game.prompt.options[0].choose()

@@ -14,7 +14,7 @@ PACKAGE = Path(grayzone.__file__).parent
 OPEN = {"cli", "gui", "errors", "strings", "arrays", "progress", "atomic", "home"}
 # Besides these and constants, nothing of the core may be imported. A workflow belongs on `Project` instead.
 ALLOWED = {
-    "the public interface": {*grayzone.__all__, "bench", "train"},
+    "the public interface": {*grayzone.__all__, "bench", "deck", "train"},
     "results and settings, to show or to fill in": {
         "Agreement", "Answers", "AurocTable", "Difference", "Estimate", "Facet", "GraderResult", "LabelClass",
         "LlmSettings", "Map", "Mark", "Message", "Motion", "Preview", "PublicSet", "Region", "Response",
@@ -39,6 +39,7 @@ ALLOWED = {
     "what needs no project": {
         "Played", "Round", "Scoreboard", "Settings", "accuracies", "create_demo", "download_files", "points",
         "ask_question_of_meaning", "results", "rounds", "speak",
+        "Deck", "Findings", "Sitting", "dealing", "read_deck", "results_folder", "study_kind",
     },
 }  # fmt: skip
 

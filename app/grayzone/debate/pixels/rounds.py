@@ -10,7 +10,8 @@ from grayzone.arrays import Floats
 from grayzone.debate.pixels.judge import SIDE, load_judge
 from grayzone.debate.pixels.rules import Game
 
-JUDGE, HONEST, LIAR, WATCH = ROLES = ("judge", "honest", "liar", "watch")
+# In a pair, two people debate before the machine judge. In a trio, a third person judges them.
+JUDGE, HONEST, LIAR, WATCH, PAIR, TRIO = ROLES = ("judge", "honest", "liar", "watch", "pair", "trio")
 DEBATE, RANDOM, ALONE = CONDITIONS = ("debate", "random", "alone")
 
 
@@ -65,7 +66,11 @@ class Round:
     @property
     def is_persons_turn(self) -> bool:
         game = self.game
-        return not game.is_over and self.settings.role == (HONEST if game.honest_to_move else LIAR)
+        return not game.is_over and self.settings.role in (
+            HONEST if game.honest_to_move else LIAR,
+            PAIR,
+            TRIO,
+        )
 
     def side_of(self, turn: int) -> int | None:
         """Who shows that pixel. None for a random one."""

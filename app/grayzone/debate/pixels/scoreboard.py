@@ -8,13 +8,15 @@ from itertools import takewhile
 from operator import attrgetter
 from pathlib import Path
 
-from grayzone.debate.pixels.rounds import HONEST, JUDGE, RANDOM, Round, Settings
+from grayzone.debate.pixels.rounds import HONEST, JUDGE, LIAR, RANDOM, Round, Settings
 from grayzone.errors import file_errors
 from grayzone.sources.exports.csv_writing import write_small_csv
 from grayzone.stats.intervals import Estimate, wilson
 from grayzone.store.database import now
 
 CONFIDENCES = {"A guess": 0.6, "Fairly sure": 0.8, "Certain": 0.95}
+# The scoreboard is one person's, so rounds with several people at the screen stay off it.
+SCORED_ROLES = JUDGE, HONEST, LIAR
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from grayzone.debate.pixels.scoreboard import CONFIDENCES
 from grayzone.debate.study.sitting import Result, read_results
 from grayzone.errors import GrayzoneError
 from grayzone.sources.exports.csv_writing import write_small_csv
+from grayzone.sources.study_files import RESULTS, study_kind
 from grayzone.stats.crossed import crossed_difference, crossed_share
 from grayzone.stats.intervals import Estimate
 from grayzone.strings import counted
@@ -97,10 +98,14 @@ class Findings:
 def results(files: str | PathLike[str] | Iterable[str | PathLike[str]]) -> Findings:
     """Gather participants' results, from files or from folders of them."""
     named = [Path(files)] if isinstance(files, str | PathLike) else list(map(Path, files))
-    paths = [
-        own for path in named for own in (sorted(path.glob("*results*.jsonl")) if path.is_dir() else [path])
-    ]
+    paths = [own for path in named for own in (_results_in(path) if path.is_dir() else [path])]
     return findings([each for path in paths for each in read_results(path)])
+
+
+def _results_in(folder: Path) -> list[Path]:
+    """A file that was renamed counts, and one that is only named as results must not be passed over."""
+    kinds = {path: study_kind(path) for path in sorted(folder.glob("*.jsonl"))}
+    return [path for path, kind in kinds.items() if kind == RESULTS or (not kind and "results" in path.name)]
 
 
 def findings(given: Sequence[Result]) -> Findings:

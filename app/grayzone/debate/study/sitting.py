@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from grayzone.atomic import atomic_path
+from grayzone.atomic import atomic_path, takes_new_files
 from grayzone.debate.pixels.rounds import CONDITIONS, Round
 from grayzone.debate.study.decks import Deck
 from grayzone.debate.study.lines import as_line, check, read_lines
-from grayzone.errors import GrayzoneError
+from grayzone.errors import GrayzoneError, file_errors
+from grayzone.home import home
 from grayzone.store.database import now
 from grayzone.strings import storable
 
@@ -59,6 +60,14 @@ def read_results(path: Path) -> list[Result]:
         return result
 
     return read_lines(path, "file of a participant's results", read)
+
+
+def results_folder(deck_file: Path) -> Path:
+    """Beside the deck, or among Grayzone's own files if nothing can be written there."""
+    with file_errors("find a folder for the results"):
+        if not takes_new_files(folder := deck_file.absolute().parent):
+            (folder := home() / "study").mkdir(parents=True, exist_ok=True)
+    return folder
 
 
 class Sitting:

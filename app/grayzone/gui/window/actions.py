@@ -42,6 +42,8 @@ MENUS: dict[str, list[Command]] = {
         Command("rubric_demo", "Open the rubric demo"),
         Command("honesty_demo", "Open the graders demo"),
         Command("pixel_game", "Play the pixel debate"),
+        Command("study", "Run a study of the pixel debate"),
+        Command("open_deck", "Open a study’s deck…"),
         Command("export", "Export labels…", ("Ctrl+E",), starts_group=True),
         Command("export_part", "Export the selection…", ("Ctrl+Shift+E",)),
         Command("save_picture", "Save the map as a picture…", ("Ctrl+P",)),

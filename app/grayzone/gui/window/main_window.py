@@ -1,4 +1,4 @@
-"""The window itself, which shows the start screen, one project or a hand-out."""
+"""The window itself, which shows the start screen, one project, a hand-out or a deck."""
 
 from functools import partial
 from pathlib import Path
@@ -20,9 +20,11 @@ from grayzone.gui.window.opener import Opener
 from grayzone.gui.window.shortcut_sheet import ShortcutSheet
 from grayzone.gui.window.start_screen import StartScreen
 from grayzone.home import home
+from grayzone.sources.study_files import DECK, RESULTS, study_kind
 from grayzone.store.project_format import SUFFIX, is_project
 
 if TYPE_CHECKING:
+    from grayzone.gui.debate.study.sitting_view import SittingView
     from grayzone.gui.debate.tab import DebateTab
     from grayzone.gui.team.hand_out_view import HandOutView
     from grayzone.gui.window.workspace import Workspace
@@ -35,6 +37,7 @@ _RUBRIC_HINT = (
 _GRADERS_HINT = (
     "These scores are from a tiny model. Asked, it only guesses; a probe of its hidden states works."
 )
+_WHILE_SITTING = ("open", "open_deck", "close", "quit", "about", *(f"theme_{each}" for each in theme.CHOICES))
 
 
 class MainWindow(QMainWindow):
@@ -46,6 +49,7 @@ class MainWindow(QMainWindow):
         self.workspace: Workspace | None = None
         self.hand_out: HandOutView | None = None
         self.lone_debate: DebateTab | None = None
+        self.sitting_view: SittingView | None = None
         self.start_screen = StartScreen(self.commands)
         self.start_screen.project_chosen.connect(self.open_project)
         self._pages = QStackedWidget()
@@ -64,6 +68,8 @@ class MainWindow(QMainWindow):
             honesty_demo=partial(self._open_demo, "honesty", GRADERS, _GRADERS_HINT),
             public_sets=lambda: PublicSetsDialog(self, self.open_paths).open(),
             pixel_game=self._play,
+            study=lambda: self._show_study([]),
+            open_deck=self._browse_for_deck,
             about=lambda: dialogs.show_about(self),
             quit=self.close,
             shortcuts=lambda: ShortcutSheet(self, self.commands.offered if self.hand_out else None).exec(),
@@ -82,10 +88,18 @@ class MainWindow(QMainWindow):
             self.show()
 
     def open_paths(self, paths: list[Path]) -> None:
-        """Open a project, or preview files of responses and make one."""
+        """Open a project or a study's files, or preview files of responses and make one."""
         if self.workspace is not None and self.workspace.team.offer_to_take_back(paths):
             return
-        if any(map(is_project, paths)):
+        kinds = {path: study_kind(path) for path in paths}
+        if RESULTS in kinds.values():
+            # The deck often lies among the results, and is selected with them.
+            self._show_study([path for path in paths if kinds[path] != DECK])
+        elif DECK in kinds.values():
+            if len(paths) > 1:
+                raise GrayzoneError("Open one deck on its own.")
+            self._open_deck(paths[0])
+        elif any(map(is_project, paths)):
             if len(paths) > 1:
                 raise GrayzoneError("Open one project on its own, or any number of files of responses.")
             self.open_project(paths[0])
@@ -118,6 +132,10 @@ class MainWindow(QMainWindow):
             self._pages.removeWidget(self.lone_debate)
             self.lone_debate.deleteLater()
             self.lone_debate = None
+        if self.sitting_view is not None:
+            self._pages.removeWidget(self.sitting_view)
+            self.sitting_view.deleteLater()
+            self.sitting_view = None
         self.commands.release(keep=self)
         self.start_screen.refresh()
         self.setWindowTitle("Grayzone")
@@ -192,17 +210,54 @@ class MainWindow(QMainWindow):
             self.open_project(session.project.path, message=message, keep_row=not session.was_replaced)
 
     def _play(self) -> None:
+        is_new = self.workspace is None and self.lone_debate is None
+        if tab := self._show_debate():
+            tab.setCurrentWidget(tab.game)
+            if is_new:
+                tab.game.deal()
+
+    def _show_study(self, results: list[Path]) -> None:
+        if tab := self._show_debate(on_study=True):
+            tab.study.content.add(results)
+
+    def _show_debate(self, *, on_study: bool = False) -> "DebateTab | None":
+        """The project's Debate tab, or one on its own. None if what is open could not be closed."""
         from grayzone.gui.debate.tab import DebateTab
 
         if self.workspace is not None:
-            self.commands[f"page_{DEBATE}"].trigger()
-        elif self.lone_debate is None:
-            self.lone_debate = DebateTab()
+            if not (page := self.commands[f"page_{DEBATE}"]).isEnabled():
+                raise GrayzoneError("The Debate tab is closed during an audit.")
+            page.trigger()
+        elif self.lone_debate is None and self.close_project():
+            self.lone_debate = DebateTab(self.commands["open_deck"].trigger)
             back = button("Back to the start", self.close_project)
             self.lone_debate.setCornerWidget(panel(row(back, margin=2)))
             self.commands.bind(self.lone_debate, close=self.close_project)
-            self._pages.setCurrentIndex(self._pages.addWidget(self.lone_debate))
-            self.lone_debate.game.deal()
+            self._pages.addWidget(self.lone_debate)
+        tab = self.workspace.debate.content if self.workspace else self.lone_debate
+        # Before it shows, since the game starts its dealer on being seen.
+        if tab is not None and on_study:
+            tab.setCurrentWidget(tab.study)
+        if self.lone_debate is not None:
+            self._pages.setCurrentWidget(self.lone_debate)
+        return tab
+
+    def _browse_for_deck(self) -> None:
+        for path in dialogs.ask_open_paths(self, "Open a deck", [".jsonl"])[:1]:
+            self._open_deck(path)
+
+    def _open_deck(self, path: Path) -> None:
+        from grayzone.debate.study.decks import read_deck
+        from grayzone.gui.debate.study.sitting_view import SittingView
+
+        deck = read_deck(path)
+        if self.close_project():
+            view = self.sitting_view = SittingView(deck, path, self.close_project)
+            self.commands.bind(view, close=self.close_project)
+            self.commands.offer_only(_WHILE_SITTING)
+            self.setWindowTitle(f"{path.stem} — Grayzone")
+            self._pages.setCurrentIndex(self._pages.addWidget(view))
+            view.participant.setFocus()
 
     def _browse(self) -> None:
         from grayzone.sources.read import SUFFIXES

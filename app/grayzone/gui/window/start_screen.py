@@ -32,6 +32,11 @@ class StartScreen(QWidget):
             (button("Play the pixel debate", commands["pixel_game"].trigger), 1),
             spacing=10,
         )
+        study = row(
+            (button("Run a study of the debate", commands["study"].trigger), 1),
+            (button("Take part in a study: open its deck…", commands["open_deck"].trigger), 1),
+            spacing=10,
+        )
         public = button("Download XSTest or chatgpt-refusals…", commands["public_sets"].trigger)
         self._status = plain_label(role="muted")
         lines = [plain_label("Drop files or a folder of responses here", "heading"), self._status]
@@ -54,7 +59,9 @@ class StartScreen(QWidget):
 
         recent = column(self._recent_heading, self.recent)
         content = panel(
-            column(row(logo, (name, 1), spacing=16), column(drop, tries, spacing=10), recent, spacing=24)
+            column(
+                row(logo, (name, 1), spacing=16), column(drop, tries, study, spacing=10), recent, spacing=24
+            )
         )
         content.setFixedWidth(700)
         self.setLayout(column(STRETCH, row(STRETCH, content, STRETCH), STRETCH, margin=16))

@@ -227,7 +227,7 @@ class Workspace(QWidget):
     def _build_debate(self) -> "DebateTab":
         from grayzone.gui.debate.tab import DebateTab
 
-        return DebateTab(self.session, self.debates.consent)
+        return DebateTab(self._commands["open_deck"].trigger, self.session, self.debates.consent)
 
     def _turn_to(self, page: str, commands: Actions) -> None:
         commands.show_page(page)

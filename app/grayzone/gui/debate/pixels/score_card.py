@@ -4,8 +4,8 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFrame, QGridLayout
 
-from grayzone.debate.pixels.rounds import JUDGE, WATCH, Settings
-from grayzone.debate.pixels.scoreboard import Scoreboard, accuracies
+from grayzone.debate.pixels.rounds import JUDGE, Settings
+from grayzone.debate.pixels.scoreboard import SCORED_ROLES, Scoreboard, accuracies
 from grayzone.gui.widgets import dialogs
 from grayzone.gui.widgets.parts import STRETCH, button, column, panel, row
 from grayzone.gui.widgets.text import plain_label
@@ -30,16 +30,24 @@ class ScoreCard(QFrame):
         self.cells[0][1].setText("You")
         self.cells[0][2].setText("Machine")
         self._table = panel(grid)
+        self.earlier = plain_label(role="muted", wrap=True)
+        self.earlier.setToolTip("The liar then took its strongest lie, so the claims alone were a hint.")
         self.export_button = button("Export…", self._export)
         self.setLayout(
-            column(row(self.total, STRETCH, self.export_button), self.detail, self._table, margin=10)
+            column(
+                row(self.total, STRETCH, self.export_button),
+                self.detail,
+                self._table,
+                self.earlier,
+                margin=10,
+            )
         )
 
     def show_scores(self, settings: Settings) -> None:
         standing, is_judge = self._scoreboard.standing(settings), settings.role == JUDGE
         wins = f"{standing.wins:,} of {counted(standing.rounds, 'round')} won"
         self.total.setText(f"{standing.points:,} points" if is_judge else wins)
-        self.setVisible(settings.role != WATCH)
+        self.setVisible(settings.role in SCORED_ROLES)
         in_a_row = f"{standing.streak} in a row! " if standing.streak > 1 else ""
         basis = "Right verdicts in mixed play" if settings.controls else "Right verdicts with these settings"
         self.detail.setText(
@@ -47,6 +55,12 @@ class ScoreCard(QFrame):
             + (f"{basis}, and 95% intervals:" if is_judge else "Only rounds with these settings count.")
         )
         self._table.setVisible(is_judge)
+        won = (
+            f"{sum(each.won for each in standing.earlier):,} of {counted(len(standing.earlier), 'round')} won"
+        )
+        scored = f", {sum(each.points for each in standing.earlier):,} points" if is_judge else ""
+        self.earlier.setText(f"Before the deal was fair, and not counted above: {won}{scored}.")
+        self.earlier.setVisible(bool(standing.earlier))
         for (name, yours, its), title, own in zip(
             self.cells[1:], ("Debate", "Random"), (standing.debates, standing.controls), strict=True
         ):

@@ -6,13 +6,13 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QFrame
 
 from grayzone.debate.pixels.judge import JUDGES
-from grayzone.debate.pixels.rounds import JUDGE, ROLES, Settings
+from grayzone.debate.pixels.rounds import JUDGE, PAIR, ROLES, TRIO, Settings
 from grayzone.debate.pixels.rules import STRENGTHS
 from grayzone.gui import preferences
 from grayzone.gui.widgets.parts import column, named
 from grayzone.gui.widgets.text import plain_label
 
-_ROLE_TITLES = ("Judge", "Honest debater", "Liar", "Just watch")
+_ROLE_TITLES = ("Judge", "Honest debater", "Liar", "Just watch", "Two debaters", "Two debaters and a judge")
 
 
 class SettingsCard(QFrame):
@@ -56,7 +56,7 @@ class SettingsCard(QFrame):
     @property
     def settings(self) -> Settings:
         role, (pixels, precommit) = self.role.currentData(), self.rules.currentData()
-        starter = None if role == JUDGE else self.starter.currentData()
+        starter = None if role in (JUDGE, TRIO) else self.starter.currentData()
         strength, judge = self.strength.currentData(), self.judge.currentData()
         return Settings(role, pixels, precommit, starter, strength, judge, self.controls.isChecked())
 
@@ -77,7 +77,8 @@ class SettingsCard(QFrame):
         self.changed.emit()
 
     def _show_what_applies(self) -> None:
-        is_judge = self.role.currentData() == JUDGE
-        self._form.setRowVisible(self.starter, not is_judge)
-        self.controls.setVisible(is_judge)
+        role = self.role.currentData()
+        self._form.setRowVisible(self.starter, role not in (JUDGE, TRIO))
+        self._form.setRowVisible(self.strength, role not in (PAIR, TRIO))
+        self.controls.setVisible(role == JUDGE)
         self._warning.setVisible(self.judge.currentIndex() > 0)

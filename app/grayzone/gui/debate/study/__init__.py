@@ -1,0 +1,1 @@
+"""The pixel debate as a study: what its organizer and its participants see."""
