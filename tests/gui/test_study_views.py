@@ -41,6 +41,7 @@ def sit_down(app, path, participant):
     app.type(participant)
     app.press("Return")
     if view.counter.text() == "Example":
+        assert not view.table.board.pixels
         app.press("Space", "Space", "Space")
         answer(app, view, read_deck(path).example.digit)
         assert view.table.board.digit is not None

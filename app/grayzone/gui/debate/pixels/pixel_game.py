@@ -36,7 +36,7 @@ class PixelGame(QWidget):
         self.board.picked.connect(self._pick)
         self.options.changed.connect(self._take_settings)
         side = panel(column(self.options, self.scores, (self.table.belief_card, 1), spacing=8))
-        side.setFixedWidth(20 * self.fontMetrics().height())
+        side.setFixedWidth(23 * self.fontMetrics().height())
         self.setLayout(row((self.table, 1), side, spacing=12, margin=8))
         self._welcome()
 

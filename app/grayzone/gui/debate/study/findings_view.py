@@ -24,7 +24,7 @@ _FIGURES = {
 _DIFFERENCES = {
     "Difference": "",
     "Judge": "",
-    "Points": "Percentage points of accuracy, with a 95% interval.",
+    "In accuracy": "In percentage points, with a 95% interval.",
 }
 
 
@@ -35,7 +35,9 @@ class FindingsView(QWidget):
         self.caption = plain_label(role="muted", wrap=True)
         self.accuracy = IntervalChart("Accuracy by condition", "", "Right")
         self.gaps = IntervalChart("Differences in accuracy", "", "")
-        self.gaps.axes["left"].tickStrings = lambda values, *_: [f"{round(100 * x):+}" for x in values]
+        self.gaps.axes["left"].tickStrings = lambda values, *_: [
+            f"{round(100 * x):+}" if round(x, 2) else "0" for x in values
+        ]
         self.calibration = IntervalChart("Calibration", "Stated confidence", "Right")
         self.condition = Choice([each.capitalize() for each in CONDITIONS])
         self.condition.chosen.connect(self._show_calibration)
@@ -51,7 +53,7 @@ class FindingsView(QWidget):
         for at, (title, chart) in enumerate(
             (
                 (row(plain_label("Accuracy", "strong")), self.accuracy),
-                (row(plain_label("Differences, in points", "strong")), self.gaps),
+                (row(plain_label("Differences, in percentage points", "strong")), self.gaps),
                 (row(plain_label("Calibration", "strong"), STRETCH, self.condition), self.calibration),
             )
         ):

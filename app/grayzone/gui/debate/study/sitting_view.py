@@ -35,12 +35,14 @@ class SittingView(QStackedWidget):
             self.addWidget(page)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if self.currentWidget() is not self._playing or not self.table.press(event):
+        # The id's box passes Enter on, so its own signal would also skip the example's first step.
+        if self.currentWidget() is self._entry and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._start()
+        elif self.currentWidget() is not self._playing or not self.table.press(event):
             super().keyPressEvent(event)
 
     def _entry_page(self, leave: Callable[[], object]) -> QWidget:
         self.participant = named(QLineEdit(placeholderText="The id that the organizer gave you"), "Your id")
-        self.participant.returnPressed.connect(self._start)
         self.problem = plain_label(role="problem", wrap=True)
         when = "after each round" if self._deck.feedback else "only at the end"
         about = (
