@@ -7,7 +7,7 @@ import pytest
 from PySide6.QtCore import QProcess
 from PySide6.QtWidgets import QAbstractButton, QLabel
 
-from grayzone import GrayzoneError
+from grayzone import GrayzoneError, Project
 from grayzone.debate import deck
 from grayzone.debate.study.decks import read_deck
 from grayzone.debate.study.sitting import read_results
@@ -135,5 +135,8 @@ def test_a_deck_is_known_by_its_content(app, deck_file, tmp_path):
     (tmp_path / "cut.txt").write_text(deck_file.read_text().splitlines()[0])
     names = "cards.jsonl", "cut.txt", "missing.jsonl", "sent"
     assert [study_kind(tmp_path / name) for name in names] == [None, DECK, None, None]
+    for source in (deck_file, deck_file.parent):
+        with pytest.raises(GrayzoneError, match="study's deck, and no responses"):
+            Project.create(tmp_path / "wrong.grayzone", source)
     with pytest.raises(GrayzoneError, match="cut short"):
         app.window.open_paths([tmp_path / "cut.txt"])

@@ -21,6 +21,7 @@ from grayzone.sources.logs.inspect_logs import read_eval
 from grayzone.sources.logs.lm_eval import results_beside, with_model
 from grayzone.sources.memory import check_memory, memory_errors
 from grayzone.sources.roles import Roles, guess_roles
+from grayzone.sources.study_files import study_kind
 from grayzone.sources.table import Kind, Table
 from grayzone.sources.tables.arrow import read_arrow
 from grayzone.sources.tables.delimited import read_delimited
@@ -146,7 +147,8 @@ def _own_suffix(path: Path) -> str:
 def _read_folder(folder: Path, asked: Roles, encoding: str | None) -> list[Table]:
     """A folder of logs also holds notes and settings, which should not hold up the logs."""
     files = files_in(folder)
-    tables = [_read(path, asked, encoding) for path in files if _suffix(path)]
+    readable = [path for path in files if _suffix(path)]
+    tables = [_read(path, asked, encoding) for path in [x for x in readable if not study_kind(x)] or readable]
     if not tables:
         raise GrayzoneError(f"{folder} holds no file of JSON, and none that ends in {', '.join(_KNOWN)}.")
     # Where no file has a plain response column, the user is to choose one.
@@ -197,6 +199,8 @@ def _read(path: Path, asked: Roles, encoding: str | None = None) -> Table:
             f"Cannot read {path}: it must hold JSON, or its name must end in {', '.join(_KNOWN)}, "
             "with or without .gz after it."
         )
+    if kind := study_kind(path):
+        raise GrayzoneError(f"{path} holds a debate study's {kind}, and no responses. Open it on its own.")
     check_size(path, size)
     # Text is held three times: as bytes, decoded, and as cells. The other formats need less beside the bytes.
     check_memory(path, size if suffix in _BINARY_READERS else 3 * size)
