@@ -12,7 +12,7 @@ from grayzone.debate import deck, results
 from grayzone.debate.pixels.rounds import CONDITIONS
 from grayzone.debate.study.decks import balanced_draws, read_deck
 from grayzone.debate.study.sitting import Sitting
-from grayzone.stats.crossed import crossed_difference
+from grayzone.stats.crossed import crossed_difference, crossed_share
 
 
 @pytest.fixture(scope="module")
@@ -96,3 +96,8 @@ def test_more_participants_cannot_make_up_for_few_rounds():
     person, item = np.indices((200, 12)).reshape(2, -1)
     found = crossed_difference(np.isin(item, [0, 1, 2, 3, 4, 6]), item % 2 == 0, person, item)
     assert found.low < 0 < found.estimate
+
+
+def test_an_even_share_has_an_even_interval():
+    found = crossed_share(np.array([True, False, True, False]), np.zeros(4, dtype=int), np.arange(4))
+    assert found.low == pytest.approx(1 - found.high)

@@ -3,17 +3,20 @@
 import numpy as np
 
 from grayzone.arrays import Bools, Floats, Ints
-from grayzone.stats.intervals import Estimate, Z, wilson
+from grayzone.stats.intervals import Estimate, Z
 
 
 def crossed_share(right: Bools, people: Ints, items: Ints) -> Estimate:
-    """Wilson's interval, at the number of independent answers that are as precise (Korn, Graubard)."""
+    """Korn and Graubard's interval: exact, at the number of independent answers that are as precise."""
+    from scipy.stats import beta
+
     share, count = float(right.mean()), len(right)
     margin = _margin((right - share) / count, people, items)
     size = min(count, Z**2 * share * (1 - share) / margin**2) if margin else len(np.unique(items))
-    size = max(1, round(size))
-    ends = wilson(round(share * size), size)
-    return Estimate(share, min(ends.low, share), max(ends.high, share))
+    hits, misses = share * size, (1 - share) * size
+    low = float(beta.ppf(0.025, hits, misses + 1)) if hits else 0.0
+    high = float(beta.ppf(0.975, hits + 1, misses)) if misses else 1.0
+    return Estimate(share, low, high)
 
 
 def crossed_difference(right: Bools, second: Bools, people: Ints, items: Ints) -> Estimate:

@@ -56,21 +56,15 @@ def deck(
         raise GrayzoneError(f"A seed is a whole number from 0 up, but got {seed!r}.")
     load_judge(judge, pixels)
     settings, random = _settings(pixels, judge), np.random.default_rng(seed)
+    played = [_example(settings, random)]
+    for draw in balanced_draws(rounds, wanted, random):
+        progress("Playing the rounds", len(played) - 1, rounds)
+        played.append(dealt_round(settings, draw, random, frozenset(x.image_number for x in played)))
+    example, *lines = map(_fields, played)
+    name = _digest(played[1:], bool(feedback))
+    same = {"deck": name, "seed": int(seed), "rounds": len(lines), "feedback": bool(feedback), "judge": judge}
+    lines[0]["example"] = example
     with atomic_path(Path(output)) as scratch:
-        played = [_example(settings, random)]
-        for draw in balanced_draws(rounds, wanted, random):
-            progress("Playing the rounds", len(played) - 1, rounds)
-            played.append(dealt_round(settings, draw, random, frozenset(x.image_number for x in played)))
-        example, *lines = map(_fields, played)
-        name = _digest(played[1:], bool(feedback))
-        same = {
-            "deck": name,
-            "seed": int(seed),
-            "rounds": len(lines),
-            "feedback": bool(feedback),
-            "judge": judge,
-        }
-        lines[0]["example"] = example
         scratch.write_bytes(
             b"".join(as_line({**same, "round": at, **own}) for at, own in enumerate(lines, 1))
         )
