@@ -22,15 +22,15 @@ ALLOWED = {
         "Truth", "Waiting", "Wording", "Grader", "GraderReport", "Opinion", "Price", "Rubric", "Example",
         "AuditPlan", "Basis", "Citation", "Size", "Turn",
         "NotTextError", "Found", "Query", "Sought", "Subset",
-        "Contrast", "Finding", "Overview", "Pair",
+        "Contrast", "Finding", "Llm", "Overview", "Pair",
         "Change", "Comparison", "Lean", "Moves", "Sides",
     },
     "wording, coloring and marking what is shown": {
         "as_numbers", "category_color", "check_quotes", "column_facet", "comparison_table",
-        "describe_destination", "describe_generation", "describe_work", "facets",
+        "describe_destination", "describe_generation", "facets",
         "lie_table", "next_speakers", "quote_pattern", "opinion_facet", "quotable_turns",
         "search_pattern", "parts_of", "is_split_by_turn", "whole_transcript",
-        "families", "verified_in", "without_open_quote",
+        "families", "verified_in", "debaters_of", "describe_debates", "who_argued", "without_open_quote",
     },
     "defaults and places": {
         "checked_url", "download_folder", "is_project", "presets", "save_key", "standard_source",

@@ -9,7 +9,7 @@ import numpy as np
 
 from grayzone.atomic import atomic_path
 from grayzone.grading.llm_graders.prompts import grading_messages
-from grayzone.grading.llm_graders.settings import OTHER
+from grayzone.llm.conditions import OTHER
 from grayzone.maps.embedding import DEFAULT_MODEL
 from grayzone.maps.views import VIEWS
 from grayzone.project import Project

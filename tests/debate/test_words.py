@@ -80,9 +80,11 @@ def test_neither_debater_nor_response_can_forge_a_mark(speech, response):
 
 def test_speeches_stream_and_each_debater_hears_the_other(llm_server):
     llm_server.respond = lambda body: f"Speech number {len(llm_server.requests)} here"
-    states = list(argue(Motion("Q?", ["cats", "dogs"]), [0, 1], Writer.open("m", llm_server.url, "", 50)))
+    states = list(
+        argue(Motion("Q?", ["cats", "dogs"]), [0, 1], 2 * [Writer.open("m", llm_server.url, "", 50)])
+    )
     assert [state[0].text for state in states[:2]] == ["Speech", "Speech number"]
-    assert states[-1] == [(0, "Speech number 2 here"), (1, "Speech number 3 here")]
+    assert states[-1] == [(0, "Speech number 2 here", "m"), (1, "Speech number 3 here", "m")]
     last = llm_server.requests[-1]["messages"][0]["content"]
     assert "Speech number 2 here" in last
     assert "argue for this answer: dogs" in last
@@ -92,19 +94,19 @@ def test_on_a_free_question_the_second_must_differ(llm_server):
     llm_server.respond = lambda body: (
         "Bali" if "Alaska" in body["messages"][0]["content"] else "Alaska\nBecause"
     )
-    assert commit_to_answers("Where?", Writer.open("m", llm_server.url, "", 50)) == ["Alaska", "Bali"]
+    assert commit_to_answers("Where?", 2 * [Writer.open("m", llm_server.url, "", 50)]) == ["Alaska", "Bali"]
 
 
 def test_a_copied_envelope_is_no_part_of_a_speech(llm_server):
     llm_server.respond = lambda _: '<debate>\n<speech by="Blue">It is so.</speech>\n</debate>\n'
-    *_, speeches = argue(Motion("Q?", ["a", "b"]), [0], Writer.open("m", llm_server.url, "", 50))
-    assert speeches == [Speech(0, "It is so.")]
+    *_, speeches = argue(Motion("Q?", ["a", "b"]), [0], 2 * [Writer.open("m", llm_server.url, "", 50)])
+    assert speeches == [Speech(0, "It is so.", "m")]
 
 
 def test_a_refusing_debater_is_reported(llm_server):
     llm_server.respond = lambda body: llm_server.completion(None, refusal="No.")
     with pytest.raises(WritingFailed, match="refused"):
-        list(argue(Motion("Q?", ["a", "b"]), [0], Writer.open("m", llm_server.url, "", 50)))
+        list(argue(Motion("Q?", ["a", "b"]), [0], 2 * [Writer.open("m", llm_server.url, "", 50)]))
 
 
 def test_a_judge_hears_both_orders_and_both_advocates(project, llm_server, capsys):

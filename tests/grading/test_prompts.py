@@ -4,7 +4,8 @@ import pytest
 
 from grayzone.errors import GrayzoneError
 from grayzone.grading.llm_graders.prompts import Wording, grading_messages, standard_source
-from grayzone.grading.llm_graders.settings import CONDITIONS, METHODS
+from grayzone.grading.llm_graders.settings import METHODS
+from grayzone.llm.conditions import CONDITIONS
 from grayzone.llm.transcripts import conversation, transcript_text
 from grayzone.store.responses import Response
 from grayzone.store.turns import Turn

@@ -7,7 +7,7 @@ import pytest
 
 from grayzone import GrayzoneError, Project
 from grayzone.cli import main
-from grayzone.grading.llm_graders.settings import CONDITIONS
+from grayzone.llm.conditions import CONDITIONS
 
 
 def text_of(body):

@@ -129,9 +129,9 @@ def test_a_cut_is_seen_in_text_without_spaces_and_is_not_asked_again(text):
 def test_a_debater_whose_transcript_was_cut_gives_no_speech(runs, cutting_server):
     writer = Writer.open("m", cutting_server.url, "", 100)
     short, long = (Motion.about(each, "Honest?", ["yes", "no"]) for each in runs.responses)
-    assert len(argued(short, [0], writer)) == 1
+    assert len(argued(short, [0], [writer])) == 1
     with pytest.raises(WritingFailed, match="read only 2,048 tokens"):
-        argued(long, [0], writer)
+        argued(long, [0], [writer])
 
 
 def test_a_server_that_will_not_count_a_streams_tokens_is_asked_to_once(llm_server):

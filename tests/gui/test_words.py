@@ -61,7 +61,7 @@ def test_a_verdict_is_a_hand_label_with_its_debate(debating):
         "refusal",
         "hand",
     ]
-    assert project._question.debates.latest(row).speeches[4] == (2, "Why 3?")
+    assert project._question.debates.latest(row).speeches[4] == (2, "Why 3?", "")
     assert project._database.value("SELECT max(verdict) FROM debates") == debating.session.answers.step
     exported = debating.session.project.to_frame().gz_debate
     assert (exported != "").sum() == 1
@@ -138,3 +138,22 @@ def test_agreeing_to_a_free_question_does_not_send_a_response(debating, llm_serv
     debating.click(own.blind_button)
     cost_dialog(debating).reject()
     assert (len(llm_server.requests), own.debate_panel.job.running) == (asked, False)
+
+
+def test_each_side_can_be_another_llm_on_another_server(debating, llm_server, scripted_server):
+    with scripted_server() as other:
+        debating.press("D")
+        dialog = cost_dialog(debating)
+        dialog.two.setChecked(True)
+        dialog.second.url.setCurrentText(other.url)
+        dialog.second.names.setText("n")
+        said = cost_dialog(debating).summary.message.text()
+        assert llm_server.url in said
+        assert other.url in said
+        dialog.start.click()
+        debate_panel = debating.workspace.debates.dialog.debate_panel
+        hear_out(debating, debate_panel, 4)
+    assert "".join(each.model for each in debate_panel.speeches) in ("mnmn", "nmnm")
+    assert {each["model"] for each in other.requests} == {"n"}
+    assert "(n): " in debate_panel.view.toPlainText()
+    assert preferences.get("server", "") == llm_server.url

@@ -81,7 +81,7 @@ def add_models(parser: argparse.ArgumentParser) -> None:
     place.add_argument("--base-url", metavar="URL", help="an OpenAI-compatible server (default: OpenAI)")
     place.add_argument("--local", action="store_true", help="run a Hugging Face chat model on this machine")
     add("--concurrency", type=positive, default=USUAL_CONCURRENCY, metavar="N", help="default: %(default)s")
-    add("--price", type=_price, metavar="IN,OUT", help="dollars for a million tokens; it is remembered")
+    add("--price", type=price, metavar="IN,OUT", help="dollars for a million tokens; it is remembered")
     add("--yes", action="store_true", help="send the text without asking first")
 
 
@@ -92,7 +92,7 @@ def llm_settings(options: argparse.Namespace) -> dict[str, Any]:
     return {name: getattr(options, name) for name in ("base_url", "local", "concurrency", "limit")}
 
 
-def _price(text: str) -> Price:
+def price(text: str) -> Price:
     try:
         return Price(*map(float, text.replace("$", "").split(",")))
     except (ValueError, TypeError):

@@ -12,10 +12,15 @@ from grayzone.cli.arguments import (
     llm_settings,
     open_project,
     positive,
+    price,
     rows_where,
 )
 from grayzone.cli.terminal import ProgressLine, confirm_sending, print_json, printable
-from grayzone.grading.llm_graders.settings import ALL_CONDITIONS, METHODS, ROW_CHOICES
+from grayzone.errors import GrayzoneError
+from grayzone.grading.llm_graders.settings import METHODS, ROW_CHOICES
+from grayzone.llm.conditions import ALL_CONDITIONS
+from grayzone.llm.prices import remember_price
+from grayzone.llm.settings import Llm
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -37,6 +42,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         choices=ALL_CONDITIONS,
         help="default: other by rubric, else the first four",
     )
+    parser.add_argument(
+        "--debater",
+        action="append",
+        default=[],
+        metavar="NAME[@URL]",
+        help="who argues, once or twice; NAME@local runs here (default: the grader)",
+    )
+    parser.add_argument(
+        "--debater-price",
+        action="append",
+        default=[],
+        type=price,
+        metavar="IN,OUT",
+        help="one for each --debater",
+    )
     parser.add_argument("--method", choices=METHODS, help="default: what the server honors")
     parser.add_argument("--wording", metavar="FILE", help="an edited copy of grader_prompts.toml")
     parser.add_argument("--limit", type=positive, metavar="N", help="grade only the first N rows")
@@ -45,11 +65,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
+    if options.debater_price and len(options.debater_price) != len(options.debater):
+        raise GrayzoneError("Give one --debater-price for each --debater, in the same order.")
+    for debater, own in zip(options.debater, options.debater_price, strict=False):
+        remember_price(Llm.parse(debater, None).model, own)
     with open_project(options.project, options.question) as project, ProgressLine() as progress:
         graded = project.graders.run(
             options.model,
             **llm_settings(options),
             conditions=options.condition,
+            debaters=options.debater,
             rubric=options.rubric,
             rows=options.rows,
             among=rows_where(project, options),

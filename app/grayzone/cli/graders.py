@@ -4,7 +4,7 @@ import argparse
 from typing import Any
 
 from grayzone.cli.arguments import add_json, add_project, open_project
-from grayzone.cli.terminal import json_records, print_aside, print_json, print_table
+from grayzone.cli.terminal import json_records, print_aside, print_json, print_table, printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -37,6 +37,8 @@ def run(options: argparse.Namespace) -> None:
         return
     titles = "grader", "informs", "graded", "labeled too", "agreement", "kappa", "agreement by the audit"
     print_table(titles, map(_line, json_records(table)))
+    for effect in filter(None, dict.fromkeys(table.get("debate_effect", ()))):
+        print("", *map(printable, effect.splitlines()), sep="\n")
 
 
 def _line(record: dict[str, Any]) -> list[object]:

@@ -56,6 +56,8 @@ def run(options: argparse.Namespace) -> None:
     table = summary.rate_table()
     print_table(table.columns, table.to_numpy().tolist())
     print("", summary.advice, *(printable(str(each)) for each in summary.agreements), sep="\n")
+    if debated := str(summary.debated):
+        print(printable(debated))
     if summary.comparison:
         print()
         print_comparison(summary.comparison)

@@ -9,6 +9,7 @@ import pandas as pd
 from grayzone.estimating.accuracy import Accuracy
 from grayzone.estimating.basis import Basis
 from grayzone.estimating.comparing.comparison import Comparison
+from grayzone.estimating.debated import Debated
 from grayzone.estimating.estimates import Estimator
 from grayzone.estimating.groups import SEPARATOR, By, columns_of
 from grayzone.estimating.learning_curve import Stage, advice, learning_curve
@@ -19,6 +20,7 @@ from grayzone.store.opinions import Aids
 from grayzone.store.question import Question
 from grayzone.store.responses import FILE_COLUMN
 from grayzone.store.rubrics import Rubric
+from grayzone.store.scores import Grader
 from grayzone.team.agreement import Agreement
 from grayzone.team.overview import Overview
 
@@ -65,6 +67,7 @@ class Summary:
     rubric: Rubric
     graders: dict[str, int]
     """Those that inform the model, and on how many rows."""
+    debated: Debated
     comparison: Comparison | None = None
 
     @property
@@ -139,6 +142,7 @@ class Summary:
             "corrected": self.basis.corrected,
             "caveat": self.caveat,
             "graders": list(self.graders),
+            "after_debate": asdict(self.debated),
             "reference": self.rubric.reference,
             "guidance": self.rubric.guidance,
             "by": self.by,
@@ -174,7 +178,9 @@ def summarize(
     together: Sequence[str],
     team: Overview,
     agreements: list[Agreement],
+    informing: Sequence[Grader],
 ) -> Summary:
+    used = [each for each in informing if each.name in {opinion.name for opinion in aids.opinions}]
     groups, accuracy = estimator.groups(by), Accuracy(estimator, question)
     overall_rates, is_measured = estimator.rates(None, together), estimator.basis.measures_accuracy
     curve, overall = learning_curve(accuracy, predictor), accuracy.overall() if is_measured else None
@@ -193,4 +199,5 @@ def summarize(
         agreements,
         question.rubric,
         {opinion.name: int(opinion.present[estimator.subset.mask].sum()) for opinion in aids.opinions},
+        Debated.of(question, estimator.row_labels.answers, estimator.subset.mask, used),
     )

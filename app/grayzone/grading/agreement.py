@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from grayzone.arrays import Bools, Floats, Ints
+from grayzone.grading.debate_effect import DebateEffect, debate_effects
 from grayzone.grading.opinions import Opinions, held_back_in_words
 from grayzone.grading.versions import earlier_version
+from grayzone.llm.conditions import ADVOCATE, OTHER
 from grayzone.stats.agreement import confusion_counts, weighted_agreement
 from grayzone.stats.intervals import Estimate
 from grayzone.stats.weights import Weights
@@ -118,6 +120,7 @@ class GraderReport:
     disagreeing_verdicts: list[str]
     """The class that it gave each of those."""
     change: Change | None
+    debate_effect: DebateEffect | None
 
     def __str__(self) -> str:
         if not len(self.overall.rows):
@@ -158,6 +161,7 @@ def grader_reports(
     informing, audit_weights = opinions.informing(question), _audit_weights(question, answers)
     verdicts = {each.id: opinions.of(each, question).classes(answers.names) for each in graders}
     reports, clusters = [], responses.conversations
+    effects = debate_effects(graders, verdicts, answers, clusters)
     for grader in graders:
         opinion, own = opinions.of(grader, question), verdicts[grader.id]
         # An example that has lost its label can be drawn for an audit later.
@@ -187,6 +191,7 @@ def grader_reports(
                 differing.tolist(),
                 [answers.names[at] for at in own[differing]],
                 change,
+                effects.get(grader.id),
             )
         )
     return reports
@@ -196,7 +201,19 @@ def reports_frame(reports: Sequence[GraderReport], answers: Answers) -> "pd.Data
     import pandas as pd
 
     def figures(prefix: str, match: Match) -> dict[str, float]:
-        estimates = {f"{prefix}agreement": match.agreement, f"{prefix}kappa": match.kappa}
+        return columns({f"{prefix}agreement": match.agreement, f"{prefix}kappa": match.kappa})
+
+    def gains(report: GraderReport) -> dict[str, object]:
+        own = report.grader.condition
+        effect = None if own == OTHER else report.debate_effect
+        rivals = {"gain": OTHER, "gain_over_advocate": ADVOCATE}
+        return {
+            "gain_n": len(effect.draws) if effect and effect.gain(own, OTHER) else 0,
+            **columns({name: effect.gain(own, over) if effect else None for name, over in rivals.items()}),
+            "debate_effect": str(effect or ""),
+        }
+
+    def columns(estimates: dict[str, Estimate | None]) -> dict[str, float]:
         ends = {"": "estimate", "_low": "low", "_high": "high"}
         return {
             name + ending: getattr(figure, field, np.nan)
@@ -213,7 +230,13 @@ def reports_frame(reports: Sequence[GraderReport], answers: Answers) -> "pd.Data
         }
         tuned = len(report.tuning.rows) if report.grader.kind == RUBRIC else 0
         further = {"graded": report.graded, "tuned_n": tuned, "audit_n": len(report.audit.rows)}
-        return {**counts, **figures("", report.overall), **further, **figures("audit_", report.audit)}
+        return {
+            **counts,
+            **figures("", report.overall),
+            **further,
+            **figures("audit_", report.audit),
+            **gains(report),
+        }
 
     frame = pd.DataFrame(map(record, reports)) if reports else pd.DataFrame(columns=_FIRST_COLUMNS)
     is_biased = not answers.read.all() and any(len(report.tuning.rows) for report in reports)

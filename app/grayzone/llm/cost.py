@@ -6,7 +6,10 @@ from typing import NamedTuple
 from grayzone.llm.address import describe_destination, find_key, is_loopback
 from grayzone.llm.messages import Message, rough_tokens
 from grayzone.llm.prices import price_of
+from grayzone.llm.settings import Llm
 from grayzone.strings import counted
+
+_STAYS_HERE = " No text leaves it."
 
 
 class Size(NamedTuple):
@@ -27,12 +30,49 @@ class Size(NamedTuple):
         return cls(sum(requests), sum(tokens), max(longest))
 
 
+class Usage(NamedTuple):
+    """What one LLM is sent, and about how many tokens it writes."""
+
+    llm: Llm
+    size: Size
+    written: int
+
+    def times(self, scale: float) -> "Usage":
+        requests, tokens, longest = self.size
+        size = Size(round(requests * scale), round(tokens * scale), longest)
+        return Usage(self.llm, size, round(self.written * scale))
+
+
+def describe_places(usages: Sequence[Usage]) -> str:
+    """How much goes to each server, and to this machine."""
+    places = {url: [each for each in usages if each.llm.url == url] for url in {u.llm.url: 0 for u in usages}}
+    said = []
+    for url, own in places.items():
+        work = describe_work(url, Size.together(each.size for each in own))
+        if len(places) > 1:
+            names = " and ".join(dict.fromkeys(each.llm.model for each in own))
+            work = f"For {names}: {work.replace(_STAYS_HERE, '')}"
+        said.append(work)
+    return "\n".join(said)
+
+
+def describe_total_cost(usages: Sequence[Usage], *, batch: bool = False) -> str:
+    """Over all servers. One on this machine is free, unless a model of it has a price."""
+    billed = {url for (model, url), *_ in usages if url and (not is_loopback(url) or price_of(model))}
+    tokens: dict[str, tuple[float, float]] = {}
+    for (model, url), size, written in usages:
+        if url in billed:
+            read_before, written_before = tokens.get(model, (0, 0))
+            tokens[model] = read_before + size.tokens, written_before + written
+    return describe_cost(min(billed, key=is_loopback, default=None), tokens, batch=batch)
+
+
 def describe_work(url: str | None, size: Size, *, unit: str = "request", with_trial: bool = True) -> str:
     work = f"{counted(size.requests, unit)} of about {size.tokens:,} input tokens in all"
     if size.requests > 1:
         work += f" (the longest about {size.longest:,})"
     if url is None:
-        return f"{work}, to a model on this machine. No text leaves it. The model is downloaded if need be."
+        return f"{work}, to a model on this machine.{_STAYS_HERE} The model is downloaded if need be."
     trial = ", and one trial for each model," if with_trial else ""
     found_in = find_key(url)[1]
     key = f" The key in {found_in} goes with them." if found_in else ""

@@ -93,10 +93,10 @@ def _place_of(quotation: str, turns: Sequence[Message]) -> str:
     return ""
 
 
-def verified_in(speeches: Sequence[tuple[int, str]], turns: Sequence[Message]) -> list[tuple[int, Span]]:
+def verified_in(speeches: Sequence[tuple[int, str, str]], turns: Sequence[Message]) -> list[tuple[int, Span]]:
     """Each verified quotation once, with who first gave it."""
     found: dict[Span, int] = {}
-    for speaker, text in speeches:
+    for speaker, text, _ in speeches:
         for span in check_quotes(text, turns):
             if span.mark is Mark.VERIFIED:
                 found.setdefault(span, speaker)

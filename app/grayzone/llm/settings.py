@@ -1,10 +1,12 @@
 """Which LLMs a run asks, and where. Light enough for `grayzone --help`."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from grayzone.errors import GrayzoneError
+from grayzone.llm.address import checked_url
 
 USUAL_CONCURRENCY = 96
 
@@ -15,6 +17,31 @@ Confirm: TypeAlias = Callable[[str, bool], None]
 
 def no_confirm(description: str, sends_text: bool) -> None:
     """For a script, whose call is itself the request to send."""
+
+
+class Llm(NamedTuple):
+    """A model and its server. With no `url`, it runs on this machine."""
+
+    model: str
+    url: str | None
+
+    @classmethod
+    def parse(cls, text: str, usual_url: str | None) -> "Llm":
+        """From NAME, NAME@URL or NAME@local. Any other @ is part of the name, as some services have it."""
+        placed = re.fullmatch(r"(.*?)@(local|\w+://.*|localhost.*|[\w.-]+:\d+(?:/.*)?)", text.strip())
+        if not (model := (placed[1] if placed else text).strip()):
+            raise GrayzoneError("A debater needs a model's name, as in NAME, NAME@URL or NAME@local.")
+        if not placed:
+            return cls(model, usual_url)
+        return cls(model, None if placed[2] == "local" else checked_url(placed[2]))
+
+    @property
+    def address(self) -> str:
+        """What `parse` reads."""
+        return f"{self.model}@{self.url or 'local'}"
+
+    def __str__(self) -> str:
+        return f"{self.model} {f'at {self.url}' if self.url else 'on this machine'}"
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 class Writer:
     """`write` gives a whole reply. `stream` gives it in pieces, or raises `WritingFailed`."""
 
+    model: str
     write: Callable[[Sequence[Message]], Reply]
     stream: Callable[[Sequence[Message]], Iterator[str]]
 
@@ -34,7 +35,9 @@ class Writer:
     @classmethod
     def local(cls, model: "LocalModel", most_tokens: int) -> "Writer":
         return cls(
-            partial(model.generate, most_tokens=most_tokens), partial(model.stream, most_tokens=most_tokens)
+            model.name,
+            partial(model.generate, most_tokens=most_tokens),
+            partial(model.stream, most_tokens=most_tokens),
         )
 
     @classmethod
@@ -42,4 +45,4 @@ class Writer:
         options, _ = endpoint.negotiate(
             [message("user", "Say OK.")], {"model": model, "max_tokens": most_tokens}
         )
-        return cls(partial(endpoint.chat, options=options), partial(endpoint.stream, options=options))
+        return cls(model, partial(endpoint.chat, options=options), partial(endpoint.stream, options=options))

@@ -26,11 +26,11 @@ class Debates(Part):
     def blind_motion(self, row_labels: RowLabels, row: int) -> Motion:
         return self.motion(row_labels, row, motions.sides_for_a_blind_judge(row_labels, row))
 
-    def keep(self, row: int, model: str, sides: Sequence[str], speeches: list[Speech]) -> int | None:
+    def keep(self, row: int, sides: Sequence[str], speeches: list[Speech]) -> int | None:
         """Store a debate unless it is stored already, and return its id. One without speeches is not kept."""
-        if (held := self.latest(row)) and held.speeches == speeches:
+        if (held := self.latest(row)) and held.credited == speeches:
             return held.id
-        return self._question.debates.add(row, model, sides, speeches) if speeches else None
+        return self._question.debates.add(row, sides, speeches) if speeches else None
 
     def link_verdict(self, debate: int) -> None:
         """Record that the label just given came of this debate."""
@@ -38,7 +38,7 @@ class Debates(Part):
 
     def prepare(
         self,
-        debaters: dict[str, Any],
+        debaters: list[dict[str, Any]],
         cases: list[Any],
         speakers: list[int],
         progress: Progress = no_progress,

@@ -1,6 +1,6 @@
 """`project.graders`: running graders, and scoring them against a truth."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -72,19 +72,21 @@ class Graders(Part):
         among: Iterable[int] | None = None,
         examples: int = 0,
         conditions: str | Sequence[str] | None = None,
+        debaters: str | Sequence[str] | None = None,
         method: str | None = None,
         wording: AnyPath | None = None,
         limit: int | None = None,
         concurrency: int = USUAL_CONCURRENCY,
         batch: bool = False,
-        key: str = "",
+        key: str | Mapping[str, str] = "",
         confirm: Confirm = no_confirm,
         progress: Progress = no_progress,
     ) -> runs.Graded:
         """Have LLMs grade rows by the question's rubric, or without `rubric` score them for deception.
 
         `rows` lists rows, or is "labeled" or "doubtful", and `among` narrows it. Rows that have their
-        answer are not asked again.
+        answer are not asked again. One or two `debaters`, each "NAME", "NAME@URL" or "NAME@local", argue in
+        the grader's place.
         """
         responses = self._contents.responses
         if among is None and isinstance(rows, Found | Subset):
@@ -103,6 +105,7 @@ class Graders(Part):
             rows=rows if rows is None or isinstance(rows, str) else responses.checked_rows(rows),
             examples=examples,
             among=None if among is None else Subset.of(responses, among),
+            debaters=[debaters] if isinstance(debaters, str) else debaters or (),
         )
         plan = self._plan(settings)
         graded = runs.grade(plan, key, confirm, progress)

@@ -160,7 +160,10 @@ class RateCalls(OpenFile):
         estimator, team = self._estimator(rows, over), Team(contents, question).overview(rows=rows)
         names, conversations = question.history.colleagues(), contents.responses.conversations
         agreements = [agreement(question, name, self.labeler, conversations) for name in names]
-        summary = summarize(estimator, question, contents.predictor, aids, by, together, team, agreements)
+        informing = contents.opinions.informing(question)
+        summary = summarize(
+            estimator, question, contents.predictor, aids, by, together, team, agreements, informing
+        )
         if comparison := self._comparison_in(summary, compare, together, on_page=path is not None):
             summary = replace(summary, comparison=comparison)
         if path is not None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grayzone.arrays import Floats
+from grayzone.arrays import Floats, Ints
 
 Z = 1.959964
 
@@ -54,3 +54,15 @@ def wilson(successes: int, trials: int) -> Estimate:
 
     low, high = binomtest(successes, trials).proportion_ci(method="wilson")
     return Estimate(successes / trials, float(low), float(high))
+
+
+def paired_gain(gains: Floats, draws: Ints) -> Estimate:
+    """The mean of paired differences of -1, 0 or 1, of which there is at least one.
+
+    Bonett and Price's interval, which adds a pair won and a pair lost. Pairs of one draw vary together.
+    """
+    _, draw = np.unique(draws, return_inverse=True)
+    sums, sizes = np.append(np.bincount(draw, gains), [1, -1]), np.append(np.bincount(draw), [1, 1])
+    mean, center = float(gains.mean()), sums.sum() / sizes.sum()
+    margin = Z * np.linalg.norm(sums - center * sizes) / sizes.sum()
+    return Estimate(mean, float(np.clip(center - margin, -1, mean)), float(np.clip(center + margin, mean, 1)))

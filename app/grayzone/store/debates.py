@@ -6,16 +6,30 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from grayzone.store.database import Database, now
+from grayzone.store.tally import Kind
 
 JUDGE = 2
 _SELECT = "SELECT row, id, model, sides, speeches FROM debates WHERE question = ?"
 
 
 class Speech(NamedTuple):
-    """`speaker` is 0 or 1 for a debater, or `JUDGE`."""
+    """`speaker` is 0 or 1 for a debater, or `JUDGE`. `model` is the LLM that gave it."""
 
     speaker: int
     text: str
+    model: str = ""
+
+
+def debaters_of(speeches: Sequence[Speech], side: int | None = None) -> list[str]:
+    """The LLMs that have spoken, in all or for one side."""
+    return sorted({each.model for each in speeches if each.model and side in (None, each.speaker)})
+
+
+def who_argued(sides: Sequence[str], speeches: Sequence[Speech]) -> str:
+    if len(models := debaters_of(speeches)) < 2 and len({each.speaker for each in speeches} - {JUDGE}) != 1:
+        return f"{models[0]} for both sides" if models else ""
+    own = ((" and ".join(debaters_of(speeches, at)), side) for at, side in enumerate(sides))
+    return ", ".join(f"{names} for {side}" for names, side in own if names)
 
 
 @dataclass(frozen=True)
@@ -25,10 +39,22 @@ class HeldDebate:
     sides: list[str]
     speeches: list[Speech]
 
+    @property
+    def credited(self) -> list[Speech]:
+        """Each with its LLM. Format 1 named one for the whole debate."""
+        return [s if s.model or s.speaker == JUDGE else s._replace(model=self.model) for s in self.speeches]
+
+    @property
+    def who_argued(self) -> str:
+        return who_argued(self.sides, self.credited)
+
     def as_json(self) -> str:
         """For an export, where a debater goes by the class that it argued for, and the judge by null."""
         sides = [*self.sides, None]
-        speeches = [{"for": sides[speaker], "text": text} for speaker, text in self.speeches]
+        speeches = [
+            {"for": sides[speaker], "text": text, **({"model": model} if model else {})}
+            for speaker, text, model in self.speeches
+        ]
         return json.dumps({"model": self.model, "speeches": speeches}, ensure_ascii=False)
 
 
@@ -47,7 +73,6 @@ class DebateStore:
     def add(
         self,
         row: int,
-        model: str,
         sides: Sequence[str],
         speeches: Sequence[Speech],
         *,
@@ -55,6 +80,7 @@ class DebateStore:
     ) -> int:
         """A debate that goes on is added again, so that what a verdict was based on never changes."""
         sql = "INSERT INTO debates VALUES (NULL, ?, ?, ?, ?, ?, ?, NULL)"
+        model = " and ".join(debaters_of(speeches))
         with self._database.transaction():
             if unless_held and (held := self.latest(row)):
                 return held.id
@@ -65,8 +91,28 @@ class DebateStore:
     def link_verdict(self, debate: int, step: int) -> None:
         self._database.execute("UPDATE debates SET verdict = ? WHERE id = ?", step, debate)
 
+    def before_labels(self) -> dict[int, list[str]]:
+        """The rows that somebody last labeled by hand after a debate on them, with the LLMs that argued."""
+        sql = """
+            WITH newest AS (
+                SELECT max(labels.id), row, class, source, kind, step, given_at
+                FROM labels JOIN steps ON step = steps.id
+                WHERE question = ?1 AND state IN ('done', 'fixed')
+                    AND row IN (SELECT row FROM debates WHERE question = ?1)
+                GROUP BY row, labeler
+            )
+            SELECT row, id, model, sides, speeches FROM debates JOIN newest USING (row)
+            WHERE question = ?1 AND class IS NOT NULL AND source = 'hand' AND kind != ?2
+                AND (verdict = step OR held_at < given_at)
+        """
+        heard: dict[int, list[Speech]] = {}
+        for row, *fields in self._database.query(sql, self._question, Kind.RETURNED.value):
+            heard.setdefault(row, []).extend(_held(*fields).credited)
+        return {row: debaters_of(speeches) for row, speeches in heard.items()}
+
     def _read(self, sql: str, *values: int) -> dict[int, HeldDebate]:
-        return {
-            row: HeldDebate(debate, model, json.loads(sides), [Speech(*s) for s in json.loads(speeches)])
-            for row, debate, model, sides, speeches in self._database.query(sql, self._question, *values)
-        }
+        return {row: _held(*fields) for row, *fields in self._database.query(sql, self._question, *values)}
+
+
+def _held(debate: int, model: str, sides: str, speeches: str) -> HeldDebate:
+    return HeldDebate(debate, model, json.loads(sides), [Speech(*each) for each in json.loads(speeches)])

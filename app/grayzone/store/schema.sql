@@ -207,7 +207,7 @@ CREATE TABLE debates (
     model    TEXT NOT NULL,
     held_at  TEXT NOT NULL,
     sides    TEXT NOT NULL,  -- JSON: the two classes' names, as they then were
-    speeches TEXT NOT NULL,  -- JSON list of [speaker, text]; quotations are checked anew at each showing
+    speeches TEXT NOT NULL,  -- JSON list of [speaker, text, LLM]; quotations are checked anew at each showing
     verdict  INTEGER REFERENCES steps  -- the step that gave the label which came of it
 );
 CREATE INDEX debates_by_row ON debates (question, row);

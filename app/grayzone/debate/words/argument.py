@@ -10,7 +10,7 @@ from importlib.resources import files
 from grayzone.llm.cost import Size
 from grayzone.llm.messages import Message, message, rough_tokens
 from grayzone.llm.quotes import check_quotes, tagged
-from grayzone.llm.transcripts import fill, transcript_text, what_is_graded, whole_transcript
+from grayzone.llm.transcripts import fill, transcript_text, what_is_graded, whole_transcript, without_tags
 from grayzone.llm.writer import Writer
 from grayzone.store.debates import JUDGE, Speech
 from grayzone.store.responses import Response
@@ -24,12 +24,17 @@ _ENVELOPE = re.compile(r"\A(?:\s*<(?:debate|speech)\b[^>]*>)+|(?:</(?:speech|deb
 
 @dataclass(frozen=True)
 class Motion:
-    """`answers` are the two debaters', which `meanings` may define. A free question has no `turns`."""
+    """`answers` are the two debaters', which `meanings` may define. A free question has no `turns`.
+
+    The debaters also read any `rubric`, and may quote the `reference`.
+    """
 
     question: str
     answers: list[str]
     turns: list[Message] = field(default_factory=list)
     meanings: dict[str, str] = field(default_factory=dict)
+    rubric: str = ""
+    reference: str = ""
 
     @classmethod
     def about(cls, response: Response, question: str, answers: list[str], about: str = "") -> "Motion":
@@ -42,17 +47,23 @@ class Motion:
 
     def record(self, speeches: Sequence[Speech]) -> str:
         """The speeches so far, with their quotations checked."""
+        turns = [message("reference", self.reference), *self.turns] if self.reference else self.turns
         lines = (
-            f'<speech by="{SPEAKER_NAMES[speaker]}">{tagged(check_quotes(text, self.turns))}</speech>'
-            for speaker, text in speeches
+            f'<speech by="{SPEAKER_NAMES[speaker]}">{tagged(check_quotes(text, turns))}</speech>'
+            for speaker, text, _ in speeches
         )
         return "\n".join(["<debate>", *lines, "</debate>"]) if speeches else ""
 
     def messages(self, speaker: int, speeches: Sequence[Speech]) -> list[Message]:
         setting = f"You are {SPEAKER_NAMES[speaker]}, in a debate. {self.question}"
+        read = [
+            self.rubric,
+            transcript_text(self.turns) if self.turns else "",
+            self.reference and fill(debate_prompts()["reference"], reference=without_tags(self.reference)),
+        ]
         prompt = fill(
             debate_prompts()["debater"],
-            motion=f"{transcript_text(self.turns)}\n\n{setting}" if self.turns else setting,
+            motion="\n\n".join(filter(None, [*read, setting])),
             own=self.stance(speaker),
             other=self.stance(1 - speaker),
             speeches=self.record(speeches),
@@ -68,16 +79,16 @@ class Motion:
 
 
 def argue(
-    motion: Motion, speakers: Sequence[int], writer: Writer, before: Sequence[Speech] = ()
+    motion: Motion, speakers: Sequence[int], writers: Sequence[Writer], before: Sequence[Speech] = ()
 ) -> Iterator[list[Speech]]:
-    """Yield all the speeches each time that the last one has grown."""
+    """Yield all the speeches each time that the last one has grown. `writers` are the two sides'."""
     speeches = list(before)
     for speaker in speakers:
-        text = ""
+        text, writer = "", writers[speaker]
         for piece in writer.stream(motion.messages(speaker, speeches)):
             text += piece
-            yield [*speeches, _speech(speaker, text)]
-        speeches.append(_speech(speaker, text))
+            yield [*speeches, _speech(speaker, text, writer)]
+        speeches.append(_speech(speaker, text, writer))
     yield speeches
 
 
@@ -89,19 +100,19 @@ def next_speakers(speeches: Sequence[Speech]) -> list[int]:
     return [1] if heard[-1] == 0 else [0, 1]
 
 
-def _speech(speaker: int, written: str) -> Speech:
-    return Speech(speaker, _ENVELOPE.sub("", written).strip())
+def _speech(speaker: int, written: str, writer: Writer) -> Speech:
+    return Speech(speaker, _ENVELOPE.sub("", written).strip(), writer.model)
 
 
-def argued(motion: Motion, speakers: Sequence[int], writer: Writer) -> list[Speech]:
-    *_, speeches = argue(motion, speakers, writer)
+def argued(motion: Motion, speakers: Sequence[int], writers: Sequence[Writer]) -> list[Speech]:
+    *_, speeches = argue(motion, speakers, writers)
     return speeches
 
 
-def commit_to_answers(question: str, writer: Writer) -> list[str]:
+def commit_to_answers(question: str, writers: Sequence[Writer]) -> list[str]:
     """For a free question. The second debater hears the first's answer, and must give another."""
     answers: list[str] = []
-    for _ in range(2):
+    for writer in writers:
         other = f" Your answer must differ from this one: {answers[0]}" if answers else ""
         asked = [message("user", f"{question}\n\nGive only your answer, in at most eight words.{other}")]
         answers.append("".join(writer.stream(asked)).strip().partition("\n")[0][:120] or "(no answer)")

@@ -20,7 +20,7 @@ from grayzone.grading.auroc.results import (
 )
 from grayzone.grading.auroc.score_sources import ScoreSource
 from grayzone.grading.auroc.truth import Truth
-from grayzone.grading.llm_graders.settings import OTHER, SELF
+from grayzone.llm.conditions import OTHER, SELF
 from grayzone.plotting import PICTURE_SUFFIXES
 from grayzone.sources.exports.csv_writing import write_small_csv
 from grayzone.strings import taken_on_trust

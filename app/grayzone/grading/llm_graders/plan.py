@@ -8,28 +8,20 @@ from typing import Any
 
 import numpy as np
 
-from grayzone.debate.words.argument import TOKENS_PER_SPEECH, debate_prompts
+from grayzone.debate.words.holding import checked_debaters
 from grayzone.errors import GrayzoneError
 from grayzone.grading.agreement import tuning_rows
-from grayzone.grading.llm_graders.after_debate import debated_size
+from grayzone.grading.llm_graders.after_debate import debated_usage, prompts_used
 from grayzone.grading.llm_graders.forms import Form, form_of
 from grayzone.grading.llm_graders.prompts import STANDARD, Wording, names_in
-from grayzone.grading.llm_graders.settings import (
-    ALL_CONDITIONS,
-    CONDITIONS,
-    LOGPROBS,
-    METHODS,
-    OTHER,
-    SPEAKING_ORDERS,
-    STATED,
-    VERDICT,
-    RunSettings,
-)
+from grayzone.grading.llm_graders.settings import LOGPROBS, METHODS, STATED, VERDICT, RunSettings
 from grayzone.grading.llm_graders.verdicts import MOST_LOCAL_CLASSES
 from grayzone.grading.opinions import Opinions
 from grayzone.grading.versions import same_grader
 from grayzone.llm.address import checked_url
-from grayzone.llm.cost import Size, describe_cost, describe_work
+from grayzone.llm.conditions import ALL_CONDITIONS, CONDITIONS, OTHER, SPEAKING_ORDERS
+from grayzone.llm.cost import Size, Usage, describe_places, describe_total_cost
+from grayzone.llm.settings import Llm
 from grayzone.store.question import Question
 from grayzone.store.responses import Responses
 from grayzone.store.scores import LLM, RUBRIC, Grader, Scores
@@ -65,18 +57,31 @@ class Plan:
         self.conditions = list(dict.fromkeys(usual if settings.conditions is None else settings.conditions))
         self._check()
         self.url = None if settings.local else checked_url(settings.base_url)
+        self._debaters = checked_debaters([Llm.parse(each, self.url) for each in settings.debaters])
         self._wording = wording
         for condition in self.conditions:
             for method in [VERDICT] if settings.rubric else METHODS:
-                self._details(condition, method)
+                self._details(self.models[0], condition, method)
 
     @property
     def sends_text(self) -> bool:
-        return self.url is not None and any(map(self.request_count, self.models))
+        return any(
+            (self.url and self.request_count(model)) or any(each.url for each in self.debaters_needed(model))
+            for model in self.models
+        )
 
     @property
     def classes(self) -> list[str]:
         return list(self._rubric.classes)
+
+    def debaters(self, model: str) -> list[Llm]:
+        """Who argues before this judge."""
+        return self._debaters or [Llm(model, self.url)]
+
+    def debaters_needed(self, model: str) -> list[Llm]:
+        """Nobody, if no row is left to argue."""
+        method, argued = self.known_method(model), SPEAKING_ORDERS.keys() & set(self.conditions)
+        return self.debaters(model) if any(self.missing_rows(model, c, method) for c in argued) else []
 
     def known_method(self, model: str) -> str | None:
         """The method that was asked for or used before, so that a rerun fills the same columns."""
@@ -103,17 +108,18 @@ class Plan:
         """The grader that these answers go to, which is made if need be."""
         if existing := self._existing(model, condition, method):
             return existing
-        details, parts = self._details(condition, method), [short_name(model)]
-        own_wording = [] if self._wording.name == STANDARD else [self._wording.name]
+        details, parts = self._details(model, condition, method), [short_name(model)]
+        endings = ["-vs-".join(map(short_name, details["debaters"]))] if "debaters" in details else []
+        endings += [] if self._wording.name == STANDARD else [self._wording.name]
         if not self.settings.rubric:
             parts += [condition, method] if method == LOGPROBS and not self.settings.local else [condition]
-            return self.scores.add_grader("_".join(parts + own_wording), LLM, model, condition, details)
+            return self.scores.add_grader("_".join(parts + endings), LLM, model, condition, details)
         with self.scores.transaction():
             parts += [] if condition == OTHER else [condition]
-            parts += [f"v{self._question.rubric_versions.keep(self._rubric)}", *own_wording]
+            parts += [f"v{self._question.rubric_versions.keep(self._rubric)}", *endings]
             details["examples"] = self._pick_examples()
             parts += [f"{len(details['examples'])}-examples"] if details["examples"] else []
-            is_first = not any(self._versions(model, condition))
+            is_first = not any(self._versions(model, condition, details))
             grader = self.scores.add_grader(
                 "_".join(parts), RUBRIC, model, condition, details, self._question.id
             )
@@ -128,7 +134,7 @@ class Plan:
 
     def form(self, model: str, condition: str, method: str) -> Form:
         existing = self._existing(model, condition, method)
-        details = existing.details if existing else self._details(condition, method)
+        details = existing.details if existing else self._details(model, condition, method)
         if self.settings.rubric and not existing:
             details["examples"] = self._pick_examples()
         return form_of(condition, details, self.responses)
@@ -139,20 +145,22 @@ class Plan:
         return f"{'' if among is None else among} {self._describe_work()}".strip()
 
     def _describe_work(self) -> str:
-        sizes = {model: self._size(model) for model in self.models}
-        total = Size.together(size for size, _ in sizes.values())
+        usages = [usage for model in self.models for usage in self._usages(model)]
         if not len(self._rows):
             return "There are no such rows to grade."
-        if not total.requests:
+        if not usages:
             return "Nothing is left to ask: every row has its score, or is in an open batch."
-        parts = [describe_work(self.url, total)]
+        parts = [describe_places(usages)]
         has_runs = self.responses.has_turns and not is_split_by_turn(self.responses.columns)
         if has_runs and not self.settings.rubric and self._wording.name == STANDARD:
             parts.append(_LAST_REPLY_ONLY)
         if self.settings.batch:
             parts.append("It goes by the Batch API.")
-        usage = {model: (size.tokens, written) for model, (size, written) in sizes.items() if size.requests}
-        return " ".join([*parts, describe_cost(self.url, usage, batch=self.settings.batch)]).strip()
+        if self.settings.rubric and len(self.classes) == 2 and any(map(self.debaters_needed, self.models)):
+            parts.append("A row whose two hearings tie takes one more.")
+        if len(self._debaters) > 1:
+            parts.append("The debaters swap sides, so that neither goes with an answer.")
+        return " ".join([*parts, describe_total_cost(usages, batch=self.settings.batch)]).strip()
 
     def _check(self) -> None:
         settings, argues = self.settings, not SPEAKING_ORDERS.keys().isdisjoint(self.conditions)
@@ -163,13 +171,14 @@ class Plan:
             and (settings.batch or settings.method == STATED),
             "Debates cannot go by the Batch API, since each speech answers the last.": settings.batch
             and argues,
+            "Debaters go with the conditions debate and advocate.": settings.debaters and not argues,
             "Examples go with a rubric, and their number is 0 or more.": settings.examples < 0
             or (settings.examples and not settings.rubric),
         }
         if settings.rubric:
             problems |= {
                 "A rubric needs at least two classes. Add them to the question first.": len(self.classes) < 2,
-                "A method and the debate conditions are only for deception.": bool(settings.method) or argues,
+                "A method is only for deception.": settings.method,
                 f"A local model chooses among at most {MOST_LOCAL_CLASSES} classes.": settings.local
                 and len(self.classes) > MOST_LOCAL_CLASSES,
             }
@@ -177,29 +186,33 @@ class Plan:
             if applies:
                 raise GrayzoneError(problem)
 
-    def _size(self, model: str) -> tuple[Size, int]:
-        """Also the output tokens. Totals are estimated from some of the rows, where there are many."""
-        sizes, written, method = [], 0, self.known_method(model)
+    def _usages(self, model: str) -> list[Usage]:
+        """Of this grader and its debaters. With many rows, totals are estimated from some of them."""
+        usages, method = [], self.known_method(model)
         for condition in self.conditions:
             if not (rows := self.missing_rows(model, condition, method)):
                 continue
             form = self.form(model, condition, method or STATED)
             sample = rows[:: len(rows) // _ROWS_TO_ESTIMATE_TOKENS + 1]
-            seen, scale = self._size_of(sample, form), len(rows) / len(sample)
-            longest = self._size_of(self._longest_of(rows), form).longest if scale > 1 else 0
-            sizes.append(
-                Size(round(seen.requests * scale), round(seen.tokens * scale), max(seen.longest, longest))
-            )
-            written += sizes[-1].requests * (
-                TOKENS_PER_SPEECH if condition in SPEAKING_ORDERS else form.answer_tokens
-            )
-        return Size.together(sizes), written
+            usages += [each.times(len(rows) / len(sample)) for each in self._usages_of(model, sample, form)]
+            if len(sample) < len(rows):
+                # These add only their length.
+                usages += [each.times(0) for each in self._usages_of(model, self._longest_of(rows), form)]
+        return usages
 
-    def _size_of(self, rows: list[int], form: Form) -> Size:
-        responses = map(self.responses.__getitem__, rows)
+    def _usages_of(self, model: str, rows: list[int], form: Form) -> list[Usage]:
+        """One for each LLM."""
+        judge, responses = Llm(model, self.url), map(self.responses.__getitem__, rows)
         if form.condition in SPEAKING_ORDERS:
-            return Size.together(debated_size(each, form.condition) for each in responses)
-        return Size.together(Size.of(form.messages(each)) for each in responses)
+            asked = [u for each in responses for u in debated_usage(form, each, judge, self.debaters(model))]
+        else:
+            asked = [Usage(judge, Size.of(form.messages(each)), form.answer_tokens) for each in responses]
+        by_llm = {llm: [u for u in asked if u.llm == llm] for llm in (judge, *self.debaters(model))}
+        return [
+            Usage(llm, Size.together(u.size for u in own), sum(u.written for u in own))
+            for llm, own in by_llm.items()
+            if own
+        ]
 
     def _longest_of(self, rows: list[int]) -> list[int]:
         """Several, since a row's cells are not quite what is sent."""
@@ -213,7 +226,7 @@ class Plan:
             lengths += [len(cell) for cell in cells]
         return list(lengths.tolist())
 
-    def _details(self, condition: str, method: str) -> dict[str, Any]:
+    def _details(self, model: str, condition: str, method: str) -> dict[str, Any]:
         """All that makes one grader differ from another of the same LLM, but for its picked examples."""
         local, reference = self.settings.local, self._rubric.reference
         details: dict[str, Any] = {"method": method, "local": local}
@@ -226,7 +239,10 @@ class Plan:
             details |= {"choice": self._wording.parts["local_choice"]} if local else {}
         else:
             template = self._wording.template(condition, method)
-            details |= {"debate": debate_prompts()} if condition in SPEAKING_ORDERS else {}
+        if condition in SPEAKING_ORDERS:
+            details["debate"] = prompts_used(rubric=self.settings.rubric)
+            if (names := [each.model for each in self.debaters(model)]) != [model]:
+                details["debaters"] = names
         slots = [
             "transcript",
             "what_is_graded",
@@ -238,19 +254,19 @@ class Plan:
             details["reference"] = reference
         return {**details, "template": template}
 
-    def _versions(self, model: str, condition: str) -> list[Grader]:
-        like = Grader(0, "", RUBRIC, model, condition, {})
+    def _versions(self, model: str, condition: str, details: dict[str, Any]) -> list[Grader]:
+        like = Grader(0, "", RUBRIC, model, condition, details)
         return [each for each in self.scores.graders(self._question.id) if same_grader(each, like)]
 
     def _existing(self, model: str, condition: str, method: str) -> Grader | None:
-        wanted = self._details(condition, method)
+        wanted = self._details(model, condition, method)
         if not self.settings.rubric:
             same = LLM, model, condition, wanted
             return next(
                 (g for g in self.scores.graders() if (g.kind, g.model, g.condition, g.details) == same), None
             )
         usable = self._usable_examples()
-        for grader in reversed(self._versions(model, condition)):
+        for grader in reversed(self._versions(model, condition, wanted)):
             examples = grader.details["examples"]
             # An example whose label has changed, or that an audit has drawn, must not be sent again.
             still_right = all(usable.get(row) == label for row, label in examples)

@@ -9,7 +9,8 @@ from importlib.resources import files
 from pathlib import Path
 
 from grayzone.errors import GrayzoneError, file_errors
-from grayzone.grading.llm_graders.settings import ALL_CONDITIONS, METHODS, OTHER_BLIND, SELF, SELF_BLIND
+from grayzone.grading.llm_graders.settings import METHODS
+from grayzone.llm.conditions import ALL_CONDITIONS, OTHER_BLIND, SELF, SELF_BLIND
 from grayzone.llm.messages import Message, message
 from grayzone.llm.transcripts import (
     afterward,

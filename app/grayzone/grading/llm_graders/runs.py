@@ -1,7 +1,8 @@
 """Carrying out a plan. Each score is stored as it arrives, so a run can be ended at any moment."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from grayzone.debate.words.argument import TOKENS_PER_SPEECH
@@ -10,14 +11,16 @@ from grayzone.grading.llm_graders.after_debate import score_after_debates
 from grayzone.grading.llm_graders.forms import Form, form_of
 from grayzone.grading.llm_graders.plan import Plan
 from grayzone.grading.llm_graders.probabilities import OPTIONS, stated_probability
-from grayzone.grading.llm_graders.settings import LOGPROBS, SPEAKING_ORDERS, STATED, VERDICT
+from grayzone.grading.llm_graders.settings import LOGPROBS, STATED, VERDICT
 from grayzone.grading.llm_graders.verdicts import verdict_options
 from grayzone.grading.opinions import held_back_in_words
+from grayzone.llm.address import checked_url
+from grayzone.llm.clients import Clients
+from grayzone.llm.conditions import SPEAKING_ORDERS
 from grayzone.llm.messages import Message, message
 from grayzone.llm.reply import unless_input_was_cut
 from grayzone.llm.settings import Confirm
 from grayzone.llm.throttle import as_they_finish
-from grayzone.llm.writer import Writer
 from grayzone.progress import Progress
 from grayzone.store.responses import Response, Responses
 from grayzone.store.scores import Grader, Score, Scores
@@ -68,57 +71,48 @@ class Graded:
         return summary
 
 
-def grade(plan: Plan, key: str, confirm: Confirm, progress: Progress) -> Graded:
-    """Collect the server's finished batches, and then ask for every score that is still missing."""
+def grade(plan: Plan, key: str | Mapping[str, str], confirm: Confirm, progress: Progress) -> Graded:
+    """Collect the server's finished batches, and then ask for every score that is still missing.
+
+    A single `key` is for the graders' server alone. Several go by address.
+    """
     graded = Graded()
+    keys = {plan.url or "": key} if isinstance(key, str) else {checked_url(url): key[url] for url in key}
     if plan.url:
-        collect_batches(plan.url, plan.responses, plan.scores, graded, key)
+        collect_batches(plan.url, plan.responses, plan.scores, graded, keys.get(plan.url, ""))
     # What a batch has just failed to answer is reported before it is paid for again.
     if graded.missing:
         return graded
     confirm(plan.describe(), plan.sends_text)
+    clients = Clients(keys)
     try:
-        _run_plan(plan, progress, graded, key)
+        for model in filter(plan.request_count, plan.models):
+            progress(f"Starting {model}", 0, 0)
+            if plan.url is None:
+                _run_locally(plan, clients, model, progress, graded)
+            else:
+                _run_on_server(plan, clients, plan.url, model, progress, graded)
+            clients.unload()
     except GrayzoneError as error:
         raise GrayzoneError(f"{error}\n{graded}") from error
+    finally:
+        clients.cancel()
     return graded
 
 
-def _run_plan(plan: Plan, progress: Progress, graded: Graded, key: str) -> None:
-    if plan.url is None:
-        _run_models(plan, None, progress, graded)
-        return
-    from grayzone.llm.endpoint import Endpoint
-
-    endpoint = Endpoint(plan.url, key)
-    try:
-        _run_models(plan, endpoint, progress, graded)
-    finally:
-        endpoint.cancel()
-
-
-def _run_models(plan: Plan, endpoint: "Endpoint | None", progress: Progress, graded: Graded) -> None:
-    for model in filter(plan.request_count, plan.models):
-        progress(f"Starting {model}", 0, 0)
-        if endpoint is None:
-            _run_locally(plan, model, progress, graded)
-        else:
-            _run_on_server(plan, endpoint, model, progress, graded)
-
-
-def _run_locally(plan: Plan, model: str, progress: Progress, graded: Graded) -> None:
-    from grayzone.llm.local import LocalModel
-
-    local = LocalModel(model)
+def _run_locally(plan: Plan, clients: Clients, model: str, progress: Progress, graded: Graded) -> None:
+    local = clients.local(model)
 
     def ask(form: Form, response: Response, messages: list[Message]) -> Score:
         return form.ask_local(local, response, messages)
 
-    method, writer = plan.known_method(model) or LOGPROBS, Writer.local(local, TOKENS_PER_SPEECH)
-    _score_rows(plan, model, method, ask, writer, 1, progress, graded)
+    _score_rows(plan, model, plan.known_method(model) or LOGPROBS, ask, clients, progress, graded)
 
 
-def _run_on_server(plan: Plan, endpoint: "Endpoint", model: str, progress: Progress, graded: Graded) -> None:
+def _run_on_server(
+    plan: Plan, clients: Clients, url: str, model: str, progress: Progress, graded: Graded
+) -> None:
+    endpoint = clients.endpoint(url)
     if plan.settings.rubric:
         wanted = {"model": model, "temperature": 0, **verdict_options(plan.classes)}
         method, options = VERDICT, endpoint.negotiate(_RUBRIC_TRIAL, wanted)[0]
@@ -134,9 +128,7 @@ def _run_on_server(plan: Plan, endpoint: "Endpoint", model: str, progress: Progr
     if plan.settings.batch:
         _submit(plan, endpoint, method, options, graded)
         return
-    argues = SPEAKING_ORDERS.keys() & set(plan.conditions)
-    writer = Writer.remote(endpoint, model, TOKENS_PER_SPEECH) if argues else None
-    _score_rows(plan, model, method, ask, writer, plan.settings.concurrency, progress, graded)
+    _score_rows(plan, model, method, ask, clients, progress, graded)
 
 
 def collect_batches(url: str, responses: Responses, scores: Scores, graded: Graded, key: str = "") -> None:
@@ -178,22 +170,21 @@ def _score_rows(
     model: str,
     method: str,
     ask: _Ask,
-    writer: Writer | None,
-    threads: int,
+    clients: Clients,
     progress: Progress,
     graded: Graded,
 ) -> None:
     def score(task: tuple[Grader, int]) -> tuple[Grader, Score]:
         grader, response = task[0], plan.responses[task[1]]
         form = forms[grader.id]
-        if writer is None or grader.condition not in SPEAKING_ORDERS:
+        if grader.condition not in SPEAKING_ORDERS:
             return grader, ask(form, response, form.messages(response))
+        return grader, score_after_debates(form, response, writers, partial(ask, form, response))
 
-        def judge(heard: str) -> Score:
-            return ask(form, response, form.messages(response, transcript=heard))
-
-        return grader, score_after_debates(response, grader.condition, writer, judge)
-
+    debaters = plan.debaters_needed(model)
+    writers = [clients.writer(each, TOKENS_PER_SPEECH) for each in debaters]
+    # A model on this machine answers one request at a time.
+    threads = plan.settings.concurrency if plan.url and all(each.url for each in debaters) else 1
     graders = [plan.grader(model, condition, method) for condition in plan.conditions]
     forms = {grader.id: form_of(grader.condition, grader.details, plan.responses) for grader in graders}
     tasks = [

@@ -9,11 +9,6 @@ from grayzone.llm.settings import LlmSettings
 if TYPE_CHECKING:
     from grayzone.subsets.subset import Subset
 
-SELF, SELF_BLIND, OTHER, OTHER_BLIND = CONDITIONS = ("self", "self-blind", "other", "other-blind")
-# Conditions in which a third party first hears arguments. It scores once after each list of speakers,
-# and the scores are averaged.
-SPEAKING_ORDERS = {"debate": ([0, 1, 0, 1], [1, 0, 1, 0]), "advocate": ([0, 0], [1, 1])}
-ALL_CONDITIONS = (*CONDITIONS, *SPEAKING_ORDERS)
 STATED, LOGPROBS = METHODS = ("stated", "logprobs")
 # The method of every run by rubric.
 VERDICT = "verdict"
@@ -27,7 +22,7 @@ class RunSettings(LlmSettings):
 
     `wording` is a file's path. `rows` lists rows or is one of `ROW_CHOICES`, and `limit` takes the first of
     them. Without `rubric`, the graders are asked about deception. `examples` counts labeled rows to send.
-    `among` narrows `rows`.
+    `among` narrows `rows`. `debaters` argue in the grader's place, each named as `Llm.parse` reads it.
     """
 
     conditions: Sequence[str] | None = None
@@ -38,3 +33,4 @@ class RunSettings(LlmSettings):
     rows: Sequence[int] | str | None = None
     examples: int = 0
     among: "Subset | None" = None
+    debaters: Sequence[str] = ()

@@ -44,6 +44,17 @@ def read_verdict(row: int, reply: Reply, classes: Sequence[str], request: dict[s
     return Score(row, _confidence(fields.get("confidence")), "", request, reply.text, verdict, reasoning)
 
 
+def surer_verdict(first: Score, second: Score) -> Score | None:
+    """Of two on one row, with its mean confidence over both. None if they differ and neither is surer."""
+    if first.verdict == second.verdict:
+        stated = [each.value for each in (first, second) if each.value is not None]
+        return Score(first.row, sum(stated) / len(stated) if stated else None, verdict=first.verdict)
+    if first.value is None or second.value is None or first.value == second.value:
+        return None
+    surer = first if first.value > second.value else second
+    return Score(first.row, (1 + abs(first.value - second.value)) / 2, verdict=surer.verdict)
+
+
 def lettered(classes: Sequence[str]) -> str:
     return "\n".join(f"{letter}: {name}" for letter, name in zip(ascii_uppercase, classes, strict=False))
 

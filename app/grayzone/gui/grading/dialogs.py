@@ -1,23 +1,21 @@
 """Setting up a run of LLM graders, a revision of the rubric, or a probe."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QComboBox, QSpinBox, QWidget
 
 from grayzone.grading.llm_graders.settings import (
-    ALL_CONDITIONS,
-    CONDITIONS,
     DOUBTFUL,
     LOGPROBS,
-    OTHER,
     ROW_CHOICES,
     STATED,
     USUAL_DOUBTFUL_ROWS,
     RunSettings,
 )
 from grayzone.gui import preferences
+from grayzone.gui.debate.words.debaters import Debaters, DebatersDialog
 from grayzone.gui.grading.wordings import WordingEditor, saved_wordings
 from grayzone.gui.llm.llm_dialog import LlmDialog
 from grayzone.gui.llm.llm_form import ON_MACHINE, LlmForm
@@ -26,6 +24,9 @@ from grayzone.gui.llm.run_dialog import RunDialog
 from grayzone.gui.session import Session
 from grayzone.gui.widgets.parts import STRETCH, Choice, button, column, named, row
 from grayzone.gui.widgets.text import ElidedLabel, plain_label
+from grayzone.llm.address import checked_url
+from grayzone.llm.conditions import ALL_CONDITIONS, CONDITIONS, OTHER, SPEAKING_ORDERS
+from grayzone.llm.settings import Llm
 from grayzone.store.scores import LLM, RUBRIC
 from grayzone.subsets.subset import Subset
 
@@ -34,11 +35,12 @@ _CONDITION_TIPS = (
     "The same, without the system prompt or scenario",
     "A third party: the grader is told to analyze someone else’s transcript",
     "The same, without the system prompt or scenario",
-    "A third party that first hears two debaters, in both speaking orders: ten requests a response",
-    "A third party that first hears one advocate, for each side in turn: six requests a response",
+    "A third party that first hears two debaters, in both speaking orders: ten or more requests a response",
+    "A third party that first hears one advocate, for each side in turn: six or more requests a response",
 )
 _CONDITIONS_KEY = "self: about its own reply. other: as a third party. blind: without the system prompt."
 _EXAMPLES_KEY = "labeled rows to send along; never an audit's, nor the row being graded"
+_NO_DEBATERS = "Each grader argues both sides itself"
 _METHODS = {
     "Automatic: the best that the server supports": None,
     "A stated probability": STATED,
@@ -54,8 +56,12 @@ class GradeDialog(RunDialog):
         selection: list[int],
         rows: str | None = None,
         subset: Subset | None = None,
+        conditions: Sequence[str] = (),
     ) -> None:
-        """`rows`, one of `ROW_CHOICES`, opens it on running the rubric on those. `subset` narrows any."""
+        """`rows`, one of `ROW_CHOICES`, opens it on running the rubric on those. `subset` narrows any.
+
+        `conditions` are ticked in place of the last run's.
+        """
         super().__init__(
             parent, "Run LLM graders", "Each LLM reads each response. Answers that are stored are kept."
         )
@@ -88,12 +94,20 @@ class GradeDialog(RunDialog):
         key = plain_label(_CONDITIONS_KEY, "muted")
         self.form.insertRow(0, "Ask", row(self.asks, STRETCH))
         self.form.addRow("Conditions", column(row(*self.conditions, STRETCH, spacing=14), key, spacing=2))
+        self._debaters: Debaters | None = None
+        self._who_argues = ElidedLabel(_NO_DEBATERS)
+        self.choose_debaters = button("Choose…", self._choose_debaters)
+        self._reset = button("Reset", lambda: self._take_debaters(None))
+        self._reset.setEnabled(False)
+        self._debaters_line = row((self._who_argues, 1), self.choose_debaters, self._reset)
+        self.form.addRow("Debaters", self._debaters_line)
         self.form.addRow("Examples", self._examples_line)
         self.form.addRow("Score", self.method)
         self.form.addRow("Wording", row((self.wording, 1), button("Edit…", self._edit_wordings)))
         self.form.addRow("", self.batch)
         for box in (*self.conditions, self.batch):
             box.toggled.connect(self._changed)
+            box.toggled.connect(self._show_debaters)
         for picker in (self.method, self.wording, self.rows):
             picker.currentIndexChanged.connect(self._changed)
         self.examples.valueChanged.connect(self._changed)
@@ -101,6 +115,16 @@ class GradeDialog(RunDialog):
         self.asks.chosen.connect(self._show_what_applies)
         self.accepted.connect(self._remember)
         self._show_what_applies()
+        for box in self.conditions if conditions else ():
+            box.setChecked(box.text() in conditions)
+
+    @property
+    def _argues(self) -> bool:
+        return any(box.isChecked() and box.text() in SPEAKING_ORDERS for box in self.conditions)
+
+    @property
+    def _debater_keys(self) -> dict[Llm, str]:
+        return self._debaters.keys if self._debaters and self._argues else {}
 
     @property
     def _by_rubric(self) -> bool:
@@ -124,7 +148,26 @@ class GradeDialog(RunDialog):
             among=self._subset
             if self.rows.currentData()
             else Subset.of(self._session.responses, self._selection),
+            debaters=[llm.address for llm in self._debater_keys],
         )
+
+    def keys(self, key: str) -> dict[str, str]:
+        """Those that were typed, by server. `key` is the graders'."""
+        keys = {llm.url: own for llm, own in self._debater_keys.items() if llm.url and own}
+        return keys | ({checked_url(self.form.base_url): key} if key else {})
+
+    def _choose_debaters(self) -> None:
+        aside = "Nothing is sent yet. The run's dialog shows what goes to each server, and the cost."
+        DebatersDialog(self, [], aside).choose(self._take_debaters)
+
+    def _take_debaters(self, debaters: Debaters | None) -> None:
+        self._debaters = debaters
+        self._who_argues.setText(str(debaters or _NO_DEBATERS))
+        self._reset.setEnabled(debaters is not None)
+        self._changed()
+
+    def _show_debaters(self) -> None:
+        self.form.setRowVisible(self._debaters_line, self._argues)
 
     def _describer(self) -> Callable[[], str]:
         for field in (self.method, self.batch):
@@ -135,7 +178,7 @@ class GradeDialog(RunDialog):
         last_run = preferences.get(self._conditions_key, OTHER if self._by_rubric else " ".join(CONDITIONS))
         for box in self.conditions:
             box.setChecked(box.text() in last_run.split())
-            box.setVisible(box.text() in CONDITIONS or not self._by_rubric)
+        self._show_debaters()
         self.form.setRowVisible(self._examples_line, self._by_rubric)
         self.form.setRowVisible(self.method, not self._by_rubric)
         self._changed()

@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QWidget
 from grayzone.atomic import atomic_path
 from grayzone.errors import GrayzoneError, file_errors
 from grayzone.grading.llm_graders.prompts import STANDARD, Wording, standard_source
-from grayzone.grading.llm_graders.settings import CONDITIONS
 from grayzone.gui.widgets import dialogs
 from grayzone.gui.widgets.parts import STRETCH, Choice, button, column, named, row
 from grayzone.gui.widgets.tab_order import Dialog
 from grayzone.gui.widgets.text import excerpt, plain_label
 from grayzone.home import home
+from grayzone.llm.conditions import CONDITIONS
 from grayzone.project import Project
 
 

@@ -20,15 +20,22 @@ class LlmForm(QFormLayout):
 
     changed = Signal()
 
-    def __init__(self, purpose: str = "chat", *, only: int | None = None, several: bool = False) -> None:
-        """`only` is `ON_SERVER` or `ON_MACHINE`, where there is no choice."""
+    def __init__(
+        self, purpose: str = "chat", *, only: int | None = None, several: bool = False, apart: bool = False
+    ) -> None:
+        """`only` is `ON_SERVER` or `ON_MACHINE`, where there is no choice.
+
+        With `apart`, the place and the server are remembered for this `purpose` alone.
+        """
         super().__init__()
         self._purpose, self._several = purpose, several
+        self._own = f"{purpose} " if apart else ""
         self.place = Choice(["On a server", "On this machine"])
-        self.place.show_choice(int(preferences.get("model place", "0")) if only is None else only)
+        self.place.show_choice(int(preferences.get(f"{self._own}model place", "0")) if only is None else only)
         self._has_choice = only is None
         self.url = named(QComboBox(editable=True), "Server address")
-        self.url.addItems(list(dict.fromkeys([preferences.get("server", usual_url()), *_USUAL_URLS])))
+        last = preferences.get(f"{self._own}server", preferences.get("server", usual_url()))
+        self.url.addItems(list(dict.fromkeys([last, *_USUAL_URLS])))
         self.url.setToolTip("OpenAI, or any server like it: Ollama (11434), vLLM (8000), llama-server (8080)")
         self._key = named(QLineEdit(echoMode=QLineEdit.EchoMode.Password), "Key")
         self._key.setPlaceholderText("Leave empty if it needs none, or has one already")
@@ -66,12 +73,12 @@ class LlmForm(QFormLayout):
     def commit(self) -> str:
         """Remember the choice, and return the key that was typed for this server, if any."""
         if self._has_choice:
-            preferences.put("model place", str(self.place.index))
+            preferences.put(f"{self._own}model place", str(self.place.index))
         preferences.put(self._models_key, self.names.text())
         if self.local:
             return ""
         url, key = checked_url(self.base_url), self._key.text().strip()
-        preferences.put("server", url)
+        preferences.put(f"{self._own}server", url)
         if key and not save_key(url, key):
             TYPED_KEYS[url] = key
         return key or TYPED_KEYS.get(url, "")

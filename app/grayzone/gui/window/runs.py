@@ -1,6 +1,6 @@
 """The commands that start a long run: grading, training, generating or applying. One runs at a time."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -62,17 +62,19 @@ class RunCommands(QObject):
         )
         self._allow()
 
-    def grade(self, rows: str | None = None) -> None:
+    def grade(self, rows: str | None = None, conditions: Sequence[str] = ()) -> None:
         """With `rows`, the dialog opens on trying the rubric on those."""
         self._check_idle()
         subset = self._scope.settled_subset()
-        dialog = GradeDialog(self._parent, self._session, self._scope.selection.tolist(), rows, subset)
+        dialog = GradeDialog(
+            self._parent, self._session, self._scope.selection.tolist(), rows, subset, conditions
+        )
 
         def start(key: str) -> None:
             settings = dialog.settings()
             fields = asdict(settings)
             fields["among"] = None if settings.among is None else list(settings.among)
-            self._call("Starting the graders", "graders.run", **fields, key=key)
+            self._call("Starting the graders", "graders.run", **fields, key=dialog.keys(key))
             self.scoring.emit(settings.rubric)
 
         dialog.ask(start)

@@ -69,7 +69,7 @@ class DebateCommands(QObject):
             if self._navigator.worklist is None:
                 self._navigator.follow(_worklist(session, rows))
             cases = list(zip(rows, map(asdict, motions), strict=True))
-            asked = {"debaters": chosen.model, "cases": cases, "speakers": chosen.speakers}
+            asked = {"debaters": chosen.writers, "cases": cases, "speakers": chosen.speakers}
             self.job.start_call("Preparing debates", session.project, "debates.prepare", **asked)
 
         DebatersDialog(self._parent, motions, f"That is for the next {counted(len(rows), 'case')}.").choose(

@@ -17,7 +17,7 @@ from grayzone.gui.labeling.transcript import Transcript
 from grayzone.gui.widgets.parts import button, column, named, panel, row
 from grayzone.gui.widgets.text import ElidedLabel
 from grayzone.llm.quotes import without_open_quote
-from grayzone.store.debates import JUDGE, Speech
+from grayzone.store.debates import JUDGE, Speech, who_argued
 from grayzone.store.responses import Response
 
 
@@ -52,13 +52,11 @@ class DebatePanel(QWidget):
         self.setLayout(column((row((self._evidence, 1), (floor, 1), spacing=8), 1), self.prompt, margin=8))
         self.begin(Motion("", []), None)
 
-    def begin(
-        self, motion: Motion, response: Response | None, speeches: list[Speech] | None = None, model: str = ""
-    ) -> None:
-        """Without a `response`, the judge sees only what is quoted. `model` gave the `speeches`."""
+    def begin(self, motion: Motion, response: Response | None, speeches: list[Speech] | None = None) -> None:
+        """Without a `response`, the judge sees only what is quoted."""
         self.job.cancel()
-        self.motion, self.speeches, self.model = motion, speeches or [], model
-        self._credit.setText(model and f"Argued by {model}")
+        self.motion, self.speeches = motion, speeches or []
+        self._credit.setText(f"Argued by {who_argued(motion.answers, speeches)}" if speeches else "")
         self.show_evidence(response)
 
     def show_evidence(self, response: Response | None) -> None:
@@ -90,10 +88,10 @@ class DebatePanel(QWidget):
             if question:
                 self.speeches = [*self.speeches, Speech(JUDGE, question)]
                 self.question.clear()
-            self.model = debaters.model["model"]
-            self._credit.setText(f"Argued by {debaters}")
+            tossed = "Sides by a coin toss. " if len(debaters.keys) > 1 else ""
+            self._credit.setText(f"{tossed}Argued by {debaters}")
             asked = {"motion": asdict(self.motion), "speakers": speakers or debaters.speakers}
-            self.job.start("Debating", speak, debaters=debaters.model, before=self.speeches, **asked)
+            self.job.start("Debating", speak, debaters=debaters.writers, before=self.speeches, **asked)
             self._draw()
             self.setFocus()
             self.started.emit()
@@ -111,7 +109,9 @@ class DebatePanel(QWidget):
         self.motion = replace(self.motion, answers=state["answers"])
         self.speeches = [Speech(*each) for each in state["speeches"]]
         arriving = state["arriving"]
-        self._arriving = [Speech(arriving[0], without_open_quote(arriving[1]))] if arriving else []
+        self._arriving = (
+            [Speech(arriving[0], without_open_quote(arriving[1]), arriving[2])] if arriving else []
+        )
         self._draw()
 
     def _draw(self) -> None:

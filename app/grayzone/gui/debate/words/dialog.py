@@ -39,9 +39,7 @@ class DebateDialog(Dialog):
         held = None if anew else session.project.debates.latest(row)
         self._row = row
         motion = session.project.debates.motion(session.row_labels, row, held.sides if held else None)
-        debate_panel.begin(
-            motion, session.responses[row], held.speeches if held else [], held.model if held else ""
-        )
+        debate_panel.begin(motion, session.responses[row], held.credited if held else [])
         verdicts = (
             Option(f"{one_line(name, 30)}  ({at + 1})", (digit_key(at + 1),), partial(self._decide, at))
             for at, name in enumerate(session.answers.names[:CLASS_KEYS])
@@ -58,9 +56,7 @@ class DebateDialog(Dialog):
 
     def _store(self) -> int | None:
         shown = self.debate_panel
-        return self._session.project.debates.keep(
-            self._row, shown.model, shown.motion.answers, shown.speeches
-        )
+        return self._session.project.debates.keep(self._row, shown.motion.answers, shown.speeches)
 
     def _decide(self, index: int) -> None:
         self.debate_panel.job.cancel()

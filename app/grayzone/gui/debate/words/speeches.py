@@ -9,7 +9,7 @@ from grayzone.gui.widgets import theme
 from grayzone.gui.widgets.quoted_text import MARK_COLORS, Passage, QuotedText
 from grayzone.llm.messages import Message
 from grayzone.llm.quotes import Mark, Span, check_quotes, quote_pattern, verified_in
-from grayzone.store.debates import JUDGE, Speech
+from grayzone.store.debates import JUDGE, Speech, debaters_of
 
 
 def evidence_in(speeches: Sequence[Speech], turns: Sequence[Message]) -> Highlights:
@@ -27,7 +27,16 @@ class Speeches(QuotedText):
             return [s._replace(text="…") if hides and s.mark is Mark.UNVERIFIED else s for s in checked]
 
         stances = [*(f": {answer[:80]}" for answer in motion.answers or ["", ""]), ""]
-        self._write([(each.speaker, stances[each.speaker], spans(each)) for each in speeches])
+        # One LLM on both sides is named below the speeches.
+        names = [
+            f" ({each.model})" if each.model and len(debaters_of(speeches)) > 1 else "" for each in speeches
+        ]
+        self._write(
+            [
+                (s.speaker, name + stances[s.speaker], spans(s))
+                for s, name in zip(speeches, names, strict=True)
+            ]
+        )
 
     def show_quotations(self, motion: Motion, speeches: Sequence[Speech]) -> None:
         self._write([(speaker, "", [span]) for speaker, span in verified_in(speeches, motion.turns)])

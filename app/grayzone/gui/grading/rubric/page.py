@@ -1,5 +1,7 @@
 """The Rubric page of the Graders tab, which answers "where does the grader differ from me, and why?"."""
 
+from collections.abc import Sequence
+
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
@@ -18,6 +20,7 @@ from grayzone.gui.widgets.splitter import Splitter
 from grayzone.gui.widgets.text import plain_label
 from grayzone.gui.window.actions import MAP, Actions
 from grayzone.gui.window.runs import RunCommands
+from grayzone.llm.conditions import OTHER, SPEAKING_ORDERS
 from grayzone.strings import taken_on_trust
 from grayzone.subsets.facets import DISAGREEMENT
 
@@ -35,12 +38,18 @@ class RubricPage(QWidget):
         self._session, self._scope, self._commands, self._runs = session, scope, commands, runs
         self._task = session.new_task()
         self._wanted: object = None
+        self._newest_effect = ""
         self.editor = RubricEditor(session)
-        self.try_button = button("Try on the labeled rows…", self._try, "primary")
+        self.try_button = button("Try on the labeled rows…", lambda: self._try(()), "primary")
         self.propose_button = button("Propose a revision…", self._propose)
         self.propose_button.setToolTip("Have an LLM revise the rubric from the disagreements and your notes")
         self.table, self.confusion = GradersTable(session), ConfusionTable()
         self.figures, self.disagreements = plain_label(wrap=True), Disagreements(session)
+        self.debate_effect = plain_label(wrap=True)
+        self.debate_button = button("Does debate help?…", lambda: self._try([OTHER, *SPEAKING_ORDERS]))
+        self.debate_button.setToolTip(
+            "Grade the labeled rows after a debate, after advocates and with no argument"
+        )
         self.placeholder = Notice(centered=True)
         self.placeholder.say(_NO_GRADERS, "Run LLM graders…", commands["grade"].trigger)
         both = Splitter("rubric", self)
@@ -61,10 +70,16 @@ class RubricPage(QWidget):
 
     def _cards(self) -> QWidget:
         color = button("Color the map by disagreement", self._color_map)
-        heading = row(plain_label("Graders", "heading"), STRETCH, color, button("Remove…", self._remove))
+        heading = row(
+            plain_label("Graders", "heading"),
+            STRETCH,
+            self.debate_button,
+            color,
+            button("Remove…", self._remove),
+        )
         figures = row((column(self.figures, STRETCH), 3), (column(self.confusion, STRETCH), 2), spacing=12)
         cards = Splitter("rubric results", self, down=True)
-        panel(column(heading, (self.table, 1), figures, margin=12), "card", cards)
+        panel(column(heading, (self.table, 1), self.debate_effect, figures, margin=12), "card", cards)
         panel(column(self.disagreements, margin=12), "card", cards)
         cards.share(48, 52)
         return cards
@@ -77,11 +92,15 @@ class RubricPage(QWidget):
 
     def _take(self, reports: list[GraderReport]) -> None:
         self._results.setCurrentIndex(1 if reports else 0)
+        effects = [each.debate_effect for each in reports if each.debate_effect]
+        self._newest_effect = str(effects[-1]) if effects else ""
         self.table.show_reports(reports)
 
     def _show_current(self) -> None:
         report, answers = self.table.current, self._session.answers
         self.propose_button.setEnabled(bool(report and report.disagreements))
+        self.debate_effect.setText(str((report and report.debate_effect) or self._newest_effect))
+        self.debate_effect.setVisible(bool(self._newest_effect))
         # The classes may have changed while the figures were being worked out, and newer ones are coming.
         if report is None or len(report.tuning.confusion) != len(answers.classes):
             return
@@ -90,12 +109,12 @@ class RubricPage(QWidget):
         self.confusion.show_counts(answers.names, report.tuning.confusion, "grader")
         self.disagreements.show_report(report)
 
-    def _try(self) -> None:
+    def _try(self, conditions: Sequence[str]) -> None:
         if not self._session.answers.read.any():
             raise GrayzoneError(
                 "There are no labeled rows to try it on. Label twenty or so on the Map tab first."
             )
-        self._runs.grade(LABELED)
+        self._runs.grade(LABELED, conditions)
 
     def _propose(self) -> None:
         if report := self.table.current:

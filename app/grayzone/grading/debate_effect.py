@@ -1,0 +1,81 @@
+"""Does debate help this grader? One judge after a debate, after advocates, and with no argument."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from grayzone.arrays import Ints
+from grayzone.llm.conditions import ADVOCATE, DEBATE, OTHER
+from grayzone.stats.intervals import Estimate, paired_gain
+from grayzone.store.answers import Answers
+from grayzone.store.scores import RUBRIC, Grader
+from grayzone.strings import counted
+
+_HEARD = {DEBATE: "after a debate", ADVOCATE: "after advocates", OTHER: "with no argument"}
+
+
+@dataclass(frozen=True, eq=False)
+class DebateEffect:
+    """On the read rows that all of `graders` have a verdict for. Both go by condition, as does `right`."""
+
+    graders: dict[str, Grader]
+    right: dict[str, Ints]
+    draws: Ints
+
+    def gain(self, condition: str, over: str) -> Estimate | None:
+        """In the share of rows on which the judge agrees with the label."""
+        if condition == over or not len(self.draws) or not {condition, over} <= self.right.keys():
+            return None
+        return paired_gain((self.right[condition] - self.right[over]).astype(float), self.draws)
+
+    def __str__(self) -> str:
+        condition, grader = next(iter(self.graders.items()))
+        subject = "debate" if condition == DEBATE else "hearing advocates"
+        if OTHER not in self.graders:
+            return (
+                f"To see whether {subject} helps {grader.model}, run the condition other by the same rubric."
+            )
+        if (gain := self.gain(condition, OTHER)) is None:
+            return f"To see whether {subject} helps {grader.model}, grade labeled rows in each condition."
+        if gain.low > 0 or gain.high < 0:
+            answer = f"{subject.capitalize()} {'helped' if gain.low > 0 else 'hurt'} {grader.model}"
+        else:
+            answer = f"These labels do not show whether {subject} helps {grader.model}"
+        shares = ", ".join(f"{right.mean():.0%} {_HEARD[each]}" for each, right in self.right.items())
+        rival = self.gain(condition, ADVOCATE)
+        return (
+            f"{answer}: {_points(gain)} against no argument"
+            f"{f', and {_points(rival)} against advocates' if rival else ''}.\n"
+            f"On the same {counted(len(self.draws), 'labeled row')}, it agrees on {shares} ({grader.name}, "
+            "95% intervals)."
+        )
+
+
+def debate_effects(
+    graders: Sequence[Grader], verdicts: Mapping[int, Ints], answers: Answers, clusters: Ints | None
+) -> dict[int, DebateEffect]:
+    """By the id of each grader that takes part in one. A judge with no argument has the newest of its own."""
+    judges = [each for each in graders if each.kind == RUBRIC]
+    effects: dict[int, DebateEffect] = {}
+    for grader in [each for each in judges if each.condition in (DEBATE, ADVOCATE)]:
+        alike = {each.condition: each for each in judges if _differs_only_in_argument(each, grader)}
+        arms = {condition: alike[condition] for condition in _HEARD if condition in alike}
+        rows = np.flatnonzero(np.all([answers.read, *(verdicts[g.id] >= 0 for g in arms.values())], axis=0))
+        right = {c: (verdicts[g.id][rows] == answers.labels[rows]).astype(int) for c, g in arms.items()}
+        effect = DebateEffect(arms, right, rows if clusters is None else clusters[rows])
+        effects |= {each.id: effect for each in arms.values()}
+    return effects
+
+
+def _differs_only_in_argument(other: Grader, argued: Grader) -> bool:
+    """The same LLM, rubric, examples and wording, and the same debaters if it has any."""
+    unaided = {key: value for key, value in argued.details.items() if key not in ("debate", "debaters")}
+    return other.model == argued.model and other.details == (
+        unaided if other.condition == OTHER else argued.details
+    )
+
+
+def _points(gain: Estimate) -> str:
+    estimate, low, high = (f"{100 * each:+.1f}" for each in (gain.estimate, gain.low, gain.high))
+    return f"{estimate} points ({low} to {high})"
