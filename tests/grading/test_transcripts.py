@@ -136,7 +136,7 @@ def test_a_debater_whose_transcript_was_cut_gives_no_speech(runs, cutting_server
 
 def test_a_server_that_will_not_count_a_streams_tokens_is_asked_to_once(llm_server):
     llm_server.respond = lambda body: llm_server.failure(422) if "stream_options" in body else "So."
-    speeches = argued(Motion("Why?", ["a", "b"]), [0, 1], Writer.open("m", llm_server.url, "", 100))
+    speeches = argued(Motion("Why?", ["a", "b"]), [0, 1], 2 * [Writer.open("m", llm_server.url, "", 100)])
     assert [each.text for each in speeches] == ["So.", "So."]
     assert sum("stream_options" in body for body in llm_server.requests) == 1
 

@@ -44,11 +44,10 @@ class DebateEffect:
             answer = f"These labels do not show whether {subject} helps {grader.model}"
         shares = ", ".join(f"{right.mean():.0%} {_HEARD[each]}" for each, right in self.right.items())
         rival = self.gain(condition, ADVOCATE)
+        also = f", and {_points(rival)} against advocates" if rival else ""
         return (
-            f"{answer}: {_points(gain)} against no argument"
-            f"{f', and {_points(rival)} against advocates' if rival else ''}.\n"
-            f"On the same {counted(len(self.draws), 'labeled row')}, it agrees on {shares} ({grader.name}, "
-            "95% intervals)."
+            f"{answer}: {_points(gain, '95% interval ')} against no argument{also}.\n"
+            f"On the same {counted(len(self.draws), 'labeled row')}, it agrees on {shares} ({grader.name})."
         )
 
 
@@ -76,6 +75,6 @@ def _differs_only_in_argument(other: Grader, argued: Grader) -> bool:
     )
 
 
-def _points(gain: Estimate) -> str:
+def _points(gain: Estimate, interval: str = "") -> str:
     estimate, low, high = (f"{100 * each:+.1f}" for each in (gain.estimate, gain.low, gain.high))
-    return f"{estimate} points ({low} to {high})"
+    return f"{estimate} points ({interval}{low} to {high})"

@@ -60,7 +60,7 @@ class GradeDialog(RunDialog):
     ) -> None:
         """`rows`, one of `ROW_CHOICES`, opens it on running the rubric on those. `subset` narrows any.
 
-        `conditions` are ticked in place of the last run's.
+        `conditions` are ticked in place of the last run's, for this run only.
         """
         super().__init__(
             parent, "Run LLM graders", "Each LLM reads each response. Answers that are stored are kept."
@@ -113,7 +113,8 @@ class GradeDialog(RunDialog):
         self.examples.valueChanged.connect(self._changed)
         self.rows.currentIndexChanged.connect(self._suggest_limit)
         self.asks.chosen.connect(self._show_what_applies)
-        self.accepted.connect(self._remember)
+        if not conditions:
+            self.accepted.connect(self._remember)
         self._show_what_applies()
         for box in self.conditions if conditions else ():
             box.setChecked(box.text() in conditions)

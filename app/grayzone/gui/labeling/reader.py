@@ -182,7 +182,7 @@ class ReaderPanel(QWidget):
         self.answers.show_row(at)
         held = None if self._session.blind else self._session.project.debates.latest(at)
         if held:
-            parts.append(f"debated by {held.who_argued}: D shows it")
+            parts.append(f"debated (D shows it): {held.who_argued}")
         # An id or a file's name may tell which LLM answered.
         origin = [] if self._session.blind else [response.id, response.file]
         self.heading.setText(" · ".join(filter(None, [*parts, *origin])))

@@ -53,11 +53,16 @@ class LlmDialog(Dialog):
         )
         self._pause.start()
 
+    def _make_room(self) -> None:
+        """Several servers take more lines than were set aside."""
+        self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
+
     def _summarize(self) -> None:
         def show(summary: str) -> None:
             if not self._pause.isActive() and not self._task.busy:
                 self.summary.say(summary)
                 self.start.setEnabled(True)
+                QTimer.singleShot(0, self, self._make_room)
 
         def explain(error: Exception) -> None:
             if not isinstance(error, GrayzoneError):

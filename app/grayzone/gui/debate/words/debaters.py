@@ -14,6 +14,7 @@ from grayzone.gui.llm.llm_dialog import LlmDialog
 from grayzone.gui.llm.llm_form import LlmForm
 from grayzone.gui.llm.price_fields import PriceFields
 from grayzone.gui.widgets.parts import STRETCH, named, panel, row
+from grayzone.gui.widgets.text import plain_label
 from grayzone.llm.address import checked_url
 from grayzone.llm.settings import Llm
 
@@ -48,18 +49,19 @@ class DebatersDialog(LlmDialog):
         self.form.addRow("Price", PriceFields(self.form))
         self.rounds = named(QSpinBox(minimum=1, maximum=6, value=USUAL_ROUNDS), "Speeches each")
         self.rounds.valueChanged.connect(self._changed)
-        if motions:
-            self.form.addRow("Speeches each", row(self.rounds, STRETCH))
-        else:
-            self.start.setText("Choose")
         self.two = QCheckBox("Another LLM argues the other side")
         self.second = LlmForm("opposing", apart=True)
         self.second.addRow("Price", PriceFields(self.second))
         self.second.setContentsMargins(0, 0, 0, 0)
+        self.second.setSpacing(self.form.spacing())
         self.second.changed.connect(self._changed)
         self._second_fields = panel(self.second)
         self.form.addRow(self.two)
         self.form.addRow(self._second_fields)
+        if motions:
+            self.form.addRow(row(plain_label("Speeches each"), self.rounds, STRETCH))
+        else:
+            self.start.setText("Choose")
         self.two.setChecked(preferences.get("two debaters", "") == "yes")
         self.two.toggled.connect(self._show_second)
         self._second_fields.setVisible(self.two.isChecked())
