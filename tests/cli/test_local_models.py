@@ -190,3 +190,15 @@ def test_a_local_model_gives_reasons_and_then_the_likeliest_letter(chat_model, p
     assert (score.verdict, score.value) == ("curt", pytest.approx(0.75))
     assert [each["role"] for each in score.request["messages"]] == ["user", "assistant", "user"]
     assert "A: kind\nB: curt" in score.request["messages"][-1]["content"]
+
+
+def test_a_local_model_debates_a_server(chat_model, project, llm_server, tmp_path):
+    roomy = shutil.copytree(chat_model, tmp_path / "roomy")
+    config = json.loads((roomy / "config.json").read_text())
+    (roomy / "config.json").write_text(json.dumps({**config, "max_position_embeddings": 8192}))
+    debaters = ["a", f"{roomy}@local"]
+    graded = project.graders.run(
+        "m", base_url=llm_server.url, rubric=False, conditions="debate", debaters=debaters, limit=1
+    )
+    assert graded.scored == 1, graded
+    assert sum(each["model"] == "a" for each in llm_server.requests) == 1 + 4
