@@ -27,6 +27,7 @@ def test_a_killed_worker_is_reported_and_the_job_runs_again(app, tmp_path):
     arguments = {
         "path": str(tmp_path / "gone"),
         "question": "refusal",
+        "labeler": "tester",
         "call": "compute_map",
         "arguments": {},
     }
