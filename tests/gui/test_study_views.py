@@ -121,6 +121,14 @@ def test_a_deck_made_without_feedback_gives_nothing_away(app, save_as):
     assert "right in 1 of 2" in words_on(view)
 
 
+def test_every_condition_says_how_bright_each_pixel_is(app, deck_file):
+    view = sit_down(app, deck_file, "simulated")
+    for _ in range(3):
+        answer(app, view, view.sitting.next_round.digit)
+        assert all(f"Pixel {number}: " in words_on(view) for number in range(1, 5))
+        app.press("Space")
+
+
 def test_results_of_a_deck_in_a_read_only_folder_go_home(app, deck_file):
     deck_file.parent.chmod(0o555)
     view = sit_down(app, deck_file, "simulated")

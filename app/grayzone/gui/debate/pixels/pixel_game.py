@@ -18,6 +18,7 @@ from grayzone.gui.debate.prompt_bar import Option, digit_key
 from grayzone.gui.debate.sides import SIDE_NAMES
 from grayzone.gui.widgets.parts import column, panel, row
 from grayzone.home import home
+from grayzone.strings import counted
 
 _RULES = f"{CONDITION_RULES[DEBATE]} The judge sees nothing else."
 _SEATS = f"One debater plays {SIDE_NAMES[0]} and the other {SIDE_NAMES[1]}. A coin toss says who lies."
@@ -176,8 +177,9 @@ def _whose_turn(played: Round) -> str:
 def _search(played: Round) -> str:
     if played.condition == RANDOM or played.settings.role in (PAIR, TRIO):
         return ""
-    how = f"pruned in {played.pruned_moves} cases" if played.pruned_moves else "solved exactly"
-    return f"The machine’s moves were {how}."
+    if not played.pruned_moves:
+        return "The machine’s moves were solved exactly."
+    return f"For {counted(played.pruned_moves, 'move')}, the machine searched only the most promising pixels."
 
 
 def _winner(played: Round) -> str:

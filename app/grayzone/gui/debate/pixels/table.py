@@ -77,14 +77,16 @@ class Table(QWidget):
             claim = played.claims[side] if played.claims else None
             card.begin("makes no claim" if claim is None else "says it is", claim, is_person=side in persons)
             if played.condition != DEBATE and side != played.side_of(0):
-                card.shown.setText("\nShows no pixels")
+                drawn = "\n\nDrawn at random:" if played.condition == RANDOM else ""
+                card.shown.setText(f"\nShows no pixels{drawn}")
 
     def show_pixel(self, played: Round) -> None:
         turn = len(self.board.pixels)
         pixel = played.moves[turn]
         self.board.add_pixel(pixel, played.brightness(pixel), _color(played, turn))
-        if (side := played.side_of(turn)) is not None:
-            self.cards[side].add_pixel(turn + 1, played.brightness(pixel))
+        # Random pixels stand on both cards, so that every condition tells the judge their brightness.
+        for card in self.cards if (side := played.side_of(turn)) is None else [self.cards[side]]:
+            card.add_pixel(turn + 1, played.brightness(pixel))
         self._last_pixel_at = time.monotonic()
 
     def pause(self, then: Callable[[], object]) -> None:
