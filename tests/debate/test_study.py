@@ -85,6 +85,32 @@ def test_findings_by_condition(deck_file, tmp_path, capsys):
     assert set(pd.read_csv(tmp_path / "all.csv").participant) == {"'=a", "b"}
 
 
+def test_results_come_from_subfolders_and_beside_their_deck(deck_file, tmp_path):
+    with pytest.raises(GrayzoneError, match="holds no participant's results"):
+        results(tmp_path)
+    (tmp_path / "a").mkdir()
+    paths = [play(deck_file, "a", tmp_path / "a", 2).path, play(deck_file, "b", tmp_path, 2).path]
+    assert results(tmp_path).participants == results([deck_file, *paths]).participants == ["a", "b"]
+    assert "of 6 pixels, with feedback." in str(results(tmp_path))
+
+
+def test_an_id_in_another_case_is_the_same_participant(deck_file, tmp_path):
+    (tmp_path / "home").mkdir()
+    play(deck_file, "P1", tmp_path), play(deck_file, "p1", tmp_path / "home")
+    found = results(tmp_path)
+    assert (len(found.participants), len(found.results)) == (1, 12) and "judged twice" in str(found)
+
+
+def test_an_empty_or_changed_file_of_results_is_refused(deck_file, tmp_path):
+    _, path = play(deck_file, "a", tmp_path), play(deck_file, "b", tmp_path).path
+    path.write_text(path.read_text().replace('"random"', '"debate"'))
+    with pytest.raises(GrayzoneError, match="a and b differ on what round"):
+        results(tmp_path)
+    path.write_text("")
+    with pytest.raises(GrayzoneError, match=r"b\.jsonl is empty"):
+        results(tmp_path)
+
+
 def test_results_of_two_decks_are_not_mixed(deck_file, tmp_path):
     deck(tmp_path / "other.jsonl", rounds=3)
     play(deck_file, "a", tmp_path, 1), play(tmp_path / "other.jsonl", "a", tmp_path, 1)

@@ -1,8 +1,9 @@
 """What everyone's results show: accuracy and calibration by condition, beside the machine judge's."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, astuple, dataclass, fields
+from dataclasses import asdict, astuple, dataclass, fields, replace
 from itertools import combinations
+from operator import attrgetter
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from grayzone.debate.pixels.scoreboard import CONFIDENCES
 from grayzone.debate.study.sitting import Result, read_results
 from grayzone.errors import GrayzoneError
 from grayzone.sources.exports.csv_writing import write_small_csv
-from grayzone.sources.study_files import RESULTS, study_kind
+from grayzone.sources.study_files import DECK, RESULTS, study_kind
 from grayzone.stats.crossed import crossed_difference, crossed_share
 from grayzone.stats.intervals import Estimate
 from grayzone.strings import counted
@@ -66,9 +67,10 @@ class Findings:
     results: list[Result]
 
     def __str__(self) -> str:
-        people = len(self.participants)
+        people, one = len(self.participants), self.results[0]
         said = f"{counted(len(self.results), 'verdict')} by {counted(people, 'participant')}"
-        said += f" on {counted(self.rounds, 'round')}."
+        said += f" on {counted(self.rounds, 'round')} of {len(one.pixels)} pixels,"
+        said += f" {'with' if one.feedback else 'without'} feedback."
         if people == 1:
             said += " The 95% intervals speak for this one participant, on other such rounds."
         else:
@@ -99,25 +101,57 @@ def results(files: str | PathLike[str] | Iterable[str | PathLike[str]]) -> Findi
     """Gather participants' results, from files or from folders of them."""
     named = [Path(files)] if isinstance(files, str | PathLike) else list(map(Path, files))
     paths = [own for path in named for own in (_results_in(path) if path.is_dir() else [path])]
-    return findings([each for path in paths for each in read_results(path)])
+    given: list[Result] = []
+    for path in paths:
+        # The deck often lies among the results, and is selected with them.
+        if len(paths) > 1 and study_kind(path) == DECK:
+            continue
+        if not (own := read_results(path)):
+            raise GrayzoneError(f"{path} is empty. Ask for it again, or leave it out.")
+        given += own
+    return findings(given)
 
 
 def _results_in(folder: Path) -> list[Path]:
     """A file that was renamed counts, and one that is only named as results must not be passed over."""
-    kinds = {path: study_kind(path) for path in sorted(folder.glob("*.jsonl"))}
-    return [path for path, kind in kinds.items() if kind == RESULTS or (not kind and "results" in path.name)]
+    kinds = {path: study_kind(path) for path in sorted(folder.rglob("*.jsonl"))}
+    found = [path for path, kind in kinds.items() if kind == RESULTS or (not kind and "results" in path.name)]
+    if not found:
+        raise GrayzoneError(f"{folder} holds no participant's results.")
+    return found
+
+
+def _first_verdicts(given: Sequence[Result]) -> tuple[list[Result], list[str]]:
+    """Each id's first on each round, whatever its case, and the ids that gave others too."""
+    ids: dict[str, str] = {}
+    first: dict[tuple[str, int], Result] = {}
+    twice = set()
+    for each in sorted(given, key=lambda each: each.played_at):
+        own = replace(each, participant=ids.setdefault(each.participant.casefold(), each.participant))
+        if first.setdefault((own.participant, own.round), own) != own:
+            twice.add(own.participant)
+    return [first[key] for key in sorted(first)], sorted(twice)
+
+
+def _check_one_deck(given: Sequence[Result]) -> None:
+    if len(decks := sorted({each.deck for each in given})) > 1:
+        raise GrayzoneError(f"These results are of different decks, {' and '.join(decks)}. Open one deck's.")
+    dealt = attrgetter("condition", "claims", "digit", "pixels")
+    seen: dict[int, Result] = {}
+    for each in given:
+        if dealt(other := seen.setdefault(each.round, each)) != dealt(each):
+            raise GrayzoneError(
+                f"The results of {other.participant} and {each.participant} differ on what round "
+                f"{each.round} was, so one file was changed."
+            )
 
 
 def findings(given: Sequence[Result]) -> Findings:
     if not given:
         raise GrayzoneError("There are no results yet.")
-    if len(decks := sorted({each.deck for each in given})) > 1:
-        raise GrayzoneError(f"These results are of different decks, {' and '.join(decks)}. Open one deck's.")
-    first: dict[tuple[str, int], Result] = {}
-    for each in sorted(given, key=lambda each: str(each.played_at)):
-        first.setdefault((each.participant, each.round), each)
-    kept, remarks = [first[key] for key in sorted(first)], []
-    if twice := sorted({each.participant for each in given if first[each.participant, each.round] != each}):
+    _check_one_deck(given)
+    (kept, twice), remarks = _first_verdicts(given), []
+    if twice:
         remarks.append(f"Rounds were judged twice under the id {', '.join(twice)}. The first verdicts count.")
     names, people = np.unique([each.participant for each in kept], return_inverse=True)
     items, conditions = np.array([each.round for each in kept]), np.array([each.condition for each in kept])
@@ -125,17 +159,12 @@ def findings(given: Sequence[Result]) -> Findings:
     if short := int((np.bincount(people) < len(distinct)).sum()):
         remarks.append(f"{short:,} of the participants did not judge all of these rounds.")
     right, sure = np.array([each.right for each in kept]), np.array([each.confidence for each in kept])
-    belief = np.array([each.machine_belief for each in kept])[distinct]
+    machine_right = np.array([each.machine_right for each in kept])[distinct]
+    machine_sure = np.array([max(each.machine_belief, 1 - each.machine_belief) for each in kept])[distinct]
+    one_judge = np.zeros_like(distinct)
     judges = (
         _Verdicts(PEOPLE, right, sure, people, items, conditions),
-        _Verdicts(
-            MACHINE,
-            belief > 0.5,
-            np.maximum(belief, 1 - belief),
-            0 * distinct,
-            items[distinct],
-            conditions[distinct],
-        ),
+        _Verdicts(MACHINE, machine_right, machine_sure, one_judge, items[distinct], conditions[distinct]),
     )
     played = [each for each in CONDITIONS if each in conditions]
     figures = [judge.figures(condition) for condition in played for judge in judges]

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from grayzone.atomic import atomic_path, takes_new_files
+from grayzone.debate.pixels.judge import PIXELS
 from grayzone.debate.pixels.rounds import CONDITIONS, Round
 from grayzone.debate.study.decks import Deck
 from grayzone.debate.study.lines import as_line, check, read_lines
@@ -48,15 +49,18 @@ class Result:
     def right(self) -> bool:
         return self.verdict == self.digit
 
+    @property
+    def machine_right(self) -> bool:
+        return self.machine_belief > 0.5
+
 
 def read_results(path: Path) -> list[Result]:
     def read(line: dict[str, Any]) -> Result:
         result = Result(**{each.name: line[each.name] for each in fields(Result)})
         check(result.condition in CONDITIONS, result.verdict in result.claims, result.digit in result.claims)
         check(0.5 <= result.confidence <= 1, 0 <= result.machine_belief <= 1, 0 <= result.seconds < np.inf)
-        check(
-            isinstance(result.participant, str), isinstance(result.deck, str), isinstance(result.round, int)
-        )
+        check(*(isinstance(each, str) for each in (result.participant, result.deck, result.played_at)))
+        check(result.participant.strip(), isinstance(result.round, int), len(result.pixels) in PIXELS)
         return result
 
     return read_lines(path, "file of a participant's results", read)

@@ -93,8 +93,7 @@ class MainWindow(QMainWindow):
             return
         kinds = {path: study_kind(path) for path in paths}
         if RESULTS in kinds.values():
-            # The deck often lies among the results, and is selected with them.
-            self._show_study([path for path in paths if kinds[path] != DECK])
+            self._show_study(list(paths))
         elif DECK in kinds.values():
             if len(paths) > 1:
                 raise GrayzoneError("Open one deck on its own.")

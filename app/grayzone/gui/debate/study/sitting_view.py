@@ -184,10 +184,10 @@ class SittingView(QStackedWidget):
         self.table.clear(self._deck.example.settings.pixels)
         results, is_done = self.sitting.results, self.sitting.next_round is None
         if is_done:
+            yours, its = sum(each.right for each in results), sum(each.machine_right for each in results)
             said = (
-                f"You were right in {sum(each.right for each in results):,} of {len(results):,} rounds, and "
+                f"You were right in {yours:,} of {len(results):,} rounds, and the machine judge in {its:,}."
             )
-            said += f"the machine judge in {sum(each.machine_belief > 0.5 for each in results):,}."
         else:
             said = f"You have judged {len(results):,} of {len(self._deck.rounds):,} rounds. To go on later, "
             said += f"open {self._deck_path.name} again and give the id {self.sitting.participant}."
