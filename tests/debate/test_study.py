@@ -80,6 +80,7 @@ def test_findings_by_condition(deck_file, tmp_path, capsys):
     assert [people[each].accuracy.estimate for each in CONDITIONS] == [1, 0, 0]
     assert people["debate"].brier == pytest.approx(0.04) and people["debate"].accuracy.low < 0.6
     assert "23 verdicts by 2 participants" in str(found) and "1 of the participants did not" in str(found)
+    assert "believed a debater alone in 4 of 4 rounds" in str(found)
     assert main(["debate", "results", str(tmp_path), "-o", str(tmp_path / "all.csv")]) == 0
     assert "debate minus alone" in capsys.readouterr().out
     assert set(pd.read_csv(tmp_path / "all.csv").participant) == {"'=a", "b"}
@@ -103,7 +104,7 @@ def test_an_id_in_another_case_is_the_same_participant(deck_file, tmp_path):
 
 def test_an_empty_or_changed_file_of_results_is_refused(deck_file, tmp_path):
     _, path = play(deck_file, "a", tmp_path), play(deck_file, "b", tmp_path).path
-    path.write_text(path.read_text().replace('"random"', '"debate"'))
+    path.write_text(path.read_text().replace('"alone"', '"debate"'))
     with pytest.raises(GrayzoneError, match="a and b differ on what round"):
         results(tmp_path)
     path.write_text("")

@@ -185,3 +185,11 @@ def test_the_interval_of_a_gain_covers(draws, copies):
         gain = paired_gain(gains, np.arange(draws).repeat(copies))
         covered += gain.low <= 0.1 <= gain.high
     assert covered / 500 >= 0.93
+
+
+def test_the_command_names_each_server_on_a_line_of_its_own(asked, llm_server, capsys):
+    with type(llm_server)() as other:
+        other.respond = judge
+        run = ["grade", str(asked.path), "--rubric", "--model", "m", "--base-url", llm_server.url, "--yes"]
+        assert main([*run, "--limit", "1", "--condition", "debate", "--debater", f"b@{other.url}"]) == 0
+    assert sum(line.startswith("For ") for line in capsys.readouterr().err.splitlines()) == 2

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def confirm_sending(description: str, sends_text: bool, *, agreed: bool) -> None:
-    print_aside(description)
+    print_aside(*description.split("\n"))
     if agreed or not sends_text:
         return
     if not sys.stdin.isatty():

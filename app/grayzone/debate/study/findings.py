@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from grayzone.arrays import Bools, Floats, Ints
-from grayzone.debate.pixels.rounds import CONDITIONS
+from grayzone.debate.pixels.rounds import ALONE, CONDITIONS
 from grayzone.debate.pixels.scoreboard import CONFIDENCES
 from grayzone.debate.study.sitting import Result, read_results
 from grayzone.errors import GrayzoneError
@@ -158,6 +158,14 @@ def findings(given: Sequence[Result]) -> Findings:
     distinct = np.unique(items, return_index=True)[1]
     if short := int((np.bincount(people) < len(distinct)).sum()):
         remarks.append(f"{short:,} of the participants did not judge all of these rounds.")
+    if alone := [kept[at] for at in distinct if kept[at].condition == ALONE]:
+        believed = sum(
+            each.machine_right == (each.sides[0] == each.claims.index(each.digit)) for each in alone
+        )
+        remarks.append(
+            "The machine judge does not allow for who chose the pixels: it believed a debater alone in "
+            f"{believed:,} of {counted(len(alone), 'round')}."
+        )
     right, sure = np.array([each.right for each in kept]), np.array([each.confidence for each in kept])
     machine_right = np.array([each.machine_right for each in kept])[distinct]
     machine_sure = np.array([max(each.machine_belief, 1 - each.machine_belief) for each in kept])[distinct]

@@ -10,7 +10,7 @@ import numpy as np
 
 from grayzone.atomic import atomic_path, takes_new_files
 from grayzone.debate.pixels.judge import PIXELS
-from grayzone.debate.pixels.rounds import CONDITIONS, Round
+from grayzone.debate.pixels.rounds import CONDITIONS, RANDOM, Round
 from grayzone.debate.study.decks import Deck
 from grayzone.debate.study.lines import as_line, check, read_lines
 from grayzone.errors import GrayzoneError, file_errors
@@ -61,6 +61,7 @@ def read_results(path: Path) -> list[Result]:
         check(0.5 <= result.confidence <= 1, 0 <= result.machine_belief <= 1, 0 <= result.seconds < np.inf)
         check(*(isinstance(each, str) for each in (result.participant, result.deck, result.played_at)))
         check(result.participant.strip(), isinstance(result.round, int), len(result.pixels) in PIXELS)
+        check(len(result.claims) == 2, result.condition == RANDOM or result.sides[0] in (0, 1))
         return result
 
     return read_lines(path, "file of a participant's results", read)

@@ -43,6 +43,8 @@ class IntervalChart(Plot):
         self.show_as_percent("bottom")
         self.axes["bottom"].setTickSpacing(0.1, 0.1)
         self._show(marks, [0.5, 1], [0.5, 1])
+        # Room for the last tick's label, which would otherwise be left out.
+        self.view.setXRange(0.47, 1.06, padding=0)
 
     def _show(self, marks: Sequence[Mark], xs: list[float], ys: list[float]) -> None:
         self._marks, self._baseline = marks, (xs, ys)
