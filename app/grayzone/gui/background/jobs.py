@@ -76,6 +76,8 @@ class Job(QObject):
     def _read(self) -> None:
         while self._process is not None and self._process.canReadLine():
             kind, content = json.loads(bytes(self._process.readLine().data()))
+            if kind == "alive":
+                continue
             if kind == "progress":
                 self.progressed.emit(*content)
                 continue
