@@ -29,7 +29,7 @@ from grayzone.gui.team.answers_panel import AnswersPanel
 from grayzone.gui.widgets import dialogs, theme
 from grayzone.gui.widgets.parts import Notice, action_button, column, panel, row
 from grayzone.gui.widgets.splitter import Splitter
-from grayzone.gui.widgets.text import ElidedLabel
+from grayzone.gui.widgets.text import CTRL, ElidedLabel
 from grayzone.gui.window.actions import CLASS_KEYS, Actions
 from grayzone.llm.transcripts import whole_transcript
 from grayzone.store.answers import Source
@@ -144,7 +144,7 @@ class ReaderPanel(QWidget):
             if typed.isdecimal() and len(typed) < 20 and int(typed) < len(responses):
                 self._navigator.go_to(int(typed))
             else:
-                self._session.announced.emit(f"There is no row “{typed[:40]}”. Ctrl+F finds an id.")
+                self._session.announced.emit(f"There is no row “{typed[:40]}”. {CTRL}+F finds an id.")
 
     def _step_match(self, *, forward: bool) -> None:
         number, count = self.transcript.step_match(forward=forward)
@@ -154,7 +154,7 @@ class ReaderPanel(QWidget):
             said = (
                 "No match in this transcript."
                 if self._scope.in_force.sought
-                else "Search for text first, with Ctrl+F."
+                else f"Search for text first, with {CTRL}+F."
             )
         self._session.announced.emit(said)
 

@@ -9,7 +9,7 @@ from grayzone.gui.maps.scene import Key
 from grayzone.gui.subsets.scope import Scope
 from grayzone.gui.widgets import theme
 from grayzone.gui.widgets.parts import swatch
-from grayzone.gui.widgets.text import one_line
+from grayzone.gui.widgets.text import CTRL, one_line
 from grayzone.subsets import facets
 
 _MOST_LINES = 3
@@ -22,7 +22,7 @@ class Legend(QListWidget):
         self._color_by = facets.LABEL
         self._keys: dict[str, Key] = {}
         self.setAccessibleName("Legend")
-        self.setToolTip("Click to hide or show. Ctrl+click to show only this.")
+        self.setToolTip(f"Click to hide or show. {CTRL}+click to show only this.")
         self.setProperty("role", "flat")
         self.setFlow(QListWidget.Flow.LeftToRight)
         self.setWrapping(True)

@@ -16,7 +16,7 @@ from grayzone.gui.subsets.query_box import QueryBox
 from grayzone.gui.subsets.scope import Scope, facet_title
 from grayzone.gui.widgets import theme
 from grayzone.gui.widgets.parts import Choice, Notice, action_button, column, named, panel, row
-from grayzone.gui.widgets.text import one_line, plain_label
+from grayzone.gui.widgets.text import CTRL, one_line, plain_label
 from grayzone.gui.window.actions import Actions
 from grayzone.maps.views import BEHAVIOR, VIEWS
 
@@ -111,7 +111,7 @@ class MapPane(QWidget):
         self.color_by.setMaximumWidth(160)
         self._list_facets()
         self.color_by.currentIndexChanged.connect(self.redraw)
-        self.tools = Choice(["Pan", "Lasso", "Box"], ["Drag to move", "Or Shift+drag", "Or Ctrl+drag"])
+        self.tools = Choice(["Pan", "Lasso", "Box"], ["Drag to move", "Or Shift+drag", f"Or {CTRL}+drag"])
         self.tools.chosen.connect(self.canvas.set_tool)
         commands["fit"].setIconText("Fit")
         color_by = row(plain_label("Color", "muted"), self.color_by, spacing=4)

@@ -16,13 +16,13 @@ from grayzone.gui.team.hand_out_reader import HandOutReader
 from grayzone.gui.team.last_screen import LastScreen
 from grayzone.gui.widgets import dialogs
 from grayzone.gui.widgets.parts import STRETCH, Notice, button, column, named, panel, row
-from grayzone.gui.widgets.text import ElidedLabel, plain_label
+from grayzone.gui.widgets.text import HELP_KEY, ElidedLabel, plain_label
 from grayzone.gui.window.actions import CLASS_KEYS, Actions
 from grayzone.project import Project
 from grayzone.store.project_format import SUFFIX
 from grayzone.strings import counted
 
-_HINT = "Press a number to label this response. F1 lists all keys."
+_HINT = f"Press a number to label this response. {HELP_KEY} lists all keys."
 _ALWAYS = ("open", "close", "quit", "theme_system", "theme_light", "theme_dark", "shortcuts", "about")
 _RETRACING = ("undo", "redo")
 _WRITING = (*(f"class_{n + 1}" for n in range(CLASS_KEYS)), "unlabel", "note", "cite", "uncite")

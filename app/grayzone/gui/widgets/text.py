@@ -1,9 +1,14 @@
 """Showing text as text. Left alone, Qt reads labels and tooltips as HTML, and `&` as a shortcut."""
 
+import sys
+
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtGui import Qt as GuiQt
 from PySide6.QtWidgets import QLabel, QSizePolicy
+
+# For text that names keys. On a Mac, Qt takes "Ctrl" for Command, and F1 dims the screen.
+CTRL, HELP_KEY = ("Command", "?") if sys.platform == "darwin" else ("Ctrl", "F1")
 
 
 def plain_label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:

@@ -150,6 +150,8 @@ class Actions:
         self.offered: Collection[str] = self._pages
         self._menus: dict[str, QAction] = {}
         self._page, self._blind = MAP, False
+        # In the menu bar of macOS, the system would handle the keys, and repeat a label key that is held.
+        window.menuBar().setNativeMenuBar(False)
         for title, commands in MENUS.items():
             menu = window.menuBar().addMenu(title)
             self._menus[title] = menu.menuAction()

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QFormLayout, QLayout, QWidget
 
 from grayzone.gui.widgets.parts import STRETCH, button, column, row
 from grayzone.gui.widgets.tab_order import Dialog
-from grayzone.gui.widgets.text import plain_label
+from grayzone.gui.widgets.text import CTRL, plain_label
 from grayzone.gui.window.actions import CLASS_KEYS, MENUS, key_names
 
 _GESTURES = [
@@ -14,7 +14,7 @@ _GESTURES = [
     ("Wheel", "Zoom"),
     ("Click", "Read a response"),
     ("Shift+drag", "Lasso"),
-    ("Ctrl+drag", "Select a box"),
+    (f"{CTRL}+drag", "Select a box"),
 ]
 _GAME_KEYS = [
     ("Space", "Deal a round"),

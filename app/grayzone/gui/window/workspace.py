@@ -34,7 +34,7 @@ from grayzone.gui.team.settled_offer import SettledOffer
 from grayzone.gui.widgets import dialogs
 from grayzone.gui.widgets.lazy_tab import LazyTab
 from grayzone.gui.widgets.parts import Notice, column
-from grayzone.gui.widgets.text import ElidedLabel, plain_label
+from grayzone.gui.widgets.text import HELP_KEY, ElidedLabel, plain_label
 from grayzone.gui.window.actions import COMPARE, PAGES, Actions
 from grayzone.gui.window.runs import RunCommands
 from grayzone.project import Project
@@ -48,8 +48,8 @@ if TYPE_CHECKING:
     from grayzone.gui.estimating.tab import RatesTab
     from grayzone.gui.grading.tab import GradersTab
 
-_FIRST_HINT = "Press a number to label this response. F1 lists all keys."
-_ALL_LABELED = "This response has a label already, and a number would replace it. F1 lists all keys."
+_FIRST_HINT = f"Press a number to label this response. {HELP_KEY} lists all keys."
+_ALL_LABELED = f"This response has a label already, and a number would replace it. {HELP_KEY} lists all keys."
 
 
 def _importer(tab: str) -> Callable[[], object]:

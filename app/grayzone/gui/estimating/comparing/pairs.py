@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QListView, QStackedWidget
 from grayzone.gui.estimating.comparing.reply import ReplyPane
 from grayzone.gui.session import Session
 from grayzone.gui.widgets.parts import Notice, column, named, panel, row
-from grayzone.gui.widgets.text import ElidedLabel, one_line
+from grayzone.gui.widgets.text import HELP_KEY, ElidedLabel, one_line
 from grayzone.gui.window.actions import CLASS_KEYS
 from grayzone.strings import counted
 
@@ -20,7 +20,9 @@ if TYPE_CHECKING:
     from grayzone.estimating.comparing.moves import Moves
 
 _LINES_IN_SIGHT = 4
-_KEYS_HINT = "A number labels the marked reply. ← → choose the side, ↑ ↓ the prompt. F1 lists all keys."
+_KEYS_HINT = (
+    f"A number labels the marked reply. ← → choose the side, ↑ ↓ the prompt. {HELP_KEY} lists all keys."
+)
 
 
 class _Prompts(QAbstractListModel):
