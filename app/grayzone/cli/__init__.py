@@ -3,14 +3,13 @@
 import argparse
 import errno
 import importlib
-import io
 import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TextIO
 
-from grayzone.cli.terminal import printable
+from grayzone.cli.terminal import expanded, is_closed_pipe, prepare_output, printable
 from grayzone.errors import GrayzoneError
 
 _COMMANDS = {
@@ -35,9 +34,7 @@ _COMMANDS = {
 
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        # A name that the terminal cannot show must not fail a command whose work is done.
-        sys.stdout.reconfigure(errors="backslashreplace")
+    prepare_output()
     try:
         try:
             return _run(arguments)
@@ -45,11 +42,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
             # Left until exit, a failure to write could not be caught.
             if sys.stdout:
                 sys.stdout.flush()
-    except BrokenPipeError:
-        # The reader, such as `head`, has seen enough. 141 is what a shell reports for SIGPIPE.
-        _discard_output(sys.stdout, sys.stderr)
-        return 141
     except OSError as error:
+        if is_closed_pipe(error):
+            # The reader, such as `head`, has seen enough. 141 is what a shell reports for SIGPIPE.
+            _discard_output(sys.stdout, sys.stderr)
+            return 141
         if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise
         _discard_output(sys.stdout)
@@ -71,7 +68,7 @@ def _run(arguments: list[str]) -> int:
             return options.run(options) or 0
         from grayzone.cli.window import open_window
 
-        return open_window(arguments)
+        return open_window(expanded(arguments))
     except GrayzoneError as error:
         print("grayzone:", "\n".join(map(printable, str(error).split("\n"))), file=sys.stderr)
         return 1

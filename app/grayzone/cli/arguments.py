@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from grayzone.cli.terminal import print_aside
+from grayzone.cli.terminal import expanded, print_aside
 from grayzone.errors import GrayzoneError
 from grayzone.llm.prices import Price, remember_price
 from grayzone.llm.settings import USUAL_CONCURRENCY
@@ -37,9 +37,20 @@ def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the figures as JSON")
 
 
+def add_files(parser: argparse.ArgumentParser, meaning: str | None = None) -> None:
+    parser.add_argument("files", nargs="+", action=_Files, metavar="FILE", help=meaning)
+
+
+class _Files(argparse.Action):
+    def __call__(
+        self, parser: object, namespace: argparse.Namespace, values: Any, option_string: object = None
+    ) -> None:
+        namespace.files = [Path(name) for name in expanded(values)]
+
+
 def add_reading(parser: argparse.ArgumentParser) -> None:
     """The files to import, and how to read them."""
-    parser.add_argument("files", nargs="+", metavar="FILE", help="a file, or a folder of them")
+    add_files(parser, "a file, or a folder of them")
     parser.add_argument(
         "--each-turn", action="store_true", help="make a row of each assistant turn, with what came before it"
     )

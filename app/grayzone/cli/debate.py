@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from typing import TextIO
 
-from grayzone.cli.arguments import add_json, positive
+from grayzone.cli.arguments import add_files, add_json, positive
 from grayzone.cli.terminal import ProgressLine, print_json, print_table, printable
 
 _DECK = "Make a deck of played rounds, for every participant of a study to judge."
@@ -46,8 +46,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--no-feedback", action="store_true", help="do not show the truth after each round")
 
+    add_files(results, "participants' results, or a folder of them")
     add = results.add_argument
-    add("files", nargs="+", type=Path, metavar="FILE", help="participants' results, or a folder of them")
     add("-o", "--output", type=Path, metavar="FILE", help="also write every verdict as CSV")
     add_json(results)
 

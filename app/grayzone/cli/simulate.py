@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from grayzone.cli.arguments import add_json, positive
+from grayzone.cli.arguments import add_files, add_json, positive
 from grayzone.cli.terminal import (
     ProgressLine,
     print_aside,
@@ -13,7 +13,7 @@ from grayzone.cli.terminal import (
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("files", nargs="+", metavar="FILE", type=Path)
+    add_files(parser)
     parser.add_argument("--truth", required=True, metavar="COL", help="the column of answers")
     parser.add_argument("--response", metavar="COL", help="the column of responses (default: guessed)")
     parser.add_argument("--prompt", metavar="COL", help="the column of prompts (default: guessed)")

@@ -1,6 +1,10 @@
 """Results on standard output, and progress on standard error."""
 
+import errno
+import glob
+import io
 import json
+import os
 import sys
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
@@ -11,6 +15,33 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from grayzone.store.responses import SourceFile
+
+
+def prepare_output() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # Into a file or pipe, Windows would write in a code page that lacks most of the world's letters.
+            is_narrow = sys.platform == "win32" and not os.environ.get("PYTHONIOENCODING")
+            # A name that the terminal cannot show must not fail a command whose work is done.
+            stream.reconfigure(encoding="utf-8" if is_narrow else None, errors="backslashreplace")
+
+
+def is_closed_pipe(error: OSError) -> bool:
+    """Windows reports a write to one as an invalid argument."""
+    if sys.platform == "win32" and error.errno == errno.EINVAL:
+        return error.filename is None and not sys.stdout.isatty()
+    return isinstance(error, BrokenPipeError)
+
+
+def expanded(names: Iterable[str]) -> list[str]:
+    """With wildcards and `~` filled in, which the shells of Windows leave to the program."""
+    if sys.platform != "win32":
+        return list(names)
+    found: list[str] = []
+    for name in map(os.path.expanduser, names):
+        # Brackets are no wildcard there.
+        found += sorted(glob.glob(name.replace("[", "[[]"))) or [name]  # noqa: PTH207 - may be absolute
+    return found
 
 
 def confirm_sending(description: str, sends_text: bool, *, agreed: bool) -> None:
@@ -68,11 +99,12 @@ class ProgressLine:
 
     def __init__(self) -> None:
         self._stage = ""
+        self._width = 0
 
     def __call__(self, stage: str, done: int, total: int) -> None:
         if sys.stderr.isatty():
             count = f" {done:,} of {total:,}" if total else ""
-            print(f"\r{stage}{count}…\x1b[K", end="", file=sys.stderr, flush=True)
+            self._rewrite(f"{stage}{count}…")
         elif stage != self._stage:
             print(f"{stage}…", file=sys.stderr, flush=True)
         self._stage = stage
@@ -81,5 +113,11 @@ class ProgressLine:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        if self._stage and sys.stderr.isatty():
-            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+        if self._width:
+            self._rewrite("")
+
+    def _rewrite(self, line: str) -> None:
+        """Spaces rub the last line out, since the Windows console prints an escape code as it stands."""
+        blank = f"\r{' ' * self._width}" if len(line) < self._width else ""
+        print(f"{blank}\r{line}", end="", file=sys.stderr, flush=True)
+        self._width = len(line)

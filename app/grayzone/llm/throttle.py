@@ -4,7 +4,7 @@ import queue
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import islice
 from typing import TypeVar
 
@@ -43,6 +43,13 @@ class Throttle:
             self._resume_at = max(self._resume_at, time.monotonic() + seconds)
 
 
+def _next_of(results: queue.SimpleQueue[Result]) -> Result:
+    """In short waits, since on Windows Ctrl+C cannot break into one."""
+    while True:
+        with suppress(queue.Empty):
+            return results.get(timeout=0.2)
+
+
 def as_they_finish(
     work: Callable[[Item], Result], items: Sequence[Item], threads: int
 ) -> Iterator[list[Result]]:
@@ -74,7 +81,7 @@ def as_they_finish(
         threading.Thread(target=serve, daemon=True).start()
     try:
         while running:
-            arrived = [results.get(), *(results.get() for _ in range(results.qsize()))]
+            arrived = [_next_of(results), *(results.get() for _ in range(results.qsize()))]
             running -= sum(not each for each in arrived)
             if finished := [result for each in arrived for result in each]:
                 yield finished
