@@ -4,11 +4,18 @@ import errno
 import os
 import secrets
 import stat
-from collections.abc import Iterator
+import sys
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from grayzone.errors import GrayzoneError, file_errors
+from grayzone.file_names import is_allowed_on_windows
+
+# A virus scanner or a search index holds a new file for a moment, and Windows then refuses to rename it.
+_PAUSES_WHILE_HELD = (0.01, 0.05, 0.15, 0.3, 0.5)
 
 
 def is_write_protected(path: Path) -> bool:
@@ -25,12 +32,25 @@ def takes_new_files(folder: Path) -> bool:
         (trial := _scratch_in(folder)).touch(exist_ok=False)
     except OSError as error:
         return error.errno not in (errno.EACCES, errno.EPERM, errno.EROFS)
-    trial.unlink()
+    _discard(trial)
     return True
 
 
 def _scratch_in(folder: Path) -> Path:
     return folder / f".grayzone-{secrets.token_hex(4)}.part"
+
+
+def check_writable(path: Path) -> None:
+    """Refuse, before any work is done, a file that could not be put in place afterward."""
+    with file_errors(f"write {path}"):
+        # A rename needs only the folder's permission, so the system would not refuse it.
+        if is_write_protected(path):
+            raise GrayzoneError(f"Cannot write {path}: it is write-protected. Choose another name.")
+        if sys.platform == "win32":
+            if not is_allowed_on_windows(path.name):
+                raise GrayzoneError(f"Cannot write {path}: Windows forbids that name. Choose another.")
+            if path.is_file():
+                _once_free(lambda: path.open("rb+").close())
 
 
 @contextmanager
@@ -39,10 +59,8 @@ def atomic_path(path: Path) -> Iterator[Path]:
 
     A file that is replaced keeps its mode, and a write-protected one is refused.
     """
+    check_writable(path)
     with file_errors(f"write {path}"):
-        # A rename needs only the folder's permission, so the system would not refuse it.
-        if is_write_protected(path):
-            raise GrayzoneError(f"Cannot write {path}: it is write-protected. Choose another name.")
         path = Path(os.path.realpath(path))
         mode = stat.S_IMODE(path.stat().st_mode) if path.is_file() else None
         scratch = _scratch_in(path.parent)
@@ -50,14 +68,49 @@ def atomic_path(path: Path) -> Iterator[Path]:
         scratch.touch(0o666 if mode is None else 0o600, exist_ok=False)
         try:
             yield scratch
-            with scratch.open("rb+") as written:
-                os.fsync(written.fileno())
+            _once_free(partial(_sync_file, scratch))
             if mode is not None:
-                scratch.chmod(mode)
-            scratch.replace(path)
+                set_mode(scratch, mode)
+            move(scratch, path)
             _sync_folder(path.parent)
         finally:
-            scratch.unlink(missing_ok=True)
+            _discard(scratch)
+
+
+def move(source: Path, target: Path) -> None:
+    _once_free(partial(source.replace, target))
+
+
+def set_mode(path: Path, mode: int) -> None:
+    """Memory sticks and some network drives have no modes, and refuse to set one."""
+    with suppress(OSError):
+        path.chmod(mode)
+
+
+def _discard(scratch: Path) -> None:
+    """A failure to tidy up must not hide the error that came before it."""
+    with suppress(OSError):
+        _once_free(scratch.unlink)
+
+
+def _once_free(act: Callable[[], object]) -> None:
+    for pause in _PAUSES_WHILE_HELD if sys.platform == "win32" else ():
+        with suppress(PermissionError):
+            act()
+            return
+        time.sleep(pause)
+    act()
+
+
+def _sync_file(path: Path) -> None:
+    with path.open("rb+") as written:
+        os.fsync(written.fileno())
+        if sys.platform == "darwin":
+            import fcntl
+
+            # There, `fsync` leaves the data in the drive's own cache. Network drives refuse this.
+            with suppress(OSError):
+                fcntl.fcntl(written, fcntl.F_FULLFSYNC)
 
 
 def _sync_folder(folder: Path) -> None:

@@ -1,7 +1,13 @@
 """Errors that a user can mend. Anything else that is raised is a bug in Grayzone."""
 
+import errno
+import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
+
+_LONGEST_WINDOWS_PATH = 259
 
 
 class GrayzoneError(Exception):
@@ -20,7 +26,24 @@ def file_errors(attempt: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise GrayzoneError(f"Cannot {attempt}: {error.strerror or error}.") from error
+        raise GrayzoneError(f"Cannot {attempt}: {error.strerror or error}.{_advice(error)}") from error
+
+
+def _advice(error: OSError) -> str:
+    """Windows calls a long path missing, and a file that is in use forbidden."""
+    paths = [Path(each) for each in (error.filename, error.filename2) if isinstance(each, str | Path)]
+    if sys.platform != "win32":
+        return ""
+    if error.errno in (errno.ENOENT, errno.EINVAL) and any(map(is_long_for_windows, paths)):
+        return " The path may be too long for Windows. Use a folder with a shorter one."
+    if isinstance(error, PermissionError) and paths and os.path.isfile(paths[-1]):  # noqa: PTH113 - never raises
+        return " If it is open in Excel, Grayzone or another program, close it there and try again."
+    return ""
+
+
+def is_long_for_windows(path: Path) -> bool:
+    """Windows refuses such a path unless long paths have been turned on."""
+    return len(str(path.absolute())) > _LONGEST_WINDOWS_PATH
 
 
 def first_line(error: Exception) -> str:

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING
 
 from grayzone.errors import GrayzoneError
@@ -55,7 +55,9 @@ class Contents:
         """Refuse to write over a project, or over a file that this one was made from."""
         inputs = {file.path for file in self.responses.files.values()}
         # A folder that holds both may have been moved or copied since the import.
-        precious = [self.database.path, *inputs, *(self.database.path.parent / own.name for own in inputs)]
+        # It may have come from Windows too, whose separator other systems take for part of a name.
+        names = {name for own in inputs for name in (own.name, PureWindowsPath(str(own)).name)}
+        precious = [self.database.path, *inputs, *(self.database.path.parent / name for name in names)]
         for own in precious:
             # An input file may be gone or out of reach, and the write reports a bad `path` itself.
             with suppress(OSError):

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from grayzone.errors import GrayzoneError
+from grayzone.file_names import is_same_file
 from grayzone.grading.auroc.score_sources import file_source
 from grayzone.grading.auroc.table import auroc_frame
 from grayzone.project.part import AnyPath
@@ -39,6 +40,6 @@ def auroc(
     if question:
         raise GrayzoneError(f"--question needs a project, and {path} is not one.")
     table = file_source(path)
-    if target and target.exists() and target.samefile(path):
+    if target and is_same_file(target, path):
         raise GrayzoneError(f"{target} is the input file. Choose another name.")
     return auroc_frame(table, truth, positive, scores, by, threshold, against, target)

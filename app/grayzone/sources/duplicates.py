@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from grayzone.errors import GrayzoneError
+from grayzone.file_names import is_same_file
 from grayzone.sources.exports.writing import is_export_column
 from grayzone.sources.roles import Roles, require_response
 from grayzone.sources.table import Table
@@ -20,8 +21,16 @@ _REPEAT_NUMBER = re.compile(r" \(\d+\)$")
 
 def rows_read_before(tables: Iterable[Table], present: Responses) -> dict[Path, Counter[_Row]]:
     """The project's rows from each of these files. One pass serves all, as a folder may hold thousands."""
-    paths = {table.path.resolve() for table in tables} if present else set()
-    again = {file.name: file.path for file in present.files.values() if file.path in paths}
+    # On macOS, a file may be named again in another case.
+    spellings: dict[str, set[Path]] = {}
+    for path in (table.path.resolve() for table in tables) if present else ():
+        spellings.setdefault(str(path).casefold(), set()).add(path)
+    again = {
+        file.name: path
+        for file in present.files.values()
+        for path in spellings.get(str(file.path).casefold(), ())
+        if path == file.path or is_same_file(path, file.path)
+    }
     earlier: dict[Path, Counter[_Row]] = {path: Counter() for path in again.values()}
     for row in present if again else ():
         if row.file in again:

@@ -6,6 +6,7 @@ from itertools import accumulate, count
 from pathlib import Path
 
 from grayzone.errors import GrayzoneError, file_errors
+from grayzone.file_names import is_same_file
 from grayzone.sources.column_roles import add_column_grader, set_reference
 from grayzone.sources.duplicates import rows_read_before, without_known_rows
 from grayzone.sources.each_turn import split_turns
@@ -83,7 +84,7 @@ def create_project_file(
         raise GrayzoneError("A project needs at least one file of responses.")
     with file_errors(f"write {path}"):
         exists = path.exists()
-    if exists and any(path.resolve() == given.table.path.resolve() for given in inputs):
+    if exists and any(is_same_file(path, given.table.path) for given in inputs):
         raise GrayzoneError(f"{path} is one of the input files. Choose another name for the project.")
     if exists and not overwrite:
         raise GrayzoneError(f"{path} already exists. Open it, choose another name, or ask to overwrite it.")

@@ -1,16 +1,19 @@
 """The connection to a project file: its transactions and errors, and noticing that the file was replaced."""
 
 import getpass
+import os
 import sqlite3
+import sys
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
+from urllib.parse import quote
 
 from grayzone.atomic import atomic_path, is_write_protected, takes_new_files
-from grayzone.errors import GrayzoneError, ProjectReplaced, file_errors
+from grayzone.errors import GrayzoneError, ProjectReplaced, file_errors, is_long_for_windows
 from grayzone.store.migrations import FORMAT_VERSION
 from grayzone.store.project_format import (
     checked_version,
@@ -21,6 +24,8 @@ from grayzone.store.project_format import (
 
 # A long read goes in pages, so that it never holds up a label.
 PAGE_ROWS = 5000
+# In bytes, outside Windows: SQLite's own limit, and that of the usual file systems.
+_LONGEST_PATH, _LONGEST_NAME = 512, 255
 
 _CAUSES = {
     sqlite3.SQLITE_BUSY: "another program is keeping it locked",
@@ -241,7 +246,9 @@ class Database:
                 yield
             except sqlite3.Error as error:
                 # The low byte of an extended result code is its primary code.
-                cause = _CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
+                cause = _CAUSES.get(code := getattr(error, "sqlite_errorcode", 0) & 0xFF)
+                if code == sqlite3.SQLITE_CANTOPEN and _is_too_long(self.path):
+                    cause = "its path is too long. Use a shorter name or folder"
                 if "decode to UTF-8" in str(error):
                     cause = _CAUSES[sqlite3.SQLITE_CORRUPT]
                 if cause is None:
@@ -250,19 +257,32 @@ class Database:
 
 
 def _connect(path: Path) -> sqlite3.Connection:
-    mode = "ro" if is_write_protected(path) else "rw"
-    connection = sqlite3.connect(
-        f"{path.as_uri()}?mode={mode}", uri=True, timeout=15, isolation_level=None, check_same_thread=False
-    )
+    address = f"{_uri(path)}?mode={'ro' if is_write_protected(path) else 'rw'}"
+    connection = sqlite3.connect(address, uri=True, timeout=15, isolation_level=None, check_same_thread=False)
     try:
         # EXTRA also syncs the journal's removal, without which a power cut can undo a commit.
+        # On macOS, only `fullfsync` empties the drive's own cache.
         connection.executescript(
-            "PRAGMA synchronous = EXTRA; PRAGMA foreign_keys = ON; PRAGMA trusted_schema = OFF"
+            "PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON;"
+            "PRAGMA foreign_keys = ON; PRAGMA trusted_schema = OFF"
         )
     except sqlite3.Error:
         connection.close()
         raise
     return connection
+
+
+def _uri(path: PurePath) -> str:
+    """The path as the system spells it. `as_uri` makes a share's server a host, which SQLite refuses."""
+    return f"file:{quote(os.fsencode(path), safe='')}"
+
+
+def _is_too_long(path: Path) -> bool:
+    """The journal's name is longer than the project's, so it is the first to fail."""
+    journal = Path(f"{path}-journal")
+    if sys.platform == "win32":
+        return is_long_for_windows(journal)
+    return len(os.fsencode(journal)) > _LONGEST_PATH or len(os.fsencode(journal.name)) > _LONGEST_NAME
 
 
 def _stamp(path: Path) -> tuple[int, ...] | None:

@@ -11,7 +11,7 @@ from itertools import count
 from pathlib import Path
 from typing import BinaryIO
 
-from grayzone.atomic import atomic_path
+from grayzone.atomic import atomic_path, set_mode
 from grayzone.errors import GrayzoneError, file_errors
 from grayzone.store.migrations import FORMAT_VERSION, migrate
 
@@ -108,7 +108,7 @@ def _keep_copy(old: BinaryIO, path: Path, version: int) -> Path:
     while (copy := next(names)).exists():
         taken.append(copy)
     with atomic_path(copy) as scratch, scratch.open("wb") as new:
-        shutil.copymode(path, scratch)
+        set_mode(scratch, path.stat().st_mode)
         shutil.copyfileobj(old, new)
     for earlier in taken:
         if filecmp.cmp(earlier, copy, shallow=False):

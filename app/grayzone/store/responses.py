@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -118,7 +119,9 @@ def _add_file(database: Database, file: SourceFile) -> int:
 def _source_file(name: str, path: bytes, columns: str, *rest: Any) -> SourceFile:
     response, prompt, ids, system, history, remarks = rest
     names, notes = tuple(json.loads(columns)), tuple(json.loads(remarks))
-    return SourceFile(name, Path(os.fsdecode(path)), names, response, prompt, ids, system, history, notes)
+    # On Windows, `fsdecode` refuses a name that another system stored and that is not UTF-8.
+    where = Path(path.decode(sys.getfilesystemencoding(), "surrogateescape"))
+    return SourceFile(name, where, names, response, prompt, ids, system, history, notes)
 
 
 def _pages(count: int) -> Iterator[tuple[int, int]]:

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from grayzone.errors import GrayzoneError, file_errors
+from grayzone.file_names import portable
 from grayzone.sources.table import distinct_names
 from grayzone.store.database import Database
 from grayzone.store.hand_out import HandOut, project_identity
@@ -76,7 +77,7 @@ def unused_paths(folder: Path, stem: str, names: dict[str, str]) -> dict[str, Pa
     number = 1
     while True:
         ending = f" ({number}){SUFFIX}" if number > 1 else SUFFIX
-        paths = {name: folder / f"{stem} for {own}{ending}" for name, own in names.items()}
+        paths = {name: folder / portable(f"{stem} for {own}{ending}") for name, own in names.items()}
         if not any(path.exists() for path in paths.values()):
             return paths
         number += 1

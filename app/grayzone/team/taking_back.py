@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from grayzone.errors import GrayzoneError
+from grayzone.file_names import is_same_file
 from grayzone.store.answers import Source
 from grayzone.store.database import Database
 from grayzone.store.hand_out import HandOut, project_identity
@@ -51,7 +52,7 @@ class ColleagueImport:
 def import_colleague(
     database: Database, question: Question, responses: Responses, path: Path, name: str | None
 ) -> ColleagueImport:
-    if path.resolve() == database.path:
+    if is_same_file(path, database.path):
         raise GrayzoneError(f"{path} is this very project.")
     returned = read_returned(path, responses, question.title)
     matched = list(zip(returned.rows_among(responses), returned.records, strict=True))

@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from grayzone.atomic import takes_new_files
 from grayzone.errors import GrayzoneError
 from grayzone.gui import preferences
 from grayzone.gui.background.tasks import LatestTask
@@ -335,7 +336,7 @@ def _free_project_path(paths: list[Path]) -> Path:
     shared_start = os.path.commonprefix(stems)  # noqa: RUF071 - letters, not folders
     stem = shared_start.rstrip("_-. ") or folder.name
     # A cache may be emptied at any time, so a project of downloaded files does not go beside them.
-    if not os.access(folder, os.W_OK) or folder == download_folder().resolve():
+    if folder == download_folder().resolve() or not takes_new_files(folder):
         folder = Path.home()
     candidates = (folder / f"{stem}{f' {number}' if number > 1 else ''}{SUFFIX}" for number in count(1))
     return next(path for path in candidates if not path.exists())

@@ -13,8 +13,9 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from grayzone.atomic import atomic_path
+from grayzone.atomic import atomic_path, check_writable, move, set_mode
 from grayzone.errors import GrayzoneError, file_errors
+from grayzone.file_names import is_same_file
 from grayzone.labeling.applying.aid_columns import conclude
 from grayzone.labeling.applying.applied import Applied
 from grayzone.labeling.applying.model_file import ModelRecord
@@ -39,8 +40,9 @@ def _check_paths(source: Path, output: Path) -> None:
         raise GrayzoneError(f"{output} must end in {', '.join(_OUTPUT_SUFFIXES)}, or name a new folder.")
     if not output.suffix and output.exists():
         raise GrayzoneError(f"{output} already exists. Name a new folder.")
-    if output.resolve().is_relative_to(source.resolve()):
+    if any(is_same_file(each, source) for each in (output, *output.resolve().parents)):
         raise GrayzoneError(f"{output} is the input, or inside it. Choose another place.")
+    check_writable(output)
 
 
 def apply_model(
@@ -91,7 +93,7 @@ def _scratch_beside(output: Path) -> Iterator[Path]:
         ) as scratch,
     ):
         # A temporary folder is private, but the parts take their permissions from the user's usual ones.
-        Path(scratch).chmod(Path(scratch).parent.stat().st_mode)
+        set_mode(Path(scratch), Path(scratch).parent.stat().st_mode)
         (folder := Path(scratch, "parts")).mkdir()
         yield folder
 
@@ -144,7 +146,7 @@ def _join(folder: Path, output: Path) -> None:
                 pq.write_table(whole(part), part)
         for leftover in folder.glob(".*"):
             leftover.unlink()
-        folder.rename(output)
+        move(folder, output)
         return
     tables = map(whole, parts)
     with atomic_path(output) as scratch:

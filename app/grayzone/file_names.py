@@ -1,0 +1,25 @@
+"""Files' names on every desktop: Windows forbids some, and it and macOS ignore case."""
+
+import re
+from contextlib import suppress
+from pathlib import Path
+
+_FORBIDDEN = re.compile(r'[<>:"/\\|?*\x00-\x1f]')
+_DEVICE = re.compile(r"(con|prn|aux|nul|com[1-9]|lpt[1-9]) *(\.|$)", re.IGNORECASE)
+
+
+def is_allowed_on_windows(name: str) -> bool:
+    return not (_FORBIDDEN.search(name) or _DEVICE.match(name))
+
+
+def portable(name: str) -> str:
+    """For a file that is sent to others, whatever desktop they have."""
+    name = _FORBIDDEN.sub("_", name)
+    return name if is_allowed_on_windows(name) else f"_{name}"
+
+
+def is_same_file(path: Path, other: Path) -> bool:
+    """Comparing resolved paths is not enough, since on macOS they keep the case in which they were typed."""
+    with suppress(OSError):
+        return path.samefile(other)
+    return False
