@@ -7,6 +7,7 @@ import signal
 import sqlite3
 import subprocess
 import sys
+import threading
 from contextlib import closing
 from pathlib import Path
 
@@ -176,6 +177,15 @@ def test_a_failed_import_leaves_no_journal(project, write_csv, tmp_path):
     assert "disk is full" in run_with_full_disk(400_000, "import", big, "-o", tmp_path / "new.grayzone")
     assert "disk is full" in run_with_full_disk(400_000, "add", project.path, big)
     assert (sorted(tmp_path.iterdir()), project.path.read_bytes()) == before
+
+
+def test_an_upgrade_waits_for_another_program_that_is_slow_to_write(old):
+    with closing(sqlite3.connect(old, isolation_level=None, check_same_thread=False)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        (release := threading.Timer(1, other.rollback)).start()
+        with Project.open(old) as project:
+            assert "format-1" in project.upgrade_notice
+        release.join()
 
 
 def test_two_programs_may_open_an_old_project_at_once(old):

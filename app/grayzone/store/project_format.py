@@ -4,7 +4,6 @@ import filecmp
 import os
 import shutil
 import sqlite3
-import time
 from contextlib import closing
 from importlib.resources import files
 from itertools import count
@@ -73,7 +72,8 @@ def upgrade_in_place(connection: sqlite3.Connection, path: Path, name: Path) -> 
         except sqlite3.OperationalError as error:
             if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
                 raise
-            time.sleep(0.3)
+            # Holding no lock, this waits for the other's upgrade, however slow its disk or network.
+            connection.executescript("BEGIN IMMEDIATE; ROLLBACK")
     return _upgrade_once(connection, path, name)
 
 
