@@ -42,7 +42,7 @@ def test_until_two_classes_have_labels_the_verdicts_are_the_prediction(predict, 
     prediction = predict(first(given, HIDDEN), verdicts(said, ["Right.", "WRONG", "partly"]), scores(ROWS))
     assert (prediction.best == said).all()
     assert prediction.weighed_phrases(0) == []
-    assert len(prediction.opinions) == 3
+    assert len(prediction.opinions()) == 3
 
 
 def test_without_labels_the_text_carries_verdicts_to_other_rows(corpus, predict, first):

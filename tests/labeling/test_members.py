@@ -9,7 +9,6 @@ from sklearn.naive_bayes import MultinomialNB
 
 from grayzone.labeling.model import linear, propagation
 from grayzone.labeling.model.bayes import Bayes
-from grayzone.labeling.model.centering import centered_scores
 from grayzone.labeling.model.examples import Examples
 from grayzone.labeling.model.weighting import INTERCEPT, Weighting, weigh_views
 
@@ -25,7 +24,9 @@ def without(examples, index):
     return examples.take(np.arange(len(examples)) != index)
 
 
-def test_propagation_is_the_sum_of_damped_walks(corpus, examples):
+@pytest.mark.parametrize("points_per_sparse_seed", [1, 400])
+def test_propagation_is_the_sum_of_damped_walks(corpus, examples, monkeypatch, points_per_sparse_seed):
+    monkeypatch.setattr(propagation, "_POINTS_PER_SPARSE_SEED", points_per_sparse_seed)
     step = propagation.DAMPING * corpus.evidence.graph.toarray()
     identity = np.eye(len(step))
     walks = np.linalg.solve(identity - step, identity - np.linalg.matrix_power(step, propagation.STEPS + 1))
@@ -34,16 +35,16 @@ def test_propagation_is_the_sum_of_damped_walks(corpus, examples):
 
 
 def test_held_out_propagation_and_bayes_equal_refitting(corpus, examples):
-    graph, presence = corpus.evidence.graph, corpus.evidence.phrases.evenly_weighted
+    graph, table = corpus.evidence.graph, corpus.evidence.phrases
     arrived, scores = (
         propagation.spread_held_out(graph, examples),
-        Bayes(presence, examples).held_out_scores(),
+        Bayes(table, examples).held_out_scores(),
     )
     for index, point in enumerate(examples.points):
         others = without(examples, index)
         np.testing.assert_allclose(arrived[index], propagation.spread(graph, others)[point], atol=1e-9)
-        refitted = centered_scores(presence, Bayes(presence, others).coefficients)
-        np.testing.assert_allclose(scores[index], refitted[point], atol=1e-4)
+        refitted = table.evenly_weighted[point] @ Bayes(table, others).coefficients
+        np.testing.assert_allclose(scores[index], refitted[0] - refitted.mean(), atol=1e-4)
 
 
 def test_bayes_is_multinomial_naive_bayes(corpus, examples):
@@ -52,7 +53,7 @@ def test_bayes_is_multinomial_naive_bayes(corpus, examples):
         phrases[examples.points].sign(), examples.classes, examples.weights
     )
     np.testing.assert_allclose(
-        Bayes(phrases, examples).coefficients.T, reference.feature_log_prob_, atol=1e-4
+        Bayes(corpus.evidence.phrases, examples).coefficients.T, reference.feature_log_prob_, atol=1e-4
     )
 
 
@@ -67,7 +68,7 @@ def test_a_sample_of_bulk_labels_carries_the_weight_of_all():
 def test_linear_model_is_ridge_regression_on_the_weighted_views(corpus, examples):
     views = list(corpus.evidence.views.values())
     weighting = Weighting(np.array([view.prior_weight for view in views]), 0.3)
-    columns = [view.prior_weight**0.5 * sparse.csr_matrix(view.features[view.item_of_row]) for view in views]
+    columns = [view.prior_weight**0.5 * sparse.csr_matrix(view.of_rows(np.arange(400))) for view in views]
     table = sparse.hstack([*columns, np.full((400, 1), INTERCEPT**0.5)]).toarray()
 
     def ridge(known):

@@ -60,8 +60,8 @@ def test_one_class_alone_predicts_nothing(evidence_of):
 
 def test_a_class_without_labels_has_no_probability(corpus, first):
     prediction = fit(corpus.evidence, first(40, corpus.manner + 1), 5)
-    assert set(prediction.opinions) == {"Propagation", "Naive Bayes", "Linear model"}
-    for probabilities in (prediction.probabilities, prediction.held_out, *prediction.opinions.values()):
+    assert set(prediction.opinions()) == {"Propagation", "Naive Bayes", "Linear model"}
+    for probabilities in (prediction.probabilities, prediction.held_out, *prediction.opinions().values()):
         assert not probabilities[:, [0, 4]].any()
         assert (probabilities.argmax(axis=1) == corpus.manner + 1).mean() > 0.9
 
@@ -124,7 +124,7 @@ def test_awkward_projects(evidence_of, first, texts, given, with_prompts):
     evidence = evidence_of(texts, ["", "?", "?", "why", ""][: len(texts)] if with_prompts else None)
     labels = first(given, np.arange(len(texts)))
     prediction = fit(evidence, labels, 3)
-    for probabilities in (prediction.probabilities, prediction.held_out, *prediction.opinions.values()):
+    for probabilities in (prediction.probabilities, prediction.held_out, *prediction.opinions().values()):
         assert probabilities.shape == (len(texts), 3)
         assert set(probabilities.sum(axis=1).round(5)) <= {0, 1}
     assert ((prediction.uncertainty >= 0) & (prediction.uncertainty <= 1 + 1e-9)).all()

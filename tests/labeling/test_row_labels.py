@@ -1,8 +1,7 @@
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
 
+from grayzone.labeling.forecast import Forecast
 from grayzone.labeling.row_labels import RowLabels
 from grayzone.store.answers import Answers, LabelClass
 
@@ -15,18 +14,14 @@ def answers(class_ids, labels):
 @pytest.fixture
 def row_labels():
     """Its rows are: labeled against the model, sure, torn, and unknown."""
-    prediction = SimpleNamespace(
-        probabilities=np.array([[0.6, 0.4], [0.9, 0.1], [0.45, 0.55], [0, 0]]),
-        best=np.array([0, 0, 1, -1]),
-        uncertainty=np.array([0.8, 0.2, 0.9, 1]),
-    )
+    prediction = Forecast(np.array([[0.6, 0.4], [0.9, 0.1], [0.45, 0.55], [0, 0]]))
     return RowLabels(answers([1, 2], [1, -1, -1, -1]), prediction)
 
 
 def test_a_given_label_beats_the_prediction(row_labels):
     assert row_labels.labels.tolist() == [1, 0, 1, -1]
     assert row_labels.confidence.tolist() == [1, 0.9, 0.55, 0]
-    assert row_labels.uncertainty.tolist() == [0, 0.2, 0.9, 1]
+    assert row_labels.uncertainty.tolist() == pytest.approx([0, 0.2, 0.9, 1])
     assert row_labels.in_between.tolist() == [False, False, True, False]
 
 

@@ -56,14 +56,12 @@ class Predictor:
 
     def what_if(self, now: RowLabels, answers: Answers) -> RowLabels:
         """What `now` would be with other answers and the same aids. The kept fit is left alone."""
-        return RowLabels(
-            answers, _fit(now.prediction.evidence if now.prediction else self.evidence(), answers)
-        )
+        evidence = now.prediction.evidence if isinstance(now.prediction, Prediction) else self.evidence()
+        return RowLabels(answers, _fit(evidence, answers))
 
     def suggest(self, answers: Answers, aids: Aids, waiting: Waiting, count: int) -> list[int]:
-        with self._lock:
-            prediction = self._prediction(answers, aids)
-            rows = queue.suggest(prediction.evidence, prediction, answers.labels, count, ~waiting.fresh)
+        prediction = self._prediction(answers, aids)
+        rows = queue.suggest(prediction.evidence, prediction, answers.labels, count, ~waiting.fresh)
         return [*rows, *waiting.postponed[:count]][:count]
 
     def portable(self, answers: Answers, aids: Aids) -> tuple[Prediction, PortableModel]:

@@ -1,32 +1,16 @@
 """Given labels laid over the model's predictions."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from grayzone.arrays import Bools, Floats, Ints
+from grayzone.labeling.forecast import Forecast
 from grayzone.store.answers import Answers
 
-if TYPE_CHECKING:
-    from grayzone.labeling.model.prediction import Prediction
-
 UNKNOWN = "unknown"
-
-
-class _Leads:
-    """Each row's highest probability, and whether its lead is narrow. New labels reuse it until a refit."""
-
-    def __init__(self, probabilities: Floats) -> None:
-        first, second = np.zeros((2, len(probabilities)))
-        # Column by column, since numpy is slow along an axis of three.
-        for column in probabilities.T:
-            np.maximum(second, np.minimum(first, column), out=second)
-            np.maximum(first, column, out=first)
-        self.first: Floats = first
-        self.narrow: Bools = first < 2 * second
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,8 +18,7 @@ class RowLabels:
     """Every row's label as an export has it: the given one, or else the prediction."""
 
     answers: Answers
-    prediction: "Prediction | None" = None
-    _inherited_leads: _Leads | None = field(default=None, repr=False)
+    prediction: Forecast | None = None
 
     @cached_property
     def given(self) -> Bools:
@@ -67,7 +50,7 @@ class RowLabels:
 
     @cached_property
     def confidence(self) -> Floats:
-        return np.where(self.given, 1.0, 0.0 if self._leads is None else self._leads.first)
+        return np.where(self.given, 1.0, 0.0 if self.prediction is None else self.prediction.confidence)
 
     @cached_property
     def uncertainty(self) -> Floats:
@@ -77,7 +60,7 @@ class RowLabels:
     @cached_property
     def in_between(self) -> Bools:
         """Predicted rows whose likeliest class is less than twice as likely as the next."""
-        return np.zeros_like(self.given) if self._leads is None else self._leads.narrow & ~self.given
+        return np.zeros_like(self.given) if self.prediction is None else self.prediction.is_narrow & ~self.given
 
     def most_doubtful(self, count: int) -> list[int]:
         """Unlabeled rows, the one that the model is least sure of first."""
@@ -87,7 +70,7 @@ class RowLabels:
     def prepared(self) -> "RowLabels":
         """Work out now what is slow for many rows and is kept by `with_answers`."""
         if self.prediction is not None:
-            _ = self._leads, self.prediction.best, self.prediction.uncertainty, self.prediction.opinions
+            _ = self.prediction.is_narrow
         return self
 
     def blind(self, labeler: str, waiting: Sequence[int] = ()) -> "RowLabels":
@@ -99,12 +82,4 @@ class RowLabels:
     def with_answers(self, answers: Answers) -> "RowLabels":
         """A copy with newer labels. It keeps the prediction, unless a class was removed."""
         old, new = ([label_class.id for label_class in a.classes] for a in (self.answers, answers))
-        return (
-            RowLabels(answers, self.prediction, self._leads) if old == new[: len(old)] else RowLabels(answers)
-        )
-
-    @cached_property
-    def _leads(self) -> _Leads | None:
-        if self.prediction is None:
-            return None
-        return self._inherited_leads or _Leads(self.prediction.probabilities)
+        return RowLabels(answers, self.prediction if old == new[: len(old)] else None)

@@ -12,6 +12,7 @@ from grayzone.arrays import Bools, Floats, Ints
 from grayzone.maps.phrases import join_tokens
 
 _TEXTS_PER_PART = 2000
+_MOST_HOLDERS_KEPT = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +68,16 @@ class PhraseTable:
             filled += len(own)
         return self._matrix(weights, self.columns, self.starts)
 
+    def holds(self, column: int) -> Bools:
+        """(n_texts,): whether each holds a phrase. Every refit asks about much the same few."""
+        if (holders := self._holders.get(column)) is None:
+            if len(self._holders) >= _MOST_HOLDERS_KEPT:
+                self._holders.clear()
+            holders = np.zeros(len(self), dtype=bool)
+            holders[self.starts.searchsorted(np.flatnonzero(self.columns == column), side="right") - 1] = True
+            self._holders[column] = holders
+        return holders
+
     def weighted(self, weigh: "Callable[[PhraseTable], Floats | Bools]") -> sparse.csr_matrix:
         """(n_texts, n_phrases) unit rows. `weigh` is given a part, and gives a weight for each entry."""
         # Pages that are never written take no memory.
@@ -92,6 +103,10 @@ class PhraseTable:
         counts = self.counts[texts]
         shifts = np.repeat(self.starts[texts] - _starts(counts)[:-1], counts)
         return self._select(texts, shifts + np.arange(len(shifts)))
+
+    @cached_property
+    def _holders(self) -> dict[int, Bools]:
+        return {}
 
     def _select(self, texts: slice | Ints, entries: slice | Ints) -> "PhraseTable":
         return PhraseTable(

@@ -101,9 +101,8 @@ class Opinions(QWidget):
                 else "Unknown. The model starts to predict once two classes each have a label."
             )
             return []
-        members = {name: each[row] for name, each in prediction.opinions.items() if each[row].any()}
-        unaided = {"Text alone": prediction.by_text[row]} if prediction.aided else {}
-        self.bars.show_opinions(classes, {"Prediction": prediction.probabilities[row], **unaided, **members})
+        opinions = {"Prediction": prediction.probabilities[row], **prediction.opinions_of(row)}
+        self.bars.show_opinions(classes, opinions)
         weighed = prediction.weighed_phrases(row)
         for line, index in zip(self.phrases, dict.fromkeys(index for _, index, _ in weighed), strict=False):
             quoted = "  ".join(f"“{phrase}”" for phrase, own, _ in weighed if own == index)

@@ -90,6 +90,6 @@ def by_verdicts(signals: Signals, names: Sequence[str]) -> Floats:
 
 def widen(shares: Floats, class_ids: Ints, class_count: int) -> Floats:
     """With a column of zeros for each other class."""
-    widened = np.zeros((len(shares), class_count))
+    widened = np.zeros((len(shares), class_count), order="F")
     widened[:, class_ids] = shares
     return widened

@@ -3,10 +3,10 @@
 from functools import cached_property
 
 import numpy as np
-from scipy import sparse
 
 from grayzone.arrays import Floats, Ints
 from grayzone.labeling.model.examples import Examples
+from grayzone.maps.phrase_table import PhraseTable
 
 _SMOOTHING = 0.3
 
@@ -14,10 +14,9 @@ _SMOOTHING = 0.3
 class Bayes:
     """Scores are log likelihoods, damped for length because a text's phrases are far from independent."""
 
-    def __init__(self, phrases: sparse.csr_matrix, examples: Examples) -> None:
-        """`phrases` is a table's `evenly_weighted`, whose unit rows are what damps the scores."""
+    def __init__(self, phrases: PhraseTable, examples: Examples) -> None:
         self._examples = examples
-        self._held = phrases[examples.points].sign()
+        self._held = phrases.take(examples.points).evenly_weighted.sign()
         self._counts = np.ascontiguousarray((self._held.T @ examples.masses.astype(np.float32)).T)
         smoothed = self._counts + np.float32(_SMOOTHING)
         self._totals = smoothed.sum(axis=1, dtype=np.float64)

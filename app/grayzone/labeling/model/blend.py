@@ -7,8 +7,9 @@ import numpy as np
 from scipy.optimize import Bounds, minimize
 from scipy.special import expit, log_softmax
 
-from grayzone.arrays import Floats, Ints
+from grayzone.arrays import Floats, Ints, fixed_sample
 from grayzone.labeling.model.examples import Examples
+from grayzone.labeling.model.parallel import in_parts
 
 # Mass this small is a faint echo, which should not count like the word of a near neighbor.
 _FAINT_MASS = 0.05
@@ -21,6 +22,8 @@ _LEAST_STRENGTHS = np.array([0.05, 0.02, 0.2, -1, 0])
 
 _MOST_SELECTION = 3.0
 _MIDDLING_CONFIDENCE = 0.67
+# So many rows are enough to tell how clear the usual one is.
+_MOST_ROWS_COMPARED = 20_000
 
 
 class MemberScores(NamedTuple):
@@ -34,18 +37,18 @@ class MemberScores(NamedTuple):
     telling: Floats | None = None
     """None without passages."""
 
-    def take(self, rows: Ints) -> "MemberScores":
+    def take(self, rows: Ints | slice) -> "MemberScores":
         arrived, bayes, linear, masses = (each[rows] for each in self[:4])
         return MemberScores(
             arrived, bayes, linear, masses, None if self.telling is None else self.telling[rows]
         )
 
     def terms(self) -> Floats:
-        """(4 or 5, n, n_classes), on the scale of log probabilities."""
-        arrived, masses = np.log(self.arrived + _FAINT_MASS), np.log(self.class_masses + 1)
-        return np.array(
-            [arrived, self.bayes, self.linear, masses, *([] if self.telling is None else [self.telling])]
-        )
+        """(4 or 5, n_classes, n), on the scale of log probabilities. Numpy is slow along a short last axis."""
+        members = [self.arrived, self.bayes, self.linear, self.class_masses, self.telling]
+        terms = np.array([each.T for each in members if each is not None], dtype=np.float64, order="C")
+        terms[0], terms[3] = np.log(terms[0] + _FAINT_MASS), np.log(terms[3] + 1)
+        return terms
 
 
 @dataclass(frozen=True)
@@ -58,9 +61,16 @@ class Blend:
 
     def probabilities(self, scores: MemberScores) -> Floats:
         """(n, n_classes); zero for a class without labels."""
-        logits = np.tensordot(self.strengths, scores.terms(), 1)
-        shares = as_shares(np.exp(logits - logits.max(axis=1, keepdims=True)) * (scores.class_masses > 0))
-        return self.trust * shares + (1 - self.trust) * as_shares(scores.class_masses)
+        blended = np.empty(scores.linear.shape[::-1]).T
+
+        def blend(part: slice) -> None:
+            own = scores.take(part)
+            logits, masses = np.tensordot(self.strengths, own.terms(), 1).T, np.asfortranarray(own.class_masses)
+            shares = as_shares(np.exp(logits - logits.max(axis=1, keepdims=True)) * (masses > 0))
+            blended[part] = self.trust * shares + (1 - self.trust) * as_shares(masses)
+
+        in_parts(blend, len(blended))
+        return blended
 
     def linear_alone(self, scores: MemberScores) -> Floats:
         """The probabilities with the other members silenced."""
@@ -77,6 +87,7 @@ def fit_blend(scores: MemberScores, held_out: MemberScores, examples: Examples, 
     strengths, trust = _fit_strengths(held_out, examples), float(expit(support))
     # The queue serves close calls, and strengths fitted to those understate an otherwise easy task.
     # Labels picked at random are as clear as any row, and need no correction.
+    scores = scores.take(fixed_sample(len(scores.linear), _MOST_ROWS_COMPARED))
     selection = np.clip(_mean_lead(scores.linear) / _mean_lead(held_out.linear), 1, _MOST_SELECTION)
     ease = max(0, Blend(strengths).probabilities(scores).max(axis=1).mean() - _MIDDLING_CONFIDENCE)
     return Blend(strengths * selection ** (2 * ease * trust), trust)
@@ -100,7 +111,7 @@ def _fit_strengths(held_out: MemberScores, examples: Examples) -> Floats:
     """The multiplier of each term that makes the held-out labels likeliest, under a Gaussian prior."""
     # Nothing could have predicted the only label of a class.
     usable = np.bincount(examples.classes)[examples.classes] > 1
-    terms, masses = held_out.terms()[:, usable], examples.masses[usable]
+    terms, masses = held_out.terms().transpose(0, 2, 1)[:, usable], examples.masses[usable]
     usual, spreads, least = (each[: len(terms)] for each in (_USUAL_STRENGTHS, _SPREADS, _LEAST_STRENGTHS))
 
     def cost(deviations: Floats) -> tuple[float, Floats]:

@@ -1,20 +1,70 @@
-"""Multiplying every row by the coefficients, which is most of the time that a large refit takes."""
+"""Multiplying every row by the coefficients, which is most of the time that a large refit takes.
+
+Scores sum to zero over the classes, so the last class's follow from the *leading* ones. They are laid out
+class by class, since numpy is slow along an axis of three.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
 
 import numpy as np
 from scipy import sparse
 
 from grayzone.arrays import Floats
+from grayzone.labeling.model.features import Features, Siblings, WeightedPhrases
+from grayzone.labeling.model.parallel import in_parts
 
 # SciPy multiplies by one vector four times as fast as by a matrix of any narrow width.
 _MOST_SINGLE_VECTORS = 4
 
 
-def centered_scores(features: Floats | sparse.csr_matrix, coefficients: Floats) -> Floats:
-    """`features @ coefficients`, less each row's mean. So the last class follows from the others."""
-    count = coefficients.shape[1]
-    # As a product, since numpy is slow along an axis of three.
-    centered = (np.eye(count, dtype=np.float32) - 1 / count) @ coefficients.astype(np.float32, copy=False).T
-    if isinstance(features, np.ndarray) or count - 1 > _MOST_SINGLE_VECTORS:
-        return np.asarray(features @ centered.T)
-    leading = [features @ each for each in centered[:-1]]
-    return np.column_stack([*leading, -np.sum(leading, axis=0)])
+def leading_scores(features: Sequence[Features], coefficients: Sequence[Floats]) -> list[Floats]:
+    """(n_classes - 1, n_items) for each: `features @ coefficients`, less each item's mean.
+
+    Features that rest on the same table or vectors share one pass over it.
+    """
+    count = coefficients[0].shape[1]
+    centering = np.eye(count, dtype=np.float32)[:-1] - 1 / count
+    vectors = [centering @ each.astype(np.float32, copy=False).T for each in coefficients]
+    tables: dict[int, dict[int, WeightedPhrases]] = defaultdict(dict)
+    dense: dict[int, dict[int, Floats]] = defaultdict(dict)
+    scores: dict[int, Floats] = {}
+    for at, own in enumerate(features):
+        if isinstance(own, WeightedPhrases) and own.is_large:
+            tables[id(own.table)][at] = own
+        elif isinstance(own, np.ndarray | Siblings):
+            rows = own.behavior if isinstance(own, Siblings) else own
+            dense[id(rows)][at] = rows
+        else:
+            scores[at] = _sparse_product(own.matrix if isinstance(own, WeightedPhrases) else own, vectors[at])
+    for weighted in tables.values():
+        found = WeightedPhrases.products(list(weighted.values()), [vectors[at] for at in weighted])
+        scores.update(zip(weighted, found, strict=True))
+    for alike in dense.values():
+        stacked = _dense_product(next(iter(alike.values())), np.vstack([vectors[at] for at in alike]))
+        for at, product in zip(alike, np.split(stacked, len(alike)), strict=True):
+            own = features[at]
+            scores[at] = own.product(vectors[at], product) if isinstance(own, Siblings) else product
+    return [scores[at] for at in range(len(features))]
+
+
+def with_last_class(leading: Floats) -> Floats:
+    """(n, n_classes), from the (n_classes - 1, n) leading scores."""
+    return np.vstack([leading, -leading.sum(axis=0)]).T
+
+
+def _sparse_product(rows: sparse.csr_matrix, vectors: Floats) -> Floats:
+    if len(vectors) > _MOST_SINGLE_VECTORS:
+        return np.ascontiguousarray((rows @ vectors.T).T)
+    return np.array([rows @ each for each in vectors])
+
+
+def _dense_product(rows: Floats, vectors: Floats) -> Floats:
+    product = np.empty((len(vectors), len(rows)), dtype=np.float32)
+    columns = np.ascontiguousarray(vectors.T)
+
+    def multiply(part: slice) -> None:
+        product[:, part] = (rows[part] @ columns).T
+
+    in_parts(multiply, len(rows))
+    return product

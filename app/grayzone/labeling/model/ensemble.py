@@ -10,9 +10,10 @@ from grayzone.labeling.model import linear
 from grayzone.labeling.model.base_rates import BaseRates
 from grayzone.labeling.model.bayes import Bayes
 from grayzone.labeling.model.blend import MemberScores, fit_blend
-from grayzone.labeling.model.centering import centered_scores
+from grayzone.labeling.model.centering import leading_scores, with_last_class
 from grayzone.labeling.model.evidence import Evidence
 from grayzone.labeling.model.examples import Examples
+from grayzone.labeling.model.features import WeightedPhrases
 from grayzone.labeling.model.propagation import spread, spread_held_out
 from grayzone.labeling.model.telling import Lessons, Telling
 from grayzone.labeling.model.views import View
@@ -48,10 +49,15 @@ class Members(NamedTuple):
         passages: Passages | None,
     ) -> MemberScores:
         """For each row. `arrived` is what propagation brings to each point, and `phrases` are the points'."""
+        # The phrases' unit rows are what damps Naive Bayes for length.
+        *by_view, bayes = leading_scores(
+            [*(view.features for view in views), WeightedPhrases(phrases)],
+            [*self.linear.coefficients, self.bayes],
+        )
         return MemberScores(
-            arrived[point_of_row],
-            centered_scores(phrases.evenly_weighted, self.bayes)[point_of_row],
-            self.linear.scores(views),
+            arrived.T.take(point_of_row, axis=1).T,
+            with_last_class(bayes.take(point_of_row, axis=1)),
+            self.linear.summed(views, by_view),
             np.broadcast_to(self.class_masses, (len(point_of_row), len(self.class_masses))),
             self.telling.scores(passages) if self.telling and passages else None,
         )
@@ -75,7 +81,7 @@ class Ensemble:
         self.weighting = weigh_views(among_few, prior_weights, sample.take(few))
 
         duals, linear_held_out = linear.solve_exactly(similarities, self.weighting, sample)
-        self.bayes = Bayes(evidence.phrases.evenly_weighted, sample)
+        self.bayes = Bayes(evidence.phrases, sample)
         lessons = evidence.passages and Lessons(evidence.passages, sample)
         self._left_out = MemberScores(
             spread_held_out(evidence.graph, sample),
@@ -130,7 +136,7 @@ class Ensemble:
         return probabilities
 
     def _bayes_at_scale(self, examples: Examples) -> Bayes:
-        return Bayes(self._evidence.phrases.evenly_weighted, examples.thinned(_MOST_BULK_FOR_BAYES))
+        return Bayes(self._evidence.phrases, examples.thinned(_MOST_BULK_FOR_BAYES))
 
     def _telling_at_scale(self, examples: Examples) -> Telling | None:
         if (passages := self._evidence.passages) is None:

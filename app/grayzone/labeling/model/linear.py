@@ -7,8 +7,9 @@ import numpy as np
 from scipy.sparse.linalg import LinearOperator, minres
 
 from grayzone.arrays import Floats
-from grayzone.labeling.model.centering import centered_scores
+from grayzone.labeling.model.centering import leading_scores, with_last_class
 from grayzone.labeling.model.examples import Examples
+from grayzone.labeling.model.parallel import in_parts
 from grayzone.labeling.model.views import View
 from grayzone.labeling.model.weighting import INTERCEPT, Weighting, invert
 
@@ -25,7 +26,7 @@ def solve_exactly(similarities: Floats, weighting: Weighting, examples: Examples
 
 def solve_iteratively(views: Sequence[View], weighting: Weighting, examples: Examples) -> Floats:
     """The duals by iteration, in time and memory linear in the examples."""
-    tables = [view.features[view.item_of_row[examples.rows]] for view in views]
+    tables = [view.of_rows(examples.rows) for view in views]
     targets = examples.one_hot
     noise = (weighting.noise / examples.weights)[:, None]
 
@@ -53,14 +54,23 @@ class Linear(NamedTuple):
         cls, views: Sequence[View], weighting: Weighting, examples: Examples, duals: Floats
     ) -> "Linear":
         coefficients = [
-            view.features[view.item_of_row[examples.rows]].T @ (weight * duals).astype(np.float32)
+            view.of_rows(examples.rows).T @ (weight * duals).astype(np.float32)
             for view, weight in zip(views, weighting.views, strict=True)
         ]
         return cls(coefficients, INTERCEPT * duals.sum(axis=0))
 
     def scores(self, views: Sequence[View]) -> Floats:
         """(n_rows, n_classes), with a lead near 1 for a row's class. Each row sums to zero."""
-        total = np.tile(self.intercept - self.intercept.mean(), (len(views[0].item_of_row), 1))
-        for view, coefficients in zip(views, self.coefficients, strict=True):
-            total += centered_scores(view.features, coefficients).take(view.item_of_row, axis=0)
-        return total
+        return self.summed(views, leading_scores([view.features for view in views], self.coefficients))
+
+    def summed(self, views: Sequence[View], by_view: Sequence[Floats]) -> Floats:
+        """The same, from each view's leading scores."""
+        total = np.empty((len(self.intercept) - 1, len(views[0].item_of_row)))
+
+        def add(part: slice) -> None:
+            total[:, part] = (self.intercept - self.intercept.mean())[:-1, None]
+            for view, scores in zip(views, by_view, strict=True):
+                total[:, part] += scores.take(view.item_of_row[part], axis=1)
+
+        in_parts(add, total.shape[1])
+        return with_last_class(total)

@@ -9,6 +9,7 @@ import numpy as np
 from scipy.special import softmax
 
 from grayzone.arrays import Bools, Floats, Ints
+from grayzone.labeling.forecast import Forecast
 from grayzone.labeling.model.aided import Aided, by_verdicts, widen
 from grayzone.labeling.model.blend import as_shares
 from grayzone.labeling.model.ensemble import Ensemble
@@ -25,13 +26,11 @@ _DECIDING_ODDS = 10
 
 
 @dataclass(frozen=True, eq=False)
-class Prediction:
+class Prediction(Forecast):
     """The model's opinion of every row, labeled ones included."""
 
-    probabilities: Floats
-    """(n_rows, n_classes); all zero where nothing is known."""
     by_text: Floats
-    """The same without graders and reference."""
+    """The probabilities without graders and reference."""
     evidence: Evidence
     examples: Examples
     ensemble: Ensemble | None = None
@@ -50,23 +49,16 @@ class Prediction:
             self.by_text, self.by_text, self.evidence.with_signals([]), self.examples, self.ensemble
         )
 
-    @cached_property
-    def best(self) -> Ints:
-        """(n_rows,) the likeliest class; -1 where nothing is known."""
-        return np.asarray(np.pad(self.probabilities, ((0, 0), (1, 0))).argmax(axis=1) - 1)
+    def opinions_of(self, row: int) -> dict[str, Floats]:
+        """What stands behind a row's probabilities, by name."""
+        members = {name: own for name, (own,) in self.opinions(slice(row, row + 1)).items() if own.any()}
+        return {"Text alone": self.by_text[row], **members} if self.aided else members
 
-    @cached_property
-    def uncertainty(self) -> Floats:
-        """(n_rows,) one minus the lead of the likeliest class over the next."""
-        ranked = np.sort(np.pad(self.probabilities, ((0, 0), (2, 0))), axis=1)
-        return np.asarray(1 - ranked[:, -1] + ranked[:, -2])
-
-    @cached_property
-    def opinions(self) -> dict[str, Floats]:
-        """Each member's own (n_rows, n_classes) probabilities, which go by the text alone."""
+    def opinions(self, rows: slice = slice(None)) -> dict[str, Floats]:
+        """Each member's own (n, n_classes) probabilities, which go by the text alone."""
         if self.ensemble is None:
-            return dict.fromkeys(MEMBERS, self.by_text)
-        scores = self.ensemble.scores
+            return dict.fromkeys(MEMBERS, self.by_text[rows])
+        scores = self.ensemble.scores.take(rows)
         members = [
             as_shares(scores.arrived),
             softmax(scores.bayes, axis=1),

@@ -1,5 +1,7 @@
 """Label propagation over the graph of nearest neighbors."""
 
+from typing import Any
+
 import numpy as np
 from scipy import sparse
 
@@ -9,6 +11,8 @@ from grayzone.labeling.model.examples import Examples
 DAMPING = 0.8
 STEPS = 4
 """A short walk keeps labels local, and lets `spread_held_out` be both exact and cheap."""
+# With this many points for each label, the walks leave most of them untouched.
+_POINTS_PER_SPARSE_SEED = 400
 
 
 def neighbor_graph(indices: Ints, distances: Floats) -> sparse.csr_matrix:
@@ -24,18 +28,20 @@ def neighbor_graph(indices: Ints, distances: Floats) -> sparse.csr_matrix:
 
 def spread(graph: sparse.csr_matrix, examples: Examples) -> Floats:
     """(n_points, n_classes): how much of each class arrives at each point; zero where none does."""
-    seeds = np.zeros((graph.shape[0], len(examples.class_ids)))
-    np.add.at(seeds, (examples.points, examples.classes), examples.weights)
-    arrived = seeds
+    shape = len(examples.class_ids), graph.shape[0]
+    seeds: Any = sparse.csr_matrix((examples.weights, (examples.classes, examples.points)), shape)
+    is_sparse = _POINTS_PER_SPARSE_SEED * len(examples) < graph.shape[0]
+    arrived = seeds = seeds if is_sparse else seeds.toarray()
     for _ in range(STEPS):
-        arrived = seeds + DAMPING * (graph @ arrived)
-    return arrived
+        arrived = seeds + DAMPING * (arrived @ graph)
+    return np.asarray(arrived.toarray() if is_sparse else arrived).T
 
 
 def spread_held_out(graph: sparse.csr_matrix, examples: Examples) -> Floats:
     """(n_examples, n_classes): what arrives at each example's point from the other examples."""
     # A walk that returns is two half walks that meet, so only half the steps need taking.
-    walks = [sparse.identity(graph.shape[0], format="csr")[examples.points]]
+    starts = np.ones(len(examples)), examples.points, np.arange(len(examples) + 1)
+    walks = [sparse.csr_matrix(starts, shape=(len(examples), graph.shape[0]))]
     for _ in range((STEPS + 1) // 2):
         walks.append(walks[-1] @ graph)
     returned = np.zeros((len(examples), 1))

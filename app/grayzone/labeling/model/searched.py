@@ -55,7 +55,7 @@ def infer_searches(evidence: Evidence, examples: Examples) -> Searched:
 
 def hold_any(table: PhraseTable, columns: list[int] | Ints) -> Bools:
     """(n_texts,): whether each holds one of these phrases."""
-    return np.asarray(table.evenly_weighted[:, columns].getnnz(axis=1) > 0)
+    return np.asarray(np.any([table.holds(int(column)) for column in columns], axis=0))
 
 
 def _shared_phrases(table: PhraseTable, points: Ints) -> list[int]:
@@ -63,7 +63,7 @@ def _shared_phrases(table: PhraseTable, points: Ints) -> list[int]:
     if len(points) < _FEWEST_HITS:
         return []
     points = points[fixed_sample(len(points), _MOST_HITS_READ)]
-    left = table.evenly_weighted[points]
+    left = table.take(points).evenly_weighted
     shared: list[int] = []
     while len(shared) < _MOST_PHRASES and left.nnz:
         columns, holders = np.unique(left.indices, return_counts=True)

@@ -9,6 +9,7 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from grayzone.arrays import Floats, Ints, fixed_sample
+from grayzone.labeling.model.features import Features, Siblings, WeightedPhrases
 from grayzone.maps.behavior import MOST_ROWS_FOR_SVD, principal_directions
 from grayzone.maps.passages import TOOL_NAMES, Passages
 from grayzone.maps.phrase_table import PhraseTable
@@ -21,7 +22,6 @@ _WHOLE_TEXT_WEIGHT = 0.3
 _ENDING_TOKENS = 24
 _SKETCH_DIMENSIONS = 48
 _DENSE_COLUMN_SHARE = 0.03
-_ROWS_PER_PART = 10_000
 _STRAND_WEIGHTS = {SYSTEM: 0.1, USER: 0.4, ASSISTANT: 0.4, TOOL: 0.4, TOOL_NAMES: 0.4}
 
 
@@ -29,7 +29,7 @@ _STRAND_WEIGHTS = {SYSTEM: 0.1, USER: 0.4, ASSISTANT: 0.4, TOOL: 0.4, TOOL_NAMES
 class View:
     """Features whose dot products say how alike rows are. Rows that must agree share an item."""
 
-    features: Floats | sparse.csr_matrix
+    features: Features
     """(n_items, n_features) float32."""
     item_of_row: Ints
     prior_weight: float
@@ -39,21 +39,24 @@ class View:
     is_portable: bool = True
     """Whether a row outside the project has it too. Other responses and embeddings are not at hand there."""
 
+    def of_rows(self, rows: Ints) -> Floats | sparse.csr_matrix:
+        return self.features[self.item_of_row[rows]]
+
     def sketch(self, rows: Ints) -> Floats:
         """(len(rows), a few) dense stand-ins for the features."""
-        features = self.features[self.item_of_row[rows]]
+        features = self.of_rows(rows)
         return features if isinstance(features, np.ndarray) else np.asarray(features @ self._directions)
 
     @cached_property
     def _directions(self) -> Floats:
-        assert not isinstance(self.features, np.ndarray)
+        assert isinstance(self.features, WeightedPhrases)
         sample = self.features[fixed_sample(self.features.shape[0], MOST_ROWS_FOR_SVD)]
         is_held = sample.getnnz(axis=0) > 0
         return principal_directions(sample, _SKETCH_DIMENSIONS, is_held | ~is_held.any())
 
     def similarities(self, rows: Ints) -> Floats:
         """(len(rows), len(rows)) dot products."""
-        features = self.features[self.item_of_row[rows]]
+        features = self.of_rows(rows)
         if isinstance(features, np.ndarray):
             return np.asarray(features @ features.T)
         # The few common phrases cause most of the work, which dense multiplication does far faster.
@@ -66,20 +69,21 @@ class View:
 def response_views(table: PhraseTable, point_of_row: Ints, behavior: Floats) -> dict[str, View]:
     reaches = np.arange(256)
     manner = _WHOLE_TEXT_WEIGHT + sum(bonus * (reaches <= span) for span, bonus in _OPENING_BONUSES.items())
-    by_reach = np.asarray(manner, dtype=np.float32)
+    ending = (reaches <= _ENDING_TOKENS).astype(np.float32)
+    lengths, length_of_point = np.unique(table.lengths, return_inverse=True)
     return {
-        "manner": View(table.weighted(lambda part: by_reach[part.from_start]), point_of_row, 1.0),
+        "manner": View(WeightedPhrases(table, np.asarray(manner, dtype=np.float32)), point_of_row, 1.0),
         "behavior": View(behavior, point_of_row, 0.1, is_explored=True),
-        "phrases": View(table.evenly_weighted, point_of_row, 0.4),
-        "ending": View(table.weighted(lambda part: part.from_end <= _ENDING_TOKENS), point_of_row, 0.03),
-        "length": View(_length_bands(table.lengths), point_of_row, 0.1),
+        "phrases": View(WeightedPhrases(table), point_of_row, 0.4),
+        "ending": View(WeightedPhrases(table, by_end=ending), point_of_row, 0.03),
+        "length": View(_length_bands(lengths), length_of_point[point_of_row], 0.1),
         "words": View(_rare_words(table), point_of_row, 0.1, is_explored=True),
     }
 
 
 def prompt_views(table: PhraseTable, prompt_of_row: Ints) -> dict[str, View]:
     return {
-        "prompt phrases": View(table.evenly_weighted, prompt_of_row, 0.15),
+        "prompt phrases": View(WeightedPhrases(table), prompt_of_row, 0.15),
         "prompt words": View(_rare_words(table), prompt_of_row, 0.05, is_explored=True),
     }
 
@@ -96,22 +100,14 @@ def sibling_views(
     table: PhraseTable, prompt_of_row: Ints, point_of_row: Ints, behavior: Floats
 ) -> dict[str, View]:
     """A row's prompt, and how the other responses to it differ from the usual; none if no prompt recurs."""
-    sizes = np.bincount(prompt_of_row)[prompt_of_row]
-    shared = (sizes > 1) & (table.lengths > 0)[prompt_of_row]
-    if not shared.any():
+    is_shared = (np.bincount(prompt_of_row) > 1) & (table.lengths > 0)
+    if not is_shared.any():
         return {}
-    rows = np.arange(len(prompt_of_row))
-    members = sparse.csr_matrix((shared.astype(np.float32), prompt_of_row, np.arange(len(rows) + 1)))
-    siblings = behavior[point_of_row]
-    siblings -= siblings.mean(axis=0)
-    totals = members.T @ siblings
-    # In place and by parts, since each copy is as large as all the behavior vectors.
-    for part in (slice(at, at + _ROWS_PER_PART) for at in range(0, len(rows), _ROWS_PER_PART)):
-        siblings[part] -= totals[prompt_of_row[part]]
-    siblings *= (shared / -np.maximum(sizes - 1, 1)).astype(np.float32)[:, None]
+    identities = sparse.csr_matrix(sparse.diags(is_shared.astype(np.float32)))
+    siblings = Siblings(behavior, point_of_row, prompt_of_row, is_shared[prompt_of_row])
     return {
-        "same prompt": View(members, rows, 0.05, is_portable=False),
-        "siblings": View(siblings, rows, 0.45, is_portable=False),
+        "same prompt": View(identities, prompt_of_row, 0.05, is_portable=False),
+        "siblings": View(siblings, np.arange(len(prompt_of_row)), 0.45, is_portable=False),
     }
 
 
@@ -120,11 +116,10 @@ def topic_view(point_of_row: Ints, topic: Floats) -> dict[str, View]:
     return {TOPIC_VIEW: View(np.asarray(topic, dtype=np.float32), point_of_row, 0.05, is_portable=False)}
 
 
-def _rare_words(table: PhraseTable) -> sparse.csr_matrix:
+def _rare_words(table: PhraseTable) -> WeightedPhrases:
     """TF-IDF."""
     is_word = table.phrases.is_word
-    weights = table.phrases.rarity * (is_word | ~is_word.any())
-    return table.weighted(lambda part: weights[part.columns])
+    return WeightedPhrases(table, by_phrase=table.phrases.rarity * (is_word | ~is_word.any()))
 
 
 def _length_bands(lengths: Ints) -> Floats:

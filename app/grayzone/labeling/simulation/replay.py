@@ -27,7 +27,7 @@ def replay(
             rows = queue.suggest(evidence, prediction, labels, min(missing, _LABELS_PER_ROUND))
             labels[rows] = truth[rows]
             prediction = fit(evidence, labels, names)
-        for method, probabilities in {**prediction.opinions, BLEND: prediction.probabilities}.items():
+        for method, probabilities in {**prediction.opinions(), BLEND: prediction.probabilities}.items():
             best = np.where(probabilities.any(axis=1), probabilities.argmax(axis=1), -1)
             yield budget, method, np.where(labels >= 0, labels, best)
 

@@ -1,0 +1,66 @@
+"""What a prediction says of every row, apart from the model that made it. It needs numpy alone."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from grayzone.arrays import Bools, Floats, Ints
+
+
+class _Leads(NamedTuple):
+    best: Ints
+    first: Floats
+    second: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Forecast:
+    """By itself it is one that the project kept, which can give no reasons. `Prediction` has those."""
+
+    probabilities: Floats
+    """(n_rows, n_classes); all zero where nothing is known."""
+
+    @property
+    def best(self) -> Ints:
+        """(n_rows,) the likeliest class; -1 where nothing is known."""
+        return self._leads.best
+
+    @property
+    def confidence(self) -> Floats:
+        return self._leads.first
+
+    @cached_property
+    def uncertainty(self) -> Floats:
+        """(n_rows,) one minus the lead of the likeliest class over the next."""
+        return np.asarray(1 - self._leads.first + self._leads.second)
+
+    @cached_property
+    def is_narrow(self) -> Bools:
+        """(n_rows,) whether the likeliest class is less than twice as likely as the next."""
+        return self._leads.first < 2 * self._leads.second
+
+    @cached_property
+    def held_out(self) -> Floats:
+        raise NotImplementedError("Only a fitted model can leave a label out.")
+
+    def opinions_of(self, row: int) -> dict[str, Floats]:
+        return {}
+
+    def weighed_phrases(self, row: int, count: int = 6) -> list[tuple[str, int, float]]:
+        return []
+
+    def deciding_phrases(self, row: int) -> list[tuple[str, int]]:
+        return []
+
+    @cached_property
+    def _leads(self) -> _Leads:
+        first, second, lower = np.zeros((3, len(self.probabilities)))
+        best = np.full(len(first), -1)
+        # Column by column, since numpy is slow along an axis of three.
+        for index, column in enumerate(self.probabilities.T):
+            np.copyto(best, index, where=column > first)
+            np.maximum(second, np.minimum(first, column, out=lower), out=second)
+            np.maximum(first, column, out=first)
+        return _Leads(best, first, second)
