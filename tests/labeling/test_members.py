@@ -82,6 +82,8 @@ def test_linear_model_is_ridge_regression_on_the_weighted_views(corpus, examples
         linear.Linear.from_duals(views, weighting, examples, duals).scores(views), ridge(examples), atol=1e-4
     )
     np.testing.assert_allclose(linear.solve_iteratively(views, weighting, examples), duals, atol=0.02)
+    solver = linear.Solver(views, weighting, np.arange(50))
+    np.testing.assert_allclose(solver.duals(examples), duals, atol=1e-4)
     for index in (0, 1, 17):
         refitted = ridge(without(examples, index))[examples.rows[index]]
         np.testing.assert_allclose(held_out[index], refitted, atol=1e-4)

@@ -1,6 +1,6 @@
 """Trains the members on labels of two or more classes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -93,10 +93,11 @@ class Ensemble:
 
         if not self._is_exact:
             self.bayes = self._bayes_at_scale(examples)
+        self._solver: linear.Solver | None = None
         if len(sample) == len(thinned):
             solved = linear.Linear.from_duals(self._views, self.weighting, sample, duals)
         else:
-            solved = self._linear_at_scale(examples)
+            (solved,) = self._linear_at_scale([examples])
         telling = lessons.fit() if lessons else None
         self.members = Members(solved, self.bayes.coefficients, examples.masses.sum(axis=0), telling)
         self.scores = self._score(examples, self.members)
@@ -125,12 +126,10 @@ class Ensemble:
             np.arange(len(folds)) % _FOLDS
         )
         probabilities = np.zeros_like(examples.masses)
-        for fold in range(_FOLDS):
-            known = examples.take(folds != fold)
+        parts = [examples.take(folds != fold) for fold in range(_FOLDS)]
+        for fold, (known, solved) in enumerate(zip(parts, self._linear_at_scale(parts), strict=True)):
             bayes = self._bayes_at_scale(known).coefficients
-            members = Members(
-                self._linear_at_scale(known), bayes, known.masses.sum(axis=0), self._telling_at_scale(known)
-            )
+            members = Members(solved, bayes, known.masses.sum(axis=0), self._telling_at_scale(known))
             blended = self.blend.probabilities(self._score(known, members))
             probabilities[folds == fold] = blended[examples.rows[folds == fold]]
         return probabilities
@@ -144,11 +143,14 @@ class Ensemble:
         thinned = examples.thinned(_MOST_BULK_FOR_LINEAR)
         return Lessons(passages, thinned.take(thinned.sample(_MOST_TO_SOLVE_EXACTLY))).fit()
 
-    def _linear_at_scale(self, examples: Examples) -> linear.Linear:
-        thinned = examples.thinned(_MOST_BULK_FOR_LINEAR)
-        sample = thinned.take(thinned.sample(_MOST_FOR_LINEAR))
-        duals = linear.solve_iteratively(self._views, self.weighting, sample)
-        return linear.Linear.from_duals(self._views, self.weighting, sample, duals)
+    def _linear_at_scale(self, parts: Sequence[Examples]) -> Iterator[linear.Linear]:
+        thinned = (part.thinned(_MOST_BULK_FOR_LINEAR) for part in parts)
+        samples = [each.take(each.sample(_MOST_FOR_LINEAR)) for each in thinned]
+        rows, solver = np.unique(np.concatenate([each.rows for each in samples])), self._solver
+        if solver is None or not np.array_equal(solver.rows, rows):
+            solver = self._solver = linear.Solver(self._views, self.weighting, rows)
+        for sample in samples:
+            yield linear.Linear.from_duals(self._views, self.weighting, sample, solver.duals(sample))
 
     def _score(self, examples: Examples, members: Members) -> MemberScores:
         evidence = self._evidence

@@ -4,16 +4,19 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import lapack
 from scipy.sparse.linalg import LinearOperator, minres
 
-from grayzone.arrays import Floats
+from grayzone.arrays import Floats, Ints
 from grayzone.labeling.model.centering import leading_scores, with_last_class
 from grayzone.labeling.model.examples import Examples
 from grayzone.labeling.model.parallel import in_parts
-from grayzone.labeling.model.views import View
+from grayzone.labeling.model.views import View, dot_products
 from grayzone.labeling.model.weighting import INTERCEPT, Weighting, invert
 
 _ITERATIONS = 60
+# Up to here, factoring the covariance is quicker than iterating, and it takes at most 150 MB.
+_MOST_TO_FACTOR = 6000
 
 
 def solve_exactly(similarities: Floats, weighting: Weighting, examples: Examples) -> tuple[Floats, Floats]:
@@ -22,6 +25,30 @@ def solve_exactly(similarities: Floats, weighting: Weighting, examples: Examples
     duals = precision @ examples.one_hot
     held_out = examples.one_hot - duals / np.diag(precision)[:, None]
     return duals, held_out - held_out.mean(axis=1, keepdims=True)
+
+
+class Solver:
+    """Finds the duals of many examples. Fits to parts of the same rows share the work of comparing them."""
+
+    def __init__(self, views: Sequence[View], weighting: Weighting, rows: Ints) -> None:
+        """`rows` are sorted, and include those of all examples to come."""
+        self.rows, self._views, self._weighting = rows, views, weighting
+        self._covariance: Floats | None = None
+        if len(rows) <= _MOST_TO_FACTOR:
+            pairs = zip(views, np.sqrt(weighting.views, dtype=np.float32), strict=True)
+            self._covariance = dot_products([view.of_rows(rows) * scale for view, scale in pairs])
+            self._covariance += INTERCEPT
+
+    def duals(self, examples: Examples) -> Floats:
+        if self._covariance is not None:
+            places = self.rows.searchsorted(examples.rows)
+            covariance = self._covariance.take(places, axis=0).take(places, axis=1)
+            covariance[np.diag_indices_from(covariance)] += self._weighting.noise / examples.weights
+            # Single precision is what the features have. Its rounding could outweigh a very small noise.
+            _, duals, failed = lapack.sposv(covariance.T, examples.one_hot, lower=True, overwrite_a=True)
+            if not failed:
+                return np.asarray(duals, dtype=np.float64)
+        return solve_iteratively(self._views, self._weighting, examples)
 
 
 def solve_iteratively(views: Sequence[View], weighting: Weighting, examples: Examples) -> Floats:

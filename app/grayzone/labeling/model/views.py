@@ -1,6 +1,6 @@
 """The ways in which two rows can be alike. The labels decide how much each one counts."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -56,14 +56,27 @@ class View:
 
     def similarities(self, rows: Ints) -> Floats:
         """(len(rows), len(rows)) dot products."""
-        features = self.of_rows(rows)
-        if isinstance(features, np.ndarray):
-            return np.asarray(features @ features.T)
+        return dot_products([self.of_rows(rows)])
+
+
+def dot_products(tables: Sequence[Floats | sparse.csr_matrix]) -> Floats:
+    """(n, n), of the rows of these tables laid side by side."""
+    dense, rare = [], []
+    for table in tables:
+        if isinstance(table, np.ndarray):
+            dense.append(table)
+            continue
         # The few common phrases cause most of the work, which dense multiplication does far faster.
-        holders = np.bincount(features.indices, minlength=features.shape[1])
-        is_common = holders > max(8, _DENSE_COLUMN_SHARE * len(rows))
-        common, rare = features[:, is_common].toarray(), features[:, ~is_common]
-        return np.asarray(common @ common.T + (rare @ rare.T).toarray())
+        holders = np.bincount(table.indices, minlength=table.shape[1])
+        is_common = holders > max(8, _DENSE_COLUMN_SHARE * table.shape[0])
+        dense.append(table[:, is_common].toarray())
+        rare.append(table[:, ~is_common])
+    common = np.hstack(dense)
+    products: Floats = common @ common.T
+    if rare:
+        joined = sparse.hstack(rare, format="csr")
+        products += (joined @ joined.T).toarray()
+    return products
 
 
 def response_views(table: PhraseTable, point_of_row: Ints, behavior: Floats) -> dict[str, View]:
