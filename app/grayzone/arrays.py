@@ -18,6 +18,18 @@ def fixed_sample(total: int, most: int) -> Ints:
     return np.sort(np.random.default_rng(0).choice(total, most, replace=False))
 
 
+def joined(parts: list[NDArray[Any]]) -> NDArray[Any]:
+    """Concatenate, and empty the list on the way, so that a gigabyte is never held twice."""
+    whole = np.empty((sum(map(len, parts)), *parts[0].shape[1:]), np.result_type(*{p.dtype for p in parts}))
+    stop = len(whole)
+    # From the end, since memory goes back to the system in the reverse of the order it was taken in.
+    while parts:
+        part = parts.pop()
+        whole[stop - len(part) : stop] = part
+        stop -= len(part)
+    return whole
+
+
 def first_alike(cells: Sequence[str]) -> Ints:
     """For each cell, the position of the first that equals it. A blank one is like no other."""
     first: dict[str, int] = {}

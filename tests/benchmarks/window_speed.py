@@ -1,10 +1,11 @@
 """How quickly the window opens a project and answers keys, and its longest stall meanwhile.
 
-python tests/benchmarks/window_speed.py PROJECT [--keys 12]
+python tests/benchmarks/window_speed.py PROJECT [--keys 12] [--first] [--keys-only]
 python tests/benchmarks/window_speed.py FILE...
 python tests/benchmarks/window_speed.py --start
 
 It works offscreen on a copy, and imports nothing heavy ahead, so reopening counts the imports.
+Another process opens and closes the copy beforehand, as an earlier sitting would have, unless given --first.
 """
 
 import argparse
@@ -98,6 +99,10 @@ def wait(condition, deadline):
     return time.perf_counter()
 
 
+def shows_predictions(pane):
+    return bool(pane._scene.keys["Status"].counts[pane._scene.facets["Status"].names.index("predicted")])
+
+
 def press_keys(window, count, deadline, to_next, to_map):
     session, tab = window.workspace.session, window.workspace.map_tab
     text = Paints(tab.reader.transcript.viewport(), lambda: tab.navigator.row)
@@ -165,13 +170,32 @@ def import_files(window, paths, folder, deadline):
     dialog.create_button.click()
 
 
-def measure_project(paths, folder, keys):
+def open_window():
     prepare(QApplication(["grayzone"]))
     window = Window()
     window.resize(1366, 768)
     window.show()
     window.activateWindow()
     wait(window.isActiveWindow, time.perf_counter() + 5)
+    return window
+
+
+def is_model_ready(session):
+    """Release 1 has no prediction before that."""
+    return getattr(session, "is_model_ready", session.row_labels.prediction is not None)
+
+
+def earlier_sitting(path):
+    window = open_window()
+    window.open_paths([path])
+    wait(lambda: window.workspace and is_model_ready(window.workspace.session), time.perf_counter() + PATIENCE)
+    start = time.perf_counter()
+    window.close()
+    print(f"The earlier sitting took {time.perf_counter() - start:.2f} s to close.", flush=True)
+
+
+def measure_project(paths, folder, keys, keys_only):
+    window = open_window()
     heartbeat, start, to_next, to_map = Heartbeat(), time.perf_counter(), [], []
     deadline = start + PATIENCE
     try:
@@ -183,6 +207,7 @@ def measure_project(paths, folder, keys):
         session, pane = window.workspace.session, window.workspace.map_tab.pane
         print(f"{len(session.responses):,} rows. A response is shown after {shown - start:.2f} s.")
         picture = Paints(pane.canvas.viewport(), lambda: True)
+        colored = Paints(pane.canvas.viewport(), lambda: shows_predictions(pane))
         print(f"A map is shown after {wait(lambda: picture.painted, deadline) - start:.2f} s.")
         if window.workspace.maps.job.running:
             print("A map is unfinished, so its process shares the cores.")
@@ -190,13 +215,15 @@ def measure_project(paths, folder, keys):
             with session.editing() as project:
                 project.add_question("refusal")
         heartbeat.stage = "loading the model"
-        ready = wait(lambda: session.row_labels.prediction is not None, deadline)
+        if sum(map(bool, session.answers.counts)) > 1:
+            print(f"The map shows predictions after {wait(lambda: colored.painted, deadline) - start:.2f} s.")
+        ready = wait(lambda: is_model_ready(session), deadline)
         print(f"The model is ready after {ready - start:.2f} s.")
         heartbeat.stage = "labeling"
         window.activateWindow()
         wait(window.isActiveWindow, deadline)
         press_keys(window, keys + 2, deadline, to_next, to_map)
-        for heartbeat.stage, work in other_work(window, folder).items():
+        for heartbeat.stage, work in () if keys_only else other_work(window, folder).items():
             began = time.perf_counter()
             work()
             wait(lambda began=began: not session.busy and time.perf_counter() > began + 0.3, deadline)
@@ -232,7 +259,12 @@ def main():
     parser.add_argument("paths", type=Path, nargs="*")
     parser.add_argument("--keys", type=int, default=12)
     parser.add_argument("--start", action="store_true", help="time --help and the start screen")
+    parser.add_argument("--first", action="store_true", help="time the project's first opening in a window")
+    parser.add_argument("--keys-only", action="store_true", help="stop after the keys")
+    parser.add_argument("--earlier", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
+    if options.earlier:
+        return earlier_sitting(options.paths[0])
     if not options.start and not options.paths:
         parser.error("name a project or files, or give --start")
     with tempfile.TemporaryDirectory() as folder:
@@ -241,12 +273,14 @@ def main():
             measure_start()
         if options.paths and options.paths[0].suffix == ".grayzone":
             copy = Path(shutil.copyfile(options.paths[0], Path(folder, "copy.grayzone")))
+            if not options.first:
+                subprocess.run([sys.executable, __file__, copy, "--earlier"], check=True)
             # Otherwise the first label would wait for the whole copy to reach the disk.
             with copy.open("rb+") as file:
                 os.fsync(file.fileno())
             options.paths = [copy]
         if options.paths:
-            measure_project(options.paths, Path(folder), options.keys)
+            measure_project(options.paths, Path(folder), options.keys, options.keys_only)
 
 
 if __name__ == "__main__":

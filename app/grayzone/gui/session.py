@@ -41,11 +41,15 @@ class Session(QObject):
         self._question_id = self.project.labels.question_id
         self._full = self.row_labels = RowLabels(self.project.labels.answers())
         self.blind = self._holding = False
+        # Until the first refit, a prediction is the one that the project kept.
+        self.is_model_ready = False
         self._waiting: Callable[[], list[int]] = list
         self._score_revision = self.project.graders.revision
         self._rubric = self.project.rubric
         self._tasks: list[LatestTask] = []
         self._refit = self.new_task()
+        if predicts:
+            self._show_kept_prediction()
         # Another window or a script may be labeling the same file.
         self._watch = QTimer(self, interval=1500)
         self._watch.timeout.connect(self.catch_up)
@@ -128,6 +132,7 @@ class Session(QObject):
 
         def take(fitted: RowLabels) -> None:
             if question == self._question_id:
+                self.is_model_ready = True
                 self._publish(fitted.with_answers(self.answers))
                 self.refitted.emit()
 
@@ -137,7 +142,20 @@ class Session(QObject):
         self._watch.stop()
         for task in self._tasks:
             task.abandon()
+        if self.is_model_ready:
+            with suppress(GrayzoneError):
+                self.project.model.keep_prediction()
         self.project.close()
+
+    def _show_kept_prediction(self) -> None:
+        question, answers, model = self._question_id, self.answers, self.project.model
+
+        def take(kept: RowLabels) -> None:
+            if kept.prediction is not None and question == self._question_id:
+                self._publish(kept.with_answers(self.answers))
+
+        # In the refits' line, so that it never comes after one.
+        self._refit.run(lambda: model.kept_row_labels(answers).prepared(), take)
 
     def _hold(self, holding: bool) -> None:
         self._holding = holding

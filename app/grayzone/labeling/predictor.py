@@ -8,6 +8,7 @@ import numpy as np
 from grayzone.arrays import Floats
 from grayzone.errors import GrayzoneError
 from grayzone.labeling import queue
+from grayzone.labeling.kept_prediction import Grounds
 from grayzone.labeling.model.evidence import Evidence, build_evidence
 from grayzone.labeling.model.portable import PortableModel
 from grayzone.labeling.model.prediction import Prediction, fit
@@ -30,13 +31,14 @@ class Predictor:
         self._lock = threading.RLock()
         self._evidence: Evidence | None = None
         self._topic: Floats | None = None
+        self._topic_source = ""
         self._signals = SignalCache(responses)
-        self._fitted: tuple[object, Prediction] | None = None
+        self.fitted: tuple[Grounds, Prediction] | None = None
 
     def evidence(self) -> Evidence:
         """What the model knows without labels and aids. It gains the topic map's embeddings in time."""
         with self._lock:
-            topic = self._maps.topic_vectors()
+            self._topic_source, topic = self._maps.topic()
             if self._evidence is None:
                 features, rows = self._maps.features(), self._responses
                 self._evidence = build_evidence(
@@ -84,10 +86,14 @@ class Predictor:
 
     def _prediction(self, answers: Answers, aids: Aids) -> Prediction:
         with self._lock:
-            evidence, state = self._signals.aided(self.evidence(), aids), (answers.version, answers.names)
-            if self._fitted is None or self._fitted[0] != state or self._fitted[1].evidence is not evidence:
-                self._fitted = state, _fit(evidence, answers)
-            return self._fitted[1]
+            evidence = self._signals.aided(self.evidence(), aids)
+            if self.fitted is not None:
+                grounds, prediction = self.fitted
+                is_same = (grounds.answers.version, grounds.answers.names) == (answers.version, answers.names)
+                if is_same and prediction.evidence is evidence:
+                    return prediction
+            self.fitted = Grounds(answers, aids, self._topic_source), _fit(evidence, answers)
+            return self.fitted[1]
 
 
 def _fit(evidence: Evidence, answers: Answers) -> Prediction:

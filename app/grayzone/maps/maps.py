@@ -85,11 +85,21 @@ class Maps:
 
     def topic_vectors(self) -> Floats | None:
         """The embeddings, if they have been computed."""
+        return self.topic()[1]
+
+    def topic_source(self) -> str:
+        """The name that `topic` would give, without reading the embeddings."""
+        model = self.embedding_model
+        return model if self._cache.is_whole("embeddings", model, self._count(model)) else ""
+
+    def topic(self) -> tuple[str, Floats | None]:
+        """The embeddings with the name of their source, which is "" while there are none."""
         model = self.embedding_model
         if self._topic[1] is None or self._topic[0] != model:
             stored = self._cache.load_whole("embeddings", model, self._count(model))
             self._topic = model, None if stored is None else self._by_point(model, stored).astype(np.float32)
-        return self._topic[1]
+        model, vectors = self._topic
+        return "" if vectors is None else model, vectors
 
     def vectors(self, view: str) -> Floats | None:
         return self.behavior_vectors() if view == BEHAVIOR else self.topic_vectors()

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from grayzone.arrays import Bools, Ints, fixed_sample
+from grayzone.arrays import Bools, Ints, fixed_sample, joined
 from grayzone.maps.phrase_table import Phrases, PhraseTable
 from grayzone.maps.phrases import clip, tokens
 
@@ -64,7 +64,8 @@ class Vocabulary:
     def read(self, texts: Sequence[str]) -> PhraseTable:
         numbers = self._numbers
         chunks = _Coder(lambda word: numbers.get(word, -1)).chunks(texts)
-        return PhraseTable(self.phrases, *map(np.concatenate, zip(*map(self._find, chunks), strict=True)))
+        fields = list(map(list, zip(*map(self._find, chunks), strict=True)))
+        return PhraseTable(self.phrases, *map(joined, fields))
 
     @cached_property
     def _numbers(self) -> dict[str, int]:

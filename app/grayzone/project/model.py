@@ -8,12 +8,14 @@ import numpy as np
 
 from grayzone.arrays import Bools
 from grayzone.labeling import second_look
+from grayzone.labeling.kept_prediction import Grounds, keep_prediction, kept_prediction
 from grayzone.labeling.row_labels import RowLabels
 from grayzone.labeling.waiting import Waiting, row_to_open
 from grayzone.progress import Progress, no_progress
 from grayzone.project.part import AnyPath, Part
 from grayzone.sources.roles import Roles
 from grayzone.store.answers import Answers
+from grayzone.store.cache import ArrayCache
 from grayzone.store.opinions import Aids
 
 if TYPE_CHECKING:
@@ -57,6 +59,16 @@ class Model(Part):
     def row_labels(self, answers: Answers | None = None) -> RowLabels:
         """The answers, by default the newest, over a prediction that is fitted to them."""
         return self._contents.predictor.row_labels(answers or self._question.history.answers(), self._aids())
+
+    def kept_row_labels(self, answers: Answers) -> RowLabels:
+        """The same at once, if `keep_prediction` stored that very prediction. Otherwise it has none."""
+        grounds = Grounds(answers, self._aids(), self._contents.maps.topic_source())
+        return RowLabels(answers, kept_prediction(ArrayCache(self._contents.database), grounds))
+
+    def keep_prediction(self) -> None:
+        """Store the latest fit's probabilities for the next opening."""
+        if fitted := self._contents.predictor.fitted:
+            keep_prediction(ArrayCache(self._contents.database), *fitted)
 
     def waiting(
         self,

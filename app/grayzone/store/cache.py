@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from grayzone.arrays import joined
 from grayzone.store.database import Database
 
 # Each part is its own short transaction, so that a label never waits long for the file.
@@ -30,17 +31,22 @@ class ArrayCache:
             # A later `store` may have begun within this part.
             parts.append(part if following is None else part[: following - start])
             length += len(parts[-1])
-        return np.concatenate(parts) if parts else None
+        return joined(parts) if parts else None
 
     def recipes(self, name: str) -> list[str]:
         sql = "SELECT recipe FROM cache WHERE name = ? AND part = 0"
         return [str(recipe) for (recipe,) in self._database.query(sql, name)]
 
+    def is_whole(self, name: str, recipe: str, length: int) -> bool:
+        """Going by the last part alone."""
+        for start in self._starts(name, recipe)[-1:]:
+            return (last := self._part(name, recipe, start)) is not None and start + len(last) >= length
+        return False
+
     def load_whole(self, name: str, recipe: str, length: int) -> NDArray[Any] | None:
         # This is asked at every refit, also while the array is still growing.
-        for start in self._starts(name, recipe)[-1:]:
-            if (last := self._part(name, recipe, start)) is None or start + len(last) < length:
-                return None
+        if not self.is_whole(name, recipe, length):
+            return None
         stored = self.load(name, recipe)
         # Another program may have added rows since this one counted them.
         return stored[:length] if stored is not None and len(stored) >= length else None

@@ -42,4 +42,4 @@ class Neighbors(QObject):
                 self.changed.emit()
 
         # Once the model is ready, so are the vectors, and a small project need not wait a frame.
-        (self._task if self._session.row_labels.prediction is None else self._quick_task).run(find, take)
+        (self._quick_task if self._session.is_model_ready else self._task).run(find, take)

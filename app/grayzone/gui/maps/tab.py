@@ -66,7 +66,7 @@ class MapTab(QWidget):
     def _redraw_soon(self) -> None:
         if not self._pause.isActive():
             # A small project's refit is about to end, and drawing twice would only hold it up.
-            self._pause.start(200 if self._session.refitting else 15)
+            self._pause.start(200 if self._session.refitting and self._session.is_model_ready else 15)
 
     def _redraw(self) -> None:
         self._pause.stop()

@@ -1,0 +1,63 @@
+"""The last prediction, kept in the project so that reopening need not wait for the model. It needs numpy alone."""
+
+import hashlib
+import json
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from grayzone.errors import GrayzoneError
+from grayzone.labeling.forecast import Forecast
+from grayzone.store.answers import Answers
+from grayzone.store.cache import ArrayCache
+from grayzone.store.opinions import Aids
+
+_NAME = "prediction"
+_FOLDERS_OF_THE_MODEL = ("labeling", "maps", "store")
+
+
+class Grounds(NamedTuple):
+    """All that a prediction depends on. `topic` names the source of the embeddings, if it had any."""
+
+    answers: Answers
+    aids: Aids
+    topic: str
+
+    def digest(self) -> str:
+        """Rows are only ever appended, so the length of the labels says which rows there were."""
+        answers, opinions = self.answers, self.aids.opinions
+        graders = [(each.column, each.words) for each in opinions]
+        words = [_code_digest(), len(answers.labels), answers.names, self.topic, self.aids.reference, graders]
+        digest, given = hashlib.sha256(json.dumps(words).encode()), np.flatnonzero(answers.labels >= 0)
+        said = (array for each in opinions for array in (each.verdicts, each.scores))
+        for array in (given, answers.labels[given], answers.bulk[given], *said):
+            digest.update(np.ascontiguousarray(array, dtype=np.float64).data)
+        return digest.hexdigest()
+
+
+def keep_prediction(arrays: ArrayCache, grounds: Grounds, prediction: Forecast) -> None:
+    # A read-only project or a full disk only makes the next opening slower.
+    with suppress(GrayzoneError):
+        if prediction.probabilities.any() and kept_prediction(arrays, grounds) is None:
+            arrays.store(_NAME, grounds.digest(), prediction.probabilities, alone=True)
+
+
+def kept_prediction(arrays: ArrayCache, grounds: Grounds) -> Forecast | None:
+    """The one that was made on these very grounds. It is checked, since a project may be anyone's."""
+    stored = arrays.load(_NAME, grounds.digest())
+    shape = len(grounds.answers.labels), len(grounds.answers.classes)
+    if stored is None or stored.shape != shape or stored.dtype != np.float64:
+        return None
+    return Forecast(stored) if ((stored >= 0) & (stored <= 1 + 1e-6)).all() else None
+
+
+@cache
+def _code_digest() -> str:
+    """Another release may predict otherwise, and a version number would have to be remembered."""
+    package, digest = Path(__file__).parents[1], hashlib.sha256()
+    for path in sorted(path for name in _FOLDERS_OF_THE_MODEL for path in (package / name).rglob("*.py")):
+        digest.update(path.read_bytes())
+    return digest.hexdigest()
