@@ -8,6 +8,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from grayzone import GrayzoneError, Project, load_model
+from grayzone.gui.maps.loader import MapLoader
+from grayzone.gui.session import Session
 from grayzone.gui.sources.import_dialog import ImportDialog
 from grayzone.gui.sources.public_sets_dialog import PublicSetsDialog
 from grayzone.gui.widgets import dialogs
@@ -133,3 +135,18 @@ def test_added_rows_wait_for_an_audit_and_a_note_and_keep_the_row(demo, write_cs
     demo.settle()
     assert demo.row == row
     assert "Rows have been added" in demo.workspace.banner.message.text()
+
+
+@pytest.mark.parametrize("mode", [0o644, 0o444])
+def test_reopening_shows_the_last_prediction_before_the_model_is_ready(app, project, monkeypatch, mode):
+    monkeypatch.setattr(MapLoader, "_start", lambda *_: None)
+    project.label(0, "yes")
+    project.label(2, "no")
+    fitted = app.open(project.path).session.row_labels.probabilities
+    app.window.close_project()
+    project.path.chmod(mode)
+    monkeypatch.setattr(Session, "refit", lambda _: None)
+    session = app.open(project.path).session
+    assert not session.is_model_ready
+    assert session.row_labels.probabilities.tolist() == fitted.tolist()
+    assert app.tab.reader.details.opinions.bars.count == 1

@@ -63,6 +63,15 @@ def test_what_is_missing_is_computed_again(project, name):
     np.testing.assert_equal(arrays(project.path), whole)
 
 
+def test_entries_of_another_type_are_read_again(project, read):
+    arrays(project.path)
+    cache = ArrayCache(project._database)
+    (recipe,) = cache.recipes("phrase ends")
+    cache.store("phrase ends", recipe, cache.load("phrase ends", recipe).astype(np.int32) + 1000)
+    arrays(project.path)
+    assert read == [60, 60]
+
+
 @pytest.mark.parametrize("name", ["phrase columns", "phrase counts", "neighbors"])
 @pytest.mark.parametrize("shift", [-(10**8), 10**8])
 def test_positions_out_of_range_never_reach_scipy(project, name, shift):

@@ -121,6 +121,8 @@ class Features:
         filled = int(sizes[:, 0].sum())
         entries = [each[:filled] for each in entries]
         is_whole = all(each.shape == (filled,) for each in entries) and _are_below(sizes, 1 << 31)
+        # The model's compiled pass takes these types for granted.
+        is_whole = is_whole and [each.dtype for each in entries] == [np.int32, np.uint8, np.uint8]
         if not is_whole or not _are_below(entries[0], len(vocabulary.phrases.texts)):
             sizes, filled = sizes[:0], 0
         if len(sizes) < self._count:

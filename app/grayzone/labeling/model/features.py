@@ -89,8 +89,9 @@ class Siblings:
         self.shape = len(point_of_row), behavior.shape[1]
         _, self._family_of_row = np.unique(np.where(shared, prompt_of_row, -1), return_inverse=True)
         ones = np.ones(len(point_of_row), dtype=np.float32)
-        self._totals = sparse.csr_matrix((ones, (self._family_of_row, point_of_row))) @ behavior
         others = np.bincount(self._family_of_row) - 1
+        members = sparse.csr_matrix((ones, (self._family_of_row, point_of_row)), (len(others), len(behavior)))
+        self._totals = members @ behavior
         mean = self._totals.sum(axis=0, dtype=np.float64) / len(point_of_row)
         self._totals -= others.astype(np.float32)[:, None] * mean.astype(np.float32)
         self._scales = (shared / np.maximum(others, 1)[self._family_of_row]).astype(np.float32)
