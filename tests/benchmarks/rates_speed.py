@@ -51,7 +51,9 @@ def main():
             with Project.create(Path(folder, f"{count}.grayzone"), table) as project:
                 clock, cpu, rates = time_rates(project, table.final_label, count, options.repeats)
             first = first or clock
-            print(f"{count:,} labels: {clock:.2f} s ({cpu:.2f} s of CPU), {clock / first:.1f} times the first")
+            print(
+                f"{count:,} labels: {clock:.2f} s ({cpu:.2f} s of CPU), {clock / first:.1f} times the first"
+            )
             print(rates[["label", "rate", "low", "high"]].to_string(index=False, float_format="%.4f"))
 
 

@@ -188,7 +188,9 @@ def is_model_ready(session):
 def earlier_sitting(path):
     window = open_window()
     window.open_paths([path])
-    wait(lambda: window.workspace and is_model_ready(window.workspace.session), time.perf_counter() + PATIENCE)
+    wait(
+        lambda: window.workspace and is_model_ready(window.workspace.session), time.perf_counter() + PATIENCE
+    )
     start = time.perf_counter()
     window.close()
     print(f"The earlier sitting took {time.perf_counter() - start:.2f} s to close.", flush=True)

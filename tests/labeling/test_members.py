@@ -10,6 +10,7 @@ from sklearn.naive_bayes import MultinomialNB
 from grayzone.labeling.model import linear, propagation
 from grayzone.labeling.model.bayes import Bayes
 from grayzone.labeling.model.examples import Examples
+from grayzone.labeling.model.views import dot_products
 from grayzone.labeling.model.weighting import INTERCEPT, Weighting, weigh_views
 
 
@@ -37,7 +38,7 @@ def test_propagation_is_the_sum_of_damped_walks(corpus, examples, monkeypatch, p
 def test_held_out_propagation_and_bayes_equal_refitting(corpus, examples):
     graph, table = corpus.evidence.graph, corpus.evidence.phrases
     arrived, scores = (
-        propagation.spread_held_out(graph, examples),
+        propagation.spread_held_out(graph, examples, propagation.spread(graph, examples)),
         Bayes(table, examples).held_out_scores(),
     )
     for index, point in enumerate(examples.points):
@@ -76,13 +77,14 @@ def test_linear_model_is_ridge_regression_on_the_weighted_views(corpus, examples
         scores = regression.fit(table[known.rows], known.one_hot, known.weights).predict(table)
         return scores - scores.mean(axis=1, keepdims=True)
 
-    similarities = np.array([view.similarities(examples.rows) for view in views])
+    tables = [view.of_rows(examples.rows) for view in views]
+    similarities = np.array([dot_products([each]) for each in tables])
     duals, held_out = linear.solve_exactly(similarities, weighting, examples)
     np.testing.assert_allclose(
-        linear.Linear.from_duals(views, weighting, examples, duals).scores(views), ridge(examples), atol=1e-4
+        linear.Linear.from_duals(tables, weighting, duals).scores(views), ridge(examples), atol=1e-4
     )
     np.testing.assert_allclose(linear.solve_iteratively(views, weighting, examples), duals, atol=0.02)
-    solver = linear.Solver(views, weighting, np.arange(50))
+    solver = linear.Solver(views, weighting, np.arange(200))
     np.testing.assert_allclose(solver.duals(examples), duals, atol=1e-4)
     for index in (0, 1, 17):
         refitted = ridge(without(examples, index))[examples.rows[index]]

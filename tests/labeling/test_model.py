@@ -144,7 +144,7 @@ def test_a_large_table_gives_the_same_without_its_matrices(corpus, first, eviden
     labels = first(40, np.arange(len(responses)) % 5)
     labels[:30] = corpus.manner[:30]
     small = fit(evidence_of(responses, prompts), labels, 5)
-    monkeypatch.setattr(features, "_FEWEST_ENTRIES_TO_COMPILE", 0)
+    monkeypatch.setattr(features, "_FEWEST_TEXTS_TO_COMPILE", 0)
     monkeypatch.setattr(parallel, "_ROWS_PER_PART", 100)
     large = fit(evidence_of(responses, prompts), labels, 5)
     assert "matrix" not in vars(large.evidence.views["manner"].features)

@@ -1,4 +1,4 @@
-"""The last prediction, kept in the project so that reopening need not wait for the model. It needs numpy alone."""
+"""The last prediction, kept in the project so that reopening need not wait for the model or its imports."""
 
 import hashlib
 import json

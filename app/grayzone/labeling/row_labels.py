@@ -60,7 +60,9 @@ class RowLabels:
     @cached_property
     def in_between(self) -> Bools:
         """Predicted rows whose likeliest class is less than twice as likely as the next."""
-        return np.zeros_like(self.given) if self.prediction is None else self.prediction.is_narrow & ~self.given
+        return (
+            np.zeros_like(self.given) if self.prediction is None else self.prediction.is_narrow & ~self.given
+        )
 
     def most_doubtful(self, count: int) -> list[int]:
         """Unlabeled rows, the one that the model is least sure of first."""

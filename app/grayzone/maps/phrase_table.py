@@ -1,14 +1,14 @@
 """Which texts hold which phrases. All work goes by parts, so that no step needs a second copy of a table."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from grayzone.arrays import Bools, Floats, Ints
+from grayzone.arrays import Bools, Floats, Ints, joined
 from grayzone.maps.phrases import join_tokens
 
 _TEXTS_PER_PART = 2000
@@ -98,6 +98,17 @@ class PhraseTable:
         for first in range(0, len(self), _TEXTS_PER_PART):
             last = min(first + _TEXTS_PER_PART, len(self))
             yield self._select(slice(first, last), slice(self.starts[first], self.starts[last]))
+
+    def endings(self, tokens: int) -> "PhraseTable":
+        """With only the entries that so many of each text's last tokens hold."""
+        fields: list[list[Ints]] = [[], [], [], []]
+        for part in self.parts():
+            kept = np.flatnonzero(part.from_end <= tokens)
+            entries = (each.take(kept) for each in (part.columns, part.from_start, part.from_end))
+            for field, own in zip(fields, (*entries, np.diff(kept.searchsorted(part.starts))), strict=True):
+                field.append(own)
+        columns, from_start, from_end, counts = map(joined, fields)
+        return replace(self, columns=columns, from_start=from_start, from_end=from_end, counts=counts)
 
     def take(self, texts: Ints) -> "PhraseTable":
         counts = self.counts[texts]

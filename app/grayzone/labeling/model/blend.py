@@ -44,7 +44,7 @@ class MemberScores(NamedTuple):
         )
 
     def terms(self) -> Floats:
-        """(4 or 5, n_classes, n), on the scale of log probabilities. Numpy is slow along a short last axis."""
+        """(4 or 5, n_classes, n), as log probabilities. Numpy would be slow along a short last axis."""
         members = [self.arrived, self.bayes, self.linear, self.class_masses, self.telling]
         terms = np.array([each.T for each in members if each is not None], dtype=np.float64, order="C")
         terms[0], terms[3] = np.log(terms[0] + _FAINT_MASS), np.log(terms[3] + 1)
@@ -65,7 +65,10 @@ class Blend:
 
         def blend(part: slice) -> None:
             own = scores.take(part)
-            logits, masses = np.tensordot(self.strengths, own.terms(), 1).T, np.asfortranarray(own.class_masses)
+            logits, masses = (
+                np.tensordot(self.strengths, own.terms(), 1).T,
+                np.asfortranarray(own.class_masses),
+            )
             shares = as_shares(np.exp(logits - logits.max(axis=1, keepdims=True)) * (masses > 0))
             blended[part] = self.trust * shares + (1 - self.trust) * as_shares(masses)
 

@@ -16,7 +16,7 @@ from grayzone.labeling.model.examples import Examples
 from grayzone.labeling.model.features import WeightedPhrases
 from grayzone.labeling.model.propagation import spread, spread_held_out
 from grayzone.labeling.model.telling import Lessons, Telling
-from grayzone.labeling.model.views import View
+from grayzone.labeling.model.views import View, dot_products
 from grayzone.labeling.model.weighting import weigh_views
 from grayzone.maps.passages import Passages
 from grayzone.maps.phrase_table import PhraseTable
@@ -73,7 +73,8 @@ class Ensemble:
         sample = thinned.take(thinned.sample(_MOST_TO_SOLVE_EXACTLY))
         self._is_exact = len(sample) == len(examples)
 
-        similarities = np.array([view.similarities(sample.rows) for view in self._views])
+        tables = [view.of_rows(sample.rows) for view in self._views]
+        similarities = np.array([dot_products([table]) for table in tables])
         for_tuning = sample.for_tuning()
         few = for_tuning[sample.take(for_tuning).sample(_MOST_TO_WEIGH_VIEWS)]
         among_few = similarities if len(few) == len(sample) else similarities.take(few, 1).take(few, 2)
@@ -83,8 +84,9 @@ class Ensemble:
         duals, linear_held_out = linear.solve_exactly(similarities, self.weighting, sample)
         self.bayes = Bayes(evidence.phrases, sample)
         lessons = evidence.passages and Lessons(evidence.passages, sample)
+        arrived = spread(evidence.graph, sample)
         self._left_out = MemberScores(
-            spread_held_out(evidence.graph, sample),
+            spread_held_out(evidence.graph, sample, arrived),
             self.bayes.held_out_scores(),
             linear_held_out,
             sample.masses.sum(axis=0) - sample.masses,
@@ -92,15 +94,15 @@ class Ensemble:
         )
 
         if not self._is_exact:
-            self.bayes = self._bayes_at_scale(examples)
+            self.bayes, arrived = self._bayes_at_scale(examples), spread(evidence.graph, examples)
         self._solver: linear.Solver | None = None
         if len(sample) == len(thinned):
-            solved = linear.Linear.from_duals(self._views, self.weighting, sample, duals)
+            solved = linear.Linear.from_duals(tables, self.weighting, duals)
         else:
             (solved,) = self._linear_at_scale([examples])
         telling = lessons.fit() if lessons else None
         self.members = Members(solved, self.bayes.coefficients, examples.masses.sum(axis=0), telling)
-        self.scores = self._score(examples, self.members)
+        self.scores = self._score(arrived, self.members)
         self._tuned_on = sample.take(for_tuning)
         self._tuning_scores = self._left_out.take(for_tuning)
         self.blend = fit_blend(self.scores, self._tuning_scores, self._tuned_on, self.weighting.support)
@@ -130,7 +132,7 @@ class Ensemble:
         for fold, (known, solved) in enumerate(zip(parts, self._linear_at_scale(parts), strict=True)):
             bayes = self._bayes_at_scale(known).coefficients
             members = Members(solved, bayes, known.masses.sum(axis=0), self._telling_at_scale(known))
-            blended = self.blend.probabilities(self._score(known, members))
+            blended = self.blend.probabilities(self._score(spread(self._evidence.graph, known), members))
             probabilities[folds == fold] = blended[examples.rows[folds == fold]]
         return probabilities
 
@@ -150,11 +152,11 @@ class Ensemble:
         if solver is None or not np.array_equal(solver.rows, rows):
             solver = self._solver = linear.Solver(self._views, self.weighting, rows)
         for sample in samples:
-            yield linear.Linear.from_duals(self._views, self.weighting, sample, solver.duals(sample))
+            tables = [view.of_rows(sample.rows) for view in self._views]
+            yield linear.Linear.from_duals(tables, self.weighting, solver.duals(sample))
 
-    def _score(self, examples: Examples, members: Members) -> MemberScores:
+    def _score(self, arrived: Floats, members: Members) -> MemberScores:
         evidence = self._evidence
-        arrived = spread(evidence.graph, examples)
         return members.scores(
             arrived, evidence.phrases, evidence.point_of_row, self._views, evidence.passages
         )

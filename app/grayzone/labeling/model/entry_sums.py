@@ -1,7 +1,7 @@
 """One pass over a phrase table that serves several views and classes at once.
 
 SciPy would need a weighted copy of the table for each view, and a pass over it for each class. The inner
-loop is in LLVM's portable vectors, since numba would keep the sums in memory, at ten times the cost.
+loop is in LLVM's portable vectors, since numba would keep the sums in memory, at several times the cost.
 """
 
 from typing import Any
@@ -16,36 +16,41 @@ from grayzone.arrays import Floats, fixed_sample
 from grayzone.labeling.model.parallel import in_parts
 from grayzone.maps.phrase_table import PhraseTable
 
-_LANES = 16
+# With sixteen, the factors outgrow the processor's cache, and a pass takes more than twice as long.
+_LANES = 8
 _LINE_BYTES = 64
 
 
-def sum_entries(table: PhraseTable, by_phrase: Floats, by_start: Floats, by_end: Floats) -> Floats:
-    """(n, n_texts): over each text's entries, the sum of the product of three factors.
+def sum_entries(table: PhraseTable, by_phrase: Floats, by_start: Floats) -> Floats:
+    """(n, n_texts): over each text's entries, the sum of the product of two factors.
 
-    `by_phrase` is (n, n_phrases). `by_start` and `by_end` are (n, 256), for `from_start` and `from_end`.
+    `by_phrase` is (n, n_phrases). `by_start` is (n, 256), for the entry's `from_start`.
     """
     sums = np.empty((len(by_phrase), len(table)), dtype=np.float32)
     for first in range(0, len(sums), _LANES):
         lanes = slice(first, first + _LANES)
-        _sum_lanes(table, by_phrase[lanes], by_start[lanes], by_end[lanes], sums[lanes])
+        _sum_lanes(table, by_phrase[lanes], by_start[lanes], sums[lanes])
     return sums
 
 
-def _sum_lanes(table: PhraseTable, by_phrase: Floats, by_start: Floats, by_end: Floats, sums: Floats) -> None:
+def _sum_lanes(table: PhraseTable, by_phrase: Floats, by_start: Floats, sums: Floats) -> None:
     # Phrases that no labeled text holds are alike. They share a slot, so that the rest fit in the cache.
     usual = np.median(by_phrase[:, fixed_sample(by_phrase.shape[1], 101)], axis=1, keepdims=True)
     is_unusual = (by_phrase != usual).any(axis=0)
-    slots = (np.cumsum(is_unusual) * is_unusual).astype(np.uint32)
-    factors = tuple(map(_in_lanes, (np.hstack([usual, by_phrase[:, is_unusual]]), by_start, by_end)))
-    entries, starts = (table.columns, table.from_start, table.from_end), table.starts
-    in_parts(lambda part: _sum_texts(part.start, part.stop, starts, entries, slots, factors, sums), len(table))
+    by_slot = np.hstack([usual, by_phrase[:, is_unusual]])
+    slots = np.zeros(len(is_unusual), dtype=np.uint16 if by_slot.shape[1] <= 1 << 16 else np.uint32)
+    slots[is_unusual] = np.arange(1, by_slot.shape[1])
+    factors = _in_lanes(by_slot), _in_lanes(by_start)
+    entries, starts = (table.columns, table.from_start), table.starts
+    in_parts(
+        lambda part: _sum_texts(part.start, part.stop, starts, entries, slots, factors, sums), len(table)
+    )
 
 
 def _in_lanes(factors: Floats) -> Floats:
-    """Transposed and padded, with each row on a cache line of its own."""
+    """Transposed and padded, so that no row straddles two cache lines."""
     size = factors.shape[1] * _LANES
-    room = np.zeros(size + _LANES, dtype=np.float32)
+    room = np.zeros(size + _LINE_BYTES, dtype=np.float32)
     padded = room[-room.ctypes.data % _LINE_BYTES // room.itemsize :][:size].reshape(-1, _LANES)
     padded[:, : len(factors)] = factors.T
     return padded
@@ -69,15 +74,15 @@ def _sum_text(_: object, start: Any, stop: Any, entries: Any, slots: Any, factor
         def lanes(rows: Any, at: Any) -> Any:
             return builder.load(builder.gep(builder.bitcast(rows, vector.as_pointer()), [at]), align=4)
 
-        (columns, from_start, from_end), (by_slot, by_start, by_end) = each_data(2), each_data(4)
+        (columns, from_start), (by_slot, by_start) = each_data(2), each_data(4)
         slot_of, out = data(signature.args[3], arguments[3]), data(signature.args[5], arguments[5])
         variable: Any = cgutils.alloca_once_value
         total = variable(builder, ir.Constant(vector, None))
         with cgutils.for_range(builder, arguments[1], start=arguments[0]) as loop:
-            at = loop.index
-            weight = builder.fmul(lanes(by_start, number(from_start, at)), lanes(by_end, number(from_end, at)))
-            product = builder.fmul(weight, lanes(by_slot, number(slot_of, number(columns, at))))
-            builder.store(builder.fadd(builder.load(total), product), total)
+            weight = lanes(by_start, number(from_start, loop.index))
+            factor = lanes(by_slot, number(slot_of, number(columns, loop.index)))
+            product = builder.fmul(weight, factor, flags=["contract"])
+            builder.store(builder.fadd(builder.load(total), product, flags=["contract"]), total)
         builder.store(builder.load(total), builder.bitcast(out, vector.as_pointer()), align=4)
 
     return numba.types.void(start, stop, entries, slots, factors, sums), generate

@@ -12,7 +12,7 @@ from grayzone.arrays import Bools, Floats, Ints
 from grayzone.maps.phrase_table import PhraseTable
 
 # From here on, the compiled pass repays the second that it takes to load.
-_FEWEST_ENTRIES_TO_COMPILE = 5_000_000
+_FEWEST_TEXTS_TO_COMPILE = 30_000
 _ANY_REACH = np.ones(256, dtype=np.float32)
 
 
@@ -23,7 +23,6 @@ class WeightedPhrases:
     table: PhraseTable
     by_start: Floats | None = None
     """(256,), for the entry's `from_start`."""
-    by_end: Floats | None = None
     by_phrase: Floats | None = None
 
     @property
@@ -32,7 +31,7 @@ class WeightedPhrases:
 
     @property
     def is_large(self) -> bool:
-        return len(self.table.columns) >= _FEWEST_ENTRIES_TO_COMPILE
+        return len(self.table) >= _FEWEST_TEXTS_TO_COMPILE
 
     def __getitem__(self, texts: Ints) -> sparse.csr_matrix:
         return self._matrix_of(self.table.take(texts)) if self.is_large else self.matrix[texts]
@@ -64,17 +63,16 @@ class WeightedPhrases:
 
     @property
     def _is_even(self) -> bool:
-        return self.by_start is None and self.by_end is None and self.by_phrase is None
+        return self.by_start is None and self.by_phrase is None
 
     def _factors(self, vectors: Floats) -> tuple[Floats, ...]:
-        reaches = (_ANY_REACH if each is None else each for each in (self.by_start, self.by_end))
-        weighted = vectors if self.by_phrase is None else vectors * self.by_phrase
-        return weighted, *(np.tile(each, (len(vectors), 1)) for each in reaches)
+        by_start = _ANY_REACH if self.by_start is None else self.by_start
+        by_phrase = vectors if self.by_phrase is None else vectors * self.by_phrase
+        return by_phrase, np.tile(by_start, (len(vectors), 1))
 
     def _matrix_of(self, table: PhraseTable) -> sparse.csr_matrix:
         def weigh(part: PhraseTable) -> Floats:
-            factors = self.by_start, self.by_end, self.by_phrase
-            pairs = zip(factors, (part.from_start, part.from_end, part.columns), strict=True)
+            pairs = (self.by_start, part.from_start), (self.by_phrase, part.columns)
             return np.asarray(np.prod([each[at] for each, at in pairs if each is not None], axis=0))
 
         return table.evenly_weighted if self._is_even else table.weighted(weigh)

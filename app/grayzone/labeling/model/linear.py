@@ -11,7 +11,7 @@ from grayzone.arrays import Floats, Ints
 from grayzone.labeling.model.centering import leading_scores, with_last_class
 from grayzone.labeling.model.examples import Examples
 from grayzone.labeling.model.parallel import in_parts
-from grayzone.labeling.model.views import View, dot_products
+from grayzone.labeling.model.views import Table, View, dot_products
 from grayzone.labeling.model.weighting import INTERCEPT, Weighting, invert
 
 _ITERATIONS = 60
@@ -77,12 +77,11 @@ class Linear(NamedTuple):
     intercept: Floats
 
     @classmethod
-    def from_duals(
-        cls, views: Sequence[View], weighting: Weighting, examples: Examples, duals: Floats
-    ) -> "Linear":
+    def from_duals(cls, tables: Sequence[Table], weighting: Weighting, duals: Floats) -> "Linear":
+        """`tables` has the examples' features in each view."""
         coefficients = [
-            view.of_rows(examples.rows).T @ (weight * duals).astype(np.float32)
-            for view, weight in zip(views, weighting.views, strict=True)
+            table.T @ (weight * duals).astype(np.float32)
+            for table, weight in zip(tables, weighting.views, strict=True)
         ]
         return cls(coefficients, INTERCEPT * duals.sum(axis=0))
 

@@ -37,8 +37,8 @@ def spread(graph: sparse.csr_matrix, examples: Examples) -> Floats:
     return np.asarray(arrived.toarray() if is_sparse else arrived).T
 
 
-def spread_held_out(graph: sparse.csr_matrix, examples: Examples) -> Floats:
-    """(n_examples, n_classes): what arrives at each example's point from the other examples."""
+def spread_held_out(graph: sparse.csr_matrix, examples: Examples, arrived: Floats) -> Floats:
+    """(n_examples, n_classes): of what `spread` brought to each example's point, the others' part."""
     # A walk that returns is two half walks that meet, so only half the steps need taking.
     starts = np.ones(len(examples)), examples.points, np.arange(len(examples) + 1)
     walks = [sparse.csr_matrix(starts, shape=(len(examples), graph.shape[0]))]
@@ -48,5 +48,5 @@ def spread_held_out(graph: sparse.csr_matrix, examples: Examples) -> Floats:
     for steps in range(STEPS + 1):
         meetings = walks[steps // 2].multiply(walks[(steps + 1) // 2])
         returned += DAMPING**steps * np.asarray(meetings.sum(axis=1))
-    others = spread(graph, examples)[examples.points] - returned * examples.masses
+    others = arrived[examples.points] - returned * examples.masses
     return np.where(others > 1e-12, others, 0)

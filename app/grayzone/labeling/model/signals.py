@@ -12,7 +12,7 @@ from grayzone.arrays import Bools, Floats, Ints, fixed_sample
 from grayzone.labeling.model.examples import Examples
 from grayzone.labeling.model.linear import Linear
 from grayzone.labeling.model.scales import Scale
-from grayzone.labeling.model.views import View
+from grayzone.labeling.model.views import View, dot_products
 from grayzone.labeling.model.weighting import invert, weigh_views
 from grayzone.store.opinions import Opinion
 
@@ -105,7 +105,8 @@ def _smooth(scale: Scale, values: Floats, views: Sequence[View]) -> tuple[Floats
     sample = Examples.from_labels(sides, views[0].item_of_row)
     if len(sample.class_ids) < 2:
         return _within_reach(scale, np.zeros_like(values)), None, 0
-    similarities = np.array([view.similarities(rows) for view in views])
+    tables = [view.of_rows(rows) for view in views]
+    similarities = np.array([dot_products([table]) for table in tables])
     few = sample.sample(_MOST_TO_WEIGH_VIEWS)
     prior_weights = np.array([view.prior_weight for view in views])
     weighting = weigh_views(similarities.take(few, 1).take(few, 2), prior_weights, sample.take(few))
@@ -113,7 +114,7 @@ def _smooth(scale: Scale, values: Floats, views: Sequence[View]) -> tuple[Floats
     # The linear model's scores sum to zero, which a last column sees to.
     targets = np.column_stack([targets, -targets.sum(axis=1)]) * expit(weighting.support)
     duals = precision @ targets
-    smoother = Linear.from_duals(views, weighting, sample, duals)
+    smoother = Linear.from_duals(tables, weighting, duals)
     shifts = smoother.scores(views)
     shifts[rows] = targets - duals / np.diag(precision)[:, None]
     return _within_reach(scale, shifts[:, :-1]), smoother, weighting.support

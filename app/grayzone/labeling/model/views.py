@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -22,7 +23,10 @@ _WHOLE_TEXT_WEIGHT = 0.3
 _ENDING_TOKENS = 24
 _SKETCH_DIMENSIONS = 48
 _DENSE_COLUMN_SHARE = 0.03
+_MOST_ROWS_ALL_SPARSE = 150
 _STRAND_WEIGHTS = {SYSTEM: 0.1, USER: 0.4, ASSISTANT: 0.4, TOOL: 0.4, TOOL_NAMES: 0.4}
+
+Table: TypeAlias = "Floats | sparse.csr_matrix"
 
 
 @dataclass(frozen=True)
@@ -39,7 +43,7 @@ class View:
     is_portable: bool = True
     """Whether a row outside the project has it too. Other responses and embeddings are not at hand there."""
 
-    def of_rows(self, rows: Ints) -> Floats | sparse.csr_matrix:
+    def of_rows(self, rows: Ints) -> Table:
         return self.features[self.item_of_row[rows]]
 
     def sketch(self, rows: Ints) -> Floats:
@@ -54,27 +58,26 @@ class View:
         is_held = sample.getnnz(axis=0) > 0
         return principal_directions(sample, _SKETCH_DIMENSIONS, is_held | ~is_held.any())
 
-    def similarities(self, rows: Ints) -> Floats:
-        """(len(rows), len(rows)) dot products."""
-        return dot_products([self.of_rows(rows)])
 
-
-def dot_products(tables: Sequence[Floats | sparse.csr_matrix]) -> Floats:
+def dot_products(tables: Sequence[Table]) -> Floats:
     """(n, n), of the rows of these tables laid side by side."""
     dense, rare = [], []
     for table in tables:
         if isinstance(table, np.ndarray):
             dense.append(table)
             continue
+        if table.shape[0] <= _MOST_ROWS_ALL_SPARSE:
+            rare.append(table)
+            continue
         # The few common phrases cause most of the work, which dense multiplication does far faster.
         holders = np.bincount(table.indices, minlength=table.shape[1])
         is_common = holders > max(8, _DENSE_COLUMN_SHARE * table.shape[0])
         dense.append(table[:, is_common].toarray())
         rare.append(table[:, ~is_common])
-    common = np.hstack(dense)
+    common = np.hstack([np.zeros((tables[0].shape[0], 0), dtype=np.float32), *dense])
     products: Floats = common @ common.T
     if rare:
-        joined = sparse.hstack(rare, format="csr")
+        joined = sparse.hstack(rare, format="csr") if len(rare) > 1 else rare[0]
         products += (joined @ joined.T).toarray()
     return products
 
@@ -82,13 +85,12 @@ def dot_products(tables: Sequence[Floats | sparse.csr_matrix]) -> Floats:
 def response_views(table: PhraseTable, point_of_row: Ints, behavior: Floats) -> dict[str, View]:
     reaches = np.arange(256)
     manner = _WHOLE_TEXT_WEIGHT + sum(bonus * (reaches <= span) for span, bonus in _OPENING_BONUSES.items())
-    ending = (reaches <= _ENDING_TOKENS).astype(np.float32)
     lengths, length_of_point = np.unique(table.lengths, return_inverse=True)
     return {
         "manner": View(WeightedPhrases(table, np.asarray(manner, dtype=np.float32)), point_of_row, 1.0),
         "behavior": View(behavior, point_of_row, 0.1, is_explored=True),
         "phrases": View(WeightedPhrases(table), point_of_row, 0.4),
-        "ending": View(WeightedPhrases(table, by_end=ending), point_of_row, 0.03),
+        "ending": View(WeightedPhrases(table.endings(_ENDING_TOKENS)), point_of_row, 0.03),
         "length": View(_length_bands(lengths), length_of_point[point_of_row], 0.1),
         "words": View(_rare_words(table), point_of_row, 0.1, is_explored=True),
     }
