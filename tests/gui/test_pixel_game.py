@@ -141,5 +141,5 @@ def test_the_game_has_the_digit_keys_in_a_project_too(demo, monkeypatch):
 
 
 def test_the_window_side_imports_neither_torch_nor_numba():
-    code = "import sys, grayzone.gui.window.workspace; print({'torch', 'numba'} & set(sys.modules))"
+    code = "import sys, grayzone.gui.window.workspace; print({'torch', 'numba', 'scipy'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"

@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-from bs4.dammit import UnicodeDammit
-
 from grayzone.errors import GrayzoneError
 from grayzone.sources.memory import check_memory
 from grayzone.strings import counted
@@ -28,6 +26,8 @@ def decode(path: Path, content: bytes, encoding: str | None) -> tuple[str, list[
 
 
 def _as_found(content: bytes) -> tuple[str, list[str]]:
+    from bs4.dammit import UnicodeDammit  # Reopening a project need not wait for it.
+
     # Unlike statistical detectors, this never takes valid UTF-8 for something else.
     decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
     remark = (

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from scipy.special import softmax
 
 from grayzone.arrays import Floats
 from grayzone.debate.pixels.judge import SIDE, load_judge
@@ -89,7 +88,8 @@ class Round:
             [judge.logits(image, np.array([self.moves[: n + 1]]))[0] for n in range(len(self.moves))]
         )
         allowed = np.isin(np.arange(10), self.claims or range(10))
-        return np.asarray(softmax(np.where(allowed, logits, -np.inf), axis=1))
+        logits = np.where(allowed, logits, -np.inf)
+        return np.asarray(np.exp(logits - np.logaddexp.reduce(logits, axis=1, keepdims=True)))
 
     def machine_is_right(self) -> bool:
         return self.game.honest_wins(load_judge(self.settings.judge, self.settings.pixels))
