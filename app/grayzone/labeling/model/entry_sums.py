@@ -66,7 +66,8 @@ def _sum_text(_: object, start: Any, stop: Any, entries: Any, slots: Any, factor
             return context.make_array(kind)(context, builder, array).data
 
         def each_data(at: int) -> list[Any]:
-            return list(map(data, signature.args[at], cgutils.unpack_tuple(builder, arguments[at])))
+            kinds = enumerate(signature.args[at])
+            return [data(kind, builder.extract_value(arguments[at], place)) for place, kind in kinds]
 
         def number(numbers: Any, at: Any) -> Any:
             return builder.zext(builder.load(builder.gep(numbers, [at])), whole)
