@@ -64,7 +64,7 @@ def test_one_word_is_enough(first):
 def test_it_matters_who_said_it(first):
     said = [list(runs(place, [SENTENCE] * len(TRUTH))) for place in ("user", "assistant")]
     evidence = evidence_of_transcripts([said[side][row] for row, side in enumerate(TRUTH)])
-    assert (fit(evidence, first(40, TRUTH), 2).opinions["Passages"].argmax(axis=1) == TRUTH).all()
+    assert (fit(evidence, first(40, TRUTH), 2).opinions()["Passages"].argmax(axis=1) == TRUTH).all()
 
 
 def test_three_classes_each_with_a_sentence_or_none(first):
