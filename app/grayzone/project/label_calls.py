@@ -21,13 +21,13 @@ class LabelCalls(OpenFile):
         labels are replaced: by default they are, except in bulk.
         """
         source = Source.BULK if bulk else Source.HAND
-        checked = self.responses.checked_rows(rows)
+        checked = self.responses.checked_array(rows)
         overwrite = not bulk if overwrite is None else overwrite
         return self._question.label(checked, name, source, self.labeler, overwrite)
 
     def unlabel(self, rows: Rows, *, overwrite: bool = True) -> int:
         """Take labels away, and return how many. Without `overwrite`, only bulk labels go."""
-        checked = self.responses.checked_rows(rows)
+        checked = self.responses.checked_array(rows)
         return self._question.unlabel(checked, self.labeler, overwrite)
 
     def skip(self, row: int) -> None:

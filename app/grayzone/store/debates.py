@@ -3,9 +3,12 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
+from grayzone.store.bulk_rows import has_row
 from grayzone.store.database import Database, now
+from grayzone.store.steps import IN_FORCE
 from grayzone.store.tally import Kind
 
 JUDGE = 2
@@ -95,20 +98,29 @@ class DebateStore:
         """The rows that somebody last labeled by hand after a debate on them, with the LLMs that argued."""
         sql = """
             WITH newest AS (
-                SELECT max(labels.id), row, class, source, kind, step, given_at
+                SELECT max(labels.id) AS entry, row, class, source, kind, step, given_at, labeler
                 FROM labels JOIN steps ON step = steps.id
                 WHERE question = ?1 AND state IN ('done', 'fixed')
                     AND row IN (SELECT row FROM debates WHERE question = ?1)
                 GROUP BY row, labeler
             )
-            SELECT row, id, model, sides, speeches FROM debates JOIN newest USING (row)
+            SELECT row, entry, labeler, id, model, sides, speeches FROM debates JOIN newest USING (row)
             WHERE question = ?1 AND class IS NOT NULL AND source = 'hand' AND kind != ?2
                 AND (verdict = step OR held_at < given_at)
         """
         heard: dict[int, list[Speech]] = {}
-        for row, *fields in self._database.query(sql, self._question, Kind.RETURNED.value):
-            heard.setdefault(row, []).extend(_held(*fields).credited)
+        bulk_edits = cache(self._bulk_edits)
+        for row, entry, labeler, *fields in self._database.query(sql, self._question, Kind.RETURNED.value):
+            if not any(at > entry and by == labeler and has_row(first, bits, row) for at, by, first, bits in bulk_edits()):
+                heard.setdefault(row, []).extend(_held(*fields).credited)
         return {row: debaters_of(speeches) for row, speeches in heard.items()}
+
+    def _bulk_edits(self) -> list[tuple[int, str, int, bytes]]:
+        sql = (
+            "SELECT labels.id, labeler, row, bits FROM labels JOIN steps ON step = steps.id "
+            f"WHERE {IN_FORCE} AND bits IS NOT NULL"
+        )
+        return self._database.query(sql, self._question)
 
     def _read(self, sql: str, *values: int) -> dict[int, HeldDebate]:
         return {row: _held(*fields) for row, *fields in self._database.query(sql, self._question, *values)}

@@ -3,16 +3,19 @@
 import json
 from collections import deque
 from collections.abc import Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 
 from grayzone.arrays import Bools, Ints
 from grayzone.store.answers import Answers, LabelClass, Source
+from grayzone.store.bulk_rows import rows_of_entry
 from grayzone.store.database import PAGE_ROWS, Database
-from grayzone.store.ledger import Ledger
+from grayzone.store.ledger import BulkEdit, Entry, Ledger
 from grayzone.store.steps import IN_FORCE, Steps
-from grayzone.store.tally import NO_CLASS, Kind
+from grayzone.store.tally import NO_CLASS, Answer, Kind
 
 _READINGS = f"source != '{Source.BULK.word}'"
 # A hand-out is read under the rubric as it was when it was made.
@@ -47,7 +50,7 @@ class History(Steps):
             return self._snapshots[-1]
 
     def labeled_since(self, step: int) -> set[int]:
-        return {row for (row,) in self._entries("row", step)}
+        return set(self._rows_of(self._entries("row, bits", step)))
 
     def readings(self) -> list[int]:
         """The row of every label that was given to a single row, oldest first."""
@@ -71,8 +74,9 @@ class History(Steps):
     def bulk_labels_before(self, step: int) -> Ints:
         """Each row's bulk label just before a step, as an index into today's classes, or else -1."""
         places, labels = self.class_indexes(), np.full(self._row_count, -1)
-        for row, class_id, source in self._entries("row, class, source", 0, f"step < {int(step)}"):
-            labels[row] = places.get(class_id, -1) if source == Source.BULK.word else -1
+        for row, bits, class_id, source in self._entries("row, bits, class, source", 0, f"step < {int(step)}"):
+            rows = row if bits is None else rows_of_entry(row, bits, self._row_count)
+            labels[rows] = places.get(class_id, -1) if source == Source.BULK.word else -1
         return labels
 
     def returned(self) -> dict[tuple[str, int], int]:
@@ -138,10 +142,20 @@ class History(Steps):
         for start in range(first, last + 1, PAGE_ROWS) if first else ():
             yield self._database.query(sql, start, start + PAGE_ROWS, self._question, self._row_count)
 
+    def _runs(self, after_step: int) -> Iterator[Sequence[Entry] | BulkEdit]:
+        columns = f"row, labeler, coalesce(class, {NO_CLASS}), {_SOURCE_CODE}, kind, bits"
+        for page in self._pages(columns, after_step):
+            for bits, run in groupby(page, itemgetter(-1)):
+                if bits is None:
+                    yield list(run)
+                    continue
+                for first, *answer, _ in run:
+                    with self._database.reading_content():
+                        yield BulkEdit(rows_of_entry(first, bits, self._row_count), Answer._make(answer))
+
     def _replay(self, base: Answers, newest: int, undone: frozenset[int]) -> Answers:
         classes = self._classes()
-        pages = self._pages(f"row, labeler, coalesce(class, {NO_CLASS}), {_SOURCE_CODE}, kind", base.step)
-        ledger = base.ledger.after(pages, self._places(classes))
+        ledger = base.ledger.after(self._runs(base.step), self._places(classes))
         labels, sources = ledger.labels_and_sources()
         labels.flags.writeable = sources.flags.writeable = False
         return Answers(newest, classes, labels, sources, ledger, undone)

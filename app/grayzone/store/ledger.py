@@ -1,16 +1,22 @@
 """Every labeler's answers on every row, as a run of label entries leaves them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 
 from grayzone.arrays import Bools, Ints
 from grayzone.store.tally import NO_CLASS, Answer, Kind, Places, Source, Tally
 
-# The row, then the fields of an `Answer`.
-Entry = tuple[int, str, int, int, int]
+# The row, the fields of an `Answer`, and no bits.
+Entry = tuple[int, str, int, int, int, None]
+
+
+class BulkEdit(NamedTuple):
+    rows: Ints
+    answer: Answer
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,13 +93,28 @@ class Ledger:
         }
         return [name for name in self.labelers if name in names]
 
-    def after(self, pages: Iterator[Sequence[Entry]], places: Places) -> "Ledger":
+    def after(self, runs: Iterator[Sequence[Entry] | BulkEdit], places: Places) -> "Ledger":
         """A copy that has taken in more entries, and goes by these places."""
         deciding, disputed, tallies = self.deciding.copy(), self.disputed.copy(), dict(self.tallies)
         codes = dict(zip(self.labelers, count()))
         touched = set(tallies) if places != self.places else set()
-        for page in filter(None, pages):
-            row_list, names, *fields = zip(*page, strict=True)
+
+        def add_to_tallies(answers: Iterable[tuple[int, Answer]]) -> None:
+            before = Ledger(deciding, disputed, tuple(codes), tallies)
+            for row, answer in answers:
+                if row not in tallies or tallies[row] is self.tallies.get(row):
+                    tallies[row] = before.tally(row).copy()
+                tallies[row].add(answer)
+                touched.add(row)
+
+        for run in runs:
+            if isinstance(run, BulkEdit):
+                rows, (name, *answer) = run
+                shared = np.isin(rows, list(tallies))
+                deciding[:, rows[~shared]] = np.array([[codes.setdefault(name, len(codes)), *answer]]).T
+                add_to_tallies((row, run.answer) for row in rows[shared].tolist())
+                continue
+            row_list, names, *fields, _ = zip(*run, strict=True)
             for name in dict.fromkeys(names):
                 codes.setdefault(name, len(codes))
             rows, entries = np.array(row_list), np.array([[codes[name] for name in names], *fields])
@@ -102,13 +123,7 @@ class Ledger:
                 shared |= np.array([row in tallies for row in row_list])
             # Of several entries for one row, numpy keeps the last.
             deciding[:, rows[~shared]] = entries[:, ~shared]
-            before = Ledger(deciding, disputed, tuple(codes), tallies)
-            for at in np.flatnonzero(shared).tolist():
-                row, *answer = page[at]
-                if row not in tallies or tallies[row] is self.tallies.get(row):
-                    tallies[row] = before.tally(row).copy()
-                tallies[row].add(Answer._make(answer))
-                touched.add(row)
+            add_to_tallies((run[at][0], Answer(*run[at][1:5])) for at in np.flatnonzero(shared).tolist())
         for row in touched:
             deciding_answer, disputed[row] = (tally := tallies[row]).decide(places)
             if not tally.is_shared:

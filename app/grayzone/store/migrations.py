@@ -48,7 +48,7 @@ ALTER TABLE labels RENAME TO old_labels;
 CREATE TABLE labels (
     id INTEGER PRIMARY KEY, step INTEGER NOT NULL REFERENCES steps, row INTEGER NOT NULL REFERENCES responses,
     class INTEGER, source TEXT NOT NULL, labeler TEXT NOT NULL, given_at TEXT NOT NULL,
-    kind INTEGER NOT NULL, seen INTEGER
+    kind INTEGER NOT NULL, seen INTEGER, bits BLOB
 );
 INSERT INTO labels (step, row, class, source, labeler, given_at, kind)
     SELECT step, row, class, source, labeler, given_at, kind FROM (

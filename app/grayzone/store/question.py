@@ -155,37 +155,38 @@ class Question:
     def delete_class(self, name: str) -> None:
         self._remove_class(name, None, f"Delete class {name}")
 
-    def label(self, rows: Sequence[int], name: str, source: Source, labeler: str, overwrite: bool) -> int:
+    def label(self, rows: Ints, name: str, source: Source, labeler: str, overwrite: bool) -> int:
         """Label rows, and return how many. Without `overwrite`, rows that were read are passed over."""
         name = checked_name(name, "class")
         with self._database.transaction():
-            answers, listed = self.history.answers(), np.array(rows, dtype=int)
+            answers = self.history.answers()
             ledger = answers.ledger
-            if not overwrite:
-                listed = listed[~(answers.read | ledger.disputed)[listed]]
+            listed = rows if overwrite else rows[~(answers.read | ledger.disputed)[rows]]
             settles = ledger.rows_of_others(labeler)[listed] & (source == Source.HAND)
             settles[settles] = [ledger.settles(row, labeler) for row in listed[settles].tolist()]
             if len(listed):
                 summary = f"Label {_rows_in_words(listed)} as {name}"
                 with self.step_with_classes(summary, {name}) as (step, ids):
-                    step.label_alike(listed[~settles].tolist(), ids[name], source, labeler)
-                    step.label_alike(listed[settles].tolist(), ids[name], source, labeler, Kind.SETTLED)
+                    step.label_alike(listed[~settles], ids[name], source, labeler)
+                    step.label_alike(listed[settles], ids[name], source, labeler, Kind.SETTLED)
         return len(listed)
 
-    def unlabel(self, rows: Sequence[int], labeler: str, overwrite: bool) -> int:
+    def unlabel(self, rows: Ints, labeler: str, overwrite: bool) -> int:
         """Clear labels, and return how many. Without `overwrite`, rows that were read keep theirs.
 
         Where others have labeled a row by hand too, only this labeler's answer goes.
         """
         with self._database.transaction():
-            answers, listed = self.history.answers(), np.array(rows, dtype=int)
-            listed = listed[((answers.labels >= 0) | answers.tied if overwrite else answers.bulk)[listed]]
+            answers = self.history.answers()
+            listed = rows[((answers.labels >= 0) | answers.tied if overwrite else answers.bulk)[rows]]
+            in_bulk = answers.bulk[listed]
             shared = np.isin(listed, list(answers.ledger.tallies))
             shared[shared] = [_labeled_beside(answers.ledger.tallies[row], labeler) for row in listed[shared]]
             if len(listed):
                 with self.history.step(f"Clear the label of {_rows_in_words(listed)}") as step:
-                    step.label_alike(listed[~shared].tolist(), None, Source.HAND, labeler)
-                    step.label_alike(listed[shared].tolist(), None, Source.HAND, labeler, Kind.WITHDRAWN)
+                    step.label_alike(listed[in_bulk], None, Source.BULK, labeler)
+                    step.label_alike(listed[~(shared | in_bulk)], None, Source.HAND, labeler)
+                    step.label_alike(listed[shared], None, Source.HAND, labeler, Kind.WITHDRAWN)
         return len(listed)
 
     def withdraw_imported(self, labeler: str) -> None:
@@ -195,7 +196,7 @@ class Question:
             if labeler in answers.imported_from and labeler in answers.first_answers:
                 rows = np.flatnonzero(answers.first_answers[labeler] >= 0)
                 with self.history.step(f"Clear the label of {_rows_in_words(rows)}") as step:
-                    step.label_alike(rows.tolist(), None, Source.IMPORTED, labeler, Kind.WITHDRAWN)
+                    step.label_alike(rows, None, Source.IMPORTED, labeler, Kind.WITHDRAWN)
 
     def skipped(self) -> list[int]:
         """Skipped rows, the longest ago first."""

@@ -268,13 +268,23 @@ class Responses(Sequence[Response]):
         return {row for each in groups for row in known[np.isin(each[known], each[list(rows)])].tolist()}
 
     def checked_rows(self, rows: int | Iterable[int]) -> list[int]:
+        return list(self.checked_array(rows).tolist())
+
+    def checked_array(self, rows: int | Iterable[int]) -> Ints:
         """Distinct row numbers, in the order given, from whatever a caller passed."""
-        checked = []
-        for row in rows if isinstance(rows, Iterable) and not isinstance(rows, str) else [rows]:
+        listed: Sequence[Any] | Ints
+        if isinstance(rows, np.ndarray) and rows.ndim == 1 and rows.dtype.kind in "iu":
+            listed, doubtful = rows, rows[(rows < 0) | (rows >= len(self))][:1].tolist()
+        else:
+            listed = list(rows) if isinstance(rows, Iterable) and not isinstance(rows, str) else [rows]
+            doubtful = [min(listed), max(listed)] if set(map(type, listed)) == {int} else listed
+        for row in doubtful:
             if isinstance(row, bool) or not isinstance(row, int | np.integer) or not 0 <= row < len(self):
                 raise GrayzoneError(f"There is no row {row!r}: rows are numbered 0 to {len(self) - 1}.")
-            checked.append(int(row))
-        return list(dict.fromkeys(checked))
+        checked = np.array(listed, dtype=np.int64)
+        if (np.diff(checked) > 0).all():
+            return checked
+        return checked[np.sort(np.unique(checked, return_index=True)[1])]
 
     def _find_turns(self) -> bool:
         """Whether any row is more than a single exchange."""

@@ -104,7 +104,8 @@ CREATE TABLE labels (
     labeler  TEXT NOT NULL,
     given_at TEXT NOT NULL,  -- ISO 8601, UTC
     kind     INTEGER NOT NULL,  -- a value of `Kind`, in store/tally.py
-    seen     INTEGER         -- for an answer to a hand-out, the newest step when that was made
+    seen     INTEGER,        -- for an answer to a hand-out, the newest step when that was made
+    bits     BLOB            -- for a bulk edit, one for each row from `row` on: whether the entry is for it
 );
 CREATE INDEX labels_by_step ON labels (step);
 

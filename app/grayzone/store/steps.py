@@ -1,13 +1,17 @@
 """Undo steps: writing one, and taking one back. Each labeler undoes only their own."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from grayzone.arrays import Ints
 from grayzone.errors import GrayzoneError
 from grayzone.store.answers import LabelClass, Source
+from grayzone.store.bulk_rows import packed, rows_of_entry
 from grayzone.store.database import Database, now
 from grayzone.store.tally import Kind
 
@@ -62,7 +66,7 @@ class StepWriter:
     def put_labels(self, labels: Iterable[NamedLabel], class_ids: dict[str, int]) -> None:
         given_at = now()
         self._database.execute_many(
-            "INSERT INTO labels VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO labels VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
             (
                 (self.id, x.row, class_ids[x.name], x.source.word, x.labeler, given_at, x.kind.value, x.seen)
                 for x in labels
@@ -70,11 +74,17 @@ class StepWriter:
         )
 
     def label_alike(
-        self, rows: Sequence[int], class_id: int | None, source: Source, labeler: str, kind: Kind = Kind.GIVEN
+        self, rows: Ints, class_id: int | None, source: Source, labeler: str, kind: Kind = Kind.GIVEN
     ) -> None:
-        sql = "INSERT INTO labels SELECT NULL, ?, value, ?, ?, ?, ?, ?, NULL FROM json_each(?) ORDER BY key"
-        same = class_id, source.word, labeler, now(), kind.value
-        self._database.execute(sql, self.id, *same, json.dumps(rows))
+        if not len(rows):
+            return
+        listed, bits = rows, None
+        if source == Source.BULK:
+            first, bits = packed(rows)
+            listed = np.array([first])
+        sql = "INSERT INTO labels SELECT NULL, ?, value, ?, ?, ?, ?, ?, NULL, ? FROM json_each(?) ORDER BY key"
+        same = class_id, source.word, labeler, now(), kind.value, bits
+        self._database.execute(sql, self.id, *same, json.dumps(listed.tolist()))
 
 
 class Steps:
@@ -141,10 +151,15 @@ class Steps:
                 names = [each.name for each in self._classes()]
                 if twice := next((name for name in names if names.count(name) > 1), None):
                     raise GrayzoneError(f"Somebody has since added a class {twice!r}. Rename that one first.")
-                sql = "SELECT row FROM labels WHERE step = ? AND row < ? ORDER BY id"
-                rows = self._database.query(sql, step, self._row_count)
-                return Step(summary, [row for (row,) in rows])
+                sql = "SELECT row, bits FROM labels WHERE step = ? AND row < ? ORDER BY id"
+                return Step(summary, self._rows_of(self._database.query(sql, step, self._row_count)))
         return None
+
+    def _rows_of(self, entries: Iterable[tuple[int, bytes | None]]) -> list[int]:
+        rows: list[int] = []
+        for row, bits in entries:
+            rows += [row] if bits is None else rows_of_entry(row, bits, self._row_count).tolist()
+        return rows
 
     def _hand_over_classes(self, step: int) -> None:
         """A class that this step added stays if others have used it, as part of their step."""

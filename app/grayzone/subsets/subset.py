@@ -30,7 +30,7 @@ class Subset:
             return rows
         mask = np.full(len(responses), rows is None)
         if rows is not None:
-            mask[responses.checked_rows(rows)] = True
+            mask[responses.checked_array(rows)] = True
         origin = rows.subset if isinstance(rows, Found) else rows
         if not isinstance(origin, Subset):
             return cls(mask)
