@@ -11,19 +11,21 @@ pytest.importorskip("resource")
 EXPORT_AT_EVERY_LIMIT = """
 import gc, os, resource, sys, tempfile
 from pathlib import Path
-import pandas as pd
+import numpy as np
 from grayzone import GrayzoneError
 from grayzone.sources.exports.writing import write_table
+from grayzone.sources.exports.labeled_table import LabeledTable
+from grayzone.sources.question_details import QuestionDetails
 
 path = Path(sys.argv[1])
 for rows in (1, 300):
-    frame = pd.DataFrame({"response": [os.urandom(40).hex() for _ in range(rows)]})
-    frame.attrs = {"grayzone": {"question": "Q" * 2000, "classes": []}}
+    added = {"response": [os.urandom(40).hex() for _ in range(rows)]}
+    table = LabeledTable(lambda _: {}, added, QuestionDetails("Q" * 2000, ()), np.arange(rows))
     for limit in (20, 100, 1000, 3000, 9000, 20_000):
         path.write_text("old")
         resource.setrlimit(resource.RLIMIT_FSIZE, (limit, resource.RLIM_INFINITY))
         try:
-            write_table(frame, path, exact=False)
+            write_table(table, path, exact=False)
         except GrayzoneError as error:
             print(error)
             assert path.read_text() == "old"

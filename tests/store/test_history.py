@@ -1,5 +1,6 @@
 import tempfile
 from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 
 from hypothesis import given, settings
@@ -11,6 +12,7 @@ ROWS = st.lists(st.integers(0, 3), min_size=1, max_size=3)
 NAMES = st.sampled_from("abc")
 EDITS = st.one_of(
     st.tuples(st.just("label"), ROWS, NAMES),
+    st.tuples(st.just("label_in_bulk"), ROWS, NAMES),
     st.tuples(st.just("unlabel"), ROWS),
     st.tuples(st.just("merge_class"), NAMES, NAMES),
     st.tuples(st.just("delete_class"), NAMES),
@@ -26,7 +28,7 @@ def state(project):
 def after(before, call, *arguments):
     """The state that an edit leads to, or None where it makes no step."""
     names, labels = before
-    if call == "label":
+    if call in ("label", "label_in_bulk"):
         rows, name = arguments
         return names | {name}, labels | dict.fromkeys(rows, name)
     if call == "unlabel":
@@ -55,7 +57,8 @@ def test_any_edits_undo_and_redo_like_a_stack_of_states(edits):
                     assert state(project) == done[-1]
                     continue
                 with suppress(GrayzoneError):
-                    getattr(project, call)(*arguments)
+                    in_bulk = partial(project.label, bulk=True, overwrite=True)
+                    (in_bulk if call == "label_in_bulk" else getattr(project, call))(*arguments)
                 if call == "undo":
                     undone += [done.pop()] if len(done) > 1 else []
                 elif call == "redo":
@@ -88,3 +91,28 @@ def test_the_file_keeps_every_label_ever_given(project):
     project.undo()
     project.label(0, "b")
     assert project._database.query("SELECT row, labeler FROM labels") == [(0, "tester")] * 2
+
+
+def test_a_bulk_edit_is_one_entry_that_stands_for_all_its_rows(project):
+    history, rows = project._question.history, [3, 10, 11, 19, 59]
+    project.label(10, "a")
+    assert project.label(rows[::-1], "b", bulk=True, overwrite=True) == 5
+    step = history.answers().step
+    assert project.unlabel([11, 59]) == 2
+    assert project._database.value("SELECT count(*) FROM labels") == 3
+    assert history.labeled_since(step - 1) == set(rows)
+    assert history.bulk_labels_before(step + 1).tolist() == [1 if row in rows else -1 for row in range(60)]
+    assert history.readings() == [10]
+    assert state(project)[1] == {3: "b", 10: "b", 19: "b"}
+    assert [history.undo().rows for _ in range(2)] == [[11, 59], rows]
+    assert state(project)[1] == {10: "a"}
+
+
+def test_a_bulk_edit_takes_the_place_of_several_labelers_answers(project):
+    for project.labeler, name in (("ann", "a"), ("bob", "b")):
+        project.label([1, 2], name)
+    project.label([0, 1], "c", bulk=True, overwrite=True)
+    with Project.open(project.path) as reopened:
+        for each in (project, reopened):
+            assert state(each)[1] == {0: "c", 1: "c"}
+            assert each.labels.answers().ledger.disputed.nonzero()[0].tolist() == [2]

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from contextlib import closing
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
@@ -77,10 +78,12 @@ def kill_writing(path):
         if target.suffix == ".grayzone":
             Project.create(target, folder / "big.csv").close()
         else:
-            write_table(frame, target, exact=False)
+            write_table(table, target, exact=False)
 
     with Project.create(folder / "big.grayzone", folder / "big.csv") as big:
-        frame = big.to_frame()
+        table = big._labeled_table()
+        # A forked child must not share the connection.
+        table = replace(table, input_cells=lambda _: {}, added=table.input_cells(table.rows) | table.added)
     for suffix in (".grayzone", ".csv", ".jsonl"):
         started = time.perf_counter()
         write(folder / f"whole{suffix}", str)

@@ -1,6 +1,7 @@
 """`Project`: the calls that the window, the commands and scripts all make."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -33,6 +34,8 @@ from grayzone.team.taking_back import ColleagueImport, import_colleague
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from grayzone.sources.exports.labeled_table import LabeledTable
 
 
 class Project(QuestionCalls, LabelCalls, RateCalls):
@@ -211,15 +214,18 @@ class Project(QuestionCalls, LabelCalls, RateCalls):
 
     def to_frame(self) -> "pd.DataFrame":
         """One row for each response: its input columns, then the `gz_` columns."""
+        return self._labeled_table().to_frame()
+
+    def _labeled_table(self) -> "LabeledTable":
         from grayzone.estimating.audit_columns import audit_columns
-        from grayzone.sources.exports.frame import labeled_frame
+        from grayzone.sources.exports.added_columns import labeled_table
 
         contents, question = self._latest()
         row_labels, xy = Model(contents, question).row_labels(), contents.maps.behavior_map().xy
         more = audit_columns(row_labels, question, contents.responses)
         if (hand_out := self.team.handed_out) and len(hand_out.rows) == len(contents.responses):
             more[ORIGIN_COLUMN] = hand_out.rows
-        return labeled_frame(contents.responses, question, contents.scores, row_labels, xy, more)
+        return labeled_table(contents.responses, question, contents.scores, row_labels, xy, more)
 
     def export(self, path: AnyPath, *, rows: Rows | None = None, exact: bool = False) -> Exported:
         """Write `to_frame`, or some rows of it, as .csv, .xlsx, .jsonl or .parquet.
@@ -227,9 +233,9 @@ class Project(QuestionCalls, LabelCalls, RateCalls):
         Unless `exact`, a CSV cell that a spreadsheet would run as a formula gets an apostrophe.
         """
         target = self.check_output(check_export_path(Path(path)))
-        frame = self.to_frame()
+        table = self._labeled_table()
         subset = Subset.of(self.responses, rows)
-        chosen = frame if rows is None else frame[subset.mask[: len(frame)]]
+        chosen = replace(table, rows=table.rows[subset.mask[: len(table.rows)]])
         return write_table(chosen, target, exact=exact, covers=str(subset))
 
     # Groups of calls

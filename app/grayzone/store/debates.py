@@ -111,7 +111,10 @@ class DebateStore:
         heard: dict[int, list[Speech]] = {}
         bulk_edits = cache(self._bulk_edits)
         for row, entry, labeler, *fields in self._database.query(sql, self._question, Kind.RETURNED.value):
-            if not any(at > entry and by == labeler and has_row(first, bits, row) for at, by, first, bits in bulk_edits()):
+            if not any(
+                at > entry and by == labeler and has_row(first, bits, row)
+                for at, by, first, bits in bulk_edits()
+            ):
                 heard.setdefault(row, []).extend(_held(*fields).credited)
         return {row: debaters_of(speeches) for row, speeches in heard.items()}
 

@@ -74,7 +74,9 @@ class History(Steps):
     def bulk_labels_before(self, step: int) -> Ints:
         """Each row's bulk label just before a step, as an index into today's classes, or else -1."""
         places, labels = self.class_indexes(), np.full(self._row_count, -1)
-        for row, bits, class_id, source in self._entries("row, bits, class, source", 0, f"step < {int(step)}"):
+        for row, bits, class_id, source in self._entries(
+            "row, bits, class, source", 0, f"step < {int(step)}"
+        ):
             rows = row if bits is None else rows_of_entry(row, bits, self._row_count)
             labels[rows] = places.get(class_id, -1) if source == Source.BULK.word else -1
         return labels

@@ -7,7 +7,8 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from itertools import chain, islice, zip_longest
+from itertools import chain, count, groupby, islice, pairwise, zip_longest
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, overload
 
@@ -23,6 +24,7 @@ from grayzone.store.turns import CONVERSATION_COLUMN, USER, Turn, in_order, is_s
 FILE_COLUMN = "gz_file"
 _MOST_ROWS_KEPT = 2000
 _COUNT = "SELECT coalesce(max(rowid) + 1, 0) FROM {}"
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 @dataclass(frozen=True)
@@ -86,19 +88,19 @@ def add_responses(database: Database, records: Iterable[tuple[SourceFile, list[s
         )
         added = {text: point for point, text in new}
         points |= added
-        file_ids: dict[SourceFile, int] = {}
-        rows = []
-        for row, (file, cells) in enumerate(listed, database.value(_COUNT.format("responses"))):
-            if file not in file_ids:
-                file_ids[file] = _add_file(database, file)
-            position = file.columns.index(file.response_column)
-            point = points[cells[position]]
-            others = [*cells[:position], None, *cells[position + 1 :]]
-            rows.append((row, file_ids[file], point, json.dumps(others, ensure_ascii=False)))
         database.execute_many(
             "INSERT INTO points VALUES (?, ?)", ((point, text) for text, point in added.items())
         )
-        database.execute_many("INSERT INTO responses VALUES (?, ?, ?, ?)", rows)
+        file_ids: dict[SourceFile, int] = {}
+        rows = count(database.value(_COUNT.format("responses")))
+        for file, run in groupby(listed, itemgetter(0)):
+            if file not in file_ids:
+                file_ids[file] = _add_file(database, file)
+            key, at = file_ids[file], file.columns.index(file.response_column)
+            database.execute_many(
+                "INSERT INTO responses VALUES (?, ?, ?, ?)",
+                ((next(rows), key, points[x[at]], _as_json([*x[:at], None, *x[at + 1 :]])) for _, x in run),
+            )
 
 
 def _add_file(database: Database, file: SourceFile) -> int:
@@ -124,8 +126,8 @@ def _source_file(name: str, path: bytes, columns: str, *rest: Any) -> SourceFile
     return SourceFile(name, where, names, response, prompt, ids, system, history, notes)
 
 
-def _pages(count: int) -> Iterator[tuple[int, int]]:
-    return ((start, min(start + PAGE_TEXTS, count)) for start in range(0, count, PAGE_TEXTS))
+def _pages(total: int) -> Iterator[tuple[int, int]]:
+    return ((start, min(start + PAGE_TEXTS, total)) for start in range(0, total, PAGE_TEXTS))
 
 
 class Responses(Sequence[Response]):
@@ -251,6 +253,22 @@ class Responses(Sequence[Response]):
             )
         return self._gather({key: name if name in f.columns else None for key, f in self.files.items()})
 
+    def cells_of(self, rows: Ints) -> dict[str, list[str]]:
+        """Each input column at these rows. Unlike `column`, it keeps nothing in memory."""
+        sql = (
+            "SELECT text, cells FROM json_each(?) CROSS JOIN responses ON row = json_each.value "
+            "CROSS JOIN points ON point = points.id ORDER BY key"
+        )
+        columns: dict[str, list[str]] = {name: [] for name in self.columns}
+        for start, stop in _pages(len(rows)):
+            page = rows[start:stop].tolist()
+            stored = self._database.query(sql, json.dumps(page))
+            with self._database.reading_content():
+                parsed = [self._named_cells(row, *each) for row, each in zip(page, stored, strict=True)]
+            for name, cells in columns.items():
+                cells += [each.get(name, "") for each in parsed]
+        return columns
+
     @property
     def outgrown(self) -> bool:
         """Whether rows have been added to the file since these were counted."""
@@ -288,12 +306,19 @@ class Responses(Sequence[Response]):
 
     def _find_turns(self) -> bool:
         """Whether any row is more than a single exchange."""
-        sql = "SELECT 1 FROM responses WHERE row < ? AND file = ? AND json_extract(cells, ?) NOT IN (?, ?)"
+        sql = "SELECT 1 FROM responses WHERE row >= ? AND row < ? AND json_extract(cells, ?) NOT IN (?, ?)"
         places = {k: f.columns.index(f.history_column) for k, f in self.files.items() if f.history_column}
+        starts = np.flatnonzero(np.diff(self._file_of_row, prepend=-1))
+        runs = zip(
+            self._file_of_row[starts].tolist(),
+            pairwise([*starts.tolist(), len(self._file_of_row)]),
+            strict=True,
+        )
         with self._database.reading_content():
             return any(
-                self._database.value(f"{sql} LIMIT 1", len(self._file_of_row), key, f"$[{at}]", *NO_TURNS)
-                for key, at in places.items()
+                self._database.value(f"{sql} LIMIT 1", *rows, f"$[{places[key]}]", *NO_TURNS)
+                for key, rows in runs
+                if key in places
             )
 
     def _points_of_transcripts(self) -> Ints:
@@ -318,13 +343,14 @@ class Responses(Sequence[Response]):
             stop,
         )
 
+    def _named_cells(self, row: int, text: str, stored_cells: str) -> dict[str, str]:
+        names = self.files[int(self._file_of_row[row])].columns
+        cells = zip(names, json.loads(stored_cells), strict=True)
+        return {name: text if cell is None else cell for name, cell in cells}
+
     def _parse(self, row: int, text: str, stored_cells: str) -> tuple[dict[str, str], Transcript]:
         with self._database.reading_content():
-            file = self.files[int(self._file_of_row[row])]
-            cells = {
-                name: text if cell is None else cell
-                for name, cell in zip(file.columns, json.loads(stored_cells), strict=True)
-            }
+            file, cells = self.files[int(self._file_of_row[row])], self._named_cells(row, text, stored_cells)
         columns = file.prompt_column, file.system_column, file.history_column
         return cells, Transcript(text, *("" if column is None else cells[column] for column in columns))
 

@@ -82,7 +82,9 @@ class StepWriter:
         if source == Source.BULK:
             first, bits = packed(rows)
             listed = np.array([first])
-        sql = "INSERT INTO labels SELECT NULL, ?, value, ?, ?, ?, ?, ?, NULL, ? FROM json_each(?) ORDER BY key"
+        sql = (
+            "INSERT INTO labels SELECT NULL, ?, value, ?, ?, ?, ?, ?, NULL, ? FROM json_each(?) ORDER BY key"
+        )
         same = class_id, source.word, labeler, now(), kind.value, bits
         self._database.execute(sql, self.id, *same, json.dumps(listed.tolist()))
 

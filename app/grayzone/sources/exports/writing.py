@@ -1,12 +1,10 @@
 """Writing labeled rows to a file."""
 
 import json
-import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from grayzone.atomic import atomic_path
 from grayzone.errors import GrayzoneError
@@ -20,7 +18,7 @@ from grayzone.store.scores import REASONING_PREFIX, SCORE_PREFIX, VERDICT_PREFIX
 from grayzone.strings import counted, taken_on_trust
 
 if TYPE_CHECKING:
-    import pandas as pd
+    from grayzone.sources.exports.labeled_table import LabeledTable
 
 AUDIT_COLUMNS = ("gz_audit", "gz_audit_chance", "gz_audit_weight")
 HELD_OUT_PREFIX = "gz_held_out_"
@@ -39,8 +37,6 @@ _OWN_COLUMNS = {
     DISPUTE_COLUMN, ORIGIN_COLUMN,
 }  # fmt: skip
 KINDS = {".csv": "CSV", ".xlsx": "Excel workbook", ".jsonl": "JSON Lines", ".parquet": "Parquet"}
-
-_ROWS_PER_PART = 2000
 
 
 @dataclass(frozen=True)
@@ -75,47 +71,46 @@ def check_export_path(path: Path) -> Path:
     return path
 
 
-def write_table(frame: "pd.DataFrame", path: Path, *, exact: bool, covers: str = "") -> Exported:
-    """Write `frame` in the format of the path's suffix. `exact` turns off the formula guard of CSV."""
+def write_table(table: "LabeledTable", path: Path, *, exact: bool, covers: str = "") -> Exported:
+    """Write `table` in the format of the path's suffix. `exact` turns off the formula guard of CSV."""
     suffix, guarded = check_export_path(path).suffix.lower(), 0
     with atomic_path(path) as scratch:
         if suffix == ".csv":
-            guarded = _write_csv(frame, scratch, exact)
+            guarded = _write_csv(table, scratch, exact)
         elif suffix == ".xlsx":
             from grayzone.sources.exports.xlsx_writing import write_xlsx
 
-            write_xlsx(scratch, frame, _records(frame))
+            write_xlsx(scratch, table)
         elif suffix == ".jsonl":
-            _write_jsonl(frame, scratch)
+            _write_jsonl(table, scratch)
         else:
-            frame.to_parquet(scratch, index=False)
-    imported = int((frame["gz_source"] == "imported").sum()) if "gz_source" in frame else 0
-    return Exported(path, len(frame), guarded, imported, covers)
+            _write_parquet(table, scratch)
+    sources = table.added.get("gz_source")
+    imported = sum(sources[row] == "imported" for row in table.rows) if sources else 0
+    return Exported(path, len(table.rows), guarded, imported, covers)
 
 
-def _records(frame: "pd.DataFrame") -> Iterator[tuple[Any, ...]]:
-    """Rows of text and finite numbers, with None for a missing number."""
-    for start in range(0, len(frame), _ROWS_PER_PART):
-        yield from zip(
-            *(_cells(column) for _, column in frame[start : start + _ROWS_PER_PART].items()), strict=True
-        )
+def _write_csv(table: "LabeledTable", path: Path, exact: bool) -> int:
+    is_guarded = not exact and any(map(count_risky, chain([table.columns], table.records())))
+    return write_csv(path, table.columns, table.records(), guarded=is_guarded)
 
 
-def _cells(column: "pd.Series[Any]") -> list[Any]:
-    if column.dtype.kind != "f":
-        return column.tolist()
-    return [
-        cell if math.isfinite(cell) else None if math.isnan(cell) else str(cell) for cell in column.tolist()
-    ]
-
-
-def _write_csv(frame: "pd.DataFrame", path: Path, exact: bool) -> int:
-    header = list(frame.columns)
-    is_guarded = not exact and any(map(count_risky, chain([header], _records(frame))))
-    return write_csv(path, header, _records(frame), guarded=is_guarded)
-
-
-def _write_jsonl(frame: "pd.DataFrame", path: Path) -> None:
+def _write_jsonl(table: "LabeledTable", path: Path) -> None:
+    columns = table.columns
     with path.open("w", encoding="utf-8", newline="\n") as file:
-        for record in _records(frame):
-            file.write(json.dumps(dict(zip(frame.columns, record, strict=True)), ensure_ascii=False) + "\n")
+        for record in table.records():
+            file.write(json.dumps(dict(zip(columns, record, strict=True)), ensure_ascii=False) + "\n")
+
+
+def _write_parquet(table: "LabeledTable", path: Path) -> None:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    frames = table.frames()
+    first = next(frames)
+    schema = pa.Schema.from_pandas(first, preserve_index=False)
+    # Where pandas looks for a frame's `attrs`.
+    schema = schema.with_metadata(schema.metadata | {b"PANDAS_ATTRS": json.dumps(table.question.to_attrs())})
+    with path.open("wb") as file, pq.ParquetWriter(file, schema) as writer:
+        for frame in chain([first], frames):
+            writer.write_table(pa.Table.from_pandas(frame, schema, preserve_index=False, nthreads=1))

@@ -6,7 +6,7 @@ from contextlib import ExitStack, suppress
 from itertools import chain
 from pathlib import Path
 from tempfile import gettempdir
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from openpyxl import Workbook
@@ -14,29 +14,25 @@ from openpyxl.cell import WriteOnlyCell
 from openpyxl.writer.excel import ExcelWriter
 
 from grayzone.errors import GrayzoneError, file_errors
-from grayzone.sources.question_details import SHEET_NAME, QuestionDetails, details_from_attrs
-
-if TYPE_CHECKING:
-    import pandas as pd
+from grayzone.sources.exports.labeled_table import LabeledTable
+from grayzone.sources.question_details import SHEET_NAME
 
 _CELL_CHARACTERS, _MOST_ROWS, _MOST_COLUMNS = 32_767, 1_048_575, 16_384
 # What XML cannot hold or would change, and text that already looks like Excel's escape for those.
 _ESCAPED = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 
 
-def write_xlsx(path: Path, frame: "pd.DataFrame", records: Iterable[Sequence[object]]) -> None:
-    """Write `records`, the rows of `frame`, on one sheet, and the frame's question on a second."""
-    question = details_from_attrs(frame.attrs)
-    _check_fits(frame, question)
+def write_xlsx(path: Path, table: LabeledTable) -> None:
+    """Write the rows on one sheet, and the question on a second."""
+    _check_fits(table)
     book = Workbook(write_only=True)
     with ExitStack() as cleanup:
         # openpyxl streams each sheet to a temporary file, which may be on another disk than `path`.
         with file_errors(f"write the workbook's temporary file in {gettempdir()}"):
             sheets: dict[str, Iterable[Sequence[object]]] = {
-                "Responses": chain([tuple(frame.columns)], records)
+                "Responses": chain([table.columns], table.records()),
+                SHEET_NAME: table.question.to_sheet(),
             }
-            if question:
-                sheets[SHEET_NAME] = question.to_sheet()
             for name, rows in sheets.items():
                 sheet = book.create_sheet(name)
                 cleanup.callback(_discard, sheet)
@@ -79,17 +75,17 @@ def _is_too_long(cell: object) -> bool:
     return isinstance(cell, str) and len(_escape(cell).encode("utf-16-le")) > 2 * _CELL_CHARACTERS
 
 
-def _check_fits(frame: "pd.DataFrame", question: QuestionDetails | None) -> None:
-    instead = "Export as CSV, JSONL or Parquet instead."
-    if len(frame) > _MOST_ROWS or len(frame.columns) > _MOST_COLUMNS:
+def _check_fits(table: LabeledTable) -> None:
+    instead, columns = "Export as CSV, JSONL or Parquet instead.", table.columns
+    if len(table.rows) > _MOST_ROWS or len(columns) > _MOST_COLUMNS:
         raise GrayzoneError(f"A sheet holds {_MOST_ROWS:,} rows and {_MOST_COLUMNS:,} columns. {instead}")
     too_long = [
         f"row {row} ({name})"
-        for name in frame.columns
-        for row, cell in zip(frame.index, frame[name].tolist(), strict=True)
+        for row, record in zip(table.rows, table.records(), strict=True)
+        for name, cell in zip(columns, record, strict=True)
         if _is_too_long(cell)
     ]
-    if question and any(map(_is_too_long, chain.from_iterable(question.to_sheet()))):
+    if any(map(_is_too_long, chain.from_iterable(table.question.to_sheet()))):
         too_long.append("the question's title or a class's definition")
     if too_long:
         more = f" and {len(too_long) - 5:,} more" if len(too_long) > 5 else ""

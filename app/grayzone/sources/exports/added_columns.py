@@ -1,13 +1,13 @@
-"""The table that an export writes."""
+"""The columns that an export adds to the input's."""
 
 import json
 from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
-import pandas as pd
 
 from grayzone.arrays import Bools, Floats, Ints
+from grayzone.sources.exports.labeled_table import LabeledTable
 from grayzone.sources.exports.labeler_columns import labeler_columns
 from grayzone.sources.question_details import ClassDetails, QuestionDetails
 from grayzone.sources.roles import NO_COLUMN, ROLES_COLUMN, Roles, guess_roles
@@ -17,8 +17,6 @@ from grayzone.store.citations import TEXT_COLUMN, TURN_COLUMN
 from grayzone.store.question import Question
 from grayzone.store.responses import FILE_COLUMN, Responses
 from grayzone.store.scores import COLUMN, REASONING_PREFIX, SCORE_PREFIX, VERDICT_PREFIX, Scores
-
-_ROWS_PER_PART = 2000
 
 
 class _RowLabels(Protocol):
@@ -36,18 +34,15 @@ class _RowLabels(Protocol):
     def confidence(self) -> Floats: ...
 
 
-def labeled_frame(
+def labeled_table(
     responses: Responses,
     question: Question,
     scores: Scores,
     row_labels: _RowLabels,
     xy: Floats,
     more_columns: dict[str, Any],
-) -> pd.DataFrame:
-    """Every input column as text, then the `gz_` columns, with the question in `attrs`.
-
-    `xy` is (n_points, 2).
-    """
+) -> LabeledTable:
+    """Of all rows. `xy` is (n_points, 2)."""
     rows = range(len(responses))
     known = row_labels.labels >= 0
     ledger, notes = row_labels.answers.ledger, question.notes.written_here()
@@ -60,33 +55,29 @@ def labeled_frame(
     # A row with no prediction gets empty cells, since 0 would read as a probability.
     probabilities = np.where(known[:, None], row_labels.probabilities, np.nan).round(6)
     x, y = xy[responses.point_of_row].astype(float).round(4).T
-    frame = _frame(
-        {
-            **{name: responses.column(name) for name in responses.columns},
-            "gz_row": rows,
-            FILE_COLUMN: responses.column(FILE_COLUMN),
-            "gz_label": np.array([*row_labels.answers.names, ""], dtype=object)[row_labels.labels].tolist(),
-            "gz_source": sources.tolist(),
-            "gz_labeler": labelers.tolist(),
-            "gz_note": [notes.get(row, "") for row in rows],
-            **_citation_columns(question, rows),
-            "gz_confidence": np.where(known, row_labels.confidence, np.nan).round(6),
-            **{f"gz_p_{name}": probabilities[:, at] for at, name in enumerate(row_labels.answers.names)},
-            "gz_x": x,
-            "gz_y": y,
-            **_grader_columns(scores, question),
-            **({"gz_debate": [debates.get(row, "") for row in rows]} if debates else {}),
-            **labeler_columns(row_labels.answers, question.notes.by_row(), notes),
-            **more_columns,
-            **_roles_if_misleading(responses),
-        }
-    )
+    added = {
+        "gz_row": rows,
+        FILE_COLUMN: responses.column(FILE_COLUMN),
+        "gz_label": np.array([*row_labels.answers.names, ""], dtype=object)[row_labels.labels].tolist(),
+        "gz_source": sources.tolist(),
+        "gz_labeler": labelers.tolist(),
+        "gz_note": [notes.get(row, "") for row in rows],
+        **_citation_columns(question, rows),
+        "gz_confidence": np.where(known, row_labels.confidence, np.nan).round(6),
+        **{f"gz_p_{name}": probabilities[:, at] for at, name in enumerate(row_labels.answers.names)},
+        "gz_x": x,
+        "gz_y": y,
+        **_grader_columns(scores, question),
+        **({"gz_debate": [debates.get(row, "") for row in rows]} if debates else {}),
+        **labeler_columns(row_labels.answers, question.notes.by_row(), notes),
+        **more_columns,
+        **_roles_if_misleading(responses),
+    }
     classes = (ClassDetails(each.name, each.definition, each.color) for each in row_labels.answers.classes)
     rubric, informing = question.rubric, scores.informing(question.id)
     graders = tuple(each.column for each in scores.graders(question.id) if each.id in informing)
     details = QuestionDetails(rubric.title, tuple(classes), rubric.guidance, rubric.reference or "", graders)
-    frame.attrs = details.to_attrs()
-    return frame
+    return LabeledTable(responses.cells_of, added, details, np.arange(len(responses)))
 
 
 def _citation_columns(question: Question, rows: range) -> dict[str, list[str]]:
@@ -110,21 +101,6 @@ def _grader_columns(scores: Scores, question: Question) -> dict[str, Any]:
         elif grader.kind != COLUMN:
             columns[SCORE_PREFIX + grader.name] = scores.values(grader)
     return columns
-
-
-def _frame(columns: dict[str, Any]) -> pd.DataFrame:
-    """Build a DataFrame in parts, emptying the lists in `columns` on the way.
-
-    Converting or freeing a whole list at once would hold the GIL and freeze the window.
-    """
-    parts = []
-    for start in reversed(range(0, len(columns["gz_row"]), _ROWS_PER_PART)):
-        part = {name: cells[start : start + _ROWS_PER_PART] for name, cells in columns.items()}
-        parts.append(pd.DataFrame(part))
-        for cells in columns.values():
-            if isinstance(cells, list):
-                del cells[start:]
-    return pd.concat(parts[::-1], ignore_index=True)
 
 
 def _roles_if_misleading(responses: Responses) -> dict[str, list[str]]:
