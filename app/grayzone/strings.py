@@ -12,7 +12,11 @@ MARKS = "".join(chr(code) for code in range(0x300, 0xE00) if unicodedata.categor
 
 def storable(text: str) -> str:
     """Spell out lone surrogates, as left by a cut-off emoji or a file name that is not UTF-8."""
-    return text.encode("utf-8", "backslashreplace").decode("utf-8")
+    if text.isascii():
+        return str(text)
+    spelled = text.encode("utf-8", "backslashreplace").decode("utf-8")
+    # An import would otherwise hold a copy of every cell.
+    return str(text) if spelled == text else spelled
 
 
 def counted(count: int, noun: str) -> str:

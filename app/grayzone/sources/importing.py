@@ -8,7 +8,7 @@ from pathlib import Path
 from grayzone.errors import GrayzoneError, file_errors
 from grayzone.file_names import is_same_file
 from grayzone.sources.column_roles import add_column_grader, set_reference
-from grayzone.sources.duplicates import rows_read_before, without_known_rows
+from grayzone.sources.duplicates import KnownRows
 from grayzone.sources.each_turn import split_turns
 from grayzone.sources.exports.labeler_columns import carried_labels, carried_notes, left_out_labels
 from grayzone.sources.exports.restoring import (
@@ -163,9 +163,9 @@ def add_inputs(
 
 def _new_rows(inputs: Sequence[Input], present: Responses) -> list[Input]:
     """A folder is added again for the files that it has gained, so its other files are no fault."""
-    new, earlier = [], rows_read_before((given.table for given in inputs), present)
+    new, ours = [], KnownRows((given.table for given in inputs), present)
     for given in inputs:
-        table = without_known_rows(given.table, given.roles, present, earlier, may_be_known=given.in_folder)
+        table = ours.removed_from(given.table, given.roles, may_be_known=given.in_folder)
         if table.rows:
             new.append(replace(given, table=table))
     if inputs and not new:

@@ -66,15 +66,9 @@ _KNOWN = (*_TEXT_READERS, *_BINARY_READERS)
 SUFFIXES = (*_KNOWN, ".traj", ".gz")
 
 
-def _decoded(
-    reader: Callable[[Path, str, Roles], Table],
-    path: Path,
-    content: bytes,
-    asked: Roles,
-    encoding: str | None = None,
+def _table_of_text(
+    reader: Callable[[Path, str, Roles], Table], path: Path, text: str, remarks: list[str], asked: Roles
 ) -> Table:
-    """Decode `content` and read it with a reader of text."""
-    text, remarks = decode(path, content, encoding)
     if fenced := _CODE_FENCE.fullmatch(text):
         remarks.insert(0, "Passed over the code fence around the file.")
     table = reader(path, fenced[1] if fenced else text, asked)
@@ -82,7 +76,8 @@ def _decoded(
     return unguard_table(table) if reader is read_delimited else table
 
 
-read_piece_of_lines = partial(_decoded, partial(read_json, is_piece=True))
+def read_piece_of_lines(path: Path, content: bytes, asked: Roles) -> Table:
+    return _table_of_text(partial(read_json, is_piece=True), path, *decode(path, content, None), asked)
 
 
 def read_table(path: Path, asked: Roles | None = None) -> Table:
@@ -204,10 +199,15 @@ def _read(path: Path, asked: Roles, encoding: str | None = None) -> Table:
     check_size(path, size)
     # Text is held three times: as bytes, decoded, and as cells. The other formats need less beside the bytes.
     check_memory(path, size if suffix in _BINARY_READERS else 3 * size)
-    reader = _BINARY_READERS.get(suffix) or partial(_decoded, _TEXT_READERS[suffix], encoding=encoding)
     try:
         with memory_errors(path):
-            return converted(reader(path, _content(path), asked), asked)
+            if suffix in _BINARY_READERS:
+                table = _BINARY_READERS[suffix](path, _content(path), asked)
+            else:
+                # Nothing holds the bytes while the text is read.
+                reader = _TEXT_READERS[suffix]
+                table = _table_of_text(reader, path, *decode(path, _content(path), encoding), asked)
+            return converted(table, asked)
     except RecursionError as error:
         raise too_deep(path) from error
 

@@ -52,7 +52,7 @@ def parse_cell(cell: str) -> Any:
 
 
 def table_of_records(path: Path, records: Iterable[Any], remarks: Iterable[str] = ()) -> Table:
-    flat: list[dict[str, str]] = []
+    rows: list[Any] = []
     names: dict[str, str] = {}
     for number, record in enumerate(watch_memory(path, records, lambda _: len(names)), 1):
         if not isinstance(record, dict):
@@ -60,13 +60,20 @@ def table_of_records(path: Path, records: Iterable[Any], remarks: Iterable[str] 
                 f'Record {number} of {path} is not an object. Each must look like {{"response": "…"}}.'
             )
         try:
-            flat.append(fields_of([(storable(k), storable(cell)) for k, cell in _flatten(record, "", 1)]))
+            cells = fields_of([(storable(k), storable(cell)) for k, cell in _flatten(record, "", 1)])
         except RecursionError as error:
             raise too_deep(path) from error
-        names.update(flat[-1])
+        names.update(cells)
         check_shape(path, number, len(names))
-    check_table(path, len(flat), len(names))
-    return Table(path, list(names), [[cells.get(name, "") for name in names] for cells in flat], [*remarks])
+        # A record that lacks columns is padded only once it is known that all of them fit.
+        rows.append([cells[name] for name in names] if len(cells) == len(names) else cells)
+    check_table(path, len(rows), len(names))
+    for at, row in enumerate(rows):
+        if isinstance(row, dict):
+            rows[at] = [row.get(name, "") for name in names]
+        else:
+            row += [""] * (len(names) - len(row))
+    return Table(path, list(names), rows, [*remarks])
 
 
 def expanded_size(value: Any, sizes: dict[int, int]) -> int:

@@ -62,7 +62,10 @@ def _table_of_series(path: Path, documents: list[Any], remarks: list[str]) -> Ta
     if known := table_of_tool(path, documents):
         return known
     mixed = _mixed_fields(documents)
-    records = ({"messages": each} if is_conversation(each) else _whole(each, mixed) for each in documents)
+    # Each document is let go once it is a row, so that the two are not all in memory at once.
+    documents.reverse()
+    taken = (documents.pop() for _ in range(len(documents)))
+    records = ({"messages": each} if is_conversation(each) else _whole(each, mixed) for each in taken)
     return table_of_records(path, records, remarks)
 
 
