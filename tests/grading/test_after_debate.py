@@ -193,3 +193,12 @@ def test_the_command_names_each_server_on_a_line_of_its_own(asked, llm_server, c
         run = ["grade", str(asked.path), "--rubric", "--model", "m", "--base-url", llm_server.url, "--yes"]
         assert main([*run, "--limit", "1", "--condition", "debate", "--debater", f"b@{other.url}"]) == 0
     assert sum(line.startswith("For ") for line in capsys.readouterr().err.splitlines()) == 2
+
+
+def test_a_bulk_label_ends_a_label_that_followed_a_debate(asked):
+    for row in (0, 9):
+        debate = asked.debates.keep(row, NAMES[:2], [Speech(0, "So.", "b")])
+        asked.label([row], NAMES[0])
+        asked.debates.link_verdict(debate)
+    asked.label([1, 9], NAMES[1], bulk=True, overwrite=True)
+    assert asked._question.debates.before_labels() == {0: ["b"]}

@@ -78,6 +78,13 @@ def test_the_old_file_is_kept_once_and_the_command_says_where(old, capsys):
     assert len(list(old.parent.iterdir())) == 3
 
 
+def test_an_upgrade_tells_where_it_stands_and_a_later_opening_does_not(old):
+    told = []
+    for _ in range(2):
+        Project.open(old, progress=lambda stage, *counts: told.append((stage.split()[0], *counts))).close()
+    assert told == [("Keeping", len(ORIGINAL), len(ORIGINAL)), ("Upgrading", 0, 0)]
+
+
 def test_a_migrated_project_has_the_schema_of_a_new_one(old, project):
     def schema(path):
         with closing(sqlite3.connect(path)) as connection:

@@ -90,12 +90,20 @@ class Project(QuestionCalls, LabelCalls, RateCalls):
         return cls.open(path, labeler=labeler)
 
     @classmethod
-    def open(cls, path: AnyPath, *, question: str | None = None, labeler: str | None = None) -> Self:
+    def open(
+        cls,
+        path: AnyPath,
+        *,
+        question: str | None = None,
+        labeler: str | None = None,
+        progress: Progress = no_progress,
+    ) -> Self:
         """Open a project, on `question` or else on the one that was last chosen.
 
-        A project of an older format is upgraded, and its file as it was is kept beside it.
+        A project of an older format is upgraded, and its file as it was is kept beside it. Only an
+        upgrade reports to `progress`.
         """
-        database = Database.open(Path(path))
+        database = Database.open(Path(path), progress)
         try:
             with database.reading_content():
                 project = cls(Contents(database))

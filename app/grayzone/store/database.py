@@ -14,6 +14,7 @@ from urllib.parse import quote
 
 from grayzone.atomic import atomic_path, is_write_protected, takes_new_files
 from grayzone.errors import GrayzoneError, ProjectReplaced, file_errors, is_long_for_windows
+from grayzone.progress import Progress, no_progress
 from grayzone.store.migrations import FORMAT_VERSION
 from grayzone.store.project_format import (
     checked_version,
@@ -59,13 +60,13 @@ class Database:
             self._connection = _connect(self.path)
 
     @classmethod
-    def open(cls, path: Path) -> "Database":
+    def open(cls, path: Path, progress: Progress = no_progress) -> "Database":
         """Open a project, and upgrade it if it is of an older format. Any other file is refused untouched."""
         database = cls._existing(path)
         try:
             with database._access():
                 if checked_version(database._connection, path) < FORMAT_VERSION:
-                    database._upgrade()
+                    database._upgrade(progress)
                 database._check_commits()
         except BaseException:
             database.close()
@@ -175,14 +176,17 @@ class Database:
             raise GrayzoneError(f"{path} is a folder, not a Grayzone project.")
         return cls(path)
 
-    def _upgrade(self) -> None:
+    def _upgrade(self, progress: Progress) -> None:
         if is_write_protected(self.path) or not takes_new_files(self.path.parent):
             with closing(self._connection) as original:
-                self._connection, self._is_scratch_copy = upgraded_scratch_copy(original, self._name), True
+                self._connection, self._is_scratch_copy = (
+                    upgraded_scratch_copy(original, self._name, progress),
+                    True,
+                )
             return
         try:
             with self._access(), self._rolling_back():
-                self.old_copy = upgrade_in_place(self._connection, self.path, self._name)
+                self.old_copy = upgrade_in_place(self._connection, self.path, self._name, progress)
         except GrayzoneError as error:
             raise GrayzoneError(
                 f"{self._name} is from an older Grayzone, and could not be upgraded. It is unchanged. {error}"

@@ -65,6 +65,7 @@ UPDATE labels SET kind = 3 WHERE source = 'hand' AND class IS NOT NULL AND id IN
     SELECT id FROM (
         SELECT labels.id, min(labeler) OVER so_far != max(labeler) OVER so_far AS follows_another
         FROM labels JOIN steps ON step = steps.id WHERE source != 'bulk'
+            AND row IN (SELECT row FROM labels WHERE source = 'hand')
         WINDOW so_far AS (PARTITION BY question, row ORDER BY labels.id)
     ) WHERE follows_another
 );

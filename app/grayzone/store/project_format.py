@@ -12,6 +12,7 @@ from typing import BinaryIO
 
 from grayzone.atomic import atomic_path, set_mode
 from grayzone.errors import GrayzoneError, file_errors
+from grayzone.progress import Progress
 from grayzone.store.migrations import FORMAT_VERSION, migrate
 
 SUFFIX = ".grayzone"
@@ -19,6 +20,7 @@ _APPLICATION_ID = int.from_bytes(b"GRZN")
 # A larger file would take too long to check on opening; its damage shows when that part is read.
 _LARGEST_CHECKED = 200_000_000
 _TRIES = 3
+_PIECE_BYTES = 8 * 2**20
 
 
 def is_database(path: Path) -> bool:
@@ -60,7 +62,9 @@ def checked_version(connection: sqlite3.Connection, name: Path) -> int:
     return version
 
 
-def upgrade_in_place(connection: sqlite3.Connection, path: Path, name: Path) -> Path | None:
+def upgrade_in_place(
+    connection: sqlite3.Connection, path: Path, name: Path, progress: Progress
+) -> Path | None:
     """Upgrade in one transaction, and return the copy of the old file that is kept beside it.
 
     None means that another program has just done the upgrade.
@@ -68,29 +72,33 @@ def upgrade_in_place(connection: sqlite3.Connection, path: Path, name: Path) -> 
     # Of two programs that both hold a read lock, SQLite refuses one the write lock at once.
     for _ in range(_TRIES - 1):
         try:
-            return _upgrade_once(connection, path, name)
+            return _upgrade_once(connection, path, name, progress)
         except sqlite3.OperationalError as error:
             if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
                 raise
             # Holding no lock, this waits for the other's upgrade, however slow its disk or network.
             connection.executescript("BEGIN IMMEDIATE; ROLLBACK")
-    return _upgrade_once(connection, path, name)
+    return _upgrade_once(connection, path, name, progress)
 
 
-def _upgrade_once(connection: sqlite3.Connection, path: Path, name: Path) -> Path | None:
+def _upgrade_once(connection: sqlite3.Connection, path: Path, name: Path, progress: Progress) -> Path | None:
     # Closing a file drops all of this process's locks on it, so `old` stays open until the commit.
     with file_errors(f"read {name}"), path.open("rb") as old, connection:
         # The read lock that this takes keeps other programs from writing during the copy.
         connection.execute("BEGIN")
         if (version := _pragma(connection, "user_version")) == FORMAT_VERSION:
             return None
-        copy = _keep_copy(old, path, version)
+        copy = _keep_copy(old, path, version, progress)
+        progress("Upgrading the project to the current format", 0, 0)
         _migrate_checked(connection, version, name)
     return copy
 
 
-def upgraded_scratch_copy(connection: sqlite3.Connection, name: Path) -> sqlite3.Connection:
+def upgraded_scratch_copy(
+    connection: sqlite3.Connection, name: Path, progress: Progress
+) -> sqlite3.Connection:
     """A read-only upgrade of a project that cannot be written to. SQLite deletes it on closing."""
+    progress("Reading a project from an older Grayzone", 0, 0)
     copy = sqlite3.connect("", isolation_level=None, check_same_thread=False)
     connection.backup(copy)
     with copy:
@@ -100,7 +108,7 @@ def upgraded_scratch_copy(connection: sqlite3.Connection, name: Path) -> sqlite3
     return copy
 
 
-def _keep_copy(old: BinaryIO, path: Path, version: int) -> Path:
+def _keep_copy(old: BinaryIO, path: Path, version: int, progress: Progress) -> Path:
     """Never replaces another file, but reuses the copy that an interrupted upgrade left."""
     endings = (f".format-{version}" + (f" ({number})" if number > 1 else "") for number in count(1))
     names = (path.with_stem(path.stem + ending) for ending in endings)
@@ -109,7 +117,10 @@ def _keep_copy(old: BinaryIO, path: Path, version: int) -> Path:
         taken.append(copy)
     with atomic_path(copy) as scratch, scratch.open("wb") as new:
         set_mode(scratch, path.stat().st_mode)
-        shutil.copyfileobj(old, new)
+        size = path.stat().st_size
+        while piece := old.read(_PIECE_BYTES):
+            new.write(piece)
+            progress("Keeping a copy of the old file before upgrading it", new.tell(), size)
     for earlier in taken:
         if filecmp.cmp(earlier, copy, shallow=False):
             copy.unlink()

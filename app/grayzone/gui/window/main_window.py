@@ -57,6 +57,7 @@ class MainWindow(QMainWindow):
         self._demo_task = LatestTask(self)
         self.opener = Opener(self)
         self.opener.failed.connect(self.start_screen.refresh)
+        self.opener.progressed.connect(self._show_progress)
         self.setCentralWidget(self._pages)
         self.setAcceptDrops(True)
         self.commands.bind(
@@ -111,6 +112,11 @@ class MainWindow(QMainWindow):
         """Returns at once. What is on screen stays in use until the project has been read."""
         self.start_screen.show_wait(f"Opening {path.stem}…")
         self.opener.open(path, partial(self._show_project, path.stem, new, page, message, keep_row))
+
+    def _show_progress(self, words: str) -> None:
+        self.start_screen.show_wait(words)
+        if self.workspace is not None:
+            self.workspace.message.setText(words)
 
     def close_project(self) -> bool:
         self.opener.cancel()

@@ -1,6 +1,7 @@
 """Reading a project, and importing what shows it, off the UI thread."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -24,6 +25,7 @@ class Opener(QObject):
     """Opens projects on a thread, and delivers only the one last asked for."""
 
     failed = Signal()
+    progressed = Signal(str)
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -61,10 +63,15 @@ class Opener(QObject):
         request = self._wanted = object()
         labeler = preferences.get("labeler")
 
+        def tell(stage: str, done: int, total: int) -> None:
+            if request is self._wanted:
+                with suppress(RuntimeError):  # The window was destroyed meanwhile.
+                    self.progressed.emit(f"{stage}: {done / total:.0%}" if total else f"{stage}…")
+
         def read() -> "Project":
             from grayzone.project import Project
 
-            project = Project.open(path)
+            project = Project.open(path, progress=tell)
             try:
                 hand_out = project.team.handed_out
                 if labeler and not (hand_out and hand_out.recipient):
