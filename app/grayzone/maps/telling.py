@@ -1,8 +1,9 @@
 """The phrases that tell some texts from the rest. They name regions and sum up selections."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, count
 
 import numpy as np
 from scipy import sparse
@@ -64,8 +65,9 @@ class PhraseIndex:
 
     def __init__(self, texts: Sequence[list[str]], kind: str = "") -> None:
         self._tokens = [*chain.from_iterable([STOP, *text] for text in texts), STOP]
-        code_of = {token: code for code, token in enumerate(dict.fromkeys(self._tokens))}
-        codes = np.fromiter(map(code_of.__getitem__, self._tokens), np.int64, len(self._tokens))
+        code_of: dict[str, int] = defaultdict(count().__next__)
+        # A generator, since `map` would hold the GIL for all tokens and stall the window.
+        codes = np.fromiter((code_of[token] for token in self._tokens), np.int64, len(self._tokens))
         text_at = np.repeat(np.arange(len(texts)), [len(text) + 1 for text in texts])
 
         def marks(test: Callable[[str], bool]) -> Bools:

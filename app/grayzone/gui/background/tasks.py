@@ -27,6 +27,16 @@ def run_while_painting(work: Callable[[], Result]) -> Result:
     return running.result()
 
 
+def give_turn() -> None:
+    """Let the window paint in the midst of building a screen. Keys and clicks are kept for afterward."""
+    # No thread starts meanwhile, so that no result reaches a screen that is half built.
+    LatestTask.are_paused = True
+    QGuiApplication.setOverrideCursor(Qt.CursorShape.BusyCursor)
+    QCoreApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+    QGuiApplication.restoreOverrideCursor()
+    LatestTask.are_paused = False
+
+
 def is_user_waiting() -> bool:
     """Whether events are being handled in the midst of something that the user waits for."""
     return QGuiApplication.overrideCursor() is not None
@@ -46,6 +56,7 @@ class LatestTask(QObject):
     Results arrive on the UI thread in the order asked, so an old one never overwrites a newer.
     """
 
+    are_paused = False
     _finished = Signal(object)
 
     def __init__(self, parent: QObject, *, inline: bool = False, pause: int = 0) -> None:
@@ -97,6 +108,9 @@ class LatestTask(QObject):
                 self._after_paint.start()
 
     def _start_thread(self) -> None:
+        if self.are_paused:
+            QTimer.singleShot(1, self, self._start_thread)
+            return
         request, self._request = self._request, ()
         threading.Thread(target=self._work, args=request, daemon=True).start()
 

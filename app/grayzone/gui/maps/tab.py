@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 
+from grayzone.gui.background.tasks import give_turn
 from grayzone.gui.labeling.commands import LabelingCommands
 from grayzone.gui.labeling.navigator import Navigator
 from grayzone.gui.labeling.reader import ReaderPanel
@@ -30,9 +31,11 @@ class MapTab(QWidget):
         neighbors = Neighbors(session, self.navigator, maps)
         self.pane = MapPane(left, session, self.scope, self.navigator, maps, neighbors, commands)
         self.table = RowsTable(session, self.scope, self.navigator)
+        give_turn()
         self.reader = ReaderPanel(
             both, session, self.scope, self.navigator, self.labeling, neighbors, commands
         )
+        give_turn()
         self.contrast = ContrastPanel(session, self.scope)
         # Beside the table, since the map must not move under a lasso.
         left.addWidget(panel(row((self.table, 3), (self.contrast, 2))))
