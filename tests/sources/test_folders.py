@@ -8,6 +8,7 @@ import pytest
 from grayzone import GrayzoneError, Project
 from grayzone.cli import main
 from grayzone.sources.read import read_table, read_tables
+from grayzone.store.responses import Responses
 
 
 def trace(path, reply):
@@ -103,3 +104,17 @@ def test_files_that_were_read_alike_share_a_line(tmp_path, capsys):
     main(["import", str(tmp_path / "logs"), "-o", str(tmp_path / "p.grayzone")])
     (line,) = capsys.readouterr().err.splitlines()
     assert line.startswith("00.json and 11 other files: responses from 'response'")
+
+
+def test_a_folder_of_exports_is_held_against_the_project_in_one_pass(project, tmp_path, monkeypatch):
+    (folder := tmp_path / "exports").mkdir()
+    frame = project.to_frame()
+    for part in range(6):
+        rows = frame[10 * part : 10 * part + 10]
+        edited = rows.assign(response=[*rows.response[:-1], f"New {part}"], unfilled="")
+        edited.to_csv(folder / f"{part}.csv", index=False)
+    read, column = [], Responses.column
+    monkeypatch.setattr(Responses, "column", lambda self, name: read.append(name) or column(self, name))
+    assert project.add_files(folder) == 6
+    assert read.count("response") == 1
+    assert [each.text for each in project.responses[60:]] == [f"New {part}" for part in range(6)]
