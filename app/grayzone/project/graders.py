@@ -253,7 +253,8 @@ class Graders(Part):
         """The columns from which labels in force were imported."""
         labelers = self._question.history.answers().imported_from
         columns = [name for name in labelers if name in self._contents.responses.other_columns]
-        return [name for name in columns if name not in self._question.history.colleagues()]
+        colleagues = self._question.history.colleagues() if columns else []
+        return [name for name in columns if name not in colleagues]
 
     def verdict_words(self) -> list[str]:
         """The common verdicts of the first grader that gives any, which could serve as classes."""

@@ -69,12 +69,6 @@ class Opinion:
     def present(self) -> Bools:
         return np.asarray(self.verdicts >= 0 if self.words else ~np.isnan(self.scores))
 
-    def in_words(self, row: int) -> str:
-        """The row's verdict or score, or nothing."""
-        if not self.present[row]:
-            return ""
-        return self.words[self.verdicts[row]] if self.words else f"{self.scores[row]:.4g}"
-
     def common_words(self) -> list[str]:
         """The verdicts that are given to at least one row in a hundred."""
         counts = np.bincount(self.verdicts[self.verdicts >= 0], minlength=len(self.words))

@@ -48,6 +48,7 @@ class RowsModel(QAbstractTableModel):
         self._ranks: dict[int, Callable[[], Ints]] = {}
         self._task = session.new_task(linear=True)
         self._response: Callable[[int], Response] = lru_cache(maxsize=200)(session.responses.__getitem__)
+        self._opinion = lru_cache(maxsize=1000)(self._read_opinion)
         self.rows = scope.rows
         scope.scores_changed.connect(self._list_graders)
 
@@ -109,7 +110,13 @@ class RowsModel(QAbstractTableModel):
             self.dataChanged.emit(self.index(0, 0), self.index(len(rows) - 1, len(self._titles) - 1))
         self.refreshed.emit(resized)
 
+    def _read_opinion(self, name: str, row: int) -> str:
+        """Row by row, since reading all of a grader's opinions would stall the painting."""
+        score = self._session.project.graders.latest(self._scope.graders[name], row)
+        return score.verdict or ("" if score.value is None else f"{score.value:.4g}")
+
     def _list_graders(self) -> None:
+        self._opinion.cache_clear()
         if self._titles[self._first_score :] != list(self._scope.graders):
             # Only these columns are replaced, so that the others keep their widths.
             if len(self._titles) > self._first_score:
@@ -137,7 +144,7 @@ class RowsModel(QAbstractTableModel):
                 return ""
             return f"{row_labels.prediction.probabilities[row].max():.0%}"
         if column >= self._first_score:
-            return self._scope.opinion_maker(self._titles[column])().in_words(row)
+            return self._opinion(self._titles[column], row)
         response = self._response(row)
         if column in (_RESPONSE, _PROMPT):
             return response.text if column == _RESPONSE else response.prompt

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
@@ -32,7 +33,9 @@ class LazyTab(QWidget, Generic[Content]):
     def content(self) -> Content:
         """Built on the spot if need be."""
         if self._content is None:
-            self._content, focused = self._build(), self.hasFocus()
+            self._content = self._build()
+        if not self._layout.count():
+            focused = self.hasFocus()
             self._layout.addWidget(self._content)
             self._content.show()
             self.setFocusProxy(self._content)
@@ -41,8 +44,16 @@ class LazyTab(QWidget, Generic[Content]):
         return self._content
 
     def showEvent(self, event: QShowEvent) -> None:
+        if self.built:
+            return
         if self._ahead is None:
-            self.content.show()
-        elif not self.built:
+            self._build_and_show()
+        else:
             task, work = self._ahead
-            task.run(work, lambda _: self.content)
+            task.run(work, lambda _: self._build_and_show())
+
+    def _build_and_show(self) -> None:
+        if self._content is None:
+            self._content = self._build()
+        # Building and showing each take several frames, so the window gets a turn in between.
+        QTimer.singleShot(0, self, lambda: self.content)

@@ -59,6 +59,8 @@ class PairsPanel(QStackedWidget):
         self.empty, self.heading = Notice(centered=True), ElidedLabel(role="strong")
         self.listed = _Prompts(session)
         self.list = named(QListView(uniformItemSizes=True), "Prompts")
+        # Qt calls into Python for each line that it lays out, and there may be thousands.
+        self.list.setLayoutMode(QListView.LayoutMode.Batched)
         self.list.setModel(self.listed)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setFixedHeight(_LINES_IN_SIGHT * (self.fontMetrics().height() + 2) + 4)
