@@ -1,11 +1,14 @@
 """Time and memory for many distinct responses, and `apply`'s accuracy and speed.
 
-Run as `python tests/benchmarks/scale.py $DATA/xstest --rows 100000`, or with `--apply`.
+Run as `python tests/benchmarks/scale.py $DATA/xstest --rows 100000`, or with `--apply`,
+`--upgrade PROJECT` for one that release 1 wrote, or `--exports 200` for a folder of that many.
 """
 
 import argparse
+import os
 import re
 import resource
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -48,8 +51,7 @@ def whole_job(source, path):
     started = time.perf_counter()
 
     def report(stage):
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
-        print(f"{stage} by {time.perf_counter() - started:.0f} s, in {peak:.1f} GB", flush=True)
+        print(f"{stage} by {time.perf_counter() - started:.0f} s, in {peak_gigabytes():.1f} GB", flush=True)
 
     with Project.create(path, source, overwrite=True) as project:
         report("Imported")
@@ -59,6 +61,45 @@ def whole_job(source, path):
         report("Given 100 labels")
         project.export(path.with_suffix(".csv"))
         report("Exported")
+        rows, name = np.arange(len(project.responses)), project.classes[0].name
+        # Asking for the classes reads the edit back.
+        timed("Labeling all rows", lambda: (project.label(rows, name, bulk=True), project.classes))
+        timed("Undoing that", lambda: (project.undo(), project.classes))
+
+
+def timed(what, work):
+    started, cpu = time.perf_counter(), time.process_time()
+    work()
+    seconds = f"{time.perf_counter() - started:.2f} s, {time.process_time() - cpu:.2f} s of CPU"
+    print(f"{what}: {seconds}, in {peak_gigabytes():.1f} GB", flush=True)
+
+
+def peak_gigabytes():
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+
+
+def upgrade(old):
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(shutil.copyfile(old, Path(folder, "p.grayzone")))
+        with copy.open("rb+") as file:
+            os.fsync(file.fileno())
+        timed(
+            f"Opening and upgrading {copy.stat().st_size / 1e6:,.0f} MB", lambda: Project.open(copy).close()
+        )
+        timed("Opening it again", lambda: Project.open(copy).close())
+
+
+def add_exports(real, count, folder):
+    """Each of 100 rows. Half make a project, and then the whole folder is added to it."""
+    rows = recombined(real, 100 * count).assign(gz_row=0, gz_label=lambda own: own.final_label)
+    (exports := folder / "exports").mkdir()
+    files = [exports / f"{at}.csv" for at in range(count)]
+    for at, file in enumerate(files):
+        rows[100 * at : 100 * (at + 1)].assign(gz_file=f"run {at}.csv").to_csv(file, index=False)
+    timed("Importing half", lambda: Project.create(folder / "p.grayzone", files[::2]).close())
+    with Project.open(folder / "p.grayzone") as project:
+        timed("Adding the folder", lambda: project.add_files(exports))
+        assert len(project.responses) == len(rows)
 
 
 def apply_to_unseen_models(files, real, folder):
@@ -87,13 +128,19 @@ def main():
     parser.add_argument("--rows", type=int, default=100_000)
     parser.add_argument("--keep", type=Path, help="where to keep the project, for window_speed.py")
     parser.add_argument("--apply", action="store_true")
+    parser.add_argument("--upgrade", type=Path, metavar="PROJECT")
+    parser.add_argument("--exports", type=int)
     parser.add_argument("--job", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.job:
         return whole_job(options.xstest, options.keep)
+    if options.upgrade:
+        return upgrade(options.upgrade)
     files = sorted(options.xstest.glob("*.csv"))
     real = pd.concat(map(pd.read_csv, files))
     with tempfile.TemporaryDirectory() as folder:
+        if options.exports:
+            return add_exports(real, options.exports, Path(folder))
         if options.apply:
             return apply_to_unseen_models(files, real, Path(folder))
         recombined(real, options.rows).to_json(
