@@ -78,6 +78,22 @@ def test_the_old_file_is_kept_once_and_the_command_says_where(old, capsys):
     assert len(list(old.parent.iterdir())) == 3
 
 
+def test_a_bulk_edit_of_format_1_becomes_one_entry(old):
+    rows, mixed = [57, 44, 45, 53], [(46, 1), (47, 2)]
+    with closing(sqlite3.connect(old)) as connection, connection:
+        for entries in (mixed, [(row, 2) for row in rows]):
+            sql = "INSERT INTO steps VALUES (NULL, 1, 'In bulk', 'ann', '2026', 'done')"
+            step = connection.execute(sql).lastrowid
+            sql = f"INSERT INTO labels VALUES (NULL, {step}, ?, ?, 'bulk', 'ann', '2026')"
+            connection.executemany(sql, entries)
+    with Project.open(old) as project:
+        answers = project.labels.answers()
+        assert answers.bulk[[*rows, 46, 47]].all()
+        assert answers.labels[[*rows, 46, 47]].tolist() == [1, 1, 1, 1, 0, 1]
+        assert project._database.value("SELECT count(*) FROM labels WHERE labeler = 'ann'") == 3
+        assert project.labels.undo().rows == sorted(rows)
+
+
 def test_an_upgrade_tells_where_it_stands_and_a_later_opening_does_not(old):
     told = []
     for _ in range(2):

@@ -57,6 +57,7 @@ INSERT INTO labels (step, row, class, source, labeler, given_at, kind)
                 AS source
         FROM old_labels WHERE step NOT IN (SELECT step FROM colleague_labels)
             AND step NOT IN (SELECT step FROM class_edits WHERE heir IS NOT NULL)
+            AND (step NOT IN (SELECT step FROM bulk_steps) OR id IN (SELECT entry FROM bulk_steps))
         UNION ALL
         SELECT colleague_labels.id, step, row, class, labeler, made_at, 2, 'imported'
         FROM colleague_labels JOIN steps ON step = steps.id
@@ -71,6 +72,9 @@ UPDATE labels SET kind = 3 WHERE source = 'hand' AND class IS NOT NULL AND id IN
 );
 DROP TABLE old_labels;
 CREATE INDEX labels_by_step ON labels (step);
+UPDATE labels SET (row, bits) = (SELECT first, bits FROM bulk_steps WHERE step = labels.step)
+    WHERE step IN (SELECT step FROM bulk_steps);
+DROP TABLE bulk_steps;
 ALTER TABLE notes RENAME TO old_notes;
 CREATE TABLE notes (
     question INTEGER NOT NULL REFERENCES questions, row INTEGER NOT NULL REFERENCES responses,
@@ -91,7 +95,26 @@ DELETE FROM settings WHERE key = 'score columns'
 
 
 def _to_format_2(connection: sqlite3.Connection) -> None:
+    _pack_bulk_steps(connection)
     _run(connection, _FORMAT_2)
+
+
+def _pack_bulk_steps(connection: sqlite3.Connection) -> None:
+    """Format 1 had an entry for each row of a bulk edit. One of them is kept, with bits for all."""
+    import numpy as np  # The start screen imports this module, and must not wait for NumPy.
+
+    connection.execute("CREATE TEMP TABLE bulk_steps (step INTEGER PRIMARY KEY, entry, first, bits)")
+    alike = connection.execute(
+        "SELECT step, min(id), group_concat(row) FROM labels "
+        "WHERE step NOT IN (SELECT step FROM colleague_labels) GROUP BY step "
+        "HAVING sum(source = 'bulk' AND class IS NOT NULL AND typeof(row) = 'integer') = count(*) "
+        "AND min(class) = max(class) AND min(labeler) = max(labeler) "
+        "AND min(row) >= 0 AND max(row) <= (SELECT max(row) FROM responses)"
+    )
+    for step, entry, listed in alike:
+        rows = np.fromstring(listed, dtype=np.int64, sep=",")
+        bits = np.packbits(np.bincount(rows - rows.min()) > 0).tobytes()
+        connection.execute("INSERT INTO bulk_steps VALUES (?, ?, ?, ?)", (step, entry, int(rows.min()), bits))
 
 
 def _run(connection: sqlite3.Connection, script: str) -> None:
