@@ -1,10 +1,11 @@
 """Writing labeled rows to a file."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from grayzone.atomic import atomic_path
 from grayzone.errors import GrayzoneError
@@ -91,8 +92,18 @@ def write_table(table: "LabeledTable", path: Path, *, exact: bool, covers: str =
 
 
 def _write_csv(table: "LabeledTable", path: Path, exact: bool) -> int:
-    is_guarded = not exact and any(map(count_risky, chain([table.columns], table.records())))
-    return write_csv(path, table.columns, table.records(), guarded=is_guarded)
+    is_guarded = not exact and count_risky(table.columns) > 0
+
+    def until_risky() -> Iterator[tuple[Any, ...]]:
+        nonlocal is_guarded
+        for record in table.records():
+            if is_guarded := is_guarded or (not exact and count_risky(record) > 0):
+                return
+            yield record
+
+    # Looking for a risky cell beforehand would read every row twice.
+    write_csv(path, table.columns, until_risky(), guarded=False)
+    return write_csv(path, table.columns, table.records(), guarded=True) if is_guarded else 0
 
 
 def _write_jsonl(table: "LabeledTable", path: Path) -> None:
