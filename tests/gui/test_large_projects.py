@@ -1,6 +1,7 @@
 """The ways that the window takes for many rows, tried on the demo."""
 
 import shutil
+from pathlib import Path
 from threading import current_thread, main_thread
 
 import numpy as np
@@ -65,6 +66,16 @@ def test_a_project_that_cannot_be_opened_leaves_the_open_one(demo, tmp_path):
         demo.wait(lambda: False)
     demo.press("1")
     assert demo.session.row_labels.given.sum() == 1
+
+
+def test_the_window_says_how_an_upgrade_is_getting_on(app, tmp_path, monkeypatch):
+    said, released = [], Path(__file__).parents[1] / "releases" / "format-1" / "project.grayzone"
+    monkeypatch.setattr(app.window.start_screen, "show_wait", said.append)
+    app.open(Path(shutil.copyfile(released, tmp_path / "old.grayzone")))
+    assert said[1:3] == [
+        "Keeping a copy of the old file before upgrading it: 100%",
+        "Upgrading the project to the current format…",
+    ]
 
 
 def test_text_is_ranked_across_pieces(monkeypatch):
