@@ -1,0 +1,40 @@
+"""What is imported is declared, so that no package is here only because another happens to bring it."""
+
+import re
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+MODULE_OF = {
+    "beautifulsoup4": "bs4",
+    "PySide6-Essentials": "PySide6",
+    "pyyaml": "yaml",
+    "scikit-learn": "sklearn",
+    "umap-learn": "umap",
+}
+# Ruff keeps each import to a line of its own, and a search is far quicker than parsing every file.
+IMPORT = re.compile(
+    r"^ *(?:import (\w+)[\w.]*(?: as \w+)?(?:  #.*)?$|from (\w+)[\w.]* import )", re.MULTILINE
+)
+
+
+@pytest.mark.parametrize(("folder", "extra"), [("app", "cluster"), ("tests", "test")])
+def test_every_imported_package_is_declared(folder, extra):
+    files = list((ROOT / folder).rglob("*.py"))
+    imported = {plain or named for file in files for plain, named in IMPORT.findall(file.read_text("utf-8"))}
+    names = (
+        each.partition(">=")[0] for each in PROJECT["dependencies"] + PROJECT["optional-dependencies"][extra]
+    )
+    declared = {MODULE_OF.get(name, name.replace("-", "_")) for name in names}
+    # A benchmark is a script, and may import the one beside it.
+    own = {"grayzone", *(file.stem for file in files if file.parent.name == "benchmarks")}
+    assert {"numpy", "torch", "PySide6"} <= imported
+    assert imported - declared - own - sys.stdlib_module_names == set()
+
+
+def test_every_package_that_users_install_has_a_lowest_version():
+    assert [each for each in PROJECT["dependencies"] if ">=" not in each] == []
