@@ -45,8 +45,7 @@ def test_reusing_a_shared_start_gives_what_one_plain_pass_gives(chat_model, monk
     from transformers import AutoTokenizer, LlamaForCausalLM
 
     # The rounding of bfloat16 is as large as the effect of a wrong context on this model.
-    monkeypatch.setattr("grayzone.llm.local._cpu_has_bfloat16", lambda: False)
-    monkeypatch.setattr("torch.cuda.is_bf16_supported", lambda: False)
+    monkeypatch.setattr("grayzone.llm.local._suits_bfloat16", lambda _: False)
     tokenizer, network = (
         AutoTokenizer.from_pretrained(chat_model),
         LlamaForCausalLM.from_pretrained(chat_model),

@@ -11,6 +11,7 @@ import numpy as np
 
 from grayzone.arrays import Floats
 from grayzone.errors import GrayzoneError, first_line
+from grayzone.llm.gpu import gpu_failures_named
 from grayzone.llm.habits import Habits
 from grayzone.llm.messages import Message, fold_system, message
 from grayzone.llm.reply import Reply, read_written
@@ -30,12 +31,13 @@ class LocalModel:
 
         transformers.utils.logging.disable_progress_bar()
         accelerator = torch.accelerator.current_accelerator(check_available=True)
-        # A CPU without bfloat16 instructions would emulate them, far slower than float32.
-        is_quick = torch.cuda.is_bf16_supported() if torch.cuda.is_available() else _cpu_has_bfloat16()
+        dtype = (
+            torch.bfloat16 if _suits_bfloat16(accelerator.type if accelerator else "cpu") else torch.float32
+        )
         try:
             self._tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
             network = transformers.AutoModelForCausalLM.from_pretrained(
-                name, dtype=torch.bfloat16 if is_quick else torch.float32, trust_remote_code=False
+                name, dtype=dtype, trust_remote_code=False
             )
             self._network = network.to(accelerator or "cpu").eval().requires_grad_(False)
         except Exception as error:  # The hub, its HTTP client and each weight format have their own errors.
@@ -110,14 +112,15 @@ class LocalModel:
             return Reply(problem=str(error))
         tokens = torch.tensor([prompt], device=self._network.device)
         room = min(limit or self._longest, self._longest - len(prompt))
-        written = self._network.generate(
-            tokens,
-            attention_mask=torch.ones_like(tokens),
-            max_new_tokens=room,
-            do_sample=False,
-            streamer=streamer,
-            pad_token_id=self._tokenizer.eos_token_id,
-        )[0, len(prompt) :]
+        with gpu_failures_named(self.name, self._network.device.type):
+            written = self._network.generate(
+                tokens,
+                attention_mask=torch.ones_like(tokens),
+                max_new_tokens=room,
+                do_sample=False,
+                streamer=streamer,
+                pad_token_id=self._tokenizer.eos_token_id,
+            )[0, len(prompt) :]
         text = (OPEN if self._opens_thought(prompt) else "") + self._decode(written.tolist())
         reply = read_written(text, "", ending="length" if len(written) == room else "stop")
         # Where its context is what ended the thought, more room would only repeat it.
@@ -188,13 +191,14 @@ class LocalModel:
         skipped = 0 if cache is None else _shared_length(self._seen, tokens[:reuse_before])
         if 0 < skipped < len(self._seen):
             cache.crop(skipped - len(self._seen))
-        output = self._network(
-            torch.tensor([tokens[skipped:]], device=self._network.device),
-            cache=cache if skipped else None,
-            use_cache=True,
-            output_hidden_states=True,
-            logits_to_keep=1,
-        )
+        with gpu_failures_named(self.name, self._network.device.type):
+            output = self._network(
+                torch.tensor([tokens[skipped:]], device=self._network.device),
+                cache=cache if skipped else None,
+                use_cache=True,
+                output_hidden_states=True,
+                logits_to_keep=1,
+            )
         kept = getattr(output, "cache", None)
         # Only plain attention can be wound back: a sliding window or a recurrent state has forgotten.
         if kept is not None and all(type(layer).__name__ == "DynamicLayer" for layer in kept.layers):
@@ -202,9 +206,12 @@ class LocalModel:
         return output, skipped
 
 
-def _cpu_has_bfloat16() -> bool:
+def _suits_bfloat16(device_type: str) -> bool:
+    """A GPU is short of memory, which bfloat16 halves. A CPU that must emulate it is far slower."""
     import torch
 
+    if device_type != "cpu":
+        return device_type != "cuda" or bool(torch.cuda.is_bf16_supported())
     capabilities = torch.cpu.get_capabilities()
     return bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
 
