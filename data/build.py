@@ -10,6 +10,7 @@ import numpy as np
 
 from grayzone import Project
 from grayzone.demo import DEMOS
+from grayzone.maps.embedding import DEFAULT_MODEL, load_encoder
 from grayzone.maps.views import VIEWS
 
 HERE = Path(__file__).parent
@@ -17,9 +18,12 @@ GRADER = "HuggingFaceTB/SmolLM2-360M-Instruct"
 
 
 def save_maps(project: Project, path: Path) -> None:
+    maps = project.maps
+    # The demo stores its vectors as verbatim ones.
+    encode = load_encoder(DEFAULT_MODEL, download=True, verbatim=True)
+    maps.store_embeddings(DEFAULT_MODEL, encode(project.responses.distinct_texts))
     for view in VIEWS:
         project.compute_map(view)
-    maps = project.maps
     behavior, topic = map(maps.finished_map, VIEWS)
     embeddings = maps.topic_vectors()
     assert behavior and topic and embeddings is not None

@@ -42,3 +42,9 @@ def test_a_server_is_asked_only_with_consent_and_only_once(path, llm_server):
     assert [request["input"] for request in llm_server.requests] == [["abc", "(empty)"]]
     first, second = topic_vectors(path)
     assert (first[0] / first[1], second[0] / second[1]) == pytest.approx((3, 7), abs=0.02)
+
+
+def test_a_server_gets_the_prefix_that_its_model_needs(path, llm_server):
+    options = ["--model", "intfloat/e5-base-v2", "--base-url", llm_server.url, "--yes"]
+    assert main(["map", str(path), "--view", "topic", *options]) == 0
+    assert [request["input"] for request in llm_server.requests] == [["query: abc", "query:"]]

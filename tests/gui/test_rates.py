@@ -125,7 +125,7 @@ def test_the_figures_follow_the_model_when_it_gains_embeddings(labeled):
     bars.show_rates = shown.append
     maps = labeled.session.project.maps
     vectors = maps.topic_vectors()[::-1]
-    maps.embed("another", lambda: lambda points: vectors[points], lambda *_: None)
+    maps.embed("another", lambda _: lambda points: vectors[points], lambda *_: None)
     labeled.session.refit()
     labeled.settle()
     assert shown[-1].estimator.row_labels.prediction is labeled.session.row_labels.prediction

@@ -29,7 +29,7 @@ def encoded(monkeypatch):
         seen.extend(texts)
         return np.eye(4, dtype=np.float32)[[len(text) % 4 for text in texts]]
 
-    monkeypatch.setattr(embedding, "load_encoder", lambda model, download: encode)
+    monkeypatch.setattr(embedding, "load_encoder", lambda model, download, verbatim: encode)
     return seen
 
 
@@ -77,6 +77,20 @@ def test_a_canceled_embedding_resumes_where_it_stopped(project, encoded, monkeyp
     assert len(encoded) == 60
     topic = project.maps.topic_vectors()
     assert topic.argmax(axis=1).tolist() == [len(response.text) % 4 for response in project.responses]
+
+
+@pytest.mark.parametrize("stored", [0, 20, 60])
+def test_verbatim_vectors_of_an_older_project_are_never_joined_by_others(project, monkeypatch, stored):
+    def load_encoder(model, download, verbatim):
+        return lambda texts: np.eye(2)[[int(verbatim)] * len(texts)]
+
+    monkeypatch.setattr(embedding, "load_encoder", load_encoder)
+    if stored:
+        project.maps.store_embeddings(embedding.DEFAULT_MODEL, np.eye(2)[[1] * stored])
+    project.compute_map("topic")
+    with Project.open(project.path) as again:
+        assert again.maps.topic_vectors().argmax(axis=1).tolist() == [int(stored > 0)] * 60
+        assert again.maps.finished_map("topic")
 
 
 def test_each_model_keeps_its_own_topic_map(project, encoded, layouts):

@@ -1,6 +1,7 @@
 """Sentence embeddings, on this machine."""
 
 import os
+import re
 import shutil
 import sys
 from collections.abc import Callable, Sequence
@@ -12,36 +13,67 @@ import numpy as np
 
 from grayzone.arrays import Floats
 from grayzone.errors import GrayzoneError, first_line
+from grayzone.llm.gpu import gpu_failures_named
 
 DEFAULT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 # The default model with 8-bit weights: several times faster on any CPU, and it spares importing torch.
 _QUICK_FILES = "Xenova/all-MiniLM-L6-v2", "onnx/model_quantized.onnx", "tokenizer.json"
-_QUICK_WINDOW = 256
+# A publisher's later upload must not change what a project's added rows are embedded by.
+_REVISIONS = {
+    DEFAULT_MODEL: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    _QUICK_FILES[0]: "751bff37182d3f1213fa05d7196b954e230abad9",
+}
+# In tokens: all that the default model takes, and the opening, which tells a topic as well in half the time.
+_WHOLE_WINDOW, _OPENING = 256, 80
+# These were trained with a prefix that names the task, and their files do not say so.
+_PREFIXES = {
+    r"(?<![a-z0-9])e5-(small|base|large)(?!.*instruct)": "query: ",
+    r"nomic-embed-text": "clustering: ",
+}
+# Raised whenever a model is given something else to read, so that vectors of two kinds never share a map.
+READING_VERSION = 2
 # More than any model's window holds; tokenizing the rest of a huge response would only cost time.
 _MOST_CHARACTERS = 20_000
 
 Encoder: TypeAlias = Callable[[Sequence[str]], Floats]
 
 
-def load_encoder(model: str, *, download: bool) -> Encoder:
-    """A function from texts to unit vectors, by a sentence-transformers model's name or folder."""
-    from huggingface_hub import is_offline_mode
+def load_encoder(model: str, *, download: bool, verbatim: bool = False) -> Encoder:
+    """A function from texts to unit vectors, by a sentence-transformers model's name or folder.
 
-    is_quick, on_disk = False, _is_on_disk(model)
-    if model == DEFAULT_MODEL and not _has_gpu():
-        has_quick = all(_is_cached(_QUICK_FILES[0], name) for name in _QUICK_FILES[1:])
-        # Full weights that are at hand serve where the quick ones may not be fetched.
-        if has_quick or not on_disk or (download and not is_offline_mode()):
-            is_quick, on_disk = True, has_quick
+    The default model reads a text's opening, and another gets the prefix that it needs.
+    With `verbatim`, any model reads all that it can take, with no prefix added.
+    """
+    is_quick, on_disk = _default_route(download) if model == DEFAULT_MODEL else (False, _is_on_disk(model))
     if not on_disk and not download:
         raise GrayzoneError(f"The embedding model {model} is not on this machine yet.")
+    window = _OPENING if model == DEFAULT_MODEL and not verbatim else None
     try:
-        encode = _quick_encoder(on_disk) if is_quick else _torch_encoder(model, on_disk)
+        encode = (
+            _quick_encoder(on_disk, window) if is_quick else _torch_encoder(model, on_disk, window, verbatim)
+        )
     except Exception as error:  # The hub, its HTTP client and each weight format have their own errors.
         raise GrayzoneError(
             f"The embedding model {model} could not be loaded: {first_line(error)}"
         ) from error
     return lambda texts: np.asarray(encode([text[:_MOST_CHARACTERS] for text in texts]), dtype=np.float32)
+
+
+def prefix_for(model: str) -> str:
+    """By the model's name, its folder's, or a server's name for it. Most models need none."""
+    name = re.split(r"[/\\]", model.rstrip("/\\"))[-1].lower()
+    return next((prefix for family, prefix in _PREFIXES.items() if re.search(family, name)), "")
+
+
+def _default_route(download: bool) -> tuple[bool, bool]:
+    """Whether to take the quick weights, and whether those taken are on disk."""
+    from huggingface_hub import is_offline_mode
+
+    quick = True, all(_is_cached(_QUICK_FILES[0], name) for name in _QUICK_FILES[1:])
+    full = False, _is_on_disk(DEFAULT_MODEL)
+    better, other = (full, quick) if _has_gpu() else (quick, full)
+    # Weights that are at hand serve where the better ones may not be fetched.
+    return better if better[1] or not other[1] or (download and not is_offline_mode()) else other
 
 
 def _has_gpu() -> bool:
@@ -53,30 +85,51 @@ def _has_gpu() -> bool:
     return bool(torch.accelerator.is_available())
 
 
-def _torch_encoder(model: str, on_disk: bool) -> Encoder:
+def _torch_encoder(model: str, on_disk: bool, window: int | None, verbatim: bool) -> Encoder:
     """It runs on a GPU where there is one."""
     from sentence_transformers import SentenceTransformer
     from transformers.utils.logging import disable_progress_bar
 
     disable_progress_bar()
-    network = SentenceTransformer(model, local_files_only=on_disk, trust_remote_code=False)
+    network = SentenceTransformer(
+        model, revision=_REVISIONS.get(model), local_files_only=on_disk, trust_remote_code=False
+    )
+    if window:
+        network.max_seq_length = window
+    own_prefix = next((text for task, text in network.prompts.items() if task.lower() == "clustering"), "")
+    # With None, a model that has a default prefix takes that.
+    prefix = None if verbatim else own_prefix or prefix_for(model) or None
     # A small batch spares a CPU the padding, and a large one keeps a GPU busy.
     batch_size = 16 if network.device.type == "cpu" else 64
-    return lambda texts: network.encode(
-        texts, batch_size=batch_size, normalize_embeddings=True, show_progress_bar=False
-    )
+
+    def encode(texts: Sequence[str]) -> Floats:
+        with gpu_failures_named(model, network.device.type):
+            return np.asarray(
+                network.encode(
+                    texts,
+                    prompt=prefix,
+                    batch_size=batch_size,
+                    normalize_embeddings=True,
+                    show_progress_bar=False,
+                )
+            )
+
+    return encode
 
 
-def _quick_encoder(on_disk: bool) -> Encoder:
+def _quick_encoder(on_disk: bool, window: int | None) -> Encoder:
     import onnxruntime
     from huggingface_hub import hf_hub_download
     from tokenizers import Tokenizer
 
     repository, *names = _QUICK_FILES
-    weights, words = (hf_hub_download(repository, name, local_files_only=on_disk) for name in names)
+    weights, words = (
+        hf_hub_download(repository, name, revision=_REVISIONS[repository], local_files_only=on_disk)
+        for name in names
+    )
     tokenizer = Tokenizer.from_file(words)
     tokenizer.no_padding()
-    tokenizer.enable_truncation(_QUICK_WINDOW)
+    tokenizer.enable_truncation(window or _WHOLE_WINDOW)
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
@@ -109,4 +162,4 @@ def _is_on_disk(model: str) -> bool:
 def _is_cached(repository: str, name: str) -> bool:
     from huggingface_hub import try_to_load_from_cache
 
-    return isinstance(try_to_load_from_cache(repository, name), str)
+    return isinstance(try_to_load_from_cache(repository, name, revision=_REVISIONS.get(repository)), str)

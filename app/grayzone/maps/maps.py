@@ -88,18 +88,19 @@ class Maps:
         return self.topic()[1]
 
     def topic_source(self) -> str:
-        """The name that `topic` would give, without reading the embeddings."""
-        model = self.embedding_model
-        return model if self._cache.is_whole("embeddings", model, self._count(model)) else ""
+        """The recipe that `topic` would give, without reading the embeddings."""
+        recipe = self._recipe(TOPIC)
+        return recipe if self._cache.is_whole("embeddings", recipe, self._count(recipe)) else ""
 
     def topic(self) -> tuple[str, Floats | None]:
-        """The embeddings with the name of their source, which is "" while there are none."""
-        model = self.embedding_model
-        if self._topic[1] is None or self._topic[0] != model:
-            stored = self._cache.load_whole("embeddings", model, self._count(model))
-            self._topic = model, None if stored is None else self._by_point(model, stored).astype(np.float32)
-        model, vectors = self._topic
-        return "" if vectors is None else model, vectors
+        """The embeddings with their recipe, which is "" while there are none."""
+        recipe = self._recipe(TOPIC)
+        if self._topic[1] is None or self._topic[0] != recipe:
+            stored = self._cache.load_whole("embeddings", recipe, self._count(recipe))
+            vectors = None if stored is None else self._by_point(recipe, stored).astype(np.float32)
+            self._topic = recipe, vectors
+        recipe, vectors = self._topic
+        return "" if vectors is None else recipe, vectors
 
     def vectors(self, view: str) -> Floats | None:
         return self.behavior_vectors() if view == BEHAVIOR else self.topic_vectors()
@@ -152,19 +153,24 @@ class Maps:
             self._store_regions(view, recipe, named, region_of)
             self._cache.store(f"{view} map", recipe, xy)
 
-    def store_embeddings(self, model: str, vectors: Floats, start: int = 0) -> None:
-        self._cache.store("embeddings", model, vectors.astype(np.float16), start)
+    def store_embeddings(self, recipe: str, vectors: Floats, start: int = 0) -> None:
+        """A model's bare name is the recipe of vectors that it made from the texts verbatim."""
+        self._cache.store("embeddings", recipe, vectors.astype(np.float16), start)
 
-    def embed(self, name: str, start_embedder: Callable[[], Embedder], progress: Progress) -> None:
-        """Make `name` the source of the topic map, and get those of its vectors that are not stored yet."""
-        stored = self._cache.load("embeddings", name)
-        done, count = 0 if stored is None else len(stored), self._count(name)
+    def embed(self, name: str, start_embedder: Callable[[bool], Embedder], progress: Progress) -> None:
+        """Make `name` the source of the topic map, and get those of its vectors that are not stored yet.
+
+        `start_embedder` is told whether the texts are to be read verbatim.
+        """
+        recipe = self._topic_recipe(name)
+        stored = self._cache.load("embeddings", recipe)
+        done, count = 0 if stored is None else len(stored), self._count(recipe)
         if done < count:
             progress("Loading the embedding model", 0, 0)
-            embedder = start_embedder()
+            embedder = start_embedder(recipe == name)
             for start in range(done, count, _TEXTS_PER_PART):
                 progress("Embedding responses", start, count)
-                self.store_embeddings(name, embedder(slice(start, start + _TEXTS_PER_PART)), start)
+                self.store_embeddings(recipe, embedder(slice(start, start + _TEXTS_PER_PART)), start)
         if name != self.embedding_model:
             self._database.store_setting("embedding_model", name)
 
@@ -180,8 +186,16 @@ class Maps:
 
     def _recipe(self, view: str) -> str:
         if view != BEHAVIOR:
-            return self.embedding_model
+            return self._topic_recipe(self.embedding_model)
         return _behavior_recipe(of_runs=self._responses.has_turns)
+
+    def _topic_recipe(self, name: str) -> str:
+        """A project that has verbatim vectors, as release 1 made them, keeps its map and goes on that way."""
+        return (
+            name
+            if name in self._cache.recipes("embeddings")
+            else f"{name}, reading {embedding.READING_VERSION}"
+        )
 
     def _count(self, recipe: str) -> int:
         """What goes by the responses alone is stored for each text, and not for each point."""
@@ -225,8 +239,8 @@ class Maps:
         is_by_text = self._responses.has_turns and recipe != _behavior_recipe(of_runs=True)
         return stored[self._responses.text_of_point] if is_by_text else stored
 
-    def _local_embedder(self, model: str, download: bool) -> Embedder:
-        encode = embedding.load_encoder(model, download=download)
+    def _local_embedder(self, model: str, download: bool, verbatim: bool) -> Embedder:
+        encode = embedding.load_encoder(model, download=download, verbatim=verbatim)
         return lambda points: encode(self._responses.distinct_texts[points])
 
 

@@ -7,7 +7,8 @@ from grayzone.errors import GrayzoneError
 from grayzone.llm.address import checked_url
 from grayzone.llm.cost import Size, describe_work
 from grayzone.llm.messages import message
-from grayzone.maps.maps import Maps
+from grayzone.maps.embedding import prefix_for
+from grayzone.maps.maps import Embedder, Maps
 from grayzone.progress import Progress
 from grayzone.store.responses import Responses
 
@@ -30,9 +31,13 @@ def embed_hosted(
 
     endpoint = Endpoint(base_url, key)
     embedder = HostedEmbedder(endpoint, model, _MOST_CHARACTERS)
-    name = f"{model} at {endpoint.url}"
     texts = responses.distinct_texts
-    maps.embed(name, lambda: lambda points: _unit(embedder.embed(texts[points])), progress)
+
+    def start(verbatim: bool) -> Embedder:
+        prefix = "" if verbatim else prefix_for(model)
+        return lambda points: _unit(embedder.embed([prefix + text for text in texts[points]]))
+
+    maps.embed(f"{model} at {endpoint.url}", start, progress)
 
 
 def embed_from_column(maps: Maps, responses: Responses, column: str, progress: Progress) -> None:
@@ -52,7 +57,7 @@ def embed_from_column(maps: Maps, responses: Responses, column: str, progress: P
             )
         vectors.append(vector)
     name = f"the column {column}"
-    maps.embed(name, lambda: lambda points: _unit(np.stack(vectors[points])), progress)
+    maps.embed(name, lambda _: lambda points: _unit(np.stack(vectors[points])), progress)
 
 
 def _unit(vectors: Floats) -> Floats:

@@ -77,18 +77,22 @@ def simulate(
     if positive:
         opinions = [_against_the_rest(each, positive, {case.truth for case in read}) for each in opinions]
     aids = Aids(tuple(opinions), reference)
-    embeddings = None
-    if plain or topic:
+
+    def embed(*, verbatim: bool) -> Floats:
         progress("Embedding responses", 0, 0)
+        return load_encoder(model or DEFAULT_MODEL, download=True, verbatim=verbatim)(
+            _distinct_responses(cases)
+        )
+
+    topics, embeddings = embed(verbatim=False) if topic else None, None
+    if plain:
         try:
-            embeddings = load_encoder(model or DEFAULT_MODEL, download=True)(_distinct_responses(cases))
+            embeddings = embed(verbatim=True)
         except GrayzoneError as error:
-            if model or topic:
+            if model:
                 raise
             remarks.append(f"The plain recipe is left out. {error}")
-    results = _replay_all(
-        cases, aids, budgets, seeds, embeddings, model_sees_embeddings=topic, progress=progress
-    )
+    results = _replay_all(cases, aids, budgets, seeds, embeddings, topics, progress)
     results.attrs["remarks"] = remarks
     if output:
         plot_simulation(Path(output), results)
@@ -168,13 +172,13 @@ def _replay_all(
     budgets: Sequence[int],
     seeds: int,
     embeddings: Floats | None,
-    *,
-    model_sees_embeddings: bool,
+    topics: Floats | None,
     progress: Progress,
 ) -> pd.DataFrame:
     """A row for each method and budget: mean, deviation, least and most of accuracy and macro-F1.
 
-    Each seed shuffles the rows. `embeddings` are of the distinct responses; the plain recipe needs them.
+    Each seed shuffles the rows. Of the distinct responses, the plain recipe gets `embeddings`, and the
+    model `topics`.
     """
     responses = [case.transcript.response for case in cases]
     text_of_row = pd.factorize(np.array(responses, dtype=object))[0]
@@ -186,9 +190,9 @@ def _replay_all(
         progress("Simulating", seed, seeds)
         order = np.random.default_rng(seed).permutation(len(cases))
         evidence, truth = evidence_of_transcripts([cases[row].transcript for row in order]), answers[order]
-        if embeddings is not None and model_sees_embeddings:
+        if topics is not None:
             first_rows = np.unique(evidence.point_of_row, return_index=True)[1]
-            evidence = evidence.with_topic(embeddings[text_of_row[order][first_rows]])
+            evidence = evidence.with_topic(topics[text_of_row[order][first_rows]])
         opinions = (replace(o, scores=o.scores[order], verdicts=o.verdicts[order]) for o in aids.opinions)
         graders = (Signal.of_grader(opinion, list(evidence.views.values())) for opinion in opinions)
         aided = evidence.with_signals([*graders, Signal.of_reference(column, shares[order])])
