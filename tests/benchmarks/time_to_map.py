@@ -65,12 +65,15 @@ def topic(folder, files):
 
 def quality(folder):
     from sklearn.neighbors import NearestNeighbors
+    from topic_neighbors import xstest_topics
 
     from grayzone import Project
 
     with Project.open(folder / "topic.grayzone") as project:
-        ours = project.maps.topic_vectors()[project.responses.point_of_row]
-    print(f"Mean cosine to float32: {(ours * np.load(folder / 'float32.npy')).sum(axis=1).mean():.4f}")
+        ours, first_rows = project.maps.topic_vectors(), project.responses.first_rows
+        distinct = project.to_frame().iloc[first_rows]
+    for name, vectors in ("Grayzone", ours), ("Plain recipe", np.load(folder / "float32.npy")[first_rows]):
+        print(f"{name}: {xstest_topics(vectors, distinct)}")
     with Project.open(folder / "behavior.grayzone") as project:
         frame = project.to_frame()
     nearest = NearestNeighbors(n_neighbors=10).fit(frame[["gz_x", "gz_y"]]).kneighbors()[1]
