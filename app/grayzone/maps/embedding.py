@@ -23,8 +23,8 @@ _REVISIONS = {
     DEFAULT_MODEL: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
     _QUICK_FILES[0]: "751bff37182d3f1213fa05d7196b954e230abad9",
 }
-# In tokens: all that the default model takes, and the opening, which tells a topic as well in half the time.
-_WHOLE_WINDOW, _OPENING = 256, 80
+# In tokens: all that the default model takes, and the opening, which tells a topic nearly as well.
+_WHOLE_WINDOW, _OPENING = 256, 96
 # These were trained with a prefix that names the task, and their files do not say so.
 _PREFIXES = {
     r"(?<![a-z0-9])e5-(small|base|large)(?!.*instruct)": "query: ",
