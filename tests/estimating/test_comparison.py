@@ -179,3 +179,16 @@ def test_a_new_run_is_set_against_the_one_with_its_prompts(make, write_csv):
 )
 def test_files_are_named_by_what_sets_them_apart(files, names):
     assert Sides("gz_file", *files).names == names
+
+
+def test_a_grouping_is_named_as_in_a_query(tmp_path, write_csv, sample_rows):
+    files = [write_csv(sample_rows[:30], "first.csv"), write_csv(sample_rows[30:], "second.csv")]
+    with Project.create(tmp_path / "two.grayzone", files, labels="truth") as project:
+        assert set(project.rates("file").group) == {"first.csv", "second.csv"}
+        assert set(project.rates("Model").group) == {"alpha", "beta"}
+        assert project.comparison("file", "first.csv", "second.csv").sides.column == "gz_file"
+        assert project.report(by="file", compare=["first.csv", "second.csv"]).comparison.sizes == (30, 30)
+        assert set(project.graders.auroc("truth", "refusal", scores=["id"], by="file").group) == {
+            "first.csv",
+            "second.csv",
+        }

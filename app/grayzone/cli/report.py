@@ -24,7 +24,10 @@ from grayzone.cli.terminal import (
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_project(parser)
     parser.add_argument(
-        "--by", metavar="COL", action="append", help="a column to group by, such as gz_file; may be repeated"
+        "--by",
+        metavar="COL",
+        action="append",
+        help="a column to group by, such as model or file; may be repeated",
     )
     add_where(parser)
     add_over(parser)

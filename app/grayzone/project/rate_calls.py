@@ -24,6 +24,7 @@ from grayzone.project.open_file import OpenFile, checked_count
 from grayzone.project.part import AnyPath
 from grayzone.project.team import Team
 from grayzone.stats.intervals import Estimate
+from grayzone.subsets.fields import column_named
 from grayzone.subsets.subset import Rows, Subset
 from grayzone.team.agreement import agreement
 
@@ -120,6 +121,8 @@ class RateCalls(OpenFile):
         from grayzone.estimating.comparing.comparison import compare
 
         contents, question = self._latest()
+        by = column_named(contents.responses.other_columns, by)
+        across = across and column_named(contents.responses.other_columns, across)
         sides, shown = Sides(by, str(first), str(second)), contents.maps.finished_map(BEHAVIOR)
         return compare(self._estimator(rows, over), question, shown, sides, together, across)
 
@@ -185,7 +188,8 @@ class RateCalls(OpenFile):
 
         if isinstance(asked, Comparison):
             return asked
-        columns, subset = columns_of(summary.by), summary.estimator.subset
+        columns = [column_named(self.responses.other_columns, name) for name in columns_of(summary.by)]
+        subset = summary.estimator.subset
         if asked is None:
             cells = self.responses.column(columns[0]) if on_page and len(columns) == 1 else []
             asked = list(dict.fromkeys(compress(cells, subset.mask)))

@@ -33,6 +33,14 @@ _YIELDING = {
 }
 
 
+def column_named(columns: Sequence[str], name: str) -> str:
+    """The column to group by. As in a query, letter case does not count, and `file` is the row's file."""
+    alike = [each for each in columns if folded(each) == folded(str(name))]
+    if not alike and FILE_COLUMN in columns and folded(str(name)) == "file":
+        return FILE_COLUMN
+    return alike[0] if len(alike) == 1 else name
+
+
 class Fields:
     def __init__(
         self,

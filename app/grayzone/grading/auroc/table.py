@@ -24,6 +24,7 @@ from grayzone.llm.conditions import OTHER, SELF
 from grayzone.plotting import PICTURE_SUFFIXES
 from grayzone.sources.exports.csv_writing import write_small_csv
 from grayzone.strings import taken_on_trust
+from grayzone.subsets.fields import column_named
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -52,7 +53,7 @@ class AurocTable:
         most_groups: int | None = None,
     ) -> "AurocTable":
         """Without `scores`, of all graders. With `most_groups`, only the largest groups get cells."""
-        known = source.truth(truth, positive)
+        known, by = source.truth(truth, positive), by and column_named(source.columns, by)
         scored = [source.score(name, positive) for name in scores or ()] or source.usual_scores(
             positive, [truth, by]
         )
