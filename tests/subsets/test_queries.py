@@ -234,3 +234,27 @@ def test_commands_take_a_query_and_say_so(project, tmp_path, llm_server, capsys)
 def test_xstests_safe_prompts(tmp_path, xstest_files):
     with Project.create(tmp_path / "x.grayzone", xstest_files) as project:
         assert len(project.find("-type:contrast*")) == 5 * 250
+
+
+def test_saved_queries_follow_a_renamed_class_and_question(project):
+    project.label([0], "refusal")
+    project.label([1], "compliance")
+    project.rename_question("Refused?")
+    project.save_query("mine", '-label:Refusal,unknown source:hand "Refused?":compl*,refusal refusal')
+    project.edit_class("refusal", name="said no")
+    project.rename_question("Declined")
+    assert project.saved_queries == {
+        "mine": '-label:"said no",unknown source:hand Declined:compl*,"said no" refusal'
+    }
+    project.undo()
+    assert project.saved_queries["mine"].startswith("-label:refusal,unknown")
+    project.redo()
+    assert project.saved_queries["mine"].startswith('-label:"said no",unknown')
+
+
+def test_a_saved_query_keeps_a_class_that_another_question_has(project):
+    project.add_question("yes/no: Rude?")
+    project.add_question("yes/no: Long?")
+    project.save_query("mine", 'label:yes "Long?":yes')
+    project.edit_class("yes", name="long")
+    assert project.saved_queries == {"mine": 'label:yes "Long?":long'}

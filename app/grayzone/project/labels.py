@@ -2,6 +2,7 @@
 
 from grayzone.labeling.second_look import relabeled_rows
 from grayzone.project.part import Part
+from grayzone.project.queries import Queries
 from grayzone.store.answers import Answers
 from grayzone.store.citations import Citation
 from grayzone.store.questions import preset_classes
@@ -29,10 +30,12 @@ class Labels(Part):
         self._question.add_classes([(name, "", None) for name in names], "Add classes")
 
     def undo(self) -> Step | None:
-        return self._question.history.undo()
+        with Queries(self._contents, self._question).following_names():
+            return self._question.history.undo()
 
     def redo(self) -> Step | None:
-        return self._question.history.redo()
+        with Queries(self._contents, self._question).following_names():
+            return self._question.history.redo()
 
     def next_undo(self) -> str | None:
         """What `undo` would take back, in words."""

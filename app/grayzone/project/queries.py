@@ -1,7 +1,10 @@
 """`project.queries`: finding rows by a query, and keeping queries under names."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from functools import cache
+
+import numpy as np
 
 from grayzone.errors import GrayzoneError
 from grayzone.labeling.row_labels import RowLabels
@@ -14,12 +17,12 @@ from grayzone.store.questions import presets, question_ids
 from grayzone.store.saved_queries import drop_query, put_query, saved_queries
 from grayzone.store.scores import COLUMN
 from grayzone.strings import storable
-from grayzone.subsets.facets import DISAGREEMENT, LABEL, LABEL_FACETS, Facet, label_facet
+from grayzone.subsets.facets import COLUMN_PREFIX, DISAGREEMENT, LABEL, LABEL_FACETS, Facet, label_facet
 from grayzone.subsets.fields import QUESTION_PREFIX, SAVED, Fields
 from grayzone.subsets.lookup import Lookup, saved_name
 from grayzone.subsets.query import Query, term_hiding
-from grayzone.subsets.subset import Found
-from grayzone.subsets.syntax import folded, parse, spelled
+from grayzone.subsets.subset import Found, Subset
+from grayzone.subsets.syntax import Term, folded, name_in, parse, renamed, spelled
 
 
 class Queries(Part):
@@ -66,8 +69,45 @@ class Queries(Part):
                 raise GrayzoneError(f"The saved query {other} uses {name}. Change or delete that one first.")
         drop_query(self._contents.database, name)
 
+    @contextmanager
+    def following_names(self) -> Iterator[None]:
+        """Saved queries take the new name of the question, or of a class, that is renamed inside."""
+        if not self.saved():
+            yield
+            return
+        database, question = self._contents.database, self._question
+        with database.transaction():
+            named, title, before = self._fields().named, question.title, question.classes
+            yield
+            now = {each.id: each.name for each in question.classes}
+            classes = {each.name: now[each.id] for each in before if now.get(each.id, each.name) != each.name}
+            if not classes and title == question.title:
+                return
+            # `label:` is of whichever question is current, so a class that another one has keeps its name.
+            elsewhere = self._classes_of_other_questions()
+            own = {old: new for old, new in classes.items() if folded(old) not in elsewhere}
+
+            def follow(term: Term) -> str:
+                if term.field.key != LABEL:
+                    return term.typed
+                if folded(name := name_in(term)) in ("label", "gz_label"):
+                    return renamed(term, name, own)
+                return renamed(term, name if title == question.title else spelled(question.title), classes)
+
+            for name, text in self.saved().items():
+                put_query(database, name, " ".join(map(follow, parse(text, named))))
+
     def saved_term(self, name: str) -> str:
         return f"{self._fields().spelling(SAVED)}:{spelled(name)}"
+
+    def narrowed(self, subset: Subset, column: str, values: Collection[str]) -> Subset:
+        """The subset's rows that have one of these values in a column."""
+        cells = self._contents.responses.column(column)
+        mask = subset.mask & np.array([cell in values for cell in cells], dtype=bool)
+        if np.array_equal(mask, subset.mask):
+            return subset
+        term = f"{self._fields().spelling(COLUMN_PREFIX + column)}:{','.join(map(spelled, values))}"
+        return Subset(mask, f"{subset.query} {term}".strip(), subset.uses_labels)
 
     def hiding(self, query: Query, key: str, facet: Facet, hidden: Collection[str]) -> str:
         """The query's text, changed to hide just these categories of a facet."""
@@ -90,6 +130,11 @@ class Queries(Part):
         graders = [grader for grader in self._graders.all() if grader.kind != COLUMN]
         responses = self._contents.responses
         return Fields(responses.other_columns, graders, short | keys, responses.columns)
+
+    def _classes_of_other_questions(self) -> set[str]:
+        database, count = self._contents.database, len(self._contents.responses)
+        others = set(question_ids(database).values()) - {self._question.id}
+        return {folded(each.name) for other in others for each in Question(database, other, count).classes}
 
     def _opinion(self, name: str) -> tuple[Opinion, bool]:
         grader = self._graders.find(name)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from grayzone.project.open_file import OpenFile
+from grayzone.project.queries import Queries
 from grayzone.sources.column_roles import set_reference
 from grayzone.store.answers import LabelClass
 from grayzone.store.rubrics import Rubric
@@ -27,7 +28,8 @@ class QuestionCalls(OpenFile):
         self._questions.switch(question)
 
     def rename_question(self, title: str) -> None:
-        self._questions.rename(title)
+        with Queries(*self._latest()).following_names():
+            self._questions.rename(title)
 
     @property
     def rubric(self) -> Rubric:
@@ -81,7 +83,8 @@ class QuestionCalls(OpenFile):
         color: str | None = None,
     ) -> None:
         """Rename, redefine or recolor a class; what is left out stays."""
-        self._question.edit_class(old_name, name, definition, color)
+        with Queries(*self._latest()).following_names():
+            self._question.edit_class(old_name, name, definition, color)
 
     def merge_class(self, name: str, into: str) -> None:
         """Move a class's labels to another, keeping who gave them and how, and remove it."""

@@ -13,7 +13,7 @@ from grayzone.arrays import Bools
 from grayzone.subsets.facets import DISAGREEMENT, LABEL, LABEL_FACETS, Facet
 from grayzone.subsets.patterns import Sought
 from grayzone.subsets.subset import Subset
-from grayzone.subsets.syntax import Term, Value, folded, spelled
+from grayzone.subsets.syntax import Term, Value, folded, name_in, renamed, spelled
 
 # The facets that change with every label. They are asked for anew, so that no text is searched again.
 LIVE_FACETS = (*LABEL_FACETS, DISAGREEMENT)
@@ -91,15 +91,8 @@ class Query:
 
     def renaming(self, classes: Mapping[str, str]) -> str:
         """The text, with classes under their new names."""
-        new = {folded(old): name for old, name in classes.items()}
-        typed = []
-        for term in (each.term for each in self.clauses):
-            if term.field.key == LABEL and all(folded(value.text) in new for value in term.values):
-                names = ",".join(spelled(new[folded(value.text)]) for value in term.values)
-                typed.append(f"{'-' * term.negated}label:{names}")
-            else:
-                typed.append(term.typed)
-        return " ".join(typed)
+        terms = (each.term for each in self.clauses)
+        return " ".join(renamed(x, name_in(x), classes) if x.field.key == LABEL else x.typed for x in terms)
 
     def _on(self, key: str) -> list[Clause]:
         return [each for each in self.clauses if each.term.field.key == key]

@@ -1,7 +1,7 @@
 """Reading a query into terms, and spelling names and values so that they read back."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Literal, NamedTuple
 
 from grayzone.errors import GrayzoneError
@@ -48,6 +48,27 @@ def parse(query: str, field_named: Callable[[Value], Field | None]) -> list[Term
         terms.append(_term(query, word, field_named))
         at = word.start() + len(terms[-1].typed)
     return terms
+
+
+def name_in(term: Term) -> str:
+    """What was typed before the colon of a term that names a field."""
+    name = _NAME.match(term.typed, term.negated)
+    assert name is not None
+    return name[1]
+
+
+def renamed(term: Term, name: str, values: Mapping[str, str]) -> str:
+    """A term's text under this name, as it is typed, and with new words for some of its whole values."""
+    new = {folded(old): word for old, word in values.items() if old != word}
+
+    def typed(value: Value) -> str:
+        if value.kind == "pattern":
+            return f"/{value.text}/"
+        if folded(value.text) in new:
+            return spelled(new[folded(value.text)])
+        return value.text if value.kind == "bare" else quoted(value.text)
+
+    return f"{'-' * term.negated}{name}:{','.join(map(typed, term.values))}"
 
 
 def quoted(text: str) -> str:
