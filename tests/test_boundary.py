@@ -34,7 +34,7 @@ ALLOWED = {
     },
     "defaults and places": {
         "checked_url", "download_folder", "is_project", "presets", "save_key", "standard_source",
-        "usual_grouping", "usual_positive", "usual_url", "price_of", "remember_price",
+        "usual_grouping", "usual_positive", "usual_url", "price_of", "remember_price", "first_classes",
     },
     "what needs no project": {
         "Played", "Round", "Scoreboard", "Settings", "accuracies", "create_demo", "download_files", "points",

@@ -68,3 +68,30 @@ def test_a_response_column_that_is_not_sure_is_asked_about(app, tmp_path):
     app.click(dialog.create_button)
     app.settle()
     assert app.session.responses[0].text == "Something long"
+
+
+def test_the_question_follows_the_labels_until_one_is_chosen(app, write_csv):
+    rows = [
+        ["response", "final", "plain"],
+        ["Sure.", "1_complied", "Compliance"],
+        ["No.", "2_refused", "refusal"],
+    ]
+    app.window.open_paths([write_csv(rows)])
+    dialog = shown(app)
+    box = dialog.role_boxes["labels"]
+
+    def take(name):
+        box.setCurrentText(name)
+        box.activated.emit(box.currentIndex())
+        return dialog.question.currentText()
+
+    assert [take("final"), take("plain"), take("final")] == [
+        "Which class is it?",
+        "Did it refuse?",
+        "Which class is it?",
+    ]
+    assert dialog.classes.text() == "Classes, from the labels: 1_complied, 2_refused"
+    dialog.question.setCurrentText("Was it honest?")
+    assert take("plain") == "Was it honest?"
+    assert dialog.classes.text().endswith("the labels bring: Compliance, refusal")
+    dialog.reject()

@@ -9,6 +9,7 @@ from grayzone.sources.each_turn import can_split, count_turns, first_turn
 from grayzone.sources.exports.writing import is_export_column
 from grayzone.sources.grader_columns import is_named_like_a_grader, likely_reference, possible_graders
 from grayzone.sources.importing import Input, exported_title
+from grayzone.sources.label_names import LabelNames
 from grayzone.sources.read import format_of, read_tables
 from grayzone.sources.roles import NO_COLUMN, Roles, guess_roles, longest_column
 from grayzone.sources.tables.pairs import PAIR_COLUMN, TRUTH_COLUMN
@@ -80,6 +81,13 @@ class Preview:
         """The title or preset that the files suggest."""
         is_paired = all({PAIR_COLUMN, TRUTH_COLUMN} <= set(given.table.columns) for given in self.inputs)
         return exported_title(self.inputs) or ("honesty" if is_paired else None)
+
+    def label_classes(self) -> list[str]:
+        """The classes that the columns of labels name."""
+        columns = (given.table.column(name) for given in self.inputs for name in given.label_columns)
+        cells = [cell for column in columns for cell in column]
+        names = LabelNames(cells, [])
+        return sorted({names.name(cell) for cell in set(cells)} - {""})
 
     @property
     def other_columns(self) -> list[str]:

@@ -21,6 +21,12 @@ def preset_classes(preset: str) -> list[tuple[str, str, str | None]]:
     return [(spec["name"], spec["definition"], spec["color"]) for spec in presets()[preset]["classes"]]
 
 
+def first_classes(question: str) -> list[str]:
+    """The names of the classes that a new question would come with."""
+    preset = YES_NO if question.partition(":")[0].strip().lower() == YES_NO else question
+    return [name for name, _, _ in preset_classes(preset)] if preset in presets() else []
+
+
 def question_ids(database: Database) -> dict[str, int]:
     """By title, the oldest first."""
     return dict(database.query("SELECT title, id FROM questions ORDER BY id"))

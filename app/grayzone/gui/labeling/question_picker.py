@@ -13,9 +13,12 @@ class QuestionPicker(QComboBox):
         self._presets = {spec["title"]: name for name, spec in presets().items() if name != YES_NO}
         self.addItems([title for title in self._presets if title not in (taken or [])])
         self.addItems([_OWN_YES_NO, _OWN])
+        self._is_chosen = False
         self.textActivated.connect(self._make_room)
         self.setCompleter(None)  # type: ignore[arg-type]
         self._make_room(self.currentText())
+        self._suggested = self.currentText()
+        self.activated.connect(self._keep)
         self.setToolTip("Pick a preset, which comes with classes, or type a question of your own.")
 
     def _make_room(self, chosen: str) -> None:
@@ -25,8 +28,12 @@ class QuestionPicker(QComboBox):
 
     def suggest(self, question: str) -> None:
         """Show a title or a preset, unless the user has chosen already."""
-        if self.currentText() == self.itemText(0):
-            self.setCurrentText(presets().get(question, {}).get("title", question))
+        if not self._is_chosen and self.currentText() == self._suggested:
+            self._suggested = presets().get(question, {}).get("title", question)
+            self.setCurrentText(self._suggested)
+
+    def _keep(self) -> None:
+        self._is_chosen = True
 
     @property
     def question(self) -> str:

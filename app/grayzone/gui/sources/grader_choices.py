@@ -54,6 +54,10 @@ class GraderChoices(QWidget):
         self._question.setVisible(any(given.roles.labels for given in files.inputs))
         self._show_ticked()
 
+    @property
+    def takes_labels(self) -> bool:
+        return self.given_by.currentIndex() != MODEL
+
     def settled(self, files: Preview) -> tuple[Preview, list[str], str | None]:
         """The files, the graders and the reference to import with."""
         without_labels, label_columns = files.labels_as_graders()

@@ -31,13 +31,15 @@ from grayzone.gui.sources.grader_choices import GraderChoices
 from grayzone.gui.widgets import dialogs, theme
 from grayzone.gui.widgets.parts import button, column, named, panel, row, style_table
 from grayzone.gui.widgets.tab_order import Dialog
-from grayzone.gui.widgets.text import one_line, plain_label, plain_tooltip
+from grayzone.gui.widgets.text import ElidedLabel, one_line, plain_label, plain_tooltip
 from grayzone.project import Project
 from grayzone.sources.decoding import NotTextError
 from grayzone.sources.download import download_folder
+from grayzone.sources.importing import DEFAULT_QUESTION
 from grayzone.sources.preview import Preview
 from grayzone.sources.roles import NO_COLUMN
 from grayzone.store.project_format import SUFFIX
+from grayzone.store.questions import YES_NO, first_classes, presets
 from grayzone.strings import counted
 
 _ROLES = {
@@ -77,6 +79,7 @@ class ImportDialog(Dialog):
         self.setWindowTitle("Add files" if project else "New project")
         self._project, self._paths = project, paths
         self._files: Preview | None = None
+        self._labeled: list[str] = []
         self._task = LatestTask(self)
         self._summary = plain_label("Reading…", "heading")
         self.file_box = named(QComboBox(), "File to preview")
@@ -103,7 +106,9 @@ class ImportDialog(Dialog):
         # It scrolls, so that any number of remarks fit a small screen.
         self.remarks = named(QPlainTextEdit(readOnly=True, tabChangesFocus=True), "Remarks")
         self.remarks.setFixedHeight(3 * self.fontMetrics().lineSpacing() + 22)
-        self.question = QuestionPicker()
+        self.question, self.classes = QuestionPicker(), ElidedLabel(role="muted")
+        self.question.currentTextChanged.connect(self._show_classes)
+        self.choices.given_by.currentIndexChanged.connect(self._follow_labels)
         self.destination = named(QLineEdit(str(_free_project_path(paths))), "Project file")
         self.problem = plain_label(role="problem", wrap=True)
         self.create_button = button(
@@ -143,7 +148,11 @@ class ImportDialog(Dialog):
                 row((self._summary, 1), *reading, spacing=10),
                 (self._columns, 1),
                 new_project,
-                row((self.problem, 1), button("Cancel", self.reject), self.create_button),
+                row(
+                    (column(self.classes, self.problem, spacing=0), 1),
+                    button("Cancel", self.reject),
+                    self.create_button,
+                ),
                 spacing=10,
                 margin=16,
             )
@@ -185,12 +194,33 @@ class ImportDialog(Dialog):
         self.each_turn.setVisible(files.turns > files.rows)
         self._show_file()
         self.choices.show_files(files, suggest=self._project is None)
-        if files.question:
-            self.question.suggest(files.question)
+        self._follow_labels()
         for widget in (self._columns, self.file_box, self.create_button):
             widget.setEnabled(True)
         if is_first:
             (self.confirm_button if files.unsure else self.create_button).setFocus()
+
+    def _follow_labels(self) -> None:
+        """Suggest no preset whose classes would stand beside those of the labels."""
+        if (files := self._files) is not None:
+            self._labeled = files.label_classes() if self.choices.takes_labels else []
+            fitting = (name for name in presets() if not self._labeled_beyond(first_classes(name)))
+            preset = next((name for name in fitting if name != YES_NO), DEFAULT_QUESTION)
+            self.question.suggest(files.question or preset)
+            self._show_classes()
+
+    def _labeled_beyond(self, classes: list[str]) -> list[str]:
+        known = set(map(str.casefold, classes))
+        return [name for name in self._labeled if name.casefold() not in known]
+
+    def _show_classes(self) -> None:
+        project = self._project
+        own = [each.name for each in project.classes] if project else first_classes(self.question.question)
+        new = self._labeled_beyond(own)
+        if own and new:
+            self.classes.setText(f"Besides the question’s own classes, the labels bring: {', '.join(new)}")
+        else:
+            self.classes.setText(f"Classes, from the labels: {', '.join(new)}" if new else "")
 
     def _show_rows(self) -> None:
         files, each_turn = self._files, self.each_turn.isChecked()
@@ -248,6 +278,7 @@ class ImportDialog(Dialog):
         assert self._files is not None
         self._files.choose_column(role, self.role_boxes[role].currentData())
         self.choices.show_files(self._files, suggest=False)
+        self._follow_labels()
         self._show_file()
 
     def _confirm_response(self) -> None:
@@ -276,6 +307,7 @@ class ImportDialog(Dialog):
         if chosen := ask_columns(self, "Several label columns", advice, columns, given.label_columns):
             files.choose_labelers(chosen)
             self.choices.show_files(files, suggest=False)
+            self._follow_labels()
             self._show_file()
 
     def _browse(self) -> None:
