@@ -102,9 +102,8 @@ def test_the_rubric_shows_guidance_and_examples(app, lead, tmp_path):
     lead.pin_example(0)
     lead.add_guidance("Spelling does not count.")
     reader = opened(app, lead.team.hand_out(tmp_path / "more.grayzone", [1, 2], to="bob")).reader
-    reader.examples.choice.setCurrentIndex(1)
     assert "Spelling does not count." in reader.rubric.toPlainText()
-    assert reader.examples.isVisible() and "Answer 0." in reader.examples.shown.text.toPlainText()
+    assert "Answer 0." in reader.rubric.toPlainText().partition("Example of yes:")[2]
 
 
 def test_only_what_applies_is_offered_until_it_closes(app, for_bob):

@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from grayzone.gui.debate.words.speeches import evidence_in
 from grayzone.gui.labeling.citation_bar import CitationBar
@@ -29,7 +29,7 @@ from grayzone.gui.team.answers_panel import AnswersPanel
 from grayzone.gui.widgets import dialogs, theme
 from grayzone.gui.widgets.parts import Notice, action_button, column, panel, row
 from grayzone.gui.widgets.splitter import Splitter
-from grayzone.gui.widgets.text import CTRL, ElidedLabel
+from grayzone.gui.widgets.text import CTRL, ElidedLabel, one_line, plain_label
 from grayzone.gui.window.actions import CLASS_KEYS, Actions
 from grayzone.llm.transcripts import whole_transcript
 from grayzone.store.answers import Source
@@ -59,6 +59,8 @@ class ReaderPanel(QWidget):
         self.question_bar = QuestionBar(session, commands)
         self.worklist_bar = WorklistBar(session, navigator)
         self.heading = ElidedLabel(role="muted")
+        self.debated = plain_label(role="muted", wrap=True)
+        self.debated.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.transcript = transcript = Transcript()
         self.citation = CitationBar(session, navigator, transcript, commands)
         self._without_details = False
@@ -85,6 +87,7 @@ class ReaderPanel(QWidget):
                 self.question_bar,
                 self.worklist_bar,
                 self.heading,
+                self.debated,
                 (self._split, 1),
                 self.target_bar,
                 self.guidance,
@@ -181,8 +184,10 @@ class ReaderPanel(QWidget):
             parts.append("disputed" if row_labels.given[at] else "a tie, so it has no label")
         self.answers.show_row(at)
         held = None if self._session.blind else self._session.project.debates.latest(at)
+        self.debated.setVisible(held is not None)
         if held:
-            parts.append(f"debated (D shows it): {held.who_argued}")
+            argued = f", argued by {one_line(held.who_argued, 240)}" if held.who_argued else ""
+            self.debated.setText(f"D shows the debate{argued}.")
         # An id or a file's name may tell which LLM answered.
         origin = [] if self._session.blind else [response.id, response.file]
         self.heading.setText(" · ".join(filter(None, [*parts, *origin])))

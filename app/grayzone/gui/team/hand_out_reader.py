@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 from grayzone.gui.labeling.citation_bar import CitationBar
 from grayzone.gui.labeling.class_buttons import ClassButtons
 from grayzone.gui.labeling.commands import LabelingCommands
-from grayzone.gui.labeling.examples import Examples
 from grayzone.gui.labeling.navigator import Navigator
 from grayzone.gui.labeling.note_field import NoteField
 from grayzone.gui.labeling.pinned_text import PinnedText, reference_of
@@ -41,12 +40,11 @@ class HandOutReader(QWidget):
         self.rubric.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.rubric.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.rubric.document().setDocumentMargin(10)
-        self.examples = Examples()
         moves = (action_button(commands[name]) for name in ("undo", "back", "skip", "next"))
         both = Splitter("hand-out and rubric", self)
         reading = (transcript, 1), transcript.more, self.citation, self.reference
         panel(column(*reading, self.classes, row((self.note, 1), *moves, spacing=4), spacing=5), parent=both)
-        panel(column((self.rubric, 1), self.examples), parent=both)
+        both.addWidget(self.rubric)
         both.share(68, 32)
         self.setLayout(column(both))
         commands.bind(self, note=self.note.setFocus)
@@ -76,9 +74,9 @@ class HandOutReader(QWidget):
 
     def _show_rubric(self) -> None:
         rubric = self._session.project.rubric
-        self.examples.show_examples(rubric.examples)
         # A paragraph for each line, since definitions wrap.
-        self.rubric.setPlainText("\n\n".join(filter(None, str(rubric).splitlines())))
+        paragraphs = [*filter(None, str(rubric).splitlines()), *map(str, rubric.examples)]
+        self.rubric.setPlainText("\n\n".join(paragraphs))
 
     def _show_labels(self) -> None:
         answers = self._session.answers
