@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from PySide6.QtWidgets import QApplication
 
 from grayzone import Project
 from grayzone.gui.widgets import dialogs
@@ -146,3 +147,25 @@ def test_a_new_run_leads_to_its_comparison(app, opened):
     app.click(app.workspace.banner.button)
     app.settle()
     assert app.workspace.compare.content.comparison.sides == ("model", "old", "new")
+
+
+def test_the_reader_goes_to_a_run_that_is_added_here(app, opened, tmp_path, monkeypatch):
+    opened(OLD, range(20))
+    NEW.to_csv(tmp_path / "new.csv", index=False)
+    monkeypatch.setattr(dialogs, "ask_open_paths", lambda *_: [tmp_path / "new.csv"])
+    app.window.commands["add_files"].trigger()
+    dialog = QApplication.activeModalWidget()
+    app.wait(dialog.create_button.isEnabled)
+    app.click(dialog.create_button)
+    app.wait(lambda: app.workspace and len(app.session.responses) == 60)
+    assert app.row >= 30
+
+
+def test_an_audit_begun_here_draws_from_the_two_sides_and_ends_here(app, opened, monkeypatch):
+    tab = opened(pd.concat([run_of("other", range(15)), BOTH], ignore_index=True), range(10, 85))
+    monkeypatch.setattr(dialogs, "ask_form", lambda *_: True)
+    app.click(tab.standing.audit_button)
+    app.settle()
+    assert sorted(app.tab.navigator.worklist.rows) == [*range(85, 90)]
+    app.press(*"22222")
+    assert tab.isVisible() and tab.comparison.corrected

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QSpinBox, QWidget
 
 from grayzone.errors import GrayzoneError
 from grayzone.estimating.basis import PROMPTS
-from grayzone.gui.estimating.choices import RateChoices
 from grayzone.gui.estimating.pickers import GroupingPicker
 from grayzone.gui.session import Session
 from grayzone.gui.widgets.parts import STRETCH, Choice, column, row
@@ -43,17 +42,17 @@ class _MarginBox(QDoubleSpinBox):
 class AuditForm(QWidget):
     """The size and the margin set each other. Whichever the user gave last stays as the rest changes."""
 
-    def __init__(self, session: Session, choices: RateChoices) -> None:
+    def __init__(self, session: Session, subset: "Subset", columns: tuple[str, ...], over: str) -> None:
         super().__init__()
         self._project = session.project.handle(keep_rows=True)
-        self._subset, self._over = choices.scope.settled_subset(), choices.over
+        self._subset, self._over = subset, over
         self._unread = ~session.answers.read
         self._plan: AuditPlan | None = None
         self._keeps_margin = False
         self.task = session.new_task()
         self.covering = Choice(["The subset", "All responses"])
         self.coverage = plain_label(wrap=True)
-        self.grouping = GroupingPicker(session.responses, choices.columns)
+        self.grouping = GroupingPicker(session.responses, columns)
         self.count = QSpinBox(minimum=1, maximum=_USUAL_AUDIT, value=_USUAL_AUDIT, singleStep=25)
         self.margin = _MarginBox(prefix="± ", suffix=" points", decimals=1, singleStep=0.5)
         self.forecast = plain_label(role="muted", wrap=True)

@@ -1,11 +1,13 @@
 """Starting an audit, a second reading or a second look."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from grayzone.errors import GrayzoneError
+from grayzone.estimating.comparing.choices import Sides
 from grayzone.gui.estimating.audit_form import AuditForm
 from grayzone.gui.estimating.choices import RateChoices
 from grayzone.gui.labeling.navigator import Navigator
@@ -24,9 +26,17 @@ class Checks(QObject):
     hand_out_asked = Signal()  # For the latest audit.
 
     def __init__(
-        self, parent: QWidget, session: Session, navigator: Navigator, choices: RateChoices, commands: Actions
+        self,
+        parent: QWidget,
+        session: Session,
+        navigator: Navigator,
+        choices: RateChoices,
+        commands: Actions,
+        compared: Callable[[], Sides | None],
     ) -> None:
+        """`compared` gives the two sides that are on screen, if any, which an audit is then drawn from."""
         super().__init__(parent)
+        self._compared = compared
         self._parent = parent
         self._session = session
         self._navigator = navigator
@@ -49,7 +59,13 @@ class Checks(QObject):
         if self._session.answers.read.all():
             raise GrayzoneError("There is nothing to audit, since every response has been read.")
         project = self._session.project.handle(keep_rows=True)
-        form = AuditForm(self._session, self._choices)
+        subset, columns = self._choices.scope.settled_subset(), self._choices.columns
+        if sides := self._compared():
+            subset = self._session.work_out(
+                partial(project.queries.narrowed, subset, sides.column, sides[1:])
+            )
+            columns = (sides.column,)
+        form = AuditForm(self._session, subset, columns, self._choices.over)
         form.readers.show_choice(int(for_colleagues))
         agreed = dialogs.ask_form(self._parent, "Audit", "Draw the audit", form)
         form.task.abandon()

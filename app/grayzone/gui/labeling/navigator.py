@@ -1,5 +1,6 @@
 """Which response is being read, which came before, and which comes next."""
 
+import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from grayzone.gui.labeling.worklist import Worklist
@@ -72,6 +73,15 @@ class Navigator(QObject):
     def go_to(self, row: int) -> None:
         self._ahead.clear()
         self._visit(row)
+
+    def go_to_added(self, since: int) -> None:
+        """Go to an unlabeled row from `since` on, and to one with a new text if there is any."""
+        session, points = self._session, self._session.responses.point_of_row
+        added = np.arange(len(points)) >= since
+        for rows in (added & ~np.isin(points, points[:since]), added):
+            if (row := Waiting(rows & (session.answers.labels < 0), []).first([], seed=since)) is not None:
+                self.go_to(row)
+                return
 
     def back(self) -> None:
         if self._trail:

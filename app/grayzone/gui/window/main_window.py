@@ -166,6 +166,7 @@ class MainWindow(QMainWindow):
     ) -> None:
         row = self.workspace.map_tab.navigator.row if keep_row and self.workspace else None
         known = len(self.workspace.session.responses) if self.workspace else 0
+        added_files = self.workspace is not None and self.workspace.added_files
         if not self.close_project():
             project.close()
             return
@@ -178,6 +179,9 @@ class MainWindow(QMainWindow):
         workspace = self.workspace = Workspace(self._pages, project, self.commands, new=new)
         if row is not None:
             workspace.map_tab.navigator.go_to(row)
+            # Rows that came unasked must not take the reader from under the next key.
+            if added_files:
+                workspace.map_tab.navigator.go_to_added(known)
         self.commands.bind(workspace, close=self.close_project)
         self._pages.addWidget(workspace)
         workspace.outdated.connect(self._reopen, Qt.ConnectionType.QueuedConnection)

@@ -69,8 +69,9 @@ class Workspace(QWidget):
         self.map_tab = MapTab(self.tabs.findChild(QStackedWidget), self.session, self.maps, commands)
         navigator, new_task = self.map_tab.navigator, self.session.new_task
         self._commands = commands
+        self.added_files = False
         self.rate_choices = RateChoices(self.session, self.map_tab.scope)
-        self.checks = Checks(self, self.session, navigator, self.rate_choices, commands)
+        self.checks = Checks(self, self.session, navigator, self.rate_choices, commands, self._compared)
         self.team = TeamCommands(self, self.session, self.map_tab.scope, navigator, self.checks, commands)
         self.outputs = Outputs(self, self.session)
         self.rates = LazyTab(self._build_rates, (new_task(), _importer("estimating")))
@@ -92,7 +93,8 @@ class Workspace(QWidget):
             commands.bind(self, **{f"page_{page}": partial(self._go_to, tab)})
         self.tabs.currentChanged.connect(lambda index: self._turn_to(PAGES[index], commands))
         navigator.worklist_changed.connect(self._show_worklist)
-        navigator.worklist_finished.connect(partial(self.tabs.setCurrentWidget, self.rates))
+        self._after_worklist: QWidget = self.rates
+        navigator.worklist_finished.connect(self._show_outcome)
         self.message = ElidedLabel()
         self.tabs.tabBarClicked.connect(lambda _: self.message.setText(""))
         self.job_bar = JobBar(self.maps.job)
@@ -195,6 +197,7 @@ class Workspace(QWidget):
 
     def _close_other_tabs(self) -> None:
         blind = self.session.blind
+        self._show_worklist()  # First, or each tab would come to the front as the one before it closes.
         self.banner.hide()
         self._commands.set_blind(blind)
         for index in range(1, self.tabs.count()):
@@ -252,8 +255,18 @@ class Workspace(QWidget):
             self.message.setText("Rows have been added to the project. They show once you are done here.")
 
     def _show_worklist(self) -> None:
-        if self.map_tab.navigator.worklist is not None:
+        front = self.tabs.currentWidget()
+        if self.map_tab.navigator.worklist is not None and front is not self.map_tab:
+            self._after_worklist = self.compare if front is self.compare else self.rates
             self.tabs.setCurrentWidget(self.map_tab)
+
+    def _show_outcome(self) -> None:
+        self.tabs.setCurrentWidget(self._after_worklist)
+        self._after_worklist = self.rates
+
+    def _compared(self) -> "Sides | None":
+        in_front = self.tabs.currentWidget() is self.compare and self.compare.built
+        return self.compare.content.controls.sides if in_front else None
 
     def _show_tally(self) -> None:
         scope, total = self.map_tab.scope, len(self.session.responses)
@@ -279,8 +292,12 @@ class Workspace(QWidget):
 
         if paths:
             dialog = ImportDialog(self, paths, self.session.project)
-            dialog.created.connect(lambda _: self.outdated.emit("Added the responses. Your labels are kept."))
+            dialog.created.connect(self._take_added)
             dialog.open()
+
+    def _take_added(self) -> None:
+        self.added_files = True
+        self.outdated.emit("Added the responses. Your labels are kept.")
 
     def _set_labeler(self) -> None:
         project = self.session.project
