@@ -52,6 +52,11 @@ class Basis:
         return not self.unread or (self.is_audited and 2 * self.beyond < self.unread)
 
     @property
+    def is_guesswork(self) -> bool:
+        """Whether no audit has begun, though the model's errors could move a rate by over ten points."""
+        return not (self.audited or self.uses_labels) and 10 * self.unread > self.rows
+
+    @property
     def is_sound(self) -> bool:
         """Whether the figures need no warning. An audit that colleagues answered needs none."""
         unasked = self.imported - self.audited_by_colleagues

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame
 from grayzone.gui.estimating.curve import LearningCurve
 from grayzone.gui.widgets.parts import STRETCH, button, column, row
 from grayzone.gui.widgets.text import plain_label
-from grayzone.gui.window.actions import MAP, Actions
+from grayzone.gui.window.actions import Actions
 
 if TYPE_CHECKING:
     from grayzone.estimating.summary import Summary
@@ -25,7 +25,7 @@ class AccuracyCard(QFrame):
         self.advice = plain_label(wrap=True)
         second_look = button("Second look", commands["second_look"].trigger)
         second_look.setToolTip("Go through the labels that the model most doubts")
-        buttons = row(button("Label more", commands[f"page_{MAP}"].trigger), second_look, STRETCH)
+        buttons = row(second_look, STRETCH)
         parts = self._heading, self.figure, self.basis, (self.curve, 1), self._key, self.advice, buttons
         self.setLayout(column(*parts, margin=12))
         self.clear()

@@ -37,13 +37,16 @@ class RateBars(QWidget):
         self._name_width = 0
         self.setAccessibleName("Rates")
 
-    def show_rates(self, summary: "Summary") -> None:
+    def show_rates(self, summary: "Summary", *, with_guesses: bool = True) -> None:
         overall = replace(summary.overall, name="The subset" if summary.subset else "All responses")
         groups, self.lines = summary.groups, []
         for group in [overall, *groups[:_MOST_GROUPS]]:
             right = f" · accuracy {group.accuracy:.0%}" if group.accuracy and summary.basis.is_audited else ""
             self.lines.append(_Line(group.name, counted(group.size, "response") + right))
             for rate in group.rates:
+                if not (group.corrected or with_guesses):
+                    self.lines.append(_Line(rate.label, "not measured", Estimate(0, 0, 1), rate.color))
+                    continue
                 # A decimal would make a guess look like a measurement.
                 words = group.words(rate) if group.corrected else f"{rate.figure.estimate:.0%}? uncorrected"
                 self.lines.append(

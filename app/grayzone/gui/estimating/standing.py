@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 class Standing(QFrame):
-    def __init__(self, checks: Checks) -> None:
+    def __init__(self, checks: Checks, *beside: QWidget) -> None:
         super().__init__()
         self._checks = checks
         self._skipped: list[int] = []
@@ -25,15 +25,23 @@ class Standing(QFrame):
         self.read_again = button("Read them again", checks.read_again, "primary")
         self.confirm = button("They still hold…", checks.confirm_labels)
         buttons = row(
-            self.read_again, self.confirm, self.audit_button, self.hand_out, self.other_audit, STRETCH
+            self.read_again,
+            self.confirm,
+            self.audit_button,
+            self.hand_out,
+            self.other_audit,
+            *beside,
+            STRETCH,
         )
         self.setLayout(column(self.headline, self.caveat, buttons, margin=8))
 
-    def show_basis(self, basis: "Basis", caveat: str, skipped: list[int]) -> None:
-        """`skipped` are the rows that any audit passed over."""
+    def show_basis(
+        self, basis: "Basis", caveat: str, skipped: list[int], headline: str | None = None
+    ) -> None:
+        """`skipped` are the rows that any audit passed over. `headline` replaces the usual one."""
         audit = self._checks.open_audit()
         self._skipped = [] if audit else skipped
-        self.headline.setText(_headline(basis))
+        self.headline.setText(_headline(basis) if headline is None else headline)
         self.headline.setVisible(bool(self.headline.text()))
         self.caveat.setText(caveat)
         if audit:
@@ -50,7 +58,7 @@ class Standing(QFrame):
             each.setVisible(bool(basis.outdated))
         is_next = (basis.skipped or not basis.corrected) and not (basis.outdated or basis.uses_labels)
         _restyle(self.audit_button, "primary" if is_next else "")
-        _restyle(self, "warning" if self.headline.text() else "notice")
+        _restyle(self, "warning" if _headline(basis) else "notice")
 
     def _audit(self) -> None:
         if self._skipped:
@@ -65,7 +73,7 @@ def _headline(basis: "Basis") -> str:
     if basis.outdated_answers:
         return "Provisional: a class was added after the audit."
     if not basis.corrected:
-        return "Provisional: do not quote these rates yet. An audit corrects them."
+        return "Provisional: do not quote these rates yet."
     if basis.outdated:
         return "Some labels are older than a class."
     if basis.skipped > basis.tied_in_audit:

@@ -7,6 +7,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QScrollArea, QStackedWidget, QWidget
 
 from grayzone.errors import GrayzoneError
+from grayzone.estimating.basis import ROWS
 from grayzone.gui.estimating.accuracy_card import AccuracyCard
 from grayzone.gui.estimating.checks import Checks
 from grayzone.gui.estimating.choices import RateChoices
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
     from grayzone.estimating.summary import Summary
 
 _WORKING = "Working out the rates…"
+_NOT_MEASURED = "An audit gives the rates."
+_WHY_AN_AUDIT = "The model’s own count can be far off. You label a random sample, which corrects it."
 
 
 class RatesTab(QStackedWidget):
@@ -38,9 +41,13 @@ class RatesTab(QStackedWidget):
         self._task = session.new_task()
         self._wanted: tuple[object, ...] | None = None
         self.placeholder = Notice(centered=True)
-        self.standing = Standing(checks)
+        self._summary: Summary | None = None
+        self._shows_guess = False
+        self.guess = button("Show the model’s guess", self._show_guess)
+        self.standing = Standing(checks, self.guess)
         self.accuracy = AccuracyCard(commands)
         self.team = TeamCard(commands)
+        self.team.hide()
         right = column((self.accuracy, 1), self.team, spacing=8)
         self._content = panel(row((self._rates_card(), 7), (right, 3), spacing=8, margin=8))
         self.addWidget(self.placeholder)
@@ -68,10 +75,15 @@ class RatesTab(QStackedWidget):
         scroll.setWidget(self.bars)
         self._figures = panel(column(self.subset, self.standing, self.trust, (scroll, 1)))
         self._figures.hide()
+        self.more = button("More options", self._show_options)
+        self.more.setToolTip("Rates of a subset, classes counted together, the kind of interval, and a team")
+        self._options = self.query, self.together, over, self.over
+        for each in self._options:
+            each.hide()
         parts = (
             row((self._question, 1), report, export),
             self.query,
-            row(by, self.grouping, self.together, STRETCH, over, self.over),
+            row(by, self.grouping, self.together, STRETCH, over, self.over, self.more),
             (self._figures, 1),
             (self.waiting, 1),
         )
@@ -88,6 +100,9 @@ class RatesTab(QStackedWidget):
             self.setCurrentWidget(self.placeholder)
             return
 
+        choices = self._choices
+        if project.labels.audits() or choices.scope.query or choices.together or choices.over != ROWS:
+            self._show_options()
         self._question.setText(project.question)
         self.setCurrentWidget(self._content)
         if not (self._choices.scope.is_settled or self._choices.scope.problem):
@@ -103,6 +118,16 @@ class RatesTab(QStackedWidget):
             self._wanted = wanted
             report = partial(project.report, **self._choices.arguments())
             self._task.run(report, partial(self._show, wanted), partial(self._fail, wanted))
+
+    def _show_options(self) -> None:
+        self.more.hide()
+        for each in (*self._options, self.team):
+            each.show()
+
+    def _show_guess(self) -> None:
+        self._shows_guess = True
+        if self._summary:
+            self._show_rates(self._summary)
 
     def _withdraw_figures(self, why: str) -> None:
         """Figures must not stand under choices that they were not made with."""
@@ -130,9 +155,19 @@ class RatesTab(QStackedWidget):
             self.trust.say(said, "Make it a grader", partial(add_column, self, self._session, name))
         self.subset.setText(summary.subset)
         self.subset.setVisible(bool(summary.subset))
-        self.standing.show_basis(summary.basis, summary.caveat, summary.estimator.skipped_rows)
-        self.bars.show_rates(summary)
+        self._show_rates(summary)
         self.accuracy.show_summary(summary)
         self.team.show_team(summary.team)
         self.waiting.hide()
         self._figures.show()
+
+    def _show_rates(self, summary: "Summary") -> None:
+        """A figure is remembered whatever stands beside it, so a mere guess waits until it is asked for."""
+        self._summary, basis, skipped = summary, summary.basis, summary.estimator.skipped_rows
+        withholds = basis.is_guesswork and not self._shows_guess
+        if withholds:
+            self.standing.show_basis(basis, _WHY_AN_AUDIT, skipped, _NOT_MEASURED)
+        else:
+            self.standing.show_basis(basis, summary.caveat, skipped)
+        self.guess.setVisible(withholds)
+        self.bars.show_rates(summary, with_guesses=not withholds)

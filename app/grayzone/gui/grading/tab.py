@@ -43,11 +43,14 @@ class GradersTab(QWidget):
         more.menu().addActions(
             [commands[name] for name in ("generate", "wordings", "rubric_demo", "honesty_demo")]
         )
-        grade = button(commands["grade"].text(), commands["grade"].trigger, "primary")
+        self._session = session
+        self._grade = grade = button(commands["grade"].text(), commands["grade"].trigger, "primary")
         controls = row(self.choice, STRETCH, grade, self.add_column, more)
         self.setLayout(column(controls, (self._pages, 1), spacing=8, margin=8))
         kinds = {grader.kind for grader in session.project.graders.all()}
         self.show_page(AUROC_PAGE if kinds and kinds <= {LLM, PROBE, BASELINE} else RUBRIC_PAGE)
+        for signal in (session.scores_changed, session.question_changed):
+            signal.connect(self._place_run_button)
         runs.scoring.connect(lambda by_rubric: self.show_page(RUBRIC_PAGE if by_rubric else AUROC_PAGE))
 
     @property
@@ -61,3 +64,8 @@ class GradersTab(QWidget):
     def show_page(self, index: int) -> None:
         self.choice.show_choice(index)
         self._pages.setCurrentIndex(index)
+        self._place_run_button()
+
+    def _place_run_button(self) -> None:
+        """The Rubric page has its own until there is a grader."""
+        self._grade.setVisible(self.choice.index == AUROC_PAGE or bool(self._session.project.graders.all()))

@@ -1,5 +1,6 @@
 """The part of the import preview that asks about graders, the reference, and who gave the labels."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from grayzone.errors import GrayzoneError
@@ -30,7 +31,11 @@ class GraderChoices(QWidget):
         graders = column(
             plain_label("Graders", "muted"), row(self.graders, (self._chosen, 1), self.use_likely), spacing=2
         )
-        self.setLayout(row((reference, 1), (graders, 3), self._question, spacing=10))
+        self.columns = panel(row((reference, 1), (graders, 3), spacing=10))
+        self.columns.hide()
+        both = row((self.columns, 1), self._question, spacing=10)
+        self.setLayout(both)
+        both.setAlignment(self._question, Qt.AlignmentFlag.AlignRight)
 
     def show_files(self, files: Preview, *, suggest: bool) -> None:
         """What was chosen stays, as far as its column is still free. `suggest` offers a likely reference."""
@@ -53,6 +58,8 @@ class GraderChoices(QWidget):
         self.graders.setEnabled(bool(possible))
         self._question.setVisible(any(given.roles.labels for given in files.inputs))
         self._show_ticked()
+        if self._likely or self.reference.currentData():
+            self.columns.show()
 
     @property
     def takes_labels(self) -> bool:

@@ -105,7 +105,7 @@ class ImportDialog(Dialog):
         self.transcript = Transcript()
         # It scrolls, so that any number of remarks fit a small screen.
         self.remarks = named(QPlainTextEdit(readOnly=True, tabChangesFocus=True), "Remarks")
-        self.remarks.setFixedHeight(3 * self.fontMetrics().lineSpacing() + 22)
+        self.remarks.setStyleSheet("background: transparent; border: none")
         self.question, self.classes = QuestionPicker(), ElidedLabel(role="muted")
         self.question.currentTextChanged.connect(self._show_classes)
         self.choices.given_by.currentIndexChanged.connect(self._follow_labels)
@@ -126,23 +126,31 @@ class ImportDialog(Dialog):
         form.setContentsMargins(0, 0, 0, 0)
         several = button("One response column for each model…", self._stack_columns)
         labelers = button("One label column for each person…", self._choose_labelers)
-        first_row = column(
-            row((plain_label("The first row", "muted"), 1), self.each_turn),
-            (self.transcript, 1),
-            self.transcript.more,
-            spacing=2,
+        self.more = button("More options", self._show_options)
+        self.more.setToolTip(
+            "Graders’ columns, a reference, several response or label columns, and the encoding"
+        )
+        self._first_row = panel(
+            column(
+                row((plain_label("The first row", "muted"), 1), self.each_turn),
+                (self.transcript, 1),
+                self.transcript.more,
+                spacing=2,
+            )
         )
         self._columns = panel(
             column(
                 row(*pickers, spacing=10),
                 self._asking,
                 self.choices,
-                (row((self.preview, 3), (first_row, 2), spacing=10), 1),
-                row((self.remarks, 1), column(several, labelers, spacing=4)),
+                (row((self.preview, 3), (self._first_row, 2), spacing=10), 1),
+                row((self.remarks, 1), several, labelers, self.more),
                 spacing=10,
             )
         )
-        reading = self.format, self.file_box, plain_label("Encoding", "muted"), self.encoding
+        encoding = plain_label("Encoding", "muted"), self.encoding
+        self._options = *encoding, several, labelers
+        reading = self.format, self.file_box, *encoding
         self.setLayout(
             column(
                 row((self._summary, 1), *reading, spacing=10),
@@ -158,12 +166,17 @@ class ImportDialog(Dialog):
             )
         )
         self.resize(1200, 670)
-        for hidden in (self._asking, self.each_turn, self.transcript.more):
+        for hidden in (self._asking, self.each_turn, self.transcript.more, self._first_row, *self._options):
             hidden.hide()
         new_project.setVisible(project is None)
         self.finished.connect(self._task.abandon)
         self.finished.connect(self.deleteLater)
         self._read()
+
+    def _show_options(self) -> None:
+        self.more.hide()
+        for each in (*self._options, self.choices.columns):
+            each.show()
 
     def _read(self) -> None:
         self._files = None
@@ -180,6 +193,7 @@ class ImportDialog(Dialog):
         if not (may_help and isinstance(error, GrayzoneError)):
             self.reject()
             raise error
+        self._show_options()
         self._summary.setText("Not read")
         self.problem.setText(str(error))
 
@@ -194,6 +208,8 @@ class ImportDialog(Dialog):
         self.each_turn.setVisible(files.turns > files.rows)
         self._show_file()
         self.choices.show_files(files, suggest=self._project is None)
+        if files.unsure or any("encoding" in remark for remark in files.remarks):
+            self._show_options()
         self._follow_labels()
         for widget in (self._columns, self.file_box, self.create_button):
             widget.setEnabled(True)
@@ -233,7 +249,12 @@ class ImportDialog(Dialog):
         elif files.turns > files.rows:
             kept = f"Every turn is kept and read: response and prompt are only the last exchange. {kept}"
         self.remarks.setPlainText("\n".join([kept, *files.remarks]))
-        self.transcript.show_response(files.first_row(self.file_box.currentIndex(), each_turn=each_turn))
+        lines = 1 if files.turns == files.rows and not files.remarks else 3
+        self.remarks.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 14)
+        first = files.first_row(self.file_box.currentIndex(), each_turn=each_turn)
+        self.transcript.show_response(first)
+        # The table shows a single exchange well enough.
+        self._first_row.setVisible(bool(first.history) or files.turns > files.rows)
 
     def _show_file(self) -> None:
         assert self._files is not None

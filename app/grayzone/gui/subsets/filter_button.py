@@ -10,6 +10,7 @@ from shiboken6 import isValid
 
 from grayzone.arrays import Ints
 from grayzone.gui.session import Session
+from grayzone.gui.subsets.query_help import add_query_help
 from grayzone.gui.subsets.saved import add_saved_queries
 from grayzone.gui.subsets.scope import Scope, facet_title
 from grayzone.gui.widgets.text import plain_caption
@@ -44,6 +45,7 @@ class FilterButton(QToolButton):
         if not self._session.blind:
             add_saved_queries(menu, self, self._session, scope)
         menu.addAction("Clear the search", scope.clear_query)
+        add_query_help(menu)
 
     def _read(self, menu: "ValuesMenu", key: str) -> None:
         make = self._scope.facet_maker(key)

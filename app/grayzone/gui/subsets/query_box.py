@@ -2,26 +2,13 @@
 
 from PySide6.QtCore import QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QGridLayout, QLineEdit, QToolButton, QWidget, QWidgetAction
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from grayzone.gui.session import Session
 from grayzone.gui.subsets.filter_button import FilterButton
 from grayzone.gui.subsets.scope import Scope
-from grayzone.gui.widgets.parts import column, menu_button, named, panel, row
+from grayzone.gui.widgets.parts import column, named, row
 from grayzone.gui.widgets.text import excerpt, plain_label
-
-_HELP = {
-    'sorry   "I cannot"': "Words or a phrase in any turn or note, or an id",
-    "/cannot|can't/": "A regular expression",
-    "response:sorry": "Text in one part: response, prompt, tool, system or note",
-    "model:a,b   type:contrast*": "A column or a grader: any of these values, or a wildcard",
-    "score:>0.5   score:1..3": "A bound, or a range",
-    '"my column":"two words"': "Quotes keep spaces and commas",
-    "label:refusal   source:hand": "Labels, given or predicted, and how they came",
-    '"Is it rude?":yes': "Another question’s labels",
-    "saved:name": "A query that was saved from the Filter menu",
-    "-type:contrast*": "The opposite of any term",
-}
 
 
 class _Field(QLineEdit):
@@ -46,14 +33,11 @@ class QueryBox(QWidget):
         super().__init__()
         self._scope = scope
         self.field = named(_Field(placeholderText=placeholder, clearButtonEnabled=True), "Search")
-        self.field.setToolTip('Words, a "phrase", or column:value. The ? button lists all terms.')
+        self.field.setToolTip('Words, a "phrase", or column:value. The Filter menu lists all terms.')
         self.field.setMinimumWidth(110)
         self.filter = FilterButton(session, scope)
-        self.help = _help_button()
         self.message = plain_label(role="problem", wrap=True)
-        self.setLayout(
-            column(row((self.field, 1), self.help, self.filter, spacing=4), self.message, spacing=2)
-        )
+        self.setLayout(column(row((self.field, 1), self.filter, spacing=4), self.message, spacing=2))
         self.setFocusProxy(self.field)
         self._typing = QTimer(self, singleShot=True, interval=150)
         self._typing.timeout.connect(self._send)
@@ -96,19 +80,3 @@ class QueryBox(QWidget):
         if not (said and self._patience.isActive()):
             self.message.setText(excerpt(said, 400))
             self.message.setVisible(bool(said))
-
-
-def _help_button() -> QToolButton:
-    grid = QGridLayout()
-    grid.setHorizontalSpacing(18)
-    for line, (example, meaning) in enumerate(_HELP.items()):
-        grid.addWidget(plain_label(example, "strong"), line, 0)
-        grid.addWidget(plain_label(meaning), line, 1)
-    rule = plain_label("A response must match every term. Letter case does not count.", "muted")
-    made = named(menu_button(""), "How to write a query")
-    made.setText("?")
-    made.setToolTip("How to write a query")
-    sheet = QWidgetAction(made)
-    sheet.setDefaultWidget(panel(column(grid, rule, spacing=10, margin=8)))
-    made.menu().addAction(sheet)
-    return made

@@ -45,6 +45,7 @@ class TeamCard(QFrame):
         self.clear()
         if len(team.labelers) < 2:
             return
+        self.show()
         self.alpha.setText(f"Krippendorff’s alpha: {team.alpha:.2f}" if team.alpha else "No alpha yet")
         self.basis.setText(_basis(team))
         self.basis.setToolTip(plain_tooltip(str(team)))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMainWindow
+from PySide6.QtWidgets import QMainWindow, QMenu
 
 
 @dataclass(frozen=True)
@@ -136,6 +136,7 @@ MENUS: dict[str, list[Command]] = {
     ],
     "&Help": [Command("shortcuts", "Keyboard and mouse", ("F1", "?")), Command("about", "About Grayzone")],
 }
+_SUBMENU_OF = {"&Read": "&Label"}
 
 
 class Actions:
@@ -148,12 +149,14 @@ class Actions:
         self._forbidden: set[str] = set()
         self._withheld: Collection[str] = ()
         self.offered: Collection[str] = self._pages
+        menus: dict[str, QMenu] = {}
         self._menus: dict[str, QAction] = {}
         self._page, self._blind = MAP, False
         # In the menu bar of macOS, the system would handle the keys, and repeat a label key that is held.
         window.menuBar().setNativeMenuBar(False)
         for title, commands in MENUS.items():
-            menu = window.menuBar().addMenu(title)
+            parent = menus[_SUBMENU_OF[title]] if title in _SUBMENU_OF else window.menuBar()
+            menu = menus[title] = parent.addMenu(title)
             self._menus[title] = menu.menuAction()
             for command in commands:
                 if command.starts_group:

@@ -6,9 +6,11 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QApplication, QListWidget, QListWidgetItem, QWidget
 
 from grayzone.gui import preferences
-from grayzone.gui.widgets.parts import STRETCH, button, column, panel, row
+from grayzone.gui.widgets.parts import STRETCH, button, column, menu_button, panel, row
 from grayzone.gui.widgets.text import plain_label, plain_tooltip
 from grayzone.gui.window.actions import Actions
+
+_MORE_TO_TRY = "rubric_demo", "honesty_demo", "public_sets", "study", "open_deck"
 
 
 class StartScreen(QWidget):
@@ -25,25 +27,17 @@ class StartScreen(QWidget):
         )
         self.open_button = button("Open files…", commands["open"].trigger, "primary")
         self.demo_button = button("Try the demo", commands["demo"].trigger)
-        tries = row(
-            (self.demo_button, 1),
-            (button("Try the rubric demo", commands["rubric_demo"].trigger), 1),
-            (button("Try the graders demo", commands["honesty_demo"].trigger), 1),
-            (button("Play the pixel debate", commands["pixel_game"].trigger), 1),
-            spacing=10,
-        )
-        study = row(
-            (button("Run a study of the debate", commands["study"].trigger), 1),
-            (button("Take part in a study: open its deck…", commands["open_deck"].trigger), 1),
-            spacing=10,
-        )
-        public = button("Download XSTest or chatgpt-refusals…", commands["public_sets"].trigger)
+        self.more = menu_button("More to try")
+        self.more.setSizePolicy(self.demo_button.sizePolicy())
+        self.more.menu().addActions([commands[name] for name in _MORE_TO_TRY])
+        game = button("Play the pixel debate", commands["pixel_game"].trigger)
+        tries = row((self.demo_button, 1), (game, 1), (self.more, 1), spacing=10)
         self._status = plain_label(role="muted")
         lines = [plain_label("Drop files or a folder of responses here", "heading"), self._status]
         for line in lines:
             line.setAlignment(Qt.AlignmentFlag.AlignCenter)
         folder = button("Open a folder…", commands["open_folder"].trigger)
-        buttons = row(STRETCH, self.open_button, folder, public, STRETCH, spacing=10, margin=8)
+        buttons = row(STRETCH, self.open_button, folder, STRETCH, spacing=10, margin=8)
         drop = panel(column(*lines, buttons, spacing=8, margin=36), "drop")
 
         self._recent_heading = plain_label("Recent projects", "heading")
@@ -59,11 +53,9 @@ class StartScreen(QWidget):
 
         recent = column(self._recent_heading, self.recent)
         content = panel(
-            column(
-                row(logo, (name, 1), spacing=16), column(drop, tries, study, spacing=10), recent, spacing=24
-            )
+            column(row(logo, (name, 1), spacing=16), column(drop, tries, spacing=10), recent, spacing=24)
         )
-        content.setFixedWidth(700)
+        content.setFixedWidth(620)
         self.setLayout(column(STRETCH, row(STRETCH, content, STRETCH), STRETCH, margin=16))
 
     def refresh(self) -> None:

@@ -22,6 +22,7 @@ from grayzone.errors import GrayzoneError
 from grayzone.gui import preferences
 from grayzone.gui.background.jobs import JobBar
 from grayzone.gui.debate.words.commands import DebateCommands
+from grayzone.gui.estimating.audit_offer import AuditOffer
 from grayzone.gui.estimating.checks import Checks
 from grayzone.gui.estimating.choices import RateChoices
 from grayzone.gui.maps.loader import MapLoader
@@ -91,6 +92,9 @@ class Workspace(QWidget):
         for page, tab in zip(PAGES, tabs, strict=True):
             self.tabs.addTab(tab, page)
             commands.bind(self, **{f"page_{page}": partial(self._go_to, tab)})
+        is_wanted = bool(self.rate_choices.columns or project.setting("compares"))
+        self.tabs.setTabVisible(self.tabs.indexOf(self.compare), is_wanted)
+        self.rate_choices.changed.connect(self._follow_grouping)
         self.tabs.currentChanged.connect(lambda index: self._turn_to(PAGES[index], commands))
         navigator.worklist_changed.connect(self._show_worklist)
         self._after_worklist: QWidget = self.rates
@@ -104,7 +108,9 @@ class Workspace(QWidget):
         status.setMinimumHeight(self.job_bar.sizeHint().height() + 6)
         status.addWidget(self.message, 1)
         self.settled = SettledOffer(self.session, navigator, commands)
+        self.audit_offer = AuditOffer(self.session, navigator, commands)
         status.addPermanentWidget(self.settled)
+        status.addPermanentWidget(self.audit_offer)
         status.addPermanentWidget(JobBar(self.runs.job))
         status.addPermanentWidget(JobBar(self.debates.job))
         status.addPermanentWidget(self.job_bar)
@@ -234,12 +240,25 @@ class Workspace(QWidget):
 
     def _turn_to(self, page: str, commands: Actions) -> None:
         commands.show_page(page)
+        self.audit_offer.show_page(page)
         self.take_focus()
 
     def _go_to(self, tab: QWidget) -> None:
         if tab is not self.tabs.currentWidget():
             self.message.setText("")
+        if tab is self.compare:
+            self._offer_compare_tab()
         self.tabs.setCurrentWidget(tab)
+
+    def _follow_grouping(self) -> None:
+        if self.rate_choices.columns:
+            self._offer_compare_tab()
+
+    def _offer_compare_tab(self) -> None:
+        """A project of one run has no use for it, until its rates are grouped or the tab is asked for."""
+        if not self.tabs.isTabVisible(at := self.tabs.indexOf(self.compare)):
+            self.tabs.setTabVisible(at, True)
+            self.session.remember("compares", "yes")
 
     def _ask_to_reopen(self) -> None:
         if self.runs.job.running or QApplication.activeModalWidget() is not None:

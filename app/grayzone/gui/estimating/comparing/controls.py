@@ -23,7 +23,7 @@ class Controls(QWidget):
         self.values: dict[str, list[str]] = {}
         self.column = picker("Column to compare by", 12)
         self.first, self.second = picker("Compare with", 16), picker("Value to compare", 16)
-        self.query = QueryBox(session, choices.scope, "All responses. A query compares only some")
+        self.query = QueryBox(session, choices.scope, "All responses. Search or filter for a subset")
         self.over, self.together = OverPicker(choices), TogetherButton(session, choices)
         self.column.activated.connect(lambda _: self._take_column())
         for signal in (self.first.activated, self.second.activated):

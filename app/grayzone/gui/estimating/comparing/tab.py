@@ -113,7 +113,7 @@ class CompareTab(QWidget):
         self.moves.chosen.connect(self._list_moves)
         self.updating = plain_label("Updating the figures…", "muted")
         buttons = row(self.updating, STRETCH, button("Save a report…", self._commands["report"].trigger))
-        heading = plain_label("How the prompts moved", "strong")
+        self._moves_heading = heading = plain_label("How the prompts moved", "strong")
         parts = self.conclusion, self.changes, self.standing, heading, self.moves, self.moves_note
         scroll = named(QScrollArea(widgetResizable=True), "The comparison")
         scroll.setWidget(panel(column(*parts, STRETCH, spacing=8)))
@@ -167,17 +167,20 @@ class CompareTab(QWidget):
         self.comparison, names, moves = comparison, comparison.sides.names, comparison.moves
         self.updating.hide()
         self.conclusion.setText(comparison.conclusion)
-        self.standing.show_basis(comparison.basis, comparison.caveat_in_full, comparison.skipped_rows)
-        lines = [
-            [line.change.label, "{:.1%} → {:.1%}".format(*line.rates), line.crossings]
-            for line in comparison.lines
-        ]
+        # The conclusion says already that mere guesses are not to be quoted.
+        headline = "" if comparison.basis.is_guesswork else None
+        self.standing.show_basis(
+            comparison.basis, comparison.caveat_in_full, comparison.skipped_rows, headline
+        )
+        rates = "{:.1%} → {:.1%}" if comparison.corrected else "{:.0%}? → {:.0%}?"
+        lines = [[line.change.label, rates.format(*line.rates), line.crossings] for line in comparison.lines]
         self.changes.show_changes(
             ["Class", "Rate", "Prompts"], lines, [line.change for line in comparison.lines]
         )
         self.changes.setColumnHidden(2, not moves.paired)
         self.moves.show_moves(moves, *names)
-        self.moves.setVisible(bool(moves.paired))
+        for part in (self._moves_heading, self.moves):
+            part.setVisible(bool(moves.paired))
         self.moves_note.setText(
             comparison.moves_note + " Click a count to read its prompts." * bool(moves.paired)
         )

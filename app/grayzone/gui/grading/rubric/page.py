@@ -40,7 +40,7 @@ class RubricPage(QWidget):
         self._wanted: object = None
         self._newest_effect = ""
         self.editor = RubricEditor(session)
-        self.try_button = button("Try on the labeled rows…", lambda: self._try(()), "primary")
+        self.try_button = button("Try on the labeled rows…", lambda: self._try(()))
         self.propose_button = button("Propose a revision…", self._propose)
         self.propose_button.setToolTip("Have an LLM revise the rubric from the disagreements and your notes")
         self.table, self.confusion = GradersTable(session), ConfusionTable()
