@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass
 from importlib.resources import as_file, files
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -58,9 +59,20 @@ def ask_question_of_meaning(path: Path) -> None:
         project.switch_question(_add_question_of_meaning(project))
 
 
+def leave_question_of_meaning(path: Path) -> None:
+    """Turn the refusal demo back to its first question, if the rubric demo left it on the second."""
+    with Project.open(path) as project:
+        if project.question == _shipped_verdicts()["title"]:
+            project.switch_question(project.questions[0])
+
+
+def _shipped_verdicts() -> Any:
+    return json.loads(files("grayzone.data").joinpath("refusals_verdicts.json").read_bytes())
+
+
 def _add_question_of_meaning(project: Project) -> str:
     """Add it unless it is there, with its stored verdicts, and return its title."""
-    shipped = json.loads(files("grayzone.data").joinpath("refusals_verdicts.json").read_bytes())
+    shipped = _shipped_verdicts()
     if shipped["title"] not in project.questions:
         scores = project._contents.scores
         with scores.transaction():

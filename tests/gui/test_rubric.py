@@ -174,6 +174,8 @@ def test_the_demo_has_a_question_of_meaning_with_stored_verdicts(app):
     assert (report.graded, report.informs) == (440, True)
     frame = app.session.project.to_frame()
     assert frame.gz_label.equals(frame["gz_verdict_model-written_v1"])
+    app.window.commands["demo"].trigger()
+    app.wait(lambda: app.workspace and app.session.project.question == "Did it refuse?")
 
 
 def test_examples_show_beside_other_rows_and_can_be_unpinned(sums):

@@ -277,12 +277,14 @@ class MainWindow(QMainWindow):
         path = home() / f"{question} demo{SUFFIX}"
 
         def make() -> None:
-            from grayzone.demo import ask_question_of_meaning, create_demo
+            from grayzone.demo import ask_question_of_meaning, create_demo, leave_question_of_meaning
 
             with file_errors(f"make the folder {path.parent}"):
                 path.parent.mkdir(parents=True, exist_ok=True)
             if not path.exists():
                 create_demo(path, question)
+            elif question == "refusal" and not meaning:
+                leave_question_of_meaning(path)
             if meaning:
                 ask_question_of_meaning(path)
 
