@@ -93,7 +93,8 @@ class GradeDialog(RunDialog):
         self.batch = QCheckBox("Use OpenAI’s Batch API: half the price, and results within a day")
         key = plain_label(_CONDITIONS_KEY, "muted")
         self.form.insertRow(0, "Ask", row(self.asks, STRETCH))
-        self.form.addRow("Conditions", column(row(*self.conditions, STRETCH, spacing=14), key, spacing=2))
+        self._conditions_line = column(row(*self.conditions, STRETCH, spacing=14), key, spacing=2)
+        self.form.addRow("Conditions", self._conditions_line)
         self._debaters: Debaters | None = None
         self._who_argues = ElidedLabel(_NO_DEBATERS)
         self.choose_debaters = button("Choose…", self._choose_debaters)
@@ -103,8 +104,13 @@ class GradeDialog(RunDialog):
         self.form.addRow("Debaters", self._debaters_line)
         self.form.addRow("Examples", self._examples_line)
         self.form.addRow("Score", self.method)
-        self.form.addRow("Wording", row((self.wording, 1), button("Edit…", self._edit_wordings)))
+        self._wording_line = row((self.wording, 1), button("Edit…", self._edit_wordings))
+        self.form.addRow("Wording", self._wording_line)
         self.form.addRow("", self.batch)
+        self.more = button("More options", partial(self._show_options, True))
+        self.more.setToolTip("Conditions such as a debate, examples, the wording, and the Batch API")
+        self._more_line = row(self.more, STRETCH)
+        self.form.addRow("", self._more_line)
         for box in (*self.conditions, self.batch):
             box.toggled.connect(self._changed)
             box.toggled.connect(self._show_debaters)
@@ -113,15 +119,21 @@ class GradeDialog(RunDialog):
         self.examples.valueChanged.connect(self._changed)
         self.rows.currentIndexChanged.connect(self._suggest_limit)
         self.asks.chosen.connect(self._show_what_applies)
+        self.asks.chosen.connect(lambda _: self._show_options(True))
         if not conditions:
             self.accepted.connect(self._remember)
         self._show_what_applies()
         for box in self.conditions if conditions else ():
             box.setChecked(box.text() in conditions)
+        self._show_options(not self._by_rubric or self._ticked != [OTHER])
+
+    @property
+    def _ticked(self) -> list[str]:
+        return [box.text() for box in self.conditions if box.isChecked()]
 
     @property
     def _argues(self) -> bool:
-        return any(box.isChecked() and box.text() in SPEAKING_ORDERS for box in self.conditions)
+        return any(name in SPEAKING_ORDERS for name in self._ticked)
 
     @property
     def _debater_keys(self) -> dict[Llm, str]:
@@ -139,7 +151,7 @@ class GradeDialog(RunDialog):
         on_server, by_rubric = not self.form.local, self._by_rubric
         return RunSettings(
             **asdict(super().settings()),
-            conditions=[box.text() for box in self.conditions if box.isChecked()],
+            conditions=self._ticked,
             method=_METHODS[self.method.currentText()] if on_server and not by_rubric else None,
             wording=self.wording.currentData(),
             batch=on_server and self.batch.isChecked(),
@@ -180,9 +192,16 @@ class GradeDialog(RunDialog):
         for box in self.conditions:
             box.setChecked(box.text() in last_run.split())
         self._show_debaters()
-        self.form.setRowVisible(self._examples_line, self._by_rubric)
         self.form.setRowVisible(self.method, not self._by_rubric)
         self._changed()
+
+    def _show_options(self, shown: bool) -> None:
+        """A plain run by the rubric needs none of them."""
+        for line in (self._conditions_line, self._wording_line):
+            self.form.setRowVisible(line, shown)
+        self.form.setRowVisible(self.batch, shown)
+        self.form.setRowVisible(self._examples_line, shown and self._by_rubric)
+        self.form.setRowVisible(self._more_line, not shown)
 
     def _suggest_limit(self) -> None:
         self.limit.setValue(USUAL_DOUBTFUL_ROWS if self.rows.currentData() == DOUBTFUL else 0)
