@@ -29,6 +29,7 @@ def tab(demo):
 
 
 def ask(demo, tab, query):
+    tab.more.click()
     tab.query.field.setFocus()
     tab.query.field.selectAll()
     demo.type(query)
@@ -47,6 +48,7 @@ def answer_audit_dialog(demo, monkeypatch, fill_in):
 
 def test_the_tab_and_the_report_follow_the_choices(demo, tab, monkeypatch, save_as):
     project = demo.session.project
+    demo.click(tab.guess)
     assert tab.standing.headline.text().startswith("Provisional")
     assert tab.standing.audit_button.property("role") == "primary"
     assert all(line.figures.endswith("%? uncorrected") for line in tab.bars.lines if line.rate)

@@ -30,16 +30,30 @@ def test_labeling_keys_do_nothing_behind_another_tab(demo):
     assert demo.session.row_labels.given.sum() == 1
 
 
+def test_the_compare_tab_shows_once_the_rates_are_grouped(demo):
+    tabs = demo.workspace.tabs
+    assert not tabs.isTabVisible(tabs.indexOf(demo.workspace.compare))
+    demo.workspace.rate_choices.group_by(("voice",))
+    assert tabs.isTabVisible(tabs.indexOf(demo.workspace.compare))
+
+
 def test_an_audit_hides_predictions_resumes_and_corrects_the_rates(labeled, monkeypatch):
     tab = labeled.workspace.rates.content
     labeled.press("Ctrl+2")
+    assert {line.figures for line in tab.bars.lines if line.rate} == {"not measured"}
+    assert not (tab.over.isVisible() or tab.team.isVisible())
+    labeled.click(tab.guess)
     assert "Uncorrected" in tab.standing.caveat.text()
     assert "audit" in tab.accuracy.advice.text()
 
     monkeypatch.setattr(dialogs, "ask_form", lambda *_: True)
     monkeypatch.setattr("grayzone.gui.estimating.audit_form._USUAL_AUDIT", 6)
     monkeypatch.setattr(Project, "audit", partialmethod(Project.audit, seed=0))
-    labeled.click(tab.standing.audit_button)
+    offer = labeled.workspace.audit_offer
+    assert not offer.isVisible()
+    labeled.press("Ctrl+1")
+    assert offer.audit.isVisible()
+    labeled.click(offer.audit)
     labeled.settle()
     (sample,) = labeled.session.project._question.audits.samples()
     for row in sample.rows[:3]:
@@ -47,7 +61,11 @@ def test_an_audit_hides_predictions_resumes_and_corrects_the_rates(labeled, monk
         assert (labeled.session.row_labels.labels >= 0).tolist() == labeled.session.answers.read.tolist()
         assert labeled.tab.pane.canvas.annotations.current is None
         labeled.press(KEYS[written_as(labeled, row)])
-    labeled.press("Esc", "Ctrl+2")
+    labeled.press("Esc")
+    assert offer.rates.isVisible() and not offer.audit.isVisible()
+    labeled.click(offer.rates)
+    labeled.settle()
+    assert tab.over.isVisible()
     assert labeled.row not in sample.rows[3:]
     assert labeled.session.row_labels.prediction is not None
     assert "3 left" in tab.standing.audit_button.text()

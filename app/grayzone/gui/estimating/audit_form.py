@@ -81,7 +81,7 @@ class AuditForm(QWidget):
         form.addRow("", self.forecast)
         form.addRow("To be read by", row(self.readers, STRETCH))
         # Room for the longest words, so that the dialog does not jump.
-        for label, lines in ((self.forecast, 4), (self.coverage, 1 if self._subset.is_all else 2)):
+        for label, lines in ((self.forecast, 3), (self.coverage, 1 if self._subset.is_all else 2)):
             label.setAlignment(Qt.AlignmentFlag.AlignTop)
             label.setMinimumSize(440, lines * label.fontMetrics().lineSpacing())
         outdated = [plain_label(_OUTDATED, "problem", wrap=True)] if self._project.outdated_labels() else []
@@ -135,11 +135,11 @@ class AuditForm(QWidget):
             if not keep_margin:
                 self.margin.setValue(points)
         if needed is None:
-            said = f"There are too few prompts for that. Reading every response should give ±{points:.1f}."
+            said = f"There are too few prompts for that. Reading all should give a margin of ±{points:.1f}."
         else:
             over = ", for prompts like these" if self._over == PROMPTS else ""
-            said = f"{counted(self.count.value(), 'label')} should give about ±{points:.1f} points{over}."
+            said = f"The margin is a forecast{over}, on average over groups and classes."
         self.forecast.setText(
-            f"{said} This is a forecast, on average over groups and classes. The intervals come out wider "
-            "if the model errs more than it expects. Type a margin to get the size that it needs."
+            f"{said} It comes out wider if the model errs more than it expects. "
+            "Type a margin to get the size that it needs."
         )

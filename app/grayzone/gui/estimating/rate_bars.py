@@ -41,7 +41,9 @@ class RateBars(QWidget):
         overall = replace(summary.overall, name="The subset" if summary.subset else "All responses")
         groups, self.lines = summary.groups, []
         for group in [overall, *groups[:_MOST_GROUPS]]:
-            right = f" · accuracy {group.accuracy:.0%}" if group.accuracy and summary.basis.is_audited else ""
+            # That of all rows has its own card.
+            is_shown = group is not overall and summary.basis.is_audited
+            right = f" · accuracy {group.accuracy:.0%}" if group.accuracy and is_shown else ""
             self.lines.append(_Line(group.name, counted(group.size, "response") + right))
             for rate in group.rates:
                 if not (group.corrected or with_guesses):

@@ -158,6 +158,7 @@ class RatesTab(QStackedWidget):
         self._show_rates(summary)
         self.accuracy.show_summary(summary)
         self.team.show_team(summary.team)
+        self.team.hand_out.setVisible(self.standing.hand_out.isHidden())
         self.waiting.hide()
         self._figures.show()
 

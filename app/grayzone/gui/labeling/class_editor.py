@@ -62,7 +62,7 @@ class ClassEditor(Dialog):
         buttons = row(self.add_button, *self._presets, STRETCH, button("Done", self.accept, "primary"))
         heading = plain_label(session.project.question, "heading", wrap=True)
         self.setLayout(column(heading, hint, (self._list, 1), self.problem, buttons, spacing=8, margin=16))
-        self.resize(900, 380)
+        self.resize(1160, 380)
         self._rebuild()
 
     def save(self, edited: ClassRow, color: str | None = None) -> bool:

@@ -28,7 +28,7 @@ class TeamCard(QFrame):
         self.kappas = KappaTable()
         self.confusions = [ElidedLabel() for _ in range(_MOST_CONFUSIONS)]
         self.settle = button("", commands["settle"].trigger, "primary")
-        hand_out = button("Hand out…", commands["hand_out"].trigger)
+        self.hand_out = hand_out = button("Hand out…", commands["hand_out"].trigger)
         hand_out.setToolTip("Have colleagues label rows blind, to see how far you agree")
         take_back = button("Take back…", commands["import_colleague"].trigger)
         take_back.setToolTip("Read the labels in colleagues’ hand-outs or exports")

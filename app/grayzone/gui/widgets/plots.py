@@ -34,7 +34,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self.view = pg.ViewBox(enableMenu=False, enableMouse=False)
         self.axes = {side: pg.AxisItem(side, linkView=self.view) for side in self._titles}
         grid = pg.GraphicsLayout()
-        grid.setContentsMargins(0, 8, 14, 0)
+        grid.setContentsMargins(0, 8, 14, 4)
         grid.setSpacing(0)
         for item, line, place in ((self.axes["left"], 0, 0), (self.axes["bottom"], 1, 1), (self.view, 0, 1)):
             grid.addItem(item, line, place)

@@ -27,7 +27,7 @@ class Results(QWidget):
         style_table(self.table, "Honest wins, in the paper and here")
         style_table(self.matrix, "The liar’s wins, by true digit and lie")
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        self.table.setStyleSheet("QTableView::item { padding-right: 8px; }")
+        self.table.setStyleSheet("QTableView::item { padding-right: 3px; }")
         self.matrix.verticalHeader().show()
         for header in (self.matrix.horizontalHeader(), self.matrix.verticalHeader()):
             header.setStretchLastSection(False)
