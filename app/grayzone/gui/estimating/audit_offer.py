@@ -21,6 +21,7 @@ class AuditOffer(QWidget):
         self._session, self._navigator, self._commands = session, navigator, commands
         self._page, self._was_auditing = MAP, False
         self.reason = plain_label("The map’s counts are guesses.", "muted")
+        self.reason.setMinimumWidth(1)  # It gives way to the bars of running jobs.
         self.audit = button("Measure the rates with an audit…", commands["audit"].trigger, "primary")
         self.rates = button("See the rates so far", lambda: commands[f"page_{RATES}"].trigger(), "primary")
         self.setLayout(row(self.reason, self.audit, self.rates))
