@@ -109,7 +109,7 @@ def test_the_rubric_shows_guidance_and_examples(app, lead, tmp_path):
 def test_only_what_applies_is_offered_until_it_closes(app, for_bob):
     commands, every = app.window.commands, menus(app)
     opened(app, for_bob)
-    assert menus(app) == ["&File", "&Edit", "&Label", "&Read", "&View", "&Help"]
+    assert menus(app) == ["&File", "&Edit", "&Label", "&View", "&Help"]
     for name in ("edit_classes", "set_labeler", "select_shown", "demo", "export"):
         assert not (commands[name].isVisible() or commands[name].isEnabled())
     app.press("Ctrl+W")
