@@ -1,4 +1,4 @@
-"""The demo projects, whose maps and scores ship ready-made so that they open at once and offline."""
+"""What ships to be tried offline: the demo projects, with ready-made maps and scores, and the sample logs."""
 
 import json
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from grayzone.atomic import atomic_path
+from grayzone.errors import GrayzoneError, file_errors
 from grayzone.grading.llm_graders.prompts import grading_messages
 from grayzone.llm.conditions import OTHER
 from grayzone.maps.embedding import DEFAULT_MODEL
@@ -31,6 +32,27 @@ DEMOS = {
     "refusal": Demo("refusals.jsonl", "refusals_maps.npz"),
     "honesty": Demo("honesty.json", "honesty_maps.npz", "honesty_scores.json"),
 }
+SAMPLE_LOGS = ("old.jsonl", "new.jsonl")
+SAMPLE_KEY = "answer_key.csv"
+
+
+def write_sample(folder: Path) -> list[Path]:
+    """Copy the sample logs and their key into a folder, and return the logs, the old model's first."""
+    data = files("grayzone.data")
+    shipped = {folder / name: (data / f"sample_{name}").read_bytes() for name in (*SAMPLE_LOGS, SAMPLE_KEY)}
+    with file_errors(f"write the sample logs into {folder}"):
+        folder.mkdir(parents=True, exist_ok=True)
+        # Someone's own logs may well have these names.
+        for path, content in shipped.items():
+            if path.exists() and path.read_bytes() != content:
+                raise GrayzoneError(
+                    f"{path} is not the sample's file, and would be lost. Move it away first."
+                )
+    for path, content in shipped.items():
+        if not path.exists():
+            with atomic_path(path) as scratch:
+                scratch.write_bytes(content)
+    return [folder / name for name in SAMPLE_LOGS]
 
 
 def create_demo(path: Path, question: str = "refusal") -> None:

@@ -29,6 +29,7 @@ _COMMANDS = {
     "probe": "probe",
     "auroc": "auroc",
     "debate": "debate",
+    "sample": "sample",
 }
 
 

@@ -71,6 +71,7 @@ class MainWindow(QMainWindow):
             pixel_game=self._play,
             study=lambda: self._show_study([]),
             open_deck=self._browse_for_deck,
+            sample=self._open_sample,
             about=lambda: dialogs.show_about(self),
             quit=self.close,
             shortcuts=lambda: ShortcutSheet(self, self.commands.offered if self.hand_out else None).exec(),
@@ -272,6 +273,15 @@ class MainWindow(QMainWindow):
         from grayzone.sources.read import SUFFIXES
 
         self.open_paths(dialogs.ask_open_paths(self, "Open responses or a project", [*SUFFIXES, SUFFIX]))
+
+    def _open_sample(self) -> None:
+        def write() -> list[Path]:
+            from grayzone.demo import write_sample
+
+            return write_sample(home() / "sample")
+
+        if not self._demo_task.busy:
+            self._demo_task.run(write, self.open_paths)
 
     def _open_demo(self, question: str, page: str, hint: str = "", *, meaning: bool = False) -> None:
         path = home() / f"{question} demo{SUFFIX}"

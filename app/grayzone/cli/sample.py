@@ -1,0 +1,19 @@
+"""Write the sample logs of the walk-through, and their answer key, into a folder."""
+
+import argparse
+from pathlib import Path
+
+from grayzone.cli.terminal import printable
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", type=Path, metavar="FOLDER", help="it is made if need be")
+
+
+def run(options: argparse.Namespace) -> None:
+    from grayzone.demo import SAMPLE_KEY, write_sample
+
+    old, new = write_sample(options.folder)
+    print(
+        printable(f"Wrote {old} and {new}, which are model-written, and the key {old.with_name(SAMPLE_KEY)}.")
+    )
