@@ -56,6 +56,19 @@ def start(app, server):
     return said
 
 
+def test_the_sample_logs_offer_their_judge_as_a_grader_but_not_its_reasons(app):
+    app.window.commands["sample"].trigger()
+    app.wait(lambda: app.window.findChild(ImportDialog))
+    dialog = app.window.findChild(ImportDialog)
+    app.wait(dialog.create_button.isEnabled)
+    app.click(dialog.choices.use_likely)
+    app.click(dialog.create_button)
+    app.settle()
+    graders = app.session.project.graders
+    assert [grader.name for grader in graders.all()] == ["judge"]
+    assert graders.possible_columns() == ["model", "topic"]
+
+
 def test_the_preview_offers_graders_and_their_verdicts_become_classes(app, tmp_path):
     dialog = preview(app, tmp_path)
     app.click(dialog.choices.use_likely)

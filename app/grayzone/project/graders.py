@@ -246,8 +246,8 @@ class Graders(Part):
     def possible_columns(self) -> list[str]:
         """The columns that could be added as graders, and have not been."""
         responses, added = self._contents.responses, [each.details.get("column") for each in self.all()]
-        others = [name for name in responses.other_columns if name not in (*added, FILE_COLUMN)]
-        return possible_graders(others, responses.column)
+        others = [name for name in responses.other_columns if name != FILE_COLUMN]
+        return [name for name in possible_graders(others, responses.column) if name not in added]
 
     def label_columns(self) -> list[str]:
         """The columns from which labels in force were imported."""

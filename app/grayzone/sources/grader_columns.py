@@ -60,7 +60,10 @@ def checked_opinion(column: str, cells: Sequence[str]) -> Opinion:
 
 
 def possible_graders(columns: Sequence[str], cells_of: Callable[[str], Sequence[str]]) -> list[str]:
-    """The columns that could be graders: those that hold opinions, and not the same one throughout."""
+    """The columns that could be graders: those that hold opinions, and not the same one throughout.
+
+    A grader's reasons are none, though they may be short and few enough to pass for verdicts.
+    """
     possible = []
     for column in columns:
         try:
@@ -69,7 +72,8 @@ def possible_graders(columns: Sequence[str], cells_of: Callable[[str], Sequence[
             continue
         if len(opinion.words) > 1 or len(np.unique(opinion.scores[opinion.present])) > 1:
             possible.append(column)
-    return possible
+    reasons = {reasons_column(column, possible) for column in possible}
+    return [column for column in possible if column not in reasons]
 
 
 def is_named_like_a_grader(column: str) -> bool:
