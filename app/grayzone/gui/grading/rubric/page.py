@@ -77,7 +77,7 @@ class RubricPage(QWidget):
             color,
             button("Remove…", self._remove),
         )
-        figures = row((column(self.figures, STRETCH), 3), (column(self.confusion, STRETCH), 2), spacing=12)
+        figures = row((column(self.figures, STRETCH), 1), (column(self.confusion, STRETCH), 1), spacing=12)
         cards = Splitter("rubric results", self, down=True)
         panel(column(heading, (self.table, 1), self.debate_effect, figures, margin=12), "card", cards)
         panel(column(self.disagreements, margin=12), "card", cards)
