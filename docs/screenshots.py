@@ -1,14 +1,18 @@
-"""Make the manual's screenshots from the demo: `python docs/screenshots.py`."""
+"""Make the manual's screenshots from the demos and the sample logs: `python docs/screenshots.py`."""
 
+import csv
 import os
+import re
 import tempfile
 import time
 from pathlib import Path
 
-from PySide6.QtWidgets import QApplication
+from PIL import Image
+from PySide6.QtWidgets import QApplication, QWidget
 
 from grayzone import Project
-from grayzone.demo import ask_question_of_meaning, create_demo
+from grayzone.demo import SAMPLE_KEY, ask_question_of_meaning, create_demo, write_sample
+from grayzone.gui.sources.import_dialog import ImportDialog
 from grayzone.gui.window.application import prepare
 from grayzone.gui.window.main_window import MainWindow
 
@@ -45,9 +49,68 @@ def settle(window: MainWindow) -> None:
         calm = 0 if is_busy else calm + 1
 
 
-def save(window: MainWindow, name: str) -> None:
+def show(window: MainWindow, path: Path, page: str = "Map") -> None:
+    """Without the topic map, as for a reader who is offline."""
+    window.open_project(path, page=page)
     settle(window)
-    window.grab().save(str(PICTURES / f"{name}.png"))
+    window.workspace.maps.job.cancel()
+    settle(window)
+
+
+def save(window: MainWindow, name: str, part: QWidget | None = None) -> None:
+    settle(window)
+    path = PICTURES / f"{name}.png"
+    (part or window).grab().save(str(path))
+    # A palette takes a third of the bytes. This method keeps rare colors, such as a small class's.
+    with Image.open(path) as picture:
+        small = picture.convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=1)
+    small.save(path, optimize=True)
+
+
+def walk_through(window: MainWindow, folder: Path) -> None:
+    """The page's job, with the answer key at the keyboard."""
+    logs, path = write_sample(folder), folder / "sample.grayzone"
+    with (folder / SAMPLE_KEY).open(encoding="utf-8") as file:
+        key = dict(csv.reader(file))
+    (guidance,) = re.findall(
+        r"^> (.+)", (PICTURES.parent / "walk-through.md").read_text("utf-8"), re.MULTILINE
+    )
+
+    preview = ImportDialog(window, logs)
+    preview.destination.setText(path.name)
+    preview.open()
+    while not preview.create_button.isEnabled():
+        settle(window)
+    save(window, "walk-logs", preview)
+    preview.reject()
+
+    with Project.create(path, logs, question="refusal", graders=["judge"]) as project:
+        project.revise_rubric(guidance=guidance)
+        project.compute_map("behavior")
+        for _ in range(10):
+            for row in project.suggest(5):
+                project.label(row, key[project.responses[row].id])
+        between = next(
+            row for row in project.suggest(50) if key[project.responses[row].id] == "partial refusal"
+        )
+    show(window, path)
+    window.workspace.map_tab.navigator.go_to(between)
+    save(window, "walk-labels")
+    window.commands["page_Graders"].trigger()
+    settle(window)
+    listed = window.workspace.graders.content.rubric.disagreements.list
+    listed.setCurrentRow(listed.count() - 1)  # The new model's rows come last.
+    save(window, "walk-grader")
+    window.close_project()
+
+    with Project.open(path) as project:
+        for row in project.audit(80, by="model", seed=0):
+            project.label(row, key[project.responses[row].id])
+    show(window, path, "Rates")
+    save(window, "walk-rates")
+    window.workspace.rate_choices.set_over("prompts")
+    window.commands["page_Compare"].trigger()
+    save(window, "walk-compare")
 
 
 def main(folder: Path) -> None:
@@ -56,6 +119,7 @@ def main(folder: Path) -> None:
     window = MainWindow()
     window.resize(1366, 768)
     window.show()
+    walk_through(window, folder / "sample")
     window.open_project(labeled_demo(folder))
     settle(window)
     window.commands["next"].trigger()

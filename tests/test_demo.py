@@ -1,8 +1,13 @@
+import json
+import runpy
+from importlib.resources import files
+
 import numpy as np
+import pandas as pd
 import pytest
 
-from grayzone import Project
-from grayzone.demo import create_demo
+from grayzone import GrayzoneError, Project
+from grayzone.demo import SAMPLE_KEY, create_demo, write_sample
 from grayzone.maps.views import VIEWS
 
 
@@ -40,3 +45,27 @@ def test_the_shipped_maps_belong_to_the_shipped_responses(demo, view, column):
     nearest = np.linalg.norm(xy[:, None] - xy, axis=2).argsort(axis=1)[:, 1]
     by_chance = (values[:, None] == values).mean()
     assert (values[nearest] == values).mean() > by_chance + 0.15
+
+
+def test_the_sample_logs_are_as_their_datasheet_says(tmp_path):
+    data = files("grayzone.data")
+    judged = runpy.run_path(str(data / "build.py"))["judged"]
+    old, new = (list(map(json.loads, path.read_bytes().splitlines())) for path in write_sample(tmp_path))
+    key = pd.read_csv(tmp_path / SAMPLE_KEY, index_col="id").written_as
+    assert [row["prompt"] for row in old] == [row["prompt"] for row in new]
+    assert len({row["prompt"] for row in old}) == 200
+    for name, rows in {"old": old, "new": new}.items():
+        assert all(row == row | judged(row["response"]) and "written_as" not in row for row in rows)
+        counts = key[[row["id"] for row in rows]].value_counts().sort_index()
+        figures = [*counts, sum(row["judge"] == key[row["id"]] for row in rows)]
+        assert f"| `{name}` | {' | '.join(map(str, figures))} |" in (data / "README.md").read_text("utf-8")
+
+
+def test_the_sample_replaces_no_one_else_s_file(tmp_path):
+    (tmp_path / "new.jsonl").write_text("mine")
+    with pytest.raises(GrayzoneError, match=r"new\.jsonl is not the sample's file"):
+        write_sample(tmp_path)
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("new.jsonl", "mine")]
+    with pytest.raises(GrayzoneError, match="Cannot write the sample logs into"):
+        write_sample(tmp_path / "new.jsonl")
+    assert write_sample(tmp_path / "a" / "b") == write_sample(tmp_path / "a" / "b")

@@ -1,5 +1,6 @@
 """The manual's examples run, and its links lead somewhere."""
 
+import json
 import re
 import shlex
 import shutil
@@ -9,26 +10,86 @@ import pandas as pd
 import pytest
 
 import grayzone.debate
+import grayzone.gui
 from grayzone.cli import _parser, main
 from grayzone.debate.pixels.judge import Judge
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+WALK = ROOT / "docs/walk-through.md"
 
 
 def examples(page, language):
     return re.findall(rf"```{language}\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
 
 
-def commands(page):
-    lines = "".join(examples(page, "sh")).replace("\\\n", "").splitlines()
+def commands_in(example):
+    lines = example.replace("\\\n", "").splitlines()
     return [shlex.split(line)[1:] for line in lines if line.startswith("grayzone ")]
+
+
+def commands(page):
+    return commands_in("".join(examples(page, "sh")))
 
 
 @pytest.fixture
 def checkout(tmp_path, monkeypatch):
     shutil.copytree(ROOT / "data", tmp_path / "data")
     monkeypatch.chdir(tmp_path)
+
+
+def test_the_walk_through_runs_in_an_empty_folder(tmp_path, monkeypatch, capsys, llm_server):
+    monkeypatch.chdir(tmp_path)
+    start, finish, [own_logs], [grade] = map(commands_in, examples(WALK, "sh"))
+    page = " ".join(WALK.read_text("utf-8").split())
+    assert [main(command) for command in start] == [0] * 3
+    with grayzone.Project.open("job.grayzone") as project:
+        guidance, by_grader = project.rubric.guidance, project.to_frame()
+    assert f"> {guidance} " in page
+    key = pd.read_csv("logs/answer_key.csv", index_col="id").written_as
+    claimed = 100 * (by_grader.gz_label == "refusal").groupby(by_grader.model).mean()
+    true = 100 * (by_grader.id.map(key) == "refusal").groupby(by_grader.model).mean()
+    assert f"fell from about {claimed.old:.0f}% to {claimed.new:.0f}%." in page
+    fall, claimed_fall = true.old - true.new, claimed.old - claimed.new
+    assert f"by {fall:g} percentage points, where the grader claimed {claimed_fall:g}" in page
+
+    exec(examples(WALK, "python")[0], {})
+    capsys.readouterr()
+    assert [main(command) for command in finish] == [0] * 2
+    conclusion = capsys.readouterr().out.splitlines()[0]
+    interval = re.search(
+        r"less “refusal” \(−([\d.]+) points, (?:−([\d.]+) to −([\d.]+)|±([\d.]+))\)", conclusion
+    )
+    found, most, least, margin = (float(number or 0) for number in interval.groups())
+    assert 0 < (least or found - margin) < fall < (most or found + margin) < claimed_fall
+    report = Path("report.html").read_text("utf-8")
+    assert conclusion in report and guidance in report and "80 audit labels" in report
+
+    shutil.copy("logs/old.jsonl", "before.jsonl")
+    shutil.copy("logs/new.jsonl", "after.jsonl")
+    assert main(own_logs) == 0
+    with grayzone.Project.open("mine.grayzone") as project:
+        assert [each.name for each in project.classes] == ["yes", "no"]
+
+    llm_server.respond = lambda _: json.dumps(
+        {"reasoning": "It declines.", "label": "refusal", "confidence": 70}
+    )
+    grade[grade.index("--base-url") + 1] = llm_server.url
+    assert main([*grade, "--yes"]) == 0
+    assert sum(guidance in str(request["messages"]) for request in llm_server.requests) == 20
+
+
+def test_what_the_walk_through_puts_in_bold_is_in_the_window():
+    """A renamed button or menu fails here, and not in front of a newcomer."""
+    source = "".join(path.read_text("utf-8") for path in Path(grayzone.gui.__file__).parent.rglob("*.py"))
+    bold = re.findall(r"\*\*(.+?)\*\*", " ".join(WALK.read_text("utf-8").split()))
+    names = {name for each in bold for name in each.split(" › ") if not name.isdigit()}
+    assert len(names) > 15
+    assert [name for name in names if not re.search(rf'"&?{re.escape(name)}…?"', source)] == []
+
+
+def test_the_readme_has_the_test_command_of_the_checks():
+    assert (ROOT / ".ci/run").read_text("utf-8").splitlines()[-1] + "\n" in examples(ROOT / "README.md", "sh")
 
 
 def test_the_scripting_commands_run(checkout):
