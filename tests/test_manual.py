@@ -45,6 +45,7 @@ def test_the_walk_through_runs_in_an_empty_folder(tmp_path, monkeypatch, capsys,
     assert [main(command) for command in start] == [0] * 3
     with grayzone.Project.open("job.grayzone") as project:
         guidance, by_grader = project.rubric.guidance, project.to_frame()
+        assert project.graders.possible_columns() == ["model", "topic"]
     assert f"> {guidance} " in page
     key = pd.read_csv("logs/answer_key.csv", index_col="id").written_as
     claimed = 100 * (by_grader.gz_label == "refusal").groupby(by_grader.model).mean()

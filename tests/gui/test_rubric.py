@@ -62,11 +62,9 @@ def test_the_sample_logs_offer_their_judge_as_a_grader_but_not_its_reasons(app):
     dialog = app.window.findChild(ImportDialog)
     app.wait(dialog.create_button.isEnabled)
     app.click(dialog.choices.use_likely)
-    app.click(dialog.create_button)
-    app.settle()
-    graders = app.session.project.graders
-    assert [grader.name for grader in graders.all()] == ["judge"]
-    assert graders.possible_columns() == ["model", "topic"]
+    offered = {action.data(): action.isChecked() for action in dialog.choices.graders.menu().actions()}
+    assert offered == {"judge": True, "model": False, "topic": False}
+    dialog.reject()
 
 
 def test_the_preview_offers_graders_and_their_verdicts_become_classes(app, tmp_path):
