@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication
 
 from grayzone.demo import create_demo
 from grayzone.gui.widgets import dialogs
+from grayzone.gui.widgets.lazy_tab import LazyTab
 from grayzone.gui.window.application import prepare
 from grayzone.gui.window.main_window import MainWindow
 
@@ -51,7 +52,10 @@ class Driver:
         calm = 0
         while calm < 2:
             self.qtbot.wait(20)
-            calm = 0 if self.session.busy else calm + 1
+            about_to_show = (
+                tab.built and not tab.layout().count() for tab in self.window.findChildren(LazyTab)
+            )
+            calm = 0 if self.session.busy or any(about_to_show) else calm + 1
 
     def open(self, path):
         self.window.open_paths([path])

@@ -3,6 +3,7 @@
 import json
 from collections import deque
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
@@ -28,9 +29,12 @@ _KEPT_SNAPSHOTS = 6
 class History(Steps):
     def __init__(self, database: Database, question: int, row_count: int) -> None:
         super().__init__(database, question, row_count)
-        ledger = Ledger.blank(row_count)
-        self._blank = Answers(0, (), *ledger.labels_and_sources(), ledger)
         self._snapshots: deque[Answers] = deque(maxlen=_KEPT_SNAPSHOTS)
+
+    @cached_property
+    def _blank(self) -> Answers:
+        ledger = Ledger.blank(self._row_count)
+        return Answers(0, (), *ledger.labels_and_sources(), ledger)
 
     def answers(self) -> Answers:
         with self._database.transaction(write=False):

@@ -56,4 +56,4 @@ class LazyTab(QWidget, Generic[Content]):
         if self._content is None:
             self._content = self._build()
         # Building and showing each take several frames, so the window gets a turn in between.
-        QTimer.singleShot(0, self, lambda: self.content)
+        QTimer.singleShot(5, self, lambda: self.content)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QScrollArea, QStackedWidget, QTabWidget, QWidget
 
 from grayzone.errors import GrayzoneError
 from grayzone.estimating.comparing.choices import Sides
+from grayzone.gui.background.tasks import give_turn
 from grayzone.gui.estimating.checks import Checks
 from grayzone.gui.estimating.choices import RateChoices
 from grayzone.gui.estimating.comparing.controls import Controls
@@ -58,10 +59,12 @@ class CompareTab(QWidget):
         self.standing = Standing(checks)
         self.placeholder = Notice(centered=True)
         self.where, self.pairs = WherePanel(), PairsPanel(session)
+        give_turn()
         self.details = QTabWidget()
         self.details.addTab(panel(column(self.where, margin=8)), "Where they differ")
         self.details.addTab(panel(column(self.pairs, margin=6)), "Replies side by side")
         self._content = panel(row((self._figures(), 19), (panel(column(self.details, margin=4), "card"), 21)))
+        give_turn()
         self._pages = QStackedWidget()
         self._pages.addWidget(self.placeholder)
         self._pages.addWidget(self._content)
