@@ -49,7 +49,7 @@ def umap_layout(vectors: Floats) -> Floats:
             n_neighbors=indices.shape[1],
             # Many points need more room within a cluster, or they hide each other.
             min_dist=0.15 if len(vectors) < 1000 else 0.3,
-            # Among many points, UMAP's usual 500 rounds take seconds more and group no better.
+            # Among many points, UMAP's usual 500 rounds take seconds more and group them little better.
             n_epochs=500 if len(vectors) < 1000 else 200,
             metric="cosine",
             precomputed_knn=(indices, distances),
