@@ -2,7 +2,6 @@
 
 import filecmp
 import os
-import shutil
 import sqlite3
 from contextlib import closing
 from importlib.resources import files
