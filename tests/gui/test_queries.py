@@ -91,7 +91,9 @@ def test_queries_are_saved_used_replaced_and_deleted(demo, monkeypatch):
     menu.aboutToShow.emit()
     entry(menu, "Saved: my set").trigger()
     assert (scope.query, list(scope.settled_subset())) == ('saved:"my set"', project.find("sorry"))
-    entry(entry(menu, "Delete").menu(), "my set").trigger()
+    # Some versions of PySide delete a submenu along with the last reference to its action.
+    delete = entry(menu, "Delete")
+    entry(delete.menu(), "my set").trigger()
     assert (project.saved_queries, scope.query) == ({}, "sorry")
 
 
