@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from grayzone.labeling import queue
-from grayzone.labeling.model import ensemble, features, parallel
+from grayzone.labeling.model import ensemble, parallel, view_features
 from grayzone.labeling.model.evidence import build_evidence
 from grayzone.labeling.model.prediction import fit
 from grayzone.labeling.second_look import most_doubted_first
@@ -144,7 +144,7 @@ def test_a_large_table_gives_the_same_without_its_matrices(corpus, first, eviden
     labels = first(40, np.arange(len(responses)) % 5)
     labels[:30] = corpus.manner[:30]
     small = fit(evidence_of(responses, prompts), labels, 5)
-    monkeypatch.setattr(features, "_FEWEST_TEXTS_TO_COMPILE", 0)
+    monkeypatch.setattr(view_features, "_FEWEST_TEXTS_TO_COMPILE", 0)
     monkeypatch.setattr(parallel, "_ROWS_PER_PART", 100)
     large = fit(evidence_of(responses, prompts), labels, 5)
     assert "matrix" not in vars(large.evidence.views["manner"].features)
@@ -155,7 +155,7 @@ def test_a_large_table_gives_the_same_without_its_matrices(corpus, first, eviden
 
 def test_siblings_are_the_other_responses_to_the_prompt(corpus):
     behavior, points = corpus.evidence.behavior, np.array([0, 1, 1, 2, 3])
-    siblings = features.Siblings(behavior, points, np.array([0, 0, 0, 1, 2]), np.arange(5) < 3)
+    siblings = view_features.Siblings(behavior, points, np.array([0, 0, 0, 1, 2]), np.arange(5) < 3)
     usual = behavior[points].mean(axis=0)
     expected = [behavior[1] - usual, *[behavior[:2].mean(axis=0) - usual] * 2, 0 * usual, 0 * usual]
     np.testing.assert_allclose(siblings[np.arange(5)], expected, atol=1e-6)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from grayzone.labeling.forecast import Forecast
+from grayzone.labeling.bare_prediction import BarePrediction
 from grayzone.labeling.row_labels import RowLabels
 from grayzone.store.answers import Answers, LabelClass
 
@@ -14,7 +14,7 @@ def answers(class_ids, labels):
 @pytest.fixture
 def row_labels():
     """Its rows are: labeled against the model, sure, torn, and unknown."""
-    prediction = Forecast(np.array([[0.6, 0.4], [0.9, 0.1], [0.45, 0.55], [0, 0]]))
+    prediction = BarePrediction(np.array([[0.6, 0.4], [0.9, 0.1], [0.45, 0.55], [0, 0]]))
     return RowLabels(answers([1, 2], [1, -1, -1, -1]), prediction)
 
 

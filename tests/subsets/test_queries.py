@@ -258,3 +258,29 @@ def test_a_saved_query_keeps_a_class_that_another_question_has(project):
     project.save_query("mine", 'label:yes "Long?":yes')
     project.edit_class("yes", name="long")
     assert project.saved_queries == {"mine": 'label:yes "Long?":long'}
+
+
+def test_a_title_that_would_turn_a_saved_query_to_a_column_is_refused(project):
+    project.label([1], "refusal")
+    project.rename_question("Declined")
+    project.save_query("mine", "Declined:refusal")
+    with pytest.raises(GrayzoneError, match="already names a column"):
+        project.rename_question("Type")
+    assert (project.rubric.title, project.find("saved:mine")) == ("Declined", [1])
+    project.rename_question("Note")
+    assert project.find("saved:mine") == [1]
+
+
+def test_undoing_a_rename_leaves_a_saved_query_as_it_was(project):
+    project.add_question("yes/no: Rude?")
+    project.save_query("mine", "label:yes")
+    project.edit_class("yes", name="refusal")
+    project.undo()
+    assert project.saved_queries == {"mine": "label:yes"}
+
+
+def test_grouping_takes_the_exact_column_before_one_in_another_case(tmp_path):
+    frame = pd.DataFrame({"prompt": ["a", "b"], "Prompt": ["x", "x"], "response": ["yes", "no"]})
+    with Project.create(tmp_path / "p.grayzone", frame, prompt="prompt", question="refusal") as made:
+        made.label([0, 1], "refusal")
+        assert set(made.rates(by="prompt").group) == {"a", "b"}

@@ -28,7 +28,7 @@ class Groups:
 
         rows = np.flatnonzero(among)
         codes, values = np.zeros(len(rows), dtype=np.int64), [tuple[str, ...]()]
-        for column in (column_named(responses.other_columns, name) for name in columns_of(by)):
+        for column in (column_named(responses.all_columns, name) for name in columns_of(by)):
             own, cells = pd.factorize(np.array(responses.column(column), dtype=object)[rows], sort=True)
             pairs, codes = np.unique(codes * len(cells) + own, return_inverse=True)
             values = [(*values[pair // len(cells)], cells[pair % len(cells)]) for pair in pairs.tolist()]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from grayzone.errors import GrayzoneError
-from grayzone.labeling.forecast import Forecast
+from grayzone.labeling.bare_prediction import BarePrediction
 from grayzone.store.answers import Answers
 from grayzone.store.cache import ArrayCache
 from grayzone.store.opinions import Aids
@@ -27,7 +27,7 @@ class Grounds(NamedTuple):
     topic: str
 
     def digest(self) -> str:
-        """Rows are only ever appended, so the length of the labels says which rows there were."""
+        """A hash of these grounds and the model's code. Rows are only appended, so their count will do."""
         answers, opinions = self.answers, self.aids.opinions
         graders = [(each.column, each.words) for each in opinions]
         words = [_code_digest(), len(answers.labels), answers.names, self.topic, self.aids.reference, graders]
@@ -38,20 +38,20 @@ class Grounds(NamedTuple):
         return digest.hexdigest()
 
 
-def keep_prediction(arrays: ArrayCache, grounds: Grounds, prediction: Forecast) -> None:
+def keep_prediction(arrays: ArrayCache, grounds: Grounds, prediction: BarePrediction) -> None:
     # A read-only project or a full disk only makes the next opening slower.
     with suppress(GrayzoneError):
         if prediction.probabilities.any() and kept_prediction(arrays, grounds) is None:
             arrays.store(_NAME, grounds.digest(), prediction.probabilities, alone=True)
 
 
-def kept_prediction(arrays: ArrayCache, grounds: Grounds) -> Forecast | None:
+def kept_prediction(arrays: ArrayCache, grounds: Grounds) -> BarePrediction | None:
     """The one that was made on these very grounds. It is checked, since a project may be anyone's."""
     stored = arrays.load(_NAME, grounds.digest())
     shape = len(grounds.answers.labels), len(grounds.answers.classes)
     if stored is None or stored.shape != shape or stored.dtype != np.float64:
         return None
-    return Forecast(stored) if ((stored >= 0) & (stored <= 1 + 1e-6)).all() else None
+    return BarePrediction(stored) if ((stored >= 0) & (stored <= 1 + 1e-6)).all() else None
 
 
 @cache

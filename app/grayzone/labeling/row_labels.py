@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from grayzone.arrays import Bools, Floats, Ints
-from grayzone.labeling.forecast import Forecast
+from grayzone.labeling.bare_prediction import BarePrediction
 from grayzone.store.answers import Answers
 
 UNKNOWN = "unknown"
@@ -18,7 +18,7 @@ class RowLabels:
     """Every row's label as an export has it: the given one, or else the prediction."""
 
     answers: Answers
-    prediction: Forecast | None = None
+    prediction: BarePrediction | None = None
 
     @cached_property
     def given(self) -> Bools:

@@ -61,7 +61,7 @@ class Model(Part):
         return self._contents.predictor.row_labels(answers or self._question.history.answers(), self._aids())
 
     def kept_row_labels(self, answers: Answers) -> RowLabels:
-        """The same at once, if `keep_prediction` stored that very prediction. Otherwise it has none."""
+        """The answers over the prediction that `keep_prediction` stored for them, or over none."""
         grounds = Grounds(answers, self._aids(), self._contents.maps.topic_source())
         return RowLabels(answers, kept_prediction(ArrayCache(self._contents.database), grounds))
 

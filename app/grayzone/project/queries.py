@@ -22,7 +22,7 @@ from grayzone.subsets.fields import QUESTION_PREFIX, SAVED, Fields
 from grayzone.subsets.lookup import Lookup, saved_name
 from grayzone.subsets.query import Query, term_hiding
 from grayzone.subsets.subset import Found, Subset
-from grayzone.subsets.syntax import Term, folded, name_in, parse, renamed, spelled
+from grayzone.subsets.syntax import Term, Value, folded, name_in, parse, quoted, renamed, spelled
 
 
 class Queries(Part):
@@ -83,16 +83,26 @@ class Queries(Part):
             classes = {each.name: now[each.id] for each in before if now.get(each.id, each.name) != each.name}
             if not classes and title == question.title:
                 return
-            # `label:` is of whichever question is current, so a class that another one has keeps its name.
+            # `label:` is of whichever question is current, so it keeps a name that another one has too.
+            # That goes for the new name as well, or an undo could not take the change back.
             elsewhere = self._classes_of_other_questions()
-            own = {old: new for old, new in classes.items() if folded(old) not in elsewhere}
+            own = {old: new for old, new in classes.items() if elsewhere.isdisjoint(map(folded, (old, new)))}
+            meant = self._fields().named(Value(question.title, "quoted"))
 
             def follow(term: Term) -> str:
                 if term.field.key != LABEL:
                     return term.typed
                 if folded(name := name_in(term)) in ("label", "gz_label"):
                     return renamed(term, name, own)
-                return renamed(term, name if title == question.title else spelled(question.title), classes)
+                if title == question.title:
+                    return renamed(term, name, classes)
+                if meant is None or meant.key != LABEL:
+                    raise GrayzoneError(
+                        f"A saved query has {term.typed}, but {question.title!r} already names a column or a "
+                        "grader. Choose another title, or change that query first."
+                    )
+                is_plain = self._fields().named(Value(question.title)) == meant
+                return renamed(term, (spelled if is_plain else quoted)(question.title), classes)
 
             for name, text in self.saved().items():
                 put_query(database, name, " ".join(map(follow, parse(text, named))))

@@ -121,8 +121,8 @@ class RateCalls(OpenFile):
         from grayzone.estimating.comparing.comparison import compare
 
         contents, question = self._latest()
-        by = column_named(contents.responses.other_columns, by)
-        across = across and column_named(contents.responses.other_columns, across)
+        by = column_named(contents.responses.all_columns, by)
+        across = across and column_named(contents.responses.all_columns, across)
         sides, shown = Sides(by, str(first), str(second)), contents.maps.finished_map(BEHAVIOR)
         return compare(self._estimator(rows, over), question, shown, sides, together, across)
 
@@ -188,7 +188,7 @@ class RateCalls(OpenFile):
 
         if isinstance(asked, Comparison):
             return asked
-        columns = [column_named(self.responses.other_columns, name) for name in columns_of(summary.by)]
+        columns = [column_named(self.responses.all_columns, name) for name in columns_of(summary.by)]
         subset = summary.estimator.subset
         if asked is None:
             cells = self.responses.column(columns[0]) if on_page and len(columns) == 1 else []

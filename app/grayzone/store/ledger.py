@@ -10,7 +10,7 @@ import numpy as np
 from grayzone.arrays import Bools, Ints
 from grayzone.store.tally import NO_CLASS, Answer, Kind, Places, Source, Tally
 
-# The row, the fields of an `Answer`, and no bits.
+# The row, the fields of an `Answer`, and None where a bulk edit would have its bits.
 Entry = tuple[int, str, int, int, int, None]
 
 

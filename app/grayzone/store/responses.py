@@ -233,6 +233,10 @@ class Responses(Sequence[Response]):
         """The columns of all input files, in order of first occurrence."""
         return list(dict.fromkeys(name for file in self.files.values() for name in file.columns))
 
+    @property
+    def all_columns(self) -> list[str]:
+        return [*self.columns, FILE_COLUMN]
+
     @cached_property
     def other_columns(self) -> list[str]:
         """The columns that are no part of the conversation, `gz_file` included."""
@@ -241,7 +245,7 @@ class Responses(Sequence[Response]):
             for f in self.files.values()
             for name in (f.response_column, f.prompt_column, f.system_column, f.history_column)
         }
-        return [name for name in [*self.columns, FILE_COLUMN] if name not in roles]
+        return [name for name in self.all_columns if name not in roles]
 
     def column(self, name: str) -> list[str]:
         """One cell for each row; empty where the row's file lacks the column."""
@@ -249,7 +253,7 @@ class Responses(Sequence[Response]):
             return [self.files[file].name for file in self._file_of_row.tolist()]
         if name not in self.columns:
             raise GrayzoneError(
-                f"There is no column {name!r}. The columns are: {', '.join([*self.columns, FILE_COLUMN])}."
+                f"There is no column {name!r}. The columns are: {', '.join(self.all_columns)}."
             )
         return self._gather({key: name if name in f.columns else None for key, f in self.files.items()})
 

@@ -105,7 +105,7 @@ CREATE TABLE labels (
     given_at TEXT NOT NULL,  -- ISO 8601, UTC
     kind     INTEGER NOT NULL,  -- a value of `Kind`, in store/tally.py
     seen     INTEGER,        -- for an answer to a hand-out, the newest step when that was made
-    bits     BLOB            -- for a bulk edit, one for each row from `row` on: whether the entry is for it
+    bits     BLOB            -- a bulk edit is one entry: bit N is set if it labels row `row` + N
 );
 CREATE INDEX labels_by_step ON labels (step);
 

@@ -11,14 +11,14 @@ import numpy as np
 from scipy import sparse
 
 from grayzone.arrays import Floats
-from grayzone.labeling.model.features import Features, Siblings, WeightedPhrases
 from grayzone.labeling.model.parallel import in_parts
+from grayzone.labeling.model.view_features import Siblings, ViewFeatures, WeightedPhrases
 
 # SciPy multiplies by one vector four times as fast as by a matrix of any narrow width.
 _MOST_SINGLE_VECTORS = 4
 
 
-def leading_scores(features: Sequence[Features], coefficients: Sequence[Floats]) -> list[Floats]:
+def leading_scores(features: Sequence[ViewFeatures], coefficients: Sequence[Floats]) -> list[Floats]:
     """(n_classes - 1, n_items) for each: `features @ coefficients`, less each item's mean.
 
     Features that rest on the same table or vectors share one pass over it.

@@ -13,9 +13,9 @@ from grayzone.labeling.model.blend import MemberScores, fit_blend
 from grayzone.labeling.model.centering import leading_scores, with_last_class
 from grayzone.labeling.model.evidence import Evidence
 from grayzone.labeling.model.examples import Examples
-from grayzone.labeling.model.features import WeightedPhrases
 from grayzone.labeling.model.propagation import spread, spread_held_out
 from grayzone.labeling.model.telling import Lessons, Telling
+from grayzone.labeling.model.view_features import WeightedPhrases
 from grayzone.labeling.model.views import View, dot_products
 from grayzone.labeling.model.weighting import weigh_views
 from grayzone.maps.passages import Passages

@@ -11,7 +11,7 @@ from grayzone.arrays import Floats, Ints
 from grayzone.labeling.model.centering import leading_scores, with_last_class
 from grayzone.labeling.model.examples import Examples
 from grayzone.labeling.model.parallel import in_parts
-from grayzone.labeling.model.views import Table, View, dot_products
+from grayzone.labeling.model.views import Matrix, View, dot_products
 from grayzone.labeling.model.weighting import INTERCEPT, Weighting, invert
 
 _ITERATIONS = 60
@@ -77,7 +77,7 @@ class Linear(NamedTuple):
     intercept: Floats
 
     @classmethod
-    def from_duals(cls, tables: Sequence[Table], weighting: Weighting, duals: Floats) -> "Linear":
+    def from_duals(cls, tables: Sequence[Matrix], weighting: Weighting, duals: Floats) -> "Linear":
         """`tables` has the examples' features in each view."""
         coefficients = [
             table.T @ (weight * duals).astype(np.float32)

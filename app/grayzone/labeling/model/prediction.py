@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import softmax
 
 from grayzone.arrays import Bools, Floats, Ints
-from grayzone.labeling.forecast import Forecast
+from grayzone.labeling.bare_prediction import BarePrediction
 from grayzone.labeling.model.aided import Aided, by_verdicts, widen
 from grayzone.labeling.model.blend import as_shares
 from grayzone.labeling.model.ensemble import Ensemble
@@ -26,7 +26,7 @@ _DECIDING_ODDS = 10
 
 
 @dataclass(frozen=True, eq=False)
-class Prediction(Forecast):
+class Prediction(BarePrediction):
     """The model's opinion of every row, labeled ones included."""
 
     by_text: Floats

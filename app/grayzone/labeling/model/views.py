@@ -10,7 +10,7 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from grayzone.arrays import Floats, Ints, fixed_sample
-from grayzone.labeling.model.features import Features, Siblings, WeightedPhrases
+from grayzone.labeling.model.view_features import Siblings, ViewFeatures, WeightedPhrases
 from grayzone.maps.behavior import MOST_ROWS_FOR_SVD, principal_directions
 from grayzone.maps.passages import TOOL_NAMES, Passages
 from grayzone.maps.phrase_table import PhraseTable
@@ -26,14 +26,14 @@ _DENSE_COLUMN_SHARE = 0.03
 _MOST_ROWS_ALL_SPARSE = 150
 _STRAND_WEIGHTS = {SYSTEM: 0.1, USER: 0.4, ASSISTANT: 0.4, TOOL: 0.4, TOOL_NAMES: 0.4}
 
-Table: TypeAlias = "Floats | sparse.csr_matrix"
+Matrix: TypeAlias = "Floats | sparse.csr_matrix"
 
 
 @dataclass(frozen=True)
 class View:
     """Features whose dot products say how alike rows are. Rows that must agree share an item."""
 
-    features: Features
+    features: ViewFeatures
     """(n_items, n_features) float32."""
     item_of_row: Ints
     prior_weight: float
@@ -43,7 +43,7 @@ class View:
     is_portable: bool = True
     """Whether a row outside the project has it too. Other responses and embeddings are not at hand there."""
 
-    def of_rows(self, rows: Ints) -> Table:
+    def of_rows(self, rows: Ints) -> Matrix:
         return self.features[self.item_of_row[rows]]
 
     def sketch(self, rows: Ints) -> Floats:
@@ -59,7 +59,7 @@ class View:
         return principal_directions(sample, _SKETCH_DIMENSIONS, is_held | ~is_held.any())
 
 
-def dot_products(tables: Sequence[Table]) -> Floats:
+def dot_products(tables: Sequence[Matrix]) -> Floats:
     """(n, n), of the rows of these tables laid side by side."""
     dense, rare = [], []
     for table in tables:

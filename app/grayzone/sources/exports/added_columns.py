@@ -42,7 +42,7 @@ def labeled_table(
     xy: Floats,
     more_columns: dict[str, Any],
 ) -> LabeledTable:
-    """Of all rows. `xy` is (n_points, 2)."""
+    """The columns that an export adds, for all rows. `xy` is (n_points, 2)."""
     rows = range(len(responses))
     known = row_labels.labels >= 0
     ledger, notes = row_labels.answers.ledger, question.notes.written_here()

@@ -106,4 +106,4 @@ class Siblings:
         return product
 
 
-Features: TypeAlias = "Floats | sparse.csr_matrix | WeightedPhrases | Siblings"
+ViewFeatures: TypeAlias = "Floats | sparse.csr_matrix | WeightedPhrases | Siblings"

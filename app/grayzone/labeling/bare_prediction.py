@@ -16,8 +16,8 @@ class _Leads(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Forecast:
-    """By itself it is one that the project kept, which can give no reasons. `Prediction` has those."""
+class BarePrediction:
+    """Probabilities with no model behind them, as a project keeps them. `Prediction` adds the reasons."""
 
     probabilities: Floats
     """(n_rows, n_classes); all zero where nothing is known."""
