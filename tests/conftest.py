@@ -9,9 +9,12 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-# Both are read when their library is first imported, so a fixture would be too late.
+# These are read when their library is first imported, so a fixture would be too late.
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ["HF_HUB_OFFLINE"] = "1"
+# Each of pytest's workers has a core, so further threads for arithmetic would only spin.
+for library in ("OMP", "OPENBLAS"):
+    os.environ.setdefault(f"{library}_NUM_THREADS", "1")
 
 settings.register_profile("grayzone", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("grayzone")

@@ -106,7 +106,7 @@ def test_the_python_examples_run(checkout, llm_server):
     with grayzone.Project.open("script.grayzone") as project:
         shown = project.rates().set_index("label").loc["refusal"]
     assert checked["rate"] == pytest.approx(shown.rate, abs=0.005)
-    assert 0 < 2 * checked["margin"] <= shown.high - shown.low
+    assert 0 < 2 * checked["margin"] <= shown.high - shown.low + 1e-4  # The export's figures are rounded.
     exec(each_command, {"url": llm_server.url})
     applied = pd.read_parquet("applied.parquet")
     assert (applied.gz_label == applied.written_as).mean() > 0.9

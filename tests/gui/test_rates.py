@@ -140,7 +140,7 @@ def test_the_report_quotes_responses_only_if_that_is_ticked(labeled, save_as, mo
 def test_the_figures_follow_the_model_when_it_gains_embeddings(labeled):
     labeled.press("Ctrl+2")
     bars, shown = labeled.workspace.rates.content.bars, []
-    bars.show_rates = shown.append
+    bars.show_rates = lambda summary, **_: shown.append(summary)
     maps = labeled.session.project.maps
     vectors = maps.topic_vectors()[::-1]
     maps.embed("another", lambda _: lambda points: vectors[points], lambda *_: None)

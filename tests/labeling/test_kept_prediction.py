@@ -34,7 +34,7 @@ def test_reopening_finds_the_very_prediction(project, fitted):
 
 
 def embed(project, name):
-    project.maps.embed(name, lambda: lambda points: np.eye(60)[points], lambda *_: None)
+    project.maps.embed(name, lambda _: lambda points: np.eye(60)[points], lambda *_: None)
 
 
 @pytest.mark.parametrize(
