@@ -1,6 +1,7 @@
 """Seconds from XSTest's files to a map, in fresh processes, beside the plain recipe.
 
 Run as `python tests/benchmarks/time_to_map.py $DATA/xstest/*.csv`, with both models downloaded.
+With `--later` before the files, it leaves out the first launch, which takes minutes of compiling.
 """
 
 import os
@@ -83,15 +84,13 @@ def quality(folder):
     )
 
 
-def main(files):
+def main(files, times_first_launch):
     with tempfile.TemporaryDirectory() as folder:
 
         def seconds(step, cache):
-            settings = {
-                "NUMBA_CACHE_DIR": f"{folder}/{cache}",
-                "GRAYZONE_HOME": folder,
-                "QT_QPA_PLATFORM": "offscreen",
-            }
+            settings = {"GRAYZONE_HOME": folder, "QT_QPA_PLATFORM": "offscreen"}
+            if times_first_launch:
+                settings["NUMBA_CACHE_DIR"] = f"{folder}/{cache}"
             started = time.perf_counter()
             subprocess.run(
                 [sys.executable, __file__, step, folder, *files],
@@ -106,9 +105,9 @@ def main(files):
                 f"{title}: {ours:.1f} s against {theirs:.1f} s, {theirs / ours:.1f} times sooner", flush=True
             )
 
-        compare(
-            "First launch, to a map that takes labels", seconds("window", "ours"), seconds("recipe", "theirs")
-        )
+        if times_first_launch:
+            ours = seconds("window", "ours")
+            compare("First launch, to a map that takes labels", ours, seconds("recipe", "theirs"))
         seconds("behavior", "ours")
         Path(folder, "behavior.grayzone").unlink()
         warm = seconds("recipe", "theirs")
@@ -121,4 +120,4 @@ if __name__ == "__main__":
     if sys.argv[1] in ("recipe", "window", "behavior", "topic"):
         globals()[sys.argv[1]](Path(sys.argv[2]), list(map(Path, sys.argv[3:])))
     else:
-        main(sys.argv[1:])
+        main([each for each in sys.argv[1:] if each != "--later"], "--later" not in sys.argv)
