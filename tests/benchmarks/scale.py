@@ -7,7 +7,6 @@ Run as `python tests/benchmarks/scale.py $DATA/xstest --rows 100000`, or with `-
 import argparse
 import os
 import re
-import resource
 import shutil
 import subprocess
 import sys
@@ -75,7 +74,8 @@ def timed(what, work):
 
 
 def peak_gigabytes():
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+    """On Linux. `getrusage` would also count the peak of the process that started this one."""
+    return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1e6
 
 
 def upgrade(old):

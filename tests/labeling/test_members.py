@@ -91,6 +91,11 @@ def test_linear_model_is_ridge_regression_on_the_weighted_views(corpus, examples
         np.testing.assert_allclose(held_out[index], refitted, atol=1e-4)
 
 
+def test_dot_products_are_whole_where_they_are_worked_out_in_bands():
+    table = sparse.random(1100, 300, 0.02, format="csr", dtype=np.float32, random_state=0)
+    np.testing.assert_allclose(dot_products([table]), table.toarray() @ table.toarray().T, atol=1e-5)
+
+
 def test_the_view_that_explains_the_labels_gains_weight_and_support():
     rng = np.random.default_rng(0)
     features = rng.normal(size=(2, 80, 3)).astype(np.float32) / 3

@@ -24,6 +24,7 @@ _ENDING_TOKENS = 24
 _SKETCH_DIMENSIONS = 48
 _DENSE_COLUMN_SHARE = 0.03
 _MOST_ROWS_ALL_SPARSE = 150
+_ROWS_PER_BAND = 500
 _STRAND_WEIGHTS = {SYSTEM: 0.1, USER: 0.4, ASSISTANT: 0.4, TOOL: 0.4, TOOL_NAMES: 0.4}
 
 Matrix: TypeAlias = "Floats | sparse.csr_matrix"
@@ -78,7 +79,12 @@ def dot_products(tables: Sequence[Matrix]) -> Floats:
     products: Floats = common @ common.T
     if rare:
         joined = sparse.hstack(rare, format="csr") if len(rare) > 1 else rare[0]
-        products += (joined @ joined.T).toarray()
+        # The products are symmetric, so only the bands below the diagonal are worked out.
+        for start in range(0, len(products), _ROWS_PER_BAND):
+            end = start + _ROWS_PER_BAND
+            band = (joined[start:end] @ joined[:end].T).toarray()
+            products[start:end, :end] += band
+            products[:start, start:end] += band[:, :start].T
     return products
 
 
