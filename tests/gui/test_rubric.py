@@ -120,10 +120,10 @@ def test_an_audit_shows_the_reference_and_hides_all_else(sums):
     reader, table = sums.tab.reader, sums.tab.table
     assert reader.reference.isVisible()
     assert reader.reference.text.toPlainText() == ROWS.reference[sums.row]
-    assert reader.heading.text() == f"Row {sums.row}"
+    assert (reader.heading.text(), table.selectedIndexes()) == ("", [])
     assert not reader.details.isVisible()
     titles = table.rows_model._titles
-    assert [title for at, title in enumerate(titles) if not table.isColumnHidden(at)] == titles[:6]
+    assert [title for at, title in enumerate(titles) if not table.isColumnHidden(at)] == titles[1:6]
     assert [color_by.itemText(at) for at in range(color_by.count())] == ["Label", "Status"]
     sums.press("Ctrl+2", "Ctrl+4")
     assert sums.tab.isVisible()

@@ -130,7 +130,7 @@ class Basis:
         if self.is_audited:
             how = "Corrected" if self.corrected else "Only partly corrected"
             return (
-                f"{how} for the model's errors by {counted(self.audited, 'audit label')}, with 95% intervals."
+                f"{how} for prediction errors by {counted(self.audited, 'audit label')}, with 95% intervals."
             )
         if self.outdated_answers:
             return "Uncorrected: these count predicted labels, and can be far off."

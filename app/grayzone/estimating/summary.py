@@ -125,7 +125,7 @@ class Summary:
                 cells.append(f"{line.accuracy:.1%}" if line.accuracy else "not measured")
             table.append([line.name, f"{line.size:,}", *cells])
         scope = " without imported rows" if self.basis.imported else ""
-        titles = [*self.overall_rates.label, *([f"accuracy{scope}"] if self.accuracy else [])]
+        titles = [*self.overall_rates.label, *([f"label accuracy{scope}"] if self.accuracy else [])]
         grouping = SEPARATOR.join("file" if each == FILE_COLUMN else each for each in columns_of(self.by))
         return pd.DataFrame(table, columns=[grouping, "responses", *titles])
 

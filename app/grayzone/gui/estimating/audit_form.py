@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 _USUAL_AUDIT = 150
 _WHAT_IT_IS = (
-    "You label a random sample without seeing predictions. That measures the model’s errors and corrects "
+    "You label a random sample without seeing predictions. That measures their errors and corrects "
     "the rates. You can stop at any time, and what you have done counts."
 )
 _CHOSEN_BY_LABELS = (

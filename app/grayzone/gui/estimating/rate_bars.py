@@ -43,7 +43,7 @@ class RateBars(QWidget):
         for group in [overall, *groups[:_MOST_GROUPS]]:
             # That of all rows has its own card.
             is_shown = group is not overall and summary.basis.is_audited
-            right = f" · accuracy {group.accuracy:.0%}" if group.accuracy and is_shown else ""
+            right = f" · label accuracy {group.accuracy:.0%}" if group.accuracy and is_shown else ""
             self.lines.append(_Line(group.name, counted(group.size, "response") + right))
             for rate in group.rates:
                 if not (group.corrected or with_guesses):

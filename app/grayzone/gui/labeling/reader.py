@@ -177,7 +177,9 @@ class ReaderPanel(QWidget):
         """Returns the phrases of the one passage that decided the prediction, if one did."""
         row_labels, at = self._session.row_labels, self._navigator.row
         answers, response = row_labels.answers, self._session.responses[at]
-        parts = [f"Row {at}", f"{len(response.turns):,} turns" if response.history else ""]
+        # A row's number, id or file may tell which LLM answered.
+        number, *origin = [""] if self._session.blind else [f"Row {at}", response.id, response.file]
+        parts = [number, f"{len(response.turns):,} turns" if response.history else ""]
         if row_labels.given[at]:
             parts.append(f"{answers.name_of(at)} ({Source(answers.sources[at]).word})")
         if answers.ledger.disputed[at]:
@@ -188,8 +190,6 @@ class ReaderPanel(QWidget):
         if held:
             argued = f", argued by {one_line(held.who_argued, 240)}" if held.who_argued else ""
             self.debated.setText(f"D shows the debate{argued}.")
-        # An id or a file's name may tell which LLM answered.
-        origin = [] if self._session.blind else [response.id, response.file]
         self.heading.setText(" · ".join(filter(None, [*parts, *origin])))
         rubric = self._session.project.rubric
         self.reference.show_text(reference_of(response, rubric))

@@ -225,9 +225,9 @@ class RowsTable(QTableView):
         scope.scores_changed.connect(self._hide_if_blind)
 
     def _hide_if_blind(self) -> None:
-        """An audit hides every other column, and the order that sorting by one gives."""
+        """An audit hides the rows' numbers, every other column, and the order that sorting by one gives."""
         blind, own = self._session.blind, len(self.rows_model.widths)
-        for column in range(own, self.rows_model.columnCount()):
+        for column in (_ROW, *range(own, self.rows_model.columnCount())):
             self.setColumnHidden(column, blind)
         if blind and self.horizontalHeader().sortIndicatorSection() >= own:
             self.sortByColumn(_ROW, Qt.SortOrder.AscendingOrder)
@@ -235,7 +235,9 @@ class RowsTable(QTableView):
     def _mark_current(self, *, scroll: bool = False) -> None:
         self._following = True
         self.clearSelection()
-        for place in np.flatnonzero(self.rows_model.rows == self._navigator.row).tolist():
+        # Files are imported one after another, so a row's place may tell which LLM answered.
+        places = np.flatnonzero(self.rows_model.rows == self._navigator.row).tolist()
+        for place in () if self._session.blind else places:
             self.selectRow(place)
             if scroll:
                 self.scrollTo(self.rows_model.index(place, max(0, self.columnAt(1))))

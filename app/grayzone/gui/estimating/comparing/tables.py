@@ -1,9 +1,9 @@
 """The tables of differences, and that of the prompts' moves."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QLineF, QModelIndex, QPersistentModelIndex, QPointF, Qt, Signal
+from PySide6.QtCore import QEvent, QLineF, QModelIndex, QPersistentModelIndex, QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import (
     QHeaderView,
@@ -89,9 +89,16 @@ class MovesTable(FiguresTable):
     """The first side's classes down the side, and the second's across."""
 
     def __init__(self, most_lines: int) -> None:
+        self._counts: Iterable[Iterable[int]] = ()
         super().__init__("How the prompts moved between classes", most_lines)
 
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange:
+            self._color_counts()
+
     def show_moves(self, moves: "Moves", first: str, second: str) -> None:
+        self._counts = ()
         self.show_lines([f"{one_line(first, 16)} ↓  {one_line(second, 16)} →", *moves.names], moves.lines)
         self.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectItems)
         header = self.horizontalHeader()
@@ -99,8 +106,13 @@ class MovesTable(FiguresTable):
         header.setStretchLastSection(True)
         for line, name in enumerate(moves.names):
             self.cell(line, 0).setToolTip(plain_tooltip(f"List all that are {name} for {first}"))
+        self._counts = moves.counts
+        self._color_counts()
+
+    def _color_counts(self) -> None:
+        for line, counts in enumerate(self._counts):
             self.cell(line, line + 1).setForeground(QColor(theme.colors().muted))
-            for at, count in enumerate(moves.counts[line]):
+            for at, count in enumerate(counts):
                 if count and at != line:
                     self.cell(line, at + 1).setForeground(QColor(theme.colors().accent))
 

@@ -26,6 +26,7 @@ class Disagreements(QWidget):
         self.heading = plain_label(role="heading")
         self.list = named(QListWidget(), "Disagreements")
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.setWordWrap(True)
         self.list.currentRowChanged.connect(self._show_row)
         self.transcript, self.reasons = Transcript(), Verdicts(session)
         self.reference, self.note = PinnedText("Reference", 2), NoteField()
