@@ -177,7 +177,7 @@ class CompareTab(QWidget):
         )
         rates = "{:.1%} → {:.1%}" if comparison.corrected else "{:.0%}? → {:.0%}?"
         lines = [[line.change.label, rates.format(*line.rates), line.crossings] for line in comparison.lines]
-        titles = ["Class", "Rate", "Moves, uncorrected" if comparison.basis.unread else "Moves"]
+        titles = ["Class", "Rate", "Guessed moves" if comparison.basis.unread else "Moves"]
         self.changes.show_changes(titles, lines, [line.change for line in comparison.lines])
         self.changes.setColumnHidden(2, not moves.paired)
         self.moves.show_moves(moves, *names)
