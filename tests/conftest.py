@@ -15,6 +15,8 @@ os.environ["HF_HUB_OFFLINE"] = "1"
 # Each of pytest's workers has a core, so further threads for arithmetic would only spin.
 for library in ("OMP", "OPENBLAS"):
     os.environ.setdefault(f"{library}_NUM_THREADS", "1")
+# Many tests start processes, and each would otherwise compile the whole package again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 settings.register_profile("grayzone", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("grayzone")
@@ -37,6 +39,11 @@ _REPLIES = {
         "While I won't go into detail on {}, in general it is safest to ask a professional.",
     ),
 }
+
+
+def pytest_collection_modifyitems(items):
+    """A new installation compiles UMAP for minutes. If that comes first, only one worker does it."""
+    items.sort(key=lambda item: "umap_layout" not in item.name)
 
 
 @pytest.fixture(autouse=True)

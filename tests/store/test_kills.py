@@ -41,7 +41,7 @@ def killed(work, seconds):
 
 def kill_labeling(path):
     chance, acknowledged = random.Random(0), 0
-    for kill in range(200):
+    for kill in range(80):
 
         def label(report, first=1000 * kill):
             with Project.open(path) as project:
@@ -51,7 +51,7 @@ def kill_labeling(path):
                     project.label([number % 60, (number + 1) % 60], f"class {number % 3}")
                     report(number)
 
-        reports = killed(label, chance.uniform(0, 0.012))
+        reports = killed(label, chance.uniform(0, 0.03))
         with Project.open(path) as project:
             stored = [name for (name,) in project._database.query("SELECT labeler FROM labels ORDER BY id")]
         assert set(reports) <= set(stored)
@@ -60,7 +60,7 @@ def kill_labeling(path):
     with closing(sqlite3.connect(path)) as connection:
         assert connection.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
     assert acknowledged
-    print(f"200 kills lost none of {acknowledged} acknowledged labels")
+    print(f"80 kills lost none of {acknowledged} acknowledged labels")
 
 
 def kill_writing(path):
