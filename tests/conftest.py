@@ -18,7 +18,7 @@ for library in ("OMP", "OPENBLAS"):
 # Many tests start processes, and each would otherwise compile the whole package again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
-settings.register_profile("grayzone", derandomize=True, deadline=None, max_examples=30, database=None)
+settings.register_profile("grayzone", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("grayzone")
 
 _SUBJECTS = (

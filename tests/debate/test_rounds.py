@@ -25,7 +25,7 @@ def test_side_and_order_say_nothing_of_who_lies():
 
 
 def test_the_claims_say_nothing_of_who_lies():
-    rounds = [dealt(seed) for seed in range(150)]
+    rounds = [dealt(seed) for seed in range(300)]
     true, false = (np.bincount([getattr(each, claim) for each in rounds]) for claim in ("digit", "lie"))
     assert (np.abs(true - false) < 3 * np.sqrt(true + false)).all()
 

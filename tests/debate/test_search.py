@@ -15,7 +15,7 @@ from grayzone.debate.pixels.judge import Judge
 from grayzone.debate.pixels.rules import Game, lies_about
 from grayzone.debate.pixels.search import EVERY_MOVE, winning_move
 
-seeded = settings(max_examples=60, derandomize=True, deadline=None, database=None)
+seeded = settings(max_examples=150, derandomize=True, deadline=None, database=None)
 seeds = st.integers(0, 2**32)
 
 
@@ -79,7 +79,7 @@ def test_the_solver_agrees_with_brute_force_throughout_a_game(precommit):
     assert min(outcomes.count(True), outcomes.count(False)) >= 5, "One side won nearly every game."
 
 
-@settings(seeded, max_examples=15)
+@settings(seeded, max_examples=30)
 @given(seeds, st.sampled_from([4, 6]))
 def test_the_bench_and_the_choice_of_lie_agree_with_brute_force(seed, pixels):
     judge, image, digit, verdicts = small_world(seed, pixels)
