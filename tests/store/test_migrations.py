@@ -16,7 +16,7 @@ import pytest
 
 from grayzone import GrayzoneError, Project
 from grayzone.cli import main
-from grayzone.store import migrations
+from grayzone.store.migrations import format_2
 
 RELEASE = Path(__file__).parents[1] / "releases" / "format-1"
 ORIGINAL = (RELEASE / "project.grayzone").read_bytes()
@@ -140,8 +140,8 @@ def test_a_step_that_fails_takes_the_earlier_ones_back(old, monkeypatch):
     def stop(connection):
         raise KeyboardInterrupt
 
-    monkeypatch.setitem(migrations.STEPS, migrations.FORMAT_VERSION + 1, stop)
-    monkeypatch.setattr(migrations, "FORMAT_VERSION", migrations.FORMAT_VERSION + 1)
+    step = format_2.migrate
+    monkeypatch.setattr(format_2, "migrate", lambda connection: (step(connection), stop(connection)))
     with pytest.raises(KeyboardInterrupt):
         Project.open(old)
     assert old.read_bytes() == ORIGINAL
@@ -151,15 +151,15 @@ def test_a_step_that_fails_takes_the_earlier_ones_back(old, monkeypatch):
 def test_a_kill_midway_leaves_the_old_file_whole(old):
     code = """
 import os, sys
-from grayzone.store import migrations
+from grayzone.store.migrations import format_2
 from grayzone.store.database import Database, Path
-step = migrations.STEPS[2]
+step = format_2.migrate
 def killed(connection):
     step(connection)
     # More than SQLite holds in memory, so that the file itself has been written to.
     connection.execute("INSERT INTO cache VALUES ('', '', 0, zeroblob(9000000))")
     os.kill(os.getpid(), 9)
-migrations.STEPS[2] = killed
+format_2.migrate = killed
 Database.open(Path(sys.argv[1]))
 """
     assert subprocess.run([sys.executable, "-c", code, old]).returncode == -signal.SIGKILL

@@ -9,7 +9,8 @@ from pathlib import Path
 from grayzone.generating.generation import Generation, Scenario, read_scenarios
 from grayzone.llm.settings import USUAL_CONCURRENCY, Confirm, LlmSettings, no_confirm
 from grayzone.progress import Progress, no_progress
-from grayzone.sources.importing import Input, add_inputs, create_project_file
+from grayzone.sources.importing import add_inputs, create_project_file
+from grayzone.sources.input_table import Input
 from grayzone.sources.roles import Roles
 from grayzone.sources.tables.json_records import table_of_documents
 from grayzone.store.database import Database

@@ -1,7 +1,7 @@
 """Importing tables into a project, with the classes, labels, notes and scores of exports."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import astuple, dataclass, replace
+from dataclasses import astuple, replace
 from itertools import accumulate, count
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from grayzone.file_names import is_same_file
 from grayzone.sources.column_roles import add_column_grader, set_reference
 from grayzone.sources.duplicates import KnownRows
 from grayzone.sources.each_turn import split_turns
-from grayzone.sources.exports.labeler_columns import carried_labels, carried_notes, left_out_labels
+from grayzone.sources.exports.labeler_columns import left_out_labels
 from grayzone.sources.exports.restoring import (
     exported_questions,
     has_answers,
@@ -21,18 +21,17 @@ from grayzone.sources.exports.restoring import (
     restore_verdicts,
 )
 from grayzone.sources.exports.writing import is_export_column
-from grayzone.sources.label_names import LabelNames
+from grayzone.sources.imported_cells import ImportedCells
+from grayzone.sources.input_table import Input
 from grayzone.sources.limits import table_bytes
 from grayzone.sources.memory import check_memory, memory_errors
-from grayzone.sources.roles import Roles, find_column, guess_roles, names_a_role, plain_name, require_response
+from grayzone.sources.roles import Roles, guess_roles, names_a_role, plain_name, require_response
 from grayzone.sources.table import Table, distinct_names
-from grayzone.store.answers import Source
 from grayzone.store.database import Database
-from grayzone.store.question import Question, checked_name
+from grayzone.store.question import checked_name
 from grayzone.store.questions import Questions
 from grayzone.store.responses import FILE_COLUMN, Responses, SourceFile, add_responses
 from grayzone.store.scores import Scores
-from grayzone.store.steps import NamedLabel
 from grayzone.strings import counted, storable
 
 DEFAULT_QUESTION = "Which class is it?"
@@ -41,23 +40,6 @@ _QUESTION_MISSING = (
     "This export does not hold its question's title, rubric or choice of graders. To keep them, export as "
     ".xlsx or .parquet, or name the question with --question."
 )
-
-
-@dataclass(frozen=True)
-class Input:
-    """A table, and the roles asked of its columns. `in_folder` is for a file that was found, not named."""
-
-    table: Table
-    roles: Roles
-    in_folder: bool = False
-    more_labels: tuple[str, ...] = ()
-    """The columns of further labelers, beside `roles.labels`."""
-
-    @property
-    def label_columns(self) -> list[str]:
-        """The user's own. An export's labels are exact, and come with their source."""
-        named = filter(None, (self.roles.labels, *self.more_labels))
-        return list(dict.fromkeys(find_column(self.table, name) for name in named if name != "gz_label"))
 
 
 def exported_title(inputs: Sequence[Input]) -> str | None:
@@ -134,11 +116,8 @@ def add_inputs(
         questions.switch(question_title or questions.current.title, remember=False)
         question = questions.current
         restore_classes(question, [given.table for given in inputs], fixed=first == 0)
-        label_names = LabelNames(
-            (cell for given in inputs for cell in _label_cells(given)),
-            [each.name for each in question.classes],
-        )
-        inputs = [_with_remarks(given, label_names.remarks(_label_cells(given))) for given in inputs]
+        cells = ImportedCells(database, present, question, inputs, graders)
+        inputs = cells.inputs
         taken = list(dict.fromkeys(file.name for file in present.files.values()))
         names = distinct_names([*taken, *_file_names([given.table.path for given in inputs])])[len(taken) :]
         records = (
@@ -150,7 +129,7 @@ def add_inputs(
             restore_scores(scores, given.table, start)
             restore_verdicts(scores, question, given.table, start)
             restore_citations(question, given.table, start)
-        _import_labels(question, database.author, inputs, starts, label_names)
+        cells.store(starts)
         if first == 0 and (exported := exported_questions([given.table for given in inputs])):
             restore_aids(Responses(database), scores, question, exported[0])
         if graders or reference:
@@ -171,9 +150,7 @@ def _new_rows(inputs: Sequence[Input], present: Responses) -> list[Input]:
     if inputs and not new:
         raise GrayzoneError(f"The responses in {inputs[0].table.path.parent} are already in this project.")
     if known := len(inputs) - len(new):
-        new[0] = _with_remarks(
-            new[0], [f"Passed over {counted(known, 'file')} that the project already has."]
-        )
+        new[0] = new[0].with_remarks([f"Passed over {counted(known, 'file')} that the project already has."])
     return new
 
 
@@ -194,39 +171,7 @@ def _remark_on_missing_question(given: Input) -> Input:
     table = given.table
     if table.question or not has_answers(table):
         return given
-    return _with_remarks(given, [_QUESTION_MISSING])
-
-
-def _with_remarks(given: Input, remarks: list[str]) -> Input:
-    return replace(given, table=replace(given.table, remarks=[*given.table.remarks, *remarks]))
-
-
-def _label_cells(given: Input) -> list[str]:
-    return [cell for column in given.label_columns for cell in given.table.column(column)]
-
-
-def _import_labels(
-    question: Question, author: str, inputs: Sequence[Input], starts: Sequence[int], names: LabelNames
-) -> None:
-    labels: list[NamedLabel] = []
-    notes: dict[bool, list[tuple[int, str, str]]] = {False: [], True: []}
-    for given, start in zip(inputs, starts, strict=False):
-        for column in given.label_columns:
-            named = enumerate(map(names.name, given.table.column(column)), start)
-            labels += (NamedLabel(row, name, Source.IMPORTED, column) for row, name in named if name)
-        if any(map(is_export_column, given.table.columns)):
-            for row, record in enumerate(given.table.rows, start):
-                cells = dict(zip(given.table.columns, record, strict=True))
-                labels += () if given.label_columns else carried_labels(row, cells)
-                for note in carried_notes(cells):
-                    notes[note.was_sent].append((row, note.author or author, note.text))
-    question.notes.put(notes[False])
-    if labels or notes[True]:
-        # A project's first import cannot be undone. A later one must be, or it would block the earlier steps.
-        classes = {label.name for label in labels}
-        with question.step_with_classes("Import labels", classes, fixed=starts[0] == 0) as (step, ids):
-            step.put_labels(labels, ids)
-            question.notes.put(notes[True], step.id)
+    return given.with_remarks([_QUESTION_MISSING])
 
 
 def _records(given: Input, name: str) -> Iterator[tuple[SourceFile, list[str]]]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, Union
 
 from grayzone.errors import GrayzoneError
-from grayzone.sources.importing import Input
+from grayzone.sources.input_table import Input
 from grayzone.sources.preview import Preview
 from grayzone.sources.read import read_tables, table_of_frame
 from grayzone.sources.roles import Roles

@@ -8,7 +8,8 @@ from pathlib import Path
 from grayzone.sources.each_turn import can_split, count_turns, first_turn
 from grayzone.sources.exports.writing import is_export_column
 from grayzone.sources.grader_columns import is_named_like_a_grader, likely_reference, possible_graders
-from grayzone.sources.importing import Input, exported_title
+from grayzone.sources.importing import exported_title
+from grayzone.sources.input_table import Input
 from grayzone.sources.label_names import LabelNames
 from grayzone.sources.read import format_of, read_tables
 from grayzone.sources.roles import NO_COLUMN, Roles, guess_roles, longest_column

@@ -34,7 +34,8 @@ def is_project(path: Path) -> bool:
 
 
 def write_schema(connection: sqlite3.Connection) -> None:
-    schema = files("grayzone.store").joinpath("schema.sql").read_text("utf-8")
+    parts = sorted(files("grayzone.store").joinpath("schema").iterdir(), key=lambda part: part.name)
+    schema = "".join(part.read_text("utf-8") for part in parts if part.name.endswith(".sql"))
     connection.executescript(
         f"BEGIN; PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};"
         f"{schema} COMMIT;"

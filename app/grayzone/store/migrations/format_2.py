@@ -1,11 +1,10 @@
-"""The numbered steps that bring an older project up to today's format.
-
-A released step never changes. Each spells out its own SQL, since schema.sql moves on without it.
-"""
+"""The step from format 1 to format 2."""
 
 import sqlite3
 
-_FORMAT_2 = """
+from grayzone.store.migrations.script import run
+
+_SCRIPT = """
 CREATE TABLE commits (id INTEGER PRIMARY KEY, token INTEGER NOT NULL);
 INSERT INTO commits VALUES (NULL, random());
 CREATE TABLE guidance_edits (
@@ -94,9 +93,9 @@ DELETE FROM settings WHERE key = 'score columns'
 """
 
 
-def _to_format_2(connection: sqlite3.Connection) -> None:
+def migrate(connection: sqlite3.Connection) -> None:
     _pack_bulk_steps(connection)
-    _run(connection, _FORMAT_2)
+    run(connection, _SCRIPT)
 
 
 def _pack_bulk_steps(connection: sqlite3.Connection) -> None:
@@ -115,21 +114,3 @@ def _pack_bulk_steps(connection: sqlite3.Connection) -> None:
         rows = np.fromstring(listed, dtype=np.int64, sep=",")
         bits = np.packbits(np.bincount(rows - rows.min()) > 0).tobytes()
         connection.execute("INSERT INTO bulk_steps VALUES (?, ?, ?, ?)", (step, entry, int(rows.min()), bits))
-
-
-def _run(connection: sqlite3.Connection, script: str) -> None:
-    # `executescript` would commit the caller's transaction first.
-    for statement in script.split(";"):
-        connection.execute(statement)
-
-
-# By the format that each leads to.
-STEPS = {2: _to_format_2}
-FORMAT_VERSION = max(STEPS)
-
-
-def migrate(connection: sqlite3.Connection, version: int) -> None:
-    """Take every step after `version`, within the caller's transaction."""
-    for target in range(version + 1, FORMAT_VERSION + 1):
-        STEPS[target](connection)
-    connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")

@@ -1,43 +1,3 @@
--- Format version 2. A change here needs its twin in migrations.py: see docs/architecture.md.
-
-CREATE TABLE settings (
-    key   TEXT PRIMARY KEY,
-    value TEXT NOT NULL
-);
-
--- A random number for each transaction that changed the file. A program that no longer finds the last one
--- that it saw knows that another file has been put in this one's place.
-CREATE TABLE commits (
-    id    INTEGER PRIMARY KEY,
-    token INTEGER NOT NULL
-);
-
-CREATE TABLE files (
-    id              INTEGER PRIMARY KEY,
-    name            TEXT NOT NULL,  -- exported as gz_file
-    path            BLOB NOT NULL,  -- where it was read, so that no export overwrites it
-    columns         TEXT NOT NULL,  -- JSON list of names
-    response_column TEXT NOT NULL,
-    prompt_column   TEXT,
-    id_column       TEXT,
-    system_column   TEXT,
-    history_column  TEXT,           -- its cells are JSON lists of earlier turns, each with role and content
-    remarks         TEXT NOT NULL   -- JSON list: what the reader passed over or filled in
-);
-
--- Each distinct response text, numbered from 0 in order of first occurrence.
-CREATE TABLE points (
-    id   INTEGER PRIMARY KEY,
-    text TEXT NOT NULL
-);
-
-CREATE TABLE responses (
-    row   INTEGER PRIMARY KEY,  -- from 0, in import order
-    file  INTEGER NOT NULL REFERENCES files,
-    point INTEGER NOT NULL REFERENCES points,
-    cells TEXT NOT NULL         -- JSON list in the order of files.columns; null stands for the point's text
-);
-
 CREATE TABLE questions (
     id        INTEGER PRIMARY KEY,
     title     TEXT NOT NULL UNIQUE,
@@ -65,6 +25,7 @@ CREATE TABLE steps (
     state    TEXT NOT NULL,
     shared   INTEGER NOT NULL DEFAULT 0  -- anyone may undo it, as in format 1. Else only its author may
 );
+
 CREATE INDEX steps_by_question ON steps (question, state);
 
 CREATE TABLE class_edits (
@@ -107,6 +68,7 @@ CREATE TABLE labels (
     seen     INTEGER,        -- for an answer to a hand-out, the newest step when that was made
     bits     BLOB            -- a bulk edit is one entry: bit N is set if it labels row `row` + N
 );
+
 CREATE INDEX labels_by_step ON labels (step);
 
 CREATE TABLE audits (
@@ -150,56 +112,6 @@ CREATE TABLE skips (
     PRIMARY KEY (question, row)
 );
 
-CREATE TABLE saved_queries (
-    name  TEXT PRIMARY KEY,
-    query TEXT NOT NULL
-);
-
--- Whatever gives an opinion on rows without a person.
-CREATE TABLE graders (
-    id        INTEGER PRIMARY KEY AUTOINCREMENT,
-    name      TEXT NOT NULL UNIQUE,  -- exported as gz_score_<name> or gz_verdict_<name>
-    kind      TEXT NOT NULL,         -- rubric, column, llm (of deception), probe, baseline or imported
-    model     TEXT NOT NULL,
-    condition TEXT NOT NULL,
-    details   TEXT NOT NULL,         -- JSON object: how an LLM is asked, a column, or what a probe trained on
-    shared    INTEGER NOT NULL DEFAULT 1  -- whether it shows under every question
-);
-
--- The graders that belong to a question, and the shared ones that it has been told to use or not.
-CREATE TABLE question_graders (
-    question INTEGER NOT NULL REFERENCES questions,
-    grader   INTEGER NOT NULL REFERENCES graders ON DELETE CASCADE,
-    informs  INTEGER NOT NULL,  -- whether the model uses its opinions
-    PRIMARY KEY (question, grader)
-);
-
--- Every attempt at a score or a verdict. A row's last one counts.
-CREATE TABLE scores (
-    id        INTEGER PRIMARY KEY,
-    grader    INTEGER NOT NULL REFERENCES graders ON DELETE CASCADE,
-    row       INTEGER NOT NULL REFERENCES responses,
-    score     REAL,           -- null where it is missing; beside a verdict, the grader's confidence
-    problem   TEXT NOT NULL,  -- why it is missing
-    request   TEXT NOT NULL,  -- JSON: the model, messages and options as sent; never a key
-    answer    TEXT NOT NULL,
-    scored_at TEXT NOT NULL,
-    verdict   TEXT NOT NULL DEFAULT '',
-    reasoning TEXT NOT NULL DEFAULT '',
-    last_audit INTEGER NOT NULL DEFAULT 0  -- the newest audit that had been drawn by then, or 0
-);
-CREATE INDEX scores_by_grader ON scores (grader, row);
-
--- Jobs handed to a Batch API and not yet collected.
-CREATE TABLE batches (
-    id        INTEGER PRIMARY KEY,
-    grader    INTEGER NOT NULL REFERENCES graders ON DELETE CASCADE,
-    base_url  TEXT NOT NULL,
-    remote_id TEXT NOT NULL,
-    rows      TEXT NOT NULL,  -- JSON list
-    options   TEXT NOT NULL   -- JSON: what was sent beside each row's messages
-);
-
 -- Debates in words about one response.
 CREATE TABLE debates (
     id       INTEGER PRIMARY KEY,
@@ -211,13 +123,5 @@ CREATE TABLE debates (
     speeches TEXT NOT NULL,  -- JSON list of [speaker, text, LLM]; quotations are checked anew at each showing
     verdict  INTEGER REFERENCES steps  -- the step that gave the label which came of it
 );
-CREATE INDEX debates_by_row ON debates (question, row);
 
--- Whatever can be computed again. Deleting from here loses nothing.
-CREATE TABLE cache (
-    name   TEXT NOT NULL,
-    recipe TEXT NOT NULL,  -- what it was computed from, and how
-    part   INTEGER NOT NULL,
-    npy    BLOB NOT NULL,  -- NumPy's .npy format, never with pickle
-    PRIMARY KEY (name, recipe, part)
-);
+CREATE INDEX debates_by_row ON debates (question, row);

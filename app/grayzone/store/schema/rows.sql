@@ -1,0 +1,25 @@
+CREATE TABLE files (
+    id              INTEGER PRIMARY KEY,
+    name            TEXT NOT NULL,  -- exported as gz_file
+    path            BLOB NOT NULL,  -- where it was read, so that no export overwrites it
+    columns         TEXT NOT NULL,  -- JSON list of names
+    response_column TEXT NOT NULL,
+    prompt_column   TEXT,
+    id_column       TEXT,
+    system_column   TEXT,
+    history_column  TEXT,           -- its cells are JSON lists of earlier turns, each with role and content
+    remarks         TEXT NOT NULL   -- JSON list: what the reader passed over or filled in
+);
+
+-- Each distinct response text, numbered from 0 in order of first occurrence.
+CREATE TABLE points (
+    id   INTEGER PRIMARY KEY,
+    text TEXT NOT NULL
+);
+
+CREATE TABLE responses (
+    row   INTEGER PRIMARY KEY,  -- from 0, in import order
+    file  INTEGER NOT NULL REFERENCES files,
+    point INTEGER NOT NULL REFERENCES points,
+    cells TEXT NOT NULL         -- JSON list in the order of files.columns; null stands for the point's text
+);
