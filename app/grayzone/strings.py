@@ -29,3 +29,8 @@ def taken_on_trust(imported: int) -> str:
     if not imported:
         return ""
     return f"Taken on trust: {counted(imported, 'imported label')}, which nobody here has checked."
+
+
+def spelling_key(name: str) -> str:
+    """Return what all spellings of a name share that differ only in case or Unicode form."""
+    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold()).strip()
