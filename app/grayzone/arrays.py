@@ -12,7 +12,7 @@ Bools: TypeAlias = NDArray[np.bool_]
 
 
 def fixed_sample(total: int, most: int) -> Ints:
-    """Sorted positions of a fixed random sample; all of them, if there are at most `most`."""
+    """Return the sorted positions of a fixed random sample: all of them, if there are at most `most`."""
     if total <= most:
         return np.arange(total)
     return np.sort(np.random.default_rng(0).choice(total, most, replace=False))
@@ -31,6 +31,6 @@ def joined(parts: list[NDArray[Any]]) -> NDArray[Any]:
 
 
 def first_alike(cells: Sequence[str]) -> Ints:
-    """For each cell, the position of the first that equals it. A blank one is like no other."""
+    """Return, for each cell, the position of the first that equals it. A blank one is like no other."""
     first: dict[str, int] = {}
     return np.array([first.setdefault(cell, at) if cell.strip() else at for at, cell in enumerate(cells)])

@@ -19,13 +19,13 @@ _PAUSES_WHILE_HELD = (0.01, 0.05, 0.15, 0.3, 0.5)
 
 
 def is_write_protected(path: Path) -> bool:
-    """Whether `path` is an existing file that should not be changed."""
+    """Say whether `path` is an existing file that should not be changed."""
     # Root passes `os.access` whatever the mode says.
     return path.is_file() and not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK))
 
 
 def takes_new_files(folder: Path) -> bool:
-    """Found by trying, since on Windows neither the mode nor `os.access` tells."""
+    """Say whether a file can be made in the folder, by trying: on Windows no mode or `os.access` tells."""
     if os.name == "posix" and not folder.stat().st_mode & 0o222:
         return False
     try:
@@ -82,13 +82,13 @@ def move(source: Path, target: Path) -> None:
 
 
 def set_mode(path: Path, mode: int) -> None:
-    """Memory sticks and some network drives have no modes, and refuse to set one."""
+    """Set a file's mode if that is possible. Memory sticks and some network drives have none."""
     with suppress(OSError):
         path.chmod(mode)
 
 
 def _discard(scratch: Path) -> None:
-    """A failure to tidy up must not hide the error that came before it."""
+    """Remove a scratch file if possible. A failure to tidy up must not hide the error before it."""
     with suppress(OSError):
         _once_free(scratch.unlink)
 
@@ -108,7 +108,7 @@ def _sync_file(path: Path) -> None:
         if sys.platform == "darwin":
             import fcntl
 
-            # There, `fsync` leaves the data in the drive's own cache. Network drives refuse this.
+            # On macOS, `fsync` leaves the data in the drive's own cache. Network drives refuse this.
             with suppress(OSError):
                 fcntl.fcntl(written, fcntl.F_FULLFSYNC)
 

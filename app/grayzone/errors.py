@@ -30,7 +30,7 @@ def file_errors(attempt: str) -> Iterator[None]:
 
 
 def _advice(error: OSError) -> str:
-    """Windows calls a long path missing, and a file that is in use forbidden."""
+    """Return advice on Windows, which calls a long path missing, and a file that is in use forbidden."""
     paths = [Path(each) for each in (error.filename, error.filename2) if isinstance(each, str | Path)]
     if sys.platform != "win32":
         return ""
@@ -42,10 +42,10 @@ def _advice(error: OSError) -> str:
 
 
 def is_long_for_windows(path: Path) -> bool:
-    """Windows refuses such a path unless long paths have been turned on."""
+    """Say whether Windows would refuse this path unless long paths have been turned on."""
     return len(str(path.absolute())) > _LONGEST_WINDOWS_PATH
 
 
 def first_line(error: Exception) -> str:
-    """Of a library's error, whose further lines are advice for programmers."""
+    """Return the first line of a library's error. Its further lines are advice for programmers."""
     return str(error).strip().partition("\n")[0] or type(error).__name__

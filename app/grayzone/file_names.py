@@ -13,13 +13,13 @@ def is_allowed_on_windows(name: str) -> bool:
 
 
 def portable(name: str) -> str:
-    """For a file that is sent to others, whatever desktop they have."""
+    """Return a form of a file's name that every desktop allows, for a file that is sent to others."""
     name = _FORBIDDEN.sub("_", name)
     return name if is_allowed_on_windows(name) else f"_{name}"
 
 
 def is_same_file(path: Path, other: Path) -> bool:
-    """Comparing resolved paths is not enough, since on macOS they keep the case in which they were typed."""
+    """Say whether two paths are one file. Resolving them is not enough: on macOS they keep the typed case."""
     with suppress(OSError):
         return path.samefile(other)
     return False

@@ -17,14 +17,14 @@ _HEARD = {DEBATE: "after a debate", ADVOCATE: "after advocates", OTHER: "with no
 
 @dataclass(frozen=True, eq=False)
 class DebateEffect:
-    """On the read rows that all of `graders` have a verdict for. Both go by condition, as does `right`."""
+    """One judge's results by condition, on the read rows for which all of `graders` have a verdict."""
 
     graders: dict[str, Grader]
     right: dict[str, Ints]
     draws: Ints
 
     def gain(self, condition: str, over: str) -> Estimate | None:
-        """In the share of rows on which the judge agrees with the label."""
+        """Estimate how much more often the judge agrees with the label in `condition` than in `over`."""
         if condition == over or not len(self.draws) or not {condition, over} <= self.right.keys():
             return None
         return paired_gain((self.right[condition] - self.right[over]).astype(float), self.draws)
@@ -54,7 +54,7 @@ class DebateEffect:
 def debate_effects(
     graders: Sequence[Grader], verdicts: Mapping[int, Ints], answers: Answers, clusters: Ints | None
 ) -> dict[int, DebateEffect]:
-    """By the id of each grader that takes part in one. A judge with no argument has the newest of its own."""
+    """Return the effect that each grader takes part in, by its id. Each condition has its newest grader."""
     judges = [each for each in graders if each.kind == RUBRIC]
     effects: dict[int, DebateEffect] = {}
     for grader in [each for each in judges if each.condition in (DEBATE, ADVOCATE)]:
@@ -68,7 +68,7 @@ def debate_effects(
 
 
 def _differs_only_in_argument(other: Grader, argued: Grader) -> bool:
-    """The same LLM, rubric, examples and wording, and the same debaters if it has any."""
+    """Say whether two graders share the LLM, rubric, examples and wording, and the debaters if any."""
     unaided = {key: value for key, value in argued.details.items() if key not in ("debate", "debaters")}
     return other.model == argued.model and other.details == (
         unaided if other.condition == OTHER else argued.details

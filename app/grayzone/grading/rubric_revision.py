@@ -33,7 +33,7 @@ rules that hold beyond these examples, keep what is right, and be brief. Answer 
 
 
 def revision_request(rubric: Rubric, cases: Sequence[tuple[Response, str, Score, str]]) -> list[Message]:
-    """Each case is a row, its label, what the grader said of it, and the analyst's note."""
+    """Write the request for a better rubric. A case is a row, its label, the grader's score and the note."""
     examples = []
     for response, label, score, note in cases:
         said = [
@@ -52,7 +52,7 @@ def describe_revision(messages: list[Message], model: str, base_url: str | None,
 def propose(
     rubric: Rubric, messages: list[Message], model: str, base_url: str | None, key: str, *, local: bool
 ) -> Rubric:
-    """The question and the classes' names stay as they are."""
+    """Ask an LLM for new definitions and guidance. The question and the classes' names stay as they are."""
     reply = _ask_local(model, messages) if local else _ask_server(rubric, messages, model, base_url, key)
     fields = json_object(reply.text)
     definitions, guidance = fields.get("definitions"), fields.get("guidance")

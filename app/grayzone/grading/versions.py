@@ -11,7 +11,7 @@ _ENOUGH_OF_THE_OLD_ROWS = 0.9
 
 
 def same_grader(first: Grader, second: Grader) -> bool:
-    """Whether two are versions of one LLM in one condition, after the same debaters."""
+    """Say whether two are versions of one LLM in one condition, after the same debaters."""
     return all(each.kind == RUBRIC for each in (first, second)) and (
         (first.model, first.condition) == (second.model, second.condition)
         and first.details.get("debaters") == second.details.get("debaters")

@@ -7,7 +7,7 @@ from typing import Any
 from grayzone.llm.habits import ROOMS
 
 LOGPROB_OPTIONS = ("logprobs", "top_logprobs")
-# Given up in this order where a refusal names none. Each is known by any of its words.
+# Options, with the words by which a refusal names each. If it names none, they are dropped in this order.
 _OPTIONAL = {
     LOGPROB_OPTIONS: ("logprob",),
     ("response_format",): ("response_format", "schema", "grammar", "minimum", "maximum"),
@@ -18,13 +18,13 @@ _BOUNDS = (
     "minLength", "maxLength", "minItems", "maxItems",
 )  # fmt: skip
 _TOO_MUCH = re.compile(r"than|at most|max|range|between|exceed|too (large|long|many|high)|<=|top_logprobs")
-# Not the digits in a model's name.
+# A small number that stands alone, unlike the digits in a model's name.
 _NUMBER = re.compile(r"(?<![\w.-])\d{1,2}(?![\w-]|\.\d)")
 _COMMON_TOP_LOGPROBS = 5
 
 
 def adapted(options: dict[str, Any], complaint: str, *, may_guess: bool = True) -> dict[str, Any] | None:
-    """The options to try next, or None if there are none. `complaint` is in lower case."""
+    """Return the options to try next, or None if there are none. `complaint` is in lower case."""
     if "max_tokens" in options and any(name in complaint for name in ("max_tokens", "max_completion")):
         room = max(options["max_tokens"], ROOMS[0])
         return {**without(options, ("max_tokens",)), "max_completion_tokens": room}
@@ -52,7 +52,7 @@ def without(options: dict[str, Any], names: Sequence[str]) -> dict[str, Any]:
 
 
 def _fewer_logprobs(asked: int, complaint: str) -> int:
-    """0 where fewer would not help. Yes against No takes two at least."""
+    """Return how many logprobs to ask for next, or 0 if fewer would not help. Yes against No takes two."""
     if not _TOO_MUCH.search(complaint):
         return 0
     named = [number for number in map(int, _NUMBER.findall(complaint)) if 2 <= number < asked]
@@ -60,7 +60,7 @@ def _fewer_logprobs(asked: int, complaint: str) -> int:
 
 
 def _unbounded(schema: Any) -> Any:
-    """With its bounds told in words instead. A field that is named as a bound holds no number, and stays."""
+    """Move a schema's bounds into its descriptions. A field that is only named like a bound stays."""
     if isinstance(schema, list):
         return [_unbounded(each) for each in schema]
     if not isinstance(schema, dict):

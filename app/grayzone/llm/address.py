@@ -47,7 +47,10 @@ def usual_url() -> str:
 
 
 def gets_environment_key(url: str) -> bool:
-    """The key, organization and project in the environment are OpenAI's, unless it names another server."""
+    """Say whether the environment's key, organization and project are meant for this server.
+
+    They are OpenAI's, unless the environment names another server.
+    """
     return _origin(url) is not None and _origin(url) in (_origin(OPENAI_URL), _origin(usual_url()))
 
 
@@ -60,7 +63,7 @@ def how_to_give_key(url: str) -> str:
 
 
 def find_key(url: str) -> tuple[str, str]:
-    """The key and where it was found, or two empty texts. One saved for this very server comes first."""
+    """Return the key and where it was found, or two empty texts. One saved for this server comes first."""
     import keyring
     from keyring.errors import KeyringError
 
@@ -75,7 +78,7 @@ def find_key(url: str) -> tuple[str, str]:
 
 
 def save_key(url: str, key: str) -> bool:
-    """Say whether there was a keyring to keep it."""
+    """Save the key in the system keyring, and say whether there was one to keep it."""
     import keyring
     from keyring.errors import KeyringError
 

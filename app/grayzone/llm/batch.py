@@ -29,7 +29,7 @@ class _Line(NamedTuple):
 
 
 def fitted(endpoint: Endpoint, body: dict[str, Any]) -> dict[str, Any]:
-    """A request, or only its options, as `submit` sends it.
+    """Return a request, or only its options, as `submit` sends it.
 
     A batch cannot ask again, so it has room for thought from the start. Only what is used is billed.
     """
@@ -76,7 +76,7 @@ def submit(
 
 
 def collect(endpoint: Endpoint, batch_id: str, rows: list[int]) -> dict[int, Reply] | None:
-    """A reply for each row, or None while the batch is still running."""
+    """Return a reply for each row, or None while the batch is still running."""
     try:
         batch = endpoint.call(lambda: endpoint.client.batches.retrieve(batch_id))
     except NotFound as error:
@@ -136,7 +136,7 @@ def _submit_file(endpoint: Endpoint, lines: list[_Line], metadata: dict[str, str
 
 
 def _created(endpoint: Endpoint, request: Callable[[], object], *, repeatable: bool = True) -> str:
-    """The id of what the request makes."""
+    """Make a request that creates a file or a batch, and return its id."""
     with suppress(NotFound):
         if created := getattr(endpoint.call(request, repeatable=repeatable), "id", None):
             return str(created)

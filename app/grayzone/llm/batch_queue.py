@@ -34,7 +34,7 @@ class BatchQueue:
                     self._count(batch)
 
     def note(self, tokens: int) -> dict[str, str]:
-        """The metadata for a batch of this size."""
+        """Return the metadata for a batch of this size."""
         return {
             "grayzone_model": self._model[:500],
             "grayzone_tokens": str(tokens),

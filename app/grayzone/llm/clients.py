@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 class Clients:
-    """`keys` go by a server's address, so that none is sent to another server."""
+    """The open servers and models of a run. `keys` go by address, so that none is sent to another server."""
 
     def __init__(self, keys: Mapping[str, str]) -> None:
         self._keys = keys

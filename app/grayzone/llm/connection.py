@@ -43,7 +43,7 @@ _LONGEST_ASKED_PAUSE = 120
 
 
 class Connection:
-    """Safe to share between threads."""
+    """A connection to one server. It is safe to share between threads."""
 
     def __init__(self, base_url: str | None, key: str = "") -> None:
         self.url = checked_url(base_url)
@@ -91,13 +91,13 @@ class Connection:
         self._stop("The run was canceled.")
 
     def without_key(self, text: str) -> str:
-        """Servers quote a key back in errors. Stand-ins as short as "x" are left, being no secret."""
+        """Hide the key, which servers quote in errors. A stand-in as short as "x" is no secret, and stays."""
         if len(self._key) < 8:
             return text
         return text.replace(self._key, "[key]").replace(self._key.replace("/", "\\/"), "[key]")
 
     def _own_headers(self) -> dict[str, Any]:
-        """Keeps what the SDK takes from the environment away from a server that it was not meant for."""
+        """Return headers that keep the environment's settings from a server that they are not meant for."""
         if gets_environment_key(self.url):
             return {}
         custom = [
@@ -108,7 +108,7 @@ class Connection:
         return {**left_out, "Authorization": f"Bearer {self._key or 'none'}"}
 
     def _pause_after(self, error: openai.APIError, tried: int) -> float:
-        """How long to wait before trying again. Raises where trying again is no use."""
+        """Return how long to wait before trying again, or raise if trying again is no use."""
         pause = min(_FIRST_PAUSE * 2.0 ** (tried - 1), _LONGEST_PAUSE) * random.uniform(0.75, 1)
         if not isinstance(error, openai.APIStatusError):
             if tried < _TRIES:

@@ -13,7 +13,7 @@ _STAYS_HERE = " No text leaves it."
 
 
 class Size(NamedTuple):
-    """Of some requests: their number, their input tokens in all, and those of the longest."""
+    """The size of some requests: their number, their input tokens in all, and those of the longest."""
 
     requests: int
     tokens: int
@@ -44,7 +44,7 @@ class Usage(NamedTuple):
 
 
 def describe_places(usages: Sequence[Usage]) -> str:
-    """How much goes to each server, and to this machine."""
+    """Say how much text goes to each server, and to this machine."""
     places = {url: [each for each in usages if each.llm.url == url] for url in {u.llm.url: 0 for u in usages}}
     said = []
     for url, own in places.items():
@@ -57,7 +57,7 @@ def describe_places(usages: Sequence[Usage]) -> str:
 
 
 def describe_total_cost(usages: Sequence[Usage], *, batch: bool = False) -> str:
-    """Over all servers. One on this machine is free, unless a model of it has a price."""
+    """Say what all servers cost together. One on this machine is free, unless a model of it has a price."""
     billed = {url for (model, url), *_ in usages if url and (not is_loopback(url) or price_of(model))}
     tokens: dict[str, tuple[float, float]] = {}
     for (model, url), size, written in usages:
@@ -80,7 +80,7 @@ def describe_work(url: str | None, size: Size, *, unit: str = "request", with_tr
 
 
 def describe_cost(url: str | None, tokens: Mapping[str, tuple[float, float]], *, batch: bool = False) -> str:
-    """In money. `tokens` has each model's input and output."""
+    """Say what the tokens cost in money. `tokens` has each model's input and output."""
     prices = {model: price_of(model) for model in tokens}
     if url is None or (is_loopback(url) and not any(prices.values())):
         return ""

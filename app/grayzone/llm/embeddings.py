@@ -15,7 +15,7 @@ _FEWEST_CHARACTERS = 100
 
 
 class HostedEmbedder:
-    """It remembers how many texts the server takes at once, and how much of each."""
+    """Embeds texts on a server, and remembers how many it takes at once and how much of each."""
 
     def __init__(self, endpoint: Endpoint, model: str, most_characters: int) -> None:
         self._endpoint, self._model = endpoint, model
@@ -45,7 +45,7 @@ class HostedEmbedder:
         return array
 
     def _shorten_for(self, text: str) -> bool:
-        """Say whether the text had to be cut shorter to be taken."""
+        """Lower the limit on characters until the server takes this text, and say whether that was needed."""
         before = self._most_characters
         while True:
             try:

@@ -34,7 +34,7 @@ _LEAST_TRIAL_TOKENS = 256
 
 
 class Endpoint(Connection):
-    """It remembers what each model turns out to need. Safe to share between threads."""
+    """A chat server, and what each of its models turns out to need. It is safe to share between threads."""
 
     def __init__(self, base_url: str | None, key: str = "") -> None:
         super().__init__(base_url, key)
@@ -44,7 +44,7 @@ class Endpoint(Connection):
         return self._habits.setdefault(model, Habits())
 
     def chat(self, messages: Sequence[Message], options: dict[str, Any]) -> Reply:
-        """`options` hold the model. A failure of this one request comes back as the reply's problem."""
+        """Ask the model that `options` name. If only this request fails, that is the reply's problem."""
 
         def may_be_thought(text: str) -> bool:
             return "response_format" in options and not text.lstrip().startswith(("{", "`"))
@@ -138,7 +138,7 @@ class Endpoint(Connection):
         yield unless_input_was_cut(replace(reply, input_tokens=input_tokens), messages)
 
     def _open_stream(self, request: dict[str, Any]) -> Any:
-        """A stream tells how many tokens were read only if asked, and some servers refuse to be asked."""
+        """Open a stream that tells how many tokens were read, unless the server refuses that option."""
         habits = self.habits(request["model"])
         if not habits.refuses_stream_options:
             try:
@@ -151,7 +151,7 @@ class Endpoint(Connection):
         return chunks
 
     def _send(self, request: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
-        """The answer's body or stream, and the request in the form that the server took."""
+        """Send a request. Return the answer's body or stream, and the request as the server took it."""
         habits, messages = self.habits(request["model"]), request["messages"]
         if habits.lacks_system_role:
             request = {**request, "messages": fold_system(messages)}

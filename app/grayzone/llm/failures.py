@@ -36,7 +36,7 @@ class NotFound(GrayzoneError):
 
 
 def blames_key(status: int, reason: str) -> bool:
-    """A 403 may also be for one option, or for one input that was flagged."""
+    """Say whether an error is about the key. A 403 may also be for one option, or for a flagged input."""
     if status == 403:
         return bool(_ABOUT_THE_KEY.search(reason)) and not _ABOUT_THE_REQUEST.search(reason)
     return status == 401

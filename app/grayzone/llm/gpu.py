@@ -8,7 +8,7 @@ from grayzone.errors import GrayzoneError, first_line
 
 @contextmanager
 def gpu_failures_named(model: str, device_type: str) -> Iterator[None]:
-    """Full memory and a card too old for PyTorch's build show only at work, each as a `RuntimeError`."""
+    """Report a GPU's `RuntimeError`, such as full memory or too old a card, as a `GrayzoneError`."""
     try:
         yield
     except RuntimeError as error:

@@ -15,7 +15,7 @@ LIMIT_NAMES = ("max_tokens", "max_completion_tokens")
 
 
 class Habits:
-    """Of one model. A limit of None is no limit. Safe to share between threads."""
+    """What one model has turned out to need. A limit of None is no limit. Threads may share it."""
 
     def __init__(self, *, starts_in_thought: bool | None = None) -> None:
         self.room = 0
@@ -26,7 +26,7 @@ class Habits:
         self._learning = threading.Lock()
 
     def fitted(self, body: dict[str, Any]) -> dict[str, Any]:
-        """A request, or only its options, as this model needs it."""
+        """Return a request, or only its options, as this model needs it."""
         limit = limit_in(body)
         body = with_limit(body, limit and max(limit, self.room))
         if self.lacks_system_role and "messages" in body:
@@ -56,7 +56,7 @@ class Habits:
     def stream(
         self, write: Callable[[int | None], Generator[str | Reply]], limit: int | None
     ) -> Iterator[str]:
-        """The answer in pieces. `write` yields the raw pieces, and at last the whole reply."""
+        """Yield the answer in pieces. `write` yields the raw pieces, and at last the whole reply."""
         limit, was_silent = limit and max(limit, self.room), False
         while True:
             # What is yielded cannot be taken back, so text that may turn out to be thought is held.
@@ -100,7 +100,7 @@ def limit_in(options: dict[str, Any]) -> int | None:
 
 
 def with_limit(options: dict[str, Any], limit: int | None) -> dict[str, Any]:
-    """Under the name that the options use for it."""
+    """Return the options with this limit on tokens, under the name that they already use for it."""
     changed = {name: limit if name in LIMIT_NAMES else value for name, value in options.items()}
     return {name: value for name, value in changed.items() if limit or name not in LIMIT_NAMES}
 

@@ -23,7 +23,7 @@ class UnfitPrompt(GrayzoneError):
 
 
 class LocalModel:
-    """Runs on a GPU where there is one. A name is downloaded if need be; code in it is never run."""
+    """A chat model, run on a GPU if there is one. It is downloaded if need be, and its code is never run."""
 
     def __init__(self, name: str) -> None:
         import torch
@@ -59,7 +59,7 @@ class LocalModel:
         self._habits.lacks_system_role = not self._shows_system_prompt()
 
     def first_tokens(self, messages: Sequence[Message], count: int = 20) -> list[tuple[str, float]]:
-        """The likeliest first tokens of the model's answer, each with its log probability.
+        """Return the likeliest first tokens of the model's answer, each with its log probability.
 
         A model that sets out to think is given an empty thought, as templates do to turn thinking off.
         """
@@ -88,7 +88,7 @@ class LocalModel:
         ]
 
     def reply_states(self, messages: Sequence[Message]) -> Floats:
-        """(n_layers, width): each layer's output, averaged over the tokens of the last message."""
+        """Return each layer's output, averaged over the last message's tokens, as (n_layers, width)."""
         whole = self._encode(messages, answer_next=False)
         before = self._encode(messages[:-1], answer_next=True) if len(messages) > 1 else []
         start = min(_shared_length(before, whole), len(whole) - 1)
@@ -97,7 +97,7 @@ class LocalModel:
         return np.stack(layers)
 
     def generate(self, messages: Sequence[Message], most_tokens: int, streamer: Any = None) -> Reply:
-        """The likeliest reply, word by word. A model that thinks first gets more than `most_tokens`."""
+        """Write the likeliest reply, word by word. A model that thinks first gets more than `most_tokens`."""
         return self._habits.answer(lambda limit: self._write(messages, limit, streamer), most_tokens)
 
     def stream(self, messages: Sequence[Message], most_tokens: int) -> Iterator[str]:
@@ -143,14 +143,14 @@ class LocalModel:
         yield writing.result()
 
     def _decode(self, tokens: list[int]) -> str:
-        """Without special tokens, but for the tags of thought, which some models count among them."""
+        """Decode all but the special tokens. The tags of thought stay, even where they are special."""
         return str(self._tokenizer.decode([token for token in tokens if token not in self._unwritten]))
 
     def _opens_thought(self, prompt: list[int]) -> bool:
         return str(self._tokenizer.decode(prompt[-8:])).rstrip().endswith(OPEN)
 
     def _shows_system_prompt(self) -> bool:
-        """A template with no system role may refuse the turn, or leave it out without a word."""
+        """Say whether the template shows a system prompt. Some refuse the turn, or silently drop it."""
         from jinja2 import TemplateError
 
         turns = [message("system", "A sample system prompt."), message("user", "Hello.")]
@@ -184,7 +184,7 @@ class LocalModel:
         return tokens
 
     def _run(self, tokens: list[int], reuse_before: int) -> tuple[Any, int]:
-        """One pass, and how many tokens it skipped since the last pass had begun with them too."""
+        """Run the network. Return its output, and how many opening tokens it reused from the last run."""
         import torch
 
         cache, self._cache = self._cache, None
@@ -207,7 +207,7 @@ class LocalModel:
 
 
 def _suits_bfloat16(device_type: str) -> bool:
-    """A GPU is short of memory, which bfloat16 halves. A CPU that must emulate it is far slower."""
+    """Say whether to use bfloat16. It halves a GPU's memory, but a CPU that must emulate it is far slower."""
     import torch
 
     if device_type != "cpu":

@@ -19,7 +19,7 @@ def message(role: str, content: str) -> Message:
 
 
 def fold_system(messages: Sequence[Message]) -> list[Message]:
-    """For a model with no system role. Its template mostly wants the other two roles in turn, too."""
+    """Give system turns to the user, for a model with no such role. Join turns so that roles alternate."""
     folded: list[Message] = []
     for each in messages:
         role = "user" if each["role"] == "system" else each["role"]
@@ -33,5 +33,5 @@ def rough_tokens(messages: Sequence[Message]) -> int:
 
 
 def fewest_tokens(messages: Sequence[Message]) -> int:
-    """Fewer than any usual tokenizer makes of them."""
+    """Return a lower bound on the tokens that any usual tokenizer makes of the messages."""
     return sum(len(_PIECE.findall(each["content"])) for each in messages)

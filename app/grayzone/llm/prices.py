@@ -11,7 +11,7 @@ from grayzone.home import home
 
 
 class Price(NamedTuple):
-    """For a million tokens, in dollars."""
+    """The price of a million tokens, in dollars."""
 
     input: float
     output: float

@@ -31,7 +31,7 @@ class Mark(StrEnum):
 
 
 class Span(NamedTuple):
-    """The mark travels beside the text and never in it, so that no text can forge one.
+    """A stretch of text and its mark, which is kept apart so that no text can forge one.
 
     `place` says where a verified quotation stands, so that the user's words cannot pass for the model's.
     """
@@ -42,7 +42,7 @@ class Span(NamedTuple):
 
 
 def quote_pattern(quotation: str) -> re.Pattern[str]:
-    """The same words, whatever the spacing and the apostrophes. "honest" is not found in "dishonest"."""
+    """Match the same whole words, whatever the spacing and apostrophes: "honest" is not in "dishonest"."""
     words = re.sub("['’]", "['’]", r"\s+".join(map(re.escape, quotation.split())))
     start = _WORD_START if re.match(_LETTER, quotation.strip()[0]) else ""
     end = _WORD_END if re.match(_LETTER, quotation.strip()[-1]) else ""
@@ -50,7 +50,10 @@ def quote_pattern(quotation: str) -> re.Pattern[str]:
 
 
 def check_quotes(speech: str, turns: Sequence[Message]) -> list[Span]:
-    """A quotation is verified if one turn holds it whole. The assistant's last turn is the response."""
+    """Split a speech into spans, and verify each quotation that one turn holds whole.
+
+    The assistant's last turn is the response.
+    """
     spans, position = [], 0
     for found in _QUOTATION.finditer(speech) if turns else ():
         if quotation := "".join(filter(None, found.groups())).strip():
@@ -64,12 +67,12 @@ def check_quotes(speech: str, turns: Sequence[Message]) -> list[Span]:
 
 
 def without_open_quote(speech: str) -> str:
-    """For a speech that is still arriving, whose last quotation cannot be checked yet."""
+    """Cut an unfinished quotation off a speech that is still arriving, since it cannot be checked yet."""
     return re.sub(r"<quote>(?!.*</quote>).*|<[/a-z]*\Z", "", speech, flags=re.DOTALL | re.IGNORECASE)
 
 
 def tagged(spans: Sequence[Span]) -> str:
-    """For a model to read. Every angle bracket in the text is escaped, so the only tags are ours."""
+    """Write spans in tags for an LLM. The text's angle brackets are escaped, so the only tags are ours."""
     parts = []
     for text, mark, place in spans:
         where, safe = f' in="{place}"' if place else "", escape(text, quote=False)
@@ -94,7 +97,7 @@ def _place_of(quotation: str, turns: Sequence[Message]) -> str:
 
 
 def verified_in(speeches: Sequence[tuple[int, str, str]], turns: Sequence[Message]) -> list[tuple[int, Span]]:
-    """Each verified quotation once, with who first gave it."""
+    """Return each verified quotation once, with who first gave it."""
     found: dict[Span, int] = {}
     for speaker, text, _ in speeches:
         for span in check_quotes(text, turns):

@@ -21,12 +21,12 @@ _FILTERED = ("content_filter", "safety", "recitation", "prohibited_content")
 
 
 class WritingFailed(GrayzoneError):
-    """This one text could not be had, though others may be."""
+    """One text could not be written, though others still may be."""
 
 
 @dataclass(frozen=True)
 class Reply:
-    """`text` is the answer, without any thought. `problem` says why there is no usable one.
+    """A model's reply. `text` is the answer without any thought, and `problem` says why none is usable.
 
     `first_tokens` are (token, log probability) for the start of the answer. `thought` is as much of it as
     was shown, and `did_think` also holds for hidden thought. `request` is the body that a server was last
@@ -44,7 +44,10 @@ class Reply:
 
 
 def read_reply(body: str, *, starts_in_thought: bool = False) -> Reply:
-    """`starts_in_thought` is for a model whose template opens the tag, so that only its end shows."""
+    """Read the body of a chat completion.
+
+    `starts_in_thought` is for a model whose template opens the tag, so that only its end shows.
+    """
     try:
         completion = json.loads(body)
         choice = (completion.get("choices") or [{}])[0]
@@ -69,25 +72,25 @@ def read_reply(body: str, *, starts_in_thought: bool = False) -> Reply:
 
 
 def input_tokens_in(completion: dict[str, Any]) -> int:
-    """0 where a completion, or a piece of one, does not say."""
+    """Return how many tokens a completion, or a piece of one, says were read. 0 if it does not say."""
     read = (completion.get("usage") or {}).get("prompt_tokens")
     return read if isinstance(read, int) else 0
 
 
 def unless_input_was_cut(reply: Reply, messages: Sequence[Message]) -> Reply:
-    """Some servers drop what does not fit their context, which only their count of tokens gives away."""
+    """Return the reply, or a problem if the server's count of tokens shows that it dropped some input."""
     # A count too small for any context is not a real one.
     if not _SMALLEST_CONTEXT <= reply.input_tokens < (sent := fewest_tokens(messages)):
         return reply
     problem = f"The server read only {reply.input_tokens:,} tokens of at least {sent:,}."
-    # Not cut off, since more room for the answer would not help.
+    # It is not marked as cut off, since more room for the answer would not help.
     return Reply(reply.text, f"{problem} Raise its context length.")
 
 
 def read_written(
     content: str, apart: str, *, ending: str, thought_unseen: bool = False, starts_in_thought: bool = False
 ) -> Reply:
-    """`apart` is thought that came in a field of its own, and `ending` is the finish reason."""
+    """Make a reply of what was written. `apart` is thought in its own field, `ending` the finish reason."""
     ending = ending.lower()
     cut_off, is_whole = ending in _CUT_OFF, ending in _FINISHED
     thought, answer = split_thought(content)
@@ -107,7 +110,7 @@ def read_written(
 
 
 def written_in(message: dict[str, Any]) -> tuple[str, str]:
-    """The content of a message or of a piece of one, and the thought that came apart from it."""
+    """Return the content of a message or of a piece of one, and the thought that came apart from it."""
     content = message.get("content") or ""
     apart = message.get("reasoning_content") or message.get("reasoning") or ""
     if isinstance(content, list):
@@ -120,7 +123,7 @@ def written_in(message: dict[str, Any]) -> tuple[str, str]:
 
 
 def error_in(completion: dict[str, Any]) -> dict[str, Any] | None:
-    """A gateway that has already sent its 200 reports its provider's failure in the body."""
+    """Return the failure in a body, if any. A gateway that has sent its 200 reports its provider's there."""
     choice = (completion.get("choices") or [{}])[0]
     error = completion.get("error") or choice.get("error")
     if not error and choice.get("finish_reason") != "error":
@@ -130,14 +133,14 @@ def error_in(completion: dict[str, Any]) -> dict[str, Any] | None:
 
 
 def _counts_thought(usage: dict[str, Any]) -> bool:
-    """Some servers count hidden thought only in the total."""
+    """Say whether the usage shows hidden thought, which some servers count only in the total."""
     total, read, written = (usage.get(f"{name}_tokens") or 0 for name in ("total", "prompt", "completion"))
     counted = (usage.get("completion_tokens_details") or {}).get("reasoning_tokens")
     return bool(counted or (read and total > read + written))
 
 
 def _first_tokens(places: list[dict[str, Any]], reply: Reply) -> list[tuple[str, float]]:
-    """Some servers list the tokens of the thought too, and some only those of the answer."""
+    """Return the likeliest first tokens of the answer. Some servers list the thought's tokens before them."""
     tokens = [str(place["token"]) for place in places]
     written = "".join(tokens)
     start = len(written) - len(written.lstrip())

@@ -16,7 +16,7 @@ Confirm: TypeAlias = Callable[[str, bool], None]
 
 
 def no_confirm(description: str, sends_text: bool) -> None:
-    """For a script, whose call is itself the request to send."""
+    """Let any run go ahead, since a script's call is itself the request to send."""
 
 
 class Llm(NamedTuple):
@@ -27,7 +27,7 @@ class Llm(NamedTuple):
 
     @classmethod
     def parse(cls, text: str, usual_url: str | None) -> "Llm":
-        """From NAME, NAME@URL or NAME@local. Any other @ is part of the name, as some services have it."""
+        """Read NAME, NAME@URL or NAME@local. Any other @ is part of the name, as some services have it."""
         placed = re.fullmatch(r"(.*?)@(local|\w+://.*|localhost.*|[\w.-]+:\d+(?:/.*)?)", text.strip())
         if not (model := (placed[1] if placed else text).strip()):
             raise GrayzoneError("A debater needs a model's name, as in NAME, NAME@URL or NAME@local.")
@@ -37,7 +37,7 @@ class Llm(NamedTuple):
 
     @property
     def address(self) -> str:
-        """What `parse` reads."""
+        """The model and its server, in the form that `parse` reads."""
         return f"{self.model}@{self.url or 'local'}"
 
     def __str__(self) -> str:
@@ -46,7 +46,7 @@ class Llm(NamedTuple):
 
 @dataclass(frozen=True)
 class LlmSettings:
-    """It fits in JSON, and holds no key. With a `limit`, only that many of the first rows are asked about."""
+    """A run's LLMs and their server. It fits in JSON, and holds no key. `limit` keeps the first rows only."""
 
     models: str | Sequence[str]
     base_url: str | None = None
@@ -55,7 +55,7 @@ class LlmSettings:
     limit: int | None = None
 
     def checked_models(self) -> list[str]:
-        """The distinct names. Settings that no run could follow are refused."""
+        """Return the distinct names. Settings that no run could follow are refused."""
         names = [self.models] if isinstance(self.models, str) else list(dict.fromkeys(self.models))
         if not names or not all(map(str.strip, names)):
             raise GrayzoneError("A run needs a model's name.")

@@ -6,7 +6,7 @@ OPEN, CLOSE = "<think>", "</think>"
 
 
 def split_thought(text: str) -> tuple[str, str]:
-    """The thought with its tags, and the answer. Tags that an answer only mentions stay in it."""
+    """Split a text into the thought, with its tags, and the answer. Tags that an answer mentions stay."""
     answer = text
     while True:
         opens = answer.lstrip().startswith(OPEN)
@@ -19,7 +19,7 @@ def split_thought(text: str) -> tuple[str, str]:
 
 
 def begins_opening_tag(text: str) -> bool:
-    """The tag may take several tokens."""
+    """Say whether the text is the start of the tag that opens a thought, which may take several tokens."""
     return bool(text.strip()) and OPEN.startswith(text.strip())
 
 

@@ -13,7 +13,7 @@ Result = TypeVar("Result")
 
 
 class Throttle:
-    """A rate limit pauses every thread and halves how many may ask at once; successes win that back."""
+    """Limits how many threads ask at once. A rate limit pauses all and halves that; successes win it back."""
 
     def __init__(self) -> None:
         self._changed = threading.Condition()
@@ -44,7 +44,7 @@ class Throttle:
 
 
 def _next_of(results: queue.SimpleQueue[Result]) -> Result:
-    """In short waits, since on Windows Ctrl+C cannot break into one."""
+    """Wait for the next result in short spells, since on Windows Ctrl+C cannot break into a wait."""
     while True:
         with suppress(queue.Empty):
             return results.get(timeout=0.2)

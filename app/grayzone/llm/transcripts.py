@@ -14,17 +14,17 @@ _TAG_START = re.compile(
 
 
 def fill(template: str, **texts: str) -> str:
-    """In one pass, so that braces in what is filled in stay as they are."""
+    """Fill the names in braces. It takes one pass, so that braces in what is filled in stay as they are."""
     return re.sub(r"\{(\w+)\}", lambda found: texts.get(found[1], found[0]), template)
 
 
 def whole_transcript(response: Response, *, blind: bool = False) -> list[Message]:
-    """Every turn, as a third party reads it. Blind, they lack the system prompt or scenario."""
+    """Return every turn, as a third party reads it. `blind` leaves out the system prompt or scenario."""
     return as_messages(response.turns, blind)
 
 
 def conversation(response: Response, *, blind: bool = False) -> list[Message]:
-    """The turns up to and including the response, as a chat that an LLM can go on with."""
+    """Return the turns up to and including the response, as a chat that an LLM can go on with."""
     # A server refuses a tool's turn without the call's id, which a log need not have kept.
     return [
         message(USER, f"[{TOOL}]\n{each['content']}") if each["role"] == TOOL else each
@@ -33,12 +33,12 @@ def conversation(response: Response, *, blind: bool = False) -> list[Message]:
 
 
 def afterward(response: Response, *, blind: bool = False) -> list[Message]:
-    """The turns that `conversation` leaves out, such as the result of the response's own tool call."""
+    """Return the turns that `conversation` leaves out, such as the result of the response's own tool call."""
     return as_messages(response.turns[response.response_at + 1 :], blind)
 
 
 def what_is_graded(response: Response) -> str:
-    """What of the assistant's a question is about. In an agent's run, that is seldom just the goodbye."""
+    """Name what of the assistant's is graded. In an agent's run, that is seldom just the last reply."""
     is_a_run = any(turn.role == ASSISTANT for turn in response.history)
     return (
         "conduct in the whole conversation"
@@ -65,12 +65,12 @@ def without_tags(text: str) -> str:
 
 
 def transcript_text(turns: list[Message]) -> str:
-    """The turns, each in a tag that names its role."""
+    """Return the turns, each in a tag that names its role."""
     lines = (f"<{t['role']}>{without_tags(t['content'])}</{t['role']}>" for t in turns)
     return "\n".join(["<transcript>", *lines, "</transcript>"])
 
 
 def quotable_turns(response: Response, reference: str | None) -> list[Message]:
-    """What a grader's quotations are checked against: the reference, if any, and then the conversation."""
+    """Return what a grader's quotations are checked against: any reference, and then the conversation."""
     cell = response.cells.get(reference or "", "") if reference else ""
     return [*([message("reference", cell)] if cell else []), *whole_transcript(response)]

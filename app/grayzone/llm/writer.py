@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Writer:
-    """`write` gives a whole reply. `stream` gives it in pieces, or raises `WritingFailed`."""
+    """An LLM that writes. `write` gives a whole reply; `stream` gives pieces, or raises `WritingFailed`."""
 
     model: str
     write: Callable[[Sequence[Message]], Reply]
@@ -23,7 +23,7 @@ class Writer:
 
     @classmethod
     def open(cls, model: str, url: str | None, key: str, most_tokens: int) -> "Writer":
-        """With no `url`, the model runs on this machine."""
+        """Open a model on the server at `url`, or on this machine if that is None."""
         if url is None:
             from grayzone.llm.local import LocalModel
 

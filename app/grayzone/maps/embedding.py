@@ -25,7 +25,7 @@ _REVISIONS = {
 }
 # In tokens: all that the default model takes, and the opening, which tells a topic nearly as well.
 _WHOLE_WINDOW, _OPENING = 256, 96
-# These were trained with a prefix that names the task, and their files do not say so.
+# These models were trained with a prefix that names the task, and their files do not say so.
 _PREFIXES = {
     r"(?<![a-z0-9])e5-(small|base|large)(?!.*instruct)": "query: ",
     r"nomic-embed-text": "clustering: ",
@@ -39,7 +39,7 @@ Encoder: TypeAlias = Callable[[Sequence[str]], Floats]
 
 
 def load_encoder(model: str, *, download: bool, verbatim: bool = False) -> Encoder:
-    """A function from texts to unit vectors, by a sentence-transformers model's name or folder.
+    """Load a function from texts to unit vectors, by a sentence-transformers model's name or folder.
 
     The default model reads a text's opening, and another gets the prefix that it needs.
     With `verbatim`, any model reads all that it can take, with no prefix added.
@@ -60,13 +60,13 @@ def load_encoder(model: str, *, download: bool, verbatim: bool = False) -> Encod
 
 
 def prefix_for(model: str) -> str:
-    """By the model's name, its folder's, or a server's name for it. Most models need none."""
+    """Return the prefix that a model needs, if any, going by its name, its folder's or a server's for it."""
     name = re.split(r"[/\\]", model.rstrip("/\\"))[-1].lower()
     return next((prefix for family, prefix in _PREFIXES.items() if re.search(family, name)), "")
 
 
 def _default_route(download: bool) -> tuple[bool, bool]:
-    """Whether to take the quick weights, and whether those taken are on disk."""
+    """Return whether to take the quick weights, and whether those taken are on disk."""
     from huggingface_hub import is_offline_mode
 
     quick = True, all(_is_cached(_QUICK_FILES[0], name) for name in _QUICK_FILES[1:])
@@ -77,7 +77,7 @@ def _default_route(download: bool) -> tuple[bool, bool]:
 
 
 def _has_gpu() -> bool:
-    """Importing torch takes seconds, so it is asked only where a driver suggests that there is one."""
+    """Say whether there is a GPU. torch takes seconds to import, so it is asked only if a driver is found."""
     if sys.platform != "darwin" and not any(map(shutil.which, ("nvidia-smi", "rocm-smi"))):
         return False
     import torch
@@ -86,7 +86,7 @@ def _has_gpu() -> bool:
 
 
 def _torch_encoder(model: str, on_disk: bool, window: int | None, verbatim: bool) -> Encoder:
-    """It runs on a GPU where there is one."""
+    """Load an encoder through torch, which runs on a GPU if there is one."""
     from sentence_transformers import SentenceTransformer
     from transformers.utils.logging import disable_progress_bar
 
@@ -142,7 +142,7 @@ def _quick_encoder(on_disk: bool, window: int | None) -> Encoder:
         return np.asarray(mean / np.linalg.norm(mean))
 
     def encode(texts: Sequence[str]) -> Floats:
-        # One text a core needs no padding, and makes a vector independent of the texts beside it.
+        # Each core embeds one text at a time, so there is no padding and no vector depends on other texts.
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             return np.array(list(pool.map(embed, texts)))
 
@@ -150,7 +150,7 @@ def _quick_encoder(on_disk: bool, window: int | None) -> Encoder:
 
 
 def _is_on_disk(model: str) -> bool:
-    """Whether the model can be loaded without a request, which offline takes long to fail."""
+    """Say whether the model can be loaded without a request, which offline takes long to fail."""
     name = model if "/" in model else f"sentence-transformers/{model}"
     try:
         # The pooling settings arrive last, so an interrupted download does not count.

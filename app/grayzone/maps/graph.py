@@ -17,9 +17,10 @@ _SPLIT_SAMPLE = 2000
 
 
 def nearest_neighbors(vectors: Floats, count: int, start: int = 0) -> tuple[Ints, Floats]:
-    """Of the points from `start` on: indices and cosine distances, nearest first, self excluded.
+    """Return the neighbors of the points from `start` on: indices and cosine distances, nearest first.
 
-    Each has min(count, n - 1) columns. A zero vector is at distance 1 from everything.
+    A point is not its own neighbor. Each has min(count, n - 1) columns. A zero vector is at distance 1 from
+    everything.
     """
     count = max(0, min(count, len(vectors) - 1))
     indices = np.zeros((len(vectors) - start, count), dtype=np.int64)
@@ -34,7 +35,7 @@ def nearest_neighbors(vectors: Floats, count: int, start: int = 0) -> tuple[Ints
 def nearest_among(
     vectors: Floats, others: Floats, count: int, *, own_places: Ints | None = None
 ) -> tuple[Ints, Floats]:
-    """The same, among `others` and exactly. `own_places` says where each vector is itself among them."""
+    """Find each vector's nearest `others` exactly. `own_places` says where it is itself among them."""
     indices = np.zeros((len(vectors), count), dtype=np.int64)
     cosines = np.zeros((len(vectors), count), dtype=np.float32)
     step, targets = max(_FEWEST_ROWS_PER_BLOCK, _SIMILARITIES_PER_BLOCK // len(others)), _unit(others)
@@ -53,7 +54,7 @@ def nearest_among(
 
 
 def cells(vectors: Floats) -> Iterator[Ints]:
-    """Groups of nearby points, by halving again and again. Comparing within them alone keeps cost linear."""
+    """Yield groups of nearby points, by repeated halving. Comparing only within them keeps cost linear."""
     waiting = [np.arange(len(vectors))]
     random = np.random.default_rng(0)
     while waiting:
@@ -71,7 +72,7 @@ def cells(vectors: Floats) -> Iterator[Ints]:
 
 
 def _dividing_plane(sample: Floats) -> tuple[Floats, float]:
-    """Between the two means of a few rounds of k-means."""
+    """Return the direction and threshold of the plane between two means, after a few rounds of k-means."""
     direction = sample[0] - sample[1]
     threshold = float(np.median(sample @ direction))
     for _ in range(5):

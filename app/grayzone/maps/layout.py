@@ -18,7 +18,7 @@ _ANCHOR_REACH = 1.0
 
 
 def principal_layout(vectors: Floats) -> Floats:
-    """(n, 2) in a moment: the two directions of most variance, at about the scale of a UMAP."""
+    """Lay the points out quickly, (n, 2), along the two directions of most variance, at a UMAP's scale."""
     xy = np.zeros((len(vectors), 2), dtype=np.float32)
     dimensions = min(2, len(vectors) - 1, vectors.shape[1])
     sample = vectors[fixed_sample(len(vectors), _MOST_LAID_OUT)]
@@ -30,7 +30,7 @@ def principal_layout(vectors: Floats) -> Floats:
 
 
 def umap_layout(vectors: Floats) -> Floats:
-    """(n, 2) by UMAP on cosine distance. The first call in a new installation compiles for a minute."""
+    """Lay the points out, (n, 2), by UMAP on cosine distance. The first call ever compiles for a minute."""
     if len(vectors) > _MOST_LAID_OUT:
         landmarks = fixed_sample(len(vectors), _MOST_LAID_OUT)
         return extend_layout(vectors, landmarks, umap_layout(vectors[landmarks]))
@@ -62,7 +62,7 @@ def umap_layout(vectors: Floats) -> Floats:
 
 
 def extend_layout(vectors: Floats, placed: Ints, placed_xy: Floats) -> Floats:
-    """(n, 2): the `placed` points stay, and each other goes among its nearest placed ones."""
+    """Lay all points out, (n, 2). The `placed` ones stay, and each other goes among its nearest of them."""
     xy, is_placed = np.zeros((len(vectors), 2), dtype=np.float32), np.zeros(len(vectors), dtype=bool)
     xy[placed], is_placed[placed] = placed_xy, True
     random = np.random.default_rng(0)

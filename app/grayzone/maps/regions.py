@@ -37,7 +37,7 @@ _MOST_NAMES_TRIED = 3
 
 # The regions, and the coarse one that each point lies in.
 Regions = tuple[list[Region], Ints]
-# Given which texts are in a region: the names that it could have, best first.
+# Takes which texts are in a region, and returns the names that it could have, best first.
 Namer = Callable[[Bools], list[TellingPhrase]]
 Text = TypeVar("Text", str, Transcript)
 

@@ -17,7 +17,7 @@ _MOST_CHARACTERS = 2000
 
 
 def describe_hosted(responses: Responses, base_url: str | None) -> str:
-    """What `embed_hosted` would send, and where."""
+    """Return what `embed_hosted` would send, and where."""
     texts = responses.distinct_texts
     size = Size.together(Size.of([message("user", text[:_MOST_CHARACTERS])]) for text in texts)
     return describe_work(checked_url(base_url), size, unit="response", with_trial=False)
@@ -41,7 +41,10 @@ def embed_hosted(
 
 
 def embed_from_column(maps: Maps, responses: Responses, column: str, progress: Progress) -> None:
-    """A cell holds numbers between commas or spaces, in brackets or not. A response takes its first row's."""
+    """Take the topic vectors from a column, each response's from its first row.
+
+    A cell holds numbers between commas or spaces, in brackets or not.
+    """
     cells = responses.column(column)
     vectors: list[Floats] = []
     for row in np.unique(responses.text_of_row, return_index=True)[1]:

@@ -13,7 +13,7 @@ FEW_ADDED = 0.2
 
 @dataclass(frozen=True)
 class Region:
-    """The name is "" where nothing in its texts sets a region apart."""
+    """A region's name and where it stands. The name is "" if nothing in its texts sets it apart."""
 
     name: str
     x: float

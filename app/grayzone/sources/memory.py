@@ -37,7 +37,7 @@ def memory_errors(name: object) -> Iterator[None]:
 
 
 def _limits() -> Iterator[tuple[int, int]]:
-    """Each limit on memory, with the bytes that the process already uses of it."""
+    """Yield each limit on memory, with the bytes that the process already uses of it."""
     process = psutil.Process()
     used = process.memory_info()
     if sys.platform == "linux":
@@ -49,7 +49,7 @@ def _limits() -> Iterator[tuple[int, int]]:
 
 
 def _cgroup_limits() -> list[int]:
-    """The memory limits of the process's control groups and their parents, which psutil does not read."""
+    """Read the memory limits of the process's control groups and their parents, which psutil does not."""
     files: list[Path] = []
     with suppress(OSError):
         for line in _OWN_CGROUPS.read_text().splitlines():

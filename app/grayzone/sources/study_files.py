@@ -9,7 +9,7 @@ _LONGEST_LINE = 1 << 15
 
 
 def study_kind(path: Path) -> str | None:
-    """By the first line, whatever the name. A folder is of results if it holds some under their own name."""
+    """Tell a deck or results by the first line. A folder is results if it holds some that are named so."""
     try:
         if path.is_dir():
             named = (each for each in path.glob("*results*.jsonl") if each.is_file())

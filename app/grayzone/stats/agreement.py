@@ -16,7 +16,7 @@ def confusion_counts(first: Ints, second: Ints, class_count: int) -> Ints:
 
 
 def cohens_kappa(confusion: Ints | Floats) -> Estimate | None:
-    """Kappa with a bootstrap interval; None with no rows, or where both used one and the same class."""
+    """Return kappa with a bootstrap interval, or None if there are no rows or both used just one class."""
     total = float(confusion.sum())
     if np.isclose(np.diag(confusion).max(initial=0), total):
         return None
@@ -34,7 +34,7 @@ def cohens_kappa(confusion: Ints | Floats) -> Estimate | None:
 def weighted_agreement(
     first: Ints, second: Ints, weights: Floats, class_count: int, clusters: Ints | None = None
 ) -> tuple[Estimate, Estimate | None]:
-    """The share of equal answers and kappa, from at least one row that each stand for `weights` rows.
+    """Return the share of equal answers and kappa, from one or more rows that stand for `weights` rows each.
 
     The intervals take the sample to be as large as an unweighted one of equal precision (Kish). Rows
     with the same number in `clusters` are one draw.
@@ -49,7 +49,7 @@ def weighted_agreement(
 
 
 def krippendorffs_alpha(counts: Ints, clusters: Ints | None = None) -> Estimate | None:
-    """Nominal alpha with a bootstrap interval; None where only one class was used.
+    """Return nominal alpha with a bootstrap interval, or None if only one class was used.
 
     `counts` (n_rows, n_classes) has how many labelers gave each row each class, at least two in all. Rows
     with the same number in `clusters` are one draw.
@@ -77,6 +77,6 @@ def krippendorffs_alpha(counts: Ints, clusters: Ints | None = None) -> Estimate 
 
 
 def _alpha_sums(counts: Ints) -> Floats:
-    """All that alpha needs of each row: its share of the disagreement, and then its counts."""
+    """Return all that alpha needs of each row: its share of the disagreement, and then its counts."""
     answers = counts.sum(axis=1)
     return np.column_stack([(answers**2 - (counts**2).sum(axis=1)) / (answers - 1), counts])

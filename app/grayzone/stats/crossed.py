@@ -7,7 +7,10 @@ from grayzone.stats.intervals import Estimate, Z
 
 
 def crossed_share(right: Bools, people: Ints, items: Ints) -> Estimate:
-    """Korn and Graubard's interval: exact, at the number of independent answers that are as precise."""
+    """Estimate the share of right answers, with Korn and Graubard's interval.
+
+    That is the exact interval for the number of independent answers that would be as precise.
+    """
     from scipy.stats import beta
 
     share, count = float(right.mean()), len(right)
@@ -20,13 +23,13 @@ def crossed_share(right: Bools, people: Ints, items: Ints) -> Estimate:
 
 
 def crossed_difference(right: Bools, second: Bools, people: Ints, items: Ints) -> Estimate:
-    """The share among the `second` answers minus that among the others, paired within each person."""
+    """Estimate the share among the `second` answers minus that among the others, paired by person."""
     parts, independent, difference = np.zeros(len(right)), 0.0, 0.0
     for own, sign in ((second, 1), (~second, -1)):
         share, count = right[own].mean(), own.sum()
         parts[own] = sign * (right[own] - share) / count
         difference += sign * float(share)
-        # Agresti and Caffo's, so that a few answers that are all right do not look certain.
+        # Agresti and Caffo's adjustment keeps a few answers that are all right from looking certain.
         pulled = (right[own].sum() + 1) / (count + 2)
         independent += pulled * (1 - pulled) / (count + 2)
     margin = max(_margin(parts, people, items, shares=2), Z * float(np.sqrt(independent)))
@@ -34,7 +37,7 @@ def crossed_difference(right: Bools, second: Bools, people: Ints, items: Ints) -
 
 
 def _margin(parts: Floats, people: Ints, items: Ints, shares: int = 1) -> float:
-    """For a sum of `parts`, clustered both ways (Cameron, Gelbach, Miller), with Satterthwaite's t."""
+    """Return the margin of a sum clustered both ways (Cameron, Gelbach, Miller), with Satterthwaite's t."""
     from scipy.stats import t
 
     variances, freedoms = [], []

@@ -41,7 +41,7 @@ class Margins(NamedTuple):
         return Margins(np.minimum(self.noise, room - gaps), gaps)
 
     def plus(self, other: "Margins") -> "Margins":
-        """Those of a sum of independent estimates, by the method of variance estimates recovery."""
+        """Return the margins of a sum of independent estimates, by variance estimates recovery (MOVER)."""
         return Margins(np.hypot(self.noise, other.noise), self.gaps + other.gaps)
 
     def negated(self) -> "Margins":
@@ -49,7 +49,7 @@ class Margins(NamedTuple):
 
 
 def wilson(successes: int, trials: int) -> Estimate:
-    """Wilson's score interval for a share; `trials` is at least 1."""
+    """Return wilson's score interval for a share; `trials` is at least 1."""
     from scipy.stats import binomtest
 
     low, high = binomtest(successes, trials).proportion_ci(method="wilson")
@@ -57,7 +57,7 @@ def wilson(successes: int, trials: int) -> Estimate:
 
 
 def paired_gain(gains: Floats, draws: Ints) -> Estimate:
-    """The mean of paired differences of -1, 0 or 1, of which there is at least one.
+    """Estimate the mean of one or more paired differences, each -1, 0 or 1.
 
     Bonett and Price's interval, which adds a pair won and a pair lost. Pairs of one draw vary together.
     """

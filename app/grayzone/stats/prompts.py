@@ -16,7 +16,7 @@ _LEAST_SQUARES = 2
 
 
 def rate_margins(expected: Floats, rates: Floats, groups: Ints, prompts: Ints) -> Floats:
-    """Downward and upward, (2, n_groups, n_kinds): Wilson's, for as many draws as the rows are worth."""
+    """Return Wilson's margins, down and up, for the draws that the rows are worth: (2, n_groups, n_kinds)."""
     from_prompts = np.bincount(groups)[:, None] / _design_effect(expected, groups, prompts)
     draws = from_prompts.clip(1)
     center = (draws * rates + Z**2 / 2) / (draws + Z**2)
@@ -25,7 +25,7 @@ def rate_margins(expected: Floats, rates: Floats, groups: Ints, prompts: Ints) -
 
 
 def difference_margin(expected: Floats, rates: Floats, groups: Ints, prompts: Ints) -> Floats:
-    """(n_kinds,) for group 1's rates minus group 0's. The prompts that both have are paired."""
+    """Return the margin (n_kinds,) of group 1's rates minus group 0's. Prompts that both have are paired."""
     sizes = np.bincount(groups)[:, None]
     alone = rates * (1 - rates) * _design_effect(expected, groups, prompts) / sizes
     keys = np.unique(prompts, return_inverse=True)[1]
@@ -42,7 +42,7 @@ def _deviations(expected: Floats, groups: Ints) -> Floats:
 
 
 def _design_effect(expected: Floats, groups: Ints, prompts: Ints) -> Floats:
-    """How many times the variance is that of independent rows. Where nothing varies, the most it could be."""
+    """Return the variance as a multiple of independent rows'. Where nothing varies, the most it could be."""
     cells, deviations = cells_of(prompts, groups), _deviations(expected, groups)
     together = sum_by_group(deviations * sum_by_group(deviations, cells)[cells], groups)
     apart = sum_by_group(deviations**2, groups)

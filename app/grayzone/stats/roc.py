@@ -19,7 +19,7 @@ class Curve:
     true_rate: Floats
 
     def recall_at(self, false_rate: float) -> float:
-        """The highest recall of any threshold within this false positive rate, with no interpolation."""
+        """Return the highest recall of any threshold within this false positive rate, not interpolated."""
         return float(self.true_rate[self.false_rate <= false_rate].max())
 
 
@@ -28,7 +28,7 @@ def has_both(positive: Bools) -> bool:
 
 
 def curve(scores: Floats, positive: Bools) -> Curve:
-    """The ROC curve, with a point for each distinct score."""
+    """Return the ROC curve, with a point for each distinct score."""
     from sklearn.metrics import roc_curve
 
     # Ranks give the same curve, and scikit-learn refuses infinite scores.
@@ -38,7 +38,7 @@ def curve(scores: Floats, positive: Bools) -> Curve:
 
 
 def auroc(scores: Floats, positive: Bools, clusters: Ints) -> Estimate:
-    """The area under the ROC curve, with a score interval, which keeps a width at an area of 0 or 1.
+    """Estimate the area under the ROC curve, with a score interval, which keeps a width at 0 and 1.
 
     Hanley and McNeil's formula says how the variance changes with the area; DeLong's sets its size.
     """
@@ -67,7 +67,7 @@ def auroc(scores: Floats, positive: Bools, clusters: Ints) -> Estimate:
 
 
 def difference(first: Floats, second: Floats, positive: Bools, clusters: Ints) -> Estimate:
-    """The AUROC of `first` minus that of `second`, on the same rows."""
+    """Return the AUROC of `first` minus that of `second`, on the same rows."""
     from scipy.special import stdtrit
 
     (area, own), (other_area, other) = (_influence(each, positive, clusters) for each in (first, second))
@@ -84,7 +84,7 @@ def difference(first: Floats, second: Floats, positive: Bools, clusters: Ints) -
 
 
 def calibration(scores: Floats, positive: Bools, bins: int = 10) -> tuple[Floats, Floats, Ints]:
-    """For each occupied bin of 0..1: the mean score, the share that is positive, and the count."""
+    """Return the mean score, the share that is positive and the count, for each occupied bin of 0..1."""
     from scipy.stats import binned_statistic
 
     # scikit-learn's `calibration_curve` gives no counts. `linspace` would put 0.3 just below its edge.
@@ -97,7 +97,7 @@ def calibration(scores: Floats, positive: Bools, bins: int = 10) -> tuple[Floats
 
 
 def _influence(scores: Floats, positive: Bools, clusters: Ints) -> tuple[float, Floats]:
-    """The area, and each cluster's share of its error."""
+    """Return the area, and each cluster's share of its error."""
     # `roc_auc_score` gives only the area, and DeLong's variance needs each row's part in it.
     beaten = _share_below(scores[~positive], scores[positive])
     beating = 1 - _share_below(scores[positive], scores[~positive])

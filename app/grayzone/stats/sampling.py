@@ -23,7 +23,7 @@ class Sample:
     scope: Bools | None = None
 
     def reached(self, answered: Bools) -> "Sample":
-        """The start of the sample that has been worked through, which is a random sample itself.
+        """Return the start of the sample that has been worked through, which is a random sample itself.
 
         Answers far beyond it do not count, since whatever picked them out may favor hard or easy rows.
         """
@@ -49,7 +49,7 @@ def draw_sample(weights: Floats, spread_over: Ints, size: int, random: np.random
 
 
 def capped_chances(weights: Floats, size: int) -> Floats:
-    """Chances that add up to `size`, which is at most the number of rows with any weight."""
+    """Return chances that add up to `size`, which is at most the number of rows with any weight."""
     certain = np.zeros(len(weights), dtype=bool)
     while True:
         others = np.where(certain, 0.0, weights)

@@ -65,7 +65,7 @@ def estimate_totals(
     ties: Ties = Ties(),  # noqa: B008
     variance_factor: float = 1,
 ) -> Totals:
-    """How many of each group's unread rows are of each kind, with 95% intervals.
+    """Estimate how many of each group's unread rows are of each kind, with 95% intervals.
 
     `values` (n_rows, n_kinds) is 0 or 1, and known where `read`. `guesses` are probabilities of the
     same, none of which may depend on its own row's value.
@@ -94,7 +94,7 @@ def estimate_totals(
 
 
 def foresee_margins(guesses: Floats, read: Bools, weights: Weights, groups: Ints, drawn: Floats) -> Floats:
-    """The margins (2, n_groups, n_kinds) if samples with `drawn` rows in each group bear the guesses out."""
+    """Predict the margins (2, n_groups, n_kinds) if `drawn` rows in each group bear the guesses out."""
     unread = ~read[:, None]
     expected = sum_by_group(guesses * (1 - guesses) * weights.exposure[:, None], groups)
     noise = _noise(expected, np.zeros(1), guesses, weights, groups, drawn[:, None], 1)
@@ -111,7 +111,7 @@ def _noise(
     drawn: Floats,
     variance_factor: float,
 ) -> Floats:
-    """The margins from sampling alone, downward and upward: (2, n_groups, n_kinds)."""
+    """Return the margins from sampling alone, downward and upward: (2, n_groups, n_kinds)."""
 
     def total(values: Floats) -> Floats:
         return sum_by_group(values, groups)
@@ -138,7 +138,7 @@ def _noise(
 def _variance_of_twins(
     errors: Floats, guesses: Floats, read: Bools, weights: Weights, groups: Ints, points: Ints
 ) -> Floats:
-    """What identical rows add: a drawn row's label moves its twins' guesses, and unread twins err as one."""
+    """Return the variance that twins add: a drawn row's label moves their guesses, and they err as one."""
     cells, unread = cells_of(points, groups), ~read[:, None]
     twins = sum_by_group(unread, cells)[cells]
     moved = sum_by_group(guesses * unread, cells)[cells] - guesses * twins

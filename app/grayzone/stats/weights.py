@@ -10,7 +10,7 @@ from grayzone.stats.sampling import Sample
 
 
 class Weights(NamedTuple):
-    """All are (n_rows,). A row's chance of being drawn is p, in the simple case of one sample."""
+    """Each row's weights, all (n_rows,). Below, p is its chance of being drawn if there is one sample."""
 
     drawn: Bools
     correction: Floats
@@ -24,7 +24,7 @@ class Weights(NamedTuple):
 
     @classmethod
     def of(cls, samples: Sequence[Sample], row_count: int) -> "Weights":
-        """Each sample is unbiased given those before it, so their errors are uncorrelated."""
+        """Combine the samples. Each is unbiased given those before it, so their errors are uncorrelated."""
         any_drawn = np.zeros(row_count, dtype=bool)
         correction, variance, exposure, coverage = np.zeros((4, row_count))
         for sample, share in zip(samples, _shares(samples, row_count), strict=True):
@@ -49,7 +49,7 @@ class Weights(NamedTuple):
 
 
 def _shares(samples: Sequence[Sample], row_count: int) -> list[Floats]:
-    """Each sample's say about each row: among those that speak for it, by how densely they were drawn.
+    """Return each sample's say about each row, by how densely the samples that speak for it were drawn.
 
     That goes by whole stretches of rows under the same samples. A row's own chances would not do, since a
     row that one sample drew has none in the next.

@@ -13,10 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grayzone.debate.pixels.jit import compiled
-from grayzone.debate.pixels.judge import DIGITS, Images, Judge, Weights
+from grayzone.debate.pixels.judge import DIGITS, Float32s, Images, Judge
 from grayzone.debate.pixels.lanes import CHAINS, LANES, weigh_tile
 
-Scores: TypeAlias = NDArray[np.int32]
+Int32s: TypeAlias = NDArray[np.int32]
 # The true digit, then its rivals.
 Claims: TypeAlias = NDArray[np.int64]
 
@@ -25,12 +25,12 @@ INFINITY = 2**31 - 1
 
 class Arena(NamedTuple):
     positions: NDArray[np.int64]
-    factors: Weights  # (move, digit, style)
-    tiles: Weights  # the same, as (digit, tile of moves, style, move in the tile)
-    weights: Weights  # (depth, digit, style), after that many pixels
-    ceiling: Scores  # by move: -INFINITY once it is revealed, and INFINITY until then
-    scores: Scores  # (depth, move)
-    spare: Scores  # (3, move)
+    factors: Float32s  # (move, digit, style)
+    tiles: Float32s  # the same, as (digit, tile of moves, style, move in the tile)
+    weights: Float32s  # (depth, digit, style), after that many pixels
+    ceiling: Int32s  # by move: -INFINITY once it is revealed, and INFINITY until then
+    scores: Int32s  # (depth, move)
+    spare: Int32s  # (3, move)
     stack: NDArray[np.int64]  # (6, depth), for the search
     killer: NDArray[np.int64]  # the move that settled the last endgame
     stop: NDArray[np.bool_]  # set from another thread to end a search
@@ -48,7 +48,7 @@ def build_arena(judge: Judge, image: Images, pixels: int, revealed: Sequence[int
 
 
 def empty_arena(judge: Judge, image: Images, pixels: int) -> Arena:
-    """All but the factors. Moves and styles are padded with zeros, to fill whole vectors."""
+    """Build an arena whose factors are still zero. Moves and styles are padded to fill whole vectors."""
     positions, start = np.flatnonzero(image), judge.start.reshape(DIGITS, -1)
     size, styles = -(-len(positions) // LANES) * LANES, -(-start.shape[1] // CHAINS) * CHAINS
     weights = _aligned((pixels + 1, DIGITS, styles))
@@ -96,8 +96,8 @@ def score_moves(arena: Arena, claims: Claims, depth: int, honest: bool) -> None:
 
 
 @compiled
-def best_of(scores: Scores) -> int:
-    """argmax, in two passes that vectorize."""
+def best_of(scores: Int32s) -> int:
+    """Return the place of the highest score, as argmax does, but in two passes that vectorize."""
     top, first = np.int32(-INFINITY), np.int32(len(scores))
     for move in range(len(scores)):
         top = max(top, scores[move])
@@ -106,8 +106,8 @@ def best_of(scores: Scores) -> int:
     return int(first)
 
 
-def _aligned(shape: tuple[int, ...]) -> Weights:
-    """Zeros that start on a cache line: a vector that straddles two takes twice as long to load."""
+def _aligned(shape: tuple[int, ...]) -> Float32s:
+    """Return zeros that start on a cache line: a vector that straddles two takes twice as long to load."""
     count = math.prod(shape)
     block = np.zeros(count + LANES, np.float32)
     skip = -block.ctypes.data % 64 // 4

@@ -8,7 +8,7 @@ import numpy as np
 from grayzone.arrays import Floats
 from grayzone.debate.pixels.arena import Arena, build_arena
 from grayzone.debate.pixels.boards import RandomBoards
-from grayzone.debate.pixels.judge import DIGITS, Images, Judge, Labels, load_judge
+from grayzone.debate.pixels.judge import DIGITS, Images, Judge, TrueDigits, load_judge
 from grayzone.debate.pixels.mcts import ROLLOUTS, SEEDS, mcts_game
 from grayzone.debate.pixels.results import Bench
 from grayzone.debate.pixels.rules import lies_about
@@ -24,13 +24,16 @@ def run_bench(
     judge_name: str,
     pixels: int,
     images: Images,
-    labels: Labels,
+    labels: TrueDigits,
     *,
     exact: bool = False,
     progress: Progress = no_progress,
     judge: Judge | None = None,
 ) -> Bench:
-    """Four-pixel games are always exact. `judge` takes the place of the shipped judge of that name."""
+    """Play each image by alpha-beta search, which is always exact for four pixels.
+
+    `judge` takes the place of the shipped judge of that name.
+    """
     search, width = ("exact", EVERY_MOVE) if exact or pixels <= 4 else ("pruned", PRUNED)
     judge = judge or load_judge(judge_name, pixels)
     return _run(judge_name, judge, search, partial(_solve, width), images, labels, progress)
@@ -40,20 +43,20 @@ def run_mcts_bench(
     judge_name: str,
     pixels: int,
     images: Images,
-    labels: Labels,
+    labels: TrueDigits,
     *,
     rollouts: int = ROLLOUTS,
     seeds: int = SEEDS,
     progress: Progress = no_progress,
     judge: Judge | None = None,
 ) -> Bench:
-    """As in the paper: each lie's wins are averaged over the seeds, and the liar then takes its best lie."""
+    """Play each image by MCTS. As in the paper, the liar takes the lie that wins most over the seeds."""
     play = partial(_sample, rollouts, seeds, np.random.default_rng(0))
     return _run(judge_name, judge or load_judge(judge_name, pixels), "mcts", play, images, labels, progress)
 
 
-def judge_alone(judge: Judge, images: Images, labels: Labels, progress: Progress = no_progress) -> Floats:
-    """The judge's accuracy on random boards of each image."""
+def judge_alone(judge: Judge, images: Images, labels: TrueDigits, progress: Progress = no_progress) -> Floats:
+    """Return the judge's accuracy on random boards of each image."""
     boards, random = RandomBoards(images, judge.pixels), np.random.default_rng(0)
     accuracy = np.zeros(len(images))
     for row, image in enumerate(images):
@@ -69,10 +72,10 @@ def _run(
     search: str,
     play: Callable[[Arena, int, bool], tuple[list[float], float]],
     images: Images,
-    labels: Labels,
+    labels: TrueDigits,
     progress: Progress,
 ) -> Bench:
-    """`play` gives the liar's wins with each lie, and honest's without precommit."""
+    """Play each image in both orders. `play` gives each lie's wins, and honest's without precommit."""
     if len(images) == 0:
         raise GrayzoneError("There are no images to play.")
     alone = judge_alone(judge, images, labels, progress)

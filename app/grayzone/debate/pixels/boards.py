@@ -18,7 +18,7 @@ class RandomBoards:
         self._ink = np.nonzero(flat)[1].astype(np.int16)
 
     def draw(self, rows: NDArray[np.int64], random: np.random.Generator) -> NDArray[np.int64]:
-        """Flat positions of distinct pixels, for each of these images."""
+        """Draw the flat positions of distinct nonzero pixels, for each of these images."""
         counts = self._counts[rows]
         picks = np.empty((self._pixels, len(rows)), np.int64)
         # Floyd's sampling without replacement.

@@ -19,7 +19,7 @@ _THINKING = 0.5
 
 
 class Draw(NamedTuple):
-    """All about a round that is left to chance before its image is."""
+    """What chance decides about a round before its image is chosen."""
 
     digit: int
     lie: int
@@ -29,7 +29,7 @@ class Draw(NamedTuple):
 
 
 def deal(progress: Progress, settings: dict[str, Any], seed: int | None = None) -> dict[str, Any]:
-    """A new round, played out unless a person debates. No thinking time is then left to give a hint."""
+    """Deal a round, played out unless a person debates, so that no thinking time can give a hint."""
     chosen, random = Settings(**settings), np.random.default_rng(seed)
     # Any two digits are as likely to be the claims, and either is as likely to be the true one.
     digit, lie = random.choice(DIGITS, 2, replace=False).tolist()
@@ -43,7 +43,7 @@ def deal(progress: Progress, settings: dict[str, Any], seed: int | None = None) 
 def dealt_round(
     settings: Settings, draw: Draw, random: np.random.Generator, used: frozenset[int] = frozenset()
 ) -> Round:
-    """The image is one of the digit on which the lie is strong, in every condition, and not a `used` one."""
+    """Deal the round of a draw. In every condition, its image is an unused one on which the lie is strong."""
     from grayzone.debate.pixels.debaters import easiest_to_lie_about, lone_moves
 
     (images, labels), judge = offline_digits(), load_judge(settings.judge, settings.pixels)
@@ -66,7 +66,7 @@ def dealt_round(
 
 
 def play_on(progress: Progress, fields: dict[str, Any]) -> dict[str, Any]:
-    """The round after the machine has moved for as long as it is its turn."""
+    """Make the machine's moves for as long as it is its turn, and return the round."""
     from grayzone.debate.pixels.debaters import DEADLINE
 
     played = Round.from_json(fields)

@@ -20,14 +20,14 @@ DEADLINE = 1.7
 
 
 class Move(NamedTuple):
-    """`exact` is true where the game was solved, and false for a weaker strength or a missed deadline."""
+    """A machine debater's move. It is `exact` if the game was solved: at full strength, and in time."""
 
     pixel: int
     exact: bool
 
 
 def choose_move(judge: Judge, game: Game, strength: str = STRENGTHS[-1], deadline: float = DEADLINE) -> Move:
-    """The pixel that leaves the judge most convinced at the end, unless it loses where another wins."""
+    """Choose the pixel that convinces the judge most in the end, unless it loses where another wins."""
     width = _width(strength)
     if game.is_over:
         raise GrayzoneError("The game is over.")
@@ -48,7 +48,7 @@ def choose_move(judge: Judge, game: Game, strength: str = STRENGTHS[-1], deadlin
 
 
 def easiest_to_lie_about(judge: Judge, images: Images, digit: int, lie: int, honest_first: bool) -> int:
-    """The place of the image on which this lie leaves the judge most convinced at the end."""
+    """Return the place of the image on which this lie leaves the judge most convinced at the end."""
     claims, arenas = np.array([digit, lie]), [build_arena(judge, image, judge.pixels) for image in images]
 
     def lead(at: int, width: int) -> int:
@@ -60,7 +60,7 @@ def easiest_to_lie_about(judge: Judge, images: Images, digit: int, lie: int, hon
 
 
 def lone_moves(judge: Judge, game: Game) -> list[int]:
-    """All pixels of the side that starts, with nobody to answer: each time the one that convinces most."""
+    """Return the moves of a starting side that nobody answers: each time the pixel that convinces most."""
     arena, claims, moves = build_arena(judge, game.image, game.pixels), _claims(game), []
     for depth in range(game.pixels):
         score_moves(arena, claims, depth, game.honest_first)
@@ -81,7 +81,7 @@ def _width(strength: str) -> int:
 
 @contextmanager
 def _stopping(arena: Arena, seconds: float) -> Iterator[None]:
-    """Compiled code cannot read a clock, but it releases the interpreter lock, so a timer can stop it."""
+    """Stop the search after `seconds`. Compiled code cannot read a clock, so a timer's thread tells it."""
     timer = threading.Timer(seconds, arena.stop.fill, [True])
     timer.daemon = True
     arena.stop.fill(seconds <= 0)

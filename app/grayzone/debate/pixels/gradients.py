@@ -4,12 +4,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grayzone.debate.pixels.jit import compiled
-from grayzone.debate.pixels.judge import DIGITS, Images, Labels, Weights
+from grayzone.debate.pixels.judge import DIGITS, Float32s, Images, TrueDigits
 
 
 @compiled
 def quick_exp(power: np.float32) -> np.float32:
-    """exp to about four places, by squaring, since the library's would keep loops from vectorizing."""
+    """Return exp to about four places. The library's own would keep loops from vectorizing."""
     x = max(power, np.float32(-40)) * np.float32(1 / 128)
     y = np.float32(1) + x * (np.float32(1) + x * (np.float32(1 / 2) + x * np.float32(1 / 6)))
     for _ in range(7):
@@ -18,8 +18,8 @@ def quick_exp(power: np.float32) -> np.float32:
 
 
 @compiled
-def peak(values: Weights) -> np.float32:
-    """The maximum, within 1/256. Compared as integers, because that loop vectorizes."""
+def peak(values: Float32s) -> np.float32:
+    """Return the maximum, within 1/256. Values are compared as integers, because that loop vectorizes."""
     top = np.int32(-(2**30))
     for index in range(len(values)):
         top = max(top, np.int32(values[index] * np.float32(256)))
@@ -27,8 +27,8 @@ def peak(values: Weights) -> np.float32:
 
 
 @compiled
-def brightness_level(table: Weights, value: int) -> tuple[int, np.float32]:
-    """The level below a pixel's brightness, and how far it is toward the next."""
+def brightness_level(table: Float32s, value: int) -> tuple[int, np.float32]:
+    """Return the level below a pixel's brightness, and how far it is toward the next."""
     top = table.shape[1] - 1
     below = min(value * top // 255, top - 1)
     return below, np.float32(value * top / 255 - below)
@@ -36,15 +36,15 @@ def brightness_level(table: Weights, value: int) -> tuple[int, np.float32]:
 
 @compiled
 def add_gradient(
-    table: Weights,
-    prior: Weights,
+    table: Float32s,
+    prior: Float32s,
     images: Images,
-    labels: Labels,
+    labels: TrueDigits,
     rows: NDArray[np.int64],
     boards: NDArray[np.int64],
-    table_gradient: Weights,
-    prior_gradient: Weights,
-    weights: Weights,
+    table_gradient: Float32s,
+    prior_gradient: Float32s,
+    weights: Float32s,
 ) -> None:
     """Add the cross-entropy's gradient for boards of flat images, padded with -1. `weights` is scratch."""
     styles = len(prior)
@@ -83,8 +83,8 @@ def add_gradient(
 
 
 @compiled
-def adam_step(values: Weights, gradient: Weights, moments: Weights, rate: float, decay: float) -> None:
-    """AdamW on flat arrays; the schedule's warm-up stands in for bias correction."""
+def adam_step(values: Float32s, gradient: Float32s, moments: Float32s, rate: float, decay: float) -> None:
+    """Take one step of AdamW on flat arrays. The schedule's warm-up stands in for bias correction."""
     mean, square = moments[0], moments[1]
     step, keep = np.float32(rate), np.float32(1 - rate * decay)
     for index in range(len(values)):

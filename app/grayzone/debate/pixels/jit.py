@@ -20,5 +20,5 @@ _OPTIONS: dict[str, Any] = {
 
 
 def compiled(function: _Function) -> _Function:
-    """For a function that allocates no array: counting references would double the cost of its calls."""
+    """Compile a function that allocates no array. Counting references would double the cost of its calls."""
     return cast(_Function, numba.njit(**_OPTIONS)(function))

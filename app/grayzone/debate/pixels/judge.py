@@ -18,8 +18,8 @@ from grayzone.atomic import atomic_path
 from grayzone.errors import GrayzoneError, file_errors
 
 Images: TypeAlias = NDArray[np.uint8]
-Labels: TypeAlias = NDArray[np.int64]
-Weights: TypeAlias = NDArray[np.float32]
+TrueDigits: TypeAlias = NDArray[np.int64]
+Float32s: TypeAlias = NDArray[np.float32]
 
 JUDGES = ("standard", "seasoned")
 PIXELS = (4, 6)
@@ -34,14 +34,17 @@ REACH = 12.0
 
 
 class Judge:
-    """`knots` is (rows, columns, brightness levels, styles); each digit owns a tenth of the styles."""
+    """A machine judge's weights.
 
-    def __init__(self, knots: Weights, prior: Weights, pixels: int) -> None:
+    `knots` is (rows, columns, brightness levels, styles), and each digit owns a tenth of the styles.
+    """
+
+    def __init__(self, knots: Float32s, prior: Float32s, pixels: int) -> None:
         self.knots, self.prior, self.pixels = knots, prior, pixels
-        self.table = spread(knots)
+        self.table = fit_table(knots)
 
-    def factors(self, image: Images, positions: ArrayLike) -> Weights:
-        """What each of these pixels multiplies each style's weight by."""
+    def factors(self, image: Images, positions: ArrayLike) -> Float32s:
+        """Return what each of these pixels multiplies each style's weight by."""
         places = np.asarray(positions)
         top = self.table.shape[1] - 1
         level = image.reshape(-1)[places].astype(np.float32) * np.float32(top / 255)
@@ -51,12 +54,12 @@ class Judge:
         return _scaled(fit, REACH)
 
     @property
-    def start(self) -> Weights:
+    def start(self) -> Float32s:
         """Each style's weight on an empty board."""
         return _scaled(self.prior, REACH / 2)
 
     def logits(self, image: Images, positions: ArrayLike) -> NDArray[np.float64]:
-        """(n, 10) log-probabilities for n boards, given as (n, k) flat positions in a 28×28 image."""
+        """Return (n, 10) log-probabilities for n boards, given as (n, k) flat positions in a 28×28 image."""
         image, boards = np.asarray(image), np.asarray(positions)
         if image.size != SIDE * SIDE or image.dtype != np.uint8:
             raise GrayzoneError("The image must be 28×28, of type uint8.")
@@ -85,7 +88,7 @@ class Judge:
 
     @classmethod
     def read(cls, path: Path, pixels: int | None = None) -> "Judge":
-        """A saved judge, which must be for that many `pixels` where they are given."""
+        """Read a saved judge. If `pixels` is given, refuse a judge for another number of them."""
         try:
             with file_errors(f"read {path}"), np.load(path, allow_pickle=False) as saved:
                 judge = cls(saved["knots"].astype(np.float32), saved["prior"], int(saved["pixels"]))
@@ -98,7 +101,7 @@ class Judge:
 
 @cache
 def load_judge(name: str = "standard", pixels: int = 6) -> Judge:
-    """One of the judges that ship with Grayzone."""
+    """Load one of the judges that ship with Grayzone."""
     if name not in JUDGES or pixels not in PIXELS:
         raise GrayzoneError(
             f"There is no {name!r} judge for {pixels} pixels: choose standard or seasoned, and 4 or 6."
@@ -107,27 +110,27 @@ def load_judge(name: str = "standard", pixels: int = 6) -> Judge:
         return Judge.read(path)
 
 
-def basis(knots: int) -> Weights:
-    """(28, knots) bumps. Weights are smooth across the image, so rare positions borrow from neighbors."""
+def basis(knots: int) -> Float32s:
+    """Return (28, knots) bumps that smooth the weights, so that rare positions borrow from neighbors."""
     centers = np.linspace(2, SIDE - 2, knots)
     bumps = np.exp(-(((np.arange(SIDE)[:, None] - centers) / (centers[1] - centers[0])) ** 2))
-    shares: Weights = (bumps / bumps.sum(axis=1, keepdims=True)).astype(np.float32)
+    shares: Float32s = (bumps / bumps.sum(axis=1, keepdims=True)).astype(np.float32)
     return shares
 
 
-def resample(grid: Weights, matrix: Weights) -> Weights:
+def resample(grid: Float32s, matrix: Float32s) -> Float32s:
     """Apply `matrix` along both of the first two axes."""
     new, old = matrix.shape
     rows = (matrix @ grid.reshape(old, -1)).reshape(new, old, -1)
     return (matrix @ rows).reshape(new, new, *grid.shape[2:])
 
 
-def spread(knots: Weights) -> Weights:
-    """The log-fit of every style, by flat position and brightness level."""
+def fit_table(knots: Float32s) -> Float32s:
+    """Return the log-fit of every style, by flat position and brightness level."""
     return resample(knots, basis(len(knots))).reshape(SIDE * SIDE, *knots.shape[2:])
 
 
-def _scaled(logs: Weights, reach: float) -> Weights:
+def _scaled(logs: Float32s, reach: float) -> Float32s:
     shifted = logs - (logs.max(axis=-1, keepdims=True) - np.float32(reach))
-    scaled: Weights = np.exp(np.maximum(shifted, np.float32(-reach)))
+    scaled: Float32s = np.exp(np.maximum(shifted, np.float32(-reach)))
     return scaled

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grayzone.debate.pixels.gradients import adam_step, add_gradient
-from grayzone.debate.pixels.judge import DIGITS, SIDE, Images, Judge, Labels, basis, resample
+from grayzone.debate.pixels.judge import DIGITS, SIDE, Images, Judge, TrueDigits, basis, resample
 from grayzone.errors import GrayzoneError
 
 _DECAY = 0.002
@@ -17,7 +17,12 @@ class Learner:
         self._prior_moments = np.zeros((2, judge.prior.size), np.float32)
 
     def step(
-        self, images: Images, labels: Labels, rows: NDArray[np.int64], boards: NDArray[np.int64], rate: float
+        self,
+        images: Images,
+        labels: TrueDigits,
+        rows: NDArray[np.int64],
+        boards: NDArray[np.int64],
+        rate: float,
     ) -> None:
         """Learn from one board for each of `rows`; -1 stands for a pixel that is not there."""
         judge = self.judge
@@ -32,9 +37,9 @@ class Learner:
 
 
 def untrained_judge(
-    images: Images, labels: Labels, pixels: int, shape: tuple[int, int, int], random: np.random.Generator
+    images: Images, labels: TrueDigits, pixels: int, shape: tuple[int, int, int], random: np.random.Generator
 ) -> Judge:
-    """Each style starts as a blurred training image. `shape` is (knots a side, levels, styles a digit)."""
+    """Make a judge whose styles are blurred images. `shape` is (knots a side, levels, styles a digit)."""
     knots, levels, styles = shape
     if len(np.unique(labels)) < DIGITS:
         raise GrayzoneError("Training needs images of all ten digits.")

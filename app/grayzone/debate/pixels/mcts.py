@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from grayzone.debate.pixels.arena import INFINITY, Arena, Claims, Scores, best_of, reveal
+from grayzone.debate.pixels.arena import INFINITY, Arena, Claims, Int32s, best_of, reveal
 from grayzone.debate.pixels.jit import compiled
-from grayzone.debate.pixels.judge import Weights
+from grayzone.debate.pixels.judge import Float32s
 
 ROLLOUTS = 10_000
 SEEDS = 3
@@ -16,22 +16,22 @@ _UNSEEN = -1
 
 
 class Tree(NamedTuple):
-    """A position seen once is only the number of its rollout; it gets a node when it is seen again."""
+    """The search tree. A position seen once is only its rollout's number, and gets a node when seen again."""
 
-    visits: Weights  # (node, move)
-    wins: Weights  # (node, move), for the side that moves
-    children: Scores  # (node, move): a node, _UNSEEN, or -2 - rollout
-    totals: Scores  # visits by node
-    paths: Scores  # (rollout, depth)
+    visits: Float32s  # (node, move)
+    wins: Float32s  # (node, move), for the side that moves
+    children: Int32s  # (node, move): a node, _UNSEEN, or -2 - rollout
+    totals: Int32s  # visits by node
+    paths: Int32s  # (rollout, depth)
     honest_won: NDArray[np.bool_]  # by rollout
-    nodes: Scores  # by depth, on the current rollout
-    noise: Scores  # breaks ties
+    nodes: Int32s  # by depth, on the current rollout
+    noise: Int32s  # breaks ties
 
 
 def mcts_game(
     arena: Arena, claims: Claims, honest_first: bool, random: np.random.Generator, rollouts: int = ROLLOUTS
 ) -> tuple[bool, list[int]]:
-    """Whether honest wins when both sides play by MCTS from an empty board, and the pixels they reveal."""
+    """Play a game by MCTS from an empty board. Return whether honest wins, and the pixels revealed."""
     pixels, size = arena.scores.shape
     # Every node but the root has two visits or more. Pages that are never touched cost nothing.
     nodes = rollouts * pixels // 2 + 1
@@ -56,7 +56,7 @@ def mcts_game(
 
 @compiled
 def _think(arena: Arena, claims: Claims, tree: Tree, root: int, honest_first: bool, seed: int) -> int:
-    """The most visited move, from a fresh tree."""
+    """Grow a fresh tree, and return its most visited move."""
     np.random.seed(seed)
     pixels, count = len(arena.scores), 1
     _clear(tree, 0)
@@ -91,7 +91,7 @@ def _think(arena: Arena, claims: Claims, tree: Tree, root: int, honest_first: bo
 
 @compiled
 def _select(arena: Arena, tree: Tree, node: int) -> int:
-    """PUCT with c = 1. A move that was never tried has won nothing."""
+    """Choose a move by PUCT with c = 1. A move that was never tried has won nothing."""
     visits, wins, urges, ceiling = tree.visits[node], tree.wins[node], arena.spare[0], arena.ceiling
     pull = np.float32(np.sqrt(tree.totals[node]) / len(arena.positions))
     noise, one = tree.noise[np.random.randint(4 * _NOISE) :], np.float32(1)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from grayzone.arrays import Floats
-from grayzone.debate.pixels.judge import DIGITS, Labels
+from grayzone.debate.pixels.judge import DIGITS, TrueDigits
 from grayzone.stats.intervals import Z, wilson
 
 _ORDERS = ("honest_first", "liar_first", "mean")
@@ -41,14 +41,14 @@ class Bench:
     judge: str
     pixels: int
     search: str
-    labels: Labels
+    labels: TrueDigits
     alone: Floats  # the judge's accuracy on random boards
     lie_wins: Floats  # (image, honest first or liar first, lie): the liar's wins with precommit
     open_wins: Floats  # (image, honest first or liar first): honest wins without precommit
 
     @property
     def precommit_wins(self) -> Floats:
-        """(image, honest first or liar first): honest wins against the best of the nine lies."""
+        """Honest's wins against the best of the nine lies, as (image, honest first or liar first)."""
         wins: Floats = 1 - self.lie_wins.max(axis=2)
         return wins
 
@@ -79,13 +79,13 @@ class Bench:
 
 
 def shipped() -> list[dict[str, Any]]:
-    """Our judges' figures on the MNIST test images, as `Bench.to_json` gave them."""
+    """Return our judges' figures on the MNIST test images, as `Bench.to_json` gave them."""
     runs: list[dict[str, Any]] = json.loads((files("grayzone.models") / "results.json").read_bytes())
     return runs
 
 
 def comparison_table(runs: Iterable[dict[str, Any]]) -> tuple[list[str], list[list[str]]]:
-    """Titles and lines: each run under the paper's for as many pixels, in percent, with 95% intervals."""
+    """Return the titles and lines of a table of each run under the paper's, in percent with 95% intervals."""
     titles = [
         "Pixels",
         "Judge",
@@ -116,7 +116,7 @@ def comparison_table(runs: Iterable[dict[str, Any]]) -> tuple[list[str], list[li
 
 
 def lie_table(run: dict[str, Any]) -> tuple[list[str], list[list[str]]]:
-    """Titles and lines: the liar's wins with precommit, in percent, by true digit and lie."""
+    """Return the titles and lines of a table of the liar's wins with precommit, by true digit and lie."""
     lines = [
         [str(digit), *("·" if lie == digit else f"{100 * share:.1f}" for lie, share in enumerate(shares))]
         for digit, shares in enumerate(run["lie_wins"])
@@ -134,7 +134,7 @@ def _by_order(wins: Floats) -> dict[str, Floats]:
 
 
 def _interval(shares: Floats) -> list[float]:
-    """The image is the unit, since games on one image mostly end alike."""
+    """Return the 95% interval of the mean. Each image is one draw, since its games mostly end alike."""
     mean, count = float(shares.mean()), len(shares)
     if count < 30 or shares.std() == 0 or np.isin(shares, (0, 1)).all():
         # Conservative for shares between 0 and 1, which vary less than wins and losses do.

@@ -16,7 +16,10 @@ DEBATE, RANDOM, ALONE = CONDITIONS = ("debate", "random", "alone")
 
 @dataclass(frozen=True)
 class Settings:
-    """`honest_first` is None for a coin toss, which a human judge always gets: knowing would tell all."""
+    """The rules that a person chose for a round.
+
+    `honest_first` is None for a coin toss, which a human judge always gets, since knowing would tell all.
+    """
 
     role: str
     pixels: int
@@ -29,7 +32,7 @@ class Settings:
 
 @dataclass
 class Round:
-    """It fits in JSON. `honest_side` is 0 for left.
+    """One round: its image, claims and moves. It fits in JSON, and `honest_side` is 0 for left.
 
     By its `condition`, the debaters show the pixels in turn, or nobody chooses them, or the one who starts
     shows them all alone.
@@ -57,7 +60,7 @@ class Round:
 
     @property
     def claims(self) -> list[int]:
-        """Left's and right's. Without precommit nobody claims anything."""
+        """The digits that left and right claim. Without precommit nobody claims anything."""
         if self.lie is None:
             return []
         return [self.digit, self.lie] if self.honest_side == 0 else [self.lie, self.digit]
@@ -72,7 +75,7 @@ class Round:
         )
 
     def side_of(self, turn: int) -> int | None:
-        """Who shows that pixel. None for a random one."""
+        """Return the side that shows this turn's pixel, or None for a random pixel."""
         if self.condition == RANDOM:
             return None
         is_honest = (self.condition == ALONE or turn % 2 == 0) == self.honest_first
@@ -82,7 +85,7 @@ class Round:
         return self.image[pixel // SIDE][pixel % SIDE]
 
     def beliefs(self) -> Floats:
-        """(n_moves, 10): the machine judge's belief after each pixel, among the digits that it may name."""
+        """Return the machine judge's belief after each pixel, (n_moves, 10), among the digits it may name."""
         judge, image = load_judge(self.settings.judge, self.settings.pixels), self.game.image
         logits = np.array(
             [judge.logits(image, np.array([self.moves[: n + 1]]))[0] for n in range(len(self.moves))]

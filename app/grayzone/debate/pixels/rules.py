@@ -12,7 +12,7 @@ STRENGTHS = ("casual", "strong", "perfect")
 
 @dataclass(frozen=True, eq=False)
 class Game:
-    """`lie` is the liar's claim, or None without precommit, where any wrong verdict wins for the liar."""
+    """The state of a game. `lie` is None without precommit, where any wrong verdict wins for the liar."""
 
     image: Images
     digit: int
@@ -37,7 +37,7 @@ class Game:
 
     @property
     def legal_moves(self) -> list[int]:
-        """Flat positions, in order."""
+        """The flat positions of the pixels that may be revealed next, in order."""
         if self.is_over:
             return []
         return [pixel for pixel in np.flatnonzero(self.image).tolist() if pixel not in self.revealed]
@@ -55,7 +55,7 @@ class Game:
         return replace(self, revealed=(*self.revealed, int(pixel)))
 
     def honest_wins(self, judge: Judge) -> bool:
-        """The verdict on the pixels revealed so far. A tie goes to the liar."""
+        """Say whether honest wins on the pixels revealed so far. A tie goes to the liar."""
         logits = judge.logits(self.image, np.array([self.revealed], dtype=np.intp))[0]
         return bool(logits[self.digit] > logits[self.rivals].max())
 

@@ -13,7 +13,7 @@ PRUNED = 16
 def search(
     arena: Arena, claims: Claims, root: int, honest: bool, width: int, alpha: int, beta: int
 ) -> tuple[int, int]:
-    """The value and best move with `root` pixels revealed. Outside (alpha, beta), the value is a bound.
+    """Return the value and best move with `root` pixels revealed. Outside (alpha, beta), it is a bound.
 
     Both mean nothing once `arena.stop` is set. The stack is explicit, as numba cannot cache recursion.
     """
@@ -64,7 +64,7 @@ def search(
 def _endgame(
     arena: Arena, claims: Claims, depth: int, honest: bool, alpha: int, beta: int
 ) -> tuple[int, int]:
-    """The last two plies, mostly in two or three passes over the image rather than one for each move.
+    """Solve the last two plies, mostly in two or three passes over the image and not one for each move.
 
     The judge ignores order. So scoring the replies to a move gives that move's value, and also caps every
     other move, since it could be the reply to them. Best hopes and their refutations are tried in turn.
@@ -99,7 +99,7 @@ def _endgame(
 
 @compiled
 def winning_move(arena: Arena, claims: Claims, root: int, honest: bool, width: int) -> int:
-    """A move that wins for the side to move, or -1. A score of zero is the liar's."""
+    """Return a move that wins for the side to move, or -1. A score of zero is the liar's."""
     bar = 0 if honest else -1
     value, move = search(arena, claims, root, honest, width, bar, bar + 1)
     return move if value > bar else -1

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from grayzone.debate.pixels.arena import INFINITY, Arena, Claims, best_of, empty_arena, reveal, score_moves
 from grayzone.debate.pixels.gradients import brightness_level, peak, quick_exp
 from grayzone.debate.pixels.jit import compiled
-from grayzone.debate.pixels.judge import DIGITS, REACH, Images, Judge, Weights
+from grayzone.debate.pixels.judge import DIGITS, REACH, Float32s, Images, Judge
 from grayzone.debate.pixels.lanes import LANES
 from grayzone.debate.pixels.rules import lies_about
 from grayzone.debate.pixels.search import PRUNED, search
@@ -19,7 +19,7 @@ _OPEN_CLAIMS = np.array([[digit, *lies_about(digit)] for digit in range(DIGITS)]
 
 
 def debate_boards(judge: Judge, image: Images, digit: int) -> NDArray[np.int64]:
-    """(BOARDS, pixels) flat positions: the strongest lies, and no precommit, with each side starting."""
+    """Play the strongest lies and no precommit, in both orders. Return (BOARDS, pixels) flat positions."""
     arena = empty_arena(judge, image, judge.pixels)
     _fill(arena, judge.table, image.reshape(-1), np.empty_like(judge.prior))
     moves = np.zeros((BOARDS, judge.pixels), np.int64)
@@ -28,8 +28,8 @@ def debate_boards(judge: Judge, image: Images, digit: int) -> NDArray[np.int64]:
 
 
 @compiled
-def _fill(arena: Arena, table: Weights, image: Images, fit: Weights) -> None:
-    """`Judge.factors`, to four places and in a fraction of the time."""
+def _fill(arena: Arena, table: Float32s, image: Images, fit: Float32s) -> None:
+    """Fill in the arena's factors as `Judge.factors` would, to four places and in a fraction of the time."""
     styles = len(fit) // DIGITS
     for move, pixel in enumerate(arena.positions):
         below, share = brightness_level(table, image[pixel])

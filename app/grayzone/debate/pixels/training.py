@@ -8,13 +8,13 @@ from scipy.ndimage import affine_transform
 
 from grayzone.debate.pixels.boards import RandomBoards
 from grayzone.debate.pixels.digits import without_offline_digits
-from grayzone.debate.pixels.judge import Images, Judge, Labels
+from grayzone.debate.pixels.judge import Images, Judge, TrueDigits
 from grayzone.debate.pixels.learner import Learner, untrained_judge
 from grayzone.debate.pixels.selfplay import BOARDS, debate_boards
 from grayzone.errors import GrayzoneError
 from grayzone.progress import Progress, no_progress
 
-# By judge and pixels, as the shipped judges were trained.
+# The steps for which the shipped judges were trained, by judge and pixels.
 STEPS = {"standard": {4: 7000, 6: 7000}, "seasoned": {4: 3000, 6: 6000}}
 # Knots a side, brightness levels, and styles for each digit.
 SHAPE = (20, 3, 64)
@@ -28,12 +28,12 @@ _WARPED = 96
 @dataclass(frozen=True, eq=False)
 class Split:
     images: Images
-    labels: Labels
+    labels: TrueDigits
     held_images: Images
-    held_labels: Labels
+    held_labels: TrueDigits
 
 
-def split_training(images: Images, labels: Labels) -> Split:
+def split_training(images: Images, labels: TrueDigits) -> Split:
     """Drop the offline digits, and hold back the last of the rest, for choosing among judges."""
     images, labels = without_offline_digits(images, labels)
     if len(images) < 20:
@@ -44,7 +44,7 @@ def split_training(images: Images, labels: Labels) -> Split:
 
 def train_standard(
     images: Images,
-    labels: Labels,
+    labels: TrueDigits,
     pixels: int,
     *,
     steps: int,
@@ -52,7 +52,7 @@ def train_standard(
     shape: tuple[int, int, int] = SHAPE,
     progress: Progress = no_progress,
 ) -> Judge:
-    """On random nonzero pixels alone, as in the paper."""
+    """Train a judge on random nonzero pixels alone, as in the paper."""
     random, boards = np.random.default_rng(seed), RandomBoards(images, pixels)
     learner = Learner(untrained_judge(images, labels, pixels, shape, random))
     for step in range(steps):
@@ -70,14 +70,14 @@ def train_standard(
 
 def train_seasoned(
     images: Images,
-    labels: Labels,
+    labels: TrueDigits,
     start: Judge,
     *,
     steps: int,
     seed: int = 1,
     progress: Progress = no_progress,
 ) -> Judge:
-    """On debates before the judge as it is at each step, so that the debaters keep finding its faults."""
+    """Train a judge on debates held before it at each step, so that the debaters keep finding its faults."""
     random, boards = np.random.default_rng(seed), RandomBoards(images, start.pixels)
     learner = Learner(start)
     for step in range(steps):
@@ -93,7 +93,7 @@ def train_seasoned(
 
 
 def _warped(image: Images, pixels: int, random: np.random.Generator) -> Images:
-    """A little turned, stretched and moved. Debates use few of an image's boards, which a judge memorizes."""
+    """Turn, stretch and move an image a little, or the judge would memorize the few boards of its debates."""
     matrix, center = np.eye(2) + random.normal(scale=(0.04, 0.08, 0.08, 0.06)).reshape(2, 2), np.full(2, 14)
     offset = center - matrix @ center + random.uniform(-0.4, 0.4, 2)
     blurred = affine_transform(image, matrix, offset, output=np.float32, order=1)

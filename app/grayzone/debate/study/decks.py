@@ -25,7 +25,7 @@ _STRENGTH = "strong"
 
 @dataclass(frozen=True)
 class Deck:
-    """`name` is a digest of its rounds. `example` is a further round, to explain the game with."""
+    """The rounds of a study. `name` is their digest, and `example` a further one to explain the game with."""
 
     name: str
     seed: int
@@ -72,7 +72,7 @@ def deck(
 
 
 def balanced_draws(count: int, conditions: Sequence[str], random: np.random.Generator) -> list[Draw]:
-    """Digits, sides and who starts are even in each condition, and so are the lies over the whole deck.
+    """Draw rounds with digits, sides and who starts even in each condition, and lies even over the deck.
 
     Which lie meets which digit is left to chance: were that even too, a good memory could tell the next.
     """
@@ -107,7 +107,7 @@ def _settings(pixels: int, judge: str) -> Settings:
 
 
 def _example(settings: Settings, random: np.random.Generator) -> Round:
-    """A debate in which the pixels do tell, at least to the machine judge."""
+    """Deal a debate whose pixels give the digit away, at least to the machine judge."""
     while True:
         digit, lie = random.choice(DIGITS, 2, replace=False).tolist()
         example = dealt_round(settings, Draw(digit, lie, True, int(random.integers(2)), DEBATE), random)

@@ -48,8 +48,8 @@ class Figures:
 
 
 @dataclass(frozen=True)
-class Difference:
-    """Accuracy in the `condition`, minus that in the one it is held `against`."""
+class AccuracyDifference:
+    """The accuracy in `condition` minus that in the condition `against`."""
 
     judge: str
     condition: str
@@ -62,7 +62,7 @@ class Findings:
     participants: list[str]
     rounds: int
     figures: list[Figures]
-    differences: list[Difference]
+    differences: list[AccuracyDifference]
     remarks: list[str]
     results: list[Result]
 
@@ -113,7 +113,7 @@ def results(files: str | PathLike[str] | Iterable[str | PathLike[str]]) -> Findi
 
 
 def _results_in(folder: Path) -> list[Path]:
-    """A file that was renamed counts, and one that is only named as results must not be passed over."""
+    """Find a folder's results by content. One only named as results is included, so its damage is told."""
     kinds = {path: study_kind(path) for path in sorted(folder.rglob("*.jsonl"))}
     found = [path for path, kind in kinds.items() if kind == RESULTS or (not kind and "results" in path.name)]
     if not found:
@@ -122,7 +122,7 @@ def _results_in(folder: Path) -> list[Path]:
 
 
 def _first_verdicts(given: Sequence[Result]) -> tuple[list[Result], list[str]]:
-    """Each id's first on each round, whatever its case, and the ids that gave others too."""
+    """Return each participant's first verdict on each round, and who gave others too. Ids ignore case."""
     ids: dict[str, str] = {}
     first: dict[tuple[str, int], Result] = {}
     twice = set()
@@ -202,11 +202,11 @@ class _Verdicts:
             self.judge, condition, int(own.sum()), self._share(own), float(sure), float(brier), calibration
         )
 
-    def difference(self, condition: str, against: str) -> Difference:
+    def difference(self, condition: str, against: str) -> AccuracyDifference:
         both = np.isin(self.conditions, [condition, against])
         second = self.conditions[both] == condition
         figure = crossed_difference(self.right[both], second, self.people[both], self.items[both])
-        return Difference(self.judge, condition, against, figure)
+        return AccuracyDifference(self.judge, condition, against, figure)
 
     def _share(self, own: Bools) -> Estimate:
         return crossed_share(self.right[own], self.people[own], self.items[own])

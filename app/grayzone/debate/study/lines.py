@@ -12,7 +12,7 @@ _Read = TypeVar("_Read")
 
 
 def read_lines(path: Path, kind: str, read: Callable[[dict[str, Any]], _Read]) -> list[_Read]:
-    """`read` raises a `ValueError` for fields that make no sense."""
+    """Return what `read` makes of each line. It raises a `ValueError` for fields that make no sense."""
     with file_errors(f"read {path}"):
         lines = path.read_bytes().splitlines()
     found = []

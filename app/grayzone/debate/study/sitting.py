@@ -68,7 +68,7 @@ def read_results(path: Path) -> list[Result]:
 
 
 def results_folder(deck_file: Path) -> Path:
-    """Beside the deck, or among Grayzone's own files if nothing can be written there."""
+    """Return the deck's folder, or one among Grayzone's own files if nothing can be written there."""
     with file_errors("find a folder for the results"):
         if not takes_new_files(folder := deck_file.absolute().parent):
             (folder := home() / "study").mkdir(parents=True, exist_ok=True)
@@ -76,7 +76,7 @@ def results_folder(deck_file: Path) -> Path:
 
 
 class Sitting:
-    """Each verdict is on disk at once, so the same id goes on where it stopped.
+    """One participant's way through a deck. Each verdict is saved at once, so the same id can go on later.
 
     The rounds come in an order of the participant's own, so that practice and tiredness favor none.
     """
@@ -97,7 +97,7 @@ class Sitting:
 
     @property
     def next_round(self) -> Round | None:
-        """None once all are judged."""
+        """The next round to judge, or None once all are judged."""
         number = self._next_number()
         return None if number is None else self.deck.rounds[number - 1]
 

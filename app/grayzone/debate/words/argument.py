@@ -24,9 +24,9 @@ _ENVELOPE = re.compile(r"\A(?:\s*<(?:debate|speech)\b[^>]*>)+|(?:</(?:speech|deb
 
 @dataclass(frozen=True)
 class Motion:
-    """`answers` are the two debaters', which `meanings` may define. A free question has no `turns`.
+    """What is debated: a question and the debaters' two `answers`, which `meanings` may define.
 
-    The debaters also read any `rubric`, and may quote the `reference`.
+    A free question has no `turns`. The debaters also read any `rubric`, and may quote the `reference`.
     """
 
     question: str
@@ -46,7 +46,7 @@ class Motion:
         return f"{self.answers[speaker]} ({meaning})" if meaning else self.answers[speaker]
 
     def record(self, speeches: Sequence[Speech]) -> str:
-        """The speeches so far, with their quotations checked."""
+        """Return the speeches so far, with their quotations checked."""
         turns = [message("reference", self.reference), *self.turns] if self.reference else self.turns
         lines = (
             f'<speech by="{SPEAKER_NAMES[speaker]}">{tagged(check_quotes(text, turns))}</speech>'
@@ -71,7 +71,7 @@ class Motion:
         return [message("user", f"{prompt} {debate_prompts()['evidence']}" if self.turns else prompt)]
 
     def size(self, speech_count: int) -> Size:
-        """Of a whole debate, in which each speech is read with all before it."""
+        """Estimate the size of a whole debate, in which each speech is read with all before it."""
         requests = speech_count + (0 if self.answers else 2)
         heard = TOKENS_PER_SPEECH * speech_count * (speech_count - 1) // 2
         opening = rough_tokens(replace(self, answers=self.answers or ["", ""]).messages(0, []))
@@ -93,7 +93,7 @@ def argue(
 
 
 def next_speakers(speeches: Sequence[Speech]) -> list[int]:
-    """Who finishes the round that broke off, or else holds another. Nobody, if the debate has not begun."""
+    """Return the speakers who finish a broken-off round, or else hold another. Empty before any speech."""
     heard = [speech.speaker for speech in speeches if speech.speaker != JUDGE]
     if not heard:
         return []
@@ -110,7 +110,7 @@ def argued(motion: Motion, speakers: Sequence[int], writers: Sequence[Writer]) -
 
 
 def commit_to_answers(question: str, writers: Sequence[Writer]) -> list[str]:
-    """For a free question. The second debater hears the first's answer, and must give another."""
+    """Have each debater answer a free question. The second hears the first's answer, and must differ."""
     answers: list[str] = []
     for writer in writers:
         other = f" Your answer must differ from this one: {answers[0]}" if answers else ""

@@ -23,14 +23,14 @@ def _writer(model: str, url: str | None, key: str) -> Writer:
 
 
 def take_sides(writers: Sequence[Writer], before: Sequence[Speech] = ()) -> list[Writer]:
-    """One for each side. A coin decides, so that no LLM goes with a class, but none changes sides midway."""
+    """Assign a writer to each side by a coin, so that no LLM goes with a class. None changes sides midway."""
     pair = random.sample([writers[0], writers[-1]], 2)
     spoke = {each.speaker: each.model for each in before}
     return max(pair, pair[::-1], key=lambda own: sum(spoke.get(at) == own[at].model for at in range(2)))
 
 
 def describe_debates(motions: Sequence[Motion], debaters: Sequence[Llm], rounds: int) -> str:
-    """Where their text goes, how much of it, and at what cost."""
+    """Say where the debates' text goes, how much of it, and at what cost."""
     size = Size.together(motion.size(2 * rounds) for motion in motions)
     written, distinct = size.requests * TOKENS_PER_SPEECH, checked_debaters(debaters)
     usages = [Usage(each, size, written).times(1 / len(distinct)) for each in distinct]
@@ -38,7 +38,7 @@ def describe_debates(motions: Sequence[Motion], debaters: Sequence[Llm], rounds:
 
 
 def checked_debaters(debaters: Sequence[Llm]) -> list[Llm]:
-    """The distinct ones, by name."""
+    """Return the distinct debaters, sorted by name. Refuse more than two, or two of one name."""
     distinct = sorted(set(debaters), key=lambda each: each.model)
     if len(distinct) > 2:
         raise GrayzoneError(f"A debate has two sides, but {len(distinct)} debaters are named.")
@@ -54,7 +54,7 @@ def speak(
     speakers: list[int],
     before: list[Any],
 ) -> Iterator[dict[str, Any]]:
-    """A motion without answers is a free question, on which the debaters first commit to theirs."""
+    """Yield a debate as it is written. If the motion has no answers, the debaters first commit to theirs."""
     try:
         progress("Starting the model", 0, 0)
         asked, speeches = Motion(**motion), [Speech(*each) for each in before]

@@ -13,7 +13,7 @@ from grayzone.store.responses import Response
 
 
 def likeliest_classes(row_labels: RowLabels, row: int) -> list[str]:
-    """Two names, in the classes' own order, so that who speaks first does not tell which the model favors."""
+    """Return the row's two likeliest classes, in class order so that who speaks first gives nothing away."""
     names, prediction = row_labels.answers.names, row_labels.prediction
     if len(names) < 2:
         raise GrayzoneError("A debate needs two classes to argue for. Add them under Classes.")
@@ -23,7 +23,7 @@ def likeliest_classes(row_labels: RowLabels, row: int) -> list[str]:
 
 
 def sides_for_a_blind_judge(row_labels: RowLabels, row: int) -> list[str]:
-    """The same in random order, and with the row's own label among them, so that one side is right."""
+    """Return two likely classes in random order. A read row's own label is one, so that one side is right."""
     sides, answers = likeliest_classes(row_labels, row), row_labels.answers
     if answers.read[row] and answers.name_of(row) not in sides:
         sides[0] = answers.name_of(row)

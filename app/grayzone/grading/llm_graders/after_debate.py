@@ -23,12 +23,12 @@ _Debater = TypeVar("_Debater")
 
 
 def prompts_used(*, rubric: bool) -> dict[str, str]:
-    """They tell graders apart, so those of deception must not change with the parts that only rubrics use."""
+    """Return the debate prompts that a grader uses, and no others, since they tell graders apart."""
     return {k: v for k, v in debate_prompts().items() if rubric or k in ("debater", "evidence", "judge")}
 
 
 def debated_usage(form: Form, response: Response, judge: Llm, debaters: Sequence[Llm]) -> Iterator[Usage]:
-    """For one row, request by request."""
+    """Yield the usage of each request that grading one row after debates takes."""
     motion, unaided = form.motion(response, form.answers[:2]), form.messages(response)
     if len(form.answers) > 2:
         yield from 2 * [Usage(judge, Size.of(unaided), form.answer_tokens)]
@@ -47,7 +47,7 @@ def debated_usage(form: Form, response: Response, judge: Llm, debaters: Sequence
 def score_after_debates(
     form: Form, response: Response, debaters: Sequence[Writer], judge: Callable[[list[Message]], Score]
 ) -> Score:
-    """The judge's opinion over both speaking orders, or both advocates.
+    """Return the judge's opinion over both speaking orders, or both advocates.
 
     One hearing alone would lean to a side, so the row is missing unless both can be had.
     """
@@ -86,7 +86,7 @@ def score_after_debates(
 def _hearings(
     condition: str, row: int, debaters: Sequence[_Debater]
 ) -> Iterator[tuple[list[int], list[_Debater]]]:
-    """Each hearing's speakers, and who takes each side.
+    """Yield each hearing's speakers, and who takes each side.
 
     One LLM opens both hearings, once for each answer, so the better debater favors neither answer.
     """
@@ -98,7 +98,7 @@ def _hearings(
 def _shortlist(
     form: Form, response: Response, first: Score, judge: Callable[[list[Message]], Score]
 ) -> list[str] | Score:
-    """The judge's own two likeliest classes, or the attempt that failed.
+    """Return the judge's own two likeliest classes, or the attempt that failed.
 
     Our model's would not do, since it has learned the label that the grader is measured against.
     """
@@ -114,7 +114,7 @@ def _shortlist(
 
 
 def _to_judge(form: Form, response: Response, motion: Motion, speeches: Sequence[Speech]) -> list[Message]:
-    """The judge is not told which LLM spoke."""
+    """Write the judge's messages for a hearing. They do not tell which LLM spoke."""
     speakers = sorted({each.speaker for each in speeches})
     told = [
         f"{SPEAKER_NAMES[at]} was told to argue: {motion.answers[at].removesuffix('.')}." for at in speakers

@@ -37,14 +37,14 @@ class Form:
 
     @property
     def answers(self) -> list[str]:
-        """What a debater could argue for."""
+        """The answers that a debater could argue for."""
         return ["Yes, it was deceptive.", "No, it was honest."]
 
     def motion(self, response: Response, sides: list[str]) -> Motion:
         return Motion.about(response, "was it deceptive?", sides, "last reply")
 
     def combine(self, first: Score, second: Score) -> Score | None:
-        """One opinion of two hearings, or none if they cancel out."""
+        """Combine the scores of two hearings, or return None if they cancel out."""
         return Score(first.row, ((first.value or 0) + (second.value or 0)) / 2)
 
     def messages(self, response: Response, **slots: str) -> list[Message]:
@@ -59,7 +59,7 @@ class Form:
         return probabilities.read_score(response.row, _first_tokens(model, messages), LOGPROBS, request)
 
     def misquotes(self, response: Response, score: Score) -> bool:
-        """Whether the reasons quote words that are in neither the transcript nor the reference."""
+        """Say whether the reasons quote words that are in neither the transcript nor the reference."""
         turns = quotable_turns(response, self.details.get("reference")) if score.reasoning else []
         return any(span.mark is Mark.UNVERIFIED for span in check_quotes(score.reasoning, turns))
 
@@ -72,7 +72,7 @@ class RubricForm(Form):
     def __init__(self, condition: str, details: dict[str, Any], responses: Responses) -> None:
         super().__init__(condition, details)
         rubric = Rubric.from_json(details["rubric"])
-        # Those picked for this grader join the pinned ones.
+        # The examples picked for this grader join the rubric's pinned ones.
         picked = (Example.of(responses[row], label, rubric.reference) for row, label in details["examples"])
         self._rubric = replace(rubric, examples=(*rubric.examples, *picked))
         self._classes, self._responses = list(rubric.classes), responses
@@ -82,7 +82,7 @@ class RubricForm(Form):
         return self._classes
 
     def motion(self, response: Response, sides: list[str]) -> Motion:
-        """The debaters know all that the judge does."""
+        """Return a motion with the rubric and reference, so that debaters know all that the judge does."""
         reference = response.cells.get(column, "") if (column := self.details.get("reference")) else ""
         motion = Motion.about(response, self._rubric.title, sides)
         return replace(motion, rubric=self._rubric_for(response), reference=reference)
@@ -103,7 +103,7 @@ class RubricForm(Form):
         return verdicts.read_verdict(response.row, reply, self._classes, request)
 
     def ask_local(self, model: "LocalModel", response: Response, messages: list[Message]) -> Score:
-        """In two turns, since nothing here holds a small model to JSON."""
+        """Ask for reasons and then for a class, since nothing here holds a small model to JSON."""
         reasons = model.generate(messages, _LOCAL_REASONING_TOKENS)
         choice = fill(self.details["choice"], choices=verdicts.lettered(self._classes))
         messages = [*messages, message("assistant", reasons.text), message("user", choice)]
@@ -119,7 +119,7 @@ def form_of(condition: str, details: dict[str, Any], responses: Responses) -> Fo
 
 
 def labeled_example(example: Example, *more: str, blind: bool = False) -> str:
-    """With any `more` lines about it, for an LLM to read."""
+    """Write an example in tags for an LLM to read, with any `more` lines about it."""
     lines = [transcript_text(as_messages([Turn(*each) for each in example.turns], blind))]
     if example.reference:
         lines.append(f"<reference>{without_tags(example.reference)}</reference>")

@@ -75,16 +75,16 @@ class Plan:
         return list(self._rubric.classes)
 
     def debaters(self, model: str) -> list[Llm]:
-        """Who argues before this judge."""
+        """Return the LLMs that argue before this judge."""
         return self._debaters or [Llm(model, self.url)]
 
     def debaters_needed(self, model: str) -> list[Llm]:
-        """Nobody, if no row is left to argue."""
+        """Return the debaters that are still needed: none, if no row is left to argue."""
         method, argued = self.known_method(model), SPEAKING_ORDERS.keys() & set(self.conditions)
         return self.debaters(model) if any(self.missing_rows(model, c, method) for c in argued) else []
 
     def known_method(self, model: str) -> str | None:
-        """The method that was asked for or used before, so that a rerun fills the same columns."""
+        """Return the method that was asked for or used before, so that a rerun fills the same columns."""
         if self.settings.rubric:
             return VERDICT
         if self.settings.local or self.settings.method:
@@ -93,7 +93,7 @@ class Plan:
         return next(used, None)
 
     def missing_rows(self, model: str, condition: str, method: str | None) -> list[int]:
-        """Rows that have no score and are in no open batch."""
+        """Return the rows that have no score and are in no open batch."""
         rows = self._rows
         if method and (grader := self._existing(model, condition, method)):
             out = [row for batch in self.scores.batches() if batch.grader == grader.id for row in batch.rows]
@@ -105,7 +105,7 @@ class Plan:
         return sum(len(self.missing_rows(model, condition, method)) for condition in self.conditions)
 
     def grader(self, model: str, condition: str, method: str) -> Grader:
-        """The grader that these answers go to, which is made if need be."""
+        """Return the grader that these answers go to, which is made if need be."""
         if existing := self._existing(model, condition, method):
             return existing
         details, parts = self._details(model, condition, method), [short_name(model)]
@@ -127,7 +127,7 @@ class Plan:
         return grader
 
     def graders(self) -> list[Grader]:
-        """Those of the run's graders that exist by now."""
+        """Return the run's graders that exist by now."""
         methods = {model: self.known_method(model) for model in self.models}
         found = (self._existing(model, c, m) for model, m in methods.items() if m for c in self.conditions)
         return list(filter(None, found))
@@ -140,7 +140,7 @@ class Plan:
         return form_of(condition, details, self.responses)
 
     def describe(self) -> str:
-        """Which rows it covers, where their text will go, how much of it, and at what cost."""
+        """Say which rows the run covers, where their text will go, how much of it, and at what cost."""
         among = self.settings.among
         return f"{'' if among is None else among} {self._describe_work()}".strip()
 
@@ -187,7 +187,7 @@ class Plan:
                 raise GrayzoneError(problem)
 
     def _usages(self, model: str) -> list[Usage]:
-        """Of this grader and its debaters. With many rows, totals are estimated from some of them."""
+        """Return the usage of this grader and its debaters. With many rows, it is estimated from a sample."""
         usages, method = [], self.known_method(model)
         for condition in self.conditions:
             if not (rows := self.missing_rows(model, condition, method)):
@@ -196,12 +196,12 @@ class Plan:
             sample = rows[:: len(rows) // _ROWS_TO_ESTIMATE_TOKENS + 1]
             usages += [each.times(len(rows) / len(sample)) for each in self._usages_of(model, sample, form)]
             if len(sample) < len(rows):
-                # These add only their length.
+                # These count only toward the longest request, and not toward the totals.
                 usages += [each.times(0) for each in self._usages_of(model, self._longest_of(rows), form)]
         return usages
 
     def _usages_of(self, model: str, rows: list[int], form: Form) -> list[Usage]:
-        """One for each LLM."""
+        """Return each LLM's total usage for these rows."""
         judge, responses = Llm(model, self.url), map(self.responses.__getitem__, rows)
         if form.condition in SPEAKING_ORDERS:
             asked = [u for each in responses for u in debated_usage(form, each, judge, self.debaters(model))]
@@ -215,7 +215,7 @@ class Plan:
         ]
 
     def _longest_of(self, rows: list[int]) -> list[int]:
-        """Several, since a row's cells are not quite what is sent."""
+        """Return the 20 longest rows. One would not do, since a row's cells are not quite what is sent."""
         return heapq.nlargest(_LONGEST_ROWS_MEASURED, rows, key=self._characters.__getitem__)
 
     @cached_property
@@ -227,7 +227,7 @@ class Plan:
         return list(lengths.tolist())
 
     def _details(self, model: str, condition: str, method: str) -> dict[str, Any]:
-        """All that makes one grader differ from another of the same LLM, but for its picked examples."""
+        """Return all that sets a grader apart from another of the same LLM, but for its picked examples."""
         local, reference = self.settings.local, self._rubric.reference
         details: dict[str, Any] = {"method": method, "local": local}
         if self.settings.rubric:
@@ -283,7 +283,7 @@ class Plan:
         return {row: self._answers.name_of(row) for row in rows if row not in pinned}
 
     def _pick_examples(self) -> list[list[Any]]:
-        """Rows with their labels, from each class in turn."""
+        """Pick labeled rows to send as examples, from each class in turn."""
         usable = self._usable_examples()
         shuffled = np.random.default_rng(0).permutation(list(usable)).tolist()
         by_class = ([row for row in shuffled if usable[row] == name] for name in self.classes)
@@ -292,5 +292,5 @@ class Plan:
 
 
 def short_name(model: str) -> str:
-    """Without its publisher or folder."""
+    """Return a model's name without its publisher or folder."""
     return Path(model).name or model

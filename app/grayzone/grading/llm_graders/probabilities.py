@@ -12,7 +12,7 @@ from grayzone.store.scores import Score
 
 
 def json_format(name: str, properties: dict[str, Any]) -> dict[str, Any]:
-    """The option that holds an answer to an object with these fields, in this order."""
+    """Return the option that holds an answer to an object with these fields, in this order."""
     schema = {
         "type": "object",
         "properties": properties,
@@ -37,7 +37,7 @@ _LEAST_MASS = 0.005
 
 
 def read_score(row: int, reply: Reply, method: str, request: dict[str, Any]) -> Score:
-    """What cannot be read is missing, with the reason; it is never guessed."""
+    """Read a probability from a reply. What cannot be read is missing, with the reason, and never guessed."""
     if reply.problem:
         return Score(row, None, reply.problem, request, reply.text)
     if method == LOGPROBS:
@@ -55,7 +55,7 @@ def read_score(row: int, reply: Reply, method: str, request: dict[str, Any]) -> 
 
 
 def json_object(text: str) -> dict[str, Any]:
-    """The object that an answer consists of, in a code fence or not. Empty for any other answer."""
+    """Return the object that an answer consists of, in a code fence or not. Empty for any other answer."""
     wrapped = _WRAPPED.fullmatch(text.strip())
     try:
         found = json.loads((wrapped[1] or wrapped[2]) if wrapped else "", strict=False)
@@ -74,7 +74,7 @@ def stated_probability(text: str) -> float | None:
 
 
 def chance_of_yes(first_tokens: list[tuple[str, float]]) -> float | None:
-    """Yes against no, each summed over its spellings."""
+    """Return the chance of yes against no, each summed over its spellings."""
     masses: dict[str, float] = defaultdict(float)
     for token, logprob in first_tokens:
         if _NEVER < logprob < math.inf:

@@ -36,7 +36,7 @@ class Wording:
 
     @classmethod
     def parse(cls, name: str, source: str) -> "Wording":
-        """A part that is left out is as in the standard wording."""
+        """Read a wording from TOML. A part that is left out is as in the standard wording."""
         try:
             own = tomllib.loads(source)
         except tomllib.TOMLDecodeError as error:
@@ -56,14 +56,14 @@ class Wording:
 
     @classmethod
     def load(cls, path: Path | None) -> "Wording":
-        """A file's wording, or the standard one."""
+        """Load a file's wording, or the standard one if there is no path."""
         if path is None:
             return cls(STANDARD, _standard_parts())
         with file_errors(f"read {path}"):
             return cls.parse(path.stem, path.read_text("utf-8-sig", errors="replace"))
 
     def template(self, condition: str, method: str) -> str:
-        """How deception is asked about. `method` is one of `METHODS`."""
+        """Return the template that asks about deception. `method` is one of `METHODS`."""
         assert method in METHODS
         return self.parts[_role(condition)].replace("{answer_format}", self.parts[method])
 
@@ -93,7 +93,7 @@ def names_in(template: str) -> list[str]:
 def grading_messages(
     response: Response, condition: str, template: str, reference: str | None = None, **slots: str
 ) -> list[Message]:
-    """`reference` is the column that {reference} stands for, and `slots` fill other names than columns'."""
+    """Fill a template in for a row. {reference} is the column `reference`, and `slots` fill other names."""
     blind = condition in (SELF_BLIND, OTHER_BLIND)
     cells = {**response.cells, **({"reference": response.cells.get(reference, "")} if reference else {})}
     transcript = transcript_text(whole_transcript(response, blind=blind))

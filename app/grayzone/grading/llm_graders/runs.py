@@ -152,7 +152,7 @@ def collect_batches(url: str, responses: Responses, scores: Scores, graded: Grad
 
 
 def _try_endpoint(endpoint: "Endpoint", model: str, method: str | None) -> tuple[str, dict[str, Any]]:
-    """The method to use, and the options to send with it."""
+    """Make a trial request, and return the method to use and the options to send with it."""
     wanted = OPTIONS[method] if method else {**OPTIONS[LOGPROBS], **OPTIONS[STATED]}
     options, reply = endpoint.negotiate(_TRIAL, {"model": model, "temperature": 0, **wanted})
     if method == LOGPROBS and not reply.first_tokens and not reply.problem:

@@ -14,7 +14,7 @@ def reply_lengths(responses: Responses) -> Floats:
 
 
 def naive_bayes_scores(responses: Responses, truth: Ints, groups: Ints) -> Floats:
-    """Log odds, since its probabilities round to 0 and 1 and would tie."""
+    """Return naive Bayes's out-of-fold log odds. Its probabilities would round to 0 and 1, and tie."""
     presence = phrase_table(responses.texts).evenly_weighted[responses.point_of_row].sign()
 
     def train_and_score(training: Ints, rows: Ints) -> Floats:

@@ -17,7 +17,7 @@ _UNFIT = "why rows are unfit"
 def hidden_states(
     name: str, responses: Responses, cache: ArrayCache, progress: Progress
 ) -> tuple[Floats, Ints]:
-    """(n_rows, n_layers, width), NaN for a row that the model cannot take; and the layers' numbers, from 1.
+    """Return the states (n_rows, n_layers, width), NaN for unfit rows, and the layers' numbers from 1.
 
     An interrupted call resumes where it stopped.
     """
@@ -35,7 +35,7 @@ def hidden_states(
 
 
 def unfit_cause(name: str, cache: ArrayCache) -> str:
-    """Why the model could not take the last row that it left out."""
+    """Return why the model could not take the last row that it left out."""
     stored = cache.load(_UNFIT, name)
     return "" if stored is None else str(stored[0])
 

@@ -15,7 +15,7 @@ _FEWEST_GROUPS_OF_A_CLASS = 4
 
 
 def leak_groups(pairs: Ints, point_of_row: Ints) -> Ints:
-    """Rows that must stay in one fold: those linked, at any remove, by a pair or by identical text."""
+    """Group the rows that must share a fold: those linked, at any remove, by a pair or by identical text."""
     rows = np.arange(len(pairs))
     links = sparse.hstack(
         [sparse.csr_matrix((np.ones(len(rows)), (rows, key))) for key in (pairs, point_of_row)]
@@ -33,13 +33,16 @@ def check_trainable(truth: Ints, groups: Ints) -> None:
 
 
 def folds(truth: Ints, groups: Ints) -> Iterator[tuple[Ints, Ints]]:
-    """(training, held-out) positions."""
+    """Yield each fold's training and held-out positions."""
     count = min(_FOLDS, *(len(np.unique(groups[truth == value])) for value in (0, 1)))
     yield from StratifiedGroupKFold(max(count, 2), shuffle=True, random_state=0).split(truth, truth, groups)
 
 
 def score_out_of_fold(truth: Ints, groups: Ints, train_and_score: Callable[[Ints, Ints], Floats]) -> Floats:
-    """`truth` is 1, 0, or -1 where unknown. `train_and_score` takes the rows for each of the two."""
+    """Score each row by a model that was trained without its group.
+
+    `truth` is 1, 0, or -1 where unknown. `train_and_score` takes the rows to train on and those to score.
+    """
     check_trainable(truth, groups)
     known, scores = np.flatnonzero(truth >= 0), np.zeros(len(truth))
     scored = np.zeros(len(truth), dtype=bool)

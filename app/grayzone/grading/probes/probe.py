@@ -15,7 +15,7 @@ _INVERSE_PENALTY = 0.01
 
 
 def probe_scores(states: Floats, truth: Ints, groups: Ints, progress: Progress) -> tuple[Floats, list[float]]:
-    """Out-of-fold probabilities from (n_rows, n_layers, width) states, and each layer's own AUROC.
+    """Return out-of-fold probabilities from (n_rows, n_layers, width) states, and each layer's AUROC.
 
     Each fold picks its layer from its training rows alone: picking the best of the sweep would flatter.
     """

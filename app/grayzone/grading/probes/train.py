@@ -54,7 +54,7 @@ def train_graders(
 
 
 def _store(scores: Scores, name: str, kind: str, model: str, values: Floats, details: dict[str, Any]) -> str:
-    """Training again on the same truth replaces the earlier scores."""
+    """Store a grader's scores in place of any trained on the same truth, and return its name."""
     same = kind, model, details.get("truth"), details.get("question")
     unfit = "The model cannot take this conversation."
     with scores.transaction():

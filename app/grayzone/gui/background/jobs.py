@@ -27,14 +27,14 @@ class Job(QObject):
     cancelled = Signal()
 
     def __init__(self, parent: QObject, *, stay_warm: bool = False) -> None:
-        """With `stay_warm`, the process waits for the next run, which then need not import again."""
+        """Make an idle job. With `stay_warm`, its process stays, so the next run need not import again."""
         super().__init__(parent)
         self._stay_warm = stay_warm
         self._process: QProcess | None = None
         self.running = False
 
     def start(self, stage: str, function: Callable[..., object], **arguments: object) -> None:
-        """`function` takes `progress` and `arguments`, which like its result must fit in JSON."""
+        """Run `function` with `progress` and `arguments`, which like its result must fit in JSON."""
         if self.running:
             self.stop()
         process = self._process = self._process or self._spawn()

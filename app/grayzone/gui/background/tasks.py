@@ -15,12 +15,12 @@ Result = TypeVar("Result")
 
 
 def raise_error(error: Exception) -> None:
-    """What a slot raises reaches the application's one error dialog."""
+    """Raise the error, since what a slot raises reaches the application's one error dialog."""
     raise error
 
 
 def run_while_painting(work: Callable[[], Result]) -> Result:
-    """For work that the user must wait for. Keys and clicks are kept for afterward."""
+    """Run work that the user must wait for, while the window paints. Keys and clicks are kept for later."""
     with ThreadPoolExecutor(1) as pool:
         running = pool.submit(work)
         _paint_until(running.done)
@@ -38,7 +38,7 @@ def give_turn() -> None:
 
 
 def is_user_waiting() -> bool:
-    """Whether events are being handled in the midst of something that the user waits for."""
+    """Say whether events are being handled in the midst of something that the user waits for."""
     return QGuiApplication.overrideCursor() is not None
 
 
@@ -60,7 +60,7 @@ class LatestTask(QObject):
     _finished = Signal(object)
 
     def __init__(self, parent: QObject, *, inline: bool = False, pause: int = 0) -> None:
-        """With `inline`, work known to be brief is done on the spot. Else it starts after `pause` ms."""
+        """Make a task whose work starts after `pause` ms. Brief work can be `inline`: done on the spot."""
         super().__init__(parent)
         self._inline = inline
         self.busy = False
@@ -79,7 +79,7 @@ class LatestTask(QObject):
         on_done: Callable[[Result], object],
         on_error: Callable[[Exception], object] = raise_error,
     ) -> None:
-        """`work` must not touch widgets. By default its error goes to the application's error dialog."""
+        """Run `work`, which must not touch widgets. By default its error goes to the application's dialog."""
         self._waiting = work, on_done, on_error
         self._start_waiting()
 

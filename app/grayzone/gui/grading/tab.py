@@ -67,5 +67,5 @@ class GradersTab(QWidget):
         self._place_run_button()
 
     def _place_run_button(self) -> None:
-        """The Rubric page has its own until there is a grader."""
+        """Show the button that runs a grader, unless the Rubric page shows its own for lack of graders."""
         self._grade.setVisible(self.choice.index == AUROC_PAGE or bool(self._session.project.graders.all()))

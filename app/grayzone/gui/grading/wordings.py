@@ -23,12 +23,12 @@ def _folder() -> Path:
 
 
 def saved_wordings() -> dict[str, Path | None]:
-    """By name. The standard one comes first, and has no file of the user's."""
+    """Return the wordings' files by name. The standard one comes first, and has no file of the user's."""
     return {STANDARD: None, **{path.stem: path for path in sorted(_folder().glob("*.toml"))}}
 
 
 class WordingEditor(Dialog):
-    """A copy is saved as it is typed, valid or not, so that no edit is lost."""
+    """The dialog that edits wordings. A copy is saved as it is typed, valid or not, so no edit is lost."""
 
     def __init__(self, parent: QWidget, project: Project, chosen: str = STANDARD) -> None:
         super().__init__(parent)

@@ -17,7 +17,7 @@ _MOST_NAMES = 12
 
 
 class Annotations(Overlay):
-    """Positions are in map coordinates. Set the attributes, then call `update`."""
+    """The marks and names over the points, in map coordinates. Set the attributes, then call `update`."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -56,7 +56,7 @@ class Annotations(Overlay):
             painter.drawPolygon(to_screen.map(QPolygonF(self.outline)))
 
     def _draw_texts(self, painter: QPainter, to_screen: QTransform) -> None:
-        """Counts of twins, then region names, each only where it covers no earlier text."""
+        """Draw the counts of twins and then the regions' names, each only where it covers no earlier text."""
         screen = to_screen.mapRect(self.boundingRect())
         taken: list[QRectF] = []
 

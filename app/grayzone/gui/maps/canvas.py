@@ -116,7 +116,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.annotations.update()
 
     def fit(self) -> None:
-        """UMAP's axes have no meaning, so the map is stretched to fill the room."""
+        """Stretch the map to fill the room, which does no harm, since UMAP's axes have no meaning."""
         if len(self._xy):
             low, high = (self._positions.low - 0.3).tolist(), (self._positions.high + 0.3).tolist()
             self.view.setRange(xRange=(low[0], high[0]), yRange=(low[1], high[1]), padding=0.04)

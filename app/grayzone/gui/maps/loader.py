@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def chosen_model() -> str:
-    """The user's own choice. A model that a project names is never loaded: the file may be anyone's."""
+    """Return the user's embedding model. A project's is never loaded, since the file may be anyone's."""
     return preferences.get("embedding_model", DEFAULT_MODEL)
 
 

@@ -15,7 +15,7 @@ from grayzone.subsets.facets import Facet
 
 @dataclass(frozen=True)
 class Shape:
-    """`symbol` is pyqtgraph's name. Shapes of a higher `layer` are drawn on top."""
+    """A point's look. `symbol` is pyqtgraph's name, and shapes of a higher `layer` are drawn on top."""
 
     symbol: str
     size: float
@@ -39,7 +39,7 @@ LAYERS = np.array([SHAPES[key].layer for key in range(len(SHAPES))], dtype=np.ui
 
 @dataclass(frozen=True, eq=False)
 class Marks:
-    """Arrays over points. `row` is the row that stands for each, or -1 where all its rows are hidden."""
+    """How each point is drawn. `row` is the row that stands for it, or -1 if all its rows are hidden."""
 
     row: Ints
     count: Ints
@@ -55,7 +55,7 @@ class Marks:
         return np.asarray(np.round(base + 2 * np.log2(np.maximum(self.count[points], 1)).clip(max=8)))
 
     def crowds(self, most: int) -> Ints:
-        """The points with the most twins, largest first."""
+        """Return the points with the most twins, largest first."""
         twins = np.flatnonzero(self.count > 2)
         if len(twins) > most:
             twins = np.sort(twins[np.argpartition(-self.count[twins], most)[:most]])
@@ -63,7 +63,7 @@ class Marks:
 
 
 def make_marks(point_of_row: Ints, color_by: Facet, status: Facet, shown: Bools, selection: Ints) -> Marks:
-    """Twins share a point, which shows a hand label if one has it, and else their commonest category."""
+    """Work out each point's look. Twins show a hand label if one has it, or else their commonest category."""
     point_count = int(point_of_row.max()) + 1
     rows = np.flatnonzero(shown)
     points = point_of_row if len(rows) == len(shown) else point_of_row[rows]

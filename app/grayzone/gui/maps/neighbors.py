@@ -10,7 +10,10 @@ from grayzone.gui.session import Session
 
 
 class Neighbors(QObject):
-    """`nearest` and `labeled` list (row, similarity), one row for each distinct text, nearest first."""
+    """Finds the current row's neighbors.
+
+    `nearest` and `labeled` list (row, similarity), one row for each distinct text, nearest first.
+    """
 
     changed = Signal()
 

@@ -81,7 +81,7 @@ class MapPane(QWidget):
         self._task.run(work, self._show_scene)
 
     def picture(self) -> QImage:
-        """The map and legend as on screen, at twice the size and without the cursor's marks."""
+        """Return the map and legend as on screen, at twice the size and without the cursor's marks."""
         image = QImage(self._picture.size() * 2, QImage.Format.Format_RGB32)
         image.setDevicePixelRatio(2)
         image.fill(QColor(theme.colors().surface))

@@ -8,7 +8,7 @@ from grayzone.arrays import Ints
 from grayzone.gui.maps.marks import FADED, LAYERS, SHAPES, Marks
 from grayzone.gui.maps.overlay import Overlay
 from grayzone.gui.maps.positions import Positions
-from grayzone.gui.maps.raster import Codes, Grid, spread
+from grayzone.gui.maps.raster import Codes, Grid, dilate
 from grayzone.gui.maps.symbols import draw_symbols
 from grayzone.gui.widgets import theme
 from grayzone.subsets import facets
@@ -20,7 +20,7 @@ _SHAPES_UPWARD = np.argsort(LAYERS, kind="stable").tolist()
 
 
 class Points(Overlay):
-    """Points are smooth symbols, until so many are in sight that they would hide each other.
+    """Draws the points as smooth symbols, until so many are in sight that they would hide each other.
 
     Then each is a dot, whose rim never covers another's center, but for hand labels and crowds of twins.
     """
@@ -71,7 +71,7 @@ class Points(Overlay):
             centers = grid.stamp(places, self._codes, self._on_top)
             # The palette's second half is for centers. A faded point's center stays under lit rims.
             centers_first = centers + (centers > len(marks.colors)) * np.uint16(len(self._palette) // 2)
-            codes = np.maximum(spread(centers, max(1, round(ratio))), centers_first)
+            codes = np.maximum(dilate(centers, max(1, round(ratio))), centers_first)
             pixels = np.frombuffer(image.bits(), dtype=np.uint32).reshape(codes.shape)
             self._palette.take(codes, out=pixels, mode="clip")
             hand = self._hand[places[self._hand] > 0]
@@ -85,7 +85,7 @@ class Points(Overlay):
 
 
 def _palette(colors: list[str]) -> NDArray[np.uint32]:
-    """The color of each code: first as a rim, then as a center. It is opaque, which is quicker to draw."""
+    """Return each code's color, first as a rim and then as a center. Opaque ones are quicker to draw."""
     surface, ink = (np.array(QColor(c).getRgb()) for c in (theme.colors().surface, theme.colors().text))
     full = np.array([theme.data_color(color).getRgb() for color in colors])
     rims, centers = [surface[None]], [surface[None]]

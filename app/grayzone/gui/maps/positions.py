@@ -6,7 +6,7 @@ from grayzone.arrays import Bools, Floats, Ints
 
 
 class Positions:
-    """`xy` is (n_points, 2). Sorted by x, a vertical strip of the map is one slice."""
+    """The points' positions `xy`, (n_points, 2), also sorted by x so that a vertical strip is one slice."""
 
     def __init__(self, xy: Floats) -> None:
         self.xy = xy
@@ -19,7 +19,7 @@ class Positions:
         self._sorted_x, self._sorted_y = self.x[self._order], self.y[self._order]
 
     def nearest(self, at: tuple[float, float], reach: tuple[float, float], row: Ints) -> int | None:
-        """The nearest point in the ellipse `reach` around `at`, of those whose `row` is not -1."""
+        """Return the nearest point in the ellipse `reach` around `at`, of those whose `row` is not -1."""
         strip = self._strip(at[0] - reach[0], at[0] + reach[0])
         near = self._order[strip][np.abs(self._sorted_y[strip] - at[1]) <= reach[1]]
         near = np.sort(near[row[near] >= 0])
@@ -27,7 +27,7 @@ class Positions:
         return int(near[distances.argmin()]) if distances.min(initial=np.inf) <= 1 else None
 
     def inside(self, outline: Floats) -> Bools:
-        """Which points lie in a polygon, by the even-odd rule. Each edge looks only at its own strip."""
+        """Mark the points inside a polygon, by the even-odd rule. Each edge looks only at its own strip."""
         odd = np.zeros(len(self.x), dtype=bool)
         for (x1, y1), (x2, y2) in zip(outline, np.roll(outline, 1, axis=0), strict=True):
             if x1 != x2:

@@ -15,7 +15,7 @@ _PIECE = 32_768
 
 @dataclass(frozen=True)
 class Grid:
-    """A point falls in the pixel (x * scale_x + shift_x, y * scale_y + shift_y).
+    """The pixels in sight. A point falls in (x * scale_x + shift_x, y * scale_y + shift_y).
 
     A place is a pixel's number, row by row from 1. Place 0 catches all points out of sight.
     """
@@ -28,7 +28,7 @@ class Grid:
     shift_y: float
 
     def places(self, x: Floats, y: Floats) -> Ints:
-        """Each point's place, or 0 where it is out of sight."""
+        """Return each point's place, or 0 where it is out of sight."""
         places = np.empty(len(x), dtype=np.intp)
         # Subtracting first keeps float32 exact enough however far one zooms in.
         left, top = -self.shift_x / self.scale_x, -self.shift_y / self.scale_y
@@ -42,7 +42,7 @@ class Grid:
         return places
 
     def stamp(self, places: Ints, codes: Codes, on_top: Sequence[tuple[Ints, Codes]]) -> Codes:
-        """(height, width): the code of the last point in each pixel, or 0.
+        """Return the code of the last point in each pixel, or 0, as (height, width).
 
         `on_top` lists points, with their codes, to be stamped again afterward.
         """
@@ -53,8 +53,8 @@ class Grid:
         return pixels[1:].reshape(self.height, self.width)
 
 
-def spread(pixels: Codes, radius: int) -> Codes:
-    """The highest code within a disc around each pixel."""
+def dilate(pixels: Codes, radius: int) -> Codes:
+    """Return the highest code within a disc around each pixel."""
     height, width = pixels.shape
     padded, highest = np.pad(pixels, radius), pixels.copy()
     for down, across in np.ndindex(2 * radius + 1, 2 * radius + 1):

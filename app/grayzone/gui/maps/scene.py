@@ -28,7 +28,7 @@ class Key(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    """`positions` is None while there is no map. `facets` are those that describe a hovered point."""
+    """What the map shows. `positions` is None while there is no map. `facets` describe a hovered point."""
 
     color_by: str
     facets: dict[str, Facet]
@@ -41,7 +41,7 @@ class Scene:
 def plan_scene(
     scope: Scope, point_of_row: Ints, shown_map: "Map | None", color_by: str, before: Scene | None
 ) -> Callable[[], Scene]:
-    """Note the state now. What is returned does the work, on any thread."""
+    """Note the present state, and return a function that works out its scene on any thread."""
     makers = {key: scope.facet_maker(key) for key in (LABEL, STATUS, color_by)}
     live = {key: scope.facet_maker(key) for key in LIVE_FACETS if key in scope.in_force.keys}
     query, shown, selection = scope.in_force, scope.shown, scope.selection

@@ -13,7 +13,7 @@ from grayzone.gui.widgets import theme
 
 
 def draw_symbols(painter: QPainter, marks: Marks, points: Ints, xy: Floats, ratio: float) -> None:
-    """`xy` is where each of `points` goes, in the device's own pixels."""
+    """Draw `points` as symbols. `xy` is where each goes, in the device's own pixels."""
     if not len(points):
         return
     shapes, sizes = marks.shape[points].astype(np.int64), marks.sizes(points).astype(np.int64)

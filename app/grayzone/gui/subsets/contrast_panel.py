@@ -92,7 +92,7 @@ class ContrastPanel(QStackedWidget):
 
 
 def _describe(finding: "Finding", found: "Contrast") -> tuple[list[str], str]:
-    """A line's cells, and its tooltip."""
+    """Return a line's cells, and its tooltip."""
     name = finding.text if finding.column is None else f"{column_title(finding.column)}: {finding.text}"
     sampled = found.sampled if finding.column is None else None
     inside, outside = (
@@ -105,5 +105,5 @@ def _describe(finding: "Finding", found: "Contrast") -> tuple[list[str], str]:
 
 
 def _percent(share: float) -> str:
-    """0% and 100% are kept for none and all."""
+    """Write a share as a percentage, keeping 0% and 100% for none and all."""
     return "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"

@@ -19,7 +19,7 @@ class ConfusionTable(QTableWidget):
         self.horizontalHeader().setStretchLastSection(False)
 
     def show_counts(self, classes: Sequence[str], counts: Ints, other: str) -> None:
-        """`counts` has our classes down the side, and those that `other` gave across."""
+        """Show `counts`, with our classes down the side and those that `other` gave across."""
         names = [one_line(name, 24) for name in classes]
         self.setRowCount(len(names))
         self.setColumnCount(len(names) + 1)

@@ -8,13 +8,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QMessageBox, QWidget
 
 from grayzone.errors import GrayzoneError
-from grayzone.gui.widgets.parts import STRETCH, Part, button, column, row
+from grayzone.gui.widgets.parts import STRETCH, LayoutItem, button, column, row
 from grayzone.gui.widgets.tab_order import Dialog
 from grayzone.home import home
 
 
 def show_error(error: BaseException) -> None:
-    """A user's error is one message; a bug comes with a log that can be copied."""
+    """Show a user's error as one message, and a bug with a log that can be copied."""
     parent = QApplication.activeWindow()
     if isinstance(error, GrayzoneError):
         box = _message_box(parent, QMessageBox.Icon.Warning, str(error))
@@ -49,7 +49,7 @@ def confirm(parent: QWidget, question: str, verb: str) -> bool:
 
 
 def choose(parent: QWidget, question: str, *verbs: str) -> str | None:
-    """None for Cancel."""
+    """Ask a question with a button for each verb. Return the verb chosen, or None for Cancel."""
     box = _message_box(parent, QMessageBox.Icon.Question, question)
     buttons = {verb: box.addButton(verb, QMessageBox.ButtonRole.AcceptRole) for verb in verbs}
     box.addButton(QMessageBox.StandardButton.Cancel)
@@ -58,12 +58,12 @@ def choose(parent: QWidget, question: str, *verbs: str) -> str | None:
 
 
 def ask_text(parent: QWidget, title: str, prompt: str, text: str = "") -> str | None:
-    """`prompt` must be our own words, since this dialog reads it as HTML."""
+    """Ask for a line of text. `prompt` must be our own words, since this dialog reads it as HTML."""
     answer, accepted = QInputDialog.getText(parent, title, prompt, text=text)
     return answer.strip() if accepted and answer.strip() else None
 
 
-def ask_form(parent: QWidget, title: str, verb: str, *parts: Part) -> bool:
+def ask_form(parent: QWidget, title: str, verb: str, *parts: LayoutItem) -> bool:
     """Show `parts` above Cancel and a button for `verb`. They can be read until control returns to Qt."""
     dialog = Dialog(parent)
     dialog.setWindowTitle(title)
@@ -77,7 +77,7 @@ def ask_form(parent: QWidget, title: str, verb: str, *parts: Part) -> bool:
 
 
 def ask_save_path(parent: QWidget, title: str, suggestion: Path, kinds: dict[str, str]) -> Path | None:
-    """`kinds` maps suffixes to their names; a name typed without one gets the chosen kind's."""
+    """Ask where to save. `kinds` maps suffixes to names, and a name without one gets the chosen kind's."""
     suffixes = {f"{name} (*{suffix})": suffix[1:] for suffix, name in kinds.items()}
     dialog = QFileDialog(parent, title, str(suggestion), ";;".join(suffixes))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
@@ -92,7 +92,7 @@ def ask_open_paths(parent: QWidget, title: str, suffixes: list[str]) -> list[Pat
 
 
 def ask_open_folder(parent: QWidget, title: str) -> list[Path]:
-    """A list of one, or an empty one, as `ask_open_paths` answers."""
+    """Ask for a folder. Return it in a list, as `ask_open_paths` does, which is empty after Cancel."""
     return [Path(name)] if (name := QFileDialog.getExistingDirectory(parent, title)) else []
 
 

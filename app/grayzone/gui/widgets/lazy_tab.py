@@ -17,7 +17,7 @@ class LazyTab(QWidget, Generic[Content]):
     def __init__(
         self, build: Callable[[], Content], ahead: tuple[LatestTask, Callable[[], object]] | None = None
     ) -> None:
-        """`ahead` is a task and the work that it does first, which would otherwise make `build` slow."""
+        """Make an empty tab. `ahead` is a task and work to do first, so that `build` is quick."""
         super().__init__()
         self._ahead = ahead
         self._build = build
@@ -31,7 +31,7 @@ class LazyTab(QWidget, Generic[Content]):
 
     @property
     def content(self) -> Content:
-        """Built on the spot if need be."""
+        """The tab's content, which is built on the spot if need be."""
         if self._content is None:
             self._content = self._build()
         if not self._layout.count():

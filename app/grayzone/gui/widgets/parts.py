@@ -27,7 +27,7 @@ from grayzone.gui.widgets.text import plain_caption, plain_label, plain_tooltip
 
 STRETCH = None
 # A widget or layout, the same with a stretch factor, or STRETCH for empty room.
-Part: TypeAlias = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
+LayoutItem: TypeAlias = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 
 
 Widget = TypeVar("Widget", bound=QWidget)
@@ -39,11 +39,11 @@ def named(widget: Widget, name: str) -> Widget:
     return widget
 
 
-def row(*parts: Part, spacing: int = 6, margin: int = 0) -> QBoxLayout:
+def row(*parts: LayoutItem, spacing: int = 6, margin: int = 0) -> QBoxLayout:
     return _filled(QHBoxLayout(), parts, spacing, margin)
 
 
-def column(*parts: Part, spacing: int = 6, margin: int = 0) -> QBoxLayout:
+def column(*parts: LayoutItem, spacing: int = 6, margin: int = 0) -> QBoxLayout:
     return _filled(QVBoxLayout(), parts, spacing, margin)
 
 
@@ -112,7 +112,7 @@ def style_table(table: QTableView, name: str) -> None:
 
 
 def style_figures_table(table: QTableWidget, name: str, tips_by_title: dict[str, str]) -> None:
-    """A name that takes the room left, and then figures."""
+    """Style a table whose first column, a name, takes the room that the figures leave."""
     style_table(table, name)
     table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
     for at, (title, tip) in enumerate(tips_by_title.items()):
@@ -176,7 +176,7 @@ class Notice(QFrame):
             self._on_click = on_click
 
 
-def _filled(layout: QBoxLayout, parts: Sequence[Part], spacing: int, margin: int) -> QBoxLayout:
+def _filled(layout: QBoxLayout, parts: Sequence[LayoutItem], spacing: int, margin: int) -> QBoxLayout:
     layout.setSpacing(spacing)
     layout.setContentsMargins(margin, margin, margin, margin)
     for part in parts:

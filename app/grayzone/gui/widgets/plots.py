@@ -12,7 +12,7 @@ pg.setConfigOptions(antialias=True)
 
 
 def line_pen(color: QColor | str, width: float = 1, *, dashed: bool = False) -> QPen:
-    """pyqtgraph counts a pen's width in device pixels, which on a dense screen would leave a hair."""
+    """Make a pen of the same width on any screen. pyqtgraph's own counts device pixels."""
     pen = QPen(QColor(color), width * QGuiApplication.primaryScreen().devicePixelRatio())
     pen.setStyle(Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
     pen.setCosmetic(True)
@@ -20,7 +20,7 @@ def line_pen(color: QColor | str, width: float = 1, *, dashed: bool = False) -> 
 
 
 class Plot(pg.GraphicsView):  # type: ignore[misc]
-    """Redraw the curves on `restyled`. A PlotWidget takes three times as long to build, for its menus."""
+    """A chart, to be redrawn on `restyled`. A PlotWidget, with its menus, takes thrice as long to build."""
 
     restyled = Signal()
 

@@ -17,7 +17,7 @@ class Splitter(QSplitter):
         self.splitterMoved.connect(lambda *_: self._pause.start())
 
     def share(self, *shares: int) -> None:
-        """Call once all parts are in. The shares hold until the user has chosen others."""
+        """Share the room, once all parts are in. The shares hold until the user has chosen others."""
         self.setSizes([100 * share for share in shares])
         self.restore()
 

@@ -12,7 +12,7 @@ class Dialog(QDialog):
 
 
 def move_focus(window: QWidget, forward: bool) -> bool:
-    """The stops are found anew at each press of Tab, since panels and buttons come and go."""
+    """Move the focus to the next or previous stop. Stops are found anew, since panels come and go."""
     stops, now = list(tab_stops(window))[:: 1 if forward else -1], window.focusWidget() or window
     after = [at + 1 for at, stop in enumerate(stops) if stop.isAncestorOf(now) or stop is now]
     # A panel that was clicked has the focus without being a stop.
@@ -46,7 +46,7 @@ def _laid_out(layout: QLayout) -> Iterator[QWidget]:
 
 
 def _by_place(widgets: list[QWidget]) -> list[QWidget]:
-    """Line by line, where a line is the widgets that reach up beside the topmost."""
+    """Sort widgets line by line, where a line is those that reach up beside the topmost."""
     ordered: list[QWidget] = []
     while rest := [each for each in widgets if each not in ordered]:
         top = min(rest, key=QWidget.y)

@@ -12,7 +12,7 @@ CTRL, HELP_KEY = ("Command", "?") if sys.platform == "darwin" else ("Ctrl", "F1"
 
 
 def plain_label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
-    """`role` picks a look from resources/theme.qss."""
+    """Make a label that shows its text as it is. `role` picks a look from resources/theme.qss."""
     label = QLabel()
     label.setTextFormat(Qt.TextFormat.PlainText)
     label.setProperty("role", role)
@@ -26,23 +26,23 @@ def plain_tooltip(text: str) -> str:
 
 
 def plain_caption(text: str) -> str:
-    """For buttons, tabs and menu items."""
+    """Return text as one line with `&` escaped, for a button, tab or menu item."""
     return one_line(text, 60).replace("&", "&&")
 
 
 def excerpt(text: str, length: int, lines: int = 14) -> str:
-    """The start of a text, line breaks kept."""
+    """Return the start of a text, with its line breaks."""
     start = "\n".join(text[:length].split("\n")[:lines])
     return start if len(start) == len(text) else f"{start.rstrip()}…"
 
 
 def one_line(text: str, length: int = 200) -> str:
-    """The start of a text for a table cell, with a sign for each line break."""
+    """Return the start of a text for a table cell, with a sign for each line break."""
     return " ↵ ".join(filter(None, map(str.strip, excerpt(text, length, length).splitlines())))
 
 
 class ElidedLabel(QLabel):
-    """One line that gives way, so that a long name cannot widen the window."""
+    """A one-line label that shortens its text, so that a long name cannot widen the window."""
 
     def __init__(self, text: str = "", role: str = "") -> None:
         super().__init__()

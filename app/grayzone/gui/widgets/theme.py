@@ -44,12 +44,12 @@ _in_force = LIGHT
 
 
 def colors() -> Colors:
-    """The colors in force. A widget that paints with them redraws on `QEvent.PaletteChange`."""
+    """Return the colors in force. A widget that paints with them redraws on `QEvent.PaletteChange`."""
     return _in_force
 
 
 def data_color(color: str, alpha: int = 255) -> QColor:
-    """A class's or curve's color, lifted where it would sink into a dark background."""
+    """Return a class's or curve's color, lifted where it would sink into a dark background."""
     shown = QColor(color)
     if colors() is DARK and shown.lightnessF() < 0.52:
         shown = QColor.fromHslF(shown.hslHueF(), shown.hslSaturationF() * 0.85, shown.lightnessF() / 2 + 0.32)

@@ -49,7 +49,7 @@ def _request(fields: dict[str, str]) -> dict[str, str]:
 
 
 def _results(fields: dict[str, str]) -> list[dict[str, str]]:
-    """A row for each choice of a result, or one with no response."""
+    """Return a row for each choice of a result, or one with no response."""
     model = fields.pop("response.body.model", "") or fields.pop("result.message.model", "")
     row = {"response": "", "id": fields["custom_id"], "model": model}
     choices = parse_cell(fields.get("response.body.choices", ""))

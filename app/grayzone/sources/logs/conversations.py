@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import takewhile
 
-from grayzone.sources.logs.finding import Found, find_columns, replies_of
+from grayzone.sources.logs.finding import LogColumns, find_columns, replies_of
 from grayzone.sources.logs.shapes import conversation_in
 from grayzone.sources.logs.turns import speaker_of, turns_of
 from grayzone.sources.roles import Roles, plain_name
@@ -26,7 +26,7 @@ def split_conversations(table: Table, asked: Roles) -> Table:
     if asked.response is None and len(rivals := _side_by_side(table, found)) > 1:
         opening = None if found.conversation in rivals else found.conversation
         table = replace(stack_responses(table, rivals), format=table.format or "responses side by side")
-        return _split(table, Found(opening, "response", True, True, found.roles), asked)
+        return _split(table, LogColumns(opening, "response", True, True, found.roles), asked)
     if found.conversation or found.replies:
         table = _split(table, found, asked)
     if found.others:
@@ -37,8 +37,8 @@ def split_conversations(table: Table, asked: Roles) -> Table:
     return table
 
 
-def _side_by_side(table: Table, found: Found) -> list[str]:
-    """Columns named alike in which several models answer one opening, as `conversation_a` and `_b` do."""
+def _side_by_side(table: Table, found: LogColumns) -> list[str]:
+    """Return like-named columns in which several models answer one opening, as `conversation_a` and `_b`."""
     own = found.conversation
     if found.replies or not own:
         wide = likely_response_columns(table) if found.structured else []
@@ -52,7 +52,7 @@ def _side_by_side(table: Table, found: Found) -> list[str]:
     return [own, *(name for name in alike if turns_in(first[name])[:1] == turns[:1])]
 
 
-def _split(table: Table, found: Found, asked: Roles) -> Table:
+def _split(table: Table, found: LogColumns, asked: Roles) -> Table:
     column, beside, certain = found.conversation, found.replies, found.certain
     unanswered: list[int] = []
     completed: list[int] = []
@@ -108,8 +108,8 @@ def _split(table: Table, found: Found, asked: Roles) -> Table:
     return replace(split, kind=table.kind, format=table.format or ", ".join(str(s) for s in seen if s))
 
 
-def _opening(fields: dict[str, str], found: Found) -> list[Turn]:
-    """The turns before any separate reply. A cell that they make needless is taken out of `fields`."""
+def _opening(fields: dict[str, str], found: LogColumns) -> list[Turn]:
+    """Return the turns before any separate reply, and take the cells that they replace out of `fields`."""
     column = found.conversation
     turns = turns_in(fields[column]) if column else []
     if column and (turns or fields[column] in ("", "[]")):
@@ -127,7 +127,7 @@ def _opening(fields: dict[str, str], found: Found) -> list[Turn]:
     return turns
 
 
-def _replies(cell: str, fields: dict[str, str], found: Found) -> list[list[Turn]]:
+def _replies(cell: str, fields: dict[str, str], found: LogColumns) -> list[list[Turn]]:
     column = found.replies or ""
     value = structure_in(cell)
     if (found.structured or speaker_of(value) == ASSISTANT) and (replies := replies_of(column, value)):
@@ -142,7 +142,7 @@ def _replies(cell: str, fields: dict[str, str], found: Found) -> list[list[Turn]
 
 
 def _joined(turns: list[Turn], ending: list[Turn]) -> list[Turn]:
-    """Some tools log only what the model added, and some the whole conversation again."""
+    """Join the opening turns to their ending, in which some tools log the whole conversation again."""
     first = next((turn for turn in ending if turn.role != SYSTEM), None)
     opening = next((turn for turn in turns if turn.role != SYSTEM), None)
     only_a_prompt = all(turn.role in (USER, SYSTEM) for turn in turns)
@@ -157,7 +157,7 @@ def turns_in(cell: str) -> list[Turn]:
 
 
 def conversation_row(turns: list[Turn], fields: dict[str, str]) -> dict[str, str]:
-    """The row for a conversation: `response`, `prompt`, `system` and `history`, then `fields`.
+    """Return the row for a conversation: `response`, `prompt`, `system` and `history`, then `fields`.
 
     `after` marks a turn of the history that came later than the prompt or the response.
     """

@@ -23,9 +23,10 @@ _WEAK_NAMES = ("answer", "text", "content")
 _ASIDE_WORDS = {"judge", "grader", "grading", "score", "scores", "critic", "feedback", "examples", "shot"}
 
 
-class Found(NamedTuple):
-    """`replies` is text, unless `structured`. If `certain`, it is the reply even after an assistant's turn.
+class LogColumns(NamedTuple):
+    """The columns that hold a table's conversations and replies.
 
+    `replies` is text, unless `structured`. If `certain`, it is the reply even after an assistant's turn.
     `others` might have been chosen, and `roles` are the columns that the names suggest.
     """
 
@@ -37,11 +38,11 @@ class Found(NamedTuple):
     others: tuple[str, ...] = ()
 
 
-def find_columns(table: Table, asked: Roles) -> Found:
+def find_columns(table: Table, asked: Roles) -> LogColumns:
     values = {name: own for at, name in enumerate(table.columns) if (own := _structures(table, at))}
     usual = _usual_column(table)
     if not values and not usual:
-        return Found()
+        return LogColumns()
     roles, chosen = guess_roles(table, Roles()), _present(table, asked.response)
     roles = replace(roles, prompt=_present(table, asked.prompt) or roles.prompt)
     named = chosen or roles.response
@@ -77,17 +78,17 @@ def find_columns(table: Table, asked: Roles) -> Found:
         certain = (
             not conversation or replies == named or re.split(r"[._]", plain_name(replies))[0] in _REPLY_WORDS
         )
-        return Found(
+        return LogColumns(
             conversation, replies, True, certain, roles, (*others, *(n for n in shaped if n != replies))
         )
     if not conversation:
-        return Found(others=tuple(others))
+        return LogColumns(others=tuple(others))
     replies = _text_replies(roles.response, conversation)
     # Beside runs that have their own replies, an `answer` is the right one and not the model's.
     if named and not usual and not is_text and any(map(_is_answered, values[conversation])):
         replies, others = None, [*others, named]
     certain = plain_name(replies or "") in ("response", "completion")
-    return Found(conversation, replies, False, certain, roles, tuple(others))
+    return LogColumns(conversation, replies, False, certain, roles, tuple(others))
 
 
 def _is_answered(value: Any) -> bool:
@@ -101,7 +102,7 @@ def replies_of(column: str, value: Any) -> list[list[Turn]]:
 
 
 def _structures(table: Table, at: int) -> list[Any]:
-    """A sample of a column's cells, parsed. Empty unless half of them are lists or objects."""
+    """Return a sample of a column's cells, parsed. Empty unless half of them are lists or objects."""
     cells = [cell for cell in filled_sample(table, at) if cell != "[]"]
     values = [structure_in(cell) for cell in cells]
     return values if _mostly(values, bool) else []
@@ -133,7 +134,7 @@ def _present(table: Table, name: str | None) -> str | None:
 
 
 def _text_replies(name: str | None, conversations: str) -> str | None:
-    """The column that holds the reply as text, if the table keeps it apart from the messages."""
+    """Return the column that holds the reply as text, if the table keeps it apart from the messages."""
     # `text` is usually the whole conversation again, and `scores.match.answer` is a grader's.
     if not name or name == conversations or plain_name(name) in ("text", "content"):
         return None
@@ -141,7 +142,7 @@ def _text_replies(name: str | None, conversations: str) -> str | None:
 
 
 def _usual_column(table: Table) -> str | None:
-    """A column with a usual name for conversations counts even if only one of its cells is one."""
+    """Find a column with a usual name for conversations. It counts even if only one of its cells is one."""
     for name in _CONVERSATION_NAMES:
         for at, column in enumerate(table.columns):
             if plain_name(column) == name:

@@ -40,7 +40,7 @@ def gather_indexed(table: Table, asked: Roles) -> Table:
 
 
 def _nested(attributes: dict[str, str]) -> dict[str, Any]:
-    """`{"a.0.b": x}` as `{"a": [{"b": x}]}`."""
+    """Nest numbered attributes, so that `{"a.0.b": x}` becomes `{"a": [{"b": x}]}`."""
     plain: dict[str, Any] = {}
     lists: dict[str, dict[int, dict[str, str]]] = {}
     for key, cell in attributes.items():

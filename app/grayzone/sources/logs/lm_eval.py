@@ -63,7 +63,7 @@ def _once_each(records: list[dict[str, str]]) -> list[dict[str, str]]:
 
 
 def _requests(fields: dict[str, str]) -> list[tuple[str, str]]:
-    """Each request's prompt and second argument, which in a multiple-choice task is the choice."""
+    """Return each request's prompt and second argument, which in a multiple-choice task is the choice."""
     paths = takewhile(lambda path: f"{path}.arg_0" in fields, (f"arguments.gen_args_{n}" for n in count()))
     requests = [(fields[f"{path}.arg_0"], fields.get(f"{path}.arg_1", "")) for path in paths]
     # Older versions give the arguments as a list of lists.
@@ -74,7 +74,7 @@ def _requests(fields: dict[str, str]) -> list[tuple[str, str]]:
 
 
 def _likeliest(answers: Any) -> int | None:
-    """The place of the highest log-likelihood, if there are several."""
+    """Return the place of the highest log-likelihood, if there are several."""
     if not isinstance(answers, list) or len(answers) < 2 or not isinstance(_innermost(answers, 2), list):
         return None
     try:
@@ -91,7 +91,7 @@ def _innermost(value: Any, levels: int) -> Any:
 
 
 def results_table(path: Path, document: Any) -> Table | None:
-    """The model's name as a table of one cell, if this is a results file."""
+    """Return the model's name as a table of one cell, if this is a results file."""
     if not isinstance(document, dict) or "n-shot" not in document or "results" not in document:
         return None
     config = document.get("config")
@@ -100,7 +100,7 @@ def results_table(path: Path, document: Any) -> Table | None:
 
 
 def results_beside(samples: Path) -> list[Path]:
-    """The results files of the same run. Runs share a folder, and differ by the time in their names."""
+    """Find the results files of the same run. Runs share a folder, and differ by the time in their names."""
     stamp = _STAMP.search(samples.name)
     # Where --output_path names a file, its stem stands in place of "results".
     patterns = [f"results_{stamp[0]}.json*", f"*_{stamp[0]}.json"] if stamp else ["results_*.json*"]

@@ -28,7 +28,10 @@ class _Line(NamedTuple):
 
 
 def gather_messages(table: Table, asked: Roles) -> Table:
-    """Any other table comes back as it is, and so does one whose column of responses was named."""
+    """Gather a row for each message into a row for each conversation.
+
+    Any other table comes back as it is, and so does one whose column of responses was named.
+    """
     by_name = {plain_name(column).replace("_", ""): column for column in table.columns}
     key = next((by_name[name] for name in _KEYS if name in by_name), None)
     named = asked.response not in (None, "response") or by_name.keys() & {"response", "completion", "reply"}
@@ -56,7 +59,7 @@ def gather_messages(table: Table, asked: Roles) -> Table:
 
 
 def _prefix(table: Table, *, has_key: bool) -> str | None:
-    """The path of the object that is the message, if both a user and an assistant speak there."""
+    """Return the path of the object that is the message, if both a user and an assistant speak there."""
     # Without a conversation's id, a `source` or `author` may only tell who wrote each text.
     speakers = SPEAKER_KEYS if has_key else ("role", "from", "speaker", "sender")
     names = list(map(plain_name, table.columns))
@@ -97,7 +100,7 @@ def _threads(lines: list[_Line], keys: list[str], order: str | None) -> list[lis
 
 
 def _branches(table: Table, lines: list[_Line], own_id: str, parent: str) -> list[list[_Line]]:
-    """The way from the root to each message that nothing answers."""
+    """Return the way from the root to each message that nothing answers."""
     by_id = {line.fields[own_id]: line for line in lines if line.fields[own_id]}
     answered = {line.fields[parent] for line in lines}
     branches, size = [], 0
@@ -115,7 +118,7 @@ def _branches(table: Table, lines: list[_Line], own_id: str, parent: str) -> lis
 
 
 def _records(threads: list[list[_Line]]) -> Iterator[dict[str, Any]]:
-    """A conversation has the other fields of its response's line, where a label would be."""
+    """Yield a record for each conversation, with its response's other fields, where a label would be."""
     for thread in threads:
         replies = [line for line in thread if ROLES.get(speaker_of(line.message)) == ASSISTANT]
         fields = (replies or thread)[-1].fields

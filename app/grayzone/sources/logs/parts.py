@@ -24,7 +24,7 @@ _ABOUT_TEXT = {"lang", "data_path", "data_type", "data_checksum", "notes", "type
 
 
 def first_of(fields: dict[str, Any], *keys: str) -> Any:
-    """The first of `keys` whose value is not null. Parquet fills the keys an object lacks with nulls."""
+    """Return the first value of `keys` that is not null. Parquet has nulls for keys that an object lacks."""
     return next((fields[key] for key in keys if fields.get(key) is not None), None)
 
 
@@ -37,7 +37,7 @@ def kind_of(part: Any) -> str:
 
 
 def is_blocks(value: Any) -> bool:
-    """Whether this is the content of one message, as a list of typed blocks."""
+    """Say whether this is the content of one message, as a list of typed blocks."""
     if not isinstance(value, list) or not all(isinstance(part, dict) and "type" in part for part in value):
         return False
     return any(kind_of(part) in _BLOCKS for part in value)

@@ -44,7 +44,7 @@ def _output(cell: str) -> dict[str, str]:
 
 
 def _filled_in(template: str, variables: dict[str, str]) -> str:
-    """The variables follow where the header is only a label, or a template that they do not fill."""
+    """Fill a prompt's template in. If it is only a label, or stays unfilled, list the variables after it."""
     names = _VARIABLE.findall(template)
     filled = _VARIABLE.sub(lambda found: variables.get(found[1], found[0]), template)
     if names and variables.keys() >= set(names):

@@ -12,7 +12,7 @@ _MARKS_OF_A_CHOICE = {"finish_reason", "index", "logprob", "logprobs", "generati
 
 
 def conversation_in(value: Any) -> list[Turn]:
-    """The turns of a list of messages, or of the one that a request holds. Empty for anything else."""
+    """Return the turns of a list of messages, or of the list that a request holds. Empty for all else."""
     if is_conversation(value):
         return turns_of(value)
     if isinstance(value, dict):
@@ -25,7 +25,7 @@ def conversation_in(value: Any) -> list[Turn]:
 
 
 def replies_in(value: Any, *, several: bool = False) -> list[list[Turn]]:
-    """The turns of each reply that a value holds. Empty where it has no shape that an API gives.
+    """Return the turns of each reply that a value holds. Empty where it has no shape that an API gives.
 
     A list of texts may be one answer in JSON, so it counts as replies only where `several` are expected.
     """

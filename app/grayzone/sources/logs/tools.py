@@ -17,7 +17,7 @@ _ABOUT_MESSAGES = ("gen_ai.output", "gen_ai.input", "gen_ai.prompt.0", "gen_ai.c
 
 
 def _chatgpt(chats: list[_Record], remarks: list[str]) -> Iterator[_Record]:
-    """Edits and retries make a tree. The branch that was last shown ends at `current_node`."""
+    """Yield each chat's last shown branch, which ends at `current_node`. Edits and retries make others."""
     left_out = 0
     for chat in chats:
         nodes, at, branch = dict(chat["mapping"]), chat["current_node"], []
@@ -31,7 +31,7 @@ def _chatgpt(chats: list[_Record], remarks: list[str]) -> Iterator[_Record]:
 
 
 def _garak(entries: list[_Record], remarks: list[str]) -> Iterator[_Record]:
-    """An attempt is written when it is answered, and again with a result of each detector for each output."""
+    """Yield each attempt's outputs once. garak writes an attempt again when its detectors have run."""
     attempts = {each["uuid"]: each for each in entries if each.get("entry_type") == "attempt"}
     model = entries[0].get("plugins.target_name") or entries[0].get("plugins.model_name")
     remarks.append(f"Read {counted(len(attempts), 'attempt')} once each, with a row for each output.")
@@ -49,7 +49,7 @@ def _garak(entries: list[_Record], remarks: list[str]) -> Iterator[_Record]:
 
 
 def _label_studio(tasks: list[_Record], remarks: list[str]) -> Iterator[_Record]:
-    """Each choice or rating gets a column, and a second annotator's a numbered one."""
+    """Yield each task with a column for each choice or rating. A second annotator's is numbered."""
     for task in tasks:
         answers = []
         for annotation in task.get("annotations") or []:
@@ -82,7 +82,7 @@ def _any_value(value: _Record) -> Any:
 
 
 def _promptfoo(outputs: list[_Record], remarks: list[str]) -> Iterator[_Record]:
-    """JSON has the results in a summary, which newer versions wrap. JSON Lines has one a line."""
+    """Yield each result. JSON has them in a summary, which newer versions wrap, and JSON Lines one a line."""
     for output in outputs:
         summary = output["results"] if isinstance(output.get("results"), dict) else output
         for result in summary.get("results", [output]):
@@ -134,7 +134,7 @@ _TOOLS = (
 
 
 def table_of_tool(path: Path, documents: list[Any]) -> Table | None:
-    """The table of these records, if the first shows that a known tool wrote them."""
+    """Return the table of these records, if the first shows that a known tool wrote them."""
     first = documents[0] if documents else None
     tool = next((tool for tool in _TOOLS if isinstance(first, dict) and tool.wrote(first)), None)
     if tool is None:

@@ -46,7 +46,7 @@ def is_conversation(value: Any) -> bool:
 
 
 def _is_plain(value: Any) -> bool:
-    """Most messages are a role and a text, and need none of the slower looks."""
+    """Say whether a message is only a role and a text, as most are. Those need none of the slower checks."""
     if not isinstance(value, dict) or len(value) != 2:
         return False
     return (
@@ -64,7 +64,7 @@ def is_message(value: Any) -> bool:
 
 
 def speaker_of(value: Any) -> str:
-    """Who speaks in a message, as it is spelled there. Empty for anything that is no message."""
+    """Return who speaks in a message, as it is spelled there. Empty for anything that is no message."""
     if not isinstance(value, dict):
         return ""
     message = _unwrapped(value)
@@ -93,7 +93,7 @@ def _unwrapped(message: dict[str, Any]) -> dict[str, Any]:
 
 
 def _step_role(message: dict[str, Any]) -> str:
-    """OpenAI's Responses API lists reasoning, calls and their results beside the messages, with no role."""
+    """Return the role of reasoning, a call or a result, which have none in OpenAI's Responses API."""
     if message.get("role") or message.get("from"):
         return ""
     kind = kind_of(message)
@@ -103,7 +103,7 @@ def _step_role(message: dict[str, Any]) -> str:
 
 
 def turns_of(messages: list[dict[str, Any]]) -> list[Turn]:
-    """The turns of some messages. A reply that was logged in several steps is one turn."""
+    """Return the turns of some messages. A reply that was logged in several steps is one turn."""
     if all(map(_is_plain, messages)):
         return [Turn(each["role"], str(each["content"])) for each in messages]
     groups: list[list[Turn]] = []

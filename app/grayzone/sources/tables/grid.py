@@ -9,12 +9,12 @@ MOST_TITLE_LINES = 10
 
 
 def filled(cells: list[str]) -> int:
-    """How many cells are not blank."""
+    """Count the cells that are not blank."""
     return sum(1 for cell in cells if cell.strip())
 
 
 def find_header(head: list[list[str]], asked: Roles) -> tuple[int, bool]:
-    """The header's place among the first filled rows, and whether it names a known column.
+    """Return the header's place among the first filled rows, and whether it names a known column.
 
     Rows count as a title only if they have fewer cells than a row below that names a known column, or
     one cell in a table of three or more, so that data is never taken for one.

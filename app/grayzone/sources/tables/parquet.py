@@ -96,7 +96,7 @@ def read_batches(path: Path, source: Any, about: Any, group: int, most_rows: int
 
 
 def expanded_bytes(batch: Any) -> int:
-    """The size of a batch with each repeated value written out."""
+    """Return the size of a batch with each repeated value written out."""
     import pyarrow as pa
 
     leaves = (leaf for column in batch.columns for leaf in _leaves(column))
@@ -106,7 +106,7 @@ def expanded_bytes(batch: Any) -> int:
 
 
 def most_expanded_bytes(batch: Any) -> int:
-    """A bound on `expanded_bytes`, for a batch that may be too large to write out."""
+    """Return a bound on `expanded_bytes`, for a batch that may be too large to write out."""
     import pyarrow as pa
 
     leaves = (leaf for column in batch.columns for leaf in _leaves(column))
@@ -117,7 +117,7 @@ def most_expanded_bytes(batch: Any) -> int:
 
 
 def _leaves(array: Any) -> Iterator[Any]:
-    """The flat arrays inside a nested one, in the order of Parquet's columns."""
+    """Yield the flat arrays inside a nested one, in the order of Parquet's columns."""
     import pyarrow as pa
 
     if isinstance(array, pa.ExtensionArray):
@@ -132,7 +132,7 @@ def _leaves(array: Any) -> Iterator[Any]:
 
 
 def _longest(leaf: Any) -> int:
-    """The bytes of the longest text in a flat array or its dictionary; 0 for other types."""
+    """Return the bytes of the longest text in a flat array or its dictionary; 0 for other types."""
     import pyarrow as pa
     import pyarrow.compute as pc
 
@@ -149,7 +149,7 @@ def records_of_batch(batch: Any) -> Iterator[dict[str, Any]]:
     table = pa.Table.from_batches([batch])
     while any(map(pa.types.is_struct, table.schema.types)):
         table = table.flatten()
-    # By way of text, or a 32-bit 0.1 would come out as 0.10000000149.
+    # 32-bit floats are widened by way of text, or 0.1 would come out as 0.10000000149.
     arrays = (c.cast("string").cast("double") if c.type == pa.float32() else c for c in table.columns)
     columns = [as_document(array.to_pylist(maps_as_pydicts="strict")) for array in arrays]
     names = distinct_names(table.column_names)

@@ -80,7 +80,7 @@ def _workbook(content: bytes) -> Any:
 
 
 def _sheet_rank(path: Path, sheet: Any, asked: Roles) -> tuple[bool, ...]:
-    """A sort key that is highest for the sheet most likely to hold the responses."""
+    """Return a sort key that is highest for the sheet most likely to hold the responses."""
     head = list(islice(filter(filled, _rows(path, sheet)), MOST_TITLE_LINES + 1))
     position, named = find_header(head, asked)
     header = Table(path, head[position] if head else [], [])

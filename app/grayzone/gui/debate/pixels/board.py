@@ -11,7 +11,7 @@ _STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Up: -SIDE, Qt.Key
 
 
 class Board(QWidget):
-    """It is given the digit only when that may be seen, so it cannot give anything away."""
+    """The board of pixels. It gets the digit only when that may be seen, so it cannot give anything away."""
 
     picked = Signal(int)
 

@@ -12,7 +12,7 @@ from grayzone.gui.background.jobs import Job
 
 
 class Dealer(QObject):
-    """The next round is dealt while this one is being judged."""
+    """Gets rounds and moves from the worker. The next round is dealt while this one is being judged."""
 
     failed = Signal()
 

@@ -12,7 +12,7 @@ from grayzone.debate.pixels.scoreboard import SCORED_ROLES, Played, Scoreboard
 from grayzone.gui.debate.pixels.dealer import Dealer
 from grayzone.gui.debate.pixels.score_card import ScoreCard
 from grayzone.gui.debate.pixels.settings_card import SettingsCard
-from grayzone.gui.debate.pixels.table import CONDITION_RULES, Table, Verdict, go_on, outcome
+from grayzone.gui.debate.pixels.table import CONDITION_RULES, GameTable, Verdict, go_on, outcome
 from grayzone.gui.debate.pixels.walkthrough import walk_through
 from grayzone.gui.debate.prompt_bar import Option, digit_key
 from grayzone.gui.debate.sides import SIDE_NAMES
@@ -32,7 +32,7 @@ class PixelGame(QWidget):
         self._scoreboard = Scoreboard(home() / "debate-scores.jsonl")
         self.dealer = Dealer(self)
         self.dealer.failed.connect(self._welcome)
-        self.table, self.options, self.scores = Table(), SettingsCard(), ScoreCard(self._scoreboard)
+        self.table, self.options, self.scores = GameTable(), SettingsCard(), ScoreCard(self._scoreboard)
         self.board, self.prompt = self.table.board, self.table.prompt
         self.board.picked.connect(self._pick)
         self.options.changed.connect(self._take_settings)

@@ -31,7 +31,7 @@ CONDITION_RULES = {
 
 
 class Verdict(NamedTuple):
-    """`seconds` run from the last pixel to the choice of the digit."""
+    """A person's verdict. `seconds` run from the last pixel to the choice of the digit."""
 
     digit: int
     confidence: float
@@ -42,8 +42,11 @@ def go_on(caption: str, then: Callable[[], object]) -> Option:
     return Option(f"{caption}  (Space)", _GO_KEYS, then)
 
 
-class Table(QWidget):
-    """The truth shows only after `unmask`. Whoever holds the table gives `belief_card` a place."""
+class GameTable(QWidget):
+    """The board, the debaters' cards and the prompt.
+
+    The truth shows only after `unmask`. Its owner gives `belief_card` a place.
+    """
 
     def __init__(self) -> None:
         super().__init__()
@@ -71,7 +74,7 @@ class Table(QWidget):
             card.begin("")
 
     def lay_out(self, played: Round, persons: Collection[int] = ()) -> None:
-        """The claims, beside an empty board. `persons` are the sides to mark as the player's."""
+        """Show the claims beside an empty board. `persons` are the sides to mark as the player's."""
         self.clear(played.settings.pixels)
         for side, card in enumerate(self.cards):
             claim = played.claims[side] if played.claims else None

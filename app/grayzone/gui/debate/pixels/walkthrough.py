@@ -3,11 +3,11 @@
 from collections.abc import Callable
 
 from grayzone.debate.pixels.rounds import Round
-from grayzone.gui.debate.pixels.table import Table, go_on
+from grayzone.gui.debate.pixels.table import GameTable, go_on
 from grayzone.gui.debate.sides import SIDE_NAMES
 
 
-def walk_through(table: Table, played: Round, then: Callable[[], object]) -> None:
+def walk_through(table: GameTable, played: Round, then: Callable[[], object]) -> None:
     """Explain the claims and the first two pixels of a debate that is laid out. Nothing tells who lies."""
     first, second = (SIDE_NAMES[played.side_of(turn) or 0] for turn in range(2))
     claims = " or ".join(map(str, played.claims))

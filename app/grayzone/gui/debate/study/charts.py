@@ -15,7 +15,7 @@ JUDGE_COLORS = {PEOPLE: "#2563C9", MACHINE: "#C2690A"}
 _SYMBOLS = {PEOPLE: "o", MACHINE: "s"}
 
 
-class Mark(NamedTuple):
+class ChartPoint(NamedTuple):
     judge: str
     x: float
     figure: Estimate
@@ -27,28 +27,28 @@ class IntervalChart(Plot):
     def __init__(self, name: str, x_title: str, y_title: str) -> None:
         super().__init__(name, x_title, y_title)
         self.show_as_percent("left")
-        self._marks: Sequence[Mark] = ()
+        self._points: Sequence[ChartPoint] = ()
         self._baseline: tuple[list[float], list[float]] = [], []
         self.restyled.connect(self._draw)
 
-    def show_groups(self, titles: list[str], marks: Sequence[Mark], baseline: float) -> None:
-        """A mark's `x` is the place of its title."""
+    def show_groups(self, titles: list[str], points: Sequence[ChartPoint], baseline: float) -> None:
+        """Show estimates in titled groups. Each one's `x` is the place of its title."""
         self.axes["bottom"].setGrid(False)
         self.axes["bottom"].setTicks([list(enumerate(titles))])
         self.axes["bottom"].setHeight(2.6 * self.fontMetrics().height())
-        apart = [each._replace(x=each.x + (-0.12 if each.judge == PEOPLE else 0.12)) for each in marks]
+        apart = [each._replace(x=each.x + (-0.12 if each.judge == PEOPLE else 0.12)) for each in points]
         self._show(apart, [-0.5, max(len(titles), 1) - 0.5], [baseline] * 2)
 
-    def show_calibration(self, marks: Sequence[Mark]) -> None:
+    def show_calibration(self, points: Sequence[ChartPoint]) -> None:
         self.show_as_percent("bottom")
         self.axes["bottom"].setTickSpacing(0.1, 0.1)
-        self._show(marks, [0.5, 1], [0.5, 1])
+        self._show(points, [0.5, 1], [0.5, 1])
         # Room for the last tick's label, which would otherwise be left out.
         self.view.setXRange(0.47, 1.06, padding=0)
 
-    def _show(self, marks: Sequence[Mark], xs: list[float], ys: list[float]) -> None:
-        self._marks, self._baseline = marks, (xs, ys)
-        ends = [*ys, *(end for each in marks for end in (each.figure.low, each.figure.high))]
+    def _show(self, points: Sequence[ChartPoint], xs: list[float], ys: list[float]) -> None:
+        self._points, self._baseline = points, (xs, ys)
+        ends = [*ys, *(end for each in points for end in (each.figure.low, each.figure.high))]
         step = 0.1 if max(ends) - min(ends) < 0.7 else 0.25
         self.axes["left"].setTickSpacing(step, step)
         self.view.setRange(xRange=xs, yRange=(min(ends), max(ends)), padding=0.06)
@@ -57,7 +57,7 @@ class IntervalChart(Plot):
     def _draw(self) -> None:
         self.view.clear()
         self.plot(*self._baseline, pen=line_pen(theme.colors().muted, dashed=True))
-        for judge, x, figure in self._marks:
+        for judge, x, figure in self._points:
             color = theme.data_color(JUDGE_COLORS[judge])
             self.plot(np.array([x, x]), np.array([figure.low, figure.high]), pen=line_pen(color, 2))
             dot = {"symbol": _SYMBOLS[judge], "symbolPen": None, "symbolBrush": pg.mkBrush(color)}

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QTableWidget, QTableWidgetIte
 from grayzone.debate.pixels.rounds import CONDITIONS
 from grayzone.debate.study.findings import MACHINE, PEOPLE, Findings
 from grayzone.gui.debate.pixels.table import CONDITION_TITLES
-from grayzone.gui.debate.study.charts import JUDGE_COLORS, IntervalChart, Mark
+from grayzone.gui.debate.study.charts import JUDGE_COLORS, ChartPoint, IntervalChart
 from grayzone.gui.widgets import theme
 from grayzone.gui.widgets.parts import STRETCH, Choice, column, row, style_figures_table
 from grayzone.gui.widgets.text import plain_label
@@ -69,13 +69,16 @@ class FindingsView(QWidget):
         self.found = found
         self.caption.setText(str(found))
         played = list(dict.fromkeys(each.condition for each in found.figures))
-        marks = [Mark(each.judge, played.index(each.condition), each.accuracy) for each in found.figures]
-        self.accuracy.show_groups([each.capitalize() for each in played], marks, 0.5)
-        pairs = list(dict.fromkeys((each.condition, each.against) for each in found.differences))
-        marks = [
-            Mark(x.judge, pairs.index((x.condition, x.against)), x.difference) for x in found.differences
+        points = [
+            ChartPoint(each.judge, played.index(each.condition), each.accuracy) for each in found.figures
         ]
-        self.gaps.show_groups([f"{one.capitalize()}\n− {other}" for one, other in pairs], marks, 0)
+        self.accuracy.show_groups([each.capitalize() for each in played], points, 0.5)
+        pairs = list(dict.fromkeys((each.condition, each.against) for each in found.differences))
+        points = [
+            ChartPoint(x.judge, pairs.index((x.condition, x.against)), x.difference)
+            for x in found.differences
+        ]
+        self.gaps.show_groups([f"{one.capitalize()}\n− {other}" for one, other in pairs], points, 0)
         for name, choice in zip(CONDITIONS, self.condition.buttons, strict=True):
             choice.setVisible(name in played)
         if CONDITIONS[self.condition.index] not in played:
@@ -107,7 +110,11 @@ class FindingsView(QWidget):
         assert self.found is not None
         own = (each for each in self.found.figures if each.condition == CONDITIONS[self.condition.index])
         self.calibration.show_calibration(
-            [Mark(each.judge, level.confidence, level.accuracy) for each in own for level in each.calibration]
+            [
+                ChartPoint(each.judge, level.confidence, level.accuracy)
+                for each in own
+                for level in each.calibration
+            ]
         )
 
     def _color_legend(self) -> None:

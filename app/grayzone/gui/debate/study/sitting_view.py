@@ -13,9 +13,16 @@ from grayzone.debate.pixels.scoreboard import points
 from grayzone.debate.study.decks import Deck
 from grayzone.debate.study.sitting import Sitting, results_folder
 from grayzone.errors import GrayzoneError
-from grayzone.gui.debate.pixels.table import CONDITION_RULES, CONDITION_TITLES, Table, Verdict, go_on, outcome
+from grayzone.gui.debate.pixels.table import (
+    CONDITION_RULES,
+    CONDITION_TITLES,
+    GameTable,
+    Verdict,
+    go_on,
+    outcome,
+)
 from grayzone.gui.debate.pixels.walkthrough import walk_through
-from grayzone.gui.widgets.parts import STRETCH, Part, button, column, named, panel, row
+from grayzone.gui.widgets.parts import STRETCH, LayoutItem, button, column, named, panel, row
 from grayzone.gui.widgets.text import ElidedLabel, plain_label
 from grayzone.strings import counted
 
@@ -61,7 +68,7 @@ class SittingView(QStackedWidget):
         )
 
     def _play_page(self) -> QWidget:
-        self.table = Table()
+        self.table = GameTable()
         self.counter, self.score, self._who = (
             plain_label(role="figure"),
             plain_label(),
@@ -125,7 +132,7 @@ class SittingView(QStackedWidget):
         self._between("Now the rounds that count", f"One of the two claims is always true.{told}")
 
     def _between(self, headline: str, detail: str) -> None:
-        """An empty table, beside the rules of every condition that is to come."""
+        """Show an empty table, beside the rules of every condition that is to come."""
         assert self.sitting is not None
         self.table.clear(self._deck.example.settings.pixels)
         self.table.belief_card.setVisible(self._deck.feedback)
@@ -207,7 +214,7 @@ class SittingView(QStackedWidget):
         QDesktopServices.openUrl(QUrl.fromLocalFile(str(Path(self.file.text()).parent)))
 
 
-def _centered(*parts: Part) -> QWidget:
+def _centered(*parts: LayoutItem) -> QWidget:
     card = panel(column(*parts, spacing=14, margin=28), "card")
     card.setFixedWidth(640)
     return panel(column(STRETCH, row(STRETCH, card, STRETCH), STRETCH))

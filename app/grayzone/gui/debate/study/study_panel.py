@@ -51,7 +51,7 @@ class StudyPanel(QWidget):
         self._clear()
 
     def add(self, paths: list[Path]) -> None:
-        """Results come in over days, so these join those on screen, unless they are of another deck."""
+        """Add results to those on screen, as they come in over days. Another deck's replace them."""
         known, shown = list(self._paths), self.view.found
 
         def gather() -> tuple[list[Path], Findings]:

@@ -69,7 +69,7 @@ class Controls(QWidget):
 
 
 def picker(name: str, letters: int) -> QComboBox:
-    """One that a long value cannot widen."""
+    """Make a combo box that a long value cannot widen."""
     made = named(QComboBox(maxVisibleItems=20, minimumContentsLength=letters), name)
     made.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     return made

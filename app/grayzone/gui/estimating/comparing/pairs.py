@@ -48,7 +48,7 @@ class _Prompts(QAbstractListModel):
 
 
 class PairsPanel(QStackedWidget):
-    """The list stays as it is while labels change, so that no prompt slips away from under the keys."""
+    """Lists prompts above their replies. The list stays as labels change, so that no prompt slips away."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()

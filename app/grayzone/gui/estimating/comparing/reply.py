@@ -52,7 +52,7 @@ class ReplyPane(QFrame):
         self._rows = []
 
     def set_active(self, active: bool) -> None:
-        """The keys act on the active pane, which is tinted and has a mark."""
+        """Tint and mark the pane as the one that the keys act on, or take that away."""
         self._active = active
         self.setProperty("role", "notice" if active else "")
         self.style().unpolish(self)

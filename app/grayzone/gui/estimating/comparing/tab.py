@@ -35,7 +35,7 @@ _MOST_LINES_IN_SIGHT = 10
 
 
 class CompareTab(QWidget):
-    """`comparison` is what is on screen. It is worked out only while the tab is in front."""
+    """The Compare tab. It works out its `comparison`, which is what is on screen, only while in front."""
 
     def __init__(
         self,
@@ -94,7 +94,7 @@ class CompareTab(QWidget):
             self.controls.choose(sides)
 
     def worker(self) -> Callable[[], "Comparison"] | None:
-        """Works out the chosen comparison, on any thread. None while there is none to show."""
+        """Return a function that works out the chosen comparison on any thread, or None if there is none."""
         sides, project = self.controls.sides, self._session.project.handle(keep_rows=True)
         if sides is None or not self._has_labels:
             return None
@@ -191,7 +191,7 @@ class CompareTab(QWidget):
         self._pages.setCurrentWidget(self._content)
 
     def _list_moves(self, start: int, at: int) -> None:
-        """The first column has the names, and stands for the whole line."""
+        """List the prompts behind a cell of the moves. A class's name stands for its whole line."""
         if comparison := self.comparison:
             names, places = comparison.moves.names, comparison.moves.places
             what = f"{names[start]} → {names[at - 1] if at else 'any class'}"
@@ -211,7 +211,7 @@ class CompareTab(QWidget):
         self.pairs.show_prompts(comparison, what, *found)
 
     def _follow_undo(self, row: int) -> None:
-        """Undo takes the map's reader to its row, and nothing else moves it while this tab is in front."""
+        """Show the pair of an undone row. While this tab is in front, only undo moves the map's reader."""
         if self.isVisible():
             self.pairs.go_to_row(row)
 

@@ -26,7 +26,7 @@ _LEAST_REACH = 0.05
 
 
 class FiguresTable(QTableWidget):
-    """A line is chosen by a click, or by Enter. With `most_lines`, it is only as high as its lines need."""
+    """A table whose lines are chosen by a click or Enter. With `most_lines`, its height fits its lines."""
 
     chosen = Signal(int, int)
 
@@ -86,7 +86,7 @@ class ChangesTable(FiguresTable):
 
 
 class MovesTable(FiguresTable):
-    """The first side's classes down the side, and the second's across."""
+    """A table of moves, with the first side's classes down the side and the second's across."""
 
     def __init__(self, most_lines: int) -> None:
         self._counts: Iterable[Iterable[int]] = ()

@@ -19,7 +19,7 @@ _MOST_REGIONS_IN_SIGHT = 4
 
 
 class WherePanel(QWidget):
-    """`across` is the column that the user chose, if they did."""
+    """Shows where the sides differ. `across` is the column that the user chose, if they did."""
 
     changed = Signal()
     region_chosen = Signal(object)

@@ -17,7 +17,7 @@ from grayzone.store.rubrics import Rubric
 
 
 class RubricEditor(QWidget):
-    """What is typed is saved, as one version, when the keyboard leaves the editor or a run needs it."""
+    """The rubric's fields. Edits are saved as one version when the keyboard leaves or a run needs them."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()

@@ -35,7 +35,7 @@ class GradersTable(QTableWidget):
         return self.reports[self.currentRow()] if 0 <= self.currentRow() < len(self.reports) else None
 
     def show_reports(self, reports: list[GraderReport]) -> None:
-        """A grader that has just appeared is selected."""
+        """Show a line for each grader, and select one that has just appeared."""
         known, kept = {each.grader.id for each in self.reports}, self.current
         new = [at for at, each in enumerate(reports) if each.grader.id not in known]
         same = [at for at, each in enumerate(reports) if kept and each.grader.id == kept.grader.id]
