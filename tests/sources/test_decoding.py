@@ -1,3 +1,5 @@
+import gzip
+
 import pytest
 
 from grayzone import GrayzoneError, Project
@@ -7,8 +9,37 @@ from grayzone.sources.read import read_tables
 ONE_BAD_BYTE = "response\ncafé\nnaïve ".encode() + b"\xff\n"
 
 
-def test_the_remark_on_bad_bytes_points_to_the_option(read):
-    assert "--encoding utf-8" in read(ONE_BAD_BYTE).remarks[0]
+TEXTS = ["café", "can’t", "对不起", "Привет", "नमस्ते", "ก็ได้", "😀", "Zażółć gęślą", "Teşekkür", "مرحبا"]
+SHAPES = {
+    "a.csv": "id,response\n1,{0}\n2@,{0}\n",
+    "a.json": '[\n{{"response": "{0}"}},\n{{"id": "@", "response": "{0}"}}]',
+    "a.jsonl.gz": '\n{{"response": "{0}"}}\n{{"id": "@", "response": "{0}"}}',
+}
+
+
+@pytest.mark.parametrize("name", SHAPES)
+@pytest.mark.parametrize("bad", [b"\xff", b"\xe9", b"\x81", b"\xe2\x80"])
+def test_a_bad_byte_is_refused_by_its_line_and_the_advice_reads_the_rest(tmp_path, name, bad):
+    for text in TEXTS:
+        content = SHAPES[name].format(text).encode().replace(b"@", bad)
+        (path := tmp_path / name).write_bytes(gzip.compress(content) if name.endswith(".gz") else content)
+        with pytest.raises(GrayzoneError, match=r"Line 3 of .*--encoding utf-8 reads the rest"):
+            read_tables([path])
+        (table,) = read_tables([path], encoding="utf-8")
+        assert [row[table.columns.index("response")] for row in table.rows] == [text, text]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_file_cut_within_a_character_is_refused(read, encoding):
+    with pytest.raises(GrayzoneError, match=r"Line 3 of .* cut off"):
+        read("response\nDésolé\n对不起".encode(encoding)[:-1])
+
+
+@pytest.mark.parametrize(
+    "text", ["„Spaß“", "CAFÉ’S café", "«\xa0café\xa0»", "NÃO SÃO", "5°±2° ½ €", "voilà…"]
+)
+def test_windows_1252_is_read_even_where_some_bytes_could_be_utf_8(read, text):
+    assert read(f"response\n{text}\n".encode("windows-1252")).rows == [[text]]
 
 
 def test_a_named_encoding_replaces_only_the_bad_byte(tmp_path):

@@ -1,10 +1,13 @@
 """Turning a file's bytes into text."""
 
+import re
 from pathlib import Path
 
 from grayzone.errors import GrayzoneError
 from grayzone.sources.memory import check_memory
 from grayzone.strings import counted
+
+_BEYOND_ASCII = re.compile(r"[^\0-\x7f]+")
 
 
 class NotTextError(GrayzoneError):
@@ -12,11 +15,11 @@ class NotTextError(GrayzoneError):
 
 
 def decode(path: Path, content: bytes, encoding: str | None) -> tuple[str, list[str]]:
-    """The text, and remarks on it. A named `encoding` holds whatever the bytes are."""
+    """Return the text, and remarks on it. A named `encoding` holds whatever the bytes are."""
     # One emoji makes Python keep the whole text at four bytes a character. The cells are one more copy.
     width = 1 if content.isascii() else 4 if b"\xf0" in content else 2
     check_memory(path, (width + 1) * len(content))
-    text, remarks = _as_named(path, content, encoding) if encoding else _as_found(content)
+    text, remarks = _as_named(path, content, encoding) if encoding else _as_found(path, content)
     if "\0" in text[:8]:
         raise NotTextError(
             f"{path} is not {f'{encoding} text' if encoding else 'text'}, or is UTF-16 with no byte-order "
@@ -25,17 +28,37 @@ def decode(path: Path, content: bytes, encoding: str | None) -> tuple[str, list[
     return text, remarks
 
 
-def _as_found(content: bytes) -> tuple[str, list[str]]:
+def _as_found(path: Path, content: bytes) -> tuple[str, list[str]]:
     from bs4.dammit import UnicodeDammit  # Reopening a project need not wait for it.
 
     # Unlike statistical detectors, this never takes valid UTF-8 for something else.
     decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
-    remark = (
-        f"Read as {decoded.original_encoding}, since it is not valid UTF-8. If letters look wrong, "
+    text, found = decoded.unicode_markup or "", decoded.original_encoding
+    expected = decoded.detector.sniffed_encoding or "utf-8"
+    if not text or (found == expected and not decoded.contains_replacement_characters):
+        return text, []
+    # Past the two that it was given, the library guesses.
+    if found != "windows-1252" or decoded.detector.sniffed_encoding or _is_garbled(text):
+        before = content.decode(expected, "replace").partition("\ufffd")[0]
+        line = 1 + before.count("\n")
+        raise NotTextError(
+            f"Line {line} of {path} has bytes that are not {expected.upper()}, so the file is damaged, cut "
+            "off or in another encoding. Mend it, or choose its encoding in the preview or with --encoding: "
+            f"--encoding {expected} reads the rest, and puts \ufffd for those bytes."
+        )
+    return text, [
+        f"Read as {found}, since it is not valid UTF-8. If letters look wrong, "
         "choose the encoding in the preview or with --encoding, such as --encoding utf-8."
-    )
-    is_unicode = decoded.original_encoding in (None, "utf-8", "utf-16le", "utf-16be")
-    return decoded.unicode_markup or "", [] if is_unicode else [remark]
+    ]
+
+
+def _is_garbled(text: str) -> bool:
+    """Return whether a text shows UTF-8 that was read as Windows-1252, as "cafÃ©" does."""
+    from ftfy.badness import is_bad
+
+    # Asking about the whole text would take a second for every 8 MB.
+    places = {text[max(0, run.start() - 3) : run.end() + 3] for run in _BEYOND_ASCII.finditer(text)}
+    return any(map(is_bad, places))
 
 
 def _as_named(path: Path, content: bytes, encoding: str) -> tuple[str, list[str]]:

@@ -41,7 +41,7 @@ def check_shape(path: Path, rows: int, columns: int) -> None:
 
 
 def table_bytes(rows: int, columns: int) -> int:
-    """About how much memory importing a table takes, beside its text."""
+    """Return about how much memory importing a table takes, beside its text."""
     return rows * (_BYTES_PER_ROW + columns * _BYTES_PER_CELL)
 
 

@@ -89,7 +89,7 @@ def _check_for_cut_rows(path: Path, rows: list[list[str]], short: dict[int, int]
 
 
 def _records(path: Path, text: str, delimiter: str, spaced: bool) -> Iterator[tuple[int, list[str]]]:
-    """Each record with the line on which it starts."""
+    """Yield each record with the line on which it starts."""
     # `StringIO` would copy the whole file at four bytes a character.
     lines = (match[0] for match in _LINE.finditer(text))
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=spaced, strict=True)
@@ -106,7 +106,7 @@ def _records(path: Path, text: str, delimiter: str, spaced: bool) -> Iterator[tu
 
 
 def _find_header(text: str, asked: Roles) -> tuple[str, int, bool]:
-    """The delimiter, the lines of title above the header, and whether a space follows each delimiter.
+    """Return the delimiter, the lines of title above the header, and whether a space follows each delimiter.
 
     `csv.Sniffer` is misled by prose in cells.
     """

@@ -44,7 +44,7 @@ def parse_documents(path: Path, text: str) -> Iterator[Any]:
 
 
 def parse_cell(cell: str) -> Any:
-    """The value of JSON text, or None for any other."""
+    """Return the value of JSON text, or None for any other."""
     try:
         return _DECODER.decode(cell)
     except ValueError:
@@ -77,7 +77,7 @@ def table_of_records(path: Path, records: Iterable[Any], remarks: Iterable[str] 
 
 
 def expanded_size(value: Any, sizes: dict[int, int]) -> int:
-    """About how many characters `value` has once written out. `sizes` remembers objects that recur."""
+    """Return about how many characters `value` has when written. `sizes` remembers objects that recur."""
     if not isinstance(value, list | dict):
         return 1 + (len(value) if isinstance(value, str) else 0)
     if id(value) not in sizes:

@@ -70,7 +70,7 @@ def _table_of_series(path: Path, documents: list[Any], remarks: list[str]) -> Ta
 
 
 def _mixed_fields(documents: list[Any]) -> list[str]:
-    """The fields with a role that are an object in some records, and text or a list in others."""
+    """Return the fields with a role that are an object in some records, and text or a list in others."""
     records = [each for each in documents if isinstance(each, dict)]
     objects = {key for each in records for key, value in each.items() if isinstance(value, dict)}
     return [
@@ -82,7 +82,7 @@ def _mixed_fields(documents: list[Any]) -> list[str]:
 
 
 def _whole(record: Any, mixed: list[str]) -> Any:
-    """An object is spread over columns, which would leave its cell in a mixed field's own column empty."""
+    """Return a record whose mixed fields also hold their objects as text, or those cells would be empty."""
     if not mixed or not isinstance(record, dict):
         return record
     fields = []
@@ -95,7 +95,7 @@ def _whole(record: Any, mixed: list[str]) -> Any:
 
 
 def _unwrap(path: Path, document: Any, asked: Roles, remarks: list[str]) -> list[Any]:
-    """The records of a lone document: a list, columns, an object around one list, or one record."""
+    """Return the records of a lone document: a list, columns, an object around one list, or one record."""
     if isinstance(document, list):
         return document
     if isinstance(document, dict):
@@ -115,7 +115,7 @@ def _is_record(document: dict[str, Any], asked: Roles) -> bool:
 
 
 def _rows_within(path: Path, document: dict[str, Any], remarks: list[str]) -> list[Any]:
-    """The records that an object is only a wrapper for: its one list, or the one that has responses."""
+    """Return the records that an object only wraps: its one list, or the one that has responses."""
     lists = dict(_lists_in(document, ""))
     outer = [name for name in lists if name in document]
     if len(outer) == 1 and not is_conversation(lists[outer[0]]):
@@ -145,7 +145,7 @@ def _lists_in(document: dict[str, Any], prefix: str) -> Iterator[tuple[str, list
 
 
 def _is_keyed(path: Path, document: dict[str, Any]) -> bool:
-    """Whether an object holds like records under their ids."""
+    """Return whether an object holds like records under their ids."""
     records = list(document.values())
     if len(records) < 2 or any(names_a_role(key, Roles()) for key in document):
         return False
@@ -159,13 +159,13 @@ def _has_responses(path: Path, records: list[Any]) -> bool:
 
 
 def _named_response(table: Table) -> str | None:
-    """The response column, unless it is so only for being the only one."""
+    """Return the response column, unless it is so only for being the only one."""
     name = guess_roles(table, Roles()).response
     return name if name and names_a_role(name.rpartition(".")[2], Roles()) else None
 
 
 def _as_columns(document: dict[str, Any], asked: Roles) -> dict[str, list[Any]]:
-    """The cells of each column, where a table was saved as lists or, as pandas does, by row number."""
+    """Return the cells of each column, where a table was saved as lists or, as pandas does, by row number."""
     values = list(document.values())
     if all(isinstance(v, dict) and v.keys() == values[0].keys() and all(map(str.isdigit, v)) for v in values):
         columns = {name: [cells[row] for row in values[0]] for name, cells in document.items()}
