@@ -2,6 +2,7 @@ import json
 from dataclasses import asdict, replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from grayzone.debate.pixels.dealing import deal, play_on
@@ -30,16 +31,21 @@ def test_the_claims_say_nothing_of_who_lies():
     assert (np.abs(true - false) < 3 * np.sqrt(true + false)).all()
 
 
-def test_release_1s_rounds_are_kept_apart(tmp_path):
-    board, played = Scoreboard(tmp_path / "scores.jsonl"), dealt()
-    old = asdict(Played.of(played, played.digit, 0.95))
-    del old["fair_deal"]
-    board.path.write_text(f"\n{json.dumps(old)}")
-    board.add(Played.of(played, played.lie, 0.6))
+def test_release_1s_rounds_are_moved_aside_once_and_still_exported(tmp_path):
+    path, played = tmp_path / "scores.jsonl", dealt()
+    first = asdict(Played.of(played, played.digit, 0.95))
+    second = asdict(Played.of(played, played.lie, 0.8)) | {"fair_deal": True}
+    path.write_text(f'\n{json.dumps(first)}\n{{"cut\n{json.dumps(second)}')
+    Scoreboard(path).add(Played.of(played, played.lie, 0.6))
+    board = Scoreboard(path)
     standing = board.standing(JUDGING)
-    assert (standing.rounds, standing.wins, [each.won for each in standing.earlier]) == (1, 0, [True])
+    assert (standing.rounds, standing.wins) == (2, 0)
+    assert json.loads((tmp_path / "scores-unfair.jsonl").read_text()) == first
     board.export(tmp_path / "scores.csv")
-    assert (tmp_path / "scores.csv").read_text().split()[0].endswith("machine_right,points,fair_deal")
+    exported = pd.read_csv(tmp_path / "scores.csv")
+    assert list(exported)[-3:] == ["machine_right", "points", "fair_deal"]
+    assert exported.confidence.tolist() == [0.95, 0.8, 0.6]
+    assert exported.fair_deal.tolist() == [False, True, True]
 
 
 def test_a_control_round_has_the_same_claims_and_other_pixels():

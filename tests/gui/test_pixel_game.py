@@ -75,12 +75,12 @@ def test_two_people_debate_before_the_machine_or_a_third(app, game):
     assert not (home() / "debate-scores.jsonl").exists()
 
 
-def test_rounds_of_release_1_are_shown_apart(app):
+def test_rounds_of_release_1_count_in_no_figure(app):
     home().mkdir(parents=True, exist_ok=True)
     (home() / "debate-scores.jsonl").write_text(RELEASE_1_SCORES)
     scores = PixelGame().scores
     assert scores.total.text() == "0 points"
-    assert scores.earlier.text().endswith("1 of 1 round won, 84 points.")
+    assert (home() / "debate-scores-unfair.jsonl").read_text() == RELEASE_1_SCORES.strip()
 
 
 def test_a_judge_sees_only_pixels_until_the_verdict(app, game, save_as):

@@ -71,10 +71,10 @@ def test_no_word_of_a_long_text_is_left_out(gap):
     assert held >= set(words)
 
 
-def test_a_map_of_last_replies_stands_in_until_the_runs_have_theirs(tmp_path):
+def test_a_map_of_last_replies_is_not_shown_for_runs(tmp_path):
     with Project.create(tmp_path / "p.grayzone", pd.DataFrame([single("a")])) as project:
         project.maps.store_map("behavior", np.array([[3.0, 4.0]]))
         project.add_files(pd.DataFrame([run(0), run(1)]))
         shown = project.maps.behavior_map()
         assert shown.provisional
-        assert shown.xy.tolist() == [[3, 4]] * 3
+        assert len(np.unique(shown.xy, axis=0)) == 3

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
@@ -35,9 +35,9 @@ Neighbors: TypeAlias = list[tuple[int, float]]
 
 @dataclass(frozen=True, eq=False)
 class Map:
-    """`xy` is (n_points, 2). A provisional map is a quick projection that stands in for UMAP.
+    """A layout with its regions. A provisional one is a quick projection that stands in for UMAP.
 
-    `region_of_point` indexes `regions`, and is -1 where the map has none, as a provisional or tiny one.
+    `xy` is (n_points, 2). `region_of_point` indexes `regions`, and is -1 on a provisional or tiny map.
     Smaller regions within those follow them in `regions`, only to be named on the map.
     """
 
@@ -84,16 +84,16 @@ class Maps:
         return self.features().behavior()
 
     def topic_vectors(self) -> Floats | None:
-        """The embeddings, if they have been computed."""
+        """Return the embeddings, if they have been computed."""
         return self.topic()[1]
 
     def topic_source(self) -> str:
-        """The recipe that `topic` would give, without reading the embeddings."""
+        """Return the recipe that `topic` would give, without reading the embeddings."""
         recipe = self._recipe(TOPIC)
         return recipe if self._cache.is_whole("embeddings", recipe, self._count(recipe)) else ""
 
     def topic(self) -> tuple[str, Floats | None]:
-        """The embeddings with their recipe, which is "" while there are none."""
+        """Return the embeddings with their recipe, which is "" while there are none."""
         recipe = self._recipe(TOPIC)
         if self._topic[1] is None or self._topic[0] != recipe:
             stored = self._cache.load_whole("embeddings", recipe, self._count(recipe))
@@ -106,7 +106,7 @@ class Maps:
         return self.behavior_vectors() if view == BEHAVIOR else self.topic_vectors()
 
     def nearest(self, view: str, row: int, labeled: Bools) -> tuple[Neighbors, Neighbors]:
-        """The rows most like `row`: of all other texts, and of the other rows that are `labeled`.
+        """Return the rows most like `row`: of all other texts, and of the other rows that are `labeled`.
 
         Likeness goes by the view's vectors, or by behavior while it has none.
         """
@@ -121,7 +121,7 @@ class Maps:
         return self._stored_map(view, self._recipe(view))
 
     def behavior_map(self) -> Map:
-        """The finished behavior map, or else a provisional one."""
+        """Return the finished behavior map, or else a provisional one."""
         return self.finished_map(BEHAVIOR) or self._provisional_map
 
     def compute(self, view: str, progress: Progress, *, model: str | None, download: bool) -> None:
@@ -154,7 +154,7 @@ class Maps:
             self._cache.store(f"{view} map", recipe, xy)
 
     def store_embeddings(self, recipe: str, vectors: Floats, start: int = 0) -> None:
-        """A model's bare name is the recipe of vectors that it made from the texts verbatim."""
+        """Store vectors. A model's bare name is the recipe of those that it made from the texts verbatim."""
         self._cache.store("embeddings", recipe, vectors.astype(np.float16), start)
 
     def embed(self, name: str, start_embedder: Callable[[bool], Embedder], progress: Progress) -> None:
@@ -178,9 +178,6 @@ class Maps:
     def _provisional_map(self) -> Map:
         from grayzone.maps.layout import principal_layout
 
-        # An older project of runs has a map of their last replies.
-        if earlier := self._stored_map(BEHAVIOR, _behavior_recipe(of_runs=False)):
-            return replace(earlier, provisional=True)
         xy = principal_layout(self.behavior_vectors())
         return Map(xy, [], np.full(len(xy), -1), provisional=True)
 
@@ -190,7 +187,7 @@ class Maps:
         return _behavior_recipe(of_runs=self._responses.has_turns)
 
     def _topic_recipe(self, name: str) -> str:
-        """A project that has verbatim vectors, as release 1 made them, keeps its map and goes on that way."""
+        """Return a model's recipe. Verbatim vectors, as the demos have, are only joined by their like."""
         return (
             name
             if name in self._cache.recipes("embeddings")
@@ -198,7 +195,7 @@ class Maps:
         )
 
     def _count(self, recipe: str) -> int:
-        """What goes by the responses alone is stored for each text, and not for each point."""
+        """Return an array's length. What goes by the responses alone is stored by text, and not by point."""
         is_by_point = recipe == _behavior_recipe(of_runs=True)
         return len(self._responses.texts if is_by_point else self._responses.distinct_texts)
 

@@ -17,7 +17,7 @@ class Debates(Part):
         return self._question.debates.latest(row)
 
     def motion(self, row_labels: RowLabels, row: int, sides: list[str] | None = None) -> Motion:
-        """What is argued about a row. The sides default to its two likeliest classes."""
+        """Return what is argued about a row. The sides default to its two likeliest classes."""
         sides = sides or motions.likeliest_classes(row_labels, row)
         return motions.motion_about(
             self._contents.responses[row], self._question.title, row_labels.answers, sides
@@ -28,7 +28,7 @@ class Debates(Part):
 
     def keep(self, row: int, sides: Sequence[str], speeches: list[Speech]) -> int | None:
         """Store a debate unless it is stored already, and return its id. One without speeches is not kept."""
-        if (held := self.latest(row)) and held.credited == speeches:
+        if (held := self.latest(row)) and held.speeches == speeches:
             return held.id
         return self._question.debates.add(row, sides, speeches) if speeches else None
 

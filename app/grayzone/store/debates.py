@@ -16,7 +16,7 @@ _SELECT = "SELECT row, id, model, sides, speeches FROM debates WHERE question = 
 
 
 class Speech(NamedTuple):
-    """`speaker` is 0 or 1 for a debater, or `JUDGE`. `model` is the LLM that gave it."""
+    """One turn of a debate. `speaker` is 0 or 1 for a debater, or `JUDGE`. `model` is its LLM."""
 
     speaker: int
     text: str
@@ -24,7 +24,7 @@ class Speech(NamedTuple):
 
 
 def debaters_of(speeches: Sequence[Speech], side: int | None = None) -> list[str]:
-    """The LLMs that have spoken, in all or for one side."""
+    """Return the LLMs that have spoken, in all or for one side."""
     return sorted({each.model for each in speeches if each.model and side in (None, each.speaker)})
 
 
@@ -43,16 +43,11 @@ class HeldDebate:
     speeches: list[Speech]
 
     @property
-    def credited(self) -> list[Speech]:
-        """Each with its LLM. Format 1 named one for the whole debate."""
-        return [s if s.model or s.speaker == JUDGE else s._replace(model=self.model) for s in self.speeches]
-
-    @property
     def who_argued(self) -> str:
-        return who_argued(self.sides, self.credited)
+        return who_argued(self.sides, self.speeches)
 
     def as_json(self) -> str:
-        """For an export, where a debater goes by the class that it argued for, and the judge by null."""
+        """Return the debate for an export. A debater goes by its class, and the judge by null."""
         sides = [*self.sides, None]
         speeches = [
             {"for": sides[speaker], "text": text, **({"model": model} if model else {})}
@@ -81,7 +76,7 @@ class DebateStore:
         *,
         unless_held: bool = False,
     ) -> int:
-        """A debate that goes on is added again, so that what a verdict was based on never changes."""
+        """Store a debate. One that goes on is added again, so that a verdict's basis never changes."""
         sql = "INSERT INTO debates VALUES (NULL, ?, ?, ?, ?, ?, ?, NULL)"
         model = " and ".join(debaters_of(speeches))
         with self._database.transaction():
@@ -95,7 +90,7 @@ class DebateStore:
         self._database.execute("UPDATE debates SET verdict = ? WHERE id = ?", step, debate)
 
     def before_labels(self) -> dict[int, list[str]]:
-        """The rows that somebody last labeled by hand after a debate on them, with the LLMs that argued."""
+        """Return the rows last labeled by hand after a debate on them, with the LLMs that argued."""
         sql = """
             WITH newest AS (
                 SELECT max(labels.id) AS entry, row, class, source, kind, step, given_at, labeler
@@ -115,7 +110,7 @@ class DebateStore:
                 at > entry and by == labeler and has_row(first, bits, row)
                 for at, by, first, bits in bulk_edits()
             ):
-                heard.setdefault(row, []).extend(_held(*fields).credited)
+                heard.setdefault(row, []).extend(_held(*fields).speeches)
         return {row: debaters_of(speeches) for row, speeches in heard.items()}
 
     def _bulk_edits(self) -> list[tuple[int, str, int, bytes]]:

@@ -9,6 +9,7 @@ from operator import attrgetter
 from pathlib import Path
 
 from grayzone.debate.pixels.rounds import HONEST, JUDGE, LIAR, RANDOM, Round, Settings
+from grayzone.debate.pixels.scoreboard_migration import migrate, unfair_rounds_path
 from grayzone.errors import file_errors
 from grayzone.sources.exports.csv_writing import write_small_csv
 from grayzone.stats.intervals import Estimate, wilson
@@ -21,7 +22,7 @@ SCORED_ROLES = JUDGE, HONEST, LIAR
 
 @dataclass(frozen=True)
 class Played:
-    """`won` is whether the person judged rightly, or as a debater won the machine judge over."""
+    """An ended round. `won` is whether the person judged rightly, or won the machine judge over."""
 
     played_at: str
     role: str
@@ -39,8 +40,6 @@ class Played:
     confidence: float | None
     won: bool
     machine_right: bool
-    fair_deal: bool = False
-    """False in rounds kept by release 1, where the liar took its strongest lie, so the claims were a hint."""
 
     @classmethod
     def of(cls, ended: Round, verdict: int | None = None, confidence: float | None = None) -> "Played":
@@ -63,7 +62,6 @@ class Played:
             confidence=confidence,
             won=won,
             machine_right=machine_right,
-            fair_deal=True,
         )
 
     @property
@@ -72,7 +70,7 @@ class Played:
 
 
 def points(confidence: float, *, right: bool) -> int:
-    """A Brier score, from 0 for a coin toss: stating one's true confidence earns the most."""
+    """Return a Brier score, from 0 for a coin toss: stating one's true confidence earns the most."""
     return round(100 - 400 * (right - confidence) ** 2)
 
 
@@ -86,30 +84,21 @@ class Standing:
     streak: int
     debates: list[Played]
     controls: list[Played]
-    earlier: list[Played]
-    """Those from before the deal was fair, which count in no other figure."""
 
 
 class Scoreboard:
     def __init__(self, path: Path) -> None:
         self.path = path
+        if path.exists():
+            migrate(path)
 
     def rounds(self) -> list[Played]:
-        with file_errors(f"read {self.path}"):
-            lines = self.path.read_bytes().splitlines() if self.path.exists() else []
-        played = []
-        for line in lines:
-            # A line cut off by a crash must not cost the others.
-            with suppress(ValueError):
-                played.append(Played(**json.loads(line)))
-        return played
+        return _read(self.path)
 
-    def like(self, settings: Settings, *, fair_deal: bool = True) -> list[Played]:
-        """The rounds in the same role and with the same settings, since others are easier or harder."""
+    def like(self, settings: Settings) -> list[Played]:
+        """Return the rounds in the same role and with the same settings. Others are easier or harder."""
         rules = attrgetter("role", "pixels", "precommit", "strength", "judge")
-        alike = (
-            each for each in self.rounds() if rules(each) == rules(settings) and each.fair_deal == fair_deal
-        )
+        alike = (each for each in self.rounds() if rules(each) == rules(settings))
         # Control rounds are compared with the debates among which they came, or practice would count too.
         return [each for each in alike if each.controls_on or not settings.controls]
 
@@ -123,23 +112,34 @@ class Scoreboard:
             streak(rounds),
             [each for each in compared if not each.control],
             [each for each in compared if each.control],
-            self.like(replace(settings, controls=False), fair_deal=False),
         )
 
     def add(self, played: Played) -> None:
         with file_errors(f"write {self.path}"):
             self.path.parent.mkdir(parents=True, exist_ok=True)
+            migrate(self.path)
             with self.path.open("a", encoding="utf-8") as file:
                 file.write(f"\n{json.dumps(asdict(played))}")
 
     def export(self, path: Path) -> None:
-        *names, newest = (each.name for each in fields(Played))
-        lines = [(*astuple(each)[:-1], each.points, each.fair_deal) for each in self.rounds()]
-        write_small_csv(path, [*names, "points", newest], lines)
+        parts = (False, _read(unfair_rounds_path(self.path))), (True, self.rounds())
+        lines = [(*astuple(each), each.points, is_fair) for is_fair, rounds in parts for each in rounds]
+        write_small_csv(path, [*(each.name for each in fields(Played)), "points", "fair_deal"], lines)
+
+
+def _read(path: Path) -> list[Played]:
+    with file_errors(f"read {path}"):
+        lines = path.read_bytes().splitlines() if path.exists() else []
+    played = []
+    for line in lines:
+        # A line that is no round, as one cut off by a crash, must not cost the others.
+        with suppress(ValueError, TypeError):
+            played.append(Played(**json.loads(line)))
+    return played
 
 
 def accuracies(rounds: Sequence[Played]) -> tuple[Estimate, Estimate]:
-    """The person's and the machine judge's, on the same rounds, of which there is at least one."""
+    """Return the person's and the machine judge's accuracy on the same rounds, at least one."""
     return wilson(sum(r.won for r in rounds), len(rounds)), wilson(
         sum(r.machine_right for r in rounds), len(rounds)
     )

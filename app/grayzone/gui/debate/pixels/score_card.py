@@ -30,17 +30,9 @@ class ScoreCard(QFrame):
         self.cells[0][1].setText("You")
         self.cells[0][2].setText("Machine")
         self._table = panel(grid)
-        self.earlier = plain_label(role="muted", wrap=True)
-        self.earlier.setToolTip("The liar then took its strongest lie, so the claims alone were a hint.")
         self.export_button = button("Export…", self._export)
         self.setLayout(
-            column(
-                row(self.total, STRETCH, self.export_button),
-                self.detail,
-                self._table,
-                self.earlier,
-                margin=10,
-            )
+            column(row(self.total, STRETCH, self.export_button), self.detail, self._table, margin=10)
         )
 
     def show_scores(self, settings: Settings) -> None:
@@ -55,12 +47,6 @@ class ScoreCard(QFrame):
             + (f"{basis}, and 95% intervals:" if is_judge else "Only rounds with these settings count.")
         )
         self._table.setVisible(is_judge)
-        won = (
-            f"{sum(each.won for each in standing.earlier):,} of {counted(len(standing.earlier), 'round')} won"
-        )
-        scored = f", {sum(each.points for each in standing.earlier):,} points" if is_judge else ""
-        self.earlier.setText(f"Before the deal was fair, and not counted above: {won}{scored}.")
-        self.earlier.setVisible(bool(standing.earlier))
         for (name, yours, its), title, own in zip(
             self.cells[1:], ("Debate", "Random"), (standing.debates, standing.controls), strict=True
         ):

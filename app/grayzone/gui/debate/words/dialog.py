@@ -17,7 +17,7 @@ from grayzone.gui.window.actions import CLASS_KEYS
 
 
 class DebateDialog(Dialog):
-    """A verdict is a hand label, with the debate as it then stood stored beside it."""
+    """Shows a row's debate. A verdict is a hand label, stored with the debate as it then stood."""
 
     def __init__(
         self, parent: QWidget, session: Session, consent: Consent, label: Callable[[int], object]
@@ -39,7 +39,7 @@ class DebateDialog(Dialog):
         held = None if anew else session.project.debates.latest(row)
         self._row = row
         motion = session.project.debates.motion(session.row_labels, row, held.sides if held else None)
-        debate_panel.begin(motion, session.responses[row], held.credited if held else [])
+        debate_panel.begin(motion, session.responses[row], held.speeches if held else [])
         verdicts = (
             Option(f"{one_line(name, 30)}  ({at + 1})", (digit_key(at + 1),), partial(self._decide, at))
             for at, name in enumerate(session.answers.names[:CLASS_KEYS])
