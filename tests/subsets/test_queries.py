@@ -83,9 +83,9 @@ def test_any_typing_gives_rows_or_a_message(project):
 
 
 def test_a_slip_that_would_keep_every_row_is_pointed_out(project):
-    assert "Did you mean type?" in project.find("-typ:contrast*").remarks[0]
+    assert "Did you mean type?" in project.find("typ:contrast*").remarks[0]
     assert "No row has type:contrast." in project.find("-type:contrast").remarks[0]
-    assert project.find("-type:contrast* https://nowhere").remarks == []
+    assert project.find("-type:contrast* https://example").remarks == []
 
 
 def test_labels_and_notes_mark_the_subset(project):

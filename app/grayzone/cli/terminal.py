@@ -27,14 +27,14 @@ def prepare_output() -> None:
 
 
 def is_closed_pipe(error: OSError) -> bool:
-    """Windows reports a write to one as an invalid argument."""
+    """Return whether the output's reader has gone. Windows reports that as an invalid argument."""
     if sys.platform == "win32" and error.errno == errno.EINVAL:
         return error.filename is None and not sys.stdout.isatty()
     return isinstance(error, BrokenPipeError)
 
 
 def expanded(names: Iterable[str]) -> list[str]:
-    """With wildcards and `~` filled in, which the shells of Windows leave to the program."""
+    """Return the names with wildcards and `~` filled in, which the shells of Windows leave to the program."""
     if sys.platform != "win32":
         return list(names)
     found: list[str] = []
@@ -56,7 +56,7 @@ def confirm_sending(description: str, sends_text: bool, *, agreed: bool) -> None
 
 
 def print_aside(*lines: str) -> None:
-    """What is no part of the result goes to standard error."""
+    """Print to standard error what is no part of the result."""
     for line in filter(None, lines):
         print(printable(line), file=sys.stderr)
 
@@ -74,7 +74,7 @@ def print_remarks(files: "Iterable[SourceFile]") -> None:
 
 
 def json_records(frame: "pd.DataFrame") -> list[dict[Any, Any]]:
-    """With null for NaN."""
+    """Return a frame's rows as records, with null for NaN."""
     return frame.astype(object).where(frame.notna(), None).to_dict("records")
 
 

@@ -16,9 +16,9 @@ from grayzone.subsets import facets
 from grayzone.subsets.cells import Cells, scores_matching
 from grayzone.subsets.facets import COLUMN_PREFIX, LABEL, SCORE_PREFIX, STATUS, Facet
 from grayzone.subsets.fields import NOTE, QUESTION_PREFIX, SAVED, Fields
-from grayzone.subsets.index import Index, TextsByRow
+from grayzone.subsets.index import PARTS, Index, TextsByRow
 from grayzone.subsets.patterns import Matcher
-from grayzone.subsets.query import LIVE_FACETS, Clause, Query
+from grayzone.subsets.query import LIVE_FACETS, Clause, Miss, Query
 from grayzone.subsets.syntax import ANYWHERE, Term, Value, folded, parse, quoted, spelled
 
 _MOST_NESTED = 20
@@ -28,8 +28,9 @@ _SOURCE_WORDS = {"auto": (facets.PREDICTED, facets.IN_BETWEEN), "": (facets.NO_L
 
 @dataclass(frozen=True, eq=False)
 class Lookup:
-    """`opinion` gives a grader's, and whether it learned from the labels. `labels_of` gives a question's.
+    """Looks queries up in one project.
 
+    `opinion` gives a grader's, and whether it learned from the labels. `labels_of` gives a question's.
     While `blind`, as in an audit, only the transcripts, the notes and the labels can be asked about.
     """
 
@@ -42,31 +43,37 @@ class Lookup:
     blind: bool = False
 
     def query(self, text: str, within: tuple[str, ...] = ()) -> Query:
-        """`within` names the saved queries that led here."""
+        """Look a query up. `within` names the saved queries that led here."""
         if not isinstance(text, str):
             raise GrayzoneError(f"A query is text, but got {text!r}.")
         text = storable(text).strip()
-        clauses, remarks = [], list[str]()
+        clauses, misses = [], list[Miss]()
         keys, words = set[str](), list[Value]()
         for term in parse(text, self.fields.named):
             keys.add(key := term.field.key)
             if self.blind and not term.field.is_text and key not in (LABEL, STATUS):
                 raise GrayzoneError(f"During an audit, only text and your labels are searched: {term.typed}")
+            if term.unknown and term.negated:
+                raise GrayzoneError(
+                    f"In {term.typed}, no column is named {term.unknown}.{self._name_hint(term)} "
+                    f"To leave out rows with that very text, write -{quoted(term.values[0].text)}"
+                )
             if key == SAVED:
                 inner = [self._saved(value, within) for value in term.values]
                 clauses.append(_any_of(term, inner))
                 keys.update(*(each.keys for each in inner))
-                remarks += [remark for each in inner for remark in each.remarks]
+                # What a saved query seeks is left out by its negation.
+                misses += [Miss(x.remark, x.excludes != term.negated) for each in inner for x in each.misses]
                 words += [word for each in inner for word in each.words if not term.negated]
             elif term.field.is_text:
-                clauses.append(self._text(term, remarks))
+                clauses.append(self._text(term, misses))
                 if not term.negated and key != NOTE:
                     words += [value for value in term.values if value.text and not _is_any(term, value)]
             elif key in LIVE_FACETS:
                 clauses.append(self._live(term))
             else:
-                clauses.append(self._whole(term, remarks))
-        return Query(len(self.index.responses), text, clauses, frozenset(keys), words, remarks)
+                clauses.append(self._whole(term, misses))
+        return Query(len(self.index.responses), text, clauses, frozenset(keys), words, misses)
 
     def _saved(self, value: Value, within: tuple[str, ...]) -> Query:
         name = saved_name(self.saved, value.text)
@@ -79,34 +86,47 @@ class Lookup:
         except GrayzoneError as error:
             raise error if within else GrayzoneError(f"In the saved query {name}: {error}") from None
 
-    def _text(self, term: Term, remarks: list[str]) -> Clause:
+    def _text(self, term: Term, misses: list[Miss]) -> Clause:
         key, count = term.field.key, len(self.index.responses)
         notes = TextsByRow(self._notes() if key in (NOTE, ANYWHERE.key) else ())
         in_text, in_note = np.zeros((2, count), dtype=bool)
         for value in term.values:
             is_any, is_none = _is_any(term, value), key != ANYWHERE.key and not value.text
             matcher = Matcher(Value(r"\S", "pattern") if is_any or is_none else value)
+            texts, noted = np.zeros((2, count), dtype=bool)
             if key == NOTE:
-                in_note |= notes.found(matcher, count) != is_none
+                noted = notes.found(matcher, count) != is_none
             elif key != ANYWHERE.key:
-                in_text |= self.index.found(matcher, key) != is_none
+                texts = self.index.found(matcher, key) != is_none
             else:
-                in_note |= notes.found(matcher, count)
-                in_text |= self.index.found(matcher)
+                noted = notes.found(matcher, count)
+                texts |= self.index.found(matcher)
                 # An id may tell which LLM answered.
                 if value.kind != "pattern" and value.text.strip() and not self.blind:
-                    in_text |= self.index.with_id(value.text)
+                    texts |= self.index.with_id(value.text)
+            if not (texts.any() or noted.any()):
+                misses.append(Miss(self._text_remark(term, value), term.negated))
+            in_text |= texts
+            in_note |= noted
         rows = in_text | in_note
-        if not rows.any() and not self.blind:
-            if term.unknown:
-                close = get_close_matches(term.unknown, [*self.fields.columns, "label", "source"], 1)
-                guess = f" Did you mean {spelled(close[0])}?" if close else ""
-                remarks.append(
-                    f"No column is named {term.unknown}, so {term.typed} was sought as text.{guess}"
-                )
-            elif hint := self._column_hint(term):
-                remarks.append(f"{term.typed} searches text.{hint}")
         return Clause(term, lambda _: rows, key == NOTE or bool((in_note & ~in_text).any()))
+
+    def _text_remark(self, term: Term, value: Value) -> str:
+        if term.unknown and not self.blind:
+            hint = self._name_hint(term)
+            return f"No column is named {term.unknown}, so {term.typed} was sought as text.{hint}"
+        if hint := self._column_hint(term):
+            return f"{term.typed} searches text.{hint}"
+        sought = f"/{value.text}/" if value.kind == "pattern" else value.text
+        if term.field == ANYWHERE:
+            return f"No row has the text {quoted(sought)}."
+        return f"No row has {term.field.key}:{sought or quoted('')}."
+
+    def _name_hint(self, term: Term) -> str:
+        columns = () if self.blind else self.fields.columns
+        names = {folded(name): name for name in ("label", "source", "file", SAVED, NOTE, *PARTS, *columns)}
+        close = get_close_matches(folded(term.unknown), names, 1)
+        return f" Did you mean {spelled(names[close[0]])}?" if close else ""
 
     def _notes(self) -> list[tuple[int, str]]:
         notes = self.question.notes
@@ -130,20 +150,25 @@ class Lookup:
         )
         return Clause(term, lambda of: categories(of(key)).take(of(key).codes), True, categories, needs_model)
 
-    def _whole(self, term: Term, remarks: list[str]) -> Clause:
+    def _whole(self, term: Term, misses: list[Miss]) -> Clause:
         key, uses_labels = term.field.key, False
         if key.startswith(QUESTION_PREFIX):
             facet = self.labels_of(key.removeprefix(QUESTION_PREFIX))
             self._check_names(term, tuple(facet.names))
             found = [_named(LABEL, tuple(facet.names), value)[facet.codes] for value in term.values]
         elif key.startswith(COLUMN_PREFIX):
-            found = _in_cells(self.index.column(key.removeprefix(COLUMN_PREFIX)), term, remarks)
+            found = _in_cells(self.index.column(key.removeprefix(COLUMN_PREFIX)), term, misses)
         else:
             opinion, uses_labels = self.opinion(key.removeprefix(SCORE_PREFIX))
             if opinion.words or not (opinion.present.any() or _asks_for_numbers(term)):
-                found = _in_verdicts(opinion, term, remarks)
+                found = _in_verdicts(opinion, term, misses)
             else:
                 found = [scores_matching(opinion.name, opinion.scores, value) for value in term.values]
+                misses += [
+                    Miss(f"No row has {spelled(opinion.name)}:{value.text}.", term.negated)
+                    for value, rows in zip(term.values, found, strict=True)
+                    if not rows.any()
+                ]
         rows = np.logical_or.reduce(found)
         return Clause(term, lambda _: rows, uses_labels)
 
@@ -162,7 +187,7 @@ class Lookup:
 
 
 def saved_name(saved: Mapping[str, str], name: str) -> str:
-    """As it was spelled when saved."""
+    """Return a saved query's name as it was spelled when saved."""
     for each in saved:
         if folded(each) == folded(str(name)):
             return each
@@ -183,7 +208,7 @@ def _any_of(term: Term, queries: list[Query]) -> Clause:
 
 
 def _named(key: str, names: tuple[str, ...], value: Value) -> Bools:
-    """Which categories a value names. The last of a question's is that of the rows without a label."""
+    """Return which categories a value names. A question's last is that of the rows without a label."""
     places = np.arange(len(names))
     if key == STATUS and folded(value.text) in _SOURCE_WORDS:
         return np.isin(places, _SOURCE_WORDS[folded(value.text)])
@@ -194,21 +219,21 @@ def _named(key: str, names: tuple[str, ...], value: Value) -> Bools:
 
 
 def _asks_for_numbers(term: Term) -> bool:
-    """Until a grader has answered, nothing else tells whether it gives scores or verdicts."""
+    """Return whether a term asks for scores. Until a grader has answered, nothing else tells its kind."""
     return not any(value.text[:1].isalpha() for value in term.values)
 
 
-def _in_verdicts(opinion: Opinion, term: Term, remarks: list[str]) -> list[Bools]:
-    return _in_cells(Cells(opinion.name, ["", *opinion.words], opinion.verdicts + 1), term, remarks)
+def _in_verdicts(opinion: Opinion, term: Term, misses: list[Miss]) -> list[Bools]:
+    return _in_cells(Cells(opinion.name, ["", *opinion.words], opinion.verdicts + 1), term, misses)
 
 
-def _in_cells(cells: Cells, term: Term, remarks: list[str]) -> list[Bools]:
+def _in_cells(cells: Cells, term: Term, misses: list[Miss]) -> list[Bools]:
     found = []
     for value in term.values:
         matching = ~cells.equal_to("") if value == Value("*") else cells.matching(value)
-        if not matching.any():
+        found.append(matching[cells.codes])
+        if not found[-1].any():
             close = get_close_matches(value.text, [each for each in cells.values[:200] if len(each) < 80], 1)
             guess = f" Did you mean {spelled(close[0])}?" if close and value.text[:1].isalpha() else ""
-            remarks.append(f"No row has {spelled(cells.name)}:{value.text}.{guess}")
-        found.append(matching[cells.codes])
+            misses.append(Miss(f"No row has {spelled(cells.name)}:{value.text}.{guess}", term.negated))
     return found

@@ -22,7 +22,10 @@ _STEM = re.compile(r"\w[^\W_]*[_/.-]|[^\W\d_]{3,}(?=\d)")
 
 
 class Clause(NamedTuple):
-    """`rows` gives a term's rows before any negation, and for a live facet, `categories` its categories."""
+    """A term that has been looked up.
+
+    `rows` gives its rows before any negation, and for a live facet, `categories` gives its categories.
+    """
 
     term: Term
     rows: Callable[[FacetOf], Bools]
@@ -31,11 +34,18 @@ class Clause(NamedTuple):
     needs_model: bool = False
 
 
+class Miss(NamedTuple):
+    """A value that no row has, which may be a slip of the keys. One that `excludes` lets rows through."""
+
+    remark: str
+    excludes: bool
+
+
 @dataclass(frozen=True, eq=False)
 class Query:
-    """`keys` are the fields that it reads and `words` the text that it seeks, saved queries included.
+    """A query whose terms have been looked up.
 
-    `remarks` point out what may be a slip of the keys.
+    `keys` are the fields that it reads and `words` the text that it seeks, saved queries included.
     """
 
     row_count: int
@@ -43,7 +53,11 @@ class Query:
     clauses: Sequence[Clause] = ()
     keys: frozenset[str] = frozenset()
     words: Sequence[Value] = ()
-    remarks: Sequence[str] = ()
+    misses: Sequence[Miss] = ()
+
+    @property
+    def remarks(self) -> list[str]:
+        return [miss.remark for miss in self.misses]
 
     @property
     def uses_labels(self) -> bool:
@@ -72,7 +86,7 @@ class Query:
         return bool(self._on(key))
 
     def hidden(self, key: str, facet_of: FacetOf) -> set[str]:
-        """The categories of a facet that the terms on that very field leave no row of."""
+        """Return the categories of a facet that the terms on that very field leave no row of."""
         if not (clauses := self._on(key)):
             return set()
         facet = facet_of(key)
@@ -84,13 +98,13 @@ class Query:
         return {name for name, shown in zip(facet.names, is_shown, strict=True) if not shown}
 
     def replacing(self, keys: Collection[str], term: str = "") -> str:
-        """The text, with `term` in place of all terms on those fields."""
+        """Return the text, with `term` in place of all terms on those fields."""
         typed = [None if each.term.field.key in keys else each.term.typed for each in self.clauses]
         typed.insert(typed.index(None) if None in typed else len(typed), term)
         return " ".join(filter(None, typed))
 
     def renaming(self, classes: Mapping[str, str]) -> str:
-        """The text, with classes under their new names."""
+        """Return the text, with classes under their new names."""
         terms = (each.term for each in self.clauses)
         return " ".join(renamed(x, name_in(x), classes) if x.field.key == LABEL else x.typed for x in terms)
 
@@ -105,7 +119,7 @@ class Query:
 
 
 def families(facet: Facet) -> dict[str, set[str]]:
-    """The categories that begin alike, by the wildcard that finds them and no others. Ranges have none."""
+    """Return the categories that begin alike, by the wildcard that finds just them. Ranges have none."""
     if not facet.is_complete:
         return {}
     names = [
@@ -121,7 +135,7 @@ def families(facet: Facet) -> dict[str, set[str]]:
 
 
 def term_hiding(field: str, facet: Facet, hidden: Collection[str]) -> str:
-    """The shorter of the terms that list what is shown and what is hidden. Nothing, if none is hidden."""
+    """Return the shorter of the terms that list what is shown and what is hidden, or "" if all is shown."""
     value_of = dict(zip(facet.names, facet.in_queries, strict=True))
     if facet.is_complete:
         value_of = {name: value for name, value in value_of.items() if value}

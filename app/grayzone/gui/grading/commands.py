@@ -28,7 +28,7 @@ def remove_grader(parent: QWidget, session: Session, grader: Grader) -> None:
 
 
 def add_column_button(parent: QWidget, session: Session) -> QToolButton:
-    """Its menu lists the columns of numbers or verdicts that are not graders yet."""
+    """Return a button whose menu lists the columns of numbers or verdicts that are not graders yet."""
     made, task = menu_button("Add a column"), session.new_task(linear=True)
     made.setToolTip("Treat a column of scores or verdicts as a grader")
     menu = made.menu()

@@ -58,8 +58,9 @@ class GradeDialog(RunDialog):
         subset: Subset | None = None,
         conditions: Sequence[str] = (),
     ) -> None:
-        """`rows`, one of `ROW_CHOICES`, opens it on running the rubric on those. `subset` narrows any.
+        """Set up a run of graders.
 
+        `rows`, one of `ROW_CHOICES`, opens it on running the rubric on those. `subset` narrows any.
         `conditions` are ticked in place of the last run's, for this run only.
         """
         super().__init__(
@@ -165,7 +166,7 @@ class GradeDialog(RunDialog):
         )
 
     def keys(self, key: str) -> dict[str, str]:
-        """Those that were typed, by server. `key` is the graders'."""
+        """Return the keys that were typed, by server. `key` is the graders'."""
         keys = {llm.url: own for llm, own in self._debater_keys.items() if llm.url and own}
         return keys | ({checked_url(self.form.base_url): key} if key else {})
 
@@ -196,7 +197,7 @@ class GradeDialog(RunDialog):
         self._changed()
 
     def _show_options(self, shown: bool) -> None:
-        """A plain run by the rubric needs none of them."""
+        """Show or hide the options that a plain run by the rubric does not need."""
         for line in (self._conditions_line, self._wording_line):
             self.form.setRowVisible(line, shown)
         self.form.setRowVisible(self.batch, shown)

@@ -27,7 +27,7 @@ _SUGGESTIONS = (
 
 class _ServerDialog(LlmDialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
-        purpose = "The server gives a vector for the start of each response."
+        purpose = "The server gives a vector for the start of every response, whatever the search leaves out."
         super().__init__(parent, "Topic map", purpose, LlmForm("embedding", only=ON_SERVER))
         self._project = session.project
 

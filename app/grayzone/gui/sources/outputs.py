@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QCheckBox, QWidget
@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from grayzone.atomic import atomic_path
 from grayzone.errors import GrayzoneError
 from grayzone.gui.session import Session
+from grayzone.gui.subsets.scope import Scope
 from grayzone.gui.widgets import dialogs
 from grayzone.gui.widgets.text import one_line, plain_label
 from grayzone.home import home
@@ -28,8 +29,12 @@ class Outputs:
         self._session = session
         self.task = session.new_task()
 
+    @property
+    def _scope(self) -> Scope:
+        return cast(Scope, self._session.findChild(Scope))
+
     def save(self, title: str, ending: str, kinds: dict[str, str], write: Callable[[Path], object]) -> None:
-        """`write` runs off the UI thread, and may return what to tell the user."""
+        """Ask for a path, and `write` it off the UI thread. That may return what to tell the user."""
         project, announce = self._session.project.path, self._session.announced.emit
         folder = Path.home() if project.parent == home().resolve() else project.parent
         path = dialogs.ask_save_path(self._parent, title, folder / f"{project.stem}-{ending}", kinds)
@@ -50,6 +55,8 @@ class Outputs:
         subset = Subset.of(self._session.responses, rows)
         if not len(subset):
             raise GrayzoneError("No response matches the search.")
+        if not self._scope.confirm_exclusions(self._parent):
+            return
         project = self._session.project.handle()
         # An export holds one question's labels, so its name says which where there is a choice.
         words = (
@@ -78,7 +85,9 @@ class Outputs:
         self.save("Save the map", f"{name}.png", {".png": "PNG picture"}, write)
 
     def report(self, choices: dict[str, Any], compare: "Callable[[], Comparison] | None") -> None:
-        """`choices` are the Rates tab's, as arguments of `Project.report`. `compare` is the Compare tab's."""
+        """Save a report of the Rates tab's `choices` for `Project.report`, and of the Compare tab."""
+        if not self._scope.confirm_exclusions(self._parent):
+            return
         project = self._session.project.handle()
         quoting = QCheckBox("Quote the start of each response on the map")
         quoting.setChecked(True)

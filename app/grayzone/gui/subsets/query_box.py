@@ -25,7 +25,7 @@ class _Field(QLineEdit):
 
 
 class QueryBox(QWidget):
-    """`message` says what is wrong with the query. It stands below, unless it is put in another layout."""
+    """The search box. Its `message` says what is wrong, and stands below unless put in another layout."""
 
     escaped = Signal()  # Esc has cleared the query, and the keyboard may go elsewhere.
 

@@ -5,10 +5,13 @@ from functools import cache, partial
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
 
 from grayzone.arrays import Bools, Ints
 from grayzone.errors import GrayzoneError
 from grayzone.gui.session import Session
+from grayzone.gui.widgets import dialogs
+from grayzone.gui.widgets.text import one_line
 from grayzone.store.opinions import Opinion
 from grayzone.store.responses import FILE_COLUMN
 from grayzone.store.scores import COLUMN, Grader
@@ -84,7 +87,7 @@ class Scope(QObject):
 
     @property
     def query(self) -> str:
-        """As it was typed or set. `subset_changed` follows once it has been looked up."""
+        """The query as it was typed or set. `subset_changed` follows once it has been looked up."""
         return self._query
 
     @query.setter
@@ -118,7 +121,7 @@ class Scope(QObject):
 
     @property
     def in_use(self) -> Bools:
-        """`rows` as a mask."""
+        """The mask of `rows`."""
         if not len(self.selection):
             return self.shown
         selected = np.zeros_like(self.shown)
@@ -134,11 +137,25 @@ class Scope(QObject):
             self._search.wait()
 
     def settled_subset(self) -> Subset:
-        """For what acts on the subset, and so must not take that of an earlier query."""
+        """Return the subset once the search is done, so that nothing acts on that of an earlier query."""
         self.wait()
         if self.problem:
             raise GrayzoneError(f"Mend or clear the search first. {self.problem}")
         return self._subset
+
+    def confirm_exclusions(self, parent: QWidget) -> bool:
+        """Return whether rows may be sent or exported, asking first if an exclusion matches no row.
+
+        A mistyped value would let through the very rows that were to be kept back.
+        """
+        subset = self.settled_subset()
+        remarks = " ".join(miss.remark for miss in self.in_force.misses if miss.excludes)
+        question = (
+            f"Part of the search {one_line(subset.query, 120)} leaves nothing out.\n\n"
+            f"{one_line(remarks, 400)}\n\n"
+            "If that is a slip, rows that you meant to keep back will be included."
+        )
+        return not remarks or dialogs.confirm(parent, question, "Go on anyway")
 
     def facet(self, key: str) -> Facet:
         return self.facet_maker(key)()
@@ -149,7 +166,7 @@ class Scope(QObject):
         return self._opinions[name]
 
     def facet_maker(self, key: str) -> Callable[[], Facet]:
-        """Gives the facet as it is now. It works once, on whichever thread calls it first."""
+        """Return a function that gives the facet. It works once, on whichever thread calls it first."""
         if key not in self._facets:
             if key in LABEL_FACETS:
                 self._facets[key] = cache(partial(LABEL_FACETS[key], self._session.row_labels))
@@ -165,7 +182,7 @@ class Scope(QObject):
         return self._facets[key]
 
     def hidden(self, key: str) -> set[str]:
-        """The categories of a facet that the query leaves out."""
+        """Return the categories of a facet that the query leaves out."""
         self.wait()
         return self.in_force.hidden(key, self.facet)
 
@@ -231,7 +248,7 @@ class Scope(QObject):
             self.subset_changed.emit()
 
     def _stored_graders(self) -> dict[str, Grader]:
-        """Without those that are columns, which are shown as columns."""
+        """Return the graders by name, without those that are shown as columns."""
         graders = self._session.project.graders.all()
         self._has_graders = bool(graders)
         return {grader.name: grader for grader in graders if grader.kind != COLUMN}

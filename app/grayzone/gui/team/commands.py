@@ -43,7 +43,7 @@ class TeamCommands(QObject):
         commands.bind(self, hand_out=self._hand_out, import_colleague=self._browse, settle=self._settle)
 
     def offer_to_take_back(self, paths: list[Path]) -> bool:
-        """Whether the files were hand-outs of this project, and are not to be opened after all."""
+        """Offer to take this project's hand-outs back, and return whether they are to stay unopened."""
         if not any(map(self._session.project.team.is_own_hand_out, paths)):
             return False
         if len(paths) == 1:
@@ -56,7 +56,7 @@ class TeamCommands(QObject):
         return chosen != _OPEN
 
     def _pools(self, *, audit_first: bool) -> list[Pool]:
-        """The likeliest first."""
+        """Return the sets of rows that could be handed out, the likeliest first."""
         audit, read = next(reversed(self._session.project.labels.audits()), []), self._session.answers.read
         unread = [row for row in audit if not read[row]]
         left = [Pool(f"The audit’s {counted(len(unread), 'unread row')}", unread)] if unread else []
@@ -74,6 +74,8 @@ class TeamCommands(QObject):
             raise GrayzoneError("Add the question’s classes first, so that everyone labels by the same ones.")
         if not (pools := self._pools(audit_first=audit_first)):
             raise GrayzoneError("No response matches the search.")
+        if not self._scope.confirm_exclusions(self._parent):
+            return
         can_draw = not (self._session.blind or self._checks.open_audit() or self._session.answers.read.all())
         dialog = HandOutDialog(self._parent, self._session, pools, can_draw=can_draw)
         result, paths = dialog.exec(), list(dialog.written.values())
@@ -94,7 +96,7 @@ class TeamCommands(QObject):
             self._take_back(paths)
 
     def _take_back(self, paths: list[Path]) -> None:
-        """A file that is refused does not keep the others out."""
+        """Take the files' labels in. A file that is refused does not keep the others out."""
         self._leave_audit()
         said, refusals = [], []
         for path in paths:
@@ -119,7 +121,7 @@ class TeamCommands(QObject):
             self._navigator.follow(None)
 
     def _settle(self) -> None:
-        """The disputes among the rows shown, as the Rates tab counts them, or else all."""
+        """Serve the disputes among the rows shown, as the Rates tab counts them, or else all."""
         session, shown = self._session, self._scope.settled_subset().mask
         if not (disputes := session.project.team.disputes()):
             raise GrayzoneError("No row is disputed. Disputes come up once two people’s labels differ.")

@@ -33,7 +33,7 @@ class Pool(NamedTuple):
 
 
 class HandOutDialog(Dialog):
-    """It stays open until the files are `written`, so that a refusal loses nothing that was typed."""
+    """Asks who gets which rows. It stays open until the files are `written`, so a refusal loses nothing."""
 
     def __init__(self, parent: QWidget, session: Session, pools: Sequence[Pool], *, can_draw: bool) -> None:
         super().__init__(parent)

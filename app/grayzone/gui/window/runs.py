@@ -37,7 +37,7 @@ class RunCommands(QObject):
         scope: Scope,
         truth: Callable[[], tuple[str, str]],
     ) -> None:
-        """`truth` gives the chosen column and its positive value."""
+        """Bind the commands. `truth` gives the chosen column and its positive value."""
         super().__init__(parent)
         self._parent = parent
         self._session = session
@@ -63,8 +63,10 @@ class RunCommands(QObject):
         self._allow()
 
     def grade(self, rows: str | None = None, conditions: Sequence[str] = ()) -> None:
-        """With `rows`, the dialog opens on trying the rubric on those."""
+        """Set up and start a run of graders. With `rows`, the dialog opens on trying the rubric on those."""
         self._check_idle()
+        if not self._scope.confirm_exclusions(self._parent):
+            return
         subset = self._scope.settled_subset()
         dialog = GradeDialog(
             self._parent, self._session, self._scope.selection.tolist(), rows, subset, conditions
@@ -163,7 +165,7 @@ class RunCommands(QObject):
             self._take(result)
 
     def _started(self, take: Callable[[Any], object] | None) -> None:
-        """`take` gets the run's result, which is otherwise announced."""
+        """Mark a run as under way. `take` gets the run's result, which is otherwise announced."""
         self._take = take
         self._session.announced.emit("")
         self._allow()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import asdict
+from typing import cast
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
@@ -14,6 +15,7 @@ from grayzone.gui.debate.words.dialog import DebateDialog
 from grayzone.gui.labeling.navigator import Navigator
 from grayzone.gui.labeling.worklist import Worklist
 from grayzone.gui.session import Session
+from grayzone.gui.subsets.scope import Scope
 from grayzone.gui.window.actions import Actions
 from grayzone.strings import counted
 
@@ -29,6 +31,7 @@ class DebateCommands(QObject):
     ) -> None:
         super().__init__(parent)
         self._parent, self._session, self._navigator, self._label = parent, session, navigator, label
+        self._scope = cast(Scope, session.findChild(Scope))
         self.consent = Consent()
         self.dialog: DebateDialog | None = None
         self.job = Job(self)
@@ -46,6 +49,9 @@ class DebateCommands(QObject):
 
     def _debate(self) -> None:
         self._refuse_if_blind()
+        is_stored = self._session.project.debates.latest(self._navigator.row) is not None
+        if not (is_stored or self._scope.confirm_exclusions(self._parent)):
+            return
         # Going to the row aims the labeling keys at it, rather than at a selection.
         self._navigator.go_to(self._navigator.row)
         self.dialog = self.dialog or DebateDialog(self._parent, self._session, self.consent, self._label)
@@ -59,6 +65,8 @@ class DebateCommands(QObject):
         self._refuse_if_blind()
         if self.job.running:
             raise GrayzoneError("Debates are being prepared already. Wait for them, or cancel them below.")
+        if not self._scope.confirm_exclusions(self._parent):
+            return
         session, debates = self._session, self._session.project.debates
         rows = [row for row in self._navigator.upcoming() if debates.latest(row) is None]
         if not rows:
@@ -82,7 +90,7 @@ class DebateCommands(QObject):
 
 
 def _worklist(session: Session, rows: list[int]) -> Worklist:
-    """The queue changes with every label, and would otherwise pass over the debates that were paid for."""
+    """List the debated rows, which were paid for. The queue changes with each label, and would miss them."""
 
     def done() -> set[int]:
         return session.answers.read_among(rows)

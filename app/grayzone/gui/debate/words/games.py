@@ -19,7 +19,7 @@ _SIDE_KEYS = Qt.Key.Key_Left, Qt.Key.Key_Right
 
 
 class WordGames(QWidget):
-    """Nothing here gives a label: a verdict reached blind is a game, not a reading."""
+    """The games in words. They give no label, since a verdict reached blind is not a reading."""
 
     def __init__(self, session: Session | None, consent: Consent) -> None:
         super().__init__()
