@@ -22,7 +22,7 @@ def migrate(path: Path) -> None:
         lines = path.read_bytes().splitlines() if path.exists() else []
     if _FIRST_LINE in lines:
         return
-    fair, unfair = [_FIRST_LINE], []
+    fair, unfair = [_FIRST_LINE], list[bytes]()
     for line in filter(None, lines):
         try:
             played = json.loads(line)
