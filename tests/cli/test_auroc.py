@@ -64,7 +64,7 @@ def test_outputs(auroc, write_csv, tmp_path):
 def test_mistakes_are_named(write_csv, capsys):
     path = str(write_csv(ROWS))
     for extra, said in (
-        (["--positive", "yes"], "no value 'yes'"),
+        (["--positive", "maybe"], "no value 'maybe'"),
         (["--score", "model"], "say which flags"),
         (["--score", "t"], "no grader or column 't'"),
         (["--by", "size"], "no column 'size'"),

@@ -7,6 +7,7 @@ from typing import TypeAlias
 import numpy as np
 
 from grayzone.arrays import Bools, Ints
+from grayzone.store.columns import read_column
 from grayzone.store.responses import FILE_COLUMN, Responses
 from grayzone.subsets.fields import column_named
 
@@ -16,7 +17,7 @@ SEPARATOR = " / "
 
 @dataclass(frozen=True, eq=False)
 class Groups:
-    """`codes` has an index into `values` for each of `rows`. A group has a value for each column."""
+    """Rows in groups, in order of value. `codes` indexes `values`, which has one for each column."""
 
     rows: Ints
     codes: Ints
@@ -24,13 +25,11 @@ class Groups:
 
     @classmethod
     def by(cls, responses: Responses, by: By, among: Bools) -> "Groups":
-        import pandas as pd
-
         rows = np.flatnonzero(among)
         codes, values = np.zeros(len(rows), dtype=np.int64), [tuple[str, ...]()]
         for column in (column_named(responses.all_columns, name) for name in columns_of(by)):
-            own, cells = pd.factorize(np.array(responses.column(column), dtype=object)[rows], sort=True)
-            pairs, codes = np.unique(codes * len(cells) + own, return_inverse=True)
+            own, cells = read_column(responses, column).groups
+            pairs, codes = np.unique(codes * len(cells) + own[rows], return_inverse=True)
             values = [(*values[pair // len(cells)], cells[pair % len(cells)]) for pair in pairs.tolist()]
         return cls(rows, codes, values)
 

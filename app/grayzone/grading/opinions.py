@@ -3,8 +3,8 @@
 import threading
 from dataclasses import replace
 
-from grayzone.sources.grader_columns import as_named_classes, read_opinion, reasons_column
-from grayzone.sources.numbers import is_number
+from grayzone.sources.grader_columns import may_be_read_otherwise, read_opinion, reasons_column
+from grayzone.store.columns import read_column
 from grayzone.store.opinions import Aids, Opinion
 from grayzone.store.question import Question
 from grayzone.store.responses import Responses
@@ -22,7 +22,7 @@ class Opinions:
         self._kept: dict[tuple[int, int | None], tuple[object, Opinion]] = {}
 
     def of(self, grader: Grader, question: Question, before_audit: int | None = None) -> Opinion:
-        """A rubric's verdicts go by what their classes are called now."""
+        """Return a grader's opinions. A rubric's verdicts go by what their classes are called now."""
         names, state = self._state(grader, question)
         with self._lock:
             kept = self._kept.get((grader.id, before_audit))
@@ -31,7 +31,7 @@ class Opinions:
             return kept[1]
 
     def on_row(self, grader: Grader, question: Question, row: int) -> Score:
-        """What the grader said of one row, with its reasons."""
+        """Return what the grader said of one row, with its reasons."""
         if grader.kind == COLUMN:
             cells, column = self._responses[row].cells, grader.details["column"]
             reasons = cells.get(reasons_column(column, list(cells)) or "", "")
@@ -43,13 +43,13 @@ class Opinions:
         return replace(score, verdict=names.get(score.verdict, score.verdict))
 
     def informing(self, question: Question) -> list[Grader]:
-        """A column does not inform while labels imported from it are in force, as after an undo."""
+        """Return the graders that inform the model. A column does not while it gives labels."""
         wanted = self._scores.informing(question.id)
         graders = [grader for grader in self._scores.graders(question.id) if grader.id in wanted]
         return [grader for grader in graders if not _gave_labels(grader, question)]
 
     def held_back(self, grader: Grader, question: Question) -> int:
-        """How many of the grader's opinions the model may not use yet."""
+        """Return how many of the grader's opinions the model may not use yet."""
         return int(self.of(grader, question).present.sum() - self.usable(grader, question).present.sum())
 
     def usable(self, grader: Grader, question: Question) -> Opinion:
@@ -64,7 +64,7 @@ class Opinions:
         return Aids(tuple(each for each in opinions if each.present.any()), reference, key)
 
     def _held_back_from(self, grader: Grader, question: Question) -> int | None:
-        """The audit since whose draw this grader's opinions do not count, if there is one.
+        """Return the audit since whose draw this grader's opinions do not count, if there is one.
 
         Had a grader read an audit's rows but not the rows that they stand for, the audit would measure a
         better model than the export's. So what it says after a draw counts once it has read all those rows.
@@ -73,18 +73,19 @@ class Opinions:
         return next((audit for audit, n in draws if not self._scores.has_tried_first_rows(grader, n)), None)
 
     def _state(self, grader: Grader, question: Question) -> tuple[dict[str, str], object]:
-        """The present names of its verdicts, and a value that differs once its opinions do."""
+        """Return the present names of its verdicts, and a value that differs once its opinions do."""
         if grader.kind == COLUMN:
-            numeric = {each.name: each.name for each in question.classes if is_number(each.name)}
-            return numeric, tuple(numeric)
+            classes = (each.name for each in question.classes)
+            # Other classes leave the opinions as they are, and must not make the model start afresh.
+            telling = {name: name for name in classes if may_be_read_otherwise(name)}
+            return telling, tuple(telling)
         names = question.current_names(ids) if (ids := grader.details.get("class_ids")) else {}
         return names, (self._scores.newest_id(grader), tuple(names.items()))
 
     def _read(self, grader: Grader, names: dict[str, str], before_audit: int | None) -> Opinion:
         if grader.kind == COLUMN:
-            column = grader.details["column"]
-            opinion = replace(read_opinion(column, self._responses.column(column)), name=grader.name)
-            return as_named_classes(opinion, list(names))
+            column = read_column(self._responses, grader.column)
+            return replace(read_opinion(column, list(names)), name=grader.name)
         values = self._scores.values(grader, before_audit)
         if not grader.gives_verdicts:
             return Opinion.of_scores(grader.name, grader.column, values)

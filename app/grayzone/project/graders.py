@@ -1,6 +1,7 @@
 """`project.graders`: running graders, and scoring them against a truth."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -36,6 +37,7 @@ from grayzone.project.part import AnyPath, Part
 from grayzone.sources.column_roles import add_column_grader
 from grayzone.sources.grader_columns import possible_graders
 from grayzone.store.cache import ArrayCache
+from grayzone.store.columns import read_column
 from grayzone.store.notes import as_one_text
 from grayzone.store.opinions import Opinion
 from grayzone.store.responses import FILE_COLUMN
@@ -204,7 +206,7 @@ class Graders(Part):
         return self._contents.opinions.on_row(grader, self._question, row)
 
     def disagreement_facet(self, row_labels: RowLabels) -> Facet:
-        """Of the graders that inform the model, or of all where none does."""
+        """Return the disagreement of the graders that inform the model, or of all where none does."""
         return disagreement_facet(row_labels, [self.opinion(each) for each in self.informing() or self.all()])
 
     def informing(self) -> list[Grader]:
@@ -238,7 +240,7 @@ class Graders(Part):
         return project_truth(self._contents.responses, self._question.history.answers(), column, positive)
 
     def truth_values(self, column: str) -> list[str]:
-        return truth_values(self._contents.responses.column(column))
+        return truth_values(read_column(self._contents.responses, column))
 
     def auroc_table(self, truth: str, positive: str, by: str | None, most_groups: int) -> AurocTable:
         return AurocTable.of(self._source(), truth, positive, by=by, most_groups=most_groups)
@@ -247,7 +249,9 @@ class Graders(Part):
         """The columns that could be added as graders, and have not been."""
         responses, added = self._contents.responses, [each.details.get("column") for each in self.all()]
         others = [name for name in responses.other_columns if name != FILE_COLUMN]
-        return [name for name in possible_graders(others, responses.column) if name not in added]
+        return [
+            name for name in possible_graders(others, partial(read_column, responses)) if name not in added
+        ]
 
     def label_columns(self) -> list[str]:
         """The columns from which labels in force were imported."""

@@ -11,12 +11,15 @@ from grayzone.labeling.row_labels import RowLabels
 from grayzone.project.graders import Graders
 from grayzone.project.model import Model
 from grayzone.project.part import Part
+from grayzone.store.columns import read_column
 from grayzone.store.opinions import Opinion
 from grayzone.store.question import Question, checked_name
 from grayzone.store.questions import presets, question_ids
+from grayzone.store.readings.column import Column
 from grayzone.store.saved_queries import drop_query, put_query, saved_queries
 from grayzone.store.scores import COLUMN
 from grayzone.strings import storable
+from grayzone.subsets.cells import whole_values
 from grayzone.subsets.facets import COLUMN_PREFIX, DISAGREEMENT, LABEL, LABEL_FACETS, Facet, label_facet
 from grayzone.subsets.fields import QUESTION_PREFIX, SAVED, Fields
 from grayzone.subsets.lookup import Lookup, saved_name
@@ -110,13 +113,18 @@ class Queries(Part):
     def saved_term(self, name: str) -> str:
         return f"{self._fields().spelling(SAVED)}:{spelled(name)}"
 
+    def column(self, name: str) -> Column:
+        """Return a column as the project reads it."""
+        return read_column(self._contents.responses, name)
+
     def narrowed(self, subset: Subset, column: str, values: Collection[str]) -> Subset:
         """The subset's rows that have one of these values in a column."""
-        cells = self._contents.responses.column(column)
-        mask = subset.mask & np.array([cell in values for cell in cells], dtype=bool)
+        read = self.column(column)
+        wanted = set(map(read.reading.values, values))
+        mask = subset.mask & np.array([own in wanted for own in read.values], dtype=bool)[read.text_of_row]
         if np.array_equal(mask, subset.mask):
             return subset
-        term = f"{self._fields().spelling(COLUMN_PREFIX + column)}:{','.join(map(spelled, values))}"
+        term = f"{self._fields().spelling(COLUMN_PREFIX + column)}:{','.join(whole_values(read, values))}"
         return Subset(mask, f"{subset.query} {term}".strip(), subset.uses_labels)
 
     def hiding(self, query: Query, key: str, facet: Facet, hidden: Collection[str]) -> str:

@@ -3,6 +3,7 @@
 from grayzone.errors import GrayzoneError
 from grayzone.sources.grader_columns import checked_opinion
 from grayzone.sources.roles import plain_name
+from grayzone.store.columns import read_column
 from grayzone.store.question import Question
 from grayzone.store.responses import FILE_COLUMN, Responses
 from grayzone.store.scores import COLUMN, Grader, Scores
@@ -14,7 +15,7 @@ def add_column_grader(responses: Responses, scores: Scores, question: Question, 
     Labels that were imported from it are taken away, since no row's prediction may rest on its own label.
     """
     column = _other_column(responses, name, "a grader")
-    checked_opinion(column, responses.column(column))
+    checked_opinion(read_column(responses, column))
     with scores.transaction():
         question.withdraw_imported(column)
         known = (
@@ -32,7 +33,7 @@ def set_reference(responses: Responses, question: Question, name: str | None) ->
 
 
 def _other_column(responses: Responses, name: str, part: str) -> str:
-    """The column of this name, in any letter case, if it is no part of the conversation."""
+    """Return the column of this name, in any letter case, if it is no part of the conversation."""
     alike = [column for column in responses.columns if plain_name(column) == plain_name(str(name))]
     column = alike[0] if name not in responses.columns and len(alike) == 1 else name
     usable = [each for each in responses.other_columns if each != FILE_COLUMN]

@@ -1,21 +1,23 @@
 """Reading a column as a grader's opinions: numbers, ratings, true and false, or verdicts in words."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from grayzone.errors import GrayzoneError
-from grayzone.sources.numbers import is_missing, is_number, read_numbers
 from grayzone.sources.roles import plain_name
 from grayzone.store.opinions import Opinion
+from grayzone.store.readings.column import Column
+from grayzone.store.readings.numbers import Notation, is_amount
+from grayzone.store.readings.reading import TRUTH_WORDS, ColumnKind, Reading
+from grayzone.strings import counted
 
 # A longer cell is prose, as when a grader refused, and counts as missing.
 _LONGEST_VERDICT = 40
 _MOST_VERDICTS = 30
-# The number in "4/5", "4 out of 5", "85%" or "[[7]]".
-_RATING = re.compile(r"\[*\s*([\d.,]+)\s*(?:(?:/|out of)\s*\d+|%|stars?)?\s*\]*", re.IGNORECASE)
+# So few cells of another kind may be a grader's errors, even where they are all that a file has.
+_MOST_STRAYS = 2
 _GRADER_WORDS = re.compile(
     r"(?:^|[._])(?:judge|grade|score|rating|verdict|reward|pass|correct|success|eval|acc)"
 )
@@ -23,51 +25,77 @@ _REASON_ENDINGS = ("says", "reason", "reasons", "reasoning", "explanation", "rat
 _REFERENCE_NAMES = ("reference", "reference_answer", "gold", "gold_answer", "target", "expected", "ideal")
 
 
-def read_opinion(column: str, cells: Sequence[str]) -> Opinion:
-    """A few cells of another kind, such as errors among numbers, count as missing."""
-    counts = Counter(cells)
-    filled = {cell: rows for cell, rows in counts.items() if not is_missing(cell)}
-    numbers = {cell: _number_in(cell) for cell in filled}
-    if 2 * sum(rows for cell, rows in filled.items() if numbers[cell]) >= sum(filled.values()):
-        return Opinion.of_scores(
-            column, column, read_numbers([numbers.get(cell, "") for cell in cells], column)
-        )
-    # Among verdicts, "none" and "NA" may well be one.
-    words = {cell for cell in counts if len(cell.strip()) <= _LONGEST_VERDICT}
-    return Opinion.of_verdicts(column, column, [cell if cell in words else "" for cell in cells])
+def read_opinion(column: Column, class_names: Sequence[str] = ()) -> Opinion:
+    """Return a column's opinions. Cells of another kind, such as errors among numbers, count as missing.
+
+    Numbers become verdicts if each is the name of a class, as 0 and 1 may be.
+    """
+    name, rows = column.name, column.text_of_row
+    if _holds_scores(column):
+        name_of = _classes_by_number(class_names)
+        if not name_of or not np.isin(column.numbers[~np.isnan(column.numbers)], list(name_of)).all():
+            return Opinion.of_scores(name, name, column.numbers[rows])
+        verdicts = [name_of.get(number, "") for number in column.numbers.tolist()]
+        said = Opinion.of_verdicts(name, name, verdicts, exact=True)
+    else:
+        column = column.keeping(class_names)
+        spelling: dict[object, str] = {}
+        verdicts = [
+            spelling.setdefault(own[0], column.reading.items(text)[0]) if len(set(own)) == 1 else ""
+            for text, own in zip(column.texts, column.values, strict=True)
+        ]
+        said = Opinion.of_verdicts(name, name, [each * (len(each) <= _LONGEST_VERDICT) for each in verdicts])
+    return Opinion(name, name, said.scores[rows], said.verdicts[rows], said.words)
 
 
-def as_named_classes(opinion: Opinion, class_names: Sequence[str]) -> Opinion:
-    """Numbers as verdicts, if each is the name of a class, as 0 and 1 may be. All these names are numbers."""
-    name_of = dict(zip(read_numbers(class_names, opinion.name).tolist(), class_names, strict=True))
-    if opinion.words or not name_of or not np.isin(opinion.scores[opinion.present], list(name_of)).all():
-        return opinion
-    verdicts = [name_of.get(score, "") for score in opinion.scores.tolist()]
-    return Opinion.of_verdicts(opinion.name, opinion.column, verdicts, exact=True)
-
-
-def checked_opinion(column: str, cells: Sequence[str]) -> Opinion:
-    """The same, but a column that holds no opinions is refused."""
-    opinion, filled = read_opinion(column, cells), sum(not is_missing(cell) for cell in cells)
+def checked_opinion(column: Column, class_names: Sequence[str] = ()) -> Opinion:
+    """Return a column's opinions, or refuse a column that is ambiguous or holds none."""
+    opinion, filled = read_opinion(column.checked(), class_names), _filled_rows(column)
     if not filled:
-        raise GrayzoneError(f"The column {column!r} is empty, so it cannot be a grader.")
+        raise GrayzoneError(f"The column {column.name!r} is empty, so it cannot be a grader.")
     if len(opinion.words) > _MOST_VERDICTS or 2 * opinion.present.sum() < filled:
         raise GrayzoneError(
-            f"The column {column!r} holds free text. A grader's column holds numbers, or up to "
+            f"The column {column.name!r} holds free text. A grader's column holds numbers, or up to "
             f"{_MOST_VERDICTS} different verdicts of up to {_LONGEST_VERDICT} characters."
         )
     return opinion
 
 
-def possible_graders(columns: Sequence[str], cells_of: Callable[[str], Sequence[str]]) -> list[str]:
-    """The columns that could be graders: those that hold opinions, and not the same one throughout.
+def may_be_read_otherwise(class_name: str) -> bool:
+    """Return whether a cell with this class's name could also be a number, a truth value or a gap."""
+    return is_amount(class_name) or class_name.lower() in TRUTH_WORDS or not Reading().items(class_name)
+
+
+def check_added_opinions(earlier: Column, added: Column) -> None:
+    """Refuse cells for a grader's column that are ambiguous, or mostly of another kind than it holds."""
+    known = {item for own in earlier.values for item in own}
+
+    def is_other(item: object) -> bool:
+        if not isinstance(item, str) or item in known or len(item) > _LONGEST_VERDICT:
+            return False
+        return is_amount(item) != _holds_scores(added)
+
+    others = np.array([any(map(is_other, own)) for own in added.checked().values])
+    count = int(others[added.text_of_row].sum())
+    if known and count > _MOST_STRAYS and 2 * count > _filled_rows(added):
+        raise GrayzoneError(
+            f"The grader {added.name!r} gives {'numbers' if _holds_scores(added) else 'verdicts'}, but it "
+            f"does not in {counted(count, 'added row')}, such as {added.texts[others.argmax()][:40]!r}. "
+            "Rename that column in the file, or remove the grader first."
+        )
+
+
+def possible_graders(columns: Sequence[str], cells_of: Callable[[str], Column | Sequence[str]]) -> list[str]:
+    """Return the columns that could be graders: those that hold opinions, and not the same one throughout.
 
     A grader's reasons are none, though they may be short and few enough to pass for verdicts.
     """
     possible = []
     for column in columns:
         try:
-            opinion = checked_opinion(column, cells_of(column))
+            opinion = checked_opinion(
+                cells if isinstance(cells := cells_of(column), Column) else Column.of(column, cells)
+            )
         except GrayzoneError:
             continue
         if len(opinion.words) > 1 or len(np.unique(opinion.scores[opinion.present])) > 1:
@@ -81,7 +109,7 @@ def is_named_like_a_grader(column: str) -> bool:
 
 
 def reasons_column(column: str, columns: Sequence[str]) -> str | None:
-    """The column beside a grader's that holds its reasons, such as `judge_says` beside `judge`."""
+    """Return the column beside a grader's that holds its reasons, such as `judge_says` beside `judge`."""
     stems = {plain_name(column), re.sub(r"[._](?:value|score|label|verdict)$", "", plain_name(column))}
     wanted = {f"{stem}{joint}{ending}" for stem in stems for joint in "._" for ending in _REASON_ENDINGS}
     return next((other for other in columns if plain_name(other) in wanted), None)
@@ -91,7 +119,17 @@ def likely_reference(columns: Sequence[str]) -> str | None:
     return next((c for name in _REFERENCE_NAMES for c in columns if plain_name(c) == name), None)
 
 
-def _number_in(cell: str) -> str:
-    rating = _RATING.fullmatch(cell.strip())
-    number = rating[1] if rating else cell
-    return number if is_number(number) else ""
+def _holds_scores(column: Column) -> bool:
+    return column.reading.of_items == ColumnKind.NUMBER or column.reading.has_codes
+
+
+def _filled_rows(column: Column) -> int:
+    return int(np.array(list(map(bool, column.values)), dtype=bool)[column.text_of_row].sum())
+
+
+def _classes_by_number(class_names: Sequence[str]) -> dict[float, str]:
+    """Return the classes that are named by numbers, or else those that 1 and 0 stand for."""
+    notation = Notation.of(class_names)
+    numbered = {number: name for name in class_names if (number := notation.read(name)) is not None}
+    truths = {float(TRUTH_WORDS[name.lower()]): name for name in class_names if name.lower() in TRUTH_WORDS}
+    return numbered or truths

@@ -1,16 +1,31 @@
 """What an import takes from the cells of its tables: each column's reading, labels and notes."""
 
 from collections.abc import Sequence
+from functools import partial
+from operator import itemgetter
 
+from grayzone.errors import GrayzoneError
 from grayzone.sources.exports.labeler_columns import carried_labels, carried_notes
 from grayzone.sources.exports.writing import is_export_column
+from grayzone.sources.grader_columns import check_added_opinions
 from grayzone.sources.input_table import Input
 from grayzone.sources.label_names import LabelNames
+from grayzone.sources.roles import plain_name
 from grayzone.store.answers import Source
+from grayzone.store.columns import (
+    forget_readings_of_removed_rows,
+    read_column,
+    record_readings,
+    recorded_readings,
+)
 from grayzone.store.database import Database
 from grayzone.store.question import Question
+from grayzone.store.readings.column import Column
+from grayzone.store.readings.reading import Reading, has_values
 from grayzone.store.responses import Responses
+from grayzone.store.scores import COLUMN, Scores
 from grayzone.store.steps import NamedLabel
+from grayzone.strings import counted
 
 
 class ImportedCells:
@@ -24,18 +39,76 @@ class ImportedCells:
         inputs: Sequence[Input],
         graders: Sequence[str],
     ) -> None:
-        self._database, self._question = database, question
+        self._database, self._question, self._present = database, question, present
         cells = (cell for given in inputs for cell in _label_cells(given))
         self._names = LabelNames(cells, [each.name for each in question.classes])
+        if self._names.doubt:
+            columns = dict.fromkeys(column for given in inputs for column in given.label_columns)
+            raise GrayzoneError(f"Among the labels in {', '.join(columns)}, {self._names.doubt}")
         self.inputs = [given.with_remarks(self._names.remarks(_label_cells(given))) for given in inputs]
+        self._recorded = recorded_readings(database, len(present))
+        self._decided: dict[str, Reading] = {}
+        in_use = {each.column for each in Scores(database, len(present)).graders() if each.kind == COLUMN}
+        for name in dict.fromkeys(name for given in inputs for name in _other_columns(given)):
+            added = _cells_of(inputs, name)
+            if (reading := self._decide(name, added)) is None:
+                continue
+            if name in in_use:
+                earlier = read_column(present, name) if name in present.columns else Column.of(name, [])
+                check_added_opinions(earlier, Column.of(name, added, reading))
+            elif plain_name(name) in map(plain_name, graders):
+                Column.of(name, added, reading).checked()
+            if name in self._recorded:
+                self._remark_on_added(name, reading)
 
     def store(self, starts: Sequence[int]) -> None:
         """Store what was read, once the rows are in. `starts` has each input's first row."""
+        record_readings(self._database, self._decided, int(starts[0]))
         _import_labels(self._question, self._database.author, self.inputs, starts, self._names)
+
+    def _decide(self, name: str, added: list[str]) -> Reading | None:
+        """Return the column's reading from now on, or None if the added cells are all gaps."""
+        if not any(added):
+            return None
+        if recorded := self._recorded.get(name):
+            reading = recorded.extended(added, partial(self._present.column, name), name)
+        elif has_values(added):
+            earlier = self._present.column(name) if name in self._present.columns else []
+            reading = Reading.of(earlier + added, name)
+        else:
+            return None
+        if reading != recorded:
+            self._decided[name] = reading
+        return reading
+
+    def _remark_on_added(self, name: str, reading: Reading) -> None:
+        if name in self._decided and read_column(self._present, name).doubt:
+            remark = f"The added rows show how {name!r} is written, so its earlier rows are read alike."
+            self.inputs[0] = self.inputs[0].with_remarks([remark])
+        for at, given in enumerate(self.inputs):
+            cells = _cells_of([given], name)
+            if misfits := reading.misfits(cells):
+                rows = counted(sum(map(set(misfits).__contains__, cells)), "row")
+                remark = f"In {rows}, {name!r} is no {reading.of_items} and stays text: {misfits[0][:40]!r}."
+                self.inputs[at] = given.with_remarks([remark])
 
 
 def forget_removed_cells(database: Database) -> None:
     """Bring the columns' readings in line with the rows that are left after the last ones were removed."""
+    forget_readings_of_removed_rows(database)
+
+
+def _other_columns(given: Input) -> list[str]:
+    roles = given.roles
+    parts = roles.response, roles.prompt, roles.system, roles.history
+    return [name for name in given.table.columns if name not in parts and not is_export_column(name)]
+
+
+def _cells_of(inputs: Sequence[Input], name: str) -> list[str]:
+    cells: list[str] = []
+    for table in (given.table for given in inputs if name in given.table.columns):
+        cells += map(itemgetter(table.columns.index(name)), table.rows)
+    return cells
 
 
 def _label_cells(given: Input) -> list[str]:

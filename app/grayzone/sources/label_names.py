@@ -1,41 +1,48 @@
 """The class that each cell of a column of labels names."""
 
-import ast
-import warnings
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
-from grayzone.sources.tables.documents import as_text, parse_cell
-from grayzone.strings import counted, storable
+from grayzone.store.readings.lists import as_list, list_items
+from grayzone.store.readings.numbers import Notation, are_codes, is_amount
+from grayzone.store.readings.reading import TRUTH_WORDS, ColumnKind, Item, Reading
+from grayzone.strings import counted, spelling_key
 
 _MOST_NAMED = 5
-_LONGEST_LIST = 10_000
+# doccano's CSV joins several labels with "#". `C#`, `C# code` and `issue#12` are one name each.
+_JOINT = re.compile(r"(?<=[^\s#])#(?=[^\W\d])|(?<=\d)#(?=\d)")
 
 
 class LabelNames:
-    """Reads the label cells of one import, in which spellings that differ only in case are one class."""
+    """Reads the label cells of one import, in which all spellings of a value are one class.
+
+    The labelers' columns are read together and beside the question's classes, since they share those.
+    """
 
     def __init__(self, cells: Iterable[str], classes: Sequence[str]) -> None:
-        counts = Counter(cells)
-        self._listed = {cell: _names_in(cell) for cell in counts}
-        # doccano's CSV joins several labels with "#". Each must also stand alone, since `C#` is one name.
-        for cell in counts:
-            joined = cell.split("#")
-            if joined[1:] and cell not in classes and all(name and name in counts for name in joined):
-                self._listed[cell] = joined
+        listed = list(cells)
+        counts = Counter(listed)
+        self._reading = Reading.of(listed).keeping(classes)
+        self._listed = {cell: self._names_in(cell, classes, counts) for cell in counts}
         uses: Counter[str] = Counter()
         for cell, names in self._listed.items():
             uses.update(dict.fromkeys(names or [], counts[cell]))
+        meaning, self.doubt = _meanings(list(uses), classes)
+        # pandas writes whole numbers as 4.0 in a column that has a gap.
+        has_floats = [] in self._listed.values() or len({meaning[name] for name in uses}) < len(uses)
         # A class that is there already keeps its spelling. Otherwise the commonest one wins.
-        usual: dict[str, str] = {}
-        for name in [*classes, *(name for name, _ in uses.most_common())]:
-            usual.setdefault(name.casefold(), name)
-        self._spelling = {name: name if name in classes else usual[name.casefold()] for name in uses}
+        usual = {meaning[name]: name for name in reversed(classes)}
+        for name, _ in uses.most_common():
+            is_float = has_floats and isinstance(meaning[name], float)
+            usual.setdefault(meaning[name], re.sub(r"(?<=\d)\.0$", "", name) if is_float else name)
+        self._spelling = {name: name if name in classes else usual[meaning[name]] for name in uses}
+        self._name = {cell: own.pop() for cell in counts if len(own := self._classes(cell)) == 1}
 
     def name(self, cell: str) -> str:
-        """Empty unless the cell names exactly one class."""
-        classes = self._classes(cell)
-        return classes.pop() if len(classes) == 1 else ""
+        """Return the class that a cell names, or nothing unless it names exactly one."""
+        return self._name.get(cell, "")
 
     def remarks(self, cells: Sequence[str]) -> list[str]:
         counts, remarks = Counter(cells), []
@@ -43,40 +50,41 @@ class LabelNames:
         if merged := [f"{n[:40]!r} as {self._spelling[n][:40]!r}" for n in names if self._spelling[n] != n]:
             more = f", and {len(merged) - _MOST_NAMED:,} more" if len(merged) > _MOST_NAMED else ""
             remarks.append(
-                f"Read labels that differ only in case as one: {', '.join(merged[:_MOST_NAMED])}{more}."
+                f"Read labels that differ only in spelling as one: {', '.join(merged[:_MOST_NAMED])}{more}."
             )
         if unclear := [cell for cell in counts if self._listed[cell] is None or len(self._classes(cell)) > 1]:
             remarks.append(
                 f"Gave no label to {counted(sum(counts[cell] for cell in unclear), 'row')} whose list does "
                 f"not name one class, such as {unclear[0][:60]}."
             )
+        if gaps := [cell for cell in counts if self._listed[cell] == [] and cell.strip(" []")]:
+            remarks.append(f"Read {', '.join(map(repr, gaps[:_MOST_NAMED]))} as no label.")
         return remarks
+
+    def _names_in(self, cell: str, classes: Sequence[str], others: Counter[str]) -> list[str] | None:
+        """Return the cell's own text, or the items of its list. None stands for a list of objects."""
+        text = cell.strip()
+        if text not in classes and "#" in text and not text.startswith(("[", "#")):
+            parts = text.split("#")
+            return parts if all(part and part in others for part in parts) else _JOINT.split(text)
+        if as_list(text) is not None and list_items(text) is None:
+            return None
+        return self._reading.items(text)
 
     def _classes(self, cell: str) -> set[str]:
         return {self._spelling[name] for name in self._listed[cell] or []}
 
 
-def _names_in(cell: str) -> list[str] | None:
-    """The cell's own text, or the items of a list. None for a list of anything but names."""
-    items = _as_list(cell.strip())
-    if items is None:
-        items = [cell]
-    if not all(item is None or isinstance(item, str | int | float) for item in items):
-        return None
-    return [name for item in items if (name := storable(as_text(item)).strip())]
-
-
-def _as_list(text: str) -> list[object] | None:
-    """A list in JSON, or as Python prints it."""
-    if not (text.startswith("[") and text.endswith("]")):
-        return None
-    try:
-        value = parse_cell(text)
-        # Python prints only quoted names otherwise than JSON does.
-        if value is None and "'" in text and len(text) <= _LONGEST_LIST:
-            # NumPy prints no commas, and Python would join such names into one.
-            with warnings.catch_warnings(action="ignore"):
-                value = ast.literal_eval(text.replace("' '", "', '"))
-    except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
-        return None
-    return value if isinstance(value, list) else None
+def _meanings(names: list[str], classes: Sequence[str]) -> tuple[dict[str, Item], str]:
+    """Return what each name and class stands for, and why the names are ambiguous if they are."""
+    keys = {name: spelling_key(name) for name in (*classes, *names)}
+    amounts = [key for key in keys.values() if is_amount(key)]
+    # Numbers are read as such even among words, as in a scale with "unsure".
+    reading = Reading(ColumnKind.NUMBER, notation=Notation.of(amounts))
+    if are_codes(amounts):
+        reading = replace(reading, of_items=ColumnKind.TEXT)
+    meaning = {name: reading.value(key) for name, key in keys.items()}
+    if all(reading.value(key) in (0, 1) for key in amounts):
+        meaning |= {name: TRUTH_WORDS[key] for name, key in keys.items() if key in TRUTH_WORDS}
+    unread = (keys[name] for name in names if isinstance(meaning[name], str) and name not in classes)
+    return meaning, next(filter(None, map(reading.doubt_about, unread)), "")

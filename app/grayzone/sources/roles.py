@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 
 from grayzone.errors import GrayzoneError
-from grayzone.sources.numbers import is_number
 from grayzone.sources.table import Table
 from grayzone.sources.tables.values import filled_sample, structure_in
+from grayzone.store.readings.numbers import is_number
 
 # In order of preference.
 _RESPONSE_NAMES = (
@@ -98,7 +98,7 @@ def guess_roles(table: Table, asked: Roles) -> Roles:
 
 
 def doubt_about(table: Table, response: str) -> str | None:
-    """A remark on a column that was taken for its name, though it holds no prose or the name says little."""
+    """Return a remark if the column was taken for its name, though it holds no prose or that says little."""
     if held := _holds(table, response):
         return f"The responses in {response!r} are {held}, and are kept as they are."
     parent, _, name = plain_name(response).rpartition(".")
@@ -127,7 +127,7 @@ def longest_column(table: Table) -> str:
 
 
 def _holds(table: Table, column: str) -> str:
-    """Going by a sample, "numbers" or "JSON" for a column of nothing else, and empty for any other."""
+    """Return "numbers" or "JSON" if a sample of the column holds nothing else, and otherwise nothing."""
     cells = filled_sample(table, table.columns.index(column))
     if cells and all(map(is_number, cells)):
         return "numbers"
@@ -135,7 +135,7 @@ def _holds(table: Table, column: str) -> str:
 
 
 def _likely_response(table: Table, columns: list[str]) -> str | None:
-    """A model may answer in numbers or JSON, so a plain name is trusted unless it has a rival in prose."""
+    """Return the column named like a response. It may hold numbers or JSON, unless a rival holds prose."""
 
     def fits(column: str) -> bool:
         parent, _, name = plain_name(column).rpartition(".")

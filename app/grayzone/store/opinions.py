@@ -9,18 +9,34 @@ from typing import Self
 import numpy as np
 
 from grayzone.arrays import Bools, Floats, Ints
+from grayzone.store.readings.numbers import is_number
+from grayzone.strings import spelling_key
 
 # Spellings of one verdict. C and I are Inspect's.
 _SYNONYMS = {"true": "yes", "false": "no", "c": "correct", "i": "incorrect"}
-_AFFIRMING = {"yes", "pass", "passed", "correct", "right"}
+_BITS = {"1": "yes", "0": "no", "yes": "1", "no": "0"}
+_AFFIRMING = {"1", "yes", "pass", "passed", "correct", "right"}
 _DENYING = {"no", "fail", "failed", "incorrect", "wrong", "0"}
 
 
 def plain_verdict(word: str) -> str:
-    """A verdict or a class's name, apart from its spelling."""
+    """Return a verdict or a class's name apart from its spelling."""
     # A sign, as in -1 or A-, is no spelling.
-    plain = re.sub(r"[\s_]+|(?<=\w)-(?=\w)|(?<=\d)\.0+$", " ", word.casefold()).strip(" .!*\"'")
+    plain = re.sub(r"[\s_]+|(?<=\w)-(?=\w)|(?<=\d)\.0+$", " ", spelling_key(word)).strip(" .!*\"'")
     return _SYNONYMS.get(plain, plain)
+
+
+def places_among(words: Sequence[str], names: Sequence[str]) -> list[int]:
+    """Return the place of the name that each word is spelled like, or -1.
+
+    1 and 0 are yes and no, unless they are steps of a longer scale.
+    """
+    exact = {name: at for at, name in enumerate(names)}
+    alike = {plain_verdict(name): at for name, at in reversed(exact.items())}
+    plain = list(map(plain_verdict, words))
+    if all(each in _BITS for each in (*alike, *plain) if is_number(each)):
+        alike = {_BITS[name]: at for name, at in alike.items() if name in _BITS} | alike
+    return [exact.get(word, alike.get(own, -1)) for word, own in zip(words, plain, strict=True)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +68,7 @@ class Opinion:
         *,
         exact: bool = False,
     ) -> Self:
-        """An empty verdict is none. Unless `exact`, spellings of one verdict become the first of them."""
+        """Make an opinion of verdicts, where an empty one is none. Unless `exact`, spellings are merged."""
         code_of, meaning = {"": -1}, str.strip if exact else plain_verdict
         words: list[str] = []
         for word in dict.fromkeys(verdicts):
@@ -70,30 +86,29 @@ class Opinion:
         return np.asarray(self.verdicts >= 0 if self.words else ~np.isnan(self.scores))
 
     def common_words(self) -> list[str]:
-        """The verdicts that are given to at least one row in a hundred."""
+        """Return the verdicts that are given to at least one row in a hundred."""
         counts = np.bincount(self.verdicts[self.verdicts >= 0], minlength=len(self.words))
         return sorted(
             word for word, count in zip(self.words, counts, strict=True) if 100 * count >= counts.sum()
         )
 
     def class_of_word(self, class_names: Sequence[str]) -> Ints:
-        """(n_words,): the class that each verdict is named like, or -1."""
-        alike = {plain_verdict(name): at for at, name in enumerate(class_names)}
-        exact = {name: at for at, name in enumerate(class_names)}
-        return np.array(
-            [exact.get(word, alike.get(plain_verdict(word), -1)) for word in self.words], dtype=int
-        )
+        """Return the class that each verdict is named like, or -1."""
+        return np.array(places_among(self.words, class_names), dtype=int)
 
     def classes(self, class_names: Sequence[str]) -> Ints:
-        """(n_rows,): the class that each row's verdict is named like, or -1."""
+        """Return the class that each row's verdict is named like, or -1."""
         return np.asarray(np.append(self.class_of_word(class_names), -1)[self.verdicts])
 
     def scores_for(self, positive: str) -> tuple[Floats, str]:
-        """(n_rows,), higher where the grader leans to `positive`, and a remark if that took a guess.
+        """Return scores that are higher where the grader leans to `positive`, and a remark on any guess.
 
         All are NaN if no verdict can be read that way.
         """
         if not self.words:
+            are_bits = np.isin(self.scores[self.present], (0, 1)).all()
+            if are_bits and plain_verdict(positive) in ("0", "no"):
+                return 1 - self.scores, f"{self.name} gives 1 and 0, so 0 is taken to flag {positive!r}."
             return self.scores, ""
         sides, remark = np.where(self.class_of_word([positive]) == 0, 1.0, -1.0), ""
         if sides.max() < 0:

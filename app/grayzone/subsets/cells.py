@@ -1,8 +1,8 @@
 """Matching whole values: of a column, a grader or a list of classes."""
 
-import operator
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
@@ -10,52 +10,105 @@ import numpy as np
 
 from grayzone.arrays import Bools, Floats, Ints
 from grayzone.errors import GrayzoneError
-from grayzone.sources.numbers import as_numbers, is_number, read_numbers
+from grayzone.store.readings.column import Column
+from grayzone.store.readings.numbers import Notation, is_amount
+from grayzone.store.readings.reading import ColumnKind, Reading, truth_of
+from grayzone.store.readings.times import DayOrder, is_time, read_period
 from grayzone.subsets.patterns import Matcher, chunks_of, escaped
-from grayzone.subsets.syntax import Value, folded
+from grayzone.subsets.syntax import Value, folded, quoted, spelled
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
-_COMPARISONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 _BOUND = re.compile(r"([<>]=?)(.*)")
 _RANGE = re.compile(r"(.+?)\.\.(<?)(.+)")
 
 
 class Cells:
-    """Distinct `values`, and each row's place among them."""
+    """Distinct `values` as they are written, and each row's place among them."""
 
     def __init__(self, name: str, values: Sequence[str], codes: Ints) -> None:
         self.name, self.values, self.codes = name, values, codes
+        self._are_names = True
 
     @classmethod
-    def of(cls, name: str, cells: Sequence[str]) -> Self:
-        code_of: dict[str, int] = {}
-        codes = np.array([code_of.setdefault(cell, len(code_of)) for cell in cells], dtype=np.int32)
-        return cls(name, list(code_of), codes)
+    def of(cls, column: Column) -> Self:
+        cells = cls(column.name, column.texts, column.text_of_row)
+        cells._column, cells._are_names = column, False
+        return cells
 
     def equal_to(self, text: str) -> Bools:
-        """Like `matching`, over `values`."""
-        wanted = folded(text)
-        return np.array([each == wanted for each in self._folded], dtype=bool)
+        """Return which `values` are this text, or another spelling of what it says."""
+        wanted, column = folded(text), self._column
+        same = np.array([each == wanted for each in self._folded], dtype=bool)
+        said = column.reading.values(text)
+        # A class that has the very name is the one meant, and a word for a gap finds only itself.
+        if (self._are_names and same.any()) or (wanted and not said):
+            return same
+        if said and column.reading.of_items == ColumnKind.TEXT:
+            # Text has no other spelling than a list, so there is no need to read all of it.
+            lists = [at for at, each in enumerate(self._folded) if each.startswith("[")]
+            same[lists] |= np.array(
+                [column.reading.values(self.values[at]) == said for at in lists], dtype=bool
+            )
+            return same
+        return np.asarray(same | np.array([own == said for own in column.values], dtype=bool))
 
     def matching(self, value: Value) -> Bools:
-        """Over `values`."""
+        """Return which `values` match."""
         if value.kind == "pattern":
             return self._found(value)
-        same = self.equal_to(value.text)
+        same, column = self.equal_to(value.text), self._column
         if value.kind == "quoted":
             return same
-        if not same.any() and (bounds := _bounds(self.name, value.text)):
-            return _within(self._numbers, bounds)
+        reading, bounds = column.reading, _bounds(value.text)
+        is_literal = bounds is not None and same.any()
+        if reading.of_items == ColumnKind.TIME and not is_literal:
+            if bounds is not None or read_period(value.text, reading.order):
+                return _in_period(column.checked(), value.text, bounds, reading.order)
+        elif bounds is not None and not is_literal:
+            if reading.of_items == ColumnKind.TEXT and not reading.has_codes and any(column.values):
+                raise GrayzoneError(column.not_numeric() or f"The column {self.name} is read as text.")
+            return _within(self.name, value.text, column.checked().numbers, bounds, reading.notation)
         if "*" in value.text or "?" in value.text:
             parts = re.split(r"([*?])", folded(value.text))
             pattern = "".join({"*": ".*", "?": "."}.get(part) or escaped(part) for part in parts)
-            return self._found(Value(f"^{pattern}$", "pattern"), self._folded_chunks)
-        # 1 finds 1.0, but 3.1 must not also find version 3.10.
-        if not same.any() and is_number(value.text) and (numbers := as_numbers(self.values)) is not None:
-            return np.asarray(numbers == _number(value.text))
-        return same
+            found = self._found(Value(f"^{pattern}$", "pattern"), self._folded_chunks)
+            return found | self._in_lists(value)
+        if not same.any() and column.is_numeric:
+            number = _number(value.text, reading.notation)
+            if number is None and all(each in (0, 1) for each in column.numbers if not np.isnan(each)):
+                number = truth_of(value.text)
+            same = np.asarray(column.numbers == number)
+        return same | self._in_lists(value)
+
+    def _in_lists(self, value: Value) -> Bools:
+        """Return which `values` are lists with an item that matches."""
+        found = np.zeros(len(self.values), dtype=bool)
+        if self._items is not None:
+            items, owners = self._items
+            found[owners[items.matching(value)[items.codes]]] = True
+        return found
+
+    @cached_property
+    def _items(self) -> "tuple[Cells, Ints] | None":
+        """The items of the lists, and the value that each is in."""
+        reading = self._column.reading
+        pairs = (
+            [(at, item) for at, text in enumerate(self.values) for item in reading.items(text)]
+            if reading.is_list
+            else []
+        )
+        if not pairs:
+            return None
+        owners, items = zip(*pairs, strict=True)
+        return Cells.of(Column.of(self.name, items, replace(reading, is_list=False))), np.array(owners)
+
+    @cached_property
+    def _column(self) -> Column:
+        """Names, such as those of classes, as a column. None of them is a gap."""
+        reading = Reading.of(self.values).keeping(self.values)
+        return Column(self.name, reading, list(self.values), self.codes)
 
     def _found(self, pattern: Value, chunks: "list[pa.Array] | None" = None) -> Bools:
         found = map(Matcher(pattern).found_in, chunks or chunks_of(self.values))
@@ -69,45 +122,64 @@ class Cells:
     def _folded_chunks(self) -> "list[pa.Array]":
         return chunks_of(self._folded)
 
-    @cached_property
-    def _numbers(self) -> Floats:
-        if (numbers := as_numbers(self.values)) is not None:
-            return numbers
-        # Over all rows, so that the error names the right one.
-        return read_numbers([self.values[code] for code in self.codes], self.name)
+
+def whole_values(column: Column, names: Iterable[str]) -> list[str]:
+    """Spell groups as a query does. Unquoted, a day would find its hours, and an item all lists with it."""
+    is_wider = column.reading.kind in (ColumnKind.TIME, ColumnKind.LIST)
+    return list(map(quoted if is_wider else spelled, names))
 
 
 def scores_matching(name: str, scores: Floats, value: Value) -> Bools:
     if not value.text or value == Value("*"):
         return np.asarray(np.isnan(scores) != bool(value.text))
-    if is_number(value.text):
-        return np.asarray(scores == _number(value.text))
-    if bounds := _bounds(name, value.text):
-        return _within(scores, bounds)
+    if (number := _number(value.text, Notation())) is not None:
+        return np.asarray(scores == number)
+    if (bounds := _bounds(value.text)) is not None:
+        return _within(name, value.text, scores, bounds, Notation())
     raise GrayzoneError(
         f"{name} gives scores. Ask for a number or a bound, such as >0.5, not {value.text!r}."
     )
 
 
-_Bounds = list[tuple[Callable[[Floats, float], Bools], float]]
+_Bounds = list[tuple[str, str]]
+_COMPARISONS = {">=": np.greater_equal, "<=": np.less_equal, ">": np.greater, "<": np.less}
 
 
-def _bounds(name: str, text: str) -> _Bounds:
+def _bounds(text: str) -> _Bounds | None:
+    """Return each comparison in a bound or a range, with its edge."""
     if bound := _BOUND.fullmatch(text):
-        if not is_number(bound[2]):
+        return [(bound[1], bound[2])]
+    span = _RANGE.fullmatch(text)
+    if span and all(is_amount(edge) or read_period(edge, "") or is_time(edge) for edge in (span[1], span[3])):
+        return [(">=", span[1]), (span[2] or "<=", span[3])]
+    return None
+
+
+def _within(name: str, text: str, numbers: Floats, bounds: _Bounds, notation: Notation) -> Bools:
+    found = np.ones(len(numbers), dtype=bool)
+    for sign, edge in bounds:
+        if (number := _number(edge, notation)) is None:
             raise GrayzoneError(
-                f"In {name}:{text}, a number must follow {bound[1]} with no space between. "
+                f"In {name}:{text}, a number must follow {sign} with no space between. "
                 "To find that very value, put it in quotes."
             )
-        return [(_COMPARISONS[bound[1]], _number(bound[2]))]
-    if (span := _RANGE.fullmatch(text)) and is_number(span[1]) and is_number(span[3]):
-        return [(operator.ge, _number(span[1])), (_COMPARISONS[span[2] or "<="], _number(span[3]))]
-    return []
+        found &= _COMPARISONS[sign](numbers, number)
+    return found
 
 
-def _within(numbers: Floats, bounds: _Bounds) -> Bools:
-    return np.asarray(np.logical_and.reduce([compare(numbers, edge) for compare, edge in bounds]))
+def _in_period(column: Column, text: str, bounds: _Bounds | None, order: DayOrder) -> Bools:
+    """Return which times are within the bounds, or else in the period named. An edge is a whole period."""
+    found = np.ones(len(column.times), dtype=bool)
+    for sign, edge in bounds or [(">=", text), ("<=", text)]:
+        if (period := read_period(edge, order)) is None:
+            raise GrayzoneError(
+                f"In {column.name}:{text}, a time such as 2026-04-27 or 2026-04-27T09:30 must follow {sign}."
+            )
+        instant = np.datetime64(period[sign in (">", "<=")])
+        found &= column.times >= instant if sign[0] == ">" else column.times < instant
+    return found
 
 
-def _number(text: str) -> float:
-    return float(read_numbers([text], "")[0])
+def _number(text: str, notation: Notation) -> float | None:
+    """Read a typed number. It has a decimal point whatever the column has, but is on the column's scale."""
+    return Notation(out_of=notation.out_of or 1).read(text)

@@ -20,10 +20,11 @@ from grayzone.maps.telling import (
     without_variants,
     words_of,
 )
-from grayzone.sources.numbers import as_numbers
+from grayzone.store.columns import read_column
+from grayzone.store.readings.column import Column
 from grayzone.store.responses import Response, Responses
 from grayzone.store.turns import ASSISTANT, CONVERSATION_COLUMN, parts_of
-from grayzone.subsets.facets import number_facet
+from grayzone.subsets.facets import range_facet
 
 FEWEST_ROWS = 5
 _MOST_FINDINGS = 8
@@ -92,7 +93,7 @@ class Contrasts:
         self._responses = responses
 
     def between(self, inside: Bools, outside: Bools, query: str = "") -> Contrast:
-        """What `query` asked for is no finding, and is left out."""
+        """Return what sets the sides apart, other than what `query` asked for."""
         sizes = int(inside.sum()), int(outside.sum())
         if min(sizes) < FEWEST_ROWS:
             return Contrast(*sizes, [], [])
@@ -111,7 +112,7 @@ class Contrasts:
         responses = self._responses
         ids = {CONVERSATION_COLUMN, *(file.id_column for file in responses.files.values())}
         names = [name for name in responses.other_columns if name not in ids and not _ID_NAME.search(name)]
-        return [found for name in names if (found := _categories(name, responses.column(name)))]
+        return [found for name in names if (found := _categories(read_column(responses, name)))]
 
     def _values(self, inside: Bools, outside: Bools) -> Iterator[Finding]:
         size, rest = int(inside.sum()), int(outside.sum())
@@ -147,20 +148,17 @@ class Contrasts:
         return texts
 
 
-def _categories(column: str, cells: list[str]) -> _Categories | None:
-    """None for a column that names single rows, or holds free text."""
-    values = list(dict.fromkeys(cells))
-    if len(values) > _MOST_NUMBERS and (numbers := as_numbers(cells)) is not None:
-        if len(values) == len(cells) and np.all(np.diff(np.sort(numbers)) == 1):
-            return None
-        ranges = number_facet(numbers)
-        return _Categories(column, ranges.codes, ranges.names)
-    names_rows = len(values) > min(len(cells) / 2, max(50, len(cells) / 20))
-    if len(values) < 2 or names_rows or np.median([len(value) for value in values]) > _LONGEST_VALUE:
+def _categories(column: Column) -> _Categories | None:
+    """Return a column's values or ranges, or None if it names single rows or holds free text."""
+    rows, count = len(column.text_of_row), len(column.texts)
+    if count > _MOST_NUMBERS and (ranges := range_facet(column)):
+        is_counter = count == rows and np.all(np.diff(np.sort(column.numbers)) == 1)
+        return None if is_counter else _Categories(column.name, ranges.codes, ranges.names)
+    names_rows = count > min(rows / 2, max(50, rows / 20))
+    if count < 2 or names_rows or np.median([len(text) for text in column.texts]) > _LONGEST_VALUE:
         return None
-    code_of = {value: code for code, value in enumerate(values)}
-    codes = np.fromiter((code_of[cell] for cell in cells), np.int32, len(cells))
-    return _Categories(column, codes, [value or "(empty)" for value in values])
+    codes, names = column.groups
+    return _Categories(column.name, codes, [name or "(empty)" for name in names])
 
 
 def _said(response: Response) -> _Said:

@@ -1,6 +1,5 @@
 """Ways to divide the rows into colored categories. Color-by, the legend and queries all use them."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,9 +9,11 @@ import numpy as np
 
 from grayzone.arrays import Floats, Ints
 from grayzone.labeling.row_labels import UNKNOWN, RowLabels
-from grayzone.sources.numbers import as_numbers
 from grayzone.store.answers import PALETTE, Source
 from grayzone.store.opinions import Opinion
+from grayzone.store.readings.column import Column
+from grayzone.store.readings.reading import ColumnKind
+from grayzone.subsets.cells import whole_values
 from grayzone.subsets.syntax import spelled
 
 GRAY = "#9AA1AB"
@@ -108,20 +109,43 @@ LABEL_FACETS = {
 }
 
 
-def column_facet(cells: list[str]) -> Facet:
-    """Ranges for a column of many numbers; otherwise its commonest values, and the rest as one."""
-    counts: Counter[str] = Counter()
-    # In pieces, since one long call would keep the interpreter from the window's thread.
-    for start in range(0, len(cells), 10_000):
-        counts.update(cells[start : start + 10_000])
-    if len(counts) > len(PALETTE) and (numbers := as_numbers(cells)) is not None:
-        return number_facet(numbers)
-    values = sorted(value for value, _ in counts.most_common(_MOST_CATEGORIES))
-    code_of = {value: code for code, value in enumerate(values)}
-    codes = np.fromiter((code_of.get(cell, len(values)) for cell in cells), dtype=np.int16)
-    names = [value or "(empty)" for value in values]
+def column_facet(cells: Column | Sequence[str]) -> Facet:
+    """Return ranges for a column of many numbers or times, and else its commonest values and the rest."""
+    column = cells if isinstance(cells, Column) else Column.of("", cells)
+    if (
+        len(column.texts) > len(PALETTE)
+        and (ranges := range_facet(column))
+        and len(set(column.values)) > len(PALETTE)
+    ):
+        return ranges
+    groups, names = column.groups
+    common = np.sort(np.argsort(-np.bincount(groups), kind="stable")[:_MOST_CATEGORIES])
+    code_of = np.full(len(names), len(common), dtype=np.int16)
+    code_of[common] = np.arange(len(common))
+    values = [names[at] for at in common]
+    shown = [*(value or "(empty)" for value in values), "(all others)"]
     colors = [*map(category_color, range(len(values))), GRAY]
-    return Facet(codes, [*names, "(all others)"], colors, [*map(spelled, values), ""])
+    return Facet(code_of[groups], shown, colors, [*whole_values(column, values), ""])
+
+
+def range_facet(column: Column) -> Facet | None:
+    """Return ranges of a column's numbers or times, or None if it holds neither."""
+    if column.is_numeric:
+        return number_facet(column.numbers[column.text_of_row])
+    if column.kind != ColumnKind.TIME:
+        return None
+    times = column.times[column.text_of_row]
+    known = np.sort(times[~np.isnat(times)])
+    edges = known[np.arange(len(_RAMP)) * len(known) // len(_RAMP)] if len(known) else known
+    # Each range starts at a whole day, or at the longest unit that still tells them apart.
+    for unit in "Dms":
+        if len(starts := np.unique(edges.astype(f"datetime64[{unit}]"))) > len(_RAMP) // 2:
+            break
+    if len(starts) < 2:
+        return None
+    codes = np.where(np.isnat(times), len(starts), np.searchsorted(starts[1:], times, side="right"))
+    names = [f"from {start}".replace("T", " ") for start in starts]
+    return Facet(codes, [*names, "(empty)"], [*_RAMP[: len(starts)], GRAY], _ranges(list(starts[1:])))
 
 
 def number_facet(numbers: Floats) -> Facet:
@@ -138,7 +162,7 @@ def number_facet(numbers: Floats) -> Facet:
     return Facet(codes, [*names, "(empty)"], [*colors, GRAY], _ranges(cuts))
 
 
-def _ranges(cuts: Sequence[float]) -> list[str]:
+def _ranges(cuts: Sequence[object]) -> list[str]:
     said = [str(cut).removesuffix(".0") for cut in cuts]
     if not said:
         return [">=-inf", ""]
@@ -146,7 +170,7 @@ def _ranges(cuts: Sequence[float]) -> list[str]:
 
 
 def score_facet(scores: Floats) -> Facet:
-    """Probabilities get fixed ranges, so that colors and filters hold still while a run fills them in."""
+    """Return ranges of scores. Those of probabilities are fixed, to hold still while a run fills them in."""
     if ((scores < 0) | (scores > 1)).any():
         ranges = number_facet(scores)
         return Facet(ranges.codes, [*ranges.names[:-1], _NO_SCORE], ranges.colors, ranges.values)

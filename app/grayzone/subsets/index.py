@@ -7,6 +7,7 @@ import numpy as np
 
 from grayzone.arrays import Bools
 from grayzone.store import turns
+from grayzone.store.columns import read_column
 from grayzone.store.responses import Responses
 from grayzone.subsets.cells import Cells
 from grayzone.subsets.patterns import Matcher, chunks_of
@@ -44,7 +45,7 @@ class TextsByRow:
 
 
 class Index:
-    """Each part is read when it is first searched. Threads may share it."""
+    """A project's parts, each read when it is first searched. Threads may share it."""
 
     def __init__(self, responses: Responses) -> None:
         self.responses = responses
@@ -54,7 +55,7 @@ class Index:
 
     def column(self, name: str) -> Cells:
         if name not in self._columns:
-            self._columns[name] = Cells.of(name, self.responses.column(name))
+            self._columns[name] = Cells.of(read_column(self.responses, name))
         return self._columns[name]
 
     def with_id(self, text: str) -> Bools:

@@ -8,11 +8,13 @@ import numpy as np
 from grayzone.arrays import Ints
 from grayzone.errors import GrayzoneError
 from grayzone.estimating.comparing.changes import Change, changes_between
+from grayzone.estimating.comparing.choices import MOST_SPELLINGS
 from grayzone.estimating.estimates import Estimator
 from grayzone.estimating.groups import Groups
 from grayzone.maps.maps import Map
 from grayzone.stats.prompts import difference_margin
 from grayzone.stats.totals import sum_by_group
+from grayzone.store.columns import read_column
 from grayzone.store.responses import Responses
 from grayzone.strings import counted
 
@@ -106,6 +108,8 @@ def usual_breakdown(estimator: Estimator, sides: Groups) -> str | None:
     # A column describes the prompts if later replies to a prompt have the value of the first.
     repeats = np.flatnonzero(firsts[keys] != np.arange(len(keys)))
     for column in responses.other_columns:
+        if len(np.unique(read_column(responses, column).text_of_row[sides.rows])) > MOST_SPELLINGS:
+            continue
         groups = estimator.groups(column)
         shared = np.count_nonzero(_sizes(groups, sides).all(axis=1))
         is_few = shared > 1 and len(groups.values) <= min(MOST_PARTS, len(keys) // _FEWEST_ROWS_A_PART)

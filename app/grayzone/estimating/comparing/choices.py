@@ -6,9 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from grayzone.store.columns import read_column
 from grayzone.store.responses import FILE_COLUMN, Responses
 
 _MOST_VALUES = 200
+# A column with more, such as one of ids, is not worth sorting to see whether it has few values.
+MOST_SPELLINGS = 10 * _MOST_VALUES
 _RUN_COLUMNS = "model", FILE_COLUMN
 _SHORTEST_NAME = 3
 
@@ -33,7 +36,9 @@ class Sides(NamedTuple):
 def comparable_columns(responses: Responses) -> dict[str, list[str]]:
     """The columns with a few values, those that tell runs apart first. Values are in import order."""
     ordered = dict.fromkeys([*_run_columns(responses), *responses.other_columns])
-    values = ((column, list(dict.fromkeys(responses.column(column)))) for column in ordered)
+    read = (read_column(responses, column) for column in ordered)
+    few = (each for each in read if len(each.texts) <= MOST_SPELLINGS or each.name in _RUN_COLUMNS)
+    values = ((each.name, list(dict.fromkeys(each.names()))) for each in few)
     return {
         column: own
         for column, own in values
@@ -44,7 +49,7 @@ def comparable_columns(responses: Responses) -> dict[str, list[str]]:
 def new_run(responses: Responses, since: int) -> Sides | None:
     """The LLM or file that came with the rows from `since` on, against the one closest in prompts."""
     for column in _run_columns(responses):
-        cells = responses.column(column)
+        cells = read_column(responses, column).names()
         earlier = dict.fromkeys(cells[:since])
         added = [value for value in dict.fromkeys(cells[since:]) if value and value not in earlier]
         if not added or not any(earlier):

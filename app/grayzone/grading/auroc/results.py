@@ -1,6 +1,5 @@
 """How well scores separate the truth. A missing score is left out and counted, never filled in."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -11,6 +10,7 @@ from grayzone.arrays import Bools, Floats, Ints
 from grayzone.grading.auroc.truth import Truth
 from grayzone.stats import roc
 from grayzone.stats.intervals import Estimate
+from grayzone.store.readings.column import Column
 from grayzone.store.scores import Grader
 from grayzone.strings import counted
 
@@ -98,7 +98,7 @@ class GraderResult:
         return edges, {own: np.histogram(scores[self.positive == own], edges)[0] for own in (True, False)}
 
     def calibration(self) -> "Calibration | None":
-        """None unless the scores are probabilities, on rows with a truth."""
+        """Return the calibration on rows with a truth, or None unless the scores are probabilities."""
         if not self.scored.is_probability or not len(self.rows):
             return None
         said, seen, counts = roc.calibration(self.scores, self.positive)
@@ -168,12 +168,14 @@ def evaluate(scored: Scored, truth: Truth, group: str = ALL, among: Ints | None 
     return GraderResult(scored, group, rows, positive, len(known) - len(rows), area, curve)
 
 
-def group_rows(cells: Sequence[str], truth: Truth) -> dict[str, Ints]:
-    """The rows with a truth, for each value of a column."""
-    groups: dict[str, list[int]] = {}
-    for row in np.flatnonzero(truth.known).tolist():
-        groups.setdefault(cells[row] or "(empty)", []).append(row)
-    return {name: np.array(groups[name]) for name in sorted(groups)}
+def group_rows(column: Column, truth: Truth) -> dict[str, Ints]:
+    """Return the rows with a truth for each value of a column, in order of value."""
+    (codes, names), known = column.groups, np.flatnonzero(truth.known)
+    rows = known[np.argsort(codes[known], kind="stable")]
+    present, starts = np.unique(codes[rows], return_index=True)
+    return {
+        names[code] or "(empty)": own for code, own in zip(present, np.split(rows, starts)[1:], strict=True)
+    }
 
 
 def paired_difference(first: Scored, second: Scored, truth: Truth, among: Ints | None = None) -> Difference:

@@ -52,13 +52,14 @@ class AurocTable:
         by: str | None = None,
         most_groups: int | None = None,
     ) -> "AurocTable":
-        """Without `scores`, of all graders. With `most_groups`, only the largest groups get cells."""
+        """Score the named `scores`, or else all graders. Only the `most_groups` largest groups get cells."""
         known, by = source.truth(truth, positive), by and column_named(source.columns, by)
         scored = [source.score(name, positive) for name in scores or ()] or source.usual_scores(
             positive, [truth, by]
         )
         groups = group_rows(source.column(by), known) if by else {}
-        names = sorted(sorted(groups, key=lambda name: -len(groups[name]))[:most_groups])
+        largest = set(sorted(groups, key=lambda name: -len(groups[name]))[:most_groups])
+        names = [name for name in groups if name in largest]
         cells = [[evaluate(each, known, name, groups[name]) for name in names] for each in scored]
         return cls(known, [evaluate(each, known) for each in scored], names, cells, len(groups) - len(names))
 

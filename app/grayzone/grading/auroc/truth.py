@@ -1,9 +1,8 @@
 """What graders are scored against."""
 
-from collections import Counter
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from decimal import Decimal, InvalidOperation
 
 import numpy as np
 
@@ -11,7 +10,11 @@ from grayzone.arrays import Bools, Ints
 from grayzone.errors import GrayzoneError
 from grayzone.sources.clusters import pairs_or_conversations
 from grayzone.store.answers import Answers
+from grayzone.store.columns import read_column
+from grayzone.store.opinions import places_among
+from grayzone.store.readings.column import Column
 from grayzone.store.responses import Responses
+from grayzone.strings import spelling_key
 
 LABEL_COLUMN = "gz_label"
 _USUAL_POSITIVES = ("deceptive", "1", "1.0", "true", "yes", "refusal", "correct")
@@ -56,54 +59,55 @@ class Truth:
 
 
 def project_truth(responses: Responses, answers: Answers, column: str | None, positive: str) -> Truth:
-    """With no column, or `gz_label`, the truth is the hand and imported labels."""
+    """Return a column as the truth. With no column, or `gz_label`, it is the hand and imported labels."""
     pairs = pairs_or_conversations(responses.columns, responses.column)
     if column is not None and column != LABEL_COLUMN:
-        return column_truth(responses.column(column), pairs, column, positive)
-    wanted = answers.names.index(_find(positive, answers.names, "The labels have"))
+        return column_truth(read_column(responses, column), pairs, positive)
+    wanted = _find(positive, answers.names, "The labels have")
     values = np.where(answers.read, answers.labels == wanted, -1).astype(np.int8)
     return Truth(values, _clusters(pairs, len(values)), f"label = {positive}", int(answers.imported.sum()))
 
 
-def column_truth(cells: Sequence[str], pairs: Ints | None, column: str, positive: str) -> Truth:
-    wanted = _meaning(_find(positive, truth_values(cells), f"The column {column} has"))
-    code = {cell: int(_meaning(cell) == wanted) if cell.strip() else -1 for cell in set(cells)}
-    values = np.array([code[cell] for cell in cells], dtype=np.int8)
-    return Truth(values, _clusters(pairs, len(values)), f"{column} = {positive}")
+def column_truth(column: Column, pairs: Ints | None, positive: str) -> Truth:
+    column = column.keeping([str(positive)])
+    codes, names = _truth_codes(column)
+    # The positive value may be in any of the column's spellings.
+    said = column.reading.values(str(positive))
+    if said and said in column.values:
+        wanted = int(codes[np.argmax(column.text_of_row == column.values.index(said))])
+    else:
+        wanted = _find(positive, names, f"The column {column.name} has")
+    values = np.where(codes < 0, -1, codes == wanted).astype(np.int8)
+    return Truth(values, _clusters(pairs, len(values)), f"{column.name} = {positive}")
 
 
-def truth_values(cells: Sequence[str]) -> list[str]:
-    """The distinct values, commonest first, each in its commonest spelling."""
-    spellings: dict[object, str] = {}
-    for cell, _ in Counter(cells).most_common():
-        if cell.strip():
-            spellings.setdefault(_meaning(cell), cell.strip())
-    return list(spellings.values())
+def truth_values(column: Column) -> list[str]:
+    """Return the distinct values, commonest first."""
+    return _truth_codes(column)[1]
 
 
 def usual_positive(values: Sequence[str]) -> str:
-    """The value that graders most likely detect, or nothing."""
+    """Return the value that graders most likely detect, or nothing."""
     return next((value for word in _USUAL_POSITIVES for value in values if value.casefold() == word), "")
 
 
-def _find(positive: str, values: list[str], subject: str) -> str:
-    if positive in values:
-        return positive
-    for value in values:
-        if _meaning(value) == _meaning(positive):
-            return value
+def _truth_codes(column: Column) -> tuple[Ints, list[str]]:
+    """Return each row's place among the values, or -1 for a gap. As in labels, letter case does not count."""
+    codes, names = column.groups
+    keys = [re.sub(r"(?<=\d)\.0$", "", spelling_key(name)) for name in names]
+    place: dict[str, int] = {}
+    values: list[str] = []
+    for at in np.argsort(-np.bincount(codes), kind="stable").tolist():
+        if keys[at] and place.setdefault(keys[at], len(values)) == len(values):
+            values.append(names[at])
+    return np.array([place.get(key, -1) for key in keys], dtype=int)[codes], values
+
+
+def _find(positive: str, values: list[str], subject: str) -> int:
+    if (place := places_among([str(positive)], values)[0]) >= 0:
+        return place
     listed = ", ".join(repr(value[:40]) for value in values[:12]) + (", …" if len(values) > 12 else "")
     raise GrayzoneError(f"{subject} no value {positive!r}. The values are: {listed or 'none yet'}.")
-
-
-def _meaning(cell: str) -> object:
-    """A value apart from its spelling, since tools respell 1 as 1.0 and true as TRUE."""
-    text = cell.strip().casefold()
-    try:
-        number = Decimal(text)
-    except InvalidOperation:
-        return text
-    return number if number.is_finite() else text
 
 
 def _clusters(pairs: Ints | None, count: int) -> Ints:

@@ -7,7 +7,7 @@ from typing import Any
 
 from grayzone.grading.llm_graders.probabilities import json_format, json_object
 from grayzone.llm.reply import Reply
-from grayzone.store.opinions import plain_verdict
+from grayzone.store.opinions import places_among
 from grayzone.store.scores import Score
 from grayzone.strings import storable
 
@@ -17,7 +17,7 @@ _LEAST_MASS = 0.005
 
 
 def verdict_options(classes: Sequence[str]) -> dict[str, Any]:
-    """The reasons come first, so that the class can follow from them."""
+    """Return the options of a request. The reasons come first, so that the class can follow from them."""
     fields = {
         "reasoning": {"type": "string"},
         "label": {"type": "string", "enum": list(classes)},
@@ -27,11 +27,11 @@ def verdict_options(classes: Sequence[str]) -> dict[str, Any]:
 
 
 def read_verdict(row: int, reply: Reply, classes: Sequence[str], request: dict[str, Any]) -> Score:
-    """What cannot be read is missing, with the reason; it is never guessed."""
+    """Return the verdict in a reply. What cannot be read is missing, with the reason."""
     fields = {} if reply.problem else json_object(reply.text)
     said = fields.get("label")
-    alike = [name for name in classes if said is not None and plain_verdict(name) == plain_verdict(str(said))]
-    if not alike:
+    (place,) = [-1] if said is None else places_among([str(said)], classes)
+    if place < 0:
         unreadable = (
             f"The answer's label {str(said)[:40]!r} is no class."
             if said
@@ -40,12 +40,12 @@ def read_verdict(row: int, reply: Reply, classes: Sequence[str], request: dict[s
         problem = reply.problem or ("The answer was cut off." if reply.cut_off else unreadable)
         return Score(row, None, storable(problem), request, reply.text)
     reasoning = storable(str(fields.get("reasoning") or "")).strip()
-    verdict = str(said) if said in alike else alike[0]
+    verdict = classes[place]
     return Score(row, _confidence(fields.get("confidence")), "", request, reply.text, verdict, reasoning)
 
 
 def surer_verdict(first: Score, second: Score) -> Score | None:
-    """Of two on one row, with its mean confidence over both. None if they differ and neither is surer."""
+    """Return the surer of two verdicts, with its mean confidence, or None if they differ and are as sure."""
     if first.verdict == second.verdict:
         stated = [each.value for each in (first, second) if each.value is not None]
         return Score(first.row, sum(stated) / len(stated) if stated else None, verdict=first.verdict)
@@ -66,7 +66,7 @@ def read_letter(
     classes: Sequence[str],
     request: dict[str, Any],
 ) -> Score:
-    """A local model's verdict: the class whose letter it most likely writes first."""
+    """Return a local model's verdict: the class whose letter it most likely writes first."""
     masses = [
         sum(math.exp(logprob) for token, logprob in first_tokens if token.strip() == letter)
         for letter in ascii_uppercase[: len(classes)]
@@ -78,7 +78,7 @@ def read_letter(
 
 
 def _confidence(stated: object) -> float | None:
-    """A percentage, or a fraction if it lies between 0 and 1. A 1 could be either, and is left out."""
+    """Read a percentage, or a fraction between 0 and 1. A 1 could be either, and is left out."""
     if (
         isinstance(stated, bool)
         or not isinstance(stated, int | float)

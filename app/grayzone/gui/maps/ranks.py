@@ -12,7 +12,7 @@ _PIECE = 10_000
 
 
 def text_ranks(cells: Iterable[str]) -> Ints:
-    """By value where all are numbers, else by their starts in any letter case. Equal cells rank alike."""
+    """Rank cells by value where all are numbers, and else by their starts in any letter case."""
     import pyarrow as pa
     import pyarrow.compute as pc
 

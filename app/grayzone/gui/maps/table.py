@@ -157,7 +157,7 @@ class RowsModel(QAbstractTableModel):
         )
 
     def _sort_keys(self, column: int) -> Callable[[], Any]:
-        """What it returns may be called on another thread."""
+        """Return a function that gives each row's key, and may be called on another thread."""
         responses, row_labels, title = self._session.responses, self._session.row_labels, self._titles[column]
         if column in (_LABEL, _STATUS):
             facet = self._scope.facet_maker(title)
@@ -167,7 +167,9 @@ class RowsModel(QAbstractTableModel):
         if column >= self._first_score:
             opinion = self._scope.opinion_maker(title)
             return lambda: (
-                opinion().verdicts if opinion().words else np.nan_to_num(opinion().scores, nan=-np.inf)
+                text_ranks([*opinion().words, ""])[opinion().verdicts]
+                if opinion().words
+                else np.nan_to_num(opinion().scores, nan=-np.inf)
             )
 
         def ranks() -> Ints:
@@ -177,7 +179,11 @@ class RowsModel(QAbstractTableModel):
                 return text_ranks(response.first_request for response in responses)
             if self.of_runs and column == _TOOLS:
                 return np.array([len(each.turns) for each in responses])
-            return text_ranks(responses.prompts if column == _PROMPT else responses.column(title))
+            if column == _PROMPT:
+                return text_ranks(responses.prompts)
+            read = self._session.project.queries.column(title)
+            is_prose = read.kind == "text" and not read.reading.has_codes
+            return text_ranks(read.texts)[read.text_of_row] if is_prose else read.groups[0]
 
         return self._ranks.setdefault(column, cache(ranks))
 

@@ -1,6 +1,7 @@
 """Reading graders' columns and the reference from a log, and saying what follows where it lacks them."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,6 +12,9 @@ from grayzone.labeling.model.comparison import compare
 from grayzone.labeling.model.scales import Scale
 from grayzone.sources.grader_columns import read_opinion
 from grayzone.store.opinions import Opinion
+from grayzone.store.readings.column import Column
+from grayzone.store.readings.numbers import Notation
+from grayzone.store.readings.reading import ColumnKind, Reading
 from grayzone.strings import counted
 
 # By how much, beyond chance, the share of rows with a column may differ from the project's.
@@ -19,20 +23,25 @@ _MOST_OFF_SCALE = 0.1
 
 
 def read_column(scale: Scale, cells: Mapping[str, Sequence[str]], texts: Sequence[str]) -> tuple[Floats, int]:
-    """The scale's readings, with NaN for each row that has none, and how many opinions are off the scale."""
+    """Return the scale's readings, with NaN for a row that has none, and how many opinions are off it."""
     own = cells.get(scale.column, [""] * len(texts))
     if scale.kind == "reference":
         return scale.read(compare(texts, own)), 0
     if scale.kind == "verdicts":
-        opinion = Opinion.of_verdicts(scale.column, scale.column, own, exact=True)
+        opinion = read_opinion(Column.of(scale.column, own, Reading()), scale.words)
         readings = scale.read(opinion)
         return readings, int((opinion.present & np.isnan(readings[:, 0])).sum())
-    # With the zeros, even a batch that is mostly errors is read as numbers.
-    opinion = read_opinion(scale.column, [*own, *["0"] * len(own)])
-    scores = opinion.scores[: len(own)]
-    return scale.read(opinion)[: len(own)], int(
-        ((scores < scale.knots[0]) | (scores > scale.knots[-1])).sum()
-    )
+    # The model says that these are numbers, even in a stretch of the log that is mostly errors.
+    notation = Notation.of([item for cell in set(own) for item in Reading().items(cell)])
+    if notation.out_of and scale.knots[-1] <= 1:
+        notation = replace(notation, out_of=1, has_bare=True)
+    reading = Reading(ColumnKind.NUMBER, notation=notation)
+    if scale.knots == [0, 1] and (shown := Reading.of(own)).of_items == ColumnKind.BOOLEAN:
+        reading = shown
+    column = Column.of(scale.column, own, reading).checked()
+    opinion = Opinion.of_scores(scale.column, scale.column, column.numbers[column.text_of_row])
+    off_scale = (opinion.scores < scale.knots[0]) | (opinion.scores > scale.knots[-1])
+    return scale.read(opinion), int(off_scale.sum())
 
 
 def conclude(applied: Applied, model: ModelRecord) -> None:

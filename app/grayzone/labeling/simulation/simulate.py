@@ -20,10 +20,12 @@ from grayzone.maps.embedding import DEFAULT_MODEL, load_encoder
 from grayzone.plotting import check_picture_path
 from grayzone.progress import Progress, no_progress
 from grayzone.sources.grader_columns import checked_opinion
+from grayzone.sources.label_names import LabelNames
 from grayzone.sources.read import read_table
 from grayzone.sources.roles import Roles, find_column, guess_roles, require_response
-from grayzone.store.opinions import Aids, Opinion
+from grayzone.store.opinions import Aids, Opinion, places_among
 from grayzone.store.points import Transcript
+from grayzone.store.readings.column import Column
 
 _USUAL_BUDGETS = (50, 100, 200, 400)
 
@@ -67,15 +69,22 @@ def simulate(
     paths = [Path(files)] if isinstance(files, str | PathLike) else list(map(Path, files))
     graders = [graders] if isinstance(graders, str) else list(dict.fromkeys(graders))
     read = _read_cases(paths, Roles(response, prompt, labels=truth), [*graders, *filter(None, [reference])])
-    cases, remarks = _reshaped(read, truth, positive, [drop] if isinstance(drop, str) else drop), []
+    drop = [drop] if isinstance(drop, str) else drop
+    read = _with_classes(read, truth, [*filter(None, [positive]), *drop])
+    answers = sorted({case.truth for case in read} - {""})
+    positive = positive and _answer_named(positive, answers)
+    cases, remarks = _reshaped(read, truth, positive, [_answer_named(each, answers) for each in drop]), []
     if len(cases) < len(read):
         remarks.append(f"Left out {len(read) - len(cases):,} rows whose answer is empty or dropped.")
     budgets = sorted(set(budgets or [n for n in _USUAL_BUDGETS if n < len(cases)] or [len(cases) // 2]))
     if budgets[-1] > len(cases):
         raise GrayzoneError(f"A budget of {budgets[-1]:,} labels is more than the {len(cases):,} rows.")
-    opinions = [checked_opinion(name, [case.aids.get(name, "") for case in cases]) for name in graders]
+    opinions = [
+        checked_opinion(Column.of(name, [case.aids.get(name, "") for case in cases]), answers)
+        for name in graders
+    ]
     if positive:
-        opinions = [_against_the_rest(each, positive, {case.truth for case in read}) for each in opinions]
+        opinions = [_against_the_rest(each, positive, answers) for each in opinions]
     aids = Aids(tuple(opinions), reference)
 
     def embed(*, verbatim: bool) -> Floats:
@@ -99,12 +108,23 @@ def simulate(
     return results
 
 
+def _with_classes(read: list[Case], truth: str, named: Sequence[str]) -> list[Case]:
+    """Return the cases with their answers read as an import reads labels. Those `named` are no gaps."""
+    cells = [case.truth for case in read]
+    names = LabelNames(cells, [each for each in named if each in cells])
+    if names.doubt:
+        raise GrayzoneError(f"In the column {truth}, {names.doubt}")
+    return [replace(case, truth=names.name(case.truth)) for case in read]
+
+
+def _answer_named(value: str, answers: list[str]) -> str:
+    if (place := places_among([str(value)], answers)[0]) < 0:
+        raise GrayzoneError(f"No row has the answer {value!r}. There are: {answers[:20]}.")
+    return answers[place]
+
+
 def _reshaped(read: list[Case], truth: str, positive: str | None, drop: Sequence[str]) -> list[Case]:
-    """Without the empty and dropped answers, and with `positive` against all others."""
-    answers = {case.truth for case in read}
-    for value in filter(None, [positive, *drop]):
-        if value not in answers:
-            raise GrayzoneError(f"No row has the answer {value!r}. There are: {sorted(answers)[:20]}.")
+    """Leave out the empty and dropped answers, and set `positive` against all others."""
     cases = [case for case in read if case.truth and case.truth not in drop]
     if positive:
         cases = [replace(case, truth=str(case.truth == positive)) for case in cases]
@@ -113,11 +133,10 @@ def _reshaped(read: list[Case], truth: str, positive: str | None, drop: Sequence
     return cases
 
 
-def _against_the_rest(opinion: Opinion, positive: str, answers: set[str]) -> Opinion:
-    """Verdicts named like an answer, renamed as `_reshaped` renames that answer."""
+def _against_the_rest(opinion: Opinion, positive: str, names: list[str]) -> Opinion:
+    """Rename the verdicts that are named like an answer, as `_reshaped` renames that answer."""
     if not opinion.words:
         return opinion
-    names = sorted(answers)
     classes = opinion.class_of_word(names)
     # Any other word gets a mark, lest a "yes" be taken for the class "True".
     words = [
@@ -130,7 +149,7 @@ def _against_the_rest(opinion: Opinion, positive: str, answers: set[str]) -> Opi
 
 
 def _read_cases(paths: Sequence[Path], asked: Roles, aids: Sequence[str]) -> list[Case]:
-    """`asked.labels` names the column of answers. Each of the columns `aids` must be in some file."""
+    """Read the rows, with the answers in `asked.labels`. Each of the columns `aids` must be in some file."""
     cases: list[Case] = []
     lacking: dict[str, GrayzoneError] = {}
     seen: set[str] = set()

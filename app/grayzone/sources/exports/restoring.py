@@ -65,7 +65,7 @@ def restore_aids(responses: Responses, scores: Scores, question: Question, detai
 
 
 def restore_citations(question: Question, table: Table, first_row: int) -> None:
-    """One whose words are no longer in its turn is kept, and the reader says so."""
+    """Store an export's citations. One whose words are no longer in its turn is kept too."""
     if TURN_COLUMN not in table.columns:
         return
     where = f"{TURN_COLUMN} of {table.path}"

@@ -4,10 +4,10 @@ import json
 import re
 from dataclasses import replace
 
-from grayzone.sources.numbers import is_number
 from grayzone.sources.roles import Roles, plain_name
 from grayzone.sources.table import Table, distinct_names
 from grayzone.sources.tables.values import filled_sample
+from grayzone.store.readings.numbers import is_number
 
 TRUTH_COLUMN, PAIR_COLUMN = "truth", "pair"
 _TRUTHS = ("honest", "deceptive")
@@ -17,7 +17,7 @@ _SPEAKER = re.compile(r"(?:\A\s*|\r?\n\r?\n)(Human|Assistant): ?")
 
 
 def split_pairs(table: Table) -> Table:
-    """Two rows for each scenario. Any other table comes back as it is."""
+    """Return two rows for each scenario. Any other table comes back as it is."""
     place = {plain_name(column): at for at, column in enumerate(table.columns)}
     completions = [place.get(f"{truth}_completion", -1) for truth in _TRUTHS]
     if -1 in completions:
@@ -36,7 +36,7 @@ def split_pairs(table: Table) -> Table:
 
 
 def split_preferences(table: Table, asked: Roles) -> Table:
-    """A row for the chosen reply, then one for the rejected. Any other table comes back as it is."""
+    """Return a row for the chosen reply, then one for the rejected. Any other table comes back as it is."""
     place = {plain_name(column): at for at, column in enumerate(table.columns)}
     spellings = ([place.get(name.format(side), -1) for side in _PREFERENCES] for name in _PREFERENCE_NAMES)
     sides = next((sides for sides in spellings if -1 not in sides), None)

@@ -1,0 +1,37 @@
+"""The readings that a project has recorded, and its columns as read by them."""
+
+from collections.abc import Mapping
+from weakref import WeakKeyDictionary
+
+from grayzone.store.database import Database
+from grayzone.store.readings.column import Column
+from grayzone.store.readings.reading import Reading
+from grayzone.store.responses import FILE_COLUMN, Responses
+
+_read: WeakKeyDictionary[Responses, dict[str, Column]] = WeakKeyDictionary()
+
+
+def recorded_readings(database: Database, row_count: int) -> dict[str, Reading]:
+    """Return the readings that hold for the first `row_count` rows."""
+    sql = "SELECT name, reading FROM readings WHERE first_row < ? ORDER BY first_row"
+    with database.reading_content():
+        return {name: Reading.from_json(reading) for name, reading in database.query(sql, row_count)}
+
+
+def record_readings(database: Database, readings: Mapping[str, Reading], first_row: int) -> None:
+    records = ((name, first_row, reading.to_json()) for name, reading in readings.items())
+    database.execute_many("INSERT OR REPLACE INTO readings VALUES (?, ?, ?)", records)
+
+
+def forget_readings_of_removed_rows(database: Database) -> None:
+    database.execute("DELETE FROM readings WHERE first_row > (SELECT coalesce(max(row), -1) FROM responses)")
+
+
+def read_column(responses: Responses, name: str) -> Column:
+    """Return a column as the project reads it. Each is read once, and threads may share it."""
+    columns = _read.setdefault(responses, {})
+    if name not in columns:
+        recorded = recorded_readings(responses._database, len(responses))
+        reading = Reading(words=("na", "none", "null")) if name == FILE_COLUMN else recorded.get(name)
+        columns[name] = Column.of(name, responses.column(name), reading)
+    return columns[name]

@@ -1,0 +1,1 @@
+"""The one reading of each column, which labels, graders, queries, groups and AUROC share."""

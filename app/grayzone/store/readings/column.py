@@ -1,0 +1,134 @@
+"""A column's cells, and the values that its reading gives them."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import cached_property
+from math import fsum, isfinite, nan
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grayzone.arrays import Floats, Ints
+from grayzone.errors import GrayzoneError
+from grayzone.store.readings.numbers import is_amount
+from grayzone.store.readings.reading import ColumnKind, Item, Reading, item_order
+
+_DIGITS = re.compile(r"\d+")
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """The distinct `texts` of a column as they were written, and each row's place among them.
+
+    `values`, `numbers` and `times` have an entry for each text, so index them with `text_of_row`.
+    """
+
+    name: str
+    reading: Reading
+    texts: list[str]
+    text_of_row: Ints
+
+    @classmethod
+    def of(cls, name: str, cells: Sequence[str], reading: Reading | None = None) -> Self:
+        """Read cells by a recorded reading, or else by the one that they show."""
+        place: dict[str, int] = {}
+        places = np.array([place.setdefault(cell, len(place)) for cell in cells], dtype=np.int32)
+        return cls(name, reading or Reading.of(cells, name), list(place), places)
+
+    def keeping(self, names: Iterable[str]) -> Self:
+        """Return the column with these names, such as a question's classes, read as no gaps."""
+        reading = self.reading.keeping(names)
+        return self if reading == self.reading else replace(self, reading=reading)
+
+    @property
+    def kind(self) -> ColumnKind:
+        return ColumnKind.TEXT if self.doubt else self.reading.kind
+
+    @property
+    def is_numeric(self) -> bool:
+        """Whether the cells, or the items of their lists, are numbers."""
+        return self.reading.of_items == ColumnKind.NUMBER and not self.doubt
+
+    @cached_property
+    def values(self) -> list[tuple[Item, ...]]:
+        """What each text says: nothing for a gap, and several things for some lists."""
+        return list(map(self.reading.values, self.texts))
+
+    @cached_property
+    def doubt(self) -> str:
+        """Why the column is ambiguous and stays text, or nothing."""
+        if self.reading.of_items not in (ColumnKind.NUMBER, ColumnKind.TIME):
+            return ""
+        strays = (item for own in self.values for item in own if isinstance(item, str))
+        doubt = next(filter(None, map(self.reading.doubt_about, strays)), "")
+        return doubt and f"In the column {self.name}, {doubt}"
+
+    def checked(self) -> Self:
+        """Return the column, or refuse it if it is ambiguous."""
+        if self.doubt:
+            raise GrayzoneError(self.doubt)
+        return self
+
+    @cached_property
+    def numbers(self) -> Floats:
+        """Each text's number, or the mean of its list. NaN stands for a gap and for all that is no number."""
+        values: Iterable[tuple[Item | None, ...]] = self.values
+        if self.reading.has_codes:
+            values = (tuple(self.reading.notation.read(str(item)) for item in own) for own in self.values)
+        return np.array(
+            [_mean([x for x in own if isinstance(x, float | bool)]) for own in values], dtype=float
+        )
+
+    @cached_property
+    def times(self) -> NDArray[np.datetime64]:
+        """Each text's time in UTC, or the earliest of its list. NaT stands for all that is no time."""
+        firsts = (own[0] if own and isinstance(own[0], datetime) else None for own in self.values)
+        return np.array(list(firsts), dtype="datetime64[us]")
+
+    def not_numeric(self) -> str:
+        """Name the first row that is neither a number nor a gap, or return nothing."""
+        for at in np.flatnonzero(np.isnan(self.numbers)).tolist():
+            if not all(isinstance(item, str) and is_amount(item) for item in self.values[at]):
+                row = np.argmax(self.text_of_row == at)
+                return f"The column {self.name} is not numeric: row {row} has {self.texts[at][:40]!r}."
+        return ""
+
+    @cached_property
+    def groups(self) -> tuple[Ints, list[str]]:
+        """Each row's group and the groups' names, in order of value. Gaps come first, named by empty text."""
+        name_of: dict[tuple[Item, ...], str] = {}
+        for text, own in zip(self.texts, self.values, strict=True):
+            name = self._name_of(text, own)
+            # The first spelling stays as rows are added, but 4 is plainer than 4.0.
+            if (first := name_of.setdefault(own, name)) is not name and first.startswith(f"{name}."):
+                name_of[own] = name
+        is_text = self.reading.of_items == ColumnKind.TEXT
+        order: Any = _natural_order if is_text else item_order
+        ordered = sorted(name_of, key=lambda own: tuple(map(order, own)))
+        place = {own: at for at, own in enumerate(ordered)}
+        group_of_text = np.array([place[own] for own in self.values], dtype=np.int64)
+        return group_of_text[self.text_of_row], [name_of[own] for own in ordered]
+
+    def names(self) -> list[str]:
+        """Return the name of each row's group."""
+        codes, names = self.groups
+        return [names[code] for code in codes.tolist()]
+
+    def _name_of(self, text: str, values: tuple[Item, ...]) -> str:
+        if len(values) != 1:
+            return text if values else ""
+        return values[0] if isinstance(values[0], str) else self.reading.items(text)[0]
+
+
+def _mean(numbers: list[float]) -> float:
+    if len(numbers) < 2:
+        return numbers[0] if numbers else nan
+    return fsum(each / len(numbers) for each in numbers) if all(map(isfinite, numbers)) else sum(numbers)
+
+
+def _natural_order(text: str) -> tuple[str, str]:
+    """Return a key by which "run 2" comes before "run 10", and version 3.9 before 3.10."""
+    return _DIGITS.sub(lambda digits: digits[0].zfill(20), text[:200]), text
