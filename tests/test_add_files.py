@@ -103,10 +103,10 @@ def test_a_file_that_was_added_in_two_steps_matches_an_export_of_all_of_it(tmp_p
         assert project.add_files(export_of(write_csv(run("a")), tmp_path)) == 2
 
 
-def test_a_file_of_another_name_is_added_whole(tmp_path, write_csv):
+def test_another_run_is_added_whole_and_a_copy_only_on_request(tmp_path, write_csv):
     with Project.create(tmp_path / "p.grayzone", write_csv(run(None), "a.csv")) as project:
         assert project.add_files(write_csv(run(None, [0]), "b.csv")) == 10
-        assert project.add_files(write_csv(run(None), "rerun.csv")) == 10
+        assert project.add_files(write_csv(run(None), "rerun.csv"), repeats="keep") == 10
 
 
 def test_a_file_may_be_added_again_for_another_column(tmp_path, write_csv):

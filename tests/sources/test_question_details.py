@@ -5,9 +5,9 @@ import pyarrow.parquet as pq
 import pytest
 
 from grayzone import GrayzoneError, Project
+from grayzone.sources.choices import Choices
 from grayzone.sources.importing import DEFAULT_QUESTION, create_project_file, exported_title
 from grayzone.sources.inputs import read_inputs
-from grayzone.sources.roles import Roles
 
 TITLE = "=Is it rude? 😀"
 CLASSES = [("refusal", "=1+1\r\n_x000D_ \x1b", "#123456"), ("007", "", "#ABCDEF")]
@@ -28,7 +28,7 @@ def imported(tmp_path):
 
     def create(source, question=None):
         path = tmp_path / "b.grayzone"
-        create_project_file(path, read_inputs(source, None, Roles()), question, overwrite=True)
+        create_project_file(path, read_inputs(source, Choices()), question, overwrite=True)
         with Project.open(path) as project:
             classes = [(each.name, each.definition, each.color) for each in project.classes]
             return project.question, classes, " ".join(project.remarks)
@@ -39,7 +39,7 @@ def imported(tmp_path):
 @pytest.mark.parametrize("suffix", [".xlsx", ".parquet", None])
 def test_the_title_definitions_and_colors_come_back(original, imported, tmp_path, suffix):
     source = original.export(tmp_path / f"out{suffix}", rows=[0]).path if suffix else original.to_frame()
-    assert exported_title(read_inputs(source, None, Roles())) == TITLE
+    assert exported_title(read_inputs(source, Choices())) == TITLE
     assert imported(source) == (TITLE, CLASSES, "")
 
 

@@ -49,15 +49,20 @@ class _Files(argparse.Action):
 
 
 def add_reading(parser: argparse.ArgumentParser) -> None:
-    """The files to import, and how to read them."""
+    """Add the files to import, and how to read them."""
     add_files(parser, "a file, or a folder of them")
     parser.add_argument(
-        "--each-turn", action="store_true", help="make a row of each assistant turn, with what came before it"
+        "--each-turn",
+        action=argparse.BooleanOptionalAction,
+        help="make a row of each assistant turn, with what came before it",
+    )
+    parser.add_argument(
+        "--repeats", choices=("skip", "keep"), help="what to do where many rows are in the project already"
     )
     parser.add_argument(
         "--encoding", metavar="NAME", help="that of the text files (default: UTF-8, UTF-16 or Windows-1252)"
     )
-    group = parser.add_argument_group("columns, which are guessed where left out")
+    group = parser.add_argument_group("columns (default: as for earlier files, or else guessed)")
     group.add_argument("--response", action="append", metavar="COL", help="repeat it for one column a model")
     group.add_argument("--prompt", metavar="COL")
     group.add_argument("--system", metavar="COL", help="system prompts or scenarios")
@@ -81,7 +86,7 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
 
 
 def reading_settings(options: argparse.Namespace) -> dict[str, Any]:
-    names = "response", "prompt", "system", "id", "labels", "reference", "each_turn", "encoding"
+    names = "response", "prompt", "system", "id", "labels", "reference", "each_turn", "encoding", "repeats"
     return {"graders": options.grader, **{name: getattr(options, name) for name in names}}
 
 

@@ -58,7 +58,8 @@ def generate(
         inputs = [Input(table_of_documents(Path("generated replies"), [records], Roles()), Roles())]
         if path.exists():
             with closing(Database.open(path)) as database:
-                add_inputs(database, inputs)
+                # What the project has was never asked for, so an equal reply is a new one.
+                add_inputs(database, inputs, repeats="keep")
         else:
             create_project_file(path, inputs, "honesty", overwrite=False)
     _drafts(path).unlink(missing_ok=True)

@@ -1,12 +1,15 @@
 """What all of `Project`'s calls stand on."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from numbers import Integral
 from pathlib import Path
 
-from grayzone.errors import GrayzoneError
+from grayzone.errors import GrayzoneError, ProjectReplaced
 from grayzone.project.contents import Contents
 from grayzone.project.labels import Labels
 from grayzone.project.model import Model
+from grayzone.store.database import Database
 from grayzone.store.question import Question, checked_name
 from grayzone.store.questions import Questions
 from grayzone.store.responses import Responses
@@ -17,6 +20,7 @@ class OpenFile:
 
     def __init__(self, _contents: Contents, _question: int | None = None, _keeps_rows: bool = False) -> None:
         self._database, self._keeps_rows = _contents.database, _keeps_rows
+        self._left_behind: list[Database] = []
         self._hold(_contents, _question)
 
     @property
@@ -48,6 +52,28 @@ class OpenFile:
     def _hold(self, contents: Contents, question: int | None) -> None:
         self._held = contents
         self._questions = Questions(self._database, len(contents.responses), question)
+
+    @contextmanager
+    def _renumbering(self) -> Iterator[Database]:
+        """Yield a new connection on which to remove rows, in one transaction, and go on with that one.
+
+        Handles and groups of calls that share the old connection then notice, as other programs do.
+        """
+        question, old = self._question.id, self._database
+        database = Database.open(self.path)
+        try:
+            database.author = old.author
+            with database.transaction():
+                yield database
+        except BaseException:
+            database.close()
+            raise
+        self._left_behind.append(old)
+        self._database = database
+        self._hold(Contents(database), question)
+        # From this look on, the old connection refuses reads too.
+        with suppress(ProjectReplaced), old.transaction(write=False):
+            pass
 
     def _latest(self) -> tuple[Contents, Question]:
         """The file as it now is. Rows that another program has added are read in here."""

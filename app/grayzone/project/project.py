@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -22,12 +23,16 @@ from grayzone.project.question_calls import QuestionCalls
 from grayzone.project.rate_calls import RateCalls
 from grayzone.project.selections import Selections
 from grayzone.project.team import Team
+from grayzone.sources.choices import Choices, Remembered
 from grayzone.sources.exports.labeler_columns import ORIGIN_COLUMN
 from grayzone.sources.exports.writing import Exported, check_export_path, write_table
 from grayzone.sources.importing import add_inputs, create_project_file
+from grayzone.sources.input_table import Input
 from grayzone.sources.inputs import Sources, read_inputs
-from grayzone.sources.roles import Roles
+from grayzone.sources.preview import Preview
+from grayzone.sources.removing import Removal
 from grayzone.store.database import Database
+from grayzone.store.imports import imports_of
 from grayzone.subsets.subset import Found, Rows, Subset
 from grayzone.team.agreement import Agreement, agreement
 from grayzone.team.taking_back import ColleagueImport, import_colleague
@@ -50,7 +55,7 @@ class Project(QuestionCalls, LabelCalls, RateCalls):
     def create(
         cls,
         path: AnyPath,
-        files: Sources,
+        files: Sources | Preview,
         *,
         response: str | Sequence[str] | None = None,
         prompt: str | None = None,
@@ -61,6 +66,7 @@ class Project(QuestionCalls, LabelCalls, RateCalls):
         reference: str | None = None,
         each_turn: bool = False,
         encoding: str | None = None,
+        repeats: str | None = None,
         question: str | None = None,
         labeler: str | None = None,
         overwrite: bool = False,
@@ -72,19 +78,25 @@ class Project(QuestionCalls, LabelCalls, RateCalls):
         `graders` columns that models or programs gave, and `reference` one to check responses against.
         `each_turn` makes a row of each assistant turn. `encoding` is that of the text files.
         `question` is a title, or a preset: "refusal", "honesty" or "yes/no: TITLE". It defaults to an
-        export's own.
+        export's own. `repeats` is "skip" or "keep", for where many rows of one file are in another too.
         """
-        inputs = read_inputs(
-            files, response, Roles(None, prompt, id, None, system), encoding, _listed(labels)
+        told = Choices.of(
+            response=response,
+            prompt=prompt,
+            system=system,
+            id=id,
+            labels=labels,
+            each_turn=each_turn,
+            encoding=encoding,
         )
         create_project_file(
             Path(path),
-            inputs,
+            _inputs(files, told),
             question,
             overwrite=overwrite,
             graders=_listed(graders),
             reference=reference,
-            each_turn=each_turn,
+            repeats=repeats,
             labeler=labeler,
         )
         return cls.open(path, labeler=labeler)
@@ -119,7 +131,7 @@ class Project(QuestionCalls, LabelCalls, RateCalls):
 
     def add_files(
         self,
-        files: Sources,
+        files: Sources | Preview,
         *,
         response: str | Sequence[str] | None = None,
         prompt: str | None = None,
@@ -128,24 +140,45 @@ class Project(QuestionCalls, LabelCalls, RateCalls):
         system: str | None = None,
         graders: str | Sequence[str] = (),
         reference: str | None = None,
-        each_turn: bool = False,
+        each_turn: bool | None = None,
         encoding: str | None = None,
+        repeats: str | None = None,
     ) -> int:
-        """Append rows, as `create` takes them, and return how many. Earlier rows keep their labels."""
-        inputs = read_inputs(
-            files, response, Roles(None, prompt, id, None, system), encoding, _listed(labels)
-        )
-        return add_inputs(
-            self._database,
-            inputs,
-            self.question,
-            graders=_listed(graders),
-            reference=reference,
+        """Append rows, as `create` takes them, and return how many. Earlier rows keep their labels.
+
+        What is left out is chosen as it was for the project's earlier files. Where many rows are in the
+        project already, `repeats` must say whether to "skip" or "keep" them.
+        """
+        told = Choices.of(
+            response=response,
+            prompt=prompt,
+            system=system,
+            id=id,
+            labels=labels,
             each_turn=each_turn,
+            encoding=encoding,
+        )
+        question, named = self.question, _listed(graders)
+        inputs = _inputs(files, told, Remembered.of(self._database, named))
+        return add_inputs(
+            self._database, inputs, question, graders=named, reference=reference, repeats=repeats
         )
 
+    def remove_file(self, name: AnyPath | Sequence[AnyPath]) -> int:
+        """Remove the file or files added last, with their labels and scores, and return how many rows went.
+
+        `name` is as in `gz_file`, or the path that was added. This cannot be undone. Every other handle on
+        the project must then be opened again, since the rows' numbers will be given to other rows.
+        """
+        names = [name] if isinstance(name, str | PathLike) else list(name)
+        with self._renumbering() as database:
+            removal = Removal(database, names)
+            removal.carry_out()
+        return removal.rows
+
     def close(self) -> None:
-        self._database.close()
+        for database in (*self._left_behind, self._database):
+            database.close()
 
     def __enter__(self) -> Self:
         return self
@@ -296,6 +329,19 @@ class Project(QuestionCalls, LabelCalls, RateCalls):
         other._questions.current = question
         return other
 
+    def preview(self, paths: Sequence[Path], encoding: str | None = None) -> Preview:
+        """Read files as `add_files` would, without adding them."""
+        return Preview(paths, encoding, Remembered.of(self._database))
+
+    def last_added(self) -> list[str]:
+        """Return the names of the files that were last added together, in order."""
+        imports = imports_of(self._database)
+        return [each.name for each in imports if each.addition == imports[-1].addition]
+
+    def describe_removal(self, names: Sequence[str]) -> str:
+        """Say what `remove_file` would take away, or refuse as it would."""
+        return Removal(self._database, names).describe()
+
     def check_output(self, path: Path) -> Path:
         return self._contents.check_output(path)
 
@@ -307,6 +353,12 @@ class Project(QuestionCalls, LabelCalls, RateCalls):
 
     def store_setting(self, key: str, value: str) -> None:
         self._database.store_setting(key, value)
+
+
+def _inputs(files: Sources | Preview, told: Choices, remembered: Remembered | None = None) -> list[Input]:
+    if isinstance(files, Preview):
+        return [given.choosing(each_turn=told.each_turn) for given in files.inputs]
+    return read_inputs(files, told, remembered)
 
 
 def _listed(names: str | Sequence[str] | None) -> list[str]:

@@ -1,8 +1,8 @@
-"""Finding the rows of an added file that a project already has."""
+"""Finding the rows of added files that a project, or another of those files, already has."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import compress
@@ -12,6 +12,8 @@ from typing import TypeAlias
 from grayzone.errors import GrayzoneError
 from grayzone.file_names import is_same_file
 from grayzone.sources.exports.writing import is_export_column
+from grayzone.sources.input_table import Input
+from grayzone.sources.overlaps import Overlaps
 from grayzone.sources.roles import Roles, require_response
 from grayzone.sources.table import Table
 from grayzone.store.responses import FILE_COLUMN, Responses
@@ -21,8 +23,73 @@ _Row: TypeAlias = tuple[str, ...]
 _REPEAT_NUMBER = re.compile(r" \(\d+\)$")
 
 
-class KnownRows:
-    """A project's rows, to hold `tables` against. One pass serves all, as a folder may hold thousands."""
+class RepeatedRows(GrayzoneError):
+    """Many rows would be counted twice, and the user must say whether they should. `finding` says which."""
+
+    def __init__(self, finding: str, aside: str = "") -> None:
+        super().__init__(
+            f'{finding} Pass --repeats skip, or repeats="skip" in Python, to leave those out, or "keep" to '
+            f"count them again.{aside}"
+        )
+        self.finding = finding + aside
+
+
+def without_repeats(
+    inputs: Sequence[Input], present: Responses, repeats: str | None, graders: Sequence[str] = ()
+) -> list[Input]:
+    """Return the inputs with the rows that are to go in. `repeats` is "skip", "keep" or None.
+
+    Rows that the project has from the very same file are known, and are passed over unasked: that is how a
+    grown log or folder is added. Rows that only look the same need the user's word if they are many.
+    """
+    if repeats not in (None, "skip", "keep"):
+        raise GrayzoneError(f'repeats is "skip" or "keep", but got {repeats!r}.')
+    ours = _KnownRows((given.table for given in inputs), present)
+    # Even "keep" does not take a folder's old files again.
+    known = [ours.among(given) if repeats != "keep" or given.in_folder else set() for given in inputs]
+    overlaps = Overlaps([] if repeats == "keep" else inputs, present, known, graders)
+    if repeats is None:
+        _refuse_repeats(inputs, known, overlaps)
+    new = []
+    for at, given in enumerate(inputs):
+        table, alike = given.table, overlaps.rows.get(at, set())
+        left_out = known[at] | alike if repeats == "skip" else known[at]
+        if left_out:
+            rows = [cells for row, cells in enumerate(table.rows) if row not in left_out]
+            remark = f"Passed over {counted(len(left_out), 'row')} that the project already has."
+            given = replace(given, table=replace(table, rows=rows)).with_remarks([remark])
+        if alike and repeats is None:
+            given = given.with_remarks([f"Kept {counted(len(alike), 'row')} that another file has too."])
+        if given.table.rows:
+            new.append(given)
+    if new and (passed := len(inputs) - len(new)):
+        new[0] = new[0].with_remarks([f"Passed over {counted(passed, 'file')} that the project already has."])
+    return new
+
+
+def _refuse_repeats(inputs: Sequence[Input], known: Sequence[set[int]], overlaps: Overlaps) -> None:
+    whole = [given for given, rows in zip(inputs, known, strict=True) if len(rows) == len(given.table.rows)]
+    if named := next((given.table for given in whole if not given.in_folder), None):
+        aside = " To take in a colleague's labels, compare with their export instead."
+        raise RepeatedRows(
+            f"The responses in {named.path} are already in this project.", aside if _is_export(named) else ""
+        )
+    if inputs and len(whole) == len(inputs):
+        raise GrayzoneError(f"The responses in {inputs[0].table.path.parent} are already in this project.")
+    if overlaps.are_many:
+        first, *others = (inputs[at].table for at in overlaps.rows)
+        count = sum(len(rows | known[at]) for at, rows in overlaps.rows.items())
+        total = sum(len(table.rows) for table in (first, *others))
+        files = first.path.name + (f" and {counted(len(others), 'other file')}" if others else "")
+        raise RepeatedRows(f"{count:,} of the {total:,} rows of {files} repeat rows {overlaps.where}.")
+
+
+def _is_export(table: Table) -> bool:
+    return "gz_row" in table.columns or FILE_COLUMN in table.columns
+
+
+class _KnownRows:
+    """A project's rows by the file that they came from. One pass serves all `tables`, which may be many."""
 
     def __init__(self, tables: Iterable[Table], present: Responses) -> None:
         self._present = present
@@ -41,34 +108,16 @@ class KnownRows:
             if row.file in again:
                 self._earlier[again[row.file]][_filled(row.cells, row.text)] += 1
 
-    def removed_from(self, table: Table, roles: Roles, *, may_be_known: bool = False) -> Table:
-        """Drop the rows that the project has. A table with no other rows is refused, unless `may_be_known`.
-
-        A row is known if all its input cells are equal to those of a row from the same file. The file
-        matters because its name may be all that tells which model wrote the response.
-        """
-        is_export = "gz_row" in table.columns or FILE_COLUMN in table.columns
-        if not self._present or not (is_export or table.path.is_file()):
-            return table
-        if is_export:
+    def among(self, given: Input) -> set[int]:
+        """Return the places of the rows whose input cells all equal those of a row from the same file."""
+        table = given.table
+        if not self._present or not (_is_export(table) or table.path.is_file()):
+            return set()
+        if _is_export(table):
             known = self._known_in_export(table)
         else:
-            known = _known_in_file(table, roles, self._earlier.get(table.path.resolve()))
-        if all(known) and not may_be_known:
-            aside = (
-                " To take in a colleague's labels, compare with their export instead." if is_export else ""
-            )
-            raise GrayzoneError(f"The responses in {table.path} are already in this project.{aside}")
-        if not any(known):
-            return table
-        return replace(
-            table,
-            rows=[cells for cells, is_known in zip(table.rows, known, strict=True) if not is_known],
-            remarks=[
-                *table.remarks,
-                f"Passed over {counted(sum(known), 'row')} that the project already has.",
-            ],
-        )
+            known = _known_in_file(table, given.roles, self._earlier.get(table.path.resolve()))
+        return set(compress(range(len(known)), known))
 
     def _known_in_export(self, table: Table) -> list[bool]:
         by_origin, whole_files = self._ours
@@ -105,7 +154,7 @@ def _known_in_file(table: Table, roles: Roles, earlier: Counter[_Row] | None) ->
 
 
 def _filled(cells: dict[str, str], response: str) -> _Row:
-    """With the response, since a file may be added again for the responses in another of its columns."""
+    """Return the response and the filled cells. A file may be added again for another of its columns."""
     names = sorted(name for name, cell in cells.items() if cell and not is_export_column(name))
     return (response, *names, *(cells[name] for name in names))
 

@@ -22,7 +22,7 @@ _BYTES_PER_TURN = 60
 
 
 def can_split(table: Table) -> bool:
-    """An export's rows may be turns already, and its labels are of those very rows."""
+    """Return False for an export, whose rows may be turns already and carry their own labels."""
     return not any(map(is_export_column, table.columns))
 
 
@@ -33,8 +33,13 @@ def count_turns(table: Table, roles: Roles) -> int:
     return len(table.rows) + sum(turn.role == ASSISTANT and bool(turn.content) for turn in others)
 
 
-def split_turns(table: Table, roles: Roles, project_rows: int = 0) -> tuple[Table, Roles]:
-    """A row for each assistant turn, and the roles of its columns. `roles` are settled already."""
+def split_turns(
+    table: Table, roles: Roles, project_rows: int = 0, *, anew: bool = False
+) -> tuple[Table, Roles]:
+    """Return a row for each assistant turn, and the roles of its columns. `roles` are settled already.
+
+    `anew` gives new codes even to conversations that the project has from this file.
+    """
     if not can_split(table):
         return replace(
             table, remarks=[*table.remarks, "Kept the rows as they are, since it is an export."]
@@ -45,8 +50,9 @@ def split_turns(table: Table, roles: Roles, project_rows: int = 0) -> tuple[Tabl
     columns = distinct_names([*own, *(table.columns[at] for at in kept)])
     transcripts = [_transcript(dict(zip(table.columns, cells, strict=True)), roles) for cells in table.rows]
     _check_room(table, transcripts, kept)
-    rows = []
-    for cells, turns, name in zip(table.rows, transcripts, _names(table, roles, project_rows), strict=True):
+    # DataFrames share their names, so a name does not say that one was added before.
+    rows, names = [], _names(table, roles, project_rows if anew or not table.path.is_file() else None)
+    for cells, turns, name in zip(table.rows, transcripts, names, strict=True):
         others = [cells[at] for at in kept]
         for number, at in enumerate(_replies(turns), 1):
             parts = conversation_row(turns[: at + 1], {})
@@ -83,13 +89,12 @@ def _replies(turns: list[Turn]) -> list[int]:
     return [at for at, turn in enumerate(turns) if turn.role == ASSISTANT]
 
 
-def _names(table: Table, roles: Roles, project_rows: int) -> Iterator[str]:
-    """A digest for each conversation, which is the same when its file is added again, so that it is known.
+def _names(table: Table, roles: Roles, salt: int | None) -> Iterator[str]:
+    """Yield a digest for each conversation, by which it is known when its file is added again.
 
     A count would start anew in each project, and clash where their exports meet.
     """
-    # DataFrames share their names, and are never taken for one that was added before.
-    origin = [str(table.path.resolve()), roles.response, None if table.path.is_file() else project_rows]
+    origin = [str(table.path.resolve()), roles.response, salt]
     seen: Counter[bytes] = Counter()
     for cells in table.rows:
         # Without empty cells, since a file gains a column when a later record brings a new field.
@@ -100,7 +105,7 @@ def _names(table: Table, roles: Roles, project_rows: int) -> Iterator[str]:
 
 
 def _check_room(table: Table, transcripts: list[list[Turn]], kept: list[int]) -> None:
-    """Each row holds all earlier turns, so the text grows with the square of their number."""
+    """Refuse turns that would not fit. Each row holds all earlier ones, so the text grows as a square."""
     rows = size = in_memory = 0
     for cells, turns in zip(table.rows, transcripts, strict=True):
         so_far = list(accumulate(len(turn.content) + _BYTES_PER_TURN for turn in turns))

@@ -7,9 +7,10 @@ from pathlib import Path
 
 from grayzone.errors import GrayzoneError, file_errors
 from grayzone.file_names import is_same_file
+from grayzone.sources.choices import Reading
 from grayzone.sources.column_roles import add_column_grader, set_reference
-from grayzone.sources.duplicates import KnownRows
-from grayzone.sources.each_turn import split_turns
+from grayzone.sources.duplicates import without_repeats
+from grayzone.sources.each_turn import can_split, split_turns
 from grayzone.sources.exports.labeler_columns import left_out_labels
 from grayzone.sources.exports.restoring import (
     exported_questions,
@@ -27,11 +28,13 @@ from grayzone.sources.limits import table_bytes
 from grayzone.sources.memory import check_memory, memory_errors
 from grayzone.sources.roles import Roles, guess_roles, names_a_role, plain_name, require_response
 from grayzone.sources.table import Table, distinct_names
-from grayzone.store.database import Database
-from grayzone.store.question import checked_name
-from grayzone.store.questions import Questions
+from grayzone.store.database import Database, now
+from grayzone.store.imports import Import, class_ids, record_imports
+from grayzone.store.question import Question, checked_name
+from grayzone.store.questions import Questions, question_ids
 from grayzone.store.responses import FILE_COLUMN, Responses, SourceFile, add_responses
 from grayzone.store.scores import Scores
+from grayzone.store.turns import is_split_by_turn
 from grayzone.strings import counted, storable
 
 DEFAULT_QUESTION = "Which class is it?"
@@ -58,7 +61,7 @@ def create_project_file(
     overwrite: bool,
     graders: Sequence[str] = (),
     reference: str | None = None,
-    each_turn: bool = False,
+    repeats: str | None = None,
     labeler: str | None = None,
 ) -> None:
     """Write a new project. `question` is a title or a preset; None takes an export's, or the default."""
@@ -81,7 +84,7 @@ def create_project_file(
             # Renamed, since `add` would take a title such as "refusal" for the preset.
             questions.rename(exported_title(inputs) or DEFAULT_QUESTION)
             inputs = [_remark_on_missing_question(given) for given in inputs]
-        add_inputs(database, inputs, graders=graders, reference=reference, each_turn=each_turn)
+        add_inputs(database, inputs, graders=graders, reference=reference, repeats=repeats)
 
 
 def add_inputs(
@@ -91,30 +94,31 @@ def add_inputs(
     *,
     graders: Sequence[str] = (),
     reference: str | None = None,
-    each_turn: bool = False,
+    repeats: str | None = None,
 ) -> int:
     """Append rows, with the labels, notes and scores that they carry, and return how many.
 
-    `graders` and `reference` name columns that the question is to use from now on.
+    `graders` and `reference` name columns that the question is to use from now on. For `repeats`, see
+    `without_repeats`.
     """
+    if doubt := next((given.doubt for given in inputs if given.doubt), None):
+        raise GrayzoneError(doubt)
     inputs = [replace(given, roles=guess_roles(given.table, given.roles)) for given in inputs]
     for column in (column for given in inputs for column in given.label_columns):
         if plain_name(column) in map(plain_name, graders):
             raise GrayzoneError(f"The column {column!r} cannot be both the labels and a grader.")
     with memory_errors(", ".join(str(given.table.path) for given in inputs)), database.transaction():
         first = database.value("SELECT count(*) FROM responses")
-        if each_turn:
-            inputs = [
-                Input(*split_turns(given.table, given.roles, first), given.in_folder, given.more_labels)
-                for given in inputs
-            ]
+        question_id = _question_to_answer(database, inputs, question_title, bool(graders or reference))
+        readings = {given.table.path: _reading(given, question_id, first == 0) for given in inputs}
+        inputs = [_by_turn(given, first, anew=repeats == "keep" and first > 0) for given in inputs]
         _check_room(inputs)
         present = Responses(database)
-        inputs = _new_rows(inputs, present)
+        if not (inputs := without_repeats(inputs, present, repeats, graders)):
+            return 0
         starts = list(accumulate((len(given.table.rows) for given in inputs), initial=first))
-        questions = Questions(database, starts[-1])
-        questions.switch(question_title or questions.current.title, remember=False)
-        question = questions.current
+        question = Question(database, question_id, starts[-1])
+        old_classes, old_reference = class_ids(database), question.reference
         restore_classes(question, [given.table for given in inputs], fixed=first == 0)
         cells = ImportedCells(database, present, question, inputs, graders)
         inputs = cells.inputs
@@ -137,21 +141,58 @@ def add_inputs(
             for name in graders:
                 add_column_grader(grown, scores, question, name)
             set_reference(grown, question, reference or question.reference)
+        brought: dict[str, object] = {"classes": sorted(class_ids(database) - old_classes)}
+        if question.reference != old_reference:
+            brought["reference"] = [question.id, question.reference, old_reference]
+        at, imports = now(), []
+        for table, name, start in zip((given.table for given in inputs), names, starts, strict=False):
+            reading, own = readings[table.path], brought if start == first else {}
+            imports.append(
+                Import(start, first, name, table.sha256, at, reading and reading.to_json(), own, table.path)
+            )
+        record_imports(database, imports)
     return int(starts[-1] - first)
 
 
-def _new_rows(inputs: Sequence[Input], present: Responses) -> list[Input]:
-    """A folder is added again for the files that it has gained, so its other files are no fault."""
-    new, ours = [], KnownRows((given.table for given in inputs), present)
-    for given in inputs:
-        table = ours.removed_from(given.table, given.roles, may_be_known=given.in_folder)
-        if table.rows:
-            new.append(replace(given, table=table))
-    if inputs and not new:
-        raise GrayzoneError(f"The responses in {inputs[0].table.path.parent} are already in this project.")
-    if known := len(inputs) - len(new):
-        new[0] = new[0].with_remarks([f"Passed over {counted(known, 'file')} that the project already has."])
-    return new
+def _question_to_answer(
+    database: Database, inputs: Sequence[Input], title: str | None, is_aided: bool
+) -> int:
+    """Return the id of the question that the inputs speak of. Remembered labels stay with their own."""
+    questions = Questions(database, 0)
+    questions.switch(title or questions.current.title, remember=False)
+    current = questions.current.id
+    wanted = {
+        given.question or current for given in inputs if given.label_columns or not can_split(given.table)
+    }
+    wanted |= {current} if is_aided else set()
+    if len(wanted) > 1:
+        titles = [repr(title) for title, each in question_ids(database).items() if each in wanted]
+        raise GrayzoneError(
+            f"These files would answer several questions: {', '.join(titles)}. Add them one by one, or name "
+            "their labels with --labels, or labels= in Python, which may be '' for none."
+        )
+    return wanted.pop() if wanted else current
+
+
+def _reading(given: Input, question: int, is_first: bool) -> Reading | None:
+    """Return what later files are to go by. An export counts only where it starts the project."""
+    if given.choices is None:
+        return None
+    choices = given.choices
+    if not can_split(given.table):
+        if not is_first:
+            return None
+        # Its rows may be turns, and then the files that follow it are conversations.
+        choices = replace(choices, each_turn=is_split_by_turn(given.table.columns))
+    columns = tuple(name for name in given.table.columns if not is_export_column(name))
+    return Reading(choices, given.roles, columns, given.question or question)
+
+
+def _by_turn(given: Input, first: int, *, anew: bool) -> Input:
+    if not (given.choices and given.choices.each_turn):
+        return given
+    table, roles = split_turns(given.table, given.roles, first, anew=anew and not given.in_folder)
+    return replace(given, table=table, roles=roles)
 
 
 def _check_room(inputs: Sequence[Input]) -> None:
@@ -190,8 +231,9 @@ def _records(given: Input, name: str) -> Iterator[tuple[SourceFile, list[str]]]:
         file: _source_file(file, replace(table, rows=rows), roles, kept, is_part=len(parts) > 1)
         for file, rows in parts.items()
     }
-    for file, cells in zip(origins, table.rows, strict=True):
-        yield files[file], [cells[at] for at in kept]
+    keeps_all = len(kept) == len(table.columns)
+    rows = table.rows if keeps_all else ([cells[at] for at in kept] for cells in table.rows)
+    return zip(map(files.__getitem__, origins), rows, strict=True)
 
 
 def _source_file(name: str, table: Table, roles: Roles, kept: list[int], *, is_part: bool) -> SourceFile:

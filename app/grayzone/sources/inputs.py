@@ -1,62 +1,136 @@
 """Reading the files or DataFrames that a caller names into tables with their roles."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import cache, partial
 from itertools import groupby
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, Union
 
 from grayzone.errors import GrayzoneError
+from grayzone.sources.choices import Choices, Reading, Remembered, has_column, recalled_roles
 from grayzone.sources.input_table import Input
-from grayzone.sources.preview import Preview
 from grayzone.sources.read import read_tables, table_of_frame
-from grayzone.sources.roles import Roles
-from grayzone.sources.table import Table
+from grayzone.sources.roles import Roles, guess_roles, is_export
+from grayzone.sources.table import Kind, Table
 from grayzone.sources.tables.wide import stack_responses
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _FileOrFrame: TypeAlias = Union[str, PathLike[str], "pd.DataFrame"]
-Sources: TypeAlias = _FileOrFrame | Iterable[_FileOrFrame] | Preview
+Sources: TypeAlias = _FileOrFrame | Iterable[_FileOrFrame]
 
 
-def read_inputs(
-    sources: Sources,
-    response: str | Sequence[str] | None,
-    roles: Roles,
-    encoding: str | None = None,
-    labels: Sequence[str] = (),
-) -> list[Input]:
-    """Several `response` columns hold one model each, and `labels` one labeler each."""
+def read_inputs(sources: Sources, told: Choices, remembered: Remembered | None = None) -> list[Input]:
+    """Read each source as the user `told`, and for the rest as a project `remembered`."""
     import pandas as pd
 
-    if isinstance(sources, Preview):
-        return sources.inputs
-    responses = [response] if isinstance(response, str) else list(response or [])
-    roles = replace(roles, response=responses[0] if responses else None)
-    roles = replace(roles, labels=labels[0]) if labels else roles
     is_one = isinstance(sources, str | PathLike | pd.DataFrame) or not isinstance(sources, Iterable)
     listed: list[object] = [sources] if is_one else list(sources)  # type: ignore[arg-type]
-    tables: list[Table] = []
-    found: set[Path] = set()
+    reader = _Reader(told, remembered or Remembered())
+    inputs: list[Input] = []
     for is_frame, run in groupby(listed, lambda source: isinstance(source, pd.DataFrame)):
         if is_frame:
             for frame in run:
                 assert isinstance(frame, pd.DataFrame)
-                tables.append(table_of_frame(frame, f"DataFrame {len(tables) + 1}", roles))
+                inputs.append(reader.frame(frame, f"DataFrame {len(inputs) + 1}"))
         else:
-            paths = [_path(source) for source in run]
-            read = read_tables(paths, roles, encoding)
-            found |= {table.path for table in read} - set(paths)
-            tables += read
-    if len(responses) > 1:
-        tables, roles = (
-            [stack_responses(table, responses) for table in tables],
-            replace(roles, response="response"),
-        )
-    return [Input(table, roles, table.path in found, tuple(labels[1:])) for table in tables]
+            inputs += reader.files([_path(source) for source in run])
+    return inputs
+
+
+class _Reader:
+    """Choices shape the reading itself, so a file that the newest do not fit is read again under others."""
+
+    def __init__(self, told: Choices, remembered: Remembered) -> None:
+        self._told, self._remembered = told, remembered
+        self._newest = told.over(remembered.readings[0].choices) if remembered.readings else told
+
+    def frame(self, frame: "pd.DataFrame", name: str) -> Input:
+        read = partial(table_of_frame, frame, name)
+        return self._settled(read(self._newest.roles), lambda roles, _: read(roles))
+
+    def files(self, paths: list[Path]) -> list[Input]:
+        def again(table: Table, roles: Roles, encoding: str | None) -> Table:
+            # The other kinds are joined with other files, and have their own columns.
+            return self._tables([table.path], roles, encoding)[0] if table.kind is Kind.PLAIN else table
+
+        named, tables = set(paths), self._tables(paths, self._newest.roles, self._newest.encoding)
+        inputs = [
+            replace(self._settled(table, partial(again, table)), in_folder=table.path not in named)
+            for table in tables
+        ]
+        # A folder in which no file has the remembered column was read whole, its notes and settings too.
+        aside = [x.in_folder and bool(x.doubt) and not guess_roles(x.table, Roles()).response for x in inputs]
+        if any(aside) and not all(aside):
+            names = [x.table.path.name for x, is_aside in zip(inputs, aside, strict=True) if is_aside]
+            inputs = [x for x, is_aside in zip(inputs, aside, strict=True) if not is_aside]
+            inputs[0] = inputs[0].with_remarks([f"Found no responses in {', '.join(names[:5])}."])
+        return inputs
+
+    def _tables(self, paths: list[Path], roles: Roles, encoding: str | None) -> list[Table]:
+        return read_tables(paths, roles, encoding, unless_unicode=self._told.encoding is None)
+
+    def _settled(self, first: Table, read_again: Callable[[Roles, str | None], Table]) -> Input:
+        told, readings = self._told, self._remembered.for_file(first.path)
+        if not readings:
+            return _input(first, told)
+
+        @cache
+        def read(roles: Roles, encoding: str | None) -> Table:
+            is_first = (roles, encoding) == (self._newest.roles, self._newest.encoding)
+            return first if is_first or is_export(first) else read_again(roles, encoding)
+
+        doubtful = None
+        for earlier in readings:
+            choices = told.over(earlier.choices)
+            table = read(choices.roles, choices.encoding)
+            if all(has_column(table, name) for name in choices.response or [earlier.roles.response or ""]):
+                given = self._recalled(table, earlier)
+                if not given.doubt or choices.response:
+                    return given
+                doubtful = doubtful or given
+        if doubtful:
+            return doubtful
+        # No remembered column is there. A guess must be one that no earlier file speaks against.
+        choices = replace(told.over(readings[0].choices), response=told.response)
+        table = read(choices.roles, choices.encoding)
+        given = self._recalled(table, readings[0], fits=False)
+        against = (each for each in readings if each.passed_over(given.roles.response, "response"))
+        return self._recalled(table, next(against, readings[0]), fits=False)
+
+    def _recalled(self, table: Table, earlier: Reading, *, fits: bool = True) -> Input:
+        told = self._told
+        choices = told.over(earlier.choices if fits else replace(earlier.choices, response=None))
+        now = replace(told, response=told.response if is_export(table) else choices.response)
+        given = _input(table, now)
+        if given.table is not table:
+            now = replace(now, response=("response",))
+        roles, remarks, doubt = recalled_roles(given.table, now, earlier)
+        question = None
+        labels = told.labels
+        if labels is None and choices.labels and not is_export(table):
+            labels = tuple(name for name in choices.labels if has_column(given.table, name))
+            remarks += [f"Found no labels in a column {x!r}." for x in choices.labels if x not in labels]
+            question = earlier.question
+        roles = replace(roles, labels=labels[0] if labels else None)
+        return Input(
+            given.table,
+            roles,
+            more_labels=(labels or ())[1:],
+            choices=choices,
+            question=question,
+            doubt=doubt,
+        ).with_remarks(remarks)
+
+
+def _input(table: Table, choices: Choices) -> Input:
+    roles = choices.roles
+    if choices.response and len(choices.response) > 1:
+        table, roles = stack_responses(table, list(choices.response)), replace(roles, response="response")
+    return Input(table, roles, more_labels=(choices.labels or ())[1:], choices=choices)
 
 
 def _path(source: object) -> Path:

@@ -5,13 +5,15 @@ from copy import copy
 from dataclasses import astuple, replace
 from pathlib import Path
 
+from grayzone.sources.choices import Choices, Remembered
 from grayzone.sources.each_turn import can_split, count_turns, first_turn
 from grayzone.sources.exports.writing import is_export_column
 from grayzone.sources.grader_columns import is_named_like_a_grader, likely_reference, possible_graders
 from grayzone.sources.importing import exported_title
 from grayzone.sources.input_table import Input
+from grayzone.sources.inputs import read_inputs
 from grayzone.sources.label_names import LabelNames
-from grayzone.sources.read import format_of, read_tables
+from grayzone.sources.read import format_of
 from grayzone.sources.roles import NO_COLUMN, Roles, guess_roles, longest_column
 from grayzone.sources.tables.pairs import PAIR_COLUMN, TRUTH_COLUMN
 from grayzone.sources.tables.wide import stack_responses
@@ -24,19 +26,21 @@ _ROWS_TO_LOOK_AT = 2000
 
 
 class Preview:
-    """`Project.create` and `add_files` take one in place of the files."""
+    """Files as they would be imported. `Project.create` and `add_files` take one in place of the files."""
 
-    def __init__(self, paths: Sequence[Path], encoding: str | None = None) -> None:
-        named = set(paths)
+    def __init__(
+        self, paths: Sequence[Path], encoding: str | None = None, remembered: Remembered | None = None
+    ) -> None:
         self.inputs: list[Input] = []
         self.unsure: set[int] = set()
         """The places of the files whose response column is only a suggestion, for the user to confirm."""
-        for at, table in enumerate(read_tables(paths, Roles(), encoding)):
-            roles = guess_roles(table, Roles())
-            if not roles.response:
+        for at, given in enumerate(read_inputs(paths, Choices(encoding=encoding), remembered)):
+            table, roles = given.table, guess_roles(given.table, given.roles)
+            if not roles.response or (given.doubt and not given.roles.response):
                 self.unsure.add(at)
                 roles = guess_roles(table, Roles(response=longest_column(table)))
-            self.inputs.append(Input(table, _settled(roles), table.path not in named))
+            # The user sees every role here, which settles any other doubt.
+            self.inputs.append(replace(given, roles=_settled(roles), doubt=""))
         self.turns = self._count_turns()
         """The number of rows with `each_turn`."""
 
@@ -45,8 +49,13 @@ class Preview:
         return sum(len(given.table.rows) for given in self.inputs)
 
     @property
+    def each_turn(self) -> bool:
+        """Whether the project's earlier files had a row for each turn."""
+        return any(given.choices and given.choices.each_turn for given in self.inputs)
+
+    @property
     def remarks(self) -> list[str]:
-        """Each once, after the name of the first file that it is about."""
+        """Each remark once, after the name of the first file that it is about."""
         files: dict[str, list[str]] = {}
         for given in self.inputs:
             for remark in given.table.remarks:
@@ -61,7 +70,7 @@ class Preview:
         return format_of(self.inputs[at].table)
 
     def first_row(self, at: int, *, each_turn: bool = False) -> Response:
-        """That of the file at this place, as the project will hold it."""
+        """Return the first row of the file at this place, as the project will hold it."""
         table, roles = self.inputs[at].table, self.inputs[at].roles
         cells = dict(zip(table.columns, table.rows[0], strict=True))
         if each_turn and can_split(table):
@@ -75,6 +84,9 @@ class Preview:
     def confirm_response(self, at: int) -> None:
         """Accept the suggestion for this file, and for all that have the same one."""
         name = self.inputs[at].roles.response
+        for other in self.unsure:
+            if self.inputs[other].roles.response == name:
+                self.inputs[other] = self.inputs[other].choosing(response=name)
         self.unsure = {other for other in self.unsure if self.inputs[other].roles.response != name}
 
     @property
@@ -92,7 +104,7 @@ class Preview:
 
     @property
     def other_columns(self) -> list[str]:
-        """Those of any file that are no part of its conversation."""
+        """The columns of any file that are no part of its conversation."""
         return list(
             dict.fromkeys(
                 name
@@ -121,13 +133,14 @@ class Preview:
         """A copy that takes in no labels, and the columns that would have given them."""
         without = copy(self)
         without.inputs = [
-            replace(each, roles=replace(each.roles, labels=NO_COLUMN), more_labels=()) for each in self.inputs
+            replace(each, roles=replace(each.roles, labels=NO_COLUMN), more_labels=()).choosing(labels=())
+            for each in self.inputs
         ]
         named = (name for each in self.inputs for name in (each.roles.labels, *each.more_labels) if name)
         return without, list(dict.fromkeys(named))
 
     def choose_column(self, role: str, name: str) -> None:
-        """The choice holds for every file that has the column, and takes it from any other role."""
+        """Give a column a role in every file that has it, and take it from any other role."""
         for at, given in enumerate(self.inputs):
             if name == NO_COLUMN or name in given.table.columns:
                 freed = {other: NO_COLUMN for other in _OPTIONAL_ROLES if getattr(given.roles, other) == name}
@@ -135,24 +148,33 @@ class Preview:
                 more = [each for each in given.more_labels if each != name and role != "labels"]
                 if more and not roles.labels:
                     roles = replace(roles, labels=more.pop(0))
-                self.inputs[at] = replace(given, roles=roles, more_labels=tuple(more))
+                said: dict[str, object] = {**freed, role: name}
+                given = replace(given, roles=roles, more_labels=tuple(more))
+                if "labels" in said:
+                    said["labels"] = [roles.labels, *more]
+                if role == "labels":
+                    given = replace(given, question=None)
+                self.inputs[at] = given.choosing(**said)
                 if role == "response":
                     self.unsure.discard(at)
 
     def choose_labelers(self, columns: Sequence[str]) -> None:
-        """A column of labels for each person. Each file takes those that it has."""
+        """Choose a column of labels for each person. Each file takes those that it has."""
         for at, given in enumerate(self.inputs):
             if own := [name for name in columns if name in given.table.columns]:
                 roles = replace(given.roles, labels=own[0])
-                self.inputs[at] = replace(given, roles=roles, more_labels=tuple(own[1:]))
+                chosen = replace(given, roles=roles, more_labels=tuple(own[1:]), question=None)
+                self.inputs[at] = chosen.choosing(labels=columns)
 
     def stack(self, columns: list[str]) -> None:
         """Make a row of each cell of `columns`, in every file that has them all."""
         for at, given in enumerate(self.inputs):
             if columns and set(columns) <= set(given.table.columns):
                 table = stack_responses(given.table, columns)
-                self.inputs[at] = Input(
-                    table, _settled(guess_roles(table, Roles("response"))), given.in_folder
+                roles = _settled(guess_roles(table, Roles("response")))
+                choices = Choices(encoding=given.choices and given.choices.encoding)
+                self.inputs[at] = Input(table, roles, given.in_folder, choices=choices).choosing(
+                    response=columns
                 )
                 self.unsure.discard(at)
         self.turns = self._count_turns()
@@ -162,5 +184,5 @@ class Preview:
 
 
 def _settled(roles: Roles) -> Roles:
-    """What the user saw empty is not guessed again."""
+    """Fix the empty roles, so that what the user saw empty is not guessed again."""
     return replace(roles, **{role: getattr(roles, role) or NO_COLUMN for role in _OPTIONAL_ROLES})

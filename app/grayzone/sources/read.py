@@ -1,6 +1,8 @@
 """Choosing the reader for a file, and bringing what it read into rows of responses."""
 
+import codecs
 import gzip
+import hashlib
 import re
 import zlib
 from collections.abc import Callable, Iterable
@@ -89,14 +91,22 @@ def read_table(path: Path, asked: Roles | None = None) -> Table:
 
 
 def read_tables(
-    paths: Iterable[Path], asked: Roles | None = None, encoding: str | None = None
+    paths: Iterable[Path],
+    asked: Roles | None = None,
+    encoding: str | None = None,
+    *,
+    unless_unicode: bool = False,
 ) -> list[Table]:
-    """Read files and folders together. What only adds to a file, as a Batch input does, yields no table."""
+    """Read files and folders together. What only adds to a file, as a Batch input does, yields no table.
+
+    `unless_unicode` keeps a remembered `encoding` from a file that is plainly UTF-8 or UTF-16.
+    """
     asked, tables = asked or Roles(), []
+    read = partial(_read, asked=asked, encoding=encoding, unless_unicode=unless_unicode)
     for path in paths:
         with file_errors(f"read {path}"):
             is_folder = path.is_dir()
-        tables += _read_folder(path, asked, encoding) if is_folder else [_read(path, asked, encoding)]
+        tables += _read_folder(path, asked, read) if is_folder else [read(path)]
     results = [table for table in tables if table.kind is Kind.LM_EVAL_RESULTS]
     if results and all(table.kind is not Kind.LM_EVAL_SAMPLES for table in tables):
         raise GrayzoneError(
@@ -139,11 +149,11 @@ def _own_suffix(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
-def _read_folder(folder: Path, asked: Roles, encoding: str | None) -> list[Table]:
-    """A folder of logs also holds notes and settings, which should not hold up the logs."""
+def _read_folder(folder: Path, asked: Roles, read: Callable[[Path], Table]) -> list[Table]:
+    """Read a folder's files of responses. Its notes and settings should not hold up the logs."""
     files = files_in(folder)
     readable = [path for path in files if _suffix(path)]
-    tables = [_read(path, asked, encoding) for path in [x for x in readable if not study_kind(x)] or readable]
+    tables = [read(path) for path in [x for x in readable if not study_kind(x)] or readable]
     if not tables:
         raise GrayzoneError(f"{folder} holds no file of JSON, and none that ends in {', '.join(_KNOWN)}.")
     # Where no file has a plain response column, the user is to choose one.
@@ -186,7 +196,7 @@ def _suffix(path: Path) -> str | None:
     return ".json" if _JSON_START.match(head.translate(None, b"\0\xef\xbb\xbf\xfe\xff")) else None
 
 
-def _read(path: Path, asked: Roles, encoding: str | None = None) -> Table:
+def _read(path: Path, asked: Roles, encoding: str | None = None, unless_unicode: bool = False) -> Table:
     with file_errors(f"read {path}"):
         size = path.stat().st_size
     if (suffix := _suffix(path)) is None:
@@ -201,22 +211,39 @@ def _read(path: Path, asked: Roles, encoding: str | None = None) -> Table:
     check_memory(path, size if suffix in _BINARY_READERS else 3 * size)
     try:
         with memory_errors(path):
+            content, sha256 = _content(path)
             if suffix in _BINARY_READERS:
-                table = _BINARY_READERS[suffix](path, _content(path), asked)
+                table = _BINARY_READERS[suffix](path, content, asked)
             else:
+                is_spared = encoding and unless_unicode and _is_unicode(content)
+                text, remarks = decode(path, content, None if is_spared else encoding)
                 # Nothing holds the bytes while the text is read.
-                reader = _TEXT_READERS[suffix]
-                table = _table_of_text(reader, path, *decode(path, _content(path), encoding), asked)
-            return converted(table, asked)
+                del content
+                table = _table_of_text(_TEXT_READERS[suffix], path, text, remarks, asked)
+                del text
+            return replace(converted(table, asked), sha256=sha256)
     except RecursionError as error:
         raise too_deep(path) from error
 
 
-def _content(path: Path) -> bytes:
+def _is_unicode(content: bytes) -> bool:
+    if content.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return True
+    try:
+        content.decode()
+    except UnicodeDecodeError:
+        return False
+    # UTF-16 without its mark, and the ISO 2022 encodings, can pass for UTF-8.
+    return b"\0" not in content and b"\x1b$" not in content
+
+
+def _content(path: Path) -> tuple[bytes, str]:
+    """Return a file's unpacked bytes, and the SHA-256 of the file as it lies on disk."""
     with file_errors(f"read {path}"):
         content = path.read_bytes()
+    sha256 = hashlib.sha256(content).hexdigest()
     # By content, since browsers unpack a download and keep its name.
-    return gunzip(path, content) if content.startswith(_GZIP_START) else content
+    return gunzip(path, content) if content.startswith(_GZIP_START) else content, sha256
 
 
 def _results_beside(samples: Table) -> list[Table]:

@@ -34,6 +34,7 @@ class Table:
     question: QuestionDetails | None = None
     format: str = ""
     """What the file was taken for, such as "Inspect log", where its suffix does not say it all."""
+    sha256: str | None = None
 
     def column(self, name: str) -> list[str]:
         at = self.columns.index(name)

@@ -6,7 +6,7 @@ from grayzone.arrays import Ints
 
 
 def packed(rows: Ints) -> tuple[int, bytes]:
-    """The first row, and a bit for each from that one on."""
+    """Return the first row, and a bit for each from that one on."""
     first = int(rows.min())
     chosen = np.zeros(rows.max() - first + 1, dtype=bool)
     chosen[rows - first] = True
@@ -14,7 +14,7 @@ def packed(rows: Ints) -> tuple[int, bytes]:
 
 
 def rows_of_entry(first: int, bits: bytes, row_count: int) -> Ints:
-    """Those below `row_count`, ascending."""
+    """Return an entry's rows below `row_count`, ascending."""
     chosen = np.unpackbits(np.frombuffer(bits, dtype=np.uint8))
     return first + np.flatnonzero(chosen[: max(row_count - first, 0)])
 

@@ -75,6 +75,14 @@ class ArrayCache:
                 npy.getvalue(),
             )
 
+    def keep_only(self, name: str, length: int) -> None:
+        """Drop every array but those of this name, and cut them to `length`."""
+        self._database.execute("DELETE FROM cache WHERE name != ? OR part >= ?", name, length)
+        for recipe in self.recipes(name):
+            start = self._starts(name, recipe)[-1]
+            if (last := self._part(name, recipe, start)) is not None:
+                self.store(name, recipe, last[: length - start], start)
+
     def _starts(self, name: str, recipe: str) -> list[int]:
         sql = "SELECT part FROM cache WHERE name = ? AND recipe = ? ORDER BY part"
         return [start for (start,) in self._database.query(sql, name, recipe)]

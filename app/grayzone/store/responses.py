@@ -121,9 +121,12 @@ def _add_file(database: Database, file: SourceFile) -> int:
 def _source_file(name: str, path: bytes, columns: str, *rest: Any) -> SourceFile:
     response, prompt, ids, system, history, remarks = rest
     names, notes = tuple(json.loads(columns)), tuple(json.loads(remarks))
+    return SourceFile(name, stored_path(path), names, response, prompt, ids, system, history, notes)
+
+
+def stored_path(path: bytes) -> Path:
     # On Windows, `fsdecode` refuses a name that another system stored and that is not UTF-8.
-    where = Path(path.decode(sys.getfilesystemencoding(), "surrogateescape"))
-    return SourceFile(name, where, names, response, prompt, ids, system, history, notes)
+    return Path(path.decode(sys.getfilesystemencoding(), "surrogateescape"))
 
 
 def _pages(total: int) -> Iterator[tuple[int, int]]:
@@ -141,7 +144,7 @@ class Responses(Sequence[Response]):
         self._database = database
         self.files = {file: _source_file(*fields) for file, *fields in database.query("SELECT * FROM files")}
         keys = np.fromiter(chain.from_iterable(database.scan("responses", "file, point")), dtype=np.int64)
-        self._file_of_row: Ints = keys[0::2].copy()
+        self.file_of_row: Ints = keys[0::2].copy()
         # The file keeps each response text once, whatever led up to it.
         self.text_of_row: Ints = keys[1::2].copy()
         self.distinct_texts = Texts(database, range(self.text_of_row.max(initial=-1) + 1))
@@ -186,7 +189,7 @@ class Responses(Sequence[Response]):
         return self.text_of_row[self.first_rows]
 
     def transcripts(self) -> list[Transcript]:
-        """Of each row."""
+        """Return each row's transcript."""
         texts = list(self.distinct_texts)
         responses = (texts[at] for at in self.text_of_row.tolist())
         return list(map(Transcript, responses, self.prompts, self.systems, self.histories))
@@ -250,7 +253,7 @@ class Responses(Sequence[Response]):
     def column(self, name: str) -> list[str]:
         """One cell for each row; empty where the row's file lacks the column."""
         if name == FILE_COLUMN:
-            return [self.files[file].name for file in self._file_of_row.tolist()]
+            return [self.files[file].name for file in self.file_of_row.tolist()]
         if name not in self.columns:
             raise GrayzoneError(
                 f"There is no column {name!r}. The columns are: {', '.join(self.all_columns)}."
@@ -284,7 +287,7 @@ class Responses(Sequence[Response]):
         return np.flatnonzero(self.point_of_row == self.point_of_row[row])
 
     def kin(self, among: Sequence[int], rows: Sequence[int]) -> set[int]:
-        """Those `among` that would tell a label of `rows`: the row, a twin, or a turn of its conversation."""
+        """Return those `among` that would tell a label of `rows`: themselves, twins and fellow turns."""
         groups = [self.point_of_row, *([] if self.conversations is None else [self.conversations])]
         known = np.array([row for row in among if row < len(self)], dtype=int)
         return {row for each in groups for row in known[np.isin(each[known], each[list(rows)])].tolist()}
@@ -312,10 +315,10 @@ class Responses(Sequence[Response]):
         """Whether any row is more than a single exchange."""
         sql = "SELECT 1 FROM responses WHERE row >= ? AND row < ? AND json_extract(cells, ?) NOT IN (?, ?)"
         places = {k: f.columns.index(f.history_column) for k, f in self.files.items() if f.history_column}
-        starts = np.flatnonzero(np.diff(self._file_of_row, prepend=-1))
+        starts = np.flatnonzero(np.diff(self.file_of_row, prepend=-1))
         runs = zip(
-            self._file_of_row[starts].tolist(),
-            pairwise([*starts.tolist(), len(self._file_of_row)]),
+            self.file_of_row[starts].tolist(),
+            pairwise([*starts.tolist(), len(self.file_of_row)]),
             strict=True,
         )
         with self._database.reading_content():
@@ -326,9 +329,9 @@ class Responses(Sequence[Response]):
             )
 
     def _points_of_transcripts(self) -> Ints:
-        """Numbered by first occurrence, so added rows leave them be. Only rows that end alike are read."""
+        """Number the points by first occurrence, so that added rows leave them be."""
         keys: list[tuple[int, bytes]] = [(text, b"") for text in self.text_of_row.tolist()]
-        has_history = np.isin(self._file_of_row, [key for key, f in self.files.items() if f.history_column])
+        has_history = np.isin(self.file_of_row, [key for key, f in self.files.items() if f.history_column])
         alike = np.flatnonzero(has_history & (np.bincount(self.text_of_row)[self.text_of_row] > 1))
         sql = "SELECT row, cells FROM json_each(?) JOIN responses ON row = value"
         with self._database.reading_content():
@@ -348,25 +351,25 @@ class Responses(Sequence[Response]):
         )
 
     def _named_cells(self, row: int, text: str, stored_cells: str) -> dict[str, str]:
-        names = self.files[int(self._file_of_row[row])].columns
+        names = self.files[int(self.file_of_row[row])].columns
         cells = zip(names, json.loads(stored_cells), strict=True)
         return {name: text if cell is None else cell for name, cell in cells}
 
     def _parse(self, row: int, text: str, stored_cells: str) -> tuple[dict[str, str], Transcript]:
         with self._database.reading_content():
-            file, cells = self.files[int(self._file_of_row[row])], self._named_cells(row, text, stored_cells)
+            file, cells = self.files[int(self.file_of_row[row])], self._named_cells(row, text, stored_cells)
         columns = file.prompt_column, file.system_column, file.history_column
         return cells, Transcript(text, *("" if column is None else cells[column] for column in columns))
 
     def _response(self, row: int, text: str, stored_cells: str) -> Response:
         cells, (_, prompt, system, history) = self._parse(row, text, stored_cells)
-        file = self.files[int(self._file_of_row[row])]
+        file = self.files[int(self.file_of_row[row])]
         input_id = "" if file.id_column is None else cells[file.id_column]
         return Response(row, text, prompt, input_id, file.name, cells, system, parse_history(history))
 
     @cached_property
     def _cells(self) -> list[list[str | None]]:
-        """By position, then by row: a list for each row would give the garbage collector a million."""
+        """The cells by position, then by row. A list for each row would burden the garbage collector."""
         width = max((len(file.columns) for file in self.files.values()), default=0)
         by_position: list[list[str | None]] = [[] for _ in range(width)]
         sql = "SELECT cells FROM responses WHERE row >= ? AND row < ? ORDER BY row"
@@ -390,7 +393,7 @@ class Responses(Sequence[Response]):
         if not positions:
             return [""] * len(self)
         gathered, texts = [], cache(lambda: list(self.texts))
-        for row, file in enumerate(self._file_of_row.tolist()):
+        for row, file in enumerate(self.file_of_row.tolist()):
             cell = self._cells[positions[file]][row] if file in positions else ""
             gathered.append(texts()[self.point_of_row[row]] if cell is None else cell)
         return gathered

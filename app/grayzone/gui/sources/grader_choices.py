@@ -38,7 +38,7 @@ class GraderChoices(QWidget):
         both.setAlignment(self._question, Qt.AlignmentFlag.AlignRight)
 
     def show_files(self, files: Preview, *, suggest: bool) -> None:
-        """What was chosen stays, as far as its column is still free. `suggest` offers a likely reference."""
+        """List the files' columns, and keep what was chosen. `suggest` offers a likely reference."""
         is_first, kept, ticked = not self.reference.count(), self.reference.currentData(), self._ticked()
         self.reference.clear()
         self.reference.addItem("(none)", None)
@@ -57,6 +57,9 @@ class GraderChoices(QWidget):
             action.toggled.connect(self._show_ticked)
         self.graders.setEnabled(bool(possible))
         self._question.setVisible(any(given.roles.labels for given in files.inputs))
+        if is_first and any(given.question and given.roles.labels for given in files.inputs):
+            # The user said so of this column when it was first imported.
+            self.given_by.setCurrentIndex(PEOPLE)
         self._show_ticked()
         if self._likely or self.reference.currentData():
             self.columns.show()

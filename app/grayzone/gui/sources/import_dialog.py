@@ -35,6 +35,7 @@ from grayzone.gui.widgets.text import ElidedLabel, one_line, plain_label, plain_
 from grayzone.project import Project
 from grayzone.sources.decoding import NotTextError
 from grayzone.sources.download import download_folder
+from grayzone.sources.duplicates import RepeatedRows
 from grayzone.sources.importing import DEFAULT_QUESTION
 from grayzone.sources.preview import Preview
 from grayzone.sources.roles import NO_COLUMN
@@ -68,13 +69,15 @@ _ENCODINGS = {
     "Korean": "cp949",
 }
 _PREVIEW_ROWS = 50
+_REPEATS = {"Skip the repeats": "skip", "Keep them": "keep"}
+_REPEATS_ADVICE = "Keep them only if they are another run that gave the same replies: they then count twice."
 
 
 class ImportDialog(Dialog):
     created = Signal(Path)
 
     def __init__(self, parent: QWidget, paths: list[Path], project: Project | None = None) -> None:
-        """With a `project`, the files are added to it."""
+        """Preview files for a new project, or to add to `project`."""
         super().__init__(parent)
         self.setWindowTitle("Add files" if project else "New project")
         self._project, self._paths = project, paths
@@ -184,11 +187,11 @@ class ImportDialog(Dialog):
         self.problem.clear()
         for widget in (self._columns, self.file_box, self.create_button):
             widget.setEnabled(False)
-        read = partial(Preview, self._paths, self.encoding.currentData())
+        read = partial(self._project.preview if self._project else Preview, self._paths, self.encoding.currentData())
         self._task.run(read, self._show_files, self._show_unread)
 
     def _show_unread(self, error: Exception) -> None:
-        """The preview stays open where another encoding may help."""
+        """Show why the files were not read. The preview stays open where another encoding may help."""
         may_help = isinstance(error, NotTextError) or self.encoding.currentIndex() or self.file_box.count()
         if not (may_help and isinstance(error, GrayzoneError)):
             self.reject()
@@ -204,8 +207,10 @@ class ImportDialog(Dialog):
             for given in files.inputs:
                 self.file_box.addItem(f"{one_line(given.table.path.name, 40)} ({len(given.table.rows):,})")
             self.file_box.setCurrentIndex(min(files.unsure, default=0))
-            self.each_turn.setChecked(self.each_turn.isChecked() and files.turns > files.rows)
-        self.each_turn.setVisible(files.turns > files.rows)
+            is_wanted = files.each_turn if is_first else self.each_turn.isChecked()
+            can_matter = files.turns > files.rows or files.each_turn
+            self.each_turn.setChecked(is_wanted and can_matter)
+        self.each_turn.setVisible(can_matter)
         self._show_file()
         self.choices.show_files(files, suggest=self._project is None)
         if files.unsure or any("encoding" in remark for remark in files.remarks):
@@ -254,7 +259,7 @@ class ImportDialog(Dialog):
         first = files.first_row(self.file_box.currentIndex(), each_turn=each_turn)
         self.transcript.show_response(first)
         # The table shows a single exchange well enough.
-        self._first_row.setVisible(bool(first.history) or files.turns > files.rows)
+        self._first_row.setVisible(bool(first.history) or files.turns > files.rows or files.each_turn)
 
     def _show_file(self) -> None:
         assert self._files is not None
@@ -362,25 +367,30 @@ class ImportDialog(Dialog):
             return
         labeler = preferences.get("labeler") or None
         create = partial(Project.create, path, files, **settings, question=self.question.question)
-        self._write(lambda: create(overwrite=overwrite, labeler=labeler).close(), path)
+        self._write(lambda **more: create(overwrite=overwrite, labeler=labeler, **more).close(), path)
 
-    def _write(self, work: Callable[[], object], path: Path) -> None:
+    def _write(self, work: Callable[..., object], path: Path) -> None:
+        def fail(error: Exception) -> None:
+            for widget in (self.create_button, self.encoding):
+                widget.setEnabled(True)
+            if not isinstance(error, GrayzoneError):
+                raise error
+            if not isinstance(error, RepeatedRows):
+                self.problem.setText(str(error))
+            elif verb := dialogs.choose(self, f"{error.finding} {_REPEATS_ADVICE}", *_REPEATS):
+                self._write(partial(work, repeats=_REPEATS[verb]), path)
+
+        def finish(added: object) -> None:
+            if added == 0:
+                return fail(GrayzoneError("Nothing was added: the project has all these rows."))
+            self.accept()
+            self.created.emit(path)
+
         self.problem.clear()
         # Reading again would take the place of this task.
         for widget in (self.create_button, self.encoding):
             widget.setEnabled(False)
-        self._task.run(work, lambda _: self._finish(path), self._show_problem)
-
-    def _finish(self, path: Path) -> None:
-        self.accept()
-        self.created.emit(path)
-
-    def _show_problem(self, error: Exception) -> None:
-        for widget in (self.create_button, self.encoding):
-            widget.setEnabled(True)
-        if not isinstance(error, GrayzoneError):
-            raise error
-        self.problem.setText(str(error))
+        self._task.run(work, finish, fail)
 
 
 def _free_project_path(paths: list[Path]) -> Path:

@@ -12,6 +12,7 @@ from grayzone.errors import GrayzoneError, file_errors
 from grayzone.gui import preferences
 from grayzone.gui.background.tasks import LatestTask
 from grayzone.gui.sources.public_sets_dialog import PublicSetsDialog
+from grayzone.gui.sources.removal import ask_what_to_remove
 from grayzone.gui.widgets import dialogs, theme
 from grayzone.gui.widgets.parts import button, panel, row
 from grayzone.gui.widgets.tab_order import move_focus
@@ -22,6 +23,7 @@ from grayzone.gui.window.start_screen import StartScreen
 from grayzone.home import home
 from grayzone.sources.study_files import DECK, RESULTS, study_kind
 from grayzone.store.project_format import SUFFIX, is_project
+from grayzone.strings import counted
 
 if TYPE_CHECKING:
     from grayzone.gui.debate.study.sitting_view import SittingView
@@ -110,7 +112,7 @@ class MainWindow(QMainWindow):
     def open_project(
         self, path: Path, *, new: bool = False, page: str = MAP, message: str = "", keep_row: bool = False
     ) -> None:
-        """Returns at once. What is on screen stays in use until the project has been read."""
+        """Start opening a project. What is on screen stays in use until the project has been read."""
         self.start_screen.show_wait(f"Opening {path.stem}…")
         self.opener.open(path, partial(self._show_project, path.stem, new, page, message, keep_row))
 
@@ -183,7 +185,7 @@ class MainWindow(QMainWindow):
             # Rows that came unasked must not take the reader from under the next key.
             if added_files:
                 workspace.map_tab.navigator.go_to_added(known)
-        self.commands.bind(workspace, close=self.close_project)
+        self.commands.bind(workspace, close=self.close_project, remove_file=self._remove_file)
         self._pages.addWidget(workspace)
         workspace.outdated.connect(self._reopen, Qt.ConnectionType.QueuedConnection)
         self.start_screen.show_wait(f"Opening {name}…")
@@ -200,6 +202,16 @@ class MainWindow(QMainWindow):
 
         # Building and showing each take several frames, so the window gets a turn in between.
         QTimer.singleShot(10, workspace, show)
+
+    def _remove_file(self) -> None:
+        assert self.workspace is not None
+        path = self.workspace.session.project.path
+        # The project is closed first, since every panel and job holds rows by their numbers.
+        if (names := ask_what_to_remove(self, self.workspace.session)) and self.close_project():
+            removed = names[0] if len(names) == 1 else counted(len(names), "file")
+            self.start_screen.show_wait(f"Removing {removed}…")
+            show = partial(self._show_project, path.stem, False, MAP, f"Removed {removed}.", False)
+            self.opener.open(path, show, remove=names)
 
     def _show_hand_out(self, project: "Project") -> None:
         from grayzone.gui.team.hand_out_view import HandOutView

@@ -1,6 +1,6 @@
 """Reading a project, and importing what shows it, off the UI thread."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from importlib import import_module
@@ -59,7 +59,8 @@ class Opener(QObject):
 
         self._previews.run(load, show)
 
-    def open(self, path: Path, show: "Callable[[Project], None]") -> None:
+    def open(self, path: Path, show: "Callable[[Project], None]", remove: Sequence[str] = ()) -> None:
+        """Open a project, after taking the files in `remove` out of it."""
         request = self._wanted = object()
         labeler = preferences.get("labeler")
 
@@ -73,6 +74,8 @@ class Opener(QObject):
 
             project = Project.open(path, progress=tell)
             try:
+                if remove:
+                    project.remove_file(remove)
                 hand_out = project.team.handed_out
                 if labeler and not (hand_out and hand_out.recipient):
                     project.labeler = labeler

@@ -23,3 +23,14 @@ CREATE TABLE responses (
     point INTEGER NOT NULL REFERENCES points,
     cells TEXT NOT NULL         -- JSON list in the order of files.columns; null stands for the point's text
 );
+
+-- Each file or DataFrame that was read. Its rows reach to the next one's. An export may fill several `files`.
+CREATE TABLE imports (
+    first_row   INTEGER PRIMARY KEY REFERENCES responses,
+    addition    INTEGER NOT NULL,  -- the first row of all the files that were added together with it
+    name        TEXT NOT NULL,
+    sha256      TEXT,              -- of the file as it lay on disk. Null for a DataFrame, or if unknown
+    imported_at TEXT,              -- ISO 8601, UTC. Null if unknown
+    reading     TEXT,              -- JSON: a `Reading` of sources/choices.py. Null if it sets no example
+    brought     TEXT NOT NULL      -- JSON, on an addition's first file: new classes, and a replaced reference
+);

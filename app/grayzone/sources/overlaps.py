@@ -1,0 +1,200 @@
+"""Telling a second download or an overlapping export from another model's run on the same prompts."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cache, cached_property, partial
+from itertools import groupby
+from operator import itemgetter
+
+import numpy as np
+
+from grayzone.arrays import Ints
+from grayzone.sources.exports.writing import is_export_column
+from grayzone.sources.input_table import Input
+from grayzone.sources.roles import Roles, plain_name, require_response
+from grayzone.store.points import NO_TURNS
+from grayzone.store.responses import FILE_COLUMN, Responses
+from grayzone.store.turns import CONVERSATION_COLUMN, is_split_by_turn
+
+# Two files are two runs if this share of what both were asked got different replies.
+_OTHER_RUN = 0.05
+# Repeats are many from this share of the smaller file on, if they are this many distinct ones in all.
+_LARGE_SHARE, _MANY = 0.05, 5
+# A stock reply is in every file of a folder, and comparing each with each would take too long.
+_FILES_PER_TEXT = 12
+# What pandas calls the row numbers that it saves.
+_ROW_NUMBERS = ("", "unnamed:_0", "index")
+
+
+@dataclass(eq=False)
+class _Run:
+    """The rows of one file. `places` are their numbers in the project, or in the input `source`."""
+
+    name: str
+    source: int | None
+    places: Sequence[int]
+    columns: Sequence[str]
+    roles: Roles
+    column: Callable[[str], Sequence[str]]
+    _keys: dict[tuple[str, ...], tuple[list[int], dict[int, int]]] = field(default_factory=dict)
+
+    @property
+    def _spoken(self) -> tuple[str | None, ...]:
+        return self.roles.response, self.roles.prompt, self.roles.system, self.roles.history
+
+    @cached_property
+    def others(self) -> set[str]:
+        """The columns beside the transcript that tell rows apart, such as a model, an id or a time."""
+        own = {*self._spoken, CONVERSATION_COLUMN if is_split_by_turn(self.columns) else None}
+        return {
+            name
+            for name in self.columns
+            if name not in own and not is_export_column(name) and plain_name(name) not in _ROW_NUMBERS
+        }
+
+    def keys(self, others: tuple[str, ...]) -> tuple[list[int], dict[int, int]]:
+        """Return a key for each row, and by that key another for what the row was asked, if anything.
+
+        The turns of a conversation share a key, so that it repeats only as a whole.
+        """
+        if others not in self._keys:
+            blank = [""] * len(self.places)
+            texts, prompts, systems, histories = (self.column(x) if x else blank for x in self._spoken)
+            histories = ["" if cell in NO_TURNS else cell for cell in histories]
+            # One table's `4.0` and `True` are `4` and `true` in another format.
+            filled = (self.column(name) if name in self.columns else blank for name in others)
+            cells = ([cell.casefold().removesuffix(".0") for cell in column] for column in filled)
+            asked = list(map(hash, zip(prompts, systems, histories, *cells, strict=True)))
+            keys = list(map(hash, zip(asked, texts, strict=True)))
+            if is_split_by_turn(self.columns):
+                turns = zip(self.column(CONVERSATION_COLUMN), keys, strict=True)
+                talks = ([key for _, key in own] for _, own in groupby(turns, itemgetter(0)))
+                keys = [
+                    key for talk in talks for key in [hash((*talk,)) if talk[1:] else talk[0]] * len(talk)
+                ]
+            # Reversed, so that a conversation goes by its opening.
+            rows = reversed(list(zip(keys, asked, prompts, strict=True)))
+            self._keys[others] = keys, {key: own if prompt else key for key, own, prompt in rows}
+        return self._keys[others]
+
+
+class Overlaps:
+    """The rows of added files that repeat those of another file, in the project or earlier among them.
+
+    `rows` has their places in each input, without the `known` ones. A row repeats another if the transcript
+    and all other columns that both files have are equal, labels and `graders` aside.
+    """
+
+    def __init__(
+        self, inputs: Sequence[Input], present: Responses, known: Sequence[set[int]], graders: Sequence[str]
+    ) -> None:
+        self.rows: dict[int, set[int]] = {}
+        self.where = ""
+        self._known, self._distinct, self._has_copy = known, 0, False
+        labels = (name for given in inputs for name in given.label_columns)
+        self._opinions = set(map(plain_name, [*graders, *labels]))
+        # A folder's old files are in the project, and are compared from there.
+        fresh = [(at, given) for at, given in enumerate(inputs) if len(known[at]) < len(given.table.rows)]
+        if fresh and (present or fresh[1:]):
+            self._find([run for at, given in fresh for run in _runs_of_input(at, given)], present)
+
+    @property
+    def are_many(self) -> bool:
+        return self._has_copy or self._distinct >= _MANY
+
+    def _find(self, runs: list[_Run], present: Responses) -> None:
+        # A file's whole set of texts counts as one more, by which a copy is found among many runs.
+        having: dict[str | int, tuple[_Run, ...]] = {}
+
+        def note(run: _Run, texts: set[str]) -> None:
+            own: set[str | int] = {*texts, hash(frozenset(texts))}
+            old = {text: (*having[text][1 - _FILES_PER_TEXT :], run) for text in having.keys() & own}
+            having.update(dict.fromkeys(own, (run,)) | old)
+
+        for run, texts in _runs_of_project(present, runs):
+            note(run, texts)
+        for run in runs:
+            texts = set(run.column(run.roles.response or ""))
+            shared = having.keys() & {*texts, hash(frozenset(texts))}
+            earlier = {other for text in shared for other in having[text] if other.source != run.source}
+            matches = (self._compare(run, other) for other in sorted(earlier, key=lambda each: each.name))
+            self._distinct += max(matches, default=0)
+            if run is not runs[-1]:
+                note(run, texts)
+
+    def _compare(self, run: _Run, other: _Run) -> int:
+        """Note the rows of `run` that repeat, and return how many distinct ones if they are a large share."""
+        assert run.source is not None
+        # A file may gain a column of scores and be the same. One that names its model speaks of that model.
+        models = {name for name in run.others ^ other.others if plain_name(name) in ("model", "model_name")}
+        shared = tuple(sorted(x for x in run.others & other.others | models if plain_name(x) not in self._opinions))
+        (keys, asked), (their_keys, their_asked) = run.keys(shared), other.keys(shared)
+        if not (same := asked.keys() & their_asked.keys()):
+            return 0
+        ours, theirs = ({own[key] for key in own.keys() - same} for own in (asked, their_asked))
+        if (differing := len(ours & theirs)) >= _OTHER_RUN * (differing + len(same)):
+            return 0
+        unmatched, repeated = Counter(their_keys), {}
+        for place, key in zip(run.places, keys, strict=True):
+            if unmatched[key] > 0:
+                unmatched[key] -= 1
+                if place not in self._known[run.source]:
+                    repeated[place] = key
+        if not repeated:
+            return 0
+        self.rows.setdefault(run.source, set()).update(repeated)
+        distinct = len(set(repeated.values()))
+        if distinct < _LARGE_SHARE * min(len(asked), len(their_asked)):
+            return 0
+        self._has_copy |= distinct > 1 and keys == their_keys
+        place = "that are already in this project, from" if other.source is None else "of"
+        self.where = self.where or f"{place} {other.name}"
+        return distinct
+
+
+def _runs_of_input(source: int, given: Input) -> Iterator[_Run]:
+    """Yield the input as one run, or as one for each file that an export names."""
+    table = given.table
+    require_response(table, given.roles)
+    parts: dict[str, Sequence[int]] = {"": range(len(table.rows))}
+    if FILE_COLUMN in table.columns:
+        origins = table.column(FILE_COLUMN)
+        by_origin = groupby(sorted(parts[""], key=origins.__getitem__), origins.__getitem__)
+        parts = {origin: list(places) for origin, places in by_origin}
+
+    def column(places: Sequence[int], name: str) -> list[str]:
+        return list(map(itemgetter(table.columns.index(name)), map(table.rows.__getitem__, places)))
+
+    for places in parts.values():
+        yield _Run(table.path.name, source, places, table.columns, given.roles, partial(column, places))
+
+
+def _runs_of_project(present: Responses, added: list[_Run]) -> Iterator[tuple[_Run, set[str]]]:
+    """Yield the files that share an exchange with the added ones, and the texts that they share."""
+    if not present:
+        return
+    exchanges: set[tuple[str, str]] = set()
+    for run in added:
+        texts = run.column(run.roles.response or "")
+        prompts = run.column(run.roles.prompt) if run.roles.prompt else [""] * len(texts)
+        exchanges.update(zip(texts, prompts, strict=True))
+    wanted = {text for text, _ in exchanges}
+    is_shared = np.fromiter(map(wanted.__contains__, present.distinct_texts), bool)[present.text_of_row]
+    order = np.argsort(present.file_of_row, kind="stable")
+    for rows in np.split(order, np.flatnonzero(np.diff(present.file_of_row[order])) + 1):
+        if not is_shared[rows].any():
+            continue
+        file, cells = present.files[present.file_of_row[rows[0]]], present.cells_of(rows[is_shared[rows]])
+        texts = cells[file.response_column]
+        prompts = cells[file.prompt_column] if file.prompt_column else [""] * len(texts)
+        if not exchanges.isdisjoint(zip(texts, prompts, strict=True)):
+            roles = Roles(
+                file.response_column, file.prompt_column, None, None, file.system_column, file.history_column
+            )
+            yield _Run(file.name, None, rows.tolist(), file.columns, roles, _lazy(present, rows)), set(texts)
+
+
+def _lazy(present: Responses, rows: Ints) -> Callable[[str], list[str]]:
+    cells = cache(partial(present.cells_of, rows))
+    return lambda name: cells()[name]
