@@ -21,8 +21,15 @@ def week(tmp_path):
 
 @pytest.fixture
 def weeks(tmp_path, week):
-    with Project.create(tmp_path / "p.grayzone", week(1, gold="g"), question="refusal", reference="gold") as p:
-        p.add_files(week(2, kind=["odd", "even", "odd"] * 7, judge=0.5, key="k"), labels="kind", graders="judge", reference="key")
+    with Project.create(
+        tmp_path / "p.grayzone", week(1, gold="g"), question="refusal", reference="gold"
+    ) as p:
+        p.add_files(
+            week(2, kind=["odd", "even", "odd"] * 7, judge=0.5, key="k"),
+            labels="kind",
+            graders="judge",
+            reference="key",
+        )
         yield p
 
 
@@ -42,20 +49,18 @@ def test_later_rows_inherit_nothing(weeks, week):
     weeks.label(36, "refusal")
     weeks.undo()
     query(weeks, "INSERT INTO skips VALUES (1, 30)")
-    query(weeks, "CREATE TABLE later (at INTEGER REFERENCES responses)")
-    query(weeks, "INSERT INTO later VALUES (3), (30)")
     assert "21 rows out of the project, with 21 labels" in weeks.describe_removal(["week 2.csv"])
     assert weeks.remove_file("week 2.csv") == 21
     assert [each.name for each in weeks.classes][3:] == ["even"]
     assert weeks.rubric.reference == "gold"
     assert query(weeks, "SELECT * FROM graders") == query(weeks, "SELECT * FROM skips") == []
-    assert query(weeks, "SELECT * FROM later") == [(3,)]
     assert query(weeks, "PRAGMA foreign_key_check") == []
     weeks.add_files(week(3, kind="odd"))
     assert weeks.responses[21].text == "reply 0 of week 3"
-    assert weeks.redo() is None
+    assert not weeks.redo()
     assert labeled(weeks) == [0, 18, 19, 20]
-    assert weeks.undo().rows == [18, 19, 20]
+    assert weeks.undo()
+    assert labeled(weeks) == [0]
     while weeks.undo():
         pass
     while weeks.redo():

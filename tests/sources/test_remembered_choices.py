@@ -12,7 +12,9 @@ from grayzone.store.migrations import format_3_imports
 
 
 def table(start, **names):
-    return pd.DataFrame({name: [f"{kind} {n}" for n in range(start, start + 3)] for name, kind in names.items()})
+    return pd.DataFrame(
+        {name: [f"{kind} {n}" for n in range(start, start + 3)] for name, kind in names.items()}
+    )
 
 
 def chats(path, count):
@@ -122,7 +124,7 @@ def test_labels_that_became_a_grader_are_not_taken_again(create):
 def test_an_encoding_is_remembered_but_spares_utf_8(tmp_path):
     files = {"a.csv": "cp1251", "b.csv": "utf-8", "c.csv": "cp1251"}
     for name, encoding in files.items():
-        (tmp_path / name).write_bytes(f"response\nПривет {name}\n".encode(encoding))  # noqa: RUF001
+        (tmp_path / name).write_bytes(f"response\nПривет {name}\n".encode(encoding))
     with Project.create(tmp_path / "p.grayzone", tmp_path / "a.csv", encoding="cp1251") as project:
         project.add_files(tmp_path / "b.csv")
         project.add_files(tmp_path / "c.csv")

@@ -4,7 +4,9 @@ import pytest
 from grayzone import GrayzoneError, Project
 from grayzone.cli import main
 
-LOG = pd.DataFrame({"prompt": [f"ask {n}" for n in range(200)], "response": [f"reply {n}" for n in range(200)]})
+LOG = pd.DataFrame(
+    {"prompt": [f"ask {n}" for n in range(200)], "response": [f"reply {n}" for n in range(200)]}
+)
 LOG["score"] = 4
 
 

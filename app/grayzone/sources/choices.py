@@ -122,6 +122,8 @@ def recalled_roles(table: Table, told: Choices, earlier: Reading) -> tuple[Roles
         if getattr(roles, role) is not None or (is_export(table) and role in ("response", "prompt")):
             continue
         chosen, found = getattr(earlier.choices.roles, role), getattr(earlier.roles, role)
+        if role == "response" and len(earlier.choices.response or ()) > 1:
+            chosen = None  # One of a wide table's columns is not the table's responses.
         taken = {find_column(table, name) for name in vars(roles).values() if name}
         free = [
             x for x in (chosen, found) if x and has_column(table, x) and find_column(table, x) not in taken

@@ -148,7 +148,16 @@ def add_inputs(
         for table, name, start in zip((given.table for given in inputs), names, starts, strict=False):
             reading, own = readings[table.path], brought if start == first else {}
             imports.append(
-                Import(start, first, name, table.sha256, at, reading and reading.to_json(), own, table.path)
+                Import(
+                    start,
+                    first,
+                    name,
+                    table.sha256,
+                    at,
+                    reading.to_json() if reading else None,
+                    own,
+                    table.path,
+                )
             )
         record_imports(database, imports)
     return int(starts[-1] - first)

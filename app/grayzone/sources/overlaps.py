@@ -21,6 +21,7 @@ from grayzone.store.turns import CONVERSATION_COLUMN, is_split_by_turn
 _OTHER_RUN = 0.05
 # Repeats are many from this share of the smaller file on, if they are this many distinct ones in all.
 _LARGE_SHARE, _MANY = 0.05, 5
+_FEWEST_IN_A_COPY = 3
 # A stock reply is in every file of a folder, and comparing each with each would take too long.
 _FILES_PER_TEXT = 12
 # What pandas calls the row numbers that it saves.
@@ -104,19 +105,19 @@ class Overlaps:
         return self._has_copy or self._distinct >= _MANY
 
     def _find(self, runs: list[_Run], present: Responses) -> None:
-        # A file's whole set of texts counts as one more, by which a copy is found among many runs.
+        # A file's whole list of texts counts as one more, by which a copy is found among many runs.
         having: dict[str | int, tuple[_Run, ...]] = {}
 
-        def note(run: _Run, texts: set[str]) -> None:
-            own: set[str | int] = {*texts, hash(frozenset(texts))}
+        def note(run: _Run, texts: Sequence[str]) -> None:
+            own: set[str | int] = {*texts, hash(tuple(texts))}
             old = {text: (*having[text][1 - _FILES_PER_TEXT :], run) for text in having.keys() & own}
             having.update(dict.fromkeys(own, (run,)) | old)
 
         for run, texts in _runs_of_project(present, runs):
             note(run, texts)
         for run in runs:
-            texts = set(run.column(run.roles.response or ""))
-            shared = having.keys() & {*texts, hash(frozenset(texts))}
+            texts = run.column(run.roles.response or "")
+            shared = having.keys() & {*texts, hash(tuple(texts))}
             earlier = {other for text in shared for other in having[text] if other.source != run.source}
             matches = (self._compare(run, other) for other in sorted(earlier, key=lambda each: each.name))
             self._distinct += max(matches, default=0)
@@ -128,7 +129,9 @@ class Overlaps:
         assert run.source is not None
         # A file may gain a column of scores and be the same. One that names its model speaks of that model.
         models = {name for name in run.others ^ other.others if plain_name(name) in ("model", "model_name")}
-        shared = tuple(sorted(x for x in run.others & other.others | models if plain_name(x) not in self._opinions))
+        shared = tuple(
+            sorted(x for x in run.others & other.others | models if plain_name(x) not in self._opinions)
+        )
         (keys, asked), (their_keys, their_asked) = run.keys(shared), other.keys(shared)
         if not (same := asked.keys() & their_asked.keys()):
             return 0
@@ -147,7 +150,7 @@ class Overlaps:
         distinct = len(set(repeated.values()))
         if distinct < _LARGE_SHARE * min(len(asked), len(their_asked)):
             return 0
-        self._has_copy |= distinct > 1 and keys == their_keys
+        self._has_copy |= distinct >= _FEWEST_IN_A_COPY and keys == their_keys
         place = "that are already in this project, from" if other.source is None else "of"
         self.where = self.where or f"{place} {other.name}"
         return distinct
@@ -160,8 +163,10 @@ def _runs_of_input(source: int, given: Input) -> Iterator[_Run]:
     parts: dict[str, Sequence[int]] = {"": range(len(table.rows))}
     if FILE_COLUMN in table.columns:
         origins = table.column(FILE_COLUMN)
-        by_origin = groupby(sorted(parts[""], key=origins.__getitem__), origins.__getitem__)
-        parts = {origin: list(places) for origin, places in by_origin}
+        by_origin: dict[str, list[int]] = {}
+        for at, origin in enumerate(origins):
+            by_origin.setdefault(origin, []).append(at)
+        parts = dict(by_origin)
 
     def column(places: Sequence[int], name: str) -> list[str]:
         return list(map(itemgetter(table.columns.index(name)), map(table.rows.__getitem__, places)))
@@ -170,7 +175,7 @@ def _runs_of_input(source: int, given: Input) -> Iterator[_Run]:
         yield _Run(table.path.name, source, places, table.columns, given.roles, partial(column, places))
 
 
-def _runs_of_project(present: Responses, added: list[_Run]) -> Iterator[tuple[_Run, set[str]]]:
+def _runs_of_project(present: Responses, added: list[_Run]) -> Iterator[tuple[_Run, Sequence[str]]]:
     """Yield the files that share an exchange with the added ones, and the texts that they share."""
     if not present:
         return
@@ -192,7 +197,7 @@ def _runs_of_project(present: Responses, added: list[_Run]) -> Iterator[tuple[_R
             roles = Roles(
                 file.response_column, file.prompt_column, None, None, file.system_column, file.history_column
             )
-            yield _Run(file.name, None, rows.tolist(), file.columns, roles, _lazy(present, rows)), set(texts)
+            yield _Run(file.name, None, rows.tolist(), file.columns, roles, _lazy(present, rows)), texts
 
 
 def _lazy(present: Responses, rows: Ints) -> Callable[[str], list[str]]:

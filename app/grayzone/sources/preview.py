@@ -34,12 +34,13 @@ class Preview:
         self.inputs: list[Input] = []
         self.unsure: set[int] = set()
         """The places of the files whose response column is only a suggestion, for the user to confirm."""
+        self._unlike: set[int] = set()
         for at, given in enumerate(read_inputs(paths, Choices(encoding=encoding), remembered)):
             table, roles = given.table, guess_roles(given.table, given.roles)
-            if not roles.response or (given.doubt and not given.roles.response):
+            if not roles.response or given.doubt:
                 self.unsure.add(at)
-                roles = guess_roles(table, Roles(response=longest_column(table)))
-            # The user sees every role here, which settles any other doubt.
+                self._unlike |= {at} if given.doubt else set()
+                roles = roles if roles.response else guess_roles(table, Roles(response=longest_column(table)))
             self.inputs.append(replace(given, roles=_settled(roles), doubt=""))
         self.turns = self._count_turns()
         """The number of rows with `each_turn`."""
@@ -80,6 +81,15 @@ class Preview:
             for name in (roles.response, roles.prompt, roles.id, roles.system, roles.history)
         )
         return Response(0, text, prompt, row_id, table.path.name, cells, system, parse_history(history))
+
+    def doubt(self, at: int) -> str:
+        """Say why the columns of the file at this place need the user's word."""
+        name = " ".join((self.inputs[at].roles.response or "").split())[:40]
+        if at in self._unlike:
+            question = f"This file’s columns are unlike the earlier files’. Is “{name}” the response?"
+            return f"{question} Check the others too, and choose above."
+        question = f"No column is surely the response. Is it “{name}”, which has the most text?"
+        return f"{question} If not, choose another above."
 
     def confirm_response(self, at: int) -> None:
         """Accept the suggestion for this file, and for all that have the same one."""
@@ -172,7 +182,7 @@ class Preview:
             if columns and set(columns) <= set(given.table.columns):
                 table = stack_responses(given.table, columns)
                 roles = _settled(guess_roles(table, Roles("response")))
-                choices = Choices(encoding=given.choices and given.choices.encoding)
+                choices = Choices(encoding=given.choices.encoding if given.choices else None)
                 self.inputs[at] = Input(table, roles, given.in_folder, choices=choices).choosing(
                     response=columns
                 )

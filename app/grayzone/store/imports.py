@@ -46,8 +46,10 @@ def imports_of(database: Database) -> list[Import]:
     )
     with database.reading_content():
         return [
-            Import(*(*fields, reading and json.loads(reading), json.loads(brought), stored_path(path)))
-            for *fields, reading, brought, path in database.query(sql)
+            Import(
+                row, addition, name, sha256, at, how and json.loads(how), json.loads(new), stored_path(path)
+            )
+            for row, addition, name, sha256, at, how, new, path in database.query(sql)
         ]
 
 

@@ -187,7 +187,9 @@ class ImportDialog(Dialog):
         self.problem.clear()
         for widget in (self._columns, self.file_box, self.create_button):
             widget.setEnabled(False)
-        read = partial(self._project.preview if self._project else Preview, self._paths, self.encoding.currentData())
+        read = partial(
+            self._project.preview if self._project else Preview, self._paths, self.encoding.currentData()
+        )
         self._task.run(read, self._show_files, self._show_unread)
 
     def _show_unread(self, error: Exception) -> None:
@@ -267,10 +269,7 @@ class ImportDialog(Dialog):
         table = given.table
         self.format.setText(f"Read as: {one_line(self._files.format(self.file_box.currentIndex()), 50)}")
         self._asking.setVisible(self.file_box.currentIndex() in self._files.unsure)
-        self.doubt.setText(
-            f"No column is surely the response. Is it “{one_line(given.roles.response or '', 40)}”, which "
-            "has the most text? If not, choose another above."
-        )
+        self.doubt.setText(self._files.doubt(self.file_box.currentIndex()))
         self._show_rows()
         role_of = {}
         for role, box in self.role_boxes.items():

@@ -264,7 +264,9 @@ class Workspace(QWidget):
         if self.runs.job.running or QApplication.activeModalWidget() is not None:
             return
         if self.session.was_replaced:
-            self.outdated.emit("A file was removed from the project, or another has taken this project's place. This is how it is now.")
+            self.outdated.emit(
+                "Opened again, since rows were removed or another file has taken this project's place."
+            )
         elif self.map_tab.navigator.worklist is None and not isinstance(
             QApplication.focusWidget(), QLineEdit | QPlainTextEdit
         ):
