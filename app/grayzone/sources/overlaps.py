@@ -151,8 +151,8 @@ class Overlaps:
         if distinct < _LARGE_SHARE * min(len(asked), len(their_asked)):
             return 0
         self._has_copy |= distinct >= _FEWEST_IN_A_COPY and keys == their_keys
-        place = "that are already in this project, from" if other.source is None else "of"
-        self.where = self.where or f"{place} {other.name}"
+        whose = "that are already in this project, from" if other.source is None else "of"
+        self.where = self.where or f"{whose} {other.name}"
         return distinct
 
 
