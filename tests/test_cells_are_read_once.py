@@ -135,7 +135,7 @@ def test_added_rows_leave_the_earlier_ones_as_they_were(create):
     project.add_files(rows(2, score=["6/20", "ERROR", "100%"], size=["big"] * 3))
     assert [project.find(f"score:{each}") for each in ("4", "<2", ">=80%")] == [[0], [2], [0, 4]]
     assert project.find("size:>5") == [1]
-    assert any("'size' is no number" in remark for remark in project.remarks)
+    assert any("'size' is unlike the earlier rows" in remark for remark in project.remarks)
 
 
 @pytest.mark.parametrize(

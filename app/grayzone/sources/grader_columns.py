@@ -67,7 +67,7 @@ def may_be_read_otherwise(class_name: str) -> bool:
 
 
 def check_added_opinions(earlier: Column, added: Column) -> None:
-    """Refuse cells for a grader's column that are ambiguous, or mostly of another kind than it holds."""
+    """Refuse cells for a grader's column that are mostly of another kind than it holds."""
     known = {item for own in earlier.values for item in own}
 
     def is_other(item: object) -> bool:
@@ -75,7 +75,7 @@ def check_added_opinions(earlier: Column, added: Column) -> None:
             return False
         return is_amount(item) != _holds_scores(added)
 
-    others = np.array([any(map(is_other, own)) for own in added.checked().values])
+    others = np.array([any(map(is_other, own)) for own in added.values])
     count = int(others[added.text_of_row].sum())
     if known and count > _MOST_STRAYS and 2 * count > _filled_rows(added):
         raise GrayzoneError(

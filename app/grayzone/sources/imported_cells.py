@@ -21,7 +21,7 @@ from grayzone.store.columns import (
 from grayzone.store.database import Database
 from grayzone.store.question import Question
 from grayzone.store.readings.column import Column
-from grayzone.store.readings.reading import Reading, has_values
+from grayzone.store.readings.reading import ColumnKind, Reading, has_values
 from grayzone.store.responses import Responses
 from grayzone.store.scores import COLUMN, Scores
 from grayzone.store.steps import NamedLabel
@@ -53,13 +53,19 @@ class ImportedCells:
             added = _cells_of(inputs, name)
             if (reading := self._decide(name, added)) is None:
                 continue
-            if name in in_use:
-                earlier = read_column(present, name) if name in present.columns else Column.of(name, [])
-                check_added_opinions(earlier, Column.of(name, added, reading))
-            elif plain_name(name) in map(plain_name, graders):
-                Column.of(name, added, reading).checked()
+            is_grader = name in in_use or plain_name(name) in map(plain_name, graders)
+            misfits = reading.misfits(added) if is_grader or name in self._recorded else []
+            if is_grader:
+                Column.of(name, misfits, reading).checked()
+            # Any text fits a column of text, so numbers among verdicts are no misfits.
+            if (
+                name in in_use
+                and name in present.columns
+                and (misfits or reading.of_items == ColumnKind.TEXT)
+            ):
+                check_added_opinions(read_column(present, name), Column.of(name, added, reading))
             if name in self._recorded:
-                self._remark_on_added(name, reading)
+                self._remark_on_added(name, reading, misfits)
 
     def store(self, starts: Sequence[int]) -> None:
         """Store what was read, once the rows are in. `starts` has each input's first row."""
@@ -81,15 +87,15 @@ class ImportedCells:
             self._decided[name] = reading
         return reading
 
-    def _remark_on_added(self, name: str, reading: Reading) -> None:
-        if name in self._decided and read_column(self._present, name).doubt:
+    def _remark_on_added(self, name: str, reading: Reading, misfits: list[str]) -> None:
+        if name in self._decided and not misfits and read_column(self._present, name).doubt:
             remark = f"The added rows show how {name!r} is written, so its earlier rows are read alike."
             self.inputs[0] = self.inputs[0].with_remarks([remark])
-        for at, given in enumerate(self.inputs):
-            cells = _cells_of([given], name)
-            if misfits := reading.misfits(cells):
-                rows = counted(sum(map(set(misfits).__contains__, cells)), "row")
-                remark = f"In {rows}, {name!r} is no {reading.of_items} and stays text: {misfits[0][:40]!r}."
+        is_misfit = set(misfits).__contains__
+        for at, given in enumerate(self.inputs if misfits else ()):
+            if own := list(filter(is_misfit, _cells_of([given], name))):
+                rows = counted(len(own), "row")
+                remark = f"In {rows}, {name!r} is unlike the earlier rows and stays text: {own[0][:40]!r}."
                 self.inputs[at] = given.with_remarks([remark])
 
 

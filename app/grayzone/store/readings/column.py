@@ -55,7 +55,7 @@ class Column:
     @cached_property
     def values(self) -> list[tuple[Item, ...]]:
         """What each text says: nothing for a gap, and several things for some lists."""
-        return list(map(self.reading.values, self.texts))
+        return self.reading.values_of(self.texts)
 
     @cached_property
     def doubt(self) -> str:
@@ -78,9 +78,8 @@ class Column:
         values: Iterable[tuple[Item | None, ...]] = self.values
         if self.reading.has_codes:
             values = (tuple(self.reading.notation.read(str(item)) for item in own) for own in self.values)
-        return np.array(
-            [_mean([x for x in own if isinstance(x, float | bool)]) for own in values], dtype=float
-        )
+        numbers = [own[0] if len(own) == 1 and type(own[0]) is float else _mean(own) for own in values]
+        return np.array(numbers, dtype=float)
 
     @cached_property
     def times(self) -> NDArray[np.datetime64]:
@@ -123,7 +122,8 @@ class Column:
         return values[0] if isinstance(values[0], str) else self.reading.items(text)[0]
 
 
-def _mean(numbers: list[float]) -> float:
+def _mean(values: tuple[Item | None, ...]) -> float:
+    numbers = [each for each in values if isinstance(each, float | bool)]
     if len(numbers) < 2:
         return numbers[0] if numbers else nan
     return fsum(each / len(numbers) for each in numbers) if all(map(isfinite, numbers)) else sum(numbers)

@@ -16,6 +16,7 @@ _RATING = re.compile(
     re.ASCII | re.IGNORECASE,
 )
 _PLAIN = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.\d+)?", re.ASCII)
+_PLAIN_LINES = re.compile(rf"(?:{_PLAIN.pattern}(?:e[+-]\d+)?\n)*+", re.ASCII)
 _ONE_MARK = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _TWO_POINTS = re.compile(r"\.\d{3}\.")
 _SPACING = str.maketrans("−", "-", " '’\xa0\u202f")
@@ -88,6 +89,10 @@ class Notation:
         # Beside percents, a bare 1 could be 1% or all.
         fits = bool(bare) and max(bare) <= out_of and not (out_of == 100 and bare == {1})
         return replace(marks, out_of=out_of, has_bare=fits)
+
+    def are_plain(self, lines: str) -> bool:
+        """Return whether `float` reads each line as this notation does."""
+        return self.has_bare and self.dot == "decimal" and bool(_PLAIN_LINES.fullmatch(lines))
 
     def read(self, text: str) -> float | None:
         if self.has_bare and self.dot == "decimal" and _PLAIN.fullmatch(text):

@@ -11,7 +11,7 @@ from typing import Self, TypeAlias
 
 from grayzone.store.readings.lists import list_items
 from grayzone.store.readings.numbers import Notation, are_codes, is_amount, is_code
-from grayzone.store.readings.times import DayOrder, day_order, is_time, read_time
+from grayzone.store.readings.times import DayOrder, are_iso_times, day_order, is_time, read_time
 from grayzone.strings import spelling_key
 
 # What a cell, or an item of a list, says. One that is not of its column's kind stays text.
@@ -126,9 +126,14 @@ class Reading:
             )
         return ""
 
-    def misfits(self, cells: Iterable[str]) -> list[str]:
+    def values_of(self, cells: Sequence[str]) -> list[tuple[Item, ...]]:
+        if self.of_items == ColumnKind.NUMBER and self._are_plain(cells):
+            return [self.values(cell) if cell in _USUAL_GAPS else (float(cell),) for cell in cells]
+        return list(map(self.values, cells))
+
+    def misfits(self, cells: Sequence[str]) -> list[str]:
         """Return the distinct cells that are neither gaps nor of the column's kind."""
-        if self.of_items == ColumnKind.TEXT:
+        if self.of_items == ColumnKind.TEXT or self._are_plain(cells):
             return []
         unread = (cell for cell in dict.fromkeys(cells) if isinstance(self.value(cell), str))
         return [cell for cell in unread if str in map(type, self.values(cell))]
@@ -139,7 +144,7 @@ class Reading:
             new = {word for word in _MAYBE_WORDS.intersection(added) if word.lower() not in self.words}
             if not new or self.has_codes:
                 return self
-        elif not (self.misfits(added) or self._is_settled_by(added)):
+        elif self._are_plain(added) or not (self.misfits(added) or self._is_settled_by(added)):
             return self
         before = earlier()
         wider = self.of([*before, *added], name)
@@ -149,6 +154,16 @@ class Reading:
             return self
         changed = (cell for cell in set(before) if self.values(cell) != wider.values(cell))
         return wider if all(map(self.is_ambiguous, changed)) else self
+
+    def _are_plain(self, cells: Sequence[str]) -> bool:
+        """Return whether all are gaps or as programs write them. One match is far faster than one a cell."""
+        filled = [cell for cell in cells if cell not in _USUAL_GAPS]
+        lines = "\n".join([*filled, ""])
+        if lines.count("\n") != len(filled):
+            return False
+        if self.of_items == ColumnKind.TIME:
+            return are_iso_times(lines)
+        return self.of_items == ColumnKind.NUMBER and self.notation.are_plain(lines)
 
     def _is_gap(self, text: str) -> bool:
         return (lower := text.lower()) in _GAPS and lower not in self.words

@@ -28,6 +28,7 @@ _FORMS = [
     )
 ]
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d)?)?")
+_ISO_LINES = re.compile(rf"(?:{_ISO.pattern}\n)*+")
 _TWO_FIRST = re.compile(r"\n(\d\d?)[-/](\d\d?)[-/]\d\d")
 _LONG_PERIOD = re.compile(r"(\d{4})(?:-(\d\d)|-W(\d\d))?", re.IGNORECASE)
 
@@ -37,6 +38,10 @@ def day_order(texts: Iterable[str]) -> DayOrder:
     pairs = [(int(a), int(b)) for a, b in set(_TWO_FIRST.findall("\n" + "\n".join(texts)))]
     is_day_first, is_month_first = any(a > 12 >= b for a, b in pairs), any(b > 12 >= a for a, b in pairs)
     return "" if is_day_first == is_month_first else "day first" if is_day_first else "month first"
+
+
+def are_iso_times(lines: str) -> bool:
+    return bool(_ISO_LINES.fullmatch(lines))
 
 
 def is_time(text: str) -> bool:
