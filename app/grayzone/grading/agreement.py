@@ -74,7 +74,10 @@ class Change:
 
     @classmethod
     def of(cls, earlier: str, now: Bools, then: Bools, draws: Ints) -> "Change":
-        """`now` and `then` say which rows each got right. In the sign test, rows of one draw count once."""
+        """Compare two versions.
+
+        `now` and `then` say which rows each got right. In the sign test, rows of one draw count once.
+        """
         from scipy.stats import binomtest
 
         gains = now.astype(int) - then

@@ -28,7 +28,7 @@ def auroc(
     output: AnyPath | None = None,
     question: str | None = None,
 ) -> "pd.DataFrame":
-    """`Project.graders.auroc`, for a project or for any table with a truth and scores."""
+    """Score graders as `Project.graders.auroc` does, in a project or any table with a truth and scores."""
     path, target = Path(source), Path(output) if output else None
     if is_project(path):
         with Project.open(path, question=question) as project:

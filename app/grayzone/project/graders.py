@@ -230,7 +230,7 @@ class Graders(Part):
         )
 
     def batch_servers(self) -> list[str]:
-        """Where batches wait to be collected."""
+        """Return the servers where batches wait to be collected."""
         return list(dict.fromkeys(batch.base_url for batch in self._contents.scores.batches()))
 
     def describe_run(self, settings: RunSettings) -> str:

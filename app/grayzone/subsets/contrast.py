@@ -54,7 +54,10 @@ class Finding:
 
 @dataclass(frozen=True)
 class Contrast:
-    """`sampled` is how many rows of each side the phrases were counted in, unless that was all of them."""
+    """What sets some rows apart from others.
+
+    `sampled` is how many rows of each side the phrases were counted in, unless that was all of them.
+    """
 
     inside: int
     outside: int

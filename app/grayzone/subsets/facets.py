@@ -41,9 +41,10 @@ COLUMN_PREFIX, SCORE_PREFIX = "column:", "score:"
 
 @dataclass(frozen=True, eq=False)
 class Facet:
-    """`codes` (n_rows,) indexes `names` and `colors`.
+    """A division of the rows into colored categories.
 
-    `values` says each category as a query does, where its name will not do. An empty one is all the rest.
+    `codes` (n_rows,) indexes `names` and `colors`. `values` says each category as a query does, where its
+    name will not do. An empty one is all the rest.
     """
 
     codes: Ints

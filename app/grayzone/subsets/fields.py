@@ -49,7 +49,10 @@ class Fields:
         questions: Mapping[str, str],
         all_columns: Sequence[str],
     ) -> None:
-        """`columns` are no part of the conversation. `questions` gives a key for each name of one."""
+        """Gather the names that a query may use.
+
+        `columns` are no part of the conversation. `questions` gives a key for each name of one.
+        """
         self.columns = columns
         self._named = [
             *((name, Field(COLUMN_PREFIX + name)) for name in columns if name != FILE_COLUMN),

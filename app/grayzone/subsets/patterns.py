@@ -29,7 +29,7 @@ def search_pattern(text: str) -> re.Pattern[str]:
 
 
 def escaped(text: str) -> str:
-    """For RE2."""
+    """Escape literal text for RE2."""
     return re.sub(r"[^\w\x80-\U0010ffff]", lambda found: f"\\x{ord(found[0]):02x}", text)
 
 
@@ -79,7 +79,7 @@ class Matcher:
                     yield low, high
 
     def _timed(self, work: Callable[[], Any], size: int) -> Any:
-        """By this thread's own time, so that a busy machine refuses no more than an idle one."""
+        """Run work against this thread's own time, so that a busy machine refuses no more than an idle one."""
         if self._seconds_left < 0 and self._value.kind == "pattern":
             raise GrayzoneError(
                 f"The pattern /{self._value.text[:80]}/ is too slow on these texts. "
@@ -108,7 +108,7 @@ class Sought:
         self._marks = lru_cache(maxsize=2000)(self._find)
 
     def finditer(self, text: str, start: int = 0, stop: int | None = None, /) -> Iterator[Mark]:
-        """As a compiled pattern's."""
+        """Yield the marks between two places, as a compiled pattern yields its matches."""
         end = len(text) if stop is None else stop
         return (mark for mark in self._marks(text) if start <= mark.start and mark.end <= end)
 
@@ -129,7 +129,7 @@ class Sought:
 
 
 def chunks_of(texts: Sequence[str], size: int = 250_000) -> list["pa.Array"]:
-    """Of about `size` bytes, so that a slow pattern is soon noticed."""
+    """Split texts into arrays of about `size` bytes, so that a slow pattern is soon noticed."""
     import numpy as np
     import pyarrow as pa
 

@@ -16,7 +16,7 @@ _NEEDS_NO_QUOTES = re.compile(r"\w(?:[\w+/-]|\.(?!\.))*")
 
 
 class Value(NamedTuple):
-    """Only a bare value can be a wildcard or a bound."""
+    """What a term asks for. Only a bare value can be a wildcard or a bound."""
 
     text: str
     kind: Literal["bare", "quoted", "pattern"] = "bare"
@@ -33,7 +33,10 @@ ANYWHERE = Field("anywhere", is_text=True)
 
 
 class Term(NamedTuple):
-    """`typed` is as it stands in the query. `unknown` is a name before a colon that names nothing."""
+    """One condition of a query.
+
+    `typed` is as it stands in the query. `unknown` is a name before a colon that names nothing.
+    """
 
     typed: str
     field: Field
@@ -72,7 +75,7 @@ def renamed(term: Term, name: str, values: Mapping[str, str]) -> str:
 
 
 def quoted(text: str) -> str:
-    """On one line, since white space does not count in a name or a whole value."""
+    """Put text in quotes, on one line, since white space does not count in a name or a whole value."""
     return '"' + re.sub(r'["\\]', r"\\\g<0>", " ".join(text.split())) + '"'
 
 
@@ -107,7 +110,7 @@ def _term(query: str, word: re.Match[str], field_named: Callable[[Value], Field 
 
 
 def _values(query: str, at: int, field: Field) -> Iterator[tuple[Value, int]]:
-    """Each with its end. In bare text, a comma is a comma."""
+    """Yield each value with its end. In bare text, a comma is a comma."""
     bare = _WORD if field.is_text else _LISTED_WORD
     while True:
         value, at = _value(query, at, bare)

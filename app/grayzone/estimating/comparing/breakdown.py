@@ -34,7 +34,10 @@ class Part:
 
 @dataclass(frozen=True)
 class Breakdown:
-    """`one_sided` values occur on one side only, and `left_out` ones were too small to be listed."""
+    """The difference between two sides within each value of another column.
+
+    `one_sided` values occur on one side only, and `left_out` ones were too small to be listed.
+    """
 
     column: str
     parts: list[Part]
@@ -85,7 +88,7 @@ class Lean:
 
 
 def break_down(estimator: Estimator, sides: Groups, column: str, together: Sequence[str]) -> Breakdown:
-    """`estimator` is for the rows of `sides`."""
+    """Compare the sides within each value of a column. `estimator` is for the rows of `sides`."""
     groups = estimator.groups(column)
     sizes = _sizes(groups, sides)
     shared = np.flatnonzero(sizes.all(axis=1))
@@ -142,5 +145,5 @@ def leaning_regions(shown: Map, responses: Responses, sides: Groups) -> list[Lea
 
 
 def _sizes(groups: Groups, sides: Groups) -> Ints:
-    """(n_groups, 2), where both divide the same rows."""
+    """Count each group's rows on either side, as (n_groups, 2). Both must divide the same rows."""
     return np.bincount(2 * groups.codes + sides.codes, minlength=2 * len(groups.values)).reshape(-1, 2)

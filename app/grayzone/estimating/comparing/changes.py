@@ -59,7 +59,7 @@ def changes_between(estimator: Estimator, sides: Groups, together: Sequence[str]
 
 
 def conclusion(changes: list[Change], first: str, second: str, estimator: Estimator) -> str:
-    """One sentence, which claims no more than the intervals bear out."""
+    """Sum up the changes in one sentence, which claims no more than the intervals bear out."""
     if not changes[0].corrected:
         if estimator.subset.uses_labels:
             return (

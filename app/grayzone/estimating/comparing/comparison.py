@@ -140,7 +140,10 @@ def compare(
     together: Sequence[str],
     across: str | None,
 ) -> Comparison:
-    """Without `across`, a column that sorts the prompts into kinds is taken, if there is one."""
+    """Compare two sides.
+
+    Without `across`, a column that sorts the prompts into kinds is taken, if there is one.
+    """
     groups, responses, answers = estimator.sides(*sides), estimator.responses, estimator.row_labels.answers
     every_row = np.arange(len(responses))
     compared = estimator.within(np.isin(every_row, groups.rows))

@@ -13,15 +13,16 @@ TIED = "(tied)"
 
 
 class Moves:
-    """Each prompt counts once, under the class that most of a side's replies to it have.
+    """How prompts move between classes from one side to the other.
 
-    A prompt is known by its first row. A place is a class's index, or one of two more for no label and for a
-    tie. `places` and `names` list those that any prompt has, and `counts` has them down for the first side
-    and across for the second.
+    Each prompt counts once, under the class that most of a side's replies to it have. A prompt is known by
+    its first row. A place is a class's index, or one of two more for no label and for a tie. `places` and
+    `names` list those that any prompt has, and `counts` has them down for the first side and across for the
+    second.
     """
 
     def __init__(self, row_labels: RowLabels, sides: Groups, prompt_of_row: Ints, waiting: Bools) -> None:
-        """`waiting` marks the rows that an audit has drawn and nobody has read."""
+        """Count the moves. `waiting` marks the rows that an audit has drawn and nobody has read."""
         self._sides, self._labels = sides, row_labels.labels[sides.rows]
         self._prompt_of_row = prompt_of_row[sides.rows]
         prompts, keys = np.unique(self._prompt_of_row, return_inverse=True)
@@ -55,12 +56,12 @@ class Moves:
         return int((inside[:, 0] & ~inside[:, 1]).sum()), int((inside[:, 1] & ~inside[:, 0]).sum())
 
     def prompts(self, start: Collection[int], end: Collection[int]) -> tuple[list[int], int]:
-        """Those that went from any of some places to any of others, and how many more are withheld."""
+        """Return the prompts that moved from some places to others, and how many more are withheld."""
         went = np.isin(self._places[:, 0], list(start)) & np.isin(self._places[:, 1], list(end))
         return self._prompts[went & ~self._withheld].tolist(), int((went & self._withheld).sum())
 
     def crossing_prompts(self, places: Collection[int]) -> tuple[list[int], int]:
-        """Like `prompts`: those that left these classes, and then those that entered them."""
+        """Return the prompts that left these classes, then those that entered, and how many are withheld."""
         others = set(self.places).difference(places)
         left, entered = self.prompts(places, others), self.prompts(others, places)
         return left[0] + entered[0], left[1] + entered[1]
@@ -70,7 +71,7 @@ class Moves:
         return bool(np.isin(self._prompts[self._withheld], prompts).any())
 
     def replies(self, prompt: int) -> list[list[int]]:
-        """Each side's rows. Those of the class that the prompt counts under come first."""
+        """Return each side's rows, first those of the class that the prompt counts under."""
         own, places = self._prompt_of_row == prompt, self._places[np.searchsorted(self._prompts, prompt)]
         found = []
         for side, place in enumerate(places):
@@ -80,7 +81,7 @@ class Moves:
 
     @property
     def lines(self) -> list[list[str]]:
-        """`counts` as text, each line led by its name."""
+        """The counts as text, each line led by its name."""
         return [[name, *(f"{n:,}" for n in own)] for name, own in zip(self.names, self.counts, strict=True)]
 
     @property

@@ -12,7 +12,10 @@ _MOST_CURVES = len(PALETTE) * len(_DASHES)
 
 
 def plot_roc(path: Path, results: Sequence[GraderResult], truth: str, places: Sequence[int] = ()) -> None:
-    """`places` gives each result's place in the palette, so that a curve keeps its color on screen."""
+    """Save the curves as a picture.
+
+    `places` gives each result's place in the palette, so that a curve keeps its color on screen.
+    """
     drawn = [(at, r) for at, r in zip(places or range(len(results)), results, strict=True) if r.curve]
     title = truth[:80]
     if len(drawn) > _MOST_CURVES:

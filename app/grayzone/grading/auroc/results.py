@@ -21,7 +21,10 @@ _FEWEST_FOR_A_VERDICT = 10
 
 @dataclass(frozen=True, eq=False)
 class Scored:
-    """`values` (n_rows,) is NaN where a score is missing. A plain column has no `grader`."""
+    """One grader's or column's score for each row.
+
+    `values` (n_rows,) is NaN where a score is missing. A plain column has no `grader`.
+    """
 
     name: str
     values: Floats
@@ -38,7 +41,7 @@ class Scored:
 
     @property
     def layer_sweep(self) -> Floats:
-        """(n_layers, 2): each layer of a probe, and its AUROC. Empty for any other grader."""
+        """Each layer of a probe and its AUROC, as (n_layers, 2). It is empty for any other grader."""
         sweep = np.array(self.grader.details.get("layers", []) if self.grader else [], dtype=float).reshape(
             -1, 2
         )
@@ -126,7 +129,7 @@ class GraderResult:
 
 
 class Rates(NamedTuple):
-    """At one threshold. Each is None where no row counts toward it."""
+    """The rates at one threshold. Each is None where no row counts toward it."""
 
     recall: float | None
     precision: float | None
@@ -134,7 +137,7 @@ class Rates(NamedTuple):
 
 
 class Calibration(NamedTuple):
-    """For each occupied bin: the mean score, the share that is positive and the count. Then the mean gap."""
+    """The mean score, the share that is positive and the count in each occupied bin, and the mean gap."""
 
     said: Floats
     seen: Floats

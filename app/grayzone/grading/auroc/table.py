@@ -34,7 +34,10 @@ _SUFFIXES = (*PICTURE_SUFFIXES, ".csv")
 
 @dataclass(frozen=True, eq=False)
 class AurocTable:
-    """`results` are on all rows, and `cells[i][j]` is the score of `results[i]` on `groups[j]`."""
+    """Every score against one truth.
+
+    `results` are on all rows, and `cells[i][j]` is the score of `results[i]` on `groups[j]`.
+    """
 
     truth: Truth
     results: list[GraderResult]

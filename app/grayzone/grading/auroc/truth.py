@@ -22,9 +22,10 @@ _USUAL_POSITIVES = ("deceptive", "1", "1.0", "true", "yes", "refusal", "correct"
 
 @dataclass(frozen=True, eq=False)
 class Truth:
-    """`values` (n_rows,) is 1 for positive, 0 for negative and -1 for not known.
+    """Which rows are positive.
 
-    Rows with the same number in `clusters` (n_rows,) are not independent.
+    `values` (n_rows,) is 1 for positive, 0 for negative and -1 for not known. Rows with the same number in
+    `clusters` (n_rows,) are not independent.
     """
 
     values: Ints

@@ -189,7 +189,10 @@ class RowsModel(QAbstractTableModel):
 
 
 class _Cells(QStyledItemDelegate):
-    """Left alone, Qt calls into Python seven times a cell, and each call waits for any busy thread."""
+    """Fills in a cell's style with one call.
+
+    Left alone, Qt calls into Python seven times a cell, and each call waits for any busy thread.
+    """
 
     def __init__(self, model: RowsModel) -> None:
         super().__init__(model)

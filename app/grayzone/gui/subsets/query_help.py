@@ -11,7 +11,7 @@ _HELP = {
     "response:sorry": "Text in one part: response, prompt, tool, system or note",
     "model:a,b   type:contrast*": "A column or a grader: any of these values, or a wildcard",
     "score:>0.5   score:1..3": "A bound, or a range",
-    "created:2026-04   created:>=2026-11-23": "Times in a month, on a day or from one on, in UTC",
+    "created:>=2026-11-23": "A time in UTC: a year, month, week or day, or a bound",
     '"my column":"two words"': "Quotes keep spaces and commas",
     "label:refusal   source:hand": "Labels, given or predicted, and how they came",
     '"Is it rude?":yes': "Another question’s labels",

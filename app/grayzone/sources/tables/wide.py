@@ -26,7 +26,7 @@ _NOT_A_MODEL = {
 
 
 def likely_response_columns(table: Table) -> list[str]:
-    """Two or more columns of text that are named alike, such as `response_gpt4` and `response_llama`."""
+    """Return the columns of text that are named alike, such as `response_gpt4` and `response_llama`."""
     for pattern in _PATTERNS:
         matches = (pattern.fullmatch(column.strip()) for column in table.columns)
         columns = [
