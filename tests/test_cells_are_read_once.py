@@ -11,9 +11,6 @@ import pytest
 
 import grayzone
 from grayzone import GrayzoneError, Project
-from grayzone.sources.imported_cells import forget_removed_cells
-from grayzone.store.columns import recorded_readings
-from grayzone.store.database import Database
 from grayzone.subsets.facets import column_facet
 
 
@@ -161,15 +158,14 @@ def test_simulated_answers_are_read_as_labels_are(tmp_path):
     assert result.attrs["remarks"] == ["Left out 6 rows whose answer is empty or dropped."]
 
 
-def test_removing_rows_takes_back_what_they_showed(create, tmp_path):
+def test_removing_a_file_takes_back_what_it_showed(create, tmp_path):
     project = create(rows(day=["03/04/2026"]))
-    project.add_files(rows(1, day=["25/04/2026"]))
+    rows(1, day=["25/04/2026"]).to_csv(tmp_path / "later.csv", index=False)
+    project.add_files(tmp_path / "later.csv")
     assert project.find("day:2026-04") == [0, 1]
-    project.close()
-    with closing(Database.open(tmp_path / "0.grayzone")) as database:
-        database.execute("DELETE FROM responses WHERE row = 1")
-        forget_removed_cells(database)
-        assert recorded_readings(database, 2)["day"].order == ""
+    project.remove_file("later.csv")
+    project.add_files(rows(1, day=["04/25/2026"]))
+    assert project.find("day:2026-03") == [0]
 
 
 def test_queries_compare_times_and_look_into_lists(create):

@@ -79,7 +79,7 @@ class Matcher:
                     yield low, high
 
     def _timed(self, work: Callable[[], Any], size: int) -> Any:
-        """Run work against this thread's own time, so that a busy machine refuses no more than an idle one."""
+        """Run work by this thread's own time, so that a busy machine refuses no more than an idle one."""
         if self._seconds_left < 0 and self._value.kind == "pattern":
             raise GrayzoneError(
                 f"The pattern /{self._value.text[:80]}/ is too slow on these texts. "
