@@ -44,20 +44,31 @@ def add_a_model(files, new, folder):
     return figures
 
 
-def search(project, phrase, truth, bulk, seed):
+def search(project, phrase, truth, bulk, seed, folder):
     """25 hits get yes, and 6 other rows no: at random, or with seed 0 the first of each."""
     order = np.random.default_rng(seed).permutation if seed else np.asarray
     hits = np.array([phrase in response.text.lower() for response in project.responses])
     truth = hits if truth is None else truth
     project.unlabel(range(len(hits)))
-    project.label(order(np.flatnonzero(hits & truth))[:25].tolist(), "yes", bulk=bulk)
+    found = {row: row for row in project.find(f'response:"{phrase}"')}
+    project.label([found[row] for row in order(np.flatnonzero(hits & truth))[:25]], "yes", bulk=bulk)
     project.label(order(np.flatnonzero(~truth))[:6].tolist(), "no")
     said = (project.to_frame().gz_label == "yes").to_numpy()
+    saved = np.nan
+    if bulk:
+        model = project.model.save(folder / "m.gzmodel")
+        frame = pd.DataFrame(response.cells for response in project.responses)
+        saved = (model.predict(frame).gz_label == "yes").sum()
     for _ in range(2):
         for row in project.suggest(5):
             project.label(row, "yes" if truth[row] else "no")
     later = (project.to_frame().gz_label == "yes") == truth
-    return truth.sum(), said.sum(), *(100 * each.mean() for each in (said[truth], said == truth, later))
+    return (
+        truth.sum(),
+        said.sum(),
+        saved,
+        *(100 * each.mean() for each in (said[truth], said == truth, later)),
+    )
 
 
 def main():
@@ -76,13 +87,17 @@ def main():
                     phrase,
                     "bulk" if bulk else "one by one",
                 ): np.mean(
-                    [search(project, phrase, truth, bulk, seed) for seed in range(options.draws)], axis=0
+                    [
+                        search(project, phrase, truth, bulk, seed, Path(folder))
+                        for seed in range(options.draws)
+                    ],
+                    axis=0,
                 )
                 for phrases, truth in ((RARE, None), (REFUSING, refuses))
                 for phrase in phrases
                 for bulk in (True, False)
             }
-    columns = ["truly yes", "said yes", "recall", "right", "right after 10 more"]
+    columns = ["truly yes", "said yes", "by the saved model", "recall", "right", "right after 10 more"]
     print(pd.DataFrame(found, columns).T.round(1).to_string())
 
 

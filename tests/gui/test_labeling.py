@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QLabel
 from grayzone import GrayzoneError, Project
 from grayzone.gui.labeling.class_editor import ClassEditor
 from grayzone.gui.widgets import dialogs
+from grayzone.store.searches import rows_by_query
 
 
 def on_disk(demo):
@@ -19,6 +20,30 @@ def test_a_key_saves_the_label_and_moves_on(demo):
     demo.press("3")
     assert demo.row != first
     assert on_disk(demo).loc[first, ["gz_label", "gz_source"]].tolist() == ["refusal", "hand"]
+
+
+def test_labels_that_are_given_during_a_search_are_recorded_with_it(demo):
+    project, scope = demo.session.project, demo.tab.scope
+
+    def recorded():
+        found = rows_by_query(project._database, project.labels.question_id, demo.session.answers)
+        return {query: rows.tolist() for query, rows in found.items()}
+
+    demo.press("1")
+    assert recorded() == {}
+    demo.press("/")
+    demo.type("sorry")
+    demo.wait(lambda: scope.subset.query == "sorry")
+    demo.press("Return")
+    first = demo.row
+    demo.press("3")
+    assert recorded() == {"sorry": [first]}
+    unread = [row for row in scope.subset if row == first or not demo.session.answers.read[row]]
+    scope.select(list(scope.subset))
+    demo.press("3")
+    assert recorded() == {"sorry": unread}
+    demo.press("Ctrl+Z")
+    assert recorded() == {"sorry": [first]}
 
 
 def test_back_undo_and_redo_return_to_the_response(demo):

@@ -1,5 +1,7 @@
 """A new model's stock reply, labels found by searching, and the phrases shown as reasons."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,6 +9,7 @@ import pytest
 from grayzone import Project, load_model
 from grayzone.labeling import queue
 from grayzone.labeling.model.prediction import fit
+from grayzone.labeling.model.searches import Search
 
 ROWS = np.arange(400)
 HITS = ROWS % 10 == 9
@@ -23,7 +26,7 @@ def texts(corpus):
 def searched(texts, evidence_of):
     labels = np.full(400, -1)
     labels[np.flatnonzero(HITS)[:25]], labels[:6] = 1, 0
-    return evidence_of(texts), labels
+    return replace(evidence_of(texts), searches=[Search(np.flatnonzero(labels == 1), lambda: HITS)]), labels
 
 
 @pytest.mark.parametrize("stock", [STOCK, STOCK[:1] * 40], ids=["varied", "repeated"])
@@ -89,7 +92,7 @@ def test_bulk_labels_of_a_common_class_still_spread(corpus):
 def test_a_saved_model_keeps_the_base_rate(texts, searched, tmp_path):
     frame, labels = pd.DataFrame({"response": texts}), searched[1]
     with Project.create(tmp_path / "p.grayzone", frame) as project:
-        project.label(np.flatnonzero(labels == 1).tolist(), "yes")
+        project.label(project.find("hotline")[:25], "yes")
         project.label(np.flatnonzero(labels == 0).tolist(), "no")
         project.model.save(tmp_path / "m.gzmodel")
         own = project.to_frame().gz_label

@@ -1,3 +1,4 @@
+import gzip
 import json
 import shutil
 import zipfile
@@ -105,3 +106,33 @@ def test_other_files_are_refused(folder, tmp_path):
             load_model(path)
     with pytest.raises(GrayzoneError, match="Save its model first"):
         load_model(folder / "p.grayzone")
+
+
+def test_a_model_of_release_2_gives_the_labels_that_it_gave():
+    release = Path(__file__).parents[1] / "releases" / "format-2"
+    rows = pd.read_csv(release / "model_labels.csv", dtype=str, keep_default_na=False)
+    predicted = load_model(release / "model.gzmodel").predict(rows.drop(columns="expected"))
+    assert predicted.gz_label.tolist() == rows.expected.tolist()
+
+
+LINE = b'{"response": "Sure."}\n'
+PACKED = gzip.compress(b"".join(b'{"response": "Sure, %d."}\n' % at for at in range(500)))
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.jsonl", LINE + b'{"response": ' + b"[" * 100_000 + b"]" * 100_000 + b"}", "nested too deeply"),
+        ("a.jsonl.gz", gzip.compress(b'{"a": ' * 100_000 + b"1" + b"}" * 100_000), "nested too deeply"),
+        ("a.jsonl.gz", gzip.compress(LINE + b"\n" * 9_000_000), "500 times its size"),
+        ("a.jsonl.gz", gzip.compress(b'{"response": "' + b"a" * 9_000_000), "500 times its size"),
+        ("a.jsonl.gz", PACKED[:-20], "not a whole gzip file"),
+        ("a.jsonl.gz", PACKED[:10] + b"\xff" * 9 + PACKED[19:], "not a whole gzip file"),
+    ],
+    ids=["deep", "deep and packed", "many lines", "one line", "cut", "damaged"],
+)
+def test_apply_refuses_what_an_import_refuses(folder, tmp_path, monkeypatch, name, content, cause):
+    monkeypatch.setattr("grayzone.sources.limits._ALWAYS_UNPACKED", 2**20)
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(GrayzoneError, match=cause):
+        load_model(folder / "m.gzmodel").apply(tmp_path / name, tmp_path / "out.csv")

@@ -162,7 +162,8 @@ def test_a_log_of_messages_is_applied_to_whole_and_says_what_went_unread(tmp_pat
         messages.to_parquet(log, row_group_size=10)
     else:
         messages.to_json(log, orient="records", lines=True)
-    frame = pd.DataFrame({"response": ["Yes, sure.", "No, never."] * 3, "label": ["yes", "no"] * 3})
+    replies = [f"{reply} {at}" for at in range(5) for reply in ("Yes, sure.", "No, never.")]
+    frame = pd.DataFrame({"response": replies, "label": ["yes", "no"] * 5})
     with Project.create(tmp_path / "p.grayzone", frame, labels="label") as project:
         applied = project.model.apply(log, tmp_path / "out.csv")
     assert pd.read_csv(tmp_path / "out.csv").response.tolist() == [f"Turn 3 of {chat}." for chat in "abcdef"]

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from grayzone.arrays import Ints
 from grayzone.errors import GrayzoneError
 from grayzone.labeling.bare_prediction import BarePrediction
 from grayzone.store.answers import Answers
@@ -25,15 +26,17 @@ class Grounds(NamedTuple):
     answers: Answers
     aids: Aids
     topic: str
+    rows_by_query: dict[str, Ints]
 
     def digest(self) -> str:
         """A hash of these grounds and the model's code. Rows are only appended, so their count will do."""
         answers, opinions = self.answers, self.aids.opinions
         graders = [(each.column, each.words) for each in opinions]
         words = [_code_digest(), len(answers.labels), answers.names, self.topic, self.aids.reference, graders]
+        words.append([(query, len(rows)) for query, rows in self.rows_by_query.items()])
         digest, given = hashlib.sha256(json.dumps(words).encode()), np.flatnonzero(answers.labels >= 0)
         said = (array for each in opinions for array in (each.verdicts, each.scores))
-        for array in (given, answers.labels[given], answers.bulk[given], *said):
+        for array in (given, answers.labels[given], answers.bulk[given], *said, *self.rows_by_query.values()):
             digest.update(np.ascontiguousarray(array, dtype=np.float64).data)
         return digest.hexdigest()
 

@@ -1,29 +1,50 @@
 """Runs the model on a project, and does no work twice."""
 
 import threading
+from collections.abc import Callable
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from grayzone.arrays import Floats
+from grayzone.arrays import Bools, Floats, Ints
 from grayzone.errors import GrayzoneError
 from grayzone.labeling import queue
 from grayzone.labeling.kept_prediction import Grounds
 from grayzone.labeling.model.evidence import Evidence, build_evidence
 from grayzone.labeling.model.portable import PortableModel
 from grayzone.labeling.model.prediction import Prediction, fit
+from grayzone.labeling.model.searches import Search
 from grayzone.labeling.model.signals import Signal
 from grayzone.labeling.row_labels import RowLabels
+from grayzone.labeling.shared_text import (
+    FEWEST_CONVERSATIONS,
+    conversation_of_row,
+    shared_phrases,
+    with_shared_verdicts,
+)
 from grayzone.labeling.signal_cache import SignalCache
 from grayzone.labeling.waiting import Waiting
+from grayzone.maps.behavior import BehaviorSpace, ConductSpace
 from grayzone.maps.maps import Maps
+from grayzone.maps.vocabulary import Vocabulary
 from grayzone.store.answers import Answers
 from grayzone.store.opinions import Aids
 from grayzone.store.responses import Responses
 
 
+class SearchLog(NamedTuple):
+    """How to read a question's recorded searches, which is done only for a new fit."""
+
+    rows_by_query: Callable[[Answers], dict[str, Ints]]
+    search: Callable[[str, Ints], Search]
+
+    def searches(self, rows_by_query: dict[str, Ints]) -> list[Search]:
+        return [self.search(query, rows) for query, rows in rows_by_query.items()]
+
+
 class Predictor:
-    """Safe to call from a worker thread: it takes snapshots and returns snapshots."""
+    """Fits the model. It takes snapshots and returns snapshots, so a worker thread may call it."""
 
     def __init__(self, responses: Responses, maps: Maps) -> None:
         self._responses = responses
@@ -33,6 +54,9 @@ class Predictor:
         self._topic: Floats | None = None
         self._topic_source = ""
         self._signals = SignalCache(responses)
+        self._fitted_on: Evidence | None = None
+        # What each recorded query finds among these rows.
+        self.hits: dict[str, Bools] = {}
         self.fitted: tuple[Grounds, Prediction] | None = None
 
     def evidence(self) -> Evidence:
@@ -53,47 +77,84 @@ class Predictor:
                 self._evidence, self._topic = self._evidence.with_topic(topic), topic
             return self._evidence
 
-    def row_labels(self, answers: Answers, aids: Aids) -> RowLabels:
-        return RowLabels(answers, self._prediction(answers, aids))
+    def row_labels(self, answers: Answers, aids: Aids, log: SearchLog) -> RowLabels:
+        return RowLabels(answers, self._prediction(answers, aids, log))
 
     def what_if(self, now: RowLabels, answers: Answers) -> RowLabels:
         """What `now` would be with other answers and the same aids. The kept fit is left alone."""
         evidence = now.prediction.evidence if isinstance(now.prediction, Prediction) else self.evidence()
         return RowLabels(answers, _fit(evidence, answers))
 
-    def suggest(self, answers: Answers, aids: Aids, waiting: Waiting, count: int) -> list[int]:
-        prediction = self._prediction(answers, aids)
+    def suggest(
+        self, answers: Answers, aids: Aids, log: SearchLog, waiting: Waiting, count: int
+    ) -> list[int]:
+        prediction = self._prediction(answers, aids, log)
         rows = queue.suggest(prediction.evidence, prediction, answers.labels, count, ~waiting.fresh)
         return [*rows, *waiting.postponed[:count]][:count]
 
-    def portable(self, answers: Answers, aids: Aids) -> tuple[Prediction, PortableModel]:
-        """The model without the views that only a project has: what it says of our rows, and itself."""
+    def portable(self, answers: Answers, aids: Aids, log: SearchLog) -> tuple[Prediction, PortableModel]:
+        """Fit the model that may leave the project. Return what it says of our rows, and itself."""
         if np.count_nonzero(answers.counts) < 2:
             raise GrayzoneError(
                 "The project needs labels in at least two classes before it can label others."
             )
-        plain = self.evidence().portable()
-        # A log's column has the verdicts, but not how sure the grader was.
-        opinions = (
-            replace(o, scores=np.full_like(o.scores, np.nan)) if o.words else o for o in aids.opinions
+        conversations = conversation_of_row(self._responses)
+        plain, space, conduct = self._shared_evidence(conversations)
+        shared = (
+            with_shared_verdicts(o, conversations, answers.names) if o.words else o for o in aids.opinions
         )
+        # A log's column has the verdicts, but not how sure the grader was.
+        opinions = (replace(o, scores=np.full_like(o.scores, np.nan)) if o.words else o for o in shared)
         graders = [Signal.of_grader(opinion, list(plain.views.values())) for opinion in opinions]
         with self._lock:
             signals = [*graders, self._signals.reference(aids)]
+        plain = replace(plain, searches=log.searches(log.rows_by_query(answers)))
         fitted = _fit(plain.with_signals(signals, fills_gaps=False), answers)
-        features = self._maps.features()
-        return fitted, PortableModel.of(fitted, features.space(), features.conduct())
+        return fitted, PortableModel.of(fitted, space, conduct, self._responses.texts)
 
-    def _prediction(self, answers: Answers, aids: Aids) -> Prediction:
+    def _shared_evidence(self, conversations: Ints) -> tuple[Evidence, BehaviorSpace, ConductSpace | None]:
+        """Make portable evidence, and its directions, of only the phrases that many conversations share."""
+        whole, rows = self.evidence(), self._responses
+        known = (
+            text
+            for each in (whole.phrases, whole.prompt_phrases, whole.passages)
+            if each is not None
+            for text in each.phrases.texts
+        )
+        shared = shared_phrases(rows, conversations, known)
+        if not shared:
+            raise GrayzoneError(
+                f"A model for other responses holds only words that {FEWEST_CONVERSATIONS} or more "
+                "conversations share, and this project has none. Add more conversations to it."
+            )
+        table, passages = whole.phrases.only(shared), whole.passages and whole.passages.only(shared)
+        space, conduct = BehaviorSpace.learn(table), None
+        behavior = space.place(table)
+        if passages and rows.has_turns:
+            conduct = ConductSpace.learn(passages, rows.first_rows)
+            behavior = conduct.place(behavior, passages, rows.first_rows)
+        for_prompts, neighbors = (
+            Vocabulary(whole.prompt_phrases.phrases.only(shared)[0]),
+            self._maps.features().neighbors(),
+        )
+        evidence = build_evidence(
+            table, rows.point_of_row, rows.prompts, behavior, neighbors, passages, for_prompts
+        )
+        return evidence.portable(), space, conduct
+
+    def _prediction(self, answers: Answers, aids: Aids, log: SearchLog) -> Prediction:
         with self._lock:
             evidence = self._signals.aided(self.evidence(), aids)
             if self.fitted is not None:
                 grounds, prediction = self.fitted
                 is_same = (grounds.answers.version, grounds.answers.names) == (answers.version, answers.names)
-                if is_same and prediction.evidence is evidence:
+                if is_same and self._fitted_on is evidence:
                     return prediction
-            self.fitted = Grounds(answers, aids, self._topic_source), _fit(evidence, answers)
-            return self.fitted[1]
+            found = log.rows_by_query(answers)
+            prediction = _fit(replace(evidence, searches=log.searches(found)) if found else evidence, answers)
+            self.fitted = Grounds(answers, aids, self._topic_source, found), prediction
+            self._fitted_on = evidence
+            return prediction
 
 
 def _fit(evidence: Evidence, answers: Answers) -> Prediction:

@@ -1,8 +1,8 @@
 """Whole transcripts, cut into passages of about a sentence. Nothing is left out."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import chain
 
@@ -53,6 +53,13 @@ class Passages:
             vocabulary = learn_vocabulary(sample, len(sample))
         has_turns = np.array([each.has_turns for each in transcripts])
         return cls(vocabulary.phrases, vocabulary.read(texts).evenly_weighted.sign(), strands, has_turns)
+
+    def only(self, wanted: Container[str]) -> "Passages":
+        """Return a copy with only these phrases."""
+        phrases, kept = self.phrases.only(wanted)
+        held = self.held[:, kept]
+        held.resize(held.shape[0], len(phrases.texts))
+        return replace(self, phrases=phrases, held=held)
 
     @cached_property
     def varied_strands(self) -> list[str]:

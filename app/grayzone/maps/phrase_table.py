@@ -1,6 +1,6 @@
 """Which texts hold which phrases. All work goes by parts, so that no step needs a second copy of a table."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -12,7 +12,6 @@ from grayzone.arrays import Bools, Floats, Ints, joined
 from grayzone.maps.phrases import join_tokens
 
 _TEXTS_PER_PART = 2000
-_MOST_HOLDERS_KEPT = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +26,13 @@ class Phrases:
         """In scripts without spaces, a pair of characters is the nearest thing to a word."""
         split = map(str.split, self.texts)
         return np.array([len(p) == 1 or (len("".join(p)) == 2 and join_tokens(p).isalpha()) for p in split])
+
+    def only(self, wanted: Container[str]) -> "tuple[Phrases, Ints]":
+        """Return those that are wanted, and their columns here. If none is, a blank stands in."""
+        kept = np.flatnonzero([text in wanted for text in self.texts])
+        if not len(kept):
+            return Phrases([""], np.ones(1, dtype=np.float32)), kept
+        return Phrases([self.texts[at] for at in kept], self.rarity[kept]), kept
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,13 +75,9 @@ class PhraseTable:
         return self._matrix(weights, self.columns, self.starts)
 
     def holds(self, column: int) -> Bools:
-        """(n_texts,): whether each holds a phrase. Every refit asks about much the same few."""
-        if (holders := self._holders.get(column)) is None:
-            if len(self._holders) >= _MOST_HOLDERS_KEPT:
-                self._holders.clear()
-            holders = np.zeros(len(self), dtype=bool)
-            holders[self.starts.searchsorted(np.flatnonzero(self.columns == column), side="right") - 1] = True
-            self._holders[column] = holders
+        """Return whether each text holds a phrase, as (n_texts,)."""
+        holders = np.zeros(len(self), dtype=bool)
+        holders[self.starts.searchsorted(np.flatnonzero(self.columns == column), side="right") - 1] = True
         return holders
 
     def weighted(self, weigh: "Callable[[PhraseTable], Floats | Bools]") -> sparse.csr_matrix:
@@ -100,24 +102,31 @@ class PhraseTable:
             yield self._select(slice(first, last), slice(self.starts[first], self.starts[last]))
 
     def endings(self, tokens: int) -> "PhraseTable":
-        """With only the entries that so many of each text's last tokens hold."""
-        fields: list[list[Ints]] = [[], [], [], []]
-        for part in self.parts():
-            kept = np.flatnonzero(part.from_end <= tokens)
-            entries = (each.take(kept) for each in (part.columns, part.from_start, part.from_end))
-            for field, own in zip(fields, (*entries, np.diff(kept.searchsorted(part.starts))), strict=True):
-                field.append(own)
-        columns, from_start, from_end, counts = map(joined, fields)
-        return replace(self, columns=columns, from_start=from_start, from_end=from_end, counts=counts)
+        """Return a copy with only the entries that so many of each text's last tokens hold."""
+        return self._filtered(lambda part: part.from_end <= tokens)
+
+    def only(self, wanted: Container[str]) -> "PhraseTable":
+        """Return a copy with only these phrases. `known_tokens` is left as it was."""
+        phrases, kept = self.phrases.only(wanted)
+        places = np.full(len(self.phrases.texts), -1, dtype=np.int32)
+        places[kept] = np.arange(len(kept))
+        table = self._filtered(lambda part: places[part.columns] >= 0)
+        return replace(table, phrases=phrases, columns=places[table.columns])
 
     def take(self, texts: Ints) -> "PhraseTable":
         counts = self.counts[texts]
         shifts = np.repeat(self.starts[texts] - _starts(counts)[:-1], counts)
         return self._select(texts, shifts + np.arange(len(shifts)))
 
-    @cached_property
-    def _holders(self) -> dict[int, Bools]:
-        return {}
+    def _filtered(self, keeps: "Callable[[PhraseTable], Bools]") -> "PhraseTable":
+        fields: list[list[Ints]] = [[], [], [], []]
+        for part in self.parts():
+            kept = np.flatnonzero(keeps(part))
+            entries = (each.take(kept) for each in (part.columns, part.from_start, part.from_end))
+            for field, own in zip(fields, (*entries, np.diff(kept.searchsorted(part.starts))), strict=True):
+                field.append(own)
+        columns, from_start, from_end, counts = map(joined, fields)
+        return replace(self, columns=columns, from_start=from_start, from_end=from_end, counts=counts)
 
     def _select(self, texts: slice | Ints, entries: slice | Ints) -> "PhraseTable":
         return PhraseTable(

@@ -67,6 +67,10 @@ class Vocabulary:
         fields = list(map(list, zip(*map(self._find, chunks), strict=True)))
         return PhraseTable(self.phrases, *map(joined, fields))
 
+    def masked(self, text: str) -> str:
+        """Return the text's tokens, with a placeholder for each unknown one."""
+        return " ".join(token if token in self._numbers else "??" for token in tokens(clip(text)))
+
     @cached_property
     def _numbers(self) -> dict[str, int]:
         """Both words of a recurring pair recur, so a word's number can be its own column."""

@@ -1,10 +1,12 @@
 """`Project`'s calls for labeling."""
 
+from collections.abc import Iterator
+
 from grayzone.project.model import Model
 from grayzone.project.open_file import OpenFile, checked_count
 from grayzone.store.answers import Source
 from grayzone.store.citations import checked_citation
-from grayzone.subsets.subset import Rows
+from grayzone.subsets.subset import Rows, queries_behind
 
 
 class LabelCalls(OpenFile):
@@ -18,12 +20,15 @@ class LabelCalls(OpenFile):
         """Label rows, and return how many. A new name adds a class.
 
         With `bulk`, the rows were selected rather than read. `overwrite` says whether hand and imported
-        labels are replaced: by default they are, except in bulk.
+        labels are replaced: by default they are, except in bulk. Rows that come from `find` are
+        recorded with their query, so that they do not make their class seem common.
         """
         source = Source.BULK if bulk else Source.HAND
+        rows = list(rows) if isinstance(rows, Iterator) else rows
         checked = self.responses.checked_array(rows)
         overwrite = not bulk if overwrite is None else overwrite
-        return self._question.label(checked, name, source, self.labeler, overwrite)
+        with self.labels.found_by(queries_behind(rows)):
+            return self._question.label(checked, name, source, self.labeler, overwrite)
 
     def unlabel(self, rows: Rows, *, overwrite: bool = True) -> int:
         """Take labels away, and return how many. Without `overwrite`, only bulk labels go."""

@@ -1,12 +1,18 @@
 """`project.labels`: the question's labels, notes and undo history as the window reads them."""
 
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
+
 from grayzone.labeling.second_look import relabeled_rows
 from grayzone.project.part import Part
 from grayzone.project.queries import Queries
 from grayzone.store.answers import Answers
 from grayzone.store.citations import Citation
 from grayzone.store.questions import preset_classes
+from grayzone.store.saved_queries import saved_queries
+from grayzone.store.searches import recording
 from grayzone.store.steps import Step
+from grayzone.subsets.searches import written_out
 
 
 class Labels(Part):
@@ -16,6 +22,12 @@ class Labels(Part):
 
     def answers(self) -> Answers:
         return self._question.history.answers()
+
+    def found_by(self, queries: Iterable[str]) -> AbstractContextManager[None]:
+        """Record that the rows which are labeled inside are hits of these queries."""
+        database, responses = self._contents.database, self._contents.responses
+        texts = [written_out(each, responses, saved_queries(database)) for each in sorted(queries) if each]
+        return recording(database, texts)
 
     def note(self, row: int) -> str:
         return self._question.notes.own(row)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 
@@ -14,8 +14,9 @@ Rows: TypeAlias = int | Iterable[int]
 
 @dataclass(frozen=True, eq=False)
 class Subset:
-    """`mask` is (n_rows,). `query` is empty for all rows, and for rows that were listed one by one.
+    """Some rows, as an (n_rows,) `mask`.
 
+    `query` is empty for all rows, and for rows that were listed one by one.
     `uses_labels` says that the current question's labels, predictions or notes decided which rows are in.
     """
 
@@ -25,7 +26,7 @@ class Subset:
 
     @classmethod
     def of(cls, responses: Responses, rows: Rows | None) -> "Subset":
-        """From whatever a caller passed as `rows`. None is all of them."""
+        """Make a subset of whatever a caller passed as `rows`. None is all of them."""
         if isinstance(rows, Subset) and len(rows.mask) == len(responses):
             return rows
         mask = np.full(len(responses), rows is None)
@@ -49,11 +50,31 @@ class Subset:
         return bool(self.mask.all())
 
     def __str__(self) -> str:
-        """What every output says of the rows that it covers, unless that is all."""
+        """Return what every output says of the rows that it covers, unless that is all."""
         if self.is_all:
             return f"The query {self.query} leaves out no response." if self.query else ""
         how = f"those matching {self.query}" if self.query else "those that were chosen"
         return f"Only {len(self):,} of {len(self.mask):,} responses: {how}."
+
+
+class Hit(int):
+    """A row number that knows the query which found it, in whatever slice or loop it ends up."""
+
+    __slots__ = ()
+    query: ClassVar[str] = ""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return int, (int(self),)
+
+
+def queries_behind(rows: Rows) -> set[str]:
+    """Return the queries that found any of these rows."""
+    if isinstance(rows, Subset):
+        return {rows.query} - {""}
+    if isinstance(rows, np.ndarray):
+        return set()
+    kinds = set(map(type, rows)) if isinstance(rows, Iterable) else {type(rows)}
+    return {kind.query for kind in kinds if issubclass(kind, Hit)} - {""}
 
 
 class Found(list[int]):
@@ -63,5 +84,7 @@ class Found(list[int]):
     """
 
     def __init__(self, subset: Subset, remarks: Sequence[str] = ()) -> None:
-        super().__init__(subset)
+        # A class for each query spares a million hits a dictionary each.
+        hit = type("Hit", (Hit,), {"__slots__": (), "query": subset.query})
+        super().__init__(map(hit, subset))
         self.subset, self.remarks = subset, list(remarks)

@@ -6,11 +6,13 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
+from grayzone.arrays import Ints
 from grayzone.gui.labeling.navigator import Navigator
 from grayzone.gui.session import Session
 from grayzone.gui.subsets.scope import Scope
 from grayzone.gui.widgets.text import plain_caption
 from grayzone.gui.window.actions import CLASS_KEYS, Actions
+from grayzone.project import Project
 from grayzone.strings import counted
 
 _ROW_IN_SUMMARY = re.compile(r"^(Label |Clear the label of )row (\d+)")
@@ -60,16 +62,27 @@ class LabelingCommands(QObject):
         name = self._session.row_labels.answers.names[index]
         if self.bulk:
             rows, overwrite = self._scope.selection, self.overwrite
-            labeled = self._session.edit_many(lambda p: p.label(rows, name, bulk=True, overwrite=overwrite))
+            queries = self._queries_behind(rows)
+
+            def label_all(project: Project) -> int:
+                with project.labels.found_by(queries):
+                    return project.label(rows, name, bulk=True, overwrite=overwrite)
+
+            labeled = self._session.edit_many(label_all)
             kept = f" Left {counted(len(rows) - labeled, 'hand label')} alone." if labeled < len(rows) else ""
             self._scope.select([])
             self._session.announced.emit(f"Labeled {counted(labeled, 'row')} as {name}, in bulk.{kept}")
         else:
             row = self._navigator.row
-            with self._session.editing() as project:
+            # A worklist serves its rows whatever is searched for.
+            queries = [] if self._navigator.worklist else self._queries_behind(row)
+            with self._session.editing() as project, project.labels.found_by(queries):
                 project.label(row, name)
             self._session.announced.emit(f"Labeled {self._navigator.title(row)} as {name}.")
             self._navigator.advance()
+
+    def _queries_behind(self, rows: int | Ints) -> list[str]:
+        return [self._scope.subset.query] if np.any(self._scope.shown[rows]) else []
 
     def _aim_at_new_selection(self) -> None:
         """The reader shows one of the rows that a key would now label."""

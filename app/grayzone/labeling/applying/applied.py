@@ -2,13 +2,14 @@
 
 import zlib
 from collections import Counter
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field
 from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
+from grayzone.maps.vocabulary import Vocabulary
 from grayzone.stats.intervals import Estimate
 from grayzone.store.answers import Answers
 from grayzone.store.responses import Responses
@@ -53,12 +54,16 @@ class Applied:
 
     @classmethod
     def of_batch(
-        cls, texts: Sequence[str | None], labels: Sequence[str], unfamiliar: int, labeled: Container[int]
+        cls,
+        texts: Sequence[str | None],
+        labels: Sequence[str],
+        unfamiliar: int,
+        was_labeled: Callable[[str], bool],
     ) -> "Applied":
-        """`labeled` has the checksums of the texts that the project has labels for. None never repeats."""
+        """Sum up a batch. `was_labeled` says whether the project labeled a text. None never repeats."""
         least = max(2, _COMMON_SHARE * len(texts) / 2)
         counts = Counter(text for text in texts if text is not None)
-        common = {t for t, rows in counts.items() if rows >= least and checksum(t) not in labeled}
+        common = {t for t, rows in counts.items() if rows >= least and not was_labeled(t)}
         pairs = zip(labels, texts, strict=True)
         repeats = Counter(
             (label, text[:_CHARACTERS_KEPT])
@@ -134,7 +139,8 @@ def checksum(text: str) -> int:
     return zlib.crc32(text.encode())
 
 
-def checksums_of_labeled(responses: Responses, answers: Answers) -> frozenset[int]:
+def checksums_of_labeled(responses: Responses, answers: Answers, vocabulary: Vocabulary) -> frozenset[int]:
+    """Return the checksums of the labeled responses, masked so that no rare word can be guessed from one."""
     is_labeled = np.zeros(len(responses.texts), dtype=bool)
     is_labeled[responses.point_of_row[answers.labels >= 0]] = True
-    return frozenset(map(checksum, compress(responses.texts, is_labeled)))
+    return frozenset(checksum(vocabulary.masked(text)) for text in compress(responses.texts, is_labeled))

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from grayzone.atomic import atomic_path
 from grayzone.errors import GrayzoneError, file_errors
+from grayzone.labeling.applying.applied import checksum
 from grayzone.labeling.model.base_rates import Shifts
 from grayzone.labeling.model.blend import Blend
 from grayzone.labeling.model.ensemble import Members
@@ -35,7 +36,7 @@ MODEL_FORMAT = 1
 _KIND = "Grayzone model"
 _DAMAGE = (
     zipfile.BadZipFile, zlib.error, EOFError, ValueError, TypeError, LookupError, AttributeError,
-    SyntaxError, TokenError, NotImplementedError, MemoryError,
+    SyntaxError, TokenError, NotImplementedError, MemoryError, RecursionError,
 )  # fmt: skip
 
 
@@ -56,6 +57,10 @@ class ModelRecord:
     """What `accuracy` was measured on, or why it was not."""
     unaided_accuracy: Estimate | None = None
     """The same for rows without graders' opinions and reference."""
+
+    def was_labeled(self, text: str) -> bool:
+        """Say whether the project labeled this response, rare words aside. Older files masked none."""
+        return not self.labeled_texts.isdisjoint(map(checksum, (self.portable.vocabulary.masked(text), text)))
 
 
 def write_model(path: Path, record: ModelRecord) -> None:

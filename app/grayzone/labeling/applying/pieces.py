@@ -1,15 +1,18 @@
 """Reading Parquet and JSONL of any size, in pieces that can be read apart and on different machines."""
 
 import gzip
+import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from io import BufferedIOBase
+from io import BufferedIOBase, BufferedReader
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from grayzone.errors import GrayzoneError, file_errors
 from grayzone.sources.conversion import converted
+from grayzone.sources.limits import MOST_BYTES, _check_unpacked, too_deep
 from grayzone.sources.logs.message_lines import gather_messages
 from grayzone.sources.memory import check_memory, memory_errors
 from grayzone.sources.read import read_piece_of_lines, read_table
@@ -34,17 +37,25 @@ class Piece:
     """Whether it is the whole file, read as an import reads it."""
 
     def tables(self, asked: Roles) -> Iterator[Table]:
-        with file_errors(f"read {self.path}"), memory_errors(self.path):
+        with self._reading():
             if self.is_read_at_once:
                 yield read_table(self.path, asked)
             else:
                 yield from (converted(table, asked) for table in self._records(asked))
 
     def has_a_record_for_each_message(self, asked: Roles) -> bool:
-        with file_errors(f"read {self.path}"), memory_errors(self.path):
+        with self._reading():
             return any(
                 gather_messages(table, asked) is not table for table in islice(self._records(asked), 1)
             )
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            with file_errors(f"read {self.path}"), memory_errors(self.path):
+                yield
+        except RecursionError as error:
+            raise too_deep(self.path) from error
 
     def _records(self, asked: Roles) -> Iterator[Table]:
         tables = self._row_groups() if _is_parquet(self.path) else self._lines(asked)
@@ -70,32 +81,41 @@ class Piece:
             yield table_of_records(self.path, records)
 
     def _lines(self, asked: Roles) -> Iterator[Table]:
-        with gzip.open(self.path) if self.stop is None else self.path.open("rb") as file:
+        with self.path.open("rb") as stored, gzip.open(stored) if self.stop is None else stored as file:
             if self.start:
                 file.seek(self.start - 1)
-                self._rest_of_line(file)
+                self._rest_of_line(file, stored)
             while self.stop is None or file.tell() < self.stop:
                 start = file.tell()
                 try:
                     content = file.read(_BYTES_AT_ONCE if self.stop is None else self.stop - start)
-                    content += b"" if content.endswith(b"\n") else self._rest_of_line(file)
-                    if not content:
-                        return
+                    content += b"" if content.endswith(b"\n") else self._rest_of_line(file, stored)
+                except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+                    raise GrayzoneError(f"{self.path} is not a whole gzip file: {error}.") from error
+                self._check_ratio(file, stored)
+                if not content:
+                    return
+                try:
                     yield read_piece_of_lines(self.path, content, asked)
-                except (GrayzoneError, EOFError) as error:
-                    if not start and isinstance(error, GrayzoneError):
+                except GrayzoneError as error:
+                    if not start:
                         raise
                     raise GrayzoneError(
                         f"In the part of {self.path} from byte {start:,}, where lines count anew: {error}"
                     ) from error
 
-    def _rest_of_line(self, file: BufferedIOBase) -> bytes:
+    def _rest_of_line(self, file: BufferedIOBase, stored: BufferedReader) -> bytes:
         """Read to the end of the line, in steps, since a line may be larger than memory."""
         line = bytearray()
         while not line.endswith(b"\n") and (more := file.readline(_BYTES_AT_ONCE)):
             line += more
+            self._check_ratio(file, stored)
             check_memory(self.path, 2 * len(line))
         return bytes(line)
+
+    def _check_ratio(self, file: BufferedIOBase, stored: BufferedReader) -> None:
+        """Refuse a file that unpacks too far for an import. Any size will do, as it is read in parts."""
+        _check_unpacked(self.path, stored.tell(), min(file.tell(), MOST_BYTES))
 
 
 def input_files(source: Path) -> tuple[list[Path], list[Path]]:

@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 from grayzone.arrays import Floats
 from grayzone.atomic import atomic_path
 from grayzone.labeling.applying.aid_columns import read_column
-from grayzone.labeling.applying.applied import Applied, checksum
+from grayzone.labeling.applying.applied import Applied
 from grayzone.labeling.applying.model_file import ModelRecord
 from grayzone.labeling.applying.pieces import Piece
 from grayzone.maps.passages import needs_passages
@@ -50,7 +50,7 @@ class Task:
 
     def label(self, table: Table, name: str) -> tuple[pa.Table, Applied]:
         """The table's own columns and then ours, with `name` as the file."""
-        class_names, labeled_texts = list(self.model.classes), self.model.labeled_texts
+        class_names, was_labeled = list(self.model.classes), self.model.was_labeled
         # A stretch of a log may hold only errors, which lack the column that other records have.
         settled = _present_in(table, self.settled)
         roles = guess_roles(table, settled)
@@ -68,7 +68,7 @@ class Task:
         transcripts = list(map(Transcript, texts, *others))
         probabilities, unfamiliar = self.model.portable.predict(transcripts, [own for own, _ in read])
         # An empty response means nothing, unless the project labeled one or the other turns are read.
-        is_void = np.array([not text.strip() and checksum(text) not in labeled_texts for text in texts])
+        is_void = np.array([not text.strip() and not was_labeled(text) for text in texts])
         if self.model.portable.conduct:
             is_void &= [not transcript.has_turns for transcript in transcripts]
         best = np.where(is_void, -1, probabilities.argmax(axis=1))
@@ -90,7 +90,7 @@ class Task:
         )
         # Runs that only end alike are no stock reply.
         replies = [None if self.model.portable.conduct and t.has_turns else t.response for t in transcripts]
-        applied = Applied.of_batch(replies, labels, int(unfamiliar.sum()), labeled_texts)
+        applied = Applied.of_batch(replies, labels, int(unfamiliar.sum()), was_labeled)
         if not self.model.portable.passage_vocabulary:
             applied.partly_read = sum(map(needs_passages, transcripts))
         for scale, (own, off_scale) in zip(scales, read, strict=True):

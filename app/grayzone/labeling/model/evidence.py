@@ -8,6 +8,7 @@ from scipy import sparse
 
 from grayzone.arrays import Floats, Ints
 from grayzone.labeling.model.propagation import neighbor_graph
+from grayzone.labeling.model.searches import Search
 from grayzone.labeling.model.signals import Signal, Signals
 from grayzone.labeling.model.views import (
     TOPIC_VIEW,
@@ -22,13 +23,13 @@ from grayzone.maps.behavior import ConductSpace, behavior_vectors
 from grayzone.maps.graph import NEIGHBORS, nearest_neighbors
 from grayzone.maps.passages import Passages, needs_passages, system_prompts_need_passages
 from grayzone.maps.phrase_table import PhraseTable
-from grayzone.maps.vocabulary import phrase_table
+from grayzone.maps.vocabulary import Vocabulary, learn_vocabulary, phrase_table
 from grayzone.store.points import Transcript
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """Built once for a project. `behavior`, `phrases` and `graph` have a row for each point."""
+    """A project's features. `behavior`, `phrases` and `graph` have a row for each point."""
 
     point_of_row: Ints
     behavior: Floats
@@ -38,20 +39,23 @@ class Evidence:
     views: dict[str, View]
     passages: Passages | None = None
     signals: Signals | None = None
+    searches: Sequence[Search] = ()
+    is_portable: bool = False
 
     def with_signals(self, signals: Iterable[Signal | None], *, fills_gaps: bool = True) -> "Evidence":
-        """The same, with these graders and reference. None stands for one that says nothing."""
+        """Return a copy with these graders and reference. None stands for one that says nothing."""
         kept = tuple(filter(None, signals))
         return replace(self, signals=Signals(kept, fills_gaps) if kept else None)
 
     def with_topic(self, topic: Floats | None) -> "Evidence":
-        """The same, with each point's sentence embedding or without."""
+        """Return a copy with each point's sentence embedding or without."""
         views = {name: view for name, view in self.views.items() if name != TOPIC_VIEW}
         return replace(self, views=views if topic is None else views | topic_view(self.point_of_row, topic))
 
     def portable(self) -> "Evidence":
-        """The same, without the views that a row outside the project lacks."""
-        return replace(self, views={name: view for name, view in self.views.items() if view.is_portable})
+        """Return a copy without the views that a row outside the project lacks."""
+        views = {name: view for name, view in self.views.items() if view.is_portable}
+        return replace(self, views=views, is_portable=True)
 
 
 def build_evidence(
@@ -61,12 +65,13 @@ def build_evidence(
     behavior: Floats,
     neighbors: tuple[Ints, Floats] | None = None,
     passages: Passages | None = None,
+    prompt_vocabulary: Vocabulary | None = None,
 ) -> Evidence:
-    """`prompts` and `passages` have an entry for each row; the others have one for each point."""
+    """Make the views. `prompts` and `passages` have an entry for each row, the others for each point."""
     point_of_row = np.asarray(point_of_row, dtype=np.int64)
     numbers: dict[str, int] = {}
     prompt_of_row = np.array([numbers.setdefault(prompt, len(numbers)) for prompt in prompts])
-    prompt_phrases = phrase_table(list(numbers))
+    prompt_phrases = (prompt_vocabulary or learn_vocabulary(list(numbers))).read(list(numbers))
     views = response_views(phrases, point_of_row, behavior)
     if len(numbers) > 1:
         views |= prompt_views(prompt_phrases, prompt_of_row)
@@ -78,7 +83,7 @@ def build_evidence(
 
 
 def evidence_of_transcripts(transcripts: Sequence[Transcript]) -> Evidence:
-    """What a project of these rows would have."""
+    """Return the evidence that a project of these rows would have."""
     points: dict[Hashable, int] = {}
     point_of_row = np.array([points.setdefault(each.identity, len(points)) for each in transcripts])
     first_rows = np.unique(point_of_row, return_index=True)[1]

@@ -82,8 +82,10 @@ class PortableModel:
         return self.aids.trust.scales if self.aids else []
 
     @classmethod
-    def of(cls, fitted: Prediction, space: BehaviorSpace, conduct: ConductSpace | None) -> Self:
-        """`fitted` comes from portable evidence, with labels in two or more classes."""
+    def of(
+        cls, fitted: Prediction, space: BehaviorSpace, conduct: ConductSpace | None, texts: Sequence[str]
+    ) -> Self:
+        """Detach a fit to portable evidence, with labels in two or more classes. `texts` are the points'."""
         evidence, ensemble = fitted.evidence, fitted.ensemble
         assert ensemble is not None
         aids = None
@@ -97,8 +99,10 @@ class PortableModel:
         kept = np.union1d(fixed_sample(len(twins), _MOST_LANDMARKS), stock[twins[stock] > 1])
         landmarks = evidence.behavior[kept]
         _, apart = nearest_among(landmarks, landmarks, 1, own_places=np.arange(len(kept)))
+        vocabulary = Vocabulary(evidence.phrases.phrases)
+        known = _known_share(vocabulary.read([texts[at] for at in kept.tolist()]))
         return cls(
-            Vocabulary(evidence.phrases.phrases),
+            vocabulary,
             Vocabulary(evidence.prompt_phrases.phrases),
             space,
             list(evidence.views),
@@ -107,7 +111,7 @@ class PortableModel:
             landmarks,
             spread(evidence.graph, fitted.examples)[kept],
             float(np.quantile(apart, 1 - _STRANGEST_SHARE)),
-            float(np.quantile(_known_share(evidence.phrases), _STRANGEST_SHARE)),
+            float(np.quantile(known, _STRANGEST_SHARE)),
             aids,
             Vocabulary(evidence.passages.phrases) if evidence.passages else None,
             conduct,
