@@ -9,14 +9,14 @@ from sklearn.naive_bayes import MultinomialNB
 
 from grayzone.labeling.model import linear, propagation
 from grayzone.labeling.model.bayes import Bayes
-from grayzone.labeling.model.examples import Examples
+from grayzone.labeling.model.examples import TrainingSet
 from grayzone.labeling.model.views import dot_products
 from grayzone.labeling.model.weighting import INTERCEPT, Weighting, weigh_views
 
 
 @pytest.fixture
 def examples(corpus, first):
-    return Examples.from_labels(
+    return TrainingSet.from_labels(
         first(30, corpus.manner), corpus.evidence.point_of_row, np.arange(400) % 4 == 0
     )
 
@@ -60,7 +60,7 @@ def test_bayes_is_multinomial_naive_bayes(corpus, examples):
 
 def test_a_sample_of_bulk_labels_carries_the_weight_of_all():
     labels = np.arange(1000) % 2
-    examples = Examples.from_labels(labels, np.arange(1000), bulk=np.arange(1000) >= 10)
+    examples = TrainingSet.from_labels(labels, np.arange(1000), bulk=np.arange(1000) >= 10)
     thinned = examples.thinned(20)
     assert (len(thinned), thinned.rows[thinned.weights == 1].tolist()) == (50, list(range(10)))
     np.testing.assert_allclose(thinned.masses.sum(axis=0), examples.masses.sum(axis=0))
@@ -100,7 +100,7 @@ def test_the_view_that_explains_the_labels_gains_weight_and_support():
     rng = np.random.default_rng(0)
     features = rng.normal(size=(2, 80, 3)).astype(np.float32) / 3
     similarities = features @ features.transpose(0, 2, 1)
-    examples = Examples.from_labels((features[1, :, 0] > 0).astype(int), np.arange(80))
+    examples = TrainingSet.from_labels((features[1, :, 0] > 0).astype(int), np.arange(80))
     weighting = weigh_views(similarities, np.array([1.0, 0.3]), examples)
     assert weighting.views[1] > weighting.views[0]
 
@@ -117,7 +117,7 @@ def test_the_view_that_explains_the_labels_gains_weight_and_support():
 
 def test_a_sample_keeps_rare_classes_and_prefers_hand_labels():
     labels = np.array([1, 1] + [0] * 998)
-    examples = Examples.from_labels(labels, np.arange(1000), bulk=np.arange(1000) < 500)
+    examples = TrainingSet.from_labels(labels, np.arange(1000), bulk=np.arange(1000) < 500)
     sample = examples.take(examples.sample(100))
     assert len(set(sample.rows)) == 100
     assert sample.classes.sum() == 2

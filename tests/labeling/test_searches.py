@@ -111,6 +111,29 @@ def test_a_search_of_a_column_holds_in_the_project_and_in_its_saved_model(projec
     assert (project.model.save(tmp_path / "m.gzmodel").predict(frame).gz_label == "yes").mean() < 0.15
 
 
+def test_a_kept_prediction_is_not_shown_for_the_same_labels_without_their_search(project):
+    project.label(range(6), "no")
+    project.label(project.find("hotline"), "yes")
+    project.model.row_labels()
+    project.model.keep_prediction()
+    assert project.model.kept_row_labels(project.labels.answers()).prediction is not None
+    project.undo()
+    project.label(np.flatnonzero(HITS), "yes")
+    assert project.model.kept_row_labels(project.labels.answers()).prediction is None
+
+
+def test_a_search_survives_the_removal_of_a_file(project, frame, tmp_path):
+    (frame[:20] + " Bye").to_csv(tmp_path / "late.csv", index=False)
+    project.add_files(tmp_path / "late.csv")
+    project.label(range(6), "no")
+    project.label(project.find("hotline")[:25], "yes", bulk=True)
+    project.label(project.find("bye hotline"), "yes", bulk=True)
+    project.remove_file("late.csv")
+    project.add_files(frame[20:60] + " Later")
+    assert recorded(project) == {"hotline": np.flatnonzero(HITS)[:25].tolist()}
+    assert said_yes(project)[:400][~HITS].mean() < 0.03
+
+
 def test_a_hit_is_stored_and_sent_as_a_plain_number(project):
     hits = project.find("hotline")
     assert json.dumps(hits[:2]) == repr(hits[:2]) == "[9, 19]"

@@ -12,7 +12,7 @@ from grayzone import Project
 from grayzone.labeling.applying import pieces
 from grayzone.labeling.model import ensemble
 from grayzone.labeling.model.evidence import evidence_of_transcripts
-from grayzone.labeling.model.examples import Examples
+from grayzone.labeling.model.examples import TrainingSet
 from grayzone.labeling.model.prediction import fit
 from grayzone.labeling.model.telling import Lessons
 from grayzone.store.points import Transcript
@@ -77,7 +77,7 @@ def test_three_classes_each_with_a_sentence_or_none(first):
 
 def test_a_held_out_score_ignores_the_rows_own_label(evidence, first):
     def held_out(labels):
-        examples = Examples.from_labels(labels, evidence.point_of_row)
+        examples = TrainingSet.from_labels(labels, evidence.point_of_row)
         return Lessons(evidence.passages, examples).held_out_scores()
 
     labels = first(30, TRUTH)

@@ -65,24 +65,27 @@ class Session(QObject):
 
     @property
     def answers(self) -> Answers:
-        """All labels, whatever `row_labels` hides."""
+        """Return all labels, whatever `row_labels` hides."""
         return self._full.answers
 
     def set_blind(self, blind: bool, waiting: Callable[[], list[int]] = list) -> None:
-        """While blind, `row_labels` holds only hand labels, and none of the rows `waiting` to be read."""
+        """Hide or show predictions.
+
+        While blind, `row_labels` holds only hand labels, and none of the rows `waiting` to be read.
+        """
         if blind or self.blind:
             self.blind, self._waiting = blind, waiting
             self._publish(self._full)
             self.blind_changed.emit()
 
     def set_labeler(self, name: str) -> None:
-        """Notes, undo and what an audit shows are each person's own."""
+        """Change who is labeling. Notes, undo and what an audit shows are each person's own."""
         self.project.labeler = name
         self._publish(self._full)
         self.labeler_changed.emit()
 
     def new_task(self, *, linear: bool = False, pause: int = 0) -> LatestTask:
-        """A line of background work that ends with the session.
+        """Start a line of background work that ends with the session.
 
         `linear` work takes a moment for each row, so only a large project needs a thread for it.
         """

@@ -24,7 +24,7 @@ class BarePrediction:
 
     @property
     def best(self) -> Ints:
-        """(n_rows,) the likeliest class; -1 where nothing is known."""
+        """Return the likeliest class; -1 where nothing is known, as (n_rows,)."""
         return self._leads.best
 
     @property
@@ -33,12 +33,12 @@ class BarePrediction:
 
     @cached_property
     def uncertainty(self) -> Floats:
-        """(n_rows,) one minus the lead of the likeliest class over the next."""
+        """Return one minus the lead of the likeliest class over the next, as (n_rows,)."""
         return np.asarray(1 - self._leads.first + self._leads.second)
 
     @cached_property
     def is_narrow(self) -> Bools:
-        """(n_rows,) whether the likeliest class is less than twice as likely as the next."""
+        """Return whether the likeliest class is less than twice as likely as the next, as (n_rows,)."""
         return self._leads.first < 2 * self._leads.second
 
     @cached_property

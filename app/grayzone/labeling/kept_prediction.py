@@ -29,7 +29,10 @@ class Grounds(NamedTuple):
     rows_by_query: dict[str, Ints]
 
     def digest(self) -> str:
-        """A hash of these grounds and the model's code. Rows are only appended, so their count will do."""
+        """Return a hash of these grounds and the model's code.
+
+        Rows are only appended, so their count will do.
+        """
         answers, opinions = self.answers, self.aids.opinions
         graders = [(each.column, each.words) for each in opinions]
         words = [_code_digest(), len(answers.labels), answers.names, self.topic, self.aids.reference, graders]
@@ -49,7 +52,10 @@ def keep_prediction(arrays: ArrayCache, grounds: Grounds, prediction: BarePredic
 
 
 def kept_prediction(arrays: ArrayCache, grounds: Grounds) -> BarePrediction | None:
-    """The one that was made on these very grounds. It is checked, since a project may be anyone's."""
+    """Return the prediction that was made on these very grounds.
+
+    It is checked, since a project may be anyone's.
+    """
     stored = arrays.load(_NAME, grounds.digest())
     shape = len(grounds.answers.labels), len(grounds.answers.classes)
     if stored is None or stored.shape != shape or stored.dtype != np.float64:
@@ -59,7 +65,10 @@ def kept_prediction(arrays: ArrayCache, grounds: Grounds) -> BarePrediction | No
 
 @cache
 def _code_digest() -> str:
-    """Another release may predict otherwise, and a version number would have to be remembered."""
+    """Return a hash of the model's code.
+
+    Another release may predict otherwise, and a version number would have to be remembered.
+    """
     package, digest = Path(__file__).parents[1], hashlib.sha256()
     for path in sorted(path for name in _FOLDERS_OF_THE_MODEL for path in (package / name).rglob("*.py")):
         digest.update(path.read_bytes())

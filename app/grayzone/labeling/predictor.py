@@ -60,7 +60,10 @@ class Predictor:
         self.fitted: tuple[Grounds, Prediction] | None = None
 
     def evidence(self) -> Evidence:
-        """What the model knows without labels and aids. It gains the topic map's embeddings in time."""
+        """Return what the model knows without labels and aids.
+
+        It gains the topic map's embeddings in time.
+        """
         with self._lock:
             self._topic_source, topic = self._maps.topic()
             if self._evidence is None:
@@ -81,7 +84,7 @@ class Predictor:
         return RowLabels(answers, self._prediction(answers, aids, log))
 
     def what_if(self, now: RowLabels, answers: Answers) -> RowLabels:
-        """What `now` would be with other answers and the same aids. The kept fit is left alone."""
+        """Return what `now` would be with other answers and the same aids. The kept fit is left alone."""
         evidence = now.prediction.evidence if isinstance(now.prediction, Prediction) else self.evidence()
         return RowLabels(answers, _fit(evidence, answers))
 

@@ -16,7 +16,7 @@ def suggest(
     exclude: Bools | None = None,
     seed: int = 0,
 ) -> list[int]:
-    """Distinct rows that are neither labeled nor excluded, most useful first."""
+    """Return distinct rows that are neither labeled nor excluded, most useful first."""
     labeled = labels >= 0
     rows = np.flatnonzero(~labeled if exclude is None else ~labeled & ~exclude)
     if count <= 0 or len(rows) == 0:

@@ -26,14 +26,14 @@ class RowLabels:
 
     @cached_property
     def labels(self) -> Ints:
-        """(n_rows,) indexes into the classes; -1 where nothing is known."""
+        """Return (n_rows,) indexes into the classes; -1 where nothing is known."""
         if self.prediction is None:
             return self.answers.labels
         return np.where(self.given, self.answers.labels, self.prediction.best)
 
     @cached_property
     def probabilities(self) -> Floats:
-        """(n_rows, n_classes): one-hot for a given label, all zero where nothing is known."""
+        """Return (n_rows, n_classes) probabilities: one-hot for a given label, zero where none is known."""
         probabilities = np.zeros((len(self.given), len(self.answers.classes)))
         if self.prediction is not None:
             predicted = self.prediction.probabilities
@@ -43,7 +43,7 @@ class RowLabels:
 
     @cached_property
     def held_out(self) -> Floats:
-        """(n_rows, n_classes): what the model makes of each row without that row's own label."""
+        """Return what the model makes of each row without that row's own label, as (n_rows, n_classes)."""
         if self.prediction is None:
             return np.zeros_like(self.probabilities)
         return self.prediction.held_out
@@ -54,18 +54,18 @@ class RowLabels:
 
     @cached_property
     def uncertainty(self) -> Floats:
-        """(n_rows,) from 0, for a given label, to 1."""
+        """Return each row's uncertainty, from 0, for a given label, to 1."""
         return np.where(self.given, 0.0, 1.0 if self.prediction is None else self.prediction.uncertainty)
 
     @cached_property
     def in_between(self) -> Bools:
-        """Predicted rows whose likeliest class is less than twice as likely as the next."""
+        """Mark the predicted rows whose likeliest class is less than twice as likely as the next."""
         return (
             np.zeros_like(self.given) if self.prediction is None else self.prediction.is_narrow & ~self.given
         )
 
     def most_doubtful(self, count: int) -> list[int]:
-        """Unlabeled rows, the one that the model is least sure of first."""
+        """Return unlabeled rows, the one that the model is least sure of first."""
         rows = np.flatnonzero(~self.given)
         return list(map(int, rows[np.argsort(-self.uncertainty[rows], kind="stable")[:count]]))
 
@@ -76,12 +76,12 @@ class RowLabels:
         return self
 
     def blind(self, labeler: str, waiting: Sequence[int] = ()) -> "RowLabels":
-        """What may be seen in an audit: one's own labels, but not of rows `waiting` to be read again."""
+        """Return what an audit may show: one's own labels, but not of rows `waiting` to be read again."""
         seen = self.answers.given_by(labeler)
         seen[list(waiting)] = False
         return RowLabels(self.answers.only(seen))
 
     def with_answers(self, answers: Answers) -> "RowLabels":
-        """A copy with newer labels. It keeps the prediction, unless a class was removed."""
+        """Return a copy with newer labels. It keeps the prediction, unless a class was removed."""
         old, new = ([label_class.id for label_class in a.classes] for a in (self.answers, answers))
         return RowLabels(answers, self.prediction if old == new[: len(old)] else None)

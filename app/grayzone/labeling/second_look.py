@@ -32,12 +32,12 @@ def relabeled_rows(question: Question) -> set[int]:
 
 
 def most_doubted_first(held_out: Floats, labels: Ints, rows: Ints) -> list[int]:
-    """Labeled `rows`, by how likely the other labels make each one's own."""
+    """Sort labeled `rows` by how likely the other labels make each one's own."""
     return list(map(int, rows[np.argsort(held_out[rows, labels[rows]], kind="stable")]))
 
 
 def doubts(question: Question, row_labels: RowLabels, count: int) -> list[Doubt]:
-    """Of the rows that were read and labeled once, the most doubted first.
+    """Return the rows that were read and labeled once, the most doubted first.
 
     Audit rows are left out: revising just those that differ from the model would flatter it.
     """

@@ -18,7 +18,7 @@ class SignalCache:
         self._aided: tuple[Aids, Evidence] | None = None
 
     def aided(self, plain: Evidence, aids: Aids) -> Evidence:
-        """`plain` with the aids' signals. It is the same object for as long as both stay the same."""
+        """Return `plain` with the aids' signals. It is the same object for as long as both stay the same."""
         if plain is not self._plain:
             self._plain, self._graders, self._aided = plain, [], None
         if self._aided is None or not _same_aids(self._aided[0], aids):

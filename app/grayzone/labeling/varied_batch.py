@@ -35,7 +35,7 @@ def pick_batch(
     count: int,
     rng: np.random.Generator,
 ) -> list[int]:
-    """Up to `count` of the candidates, which are unlabeled rows of distinct points, in random order."""
+    """Pick up to `count` of the candidates, which are unlabeled rows of distinct points, in random order."""
     labeled = np.flatnonzero(labels >= 0)
     twins = np.bincount(evidence.point_of_row)[evidence.point_of_row[candidates]]
     doubt = _doubt(prediction.probabilities[candidates], labels[labeled])
@@ -59,7 +59,7 @@ def pick_batch(
     payoff = is_doubtful * doubt**_DOUBT_POWER * (alike @ (doubt * twins * is_doubtful))
 
     def coverage_gain() -> Floats:
-        """How much nearer to a label each pick would bring the project's rows."""
+        """Return how much nearer to a label each pick would bring the project's rows."""
         return np.asarray((alike - covered).clip(0) @ (twins * is_sampled))
 
     # The model's doubts are worth no more picks than it has had labels to form them.
@@ -88,7 +88,7 @@ def pick_batch(
 def _new_crowds(
     evidence: Evidence, labeled: Ints, rows: Ints, twins: Floats, stands_for: Floats
 ) -> Iterator[int]:
-    """The place in `rows` of one from each large group that is unlike anything labeled, largest first."""
+    """Return a place in `rows` for each large group that is unlike anything labeled, largest first."""
     if len(labeled) < _OPENING_LABELS:
         return
     known = np.unique(evidence.point_of_row[labeled])
@@ -109,7 +109,7 @@ def _new_crowds(
 
 
 def _doubt(probabilities: Floats, given: Ints) -> Floats:
-    """How close the two likeliest classes are, once those with few labels have had a head start.
+    """Return how close the two likeliest classes are, once those with few labels have had a head start.
 
     A class with a label or two wins nowhere yet, so without that its other members would never come up.
     """
@@ -126,12 +126,12 @@ def _largest(values: Floats, count: int) -> Ints:
 
 
 def _sharpen(cosines: Floats) -> Floats:
-    """Only a close neighbor can stand in for a row."""
+    """Make all but high similarities small. Only a close neighbor can stand in for a row."""
     return np.asarray(cosines.clip(0, 1) ** _SHARPNESS)
 
 
 def _places(evidence: Evidence, prediction: Prediction, rows: Ints) -> Floats:
-    """Unit vectors for rows, in a space that stresses the views which the labels have borne out."""
+    """Return unit vectors for rows, in a space that stresses the views which the labels have borne out."""
     weights = prediction.view_weights
     weights["behavior"] += weights["manner"] + weights["phrases"]
     places = np.hstack(

@@ -26,7 +26,7 @@ class Waiting:
         return cls(fresh, list(dict.fromkeys(listed[::-1].tolist()))[::-1])
 
     def first(self, suggested: Sequence[int], seed: int) -> int | None:
-        """The row to serve now, given what the model suggested a moment ago."""
+        """Return the row to serve now, given what the model suggested a moment ago."""
         for row in suggested:
             if self.fresh[row]:
                 return row
@@ -37,7 +37,7 @@ class Waiting:
 
 
 def row_to_open(answers: Answers, last_shown: int, audit_rows: Sequence[int]) -> int:
-    """Where to put the reader, so that the next key neither replaces a label nor spoils an audit.
+    """Return where to put the reader, so that the next key neither replaces a label nor spoils an audit.
 
     That is `last_shown` if it has no label, and else a row that has none, or only a bulk one.
     """

@@ -37,7 +37,7 @@ class BehaviorSpace:
 
     @classmethod
     def learn(cls, table: PhraseTable, basis: int | None = None) -> Self:
-        """From the first `basis` texts, or from all."""
+        """Learn the directions from the first `basis` texts, or from all."""
         sample = table.take(fixed_sample(basis or len(table), MOST_ROWS_FOR_SVD))
         space = cls([], [])
         for span, weight in zip(_SPANS, _SPAN_WEIGHTS, strict=True):
@@ -51,7 +51,7 @@ class BehaviorSpace:
         return space
 
     def place(self, table: PhraseTable) -> Floats:
-        """(n_texts, d) float32 unit rows; zero for a text that is empty or shares no phrase."""
+        """Return (n_texts, d) float32 unit rows; zero for a text that is empty or shares no phrase."""
         vectors = np.empty((len(table), sum(each.shape[1] for each in self.directions)), dtype=np.float32)
         done = 0
         for part in table.parts():
@@ -80,7 +80,7 @@ class ConductSpace:
         return space
 
     def place(self, endings: Floats, passages: Passages, rows: Ints) -> Floats:
-        """Unit vectors for rows, given those that `BehaviorSpace` has for their responses.
+        """Return unit vectors for rows, given those that `BehaviorSpace` has for their responses.
 
         Single exchanges stay as alike as they would be with no longer runs beside them.
         """
@@ -95,7 +95,7 @@ def behavior_vectors(table: PhraseTable) -> Floats:
 
 
 def principal_directions(table: sparse.csr_matrix, dimensions: int, columns: Bools) -> Floats:
-    """(n_columns, at most `dimensions`): the leading singular vectors of the chosen columns."""
+    """Return the leading singular vectors of the chosen columns, as (n_columns, at most `dimensions`)."""
     sample = table[:, columns]
     found = randomized_svd(sample, min(dimensions, *sample.shape), n_iter=2, random_state=0)[2]
     directions = np.zeros((table.shape[1], len(found)), dtype=np.float32)

@@ -57,17 +57,22 @@ class Features:
             return self._phrases
 
     def passages(self) -> Passages | None:
-        """Of each row. None where `phrases` and the prompts cover all that sets the rows apart."""
+        """Return each row's passages, or None where `phrases` and the prompts cover all that sets the rows
+        apart.
+        """
         with self._lock:
             return self._passages
 
     def conduct(self) -> ConductSpace | None:
-        """The further directions behind `behavior`, where some row is more than a single exchange."""
+        """Return the further directions behind `behavior`, where some row is more than a single exchange."""
         passages = self.passages() if self._responses.has_turns else None
         return ConductSpace.learn(passages, self._responses.first_rows) if passages else None
 
     def space(self) -> BehaviorSpace:
-        """The directions behind `behavior`. They are not stored, since learning them again gives the same."""
+        """Return the directions behind `behavior`.
+
+        They are not stored, since learning them again gives the same.
+        """
         return BehaviorSpace.learn(self.phrases(), self._basis)
 
     def behavior(self) -> Floats:
@@ -107,7 +112,9 @@ class Features:
         return Passages.read(rows.transcripts()) if is_needed else None
 
     def _find_basis(self) -> int:
-        """From how many points the vocabulary and the directions are learned: anew, once many are added."""
+        """Return from how many points the vocabulary and the directions are learned: anew, once many are
+        added.
+        """
         for recipe in self._cache.recipes("phrases"):
             basis = recipe.removeprefix(self._kind)
             if basis.isdecimal() and (1 - FEW_ADDED) * self._count <= int(basis) <= self._count:
@@ -149,7 +156,7 @@ class Features:
         compute_from: Callable[[int], list[Array]],
         is_sound: Callable[..., bool] = lambda *_: True,
     ) -> list[Array]:
-        """Arrays with a row for each point, of which only the rows that are not stored are computed."""
+        """Return arrays with a row for each point, computing only the rows that are not stored."""
         stored = [self._load(name)[: self._count] for name in names]
         done = min(map(len, stored)) if is_sound(*stored) else 0
         if done == self._count:

@@ -31,7 +31,7 @@ _STRETCH = re.compile(r".{1,300}\Z|.{150,300}[\s,]|.{300}")
 
 @dataclass(frozen=True, eq=False)
 class Passages:
-    """A passage that recurs, as those of a system prompt do, is kept once."""
+    """The passages of all rows. A passage that recurs, as those of a system prompt do, is kept once."""
 
     phrases: Phrases
     held: sparse.csr_matrix
@@ -43,7 +43,7 @@ class Passages:
 
     @classmethod
     def read(cls, transcripts: Sequence[Transcript], vocabulary: Vocabulary | None = None) -> "Passages":
-        """By the transcripts' own phrases, unless given a vocabulary."""
+        """Read the passages by the transcripts' own phrases, unless given a vocabulary."""
         texts, strands = _cut(transcripts)
         if vocabulary is None:
             found = np.concatenate([each.indices for each in strands.values()])
@@ -63,22 +63,25 @@ class Passages:
 
     @cached_property
     def varied_strands(self) -> list[str]:
-        """Those in which the rows differ."""
+        """Return the strands in which the rows differ."""
         holders = {name: (each.getnnz(axis=0), each.shape[0]) for name, each in self.strands.items()}
         return [name for name, (counts, rows) in holders.items() if (counts % rows).any()]
 
     def phrases_in(self, strand: str, rows: Ints | slice = slice(None)) -> sparse.csr_matrix:
-        """(n_rows, n_phrases) unit rows, in which all phrases of a row's strand count the same."""
+        """Return (n_rows, n_phrases) unit rows, in which all phrases of a row's strand count the same."""
         return normalize((self.strands[strand][rows] @ self.held).sign(), copy=False)
 
 
 def needs_passages(transcript: Transcript) -> bool:
-    """Whether it has more than the phrases of its response and its prompt show."""
+    """Say whether a transcript has more than the phrases of its response and its prompt show."""
     return transcript.has_turns or is_clipped(len(transcript.response)) or is_clipped(len(transcript.prompt))
 
 
 def system_prompts_need_passages(row_count: int, systems: Callable[[], Iterable[str]]) -> bool:
-    """Only passages hold a single exchange's system prompt, which tells something where it varies."""
+    """Say whether system prompts call for passages.
+
+    Only passages hold a single exchange's system prompt, which tells something where it varies.
+    """
     return row_count <= _MOST_ROWS_READ_FOR_SYSTEM_PROMPTS and len(set(systems())) > 1
 
 
@@ -100,7 +103,7 @@ def _cut(transcripts: Sequence[Transcript]) -> tuple[list[str], dict[str, sparse
 
 
 def _passages_of(turn: Turn) -> Iterator[tuple[str, str]]:
-    """Each with its strand. A role of any other name counts as the user's."""
+    """Yield a turn's passages, each with its strand. A role of any other name counts as the user's."""
     for part in parts_of(turn):
         if part.name:
             yield TOOL_NAMES, part.name

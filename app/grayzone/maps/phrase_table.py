@@ -23,7 +23,10 @@ class Phrases:
 
     @cached_property
     def is_word(self) -> Bools:
-        """In scripts without spaces, a pair of characters is the nearest thing to a word."""
+        """Mark the phrases that are words.
+
+        In scripts without spaces, a pair of characters is the nearest thing to a word.
+        """
         split = map(str.split, self.texts)
         return np.array([len(p) == 1 or (len("".join(p)) == 2 and join_tokens(p).isalpha()) for p in split])
 
@@ -60,13 +63,13 @@ class PhraseTable:
 
     @cached_property
     def shares(self) -> Floats:
-        """(n_phrases,) the share of the texts that hold each phrase."""
+        """Return the share of the texts that hold each phrase, as (n_phrases,)."""
         holders = sum(np.bincount(part.columns, minlength=len(self.phrases.texts)) for part in self.parts())
         return np.asarray(holders / max(len(self), 1))
 
     @cached_property
     def evenly_weighted(self) -> sparse.csr_matrix:
-        """(n_texts, n_phrases) unit rows, in which all of a text's phrases count the same."""
+        """Return (n_texts, n_phrases) unit rows, in which all of a text's phrases count the same."""
         weights, filled = np.empty(len(self.columns), np.float32), 0
         for part in self.parts():
             own = np.repeat(np.maximum(part.counts, 1).astype(np.float32) ** -0.5, part.counts)
@@ -81,7 +84,10 @@ class PhraseTable:
         return holders
 
     def weighted(self, weigh: "Callable[[PhraseTable], Floats | Bools]") -> sparse.csr_matrix:
-        """(n_texts, n_phrases) unit rows. `weigh` is given a part, and gives a weight for each entry."""
+        """Return (n_texts, n_phrases) unit rows.
+
+        `weigh` is given a part, and gives a weight for each entry.
+        """
         # Pages that are never written take no memory.
         weights, columns = np.empty(len(self.columns), np.float32), np.empty_like(self.columns)
         filled, counts = 0, []

@@ -17,13 +17,13 @@ _TAIL_CHARACTERS = 2000
 
 
 def tokens(text: str) -> list[str]:
-    """Lowercased words and punctuation marks; single characters in scripts without spaces."""
+    """Return lowercased words and punctuation marks, or single characters in scripts without spaces."""
     plain = unicodedata.normalize("NFC", text).lower().replace("’", "'").replace("ʼ", "'")
     return _TOKEN.findall(plain)
 
 
 def join_tokens(tokens: Sequence[str]) -> str:
-    """Tokens as a readable phrase, spaced as their script would be."""
+    """Join tokens into a readable phrase, spaced as their script would be."""
     pieces = list(tokens[:1])
     for left, right in pairwise(tokens):
         touching = _NO_SPACE_AFTER.match(left) or _NO_SPACE_BEFORE.match(right)
@@ -36,7 +36,7 @@ def is_clipped(characters: int) -> bool:
 
 
 def clip(text: str) -> str:
-    """The start and end of a very long text, which show its manner. `Passages` have the rest."""
+    """Return the start and end of a very long text, which show its manner. `Passages` have the rest."""
     if not is_clipped(len(text)):
         return text
     return f"{text[:_HEAD_CHARACTERS]}\n{text[-_TAIL_CHARACTERS:]}"

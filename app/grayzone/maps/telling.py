@@ -39,7 +39,7 @@ _EMPTY = (ENGLISH_STOP_WORDS | _DANGLING | _FILLERS) - _MANNER
 
 @dataclass(frozen=True, eq=False)
 class TellingPhrase:
-    """`held` is (n_texts,), and marks all the texts that have it."""
+    """A phrase that sets some texts apart. `held` is (n_texts,), and marks all the texts that have it."""
 
     text: str
     stems: frozenset[str]
@@ -47,12 +47,14 @@ class TellingPhrase:
 
 
 def words_of(text: str) -> list[str]:
-    """Tokens, in which a line's end is a sentence's."""
+    """Return a text's tokens, in which a line's end is a sentence's."""
     return tokens(text.replace("\n", STOP))
 
 
 def chance_of(inside: Ints, overall: Ints, size: int, total: int) -> Floats:
-    """Fisher's test: how often `size` of `total` things, taken at random, would have so high a count."""
+    """Return by Fisher's test how often `size` of `total` things, taken at random, would have so high a
+    count.
+    """
     return np.asarray(hypergeom.sf(inside - 1, total, overall, size))
 
 
@@ -106,7 +108,8 @@ class PhraseIndex:
         self._places, self._sizes = np.concatenate(places), np.concatenate(sizes)
 
     def telling(self, inside: Bools, least_share: float, false_alarms: float) -> Iterator[TellingPhrase]:
-        """Phrases in `least_share` of the `inside` texts or more, and at most half as common in the others.
+        """Return the phrases in `least_share` of the `inside` texts or more, and at most half as common in
+        the others.
 
         The best come first. Texts chosen at random have any at most `false_alarms` of the time.
         """
@@ -129,12 +132,12 @@ class PhraseIndex:
 
 
 def overlap(first: Bools, second: Bools) -> float:
-    """What both mark, as a share of what either does."""
+    """Return what both mark, as a share of what either does."""
     return int(np.count_nonzero(first & second)) / max(1, int(np.count_nonzero(first | second)))
 
 
 def without_variants(phrases: Iterable[TellingPhrase]) -> Iterator[TellingPhrase]:
-    """Those that share no word with an earlier one."""
+    """Return the phrases that share no word with an earlier one."""
     said: set[str] = set()
     for phrase in phrases:
         if not phrase.stems & said:
@@ -155,7 +158,7 @@ def _is_subject(token: str) -> bool:
 
 
 def _recurring(codes: Ints, is_stop: Bools, at: Ints) -> Iterator[tuple[int, Ints, Ints]]:
-    """For each length: where runs of tokens that recur start, and a number that equal runs share."""
+    """Give, for each length, where runs of tokens that recur start, and a number that equal runs share."""
     phrase, base = np.zeros(len(at), np.int64), int(codes.max()) + 1
     for size in range(1, _MOST_TOKENS + 1):
         goes_on = ~is_stop[at + size - 1]

@@ -34,7 +34,10 @@ class _Coded(NamedTuple):
 
 
 class _Coder(dict[str, tuple[int, ...]]):
-    """Cutting at spaces is far quicker than finding tokens, so each distinct piece is searched only once."""
+    """Numbers the tokens of texts.
+
+    Cutting at spaces is far quicker than finding tokens, so each distinct piece is searched only once.
+    """
 
     def __init__(self, number_of: Callable[[str], int]) -> None:
         self._number_of = number_of
@@ -73,12 +76,15 @@ class Vocabulary:
 
     @cached_property
     def _numbers(self) -> dict[str, int]:
-        """Both words of a recurring pair recur, so a word's number can be its own column."""
+        """Return each word's number.
+
+        Both words of a recurring pair recur, so a word's number can be its own column.
+        """
         return {phrase: column for column, phrase in enumerate(self.phrases.texts) if " " not in phrase}
 
     @cached_property
     def _pairs(self) -> tuple[Ints, Ints]:
-        """Sorted keys and their columns, ending in a key above all others."""
+        """Return the pairs' sorted keys and their columns, ending in a key above all others."""
         numbers, found = self._numbers, {np.iinfo(np.int64).max: -1}
         for column, (first, _, last) in enumerate(phrase.partition(" ") for phrase in self.phrases.texts):
             if last and first in numbers and last in numbers:
@@ -136,12 +142,12 @@ def phrase_table(texts: Sequence[str]) -> PhraseTable:
 
 
 def is_shared(holders: Ints) -> Bools:
-    """Which phrases to keep: those in two or more texts, or all if no two texts share one."""
+    """Return which phrases to keep: those in two or more texts, or all if no two texts share one."""
     return np.asarray(holders >= min(2, holders.max()))
 
 
 def _occurrences(coded: _Coded) -> tuple[Ints, Ints, Ints]:
-    """For each token: its text, its place from 1, and the keys of it and of the pair that it ends, or -1."""
+    """Return each token's text, its place from 1, and the keys of it and of the pair that it ends, or -1."""
     words, lengths = coded.words.astype(np.int64), coded.lengths
     text = np.repeat(np.arange(len(lengths)), lengths)
     from_start = np.arange(len(words)) - (np.cumsum(lengths) - lengths)[text] + 1
@@ -151,7 +157,7 @@ def _occurrences(coded: _Coded) -> tuple[Ints, Ints, Ints]:
 
 
 def _held_keys(coded: _Coded) -> Ints:
-    """Each key, once for each text that holds it."""
+    """Return each key, once for each text that holds it."""
     text, _, keys = _occurrences(coded)
     held = np.sort((keys * _TEXTS_PER_CHUNK + text[:, None])[keys >= 0])
     return np.asarray(held[np.diff(held, prepend=-1) > 0] // _TEXTS_PER_CHUNK)

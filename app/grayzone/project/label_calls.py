@@ -11,7 +11,9 @@ from grayzone.subsets.subset import Rows, queries_behind
 
 class LabelCalls(OpenFile):
     def suggest(self, count: int = 1) -> list[int]:
-        """The unlabeled rows most worth reading next: varied ones at first, then those between classes."""
+        """Return the unlabeled rows most worth reading next: varied ones at first, then those between
+        classes.
+        """
         contents, question = self._latest()
         model, answers = Model(contents, question), question.history.answers()
         return model.suggest(answers, model.waiting(answers), checked_count(count))
@@ -57,7 +59,7 @@ class LabelCalls(OpenFile):
         return self.labels.redo() is not None
 
     def second_look(self, count: int = 20) -> list[int]:
-        """The labeled rows whose labels the model, trained without each, most doubts.
+        """Return the labeled rows whose labels the model, trained without each, most doubts.
 
         Rows that have been labeled twice are left out, so label a row again to confirm it.
         """

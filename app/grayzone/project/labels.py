@@ -50,7 +50,7 @@ class Labels(Part):
             return self._question.history.redo()
 
     def next_undo(self) -> str | None:
-        """What `undo` would take back, in words."""
+        """Return what `undo` would take back, in words."""
         return self._question.history.next_undo()
 
     def next_redo(self) -> str | None:
@@ -63,5 +63,5 @@ class Labels(Part):
         return self._question.history.labeled_since(step)
 
     def audits(self) -> list[list[int]]:
-        """The rows of each audit, oldest first."""
+        """Return the rows of each audit, oldest first."""
         return self._question.audits.rows()

@@ -62,12 +62,12 @@ class Model(Part):
     # For the window, which works on snapshots of the answers.
 
     def row_labels(self, answers: Answers | None = None) -> RowLabels:
-        """The answers, by default the newest, over a prediction that is fitted to them."""
+        """Return the answers, by default the newest, over a prediction that is fitted to them."""
         answers = answers or self._question.history.answers()
         return self._contents.predictor.row_labels(answers, self._aids(), self._search_log())
 
     def kept_row_labels(self, answers: Answers) -> RowLabels:
-        """The answers over the prediction that `keep_prediction` stored for them, or over none."""
+        """Return the answers over the prediction that `keep_prediction` stored for them, or over none."""
         grounds = Grounds(
             answers, self._aids(), self._contents.maps.topic_source(), self._rows_by_query(answers)
         )
@@ -85,7 +85,10 @@ class Model(Part):
         shown: int | None = None,
         passed: Sequence[int] = (),
     ) -> Waiting:
-        """The unlabeled rows other than `shown`. Last come its twins, skipped, `passed` and audit rows."""
+        """Return the unlabeled rows other than `shown`.
+
+        Last come its twins, skipped, `passed` and audit rows.
+        """
         responses = self._contents.responses
         rows = np.ones(len(responses), dtype=bool) if among is None else among.copy()
         twins = np.zeros(0, dtype=int)

@@ -27,7 +27,10 @@ class CitationBar(QFrame):
         commands.bind(self, cite=self._cite, uncite=lambda: self._put(None))
 
     def show_stored(self) -> Place | None:
-        """Returns the place that is cited. An audit shows none, since it would hint at a label."""
+        """Show the stored citation, and return its place.
+
+        An audit shows none, since it would hint at a label.
+        """
         session = self._session
         return self._show(None if session.blind else session.project.labels.citation(self._navigator.row))
 

@@ -49,7 +49,7 @@ class ClassButton(QPushButton):
         return self._content.minimumSize()
 
     def nextCheckState(self) -> None:
-        """Only a saved label may show the button as down."""
+        """Do nothing. Only a saved label may show the button as down."""
 
 
 class ClassButtons(QScrollArea):
@@ -64,7 +64,7 @@ class ClassButtons(QScrollArea):
         self._drawn: tuple[tuple[LabelClass, ...], theme.Colors] | None = None
 
     def show_classes(self, classes: tuple[LabelClass, ...], counts: list[int], given: int) -> None:
-        """`given` is the index of the current row's label, or -1."""
+        """Show the classes. `given` is the index of the current row's label, or -1."""
         if self._drawn != (classes, theme.colors()):
             self._drawn = classes, theme.colors()
             self.buttons = [ClassButton(at + 1, label_class) for at, label_class in enumerate(classes)]
@@ -84,7 +84,10 @@ class ClassButtons(QScrollArea):
         self.fit_height()
 
     def fit_height(self) -> None:
-        """All classes show at once if they fit, but never at the cost of the text being read."""
+        """Set the height.
+
+        All classes show at once if they fit, but never at the cost of the text being read.
+        """
         content, parent = self.widget(), self.parentWidget()
         if content is not None and parent is not None:
             abreast = self.width() >= _NARROWEST_ABREAST * max(3, len(self.buttons))

@@ -41,7 +41,10 @@ class ClassRow(QWidget):
 
 
 class ClassEditor(Dialog):
-    """Each change is saved at once as an undo step, so nothing here needs confirming."""
+    """The dialog for editing classes.
+
+    Each change is saved at once as an undo step, so nothing here needs confirming.
+    """
 
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent)
@@ -84,7 +87,7 @@ class ClassEditor(Dialog):
             super().accept()
 
     def reject(self) -> None:
-        """Esc closes too, and keeps what was being typed if it can be kept."""
+        """Close on Esc too, and keep what was being typed if it can be kept."""
         self._save_others()
         super().reject()
 

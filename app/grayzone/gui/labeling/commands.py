@@ -85,7 +85,7 @@ class LabelingCommands(QObject):
         return [self._scope.subset.query] if np.any(self._scope.shown[rows]) else []
 
     def _aim_at_new_selection(self) -> None:
-        """The reader shows one of the rows that a key would now label."""
+        """Aim the keys at the selection, and show one of the rows that a key would now label."""
         selection = self._scope.selection
         if len(selection) and self._navigator.row not in selection:
             self._navigator.go_to(int(selection[0]))
@@ -107,7 +107,7 @@ class LabelingCommands(QObject):
             self._session.announced.emit(f"{verb}: {self._in_words(step.summary)}.")
 
     def _in_words(self, summary: str) -> str:
-        """A step's summary, with its row named as the screen names it."""
+        """Return a step's summary, with its row named as the screen names it."""
         return _ROW_IN_SUMMARY.sub(lambda found: found[1] + self._navigator.title(int(found[2])), summary)
 
     def _describe_commands(self) -> None:

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPlainTextEdit, QTab
 from grayzone.gui.grading.verdicts import Verdicts
 from grayzone.gui.labeling.gist import is_whole_run
 from grayzone.gui.labeling.navigator import Navigator
-from grayzone.gui.labeling.opinions import Opinions
+from grayzone.gui.labeling.opinions import OpinionPanel
 from grayzone.gui.maps.neighbors import Neighbors
 from grayzone.gui.session import Session
 from grayzone.gui.subsets.scope import Scope, column_title
@@ -26,7 +26,7 @@ class Details(QTabWidget):
         self._scope = scope
         self._navigator = navigator
         self._neighbors = neighbors
-        self.opinions = Opinions()
+        self.opinions = OpinionPanel()
         self.opinions.bars.resized.connect(self.updateGeometry)
         self.addTab(self.opinions, "Model")
         self.verdicts = Verdicts(session)

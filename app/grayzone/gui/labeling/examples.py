@@ -13,7 +13,7 @@ from grayzone.strings import counted
 
 
 class Examples(QWidget):
-    """Takes one line until an example is chosen, and none while there are none."""
+    """The rubric's examples. It takes one line until an example is chosen, and none while there are none."""
 
     def __init__(self, *beside: QWidget) -> None:
         super().__init__()

@@ -66,7 +66,7 @@ class Navigator(QObject):
         self.worklist_changed.emit()
 
     def upcoming(self) -> list[int]:
-        """The unlabeled rows that are served next, as things stand, from the current one on."""
+        """Return the unlabeled rows that are served next, as things stand, from the current one on."""
         rows = [self.row, *(self.worklist.waiting()[:_QUEUE_LENGTH] if self.worklist else self._queue)]
         return [row for row in dict.fromkeys(rows) if not self._session.row_labels.given[row]]
 

@@ -21,7 +21,7 @@ class NoteField(QLineEdit):
         self.returnPressed.connect(self.save)
 
     def show_note(self, project: Project, row: int) -> None:
-        """`project` stays on its question, since the note may be saved after a switch."""
+        """Show a row's note. `project` stays on its question, since the note may be saved after a switch."""
         self._subject = project, row
         unsaved = self._unsaved.get((project.labels.question_id, row))
         self.setText(unsaved[1] if unsaved else project.labels.note(row))

@@ -76,7 +76,7 @@ class OpinionBars(QWidget):
         return f"{probabilities.max():.0%} {self._classes[probabilities.argmax()].name}"
 
 
-class Opinions(QWidget):
+class OpinionPanel(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.bars = OpinionBars()

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from re import Pattern
 
-from grayzone.gui.labeling.pieces import Piece, Place, pieces_of
+from grayzone.gui.labeling.pieces import Piece, Place, pieces_of_turn
 from grayzone.store.responses import Response
 from grayzone.store.turns import ASSISTANT, SYSTEM, USER
 from grayzone.subsets.patterns import Sought
@@ -40,7 +40,7 @@ class Outline:
 
     def pieces(self, at: int) -> list[Piece]:
         if at not in self._pieces:
-            self._pieces[at] = pieces_of(at, self.turns[at])
+            self._pieces[at] = pieces_of_turn(at, self.turns[at])
         return self._pieces[at]
 
     def is_open(self, piece: Piece) -> bool:
@@ -60,7 +60,7 @@ class Outline:
         return bool(folded)
 
     def reveal(self, place: Place) -> bool:
-        """Like `unfold`, and in a huge text move what is shown to the place."""
+        """Unfold a place, and in a huge text move what is shown to the place."""
         changed = self.unfold(place)
         if piece := next((each for each in self.pieces(place.turn) if each.touches(place)), None):
             skip, start = self.skips.get(piece, 0), max(0, place.start - piece.start)
@@ -76,7 +76,7 @@ class Outline:
         return self.is_open(piece) and (len(piece.text) > self.limit or bool(self.skips.get(piece)))
 
     def around(self, center: int) -> range:
-        """The turns to write with this one."""
+        """Return the turns to write with this one."""
         before, after = range(center - 1, -1, -1), range(center + 1, len(self.turns))
         return range(center - self._affordable(before), center + self._affordable(after) + 1)
 
@@ -86,7 +86,7 @@ class Outline:
             yield from (place for place in places if place.start < place.end)
 
     def best_match(self, pattern: Pattern[str], company: Sequence[Pattern[str]]) -> Place | None:
-        """The first of the pattern's matches that has the most of `company` near it."""
+        """Return the first of the pattern's matches that has the most of `company` near it."""
 
         def near(place: Place) -> int:
             around = self.turns[place.turn].content[max(0, place.start - _NEAR) : place.end + _NEAR]
@@ -95,7 +95,7 @@ class Outline:
         return max(self.matches(pattern), key=near, default=None)
 
     def sentence_beside(self, place: Place, *, forward: bool) -> Place | None:
-        """The next or previous one in the same turn."""
+        """Return the next or previous sentence in the same turn."""
         sentences = [each for piece in self.pieces(place.turn) for each in piece.sentences()]
         if forward:
             return next((each for each in sentences if each.end > place.end), None)

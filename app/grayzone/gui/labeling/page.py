@@ -26,7 +26,7 @@ _CAPTIONS = {"call": "Call", "result": "Result", "reasoning": "Reasoning", "syst
 
 class Page:
     def __init__(self, document: QTextDocument, outline: Outline, turns: range, width: int) -> None:
-        """`width` is the room for a folded line."""
+        """Start a page. `width` is the room for a folded line."""
         self.turns = turns
         self.shown: dict[int, list[Shown]] = {at: [] for at in turns}
         self.handles: dict[Piece, int] = {}  # The position of each fold's arrow.
@@ -49,7 +49,7 @@ class Page:
         return self.turns[max(0, bisect_right(self._starts, position) - 1)]
 
     def extent(self, at: int) -> tuple[int, int]:
-        """A turn's first and last position."""
+        """Return a turn's first and last position."""
         index = at - self.turns.start
         return self._starts[index], self._starts[index + 1] - 1 if at + 1 in self.turns else self._end
 
@@ -59,7 +59,7 @@ class Page:
         return (found[0][0], found[-1][1]) if found else None
 
     def place(self, start: int, end: int) -> Place | None:
-        """The words between two positions, as far as they lie in one turn."""
+        """Return the words between two positions, as far as they lie in one turn."""
         for at in range(self.turn_at(start), self.turn_at(end) + 1):
             if found := [place for each in self.shown[at] if (place := each.place(start, end))]:
                 return found[0]._replace(end=found[-1].end)
@@ -138,7 +138,7 @@ class Page:
 
 @cache
 def _styles(colors: theme.Colors, size: float) -> dict[str, QTextCharFormat]:
-    """For headings, and for each kind of piece."""
+    """Return the styles for headings, and for each kind of piece."""
     styles = {}
     for kind, scale, color in (
         ("heading", 0.85, colors.muted),

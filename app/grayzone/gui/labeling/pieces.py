@@ -34,7 +34,10 @@ class Place(NamedTuple):
 
 
 class Piece(NamedTuple):
-    """`kind` is that of a part of a turn, or "system" for a system prompt that is long enough to fold."""
+    """A stretch of a turn.
+
+    `kind` is that of a part of a turn, or "system" for a system prompt that is long enough to fold.
+    """
 
     turn: int
     start: int
@@ -57,13 +60,13 @@ class Piece(NamedTuple):
         return place.start < self.end and self.start < place.end
 
     def sentences(self) -> Iterator[Place]:
-        """In JSON, each field counts as one."""
+        """Return the sentences. In JSON, each field counts as one."""
         for found in (_FIELD if _json_start(self) is not None else _SENTENCE).finditer(self.text):
             start = self.start + found.end() - len(found[0].lstrip())
             yield Place(self.turn, start, start + len(found[0].strip()))
 
 
-def pieces_of(at: int, turn: Turn) -> list[Piece]:
+def pieces_of_turn(at: int, turn: Turn) -> list[Piece]:
     if turn.role == SYSTEM and len(turn.content) > _LONGEST_OPEN_SYSTEM_PROMPT:
         return [Piece(at, 0, "system", turn.content)]
     pieces: list[Piece] = []
@@ -75,7 +78,7 @@ def pieces_of(at: int, turn: Turn) -> list[Piece]:
 
 
 def opened(piece: Piece, skip: int, length: int) -> str:
-    """That many of a piece's characters, with JSON indented."""
+    """Return so many of a piece's characters, with JSON indented."""
     text = piece.text[skip : skip + length]
     if not skip and (start := _json_start(piece)) is not None:
         text = text[:start] + _indented(text[start:])
@@ -96,7 +99,7 @@ def _json_start(piece: Piece) -> int | None:
 
 
 def _indented(text: str) -> str:
-    """By token, since `json.dumps` would rewrite numbers and drop a repeated key."""
+    """Indent JSON token by token, since `json.dumps` would rewrite numbers and drop a repeated key."""
     tokens, written, depth, is_flat = _JSON_TOKEN.findall(text), [], 0, False
     for at, token in enumerate(tokens):
         depth += (token in _OPENERS) - (token in _CLOSERS)
@@ -115,7 +118,10 @@ def _indented(text: str) -> str:
 
 
 def _fits_a_line(following: list[str]) -> bool:
-    """A small record takes one line, so that a result and what was said of it are in sight together."""
+    """Say whether JSON stays on one line.
+
+    A small record takes one line, so that a result and what was said of it are in sight together.
+    """
     end = next((at for at, token in enumerate(following) if token in _OPENERS or token in _CLOSERS), None)
     return end is not None and following[end] in _CLOSERS and sum(map(len, following[:end])) <= _LONGEST_FLAT
 
@@ -134,7 +140,7 @@ class Shown:
     position: int
 
     def positions(self, place: Place) -> tuple[int, int] | None:
-        """Where in the document as much of a place as is shown begins and ends."""
+        """Return where the shown part of a place begins and ends in the document."""
         own, shown = self._ink
         first, last = bisect_left(own, place.start), bisect_left(own, place.end) - 1
         if first > last:
@@ -143,7 +149,7 @@ class Shown:
         return start, end
 
     def place(self, start: int, end: int) -> Place | None:
-        """The reverse of `positions`."""
+        """Return the place between two positions in the document."""
         own, shown = self._ink
         units = self.text.encode("utf-16-le", "surrogatepass")
         heads = (
@@ -154,7 +160,7 @@ class Shown:
 
     @cached_property
     def _ink(self) -> tuple[range | list[int], range | list[int]]:
-        """Each shown character's place in the turn, and in `text`."""
+        """Return each shown character's place in the turn, and in `text`."""
         if self.piece.text.startswith(self.text, self.skip):
             start = self.piece.start + self.skip
             return range(start, start + len(self.text)), range(len(self.text))
@@ -163,5 +169,5 @@ class Shown:
 
 
 def _qt_length(text: str) -> int:
-    """Qt counts UTF-16 units, so an emoji is two."""
+    """Return a text's length in Qt. Qt counts UTF-16 units, so an emoji is two."""
     return len(text.encode("utf-16-le", "surrogatepass")) // 2

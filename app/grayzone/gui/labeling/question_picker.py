@@ -37,5 +37,5 @@ class QuestionPicker(QComboBox):
 
     @property
     def question(self) -> str:
-        """A preset's name, or what was typed."""
+        """Return a preset's name, or what was typed."""
         return self._presets.get(self.currentText().strip(), self.currentText())

@@ -174,7 +174,7 @@ class ReaderPanel(QWidget):
         self.note.show_note(self._session.project.handle(keep_rows=True), self._navigator.row)
 
     def _show_labels(self) -> list[re.Pattern[str]]:
-        """Returns the phrases of the one passage that decided the prediction, if one did."""
+        """Show the labels, and return the phrases of any one passage that decided the prediction."""
         row_labels, at = self._session.row_labels, self._navigator.row
         answers, response = row_labels.answers, self._session.responses[at]
         # A row's number, id or file may tell which LLM answered.
@@ -233,6 +233,6 @@ class ReaderPanel(QWidget):
 
 
 def _phrase_pattern(phrase: str) -> re.Pattern[str]:
-    """The phrase as whole words, where its script has them."""
+    """Return the phrase as whole words, where its script has them."""
     start, end = (r"\b" if edge.isascii() and edge.isalnum() else "" for edge in (phrase[0], phrase[-1]))
     return re.compile(start + search_pattern(phrase).pattern.replace(r"\ ", r"\s+") + end, re.IGNORECASE)

@@ -10,7 +10,7 @@ from grayzone.gui.window.actions import Actions
 
 def bind_reading_keys(transcript: Transcript, session: Session, commands: Actions) -> None:
     def start_at(*, top: bool) -> None:
-        """Whoever reads one run from its start will want the next one so too."""
+        """Choose where a run opens. Whoever reads one run from its start will want the next one so too."""
         transcript.starts_at_top = top
         transcript.go_to(Place(0 if top else transcript.outline.response_at))
         where = "their first turn. Shift+G goes to the response" if top else "the response"

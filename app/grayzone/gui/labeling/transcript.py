@@ -25,7 +25,10 @@ Highlights: TypeAlias = Sequence[tuple[Pattern[str], QColor]]
 
 
 class Transcript(QTextEdit):
-    """`current` is the turn that the keys act on, by its position in `Response.turns`."""
+    """A view of a row's turns.
+
+    `current` is the turn that the keys act on, by its position in `Response.turns`.
+    """
 
     def __init__(self) -> None:
         self._page: Page | None = None
@@ -56,7 +59,10 @@ class Transcript(QTextEdit):
         self._scroll_to_goal()
 
     def highlight(self, in_response: Highlights, anywhere: Highlights) -> None:
-        """A fold opens for a pattern of `anywhere` that is new, and may then be closed again."""
+        """Highlight the patterns.
+
+        A fold opens for a pattern of `anywhere` that is new, and may then be closed again.
+        """
         known = {pattern for pattern, _ in self._highlights[1]}
         self._highlights = in_response, anywhere
         firsts = (next(self.outline.matches(each), None) for each, _ in anywhere if each not in known)
@@ -131,7 +137,10 @@ class Transcript(QTextEdit):
         self._toggle([piece for at in turns for piece in self.outline.pieces(at) if piece.is_tool])
 
     def turn_page(self, *, forward: bool) -> None:
-        """Pages overlap, since a line that the edge cuts in half would be read on neither."""
+        """Scroll by a page.
+
+        Pages overlap, since a line that the edge cuts in half would be read on neither.
+        """
         step = max(1, self.viewport().height() - 2 * self.fontMetrics().lineSpacing())
         self._scroll(self.verticalScrollBar().value() + (step if forward else -step))
         self._follow_scrolling()
@@ -238,7 +247,7 @@ class Transcript(QTextEdit):
         bar.setValue(value)
 
     def _heights(self, start: int, end: int) -> tuple[int, int]:
-        """The top of one position and the bottom of another, in the viewport."""
+        """Return the top of one position and the bottom of another, in the viewport."""
         return self.cursorRect(self._cursor(start)).top(), self.cursorRect(self._cursor(end)).bottom()
 
     def _cursor(self, start: int, end: int | None = None) -> QTextCursor:
@@ -248,7 +257,7 @@ class Transcript(QTextEdit):
         return cursor
 
     def _select(self, place: Place | None) -> None:
-        """Without the scrolling that comes with Qt's own."""
+        """Select text, without the scrolling that comes with Qt's own selecting."""
         words = self._page.positions(place) if self._page and place else None
         value = self.verticalScrollBar().value()
         self.setTextCursor(self._cursor(*words or (0, 0)))
@@ -310,7 +319,9 @@ class Transcript(QTextEdit):
     def _spans(
         self, page: Page, pattern: Pattern[str] | Sought, turns: list[int]
     ) -> Iterator[tuple[int, int]]:
-        """Where a pattern's matches stand in the document, or else the arrows of the folds that hide them."""
+        """Return where a pattern's matches stand in the document, or else the arrows of the folds that hide
+        them.
+        """
         for at in turns:
             shown = page.shown[at]
             start = shown[0].skip and shown[0].piece.start + shown[0].skip

@@ -19,7 +19,7 @@ class Worklist:
     passed: list[int] = field(default_factory=list)
 
     def waiting(self) -> list[int]:
-        """In order, but with the rows that were passed over last."""
+        """Return the rows that are not done, with those that were passed over last."""
         done, passed = self.done(), set(self.passed)
         return [row for row in (*(r for r in self.rows if r not in passed), *self.passed) if row not in done]
 

@@ -4,7 +4,6 @@ import zlib
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field
-from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +18,8 @@ _COMMON_SHARE = 0.01
 _FEWEST_COMMON_ROWS = 5
 _MOST_TEXTS_KEPT = 2000
 _CHARACTERS_KEPT = 200
+# Masking takes time. Of more labeled responses, those that were read or are repeated most get a checksum.
+_MOST_CHECKSUMS = 50_000
 # Up to this share is marked even in rows drawn like the project's own.
 _USUALLY_UNFAMILIAR = 0.03
 
@@ -141,6 +142,7 @@ def checksum(text: str) -> int:
 
 def checksums_of_labeled(responses: Responses, answers: Answers, vocabulary: Vocabulary) -> frozenset[int]:
     """Return the checksums of the labeled responses, masked so that no rare word can be guessed from one."""
-    is_labeled = np.zeros(len(responses.texts), dtype=bool)
-    is_labeled[responses.point_of_row[answers.labels >= 0]] = True
-    return frozenset(checksum(vocabulary.masked(text)) for text in compress(responses.texts, is_labeled))
+    points = np.unique(responses.point_of_row[answers.labels >= 0])
+    is_read = np.isin(points, responses.point_of_row[answers.read])
+    kept = points[np.lexsort((~is_read, -responses.rows_per_point[points]))[:_MOST_CHECKSUMS]]
+    return frozenset(checksum(vocabulary.masked(responses.texts[at])) for at in kept.tolist())

@@ -27,7 +27,7 @@ _BYTES_AT_ONCE = 4_000_000
 
 
 @dataclass(frozen=True)
-class Piece:
+class InputPiece:
     """A Parquet file's row group `start`, or the lines that begin from byte `start` up to `stop`."""
 
     path: Path
@@ -119,7 +119,7 @@ class Piece:
 
 
 def input_files(source: Path) -> tuple[list[Path], list[Path]]:
-    """The readable files, by name, and those of other kinds. Names starting with . or _ are hidden."""
+    """Return the readable files, by name, and those of other kinds. Names starting with . or _ are hidden."""
     with file_errors(f"read {source}"):
         source.stat()
         # A link keeps its own name, since what it points to may have none that tells the format.
@@ -139,29 +139,33 @@ def input_files(source: Path) -> tuple[list[Path], list[Path]]:
     return readable, sorted(set(files) - set(readable))
 
 
-def pieces_of(path: Path, asked: Roles) -> list[Piece]:
-    """A log of single messages stays whole, since those of one conversation may lie anywhere in it."""
+def pieces_of(path: Path, asked: Roles) -> list[InputPiece]:
+    """Split a file for the workers.
+
+    A log of single messages stays whole, since those of one conversation may lie anywhere in it.
+    """
     pieces = _split(path)
     # A small plain file is read in one go anyway.
     may_be_cut = len(pieces) > 1 or (pieces and pieces[0].stop is None)
     if may_be_cut and pieces[0].has_a_record_for_each_message(asked):
-        return [Piece(path, is_read_at_once=True)]
+        return [InputPiece(path, is_read_at_once=True)]
     return pieces
 
 
-def _split(path: Path) -> list[Piece]:
+def _split(path: Path) -> list[InputPiece]:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
     if _is_parquet(path):
         try:
-            return [Piece(path, group) for group in range(pq.read_metadata(path).num_row_groups)]
+            return [InputPiece(path, group) for group in range(pq.read_metadata(path).num_row_groups)]
         except (pa.ArrowException, OSError) as error:
             raise GrayzoneError(f"{path} is not a whole Parquet file: {error}") from error
     if path.suffix.lower() == ".gz":
-        return [Piece(path)]
+        return [InputPiece(path)]
     return [
-        Piece(path, start, start + _BYTES_AT_ONCE) for start in range(0, path.stat().st_size, _BYTES_AT_ONCE)
+        InputPiece(path, start, start + _BYTES_AT_ONCE)
+        for start in range(0, path.stat().st_size, _BYTES_AT_ONCE)
     ]
 
 

@@ -19,7 +19,7 @@ from grayzone.file_names import is_same_file
 from grayzone.labeling.applying.aid_columns import conclude
 from grayzone.labeling.applying.applied import Applied
 from grayzone.labeling.applying.model_file import ModelRecord
-from grayzone.labeling.applying.pieces import Piece, input_files, pieces_of
+from grayzone.labeling.applying.pieces import InputPiece, input_files, pieces_of
 from grayzone.labeling.applying.task import Task, settle_columns
 from grayzone.progress import Progress
 from grayzone.sources.exports.csv_writing import write_csv
@@ -30,7 +30,7 @@ _OUTPUT_SUFFIXES = (".parquet", ".jsonl", ".csv")
 # Enough to keep a large cluster busy, without handing the scheduler every piece at once.
 _MOST_PIECES_IN_FLIGHT = 2000
 
-_Work = tuple[Piece, str, int, Path]
+_Work = tuple[InputPiece, str, int, Path]
 
 
 def _check_paths(source: Path, output: Path) -> None:
@@ -54,7 +54,10 @@ def apply_model(
     scheduler: str | None,
     progress: Progress,
 ) -> Applied:
-    """`get_model` may have to train, so it is called once the paths and columns are known to be right."""
+    """Label the input.
+
+    `get_model` may have to train, so it is called once the paths and columns are known to be right.
+    """
     _check_paths(source, output)
     files, others = input_files(source)
     pieces = [piece for path in files for piece in pieces_of(path, asked)]
@@ -85,7 +88,7 @@ def apply_model(
 
 @contextmanager
 def _scratch_beside(output: Path) -> Iterator[Path]:
-    """Beside the output, since that is a place which the workers are known to share."""
+    """Make a scratch folder beside the output, which is a place that the workers are known to share."""
     with (
         file_errors(f"write {output}"),
         tempfile.TemporaryDirectory(
@@ -134,7 +137,10 @@ def _join(folder: Path, output: Path) -> None:
     schema = pa.schema(sorted(fields.values(), key=lambda field: field.name.startswith("gz_")))
 
     def whole(part: Path) -> pa.Table:
-        """Records need not all have the same fields, and a reader of parts goes by the first part's."""
+        """Read a part with all columns.
+
+        Records need not all have the same fields, and a reader of parts goes by the first part's.
+        """
         own = pq.read_table(part)
         return pa.table(
             [own[n] if n in own.column_names else [""] * len(own) for n in schema.names], schema=schema

@@ -32,7 +32,7 @@ class SavedModel:
     def predict(
         self, frame: pd.DataFrame, *, response: str | None = None, prompt: str | None = None
     ) -> pd.DataFrame:
-        """The `gz_` columns that `apply` writes, under the frame's index.
+        """Return the `gz_` columns that `apply` writes, under the frame's index.
 
         `attrs` has `remarks` on graders' columns or a reference that it lacks, and the `accuracy` that holds.
         """

@@ -14,7 +14,7 @@ from grayzone.atomic import atomic_path
 from grayzone.labeling.applying.aid_columns import read_column
 from grayzone.labeling.applying.applied import Applied
 from grayzone.labeling.applying.model_file import ModelRecord
-from grayzone.labeling.applying.pieces import Piece
+from grayzone.labeling.applying.pieces import InputPiece
 from grayzone.maps.passages import needs_passages
 from grayzone.sources.exports.writing import is_export_column
 from grayzone.sources.roles import Roles, guess_roles, names_a_role, require_response
@@ -27,13 +27,16 @@ _GRADERS_PREFIXES = ("gz_score_", "gz_verdict_", "gz_reasoning_")
 
 @dataclass(frozen=True)
 class Task:
-    """`asked` has the columns that the user named, and `settled` those that the input's first rows have."""
+    """A model and the columns that it reads.
+
+    `asked` has the columns that the user named, and `settled` those that the input's first rows have.
+    """
 
     model: ModelRecord
     asked: Roles
     settled: Roles
 
-    def run(self, piece: Piece, name: str, number: int, folder: Path) -> Applied:
+    def run(self, piece: InputPiece, name: str, number: int, folder: Path) -> Applied:
         """Write the piece's parts into `folder`.
 
         A second run writes the same files, so a piece whose worker died can simply be run again.
@@ -49,7 +52,7 @@ class Task:
         return total
 
     def label(self, table: Table, name: str) -> tuple[pa.Table, Applied]:
-        """The table's own columns and then ours, with `name` as the file."""
+        """Return the table's own columns and then ours, with `name` as the file."""
         class_names, was_labeled = list(self.model.classes), self.model.was_labeled
         # A stretch of a log may hold only errors, which lack the column that other records have.
         settled = _present_in(table, self.settled)
@@ -100,7 +103,7 @@ class Task:
 
 
 def is_written_here(column: str) -> bool:
-    """Whether it is one of Grayzone's own columns, other than what graders said, which is input here."""
+    """Say whether a column is one of Grayzone's own, other than what graders said, which is input here."""
     return is_export_column(column) and not column.startswith(_GRADERS_PREFIXES)
 
 
@@ -113,7 +116,7 @@ def _present_in(table: Table, roles: Roles) -> Roles:
 
 
 def settle_columns(asked: Roles, usual: Roles, tables: Iterable[Table]) -> Roles:
-    """The columns of the first table: as asked, else named as in the project (`usual`), else guessed."""
+    """Return the first table's columns: as asked, else as in the project (`usual`), else guessed."""
     for table in tables:
         present = astuple(_present_in(table, usual))
         named = (own if name is None else name for name, own in zip(astuple(asked), present, strict=True))

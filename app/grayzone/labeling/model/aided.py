@@ -38,7 +38,7 @@ class Aided:
         )
 
     def probabilities(self, text: Floats) -> Floats:
-        """(n_rows, n_classes), from the text's."""
+        """Return the (n_rows, n_classes) probabilities, given those of the text alone."""
         table, own = self._signals.table, text[:, self.class_ids]
         (commonest, _), *others = self._groups()
         shares = self.trust.probabilities(own, table, commonest)
@@ -47,7 +47,7 @@ class Aided:
         return self._or_text(widen(shares, self.class_ids, text.shape[1]), text)
 
     def held_out(self, text: Floats) -> Floats:
-        """The same with no row's own label counted, from the text's held-out probabilities."""
+        """Return the probabilities with no row's own label counted, from the text's held-out ones."""
         held_out, table, own = self.probabilities(text), self._signals.table, text[:, self.class_ids]
         fold_of_row = np.full(len(text), -1)
         fold_of_row[self._rows] = np.arange(len(self._rows)) % _FOLDS
@@ -65,7 +65,10 @@ class Aided:
         return np.where(self._signals.present.any(axis=1, keepdims=True), probabilities, text)
 
     def _groups(self) -> list[tuple[Bools, Ints]]:
-        """Each fit takes time, so a rare combination of signals goes by the common one most like it."""
+        """Return the rows of each combination of signals.
+
+        Each fit takes time, so a rare combination of signals goes by the common one most like it.
+        """
         groups = self._signals.groups
         common = np.array([present for present, _ in groups[:_MOST_COMBINATIONS]])
         return [
@@ -75,7 +78,9 @@ class Aided:
 
 
 def by_verdicts(signals: Signals, names: Sequence[str]) -> Floats:
-    """(n_rows, n_classes) from the verdicts that are named like classes; all zero where nothing is known."""
+    """Return (n_rows, n_classes) probabilities from the verdicts that are named like classes; all zero where
+    nothing is known.
+    """
     votes, expected = np.zeros((2, len(signals.present), len(names)))
     for signal, present in zip(signals.each, signals.present.T, strict=True):
         named = signal.scale.named_classes(list(names))
@@ -89,7 +94,7 @@ def by_verdicts(signals: Signals, names: Sequence[str]) -> Floats:
 
 
 def widen(shares: Floats, class_ids: Ints, class_count: int) -> Floats:
-    """With a column of zeros for each other class."""
+    """Return the shares with a column of zeros for each other class."""
     widened = np.zeros((len(shares), class_count), order="F")
     widened[:, class_ids] = shares
     return widened

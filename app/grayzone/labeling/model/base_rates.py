@@ -11,7 +11,7 @@ import numpy as np
 from grayzone.arrays import Bools, Floats, Ints
 from grayzone.labeling.model.blend import as_shares
 from grayzone.labeling.model.evidence import Evidence
-from grayzone.labeling.model.examples import Examples
+from grayzone.labeling.model.examples import TrainingSet
 from grayzone.labeling.model.searches import sought_hits, stand_ins
 from grayzone.maps.phrase_table import PhraseTable
 
@@ -38,7 +38,7 @@ class BaseRates:
     """The shifts that the labels call for. `hits` and `is_found` are as `sought_hits` gives them."""
 
     def __init__(
-        self, hits: Bools, is_found: Bools, evidence: Evidence, examples: Examples, shares: Floats
+        self, hits: Bools, is_found: Bools, evidence: Evidence, examples: TrainingSet, shares: Floats
     ) -> None:
         self._was_sought, self._hits = hits.any(axis=0), hits
         phrases = None
@@ -61,7 +61,7 @@ class BaseRates:
         self.probabilities = _shifted(shares, self._hits, inside, outside)
 
     @classmethod
-    def of(cls, evidence: Evidence, examples: Examples, shares: Floats) -> Self | None:
+    def of(cls, evidence: Evidence, examples: TrainingSet, shares: Floats) -> Self | None:
         """Return None unless some classes were sought and some not. `shares` is the blend's, for all rows."""
         if not evidence.searches:
             return None

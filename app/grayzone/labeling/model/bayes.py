@@ -5,16 +5,19 @@ from functools import cached_property
 import numpy as np
 
 from grayzone.arrays import Floats, Ints
-from grayzone.labeling.model.examples import Examples
+from grayzone.labeling.model.examples import TrainingSet
 from grayzone.maps.phrase_table import PhraseTable
 
 _SMOOTHING = 0.3
 
 
 class Bayes:
-    """Scores are log likelihoods, damped for length because a text's phrases are far from independent."""
+    """The Naive Bayes member.
 
-    def __init__(self, phrases: PhraseTable, examples: Examples) -> None:
+    Scores are log likelihoods, damped for length because a text's phrases are far from independent.
+    """
+
+    def __init__(self, phrases: PhraseTable, examples: TrainingSet) -> None:
         self._examples = examples
         self._held = phrases.take(examples.points).evenly_weighted.sign()
         self._counts = np.ascontiguousarray((self._held.T @ examples.masses.astype(np.float32)).T)
@@ -25,12 +28,14 @@ class Bayes:
 
     @cached_property
     def phrase_weights(self) -> Floats:
-        """(n_classes, n_phrases): how strongly each phrase speaks for each class; zero for an unseen one."""
+        """Return how strongly each phrase speaks for each class, as (n_classes, n_phrases); 0 if unseen."""
         logs = self.coefficients.T
         return np.asarray((logs - logs.mean(axis=0)) * self._counts.any(axis=0))
 
     def holders(self, columns: Ints) -> tuple[Floats, Floats]:
-        """How many of each class's distinct texts hold each phrase, (n_classes, n), and how many it has."""
+        """Return how many of each class's distinct texts hold each phrase, (n_classes, n), and how many it
+        has.
+        """
         holders, totals = self._holders
         return holders[:, columns], totals
 
@@ -44,7 +49,7 @@ class Bayes:
         return np.asarray(self._held[distinct].T @ one_hot).T, one_hot.sum(axis=0)
 
     def held_out_scores(self) -> Floats:
-        """(n_examples, n_classes), each with that example's own counts taken away."""
+        """Return (n_examples, n_classes) scores, each with that example's own counts taken away."""
         classes, weights = self._examples.classes, self._examples.weights
         held, counts = self._held, self._counts
         lengths = np.diff(held.indptr)

@@ -8,7 +8,7 @@ from scipy.optimize import Bounds, minimize
 from scipy.special import expit, log_softmax
 
 from grayzone.arrays import Floats, Ints, fixed_sample
-from grayzone.labeling.model.examples import Examples
+from grayzone.labeling.model.examples import TrainingSet
 from grayzone.labeling.model.parallel import in_parts
 
 # Mass this small is a faint echo, which should not count like the word of a near neighbor.
@@ -44,7 +44,10 @@ class MemberScores(NamedTuple):
         )
 
     def terms(self) -> Floats:
-        """(4 or 5, n_classes, n), as log probabilities. Numpy would be slow along a short last axis."""
+        """Return the (4 or 5, n_classes, n) terms, as log probabilities.
+
+        Numpy would be slow along a short last axis.
+        """
         members = [self.arrived, self.bayes, self.linear, self.class_masses, self.telling]
         terms = np.array([each.T for each in members if each is not None], dtype=np.float64, order="C")
         terms[0], terms[3] = np.log(terms[0] + _FAINT_MASS), np.log(terms[3] + 1)
@@ -60,7 +63,7 @@ class Blend:
     """The probability that the text predicts the labels at all."""
 
     def probabilities(self, scores: MemberScores) -> Floats:
-        """(n, n_classes); zero for a class without labels."""
+        """Return the (n, n_classes) probabilities, which are zero for a class without labels."""
         blended = np.empty(scores.linear.shape[::-1]).T
 
         def blend(part: slice) -> None:
@@ -76,14 +79,17 @@ class Blend:
         return blended
 
     def linear_alone(self, scores: MemberScores) -> Floats:
-        """The probabilities with the other members silenced."""
+        """Return the probabilities with the other members silenced."""
         return replace(self, strengths=self.strengths[:4] * [0, 0, 1, 1]).probabilities(
             scores._replace(telling=None)
         )
 
 
-def fit_blend(scores: MemberScores, held_out: MemberScores, examples: Examples, support: float) -> Blend:
-    """`scores` are of all rows and `held_out` of the examples; `support` is the views' log Bayes factor."""
+def fit_blend(scores: MemberScores, held_out: MemberScores, examples: TrainingSet, support: float) -> Blend:
+    """Fit the members' strengths.
+
+    `scores` are of all rows and `held_out` of the examples; `support` is the views' log Bayes factor.
+    """
     if held_out.telling is not None:
         # The views are blind to one sentence among thousands, so they cannot rule out that the text tells.
         support = max(support, _support_of_passages(held_out.telling, held_out.class_masses, examples))
@@ -97,21 +103,21 @@ def fit_blend(scores: MemberScores, held_out: MemberScores, examples: Examples, 
 
 
 def as_shares(masses: Floats) -> Floats:
-    """Rows scaled to sum to one, unless they are all zero."""
+    """Scale rows to sum to one, unless they are all zero."""
     totals = masses.sum(axis=1, keepdims=True)
     return masses / np.where(totals > 0, totals, 1)
 
 
-def _support_of_passages(telling: Floats, class_masses: Floats, examples: Examples) -> float:
-    """The log of how much likelier they make the held-out labels than the classes' shares do."""
+def _support_of_passages(telling: Floats, class_masses: Floats, examples: TrainingSet) -> float:
+    """Return the log of how much likelier passages make the held-out labels than the classes' shares do."""
     shares = np.log(class_masses + 1)
     return float(
         np.vdot(log_softmax(shares + telling, axis=1) - log_softmax(shares, axis=1), examples.masses)
     )
 
 
-def _fit_strengths(held_out: MemberScores, examples: Examples) -> Floats:
-    """The multiplier of each term that makes the held-out labels likeliest, under a Gaussian prior."""
+def _fit_strengths(held_out: MemberScores, examples: TrainingSet) -> Floats:
+    """Return the multiplier of each term that makes the held-out labels likeliest, under a Gaussian prior."""
     # Nothing could have predicted the only label of a class.
     usable = np.bincount(examples.classes)[examples.classes] > 1
     terms, masses = held_out.terms().transpose(0, 2, 1)[:, usable], examples.masses[usable]

@@ -19,7 +19,7 @@ _MOST_SINGLE_VECTORS = 4
 
 
 def leading_scores(features: Sequence[ViewFeatures], coefficients: Sequence[Floats]) -> list[Floats]:
-    """(n_classes - 1, n_items) for each: `features @ coefficients`, less each item's mean.
+    """Return each `features @ coefficients` less each item's mean, as (n_classes - 1, n_items).
 
     Features that rest on the same table or vectors share one pass over it.
     """
@@ -49,7 +49,7 @@ def leading_scores(features: Sequence[ViewFeatures], coefficients: Sequence[Floa
 
 
 def with_last_class(leading: Floats) -> Floats:
-    """(n, n_classes), from the (n_classes - 1, n) leading scores."""
+    """Return all (n, n_classes) scores, from the (n_classes - 1, n) leading scores."""
     return np.vstack([leading, -leading.sum(axis=0)]).T
 
 

@@ -20,7 +20,8 @@ _Pieces = tuple[set[str], set[str], set[str]]
 
 
 def compare(texts: Sequence[str], references: Sequence[str]) -> Floats:
-    """(n_rows, 6), with NaN where the reference is empty.
+    """Return (n_rows, 6) shares of what a text and its reference have in common, with NaN where the reference
+    is empty.
 
     The share of a response's words, word pairs and character triples that the reference holds, and the
     reverse, each at its best over the alternatives.
@@ -35,7 +36,7 @@ def compare(texts: Sequence[str], references: Sequence[str]) -> Floats:
 
 
 def alternatives(cell: str) -> list[str]:
-    """The answers in a cell: a JSON list, or texts joined by " | "."""
+    """Return the answers in a cell: a JSON list, or texts joined by " | "."""
     try:
         listed = json.loads(cell) if cell.lstrip().startswith("[") else cell.split(" | ")
     except (ValueError, RecursionError):

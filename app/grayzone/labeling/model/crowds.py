@@ -10,7 +10,8 @@ LEAST_APART = 0.05
 
 
 def is_crowding(vectors: Floats, apart: Floats, others: Floats) -> Bools:
-    """(n_vectors, n_others): whether the other is less than half as far from a vector as anything known.
+    """Return whether the other is less than half as far from a vector as anything known, as (n_vectors,
+    n_others).
 
     Both hold unit behavior vectors, and `apart` is each vector's cosine distance to the nearest known one.
     """

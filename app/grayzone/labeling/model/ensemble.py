@@ -12,7 +12,7 @@ from grayzone.labeling.model.bayes import Bayes
 from grayzone.labeling.model.blend import MemberScores, fit_blend
 from grayzone.labeling.model.centering import leading_scores, with_last_class
 from grayzone.labeling.model.evidence import Evidence
-from grayzone.labeling.model.examples import Examples
+from grayzone.labeling.model.examples import TrainingSet
 from grayzone.labeling.model.propagation import spread, spread_held_out
 from grayzone.labeling.model.telling import Lessons, Telling
 from grayzone.labeling.model.view_features import WeightedPhrases
@@ -48,7 +48,10 @@ class Members(NamedTuple):
         views: Sequence[View],
         passages: Passages | None,
     ) -> MemberScores:
-        """For each row. `arrived` is what propagation brings to each point, and `phrases` are the points'."""
+        """Score each row.
+
+        `arrived` is what propagation brings to each point, and `phrases` are the points'.
+        """
         # The phrases' unit rows are what damps Naive Bayes for length.
         *by_view, bayes = leading_scores(
             [*(view.features for view in views), WeightedPhrases(phrases)],
@@ -66,7 +69,7 @@ class Members(NamedTuple):
 class Ensemble:
     """The members' scores for every row, and the strengths that blend them."""
 
-    def __init__(self, evidence: Evidence, examples: Examples) -> None:
+    def __init__(self, evidence: Evidence, examples: TrainingSet) -> None:
         self._evidence, self._examples = evidence, examples
         self._views = list(evidence.views.values())
         thinned = examples.thinned(_MOST_BULK_FOR_LINEAR)
@@ -111,12 +114,14 @@ class Ensemble:
         self.shifts = self._base_rates.shifts if self._base_rates else None
         self.probabilities = self._base_rates.probabilities if self._base_rates else shares
 
-    def lessons(self) -> tuple[Examples, Floats]:
-        """The examples that tuned the blend, and its probabilities for each without that one's label."""
+    def lessons(self) -> tuple[TrainingSet, Floats]:
+        """Return the examples that tuned the blend, and its held-out probabilities for each."""
         return self._tuned_on, self.blend.probabilities(self._tuning_scores)
 
     def held_out(self) -> Floats:
-        """(n_examples, n_classes): the blend without each label, at the same view weights and strengths."""
+        """Return the blend without each label, at the same view weights and strengths, as (n_examples,
+        n_classes).
+        """
         shares = self.blend.probabilities(self._left_out) if self._is_exact else self._held_out_by_folds()
         return self._base_rates.held_out(shares) if self._base_rates else shares
 
@@ -136,16 +141,16 @@ class Ensemble:
             probabilities[folds == fold] = blended[examples.rows[folds == fold]]
         return probabilities
 
-    def _bayes_at_scale(self, examples: Examples) -> Bayes:
+    def _bayes_at_scale(self, examples: TrainingSet) -> Bayes:
         return Bayes(self._evidence.phrases, examples.thinned(_MOST_BULK_FOR_BAYES))
 
-    def _telling_at_scale(self, examples: Examples) -> Telling | None:
+    def _telling_at_scale(self, examples: TrainingSet) -> Telling | None:
         if (passages := self._evidence.passages) is None:
             return None
         thinned = examples.thinned(_MOST_BULK_FOR_LINEAR)
         return Lessons(passages, thinned.take(thinned.sample(_MOST_TO_SOLVE_EXACTLY))).fit()
 
-    def _linear_at_scale(self, parts: Sequence[Examples]) -> Iterator[linear.Linear]:
+    def _linear_at_scale(self, parts: Sequence[TrainingSet]) -> Iterator[linear.Linear]:
         thinned = (part.thinned(_MOST_BULK_FOR_LINEAR) for part in parts)
         samples = [each.take(each.sample(_MOST_FOR_LINEAR)) for each in thinned]
         rows, solver = np.unique(np.concatenate([each.rows for each in samples])), self._solver

@@ -22,7 +22,7 @@ _LINE_BYTES = 64
 
 
 def sum_entries(table: PhraseTable, by_phrase: Floats, by_start: Floats) -> Floats:
-    """(n, n_texts): over each text's entries, the sum of the product of two factors.
+    """Return the sum of the product of two factors over each text's entries, as (n, n_texts).
 
     `by_phrase` is (n, n_phrases). `by_start` is (n, 256), for the entry's `from_start`.
     """
@@ -48,7 +48,7 @@ def _sum_lanes(table: PhraseTable, by_phrase: Floats, by_start: Floats, sums: Fl
 
 
 def _in_lanes(factors: Floats) -> Floats:
-    """Transposed and padded, so that no row straddles two cache lines."""
+    """Return the factors transposed and padded, so that no row straddles two cache lines."""
     size = factors.shape[1] * _LANES
     room = np.zeros(size + _LINE_BYTES, dtype=np.float32)
     padded = room[-room.ctypes.data % _LINE_BYTES // room.itemsize :][:size].reshape(-1, _LANES)

@@ -13,8 +13,8 @@ _ENOUGH_HAND_LABELS = 30
 
 
 @dataclass(frozen=True)
-class Examples:
-    """Classes are numbered among those that have a label, so no model sees an empty one."""
+class TrainingSet:
+    """The labeled rows. Classes are numbered among those that have a label, so no model sees an empty one."""
 
     rows: Ints
     points: Ints
@@ -43,7 +43,7 @@ class Examples:
 
     @property
     def masses(self) -> Floats:
-        """(n_examples, n_classes): each example's weight, in the column of its class."""
+        """Return each example's weight, in the column of its class, as (n_examples, n_classes)."""
         return self.one_hot * self.weights[:, None]
 
     def take(self, chosen: Ints | Bools) -> Self:
@@ -51,7 +51,9 @@ class Examples:
         return type(self)(rows, points, self.classes[chosen], self.weights[chosen], self.class_ids)
 
     def thinned(self, most: int) -> Self:
-        """With at most `most` bulk labels of each class, which carry the weight of those left out."""
+        """Return a copy with at most `most` bulk labels of each class, which carry the weight of those left
+        out.
+        """
         weights = self.weights.copy()
         for index in range(len(self.class_ids)):
             swept = np.flatnonzero((self.classes == index) & (self.weights < 1))
@@ -62,7 +64,7 @@ class Examples:
         return replace(self, weights=weights).take(weights > 0)
 
     def for_tuning(self) -> Ints:
-        """Sorted positions of the examples by which to tune the model.
+        """Return the sorted positions of the examples by which to tune the model.
 
         Twins that agree, like a lasso's labels, are too easy to predict and would hide the real noise.
         """
@@ -73,7 +75,9 @@ class Examples:
         return np.sort(usable[np.unique(pairs, return_index=True)[1]])
 
     def sample(self, size: int) -> Ints:
-        """Sorted positions of at most `size` examples: a few of every class, then mostly heavy ones."""
+        """Return the sorted positions of at most `size` examples: a few of every class, then mostly heavy
+        ones.
+        """
         if len(self) <= size:
             return np.arange(len(self))
         order = np.argsort(np.random.default_rng(0).exponential(size=len(self)) / self.weights)

@@ -20,7 +20,7 @@ _EMPTY_WORDS = ENGLISH_STOP_WORDS - {"cannot", "no", "not", "never", "however", 
 
 
 def highlights(table: PhraseTable, held: Ints, bayes: Bayes) -> Iterator[tuple[list[str], int, int]]:
-    """(tokens, column, class) of the `held` phrases that the labels bear out, surest first.
+    """Yield the tokens, column and class of the `held` phrases that the labels bear out, surest first.
 
     None shares a word with an earlier one.
     """
@@ -41,13 +41,16 @@ def highlights(table: PhraseTable, held: Ints, bayes: Bayes) -> Iterator[tuple[l
 
 
 def _fit(holders: Floats, totals: Floats) -> Floats:
-    """The log likelihood of the holders at their own share."""
+    """Return the log likelihood of the holders at their own share."""
     share = holders / np.maximum(totals, 1)
     return np.asarray(xlogy(holders, share) + xlogy(totals - holders, 1 - share))
 
 
 def _says_something(phrase: list[str]) -> bool:
-    """Not “it,”, “of the” or “safety and”. Emoji count as words, but punctuation does not."""
+    """Say whether a phrase means something alone, unlike “it,” or “of the”.
+
+    Emoji count as words, but punctuation does not.
+    """
     return not any(map(_is_punctuation, phrase)) and phrase[-1] not in _EMPTY_WORDS
 
 

@@ -9,7 +9,7 @@ from scipy.sparse.linalg import LinearOperator, minres
 
 from grayzone.arrays import Floats, Ints
 from grayzone.labeling.model.centering import leading_scores, with_last_class
-from grayzone.labeling.model.examples import Examples
+from grayzone.labeling.model.examples import TrainingSet
 from grayzone.labeling.model.parallel import in_parts
 from grayzone.labeling.model.views import Matrix, View, dot_products
 from grayzone.labeling.model.weighting import INTERCEPT, Weighting, invert
@@ -19,8 +19,8 @@ _ITERATIONS = 60
 _MOST_TO_FACTOR = 6000
 
 
-def solve_exactly(similarities: Floats, weighting: Weighting, examples: Examples) -> tuple[Floats, Floats]:
-    """The duals, and each example's scores had it been left out. Cubic in the examples."""
+def solve_exactly(similarities: Floats, weighting: Weighting, examples: TrainingSet) -> tuple[Floats, Floats]:
+    """Return the duals, and each example's scores had it been left out. Cubic in the examples."""
     precision, _ = invert(weighting.covariance(similarities, examples.weights))
     duals = precision @ examples.one_hot
     held_out = examples.one_hot - duals / np.diag(precision)[:, None]
@@ -31,7 +31,7 @@ class Solver:
     """Finds the duals of many examples. Fits to parts of the same rows share the work of comparing them."""
 
     def __init__(self, views: Sequence[View], weighting: Weighting, rows: Ints) -> None:
-        """`rows` are sorted, and include those of all examples to come."""
+        """Compare the rows. `rows` are sorted, and include those of all examples to come."""
         self.rows, self._views, self._weighting = rows, views, weighting
         self._covariance: Floats | None = None
         if len(rows) <= _MOST_TO_FACTOR:
@@ -39,7 +39,7 @@ class Solver:
             self._covariance = dot_products([view.of_rows(rows) * scale for view, scale in pairs])
             self._covariance += INTERCEPT
 
-    def duals(self, examples: Examples) -> Floats:
+    def duals(self, examples: TrainingSet) -> Floats:
         if self._covariance is not None:
             places = self.rows.searchsorted(examples.rows)
             covariance = self._covariance.take(places, axis=0).take(places, axis=1)
@@ -51,8 +51,8 @@ class Solver:
         return solve_iteratively(self._views, self._weighting, examples)
 
 
-def solve_iteratively(views: Sequence[View], weighting: Weighting, examples: Examples) -> Floats:
-    """The duals by iteration, in time and memory linear in the examples."""
+def solve_iteratively(views: Sequence[View], weighting: Weighting, examples: TrainingSet) -> Floats:
+    """Return the duals by iteration, in time and memory linear in the examples."""
     tables = [view.of_rows(examples.rows) for view in views]
     targets = examples.one_hot
     noise = (weighting.noise / examples.weights)[:, None]
@@ -78,7 +78,7 @@ class Linear(NamedTuple):
 
     @classmethod
     def from_duals(cls, tables: Sequence[Matrix], weighting: Weighting, duals: Floats) -> "Linear":
-        """`tables` has the examples' features in each view."""
+        """Make the model from its duals. `tables` has the examples' features in each view."""
         coefficients = [
             table.T @ (weight * duals).astype(np.float32)
             for table, weight in zip(tables, weighting.views, strict=True)
@@ -86,11 +86,11 @@ class Linear(NamedTuple):
         return cls(coefficients, INTERCEPT * duals.sum(axis=0))
 
     def scores(self, views: Sequence[View]) -> Floats:
-        """(n_rows, n_classes), with a lead near 1 for a row's class. Each row sums to zero."""
+        """Return (n_rows, n_classes) scores, with a lead near 1 for a row's class. Each row sums to zero."""
         return self.summed(views, leading_scores([view.features for view in views], self.coefficients))
 
     def summed(self, views: Sequence[View], by_view: Sequence[Floats]) -> Floats:
-        """The same, from each view's leading scores."""
+        """Return the scores, from each view's leading scores."""
         total = np.empty((len(self.intercept) - 1, len(views[0].item_of_row)))
 
         def add(part: slice) -> None:

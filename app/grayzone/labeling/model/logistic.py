@@ -13,13 +13,13 @@ _SETTLED = 1e-3
 
 
 class Prior(NamedTuple):
-    """(n_terms,) each."""
+    """A Gaussian prior on the weights. Its fields are (n_terms,)."""
 
     means: Floats
     spreads: Floats
 
     def scaled(self, shares: Floats) -> "Prior":
-        """As it is for terms that count only with these probabilities."""
+        """Return the fit as it is for terms that count only with these probabilities."""
         return Prior(self.means * shares, self.spreads * np.sqrt(shares))
 
 
@@ -31,7 +31,7 @@ class Fit(NamedTuple):
     curvature: Floats
 
     def log_evidence(self, prior: Prior) -> float:
-        """How likely the labels are under any prior, up to a constant."""
+        """Return how likely the labels are under any prior, up to a constant."""
         means, spreads = prior
         pull = spreads * (self.slope - self.curvature @ means)
         shift, log_determinant = _solve(self.curvature, spreads, pull)
@@ -40,7 +40,10 @@ class Fit(NamedTuple):
 
 
 def fit_logistic(terms: Floats, masses: Floats, prior: Prior) -> Fit:
-    """By Newton's method. `terms` is (n, n_classes, n_terms), and `masses` (n, n_classes) has the labels."""
+    """Fit a logistic regression by Newton's method.
+
+    `terms` is (n, n_classes, n_terms), and `masses` (n, n_classes) has the labels.
+    """
     means, spreads = prior
     flat, totals = terms.reshape(-1, len(means)), masses.sum(axis=1, keepdims=True)
 
@@ -67,9 +70,9 @@ def fit_logistic(terms: Floats, masses: Floats, prior: Prior) -> Fit:
 
 
 def chances_of_use(fit: Fit, prior: Prior, group_of_term: Ints, log_odds: Floats) -> Floats:
-    """(n_groups,): the probability that each group of terms says anything. Terms of group -1 always count.
+    """Return the probability that each group of terms says anything, as (n_groups,).
 
-    Groups are judged in turn, so that of two that say the same, one stays.
+    Terms of group -1 always count. Groups are judged in turn, so that of two that say the same, one stays.
     """
     chances = np.ones(len(log_odds) + 1)
     for group, odds in enumerate(log_odds):
@@ -80,6 +83,8 @@ def chances_of_use(fit: Fit, prior: Prior, group_of_term: Ints, log_odds: Floats
 
 
 def _solve(curvature: Floats, spreads: Floats, pull: Floats) -> tuple[Floats, float]:
-    """The posterior's covariance times `pull`, in units of the spreads, and its inverse's log determinant."""
+    """Return the posterior's covariance times `pull`, in units of the spreads, and its inverse's log
+    determinant.
+    """
     factor, solution, _ = lapack.dposv(spreads[:, None] * curvature * spreads + np.eye(len(pull)), pull)
     return solution, 2 * float(np.log(np.diag(factor)).sum())

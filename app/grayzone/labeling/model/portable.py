@@ -55,7 +55,10 @@ class PortableAids(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class PortableModel:
-    """A new row has no place in the project's graph, so its labels arrive from the nearest landmarks."""
+    """A model for new rows.
+
+    A new row has no place in the project's graph, so its labels arrive from the nearest landmarks.
+    """
 
     vocabulary: Vocabulary
     prompt_vocabulary: Vocabulary
@@ -78,7 +81,7 @@ class PortableModel:
 
     @property
     def scales(self) -> list[Scale]:
-        """Of the columns that it reads besides the transcript."""
+        """Return the scales of the columns that it reads besides the transcript."""
         return self.aids.trust.scales if self.aids else []
 
     @classmethod
@@ -121,7 +124,7 @@ class PortableModel:
     def predict(
         self, transcripts: Sequence[Transcript], readings: Sequence[Floats] = ()
     ) -> tuple[Floats, Bools]:
-        """The probabilities, and which rows are unlike the project's. `readings` go with `scales`."""
+        """Return the probabilities, and which rows are unlike the project's. `readings` go with `scales`."""
         rows, table = np.arange(len(transcripts)), self.vocabulary.read([t.response for t in transcripts])
         passages = Passages.read(transcripts, self.passage_vocabulary) if self.passage_vocabulary else None
         behavior = self.space.place(table)
@@ -144,7 +147,7 @@ class PortableModel:
 
 
 def _in_new_crowd(behavior: Floats, apart: Floats) -> Bools:
-    """Which rows have many others beside them, where the project has none."""
+    """Return which rows have many others beside them, where the project has none."""
     others = behavior[fixed_sample(len(behavior), _MOST_COMPARED)]
     parts = np.array_split(np.arange(len(behavior)), len(behavior) // _MOST_COMPARED + 1)
     sizes = [is_crowding(behavior[part], apart[part], others).sum(axis=1) for part in parts]

@@ -14,7 +14,7 @@ from grayzone.labeling.model.aided import Aided, by_verdicts, widen
 from grayzone.labeling.model.blend import as_shares
 from grayzone.labeling.model.ensemble import Ensemble
 from grayzone.labeling.model.evidence import Evidence
-from grayzone.labeling.model.examples import Examples
+from grayzone.labeling.model.examples import TrainingSet
 from grayzone.labeling.model.highlights import highlights
 from grayzone.maps.phrases import join_tokens
 
@@ -32,7 +32,7 @@ class Prediction(BarePrediction):
     by_text: Floats
     """The probabilities without graders and reference."""
     evidence: Evidence
-    examples: Examples
+    examples: TrainingSet
     ensemble: Ensemble | None = None
     """None until two classes have labels."""
     aided: Aided | None = None
@@ -40,22 +40,22 @@ class Prediction(BarePrediction):
 
     @property
     def class_ids(self) -> Ints:
-        """The classes that a fitted model can predict."""
+        """Return the classes that a fitted model can predict."""
         return (self.aided or self.examples).class_ids
 
     def unaided(self) -> "Prediction":
-        """As it would be without graders and reference."""
+        """Return the prediction as it would be without graders and reference."""
         return Prediction(
             self.by_text, self.by_text, self.evidence.with_signals([]), self.examples, self.ensemble
         )
 
     def opinions_of(self, row: int) -> dict[str, Floats]:
-        """What stands behind a row's probabilities, by name."""
+        """Return what stands behind a row's probabilities, by name."""
         members = {name: own for name, (own,) in self.opinions(slice(row, row + 1)).items() if own.any()}
         return {"Text alone": self.by_text[row], **members} if self.aided else members
 
     def opinions(self, rows: slice = slice(None)) -> dict[str, Floats]:
-        """Each member's own (n, n_classes) probabilities, which go by the text alone."""
+        """Return each member's own (n, n_classes) probabilities, which go by the text alone."""
         if self.ensemble is None:
             return dict.fromkeys(MEMBERS, self.by_text[rows])
         scores = self.ensemble.scores.take(rows)
@@ -71,7 +71,7 @@ class Prediction(BarePrediction):
 
     @cached_property
     def held_out(self) -> Floats:
-        """(n_rows, n_classes): the probabilities had each row's own label, if any, not been known."""
+        """Return the (n_rows, n_classes) probabilities had each row's own label not been known."""
         if self.ensemble is None:
             return self.probabilities
         shares = self.ensemble.held_out()
@@ -81,14 +81,14 @@ class Prediction(BarePrediction):
 
     @property
     def view_weights(self) -> dict[str, float]:
-        """How much each view of the evidence counts in the linear model."""
+        """Return how much each view of the evidence counts in the linear model."""
         views = self.evidence.views
         if self.ensemble is None:
             return {name: view.prior_weight for name, view in views.items()}
         return dict(zip(views, self.ensemble.weighting.views.tolist(), strict=True))
 
     def weighed_phrases(self, row: int, count: int = 6) -> list[tuple[str, int, float]]:
-        """A row's telling phrases: (phrase, class it speaks for, Naive Bayes's weight), surest first."""
+        """Return a row's telling phrases, surest first, each with its class and Naive Bayes's weight."""
         if self.ensemble is None:
             return []
         table = self.evidence.phrases
@@ -100,7 +100,7 @@ class Prediction(BarePrediction):
         ]
 
     def deciding_phrases(self, row: int) -> list[tuple[str, int]]:
-        """(phrase, class it speaks for), strongest first, of the one passage that decided a row.
+        """Return the phrases of the one passage that decided a row, with their classes, strongest first.
 
         Empty unless that passage alone makes its member choose the predicted class, and the blend heeds it.
         """
@@ -129,12 +129,13 @@ class Prediction(BarePrediction):
 def fit(
     evidence: Evidence, labels: Ints, classes: int | Sequence[str], bulk: Bools | None = None
 ) -> Prediction:
-    """`labels` is (n_rows,), -1 where there is none. `bulk` marks those given to many rows at once.
+    """Predict every row.
 
-    `classes` is their names, by which verdicts are matched to them, or just their number.
+    `labels` is (n_rows,), -1 where there is none. `bulk` marks those given to many rows at once. `classes` is
+    their names, by which verdicts are matched to them, or just their number.
     """
     names = [""] * classes if isinstance(classes, int) else classes
-    examples, signals = Examples.from_labels(labels, evidence.point_of_row, bulk), evidence.signals
+    examples, signals = TrainingSet.from_labels(labels, evidence.point_of_row, bulk), evidence.signals
     if len(examples.class_ids) < 2:
         # With nothing to tell it from, a lone class would spread everywhere, and look certain.
         nothing = np.zeros((len(labels), len(names)))

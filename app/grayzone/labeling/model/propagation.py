@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from grayzone.arrays import Floats, Ints
-from grayzone.labeling.model.examples import Examples
+from grayzone.labeling.model.examples import TrainingSet
 
 DAMPING = 0.8
 STEPS = 4
@@ -16,7 +16,7 @@ _POINTS_PER_SPARSE_SEED = 400
 
 
 def neighbor_graph(indices: Ints, distances: Floats) -> sparse.csr_matrix:
-    """Symmetric and normalized by degree. Points that share nothing are not linked."""
+    """Return the graph, symmetric and normalized by degree. Points that share nothing are not linked."""
     count = len(indices)
     sources = np.repeat(np.arange(count), indices.shape[1])
     weights = (1 - distances.ravel().astype(np.float64)).clip(0) ** 3
@@ -26,8 +26,8 @@ def neighbor_graph(indices: Ints, distances: Floats) -> sparse.csr_matrix:
     return sparse.csr_matrix(scale @ graph @ scale)
 
 
-def spread(graph: sparse.csr_matrix, examples: Examples) -> Floats:
-    """(n_points, n_classes): how much of each class arrives at each point; zero where none does."""
+def spread(graph: sparse.csr_matrix, examples: TrainingSet) -> Floats:
+    """Return how much of each class arrives at each point, as (n_points, n_classes)."""
     shape = len(examples.class_ids), graph.shape[0]
     seeds: Any = sparse.csr_matrix((examples.weights, (examples.classes, examples.points)), shape)
     is_sparse = _POINTS_PER_SPARSE_SEED * len(examples) < graph.shape[0]
@@ -37,8 +37,8 @@ def spread(graph: sparse.csr_matrix, examples: Examples) -> Floats:
     return np.asarray(arrived.toarray() if is_sparse else arrived).T
 
 
-def spread_held_out(graph: sparse.csr_matrix, examples: Examples, arrived: Floats) -> Floats:
-    """(n_examples, n_classes): of what `spread` brought to each example's point, the others' part."""
+def spread_held_out(graph: sparse.csr_matrix, examples: TrainingSet, arrived: Floats) -> Floats:
+    """Return what the other examples spread to each one's point, as (n_examples, n_classes)."""
     # A walk that returns is two half walks that meet, so only half the steps need taking.
     starts = np.ones(len(examples)), examples.points, np.arange(len(examples) + 1)
     walks = [sparse.csr_matrix(starts, shape=(len(examples), graph.shape[0]))]

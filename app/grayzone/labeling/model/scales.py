@@ -15,7 +15,10 @@ _FARTHEST = 3.0
 
 @dataclass(frozen=True)
 class Scale:
-    """Learned from a project's rows, and then reads any. Its readings are NaN where a row has nothing."""
+    """A way to turn a column into numbers, learned from a project's rows.
+
+    Its readings are NaN where a row has nothing.
+    """
 
     kind: Literal["verdicts", "numbers", "reference"]
     column: str
@@ -34,7 +37,7 @@ class Scale:
 
     @classmethod
     def of_grader(cls, opinion: Opinion) -> Self | None:
-        """None for a grader that has said nothing, or the same number throughout."""
+        """Learn a grader's scale, or return None if it has said nothing, or the same number throughout."""
         if opinion.words:
             counts = np.bincount(opinion.verdicts[opinion.present])
             kept = np.argsort(-counts, kind="stable")[: min(_MOST_WORDS, np.count_nonzero(counts))]
@@ -56,7 +59,7 @@ class Scale:
 
     @classmethod
     def of_reference(cls, column: str, shares: Floats) -> Self | None:
-        """`shares` come from `compare`. None if no row has a reference."""
+        """Learn a scale from the shares of `compare`, or return None if no row has a reference."""
         known = shares[~np.isnan(shares[:, 0])]
         if not len(known):
             return None
@@ -65,7 +68,7 @@ class Scale:
         return cls("reference", column, (known.mean(axis=0) * units).tolist(), readings=[units.tolist()])
 
     def read(self, given: Opinion | Floats) -> Floats:
-        """(n_rows, len(center)), from a grader's opinion or from the shares of `compare`."""
+        """Return (n_rows, len(center)) readings, from a grader's opinion or from the shares of `compare`."""
         if not isinstance(given, Opinion):
             return np.asarray(given * np.array(self.readings[0]), dtype=np.float32)
         if self.kind == "numbers":
@@ -76,7 +79,7 @@ class Scale:
         return np.asarray(one_hot[places[given.verdicts]], dtype=np.float32)
 
     def named_classes(self, class_names: list[str]) -> Floats:
-        """(len(center), n_classes): 1 where a verdict is named like a class."""
+        """Return a (len(center), n_classes) matrix with 1 where a verdict is named like a class."""
         if self.kind != "verdicts":
             return np.zeros((len(self.center), len(class_names)))
         classes = Opinion.of_verdicts("", "", self.words, exact=True).classes(class_names)

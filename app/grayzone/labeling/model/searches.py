@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from grayzone.arrays import Bools, Ints
-from grayzone.labeling.model.examples import Examples
+from grayzone.labeling.model.examples import TrainingSet
 from grayzone.maps.phrase_table import PhraseTable
 
 _FEWEST_FOUND = 8
@@ -27,7 +27,7 @@ class Search(NamedTuple):
     """False for a mere filter, such as on one LLM, whose rows are as good a sample as the queue's."""
 
 
-def sought_hits(searches: Sequence[Search], examples: Examples, row_count: int) -> tuple[Bools, Bools]:
+def sought_hits(searches: Sequence[Search], examples: TrainingSet, row_count: int) -> tuple[Bools, Bools]:
     """Return the hits of the searches for each class, and which examples a search or a selection found.
 
     They are (n_rows, n_classes) and (n_examples,). A class that was not sought has no hits.

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import expit
 
 from grayzone.arrays import Bools, Floats, Ints, fixed_sample
-from grayzone.labeling.model.examples import Examples
+from grayzone.labeling.model.examples import TrainingSet
 from grayzone.labeling.model.linear import Linear
 from grayzone.labeling.model.scales import Scale
 from grayzone.labeling.model.views import View, dot_products
@@ -65,26 +65,32 @@ class Signal:
 
 @dataclass(frozen=True, eq=False)
 class Signals:
-    """All of a question's. Unless it `fills_gaps`, a row that has none goes by the text alone."""
+    """A question's signals. Unless it `fills_gaps`, a row that has none goes by the text alone."""
 
     each: tuple[Signal, ...]
     fills_gaps: bool = True
 
     @cached_property
     def present(self) -> Bools:
-        """(n_rows, n_signals)."""
+        """Return which rows have each signal, as (n_rows, n_signals)."""
         return np.column_stack([~np.isnan(signal.values[:, 0]) for signal in self.each])
 
     @cached_property
     def table(self) -> Floats:
-        """Each signal's values, with the smoothed ones in the gaps, and its smoothed ones. Last, a 1."""
+        """Return each signal's values, with the smoothed ones in the gaps, and its smoothed ones.
+
+        Last, a 1.
+        """
         pairs = ((np.where(np.isnan(s.values), s.smoothed, s.values), s.smoothed) for s in self.each)
         ones = np.ones((len(self.present), 1))
         return np.hstack([*(each for pair in pairs for each in pair), ones], dtype=np.float32)
 
     @cached_property
     def groups(self) -> list[tuple[Bools, Ints]]:
-        """Each combination of signals that occurs, and the rows that have it. The commonest comes first."""
+        """Return each combination of signals that occurs, and the rows that have it.
+
+        The commonest comes first.
+        """
         packed = np.packbits(self.present, axis=1)
         keys = np.ascontiguousarray(packed).view(f"S{packed.shape[1]}").ravel()
         _, codes, sizes = np.unique(keys, return_inverse=True, return_counts=True)
@@ -93,7 +99,7 @@ class Signals:
 
 
 def _smooth(scale: Scale, values: Floats, views: Sequence[View]) -> tuple[Floats, Linear | None, float]:
-    """The linear model, with a sample of the grader's opinions for labels, and each row's own left out.
+    """Fit the linear model, with a sample of the grader's opinions for labels, and each row's own left out.
 
     Last comes the log of how much likelier the opinions are than if the text said nothing of them.
     """
@@ -102,7 +108,7 @@ def _smooth(scale: Scale, values: Floats, views: Sequence[View]) -> tuple[Floats
     targets = values[rows] - scale.center
     sides = np.full(len(values), -1)
     sides[rows] = values[rows].argmax(axis=1) if scale.words else targets.sum(axis=1) > 0
-    sample = Examples.from_labels(sides, views[0].item_of_row)
+    sample = TrainingSet.from_labels(sides, views[0].item_of_row)
     if len(sample.class_ids) < 2:
         return _within_reach(scale, np.zeros_like(values)), None, 0
     tables = [view.of_rows(rows) for view in views]

@@ -7,7 +7,7 @@ from scipy import sparse
 from scipy.special import rel_entr
 
 from grayzone.arrays import Floats, Ints
-from grayzone.labeling.model.examples import Examples
+from grayzone.labeling.model.examples import TrainingSet
 from grayzone.labeling.model.logistic import Prior, fit_logistic
 from grayzone.maps.passages import STRANDS, Passages
 
@@ -18,7 +18,10 @@ _SLOPE_SPREAD, _BIAS_SPREAD = 2.0, 3.0
 
 
 class Telling(NamedTuple):
-    """A passage scores the sum of its phrases' weights, and a row the best of its passages."""
+    """The fitted member of passages.
+
+    A passage scores the sum of its phrases' weights, and a row the best of its passages.
+    """
 
     weights: Floats
     """(n_classes, 1 + n_strands, n_phrases): of a phrase anywhere, and besides in each strand. Mostly 0."""
@@ -28,7 +31,7 @@ class Telling(NamedTuple):
     biases: Floats
 
     def scores(self, passages: Passages) -> Floats:
-        """(n_rows, n_classes) log likelihoods."""
+        """Return (n_rows, n_classes) log likelihoods."""
         best = np.zeros((passages.strands[STRANDS[0]].shape[0], len(self.weights)))
         for index, weights in enumerate(self.weights):
             for at, strand in enumerate(STRANDS, 1):
@@ -41,7 +44,7 @@ class Telling(NamedTuple):
         return np.asarray(self.slopes * (np.log1p(best) - self.usual) + self.biases)
 
     def best_passage(self, passages: Passages, row: int, index: int) -> Ints:
-        """The phrases that speak for a class in the row's best passage for it, heaviest first."""
+        """Return the phrases that speak for a class in the row's best passage for it, heaviest first."""
         held, _ = _by_strand(passages, np.array([row]))
         if not held.nnz:
             return np.zeros(0, dtype=np.int64)
@@ -54,7 +57,7 @@ class Telling(NamedTuple):
 class Lessons:
     """The passages of the labeled rows, made ready once for fits to any part of their labels."""
 
-    def __init__(self, passages: Passages, examples: Examples) -> None:
+    def __init__(self, passages: Passages, examples: TrainingSet) -> None:
         self._masses, self._phrase_count = examples.masses, passages.held.shape[1]
         held, self._starts = _by_strand(passages, examples.rows)
         self._owners = np.repeat(np.arange(len(examples)), np.diff(self._starts))
@@ -74,7 +77,10 @@ class Lessons:
         return self._fit(self._masses)[0]
 
     def held_out_scores(self) -> Floats:
-        """(n_examples, n_classes). The choice of phrases has no formula to undo it, so this goes by folds."""
+        """Return (n_examples, n_classes) held-out scores.
+
+        The choice of phrases has no formula to undo it, so this goes by folds.
+        """
         scores, folds = np.zeros_like(self._masses), np.arange(len(self._masses)) % _FOLDS
         for fold in np.unique(folds):
             telling, best = self._fit(self._masses * (folds != fold)[:, None])
@@ -82,7 +88,7 @@ class Lessons:
         return scores
 
     def _fit(self, masses: Floats) -> tuple[Telling, Floats]:
-        """Also each example's best scores, less what its own label added to the counts."""
+        """Return the fit and each example's best scores, less what its own label added to the counts."""
         count, totals = masses.shape[1], masses.sum(axis=1)
         weights = np.zeros((count, (1 + len(STRANDS)) * self._phrase_count), dtype=np.float32)
         best = np.zeros_like(masses)
@@ -100,7 +106,8 @@ class Lessons:
         return Telling(weights.reshape(count, -1, self._phrase_count), usual, slopes, biases), best
 
     def _weigh(self, own: Floats, others: Floats) -> tuple[Floats, Floats]:
-        """One class against the others, given the weight of each example's label on either side.
+        """Weigh the phrases for one class against the others, given the weight of each example's label on
+        either side.
 
         At first a phrase counts for the class wherever the class's rows hold it. Round by round, a row's
         label goes more to its best passage alone, so what merely stood beside that loses its weight.
@@ -130,7 +137,7 @@ class Lessons:
 
 
 def _leaning(inside: Floats, outside: Floats, own: float, others: float) -> Floats:
-    """How far phrases favor a class: the log likelihood ratio of a G-test."""
+    """Return how far phrases favor a class: the log likelihood ratio of a G-test."""
     share = (inside + outside) / (own + others)
     ratio = sum(
         rel_entr(held, size * share) + rel_entr((size - held).clip(0), size * (1 - share).clip(1e-9))
@@ -140,7 +147,9 @@ def _leaning(inside: Floats, outside: Floats, own: float, others: float) -> Floa
 
 
 def _by_strand(passages: Passages, rows: Ints) -> tuple[sparse.csr_matrix, Ints]:
-    """The rows' passages, row after row, in the columns of `Telling.weights`; and where each row starts."""
+    """Return the rows' passages, row after row, in the columns of `Telling.weights`; and where each row
+    starts.
+    """
     found = sparse.hstack([passages.strands[strand][rows] for strand in STRANDS], format="csr")
     strands, numbers = np.divmod(found.indices, passages.held.shape[0])
     held, width = passages.held[numbers], passages.held.shape[1]
@@ -150,5 +159,5 @@ def _by_strand(passages: Passages, rows: Ints) -> tuple[sparse.csr_matrix, Ints]
 
 
 def _maxima(values: Floats, starts: Ints) -> Floats:
-    """Of each stretch of values that are not negative; 0 for an empty stretch."""
+    """Return the maximum of each stretch of values that are not negative, or 0 for an empty one."""
     return np.asarray(np.maximum.reduceat(np.append(values, 0), starts[:-1]) * (np.diff(starts) > 0))

@@ -29,7 +29,10 @@ _LEAST_PROBABILITY = 1e-3
 
 
 class _Term(NamedTuple):
-    """`lift` is (table's columns, n_classes): what the term adds to each class for each column."""
+    """One term of the regression.
+
+    `lift` is (table's columns, n_classes): what the term adds to each class for each column.
+    """
 
     signal: int
     mean: float
@@ -60,7 +63,9 @@ class Trust:
         return replace(self, table=self.table[kept], text=self.text[kept], masses=self.masses[kept])
 
     def probabilities(self, text: Floats, table: Floats, present: Bools) -> Floats:
-        """(n, n_classes) for rows that have the signals marked in `present` (n_signals,)."""
+        """Return (n, n_classes) probabilities for rows that have the signals marked in `present`
+        (n_signals,).
+        """
         if not (present.any() or any(scale.is_smoothed for scale in self.scales)):
             return text.copy()
         if (key := present.tobytes()) not in self._fitted:
@@ -73,7 +78,7 @@ class Trust:
         return np.asarray((shares / shares.sum(axis=0)).T)
 
     def _fit(self, present: Bools) -> tuple[float, Floats]:
-        """The strength of the text, and (table's columns, n_classes) what the signals add."""
+        """Return the strength of the text, and (table's columns, n_classes) what the signals add."""
         terms = list(self._terms(present))
         lifts = np.array([term.lift for term in terms])
         added = (self.table @ lifts).transpose(1, 2, 0)
@@ -134,5 +139,8 @@ class Trust:
 
 
 def _logs(text: Floats) -> Floats:
-    """Of (n_classes, n) probabilities. The text is neither for nor against a class without labels."""
+    """Return the logs of (n_classes, n) probabilities.
+
+    The text is neither for nor against a class without labels.
+    """
     return np.log(np.where(text > 0, np.maximum(text, _LEAST_PROBABILITY), 1 / len(text)))

@@ -42,7 +42,7 @@ class WeightedPhrases:
 
     @staticmethod
     def products(each: "Sequence[WeightedPhrases]", vectors: Sequence[Floats]) -> list[Floats]:
-        """`vectors @ matrix.T` for each, without the matrices. All are of one table."""
+        """Return `vectors @ matrix.T` for each, without the matrices. All are of one table."""
         from grayzone.labeling.model.entry_sums import sum_entries
 
         factors = (own._factors(lanes) for own, lanes in zip(each, vectors, strict=True))
@@ -52,7 +52,7 @@ class WeightedPhrases:
 
     @cached_property
     def _scales(self) -> Floats:
-        """(n_texts,): what makes each row's length 1."""
+        """Return what makes each row's length 1, as (n_texts,)."""
         from grayzone.labeling.model.entry_sums import sum_entries
 
         squares = self.table.counts.astype(np.float32)
@@ -79,10 +79,10 @@ class WeightedPhrases:
 
 
 class Siblings:
-    """For each row, how the mean behavior of the other responses to its prompt differs from the usual."""
+    """How the mean behavior of the other responses to each row's prompt differs from the usual."""
 
     def __init__(self, behavior: Floats, point_of_row: Ints, prompt_of_row: Ints, shared: Bools) -> None:
-        """Rows that are not `shared` have no siblings."""
+        """Sum up each prompt's responses. Rows that are not `shared` have no siblings."""
         self.behavior, self._point_of_row = behavior, point_of_row
         self.shape = len(point_of_row), behavior.shape[1]
         _, self._family_of_row = np.unique(np.where(shared, prompt_of_row, -1), return_inverse=True)
@@ -99,7 +99,7 @@ class Siblings:
         return np.asarray(others * self._scales[rows, None])
 
     def product(self, vectors: Floats, by_point: Floats) -> Floats:
-        """`vectors @ self[all].T`, given `vectors @ behavior.T`."""
+        """Return `vectors @ self[all].T`, given `vectors @ behavior.T`."""
         product: Floats = (vectors @ self._totals.T).take(self._family_of_row, axis=1)
         product -= by_point.take(self._point_of_row, axis=1)
         product *= self._scales

@@ -48,7 +48,7 @@ class View:
         return self.features[self.item_of_row[rows]]
 
     def sketch(self, rows: Ints) -> Floats:
-        """(len(rows), a few) dense stand-ins for the features."""
+        """Return (len(rows), a few) dense stand-ins for the features."""
         features = self.of_rows(rows)
         return features if isinstance(features, np.ndarray) else np.asarray(features @ self._directions)
 
@@ -61,7 +61,7 @@ class View:
 
 
 def dot_products(tables: Sequence[Matrix]) -> Floats:
-    """(n, n), of the rows of these tables laid side by side."""
+    """Return the (n, n) dot products of the rows of these tables laid side by side."""
     dense, rare = [], []
     for table in tables:
         if isinstance(table, np.ndarray):
@@ -110,7 +110,7 @@ def prompt_views(table: PhraseTable, prompt_of_row: Ints) -> dict[str, View]:
 
 
 def strand_views(passages: Passages, names: Iterable[str]) -> dict[str, View]:
-    """The phrases of all turns of a role, and the tools that were called: those that are among `names`."""
+    """Return the views in `names`, each of the phrases of a role's turns or of the tools that were called."""
     tables = {name: passages.phrases_in(name) for name in names if name in _STRAND_WEIGHTS}
     return {
         name: View(each, np.arange(each.shape[0]), _STRAND_WEIGHTS[name]) for name, each in tables.items()
@@ -120,7 +120,7 @@ def strand_views(passages: Passages, names: Iterable[str]) -> dict[str, View]:
 def sibling_views(
     table: PhraseTable, prompt_of_row: Ints, point_of_row: Ints, behavior: Floats
 ) -> dict[str, View]:
-    """A row's prompt, and how the other responses to it differ from the usual; none if no prompt recurs."""
+    """Return views of a row's prompt and of the other responses to it, or none if no prompt recurs."""
     is_shared = (np.bincount(prompt_of_row) > 1) & (table.lengths > 0)
     if not is_shared.any():
         return {}
@@ -133,17 +133,17 @@ def sibling_views(
 
 
 def topic_view(point_of_row: Ints, topic: Floats) -> dict[str, View]:
-    """`topic` holds unit vectors."""
+    """Return the view of the points' embeddings, which are unit vectors."""
     return {TOPIC_VIEW: View(np.asarray(topic, dtype=np.float32), point_of_row, 0.05, is_portable=False)}
 
 
 def _rare_words(table: PhraseTable) -> WeightedPhrases:
-    """TF-IDF."""
+    """Weigh the words by TF-IDF."""
     is_word = table.phrases.is_word
     return WeightedPhrases(table, by_phrase=table.phrases.rarity * (is_word | ~is_word.any()))
 
 
 def _length_bands(lengths: Ints) -> Floats:
-    """Overlapping bands of log length, so that a class may be of middling length too."""
+    """Return overlapping bands of log length, so that a class may be of middling length too."""
     bands: Floats = normalize(np.exp(-((np.log1p(lengths)[:, None] - np.arange(0, 9, 0.5)) ** 2)))
     return bands.astype(np.float32)

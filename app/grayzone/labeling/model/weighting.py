@@ -7,7 +7,7 @@ from scipy.linalg import lapack
 from scipy.optimize import minimize
 
 from grayzone.arrays import Floats
-from grayzone.labeling.model.examples import Examples
+from grayzone.labeling.model.examples import TrainingSet
 
 INTERCEPT = 1.0
 """Added to every similarity, so that a class can be common or rare everywhere."""
@@ -29,14 +29,17 @@ class Weighting:
     """The log of how much likelier the labels are under these weights than if the text said nothing."""
 
     def covariance(self, similarities: Floats, label_weights: Floats) -> Floats:
-        """Of the examples' labels, from their (n_views, n, n) similarities. A light label is a noisy one."""
+        """Return the covariance of the examples' labels, from their (n_views, n, n) similarities.
+
+        A light label is a noisy one.
+        """
         covariance = np.tensordot(self.views.astype(np.float32), similarities, 1).astype(np.float64)
         covariance += INTERCEPT
         covariance[np.diag_indices_from(covariance)] += self.noise / label_weights
         return covariance
 
 
-def weigh_views(similarities: Floats, prior_weights: Floats, examples: Examples) -> Weighting:
+def weigh_views(similarities: Floats, prior_weights: Floats, examples: TrainingSet) -> Weighting:
     """Maximize the marginal likelihood of the one-hot labels, under log-normal priors."""
     targets = examples.one_hot - examples.one_hot.mean(axis=0)
     prior = np.log([*prior_weights, _PRIOR_NOISE])
@@ -71,8 +74,8 @@ def weigh_views(similarities: Floats, prior_weights: Floats, examples: Examples)
     return Weighting(best.views, best.noise, outputs * _cost_without_views(targets, examples) - found.fun)
 
 
-def _cost_without_views(targets: Floats, examples: Examples) -> float:
-    """The negative log likelihood of each output under noise and an intercept alone."""
+def _cost_without_views(targets: Floats, examples: TrainingSet) -> float:
+    """Return the negative log likelihood of each output under noise and an intercept alone."""
     weights = examples.weights
     stiffness = 1 + INTERCEPT * weights.sum()
     misfit = weights @ (targets**2).sum(axis=1) - INTERCEPT * ((weights @ targets) ** 2).sum() / stiffness
@@ -80,7 +83,7 @@ def _cost_without_views(targets: Floats, examples: Examples) -> float:
 
 
 def invert(covariance: Floats) -> tuple[Floats, float]:
-    """The inverse and log determinant of a positive definite matrix, from one factorization."""
+    """Return the inverse and log determinant of a positive definite matrix, from one factorization."""
     factor, _ = lapack.dpotrf(covariance, lower=True)
     lower, _ = lapack.dpotri(factor, lower=True)
     inverse = lower + lower.T
