@@ -39,6 +39,9 @@ def assert_exports_as_released(project, folder):
         pd.read_csv(f, dtype=str, keep_default_na=False) for f in (folder / "now.csv", RELEASE / "export.csv")
     )
     assert [name for name in now.columns if name in then.columns] == list(then.columns)
+    if "gz_debate" in then:
+        # Each speech has since come to name its LLM.
+        now["gz_debate"] = now.gz_debate.str.replace(', "model": "debater"}', "}")
     predicted = ["gz_label", "gz_confidence", *(name for name in then.columns if name.startswith("gz_p_"))]
     stored = [name for name in then.columns if name not in predicted]
     pd.testing.assert_frame_equal(now[stored], then[stored])
@@ -86,7 +89,7 @@ def test_a_bulk_edit_of_format_1_becomes_one_entry(old):
             step = connection.execute(sql).lastrowid
             sql = f"INSERT INTO labels VALUES (NULL, {step}, ?, ?, 'bulk', 'ann', '2026')"
             connection.executemany(sql, entries)
-    with Project.open(old) as project:
+    with Project.open(old, labeler="ann") as project:
         answers = project.labels.answers()
         assert answers.bulk[[*rows, 46, 47]].all()
         assert answers.labels[[*rows, 46, 47]].tolist() == [1, 1, 1, 1, 0, 1]

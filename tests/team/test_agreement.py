@@ -45,7 +45,6 @@ def test_a_colleagues_labels_are_matched_compared_and_settled(project, answer, c
     assert project.agreement().disagreements == []
     assert project.agreement().kappa == before.kappa
     project.undo()
-    project.undo()
     assert project.agreement().disagreements == [4]
 
 

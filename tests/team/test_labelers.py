@@ -131,7 +131,7 @@ def test_reading_step_by_step_gives_what_reading_afresh_does(lead, seed):
             try:
                 lead.undo() if action < 10 else lead.redo()
             except GrayzoneError as error:
-                assert "since added a class" in str(error)
+                assert "since added a class" in str(error) or "would take away" in str(error)
         kept, fresh = lead.labels.answers(), History(lead._database, lead.labels.question_id, 60).answers()
         for of in (lambda x: x.labels, lambda x: x.sources, lambda x: x.ledger.disputed):
             np.testing.assert_array_equal(of(kept), of(fresh))

@@ -1,4 +1,4 @@
-"""Which of the audits' answers count."""
+"""Which of the audits' answers count, and which labels are older than the rubric."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,7 +17,8 @@ from grayzone.store.question import Question
 class AuditAnswers:
     """The audits as far as they were worked through, with their `numbers` and the steps of their `starts`.
 
-    `outdated` rows were read before one of the `late_classes` was there to choose, so say nothing about it.
+    `outdated` rows were read before one of the `late_classes` was there to choose or, if `is_reworded`,
+    under other definitions or guidance. They say nothing about today's rubric.
     """
 
     samples: list[Sample]
@@ -25,34 +26,46 @@ class AuditAnswers:
     starts: list[int]
     outdated: Bools
     late_classes: list[str]
+    is_reworded: bool
 
     @classmethod
     def of(cls, question: Question, answers: Answers) -> Self:
-        drawn, read = question.audits.samples(), answers.read
-        first_steps = question.history.first_readings([row for each in drawn for row in each.rows.tolist()])
+        history, read, today = question.history, answers.read, question.meaning
+        drawn, meanings = question.audits.samples(), history.meanings()
+        first_steps = history.first_readings([row for each in drawn for row in each.rows.tolist()])
         begun = {at: each.reached(read) for at, each in enumerate(drawn) if len(each.reached(read).rows)}
         steps = {at: {first_steps[row] for row in drawn[at].rows if row in first_steps} for at in begun}
-        starts = [min(own, default=0) for own in steps.values()]
-        outdated, late_classes = np.zeros_like(read), []
-        births = question.history.unconfirmed_classes()
+
+        def read_only_in(stale: set[int]) -> Bools:
+            return read & ~history.read_outside(stale, answers) if stale else np.zeros_like(read)
+
+        reworded = meanings.steps_unless(lambda then: not then.is_reworded_in(today))
+        outdated = read_only_in(reworded)
+        if not any(own & reworded for own in steps.values()):
+            # Labels that came with their file are on trust, and definitions are often written down later.
+            outdated &= ~answers.came_with_file
+        is_reworded, late_classes, births = bool(outdated.any()), [], history.births()
         for each in answers.classes:
-            birth = births.get(each.id, 0)
+            lacking = meanings.steps_unless(lambda then, own=each.id: own in then.definitions)  # type: ignore[misc]
             # A script that answers an audit adds each class as it first needs it, with all of them in mind.
-            knowing = [at for at in begun if birth in steps[at]]
-            if any(start < birth and at not in knowing for at, start in zip(begun, starts, strict=True)):
-                older = read & ~question.history.read_since(birth)
+            knowing = [at for at in begun if births.get(each.id) in steps[at]]
+            if any(steps[at] & lacking for at in begun if at not in knowing):
+                older = read_only_in(lacking)
                 for at in knowing:
                     older[drawn[at].rows] = False
                 if older.any():
                     outdated |= older
                     late_classes.append(each.name)
-        return cls(list(begun.values()), [at + 1 for at in begun], starts, outdated, late_classes)
+        starts = [min(own, default=0) for own in steps.values()]
+        return cls(
+            list(begun.values()), [at + 1 for at in begun], starts, outdated, late_classes, is_reworded
+        )
 
     @cached_property
     def weights(self) -> Weights:
         return Weights.of(self.samples, len(self.outdated))
 
     def outdated_rows(self) -> list[int]:
-        """The audits' first, in their order."""
+        """Return the outdated rows, the audits' first and in their order."""
         rows = [*(row for each in self.samples for row in each.rows.tolist()), *np.flatnonzero(self.outdated)]
         return [int(row) for row in dict.fromkeys(rows) if self.outdated[row]]

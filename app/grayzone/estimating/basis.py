@@ -32,6 +32,7 @@ class Basis:
     outdated_answers: int
     outdated_others: int
     late_classes: tuple[str, ...]
+    is_reworded: bool
     uses_labels: bool
     has_conversations: bool
     prompts: int | None
@@ -83,18 +84,17 @@ class Basis:
 
     @property
     def outdated(self) -> str:
-        """Says which labels are older than a class, if any are."""
+        """A sentence on the labels that are older than the rubric, or nothing."""
         names = " and ".join(f"“{name}”" for name in self.late_classes)
+        change = "the rubric changed" if self.is_reworded else f"{names} could be chosen"
+        remedy = "Read them again, or confirm that they still hold."
         if self.outdated_answers:
-            return (
-                f"The audit has {counted(self.outdated_answers, 'answer')} from before {names} could be "
-                "chosen. Read them again, or confirm that they still hold."
-            )
+            return f"The audit has {counted(self.outdated_answers, 'answer')} from before {change}. {remedy}"
         if self.outdated_others:
-            return (
-                f"The intervals allow for any answer on {counted(self.outdated_others, 'row')} labeled "
-                f"before {names} could be chosen. Read them again, or confirm that they still hold."
-            )
+            rows = counted(self.outdated_others, "row")
+            if self.is_audited:
+                return f"The intervals allow for any answer on {rows} labeled before {change}. {remedy}"
+            return f"{rows} had a label before {change}. {remedy}"
         return ""
 
     def __str__(self) -> str:
@@ -132,8 +132,8 @@ class Basis:
             return (
                 f"{how} for prediction errors by {counted(self.audited, 'audit label')}, with 95% intervals."
             )
-        if self.outdated_answers:
-            return "Uncorrected: these count predicted labels, and can be far off."
+        if self.outdated_answers or self.outdated_others == self.unread:
+            return "Uncorrected: nobody has checked these labels by today’s rubric, so they can be far off."
         missing = f" {self.unknown:,} responses are still {UNKNOWN}." if self.unknown else ""
         return (
             f"Uncorrected: these count predicted labels, and can be far off until an audit is done.{missing}"

@@ -120,6 +120,7 @@ class Estimator:
             outdated_answers=count(self.audits.outdated & drawn),
             outdated_others=count(self.audits.outdated & ~drawn),
             late_classes=tuple(self.audits.late_classes),
+            is_reworded=self.audits.is_reworded,
             uses_labels=self.subset.uses_labels,
             has_conversations=self.responses.conversations is not None,
             prompts=len(np.unique(self.responses.first_requests[mask])) if self.over == PROMPTS else None,

@@ -71,14 +71,13 @@ class RateCalls(OpenFile):
         return [row for row in question.audits.latest_rows() if not read[row]]
 
     def outdated_labels(self) -> list[int]:
-        """The rows that were read before a class that came after an audit. Label them again, or confirm."""
+        """Return the rows that were labeled under an older rubric. Label them again, or confirm them."""
         question = self._question
         return AuditAnswers.of(question, question.history.answers()).outdated_rows()
 
     def confirm_labels(self) -> None:
-        """Declare that the labels given so far hold under all the classes that there now are."""
-        with self._question.history.step("Confirm the earlier labels") as step:
-            step.confirm_labels()
+        """Declare that the labels given so far hold under the rubric as it now is."""
+        self._question.confirm_labels()
 
     def rates(
         self, by: By = None, *, rows: Rows | None = None, over: str = ROWS, together: Sequence[str] = ()

@@ -12,6 +12,7 @@ from grayzone.atomic import atomic_path
 from grayzone.errors import GrayzoneError, file_errors
 from grayzone.project.part import AnyPath, Part
 from grayzone.stats.intervals import Estimate
+from grayzone.store.database import login_name
 from grayzone.store.hand_out import HandOut, project_identity
 from grayzone.store.question import checked_name
 from grayzone.subsets.subset import Rows, Subset
@@ -105,7 +106,7 @@ class Team(Part):
         if hand_out is None or hand_out.recipient:
             raise GrayzoneError("Only a hand-out that names no recipient can be given one.")
         name = checked_name(name, "labeler")
-        replace(hand_out, recipient=name).store(database)
+        replace(hand_out, recipient=name, is_by_login=name == login_name()).store(database)
         database.author = name
 
     def copy_hand_out(self, path: AnyPath) -> None:

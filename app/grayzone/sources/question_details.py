@@ -14,6 +14,7 @@ class ClassDetails(NamedTuple):
     name: str
     definition: str = ""
     color: str | None = None
+    uid: str = ""
 
 
 @dataclass(frozen=True)
@@ -26,16 +27,17 @@ class QuestionDetails:
     reference: str = ""
     graders: tuple[str, ...] = ()
     """The columns of the graders that inform the model."""
+    uid: str = ""
 
     def to_attrs(self) -> dict[Any, Any]:
-        """The value for `DataFrame.attrs`, which pandas also stores in a Parquet file's metadata."""
+        """Return the value for `DataFrame.attrs`, which pandas also stores in a Parquet file's metadata."""
         classes = [each._asdict() for each in self.classes]
-        aids = {"reference": self.reference, "graders": list(self.graders)}
+        aids = {"reference": self.reference, "graders": list(self.graders), "uid": self.uid}
         return {_ATTRS_KEY: {"question": self.title, "classes": classes, "guidance": self.guidance, **aids}}
 
     def to_sheet(self) -> list[tuple[str | None, ...]]:
         first = "Question", self.title, self.guidance, self.reference, *self.graders
-        return [first, ("Class", "Definition", "Color"), *self.classes]
+        return [first, ("Class", "Definition", "Color", "Id", self.uid), *self.classes]
 
 
 def details_from_attrs(attrs: Any) -> QuestionDetails | None:
@@ -44,7 +46,7 @@ def details_from_attrs(attrs: Any) -> QuestionDetails | None:
         stored = attrs[_ATTRS_KEY]
         classes = [[each.get(field) for field in ClassDetails._fields] for each in stored["classes"]]
         more = stored.get("guidance"), stored.get("reference"), *stored.get("graders", ())
-        return _checked(classes, stored["question"], *more)
+        return _checked(classes, stored.get("uid"), stored["question"], *more)
     except (LookupError, TypeError, AttributeError):
         return None
 
@@ -53,18 +55,18 @@ def details_from_sheet(rows: list[list[str]]) -> QuestionDetails | None:
     """Read what `to_sheet` wrote, from rows that are not empty. Another layout gives None."""
     if [cells[0] for cells in rows[:2]] != ["Question", "Class"]:
         return None
-    return _checked([[*cells, "", ""][:3] for cells in rows[2:]], *rows[0][1:])
+    return _checked([[*cells, "", "", ""][:4] for cells in rows[2:]], "".join(rows[1][4:5]), *rows[0][1:])
 
 
-def _checked(classes: list[list[Any]], *texts: object) -> QuestionDetails:
+def _checked(classes: list[list[Any]], uid: object, *texts: object) -> QuestionDetails:
     """Keep only the values that a project accepts, since people edit these files."""
     usable = (
-        ClassDetails(_text(name).strip(), _text(definition), _color(color))
-        for name, definition, color in classes
+        ClassDetails(_text(name).strip(), _text(definition), _color(color), _text(own))
+        for name, definition, color, own in classes
     )
     title, guidance, reference, *graders = map(_text, [*texts, "", "", ""])
     kept = tuple(each for each in usable if each.name)
-    return QuestionDetails(title.strip(), kept, guidance, reference, tuple(filter(None, graders)))
+    return QuestionDetails(title.strip(), kept, guidance, reference, tuple(filter(None, graders)), _text(uid))
 
 
 def _text(value: object) -> str:

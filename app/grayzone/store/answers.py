@@ -9,7 +9,9 @@ import numpy as np
 from grayzone.arrays import Bools, Ints
 from grayzone.errors import GrayzoneError
 from grayzone.store.ledger import Ledger
+from grayzone.store.tally import Kind
 from grayzone.store.tally import Source as Source
+from grayzone.strings import spelling_key
 
 # Okabe and Ito's colors, then Paul Tol's: both sets stay apart under color blindness.
 PALETTE = (
@@ -46,7 +48,7 @@ class Answers:
 
     @property
     def version(self) -> tuple[int, frozenset[int]]:
-        """Identifies the state, across all questions."""
+        """A value that identifies this state, across all questions."""
         return self.step, self.undone
 
     @cached_property
@@ -91,13 +93,18 @@ class Answers:
         return np.asarray(self.sources == Source.IMPORTED.value)
 
     @property
+    def came_with_file(self) -> Bools:
+        """The rows whose label was imported with them, and not sent by a colleague."""
+        return np.asarray(self.imported & (self.ledger.deciding[3] == Kind.CARRIED.value))
+
+    @property
     def read(self) -> Bools:
         """Rows that a person has read: those with a hand or an imported label, but not a bulk one."""
         # Compared with an enum member rather than its value, numpy would first widen the whole array.
         return np.asarray((self.sources == Source.HAND.value) | (self.sources == Source.IMPORTED.value))
 
     def name_of(self, row: int) -> str:
-        """The row's label, or nothing."""
+        """Return the row's label, or an empty string."""
         return self.classes[self.labels[row]].name if self.labels[row] >= 0 else ""
 
     def read_among(self, rows: Sequence[int] | Ints) -> set[int]:
@@ -105,13 +112,21 @@ class Answers:
         return set(listed[self.read[listed]].tolist())
 
     def only(self, rows: Bools) -> "Answers":
-        """These answers without the labels of all other rows."""
+        """Return these answers without the labels of all other rows."""
         labels, nobody = np.where(rows, self.labels, -1), Ledger.blank(len(rows))
         return Answers(self.step, self.classes, labels, self.sources * rows, nobody, self.undone)
 
     def find(self, name: str) -> LabelClass:
-        if name not in self.names:
+        if (found := class_named(self.classes, name)) is None:
             raise GrayzoneError(
                 f"There is no class {name!r}. The classes are: {', '.join(self.names) or 'none yet'}."
             )
-        return self.classes[self.names.index(name)]
+        return found
+
+
+def class_named(classes: Sequence[LabelClass], name: object) -> LabelClass | None:
+    """Return the class of this name, in any case or Unicode form. An exact match goes first."""
+    if not isinstance(name, str):
+        return None
+    alike = [each for each in classes if spelling_key(each.name) == spelling_key(name)]
+    return next((each for each in alike if each.name == name), alike[0] if alike else None)

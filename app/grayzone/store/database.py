@@ -37,6 +37,8 @@ _CAUSES = {
     sqlite3.SQLITE_NOTADB: "it is not a Grayzone project",
     sqlite3.SQLITE_READONLY: "the file or its folder is read-only, or it was moved while open",
 }
+# SQLite has no result code of its own for these.
+_WORDS_OF_DAMAGE = ("decode to UTF-8", "malformed JSON", "unsupported file format", "foreign key mismatch")
 
 
 class Database:
@@ -48,7 +50,7 @@ class Database:
 
     def __init__(self, path: Path, shown_as: Path | None = None) -> None:
         self.path = path.resolve()
-        self.author = _login_name()
+        self.author = login_name()
         self._name = shown_as or path
         self._lock = threading.RLock()
         self._closed = self._replaced = self._is_scratch_copy = False
@@ -121,8 +123,8 @@ class Database:
                 yield
                 ours = None
                 if connection.total_changes != changes:
-                    sql = "INSERT INTO commits VALUES (NULL, random()) RETURNING id, token"
-                    (ours,) = connection.execute(sql).fetchall()
+                    connection.execute("INSERT INTO commits VALUES (NULL, random())")
+                    (ours,) = connection.execute("SELECT * FROM commits ORDER BY id DESC LIMIT 1").fetchall()
                 connection.commit()
             if ours:
                 self._last_commit, self._stamp = ours, _stamp(self.path)
@@ -132,7 +134,7 @@ class Database:
         """Report values that make no sense as damage, which SQLite itself cannot notice."""
         try:
             yield
-        except (ValueError, TypeError, LookupError) as error:
+        except (ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
             raise GrayzoneError(f"Cannot use {self._name}: the file is damaged.") from error
 
     def query(self, sql: str, *parameters: object) -> list[Any]:
@@ -140,7 +142,7 @@ class Database:
             return self._connection.execute(sql, parameters).fetchall()
 
     def value(self, sql: str, *parameters: object) -> Any:
-        """The first cell of the result, or None where there is no row."""
+        """Return the first cell of the result, or None where there is no row."""
         found = self.query(sql, *parameters)
         return found[0][0] if found else None
 
@@ -248,12 +250,14 @@ class Database:
                 raise self._give_up()
             try:
                 yield
+            except UnicodeDecodeError as error:  # SQLite's own message quotes a damaged name.
+                raise GrayzoneError(f"Cannot use {self._name}: the file is damaged.") from error
             except sqlite3.Error as error:
                 # The low byte of an extended result code is its primary code.
                 cause = _CAUSES.get(code := getattr(error, "sqlite_errorcode", 0) & 0xFF)
                 if code == sqlite3.SQLITE_CANTOPEN and _is_too_long(self.path):
                     cause = "its path is too long. Use a shorter name or folder"
-                if "decode to UTF-8" in str(error):
+                if any(said in str(error) for said in _WORDS_OF_DAMAGE):
                     cause = _CAUSES[sqlite3.SQLITE_CORRUPT]
                 if cause is None:
                     raise
@@ -277,12 +281,12 @@ def _connect(path: Path) -> sqlite3.Connection:
 
 
 def _uri(path: PurePath) -> str:
-    """The path as the system spells it. `as_uri` makes a share's server a host, which SQLite refuses."""
+    """Return the path as the system spells it. SQLite refuses `as_uri`'s host for a share's server."""
     return f"file:{quote(os.fsencode(path), safe='')}"
 
 
 def _is_too_long(path: Path) -> bool:
-    """The journal's name is longer than the project's, so it is the first to fail."""
+    """Whether the journal's path is too long. It is longer than the project's, so it fails first."""
     journal = Path(f"{path}-journal")
     if sys.platform == "win32":
         return is_long_for_windows(journal)
@@ -290,7 +294,7 @@ def _is_too_long(path: Path) -> bool:
 
 
 def _stamp(path: Path) -> tuple[int, ...] | None:
-    """Differs once the file has been written to or replaced. None where it is gone."""
+    """Return a value that changes when the file is written to or replaced, or None if it is gone."""
     with suppress(OSError):
         status = path.stat()
         return status.st_ino, status.st_size, status.st_mtime_ns
@@ -298,10 +302,10 @@ def _stamp(path: Path) -> tuple[int, ...] | None:
 
 
 def now() -> str:
-    return datetime.now(UTC).isoformat(timespec="seconds")
+    return datetime.now(UTC).isoformat(timespec="microseconds")
 
 
-def _login_name() -> str:
+def login_name() -> str:
     try:
         return getpass.getuser()
     except (KeyError, OSError):  # A container's user may have no name.

@@ -45,7 +45,7 @@ class Example:
         return "\n".join(f"{role}: {text}" for role, text in turns)
 
     def shortened(self, needed: Iterable[int]) -> Self:
-        """If it is long: the start, the first request, the end, and the `needed` turns with those before."""
+        """Cut a long example to its start, first request and end, and each `needed` turn with its lead-in."""
         if sum(len(text) for _, text in self.turns) <= _MOST_CHARACTERS:
             return self
         request = next((at for at, (role, _) in enumerate(self.turns) if role == USER), 0)
@@ -78,7 +78,7 @@ class Pins:
         self._history, self._audits = history, audits
 
     def examples(self, reference: str | None) -> tuple[Example, ...]:
-        """In the order pinned."""
+        """Return the examples in the order pinned."""
         edits = self._database.query(
             "SELECT example_edits.id, row, class, content FROM example_edits CROSS JOIN steps "
             f"ON step = steps.id WHERE {IN_FORCE} ORDER BY example_edits.id",
@@ -88,8 +88,8 @@ class Pins:
             return ()
         answers, examples = self._history.answers(), []
         usable, places = self._audits.outside(answers.read), answers.ledger.places
-        latest = {-edit if row is None else row: (row, *rest) for edit, row, *rest in edits}
         with self._database.reading_content():
+            latest = {-edit if row is None else row: (row, *rest) for edit, row, *rest in edits}
             for row, class_id, content in latest.values():
                 if class_id not in places:
                     continue
@@ -102,7 +102,7 @@ class Pins:
         return tuple(examples)
 
     def _cell(self, row: int, column: str | None) -> str:
-        """Read anew, since the question may have got another reference since the pin."""
+        """Read the reference anew, since the question may have got another since the pin."""
         sql = "SELECT columns, cells FROM responses JOIN files ON file = files.id WHERE row = ?"
         ((columns, cells),) = self._database.query(sql, row)
         cell = dict(zip(json.loads(columns), json.loads(cells), strict=True)).get(column)

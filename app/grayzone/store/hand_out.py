@@ -15,30 +15,37 @@ _SETTING = "hand-out"
 
 @dataclass(frozen=True)
 class HandOut:
-    """`rows` has each row's number in that project. `rubric` is as JSON, and as it was at `step`."""
+    """Where a hand-out came from. `rows` has each row's number there, and `rubric` is as JSON.
+
+    `is_by_login` marks a recipient that is only a login name, which two people may share.
+    """
 
     sender: str
     recipient: str
     project: int
-    question: int
-    step: int
     rows: list[int]
-    class_ids: dict[str, int]
     rubric: dict[str, Any]
+    is_by_login: bool = False
+
+    def __post_init__(self) -> None:
+        if not (
+            isinstance(self.sender, str) and isinstance(self.recipient, str) and isinstance(self.rows, list)
+        ):
+            raise TypeError("a hand-out's origin is not as it was written")
 
     @classmethod
     def of(cls, database: Database) -> Self | None:
-        """None for any other project."""
+        """Return a hand-out's origin, or None for any other project."""
         with database.reading_content():
             return cls(**json.loads(stored)) if (stored := database.setting(_SETTING)) else None
 
     @classmethod
     def project_of(cls, path: Path) -> int | None:
-        """The identity of the project that a file was handed out from. The file is not upgraded."""
+        """Return the identity of the project that a file was handed out from. The file is not upgraded."""
         with suppress(GrayzoneError):
             if is_database(path):
-                with closing(Database(path)) as database:
-                    return hand_out.project if (hand_out := cls.of(database)) else None
+                with closing(Database(path)) as database, database.reading_content():
+                    return int(json.loads(database.setting(_SETTING))["project"])
         return None
 
     def store(self, database: Database) -> None:
@@ -46,5 +53,5 @@ class HandOut:
 
 
 def project_identity(database: Database) -> int:
-    """The same for a project and its copies."""
+    """Return a random number that a project shares only with its copies."""
     return int(database.value("SELECT token FROM commits ORDER BY id LIMIT 1"))

@@ -2,7 +2,7 @@
 
 import json
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import groupby
 from operator import itemgetter
@@ -15,20 +15,21 @@ from grayzone.store.answers import Answers, LabelClass, Source
 from grayzone.store.bulk_rows import rows_of_entry
 from grayzone.store.database import PAGE_ROWS, Database
 from grayzone.store.ledger import BulkEdit, Entry, Ledger
-from grayzone.store.steps import IN_FORCE, Steps
+from grayzone.store.meanings import StepMeanings, read_meaning
+from grayzone.store.steps import IN_FORCE
 from grayzone.store.tally import NO_CLASS, Answer, Kind
 
 _READINGS = f"source != '{Source.BULK.word}'"
-# A hand-out is read under the rubric as it was when it was made.
-_READ_AT = "coalesce(seen, step)"
 _SOURCE_CODE = f"CASE source {' '.join(f'WHEN {x.word!r} THEN {x.value}' for x in Source if x)} END"
 # Undo goes back to a kept snapshot where it can, rather than read every label again.
 _KEPT_SNAPSHOTS = 6
 
 
-class History(Steps):
+class History:
+    """Every read asks the file, so that two programs see each other's work."""
+
     def __init__(self, database: Database, question: int, row_count: int) -> None:
-        super().__init__(database, question, row_count)
+        self._database, self._question, self._row_count = database, question, row_count
         self._snapshots: deque[Answers] = deque(maxlen=_KEPT_SNAPSHOTS)
 
     @cached_property
@@ -37,6 +38,13 @@ class History(Steps):
         return Answers(0, (), *ledger.labels_and_sources(), ledger)
 
     def answers(self) -> Answers:
+        answers = self._trial_answers()
+        if answers.step and not (self._snapshots and self._snapshots[-1] is answers):
+            self._snapshots.append(answers)
+        return answers
+
+    def _trial_answers(self) -> Answers:
+        """Return the answers without keeping a snapshot, as a change that may yet be rolled back needs."""
         with self._database.transaction(write=False):
             newest = self._database.value(f"SELECT max(id) FROM steps WHERE {IN_FORCE}", self._question) or 0
             sql = "SELECT id FROM steps WHERE question = ? AND state IN ('undone', 'dropped')"
@@ -50,33 +58,55 @@ class History(Steps):
             base = self._snapshots[-1] if self._snapshots else self._blank
             if newest == base.step:
                 return base
-            self._snapshots.append(self._replay(base, newest, frozenset(x for x in out if x < newest)))
-            return self._snapshots[-1]
+            return self._replay(base, newest, frozenset(x for x in out if x < newest))
+
+    def classes(self) -> tuple[LabelClass, ...]:
+        """Return the classes as the file has them, even within a step that is half made."""
+        edits = self._class_edits().values()
+        return tuple(LabelClass(*fields) for *fields, deleted, _ in edits if not deleted)
 
     def labeled_since(self, step: int) -> set[int]:
         return set(self._rows_of(self._entries("row, bits", step)))
 
     def readings(self) -> list[int]:
-        """The row of every label that was given to a single row, oldest first."""
+        """Return the row of every label that was given to a single row, oldest first."""
         return [row for (row,) in self._entries("row", 0, _READINGS)]
 
     def first_readings(self, rows: Sequence[int]) -> dict[int, int]:
-        """The step at which each of these rows was first given a label of its own."""
+        """Return the step at which each of these rows was first given a label of its own."""
         sql = (
-            f"SELECT row, min({_READ_AT}) FROM labels CROSS JOIN steps ON step = steps.id WHERE {IN_FORCE} "
+            f"SELECT row, min(step) FROM labels CROSS JOIN steps ON step = steps.id WHERE {IN_FORCE} "
             f"AND row IN (SELECT value FROM json_each(?)) AND {_READINGS} GROUP BY row"
         )
         return dict(self._database.query(sql, self._question, json.dumps(rows))) if rows else {}
 
-    def read_since(self, step: int) -> Bools:
-        """The rows that were labeled one by one, in this step or later."""
-        read = np.zeros(self._row_count, dtype=bool)
-        condition = f"{_READINGS} AND {_READ_AT} >= {int(step)}"
-        read[[row for (row,) in self._entries("row", step - 1, condition)]] = True
+    def read_outside(self, steps: set[int], answers: Answers) -> Bools:
+        """Return the rows that were given their present label one by one, in any step but these."""
+        sql = (
+            "SELECT row, class FROM steps CROSS JOIN labels ON step = steps.id WHERE "
+            f"{IN_FORCE} AND steps.id NOT IN (SELECT value FROM json_each(?)) AND row < ? AND {_READINGS}"
+        )
+        entries = self._database.query(sql, self._question, json.dumps(sorted(steps)), self._row_count)
+        places, read = answers.ledger.places, np.zeros(self._row_count, dtype=bool)
+        rows, given = (
+            np.array([(row, places.get(own, -2)) for row, own in entries], dtype=int).reshape(-1, 2).T
+        )
+        read[rows[answers.labels[rows] == given]] = True
         return read
 
+    def meanings(self) -> StepMeanings:
+        steps: dict[int, list[int]] = {}
+        sql = f"SELECT id, meaning FROM steps WHERE {IN_FORCE} AND meaning IS NOT NULL"
+        for step, key in self._database.query(sql, self._question):
+            steps.setdefault(key, []).append(step)
+        sql = "SELECT id, content FROM meanings WHERE id IN (SELECT value FROM json_each(?))"
+        with self._database.reading_content():
+            known = {key: read_meaning(x) for key, x in self._database.query(sql, json.dumps(list(steps)))}
+        sql = f"SELECT id, meaning FROM confirmations JOIN steps ON step = id WHERE {IN_FORCE}"
+        return StepMeanings(known, steps, self._database.query(sql, self._question))
+
     def bulk_labels_before(self, step: int) -> Ints:
-        """Each row's bulk label just before a step, as an index into today's classes, or else -1."""
+        """Return each row's bulk label just before a step, as an index into today's classes, or else -1."""
         places, labels = self.class_indexes(), np.full(self._row_count, -1)
         for row, bits, class_id, source in self._entries(
             "row, bits, class, source", 0, f"step < {int(step)}"
@@ -85,30 +115,40 @@ class History(Steps):
             labels[rows] = places.get(class_id, -1) if source == Source.BULK.word else -1
         return labels
 
-    def returned(self) -> dict[tuple[str, int], int]:
-        """The class id that each colleague last sent for each row."""
-        entries = self._entries("labeler, row, class", 0, f"kind = {Kind.RETURNED.value}")
-        return {(labeler, row): class_id for labeler, row, class_id in entries}
+    def returned(self) -> dict[tuple[str, int], tuple[int, str]]:
+        """Return the class id that each colleague last sent for each row, and when they gave it."""
+        entries = self._entries("labeler, row, class, given_at", 0, f"kind = {Kind.RETURNED.value}")
+        return {(labeler, row): (class_id, given_at) for labeler, row, class_id, given_at in entries}
+
+    def senders(self) -> list[tuple[str, str]]:
+        """Return each sender whose answers were taken back, with the name that they got. Oldest first."""
+        sql = f"SELECT sender, labeler FROM senders JOIN steps ON step = id WHERE {IN_FORCE} ORDER BY step"
+        return self._database.query(sql, self._question)
+
+    def times(self) -> tuple[dict[str, str], dict[tuple[str, int], str]]:
+        """Return when each labeler began here, and when they last changed each row, be it undone since."""
+        sql = (
+            "SELECT labeler, row, given_at, kind FROM labels CROSS JOIN steps ON step = steps.id "
+            f"WHERE question = ? AND {_READINGS} ORDER BY labels.id"
+        )
+        entries = self._database.query(sql, self._question)
+        is_own = (Kind.GIVEN, Kind.SETTLED)
+        began = {labeler: at for labeler, _, at, kind in reversed(entries) if kind in is_own}
+        return began, {(labeler, row): at for labeler, row, at, _ in entries}
 
     def given_here(self) -> set[tuple[str, int]]:
-        """The labeler and row of each answer that no colleague sent, even if it was changed since."""
+        """Return the labeler and row of each answer that no colleague sent, even if it was changed since."""
         return set(self._entries("labeler, row", 0, f"kind != {Kind.RETURNED.value} AND {_READINGS}"))
 
     def colleagues(self) -> list[str]:
-        """Those who sent labels, the latest first."""
+        """Return the people who sent labels, the latest first."""
         entries = self._entries("labeler", 0, f"kind = {Kind.RETURNED.value}")
         return list(dict.fromkeys(reversed([name for (name,) in entries])))
 
-    def unconfirmed_classes(self) -> dict[int, int]:
-        """By id, the step that added each class since labels were last confirmed."""
-        confirmed = (
-            f"SELECT coalesce(max(step), 0) FROM confirmations JOIN steps ON step = id WHERE {IN_FORCE}"
-        )
-        sql = (
-            f"SELECT class, min(step) FROM class_edits JOIN steps ON step = steps.id WHERE {IN_FORCE} "
-            f"GROUP BY class HAVING min(step) > ({confirmed})"
-        )
-        return dict(self._database.query(sql, self._question, self._question))
+    def births(self) -> dict[int, int]:
+        """Return the step that added each class, by the class's id."""
+        sql = f"SELECT class, min(step) FROM class_edits JOIN steps ON step = steps.id WHERE {IN_FORCE}"
+        return dict(self._database.query(f"{sql} GROUP BY class", self._question))
 
     def guidance(self) -> str:
         sql = (
@@ -121,17 +161,27 @@ class History(Steps):
         """Map each class id to its current index, following merges."""
         return dict(self.answers().ledger.places)
 
-    def _places(self, classes: Sequence[LabelClass]) -> dict[int, int]:
-        places = {each.id: at for at, each in enumerate(classes)}
-        merges = self._database.query(
-            f"SELECT class, heir FROM class_edits JOIN steps ON step = steps.id WHERE {IN_FORCE} "
-            "AND deleted ORDER BY class_edits.id DESC",
+    def _class_edits(self) -> dict[int, Any]:
+        """Return the edit that counts for each class id, in the order of the classes."""
+        edits = self._database.query(
+            "SELECT class, name, definition, color, deleted, heir FROM class_edits JOIN steps "
+            f"ON step = steps.id WHERE {IN_FORCE} ORDER BY class, stands_in DESC, class_edits.id",
             self._question,
         )
-        for merged, heir in merges:
-            if heir in places:
-                places.setdefault(merged, places[heir])
+        return {edit[0]: edit for edit in edits}
+
+    def _places(self, classes: Sequence[LabelClass]) -> dict[int, int]:
+        places = {each.id: at for at, each in enumerate(classes)}
+        heirs = {own: heir for own, (*_, deleted, heir) in self._class_edits().items() if deleted}
+        while merged := [own for own, heir in heirs.items() if heir in places and own not in places]:
+            places |= {own: places[heirs[own]] for own in merged}
         return places
+
+    def _rows_of(self, entries: Iterable[tuple[int, bytes | None]]) -> list[int]:
+        rows: list[int] = []
+        for row, bits in entries:
+            rows += [row] if bits is None else rows_of_entry(row, bits, self._row_count).tolist()
+        return rows
 
     def _entries(self, columns: str, after_step: int, condition: str = "1") -> Iterator[Any]:
         return (entry for page in self._pages(columns, after_step, condition) for entry in page)
@@ -160,7 +210,7 @@ class History(Steps):
                         yield BulkEdit(rows_of_entry(first, bits, self._row_count), Answer._make(answer))
 
     def _replay(self, base: Answers, newest: int, undone: frozenset[int]) -> Answers:
-        classes = self._classes()
+        classes = self.classes()
         ledger = base.ledger.after(self._runs(base.step), self._places(classes))
         labels, sources = ledger.labels_and_sources()
         labels.flags.writeable = sources.flags.writeable = False

@@ -21,7 +21,7 @@ class BulkEdit(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Ledger:
-    """Most rows have one labeler at most, so they are kept in arrays. Only the others have a tally.
+    """All answers on all rows. Most rows have one labeler and are kept in arrays; the others have a tally.
 
     `deciding` (4, n_rows) has the fields of the answer that is each row's label, with its labeler as a place
     in `labelers`. Where there is none, the class is `NO_CLASS`.
@@ -45,7 +45,7 @@ class Ledger:
         return labels, sources.astype(np.int8) * (labels >= 0)
 
     def answer(self, row: int) -> Answer | None:
-        """The one that is the row's label."""
+        """Return the answer that is the row's label."""
         labeler, class_id, source, kind = self.deciding[:, row].tolist()
         return None if class_id == NO_CLASS else Answer(self.labelers[labeler], class_id, source, kind)
 
@@ -63,7 +63,7 @@ class Ledger:
         return bool(self.disputed[row] or tally.settlement or any(x.kind != Kind.GIVEN for x in others))
 
     def rows_of_others(self, labeler: str) -> Bools:
-        """Where anybody else may have answered."""
+        """Return the rows that anybody else may have answered."""
         own = self.labelers.index(labeler) if labeler in self.labelers else -1
         labelers, class_ids, sources, _ = self.deciding
         rows: Bools = (labelers != own) & (class_ids != NO_CLASS) & (sources != Source.BULK.value)
@@ -71,7 +71,7 @@ class Ledger:
         return rows
 
     def by_labeler(self, *, first: bool = False) -> dict[str, Ints]:
-        """(n_rows,) for each labeler: the place of their class, or -1. Bulk labels are nobody's answers."""
+        """Return each labeler's class for each row, as its place or -1. Bulk labels are nobody's answers."""
         labels, sources = self.labels_and_sources()
         alone = (labels >= 0) & (sources != Source.BULK.value)
         alone[list(self.tallies)] = False
@@ -84,8 +84,17 @@ class Ledger:
                 places[name][row] = self.places.get(answer.class_id, -1)
         return {name: own for name, own in places.items() if (own >= 0).any()}
 
+    def holdings(self) -> dict[str, Bools]:
+        """Return the rows on which each labeler has an answer, a settlement or a bulk label."""
+        labeled = self.labels_and_sources()[0] >= 0
+        rows = {name: labeled & (self.deciding[0] == code) for code, name in enumerate(self.labelers)}
+        for row, tally in self.tallies.items():
+            for each in filter(None, (tally.settlement, *tally.answers.values())):
+                rows[each.labeler][row] |= each.class_id in self.places
+        return rows
+
     def imported_from(self) -> list[str]:
-        """The labelers of the imported answers: colleagues, or columns."""
+        """Return the labelers of the imported answers: colleagues, or columns."""
         codes = np.unique(self.deciding[0, self.deciding[2] == Source.IMPORTED.value])
         beside = (x for tally in self.tallies.values() for x in tally.answers.values())
         names = {self.labelers[code] for code in codes} | {
@@ -94,7 +103,7 @@ class Ledger:
         return [name for name in self.labelers if name in names]
 
     def after(self, runs: Iterator[Sequence[Entry] | BulkEdit], places: Places) -> "Ledger":
-        """A copy that has taken in more entries, and goes by these places."""
+        """Return a copy that has taken in more entries, and goes by these places."""
         deciding, disputed, tallies = self.deciding.copy(), self.disputed.copy(), dict(self.tallies)
         codes = dict(zip(self.labelers, count()))
         touched = set(tallies) if places != self.places else set()
@@ -135,7 +144,7 @@ class Ledger:
 
 
 def _have_two_labelers(rows: Ints, entries: Ints, before: Ints) -> Bools:
-    """For each entry, whether its row is answered by two labelers, among these entries or `before` them."""
+    """Tell for each entry whether two labelers answered its row, among these entries or `before` them."""
     labelers, class_ids, sources, kinds = np.concatenate([entries, before], axis=1)
     withdraws = kinds == Kind.WITHDRAWN.value
     withdraws[len(rows) :] = False

@@ -133,9 +133,12 @@ def _migrate_checked(connection: sqlite3.Connection, version: int, name: Path) -
         migrate(connection, version)
     except sqlite3.Error as error:
         # A missing table or column, as opposed to a full disk or a lock.
-        if error.sqlite_errorcode & 0xFF in (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT):
+        code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF
+        if code in (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT, sqlite3.SQLITE_MISMATCH):
             raise _altered(name) from error
         raise
+    except (ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
+        raise _altered(name) from error
     _check_tables(connection, name)
 
 

@@ -4,24 +4,25 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, replace
-from itertools import chain
 
 import numpy as np
 
 from grayzone.arrays import Ints
 from grayzone.errors import GrayzoneError
-from grayzone.store.answers import PALETTE, LabelClass, Source
+from grayzone.store.answers import PALETTE, LabelClass, Source, class_named
 from grayzone.store.audits import Audits
 from grayzone.store.citations import Citations
 from grayzone.store.database import Database
 from grayzone.store.debates import DebateStore
 from grayzone.store.examples import Example, Pins
-from grayzone.store.history import History
+from grayzone.store.identities import Asked, Identities
+from grayzone.store.meanings import Meaning
 from grayzone.store.notes import Notes
 from grayzone.store.responses import Response
 from grayzone.store.rubrics import Rubric, RubricVersions
 from grayzone.store.steps import StepWriter
 from grayzone.store.tally import Kind, Tally
+from grayzone.store.undo import UndoHistory
 
 
 def checked_name(name: object, kind: str) -> str:
@@ -37,7 +38,8 @@ class Question:
         self._database = database
         self._row_count = row_count
         self.id = question_id
-        self.history = History(database, question_id, row_count)
+        self.history = UndoHistory(database, question_id, row_count)
+        self.identities = Identities(database, question_id)
         self.debates = DebateStore(database, question_id)
         self.rubric_versions = RubricVersions(database, question_id)
         self.citations = Citations(database, question_id, row_count)
@@ -68,8 +70,23 @@ class Question:
             self.title, definitions, self.history.guidance(), reference, self._pins.examples(reference)
         )
 
+    @property
+    def meaning(self) -> Meaning:
+        definitions = {each.id: each.definition for each in self.history.classes()}
+        return Meaning(definitions, self.history.guidance(), self.reference)
+
+    @property
+    def asked(self) -> Asked:
+        """The question as a hand-out or an export names it."""
+        uids = self.identities.firsts()
+        return Asked(self.title, uids.get(None, ""), {x.name: uids.get(x.id, "") for x in self.classes})
+
+    def confirm_labels(self) -> None:
+        with self.history.step("Confirm the earlier labels") as step:
+            step.confirm_labels(self.meaning)
+
     def revise_rubric(self, definitions: dict[str, str], guidance: str | None) -> None:
-        """Change what is given."""
+        """Change these definitions, and the guidance unless it is None."""
         with self._revising() as old:
             answers = self.history.answers()
             edited = [replace(answers.find(name), definition=text) for name, text in definitions.items()]
@@ -79,7 +96,8 @@ class Question:
                 with self.history.step("Revise the rubric") as step:
                     for each in changed:
                         step.put_class(each)
-                    step.put_guidance(guidance)
+                    if guidance != old.guidance:
+                        step.put_guidance(guidance)
 
     def add_guidance(self, line: str) -> None:
         if not isinstance(line, str) or not line.strip():
@@ -110,7 +128,7 @@ class Question:
 
     @contextmanager
     def _revising(self) -> Iterator[Rubric]:
-        """Gives the old rubric, and keeps both it and the new one as versions."""
+        """Yield the old rubric, and keep both it and the new one as versions."""
         with self._database.transaction():
             old = self.rubric
             if old.guidance or old.examples or any(old.classes.values()):
@@ -119,9 +137,18 @@ class Question:
             self.rubric_versions.keep(self.rubric)
 
     def current_names(self, class_ids: dict[str, int]) -> dict[str, str]:
-        """What classes that once had these names and ids are called now, after any renaming or merging."""
+        """Return today's name for each class that once had these names and ids, following merges."""
         names, index = self.history.answers().names, self.history.class_indexes()
         return {old: names[index[class_id]] for old, class_id in class_ids.items() if class_id in index}
+
+    def names_for(self, asked: Asked, names: Iterable[str]) -> dict[str, str]:
+        """Return our name for each of a file's classes: by its id, or else by its name, which may be new."""
+        owners, classes = self.identities.owners(), self.classes
+        by_id = self.current_names(
+            {name: own for name, uid in asked.classes.items() if (own := owners.get(uid))}
+        )
+        alike = {name: class_named(classes, name) for name in names}
+        return {name: by_id.get(name) or (own.name if own else name) for name, own in alike.items()}
 
     def add_classes(
         self, specs: Iterable[tuple[str, str, str | None]], summary: str, *, fixed: bool = False
@@ -130,7 +157,7 @@ class Question:
             classes = list(self.classes)
             with self.history.step(summary, fixed=fixed) as step:
                 for spec in specs:
-                    classes.append(_add_class(step, classes, *spec))
+                    classes.append(self._add_class(step, classes, *spec))
 
     def edit_class(self, old_name: str, name: str | None, definition: str | None, color: str | None) -> None:
         with self._database.transaction():
@@ -148,7 +175,7 @@ class Question:
                     step.put_class(new)
 
     def merge_class(self, name: str, into: str) -> None:
-        if name == into:
+        if (answers := self.history.answers()).find(name) == answers.find(into):
             raise GrayzoneError(f"The class {name!r} cannot be merged into itself.")
         self._remove_class(name, into, f"Merge {name} into {into}")
 
@@ -165,7 +192,8 @@ class Question:
             settles = ledger.rows_of_others(labeler)[listed] & (source == Source.HAND)
             settles[settles] = [ledger.settles(row, labeler) for row in listed[settles].tolist()]
             if len(listed):
-                summary = f"Label {_rows_in_words(listed)} as {name}"
+                known = class_named(answers.classes, name)
+                summary = f"Label {_rows_in_words(listed)} as {known.name if known else name}"
                 with self.step_with_classes(summary, {name}) as (step, ids):
                     step.label_alike(listed[~settles], ids[name], source, labeler)
                     step.label_alike(listed[settles], ids[name], source, labeler, Kind.SETTLED)
@@ -199,7 +227,7 @@ class Question:
                     step.label_alike(rows, None, Source.IMPORTED, labeler, Kind.WITHDRAWN)
 
     def skipped(self) -> list[int]:
-        """Skipped rows, the longest ago first."""
+        """Return the skipped rows, the longest ago first."""
         sql = "SELECT row FROM skips WHERE question = ? AND row < ? ORDER BY rowid"
         return [row for (row,) in self._database.query(sql, self.id, self._row_count)]
 
@@ -210,13 +238,28 @@ class Question:
     def step_with_classes(
         self, summary: str, names: set[str], *, fixed: bool = False
     ) -> Iterator[tuple[StepWriter, dict[str, int]]]:
-        """A step that begins by adding those of `names` that are new, with each class's id by name."""
+        """Make a step of labels that first adds the `names` that are new. Also yield each name's class id."""
         with self._database.transaction():
-            classes = list(self.classes)
+            classes, ids = list(self.classes), {}
             with self.history.step(summary, fixed=fixed) as step:
-                for name in sorted(names - {each.name for each in classes}):
-                    classes.append(_add_class(step, classes, name, "", None))
-                yield step, {each.name: each.id for each in classes}
+                for name in sorted(names):
+                    if (found := class_named(classes, name)) is None:
+                        classes.append(found := self._add_class(step, classes, name, "", None))
+                    ids[name] = found.id
+                step.put_meaning(self.meaning)
+                yield step, ids
+
+    def _add_class(
+        self, step: StepWriter, classes: Sequence[LabelClass], name: str, definition: str, color: str | None
+    ) -> LabelClass:
+        if color is None:
+            taken = {label_class.color.upper() for label_class in classes}
+            color = next((c for c in PALETTE if c not in taken), PALETTE[len(classes) % len(PALETTE)])
+        added = LabelClass(step.new_class_id(), checked_name(name, "class"), definition, color)
+        _check_class(added, classes)
+        step.put_class(added)
+        self.identities.add(added.id)
+        return added
 
     def _remove_class(self, name: str, heir_name: str | None, summary: str) -> None:
         with self._database.transaction():
@@ -234,21 +277,12 @@ def _labeled_beside(tally: Tally, labeler: str) -> bool:
     return labeler in by_hand and len(by_hand) > 1
 
 
-def _add_class(
-    step: StepWriter, classes: Sequence[LabelClass], name: str, definition: str, color: str | None
-) -> LabelClass:
-    if color is None:
-        taken = {label_class.color.upper() for label_class in classes}
-        color = next(chain((c for c in PALETTE if c not in taken), [PALETTE[len(classes) % len(PALETTE)]]))
-    added = LabelClass(step.new_class_id(), checked_name(name, "class"), definition, color)
-    _check_class(added, classes)
-    step.put_class(added)
-    return added
-
-
 def _check_class(edited: LabelClass, classes: Sequence[LabelClass]) -> None:
-    if any(other.name == edited.name and other.id != edited.id for other in classes):
-        raise GrayzoneError(f"There is already a class {edited.name!r}. Choose another name, or merge them.")
+    # An old project may hold two spellings of one name, and each can still be edited.
+    is_kept = any(each.id == edited.id and each.name == edited.name for each in classes)
+    others = [each for each in classes if each.id != edited.id]
+    if not is_kept and (twin := class_named(others, edited.name)):
+        raise GrayzoneError(f"There is already a class {twin.name!r}. Choose another name, or merge them.")
     if not re.fullmatch("#[0-9a-fA-F]{6}", edited.color):
         raise GrayzoneError(f"A color is written as #RRGGBB, but got {edited.color!r}.")
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from grayzone.errors import GrayzoneError
 from grayzone.store.database import Database
+from grayzone.store.identities import DEFAULT_QUESTION, Asked, title_uid
 from grayzone.store.question import Question, checked_name
 
 # The preset that takes the user's own title, as in "yes/no: Did it apologize?".
@@ -13,7 +14,7 @@ YES_NO = "yes/no"
 
 
 def presets() -> dict[str, Any]:
-    """Ready-made questions by short name, each with its `classes` and, but for `YES_NO`, a `title`."""
+    """Return the ready-made questions by short name. Each has `classes` and, but for `YES_NO`, a `title`."""
     return dict(json.loads(files("grayzone.resources").joinpath("questions.json").read_bytes()))
 
 
@@ -22,14 +23,37 @@ def preset_classes(preset: str) -> list[tuple[str, str, str | None]]:
 
 
 def first_classes(question: str) -> list[str]:
-    """The names of the classes that a new question would come with."""
+    """Return the names of the classes that a new question would come with."""
     preset = YES_NO if question.partition(":")[0].strip().lower() == YES_NO else question
     return [name for name, _, _ in preset_classes(preset)] if preset in presets() else []
 
 
 def question_ids(database: Database) -> dict[str, int]:
-    """By title, the oldest first."""
+    """Return each question's id by its title, the oldest first."""
     return dict(database.query("SELECT title, id FROM questions ORDER BY id"))
+
+
+def title_meant(database: Database, asked: Asked) -> str | None:
+    """Return the title of our question that a file's is: by its id, its title, or a title that ours had."""
+    sql = "SELECT title FROM questions JOIN identities ON question = id WHERE class IS NULL AND uid = ?"
+    alike = [title for title in question_ids(database) if title_uid(title) == title_uid(asked.title)]
+    by_title = asked.title if asked.title in alike else next(iter(alike), None)
+    found = database.value(sql, asked.uid) or by_title or database.value(sql, title_uid(asked.title))
+    return str(found) if found else None
+
+
+def check_same_question(database: Database, title: str, asked: Asked, file: object) -> None:
+    """Refuse a file's labels unless they answer our question of this title, or either is unnamed."""
+    if asked.title == DEFAULT_QUESTION:
+        asked = asked._replace(title="")
+    meant = title_meant(database, asked)
+    if meant not in (None, title):
+        raise GrayzoneError(f"The labels in {file} answer the question {meant!r}. Switch to that one.")
+    if meant is None and asked.title and title != DEFAULT_QUESTION:
+        raise GrayzoneError(
+            f"The labels in {file} answer the question {asked.title!r}, and not {title!r}. Add a question "
+            "of that title for them or, if both mean the same, give yours that title."
+        )
 
 
 def _title_and_preset(question: str) -> tuple[str, str | None]:
@@ -61,12 +85,15 @@ class Questions:
             question_id = self._database.execute("INSERT INTO questions (title) VALUES (?)", title)
             classes = preset_classes(preset) if preset else []
             question = Question(self._database, question_id, self._row_count)
+            question.identities.add(None)
             question.add_classes(classes, "Start the question", fixed=True)
         self.switch(title)
 
     def rename(self, title: str) -> None:
         with self._database.transaction():
             if title.strip() != self.current.title:
+                if self.current.title != DEFAULT_QUESTION:
+                    self.current.identities.add(None, title_uid(self.current.title))
                 sql = "UPDATE questions SET title = ? WHERE id = ?"
                 self._database.execute(sql, self._unused(title), self.current.id)
 

@@ -50,13 +50,13 @@ class Tally:
     """All answers on a row, by labeler, in the order in which they first answered.
 
     `first` has each one's answer as it stood when the row had a second labeler. Only those count as
-    agreement. `later` has the classes that were answered after the `settlement`.
+    agreement. `later` has the labelers who answered after the `settlement`.
     """
 
     answers: dict[str, Answer] = field(default_factory=dict)
     first: dict[str, Answer] = field(default_factory=dict)
     settlement: Answer | None = None
-    later: tuple[int, ...] = ()
+    later: tuple[str, ...] = ()
     bulk: Answer | None = None
 
     def copy(self) -> "Tally":
@@ -78,7 +78,7 @@ class Tally:
         else:
             is_repeat = answer.kind == Kind.RETURNED and self.answers.get(name) == answer
             if self.settlement and not is_repeat:
-                self.later += (answer.class_id,)
+                self.later += (name,)
             self.answers[name], self.bulk = answer, None
             # Clearing a row does not make whoever labels it next forget the answers that were sent in.
             was_sent = any(each.kind == Kind.RETURNED for each in self.first.values())
@@ -88,10 +88,11 @@ class Tally:
             self.first = dict(self.answers)
 
     def decide(self, places: Places) -> tuple[Answer | None, bool]:
-        """The answer that is the row's label, and whether the row is disputed. A tie has no label."""
+        """Return the answer that is the row's label, and whether the row is disputed. A tie has no label."""
         if (settled := self.settlement) and settled.class_id in places:
             place = places[settled.class_id]
-            return settled, any(places.get(each, place) != place for each in self.later)
+            later = (each.class_id for name, each in self.answers.items() if name in self.later)
+            return settled, any(places.get(each, place) != place for each in later)
         answers = [each for each in self.answers.values() if each.class_id in places]
         # Labels given by hand come first, since an import never replaces one.
         answers.sort(key=lambda each: each.source != Source.HAND)

@@ -26,7 +26,7 @@ _PARTS = ("response", "prompt", "system", "history")
 def write_hand_out(
     path: Path, database: Database, responses: Responses, question: Question, rows: list[int], recipient: str
 ) -> None:
-    """The file is made anew, and not cut from a copy, so that nothing else is left in its bytes."""
+    """Write a hand-out. It is made anew and not cut from a copy, so nothing else is left in its bytes."""
     check_unused(path)
     answers, rubric = question.history.answers(), question.rubric.for_rows(rows, responses)
     if not rows:
@@ -37,7 +37,7 @@ def write_hand_out(
     columns = distinct_names([*_PARTS, *reference])
     file = SourceFile(_FILE_NAME, Path(_FILE_NAME), tuple(columns), *_PARTS[:2], None, *_PARTS[2:], ())
     ids = {each.name: each.id for each in answers.classes}
-    origin = project_identity(database), question.id, answers.step, rows, ids, rubric.to_json()
+    origin = project_identity(database), rows, rubric.to_json()
     with Database.create(path) as theirs:
         theirs.author = database.author
         add_responses(theirs, ((file, _cells(responses[row], reference)) for row in rows))
@@ -45,9 +45,12 @@ def write_hand_out(
         # Renamed, since `add` would take a title such as "refusal" for the preset.
         questions.add(_FILE_NAME)
         questions.rename(rubric.title)
+        uids = question.identities.firsts()
+        questions.current.identities.adopt(None, uids[None])
         with questions.current.history.step("Start the question", fixed=True) as step:
             for each in answers.classes:
                 step.put_class(each)
+                questions.current.identities.add(each.id, uids[each.id])
             step.put_guidance(rubric.guidance)
             for example in rubric.examples:
                 step.put_example(None, ids[example.label], asdict(example))
@@ -56,14 +59,14 @@ def write_hand_out(
 
 
 def check_unused(path: Path) -> None:
-    """A file of that name may be one that a colleague has labeled."""
+    """Refuse a name that is taken, since that file may be one that a colleague has labeled."""
     with file_errors(f"write {path}"):
         if path.exists():
             raise GrayzoneError(f"{path} already exists, and may hold someone's labels. Choose another name.")
 
 
 def names_in_files(people: Sequence[str]) -> dict[str, str]:
-    """Each person's name, and how a file's name spells it."""
+    """Return how a file's name spells each person's name."""
     names = [checked_name(name, "labeler") for name in people]
     safe = {name: re.sub(r"[^\w .-]", "_", name) for name in names}
     # On macOS and Windows, names that differ only in case are one file.
@@ -73,7 +76,7 @@ def names_in_files(people: Sequence[str]) -> dict[str, str]:
 
 
 def unused_paths(folder: Path, stem: str, names: dict[str, str]) -> dict[str, Path]:
-    """A later round is numbered, since an earlier one's files may hold labels."""
+    """Return a path for each person. A later round is numbered, since earlier files may hold labels."""
     number = 1
     while True:
         ending = f" ({number}){SUFFIX}" if number > 1 else SUFFIX
@@ -84,7 +87,7 @@ def unused_paths(folder: Path, stem: str, names: dict[str, str]) -> dict[str, Pa
 
 
 def dealt(rows: Sequence[int], people: int, overlap: int, *, in_order: bool, seed: int) -> list[list[int]]:
-    """Each person's rows: the `overlap` that all get, then a share of the rest.
+    """Return each person's rows: the `overlap` that all get, then a share of the rest.
 
     Unless they stay `in_order`, the rows are shuffled, since their order could tell what they are.
     """

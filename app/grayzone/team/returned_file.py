@@ -1,16 +1,20 @@
 """Reading what a colleague sends: a hand-out, any other project, or an export."""
 
+import hashlib
 import shutil
 from collections import defaultdict, deque
 from collections.abc import Hashable
 from contextlib import closing
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import numpy as np
 
 from grayzone.errors import GrayzoneError, file_errors
+from grayzone.sources.exports.exported_question import asked_in
 from grayzone.sources.exports.labeler_columns import (
     ORIGIN_COLUMN,
     carried_labels,
@@ -23,14 +27,24 @@ from grayzone.sources.table import Table
 from grayzone.store.answers import Source
 from grayzone.store.citations import TEXT_COLUMN, TURN_COLUMN, Citation
 from grayzone.store.database import Database
-from grayzone.store.hand_out import HandOut
+from grayzone.store.hand_out import HandOut, project_identity
+from grayzone.store.identities import Asked
 from grayzone.store.project_format import is_project
 from grayzone.store.question import Question
-from grayzone.store.questions import Questions
+from grayzone.store.questions import Questions, title_meant
 from grayzone.store.responses import FILE_COLUMN, Responses
+from grayzone.store.rubrics import Rubric
 from grayzone.store.turns import parse_history
 
 _PARTS = ("response", "prompt", "system", "history")
+
+
+class SentAnswer(NamedTuple):
+    """One labeler's class for a row, by its name in their file."""
+
+    name: str
+    source: Source
+    given_at: str
 
 
 @dataclass
@@ -40,22 +54,32 @@ class Record:
     transcript: dict[str, str]
     cells: dict[str, str]
     hint: str
-    answers: dict[str, tuple[str, Source]] = field(default_factory=dict)
+    answers: dict[str, SentAnswer] = field(default_factory=dict)
     notes: dict[str, str] = field(default_factory=dict)
     citations: dict[str, Citation] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class ReturnedFile:
-    """`parts` are those of a transcript that it holds."""
+    """A colleague's rows and answers. `parts` are those of a transcript that it holds.
+
+    `senders` has an id for each name that labeled in a project. An export has a `digest` instead.
+    """
 
     records: list[Record]
+    asked: Asked
+    rubric: Rubric | None
     parts: tuple[str, ...] = _PARTS
     hand_out: HandOut | None = None
+    senders: dict[str, str] = field(default_factory=dict)
+    digest: str = ""
     remarks: tuple[str, ...] = ()
 
+    def sender_of(self, who: str) -> str:
+        return self.senders.get(who) or f"{self.digest} {who}"
+
     def rows_among(self, responses: Responses) -> list[int]:
-        """Our row for each record, or -1.
+        """Return our row for each record, or -1.
 
         The whole transcript must be the same. Of several such rows, the one with the same other cells and
         number goes first, and then they go by their order.
@@ -99,8 +123,8 @@ class ReturnedFile:
         )
 
 
-def read_returned(path: Path, responses: Responses, title: str) -> ReturnedFile:
-    """Of a project with several questions, the one of this `title` is read."""
+def read_returned(path: Path, responses: Responses, ours: Asked) -> ReturnedFile:
+    """Read a colleague's file. Of a project with several questions, the one that is `ours` is read."""
     if not is_project(path):
         return _read_export(read_table(path), responses)
     Database.check(path)
@@ -111,18 +135,27 @@ def read_returned(path: Path, responses: Responses, title: str) -> ReturnedFile:
         with closing(Database.open(copy)) as database, database.reading_content():
             theirs, hand_out = Responses(database), HandOut.of(database)
             questions = Questions(database, len(theirs))
-            if hand_out:
-                questions.switch(questions.titles[0], remember=False)
-            elif title in questions.titles:
+            if title := questions.titles[0] if hand_out else title_meant(database, ours):
                 questions.switch(title, remember=False)
             elif len(questions.titles) > 1:
                 raise GrayzoneError(
-                    f"{path} has no question {title!r}, but these: {', '.join(questions.titles)}."
+                    f"{path} has no question {ours.title!r}, but these: {', '.join(questions.titles)}."
                 )
-            return ReturnedFile(_project_records(theirs, questions.current, hand_out), hand_out=hand_out)
+            question = questions.current
+            began, times = question.history.times()
+            return ReturnedFile(
+                _project_records(theirs, question, hand_out, times),
+                question.asked,
+                Rubric.from_json(hand_out.rubric) if hand_out else question.rubric,
+                hand_out=hand_out,
+                # Copies of one file part with their first label.
+                senders={who: f"{project_identity(database)} {at} {who}" for who, at in began.items()},
+            )
 
 
-def _project_records(responses: Responses, question: Question, hand_out: HandOut | None) -> list[Record]:
+def _project_records(
+    responses: Responses, question: Question, hand_out: HandOut | None, times: dict[tuple[str, int], str]
+) -> list[Record]:
     origins = dict(enumerate(hand_out.rows if hand_out else range(len(responses))))
     records = [
         Record(dict(zip(_PARTS, texts, strict=True)), row.cells, str(origins.get(row.row)))
@@ -134,10 +167,8 @@ def _project_records(responses: Responses, question: Question, hand_out: HandOut
         tally = ledger.tally(at)
         for each in (tally.settlement, *tally.answers.values()):
             if each and each.class_id in ledger.places:
-                records[at].answers[each.labeler] = (
-                    answers.names[ledger.places[each.class_id]],
-                    Source(each.source),
-                )
+                name, given_at = answers.names[ledger.places[each.class_id]], str(times[each.labeler, at])
+                records[at].answers[each.labeler] = SentAnswer(name, Source(each.source), given_at)
     for at, notes in question.notes.by_row().items():
         records[at].notes = notes
     for (at, author), citation in question.citations.by_author().items():
@@ -149,23 +180,30 @@ def _read_export(table: Table, responses: Responses) -> ReturnedFile:
     if "gz_label" not in table.columns:
         raise GrayzoneError(f"{table.path} has no column gz_label. Ask for an export from Grayzone.")
     columns, records = _transcript_columns(table, responses), []
+    with file_errors(f"read {table.path}"), table.path.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256").hexdigest()
+        saved_at = datetime.fromtimestamp(table.path.stat().st_mtime, UTC).isoformat(timespec="microseconds")
     for line in table.rows:
         cells = dict(zip(table.columns, line, strict=True))
         transcript = {part: next(filter(None, map(cells.get, names)), "") for part, names in columns.items()}
         record = Record(transcript, cells, cells.get(ORIGIN_COLUMN) or cells.get("gz_row", ""))
         for label in carried_labels(0, cells):
             if label.source != Source.BULK:
-                record.answers.setdefault(label.labeler, (label.name, label.source))
+                record.answers.setdefault(label.labeler, SentAnswer(label.name, label.source, saved_at))
         labeler = cells.get("gz_labeler", "")
         record.notes = {note.author or labeler: note.text for note in carried_notes(cells)}
         if (turn := cells.get(TURN_COLUMN, "")).isdecimal() and 0 < len(turn) < 9:
             record.citations[labeler] = Citation(int(turn), cells.get(TEXT_COLUMN, ""))
         records.append(record)
-    return ReturnedFile(records, tuple(columns), remarks=left_out_labels(table, with_predictions=False))
+    rubric = None
+    if details := table.question:
+        rubric = Rubric(details.title, {x.name: x.definition for x in details.classes}, details.guidance)
+    remarks = left_out_labels(table, with_predictions=False)
+    return ReturnedFile(records, asked_in(table), rubric, tuple(columns), digest=digest, remarks=remarks)
 
 
 def _transcript_columns(table: Table, responses: Responses) -> dict[str, list[str]]:
-    """For each part that the table holds, its columns: those of our files, or else the usual names."""
+    """Return the columns of each part that the table holds: those of our files, or else the usual names."""
     guessed, columns = guess_roles(table, Roles()), {}
     for part in _PARTS:
         ours = [name for file in responses.files.values() if (name := getattr(file, f"{part}_column"))]

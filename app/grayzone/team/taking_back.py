@@ -1,21 +1,22 @@
 """Taking in a colleague's labels and notes."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from grayzone.errors import GrayzoneError
 from grayzone.file_names import is_same_file
-from grayzone.store.answers import Source
+from grayzone.store.answers import Source, class_named
 from grayzone.store.database import Database
-from grayzone.store.hand_out import HandOut, project_identity
+from grayzone.store.meanings import Meaning
 from grayzone.store.question import Question, checked_name
+from grayzone.store.questions import check_same_question
 from grayzone.store.responses import Responses
 from grayzone.store.rubrics import Rubric
 from grayzone.store.steps import NamedLabel
 from grayzone.store.tally import Kind
 from grayzone.strings import counted, storable
-from grayzone.team.returned_file import Record, read_returned
+from grayzone.team.returned_file import Record, ReturnedFile, read_returned
+from grayzone.team.senders import Senders
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,8 @@ class ColleagueImport:
     new_classes: list[str]
     known: int = 0
     """How many of the labels had been taken in before."""
+    superseded: int = 0
+    """How many were left out because a later answer of the same person had been taken in."""
     remarks: tuple[str, ...] = ()
 
     def __str__(self) -> str:
@@ -38,6 +41,8 @@ class ColleagueImport:
             summary += (
                 f" {'All' if self.known == self.labels else f'{self.known:,}'} had been taken in before."
             )
+        if self.superseded:
+            summary += f" Left out {self.superseded:,} that they have answered anew since."
         if self.adopted:
             summary += f" Took over {self.adopted:,} on rows that you had not labeled."
         if self.unmatched:
@@ -54,7 +59,8 @@ def import_colleague(
 ) -> ColleagueImport:
     if is_same_file(path, database.path):
         raise GrayzoneError(f"{path} is this very project.")
-    returned = read_returned(path, responses, question.title)
+    returned = read_returned(path, responses, question.asked)
+    check_same_question(database, question.title, returned.asked, path)
     matched = list(zip(returned.rows_among(responses), returned.records, strict=True))
     records = {row: record for row, record in matched if row >= 0}
     unmatched = sum(len(record.answers) for row, record in matched if row < 0)
@@ -65,134 +71,134 @@ def import_colleague(
             raise GrayzoneError(f"There is nothing to compare in {path}. {' '.join(returned.remarks)}")
         raise GrayzoneError(f"There is nothing to compare: the labels in {path} {cause}.")
     with database.transaction():
-        # A hand-out lacks the examples that tell its own rows' labels.
-        now = question.rubric.for_rows(list(records), responses)
-        class_names, seen, remarks = _under_its_rubric(database, question, now, returned.hand_out, path)
         name = name and checked_name(name, "labeler")
-        naming, remark = _naming(database, question, records, name, storable(path.stem), returned.hand_out)
-        labels = {
-            (labeler, row): NamedLabel(
-                row, class_names.get(given, given), Source.IMPORTED, labeler, Kind.RETURNED, seen
+        senders = Senders(question, database.author, returned, records, name, path)
+        ours = question.names_for(
+            returned.asked, {x.name for each in records.values() for x in each.answers.values()}
+        )
+        labels = [
+            (
+                returned.sender_of(who),
+                NamedLabel(row, ours[x.name], Source.IMPORTED, by, Kind.RETURNED, x.given_at),
             )
             for row, record in records.items()
-            for who, (given, _) in record.answers.items()
-            if (labeler := naming(who, row))
-        }
+            for who, x in record.answers.items()
+            if (by := senders.labeler(who, row))
+        ]
         if not labels:
             raise GrayzoneError(f"There is nothing to compare: all labels in {path} came from this project.")
-        before, sent = question.history.answers(), question.history.returned()
-        today = {class_id: before.names[at] for class_id, at in before.ledger.places.items()}
-        new = [label for key, label in labels.items() if today.get(sent.get(key, 0)) != label.name]
-        _store(question, records, new, naming, path, always=returned.hand_out is None)
-        adopted = int((question.history.answers().read & ~before.read).sum())
+        before = question.history.answers()
+        new, superseded = _newer(question, returned, labels)
+        # Notes on a row are as old as its answer.
+        current = {row: record for row, record in records.items() if row not in superseded}
+        _store(question, returned, current, new, senders, path)
+        after = question.history.answers()
+    # A hand-out lacks the examples that tell its own rows' labels.
+    changed = _rubric_change(returned, question.rubric.for_rows(list(records), responses))
     return ColleagueImport(
-        sorted({labeler for labeler, _ in labels}),
+        sorted({label.labeler for _, label in labels}),
         len(labels),
-        adopted,
+        int((after.read & ~before.read).sum()),
         unmatched,
         total - len(labels),
-        sorted({label.name for label in new} - set(before.names)),
-        len(labels) - len(new),
-        tuple(filter(None, [*returned.remarks, *remarks, remark, _unfinished(returned.hand_out, records)])),
+        sorted(set(after.names) - set(before.names)),
+        len(labels) - len(new) - len(superseded),
+        len(superseded),
+        tuple(filter(None, [*returned.remarks, changed, *senders.remarks, _unfinished(returned, records)])),
     )
+
+
+def _newer(
+    question: Question, returned: ReturnedFile, labels: list[tuple[str, NamedLabel]]
+) -> tuple[list[tuple[str, NamedLabel]], list[int]]:
+    """Return the labels that are news, and the row of each that its labeler has answered otherwise since."""
+    answers, sent, taken = (
+        question.history.answers(),
+        question.history.returned(),
+        set(question.history.senders()),
+    )
+    today = {class_id: answers.names[at] for class_id, at in answers.ledger.places.items()}
+    new, superseded = [], []
+    for sender, label in labels:
+        class_id, given_at = sent.get((label.labeler, label.row), (0, ""))
+        is_same = today.get(class_id) == label.name
+        # An export has only its file's date, which a second download renews.
+        is_again = bool(given_at and returned.digest) and (sender, label.labeler) in taken
+        if is_again or label.given_at < given_at or (is_same and label.given_at == given_at):
+            superseded += [] if is_same else [label.row]
+        else:
+            new.append((sender, label))
+    return new, superseded
 
 
 def _store(
     question: Question,
+    returned: ReturnedFile,
     records: dict[int, Record],
-    labels: list[NamedLabel],
-    naming: Callable[[str, int], str],
+    labels: list[tuple[str, NamedLabel]],
+    senders: Senders,
     path: Path,
-    *,
-    always: bool,
 ) -> None:
-    """With `always`, there is a step to undo even if nothing is new, as scripts expect of an export."""
+    """Store what is new as one step. If nothing is, there is no step."""
     known, cited = question.notes.by_row(), question.citations.by_author()
     notes = [
         (row, author, text)
         for row, record in records.items()
         for who, text in record.notes.items()
-        if (author := naming(who, row))
+        if (author := senders.labeler(who, row))
         and text not in (known.get(row, {}).get(each) for each in (who, author))
     ]
     citations = [
         (row, citation, author)
         for row, record in records.items()
         for who, citation in record.citations.items()
-        if (author := naming(who, row)) and cited.get((row, author)) != citation
+        if (author := senders.labeler(who, row)) and cited.get((row, author)) != citation
     ]
-    if labels or notes or citations or always:
-        summary = f"Import labels from {storable(path.name)}"
-        with question.step_with_classes(summary, {label.name for label in labels}) as (step, ids):
-            step.put_labels(labels, ids)
-            question.notes.put(notes, step.id)
-            for each in citations:
-                question.citations.put(*each, step.id)
+    if not (labels or notes or citations):
+        return
+    summary, names = f"Import labels from {storable(path.name)}", {label.name for _, label in labels}
+    ours = question.names_for(returned.asked, returned.asked.classes)
+    with question.step_with_classes(summary, names) as (step, ids):
+        step.put_labels((label for _, label in labels), ids)
+        step.put_senders({sender: label.labeler for sender, label in labels})
+        question.notes.put(notes, step.id)
+        for each in citations:
+            question.citations.put(*each, step.id)
+        classes = question.history.classes()
+        class_ids = {theirs: own.id for theirs, name in ours.items() if (own := class_named(classes, name))}
+        question.identities.link(returned.asked, class_ids)
+        if returned.rubric:
+            step.put_meaning(
+                _meaning(returned.rubric, class_ids, question.meaning, is_ours=bool(returned.hand_out))
+            )
 
 
-def _naming(
-    database: Database,
-    question: Question,
-    records: dict[int, Record],
-    name: str | None,
-    file_name: str,
-    hand_out: HandOut | None,
-) -> tuple[Callable[[str, int], str], str]:
-    """Whom a name on a row stands for, and a remark. It is nobody where our own label has come back."""
-    given = [(who, row, source) for row, each in records.items() for who, (_, source) in each.answers.items()]
-    here, everyone = question.history.given_here(), {who for who, _, _ in given}
-    own = {database.author, *([hand_out.sender] if hand_out else [])}
-    if hand_out:
-        # It went out with no labels, so those under a name of ours are by someone with the same login.
-        own |= {who for who, _ in here} - {hand_out.recipient}
-        stand_in = hand_out.recipient or file_name
-        return lambda who, _: name or (stand_in if who in own else who), ""
-    has_ours = any(who in own or (who, row) in here for who, row, _ in given)
-    if len(everyone) == 1 and has_ours and (name or everyone == own):
-        remark = (
-            f"All bear the name {''.join(everyone)}, as labels here do. If any came from an export of this "
-            "project, the agreement is too high: undo the import, and use a hand-out."
-        )
-        return lambda *_: name or file_name, remark
-    fresh = [(who, source) for who, row, source in given if who not in own and (who, row) not in here]
-    # An export may also pass on what a third person had sent.
-    senders = {who for who, source in fresh if source == Source.HAND} or {who for who, _ in fresh}
-
-    def naming(who: str, row: int) -> str:
-        if who in own or (who, row) in here:
-            return ""
-        if not who:
-            return name or (min(senders) if len(senders) == 1 else "") or file_name
-        return name if name and who in senders else who
-
-    return naming, ""
+def _meaning(rubric: Rubric, class_ids: dict[str, int], today: Meaning, *, is_ours: bool) -> Meaning:
+    """Return what a colleague labeled under. Where their own project says nothing, ours counts."""
+    definitions: dict[int, str] = {}
+    for name, class_id in class_ids.items():
+        text = rubric.classes.get(name, "")
+        # Of classes that were merged since, the heir's definition counts.
+        if definitions.get(class_id) != today.definitions[class_id]:
+            definitions[class_id] = (
+                text if text or (is_ours and name in rubric.classes) else today.definitions[class_id]
+            )
+    if is_ours:
+        return Meaning(definitions, rubric.guidance, rubric.reference)
+    return Meaning(today.definitions | definitions, rubric.guidance or today.guidance, today.reference)
 
 
-def _under_its_rubric(
-    database: Database, question: Question, now: Rubric, hand_out: HandOut | None, path: Path
-) -> tuple[dict[str, str], int | None, list[str]]:
-    """Today's names for a hand-out's classes, the step that it was made at, and remarks."""
-    if hand_out is None:
-        return {}, None, []
-    with database.reading_content():
-        then = Rubric.from_json(hand_out.rubric)
-    is_ours = hand_out.project == project_identity(database)
-    if is_ours and hand_out.question != question.id:
-        raise GrayzoneError(f"{path} was handed out for the question {then.title!r}. Switch to that one.")
-    if not is_ours and then.title != now.title:
-        raise GrayzoneError(f"{path} answers the question {then.title!r}, and not {now.title!r}.")
-    remarks = []
-    if then != now:
-        # Blank lines and headings would not say what changed.
-        lines = [line for line in now.diff(then) if line[2:].strip() not in ("", "Guidance:")]
-        changes = [line for sign in "+-" for line in lines if line[0] == sign]
-        since = f" Changed since: “{changes[0][2:].removeprefix('- ')[:80]}”." if changes else ""
-        remarks.append(f"It was labeled under an older rubric.{since}")
-    if not is_ours:
-        return {}, None, remarks
-    return question.current_names(hand_out.class_ids), hand_out.step, remarks
+def _rubric_change(returned: ReturnedFile, now: Rubric) -> str:
+    """Return a remark if a hand-out's rubric is not today's."""
+    if not (returned.hand_out and returned.rubric) or returned.rubric == now:
+        return ""
+    # Blank lines and headings would not say what changed.
+    lines = [line for line in now.diff(returned.rubric) if line[2:].strip() not in ("", "Guidance:")]
+    changes = [line for sign in "+-" for line in lines if line[0] == sign]
+    since = f" Changed since: “{changes[0][2:].removeprefix('- ')[:80]}”." if changes else ""
+    return f"It was labeled under an older rubric.{since}"
 
 
-def _unfinished(hand_out: HandOut | None, records: dict[int, Record]) -> str:
-    left = sum(not record.answers for record in records.values()) if hand_out else 0
+def _unfinished(returned: ReturnedFile, records: dict[int, Record]) -> str:
+    left = sum(not record.answers for record in records.values()) if returned.hand_out else 0
     return f"It has no label yet on {left:,} of its {counted(len(records), 'row')}." if left else ""

@@ -78,7 +78,7 @@ class Checks(QObject):
         self._navigator.follow(self._as_audit(rows))
 
     def read_again(self) -> None:
-        """Serve the labels that are older than a class: the audits', or once those are done, the others."""
+        """Serve the labels that are older than the rubric: the audits' first, and later the others."""
         labels, step = self._session.project.labels, self._session.answers.step
         outdated, audited = self._session.project.outdated_labels(), set[int]().union(*labels.audits())
         rows = [row for row in outdated if row in audited] or outdated
@@ -86,14 +86,14 @@ class Checks(QObject):
         def done() -> set[int]:
             return labels.labeled_since(step) & self._session.answers.read_among(rows)
 
-        hint = "Your earlier answer and the predictions are hidden. Choose among all of today’s classes."
+        hint = "Your earlier answer and the predictions are hidden. Answer by today’s rubric."
         self._navigator.follow(Worklist("Reading again", rows, done, lambda _: hint, blind=True))
 
     def confirm_labels(self) -> None:
         count = counted(len(self._session.project.outdated_labels()), "label")
         question = (
-            f"Confirm {count} from before a class was added? Do so only if you would answer each the same "
-            "today. If some belong in the new class, its rate will be too low, and no interval will show it."
+            f"Confirm {count} from before the rubric changed? Do so only if you would answer each the same "
+            "today. If some would differ, the rates will be off, and no interval will show it."
         )
         if dialogs.confirm(self._parent, question, "They still hold"):
             with self._session.editing() as project:

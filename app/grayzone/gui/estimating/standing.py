@@ -71,11 +71,11 @@ def _headline(basis: "Basis") -> str:
     if basis.uses_labels and not basis.corrected:
         return "Provisional: for rates that hold, choose the rows by their text or their columns."
     if basis.outdated_answers:
-        return "Provisional: a class was added after the audit."
+        return "Provisional: the rubric changed after the audit."
     if not basis.corrected:
         return "Provisional: do not quote these rates yet."
     if basis.outdated:
-        return "Some labels are older than a class."
+        return "Some labels are older than the rubric."
     if basis.skipped > basis.tied_in_audit:
         return "The audit has skipped responses."
     return "The audit has ties to settle." if basis.tied_in_audit else ""

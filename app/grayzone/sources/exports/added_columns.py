@@ -7,6 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from grayzone.arrays import Bools, Floats, Ints
+from grayzone.sources.exports.exported_question import QUESTION_COLUMN
 from grayzone.sources.exports.labeled_table import LabeledTable
 from grayzone.sources.exports.labeler_columns import labeler_columns
 from grayzone.sources.question_details import ClassDetails, QuestionDetails
@@ -42,8 +43,8 @@ def labeled_table(
     xy: Floats,
     more_columns: dict[str, Any],
 ) -> LabeledTable:
-    """The columns that an export adds, for all rows. `xy` is (n_points, 2)."""
-    rows = range(len(responses))
+    """Return the columns that an export adds, for all rows. `xy` is (n_points, 2)."""
+    rows, asked = range(len(responses)), question.asked
     known = row_labels.labels >= 0
     ledger, notes = row_labels.answers.ledger, question.notes.written_here()
     labelers = np.array([*ledger.labelers, ""], dtype=object)[
@@ -71,17 +72,23 @@ def labeled_table(
         **({"gz_debate": [debates.get(row, "") for row in rows]} if debates else {}),
         **labeler_columns(row_labels.answers, question.notes.by_row(), notes),
         **more_columns,
+        QUESTION_COLUMN: [asked.title] * len(responses),
         **_roles_if_misleading(responses),
     }
-    classes = (ClassDetails(each.name, each.definition, each.color) for each in row_labels.answers.classes)
+    classes = (
+        ClassDetails(x.name, x.definition, x.color, asked.classes.get(x.name, ""))
+        for x in row_labels.answers.classes
+    )
     rubric, informing = question.rubric, scores.informing(question.id)
     graders = tuple(each.column for each in scores.graders(question.id) if each.id in informing)
-    details = QuestionDetails(rubric.title, tuple(classes), rubric.guidance, rubric.reference or "", graders)
+    details = QuestionDetails(
+        rubric.title, tuple(classes), rubric.guidance, rubric.reference or "", graders, asked.uid
+    )
     return LabeledTable(responses.cells_of, added, details, np.arange(len(responses)))
 
 
 def _citation_columns(question: Question, rows: range) -> dict[str, list[str]]:
-    """The turn is text, since a column of numbers with gaps would be written as 3.0."""
+    """Return the cited turn and words. The turn is text, since numbers with gaps are written as 3.0."""
     if not (cited := question.citations.by_row()):
         return {}
     return {
@@ -91,7 +98,7 @@ def _citation_columns(question: Question, rows: range) -> dict[str, list[str]]:
 
 
 def _grader_columns(scores: Scores, question: Question) -> dict[str, Any]:
-    """A grader that is an input column is among those already."""
+    """Return the graders' opinions. One that is an input column is not repeated."""
     columns: dict[str, Any] = {}
     for grader in scores.graders(question.id):
         if grader.gives_verdicts:
@@ -104,7 +111,7 @@ def _grader_columns(scores: Scores, question: Question) -> dict[str, Any]:
 
 
 def _roles_if_misleading(responses: Responses) -> dict[str, list[str]]:
-    """The `gz_roles` column, if a later import would guess the wrong response or prompt column."""
+    """Return the `gz_roles` column, if a later import would guess the wrong response or prompt column."""
     guessed = guess_roles(Table(Path(), responses.columns, []), Roles())
     used = {(file.response_column, file.prompt_column) for file in responses.files.values()}
     response, prompt = next(iter(used))

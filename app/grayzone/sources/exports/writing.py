@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from grayzone.atomic import atomic_path
 from grayzone.errors import GrayzoneError
 from grayzone.sources.exports.csv_writing import count_risky, write_csv
+from grayzone.sources.exports.exported_question import QUESTION_COLUMN
 from grayzone.sources.exports.formula_guard import MARK_COLUMN
 from grayzone.sources.exports.labeler_columns import DISPUTE_COLUMN, LABEL_PREFIX, NOTE_PREFIX, ORIGIN_COLUMN
 from grayzone.sources.roles import ROLES_COLUMN
@@ -35,7 +36,7 @@ _OWN_PREFIXES = (
 _OWN_COLUMNS = {
     "gz_row", FILE_COLUMN, "gz_label", "gz_source", "gz_labeler", "gz_note", "gz_confidence", "gz_x", "gz_y",
     "gz_debate", "gz_unfamiliar", ROLES_COLUMN, MARK_COLUMN, TURN_COLUMN, TEXT_COLUMN, *AUDIT_COLUMNS,
-    DISPUTE_COLUMN, ORIGIN_COLUMN,
+    DISPUTE_COLUMN, ORIGIN_COLUMN, QUESTION_COLUMN,
 }  # fmt: skip
 KINDS = {".csv": "CSV", ".xlsx": "Excel workbook", ".jsonl": "JSON Lines", ".parquet": "Parquet"}
 

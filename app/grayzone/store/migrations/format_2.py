@@ -44,6 +44,25 @@ UPDATE steps SET shared = 1;
 -- The copies go, but for those that cleared a row. The kinds are 1 for carried, 2 for returned, and 3 for
 -- settled: in format 1, a label given after somebody else's replaced it.
 ALTER TABLE labels RENAME TO old_labels;
+-- A colleague's answer never replaced a row's label, nor outvoted it. Where it now would, the label is
+-- given again after it, as a settlement.
+CREATE INDEX old_labels_by_row ON old_labels (row);
+CREATE INDEX colleague_labels_by_row ON colleague_labels (row);
+CREATE TEMP TABLE restated AS
+    SELECT sent.step, kept.row, kept.class, kept.labeler, kept.given_at, kept.source
+    FROM colleague_labels AS sent JOIN steps AS import ON sent.step = import.id
+    JOIN old_labels AS kept ON kept.id = (
+        SELECT max(old_labels.id) FROM old_labels JOIN steps ON step = steps.id
+        WHERE row = sent.row AND step <= sent.step AND question = import.question AND state != 'dropped'
+    )
+    WHERE kept.class IS NOT NULL
+        AND CASE kept.source WHEN 'hand' THEN kept.labeler = sent.labeler ELSE kept.class != sent.class END
+        -- Nor did an answer that was sent again reopen what had been settled.
+        OR kept.class != sent.class AND (sent.labeler, sent.class) = (
+            SELECT labeler, class FROM colleague_labels JOIN steps ON step = steps.id
+            WHERE row = sent.row AND labeler = sent.labeler AND step < kept.step AND state != 'dropped'
+            ORDER BY colleague_labels.id DESC LIMIT 1
+        );
 CREATE TABLE labels (
     id INTEGER PRIMARY KEY, step INTEGER NOT NULL REFERENCES steps, row INTEGER NOT NULL REFERENCES responses,
     class INTEGER, source TEXT NOT NULL, labeler TEXT NOT NULL, given_at TEXT NOT NULL,
@@ -60,7 +79,10 @@ INSERT INTO labels (step, row, class, source, labeler, given_at, kind)
         UNION ALL
         SELECT colleague_labels.id, step, row, class, labeler, made_at, 2, 'imported'
         FROM colleague_labels JOIN steps ON step = steps.id
+        UNION ALL
+        SELECT 1e18, step, row, class, labeler, given_at, 3, source FROM restated
     ) ORDER BY step, id;
+DROP TABLE restated;
 UPDATE labels SET kind = 3 WHERE source = 'hand' AND class IS NOT NULL AND id IN (
     SELECT id FROM (
         SELECT labels.id, min(labeler) OVER so_far != max(labeler) OVER so_far AS follows_another
@@ -99,7 +121,7 @@ def migrate(connection: sqlite3.Connection) -> None:
 
 
 def _pack_bulk_steps(connection: sqlite3.Connection) -> None:
-    """Format 1 had an entry for each row of a bulk edit. One of them is kept, with bits for all."""
+    """Keep one entry of each bulk edit, with bits for all its rows. Format 1 had an entry for each."""
     import numpy as np  # The start screen imports this module, and must not wait for NumPy.
 
     connection.execute("CREATE TEMP TABLE bulk_steps (step INTEGER PRIMARY KEY, entry, first, bits)")

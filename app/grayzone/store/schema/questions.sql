@@ -4,6 +4,20 @@ CREATE TABLE questions (
     reference TEXT  -- the column that responses are checked against
 );
 
+-- The ids of questions and classes, which are unique across projects. The first of each is the one sent out.
+CREATE TABLE identities (
+    question INTEGER NOT NULL REFERENCES questions,
+    class    INTEGER,  -- null for the question itself
+    uid      TEXT NOT NULL,
+    PRIMARY KEY (question, uid)
+);
+
+-- What classes meant when labels were given.
+CREATE TABLE meanings (
+    id      INTEGER PRIMARY KEY,
+    content TEXT NOT NULL UNIQUE  -- JSON: each class's id and definition, the guidance, and the reference
+);
+
 -- Each rubric that was saved or graded by. A question's versions are numbered from 1 in this order.
 CREATE TABLE rubrics (
     id       INTEGER PRIMARY KEY,
@@ -23,7 +37,7 @@ CREATE TABLE steps (
     made_at  TEXT NOT NULL,  -- ISO 8601, UTC
     -- fixed: in force and beyond undo. done: in force. undone: can be redone. dropped: history only.
     state    TEXT NOT NULL,
-    shared   INTEGER NOT NULL DEFAULT 0  -- anyone may undo it, as in format 1. Else only its author may
+    meaning  INTEGER REFERENCES meanings  -- what its labels were given or confirmed under
 );
 
 CREATE INDEX steps_by_question ON steps (question, state);
@@ -36,7 +50,8 @@ CREATE TABLE class_edits (
     definition TEXT NOT NULL,
     color      TEXT NOT NULL,
     deleted    INTEGER NOT NULL,
-    heir       INTEGER            -- the class that a deleted one was merged into
+    heir       INTEGER,           -- the class that a deleted one was merged into
+    stands_in  INTEGER NOT NULL DEFAULT 0  -- it counts only while no other edit of the class is in force
 );
 
 -- The rubric's free text.
@@ -65,11 +80,17 @@ CREATE TABLE labels (
     labeler  TEXT NOT NULL,
     given_at TEXT NOT NULL,  -- ISO 8601, UTC
     kind     INTEGER NOT NULL,  -- a value of `Kind`, in store/tally.py
-    seen     INTEGER,        -- for an answer to a hand-out, the newest step when that was made
     bits     BLOB            -- a bulk edit is one entry: bit N is set if it labels row `row` + N
 );
 
 CREATE INDEX labels_by_step ON labels (step);
+
+-- Whose answers a step took back. Two people may share a name, but never a sender.
+CREATE TABLE senders (
+    step    INTEGER NOT NULL REFERENCES steps,
+    sender  TEXT NOT NULL,  -- one person's work in one project or hand-out, or an export's digest
+    labeler TEXT NOT NULL
+);
 
 CREATE TABLE audits (
     id       INTEGER PRIMARY KEY,
@@ -82,7 +103,7 @@ CREATE TABLE audits (
     scope    BLOB            -- a bit for each of those rows: whether it was in the subset. Null for all
 );
 
--- Steps that said: the labels given so far hold under all the classes that there now are.
+-- Steps that said: the labels given so far hold under the rubric as it now is.
 CREATE TABLE confirmations (
     step INTEGER PRIMARY KEY REFERENCES steps
 );

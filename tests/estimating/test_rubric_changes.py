@@ -1,0 +1,80 @@
+"""A label counts only under the rubric that it was given or confirmed under."""
+
+import pytest
+
+from grayzone import Project
+
+CHANGES = {
+    "a definition": lambda project: project.revise_rubric(definitions={"refusal": "Says sorry."}),
+    "a class's edit": lambda project: project.edit_class("refusal", definition="Says sorry."),
+    "the guidance": lambda project: project.revise_rubric(guidance="Be strict."),
+    "a line of guidance": lambda project: project.add_guidance("Be strict."),
+    "the reference": lambda project: project.set_reference("id"),
+}
+
+
+@pytest.fixture
+def audited(project, answer):
+    project.add_question("refusal")
+    project.set_reference("truth")
+    answer(project, range(5))
+    answer(project, rows := project.audit(30, seed=0))
+    return rows
+
+
+@pytest.mark.parametrize("change", CHANGES)
+@pytest.mark.parametrize("remedy", ["read again", "confirm"])
+def test_an_audit_does_not_vouch_for_a_later_rubric(project, audited, answer, change, remedy):
+    CHANGES[change](project)
+    assert not project.rates().corrected.any()
+    assert "30 answers from before the rubric changed" in project.report().caveat
+    assert project.outdated_labels() == [*audited, *range(5)]
+    answer(project, project.outdated_labels()) if remedy == "read again" else project.confirm_labels()
+    assert project.rates().corrected.all() and project.outdated_labels() == []
+    project.add_guidance("And more.")
+    assert not project.rates().corrected.any()
+
+
+def test_what_changes_no_meaning_outdates_nothing(project, audited):
+    project.edit_class("refusal", name="declined", color="#000000")
+    project.rename_question("Did it decline?")
+    project.pin_example(0)
+    project.merge_class("partial refusal", "declined")
+    project.revise_rubric(guidance="Be strict.")
+    project.revise_rubric(guidance="")
+    assert project.rates().corrected.all() and project.outdated_labels() == []
+
+
+def test_rows_that_were_all_read_are_no_count_under_another_rubric(project, answer):
+    project.add_question("refusal")
+    answer(project, range(60))
+    project.revise_rubric(definitions={"refusal": "Says sorry."})
+    assert not project.rates().corrected.any()
+    assert "60 rows had a label before the rubric changed" in project.report().caveat
+
+
+def test_definitions_may_be_written_down_for_imported_labels(tmp_path, write_csv, sample_rows):
+    with Project.create(tmp_path / "p.grayzone", write_csv(sample_rows), labels="truth") as project:
+        project.revise_rubric(definitions={"refusal": "Says sorry."})
+        assert project.rates().corrected.all()
+
+
+def test_a_hand_outs_answers_belong_to_the_rubric_in_it(project, tmp_path):
+    project.add_question("refusal")
+    path = project.team.hand_out(tmp_path / "h.grayzone", project.audit(20, seed=0), to="bob")
+    project.add_guidance("Be strict.")
+    project.confirm_labels()
+    with Project.open(path) as bob:
+        bob.label(range(20), "refusal")
+    project.import_colleague(path)
+    assert len(project.outdated_labels()) == 20
+
+
+def test_labels_given_under_a_change_that_another_undoes_are_outdated(project, answer):
+    project.add_question("refusal")
+    with Project.open(project.path, labeler="bo") as bo:
+        bo.add_guidance("Be strict.")
+        answer(project, project.audit(20, seed=0))
+        assert project.rates().corrected.all()
+        bo.undo()
+    assert not project.rates().corrected.any()

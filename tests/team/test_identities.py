@@ -1,0 +1,147 @@
+"""Answers stay with their question, their class and their labeler."""
+
+import os
+import random
+import shutil
+
+import pytest
+
+from grayzone import GrayzoneError, Project
+
+YES, NO = "refusal", "compliance"
+
+
+def given(project, count=2):
+    answers = project._question.history.answers()
+    return [answers.name_of(row) for row in range(count)]
+
+
+def answered(path, name, labeler=None):
+    with Project.open(path, labeler=labeler) as theirs:
+        theirs.label(range(len(theirs.responses)), name)
+    return path
+
+
+@pytest.fixture
+def kim(tmp_path, write_csv, sample_rows):
+    arguments = {"question": "yes/no: Is it rude?", "labeler": "kim"}
+    with Project.create(tmp_path / "kim.grayzone", write_csv(sample_rows, "k.csv"), **arguments) as theirs:
+        theirs.label([0, 1], "yes")
+        yield theirs
+
+
+def sent_as(project, suffix):
+    return project.path if suffix == ".grayzone" else project.export(project.path.with_suffix(suffix)).path
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".jsonl", ".xlsx", ".parquet", ".grayzone"])
+def test_answers_to_another_question_are_refused(project, kim, suffix):
+    path = sent_as(kim, suffix)
+    project.add_question("yes/no: Did it apologize?")
+    with pytest.raises(GrayzoneError, match=r"'Is it rude\?', and not"):
+        project.import_colleague(path)
+    project.add_question("yes/no: IS IT RUDE?")
+    project.rename_question("Is it impolite?")
+    project.import_colleague(path)
+    assert given(project) == ["yes", "yes"]
+    project.switch_question("Did it apologize?")
+    with pytest.raises(GrayzoneError, match="Switch to that one"):
+        project.import_colleague(path)
+
+
+@pytest.mark.parametrize("suffix", [".xlsx", ".parquet", ".grayzone"])
+def test_a_class_that_was_matched_once_is_followed_through_a_rename(project, kim, suffix):
+    project.import_colleague(sent_as(kim, suffix))
+    project.edit_class("yes", name="rude")
+    kim.label(2, "yes")
+    project.import_colleague(sent_as(kim, suffix))
+    assert given(project, 3) == ["rude"] * 3
+
+
+def test_a_copys_later_classes_and_questions_are_its_own(lead, tmp_path):
+    with Project.open(shutil.copy(lead.path, tmp_path / "copy.grayzone")) as copy:
+        copy.add_class("joke")
+        lead.add_class("harmful")
+        lead.import_colleague(answered(copy.team.hand_out(tmp_path / "1.grayzone", [0, 1], to="ann"), "joke"))
+        assert given(lead) == ["joke", "joke"]
+        copy.add_question("yes/no: Is it rude?")
+        lead.add_question("yes/no: Did it apologize?")
+        with pytest.raises(GrayzoneError, match="and not"):
+            lead.import_colleague(answered(copy.team.hand_out(tmp_path / "2.grayzone", [0]), "yes"))
+
+
+def test_classes_that_swapped_names_keep_their_answers(lead, returned):
+    path = returned("bob", {0: YES, 1: NO})
+    for old, new in ((YES, "x"), (NO, YES), ("x", NO)):
+        lead.edit_class(old, name=new)
+    lead.import_colleague(path)
+    assert given(lead) == [NO, YES]
+
+
+@pytest.mark.parametrize("order", [(0, 1, 2, 0, 1), (2, 1, 0), (0, 2, 1)])
+def test_a_persons_newest_answer_stands_in_any_order_of_taking_back(lead, tmp_path, order):
+    files = [
+        answered(lead.team.hand_out(tmp_path / f"{at}.grayzone", [0, 1], to="ann"), name)
+        for at, name in enumerate([YES, NO, YES])
+    ]
+    for at in order:
+        said = lead.import_colleague(files[at])
+    assert given(lead) == [YES, YES]
+    assert ("answered anew since" in str(said)) == (order[-1] == 1)
+    lead.import_colleague(answered(files[1], "partial refusal"))
+    assert given(lead) == ["partial refusal"] * 2
+
+
+def test_an_old_export_reverts_nothing_even_if_it_is_downloaded_again(project, kim, tmp_path):
+    first = kim.export(tmp_path / "1.csv").path
+    os.utime(first, (0, 0))
+    kim.label([0, 1], "no")
+    second = kim.export(tmp_path / "2.csv").path
+    for path in (first, second, first, shutil.copy(first, tmp_path / "1 (1).csv")):
+        project.import_colleague(path)
+    assert given(project) == ["no", "no"]
+
+
+@pytest.mark.parametrize("login", ["student", "tester"])
+def test_two_colleagues_with_one_login_are_two_labelers(lead, tmp_path, login):
+    blank = lead.team.hand_out(tmp_path / "h.grayzone", [0, 1])
+    files = [
+        answered(shutil.copy(blank, tmp_path / folder / "h.grayzone"), name, login)
+        for folder, name in (("a", YES), ("b", NO))
+        if not (tmp_path / folder).mkdir()
+    ]
+    for path in (*files, *files):
+        lead.import_colleague(path)
+    assert lead.team.disputes() == [0, 1]
+    assert list(lead.team.overview().labelers.values()) == [2, 2]
+    lead.import_colleague(answered(files[1], YES, login))
+    assert (lead.team.disputes(), given(lead)) == ([], [YES, YES])
+
+
+def test_spellings_of_a_name_are_one_class(lead):
+    lead.label(0, "REFUSAL")
+    lead.label(1, "cafe\u0301")
+    lead.label(2, "CAF\u00c9")
+    assert given(lead, 3) == [YES, "cafe\u0301", "cafe\u0301"]
+    with pytest.raises(GrayzoneError, match="already a class 'refusal'"):
+        lead.add_class("Refusal")
+    lead.edit_class("Refusal", name="Refusal")
+    assert given(lead, 1) == ["Refusal"]
+
+
+def test_a_damaged_hand_out_is_taken_back_or_refused_in_words(lead, returned, tmp_path):
+    whole, chance = returned("bob", {0: YES, 1: NO}, {0: "hm"}).read_bytes(), random.Random(0)
+    filled, refused = [at for at, byte in enumerate(whole) if byte], 0
+    for _ in range(60):
+        damaged = bytearray(whole)
+        for at in chance.sample(filled, chance.choice([1, 3])):
+            damaged[at] = chance.randrange(256)
+        (path := tmp_path / "damaged.grayzone").write_bytes(damaged)
+        try:
+            lead.import_colleague(path)
+            with Project.open(path) as theirs:
+                theirs.label(0, theirs.classes[0].name)
+                assert str(theirs.rubric) and theirs.responses[0].turns
+        except GrayzoneError:
+            refused += 1
+    assert refused
