@@ -21,7 +21,7 @@ ALLOWED = {
         "Responses", "RowLabels", "RunSettings", "Source", "SourceFile", "Span", "Speech", "Stage", "Summary",
         "Truth", "Waiting", "Wording", "Grader", "GraderReport", "Opinion", "Price", "Rubric", "Example",
         "AuditPlan", "Basis", "Citation", "Size", "Turn",
-        "NotTextError", "Found", "Query", "Sought", "Subset",
+        "NotTextError", "RepeatedRows", "Found", "Query", "Sought", "Subset",
         "Contrast", "Finding", "Llm", "Overview", "Pair",
         "Change", "Comparison", "Lean", "Moves", "Sides",
     },

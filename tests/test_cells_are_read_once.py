@@ -11,6 +11,7 @@ import pytest
 
 import grayzone
 from grayzone import GrayzoneError, Project
+from grayzone.cli import main
 from grayzone.subsets.facets import column_facet
 
 
@@ -237,3 +238,9 @@ def test_langfuse_scores(create):
     toxic, verdict = map(project.graders.opinion, project.graders.all())
     assert toxic.scores[:4].tolist() == [1, 0, 0.5, 0.5]
     assert verdict.words == ("refuse", "comply")
+
+
+@pytest.mark.parametrize("cells", [["a", "NaN"], ["4", "4.0"]])
+def test_a_report_compares_groups_and_not_spellings(create, tmp_path, cells):
+    create(rows(k=cells * 4, said=["x"] * 4 + ["y"] * 4), labels="said").close()
+    assert main(["report", str(tmp_path / "0.grayzone"), "--by", "k", "-o", str(tmp_path / "r.html")]) == 0

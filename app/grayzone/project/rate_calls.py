@@ -24,6 +24,7 @@ from grayzone.project.open_file import OpenFile, checked_count
 from grayzone.project.part import AnyPath
 from grayzone.project.team import Team
 from grayzone.stats.intervals import Estimate
+from grayzone.store.columns import read_column
 from grayzone.subsets.fields import column_named
 from grayzone.subsets.subset import Rows, Subset
 from grayzone.team.agreement import agreement
@@ -190,7 +191,7 @@ class RateCalls(OpenFile):
         columns = [column_named(self.responses.all_columns, name) for name in columns_of(summary.by)]
         subset = summary.estimator.subset
         if asked is None:
-            cells = self.responses.column(columns[0]) if on_page and len(columns) == 1 else []
+            cells = read_column(self.responses, columns[0]).names() if on_page and len(columns) == 1 else []
             asked = list(dict.fromkeys(compress(cells, subset.mask)))
             if len(asked) != 2:
                 return None

@@ -177,8 +177,8 @@ class Scope(QObject):
                 opinion = self.opinion_maker(key.removeprefix(SCORE_PREFIX))
                 self._facets[key] = cache(lambda: opinion_facet(opinion()))
             else:
-                cells = partial(self._session.responses.column, key.removeprefix(COLUMN_PREFIX))
-                self._facets[key] = cache(lambda: column_facet(cells()))
+                read = partial(self._session.project.queries.column, key.removeprefix(COLUMN_PREFIX))
+                self._facets[key] = cache(lambda: column_facet(read()))
         return self._facets[key]
 
     def hidden(self, key: str) -> set[str]:
