@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, partial
-from itertools import groupby
+from itertools import compress, groupby
 from operator import itemgetter
 
 import numpy as np
@@ -37,7 +37,8 @@ class _Run:
     places: Sequence[int]
     columns: Sequence[str]
     roles: Roles
-    column: Callable[[str], Sequence[str]]
+    read: Callable[[Sequence[int], str], Sequence[str]]
+    """Gives a column's cells at some places."""
     _keys: dict[tuple[str, ...], tuple[list[int], dict[int, int]]] = field(default_factory=dict)
 
     @property
@@ -53,6 +54,25 @@ class _Run:
             for name in self.columns
             if name not in own and not is_export_column(name) and plain_name(name) not in _ROW_NUMBERS
         }
+
+    @cached_property
+    def texts(self) -> Sequence[str]:
+        return self.column(self.roles.response or "")
+
+    @cached_property
+    def distinct_texts(self) -> set[str]:
+        return set(self.texts)
+
+    def having(self, texts: set[str]) -> "_Run":
+        """Return the rows with these responses, unless that saves little or would cut conversations."""
+        if 4 * len(texts) > len(self.distinct_texts) or is_split_by_turn(self.columns):
+            return self
+        chosen = list(map(texts.__contains__, self.texts))
+        places = list(compress(self.places, chosen))
+        return replace(self, places=places, _keys={})
+
+    def column(self, name: str) -> Sequence[str]:
+        return self.read(self.places, name)
 
     def keys(self, others: tuple[str, ...]) -> tuple[list[int], dict[int, int]]:
         """Return a key for each row, and by that key another for what the row was asked, if anything.
@@ -116,7 +136,7 @@ class Overlaps:
         for run, texts in _runs_of_project(present, runs):
             note(run, texts)
         for run in runs:
-            texts = run.column(run.roles.response or "")
+            texts = run.texts
             shared = having.keys() & {*texts, hash(tuple(texts))}
             earlier = {other for text in shared for other in having[text] if other.source != run.source}
             matches = (self._compare(run, other) for other in sorted(earlier, key=lambda each: each.name))
@@ -132,9 +152,12 @@ class Overlaps:
         shared = tuple(
             sorted(x for x in run.others & other.others | models if plain_name(x) not in self._opinions)
         )
-        (keys, asked), (their_keys, their_asked) = run.keys(shared), other.keys(shared)
-        if not (same := asked.keys() & their_asked.keys()):
+        # Most files share only stock replies, and those few rows show that nothing repeats.
+        texts = run.distinct_texts & other.distinct_texts
+        if run.having(texts).keys(shared)[1].keys().isdisjoint(other.having(texts).keys(shared)[1]):
             return 0
+        (keys, asked), (their_keys, their_asked) = run.keys(shared), other.keys(shared)
+        same = asked.keys() & their_asked.keys()
         ours, theirs = ({own[key] for key in own.keys() - same} for own in (asked, their_asked))
         if (differing := len(ours & theirs)) >= _OTHER_RUN * (differing + len(same)):
             return 0
@@ -172,7 +195,7 @@ def _runs_of_input(source: int, given: Input) -> Iterator[_Run]:
         return list(map(itemgetter(table.columns.index(name)), map(table.rows.__getitem__, places)))
 
     for places in parts.values():
-        yield _Run(table.path.name, source, places, table.columns, given.roles, partial(column, places))
+        yield _Run(table.path.name, source, places, table.columns, given.roles, column)
 
 
 def _runs_of_project(present: Responses, added: list[_Run]) -> Iterator[tuple[_Run, Sequence[str]]]:
@@ -181,7 +204,7 @@ def _runs_of_project(present: Responses, added: list[_Run]) -> Iterator[tuple[_R
         return
     exchanges: set[tuple[str, str]] = set()
     for run in added:
-        texts = run.column(run.roles.response or "")
+        texts = run.texts
         prompts = run.column(run.roles.prompt) if run.roles.prompt else [""] * len(texts)
         exchanges.update(zip(texts, prompts, strict=True))
     wanted = {text for text, _ in exchanges}
@@ -200,6 +223,7 @@ def _runs_of_project(present: Responses, added: list[_Run]) -> Iterator[tuple[_R
             yield _Run(file.name, None, rows.tolist(), file.columns, roles, _lazy(present, rows)), texts
 
 
-def _lazy(present: Responses, rows: Ints) -> Callable[[str], list[str]]:
+def _lazy(present: Responses, rows: Ints) -> Callable[[Sequence[int], str], list[str]]:
+    """Return a reader of some of a file's `rows`, which reads the project when it is first asked."""
     cells = cache(partial(present.cells_of, rows))
-    return lambda name: cells()[name]
+    return lambda places, name: list(map(cells()[name].__getitem__, np.searchsorted(rows, places).tolist()))
