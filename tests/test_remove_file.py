@@ -137,3 +137,14 @@ def test_files_that_came_together_go_together_or_from_the_end(weeks, week):
     assert {"third", "fourth", "fifth"} & {each.name for each in weeks.classes} == {"third", "fourth"}
     assert weeks.remove_file(weeks.last_added()) == 42
     assert {each.name for each in weeks.classes[3:]} == {"odd", "even"}
+
+
+def test_a_search_goes_with_the_last_of_its_labels(weeks):
+    weeks.label(weeks.find('"week 2"'), "refusal", overwrite=True)
+    weeks.label(weeks.find('"reply 3"'), "refusal", overwrite=True)
+    assert len(query(weeks, "SELECT * FROM searches")) == 2
+    weeks.remove_file("week 2.csv")
+    assert query(weeks, "SELECT query FROM searches") == [('"reply 3"',)]
+    assert labeled(weeks) == [3]
+    assert weeks.undo()
+    assert not weeks.undo()

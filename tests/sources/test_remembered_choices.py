@@ -132,3 +132,11 @@ def test_an_encoding_is_remembered_but_spares_utf_8(tmp_path):
     with closing(sqlite3.connect(tmp_path / "p.grayzone")) as connection:
         recorded = connection.execute("SELECT name, sha256 FROM imports WHERE imported_at > '2'").fetchall()
     assert recorded == [(name, hashlib.sha256((tmp_path / name).read_bytes()).hexdigest()) for name in files]
+
+
+def test_utf_8_named_for_a_bad_byte_garbles_no_later_file(tmp_path):
+    (tmp_path / "a.csv").write_bytes("response\ncafé ".encode() + b"\xff\n")
+    (tmp_path / "b.csv").write_bytes("response\nnaïve\n".encode("cp1252"))
+    with Project.create(tmp_path / "p.grayzone", tmp_path / "a.csv", encoding="utf-8") as project:
+        project.add_files(tmp_path / "b.csv")
+        assert project.responses[1].text == "naïve"

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 
 from grayzone.errors import GrayzoneError, file_errors
 from grayzone.sources.conversion import converted
-from grayzone.sources.decoding import decode
+from grayzone.sources.decoding import NotTextError, decode
 from grayzone.sources.exports.formula_guard import unguard_table
 from grayzone.sources.folders import files_in
 from grayzone.sources.limits import check_size, gunzip, too_deep
@@ -215,8 +215,7 @@ def _read(path: Path, asked: Roles, encoding: str | None = None, unless_unicode:
             if suffix in _BINARY_READERS:
                 table = _BINARY_READERS[suffix](path, content, asked)
             else:
-                is_spared = encoding and unless_unicode and _is_unicode(content)
-                text, remarks = decode(path, content, None if is_spared else encoding)
+                text, remarks = (_decode_as_before if unless_unicode else decode)(path, content, encoding)
                 # Nothing holds the bytes while the text is read.
                 del content
                 table = _table_of_text(_TEXT_READERS[suffix], path, text, remarks, asked)
@@ -224,6 +223,15 @@ def _read(path: Path, asked: Roles, encoding: str | None = None, unless_unicode:
             return replace(converted(table, asked), sha256=sha256)
     except RecursionError as error:
         raise too_deep(path) from error
+
+
+def _decode_as_before(path: Path, content: bytes, encoding: str | None) -> tuple[str, list[str]]:
+    """Decode in a remembered `encoding`, unless the bytes plainly are in another."""
+    # UTF-8 is named to get past a bad byte, which says nothing against a later file of Windows-1252.
+    if encoding and (_is_unicode(content) or re.fullmatch("utf[-_]?8", encoding.lower())):
+        with suppress(NotTextError):
+            return decode(path, content, None)
+    return decode(path, content, encoding)
 
 
 def _is_unicode(content: bytes) -> bool:

@@ -133,6 +133,8 @@ def _drop_unused_classes(database: Database, classes: Collection[int]) -> set[in
 
 def _drop_empty_steps(database: Database, steps: set[int]) -> None:
     """Take the steps that have nothing left out of undo and redo."""
-    for table in _tables_with_steps(database):
+    # A search only says how a step's labels were chosen.
+    for table in set(_tables_with_steps(database)) - {_quoted("searches")}:
         steps = steps - {step for (step,) in database.query(f"SELECT DISTINCT step FROM {table}")}
+    database.execute_many("DELETE FROM searches WHERE step = ?", ([step] for step in steps))
     database.execute_many("UPDATE steps SET state = 'dropped' WHERE id = ?", ([step] for step in steps))
