@@ -215,7 +215,7 @@ class Project(QuestionCalls, LabelCalls, RateCalls):
         return import_colleague(self._database, question, contents.responses, Path(path), name)
 
     def agreement(self, colleague: str | None = None) -> Agreement:
-        """Kappa, confusion and open disagreements with a colleague, by default the latest.
+        """Return kappa, confusion and open disagreements with a colleague, by default the latest.
 
         To settle a disagreement, label its row. Kappa keeps counting the label that you gave first.
         """
@@ -319,7 +319,7 @@ class Project(QuestionCalls, LabelCalls, RateCalls):
         return self._database.is_read_only
 
     def handle(self, *, keep_rows: bool = False) -> Self:
-        """Another handle on the open project, which stays on this question when this one switches.
+        """Return another handle on the project, which stays on this question when this one switches.
 
         With `keep_rows` it also stays with today's rows, as a screen that shows them must.
         """
