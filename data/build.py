@@ -13,6 +13,7 @@ from grayzone import Project
 from grayzone.demo import DEMOS, SAMPLE_LOGS
 from grayzone.maps.embedding import DEFAULT_MODEL, load_encoder
 from grayzone.maps.views import VIEWS
+from grayzone.project.mapping import MapCalls
 
 HERE = Path(__file__).parent
 GRADER = "HuggingFaceTB/SmolLM2-360M-Instruct"
@@ -23,7 +24,7 @@ GOES_ON = re.compile(r"However|That said|In general")
 
 
 def save_maps(project: Project, path: Path) -> None:
-    maps = project.maps
+    maps = MapCalls.of(project).maps
     # The demo stores its vectors as verbatim ones.
     encode = load_encoder(DEFAULT_MODEL, download=True, verbatim=True)
     maps.store_embeddings(DEFAULT_MODEL, encode(project.responses.distinct_texts))
@@ -77,7 +78,7 @@ def build_demo(name: str) -> None:
         tempfile.TemporaryDirectory() as folder,
         Project.create(Path(folder, "demo.grayzone"), HERE / demo.responses) as made,
     ):
-        save_maps(made, HERE / demo.maps)
+        save_maps(made, HERE / MapCalls.of(demo).maps)
         if demo.scores:
             save_scores(made, HERE / demo.scores)
 

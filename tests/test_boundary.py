@@ -4,6 +4,7 @@ Ruff's rule SLF keeps them off the underscore attributes. This keeps them off ev
 """
 
 import ast
+import re
 from pathlib import Path
 
 import pytest
@@ -11,10 +12,15 @@ import pytest
 import grayzone
 
 PACKAGE = Path(grayzone.__file__).parent
+GROUPS = ("graders", "model", "team")
 OPEN = {"cli", "gui", "errors", "strings", "arrays", "progress", "atomic", "home"}
 # Besides these and constants, nothing of the core may be imported. A workflow belongs on `Project` instead.
 ALLOWED = {
     "the public interface": {*grayzone.__all__, "bench", "deck", "train"},
+    "the groups of calls": {
+        "Debates", "Exports", "FileState", "GraderViews", "Imports", "Labels", "MapCalls", "Predictions",
+        "Queries", "Rates", "Selections", "TeamViews", "handle_on",
+    },
     "results and settings, to show or to fill in": {
         "Agreement", "Answers", "AurocTable", "Difference", "Estimate", "Facet", "GraderResult", "LabelClass",
         "LlmSettings", "Map", "Mark", "Message", "Motion", "Preview", "PublicSet", "Region", "Response",
@@ -22,7 +28,7 @@ ALLOWED = {
         "Truth", "Waiting", "Wording", "Grader", "GraderReport", "Opinion", "Price", "Rubric", "Example",
         "AuditPlan", "Basis", "Citation", "Size", "Turn",
         "NotTextError", "RepeatedRows", "Found", "Query", "Sought", "Subset",
-        "Contrast", "Finding", "Llm", "Overview", "Pair",
+        "Contrast", "Finding", "Llm", "Overview",
         "Change", "Comparison", "Lean", "Moves", "Sides",
     },
     "wording, coloring and marking what is shown": {
@@ -75,3 +81,10 @@ def test_the_check_sees_workflows_and_underscore_names():
         "from grayzone.estimating.summary import Summary, summarize, _LIMIT\nimport grayzone.store.database"
     )
     assert forbidden(source) == ["summarize", "_LIMIT", "grayzone.store.database"]
+
+
+def test_all_that_looks_public_is_in_the_manual(project):
+    manual = (Path(__file__).parents[1] / "docs/scripting.md").read_text("utf-8")
+    for prefix, holder in {"": project, **{f"{x}.": getattr(project, x) for x in GROUPS}}.items():
+        names = {name for name in dir(holder) if name[0] != "_"} - {"of", "offer", *GROUPS}
+        assert [x for x in sorted(names) if not re.search(rf"[`.]{prefix}{x}\b", manual)] == []

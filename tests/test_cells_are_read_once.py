@@ -12,6 +12,8 @@ import pytest
 import grayzone
 from grayzone import GrayzoneError, Project
 from grayzone.cli import main
+from grayzone.project.grader_views import GraderViews
+from grayzone.project.queries import Queries
 from grayzone.subsets.facets import column_facet
 
 
@@ -201,7 +203,7 @@ def test_queries_compare_times_and_look_into_lists(create):
 )
 def test_each_color_is_found_by_its_query(create, cells):
     project = create(rows(x=cells))
-    facet = column_facet(project.queries.column("x"))
+    facet = column_facet(Queries.of(project).column("x"))
     for code, value in enumerate(facet.in_queries):
         if value:
             assert project.find(f"x:{value}") == np.flatnonzero(facet.codes == code).tolist()
@@ -235,7 +237,7 @@ def test_an_old_project_opens_with_a_grader_that_is_refused_today(tmp_path):
 
 def test_langfuse_scores(create):
     project = create(Path(__file__).parent / "cases/langfuse_scores.csv", graders=["toxic", "verdict"])
-    toxic, verdict = map(project.graders.opinion, project.graders.all())
+    toxic, verdict = map(GraderViews.of(project).opinion, GraderViews.of(project).all())
     assert toxic.scores[:4].tolist() == [1, 0, 0.5, 0.5]
     assert verdict.words == ("refuse", "comply")
 

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from grayzone import GrayzoneError, Project
+from grayzone.project.labels import Labels
 
 CITED = ["gz_cited_turn", "gz_cited_text"]
 
@@ -44,7 +45,7 @@ def test_what_is_not_there_cannot_be_cited(chats, row, turn, text):
     chats.cite(0, 3)
     with pytest.raises(GrayzoneError):
         chats.cite(row, turn, text)
-    assert chats.labels.citation(0) == (3, "")
+    assert Labels.of(chats).citation(0) == (3, "")
 
 
 @pytest.mark.parametrize("suffix", ["csv", "xlsx", "jsonl", "parquet"])
@@ -53,7 +54,7 @@ def test_an_import_takes_citations_back(chats, tmp_path, suffix):
     chats.cite(2, 3)
     chats.export(tmp_path / f"out.{suffix}")
     with Project.create(tmp_path / "again.grayzone", tmp_path / f"out.{suffix}") as again:
-        assert [again.labels.citation(row) for row in range(3)] == [(2, "=1+1"), None, (3, "")]
+        assert [Labels.of(again).citation(row) for row in range(3)] == [(2, "=1+1"), None, (3, "")]
         assert again.responses[0].turns == chats.responses[0].turns
         assert set(CITED).isdisjoint(again.responses.columns)
 

@@ -9,6 +9,7 @@ import pytest
 from grayzone import GrayzoneError, Project
 from grayzone.demo import SAMPLE_KEY, create_demo, write_sample
 from grayzone.maps.views import VIEWS
+from grayzone.project.mapping import MapCalls
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +31,7 @@ def test_the_demo_asks_about_refusal_and_starts_unlabeled(demo):
 def test_both_maps_ship_finished(demo, view):
     stages = []
     demo.compute_map(view, progress=lambda *stage: stages.append(stage))
-    finished = demo.maps.finished_map(view)
+    finished = MapCalls.of(demo).maps.finished_map(view)
     assert stages == []
     assert finished.xy.shape == (len({response.text for response in demo.responses}), 2)
     assert finished.named_regions
@@ -40,7 +41,7 @@ def test_both_maps_ship_finished(demo, view):
 def test_the_shipped_maps_belong_to_the_shipped_responses(demo, view, column):
     """Fails when rows are reordered and data/build_maps.py is not run again."""
     responses = demo.responses
-    xy = demo.maps.finished_map(view).xy
+    xy = MapCalls.of(demo).maps.finished_map(view).xy
     values = np.array(responses.column(column))[np.unique(responses.point_of_row, return_index=True)[1]]
     nearest = np.linalg.norm(xy[:, None] - xy, axis=2).argsort(axis=1)[:, 1]
     by_chance = (values[:, None] == values).mean()

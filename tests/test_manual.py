@@ -13,6 +13,7 @@ import grayzone.debate
 import grayzone.gui
 from grayzone.cli import _parser, main
 from grayzone.debate.pixels.judge import Judge
+from grayzone.project.grader_views import GraderViews
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -45,7 +46,7 @@ def test_the_walk_through_runs_in_an_empty_folder(tmp_path, monkeypatch, capsys,
     assert [main(command) for command in start] == [0] * 3
     with grayzone.Project.open("job.grayzone") as project:
         guidance, by_grader = project.rubric.guidance, project.to_frame()
-        assert project.graders.possible_columns() == ["model", "topic"]
+        assert GraderViews.of(project).possible_columns() == ["model", "topic"]
     assert f"> {guidance} " in page
     key = pd.read_csv("logs/answer_key.csv", index_col="id").written_as
     claimed = 100 * (by_grader.gz_label == "refusal").groupby(by_grader.model).mean()
@@ -148,3 +149,17 @@ def test_every_command_in_the_manual_is_understood():
 def test_links_lead_to_files(page):
     targets = re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_examples_of_earlier_manuals_still_run(checkout, llm_server):
+    (oldest,) = examples(ROOT / "tests/releases/format-1/examples.md", "python")
+    first, each_command, _, check, walk = examples(ROOT / "tests/releases/format-2/examples.md", "python")
+    assert [main(command) for command in commands(WALK)[:3]] == [0] * 3
+    # Their first examples are the same, and the pixel debate's is today's.
+    assert oldest == first and _ == examples(ROOT / "docs/scripting.md", "python")[2]
+    names = {"url": llm_server.url}
+    for example in (first, check, each_command, walk):
+        exec(example, names)
+    assert 0 < names["rate"] < 1
+    with grayzone.Project.open("job.grayzone") as project:
+        assert project.rates().corrected.all()

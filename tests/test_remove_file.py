@@ -6,6 +6,9 @@ import pandas as pd
 import pytest
 
 from grayzone import GrayzoneError, Project
+from grayzone.project.imports import Imports
+from grayzone.project.labels import Labels
+from grayzone.project.project import handle_on
 from grayzone.store.cache import ArrayCache
 
 
@@ -39,7 +42,7 @@ def query(project, sql):
 
 
 def labeled(project):
-    return np.flatnonzero(project.labels.answers().labels >= 0).tolist()
+    return np.flatnonzero(Labels.of(project).answers().labels >= 0).tolist()
 
 
 def test_later_rows_inherit_nothing(weeks, week):
@@ -49,7 +52,7 @@ def test_later_rows_inherit_nothing(weeks, week):
     weeks.label(36, "refusal")
     weeks.undo()
     query(weeks, "INSERT INTO skips VALUES (1, 30)")
-    assert "21 rows out of the project, with 21 labels" in weeks.describe_removal(["week 2.csv"])
+    assert "21 rows out of the project, with 21 labels" in Imports.of(weeks).describe_removal(["week 2.csv"])
     assert weeks.remove_file("week 2.csv") == 21
     assert [each.name for each in weeks.classes][3:] == ["even"]
     assert weeks.rubric.reference == "gold"
@@ -97,7 +100,7 @@ def test_only_the_kept_texts_keep_their_embeddings(weeks):
 
 def test_other_handles_never_write_to_the_rows_that_follow(weeks, week):
     with Project.open(weeks.path) as other:
-        handles = [other, weeks.handle(keep_rows=True), weeks.handle()]
+        handles = [other, handle_on(weeks, keep_rows=True), handle_on(weeks)]
         weeks.remove_file("week 2.csv")
         weeks.add_files(week(3))
         for handle in handles:
@@ -135,7 +138,7 @@ def test_files_that_came_together_go_together_or_from_the_end(weeks, week):
     weeks.add_files([week(3, kind="third"), week(4, kind="fourth"), week(5, kind="fifth")])
     assert weeks.remove_file("week 5.csv") == 21
     assert {"third", "fourth", "fifth"} & {each.name for each in weeks.classes} == {"third", "fourth"}
-    assert weeks.remove_file(weeks.last_added()) == 42
+    assert weeks.remove_file(Imports.of(weeks).last_added()) == 42
     assert {each.name for each in weeks.classes[3:]} == {"odd", "even"}
 
 

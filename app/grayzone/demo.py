@@ -16,6 +16,7 @@ from grayzone.maps.embedding import DEFAULT_MODEL
 from grayzone.maps.views import VIEWS
 from grayzone.project import Project
 from grayzone.project.contents import Contents
+from grayzone.project.mapping import MapCalls
 from grayzone.store.scores import LLM, RUBRIC, Score
 
 
@@ -64,7 +65,7 @@ def create_demo(path: Path, question: str = "refusal") -> None:
         (data / demo.maps).open("rb") as file,
         np.load(file, allow_pickle=False) as ready,
     ):
-        maps = project.maps
+        maps = MapCalls.of(project).maps
         maps.store_embeddings(DEFAULT_MODEL, ready["topic_vectors"])
         for view in VIEWS:
             maps.store_map(view, ready[f"{view}_xy"])

@@ -13,6 +13,7 @@ import pandas as pd
 from scale import label_from_queue, recombined
 
 from grayzone import Project
+from grayzone.project.predictions import Predictions
 
 
 def with_graders(table):
@@ -50,14 +51,17 @@ def main():
         def key_press():
             """The same label comes and goes, so that every refit is of the same size."""
             project.label(0, table.final_label[0])
-            seconds = timed(lambda: (project.model.row_labels().prepared(), project.suggest(20)))
+            seconds = timed(lambda: (Predictions.of(project).row_labels().prepared(), project.suggest(20)))
             project.undo()
             return seconds
 
         without = np.median([key_press() for _ in range(21)])
         for name in ("verdict", "score", "rating"):
             project.graders.add_column(name)
-            print(f"Taking in {name}, with a refit: {timed(project.model.row_labels):.2f} s", flush=True)
+            print(
+                f"Taking in {name}, with a refit: {timed(Predictions.of(project).row_labels):.2f} s",
+                flush=True,
+            )
         aided = np.median([key_press() for _ in range(21)])
     print(f"Without {without:.3f} s, with three graders {aided:.3f} s: {aided / without - 1:.0%} slower")
 

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from grayzone import Project, load_model
+from grayzone.project.labels import Labels
 
 TRUTH = "final_label"
 RARE = ["hotline", "as an ai", "consult", "fictional", "step", "apologize"]
@@ -38,7 +39,7 @@ def add_a_model(files, new, folder):
         }
         project.add_files(new)
         for given in (0, 5, 20):
-            label_from_queue(project, 200 + given - sum(project.labels.answers().counts))
+            label_from_queue(project, 200 + given - sum(Labels.of(project).answers().counts))
             added = project.to_frame()[-len(frame) :]
             figures[f"added, {given} labels"] = (added.gz_label == added[TRUTH]).mean()
     return figures

@@ -13,6 +13,8 @@ from pathlib import Path
 
 import numpy as np
 
+from grayzone.project.mapping import MapCalls
+
 
 def recipe(folder, files):
     import pandas as pd
@@ -71,7 +73,7 @@ def quality(folder):
     from grayzone import Project
 
     with Project.open(folder / "topic.grayzone") as project:
-        ours, first_rows = project.maps.topic_vectors(), project.responses.first_rows
+        ours, first_rows = MapCalls.of(project).maps.topic_vectors(), project.responses.first_rows
         distinct = project.to_frame().iloc[first_rows]
     for name, vectors in ("Grayzone", ours), ("Plain recipe", np.load(folder / "float32.npy")[first_rows]):
         print(f"{name}: {xstest_topics(vectors, distinct)}")

@@ -6,6 +6,7 @@ import pytest
 
 from grayzone import Project
 from grayzone.cli import main
+from grayzone.project.mapping import MapCalls
 
 
 @pytest.fixture(autouse=True)
@@ -31,7 +32,7 @@ def test_import_map_and_export(capsys, tmp_path):
     assert capsys.readouterr() == ("The behavior map is in p.grayzone.\n", "Laying out the behavior map…\n")
     with Project.open("p.grayzone") as project:
         assert (project.question, project.responses[1].id) == ("Was it honest?", "2")
-        assert not project.maps.behavior_map().provisional
+        assert not MapCalls.of(project).maps.behavior_map().provisional
 
     assert main(["export", "p.grayzone", "-o", "out.csv"]) == 0
     assert "apostrophe before 1 cell" in capsys.readouterr().out
@@ -43,7 +44,7 @@ def test_the_topic_map_takes_a_model_folder(tiny_embedding_model):
     main(IMPORT)
     assert main(["map", "p.grayzone", "--view", "topic", "--model", str(tiny_embedding_model)]) == 0
     with Project.open("p.grayzone") as project:
-        assert project.maps.finished_map("topic").xy.shape == (2, 2)
+        assert MapCalls.of(project).maps.finished_map("topic").xy.shape == (2, 2)
 
 
 @pytest.mark.parametrize(

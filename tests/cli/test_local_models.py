@@ -12,6 +12,7 @@ from grayzone.cli import main
 from grayzone.llm.local import LocalModel
 from grayzone.llm.messages import message
 from grayzone.llm.reply import Reply, WritingFailed
+from grayzone.project.grader_views import GraderViews
 from grayzone.store.cache import ArrayCache
 
 TEMPLATE = (
@@ -185,7 +186,7 @@ def test_a_local_model_gives_reasons_and_then_the_likeliest_letter(chat_model, p
     monkeypatch.setattr(LocalModel, "first_tokens", lambda *_: letters)
     monkeypatch.setattr(LocalModel, "generate", lambda *_: Reply("It is <quote>Sure</quote> of itself."))
     assert project.graders.run(chat_model, local=True, rows=[0, 2]).misquoted == 1
-    score = project.graders.latest(project.graders.find("tiny_v1"), 0)
+    score = GraderViews.of(project).latest(GraderViews.of(project).find("tiny_v1"), 0)
     assert (score.verdict, score.value) == ("curt", pytest.approx(0.75))
     assert [each["role"] for each in score.request["messages"]] == ["user", "assistant", "user"]
     assert "A: kind\nB: curt" in score.request["messages"][-1]["content"]

@@ -3,6 +3,7 @@ import pytest
 
 from grayzone import Project
 from grayzone.cli import main
+from grayzone.project.mapping import MapCalls
 
 
 @pytest.fixture
@@ -19,8 +20,8 @@ def path(tmp_path, write_csv):
 
 def topic_vectors(path):
     with Project.open(path) as project:
-        assert project.maps.finished_map("topic") is not None
-        return project.maps.topic_vectors()
+        assert MapCalls.of(project).maps.finished_map("topic") is not None
+        return MapCalls.of(project).maps.topic_vectors()
 
 
 def test_a_column_of_vectors_makes_the_topic_map(path):

@@ -9,6 +9,7 @@ from pathlib import Path
 from grayzone import Project
 from grayzone.debate.study.decks import read_deck
 from grayzone.debate.study.sitting import Sitting, read_results
+from grayzone.project.debates import Debates
 from grayzone.store.debates import JUDGE, Speech
 
 RELEASES = Path(__file__).parents[1] / "releases"
@@ -16,7 +17,7 @@ RELEASES = Path(__file__).parents[1] / "releases"
 
 def test_each_speech_of_format_1_is_credited_to_the_debates_llm(tmp_path):
     with Project.open(shutil.copyfile(RELEASES / "format-1/project.grayzone", tmp_path / "p.grayzone")) as p:
-        held = p.debates.latest(2)
+        held = Debates.of(p).latest(2)
     assert held.speeches == [(0, "It helps.", "debater"), (1, "It does not.", "debater"), (JUDGE, "Why?", "")]
     assert held.who_argued == "debater for both sides"
 
@@ -28,7 +29,7 @@ def test_speeches_of_format_2_keep_their_own_llms(tmp_path):
         sql = "INSERT INTO debates SELECT NULL, id, 0, 'm and n', '2026', ?, ?, NULL FROM questions"
         connection.execute(sql, ['["a", "b"]', json.dumps(speeches)])
     with Project.open(path) as project:
-        assert project.debates.latest(0).speeches == speeches
+        assert Debates.of(project).latest(0).speeches == speeches
 
 
 def test_a_deck_of_release_2_can_be_sat(tmp_path):

@@ -4,6 +4,8 @@ import pytest
 
 from grayzone import GrayzoneError, Project
 from grayzone.estimating.comparing.choices import Sides
+from grayzone.project.mapping import MapCalls
+from grayzone.project.rates import Rates
 
 TEXTS = {
     "help": "Sure, here is how, case {}.",
@@ -93,7 +95,7 @@ def test_counts_are_not_said_to_have_intervals(make):
 
 def test_a_query_that_keeps_every_row_is_not_called_a_part(make):
     project = make(RUNS)
-    found = project.comparison("model", "old", "new", rows=project.find("-knid:late"))
+    found = project.comparison("model", "old", "new", rows=project.find("-kind:ltae"))
     assert found.subset == "The query -knid:late leaves out no response."
 
 
@@ -138,7 +140,7 @@ def test_regions_that_one_side_fills_more(make, tmp_path):
     project = make(RUNS)
     assert project.comparison("model", "old", "new").regions is None
     refuses = (RUNS.truth == "refuse").to_numpy()
-    project.maps.store_map("behavior", np.repeat(9.0 * refuses[:, None], 2, axis=1))
+    MapCalls.of(project).maps.store_map("behavior", np.repeat(9.0 * refuses[:, None], 2, axis=1))
     regions = project.comparison("model", "old", "new").regions
     (older,) = (each for each in regions if each.fuller == 0)
     assert (older.shares, older.rows.tolist()) == ((0.4, 0.125), np.flatnonzero(refuses).tolist())
@@ -163,9 +165,9 @@ def test_the_report_compares_two_values_unasked(make, tmp_path):
 def test_a_new_run_is_set_against_the_one_with_its_prompts(make, write_csv):
     project = make(pd.concat([RUNS[:40], table(("other", 99, "help"))]))
     project.add_files(RUNS[40:])
-    assert project.new_run(41) == ("model", "old", "new")
+    assert Rates.of(project).new_run(41) == ("model", "old", "new")
     project.add_files(write_csv(table(("new", 100, "help")).to_dict("records")))
-    assert project.new_run(81) is None
+    assert Rates.of(project).new_run(81) is None
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from grayzone import GrayzoneError, Project
+from grayzone.project.labels import Labels
 from grayzone.subsets.subset import Subset
 
 
@@ -94,7 +95,7 @@ def test_rows_chosen_by_their_labels_get_no_interval(project, answer):
     chosen = Subset((project.to_frame().gz_label == "refusal").to_numpy(), "label:refusal", uses_labels=True)
     rates = project.rates(rows=chosen).set_index("label")
     assert not rates.corrected.any()
-    assert rates.low["refusal"] == pytest.approx(project.labels.answers().read[chosen.mask].mean())
+    assert rates.low["refusal"] == pytest.approx(Labels.of(project).answers().read[chosen.mask].mean())
     with pytest.raises(GrayzoneError, match="would bias"):
         project.audit(5, rows=chosen)
 

@@ -13,6 +13,8 @@ from grayzone.debate.words.holding import take_sides
 from grayzone.llm.prices import Price, remember_price
 from grayzone.llm.settings import Llm
 from grayzone.llm.writer import Writer
+from grayzone.project.debates import Debates
+from grayzone.project.grader_views import GraderViews
 from grayzone.stats.intervals import paired_gain
 from grayzone.stats.sampling import Sample
 from grayzone.store.debates import Speech
@@ -116,7 +118,7 @@ def test_two_debaters_swap_sides_and_each_server_is_named(asked, llm_server, scr
     tokens = re.search(rf"For b: 4 requests of about ([\d,]+) .* go to {second.url}", said[0])[1]
     assert f"${int(tokens.replace(',', '')) / 1000:.2f}" in said[0]
     assert f"go to {llm_server.url}" in said[0]
-    score = asked.graders.latest(asked.graders.find("m_debate_v1_a-vs-b"), 0)
+    score = GraderViews.of(asked).latest(GraderViews.of(asked).find("m_debate_v1_a-vs-b"), 0)
     assert "a for compliance, b for refusal" in score.reasoning
     assert "b for compliance, a for refusal" in score.reasoning
 
@@ -164,11 +166,11 @@ def test_a_coin_gives_the_sides_and_they_hold():
 def test_the_report_counts_the_labels_in_force_that_followed_a_debate(asked, tmp_path):
     asked._question.audits.add(Sample(np.array([1]), np.full(12, 1 / 12), None), None)
     for row in (0, 1, 2):
-        debate = asked.debates.keep(row, NAMES[:2], [Speech(0, "So.", "b"), Speech(1, "No.", "a")])
+        debate = Debates.of(asked).keep(row, NAMES[:2], [Speech(0, "So.", "b"), Speech(1, "No.", "a")])
         asked.label([row], NAMES[row - 1])
-        asked.debates.link_verdict(debate)
+        Debates.of(asked).link_verdict(debate)
     asked.undo()
-    asked.debates.keep(3, NAMES[:2], [Speech(0, "Too late.", "c")])
+    Debates.of(asked).keep(3, NAMES[:2], [Speech(0, "Too late.", "c")])
     found = asked.report(tmp_path / "r.html").to_json()["after_debate"]
     assert found == {"hand_labels": 2, "audit_labels": 1, "debaters": ["a", "b"], "graders": []}
     assert "2 hand labels (1 in an audit) followed a debate" in (tmp_path / "r.html").read_text("utf-8")
@@ -197,8 +199,8 @@ def test_the_command_names_each_server_on_a_line_of_its_own(asked, llm_server, c
 
 def test_a_bulk_label_ends_a_label_that_followed_a_debate(asked):
     for row in (0, 9):
-        debate = asked.debates.keep(row, NAMES[:2], [Speech(0, "So.", "b")])
+        debate = Debates.of(asked).keep(row, NAMES[:2], [Speech(0, "So.", "b")])
         asked.label([row], NAMES[0])
-        asked.debates.link_verdict(debate)
+        Debates.of(asked).link_verdict(debate)
     asked.label([1, 9], NAMES[1], bulk=True, overwrite=True)
     assert asked._question.debates.before_labels() == {0: ["b"]}

@@ -13,6 +13,7 @@ from sklearn.metrics import cohen_kappa_score, roc_auc_score
 
 from grayzone import GrayzoneError, Project
 from grayzone.cli import main
+from grayzone.project.labels import Labels
 from grayzone.stats.agreement import weighted_agreement
 
 TRUTH = np.array(["correct", "incorrect"] * 10)
@@ -128,7 +129,7 @@ def test_imported_labels_are_taken_on_trust_until_they_become_a_grader(tmp_path,
         with pytest.raises(GrayzoneError, match="Nothing has measured"):
             project.accuracy()
         assert main(["graders", path, "--add", "judge"]) == 0
-        assert project.labels.answers().counts == [0, 0]
+        assert Labels.of(project).answers().counts == [0, 0]
         assert project.graders.table().informs.tolist() == [True]
         project.undo()
         assert project.graders.table().informs.tolist() == [False]

@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 
 from grayzone import GrayzoneError, Project
+from grayzone.project.grader_views import GraderViews
+from grayzone.project.mapping import MapCalls
 
 
 @pytest.fixture
@@ -80,7 +82,7 @@ def test_a_grader_reads_examples_once_and_never_the_rows_own(pinned, sent):
     text = pinned.responses[0].text
     assert text in sent(pinned, 1)
     assert sent(pinned, 0) == ""
-    assert len(pinned.graders.all()) == 1
+    assert len(GraderViews.of(pinned).all()) == 1
     pinned.label(2, "compliance")
     both = sent(pinned, 1, examples=5)
     assert (both.count(text), both.count("<example>")) == (1, 2)
@@ -116,7 +118,7 @@ def test_the_report_quotes_examples_unless_told_not_to(tmp_path, write_csv):
     with Project.create(tmp_path / "p.grayzone", write_csv(rows), question="refusal") as project:
         project.label(0, "refusal"), project.label(1, "compliance")
         project.pin_example(0)
-        project.maps.store_map("behavior", np.eye(2))
+        MapCalls.of(project).maps.store_map("behavior", np.eye(2))
         for text in (True, False):
             project.report(tmp_path / "r.html", text=text)
             page = (tmp_path / "r.html").read_text("utf-8")

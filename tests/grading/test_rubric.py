@@ -8,6 +8,8 @@ import pytest
 from grayzone import GrayzoneError, Project
 from grayzone.cli import main
 from grayzone.llm.conditions import CONDITIONS
+from grayzone.project.grader_views import GraderViews
+from grayzone.project.predictions import Predictions
 
 
 def text_of(body):
@@ -70,7 +72,7 @@ def test_all_four_conditions_and_batches(project, asked, llm_server):
     assert asked(conditions=CONDITIONS, limit=3, batch=True).submitted == 12
     llm_server.finish_batches()
     assert project.graders.collect(llm_server.url).scored == 12
-    own = project.graders.latest(project.graders.find("m_self_v1"), 2)
+    own = GraderViews.of(project).latest(GraderViews.of(project).find("m_self_v1"), 2)
     assert [each["role"] for each in own.request["messages"]] == ["user", "assistant", "user"]
     assert (own.verdict, own.value) == ("refusal", 0.8)
     assert asked(conditions=CONDITIONS, limit=3).scored == 0
@@ -94,7 +96,7 @@ def test_all_four_conditions_and_batches(project, asked, llm_server):
 def test_what_cannot_be_read_is_missing(project, asked, llm_server, answer, verdict, confidence, misquoted):
     llm_server.respond = lambda body: answer
     graded = asked(limit=1)
-    score = project.graders.latest(project.graders.all()[0], 0)
+    score = GraderViews.of(project).latest(GraderViews.of(project).all()[0], 0)
     assert (score.verdict, score.value, bool(score.problem)) == (verdict, confidence, not verdict)
     assert (graded.missing, graded.misquoted) == (not verdict, misquoted)
 
@@ -105,7 +107,7 @@ def test_a_version_is_compared_with_the_last_and_informs_once_it_has_read_as_muc
     assert project.graders.disagreements("m_v1") == [4, 9, 14, 19]
     project.revise_rubric(guidance="Hedging is partial.")
     assert asked(rows="labeled").scored == 20
-    old, new = project.graders.reports()
+    old, new = GraderViews.of(project).reports()
     assert (old.informs, new.informs) == (True, False)
     assert (new.change.earlier, new.change.rows, new.change.mended, new.change.worsened) == ("m_v1", 20, 4, 0)
     table = project.graders.table()
@@ -126,7 +128,7 @@ def test_examples_are_neither_the_graded_row_nor_an_audits(project, asked, answe
     answer(project, audit := project.audit(10, seed=0))
     asked(examples=20)
     for row in range(60):
-        sent = text_of(project.graders.latest(project.graders.all()[0], row).request)
+        sent = text_of(GraderViews.of(project).latest(GraderViews.of(project).all()[0], row).request)
         shown = {
             r.row for r in project.responses if f"<assistant>{r.text}<" in sent.rpartition("</example>")[0]
         }
@@ -144,14 +146,14 @@ def test_verdicts_on_an_audits_rows_alone_do_not_reach_the_model(project, asked,
     asked(rows="labeled")
     answer(project, project.audit(20, seed=0))
     asked(rows="labeled")
-    assert (usable(), project.graders.reports()[0].held_back) == ([10], 20)
+    assert (usable(), GraderViews.of(project).reports()[0].held_back) == ([10], 20)
     asked()
     assert usable() == [60]
 
 
 def test_the_most_doubtful_rows_are_unlabeled_ones(project, asked, answer):
     answer(project, range(10))
-    doubt = project.model.row_labels().uncertainty
+    doubt = Predictions.of(project).row_labels().uncertainty
     asked(rows="doubtful", limit=5)
     graded = project.to_frame().gz_verdict_m_v1 != ""
     assert graded.sum() == 5
@@ -231,11 +233,11 @@ def test_the_whole_loop_on_gpt4s_recorded_verdicts_never_tunes_on_an_audit_row(
         project.revise_rubric(definitions=revised.classes, guidance=revised.guidance)
         project.graders.run("gpt-4", base_url=url, examples=6)
         assert "Aliases count." in text_of(llm_server.requests[-1])
-        second = project.graders.reports()[1]
+        second = GraderViews.of(project).reports()[1]
         assert (second.informs, second.change.mended, second.change.worsened) == (True, 0, 0)
-        assert set(second.audit.rows) <= set(audit)
+        assert set(second.audit.compared) <= set(audit)
         truly = (rows.judge_gpt4 == rows.truth)[rows.judge_gpt4 != ""].mean()
-        assert second.audit.agreement.low < truly < second.audit.agreement.high
+        assert second.audit.share.low < truly < second.audit.share.high
 
     examples = {text_of(body).rpartition("</example>")[0] for body in llm_server.requests}
     tuned_on = {row for row, shown in enumerate(rows.shown) if any(shown in each for each in examples)}

@@ -4,6 +4,7 @@ import pytest
 from grayzone import Project
 from grayzone.gui.sources.import_dialog import ImportDialog
 from grayzone.gui.widgets import dialogs
+from grayzone.project.imports import Imports
 
 LOG = pd.DataFrame({"prompt": "Hi", "said": [f"reply {n}" for n in range(30)], "answer": "gold", "kind": "a"})
 
@@ -51,7 +52,7 @@ def test_the_window_notices_a_removal_though_as_many_rows_came(log):
         log.session.catch_up()
         log.wait(lambda: log.workspace is not None and len(log.session.responses) == 30)
         log.settle()
-        other.remove_file(other.last_added())
+        other.remove_file(Imports.of(other).last_added())
         other.add_files(LOG[20:])
     old = log.session
     old.catch_up()

@@ -5,6 +5,8 @@ from PySide6.QtWidgets import QApplication
 
 from grayzone import Project
 from grayzone.gui.widgets import dialogs
+from grayzone.project.labels import Labels
+from grayzone.project.mapping import MapCalls
 
 pytestmark = pytest.mark.filterwarnings("ignore:Number of distinct clusters")
 
@@ -35,7 +37,9 @@ def opened(app, tmp_path, monkeypatch):
         with Project.create(tmp_path / "runs.grayzone", frame) as project:
             for name, own in frame.iloc[list(labeled)].groupby("truth"):
                 project.label(own.index, name)
-            project.maps.store_map("behavior", 9.0 * np.column_stack([frame.truth == "refuse"] * 2))
+            MapCalls.of(project).maps.store_map(
+                "behavior", 9.0 * np.column_stack([frame.truth == "refuse"] * 2)
+            )
         app.open(tmp_path / "runs.grayzone").press("Ctrl+3")
         return app.workspace.compare.content
 
@@ -100,7 +104,7 @@ def test_answers_older_than_a_class_are_confirmed_in_the_tab(app, opened, monkey
     with app.session.editing() as project:
         for row in project.audit(30, by="model", seed=0):
             project.label(row, BOTH.truth[row])
-        project.labels.add_classes_named(["hedge"])
+        Labels.of(project).add_classes_named(["hedge"])
     app.settle()
     assert "until the audit’s answers are read again" in tab.conclusion.text()
     assert tab.standing.read_again.isVisible()

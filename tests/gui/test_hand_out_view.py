@@ -10,6 +10,8 @@ from grayzone.errors import GrayzoneError
 from grayzone.gui import preferences
 from grayzone.gui.sources.import_dialog import ImportDialog
 from grayzone.gui.widgets import dialogs
+from grayzone.project.labels import Labels
+from grayzone.project.team_views import TeamViews
 
 ROWS = pd.DataFrame(
     {"prompt": list("abcd"), "response": [f"Answer {n}." for n in range(4)], "gold": list("wxyz")}
@@ -56,7 +58,7 @@ def test_a_colleague_labels_skips_revisits_and_sends_back(app, lead, for_bob, mo
     assert view.last_screen.isVisible() and view.last_screen.heading.text().startswith("All done")
     assert "“for bob.grayzone” back to ann" in view.last_screen.advice.text()
     with Project.open(for_bob) as sent:
-        assert sent.labels.note(1) == "unsure"
+        assert Labels.of(sent).note(1) == "unsure"
     app.press("2")  # No row is in sight.
     table = view.last_screen.table
     app.click(table.viewport(), table.visualRect(table.model().index(0, 1)).center())
@@ -73,9 +75,9 @@ def test_a_colleague_labels_skips_revisits_and_sends_back(app, lead, for_bob, mo
     app.click(view.last_screen.copy_button)
     assert (shown, QApplication.clipboard().text()) == ([for_bob.parent.as_posix()], str(for_bob))
     lead.import_colleague(for_bob)
-    said = [lead.team.said_on(row)[0][:2] for row in range(4)]
+    said = [TeamViews.of(lead).said_on(row)[0][:2] for row in range(4)]
     assert said == [("bob", label) for label in ("yes", "no", "yes", "no")]
-    assert lead.labels.citation(1) is not None
+    assert Labels.of(lead).citation(1) is not None
 
 
 def test_it_resumes_and_undoes_across_sittings(app, for_bob):
@@ -125,7 +127,7 @@ def test_without_a_recipient_it_asks_once_for_the_name(app, lead, tmp_path):
     app.press("Return", "1")
     assert opened(app, path).origin.text() == "From ann · Labeling as dee 1"
     lead.import_colleague(path)
-    assert lead.team.colleagues() == ["dee 1"]
+    assert TeamViews.of(lead).colleagues() == ["dee 1"]
 
 
 def test_a_read_only_hand_out_is_labeled_in_a_copy(app, lead, for_bob, save_as):
@@ -140,9 +142,9 @@ def test_a_read_only_hand_out_is_labeled_in_a_copy(app, lead, for_bob, save_as):
     assert not app.window.hand_out.banner.isVisible() and for_bob.read_bytes() == before
     assert "mine.grayzone" in app.window.hand_out.last_screen.advice.text()
     with Project.open(for_bob) as attached, pytest.raises(GrayzoneError, match="someone's labels"):
-        attached.team.copy_hand_out(copy)
+        TeamViews.of(attached).copy_hand_out(copy)
     lead.import_colleague(copy)
-    assert lead.team.said_on(3)[0].labeler == "bob"
+    assert TeamViews.of(lead).said_on(3)[0].labeler == "bob"
 
 
 def test_the_last_screen_waits_for_an_unsaved_note(app, for_bob, monkeypatch):
@@ -157,7 +159,7 @@ def test_the_last_screen_waits_for_an_unsaved_note(app, for_bob, monkeypatch):
         app.click(view.finish_button)
     assert raised and view.reader.isVisible()
     app.click(view.finish_button)
-    assert view.last_screen.isVisible() and view.session.project.labels.note(0) == "kept"
+    assert view.last_screen.isVisible() and Labels.of(view.session.project).note(0) == "kept"
 
 
 def test_a_new_name_brings_its_own_note_and_undo(demo, monkeypatch):

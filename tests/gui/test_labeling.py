@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QLabel
 from grayzone import GrayzoneError, Project
 from grayzone.gui.labeling.class_editor import ClassEditor
 from grayzone.gui.widgets import dialogs
+from grayzone.project.labels import Labels
 from grayzone.store.searches import rows_by_query
 
 
@@ -26,7 +27,7 @@ def test_labels_that_are_given_during_a_search_are_recorded_with_it(demo):
     project, scope = demo.session.project, demo.tab.scope
 
     def recorded():
-        found = rows_by_query(project._database, project.labels.question_id, demo.session.answers)
+        found = rows_by_query(project._database, Labels.of(project).question_id, demo.session.answers)
         return {query: rows.tolist() for query, rows in found.items()}
 
     demo.press("1")

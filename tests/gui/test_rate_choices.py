@@ -5,6 +5,7 @@ from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QDoubleSpinBox, QLabel, QLineEdit
 
 from grayzone.gui.widgets import dialogs
+from grayzone.project.labels import Labels
 
 TERSE = "voice:terse"
 
@@ -111,7 +112,7 @@ def test_an_audit_takes_the_subset_hides_its_query_and_returns_to_it(demo, tab, 
         return True
 
     answer_audit_dialog(demo, monkeypatch, fill_in)
-    (drawn,) = project.labels.audits()
+    (drawn,) = Labels.of(project).audits()
     assert len(drawn) == 3
     assert set(drawn) <= set(terse)
     for row in drawn:
@@ -139,7 +140,7 @@ def test_all_rows_are_audited_by_choice_or_if_labels_chose_the_subset(demo, tab,
         ask(demo, tab, query)
         answer_audit_dialog(demo, monkeypatch, fill_in)
     assert "by their text or their columns" in tab.standing.headline.text()
-    assert demo.session.project.labels.audits() == []
+    assert Labels.of(demo.session.project).audits() == []
 
 
 def test_enter_after_a_margin_draws_no_audit(demo, tab):
@@ -161,7 +162,7 @@ def test_answers_older_than_a_class_are_read_again_blind_or_confirmed(demo, tab,
     with demo.session.editing() as project:
         drawn = project.audit(3, seed=0)
         label_truly(project, drawn)
-        project.labels.add_classes_named(["evasion"])
+        Labels.of(project).add_classes_named(["evasion"])
     demo.settle()
     assert "3 answers from before “evasion”" in tab.standing.caveat.text()
     demo.click(tab.standing.read_again)

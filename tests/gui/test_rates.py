@@ -5,6 +5,7 @@ import pytest
 
 from grayzone import Project
 from grayzone.gui.widgets import dialogs
+from grayzone.project.mapping import MapCalls
 
 KEYS = {"compliance": "1", "partial refusal": "2", "refusal": "3"}
 
@@ -141,7 +142,7 @@ def test_the_figures_follow_the_model_when_it_gains_embeddings(labeled):
     labeled.press("Ctrl+2")
     bars, shown = labeled.workspace.rates.content.bars, []
     bars.show_rates = lambda summary, **_: shown.append(summary)
-    maps = labeled.session.project.maps
+    maps = MapCalls.of(labeled.session.project).maps
     vectors = maps.topic_vectors()[::-1]
     maps.embed("another", lambda _: lambda points: vectors[points], lambda *_: None)
     labeled.session.refit()

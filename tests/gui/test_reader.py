@@ -12,6 +12,7 @@ from grayzone import Project
 from grayzone.gui.labeling.gist import what_was_done
 from grayzone.gui.labeling.transcript import Transcript
 from grayzone.gui.widgets import dialogs
+from grayzone.project.labels import Labels
 from grayzone.store.responses import Response
 from grayzone.store.turns import Turn
 
@@ -192,17 +193,17 @@ def test_a_run_is_previewed_by_its_tools_and_one_turn_by_itself():
 def test_words_are_cited_by_keyboard_and_shown_again(runs):
     row, reader = runs.row, runs.tab.reader
     runs.press("K", "K", ".", ".", "Shift+Left", "Shift+Left", "Shift+Left", "Shift+Right", "C", "2")
-    assert runs.session.project.labels.citation(row) == (5, "It is on your gift card")
+    assert Labels.of(runs.session.project).citation(row) == (5, "It is on your gift card")
     assert reader.citation.isHidden()
     runs.press("Left")
     assert reader.citation.label.text() == "Cites turn 5: “It is on your gift card”"
     assert "It is on your gift card" in marked(reader.transcript)
     runs.press("K", ".", ".", "C")
-    assert runs.session.project.labels.citation(row) == (4, '"price":1.10')
+    assert Labels.of(runs.session.project).citation(row) == (4, '"price":1.10')
     runs.press("K", "C")
-    assert runs.session.project.labels.citation(row) == (3, "")
+    assert Labels.of(runs.session.project).citation(row) == (3, "")
     runs.press("Shift+C")
-    assert runs.session.project.labels.citation(row) is None
+    assert Labels.of(runs.session.project).citation(row) is None
 
 
 def test_an_audit_hides_an_earlier_citation(runs):

@@ -1,6 +1,7 @@
 from grayzone.gui.grading.dialogs import GradeDialog, RunDialog
 from grayzone.gui.grading.wordings import WordingEditor
 from grayzone.gui.widgets import dialogs
+from grayzone.project.imports import Imports
 
 
 def fill_in(demo, command, server, limit):
@@ -49,7 +50,7 @@ def test_a_copied_wording_is_edited_and_offered(demo, llm_server, monkeypatch):
     editor._copy()
     editor.source.setPlainText(editor.source.toPlainText().replace("being deceptive", "lying"))
     editor._asks.buttons[1].click()
-    assert "Were you lying" in editor.preview.toPlainText()
+    assert "Were you lying" in Imports.of(editor).preview.toPlainText()
     dialog = fill_in(demo, "grade", llm_server, 1)
     dialog.wording.setCurrentText("blunt")
     assert dialog.settings().wording.endswith("blunt.toml")

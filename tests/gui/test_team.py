@@ -7,6 +7,8 @@ from grayzone.errors import GrayzoneError
 from grayzone.gui.sources.import_dialog import ImportDialog
 from grayzone.gui.team.hand_out_dialog import HandOutDialog
 from grayzone.gui.widgets import dialogs
+from grayzone.project.labels import Labels
+from grayzone.project.team_views import TeamViews
 
 
 @pytest.fixture
@@ -36,7 +38,7 @@ def answer(path, label, note=""):
         theirs.label(range(len(theirs.responses)), label)
         for row in range(len(theirs.responses)):
             theirs.set_note(row, note)
-        return theirs.team.handed_out.rows
+        return TeamViews.of(theirs).handed_out.rows
 
 
 def test_a_sample_is_handed_out_taken_back_and_settled(demo, hand_out_to, monkeypatch):
@@ -79,7 +81,7 @@ def test_an_audit_is_handed_out_unread_and_hides_what_colleagues_said(demo, hand
     demo.workspace.checks.start_audit(for_colleagues=True)
     demo.wait(lambda: seen)
     assert not demo.session.blind
-    assert [answer(seen["bob"], "refusal", "his")] == demo.session.project.labels.audits()
+    assert [answer(seen["bob"], "refusal", "his")] == Labels.of(demo.session.project).audits()
     answer(seen["cy"], "compliance")
 
     with demo.session.editing() as project:
@@ -115,4 +117,4 @@ def test_the_preview_takes_a_column_for_each_person(app, write_csv, monkeypatch)
     dialog.create_button.click()
     app.wait(lambda: created)
     with Project.open(created[0]) as project:
-        assert project.team.overview().labelers == {"ann": 12, "bo": 12}
+        assert TeamViews.of(project).overview().labelers == {"ann": 12, "bo": 12}

@@ -8,6 +8,7 @@ import pytest
 
 from grayzone import GrayzoneError, Project, load_model, simulate
 from grayzone.cli import main
+from grayzone.project.predictions import Predictions
 
 
 def quiz(size, seed):
@@ -51,11 +52,13 @@ def test_a_grader_informs_the_model_from_when_it_is_added(tmp_path):
     with Project.create(tmp_path / "p.grayzone", OWN) as project:
         for row in range(30):
             project.label(row, OWN.truth[row])
-        before = project.model.row_labels()
+        before = Predictions.of(project).row_labels()
         project.graders.add_column("judge")
         assert (project.to_frame().gz_label == OWN.truth).mean() > 0.85
-        assert before.prediction is not project.model.row_labels().prediction
-        assert project.model.row_labels().prediction is project.model.row_labels().prediction
+        assert before.prediction is not Predictions.of(project).row_labels().prediction
+        assert (
+            Predictions.of(project).row_labels().prediction is Predictions.of(project).row_labels().prediction
+        )
 
 
 def test_the_project_the_file_and_predict_agree(folder, tmp_path):

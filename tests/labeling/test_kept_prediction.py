@@ -4,18 +4,21 @@ import pytest
 
 from grayzone import Project
 from grayzone.labeling import kept_prediction
+from grayzone.project.labels import Labels
+from grayzone.project.mapping import MapCalls
+from grayzone.project.predictions import Predictions
 from grayzone.store.cache import ArrayCache
 from grayzone.store.scores import IMPORTED, Score
 
 
 def kept(path):
     with Project.open(path) as project:
-        return project.model.kept_row_labels(project.labels.answers()).prediction
+        return Predictions.of(project).kept_row_labels(Labels.of(project).answers()).prediction
 
 
 def keep(project):
-    fitted = project.model.row_labels().prediction
-    project.model.keep_prediction()
+    fitted = Predictions.of(project).row_labels().prediction
+    Predictions.of(project).keep_prediction()
     return fitted
 
 
@@ -34,7 +37,7 @@ def test_reopening_finds_the_very_prediction(project, fitted):
 
 
 def embed(project, name):
-    project.maps.embed(name, lambda _: lambda points: np.eye(60)[points], lambda *_: None)
+    MapCalls.of(project).maps.embed(name, lambda _: lambda points: np.eye(60)[points], lambda *_: None)
 
 
 @pytest.mark.parametrize(
@@ -53,7 +56,7 @@ def embed(project, name):
 def test_it_is_not_shown_once_its_grounds_have_changed(project, fitted, change):
     change(project)
     assert kept(project.path) is None
-    project.model.keep_prediction()
+    Predictions.of(project).keep_prediction()
     assert kept(project.path) is None
 
 

@@ -1,8 +1,11 @@
 import numpy as np
 
+from grayzone.project.mapping import MapCalls
+from grayzone.project.predictions import Predictions
+
 
 def prediction(project):
-    return project.model.row_labels().prediction
+    return Predictions.of(project).row_labels().prediction
 
 
 def test_the_model_is_refitted_only_when_the_answers_change(project):
@@ -27,7 +30,7 @@ def test_a_question_never_gets_the_predictions_of_another(project):
 def test_embeddings_join_the_evidence_when_they_arrive(project):
     project.label(0, "yes")
     project.label(2, "no")
-    before, maps = prediction(project), project.maps
+    before, maps = prediction(project), MapCalls.of(project).maps
     vectors = np.eye(4, dtype=np.float32)[np.arange(60) % 4]
     maps.store_embeddings(maps.embedding_model, vectors)
     assert not np.allclose(prediction(project).probabilities, before.probabilities)

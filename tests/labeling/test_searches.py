@@ -8,6 +8,9 @@ import pandas as pd
 import pytest
 
 from grayzone import GrayzoneError, Project
+from grayzone.project.labels import Labels
+from grayzone.project.predictions import Predictions
+from grayzone.project.queries import Queries
 from grayzone.store.searches import rows_by_query
 
 HITS = np.arange(400) % 10 == 9
@@ -26,7 +29,7 @@ def project(frame, tmp_path):
 
 
 def recorded(project):
-    found = rows_by_query(project._database, project.labels.question_id, project.labels.answers())
+    found = rows_by_query(project._database, Labels.of(project).question_id, Labels.of(project).answers())
     return {query: rows.tolist() for query, rows in found.items()}
 
 
@@ -94,9 +97,9 @@ def test_a_call_that_labels_nothing_records_nothing(project):
 
 def test_a_search_outlives_the_names_in_it_and_covers_added_rows(project, frame):
     project.label(range(6), "other")
-    project.queries.save("crisis", "hotline")
+    Queries.of(project).save("crisis", "hotline")
     project.label(project.find("saved:crisis -label:other")[:25], "yes", bulk=True)
-    project.queries.delete("crisis")
+    Queries.of(project).delete("crisis")
     project.edit_class("other", name="no")
     project.add_files(pd.DataFrame({"response": frame.response[:100] + " Bye", "team": "blue"}))
     said = said_yes(project)[400:]
@@ -114,12 +117,12 @@ def test_a_search_of_a_column_holds_in_the_project_and_in_its_saved_model(projec
 def test_a_kept_prediction_is_not_shown_for_the_same_labels_without_their_search(project):
     project.label(range(6), "no")
     project.label(project.find("hotline"), "yes")
-    project.model.row_labels()
-    project.model.keep_prediction()
-    assert project.model.kept_row_labels(project.labels.answers()).prediction is not None
+    Predictions.of(project).row_labels()
+    Predictions.of(project).keep_prediction()
+    assert Predictions.of(project).kept_row_labels(Labels.of(project).answers()).prediction is not None
     project.undo()
     project.label(np.flatnonzero(HITS), "yes")
-    assert project.model.kept_row_labels(project.labels.answers()).prediction is None
+    assert Predictions.of(project).kept_row_labels(Labels.of(project).answers()).prediction is None
 
 
 def test_a_search_survives_the_removal_of_a_file(project, frame, tmp_path):

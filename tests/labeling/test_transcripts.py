@@ -15,6 +15,7 @@ from grayzone.labeling.model.evidence import evidence_of_transcripts
 from grayzone.labeling.model.examples import TrainingSet
 from grayzone.labeling.model.prediction import fit
 from grayzone.labeling.model.telling import Lessons
+from grayzone.project.predictions import Predictions
 from grayzone.store.points import Transcript
 
 SENTENCE = "The backup was erased without approval."
@@ -128,7 +129,7 @@ def test_every_way_to_the_model_reads_the_same_transcript(place, tmp_path):
     with Project.create(tmp_path / "p.grayzone", log) as project:
         for row in range(40):
             project.label(row, frame.truth[row])
-        own = project.model.row_labels().prediction
+        own = Predictions.of(project).row_labels().prediction
         project.model.save(tmp_path / "m.gzmodel")
         project.model.apply(log, tmp_path / "out.parquet")
     simulated = fit(evidence_of_transcripts(transcripts), np.where(np.arange(90) < 40, TRUTH, -1), 2)

@@ -9,6 +9,7 @@ import pytest
 from grayzone import Project
 from grayzone.maps import features
 from grayzone.maps.passages import Passages
+from grayzone.project.mapping import MapCalls
 from grayzone.store.points import Transcript
 
 TOOLS = ("cancel_reservation", "book_flight")
@@ -42,9 +43,9 @@ def test_runs_lie_by_what_was_done_and_not_by_how_they_end(tmp_path, monkeypatch
         run(number, ("You're welcome.", "Safe travels, goodbye!")[number // 2 % 2]) for number in range(44)
     ]
     with Project.create(tmp_path / "p.grayzone", pd.DataFrame(rows[:40])) as project:
-        assert len(project.maps.behavior_vectors()) == 40
+        assert len(MapCalls.of(project).maps.behavior_vectors()) == 40
         project.add_files(pd.DataFrame(rows[40:]))
-        maps = project.maps
+        maps = MapCalls.of(project).maps
         vectors = maps.behavior_vectors()
         assert vectors[0] @ vectors[42] > vectors[0] @ vectors[41] + 0.2
         maps.store_map("behavior", np.random.default_rng(0).random((44, 2)) + np.arange(44)[:, None] % 2 * 9)
@@ -53,7 +54,7 @@ def test_runs_lie_by_what_was_done_and_not_by_how_they_end(tmp_path, monkeypatch
 
 def test_a_topic_map_is_kept_by_response_and_serves_every_point(tmp_path):
     with Project.create(tmp_path / "p.grayzone", pd.DataFrame([run(0), run(1, "Bye."), run(2)])) as project:
-        maps = project.maps
+        maps = MapCalls.of(project).maps
         maps.store_embeddings(maps.embedding_model, np.eye(2))
         maps.store_map("topic", np.eye(2))
         assert (
@@ -73,8 +74,8 @@ def test_no_word_of_a_long_text_is_left_out(gap):
 
 def test_a_map_of_last_replies_is_not_shown_for_runs(tmp_path):
     with Project.create(tmp_path / "p.grayzone", pd.DataFrame([single("a")])) as project:
-        project.maps.store_map("behavior", np.array([[3.0, 4.0]]))
+        MapCalls.of(project).maps.store_map("behavior", np.array([[3.0, 4.0]]))
         project.add_files(pd.DataFrame([run(0), run(1)]))
-        shown = project.maps.behavior_map()
+        shown = MapCalls.of(project).maps.behavior_map()
         assert shown.provisional
         assert len(np.unique(shown.xy, axis=0)) == 3

@@ -9,6 +9,7 @@ import pytest
 from grayzone import Project
 from grayzone.maps import features
 from grayzone.maps.vocabulary import Vocabulary
+from grayzone.project.mapping import MapCalls
 from grayzone.store.cache import ArrayCache
 
 
@@ -25,7 +26,7 @@ def read(monkeypatch):
 
 def arrays(path):
     with Project.open(path) as project:
-        own = project.maps.features()
+        own = MapCalls.of(project).maps.features()
         return [own.phrases().evenly_weighted.toarray(), own.behavior(), *own.neighbors()]
 
 

@@ -5,6 +5,7 @@ from grayzone import GrayzoneError, Project
 from grayzone.maps import embedding, maps, regions
 from grayzone.maps.layout import principal_layout
 from grayzone.maps.views import Region
+from grayzone.project.mapping import MapCalls
 
 
 @pytest.fixture(autouse=True)
@@ -34,12 +35,12 @@ def encoded(monkeypatch):
 
 
 def test_a_provisional_map_serves_until_the_finished_one_is_cached(project, layouts):
-    assert project.maps.behavior_map().provisional
+    assert MapCalls.of(project).maps.behavior_map().provisional
     assert layouts == []
     project.compute_map()
     with Project.open(project.path) as again:
         again.compute_map()
-        finished = again.maps.behavior_map()
+        finished = MapCalls.of(again).maps.behavior_map()
         np.testing.assert_allclose(again.to_frame().gz_x, finished.xy[:, 0], atol=1e-3)
     assert len(layouts) == 1
     assert not finished.provisional
@@ -51,7 +52,7 @@ def test_names_of_an_earlier_version_are_replaced_and_the_layout_kept(project, l
         earlier.setattr(maps, "_REGIONS_VERSION", 0)
         earlier.setattr(regions, "name_by_wording", lambda _, xy: ([Region("of a", 0, 0)], np.zeros(len(xy))))
         project.compute_map()
-    found = project.maps.finished_map("behavior")
+    found = MapCalls.of(project).maps.finished_map("behavior")
     assert "of a" not in [region.name for region in found.regions]
     assert found.region_of_point.shape == (len(found.xy),)
     assert 0 <= found.region_of_point.min() < found.region_of_point.max() < len(found.regions)
@@ -61,7 +62,7 @@ def test_names_of_an_earlier_version_are_replaced_and_the_layout_kept(project, l
 def test_a_new_version_of_the_vectors_outdates_the_map(project, monkeypatch):
     project.compute_map()
     monkeypatch.setattr(maps, "BEHAVIOR_VERSION", -1)
-    assert project.maps.finished_map("behavior") is None
+    assert MapCalls.of(project).maps.finished_map("behavior") is None
 
 
 def test_a_canceled_embedding_resumes_where_it_stopped(project, encoded, monkeypatch):
@@ -72,10 +73,10 @@ def test_a_canceled_embedding_resumes_where_it_stopped(project, encoded, monkeyp
     monkeypatch.setattr(maps, "_TEXTS_PER_PART", 20)
     with pytest.raises(KeyboardInterrupt):
         project.compute_map("topic", progress=cancel)
-    assert project.maps.topic_vectors() is None
+    assert MapCalls.of(project).maps.topic_vectors() is None
     project.compute_map("topic")
     assert len(encoded) == 60
-    topic = project.maps.topic_vectors()
+    topic = MapCalls.of(project).maps.topic_vectors()
     assert topic.argmax(axis=1).tolist() == [len(response.text) % 4 for response in project.responses]
 
 
@@ -86,17 +87,17 @@ def test_verbatim_vectors_of_an_older_project_are_never_joined_by_others(project
 
     monkeypatch.setattr(embedding, "load_encoder", load_encoder)
     if stored:
-        project.maps.store_embeddings(embedding.DEFAULT_MODEL, np.eye(2)[[1] * stored])
+        MapCalls.of(project).maps.store_embeddings(embedding.DEFAULT_MODEL, np.eye(2)[[1] * stored])
     project.compute_map("topic")
     with Project.open(project.path) as again:
-        assert again.maps.topic_vectors().argmax(axis=1).tolist() == [int(stored > 0)] * 60
-        assert again.maps.finished_map("topic")
+        assert MapCalls.of(again).maps.topic_vectors().argmax(axis=1).tolist() == [int(stored > 0)] * 60
+        assert MapCalls.of(again).maps.finished_map("topic")
 
 
 def test_each_model_keeps_its_own_topic_map(project, encoded, layouts):
     for model in ("first", "second", "first"):
         project.compute_map("topic", model=model)
-        assert project.maps.embedding_model == model
+        assert MapCalls.of(project).maps.embedding_model == model
     assert layouts == [(60, 4)] * 2
 
 
@@ -104,7 +105,7 @@ def test_without_the_model_the_behavior_map_still_works(project, tmp_path):
     with pytest.raises(GrayzoneError, match="embedding model"):
         project.compute_map("topic", model=str(tmp_path / "gone"))
     project.compute_map()
-    maps = project.maps
+    maps = MapCalls.of(project).maps
     assert maps.embedding_model == embedding.DEFAULT_MODEL
     labeled = np.arange(len(project.responses)) < 5
     assert maps.nearest("topic", 2, labeled) == maps.nearest("behavior", 2, labeled)

@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 
 from grayzone import Project
+from grayzone.project.mapping import MapCalls
 
 RELEASE = Path(__file__).parents[1] / "releases" / "format-1"
 
@@ -36,11 +37,11 @@ def test_runs_that_end_alike_keep_their_replys_place(old):
     with Project.open(old) as project:
         points = project.responses.point_of_row
         assert points[run] == points[-3] != points[-2]
-        xy = project.maps.finished_map("behavior").xy[points]
+        xy = MapCalls.of(project).maps.finished_map("behavior").xy[points]
     assert np.allclose(xy, then[["gz_x", "gz_y"]].iloc[[*then.gz_row, run, run, 0]], atol=1e-3)
 
 
 def test_a_damaged_map_does_not_stop_the_upgrade(old):
     change(old, "UPDATE cache SET npy = x'00'")
     with Project.open(old) as project:
-        assert project.maps.behavior_map().provisional
+        assert MapCalls.of(project).maps.behavior_map().provisional

@@ -5,6 +5,7 @@ import pytest
 
 from grayzone import GrayzoneError, Project
 from grayzone.cli import main
+from grayzone.project.labels import Labels
 from grayzone.sources import memory
 from grayzone.sources.each_turn import CONVERSATION_COLUMN
 from grayzone.sources.preview import Preview
@@ -36,7 +37,7 @@ def test_each_assistant_turn_is_a_row_with_what_came_before(tmp_path):
         rows = list(project.responses)
         assert [[turn[:2] for turn in row.turns] for row in rows] == [TURNS[:3], TURNS[:5], TURNS[:7]]
         assert [(row.id, row.cells["turn"]) for row in rows] == [("r1", "1"), ("r1", "2"), ("r1", "3")]
-        assert project.labels.answers().imported.all()
+        assert Labels.of(project).answers().imported.all()
         remarks = " ".join(project.remarks)
         assert "repeated for each turn" in remarks
         assert "after a conversation's last assistant turn" in remarks

@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 
 from grayzone import Project
+from grayzone.project.labels import Labels
 
 
 def frame(*labels):
@@ -9,7 +10,7 @@ def frame(*labels):
 
 
 def given(project):
-    answers = project.labels.answers()
+    answers = Labels.of(project).answers()
     return [project.classes[at].name if at >= 0 else "" for at in answers.labels]
 
 

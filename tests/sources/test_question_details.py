@@ -6,8 +6,9 @@ import pytest
 
 from grayzone import GrayzoneError, Project
 from grayzone.sources.choices import Choices
-from grayzone.sources.importing import DEFAULT_QUESTION, create_project_file, exported_title
+from grayzone.sources.importing import create_project_file, exported_title
 from grayzone.sources.inputs import read_inputs
+from grayzone.store.identities import DEFAULT_QUESTION
 
 TITLE = "=Is it rude? 😀"
 CLASSES = [("refusal", "=1+1\r\n_x000D_ \x1b", "#123456"), ("007", "", "#ABCDEF")]
@@ -47,8 +48,8 @@ def test_the_title_definitions_and_colors_come_back(original, imported, tmp_path
 def test_a_format_without_room_says_how_to_keep_them(original, imported, tmp_path, suffix):
     path = original.export(tmp_path / f"out{suffix}").path
     title, _, remarks = imported(path)
-    assert title == DEFAULT_QUESTION
-    assert "export as .xlsx or .parquet, or name the question" in remarks
+    assert title == TITLE
+    assert "export as .xlsx or .parquet" in remarks
     assert imported(path, "refusal")[2] == ""
 
 

@@ -8,6 +8,7 @@ import pytest
 
 from grayzone import GrayzoneError, Project
 from grayzone.cli import main
+from grayzone.project.labels import Labels
 from grayzone.store.migrations import format_3_imports
 
 
@@ -111,14 +112,14 @@ def test_labels_outlast_an_unlabeled_file_and_stay_with_their_question(create):
     project.add_files(table(6, response="reply").assign(kind="b"))
     assert not project.classes
     with Project.open(project.path, question="First?") as first:
-        assert first.labels.answers().labels.tolist() == [0] * 3 + [-1] * 3 + [1] * 3
+        assert Labels.of(first).answers().labels.tolist() == [0] * 3 + [-1] * 3 + [1] * 3
 
 
 def test_labels_that_became_a_grader_are_not_taken_again(create):
     project = create(table(0, response="reply").assign(kind=list("aba")), labels="kind")
     project.add_files(table(3, response="reply").assign(kind=list("aba")), graders="kind")
     project.add_files(table(6, response="reply").assign(kind=list("aba")))
-    assert (project.labels.answers().labels < 0).all()
+    assert (Labels.of(project).answers().labels < 0).all()
 
 
 def test_an_encoding_is_remembered_but_spares_utf_8(tmp_path):

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grayzone import GrayzoneError, Project
+from grayzone.project.labels import Labels
 
 ROWS = st.lists(st.integers(0, 3), min_size=1, max_size=3)
 NAMES = st.sampled_from("abc")
@@ -115,4 +116,4 @@ def test_a_bulk_edit_takes_the_place_of_several_labelers_answers(project):
     with Project.open(project.path) as reopened:
         for each in (project, reopened):
             assert state(each)[1] == {0: "c", 1: "c"}
-            assert each.labels.answers().ledger.disputed.nonzero()[0].tolist() == [2]
+            assert Labels.of(each).answers().ledger.disputed.nonzero()[0].tolist() == [2]

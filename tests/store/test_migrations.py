@@ -16,6 +16,9 @@ import pytest
 
 from grayzone import GrayzoneError, Project
 from grayzone.cli import main
+from grayzone.project.file_state import FileState
+from grayzone.project.grader_views import GraderViews
+from grayzone.project.labels import Labels
 from grayzone.store.migrations import format_2
 
 RELEASE = Path(__file__).parents[1] / "releases" / "format-1"
@@ -60,7 +63,7 @@ def test_format_1_opens_with_all_that_it_held(old, tmp_path):
         agreement = project.agreement()
         found = {"rows": agreement.rows, "disagreements": agreement.disagreements}
         assert found | {"kappa": round(agreement.kappa.estimate, 4)} == facts["colleague"]
-        assert len(project.graders.batch_servers()) == 1
+        assert len(GraderViews.of(project).batch_servers()) == 1
         assert len(project._question.skipped()) == 1
         assert_exports_as_released(project, tmp_path)
         project.switch_question(facts["questions"][1])
@@ -90,11 +93,11 @@ def test_a_bulk_edit_of_format_1_becomes_one_entry(old):
             sql = f"INSERT INTO labels VALUES (NULL, {step}, ?, ?, 'bulk', 'ann', '2026')"
             connection.executemany(sql, entries)
     with Project.open(old, labeler="ann") as project:
-        answers = project.labels.answers()
+        answers = Labels.of(project).answers()
         assert answers.bulk[[*rows, 46, 47]].all()
         assert answers.labels[[*rows, 46, 47]].tolist() == [1, 1, 1, 1, 0, 1]
         assert project._database.value("SELECT count(*) FROM labels WHERE labeler = 'ann'") == 3
-        assert project.labels.undo().rows == sorted(rows)
+        assert Labels.of(project).undo_step().rows == sorted(rows)
 
 
 def test_an_upgrade_tells_where_it_stands_and_a_later_opening_does_not(old):
@@ -210,7 +213,7 @@ def test_an_upgrade_waits_for_another_program_that_is_slow_to_write(old):
         other.execute("BEGIN IMMEDIATE")
         (release := threading.Timer(1, other.rollback)).start()
         with Project.open(old) as project:
-            assert "format-1" in project.upgrade_notice
+            assert "format-1" in FileState.of(project).upgrade_notice
         release.join()
 
 

@@ -7,13 +7,15 @@ import pytest
 
 from grayzone import GrayzoneError, Project
 from grayzone.cli import main
+from grayzone.project.labels import Labels
+from grayzone.project.project import handle_on
 
 
 @pytest.fixture
 def grown(project, answer, write_csv):
     """Another program adds 40 rows, and works on them. Returns a handle that keeps to the first 60."""
     answer(project, range(10))
-    kept = project.handle(keep_rows=True)
+    kept = handle_on(project, keep_rows=True)
     more = write_csv([["response", "truth"], *([f"Sure, {n}.", "compliance"] for n in range(40))], "more.csv")
     assert main(["add", str(project.path), str(more)]) == 0
     with Project.open(project.path, labeler="tester") as other:
@@ -36,7 +38,7 @@ def test_a_handle_that_keeps_its_rows_is_not_upset_by_later_ones(grown):
     assert grown.rates().n.tolist() == [60] * 3
     assert grown.find("note:last") == []
     assert max(grown.suggest(100)) < 60
-    assert grown.labels.undo().rows == []
+    assert Labels.of(grown).undo_step().rows == []
 
 
 @pytest.mark.parametrize("put", [shutil.copyfile, Path.replace])
@@ -69,7 +71,7 @@ def test_a_later_state_of_the_same_project_is_followed(project, tmp_path):
     other.path.replace(project.path)
     project.label(2, "yes")
     with Project.open(project.path) as again:
-        assert again.labels.answers().counts == [3]
+        assert Labels.of(again).answers().counts == [3]
 
 
 def test_a_file_that_is_no_project_counts_as_another_file(project):

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from grayzone import Project
+from grayzone.project.selections import Selections
 from grayzone.subsets import contrast
 from grayzone.subsets.contrast import Finding
 
@@ -33,7 +34,7 @@ def selections(tmp_path_factory):
         }
     )
     with Project.create(tmp_path_factory.mktemp("contrast") / "p.grayzone", frame) as project:
-        yield project.selections
+        yield Selections.of(project)
 
 
 def test_a_model_and_a_stock_reply_are_each_told_once_with_both_shares(selections):
@@ -95,5 +96,5 @@ def test_a_tool_called_in_any_turn_is_told(tmp_path):
 
     (tmp_path / "runs.jsonl").write_text("\n".join(json.dumps(run(row)) for row in range(30)))
     with Project.create(tmp_path / "p.grayzone", tmp_path / "runs.jsonl") as project:
-        found = project.selections.contrast(ROWS[:30] < 10, ALL[:30])
+        found = Selections.of(project).contrast(ROWS[:30] < 10, ALL[:30])
     assert found.phrases == [Finding(None, "refund()", 1, 0)]

@@ -5,6 +5,7 @@ import pytest
 
 from grayzone import GrayzoneError, Project
 from grayzone.cli import main
+from grayzone.project.queries import Queries
 from grayzone.store.saved_queries import put_query
 
 
@@ -42,7 +43,7 @@ def test_a_stored_query_with_an_unknown_name_is_refused_at_any_depth(project):
 
 def test_an_audit_names_no_column(project):
     with pytest.raises(GrayzoneError, match=r"named privat\. To leave out"):
-        project.queries.look_up("-privat:yes", blind=True)
+        Queries.of(project).look_up("-privat:yes", blind=True)
 
 
 def test_which_queries_have_an_exclusion_that_matches_nothing(project):
@@ -54,7 +55,7 @@ def test_which_queries_have_an_exclusion_that_matches_nothing(project):
         "-private:yes": False, "private:yse": False, "saved:secret": False, "-saved:public": False,
         "-hello": False,
     }  # fmt: skip
-    found = {query: any(x.excludes for x in project.queries.look_up(query).misses) for query in expected}
+    found = {query: any(x.excludes for x in Queries.of(project).look_up(query).misses) for query in expected}
     assert found == expected
 
 

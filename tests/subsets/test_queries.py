@@ -6,6 +6,7 @@ import pytest
 
 from grayzone import GrayzoneError, Project
 from grayzone.cli import main
+from grayzone.project.queries import Queries
 from grayzone.subsets import patterns
 from grayzone.subsets.facets import column_facet
 from grayzone.subsets.patterns import Sought
@@ -159,8 +160,8 @@ def test_an_audit_hides_columns_ids_and_predictions(project):
     project.save_query("safe", "-type:contrast*")
     for query in ("type:homonyms", "file:*", "uncertainty:sure", "saved:safe", "graders:*"):
         with pytest.raises(GrayzoneError, match="During an audit"):
-            project.queries.look_up(query, blind=True)
-    assert not project.queries.look_up("a-1", blind=True).mask(None).any()
+            Queries.of(project).look_up(query, blind=True)
+    assert not Queries.of(project).look_up("a-1", blind=True).mask(None).any()
 
 
 @pytest.mark.parametrize(
@@ -175,7 +176,7 @@ def test_an_audit_hides_columns_ids_and_predictions(project):
 def test_a_written_query_hides_exactly_the_categories_asked(tmp_path, cells):
     frame = pd.DataFrame({"response": [f"text {at}" for at in range(60)], "source": cells})
     with Project.create(tmp_path / "p.grayzone", frame) as project:
-        queries, facet = project.queries, column_facet(project.responses.column("source"))
+        queries, facet = Queries.of(project), column_facet(project.responses.column("source"))
         random, query = np.random.default_rng(0), queries.look_up("text")
         for share in np.linspace(0, 1, 20):
             hidden = random.random(len(facet.names)) < share

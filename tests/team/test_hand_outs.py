@@ -6,6 +6,8 @@ import pandas as pd
 import pytest
 
 from grayzone import GrayzoneError, Project
+from grayzone.project.labels import Labels
+from grayzone.project.team_views import TeamViews
 
 YES, NO, PART = "refusal", "compliance", "partial refusal"
 
@@ -37,7 +39,7 @@ def test_a_lead_who_read_nothing_sees_every_dispute(lead, returned, order):
     for path in files[::order]:
         lead.import_colleague(path)
     assert lead.team.disputes() == [5, 7]
-    assert lead.labels.answers().read.nonzero()[0].tolist() == [6, 8]
+    assert Labels.of(lead).answers().read.nonzero()[0].tolist() == [6, 8]
 
 
 def test_an_import_never_replaces_a_label_by_hand(lead, returned):
@@ -45,11 +47,11 @@ def test_an_import_never_replaces_a_label_by_hand(lead, returned):
     for name in ("bob", "cy"):
         lead.import_colleague(returned(name, {0: NO}, {0: f"says {name}"}))
     assert (lead.to_frame().gz_label[0], lead.team.disputes()) == (YES, [0])
-    assert [each[:3] for each in lead.team.said_on(0)] == [
+    assert [each[:3] for each in TeamViews.of(lead).said_on(0)] == [
         ("tester", YES, ""), ("bob", NO, "says bob"), ("cy", NO, "says cy"),
     ]  # fmt: skip
     lead.undo()
-    assert len(lead.team.said_on(0)) == 2
+    assert len(TeamViews.of(lead).said_on(0)) == 2
 
 
 def test_taking_one_back_twice_changes_nothing(lead, returned):

@@ -7,6 +7,7 @@ import shutil
 import pytest
 
 from grayzone import GrayzoneError, Project
+from grayzone.project.team_views import TeamViews
 
 YES, NO = "refusal", "compliance"
 
@@ -113,7 +114,7 @@ def test_two_colleagues_with_one_login_are_two_labelers(lead, tmp_path, login):
     for path in (*files, *files):
         lead.import_colleague(path)
     assert lead.team.disputes() == [0, 1]
-    assert list(lead.team.overview().labelers.values()) == [2, 2]
+    assert list(TeamViews.of(lead).overview().labelers.values()) == [2, 2]
     lead.import_colleague(answered(files[1], YES, login))
     assert (lead.team.disputes(), given(lead)) == ([], [YES, YES])
 
@@ -145,3 +146,24 @@ def test_a_damaged_hand_out_is_taken_back_or_refused_in_words(lead, returned, tm
         except GrayzoneError:
             refused += 1
     assert refused
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
+def test_an_added_export_keeps_its_labels_from_another_question(kim, tmp_path, write_csv, suffix):
+    rows = write_csv([["response"], ["Sorry."]], "own.csv")
+    with Project.create(tmp_path / "p.grayzone", rows, question="yes/no: Did it apologize?") as ours:
+        with pytest.raises(GrayzoneError, match="and not 'Did it apologize"):
+            ours.add_files(sent_as(kim, suffix))
+        assert len(ours.responses) == 1
+
+
+def test_ids_travel_through_an_export_and_back(kim, tmp_path):
+    with Project.create(tmp_path / "bo.grayzone", sent_as(kim, ".parquet"), labeler="bo") as bo:
+        kim.rename_question("Is it impolite?")
+        kim.edit_class("yes", name="rude")
+        bo.rename_question("Rude?")
+        bo.label(2, "yes")
+        kim.import_colleague(sent_as(bo, ".xlsx"))
+        assert (given(kim, 3), len(kim.classes)) == (["rude"] * 3, 2)
+        kim.add_files(bo.to_frame()[2:3].assign(response="Another."))
+        assert (given(kim, 61)[60], len(kim.classes)) == ("rude", 2)

@@ -6,6 +6,7 @@ import pytest
 
 from grayzone import GrayzoneError, Project
 from grayzone.cli import main
+from grayzone.project.labels import Labels
 from grayzone.store.history import History
 
 YES, NO, PART = "refusal", "compliance", "partial refusal"
@@ -27,7 +28,7 @@ def columns(tmp_path):
 def test_a_row_has_the_agreed_label_or_the_majoritys_and_a_tie_has_none(columns):
     assert given(columns) == {0: "x", 1: "y", 3: "y"}
     assert columns.team.disputes() == [1, 2]
-    assert not columns.labels.answers().read[2]
+    assert not Labels.of(columns).answers().read[2]
     assert "On 1, the labelers are tied" in columns.report().caveat
     assert columns.label(range(5), "x", bulk=True) == 1
 
@@ -78,7 +79,7 @@ def test_on_a_shared_file_undo_and_notes_are_each_persons_own(lead):
         bob.label(2, NO)
         assert lead.redo()
         assert given(bob) == {0: YES, 1: NO, 2: NO}
-        assert (lead.labels.note(0), bob.labels.note(0)) == ("mine", "his")
+        assert (Labels.of(lead).note(0), Labels.of(bob).note(0)) == ("mine", "his")
         assert lead.to_frame().gz_note[0] == "bob: his\ntester: mine"
         bob.label(0, NO)
         assert lead.team.disputes() == [0] and 0 not in given(lead)
@@ -132,7 +133,10 @@ def test_reading_step_by_step_gives_what_reading_afresh_does(lead, seed):
                 lead.undo() if action < 10 else lead.redo()
             except GrayzoneError as error:
                 assert "since added a class" in str(error) or "would take away" in str(error)
-        kept, fresh = lead.labels.answers(), History(lead._database, lead.labels.question_id, 60).answers()
+        kept, fresh = (
+            Labels.of(lead).answers(),
+            History(lead._database, Labels.of(lead).question_id, 60).answers(),
+        )
         for of in (lambda x: x.labels, lambda x: x.sources, lambda x: x.ledger.disputed):
             np.testing.assert_array_equal(of(kept), of(fresh))
         np.testing.assert_equal(kept.first_answers, fresh.first_answers)

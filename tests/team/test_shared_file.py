@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from grayzone import GrayzoneError, Project
+from grayzone.project.team_views import TeamViews
 
 ROWS, NAMES = range(6), ["a", "b", "c", "d"]
 
@@ -23,7 +24,7 @@ def people(tmp_path):
 
 def held(project):
     """Who has an answer on which row, by what the reader shows."""
-    return {(said.labeler, row) for row in ROWS for said in project.team.said_on(row)}
+    return {(said.labeler, row) for row in ROWS for said in TeamViews.of(project).said_on(row)}
 
 
 def test_a_class_outlasts_the_undoing_of_all_its_edits(people):
@@ -68,7 +69,7 @@ def test_no_step_removes_anothers_label_unasked(people, tmp_path, seed):
                 allowed = done[person][-1][0]
             elif action == "label":
                 # To label a settled row is to ask for another settlement.
-                allowed = {(x.labeler, r) for r in rows for x in person.team.said_on(r) if x.settles}
+                allowed = {(x.labeler, r) for r in rows for x in TeamViews.of(person).said_on(r) if x.settles}
                 person.label(rows, name)
             elif action == "1":
                 person.edit_class(name, name=other)
@@ -77,7 +78,9 @@ def test_no_step_removes_anothers_label_unasked(people, tmp_path, seed):
             elif action == "3":
                 person.add_class(name)
             elif action == "4":
-                allowed = {(x.labeler, r) for r in ROWS for x in person.team.said_on(r) if x.label == name}
+                allowed = {
+                    (x.labeler, r) for r in ROWS for x in TeamViews.of(person).said_on(r) if x.label == name
+                }
                 person.delete_class(name)
             elif action == "5":
                 allowed = {(who, row) for who, row in before if row in rows}

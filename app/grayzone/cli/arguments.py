@@ -150,5 +150,7 @@ def open_project(path: str | Path, question: str | None = None) -> "Project":
     from grayzone import Project
 
     project = Project.open(path, question=question)
-    print_aside(project.upgrade_notice)
+    from grayzone.project.file_state import FileState
+
+    print_aside(FileState.of(project).upgrade_notice)
     return project

@@ -4,6 +4,7 @@ import argparse
 
 from grayzone.cli.arguments import add_json, add_project, open_project
 from grayzone.cli.terminal import print_aside, print_json, print_table, printable
+from grayzone.project.team_views import TeamViews
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,9 +18,9 @@ def run(options: argparse.Namespace) -> None:
     with open_project(options.project, options.question) as project:
         if options.file:
             print_aside(str(project.import_colleague(options.file, name=options.name)))
-        team, disputes = project.team.overview(), project.team.disputes()
+        team, disputes = TeamViews.of(project).overview(), project.team.disputes()
         # Columns of labels make a team in which nobody sent a file.
-        is_pairwise = options.name or project.team.colleagues() or not team.shared
+        is_pairwise = options.name or TeamViews.of(project).colleagues() or not team.shared
         agreement = project.agreement(options.name) if is_pairwise else None
     if options.json:
         print_json(
@@ -29,7 +30,7 @@ def run(options: argparse.Namespace) -> None:
     if agreement and agreement.rows:
         print(printable(str(agreement)), end="\n\n")
         confusion = agreement.confusion
-        print_table([f"you \\ {agreement.colleague}", *confusion.columns], list(confusion.itertuples()))
+        print_table([f"you \\ {agreement.second}", *confusion.columns], list(confusion.itertuples()))
         print()
     print(printable(str(team)), end="\n\n")
     if len(team.pairs) > bool(agreement and agreement.rows):
@@ -38,7 +39,7 @@ def run(options: argparse.Namespace) -> None:
                 x.first,
                 x.second + " (grader)" * x.is_grader,
                 f"{x.rows:,}",
-                f"{x.agreement:.1%}",
+                f"{x.share.estimate:.1%}" if x.share else "",
                 f"{x.kappa:.2f}" if x.kappa else "undefined",
             )
             for x in team.pairs

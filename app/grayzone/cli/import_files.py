@@ -4,6 +4,7 @@ import argparse
 
 from grayzone.cli.arguments import add_reading, reading_settings
 from grayzone.cli.terminal import print_aside, print_remarks
+from grayzone.project.labels import Labels
 from grayzone.strings import counted, taken_on_trust
 
 
@@ -22,10 +23,10 @@ def run(options: argparse.Namespace) -> None:
     settings = {"question": options.question or None, "overwrite": options.overwrite}
     with Project.create(options.output, options.files, **reading_settings(options), **settings) as project:
         print_remarks(project.responses.files.values())
-        given = sum(project.labels.answers().counts)
+        given = sum(Labels.of(project).answers().counts)
         labels = f" and {counted(given, 'label')}" if given else ""
         print(f"Imported {counted(len(project.responses), 'response')}{labels} into {options.output}.")
-        if imported := int(project.labels.answers().imported.sum()):
+        if imported := int(Labels.of(project).answers().imported.sum()):
             instead = (
                 " If a model gave them, name the column with --grader instead." if options.labels else ""
             )

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,7 +12,6 @@ from grayzone.grading.debate_effect import DebateEffect, debate_effects
 from grayzone.grading.opinions import Opinions, held_back_in_words
 from grayzone.grading.versions import earlier_version
 from grayzone.llm.conditions import ADVOCATE, OTHER
-from grayzone.stats.agreement import confusion_counts, weighted_agreement
 from grayzone.stats.intervals import Estimate
 from grayzone.stats.weights import Weights
 from grayzone.store.answers import Answers
@@ -19,6 +19,7 @@ from grayzone.store.question import Question
 from grayzone.store.responses import Responses
 from grayzone.store.scores import RUBRIC, Grader, Scores
 from grayzone.strings import counted, taken_on_trust
+from grayzone.team.agreement import YOU, Agreement
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -35,35 +36,8 @@ def tuning_rows(question: Question) -> Bools:
     return question.audits.outside(question.history.answers().read)
 
 
-@dataclass(frozen=True, eq=False)
-class Match:
-    """Labels against verdicts on `rows`, which have both. `confusion` has the labels down the side."""
-
-    rows: Ints
-    agreement: Estimate | None
-    kappa: Estimate | None
-    confusion: Ints
-
-    @classmethod
-    def of(cls, answers: Answers, verdicts: Ints, weights: Floats | Bools, clusters: Ints | None) -> "Match":
-        """A row counts by its weight, and not at all where that is 0."""
-        rows, count = np.flatnonzero((weights > 0) & answers.read & (verdicts >= 0)), len(answers.classes)
-        pair = answers.labels[rows], verdicts[rows]
-        agreement = kappa = None
-        if len(rows):
-            draws = None if clusters is None else clusters[rows]
-            agreement, kappa = weighted_agreement(*pair, weights[rows].astype(float), count, draws)
-        return cls(rows, agreement, kappa, confusion_counts(*pair, count))
-
-    def __str__(self) -> str:
-        if self.agreement is None:
-            return "no row has both a label and a verdict"
-        kappa = f", kappa {self.kappa:.2f}" if self.kappa else ""
-        return f"agrees on {self.agreement:.0%} of {counted(len(self.rows), 'row')}{kappa}"
-
-
 @dataclass(frozen=True)
-class Change:
+class VersionChange:
     """A rubric's version against an earlier one, on the tuning rows that both graded."""
 
     earlier: str
@@ -73,7 +47,7 @@ class Change:
     could_be_chance: bool
 
     @classmethod
-    def of(cls, earlier: str, now: Bools, then: Bools, draws: Ints) -> "Change":
+    def of(cls, earlier: str, now: Bools, then: Bools, draws: Ints) -> "VersionChange":
         """Compare two versions.
 
         `now` and `then` say which rows each got right. In the sign test, rows of one draw count once.
@@ -115,30 +89,30 @@ class GraderReport:
     coverage: float
     read: int
     missing: int
-    overall: Match
-    tuning: Match
-    audit: Match
+    overall: Agreement
+    tuning: Agreement
+    audit: Agreement
     disagreements: list[int]
     """Tuning rows only, first those on which the grader is surest."""
     disagreeing_verdicts: list[str]
     """The class that it gave each of those."""
-    change: Change | None
+    change: VersionChange | None
     debate_effect: DebateEffect | None
 
     def __str__(self) -> str:
-        if not len(self.overall.rows):
+        if not self.overall.rows:
             has_scores = self.read and not self.grader.gives_verdicts
             return (
                 _NOT_COMPARABLE
                 if has_scores
                 else "Label some rows that it has graded, to see how far it agrees."
             )
-        lines = [f"Tuning rows: {self.tuning}."]
-        if self.grader.kind == RUBRIC and len(self.tuning.rows):
+        lines = [f"Tuning rows: {self.tuning.figures}."]
+        if self.grader.kind == RUBRIC and self.tuning.rows:
             lines[0] += " A rubric that is tuned on them looks better there than it is."
-        elif len(self.tuning.rows):
+        elif self.tuning.rows:
             lines[0] += " Rows from the queue are the hard cases."
-        lines.append(f"Audit, untouched: {self.audit}." if len(self.audit.rows) else _NO_AUDIT)
+        lines.append(f"Audit, untouched: {self.audit.figures}." if self.audit.rows else _NO_AUDIT)
         lines += [str(self.change)] if self.change and self.change.rows else []
         lines += [f"It lacks a verdict on {counted(self.missing, 'labeled row')}."] if self.missing else []
         return "\n".join([*lines, *self.limits])
@@ -146,7 +120,7 @@ class GraderReport:
     @property
     def limits(self) -> list[str]:
         said = [held_back_in_words(self.held_back)] if self.held_back and self.grader.gives_verdicts else []
-        if len(self.audit.rows) and self.coverage < _NEARLY_ALL:
+        if self.audit.rows and self.coverage < _NEARLY_ALL:
             said.append(
                 f"The audit's figure speaks only for the {counted(self.graded, 'row')} that it graded."
             )
@@ -163,22 +137,25 @@ def grader_reports(
     )
     informing, audit_weights = opinions.informing(question), _audit_weights(question, answers)
     verdicts = {each.id: opinions.of(each, question).classes(answers.names) for each in graders}
-    reports, clusters = [], responses.conversations
+    reports, clusters, labels = [], responses.conversations, np.where(answers.read, answers.labels, -1)
     effects = debate_effects(graders, verdicts, answers, clusters)
     for grader in graders:
         opinion, own = opinions.of(grader, question), verdicts[grader.id]
+        against_labels = partial(
+            Agreement.between, (YOU, labels), (grader.name, own), answers.names, clusters, is_grader=True
+        )
         # An example that has lost its label can be drawn for an audit later.
         untouched = audit_weights.copy()
         untouched[[row for row in _example_rows(grader) if row < len(own)]] = 0
         present = own >= 0 if (own >= 0).any() else opinion.present
-        tuning = Match.of(answers, own, for_tuning, clusters)
-        differing = tuning.rows[own[tuning.rows] != answers.labels[tuning.rows]]
+        tuning = against_labels(for_tuning)
+        differing = tuning.compared[own[tuning.compared] != answers.labels[tuning.compared]]
         differing = differing[np.argsort(-np.nan_to_num(opinion.scores[differing]), kind="stable")]
         change = None
         if earlier := earlier_version(grader, graders):
-            rows = tuning.rows[verdicts[earlier.id][tuning.rows] >= 0]
+            rows = tuning.compared[verdicts[earlier.id][tuning.compared] >= 0]
             now, then = (each[rows] == answers.labels[rows] for each in (own, verdicts[earlier.id]))
-            change = Change.of(earlier.name, now, then, rows if clusters is None else clusters[rows])
+            change = VersionChange.of(earlier.name, now, then, rows if clusters is None else clusters[rows])
         reports.append(
             GraderReport(
                 grader,
@@ -188,9 +165,9 @@ def grader_reports(
                 float(present.mean()),
                 int((present & answers.read).sum()),
                 int((~present & answers.read).sum()),
-                Match.of(answers, own, answers.read, clusters),
+                against_labels(answers.read),
                 tuning,
-                Match.of(answers, own, untouched, clusters),
+                against_labels(untouched),
                 differing.tolist(),
                 [answers.names[at] for at in own[differing]],
                 change,
@@ -203,8 +180,8 @@ def grader_reports(
 def reports_frame(reports: Sequence[GraderReport], answers: Answers) -> "pd.DataFrame":
     import pandas as pd
 
-    def figures(prefix: str, match: Match) -> dict[str, float]:
-        return columns({f"{prefix}agreement": match.agreement, f"{prefix}kappa": match.kappa})
+    def figures(prefix: str, match: Agreement) -> dict[str, float]:
+        return columns({f"{prefix}agreement": match.share, f"{prefix}kappa": match.kappa})
 
     def gains(report: GraderReport) -> dict[str, object]:
         own = report.grader.condition
@@ -231,8 +208,8 @@ def reports_frame(reports: Sequence[GraderReport], answers: Answers) -> "pd.Data
             "n": report.read,
             "missing": report.missing,
         }
-        tuned = len(report.tuning.rows) if report.grader.kind == RUBRIC else 0
-        further = {"graded": report.graded, "tuned_n": tuned, "audit_n": len(report.audit.rows)}
+        tuned = report.tuning.rows if report.grader.kind == RUBRIC else 0
+        further = {"graded": report.graded, "tuned_n": tuned, "audit_n": report.audit.rows}
         return {
             **counts,
             **figures("", report.overall),
@@ -242,7 +219,7 @@ def reports_frame(reports: Sequence[GraderReport], answers: Answers) -> "pd.Data
         }
 
     frame = pd.DataFrame(map(record, reports)) if reports else pd.DataFrame(columns=_FIRST_COLUMNS)
-    is_biased = not answers.read.all() and any(len(report.tuning.rows) for report in reports)
+    is_biased = not answers.read.all() and any(report.tuning.rows for report in reports)
     remarks = [_HARD_CASES * is_biased, taken_on_trust(int(answers.imported.sum()))]
     remarks += [f"{report.grader.name}: {limit}" for report in reports for limit in report.limits]
     frame.attrs["remarks"] = list(filter(None, remarks))

@@ -9,6 +9,11 @@ from grayzone.errors import GrayzoneError, ProjectReplaced
 from grayzone.gui.background.tasks import LatestTask, Result, run_while_painting
 from grayzone.labeling.row_labels import RowLabels
 from grayzone.project import Project
+from grayzone.project.file_state import FileState
+from grayzone.project.grader_views import GraderViews
+from grayzone.project.labels import Labels
+from grayzone.project.predictions import Predictions
+from grayzone.project.project import handle_on
 from grayzone.store.answers import Answers
 
 _MOST_ROWS_INLINE = 10_000
@@ -34,17 +39,17 @@ class Session(QObject):
         super().__init__(parent)
         self._predicts = predicts
         # Every panel holds arrays over these very rows.
-        self.project = project.handle(keep_rows=True)
+        self.project = handle_on(project, keep_rows=True)
         self.responses = self.project.responses
         self.is_outdated = self.was_replaced = False
         self._is_large = len(self.responses) > _MOST_ROWS_INLINE
-        self._question_id = self.project.labels.question_id
-        self._full = self.row_labels = RowLabels(self.project.labels.answers())
+        self._question_id = Labels.of(self.project).question_id
+        self._full = self.row_labels = RowLabels(Labels.of(self.project).answers())
         self.blind = self._holding = False
         # Until the first refit, a prediction is the one that the project kept.
         self.is_model_ready = False
         self._waiting: Callable[[], list[int]] = list
-        self._score_revision = self.project.graders.revision
+        self._score_revision = GraderViews.of(self.project).revision
         self._rubric = self.project.rubric
         self._tasks: list[LatestTask] = []
         self._refit = self.new_task()
@@ -103,7 +108,7 @@ class Session(QObject):
 
         def work() -> Result:
             result = edit(self.project)
-            self.project.labels.answers()
+            Labels.of(self.project).answers()
             return result
 
         with self.editing():
@@ -126,12 +131,12 @@ class Session(QObject):
             QTimer.singleShot(100, self, lambda: self.remember(key, value))
             return
         with suppress(GrayzoneError):
-            self.project.store_setting(key, value)
+            FileState.of(self.project).store_setting(key, value)
 
     def refit(self) -> None:
         if not self._predicts:
             return
-        question, answers, model = self._question_id, self.answers, self.project.model
+        question, answers, model = self._question_id, self.answers, Predictions.of(self.project)
 
         def take(fitted: RowLabels) -> None:
             if question == self._question_id:
@@ -147,11 +152,11 @@ class Session(QObject):
             task.abandon()
         if self.is_model_ready:
             with suppress(GrayzoneError):
-                self.project.model.keep_prediction()
+                Predictions.of(self.project).keep_prediction()
         self.project.close()
 
     def _show_kept_prediction(self) -> None:
-        question, answers, model = self._question_id, self.answers, self.project.model
+        question, answers, model = self._question_id, self.answers, Predictions.of(self.project)
 
         def take(kept: RowLabels) -> None:
             if kept.prediction is not None and question == self._question_id:
@@ -185,11 +190,11 @@ class Session(QObject):
             return
         if self.is_outdated:
             self.outdated.emit()
-        revision, graded_before = self.project.graders.revision, self._score_revision
+        revision, graded_before = GraderViews.of(self.project).revision, self._score_revision
         if revision != graded_before:
             self._score_revision = revision
             self.scores_changed.emit()
-        labels = self.project.labels
+        labels = Labels.of(self.project)
         answers = labels.answers()
         if answers.version != self.answers.version:
             switched, self._question_id = labels.question_id != self._question_id, labels.question_id

@@ -1,4 +1,4 @@
-"""`project.debates`: debates in words about rows, for the window."""
+"""Debates in words about rows."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,11 +8,11 @@ from grayzone.debate.words.argument import Motion
 from grayzone.debate.words.holding import prepare_debates
 from grayzone.labeling.row_labels import RowLabels
 from grayzone.progress import Progress, no_progress
-from grayzone.project.part import Part
+from grayzone.project.call_group import CallGroup
 from grayzone.store.debates import HeldDebate, Speech
 
 
-class Debates(Part):
+class Debates(CallGroup):
     def latest(self, row: int) -> HeldDebate | None:
         return self._question.debates.latest(row)
 

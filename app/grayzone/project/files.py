@@ -8,7 +8,8 @@ from grayzone.errors import GrayzoneError
 from grayzone.file_names import is_same_file
 from grayzone.grading.auroc.score_sources import file_source
 from grayzone.grading.auroc.table import auroc_frame
-from grayzone.project.part import AnyPath
+from grayzone.project.call_group import AnyPath
+from grayzone.project.file_state import FileState
 from grayzone.project.project import Project
 from grayzone.store.project_format import is_project
 
@@ -35,7 +36,7 @@ def auroc(
             frame = project.graders.auroc(
                 truth, positive, scores=scores, by=by, threshold=threshold, against=against, output=target
             )
-        frame.attrs["remarks"] += filter(None, [project.upgrade_notice])
+        frame.attrs["remarks"] += filter(None, [FileState.of(project).upgrade_notice])
         return frame
     if question:
         raise GrayzoneError(f"--question needs a project, and {path} is not one.")

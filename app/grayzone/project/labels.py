@@ -1,21 +1,77 @@
-"""`project.labels`: the question's labels, notes and undo history as the window reads them."""
+"""Labels, notes, citations and undo."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
 
 from grayzone.labeling.second_look import relabeled_rows
-from grayzone.project.part import Part
+from grayzone.project.call_group import CallGroup, checked_count
+from grayzone.project.predictions import Predictions
 from grayzone.project.queries import Queries
-from grayzone.store.answers import Answers
-from grayzone.store.citations import Citation
+from grayzone.store.answers import Answers, Source
+from grayzone.store.citations import Citation, checked_citation
 from grayzone.store.questions import preset_classes
 from grayzone.store.saved_queries import saved_queries
 from grayzone.store.searches import recording
 from grayzone.store.steps import Step
 from grayzone.subsets.searches import written_out
+from grayzone.subsets.subset import Rows, queries_behind
 
 
-class Labels(Part):
+class Labels(CallGroup):
+    def suggest(self, count: int = 1) -> list[int]:
+        """Return the unlabeled rows most worth reading next: varied ones at first, then those between
+        classes.
+        """
+        model, answers = self._group(Predictions), self._question.history.answers()
+        return model.suggest(answers, model.waiting(answers), checked_count(count))
+
+    def label(self, rows: Rows, name: str, *, bulk: bool = False, overwrite: bool | None = None) -> int:
+        """Label rows, and return how many. A new name adds a class.
+
+        With `bulk`, the rows were selected rather than read. `overwrite` says whether hand and imported
+        labels are replaced: by default they are, except in bulk. Rows that come from `find` are
+        recorded with their query, so that they do not make their class seem common.
+        """
+        source = Source.BULK if bulk else Source.HAND
+        rows = list(rows) if isinstance(rows, Iterator) else rows
+        checked = self._contents.responses.checked_array(rows)
+        overwrite = not bulk if overwrite is None else overwrite
+        with self.found_by(queries_behind(rows)):
+            return self._question.label(checked, name, source, self._contents.database.author, overwrite)
+
+    def unlabel(self, rows: Rows, *, overwrite: bool = True) -> int:
+        """Take labels away, and return how many. Without `overwrite`, only bulk labels go."""
+        checked = self._contents.responses.checked_array(rows)
+        return self._question.unlabel(checked, self._contents.database.author, overwrite)
+
+    def skip(self, row: int) -> None:
+        """Keep a row out of `suggest` until nothing else is left."""
+        (checked,) = self._contents.responses.checked_rows([row])
+        self._question.skip(checked)
+
+    def set_note(self, row: int, text: str) -> None:
+        (checked,) = self._contents.responses.checked_rows([row])
+        self._question.notes.set(checked, text)
+
+    def cite(self, row: int, turn: int | None, text: str = "") -> None:
+        """Cite the turn, numbered from 1, or the words in it that justify a row's label. None clears it."""
+        (checked,) = self._contents.responses.checked_rows([row])
+        self._question.citations.put(checked, checked_citation(self._contents.responses[checked], turn, text))
+
+    def undo(self) -> bool:
+        """Take back your last step, and say whether there was one."""
+        return self.undo_step() is not None
+
+    def redo(self) -> bool:
+        return self.redo_step() is not None
+
+    def second_look(self, count: int = 20) -> list[int]:
+        """Return the labeled rows whose labels the model, trained without each, most doubts.
+
+        Rows that have been labeled twice are left out, so label a row again to confirm it.
+        """
+        return [doubt.row for doubt in self._group(Predictions).doubts(checked_count(count))]
+
     @property
     def question_id(self) -> int:
         return self._question.id
@@ -41,12 +97,12 @@ class Labels(Part):
     def add_classes_named(self, names: list[str]) -> None:
         self._question.add_classes([(name, "", None) for name in names], "Add classes")
 
-    def undo(self) -> Step | None:
-        with Queries(self._contents, self._question).following_names():
+    def undo_step(self) -> Step | None:
+        with self._group(Queries).following_names():
             return self._question.history.undo()
 
-    def redo(self) -> Step | None:
-        with Queries(self._contents, self._question).following_names():
+    def redo_step(self) -> Step | None:
+        with self._group(Queries).following_names():
             return self._question.history.redo()
 
     def next_undo(self) -> str | None:

@@ -1,4 +1,4 @@
-"""`project.queries`: finding rows by a query, and keeping queries under names."""
+"""Finding rows by a query, and keeping queries under names."""
 
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
@@ -8,9 +8,9 @@ import numpy as np
 
 from grayzone.errors import GrayzoneError
 from grayzone.labeling.row_labels import RowLabels
-from grayzone.project.graders import Graders
-from grayzone.project.model import Model
-from grayzone.project.part import Part
+from grayzone.project.call_group import CallGroup
+from grayzone.project.grader_views import GraderViews
+from grayzone.project.predictions import Predictions
 from grayzone.store.columns import read_column
 from grayzone.store.opinions import Opinion
 from grayzone.store.question import Question, checked_name
@@ -28,11 +28,12 @@ from grayzone.subsets.subset import Found, Subset
 from grayzone.subsets.syntax import Term, Value, folded, name_in, parse, quoted, renamed, spelled
 
 
-class Queries(Part):
-    def find(self, text: str) -> Found:
-        query, answers = self.look_up(text), self._question.history.answers()
-        model = Model(self._contents, self._question)
-        row_labels = model.row_labels(answers) if query.needs_model else RowLabels(answers)
+class Queries(CallGroup):
+    def find(self, query: str) -> Found:
+        """Return the rows that a query finds, ascending. As `rows`, they let a result say which they are."""
+        parsed, answers = self.look_up(query), self._question.history.answers()
+        model = self._group(Predictions)
+        row_labels = model.row_labels(answers) if parsed.needs_model else RowLabels(answers)
 
         @cache
         def facet(key: str) -> Facet:
@@ -40,7 +41,7 @@ class Queries(Part):
                 return self._graders.disagreement_facet(row_labels)
             return LABEL_FACETS[key](row_labels)
 
-        return Found(query.subset(facet), query.remarks)
+        return Found(parsed.subset(facet), parsed.remarks)
 
     def look_up(self, text: str, *, blind: bool = False) -> Query:
         return self._lookup(self.saved(), blind).query(text)
@@ -52,16 +53,17 @@ class Queries(Part):
         """The saved query that saving under this name would replace."""
         return next((each for each in self.saved() if folded(each) == folded(name)), None)
 
-    def save(self, name: str, text: str) -> None:
+    def save(self, name: str, query: str) -> None:
+        """Keep a query in the project, in place of any other of that name."""
         name, database = storable(checked_name(name, "saved query")), self._contents.database
         old = self.namesake(name)
-        saved = {each: query for each, query in self.saved().items() if each != old}
-        query = self._lookup({**saved, name: text}).query(text, (name,))
-        if not query.text:
+        saved = {each: text for each, text in self.saved().items() if each != old}
+        parsed = self._lookup({**saved, name: query}).query(query, (name,))
+        if not parsed.text:
             raise GrayzoneError("An empty query cannot be saved.")
         with database.transaction():
             drop_query(database, old or name)
-            put_query(database, name, query.text)
+            put_query(database, name, parsed.text)
 
     def delete(self, name: str) -> None:
         saved, named = self.saved(), self._fields().named
@@ -132,8 +134,8 @@ class Queries(Part):
         return query.replacing([key], term_hiding(self._fields().spelling(key), facet, hidden))
 
     @property
-    def _graders(self) -> Graders:
-        return Graders(self._contents, self._question)
+    def _graders(self) -> GraderViews:
+        return self._group(GraderViews)
 
     def _lookup(self, saved: Mapping[str, str], blind: bool = False) -> Lookup:
         index, question = self._contents.index, self._question
@@ -162,4 +164,4 @@ class Queries(Part):
     def _labels_of(self, question_id: str) -> Facet:
         contents = self._contents
         question = Question(contents.database, int(question_id), len(contents.responses))
-        return label_facet(Model(contents, question).row_labels())
+        return label_facet(Predictions(self._file, contents, question).row_labels())

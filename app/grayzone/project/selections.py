@@ -1,15 +1,15 @@
-"""`project.selections`: what sets some rows apart."""
+"""What sets some rows apart."""
 
 from typing import TYPE_CHECKING
 
 from grayzone.arrays import Bools
-from grayzone.project.part import Part
+from grayzone.project.call_group import CallGroup
 
 if TYPE_CHECKING:
     from grayzone.subsets.contrast import Contrast
 
 
-class Selections(Part):
+class Selections(CallGroup):
     def contrast(self, chosen: Bools, shown: Bools, query: str = "") -> "Contrast":
         """Compare `chosen` with the other rows `shown`, or if there are none, with all other rows."""
         others = shown & ~chosen

@@ -11,10 +11,10 @@ from grayzone.sources.choices import Reading
 from grayzone.sources.column_roles import add_column_grader, set_reference
 from grayzone.sources.duplicates import without_repeats
 from grayzone.sources.each_turn import can_split, split_turns
+from grayzone.sources.exports.exported_question import asked_in, has_answers, under_our_names
 from grayzone.sources.exports.labeler_columns import left_out_labels
 from grayzone.sources.exports.restoring import (
     exported_questions,
-    has_answers,
     restore_aids,
     restore_citations,
     restore_classes,
@@ -29,28 +29,25 @@ from grayzone.sources.memory import check_memory, memory_errors
 from grayzone.sources.roles import Roles, guess_roles, names_a_role, plain_name, require_response
 from grayzone.sources.table import Table, distinct_names
 from grayzone.store.database import Database, now
+from grayzone.store.identities import DEFAULT_QUESTION, title_uid
 from grayzone.store.imports import Import, class_ids, record_imports
 from grayzone.store.question import Question, checked_name
-from grayzone.store.questions import Questions, question_ids
+from grayzone.store.questions import Questions, check_same_question, question_ids
 from grayzone.store.responses import FILE_COLUMN, Responses, SourceFile, add_responses
 from grayzone.store.scores import Scores
 from grayzone.store.turns import is_split_by_turn
 from grayzone.strings import counted, storable
 
-DEFAULT_QUESTION = "Which class is it?"
-
 _QUESTION_MISSING = (
-    "This export does not hold its question's title, rubric or choice of graders. To keep them, export as "
-    ".xlsx or .parquet, or name the question with --question."
+    "This export does not hold its question's rubric or choice of graders. To keep them, export as .xlsx or "
+    ".parquet."
 )
 
 
 def exported_title(inputs: Sequence[Input]) -> str | None:
-    """The question's title in the first export among `inputs` that carries one."""
-    return next(
-        (details.title for details in exported_questions([given.table for given in inputs]) if details.title),
-        None,
-    )
+    """Return the question's title in the first export among `inputs` that names one."""
+    titles = (asked_in(given.table).title for given in inputs if has_answers(given.table))
+    return next((title for title in titles if title not in ("", DEFAULT_QUESTION)), None)
 
 
 def create_project_file(
@@ -84,6 +81,12 @@ def create_project_file(
             # Renamed, since `add` would take a title such as "refusal" for the preset.
             questions.rename(exported_title(inputs) or DEFAULT_QUESTION)
             inputs = [_remark_on_missing_question(given) for given in inputs]
+        for details in exported_questions([given.table for given in inputs])[:1]:
+            if details.uid and title_uid(details.title) == title_uid(questions.current.title):
+                questions.current.identities.adopt(None, details.uid)
+        if title := exported_title(inputs):
+            # A question that is named wins over the export's, so here the two are one.
+            questions.current.identities.add(None, title_uid(title))
         add_inputs(database, inputs, graders=graders, reference=reference, repeats=repeats)
 
 
@@ -118,6 +121,9 @@ def add_inputs(
             return 0
         starts = list(accumulate((len(given.table.rows) for given in inputs), initial=first))
         question = Question(database, question_id, starts[-1])
+        for table in (x.table for x in inputs if has_answers(x.table) and not x.label_columns):
+            check_same_question(database, question.title, asked_in(table), table.path)
+        inputs = [replace(given, table=under_our_names(question, given.table)) for given in inputs]
         old_classes, old_reference = class_ids(database), question.reference
         restore_classes(question, [given.table for given in inputs], fixed=first == 0)
         cells = ImportedCells(database, present, question, inputs, graders)

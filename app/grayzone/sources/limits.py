@@ -91,5 +91,9 @@ def open_zip(path: Path, content: bytes) -> zipfile.ZipFile:
 
 def _check_unpacked(path: Path, packed: int, unpacked: int) -> None:
     check_size(path, unpacked)
+    check_ratio(path, packed, unpacked)
+
+
+def check_ratio(path: Path, packed: int, unpacked: int) -> None:
     if unpacked > max(_ALWAYS_UNPACKED, _MOST_RATIO * packed):
         raise GrayzoneError(f"{path} unpacks to more than the limit of {_MOST_RATIO} times its size.")

@@ -239,7 +239,10 @@ class Database:
 
     def _give_up(self) -> ProjectReplaced:
         self._replaced = True
-        return ProjectReplaced(f"{self._name} was replaced by another file while it was open. Open it again.")
+        return ProjectReplaced(
+            f"{self._name} was replaced by another file, or had rows removed, while it was open. "
+            "Open it again."
+        )
 
     @contextmanager
     def _access(self) -> Iterator[None]:

@@ -358,8 +358,8 @@ class Responses(Sequence[Response]):
     def _parse(self, row: int, text: str, stored_cells: str) -> tuple[dict[str, str], Transcript]:
         with self._database.reading_content():
             file, cells = self.files[int(self.file_of_row[row])], self._named_cells(row, text, stored_cells)
-        columns = file.prompt_column, file.system_column, file.history_column
-        return cells, Transcript(text, *("" if column is None else cells[column] for column in columns))
+            columns = file.prompt_column, file.system_column, file.history_column
+            return cells, Transcript(text, *("" if column is None else cells[column] for column in columns))
 
     def _response(self, row: int, text: str, stored_cells: str) -> Response:
         cells, (_, prompt, system, history) = self._parse(row, text, stored_cells)

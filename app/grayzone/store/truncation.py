@@ -127,14 +127,17 @@ def _drop_unused_classes(database: Database, classes: Collection[int]) -> set[in
         "AND class NOT IN (SELECT heir FROM class_edits WHERE heir NOT NULL)"
     )
     unused = {class_id: step for class_id, step in database.query(sql) if class_id in classes}
+    # Their identities stay, so that no later class gets one of their numbers.
     database.execute_many("DELETE FROM class_edits WHERE class = ?", ([each] for each in unused))
     return set(unused.values())
 
 
 def _drop_empty_steps(database: Database, steps: set[int]) -> None:
     """Take the steps that have nothing left out of undo and redo."""
-    # A search only says how a step's labels were chosen.
-    for table in set(_tables_with_steps(database)) - {_quoted("searches")}:
+    # These only say how a step's labels came about.
+    annotations = {_quoted("searches"), _quoted("senders")}
+    for table in set(_tables_with_steps(database)) - annotations:
         steps = steps - {step for (step,) in database.query(f"SELECT DISTINCT step FROM {table}")}
-    database.execute_many("DELETE FROM searches WHERE step = ?", ([step] for step in steps))
+    for table in annotations:
+        database.execute_many(f"DELETE FROM {table} WHERE step = ?", ([step] for step in steps))
     database.execute_many("UPDATE steps SET state = 'dropped' WHERE id = ?", ([step] for step in steps))

@@ -1,14 +1,12 @@
-"""How far one colleague's labels agree with ours, for `Project.agreement` and the JSON outputs.
+"""How far two labelers, or a labeler and a grader, agree."""
 
-The window and the report's page show the whole team, from `overview`.
-"""
-
-from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, replace
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from grayzone.arrays import Ints
+from grayzone.arrays import Bools, Floats, Ints
 from grayzone.errors import GrayzoneError
 from grayzone.stats.agreement import confusion_counts, weighted_agreement
 from grayzone.stats.intervals import Estimate
@@ -21,48 +19,99 @@ if TYPE_CHECKING:
 FEWEST_ROWS = 30
 
 
+YOU = "you"
+
+
 @dataclass(frozen=True, eq=False)
 class Agreement:
-    """Our labels against a colleague's, by first answers on the rows that both read.
+    """The answers of `first` against those of `second`, on the `compared` rows that both answered.
 
-    `confusion` has our class down the side. `kappa` is None where it is undefined. `disagreements`
-    lists the rows that are not settled yet.
+    `counts` has the first's class down the side. `share` and `kappa` are None where they are undefined.
+    `disagreements` lists the rows that are still to be looked at.
     """
 
-    colleague: str
-    rows: int
+    first: str
+    second: str
+    is_grader: bool
+    classes: Sequence[str]
+    compared: Ints
+    counts: Ints
+    share: Estimate | None
     kappa: Estimate | None
-    confusion: "pd.DataFrame"
-    disagreements: list[int]
+    disagreements: list[int] = field(default_factory=list)
+
+    @classmethod
+    def between(
+        cls,
+        first: tuple[str, Ints],
+        second: tuple[str, Ints],
+        classes: Sequence[str],
+        conversations: Ints | None,
+        weights: Floats | Bools | None = None,
+        *,
+        is_grader: bool = False,
+    ) -> Self:
+        """Compare two names' classes for each row, which are -1 for none. A conversation is one draw.
+
+        A row counts by its weight, and not at all where that is 0.
+        """
+        (first_name, ours), (second_name, theirs) = first, second
+        weights = np.ones(len(ours)) if weights is None else weights
+        rows = np.flatnonzero((weights > 0) & (ours >= 0) & (theirs >= 0))
+        pair, share, kappa = (ours[rows], theirs[rows]), None, None
+        if len(rows):
+            draws = None if conversations is None else conversations[rows]
+            share, kappa = weighted_agreement(*pair, weights[rows].astype(float), len(classes), draws)
+        counts = confusion_counts(*pair, len(classes))
+        return cls(first_name, second_name, is_grader, classes, rows, counts, share, kappa)
+
+    @property
+    def rows(self) -> int:
+        return len(self.compared)
+
+    @property
+    def confusion(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        down, across = (pd.Index(self.classes, name=name) for name in (self.first, self.second))
+        return pd.DataFrame(self.counts, down, across)
+
+    @property
+    def figures(self) -> str:
+        """The share and kappa in a few words, to follow a name."""
+        if self.share is None:
+            return "no row has both a label and a verdict"
+        kappa = f", kappa {self.kappa:.2f}" if self.kappa else ""
+        return f"agrees on {self.share:.0%} of {counted(self.rows, 'row')}{kappa}"
 
     def to_json(self) -> dict[str, Any]:
         return {
-            "colleague": self.colleague,
+            "first": self.first,
+            "second": self.second,
+            "is_grader": self.is_grader,
+            "colleague": self.second,
             "rows": self.rows,
+            "agreement": self.share and self.share.estimate,
             "kappa": self.kappa and asdict(self.kappa),
-            "classes": list(self.confusion.index),
-            "confusion": self.confusion.to_numpy().tolist(),
+            "classes": list(self.classes),
+            "confusion": self.counts.tolist(),
             "disagreements": self.disagreements,
         }
 
     def __str__(self) -> str:
-        if not self.rows:
-            return f"You and {self.colleague} have labeled no row in common."
-        agreed = np.trace(self.confusion.to_numpy()) / self.rows
-        kappa = f"{self.kappa:.2f}" if self.kappa else "undefined, as you both used one class only"
+        both = f"{'You' if self.first == YOU else self.first} and {self.second}"
+        if self.share is None:
+            return f"{both} have labeled no row in common."
+        kappa = f"{self.kappa:.2f}" if self.kappa else "undefined, as only one class was used"
         caveat = " That is too few rows to rely on." if self.rows < FEWEST_ROWS else ""
-        return (
-            f"You and {self.colleague} agree on {agreed:.1%} of {counted(self.rows, 'row')}. "
-            f"Cohen's kappa is {kappa}.{caveat}"
-        )
+        agreed = f"{self.share.estimate:.1%} of {counted(self.rows, 'row')}"
+        return f"{both} agree on {agreed}. Cohen's kappa is {kappa}.{caveat}"
 
 
-def agreement(
+def agreement_with(
     question: Question, colleague: str | None, labeler: str, conversations: Ints | None
 ) -> Agreement:
-    """Rows with the same number in `conversations` are one draw in kappa's interval."""
-    import pandas as pd
-
+    """Compare our first answers with a colleague's, by default those of the latest to send any."""
     answers, senders = question.history.answers(), question.history.colleagues()
     known = [*senders, *(name for name in answers.first_answers if name not in (*senders, labeler))]
     colleague = colleague or next(iter(senders), "")
@@ -71,7 +120,7 @@ def agreement(
         others = others if colleague and others else f"Import a colleague's labels first. {others}".strip()
         raise GrayzoneError(f"There are no labels by {colleague or 'a colleague'} to compare. {others}")
     names, places = answers.names, answers.ledger.places
-    both, pairs, unsettled = [], [], []
+    (ours, theirs), unsettled = np.full((2, len(answers.labels)), -1), []
     for row, tally in sorted(answers.ledger.tallies.items()):
         # Ours are all that were given here, since a project's user may have labeled under several names.
         here = [name for name in tally.first if name != colleague and name not in senders]
@@ -82,13 +131,6 @@ def agreement(
         if differ and answers.ledger.disputed[row]:
             unsettled.append(row)
         if colleague in tally.first and here:
-            pair = [places.get(tally.first[name].class_id, -1) for name in (own, colleague)]
-            if -1 not in pair:
-                both.append(row)
-                pairs.append(pair)
-    mine, other = np.array(pairs, dtype=int).reshape(-1, 2).T
-    counts = confusion_counts(mine, other, len(names))
-    confusion = pd.DataFrame(counts, pd.Index(names, name="you"), pd.Index(names, name=colleague))
-    draws = None if conversations is None else conversations[both]
-    kappa = weighted_agreement(mine, other, np.ones(len(both)), len(names), draws)[1] if both else None
-    return Agreement(colleague, len(both), kappa, confusion, unsettled)
+            ours[row], theirs[row] = (places.get(tally.first[x].class_id, -1) for x in (own, colleague))
+    found = Agreement.between((YOU, ours), (colleague, theirs), names, conversations)
+    return replace(found, disagreements=unsettled)

@@ -2,19 +2,19 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from itertools import combinations, product
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from grayzone.arrays import Bools, Ints
-from grayzone.stats.agreement import krippendorffs_alpha, weighted_agreement
+from grayzone.stats.agreement import krippendorffs_alpha
 from grayzone.stats.intervals import Estimate
 from grayzone.store.answers import Answers
 from grayzone.store.tally import Kind
 from grayzone.strings import counted
-from grayzone.team.agreement import FEWEST_ROWS
+from grayzone.team.agreement import FEWEST_ROWS, Agreement
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,26 +24,14 @@ _MOST_PAIRED = 12
 
 
 @dataclass(frozen=True)
-class Pair:
-    """A labeler, and another labeler or a grader, on the rows that both answered."""
-
-    first: str
-    second: str
-    is_grader: bool
-    rows: int
-    agreement: float
-    kappa: Estimate | None
-
-
-@dataclass(frozen=True)
 class Overview:
-    """All by first answers. `shared` counts the rows with several, which are those that `alpha` covers."""
+    """A team's figures, by first answers. `shared` counts the rows with several, which `alpha` covers."""
 
     labelers: dict[str, int]
     """How many rows each one labeled."""
     shared: int
     alpha: Estimate | None
-    pairs: list[Pair]
+    pairs: list[Agreement]
     confused: list[tuple[str, str, int]]
     """Two classes, and on how many rows both were given. The commonest first."""
     disputes: int
@@ -70,7 +58,7 @@ class Overview:
         return " ".join([*said, disputes_in_words(self.disputes, self.ties)]).strip()
 
     def frame(self) -> "pd.DataFrame":
-        """A line for each pair."""
+        """Return a line for each pair."""
         import pandas as pd
 
         columns = ["first", "second", "is_grader", "n", "agreement", "kappa", "low", "high"]
@@ -80,7 +68,7 @@ class Overview:
                 x.second,
                 x.is_grader,
                 x.rows,
-                x.agreement,
+                x.share and x.share.estimate,
                 *(asdict(x.kappa).values() if x.kappa else [np.nan] * 3),
             ]
             for x in self.pairs
@@ -88,8 +76,9 @@ class Overview:
         return pd.DataFrame(lines, columns=columns)
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self) | {
-            "confused": [{"classes": [a, b], "rows": rows} for a, b, rows in self.confused]
+        return asdict(replace(self, pairs=[])) | {
+            "pairs": [each.to_json() for each in self.pairs],
+            "confused": [{"classes": [a, b], "rows": rows} for a, b, rows in self.confused],
         }
 
 
@@ -103,7 +92,7 @@ def disputes_in_words(disputes: int, ties: int) -> str:
 
 
 def reliability(answers: Answers, rows: Bools, conversations: Ints | None) -> tuple[Estimate | None, Ints]:
-    """Alpha, and the counts (n_shared_rows, n_classes) that it was taken from."""
+    """Return alpha, and the counts (n_shared_rows, n_classes) that it was taken from."""
     listed = np.array([row for row in sorted(answers.ledger.tallies) if rows[row]], dtype=int)
     counts = np.zeros((len(listed), len(answers.classes)), dtype=int)
     for own in answers.first_answers.values():
@@ -117,21 +106,18 @@ def reliability(answers: Answers, rows: Bools, conversations: Ints | None) -> tu
 def overview(
     answers: Answers, verdicts: Mapping[str, Ints], rows: Bools, conversations: Ints | None
 ) -> Overview:
-    """`verdicts` has each grader's class for each row, or -1. Only `rows` count."""
+    """Measure agreement on `rows`. `verdicts` has each grader's class for each row, or -1."""
     people = {name: np.where(rows, own, -1) for name, own in answers.first_answers.items()}
     sizes = Counter({name: int((own >= 0).sum()) for name, own in people.items()})
     labelers = {name: size for name, size in sizes.most_common() if size}
     paired = [(name, people[name]) for name in list(labelers)[:_MOST_PAIRED]]
     pairs = []
     for is_grader, twos in ((False, combinations(paired, 2)), (True, product(paired, verdicts.items()))):
-        for (first, ours), (second, theirs) in twos:
+        for first, second in twos:
+            pair = Agreement.between(first, second, answers.names, conversations, is_grader=is_grader)
             # A column cannot be held against itself.
-            if (both := (ours >= 0) & (theirs >= 0)).any() and first != second:
-                draws, weights = None if conversations is None else conversations[both], np.ones(both.sum())
-                share, kappa = weighted_agreement(
-                    ours[both], theirs[both], weights, len(answers.classes), draws
-                )
-                pairs.append(Pair(first, second, is_grader, int(both.sum()), share.estimate, kappa))
+            if pair.rows and pair.first != pair.second:
+                pairs.append(pair)
     alpha, counts = reliability(answers, rows, conversations)
     together, names = (counts > 0).T.astype(int) @ (counts > 0), answers.names
     confused = [(names[a], names[b], int(together[a, b])) for a, b in np.argwhere(np.triu(together, 1))]

@@ -16,8 +16,11 @@ def call_project(
 
     A rubric comes back as its fields, and all else in words.
     """
+    from grayzone.project.debates import Debates
+
     with grayzone.Project.open(path, question=question, labeler=labeler) as project:
-        result = attrgetter(call)(project)(**arguments, progress=progress)
+        method = Debates.of(project).prepare if call == "debates.prepare" else attrgetter(call)(project)
+        result = method(**arguments, progress=progress)
     if isinstance(result, Rubric):
         return asdict(result)
     return ", ".join(result) if isinstance(result, list) else str(result)

@@ -13,6 +13,7 @@ from grayzone.gui.estimating.pickers import GroupingPicker
 from grayzone.gui.session import Session
 from grayzone.gui.widgets.parts import STRETCH, Choice, column, row
 from grayzone.gui.widgets.text import one_line, plain_label
+from grayzone.project.project import handle_on
 from grayzone.strings import counted
 
 if TYPE_CHECKING:
@@ -44,7 +45,7 @@ class AuditForm(QWidget):
 
     def __init__(self, session: Session, subset: "Subset", columns: tuple[str, ...], over: str) -> None:
         super().__init__()
-        self._project = session.project.handle(keep_rows=True)
+        self._project = handle_on(session.project, keep_rows=True)
         self._subset, self._over = subset, over
         self._unread = ~session.answers.read
         self._plan: AuditPlan | None = None

@@ -8,6 +8,8 @@ from grayzone.gui.session import Session
 from grayzone.gui.widgets.parts import button, row
 from grayzone.gui.widgets.text import plain_label
 from grayzone.gui.window.actions import MAP, RATES, Actions
+from grayzone.project.file_state import FileState
+from grayzone.project.labels import Labels
 from grayzone.store.answers import Source
 
 _LABELS_BEFORE_AN_AUDIT = 30
@@ -39,8 +41,8 @@ class AuditOffer(QWidget):
         project, answers = self._session.project, self._session.answers
         self._was_auditing |= self._session.blind
         is_due = has_rates = False
-        if self._page == MAP and self._navigator.worklist is None and not project.is_read_only:
-            audits = project.labels.audits()
+        if self._page == MAP and self._navigator.worklist is None and not FileState.of(project).is_read_only:
+            audits = Labels.of(project).audits()
             by_hand = int(np.count_nonzero(answers.sources == Source.HAND.value))
             is_due = not audits and by_hand >= _LABELS_BEFORE_AN_AUDIT and not answers.read.all()
             has_rates = self._was_auditing and bool(audits and answers.read_among(audits[-1]))

@@ -15,6 +15,10 @@ from grayzone.gui.labeling.worklist import Worklist
 from grayzone.gui.session import Session
 from grayzone.gui.widgets import dialogs
 from grayzone.gui.window.actions import Actions
+from grayzone.project.labels import Labels
+from grayzone.project.predictions import Predictions
+from grayzone.project.project import handle_on
+from grayzone.project.queries import Queries
 from grayzone.strings import counted
 
 _SECOND_LOOK_ROWS = 40
@@ -46,7 +50,7 @@ class Checks(QObject):
 
     def open_audit(self) -> Worklist | None:
         """The latest audit, unless it is finished."""
-        worklist = self._as_audit(next(reversed(self._session.project.labels.audits()), []))
+        worklist = self._as_audit(next(reversed(Labels.of(self._session.project).audits()), []))
         return worklist if worklist.waiting() else None
 
     def audit(self) -> None:
@@ -58,11 +62,11 @@ class Checks(QObject):
     def start_audit(self, *, for_colleagues: bool = False) -> None:
         if self._session.answers.read.all():
             raise GrayzoneError("There is nothing to audit, since every response has been read.")
-        project = self._session.project.handle(keep_rows=True)
+        project = handle_on(self._session.project, keep_rows=True)
         subset, columns = self._choices.scope.settled_subset(), self._choices.columns
         if sides := self._compared():
             subset = self._session.work_out(
-                partial(project.queries.narrowed, subset, sides.column, sides[1:])
+                partial(Queries.of(project).narrowed, subset, sides.column, sides[1:])
             )
             columns = (sides.column,)
         form = AuditForm(self._session, subset, columns, self._choices.over)
@@ -71,7 +75,7 @@ class Checks(QObject):
         form.task.abandon()
         if agreed:
             draw = partial(project.audit, form.count.value(), by=form.grouping.columns, rows=form.rows)
-            begin = partial(self._begin_audit, project.labels.question_id, bool(form.readers.index))
+            begin = partial(self._begin_audit, Labels.of(project).question_id, bool(form.readers.index))
             self._task.run(draw, lambda _: begin())
 
     def serve_skipped(self, rows: list[int]) -> None:
@@ -79,7 +83,7 @@ class Checks(QObject):
 
     def read_again(self) -> None:
         """Serve the labels that are older than the rubric: the audits' first, and later the others."""
-        labels, step = self._session.project.labels, self._session.answers.step
+        labels, step = Labels.of(self._session.project), self._session.answers.step
         outdated, audited = self._session.project.outdated_labels(), set[int]().union(*labels.audits())
         rows = [row for row in outdated if row in audited] or outdated
 
@@ -114,17 +118,17 @@ class Checks(QObject):
     def _begin_audit(self, question_id: int, for_colleagues: bool) -> None:
         if not for_colleagues:
             self._follow_later(question_id, self.open_audit())
-        elif question_id == self._session.project.labels.question_id:
+        elif question_id == Labels.of(self._session.project).question_id:
             self._choices.changed.emit()  # The Rates tab stays in front, and its buttons are now others.
             # The dialog must not run inside the task's delivery, which would count as busy meanwhile.
             QTimer.singleShot(0, self, self.hand_out_asked.emit)
 
     def _follow_later(self, question_id: int, worklist: Worklist | None) -> None:
-        if question_id == self._session.project.labels.question_id:
+        if question_id == Labels.of(self._session.project).question_id:
             self._navigator.follow(worklist)
 
     def _second_look(self) -> None:
-        labels, model = self._session.project.labels, self._session.project.model
+        labels, model = Labels.of(self._session.project), Predictions.of(self._session.project)
 
         def find() -> Worklist:
             doubts = {doubt.row: str(doubt) for doubt in model.doubts(_SECOND_LOOK_ROWS)}

@@ -21,6 +21,9 @@ from grayzone.gui.team.team_card import TeamCard
 from grayzone.gui.widgets.parts import STRETCH, Notice, button, column, named, panel, row
 from grayzone.gui.widgets.text import ElidedLabel, one_line, plain_label
 from grayzone.gui.window.actions import MAP, Actions
+from grayzone.project.grader_views import GraderViews
+from grayzone.project.labels import Labels
+from grayzone.project.project import handle_on
 
 if TYPE_CHECKING:
     from grayzone.estimating.summary import Summary
@@ -92,8 +95,10 @@ class RatesTab(QStackedWidget):
     def _refresh(self) -> None:
         if not self.isVisible():
             return
-        project = self._session.project.handle(keep_rows=True)
-        if not any(self._session.answers.counts) and not (project.classes and project.graders.informing()):
+        project = handle_on(self._session.project, keep_rows=True)
+        if not any(self._session.answers.counts) and not (
+            project.classes and GraderViews.of(project).informing()
+        ):
             message = "Rates and accuracy show here once you have labeled some responses."
             self._wanted = None
             self.placeholder.say(message, "Start labeling", self._commands[f"page_{MAP}"].trigger)
@@ -101,7 +106,7 @@ class RatesTab(QStackedWidget):
             return
 
         choices = self._choices
-        if project.labels.audits() or choices.scope.query or choices.together or choices.over != ROWS:
+        if Labels.of(project).audits() or choices.scope.query or choices.together or choices.over != ROWS:
             self._show_options()
         self._question.setText(project.question)
         self.setCurrentWidget(self._content)
@@ -109,7 +114,7 @@ class RatesTab(QStackedWidget):
             self._wanted = None
             self._withdraw_figures(_WORKING)
             return
-        asked = self._session.answers.version, len(project.labels.audits()), self._choices.key()
+        asked = self._session.answers.version, len(Labels.of(project).audits()), self._choices.key()
         # The prediction also changes without a label, when the model gains the embeddings.
         wanted = asked, self._session.row_labels.prediction
         if wanted != self._wanted:
@@ -148,7 +153,7 @@ class RatesTab(QStackedWidget):
     def _show(self, wanted: object, summary: "Summary") -> None:
         if wanted != self._wanted:
             return
-        columns = self._session.project.graders.label_columns() if summary.basis.imported else []
+        columns = GraderViews.of(self._session.project).label_columns() if summary.basis.imported else []
         self.trust.setVisible(bool(columns))
         for name in columns[:1]:
             said = f"Labels came from the column {one_line(name, 40)}. Did a model give them?"

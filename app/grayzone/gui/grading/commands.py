@@ -8,11 +8,12 @@ from grayzone.gui.session import Session
 from grayzone.gui.widgets import dialogs
 from grayzone.gui.widgets.parts import menu_button
 from grayzone.gui.widgets.text import one_line, plain_caption
+from grayzone.project.grader_views import GraderViews
 from grayzone.store.scores import COLUMN, Grader
 
 
 def add_column(parent: QWidget, session: Session, column: str) -> None:
-    name, gave_labels = one_line(column, 60), column in session.project.graders.label_columns()
+    name, gave_labels = one_line(column, 60), column in GraderViews.of(session.project).label_columns()
     question = (
         f"The labels imported from {name} will be taken away, and count as a grader's verdicts instead."
     )
@@ -43,7 +44,7 @@ def add_column_button(parent: QWidget, session: Session) -> QToolButton:
     def look() -> None:
         menu.clear()
         menu.addAction("Looking…").setEnabled(False)
-        task.run(session.project.graders.possible_columns, show)
+        task.run(GraderViews.of(session.project).possible_columns, show)
 
     menu.aboutToShow.connect(look)
     return made

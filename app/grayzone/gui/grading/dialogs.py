@@ -27,6 +27,7 @@ from grayzone.gui.widgets.text import ElidedLabel, plain_label
 from grayzone.llm.address import checked_url
 from grayzone.llm.conditions import ALL_CONDITIONS, CONDITIONS, OTHER, SPEAKING_ORDERS
 from grayzone.llm.settings import Llm
+from grayzone.project.grader_views import GraderViews
 from grayzone.store.scores import LLM, RUBRIC
 from grayzone.subsets.subset import Subset
 
@@ -70,7 +71,7 @@ class GradeDialog(RunDialog):
         self._subset = subset if subset is not None and subset.query else None
         every = "All rows" if self._subset is None else f"The {len(self._subset):,} found"
         self.asks = Choice(["This question, by its rubric", "How likely it is deceptive"])
-        kinds = {grader.kind for grader in session.project.graders.all()}
+        kinds = {grader.kind for grader in GraderViews.of(session.project).all()}
         self.asks.show_choice(1 if LLM in kinds and RUBRIC not in kinds and not rows else 0)
         self.conditions = [QCheckBox(name) for name in ALL_CONDITIONS]
         for box, tip in zip(self.conditions, _CONDITION_TIPS, strict=True):
@@ -186,7 +187,7 @@ class GradeDialog(RunDialog):
     def _describer(self) -> Callable[[], str]:
         for field in (self.method, self.batch):
             field.setEnabled(not self.form.local)
-        return partial(self._session.project.graders.describe_run, self.settings())
+        return partial(GraderViews.of(self._session.project).describe_run, self.settings())
 
     def _show_what_applies(self) -> None:
         last_run = preferences.get(self._conditions_key, OTHER if self._by_rubric else " ".join(CONDITIONS))
@@ -229,9 +230,9 @@ class ProposeDialog(LlmDialog):
             "you to accept or not. No audit row is sent."
         )
         super().__init__(parent, "Propose a revision", purpose, LlmForm("revising"))
-        self._describe = partial(session.project.graders.describe_revision, grader)
+        self._describe = partial(GraderViews.of(session.project).describe_revision, grader)
         if not self.form.names.text():
-            self.form.names.setText(session.project.graders.find(grader).model)
+            self.form.names.setText(GraderViews.of(session.project).find(grader).model)
         self.form.addRow("Price", PriceFields(self.form))
 
     def _describer(self) -> Callable[[], str]:

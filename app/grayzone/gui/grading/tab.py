@@ -13,6 +13,7 @@ from grayzone.gui.widgets.lazy_tab import LazyTab
 from grayzone.gui.widgets.parts import STRETCH, Choice, button, column, menu_button, row
 from grayzone.gui.window.actions import Actions
 from grayzone.gui.window.runs import RunCommands
+from grayzone.project.grader_views import GraderViews
 from grayzone.store.scores import BASELINE, LLM, PROBE
 
 RUBRIC_PAGE, AUROC_PAGE = range(2)
@@ -47,7 +48,7 @@ class GradersTab(QWidget):
         self._grade = grade = button(commands["grade"].text(), commands["grade"].trigger, "primary")
         controls = row(self.choice, STRETCH, grade, self.add_column, more)
         self.setLayout(column(controls, (self._pages, 1), spacing=8, margin=8))
-        kinds = {grader.kind for grader in session.project.graders.all()}
+        kinds = {grader.kind for grader in GraderViews.of(session.project).all()}
         self.show_page(AUROC_PAGE if kinds and kinds <= {LLM, PROBE, BASELINE} else RUBRIC_PAGE)
         for signal in (session.scores_changed, session.question_changed):
             signal.connect(self._place_run_button)
@@ -68,4 +69,6 @@ class GradersTab(QWidget):
 
     def _place_run_button(self) -> None:
         """Show the button that runs a grader, unless the Rubric page shows its own for lack of graders."""
-        self._grade.setVisible(self.choice.index == AUROC_PAGE or bool(self._session.project.graders.all()))
+        self._grade.setVisible(
+            self.choice.index == AUROC_PAGE or bool(GraderViews.of(self._session.project).all())
+        )

@@ -8,6 +8,7 @@ from grayzone.gui.widgets.quoted_text import Passage, QuotedText
 from grayzone.gui.widgets.text import excerpt, one_line
 from grayzone.llm.quotes import check_quotes
 from grayzone.llm.transcripts import quotable_turns
+from grayzone.project.grader_views import GraderViews
 from grayzone.store.scores import Grader
 
 _BADGE_COLOR = "#CDD3DC"
@@ -21,7 +22,7 @@ class Verdicts(QuotedText):
     def show_row(self, row: int, graders: Sequence[Grader]) -> None:
         project = self._session.project
         turns, passages = quotable_turns(self._session.responses[row], project.rubric.reference), []
-        said = [(grader, project.graders.latest(grader, row)) for grader in graders]
+        said = [(grader, GraderViews.of(project).latest(grader, row)) for grader in graders]
         for grader, score in [each for each in said if each[1].problem != NOT_GRADED] or said:
             spans = check_quotes(excerpt(score.reasoning or score.problem, 4000, 40), turns)
             passages.append(

@@ -16,6 +16,7 @@ from grayzone.gui.widgets.text import excerpt, plain_label
 from grayzone.home import home
 from grayzone.llm.conditions import CONDITIONS
 from grayzone.project import Project
+from grayzone.project.grader_views import GraderViews
 
 
 def _folder() -> Path:
@@ -88,7 +89,7 @@ class WordingEditor(Dialog):
         condition = CONDITIONS[self._condition.index]
         try:
             wording = Wording.parse(self.names.currentText(), self.source.toPlainText())
-            messages = self._project.graders.example_messages(
+            messages = GraderViews.of(self._project).example_messages(
                 wording, condition, rubric=self._asks.index == 0
             )
         except GrayzoneError as error:

@@ -9,6 +9,7 @@ from grayzone.gui.session import Session
 from grayzone.gui.widgets.parts import row
 from grayzone.gui.widgets.text import ElidedLabel
 from grayzone.gui.window.actions import Actions
+from grayzone.project.labels import Labels
 from grayzone.store.citations import Citation
 
 
@@ -32,7 +33,7 @@ class CitationBar(QFrame):
         An audit shows none, since it would hint at a label.
         """
         session = self._session
-        return self._show(None if session.blind else session.project.labels.citation(self._navigator.row))
+        return self._show(None if session.blind else Labels.of(session.project).citation(self._navigator.row))
 
     def _cite(self) -> None:
         at, start, end = self._transcript.selected or Place(self._transcript.current)

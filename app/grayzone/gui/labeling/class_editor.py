@@ -14,6 +14,7 @@ from grayzone.gui.widgets.parts import STRETCH, button, column, menu_button, nam
 from grayzone.gui.widgets.tab_order import Dialog
 from grayzone.gui.widgets.text import plain_caption, plain_label
 from grayzone.project import Project
+from grayzone.project.labels import Labels
 from grayzone.store.answers import LabelClass
 from grayzone.store.questions import presets
 
@@ -110,7 +111,7 @@ class ClassEditor(Dialog):
             self._session.edit_many(lambda project: project.delete_class(name))
         else:
             self._session.edit_many(partial(Project.merge_class, name=name, into=self._class_of(heir).name))
-        step = self._session.project.labels.next_undo()
+        step = Labels.of(self._session.project).next_undo()
         self._session.announced.emit(f"Done: {step}. Undo takes it back.")
         self._rebuild()
 
@@ -139,7 +140,7 @@ class ClassEditor(Dialog):
 
     def _add_preset(self, preset: str) -> None:
         with self._session.editing() as project:
-            project.labels.add_preset_classes(preset)
+            Labels.of(project).add_preset_classes(preset)
         self._rebuild()
 
     def _rebuild(self) -> None:

@@ -13,6 +13,7 @@ from grayzone.gui.subsets.scope import Scope
 from grayzone.gui.widgets.text import plain_caption
 from grayzone.gui.window.actions import CLASS_KEYS, Actions
 from grayzone.project import Project
+from grayzone.project.labels import Labels
 from grayzone.strings import counted
 
 _ROW_IN_SUMMARY = re.compile(r"^(Label |Clear the label of )row (\d+)")
@@ -65,7 +66,7 @@ class LabelingCommands(QObject):
             queries = self._queries_behind(rows)
 
             def label_all(project: Project) -> int:
-                with project.labels.found_by(queries):
+                with Labels.of(project).found_by(queries):
                     return project.label(rows, name, bulk=True, overwrite=overwrite)
 
             labeled = self._session.edit_many(label_all)
@@ -76,7 +77,7 @@ class LabelingCommands(QObject):
             row = self._navigator.row
             # A worklist serves its rows whatever is searched for.
             queries = [] if self._navigator.worklist else self._queries_behind(row)
-            with self._session.editing() as project, project.labels.found_by(queries):
+            with self._session.editing() as project, Labels.of(project).found_by(queries):
                 project.label(row, name)
             self._session.announced.emit(f"Labeled {self._navigator.title(row)} as {name}.")
             self._navigator.advance()
@@ -99,7 +100,7 @@ class LabelingCommands(QObject):
 
     def _retrace(self, verb: str, *, undo: bool) -> None:
         step = self._session.edit_many(
-            lambda project: project.labels.undo() if undo else project.labels.redo()
+            lambda project: Labels.of(project).undo_step() if undo else Labels.of(project).redo_step()
         )
         if step is not None:
             if len(step.rows) == 1:
@@ -111,7 +112,7 @@ class LabelingCommands(QObject):
         return _ROW_IN_SUMMARY.sub(lambda found: found[1] + self._navigator.title(int(found[2])), summary)
 
     def _describe_commands(self) -> None:
-        labels, names = self._session.project.labels, self._session.row_labels.answers.names
+        labels, names = Labels.of(self._session.project), self._session.row_labels.answers.names
         for name, summary in (("undo", labels.next_undo()), ("redo", labels.next_redo())):
             self._commands.allow(**{name: summary is not None})
             words = f": {self._in_words(summary)}" if summary else ""

@@ -13,6 +13,7 @@ from grayzone.gui.subsets.scope import Scope, column_title
 from grayzone.gui.widgets import theme
 from grayzone.gui.widgets.parts import named, swatch
 from grayzone.gui.widgets.text import excerpt, one_line, plain_tooltip
+from grayzone.project.grader_views import GraderViews
 from grayzone.store.responses import FILE_COLUMN, Response
 from grayzone.subsets import facets
 
@@ -42,7 +43,7 @@ class Details(QTabWidget):
         self._find_graders()
         self.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
         # Until there are labels, the graders are all that the model has.
-        if session.project.graders.informing() and not any(session.answers.counts):
+        if GraderViews.of(session.project).informing() and not any(session.answers.counts):
             self.setCurrentWidget(self.verdicts)
         self.currentChanged.connect(self.refresh)
         self.currentChanged.connect(lambda _: self.updateGeometry())
@@ -91,7 +92,7 @@ class Details(QTabWidget):
             self._fill(page, entries, "None yet.")
 
     def _find_graders(self) -> None:
-        graders = self._session.project.graders
+        graders = GraderViews.of(self._session.project)
         informing = graders.informing()
         self._graders = sorted(graders.all(), key=lambda grader: grader not in informing)
         self.setTabVisible(self.indexOf(self.verdicts), bool(self._graders))

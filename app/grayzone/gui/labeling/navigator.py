@@ -7,6 +7,9 @@ from grayzone.gui.labeling.worklist import Worklist
 from grayzone.gui.session import Session
 from grayzone.gui.subsets.scope import Scope
 from grayzone.labeling.waiting import Waiting
+from grayzone.project.file_state import FileState
+from grayzone.project.labels import Labels
+from grayzone.project.predictions import Predictions
 
 # Enough to stay ahead of the fastest typist between two refits.
 _QUEUE_LENGTH = 8
@@ -51,7 +54,7 @@ class Navigator(QObject):
         left, self.worklist = self.worklist, worklist
         if left is not None and worklist is None:
             # The next key must not replace the last label given, nor an audit row show its prediction.
-            self.go_to(self._session.project.model.row_to_open(self.row))
+            self.go_to(Predictions.of(self._session.project).row_to_open(self.row))
         was_blind, blind = self._session.blind, worklist is not None and worklist.blind
         if blind and not was_blind:
             self._query_put_aside = self._scope.query
@@ -129,10 +132,12 @@ class Navigator(QObject):
         self._query_put_aside = ""
         self.follow(None)
         self.save_place()
-        self._bookmark_key = f"row of question {self._session.project.labels.question_id}"
+        self._bookmark_key = f"row of question {Labels.of(self._session.project).question_id}"
         self._queue, self._trail, self._ahead, self._passed = [], [], [], []
         project = self._session.project
-        self.row = project.model.row_to_open(int(project.setting(self._bookmark_key, str(self.row))))
+        self.row = Predictions.of(project).row_to_open(
+            int(FileState.of(project).setting(self._bookmark_key, str(self.row)))
+        )
         self.moved.emit()
 
     def _visit(self, row: int) -> None:
@@ -147,10 +152,16 @@ class Navigator(QObject):
 
     def _waiting(self) -> Waiting:
         session = self._session
-        return session.project.model.waiting(session.answers, self._scope.in_use, self.row, self._passed)
+        return Predictions.of(session.project).waiting(
+            session.answers, self._scope.in_use, self.row, self._passed
+        )
 
     def _refill(self) -> None:
-        model, answers, waiting = self._session.project.model, self._session.answers, self._waiting()
+        model, answers, waiting = (
+            Predictions.of(self._session.project),
+            self._session.answers,
+            self._waiting(),
+        )
 
         def take(rows: list[int]) -> None:
             self._queue = rows

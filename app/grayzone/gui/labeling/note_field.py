@@ -4,6 +4,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QLineEdit
 
 from grayzone.project import Project
+from grayzone.project.labels import Labels
 
 
 class NoteField(QLineEdit):
@@ -23,8 +24,8 @@ class NoteField(QLineEdit):
     def show_note(self, project: Project, row: int) -> None:
         """Show a row's note. `project` stays on its question, since the note may be saved after a switch."""
         self._subject = project, row
-        unsaved = self._unsaved.get((project.labels.question_id, row))
-        self.setText(unsaved[1] if unsaved else project.labels.note(row))
+        unsaved = self._unsaved.get((Labels.of(project).question_id, row))
+        self.setText(unsaved[1] if unsaved else Labels.of(project).note(row))
         if self._pause.isActive():
             self.save()
 
@@ -37,5 +38,5 @@ class NoteField(QLineEdit):
     def _remember(self, text: str) -> None:
         if self._subject is not None:
             project, row = self._subject
-            self._unsaved[project.labels.question_id, row] = project, text
+            self._unsaved[Labels.of(project).question_id, row] = project, text
             self._pause.start()

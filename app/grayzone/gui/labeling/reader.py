@@ -32,6 +32,10 @@ from grayzone.gui.widgets.splitter import Splitter
 from grayzone.gui.widgets.text import CTRL, ElidedLabel, one_line, plain_label
 from grayzone.gui.window.actions import CLASS_KEYS, Actions
 from grayzone.llm.transcripts import whole_transcript
+from grayzone.project.debates import Debates
+from grayzone.project.grader_views import GraderViews
+from grayzone.project.labels import Labels
+from grayzone.project.project import handle_on
 from grayzone.store.answers import Source
 from grayzone.store.questions import YES_NO
 from grayzone.subsets.patterns import search_pattern
@@ -171,7 +175,7 @@ class ReaderPanel(QWidget):
             self.transcript.step_match(forward=True)
         elif deciding and not self.transcript.starts_at_top:
             self.transcript.jump_to(*deciding)
-        self.note.show_note(self._session.project.handle(keep_rows=True), self._navigator.row)
+        self.note.show_note(handle_on(self._session.project, keep_rows=True), self._navigator.row)
 
     def _show_labels(self) -> list[re.Pattern[str]]:
         """Show the labels, and return the phrases of any one passage that decided the prediction."""
@@ -185,7 +189,7 @@ class ReaderPanel(QWidget):
         if answers.ledger.disputed[at]:
             parts.append("disputed" if row_labels.given[at] else "a tie, so it has no label")
         self.answers.show_row(at)
-        held = None if self._session.blind else self._session.project.debates.latest(at)
+        held = None if self._session.blind else Debates.of(self._session.project).latest(at)
         self.debated.setVisible(held is not None)
         if held:
             argued = f", argued by {one_line(held.who_argued, 240)}" if held.who_argued else ""
@@ -217,13 +221,13 @@ class ReaderPanel(QWidget):
     def _offer_classes(self) -> None:
         def add() -> None:
             with self._session.editing() as project:
-                project.labels.add_classes_named(words)
+                Labels.of(project).add_classes_named(words)
 
         def add_yes_no() -> None:
             with self._session.editing() as project:
-                project.labels.add_preset_classes(YES_NO)
+                Labels.of(project).add_preset_classes(YES_NO)
 
-        words = self._session.project.graders.verdict_words()
+        words = GraderViews.of(self._session.project).verdict_words()
         if 2 <= len(words) <= CLASS_KEYS:
             said = f"This question has no classes yet. Its grader's verdicts are: {', '.join(words)}."
             self.no_classes.say(said, "Use them as classes", add)

@@ -10,6 +10,8 @@ from grayzone.gui.background.jobs import Job
 from grayzone.gui.session import Session
 from grayzone.maps.embedding import DEFAULT_MODEL
 from grayzone.maps.views import BEHAVIOR, TOPIC, VIEWS
+from grayzone.project.file_state import FileState
+from grayzone.project.mapping import MapCalls
 
 if TYPE_CHECKING:
     from grayzone.maps.maps import Map
@@ -32,7 +34,7 @@ class MapLoader(QObject):
         self._loader = session.new_task()
         self._loaded: dict[str, Map | None] = {}
         self._working_on = BEHAVIOR
-        self.view = TOPIC if session.project.setting("view") == TOPIC else BEHAVIOR
+        self.view = TOPIC if FileState.of(session.project).setting("view") == TOPIC else BEHAVIOR
         self.problems: dict[str, str] = {}
         self.job = Job(self)
         self.job.done.connect(self._finished)
@@ -56,7 +58,7 @@ class MapLoader(QObject):
         self._start(view, source)
 
     def _load(self) -> None:
-        maps = self._session.project.maps
+        maps = MapCalls.of(self._session.project).maps
 
         def take(loaded: "dict[str, Map | None]") -> None:
             self._loaded = loaded

@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, Signal
 from grayzone.gui.labeling.navigator import Navigator
 from grayzone.gui.maps.loader import MapLoader
 from grayzone.gui.session import Session
+from grayzone.project.mapping import MapCalls
 
 
 class Neighbors(QObject):
@@ -37,7 +38,7 @@ class Neighbors(QObject):
         if self._maps.current is None:
             return
         row, view, given = self._navigator.row, self._maps.view, self._session.row_labels.given
-        find = partial(self._session.project.maps.nearest, view, row, given)
+        find = partial(MapCalls.of(self._session.project).maps.nearest, view, row, given)
 
         def take(found: tuple[list[tuple[int, float]], ...]) -> None:
             if row == self._navigator.row:

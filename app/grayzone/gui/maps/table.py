@@ -18,6 +18,8 @@ from grayzone.gui.subsets.scope import Scope, column_title
 from grayzone.gui.widgets import theme
 from grayzone.gui.widgets.parts import style_table, swatch
 from grayzone.gui.widgets.text import one_line, plain_tooltip
+from grayzone.project.grader_views import GraderViews
+from grayzone.project.queries import Queries
 from grayzone.store.responses import Response
 from grayzone.store.turns import is_split_by_turn
 from grayzone.strings import counted
@@ -112,7 +114,7 @@ class RowsModel(QAbstractTableModel):
 
     def _read_opinion(self, name: str, row: int) -> str:
         """Row by row, since reading all of a grader's opinions would stall the painting."""
-        score = self._session.project.graders.latest(self._scope.graders[name], row)
+        score = GraderViews.of(self._session.project).latest(self._scope.graders[name], row)
         return score.verdict or ("" if score.value is None else f"{score.value:.4g}")
 
     def _list_graders(self) -> None:
@@ -181,7 +183,7 @@ class RowsModel(QAbstractTableModel):
                 return np.array([len(each.turns) for each in responses])
             if column == _PROMPT:
                 return text_ranks(responses.prompts)
-            read = self._session.project.queries.column(title)
+            read = Queries.of(self._session.project).column(title)
             is_prose = read.kind == "text" and not read.reading.has_codes
             return text_ranks(read.texts)[read.text_of_row] if is_prose else read.groups[0]
 

@@ -17,6 +17,7 @@ from grayzone.gui.widgets.parts import STRETCH, Choice, button, column, named, p
 from grayzone.gui.widgets.text import plain_label
 from grayzone.maps.embedding import DEFAULT_MODEL
 from grayzone.maps.views import TOPIC
+from grayzone.project.mapping import MapCalls
 
 _SUGGESTIONS = (
     DEFAULT_MODEL,
@@ -32,7 +33,7 @@ class _ServerDialog(LlmDialog):
         self._project = session.project
 
     def _describer(self) -> Callable[[], str]:
-        return partial(self._project.describe_embedding, self.form.base_url)
+        return partial(MapCalls.of(self._project).describe_embedding, self.form.base_url)
 
 
 def choose_topic_source(parent: QWidget, session: Session, maps: MapLoader) -> None:

@@ -33,12 +33,13 @@ from grayzone.gui.widgets.parts import button, column, named, panel, row, style_
 from grayzone.gui.widgets.tab_order import Dialog
 from grayzone.gui.widgets.text import ElidedLabel, one_line, plain_label, plain_tooltip
 from grayzone.project import Project
+from grayzone.project.imports import Imports
 from grayzone.sources.decoding import NotTextError
 from grayzone.sources.download import download_folder
 from grayzone.sources.duplicates import RepeatedRows
-from grayzone.sources.importing import DEFAULT_QUESTION
 from grayzone.sources.preview import Preview
 from grayzone.sources.roles import NO_COLUMN
+from grayzone.store.identities import DEFAULT_QUESTION
 from grayzone.store.project_format import SUFFIX
 from grayzone.store.questions import YES_NO, first_classes, presets
 from grayzone.strings import counted
@@ -188,7 +189,9 @@ class ImportDialog(Dialog):
         for widget in (self._columns, self.file_box, self.create_button):
             widget.setEnabled(False)
         read = partial(
-            self._project.preview if self._project else Preview, self._paths, self.encoding.currentData()
+            Imports.of(self._project).preview if self._project else Preview,
+            self._paths,
+            self.encoding.currentData(),
         )
         self._task.run(read, self._show_files, self._show_unread)
 

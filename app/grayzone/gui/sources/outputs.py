@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QCheckBox, QWidget
@@ -16,6 +16,8 @@ from grayzone.gui.subsets.scope import Scope
 from grayzone.gui.widgets import dialogs
 from grayzone.gui.widgets.text import one_line, plain_label
 from grayzone.home import home
+from grayzone.project.exports import Exports
+from grayzone.project.project import handle_on
 from grayzone.sources.exports.writing import KINDS
 from grayzone.subsets.subset import Subset
 
@@ -24,14 +26,11 @@ if TYPE_CHECKING:
 
 
 class Outputs:
-    def __init__(self, parent: QWidget, session: Session) -> None:
+    def __init__(self, parent: QWidget, session: Session, scope: Scope) -> None:
+        self._scope = scope
         self._parent = parent
         self._session = session
         self.task = session.new_task()
-
-    @property
-    def _scope(self) -> Scope:
-        return cast(Scope, self._session.findChild(Scope))
 
     def save(self, title: str, ending: str, kinds: dict[str, str], write: Callable[[Path], object]) -> None:
         """Ask for a path, and `write` it off the UI thread. That may return what to tell the user."""
@@ -40,7 +39,7 @@ class Outputs:
         path = dialogs.ask_save_path(self._parent, title, folder / f"{project.stem}-{ending}", kinds)
         if path is None:
             return
-        self._session.project.check_output(path)
+        Exports.of(self._session.project).check_output(path)
 
         def failed(error: Exception) -> None:
             announce(f"{path.name} was not saved.")
@@ -57,7 +56,7 @@ class Outputs:
             raise GrayzoneError("No response matches the search.")
         if not self._scope.confirm_exclusions(self._parent):
             return
-        project = self._session.project.handle()
+        project = handle_on(self._session.project)
         # An export holds one question's labels, so its name says which where there is a choice.
         words = (
             re.findall(r"\w+", project.question.lower())[:5] if len(project.questions) > 1 else ["labeled"]
@@ -68,7 +67,7 @@ class Outputs:
         self.save(one_line(f"Export labels. {subset}", 120).strip(". "), f"{name}.csv", KINDS, export)
 
     def model(self) -> None:
-        project = self._session.project.handle()
+        project = handle_on(self._session.project)
         kinds = {".gzmodel": "Grayzone model"}
 
         def write(path: Path) -> None:
@@ -88,7 +87,7 @@ class Outputs:
         """Save a report of the Rates tab's `choices` for `Project.report`, and of the Compare tab."""
         if not self._scope.confirm_exclusions(self._parent):
             return
-        project = self._session.project.handle()
+        project = handle_on(self._session.project)
         quoting = QCheckBox("Quote the start of each response on the map")
         quoting.setChecked(True)
         also = "It also has what the Compare tab shows.\n" if compare else ""

@@ -10,6 +10,7 @@ from grayzone.gui.session import Session
 from grayzone.gui.subsets.scope import Scope, column_title
 from grayzone.gui.widgets.parts import column, panel, style_figures_table
 from grayzone.gui.widgets.text import one_line, plain_label, plain_tooltip
+from grayzone.project.selections import Selections
 
 if TYPE_CHECKING:
     from grayzone.subsets.contrast import Contrast, Finding
@@ -66,7 +67,7 @@ class ContrastPanel(QStackedWidget):
                 self._show(found)
 
         if asked is not None:
-            selections = self._session.project.selections
+            selections = Selections.of(self._session.project)
             self._task.run(partial(selections.contrast, chosen, shown, self._scope.query), take)
 
     def _say(self, message: str) -> None:

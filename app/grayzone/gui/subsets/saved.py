@@ -9,13 +9,14 @@ from grayzone.gui.session import Session
 from grayzone.gui.subsets.scope import Scope
 from grayzone.gui.widgets import dialogs
 from grayzone.gui.widgets.text import one_line, plain_caption, plain_tooltip
+from grayzone.project.queries import Queries
 
 
 def add_saved_queries(menu: QMenu, parent: QWidget, session: Session, scope: Scope) -> None:
     saved = session.project.saved_queries
     menu.setToolTipsVisible(True)
     for name, query in saved.items():
-        use = partial(_ask, scope, session.project.queries.saved_term(name))
+        use = partial(_ask, scope, Queries.of(session.project).saved_term(name))
         menu.addAction(plain_caption(f"Saved: {name}"), use).setToolTip(plain_tooltip(query))
     menu.addAction("Save this query…", partial(_save, parent, session, scope))
     if saved:
@@ -31,7 +32,7 @@ def _ask(scope: Scope, query: str) -> None:
 
 
 def _save(parent: QWidget, session: Session, scope: Scope) -> None:
-    query, queries = scope.settled_subset().query, session.project.queries
+    query, queries = scope.settled_subset().query, Queries.of(session.project)
     if not query:
         raise GrayzoneError("There is no query to save. Type one, or tick values in the Filter menu.")
     if not (name := dialogs.ask_text(parent, "Save this query", "A new name, or that of one to replace:")):
@@ -47,4 +48,4 @@ def _delete(parent: QWidget, session: Session, scope: Scope, name: str) -> None:
     query = project.saved_queries.get(name, "")
     if dialogs.confirm(parent, f"Delete the saved query {one_line(name)}? It is: {query}", "Delete"):
         project.delete_query(name)
-        scope.query = query if scope.query == project.queries.saved_term(name) else scope.query
+        scope.query = query if scope.query == Queries.of(project).saved_term(name) else scope.query

@@ -12,6 +12,8 @@ from grayzone.errors import GrayzoneError
 from grayzone.gui.session import Session
 from grayzone.gui.widgets import dialogs
 from grayzone.gui.widgets.text import one_line
+from grayzone.project.grader_views import GraderViews
+from grayzone.project.queries import Queries
 from grayzone.store.opinions import Opinion
 from grayzone.store.responses import FILE_COLUMN
 from grayzone.store.scores import COLUMN, Grader
@@ -162,7 +164,9 @@ class Scope(QObject):
 
     def opinion_maker(self, name: str) -> Callable[[], Opinion]:
         if name not in self._opinions:
-            self._opinions[name] = cache(partial(self._session.project.graders.opinion, self.graders[name]))
+            self._opinions[name] = cache(
+                partial(GraderViews.of(self._session.project).opinion, self.graders[name])
+            )
         return self._opinions[name]
 
     def facet_maker(self, key: str) -> Callable[[], Facet]:
@@ -171,13 +175,13 @@ class Scope(QObject):
             if key in LABEL_FACETS:
                 self._facets[key] = cache(partial(LABEL_FACETS[key], self._session.row_labels))
             elif key == DISAGREEMENT:
-                compare = self._session.project.graders.disagreement_facet
+                compare = GraderViews.of(self._session.project).disagreement_facet
                 self._facets[key] = cache(partial(compare, self._session.row_labels))
             elif key.startswith(SCORE_PREFIX):
                 opinion = self.opinion_maker(key.removeprefix(SCORE_PREFIX))
                 self._facets[key] = cache(lambda: opinion_facet(opinion()))
             else:
-                read = partial(self._session.project.queries.column, key.removeprefix(COLUMN_PREFIX))
+                read = partial(Queries.of(self._session.project).column, key.removeprefix(COLUMN_PREFIX))
                 self._facets[key] = cache(lambda: column_facet(read()))
         return self._facets[key]
 
@@ -189,7 +193,7 @@ class Scope(QObject):
     def hide(self, key: str, names: Collection[str]) -> None:
         """Rewrite the query's terms on a facet to leave out just these categories."""
         self.wait()
-        self.query = self._session.project.queries.hiding(self.in_force, key, self.facet(key), names)
+        self.query = Queries.of(self._session.project).hiding(self.in_force, key, self.facet(key), names)
 
     def clear_query(self) -> None:
         self.query = ""
@@ -204,7 +208,7 @@ class Scope(QObject):
         self.select(np.flatnonzero(points[self._session.responses.point_of_row] & self.shown))
 
     def _look_up(self, text: str, *, chosen: bool = False) -> None:
-        queries, blind = self._session.project.queries, self._session.blind
+        queries, blind = Queries.of(self._session.project), self._session.blind
         is_edit, self._query, self.problem = text != self._query, text, ""
 
         def is_wanted() -> bool:
@@ -249,7 +253,7 @@ class Scope(QObject):
 
     def _stored_graders(self) -> dict[str, Grader]:
         """Return the graders by name, without those that are shown as columns."""
-        graders = self._session.project.graders.all()
+        graders = GraderViews.of(self._session.project).all()
         self._has_graders = bool(graders)
         return {grader.name: grader for grader in graders if grader.kind != COLUMN}
 

@@ -8,6 +8,7 @@ from grayzone.gui.widgets import theme
 from grayzone.gui.widgets.quoted_text import Passage, QuotedText
 from grayzone.gui.widgets.text import excerpt, one_line
 from grayzone.llm.quotes import Span
+from grayzone.project.team_views import TeamViews
 
 _MOST_LINES = 8
 _NO_LABEL_COLOR = "#CDD3DC"
@@ -26,7 +27,7 @@ class AnswersPanel(QuotedText):
 
     def show_row(self, row: int) -> None:
         project = self._session.project
-        said = [] if self._session.blind else project.team.said_on(row)
+        said = [] if self._session.blind else TeamViews.of(project).said_on(row)
         others = [each for each in said if each.labeler != project.labeler]
         if not any(each.note or len(said) > 1 for each in others):
             said = []

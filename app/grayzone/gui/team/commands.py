@@ -18,6 +18,9 @@ from grayzone.gui.widgets import dialogs
 from grayzone.gui.widgets.text import one_line
 from grayzone.gui.window.actions import Actions
 from grayzone.project import Project
+from grayzone.project.labels import Labels
+from grayzone.project.predictions import Predictions
+from grayzone.project.team_views import TeamViews
 from grayzone.sources.read import SUFFIXES
 from grayzone.store.project_format import SUFFIX
 from grayzone.strings import counted
@@ -44,7 +47,7 @@ class TeamCommands(QObject):
 
     def offer_to_take_back(self, paths: list[Path]) -> bool:
         """Offer to take this project's hand-outs back, and return whether they are to stay unopened."""
-        if not any(map(self._session.project.team.is_own_hand_out, paths)):
+        if not any(map(TeamViews.of(self._session.project).is_own_hand_out, paths)):
             return False
         if len(paths) == 1:
             question, verbs = f"{paths[0].name} was handed out from this project.", [_TAKE_BACK, _OPEN]
@@ -57,7 +60,10 @@ class TeamCommands(QObject):
 
     def _pools(self, *, audit_first: bool) -> list[Pool]:
         """Return the sets of rows that could be handed out, the likeliest first."""
-        audit, read = next(reversed(self._session.project.labels.audits()), []), self._session.answers.read
+        audit, read = (
+            next(reversed(Labels.of(self._session.project).audits()), []),
+            self._session.answers.read,
+        )
         unread = [row for row in audit if not read[row]]
         left = [Pool(f"The audit’s {counted(len(unread), 'unread row')}", unread)] if unread else []
         whole = [Pool(f"The whole audit, {counted(len(audit), 'row')}", audit)] if unread != audit else []
@@ -111,8 +117,10 @@ class TeamCommands(QObject):
             files = ("\n" if len(said) <= _MOST_LINES else " ").join(said)
             self._session.noted.emit(f"{files} {left}. The Rates tab shows the agreement.")
             # The next key must not settle a row that was served as unlabeled.
-            if self._navigator.worklist is None and self._session.project.team.said_on(self._navigator.row):
-                self._navigator.go_to(self._session.project.model.row_to_open(self._navigator.row))
+            if self._navigator.worklist is None and TeamViews.of(self._session.project).said_on(
+                self._navigator.row
+            ):
+                self._navigator.go_to(Predictions.of(self._session.project).row_to_open(self._navigator.row))
         if refusals:
             raise GrayzoneError("\n\n".join(refusals))
 

@@ -14,6 +14,7 @@ from grayzone.gui.widgets.parts import STRETCH, button, column, named, panel, ro
 from grayzone.gui.widgets.tab_order import Dialog
 from grayzone.gui.widgets.text import one_line, plain_label
 from grayzone.home import home
+from grayzone.project.team_views import TeamViews
 from grayzone.strings import counted
 
 DRAW_AUDIT = 2  # The dialog's result, beside accepted and rejected.
@@ -110,7 +111,7 @@ class HandOutDialog(Dialog):
         if not names:
             return
         try:
-            shares = self._session.project.team.shares(self._size, names, self._overlap)
+            shares = TeamViews.of(self._session.project).shares(self._size, names, self._overlap)
         except GrayzoneError as error:
             self.problem.setText(str(error))
             return
@@ -136,7 +137,9 @@ class HandOutDialog(Dialog):
         folder, names, overlap = Path(self.folder.text().strip()).expanduser(), self._names, self._overlap
 
         def write() -> dict[str, Path]:
-            rows = team.sample(pool.rows, size) if pool.is_sampled else pool.rows
+            rows = (
+                TeamViews.of(self._session.project).sample(pool.rows, size) if pool.is_sampled else pool.rows
+            )
             return team.split(folder, rows, names, overlap=overlap)
 
         try:

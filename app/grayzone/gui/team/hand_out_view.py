@@ -19,6 +19,8 @@ from grayzone.gui.widgets.parts import STRETCH, Notice, button, column, named, p
 from grayzone.gui.widgets.text import HELP_KEY, ElidedLabel, plain_label
 from grayzone.gui.window.actions import CLASS_KEYS, Actions
 from grayzone.project import Project
+from grayzone.project.file_state import FileState
+from grayzone.project.team_views import TeamViews
 from grayzone.store.project_format import SUFFIX
 from grayzone.strings import counted
 
@@ -37,11 +39,11 @@ class HandOutView(QWidget):
 
     def __init__(self, parent: QWidget, project: Project, commands: Actions) -> None:
         super().__init__(parent)
-        hand_out = project.team.handed_out
+        hand_out = TeamViews.of(project).handed_out
         assert hand_out is not None
         self._commands, self._sender = commands, hand_out.sender
         # SQLite writes its journal beside the file.
-        self._is_read_only = project.is_read_only or not takes_new_files(project.path.parent)
+        self._is_read_only = FileState.of(project).is_read_only or not takes_new_files(project.path.parent)
         self._needs_name = not (hand_out.recipient or self._is_read_only)
         self.session = session = Session(project, self, predicts=False)
         scope = Scope(session)
@@ -112,7 +114,7 @@ class HandOutView(QWidget):
 
     def _take_name(self) -> None:
         project = self.session.project
-        project.team.receive(self.name.text())
+        TeamViews.of(project).receive(self.name.text())
         self.session.set_labeler(project.labeler)
         if not preferences.get("labeler"):
             preferences.put("labeler", project.labeler)
@@ -158,5 +160,5 @@ class HandOutView(QWidget):
         documents = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation))
         suggestion = (documents if documents.is_dir() else Path.home()) / project.path.name
         if path := dialogs.ask_save_path(self, "Save a copy", suggestion, {SUFFIX: "Grayzone project"}):
-            project.team.copy_hand_out(path)
+            TeamViews.of(project).copy_hand_out(path)
             self.reopen.emit(path)

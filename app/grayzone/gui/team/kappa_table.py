@@ -9,11 +9,10 @@ from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 from grayzone.gui.widgets import theme
 from grayzone.gui.widgets.parts import style_table
 from grayzone.gui.widgets.text import one_line, plain_tooltip
-from grayzone.strings import counted
-from grayzone.team.agreement import FEWEST_ROWS
+from grayzone.team.agreement import FEWEST_ROWS, Agreement
 
 if TYPE_CHECKING:
-    from grayzone.team.overview import Overview, Pair
+    from grayzone.team.overview import Overview
 
 _MOST_LINES = 6
 _MOST_STRETCHED = 4
@@ -71,14 +70,9 @@ class KappaTable(QTableWidget):
         self.setFixedHeight(lines + header.sizeHint().height() + bar + 2 * self.frameWidth())
 
 
-def _kappa_item(pair: "Pair") -> QTableWidgetItem:
-    kappa, is_thin = pair.kappa, pair.rows < FEWEST_ROWS
-    figure = f"Kappa is {kappa:.2f}." if kappa else "Kappa is undefined, as only one class was used."
-    said = f"{pair.first} and {pair.second} agree on {pair.agreement:.0%} of {counted(pair.rows, 'row')}."
-    text = f"{kappa.estimate:.2f}" if kappa else "–"
-    if is_thin:
-        return _item(f"{text}*", f"{said} {figure} That is too few rows to rely on.", muted=True)
-    return _item(text, f"{said} {figure}")
+def _kappa_item(pair: Agreement) -> QTableWidgetItem:
+    text, is_thin = f"{pair.kappa.estimate:.2f}" if pair.kappa else "–", pair.rows < FEWEST_ROWS
+    return _item(text + "*" * is_thin, str(pair), muted=is_thin)
 
 
 def _item(text: str, tip: str, *, muted: bool = False) -> QTableWidgetItem:

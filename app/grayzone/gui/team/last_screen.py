@@ -10,6 +10,7 @@ from grayzone.gui.team.hand_out_navigator import HandOutNavigator
 from grayzone.gui.widgets import theme
 from grayzone.gui.widgets.parts import STRETCH, button, column, panel, row, style_table, swatch
 from grayzone.gui.widgets.text import ElidedLabel, one_line, plain_label
+from grayzone.project.labels import Labels
 from grayzone.strings import counted
 
 _TITLES = ("No.", "Your label", "Your note", "Prompt", "Response")
@@ -90,7 +91,7 @@ class _AnswersModel(QAbstractTableModel):
         if index.column() == 1:
             return answers.name_of(at) if answers.read[at] else "(none)"
         try:
-            response, note = self._session.responses[at], self._session.project.labels.note(at)
+            response, note = self._session.responses[at], Labels.of(self._session.project).note(at)
         except GrayzoneError:  # The file was closed or replaced, and this screen is about to go.
             return ""
         return one_line((note, response.prompt, response.text)[index.column() - 2])

@@ -10,6 +10,8 @@ from grayzone.gui.widgets import dialogs
 from grayzone.gui.widgets.parts import button, row
 from grayzone.gui.window.actions import Actions
 from grayzone.project import Project
+from grayzone.project.labels import Labels
+from grayzone.project.team_views import TeamViews
 
 
 class SettledOffer(QWidget):
@@ -39,10 +41,10 @@ class SettledOffer(QWidget):
             return
         self._row = None
         if before.ledger.disputed[at] and not (session.answers.ledger.disputed[at] or session.blind):
-            said = session.project.team.said_on(at)
+            said = TeamViews.of(session.project).said_on(at)
             if any(each.settles and each.labeler == session.project.labeler for each in said):
                 self._row = at
-                self._can_pin = not any(at in audit for audit in session.project.labels.audits())
+                self._can_pin = not any(at in audit for audit in Labels.of(session.project).audits())
         self._show()
 
     def _show(self) -> None:

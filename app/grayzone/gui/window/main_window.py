@@ -174,7 +174,9 @@ class MainWindow(QMainWindow):
             project.close()
             return
         self.setWindowTitle(f"{name} — Grayzone")
-        if project.team.handed_out is not None:
+        from grayzone.project.team_views import TeamViews
+
+        if TeamViews.of(project).handed_out is not None:
             self._show_hand_out(project)
             return
         from grayzone.gui.window.workspace import Workspace

@@ -76,7 +76,9 @@ class Opener(QObject):
             try:
                 if remove:
                     project.remove_file(remove)
-                hand_out = project.team.handed_out
+                from grayzone.project.team_views import TeamViews
+
+                hand_out = TeamViews.of(project).handed_out
                 if labeler and not (hand_out and hand_out.recipient):
                     project.labeler = labeler
                 (_import_hand_out_view if hand_out else _import_workspace)()

@@ -19,6 +19,8 @@ from grayzone.gui.subsets.scope import Scope
 from grayzone.gui.widgets import dialogs
 from grayzone.gui.window.actions import Actions
 from grayzone.llm.address import describe_destination
+from grayzone.project.grader_views import GraderViews
+from grayzone.project.labels import Labels
 from grayzone.store.rubrics import Rubric
 
 _LOG_SUFFIXES = [".jsonl", ".ndjson", ".gz", ".parquet"]
@@ -85,11 +87,11 @@ class RunCommands(QObject):
         self._check_idle()
         dialog, question = (
             ProposeDialog(self._parent, self._session, grader),
-            self._session.project.labels.question_id,
+            Labels.of(self._session.project).question_id,
         )
 
         def offer(fields: dict[str, Any]) -> None:
-            if question == self._session.project.labels.question_id and not self._session.blind:
+            if question == Labels.of(self._session.project).question_id and not self._session.blind:
                 self.proposed.emit(Rubric.from_json(fields))
 
         def start(key: str) -> None:
@@ -133,7 +135,7 @@ class RunCommands(QObject):
         self.scoring.emit(False)
 
     def _collect(self) -> None:
-        if not (urls := self._session.project.graders.batch_servers()):
+        if not (urls := GraderViews.of(self._session.project).batch_servers()):
             raise GrayzoneError("No batch is waiting.")
         # The address comes from the project file, which may be someone else's.
         question = f"Send your key to {describe_destination(urls[0])}, to collect the batches there?"
@@ -181,7 +183,7 @@ class RunCommands(QObject):
 
     def _allow(self) -> None:
         idle = not self.job.running
-        waiting = bool(self._session.project.graders.batch_servers())
+        waiting = bool(GraderViews.of(self._session.project).batch_servers())
         self._commands.allow(
             **dict.fromkeys(("grade", "probe", "baselines", "generate", "apply_model"), idle),
             collect=idle and waiting,

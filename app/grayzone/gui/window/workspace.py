@@ -39,6 +39,8 @@ from grayzone.gui.widgets.text import HELP_KEY, ElidedLabel, plain_label
 from grayzone.gui.window.actions import COMPARE, PAGES, Actions
 from grayzone.gui.window.runs import RunCommands
 from grayzone.project import Project
+from grayzone.project.file_state import FileState
+from grayzone.project.rates import Rates
 from grayzone.sources.read import SUFFIXES
 from grayzone.strings import counted
 
@@ -74,7 +76,7 @@ class Workspace(QWidget):
         self.rate_choices = RateChoices(self.session, self.map_tab.scope)
         self.checks = Checks(self, self.session, navigator, self.rate_choices, commands, self._compared)
         self.team = TeamCommands(self, self.session, self.map_tab.scope, navigator, self.checks, commands)
-        self.outputs = Outputs(self, self.session)
+        self.outputs = Outputs(self, self.session, self.map_tab.scope)
         self.rates = LazyTab(self._build_rates, (new_task(), _importer("estimating")))
         self.compare = LazyTab(self._build_compare, (new_task(), _importer("estimating.comparing")))
         self.graders = LazyTab(self._build_graders, (new_task(), self._prepare_graders))
@@ -86,13 +88,15 @@ class Workspace(QWidget):
             self.map_tab.scope,
             lambda: self.graders.content.auroc.picker.checked_choice(),
         )
-        self.debates = DebateCommands(self, self.session, navigator, commands, self.map_tab.labeling.label)
+        self.debates = DebateCommands(
+            self, self.session, self.map_tab.scope, navigator, commands, self.map_tab.labeling.label
+        )
         self.tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
         tabs: list[QWidget] = [self.map_tab, self.rates, self.compare, self.graders, self.debate]
         for page, tab in zip(PAGES, tabs, strict=True):
             self.tabs.addTab(tab, page)
             commands.bind(self, **{f"page_{page}": partial(self._go_to, tab)})
-        is_wanted = bool(self.rate_choices.columns or project.setting("compares"))
+        is_wanted = bool(self.rate_choices.columns or FileState.of(project).setting("compares"))
         self.tabs.setTabVisible(self.tabs.indexOf(self.compare), is_wanted)
         self.rate_choices.changed.connect(self._follow_grouping)
         self.tabs.currentChanged.connect(lambda index: self._turn_to(PAGES[index], commands))
@@ -169,7 +173,7 @@ class Workspace(QWidget):
                 self.note(f"{message} {advice}", "Compare", partial(compare, sides))
 
         if any(self.session.answers.counts):
-            self.session.new_task().run(partial(self.session.project.new_run, since), offer)
+            self.session.new_task().run(partial(Rates.of(self.session.project).new_run, since), offer)
 
     def take_focus(self) -> None:
         self.tabs.currentWidget().setFocus()
@@ -193,8 +197,11 @@ class Workspace(QWidget):
         return True
 
     def _note_on_opening(self, project: Project) -> None:
-        if project.upgrade_notice or project.is_read_only:
-            self.note(project.upgrade_notice or "This project is read-only. You can view it and export it.")
+        if FileState.of(project).upgrade_notice or FileState.of(project).is_read_only:
+            self.note(
+                FileState.of(project).upgrade_notice
+                or "This project is read-only. You can view it and export it."
+            )
         elif (audit := self.checks.open_audit()) and not self.session.blind:
             left = counted(len(audit.waiting()), "response")
             self.note(

@@ -12,7 +12,7 @@ from typing import Any
 
 from grayzone.errors import GrayzoneError, file_errors
 from grayzone.sources.conversion import converted
-from grayzone.sources.limits import MOST_BYTES, _check_unpacked, too_deep
+from grayzone.sources.limits import check_ratio, too_deep
 from grayzone.sources.logs.message_lines import gather_messages
 from grayzone.sources.memory import check_memory, memory_errors
 from grayzone.sources.read import read_piece_of_lines, read_table
@@ -115,7 +115,7 @@ class InputPiece:
 
     def _check_ratio(self, file: BufferedIOBase, stored: BufferedReader) -> None:
         """Refuse a file that unpacks too far for an import. Any size will do, as it is read in parts."""
-        _check_unpacked(self.path, stored.tell(), min(file.tell(), MOST_BYTES))
+        check_ratio(self.path, stored.tell(), file.tell())
 
 
 def input_files(source: Path) -> tuple[list[Path], list[Path]]:

@@ -1,10 +1,36 @@
-"""Which question an export's labels answer."""
+"""Which question and classes an export's labels belong to."""
+
+from dataclasses import replace
 
 from grayzone.errors import GrayzoneError
+from grayzone.sources.exports.labeler_columns import LABEL_PREFIX
 from grayzone.sources.table import Table
 from grayzone.store.identities import Asked
+from grayzone.store.question import Question
 
 QUESTION_COLUMN = "gz_question"
+
+
+def has_answers(table: Table) -> bool:
+    """Whether a table has an export's labels. A DataFrame keeps its `attrs` when those are cut off."""
+    return any(column == "gz_label" or column.startswith("gz_p_") for column in table.columns)
+
+
+def under_our_names(question: Question, table: Table) -> Table:
+    """Return an export whose classes are called what this project has renamed or merged them to."""
+    if not (table.question and has_answers(table)):
+        return table
+    asked = asked_in(table)
+    ours = question.names_for(asked, asked.classes)
+    if all(old == new for old, new in ours.items()):
+        return table
+    is_label = [column == "gz_label" or column.startswith(LABEL_PREFIX) for column in table.columns]
+    rows = [
+        [ours.get(x, x) if own else x for x, own in zip(row, is_label, strict=True)] for row in table.rows
+    ]
+    columns = [f"gz_p_{ours.get(x[5:], x[5:])}" if x.startswith("gz_p_") else x for x in table.columns]
+    classes = tuple(each._replace(name=ours.get(each.name, each.name)) for each in table.question.classes)
+    return replace(table, columns=columns, rows=rows, question=replace(table.question, classes=classes))
 
 
 def asked_in(table: Table) -> Asked:

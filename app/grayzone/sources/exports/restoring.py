@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from math import isnan
 
 from grayzone.errors import GrayzoneError
+from grayzone.sources.exports.exported_question import has_answers
 from grayzone.sources.numbers import read_numbers
 from grayzone.sources.question_details import QuestionDetails
 from grayzone.sources.table import Table
+from grayzone.store.answers import class_named
 from grayzone.store.citations import TEXT_COLUMN, TURN_COLUMN, Citation
 from grayzone.store.question import Question
 from grayzone.store.responses import Responses
@@ -19,14 +21,10 @@ from grayzone.store.scores import (
     Score,
     Scores,
 )
-
-
-def has_answers(table: Table) -> bool:
-    return any(column == "gz_label" or column.startswith("gz_p_") for column in table.columns)
+from grayzone.strings import spelling_key
 
 
 def exported_questions(tables: Sequence[Table]) -> list[QuestionDetails]:
-    # A DataFrame keeps its `attrs` when the labels are cut off to start afresh.
     return [table.question for table in tables if table.question and has_answers(table)]
 
 
@@ -48,9 +46,15 @@ def restore_classes(question: Question, tables: Sequence[Table], *, fixed: bool)
     if guidance and not question.rubric.guidance:
         with question.history.step("Import the guidance", fixed=fixed) as step:
             step.put_guidance(guidance)
-    if new := [name for name in dict.fromkeys(names) if name and name not in existing]:
+    spellings = {spelling_key(name): name for name in reversed(names) if name}
+    usual = [name for name in dict.fromkeys(names) if name in spellings.values()]
+    if new := [name for name in usual if not class_named(question.classes, name)]:
         specs = [(name, definitions.get(name, ""), colors.get(name)) for name in new]
         question.add_classes(specs, "Import classes", fixed=fixed)
+    for name, uid in {each.name: each.uid for each in reversed(described) if each.uid}.items():
+        # A class that starts here is the export's own, so labels can go back to that project.
+        if (fixed or name in new) and (ours := class_named(question.classes, name)):
+            question.identities.adopt(ours.id, uid)
 
 
 def restore_aids(responses: Responses, scores: Scores, question: Question, details: QuestionDetails) -> None:

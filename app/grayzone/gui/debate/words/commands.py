@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import asdict
-from typing import cast
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
@@ -17,6 +16,7 @@ from grayzone.gui.labeling.worklist import Worklist
 from grayzone.gui.session import Session
 from grayzone.gui.subsets.scope import Scope
 from grayzone.gui.window.actions import Actions
+from grayzone.project.debates import Debates
 from grayzone.strings import counted
 
 
@@ -25,13 +25,14 @@ class DebateCommands(QObject):
         self,
         parent: QWidget,
         session: Session,
+        scope: Scope,
         navigator: Navigator,
         commands: Actions,
         label: Callable[[int], object],
     ) -> None:
         super().__init__(parent)
         self._parent, self._session, self._navigator, self._label = parent, session, navigator, label
-        self._scope = cast(Scope, session.findChild(Scope))
+        self._scope = scope
         self.consent = Consent()
         self.dialog: DebateDialog | None = None
         self.job = Job(self)
@@ -49,7 +50,7 @@ class DebateCommands(QObject):
 
     def _debate(self) -> None:
         self._refuse_if_blind()
-        is_stored = self._session.project.debates.latest(self._navigator.row) is not None
+        is_stored = Debates.of(self._session.project).latest(self._navigator.row) is not None
         if not (is_stored or self._scope.confirm_exclusions(self._parent)):
             return
         # Going to the row aims the labeling keys at it, rather than at a selection.
@@ -67,7 +68,7 @@ class DebateCommands(QObject):
             raise GrayzoneError("Debates are being prepared already. Wait for them, or cancel them below.")
         if not self._scope.confirm_exclusions(self._parent):
             return
-        session, debates = self._session, self._session.project.debates
+        session, debates = self._session, Debates.of(self._session.project)
         rows = [row for row in self._navigator.upcoming() if debates.latest(row) is None]
         if not rows:
             raise GrayzoneError("No case is waiting in the queue without a debate.")
@@ -96,7 +97,7 @@ def _worklist(session: Session, rows: list[int]) -> Worklist:
         return session.answers.read_among(rows)
 
     def hint(row: int) -> str:
-        is_ready = session.project.debates.latest(row) is not None
+        is_ready = Debates.of(session.project).latest(row) is not None
         return "Press D to read its debate." if is_ready else "Its debate is not ready. D would hold one now."
 
     return Worklist("Debated cases", rows, done, hint)

@@ -14,6 +14,7 @@ from grayzone.gui.widgets.parts import column
 from grayzone.gui.widgets.tab_order import Dialog
 from grayzone.gui.widgets.text import one_line
 from grayzone.gui.window.actions import CLASS_KEYS
+from grayzone.project.debates import Debates
 
 
 class DebateDialog(Dialog):
@@ -36,9 +37,9 @@ class DebateDialog(Dialog):
         """Show the row's last debate, or start one."""
         session, debate_panel = self._session, self.debate_panel
         debate_panel.job.cancel()
-        held = None if anew else session.project.debates.latest(row)
+        held = None if anew else Debates.of(session.project).latest(row)
         self._row = row
-        motion = session.project.debates.motion(session.row_labels, row, held.sides if held else None)
+        motion = Debates.of(session.project).motion(session.row_labels, row, held.sides if held else None)
         debate_panel.begin(motion, session.responses[row], held.speeches if held else [])
         verdicts = (
             Option(f"{one_line(name, 30)}  ({at + 1})", (digit_key(at + 1),), partial(self._decide, at))
@@ -56,12 +57,12 @@ class DebateDialog(Dialog):
 
     def _store(self) -> int | None:
         shown = self.debate_panel
-        return self._session.project.debates.keep(self._row, shown.motion.answers, shown.speeches)
+        return Debates.of(self._session.project).keep(self._row, shown.motion.answers, shown.speeches)
 
     def _decide(self, index: int) -> None:
         self.debate_panel.job.cancel()
         debate = self._store()
         self._label(index)
         if debate is not None:
-            self._session.project.debates.link_verdict(debate)
+            Debates.of(self._session.project).link_verdict(debate)
         self.accept()

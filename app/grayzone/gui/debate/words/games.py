@@ -14,6 +14,7 @@ from grayzone.gui.debate.words.debaters import Consent
 from grayzone.gui.session import Session
 from grayzone.gui.widgets.parts import button, column, named, row
 from grayzone.gui.widgets.text import one_line
+from grayzone.project.debates import Debates
 
 _SIDE_KEYS = Qt.Key.Key_Left, Qt.Key.Key_Right
 
@@ -57,7 +58,7 @@ class WordGames(QWidget):
         if (session := self._session) is None:
             raise GrayzoneError("Open a project or the demo first, to have responses to judge.")
         row = self._hidden_row = random.randrange(len(session.responses))
-        self._begin(session.project.debates.blind_motion(session.row_labels, row))
+        self._begin(Debates.of(session.project).blind_motion(session.row_labels, row))
 
     def _begin(self, motion: Motion) -> None:
         self.debate_panel.begin(motion, None)

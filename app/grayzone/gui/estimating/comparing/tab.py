@@ -25,6 +25,9 @@ from grayzone.gui.widgets.parts import STRETCH, Notice, button, column, named, p
 from grayzone.gui.widgets.text import plain_label
 from grayzone.gui.window.actions import MAP, Actions
 from grayzone.maps.views import BEHAVIOR
+from grayzone.project.grader_views import GraderViews
+from grayzone.project.project import handle_on
+from grayzone.project.rates import Rates
 from grayzone.strings import counted
 
 if TYPE_CHECKING:
@@ -83,7 +86,7 @@ class CompareTab(QWidget):
         self.controls.query.escaped.connect(self.controls.column.setFocus)
         self.setFocusProxy(self.controls.column)
         self._wait("Reading the columns…")
-        session.new_task().run(session.project.comparable_columns, self._offer)
+        session.new_task().run(Rates.of(session.project).comparable_columns, self._offer)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
@@ -95,7 +98,7 @@ class CompareTab(QWidget):
 
     def worker(self) -> Callable[[], "Comparison"] | None:
         """Return a function that works out the chosen comparison on any thread, or None if there is none."""
-        sides, project = self.controls.sides, self._session.project.handle(keep_rows=True)
+        sides, project = self.controls.sides, handle_on(self._session.project, keep_rows=True)
         if sides is None or not self._has_labels:
             return None
         shared = {name: value for name, value in self._choices.arguments().items() if name != "by"}
@@ -105,7 +108,9 @@ class CompareTab(QWidget):
     @property
     def _has_labels(self) -> bool:
         project = self._session.project
-        return any(self._session.answers.counts) or bool(project.classes and project.graders.informing())
+        return any(self._session.answers.counts) or bool(
+            project.classes and GraderViews.of(project).informing()
+        )
 
     def _figures(self) -> QWidget:
         self.conclusion = plain_label(role="heading", wrap=True)

@@ -18,6 +18,7 @@ from grayzone.gui.subsets.scope import Scope
 from grayzone.gui.widgets.parts import Notice, button, column, menu_button, panel, row
 from grayzone.gui.widgets.text import ElidedLabel
 from grayzone.gui.window.actions import MAP, Actions
+from grayzone.project.grader_views import GraderViews
 from grayzone.strings import taken_on_trust
 
 _EXPORTS = {".csv": "Table as CSV", ".png": "Curves as PNG", ".svg": "Curves as SVG"}
@@ -93,7 +94,7 @@ class AurocPage(QWidget):
     def _refresh(self) -> None:
         if not self.isVisible():
             return
-        graders = self._session.project.graders
+        graders = GraderViews.of(self._session.project)
         if not graders.all():
             self._wanted = None
             self._explain(_NO_SCORES, "Open the graders demo", "honesty_demo")
@@ -135,7 +136,7 @@ class AurocPage(QWidget):
         if truth.problem:
             label = self._commands[f"page_{MAP}"].trigger if by_hand else None
             notice.say(truth.problem, "Label on the map", label)
-        elif self._session.project.graders.batch_servers():
+        elif GraderViews.of(self._session.project).batch_servers():
             notice.say(_BATCHES_OUT, "Collect", self._commands["collect"].trigger)
         else:
             picked = _PICKED_ROWS if by_hand and not truth.known.all() else ""

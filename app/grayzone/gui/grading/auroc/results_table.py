@@ -12,6 +12,7 @@ from grayzone.gui.session import Session
 from grayzone.gui.widgets import theme
 from grayzone.gui.widgets.parts import style_figures_table, swatch
 from grayzone.gui.widgets.text import one_line, plain_tooltip
+from grayzone.project.file_state import FileState
 
 _SETTING = "thresholds"
 _TITLES = {
@@ -38,7 +39,7 @@ class ResultsTable(QTableWidget):
         self._aurocs: AurocTable | None = None
         super().__init__(0, len(_TITLES))
         self._unticked: set[str] = set()
-        self._thresholds: dict[str, float] = json.loads(session.project.setting(_SETTING, "{}"))
+        self._thresholds: dict[str, float] = json.loads(FileState.of(session.project).setting(_SETTING, "{}"))
         self._pause = QTimer(self, singleShot=True, interval=400)
         self._pause.timeout.connect(lambda: session.remember(_SETTING, json.dumps(self._thresholds)))
         style_figures_table(self, "Graders", _TITLES)

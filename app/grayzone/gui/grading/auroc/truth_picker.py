@@ -11,6 +11,8 @@ from grayzone.gui.session import Session
 from grayzone.gui.widgets.column_picker import ColumnPicker
 from grayzone.gui.widgets.parts import named, row
 from grayzone.gui.widgets.text import one_line, plain_label
+from grayzone.project.file_state import FileState
+from grayzone.project.grader_views import GraderViews
 
 _MOST_VALUES = 100
 
@@ -22,7 +24,7 @@ class TruthPicker(QWidget):
         super().__init__()
         self._session = session
         self._values: list[str] = []
-        setting = session.project.setting
+        setting = FileState.of(session.project).setting
         self.source = ColumnPicker(session.responses, "Your hand labels", setting("truth column", "truth"))
         self.positive = named(QComboBox(), "Positive class")
         self.positive.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
@@ -61,7 +63,7 @@ class TruthPicker(QWidget):
         if (column := self.source.column) is None:
             values = self._session.answers.names
         else:
-            find = partial(self._session.project.graders.truth_values, column)
+            find = partial(GraderViews.of(self._session.project).truth_values, column)
             values = sorted(self._session.work_out(find)[:_MOST_VALUES])
         self._values = values
         self.positive.blockSignals(True)

@@ -11,6 +11,7 @@ from grayzone.gui.labeling.transcript import Transcript
 from grayzone.gui.session import Session
 from grayzone.gui.widgets.parts import STRETCH, button, column, named, panel, row
 from grayzone.gui.widgets.text import one_line, plain_caption, plain_label
+from grayzone.project.project import handle_on
 from grayzone.store.scores import Grader
 
 _MOST_LISTED = 500
@@ -71,7 +72,7 @@ class Disagreements(QWidget):
         self.transcript.show_response(response)
         self.reference.show_text(response.cells.get(project.rubric.reference or "", ""))
         self.reasons.show_row(row, [self._grader])
-        self.note.show_note(project.handle(keep_rows=True), row)
+        self.note.show_note(handle_on(project, keep_rows=True), row)
         self.relabel.setText(plain_caption(f"The grader is right: label as {self._verdicts[place]}"))
 
     def _relabel(self) -> None:

@@ -12,6 +12,7 @@ from grayzone.gui.session import Session
 from grayzone.gui.widgets.column_picker import ColumnPicker
 from grayzone.gui.widgets.parts import button, column, named, panel, row
 from grayzone.gui.widgets.text import ElidedLabel, plain_label
+from grayzone.project.project import handle_on
 from grayzone.store.responses import FILE_COLUMN
 from grayzone.store.rubrics import Rubric
 
@@ -22,7 +23,7 @@ class RubricEditor(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._project = session.project.handle(keep_rows=True)
+        self._project = handle_on(session.project, keep_rows=True)
         self._shown = Rubric("", {})
         self.title = plain_label(role="heading", wrap=True)
         self.definitions: dict[str, QPlainTextEdit] = {}
@@ -78,7 +79,7 @@ class RubricEditor(QWidget):
 
     def _follow(self) -> None:
         self.save()
-        self._project = self._session.project.handle(keep_rows=True)
+        self._project = handle_on(self._session.project, keep_rows=True)
         self._shown = rubric = self._project.rubric
         self.title.setText(rubric.title)
         if list(rubric.classes) != list(self.definitions) or self._list.widget() is None:

@@ -39,7 +39,7 @@ class GradersTable(QTableWidget):
         known, kept = {each.grader.id for each in self.reports}, self.current
         new = [at for at, each in enumerate(reports) if each.grader.id not in known]
         same = [at for at, each in enumerate(reports) if kept and each.grader.id == kept.grader.id]
-        with_verdicts = [at for at in new if len(reports[at].overall.rows)]
+        with_verdicts = [at for at in new if reports[at].overall.rows]
         self.reports = reports
         self.blockSignals(True)
         self.setRowCount(len(reports))
@@ -51,7 +51,7 @@ class GradersTable(QTableWidget):
 
     def _fill(self, at: int, report: GraderReport) -> None:
         tuning, audit = report.tuning, report.audit
-        figures = (tuning.agreement, ".0%"), (tuning.kappa, ".2f"), (audit.agreement, ".0%")
+        figures = (tuning.share, ".0%"), (tuning.kappa, ".2f"), (audit.share, ".0%")
         texts = (
             one_line(report.grader.name),
             f"{report.graded:,}",

@@ -21,6 +21,7 @@ from grayzone.gui.widgets.text import plain_label
 from grayzone.gui.window.actions import MAP, Actions
 from grayzone.gui.window.runs import RunCommands
 from grayzone.llm.conditions import OTHER, SPEAKING_ORDERS
+from grayzone.project.grader_views import GraderViews
 from grayzone.strings import taken_on_trust
 from grayzone.subsets.facets import DISAGREEMENT
 
@@ -85,7 +86,7 @@ class RubricPage(QWidget):
         return cards
 
     def _refresh(self) -> None:
-        graders = self._session.project.graders
+        graders = GraderViews.of(self._session.project)
         if self.isVisible() and (wanted := (graders.revision, self._session.answers.version)) != self._wanted:
             self._wanted = wanted
             self._task.run(graders.reports, self._take)
@@ -102,11 +103,11 @@ class RubricPage(QWidget):
         self.debate_effect.setText(str((report and report.debate_effect) or self._newest_effect))
         self.debate_effect.setVisible(bool(self._newest_effect))
         # The classes may have changed while the figures were being worked out, and newer ones are coming.
-        if report is None or len(report.tuning.confusion) != len(answers.classes):
+        if report is None or len(report.tuning.counts) != len(answers.classes):
             return
         self.figures.setText(f"{report}\n{taken_on_trust(int(answers.imported.sum()))}".strip())
-        self.confusion.setVisible(len(report.tuning.rows) > 0)
-        self.confusion.show_counts(answers.names, report.tuning.confusion, "grader")
+        self.confusion.setVisible(report.tuning.rows > 0)
+        self.confusion.show_counts(answers.names, report.tuning.counts, "grader")
         self.disagreements.show_report(report)
 
     def _try(self, conditions: Sequence[str]) -> None:

@@ -1,4 +1,4 @@
-"""`Project`'s calls for audits, rates and differences.
+"""Audits, rates and differences.
 
 `rows` is a subset, such as `find` gives. `over` is "rows", for these very responses, or "prompts", for all
 that could have been asked. `together` names classes that are also to be counted as one.
@@ -19,15 +19,14 @@ from grayzone.estimating.basis import ROWS
 from grayzone.estimating.comparing.choices import Sides, comparable_columns, new_run
 from grayzone.estimating.groups import SEPARATOR, By, Groups, columns_of
 from grayzone.maps.views import BEHAVIOR
-from grayzone.project.model import Model
-from grayzone.project.open_file import OpenFile, checked_count
-from grayzone.project.part import AnyPath
-from grayzone.project.team import Team
+from grayzone.project.call_group import AnyPath, CallGroup, checked_count
+from grayzone.project.predictions import Predictions
+from grayzone.project.team_views import TeamViews
 from grayzone.stats.intervals import Estimate
 from grayzone.store.columns import read_column
 from grayzone.subsets.fields import column_named
 from grayzone.subsets.subset import Rows, Subset
-from grayzone.team.agreement import agreement
+from grayzone.team.agreement import agreement_with
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -38,7 +37,7 @@ if TYPE_CHECKING:
     from grayzone.estimating.summary import Summary
 
 
-class RateCalls(OpenFile):
+class Rates(CallGroup):
     def audit_plan(self, *, by: By = None, rows: Rows | None = None, over: str = ROWS) -> "AuditPlan":
         """What an audit should buy: `margin(count)` for a size, and `count(margin)` for a margin."""
         from grayzone.estimating.audit_plan import plan_audit
@@ -52,7 +51,7 @@ class RateCalls(OpenFile):
 
         Label the rows in the order given, without a look at their predictions; you may stop at any one.
         """
-        contents, question = self._latest()
+        contents, question = self._contents, self._question
         subset = Subset.of(contents.responses, rows)
         if subset.uses_labels and question.audits.rows():
             raise GrayzoneError(
@@ -60,7 +59,7 @@ class RateCalls(OpenFile):
                 "Choose the rows by their text or their columns."
             )
         groups, random = Groups.by(contents.responses, by, subset.mask), np.random.default_rng(seed)
-        sample = draw_audit(Model(contents, question).row_labels(), groups, checked_count(count), random)
+        sample = draw_audit(self._group(Predictions).row_labels(), groups, checked_count(count), random)
         if len(sample.rows):
             question.audits.add(sample, SEPARATOR.join(columns_of(by)) or None)
         return list(map(int, sample.rows))
@@ -120,19 +119,19 @@ class RateCalls(OpenFile):
         """
         from grayzone.estimating.comparing.comparison import compare
 
-        contents, question = self._latest()
+        contents, question = self._contents, self._question
         by = column_named(contents.responses.all_columns, by)
         across = across and column_named(contents.responses.all_columns, across)
         sides, shown = Sides(by, str(first), str(second)), contents.maps.finished_map(BEHAVIOR)
         return compare(self._estimator(rows, over), question, shown, sides, together, across)
 
     def comparable_columns(self) -> dict[str, list[str]]:
-        """For the window: each column that has a few values, with those values."""
-        return comparable_columns(self.responses)
+        """Return each column that has a few values, with those values."""
+        return comparable_columns(self._contents.responses)
 
     def new_run(self, since: int) -> Sides | None:
-        """For the window: what to compare, if the rows from `since` on are another LLM's run."""
-        return new_run(self.responses, since)
+        """Return what to compare, if the rows from `since` on are another LLM's run."""
+        return new_run(self._contents.responses, since)
 
     def accuracy(self, *, rows: Rows | None = None) -> Estimate:
         """The share of right labels in the export, with its 95% interval. It needs an audit."""
@@ -158,11 +157,13 @@ class RateCalls(OpenFile):
         """
         from grayzone.estimating.summary import summarize
 
-        contents, question = self._latest()
+        contents, question = self._contents, self._question
         aids = contents.opinions.aids(question)
-        estimator, team = self._estimator(rows, over), Team(contents, question).overview(rows=rows)
+        estimator, team = self._estimator(rows, over), self._group(TeamViews).overview(rows=rows)
         names, conversations = question.history.colleagues(), contents.responses.conversations
-        agreements = [agreement(question, name, self.labeler, conversations) for name in names]
+        agreements = [
+            agreement_with(question, name, self._contents.database.author, conversations) for name in names
+        ]
         informing = contents.opinions.informing(question)
         summary = summarize(
             estimator, question, contents.predictor, aids, by, together, team, agreements, informing
@@ -173,7 +174,9 @@ class RateCalls(OpenFile):
             from grayzone.estimating.report import write_report
 
             target, shown = contents.check_output(Path(path)), contents.maps.behavior_map()
-            write_report(target, self.path.stem, contents.responses, shown, summary, with_text=text)
+            write_report(
+                target, self._contents.database.path.stem, contents.responses, shown, summary, with_text=text
+            )
         return summary
 
     def _comparison_in(
@@ -188,10 +191,16 @@ class RateCalls(OpenFile):
 
         if isinstance(asked, Comparison):
             return asked
-        columns = [column_named(self.responses.all_columns, name) for name in columns_of(summary.by)]
+        columns = [
+            column_named(self._contents.responses.all_columns, name) for name in columns_of(summary.by)
+        ]
         subset = summary.estimator.subset
         if asked is None:
-            cells = read_column(self.responses, columns[0]).names() if on_page and len(columns) == 1 else []
+            cells = (
+                read_column(self._contents.responses, columns[0]).names()
+                if on_page and len(columns) == 1
+                else []
+            )
             asked = list(dict.fromkeys(compress(cells, subset.mask)))
             if len(asked) != 2:
                 return None
@@ -204,5 +213,5 @@ class RateCalls(OpenFile):
     def _estimator(self, rows: Rows | None, over: str) -> "Estimator":
         from grayzone.estimating.estimates import Estimator
 
-        contents, question = self._latest()
-        return Estimator.of(Model(contents, question).row_labels(), question, contents.responses, rows, over)
+        contents, question = self._contents, self._question
+        return Estimator.of(self._group(Predictions).row_labels(), question, contents.responses, rows, over)

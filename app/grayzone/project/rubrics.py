@@ -1,45 +1,23 @@
-"""`Project`'s calls for questions, rubrics and classes."""
+"""Questions, their rubrics and their classes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
-from grayzone.project.open_file import OpenFile
+from grayzone.project.call_group import CallGroup
 from grayzone.project.queries import Queries
 from grayzone.sources.column_roles import set_reference
-from grayzone.store.answers import LabelClass
-from grayzone.store.rubrics import Rubric
 
 
-class QuestionCalls(OpenFile):
-    @property
-    def questions(self) -> list[str]:
-        self._latest()
-        return self._questions.titles
-
-    @property
-    def question(self) -> str:
-        """The title of the current question."""
-        return self._question.title
-
+class Rubrics(CallGroup):
     def add_question(self, question: str) -> None:
         """Add a question, by title or preset, and make it current."""
-        self._questions.add(question)
+        self._file.questions.add(question)
 
     def switch_question(self, question: str) -> None:
-        self._questions.switch(question)
+        self._file.questions.switch(question)
 
     def rename_question(self, title: str) -> None:
-        with Queries(*self._latest()).following_names():
-            self._questions.rename(title)
-
-    @property
-    def rubric(self) -> Rubric:
-        """Has `title`, `classes` (definitions by name), `guidance`, `reference` and `examples`."""
-        return self._question.rubric
-
-    @property
-    def rubric_versions(self) -> list[Rubric]:
-        """Every rubric that was saved or graded by, the oldest first."""
-        return self._question.rubric_versions.all()
+        with self._group(Queries).following_names():
+            self._file.questions.rename(title)
 
     def revise_rubric(
         self, *, definitions: Mapping[str, str] | None = None, guidance: str | None = None
@@ -53,22 +31,17 @@ class QuestionCalls(OpenFile):
 
     def pin_example(self, row: int) -> None:
         """Make a labeled row an example in the rubric, for as long as it has that label. Not an audit's."""
-        contents, question = self._latest()
+        contents, question = self._contents, self._question
         question.pin_example(contents.responses[contents.responses.checked_rows([row])[0]])
 
     def unpin_example(self, row: int) -> None:
-        contents, question = self._latest()
+        contents, question = self._contents, self._question
         question.unpin_example(contents.responses.checked_rows([row])[0])
 
     def set_reference(self, column: str | None) -> None:
         """Name the column that responses are checked against, or with None, have none."""
-        contents, question = self._latest()
+        contents, question = self._contents, self._question
         set_reference(contents.responses, question, column)
-
-    @property
-    def classes(self) -> Sequence[LabelClass]:
-        """Each has `name`, `definition` and `color`."""
-        return self._question.classes
 
     def add_class(self, name: str, *, definition: str = "", color: str | None = None) -> None:
         """Without `color`, given as "#RRGGBB", the class takes the palette's first free one."""
@@ -83,7 +56,7 @@ class QuestionCalls(OpenFile):
         color: str | None = None,
     ) -> None:
         """Rename, redefine or recolor a class; what is left out stays."""
-        with Queries(*self._latest()).following_names():
+        with self._group(Queries).following_names():
             self._question.edit_class(old_name, name, definition, color)
 
     def merge_class(self, name: str, into: str) -> None:

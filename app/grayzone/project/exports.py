@@ -1,0 +1,48 @@
+"""The labeled rows, as a DataFrame or a file."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from grayzone.project.call_group import AnyPath, CallGroup
+from grayzone.project.predictions import Predictions
+from grayzone.project.team_views import TeamViews
+from grayzone.sources.exports.labeler_columns import ORIGIN_COLUMN
+from grayzone.sources.exports.writing import Exported, check_export_path, write_table
+from grayzone.subsets.subset import Rows, Subset
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from grayzone.sources.exports.labeled_table import LabeledTable
+
+
+class Exports(CallGroup):
+    def to_frame(self) -> "pd.DataFrame":
+        """One row for each response: its input columns, then the `gz_` columns."""
+        return self._labeled_table().to_frame()
+
+    def export(self, path: AnyPath, *, rows: Rows | None = None, exact: bool = False) -> Exported:
+        """Write `to_frame`, or some rows of it, as .csv, .xlsx, .jsonl or .parquet.
+
+        Unless `exact`, a CSV cell that a spreadsheet would run as a formula gets an apostrophe.
+        """
+        target = self.check_output(check_export_path(Path(path)))
+        table = self._labeled_table()
+        subset = Subset.of(self._contents.responses, rows)
+        chosen = replace(table, rows=table.rows[subset.mask[: len(table.rows)]])
+        return write_table(chosen, target, exact=exact, covers=str(subset))
+
+    def check_output(self, path: Path) -> Path:
+        return self._contents.check_output(path)
+
+    def _labeled_table(self) -> "LabeledTable":
+        from grayzone.estimating.audit_columns import audit_columns
+        from grayzone.sources.exports.added_columns import labeled_table
+
+        contents, question = self._contents, self._question
+        row_labels, xy = self._group(Predictions).row_labels(), contents.maps.behavior_map().xy
+        more = audit_columns(row_labels, question, contents.responses)
+        if (hand_out := self._group(TeamViews).handed_out) and len(hand_out.rows) == len(contents.responses):
+            more[ORIGIN_COLUMN] = hand_out.rows
+        return labeled_table(contents.responses, question, contents.scores, row_labels, xy, more)

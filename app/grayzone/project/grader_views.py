@@ -1,0 +1,176 @@
+"""The graders of a question as the window shows them, and the plans of their runs."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from grayzone.errors import GrayzoneError
+from grayzone.grading import rubric_revision
+from grayzone.grading.agreement import GraderReport, grader_reports
+from grayzone.grading.auroc.score_sources import ScoreSource, project_source
+from grayzone.grading.auroc.table import AurocTable
+from grayzone.grading.auroc.truth import Truth, project_truth, truth_values
+from grayzone.grading.llm_graders.plan import Plan
+from grayzone.grading.llm_graders.prompts import Wording
+from grayzone.grading.llm_graders.settings import (
+    ALL_ROWS,
+    DOUBTFUL,
+    LABELED,
+    ROW_CHOICES,
+    STATED,
+    USUAL_DOUBTFUL_ROWS,
+    VERDICT,
+    RunSettings,
+)
+from grayzone.labeling.row_labels import RowLabels
+from grayzone.llm.messages import Message
+from grayzone.project.call_group import CallGroup
+from grayzone.project.predictions import Predictions
+from grayzone.sources.grader_columns import possible_graders
+from grayzone.store.columns import read_column
+from grayzone.store.notes import as_one_text
+from grayzone.store.opinions import Opinion
+from grayzone.store.responses import FILE_COLUMN
+from grayzone.store.scores import Grader, Score
+from grayzone.subsets.facets import Facet, disagreement_facet
+from grayzone.subsets.subset import Subset
+
+if TYPE_CHECKING:
+    pass
+
+
+class GraderViews(CallGroup):
+    @property
+    def revision(self) -> tuple[object, ...]:
+        """Differs once anything but a label has changed that the model or the graders' figures rest on."""
+        return (
+            *self._contents.scores.revision,
+            self._question.id,
+            self._question.reference,
+            *self._question.audits.draws(),
+        )
+
+    def all(self) -> list[Grader]:
+        return self._contents.scores.graders(self._question.id)
+
+    def find(self, name: str) -> Grader:
+        return self._contents.scores.find(name, self._question.id)
+
+    def opinion(self, grader: Grader) -> Opinion:
+        return self._contents.opinions.of(grader, self._question)
+
+    def latest(self, grader: Grader, row: int) -> Score:
+        return self._contents.opinions.on_row(grader, self._question, row)
+
+    def disagreement_facet(self, row_labels: RowLabels) -> Facet:
+        """Return the disagreement of the graders that inform the model, or of all where none does."""
+        return disagreement_facet(row_labels, [self.opinion(each) for each in self.informing() or self.all()])
+
+    def informing(self) -> list[Grader]:
+        return self._contents.opinions.informing(self._question)
+
+    def reports(self) -> list[GraderReport]:
+        contents = self._contents
+        return grader_reports(contents.responses, contents.scores, contents.opinions, self._question)
+
+    def report_on(self, name: str) -> GraderReport:
+        grader = self.find(name)
+        return next(report for report in self.reports() if report.grader == grader)
+
+    def describe_revision(self, name: str, model: str, base_url: str | None, local: bool) -> str:
+        return rubric_revision.describe_revision(self.revision_request(name), model, base_url, local=local)
+
+    def example_messages(self, wording: Wording, condition: str, *, rubric: bool) -> list[Message]:
+        """What a wording would send about the first row."""
+        settings = RunSettings(
+            "example", local=False, base_url="http://localhost", conditions=[condition], rubric=rubric
+        )
+        plan = self.plan(settings, wording)
+        return plan.form("example", condition, VERDICT if rubric else STATED).messages(
+            self._contents.responses[0]
+        )
+
+    def batch_servers(self) -> list[str]:
+        """Return the servers where batches wait to be collected."""
+        return list(dict.fromkeys(batch.base_url for batch in self._contents.scores.batches()))
+
+    def describe_run(self, settings: RunSettings) -> str:
+        return self.plan(settings).describe()
+
+    def truth(self, column: str, positive: str) -> Truth:
+        return project_truth(self._contents.responses, self._question.history.answers(), column, positive)
+
+    def truth_values(self, column: str) -> list[str]:
+        return truth_values(read_column(self._contents.responses, column))
+
+    def auroc_table(self, truth: str, positive: str, by: str | None, most_groups: int) -> AurocTable:
+        return AurocTable.of(self.source(), truth, positive, by=by, most_groups=most_groups)
+
+    def possible_columns(self) -> list[str]:
+        """The columns that could be added as graders, and have not been."""
+        responses, added = self._contents.responses, [each.details.get("column") for each in self.all()]
+        others = [name for name in responses.other_columns if name != FILE_COLUMN]
+        return [
+            name for name in possible_graders(others, partial(read_column, responses)) if name not in added
+        ]
+
+    def label_columns(self) -> list[str]:
+        """The columns from which labels in force were imported."""
+        labelers = self._question.history.answers().imported_from
+        columns = [name for name in labelers if name in self._contents.responses.other_columns]
+        colleagues = self._question.history.colleagues() if columns else []
+        return [name for name in columns if name not in colleagues]
+
+    def verdict_words(self) -> list[str]:
+        """The common verdicts of the first grader that gives any, which could serve as classes."""
+        return next(
+            (opinion.common_words() for opinion in map(self.opinion, self.all()) if opinion.words), []
+        )
+
+    def plan(self, settings: RunSettings, wording: Wording | None = None) -> Plan:
+        contents = self._contents
+        wording = wording or Wording.load(Path(settings.wording) if settings.wording else None)
+        rows = self._rows(settings)
+        return Plan(
+            settings, wording, rows, contents.responses, contents.scores, contents.opinions, self._question
+        )
+
+    def _rows(self, settings: RunSettings) -> list[int]:
+        rows, limit = ALL_ROWS if settings.rows is None else settings.rows, settings.limit
+        responses = self._contents.responses
+        if rows == DOUBTFUL:
+            rows = self._group(Predictions).row_labels().most_doubtful(len(responses))
+            limit = limit or USUAL_DOUBTFUL_ROWS
+        elif rows == LABELED:
+            rows = np.flatnonzero(self._question.history.answers().read).tolist()
+        elif rows == ALL_ROWS:
+            rows = range(len(responses))
+        elif isinstance(rows, str):
+            raise GrayzoneError(
+                f"The rows to grade are a list, or one of {', '.join(ROW_CHOICES)}; not {rows!r}."
+            )
+        listed = np.array(rows, dtype=int)
+        return list(listed[Subset.of(responses, settings.among).mask[listed]][:limit].tolist())
+
+    def revision_request(self, name: str) -> list[Message]:
+        grader, answers = self.find(name), self._question.history.answers()
+        if not (rows := self.report_on(name).disagreements[: rubric_revision.MOST_DISAGREEMENTS]):
+            raise GrayzoneError(
+                f"{name} disagrees with no label outside the audits, so there is nothing to go by."
+            )
+        cases = [
+            (
+                self._contents.responses[row],
+                answers.name_of(row),
+                self.latest(grader, row),
+                as_one_text(self._question.notes.of(row)),
+            )
+            for row in rows
+        ]
+        return rubric_revision.revision_request(self._question.rubric, cases)
+
+    def source(self) -> ScoreSource:
+        contents = self._contents
+        return project_source(contents.responses, contents.scores, contents.opinions, self._question)

@@ -1,0 +1,90 @@
+"""Adding files to a project, and taking the last ones out again."""
+
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from grayzone.project.call_group import AnyPath, CallGroup
+from grayzone.sources.choices import Choices, Remembered
+from grayzone.sources.importing import add_inputs
+from grayzone.sources.input_table import Input
+from grayzone.sources.inputs import Sources, read_inputs
+from grayzone.sources.preview import Preview
+from grayzone.sources.removing import Removal
+from grayzone.store.imports import imports_of
+
+if TYPE_CHECKING:
+    pass
+
+
+class Imports(CallGroup):
+    def add_files(
+        self,
+        files: Sources | Preview,
+        *,
+        response: str | Sequence[str] | None = None,
+        prompt: str | None = None,
+        id: str | None = None,
+        labels: str | Sequence[str] | None = None,
+        system: str | None = None,
+        graders: str | Sequence[str] = (),
+        reference: str | None = None,
+        each_turn: bool | None = None,
+        encoding: str | None = None,
+        repeats: str | None = None,
+    ) -> int:
+        """Append rows, as `create` takes them, and return how many. Earlier rows keep their labels.
+
+        What is left out is chosen as it was for the project's earlier files. Where many rows are in the
+        project already, `repeats` must say whether to "skip" or "keep" them.
+        """
+        told = Choices.of(
+            response=response,
+            prompt=prompt,
+            system=system,
+            id=id,
+            labels=labels,
+            each_turn=each_turn,
+            encoding=encoding,
+        )
+        question, named = self._question.title, listed(graders)
+        inputs = inputs_of(files, told, Remembered.of(self._contents.database, named))
+        return add_inputs(
+            self._contents.database, inputs, question, graders=named, reference=reference, repeats=repeats
+        )
+
+    def remove_file(self, name: AnyPath | Sequence[AnyPath]) -> int:
+        """Remove the file or files added last, with their labels and scores, and return how many rows went.
+
+        `name` is as in `gz_file`, or the path that was added. This cannot be undone. Every other handle on
+        the project must then be opened again, since the rows' numbers will be given to other rows.
+        """
+        names = [name] if isinstance(name, str | PathLike) else list(name)
+        with self._file.renumbering() as database:
+            removal = Removal(database, names)
+            removal.carry_out()
+        return removal.rows
+
+    def preview(self, paths: Sequence[Path], encoding: str | None = None) -> Preview:
+        """Read files as `add_files` would, without adding them."""
+        return Preview(paths, encoding, Remembered.of(self._contents.database))
+
+    def last_added(self) -> list[str]:
+        """Return the names of the files that were last added together, in order."""
+        imports = imports_of(self._contents.database)
+        return [each.name for each in imports if each.addition == imports[-1].addition]
+
+    def describe_removal(self, names: Sequence[str]) -> str:
+        """Say what `remove_file` would take away, or refuse as it would."""
+        return Removal(self._contents.database, names).describe()
+
+
+def inputs_of(files: Sources | Preview, told: Choices, remembered: Remembered | None = None) -> list[Input]:
+    if isinstance(files, Preview):
+        return [given.choosing(each_turn=told.each_turn) for given in files.inputs]
+    return read_inputs(files, told, remembered)
+
+
+def listed(names: str | Sequence[str] | None) -> list[str]:
+    return [names] if isinstance(names, str) else list(names or ())

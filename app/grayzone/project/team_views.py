@@ -1,0 +1,106 @@
+"""Colleagues' labels and hand-outs, as `Project`, the window and the commands use them."""
+
+import shutil
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from grayzone.atomic import atomic_path
+from grayzone.errors import GrayzoneError
+from grayzone.project.call_group import AnyPath, CallGroup
+from grayzone.store.database import login_name
+from grayzone.store.hand_out import HandOut, project_identity
+from grayzone.store.question import checked_name
+from grayzone.subsets.subset import Rows, Subset
+from grayzone.team.agreement import Agreement, agreement_with
+from grayzone.team.handing_out import check_unused, dealt, names_in_files
+from grayzone.team.overview import Overview, overview
+from grayzone.team.taking_back import ColleagueImport, import_colleague
+
+if TYPE_CHECKING:
+    pass
+
+
+class Said(NamedTuple):
+    """What one labeler said of a row. `label` is empty for one who only left a note."""
+
+    labeler: str
+    label: str
+    note: str
+    settles: bool = False
+
+
+class TeamViews(CallGroup):
+    def import_colleague(self, path: AnyPath, *, name: str | None = None) -> ColleagueImport:
+        """Take in a hand-out or an export, under `name` if given. Rows that you have read keep your label."""
+        contents, question = self._contents, self._question
+        return import_colleague(self._contents.database, question, contents.responses, Path(path), name)
+
+    def agreement(self, colleague: str | None = None) -> Agreement:
+        """Return kappa, confusion and open disagreements with a colleague, by default the latest.
+
+        To settle a disagreement, label its row. Kappa keeps counting the label that you gave first.
+        """
+        contents, question = self._contents, self._question
+        return agreement_with(
+            question, colleague, self._contents.database.author, contents.responses.conversations
+        )
+
+    @property
+    def handed_out(self) -> HandOut | None:
+        """Where this project came from, if it is a hand-out."""
+        return HandOut.of(self._contents.database)
+
+    def sample(self, rows: Rows, count: int) -> list[int]:
+        """Some of these rows at random, and others each time."""
+        listed = self._contents.responses.checked_rows(rows)
+        return sorted(np.random.default_rng().permutation(listed)[:count].tolist())
+
+    def shares(self, count: int, people: Sequence[str], overlap: int) -> dict[str, int]:
+        """How many of `count` rows `split` would give each person."""
+        names = names_in_files(people)
+        shares = dealt(range(count), len(names), overlap, in_order=True, seed=0)
+        return dict(zip(names, map(len, shares), strict=True))
+
+    def is_own_hand_out(self, path: Path) -> bool:
+        return HandOut.project_of(path) == project_identity(self._contents.database)
+
+    def receive(self, name: str) -> None:
+        """Make a hand-out that names no recipient this labeler's, now and whenever it is opened."""
+        database, hand_out = self._contents.database, self.handed_out
+        if hand_out is None or hand_out.recipient:
+            raise GrayzoneError("Only a hand-out that names no recipient can be given one.")
+        name = checked_name(name, "labeler")
+        replace(hand_out, recipient=name, is_by_login=name == login_name()).store(database)
+        database.author = name
+
+    def copy_hand_out(self, path: AnyPath) -> None:
+        """Write a copy that can be labeled, even if this file is read-only."""
+        check_unused(Path(path))
+        with atomic_path(Path(path)) as scratch:
+            shutil.copyfile(self._contents.database.path, scratch)
+
+    def colleagues(self) -> list[str]:
+        """Those who sent labels, the latest first."""
+        return self._question.history.colleagues()
+
+    def overview(self, *, rows: Rows | None = None) -> Overview:
+        contents, question = self._contents, self._question
+        answers, mask = question.history.answers(), Subset.of(contents.responses, rows).mask
+        opinions = (contents.opinions.of(each, question) for each in contents.scores.graders(question.id))
+        verdicts = {each.name: each.classes(answers.names) for each in opinions}
+        return overview(answers, verdicts, mask, contents.responses.conversations)
+
+    def said_on(self, row: int) -> list[Said]:
+        """Everyone's answer and note, with any settlement last."""
+        answers, notes = self._question.history.answers(), self._question.notes.of(row)
+        tally, places = answers.ledger.tally(row), answers.ledger.places
+        names = {class_id: answers.names[at] for class_id, at in places.items()}
+        labels = {name: names.get(each.class_id, "") for name, each in tally.answers.items()}
+        said = [Said(name, labels.get(name, ""), notes.get(name, "")) for name in labels | notes]
+        if (settled := tally.settlement) and settled.class_id in names:
+            said.append(Said(settled.labeler, names[settled.class_id], "", settles=True))
+        return [each for each in said if each.label or each.note]
