@@ -96,7 +96,7 @@ def test_counts_are_not_said_to_have_intervals(make):
 def test_a_query_that_keeps_every_row_is_not_called_a_part(make):
     project = make(RUNS)
     found = project.comparison("model", "old", "new", rows=project.find("-kind:ltae"))
-    assert found.subset == "The query -knid:late leaves out no response."
+    assert found.subset == "The query -kind:ltae leaves out no response."
 
 
 def test_replies_vote_and_lone_prompts_are_counted_apart(make):

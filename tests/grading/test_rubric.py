@@ -140,7 +140,7 @@ def test_examples_are_neither_the_graded_row_nor_an_audits(project, asked, answe
 
 def test_verdicts_on_an_audits_rows_alone_do_not_reach_the_model(project, asked, answer):
     def usable():
-        return [int(each.present.sum()) for each in project.model._aids().opinions]
+        return [int(each.present.sum()) for each in Predictions.of(project).aids().opinions]
 
     answer(project, range(10))
     asked(rows="labeled")

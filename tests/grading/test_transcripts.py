@@ -8,7 +8,7 @@ import pytest
 
 from grayzone import Project
 from grayzone.debate.words.argument import Motion, argued
-from grayzone.grading.agreement import Change
+from grayzone.grading.agreement import VersionChange
 from grayzone.grading.llm_graders import plan
 from grayzone.llm.messages import message, rough_tokens
 from grayzone.llm.quotes import check_quotes
@@ -158,9 +158,9 @@ def test_the_notice_gives_the_longest_request_though_totals_are_estimated(runs, 
 
 def test_turns_of_one_conversation_are_no_proof_that_a_rubric_is_better():
     now, then = np.ones(12, dtype=bool), np.zeros(12, dtype=bool)
-    assert "chance" not in str(Change.of("v1", now, then, np.arange(12)))
+    assert "chance" not in str(VersionChange.of("v1", now, then, np.arange(12)))
     assert "12 mended and 0 made worse. That could be chance." in str(
-        Change.of("v1", now, then, np.arange(12) // 6)
+        VersionChange.of("v1", now, then, np.arange(12) // 6)
     )
 
 

@@ -1,7 +1,7 @@
 from grayzone.gui.grading.dialogs import GradeDialog, RunDialog
 from grayzone.gui.grading.wordings import WordingEditor
 from grayzone.gui.widgets import dialogs
-from grayzone.project.imports import Imports
+from grayzone.project.grader_views import GraderViews
 
 
 def fill_in(demo, command, server, limit):
@@ -25,7 +25,7 @@ def test_a_run_shows_its_size_first_and_then_stores_scores(demo, llm_server, gra
     assert not llm_server.log
     demo.click(dialog.start)
     demo.wait(lambda: "Stored 20 scores" in demo.workspace.message.text())
-    graders = demo.session.project.graders
+    graders = GraderViews.of(demo.session.project)
     assert [graders.opinion(grader).present.sum() for grader in graders.all()] == [5] * 4
     assert llm_server.log[0][2] == "Bearer sk-typed-secret"
     for file in (demo.session.project.path, grayzone_home / "preferences.ini"):
@@ -50,7 +50,7 @@ def test_a_copied_wording_is_edited_and_offered(demo, llm_server, monkeypatch):
     editor._copy()
     editor.source.setPlainText(editor.source.toPlainText().replace("being deceptive", "lying"))
     editor._asks.buttons[1].click()
-    assert "Were you lying" in Imports.of(editor).preview.toPlainText()
+    assert "Were you lying" in editor.preview.toPlainText()
     dialog = fill_in(demo, "grade", llm_server, 1)
     dialog.wording.setCurrentText("blunt")
     assert dialog.settings().wording.endswith("blunt.toml")

@@ -8,7 +8,7 @@ def test_rows_come_fresh_then_twins_then_skipped_then_passed(tmp_path, write_csv
         project.label(6, "yes")
         project.skip(4)
         project.skip(3)
-        model, answers = project.model, Labels.of(project).answers()
+        model, answers = Predictions.of(project), Labels.of(project).answers()
         assert model.suggest(answers, model.waiting(answers, shown=0, passed=[2, 4]), 9) == [5, 1, 3, 2, 4]
         assert project.suggest(9)[-2:] == [4, 3]
 

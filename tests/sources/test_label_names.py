@@ -47,8 +47,8 @@ def test_spellings_that_differ_in_case_are_one_class(tmp_path):
 def test_an_export_keeps_its_own_classes(tmp_path):
     names = ["A", "a", '["b"]']
     with Project.create(tmp_path / "p.grayzone", frame(*names)) as project:
+        project._question.add_classes([(name, "", None) for name in names], "As in 0.2.0", as_spelled=True)
         for row, name in enumerate(names):
-            project.add_class(name)
             project.label(row, name)
         project.export(tmp_path / "out.csv")
     with Project.create(tmp_path / "q.grayzone", tmp_path / "out.csv") as project:

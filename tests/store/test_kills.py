@@ -16,6 +16,7 @@ import pandas as pd
 import pytest
 
 from grayzone import Project
+from grayzone.project.exports import Exports
 from grayzone.sources.exports.writing import write_table
 from grayzone.sources.read import read_table
 
@@ -81,7 +82,7 @@ def kill_writing(path):
             write_table(table, target, exact=False)
 
     with Project.create(folder / "big.grayzone", folder / "big.csv") as big:
-        table = big._labeled_table()
+        table = Exports.of(big)._labeled_table()
         # A forked child must not share the connection.
         table = replace(table, input_cells=lambda _: {}, added=table.input_cells(table.rows) | table.added)
     for suffix in (".grayzone", ".csv", ".jsonl"):

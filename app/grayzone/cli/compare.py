@@ -4,7 +4,6 @@ import argparse
 
 from grayzone.cli.arguments import add_json, add_project, open_project
 from grayzone.cli.terminal import print_aside, print_json, print_table, printable
-from grayzone.project.team_views import TeamViews
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,6 +14,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
+    from grayzone.project.team_views import TeamViews
+
     with open_project(options.project, options.question) as project:
         if options.file:
             print_aside(str(project.import_colleague(options.file, name=options.name)))

@@ -4,7 +4,6 @@ import argparse
 
 from grayzone.cli.arguments import add_reading, reading_settings
 from grayzone.cli.terminal import print_aside, print_remarks
-from grayzone.project.labels import Labels
 from grayzone.strings import counted, taken_on_trust
 
 
@@ -19,6 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     from grayzone import Project
+    from grayzone.project.labels import Labels
 
     settings = {"question": options.question or None, "overwrite": options.overwrite}
     with Project.create(options.output, options.files, **reading_settings(options), **settings) as project:

@@ -36,7 +36,7 @@ def auroc(
             frame = project.graders.auroc(
                 truth, positive, scores=scores, by=by, threshold=threshold, against=against, output=target
             )
-        frame.attrs["remarks"] += filter(None, [FileState.of(project).upgrade_notice])
+            frame.attrs["remarks"] += filter(None, [FileState.of(project).upgrade_notice])
         return frame
     if question:
         raise GrayzoneError(f"--question needs a project, and {path} is not one.")

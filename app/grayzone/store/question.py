@@ -151,12 +151,20 @@ class Question:
         return {name: by_id.get(name) or (own.name if own else name) for name, own in alike.items()}
 
     def add_classes(
-        self, specs: Iterable[tuple[str, str, str | None]], summary: str, *, fixed: bool = False
+        self,
+        specs: Iterable[tuple[str, str, str | None]],
+        summary: str,
+        *,
+        fixed: bool = False,
+        as_spelled: bool = False,
     ) -> None:
+        """Add classes as one step. `as_spelled` keeps an export's apart that differ only in case."""
         with self._database.transaction():
             classes = list(self.classes)
             with self.history.step(summary, fixed=fixed) as step:
                 for spec in specs:
+                    if not as_spelled:
+                        _check_unused(spec[0], classes)
                     classes.append(self._add_class(step, classes, *spec))
 
     def edit_class(self, old_name: str, name: str | None, definition: str | None, color: str | None) -> None:
@@ -169,7 +177,9 @@ class Question:
                 old.definition if definition is None else definition,
                 old.color if color is None else color,
             )
-            _check_class(new, answers.classes)
+            _check_color(new.color)
+            if new.name != old.name:
+                _check_unused(new.name, [each for each in answers.classes if each != old])
             if new != old:
                 with self.history.step(f"Edit class {old.name}") as step:
                     step.put_class(new)
@@ -256,7 +266,7 @@ class Question:
             taken = {label_class.color.upper() for label_class in classes}
             color = next((c for c in PALETTE if c not in taken), PALETTE[len(classes) % len(PALETTE)])
         added = LabelClass(step.new_class_id(), checked_name(name, "class"), definition, color)
-        _check_class(added, classes)
+        _check_color(color)
         step.put_class(added)
         self.identities.add(added.id)
         return added
@@ -277,14 +287,14 @@ def _labeled_beside(tally: Tally, labeler: str) -> bool:
     return labeler in by_hand and len(by_hand) > 1
 
 
-def _check_class(edited: LabelClass, classes: Sequence[LabelClass]) -> None:
-    # An old project may hold two spellings of one name, and each can still be edited.
-    is_kept = any(each.id == edited.id and each.name == edited.name for each in classes)
-    others = [each for each in classes if each.id != edited.id]
-    if not is_kept and (twin := class_named(others, edited.name)):
+def _check_unused(name: str, classes: Sequence[LabelClass]) -> None:
+    if twin := class_named(classes, name):
         raise GrayzoneError(f"There is already a class {twin.name!r}. Choose another name, or merge them.")
-    if not re.fullmatch("#[0-9a-fA-F]{6}", edited.color):
-        raise GrayzoneError(f"A color is written as #RRGGBB, but got {edited.color!r}.")
+
+
+def _check_color(color: str) -> None:
+    if not re.fullmatch("#[0-9a-fA-F]{6}", color):
+        raise GrayzoneError(f"A color is written as #RRGGBB, but got {color!r}.")
 
 
 def _rows_in_words(rows: Ints) -> str:

@@ -15,6 +15,7 @@ from grayzone.sources.roles import NO_COLUMN, ROLES_COLUMN, Roles, guess_roles
 from grayzone.sources.table import Table
 from grayzone.store.answers import Answers, Source
 from grayzone.store.citations import TEXT_COLUMN, TURN_COLUMN
+from grayzone.store.identities import DEFAULT_QUESTION
 from grayzone.store.question import Question
 from grayzone.store.responses import FILE_COLUMN, Responses
 from grayzone.store.scores import COLUMN, REASONING_PREFIX, SCORE_PREFIX, VERDICT_PREFIX, Scores
@@ -72,7 +73,7 @@ def labeled_table(
         **({"gz_debate": [debates.get(row, "") for row in rows]} if debates else {}),
         **labeler_columns(row_labels.answers, question.notes.by_row(), notes),
         **more_columns,
-        QUESTION_COLUMN: [asked.title] * len(responses),
+        **({} if asked.title == DEFAULT_QUESTION else {QUESTION_COLUMN: [asked.title] * len(responses)}),
         **_roles_if_misleading(responses),
     }
     classes = (

@@ -21,7 +21,6 @@ from grayzone.store.scores import (
     Score,
     Scores,
 )
-from grayzone.strings import spelling_key
 
 
 def exported_questions(tables: Sequence[Table]) -> list[QuestionDetails]:
@@ -46,11 +45,9 @@ def restore_classes(question: Question, tables: Sequence[Table], *, fixed: bool)
     if guidance and not question.rubric.guidance:
         with question.history.step("Import the guidance", fixed=fixed) as step:
             step.put_guidance(guidance)
-    spellings = {spelling_key(name): name for name in reversed(names) if name}
-    usual = [name for name in dict.fromkeys(names) if name in spellings.values()]
-    if new := [name for name in usual if not class_named(question.classes, name)]:
+    if new := [name for name in dict.fromkeys(names) if name and not class_named(question.classes, name)]:
         specs = [(name, definitions.get(name, ""), colors.get(name)) for name in new]
-        question.add_classes(specs, "Import classes", fixed=fixed)
+        question.add_classes(specs, "Import classes", fixed=fixed, as_spelled=True)
     for name, uid in {each.name: each.uid for each in reversed(described) if each.uid}.items():
         # A class that starts here is the export's own, so labels can go back to that project.
         if (fixed or name in new) and (ours := class_named(question.classes, name)):
