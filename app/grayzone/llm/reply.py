@@ -41,6 +41,10 @@ class Reply:
     did_think: bool = False
     input_tokens: int = field(default=0, compare=False)
     request: dict[str, Any] = field(default_factory=dict, compare=False)
+    too_long: bool = field(default=False, compare=False)
+    """Whether the problem is that the model could not read the whole request, so a shorter one may do."""
+    context: int = field(default=0, compare=False)
+    """With `too_long`: how many tokens the model can read, or 0 if that did not show."""
 
 
 def read_reply(body: str, *, starts_in_thought: bool = False) -> Reply:
