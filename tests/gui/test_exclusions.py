@@ -1,6 +1,9 @@
 """The window asks before rows leave under an exclusion that matches nothing."""
 
 import pytest
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 from grayzone.gui.widgets import dialogs
 
@@ -41,3 +44,9 @@ def test_going_on_anyway_exports(demo, save_as, monkeypatch):
     demo.window.commands["export"].trigger()
     demo.wait(path.exists)
     assert "gz_label" in path.read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("key", [Qt.Key.Key_Return, Qt.Key.Key_Space])
+def test_a_stray_key_cancels_the_question(demo, key):
+    QTimer.singleShot(0, lambda: QTest.keyClick(QApplication.activeModalWidget().focusWidget(), key))
+    assert not dialogs.confirm(demo.window, "Send the private rows too?", "Go on anyway")

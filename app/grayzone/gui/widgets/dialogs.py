@@ -49,10 +49,13 @@ def confirm(parent: QWidget, question: str, verb: str) -> bool:
 
 
 def choose(parent: QWidget, question: str, *verbs: str) -> str | None:
-    """Ask a question with a button for each verb. Return the verb chosen, or None for Cancel."""
+    """Ask a question with a button for each verb. Return the verb chosen, or None for Cancel.
+
+    Cancel has the focus, so that a stray Enter or Space loses and sends nothing.
+    """
     box = _message_box(parent, QMessageBox.Icon.Question, question)
     buttons = {verb: box.addButton(verb, QMessageBox.ButtonRole.AcceptRole) for verb in verbs}
-    box.addButton(QMessageBox.StandardButton.Cancel)
+    box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
     box.exec()
     return next((verb for verb, made in buttons.items() if box.clickedButton() is made), None)
 
