@@ -51,7 +51,7 @@ def test_which_queries_have_an_exclusion_that_matches_nothing(project):
     project.save_query("public", "-saved:secret")
     expected = {
         "-private:yse": True, "-private:yes,mabye": True, "-private:z*": True, "-saved:secret": True,
-        "saved:public": True, "-private=yes": True, "-private: yes": True, '-response:"bye","helo"': True,
+        "saved:public": True, "-private: yes": True, '-response:"bye","helo"': True,
         "-private:yes": False, "private:yse": False, "saved:secret": False, "-saved:public": False,
         "-hello": False,
     }  # fmt: skip
@@ -74,3 +74,21 @@ def test_a_command_refuses_the_name_and_remarks_on_the_value_first(
     assert not output.exists() and not llm_server.requests
     assert main([*arguments, "-private:yse"]) == 0
     assert capsys.readouterr().err.startswith("No row has private:yse. Did you mean yes?")
+
+
+@pytest.mark.parametrize(
+    ("query", "meant"),
+    [("-private=yes", "-private:yes"), ("-privat==yes", "-privat:yes"), ("-score>=3", "-score:>=3")],
+)
+def test_an_exclusion_without_its_colon_is_refused(project, query, meant):
+    with pytest.raises(GrayzoneError, match=f"For a column, write {meant} "):
+        project.find(query)
+    assert project.find(f'-"{query[1:]}"') == [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize("typed", ["Jos\u00e9", "Jose\u0301"])
+def test_a_word_is_left_out_in_either_unicode_form(tmp_path, typed):
+    names = ["Jos\u00e9", "JOSE\u0301", "Ann"]
+    frame = pd.DataFrame({"response": [f"Dear {name}" for name in names], "user": names})
+    with Project.create(tmp_path / "names.grayzone", frame) as project:
+        assert project.find(f"-{typed}") == project.find(f"-user:{typed}") == [2]

@@ -1,5 +1,6 @@
 """Looking a query's terms up in a project."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -22,6 +23,7 @@ from grayzone.subsets.query import LIVE_FACETS, Clause, Miss, Query
 from grayzone.subsets.syntax import ANYWHERE, Term, Value, folded, parse, quoted, spelled
 
 _MOST_NESTED = 20
+_COMPARISON = re.compile(r"(\w[\w.-]*)(?:==?|\N{FULLWIDTH COLON}|([<>]=?))([^=<>]+)")
 # The export's words for how a row came by its label.
 _SOURCE_WORDS = {"auto": (facets.PREDICTED, facets.IN_BETWEEN), "": (facets.NO_LABEL,)}
 
@@ -105,6 +107,7 @@ class Lookup:
                 if value.kind != "pattern" and value.text.strip() and not self.blind:
                     texts |= self.index.with_id(value.text)
             if not (texts.any() or noted.any()):
+                _check_not_comparison(term, value)
                 misses.append(Miss(self._text_remark(term, value), term.negated))
             in_text |= texts
             in_note |= noted
@@ -192,6 +195,16 @@ def saved_name(saved: Mapping[str, str], name: str) -> str:
         if folded(each) == folded(str(name)):
             return each
     raise GrayzoneError(f"No query is saved as {name!r}. Those saved are: {', '.join(saved) or 'none yet'}.")
+
+
+def _check_not_comparison(term: Term, value: Value) -> None:
+    """Refuse an exclusion such as -private=yes that was sought as text in vain, since it keeps every row."""
+    is_bare = term.negated and term.field == ANYWHERE and value.kind == "bare"
+    if is_bare and (parts := _COMPARISON.fullmatch(value.text)):
+        raise GrayzoneError(
+            f"{term.typed} leaves nothing out. For a column, write -{parts[1]}:{parts[2] or ''}{parts[3]} "
+            f"To leave out rows with that very text, write -{quoted(value.text)}"
+        )
 
 
 def _is_any(term: Term, value: Value) -> bool:

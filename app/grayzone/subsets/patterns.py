@@ -2,6 +2,7 @@
 
 import re
 import time
+import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate
@@ -24,8 +25,15 @@ _ESCAPE_CLASS_OR_APOSTROPHE = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*+\]|['’
 
 
 def search_pattern(text: str) -> re.Pattern[str]:
-    """Literal text, in any letter case and with either apostrophe."""
-    return re.compile(re.sub("['’]", "['’]", re.escape(text)), re.IGNORECASE)
+    """Return a pattern for literal text, in any letter case and with either apostrophe."""
+    return re.compile(_literal(text, re.escape), re.IGNORECASE)
+
+
+def _literal(text: str, escape: Callable[[str], str]) -> str:
+    """Return a pattern for text with either apostrophe, and with its accents joined or apart."""
+    forms = dict.fromkeys([text, *(unicodedata.normalize(form, text) for form in ("NFC", "NFD"))])
+    patterns = ("['’]".join(map(escape, re.split("['’]", each))) for each in forms)
+    return f"(?:{'|'.join(patterns)})"
 
 
 def escaped(text: str) -> str:
@@ -43,7 +51,7 @@ class Matcher:
         if value.kind == "pattern":
             self._source = "(?i)" + _ESCAPE_CLASS_OR_APOSTROPHE.sub(_either_apostrophe, value.text)
         else:
-            self._source = "(?i)" + "['’]".join(map(escaped, re.split("['’]", value.text)))
+            self._source = "(?i)" + _literal(value.text, escaped)
         try:
             self.found_in(pa.array([""]))
         except pa.ArrowInvalid as error:

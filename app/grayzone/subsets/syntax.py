@@ -1,6 +1,7 @@
 """Reading a query into terms, and spelling names and values so that they read back."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterator, Mapping
 from typing import Literal, NamedTuple
 
@@ -85,8 +86,8 @@ def spelled(text: str) -> str:
 
 
 def folded(text: str) -> str:
-    """What is left to compare of a name or a whole value."""
-    return " ".join(text.casefold().replace("’", "'").split())
+    """Return what is compared of a name or a whole value: not its case, spacing or Unicode form."""
+    return " ".join(unicodedata.normalize("NFC", text.casefold()).replace("’", "'").split())
 
 
 def _term(query: str, word: re.Match[str], field_named: Callable[[Value], Field | None]) -> Term:
