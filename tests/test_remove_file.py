@@ -151,3 +151,11 @@ def test_a_search_goes_with_the_last_of_its_labels(weeks):
     assert labeled(weeks) == [3]
     assert weeks.undo()
     assert not weeks.undo()
+
+
+def test_a_file_that_was_added_twice_goes_by_its_name_from_the_end(weeks, tmp_path):
+    weeks.add_files(tmp_path / "week 1.csv", repeats="keep")
+    assert weeks.remove_file("week 1.csv") == 21
+    assert [weeks.responses[row].file for row in (0, 41)] == ["week 1.csv", "week 2.csv"]
+    with pytest.raises(GrayzoneError, match="cannot be removed alone"):
+        weeks.remove_file("week 1.csv")

@@ -22,6 +22,8 @@ class Removal:
         if not names or not all(isinstance(name, str | PathLike) for name in names):
             raise GrayzoneError(f"Name the file to remove, as gz_file does. Got {list(names)!r}.")
         chosen = {each.first_row for name in names for each in self._named(fspath(name))}
+        if len(names) == len(chosen) == 1:
+            chosen = {self._latest_copy(*chosen)}
         self._first = min(chosen)
         self._files = [each for each in self._imports if each.first_row >= self._first]
         if later := [each.name for each in self._files if each.first_row not in chosen]:
@@ -72,6 +74,12 @@ class Removal:
                     database.execute(sql, *reference)
             truncate(database, self._first, classes)
             forget_removed_cells(database)
+
+    def _latest_copy(self, first_row: int) -> int:
+        """Return where this very file was added last. A file that was added twice goes from the end."""
+        named = next(each for each in self._imports if each.first_row == first_row)
+        copies = (x for x in self._imports if x.sha256 and (x.path, x.sha256) == (named.path, named.sha256))
+        return max((each.first_row for each in copies), default=first_row)
 
     def _named(self, name: str) -> list[Import]:
         """Return the import of this name, or else the latest of the file or folder at this path."""
