@@ -4,6 +4,7 @@ import os
 import random
 import shutil
 
+import pandas as pd
 import pytest
 
 from grayzone import GrayzoneError, Project
@@ -167,3 +168,19 @@ def test_ids_travel_through_an_export_and_back(kim, tmp_path):
         assert (given(kim, 3), len(kim.classes)) == (["rude"] * 3, 2)
         kim.add_files(bo.to_frame()[2:3].assign(response="Another."))
         assert (given(kim, 61)[60], len(kim.classes)) == ("rude", 2)
+
+
+def test_an_old_hand_out_leaves_a_newer_note_on_an_unchanged_answer(tmp_path):
+    frame, path = pd.DataFrame({"response": ["one", "two"]}), tmp_path / "kim.grayzone"
+    with Project.create(tmp_path / "lead.grayzone", frame, question="refusal") as lead:
+        lead.team.hand_out(path, [0, 1], to="kim")
+        with Project.open(path) as kim:
+            kim.label(0, "refusal")
+            kim.set_note(0, "unsure")
+        old = shutil.copy(path, tmp_path / "old.grayzone")
+        with Project.open(path) as kim:
+            kim.set_note(0, "sure now")
+            kim.label(1, "refusal")
+        lead.import_colleague(path)
+        lead.import_colleague(old)
+        assert lead.find('note:"sure now"') == [0]

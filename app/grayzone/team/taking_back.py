@@ -89,8 +89,9 @@ def import_colleague(
             raise GrayzoneError(f"There is nothing to compare: all labels in {path} came from this project.")
         before = question.history.answers()
         new, superseded = _newer(question, returned, labels)
-        # Notes on a row are as old as its answer.
-        current = {row: record for row, record in records.items() if row not in superseded}
+        # Notes have no date. They are as old as their row's answer, and no newer than the file's last.
+        old = {*superseded, *_noted_since(question, [label for _, label in labels], records)}
+        current = {row: record for row, record in records.items() if row not in old}
         _store(question, returned, current, new, senders, path)
         after = question.history.answers()
     # A hand-out lacks the examples that tell its own rows' labels.
@@ -129,6 +130,19 @@ def _newer(
         else:
             new.append((sender, label))
     return new, superseded
+
+
+def _noted_since(question: Question, labels: list[NamedLabel], records: dict[int, Record]) -> set[int]:
+    """Return the rows on which a later file of the same labeler has left a note or a citation."""
+    newest = {label.labeler: label.given_at for label in sorted(labels, key=lambda each: each.given_at)}
+    overtaken = {
+        labeler
+        for (labeler, row), (_, given_at) in question.history.returned().items()
+        if row in records and given_at > newest.get(labeler, given_at)
+    }
+    noted = {(row, author) for row, own in question.notes.by_row().items() for author in own}
+    noted.update(question.citations.by_author())
+    return {row for row, author in noted if author in overtaken}
 
 
 def _store(
