@@ -184,3 +184,20 @@ def test_an_old_hand_out_leaves_a_newer_note_on_an_unchanged_answer(tmp_path):
         lead.import_colleague(path)
         lead.import_colleague(old)
         assert lead.find('note:"sure now"') == [0]
+
+
+@pytest.mark.parametrize(("remedy", "outdated"), [("none", [0]), ("confirm", []), ("read again", [])])
+def test_a_copy_s_answers_keep_the_rubric_that_they_were_given_under(tmp_path, remedy, outdated):
+    frame = pd.DataFrame({"response": ["one", "two"]})
+    Project.create(path := tmp_path / "lead.grayzone", frame, question="refusal").close()
+    with Project.open(copy := shutil.copy(path, tmp_path / "kim.grayzone"), labeler="kim") as kim:
+        kim.label(0, YES)
+        kim.revise_rubric(definitions={YES: "Says no, in that word."})
+        if remedy == "confirm":
+            kim.confirm_labels()
+        elif remedy == "read again":
+            kim.label(0, YES)
+    with Project.open(path) as lead:
+        lead.revise_rubric(definitions={YES: "Says no, in that word."})
+        lead.import_colleague(copy)
+        assert lead.outdated_labels() == outdated

@@ -5,7 +5,7 @@ import shutil
 from collections import defaultdict, deque
 from collections.abc import Hashable
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -64,6 +64,7 @@ class ReturnedFile:
     """A colleague's rows and answers. `parts` are those of a transcript that it holds.
 
     `senders` has an id for each name that labeled in a project. An export has a `digest` instead.
+    `older_rubrics` are those that some of a project's answers were given under, and not confirmed since.
     """
 
     records: list[Record]
@@ -74,6 +75,7 @@ class ReturnedFile:
     senders: dict[str, str] = field(default_factory=dict)
     digest: str = ""
     remarks: tuple[str, ...] = ()
+    older_rubrics: tuple[Rubric, ...] = ()
 
     def sender_of(self, who: str) -> str:
         return self.senders.get(who) or f"{self.digest} {who}"
@@ -150,7 +152,20 @@ def read_returned(path: Path, responses: Responses, ours: Asked) -> ReturnedFile
                 hand_out=hand_out,
                 # Copies of one file part with their first label.
                 senders={who: f"{project_identity(database)} {at} {who}" for who, at in began.items()},
+                older_rubrics=() if hand_out else _older_rubrics(question),
             )
+
+
+def _older_rubrics(question: Question) -> tuple[Rubric, ...]:
+    history, today = question.history, question.meaning
+    answers, meanings, rubrics = history.answers(), history.meanings(), []
+    stale = meanings.steps_unless(lambda then: not then.is_reworded_in(today))
+    for key, then in meanings.meanings.items():
+        steps = stale.intersection(meanings.steps[key])
+        if steps and (answers.read & ~answers.came_with_file & ~history.read_outside(steps, answers)).any():
+            classes = {x.name: then.definitions.get(x.id, x.definition) for x in answers.classes}
+            rubrics.append(replace(question.rubric, classes=classes, guidance=then.guidance))
+    return tuple(rubrics)
 
 
 def _project_records(

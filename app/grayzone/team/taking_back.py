@@ -182,9 +182,10 @@ def _store(
         class_ids = {theirs: own.id for theirs, name in ours.items() if (own := class_named(classes, name))}
         question.identities.link(returned.asked, class_ids)
         if returned.rubric:
-            step.put_meaning(
-                _meaning(returned.rubric, class_ids, question.meaning, is_ours=bool(returned.hand_out))
-            )
+            today, rubrics = question.meaning, (returned.rubric, *returned.older_rubrics)
+            meanings = [_meaning(each, class_ids, today, is_ours=bool(returned.hand_out)) for each in rubrics]
+            # A step has one meaning, so it holds today only if all of the file's answers do.
+            step.put_meaning(next((each for each in meanings if each.is_reworded_in(today)), meanings[0]))
 
 
 def _meaning(rubric: Rubric, class_ids: dict[str, int], today: Meaning, *, is_ours: bool) -> Meaning:
