@@ -62,9 +62,8 @@ class KappaTable(QTableWidget):
         header.setSectionResizeMode(1, modes.ResizeToContents)
         if not scrolls:
             header.setSectionResizeMode(0, modes.Fixed)
-            self.setColumnWidth(
-                0, min(self.sizeHintForColumn(0) + 8, 16 * self.fontMetrics().averageCharWidth())
-            )
+            names = min(self.sizeHintForColumn(0) + 8, 16 * self.fontMetrics().averageCharWidth())
+            self.setColumnWidth(0, max(names, header.sectionSizeFromContents(0).width()))
         lines = min(self.rowCount(), _MOST_LINES) * self.verticalHeader().defaultSectionSize()
         bar = self.horizontalScrollBar().sizeHint().height() if scrolls else 0
         self.setFixedHeight(lines + header.sizeHint().height() + bar + 2 * self.frameWidth())
