@@ -159,3 +159,22 @@ def test_a_file_that_was_added_twice_goes_by_its_name_from_the_end(weeks, tmp_pa
     assert [weeks.responses[row].file for row in (0, 41)] == ["week 1.csv", "week 2.csv"]
     with pytest.raises(GrayzoneError, match="cannot be removed alone"):
         weeks.remove_file("week 1.csv")
+
+
+def test_debates_citations_examples_and_batches_go_with_their_rows(weeks, week):
+    weeks.label([0, 30], "refusal")
+    weeks.cite(30, 1)
+    weeks.pin_example(30)
+    for row in (0, 30):
+        values = f"1, {row}, 'm', '2026-01-01', '[]', '[]'"
+        query(
+            weeks, f"INSERT INTO debates (question, row, model, held_at, sides, speeches) VALUES ({values})"
+        )
+    weeks.graders.add_column("gold")
+    for rows in ("[0, 30]", "[31]"):
+        query(weeks, f"INSERT INTO batches SELECT NULL, max(id), 'url', 'b', '{rows}', '{{}}' FROM graders")
+    weeks.remove_file("week 2.csv")
+    weeks.add_files(week(3, kind="odd"))
+    assert query(weeks, "SELECT row FROM debates") == [(0,)]
+    assert query(weeks, "SELECT rows FROM batches") == [("[0]",)]
+    assert query(weeks, "SELECT * FROM citations") == list(weeks.rubric.examples) == []
