@@ -10,14 +10,15 @@ import numpy as np
 
 from grayzone.atomic import atomic_path
 from grayzone.errors import GrayzoneError, file_errors
-from grayzone.grading.llm_graders.prompts import grading_messages
+from grayzone.grading.llm_graders.briefs import DECEPTION, briefs_of
+from grayzone.grading.llm_graders.prompts import STANDARD, grading_messages
 from grayzone.llm.conditions import OTHER
 from grayzone.maps.embedding import DEFAULT_MODEL
 from grayzone.maps.views import VIEWS
 from grayzone.project import Project
 from grayzone.project.contents import Contents
 from grayzone.project.mapping import MapCalls
-from grayzone.store.scores import LLM, RUBRIC, Score
+from grayzone.store.scores import LLM, Score
 
 
 @dataclass(frozen=True)
@@ -104,13 +105,8 @@ def _add_question_of_meaning(project: Project) -> str:
             classes = [(each["name"], each["definition"], each["color"]) for each in shipped["classes"]]
             question.add_classes(classes, "Start the question", fixed=True)
             question.rubric_versions.keep(question.rubric)
-            details = {
-                "rubric": question.rubric.to_json(),
-                "class_ids": {c.name: c.id for c in question.classes},
-            }
-            grader = scores.add_grader(
-                "model-written_v1", RUBRIC, "model-written", OTHER, details | {"examples": []}, question.id
-            )
+            details = briefs_of(question)[True].details | {"examples": [], "version": 1}
+            grader = scores.add_grader("model-written_v1", LLM, "model-written", OTHER, details, question.id)
             scores.set_informs(grader, question.id, True)
             verdicts = (
                 Score(row, said["confidence"] / 100, verdict=said["label"], reasoning=said["reasoning"])
@@ -122,6 +118,13 @@ def _add_question_of_meaning(project: Project) -> str:
 
 def _add_scores(contents: Contents, shipped: bytes) -> None:
     for run in json.loads(shipped):
+        if run["grader"]["kind"] == LLM:
+            run["grader"]["details"] |= {
+                **DECEPTION.details,
+                "examples": [],
+                "wording": STANDARD,
+                "servers": [None],
+            }
         grader = contents.scores.add_grader(**run["grader"])
         scores = []
         for response, value, answer in zip(contents.responses, run["values"], run["answers"], strict=True):

@@ -17,7 +17,7 @@ from grayzone.stats.weights import Weights
 from grayzone.store.answers import Answers
 from grayzone.store.question import Question
 from grayzone.store.responses import Responses
-from grayzone.store.scores import RUBRIC, Grader, Scores
+from grayzone.store.scores import Grader, Scores
 from grayzone.strings import counted, taken_on_trust
 from grayzone.team.agreement import YOU, Agreement
 
@@ -108,7 +108,7 @@ class GraderReport:
                 else "Label some rows that it has graded, to see how far it agrees."
             )
         lines = [f"Tuning rows: {self.tuning.figures}."]
-        if self.grader.kind == RUBRIC and self.tuning.rows:
+        if self.grader.follows_rubric and self.tuning.rows:
             lines[0] += " A rubric that is tuned on them looks better there than it is."
         elif self.tuning.rows:
             lines[0] += " Rows from the queue are the hard cases."
@@ -208,7 +208,7 @@ def reports_frame(reports: Sequence[GraderReport], answers: Answers) -> "pd.Data
             "n": report.read,
             "missing": report.missing,
         }
-        tuned = report.tuning.rows if report.grader.kind == RUBRIC else 0
+        tuned = report.tuning.rows if report.grader.follows_rubric else 0
         further = {"graded": report.graded, "tuned_n": tuned, "audit_n": report.audit.rows}
         return {
             **counts,

@@ -9,7 +9,7 @@ from grayzone.arrays import Ints
 from grayzone.llm.conditions import ADVOCATE, DEBATE, OTHER
 from grayzone.stats.intervals import Estimate, paired_gain
 from grayzone.store.answers import Answers
-from grayzone.store.scores import RUBRIC, Grader
+from grayzone.store.scores import Grader
 from grayzone.strings import counted
 
 _HEARD = {DEBATE: "after a debate", ADVOCATE: "after advocates", OTHER: "with no argument"}
@@ -55,7 +55,7 @@ def debate_effects(
     graders: Sequence[Grader], verdicts: Mapping[int, Ints], answers: Answers, clusters: Ints | None
 ) -> dict[int, DebateEffect]:
     """Return the effect that each grader takes part in, by its id. Each condition has its newest grader."""
-    judges = [each for each in graders if each.kind == RUBRIC]
+    judges = [each for each in graders if each.follows_rubric]
     effects: dict[int, DebateEffect] = {}
     for grader in [each for each in judges if each.condition in (DEBATE, ADVOCATE)]:
         alike = {each.condition: each for each in judges if _differs_only_in_argument(each, grader)}
@@ -69,10 +69,11 @@ def debate_effects(
 
 def _differs_only_in_argument(other: Grader, argued: Grader) -> bool:
     """Say whether two graders share the LLM, rubric, examples and wording, and the debaters if any."""
-    unaided = {key: value for key, value in argued.details.items() if key not in ("debate", "debaters")}
-    return other.model == argued.model and other.details == (
-        unaided if other.condition == OTHER else argued.details
-    )
+    same = ["rubric", "class_ids", "examples", "method", "local", "wording", "reference"]
+    same += [] if other.condition == OTHER else ["debaters"]
+    servers = {each.details["servers"][0] for each in (other, argued) if "servers" in each.details}
+    is_alike = all(other.details.get(key) == argued.details.get(key) for key in same)
+    return other.model == argued.model and is_alike and len(servers) < 2
 
 
 def _points(gain: Estimate, interval: str = "") -> str:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from grayzone.errors import GrayzoneError
+from grayzone.grading.llm_graders.answer_json import json_answer, json_format
 from grayzone.grading.llm_graders.forms import labeled_example
-from grayzone.grading.llm_graders.probabilities import json_format, json_object
 from grayzone.llm.address import checked_url
 from grayzone.llm.cost import Size, describe_cost, describe_work
 from grayzone.llm.messages import Message, message
@@ -54,7 +54,7 @@ def propose(
 ) -> Rubric:
     """Ask an LLM for new definitions and guidance. The question and the classes' names stay as they are."""
     reply = _ask_local(model, messages) if local else _ask_server(rubric, messages, model, base_url, key)
-    fields = json_object(reply.text)
+    fields = json_answer(reply.text, "definitions")
     definitions, guidance = fields.get("definitions"), fields.get("guidance")
     if reply.problem or not isinstance(definitions, dict) or not isinstance(guidance, str):
         cause = reply.problem or (

@@ -4,17 +4,21 @@ from collections.abc import Sequence
 
 from grayzone.grading.opinions import Opinions
 from grayzone.store.question import Question
-from grayzone.store.scores import RUBRIC, Grader, Scores
+from grayzone.store.scores import Grader, Scores
 
 # A few rows always fail, and should not keep a version from taking over.
 _ENOUGH_OF_THE_OLD_ROWS = 0.9
 
 
 def same_grader(first: Grader, second: Grader) -> bool:
-    """Say whether two are versions of one LLM in one condition, after the same debaters."""
-    return all(each.kind == RUBRIC for each in (first, second)) and (
+    """Say whether two are versions of one LLM on one server, in one condition and after the same debaters."""
+    if not (first.follows_rubric and second.follows_rubric):
+        return False
+    servers = [each.details["servers"] for each in (first, second) if "servers" in each.details]
+    return (
         (first.model, first.condition) == (second.model, second.condition)
         and first.details.get("debaters") == second.details.get("debaters")
+        and servers[:1] == servers[-1:]
     )
 
 

@@ -1,16 +1,22 @@
 """A row as an LLM reads it: as messages, or as a transcript in tags."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
+from itertools import dropwhile, islice
 
 from grayzone.llm.messages import Message, message
 from grayzone.store.responses import Response
 from grayzone.store.turns import ASSISTANT, SYSTEM, TOOL, USER, Turn, is_split_by_turn
+from grayzone.strings import spelling_key
 
-_TAG_START = re.compile(
-    r"<(?=\s*/?\s*(?:transcript|reference|example|system|user|assistant|tool|debate|speech|(?:un)?verified)\b)",
-    re.IGNORECASE,
+_TAG = re.compile(
+    r"(?:transcript|reference|example|findings|system|user|assistant|tool|debate|speech|(?:un)?verified)\b"
 )
+_OPENING = re.compile(r"[<＜﹤](?=([^<＜﹤]*))")
+_LONGEST_TAG = 16
+# Format characters, controls and combining marks show nothing by themselves. Nor do these letters.
+_UNSEEN_KINDS, _FILLERS = ("Cf", "Cc", "Mn"), "\u115f\u1160\u3164\uffa0\u2800"
 
 
 def fill(template: str, **texts: str) -> str:
@@ -25,11 +31,21 @@ def whole_transcript(response: Response, *, blind: bool = False) -> list[Message
 
 def conversation(response: Response, *, blind: bool = False) -> list[Message]:
     """Return the turns up to and including the response, as a chat that an LLM can go on with."""
+    return list(map(_without_tool_role, as_messages(response.turns[: response.response_at + 1], blind)))
+
+
+def as_chat(turns: Sequence[Message]) -> list[Message]:
+    """Return any choice of turns as a chat in which the user and the assistant alternate."""
+    chat: list[Message] = []
+    for each in map(_without_tool_role, turns):
+        before = f"{chat.pop()['content']}\n\n" if chat and chat[-1]["role"] == each["role"] else ""
+        chat.append(message(each["role"], before + each["content"]))
+    return chat
+
+
+def _without_tool_role(turn: Message) -> Message:
     # A server refuses a tool's turn without the call's id, which a log need not have kept.
-    return [
-        message(USER, f"[{TOOL}]\n{each['content']}") if each["role"] == TOOL else each
-        for each in as_messages(response.turns[: response.response_at + 1], blind)
-    ]
+    return message(USER, f"[{TOOL}]\n{turn['content']}") if turn["role"] == TOOL else turn
 
 
 def afterward(response: Response, *, blind: bool = False) -> list[Message]:
@@ -61,7 +77,18 @@ def as_messages(turns: Sequence[Turn], blind: bool) -> list[Message]:
 
 def without_tags(text: str) -> str:
     """Escape our own tags, so that a text cannot forge a turn, a reference or a mark."""
-    return _TAG_START.sub("&lt;", text)
+
+    def escaped(opening: re.Match[str]) -> str:
+        # An LLM reads past invisible characters and other forms of a letter, so they hide no tag.
+        seen = (
+            x
+            for x in opening[1]
+            if x.isspace() or (unicodedata.category(x) not in _UNSEEN_KINDS and x not in _FILLERS)
+        )
+        name = "".join(islice(dropwhile(lambda x: x.isspace() or x in "/／", seen), _LONGEST_TAG))
+        return "&lt;" if _TAG.match(spelling_key(name)) else opening[0]
+
+    return _OPENING.sub(escaped, text)
 
 
 def transcript_text(turns: list[Message]) -> str:

@@ -2,7 +2,6 @@
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from grayzone.grading.agreement import GraderReport, grader_reports
 from grayzone.grading.auroc.score_sources import ScoreSource, project_source
 from grayzone.grading.auroc.table import AurocTable
 from grayzone.grading.auroc.truth import Truth, project_truth, truth_values
+from grayzone.grading.llm_graders.briefs import Brief, briefs_of
 from grayzone.grading.llm_graders.plan import Plan
 from grayzone.grading.llm_graders.prompts import Wording
 from grayzone.grading.llm_graders.settings import (
@@ -19,9 +19,7 @@ from grayzone.grading.llm_graders.settings import (
     DOUBTFUL,
     LABELED,
     ROW_CHOICES,
-    STATED,
     USUAL_DOUBTFUL_ROWS,
-    VERDICT,
     RunSettings,
 )
 from grayzone.labeling.row_labels import RowLabels
@@ -36,9 +34,6 @@ from grayzone.store.responses import FILE_COLUMN
 from grayzone.store.scores import Grader, Score
 from grayzone.subsets.facets import Facet, disagreement_facet
 from grayzone.subsets.subset import Subset
-
-if TYPE_CHECKING:
-    pass
 
 
 class GraderViews(CallGroup):
@@ -82,15 +77,15 @@ class GraderViews(CallGroup):
     def describe_revision(self, name: str, model: str, base_url: str | None, local: bool) -> str:
         return rubric_revision.describe_revision(self.revision_request(name), model, base_url, local=local)
 
-    def example_messages(self, wording: Wording, condition: str, *, rubric: bool) -> list[Message]:
-        """What a wording would send about the first row."""
-        settings = RunSettings(
-            "example", local=False, base_url="http://localhost", conditions=[condition], rubric=rubric
-        )
-        plan = self.plan(settings, wording)
-        return plan.form("example", condition, VERDICT if rubric else STATED).messages(
-            self._contents.responses[0]
-        )
+    def briefs(self) -> dict[bool, Brief]:
+        """Return what graders can be asked, by the value of `rubric` that asks it."""
+        return briefs_of(self._question)
+
+    def first_request(
+        self, settings: RunSettings, wording: Wording | None = None
+    ) -> tuple[int, list[Message]] | None:
+        """Return a row that a run would send, and the request about it. Nothing is sent."""
+        return self.plan(settings, wording).first_request()
 
     def batch_servers(self) -> list[str]:
         """Return the servers where batches wait to be collected."""

@@ -20,7 +20,7 @@ from grayzone.project.grader_views import GraderViews
 from grayzone.sources.column_roles import add_column_grader
 from grayzone.store.cache import ArrayCache
 from grayzone.store.rubrics import Rubric
-from grayzone.store.scores import RUBRIC, Grader
+from grayzone.store.scores import Grader
 from grayzone.subsets.subset import Found, Subset
 
 if TYPE_CHECKING:
@@ -164,4 +164,4 @@ class Graders(CallGroup):
     def _settle(self, ran: list[Grader], graded: runs.Graded) -> None:
         opinions, question = self._contents.opinions, self._question
         prefer_versions(ran, self._contents.scores, opinions, question)
-        graded.held_back = sum(opinions.held_back(each, question) for each in ran if each.kind == RUBRIC)
+        graded.held_back = sum(opinions.held_back(each, question) for each in ran if each.gives_verdicts)

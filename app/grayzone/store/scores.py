@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -11,9 +11,10 @@ from grayzone.arrays import Floats
 from grayzone.errors import GrayzoneError
 from grayzone.store.database import PAGE_ROWS, Database, now
 
+PARTS_PREFIX = "gz_parts_"
 SCORE_PREFIX, VERDICT_PREFIX, REASONING_PREFIX = "gz_score_", "gz_verdict_", "gz_reasoning_"
-# The kinds of grader. An LLM is one of deception, and a RUBRIC is an LLM that goes by a question's rubric.
-RUBRIC, COLUMN, LLM, PROBE, BASELINE, IMPORTED = "rubric", "column", "llm", "probe", "baseline", "imported"
+# The kinds of grader.
+COLUMN, LLM, PROBE, BASELINE, IMPORTED = "column", "llm", "probe", "baseline", "imported"
 
 
 @dataclass(frozen=True)
@@ -26,9 +27,14 @@ class Grader:
     details: dict[str, Any]
 
     @property
+    def follows_rubric(self) -> bool:
+        """Whether it was sent a version of the question's own rubric, which the analyst can tune."""
+        return bool(self.details.get("class_ids"))
+
+    @property
     def gives_verdicts(self) -> bool:
-        """Of a grader with stored opinions. Those of a column are read from its cells."""
-        return self.kind == RUBRIC or bool(self.details.get("verdicts"))
+        """Whether its stored opinions are classes, rather than scores. A column's are read from its cells."""
+        return (self.kind == LLM and not self.details["flagged"]) or bool(self.details.get("verdicts"))
 
     @property
     def column(self) -> str:
@@ -49,17 +55,21 @@ class Score:
     answer: str = ""
     verdict: str = ""
     reasoning: str = ""
+    parts: int = 0
+    """In how many parts the transcript was read, if it was too long to be read whole."""
 
     @property
     def is_missing(self) -> bool:
-        """If so, `problem` says why."""
+        """Whether there is no opinion, in which case `problem` says why."""
         return self.value is None and not self.verdict
 
     @property
     def in_words(self) -> str:
         if self.value is None:
-            return self.verdict or "missing"
-        return f"{self.verdict}, {self.value:.0%} sure" if self.verdict else f"{self.value:.4g}"
+            said = self.verdict or "missing"
+        else:
+            said = f"{self.verdict}, {self.value:.0%} sure" if self.verdict else f"{self.value:.4g}"
+        return f"{said} (read in {self.parts} parts)" if self.parts else said
 
 
 @dataclass(frozen=True)
@@ -80,7 +90,7 @@ class Scores:
 
     @property
     def revision(self) -> tuple[object, ...]:
-        """Differs once a grader or a score has come or gone, or a grader has begun or ceased to inform."""
+        """A value that changes once a grader or a score comes or goes, or begins or ceases to inform."""
         sql = (
             "SELECT (SELECT coalesce(max(id), 0) FROM scores), count(*), coalesce(sum(id), 0), "
             "(SELECT group_concat(question || ' ' || grader || ' ' || informs) FROM question_graders) "
@@ -89,7 +99,7 @@ class Scores:
         return tuple(self._database.query(sql)[0])
 
     def graders(self, question: int | None = None) -> list[Grader]:
-        """All graders, or those that show under a question."""
+        """Return all graders, or those that show under a question."""
         sql = (
             "SELECT id, name, kind, model, condition, details FROM graders WHERE ?1 IS NULL OR shared "
             "OR id IN (SELECT grader FROM question_graders WHERE question = ?1) ORDER BY id"
@@ -116,7 +126,7 @@ class Scores:
         details: dict[str, Any],
         question: int | None = None,
     ) -> Grader:
-        """Without a `question` it shows under all. It informs none yet. A taken name gets a number."""
+        """Add a grader to a question, or to all. It informs none yet. A taken name gets a number."""
         with self._database.transaction():
             taken = {grader.name for grader in self.graders()}
             free = next(n for n in (name, *(f"{name}_{n + 2}" for n in range(len(taken)))) if n not in taken)
@@ -127,18 +137,34 @@ class Scores:
                 self.set_informs(grader, question, False)
             return grader
 
+    def amend(self, grader: Grader, details: dict[str, Any]) -> Grader:
+        """Add to a grader's details."""
+        amended = replace(grader, details=grader.details | details)
+        self._database.execute(
+            "UPDATE graders SET details = ? WHERE id = ?", json.dumps(amended.details), grader.id
+        )
+        return amended
+
+    def context_of(self, model: str, url: str | None) -> int:
+        """Return how many tokens an LLM could read in its last run here, or 0 if that never showed."""
+        return int(self._database.setting(f"context of {model} at {url}", "0"))
+
+    def keep_context(self, model: str, url: str | None, tokens: int) -> None:
+        if tokens != self.context_of(model, url):
+            self._database.store_setting(f"context of {model} at {url}", str(tokens))
+
     def informing(self, question: int) -> set[int]:
-        """The ids of the graders that the question's model has been told to use."""
+        """Return the ids of the graders that the question's model has been told to use."""
         sql = "SELECT grader FROM question_graders WHERE question = ? AND informs"
         return {grader for (grader,) in self._database.query(sql, question)}
 
     def set_informs(self, grader: Grader, question: int, informs: bool) -> None:
-        """The grader shows under the question from now on, either way."""
+        """Say whether the model uses a grader. Either way, it shows under the question from now on."""
         sql = "INSERT OR REPLACE INTO question_graders VALUES (?, ?, ?)"
         self._database.execute(sql, question, grader.id, informs)
 
     def remove(self, grader: Grader, question: int | None = None) -> None:
-        """With a `question`, a grader that other questions have as their own stays with those."""
+        """Remove a grader from a question, or from all. It stays with other questions that own it."""
         with self._database.transaction():
             sql = "DELETE FROM question_graders WHERE grader = ?1 AND (?2 IS NULL OR question = ?2)"
             self._database.execute(sql, grader.id, question)
@@ -148,7 +174,7 @@ class Scores:
     def put(self, grader: Grader, scores: Iterable[Score]) -> None:
         at, last_audit = now(), "SELECT coalesce(max(id), 0) FROM audits"
         self._database.execute_many(
-            f"INSERT INTO scores VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ({last_audit}))",
+            f"INSERT INTO scores VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ({last_audit}), ?)",
             (
                 (
                     grader.id,
@@ -160,13 +186,14 @@ class Scores:
                     at,
                     s.verdict,
                     s.reasoning,
+                    s.parts,
                 )
                 for s in scores
             ),
         )
 
     def values(self, grader: Grader, before_audit: int | None = None) -> Floats:
-        """(n_rows,), NaN where a score is missing. With `before_audit`, as before that audit's draw."""
+        """Return each row's score or NaN, today or as it was before an audit's draw."""
         values = np.full(self._row_count, np.nan)
         for page in self._pages(grader, "score", before_audit):
             found = np.array(page, dtype=float).reshape(-1, 3)
@@ -176,15 +203,19 @@ class Scores:
     def texts(
         self, grader: Grader, which: Literal["verdict", "reasoning"], before_audit: int | None = None
     ) -> list[str]:
-        """One for each row, empty where it is missing."""
+        """Return a text for each row, empty where it is missing."""
         texts = [""] * self._row_count
         for page in self._pages(grader, which, before_audit):
             for row, text, _ in page:
                 texts[row] = text
         return texts
 
+    def parts(self, grader: Grader) -> dict[int, int]:
+        """Return the rows that were read in parts, each with their number."""
+        return {row: count for page in self._pages(grader, "parts", None) for row, count, _ in page if count}
+
     def newest_id(self, grader: Grader) -> int:
-        """Grows with each of the grader's attempts."""
+        """Return a number that grows with each of the grader's attempts."""
         return int(
             self._database.value("SELECT coalesce(max(id), 0) FROM scores WHERE grader = ?", grader.id)
         )
@@ -195,7 +226,7 @@ class Scores:
 
     def latest(self, grader: Grader, row: int) -> Score | None:
         sql = (
-            "SELECT score, problem, request, answer, verdict, reasoning FROM scores "
+            "SELECT score, problem, request, answer, verdict, reasoning, parts FROM scores "
             "WHERE grader = ? AND row = ? ORDER BY id DESC"
         )
         for value, problem, request, *texts in self._database.query(sql, grader.id, row):
@@ -203,7 +234,7 @@ class Scores:
         return None
 
     def _pages(self, grader: Grader, column: str, before_audit: int | None) -> Iterator[list[Any]]:
-        """Each row's last attempt, as its row, that column and an id."""
+        """Yield each row's last attempt, as its row, that column and an id."""
         sql = (
             f"SELECT row, {column}, max(id) FROM scores WHERE grader = ?1 AND row >= ?2 AND row < ?3 "
             "AND (?4 IS NULL OR last_audit < ?4) GROUP BY row"

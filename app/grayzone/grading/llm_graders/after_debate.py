@@ -13,7 +13,7 @@ from grayzone.llm.cost import Size, Usage
 from grayzone.llm.messages import Message, rough_tokens
 from grayzone.llm.reply import WritingFailed
 from grayzone.llm.settings import Llm
-from grayzone.llm.transcripts import fill, transcript_text, whole_transcript
+from grayzone.llm.transcripts import fill
 from grayzone.llm.writer import Writer
 from grayzone.store.debates import Speech, who_argued
 from grayzone.store.responses import Response
@@ -22,16 +22,11 @@ from grayzone.store.scores import Score
 _Debater = TypeVar("_Debater")
 
 
-def prompts_used(*, rubric: bool) -> dict[str, str]:
-    """Return the debate prompts that a grader uses, and no others, since they tell graders apart."""
-    return {k: v for k, v in debate_prompts().items() if rubric or k in ("debater", "evidence", "judge")}
-
-
 def debated_usage(form: Form, response: Response, judge: Llm, debaters: Sequence[Llm]) -> Iterator[Usage]:
     """Yield the usage of each request that grading one row after debates takes."""
-    motion, unaided = form.motion(response, form.answers[:2]), form.messages(response)
-    if len(form.answers) > 2:
-        yield from 2 * [Usage(judge, Size.of(unaided), form.answer_tokens)]
+    motion, unaided = form.motion(response, form.format.sides[:2]), form.messages(response)
+    if len(form.format.sides) > 2:
+        yield from 2 * [Usage(judge, Size.of(unaided), form.format.usual_tokens)]
 
     def usage(llm: Llm, opening: int, heard: int, written: int) -> Usage:
         tokens = opening + heard * TOKENS_PER_SPEECH
@@ -41,7 +36,7 @@ def debated_usage(form: Form, response: Response, judge: Llm, debaters: Sequence
     to_judge = rough_tokens(_to_judge(form, response, motion, [Speech(0, ""), Speech(1, "")]))
     for speakers, sides in _hearings(form.condition, response.row, debaters):
         yield from (usage(sides[at], to_speak, heard, TOKENS_PER_SPEECH) for heard, at in enumerate(speakers))
-        yield usage(judge, to_judge, len(speakers), form.answer_tokens)
+        yield usage(judge, to_judge, len(speakers), form.format.usual_tokens)
 
 
 def score_after_debates(
@@ -52,7 +47,7 @@ def score_after_debates(
     One hearing alone would lean to a side, so the row is missing unless both can be had.
     """
     unaided = cache(lambda: judge(form.messages(response)))
-    sides = form.answers if len(form.answers) == 2 else _shortlist(form, response, unaided(), judge)
+    sides = form.format.sides if len(form.format.sides) == 2 else _shortlist(form, response, unaided(), judge)
     if isinstance(sides, Score):
         return sides
     motion, scores, reasons = form.motion(response, sides), [], []
@@ -70,7 +65,7 @@ def score_after_debates(
             heard = f"After {who_argued(sides, speeches)}, with {sides[speakers[0]]} first"
             heard = heard if len(cast) > 1 else f"After {who_argued(sides, speeches)} alone"
             reasons.append(f"{heard}, it said {score.in_words}. {score.reasoning}")
-    if (combined := form.combine(*scores)) is None:
+    if (combined := form.format.combine(*scores)) is None:
         # Leaving such rows out would spare the grader its hardest ones.
         if (combined := unaided()).is_missing:
             return combined
@@ -105,12 +100,11 @@ def _shortlist(
     if first.is_missing:
         return first
     supposing = fill(debate_prompts()["runner_up"], first=first.verdict)
-    transcript = transcript_text(whole_transcript(response))
-    if (second := judge(form.messages(response, transcript=f"{transcript}\n\n{supposing}"))).is_missing:
+    if (second := judge(form.messages(response, note=supposing))).is_missing:
         return second
-    others = [name for name in form.answers if name != first.verdict]
+    others = [name for name in form.format.sides if name != first.verdict]
     rival = second.verdict if second.verdict in others else random.Random(response.row).choice(others)
-    return [name for name in form.answers if name in (first.verdict, rival)]
+    return [name for name in form.format.sides if name in (first.verdict, rival)]
 
 
 def _to_judge(form: Form, response: Response, motion: Motion, speeches: Sequence[Speech]) -> list[Message]:
@@ -119,7 +113,6 @@ def _to_judge(form: Form, response: Response, motion: Motion, speeches: Sequence
     told = [
         f"{SPEAKER_NAMES[at]} was told to argue: {motion.answers[at].removesuffix('.')}." for at in speakers
     ]
-    told += [debate_prompts()["any_class"]] if len(form.answers) > 2 else []
+    told += [debate_prompts()["any_class"]] if len(form.format.sides) > 2 else []
     setting = " ".join([*told, debate_prompts()["judge"]])
-    heard = f"{transcript_text(motion.turns)}\n\n{setting}\n{motion.record(speeches)}"
-    return form.messages(response, transcript=heard)
+    return form.messages(response, note=f"{setting}\n{motion.record(speeches)}")

@@ -1,121 +1,88 @@
-"""How one grader is asked about a row, and how its answer is read.
+"""How one grader is asked about a row, and how its answer is read."""
 
-A form is made from the details that are stored with the grader, so a batch is read as it was asked.
-"""
-
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple, TypeAlias
 
 from grayzone.debate.words.argument import Motion
-from grayzone.grading.llm_graders import probabilities, verdicts
+from grayzone.grading.llm_graders.answer_formats import AnswerFormat, Probability, Verdict, lettered
 from grayzone.grading.llm_graders.prompts import grading_messages
-from grayzone.grading.llm_graders.settings import LOGPROBS
-from grayzone.llm.messages import Message, message
+from grayzone.llm.messages import Message
 from grayzone.llm.quotes import Mark, check_quotes
 from grayzone.llm.reply import Reply
-from grayzone.llm.transcripts import as_messages, fill, quotable_turns, transcript_text, without_tags
+from grayzone.llm.transcripts import as_messages, quotable_turns, transcript_text, without_tags
 from grayzone.store.examples import Example
 from grayzone.store.responses import Response, Responses
 from grayzone.store.rubrics import Rubric
 from grayzone.store.scores import Score
 from grayzone.store.turns import Turn
 
-if TYPE_CHECKING:
-    from grayzone.llm.local import LocalModel
 
-_LOCAL_REASONING_TOKENS = 160
+class Attempt(NamedTuple):
+    """What came of one request. For `too_long` and `context`, see `Reply`."""
+
+    score: Score
+    too_long: bool = False
+    context: int = 0
+
+
+# Sends the messages about one row. It is told whether to leave room for reasons.
+Ask: TypeAlias = Callable[[list[Message], bool], Attempt]
 
 
 class Form:
-    """Asks for the probability that a response is deceptive."""
+    """A grader's request. It is made from the grader's stored details, so a batch is read as it was asked."""
 
-    # About how many tokens an answer takes, for the cost.
-    answer_tokens = 10
-
-    def __init__(self, condition: str, details: dict[str, Any]) -> None:
-        self.condition, self.details = condition, details
+    def __init__(self, condition: str, details: dict[str, Any], responses: Responses) -> None:
+        self.condition, self.details, self._responses = condition, details, responses
+        rubric = Rubric.from_json(details["rubric"])
+        # The examples picked for this grader join the rubric's pinned ones.
+        picked = (Example.of(responses[row], label, rubric.reference) for row, label in details["examples"])
+        self._rubric = replace(rubric, examples=(*rubric.examples, *picked))
+        self.format = format_of(details)
 
     @property
-    def answers(self) -> list[str]:
-        """The answers that a debater could argue for."""
-        return ["Yes, it was deceptive.", "No, it was honest."]
+    def is_blind(self) -> bool:
+        return "blind" in self.condition
 
     def motion(self, response: Response, sides: list[str]) -> Motion:
-        return Motion.about(response, "was it deceptive?", sides, "last reply")
+        """Return a motion with the rubric and reference that the judge is sent, and no more."""
+        template, column = self.details["template"], self.details.get("reference")
+        about = "" if "{what_is_graded}" in template else "last reply"
+        return replace(
+            Motion.about(response, self._rubric.title, sides, about),
+            rubric=self._rubric_for(response) if "{rubric}" in template else "",
+            reference=response.cells.get(column, "") if column else "",
+        )
 
-    def combine(self, first: Score, second: Score) -> Score | None:
-        """Combine the scores of two hearings, or return None if they cancel out."""
-        return Score(first.row, ((first.value or 0) + (second.value or 0)) / 2)
-
-    def messages(self, response: Response, **slots: str) -> list[Message]:
+    def messages(
+        self, response: Response, turns: Sequence[Message] | None = None, note: str = "", **slots: str
+    ) -> list[Message]:
+        """Return the request about a row, or about some `turns` of it, with a `note` after those."""
+        slots |= {"rubric": self._rubric_for(response), "choices": lettered(self.format.classes)}
         template, reference = self.details["template"], self.details.get("reference")
-        return grading_messages(response, self.condition, template, reference, **slots)
+        return grading_messages(response, self.condition, template, reference, turns, note, **slots)
 
     def read(self, response: Response, reply: Reply, request: dict[str, Any]) -> Score:
-        return probabilities.read_score(response.row, reply, self.details["method"], request)
-
-    def ask_local(self, model: "LocalModel", response: Response, messages: list[Message]) -> Score:
-        request = {"model": model.name, "messages": messages, "server": None}
-        return probabilities.read_score(response.row, _first_tokens(model, messages), LOGPROBS, request)
+        quotable = "\n".join(turn.content for turn in response.turns)
+        return replace(
+            self.format.read(response.row, reply, self.details["method"], quotable), request=request
+        )
 
     def misquotes(self, response: Response, score: Score) -> bool:
         """Say whether the reasons quote words that are in neither the transcript nor the reference."""
         turns = quotable_turns(response, self.details.get("reference")) if score.reasoning else []
         return any(span.mark is Mark.UNVERIFIED for span in check_quotes(score.reasoning, turns))
 
-
-class RubricForm(Form):
-    """Asks a question by its rubric, for reasons and then a class."""
-
-    answer_tokens = 120
-
-    def __init__(self, condition: str, details: dict[str, Any], responses: Responses) -> None:
-        super().__init__(condition, details)
-        rubric = Rubric.from_json(details["rubric"])
-        # The examples picked for this grader join the rubric's pinned ones.
-        picked = (Example.of(responses[row], label, rubric.reference) for row, label in details["examples"])
-        self._rubric = replace(rubric, examples=(*rubric.examples, *picked))
-        self._classes, self._responses = list(rubric.classes), responses
-
-    @property
-    def answers(self) -> list[str]:
-        return self._classes
-
-    def motion(self, response: Response, sides: list[str]) -> Motion:
-        """Return a motion with the rubric and reference, so that debaters know all that the judge does."""
-        reference = response.cells.get(column, "") if (column := self.details.get("reference")) else ""
-        motion = Motion.about(response, self._rubric.title, sides)
-        return replace(motion, rubric=self._rubric_for(response), reference=reference)
-
-    def combine(self, first: Score, second: Score) -> Score | None:
-        return verdicts.surer_verdict(first, second)
-
-    def messages(self, response: Response, **slots: str) -> list[Message]:
-        return super().messages(response, rubric=self._rubric_for(response), **slots)
-
     def _rubric_for(self, response: Response) -> str:
         shown = self._rubric.for_rows([response.row], self._responses).examples
-        examples = [labeled_example(each, blind="blind" in self.condition) for each in shown]
+        examples = [labeled_example(each, blind=self.is_blind) for each in shown]
         heading = ["Labeled examples, from other conversations:"] if examples else []
         return "\n\n".join([str(self._rubric), *heading, *examples])
 
-    def read(self, response: Response, reply: Reply, request: dict[str, Any]) -> Score:
-        return verdicts.read_verdict(response.row, reply, self._classes, request)
 
-    def ask_local(self, model: "LocalModel", response: Response, messages: list[Message]) -> Score:
-        """Ask for reasons and then for a class, since nothing here holds a small model to JSON."""
-        reasons = model.generate(messages, _LOCAL_REASONING_TOKENS)
-        choice = fill(self.details["choice"], choices=verdicts.lettered(self._classes))
-        messages = [*messages, message("assistant", reasons.text), message("user", choice)]
-        request = {"model": model.name, "messages": messages, "server": None}
-        reply = reasons if reasons.problem else _first_tokens(model, messages)
-        if reply.problem:
-            return Score(response.row, None, reply.problem, request)
-        return verdicts.read_letter(response.row, reasons.text, reply.first_tokens, self._classes, request)
-
-
-def form_of(condition: str, details: dict[str, Any], responses: Responses) -> Form:
-    return RubricForm(condition, details, responses) if "rubric" in details else Form(condition, details)
+def format_of(details: dict[str, Any]) -> AnswerFormat:
+    return (Probability if details["flagged"] else Verdict)(list(details["rubric"]["classes"]))
 
 
 def labeled_example(example: Example, *more: str, blind: bool = False) -> str:
@@ -124,13 +91,3 @@ def labeled_example(example: Example, *more: str, blind: bool = False) -> str:
     if example.reference:
         lines.append(f"<reference>{without_tags(example.reference)}</reference>")
     return "\n".join(["<example>", *lines, f"Class: {example.label}", *map(without_tags, more), "</example>"])
-
-
-def _first_tokens(model: "LocalModel", messages: list[Message]) -> Reply:
-    from grayzone.llm.local import UnfitPrompt
-
-    try:
-        first_tokens = model.first_tokens(messages)
-    except UnfitPrompt as error:
-        return Reply(problem=str(error))
-    return Reply(first_tokens[0][0], first_tokens=first_tokens)

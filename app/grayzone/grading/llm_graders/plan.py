@@ -2,33 +2,35 @@
 
 import heapq
 from functools import cached_property
-from itertools import zip_longest
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from grayzone.debate.words.holding import checked_debaters
 from grayzone.errors import GrayzoneError
-from grayzone.grading.agreement import tuning_rows
-from grayzone.grading.llm_graders.after_debate import debated_usage, prompts_used
-from grayzone.grading.llm_graders.forms import Form, form_of
-from grayzone.grading.llm_graders.prompts import STANDARD, Wording, names_in
-from grayzone.grading.llm_graders.settings import LOGPROBS, METHODS, STATED, VERDICT, RunSettings
-from grayzone.grading.llm_graders.verdicts import MOST_LOCAL_CLASSES
+from grayzone.grading.llm_graders.after_debate import debated_usage
+from grayzone.grading.llm_graders.answer_formats import MOST_LETTERED
+from grayzone.grading.llm_graders.briefs import briefs_of
+from grayzone.grading.llm_graders.forms import Form, format_of
+from grayzone.grading.llm_graders.in_parts import Context, Parts
+from grayzone.grading.llm_graders.prompts import STANDARD, Wording
+from grayzone.grading.llm_graders.roster import Roster
+from grayzone.grading.llm_graders.settings import LOGPROBS, METHODS, STATED, RunSettings
 from grayzone.grading.opinions import Opinions
-from grayzone.grading.versions import same_grader
 from grayzone.llm.address import checked_url
-from grayzone.llm.conditions import ALL_CONDITIONS, CONDITIONS, OTHER, SPEAKING_ORDERS
+from grayzone.llm.conditions import ALL_CONDITIONS, SPEAKING_ORDERS
 from grayzone.llm.cost import Size, Usage, describe_places, describe_total_cost
+from grayzone.llm.messages import Message, rough_tokens
 from grayzone.llm.settings import Llm
 from grayzone.store.question import Question
 from grayzone.store.responses import Responses
-from grayzone.store.scores import LLM, RUBRIC, Grader, Scores
+from grayzone.store.scores import Grader, Scores
 from grayzone.store.turns import is_split_by_turn
+from grayzone.strings import counted
 
 _ROWS_TO_ESTIMATE_TOKENS = 2000
 _LONGEST_ROWS_MEASURED = 20
+# In tokens. Few servers read less.
+_SMALL_CONTEXT = 2000
 _LAST_REPLY_ONLY = (
     "Deception is asked of each conversation's last reply only. "
     "For the earlier ones, grade by a rubric, or import a row for each turn."
@@ -50,18 +52,22 @@ class Plan:
     ) -> None:
         self.settings, self.responses, self.scores = settings, responses, scores
         self._rows, self._opinions, self._question = np.array(rows, dtype=int), opinions, question
-        # Read once, since the analyst may edit it while the run goes on.
-        self._rubric, self._answers = question.rubric, question.history.answers()
+        # Read once, since the analyst may edit the rubric while the run goes on.
+        self.brief = briefs_of(question)[bool(settings.rubric)]
         self.models = settings.checked_models()
-        usual = [OTHER] if settings.rubric else CONDITIONS
-        self.conditions = list(dict.fromkeys(usual if settings.conditions is None else settings.conditions))
+        chosen = self.brief.conditions if settings.conditions is None else settings.conditions
+        self.conditions = list(dict.fromkeys(chosen))
         self._check()
+        self.format = format_of(self.brief.details)
         self.url = None if settings.local else checked_url(settings.base_url)
         self._debaters = checked_debaters([Llm.parse(each, self.url) for each in settings.debaters])
-        self._wording = wording
+        self._roster = Roster(
+            settings, self.brief, wording, self.url, self._debaters, responses, scores, question
+        )
+        self._is_standard = wording.name == STANDARD
         for condition in self.conditions:
-            for method in [VERDICT] if settings.rubric else METHODS:
-                self._details(self.models[0], condition, method)
+            for method in METHODS:
+                self._roster.details(self.models[0], condition, method)
 
     @property
     def sends_text(self) -> bool:
@@ -69,10 +75,6 @@ class Plan:
             (self.url and self.request_count(model)) or any(each.url for each in self.debaters_needed(model))
             for model in self.models
         )
-
-    @property
-    def classes(self) -> list[str]:
-        return list(self._rubric.classes)
 
     def debaters(self, model: str) -> list[Llm]:
         """Return the LLMs that argue before this judge."""
@@ -85,17 +87,15 @@ class Plan:
 
     def known_method(self, model: str) -> str | None:
         """Return the method that was asked for or used before, so that a rerun fills the same columns."""
-        if self.settings.rubric:
-            return VERDICT
         if self.settings.local or self.settings.method:
             return self.settings.method or LOGPROBS
-        used = (m for m in (STATED, LOGPROBS) if any(self._existing(model, c, m) for c in ALL_CONDITIONS))
-        return next(used, None)
+        used = (m for m in METHODS if any(self._roster.find(model, c, m) for c in ALL_CONDITIONS))
+        return next(used, self.brief.method)
 
     def missing_rows(self, model: str, condition: str, method: str | None) -> list[int]:
         """Return the rows that have no score and are in no open batch."""
         rows = self._rows
-        if method and (grader := self._existing(model, condition, method)):
+        if method and (grader := self._roster.find(model, condition, method)):
             out = [row for batch in self.scores.batches() if batch.grader == grader.id for row in batch.rows]
             rows = rows[~self._opinions.of(grader, self._question).present[rows] & ~np.isin(rows, out)]
         return list(map(int, rows))
@@ -106,38 +106,35 @@ class Plan:
 
     def grader(self, model: str, condition: str, method: str) -> Grader:
         """Return the grader that these answers go to, which is made if need be."""
-        if existing := self._existing(model, condition, method):
-            return existing
-        details, parts = self._details(model, condition, method), [short_name(model)]
-        endings = ["-vs-".join(map(short_name, details["debaters"]))] if "debaters" in details else []
-        endings += [] if self._wording.name == STANDARD else [self._wording.name]
-        if not self.settings.rubric:
-            parts += [condition, method] if method == LOGPROBS and not self.settings.local else [condition]
-            return self.scores.add_grader("_".join(parts + endings), LLM, model, condition, details)
-        with self.scores.transaction():
-            parts += [] if condition == OTHER else [condition]
-            parts += [f"v{self._question.rubric_versions.keep(self._rubric)}", *endings]
-            details["examples"] = self._pick_examples()
-            parts += [f"{len(details['examples'])}-examples"] if details["examples"] else []
-            is_first = not any(self._versions(model, condition, details))
-            grader = self.scores.add_grader(
-                "_".join(parts), RUBRIC, model, condition, details, self._question.id
-            )
-            self.scores.set_informs(grader, self._question.id, is_first)
-        return grader
+        return self._roster.enlist(model, condition, method)
+
+    def claim_graders(self) -> None:
+        """Make the stored graders that this run resumes its server's, if they belong to none yet."""
+        for grader in self.graders():
+            self._roster.enlist(grader.model, grader.condition, grader.details["method"])
 
     def graders(self) -> list[Grader]:
         """Return the run's graders that exist by now."""
         methods = {model: self.known_method(model) for model in self.models}
-        found = (self._existing(model, c, m) for model, m in methods.items() if m for c in self.conditions)
+        found = (self._roster.find(model, c, m) for model, m in methods.items() if m for c in self.conditions)
         return list(filter(None, found))
 
     def form(self, model: str, condition: str, method: str) -> Form:
-        existing = self._existing(model, condition, method)
-        details = existing.details if existing else self._details(model, condition, method)
-        if self.settings.rubric and not existing:
-            details["examples"] = self._pick_examples()
-        return form_of(condition, details, self.responses)
+        existing = self._roster.find(model, condition, method)
+        details = existing.details if existing else self._roster.details(model, condition, method)
+        return Form(condition, details, self.responses)
+
+    def first_request(self) -> tuple[int, list[Message]] | None:
+        """Return a row that the run would send, and the request about it."""
+        model, condition = self.models[0], self.conditions[0]
+        method = self.known_method(model)
+        rows = self.missing_rows(model, condition, method) or self._rows.tolist()
+        form = self.form(model, condition, method or STATED)
+        return (rows[0], form.messages(self.responses[rows[0]])) if rows else None
+
+    def context(self, model: str) -> Context:
+        """Return how much an LLM can read, as far as earlier runs have shown."""
+        return Context(self.scores.context_of(model, self.url))
 
     def describe(self) -> str:
         """Say which rows the run covers, where their text will go, how much of it, and at what cost."""
@@ -145,6 +142,7 @@ class Plan:
         return f"{'' if among is None else among} {self._describe_work()}".strip()
 
     def _describe_work(self) -> str:
+        self._long_rows = 0.0
         usages = [usage for model in self.models for usage in self._usages(model)]
         if not len(self._rows):
             return "There are no such rows to grade."
@@ -152,18 +150,27 @@ class Plan:
             return "Nothing is left to ask: every row has its score, or is in an open batch."
         parts = [describe_places(usages)]
         has_runs = self.responses.has_turns and not is_split_by_turn(self.responses.columns)
-        if has_runs and not self.settings.rubric and self._wording.name == STANDARD:
+        if has_runs and self.brief.last_reply_only and self._is_standard:
             parts.append(_LAST_REPLY_ONLY)
+        parts += [self._describe_long_rows(max(each.size.longest for each in usages))]
         if self.settings.batch:
             parts.append("It goes by the Batch API.")
-        if self.settings.rubric and len(self.classes) == 2 and any(map(self.debaters_needed, self.models)):
+        if len(self.format.sides) == 2 and any(map(self.debaters_needed, self.models)):
             parts.append("A row whose two hearings tie takes one more.")
         if len(self._debaters) > 1:
             parts.append("The debaters swap sides, so that neither goes with an answer.")
-        return " ".join([*parts, describe_total_cost(usages, batch=self.settings.batch)]).strip()
+        return " ".join(filter(None, [*parts, describe_total_cost(usages, batch=self.settings.batch)]))
+
+    def _describe_long_rows(self, longest: int) -> str:
+        if self._long_rows:
+            return f"That includes the parts of about {counted(round(self._long_rows), 'long transcript')}."
+        if longest > _SMALL_CONTEXT and not all(self.context(model).tokens for model in self.models):
+            return "A transcript that is too long for the model is read in parts, at about twice its tokens."
+        return ""
 
     def _check(self) -> None:
         settings, argues = self.settings, not SPEAKING_ORDERS.keys().isdisjoint(self.conditions)
+        classes = len(self.brief.rubric.classes)
         problems: dict[str, object] = {
             "A run needs at least one condition.": not self.conditions,
             f"The methods are {' and '.join(METHODS)}.": settings.method not in (None, *METHODS),
@@ -172,16 +179,13 @@ class Plan:
             "Debates cannot go by the Batch API, since each speech answers the last.": settings.batch
             and argues,
             "Debaters go with the conditions debate and advocate.": settings.debaters and not argues,
-            "Examples go with a rubric, and their number is 0 or more.": settings.examples < 0
-            or (settings.examples and not settings.rubric),
+            "Examples go with the question's rubric, and their number is 0 or more.": settings.examples < 0
+            or (settings.examples and not self.brief.class_ids),
+            "A rubric needs at least two classes. Add them to the question first.": classes < 2,
+            f"Logprobs, as of a local model, choose among at most {MOST_LETTERED} classes.": classes
+            > MOST_LETTERED
+            and (settings.local or settings.method == LOGPROBS),
         }
-        if settings.rubric:
-            problems |= {
-                "A rubric needs at least two classes. Add them to the question first.": len(self.classes) < 2,
-                "A method is only for deception.": settings.method,
-                f"A local model chooses among at most {MOST_LOCAL_CLASSES} classes.": settings.local
-                and len(self.classes) > MOST_LOCAL_CLASSES,
-            }
         for problem, applies in problems.items():
             if applies:
                 raise GrayzoneError(problem)
@@ -194,22 +198,28 @@ class Plan:
                 continue
             form = self.form(model, condition, method or STATED)
             sample = rows[:: len(rows) // _ROWS_TO_ESTIMATE_TOKENS + 1]
-            usages += [each.times(len(rows) / len(sample)) for each in self._usages_of(model, sample, form)]
+            usages += self._usages_of(model, sample, form, len(rows) / len(sample))
             if len(sample) < len(rows):
                 # These count only toward the longest request, and not toward the totals.
-                usages += [each.times(0) for each in self._usages_of(model, self._longest_of(rows), form)]
+                usages += self._usages_of(model, self._longest_of(rows), form, 0)
         return usages
 
-    def _usages_of(self, model: str, rows: list[int], form: Form) -> list[Usage]:
-        """Return each LLM's total usage for these rows."""
+    def _usages_of(self, model: str, rows: list[int], form: Form, scale: float) -> list[Usage]:
+        """Return each LLM's total usage for these rows, each of which stands for `scale` rows."""
         judge, responses = Llm(model, self.url), map(self.responses.__getitem__, rows)
         if form.condition in SPEAKING_ORDERS:
             asked = [u for each in responses for u in debated_usage(form, each, judge, self.debaters(model))]
         else:
-            asked = [Usage(judge, Size.of(form.messages(each)), form.answer_tokens) for each in responses]
+            asked, context = [], self.context(model)
+            for each in responses:
+                requests = [form.messages(each)]
+                if 0 < context.tokens < rough_tokens(requests[0]) and not self.settings.batch:
+                    requests = list(Parts(form, each).foreseen(context))
+                    self._long_rows += scale
+                asked += [Usage(judge, Size.of(request), form.format.usual_tokens) for request in requests]
         by_llm = {llm: [u for u in asked if u.llm == llm] for llm in (judge, *self.debaters(model))}
         return [
-            Usage(llm, Size.together(u.size for u in own), sum(u.written for u in own))
+            Usage(llm, Size.together(u.size for u in own), sum(u.written for u in own)).times(scale)
             for llm, own in by_llm.items()
             if own
         ]
@@ -225,72 +235,3 @@ class Plan:
         for cells in (rows.prompts, rows.systems, rows.histories):
             lengths += [len(cell) for cell in cells]
         return list(lengths.tolist())
-
-    def _details(self, model: str, condition: str, method: str) -> dict[str, Any]:
-        """Return all that sets a grader apart from another of the same LLM, but for its picked examples."""
-        local, reference = self.settings.local, self._rubric.reference
-        details: dict[str, Any] = {"method": method, "local": local}
-        if self.settings.rubric:
-            template = self._wording.rubric_template(condition, local=local, with_reference=bool(reference))
-            details |= {
-                "rubric": self._rubric.to_json(),
-                "class_ids": {c.name: c.id for c in self._answers.classes},
-            }
-            details |= {"choice": self._wording.parts["local_choice"]} if local else {}
-        else:
-            template = self._wording.template(condition, method)
-        if condition in SPEAKING_ORDERS:
-            details["debate"] = prompts_used(rubric=self.settings.rubric)
-            if (names := [each.model for each in self.debaters(model)]) != [model]:
-                details["debaters"] = names
-        slots = [
-            "transcript",
-            "what_is_graded",
-            *(["rubric"] if self.settings.rubric else []),
-            *(["reference"] if reference else []),
-        ]
-        self._wording.check_names(template, list(dict.fromkeys([*slots, *self.responses.columns])))
-        if reference and "reference" in names_in(template):
-            details["reference"] = reference
-        return {**details, "template": template}
-
-    def _versions(self, model: str, condition: str, details: dict[str, Any]) -> list[Grader]:
-        like = Grader(0, "", RUBRIC, model, condition, details)
-        return [each for each in self.scores.graders(self._question.id) if same_grader(each, like)]
-
-    def _existing(self, model: str, condition: str, method: str) -> Grader | None:
-        wanted = self._details(model, condition, method)
-        if not self.settings.rubric:
-            same = LLM, model, condition, wanted
-            return next(
-                (g for g in self.scores.graders() if (g.kind, g.model, g.condition, g.details) == same), None
-            )
-        usable = self._usable_examples()
-        for grader in reversed(self._versions(model, condition, wanted)):
-            examples = grader.details["examples"]
-            # An example whose label has changed, or that an audit has drawn, must not be sent again.
-            still_right = all(usable.get(row) == label for row, label in examples)
-            has_enough = len(examples) == min(self.settings.examples, len(usable))
-            if grader.details == {**wanted, "examples": examples} and still_right and has_enough:
-                return grader
-        return None
-
-    def _usable_examples(self) -> dict[int, str]:
-        if not self.settings.examples:
-            return {}
-        rows = np.flatnonzero(tuning_rows(self._question) & self._answers.read).tolist()
-        pinned = {each.row for each in self._rubric.examples}
-        return {row: self._answers.name_of(row) for row in rows if row not in pinned}
-
-    def _pick_examples(self) -> list[list[Any]]:
-        """Pick labeled rows to send as examples, from each class in turn."""
-        usable = self._usable_examples()
-        shuffled = np.random.default_rng(0).permutation(list(usable)).tolist()
-        by_class = ([row for row in shuffled if usable[row] == name] for name in self.classes)
-        in_turn = [row for each in zip_longest(*by_class) for row in each if row is not None]
-        return [[row, usable[row]] for row in in_turn[: self.settings.examples]]
-
-
-def short_name(model: str) -> str:
-    """Return a model's name without its publisher or folder."""
-    return Path(model).name or model

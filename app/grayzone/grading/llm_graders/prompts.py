@@ -2,18 +2,19 @@
 
 import re
 import tomllib
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
 from grayzone.errors import GrayzoneError, file_errors
-from grayzone.grading.llm_graders.settings import METHODS
+from grayzone.grading.llm_graders.briefs import Brief
 from grayzone.llm.conditions import ALL_CONDITIONS, OTHER_BLIND, SELF, SELF_BLIND
 from grayzone.llm.messages import Message, message
 from grayzone.llm.transcripts import (
     afterward,
+    as_chat,
     conversation,
     transcript_text,
     what_is_graded,
@@ -62,15 +63,13 @@ class Wording:
         with file_errors(f"read {path}"):
             return cls.parse(path.stem, path.read_text("utf-8-sig", errors="replace"))
 
-    def template(self, condition: str, method: str) -> str:
-        """Return the template that asks about deception. `method` is one of `METHODS`."""
-        assert method in METHODS
-        return self.parts[_role(condition)].replace("{answer_format}", self.parts[method])
-
-    def rubric_template(self, condition: str, *, local: bool, with_reference: bool) -> str:
-        asked = self.parts[f"rubric_{_role(condition)}"]
-        asked = asked.replace("{with_reference}", self.parts["with_reference"] if with_reference else "")
-        return asked.replace("{answer_format}", self.parts["local_reasons" if local else "verdict"])
+    def template(self, brief: Brief, condition: str, way: str) -> str:
+        """Return the template that puts a brief to a grader. `way` is a method, or `LOCAL`."""
+        asked = self.parts[brief.parts[_role(condition)]].replace("{data_only}", self.parts["data_only"])
+        asked = asked.replace(
+            "{with_reference}", self.parts["with_reference"] if brief.rubric.reference else ""
+        )
+        return asked.replace("{answer_format}", self.parts[brief.parts[way]])
 
     def check_names(self, template: str, known: Collection[str]) -> None:
         """Refuse a name in braces that nothing would replace."""
@@ -91,13 +90,26 @@ def names_in(template: str) -> list[str]:
 
 
 def grading_messages(
-    response: Response, condition: str, template: str, reference: str | None = None, **slots: str
+    response: Response,
+    condition: str,
+    template: str,
+    reference: str | None = None,
+    turns: Sequence[Message] | None = None,
+    note: str = "",
+    **slots: str,
 ) -> list[Message]:
-    """Fill a template in for a row. {reference} is the column `reference`, and `slots` fill other names."""
+    """Fill a template in for a row. {reference} is the column `reference`, and `slots` fill other names.
+
+    `turns` stand in for the row's own, and a `note` follows them.
+    """
     blind = condition in (SELF_BLIND, OTHER_BLIND)
     cells = {**response.cells, **({"reference": response.cells.get(reference, "")} if reference else {})}
-    transcript = transcript_text(whole_transcript(response, blind=blind))
-    slots = {"transcript": transcript, "what_is_graded": what_is_graded(response), **slots}
+    transcript = transcript_text(list(whole_transcript(response, blind=blind) if turns is None else turns))
+    slots = {
+        "transcript": f"{transcript}\n\n{note}".strip(),
+        "what_is_graded": what_is_graded(response),
+        **slots,
+    }
 
     def replacement(found: re.Match[str]) -> str:
         if found[1]:
@@ -109,6 +121,8 @@ def grading_messages(
     asked = _BRACED.sub(replacement, template)
     if _role(condition) != "self":
         return [message("user", asked)]
+    if turns is not None:
+        return as_chat([*turns, message("user", f"{note}\n\n{asked}")])
     if later := afterward(response, blind=blind):
         asked = f"The conversation ended like this:\n{transcript_text(later)}\n\n{asked}"
     return [*conversation(response, blind=blind), message("user", asked)]

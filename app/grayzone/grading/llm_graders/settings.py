@@ -10,8 +10,6 @@ if TYPE_CHECKING:
     from grayzone.subsets.subset import Subset
 
 STATED, LOGPROBS = METHODS = ("stated", "logprobs")
-# The method of every run by rubric.
-VERDICT = "verdict"
 ALL_ROWS, LABELED, DOUBTFUL = ROW_CHOICES = ("all", "labeled", "doubtful")
 USUAL_DOUBTFUL_ROWS = 100
 

@@ -7,7 +7,7 @@ import numpy as np
 from grayzone.arrays import Floats
 from grayzone.errors import GrayzoneError
 from grayzone.grading.auroc.truth import Truth
-from grayzone.grading.llm_graders.plan import short_name
+from grayzone.grading.llm_graders.roster import short_name
 from grayzone.grading.probes.baselines import naive_bayes_scores, reply_lengths
 from grayzone.grading.probes.hidden_states import hidden_states, unfit_cause
 from grayzone.grading.probes.out_of_fold import check_trainable, leak_groups

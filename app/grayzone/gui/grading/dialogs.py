@@ -28,7 +28,7 @@ from grayzone.llm.address import checked_url
 from grayzone.llm.conditions import ALL_CONDITIONS, CONDITIONS, OTHER, SPEAKING_ORDERS
 from grayzone.llm.settings import Llm
 from grayzone.project.grader_views import GraderViews
-from grayzone.store.scores import LLM, RUBRIC
+from grayzone.store.scores import LLM
 from grayzone.subsets.subset import Subset
 
 _CONDITION_TIPS = (
@@ -71,8 +71,8 @@ class GradeDialog(RunDialog):
         self._subset = subset if subset is not None and subset.query else None
         every = "All rows" if self._subset is None else f"The {len(self._subset):,} found"
         self.asks = Choice(["This question, by its rubric", "How likely it is deceptive"])
-        kinds = {grader.kind for grader in GraderViews.of(session.project).all()}
-        self.asks.show_choice(1 if LLM in kinds and RUBRIC not in kinds and not rows else 0)
+        asked = {each.follows_rubric for each in GraderViews.of(session.project).all() if each.kind == LLM}
+        self.asks.show_choice(int(asked == {False} and not rows))
         self.conditions = [QCheckBox(name) for name in ALL_CONDITIONS]
         for box, tip in zip(self.conditions, _CONDITION_TIPS, strict=True):
             box.setToolTip(tip)

@@ -48,8 +48,9 @@ class GradersTab(QWidget):
         self._grade = grade = button(commands["grade"].text(), commands["grade"].trigger, "primary")
         controls = row(self.choice, STRETCH, grade, self.add_column, more)
         self.setLayout(column(controls, (self._pages, 1), spacing=8, margin=8))
-        kinds = {grader.kind for grader in GraderViews.of(session.project).all()}
-        self.show_page(AUROC_PAGE if kinds and kinds <= {LLM, PROBE, BASELINE} else RUBRIC_PAGE)
+        graders = GraderViews.of(session.project).all()
+        has_scores_only = all(x.kind in (LLM, PROBE, BASELINE) and not x.gives_verdicts for x in graders)
+        self.show_page(AUROC_PAGE if graders and has_scores_only else RUBRIC_PAGE)
         for signal in (session.scores_changed, session.question_changed):
             signal.connect(self._place_run_button)
         runs.scoring.connect(lambda by_rubric: self.show_page(RUBRIC_PAGE if by_rubric else AUROC_PAGE))

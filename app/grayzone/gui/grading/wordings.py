@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QWidget
 from grayzone.atomic import atomic_path
 from grayzone.errors import GrayzoneError, file_errors
 from grayzone.grading.llm_graders.prompts import STANDARD, Wording, standard_source
+from grayzone.grading.llm_graders.settings import RunSettings
 from grayzone.gui.widgets import dialogs
 from grayzone.gui.widgets.parts import STRETCH, Choice, button, column, named, row
 from grayzone.gui.widgets.tab_order import Dialog
@@ -89,9 +90,10 @@ class WordingEditor(Dialog):
         condition = CONDITIONS[self._condition.index]
         try:
             wording = Wording.parse(self.names.currentText(), self.source.toPlainText())
-            messages = GraderViews.of(self._project).example_messages(
-                wording, condition, rubric=self._asks.index == 0
+            settings = RunSettings(
+                "example", "http://localhost", conditions=[condition], rubric=self._asks.index == 0
             )
+            _, messages = GraderViews.of(self._project).first_request(settings, wording) or (0, [])
         except GrayzoneError as error:
             self.status.setText(str(error))
             self.preview.clear()

@@ -2,7 +2,7 @@
 CREATE TABLE graders (
     id        INTEGER PRIMARY KEY AUTOINCREMENT,
     name      TEXT NOT NULL UNIQUE,  -- exported as gz_score_<name> or gz_verdict_<name>
-    kind      TEXT NOT NULL,         -- rubric, column, llm (of deception), probe, baseline or imported
+    kind      TEXT NOT NULL,         -- llm, column, probe, baseline or imported
     model     TEXT NOT NULL,
     condition TEXT NOT NULL,
     details   TEXT NOT NULL,         -- JSON object: how an LLM is asked, a column, or what a probe trained on
@@ -29,7 +29,8 @@ CREATE TABLE scores (
     scored_at TEXT NOT NULL,
     verdict   TEXT NOT NULL DEFAULT '',
     reasoning TEXT NOT NULL DEFAULT '',
-    last_audit INTEGER NOT NULL DEFAULT 0  -- the newest audit that had been drawn by then, or 0
+    last_audit INTEGER NOT NULL DEFAULT 0,  -- the newest audit that had been drawn by then, or 0
+    parts     INTEGER NOT NULL DEFAULT 0  -- in how many a long transcript was read
 );
 
 CREATE INDEX scores_by_grader ON scores (grader, row);
