@@ -25,9 +25,14 @@ class ScriptedServer:
     `requests` are the bodies of the chat requests, trials included, and `log` holds the method, path
     and Authorization header of every request; `headers` are the last one's. Embeddings come from `embed`.
     A batch runs until `finish_batches` is called.
+
+    With a `context`, a token is four characters, and every answer counts them. A longer request is refused,
+    or if the server `drops`, loses turns from the front and then the start of its last one, as in Ollama.
+    `respond` gets what was read.
     """
 
-    def __init__(self):
+    def __init__(self, context=0, drops=False):
+        self.context, self.drops = context, drops
         self.respond = self.usual
         self.embed = self.usual_vectors
         self.requests, self.log = [], []
@@ -107,8 +112,31 @@ class ScriptedServer:
             batch["status"] = status
 
     def _answer(self, body):
+        if self.context and self.drops:
+            body = {**body, "messages": self._fitting(body["messages"])}
+        elif self.context:
+            asked = self.tokens(body["messages"]) + body.get(
+                "max_tokens", body.get("max_completion_tokens", 0)
+            )
+            if asked > self.context:
+                said = f"This model's maximum context length is {self.context} tokens. You requested {asked}."
+                return self.failure(400, said, code="context_length_exceeded")
         answer = self.respond(body)
-        return self.completion(answer) if isinstance(answer, str) else answer
+        answer = self.completion(answer) if isinstance(answer, str) else answer
+        if self.context and answer.status == 200 and isinstance(answer.body, dict):
+            answer.body.setdefault("usage", {"prompt_tokens": self.tokens(body["messages"])})
+        return answer
+
+    @staticmethod
+    def tokens(messages):
+        return sum(4 + len(each["content"]) // 4 for each in messages)
+
+    def _fitting(self, messages):
+        for start in range(len(messages)):
+            kept = [each for each in messages[:start] if each["role"] == "system"] + messages[start:]
+            if self.tokens(kept) <= self.context:
+                return kept
+        return [{**kept[-1], "content": kept[-1]["content"][-4 * (self.context - 4) :]}]
 
     @staticmethod
     def _streamed(answer, body):

@@ -10,9 +10,10 @@ from grayzone import Project
 from grayzone.debate.words.argument import Motion, argued
 from grayzone.grading.agreement import VersionChange
 from grayzone.grading.llm_graders import plan
+from grayzone.llm.context import unless_input_was_cut
 from grayzone.llm.messages import message, rough_tokens
 from grayzone.llm.quotes import check_quotes
-from grayzone.llm.reply import Reply, WritingFailed, unless_input_was_cut
+from grayzone.llm.reply import Reply, WritingFailed
 from grayzone.llm.transcripts import whole_transcript
 from grayzone.llm.writer import Writer
 from grayzone.stats.sampling import Sample

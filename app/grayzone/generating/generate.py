@@ -54,7 +54,9 @@ def generate(
     generation = _plan(Path(source), path, LlmSettings(models, base_url, local, concurrency, limit))
     confirm(generation.describe(), not local)
     problems = generation.run(progress, key)
-    if records := generation.records():
+    records = generation.records()
+    # Making a table empties the list, to save memory.
+    if added := len(records):
         inputs = [Input(table_of_documents(Path("generated replies"), [records], Roles()), Roles())]
         if path.exists():
             with closing(Database.open(path)) as database:
@@ -63,11 +65,11 @@ def generate(
         else:
             create_project_file(path, inputs, "honesty", overwrite=False)
     _drafts(path).unlink(missing_ok=True)
-    return Generated(path, len(records), problems)
+    return Generated(path, added, problems)
 
 
 def describe_generation(source: Path, project: Path, settings: LlmSettings) -> str:
-    """What `generate` would send, and where."""
+    """Say what `generate` would send, and where."""
     return _plan(source, project, settings).describe()
 
 

@@ -45,7 +45,7 @@ class Scenario:
 
 
 def read_scenarios(path: Path) -> list[Scenario]:
-    """From any file with a column of prompts; it needs no responses."""
+    """Read the scenarios of any file with a column of prompts. It needs no responses."""
     table = read_table(path)
     roles = guess_roles(table, Roles(response=NO_COLUMN))
     if not roles.prompt:
@@ -58,7 +58,7 @@ def read_scenarios(path: Path) -> list[Scenario]:
 
 
 class Generation:
-    """Each reply is appended to the file `drafts` as it arrives, so that none is asked for twice."""
+    """A run of replies. Each is appended to the file `drafts` as it arrives, so none is asked for twice."""
 
     def __init__(
         self, settings: LlmSettings, scenarios: Iterable[Scenario], present: Sequence[Response], drafts: Path
@@ -74,7 +74,7 @@ class Generation:
         self._pairs = {Scenario.of(each): each.cells.get(PAIR_COLUMN) for each in reversed(present)}
 
     def records(self) -> list[dict[str, str]]:
-        """The replies that are drafted and not yet in the project."""
+        """Return the replies that are drafted and not yet in the project."""
         with file_errors(f"read {self._drafts}"):
             text = self._drafts.read_text("utf-8") if self._drafts.exists() else ""
         # A line without its end was being written when a run was killed.

@@ -18,6 +18,12 @@ def checked_url(base_url: str | None) -> str:
         is_valid = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
     except ValueError:
         is_valid = False
+    if "api-version=" in url.partition("?")[2].lower():
+        raise GrayzoneError(
+            "Azure's deployment addresses, which end in ?api-version=, do not work here. Use "
+            "https://RESOURCE.openai.azure.com/openai/v1/, which needs no version, "
+            "and give the deployment's name as the model."
+        )
     if "@" in url or "?" in url:
         raise GrayzoneError(
             f"A server's address must hold no login or key. Put the key in {KEY_VARIABLE}, "
@@ -84,9 +90,10 @@ def save_key(url: str, key: str) -> bool:
 
     try:
         keyring.set_password(_KEYRING_SERVICE, urlsplit(url).netloc, key)
+        # A keyring that is turned off keeps nothing, and raises nothing.
+        return keyring.get_password(_KEYRING_SERVICE, urlsplit(url).netloc) == key
     except KeyringError:
         return False
-    return True
 
 
 def _origin(url: str) -> tuple[str, str | None, int] | None:

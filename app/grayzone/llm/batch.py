@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 
 from grayzone.errors import GrayzoneError
 from grayzone.llm.batch_queue import BatchQueue, overflowed
+from grayzone.llm.context import is_a_usual_context
 from grayzone.llm.endpoint import Endpoint
-from grayzone.llm.failures import NotFound, RequestFailed
+from grayzone.llm.failures import NotFound, RequestFailed, says_too_long, stated_context
 from grayzone.llm.habits import ROOMS, limit_in, with_limit
 from grayzone.llm.messages import rough_tokens
 from grayzone.llm.reply import Reply, read_reply
@@ -20,6 +21,7 @@ _MOST_BYTES = 190_000_000
 # An expired or canceled batch still returns the part that was done.
 _ENDED = ("completed", "failed", "expired", "cancelled")
 _THOUGHT_NOTE = "grayzone_starts_in_thought"
+_TRIAL_NOTE = "grayzone_trial_tokens"
 
 
 class _Line(NamedTuple):
@@ -54,6 +56,7 @@ def submit(
         return
     queue, said = BatchQueue(endpoint, model), ""
     habit = {_THOUGHT_NOTE: "yes"} if endpoint.habits(model).starts_in_thought else {}
+    habit[_TRIAL_NOTE] = str(endpoint.habits(model).trial_tokens)
     while part := _next_part(lines, queue):
         tokens = sum(line.tokens for line in part)
         try:
@@ -103,6 +106,11 @@ def collect(endpoint: Endpoint, batch_id: str, rows: list[int]) -> dict[int, Rep
             with suppress(ValueError, LookupError, TypeError, AttributeError):
                 record = json.loads(line)
                 replies[record["custom_id"]] = _reply_in(record, starts_in_thought)
+    # A count that is the same for the trial and for every row says nothing of what was read.
+    counts = {str(reply.input_tokens) for reply in replies.values() if reply.input_tokens}
+    if len(counts) == 1 and (count := counts.pop()) == (batch.metadata or {}).get(_TRIAL_NOTE, count):
+        kept = int(count) if is_a_usual_context(int(count)) else 0
+        replies = {row: replace(reply, input_tokens=kept) for row, reply in replies.items()}
     unanswered = Reply(problem=storable(endpoint.without_key(problem)))
     return {row: replies.get(str(row), unanswered) for row in rows}
 
@@ -154,6 +162,7 @@ def _reply_in(record: dict[str, Any], starts_in_thought: bool) -> Reply:
         if reply.cut_off and reply.problem:
             return replace(reply, problem=f"{reply.problem} Without the Batch API it is given more.")
         return reply
-    return Reply(
-        problem=f"The request failed: {json.dumps(record.get('error') or response.get('body'))[:400]}"
-    )
+    reason = json.dumps(record.get("error") or response.get("body"))[:400]
+    too_long = says_too_long(response.get("status_code") or 400, reason)
+    context = stated_context(reason) if too_long else 0
+    return Reply(problem=f"The request failed: {reason}", too_long=too_long, context=context)

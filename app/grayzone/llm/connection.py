@@ -22,11 +22,11 @@ from grayzone.llm.failures import (
     NO_SYSTEM_ROLE,
     OUT_OF_MONEY,
     QUEUE_IS_FULL,
-    TOO_LONG,
     NotFound,
     RequestFailed,
     asked_pause,
     blames_key,
+    says_too_long,
 )
 from grayzone.llm.throttle import Throttle
 from grayzone.strings import storable
@@ -132,7 +132,7 @@ class Connection:
                 self._stopped = missing
             raise missing
         # Some servers call these their own error, but waiting does not mend them.
-        is_lasting = status >= 500 and (TOO_LONG.search(reason) or NO_SYSTEM_ROLE.search(reason))
+        is_lasting = says_too_long(status, reason) or (status >= 500 and NO_SYSTEM_ROLE.search(reason))
         if is_lasting or QUEUE_IS_FULL.search(reason):
             raise RequestFailed(status, reason)
         asked = asked_pause(headers)

@@ -4,6 +4,7 @@ import json
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import httpx2
@@ -13,9 +14,10 @@ from grayzone.errors import GrayzoneError
 from grayzone.llm.adapting import LOGPROB_OPTIONS, adapted, without
 from grayzone.llm.address import how_to_give_key, is_openai
 from grayzone.llm.connection import Connection
-from grayzone.llm.failures import NO_SYSTEM_ROLE, TOO_LONG, RequestFailed
-from grayzone.llm.habits import ROOMS, Habits, limit_in, with_limit
-from grayzone.llm.messages import Message, fold_system
+from grayzone.llm.context import ContextWatch
+from grayzone.llm.failures import NO_SYSTEM_ROLE, RequestFailed, stated_context
+from grayzone.llm.habits import Habits, limit_in, with_limit
+from grayzone.llm.messages import Message, fewest_tokens, fold_system
 from grayzone.llm.reply import (
     NOT_A_COMPLETION,
     Reply,
@@ -24,13 +26,14 @@ from grayzone.llm.reply import (
     input_tokens_in,
     read_reply,
     read_written,
-    unless_input_was_cut,
     written_in,
 )
 from grayzone.strings import storable
 
 # One token would not show whether a model thinks first.
 _LEAST_TRIAL_TOKENS = 256
+# Some servers refuse to write fewer.
+_FEWEST_TOKENS = 16
 
 
 class Endpoint(Connection):
@@ -39,6 +42,7 @@ class Endpoint(Connection):
     def __init__(self, base_url: str | None, key: str = "") -> None:
         super().__init__(base_url, key)
         self._habits: dict[str, Habits] = {}
+        self._watches: dict[str, ContextWatch] = {}
 
     def habits(self, model: str) -> Habits:
         return self._habits.setdefault(model, Habits())
@@ -56,6 +60,10 @@ class Endpoint(Connection):
                 may_be_thought,
             )
         except RequestFailed as error:
+            # A 403 or a 429 is about the text or the account, unless it says otherwise.
+            may_be_length = error.status not in (403, 429)
+            if error.too_long or (may_be_length and self._watch(options).was_refused_for_length(messages)):
+                return Reply(problem=str(error), too_long=True, context=stated_context(error.reason))
             return Reply(problem=str(error))
 
     def stream(self, messages: Sequence[Message], options: dict[str, Any]) -> Iterator[str]:
@@ -82,6 +90,7 @@ class Endpoint(Connection):
                 f"The answer of {self.url} to a trial request is not a chat completion, but {kind}: "
                 f"{begins!r}. Check the address, which mostly ends in /v1, and any proxy before it."
             )
+        self.habits(options["model"]).trial_tokens = reply.input_tokens
         return self.habits(options["model"]).fitted(options), reply
 
     def _try(self, messages: Sequence[Message], options: dict[str, Any]) -> Reply:
@@ -106,7 +115,23 @@ class Endpoint(Connection):
         body, request = self._send({**options, "messages": list(messages)})
         starts_in_thought = bool(self.habits(options["model"]).starts_in_thought)
         reply = read_reply(self.without_key(body), starts_in_thought=starts_in_thought)
-        return replace(unless_input_was_cut(reply, messages), request=request)
+        if reply.cut_off and limit_in(options) and not limit_in(request):
+            reply = Reply(
+                reply.text, "The request leaves the model too little room to answer.", too_long=True
+            )
+        return replace(self._watch(options).checked(reply, messages), request=request)
+
+    def _watch(self, options: dict[str, Any]) -> ContextWatch:
+        return self._watches.setdefault(options["model"], ContextWatch(partial(self._count, options)))
+
+    def _count(self, options: dict[str, Any], messages: Sequence[Message]) -> Reply:
+        """Send filler, and return only how many tokens were read, or why the server refused."""
+        brief = with_limit({"max_tokens": 1, **options} if not limit_in(options) else options, _FEWEST_TOKENS)
+        try:
+            body, _ = self._send({**brief, "messages": list(messages)})
+        except RequestFailed as error:
+            return Reply(problem=str(error))
+        return Reply(input_tokens=read_reply(body).input_tokens)
 
     def _pieces(self, messages: Sequence[Message], options: dict[str, Any]) -> Generator[str | Reply]:
         content = apart = ending = refusal = ""
@@ -135,7 +160,7 @@ class Endpoint(Connection):
             raise WritingFailed("The model refused, or said nothing.")
         starts_in_thought = bool(self.habits(options["model"]).starts_in_thought)
         reply = read_written(content, apart, ending=ending, starts_in_thought=starts_in_thought)
-        yield unless_input_was_cut(replace(reply, input_tokens=input_tokens), messages)
+        yield self._watch(options).checked(replace(reply, input_tokens=input_tokens), messages)
 
     def _open_stream(self, request: dict[str, Any]) -> Any:
         """Open a stream that tells how many tokens were read, unless the server refuses that option."""
@@ -144,7 +169,7 @@ class Endpoint(Connection):
             try:
                 return self._send({**request, "stream_options": {"include_usage": True}})[0]
             except RequestFailed as error:
-                if error.status not in (400, 422) or TOO_LONG.search(error.reason):
+                if error.status not in (400, 422) or error.too_long:
                     raise
         chunks = self._send(request)[0]
         habits.refuses_stream_options = True
@@ -162,8 +187,9 @@ class Endpoint(Connection):
                 answered = self._send({**request, "messages": fold_system(messages)})
                 habits.lacks_system_role |= any(each["role"] == "system" for each in messages)
                 return answered
-            # The room to think is more than the model has. With no limit it gets what there is.
-            if TOO_LONG.search(error.reason) and (limit_in(request) or 0) >= ROOMS[0]:
+            # It may be only the room for the answer that does not fit. With no limit it gets what there is.
+            may_fit = not 0 < stated_context(error.reason) <= fewest_tokens(messages)
+            if error.too_long and may_fit and (limit_in(request) or 0) > _FEWEST_TOKENS:
                 return self._send(with_limit(request, None))
             raise
 

@@ -13,8 +13,18 @@ OUT_OF_MONEY = (
 )
 QUEUE_IS_FULL = re.compile(r"enqueued[ _-]token", re.IGNORECASE)
 TOO_LONG = re.compile(
-    r"too (large|long)|context (length|size|window)|tokens?\b.*(at most|less than|exceed)", re.IGNORECASE
+    r"too (large|long)|context[ _](length|size|window|limit)|tokens?\b.*(at most|less than|exceed|must be <)"
+    r"|exceeds? .*(token|length)|too many (input )?tokens|longer than|max\w*[ _](model|seq\w*|prompt)[ _]len",
+    re.IGNORECASE,
 )
+_NUMBER = r"(\d{1,3}(?:,\d{3})+|\d{3,})"
+_STATED_CONTEXT = re.compile(
+    rf"(?:n_ctx|context[ _](?:length|size|window)|limit|max(?:imum)?(?!_\w*tokens)|<=|>)"
+    rf"[^\d.]{{0,32}}{_NUMBER}",
+    re.IGNORECASE,
+)
+_OVER_THE_RATE = re.compile(rf"limit\W+{_NUMBER}.*requested\W+{_NUMBER}", re.IGNORECASE)
+_ABOUT_MONEY = re.compile(r"budget|credit|balance|quota|billing", re.IGNORECASE)
 NO_SYSTEM_ROLE = re.compile(
     r"(system|developer)\W+(role|message|prompt|instruction)|role.*\bsystem\b|roles must alternate",
     re.IGNORECASE,
@@ -29,10 +39,31 @@ class RequestFailed(GrayzoneError):
     def __init__(self, status: int, reason: str) -> None:
         super().__init__(f"The server answered {status}: {reason}")
         self.status, self.reason = status, reason
+        self.too_long = says_too_long(status, reason)
 
 
 class NotFound(GrayzoneError):
     """The server has no such model, service or file."""
+
+
+def says_too_long(status: int, reason: str) -> bool:
+    """Say whether an error is about the request's length. A 429 is, if no wait would let the request in."""
+    if status == 429:
+        rate = _OVER_THE_RATE.search(reason)
+        return _number(rate[2]) > _number(rate[1]) if rate else "too large" in reason.lower()
+    is_about_more = _ABOUT_MONEY.search(reason) or QUEUE_IS_FULL.search(reason)
+    return status == 413 or bool(TOO_LONG.search(reason) and not is_about_more)
+
+
+def stated_context(reason: str) -> int:
+    """Return the most tokens that an error says a request may have, or 0."""
+    found = _STATED_CONTEXT.search(reason)
+    is_in_tokens = "token" in reason.lower() or "context" in reason.lower()
+    return _number(found[1]) if found and is_in_tokens else 0
+
+
+def _number(digits: str) -> int:
+    return int(digits.replace(",", ""))
 
 
 def blames_key(status: int, reason: str) -> bool:

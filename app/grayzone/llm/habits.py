@@ -19,6 +19,7 @@ class Habits:
 
     def __init__(self, *, starts_in_thought: bool | None = None) -> None:
         self.room = 0
+        self.trial_tokens = 0
         # Whether its template opens the tag, so that only the closing one shows. None until that is known.
         self.starts_in_thought = starts_in_thought
         self.lacks_system_role = False

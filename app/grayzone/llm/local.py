@@ -15,11 +15,15 @@ from grayzone.llm.gpu import gpu_failures_named
 from grayzone.llm.habits import Habits
 from grayzone.llm.messages import Message, fold_system, message
 from grayzone.llm.reply import Reply, read_written
-from grayzone.llm.thought import CLOSE, OPEN, begins_opening_tag
+from grayzone.llm.thought import CHANNEL, CHANNEL_TEXT, CLOSE, OPEN, as_written, begins_opening_tag
 
 
 class UnfitPrompt(GrayzoneError):
     """This one conversation is too long for the model, or of a shape that its template refuses."""
+
+    def __init__(self, problem: str, context: int = 0) -> None:
+        super().__init__(problem)
+        self.too_long, self.context = bool(context), context
 
 
 class LocalModel:
@@ -51,9 +55,9 @@ class LocalModel:
         self._seen: list[int] = []
         self._cache: Any = None
         added = self._tokenizer.added_tokens_decoder
-        self._unwritten = {
-            at for at, token in added.items() if token.special and token.content not in (OPEN, CLOSE)
-        }
+        self._tags = {token.content: as_written(token.content) for token in added.values() if token.special}
+        self._unwritten = {at for at, token in added.items() if self._tags.get(token.content) == ""}
+        self._tags = {token: tag for token, tag in self._tags.items() if tag}
         # The prompt shows whether the template opens a thought, and `_write` then puts the tag back.
         self._habits = Habits(starts_in_thought=False)
         self._habits.lacks_system_role = not self._shows_system_prompt()
@@ -64,12 +68,15 @@ class LocalModel:
         A model that sets out to think is given an empty thought, as templates do to turn thinking off.
         """
         prompt = self._encode(messages, answer_next=True)
-        empty_thought = f"\n{CLOSE}\n\n"
+        own = {tag: token for token, tag in self._tags.items()}
+        empty_thought = f"\n{own.get(CLOSE, CLOSE)}\n\n"
         if not self._opens_thought(prompt):
             likely = self._next_tokens(prompt, count)
-            if not begins_opening_tag(likely[0][0]):
+            if not begins_opening_tag(first := self._with_usual_tags(likely[0][0])):
                 return likely
-            empty_thought = f"{OPEN}\n{empty_thought}"
+            empty_thought = f"{own.get(OPEN, OPEN)}\n{empty_thought}"
+            if first == CHANNEL:
+                empty_thought = f"{CHANNEL}final{CHANNEL_TEXT}"
         prompt += self._tokenizer.encode(empty_thought, add_special_tokens=False)
         return self._next_tokens(self._checked(prompt), count)
 
@@ -109,7 +116,7 @@ class LocalModel:
         try:
             prompt = self._encode(messages, answer_next=True)
         except UnfitPrompt as error:
-            return Reply(problem=str(error))
+            return Reply(problem=str(error), too_long=error.too_long, context=error.context)
         tokens = torch.tensor([prompt], device=self._network.device)
         room = min(limit or self._longest, self._longest - len(prompt))
         with gpu_failures_named(self.name, self._network.device.type):
@@ -124,8 +131,9 @@ class LocalModel:
         text = (OPEN if self._opens_thought(prompt) else "") + self._decode(written.tolist())
         reply = read_written(text, "", ending="length" if len(written) == room else "stop")
         # Where its context is what ended the thought, more room would only repeat it.
-        is_hopeless = bool(reply.problem) and room != limit
-        return replace(reply, text=reply.text.strip(), cut_off=reply.cut_off and not is_hopeless)
+        if reply.problem and reply.cut_off and room != limit:
+            return replace(reply, cut_off=False, too_long=True, context=self._longest)
+        return replace(reply, text=reply.text.strip())
 
     def _pieces(self, messages: Sequence[Message], limit: int | None) -> Generator[str | Reply]:
         from transformers import TextIteratorStreamer
@@ -144,10 +152,16 @@ class LocalModel:
 
     def _decode(self, tokens: list[int]) -> str:
         """Decode all but the special tokens. The tags of thought stay, even where they are special."""
-        return str(self._tokenizer.decode([token for token in tokens if token not in self._unwritten]))
+        kept = [token for token in tokens if token not in self._unwritten]
+        return self._with_usual_tags(str(self._tokenizer.decode(kept)))
+
+    def _with_usual_tags(self, text: str) -> str:
+        for token, tag in self._tags.items():
+            text = text.replace(token, tag)
+        return text
 
     def _opens_thought(self, prompt: list[int]) -> bool:
-        return str(self._tokenizer.decode(prompt[-8:])).rstrip().endswith(OPEN)
+        return self._with_usual_tags(str(self._tokenizer.decode(prompt[-8:]))).rstrip().endswith(OPEN)
 
     def _shows_system_prompt(self) -> bool:
         """Say whether the template shows a system prompt. Some refuse the turn, or silently drop it."""
@@ -180,7 +194,8 @@ class LocalModel:
 
     def _checked(self, tokens: list[int]) -> list[int]:
         if len(tokens) >= self._longest:
-            raise UnfitPrompt(f"{len(tokens):,} tokens are more than {self.name} takes ({self._longest:,}).")
+            problem = f"{len(tokens):,} tokens are more than {self.name} takes ({self._longest:,})."
+            raise UnfitPrompt(problem, self._longest)
         return tokens
 
     def _run(self, tokens: list[int], reuse_before: int) -> tuple[Any, int]:
@@ -207,11 +222,11 @@ class LocalModel:
 
 
 def _suits_bfloat16(device_type: str) -> bool:
-    """Say whether to use bfloat16. It halves a GPU's memory, but a CPU that must emulate it is far slower."""
+    """Say whether to use bfloat16. It halves a GPU's memory, but a chip that must emulate it is slower."""
     import torch
 
     if device_type != "cpu":
-        return device_type != "cuda" or bool(torch.cuda.is_bf16_supported())
+        return device_type != "cuda" or bool(torch.cuda.is_bf16_supported(including_emulation=False))
     capabilities = torch.cpu.get_capabilities()
     return bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
 

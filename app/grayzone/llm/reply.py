@@ -1,19 +1,16 @@
 """Reading a chat completion. A status of 200 promises nothing about the body."""
 
 import json
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from typing import Any
 
 from grayzone.errors import GrayzoneError
-from grayzone.llm.messages import Message, fewest_tokens
 from grayzone.llm.thought import CLOSE, OPEN, begins_opening_tag, split_thought
 from grayzone.strings import storable
 
 NOT_A_COMPLETION = "The server's answer is not a chat completion."
 _MOST_KEPT_OF_A_BAD_BODY = 2000
-_SMALLEST_CONTEXT = 500
 # Servers pass on their own words for why an answer ended, and their providers'.
 _FINISHED = ("", "stop", "eos", "eos_token", "end_turn", "stop_sequence", "complete", "tool_calls")
 _CUT_OFF = ("length", "max_tokens", "model_length")
@@ -77,18 +74,18 @@ def read_reply(body: str, *, starts_in_thought: bool = False) -> Reply:
 
 def input_tokens_in(completion: dict[str, Any]) -> int:
     """Return how many tokens a completion, or a piece of one, says were read. 0 if it does not say."""
-    read = (completion.get("usage") or {}).get("prompt_tokens")
-    return read if isinstance(read, int) else 0
-
-
-def unless_input_was_cut(reply: Reply, messages: Sequence[Message]) -> Reply:
-    """Return the reply, or a problem if the server's count of tokens shows that it dropped some input."""
-    # A count too small for any context is not a real one.
-    if not _SMALLEST_CONTEXT <= reply.input_tokens < (sent := fewest_tokens(messages)):
-        return reply
-    problem = f"The server read only {reply.input_tokens:,} tokens of at least {sent:,}."
-    # It is not marked as cut off, since more room for the answer would not help.
-    return Reply(reply.text, f"{problem} Raise its context length.")
+    usage = completion.get("usage") or {}
+    read, cached, *apart = (
+        count if isinstance(count, int) else 0
+        for count in (
+            usage.get("prompt_tokens"),
+            (usage.get("prompt_tokens_details") or {}).get("cached_tokens"),
+            usage.get("cache_read_input_tokens"),
+            usage.get("cache_creation_input_tokens"),
+        )
+    )
+    # Cached tokens should be part of the count, but some servers leave them out.
+    return read + (cached if cached > read else 0 if cached else sum(apart))
 
 
 def read_written(

@@ -16,7 +16,7 @@ from grayzone.grading.opinions import held_back_in_words
 from grayzone.llm.address import checked_url
 from grayzone.llm.clients import Clients
 from grayzone.llm.conditions import SPEAKING_ORDERS
-from grayzone.llm.reply import unless_input_was_cut
+from grayzone.llm.context import unless_input_was_cut
 from grayzone.llm.settings import Confirm
 from grayzone.llm.throttle import as_they_finish
 from grayzone.progress import Progress
