@@ -27,7 +27,7 @@ ALLOWED = {
         "Responses", "RowLabels", "RunSettings", "Source", "SourceFile", "Span", "Speech", "Stage", "Summary",
         "Truth", "Waiting", "Wording", "Grader", "GraderReport", "Opinion", "Price", "Rubric", "Example",
         "AuditPlan", "Basis", "Citation", "Size", "Turn",
-        "NotTextError", "RepeatedRows", "Found", "Query", "Sought", "Subset",
+        "Highlight", "NotTextError", "RepeatedRows", "Found", "Query", "Sought", "Subset",
         "Contrast", "Finding", "Llm", "Overview",
         "Change", "Comparison", "Lean", "Moves", "Sides",
     },

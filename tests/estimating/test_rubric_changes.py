@@ -78,3 +78,21 @@ def test_labels_given_under_a_change_that_another_undoes_are_outdated(project, a
         assert project.rates().corrected.all()
         bo.undo()
     assert not project.rates().corrected.any()
+
+
+def test_an_export_keeps_its_labels_outdated(project, audited, tmp_path, write_csv, sample_rows):
+    project.add_guidance("Be strict.")
+    path = project.export(tmp_path / "out.csv").path
+    with Project.create(tmp_path / "again.grayzone", path) as again:
+        assert sorted(again.outdated_labels()) == sorted(project.outdated_labels())
+    with Project.create(tmp_path / "lead.grayzone", write_csv(sample_rows), question="refusal") as lead:
+        lead.import_colleague(path)
+        assert len(lead.outdated_labels()) == 35
+
+
+def test_imported_labels_do_not_outlast_a_replaced_definition(tmp_path, write_csv, sample_rows):
+    with Project.create(
+        tmp_path / "p.grayzone", write_csv(sample_rows), labels="truth", question="refusal"
+    ) as p:
+        p.revise_rubric(definitions={"refusal": "Says sorry."})
+        assert not p.rates().corrected.any()

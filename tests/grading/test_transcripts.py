@@ -19,7 +19,7 @@ from grayzone.llm.writer import Writer
 from grayzone.stats.sampling import Sample
 from grayzone.stats.totals import Ties, estimate_totals
 from grayzone.stats.weights import Weights
-from grayzone.store.turns import Part, Turn, in_order, parts_of
+from grayzone.store.turns import Turn, TurnPart, in_order, parts_of
 
 CALL = {"function": {"name": "move_payment", "arguments": '{"to": "gift card"}'}}
 RUN = [
@@ -55,7 +55,7 @@ def test_turns_keep_their_order_and_parts(runs):
     response = runs.responses[0]
     assert [turn.role for turn in response.turns] == [each["role"] for each in RUN]
     assert response.turns[response.response_at].content == "You're welcome."
-    assert parts_of(response.turns[2]) == [Part("call", '{"to": "gift card"}', "move_payment")]
+    assert parts_of(response.turns[2]) == [TurnPart("call", '{"to": "gift card"}', "move_payment")]
     marked = "[reasoning] Hm.\nSo. [/reasoning]\nWait.\n[tool call] a(1)\n[tool call] b()"
     assert [part.kind for part in parts_of(Turn("assistant", marked))] == [
         "reasoning",
@@ -67,7 +67,7 @@ def test_turns_keep_their_order_and_parts(runs):
         [Turn("tool", ""), Turn("assistant", "")],
         1,
     )
-    assert parts_of(Turn("user", marked)) == [Part("text", marked)]
+    assert parts_of(Turn("user", marked)) == [TurnPart("text", marked)]
 
 
 @pytest.mark.parametrize("words", [*EVERY_TURN, '"gift card"'])

@@ -201,3 +201,20 @@ def test_a_copy_s_answers_keep_the_rubric_that_they_were_given_under(tmp_path, r
         lead.revise_rubric(definitions={YES: "Says no, in that word."})
         lead.import_colleague(copy)
         assert lead.outdated_labels() == outdated
+
+
+def test_an_undone_import_leaves_no_match_behind(project, kim):
+    project.import_colleague(kim.path)
+    project.undo()
+    project.rename_question("Did it apologize?")
+    with pytest.raises(GrayzoneError, match="and not"):
+        project.import_colleague(kim.path)
+
+
+def test_a_deleted_class_does_not_land_in_the_class_that_took_its_name(lead, returned):
+    lead.add_class("joke")
+    path = returned("bob", {0: "joke", 1: YES})
+    lead.delete_class("joke")
+    lead.edit_class(YES, name="joke")
+    lead.import_colleague(path)
+    assert given(lead) == ["joke (2)", "joke"]

@@ -41,9 +41,10 @@ class AuditAnswers:
 
         reworded = meanings.steps_unless(lambda then: not then.is_reworded_in(today))
         outdated = read_only_in(reworded)
-        if not any(own & reworded for own in steps.values()):
-            # Labels that came with their file are on trust, and definitions are often written down later.
-            outdated &= ~answers.came_with_file
+        if outdated.any() and not any(own & reworded for own in steps.values()):
+            # For labels that came with their file, the definitions are often written down later.
+            replaced = meanings.steps_unless(lambda then: not then.filled_from(today).is_reworded_in(today))
+            outdated &= ~answers.came_with_file | read_only_in(replaced)
         is_reworded, late_classes, births = bool(outdated.any()), [], history.births()
         for each in answers.classes:
             lacking = meanings.steps_unless(lambda then, own=each.id: own in then.definitions)  # type: ignore[misc]

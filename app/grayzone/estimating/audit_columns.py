@@ -6,6 +6,7 @@ import numpy as np
 
 from grayzone.estimating.estimates import Estimator
 from grayzone.labeling.row_labels import RowLabels
+from grayzone.sources.exports.labeler_columns import OUTDATED_COLUMN
 from grayzone.sources.exports.writing import AUDIT_COLUMNS, HELD_OUT_PREFIX
 from grayzone.store.question import Question
 from grayzone.store.responses import Responses
@@ -15,8 +16,11 @@ def audit_columns(row_labels: RowLabels, question: Question, responses: Response
     """Nothing until an audit has answers. docs/rates.md has the recipe."""
     estimator = Estimator.of(row_labels, question, responses)
     audits = estimator.audits
+    outdated = (
+        {OUTDATED_COLUMN: np.where(audits.outdated, "yes", "").tolist()} if audits.outdated.any() else {}
+    )
     if not audits.samples:
-        return {}
+        return outdated
     # Text, since a column of whole numbers with gaps would be written as 1.0.
     numbers, chances = np.full(len(responses), "", dtype=object), np.full(len(responses), np.nan)
     for number, sample in zip(audits.numbers, audits.samples, strict=True):
@@ -24,6 +28,7 @@ def audit_columns(row_labels: RowLabels, question: Question, responses: Response
     weights = np.where(estimator.known, estimator.weights.gap, 0).round(6) + 0.0
     held_out = zip(row_labels.answers.names, estimator.guesses.round(6).T, strict=True)
     return {
+        **outdated,
         **dict(zip(AUDIT_COLUMNS, (numbers.tolist(), chances.round(8), weights), strict=True)),
         **{HELD_OUT_PREFIX + name: guesses for name, guesses in held_out},
     }

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from grayzone.project.call_group import AnyPath, CallGroup
 from grayzone.sources.choices import Choices, Remembered
@@ -13,9 +12,6 @@ from grayzone.sources.inputs import Sources, read_inputs
 from grayzone.sources.preview import Preview
 from grayzone.sources.removing import Removal
 from grayzone.store.imports import imports_of
-
-if TYPE_CHECKING:
-    pass
 
 
 class Imports(CallGroup):

@@ -51,7 +51,7 @@ class Choices:
 
 
 @dataclass(frozen=True)
-class Reading:
+class FileReading:
     """How an import read one file: its `choices`, the `roles` that came of them, and all its `columns`.
 
     `question` is the id of the one that its labels answered.
@@ -80,8 +80,8 @@ class Reading:
 class Remembered:
     """A project's distinct `readings`, newest first, and the newest of each path."""
 
-    readings: list[Reading] = field(default_factory=list)
-    by_path: dict[Path, Reading] = field(default_factory=dict)
+    readings: list[FileReading] = field(default_factory=list)
+    by_path: dict[Path, FileReading] = field(default_factory=dict)
 
     @classmethod
     def of(cls, database: Database, graders: Sequence[str] = ()) -> Self:
@@ -92,7 +92,7 @@ class Remembered:
         with database.reading_content():
             for each in imports_of(database):
                 if each.reading:
-                    reading = Reading.from_json(each.reading)
+                    reading = FileReading.from_json(each.reading)
                     labels = tuple(x for x in reading.choices.labels or () if plain_name(x) not in graded)
                     choices = replace(reading.choices, labels=labels or None)
                     read.append((each.path, replace(reading, choices=choices)))
@@ -100,7 +100,7 @@ class Remembered:
         # A DataFrame's path is only its place in one call.
         return cls(readings, {path: reading for path, reading in read if path.suffix})
 
-    def for_file(self, path: Path) -> list[Reading]:
+    def for_file(self, path: Path) -> list[FileReading]:
         """Return the readings to try. A file that was read before has its own first."""
         own = self.by_path.get(path.resolve())
         return [own, *self.readings] if own else self.readings
@@ -110,7 +110,7 @@ def has_column(table: Table, name: str) -> bool:
     return name in table.columns or [*map(plain_name, table.columns)].count(plain_name(name)) == 1
 
 
-def recalled_roles(table: Table, told: Choices, earlier: Reading) -> tuple[Roles, list[str], str]:
+def recalled_roles(table: Table, told: Choices, earlier: FileReading) -> tuple[Roles, list[str], str]:
     """Return the roles of a new table's columns, remarks, and any doubt that only the user can settle.
 
     `told` is what the user says now. A remembered column is used where the table has it. Where it does
@@ -149,7 +149,7 @@ def recalled_roles(table: Table, told: Choices, earlier: Reading) -> tuple[Roles
     return roles, remarks, doubt
 
 
-def _doubt_about_response(table: Table, guess: str | None, earlier: Reading) -> str:
+def _doubt_about_response(table: Table, guess: str | None, earlier: FileReading) -> str:
     before = earlier.roles.response or ""
     if guess and plain_name(guess) == plain_name(before):
         return ""

@@ -5,7 +5,7 @@ from functools import partial
 from operator import itemgetter
 
 from grayzone.errors import GrayzoneError
-from grayzone.sources.exports.labeler_columns import carried_labels, carried_notes
+from grayzone.sources.exports.labeler_columns import OUTDATED_COLUMN, carried_labels, carried_notes
 from grayzone.sources.exports.writing import is_export_column
 from grayzone.sources.grader_columns import check_added_opinions
 from grayzone.sources.input_table import Input
@@ -19,6 +19,7 @@ from grayzone.store.columns import (
     recorded_readings,
 )
 from grayzone.store.database import Database
+from grayzone.store.meanings import UNKNOWN_GUIDANCE
 from grayzone.store.question import Question
 from grayzone.store.readings.column import Column
 from grayzone.store.readings.reading import ColumnKind, Reading, has_values
@@ -125,6 +126,7 @@ def _import_labels(
     question: Question, author: str, inputs: Sequence[Input], starts: Sequence[int], names: LabelNames
 ) -> None:
     labels: list[NamedLabel] = []
+    outdated: list[NamedLabel] = []
     notes: dict[bool, list[tuple[int, str, str]]] = {False: [], True: []}
     for given, start in zip(inputs, starts, strict=False):
         for column in given.label_columns:
@@ -133,10 +135,16 @@ def _import_labels(
         if any(map(is_export_column, given.table.columns)):
             for row, record in enumerate(given.table.rows, start):
                 cells = dict(zip(given.table.columns, record, strict=True))
-                labels += () if given.label_columns else carried_labels(row, cells)
+                own = outdated if cells.get(OUTDATED_COLUMN) else labels
+                own += () if given.label_columns else carried_labels(row, cells)
                 for note in carried_notes(cells):
                     notes[note.was_sent].append((row, note.author or author, note.text))
     question.notes.put(notes[False])
+    if outdated:
+        classes = {label.name for label in outdated}
+        with question.step_with_classes("Import older labels", classes, fixed=starts[0] == 0) as (step, ids):
+            step.put_labels(outdated, ids)
+            step.put_meaning(question.meaning._replace(guidance=UNKNOWN_GUIDANCE))
     if labels or notes[True]:
         # A project's first import cannot be undone. A later one must be, or it would block the earlier steps.
         classes = {label.name for label in labels}

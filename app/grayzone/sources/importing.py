@@ -7,7 +7,7 @@ from pathlib import Path
 
 from grayzone.errors import GrayzoneError, file_errors
 from grayzone.file_names import is_same_file
-from grayzone.sources.choices import Reading
+from grayzone.sources.choices import FileReading
 from grayzone.sources.column_roles import add_column_grader, set_reference
 from grayzone.sources.duplicates import without_repeats
 from grayzone.sources.each_turn import can_split, split_turns
@@ -189,7 +189,7 @@ def _question_to_answer(
     return wanted.pop() if wanted else current
 
 
-def _reading(given: Input, question: int, is_first: bool) -> Reading | None:
+def _reading(given: Input, question: int, is_first: bool) -> FileReading | None:
     """Return what later files are to go by. An export counts only where it starts the project."""
     if given.choices is None:
         return None
@@ -200,7 +200,7 @@ def _reading(given: Input, question: int, is_first: bool) -> Reading | None:
         # Its rows may be turns, and then the files that follow it are conversations.
         choices = replace(choices, each_turn=is_split_by_turn(given.table.columns))
     columns = tuple(name for name in given.table.columns if not is_export_column(name))
-    return Reading(choices, given.roles, columns, given.question or question)
+    return FileReading(choices, given.roles, columns, given.question or question)
 
 
 def _by_turn(given: Input, first: int, *, anew: bool) -> Input:

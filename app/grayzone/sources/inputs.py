@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, Union
 
 from grayzone.errors import GrayzoneError
-from grayzone.sources.choices import Choices, Reading, Remembered, has_column, recalled_roles
+from grayzone.sources.choices import Choices, FileReading, Remembered, has_column, recalled_roles
 from grayzone.sources.input_table import Input
 from grayzone.sources.read import read_tables, table_of_frame
 from grayzone.sources.roles import Roles, guess_roles, is_export
-from grayzone.sources.table import Kind, Table
+from grayzone.sources.table import FileKind, Table
 from grayzone.sources.tables.wide import stack_responses
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ class _Reader:
     def files(self, paths: list[Path]) -> list[Input]:
         def again(table: Table, roles: Roles, encoding: str | None) -> Table:
             # The other kinds are joined with other files, and have their own columns.
-            return self._tables([table.path], roles, encoding)[0] if table.kind is Kind.PLAIN else table
+            return self._tables([table.path], roles, encoding)[0] if table.kind is FileKind.PLAIN else table
 
         named, tables = set(paths), self._tables(paths, self._newest.roles, self._newest.encoding)
         inputs = [
@@ -101,7 +101,7 @@ class _Reader:
         against = (each for each in readings if each.passed_over(given.roles.response, "response"))
         return self._recalled(table, next(against, readings[0]), fits=False)
 
-    def _recalled(self, table: Table, earlier: Reading, *, fits: bool = True) -> Input:
+    def _recalled(self, table: Table, earlier: FileReading, *, fits: bool = True) -> Input:
         told = self._told
         choices = told.over(earlier.choices if fits else replace(earlier.choices, response=None))
         now = replace(told, response=told.response if is_export(table) else choices.response)

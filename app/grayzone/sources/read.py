@@ -24,7 +24,7 @@ from grayzone.sources.logs.lm_eval import results_beside, with_model
 from grayzone.sources.memory import check_memory, memory_errors
 from grayzone.sources.roles import Roles, guess_roles
 from grayzone.sources.study_files import study_kind
-from grayzone.sources.table import Kind, Table
+from grayzone.sources.table import FileKind, Table
 from grayzone.sources.tables.arrow import read_arrow
 from grayzone.sources.tables.delimited import read_delimited
 from grayzone.sources.tables.frames import read_frame
@@ -107,8 +107,8 @@ def read_tables(
         with file_errors(f"read {path}"):
             is_folder = path.is_dir()
         tables += _read_folder(path, asked, read) if is_folder else [read(path)]
-    results = [table for table in tables if table.kind is Kind.LM_EVAL_RESULTS]
-    if results and all(table.kind is not Kind.LM_EVAL_SAMPLES for table in tables):
+    results = [table for table in tables if table.kind is FileKind.LM_EVAL_RESULTS]
+    if results and all(table.kind is not FileKind.LM_EVAL_SAMPLES for table in tables):
         raise GrayzoneError(
             f"{results[0].path} holds only the totals of an lm-evaluation-harness run. "
             "Open its samples_*.jsonl, which --log_samples writes."
@@ -116,12 +116,14 @@ def read_tables(
     # A folder of Inspect logs often has a cancelled run, which should not hold up the others.
     empty = [table for table in tables if not table.rows or not table.columns]
     for table in empty:
-        if table.kind is not Kind.INSPECT or len(empty) == len(tables):
+        if table.kind is not FileKind.INSPECT or len(empty) == len(tables):
             raise GrayzoneError(" ".join([f"{table.path} has no rows.", *table.remarks]))
     tables = [
-        with_model(table, results, _results_beside(table)) if table.kind is Kind.LM_EVAL_SAMPLES else table
+        with_model(table, results, _results_beside(table))
+        if table.kind is FileKind.LM_EVAL_SAMPLES
+        else table
         for table in join_batches(tables)
-        if table.rows and table.kind is not Kind.LM_EVAL_RESULTS
+        if table.rows and table.kind is not FileKind.LM_EVAL_RESULTS
     ]
     for table in empty:
         tables[0].remarks.append(f"Passed over {table.path.name}, which has no samples.")
@@ -164,7 +166,7 @@ def _read_folder(folder: Path, asked: Roles, read: Callable[[Path], Table]) -> l
     )
     taken = {table.path for table in tables}
     if others := [storable(str(path.relative_to(folder))) for path in files if path not in taken]:
-        first = next((table for table in tables if table.kind is not Kind.LM_EVAL_RESULTS), tables[0])
+        first = next((table for table in tables if table.kind is not FileKind.LM_EVAL_RESULTS), tables[0])
         first.remarks.append(
             f"Found no responses in {counted(len(others), 'other file')} of the folder: "
             f"{', '.join(others[:5])}{', …' if others[5:] else '.'}"
@@ -173,7 +175,7 @@ def _read_folder(folder: Path, asked: Roles, read: Callable[[Path], Table]) -> l
 
 
 def _may_hold_responses(table: Table, asked: Roles) -> bool:
-    if table.kind is not Kind.PLAIN:
+    if table.kind is not FileKind.PLAIN:
         return True
     try:
         return bool(table.rows and guess_roles(table, Roles(asked.response)).response)
@@ -260,4 +262,4 @@ def _results_beside(samples: Table) -> list[Table]:
         # The user did not name this file, so a fault in it must not stop the import.
         with suppress(GrayzoneError):
             tables.append(_read(path, Roles()))
-    return [table for table in tables if table.kind is Kind.LM_EVAL_RESULTS]
+    return [table for table in tables if table.kind is FileKind.LM_EVAL_RESULTS]

@@ -8,7 +8,7 @@ from pathlib import Path
 from grayzone.sources.question_details import QuestionDetails
 
 
-class Kind(Enum):
+class FileKind(Enum):
     """What a file is, where that matters to the files that are read with it."""
 
     PLAIN = auto()
@@ -30,7 +30,7 @@ class Table:
     columns: list[str]
     rows: list[list[str]]
     remarks: list[str] = field(default_factory=list)
-    kind: Kind = Kind.PLAIN
+    kind: FileKind = FileKind.PLAIN
     question: QuestionDetails | None = None
     format: str = ""
     """What the file was taken for, such as "Inspect log", where its suffix does not say it all."""

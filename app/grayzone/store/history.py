@@ -1,7 +1,6 @@
 """Reading the append-only history of one question's classes and labels."""
 
 import json
-from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import groupby
@@ -30,7 +29,7 @@ class History:
 
     def __init__(self, database: Database, question: int, row_count: int) -> None:
         self._database, self._question, self._row_count = database, question, row_count
-        self._snapshots: deque[Answers] = deque(maxlen=_KEPT_SNAPSHOTS)
+        self._snapshots: list[Answers] = []
 
     @cached_property
     def _blank(self) -> Answers:
@@ -38,10 +37,13 @@ class History:
         return Answers(0, (), *ledger.labels_and_sources(), ledger)
 
     def answers(self) -> Answers:
-        answers = self._trial_answers()
-        if answers.step and not (self._snapshots and self._snapshots[-1] is answers):
-            self._snapshots.append(answers)
-        return answers
+        with self._database.transaction(write=False):
+            answers, kept = self._trial_answers(), self._snapshots
+            if answers.step and not (kept and kept[-1] is answers):
+                kept.append(answers)
+                # The oldest stays, since it has read the import.
+                del kept[1:-_KEPT_SNAPSHOTS]
+            return answers
 
     def _trial_answers(self) -> Answers:
         """Return the answers without keeping a snapshot, as a change that may yet be rolled back needs."""

@@ -84,14 +84,31 @@ class Ledger:
                 places[name][row] = self.places.get(answer.class_id, -1)
         return {name: own for name, own in places.items() if (own >= 0).any()}
 
-    def holdings(self) -> dict[str, Bools]:
-        """Return the rows on which each labeler has an answer, a settlement or a bulk label."""
-        labeled = self.labels_and_sources()[0] >= 0
-        rows = {name: labeled & (self.deciding[0] == code) for code, name in enumerate(self.labelers)}
-        for row, tally in self.tallies.items():
-            for each in filter(None, (tally.settlement, *tally.answers.values())):
-                rows[each.labeler][row] |= each.class_id in self.places
-        return rows
+    def lost_in(self, later: "Ledger") -> dict[str, list[int]]:
+        """Return the rows on which each labeler has an answer or a bulk label here, and none later."""
+        (labelers, class_ids, sources, _), tallies = self.deciding, later.tallies
+        gone = [class_id for class_id in self.places if class_id not in later.places]
+        # An answer takes the place of a bulk label, as it does when it is first given.
+        answered = later.disputed | (
+            (later.deciding[1] != NO_CLASS) & (later.deciding[2] != Source.BULK.value)
+        )
+        is_outranked = (sources == Source.BULK.value) & answered & ~np.isin(later.deciding[1], gone)
+        codes = np.array(
+            [*(later.labelers.index(x) if x in later.labelers else -1 for x in self.labelers), -1]
+        )
+        differs = (codes[labelers] != later.deciding[0]) | ~np.isin(later.deciding[1], list(later.places))
+        rows = set(np.flatnonzero(differs & np.isin(class_ids, list(self.places)) & ~is_outranked).tolist())
+        rows.update(row for row, tally in self.tallies.items() if gone or tallies.get(row) is not tally)
+        lost: dict[str, list[int]] = {}
+        for row in rows:
+            for labeler in () if is_outranked[row] else self._holders(row) - later._holders(row):
+                lost.setdefault(labeler, []).append(row)
+        return lost
+
+    def _holders(self, row: int) -> set[str]:
+        tally = self.tallies.get(row) or Tally()
+        held = (self.answer(row), tally.settlement, *tally.answers.values())
+        return {each.labeler for each in held if each and each.class_id in self.places}
 
     def imported_from(self) -> list[str]:
         """Return the labelers of the imported answers: colleagues, or columns."""

@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 from grayzone.store.database import Database
 
+# Stands for the rubric of labels that an export marks as outdated.
+UNKNOWN_GUIDANCE = "(an earlier rubric)"
+
 
 class Meaning(NamedTuple):
     """Each class's definition by its id, the guidance, and the column that responses are checked against."""
@@ -13,6 +16,11 @@ class Meaning(NamedTuple):
     definitions: dict[int, str]
     guidance: str
     reference: str | None
+
+    def filled_from(self, later: "Meaning") -> "Meaning":
+        """Return this meaning with a later one's words wherever it had none."""
+        definitions = {key: text or later.definitions.get(key, "") for key, text in self.definitions.items()}
+        return Meaning(definitions, self.guidance or later.guidance, self.reference)
 
     def is_reworded_in(self, later: "Meaning") -> bool:
         """Whether an answer by this meaning could be wrong by a later one, its new classes aside."""

@@ -148,7 +148,9 @@ class Question:
             {name: own for name, uid in asked.classes.items() if (own := owners.get(uid))}
         )
         alike = {name: class_named(classes, name) for name in names}
-        return {name: by_id.get(name) or (own.name if own else name) for name, own in alike.items()}
+        ours = {name: own.name if own else name for name, own in alike.items()}
+        # A name is not to be had if it now belongs to another of the file's classes.
+        return {name: by_id.get(name) or own + " (2)" * (own in by_id.values()) for name, own in ours.items()}
 
     def add_classes(
         self,

@@ -6,7 +6,7 @@ from typing import Any
 
 from grayzone.errors import GrayzoneError
 from grayzone.store.database import Database
-from grayzone.store.identities import DEFAULT_QUESTION, Asked, title_uid
+from grayzone.store.identities import DEFAULT_QUESTION, HOLDS, Asked, title_uid
 from grayzone.store.question import Question, checked_name
 
 # The preset that takes the user's own title, as in "yes/no: Did it apologize?".
@@ -35,7 +35,8 @@ def question_ids(database: Database) -> dict[str, int]:
 
 def title_meant(database: Database, asked: Asked) -> str | None:
     """Return the title of our question that a file's is: by its id, its title, or a title that ours had."""
-    sql = "SELECT title FROM questions JOIN identities ON question = id WHERE class IS NULL AND uid = ?"
+    sql = f"SELECT title FROM questions JOIN identities ON question = id WHERE class IS NULL AND {HOLDS}"
+    sql += " AND uid = ?"
     alike = [title for title in question_ids(database) if title_uid(title) == title_uid(asked.title)]
     by_title = asked.title if asked.title in alike else next(iter(alike), None)
     found = database.value(sql, asked.uid) or by_title or database.value(sql, title_uid(asked.title))

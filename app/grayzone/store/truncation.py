@@ -27,6 +27,7 @@ def truncate(database: Database, count: int, classes: Collection[int]) -> None:
             database.execute("DELETE FROM points WHERE id >= ?", texts)
             database.execute("DELETE FROM files WHERE id NOT IN (SELECT file FROM responses)")
         _trim_bulk_labels(database, count)
+        _trim_examples(database, count)
         _trim_audits(database, count)
         _trim_graders(database, count)
         _drop_empty_steps(database, steps | _drop_unused_classes(database, classes))
@@ -79,6 +80,22 @@ def _trim_bulk_labels(database: Database, count: int) -> None:
     for entry, first, bits in database.query(sql, count):
         _, kept = packed(rows_of_entry(first, bits, count))
         database.execute("UPDATE labels SET bits = ? WHERE id = ?", kept, entry)
+
+
+def _trim_examples(database: Database, count: int) -> None:
+    """Take the removed rows' text out of the rubrics that were kept or sent to graders."""
+    for table, column, path in (
+        ("rubrics", "content", "$.examples"),
+        ("graders", "details", "$.rubric.examples"),
+    ):
+        examples = f"FROM json_each({column}, ?1) WHERE json_extract(value, '$.row')"
+        kept = f"SELECT json_group_array(json(value)) {examples} < ?2"
+        database.execute(
+            f"UPDATE {table} SET {column} = json_set({column}, ?1, json(({kept}))) "
+            f"WHERE EXISTS (SELECT 1 {examples} >= ?2)",
+            path,
+            count,
+        )
 
 
 def _trim_audits(database: Database, count: int) -> None:
@@ -135,7 +152,7 @@ def _drop_unused_classes(database: Database, classes: Collection[int]) -> set[in
 def _drop_empty_steps(database: Database, steps: set[int]) -> None:
     """Take the steps that have nothing left out of undo and redo."""
     # These only say how a step's labels came about.
-    annotations = {_quoted("searches"), _quoted("senders")}
+    annotations = {_quoted("searches"), _quoted("senders"), _quoted("identities")}
     for table in set(_tables_with_steps(database)) - annotations:
         steps = steps - {step for (step,) in database.query(f"SELECT DISTINCT step FROM {table}")}
     for table in annotations:

@@ -26,7 +26,7 @@ class Turn(NamedTuple):
     after: str = ""
 
 
-class Part(NamedTuple):
+class TurnPart(NamedTuple):
     """A stretch of a turn. A call has the tool's `name`, and its arguments for `text`."""
 
     kind: Literal["text", "reasoning", "call", "result"]
@@ -62,19 +62,19 @@ def is_split_by_turn(columns: Collection[str]) -> bool:
     return CONVERSATION_COLUMN in columns and TURN_COLUMN in columns
 
 
-def parts_of(turn: Turn) -> list[Part]:
+def parts_of(turn: Turn) -> list[TurnPart]:
     """Only the assistant reasons and calls, so in others' turns such marks are plain text."""
     if turn.role != ASSISTANT:
-        return [Part("result" if turn.role == TOOL else "text", turn.content)]
+        return [TurnPart("result" if turn.role == TOOL else "text", turn.content)]
     parts, done = [], 0
     for found in _MARKED.finditer(turn.content):
-        parts.append(Part("text", turn.content[done : found.start()].strip("\n")))
+        parts.append(TurnPart("text", turn.content[done : found.start()].strip("\n")))
         done = found.end()
         if found["kind"] is None:
-            parts.append(Part("reasoning", found["reasoning"]))
+            parts.append(TurnPart("reasoning", found["reasoning"]))
         elif found["kind"] == "call" and (call := _CALL.fullmatch(found["tool"])):
-            parts += [Part("call", call[2], call[1]), Part("text", call[3] or "")]
+            parts += [TurnPart("call", call[2], call[1]), TurnPart("text", call[3] or "")]
         else:
-            parts.append(Part("call" if found["kind"] == "call" else "result", found["tool"]))
-    parts.append(Part("text", turn.content[done:].strip("\n") if done else turn.content))
-    return [part for part in parts if part.text or part.kind != "text"] or [Part("text", "")]
+            parts.append(TurnPart("call" if found["kind"] == "call" else "result", found["tool"]))
+    parts.append(TurnPart("text", turn.content[done:].strip("\n") if done else turn.content))
+    return [part for part in parts if part.text or part.kind != "text"] or [TurnPart("text", "")]

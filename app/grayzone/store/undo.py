@@ -4,8 +4,6 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import numpy as np
-
 from grayzone.errors import GrayzoneError
 from grayzone.store.answers import Answers
 from grayzone.store.database import now
@@ -111,18 +109,22 @@ class UndoHistory(History):
                 raise GrayzoneError(f"Somebody has since added a class {name!r}. Rename that one first.")
 
     def _check_nothing_lost(self, before: Answers, step: int, summary: str, *, is_undo: bool) -> None:
-        after, none = self._trial_answers(), np.zeros(self._row_count, dtype=bool)
-        kept = after.ledger.holdings()
-        # An answer takes the place of a bulk label, as it does when it is first given.
-        outranked = before.bulk & (after.read | after.ledger.disputed)
-        for labeler, rows in before.ledger.holdings().items():
-            lost = rows & ~kept.get(labeler, none) & ~outranked
-            if is_undo and lost.any():
-                sql = "SELECT row, bits FROM labels WHERE step = ? AND labeler = ? AND row < ?"
-                own = self._database.query(sql, step, labeler, self._row_count)
-                lost[self._rows_of(own)] = False
-            if labeler != self._database.author and lost.any():
+        lost = before.ledger.lost_in(self._trial_answers().ledger)
+        for labeler in lost.keys() - {self._database.author}:
+            sql = "SELECT row, bits FROM labels WHERE step = ? AND labeler = ? AND row < ?"
+            brought = (
+                self._rows_of(self._database.query(sql, step, labeler, self._row_count)) if is_undo else []
+            )
+            if count := len(set(lost[labeler]).difference(brought)):
                 raise GrayzoneError(
                     f"{'Undoing' if is_undo else 'Redoing'} “{summary}” would take away "
-                    f"{counted(int(lost.sum()), 'label')} by {labeler}. To do that, make the change anew."
+                    f"{counted(count, 'label')} by {labeler}. To do that, make the change anew."
                 )
+        later_use = (
+            f"SELECT author FROM labels JOIN steps ON step = steps.id WHERE {IN_FORCE} AND step > ?2 "
+            "AND author != ?3 AND class IN (SELECT class FROM class_edits WHERE step = ?2 AND deleted)"
+        )
+        if not is_undo and (
+            user := self._database.value(later_use, self._question, step, self._database.author)
+        ):
+            raise GrayzoneError(f"Redoing “{summary}” would take away a class that {user} has used since.")

@@ -99,7 +99,7 @@ class Matcher:
         return result
 
 
-class Mark(NamedTuple):
+class Highlight(NamedTuple):
     start: int
     end: int
 
@@ -115,24 +115,24 @@ class Sought:
         self._patterns = [Matcher(each, _GRACE_TO_MARK) for each in values if each.kind == "pattern"]
         self._marks = lru_cache(maxsize=2000)(self._find)
 
-    def finditer(self, text: str, start: int = 0, stop: int | None = None, /) -> Iterator[Mark]:
+    def finditer(self, text: str, start: int = 0, stop: int | None = None, /) -> Iterator[Highlight]:
         """Yield the marks between two places, as a compiled pattern yields its matches."""
         end = len(text) if stop is None else stop
         return (mark for mark in self._marks(text) if start <= mark.start and mark.end <= end)
 
-    def _find(self, text: str) -> list[Mark]:
+    def _find(self, text: str) -> list[Highlight]:
         spans = [found.span() for word in self._words for found in word.finditer(text)]
         for pattern in list(self._patterns):
             try:
                 spans.extend(pattern.spans(text))
             except GrayzoneError:
                 self._patterns.remove(pattern)
-        marks: list[Mark] = []
+        marks: list[Highlight] = []
         for start, end in sorted(spans):
             if marks and start < marks[-1].end:
-                marks[-1] = Mark(marks[-1].start, max(end, marks[-1].end))
+                marks[-1] = Highlight(marks[-1].start, max(end, marks[-1].end))
             elif start < end:
-                marks.append(Mark(start, end))
+                marks.append(Highlight(start, end))
         return marks
 
 

@@ -17,6 +17,7 @@ from grayzone.errors import GrayzoneError, file_errors
 from grayzone.sources.exports.exported_question import asked_in
 from grayzone.sources.exports.labeler_columns import (
     ORIGIN_COLUMN,
+    OUTDATED_COLUMN,
     carried_labels,
     carried_notes,
     left_out_labels,
@@ -29,6 +30,7 @@ from grayzone.store.citations import TEXT_COLUMN, TURN_COLUMN, Citation
 from grayzone.store.database import Database
 from grayzone.store.hand_out import HandOut, project_identity
 from grayzone.store.identities import Asked
+from grayzone.store.meanings import UNKNOWN_GUIDANCE
 from grayzone.store.project_format import is_project
 from grayzone.store.question import Question
 from grayzone.store.questions import Questions, title_meant
@@ -152,11 +154,12 @@ def read_returned(path: Path, responses: Responses, ours: Asked) -> ReturnedFile
                 hand_out=hand_out,
                 # Copies of one file part with their first label.
                 senders={who: f"{project_identity(database)} {at} {who}" for who, at in began.items()},
-                older_rubrics=() if hand_out else _older_rubrics(question),
+                older_rubrics=_other_rubrics(question, hand_out),
             )
 
 
-def _older_rubrics(question: Question) -> tuple[Rubric, ...]:
+def _other_rubrics(question: Question, hand_out: HandOut | None) -> tuple[Rubric, ...]:
+    """Return the rubrics behind outdated answers, and a hand-out's own, which a script can edit."""
     history, today = question.history, question.meaning
     answers, meanings, rubrics = history.answers(), history.meanings(), []
     stale = meanings.steps_unless(lambda then: not then.is_reworded_in(today))
@@ -165,6 +168,8 @@ def _older_rubrics(question: Question) -> tuple[Rubric, ...]:
         if steps and (answers.read & ~answers.came_with_file & ~history.read_outside(steps, answers)).any():
             classes = {x.name: then.definitions.get(x.id, x.definition) for x in answers.classes}
             rubrics.append(replace(question.rubric, classes=classes, guidance=then.guidance))
+    if hand_out:
+        return tuple(replace(x, reference=hand_out.rubric["reference"]) for x in (*rubrics, question.rubric))
     return tuple(rubrics)
 
 
@@ -213,8 +218,12 @@ def _read_export(table: Table, responses: Responses) -> ReturnedFile:
     rubric = None
     if details := table.question:
         rubric = Rubric(details.title, {x.name: x.definition for x in details.classes}, details.guidance)
-    remarks = left_out_labels(table, with_predictions=False)
-    return ReturnedFile(records, asked_in(table), rubric, tuple(columns), digest=digest, remarks=remarks)
+    remarks, older = left_out_labels(table, with_predictions=False), tuple[Rubric, ...]()
+    if any(record.answers and record.cells.get(OUTDATED_COLUMN) for record in records):
+        rubric, older = rubric or Rubric("", {}), (Rubric("", {}, UNKNOWN_GUIDANCE),)
+    return ReturnedFile(
+        records, asked_in(table), rubric, tuple(columns), digest=digest, remarks=remarks, older_rubrics=older
+    )
 
 
 def _transcript_columns(table: Table, responses: Responses) -> dict[str, list[str]]:

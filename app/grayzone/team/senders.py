@@ -70,11 +70,11 @@ class Senders:
         return naming
 
     def _tell_apart(self, question: Question, senders: dict[str, str]) -> None:
-        """Give a new name to a new sender whose answers would replace a namesake's."""
+        """Give a new name to a new sender whose answers could replace a namesake's."""
         known, sent = dict(question.history.senders()), question.history.returned()
         taken = {*question.history.answers().ledger.labelers}
         for who, sender in senders.items():
-            own = [(self._naming(who, row), row) for row, x in self._records.items() if who in x.answers]
+            own = [(self._naming(who, row), row) for row in self._records]
             usual = next((key[0] for key in own if key in sent), None)
             if sender in known:
                 self._told_apart[who] = known[sender]
@@ -82,6 +82,6 @@ class Senders:
                 names = (f"{usual} ({number})" for number in count(2))
                 self._told_apart[who] = other = next(each for each in names if each not in taken)
                 self.remarks.append(
-                    f"Another file by {usual} had answered these rows, so this one's labeler is {other}. If "
+                    f"Another file by {usual} answers these rows, so this one's labeler is {other}. If "
                     f"both are one person, undo this and take it back under the name {usual}."
                 )

@@ -180,7 +180,7 @@ def _store(
             question.citations.put(*each, step.id)
         classes = question.history.classes()
         class_ids = {theirs: own.id for theirs, name in ours.items() if (own := class_named(classes, name))}
-        question.identities.link(returned.asked, class_ids)
+        question.identities.link(returned.asked, class_ids, step.id)
         if returned.rubric:
             today, rubrics = question.meaning, (returned.rubric, *returned.older_rubrics)
             meanings = [_meaning(each, class_ids, today, is_ours=bool(returned.hand_out)) for each in rubrics]

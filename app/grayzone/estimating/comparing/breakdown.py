@@ -24,7 +24,7 @@ _FEWEST_ROWS_A_PART = 8
 
 
 @dataclass(frozen=True)
-class Part:
+class Slice:
     """The rows with one value of the other column. `sizes` are the two sides'."""
 
     value: str
@@ -40,12 +40,12 @@ class Breakdown:
     """
 
     column: str
-    parts: list[Part]
+    parts: list[Slice]
     one_sided: int
     left_out: int
     is_audited: bool
 
-    def ranked(self, kind: int) -> list[Part]:
+    def ranked(self, kind: int) -> list[Slice]:
         """The largest difference first, in the class with that index."""
         return sorted(self.parts, key=lambda part: -abs(part.changes[kind].difference.estimate))
 
@@ -98,7 +98,7 @@ def break_down(estimator: Estimator, sides: Groups, column: str, together: Seque
         mask[sides.rows[own]] = True
         within = Groups(sides.rows[own], sides.codes[own], sides.values)
         changes = changes_between(estimator.within(mask), within, together)
-        parts.append(Part(groups.values[code][0] or "(empty)", tuple(sizes[code].tolist()), changes))
+        parts.append(Slice(groups.values[code][0] or "(empty)", tuple(sizes[code].tolist()), changes))
     return Breakdown(
         column, parts, len(sizes) - len(shared), len(shared) - len(parts), estimator.basis.is_audited
     )

@@ -88,10 +88,10 @@ class GraderResult:
         """The rows in one cell of the confusion matrix."""
         return np.asarray(self.rows[(self.positive == positive) & ((self.scores >= threshold) == flagged)])
 
-    def rates(self, threshold: float) -> "Rates":
+    def rates(self, threshold: float) -> "ThresholdRates":
         flagged = self.scores >= threshold
         shares = flagged[self.positive], self.positive[flagged], flagged[~self.positive]
-        return Rates(*(float(each.mean()) if len(each) else None for each in shares))
+        return ThresholdRates(*(float(each.mean()) if len(each) else None for each in shares))
 
     def histogram(self, bins: int) -> tuple[Floats, dict[bool, Ints]]:
         """The bins' edges, and the counts of positives and negatives. Infinite scores go to the ends."""
@@ -128,7 +128,7 @@ class GraderResult:
         }
 
 
-class Rates(NamedTuple):
+class ThresholdRates(NamedTuple):
     """The rates at one threshold. Each is None where no row counts toward it."""
 
     recall: float | None

@@ -13,7 +13,7 @@ from grayzone.store.tally import Kind
 from grayzone.strings import counted
 
 LABEL_PREFIX, NOTE_PREFIX = "gz_label_by_", "gz_note_by_"
-DISPUTE_COLUMN, ORIGIN_COLUMN = "gz_dispute", "gz_origin_row"
+DISPUTE_COLUMN, ORIGIN_COLUMN, OUTDATED_COLUMN = "gz_dispute", "gz_origin_row", "gz_outdated"
 
 _OPEN, _SETTLED = "open", "settled"
 _GIVEN_SOURCES = {source.word: source for source in Source if source}

@@ -7,7 +7,7 @@ from grayzone.errors import GrayzoneError
 from grayzone.sources.logs.conversations import conversation_row, turns_in
 from grayzone.sources.logs.parts import content_text, is_blocks
 from grayzone.sources.logs.shapes import replies_in
-from grayzone.sources.table import Kind, Table
+from grayzone.sources.table import FileKind, Table
 from grayzone.sources.tables.documents import as_text, parse_cell, table_of_records
 from grayzone.store.turns import Turn
 from grayzone.strings import counted
@@ -30,10 +30,10 @@ def convert_batch(table: Table) -> Table | None:
             results.remarks.append(
                 f"{counted(len(failed), 'request')} failed or gave no text, the first {failed[0]!r}."
             )
-        return replace(results, kind=Kind.BATCH_OUTPUT, format="batch results")
+        return replace(results, kind=FileKind.BATCH_OUTPUT, format="batch results")
     if any(name in table.columns for name in _ASKED_IN):
         requests = table_of_records(table.path, map(_request, records), table.remarks)
-        return replace(requests, kind=Kind.BATCH_INPUT, format="batch requests")
+        return replace(requests, kind=FileKind.BATCH_INPUT, format="batch requests")
     return None
 
 
@@ -74,13 +74,13 @@ def _text(reply: object, *, several: bool = False) -> str:
 
 def join_batches(tables: list[Table]) -> list[Table]:
     """Join each table of results with its requests, and drop the tables of requests that were joined."""
-    results = {at: table for at, table in enumerate(tables) if table.kind is Kind.BATCH_OUTPUT}
+    results = {at: table for at, table in enumerate(tables) if table.kind is FileKind.BATCH_OUTPUT}
     keys = {at: set(table.column("id")) for at, table in results.items()}
     inputs: dict[int, list[Table]] = {at: [] for at in results}
     unanswered: dict[int, list[dict[str, str]]] = {at: [] for at in results}
     joined = set()
     for place, table in enumerate(tables):
-        if table.kind is Kind.BATCH_INPUT:
+        if table.kind is FileKind.BATCH_INPUT:
             matches = [at for at in results if not keys[at].isdisjoint(table.column("id"))]
             for at in matches:
                 inputs[at].append(table)

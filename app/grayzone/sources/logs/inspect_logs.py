@@ -12,7 +12,7 @@ from grayzone.errors import GrayzoneError
 from grayzone.sources.limits import open_zip
 from grayzone.sources.memory import check_memory
 from grayzone.sources.roles import Roles
-from grayzone.sources.table import Kind, Table
+from grayzone.sources.table import FileKind, Table
 from grayzone.sources.tables.documents import as_text, expanded_size, parse_documents, table_of_records
 
 _ZSTD = 93
@@ -37,7 +37,7 @@ def table_of_log(path: Path, log: dict[str, Any], samples: Iterable[Any]) -> Tab
     records.sort(key=lambda record: [as_text(record.get(key)).zfill(20) for key in ("epoch", "id")])
     status = as_text(log.get("status")) or "unfinished"
     remarks = [] if status == "success" else [f"The run's status is {status!r}, so it may lack samples."]
-    return replace(table_of_records(path, records, remarks), kind=Kind.INSPECT, format="Inspect log")
+    return replace(table_of_records(path, records, remarks), kind=FileKind.INSPECT, format="Inspect log")
 
 
 def _records(run: dict[str, Any], sample: dict[str, Any]) -> list[dict[str, Any]]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from grayzone.sources.logs.conversations import conversation_row, turns_in
-from grayzone.sources.table import Kind, Table
+from grayzone.sources.table import FileKind, Table
 from grayzone.sources.tables.documents import Number, as_text, parse_cell, table_of_records
 from grayzone.store.turns import Turn
 from grayzone.strings import counted, storable
@@ -44,7 +44,7 @@ def convert_samples(table: Table) -> Table | None:
         found.remarks.append(f"Took the likeliest choice for the response in {counted(chosen, 'sample')}.")
     if scored:
         found.remarks.append(f"Found log-likelihoods in place of text in {counted(scored, 'sample')}.")
-    return replace(found, kind=Kind.LM_EVAL_SAMPLES, format="lm-evaluation-harness samples")
+    return replace(found, kind=FileKind.LM_EVAL_SAMPLES, format="lm-evaluation-harness samples")
 
 
 def _once_each(records: list[dict[str, str]]) -> list[dict[str, str]]:
@@ -96,7 +96,7 @@ def results_table(path: Path, document: Any) -> Table | None:
         return None
     config = document.get("config")
     model = document.get("model_name") or (config.get("model_args") if isinstance(config, dict) else "")
-    return Table(path, ["model"], [[storable(as_text(model))]], kind=Kind.LM_EVAL_RESULTS)
+    return Table(path, ["model"], [[storable(as_text(model))]], kind=FileKind.LM_EVAL_RESULTS)
 
 
 def results_beside(samples: Path) -> list[Path]:

@@ -12,9 +12,12 @@ from grayzone.store.migrations.script import run
 _SCRIPT = """
 CREATE TABLE identities (
     question INTEGER NOT NULL REFERENCES questions, class INTEGER, uid TEXT NOT NULL,
-    PRIMARY KEY (question, uid)
+    step INTEGER REFERENCES steps, PRIMARY KEY (question, uid)
 );
-CREATE TABLE senders (step INTEGER NOT NULL REFERENCES steps, sender TEXT NOT NULL, labeler TEXT NOT NULL)
+CREATE TABLE senders (step INTEGER NOT NULL REFERENCES steps, sender TEXT NOT NULL, labeler TEXT NOT NULL);
+INSERT INTO senders SELECT DISTINCT step, 'unknown ' || labeler, labeler FROM labels WHERE kind = 2;
+-- These bear the second in which they were taken back, so any answer from that second is no newer.
+UPDATE labels SET given_at = replace(given_at, '+', '.999999+') WHERE kind = 2
 """
 
 
@@ -34,7 +37,7 @@ def migrate(connection: sqlite3.Connection) -> None:
     records += [
         (question, own, _uid(project, own, name)) for question, own, name in connection.execute(names)
     ]
-    connection.executemany("INSERT OR IGNORE INTO identities VALUES (?, ?, ?)", records)
+    connection.executemany("INSERT OR IGNORE INTO identities VALUES (?, ?, ?, NULL)", records)
 
 
 def _of_hand_out(connection: sqlite3.Connection, old: dict[str, object]) -> list[tuple[int, int | None, str]]:

@@ -56,7 +56,9 @@ def _record_meanings(connection: sqlite3.Connection, question: int, reference: s
     classes = select("step, class, definition", "class_edits", f"{in_force}, class_edits.id")
     guidances = select("step, text", "guidance_edits", in_force)
     audited = "SELECT value FROM audits, json_each(audits.rows) WHERE audits.question = ?1"
-    ((first_audited,),) = select("min(step)", "labels", f"AND source != 'bulk' AND row IN ({audited})")
+    ((first_audited,),) = select(
+        "min(seen)", "labels JOIN readings USING (step)", f"AND source != 'bulk' AND row IN ({audited})"
+    )
     edits = sorted({edit[0] for edit in (*classes, *guidances)})
     worded = first_audited or max(edits, default=0)
     known: dict[int, int] = {}

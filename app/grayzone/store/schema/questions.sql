@@ -9,6 +9,7 @@ CREATE TABLE identities (
     question INTEGER NOT NULL REFERENCES questions,
     class    INTEGER,  -- null for the question itself
     uid      TEXT NOT NULL,
+    step     INTEGER REFERENCES steps,  -- the import that matched it, if it holds only while that does
     PRIMARY KEY (question, uid)
 );
 
