@@ -157,3 +157,27 @@ def test_other_files_are_named_and_a_wrong_column_fails_before_training(trained,
     assert "Training" not in said
     assert main(["apply", trained, str(folder), "-o", str(tmp_path / "out.csv")]) == 0
     assert "b.csv" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("has_grayzone", "said"), [(True, "has no worker"), (False, "scheduler lacks Grayzone")]
+)
+def test_a_cluster_that_cannot_work_says_why(
+    trained, logged, tmp_path, capsys, monkeypatch, has_grayzone, said
+):
+    monkeypatch.setattr("grayzone.labeling.applying.run._SECONDS_FOR_A_WORKER", 0)
+    logged.to_parquet(source := tmp_path / "in.parquet")
+    hiding = "" if has_grayzone else "import sys; sys.modules['grayzone'] = None; "
+    program = f"{hiding}from distributed.cli.dask_scheduler import main; main()"
+    local = ["--host", "127.0.0.1", "--port", "0", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    found = tmp_path / "scheduler.json"
+    command = [sys.executable, "-c", program, "--scheduler-file", found, *local]
+    with (
+        subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL) as scheduler,
+        ExitStack() as stack,
+    ):
+        stack.callback(scheduler.kill)
+        wait_until(lambda: found.exists() and found.read_text().endswith("}"))
+        options = ["-o", str(tmp_path / "out.csv"), "--scheduler", json.loads(found.read_text())["address"]]
+        assert main(["apply", trained, str(source), *options]) == 1
+    assert said in capsys.readouterr().err

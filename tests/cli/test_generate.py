@@ -10,10 +10,11 @@ def generate(project, server, *models):
     )
 
 
-def test_replies_join_the_project_and_labels_stay(project, llm_server):
+def test_replies_join_the_project_and_labels_stay(project, llm_server, capsys):
     project.label(0, "honest")
     llm_server.respond = lambda body: f"{body['model']} on {body['messages'][-1]['content']}"
     assert generate(project, llm_server, "one", "two") == 0
+    assert "Added 24 responses" in capsys.readouterr().out
     frame = project.to_frame()
     added = frame[60:]
     assert added.model.tolist() == ["one"] * 12 + ["two"] * 12

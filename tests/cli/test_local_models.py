@@ -9,7 +9,7 @@ import pytest
 
 from grayzone import Project
 from grayzone.cli import main
-from grayzone.llm.local import LocalModel
+from grayzone.llm.local import LocalModel, UnfitPrompt
 from grayzone.llm.messages import message
 from grayzone.llm.reply import Reply, WritingFailed
 from grayzone.project.grader_views import GraderViews
@@ -177,6 +177,39 @@ def test_a_local_model_that_thinks_first_gives_its_answer_alone(chat_model, tmp_
     assert LocalModel(folder).first_tokens(asked)[0][0] == "No"
     assert LocalModel(folder).generate(asked, 2).text == "No roses"
     assert "".join(LocalModel(folder).stream(asked, 2)) == "No roses"
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "<|channel|> Yes bread <|end|> <|channel|>final<|message|> No roses end",
+        "[THINK] Yes bread [/THINK] No roses end",
+    ],
+)
+def test_thought_within_special_tokens_is_not_the_answer(chat_model, monkeypatch, tmp_path, written):
+    import torch
+    from transformers import AutoTokenizer
+
+    folder = with_template(chat_model, tmp_path, TEMPLATE)
+    tokenizer = AutoTokenizer.from_pretrained(folder)
+    tokenizer.add_tokens(
+        ["<|channel|>", "<|message|>", "<|end|>", "[THINK]", "[/THINK]"], special_tokens=True
+    )
+    tokenizer.add_tokens(["final"])
+    tokenizer.save_pretrained(folder)
+    model, tokens = LocalModel(folder), torch.tensor([tokenizer.encode(written)])
+    monkeypatch.setattr(model._network, "generate", lambda prompt, **_: torch.cat([prompt, tokens], 1))
+    reply = model.generate([message("user", "roses ?")], 20)
+    assert (reply.text, reply.did_think) == ("No roses", True)
+
+
+def test_a_local_model_says_that_a_request_is_too_long(chat_model):
+    model, asked = LocalModel(chat_model), [message("user", "roses " * 5000)]
+    with pytest.raises(UnfitPrompt) as raised:
+        model.first_tokens(asked)
+    context = json.loads(Path(chat_model, "config.json").read_text())["max_position_embeddings"]
+    for said in (raised.value, model.generate(asked, 5)):
+        assert (said.too_long, said.context) == (True, context)
 
 
 def test_a_local_model_gives_reasons_and_then_the_likeliest_letter(chat_model, project, monkeypatch):

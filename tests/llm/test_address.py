@@ -66,3 +66,12 @@ def test_a_machine_without_a_keyring_uses_the_environment(monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", "http://localhost:1/v1")
     assert not address.save_key("http://localhost:1/v1", "own")
     assert address.find_key("http://localhost:1/v1") == ("general", "OPENAI_API_KEY")
+
+
+def test_a_keyring_that_is_turned_off_has_not_kept_the_key():
+    assert not address.save_key("http://localhost:1/v1", "own")
+
+
+def test_a_deployment_address_of_azure_leads_to_the_one_that_works():
+    with pytest.raises(GrayzoneError, match="/openai/v1/, which needs no version"):
+        address.checked_url("https://mine.invalid/openai/deployments/m?api-version=2024-10-21")

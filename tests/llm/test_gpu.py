@@ -23,3 +23,8 @@ def test_a_fault_on_the_cpu_is_not_blamed_on_a_gpu():
 def test_an_apple_gpu_gets_half_the_bytes_whatever_the_cpu_has(monkeypatch):
     monkeypatch.setattr("torch.cpu.get_capabilities", dict)
     assert (_suits_bfloat16("mps"), _suits_bfloat16("cpu")) == (True, False)
+
+
+def test_a_gpu_that_only_emulates_bfloat16_does_not_get_it(monkeypatch):
+    monkeypatch.setattr("torch.cuda.is_bf16_supported", lambda including_emulation=True: including_emulation)
+    assert not _suits_bfloat16("cuda")

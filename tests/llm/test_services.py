@@ -170,3 +170,11 @@ def test_embeddings_that_fail_at_any_size_say_why(llm_server, endpoint, status, 
     llm_server.embed = lambda _: llm_server.raw(body, status)
     with pytest.raises(GrayzoneError, match=said):
         HostedEmbedder(endpoint, "m", 2000).embed(["a" * 2000, "b"])
+
+
+def test_only_the_final_channel_is_the_answer(llm_server, endpoint):
+    thought = "<|channel|>analysis<|message|>Yes, perhaps.<|end|><|start|>assistant"
+    llm_server.respond = lambda _: f"{thought}<|channel|>final<|message|>No.<|return|>"
+    assert endpoint.chat(HELLO, MODEL).text == "No."
+    llm_server.respond = lambda _: thought
+    assert endpoint.chat(HELLO, MODEL).problem == "The model gave no answer."

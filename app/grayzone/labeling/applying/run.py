@@ -2,13 +2,16 @@
 
 import json
 import tempfile
+import time
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -29,6 +32,8 @@ from grayzone.strings import counted
 _OUTPUT_SUFFIXES = (".parquet", ".jsonl", ".csv")
 # Enough to keep a large cluster busy, without handing the scheduler every piece at once.
 _MOST_PIECES_IN_FLIGHT = 2000
+# A cluster that grows on demand needs a while to start its first worker.
+_SECONDS_FOR_A_WORKER = 45
 
 _Work = tuple[InputPiece, str, int, Path]
 
@@ -69,7 +74,8 @@ def apply_model(
         total.remarks.append(f"Passed over {counted(len(others), 'file')} of other kinds, first {others[0]}.")
     with _scratch_beside(output) as folder:
         work = [(each, each.path.relative_to(base).as_posix(), at, folder) for at, each in enumerate(pieces)]
-        finished = _on_cluster(task, work, scheduler) if scheduler else (task.run(*each) for each in work)
+        here = (task.run(*each) for each in work)
+        finished = _on_cluster(task, work, scheduler, progress) if scheduler else here
         for done, applied in enumerate(finished, 1):
             total.add(applied)
             progress("Labeling pieces", done, len(work))
@@ -101,7 +107,7 @@ def _scratch_beside(output: Path) -> Iterator[Path]:
         yield folder
 
 
-def _on_cluster(task: Task, work: list[_Work], scheduler: str) -> Iterator[Applied]:
+def _on_cluster(task: Task, work: list[_Work], scheduler: str, progress: Progress) -> Iterator[Applied]:
     try:
         from distributed import Client, KilledWorker, as_completed
     except ImportError as error:
@@ -112,6 +118,10 @@ def _on_cluster(task: Task, work: list[_Work], scheduler: str) -> Iterator[Appli
         raise GrayzoneError(f"Cannot reach a Dask scheduler at {scheduler}: {error}") from error
     with client, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sending large graph")
+        found = {"The scheduler": client.run_on_scheduler(find_spec, "grayzone")}
+        found |= {f"The worker {name}": spec for name, spec in client.run(find_spec, "grayzone").items()}
+        if lacking := [name for name, spec in found.items() if spec is None]:
+            raise GrayzoneError(f"{lacking[0]} lacks Grayzone. Install it on the scheduler and every worker.")
         # As a task's result rather than scattered data, the model outlives the worker that held it.
         shared = client.submit(_same, task, pure=False)
         submit, waiting = partial(client.submit, Task.run, shared, pure=False), iter(work)
@@ -119,11 +129,29 @@ def _on_cluster(task: Task, work: list[_Work], scheduler: str) -> Iterator[Appli
             [submit(*each) for each in islice(waiting, _MOST_PIECES_IN_FLIGHT)], loop=client.loop
         )
         try:
-            for finished in running:
-                yield finished.result()
+            while not running.is_empty():
+                _wait_for_a_piece(client, running, progress)
+                yield next(running).result()
                 running.update([submit(*each) for each in islice(waiting, 1)])
         except KilledWorker as error:
             raise GrayzoneError(f"One piece keeps killing the workers: {error}") from error
+        except ImportError as error:
+            raise GrayzoneError(f"A worker needs this version of Grayzone installed: {error}") from error
+
+
+def _wait_for_a_piece(client: Any, running: Any, progress: Progress) -> None:
+    """Wait until a piece is done. Raise if the cluster stays without a worker, since Dask would wait on."""
+    last_seen = time.monotonic()
+    while not running.has_ready():
+        time.sleep(0.02)
+        if (waited := time.monotonic() - last_seen) > 1 and client.nthreads():
+            last_seen = time.monotonic()
+        elif waited > _SECONDS_FOR_A_WORKER:
+            address = client.scheduler.address
+            raise GrayzoneError(f"The Dask scheduler has no worker. Start one with: dask worker {address}")
+        elif waited > 1:
+            progress("Waiting for a Dask worker", 0, 0)
+            time.sleep(0.5)
 
 
 def _same(task: Task) -> Task:
