@@ -53,7 +53,7 @@ def test_each_score_is_stored_with_what_was_sent(grade, scores, llm_server, meth
         ("stated", lambda s: '{"probability": 150}', "not a whole number"),
         ("stated", lambda s: s.raw("<html>Sign in</html>"), "not a chat completion"),
         ("stated", lambda s: s.raw({"choices": None}), "not a chat completion"),
-        ("stated", lambda s: s.failure(400, "Too long: \ud83d"), "400: Too long"),
+        ("stated", lambda s: s.failure(400, "Not this: \ud83d"), "400: Not this"),
         ("stated", lambda s: s.failure(502), "502"),
         ("logprobs", lambda s: s.completion("I", "length", {"I": -0.1}), "Neither"),
         ("logprobs", lambda s: s.completion("I", "length", {"Yes": -9999, "No": -9999}), "Neither"),

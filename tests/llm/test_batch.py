@@ -106,8 +106,8 @@ def test_after_a_batch_over_the_queue_limit_reruns_go_on_in_smaller_ones(project
         "message": f"Enqueued token limit reached. Limit: {limit:,} tokens.",
     }
     first.update(status="failed", errors={"data": [error]})
-    assert main(command) == 0
-    assert "a rerun submits smaller batches" in capsys.readouterr().out
+    assert main(command) == 1
+    assert "a rerun submits smaller batches" in capsys.readouterr().err
     for count in (2, 3):
         assert main(command) == main(command) == 1
         assert "limits the tokens that may be queued for m" in capsys.readouterr().err

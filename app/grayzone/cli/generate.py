@@ -6,6 +6,7 @@ from pathlib import Path
 
 from grayzone.cli.arguments import add_models, llm_settings, positive
 from grayzone.cli.terminal import ProgressLine, confirm_sending, printable
+from grayzone.errors import GrayzoneError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,4 +31,6 @@ def run(options: argparse.Namespace) -> None:
             confirm=confirm,
             progress=progress,
         )
+    if generated.problems and not generated.added:
+        raise GrayzoneError(str(generated))
     print(printable(str(generated)))

@@ -87,5 +87,7 @@ def run(options: argparse.Namespace) -> None:
         )
     if options.json:
         print_json(asdict(graded))
-    else:
+    if graded.has_failed:
+        raise GrayzoneError(str(graded))
+    if not options.json:
         print(printable(str(graded)))

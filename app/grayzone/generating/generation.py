@@ -9,11 +9,11 @@ from pathlib import Path
 from grayzone.errors import GrayzoneError, file_errors
 from grayzone.llm.address import checked_url
 from grayzone.llm.cost import Size, describe_cost, describe_work
+from grayzone.llm.giving_up import while_some_succeed
 from grayzone.llm.habits import ROOMS
 from grayzone.llm.messages import Message
 from grayzone.llm.reply import Reply
 from grayzone.llm.settings import LlmSettings
-from grayzone.llm.throttle import as_they_finish
 from grayzone.llm.transcripts import conversation
 from grayzone.llm.writer import Writer
 from grayzone.progress import Progress
@@ -111,7 +111,9 @@ class Generation:
     def _run_model(self, model: str, missing: list[Scenario], progress: Progress, key: str) -> list[str]:
         ask, problems, done = Writer.open(model, self._url, key, _MOST_TOKENS).write, [], 0
         threads = 1 if self._url is None else self._concurrency
-        for finished in as_they_finish(lambda each: (each, ask(each.messages)), missing, threads):
+        for finished in while_some_succeed(
+            lambda each: (each, ask(each.messages)), missing, threads, lambda result: result[1].problem
+        ):
             problems += [reply.problem for _, reply in finished if reply.problem]
             lines = (self._line(model, each, reply) for each, reply in finished if not reply.problem)
             with file_errors(f"write {self._drafts}"), self._drafts.open("a", encoding="utf-8") as file:

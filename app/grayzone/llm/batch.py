@@ -4,7 +4,8 @@ import json
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any, NamedTuple, TypeAlias
 
 from grayzone.errors import GrayzoneError
 from grayzone.llm.batch_queue import BatchQueue, overflowed
@@ -22,6 +23,14 @@ _MOST_BYTES = 190_000_000
 _ENDED = ("completed", "failed", "expired", "cancelled")
 _THOUGHT_NOTE = "grayzone_starts_in_thought"
 _TRIAL_NOTE = "grayzone_trial_tokens"
+
+# Told of an input file, its rows and its batch's id: empty just before the batch is asked for, and None
+# once it is sure that none was made.
+Note: TypeAlias = Callable[[str, list[int], str | None], None]
+
+
+class _NoBatchApi(GrayzoneError):
+    """The server makes no files or batches."""
 
 
 class _Line(NamedTuple):
@@ -41,7 +50,7 @@ def fitted(endpoint: Endpoint, body: dict[str, Any]) -> dict[str, Any]:
 
 
 def submit(
-    endpoint: Endpoint, bodies: Iterable[tuple[int, dict[str, Any]]]
+    endpoint: Endpoint, bodies: Iterable[tuple[int, dict[str, Any]]], note: Note = lambda *_: None
 ) -> Iterator[tuple[str, list[int]]]:
     """Submit one model's requests by row, and yield each batch's id and rows as soon as it exists.
 
@@ -60,7 +69,7 @@ def submit(
     while part := _next_part(lines, queue):
         tokens = sum(line.tokens for line in part)
         try:
-            batch_id = _submit_file(endpoint, part, queue.note(tokens) | habit)
+            batch_id = _submit_file(endpoint, part, queue.note(tokens) | habit, note)
         except RequestFailed as error:
             if not overflowed(None, error.reason):
                 raise
@@ -76,6 +85,24 @@ def submit(
             f"{counted(len(lines), 'request')} and any later ones unsent. "
             f"Run again when the open batches have finished, or run without the Batch API.{said}"
         )
+
+
+def made_of(endpoint: Endpoint, file_id: str) -> str | None:
+    """Return the id of the batch that was made of an input file, if there is one."""
+    listing, after = partial(endpoint.client.batches.with_raw_response.list, limit=100), dict[str, Any]()
+    try:
+        while True:
+            page = json.loads(endpoint.call(lambda: listing(**after)).text)
+            if found := [each["id"] for each in page["data"] if each["input_file_id"] == file_id]:
+                return str(found[0])
+            if not page.get("has_more") or after.get("after") == page["data"][-1]["id"]:
+                return None
+            after["after"] = page["data"][-1]["id"]
+    except (NotFound, RequestFailed, ValueError, LookupError, TypeError) as error:
+        raise GrayzoneError(
+            f"A run ended while it was making a batch, and {endpoint.url} does not list its batches. "
+            "Try again later, or remove the grader to give that batch up."
+        ) from error
 
 
 def collect(endpoint: Endpoint, batch_id: str, rows: list[int]) -> dict[int, Reply] | None:
@@ -129,18 +156,23 @@ def _next_part(lines: list[_Line], queue: BatchQueue) -> list[_Line]:
     return lines
 
 
-def _submit_file(endpoint: Endpoint, lines: list[_Line], metadata: dict[str, str]) -> str:
-    client = endpoint.client
+def _submit_file(endpoint: Endpoint, lines: list[_Line], metadata: dict[str, str], note: Note) -> str:
+    client, rows = endpoint.client, [line.row for line in lines]
     upload = "requests.jsonl", b"".join(line.content for line in lines)
     file_id = _created(endpoint, lambda: client.files.create(file=upload, purpose="batch"))
-    # A batch that was made though its answer got lost would be made, and billed, twice.
-    return _created(
-        endpoint,
-        lambda: client.batches.create(
-            input_file_id=file_id, endpoint="/v1/chat/completions", completion_window="24h", metadata=metadata
-        ),
-        repeatable=False,
-    )
+    create = partial(client.batches.create, endpoint="/v1/chat/completions", completion_window="24h")
+    note(file_id, rows, "")
+    try:
+        # A batch that was made though its answer got lost would be made, and billed, twice.
+        batch_id = _created(
+            endpoint, partial(create, input_file_id=file_id, metadata=metadata), repeatable=False
+        )
+    except GrayzoneError as error:
+        if isinstance(error, _NoBatchApi) or (isinstance(error, RequestFailed) and error.status < 500):
+            note(file_id, rows, None)
+        raise
+    note(file_id, rows, batch_id)
+    return batch_id
 
 
 def _created(endpoint: Endpoint, request: Callable[[], object], *, repeatable: bool = True) -> str:
@@ -148,7 +180,7 @@ def _created(endpoint: Endpoint, request: Callable[[], object], *, repeatable: b
     with suppress(NotFound):
         if created := getattr(endpoint.call(request, repeatable=repeatable), "id", None):
             return str(created)
-    raise GrayzoneError(f"{endpoint.url} has no Batch API. Run without it.")
+    raise _NoBatchApi(f"{endpoint.url} has no Batch API. Run without it.")
 
 
 def _download(endpoint: Endpoint, file_id: str) -> str:

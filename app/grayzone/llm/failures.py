@@ -10,6 +10,7 @@ OUT_OF_MONEY = (
     "credit_balance_exhausted",
     "billing_not_active",
     "_spend_limit_exceeded",
+    "budget_exceeded",
 )
 QUEUE_IS_FULL = re.compile(r"enqueued[ _-]token", re.IGNORECASE)
 TOO_LONG = re.compile(
