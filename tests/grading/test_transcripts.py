@@ -111,13 +111,13 @@ def cutting_server(llm_server):
 
 
 @pytest.mark.parametrize("batch", [False, True])
-def test_a_transcript_that_the_server_cut_gets_no_verdict(runs, cutting_server, batch):
+def test_a_transcript_that_the_server_cut_is_never_scored_whole(runs, cutting_server, batch):
     graded = runs.graders.run("m", base_url=cutting_server.url, batch=batch)
     if batch:
         cutting_server.finish_batches()
         graded = runs.graders.collect(cutting_server.url)
-    assert (graded.scored, graded.missing) == (1, 1)
-    assert "read only 2,048 tokens" in graded.last_problem
+    assert (graded.scored, graded.in_parts, graded.missing) == ((1, 0, 1) if batch else (2, 1, 0))
+    assert not batch or "read only 2,048 tokens" in graded.last_problem
 
 
 @pytest.mark.parametrize("text", ['{"a":1,"b":2},' * 600, "今天天气很好" * 1100], ids=["JSON", "Chinese"])

@@ -137,3 +137,10 @@ def test_a_constant_count_in_a_batch_is_no_cut(llm_server, endpoint):
     [job] = batch.submit(endpoint, [(0, {**options, "messages": asking(5000)})])
     llm_server.finish_batches()
     assert not unless_input_was_cut(batch.collect(endpoint, *job)[0], asking(5000)).problem
+
+
+def test_a_server_that_is_known_to_cut_is_not_believed_where_it_gives_no_count(llm_server, endpoint):
+    llm_server.context, llm_server.drops = 4096, True
+    assert endpoint.chat(asking(5000), OPTIONS).too_long
+    count_with(llm_server, lambda _: None)
+    assert [endpoint.chat(asking(size), OPTIONS).too_long for size in (500, 5000)] == [False, True]

@@ -37,7 +37,8 @@ class ContextWatch:
         read, size = reply.input_tokens, _size(messages)
         with self._lock:
             self._longest_taken = max(self._longest_taken, size)
-            if read and size > _SMALLEST_CONTEXT and self._was_cut(read, size, messages):
+            # Ollama leaves out the count of an answer that it broke off.
+            if self._was_cut(read, size, messages) if read else 0 < self._cuts_at < _MORE * size:
                 return _cut(reply, self._cuts_at)
             self._most_read = max(self._most_read, read)
         return reply
@@ -54,6 +55,8 @@ class ContextWatch:
             return size >= self._shortest_refused
 
     def _was_cut(self, read: int, size: int, messages: Sequence[Message]) -> bool:
+        if size <= _SMALLEST_CONTEXT:
+            return False
         scale = self._counted / self._estimated if self._estimated else 1
         expected, is_short = scale * size, _is_too_few(read, messages)
         if is_short and self._count_growth() == 0:
@@ -126,7 +129,9 @@ def _is_too_few(read: int, messages: Sequence[Message]) -> bool:
 
 def _cut(reply: Reply, context: int) -> Reply:
     read = reply.input_tokens
-    problem = f"The server read only {read:,} tokens of a longer request. Raise its context length."
+    problem = (
+        f"The server read only {read or context:,} tokens of a longer request. Raise its context length."
+    )
     # It is not marked as cut off, since more room for the answer would not help.
     return Reply(reply.text, problem, too_long=True, context=context or (read if _is_at_a_limit(read) else 0))
 
