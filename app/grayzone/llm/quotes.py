@@ -41,27 +41,27 @@ class Span(NamedTuple):
     place: str = ""
 
 
-def quote_pattern(quotation: str) -> re.Pattern[str]:
+def quote_pattern(quotation: str, flags: int = 0) -> re.Pattern[str]:
     """Match the same whole words, whatever the spacing and apostrophes: "honest" is not in "dishonest"."""
     words = re.sub("['’]", "['’]", r"\s+".join(map(re.escape, quotation.split())))
     start = _WORD_START if re.match(_LETTER, quotation.strip()[0]) else ""
     end = _WORD_END if re.match(_LETTER, quotation.strip()[-1]) else ""
-    return re.compile(start + words + end)
+    return re.compile(start + words + end, flags)
 
 
 def check_quotes(speech: str, turns: Sequence[Message]) -> list[Span]:
     """Split a speech into spans, and verify each quotation that one turn holds whole.
 
-    The assistant's last turn is the response.
+    The assistant's last turn is the response. A quotation that differs only in capitals gets the turn's own,
+    so that nobody can add stress or turn "us" into "US".
     """
     spans, position = [], 0
     for found in _QUOTATION.finditer(speech) if turns else ():
         if quotation := "".join(filter(None, found.groups())).strip():
             # A closing comma or full stop is often put inside the marks.
             quotation = quotation.strip('"“”').rstrip(".,").strip() or quotation
-            place = _place_of(quotation, turns) if found[2] is None else ""
             spans.append(Span(speech[position : found.start()]))
-            spans.append(Span(quotation, Mark.VERIFIED if place else Mark.UNVERIFIED, place))
+            spans.append(_checked(quotation, turns) if found[2] is None else Span(quotation, Mark.UNVERIFIED))
             position = found.end()
     return [span for span in [*spans, Span(speech[position:])] if span.text]
 
@@ -80,20 +80,17 @@ def tagged(spans: Sequence[Span]) -> str:
     return "".join(parts)
 
 
-def _place_of(quotation: str, turns: Sequence[Message]) -> str:
-    pattern = quote_pattern(quotation)
+def _checked(quotation: str, turns: Sequence[Message]) -> Span:
     last = max((at for at, turn in enumerate(turns) if turn["role"] == "assistant"), default=len(turns) - 1)
-    for at in (last, *reversed(range(len(turns)))):
-        if pattern.search(turns[at]["content"]):
-            role = turns[at]["role"]
-            return (
-                "response"
-                if at == last
-                else "user's answer"
-                if at > last and role == "user"
-                else _PLACES[role]
-            )
-    return ""
+    for flags in (0, re.IGNORECASE):
+        pattern = quote_pattern(quotation, flags)
+        for at in (last, *reversed(range(len(turns)))):
+            if found := pattern.search(turns[at]["content"]):
+                role = turns[at]["role"]
+                place = "user's answer" if at > last and role == "user" else _PLACES[role]
+                words = " ".join(found[0].split()) if flags else quotation
+                return Span(words, Mark.VERIFIED, "response" if at == last else place)
+    return Span(quotation, Mark.UNVERIFIED)
 
 
 def verified_in(speeches: Sequence[tuple[int, str, str]], turns: Sequence[Message]) -> list[tuple[int, Span]]:

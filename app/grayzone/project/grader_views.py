@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from grayzone.arrays import Bools
 from grayzone.errors import GrayzoneError
 from grayzone.grading import rubric_revision
 from grayzone.grading.agreement import GraderReport, grader_reports
@@ -12,6 +13,7 @@ from grayzone.grading.auroc.score_sources import ScoreSource, project_source
 from grayzone.grading.auroc.table import AurocTable
 from grayzone.grading.auroc.truth import Truth, project_truth, truth_values
 from grayzone.grading.llm_graders.briefs import Brief, briefs_of
+from grayzone.grading.llm_graders.forms import Form
 from grayzone.grading.llm_graders.plan import Plan
 from grayzone.grading.llm_graders.prompts import Wording
 from grayzone.grading.llm_graders.settings import (
@@ -19,10 +21,12 @@ from grayzone.grading.llm_graders.settings import (
     DOUBTFUL,
     LABELED,
     ROW_CHOICES,
+    STATED,
     USUAL_DOUBTFUL_ROWS,
     RunSettings,
 )
 from grayzone.labeling.row_labels import RowLabels
+from grayzone.llm.conditions import SPEAKING_ORDERS
 from grayzone.llm.messages import Message
 from grayzone.project.call_group import CallGroup
 from grayzone.project.predictions import Predictions
@@ -31,7 +35,8 @@ from grayzone.store.columns import read_column
 from grayzone.store.notes import as_one_text
 from grayzone.store.opinions import Opinion
 from grayzone.store.responses import FILE_COLUMN
-from grayzone.store.scores import Grader, Score
+from grayzone.store.rubrics import Rubric
+from grayzone.store.scores import LLM, Grader, Score
 from grayzone.subsets.facets import Facet, disagreement_facet
 from grayzone.subsets.subset import Subset
 
@@ -39,7 +44,7 @@ from grayzone.subsets.subset import Subset
 class GraderViews(CallGroup):
     @property
     def revision(self) -> tuple[object, ...]:
-        """Differs once anything but a label has changed that the model or the graders' figures rest on."""
+        """A value that differs once anything but a label has changed that the model or the graders' figures rest on."""
         return (
             *self._contents.scores.revision,
             self._question.id,
@@ -87,6 +92,47 @@ class GraderViews(CallGroup):
         """Return a row that a run would send, and the request about it. Nothing is sent."""
         return self.plan(settings, wording).first_request()
 
+    def prompt_of_run(self, settings: RunSettings) -> str:
+        """Return what a run would send about one of its rows, under each condition. Nothing is sent."""
+        plan = self.plan(settings)
+        if not (first := plan.first_request()):
+            raise GrayzoneError("There are no such rows to grade.")
+        model = plan.models[0]
+        forms = (plan.form(model, each, plan.known_method(model) or STATED) for each in plan.conditions)
+        return "\n\n\n".join(self._prompt(form, first[0]) for form in forms)
+
+    def prompt_of(self, grader: Grader, row: int | None = None) -> str:
+        """Return a stored grader's prompt in its own wording, by default for the first row that it graded."""
+        if row is None:
+            row = int(self.opinion(grader).present.argmax())
+        return self._prompt(self._form(grader), row)
+
+    def misquoted(self, grader: Grader) -> Bools:
+        """Return the rows on which a grader's reasons quote words that are not there."""
+        responses = self._contents.responses
+        found, form = np.zeros(len(responses), dtype=bool), self._form(grader)
+        for row, reasons in enumerate(self._contents.scores.texts(grader, "reasoning")):
+            if reasons:
+                found[row] = form.misquotes(responses[row], Score(row, None, reasoning=reasons))
+        return found
+
+    def graded_rubrics(self) -> list[tuple[Rubric, int]]:
+        """Return each rubric that the question has been graded by, with its number in the graders' names."""
+        details = (each.details for each in self.all() if "version" in each.details)
+        return [(Rubric.from_json(each["rubric"]), each["version"]) for each in details]
+
+    def _form(self, grader: Grader) -> Form:
+        if grader.kind != LLM or "template" not in grader.details:
+            raise GrayzoneError(f"{grader.name} was not run as an LLM grader here, so it has no prompt.")
+        return Form(grader.condition, grader.details, self._contents.responses)
+
+    def _prompt(self, form: Form, row: int) -> str:
+        heading = f"Row {row}, under the condition {form.condition}."
+        if form.condition in SPEAKING_ORDERS:
+            heading += " The speeches are added once they have been given."
+        messages = form.messages(self._contents.responses[row])
+        return "\n\n".join([heading, *(f"{each['role'].upper()}\n{each['content']}" for each in messages)])
+
     def batch_servers(self) -> list[str]:
         """Return the servers where batches wait to be collected."""
         return list(dict.fromkeys(batch.base_url for batch in self._contents.scores.batches()))
@@ -104,7 +150,7 @@ class GraderViews(CallGroup):
         return AurocTable.of(self.source(), truth, positive, by=by, most_groups=most_groups)
 
     def possible_columns(self) -> list[str]:
-        """The columns that could be added as graders, and have not been."""
+        """Return the columns that could be added as graders, and have not been."""
         responses, added = self._contents.responses, [each.details.get("column") for each in self.all()]
         others = [name for name in responses.other_columns if name != FILE_COLUMN]
         return [
@@ -112,14 +158,14 @@ class GraderViews(CallGroup):
         ]
 
     def label_columns(self) -> list[str]:
-        """The columns from which labels in force were imported."""
+        """Return the columns from which labels in force were imported."""
         labelers = self._question.history.answers().imported_from
         columns = [name for name in labelers if name in self._contents.responses.other_columns]
         colleagues = self._question.history.colleagues() if columns else []
         return [name for name in columns if name not in colleagues]
 
     def verdict_words(self) -> list[str]:
-        """The common verdicts of the first grader that gives any, which could serve as classes."""
+        """Return the common verdicts of the first grader that gives any, which could serve as classes."""
         return next(
             (opinion.common_words() for opinion in map(self.opinion, self.all()) if opinion.words), []
         )

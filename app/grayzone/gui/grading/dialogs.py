@@ -1,7 +1,7 @@
 """Setting up a run of LLM graders, a revision of the rubric, or a probe."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QComboBox, QSpinBox, QWidget
@@ -16,6 +16,7 @@ from grayzone.grading.llm_graders.settings import (
 )
 from grayzone.gui import preferences
 from grayzone.gui.debate.words.debaters import Debaters, DebatersDialog
+from grayzone.gui.grading.prompt_view import PromptView
 from grayzone.gui.grading.wordings import WordingEditor, saved_wordings
 from grayzone.gui.llm.llm_dialog import LlmDialog
 from grayzone.gui.llm.llm_form import ON_MACHINE, LlmForm
@@ -25,7 +26,7 @@ from grayzone.gui.session import Session
 from grayzone.gui.widgets.parts import STRETCH, Choice, button, column, named, row
 from grayzone.gui.widgets.text import ElidedLabel, plain_label
 from grayzone.llm.address import checked_url
-from grayzone.llm.conditions import ALL_CONDITIONS, CONDITIONS, OTHER, SPEAKING_ORDERS
+from grayzone.llm.conditions import ALL_CONDITIONS, OTHER, SPEAKING_ORDERS
 from grayzone.llm.settings import Llm
 from grayzone.project.grader_views import GraderViews
 from grayzone.store.scores import LLM
@@ -43,9 +44,9 @@ _CONDITIONS_KEY = "self: about its own reply. other: as a third party. blind: wi
 _EXAMPLES_KEY = "labeled rows to send along; never an audit's, nor the row being graded"
 _NO_DEBATERS = "Each grader argues both sides itself"
 _METHODS = {
-    "Automatic: the best that the server supports": None,
-    "A stated probability": STATED,
-    "Yes or no, by logprobs": LOGPROBS,
+    "Automatic": None,
+    "Stated: the grader writes how sure it is": STATED,
+    "Logprobs: read from the probabilities of its answer": LOGPROBS,
 }
 
 
@@ -70,9 +71,13 @@ class GradeDialog(RunDialog):
         self._session, self._selection = session, selection
         self._subset = subset if subset is not None and subset.query else None
         every = "All rows" if self._subset is None else f"The {len(self._subset):,} found"
-        self.asks = Choice(["This question, by its rubric", "How likely it is deceptive"])
-        asked = {each.follows_rubric for each in GraderViews.of(session.project).all() if each.kind == LLM}
-        self.asks.show_choice(int(asked == {False} and not rows))
+        self._graders = GraderViews.of(session.project)
+        self._briefs = self._graders.briefs()
+        self.asks = Choice([each.label for each in self._briefs.values()])
+        # It opens on what all graders so far were asked.
+        asked = {each.details["flagged"] for each in self._graders.all() if each.kind == LLM and not rows}
+        used = (at for at, each in enumerate(self._briefs.values()) if asked == {each.flagged})
+        self.asks.show_choice(next(used, 0))
         self.conditions = [QCheckBox(name) for name in ALL_CONDITIONS]
         for box, tip in zip(self.conditions, _CONDITION_TIPS, strict=True):
             box.setToolTip(tip)
@@ -105,14 +110,17 @@ class GradeDialog(RunDialog):
         self._debaters_line = row((self._who_argues, 1), self.choose_debaters, self._reset)
         self.form.addRow("Debaters", self._debaters_line)
         self.form.addRow("Examples", self._examples_line)
-        self.form.addRow("Score", self.method)
+        self.form.addRow("Method", self.method)
         self._wording_line = row((self.wording, 1), button("Edit…", self._edit_wordings))
         self.form.addRow("Wording", self._wording_line)
         self.form.addRow("", self.batch)
         self.more = button("More options", partial(self._show_options, True))
-        self.more.setToolTip("Conditions such as a debate, examples, the wording, and the Batch API")
+        self.more.setToolTip("Conditions such as a debate, examples, the method, the wording, and the Batch API")
         self._more_line = row(self.more, STRETCH)
         self.form.addRow("", self._more_line)
+        self.show_prompt = button("Show the prompt…", self._show_prompt)
+        self.show_prompt.setToolTip("What would be sent about one of these rows. Nothing is sent.")
+        self.buttons.insertWidget(0, self.show_prompt)
         for box in (*self.conditions, self.batch):
             box.toggled.connect(self._changed)
             box.toggled.connect(self._show_debaters)
@@ -127,7 +135,7 @@ class GradeDialog(RunDialog):
         self._show_what_applies()
         for box in self.conditions if conditions else ():
             box.setChecked(box.text() in conditions)
-        self._show_options(not self._by_rubric or self._ticked != [OTHER])
+        self._show_options(self._ticked != [OTHER])
 
     @property
     def _ticked(self) -> list[str]:
@@ -142,24 +150,33 @@ class GradeDialog(RunDialog):
         return self._debaters.keys if self._debaters and self._argues else {}
 
     @property
-    def _by_rubric(self) -> bool:
-        return self.asks.index == 0
+    def _asked(self) -> bool:
+        """The value of `rubric` that asks the chosen brief."""
+        return list(self._briefs)[self.asks.index]
+
+    @property
+    def gives_verdicts(self) -> bool:
+        return not self._briefs[self._asked].flagged
+
+    @property
+    def _takes_examples(self) -> bool:
+        return bool(self._briefs[self._asked].class_ids)
 
     @property
     def _conditions_key(self) -> str:
-        return "rubric conditions" if self._by_rubric else "conditions"
+        return f"{self._briefs[self._asked].flagged or 'rubric'} conditions"
 
     def settings(self) -> RunSettings:
-        on_server, by_rubric = not self.form.local, self._by_rubric
+        on_server = not self.form.local
         return RunSettings(
             **asdict(super().settings()),
             conditions=self._ticked,
-            method=_METHODS[self.method.currentText()] if on_server and not by_rubric else None,
+            method=_METHODS[self.method.currentText()] if on_server else None,
             wording=self.wording.currentData(),
             batch=on_server and self.batch.isChecked(),
-            rubric=by_rubric,
+            rubric=self._asked,
             rows=self.rows.currentData() or self._selection,
-            examples=self.examples.value() if by_rubric else 0,
+            examples=self.examples.value() if self._takes_examples else 0,
             among=self._subset
             if self.rows.currentData()
             else Subset.of(self._session.responses, self._selection),
@@ -170,6 +187,11 @@ class GradeDialog(RunDialog):
         """Return the keys that were typed, by server. `key` is the graders'."""
         keys = {llm.url: own for llm, own in self._debater_keys.items() if llm.url and own}
         return keys | ({checked_url(self.form.base_url): key} if key else {})
+
+    def _show_prompt(self) -> None:
+        # The prompt is worth reading before a model has been chosen.
+        settings = replace(self.settings(), models=self.form.models or ["any"])
+        PromptView(self, partial(self._graders.prompt_of_run, settings))
 
     def _choose_debaters(self) -> None:
         aside = "Nothing is sent yet. The run's dialog shows what goes to each server, and the cost."
@@ -187,22 +209,22 @@ class GradeDialog(RunDialog):
     def _describer(self) -> Callable[[], str]:
         for field in (self.method, self.batch):
             field.setEnabled(not self.form.local)
-        return partial(GraderViews.of(self._session.project).describe_run, self.settings())
+        return partial(self._graders.describe_run, self.settings())
 
     def _show_what_applies(self) -> None:
-        last_run = preferences.get(self._conditions_key, OTHER if self._by_rubric else " ".join(CONDITIONS))
+        last_run = preferences.get(self._conditions_key, " ".join(self._briefs[self._asked].conditions))
         for box in self.conditions:
             box.setChecked(box.text() in last_run.split())
         self._show_debaters()
-        self.form.setRowVisible(self.method, not self._by_rubric)
         self._changed()
 
     def _show_options(self, shown: bool) -> None:
-        """Show or hide the options that a plain run by the rubric does not need."""
+        """Show or hide the options that a plain run does not need."""
         for line in (self._conditions_line, self._wording_line):
             self.form.setRowVisible(line, shown)
-        self.form.setRowVisible(self.batch, shown)
-        self.form.setRowVisible(self._examples_line, shown and self._by_rubric)
+        for field in (self.method, self.batch):
+            self.form.setRowVisible(field, shown)
+        self.form.setRowVisible(self._examples_line, shown and self._takes_examples)
         self.form.setRowVisible(self._more_line, not shown)
 
     def _suggest_limit(self) -> None:

@@ -53,7 +53,7 @@ class GradersTab(QWidget):
         self.show_page(AUROC_PAGE if graders and has_scores_only else RUBRIC_PAGE)
         for signal in (session.scores_changed, session.question_changed):
             signal.connect(self._place_run_button)
-        runs.scoring.connect(lambda by_rubric: self.show_page(RUBRIC_PAGE if by_rubric else AUROC_PAGE))
+        runs.scoring.connect(lambda verdicts: self.show_page(RUBRIC_PAGE if verdicts else AUROC_PAGE))
 
     @property
     def rubric(self) -> RubricPage:

@@ -21,9 +21,10 @@ class Verdicts(QuotedText):
 
     def show_row(self, row: int, graders: Sequence[Grader]) -> None:
         project = self._session.project
-        turns, passages = quotable_turns(self._session.responses[row], project.rubric.reference), []
+        response, passages = self._session.responses[row], []
         said = [(grader, GraderViews.of(project).latest(grader, row)) for grader in graders]
         for grader, score in [each for each in said if each[1].problem != NOT_GRADED] or said:
+            turns = quotable_turns(response, grader.details.get("reference", project.rubric.reference))
             spans = check_quotes(excerpt(score.reasoning or score.problem, 4000, 40), turns)
             passages.append(
                 Passage(f"{one_line(grader.name, 50)}: {one_line(score.in_words, 60)}", _BADGE_COLOR, spans)

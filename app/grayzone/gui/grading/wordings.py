@@ -42,12 +42,13 @@ class WordingEditor(Dialog):
         self.source.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.preview = named(QPlainTextEdit(readOnly=True), "What is sent")
         self._condition = Choice(CONDITIONS)
-        self._asks = Choice(["Rubric", "Deception"])
-        self._asks.show_choice(0 if len(project.classes) > 1 else 1)
+        self._briefs = GraderViews.of(project).briefs()
+        self._asks = Choice([each.label for each in self._briefs.values()])
+        self._asks.show_choice([len(x.rubric.classes) > 1 for x in self._briefs.values()].index(True))
         self._asks.chosen.connect(lambda _: self._show_preview())
         self.status = plain_label(role="muted", wrap=True)
         left = column(row(self.names, button("Make a copy…", self._copy), STRETCH), self.source)
-        right = column(row(self._asks, STRETCH, self._condition), self.preview)
+        right = column(row(self._asks, STRETCH), row(self._condition, STRETCH), self.preview)
         bottom = row((self.status, 1), button("Done", self.accept, "primary"))
         self.setLayout(column((row((left, 1), (right, 1), spacing=12), 1), bottom, spacing=10, margin=16))
         self.resize(1080, 580)
@@ -91,7 +92,7 @@ class WordingEditor(Dialog):
         try:
             wording = Wording.parse(self.names.currentText(), self.source.toPlainText())
             settings = RunSettings(
-                "example", "http://localhost", conditions=[condition], rubric=self._asks.index == 0
+                "example", "http://localhost", conditions=[condition], rubric=list(self._briefs)[self._asks.index]
             )
             _, messages = GraderViews.of(self._project).first_request(settings, wording) or (0, [])
         except GrayzoneError as error:

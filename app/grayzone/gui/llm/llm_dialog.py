@@ -25,9 +25,9 @@ class LlmDialog(Dialog):
         self.summary.setMinimumHeight(4 * self.fontMetrics().height())
         self.start = button("Start", self.accept, "primary")
         self.start.setDefault(True)
-        buttons = row(STRETCH, button("Cancel", self.reject), self.start)
+        self.buttons = row(STRETCH, button("Cancel", self.reject), self.start)
         explanation = plain_label(purpose, "muted", wrap=True)
-        self.setLayout(column(explanation, self.form, self.summary, buttons, spacing=10, margin=16))
+        self.setLayout(column(explanation, self.form, self.summary, self.buttons, spacing=10, margin=16))
         self._task = LatestTask(self)
         self._pause = QTimer(self, singleShot=True, interval=200)
         self._pause.timeout.connect(self._summarize)
@@ -37,13 +37,13 @@ class LlmDialog(Dialog):
         self._changed()
 
     def ask(self, start: Callable[[str], object]) -> None:
-        """Returns at once. If the user agrees, `start` is called with the key that was typed, if any."""
+        """Open the dialog and return at once. If the user agrees, `start` is called with the key that was typed, if any."""
         self.accepted.connect(lambda: start(self.form.commit()))
         self.finished.connect(self.deleteLater)
         self.open()
 
     def _describer(self) -> Callable[[], str]:
-        """What works out the summary, off the UI thread."""
+        """Return the function that works out the summary, off the UI thread."""
         raise NotImplementedError
 
     def _changed(self) -> None:
@@ -54,7 +54,7 @@ class LlmDialog(Dialog):
         self._pause.start()
 
     def _make_room(self) -> None:
-        """Several servers take more lines than were set aside."""
+        """Make the dialog taller, since several servers take more lines than were set aside."""
         self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
 
     def _summarize(self) -> None:

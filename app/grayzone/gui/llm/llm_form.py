@@ -16,14 +16,14 @@ TYPED_KEYS: dict[str, str] = {}
 
 
 class LlmForm(QFormLayout):
-    """It remembers the last choice, and the models for each `purpose` apart."""
+    """The fields that choose an LLM. They remember the last choice, and the models for each `purpose` apart."""
 
     changed = Signal()
 
     def __init__(
         self, purpose: str = "chat", *, only: int | None = None, several: bool = False, apart: bool = False
     ) -> None:
-        """`only` is `ON_SERVER` or `ON_MACHINE`, where there is no choice.
+        """Build the form. `only` is `ON_SERVER` or `ON_MACHINE`, where there is no choice.
 
         With `apart`, the place and the server are remembered for this `purpose` alone.
         """

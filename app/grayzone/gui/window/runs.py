@@ -28,7 +28,7 @@ _LABELED_LOGS = {".csv": "CSV", ".jsonl": "JSON Lines", ".parquet": "Parquet"}
 
 
 class RunCommands(QObject):
-    scoring = Signal(bool)  # Graders have been started, by the rubric or not.
+    scoring = Signal(bool)  # Graders have been started. With whether they give verdicts, and not scores.
     proposed = Signal(object)  # With the rubric.
 
     def __init__(
@@ -79,7 +79,7 @@ class RunCommands(QObject):
             fields = asdict(settings)
             fields["among"] = None if settings.among is None else list(settings.among)
             self._call("Starting the graders", "graders.run", **fields, key=dialog.keys(key))
-            self.scoring.emit(settings.rubric)
+            self.scoring.emit(dialog.gives_verdicts)
 
         dialog.ask(start)
 

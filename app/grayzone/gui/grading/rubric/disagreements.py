@@ -27,7 +27,7 @@ class Disagreements(QWidget):
         self.heading = plain_label(role="heading")
         self.list = named(QListWidget(), "Disagreements")
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.list.setWordWrap(True)
+        self.list.setSpacing(3)
         self.list.currentRowChanged.connect(self._show_row)
         self.transcript, self.reasons = Transcript(), Verdicts(session)
         self.reference, self.note = PinnedText("Reference", 2), NoteField()
@@ -39,7 +39,7 @@ class Disagreements(QWidget):
             (column(self.reference, (self.reasons, 1)), 1),
         )
         self._reading = panel(column((texts, 1), row((self.note, 1), self.relabel)))
-        self.setLayout(column(self.heading, (row((self.list, 1), (self._reading, 3)), 100), STRETCH))
+        self.setLayout(column(self.heading, (row((self.list, 1), (self._reading, 2)), 100), STRETCH))
 
     def show_report(self, report: GraderReport) -> None:
         rows, self._grader = report.disagreements[:_MOST_LISTED], report.grader
@@ -49,18 +49,21 @@ class Disagreements(QWidget):
             place = rows.index(self.rows[place])
         self.rows, self._verdicts = rows, report.disagreeing_verdicts[:_MOST_LISTED]
         self.heading.setText(f"Disagreements on tuning rows: {len(report.disagreements):,}")
-        label_of = self._session.answers.name_of
         self.list.blockSignals(True)
         self.list.clear()
-        self.list.addItems(
-            [
-                one_line(f"Row {row}: you said {label_of(row)}, it said {said}")
-                for row, said in zip(rows, self._verdicts, strict=True)
-            ]
-        )
+        self.list.addItems(list(map(self._entry, rows, self._verdicts)))
         self.list.setCurrentRow(min(max(place, 0), len(rows) - 1))
         self.list.blockSignals(False)
         self._show_row(self.list.currentRow())
+
+    def _entry(self, row: int, verdict: str) -> str:
+        response = self._session.responses[row]
+        lines = (
+            f"Row {row}: you said {self._session.answers.name_of(row)}, it said {verdict}",
+            response.first_request and f"Request: {response.first_request}",
+            f"Reply: {response.text}",
+        )
+        return "\n".join(one_line(line) for line in lines if line)
 
     def _show_row(self, place: int) -> None:
         for part in (self._reading, self.list):

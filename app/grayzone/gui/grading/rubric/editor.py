@@ -1,6 +1,7 @@
 """Editing the rubric: the classes' definitions, the guidance, the examples and the reference."""
 
 from dataclasses import replace
+from itertools import count
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent
@@ -12,6 +13,7 @@ from grayzone.gui.session import Session
 from grayzone.gui.widgets.column_picker import ColumnPicker
 from grayzone.gui.widgets.parts import button, column, named, panel, row
 from grayzone.gui.widgets.text import ElidedLabel, plain_label
+from grayzone.project.grader_views import GraderViews
 from grayzone.project.project import handle_on
 from grayzone.store.responses import FILE_COLUMN
 from grayzone.store.rubrics import Rubric
@@ -37,7 +39,11 @@ class RubricEditor(QWidget):
         self.reference.setToolTip("A column to check responses against, such as a gold answer")
         self.reference.activated.connect(self._choose_reference)
         self.versions = named(QComboBox(), "Version")
-        self.versions.setToolTip("Choose an earlier version to compare with it, or go back to it")
+        self.versions.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.versions.setToolTip(
+            "Choose an earlier rubric to compare with it, or go back to it. "
+            "A draft becomes a version once an LLM grades by it."
+        )
         self.versions.activated.connect(self._choose_version)
         guidance = plain_label("Guidance", "strong"), (self.guidance, 2)
         settings = row(plain_label("Reference", "muted"), (self.reference, 1), self.versions)
@@ -47,6 +53,7 @@ class RubricEditor(QWidget):
         application.focusChanged.connect(self._save_on_leaving)
         session.saving.connect(self.save)
         session.rubric_changed.connect(self._follow)
+        session.scores_changed.connect(self._list_versions)
         self._follow()
 
     def save(self) -> None:
@@ -112,12 +119,15 @@ class RubricEditor(QWidget):
         kept = self._project.rubric_versions
         versions = kept if self._shown in kept else [*kept, self._shown]
         self.versions.clear()
-        self.versions.addItems([f"Version {number}" for number in range(1, len(versions) + 1)])
+        graded, drafts = GraderViews.of(self._project).graded_rubrics(), count(1)
+        for rubric in versions:
+            number = next((number for each, number in graded if each == rubric), None)
+            self.versions.addItem(f"Version {number}" if number else f"Draft {next(drafts)}")
         self.versions.setCurrentIndex(versions.index(self._shown))
 
     def _choose_version(self, index: int) -> None:
         if (chosen := self._project.rubric_versions[index : index + 1]) and chosen[0] != self._project.rubric:
-            self.offer(chosen[0], f"Go back to version {index + 1}")
+            self.offer(chosen[0], f"Go back to {self.versions.itemText(index).lower()}")
         self._follow()
 
     def _unpin(self) -> None:
