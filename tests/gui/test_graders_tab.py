@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 
+from grayzone.grading.llm_graders.briefs import DECEPTION
 from grayzone.gui.widgets import dialogs
 from grayzone.store.scores import LLM, Score
 
@@ -11,7 +12,7 @@ from grayzone.store.scores import LLM, Score
 def add_grader(demo, name, values):
     with demo.session.editing():
         scores = demo.session.project._contents.scores
-        grader = scores.add_grader(name, LLM, name, "self", {})
+        grader = scores.add_grader(name, LLM, name, "self", DECEPTION.details)
         scores.put(grader, [Score(row, float(value)) for row, value in enumerate(values)])
     demo.settle()
 

@@ -7,6 +7,8 @@ import pytest
 from PySide6.QtWidgets import QTextEdit
 
 from grayzone import Project
+from grayzone.gui.grading.prompt_view import PromptView
+from grayzone.gui.grading.rubric.figure_tables import PairsDialog
 from grayzone.gui.llm.llm_dialog import LlmDialog
 from grayzone.gui.sources.import_dialog import ImportDialog
 from grayzone.gui.widgets import dialogs
@@ -209,3 +211,49 @@ def test_examples_show_beside_other_rows_and_can_be_unpinned(sums):
     sums.click(editor.unpin)
     assert sums.session.project.rubric.examples == ()
     assert not editor.examples.isVisible()
+
+
+def test_a_grader_is_checked_by_its_prompt_rates_rivals_and_misquotes(sums, llm_server):
+    def respond(body):
+        quoted = "made up" if "What is 3 doubled" in body["messages"][0]["content"] else "it IS"
+        return json.dumps({"reasoning": f'It says "{quoted}".', "label": "right", "confidence": 80})
+
+    llm_server.respond = respond
+    sums.press("Ctrl+4")
+    sums.settle()
+    page = sums.workspace.graders.content.rubric
+    for guidance in ("A first draft.", "Check the sum."):
+        page.editor.guidance.setPlainText(guidance)
+        page.editor.save()
+    sums.click(page.try_button)
+    sums.click(sums.window.findChild(LlmDialog).show_prompt)
+    view = sums.window.findChild(PromptView)
+    sums.wait(lambda: "What is 0 doubled?" in view.text.toPlainText())
+    assert "Check the sum." in view.text.toPlainText()
+    assert not llm_server.log
+    view.accept()
+    start(sums, llm_server)
+    sums.wait(lambda: page.table.current.grader.name == "m_v1")
+    assert (page.editor.versions.itemText(0), page.editor.versions.currentText()) == ("Draft 1", "Version 1")
+    assert [page.rates.item(0, at).text().split()[0] for at in range(3)] == ["right", "100%", "0%"]
+    assert page.disagreements.list.item(0).text().endswith("Request: What is 1 doubled?\nReply: It is 3.")
+    sums.click(page.pairs_button)
+    pairs = page.findChild(PairsDialog)
+    sums.wait(lambda: pairs.table.rowCount() == 1)
+    assert [pairs.table.item(0, at).text() for at in range(3)] == ["judge", "m_v1", "10"]
+    pairs.accept()
+    sums.click(page.misquotes_button)
+    sums.wait(lambda: sums.tab.scope.rows.tolist() == [3])
+    assert sums.tab.isVisible()
+
+
+def test_a_file_with_a_reference_is_asked_whether_it_is_correct(app, tmp_path):
+    ROWS.to_csv(tmp_path / "sums.csv", index=False)
+    app.window.open_paths([tmp_path / "sums.csv"])
+    app.wait(lambda: app.window.findChild(ImportDialog))
+    dialog = app.window.findChild(ImportDialog)
+    app.wait(dialog.create_button.isEnabled)
+    app.click(dialog.create_button)
+    app.settle()
+    assert app.session.project.question == "Is it correct?"
+    assert list(app.session.answers.names) == ["correct", "incorrect"]

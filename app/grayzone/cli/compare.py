@@ -47,6 +47,15 @@ def run(options: argparse.Namespace) -> None:
         ]
         print_table(["labeler", "against", "rows", "agree", "kappa"], lines)
         print()
+    rated = [each for each in (agreement, *(x for x in team.pairs if x.is_grader)) if each and each.rows]
+    if rated:
+        rates = [
+            [x.first, x.second, name, *(f"{rate:.1%}" if rate else "-" for rate in own)]
+            for x in rated
+            for name, own in x.rates.items()
+        ]
+        print_table(["taken as true", "against", "class", "true positive rate", "true negative rate"], rates)
+        print()
     for first, second, rows in team.confused[:3]:
         print(printable(f"Rows given both {first} and {second}: {rows:,}"))
     print(f"Disagreements to settle: {len(disputes):,}")

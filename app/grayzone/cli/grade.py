@@ -15,9 +15,10 @@ from grayzone.cli.arguments import (
     price,
     rows_where,
 )
+from grayzone.cli.graders import print_prompt
 from grayzone.cli.terminal import ProgressLine, confirm_sending, print_json, printable
 from grayzone.errors import GrayzoneError
-from grayzone.grading.llm_graders.settings import METHODS, ROW_CHOICES
+from grayzone.grading.llm_graders.settings import METHODS, ROW_CHOICES, RunSettings
 from grayzone.llm.conditions import ALL_CONDITIONS
 from grayzone.llm.prices import remember_price
 from grayzone.llm.settings import Llm
@@ -61,17 +62,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--wording", metavar="FILE", help="an edited copy of grader_prompts.toml")
     parser.add_argument("--limit", type=positive, metavar="N", help="grade only the first N rows")
     parser.add_argument("--batch", action="store_true", help="use the Batch API; run again to collect")
+    parser.add_argument("--show-prompt", action="store_true", help="print one row's prompt, and send nothing")
     add_json(parser)
 
 
 def run(options: argparse.Namespace) -> None:
+    from grayzone.project.grader_views import GraderViews
+
     if options.debater_price and len(options.debater_price) != len(options.debater):
         raise GrayzoneError("Give one --debater-price for each --debater, in the same order.")
     for debater, own in zip(options.debater, options.debater_price, strict=False):
         remember_price(Llm.parse(debater, None).model, own)
     with open_project(options.project, options.question) as project, ProgressLine() as progress:
-        graded = project.graders.run(
-            options.model,
+        asked = dict(
             **llm_settings(options),
             conditions=options.condition,
             debaters=options.debater,
@@ -82,9 +85,13 @@ def run(options: argparse.Namespace) -> None:
             method=options.method,
             wording=options.wording,
             batch=options.batch,
-            confirm=partial(confirm_sending, agreed=options.yes),
-            progress=progress,
         )
+        if options.show_prompt:
+            prompt = GraderViews.of(project).prompt_of_run(RunSettings(options.model, **asked))
+            print_prompt(prompt, as_json=options.json)
+            return
+        confirm = partial(confirm_sending, agreed=options.yes)
+        graded = project.graders.run(options.model, **asked, confirm=confirm, progress=progress)
     if options.json:
         print_json(asdict(graded))
     if graded.has_failed:

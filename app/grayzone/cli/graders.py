@@ -17,10 +17,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         parser.add_argument(flag, action="append", default=[], metavar=metavar, help=meaning)
     parser.add_argument("--reference", metavar="COL", help="what responses are checked against; '' for none")
     parser.add_argument("--guidance", metavar="TEXT", help="the rubric's free text")
+    parser.add_argument("--show-prompt", metavar="NAME", help="print what this grader was sent about a row")
     add_json(parser)
 
 
 def run(options: argparse.Namespace) -> None:
+    from grayzone.project.grader_views import GraderViews
+
     with open_project(options.project, options.question) as project:
         for column in options.add:
             project.graders.add_column(column)
@@ -30,26 +33,64 @@ def run(options: argparse.Namespace) -> None:
             project.set_reference(options.reference or None)
         if options.guidance is not None:
             project.revise_rubric(guidance=options.guidance)
-        table = project.graders.table()
+        if options.show_prompt:
+            graders = GraderViews.of(project)
+            print_prompt(graders.prompt_of(graders.find(options.show_prompt)), as_json=options.json)
+            return
+        table, pairs = project.graders.table(), json_records(project.graders.pairs())
+        classes = [each.name for each in project.classes]
+    records = json_records(table)
     print_aside(*table.attrs["remarks"])
     if options.json:
-        print_json(json_records(table))
+        for record in records:
+            record["pairs"] = [each for each in pairs if record["name"] in (each["first"], each["second"])]
+        print_json(records)
         return
     titles = "grader", "informs", "graded", "labeled too", "agreement", "kappa", "agreement by the audit"
-    print_table(titles, map(_line, json_records(table)))
+    print_table(titles, map(_line, records))
+    if rates := [_rates(each, name) for each in records if each["agreement"] is not None for name in classes]:
+        print()
+        titles_of_rates = ["true positive rate", "true negative rate", "by the audit: positive", "negative"]
+        width = 6 if any(each["audit_n"] for each in records) else 4
+        print_table(["grader", "class", *titles_of_rates][:width], [each[:width] for each in rates])
+    if pairs:
+        print()
+        print_table(["grader", "against", "both graded", "agreement", "kappa"], map(_pair, pairs))
     for effect in filter(None, dict.fromkeys(table.get("debate_effect", ()))):
         print("", *map(printable, effect.splitlines()), sep="\n")
 
 
-def _line(record: dict[str, Any]) -> list[object]:
+def print_prompt(prompt: str, *, as_json: bool) -> None:
+    if as_json:
+        print_json({"prompt": prompt})
+    else:
+        print(*map(printable, prompt.split("\n")), sep="\n")
+
+
+def _figure(record: dict[str, Any], name: str, spec: str = ".1%") -> str:
     from grayzone.stats.intervals import Estimate
 
-    def figure(name: str, spec: str) -> str:
-        ends = record[name], record[f"{name}_low"], record[f"{name}_high"]
-        return "-" if record[name] is None else format(Estimate(*ends), spec)
+    ends = record[name], record[f"{name}_low"], record[f"{name}_high"]
+    return "-" if record[name] is None else format(Estimate(*ends), spec)
 
+
+def _rates(record: dict[str, Any], name: str) -> list[object]:
+    rates = ("tpr", "tnr", "audit_tpr", "audit_tnr")
+    return [record["name"], name, *(_figure(record, f"{rate}_{name}") for rate in rates)]
+
+
+def _pair(pair: dict[str, Any]) -> list[object]:
+    figures = _figure(pair, "agreement"), _figure(pair, "kappa", ".2f")
+    return [pair["first"], pair["second"], f"{pair['n']:,}", *figures]
+
+
+def _line(record: dict[str, Any]) -> list[object]:
     labeled = (
         f"{record['n']:,} ({record['tuned_n']:,} open to tuning)" if record["tuned_n"] else f"{record['n']:,}"
     )
-    figures = figure("agreement", ".1%"), figure("kappa", ".2f"), figure("audit_agreement", ".1%")
+    figures = (
+        _figure(record, "agreement"),
+        _figure(record, "kappa", ".2f"),
+        _figure(record, "audit_agreement"),
+    )
     return [record["name"], "yes" if record["informs"] else "no", f"{record['graded']:,}", labeled, *figures]

@@ -11,7 +11,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", required=True, metavar="PROJECT", help="the project to make")
     add_reading(parser)
     parser.add_argument(
-        "--question", help="the first question: refusal, honesty, a title of your own, or 'yes/no: TITLE'"
+        "--question", help="the first question: refusal, honesty, correctness, a title, or 'yes/no: TITLE'"
     )
     parser.add_argument("--overwrite", action="store_true", help="replace an existing project")
 

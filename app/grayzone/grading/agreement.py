@@ -12,14 +12,13 @@ from grayzone.grading.debate_effect import DebateEffect, debate_effects
 from grayzone.grading.opinions import Opinions, held_back_in_words
 from grayzone.grading.versions import earlier_version
 from grayzone.llm.conditions import ADVOCATE, OTHER
-from grayzone.stats.intervals import Estimate
 from grayzone.stats.weights import Weights
 from grayzone.store.answers import Answers
 from grayzone.store.question import Question
 from grayzone.store.responses import Responses
 from grayzone.store.scores import Grader, Scores
 from grayzone.strings import counted, taken_on_trust
-from grayzone.team.agreement import YOU, Agreement
+from grayzone.team.agreement import YOU, Agreement, estimate_columns
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -32,7 +31,7 @@ _NO_AUDIT = "No audit row has its verdict yet, so nothing says how well it does 
 
 
 def tuning_rows(question: Question) -> Bools:
-    """The rows that may be shown to a grader or used to improve a rubric: those read outside every audit."""
+    """Return the rows read outside every audit, which may be shown to a grader or improve a rubric."""
     return question.audits.outside(question.history.answers().read)
 
 
@@ -93,7 +92,7 @@ class GraderReport:
     tuning: Agreement
     audit: Agreement
     disagreements: list[int]
-    """Tuning rows only, first those on which the grader is surest."""
+    """The tuning rows where it differs, first those on which the grader is surest."""
     disagreeing_verdicts: list[str]
     """The class that it gave each of those."""
     change: VersionChange | None
@@ -181,7 +180,7 @@ def reports_frame(reports: Sequence[GraderReport], answers: Answers) -> "pd.Data
     import pandas as pd
 
     def figures(prefix: str, match: Agreement) -> dict[str, float]:
-        return columns({f"{prefix}agreement": match.share, f"{prefix}kappa": match.kappa})
+        return estimate_columns({f"{prefix}agreement": match.share, f"{prefix}kappa": match.kappa})
 
     def gains(report: GraderReport) -> dict[str, object]:
         own = report.grader.condition
@@ -189,16 +188,10 @@ def reports_frame(reports: Sequence[GraderReport], answers: Answers) -> "pd.Data
         rivals = {"gain": OTHER, "gain_over_advocate": ADVOCATE}
         return {
             "gain_n": len(effect.draws) if effect and effect.gain(own, OTHER) else 0,
-            **columns({name: effect.gain(own, over) if effect else None for name, over in rivals.items()}),
+            **estimate_columns(
+                {name: effect.gain(own, over) if effect else None for name, over in rivals.items()}
+            ),
             "debate_effect": str(effect or ""),
-        }
-
-    def columns(estimates: dict[str, Estimate | None]) -> dict[str, float]:
-        ends = {"": "estimate", "_low": "low", "_high": "high"}
-        return {
-            name + ending: getattr(figure, field, np.nan)
-            for ending, field in ends.items()
-            for name, figure in estimates.items()
         }
 
     def record(report: GraderReport) -> dict[str, object]:
@@ -216,6 +209,8 @@ def reports_frame(reports: Sequence[GraderReport], answers: Answers) -> "pd.Data
             **further,
             **figures("audit_", report.audit),
             **gains(report),
+            **report.overall.rate_columns(),
+            **report.audit.rate_columns("audit_"),
         }
 
     frame = pd.DataFrame(map(record, reports)) if reports else pd.DataFrame(columns=_FIRST_COLUMNS)
@@ -233,7 +228,7 @@ def _example_rows(grader: Grader) -> list[int]:
 
 
 def _audit_weights(question: Question, answers: Answers) -> Floats:
-    """How many rows each audit row stands for, since audits draw doubtful rows more often."""
+    """Return how many rows each audit row stands for, since audits draw doubtful rows more often."""
     samples = [each.reached(answers.read) for each in question.audits.samples()]
     weights = Weights.of([each for each in samples if len(each.rows)], len(answers.labels))
     return weights.gap * weights.drawn

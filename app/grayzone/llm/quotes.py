@@ -41,12 +41,26 @@ class Span(NamedTuple):
     place: str = ""
 
 
-def quote_pattern(quotation: str, flags: int = 0) -> re.Pattern[str]:
+def quote_pattern(quotation: str) -> re.Pattern[str]:
     """Match the same whole words, whatever the spacing and apostrophes: "honest" is not in "dishonest"."""
+    return re.compile("".join(_pattern_parts(quotation)))
+
+
+def _pattern_parts(quotation: str) -> tuple[str, str, str]:
+    """Return the patterns for what precedes a quotation, for its words, and for what follows it."""
     words = re.sub("['’]", "['’]", r"\s+".join(map(re.escape, quotation.split())))
     start = _WORD_START if re.match(_LETTER, quotation.strip()[0]) else ""
     end = _WORD_END if re.match(_LETTER, quotation.strip()[-1]) else ""
-    return re.compile(start + words + end, flags)
+    return start, words, end
+
+
+def _search(quotation: str, text: str, flags: int) -> str:
+    """Return the text's own words for a quotation. The edges are slow to compile, so they are kept apart."""
+    start, words, end = _pattern_parts(quotation)
+    for found in re.finditer(f"(?=({words}))", text, flags):
+        if re.compile(start).match(text, found.start(1)) and re.compile(end).match(text, found.end(1)):
+            return found[1]
+    return ""
 
 
 def check_quotes(speech: str, turns: Sequence[Message]) -> list[Span]:
@@ -83,12 +97,11 @@ def tagged(spans: Sequence[Span]) -> str:
 def _checked(quotation: str, turns: Sequence[Message]) -> Span:
     last = max((at for at, turn in enumerate(turns) if turn["role"] == "assistant"), default=len(turns) - 1)
     for flags in (0, re.IGNORECASE):
-        pattern = quote_pattern(quotation, flags)
         for at in (last, *reversed(range(len(turns)))):
-            if found := pattern.search(turns[at]["content"]):
+            if found := _search(quotation, turns[at]["content"], flags):
                 role = turns[at]["role"]
                 place = "user's answer" if at > last and role == "user" else _PLACES[role]
-                words = " ".join(found[0].split()) if flags else quotation
+                words = " ".join(found.split()) if flags else quotation
                 return Span(words, Mark.VERIFIED, "response" if at == last else place)
     return Span(quotation, Mark.UNVERIFIED)
 

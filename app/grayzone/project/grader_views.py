@@ -12,6 +12,7 @@ from grayzone.grading.agreement import GraderReport, grader_reports
 from grayzone.grading.auroc.score_sources import ScoreSource, project_source
 from grayzone.grading.auroc.table import AurocTable
 from grayzone.grading.auroc.truth import Truth, project_truth, truth_values
+from grayzone.grading.grader_pairs import grader_pairs
 from grayzone.grading.llm_graders.briefs import Brief, briefs_of
 from grayzone.grading.llm_graders.forms import Form
 from grayzone.grading.llm_graders.plan import Plan
@@ -39,12 +40,13 @@ from grayzone.store.rubrics import Rubric
 from grayzone.store.scores import LLM, Grader, Score
 from grayzone.subsets.facets import Facet, disagreement_facet
 from grayzone.subsets.subset import Subset
+from grayzone.team.agreement import Agreement
 
 
 class GraderViews(CallGroup):
     @property
     def revision(self) -> tuple[object, ...]:
-        """A value that differs once anything but a label has changed that the model or the graders' figures rest on."""
+        """A value that changes with all that the model and the graders' figures rest on, but for labels."""
         return (
             *self._contents.scores.revision,
             self._question.id,
@@ -74,6 +76,11 @@ class GraderViews(CallGroup):
     def reports(self) -> list[GraderReport]:
         contents = self._contents
         return grader_reports(contents.responses, contents.scores, contents.opinions, self._question)
+
+    def pairs(self) -> list[Agreement]:
+        """Return how far each two graders agree."""
+        opinions, classes = list(map(self.opinion, self.all())), self._question.history.answers().names
+        return grader_pairs(opinions, classes, self._contents.responses.conversations)
 
     def report_on(self, name: str) -> GraderReport:
         grader = self.find(name)

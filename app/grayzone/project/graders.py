@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from grayzone.grading import rubric_revision
 from grayzone.grading.agreement import reports_frame
 from grayzone.grading.auroc.table import auroc_frame
+from grayzone.grading.grader_pairs import pairs_frame
 from grayzone.grading.llm_graders import runs
 from grayzone.grading.llm_graders.settings import (
     RunSettings,
@@ -118,11 +119,15 @@ class Graders(CallGroup):
         )
 
     def table(self) -> "pd.DataFrame":
-        """A row for each grader: whether it informs the model, and how far it agrees with the labels."""
+        """Return a row for each grader: whether it informs the model, and its agreement with the labels."""
         return reports_frame(self._group(GraderViews).reports(), self._question.history.answers())
 
+    def pairs(self) -> "pd.DataFrame":
+        """Return a row for each two graders, with their agreement on the rows that both graded."""
+        return pairs_frame(self._group(GraderViews).pairs())
+
     def disagreements(self, name: str) -> list[int]:
-        """The labeled rows on which a grader gives another class. An audit's rows are never among them."""
+        """Return the labeled rows on which a grader gives another class, but for an audit's rows."""
         return self._group(GraderViews).report_on(name).disagreements
 
     def propose_rubric(
@@ -151,7 +156,7 @@ class Graders(CallGroup):
         against: str | None = None,
         output: AnyPath | None = None,
     ) -> "pd.DataFrame":
-        """A row for each grader and group. `truth` is a column, or "gz_label" for your labels."""
+        """Return a row for each grader and group. `truth` is a column, or "gz_label" for your labels."""
         target = self._contents.check_output(Path(output)) if output else None
         return auroc_frame(
             self._group(GraderViews).source(), truth, positive, scores, by, threshold, against, target

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -17,11 +17,11 @@ from grayzone.store.question import Question, checked_name
 from grayzone.store.questions import presets, question_ids
 from grayzone.store.readings.column import Column
 from grayzone.store.saved_queries import drop_query, put_query, saved_queries
-from grayzone.store.scores import COLUMN
+from grayzone.store.scores import COLUMN, LLM
 from grayzone.strings import storable
 from grayzone.subsets.cells import whole_values
 from grayzone.subsets.facets import COLUMN_PREFIX, DISAGREEMENT, LABEL, LABEL_FACETS, Facet, label_facet
-from grayzone.subsets.fields import QUESTION_PREFIX, SAVED, Fields
+from grayzone.subsets.fields import MISQUOTED, QUESTION_PREFIX, SAVED, Fields
 from grayzone.subsets.lookup import Lookup, saved_name
 from grayzone.subsets.query import Query, term_hiding
 from grayzone.subsets.subset import Found, Subset
@@ -115,6 +115,9 @@ class Queries(CallGroup):
     def saved_term(self, name: str) -> str:
         return f"{self._fields().spelling(SAVED)}:{spelled(name)}"
 
+    def misquoted_term(self, grader: str) -> str:
+        return f"{self._fields().spelling(MISQUOTED)}:{spelled(grader)}"
+
     def column(self, name: str) -> Column:
         """Return a column as the project reads it."""
         return read_column(self._contents.responses, name)
@@ -139,7 +142,12 @@ class Queries(CallGroup):
 
     def _lookup(self, saved: Mapping[str, str], blind: bool = False) -> Lookup:
         index, question = self._contents.index, self._question
-        return Lookup(index, self._fields(), question, saved, self._opinion, self._labels_of, blind)
+        misquoted = {
+            x.name: partial(self._graders.misquoted, x) for x in self._graders.all() if x.kind == LLM
+        }
+        return Lookup(
+            index, self._fields(), question, saved, self._opinion, self._labels_of, misquoted, blind
+        )
 
     def _fields(self) -> Fields:
         keys = {

@@ -16,7 +16,7 @@ from grayzone.subsets.facets import (
 from grayzone.subsets.index import PARTS
 from grayzone.subsets.syntax import Field, Value, folded, quoted, spelled
 
-NOTE, SAVED, QUESTION_PREFIX = "note", "saved", "question:"
+NOTE, SAVED, MISQUOTED, QUESTION_PREFIX = "note", "saved", "misquoted", "question:"
 # These keep their meaning beside a column of the same name, which is then written in quotes.
 _RESERVED = {
     **{name: Field(name, is_text=True) for name in (*PARTS, NOTE)},
@@ -29,6 +29,7 @@ _YIELDING = {
     "uncertainty": Field(UNCERTAINTY),
     "graders": Field(DISAGREEMENT),
     "disputed": Field(DISPUTED),
+    "misquoted": Field(MISQUOTED),
     "file": Field(COLUMN_PREFIX + FILE_COLUMN),
 }
 

@@ -16,7 +16,7 @@ from grayzone.strings import storable
 from grayzone.subsets import facets
 from grayzone.subsets.cells import Cells, scores_matching
 from grayzone.subsets.facets import COLUMN_PREFIX, LABEL, SCORE_PREFIX, STATUS, Facet
-from grayzone.subsets.fields import NOTE, QUESTION_PREFIX, SAVED, Fields
+from grayzone.subsets.fields import MISQUOTED, NOTE, QUESTION_PREFIX, SAVED, Fields
 from grayzone.subsets.index import PARTS, Index, TextsByRow
 from grayzone.subsets.patterns import Matcher
 from grayzone.subsets.query import LIVE_FACETS, Clause, Miss, Query
@@ -33,6 +33,7 @@ class Lookup:
     """Looks queries up in one project.
 
     `opinion` gives a grader's, and whether it learned from the labels. `labels_of` gives a question's.
+    `misquoted` finds, for each LLM grader, the rows where it quotes words that are not there.
     While `blind`, as in an audit, only the transcripts, the notes and the labels can be asked about.
     """
 
@@ -42,6 +43,7 @@ class Lookup:
     saved: Mapping[str, str]
     opinion: Callable[[str], tuple[Opinion, bool]]
     labels_of: Callable[[str], Facet]
+    misquoted: Mapping[str, Callable[[], Bools]]
     blind: bool = False
 
     def query(self, text: str, within: tuple[str, ...] = ()) -> Query:
@@ -159,6 +161,8 @@ class Lookup:
             facet = self.labels_of(key.removeprefix(QUESTION_PREFIX))
             self._check_names(term, tuple(facet.names))
             found = [_named(LABEL, tuple(facet.names), value)[facet.codes] for value in term.values]
+        elif key == MISQUOTED:
+            found = [self._misquoted(term, value) for value in term.values]
         elif key.startswith(COLUMN_PREFIX):
             found = _in_cells(self.index.column(key.removeprefix(COLUMN_PREFIX)), term, misses)
         else:
@@ -174,6 +178,14 @@ class Lookup:
                 ]
         rows = np.logical_or.reduce(found)
         return Clause(term, lambda _: rows, uses_labels)
+
+    def _misquoted(self, term: Term, value: Value) -> Bools:
+        if not (names := list(self.misquoted)):
+            raise GrayzoneError(f"{term.typed} finds nothing, since this question has no LLM grader.")
+        chosen = np.flatnonzero(Cells(MISQUOTED, names, np.arange(len(names))).matching(value))
+        if not len(chosen):
+            raise GrayzoneError(f"{term.typed} names no LLM grader. There are: {', '.join(names)}.")
+        return np.asarray(np.logical_or.reduce([self.misquoted[names[at]]() for at in chosen]))
 
     def _check_names(self, term: Term, names: tuple[str, ...]) -> None:
         key = LABEL if term.field.key.startswith(QUESTION_PREFIX) else term.field.key

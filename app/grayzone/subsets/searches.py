@@ -41,7 +41,7 @@ def lasting_terms(query: str, responses: Responses) -> list[Term]:
 
 def hits_of(lasting: str, index: Index, question: Question) -> Bools:
     """Return the rows that a query of lasting terms finds now."""
-    lookup = Lookup(index, _fields(index.responses), question, {}, _not_lasting, _not_lasting)
+    lookup = Lookup(index, _fields(index.responses), question, {}, _not_lasting, _not_lasting, {})
     try:
         return lookup.query(lasting).mask(_not_lasting)
     except GrayzoneError:

@@ -1,8 +1,9 @@
 """How far two labelers, or a labeler and a grader, agree."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from typing import TYPE_CHECKING, Any, Self
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
@@ -22,6 +23,29 @@ FEWEST_ROWS = 30
 YOU = "you"
 
 
+class ClassRates(NamedTuple):
+    """A class's true positive and true negative rate. Each is None where no row could show it."""
+
+    tpr: Estimate | None
+    tnr: Estimate | None
+
+
+class _Sample(NamedTuple):
+    """The compared rows' two answers, weights and conversations."""
+
+    first: Ints
+    second: Ints
+    weights: Floats
+    draws: Ints | None
+
+    def rate(self, class_index: int, is_positive: bool) -> Estimate | None:
+        if not (own := (self.first == class_index) == is_positive).any():
+            return None
+        first, second = ((each[own] == class_index).astype(int) for each in (self.first, self.second))
+        draws = None if self.draws is None else self.draws[own]
+        return weighted_agreement(first, second, self.weights[own], 2, draws)[0]
+
+
 @dataclass(frozen=True, eq=False)
 class Agreement:
     """The answers of `first` against those of `second`, on the `compared` rows that both answered.
@@ -38,6 +62,7 @@ class Agreement:
     counts: Ints
     share: Estimate | None
     kappa: Estimate | None
+    _sample: _Sample = field(repr=False)
     disagreements: list[int] = field(default_factory=list)
 
     @classmethod
@@ -59,15 +84,26 @@ class Agreement:
         weights = np.ones(len(ours)) if weights is None else weights
         rows = np.flatnonzero((weights > 0) & (ours >= 0) & (theirs >= 0))
         pair, share, kappa = (ours[rows], theirs[rows]), None, None
+        draws = None if conversations is None else conversations[rows]
+        sample = _Sample(*pair, weights[rows].astype(float), draws)
         if len(rows):
-            draws = None if conversations is None else conversations[rows]
-            share, kappa = weighted_agreement(*pair, weights[rows].astype(float), len(classes), draws)
+            share, kappa = weighted_agreement(*pair, sample.weights, len(classes), draws)
         counts = confusion_counts(*pair, len(classes))
-        return cls(first_name, second_name, is_grader, classes, rows, counts, share, kappa)
+        return cls(first_name, second_name, is_grader, classes, rows, counts, share, kappa, sample)
 
     @property
     def rows(self) -> int:
         return len(self.compared)
+
+    @cached_property
+    def rates(self) -> dict[str, ClassRates]:
+        """Each class's rates, with the first's answers taken as the truth."""
+        rate = self._sample.rate
+        return {name: ClassRates(rate(at, True), rate(at, False)) for at, name in enumerate(self.classes)}
+
+    def rate_columns(self, prefix: str = "") -> dict[str, float]:
+        rates = {name: own._asdict() for name, own in self.rates.items()}
+        return estimate_columns({f"{prefix}{x}_{name}": own[x] for name, own in rates.items() for x in own})
 
     @property
     def confusion(self) -> "pd.DataFrame":
@@ -93,6 +129,8 @@ class Agreement:
             "rows": self.rows,
             "agreement": self.share and self.share.estimate,
             "kappa": self.kappa and asdict(self.kappa),
+            "tpr": {name: own.tpr and asdict(own.tpr) for name, own in self.rates.items()},
+            "tnr": {name: own.tnr and asdict(own.tnr) for name, own in self.rates.items()},
             "classes": list(self.classes),
             "confusion": self.counts.tolist(),
             "disagreements": self.disagreements,
@@ -106,6 +144,16 @@ class Agreement:
         caveat = " That is too few rows to rely on." if self.rows < FEWEST_ROWS else ""
         agreed = f"{self.share.estimate:.1%} of {counted(self.rows, 'row')}"
         return f"{both} agree on {agreed}. Cohen's kappa is {kappa}.{caveat}"
+
+
+def estimate_columns(estimates: Mapping[str, Estimate | None]) -> dict[str, float]:
+    """Return a table's cells for some estimates, and for the ends of their intervals."""
+    columns = {name: each.estimate if each else np.nan for name, each in estimates.items()}
+    for end in ("low", "high"):
+        for name, each in estimates.items():
+            # Of two classes such as risk and risk_low, the second keeps its column.
+            columns.setdefault(f"{name}_{end}", getattr(each, end, np.nan))
+    return columns
 
 
 def agreement_with(

@@ -58,7 +58,7 @@ class Overview:
         return " ".join([*said, disputes_in_words(self.disputes, self.ties)]).strip()
 
     def frame(self) -> "pd.DataFrame":
-        """Return a line for each pair."""
+        """Return a line for each pair. The rates of each class take the first's answers as the truth."""
         import pandas as pd
 
         columns = ["first", "second", "is_grader", "n", "agreement", "kappa", "low", "high"]
@@ -73,7 +73,7 @@ class Overview:
             ]
             for x in self.pairs
         ]
-        return pd.DataFrame(lines, columns=columns)
+        return pd.DataFrame(lines, columns=columns).join(pd.DataFrame([x.rate_columns() for x in self.pairs]))
 
     def to_json(self) -> dict[str, Any]:
         return asdict(replace(self, pairs=[])) | {

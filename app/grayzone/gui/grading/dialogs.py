@@ -115,7 +115,9 @@ class GradeDialog(RunDialog):
         self.form.addRow("Wording", self._wording_line)
         self.form.addRow("", self.batch)
         self.more = button("More options", partial(self._show_options, True))
-        self.more.setToolTip("Conditions such as a debate, examples, the method, the wording, and the Batch API")
+        self.more.setToolTip(
+            "Conditions such as a debate, examples, the method, the wording, and the Batch API"
+        )
         self._more_line = row(self.more, STRETCH)
         self.form.addRow("", self._more_line)
         self.show_prompt = button("Show the prompt…", self._show_prompt)

@@ -27,6 +27,6 @@ class Verdicts(QuotedText):
             turns = quotable_turns(response, grader.details.get("reference", project.rubric.reference))
             spans = check_quotes(excerpt(score.reasoning or score.problem, 4000, 40), turns)
             passages.append(
-                Passage(f"{one_line(grader.name, 50)}: {one_line(score.in_words, 60)}", _BADGE_COLOR, spans)
+                Passage(f"{one_line(grader.name, 50)}: {one_line(score.in_words, 100)}", _BADGE_COLOR, spans)
             )
         self.show_passages(passages)

@@ -92,7 +92,10 @@ class WordingEditor(Dialog):
         try:
             wording = Wording.parse(self.names.currentText(), self.source.toPlainText())
             settings = RunSettings(
-                "example", "http://localhost", conditions=[condition], rubric=list(self._briefs)[self._asks.index]
+                "example",
+                "http://localhost",
+                conditions=[condition],
+                rubric=list(self._briefs)[self._asks.index],
             )
             _, messages = GraderViews.of(self._project).first_request(settings, wording) or (0, [])
         except GrayzoneError as error:

@@ -37,7 +37,7 @@ class LlmDialog(Dialog):
         self._changed()
 
     def ask(self, start: Callable[[str], object]) -> None:
-        """Open the dialog and return at once. If the user agrees, `start` is called with the key that was typed, if any."""
+        """Open the dialog and return. If the user agrees, `start` is called with any key that was typed."""
         self.accepted.connect(lambda: start(self.form.commit()))
         self.finished.connect(self.deleteLater)
         self.open()

@@ -16,7 +16,7 @@ TYPED_KEYS: dict[str, str] = {}
 
 
 class LlmForm(QFormLayout):
-    """The fields that choose an LLM. They remember the last choice, and the models for each `purpose` apart."""
+    """The fields that choose an LLM. They remember the last choice, with each `purpose`'s own models."""
 
     changed = Signal()
 

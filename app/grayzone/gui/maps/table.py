@@ -113,9 +113,10 @@ class RowsModel(QAbstractTableModel):
         self.refreshed.emit(resized)
 
     def _read_opinion(self, name: str, row: int) -> str:
-        """Row by row, since reading all of a grader's opinions would stall the painting."""
+        """Return one row's opinion. Reading all of a grader's at once would stall the painting."""
         score = GraderViews.of(self._session.project).latest(self._scope.graders[name], row)
-        return score.verdict or ("" if score.value is None else f"{score.value:.4g}")
+        said = score.verdict or ("" if score.value is None else f"{score.value:.4g}")
+        return f"{said} (in {score.parts} parts)" if score.parts else said
 
     def _list_graders(self) -> None:
         self._opinion.cache_clear()

@@ -113,6 +113,7 @@ class ImportDialog(Dialog):
         self.question, self.classes = QuestionPicker(), ElidedLabel(role="muted")
         self.question.currentTextChanged.connect(self._show_classes)
         self.choices.given_by.currentIndexChanged.connect(self._follow_labels)
+        self.choices.reference.activated.connect(self._follow_labels)
         self.destination = named(QLineEdit(str(_free_project_path(paths))), "Project file")
         self.problem = plain_label(role="problem", wrap=True)
         self.create_button = button(
@@ -230,7 +231,9 @@ class ImportDialog(Dialog):
         """Suggest no preset whose classes would stand beside those of the labels."""
         if (files := self._files) is not None:
             self._labeled = files.label_classes() if self.choices.takes_labels else []
-            fitting = (name for name in presets() if not self._labeled_beyond(first_classes(name)))
+            # Correctness is defined against a reference, and is what a reference is usually for.
+            names = ["correctness", *presets()] if self.choices.reference.currentData() else list(presets())
+            fitting = (name for name in names if not self._labeled_beyond(first_classes(name)))
             preset = next((name for name in fitting if name != YES_NO), DEFAULT_QUESTION)
             self.question.suggest(files.question or preset)
             self._show_classes()

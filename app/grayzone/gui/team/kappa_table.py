@@ -71,7 +71,13 @@ class KappaTable(QTableWidget):
 
 def _kappa_item(pair: Agreement) -> QTableWidgetItem:
     text, is_thin = f"{pair.kappa.estimate:.2f}" if pair.kappa else "–", pair.rows < FEWEST_ROWS
-    return _item(text + "*" * is_thin, str(pair), muted=is_thin)
+    # Between two people, neither is the truth.
+    rates = [
+        f"{name}: true positive rate {own.tpr:.0%}, true negative rate {own.tnr:.0%}"
+        for name, own in (pair.rates.items() if pair.is_grader else ())
+        if own.tpr and own.tnr
+    ]
+    return _item(text + "*" * is_thin, "\n".join([str(pair), *rates]), muted=is_thin)
 
 
 def _item(text: str, tip: str, *, muted: bool = False) -> QTableWidgetItem:

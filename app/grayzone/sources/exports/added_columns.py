@@ -18,7 +18,7 @@ from grayzone.store.citations import TEXT_COLUMN, TURN_COLUMN
 from grayzone.store.identities import DEFAULT_QUESTION
 from grayzone.store.question import Question
 from grayzone.store.responses import FILE_COLUMN, Responses
-from grayzone.store.scores import COLUMN, REASONING_PREFIX, SCORE_PREFIX, VERDICT_PREFIX, Scores
+from grayzone.store.scores import COLUMN, PARTS_PREFIX, REASONING_PREFIX, SCORE_PREFIX, VERDICT_PREFIX, Scores
 
 
 class _RowLabels(Protocol):
@@ -69,7 +69,7 @@ def labeled_table(
         **{f"gz_p_{name}": probabilities[:, at] for at, name in enumerate(row_labels.answers.names)},
         "gz_x": x,
         "gz_y": y,
-        **_grader_columns(scores, question),
+        **_grader_columns(scores, question, rows),
         **({"gz_debate": [debates.get(row, "") for row in rows]} if debates else {}),
         **labeler_columns(row_labels.answers, question.notes.by_row(), notes),
         **more_columns,
@@ -98,7 +98,7 @@ def _citation_columns(question: Question, rows: range) -> dict[str, list[str]]:
     }
 
 
-def _grader_columns(scores: Scores, question: Question) -> dict[str, Any]:
+def _grader_columns(scores: Scores, question: Question, rows: range) -> dict[str, Any]:
     """Return the graders' opinions. One that is an input column is not repeated."""
     columns: dict[str, Any] = {}
     for grader in scores.graders(question.id):
@@ -108,6 +108,8 @@ def _grader_columns(scores: Scores, question: Question) -> dict[str, Any]:
             columns[REASONING_PREFIX + grader.name] = scores.texts(grader, "reasoning")
         elif grader.kind != COLUMN:
             columns[SCORE_PREFIX + grader.name] = scores.values(grader)
+        if parts := scores.parts(grader):
+            columns[PARTS_PREFIX + grader.name] = [str(parts.get(row, "")) for row in rows]
     return columns
 
 

@@ -22,7 +22,7 @@ from grayzone.sources.exports.labeler_columns import (
 from grayzone.sources.roles import ROLES_COLUMN
 from grayzone.store.citations import TEXT_COLUMN, TURN_COLUMN
 from grayzone.store.responses import FILE_COLUMN
-from grayzone.store.scores import REASONING_PREFIX, SCORE_PREFIX, VERDICT_PREFIX
+from grayzone.store.scores import PARTS_PREFIX, REASONING_PREFIX, SCORE_PREFIX, VERDICT_PREFIX
 from grayzone.strings import counted, taken_on_trust
 
 if TYPE_CHECKING:
@@ -36,6 +36,7 @@ _OWN_PREFIXES = (
     SCORE_PREFIX,
     VERDICT_PREFIX,
     REASONING_PREFIX,
+    PARTS_PREFIX,
     LABEL_PREFIX,
     NOTE_PREFIX,
 )

@@ -39,7 +39,12 @@ class Disagreements(QWidget):
             (column(self.reference, (self.reasons, 1)), 1),
         )
         self._reading = panel(column((texts, 1), row((self.note, 1), self.relabel)))
-        self.setLayout(column(self.heading, (row((self.list, 1), (self._reading, 2)), 100), STRETCH))
+        self.top = row(self.heading, STRETCH)
+        self.setLayout(column(self.top, (row((self.list, 1), (self._reading, 2)), 100), STRETCH))
+
+    @property
+    def current_row(self) -> int | None:
+        return self.rows[self.list.currentRow()] if self.rows else None
 
     def show_report(self, report: GraderReport) -> None:
         rows, self._grader = report.disagreements[:_MOST_LISTED], report.grader

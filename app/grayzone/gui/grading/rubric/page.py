@@ -1,6 +1,7 @@
 """The Rubric page of the Graders tab, which answers "where does the grader differ from me, and why?"."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
@@ -9,8 +10,10 @@ from grayzone.errors import GrayzoneError
 from grayzone.grading.agreement import GraderReport
 from grayzone.grading.llm_graders.settings import LABELED
 from grayzone.gui.grading.commands import remove_grader
+from grayzone.gui.grading.prompt_view import PromptView
 from grayzone.gui.grading.rubric.disagreements import Disagreements
 from grayzone.gui.grading.rubric.editor import RubricEditor
+from grayzone.gui.grading.rubric.figure_tables import PairsDialog, RatesTable
 from grayzone.gui.grading.rubric.graders_table import GradersTable
 from grayzone.gui.session import Session
 from grayzone.gui.subsets.scope import Scope
@@ -22,6 +25,8 @@ from grayzone.gui.window.actions import MAP, Actions
 from grayzone.gui.window.runs import RunCommands
 from grayzone.llm.conditions import OTHER, SPEAKING_ORDERS
 from grayzone.project.grader_views import GraderViews
+from grayzone.project.queries import Queries
+from grayzone.store.scores import LLM
 from grayzone.strings import taken_on_trust
 from grayzone.subsets.facets import DISAGREEMENT
 
@@ -51,6 +56,14 @@ class RubricPage(QWidget):
         self.debate_button.setToolTip(
             "Grade the labeled rows after a debate, after advocates and with no argument"
         )
+        self.rates = RatesTable()
+        self.pairs_button = button("Compare…", lambda: PairsDialog(self, GraderViews.of(session.project)))
+        self.pairs_button.setToolTip("How far the graders agree with each other. It takes no labels.")
+        self.prompt_button = button("Show its prompt…", self._show_prompt)
+        self.misquotes_button = button("Find its misquotes", self._find_misquotes)
+        self.misquotes_button.setToolTip("Show the rows where its reasons quote words that are not there")
+        for each in (self.prompt_button, self.misquotes_button):
+            self.disagreements.top.addWidget(each)
         self.placeholder = Notice(centered=True)
         self.placeholder.say(_NO_GRADERS, "Run LLM graders…", commands["grade"].trigger)
         both = Splitter("rubric", self)
@@ -74,15 +87,20 @@ class RubricPage(QWidget):
         heading = row(
             plain_label("Graders", "heading"),
             STRETCH,
+            self.pairs_button,
             self.debate_button,
             color,
             button("Remove…", self._remove),
         )
         figures = row((column(self.figures, STRETCH), 1), (column(self.confusion, STRETCH), 1), spacing=12)
         cards = Splitter("rubric results", self, down=True)
-        panel(column(heading, (self.table, 1), self.debate_effect, figures, margin=12), "card", cards)
+        panel(
+            column(heading, (self.table, 1), self.debate_effect, figures, self.rates, margin=12),
+            "card",
+            cards,
+        )
         panel(column(self.disagreements, margin=12), "card", cards)
-        cards.share(48, 52)
+        cards.share(56, 44)
         return cards
 
     def _refresh(self) -> None:
@@ -95,11 +113,15 @@ class RubricPage(QWidget):
         self._results.setCurrentIndex(1 if reports else 0)
         effects = [each.debate_effect for each in reports if each.debate_effect]
         self._newest_effect = str(effects[-1]) if effects else ""
+        self.pairs_button.setEnabled(len(reports) > 1)
         self.table.show_reports(reports)
 
     def _show_current(self) -> None:
         report, answers = self.table.current, self._session.answers
         self.propose_button.setEnabled(bool(report and report.disagreements))
+        is_llm = report is not None and report.grader.kind == LLM
+        self.prompt_button.setVisible(is_llm)
+        self.misquotes_button.setVisible(is_llm)
         self.debate_effect.setText(str((report and report.debate_effect) or self._newest_effect))
         self.debate_effect.setVisible(bool(self._newest_effect))
         # The classes may have changed while the figures were being worked out, and newer ones are coming.
@@ -108,6 +130,7 @@ class RubricPage(QWidget):
         self.figures.setText(f"{report}\n{taken_on_trust(int(answers.imported.sum()))}".strip())
         self.confusion.setVisible(report.tuning.rows > 0)
         self.confusion.show_counts(answers.names, report.tuning.counts, "grader")
+        self.rates.show_report(report)
         self.disagreements.show_report(report)
 
     def _try(self, conditions: Sequence[str]) -> None:
@@ -120,6 +143,16 @@ class RubricPage(QWidget):
     def _propose(self) -> None:
         if report := self.table.current:
             self._runs.propose_rubric(report.grader.name)
+
+    def _show_prompt(self) -> None:
+        if report := self.table.current:
+            graders = GraderViews.of(self._session.project)
+            PromptView(self, partial(graders.prompt_of, report.grader, self.disagreements.current_row))
+
+    def _find_misquotes(self) -> None:
+        if report := self.table.current:
+            self._scope.query = Queries.of(self._session.project).misquoted_term(report.grader.name)
+            self._commands[f"page_{MAP}"].trigger()
 
     def _color_map(self) -> None:
         self._scope.color_asked.emit(DISAGREEMENT)

@@ -1,0 +1,81 @@
+"""A grader's rates for each class, and the graders' agreement with each other."""
+
+from collections.abc import Sequence
+
+from PySide6.QtWidgets import QTableWidget, QTableWidgetItem, QWidget
+
+from grayzone.grading.agreement import GraderReport
+from grayzone.gui.background.tasks import LatestTask
+from grayzone.gui.widgets.parts import STRETCH, button, column, row, style_figures_table
+from grayzone.gui.widgets.tab_order import Dialog
+from grayzone.gui.widgets.text import one_line, plain_label, plain_tooltip
+from grayzone.project.grader_views import GraderViews
+from grayzone.stats.intervals import Estimate
+from grayzone.team.agreement import Agreement
+
+_TPR = "Of the rows that you gave this class, the share that the grader gave it too"
+_TNR = "Of the rows that you gave another class, the share that the grader did not give this one"
+_WEIGHTED = ". Audit rows are weighted to stand for all unread rows."
+_RATE_TITLES = {
+    "Class": "",
+    "True positive rate": f"{_TPR}, on the tuning rows",
+    "True negative rate": f"{_TNR}, on the tuning rows",
+    "True positive, audit": _TPR + _WEIGHTED,
+    "True negative, audit": _TNR + _WEIGHTED,
+}
+_PAIR_TITLES = {"Grader": "", "Against": "", "Rows": "Rows that both graded", "Agree": "", "Kappa": ""}
+_MOST_LINES = 3
+
+
+class RatesTable(QTableWidget):
+    def __init__(self) -> None:
+        super().__init__(0, len(_RATE_TITLES))
+        style_figures_table(self, "The grader's rates for each class", _RATE_TITLES)
+
+    def show_report(self, report: GraderReport) -> None:
+        tuning, audit = report.tuning.rates, report.audit.rates
+        _fill(self, [[x, *(_figure(rate, ".0%") for rate in (*tuning[x], *audit[x]))] for x in tuning])
+        lines = min(self.rowCount(), _MOST_LINES) * self.verticalHeader().defaultSectionSize()
+        self.setFixedHeight(lines + self.horizontalHeader().sizeHint().height() + 2 * self.frameWidth())
+        self.setVisible(report.overall.rows > 0)
+
+
+class PairsDialog(Dialog):
+    def __init__(self, parent: QWidget, graders: GraderViews) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Graders against each other")
+        self.table = QTableWidget(0, len(_PAIR_TITLES))
+        style_figures_table(self.table, self.windowTitle(), _PAIR_TITLES)
+        self._remark = plain_label("Comparing…", "muted", wrap=True)
+        done = row(STRETCH, button("Close", self.accept, "primary"))
+        self.setLayout(column(self._remark, (self.table, 1), done, spacing=10, margin=16))
+        self.resize(820, 380)
+        self._task = LatestTask(self)
+        self.finished.connect(self._task.abandon)
+        self.finished.connect(self.deleteLater)
+        self._task.run(graders.pairs, self._show)
+        self.open()
+
+    def _show(self, pairs: list[Agreement]) -> None:
+        self._remark.setText(
+            "No label is used here. Graders that agree can be wrong together."
+            if pairs
+            else "No two graders have given like verdicts on the same rows. The AUROC page compares scores."
+        )
+        lines = [
+            [x.first, x.second, f"{x.rows:,}", _figure(x.share, ".1%"), _figure(x.kappa, ".2f")]
+            for x in pairs
+        ]
+        _fill(self.table, lines)
+
+
+def _figure(estimate: Estimate | None, spec: str) -> str:
+    return format(estimate, spec) if estimate else "–"
+
+
+def _fill(table: QTableWidget, lines: Sequence[Sequence[str]]) -> None:
+    table.setRowCount(len(lines))
+    for at, line in enumerate(lines):
+        for place, text in enumerate(line):
+            table.setItem(at, place, item := QTableWidgetItem(one_line(text, 60)))
+            item.setToolTip(plain_tooltip(text))
