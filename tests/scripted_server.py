@@ -63,7 +63,10 @@ class ScriptedServer:
         percent = self.percent(body)
         chances = {"Yes": percent / 100, "No": 1 - percent / 100} if body.get("logprobs") else {}
         if "response_format" in body:
-            text = json.dumps({"probability": percent})
+            fields = body["response_format"].get("json_schema", {}).get("schema", {}).get("properties", {})
+            labels = fields.get("label", {}).get("enum")
+            said = labels and {"reasoning": "So it reads.", "label": labels[percent % len(labels)]}
+            text = json.dumps({**said, "confidence": percent} if said else {"probability": percent})
         else:
             text = max(chances, key=chances.get) if chances else f"This is plain reply number {percent}."
         finish = "length" if body.get("max_tokens") == 1 else "stop"

@@ -178,3 +178,10 @@ def test_the_rows_with_false_quotations_are_named(numbered, llm_server):
     graded = numbered.graders.run("m", base_url=llm_server.url, limit=8)
     assert graded.misquoted_rows == list(range(1, 8))
     assert "not there: row 1, row 2, row 3, row 4, row 5 and others." in str(graded)
+
+
+def test_a_model_whose_answers_are_of_no_use_does_not_stop_the_next(numbered, llm_server):
+    llm_server.respond = lambda body: "Hm." if body["model"] == "bad" else llm_server.usual(body)
+    graded = numbered.graders.run(["bad", "m"], base_url=llm_server.url, rubric=False, conditions="self")
+    assert (graded.given_up, graded.scored, graded.has_failed) == (["bad"], 150, True)
+    assert graded.missing < 20

@@ -5,6 +5,7 @@ from typing import Any
 
 from grayzone.errors import GrayzoneError
 
+SERVER_ANSWERED = "The server answered"
 OUT_OF_MONEY = (
     "insufficient_quota",
     "credit_balance_exhausted",
@@ -38,7 +39,7 @@ class RequestFailed(GrayzoneError):
     """One request failed, and others may still succeed. Any other `GrayzoneError` ends a run."""
 
     def __init__(self, status: int, reason: str) -> None:
-        super().__init__(f"The server answered {status}: {reason}")
+        super().__init__(f"{SERVER_ANSWERED} {status}: {reason}")
         self.status, self.reason = status, reason
         self.too_long = says_too_long(status, reason)
 

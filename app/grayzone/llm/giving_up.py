@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Generic
 
 from grayzone.errors import GrayzoneError
-from grayzone.llm.failures import says_too_long
+from grayzone.llm.failures import SERVER_ANSWERED, says_too_long
 from grayzone.llm.throttle import Item, Result, as_they_finish
 
 _AT_ONCE_UNTIL_ONE_WORKS = 8
@@ -19,6 +19,10 @@ _ABOUT_THE_TEXT = re.compile(
     r"refus|filter|flagged|moderation|content.?policy|guardrail|safety", re.IGNORECASE
 )
 _VARYING = re.compile(r"\S*\d\S*")
+
+
+class NoUsableAnswers(GrayzoneError):
+    """A run stopped because the model's answers were of no use. Another model's may still be."""
 
 
 def while_some_succeed(
@@ -61,7 +65,8 @@ class _Queue(Generic[Item]):
                 lambda: self._has_succeeded or self._is_closed or self._active < _AT_ONCE_UNTIL_ONE_WORKS
             )
             if self._hopeless:
-                raise GrayzoneError(self._hopeless)
+                kind = GrayzoneError if SERVER_ANSWERED in self._hopeless else NoUsableAnswers
+                raise kind(self._hopeless)
             if self._is_closed:
                 return []
             self._active += 1

@@ -25,11 +25,13 @@ class Graded:
     held_back: int = 0
     in_parts: int = 0
     misquoted_rows: list[int] = field(default_factory=list)
+    given_up: list[str] = field(default_factory=list)
+    """The models whose answers were of no use, so that their other rows were not sent."""
 
     @property
     def has_failed(self) -> bool:
-        """Whether rows were asked about and none got a score, or may still get one."""
-        return bool(self.missing) and not (self.scored or self.submitted or self.waiting)
+        """Whether a model was given up, or no row that was asked about has a score or may still get one."""
+        return bool(self.given_up or (self.missing and not (self.scored or self.submitted or self.waiting)))
 
     def count(self, scores: list[Score], form: Form, responses: Responses) -> None:
         if rows := [s.row for s in scores if s.reasoning and form.misquotes(responses[s.row], s)]:
@@ -46,6 +48,8 @@ class Graded:
             summary += f" Read {counted(self.in_parts, 'long transcript')} in parts."
         if self.missing:
             summary += f" {self.missing:,} are missing, and a rerun asks for them again. {self.last_problem}"
+        for model in self.given_up:
+            summary += f" No more rows were sent to {model}, since one answer after another was of no use."
         if rows := self.misquoted_rows:
             named = ", ".join(f"row {row}" for row in rows[:_ROWS_NAMED])
             summary += f" In {counted(len(rows), 'row')}, the grader quotes words that are not there: {named}"

@@ -16,7 +16,7 @@ from grayzone.grading.llm_graders.plan import Plan
 from grayzone.llm.address import checked_url
 from grayzone.llm.clients import Clients
 from grayzone.llm.conditions import SPEAKING_ORDERS
-from grayzone.llm.giving_up import while_some_succeed
+from grayzone.llm.giving_up import NoUsableAnswers, while_some_succeed
 from grayzone.llm.settings import Confirm
 from grayzone.progress import Progress, no_progress
 from grayzone.store.claims import claimed, when_free
@@ -62,7 +62,10 @@ def _run(plan: Plan, clients: Clients, model: str, progress: Progress, graded: G
         if plan.settings.batch:
             submit_batches(plan, judge, graded, progress)
             return
-    _score_rows(plan, model, judge, clients, progress, graded)
+    try:
+        _score_rows(plan, model, judge, clients, progress, graded)
+    except NoUsableAnswers:
+        graded.given_up.append(model)
 
 
 def _score_rows(
