@@ -2,13 +2,14 @@
 
 import numpy as np
 import pytest
-from scipy.special import softmax
+from scipy.special import expit, softmax
 from sklearn.linear_model import LogisticRegression
 
 from grayzone.labeling.model.comparison import alternatives, compare
 from grayzone.labeling.model.logistic import Prior, fit_logistic
 from grayzone.labeling.model.prediction import fit
 from grayzone.labeling.model.signals import Signal
+from grayzone.labeling.queue import suggest
 from grayzone.store.opinions import Opinion
 
 NAMES = ["right", "wrong", "partly"]
@@ -123,3 +124,49 @@ def test_the_regression_agrees_with_scikit_learn():
     weights = fit_logistic(terms, np.eye(3)[classes], Prior(np.zeros(6), np.ones(6))).weights
     expected = LogisticRegression(fit_intercept=False).fit(features, classes).predict_proba(features)
     np.testing.assert_allclose(softmax(terms @ weights, axis=1), expected, atol=0.01)
+
+
+def queued(corpus, truth, count, *opinions):
+    """Return the labels and the prediction after `count` rows from the queue."""
+    views = list(corpus.evidence.views.values())
+    evidence = corpus.evidence.with_signals([Signal.of_grader(opinion, views) for opinion in opinions])
+    labels = np.full(len(truth), -1)
+    for _ in range(count // 5):
+        rows = suggest(evidence, fit(evidence, labels, NAMES), labels, 5)
+        labels[rows] = truth[rows]
+    return labels, fit(evidence, labels, NAMES)
+
+
+def test_shuffled_graders_cost_little_and_seldom_sway_the_queue(corpus):
+    truth = corpus.topic % 3
+    labels, alone = queued(corpus, truth, 25)
+    shuffles = (np.random.default_rng(seed).permutation(truth) for seed in range(8))
+    runs = [queued(corpus, truth, 25, verdicts(each)) for each in shuffles]
+    assert sum((own == labels).all() for own, _ in runs) >= 6
+    assert np.mean([aided.best == truth for _, aided in runs]) >= (alone.best == truth).mean() - 0.03
+
+
+def test_a_grader_that_the_labels_bear_out_steers_the_queue(predict, first):
+    prediction = predict(first(60, HIDDEN), verdicts(NOISY))
+    assert (prediction.for_queue(ROWS) == prediction.probabilities).all()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_five_lopsided_labels_on_rows_without_a_verdict_do_not_undo_a_grader(predict, seed):
+    random, labels = np.random.default_rng(seed), np.full(400, -1)
+    rows = [*random.choice(ROWS[HIDDEN == 0], 4, replace=False), random.choice(ROWS[HIDDEN == 1])]
+    labels[rows] = HIDDEN[rows]
+    assert (predict(labels, verdicts(np.where(labels < 0, NOISY, -1))).best == HIDDEN).mean() > 0.87
+
+
+def test_the_marginal_likelihood_agrees_with_integration():
+    random = np.random.default_rng(0)
+    feature = random.normal(size=60)
+    classes = (feature + random.normal(size=60) > 0).astype(int)
+    terms = np.column_stack([0 * feature, feature])[:, :, None]
+    found = fit_logistic(terms, np.eye(2)[classes], Prior(np.zeros(1), np.ones(1))).log_marginal
+    weights = np.linspace(-6, 6, 2001)
+    likelihoods = expit(np.outer(weights, feature * (2 * classes - 1))).prod(axis=1)
+    assert found == pytest.approx(
+        np.log(np.average(likelihoods, weights=np.exp(-(weights**2) / 2))), abs=0.05
+    )

@@ -38,7 +38,8 @@ def pick_batch(
     """Pick up to `count` of the candidates, which are unlabeled rows of distinct points, in random order."""
     labeled = np.flatnonzero(labels >= 0)
     twins = np.bincount(evidence.point_of_row)[evidence.point_of_row[candidates]]
-    doubt = _doubt(prediction.probabilities[candidates], labels[labeled])
+    probabilities = prediction.for_queue(candidates)
+    doubt = _doubt(probabilities, labels[labeled])
     doubtful = _largest(doubt * twins, _DOUBTFUL_POOL)
     priorities = twins / rng.exponential(size=len(twins))
     sampled = _largest(priorities, _SAMPLED_POOL)
@@ -50,6 +51,10 @@ def pick_batch(
     pool = np.union1d(doubtful, sampled)
     rows, twins, doubt = candidates[pool], twins[pool].astype(np.float32), doubt[pool].astype(np.float32)
     is_doubtful, is_sampled = np.isin(pool, doubtful), np.isin(pool, sampled)
+
+    # A grader's confident mistakes are never close calls, so exploring also tests it where it overrules.
+    is_overruled = probabilities[pool].argmax(axis=1) != prediction.by_text[rows].argmax(axis=1)
+    suspicion = np.maximum(doubt, is_overruled) + _LEAST_DOUBT
 
     places = _places(evidence, prediction, rows)
     visited = _places(evidence, prediction, rng.permutation(labeled)[:_MOST_LABELED_COMPARED])
@@ -74,7 +79,7 @@ def pick_batch(
         elif turn >= trusted_turns:
             gain = coverage_gain()
         elif number < _OPENING_LABELS or number % _EXPLORE_EVERY == 0:
-            gain = coverage_gain() * (doubt + _LEAST_DOUBT)
+            gain = coverage_gain() * suspicion
         else:
             gain = payoff.copy()
         gain[picks] = -1

@@ -119,6 +119,7 @@ def _arrays_of_aids(aids: PortableAids) -> dict[str, NDArray[Any]]:
         "table": trust.table,
         "text": trust.text,
         "masses": trust.masses,
+        "text_say": np.array(trust.text_say),
     }
     for at, (named, smoother) in enumerate(zip(trust.named, aids.smoothers, strict=True)):
         arrays[f"named {at}"] = named
@@ -167,7 +168,8 @@ def _record(header: dict[str, Any], arrays: dict[str, NDArray[Any]]) -> ModelRec
 
     aids = None
     if scales := [Scale(**fields) for fields in header["scales"]]:
-        trust = Trust(scales, series("named", len(scales)), arrays["table"], arrays["text"], arrays["masses"])
+        lessons = arrays["table"], arrays["text"], arrays["masses"]
+        trust = Trust(scales, series("named", len(scales)), *lessons, float(arrays.get("text_say", 1)))
         aids = PortableAids(
             trust, [smoother(f"smoother {at}") for at in range(len(scales))], arrays["text_classes"]
         )

@@ -12,6 +12,10 @@ from grayzone.labeling.model.trust import Trust
 
 _MOST_COMBINATIONS = 6
 _FOLDS = 10
+# From a handful of labels, the text's model mostly repeats their shares, and is far too sure of them.
+_LABELS_TO_HEAR_THE_TEXT = 25
+# The odds of being of use at which graders steer the queue. A reference, seldom useless, needs even ones.
+_ODDS_TO_STEER = 2
 # What a verdict adds to its class's logit before there are labels: a lone one is then 88% sure of two.
 _VERDICT = 2.0
 # Small enough that the text only breaks ties between graders.
@@ -35,6 +39,7 @@ class Aided:
                 widen(each, examples.class_ids, len(names))[:, self.class_ids]
                 for each in (text, examples.masses)
             ),
+            text_say=min(1, len(examples) / _LABELS_TO_HEAR_THE_TEXT),
         )
 
     def probabilities(self, text: Floats) -> Floats:
@@ -58,6 +63,20 @@ class Aided:
                     shares = trust.probabilities(own[rows], table[rows], present)
                     held_out[np.ix_(rows, self.class_ids)] = shares
         return self._or_text(held_out, text)
+
+    def share_in_queue(self) -> float:
+        """Return how far the queue goes by these probabilities, rather than by those of the text alone.
+
+        A useless grader's close calls waste labels, so the queue waits until the signals are borne out.
+        While labels are few it goes by both evenly, which makes close calls of the rows that they dispute.
+        """
+        present = next((present for present, _ in self._groups() if present.any()), None)
+        if present is None:
+            return 0
+        has_reference = any(scale.kind == "reference" for scale in self.trust.scales)
+        if self.trust.log_odds_of_use(present) < (0 if has_reference else np.log(_ODDS_TO_STEER)):
+            return 0
+        return 0.5 if self.trust.text_say < 1 else 1
 
     def _or_text(self, probabilities: Floats, text: Floats) -> Floats:
         if self._signals.fills_gaps:

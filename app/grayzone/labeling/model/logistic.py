@@ -19,7 +19,7 @@ class Prior(NamedTuple):
     spreads: Floats
 
     def scaled(self, shares: Floats) -> "Prior":
-        """Return the fit as it is for terms that count only with these probabilities."""
+        """Return the prior for terms that count only with these probabilities."""
         return Prior(self.means * shares, self.spreads * np.sqrt(shares))
 
 
@@ -29,6 +29,8 @@ class Fit(NamedTuple):
     weights: Floats
     slope: Floats
     curvature: Floats
+    log_marginal: float
+    """How likely the labels are under the fit's own prior, by Laplace's method."""
 
     def log_evidence(self, prior: Prior) -> float:
         """Return how likely the labels are under any prior, up to a constant."""
@@ -60,13 +62,13 @@ def fit_logistic(terms: Floats, masses: Floats, prior: Prior) -> Fit:
         gradient = (masses - shares * totals).ravel() @ flat
         curvature = (flat.T * (shares * totals).ravel()) @ flat - expected.T @ (expected * totals)
         pull = spreads * gradient - deviations
-        step, _ = _solve(curvature, spreads, pull)
+        step, log_determinant = _solve(curvature, spreads, pull)
         if pull @ step < _SETTLED:
             break
         while (tried := cost(deviations + step))[0] > value:
             step /= 2
         deviations, (value, shares) = deviations + step, tried
-    return Fit(weights, gradient + curvature @ weights, curvature)
+    return Fit(weights, gradient + curvature @ weights, curvature, -value - log_determinant / 2)
 
 
 def chances_of_use(fit: Fit, prior: Prior, group_of_term: Ints, log_odds: Floats) -> Floats:

@@ -40,6 +40,17 @@ class _Term(NamedTuple):
     lift: Floats
 
 
+class _Regression(NamedTuple):
+    """The weights for one combination of signals."""
+
+    strength: float
+    """The weight of the text."""
+    lifts: Floats
+    """(table's columns, n_classes): what the signals add."""
+    log_marginal: float
+    """How likely the labels are if all the signals count."""
+
+
 @dataclass(frozen=True, eq=False)
 class Trust:
     """A logistic regression on the text's prediction and the signals, one for each combination of signals.
@@ -56,7 +67,9 @@ class Trust:
     """(n, n_classes): what the text makes of those rows without their own labels."""
     masses: Floats
     """(n, n_classes): their labels."""
-    _fitted: dict[bytes, tuple[float, Floats]] = field(default_factory=dict, init=False)
+    text_say: float
+    """From 0 to 1: how much of its usual weight the text starts with beside verdicts that name classes."""
+    _fitted: dict[bytes, _Regression] = field(default_factory=dict, init=False)
 
     def without(self, left_out: Bools) -> "Trust":
         kept = ~left_out
@@ -68,25 +81,34 @@ class Trust:
         """
         if not (present.any() or any(scale.is_smoothed for scale in self.scales)):
             return text.copy()
-        if (key := present.tobytes()) not in self._fitted:
-            self._fitted[key] = self._fit(present)
-        strength, lifts = self._fitted[key]
+        strength, lifts, _ = self._regression(present)
         # Classes come first, since numpy is slow along an axis of three.
         logits = lifts.T.astype(np.float32) @ table.T
         logits += np.float32(strength) * _logs(np.ascontiguousarray(text.T, dtype=np.float32))
         shares = np.exp(logits - logits.max(axis=0)).astype(np.float64)
         return np.asarray((shares / shares.sum(axis=0)).T)
 
-    def _fit(self, present: Bools) -> tuple[float, Floats]:
-        """Return the strength of the text, and (table's columns, n_classes) what the signals add."""
+    def log_odds_of_use(self, present: Bools) -> float:
+        """Return the log odds that these signals together add anything to the text.
+
+        Oddness counts in full from the first label, since a wrong yes costs more here than a late one.
+        """
+        terms = [term for term in self._terms(present) if term.signal < 0]
+        alone = fit_logistic(self._design(terms), self.masses, self._prior(terms, present))
+        return self._regression(present).log_marginal - alone.log_marginal + float(self._log_odds(1).max())
+
+    def _regression(self, present: Bools) -> _Regression:
+        if (key := present.tobytes()) not in self._fitted:
+            self._fitted[key] = self._fit(present)
+        return self._fitted[key]
+
+    def _fit(self, present: Bools) -> _Regression:
         terms = list(self._terms(present))
-        lifts = np.array([term.lift for term in terms])
-        added = (self.table @ lifts).transpose(1, 2, 0)
-        design = np.concatenate([_logs(self.text.T).T[:, :, None], added], axis=2)
+        design, prior = self._design(terms), self._prior(terms, present)
         signal_of_term = np.array([-1, *(term.signal for term in terms)])
-        prior = Prior(*np.array([_TEXT, *((term.mean, term.spread) for term in terms)]).T)
         fit = fit_logistic(design, self.masses, prior)
-        chances = chances_of_use(fit, prior, signal_of_term, self._log_odds())
+        heed = min(1, len(self.masses) / _LABELS_TO_OVERRULE_ODDNESS)
+        chances = chances_of_use(fit, prior, signal_of_term, self._log_odds(heed))
         # Squared odds, since even a small weight on noise decides the rows that the text leaves close.
         chances = chances**2 / (chances**2 + (1 - chances) ** 2)
         # As far as no signal is of use, the text's prediction stands as it is.
@@ -95,12 +117,26 @@ class Trust:
         prior = Prior(prior.means * shares, prior.spreads * shares)
         prior.means[0] += 1 - any_use
         weights = fit_logistic(design, self.masses, prior).weights
-        return float(weights[0]), np.tensordot(weights[1:], lifts, 1)
+        lifts = np.tensordot(weights[1:], [term.lift for term in terms], 1)
+        return _Regression(float(weights[0]), lifts, fit.log_marginal)
 
-    def _log_odds(self) -> Floats:
-        heed = min(1, len(self.masses) / _LABELS_TO_OVERRULE_ODDNESS)
+    def _design(self, terms: list[_Term]) -> Floats:
+        """Return (n, n_classes, 1 + n_terms): what the text and each term say of the labeled rows."""
+        added = (self.table @ np.array([term.lift for term in terms])).transpose(1, 2, 0)
+        return np.concatenate([_logs(self.text.T).T[:, :, None], added], axis=2)
+
+    def _prior(self, terms: list[_Term], present: Bools) -> Prior:
+        # Verdicts say how common each class is. Numbers leave that to the text, which then needs its say.
+        text = np.multiply(_TEXT, self.text_say if self._naming(present) else 1)
+        return Prior(*np.array([text, *((term.mean, term.spread) for term in terms)]).T)
+
+    def _log_odds(self, heed: float) -> Floats:
         pairs = zip(self.scales, self.named, strict=True)
         return np.array([_NAMED_ODDS * named.any() + _ODD_ODDS * heed * s.oddness for s, named in pairs])
+
+    def _naming(self, present: Bools) -> int:
+        """Return how many of the present signals have verdicts that are named like classes."""
+        return int(np.sum(present & [named.any() for named in self.named]))
 
     def _terms(self, present: Bools) -> Iterator[_Term]:
         columns, class_count = np.eye(self.table.shape[1]), self.masses.shape[1]
@@ -112,7 +148,7 @@ class Trust:
 
         yield from free(-1, _CLASS_SPREAD, one)
         # Graders share their mistakes, so two say less than twice as much as one.
-        share = max(1, int(np.sum(present & [named.any() for named in self.named]))) ** -0.5
+        share = max(1, self._naming(present)) ** -0.5
         for at, (scale, named) in enumerate(zip(self.scales, self.named, strict=True)):
             own, smoothed = np.split(columns[start : start + 2 * len(named)], 2)
             start += 2 * len(named)
