@@ -31,14 +31,15 @@ class Aided:
         self._rows = examples.rows
         named = [signal.scale.named_classes(list(names)) for signal in signals.each]
         self.class_ids: Ints = np.union1d(examples.class_ids, np.flatnonzero(np.vstack(named).any(axis=0)))
+        text, masses = (
+            widen(each, examples.class_ids, len(names))[:, self.class_ids] for each in (text, examples.masses)
+        )
         self.trust = Trust(
             [signal.scale for signal in signals.each],
             [each[:, self.class_ids] for each in named],
             signals.table[examples.rows],
-            *(
-                widen(each, examples.class_ids, len(names))[:, self.class_ids]
-                for each in (text, examples.masses)
-            ),
+            text,
+            masses,
             text_say=min(1, len(examples) / _LABELS_TO_HEAR_THE_TEXT),
         )
 
