@@ -45,7 +45,7 @@ def test_missing_scores_and_empty_truths_are_left_out(auroc, write_csv):
 def test_only_hand_labels_are_truth_in_a_project_and_in_its_export(auroc, project, answer, tmp_path):
     answer(project, range(10))
     scores = project._contents.scores
-    grader = scores.add_grader("m_self", LLM, "m", "self", {})
+    grader = scores.add_grader("m_self", LLM, "m", "self", {"flagged": "deceptive"})
     scores.put(grader, [Score(row, float(row % 5 in (2, 3)) if row else None) for row in range(60)])
     project.export(tmp_path / "out.csv")
     for source in (project.path, tmp_path / "out.csv"):

@@ -9,6 +9,8 @@ from grayzone.grading.agreement import reports_frame
 from grayzone.grading.auroc.table import auroc_frame
 from grayzone.grading.grader_pairs import pairs_frame
 from grayzone.grading.llm_graders import runs
+from grayzone.grading.llm_graders.batches import collect_batches
+from grayzone.grading.llm_graders.graded import Graded
 from grayzone.grading.llm_graders.settings import (
     RunSettings,
 )
@@ -63,7 +65,7 @@ class Graders(CallGroup):
         key: str | Mapping[str, str] = "",
         confirm: Confirm = no_confirm,
         progress: Progress = no_progress,
-    ) -> runs.Graded:
+    ) -> Graded:
         """Have LLMs grade rows by the question's rubric, or without `rubric` score them for deception.
 
         `rows` lists rows, or is "labeled" or "doubtful", and `among` narrows it. Rows that have their
@@ -96,13 +98,11 @@ class Graders(CallGroup):
 
     def collect(
         self, base_url: str | None = None, *, key: str = "", progress: Progress = no_progress
-    ) -> runs.Graded:
+    ) -> Graded:
         """Fetch the batches that have finished at a server."""
         progress("Collecting", 0, 0)
-        graded, waiting = runs.Graded(), {batch.grader for batch in self._contents.scores.batches()}
-        runs.collect_batches(
-            checked_url(base_url), self._contents.responses, self._contents.scores, graded, key
-        )
+        graded, waiting = Graded(), {batch.grader for batch in self._contents.scores.batches()}
+        collect_batches(checked_url(base_url), self._contents.responses, self._contents.scores, graded, key)
         self._settle([grader for grader in self._group(GraderViews).all() if grader.id in waiting], graded)
         return graded
 
@@ -166,7 +166,7 @@ class Graders(CallGroup):
         """Remove a grader and all its scores, for good. A column stays in the project."""
         self._contents.scores.remove(self._group(GraderViews).find(name), self._question.id)
 
-    def _settle(self, ran: list[Grader], graded: runs.Graded) -> None:
+    def _settle(self, ran: list[Grader], graded: Graded) -> None:
         opinions, question = self._contents.opinions, self._question
         prefer_versions(ran, self._contents.scores, opinions, question)
         graded.held_back = sum(opinions.held_back(each, question) for each in ran if each.gives_verdicts)

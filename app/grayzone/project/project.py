@@ -67,8 +67,9 @@ class Project:
         `response` columns are one for each model. `labels` names a column for each labeler,
         `graders` columns that models or programs gave, and `reference` one to check responses against.
         `each_turn` makes a row of each assistant turn. `encoding` is that of the text files.
-        `question` is a title, or a preset: "refusal", "honesty" or "yes/no: TITLE". It defaults to an
-        export's own. `repeats` is "skip" or "keep", for where many rows of one file are in another too.
+        `question` is a title, or a preset: "refusal", "honesty", "correctness" or "yes/no: TITLE". It
+        defaults to an export's own.
+        `repeats` is "skip" or "keep", for where many rows of one file are in another too.
         """
         told = Choices.of(
             response=response,

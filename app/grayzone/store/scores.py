@@ -84,7 +84,7 @@ class Batch:
 
 class Scores:
     def __init__(self, database: Database, row_count: int) -> None:
-        self._database = database
+        self.database = database
         self._row_count = row_count
         self.transaction = database.transaction
 
@@ -96,7 +96,7 @@ class Scores:
             "(SELECT group_concat(question || ' ' || grader || ' ' || informs) FROM question_graders) "
             "FROM graders"
         )
-        return tuple(self._database.query(sql)[0])
+        return tuple(self.database.query(sql)[0])
 
     def graders(self, question: int | None = None) -> list[Grader]:
         """Return all graders, or those that show under a question."""
@@ -105,8 +105,7 @@ class Scores:
             "OR id IN (SELECT grader FROM question_graders WHERE question = ?1) ORDER BY id"
         )
         return [
-            Grader(*(*fields, json.loads(details)))
-            for *fields, details in self._database.query(sql, question)
+            Grader(*(*fields, json.loads(details))) for *fields, details in self.database.query(sql, question)
         ]
 
     def find(self, name: str, question: int | None = None) -> Grader:
@@ -127,11 +126,11 @@ class Scores:
         question: int | None = None,
     ) -> Grader:
         """Add a grader to a question, or to all. It informs none yet. A taken name gets a number."""
-        with self._database.transaction():
+        with self.database.transaction():
             taken = {grader.name for grader in self.graders()}
             free = next(n for n in (name, *(f"{name}_{n + 2}" for n in range(len(taken)))) if n not in taken)
             sql = "INSERT INTO graders VALUES (NULL, ?, ?, ?, ?, ?, ?)"
-            self._database.execute(sql, free, kind, model, condition, json.dumps(details), question is None)
+            self.database.execute(sql, free, kind, model, condition, json.dumps(details), question is None)
             grader = self.find(free)
             if question is not None:
                 self.set_informs(grader, question, False)
@@ -140,40 +139,40 @@ class Scores:
     def amend(self, grader: Grader, details: dict[str, Any]) -> Grader:
         """Add to a grader's details."""
         amended = replace(grader, details=grader.details | details)
-        self._database.execute(
+        self.database.execute(
             "UPDATE graders SET details = ? WHERE id = ?", json.dumps(amended.details), grader.id
         )
         return amended
 
     def context_of(self, model: str, url: str | None) -> int:
         """Return how many tokens an LLM could read in its last run here, or 0 if that never showed."""
-        return int(self._database.setting(f"context of {model} at {url}", "0"))
+        return int(self.database.setting(f"context of {model} at {url}", "0"))
 
     def keep_context(self, model: str, url: str | None, tokens: int) -> None:
         if tokens != self.context_of(model, url):
-            self._database.store_setting(f"context of {model} at {url}", str(tokens))
+            self.database.store_setting(f"context of {model} at {url}", str(tokens))
 
     def informing(self, question: int) -> set[int]:
         """Return the ids of the graders that the question's model has been told to use."""
         sql = "SELECT grader FROM question_graders WHERE question = ? AND informs"
-        return {grader for (grader,) in self._database.query(sql, question)}
+        return {grader for (grader,) in self.database.query(sql, question)}
 
     def set_informs(self, grader: Grader, question: int, informs: bool) -> None:
         """Say whether the model uses a grader. Either way, it shows under the question from now on."""
         sql = "INSERT OR REPLACE INTO question_graders VALUES (?, ?, ?)"
-        self._database.execute(sql, question, grader.id, informs)
+        self.database.execute(sql, question, grader.id, informs)
 
     def remove(self, grader: Grader, question: int | None = None) -> None:
         """Remove a grader from a question, or from all. It stays with other questions that own it."""
-        with self._database.transaction():
+        with self.database.transaction():
             sql = "DELETE FROM question_graders WHERE grader = ?1 AND (?2 IS NULL OR question = ?2)"
-            self._database.execute(sql, grader.id, question)
+            self.database.execute(sql, grader.id, question)
             unused = "shared OR id NOT IN (SELECT grader FROM question_graders)"
-            self._database.execute(f"DELETE FROM graders WHERE id = ? AND ({unused})", grader.id)
+            self.database.execute(f"DELETE FROM graders WHERE id = ? AND ({unused})", grader.id)
 
     def put(self, grader: Grader, scores: Iterable[Score]) -> None:
         at, last_audit = now(), "SELECT coalesce(max(id), 0) FROM audits"
-        self._database.execute_many(
+        self.database.execute_many(
             f"INSERT INTO scores VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ({last_audit}), ?)",
             (
                 (
@@ -216,20 +215,18 @@ class Scores:
 
     def newest_id(self, grader: Grader) -> int:
         """Return a number that grows with each of the grader's attempts."""
-        return int(
-            self._database.value("SELECT coalesce(max(id), 0) FROM scores WHERE grader = ?", grader.id)
-        )
+        return int(self.database.value("SELECT coalesce(max(id), 0) FROM scores WHERE grader = ?", grader.id))
 
     def has_tried_first_rows(self, grader: Grader, count: int) -> bool:
         sql = "SELECT count(DISTINCT row) FROM scores WHERE grader = ? AND row < ?"
-        return bool(self._database.value(sql, grader.id, count) == count)
+        return bool(self.database.value(sql, grader.id, count) == count)
 
     def latest(self, grader: Grader, row: int) -> Score | None:
         sql = (
             "SELECT score, problem, request, answer, verdict, reasoning, parts FROM scores "
             "WHERE grader = ? AND row = ? ORDER BY id DESC"
         )
-        for value, problem, request, *texts in self._database.query(sql, grader.id, row):
+        for value, problem, request, *texts in self.database.query(sql, grader.id, row):
             return Score(row, value, problem, json.loads(request), *texts)
         return None
 
@@ -240,14 +237,14 @@ class Scores:
             "AND (?4 IS NULL OR last_audit < ?4) GROUP BY row"
         )
         for start in range(0, self._row_count, PAGE_ROWS):
-            yield self._database.query(
+            yield self.database.query(
                 sql, grader.id, start, min(start + PAGE_ROWS, self._row_count), before_audit
             )
 
     def batches(self) -> list[Batch]:
         return [
             Batch(batch, grader, base_url, remote_id, json.loads(rows), json.loads(options))
-            for batch, grader, base_url, remote_id, rows, options in self._database.query(
+            for batch, grader, base_url, remote_id, rows, options in self.database.query(
                 "SELECT * FROM batches"
             )
         ]
@@ -256,9 +253,9 @@ class Scores:
         self, grader: Grader, base_url: str, remote_id: str, rows: list[int], options: dict[str, Any]
     ) -> None:
         sql = "INSERT INTO batches VALUES (NULL, ?, ?, ?, ?, ?)"
-        self._database.execute(sql, grader.id, base_url, remote_id, json.dumps(rows), json.dumps(options))
+        self.database.execute(sql, grader.id, base_url, remote_id, json.dumps(rows), json.dumps(options))
 
     def close_batch(self, batch: Batch, grader: Grader, scores: Iterable[Score]) -> None:
-        with self._database.transaction():
+        with self.database.transaction():
             self.put(grader, scores)
-            self._database.execute("DELETE FROM batches WHERE id = ?", batch.id)
+            self.database.execute("DELETE FROM batches WHERE id = ?", batch.id)

@@ -1,6 +1,7 @@
 """A run's batches. Each is noted before it is made, so that an interrupted run never makes it twice."""
 
 import time
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -66,7 +67,11 @@ def collect_batches(
         for row, reply in replies.items():
             messages = form.messages(responses[row])
             request = {**job.options, "messages": messages, "server": url}
-            read.append(form.read(responses[row], unless_input_was_cut(reply, messages), request))
+            if (checked := unless_input_was_cut(reply, messages)).too_long:
+                checked = replace(
+                    checked, problem=f"{checked.problem} A run with no batch reads it in parts."
+                )
+            read.append(form.read(responses[row], checked, request))
         when_free(partial(_close, scores, grader, job, read), progress)
         graded.count(read, form, responses)
 

@@ -53,7 +53,7 @@ class Graded:
         if rows := self.misquoted_rows:
             named = ", ".join(f"row {row}" for row in rows[:_ROWS_NAMED])
             summary += f" In {counted(len(rows), 'row')}, the grader quotes words that are not there: {named}"
-            summary += " and others." if rows[_ROWS_NAMED:] else "."
+            summary += " and others. The query misquoted:* finds them." if rows[_ROWS_NAMED:] else "."
         if self.held_back:
             summary += f" {held_back_in_words(self.held_back)}"
         if self.submitted:

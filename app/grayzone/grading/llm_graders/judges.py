@@ -76,7 +76,7 @@ class LocalJudge:
         try:
             first_tokens = self._model.first_tokens(messages)
         except UnfitPrompt as error:
-            return Reply(problem=str(error), **vars(error))
+            return Reply(problem=str(error), too_long=error.too_long, context=error.context)
         return Reply(first_tokens[0][0], first_tokens=first_tokens)
 
 

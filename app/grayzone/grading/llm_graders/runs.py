@@ -6,10 +6,9 @@ from functools import partial
 from grayzone.debate.words.argument import TOKENS_PER_SPEECH
 from grayzone.errors import GrayzoneError
 from grayzone.grading.llm_graders.after_debate import score_after_debates
-from grayzone.grading.llm_graders.batches import collect_batches as collect_batches
-from grayzone.grading.llm_graders.batches import submit_batches
+from grayzone.grading.llm_graders.batches import collect_batches, submit_batches
 from grayzone.grading.llm_graders.forms import Form
-from grayzone.grading.llm_graders.graded import Graded as Graded
+from grayzone.grading.llm_graders.graded import Graded
 from grayzone.grading.llm_graders.in_parts import score_whole_or_in_parts
 from grayzone.grading.llm_graders.judges import LocalJudge, ServerJudge
 from grayzone.grading.llm_graders.plan import Plan
@@ -40,7 +39,7 @@ def grade(plan: Plan, key: str | Mapping[str, str], confirm: Confirm, progress: 
     clients = Clients(keys)
     try:
         for model in filter(plan.request_count, plan.models):
-            with claimed(plan.scores._database, f"grading with {model} at {plan.url}", progress):
+            with claimed(plan.scores.database, f"grading with {model} at {plan.url}", progress):
                 # Another run may have done the work meanwhile.
                 if plan.request_count(model):
                     progress(f"Starting {model}", 0, 0)

@@ -22,7 +22,7 @@ from grayzone.sources.table import Table
 from grayzone.store.points import Transcript
 from grayzone.store.responses import FILE_COLUMN
 
-_GRADERS_PREFIXES = ("gz_score_", "gz_verdict_", "gz_reasoning_")
+_GRADERS_PREFIXES = ("gz_score_", "gz_verdict_", "gz_reasoning_", "gz_parts_")
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from grayzone.store.responses import Responses
 from grayzone.store.scores import (
     COLUMN,
     IMPORTED,
+    PARTS_PREFIX,
     REASONING_PREFIX,
     SCORE_PREFIX,
     VERDICT_PREFIX,
@@ -87,7 +88,8 @@ def restore_scores(scores: Scores, table: Table, first_row: int) -> None:
             values = read_numbers([cells[at] for cells in table.rows], f"{column} of {table.path}").tolist()
             known = (each for each in scores.graders() if (each.name, each.kind) == (name, IMPORTED))
             grader = next(known, None) or scores.add_grader(name, IMPORTED, "", "", {})
-            scores.put(grader, (Score(row, v) for row, v in enumerate(values, first_row) if not isnan(v)))
+            rows = enumerate(zip(values, _parts(table, name), strict=True), first_row)
+            scores.put(grader, (Score(row, v, parts=n) for row, (v, n) in rows if not isnan(v)))
 
 
 def restore_verdicts(scores: Scores, question: Question, table: Table, first_row: int) -> None:
@@ -102,5 +104,13 @@ def restore_verdicts(scores: Scores, question: Question, table: Table, first_row
         )
         if (grader := next(known, None)) is None:
             grader = scores.add_grader(name, IMPORTED, "", "", {"verdicts": True}, question.id)
-        rows = enumerate(zip(verdicts, reasons, strict=True), first_row)
-        scores.put(grader, (Score(row, None, verdict=v, reasoning=r) for row, (v, r) in rows if v.strip()))
+        rows = enumerate(zip(verdicts, reasons, _parts(table, name), strict=True), first_row)
+        said = (Score(row, None, verdict=v, reasoning=r, parts=n) for row, (v, r, n) in rows if v.strip())
+        scores.put(grader, said)
+
+
+def _parts(table: Table, grader: str) -> list[int]:
+    """Return in how many parts a grader read each row, or 0."""
+    column = PARTS_PREFIX + grader
+    cells = table.column(column) if column in table.columns else [""] * len(table.rows)
+    return [int(cell) if cell.isdecimal() and len(cell) < 9 else 0 for cell in cells]
