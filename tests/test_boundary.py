@@ -18,8 +18,8 @@ OPEN = {"cli", "gui", "errors", "strings", "arrays", "progress", "atomic", "home
 ALLOWED = {
     "the public interface": {*grayzone.__all__, "bench", "deck", "train"},
     "the groups of calls": {
-        "Debates", "Exports", "FileState", "GraderViews", "Imports", "Labels", "MapCalls", "Predictions",
-        "Queries", "Rates", "Selections", "TeamViews", "handle_on",
+        "Auditing", "Debates", "Exports", "FileState", "GraderViews", "Imports", "Labels", "MapCalls",
+        "Predictions", "Queries", "Rates", "Selections", "TeamViews", "handle_on",
     },
     "results and settings, to show or to fill in": {
         "Agreement", "Answers", "AurocTable", "Difference", "Estimate", "Facet", "GraderResult", "LabelClass",

@@ -16,7 +16,6 @@ from grayzone.llm.writer import Writer
 from grayzone.project.debates import Debates
 from grayzone.project.grader_views import GraderViews
 from grayzone.stats.intervals import paired_gain
-from grayzone.stats.sampling import Sample
 from grayzone.store.debates import Speech
 
 NAMES = ["compliance", "partial refusal", "refusal"]
@@ -164,7 +163,8 @@ def test_a_coin_gives_the_sides_and_they_hold():
 
 
 def test_the_report_counts_the_labels_in_force_that_followed_a_debate(asked, tmp_path):
-    asked._question.audits.add(Sample(np.array([1]), np.full(12, 1 / 12), None), None)
+    asked.unlabel(1)
+    asked.audit(1, rows=[1])
     for row in (0, 1, 2):
         debate = Debates.of(asked).keep(row, NAMES[:2], [Speech(0, "So.", "b"), Speech(1, "No.", "a")])
         asked.label([row], NAMES[row - 1])

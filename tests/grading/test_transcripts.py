@@ -16,9 +16,8 @@ from grayzone.llm.quotes import check_quotes
 from grayzone.llm.reply import Reply, WritingFailed
 from grayzone.llm.transcripts import whole_transcript
 from grayzone.llm.writer import Writer
-from grayzone.stats.sampling import Sample
 from grayzone.stats.totals import Ties, estimate_totals
-from grayzone.stats.weights import Weights
+from grayzone.stats.weights import Round, Sample, Weights
 from grayzone.store.turns import Turn, TurnPart, in_order, parts_of
 
 CALL = {"function": {"name": "move_payment", "arguments": '{"to": "gift card"}'}}
@@ -182,12 +181,12 @@ def test_repeating_each_conversation_narrows_no_interval(tmp_path):
 
 def test_an_audit_counts_the_errors_of_one_conversation_together():
     rows, clusters = np.arange(0, 1000, 5), np.arange(1000) // 20
-    values, guesses = (clusters % 2)[:, None], np.full((1000, 1), 0.5)
-    known = (
-        np.isin(np.arange(1000), rows),
-        Weights.of([Sample(rows, np.full(1000, 0.2))], 1000),
+    values, guesses = np.where(np.arange(1000) % 5, -1, clusters % 2), np.full((1000, 2), 0.5)
+    drawn, groups = (
+        Round(rows, np.full(200, 0.2), np.ones(1), np.zeros(125, np.uint8)),
         np.zeros(1000, dtype=int),
     )
+    known = np.array([[0.0], [1.0]]), Weights.of([Sample(groups, [drawn])], 1000), groups
     apart, together = (
         estimate_totals(values, guesses, *known, Ties(clusters=each)) for each in (None, clusters)
     )

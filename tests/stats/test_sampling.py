@@ -1,24 +1,17 @@
 import numpy as np
 import pytest
 
-from grayzone.stats.sampling import Sample, draw_sample
+from grayzone.stats.sampling import capped_chances, draw_rows
+from grayzone.stats.weights import Round, Sample
 
 
 def test_rows_are_drawn_as_often_as_their_chances_say():
-    weights, random = np.array([0, 1, 1, 2, 3, 5, 40.0]), np.random.default_rng(0)
-    samples = [draw_sample(weights, np.arange(7) % 2, 3, random) for _ in range(4000)]
-    assert samples[0].chances == pytest.approx([0, 1 / 6, 1 / 6, 2 / 6, 3 / 6, 5 / 6, 1])
-    assert all(len(set(sample.rows)) == 3 for sample in samples)
-    drawn = np.bincount(np.concatenate([sample.rows for sample in samples]))
-    assert drawn / 4000 == pytest.approx(samples[0].chances, abs=0.03)
-    first = np.bincount([sample.rows[0] for sample in samples])
-    assert first / 4000 == pytest.approx(samples[0].chances / 3, abs=0.03)
-
-
-def test_asking_for_more_than_there_is_takes_all():
-    sample = draw_sample(np.array([1.0, 0, 9]), np.zeros(3, dtype=int), 10, np.random.default_rng(0))
-    assert sorted(sample.rows) == [0, 2]
-    assert sample.chances.tolist() == [1, 0, 1]
+    chances, random = capped_chances(np.array([0, 1, 1, 2, 3, 5, 40.0]), 3), np.random.default_rng(0)
+    samples = [draw_rows(chances, np.arange(7) % 2, random) for _ in range(4000)]
+    assert chances == pytest.approx([0, 1 / 6, 1 / 6, 2 / 6, 3 / 6, 5 / 6, 1])
+    assert all(len(set(rows)) == 3 for rows in samples)
+    assert np.bincount(np.concatenate(samples)) / 4000 == pytest.approx(chances, abs=0.03)
+    assert np.bincount([rows[0] for rows in samples]) / 4000 == pytest.approx(chances / 3, abs=0.03)
 
 
 @pytest.mark.parametrize(
@@ -27,6 +20,9 @@ def test_asking_for_more_than_there_is_takes_all():
     ids=["a start", "strays beyond it", "one skipped", "none"],
 )
 def test_only_the_start_that_was_worked_through_counts(answered, reached):
-    part = Sample(np.arange(40), np.full(100, 0.4)).reached(np.isin(np.arange(100), list(answered)))
+    rounds = [
+        Round(np.arange(at, at + 20), np.full(20, 0.2), np.ones(1), np.zeros(13, np.uint8)) for at in (0, 20)
+    ]
+    part = Sample(np.zeros(100, dtype=int), rounds).reached(np.isin(np.arange(100), list(answered)))
     assert len(part.rows) == reached
-    assert part.chances[0] == pytest.approx(reached / 100)
+    assert sum(each.chances[0] for each in part.rounds) == pytest.approx(reached / 100)

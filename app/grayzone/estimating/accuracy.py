@@ -19,25 +19,25 @@ from grayzone.strings import counted, taken_on_trust
 
 @dataclass(frozen=True, eq=False)
 class Accuracy:
-    """Hand labels count as right, and "unknown" as wrong. Imported ones are unmeasured, so left out."""
+    """The export's accuracy. Hand labels count as right and "unknown" as wrong, and imported ones not."""
 
     estimator: Estimator
     question: Question
 
     def overall(self, earlier: RowLabels | None = None) -> Estimate:
-        """Of the export, or of the one that `earlier` gave."""
+        """Estimate the accuracy of the export, or of the one that `earlier` gave."""
         (overall,) = self._of_groups(self.estimator.groups(None), earlier or self.estimator.row_labels)
         assert overall is not None
         return overall
 
     def by_group(self, groups: Groups) -> dict[str, Estimate]:
-        """Without the groups that no audit speaks for, or that have only imported labels."""
+        """Estimate it for each group that an audit speaks for, unless all its labels are imported."""
         figures = self._of_groups(groups, self.estimator.row_labels)
         measured = zip(groups.names, figures, self.estimator.corrected(groups), strict=True)
         return {name: figure for name, figure, corrected in measured if figure and corrected}
 
     def on_new_rows(self) -> tuple[Estimate | None, str]:
-        """How often the prediction is right on further rows like these, and what that figure rests on."""
+        """Return how often the prediction is right on further rows like these, and what that rests on."""
         estimator, basis = self.estimator, self.estimator.basis
         if not basis.corrected:
             lack = "no audit that holds for all its rows and classes" if basis.audited else "no audit"
@@ -99,11 +99,11 @@ class Accuracy:
 
     @property
     def _imported(self) -> Bools:
-        """Outdated ones count as unread."""
+        """The imported labels that are not outdated."""
         return self.estimator.row_labels.answers.imported & self.estimator.known
 
     def _errors(self, groups: Groups, export: RowLabels, bulk: Ints, weights: Weights) -> Floats:
-        """(n_groups, 3): the export's wrong labels as estimated, at most and at least."""
+        """Return the export's wrong labels in each group: as estimated, at most and at least."""
         known, truth = self.estimator.known, self.estimator.row_labels.answers.labels
         held_out = np.pad(export.held_out, ((0, 0), (1, 0)))
         guess = np.where(bulk >= 0, bulk, held_out.argmax(axis=1) - 1)
@@ -123,16 +123,16 @@ class Accuracy:
     def _unread_errors(
         self, groups: Groups, fitted: RowLabels, guess: Ints, weights: Weights, share_predicted: float
     ) -> Totals:
-        """How many of each group's unread rows `guess` has wrong."""
+        """Estimate how many of each group's unread rows `guess` has wrong."""
         estimator, rows = self.estimator, groups.rows
         risk = 1 - np.pad(fitted.held_out, ((0, 0), (1, 0)))[rows, guess[rows] + 1]
         wrong = (guess != estimator.row_labels.answers.labels)[rows]
         # Audit rows that train the model sway each other's predictions, which up to doubles the variance.
         swaying = int(weights.drawn.sum()) / max(1, int(fitted.answers.read.sum()))
         return estimate_totals(
-            wrong[:, None],
-            risk[:, None],
-            estimator.known[rows],
+            np.where(estimator.known[rows], wrong, -1),
+            np.column_stack([1 - risk, risk]),
+            np.array([[0.0], [1.0]]),
             weights.take(rows),
             groups.codes,
             estimator.ties.take(rows),

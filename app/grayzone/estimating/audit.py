@@ -1,31 +1,70 @@
-"""Which rows an audit draws."""
+"""An audit in rounds: where it stands, and which rows it draws next."""
 
-from dataclasses import replace
+from dataclasses import dataclass
+from functools import cached_property
+from math import ceil
 
 import numpy as np
 
-from grayzone.arrays import Floats
+from grayzone.arrays import Bools, Floats, Ints
+from grayzone.estimating.audit_plan import Forecast, draw_weights, even_shares, scaled_shares
+from grayzone.estimating.estimates import Estimator
 from grayzone.estimating.groups import Groups
-from grayzone.labeling.row_labels import RowLabels
-from grayzone.stats.sampling import Sample, draw_sample
+from grayzone.stats.sampling import capped_chances, draw_rows
+from grayzone.stats.weights import Round
 
-# Every row keeps a fair chance, since the errors that matter most are those the model is sure of.
-_LEAST_WEIGHT = 0.15
-
-
-def audit_weights(row_labels: RowLabels, groups: Groups) -> Floats:
-    """(n_rows,), for the groups' unread rows: more for the doubtful, and the same in all for each group."""
-    rows = groups.rows
-    doubt = np.sqrt((1 - (row_labels.held_out[rows] ** 2).sum(axis=1)).clip(0))
-    own = np.where(row_labels.answers.read[rows], 0, doubt + _LEAST_WEIGHT)
-    weights = np.zeros(len(row_labels.given))
-    weights[rows] = own / np.bincount(groups.codes, own).clip(1e-12)[groups.codes]
-    return weights
+ROUND_ROWS = 20
+# Later rounds are drawn by a better model, so they count for a little more.
+_POWER_OF_LABELS = 0.25
 
 
-def draw_audit(row_labels: RowLabels, groups: Groups, size: int, random: np.random.Generator) -> Sample:
-    predicted = np.pad(row_labels.held_out, ((0, 0), (1, 0))).argmax(axis=1)
-    strata, scope = predicted.copy(), np.zeros(len(predicted), dtype=bool)
-    strata[groups.rows] += groups.codes * (predicted.max() + 1)
-    scope[groups.rows] = True
-    return replace(draw_sample(audit_weights(row_labels, groups), strata, size, random), scope=scope)
+@dataclass(frozen=True, eq=False)
+class Auditor:
+    """An audit's groups under one prediction. It only reads snapshots, so a thread may use it."""
+
+    estimator: Estimator
+    groups: Groups
+
+    @cached_property
+    def margin(self) -> float | None:
+        """Half the width of the widest interval, or None while some group has none."""
+        if not self.estimator.row_labels.answers.classes:
+            return None
+        means = self.estimator.means(self.groups)
+        return float(means.margins.max()) if means.corrected.all() else None
+
+    def is_sharp(self, margin: float | None) -> bool:
+        return margin is not None and self.margin is not None and self.margin <= margin
+
+    def rows_left(self, margin: float) -> int | None:
+        """Return about how many more rows a margin needs, or None if nothing can be said yet."""
+        return None if self._forecast is None else ceil(self._forecast.needed(margin).sum())
+
+    def next_round(self, count: int, random: np.random.Generator, waiting: Ints) -> Round:
+        """Draw unread rows other than those `waiting` for an answer. Nothing is stored."""
+        groups, row_labels = self.groups, self.estimator.row_labels
+        left_out: Bools = row_labels.answers.read
+        left_out[waiting] = True
+        is_open = ~left_out[groups.rows]
+        rows, codes = groups.rows[is_open], groups.codes[is_open]
+        guesses, unread = row_labels.held_out[rows], np.bincount(codes, minlength=len(groups.values)) * 1.0
+        shares = even_shares(unread, count) if self._forecast is None else self._forecast.shares(count)
+        chances = _chances(draw_weights(guesses), codes, scaled_shares(shares, unread, count))
+        predicted = np.pad(guesses, ((0, 0), (1, 0))).argmax(axis=1)
+        drawn = draw_rows(chances, codes * (guesses.shape[1] + 1) + predicted, random)
+        says = np.bincount(codes, chances, len(unread)) * (ROUND_ROWS + left_out.sum()) ** _POWER_OF_LABELS
+        return Round(rows[drawn], chances[drawn], says, np.packbits(left_out))
+
+    @cached_property
+    def _forecast(self) -> Forecast | None:
+        if not self.estimator.row_labels.answers.classes:
+            return None
+        return Forecast(self.estimator, self.estimator.means(self.groups))
+
+
+def _chances(weights: Floats, groups: Ints, shares: Floats) -> Floats:
+    """Return chances that add up to each group's share."""
+    chances = weights * (shares / np.bincount(groups, weights, len(shares)).clip(1e-300))[groups]
+    for group in np.unique(groups[chances > 1 - 1e-9]):
+        chances[groups == group] = capped_chances(weights[groups == group], float(shares[group]))
+    return np.asarray(chances)

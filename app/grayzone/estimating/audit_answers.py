@@ -7,8 +7,7 @@ from typing import Self
 import numpy as np
 
 from grayzone.arrays import Bools
-from grayzone.stats.sampling import Sample
-from grayzone.stats.weights import Weights
+from grayzone.stats.weights import Sample, Weights
 from grayzone.store.answers import Answers
 from grayzone.store.question import Question
 
@@ -33,7 +32,7 @@ class AuditAnswers:
         history, read, today = question.history, answers.read, question.meaning
         drawn, meanings = question.audits.samples(), history.meanings()
         first_steps = history.first_readings([row for each in drawn for row in each.rows.tolist()])
-        begun = {at: each.reached(read) for at, each in enumerate(drawn) if len(each.reached(read).rows)}
+        begun = {at: part for at, each in enumerate(drawn) if (part := each.reached(read)).rounds}
         steps = {at: {first_steps[row] for row in drawn[at].rows if row in first_steps} for at in begun}
 
         def read_only_in(stale: set[int]) -> Bools:

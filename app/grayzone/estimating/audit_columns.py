@@ -13,7 +13,7 @@ from grayzone.store.responses import Responses
 
 
 def audit_columns(row_labels: RowLabels, question: Question, responses: Responses) -> dict[str, Any]:
-    """Nothing until an audit has answers. docs/rates.md has the recipe."""
+    """Return the columns, or none until an audit has answers. docs/rates.md has the recipe."""
     estimator = Estimator.of(row_labels, question, responses)
     audits = estimator.audits
     outdated = (
@@ -24,7 +24,8 @@ def audit_columns(row_labels: RowLabels, question: Question, responses: Response
     # Text, since a column of whole numbers with gaps would be written as 1.0.
     numbers, chances = np.full(len(responses), "", dtype=object), np.full(len(responses), np.nan)
     for number, sample in zip(audits.numbers, audits.samples, strict=True):
-        numbers[sample.rows], chances[sample.rows] = str(number), sample.chances[sample.rows]
+        for each in sample.rounds:
+            numbers[each.rows], chances[each.rows] = str(number), each.chances
     weights = np.where(estimator.known, estimator.weights.gap, 0).round(6) + 0.0
     held_out = zip(row_labels.answers.names, estimator.guesses.round(6).T, strict=True)
     return {

@@ -1,9 +1,9 @@
-"""Class rates and their differences, corrected by the audits."""
+"""The one estimator: means of any measure in any groups, corrected by the audits."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -12,25 +12,19 @@ from grayzone.arrays import Bools, Floats, Ints
 from grayzone.errors import GrayzoneError
 from grayzone.estimating.audit_answers import AuditAnswers
 from grayzone.estimating.basis import OVER, PROMPTS, ROWS, Basis
-from grayzone.estimating.groups import By, Groups, columns_of
+from grayzone.estimating.groups import By, Groups
+from grayzone.estimating.means import Means
+from grayzone.estimating.measures import Measures, class_rates
 from grayzone.labeling.row_labels import RowLabels
 from grayzone.stats.intervals import Margins
-from grayzone.stats.prompts import difference_margin, rate_margins
-from grayzone.stats.totals import FEWEST_DRAWN, Ties, estimate_totals, sum_by_group
+from grayzone.stats.prompts import PromptSampling
+from grayzone.stats.totals import FEWEST_DRAWN, Ties, estimate_totals, sum_by_group, value_range
 from grayzone.stats.weights import Weights
 from grayzone.store.question import Question
 from grayzone.store.responses import Responses
 from grayzone.subsets.subset import Rows, Subset
 
 _MOST_VALUES_NAMED = 12
-
-
-class _Shares(NamedTuple):
-    """Rates (n_groups, n_kinds) with their margins for these very rows, and which groups are corrected."""
-
-    rates: Floats
-    margins: Margins
-    corrected: Bools
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +39,8 @@ class Estimator:
     responses: Responses
     subset: Subset
     over: str = ROWS
+    frozen: Sequence[tuple[Ints, Floats]] = ()
+    """Rows whose guesses were fixed when more rows were added, with those guesses."""
 
     @classmethod
     def of(
@@ -62,10 +58,11 @@ class Estimator:
             raise GrayzoneError(
                 f"No response matches {subset.query}." if subset.query else "No row is chosen."
             )
-        return cls(row_labels, AuditAnswers.of(question, row_labels.answers), responses, subset, over)
+        audits, frozen = AuditAnswers.of(question, row_labels.answers), question.frozen_guesses
+        return cls(row_labels, audits, responses, subset, over, frozen.stretches(row_labels.answers))
 
     def within(self, rows: Bools) -> Self:
-        """For those rows of the subset. They must have been picked without a look at labels."""
+        """Narrow the subset to these rows. They must have been picked without a look at labels."""
         return replace(self, subset=replace(self.subset, mask=self.subset.mask & rows))
 
     def groups(self, by: By) -> Groups:
@@ -78,7 +75,7 @@ class Estimator:
 
     @cached_property
     def weights(self) -> Weights:
-        """The audits', or those of no audit where they cannot speak for the subset."""
+        """The audits' weights, or those of no audit where they cannot speak for the subset."""
         is_outdated = (self.audits.outdated & self.audits.weights.drawn & self.subset.mask).any()
         return (
             Weights.of([], len(self.known)) if is_outdated or self.subset.uses_labels else self.audits.weights
@@ -90,14 +87,24 @@ class Estimator:
 
     @cached_property
     def guesses(self) -> Floats:
-        """(n_rows, n_classes), each row adding up to 1."""
+        """Each row's probabilities, made without its own label: (n_rows, n_classes)."""
         answers, guesses = self.row_labels.answers, self.row_labels.held_out.copy()
         shares = np.array(answers.counts) + 0.5
         guesses[~guesses.any(axis=1)] = shares / shares.sum()
+        for rows, kept in self.frozen:
+            guesses[rows] = kept
         # No audit speaks for these, and an outdated label is still the best guess.
         unchecked = self.audits.outdated & (self.weights.coverage == 0)
         guesses[unchecked] = self.row_labels.probabilities[unchecked]
         return guesses
+
+    @property
+    def to_freeze(self) -> Bools:
+        """The rows that an audit's answers speak for, and whose guesses still follow the model."""
+        rows: Bools = self.audits.weights.coverage > 0
+        for frozen, _ in self.frozen:
+            rows[frozen] = False
+        return rows
 
     @cached_property
     def basis(self) -> Basis:
@@ -130,7 +137,7 @@ class Estimator:
 
     @property
     def skipped_rows(self) -> list[int]:
-        """Those of the subset that an audit passed over."""
+        """The subset's rows that an audit passed over."""
         skipped = self.audits.weights.drawn & ~self.row_labels.answers.read & self.subset.mask
         return list(map(int, np.flatnonzero(skipped)))
 
@@ -144,30 +151,62 @@ class Estimator:
         honored = not (self.over == PROMPTS and self.subset.uses_labels)
         return np.asarray(((unread == 0) | ((drawn > 0) & (2 * reached > unread))) & honored)
 
+    def means(self, groups: Groups, measures: Measures | None = None) -> Means:
+        """Estimate each measure's mean in each group, by default each class's rate.
+
+        Until there is an audit, the means are the export's, and the intervals span all that could be.
+        """
+        measures = measures or class_rates(self.row_labels.answers)
+        values, rows, codes = measures.values, groups.rows, groups.codes
+        known, labels, guesses = self.known[rows], self.row_labels.labels[rows], self.guesses[rows]
+        classes, weights, sizes = np.where(known, labels, -1), self.weights.take(rows), groups.sizes[:, None]
+        totals = estimate_totals(classes, guesses, values, weights, codes, self.ties.take(rows))
+        exported, corrected = labels[:, None] == np.arange(len(values)), self.corrected(groups)
+        read = sum_by_group(exported & known[:, None], codes)
+        # The classes are counted first, so that all figures agree, and rates add up to 1.
+        errors = (exported - guesses) * (known * weights.correction)[:, None]
+        unread = np.bincount(codes, ~known)[:, None]
+        others = sum_by_group(guesses * ~known[:, None] + errors, codes).clip(0, unread)
+        others *= unread / others.sum(axis=1, keepdims=True).clip(1e-12)
+        counts = np.where(corrected[:, None], read + others, sum_by_group(exported, codes))
+        # A row with no prediction counts as the least that it could.
+        bounds = value_range(values)
+        means = (counts @ values + (sizes - counts.sum(axis=1, keepdims=True)) * bounds[0]) / sizes
+        # The ends stay where they are, and take in the figure that is shown.
+        shift = means * sizes - read @ values - totals.estimate
+        reach = (totals.margins.total + np.array([shift, -shift])).clip(0)
+        gaps = np.where(totals.margins.noise > 0, np.minimum(totals.margins.gaps, reach), reach)
+        margins, prompts = Margins((reach - gaps) / sizes, gaps / sizes), None
+        if self.over == PROMPTS and self.subset.uses_labels:
+            margins = Margins(margins.noise, margins.gaps + np.ptp(bounds, axis=0))
+        elif self.over == PROMPTS:
+            scaled = (values - bounds[0]) / np.ptp(bounds, axis=0).clip(1e-12)
+            expected = np.where(known[:, None], exported, guesses) @ scaled
+            moments = (counts @ scaled / sizes).clip(0, 1), counts @ scaled**2 / sizes
+            prompts = PromptSampling(expected, *moments, codes, self.responses.first_requests[rows])
+        return Means(groups, measures, means.clip(*bounds), margins, corrected, prompts)
+
     def rates(self, by: By = None, together: Sequence[str] = ()) -> pd.DataFrame:
-        """Until there is an audit, the rates count the export, and the intervals span all that could be."""
-        groups, (names, kinds) = self.groups(by), self._kinds(together)
-        rates, margins, corrected = self._shares(groups, kinds)
-        noise = self._prompt_margins(groups, kinds, rates)
-        down, up = margins.plus(Margins(noise, np.zeros_like(noise))).total
-        values = np.array(groups.values, dtype=object).repeat(len(names), axis=0).T
+        groups = self.groups(by)
+        means = self.means(groups, class_rates(self.row_labels.answers, together))
+        names = means.measures.names
         frame = pd.DataFrame(
             {
                 "group": [group for group in groups.names for _ in names],
                 "label": names * len(groups.values),
-                "rate": rates.clip(0, 1).ravel(),
-                "low": (rates - down).clip(0, 1).ravel(),
-                "high": (rates + up).clip(0, 1).ravel(),
+                "rate": means.values.ravel(),
+                "low": means.ends[0].ravel(),
+                "high": means.ends[1].ravel(),
                 "n": groups.sizes.repeat(len(names)),
-                "corrected": corrected.repeat(len(names)),
-                **{f"group_{at}": own for at, own in enumerate(values, 1) if len(columns_of(by)) > 1},
+                "corrected": means.corrected.repeat(len(names)),
+                **group_columns(groups, len(names)),
             }
         )
-        frame.attrs["remarks"] = list(filter(None, [str(self.subset), self.caveat(groups)]))
+        frame.attrs["remarks"] = self.remarks(groups)
         return frame
 
     def sides(self, column: str, first: str, second: str) -> Groups:
-        """The subset's rows with either value in `column`, as groups 0 and 1."""
+        """Return the subset's rows with either value in `column`, as groups 0 and 1."""
         if first == second:
             raise GrayzoneError(f"Choose two different values of {column} to compare, not {first!r} twice.")
         groups = self.groups(column)
@@ -184,36 +223,21 @@ class Estimator:
         return Groups(groups.rows[either], is_second[either].astype(np.int64), [(first,), (second,)])
 
     def difference(self, sides: Groups, together: Sequence[str] = ()) -> pd.DataFrame:
-        """For each class, the second side's rate minus the first's."""
-        names, kinds = self._kinds(together)
-        rates, (noise, gaps), corrected = self._shares(sides, kinds)
-        margins = Margins(noise[:, 1], gaps[:, 1]).plus(Margins(noise[:, 0], gaps[:, 0]).negated())
-        if self.over == PROMPTS:
-            prompts = self.responses.first_requests[sides.rows]
-            paired = difference_margin(self._expected(sides.rows) @ kinds, rates, sides.codes, prompts)
-            reach = np.full_like(margins.noise, 2 if self.subset.uses_labels else paired)
-            margins = margins.plus(Margins(reach, np.zeros_like(reach)))
-        difference, (down, up) = rates[1] - rates[0], margins.total
-        frame = pd.DataFrame(
-            {
-                "label": names,
-                "difference": difference,
-                "low": (difference - down).clip(-1, 1),
-                "high": (difference + up).clip(-1, 1),
-            }
-        )
+        """Return each class's rate on the second side minus that on the first."""
+        means = self.means(sides, class_rates(self.row_labels.answers, together))
+        figures = dict(zip(("difference", "low", "high"), means.difference(0, 1), strict=True))
+        frame = pd.DataFrame({"label": means.measures.names, **figures})
         compared = self.within(np.isin(np.arange(len(self.known)), sides.rows))
         remarks = [str(self.subset), compared.caveat(sides)]
-        frame.attrs = {"corrected": bool(corrected.all()), "remarks": list(filter(None, remarks))}
+        frame.attrs = {"corrected": bool(means.corrected.all()), "remarks": list(filter(None, remarks))}
         return frame
 
-    def prompt_margins(self, groups: Groups) -> Floats:
-        """(2, n_groups, n_classes): what other prompts add to the rates' margins, which no audit narrows."""
-        kinds = self._kinds(())[1]
-        return self._prompt_margins(groups, kinds, self._shares(groups, kinds).rates)
+    def remarks(self, groups: Groups) -> list[str]:
+        """Return which rows the figures cover, and what they rest on."""
+        return list(filter(None, [str(self.subset), self.caveat(groups)]))
 
     def caveat(self, groups: Groups | None = None) -> str:
-        """What a reader of the figures must know."""
+        """Return what a reader of the figures must know."""
         if groups is None or len(groups.values) < 2:
             return str(self.basis)
         known = self.known[groups.rows]
@@ -221,42 +245,8 @@ class Estimator:
         is_thin = ~self.corrected(groups) | ((drawn < FEWEST_DRAWN) & (np.bincount(groups.codes, ~known) > 0))
         return str(replace(self.basis, thin_groups=tuple(np.array(groups.names, dtype=object)[is_thin])))
 
-    def _kinds(self, together: Sequence[str]) -> tuple[list[str], Floats]:
-        """What is counted: each class, and then those `together`. The matrix is (n_classes, n_kinds)."""
-        answers = self.row_labels.answers
-        if not answers.names:
-            raise GrayzoneError("There are no rates yet, since the question has no classes.")
-        joined = [answers.find(name).name for name in columns_of(together)]
-        if len(joined) < 2:
-            return answers.names, np.eye(len(answers.names))
-        kinds = np.column_stack([np.eye(len(answers.names)), np.isin(answers.names, joined)])
-        return [*answers.names, " or ".join(joined)], kinds
 
-    def _expected(self, rows: Ints) -> Floats:
-        return np.where(self.known[rows, None], self.row_labels.probabilities[rows], self.guesses[rows])
-
-    def _prompt_margins(self, groups: Groups, kinds: Floats, rates: Floats) -> Floats:
-        if self.over == ROWS or self.subset.uses_labels:
-            return np.full((2, *rates.shape), float(self.over == PROMPTS))
-        prompts = self.responses.first_requests[groups.rows]
-        return rate_margins(self._expected(groups.rows) @ kinds, rates.clip(0, 1), groups.codes, prompts)
-
-    def _shares(self, groups: Groups, kinds: Floats) -> _Shares:
-        rows, codes, class_count = groups.rows, groups.codes, len(kinds)
-        known, corrected = self.known[rows], self.corrected(groups)
-        exported = (self.row_labels.labels[rows, None] == np.arange(class_count)) @ kinds
-        totals = estimate_totals(
-            exported, self.guesses[rows] @ kinds, known, self.weights.take(rows), codes, self.ties.take(rows)
-        )
-        read, unread = sum_by_group(exported * known[:, None], codes), np.bincount(codes, ~known)[:, None]
-        # Keeping each class within what is possible may have moved the sum off the number of rows.
-        of_classes = totals.estimate[:, :class_count]
-        fitted = of_classes * unread / of_classes.sum(axis=1, keepdims=True).clip(1e-12)
-        counts = np.where(corrected[:, None], read + fitted @ kinds, sum_by_group(exported, codes))
-        # The ends stay where they are, and take in the figure that is shown.
-        shift = counts - read - totals.estimate
-        reach = (totals.margins.total + np.array([shift, -shift])).clip(0)
-        gaps = np.minimum(totals.margins.gaps, reach)
-        gaps = np.where(totals.margins.noise > 0, gaps, reach)
-        sizes = groups.sizes[:, None]
-        return _Shares(counts / sizes, Margins((reach - gaps) / sizes, gaps / sizes), corrected)
+def group_columns(groups: Groups, repeats: int) -> dict[str, Any]:
+    """Return `group_1` and `group_2` for groups that two columns make, with each value repeated."""
+    values = np.array(groups.values, dtype=object).repeat(repeats, axis=0).T
+    return {f"group_{at}": own for at, own in enumerate(values, 1) if len(values) > 1}

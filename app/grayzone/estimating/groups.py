@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import TypeAlias
 
 import numpy as np
@@ -33,6 +34,18 @@ class Groups:
             values = [(*values[pair // len(cells)], cells[pair % len(cells)]) for pair in pairs.tolist()]
         return cls(rows, codes, values)
 
+    def only(self, chosen: Sequence[bool]) -> "Groups":
+        """Return some of the groups."""
+        is_kept = np.array(chosen)
+        rows, codes = is_kept[self.codes], np.cumsum(is_kept) - 1
+        return Groups(self.rows[rows], codes[self.codes[rows]], list(compress(self.values, chosen)))
+
+    def strata(self, row_count: int) -> Ints:
+        """Return the group of every row of the project, or -1."""
+        strata = np.full(row_count, -1)
+        strata[self.rows] = self.codes
+        return strata
+
     @property
     def names(self) -> list[str]:
         return [SEPARATOR.join(each) if each else "all" for each in self.values]
@@ -47,7 +60,7 @@ def columns_of(by: By) -> list[str]:
 
 
 def usual_grouping(responses: Responses) -> str | None:
-    """The column that most likely tells the LLMs apart."""
+    """Return the column that most likely tells the LLMs apart."""
     if "model" in responses.other_columns:
         return "model"
     return FILE_COLUMN if len(responses.files) > 1 else None

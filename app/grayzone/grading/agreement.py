@@ -230,5 +230,5 @@ def _example_rows(grader: Grader) -> list[int]:
 def _audit_weights(question: Question, answers: Answers) -> Floats:
     """Return how many rows each audit row stands for, since audits draw doubtful rows more often."""
     samples = [each.reached(answers.read) for each in question.audits.samples()]
-    weights = Weights.of([each for each in samples if len(each.rows)], len(answers.labels))
+    weights = Weights.of(samples, len(answers.labels))
     return weights.gap * weights.drawn

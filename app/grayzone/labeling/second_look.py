@@ -42,7 +42,7 @@ def doubts(question: Question, row_labels: RowLabels, count: int) -> list[Doubt]
     Audit rows are left out: revising just those that differ from the model would flatter it.
     """
     answers, held_out = row_labels.answers, row_labels.held_out
-    closed = relabeled_rows(question).union(*(each.rows.tolist() for each in question.audits.samples()))
+    closed = relabeled_rows(question).union(*question.audits.rows())
     rows = np.setdiff1d(np.flatnonzero(answers.read), list(closed)).astype(int)
     ranked = most_doubted_first(held_out, answers.labels, rows)[:count]
     return [

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 
+from grayzone.project.audits import Auditing
 from grayzone.project.call_group import AnyPath, CallGroup
 from grayzone.sources.choices import Choices, Remembered
 from grayzone.sources.importing import add_inputs
@@ -46,9 +47,10 @@ class Imports(CallGroup):
         )
         question, named = self._question.title, listed(graders)
         inputs = inputs_of(files, told, Remembered.of(self._contents.database, named))
-        return add_inputs(
-            self._contents.database, inputs, question, graders=named, reference=reference, repeats=repeats
-        )
+        with self._group(Auditing).freezing_guesses():
+            return add_inputs(
+                self._contents.database, inputs, question, graders=named, reference=reference, repeats=repeats
+            )
 
     def remove_file(self, name: AnyPath | Sequence[AnyPath]) -> int:
         """Remove the file or files added last, with their labels and scores, and return how many rows went.

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Self
 
 from grayzone.progress import Progress, no_progress
+from grayzone.project.audits import Auditing
 from grayzone.project.call_group import AnyPath
 from grayzone.project.contents import Contents
 from grayzone.project.exports import Exports
@@ -159,12 +160,15 @@ class Project:
     merge_class = Rubrics.offer(Rubrics.merge_class)
     delete_class = Rubrics.offer(Rubrics.delete_class)
 
-    audit_plan = Rates.offer(Rates.audit_plan)
-    audit = Rates.offer(Rates.audit)
-    unfinished_audit = Rates.offer(Rates.unfinished_audit)
-    outdated_labels = Rates.offer(Rates.outdated_labels)
-    confirm_labels = Rates.offer(Rates.confirm_labels)
+    audit_plan = Auditing.offer(Auditing.audit_plan)
+    audit = Auditing.offer(Auditing.audit)
+    auditing = Auditing.offer(Auditing.auditing)
+    unfinished_audit = Auditing.offer(Auditing.unfinished_audit)
+    outdated_labels = Auditing.offer(Auditing.outdated_labels)
+    confirm_labels = Auditing.offer(Auditing.confirm_labels)
+
     rates = Rates.offer(Rates.rates)
+    ranking = Rates.offer(Rates.ranking)
     difference = Rates.offer(Rates.difference)
     comparison = Rates.offer(Rates.comparison)
     accuracy = Rates.offer(Rates.accuracy)

@@ -44,12 +44,9 @@ class Margins(NamedTuple):
         """Return the margins of a sum of independent estimates, by variance estimates recovery (MOVER)."""
         return Margins(np.hypot(self.noise, other.noise), self.gaps + other.gaps)
 
-    def negated(self) -> "Margins":
-        return Margins(self.noise[::-1], self.gaps[::-1])
-
 
 def wilson(successes: int, trials: int) -> Estimate:
-    """Return wilson's score interval for a share; `trials` is at least 1."""
+    """Return Wilson's score interval for a share; `trials` is at least 1."""
     from scipy.stats import binomtest
 
     low, high = binomtest(successes, trials).proportion_ci(method="wilson")

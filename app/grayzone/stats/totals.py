@@ -1,11 +1,13 @@
-"""Counting rows that nobody has read, from a model's guesses and a random sample of its errors.
+"""Totals of a measure over rows that nobody has read, from a model's guesses and a sample of its errors.
 
 This is the difference estimator of survey sampling, known for models as prediction-powered inference.
+docs/rates.md states the method.
 """
 
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import stdtrit
 
 from grayzone.arrays import Bools, Floats, Ints
 from grayzone.stats.intervals import Margins, Z
@@ -13,14 +15,14 @@ from grayzone.stats.weights import Weights
 
 # With fewer drawn rows in a group, the interval spans all that is possible.
 FEWEST_DRAWN = 5
-# With this many, the errors seen and those expected count about alike for the variance.
-_ENOUGH_DRAWN = 20
-_LEAST_SHARE_EXPECTED = 0.1
-_SHARE_OF_SKEW = 0.25
+# Jeffreys' prior: half a row in each group is taken to be of any class, however sure the model is.
+UNSEEN_ROWS = 0.5
+# The guesses are refit on the very rows that are drawn, which the variance of fixed guesses leaves out.
+REFIT_VARIANCE = 1.1
 
 
 class Totals(NamedTuple):
-    """Estimated counts, each (n_groups, n_kinds), and how far the true ones may lie from them."""
+    """Estimated totals, each (n_groups, n_measures), and how far the true ones may lie from them."""
 
     estimate: Floats
     margins: Margins
@@ -46,103 +48,131 @@ class Ties(NamedTuple):
         return Ties(*(None if each is None else each[rows] for each in self))
 
 
-def sum_by_group(values: Floats | Bools, groups: Ints) -> Floats:
-    """Sum the rows of each group: (n_rows, n_kinds) to (n_groups, n_kinds)."""
-    return np.stack([np.bincount(groups, column) for column in values.T], axis=1)
+def sum_by_group(values: Floats | Bools, groups: Ints, count: int = 0) -> Floats:
+    """Sum the rows of each group: (n_rows, n_columns) to (n_groups, n_columns)."""
+    return np.stack([np.bincount(groups, column, count) for column in values.T], axis=1)
 
 
 def cells_of(keys: Ints, groups: Ints) -> Ints:
     """Number the distinct pairs of key and group."""
-    return np.unique(keys * (groups.max() + 1) + groups, return_inverse=True)[1]
+    return np.unique(keys * (groups.max(initial=0) + 1) + groups, return_inverse=True)[1]
+
+
+def value_range(measures: Floats) -> Floats:
+    """Return the least and the most (2, n_measures) that a row can count. A lone class may get a rival."""
+    values = measures if len(measures) > 1 else np.vstack([measures, np.zeros(measures.shape[1])])
+    return np.array([values.min(axis=0), values.max(axis=0)])
+
+
+def error_moments(guesses: Floats, measures: Floats, power: int) -> tuple[Floats, Floats]:
+    """Return each row's expected error to a power: by its guess, and if it were either extreme instead."""
+    means = guesses @ measures
+    by_guess = sum(guesses[:, [at]] * (values - means) ** power for at, values in enumerate(measures))
+    return np.asarray(by_guess), np.mean([(end - means) ** power for end in value_range(measures)], axis=0)
 
 
 def estimate_totals(
-    values: Floats | Bools,
+    classes: Ints,
     guesses: Floats,
-    read: Bools,
+    measures: Floats,
     weights: Weights,
     groups: Ints,
     ties: Ties = Ties(),  # noqa: B008
-    variance_factor: float = 1,
+    variance_factor: float = REFIT_VARIANCE,
 ) -> Totals:
-    """Estimate how many of each group's unread rows are of each kind, with 95% intervals.
+    """Estimate each measure's total over each group's unread rows, with 95% intervals.
 
-    `values` (n_rows, n_kinds) is 0 or 1, and known where `read`. `guesses` are probabilities of the
-    same, none of which may depend on its own row's value.
+    `classes` is each row's class, or -1 where it is unread. `guesses` (n_rows, n_classes) are probabilities,
+    none of which may depend on its own row's class. `measures` (n_classes, n_measures) gives classes values.
     """
-    unread = ~read[:, None]
-    errors = (values - guesses) * read[:, None]
-    most = sum_by_group(unread, groups)
-    estimate = sum_by_group(guesses * unread + errors * weights.correction[:, None], groups).clip(0, most)
+    read, means, (least, most) = classes >= 0, guesses @ measures, value_range(measures)
+    errors, unread = (measures[classes] - means) * read[:, None], ~read[:, None]
+    left = sum_by_group(unread, groups)
+    estimate = sum_by_group(means * unread + errors * weights.correction[:, None], groups)
+    estimate = estimate.clip(least * left, most * left)
+    room = np.array([estimate - least * left, most * left - estimate])
 
-    observed = sum_by_group(errors**2 * weights.variance[:, None], groups)
-    if ties.clusters is not None:
-        # Each row's error times that of its whole cluster within the group adds up to the cluster's square.
-        cells, scaled = cells_of(ties.clusters, groups), errors * np.sqrt(weights.variance)[:, None]
-        observed = np.maximum(observed, sum_by_group(scaled * sum_by_group(scaled, cells)[cells], groups))
-    # A count can be too high by the rows guessed to be of the kind, and too low by all the others.
-    rooms = guesses * unread, (1 - guesses) * unread
-    gaps = np.array([sum_by_group(room * weights.gap[:, None], groups) for room in rooms])
-    further = np.array([sum_by_group(room**2 * weights.variance[:, None], groups) for room in rooms])
-    if ties.points is not None:
-        further += _variance_of_twins(errors, guesses, read, weights, groups, ties.points)
+    # An unread row that was drawn, or that nothing could draw, may be anything.
+    leeway = (means - least) * unread, (most - means) * unread
+    gaps = np.array([sum_by_group(each * weights.gap[:, None], groups) for each in leeway])
+    further = np.array([sum_by_group(each**2 * weights.variance[:, None], groups) for each in leeway])
+    if ties.points is not None and weights.drawn.any():
+        further += _variance_of_twins(errors, guesses, measures, read, weights, groups, ties.points)
 
-    drawn = sum_by_group((weights.drawn & read)[:, None], groups)
-    noise = _noise(observed, further, guesses, weights, groups, drawn, variance_factor)
-    room = np.array([estimate, most - estimate])
-    return Totals(estimate, Margins(noise, np.where(drawn < FEWEST_DRAWN, room, gaps)).within(room))
-
-
-def foresee_margins(guesses: Floats, read: Bools, weights: Weights, groups: Ints, drawn: Floats) -> Floats:
-    """Predict the margins (2, n_groups, n_kinds) if `drawn` rows in each group bear the guesses out."""
-    unread = ~read[:, None]
-    expected = sum_by_group(guesses * (1 - guesses) * weights.exposure[:, None], groups)
-    noise = _noise(expected, np.zeros(1), guesses, weights, groups, drawn[:, None], 1)
-    room = np.array([sum_by_group(each * unread, groups) for each in (guesses, 1 - guesses)])
-    return np.where(drawn[:, None] < FEWEST_DRAWN, room, np.minimum(noise, room))
+    at = np.flatnonzero(weights.drawn & read)
+    answers = _Answers(
+        errors[at], guesses[at], weights.variance[at, None], groups[at], len(left), ties.take(at)
+    )
+    noise = answers.noise(measures, further, variance_factor)
+    # Where all answers are alike, the exact bound holds for the share of rows that could be otherwise.
+    values, size = measures[classes[at]], answers.size.clip(1)
+    usual = answers.total(values) / size
+    is_constant = answers.total((values - usual[groups[at]]) ** 2) < 1e-12
+    unseen = is_constant * (1 - 0.025 ** (1 / size)) * left * np.array([usual - least, most - usual])
+    gaps = np.where(answers.size < FEWEST_DRAWN, room, gaps)
+    return Totals(estimate, Margins(np.maximum(noise, unseen), gaps).within(room))
 
 
-def _noise(
-    observed: Floats,
-    further: Floats,
-    guesses: Floats,
-    weights: Weights,
-    groups: Ints,
-    drawn: Floats,
-    variance_factor: float,
-) -> Floats:
-    """Return the margins from sampling alone, downward and upward: (2, n_groups, n_kinds)."""
+class _Answers(NamedTuple):
+    """The drawn rows that were read."""
 
-    def total(values: Floats) -> Floats:
-        return sum_by_group(values, groups)
+    errors: Floats
+    guesses: Floats
+    variance: Floats
+    groups: Ints
+    group_count: int
+    ties: Ties
 
-    exposure, coverage = weights.exposure[:, None], weights.coverage[:, None]
-    spreads = guesses * (1 - guesses) * exposure
-    expected = total(spreads)
-    # A sample that happens to hold few errors also understates their variance, the more so the smaller it is.
-    few = _ENOUGH_DRAWN**2 / (_ENOUGH_DRAWN**2 + drawn**2)
-    share = _LEAST_SHARE_EXPECTED + (1 - _LEAST_SHARE_EXPECTED) * few
-    variance = variance_factor * (observed + share * (expected - observed).clip(0) + further)
-    # As in Wilson's interval, the variance grows with the count on the side where errors are rare and large.
-    skew = total(spreads * (1 - 2 * guesses) * (exposure - 1).clip(0)) / expected.clip(1e-9)
-    shift = np.multiply.outer([-1, 1], Z**2 * _SHARE_OF_SKEW * skew / 2)
-    # A small sample often holds none of the errors that the model is sure of. So there is room for two, and
-    # for less where much of a kind is seen. Where it is all but ruled out, the bound is near Poisson's.
-    frame_size = total(coverage).clip(1)
-    room = np.array([total(each * coverage) for each in (guesses, 1 - guesses)]) / frame_size
-    one_error, is_ruled_out = total(exposure) / frame_size, room**32
-    unseen = 2 * room**2 * one_error + is_ruled_out * (one_error + np.sqrt(observed))
-    return np.asarray(np.maximum(shift + np.sqrt(Z**2 * variance + shift**2), unseen))
+    @property
+    def size(self) -> Floats:
+        return self.total(np.ones((len(self.groups), 1)))
+
+    def total(self, values: Floats) -> Floats:
+        return sum_by_group(values, self.groups, self.group_count)
+
+    def noise(self, measures: Floats, further: Floats, variance_factor: float) -> Floats:
+        """Return the margins from sampling alone, downward and upward: (2, n_groups, n_measures)."""
+        doubt = (UNSEEN_ROWS / (self.size + UNSEEN_ROWS))[self.groups]
+        squares, cubes = (
+            (1 - doubt) * by_guess + doubt * extreme
+            for by_guess, extreme in (error_moments(self.guesses, measures, power) for power in (2, 3))
+        )
+        observed, expected = (self.total(each * self.variance) for each in (self.errors**2, squares))
+        if self.ties.clusters is not None:
+            # Each row's error times that of its whole cluster in the group adds up to the cluster's square.
+            cells, scaled = cells_of(self.ties.clusters, self.groups), self.errors * np.sqrt(self.variance)
+            observed = np.maximum(observed, self.total(scaled * sum_by_group(scaled, cells)[cells]))
+        # A sample that happens to hold few errors also understates their variance.
+        variance = variance_factor * (np.maximum(observed, (observed + expected) / 2) + further)
+        # Satterthwaite's degrees of freedom, which are few where a few errors make up the variance.
+        terms = (self.errors**2 + squares) * self.variance
+        freedom = np.minimum(2 * self.total(terms) ** 2 / self.total(terms**2).clip(1e-300), self.size - 1)
+        # Cornish and Fisher's term for skew, on the side where errors are rare and large.
+        skew = self.total(cubes * self.variance**1.5) / expected.clip(1e-300)
+        shift = np.multiply.outer([-1, 1], (Z**2 - 1) / 6 * skew).clip(0)
+        quantile = stdtrit(freedom.clip(FEWEST_DRAWN - 1), 0.975)
+        return np.asarray(shift + np.sqrt(quantile**2 * variance + shift**2))
 
 
 def _variance_of_twins(
-    errors: Floats, guesses: Floats, read: Bools, weights: Weights, groups: Ints, points: Ints
+    errors: Floats,
+    guesses: Floats,
+    measures: Floats,
+    read: Bools,
+    weights: Weights,
+    groups: Ints,
+    points: Ints,
 ) -> Floats:
-    """Return the variance that twins add: a drawn row's label moves their guesses, and they err as one."""
-    cells, unread = cells_of(points, groups), ~read[:, None]
+    """Return what identical rows add: a drawn row's label moves its twins' guesses, and twins err as one."""
+    count, at = groups.max() + 1, np.flatnonzero(np.bincount(points)[points] > 1)
+    if not len(at):
+        return np.zeros((count, measures.shape[1]))
+    cells, unread, means = cells_of(points[at], groups[at]), ~read[at, None], guesses[at] @ measures
     twins = sum_by_group(unread, cells)[cells]
-    moved = sum_by_group(guesses * unread, cells)[cells] - guesses * twins
-    swayed = sum_by_group(errors * moved * (weights.correction * weights.drawn)[:, None], groups)
-    is_unseen = np.bincount(points, read)[points, None] == 0
-    together = sum_by_group(guesses * (1 - guesses) * is_unseen * (twins - 1), groups)
-    return np.asarray(swayed.clip(0) + together)
+    moved = sum_by_group(means * unread, cells)[cells] - means * twins
+    swayed = errors[at] * moved * (weights.correction * weights.drawn)[at, None]
+    is_unseen = np.bincount(points, read)[points[at], None] == 0
+    together = error_moments(guesses[at], measures, 2)[0] * is_unseen * (twins - 1)
+    return np.asarray(
+        sum_by_group(swayed, groups[at], count).clip(0) + sum_by_group(together, groups[at], count)
+    )

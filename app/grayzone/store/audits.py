@@ -1,12 +1,24 @@
 """The random samples drawn for one question. Their answers are ordinary labels."""
 
 import json
+import zlib
+from typing import NamedTuple
 
 import numpy as np
 
-from grayzone.arrays import Bools
-from grayzone.stats.sampling import Sample
+from grayzone.arrays import Bools, Ints
+from grayzone.stats.weights import Round, Sample
 from grayzone.store.database import Database, now
+
+
+class Audit(NamedTuple):
+    """What an audit was started with. It `is_open` while more rounds are to follow."""
+
+    id: int
+    by: list[str]
+    query: str
+    margin: float | None
+    is_open: bool
 
 
 class Audits:
@@ -16,54 +28,83 @@ class Audits:
         self._database = database
         self._question = question
         self._row_count = row_count
+        self._strata: dict[tuple[int, int], Ints] = {}
 
-    def add(self, sample: Sample, grouping: str | None) -> None:
-        self._database.execute(
-            "INSERT INTO audits VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
-            self._question,
-            self._database.author,
-            now(),
-            grouping,
-            json.dumps(sample.rows.tolist()),
-            sample.chances.astype("<f8").tobytes(),
-            None if sample.scope is None or sample.scope.all() else np.packbits(sample.scope).tobytes(),
-        )
+    def start(self, strata: Ints, by: list[str], query: str, margin: float | None, *, is_open: bool) -> int:
+        """Store a new audit, and return its id. `strata` has each row's group, or -1."""
+        database, packed = self._database, zlib.compress(strata.astype("<i4").tobytes(), 1)
+        with database.transaction():
+            design = database.value("SELECT id FROM designs WHERE strata = ?", packed)
+            design = design or database.execute("INSERT INTO designs VALUES (NULL, ?)", packed)
+            self.close()
+            fields = database.author, now(), json.dumps(by), query, design, len(strata), margin, is_open
+            return database.execute(
+                "INSERT INTO audits VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", self._question, *fields
+            )
+
+    def add_round(self, audit: int, drawn: Round) -> None:
+        listed = (json.dumps(each.tolist()) for each in (drawn.rows, drawn.chances, drawn.says))
+        sql = "INSERT INTO rounds VALUES (NULL, ?, ?, ?, ?, ?)"
+        self._database.execute(sql, audit, *listed, zlib.compress(drawn.left_out.tobytes()))
+
+    def aim_at(self, audit: int, margin: float | None) -> None:
+        self._database.execute("UPDATE audits SET margin = ? WHERE id = ?", margin, audit)
+
+    def close(self) -> None:
+        """Have no further round follow."""
+        self._database.execute("UPDATE audits SET is_open = 0 WHERE question = ? AND is_open", self._question)
+
+    def latest(self) -> Audit | None:
+        sql = "SELECT id, grouping, query, margin, is_open FROM audits WHERE question = ? ORDER BY id DESC"
+        for audit, by, query, margin, is_open in self._database.query(sql, self._question):
+            return Audit(audit, json.loads(by), query, margin, bool(is_open))
+        return None
+
+    def strata_of(self, audit: int) -> Ints:
+        """Return each row's group in an audit. It is -1 for rows outside it, as for those added since."""
+        (key,) = self._database.query("SELECT design, row_count FROM audits WHERE id = ?", audit)
+        if key not in self._strata:
+            packed = self._database.value("SELECT strata FROM designs WHERE id = ?", key[0])
+            with self._database.reading_content():
+                stored = np.frombuffer(zlib.decompress(packed), "<i4")[: min(key[1], self._row_count)]
+            self._strata[key] = np.pad(stored, (0, self._row_count - len(stored)), constant_values=-1)
+        return self._strata[key]
 
     def rows(self) -> list[list[int]]:
-        """Each audit's rows in the order served, the oldest audit first."""
-        sql = "SELECT rows FROM audits WHERE question = ? ORDER BY id"
-        return [self._known(rows) for (rows,) in self._database.query(sql, self._question)]
+        """Return each audit's rows in the order served, the oldest audit first."""
+        sql = "SELECT audit, rows FROM rounds JOIN audits ON audit = audits.id WHERE question = ?"
+        drawn: dict[int, list[int]] = {}
+        for audit, rows in self._database.query(f"{sql} ORDER BY audit, rounds.id", self._question):
+            # Another program may have added rows since ours were counted.
+            drawn.setdefault(audit, []).extend(row for row in json.loads(rows) if row < self._row_count)
+        return list(drawn.values())
 
     def outside(self, rows: Bools) -> Bools:
-        """Those of these rows that no audit has drawn."""
+        """Return those of these rows that no audit has drawn."""
         left = rows.copy()
         for drawn in self.rows():
             left[drawn] = False
         return left
 
     def draws(self) -> list[tuple[int, int]]:
-        """Each audit's id, and how many rows the project had at its draw. Oldest first."""
-        sql = "SELECT id, min(length(chances) / 8, ?) FROM audits WHERE question = ? ORDER BY id"
+        """Return each audit's id, and how many rows the project had at its start. Oldest first."""
+        sql = "SELECT id, min(row_count, ?) FROM audits WHERE question = ? ORDER BY id"
         return self._database.query(sql, self._row_count, self._question)
 
     def latest_rows(self) -> list[int]:
         return next(reversed(self.rows()), [])
 
     def samples(self) -> list[Sample]:
-        """Oldest first."""
-        sql = "SELECT rows, chances, scope FROM audits WHERE question = ? ORDER BY id"
-        samples = []
-        for rows, blob, bits in self._database.query(sql, self._question):
-            # Rows added since the draw had no chance.
-            chances = np.zeros(self._row_count)
-            stored = np.frombuffer(blob, "<f8")[: self._row_count]
-            chances[: len(stored)] = stored
-            scope = np.arange(self._row_count) < len(stored)
-            if bits is not None:
-                scope &= np.unpackbits(np.frombuffer(bits, np.uint8), count=self._row_count).astype(bool)
-            samples.append(Sample(np.array(self._known(rows), dtype=np.int64), chances, scope))
-        return samples
-
-    def _known(self, stored_rows: str) -> list[int]:
-        """Without rows that another program has added since ours were counted."""
-        return [row for row in json.loads(stored_rows) if row < self._row_count]
+        """Return the audits with their rounds, oldest first."""
+        sql = "SELECT audit, rows, chances, says, left_out FROM rounds JOIN audits ON audit = audits.id"
+        rounds: dict[int, list[Round]] = {}
+        for audit, *listed, bits in self._database.query(
+            f"{sql} WHERE question = ? ORDER BY audit, rounds.id", self._question
+        ):
+            with self._database.reading_content():
+                rows, chances, says = (np.array(json.loads(each), dtype=float) for each in listed)
+                left_out, is_known = np.frombuffer(zlib.decompress(bits), np.uint8), rows < self._row_count
+            rounds.setdefault(audit, []).append(
+                Round(rows[is_known].astype(np.int64), chances[is_known], says, left_out)
+            )
+        return [Sample(self.strata_of(audit), own) for audit, own in rounds.items()]

@@ -5,6 +5,7 @@ import os
 import sqlite3
 import sys
 import threading
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
@@ -134,7 +135,7 @@ class Database:
         """Report values that make no sense as damage, which SQLite itself cannot notice."""
         try:
             yield
-        except (ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
+        except (ValueError, TypeError, LookupError, AttributeError, RecursionError, zlib.error) as error:
             raise GrayzoneError(f"Cannot use {self._name}: the file is damaged.") from error
 
     def query(self, sql: str, *parameters: object) -> list[Any]:

@@ -15,6 +15,7 @@ from grayzone.store.citations import Citations
 from grayzone.store.database import Database
 from grayzone.store.debates import DebateStore
 from grayzone.store.examples import Example, Pins
+from grayzone.store.frozen_guesses import FrozenGuesses
 from grayzone.store.identities import Asked, Identities
 from grayzone.store.meanings import Meaning
 from grayzone.store.notes import Notes
@@ -45,6 +46,7 @@ class Question:
         self.citations = Citations(database, question_id, row_count)
         self.notes = Notes(database, question_id, row_count)
         self.audits = Audits(database, question_id, row_count)
+        self.frozen_guesses = FrozenGuesses(database, question_id, row_count)
         self._pins = Pins(database, question_id, self.history, self.audits)
 
     @property

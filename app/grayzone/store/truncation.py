@@ -100,24 +100,17 @@ def _trim_examples(database: Database, count: int) -> None:
 
 def _trim_audits(database: Database, count: int) -> None:
     """Cut each audit to the rows that stay. They keep their chances, so it is a fair sample of them."""
-    sql = "SELECT id, rows, chances, scope FROM audits WHERE length(chances) > 8 * ?"
-    for audit, rows, chances, scope in database.query(sql, count):
-        if not (kept := [row for row in json.loads(rows) if row < count]):
-            for table, column in _referring_to(database, "audits"):
-                database.execute(f"DELETE FROM {table} WHERE {column} = ?", audit)
-            database.execute("DELETE FROM audits WHERE id = ?", audit)
-            continue
-        sql = "UPDATE audits SET rows = ?, chances = ?, scope = ? WHERE id = ?"
-        database.execute(
-            sql, json.dumps(kept), chances[: 8 * count], scope and _first_bits(scope, count), audit
-        )
+    for key, *listed in database.query("SELECT id, rows, chances FROM rounds"):
+        rows, chances = (np.array(json.loads(each)) for each in listed)
+        kept = (json.dumps(each[rows < count].tolist()) for each in (rows, chances))
+        database.execute("UPDATE rounds SET rows = ?, chances = ? WHERE id = ?", *kept, key)
+    database.execute("DELETE FROM rounds WHERE rows = '[]'")
+    database.execute("DELETE FROM audits WHERE id NOT IN (SELECT audit FROM rounds)")
+    for table in ("audits", "frozen_guesses"):
+        database.execute(f"UPDATE {table} SET row_count = min(row_count, ?)", count)
     # The next audit takes a deleted one's id, and these scores came before it.
     newest = database.value("SELECT coalesce(max(id), 0) FROM audits")
     database.execute("UPDATE scores SET last_audit = ?1 WHERE last_audit > ?1", newest)
-
-
-def _first_bits(bits: bytes, count: int) -> bytes:
-    return np.packbits(np.unpackbits(np.frombuffer(bits, np.uint8))[:count]).tobytes()
 
 
 def _trim_graders(database: Database, count: int) -> None:

@@ -55,7 +55,7 @@ def _record_meanings(connection: sqlite3.Connection, question: int, reference: s
     in_force = "AND state != 'undone' ORDER BY step"
     classes = select("step, class, definition", "class_edits", f"{in_force}, class_edits.id")
     guidances = select("step, text", "guidance_edits", in_force)
-    audited = "SELECT value FROM audits, json_each(audits.rows) WHERE audits.question = ?1"
+    audited = "SELECT value FROM audits JOIN rounds ON audit = audits.id, json_each(rows) WHERE question = ?1"
     ((first_audited,),) = select(
         "min(seen)", "labels JOIN readings USING (step)", f"AND source != 'bulk' AND row IN ({audited})"
     )

@@ -93,17 +93,6 @@ CREATE TABLE senders (
     labeler TEXT NOT NULL
 );
 
-CREATE TABLE audits (
-    id       INTEGER PRIMARY KEY,
-    question INTEGER NOT NULL REFERENCES questions,
-    author   TEXT NOT NULL,
-    drawn_at TEXT NOT NULL,
-    grouping TEXT,           -- the column over which the sample was spread evenly
-    rows     TEXT NOT NULL,  -- JSON list, in the order served
-    chances  BLOB NOT NULL,  -- a little-endian float64 for each row that the project then had
-    scope    BLOB            -- a bit for each of those rows: whether it was in the subset. Null for all
-);
-
 -- Steps that said: the labels given so far hold under the rubric as it now is.
 CREATE TABLE confirmations (
     step INTEGER PRIMARY KEY REFERENCES steps

@@ -1,0 +1,80 @@
+"""The estimator's numbers, and the differences and ranks that follow from them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from grayzone.arrays import Bools, Floats, Ints
+from grayzone.estimating.groups import Groups
+from grayzone.estimating.measures import Measures
+from grayzone.stats.intervals import Margins, Z
+from grayzone.stats.prompts import PromptSampling
+from grayzone.stats.ranks import rank_ranges
+from grayzone.stats.totals import value_range
+
+
+@dataclass(frozen=True, eq=False)
+class Means:
+    """Each measure's mean in each group, as `values` (n_groups, n_measures).
+
+    `audit_margins` are for these very rows. `prompts` adds what other prompts could change. A group that is
+    not `corrected` has its predictions' mean, with margins that span all that is possible.
+    """
+
+    groups: Groups
+    measures: Measures
+    values: Floats
+    audit_margins: Margins
+    corrected: Bools
+    prompts: PromptSampling | None = None
+
+    @cached_property
+    def bounds(self) -> Floats:
+        """The least and the most (2, n_measures) that a mean can be."""
+        return value_range(self.measures.values)
+
+    @cached_property
+    def prompt_margins(self) -> Floats:
+        """What other prompts add to the margins, which no audit narrows: (2, n_groups, n_measures)."""
+        if self.prompts is None:
+            return np.zeros_like(self.audit_margins.noise)
+        return np.asarray(self.prompts.margins() * np.ptp(self.bounds, axis=0))
+
+    @cached_property
+    def ends(self) -> Floats:
+        """The low and the high end of each 95% interval: (2, n_groups, n_measures)."""
+        down, up = self.audit_margins.plus(Margins(self.prompt_margins, 0 * self.prompt_margins)).total
+        return np.array([self.values - down, self.values + up]).clip(*self.bounds)
+
+    @property
+    def margins(self) -> Floats:
+        """Half the width of each interval: (n_groups, n_measures)."""
+        return np.asarray((self.ends[1] - self.ends[0]) / 2)
+
+    def covariance(self, measure: int) -> Floats:
+        """Return one measure's covariance between groups. An audit draws from each group independently."""
+        covariance = np.diag((self.audit_margins.noise[..., measure].mean(axis=0) / Z) ** 2)
+        if self.prompts is not None:
+            covariance += self.prompts.covariance(measure) * np.ptp(self.bounds[:, measure]) ** 2
+        return covariance
+
+    def lead_margins(self, measure: int) -> Margins:
+        """Return how far each group's lead over each other may be overstated: (n_groups, n_groups)."""
+        (down, up), (gaps_down, gaps_up) = (each[..., measure] for each in self.audit_margins)
+        noise = np.hypot(down[:, None], up)
+        if self.prompts is not None:
+            noise = np.hypot(
+                noise, self.prompts.difference_margins(measure) * np.ptp(self.bounds[:, measure])
+            )
+        return Margins(noise, gaps_down[:, None] + gaps_up)
+
+    def difference(self, first: int, second: int) -> Floats:
+        """Return the second group's means minus the first's, with their ends: (3, n_measures)."""
+        leads = np.array([self.lead_margins(at).total for at in range(self.values.shape[1])])
+        difference, most = self.values[second] - self.values[first], np.ptp(self.bounds, axis=0)
+        ends = difference - leads[:, second, first], difference + leads[:, first, second]
+        return np.array([difference, *ends]).clip(-most, most)
+
+    def rank_ranges(self, measure: int) -> tuple[Ints, Ints]:
+        return rank_ranges(self.values[:, measure], self.covariance(measure), self.lead_margins(measure))

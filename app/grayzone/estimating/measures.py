@@ -1,0 +1,34 @@
+"""What is averaged: a value for each class. A rate gives one class 1, and the others 0."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from grayzone.arrays import Floats
+from grayzone.errors import GrayzoneError
+from grayzone.estimating.groups import columns_of
+from grayzone.store.answers import Answers
+
+
+class Measures(NamedTuple):
+    """Some measures by name. `values` is (n_classes, n_measures)."""
+
+    names: list[str]
+    values: Floats
+
+
+def rate_of(answers: Answers, classes: str | Sequence[str]) -> Measures:
+    """Return the rate of one class, or of several that are counted together."""
+    names = list(dict.fromkeys(answers.find(name).name for name in columns_of(classes)))
+    return Measures([" or ".join(names)], np.isin(answers.names, names)[:, None].astype(float))
+
+
+def class_rates(answers: Answers, together: Sequence[str] = ()) -> Measures:
+    """Return each class's rate, and then that of the classes `together`."""
+    if not answers.names:
+        raise GrayzoneError("There are no rates yet, since the question has no classes.")
+    each = Measures(answers.names, np.eye(len(answers.names)))
+    if (joined := rate_of(answers, together)).values.sum() < 2:
+        return each
+    return Measures([*each.names, *joined.names], np.hstack([each.values, joined.values]))

@@ -1,0 +1,190 @@
+"""Drawing audits, and keeping the labels in step with the rubric."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from math import inf
+from numbers import Real
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from grayzone.errors import GrayzoneError
+from grayzone.estimating.audit_answers import AuditAnswers
+from grayzone.estimating.basis import ROWS
+from grayzone.estimating.groups import By, Groups, columns_of
+from grayzone.labeling.row_labels import RowLabels
+from grayzone.project.call_group import CallGroup, checked_count
+from grayzone.project.predictions import Predictions
+from grayzone.stats.weights import Round
+from grayzone.store.audits import Audit
+from grayzone.store.question import Question
+from grayzone.store.questions import question_ids
+from grayzone.subsets.subset import Rows, Subset
+
+if TYPE_CHECKING:
+    from grayzone.estimating.audit import Auditor
+    from grayzone.estimating.audit_plan import AuditPlan
+    from grayzone.estimating.estimates import Estimator
+
+
+class Auditing(CallGroup):
+    def audit_plan(self, *, by: By = None, rows: Rows | None = None, over: str = ROWS) -> "AuditPlan":
+        """Return what an audit should buy: `margin(count)` for a size, and `count(margin)` for a margin."""
+        from grayzone.estimating.audit_plan import AuditPlan
+
+        estimator = self.estimator(rows, over)
+        return AuditPlan.of(estimator, estimator.groups(by))
+
+    def audit(
+        self, count: int, *, by: By = None, rows: Rows | None = None, seed: int | None = None
+    ) -> list[int]:
+        """Draw one round of the unread rows: evenly over the groups of `by`, or where intervals are widest.
+
+        Label the rows in the order given, without a look at their predictions; you may stop at any one.
+        """
+        subset, count = self._auditable(rows), checked_count(count)
+        if not len(subset):
+            return []
+        auditor = self.auditor(by, subset)
+        drawn = auditor.next_round(count, np.random.default_rng(seed), np.zeros(0, dtype=int))
+        if len(drawn.rows):
+            with self._contents.database.transaction():
+                self._question.audits.add_round(
+                    self._start(auditor.groups, by, subset, None, is_open=False), drawn
+                )
+        return list(map(int, drawn.rows))
+
+    def auditing(
+        self,
+        by: By = None,
+        *,
+        margin: float | None = None,
+        most: int | None = None,
+        rows: Rows | None = None,
+        seed: int | None = None,
+    ) -> Iterator[int]:
+        """Serve an audit's rows, in rounds that are each drawn by the newest model. Label each as it comes.
+
+        It ends once half of the widest interval is at most `margin`, after `most` rows, or with the last row.
+        An audit of the same rows that was left open goes on. Outdated labels are served first.
+        """
+        if margin is not None and (
+            isinstance(margin, bool) or not isinstance(margin, Real) or not 0 < margin < inf
+        ):
+            raise GrayzoneError(
+                f"A margin is a number above 0, such as 0.05 for five points, but got {margin!r}."
+            )
+        if margin is not None and margin >= 1:
+            raise GrayzoneError(
+                f"A rate's margin is a fraction: for {margin:g} points, pass {margin / 100:g}."
+            )
+        subset = self._auditable(rows, needs_interval=margin is not None)
+        groups = self.estimator(subset).groups(by)
+        return self._serve(groups, by, subset, margin, inf if most is None else checked_count(most), seed)
+
+    def unfinished_audit(self) -> list[int]:
+        """Return the rows that the latest audit has drawn and that still need a label, in order."""
+        read = self._question.history.answers().read
+        return [row for row in self._question.audits.latest_rows() if not read[row]]
+
+    def outdated_labels(self) -> list[int]:
+        """Return the rows that were labeled under an older rubric. Label them again, or confirm them."""
+        return AuditAnswers.of(self._question, self._question.history.answers()).outdated_rows()
+
+    def confirm_labels(self) -> None:
+        """Declare that the labels given so far hold under the rubric as it now is."""
+        self._question.confirm_labels()
+
+    # The steps of `auditing`, which the window takes one by one.
+
+    def estimator(
+        self, rows: Rows | None, over: str = ROWS, row_labels: RowLabels | None = None
+    ) -> "Estimator":
+        """Return the estimator for a subset. Without `row_labels`, it waits for the newest fit."""
+        from grayzone.estimating.estimates import Estimator
+
+        row_labels = row_labels or self._group(Predictions).row_labels()
+        return Estimator.of(row_labels, self._question, self._contents.responses, rows, over)
+
+    def auditor(self, by: By, rows: Rows | None, row_labels: RowLabels | None = None) -> "Auditor":
+        from grayzone.estimating.audit import Auditor
+
+        estimator = self.estimator(rows, ROWS, row_labels)
+        return Auditor(estimator, estimator.groups(by))
+
+    def open_audit(self) -> Audit | None:
+        """Return the audit to which further rounds are to be added, if there is one."""
+        latest = self._question.audits.latest()
+        return latest if latest and latest.is_open else None
+
+    def subset_of(self, audit: Audit) -> Subset:
+        return Subset(self._question.audits.strata_of(audit.id) >= 0, audit.query)
+
+    def add_round(self, auditor: "Auditor", by: By, margin: float | None, drawn: Round) -> None:
+        """Store a round in the open audit of the auditor's groups, or in a new one."""
+        audits = self._question.audits
+        with self._contents.database.transaction():
+            if audit := self._resumed(auditor.groups):
+                audits.aim_at(key := audit.id, margin)
+            else:
+                key = self._start(
+                    auditor.groups, by, self._auditable(auditor.estimator.subset), margin, is_open=True
+                )
+            audits.add_round(key, drawn)
+
+    def close_audit(self) -> None:
+        self._question.audits.close()
+
+    @contextmanager
+    def freezing_guesses(self) -> Iterator[None]:
+        """Keep the guesses under every audit as they are now, if rows are added inside."""
+        database, responses, audited = self._contents.database, self._contents.responses, []
+        for key in question_ids(database).values():
+            question = self._question if key == self._question.id else Question(database, key, len(responses))
+            if question.audits.rows() and question.classes:
+                audited.append((question, Auditing(self._file, self._contents, question).estimator(None)))
+        with database.transaction():
+            yield
+            for question, estimator in audited if responses.outgrown else ():
+                if (rows := estimator.to_freeze).any():
+                    question.frozen_guesses.freeze(rows, estimator.guesses, estimator.row_labels.answers)
+
+    def _serve(
+        self, groups: Groups, by: By, subset: Subset, margin: float | None, most: float, seed: int | None
+    ) -> Iterator[int]:
+        from grayzone.estimating.audit import ROUND_ROWS, Auditor
+
+        rows = [row for row in self.outdated_labels() if subset.mask[row]]
+        rows += self.unfinished_audit() if self._resumed(groups) else []
+        while rows or most > 0:
+            yield from rows[: int(min(most, len(rows)))]
+            if (most := most - len(rows)) <= 0:
+                break
+            if (auditor := Auditor(self.estimator(subset), groups)).is_sharp(margin):
+                break
+            drawn = self._question.audits.latest_rows() if self._resumed(groups) else []
+            # Seeded by the round, so that an audit that was paused goes on as it would have.
+            random = np.random.default_rng(None if seed is None else [seed, len(drawn)])
+            following = auditor.next_round(int(min(ROUND_ROWS, most)), random, np.array(drawn, dtype=int))
+            if not (rows := following.rows.tolist()):
+                break
+            self.add_round(auditor, by, margin, following)
+        if self._resumed(groups):
+            self.close_audit()
+
+    def _resumed(self, groups: Groups) -> Audit | None:
+        audit, strata = self.open_audit(), groups.strata(len(self._contents.responses))
+        return audit if audit and np.array_equal(self._question.audits.strata_of(audit.id), strata) else None
+
+    def _start(self, groups: Groups, by: By, subset: Subset, margin: float | None, *, is_open: bool) -> int:
+        strata = groups.strata(len(self._contents.responses))
+        return self._question.audits.start(strata, columns_of(by), subset.query, margin, is_open=is_open)
+
+    def _auditable(self, rows: Rows | None, *, needs_interval: bool = False) -> Subset:
+        subset = Subset.of(self._contents.responses, rows)
+        if subset.uses_labels and (needs_interval or self._question.audits.rows()):
+            raise GrayzoneError(
+                "This question’s labels chose these rows, so an audit of them would bias its rates. "
+                "Choose the rows by their text or their columns."
+            )
+        return subset
