@@ -1,6 +1,6 @@
 """Starting an audit, a second reading or a second look."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -15,11 +15,13 @@ from grayzone.gui.labeling.worklist import Worklist
 from grayzone.gui.session import Session
 from grayzone.gui.widgets import dialogs
 from grayzone.gui.window.actions import Actions
+from grayzone.project.audits import Auditing
 from grayzone.project.labels import Labels
 from grayzone.project.predictions import Predictions
 from grayzone.project.project import handle_on
 from grayzone.project.queries import Queries
 from grayzone.strings import counted
+from grayzone.subsets.subset import Subset
 
 _SECOND_LOOK_ROWS = 40
 
@@ -59,7 +61,14 @@ class Checks(QObject):
         else:
             self.start_audit()
 
-    def start_audit(self, *, for_colleagues: bool = False) -> None:
+    def is_reading(self) -> bool:
+        """Say whether an audit is being read or is paused, so that its estimate must stay hidden."""
+        return self._session.blind or Auditing.of(self._session.project).open_audit() is not None
+
+    def start_audit(
+        self, rows: Subset | None = None, by: Sequence[str] = (), *, for_colleagues: bool = False
+    ) -> None:
+        """Offer an audit of `rows` in the groups of `by`. Either defaults to what is on screen."""
         if self._session.answers.read.all():
             raise GrayzoneError("There is nothing to audit, since every response has been read.")
         project = handle_on(self._session.project, keep_rows=True)
@@ -69,6 +78,7 @@ class Checks(QObject):
                 partial(Queries.of(project).narrowed, subset, sides.column, sides[1:])
             )
             columns = (sides.column,)
+        subset, columns = subset if rows is None else rows, tuple(by) or columns
         form = AuditForm(self._session, subset, columns, self._choices.over)
         form.readers.show_choice(int(for_colleagues))
         agreed = dialogs.ask_form(self._parent, "Audit", "Draw the audit", form)
