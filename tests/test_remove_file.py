@@ -78,14 +78,14 @@ def test_an_audit_keeps_its_other_rows_with_their_chances(tmp_path, week):
         drawn = project.audit(20, seed=0)
         for row in drawn:
             project.label(row, "refusal")
-        ((chances,),) = query(project, "SELECT chances FROM audits")
+        (before,) = project._question.audits.samples()[0].rounds
         project.remove_file(tmp_path / "week 2.csv")
         assert project.rates().corrected.all()
         project.add_files(week(3))
         (sample,) = project._question.audits.samples()
         assert sample.rows.tolist() == [row for row in drawn if row < 21]
-        assert sample.chances.tolist() == [*np.frombuffer(chances)[:21], *[0] * 21]
-        assert sample.scope.tolist() == [True] * 21 + [False] * 21
+        assert sample.rounds[0].chances.tolist() == before.chances[before.rows < 21].tolist()
+        assert sample.strata.tolist() == [0] * 21 + [-1] * 21
 
 
 def test_only_the_kept_texts_keep_their_embeddings(weeks):

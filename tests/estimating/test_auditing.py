@@ -116,7 +116,9 @@ def test_the_ranking_is_sorted_and_shows_ties(models):
 def test_over_prompts_the_ranking_uses_the_pairing(tmp_path):
     hard = np.arange(200) < 100
     truth = np.where(np.concatenate([hard, np.arange(200) < 115]), "no", "yes")
-    rows = pd.DataFrame({"model": np.repeat(["a", "b"], 200), "response": [f"r{at}" for at in range(400)], "truth": truth})
+    rows = pd.DataFrame(
+        {"model": np.repeat(["a", "b"], 200), "response": [f"r{at}" for at in range(400)], "truth": truth}
+    )
     for name, prompts, worst in (("same", np.arange(400) % 200, [1, 2]), ("other", range(400), [2, 2])):
         with Project.create(
             tmp_path / f"{name}.grayzone", rows.assign(prompt=prompts), labels="truth"

@@ -53,7 +53,7 @@ def pick_batch(
     is_doubtful, is_sampled = np.isin(pool, doubtful), np.isin(pool, sampled)
 
     # A grader's confident mistakes are never close calls, so exploring also tests it where it overrules.
-    is_overruled = probabilities[pool].argmax(axis=1) != prediction.by_text[rows].argmax(axis=1)
+    is_overruled = _likeliest(probabilities[pool]) != _likeliest(prediction.by_text[rows])
     suspicion = np.maximum(doubt, is_overruled) + _LEAST_DOUBT
 
     places = _places(evidence, prediction, rows)
@@ -147,3 +147,8 @@ def _places(evidence: Evidence, prediction: Prediction, rows: Ints) -> Floats:
         ]
     )
     return np.asarray(places / np.linalg.norm(places, axis=1, keepdims=True).clip(1e-9))
+
+
+def _likeliest(probabilities: Floats) -> Ints:
+    """Return each row's likeliest class, or -1 where there are no classes yet."""
+    return np.asarray(np.pad(probabilities, ((0, 0), (1, 0))).argmax(axis=1) - 1)

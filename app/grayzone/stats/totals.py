@@ -15,10 +15,10 @@ from grayzone.stats.weights import Weights
 
 # With fewer drawn rows in a group, the interval spans all that is possible.
 FEWEST_DRAWN = 5
-# Jeffreys' prior: half a row in each group is taken to be of any class, however sure the model is.
-UNSEEN_ROWS = 0.5
+# This much of a drawn row in each group is taken to be of any class, however sure the model is.
+UNSEEN_ROWS = 0.25
 # The guesses are refit on the very rows that are drawn, which the variance of fixed guesses leaves out.
-REFIT_VARIANCE = 1.1
+REFIT_VARIANCE = 1.05
 
 
 class Totals(NamedTuple):
@@ -144,13 +144,10 @@ class _Answers(NamedTuple):
             observed = np.maximum(observed, self.total(scaled * sum_by_group(scaled, cells)[cells]))
         # A sample that happens to hold few errors also understates their variance.
         variance = variance_factor * (np.maximum(observed, (observed + expected) / 2) + further)
-        # Satterthwaite's degrees of freedom, which are few where a few errors make up the variance.
-        terms = (self.errors**2 + squares) * self.variance
-        freedom = np.minimum(2 * self.total(terms) ** 2 / self.total(terms**2).clip(1e-300), self.size - 1)
         # Cornish and Fisher's term for skew, on the side where errors are rare and large.
         skew = self.total(cubes * self.variance**1.5) / expected.clip(1e-300)
         shift = np.multiply.outer([-1, 1], (Z**2 - 1) / 6 * skew).clip(0)
-        quantile = stdtrit(freedom.clip(FEWEST_DRAWN - 1), 0.975)
+        quantile = stdtrit(self.size.clip(FEWEST_DRAWN) - 1, 0.975)
         return np.asarray(shift + np.sqrt(quantile**2 * variance + shift**2))
 
 
