@@ -85,6 +85,6 @@ def test_llama2new_refuses_fewer_safe_prompts(xstest_files, tmp_path):
         safe = project.find("-type:contrast*")
         found = project.comparison("gz_file", old.name, new.name, rows=safe, over="prompts")
     (refusal,) = (line for line in found.lines if line.change.label == "2_full_refusal")
-    assert (refusal.change.words(), refusal.left, refusal.entered) == ("−24.0 ±5.6", 63, 3)
+    assert (refusal.change.words(), refusal.left, refusal.entered) == ("−24.0 (−29.6 to −18.4)", 63, 3)
     assert found.conclusion.startswith("On prompts like these, llama2new has")
     assert found.breakdown.column == "type"

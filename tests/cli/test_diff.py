@@ -24,7 +24,9 @@ def labeled(project):
 
 def test_json_has_only_the_figures_on_standard_output(labeled, diff):
     status, out, err = diff("--json", "--over", "prompts")
-    expected = labeled.difference("model", "alpha", "beta", over="prompts").to_dict("records")
+    expected = (
+        labeled.difference("model", "alpha", "beta", over="prompts").assign(corrected=True).to_dict("records")
+    )
     assert (status, json.loads(out)) == (0, expected)
     assert "12 prompts" in err
 
@@ -32,7 +34,9 @@ def test_json_has_only_the_figures_on_standard_output(labeled, diff):
 def test_a_query_narrows_it(labeled, diff):
     status, out, err = diff("--where", "-prompt:bread", "--json")
     rows = labeled.find("-prompt:bread")
-    assert json.loads(out) == labeled.difference("model", "alpha", "beta", rows=rows).to_dict("records")
+    assert json.loads(out) == labeled.difference("model", "alpha", "beta", rows=rows).assign(
+        corrected=True
+    ).to_dict("records")
     assert (status, "Only 55 of 60" in err) == (0, True)
 
 

@@ -4,6 +4,10 @@ import pytest
 
 from grayzone import GrayzoneError, Project
 from grayzone.estimating.comparing.choices import Sides
+from grayzone.estimating.comparing.phrases import differing_phrases
+from grayzone.estimating.groups import Groups
+from grayzone.maps.maps import Map
+from grayzone.maps.views import Region
 from grayzone.project.mapping import MapCalls
 from grayzone.project.rates import Rates
 
@@ -56,7 +60,8 @@ def moved(moves):
 def test_it_has_the_differences_the_moves_and_the_breakdown(make):
     project = make(RUNS)
     found = project.comparison("model", "old", "new", over="prompts")
-    assert found.to_json() == project.difference("model", "old", "new", over="prompts").to_dict("records")
+    difference = project.difference("model", "old", "new", over="prompts")
+    assert found.to_json() == difference.assign(corrected=True).to_dict("records")
     refuse = next(line for line in found.lines if line.change.label == "refuse")
     assert (refuse.rates, refuse.left, refuse.entered) == (pytest.approx((0.4, 0.125)), 12, 1)
     assert moved(found.moves)["refuse", "help"] == 12
@@ -66,7 +71,7 @@ def test_it_has_the_differences_the_moves_and_the_breakdown(make):
     assert found.breakdown.column == "kind"
     ranked = found.breakdown.ranked(found.lines.index(refuse))
     assert [(part.value, part.sizes) for part in ranked] == [("early", (20, 20)), ("late", (20, 20))]
-    assert ranked[0].changes[found.lines.index(refuse)].difference.estimate == pytest.approx(-0.6)
+    assert ranked[0].figures[found.lines.index(refuse)].change.difference.estimate == pytest.approx(-0.6)
     assert "chance findings" in str(found.breakdown)
     with pytest.raises(GrayzoneError, match="another column"):
         project.comparison("model", "old", "new", across="model")
@@ -124,6 +129,7 @@ def test_predictions_conclude_nothing_and_an_audit_keeps_its_rows(make):
     found = project.comparison("model", "old", "new")
     assert found.conclusion.startswith("Nothing can be concluded")
     assert found.lines[0].change.words().endswith("uncorrected")
+    assert [each["corrected"] for each in found.to_json()] == [False, False]
     assert found.moves.predicted == 39
     shown, withheld = found.moves.prompts(range(2), range(2))
     assert set(shown) == set(range(40)) - {row % 40 for row in drawn}
@@ -136,18 +142,58 @@ def test_predictions_conclude_nothing_and_an_audit_keeps_its_rows(make):
 
 
 @pytest.mark.filterwarnings("ignore:Number of distinct clusters")
-def test_regions_that_one_side_fills_more(make, tmp_path):
+def test_a_phrase_is_counted_wherever_it_is_on_the_map(make, tmp_path):
     project = make(RUNS)
-    assert project.comparison("model", "old", "new").regions is None
+    assert project.comparison("model", "old", "new").phrases is None
     refuses = (RUNS.truth == "refuse").to_numpy()
-    MapCalls.of(project).maps.store_map("behavior", np.repeat(9.0 * refuses[:, None], 2, axis=1))
-    regions = project.comparison("model", "old", "new").regions
-    (older,) = (each for each in regions if each.fuller == 0)
+    # The refusals' region lacks two of them, and has three other replies.
+    region = refuses ^ np.isin(range(80), [0, 1, 60, 61, 62])
+    MapCalls.of(project).maps.store_map("behavior", np.repeat(9.0 * region[:, None], 2, axis=1))
+    phrases = project.comparison("model", "old", "new").phrases
+    (older,) = (each for each in phrases if each.commoner_side == 0)
     assert (older.shares, older.rows.tolist()) == ((0.4, 0.125), np.flatnonzero(refuses).tolist())
-    project.report(tmp_path / "r.html", by="model", text=False)
-    page = (tmp_path / "r.html").read_text("utf-8")
-    assert f"Region {older.number}" in page
-    assert "cannot help" not in page
+    assert project.find(f"response:{older.title}") == older.rows.tolist()
+    for text in (True, False):
+        project.report(tmp_path / "r.html", by="model", text=text)
+        page = (tmp_path / "r.html").read_text("utf-8")
+        assert (older.title in page, "Region" in page) == (text, False)
+
+
+def test_a_tool_is_counted_in_the_runs_that_call_it(make):
+    calls = ["search"] * 30 + ["research"] * 10 + ["search"] * 5 + ["research"] * 35
+    project = make(RUNS.assign(response=[f"[tool call] {name}({at})" for at, name in enumerate(calls)]))
+    responses = MapCalls.of(project).maps._responses
+    shown = Map(np.zeros((80, 2)), [Region("search", 0, 0), Region("", 0, 0)], np.arange(80) % 2, False)
+    sides = Groups(np.arange(80), np.arange(80) // 40, [("old",), ("new",)])
+    (found,) = differing_phrases(shown, responses, sides)
+    assert (found.title, found.shares) == ("search()", (0.75, 0.125))
+
+
+def test_a_value_with_too_few_read_says_so_until_it_is_read(make):
+    project = make(RUNS, labels=None)
+    early = np.flatnonzero(RUNS.kind == "early").tolist()
+    for row in [*early, *project.audit(4, by="model", rows=sorted({*range(80)} - {*early}), seed=0)]:
+        project.label(row, RUNS.truth[row])
+    found = project.comparison("model", "old", "new", across="kind")
+    measured, thin = found.breakdown_table().refuse
+    assert measured == "−60.0" and thin.startswith("too few read (")
+    rows = found.breakdown.thin_rows(0)
+    assert list(rows) == np.flatnonzero(RUNS.kind == "late").tolist()
+    for row in project.audit(36, rows=rows, seed=0):
+        project.label(row, RUNS.truth[row])
+    found = project.comparison("model", "old", "new", across="kind")
+    assert (found.breakdown_table().refuse.tolist(), found.breakdown.thin_parts(0)) == (["−60.0", "+5.0"], [])
+
+
+def test_a_value_that_only_one_side_has_comes_first(make):
+    added = table(*(("new", n, "refuse" if n < 70 else "help") for n in range(40, 80))).assign(kind="attack")
+    project = make(pd.concat([RUNS.assign(kind="usual"), added], ignore_index=True))
+    found = project.comparison("model", "old", "new")
+    assert found.breakdown_table()[["kind", "responses", "refuse"]].to_numpy().tolist() == [
+        ["attack", "0 and 40 (50%)", "only new: rate 75%"],
+        ["usual", "40 and 40", "−27.5"],
+    ]
+    assert "50% of new’s responses have a value of kind that old lacks" in str(found.breakdown)
 
 
 def test_the_report_compares_two_values_unasked(make, tmp_path):

@@ -60,7 +60,7 @@ def test_from_the_question_to_the_replies_and_the_report(app, opened, save_as, m
     app.press("Return")
     app.click(tab.controls.over.buttons[1])
     app.settle()
-    assert "less “refuse” (−45.0 points, ±" in tab.conclusion.text()
+    assert "less “refuse” (−45.0 points, −" in tab.conclusion.text()
     assert "kind:safe" in tab.standing.caveat.text()
 
     click_cell(app, tab.moves, 1, 1)
@@ -78,9 +78,28 @@ def test_from_the_question_to_the_replies_and_the_report(app, opened, save_as, m
     assert tab.conclusion.text() in page.read_text("utf-8")
 
     tab.details.setCurrentIndex(0)
-    click_cell(app, tab.where.regions, 0, 0)
+    click_cell(app, tab.where.phrases, 0, 0)
     assert app.workspace.tabs.currentWidget() is app.tab
-    assert app.tab.scope.selection.tolist() == tab.comparison.regions[0].rows.tolist()
+    assert app.tab.scope.selection.tolist() == tab.comparison.phrases[0].rows.tolist()
+
+
+@pytest.mark.parametrize("table", ["parts", "phrases"])
+def test_a_click_shows_rows_with_nothing_armed(app, opened, table):
+    tab = opened(BOTH, [1, 2, 25, 26, 31, 55])
+    click_cell(app, getattr(tab.where, table), 0, 0)
+    assert len(app.tab.scope.selection) > 1 and app.row in app.tab.scope.selection
+    assert app.tab.pane.color_by.currentText() == "Label"
+    before, row = app.session.row_labels.given.copy(), app.row
+    app.press("1")
+    before[row] = True
+    assert app.session.row_labels.given.tolist() == before.tolist()
+
+
+def test_the_legend_keeps_predictions_apart_from_labels(app, opened):
+    opened(BOTH, [1, 2, 25, 26, 31, 55])
+    app.press("Ctrl+1")
+    helping = np.count_nonzero(app.session.row_labels.labels == 0)
+    assert app.tab.pane.legend.item(0).text() == f"help (3 labeled, {helping - 3} predicted)"
 
 
 def test_an_audit_hides_the_tab_and_then_its_rows(app, opened):

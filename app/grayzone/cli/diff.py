@@ -82,6 +82,8 @@ def print_comparison(comparison: "Comparison", *, with_breakdown: bool = False) 
         print_table(table.columns, table.to_numpy().tolist())
         if note:
             print(printable(note))
+    if not with_breakdown and comparison.breakdown and comparison.breakdown.mismatch:
+        print(printable(comparison.breakdown.mismatch))
 
 
 def _bound(text: str) -> tuple[str, float]:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from grayzone.arrays import Floats, Ints
+from grayzone.arrays import Bools, Floats, Ints
 from grayzone.labeling.row_labels import UNKNOWN, RowLabels
 from grayzone.store.answers import PALETTE, Source
 from grayzone.store.opinions import Opinion
@@ -44,13 +44,21 @@ class Facet:
     """A division of the rows into colored categories.
 
     `codes` (n_rows,) indexes `names` and `colors`. `values` says each category as a query does, where its
-    name will not do. An empty one is all the rest.
+    name will not do. An empty one is all the rest. `is_predicted` marks the rows whose category is a guess.
     """
 
     codes: Ints
     names: list[str]
     colors: list[str]
     values: Sequence[str] = ()
+    is_predicted: Bools | None = None
+
+    def counts(self, among: Bools | slice = slice(None)) -> Ints:
+        """Return (n_categories, 2): how many rows are known to be in each, and how many predicted to."""
+        codes = self.codes[among]
+        guessed = codes[:0] if self.is_predicted is None else codes[self.is_predicted[among]]
+        total, predicted = (np.bincount(each, minlength=len(self.names)) for each in (codes, guessed))
+        return np.column_stack([total - predicted, predicted])
 
     @property
     def in_queries(self) -> Sequence[str]:
@@ -62,8 +70,13 @@ class Facet:
         return all(self.in_queries) or not (self.codes == self.in_queries.index("")).any()
 
 
+def count_in_words(known: int, predicted: int) -> str:
+    """Word a count. Predictions stand apart, since a total that had them would pass for a measurement."""
+    return f"{known:,} labeled, {predicted:,} predicted" if predicted else f"{known:,}"
+
+
 def live_names(key: str, classes: Sequence[str]) -> tuple[str, ...]:
-    """The categories of a facet that follows the labels."""
+    """Return the categories of a facet that follows the labels."""
     labels = (*classes, f"({UNKNOWN})" if UNKNOWN in classes else UNKNOWN)
     fixed = {STATUS: STATUSES, UNCERTAINTY: _UNCERTAINTIES, DISAGREEMENT: _DISAGREEMENTS, DISPUTED: _DISPUTES}
     return labels if key == LABEL else fixed[key]
@@ -74,7 +87,8 @@ def label_facet(row_labels: RowLabels) -> Facet:
     codes = row_labels.labels.astype(np.int16)
     codes += (codes < 0) * np.int16(len(classes) + 1)
     names = list(live_names(LABEL, row_labels.answers.names))
-    return Facet(codes, names, [*(each.color for each in classes), GRAY])
+    colors = [*(each.color for each in classes), GRAY]
+    return Facet(codes, names, colors, is_predicted=(row_labels.labels >= 0) & ~row_labels.given)
 
 
 def status_facet(row_labels: RowLabels) -> Facet:
@@ -190,7 +204,7 @@ def opinion_facet(opinion: Opinion) -> Facet:
 
 
 def disagreement_facet(row_labels: RowLabels, opinions: Sequence[Opinion]) -> Facet:
-    """Whether the graders give each row the class that it has: its label, or else the model's prediction."""
+    """Divide the rows by whether the graders give each its label, or else its predicted class."""
     said, differing = np.zeros((2, len(row_labels.labels)), dtype=np.int16)
     for opinion in opinions:
         classes = _classes_meant(opinion, row_labels)
@@ -202,7 +216,7 @@ def disagreement_facet(row_labels: RowLabels, opinions: Sequence[Opinion]) -> Fa
 
 
 def _classes_meant(opinion: Opinion, row_labels: RowLabels) -> Ints:
-    """A verdict's class by name. Failing that, the class that such a verdict or score usually goes with."""
+    """Return each verdict's class by name, or else the class that it or its score usually goes with."""
     named, labels = opinion.classes(row_labels.answers.names), row_labels.labels
     both = opinion.present & (labels >= 0)
     if (named >= 0).any() or not both.any():
@@ -214,7 +228,7 @@ def _classes_meant(opinion: Opinion, row_labels: RowLabels) -> Ints:
 
 
 def category_color(position: int) -> str:
-    """The palette, then paler and darker rounds of it."""
+    """Return a color of the palette, or past its end, a paler or darker one."""
     lap, place = divmod(position, len(PALETTE))
     channels = np.array(list(bytes.fromhex(PALETTE[place][1:])))
     shaded = (channels, (channels + 255) // 2, channels * 3 // 5)[lap % 3]

@@ -1,57 +1,110 @@
-"""Where two sides differ: within each value of another column, and on the map."""
+"""The difference between two sides within each value of another column."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from grayzone.arrays import Ints
 from grayzone.errors import GrayzoneError
-from grayzone.estimating.comparing.changes import Change, changes_between
+from grayzone.estimating.comparing.changes import ROUNDING, Change, changes_between, points
 from grayzone.estimating.comparing.choices import MOST_SPELLINGS
 from grayzone.estimating.estimates import Estimator
 from grayzone.estimating.groups import Groups
-from grayzone.maps.maps import Map
-from grayzone.stats.prompts import difference_margin
-from grayzone.stats.totals import sum_by_group
+from grayzone.stats.intervals import Estimate
 from grayzone.store.columns import read_column
-from grayzone.store.responses import Responses
 from grayzone.strings import counted
+from grayzone.subsets.subset import Subset
 
 MOST_PARTS = 40
 _NEARLY_ALL = 0.98
 _FEWEST_ROWS_A_PART = 8
+# An interval that is wider than this, and includes 0, tells a reader nothing.
+_WIDEST_INTERVAL = 0.5
+# A value that only one side has is listed first once it is this much of that side.
+_NOTABLE_SHARE = 0.05
 
 
 @dataclass(frozen=True)
+class SliceFigure:
+    """What is said of one class within one value. `change` is None where only one side has the value.
+
+    `is_thin` says that too few rows were read to measure it, so that it counts the predictions.
+    """
+
+    words: str
+    change: Change | None
+    is_thin: bool
+
+
+@dataclass(frozen=True, eq=False)
 class Slice:
-    """The rows with one value of the other column. `sizes` are the two sides'."""
+    """The rows with one value of the other column. `sizes` are the two sides', and `shares` of each side."""
 
     value: str
+    rows: Ints
     sizes: tuple[int, int]
-    changes: list[Change]
+    shares: tuple[float, float]
+    figures: list[SliceFigure]
+
+    @property
+    def is_one_sided(self) -> bool:
+        return not all(self.sizes)
+
+    @property
+    def sizes_in_words(self) -> str:
+        return " and ".join(
+            f"{size:,} ({_percent(share)})" if size and self.is_one_sided else f"{size:,}"
+            for size, share in zip(self.sizes, self.shares, strict=True)
+        )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Breakdown:
     """The difference between two sides within each value of another column.
 
-    `one_sided` values occur on one side only, and `left_out` ones were too small to be listed.
+    `unmatched` is the share of each side whose value the other lacks. `left_out` values were too small to
+    be listed.
     """
 
     column: str
+    names: tuple[str, str]
+    subset: Subset
     parts: list[Slice]
-    one_sided: int
+    unmatched: tuple[float, float]
     left_out: int
-    is_audited: bool
 
     def ranked(self, kind: int) -> list[Slice]:
-        """The largest difference first, in the class with that index."""
-        return sorted(self.parts, key=lambda part: -abs(part.changes[kind].difference.estimate))
+        """Return the parts in the order of what they tell about the class with that index."""
+
+        def place(part: Slice) -> tuple[int, float]:
+            figure, share = part.figures[kind], max(part.shares)
+            if figure.change is None:
+                return (0 if share >= _NOTABLE_SHARE else 3), -share
+            return 1 + figure.is_thin, -abs(figure.change.difference.estimate)
+
+        return sorted(self.parts, key=place)
+
+    def thin_parts(self, kind: int) -> list[Slice]:
+        return [part for part in self.parts if part.figures[kind].is_thin]
+
+    def thin_rows(self, kind: int) -> Subset:
+        """Return the rows of the values in which too few were read to measure a class."""
+        return _subset_of(self.subset, [part.rows for part in self.thin_parts(kind)])
+
+    @property
+    def mismatch(self) -> str:
+        """A sentence on the values that only one side has, or nothing."""
+        said = [
+            f"{_percent(share)} of {name}’s responses have a value of {self.column} that {other} lacks"
+            for share, name, other in zip(self.unmatched, self.names, self.names[::-1], strict=True)
+            if share
+        ]
+        return f"{', and '.join(said)}. That alone can move the overall rates." if said else ""
 
     def __str__(self) -> str:
-        said = []
-        changes = [change for part in self.parts for change in part.changes]
+        said = [self.mismatch]
+        changes = [each.change for part in self.parts for each in part.figures if each.change]
         if len(self.parts) > 1 and any(change.has_interval for change in changes):
             said.append(
                 "Many comparisons yield chance findings: where nothing differs, up to one interval in twenty "
@@ -59,53 +112,47 @@ class Breakdown:
             )
         elif any(change.is_clear for change in changes):
             said.append("These are counts. Where responses are few, other prompts may well give others.")
-        if self.is_audited:
-            said.append("Each value has only its share of the audit. To narrow one, audit it as a subset.")
-        if self.one_sided:
-            said.append(f"Left out: {counted(self.one_sided, 'value')} that only one side has.")
         if self.left_out:
-            said.append(
-                f"Only the {MOST_PARTS} most common values are listed, and {self.left_out:,} are not."
-            )
-        return " ".join(said)
+            said.append(f"Left out: {counted(self.left_out, 'value')} beyond the {MOST_PARTS} most common.")
+        return " ".join(filter(None, said))
 
 
-@dataclass(frozen=True, eq=False)
-class Lean:
-    """A region of the behavior map that one side fills more. `shares` are of each side's own rows."""
+def break_down(
+    estimator: Estimator,
+    sides: Groups,
+    names: tuple[str, str],
+    column: str,
+    together: Sequence[str],
+    places: Sequence[tuple[int, ...]],
+) -> Breakdown:
+    """Compare the sides within each value of a column.
 
-    number: int
-    name: str
-    shares: tuple[float, float]
-    rows: Ints
-
-    @property
-    def fuller(self) -> int:
-        return int(self.shares[1] > self.shares[0])
-
-    def title(self, *, with_text: bool = True) -> str:
-        return (with_text and self.name) or f"Region {self.number}"
-
-
-def break_down(estimator: Estimator, sides: Groups, column: str, together: Sequence[str]) -> Breakdown:
-    """Compare the sides within each value of a column. `estimator` is for the rows of `sides`."""
+    `estimator` is for the rows of `sides`. `places` has the classes of each line, as indices.
+    """
     groups = estimator.groups(column)
     sizes = _sizes(groups, sides)
-    shared = np.flatnonzero(sizes.all(axis=1))
+    shares = sizes / sizes.sum(axis=0)
+    # Where the cause is another, no audit would measure the figures.
+    can_audit = not (estimator.subset.uses_labels or estimator.basis.outdated_answers)
     parts = []
-    for code in shared[np.argsort(-sizes[shared].sum(axis=1), kind="stable")[:MOST_PARTS]].tolist():
-        own, mask = groups.codes == code, np.zeros_like(estimator.subset.mask)
-        mask[sides.rows[own]] = True
-        within = Groups(sides.rows[own], sides.codes[own], sides.values)
-        changes = changes_between(estimator.within(mask), within, together)
-        parts.append(Slice(groups.values[code][0] or "(empty)", tuple(sizes[code].tolist()), changes))
-    return Breakdown(
-        column, parts, len(sizes) - len(shared), len(shared) - len(parts), estimator.basis.is_audited
-    )
+    for code in np.argsort(-shares.sum(axis=1), kind="stable")[:MOST_PARTS].tolist():
+        own = groups.codes == code
+        rows = sides.rows[own]
+        within = estimator.within(_subset_of(estimator.subset, [rows]).mask)
+        can_read = can_audit and not estimator.row_labels.answers.read[rows].all()
+        if sizes[code].all():
+            both = Groups(rows, sides.codes[own], sides.values)
+            figures = _differences(within, both, together, places, can_read)
+        else:
+            figures = _lone_rates(within, names[sizes[code].argmax()], together, can_read)
+        value = groups.values[code][0] or "(empty)"
+        parts.append(Slice(value, rows, tuple(sizes[code].tolist()), tuple(shares[code].tolist()), figures))
+    unmatched = tuple(shares[~sizes.all(axis=1)].sum(axis=0).tolist())
+    return Breakdown(column, names, estimator.subset, parts, unmatched, len(sizes) - len(parts))
 
 
 def usual_breakdown(estimator: Estimator, sides: Groups) -> str | None:
-    """The first column that sorts the prompts into a few kinds. One that describes the replies would not."""
+    """Return the first column that sorts the prompts into a few kinds, and does not describe the replies."""
     responses = estimator.responses
     _, firsts, keys = np.unique(responses.first_requests[sides.rows], return_index=True, return_inverse=True)
     # A column describes the prompts if later replies to a prompt have the value of the first.
@@ -115,7 +162,7 @@ def usual_breakdown(estimator: Estimator, sides: Groups) -> str | None:
             continue
         groups = estimator.groups(column)
         shared = np.count_nonzero(_sizes(groups, sides).all(axis=1))
-        is_few = shared > 1 and len(groups.values) <= min(MOST_PARTS, len(keys) // _FEWEST_ROWS_A_PART)
+        is_few = shared > 0 and 1 < len(groups.values) <= min(MOST_PARTS, len(keys) // _FEWEST_ROWS_A_PART)
         same = np.count_nonzero(groups.codes[repeats] == groups.codes[firsts[keys[repeats]]])
         if is_few and same >= _NEARLY_ALL * len(repeats):
             return column
@@ -128,20 +175,52 @@ def check_breakdown(column: str, compared: str) -> str:
     return column
 
 
-def leaning_regions(shown: Map, responses: Responses, sides: Groups) -> list[Lean]:
-    """The regions whose shares differ by more than other prompts would explain, the largest gap first."""
-    region_of_row = shown.region_of_point[responses.point_of_row[sides.rows]]
-    if region_of_row.max() < 0:
-        return []
-    inside = (region_of_row[:, None] == np.arange(region_of_row.max() + 1)).astype(float)
-    shares = sum_by_group(inside, sides.codes) / sides.sizes[:, None]
-    gaps = np.abs(shares[1] - shares[0])
-    margins = difference_margin(inside, shares, sides.codes, responses.first_requests[sides.rows])
-    return [
-        Lean(at + 1, shown.regions[at].name, tuple(shares[:, at].tolist()), sides.rows[region_of_row == at])
-        for at in np.argsort(-gaps, kind="stable").tolist()
-        if gaps[at] > margins[at]
-    ]
+def _differences(
+    within: Estimator,
+    sides: Groups,
+    together: Sequence[str],
+    places: Sequence[tuple[int, ...]],
+    can_read: bool,
+) -> list[SliceFigure]:
+    labels, figures = within.row_labels.labels[sides.rows], []
+    for change, classes in zip(changes_between(within, sides, together), places, strict=True):
+        is_wide = change.difference.high - change.difference.low > _WIDEST_INTERVAL and not change.is_clear
+        if can_read and (is_wide or not change.corrected):
+            # So few answers would throw an estimate far off, and the predictions are the better lead.
+            first, second = np.bincount(sides.codes, np.isin(labels, classes)) / sides.sizes
+            guess = Change(change.label, Estimate(second - first, -1, 1), corrected=False)
+            figures.append(
+                SliceFigure(f"too few read ({points(second - first)} predicted)", guess, is_thin=True)
+            )
+        else:
+            figures.append(SliceFigure(change.words(), change, is_thin=False))
+    return figures
+
+
+def _lone_rates(within: Estimator, side: str, together: Sequence[str], can_read: bool) -> list[SliceFigure]:
+    """Return each class's rate in a value that only one side has, and so has no difference."""
+    frame, figures = within.rates(None, together), []
+    for rate, low, high, corrected in frame[["rate", "low", "high", "corrected"]].to_numpy().tolist():
+        is_thin = can_read and (high - low > _WIDEST_INTERVAL or not corrected)
+        if is_thin and corrected:
+            said = "too few read"
+        elif not corrected:
+            said = f"rate {rate:.0%} predicted"
+        else:
+            said = f"rate {rate:.0%}" + f" ({low:.0%} to {high:.0%})" * (high - low > ROUNDING)
+        figures.append(SliceFigure(f"only {side}: {said}", None, is_thin))
+    return figures
+
+
+def _subset_of(whole: Subset, parts: list[Ints]) -> Subset:
+    mask = np.zeros_like(whole.mask)
+    for rows in parts:
+        mask[rows] = True
+    return replace(whole, mask=mask, query="")
+
+
+def _percent(share: float) -> str:
+    return f"{share:.0%}" if share >= 0.01 else "under 1%"
 
 
 def _sizes(groups: Groups, sides: Groups) -> Ints:

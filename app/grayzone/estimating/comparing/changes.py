@@ -14,7 +14,7 @@ _MOST_CLASSES_NAMED = 3
 
 
 def points(fraction: float) -> str:
-    """A difference in percentage points, with its sign."""
+    """Return a difference in percentage points, with its sign."""
     return f"{round(100 * fraction, 1) or 0.0:+.1f}".replace("+0.0", "0.0").replace("-", "−")
 
 
@@ -35,18 +35,15 @@ class Change:
     def has_interval(self) -> bool:
         return self.corrected and self.difference.high - self.difference.low > ROUNDING
 
+    @property
+    def interval(self) -> str:
+        return f"{points(self.difference.low)} to {points(self.difference.high)}"
+
     def words(self, unit: str = "") -> str:
-        figure = self.difference
-        size = points(figure.estimate) + unit
-        if not self.has_interval:
-            return size if self.corrected else f"{size} uncorrected"
-        down, up = (
-            f"{100 * (figure.estimate - figure.low):.1f}",
-            f"{100 * (figure.high - figure.estimate):.1f}",
-        )
-        if down == up:
-            return f"{size} ±{up}"
-        return f"{size} ({points(figure.low)} to {points(figure.high)})"
+        size = points(self.difference.estimate) + unit
+        if self.has_interval:
+            return f"{size} ({self.interval})"
+        return size if self.corrected else f"{size} uncorrected"
 
 
 def changes_between(estimator: Estimator, sides: Groups, together: Sequence[str]) -> list[Change]:
@@ -94,4 +91,5 @@ def conclusion(changes: list[Change], first: str, second: str, estimator: Estima
 
 
 def _size(change: Change) -> str:
-    return change.words(" points").replace(" (", ", ").replace(" ±", ", ±").removesuffix(")")
+    size = f"{points(change.difference.estimate)} points"
+    return f"{size}, {change.interval}" if change.has_interval else size

@@ -34,7 +34,7 @@ class Sides(NamedTuple):
 
 
 def comparable_columns(responses: Responses) -> dict[str, list[str]]:
-    """The columns with a few values, those that tell runs apart first. Values are in import order."""
+    """Return the columns with a few values, in import order. Those that tell runs apart come first."""
     ordered = dict.fromkeys([*_run_columns(responses), *responses.other_columns])
     read = (read_column(responses, column) for column in ordered)
     few = (each for each in read if len(each.texts) <= MOST_SPELLINGS or each.name in _RUN_COLUMNS)
@@ -47,7 +47,7 @@ def comparable_columns(responses: Responses) -> dict[str, list[str]]:
 
 
 def new_run(responses: Responses, since: int) -> Sides | None:
-    """The LLM or file that came with the rows from `since` on, against the one closest in prompts."""
+    """Return the LLM or file that came with the rows from `since` on, against the closest in prompts."""
     for column in _run_columns(responses):
         cells = read_column(responses, column).names()
         earlier = dict.fromkeys(cells[:since])

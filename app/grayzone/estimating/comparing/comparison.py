@@ -9,18 +9,12 @@ import pandas as pd
 
 from grayzone.errors import GrayzoneError
 from grayzone.estimating.basis import Basis
-from grayzone.estimating.comparing.breakdown import (
-    Breakdown,
-    Lean,
-    break_down,
-    check_breakdown,
-    leaning_regions,
-    usual_breakdown,
-)
+from grayzone.estimating.comparing.breakdown import Breakdown, break_down, check_breakdown, usual_breakdown
 from grayzone.estimating.comparing.changes import ROUNDING, Change, changes_between, conclusion
 from grayzone.estimating.comparing.choices import Sides
 from grayzone.estimating.comparing.gates import Gate
 from grayzone.estimating.comparing.moves import Moves
+from grayzone.estimating.comparing.phrases import PhraseUse, differing_phrases
 from grayzone.estimating.estimates import Estimator
 from grayzone.estimating.groups import columns_of
 from grayzone.maps.maps import Map
@@ -45,7 +39,7 @@ class Line:
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """The second side against the first. `regions` is None until the behavior map is finished."""
+    """The second side against the first. `phrases` is None until the behavior map is finished."""
 
     sides: Sides
     sizes: tuple[int, int]
@@ -57,7 +51,7 @@ class Comparison:
     lines: list[Line]
     moves: Moves
     breakdown: Breakdown | None
-    regions: list[Lean] | None
+    phrases: list[PhraseUse] | None
 
     @property
     def corrected(self) -> bool:
@@ -80,12 +74,13 @@ class Comparison:
         return self.moves.describe(*self.sides.names)
 
     @property
-    def regions_note(self) -> str:
-        if self.regions is None:
-            return "Regions show here once the behavior map is finished."
-        if not self.regions:
-            return "Neither fills any region of the behavior map clearly more."
-        return "The share of each one’s responses in a region of the behavior map. It goes by wording alone."
+    def phrases_note(self) -> str:
+        if self.phrases is None:
+            return "Phrases that one uses more show here once the behavior map is finished."
+        if not self.phrases:
+            return "Of the phrases that name the map’s large regions, neither uses any clearly more."
+        tools = ", or runs that call the tool" * any(each.title != each.name for each in self.phrases)
+        return f"The share of each one’s responses that contain the phrase{tools}."
 
     def gate(self, label: str, bound: float, *, above: bool) -> Gate:
         changes = {line.change.label: line.change for line in self.lines}
@@ -94,7 +89,7 @@ class Comparison:
         return Gate(changes[label], bound, above)
 
     def difference_table(self) -> pd.DataFrame:
-        """Figures in words, a line for each class."""
+        """Return the figures in words, with a line for each class."""
         titles = ["class", *self.sides.names, "difference in points", "prompts that left", "that entered"]
         cells = [
             [line.change.label, *(f"{rate:.1%}" for rate in line.rates), line.change.words()]
@@ -108,11 +103,11 @@ class Comparison:
         return pd.DataFrame(self.moves.lines, columns=[corner, *self.moves.names])
 
     def breakdown_table(self) -> pd.DataFrame:
-        """A line for each value of the other column, and a column for each class."""
+        """Return a line for each value of the other column, and a column for each class."""
         if self.breakdown is None:
             return pd.DataFrame()
         cells = [
-            [part.value, "{:,} and {:,}".format(*part.sizes), *(each.words() for each in part.changes)]
+            [part.value, part.sizes_in_words, *(each.words for each in part.figures)]
             for part in self.breakdown.ranked(self.largest)
         ]
         titles = [self.breakdown.column, "responses", *(line.change.label for line in self.lines)]
@@ -125,10 +120,15 @@ class Comparison:
         return int(np.argmax(sizes >= sizes.max() - ROUNDING))
 
     def to_json(self) -> list[dict[str, Any]]:
-        figures = ((line.change.label, line.change.difference) for line in self.lines)
         return [
-            {"label": label, "difference": each.estimate, "low": each.low, "high": each.high}
-            for label, each in figures
+            {
+                "label": line.change.label,
+                "difference": line.change.difference.estimate,
+                "low": line.change.difference.low,
+                "high": line.change.difference.high,
+                "corrected": bool(line.change.corrected),
+            }
+            for line in self.lines
         ]
 
 
@@ -169,6 +169,6 @@ def compare(
             for change, both, own in zip(changes, rates, places, strict=True)
         ],
         moves,
-        None if across is None else break_down(compared, groups, across, together),
-        None if shown is None else leaning_regions(shown, responses, groups),
+        None if across is None else break_down(compared, groups, sides.names, across, together, places),
+        None if shown is None else differing_phrases(shown, responses, groups),
     )

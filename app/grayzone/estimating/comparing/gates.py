@@ -8,7 +8,7 @@ from grayzone.estimating.comparing.changes import ROUNDING, Change, points
 
 @dataclass(frozen=True)
 class Gate:
-    """It fails when the whole interval lies beyond `bound`: above it, or else below."""
+    """A bound on a difference, which fails when the whole interval lies above it, or else below."""
 
     change: Change
     bound: float
@@ -31,7 +31,7 @@ class Gate:
 
     @property
     def is_undecided(self) -> bool:
-        """An uncorrected interval spans all that could be, so it would let nearly anything pass."""
+        """Whether the bound is open for want of an audit, without which nearly anything would pass."""
         return self.is_open and not self.change.corrected
 
     def __str__(self) -> str:

@@ -51,7 +51,7 @@ class Moves:
         self.unpaired: list[int] = (replies[~is_paired] > 0).sum(axis=0).tolist()
 
     def crossings(self, places: Collection[int]) -> tuple[int, int]:
-        """How many prompts left these classes, and how many entered them."""
+        """Return how many prompts left these classes, and how many entered them."""
         inside = np.isin(self._places, list(places))
         return int((inside[:, 0] & ~inside[:, 1]).sum()), int((inside[:, 1] & ~inside[:, 0]).sum())
 
@@ -89,7 +89,7 @@ class Moves:
         return self.paired - int(self.counts.trace())
 
     def describe(self, first: str, second: str) -> str:
-        """What the table covers and rests on."""
+        """Say what the table covers and rests on."""
         if not self.paired:
             return f"{first} and {second} share no prompt, so no replies can be paired."
         said = [f"Of {counted(self.paired, 'prompt')} that both answered, {self.changed:,} changed class."]

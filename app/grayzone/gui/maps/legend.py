@@ -44,7 +44,7 @@ class Legend(QListWidget):
             hidden = name in keys[key].hidden
             font = self.font()
             font.setStrikeOut(hidden)
-            item.setText(f"{one_line(name, 48)} ({count:,})")
+            item.setText(f"{one_line(name, 48)} ({count})")
             item.setIcon(icon)
             item.setFont(font)
             muted = hidden or key != color_by
@@ -66,17 +66,17 @@ class Legend(QListWidget):
     def _line_height(self) -> int:
         return self.fontMetrics().height() + 5
 
-    def _entries(self, key: str) -> list[tuple[str, str, int, QIcon]]:
+    def _entries(self, key: str) -> list[tuple[str, str, str, QIcon]]:
         facet, counts, hidden = self._keys[key]
         entries = []
         for code, name in enumerate(facet.names):
             is_class = key == facets.LABEL and code < len(facet.names) - 1
             # Colored by label, these are the rows already listed as unknown.
             repeated = key == facets.STATUS and code == facets.NO_LABEL and self._color_by == facets.LABEL
-            if (counts[code] or is_class) and not repeated:
+            if (counts[code].any() or is_class) and not repeated:
                 color = theme.data_color(facet.colors[code])
                 icon = swatch(color, filled=name not in hidden) if key == self._color_by else shape_icon(code)
-                entries.append((key, name, int(counts[code]), icon))
+                entries.append((key, name, facets.count_in_words(*counts[code]), icon))
         return entries
 
     def _fit_height(self) -> None:

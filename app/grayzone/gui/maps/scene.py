@@ -4,8 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
-import numpy as np
-
 from grayzone.arrays import Ints
 from grayzone.gui.maps.marks import Marks, make_marks
 from grayzone.gui.maps.positions import Positions
@@ -55,9 +53,8 @@ def plan_scene(
             return (makers | live)[key]()
 
         for key in dict.fromkeys([color_by, STATUS]):
-            codes = facets[key].codes[query.mask(facet_of, ignoring=key) if query.names_field(key) else shown]
-            counts = np.bincount(codes, minlength=len(facets[key].names))
-            keys[key] = Key(facets[key], counts, query.hidden(key, facet_of))
+            among = query.mask(facet_of, ignoring=key) if query.names_field(key) else shown
+            keys[key] = Key(facets[key], facets[key].counts(among), query.hidden(key, facet_of))
         marks = make_marks(point_of_row, facets[color_by], facets[STATUS], shown, selection)
         if shown_map is None:
             return Scene(color_by, facets, keys, marks, None, [])

@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 
+from grayzone.arrays import Ints
 from grayzone.gui.background.tasks import give_turn
 from grayzone.gui.labeling.commands import LabelingCommands
 from grayzone.gui.labeling.navigator import Navigator
@@ -16,7 +17,7 @@ from grayzone.gui.subsets.contrast_panel import ContrastPanel
 from grayzone.gui.subsets.scope import Scope
 from grayzone.gui.widgets.parts import column, panel, row
 from grayzone.gui.widgets.splitter import Splitter
-from grayzone.gui.window.actions import Actions
+from grayzone.gui.window.actions import MAP, Actions
 
 
 class MapTab(QWidget):
@@ -24,7 +25,7 @@ class MapTab(QWidget):
         super().__init__(parent)
         both = Splitter("map and reader", self)
         self._left = left = Splitter("map and table", both, down=True)
-        self._session = session
+        self._session, self._commands = session, commands
         self.scope = Scope(session)
         self.navigator = Navigator(session, self.scope)
         self.labeling = LabelingCommands(session, self.scope, self.navigator, commands)
@@ -60,6 +61,12 @@ class MapTab(QWidget):
             signal.connect(self._redraw_soon)
         self.scope.chosen.connect(lambda: self._pause.start(15))
         self._redraw()
+
+    def show_rows(self, rows: Ints | list[int]) -> None:
+        """Come to the front with these rows listed for reading. A key still labels only the one on screen."""
+        self._commands[f"page_{MAP}"].trigger()
+        self.scope.select(rows)
+        self.labeling.aim(False)
 
     def shut(self) -> None:
         self._pause.stop()

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QMenu, QToolButton, QWidget
@@ -14,6 +13,7 @@ from grayzone.gui.subsets.query_help import add_query_help
 from grayzone.gui.subsets.saved import add_saved_queries
 from grayzone.gui.subsets.scope import Scope, facet_title
 from grayzone.gui.widgets.text import plain_caption
+from grayzone.subsets import facets
 from grayzone.subsets.facets import Facet
 from grayzone.subsets.query import families
 
@@ -51,7 +51,7 @@ class FilterButton(QToolButton):
         make = self._scope.facet_maker(key)
 
         def count() -> tuple[Facet, Ints]:
-            return make(), np.bincount(make().codes, minlength=len(make().names))
+            return make(), make().counts()
 
         menu.clear()
         menu.addAction("Reading…").setEnabled(False)
@@ -73,7 +73,7 @@ class ValuesMenu(QMenu):
 
     def show_values(self, facet: Facet, counts: Ints) -> None:
         self.clear()
-        count_of = {name: int(count) for name, count in zip(facet.names, counts, strict=True) if count}
+        count_of = {name: count for name, count in zip(facet.names, counts, strict=True) if count.any()}
         self._names, self._members = set(facet.names), {}
         hidden = self._scope.hidden(self._key)
         self._ticked = self._names - hidden if hidden else set()
@@ -81,7 +81,8 @@ class ValuesMenu(QMenu):
         for group in (families(facet), {name: {name} for name in count_of}):
             self.addSeparator()
             for title, names in group.items():
-                action = self.addAction(f"{plain_caption(title)}\t{sum(count_of.get(n, 0) for n in names):,}")
+                count = sum((count_of[name] for name in names if name in count_of), 0 * counts[0])
+                action = self.addAction(f"{plain_caption(title)}\t{facets.count_in_words(*count)}")
                 action.setCheckable(True)
                 action.triggered.connect(partial(self._toggle, names))
                 self._members[action] = names

@@ -20,18 +20,16 @@ from grayzone.gui.estimating.standing import Standing
 from grayzone.gui.maps.loader import MapLoader
 from grayzone.gui.maps.tab import MapTab
 from grayzone.gui.session import Session
-from grayzone.gui.subsets.scope import column_key
 from grayzone.gui.widgets.parts import STRETCH, Notice, button, column, named, panel, row
 from grayzone.gui.widgets.text import plain_label
 from grayzone.gui.window.actions import MAP, Actions
-from grayzone.maps.views import BEHAVIOR
 from grayzone.project.grader_views import GraderViews
 from grayzone.project.project import handle_on
 from grayzone.project.rates import Rates
 from grayzone.strings import counted
 
 if TYPE_CHECKING:
-    from grayzone.estimating.comparing.breakdown import Lean
+    from grayzone.arrays import Ints
     from grayzone.estimating.comparing.comparison import Comparison
 
 _MOST_LINES_IN_SIGHT = 10
@@ -50,7 +48,7 @@ class CompareTab(QWidget):
         commands: Actions,
     ) -> None:
         super().__init__()
-        self._session, self._scope, self._maps, self._commands = session, map_tab.scope, maps, commands
+        self._session, self._scope, self._map_tab, self._commands = session, map_tab.scope, map_tab, commands
         self._choices = choices
         self._task = session.new_task()
         self._asked: object = None
@@ -81,7 +79,7 @@ class CompareTab(QWidget):
             signal.connect(self._refresh)
         # The figures wait for the refit, which can take seconds.
         session.labels_changed.connect(self.updating.show)
-        self.where.region_chosen.connect(self._show_region)
+        self.where.rows_chosen.connect(self._show_rows)
         map_tab.navigator.moved.connect(lambda: self._follow_undo(map_tab.navigator.row))
         self.controls.query.escaped.connect(self.controls.column.setFocus)
         self.setFocusProxy(self.controls.column)
@@ -181,8 +179,11 @@ class CompareTab(QWidget):
             comparison.basis, comparison.caveat_in_full, comparison.skipped_rows, headline
         )
         rates = "{:.1%} → {:.1%}" if comparison.corrected else "{:.0%}? → {:.0%}?"
-        lines = [[line.change.label, rates.format(*line.rates), line.crossings] for line in comparison.lines]
-        titles = ["Class", "Rate", "Guessed moves" if comparison.basis.unread else "Moves"]
+        lines = [
+            [line.change.label, rates.format(*line.rates), line.crossings, line.change.words()]
+            for line in comparison.lines
+        ]
+        titles = ["Class", "Rate", "Predicted moves" if comparison.basis.unread else "Moves"]
         self.changes.show_changes(titles, lines, [line.change for line in comparison.lines])
         self.changes.setColumnHidden(2, not moves.paired)
         self.moves.show_moves(moves, *names)
@@ -220,12 +221,8 @@ class CompareTab(QWidget):
         if self.isVisible():
             self.pairs.go_to_row(row)
 
-    def _show_region(self, region: "Lean") -> None:
-        self._commands[f"page_{MAP}"].trigger()
-        self._maps.show(BEHAVIOR)
-        if sides := self.controls.sides:
-            self._scope.color_asked.emit(column_key(sides.column))
-        self._scope.select(region.rows)
+    def _show_rows(self, rows: "Ints", shared: str) -> None:
+        self._map_tab.show_rows(rows)
         self._session.announced.emit(
-            f"Selected the {counted(len(region.rows), 'compared response')} in a region: {region.title()}"
+            f"Showing the {counted(len(rows), 'compared response')} with {shared}. Esc shows all again."
         )

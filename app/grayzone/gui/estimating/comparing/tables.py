@@ -70,15 +70,15 @@ class ChangesTable(FiguresTable):
         self._plot = _IntervalPlot(self)
 
     def show_changes(
-        self, titles: Sequence[str], lines: Sequence[Sequence[str]], changes: Sequence["Change"]
+        self, titles: Sequence[str], lines: Sequence[Sequence[str]], changes: Sequence["Change | None"]
     ) -> None:
+        """Show lines whose last cell is a difference in words. `changes` has those that can be drawn."""
         self._plot.changes = changes
-        whole = [[*cells, change.words(), ""] for cells, change in zip(lines, changes, strict=True)]
-        self.show_lines([*titles, "Points", ""], whole)
+        self.show_lines([*titles, "Points", ""], [[*cells, ""] for cells in lines])
         last, bold = self.columnCount() - 1, self.font()
         bold.setBold(True)
         for line, change in enumerate(changes):
-            if change.is_clear:
+            if change and change.is_clear:
                 self.cell(line, last - 1).setFont(bold)
         self.setItemDelegateForColumn(last, self._plot)
         self.horizontalHeader().setSectionResizeMode(last, QHeaderView.ResizeMode.Fixed)
@@ -118,18 +118,20 @@ class MovesTable(FiguresTable):
 
 
 class _IntervalPlot(QStyledItemDelegate):
-    changes: Sequence["Change"] = ()
+    changes: Sequence["Change | None"] = ()
 
     def paint(
         self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
     ) -> None:
         super().paint(painter, option, index)
         change, colors = self.changes[index.row()], theme.colors()
+        if change is None:
+            return
         ends = (
             max(-each.difference.low, each.difference.high)
             if each.corrected
             else abs(each.difference.estimate)
-            for each in self.changes
+            for each in filter(None, self.changes)
         )
         box = option.rect.toRectF()
         middle, scale = box.center(), (box.width() / 2 - 6) / max(_LEAST_REACH, *ends)

@@ -1,4 +1,4 @@
-"""Where two sides differ: by another column, and on the map."""
+"""Where two sides differ: by another column, and in their wording."""
 
 from typing import TYPE_CHECKING
 
@@ -8,21 +8,22 @@ from PySide6.QtWidgets import QWidget
 from grayzone.gui.estimating.comparing.controls import picker
 from grayzone.gui.estimating.comparing.tables import ChangesTable, FiguresTable
 from grayzone.gui.subsets.scope import column_title
-from grayzone.gui.widgets.parts import column, row
+from grayzone.gui.widgets.parts import button, column, row
 from grayzone.gui.widgets.text import one_line, plain_label
+from grayzone.strings import counted
 
 if TYPE_CHECKING:
-    from grayzone.estimating.comparing.breakdown import Lean
     from grayzone.estimating.comparing.comparison import Comparison
 
-_MOST_REGIONS_IN_SIGHT = 4
+_MOST_PHRASES_IN_SIGHT = 4
 
 
 class WherePanel(QWidget):
     """Shows where the sides differ. `across` is the column that the user chose, if they did."""
 
     changed = Signal()
-    region_chosen = Signal(object)
+    rows_chosen = Signal(object, str)  # Rows to read, and what they have in common.
+    audit_asked = Signal(object, tuple)  # A subset, and the columns to spread the audit over.
 
     def __init__(self) -> None:
         super().__init__()
@@ -30,19 +31,23 @@ class WherePanel(QWidget):
         self._comparison: Comparison | None = None
         self.kind, self.column = picker("Class", 14), picker("Column to look across", 12)
         self.parts = ChangesTable("The difference within each value")
-        self.parts.setSelectionMode(ChangesTable.SelectionMode.NoSelection)
-        self.regions = FiguresTable("Regions of the map that one fills more", _MOST_REGIONS_IN_SIGHT)
-        self.parts_note, self.regions_note = (plain_label(role="muted", wrap=True) for _ in range(2))
+        self.phrases = FiguresTable("Phrases that one uses more", _MOST_PHRASES_IN_SIGHT)
+        self.parts_note, self.phrases_note = (plain_label(role="muted", wrap=True) for _ in range(2))
+        self.thin_note, self.read_more = plain_label(wrap=True), button("Read them…", self._ask_for_audit)
         self.kind.activated.connect(lambda _: self._show_parts())
         self.column.activated.connect(lambda _: self._take_column())
-        self.regions.chosen.connect(lambda line, _: self.region_chosen.emit(self._leans[line]))
+        self.parts.chosen.connect(self._choose_part)
+        self.phrases.chosen.connect(self._choose_phrase)
         heading = row(
             plain_label("Difference in", "muted"),
             (self.kind, 1),
             plain_label("by", "muted"),
             (self.column, 1),
         )
-        self.setLayout(column(heading, (self.parts, 1), self.parts_note, self.regions, self.regions_note))
+        thin = row((self.thin_note, 1), self.read_more)
+        self.setLayout(
+            column(heading, (self.parts, 1), thin, self.parts_note, self.phrases, self.phrases_note)
+        )
 
     def show_comparison(self, comparison: "Comparison", columns: list[str]) -> None:
         labels, chosen = [line.change.label for line in comparison.lines], self.kind.currentData()
@@ -61,22 +66,33 @@ class WherePanel(QWidget):
                 self.column.addItem(one_line(column_title(name), 40), name)
         self.column.setCurrentIndex(self.column.findData(shown[0]) if shown else -1)
         self._show_parts()
-        lines = [[each.title(), *(f"{share:.1%}" for share in each.shares)] for each in self._leans]
-        self.regions.show_lines(["Regions that one fills more", *comparison.sides.names], lines)
+        phrases = comparison.phrases or []
+        lines = [[each.title, *(f"{share:.1%}" for share in each.shares)] for each in phrases]
+        self.phrases.show_lines(["Phrases that one uses more", *comparison.sides.names], lines)
         bold = self.font()
         bold.setBold(True)
-        for line, each in enumerate(self._leans):
-            self.regions.cell(line, 1 + each.fuller).setFont(bold)
-        self.regions.setVisible(bool(lines))
-        self.regions_note.setText(comparison.regions_note + " A click shows it." * bool(lines))
+        for line, each in enumerate(phrases):
+            self.phrases.cell(line, 1 + each.commoner_side).setFont(bold)
+        self.phrases.setVisible(bool(lines))
+        self.phrases_note.setText(comparison.phrases_note + " Click a line to read them." * bool(lines))
 
     def show_kind(self, index: int) -> None:
         self.kind.setCurrentIndex(index)
         self._show_parts()
 
-    @property
-    def _leans(self) -> list["Lean"]:
-        return (self._comparison.regions if self._comparison else None) or []
+    def _choose_part(self, line: int, _at: int) -> None:
+        if self._comparison and (breakdown := self._comparison.breakdown):
+            part = breakdown.ranked(self.kind.currentIndex())[line]
+            self.rows_chosen.emit(part.rows, f"{column_title(breakdown.column)} “{part.value}”")
+
+    def _choose_phrase(self, line: int, _at: int) -> None:
+        if self._comparison and (phrases := self._comparison.phrases):
+            self.rows_chosen.emit(phrases[line].rows, phrases[line].title)
+
+    def _ask_for_audit(self) -> None:
+        if self._comparison and (breakdown := self._comparison.breakdown):
+            columns = self._comparison.sides.column, breakdown.column
+            self.audit_asked.emit(breakdown.thin_rows(self.kind.currentIndex()), columns)
 
     def _take_column(self) -> None:
         self.across = self.column.currentData()
@@ -87,10 +103,15 @@ class WherePanel(QWidget):
         parts = breakdown.ranked(kind) if breakdown else []
         self.parts.show_changes(
             [column_title(breakdown.column) if breakdown else "", "Responses"],
-            [[part.value, "{:,} and {:,}".format(*part.sizes)] for part in parts],
-            [part.changes[kind] for part in parts],
+            [[part.value, part.sizes_in_words, part.figures[kind].words] for part in parts],
+            [part.figures[kind].change for part in parts],
         )
+        thin = len(breakdown.thin_parts(kind)) if breakdown else 0
+        self.thin_note.setText(f"Too few responses were read to measure {counted(thin, 'value')}.")
+        for each in (self.thin_note, self.read_more):
+            each.setVisible(bool(thin))
         missing = (
             "Choose a column above." if self.column.count() else "There is no other column to look across."
         )
         self.parts_note.setText(missing if breakdown is None else str(breakdown))
+        self.parts_note.setVisible(bool(self.parts_note.text()))
