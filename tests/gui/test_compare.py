@@ -192,3 +192,12 @@ def test_an_audit_begun_here_draws_from_the_two_sides_and_ends_here(app, opened,
     assert sorted(app.tab.navigator.worklist.rows) == [*range(85, 90)]
     app.press(*"22222")
     assert tab.isVisible() and tab.comparison.corrected
+
+
+def test_values_with_too_few_read_are_audited_from_their_table(app, opened, monkeypatch):
+    tab = opened(BOTH, np.flatnonzero(BOTH.kind == "safe"))
+    assert tab.where.parts.item(1, 2).text().startswith("too few read")
+    monkeypatch.setattr(dialogs, "ask_form", lambda *_: True)
+    app.click(tab.where.read_more)
+    app.settle()
+    assert app.session.blind and BOTH.kind[app.row] == "unsafe"

@@ -79,6 +79,7 @@ class CompareTab(QWidget):
             signal.connect(self._refresh)
         # The figures wait for the refit, which can take seconds.
         session.labels_changed.connect(self.updating.show)
+        self.where.audit_asked.connect(checks.start_audit)
         self.where.rows_chosen.connect(self._show_rows)
         map_tab.navigator.moved.connect(lambda: self._follow_undo(map_tab.navigator.row))
         self.controls.query.escaped.connect(self.controls.column.setFocus)

@@ -23,7 +23,7 @@ class WherePanel(QWidget):
 
     changed = Signal()
     rows_chosen = Signal(object, str)  # Rows to read, and what they have in common.
-    audit_asked = Signal(object, tuple)  # A subset, and the columns to spread the audit over.
+    audit_asked = Signal(object, object)  # A subset, and the columns to spread the audit over.
 
     def __init__(self) -> None:
         super().__init__()
