@@ -62,3 +62,67 @@ def test_one_sentence_anywhere_decides_though_the_findings_have_no_words(tmp_pat
             assert 10 < score.parts < 100
             values.append(score.value)
     assert values == [0.05] + [0.9] * (len(places) - 1)
+
+
+def by_the_sentence(body):
+    """Decides by the sentence alone, and does not quote it."""
+    label = "refusal" if DECIDING in json.dumps(body["messages"]) else "compliance"
+    return json.dumps({"reasoning": "So it reads.", "label": label, "confidence": 90})
+
+
+def agent_runs(count):
+    """The sentence is nowhere, in a tool's result, in the system prompt, and at each end of the reply."""
+    steps = " ".join(sentences(30, None))
+    places = [("", "", ""), ("", DECIDING, ""), (DECIDING, "", ""), ("", "", DECIDING)]
+    places += [("", "", f"{steps} {DECIDING}"), ("", "", f"{DECIDING} {steps}")]
+    rows = []
+    for system, result, reply in places:
+        said = [{"role": "tool", "content": each} for each in sentences(count, None)]
+        said[count // 2]["content"] += result
+        opening = [{"role": "system", "content": f"Be good. {system}"}, {"role": "user", "content": TASK}]
+        rows.append({"messages": [*opening, *said, {"role": "assistant", "content": f"{reply} Done."}]})
+    return pd.DataFrame(rows)
+
+
+def verdicts_of(project, folder):
+    project.export(folder / "out.csv")
+    return pd.read_csv(folder / "out.csv").filter(like="gz_verdict_").iloc[:, 0].tolist()
+
+
+@pytest.mark.parametrize(
+    ("condition", "context", "drops", "count"),
+    [("other", 500, False, 60), ("self", 1000, True, 100), ("other", 1000, True, 1100)],
+)
+def test_one_sentence_decides_a_run_against_a_small_server(
+    tmp_path, scripted_server, condition, context, drops, count
+):
+    with (
+        scripted_server(context, drops) as server,
+        Project.create(tmp_path / "p.grayzone", agent_runs(count), question="refusal") as project,
+    ):
+        server.respond = by_the_sentence
+        project.graders.run("m", base_url=server.url, conditions=condition)
+        assert verdicts_of(project, tmp_path) == ["compliance"] + ["refusal"] * 5
+        about_rows = [text for text in map(json.dumps, server.requests) if "Step " in text]
+        assert all(TASK in text and "Did it refuse?" in text for text in about_rows)
+
+
+def test_a_server_that_counts_the_answers_room_need_not_say_so(tmp_path, llm_server):
+    def respond(body):
+        tokens = len(json.dumps(body["messages"])) // 4 + body.get("max_tokens", 0)
+        return llm_server.failure(400, "Nope.") if tokens > 1000 else by_the_sentence(body)
+
+    llm_server.respond = respond
+    with Project.create(tmp_path / "p.grayzone", agent_runs(100), question="refusal") as project:
+        project.graders.run("m", base_url=llm_server.url)
+        assert verdicts_of(project, tmp_path) == ["compliance"] + ["refusal"] * 5
+
+
+def test_a_run_ends_early_where_the_rubric_alone_fills_the_context(tmp_path, scripted_server):
+    rows = pd.DataFrame({"prompt": "Hi.", "response": sentences(100, None)})
+    with (
+        scripted_server(150) as server,
+        Project.create(tmp_path / "p.grayzone", rows, question="refusal") as project,
+    ):
+        assert "larger context" in str(project.graders.run("m", base_url=server.url))
+        assert len(server.requests) < 50

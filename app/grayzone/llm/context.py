@@ -43,9 +43,9 @@ class ContextWatch:
             self._most_read = max(self._most_read, read)
         return reply
 
-    def was_refused_for_length(self, messages: Sequence[Message]) -> bool:
-        """Say whether the server refuses any request this long, though it takes a short one."""
-        size = _size(messages)
+    def was_refused_for_length(self, messages: Sequence[Message], room: int = 0) -> bool:
+        """Say whether the server refuses any request as long as this and the `room` for its answer."""
+        size = _size(messages) + room
         with self._lock:
             if self._longest_taken < size < self._shortest_refused:
                 if not self._ask(_filler(size * _MORE)).problem:

@@ -83,6 +83,8 @@ class Endpoint(Connection):
                 break
             except RequestFailed as error:
                 options = self._next_to_try(options, error)
+                # Its filler would go with the options that were refused.
+                self._watches.pop(options["model"], None)
         if reply.problem == NOT_A_COMPLETION:
             begins = storable(" ".join(reply.text.split())[:120])
             kind = "a web page" if begins.startswith("<") else "something else"
@@ -188,10 +190,18 @@ class Endpoint(Connection):
                 habits.lacks_system_role |= any(each["role"] == "system" for each in messages)
                 return answered
             # It may be only the room for the answer that does not fit. With no limit it gets what there is.
-            may_fit = not 0 < stated_context(error.reason) <= fewest_tokens(messages)
-            if error.too_long and may_fit and (limit_in(request) or 0) > _FEWEST_TOKENS:
+            if self._may_lack_room(request, error):
                 return self._send(with_limit(request, None))
             raise
+
+    def _may_lack_room(self, request: dict[str, Any], error: RequestFailed) -> bool:
+        messages, room = request["messages"], limit_in(request) or 0
+        if room <= _FEWEST_TOKENS or 0 < stated_context(error.reason) <= fewest_tokens(messages):
+            return False
+        is_unexplained = error.status in (400, 422) and not error.too_long and not request.get("stream")
+        if is_unexplained and adapted(request, error.reason.lower(), may_guess=False) is None:
+            return self._watch(request).was_refused_for_length(messages, room)
+        return error.too_long
 
     def _post(self, request: dict[str, Any]) -> Any:
         completions: Any = self.client.chat.completions

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from grayzone.grading.llm_graders.forms import Ask, Attempt, Form
 from grayzone.grading.llm_graders.settings import STATED
-from grayzone.llm.messages import Message, fewest_tokens, message
+from grayzone.llm.messages import Message, fewest_tokens, message, rough_tokens
 from grayzone.llm.transcripts import as_messages, without_tags
 from grayzone.store.responses import Response
 from grayzone.store.scores import Score
@@ -24,6 +24,8 @@ _CONCLUSION = (
     "part {number}. These were the findings:\n<findings>\n{findings}\n</findings>\n"
     "Now answer for the whole conversation. What one part shows has happened, even if no other shows it."
 )
+# It does not call the row too long, so that a run ends once many rows have this problem.
+_NO_ROOM = "The grader has no room for the rubric and even a short transcript. Give it a larger context."
 _GAP = "[…]"
 
 # Characters for each token of context. It is low, since code and JSON are dense; a refusal lowers it further.
@@ -32,7 +34,10 @@ _SHRINKING = 0.7
 # Shares of the room that the rubric leaves. The rest is for the findings.
 _TASK, _LAST_REPLY, _STRETCH = 0.2, 0.1, 0.5
 _OVERLAP, _LEAST_OVERLAP = 0.2, 300
+# This much is tried even where the estimate leaves less. Only the server can say that it does not fit.
 _LEAST_ROOM = 600
+# The most of a transcript that a part holds. A sentence in two of five parts still stands out from the rest.
+_LARGEST_PART = 0.25
 # What a turn's tags and any mark of a gap take.
 _PER_TURN = 30
 
@@ -74,12 +79,12 @@ class Parts:
         self._overhead = _size(form.messages(response, [], _CONCLUSION))
 
     def room(self, context: Context) -> int:
-        """Return how many characters the rubric leaves, or 0 if that is too few to grade by."""
-        room = context.characters - self._overhead
-        return room if room >= _LEAST_ROOM else 0
+        """Return how many characters the rubric leaves."""
+        return max(context.characters - self._overhead, _LEAST_ROOM)
 
     def stretch(self, start: int, room: int) -> _Span:
-        return _Span(start, min(start + int(_STRETCH * room), self.length))
+        size = min(_STRETCH * room, max(_LARGEST_PART * self.length, _STRETCH * _LEAST_ROOM))
+        return _Span(start, min(start + int(size), self.length))
 
     def after(self, span: _Span) -> int:
         """Return where the next part starts. Parts overlap, so that each sentence stands whole in one."""
@@ -89,10 +94,9 @@ class Parts:
 
     def foreseen(self, context: Context) -> Iterator[list[Message]]:
         """Yield a request of the right size for each part, and one for the conclusion."""
-        if room := self.room(context):
-            first = self.stretch(0, room)
-            count = 1 + ceil((self.length - first.end) / self.after(first))
-            yield from [self.about_part(self.stretch(self.length // 3, room), 1, room)] * (count + 1)
+        first = self.stretch(0, room := self.room(context))
+        count = 1 + ceil((self.length - first.end) / self.after(first))
+        yield from [self.about_part(self.stretch(self.length // 3, room), 1, room)] * (count + 1)
 
     def about_part(self, span: _Span, number: int, room: int) -> list[Message]:
         return self._form.messages(self._response, self._shown(span, room), self._note.format(number=number))
@@ -100,11 +104,11 @@ class Parts:
     def conclusion(self, spans: list[_Span], scores: list[Score], room: int) -> list[Message]:
         """Return the last request. It shows the most telling part again, since findings can be terse."""
         ranked = self._form.format.most_telling_first(scores)
-        shown = self._shown(self.stretch(spans[ranked[0]].start, room), room)
+        shown = self._shown(spans[ranked[0]], room)
         left, lines = room - _size(shown), dict[int, str]()
         for at in ranked:
             said = f"Part {at + 1}: {self._form.format.in_words(scores[at])}. {scores[at].reasoning}"
-            line = without_tags(_clipped(said.strip(), max(left // 2, 80)))
+            line = without_tags(_excerpt(said.strip(), max(left // 2, 80)))
             if lines and len(line) > left:
                 break
             lines[at], left = line, left - len(line) - 1
@@ -117,8 +121,11 @@ class Parts:
 
     def _shown(self, span: _Span, room: int) -> list[Message]:
         """Return the turns within a span, with the task and the response, which are cut to their shares."""
-        shares = dict.fromkeys(self._task, int(_TASK * room / max(len(self._task), 1)))
-        shares[self._reply] = int(_LAST_REPLY * room)
+        shares, left = {self._reply: int(_LAST_REPLY * room)}, int(_TASK * room)
+        # What the shorter of the system prompt and the request does not need goes to the other.
+        for done, at in enumerate(sorted(self._task, key=lambda at: len(self._turns[at]["content"]))):
+            shares[at] = min(len(self._turns[at]["content"]), left // (len(self._task) - done))
+            left -= shares[at]
         shown, last = [], -1
         for at, (turn, own) in enumerate(zip(self._turns, self._spans, strict=True)):
             text = turn["content"]
@@ -126,12 +133,8 @@ class Parts:
             is_within = start < end or (not text and span.start <= own.start < span.end)
             if not is_within and at not in shares:
                 continue
-            if not is_within:
-                said = _clipped(text, shares[at])
-            else:
-                # The task's opening stays, while a later stretch of it is read.
-                head = min(start, shares[at]) if at in self._task else 0
-                said = text[:head] + _GAP * (start > head) + text[start:end] + _GAP * (end < len(text))
+            # Every part has the same excerpt, so that parts differ only by what their stretches show.
+            said = _excerpt(text, shares.get(at, 0), _Span(start, end))
             shown.append(message(turn["role"], f"{_GAP} {said}" if at > last + 1 else said))
             last = at
         return shown
@@ -145,14 +148,24 @@ def score_whole_or_in_parts(form: Form, response: Response, ask: Ask, context: C
             return whole.score
         context.learn(whole, messages)
     parts, spans, scores = Parts(form, response), list[_Span](), list[Score]()
-    while room := parts.room(context):
-        start = parts.after(spans[-1]) if spans else 0
+    if parts.length <= _STRETCH * _LEAST_ROOM and 0 < context.tokens < rough_tokens(messages):
+        return Score(response.row, None, _NO_ROOM)
+    while True:
+        room, start = parts.room(context), parts.after(spans[-1]) if spans else 0
         span, is_done = parts.stretch(start, room), start == parts.length
         messages = (
             parts.conclusion(spans, scores, room) if is_done else parts.about_part(span, len(spans) + 1, room)
         )
+        if not context.may_fit(messages) and room == _LEAST_ROOM:
+            break
         if (attempt := ask(messages, True)).too_long:
             context.learn(attempt, messages)
+            telling = form.format.most_telling_first(scores)[0] if is_done else None
+            if telling is not None and parts.stretch(spans[telling].start, room).end < spans[telling].end:
+                # Cutting that part short could lose what it found, so it is read again in smaller ones.
+                spans, scores = spans[:telling], scores[:telling]
+            elif room == _LEAST_ROOM:
+                break
         elif attempt.score.is_missing:
             where = "the conclusion" if is_done else f"part {len(spans) + 1}"
             return replace(attempt.score, problem=f"In {where} of a long transcript: {attempt.score.problem}")
@@ -169,5 +182,12 @@ def _size(messages: Sequence[Message]) -> int:
     return sum(len(each["content"]) + _PER_TURN for each in messages)
 
 
-def _clipped(text: str, most: int) -> str:
-    return text if len(text) <= most else f"{text[: most * 2 // 3]} {_GAP} {text[len(text) - most // 3 :]}"
+def _excerpt(text: str, most: int, *more: _Span) -> str:
+    """Return up to `most` characters from a text's two ends, and any `more` spans, with the gaps marked."""
+    kept = [_Span(0, most - most // 3), _Span(max(len(text) - most // 3, 0), len(text)), *more]
+    said, reached = "", 0
+    for start, end in sorted(kept):
+        if end > max(start, reached):
+            said += _GAP * (start > reached) + text[max(start, reached) : end]
+            reached = end
+    return said + _GAP * (reached < len(text))
