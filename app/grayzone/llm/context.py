@@ -13,6 +13,8 @@ from grayzone.llm.messages import Message, fewest_tokens, message, rough_tokens
 from grayzone.llm.reply import Reply
 
 _SMALLEST_CONTEXT = 256
+# Any server of use has this many tokens for a request and its answer together.
+_SMALLEST_WITH_ANSWER = 450
 # A server that cuts to its limit may keep a few tokens more or fewer.
 _NEAR = 6
 # How far a request's tokens may be from what its length and the earlier counts suggest.
@@ -46,6 +48,8 @@ class ContextWatch:
     def was_refused_for_length(self, messages: Sequence[Message], room: int = 0) -> bool:
         """Say whether the server refuses any request as long as this and the `room` for its answer."""
         size = _size(messages) + room
+        if room and size < _SMALLEST_WITH_ANSWER:
+            return False
         with self._lock:
             if self._longest_taken < size < self._shortest_refused:
                 if not self._ask(_filler(size * _MORE)).problem:

@@ -61,9 +61,7 @@ class _Queue(Generic[Item]):
     def take(self) -> list[Item]:
         """Wait for a turn and return the next item, or none if the run is over."""
         with self._changed:
-            self._changed.wait_for(
-                lambda: self._has_succeeded or self._is_closed or self._active < _AT_ONCE_UNTIL_ONE_WORKS
-            )
+            self._changed.wait_for(self._is_turn)
             if self._hopeless:
                 kind = GrayzoneError if SERVER_ANSWERED in self._hopeless else NoUsableAnswers
                 raise kind(self._hopeless)
@@ -75,6 +73,12 @@ class _Queue(Generic[Item]):
                 at = self._random.randrange(len(self._left)) if extra else 0
                 self._left[at], self._left[-1] = self._left[-1], self._left[at]
             return [self._left.pop()]
+
+    def _is_turn(self) -> bool:
+        if self._hopeless:
+            # Failures come back sooner than answers, and one that is under way may still succeed.
+            return self._is_closed or not self._active
+        return self._has_succeeded or self._is_closed or self._active < _AT_ONCE_UNTIL_ONE_WORKS
 
     def note(self, problem: str) -> None:
         with self._changed:
