@@ -1,10 +1,11 @@
 """The Rates tab's choices, the audit dialog, and labels that are older than a class."""
 
 import pytest
-from PySide6.QtCore import QPoint, Qt, QTimer
-from PySide6.QtWidgets import QApplication, QDoubleSpinBox, QLabel, QLineEdit
+from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QLabel, QLineEdit
 
 from grayzone.gui.widgets import dialogs
+from grayzone.project.audits import Auditing
 from grayzone.project.labels import Labels
 
 TERSE = "voice:terse"
@@ -101,26 +102,24 @@ def test_an_audit_takes_the_subset_hides_its_query_and_returns_to_it(demo, tab, 
         assert f"Only 88 of 440 responses: those matching {TERSE}." in form.coverage.text()
         assert form.count.maximum() == sum(row % 7 > 0 for row in terse)
         form.margin.setValue(9)
-        assert form.count.value() == project.audit_plan(rows=terse).count(0.09)
         form.grouping.first.setCurrentText("topic")
         demo.settle()
-        plan = project.audit_plan(by="topic", rows=terse)
-        assert (form.margin.value(), form.count.value()) == (9, plan.count(0.09))
-        form.count.setValue(3)
-        assert form.margin.value() == round(100 * plan.margin(3), 1)
-        assert "forecast" in form.forecast.text()
+        needed = Auditing.of(project).auditor("topic", terse).rows_left(0.09)
+        assert f"about {needed} rows" in form.forecast.text()
         return True
 
     answer_audit_dialog(demo, monkeypatch, fill_in)
     (drawn,) = Labels.of(project).audits()
-    assert len(drawn) == 3
+    assert Auditing.of(project).open_audit()[1:] == (["topic"], TERSE, 0.09, True)
     assert set(drawn) <= set(terse)
-    for row in drawn:
+    for row in drawn[:3]:
         assert demo.row == row
         assert demo.tab.scope.shown.all()
         fields = [*demo.window.findChildren(QLabel), *demo.window.findChildren(QLineEdit)]
         assert not [each.text() for each in fields if each.isVisible() and "terse" in each.text()]
         demo.press("1")
+    demo.click(demo.tab.reader.worklist_bar.offers["Finish"])
+    demo.settle()
     assert TERSE in tab.subset.text()
     assert "by 3 audit labels" in tab.standing.caveat.text()
 
@@ -128,11 +127,11 @@ def test_an_audit_takes_the_subset_hides_its_query_and_returns_to_it(demo, tab, 
 def test_all_rows_are_audited_by_choice_or_if_labels_chose_the_subset(demo, tab, monkeypatch):
     def choose_all(form):
         form.covering.buttons[1].click()
-        assert (form.rows, form.count.maximum()) == (None, 440 - 63)
+        assert (len(form.rows), form.count.maximum()) == (440, 440 - 63)
         assert f"All 440 responses, not only the subset {TERSE}" in form.coverage.text()
 
     def see_why(form):
-        assert form.rows is None
+        assert form.rows.is_all
         assert not form.covering.buttons[0].isEnabled()
         assert "own labels or predictions choose those rows" in form.coverage.text()
 
@@ -141,21 +140,6 @@ def test_all_rows_are_audited_by_choice_or_if_labels_chose_the_subset(demo, tab,
         answer_audit_dialog(demo, monkeypatch, fill_in)
     assert "by their text or their columns" in tab.standing.headline.text()
     assert Labels.of(demo.session.project).audits() == []
-
-
-def test_enter_after_a_margin_draws_no_audit(demo, tab):
-    stayed = []
-
-    def enter_a_margin():
-        dialog = QApplication.activeModalWidget()
-        demo.settle()
-        demo.qtbot.keyClick(dialog.findChild(QDoubleSpinBox), Qt.Key.Key_Return)
-        stayed.append(dialog.isVisible())
-        dialog.reject()
-
-    QTimer.singleShot(0, enter_a_margin)
-    demo.click(tab.standing.audit_button)
-    assert stayed == [True]
 
 
 def test_answers_older_than_a_class_are_read_again_blind_or_confirmed(demo, tab, monkeypatch):

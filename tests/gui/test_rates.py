@@ -1,5 +1,4 @@
 import re
-from functools import partialmethod
 
 import pytest
 
@@ -47,14 +46,8 @@ def test_an_audit_hides_predictions_resumes_and_corrects_the_rates(labeled, monk
     assert "Uncorrected" in tab.standing.caveat.text()
     assert "audit" in tab.accuracy.advice.text()
 
-    monkeypatch.setattr(dialogs, "ask_form", lambda *_: True)
-    monkeypatch.setattr("grayzone.gui.estimating.audit_form._USUAL_AUDIT", 6)
-    monkeypatch.setattr(Project, "audit", partialmethod(Project.audit, seed=0))
-    offer = labeled.workspace.audit_offer
-    assert not offer.isVisible()
-    labeled.press("Ctrl+1")
-    assert offer.audit.isVisible()
-    labeled.click(offer.audit)
+    labeled.session.project.audit(6, seed=0)
+    labeled.window.commands["audit"].trigger()
     labeled.settle()
     (sample,) = labeled.session.project._question.audits.samples()
     for row in sample.rows[:3]:
@@ -62,10 +55,7 @@ def test_an_audit_hides_predictions_resumes_and_corrects_the_rates(labeled, monk
         assert (labeled.session.row_labels.labels >= 0).tolist() == labeled.session.answers.read.tolist()
         assert labeled.tab.pane.canvas.annotations.current is None
         labeled.press(KEYS[written_as(labeled, row)])
-    labeled.press("Esc")
-    assert offer.rates.isVisible() and not offer.audit.isVisible()
-    labeled.click(offer.rates)
-    labeled.settle()
+    labeled.press("Esc", "Ctrl+2")
     assert tab.over.isVisible()
     assert labeled.row not in sample.rows[3:]
     assert labeled.session.row_labels.prediction is not None

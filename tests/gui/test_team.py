@@ -75,8 +75,7 @@ def test_a_sample_is_handed_out_taken_back_and_settled(demo, hand_out_to, monkey
 
 
 def test_an_audit_is_handed_out_unread_and_hides_what_colleagues_said(demo, hand_out_to, monkeypatch):
-    monkeypatch.setattr(dialogs, "ask_form", lambda *_: True)
-    monkeypatch.setattr("grayzone.gui.estimating.audit_form._USUAL_AUDIT", 4)
+    monkeypatch.setattr(dialogs, "ask_form", lambda *parts: parts[-1].count.setValue(4) or True)
     seen = hand_out_to("bob, cy", 4)
     demo.workspace.checks.start_audit(for_colleagues=True)
     demo.wait(lambda: seen)
@@ -97,7 +96,7 @@ def test_an_audit_is_handed_out_unread_and_hides_what_colleagues_said(demo, hand
     assert not reader.answers.isVisible()
     assert "tie" not in reader.heading.text()
     seen = hand_out_to("di", 0)
-    demo.click(reader.worklist_bar.hand_out)
+    demo.click(reader.worklist_bar.offers["Hand out…"])
     assert "di gets 4" in seen["shares"]
     assert not demo.session.blind
 

@@ -73,6 +73,12 @@ class Session(QObject):
         """Return all labels, whatever `row_labels` hides."""
         return self._full.answers
 
+    def predicted(self) -> RowLabels | None:
+        """Return all labels over the latest fit, even while blind, or None if no fit has every class."""
+        prediction = self._full.prediction if self.is_model_ready else None
+        is_whole = prediction is not None and prediction.probabilities.shape[1] == len(self.answers.classes)
+        return self._full if is_whole else None
+
     def set_blind(self, blind: bool, waiting: Callable[[], list[int]] = list) -> None:
         """Hide or show predictions.
 

@@ -120,6 +120,34 @@ class Auditing(CallGroup):
     def subset_of(self, audit: Audit) -> Subset:
         return Subset(self._question.audits.strata_of(audit.id) >= 0, audit.query)
 
+    def outdated_in(self, subset: Subset) -> list[int]:
+        """Return the subset's outdated labels, which an audit serves before any new row."""
+        return [row for row in self.outdated_labels() if subset.mask[row]]
+
+    def following_round(
+        self, auditor: "Auditor", margin: float | None, most: float = inf, seed: int | None = None
+    ) -> Round | None:
+        """Draw the next round without storing it. Return None at the margin, or if no row is left."""
+        from grayzone.estimating.audit import ROUND_ROWS
+
+        if auditor.is_sharp(margin):
+            return None
+        drawn = self._question.audits.latest_rows() if self._resumed(auditor.groups) else []
+        # Seeded by the round, so that an audit that was paused goes on as it would have.
+        random = np.random.default_rng(None if seed is None else [seed, len(drawn)])
+        following = auditor.next_round(int(min(ROUND_ROWS, most)), random, np.array(drawn, dtype=int))
+        return following if len(following.rows) else None
+
+    def aim_audit(self, margin: float) -> None:
+        """Change the margin at which the open audit ends."""
+        if audit := self.open_audit():
+            self._question.audits.aim_at(audit.id, margin)
+
+    def awaited_rows(self) -> list[int]:
+        """Return the latest audit's rows, unless it was read to a margin and has been finished."""
+        audit = self._question.audits.latest()
+        return self._question.audits.latest_rows() if audit and (audit.is_open or not audit.margin) else []
+
     def add_round(self, auditor: "Auditor", by: By, margin: float | None, drawn: Round) -> None:
         """Store a round in the open audit of the auditor's groups, or in a new one."""
         audits = self._question.audits
@@ -152,22 +180,18 @@ class Auditing(CallGroup):
     def _serve(
         self, groups: Groups, by: By, subset: Subset, margin: float | None, most: float, seed: int | None
     ) -> Iterator[int]:
-        from grayzone.estimating.audit import ROUND_ROWS, Auditor
+        from grayzone.estimating.audit import Auditor
 
-        rows = [row for row in self.outdated_labels() if subset.mask[row]]
+        rows = self.outdated_in(subset)
         rows += self.unfinished_audit() if self._resumed(groups) else []
         while rows or most > 0:
             yield from rows[: int(min(most, len(rows)))]
             if (most := most - len(rows)) <= 0:
                 break
-            if (auditor := Auditor(self.estimator(subset), groups)).is_sharp(margin):
+            auditor = Auditor(self.estimator(subset), groups)
+            if (following := self.following_round(auditor, margin, most, seed)) is None:
                 break
-            drawn = self._question.audits.latest_rows() if self._resumed(groups) else []
-            # Seeded by the round, so that an audit that was paused goes on as it would have.
-            random = np.random.default_rng(None if seed is None else [seed, len(drawn)])
-            following = auditor.next_round(int(min(ROUND_ROWS, most)), random, np.array(drawn, dtype=int))
-            if not (rows := following.rows.tolist()):
-                break
+            rows = following.rows.tolist()
             self.add_round(auditor, by, margin, following)
         if self._resumed(groups):
             self.close_audit()

@@ -8,12 +8,14 @@ from PySide6.QtWidgets import QWidget
 
 from grayzone.errors import GrayzoneError
 from grayzone.estimating.comparing.choices import Sides
-from grayzone.gui.estimating.audit_form import AuditForm
+from grayzone.gui.estimating.audit_form import USUAL_MARGIN, AuditForm, MarginBox
+from grayzone.gui.estimating.audit_run import BLIND_HINT, AuditRun
 from grayzone.gui.estimating.choices import RateChoices
 from grayzone.gui.labeling.navigator import Navigator
 from grayzone.gui.labeling.worklist import Worklist
 from grayzone.gui.session import Session
 from grayzone.gui.widgets import dialogs
+from grayzone.gui.widgets.text import plain_label
 from grayzone.gui.window.actions import Actions
 from grayzone.project.audits import Auditing
 from grayzone.project.labels import Labels
@@ -30,6 +32,7 @@ class Checks(QObject):
     """The commands that check labels."""
 
     hand_out_asked = Signal()  # For the latest audit.
+    changed = Signal()  # An audit has begun or ended.
 
     def __init__(
         self,
@@ -40,7 +43,7 @@ class Checks(QObject):
         commands: Actions,
         compared: Callable[[], Sides | None],
     ) -> None:
-        """`compared` gives the two sides that are on screen, if any, which an audit is then drawn from."""
+        """Bind the commands. `compared` gives the two sides on screen, if any, to draw an audit from."""
         super().__init__(parent)
         self._compared = compared
         self._parent = parent
@@ -48,45 +51,61 @@ class Checks(QObject):
         self._navigator = navigator
         self._choices = choices
         self._task = session.new_task()
+        self._run = AuditRun(session, navigator, self._offers)
+        self._run.changed.connect(self.changed)
+        self.changed.connect(choices.changed)
         commands.bind(self, audit=self.audit, second_look=self._second_look)
 
-    def open_audit(self) -> Worklist | None:
-        """The latest audit, unless it is finished."""
-        worklist = self._as_audit(next(reversed(Labels.of(self._session.project).audits()), []))
-        return worklist if worklist.waiting() else None
-
-    def audit(self) -> None:
-        if worklist := self.open_audit():
-            self._navigator.follow(worklist)
-        else:
-            self.start_audit()
+    def is_open(self) -> bool:
+        """Say whether an audit in rounds has yet to be finished."""
+        return Auditing.of(self._session.project).open_audit() is not None
 
     def is_reading(self) -> bool:
         """Say whether an audit is being read or is paused, so that its estimate must stay hidden."""
-        return self._session.blind or Auditing.of(self._session.project).open_audit() is not None
+        return self._session.blind or self.is_open()
+
+    def unread_rows(self) -> list[int]:
+        """Return the rows that an unfinished audit has drawn and that still need a label."""
+        read = self._session.answers.read
+        return [row for row in Auditing.of(self._session.project).awaited_rows() if not read[row]]
+
+    def audit(self) -> None:
+        """Go on with the unfinished audit, or offer a new one."""
+        if self.is_open():
+            self._run.resume()
+        elif self.unread_rows():
+            self._navigator.follow(self._as_audit(Auditing.of(self._session.project).awaited_rows()))
+        else:
+            self.start_audit()
+
+    def measure(self) -> None:
+        """Start an audit of all rows at once, with the usual margin and the rates' grouping."""
+        self._run.begin(self._choices.columns, Subset.of(self._session.responses, None), USUAL_MARGIN)
+
+    def finish_audit(self) -> None:
+        self._run.finish()
+
+    def hand_out(self) -> None:
+        """Give the unfinished audit to colleagues. In place of one in rounds, they get one large round."""
+        auditing = Auditing.of(self._session.project)
+        if audit := auditing.open_audit():
+            self._navigator.follow(None)
+            self._offer_audit(auditing.subset_of(audit), tuple(audit.by), for_colleagues=True)
+        else:
+            self.hand_out_asked.emit()
 
     def start_audit(
         self, rows: Subset | None = None, by: Sequence[str] = (), *, for_colleagues: bool = False
     ) -> None:
         """Offer an audit of `rows` in the groups of `by`. Either defaults to what is on screen."""
-        if self._session.answers.read.all():
-            raise GrayzoneError("There is nothing to audit, since every response has been read.")
-        project = handle_on(self._session.project, keep_rows=True)
+        queries = Queries.of(self._session.project)
         subset, columns = self._choices.scope.settled_subset(), self._choices.columns
-        if sides := self._compared():
-            subset = self._session.work_out(
-                partial(Queries.of(project).narrowed, subset, sides.column, sides[1:])
-            )
+        if rows is None and (sides := self._compared()):
+            subset = self._session.work_out(partial(queries.narrowed, subset, sides.column, sides[1:]))
             columns = (sides.column,)
-        subset, columns = subset if rows is None else rows, tuple(by) or columns
-        form = AuditForm(self._session, subset, columns, self._choices.over)
-        form.readers.show_choice(int(for_colleagues))
-        agreed = dialogs.ask_form(self._parent, "Audit", "Draw the audit", form)
-        form.task.abandon()
-        if agreed:
-            draw = partial(project.audit, form.count.value(), by=form.grouping.columns, rows=form.rows)
-            begin = partial(self._begin_audit, Labels.of(project).question_id, bool(form.readers.index))
-            self._task.run(draw, lambda _: begin())
+        self._offer_audit(
+            subset if rows is None else rows, tuple(by) or columns, for_colleagues=for_colleagues
+        )
 
     def serve_skipped(self, rows: list[int]) -> None:
         self._navigator.follow(self._as_audit(rows))
@@ -112,24 +131,51 @@ class Checks(QObject):
         if dialogs.confirm(self._parent, question, "They still hold"):
             with self._session.editing() as project:
                 project.confirm_labels()
+            self._run.follow_rubric()
             self._session.announced.emit(f"Confirmed {count}. Undo, on the map, takes that back.")
 
+    def _offer_audit(self, subset: Subset, columns: tuple[str, ...], *, for_colleagues: bool) -> None:
+        if self._session.answers.read.all():
+            raise GrayzoneError("There is nothing to audit, since every response has been read.")
+        project = handle_on(self._session.project, keep_rows=True)
+        form = AuditForm(self._session, subset, columns, for_colleagues=for_colleagues)
+        agreed = dialogs.ask_form(self._parent, "Audit", "Start the audit", form)
+        form.task.abandon()
+        if agreed and form.readers.index:
+            draw = partial(project.audit, form.count.value(), by=form.grouping.columns, rows=form.rows)
+            self._task.run(draw, lambda _: self._hand_out_drawn(Labels.of(project).question_id))
+        elif agreed:
+            self._run.begin(form.grouping.columns, form.rows, form.margin.margin)
+
+    def _offers(self) -> dict[str, Callable[[], object]]:
+        offers: dict[str, Callable[[], object]] = {"Finish": self.finish_audit, "Margin…": self._ask_margin}
+        if self._session.answers.classes:
+            offers["Hand out…"] = self.hand_out
+        if self._run.has_outdated:
+            offers["They still hold…"] = self.confirm_labels
+        return offers
+
+    def _ask_margin(self) -> None:
+        if audit := Auditing.of(self._session.project).open_audit():
+            box = MarginBox(audit.margin or USUAL_MARGIN)
+            box.selectAll()
+            said = plain_label("The audit ends with the round that brings every rate within:")
+            if dialogs.ask_form(self._parent, "Margin", "Change the margin", said, box):
+                self._run.aim_at(box.margin)
+
     def _as_audit(self, rows: list[int]) -> Worklist:
-        hint = "Predictions are hidden. Label each in turn, the hard ones too."
         return Worklist(
             "Audit",
             rows,
             lambda: self._session.answers.read_among(rows),
-            lambda _: hint,
+            lambda _: BLIND_HINT,
             blind=True,
-            hand_out=self.hand_out_asked.emit,
+            offers=lambda: {"Hand out…": self.hand_out_asked.emit},
         )
 
-    def _begin_audit(self, question_id: int, for_colleagues: bool) -> None:
-        if not for_colleagues:
-            self._follow_later(question_id, self.open_audit())
-        elif question_id == Labels.of(self._session.project).question_id:
-            self._choices.changed.emit()  # The Rates tab stays in front, and its buttons are now others.
+    def _hand_out_drawn(self, question_id: int) -> None:
+        if question_id == Labels.of(self._session.project).question_id:
+            self.changed.emit()
             # The dialog must not run inside the task's delivery, which would count as busy meanwhile.
             QTimer.singleShot(0, self, self.hand_out_asked.emit)
 

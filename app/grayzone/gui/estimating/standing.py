@@ -11,6 +11,9 @@ from grayzone.gui.widgets.text import plain_label
 if TYPE_CHECKING:
     from grayzone.estimating.basis import Basis
 
+_PAUSED = "The audit is paused."
+_WHY_HIDDEN = "The rates are hidden until its end, since stopping at a pleasing figure would bias them."
+
 
 class Standing(QFrame):
     def __init__(self, checks: Checks, *beside: QWidget) -> None:
@@ -20,7 +23,8 @@ class Standing(QFrame):
         self.headline = plain_label(role="strong", wrap=True)
         self.caveat = plain_label(wrap=True)
         self.audit_button = button("", self._audit)
-        self.hand_out = button("Hand it out…", checks.hand_out_asked.emit)
+        self.hand_out = button("Hand it out…", checks.hand_out)
+        self.finish = button("Finish it, and show the rates", checks.finish_audit)
         self.other_audit = button("Start another audit…", checks.start_audit)
         self.read_again = button("Read them again", checks.read_again, "primary")
         self.confirm = button("They still hold…", checks.confirm_labels)
@@ -28,6 +32,7 @@ class Standing(QFrame):
             self.read_again,
             self.confirm,
             self.audit_button,
+            self.finish,
             self.hand_out,
             self.other_audit,
             *beside,
@@ -38,27 +43,33 @@ class Standing(QFrame):
     def show_basis(
         self, basis: "Basis", caveat: str, skipped: list[int], headline: str | None = None
     ) -> None:
-        """`skipped` are the rows that any audit passed over. `headline` replaces the usual one."""
-        audit = self._checks.open_audit()
+        """Show what the figures rest on, with the rows that any audit `skipped`, or another `headline`."""
+        is_open, unread = self._checks.is_open(), self._checks.unread_rows()
+        audit = is_open or bool(unread)
         self._skipped = [] if audit else skipped
+        if is_open:
+            headline, caveat = _PAUSED, _WHY_HIDDEN
         self.headline.setText(_headline(basis) if headline is None else headline)
         self.headline.setVisible(bool(self.headline.text()))
         self.caveat.setText(caveat)
-        if audit:
-            self.audit_button.setText(f"Go on with the audit ({len(audit.waiting()):,} left)")
+        if is_open:
+            self.audit_button.setText("Go on with the audit")
+        elif unread:
+            self.audit_button.setText(f"Go on with the audit ({len(unread):,} left)")
         elif skipped:
             self.audit_button.setText(f"Go on with the audit ({len(skipped):,} skipped)")
         else:
             self.audit_button.setText("Audit more…" if basis.audited else "Start an audit…")
         self.audit_button.setVisible(bool(audit or basis.unread))
-        self.hand_out.setVisible(audit is not None)
+        self.finish.setVisible(is_open)
+        self.hand_out.setVisible(audit)
         # The unfinished audit may be of other rows than these.
         self.other_audit.setVisible(bool(audit and basis.beyond and not basis.uses_labels))
         for each in (self.read_again, self.confirm):
             each.setVisible(bool(basis.outdated))
         is_next = (basis.skipped or not basis.corrected) and not (basis.outdated or basis.uses_labels)
-        _restyle(self.audit_button, "primary" if is_next else "")
-        _restyle(self, "warning" if _headline(basis) else "notice")
+        _restyle(self.audit_button, "primary" if is_next or is_open else "")
+        _restyle(self, "warning" if _headline(basis) and not is_open else "notice")
 
     def _audit(self) -> None:
         if self._skipped:

@@ -73,14 +73,15 @@ class LabelingCommands(QObject):
             kept = f" Left {counted(len(rows) - labeled, 'hand label')} alone." if labeled < len(rows) else ""
             self._scope.select([])
             self._session.announced.emit(f"Labeled {counted(labeled, 'row')} as {name}, in bulk.{kept}")
-        else:
-            row = self._navigator.row
+        elif not self._navigator.is_held:  # The key was meant for the next row.
+            row, worklist = self._navigator.row, self._navigator.worklist
             # A worklist serves its rows whatever is searched for.
-            queries = [] if self._navigator.worklist else self._queries_behind(row)
+            queries = [] if worklist else self._queries_behind(row)
             with self._session.editing() as project, Labels.of(project).found_by(queries):
                 project.label(row, name)
-            self._session.announced.emit(f"Labeled {self._navigator.title(row)} as {name}.")
-            self._navigator.advance()
+            if self._navigator.worklist is worklist:  # Or else another program has ended it.
+                self._session.announced.emit(f"Labeled {self._navigator.title(row)} as {name}.")
+                self._navigator.advance()
 
     def _queries_behind(self, rows: int | Ints) -> list[str]:
         return [self._scope.subset.query] if np.any(self._scope.shown[rows]) else []

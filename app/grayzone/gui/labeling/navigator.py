@@ -36,6 +36,7 @@ class Navigator(QObject):
         self._bookmark.timeout.connect(self.save_place)
         self._place_saved = True
         self.row = 0
+        self.is_held = False  # The row shown is done with, and the worklist has yet to name the next.
         self.worklist: Worklist | None = None
         self._resume()
         session.question_changed.connect(self._resume)
@@ -51,7 +52,7 @@ class Navigator(QObject):
 
     def follow(self, worklist: Worklist | None) -> None:
         """Serve the rows of a worklist until they are done, or with None, the model's choices again."""
-        left, self.worklist = self.worklist, worklist
+        left, self.worklist, self.is_held = self.worklist, worklist, False
         if left is not None and worklist is None:
             # The next key must not replace the last label given, nor an audit row show its prediction.
             self.go_to(Predictions.of(self._session.project).row_to_open(self.row))
@@ -67,6 +68,12 @@ class Navigator(QObject):
             # It could name hidden columns, but the rates that the audit was for are those of its rows.
             self._scope.query = self._query_put_aside
         self.worklist_changed.emit()
+
+    def finish_worklist(self, message: str) -> None:
+        """Leave the worklist, and lead to what it was for."""
+        self.follow(None)
+        self._session.announced.emit(message)
+        self.worklist_finished.emit()
 
     def upcoming(self) -> list[int]:
         """Return the unlabeled rows that are served next, as things stand, from the current one on."""
@@ -119,14 +126,19 @@ class Navigator(QObject):
             self._session.remember(self._bookmark_key, str(self.row))
 
     def _advance_in(self, worklist: Worklist) -> None:
+        is_skipped_again = False
         if self.row not in worklist.done():
+            is_skipped_again = self.row in worklist.passed
             worklist.pass_over(self.row)
-        if waiting := worklist.waiting():
+        waiting = worklist.waiting()
+        # Rows that were skipped come back at the end of a round, but cannot keep the next one away.
+        if worklist.ran_out and (not waiting or (is_skipped_again and waiting[0] in worklist.passed)):
+            self.is_held = True
+            worklist.ran_out()
+        elif waiting:
             self._visit(waiting[0])
         else:
-            self.follow(None)
-            self._session.announced.emit(f"{worklist.title}: all done.")
-            self.worklist_finished.emit()
+            self.finish_worklist(f"{worklist.title}: all done.")
 
     def _resume(self) -> None:
         self._query_put_aside = ""
@@ -146,7 +158,7 @@ class Navigator(QObject):
         self._show(row)
 
     def _show(self, row: int) -> None:
-        self.row, self._place_saved = row, False
+        self.row, self._place_saved, self.is_held = row, False, False
         self._bookmark.start()
         self.moved.emit()
 

@@ -1,4 +1,4 @@
-"""A fixed list of rows to go through, in place of the model's queue."""
+"""A list of rows to go through, in place of the model's queue."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True)
 class Worklist:
-    """A fixed list of rows to label. `done` reads from the project, so that an undone row comes back."""
+    """A list of rows to label. `done` reads from the project, so that an undone row comes back."""
 
     title: str
     rows: list[int]
@@ -14,8 +14,12 @@ class Worklist:
     hint: Callable[[int], str]
     blind: bool = False
     with_graders: bool = False
-    hand_out: Callable[[], object] | None = None
-    """Gives it to colleagues instead."""
+    offers: Callable[[], dict[str, Callable[[], object]]] = dict
+    """Gives the captions and commands of its buttons."""
+    progress: Callable[[], str] | None = None
+    """Says how far it is, in place of a count of the rows that are done."""
+    ran_out: Callable[[], object] | None = None
+    """Adds rows and goes to one, or ends the worklist. Without it, the last row ends it."""
     passed: list[int] = field(default_factory=list)
 
     def waiting(self) -> list[int]:

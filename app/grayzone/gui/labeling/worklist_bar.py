@@ -1,21 +1,25 @@
 """Says which worklist is being worked through, how far it is, and why this row is in it."""
 
-from typing import cast
+from functools import partial
 
-from PySide6.QtWidgets import QBoxLayout
+from PySide6.QtWidgets import QFrame, QPushButton
 
 from grayzone.gui.labeling.navigator import Navigator
 from grayzone.gui.session import Session
-from grayzone.gui.widgets.parts import Notice, button
+from grayzone.gui.widgets.parts import STRETCH, button, column, row
+from grayzone.gui.widgets.text import plain_label
 
 
-class WorklistBar(Notice):
+class WorklistBar(QFrame):
     def __init__(self, session: Session, navigator: Navigator) -> None:
         super().__init__()
         self._navigator = navigator
-        self.hand_out = button("Hand out…", self._hand_out)
-        self.hand_out.setToolTip("Have colleagues read the rest")
-        cast("QBoxLayout", self.layout()).insertWidget(1, self.hand_out)
+        self.setProperty("role", "notice")
+        self.message = plain_label(wrap=True)
+        self.button = button("", lambda: navigator.follow(None))
+        self.offers: dict[str, QPushButton] = {}
+        self._offer_row = row(STRETCH)
+        self.setLayout(column(row((self.message, 1), self.button), self._offer_row, spacing=3, margin=5))
         for signal in (
             navigator.moved,
             navigator.worklist_changed,
@@ -25,16 +29,24 @@ class WorklistBar(Notice):
             signal.connect(self._refresh)
         self.hide()
 
-    def _hand_out(self) -> None:
-        if (worklist := self._navigator.worklist) and worklist.hand_out:
-            worklist.hand_out()
+    def _take_offer(self, caption: str) -> None:
+        if (worklist := self._navigator.worklist) and (command := worklist.offers().get(caption)):
+            command()
 
     def _refresh(self) -> None:
-        worklist, row = self._navigator.worklist, self._navigator.row
+        worklist, at = self._navigator.worklist, self._navigator.row
         self.setVisible(worklist is not None)
-        if worklist is not None:
-            self.hand_out.setVisible(worklist.hand_out is not None)
-            done = len(worklist.rows) - len(worklist.waiting())
-            hint = worklist.hint(row) if row in worklist.rows else "This response is not in it. Next goes on."
-            heading = f"{worklist.title}: {done:,} of {len(worklist.rows):,} done."
-            self.say(f"{heading}\n{hint}", "Stop", lambda: self._navigator.follow(None))
+        if worklist is None:
+            return
+        done = len(worklist.rows) - len(worklist.waiting())
+        heading = f"{worklist.title}: {done:,} of {len(worklist.rows):,} done."
+        hint = worklist.hint(at) if at in worklist.rows else "This response is not in it. Next goes on."
+        self.message.setText(f"{worklist.progress() if worklist.progress else heading}\n{hint}")
+        self.button.setText("Pause" if worklist.ran_out else "Stop")
+        offered = worklist.offers()
+        for caption in offered:
+            if caption not in self.offers:
+                self.offers[caption] = button(caption, partial(self._take_offer, caption))
+                self._offer_row.insertWidget(len(self.offers) - 1, self.offers[caption])
+        for caption, made in self.offers.items():
+            made.setVisible(caption in offered)

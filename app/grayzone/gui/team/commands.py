@@ -82,11 +82,13 @@ class TeamCommands(QObject):
             raise GrayzoneError("No response matches the search.")
         if not self._scope.confirm_exclusions(self._parent):
             return
-        can_draw = not (self._session.blind or self._checks.open_audit() or self._session.answers.read.all())
+        is_drawn = self._session.blind or bool(self._checks.unread_rows())
+        can_draw = (self._checks.is_open() or not is_drawn) and not self._session.answers.read.all()
         dialog = HandOutDialog(self._parent, self._session, pools, can_draw=can_draw)
         result, paths = dialog.exec(), list(dialog.written.values())
         dialog.deleteLater()
         if result == DRAW_AUDIT:
+            self._leave_audit()
             self._checks.start_audit(for_colleagues=True)
         elif paths:
             self._leave_audit()

@@ -112,7 +112,7 @@ class Workspace(QWidget):
         status.setMinimumHeight(self.job_bar.sizeHint().height() + 6)
         status.addWidget(self.message, 1)
         self.settled = SettledOffer(self.session, navigator, commands)
-        self.audit_offer = AuditOffer(self.session, navigator, commands)
+        self.audit_offer = AuditOffer(self.session, navigator, self.checks)
         status.addPermanentWidget(self.settled)
         status.addPermanentWidget(self.audit_offer)
         status.addPermanentWidget(JobBar(self.runs.job))
@@ -140,9 +140,9 @@ class Workspace(QWidget):
         self.session.outdated.connect(self._ask_to_reopen)
         self.map_tab.scope.changed.connect(self._show_tally)
         self._show_tally()
-        if self.session.answers.read[navigator.row]:
+        if self.session.answers.read[navigator.row] and self.checks.unread_rows():
             # Only an audit's rows can be left to label.
-            navigator.follow(self.checks.open_audit())
+            self.checks.audit()
         is_labeled = self.session.answers.read[navigator.row]
         self.message.setText(_ALL_LABELED if is_labeled else _FIRST_HINT)
         self._note_on_opening(project)
@@ -202,11 +202,10 @@ class Workspace(QWidget):
                 FileState.of(project).upgrade_notice
                 or "This project is read-only. You can view it and export it."
             )
-        elif (audit := self.checks.open_audit()) and not self.session.blind:
-            left = counted(len(audit.waiting()), "response")
-            self.note(
-                f"An audit is unfinished, with {left} left.", "Go on with it", self._commands["audit"].trigger
-            )
+        elif (self.checks.is_open() or self.checks.unread_rows()) and not self.session.blind:
+            left = f", with {counted(len(self.checks.unread_rows()), 'response')} left"
+            said = "An audit is paused." if self.checks.is_open() else f"An audit is unfinished{left}."
+            self.note(said, "Go on with it", self._commands["audit"].trigger)
 
     def _close_other_tabs(self) -> None:
         blind = self.session.blind
@@ -215,7 +214,7 @@ class Workspace(QWidget):
         self._commands.set_blind(blind)
         for index in range(1, self.tabs.count()):
             self.tabs.setTabEnabled(index, not blind)
-            self.tabs.setTabToolTip(index, "Hidden during the audit. Esc stops it." if blind else "")
+            self.tabs.setTabToolTip(index, "Hidden during the audit. Esc pauses it." if blind else "")
 
     def _build_rates(self) -> "RatesTab":
         from grayzone.gui.estimating.tab import RatesTab
@@ -289,7 +288,9 @@ class Workspace(QWidget):
             self.tabs.setCurrentWidget(self.map_tab)
 
     def _show_outcome(self) -> None:
-        self.tabs.setCurrentWidget(self._after_worklist)
+        self.banner.hide()
+        if self.tabs.currentWidget() is self.map_tab:
+            self.tabs.setCurrentWidget(self._after_worklist)
         self._after_worklist = self.rates
 
     def _compared(self) -> "Sides | None":

@@ -1,0 +1,306 @@
+"""An audit as the window serves it: round after round, each drawn while the one before is being read."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple
+
+from PySide6.QtCore import QObject, Signal
+
+from grayzone.errors import GrayzoneError
+from grayzone.gui.labeling.navigator import Navigator
+from grayzone.gui.labeling.worklist import Worklist
+from grayzone.gui.session import Session
+from grayzone.labeling.row_labels import RowLabels
+from grayzone.project.audits import Auditing
+from grayzone.project.labels import Labels
+from grayzone.strings import counted
+from grayzone.subsets.subset import Subset
+
+# The next round is drawn once so few rows are left, and again by each newer prediction.
+_ROWS_AHEAD = 6
+BLIND_HINT = "Predictions are hidden. Label each in turn, the hard ones too."
+_AGAIN_HINT = "The rubric has changed, so earlier labels come first. Answer by today’s."
+
+
+def points(margin: float) -> str:
+    return f"±{round(100 * margin, 1):g}"
+
+
+class _Outlook(NamedTuple):
+    """Where an audit stood by one prediction. `store` adds the next round, and is None if none is needed."""
+
+    margin: float | None
+    rows_left: int | None
+    store: Callable[[], object] | None
+    is_newest: bool
+    is_outdated: bool
+    read: int
+    version: object
+
+
+@dataclass(eq=False)
+class _Reading:
+    """An audit from its start or resumption until its pause or end."""
+
+    auditing: Auditing
+    by: Sequence[str]
+    rows: Subset
+    margin: float | None
+    audit_id: int | None = None
+    drawn: list[int] = field(default_factory=list)
+    outdated: set[int] = field(default_factory=set)
+    outdated_at: object = None
+    """The version of the answers that `outdated` is for."""
+    had_outdated: bool = False
+    shown: _Outlook | None = None
+    prepared: _Outlook | None = None
+
+
+class AuditRun(QObject):
+    """Takes the steps of `Project.auditing` one by one, with the slow ones on a thread."""
+
+    changed = Signal()  # An audit has begun or ended.
+
+    def __init__(
+        self, session: Session, navigator: Navigator, offers: Callable[[], dict[str, Callable[[], object]]]
+    ) -> None:
+        """Make an idle run. `offers` gives the buttons that stand beside the margin."""
+        super().__init__(session)
+        self._session, self._navigator, self._offers = session, navigator, offers
+        self._task = session.new_task(pause=30)  # The next row is painted first.
+        self._reading: _Reading | None = None
+        self._worklist: Worklist | None = None
+        self._request = 0
+        session.labels_changed.connect(self._follow_file)
+        session.refitted.connect(self._prepare_if_due)
+        session.rubric_changed.connect(self.follow_rubric)
+        session.question_changed.connect(self._drop_requests)
+        navigator.moved.connect(lambda: self._prepare_if_due(again=False))
+
+    @property
+    def has_outdated(self) -> bool:
+        return bool(self._reading and self._reading.outdated)
+
+    def begin(self, by: Sequence[str], rows: Subset, margin: float) -> None:
+        """Draw an audit's first round, and serve it."""
+        reading = _Reading(Auditing.of(self._session.project), by, rows, margin)
+
+        def take(outlook: _Outlook) -> None:
+            if outlook.store is not None:
+                outlook.store()
+                self.resume(outlook)
+                self.changed.emit()
+            elif not outlook.is_newest:
+                self._look(reading, take, newest=True)
+            elif outlook.margin is None:
+                raise GrayzoneError("There is nothing to audit, since each of those responses has been read.")
+            else:
+                raise GrayzoneError(
+                    f"The margin is {points(outlook.margin)} points already. Ask for a smaller one."
+                )
+
+        self._session.announced.emit("Drawing the audit’s first rows…")
+        self._drop_requests()
+        self._look(reading, take)
+
+    def resume(self, shown: _Outlook | None = None) -> None:
+        """Serve the open audit."""
+        auditing = Auditing.of(self._session.project)
+        if (audit := auditing.open_audit()) is None:
+            return
+        self._drop_requests()
+        reading = _Reading(auditing, audit.by, auditing.subset_of(audit), audit.margin, audit.id, shown=shown)
+        self._reading = reading
+        self._worklist = worklist = Worklist(
+            "Audit",
+            [],
+            partial(self._done, reading),
+            lambda row: _AGAIN_HINT if row in reading.outdated else BLIND_HINT,
+            blind=True,
+            offers=self._offers,
+            progress=partial(self._progress, reading),
+            ran_out=partial(self._go_on, reading),
+        )
+        self._list_rows(reading, recheck=True)
+        self._navigator.follow(worklist)
+        self._session.announced.emit("Esc pauses the audit, and you can go on another day.")
+        if not worklist.waiting():
+            self._navigator.advance()
+        elif shown is None:
+            self._prepare(reading)
+
+    def aim_at(self, margin: float) -> None:
+        """Change the margin of the audit that is being read."""
+        if reading := self._served():
+            reading.auditing.aim_audit(margin)
+            reading.margin = margin
+            self._start_over(reading)
+
+    def finish(self, message: str = "The audit is finished.") -> None:
+        """End the open audit where it is. The rows that were read count."""
+        Auditing.of(self._session.project).close_audit()
+        self._leave(message)
+
+    def _leave(self, message: str) -> None:
+        self._drop_requests()
+        self._navigator.finish_worklist(message)
+        self.changed.emit()
+
+    def _served(self) -> _Reading | None:
+        return self._reading if self._navigator.worklist is self._worklist else None
+
+    def _drop_requests(self) -> None:
+        self._request += 1
+
+    def _done(self, reading: _Reading) -> set[int]:
+        assert self._worklist is not None
+        # Finding outdated labels reads the whole history, so a key does it only once there were some.
+        if reading.had_outdated and reading.outdated_at != self._session.answers.version:
+            self._list_rows(reading, recheck=True)
+        return self._session.answers.read_among(self._worklist.rows) - reading.outdated
+
+    def _list_rows(self, reading: _Reading, *, recheck: bool = False) -> None:
+        """Bring the worklist up to date with the file, to which a script may have added rounds."""
+        assert self._worklist is not None
+        drawn = next(reversed(Labels.of(self._session.project).audits()), [])
+        if drawn != reading.drawn:
+            reading.drawn, reading.prepared = drawn, None
+            self._drop_requests()
+        outdated = reading.auditing.outdated_in(reading.rows) if recheck else []
+        if recheck:
+            reading.outdated, reading.outdated_at = set(outdated), self._session.answers.version
+            reading.had_outdated |= bool(outdated)
+        self._worklist.rows[:] = dict.fromkeys([*outdated, *self._worklist.rows, *drawn])
+
+    def _follow_file(self) -> None:
+        if reading := self._served():
+            if (audit := reading.auditing.open_audit()) is None or audit.id != reading.audit_id:
+                self._leave("The audit was finished by another program.")
+            else:
+                self._list_rows(reading)
+
+    def follow_rubric(self) -> None:
+        """Serve first the labels that the rubric has outdated, and no longer those that it has not."""
+        if reading := self._served():
+            self._list_rows(reading, recheck=True)
+            if reading.had_outdated:
+                self._navigator.follow(self._worklist)
+                self._start_over(reading)
+                if self._worklist and not self._worklist.waiting():
+                    self._navigator.advance()
+
+    def _start_over(self, reading: _Reading) -> None:
+        """Forget what was worked out for another margin or rubric."""
+        reading.shown = reading.prepared = None
+        self._drop_requests()
+        self._prepare(reading)
+        self._navigator.worklist_changed.emit()
+
+    def _prepare_if_due(self, *, again: bool = True) -> None:
+        reading, worklist = self._served(), self._worklist
+        if not (reading and worklist) or self._navigator.is_held:
+            return
+        is_due = len(set(worklist.waiting()).difference(worklist.passed)) <= _ROWS_AHEAD
+        if is_due and (again or not (reading.prepared or self._task.busy)):
+            self._prepare(reading, keep=True)
+
+    def _prepare(self, reading: _Reading, *, keep: bool = False, newest: bool = False) -> None:
+        """Work out the margin if none is shown. With `keep`, also hold the next round ready."""
+
+        def take(outlook: _Outlook) -> None:
+            if reading is not self._served():
+                return
+            if outlook.is_outdated and not reading.had_outdated:
+                self.follow_rubric()
+                return
+            if keep or self._navigator.is_held:
+                reading.prepared = outlook
+            if reading.shown is None or reading.shown.is_outdated:
+                reading.shown = outlook
+                self._navigator.worklist_changed.emit()
+            if self._navigator.is_held:
+                self._go_on(reading)
+            elif not keep:
+                self._prepare_if_due(again=False)
+
+        self._look(reading, take, newest=newest)
+
+    def _look(self, reading: _Reading, take: Callable[[_Outlook], None], *, newest: bool = False) -> None:
+        request, latest = self._request, None if newest else self._session.predicted()
+        work = partial(_outlook, reading.auditing, reading.by, reading.rows, reading.margin, latest)
+
+        def fail(error: Exception) -> None:
+            if self._served():
+                self._navigator.follow(None)
+            raise error
+
+        def deliver(outlook: _Outlook) -> None:
+            if request == self._request:
+                take(outlook)
+            elif reading is self._served() and self._navigator.is_held and not self._task.busy:
+                self._go_on(reading)
+
+        self._task.run(work, deliver, fail)
+
+    def _go_on(self, reading: _Reading) -> None:
+        """Serve the next round, or end the audit. The reader is held until one or the other is done."""
+        self._follow_file()
+        if reading is not self._served():
+            return
+        assert self._worklist is not None
+        outlook = reading.prepared
+        if not set(self._worklist.waiting()).issubset(self._worklist.passed):
+            self._serve_next()
+        elif outlook is not None and outlook.store is not None:
+            outlook.store()
+            if (audit := reading.auditing.open_audit()) and audit.id != reading.audit_id:
+                self.resume(outlook)  # The groups are no longer those that the audit began with.
+                return
+            reading.shown = outlook
+            self._list_rows(reading)
+            self._serve_next()
+        elif outlook is None or not outlook.is_newest or outlook.version != self._session.answers.version:
+            self._prepare(reading, newest=outlook is not None)
+            self._navigator.worklist_changed.emit()
+        elif outlook.margin is not None and outlook.margin <= (reading.margin or 0):
+            self.finish(f"The audit is finished: no margin is wider than {points(outlook.margin)} points.")
+        else:
+            self.finish("The audit is finished, since no response is left to draw.")
+
+    def _serve_next(self) -> None:
+        assert self._worklist is not None
+        if self._session.row_labels.given[waiting := self._worklist.waiting()].any():
+            self._session.set_blind(True, self._worklist.waiting)  # A bulk label would be a hint.
+        self._navigator.go_to(waiting[0])
+
+    def _progress(self, reading: _Reading) -> str:
+        assert self._worklist is not None
+        shown, answers = reading.shown, self._session.answers
+        said = f"Audit: {len(answers.read_among(reading.drawn).difference(reading.outdated)):,} read."
+        if self._navigator.is_held:
+            return f"{said} Checking the margin…"
+        goal = "" if reading.margin is None else points(reading.margin)
+        if shown is not None and shown.margin is not None:
+            said += f" The margin is {points(shown.margin)} points."
+        if shown is None or shown.rows_left is None or reading.outdated:
+            return f"{said} It ends at {goal} points." if goal else said
+        left = max(shown.rows_left - (int(answers.read.sum()) - shown.read), len(self._worklist.waiting()))
+        return f"{said} About {counted(left, 'row')} to {goal}{' points' * (shown.margin is None)}."
+
+
+def _outlook(
+    auditing: Auditing, by: Sequence[str], rows: Subset, margin: float | None, latest: RowLabels | None
+) -> _Outlook:
+    """Return the audit's outlook by the `latest` prediction, or without one, by the newest fit."""
+    auditor = auditing.auditor(by, rows, latest)
+    answers, following = auditor.estimator.row_labels.answers, auditing.following_round(auditor, margin)
+    return _Outlook(
+        auditor.margin,
+        None if margin is None else auditor.rows_left(margin),
+        None if following is None else partial(auditing.add_round, auditor, by, margin, following),
+        is_newest=latest is None,
+        is_outdated=bool((auditor.estimator.audits.outdated & rows.mask).any()),
+        read=int(answers.read.sum()),
+        version=answers.version,
+    )
