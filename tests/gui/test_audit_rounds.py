@@ -124,12 +124,15 @@ def test_a_paused_audit_goes_on_another_day_and_can_be_finished(audit, monkeypat
     audit.click(audit.workspace.banner.button)
     audit.settle()
     assert audit.row == row and "3 read" in said(audit) and "to ±3" in said(audit)
-    audit.press("Esc", "Ctrl+2")
+    audit.press("Esc", "Ctrl+3")
+    assert not audit.workspace.compare.isVisible()
+    audit.press("Ctrl+2")
     standing = audit.workspace.rates.content.standing
     audit.click(standing.finish)
     audit.settle()
-    assert "3 audit labels" in standing.caveat.text()
-    assert standing.audit_button.text() == "Audit more…" and not audit.workspace.checks.is_reading()
+    assert not audit.workspace.checks.is_reading() and audit.workspace.checks.unread_rows() == []
+    audit.press("Ctrl+3")
+    assert audit.workspace.compare.isVisible()
 
 
 def test_a_wider_margin_ends_it_with_the_round(audit, monkeypatch):

@@ -11,9 +11,6 @@ from grayzone.gui.widgets.text import plain_label
 if TYPE_CHECKING:
     from grayzone.estimating.basis import Basis
 
-_PAUSED = "The audit is paused."
-_WHY_HIDDEN = "The rates are hidden until its end, since stopping at a pleasing figure would bias them."
-
 
 class Standing(QFrame):
     def __init__(self, checks: Checks, *beside: QWidget) -> None:
@@ -47,8 +44,6 @@ class Standing(QFrame):
         is_open, unread = self._checks.is_open(), self._checks.unread_rows()
         audit = is_open or bool(unread)
         self._skipped = [] if audit else skipped
-        if is_open:
-            headline, caveat = _PAUSED, _WHY_HIDDEN
         self.headline.setText(_headline(basis) if headline is None else headline)
         self.headline.setVisible(bool(self.headline.text()))
         self.caveat.setText(caveat)

@@ -52,6 +52,7 @@ if TYPE_CHECKING:
     from grayzone.gui.grading.tab import GradersTab
 
 _FIRST_HINT = f"Press a number to label this response. {HELP_KEY} lists all keys."
+_NO_COMPARISON = "The comparison is hidden until the audit is finished."
 _ALL_LABELED = f"This response has a label already, and a number would replace it. {HELP_KEY} lists all keys."
 
 
@@ -137,6 +138,9 @@ class Workspace(QWidget):
         self.session.announced.connect(self.message.setText)
         self.session.noted.connect(self.note)
         self.session.blind_changed.connect(self._close_other_tabs)
+        for signal in (self.checks.changed, self.session.refitted, self.session.question_changed):
+            signal.connect(self._enable_tabs)
+        self._enable_tabs()
         self.session.outdated.connect(self._ask_to_reopen)
         self.map_tab.scope.changed.connect(self._show_tally)
         self._show_tally()
@@ -212,9 +216,16 @@ class Workspace(QWidget):
         self._show_worklist()  # First, or each tab would come to the front as the one before it closes.
         self.banner.hide()
         self._commands.set_blind(blind)
+        self._enable_tabs()
+
+    def _enable_tabs(self) -> None:
+        """Close all tabs but the map while an audit is read, and the comparison also while it is paused."""
+        blind, is_open = self.session.blind, self.checks.is_open()
         for index in range(1, self.tabs.count()):
-            self.tabs.setTabEnabled(index, not blind)
-            self.tabs.setTabToolTip(index, "Hidden during the audit. Esc pauses it." if blind else "")
+            is_closed = blind or (is_open and self.tabs.widget(index) is self.compare)
+            why = "Hidden during the audit. Esc pauses it." if blind else _NO_COMPARISON
+            self.tabs.setTabEnabled(index, not is_closed)
+            self.tabs.setTabToolTip(index, why if is_closed else "")
 
     def _build_rates(self) -> "RatesTab":
         from grayzone.gui.estimating.tab import RatesTab
@@ -250,6 +261,10 @@ class Workspace(QWidget):
         self.take_focus()
 
     def _go_to(self, tab: QWidget) -> None:
+        self._enable_tabs()
+        if tab is self.compare and self.checks.is_open():
+            self.note(_NO_COMPARISON, "Go on with it", self._commands["audit"].trigger)
+            return
         if tab is not self.tabs.currentWidget():
             self.message.setText("")
         if tab is self.compare:
@@ -289,6 +304,7 @@ class Workspace(QWidget):
 
     def _show_outcome(self) -> None:
         self.banner.hide()
+        self._enable_tabs()
         if self.tabs.currentWidget() is self.map_tab:
             self.tabs.setCurrentWidget(self._after_worklist)
         self._after_worklist = self.rates
