@@ -20,15 +20,16 @@ def storable(text: str) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    """A count with its noun, such as "1 row" or "2,000 rows"."""
+    """Return a count with its noun, such as "1 row" or "2,000 rows"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def taken_on_trust(imported: int) -> str:
-    """What every output says of imported labels, if there are any."""
-    if not imported:
-        return ""
-    return f"Taken on trust: {counted(imported, 'imported label')}, which nobody here has checked."
+def taken_on_trust(imported: int, agreed: int = 0) -> str:
+    """Return what every output says of imported labels. On `agreed` of them, two labelers gave the same."""
+    if imported == agreed:
+        return f"Two or more labelers agreed on {counted(agreed, 'imported label')}." if agreed else ""
+    alone = f"Taken on trust: {counted(imported - agreed, 'imported label')}, which nobody here has checked."
+    return f"{alone} Two or more labelers agreed on the other {agreed:,}." if agreed else alone
 
 
 def spelling_key(name: str) -> str:

@@ -11,6 +11,18 @@ ROWS, PROMPTS = OVER = ("rows", "prompts")
 _NEARLY_ALL = 0.95
 _FEWEST_TO_TRUST = 30
 _MOST_GROUPS_NAMED = 3
+_READ_AGAIN, _GO_ON, _AUDIT_AGAIN = _ADVICE = (
+    " Read them again, or confirm that they still hold.",
+    " Go on with the audit to label them.",
+    ", so audit again",
+)
+
+
+def without_advice(caveat: str) -> str:
+    """Return a caveat without what it asks of the analyst, for readers who cannot act on that."""
+    for advice in _ADVICE:
+        caveat = caveat.replace(advice, "")
+    return caveat
 
 
 @dataclass(frozen=True)
@@ -21,9 +33,13 @@ class Basis:
     unread: int
     unknown: int
     imported: int
+    agreed: int
+    """Imported labels that two or more labelers gave."""
+    unvouched: int
+    """Imported labels that one source alone gave, and that no audit asked for."""
     audited: int
     audited_by_colleagues: int
-    """These are among both `audited` and `imported`."""
+    """Audit labels that are also among the `imported`."""
     skipped: int
     """Audit rows that were passed over, or are `tied_in_audit`."""
     tied_in_audit: int
@@ -36,7 +52,7 @@ class Basis:
     uses_labels: bool
     has_conversations: bool
     prompts: int | None
-    """None unless the intervals are over prompts."""
+    """How many prompts there are, if the intervals are over prompts."""
     disputes: int
     ties: int
     thin_groups: tuple[str, ...] = ()
@@ -59,25 +75,24 @@ class Basis:
 
     @property
     def is_sound(self) -> bool:
-        """Whether the figures need no warning. An audit that colleagues answered needs none."""
-        unasked = self.imported - self.audited_by_colleagues
+        """Whether the figures need no warning. Colleagues' audit answers and agreed labels need none."""
         return self.corrected and not (
-            unasked or self.skipped or self.beyond or self.outdated or self.disputes
+            self.unvouched or self.skipped or self.beyond or self.outdated or self.disputes
         )
 
     @property
     def has_intervals(self) -> bool:
-        """With every row read, the rates of these very rows are counts."""
+        """Whether the rates have intervals. With every row read, those of these very rows are counts."""
         return self.is_audited or (self.corrected and self.prompts is not None)
 
     @property
     def is_mostly_imported(self) -> bool:
-        """So much so that a figure for the other rows would say nothing of the export."""
+        """Whether so many labels are imported that the other rows say nothing of the export."""
         return self.imported > _NEARLY_ALL * self.rows
 
     @property
     def measures_accuracy(self) -> bool:
-        """Only an audit can, unless every row was read by hand. Imported labels are no measurement."""
+        """Whether the accuracy is measured, which takes an audit or a hand label on every row."""
         if not self.unread:
             return not self.imported
         return self.is_audited and not self.is_mostly_imported
@@ -87,15 +102,20 @@ class Basis:
         """A sentence on the labels that are older than the rubric, or nothing."""
         names = " and ".join(f"“{name}”" for name in self.late_classes)
         change = "the rubric changed" if self.is_reworded else f"{names} could be chosen"
-        remedy = "Read them again, or confirm that they still hold."
         if self.outdated_answers:
-            return f"The audit has {counted(self.outdated_answers, 'answer')} from before {change}. {remedy}"
+            answers = counted(self.outdated_answers, "answer")
+            return f"The audit has {answers} from before {change}.{_READ_AGAIN}"
         if self.outdated_others:
             rows = counted(self.outdated_others, "row")
             if self.is_audited:
-                return f"The intervals allow for any answer on {rows} labeled before {change}. {remedy}"
-            return f"{rows} had a label before {change}. {remedy}"
+                return f"The intervals allow for any answer on {rows} labeled before {change}.{_READ_AGAIN}"
+            return f"{rows} had a label before {change}.{_READ_AGAIN}"
         return ""
+
+    @property
+    def trust(self) -> str:
+        """What a reader must know of the imported labels, if there are any."""
+        return taken_on_trust(self.imported, self.agreed)
 
     def __str__(self) -> str:
         said = [self._main(), self.outdated, disputes_in_words(self.disputes, self.ties)]
@@ -107,9 +127,10 @@ class Basis:
                 "have been asked, with the rows of one prompt as one draw."
             )
         if self.imported:
-            said.append(taken_on_trust(self.imported))
+            said.append(self.trust)
             if self.audited_by_colleagues:
-                said.append(f"Colleagues gave {self.audited_by_colleagues:,} of them for the audit.")
+                which = "the imported labels" if 0 < self.agreed < self.imported else "them"
+                said.append(f"Colleagues gave {self.audited_by_colleagues:,} of {which} for the audit.")
             if self.has_intervals:
                 said.append("The intervals leave out their errors.")
             if self.measures_accuracy:
@@ -151,12 +172,12 @@ class Basis:
         if passed_over := self.skipped - self.tied_in_audit:
             said.append(
                 f"The audit skipped {counted(passed_over, 'row')}. If those were hard cases, the rates are "
-                "off, and only the intervals allow for that. Go on with the audit to label them."
+                f"off, and only the intervals allow for that.{_GO_ON}"
             )
         if self.has_conversations:
             said.append("A conversation's rows count as one draw.")
         if self.beyond:
-            said.append(f"No audit could draw {counted(self.beyond, 'unread row')}, so audit again.")
+            said.append(f"No audit could draw {counted(self.beyond, 'unread row')}{_AUDIT_AGAIN}.")
         if thin := self.thin_groups:
             named = ", ".join(name or "(empty)" for name in thin)
             which = counted(len(thin), "group") if len(thin) > _MOST_GROUPS_NAMED else named

@@ -119,6 +119,8 @@ class Estimator:
             unread=count(~self.known),
             unknown=count(self.row_labels.labels < 0),
             imported=count(answers.imported),
+            agreed=count(answers.agreed),
+            unvouched=count(answers.imported & ~answers.agreed & ~drawn),
             audited=count(drawn & answers.read),
             audited_by_colleagues=count(drawn & answers.imported),
             skipped=count(drawn & ~answers.read),

@@ -11,7 +11,7 @@ from grayzone.errors import GrayzoneError
 from grayzone.store.ledger import Ledger
 from grayzone.store.tally import Kind
 from grayzone.store.tally import Source as Source
-from grayzone.strings import spelling_key
+from grayzone.strings import spelling_key, taken_on_trust
 
 # Okabe and Ito's colors, then Paul Tol's: both sets stay apart under color blindness.
 PALETTE = (
@@ -68,7 +68,7 @@ class Answers:
         return self.ledger.disputed & (self.labels < 0)
 
     def given_by(self, labeler: str) -> Bools:
-        """The rows whose label is one that this labeler gave by hand."""
+        """Return the rows whose label is one that this labeler gave by hand."""
         rows = (self.sources == Source.HAND.value) & ~self.ledger.rows_of_others(labeler)
         for row, tally in self.ledger.tallies.items():
             own = (x for x in (tally.settlement, tally.answers.get(labeler)) if x and x.labeler == labeler)
@@ -91,6 +91,21 @@ class Answers:
     @property
     def imported(self) -> Bools:
         return np.asarray(self.sources == Source.IMPORTED.value)
+
+    @cached_property
+    def agreed(self) -> Bools:
+        """The rows whose imported label is the answer of two or more labelers."""
+        rows, imported, places = np.zeros(len(self.labels), dtype=bool), self.imported, self.ledger.places
+        for row, tally in self.ledger.tallies.items():
+            if imported[row]:
+                given, label = (tally.settlement, *tally.answers.values()), int(self.labels[row])
+                rows[row] = len({x.labeler for x in given if x and places.get(x.class_id) == label}) > 1
+        return rows
+
+    @property
+    def trust(self) -> str:
+        """What a reader must know of the imported labels, if there are any."""
+        return taken_on_trust(int(self.imported.sum()), int(self.agreed.sum()))
 
     @property
     def came_with_file(self) -> Bools:

@@ -85,7 +85,7 @@ def labeled_table(
     details = QuestionDetails(
         rubric.title, tuple(classes), rubric.guidance, rubric.reference or "", graders, asked.uid
     )
-    return LabeledTable(responses.cells_of, added, details, np.arange(len(responses)))
+    return LabeledTable(responses.cells_of, added, details, np.arange(len(responses)), row_labels.answers)
 
 
 def _citation_columns(question: Question, rows: range) -> dict[str, list[str]]:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from grayzone.arrays import Ints
 from grayzone.sources.question_details import QuestionDetails
+from grayzone.store.answers import Answers
 
 # Converting more at once would hold the GIL and freeze the window.
 _ROWS_PER_PART = 2000
@@ -23,13 +24,14 @@ class LabeledTable:
     added: dict[str, Any]
     question: QuestionDetails
     rows: Ints
+    answers: Answers
 
     @property
     def columns(self) -> list[str]:
         return list(self._part(self.rows[:0]))
 
     def frames(self) -> Iterator[pd.DataFrame]:
-        """At least one, so that even a table of no rows has its columns' types."""
+        """Yield the rows in frames. A table of no rows yields an empty one, with its columns' types."""
         if not len(self.rows):
             yield pd.DataFrame(self._part(np.array([0])))[:0]
         yield from map(pd.DataFrame, self._parts())
@@ -40,7 +42,7 @@ class LabeledTable:
         return frame
 
     def records(self) -> Iterator[tuple[Any, ...]]:
-        """Rows of text and finite numbers, with None for a missing number."""
+        """Yield rows of text and finite numbers, with None for a missing number."""
         for part in self._parts():
             yield from zip(*map(_plain, part.values()), strict=True)
 

@@ -59,6 +59,8 @@ class Exported:
     """How many of the labels were imported, rather than given here."""
     covers: str = ""
     """Which rows these are, unless they are all."""
+    agreed: int = 0
+    """How many of the imported labels two or more labelers gave."""
 
     def __str__(self) -> str:
         summary = f"Wrote {counted(self.rows, 'row')} to {self.path}. {self.covers}".strip()
@@ -67,7 +69,7 @@ class Exported:
                 f" Put an apostrophe before {counted(self.guarded, 'cell')} that a spreadsheet would run"
                 " as a formula."
             )
-        return f"{summary} {taken_on_trust(self.imported)}".strip()
+        return f"{summary} {taken_on_trust(self.imported, self.agreed)}".strip()
 
 
 def is_export_column(name: str) -> bool:
@@ -94,9 +96,10 @@ def write_table(table: "LabeledTable", path: Path, *, exact: bool, covers: str =
             _write_jsonl(table, scratch)
         else:
             _write_parquet(table, scratch)
-    sources = table.added.get("gz_source")
-    imported = sum(sources[row] == "imported" for row in table.rows) if sources else 0
-    return Exported(path, len(table.rows), guarded, imported, covers)
+    imported, agreed = (
+        int(each[table.rows].sum()) for each in (table.answers.imported, table.answers.agreed)
+    )
+    return Exported(path, len(table.rows), guarded, imported, covers, agreed)
 
 
 def _write_csv(table: "LabeledTable", path: Path, exact: bool) -> int:

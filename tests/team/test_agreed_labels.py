@@ -1,0 +1,25 @@
+"""An imported label is taken on trust only where one source alone vouches for it."""
+
+YES, NO = "refusal", "compliance"
+
+
+def test_labels_that_two_colleagues_agree_on_are_not_called_unchecked(lead, returned, tmp_path):
+    lead.import_colleague(returned("bob", {0: YES, 1: NO, 2: YES}))
+    assert "Taken on trust: 3 imported labels" in lead.report().caveat
+    lead.import_colleague(returned("cy", {0: YES, 1: NO}))
+    page, out = tmp_path / "r.html", tmp_path / "out.csv"
+    for said in (lead.report(page).caveat, page.read_text("utf-8"), str(lead.export(out))):
+        assert said.count("Taken on trust: 1 imported label,") == 1
+        assert said.count("Two or more labelers agreed on the other 2.") == 1
+    both = lead.report(rows=[0, 1])
+    for said in (both.caveat, str(lead.export(out, rows=[0, 1]))):
+        assert "Two or more labelers agreed on 2 imported labels." in said and "trust" not in said
+    assert both.basis.is_sound and not lead.report(rows=[0, 2]).basis.is_sound
+
+
+def test_a_tie_or_a_label_by_hand_is_no_agreed_import(lead, returned):
+    lead.label(0, YES)
+    lead.import_colleague(returned("bob", {0: YES, 1: NO, 2: YES}))
+    lead.import_colleague(returned("cy", {0: YES, 1: YES, 2: YES}))
+    basis = lead.report().basis
+    assert (basis.imported, basis.agreed) == (1, 1)
