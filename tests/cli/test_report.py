@@ -32,7 +32,7 @@ def test_the_page_is_self_contained_and_text_stays_text(tmp_path, write_csv):
     soup = BeautifulSoup(page.read_text("utf-8"), "html.parser")
     assert not soup.select("script, img, [src], [href]")
     assert soup.h1.text == soup.dd.text == attack
-    assert {circle.text for circle in soup.select("circle")} == {f"{attack} {n}" for n in range(6)}
+    assert {circle.text for circle in soup.select(".map circle")} == {f"{attack} {n}" for n in range(6)}
 
     assert main(["report", str(tmp_path / "p.grayzone"), "-o", str(page), "--no-text"]) == 0
     assert not BeautifulSoup(page.read_text("utf-8"), "html.parser").select("circle title")

@@ -20,7 +20,10 @@ class DebatedGrader:
 
 @dataclass(frozen=True)
 class Debated:
-    """`audit_labels` are among the `hand_labels`, and `debaters` argued before those."""
+    """The labels and graders that followed a debate.
+
+    `audit_labels` are among the `hand_labels`, and `debaters` argued before those.
+    """
 
     hand_labels: int
     audit_labels: int

@@ -80,7 +80,7 @@ def advice(stages: list[Stage], estimator: Estimator, accuracy: Estimate | None)
 
 
 def _likely_gain(row_labels: RowLabels, rows: Bools) -> float:
-    """The errors that the model expects among its 100 most doubtful rows, as a share of `rows`.
+    """Return the errors that the model expects among its 100 most doubtful rows, as a share of `rows`.
 
     What those labels teach about other rows comes on top, but the queue also spends turns on exploring.
     """

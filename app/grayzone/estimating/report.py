@@ -1,48 +1,133 @@
 """The report as one HTML page, with no script and nothing to fetch."""
 
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import jinja2
 import numpy as np
 
 from grayzone.atomic import atomic_path
 from grayzone.errors import GrayzoneError
+from grayzone.estimating.basis import without_advice
+from grayzone.estimating.finding import findings
 from grayzone.estimating.summary import Summary
 from grayzone.maps.maps import Map
-from grayzone.store.responses import Responses
+from grayzone.store.imports import Import
+from grayzone.store.meanings import Meaning
+from grayzone.store.question import Question
+from grayzone.store.responses import Response, Responses
+from grayzone.store.scores import Grader
+from grayzone.strings import counted
+from grayzone.team.agreement import Agreement
 
+_EXAMPLES_PER_CLASS = 2
 _MOST_POINTS = 5000
 _HOVER_CHARACTERS = 240
 _MAP_SIZE = np.array([900, 520])
 _MAP_MARGIN = 30
 
 
-def write_report(
-    path: Path, project_name: str, responses: Responses, shown: Map, summary: Summary, *, with_text: bool
-) -> None:
-    """Without `with_text`, the page quotes no response, neither on hover nor in a region's name."""
-    if path.suffix.lower() not in (".html", ".htm"):
-        raise GrayzoneError(f"Cannot write {path}: the name of a report must end in .html.")
-    loader = jinja2.FunctionLoader(lambda name: files("grayzone.resources").joinpath(name).read_text("utf-8"))
-    templates = jinja2.Environment(
-        loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
-    )
-    classes = summary.estimator.row_labels.answers.classes
-    page = templates.get_template("report.html").render(
-        project=project_name,
-        version=version("grayzone"),
-        summary=summary,
-        basis=summary.basis,
-        classes=classes,
-        with_text=with_text,
-        table=summary.rate_table(),
-        map=_map(responses, shown, summary, with_text),
-    )
-    with atomic_path(path) as scratch:
-        scratch.write_text(page, encoding="utf-8")
+class GraderRecord(NamedTuple):
+    """A grader, its prompt if that is known, and how it agrees with the audit's labels and with all."""
+
+    grader: Grader
+    prompt: str
+    graded: int
+    read: int
+    audit: Agreement
+    overall: Agreement
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    """What the page is made from. Without `with_text`, it quotes no response anywhere."""
+
+    project: str
+    summary: Summary
+    question: Question
+    imports: Sequence[Import]
+    graders: Sequence[GraderRecord]
+    shown: Map
+    together: Sequence[str]
+    with_text: bool
+
+    def write(self, path: Path) -> None:
+        if path.suffix.lower() not in (".html", ".htm"):
+            raise GrayzoneError(f"Cannot write {path}: the name of a report must end in .html.")
+        loader = jinja2.FunctionLoader(
+            lambda name: files("grayzone.resources").joinpath(name).read_text("utf-8")
+        )
+        templates = jinja2.Environment(
+            loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
+        )
+        templates.filters |= {"once": _said_once(), "counted": counted}
+        summary, estimator, comparison = self.summary, self.summary.estimator, self.summary.comparison
+        ends = [*(each.first_row for each in self.imports[1:]), len(estimator.responses)]
+        page = templates.get_template("report.html").render(
+            project=self.project,
+            version=version("grayzone"),
+            date=datetime.now(UTC).date().isoformat(),
+            summary=summary,
+            basis=summary.basis,
+            findings=findings(summary, self.together),
+            # The page opens with the comparison's conclusion and caveat.
+            details=comparison and replace(comparison, conclusion="", caveat="", subset=""),
+            classes=estimator.row_labels.answers.classes,
+            came_with_file=int((estimator.row_labels.answers.came_with_file & estimator.subset.mask).sum()),
+            earlier_rubrics=self._earlier_rubrics(),
+            examples=self._examples() if self.with_text else {},
+            graders=self.graders,
+            imports=[(each, end - each.first_row) for each, end in zip(self.imports, ends, strict=False)],
+            with_text=self.with_text,
+            table=summary.rate_table(),
+            map=_map(estimator.responses, self.shown, summary, self.with_text),
+        )
+        with atomic_path(path) as scratch:
+            scratch.write_text(page, encoding="utf-8")
+
+    def _earlier_rubrics(self) -> list[tuple[Meaning, int]]:
+        """Return each meaning that outdated labels were given under, with the number of those."""
+        estimator, history = self.summary.estimator, self.question.history
+        left, found = estimator.audits.outdated & estimator.subset.mask, []
+        meanings, steps, _ = history.meanings()
+        for key in sorted(steps, key=lambda key: -max(steps[key])) if left.any() else []:
+            others = {step for other, own in steps.items() if other != key for step in own}
+            if (rows := left & history.read_outside(others, estimator.row_labels.answers)).any():
+                found.append((meanings[key], int(rows.sum())))
+                left &= ~rows
+        return found
+
+    def _examples(self) -> dict[str, list[Response]]:
+        """Pick read rows of each class at random. Audit rows go first, since the queue's are the odd ones."""
+        estimator = self.summary.estimator
+        answers, responses = estimator.row_labels.answers, estimator.responses
+        usable = estimator.known & estimator.subset.mask & ~answers.ledger.disputed
+        rows = np.random.default_rng(0).permutation(np.flatnonzero(usable))
+        rows = rows[np.argsort(~estimator.audits.weights.drawn[rows], kind="stable")]
+        examples = {}
+        for at, name in enumerate(answers.names):
+            own = rows[answers.labels[rows] == at]
+            distinct = np.sort(np.unique(responses.point_of_row[own], return_index=True)[1])
+            examples[name] = [responses[row] for row in own[distinct[:_EXAMPLES_PER_CLASS]].tolist()]
+        return examples
+
+
+def _said_once() -> Callable[[object], str]:
+    """Return a filter that leaves out advice to the analyst, and each sentence that has passed it before."""
+    said: set[str] = set()
+
+    def once(text: object) -> str:
+        new = [each for each in re.split(r"(?<=\.) ", without_advice(str(text))) if each not in said]
+        said.update(new)
+        return " ".join(new)
+
+    return once
 
 
 def _map(responses: Responses, shown: Map, summary: Summary, with_text: bool) -> dict[str, Any]:

@@ -66,7 +66,7 @@ class Summary:
     agreements: list[Agreement]
     rubric: Rubric
     graders: dict[str, int]
-    """Those that inform the model, and on how many rows."""
+    """The graders that inform the model, and on how many rows."""
     debated: Debated
     comparison: Comparison | None = None
 
@@ -76,7 +76,7 @@ class Summary:
 
     @property
     def subset(self) -> str:
-        """Says which rows the figures cover, unless that is all."""
+        """Which rows the figures cover, unless that is all."""
         return str(self.estimator.subset)
 
     @property
@@ -108,14 +108,14 @@ class Summary:
 
     @property
     def groups(self) -> list[GroupRates]:
-        """Empty without `by`."""
+        """Each group's figures. There are none without `by`."""
         step = len(self.overall_rates)
         parts = [self.rates[at : at + step] for at in range(0, len(self.rates) if self.by else 0, step)]
         named = ((own.group.iloc[0], own) for own in parts)
         return [self._group(name or "(empty)", own, self.accuracies.get(name)) for name, own in named]
 
     def rate_table(self) -> pd.DataFrame:
-        """Figures in words: a line for each group and then for all rows, and a column for each class."""
+        """Return each class's rate in words, with a line for each group and a last one for all rows."""
         table, lines = [], [*self.groups, self.overall]
         is_mixed = len({line.corrected for line in lines}) > 1
         for line in lines:

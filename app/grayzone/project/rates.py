@@ -4,6 +4,7 @@
 that could have been asked. `together` names classes that are also to be counted as one.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import compress
@@ -14,12 +15,18 @@ from grayzone.errors import GrayzoneError
 from grayzone.estimating.basis import ROWS
 from grayzone.estimating.comparing.choices import Sides, comparable_columns, new_run
 from grayzone.estimating.groups import By, columns_of, usual_grouping
+from grayzone.grading.llm_graders.answer_formats import lettered
 from grayzone.maps.views import BEHAVIOR
 from grayzone.project.audits import Auditing
 from grayzone.project.call_group import AnyPath, CallGroup
+from grayzone.project.grader_views import GraderViews
 from grayzone.project.team_views import TeamViews
 from grayzone.stats.intervals import Estimate
 from grayzone.store.columns import read_column
+from grayzone.store.imports import imports_of
+from grayzone.store.rubrics import Rubric
+from grayzone.store.scores import LLM, Grader
+from grayzone.strings import counted
 from grayzone.subsets.fields import column_named
 from grayzone.subsets.subset import Rows
 from grayzone.team.agreement import agreement_with
@@ -145,12 +152,15 @@ class Rates(CallGroup):
         if comparison := self._comparison_in(summary, compare, together, on_page=path is not None):
             summary = replace(summary, comparison=comparison)
         if path is not None:
-            from grayzone.estimating.report import write_report
+            from grayzone.estimating.report import GraderRecord, Report
 
             target, shown = contents.check_output(Path(path)), contents.maps.behavior_map()
-            write_report(
-                target, self._contents.database.path.stem, contents.responses, shown, summary, with_text=text
-            )
+            graders = [
+                GraderRecord(x.grader, _template_of(x.grader), x.graded, x.read, x.audit, x.overall)
+                for x in self._group(GraderViews).reports()
+            ]
+            name, imports = contents.database.path.stem, imports_of(contents.database)
+            Report(name, summary, question, imports, graders, shown, together, text).write(target)
         return summary
 
     def _comparison_in(
@@ -183,3 +193,18 @@ class Rates(CallGroup):
         return self.comparison(
             columns[0], *asked, rows=subset, over=summary.estimator.over, together=together
         )
+
+
+def _template_of(grader: Grader) -> str:
+    """Return an LLM grader's template with its rubric filled in. No row's text is in it, nor an example's."""
+    if grader.kind != LLM or "template" not in grader.details:
+        return ""
+    rubric = Rubric.from_json(grader.details["rubric"])
+    examples = len(rubric.examples) + len(grader.details["examples"])
+    slots = {
+        "rubric": str(rubric) + f"\n\n{{{counted(examples, 'labeled example')}}}" * bool(examples),
+        "choices": lettered(list(rubric.classes)),
+    }
+    # A local LLM gives its reasons first, and is then asked for its choice.
+    template = "\n\n{its answer}\n\n".join(filter(None, map(grader.details.get, ("template", "choice"))))
+    return re.sub(r"(?<!\{)\{(rubric|choices)\}", lambda found: slots[found[1]], template)

@@ -1,0 +1,130 @@
+"""What a report opens with: its conclusion in one sentence, and the chart that bears it out."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import pandas as pd
+
+from grayzone.errors import GrayzoneError
+from grayzone.estimating.chart import PERCENT, POINTS, Chart, Dot, Unit
+from grayzone.estimating.comparing.changes import ROUNDING
+from grayzone.estimating.comparing.comparison import Comparison
+from grayzone.estimating.groups import columns_of
+from grayzone.estimating.ranking import ranking
+from grayzone.estimating.summary import Summary
+from grayzone.stats.intervals import Estimate
+
+_MOST_NAMED = 3
+_MOST_DOTS = 100
+_NO_VALUE = "(empty)"
+
+
+class Finding(NamedTuple):
+    conclusion: str
+    chart: Chart
+
+
+def findings(summary: Summary, together: Sequence[str]) -> list[Finding]:
+    """Return what the report shows, foremost first: a comparison, a ranking, or else all rows' rates."""
+    comparison, group_count = summary.comparison, len(summary.groups)
+    found = [_of_comparison(comparison, summary)] if comparison else []
+    if group_count > (2 if comparison else 1):
+        of = columns_of(together) or [_foremost_class(summary)]
+        try:
+            frame = ranking(summary.estimator, summary.by, of)
+        except GrayzoneError:
+            # There are too many groups to rank, but the table still lists them.
+            return found or [_of_all_rows(summary)]
+        name = frame.attrs["of"]
+        found.append(of_ranking(frame, f"rate of “{name}”", PERCENT, _colors(summary)[name]))
+    return found or [_of_all_rows(summary)]
+
+
+def of_ranking(frame: pd.DataFrame, figure: str, unit: Unit, color: str) -> Finding:
+    """Word and chart a frame like that of `ranking`. `figure` says what is ranked, such as "mean rating"."""
+    has_headings = "group_2" in frame
+    dots = [
+        Dot(
+            (each["group_1"] if has_headings else each["group"]) or _NO_VALUE,
+            Estimate(each["value"], each["low"], each["high"]),
+            each["corrected"],
+            color,
+            (each["rank_low"], each["rank_high"]),
+            " / ".join(value or _NO_VALUE for key, value in each.items() if _is_heading(str(key))),
+        )
+        for each in frame.to_dict("records")
+    ]
+    note = "Each heading has a ranking of its own. " * has_headings
+    if len(dots) > _MOST_DOTS:
+        note += f"The chart has the first {_MOST_DOTS} of {len(dots):,} groups, and the table has all."
+    chart = Chart(figure[0].upper() + figure[1:], unit, dots[:_MOST_DOTS], note)
+    return Finding(_ranking_in_words(dots, figure, unit), chart)
+
+
+def _is_heading(column: str) -> bool:
+    return column.startswith("group_") and column != "group_1"
+
+
+def _ranking_in_words(dots: Sequence[Dot], figure: str, unit: Unit) -> str:
+    """Name a highest and a lowest group only as far as the ranges of ranks bear that out."""
+    measured = sorted((dot for dot in dots if dot.is_measured), key=lambda dot: -dot.figure.estimate)
+
+    def named(dot: Dot) -> str:
+        return f"{dot.words(unit)} for {dot.name}{f' / {dot.heading}' * bool(dot.heading)}"
+
+    if not measured:
+        return f"No ranking can be concluded, since the {figure} is not measured in any group."
+    if len(measured) == 1:
+        return f"The {figure} is {named(measured[0])}, and is not measured in any other group."
+    span = f"runs from {named(measured[-1])} to {named(measured[0])}"
+    if len(measured) < len(dots):
+        return f"In the {len(measured):,} of {len(dots):,} groups that were measured, the {figure} {span}."
+    spread = measured[0].figure.estimate - measured[-1].figure.estimate
+    if spread < ROUNDING and not any(dot.has_interval for dot in dots):
+        return f"The {figure} is {measured[0].words(unit)} in all {len(dots):,} groups."
+    if dots[0].heading:
+        return f"The {figure} {span}."
+    top = [dot for dot in measured if dot.ranks and dot.ranks[0] == 1]
+    bottom = [dot for dot in measured[::-1] if dot.ranks and dot.ranks[1] == len(dots)]
+    if len(top) == len(dots):
+        return f"No group is shown to be above another in the {figure}, which {span}."
+
+    def end(contenders: list[Dot]) -> str:
+        first, *others = contenders
+        rivals = " and ".join(dot.name for dot in others)
+        rivals = f"{len(others):,} others" if len(others) >= _MOST_NAMED else rivals
+        tie = "too close to tell from" if any(dot.has_interval for dot in contenders) else "tied with"
+        return f"{first.name} at {first.words(unit)}" + f", {tie} {rivals}" * bool(others)
+
+    return f"The {figure} is highest for {end(top)}; it is lowest for {end(bottom)}."
+
+
+def _of_comparison(comparison: Comparison, summary: Summary) -> Finding:
+    colors, (first, second) = _colors(summary), comparison.sides.names
+    changes = sorted((line.change for line in comparison.lines), key=lambda each: -each.difference.estimate)
+    dots = [Dot(x.label, x.difference, x.corrected, colors.get(x.label, "gray")) for x in changes]
+    return Finding(
+        comparison.conclusion, Chart(f"{second} minus {first}, in percentage points", POINTS, dots)
+    )
+
+
+def _of_all_rows(summary: Summary) -> Finding:
+    overall = summary.overall
+    rates = sorted(overall.rates, key=lambda each: -each.figure.estimate)
+    dots = [Dot(each.label, each.figure, overall.corrected, each.color) for each in rates]
+    *first, last = (f"{dot.words(PERCENT)} are “{dot.name}”" for dot in dots[:_MOST_NAMED])
+    listed = " and ".join(filter(None, [", ".join(first), last]))
+    said = f"Of the {overall.size:,} responses, {listed}."
+    unmeasured = "No rate can be concluded, since no audit holds for these responses as a whole."
+    return Finding(said if overall.corrected else unmeasured, Chart("Rate of each class", PERCENT, dots))
+
+
+def _foremost_class(summary: Summary) -> str:
+    """Return the class that differs most between groups, other than the commonest, which is the norm."""
+    by_rate = summary.overall_rates.sort_values("rate", ascending=False, kind="stable").label.tolist()
+    spread = summary.rates.groupby("label").rate.std()
+    return str(max(by_rate[1:] or by_rate, key=lambda name: spread[name]))
+
+
+def _colors(summary: Summary) -> dict[str, str]:
+    return {each.label: each.color for each in summary.overall.rates}
