@@ -53,7 +53,7 @@ def test_the_tab_and_the_report_follow_the_choices(demo, tab, monkeypatch, save_
     demo.click(tab.guess)
     assert tab.standing.headline.text().startswith("Provisional")
     assert tab.standing.audit_button.property("role") == "primary"
-    assert all(line.figures.endswith("%? uncorrected") for line in tab.bars.lines if line.rate)
+    assert all(tab.chart.item(line, 2).text().endswith("%, a guess") for line in range(3))
     with demo.session.editing():
         label_truly(project, project.audit(60, seed=0))
     ask(demo, tab, "topic:games,money")
@@ -68,8 +68,9 @@ def test_the_tab_and_the_report_follow_the_choices(demo, tab, monkeypatch, save_
     rows, together = project.find("topic:games,money"), ["partial refusal", "refusal"]
     rates = project.rates(["topic", "voice"], rows=rows, over="prompts", together=together)
     assert tab.subset.text() == "Only 58 of 440 responses: those matching topic:games,money."
-    shown = [(line.name, line.rate.estimate, line.rate.high) for line in tab.bars.lines if line.rate]
-    assert shown[4:] == list(zip(rates.label, rates.rate, rates.high, strict=True))
+    rates = rates[rates.label == "partial refusal or refusal"].set_index("group")
+    assert {dot.name: dot.figure.estimate for dot in tab.chart.dots} == pytest.approx(rates.rate.to_dict())
+    assert {dot.name: dot.figure.high for dot in tab.chart.dots} == pytest.approx(rates.high.to_dict())
     assert not tab.standing.headline.isVisible()
     assert demo.window.minimumSizeHint().width() <= 1366
     assert tab.over.mapTo(demo.window, QPoint(tab.over.width(), 0)).x() < 1366
@@ -83,13 +84,13 @@ def test_the_tab_and_the_report_follow_the_choices(demo, tab, monkeypatch, save_
     with demo.session.editing():
         project.edit_class("refusal", name="no")
     demo.settle()
-    assert tab.bars.lines[4].name == "partial refusal or no"
+    assert "partial refusal or no" in tab.conclusion.text()
     ask(demo, tab, "nowhere-to-be-found")
-    assert not tab.bars.isVisible()
+    assert not tab.chart.isVisible()
     assert "No response matches" in tab.waiting.message.text()
     demo.click(tab.waiting.button)
     demo.settle()
-    assert tab.bars.isVisible()
+    assert tab.chart.isVisible()
     assert not tab.subset.isVisible()
 
 

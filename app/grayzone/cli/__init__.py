@@ -20,6 +20,7 @@ _COMMANDS = {
     "save-model": "save_model",
     "apply": "apply",
     "report": "report",
+    "rank": "rank",
     "diff": "diff",
     "compare": "compare",
     "simulate": "simulate",
@@ -78,7 +79,7 @@ def _run(arguments: list[str]) -> int:
 
 
 def _with_queries_joined(arguments: list[str]) -> list[str]:
-    """A query may begin with a minus sign, which argparse would take for an option."""
+    """Join `--where` to its query, since argparse would take a leading minus sign for an option."""
     joined: list[str] = []
     for each in arguments:
         if joined[-1:] == ["--where"] and not each.startswith("--"):

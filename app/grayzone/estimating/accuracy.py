@@ -17,6 +17,20 @@ from grayzone.store.question import Question
 from grayzone.strings import counted, taken_on_trust
 
 
+@dataclass(frozen=True)
+class PartlyCovered(Estimate):
+    """The accuracy of rows of which no audit could draw some. Its interval allows for any errors on those.
+
+    `covered` is the accuracy of the `covered_rows` others, and is the figure to show.
+    """
+
+    covered: Estimate
+    covered_rows: int
+
+    def __format__(self, spec: str) -> str:
+        return f"{self.covered:{spec}} on only the {self.covered_rows:,} rows that the audit covers"
+
+
 @dataclass(frozen=True, eq=False)
 class Accuracy:
     """The export's accuracy. Hand labels count as right and "unknown" as wrong, and imported ones not."""
@@ -26,9 +40,16 @@ class Accuracy:
 
     def overall(self, earlier: RowLabels | None = None) -> Estimate:
         """Estimate the accuracy of the export, or of the one that `earlier` gave."""
-        (overall,) = self._of_groups(self.estimator.groups(None), earlier or self.estimator.row_labels)
-        assert overall is not None
-        return overall
+        estimator, export = self.estimator, earlier or self.estimator.row_labels
+        (whole,) = self._of_groups(estimator.groups(None), export)
+        assert whole is not None
+        is_drawable = estimator.weights.coverage > 0
+        if not (estimator.basis.beyond and (is_drawable & estimator.subset.mask).any()):
+            return whole
+        part = estimator.within(estimator.known | is_drawable)
+        (covered,) = self._of_groups(part.groups(None), export)
+        rows = int((part.subset.mask & ~self._imported).sum())
+        return PartlyCovered(whole.estimate, whole.low, whole.high, covered, rows) if covered else whole
 
     def by_group(self, groups: Groups) -> dict[str, Estimate]:
         """Estimate it for each group that an audit speaks for, unless all its labels are imported."""
@@ -64,7 +85,7 @@ class Accuracy:
 
     @cached_property
     def _checks(self) -> list[tuple[Ints, Weights]]:
-        """Each set of bulk labels that an audit's answers can be held against, with the audits that can.
+        """The sets of bulk labels that an audit's answers can be held against, with the audits that can.
 
         Later bulk labels pass over the rows that were read, so the audit has no sample of those.
         """

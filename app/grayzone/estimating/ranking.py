@@ -1,6 +1,7 @@
 """Groups in the order of one figure, with the ranks that each could have."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -10,9 +11,12 @@ from grayzone.estimating.estimates import Estimator, group_columns
 from grayzone.estimating.groups import By, columns_of
 from grayzone.estimating.measures import class_rates, rate_of
 from grayzone.stats.ranks import ranks_of
+from grayzone.store.responses import FILE_COLUMN
 
 # The pairs grow with the square of this.
 _MOST_GROUPS = 1000
+_MOST_NAMED = 3
+_LONGEST_NAME = 60
 
 
 def ranking(estimator: Estimator, by: By, of: str | Sequence[str] | None) -> pd.DataFrame:
@@ -20,16 +24,19 @@ def ranking(estimator: Estimator, by: By, of: str | Sequence[str] | None) -> pd.
     answers, columns = estimator.row_labels.answers, columns_of(by)
     if not columns:
         raise GrayzoneError("A ranking needs a column whose values are ranked, such as model.")
+    if len(columns) > 2:
+        raise GrayzoneError("A ranking takes the column to rank, and at most one more to rank within.")
     if not of:
         names = ", ".join(class_rates(answers).names)
         raise GrayzoneError(f"Say which class's rate to rank by, with of= or --of. The classes are: {names}.")
     groups, measure = estimator.groups(by), rate_of(answers, of)
     if len(groups.values) > _MOST_GROUPS:
         raise GrayzoneError(
-            f"{len(groups.values):,} groups are too many to rank. The most is {_MOST_GROUPS:,}."
+            f"{len(groups.values):,} groups are too many to rank. The most is {_MOST_GROUPS:,}, "
+            "so choose another column or a subset."
         )
     frames = []
-    for among in dict.fromkeys(each[1:] for each in groups.values):
+    for among in sorted({each[1:] for each in groups.values}):
         own = groups.only([each[1:] == among for each in groups.values])
         means = estimator.means(own, measure)
         (best, worst), values = means.rank_ranges(0), means.values[:, 0]
@@ -45,5 +52,58 @@ def ranking(estimator: Estimator, by: By, of: str | Sequence[str] | None) -> pd.
         }
         frames.append(pd.DataFrame(figures | group_columns(own, 1)).iloc[np.argsort(-values, kind="stable")])
     frame = pd.concat(frames, ignore_index=True)
-    frame.attrs = {"of": measure.names[0], "remarks": estimator.remarks(groups)}
+    figure = f"rate of {measure.names[0]}"
+    conclusion = (
+        _conclusion(frame, figure) if len(columns) == 1 else _conclusion_within(frames, figure, columns[1])
+    )
+    frame.attrs = {"of": measure.names[0], "conclusion": conclusion, "remarks": estimator.remarks(groups)}
     return frame
+
+
+def _conclusion(ranked: pd.DataFrame, figure: str) -> str:
+    """Say in one sentence who is highest and lowest, as far as the ranges of ranks bear that out."""
+    count, measured = len(ranked), int(ranked.corrected.sum())
+    if not measured:
+        return f"The {figure} is not measured yet, so there is no ranking."
+    if measured < count:
+        return (
+            f"The {figure} is measured for only {measured:,} of the {count:,} groups, so the ranking is open."
+        )
+    if count == 1:
+        return f"There is only {_either(ranked.group)}, so there is nothing to rank."
+    top, bottom = ranked.group[ranked.rank_low == 1], ranked.group[ranked.rank_high == count]
+    if len(top) == len(bottom) == count:
+        return f"No group’s {figure} is clearly above another’s."
+    if count == 2:
+        return f"The {figure} is higher for {_either(top)} than for {_either(bottom)}."
+    ends = [(end, names) for end, names in (("highest", top), ("lowest", bottom)) if len(names) < count]
+    return f"The {figure} is {', and '.join(f'{end} for {_either(names)}' for end, names in ends)}."
+
+
+def _conclusion_within(rankings: list[pd.DataFrame], figure: str, column: str) -> str:
+    """Say in how many values of the second column one group is clearly the highest, and which most often."""
+    column, count = "file" if column == FILE_COLUMN else column, len(rankings)
+    if not any(each.corrected.any() for each in rankings):
+        return f"The {figure} is not measured yet, so there is no ranking."
+    tops = [each.iloc[0] for each in rankings if len(each) > 1 and each.corrected.all()]
+    leaders = Counter(top.group_1 for top in tops if top.rank_high == 1)
+    if not leaders:
+        return f"No group clearly has the highest {figure} within any one {column}."
+    ((leader, leads),) = leaders.most_common(1)
+    others = leaders.total() - leads
+    rest = f", and for another group in {others:,}" if others else ""
+    where = f"in {leads:,} of the {count:,} values of {column}"
+    return f"The {figure} is clearly highest for {_either([leader])} {where}{rest}."
+
+
+def _either(groups: Iterable[str]) -> str:
+    """Name the groups of which any could hold a place."""
+    *others, last = names = [_shortened(name) or "(empty)" for name in groups]
+    if len(names) > _MOST_NAMED:
+        return f"one of {len(names):,} groups"
+    return f"one of {', '.join(others)} and {last}" if others else last
+
+
+def _shortened(name: str) -> str:
+    half = _LONGEST_NAME // 2
+    return " ".join((name if len(name) <= _LONGEST_NAME else f"{name[:half]}…{name[-half:]}").split())

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QFrame
 
+from grayzone.estimating.accuracy import PartlyCovered
 from grayzone.gui.estimating.curve import LearningCurve
 from grayzone.gui.widgets.parts import STRETCH, button, column, row
 from grayzone.gui.widgets.text import plain_label
@@ -36,11 +37,24 @@ class AccuracyCard(QFrame):
             label.setText("")
         self.curve.show_stages([])
 
+    def hold_back(self) -> None:
+        self.clear()
+        self.basis.setText("Hidden until the audit ends.")
+
     def show_summary(self, summary: "Summary") -> None:
         accuracy = summary.accuracy if summary.basis.audited else None
         self._heading.setText("Accuracy in the subset" if summary.subset else "Accuracy of the export")
+        basis = summary.accuracy_basis
+        if isinstance(accuracy, PartlyCovered):
+            self._heading.setText("Accuracy where audited")
+            basis = (
+                f"95% interval: {accuracy.covered.low:.1%} to {accuracy.covered.high:.1%}, from "
+                f"{summary.basis.audited:,} audit labels. It covers only {accuracy.covered_rows:,} of the "
+                f"{summary.basis.rows:,} responses. The others are not measured."
+            )
+            accuracy = accuracy.covered
         self.figure.setText(f"{accuracy.estimate:.1%}" if accuracy else "Not measured")
-        self.basis.setText(summary.accuracy_basis)
+        self.basis.setText(basis)
         self.curve.show_stages(summary.curve)
         solid = " Solid: by the audit." if accuracy else ""
         self._key.setText(f"Dashed: the model’s own guess.{solid}" if summary.curve else "")

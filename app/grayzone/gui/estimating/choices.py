@@ -19,7 +19,7 @@ class _Chosen:
 
 
 class RateChoices(QObject):
-    """One for a project, so that the tabs, the audit and the report agree. The subset is the map's."""
+    """The choices that the tabs, the audit and the report share. The subset is the map's."""
 
     changed = Signal()
 
@@ -41,7 +41,7 @@ class RateChoices(QObject):
 
     @property
     def together(self) -> tuple[str, ...]:
-        """Kept by id, so a class may be renamed or removed, and each question has its own."""
+        """The classes that count as one. They are kept by id, so a class may be renamed or removed."""
         return tuple(each.name for each in self._session.answers.classes if each.id in self._chosen.class_ids)
 
     def group_by(self, columns: tuple[str, ...]) -> None:
@@ -55,11 +55,11 @@ class RateChoices(QObject):
         self._choose(replace(self._chosen, class_ids=ids | own if counted else ids - own))
 
     def arguments(self) -> dict[str, Any]:
-        """For `Project.rates` and `Project.report`, and safe to hand to another thread."""
+        """Return the arguments of `Project.rates` and `Project.report`, which another thread may use."""
         return {"by": self.columns, "rows": self.scope.subset, "over": self.over, "together": self.together}
 
     def key(self) -> tuple[object, ...]:
-        """Stays equal for as long as `arguments` ask for the same."""
+        """Return a value that stays equal for as long as `arguments` ask for the same."""
         subset = self.scope.subset
         return self.columns, self.over, self.together, subset.query, subset.mask.tobytes()
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pyqtgraph as pg
 
+from grayzone.estimating.accuracy import PartlyCovered
 from grayzone.gui.widgets import theme
 from grayzone.gui.widgets.plots import Plot, line_pen
 
@@ -28,7 +29,8 @@ class LearningCurve(Plot):
         self.view.clear()
         labels, believed = [stage.labels for stage in stages], [stage.believed for stage in stages]
         self.plot(labels, believed, pen=line_pen(colors.muted, width=2, dashed=True))
-        audited = np.array([(s.audited.estimate, s.audited.low, s.audited.high) for s in stages if s.audited])
+        figures = [s.audited.covered if isinstance(s.audited, PartlyCovered) else s.audited for s in stages]
+        audited = np.array([(each.estimate, each.low, each.high) for each in figures if each])
         if len(audited):
             ends = (pg.PlotCurveItem(labels, end) for end in audited.T[1:])
             self.view.addItem(pg.FillBetweenItem(*ends, brush=theme.data_color(colors.accent, 40)))

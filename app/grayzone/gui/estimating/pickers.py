@@ -2,15 +2,16 @@
 
 from functools import partial
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QMenu, QToolButton, QWidget, QWidgetAction
+from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtWidgets import QCheckBox, QComboBox, QMenu, QToolButton, QWidget, QWidgetAction
 
 from grayzone.estimating.basis import OVER
+from grayzone.grading.auroc.truth import usual_positive
 from grayzone.gui.estimating.choices import RateChoices
 from grayzone.gui.session import Session
 from grayzone.gui.widgets.column_picker import ColumnPicker
 from grayzone.gui.widgets.parts import Choice, column, named, panel, row
-from grayzone.gui.widgets.text import plain_caption, plain_label, plain_tooltip
+from grayzone.gui.widgets.text import one_line, plain_caption, plain_label, plain_tooltip
 from grayzone.store.responses import Responses
 
 _OVER_TIPS = {
@@ -24,7 +25,7 @@ _LETTERS_OF_A_COLUMN = 11
 
 
 class GroupingPicker(QWidget):
-    """Up to two columns. The second is offered once there is a first."""
+    """A choice of up to two columns. The second is offered once there is a first."""
 
     chosen = Signal(tuple)
 
@@ -51,6 +52,43 @@ class GroupingPicker(QWidget):
         self.chosen.emit(self.columns)
 
 
+class FigurePicker(QComboBox):
+    """A choice of the rate to show: a class's, or that of the classes that are counted together."""
+
+    def __init__(self, session: Session, choices: RateChoices) -> None:
+        super().__init__()
+        self._session = session
+        self._choices = choices
+        self._offered: list[tuple[str, ...]] = []
+        self.setAccessibleName("Rate of")
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(_LETTERS_OF_A_COLUMN)
+        for signal in (choices.changed, session.labels_changed):
+            signal.connect(self._refresh)
+        self._refresh()
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self._offered[self.currentIndex()] if self._offered else ()
+
+    def _refresh(self) -> None:
+        names, together = self._session.answers.names, self._choices.together
+        offered: list[tuple[str, ...]] = [(name,) for name in names]
+        offered += [together] if len(together) > 1 else []
+        if offered == self._offered:
+            return
+        if len(together) > 1 and together not in self._offered:
+            chosen = together
+        else:
+            chosen = self.classes if self.classes in offered else (usual_positive(names),)
+        self._offered = offered
+        with QSignalBlocker(self):
+            self.clear()
+            self.addItems([one_line(" or ".join(each), 80) for each in offered])
+            self.setCurrentIndex(offered.index(chosen) if chosen in offered else 0)
+        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
+
+
 class OverPicker(Choice):
     def __init__(self, choices: RateChoices) -> None:
         super().__init__(list(_OVER_TIPS), list(map(plain_tooltip, _OVER_TIPS.values())))
@@ -64,7 +102,7 @@ class OverPicker(Choice):
 
 
 class TogetherButton(QToolButton):
-    """Its menu stays open, since it takes two ticks to count anything together."""
+    """A menu of classes to count as one. It stays open, since that takes two ticks."""
 
     def __init__(self, session: Session, choices: RateChoices) -> None:
         super().__init__(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)

@@ -1,29 +1,34 @@
 """The Rates tab, which answers "how often, give or take what?" and "when can I stop?"."""
 
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QScrollArea, QStackedWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from grayzone.errors import GrayzoneError
 from grayzone.estimating.basis import ROWS
 from grayzone.gui.estimating.accuracy_card import AccuracyCard
+from grayzone.gui.estimating.chart import DotChart
 from grayzone.gui.estimating.checks import Checks
 from grayzone.gui.estimating.choices import RateChoices
-from grayzone.gui.estimating.pickers import GroupingPicker, OverPicker, TogetherButton
-from grayzone.gui.estimating.rate_bars import RateBars
+from grayzone.gui.estimating.dots import Dot
+from grayzone.gui.estimating.findings import Findings, findings_of
+from grayzone.gui.estimating.pickers import FigurePicker, GroupingPicker, OverPicker, TogetherButton
 from grayzone.gui.estimating.standing import Standing
 from grayzone.gui.grading.commands import add_column
 from grayzone.gui.session import Session
 from grayzone.gui.subsets.query_box import QueryBox
 from grayzone.gui.team.team_card import TeamCard
-from grayzone.gui.widgets.parts import STRETCH, Notice, button, column, named, panel, row
+from grayzone.gui.widgets.parts import STRETCH, Notice, button, column, panel, row
 from grayzone.gui.widgets.text import ElidedLabel, one_line, plain_label
 from grayzone.gui.window.actions import MAP, Actions
+from grayzone.project import Project
+from grayzone.project.audits import Auditing
 from grayzone.project.grader_views import GraderViews
 from grayzone.project.labels import Labels
 from grayzone.project.project import handle_on
+from grayzone.strings import counted
 
 if TYPE_CHECKING:
     from grayzone.estimating.summary import Summary
@@ -31,28 +36,34 @@ if TYPE_CHECKING:
 _WORKING = "Working out the rates…"
 _NOT_MEASURED = "An audit gives the rates."
 _WHY_AN_AUDIT = "The model’s own count can be far off. You label a random sample, which corrects it."
+_WHY_HIDDEN = "The estimates are hidden until it ends, since stopping at a figure you like would bias it."
+_IF_YOU_STOP = "The intervals hold only if these figures do not decide when you stop."
 
 
 class RatesTab(QStackedWidget):
-    """Rates and accuracy. They take several refits, so they are worked out only while it is in front."""
+    """The Rates tab. Its figures take several refits, so they are worked out only while it is in front."""
 
     def __init__(self, session: Session, choices: RateChoices, checks: Checks, commands: Actions) -> None:
         super().__init__()
         self._session = session
         self._choices = choices
         self._commands = commands
-        self._task = session.new_task()
+        self._checks = checks
+        self._task, self._chart_task = session.new_task(), session.new_task()
         self._wanted: tuple[object, ...] | None = None
         self.placeholder = Notice(centered=True)
         self._summary: Summary | None = None
+        self._findings: Findings | None = None
+        self._margin: float | None = None
         self._shows_guess = False
+        self._shown_while_reading: object = None
         self.guess = button("Show the model’s guess", self._show_guess)
         self.standing = Standing(checks, self.guess)
         self.accuracy = AccuracyCard(commands)
         self.team = TeamCard(commands)
         self.team.hide()
         right = column((self.accuracy, 1), self.team, spacing=8)
-        self._content = panel(row((self._rates_card(), 7), (right, 3), spacing=8, margin=8))
+        self._content = panel(row((self._rates_card(), 10), (right, 3), spacing=8, margin=8))
         self.addWidget(self.placeholder)
         self.addWidget(self._content)
         for signal in (session.refitted, choices.changed, choices.scope.query_changed):
@@ -62,7 +73,7 @@ class RatesTab(QStackedWidget):
         self._refresh()
 
     def _rates_card(self) -> QWidget:
-        self._question = ElidedLabel(role="heading")
+        self._question = ElidedLabel(role="strong")
         report = button("Save a report…", self._commands["report"].trigger)
         export = button("Export labels…", self._commands["export"].trigger)
         self.query = QueryBox(
@@ -71,12 +82,19 @@ class RatesTab(QStackedWidget):
         self.grouping = GroupingPicker(self._session.responses, self._choices.columns)
         self.grouping.chosen.connect(self._choices.group_by)
         self.together, self.over = TogetherButton(self._session, self._choices), OverPicker(self._choices)
-        by, over = plain_label("By", "muted"), plain_label("Intervals for", "muted")
+        self.figure = FigurePicker(self._session, self._choices)
+        self.figure.currentIndexChanged.connect(self._find)
+        of, by, over = (plain_label(each, "muted") for each in ("Rate of", "by", "Intervals for"))
         self.subset = ElidedLabel(role="strong")
-        self.bars, self.trust, self.waiting = RateBars(), Notice(), Notice(centered=True)
-        scroll = named(QScrollArea(widgetResizable=True), "Rates")
-        scroll.setWidget(self.bars)
-        self._figures = panel(column(self.subset, self.standing, self.trust, (scroll, 1)))
+        self.chart, self.trust, self.waiting = DotChart(), Notice(), Notice(centered=True)
+        self.chart.chosen.connect(self._show_rows)
+        self.conclusion, self.key = (
+            plain_label(role="heading", wrap=True),
+            plain_label(role="muted", wrap=True),
+        )
+        self._figures = panel(
+            column(self.subset, self.conclusion, (self.chart, 1), self.key, self.standing, self.trust)
+        )
         self._figures.hide()
         self.more = button("More options", self._show_options)
         self.more.setToolTip("Rates of a subset, classes counted together, the kind of interval, and a team")
@@ -85,8 +103,8 @@ class RatesTab(QStackedWidget):
             each.hide()
         parts = (
             row((self._question, 1), report, export),
-            self.query,
-            row(by, self.grouping, self.together, STRETCH, over, self.over, self.more),
+            row((self.query, 1), over, self.over),
+            row(of, self.figure, by, self.grouping, self.together, STRETCH, self.more),
             (self._figures, 1),
             (self.waiting, 1),
         )
@@ -99,9 +117,12 @@ class RatesTab(QStackedWidget):
         if not any(self._session.answers.counts) and not (
             project.classes and GraderViews.of(project).informing()
         ):
-            message = "Rates and accuracy show here once you have labeled some responses."
-            self._wanted = None
-            self.placeholder.say(message, "Start labeling", self._commands[f"page_{MAP}"].trigger)
+            self._wanted = self._summary = None
+            if self._checks.is_reading():
+                self.placeholder.say(_audit_in_words(None), "Go on with the audit", self._checks.audit)
+            else:
+                message = "Rates and accuracy show here once you have labeled some responses."
+                self.placeholder.say(message, "Start labeling", self._commands[f"page_{MAP}"].trigger)
             self.setCurrentWidget(self.placeholder)
             return
 
@@ -114,14 +135,15 @@ class RatesTab(QStackedWidget):
             self._wanted = None
             self._withdraw_figures(_WORKING)
             return
-        asked = self._session.answers.version, len(Labels.of(project).audits()), self._choices.key()
+        audits = len(Labels.of(project).audits()), self._checks.is_reading()
+        asked = self._session.answers.version, audits, self._choices.key()
         # The prediction also changes without a label, when the model gains the embeddings.
         wanted = asked, self._session.row_labels.prediction
         if wanted != self._wanted:
             if self._wanted is None or asked != self._wanted[0]:
                 self._withdraw_figures(_WORKING)
             self._wanted = wanted
-            report = partial(project.report, **self._choices.arguments())
+            report = partial(_work_out, project, self._choices.arguments())
             self._task.run(report, partial(self._show, wanted), partial(self._fail, wanted))
 
     def _show_options(self) -> None:
@@ -130,12 +152,15 @@ class RatesTab(QStackedWidget):
             each.show()
 
     def _show_guess(self) -> None:
-        self._shows_guess = True
-        if self._summary:
-            self._show_rates(self._summary)
+        if self._checks.is_reading():
+            self._shown_while_reading = self._session.answers.version
+        else:
+            self._shows_guess = True
+        self._show_findings()
 
     def _withdraw_figures(self, why: str) -> None:
-        """Figures must not stand under choices that they were not made with."""
+        """Take the figures away, since they must not stand under choices that they were not made with."""
+        self._summary = self._findings = None
         self._figures.hide()
         self.accuracy.clear()
         self.team.clear()
@@ -150,9 +175,11 @@ class RatesTab(QStackedWidget):
             if self._choices.scope.subset.query:
                 self.waiting.say(self.waiting.message.text(), "Show all", self._choices.scope.clear_query)
 
-    def _show(self, wanted: object, summary: "Summary") -> None:
+    def _show(self, wanted: object, worked_out: "tuple[Summary, float | None]") -> None:
         if wanted != self._wanted:
             return
+        self._summary, self._margin = worked_out
+        summary = self._summary
         columns = GraderViews.of(self._session.project).label_columns() if summary.basis.imported else []
         self.trust.setVisible(bool(columns))
         for name in columns[:1]:
@@ -160,20 +187,78 @@ class RatesTab(QStackedWidget):
             self.trust.say(said, "Make it a grader", partial(add_column, self, self._session, name))
         self.subset.setText(summary.subset)
         self.subset.setVisible(bool(summary.subset))
-        self._show_rates(summary)
-        self.accuracy.show_summary(summary)
         self.team.show_team(summary.team)
+        self._find()
+
+    def _find(self) -> None:
+        """Work out the chart for the chosen rate, which takes no refit."""
+        summary, of, choices = self._summary, self.figure.classes, self._choices
+        if summary is None or summary.estimator.row_labels.answers.names != self._session.answers.names:
+            return  # Newer figures are on their way.
+
+        def take(findings: Findings) -> None:
+            if summary is self._summary and of == self.figure.classes:
+                self._findings = findings
+                self._show_findings()
+
+        def explain(error: Exception) -> None:
+            if not isinstance(error, GrayzoneError):
+                raise error
+            take(Findings(one_line(str(error), 400), [""], []))
+
+        project = handle_on(self._session.project, keep_rows=True)
+        work = partial(findings_of, project, summary, choices.columns, of, choices.together)
+        self._chart_task.run(work, take, explain)
+
+    def _show_findings(self) -> None:
+        """Show the figures. Those not to be relied on wait to be asked for, since they stick in the mind."""
+        summary, findings = self._summary, self._findings
+        if summary is None or findings is None:
+            return
+        basis, skipped, is_reading = summary.basis, summary.estimator.skipped_rows, self._checks.is_reading()
+        if is_reading:
+            withholds = self._shown_while_reading != self._session.answers.version
+            caveat = _WHY_HIDDEN if withholds else f"{_IF_YOU_STOP} {summary.caveat}"
+            self.standing.show_basis(basis, caveat, skipped, _audit_in_words(self._margin))
+        elif withholds := basis.is_guesswork and not self._shows_guess:
+            self.standing.show_basis(basis, _WHY_AN_AUDIT, skipped, _NOT_MEASURED)
+        else:
+            self.standing.show_basis(basis, summary.caveat, skipped)
+        self.guess.setText("Show the estimates anyway" if is_reading else "Show the model’s guess")
+        self.guess.setVisible(withholds)
+        if withholds and is_reading:
+            self.accuracy.hold_back()
+        else:
+            self.accuracy.show_summary(summary)
+        findings = findings.held_back() if withholds else findings
+        findings.draw(self.chart)
+        self.conclusion.setText(findings.sentence)
+        self.conclusion.setVisible(bool(findings.sentence))
+        self.key.setText(findings.key)
         self.team.hand_out.setVisible(self.standing.hand_out.isHidden())
         self.waiting.hide()
         self._figures.show()
 
-    def _show_rates(self, summary: "Summary") -> None:
-        """A figure is remembered whatever stands beside it, so a mere guess waits until it is asked for."""
-        self._summary, basis, skipped = summary, summary.basis, summary.estimator.skipped_rows
-        withholds = basis.is_guesswork and not self._shows_guess
-        if withholds:
-            self.standing.show_basis(basis, _WHY_AN_AUDIT, skipped, _NOT_MEASURED)
-        else:
-            self.standing.show_basis(basis, summary.caveat, skipped)
-        self.guess.setVisible(withholds)
-        self.bars.show_rates(summary, with_guesses=not withholds)
+    def _show_rows(self, dot: Dot) -> None:
+        if not len(dot.rows):
+            self._session.announced.emit(f"No response is labeled {dot.name}.")
+            return
+        self._commands[f"page_{MAP}"].trigger()
+        self._choices.scope.select(dot.rows)
+        # A new selection aims the labeling keys at all of its rows.
+        self._commands["toggle_target"].trigger()
+        shown = counted(len(dot.rows), "response")
+        self._session.announced.emit(f"Showing the {shown} of {dot.name}. Esc shows all again.")
+
+
+def _work_out(project: Project, arguments: dict[str, Any]) -> "tuple[Summary, float | None]":
+    """Return the figures, and the margin that an open audit has reached."""
+    auditing = Auditing.of(project)
+    audit = auditing.open_audit()
+    margin = auditing.auditor(audit.by, auditing.subset_of(audit)).margin if audit else None
+    return project.report(**arguments), margin
+
+
+def _audit_in_words(margin: float | None) -> str:
+    reached = "" if margin is None else f", at a margin of ±{100 * margin:.1f} points"
+    return f"The audit is paused{reached}."

@@ -1,0 +1,238 @@
+"""A chart of dots and intervals, for any figure: a line for each group, or a grid of groups."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QLineF, QModelIndex, QPersistentModelIndex, QPointF, QRect, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPen, QResizeEvent
+from PySide6.QtWidgets import (
+    QHeaderView,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableWidget,
+    QTableWidgetItem,
+)
+
+from grayzone.gui.estimating.dots import Dot, Scale
+from grayzone.gui.widgets import theme
+from grayzone.gui.widgets.parts import style_table
+from grayzone.gui.widgets.text import one_line, plain_tooltip
+
+_PLOT_COLUMN = 1
+_PADDING = 6
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+
+class DotChart(QTableWidget):
+    """The chart. It is a table, which gives it scrolling, the arrow keys and a screen reader's support."""
+
+    chosen = Signal(Dot)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.scale: Scale | None = None
+        self.is_grid = False
+        self._dots: dict[tuple[int, int], Dot] = {}
+        self.setHorizontalHeader(_Header(self))
+        self.setItemDelegate(_Painter(self))
+        style_table(self, "Rates")
+        self.horizontalHeader().setStretchLastSection(False)
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.horizontalHeader().setSectionsClickable(False)
+        # Long names mostly differ at their ends.
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+        self.cellClicked.connect(self._choose)
+
+    @property
+    def dots(self) -> list[Dot]:
+        """The dots, in reading order."""
+        return list(dict.fromkeys(self._dots.values()))
+
+    def dot_at(self, line: int, at: int) -> Dot | None:
+        return self._dots.get((line, at))
+
+    def show_lines(self, title: str, dots: Sequence[Dot], scale: Scale) -> None:
+        """Show a line for each dot, in the order given."""
+        titles = [title, "", scale.unit.title, "Rank"][: 4 if any(dot.ranks for dot in dots) else 3]
+        self._reset(titles, len(dots), scale, is_grid=False)
+        for line, dot in enumerate(dots):
+            texts = dot.name, "", dot.words(scale.unit), dot.rank_words
+            for at, text in enumerate(texts[: len(titles)]):
+                self._put(line, at, text, dot)
+        self._fit()
+
+    def show_grid(
+        self,
+        title: str,
+        down: Sequence[str],
+        across: Sequence[str],
+        cells: dict[tuple[int, int], Dot],
+        scale: Scale,
+    ) -> None:
+        """Show a dot in each cell. The keys of `cells` are places in `down` and `across`."""
+        self._reset([title, *across], len(down), scale, is_grid=True)
+        for line, name in enumerate(down):
+            self._put(line, 0, name, None)
+        for (line, at), dot in sorted(cells.items()):
+            self._put(line, at + 1, dot.words(scale.unit, brief=True), dot)
+        self._fit()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
+            self._choose(self.currentRow(), self.currentColumn())
+        else:
+            super().keyPressEvent(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
+    def _choose(self, line: int, at: int) -> None:
+        if dot := self.dot_at(line, at):
+            self.chosen.emit(dot)
+
+    def _reset(self, titles: list[str], lines: int, scale: Scale, *, is_grid: bool) -> None:
+        self.scale, self.is_grid, self._dots = scale, is_grid, {}
+        self.clear()
+        self.setRowCount(lines)
+        self.setColumnCount(len(titles))
+        behavior = QTableWidget.SelectionBehavior
+        self.setSelectionBehavior(behavior.SelectItems if is_grid else behavior.SelectRows)
+        for at, title in enumerate(titles):
+            item = QTableWidgetItem(one_line(title))
+            item.setToolTip(plain_tooltip(title))
+            self.setHorizontalHeaderItem(at, item)
+
+    def _put(self, line: int, at: int, text: str, dot: Dot | None) -> None:
+        assert self.scale is not None
+        item, said = QTableWidgetItem(one_line(text)), dot.description(self.scale.unit) if dot else text
+        item.setToolTip(plain_tooltip(said))
+        item.setData(Qt.ItemDataRole.AccessibleTextRole, said)
+        self.setItem(line, at, item)
+        if dot:
+            self._dots[line, at] = dot
+
+    def _fit(self) -> None:
+        """Give the names at most a third of the width, and the plots what the words leave."""
+        if not self.rowCount():
+            return
+        room, letter, count = self.viewport().size(), self.fontMetrics().height(), self.columnCount()
+        names = min(self._text_width(0), room.width() // (4 if self.is_grid else 3))
+        if self.is_grid:
+            least = self.fontMetrics().horizontalAdvance("100% (100% to 100%)") + _PADDING
+            widths = [max(least, (room.width() - names) // (count - 1))] * (count - 1)
+            height = 2 * letter + _PADDING
+        else:
+            words = [self._text_width(at) for at in range(_PLOT_COLUMN + 1, count)]
+            widths = [max(8 * letter, room.width() - names - sum(words)), *words]
+            height = min(max(room.height() // self.rowCount(), letter + _PADDING), 3 * letter)
+        for at, width in enumerate([names, *widths]):
+            self.setColumnWidth(at, width)
+        self.verticalHeader().setDefaultSectionSize(height)
+
+    def _text_width(self, at: int) -> int:
+        items = [self.horizontalHeaderItem(at), *(self.item(line, at) for line in range(self.rowCount()))]
+        return max(self.fontMetrics().horizontalAdvance(each.text()) for each in items if each) + 3 * _PADDING
+
+
+class _Header(QHeaderView):
+    """The titles, with the axis over the plots."""
+
+    def __init__(self, chart: DotChart) -> None:
+        super().__init__(Qt.Orientation.Horizontal, chart)
+        self._chart = chart
+
+    def paintSection(self, painter: QPainter, rect: QRect, index: int) -> None:
+        chart, box, colors = self._chart, QRectF(rect), theme.colors()
+        painter.fillRect(QRectF(box.left(), box.bottom() - 1, box.width(), 1), QColor(colors.line))
+        if index != _PLOT_COLUMN or chart.is_grid or chart.scale is None:
+            _write(painter, _padded(box), self.model().headerData(index, self.orientation()), colors.muted)
+            return
+        painter.setPen(QColor(colors.muted))
+        for tick, words in chart.scale.ticks:
+            around = QRectF(_x(_track(box), chart.scale, tick) - 40, box.top(), 80, box.height())
+            painter.drawText(around, Qt.AlignmentFlag.AlignCenter, words)
+
+
+class _Painter(QStyledItemDelegate):
+    def __init__(self, chart: DotChart) -> None:
+        super().__init__(chart)
+        self._chart = chart
+
+    def paint(
+        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
+    ) -> None:
+        chart, box, colors = self._chart, QRectF(option.rect), theme.colors()
+        dot, scale, text = chart.dot_at(index.row(), index.column()), chart.scale, index.data() or ""
+        assert scale is not None
+        is_current = option.state & (QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_HasFocus)
+        ink = colors.muted if dot and not dot.is_measured else colors.text
+        painter.save()
+        if is_current and not chart.is_grid:
+            painter.fillRect(box, QColor(colors.tint))
+        if dot and chart.is_grid:
+            _draw_cell(painter, box.adjusted(1, 1, -1, -1), dot, scale, text, ink)
+        elif dot and index.column() == _PLOT_COLUMN:
+            for tick, _ in scale.ticks:
+                at = round(_x(_track(box), scale, tick))
+                painter.fillRect(QRectF(at, box.top(), 1, box.height()), theme.data_color(colors.faint, 70))
+            _draw_dot(painter, _track(box), dot, scale, 4.5)
+        else:
+            _write(painter, _padded(box), text, ink)
+        if is_current and chart.is_grid:
+            painter.setPen(QPen(QColor(colors.accent), 2))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawRect(box.adjusted(1, 1, -1, -1))
+        painter.restore()
+
+
+def _draw_cell(painter: QPainter, box: QRectF, dot: Dot, scale: Scale, text: str, ink: str) -> None:
+    """Draw a cell of the grid: its figure, and under that its dot and its ranks."""
+    if dot.figure and dot.is_measured:
+        painter.fillRect(box, theme.data_color(dot.color, round(8 + 56 * scale.share(dot.figure.estimate))))
+    half, inner = box.height() / 2, _padded(box)
+    upper, lower = inner.adjusted(0, 1, 0, -half), inner.adjusted(0, half, 0, -1)
+    _write(painter, upper, text, ink)
+    _write(painter, lower, dot.rank_words, theme.colors().muted, _RIGHT)
+    track = lower.adjusted(3, 0, -painter.fontMetrics().horizontalAdvance("00 to 00") - _PADDING, 0)
+    if dot.figure:
+        axis = QRectF(track.left(), track.center().y() - 0.5, track.width(), 1)
+        painter.fillRect(axis, QColor(theme.colors().faint))
+    _draw_dot(painter, track, dot, scale, 3)
+
+
+def _draw_dot(painter: QPainter, track: QRectF, dot: Dot, scale: Scale, radius: float) -> None:
+    """Draw a measured figure as a full dot on its interval, and a guess as a gray ring."""
+    if dot.figure is None:
+        return
+    colors, middle = theme.colors(), track.center().y()
+    color = theme.data_color(dot.color) if dot.is_measured else QColor(colors.muted)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    if dot.is_measured:
+        painter.setPen(QPen(color, 2))
+        low, high = (_x(track, scale, end) for end in (dot.figure.low, dot.figure.high))
+        painter.drawLine(QLineF(low, middle, high, middle))
+    painter.setPen(QPen(color, 1.2))
+    painter.setBrush(color if dot.is_measured else QColor(colors.surface))
+    painter.drawEllipse(QPointF(_x(track, scale, dot.figure.estimate), middle), radius, radius)
+
+
+def _write(painter: QPainter, box: QRectF, text: str, ink: str, align: Qt.AlignmentFlag = _LEFT) -> None:
+    painter.setPen(QColor(ink))
+    shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, int(box.width()))
+    painter.drawText(box, align, shown)
+
+
+def _padded(box: QRectF) -> QRectF:
+    return box.adjusted(_PADDING, 0, -_PADDING, 0)
+
+
+def _track(box: QRectF) -> QRectF:
+    """Return the part of a plot's cell that the axis spans, with room for the labels at its ends."""
+    return box.adjusted(20, 0, -24, 0)
+
+
+def _x(track: QRectF, scale: Scale, value: float) -> float:
+    return track.left() + scale.share(value) * track.width()

@@ -1,0 +1,129 @@
+"""The chosen rate as a sentence and dots. All of it is worked out off the window's thread."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from grayzone.gui.estimating.chart import DotChart
+from grayzone.gui.estimating.dots import RATE, Dot, Scale
+from grayzone.gui.subsets.scope import column_title
+from grayzone.project import Project
+from grayzone.stats.intervals import Estimate
+
+if TYPE_CHECKING:
+    from grayzone.estimating.summary import Summary
+
+_NO_VALUE = "(empty)"
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What the Rates tab concludes. With two columns, `places` has each dot's value in both."""
+
+    sentence: str
+    titles: list[str]
+    dots: list[Dot]
+    overall: Dot | None = None
+    places: list[tuple[str, str]] = field(default_factory=list)
+
+    def held_back(self) -> "Findings":
+        """Return them without a figure. The order of the groups would give those away too."""
+        if not self.dots:
+            return self
+        hidden = [replace(dot, figure=None, ranks=None, remark="") for dot in self.dots]
+        order = sorted(range(len(hidden)), key=lambda at: hidden[at].name)
+        places = [self.places[at] for at in order if self.places]
+        return Findings("", self.titles, [hidden[at] for at in order], places=places)
+
+    def draw(self, chart: DotChart) -> None:
+        scale = Scale.around(self.dots, RATE)
+        if not self.places:
+            chart.show_lines(self.titles[0], self.dots, scale)
+            return
+        ranked = list(dict.fromkeys(first for first, _ in self.places))
+        within = sorted({second for _, second in self.places})
+        # The longer list goes down the side, where there is room for it.
+        turn = -1 if len(within) > len(ranked) else 1
+        down, across = ({name: at for at, name in enumerate(each)} for each in (ranked, within)[::turn])
+        cells = {
+            (down[place[::turn][0]], across[place[::turn][1]]): dot
+            for place, dot in zip(self.places, self.dots, strict=True)
+        }
+        chart.show_grid(self.titles[::turn][0], list(down), list(across), cells, scale)
+
+    @property
+    def key(self) -> str:
+        """How to read the chart."""
+        if not self.dots:
+            return ""
+        said = []
+        if self.overall and self.overall.is_measured:
+            said.append(f"{self.overall.name}: {self.overall.words(RATE)}.")
+        if any(dot.ranks for dot in self.dots):
+            among = f" within each {self.titles[1]}" if self.places else ""
+            said.append(f"Rank 1 is the highest{among}, and a range of ranks is too close to call.")
+        return " ".join([*said, "A click or Enter shows the responses."])
+
+
+def findings_of(
+    project: Project, summary: "Summary", by: Sequence[str], of: Sequence[str], together: Sequence[str]
+) -> Findings:
+    """Rank the groups of `by` by the rate `of` some classes, or without groups, sort the classes."""
+    overall = _class_dots(summary, together)
+    chosen = next(dot for dot in overall if dot.name == " or ".join(of))
+    if not by:
+        dots = sorted(overall, key=lambda dot: -dot.figure.estimate if dot.figure else 0)
+        words = f"is {chosen.words(RATE)}" if chosen.is_measured else "is not measured yet"
+        return Findings(f"The rate of {chosen.name} {words}.", ["Class"], dots)
+
+    estimator = summary.estimator
+    ranking = project.ranking(by, of=of, rows=estimator.subset, over=estimator.over)
+    groups, lines = estimator.groups(by), ranking.to_dict("records")
+    in_order = groups.rows[np.argsort(groups.codes, kind="stable")]
+    rows = dict(zip(groups.values, np.split(in_order, np.cumsum(groups.sizes)[:-1]), strict=True))
+
+    def values(line: dict[Any, Any]) -> tuple[str, ...]:
+        return (line["group_1"], line["group_2"]) if len(by) > 1 else (line["group"],)
+
+    def dot(line: dict[Any, Any]) -> Dot:
+        accuracy = summary.accuracies.get(line["group"]) if summary.basis.is_audited else None
+        return Dot(
+            line["group"] or _NO_VALUE,
+            rows[values(line)],
+            chosen.color,
+            Estimate(line["value"], line["low"], line["high"]),
+            line["corrected"],
+            (line["rank_low"], line["rank_high"]) if line["corrected"] else None,
+            f"Label accuracy: {accuracy:.0%}." if accuracy else "",
+        )
+
+    if len(by) > 1:
+        whole = project.ranking(by[0], of=of, rows=estimator.subset, over=estimator.over)
+        places = {
+            name: at
+            for at, name in enumerate(whole.sort_values("corrected", ascending=False, kind="stable").group)
+        }
+        lines.sort(key=lambda line: places[line["group_1"]])
+    else:
+        # A guess has no place among measurements.
+        lines.sort(key=lambda line: not line["corrected"])
+    return Findings(
+        ranking.attrs["conclusion"],
+        list(map(column_title, by)),
+        list(map(dot, lines)),
+        replace(chosen, name="The subset" if summary.subset else "All responses"),
+        [(line["group_1"] or _NO_VALUE, line["group_2"] or _NO_VALUE) for line in lines if len(by) > 1],
+    )
+
+
+def _class_dots(summary: "Summary", together: Sequence[str]) -> list[Dot]:
+    """Return the dot of each class and of those counted together, with the rows that have that label."""
+    labels, overall = summary.estimator.row_labels, summary.overall
+    names, dots = labels.answers.names, []
+    for at, rate in enumerate(overall.rates):
+        classes = [at] if at < len(names) else [names.index(name) for name in together]
+        rows = np.flatnonzero(np.isin(labels.labels, classes) & summary.estimator.subset.mask)
+        dots.append(Dot(rate.label, rows, rate.color, rate.figure, overall.corrected))
+    return dots
