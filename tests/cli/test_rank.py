@@ -48,7 +48,7 @@ def test_the_flags_choose_groups_classes_and_rows(tmp_path, capsys):
 
 def test_only_what_the_audit_covers_is_given_as_measured(project, answer, capsys):
     answer(project, range(10))
-    name, alpha = project.classes[0], project.find("model:alpha")
+    name, alpha = project.classes[0].name, project.find("model:alpha")
     answer(project, project.audit(10, rows=alpha, seed=0))
     assert main(["rank", str(project.path), "--of", name]) == 0
     lines = capsys.readouterr().out.splitlines()

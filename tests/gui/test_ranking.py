@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from grayzone import Project
-from grayzone.gui.estimating.dots import RATE, Dot, Scale, Unit
+from grayzone.gui.estimating.dots import RATE, Dot, Scale, Unit, telling_parts
 from grayzone.stats.intervals import Estimate
 
 SHARES = {"a": 0.1, "b": 0.1, "c": 0.5, "<b>d</b>": 0.95}
@@ -59,7 +59,6 @@ def test_the_chart_is_sorted_shows_ties_and_opens_rows_for_reading(app, project)
     assert not app.tab.labeling.bulk
 
     app.press("Ctrl+2")
-    tab.chart.setFocus()
     app.press("Down", "Return")
     assert app.tab.scope.selection.tolist() == list(range(300, 400))
     assert not app.tab.labeling.bulk
@@ -70,9 +69,9 @@ def test_two_columns_make_a_grid_and_none_shows_the_classes(app, project):
     tab = open_rates(app, project)
     tab.grouping.second.setCurrentText("kind")
     app.settle()
-    assert texts(tab.chart, 0)[:2] == ["<b>d</b>", "c"]
-    assert [tab.chart.horizontalHeaderItem(at).text() for at in range(3)] == ["model", "x", "y"]
-    app.click(tab.chart.viewport(), tab.chart.visualItemRect(tab.chart.item(1, 2)).center())
+    assert [tab.chart.verticalHeaderItem(line).text() for line in range(2)] == ["<b>d</b>", "c"]
+    assert [tab.chart.horizontalHeaderItem(at).text() for at in range(2)] == ["x", "y"]
+    app.click(tab.chart.viewport(), tab.chart.visualItemRect(tab.chart.item(1, 1)).center())
     assert app.tab.scope.selection.tolist() == list(range(201, 300, 2))
 
     app.press("Ctrl+2")
@@ -123,3 +122,10 @@ def test_a_paused_audit_shows_its_margin_and_holds_the_estimates_back(app, proje
 def test_the_axis_holds_the_intervals_in_any_unit(unit, high, ticks):
     dot = Dot("a", np.arange(3), "red", Estimate(unit.least, unit.least, high), True)
     assert [words for _, words in Scale.around([dot], unit).ticks] == ticks
+
+
+def test_long_names_lose_only_the_first_words_that_all_share():
+    names = ["runs_v2_llama2new.csv", "runs_v2_llama2orig.csv"]
+    assert telling_parts(names, 18) == ["…llama2new.csv", "…llama2orig.csv"]
+    assert telling_parts(names, 40) == names
+    assert telling_parts(["a_long_", "a_long_name"], 5) == ["…long_", "…long_name"]

@@ -40,7 +40,7 @@ def test_the_compare_tab_shows_once_the_rates_are_grouped(demo):
 def test_an_audit_hides_predictions_resumes_and_corrects_the_rates(labeled, monkeypatch):
     tab = labeled.workspace.rates.content
     labeled.press("Ctrl+2")
-    assert {line.figures for line in tab.bars.lines if line.rate} == {"not measured"}
+    assert {tab.chart.item(line, 2).text() for line in range(3)} == {"not measured"}
     assert not (tab.over.isVisible() or tab.team.isVisible())
     labeled.click(tab.guess)
     assert "Uncorrected" in tab.standing.caveat.text()
@@ -130,8 +130,8 @@ def test_the_report_quotes_responses_only_if_that_is_ticked(labeled, save_as, mo
 
 def test_the_figures_follow_the_model_when_it_gains_embeddings(labeled):
     labeled.press("Ctrl+2")
-    bars, shown = labeled.workspace.rates.content.bars, []
-    bars.show_rates = lambda summary, **_: shown.append(summary)
+    card, shown = labeled.workspace.rates.content.accuracy, []
+    card.show_summary = shown.append
     maps = MapCalls.of(labeled.session.project).maps
     vectors = maps.topic_vectors()[::-1]
     maps.embed("another", lambda _: lambda points: vectors[points], lambda *_: None)

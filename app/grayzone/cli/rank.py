@@ -37,6 +37,8 @@ def run(options: argparse.Namespace) -> None:
         print_json(lines)
         return
     print(*map(printable, [ranking.attrs["conclusion"], *remarks]), "", sep="\n")
+    # A guess has no place among measurements.
+    lines.sort(key=lambda line: (line.get("group_2", ""), not line["corrected"]))
     print_table(["rank", "group", ranking.attrs["of"]], map(_in_words, lines))
 
 

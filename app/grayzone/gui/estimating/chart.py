@@ -1,25 +1,26 @@
 """A chart of dots and intervals, for any figure: a line for each group, or a grid of groups."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from PySide6.QtCore import QLineF, QModelIndex, QPersistentModelIndex, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPen, QResizeEvent
 from PySide6.QtWidgets import (
     QHeaderView,
-    QStyle,
     QStyledItemDelegate,
     QStyleOptionViewItem,
     QTableWidget,
     QTableWidgetItem,
 )
 
-from grayzone.gui.estimating.dots import Dot, Scale
+from grayzone.gui.estimating.dots import Dot, Scale, telling_parts
 from grayzone.gui.widgets import theme
 from grayzone.gui.widgets.parts import style_table
 from grayzone.gui.widgets.text import one_line, plain_tooltip
 
 _PLOT_COLUMN = 1
 _PADDING = 6
+# Letters of a name that fit beside the chart, and above a column of the grid.
+_LONGEST_BESIDE, _LONGEST_ABOVE = 40, 18
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
@@ -34,16 +35,17 @@ class DotChart(QTableWidget):
         self.scale: Scale | None = None
         self.is_grid = False
         self._dots: dict[tuple[int, int], Dot] = {}
-        self.setHorizontalHeader(_Header(self))
+        self.setHorizontalHeader(_Header(self, Qt.Orientation.Horizontal))
+        self.setVerticalHeader(_Header(self, Qt.Orientation.Vertical))
         self.setItemDelegate(_Painter(self))
         style_table(self, "Rates")
         self.horizontalHeader().setStretchLastSection(False)
-        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        self.horizontalHeader().setSectionsClickable(False)
-        # Long names mostly differ at their ends.
-        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.setSelectionMode(QTableWidget.SelectionMode.NoSelection)
+        self.setCornerButtonEnabled(False)
+        self.setStyleSheet("QTableCornerButton::section { background: transparent; border: none; }")
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         self.cellClicked.connect(self._choose)
+        self.currentCellChanged.connect(lambda *_: self.viewport().update())
 
     @property
     def dots(self) -> list[Dot]:
@@ -56,27 +58,27 @@ class DotChart(QTableWidget):
     def show_lines(self, title: str, dots: Sequence[Dot], scale: Scale) -> None:
         """Show a line for each dot, in the order given."""
         titles = [title, "", scale.unit.title, "Rank"][: 4 if any(dot.ranks for dot in dots) else 3]
-        self._reset(titles, len(dots), scale, is_grid=False)
+        self._reset(len(dots), len(titles), scale, is_grid=False)
+        self.setHorizontalHeaderLabels(list(map(one_line, titles)))
+        names = telling_parts([dot.name for dot in dots], _LONGEST_BESIDE)
         for line, dot in enumerate(dots):
-            texts = dot.name, "", dot.words(scale.unit), dot.rank_words
+            texts = names[line], "", dot.words(scale.unit), dot.rank_words
             for at, text in enumerate(texts[: len(titles)]):
                 self._put(line, at, text, dot)
         self._fit()
 
     def show_grid(
-        self,
-        title: str,
-        down: Sequence[str],
-        across: Sequence[str],
-        cells: dict[tuple[int, int], Dot],
-        scale: Scale,
+        self, down: Sequence[str], across: Sequence[str], cells: dict[tuple[int, int], Dot], scale: Scale
     ) -> None:
         """Show a dot in each cell. The keys of `cells` are places in `down` and `across`."""
-        self._reset([title, *across], len(down), scale, is_grid=True)
-        for line, name in enumerate(down):
-            self._put(line, 0, name, None)
+        self._reset(len(down), len(across), scale, is_grid=True)
+        # The names are in the headers, which stay in sight while the cells scroll.
+        for at, item in enumerate(_titles(across, _LONGEST_ABOVE)):
+            self.setHorizontalHeaderItem(at, item)
+        for line, item in enumerate(_titles(down, _LONGEST_BESIDE)):
+            self.setVerticalHeaderItem(line, item)
         for (line, at), dot in sorted(cells.items()):
-            self._put(line, at + 1, dot.words(scale.unit, brief=True), dot)
+            self._put(line, at, dot.words(scale.unit, brief=True), dot)
         self._fit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -93,62 +95,69 @@ class DotChart(QTableWidget):
         if dot := self.dot_at(line, at):
             self.chosen.emit(dot)
 
-    def _reset(self, titles: list[str], lines: int, scale: Scale, *, is_grid: bool) -> None:
+    def _reset(self, lines: int, columns: int, scale: Scale, *, is_grid: bool) -> None:
         self.scale, self.is_grid, self._dots = scale, is_grid, {}
         self.clear()
         self.setRowCount(lines)
-        self.setColumnCount(len(titles))
-        behavior = QTableWidget.SelectionBehavior
-        self.setSelectionBehavior(behavior.SelectItems if is_grid else behavior.SelectRows)
-        for at, title in enumerate(titles):
-            item = QTableWidgetItem(one_line(title))
-            item.setToolTip(plain_tooltip(title))
-            self.setHorizontalHeaderItem(at, item)
+        self.setColumnCount(columns)
+        self.verticalHeader().setVisible(is_grid)
 
-    def _put(self, line: int, at: int, text: str, dot: Dot | None) -> None:
+    def _put(self, line: int, at: int, text: str, dot: Dot) -> None:
         assert self.scale is not None
-        item, said = QTableWidgetItem(one_line(text)), dot.description(self.scale.unit) if dot else text
+        item, said = QTableWidgetItem(one_line(text)), dot.description(self.scale.unit)
         item.setToolTip(plain_tooltip(said))
         item.setData(Qt.ItemDataRole.AccessibleTextRole, said)
         self.setItem(line, at, item)
-        if dot:
-            self._dots[line, at] = dot
+        self._dots[line, at] = dot
 
     def _fit(self) -> None:
         """Give the names at most a third of the width, and the plots what the words leave."""
-        if not self.rowCount():
+        if not self._dots:
             return
-        room, letter, count = self.viewport().size(), self.fontMetrics().height(), self.columnCount()
-        names = min(self._text_width(0), room.width() // (4 if self.is_grid else 3))
+        letter, lines, count = self.fontMetrics().height(), range(self.rowCount()), self.columnCount()
         if self.is_grid:
-            least = self.fontMetrics().horizontalAdvance("100% (100% to 100%)") + _PADDING
-            widths = [max(least, (room.width() - names) // (count - 1))] * (count - 1)
-            height = 2 * letter + _PADDING
+            names = min(self._width_of(map(self.verticalHeaderItem, lines)), self.width() // 4)
+            self.verticalHeader().setFixedWidth(names)
+            least = self.fontMetrics().horizontalAdvance("100% (100% to 100%)") + 3 * _PADDING
+            widths, height = [max(least, self.viewport().width() // count)] * count, 2 * letter + _PADDING
         else:
-            words = [self._text_width(at) for at in range(_PLOT_COLUMN + 1, count)]
-            widths = [max(8 * letter, room.width() - names - sum(words)), *words]
-            height = min(max(room.height() // self.rowCount(), letter + _PADDING), 3 * letter)
-        for at, width in enumerate([names, *widths]):
+            room = self.viewport().size()
+            names, _, *words = (
+                self._width_of([self.horizontalHeaderItem(at), *(self.item(line, at) for line in lines)])
+                for at in range(count)
+            )
+            names = min(names, room.width() // 3)
+            widths = [names, max(8 * letter, room.width() - names - sum(words)), *words]
+            height = min(max(room.height() // len(lines), letter + _PADDING), 5 * letter)
+        for at, width in enumerate(widths):
             self.setColumnWidth(at, width)
         self.verticalHeader().setDefaultSectionSize(height)
 
-    def _text_width(self, at: int) -> int:
-        items = [self.horizontalHeaderItem(at), *(self.item(line, at) for line in range(self.rowCount()))]
+    def _width_of(self, items: Iterable[QTableWidgetItem | None]) -> int:
         return max(self.fontMetrics().horizontalAdvance(each.text()) for each in items if each) + 3 * _PADDING
+
+
+def _titles(names: Sequence[str], longest: int) -> Iterator[QTableWidgetItem]:
+    for name, short in zip(names, telling_parts(names, longest), strict=True):
+        item = QTableWidgetItem(one_line(short))
+        item.setToolTip(plain_tooltip(name))
+        yield item
 
 
 class _Header(QHeaderView):
     """The titles, with the axis over the plots."""
 
-    def __init__(self, chart: DotChart) -> None:
-        super().__init__(Qt.Orientation.Horizontal, chart)
+    def __init__(self, chart: DotChart, orientation: Qt.Orientation) -> None:
+        super().__init__(orientation, chart)
+        self.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self._chart = chart
 
     def paintSection(self, painter: QPainter, rect: QRect, index: int) -> None:
         chart, box, colors = self._chart, QRectF(rect), theme.colors()
         painter.fillRect(QRectF(box.left(), box.bottom() - 1, box.width(), 1), QColor(colors.line))
         if index != _PLOT_COLUMN or chart.is_grid or chart.scale is None:
-            _write(painter, _padded(box), self.model().headerData(index, self.orientation()), colors.muted)
+            title = str(self.model().headerData(index, self.orientation()))
+            _write(painter, _padded(box), title, colors.text if chart.is_grid else colors.muted)
             return
         painter.setPen(QColor(colors.muted))
         for tick, words in chart.scale.ticks:
@@ -167,7 +176,8 @@ class _Painter(QStyledItemDelegate):
         chart, box, colors = self._chart, QRectF(option.rect), theme.colors()
         dot, scale, text = chart.dot_at(index.row(), index.column()), chart.scale, index.data() or ""
         assert scale is not None
-        is_current = option.state & (QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_HasFocus)
+        is_current = chart.hasFocus() and index.row() == chart.currentRow()
+        is_current &= not chart.is_grid or index.column() == chart.currentColumn()
         ink = colors.muted if dot and not dot.is_measured else colors.text
         painter.save()
         if is_current and not chart.is_grid:

@@ -1,6 +1,7 @@
 """What the chart shows: figures in some unit, on one scale."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from math import ceil, floor, log10
 
@@ -83,3 +84,14 @@ class Scale:
     def share(self, value: float) -> float:
         """Return how far along the axis a value lies, from 0 to 1."""
         return (value - self.unit.least) / (self.step * self.steps)
+
+
+def telling_parts(names: Sequence[str], longest: int) -> list[str]:
+    """Return the names without the first words that all share, if any is longer than `longest`."""
+    if len(names) < 2 or max(map(len, names)) <= longest:
+        return list(names)
+    starts = (names[0][: gap.end()] for gap in re.finditer("[ _/-]", names[0]))
+    shared = max(
+        (len(start) for start in starts if all(name[:-1].startswith(start) for name in names)), default=0
+    )
+    return [f"…{name[shared:]}" if shared else name for name in names]

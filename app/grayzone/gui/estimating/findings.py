@@ -28,11 +28,14 @@ class Findings:
     overall: Dot | None = None
     places: list[tuple[str, str]] = field(default_factory=list)
 
-    def held_back(self) -> "Findings":
-        """Return them without a figure. The order of the groups would give those away too."""
+    def held_back(self, *, measured_too: bool) -> "Findings":
+        """Return them without the guesses, or without any figure, in an order that tells nothing."""
         if not self.dots:
             return self
-        hidden = [replace(dot, figure=None, ranks=None, remark="") for dot in self.dots]
+        hidden = [
+            dot if dot.is_measured and not measured_too else replace(dot, figure=None, ranks=None, remark="")
+            for dot in self.dots
+        ]
         order = sorted(range(len(hidden)), key=lambda at: hidden[at].name)
         places = [self.places[at] for at in order if self.places]
         return Findings("", self.titles, [hidden[at] for at in order], places=places)
@@ -51,7 +54,7 @@ class Findings:
             (down[place[::turn][0]], across[place[::turn][1]]): dot
             for place, dot in zip(self.places, self.dots, strict=True)
         }
-        chart.show_grid(self.titles[::turn][0], list(down), list(across), cells, scale)
+        chart.show_grid(list(down), list(across), cells, scale)
 
     @property
     def key(self) -> str:

@@ -64,6 +64,7 @@ class RatesTab(QStackedWidget):
         self.team.hide()
         right = column((self.accuracy, 1), self.team, spacing=8)
         self._content = panel(row((self._rates_card(), 10), (right, 3), spacing=8, margin=8))
+        self.setFocusProxy(self.chart)
         self.addWidget(self.placeholder)
         self.addWidget(self._content)
         for signal in (session.refitted, choices.changed, choices.scope.query_changed):
@@ -88,13 +89,12 @@ class RatesTab(QStackedWidget):
         self.subset = ElidedLabel(role="strong")
         self.chart, self.trust, self.waiting = DotChart(), Notice(), Notice(centered=True)
         self.chart.chosen.connect(self._show_rows)
-        self.conclusion, self.key = (
-            plain_label(role="heading", wrap=True),
-            plain_label(role="muted", wrap=True),
+        self.conclusion = plain_label(role="heading", wrap=True)
+        self.key = plain_label(role="muted", wrap=True)
+        self._parts = column(
+            self.subset, self.conclusion, (self.chart, 1), self.key, self.trust, self.standing
         )
-        self._figures = panel(
-            column(self.subset, self.conclusion, (self.chart, 1), self.key, self.standing, self.trust)
-        )
+        self._figures = panel(self._parts)
         self._figures.hide()
         self.more = button("More options", self._show_options)
         self.more.setToolTip("Rates of a subset, classes counted together, the kind of interval, and a team")
@@ -226,11 +226,14 @@ class RatesTab(QStackedWidget):
             self.standing.show_basis(basis, summary.caveat, skipped)
         self.guess.setText("Show the estimates anyway" if is_reading else "Show the model’s guess")
         self.guess.setVisible(withholds)
+        # While there is no conclusion, the way to one stands in its place.
+        self._parts.removeWidget(self.standing)
+        self._parts.insertWidget(1 if withholds else -1, self.standing)
         if withholds and is_reading:
             self.accuracy.hold_back()
         else:
             self.accuracy.show_summary(summary)
-        findings = findings.held_back() if withholds else findings
+        findings = findings.held_back(measured_too=is_reading) if withholds else findings
         findings.draw(self.chart)
         self.conclusion.setText(findings.sentence)
         self.conclusion.setVisible(bool(findings.sentence))
