@@ -17,7 +17,7 @@ _BISECTIONS = 20
 # Chances follow the model's doubt, and every row keeps one, since errors that it is sure of matter most.
 _POWER_OF_DOUBT, _LEAST_WEIGHT = 0.75, 0.08
 # What the intervals add to the normal margin for skew and for few degrees of freedom, about.
-_WIDENING = 1.1
+_WIDENING = 1.05
 
 
 def draw_weights(guesses: Floats) -> Floats:
@@ -42,40 +42,59 @@ class Forecast:
         self.unread: Floats = np.bincount(codes, minlength=count).astype(float)
         self.drawn = np.bincount(groups.codes, (estimator.weights.drawn & estimator.known)[groups.rows])
         self._prompts = means.prompt_margins.mean(axis=0)
+        # The more rows are read, the more the forecast goes by how wide the intervals came out, in all groups.
+        drawn, noise = self.drawn[:, None], means.audit_margins.noise.mean(axis=0)
+        expected = self._expected(np.minimum(drawn, self.unread[:, None] / 2).clip(0.5)).clip(1e-12)
+        counted = drawn * (drawn >= FEWEST_DRAWN)
+        logs = counted * np.log((noise / expected).clip(0.5, 2))
+        self._surprise = np.exp(logs.sum(axis=0) / (counted.sum() + _FIRST_SIZE))
+        expected *= self._surprise
+        self._now = np.where(drawn < FEWEST_DRAWN, expected, noise)
+        # To chase a group's own errors would dilute just those that were found, and so bias its rate.
+        self._steadied = np.sqrt(self._now.clip(expected / 2, 2 * expected) * expected)
 
-    def margins(self, more: Floats) -> Floats:
+    def margins(self, more: Floats, *, steadied: bool = False) -> Floats:
         """Return half of each interval's width (n_groups, n_measures) after `more` draws in each group."""
-        drawn, unread = self.drawn[:, None], self.unread[:, None].clip(1)
-        more = np.minimum(more[:, None], unread).clip(1e-9)
-        total, left = drawn + more, 1 - more / unread
-        spread = self._spread + UNSEEN_ROWS / (total + UNSEEN_ROWS) * self._unseen
-        # For few draws this is spread/more less the rows' own variance, and with all of them it is 0.
-        fresh = spread / more * left ** (unread * self._own / spread.clip(1e-300)).clip(0.2, 1)
-        fresh = _WIDENING * Z * np.sqrt(REFIT_VARIANCE * fresh) / self._sizes
-        noise, gaps = (each.mean(axis=0) for each in self._means.audit_margins)
-        now = np.where(drawn < FEWEST_DRAWN, fresh * np.sqrt(more / drawn.clip(1)), noise)
+        drawn, more = self.drawn[:, None], np.minimum(more, self.unread)[:, None].clip(1e-9)
+        total, left = drawn + more, 1 - more / self.unread[:, None].clip(1)
+        fresh = self._expected(more) * self._surprise
+        now, gaps = self._steadied if steadied else self._now, self._means.audit_margins.gaps.mean(axis=0)
         audit = np.hypot(drawn * now, more * fresh) / total + (drawn >= FEWEST_DRAWN) * gaps * drawn / total
         anything = np.ptp(self._means.bounds, axis=0) / 2 * left * self.unread[:, None] / self._sizes
         audit = np.where(total < FEWEST_DRAWN, anything, np.minimum(audit, anything))
         return np.asarray(np.hypot(audit, self._prompts))
 
-    def needed(self, margin: float) -> Floats:
+    def _expected(self, draws: Floats) -> Floats:
+        """Return the margins that so many draws would give by themselves, by the model's own doubt."""
+        unread = self.unread[:, None].clip(1)
+        spread = self._spread + UNSEEN_ROWS / (self.drawn[:, None] + draws + UNSEEN_ROWS) * self._unseen
+        # For few draws this is spread/draws less the rows' own variance, and with all of them it is 0.
+        power = (unread * self._own / spread.clip(1e-300)).clip(0.2, 1)
+        variance = spread / draws * (1 - draws / unread) ** power
+        return np.asarray(_WIDENING * Z * np.sqrt(REFIT_VARIANCE * variance) / self._sizes)
+
+    def needed(self, margin: float, *, steadied: bool = False) -> Floats:
         """Return how many more draws each group needs for all its margins to be at most this."""
         low, high = np.zeros_like(self.unread), np.log1p(self.unread)
         for _ in range(_BISECTIONS):
-            is_enough = self.margins(np.expm1(middle := (low + high) / 2)).max(axis=1) <= margin
+            is_enough = self.margins(np.expm1(middle := (low + high) / 2), steadied=steadied).max(axis=1) <= margin
             low, high = np.where(is_enough, low, middle), np.where(is_enough, middle, high)
-        return np.where(self._means.margins.max(axis=1) <= margin, 0, np.expm1(high))
+        return np.where(self.margins(0 * low, steadied=steadied).max(axis=1) <= margin, 0, np.expm1(high))
 
-    def shares(self, count: int) -> Floats:
-        """Divide draws among the groups: evenly at first, and then to those whose intervals are widest."""
+    def shares(self, count: int, margin: float | None = None) -> Floats:
+        """Divide draws among the groups: evenly at first, and then to those whose intervals are widest.
+
+        Groups that have reached any `margin` get none.
+        """
         if not self.drawn.any():
             return even_shares(self.unread, count)
-        low, high = 0.0, float(self._means.margins.max())
+        is_wide = self._means.margins.max(axis=1) > (margin or 0)
+        low, high = 0.0, float(np.ptp(self._means.bounds))
         for _ in range(_BISECTIONS):
             middle = (low + high) / 2
-            low, high = (middle, high) if self.needed(middle).sum() >= count else (low, middle)
-        return scaled_shares(self.needed(low), self.unread, count)
+            is_too_sharp = self.needed(middle, steadied=True)[is_wide].sum() >= count
+            low, high = (middle, high) if is_too_sharp else (low, middle)
+        return scaled_shares(self.needed(low, steadied=True) * is_wide, self.unread, count)
 
 
 def even_shares(unread: Floats, count: int) -> Floats:

@@ -144,9 +144,14 @@ class _Answers(NamedTuple):
             observed = np.maximum(observed, self.total(scaled * sum_by_group(scaled, cells)[cells]))
         # A sample that happens to hold few errors also understates their variance.
         variance = variance_factor * (np.maximum(observed, (observed + expected) / 2) + further)
-        # Cornish and Fisher's term for skew, on the side where errors are rare and large.
-        skew = self.total(cubes * self.variance**1.5) / expected.clip(1e-300)
-        shift = np.multiply.outer([-1, 1], (Z**2 - 1) / 6 * skew).clip(0)
+        # The interval reaches further on the side where errors are rare and large: by Cornish and Fisher's
+        # term for the errors that the model expects, and by Wilson's for those that it did not.
+        surprise = (1 - expected / observed.clip(1e-300)).clip(0)
+        skews = (
+            (Z**2 - 1) / 6 * self.total(cubes * self.variance**1.5) / expected.clip(1e-300),
+            Z**2 / 2 * surprise**2 * self.total(self.errors**3 * self.variance**1.5) / observed.clip(1e-300),
+        )
+        shift = np.multiply.outer([-1, 1], skews).max(axis=1).clip(0)
         quantile = stdtrit(self.size.clip(FEWEST_DRAWN) - 1, 0.975)
         return np.asarray(shift + np.sqrt(quantile**2 * variance + shift**2))
 
