@@ -77,7 +77,9 @@ class Forecast:
         """Return how many more draws each group needs for all its margins to be at most this."""
         low, high = np.zeros_like(self.unread), np.log1p(self.unread)
         for _ in range(_BISECTIONS):
-            is_enough = self.margins(np.expm1(middle := (low + high) / 2), steadied=steadied).max(axis=1) <= margin
+            is_enough = (
+                self.margins(np.expm1(middle := (low + high) / 2), steadied=steadied).max(axis=1) <= margin
+            )
             low, high = np.where(is_enough, low, middle), np.where(is_enough, middle, high)
         return np.where(self.margins(0 * low, steadied=steadied).max(axis=1) <= margin, 0, np.expm1(high))
 
