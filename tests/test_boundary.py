@@ -29,7 +29,7 @@ ALLOWED = {
         "AuditPlan", "Basis", "Citation", "Size", "Turn",
         "Highlight", "NotTextError", "RepeatedRows", "Found", "Query", "Sought", "Subset",
         "Contrast", "Finding", "Llm", "Overview",
-        "Change", "Comparison", "Moves", "Sides",
+        "Change", "Comparison", "Moves", "PartlyCovered", "Sides",
     },
     "wording, coloring and marking what is shown": {
         "as_numbers", "category_color", "check_quotes", "column_facet", "comparison_table",

@@ -40,7 +40,9 @@ class Auditor:
         """Return about how many more rows a margin needs, or None if nothing can be said yet."""
         return None if self._forecast is None else ceil(self._forecast.needed(margin).sum())
 
-    def next_round(self, count: int, random: np.random.Generator, waiting: Ints) -> Round:
+    def next_round(
+        self, count: int, random: np.random.Generator, waiting: Ints, margin: float | None = None
+    ) -> Round:
         """Draw unread rows other than those `waiting` for an answer. Nothing is stored."""
         groups, row_labels = self.groups, self.estimator.row_labels
         left_out: Bools = row_labels.answers.read
@@ -48,7 +50,9 @@ class Auditor:
         is_open = ~left_out[groups.rows]
         rows, codes = groups.rows[is_open], groups.codes[is_open]
         guesses, unread = row_labels.held_out[rows], np.bincount(codes, minlength=len(groups.values)) * 1.0
-        shares = even_shares(unread, count) if self._forecast is None else self._forecast.shares(count)
+        shares = (
+            even_shares(unread, count) if self._forecast is None else self._forecast.shares(count, margin)
+        )
         chances = _chances(draw_weights(guesses), codes, scaled_shares(shares, unread, count))
         predicted = np.pad(guesses, ((0, 0), (1, 0))).argmax(axis=1)
         drawn = draw_rows(chances, codes * (guesses.shape[1] + 1) + predicted, random)

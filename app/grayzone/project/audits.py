@@ -135,7 +135,7 @@ class Auditing(CallGroup):
         drawn = self._question.audits.latest_rows() if self._resumed(auditor.groups) else []
         # Seeded by the round, so that an audit that was paused goes on as it would have.
         random = np.random.default_rng(None if seed is None else [seed, len(drawn)])
-        following = auditor.next_round(int(min(ROUND_ROWS, most)), random, np.array(drawn, dtype=int))
+        following = auditor.next_round(int(min(ROUND_ROWS, most)), random, np.array(drawn, dtype=int), margin)
         return following if len(following.rows) else None
 
     def aim_audit(self, margin: float) -> None:
