@@ -60,6 +60,8 @@ def test_it_opens_with_the_ranking_in_a_sentence_and_a_chart(counted, page):
     assert "“good” is highest for a" in page(counted, by="model", together=["good"]).text
     assert [x.text for x in page(counted, by=["model", "kind"]).select(".heading")] == ["x", "y"]
     assert "80.0% are “good” and 20.0% are “bad”" in page(counted).select_one(".conclusion").text
+    counted.rename_question("Is it good?")
+    assert "“good” is highest for a" in page(counted, by="model").text
 
 
 def test_two_groups_open_with_their_difference_and_nothing_is_said_twice(project, answer, page):

@@ -1,5 +1,6 @@
 """What a report opens with: its conclusion in one sentence, and the chart that bears it out."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -16,6 +17,8 @@ from grayzone.stats.intervals import Estimate
 
 _MOST_NAMED = 3
 _MOST_DOTS = 100
+# The letters that "refusal" and "refuse" share.
+_STEM = 5
 _NO_VALUE = "(empty)"
 
 
@@ -120,10 +123,15 @@ def _of_all_rows(summary: Summary) -> Finding:
 
 
 def _foremost_class(summary: Summary) -> str:
-    """Return the class that differs most between groups, other than the commonest, which is the norm."""
+    """Return the class that the question asks about.
+
+    Where its words do not tell, take the one that differs most between groups, other than the commonest.
+    """
+    stems = {"yes", *(word[:_STEM] for word in re.findall(r"\w+", summary.question.casefold()))}
+    asked = [name for name in summary.overall_rates.label if name.casefold()[:_STEM] in stems]
     by_rate = summary.overall_rates.sort_values("rate", ascending=False, kind="stable").label.tolist()
     spread = summary.rates.groupby("label").rate.std()
-    return str(max(by_rate[1:] or by_rate, key=lambda name: spread[name]))
+    return str(max(asked or by_rate[1:] or by_rate, key=lambda name: spread[name]))
 
 
 def _colors(summary: Summary) -> dict[str, str]:
