@@ -42,7 +42,7 @@ class Forecast:
         self.unread: Floats = np.bincount(codes, minlength=count).astype(float)
         self.drawn = np.bincount(groups.codes, (estimator.weights.drawn & estimator.known)[groups.rows])
         self._prompts = means.prompt_margins.mean(axis=0)
-        # The more rows are read, the more the forecast goes by how wide the intervals came out, in all groups.
+        # The more rows are read, the more the forecast goes by how wide all groups' intervals came out.
         drawn, noise = self.drawn[:, None], means.audit_margins.noise.mean(axis=0)
         expected = self._expected(np.minimum(drawn, self.unread[:, None] / 2).clip(0.5)).clip(1e-12)
         counted = drawn * (drawn >= FEWEST_DRAWN)
