@@ -1,5 +1,7 @@
 """An imported label is taken on trust only where one source alone vouches for it."""
 
+from grayzone.cli import main
+
 YES, NO = "refusal", "compliance"
 
 
@@ -23,3 +25,20 @@ def test_a_tie_or_a_label_by_hand_is_no_agreed_import(lead, returned):
     lead.import_colleague(returned("cy", {0: YES, 1: YES, 2: YES}))
     basis = lead.report().basis
     assert (basis.imported, basis.agreed) == (1, 1)
+
+
+def test_the_graders_figures_say_that_labelers_agreed(lead, returned, tmp_path, capsys):
+    for name in ("bob", "cy"):
+        lead.import_colleague(returned(name, {0: NO, 1: NO, 2: YES, 3: YES}))
+    lead.graders.add_column("truth")
+    lead.export(out := tmp_path / "out.csv")
+    scoring = ["--truth", "gz_label", "--positive", YES]
+    for command in (
+        ["graders", str(lead.path)],
+        ["auroc", str(lead.path), *scoring],
+        ["auroc", str(out), *scoring, "--score", "id"],
+        ["import", str(out), "-o", str(tmp_path / "again.grayzone")],
+    ):
+        assert main(command) == 0
+        said = "".join(capsys.readouterr())
+        assert "agreed on 4 imported labels" in said and "on trust" not in said

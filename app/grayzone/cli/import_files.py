@@ -4,7 +4,7 @@ import argparse
 
 from grayzone.cli.arguments import add_reading, reading_settings
 from grayzone.cli.terminal import print_aside, print_remarks
-from grayzone.strings import counted, taken_on_trust
+from grayzone.strings import counted
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,8 +26,8 @@ def run(options: argparse.Namespace) -> None:
         given = sum(Labels.of(project).answers().counts)
         labels = f" and {counted(given, 'label')}" if given else ""
         print(f"Imported {counted(len(project.responses), 'response')}{labels} into {options.output}.")
-        if imported := int(Labels.of(project).answers().imported.sum()):
+        if trust := Labels.of(project).answers().trust:
             instead = (
                 " If a model gave them, name the column with --grader instead." if options.labels else ""
             )
-            print_aside(taken_on_trust(imported) + instead)
+            print_aside(trust + instead)

@@ -14,7 +14,7 @@ from grayzone.stats.intervals import Estimate, wilson
 from grayzone.stats.totals import Totals, estimate_totals, sum_by_group
 from grayzone.stats.weights import Weights
 from grayzone.store.question import Question
-from grayzone.strings import counted, taken_on_trust
+from grayzone.strings import counted
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ class Accuracy:
         labels = counted(basis.audited, "audit label") if basis.unread else f"all {size:,} labels"
         said = (
             f"That is by its project's {labels}, which are taken as right, and holds only for responses "
-            f"like the project's: on another LLM's it can be far lower. {taken_on_trust(basis.imported)}"
+            f"like the project's: on another LLM's it can be far lower. {basis.trust}"
         ).strip()
         return Estimate(right, max(low, 0), min(high, 1)), said
 
@@ -104,7 +104,7 @@ class Accuracy:
     def _of_groups(self, groups: Groups, export: RowLabels) -> list[Estimate | None]:
         basis = self.estimator.basis
         if not basis.measures_accuracy and (not basis.unread or basis.is_mostly_imported):
-            raise GrayzoneError(f"Nothing has measured the accuracy. {taken_on_trust(basis.imported)}")
+            raise GrayzoneError(f"Nothing has measured the accuracy. {basis.trust}")
         if basis.unread and not basis.audited:
             raise GrayzoneError(
                 "Accuracy needs an audit, since suggested rows are the hard ones. "

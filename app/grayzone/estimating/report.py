@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib.metadata import version
 from importlib.resources import files
@@ -67,7 +67,7 @@ class Report:
             loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
         )
         templates.filters |= {"once": _said_once(), "counted": counted}
-        summary, estimator, comparison = self.summary, self.summary.estimator, self.summary.comparison
+        summary, estimator = self.summary, self.summary.estimator
         ends = [*(each.first_row for each in self.imports[1:]), len(estimator.responses)]
         page = templates.get_template("report.html").render(
             project=self.project,
@@ -76,8 +76,6 @@ class Report:
             summary=summary,
             basis=summary.basis,
             findings=findings(summary, self.together),
-            # The page opens with the comparison's conclusion and caveat.
-            details=comparison and replace(comparison, conclusion="", caveat="", subset=""),
             classes=estimator.row_labels.answers.classes,
             came_with_file=int((estimator.row_labels.answers.came_with_file & estimator.subset.mask).sum()),
             earlier_rubrics=self._earlier_rubrics(),

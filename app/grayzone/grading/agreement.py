@@ -17,7 +17,7 @@ from grayzone.store.answers import Answers
 from grayzone.store.question import Question
 from grayzone.store.responses import Responses
 from grayzone.store.scores import Grader, Scores
-from grayzone.strings import counted, taken_on_trust
+from grayzone.strings import counted
 from grayzone.team.agreement import YOU, Agreement, estimate_columns
 
 if TYPE_CHECKING:
@@ -215,7 +215,7 @@ def reports_frame(reports: Sequence[GraderReport], answers: Answers) -> "pd.Data
 
     frame = pd.DataFrame(map(record, reports)) if reports else pd.DataFrame(columns=_FIRST_COLUMNS)
     is_biased = not answers.read.all() and any(report.tuning.rows for report in reports)
-    remarks = [_HARD_CASES * is_biased, taken_on_trust(int(answers.imported.sum()))]
+    remarks = [_HARD_CASES * is_biased, answers.trust]
     remarks += [f"{report.grader.name}: {limit}" for report in reports for limit in report.limits]
     frame.attrs["remarks"] = list(filter(None, remarks))
     return frame

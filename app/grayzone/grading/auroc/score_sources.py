@@ -12,6 +12,7 @@ from grayzone.grading.auroc.results import Scored
 from grayzone.grading.auroc.truth import LABEL_COLUMN, Truth, column_truth, project_truth
 from grayzone.grading.opinions import Opinions
 from grayzone.sources.clusters import pairs_or_conversations
+from grayzone.sources.exports.labeler_columns import LABEL_PREFIX
 from grayzone.sources.exports.writing import is_export_column
 from grayzone.sources.grader_columns import checked_opinion, read_opinion
 from grayzone.sources.read import read_table
@@ -24,6 +25,7 @@ from grayzone.store.readings.column import Column
 from grayzone.store.readings.reading import Reading
 from grayzone.store.responses import Responses
 from grayzone.store.scores import COLUMN, SCORE_PREFIX, VERDICT_PREFIX, Grader, Scores
+from grayzone.strings import taken_on_trust
 
 
 @dataclass(frozen=True)
@@ -107,14 +109,18 @@ def file_source(path: Path) -> ScoreSource:
         )
 
     def truth(name: str, positive: str) -> Truth:
-        known, imported = column(name), 0
+        known, trust = column(name), ""
         if name == LABEL_COLUMN and "gz_source" in table.columns:
             sources, read = cells_of("gz_source"), (Source.HAND.word, Source.IMPORTED.word)
             cells = [cell * (source in read) for cell, source in zip(cells_of(name), sources, strict=True)]
             # An export's labels are classes, whatever they are called.
-            known, imported = Column.of(name, cells).keeping(set(cells)), sources.count(Source.IMPORTED.word)
+            known = Column.of(name, cells).keeping(set(cells))
+            answers = [cells_of(each) for each in table.columns if each.startswith(LABEL_PREFIX)]
+            imported = [row for row, source in enumerate(sources) if source == Source.IMPORTED.word]
+            agreed = sum(sum(own[row] == cells[row] for own in answers) > 1 for row in imported)
+            trust = taken_on_trust(len(imported), agreed)
         pairs = pairs_or_conversations(table.columns, cells_of)
-        return replace(column_truth(known, pairs, positive), imported=imported)
+        return replace(column_truth(known, pairs, positive), trust=trust)
 
     graders: dict[str, tuple[Opinion, Grader | None]] = {
         name.removeprefix(prefix): (read_opinion(column(name).checked()), None)

@@ -23,7 +23,6 @@ from grayzone.grading.auroc.truth import Truth
 from grayzone.llm.conditions import OTHER, SELF
 from grayzone.plotting import PICTURE_SUFFIXES
 from grayzone.sources.exports.csv_writing import write_small_csv
-from grayzone.strings import taken_on_trust
 from grayzone.subsets.fields import column_named
 
 if TYPE_CHECKING:
@@ -141,7 +140,7 @@ def auroc_frame(
     frame = frame.astype(dict.fromkeys(frame.columns.difference(["score", "group", "n", "missing"]), float))
     remarks = (
         table.truth.problem,
-        taken_on_trust(table.truth.imported),
+        table.truth.trust,
         *(r.scored.remark for r in table.results),
     )
     frame.attrs["remarks"] = list(filter(None, remarks))

@@ -31,8 +31,8 @@ class Truth:
     values: Ints
     clusters: Ints
     description: str
-    imported: int = 0
-    """How many of the values are imported labels."""
+    trust: str = ""
+    """What a reader must know of the imported labels among the values."""
 
     @property
     def known(self) -> Bools:
@@ -66,7 +66,7 @@ def project_truth(responses: Responses, answers: Answers, column: str | None, po
         return column_truth(read_column(responses, column), pairs, positive)
     wanted = _find(positive, answers.names, "The labels have")
     values = np.where(answers.read, answers.labels == wanted, -1).astype(np.int8)
-    return Truth(values, _clusters(pairs, len(values)), f"label = {positive}", int(answers.imported.sum()))
+    return Truth(values, _clusters(pairs, len(values)), f"label = {positive}", answers.trust)
 
 
 def column_truth(column: Column, pairs: Ints | None, positive: str) -> Truth:

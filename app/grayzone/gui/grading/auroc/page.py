@@ -19,7 +19,6 @@ from grayzone.gui.widgets.parts import Notice, button, column, menu_button, pane
 from grayzone.gui.widgets.text import ElidedLabel
 from grayzone.gui.window.actions import MAP, Actions
 from grayzone.project.grader_views import GraderViews
-from grayzone.strings import taken_on_trust
 
 _EXPORTS = {".csv": "Table as CSV", ".png": "Curves as PNG", ".svg": "Curves as SVG"}
 _MOST_GROUPS = 40
@@ -140,5 +139,5 @@ class AurocPage(QWidget):
             notice.say(_BATCHES_OUT, "Collect", self._commands["collect"].trigger)
         else:
             picked = _PICKED_ROWS if by_hand and not truth.known.all() else ""
-            notice.say(f"{picked} {taken_on_trust(truth.imported)}".strip())
+            notice.say(f"{picked} {truth.trust}".strip())
         notice.setVisible(bool(notice.message.text()))

@@ -27,7 +27,6 @@ from grayzone.llm.conditions import OTHER, SPEAKING_ORDERS
 from grayzone.project.grader_views import GraderViews
 from grayzone.project.queries import Queries
 from grayzone.store.scores import LLM
-from grayzone.strings import taken_on_trust
 from grayzone.subsets.facets import DISAGREEMENT
 
 _NO_GRADERS = (
@@ -127,7 +126,7 @@ class RubricPage(QWidget):
         # The classes may have changed while the figures were being worked out, and newer ones are coming.
         if report is None or len(report.tuning.counts) != len(answers.classes):
             return
-        self.figures.setText(f"{report}\n{taken_on_trust(int(answers.imported.sum()))}".strip())
+        self.figures.setText(f"{report}\n{answers.trust}".strip())
         self.confusion.setVisible(report.tuning.rows > 0)
         self.confusion.show_counts(answers.names, report.tuning.counts, "grader")
         self.rates.show_report(report)
