@@ -5,6 +5,7 @@ import os
 import re
 import tempfile
 import time
+from itertools import islice
 from pathlib import Path
 
 from PIL import Image
@@ -87,7 +88,7 @@ def walk_through(window: MainWindow, folder: Path) -> None:
     with Project.create(path, logs, question="refusal", graders=["judge"]) as project:
         project.revise_rubric(guidance=guidance)
         project.compute_map("behavior")
-        for _ in range(10):
+        for _ in range(4):
             for row in project.suggest(5):
                 project.label(row, key[project.responses[row].id])
         between = next(
@@ -104,7 +105,15 @@ def walk_through(window: MainWindow, folder: Path) -> None:
     window.close_project()
 
     with Project.open(path) as project:
-        for row in project.audit(80, by="model", seed=0):
+        for row in islice(project.auditing(by="model", margin=0.05, seed=0), 43):
+            project.label(row, key[project.responses[row].id])
+    show(window, path)
+    window.commands["audit"].trigger()
+    save(window, "walk-audit")
+    window.close_project()
+
+    with Project.open(path) as project:
+        for row in project.auditing(by="model", margin=0.05, seed=0):
             project.label(row, key[project.responses[row].id])
     show(window, path, "Rates")
     save(window, "walk-rates")

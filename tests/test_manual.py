@@ -56,6 +56,10 @@ def test_the_walk_through_runs_in_an_empty_folder(tmp_path, monkeypatch, capsys,
     assert f"by {fall:g} percentage points, where the grader claimed {claimed_fall:g}" in page
 
     exec(examples(WALK, "python")[0], {})
+    with grayzone.Project.open("job.grayzone") as project:
+        rates, audited = project.rates(by="model"), (project.to_frame().gz_source == "hand").sum() - 20
+    assert rates.corrected.all() and (rates.high - rates.low).max() <= 0.1
+    assert 100 <= audited <= 140 and "some 100 to 140 replies" in page
     capsys.readouterr()
     assert [main(command) for command in finish] == [0] * 2
     conclusion = capsys.readouterr().out.splitlines()[0]
@@ -65,7 +69,7 @@ def test_the_walk_through_runs_in_an_empty_folder(tmp_path, monkeypatch, capsys,
     found, most, least, margin = (float(number or 0) for number in interval.groups())
     assert 0 < (least or found - margin) < fall < (most or found + margin) < claimed_fall
     report = Path("report.html").read_text("utf-8")
-    assert conclusion in report and guidance in report and "80 audit labels" in report
+    assert conclusion in report and guidance in report and f"{audited} audit labels" in report
 
     shutil.copy("logs/old.jsonl", "before.jsonl")
     shutil.copy("logs/new.jsonl", "after.jsonl")

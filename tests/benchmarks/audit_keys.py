@@ -45,16 +45,17 @@ def main(folder, xstest, rows, rounds, pace):
     window.workspace.checks.measure()
     idle(0, lambda: session.blind)
     window.workspace.checks._run.aim_at(0.001)
-    times = np.zeros((rounds, ROUND_ROWS))
+    times, cpu = np.zeros((2, rounds, ROUND_ROWS))
     for at in np.ndindex(times.shape):
         idle(pace)
         key, start = session.answers.names.index(truth[navigator.row]) + 1, time.perf_counter()
+        cpu_start = time.thread_time()
         window.commands[f"class_{key}"].trigger()
         idle(0, lambda: not navigator.is_held)
         window.repaint()
-        times[at] = 1000 * (time.perf_counter() - start)
-    print(f"inside a round: median {np.median(times[:, :-1]):.0f} ms, most {times[:, :-1].max():.0f} ms")
-    print(f"across an edge: {times[:, -1].round().tolist()} ms")
+        times[at], cpu[at] = time.perf_counter() - start, time.thread_time() - cpu_start
+    for name, each in {"clock": 1000 * times, "CPU time of the window's thread": 1000 * cpu}.items():
+        print(f"{name}: median {np.median(each[:, :-1]):.0f} ms inside rounds, {each[:, -1].round()} at edges")
     window.close()
 
 

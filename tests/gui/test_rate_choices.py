@@ -106,7 +106,7 @@ def test_an_audit_takes_the_subset_hides_its_query_and_returns_to_it(demo, tab, 
         form.grouping.first.setCurrentText("topic")
         demo.settle()
         needed = Auditing.of(project).auditor("topic", terse).rows_left(0.09)
-        assert f"about {needed} rows" in form.forecast.text()
+        assert f"about {needed} more rows" in form.forecast.text()
         return True
 
     answer_audit_dialog(demo, monkeypatch, fill_in)

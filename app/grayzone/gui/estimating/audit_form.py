@@ -3,7 +3,7 @@
 from functools import partial
 from math import floor
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QSpinBox, QWidget
 
 from grayzone.errors import GrayzoneError
@@ -68,7 +68,7 @@ class AuditForm(QWidget):
         self.margin.valueChanged.connect(self._name_margin)
         self.count.valueChanged.connect(self._name_count)
         self._replan()
-        self.margin.setFocus()
+        QTimer.singleShot(0, self, self.margin.setFocus)  # Once it is in its dialog.
         self.margin.selectAll()
 
     @property
@@ -145,7 +145,7 @@ class AuditForm(QWidget):
         if rows_left is None:
             said += "How many rows that takes shows once there are classes."
         elif rows_left:
-            said += f"That takes about {counted(rows_left, 'row')}, and fewer if the predictions improve."
+            said += f"Reaching {points(margin)} takes about {counted(rows_left, 'more row')}."
             self._suggest_count(rows_left)
         self.forecast.setText(said)
 

@@ -48,7 +48,8 @@ class Navigator(QObject):
         return bool(self._trail)
 
     def title(self, row: int) -> str:
-        return f"row {row}"
+        """Return what the screen calls a row. An audit hides its number, which may tell the LLM."""
+        return "the response" if self._session.blind else f"row {row}"
 
     def follow(self, worklist: Worklist | None) -> None:
         """Serve the rows of a worklist until they are done, or with None, the model's choices again."""

@@ -18,8 +18,8 @@ class WorklistBar(QFrame):
         self.message = plain_label(wrap=True)
         self.button = button("", lambda: navigator.follow(None))
         self.offers: dict[str, QPushButton] = {}
-        self._offer_row = row(STRETCH)
-        self.setLayout(column(row((self.message, 1), self.button), self._offer_row, spacing=3, margin=5))
+        self._offer_row = row(STRETCH, self.button)
+        self.setLayout(column(self.message, self._offer_row, spacing=3, margin=5))
         for signal in (
             navigator.moved,
             navigator.worklist_changed,
