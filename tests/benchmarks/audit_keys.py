@@ -55,7 +55,9 @@ def main(folder, xstest, rows, rounds, pace):
         window.repaint()
         times[at], cpu[at] = time.perf_counter() - start, time.thread_time() - cpu_start
     for name, each in {"clock": 1000 * times, "CPU time of the window's thread": 1000 * cpu}.items():
-        print(f"{name}: median {np.median(each[:, :-1]):.0f} ms inside rounds, {each[:, -1].round()} at edges")
+        print(
+            f"{name}: median {np.median(each[:, :-1]):.0f} ms inside rounds, {each[:, -1].round()} at edges"
+        )
     window.close()
 
 

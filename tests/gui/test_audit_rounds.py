@@ -131,6 +131,7 @@ def test_a_paused_audit_goes_on_another_day_and_can_be_finished(audit, monkeypat
     audit.click(standing.finish)
     audit.settle()
     assert not audit.workspace.checks.is_reading() and audit.workspace.checks.unread_rows() == []
+    assert "3 audit labels" in standing.caveat.text() and not standing.finish.isVisible()
     audit.press("Ctrl+3")
     assert audit.workspace.compare.isVisible()
 
