@@ -1,6 +1,7 @@
 """Text helpers that every layer uses."""
 
 import unicodedata
+from collections import Counter
 
 # Thai, Lao, Myanmar, Khmer, kana and Han put no spaces between words, so each character is a token.
 UNSPACED = (
@@ -35,3 +36,15 @@ def taken_on_trust(imported: int, agreed: int = 0) -> str:
 def spelling_key(name: str) -> str:
     """Return what all spellings of a name share that differ only in case or Unicode form."""
     return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold()).strip()
+
+
+def is_right_to_left(text: str) -> bool:
+    """Say whether most of a text's letters run right to left.
+
+    Qt and browsers go by the first letter, which misplaces an Arabic reply that starts with "ChatGPT".
+    """
+    if text.isascii():
+        return False
+    votes = {"R": 1, "AL": 1, "L": -1}
+    letters = ((each, count) for each, count in Counter(text).items() if each.isalpha())
+    return sum(votes.get(unicodedata.bidirectional(each), 0) * count for each, count in letters) > 0
