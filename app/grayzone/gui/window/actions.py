@@ -93,6 +93,7 @@ MENUS: dict[str, list[Command]] = {
         Command("match_back", "Previous match", ("Shift+M", "Shift+F3")),
         Command("fold", "Open or fold the turn", ("O",), starts_group=True),
         Command("fold_tools", "Open or fold all tool use", ("Shift+O",)),
+        Command("raw", "Show raw or styled text", ("Shift+R",)),
         Command("sentence_next", "Select the next sentence", (".",), starts_group=True),
         Command("sentence_back", "Select the previous sentence", (",",)),
         Command("word_more", "Select a word more", ("Shift+Right",)),
