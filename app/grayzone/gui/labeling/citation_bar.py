@@ -63,5 +63,5 @@ class CitationBar(QFrame):
             self.label.setText(f"Cites {name}" + (f": “{citation.text}”" if citation.text else ""))
         self.setVisible(citation is not None)
         self._commands.allow(uncite=citation is not None)
-        self._transcript.show_cited(place)
+        self._transcript.show_cited([place] if place else [])
         return place

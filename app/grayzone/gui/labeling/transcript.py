@@ -42,7 +42,7 @@ class Transcript(QTextEdit):
         self.current = 0
         self.starts_at_top = False
         self._goal: Place | None = None
-        self._cited: Place | None = None
+        self._cited: list[Place] = []
         self._sought: Sought | None = None
         self._highlights: tuple[Highlights, Highlights] = [], []
         self._written_width, self._scrolled_away = 0, False
@@ -53,7 +53,7 @@ class Transcript(QTextEdit):
 
     def show_response(self, response: Response) -> None:
         self.outline = Outline(response)
-        self._highlights, self._goal, self._cited, self._sought = ([], []), None, None, None
+        self._highlights, self._goal, self._cited, self._sought = ([], []), None, [], None
         self.current = 0 if self.starts_at_top and not self.outline.is_plain else response.response_at
         self._write(self.current)
         self._scroll_to_goal()
@@ -77,9 +77,9 @@ class Transcript(QTextEdit):
             self._sought = pattern
             self._mark()
 
-    def show_cited(self, place: Place | None) -> None:
-        if place != self._cited:
-            self._cited = place
+    def show_cited(self, places: Sequence[Place]) -> None:
+        if list(places) != self._cited:
+            self._cited = list(places)
             self._mark()
 
     def jump_to(self, pattern: Pattern[str], *company: Pattern[str]) -> bool:
@@ -308,11 +308,11 @@ class Transcript(QTextEdit):
                     selections.append(QTextEdit.ExtraSelection())
                     selections[-1].cursor = self._cursor(*span)
                     selections[-1].format.setBackground(color)
-        if self._cited and self._cited.turn in page.turns:
-            start = page.extent(self._cited.turn)[0]
-            title = start, start + len(self.outline.title(self._cited.turn))
+        for cited in (each for each in self._cited if each.turn in page.turns):
+            start = page.extent(cited.turn)[0]
+            title = start, start + len(self.outline.title(cited.turn))
             selections.append(QTextEdit.ExtraSelection())
-            selections[-1].cursor = self._cursor(*page.positions(self._cited) or title)
+            selections[-1].cursor = self._cursor(*page.positions(cited) or title)
             selections[-1].format.setBackground(theme.data_color("#CC79A7", 110))
         self.setExtraSelections(selections)
 
