@@ -1,11 +1,13 @@
 """The Rates tab, which answers "how often, give or take what?" and "when can I stop?"."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from grayzone.arrays import Ints
 from grayzone.errors import GrayzoneError
 from grayzone.estimating.basis import ROWS
 from grayzone.gui.estimating.accuracy_card import AccuracyCard
@@ -43,8 +45,16 @@ _IF_YOU_STOP = "The intervals hold only if these figures do not decide when you 
 class RatesTab(QStackedWidget):
     """The Rates tab. Its figures take several refits, so they are worked out only while it is in front."""
 
-    def __init__(self, session: Session, choices: RateChoices, checks: Checks, commands: Actions) -> None:
+    def __init__(
+        self,
+        session: Session,
+        choices: RateChoices,
+        checks: Checks,
+        commands: Actions,
+        show_rows: Callable[[Ints], None],
+    ) -> None:
         super().__init__()
+        self._read_rows = show_rows
         self._session = session
         self._choices = choices
         self._commands = commands
@@ -246,10 +256,7 @@ class RatesTab(QStackedWidget):
         if not len(dot.rows):
             self._session.announced.emit(f"No response is labeled {dot.name}.")
             return
-        self._commands[f"page_{MAP}"].trigger()
-        self._choices.scope.select(dot.rows)
-        # A new selection aims the labeling keys at all of its rows.
-        self._commands["toggle_target"].trigger()
+        self._read_rows(dot.rows)
         shown = counted(len(dot.rows), "response")
         self._session.announced.emit(f"Showing the {shown} of {dot.name}. Esc shows all again.")
 

@@ -5,10 +5,9 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from grayzone.gui.grading.auroc.page import AurocPage
 from grayzone.gui.grading.commands import add_column_button
 from grayzone.gui.grading.rubric.page import RubricPage
-from grayzone.gui.labeling.navigator import Navigator
+from grayzone.gui.maps.tab import MapTab
 from grayzone.gui.session import Session
 from grayzone.gui.sources.outputs import Outputs
-from grayzone.gui.subsets.scope import Scope
 from grayzone.gui.widgets.lazy_tab import LazyTab
 from grayzone.gui.widgets.parts import STRETCH, Choice, button, column, menu_button, row
 from grayzone.gui.window.actions import Actions
@@ -23,15 +22,14 @@ class GradersTab(QWidget):
     def __init__(
         self,
         session: Session,
-        scope: Scope,
-        navigator: Navigator,
+        map_tab: MapTab,
         commands: Actions,
         outputs: Outputs,
         runs: RunCommands,
     ) -> None:
         super().__init__()
-        self._rubric = LazyTab(lambda: RubricPage(session, scope, commands, runs))
-        self._auroc = LazyTab(lambda: AurocPage(session, scope, navigator, commands, outputs))
+        self._rubric = LazyTab(lambda: RubricPage(session, map_tab.scope, commands, runs))
+        self._auroc = LazyTab(lambda: AurocPage(session, map_tab, commands, outputs))
         self._pages = QStackedWidget()
         self._pages.addWidget(self._rubric)
         self._pages.addWidget(self._auroc)

@@ -65,6 +65,10 @@ class MapTab(QWidget):
     def show_rows(self, rows: Ints | list[int]) -> None:
         """Come to the front with these rows listed for reading. A key still labels only the one on screen."""
         self._commands[f"page_{MAP}"].trigger()
+        if self.navigator.worklist is not None:
+            self.navigator.follow(None)
+        if not self.scope.shown[rows].all():
+            self.scope.clear_query()
         self.scope.select(rows)
         self.labeling.aim(False)
 

@@ -230,7 +230,7 @@ class Workspace(QWidget):
     def _build_rates(self) -> "RatesTab":
         from grayzone.gui.estimating.tab import RatesTab
 
-        return RatesTab(self.session, self.rate_choices, self.checks, self._commands)
+        return RatesTab(self.session, self.rate_choices, self.checks, self._commands, self.map_tab.show_rows)
 
     def _build_compare(self) -> "CompareTab":
         from grayzone.gui.estimating.comparing.tab import CompareTab
@@ -247,8 +247,7 @@ class Workspace(QWidget):
     def _build_graders(self) -> "GradersTab":
         from grayzone.gui.grading.tab import GradersTab
 
-        scope, navigator = self.map_tab.scope, self.map_tab.navigator
-        return GradersTab(self.session, scope, navigator, self._commands, self.outputs, self.runs)
+        return GradersTab(self.session, self.map_tab, self._commands, self.outputs, self.runs)
 
     def _build_debate(self) -> "DebateTab":
         from grayzone.gui.debate.tab import DebateTab

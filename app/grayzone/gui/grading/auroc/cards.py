@@ -2,7 +2,6 @@
 
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from grayzone.arrays import Ints
 from grayzone.grading.auroc.table import AurocTable
 from grayzone.gui.grading.auroc.charts import CalibrationChart, LayerChart, RocChart, curve_color
 from grayzone.gui.grading.auroc.comparison import Comparison
@@ -10,9 +9,9 @@ from grayzone.gui.grading.auroc.matrix import Matrix
 from grayzone.gui.grading.auroc.results_table import ResultsTable
 from grayzone.gui.grading.auroc.threshold import ThresholdPanel
 from grayzone.gui.grading.commands import remove_grader
-from grayzone.gui.labeling.navigator import Navigator
+from grayzone.gui.maps.tab import MapTab
 from grayzone.gui.session import Session
-from grayzone.gui.subsets.scope import Scope, grader_key
+from grayzone.gui.subsets.scope import grader_key
 from grayzone.gui.widgets.lazy_tab import LazyTab
 from grayzone.gui.widgets.parts import STRETCH, Notice, button, column, panel, row
 from grayzone.gui.widgets.splitter import Splitter
@@ -25,16 +24,15 @@ class Cards(Splitter):
         self,
         parent: QWidget,
         session: Session,
-        scope: Scope,
-        navigator: Navigator,
+        map_tab: MapTab,
         commands: Actions,
     ) -> None:
         super().__init__("graders", parent)
-        self._session, self._scope, self._navigator = session, scope, navigator
+        self._session, self._scope = session, map_tab.scope
         self._commands = commands
         self._aurocs: AurocTable | None = None
         self.table, self.curves, self.threshold = ResultsTable(session), RocChart(), ThresholdPanel()
-        self.comparison = Comparison(session, navigator, self.table.threshold)
+        self.comparison = Comparison(session, map_tab.navigator, self.table.threshold)
         self.matrix = Matrix(session.responses)
         self.calibration, self.layers = LazyTab(CalibrationChart), LazyTab(LayerChart)
         self._name, self.notice = ElidedLabel(role="heading"), Notice()
@@ -63,7 +61,7 @@ class Cards(Splitter):
             signal.connect(lambda *_: self._show_current())
         self.curves.restyled.connect(self._draw)
         self.threshold.moved.connect(self._move_threshold)
-        self.threshold.rows_chosen.connect(self._select)
+        self.threshold.rows_chosen.connect(map_tab.show_rows)
 
     def show_aurocs(self, aurocs: AurocTable) -> None:
         self._aurocs = aurocs
@@ -94,13 +92,6 @@ class Cards(Splitter):
             self.table.set_threshold(threshold)
             self.curves.mark(result, threshold)
             self.comparison.find_disagreements()
-
-    def _select(self, rows: Ints) -> None:
-        self._navigator.follow(None)
-        self._scope.clear_query()
-        self._scope.select(rows)
-        self._navigator.go_to(int(rows[0]))
-        self._commands[f"page_{MAP}"].trigger()
 
     def _color_map(self) -> None:
         if (result := self.table.current) and result.scored.grader:

@@ -11,10 +11,9 @@ from grayzone.grading.auroc.table import AurocTable
 from grayzone.grading.auroc.truth import Truth
 from grayzone.gui.grading.auroc.cards import Cards
 from grayzone.gui.grading.auroc.truth_picker import TruthPicker
-from grayzone.gui.labeling.navigator import Navigator
+from grayzone.gui.maps.tab import MapTab
 from grayzone.gui.session import Session
 from grayzone.gui.sources.outputs import Outputs
-from grayzone.gui.subsets.scope import Scope
 from grayzone.gui.widgets.parts import Notice, button, column, menu_button, panel, row
 from grayzone.gui.widgets.text import ElidedLabel
 from grayzone.gui.window.actions import MAP, Actions
@@ -36,9 +35,7 @@ _NO_SCORES = (
 class AurocPage(QWidget):
     """Graders against a truth. Its figures are worked out only while it is in front."""
 
-    def __init__(
-        self, session: Session, scope: Scope, navigator: Navigator, commands: Actions, outputs: Outputs
-    ) -> None:
+    def __init__(self, session: Session, map_tab: MapTab, commands: Actions, outputs: Outputs) -> None:
         super().__init__()
         self._session = session
         self._commands = commands
@@ -51,7 +48,7 @@ class AurocPage(QWidget):
         self.placeholder = Notice(centered=True)
         self.placeholder.say(_WAITING)
         self._stack = QStackedWidget(self)
-        self._make_cards = partial(Cards, self._stack, session, scope, navigator, commands)
+        self._make_cards = partial(Cards, self._stack, session, map_tab, commands)
         self._stack.addWidget(self.placeholder)
         self.setLayout(column(self._controls(), (self._stack, 1), spacing=8))
         for signal in (
