@@ -57,6 +57,7 @@ class Navigator(QObject):
         if left is not None and worklist is None:
             # The next key must not replace the last label given, nor an audit row show its prediction.
             self.go_to(Predictions.of(self._session.project).row_to_open(self.row))
+            self._refill()
         was_blind, blind = self._session.blind, worklist is not None and worklist.blind
         if blind and not was_blind:
             self._query_put_aside = self._scope.query
@@ -170,6 +171,8 @@ class Navigator(QObject):
         )
 
     def _refill(self) -> None:
+        if self.worklist is not None:  # The queue would only take time from the keys.
+            return
         model, answers, waiting = (
             Predictions.of(self._session.project),
             self._session.answers,
