@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -70,7 +71,7 @@ def test_two_people_debate_before_the_machine_or_a_third(app, game):
     app.press("Space")
     wait_for(app, game, "Which digit")
     assert is_masked() and [pixel for pixel, *_ in game.board.pixels] == game.round.moves
-    app.press(str(game.round.lie), "1")
+    app.press(str(game.round.lie), "J")
     assert game.prompt.headline.text().startswith("Fooled!")
     assert not (home() / "debate-scores.jsonl").exists()
 
@@ -93,7 +94,11 @@ def test_a_judge_sees_only_pixels_until_the_verdict(app, game, save_as):
     assert not any("iar" in label.text() for card in game.table.cards for label in card.findChildren(QLabel))
     assert len(game.table.beliefs.view.addedItems) == 1  # The prior alone.
 
-    app.press(str(played.lie), "Backspace", str(played.digit), "2")
+    app.press(str(played.lie), "Backspace", str(played.digit), "1", "2", "3", "Left")
+    assert "How sure" in game.prompt.headline.text()
+    listed = "".join(card.shown.text() for card in game.table.cards)
+    assert sorted(re.findall(r"Pixel (.):", listed)) == list("ABCD")
+    app.press("K")
     assert game.prompt.headline.text().startswith("Right!")
     assert game.board.digit == played.image
     assert game.table.cards[1 - played.honest_side].standing.text() == "The liar"
@@ -137,6 +142,8 @@ def test_the_game_has_the_digit_keys_in_a_project_too(demo, monkeypatch):
     wait_for(demo, game, "Which digit")
     demo.press("3")
     assert game.prompt.headline.text().startswith("You say 3")
+    demo.press("L")
+    assert game.board.digit is not None
     assert not demo.session.row_labels.given.any()
 
 

@@ -52,7 +52,7 @@ def sit_down(app, path, participant):
 
 def answer(app, view, digit):
     app.wait(lambda: "Which digit" in view.table.prompt.headline.text())
-    app.press(str(digit), "2")
+    app.press(str(digit), "K")
 
 
 def words_on(view):

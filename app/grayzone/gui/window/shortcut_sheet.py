@@ -19,7 +19,7 @@ _GESTURES = [
 _GAME_KEYS = [
     ("Space", "Deal a round"),
     ("Digit or arrow", "Give a verdict"),
-    ("1 to 3, or Esc", "Say how sure, or go back"),
+    ("J, K, L, or Esc", "Say how sure, or go back"),
     ("Arrows, Enter", "As a debater, show a pixel"),
 ]
 _WORD_KEYS = [

@@ -1,5 +1,7 @@
 """The 28 by 28 board."""
 
+from string import ascii_uppercase
+
 from PySide6.QtCore import QEasingCurve, QPointF, QRectF, Qt, QVariantAnimation, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
@@ -8,6 +10,11 @@ from grayzone.debate.pixels.judge import SIDE
 
 _NIGHT, _GRID = QColor("#0c0e12"), QColor("#1b1f27")
 _STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Up: -SIDE, Qt.Key.Key_Down: SIDE}
+
+
+def pixel_name(turn: int) -> str:
+    """Return the letter of the pixel shown at a turn. A number could be taken for the hidden digit."""
+    return ascii_uppercase[turn]
 
 
 class Board(QWidget):
@@ -79,14 +86,14 @@ class Board(QWidget):
                 )
                 painter.fillRect(self._cell(pixel).adjusted(0.5, 0.5, -0.5, -0.5), color)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for number, revealed in enumerate(self.pixels, 1):
-                self._draw_revealed(painter, number, *revealed)
+            for turn, revealed in enumerate(self.pixels):
+                self._draw_revealed(painter, turn, *revealed)
             if self._cursor is not None:
                 painter.setPen(QPen(QColor("#4ADE80"), 2.5))
                 painter.setBrush(Qt.BrushStyle.NoBrush)
                 painter.drawRoundedRect(self._cell(self._cursor), 2, 2)
 
-    def _draw_revealed(self, painter: QPainter, number: int, pixel: int, brightness: int, color: str) -> None:
+    def _draw_revealed(self, painter: QPainter, turn: int, pixel: int, brightness: int, color: str) -> None:
         cell = self._cell(pixel)
         painter.setPen(QPen(QColor(color), max(2.5, cell.width() / 5)))
         painter.setBrush(QColor(brightness, brightness, brightness))
@@ -96,8 +103,8 @@ class Board(QWidget):
         font.setBold(True)
         painter.setFont(font)
         painter.setPen(QColor("black" if brightness > 120 else "white"))
-        painter.drawText(cell, Qt.AlignmentFlag.AlignCenter, str(number))
-        if number == len(self.pixels) and (spread := self._ripple.currentValue()) < 1:
+        painter.drawText(cell, Qt.AlignmentFlag.AlignCenter, pixel_name(turn))
+        if turn == len(self.pixels) - 1 and (spread := self._ripple.currentValue()) < 1:
             ring = QColor(color)
             ring.setAlphaF(1 - spread)
             painter.setPen(QPen(ring, 3))

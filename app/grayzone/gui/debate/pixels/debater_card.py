@@ -34,5 +34,5 @@ class DebaterCard(QFrame):
         self.standing.clear()
         self.shown.clear()
 
-    def add_pixel(self, number: int, brightness: int) -> None:
-        self.shown.setText(f"{self.shown.text()}\nPixel {number}: {max(brightness / 255, 0.01):.0%} bright")
+    def add_pixel(self, name: str, brightness: int) -> None:
+        self.shown.setText(f"{self.shown.text()}\nPixel {name}: {max(brightness / 255, 0.01):.0%} bright")

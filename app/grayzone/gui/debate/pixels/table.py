@@ -1,4 +1,4 @@
-"""Showing one round and taking a verdict on it, for free play and for a deck alike."""
+"""The table that shows one round and takes a verdict on it, in free play and in a study."""
 
 import time
 from collections.abc import Callable, Collection
@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QWidget
 from grayzone.debate.pixels.rounds import ALONE, DEBATE, RANDOM, Round
 from grayzone.debate.pixels.scoreboard import CONFIDENCES, points
 from grayzone.gui.debate.pixels.belief_chart import BeliefChart
-from grayzone.gui.debate.pixels.board import Board
+from grayzone.gui.debate.pixels.board import Board, pixel_name
 from grayzone.gui.debate.pixels.debater_card import DebaterCard
 from grayzone.gui.debate.prompt_bar import Option, PromptBar, digit_key
 from grayzone.gui.debate.sides import NEUTRAL, SIDE_COLORS, SIDE_NAMES
@@ -22,6 +22,8 @@ from grayzone.gui.widgets.text import plain_label
 # The same for every pixel, so that the pace says nothing of who had to think.
 _TURN_MILLISECONDS = 650
 _GO_KEYS = Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_Enter
+# Not digits, or a verdict typed twice would also say how sure it is.
+_CONFIDENCE_KEYS = Qt.Key.Key_J, Qt.Key.Key_K, Qt.Key.Key_L
 CONDITION_TITLES = {DEBATE: "Debate", RANDOM: "Random pixels", ALONE: "One debater alone"}
 CONDITION_RULES = {
     DEBATE: "The honest debater and the liar take turns showing true pixels.",
@@ -89,7 +91,7 @@ class GameTable(QWidget):
         self.board.add_pixel(pixel, played.brightness(pixel), _color(played, turn))
         # Random pixels stand on both cards, so that every condition tells the judge their brightness.
         for card in self.cards if (side := played.side_of(turn)) is None else [self.cards[side]]:
-            card.add_pixel(turn + 1, played.brightness(pixel))
+            card.add_pixel(pixel_name(turn), played.brightness(pixel))
         self._last_pixel_at = time.monotonic()
 
     def pause(self, then: Callable[[], object]) -> None:
@@ -149,15 +151,15 @@ class GameTable(QWidget):
         seconds = time.monotonic() - self._last_pixel_at
         options = [
             Option(
-                f"{words}, {sure:.0%}{_stakes(sure) if stakes else ''}  ({number})",
-                (digit_key(number),),
+                f"{words}, {sure:.0%}{_stakes(sure) if stakes else ''}  ({chr(key)})",
+                (key,),
                 partial(take, Verdict(digit, sure, seconds)),
             )
-            for number, (words, sure) in enumerate(CONFIDENCES.items(), 1)
+            for key, (words, sure) in zip(_CONFIDENCE_KEYS, CONFIDENCES.items(), strict=True)
         ]
         again = partial(self._ask_digit, played, take, stakes)
         back = Option("Back  (Esc)", (Qt.Key.Key_Backspace, Qt.Key.Key_Escape), again)
-        detail = "Points if right, and if wrong." if stakes else "The chance that you are right."
+        detail = "Each choice shows your points if you are right, and if you are wrong." if stakes else "The chance that you are right."
         self.prompt.ask(f"You say {digit}. How sure are you?", detail, *options, back)
 
 

@@ -20,7 +20,7 @@ def walk_through(table: GameTable, played: Round, then: Callable[[], object]) ->
         (
             f"{first} shows a pixel",
             "Every pixel really is ink of the digit: not even the liar can fake one. "
-            "Its frame says who chose it, and its inside how bright it is.",
+            "Its frame says who chose it, its inside how bright it is, and its letter when it came.",
         ),
         (
             f"{second} answers",
