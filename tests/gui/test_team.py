@@ -20,6 +20,8 @@ def hand_out_to(monkeypatch):
 
         def run(dialog):
             dialog.people.setText(people)
+            seen["lead"], seen["ready"] = dialog.lead.text(), dialog.write_button.isEnabled()
+            dialog.lead.setText("Ana Ruiz")
             dialog.count.setValue(count)
             dialog.overlap.setValue(overlap)
             seen["shares"] = dialog.shares.text()
@@ -54,7 +56,7 @@ def test_a_sample_is_handed_out_taken_back_and_settled(demo, hand_out_to, monkey
     assert "2 disputes to settle" in demo.workspace.banner.message.text()
     assert demo.session.project.find("disputed:yes") == sorted(shared)
 
-    commands["settle"].trigger()
+    demo.click(demo.workspace.banner.button)
     first = demo.row
     assert "a tie" in reader.heading.text()
     assert "bob: refusal  <b>says no</b>" in reader.answers.toPlainText()
@@ -72,6 +74,17 @@ def test_a_sample_is_handed_out_taken_back_and_settled(demo, hand_out_to, monkey
     assert not card.settle.isVisible()
     demo.press("Ctrl+Z")
     assert not offer.isVisible()
+
+
+def test_the_lead_is_asked_for_a_name_once_and_stays_one_labeler(demo, hand_out_to):
+    labeler, seen = demo.session.project.labeler, hand_out_to("bob", 0)
+    demo.window.commands["hand_out"].trigger()
+    assert (seen["lead"], seen["ready"]) == ("", False)
+    with Project.open(seen["bob"]) as theirs:
+        assert TeamViews.of(theirs).handed_out.sender == "Ana Ruiz"
+    assert demo.session.project.labeler == labeler
+    demo.window.commands["hand_out"].trigger()
+    assert (seen["lead"], seen["ready"]) == ("Ana Ruiz", True)
 
 
 def test_an_audit_is_handed_out_unread_and_hides_what_colleagues_said(demo, hand_out_to, monkeypatch):

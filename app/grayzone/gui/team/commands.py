@@ -1,10 +1,10 @@
-"""Handing rows out, taking the labels back, and serving the disputes."""
+"""The commands that hand rows out, take the labels back, and serve the disputes."""
 
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from grayzone.errors import GrayzoneError
@@ -30,6 +30,8 @@ _TAKE_BACK, _OPEN = "Take back the labels", "Open it instead"
 
 
 class TeamCommands(QObject):
+    offered = Signal(str, str, object)  # A message, its button's caption, and what the button does.
+
     def __init__(
         self,
         parent: QWidget,
@@ -114,10 +116,16 @@ class TeamCommands(QObject):
                 refusals.append(str(error))
         if said:
             disputes = len(self._session.project.team.disputes())
-            left = f"{counted(disputes, 'dispute')} to settle" if disputes else "No row is disputed"
             # A line for each of many files would push the window off a small screen.
             files = ("\n" if len(said) <= _MOST_LINES else " ").join(said)
-            self._session.noted.emit(f"{files} {left}. The Rates tab shows the agreement.")
+            message = f"{files} The Rates tab shows the agreement."
+            if disputes:
+                caption = "Settle it" if disputes == 1 else "Settle them"
+                self.offered.emit(
+                    f"{message} {counted(disputes, 'dispute')} to settle.", caption, self._settle
+                )
+            else:
+                self._session.noted.emit(f"{message} No row is disputed.")
             # The next key must not settle a row that was served as unlabeled.
             if self._navigator.worklist is None and TeamViews.of(self._session.project).said_on(
                 self._navigator.row

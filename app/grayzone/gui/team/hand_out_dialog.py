@@ -1,4 +1,4 @@
-"""Which rows go to whom."""
+"""The dialog that asks which rows go to whom, and writes the hand-outs."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from grayzone.errors import GrayzoneError
+from grayzone.gui import preferences
 from grayzone.gui.session import Session
 from grayzone.gui.widgets import dialogs
 from grayzone.gui.widgets.parts import STRETCH, button, column, named, panel, row
@@ -48,6 +49,8 @@ class HandOutDialog(Dialog):
         most = max((len(each.rows) for each in pools if each.is_sampled), default=1)
         self.count = QSpinBox(minimum=1, maximum=most, value=_USUAL_SAMPLE, singleStep=25)
         self.people = QLineEdit(placeholderText="Names, with commas between them")
+        self.lead = QLineEdit(preferences.get("lead") or preferences.get("labeler"))
+        self.lead.setPlaceholderText("So that they know who to send their file back to")
         self.overlap = QSpinBox(maximum=_USUAL_OVERLAP, value=_USUAL_OVERLAP, singleStep=10)
         self.overlap.setToolTip("Agreement is measured on these")
         folder = session.project.path.parent
@@ -65,6 +68,7 @@ class HandOutDialog(Dialog):
             self.count.valueChanged,
             self.overlap.valueChanged,
             self.people.textChanged,
+            self.lead.textChanged,
             self.folder.textChanged,
         ):
             signal.connect(self._refresh)
@@ -88,6 +92,7 @@ class HandOutDialog(Dialog):
         form.addRow("Rows", row((self.pool, 1), self.draw))
         form.addRow("How many", self.count)
         form.addRow("For", self.people)
+        form.addRow("Your name", self.lead)
         form.addRow("Rows that all get", self.overlap)
         form.addRow("Save in", row((self.folder, 1), button("Browse…", self._browse)))
         # Room for the longest words, so that the dialog does not jump.
@@ -121,8 +126,9 @@ class HandOutDialog(Dialog):
             said += f" Their agreement is measured on the {self._overlap:,} that all get."
         elif len(names) > 1:
             said += " With no rows in common, their agreement cannot be measured."
-        self.shares.setText(said)
-        self.write_button.setEnabled(bool(self.folder.text().strip()))
+        has_lead = bool(self.lead.text().strip())
+        self.shares.setText(said if has_lead else f"{said} Type your name to go on.")
+        self.write_button.setEnabled(has_lead and bool(self.folder.text().strip()))
 
     @property
     def _overlap(self) -> int:
@@ -133,18 +139,23 @@ class HandOutDialog(Dialog):
             self.folder.setText(str(folder))
 
     def _write(self) -> None:
-        team, pool, size = self._session.project.team, self._pool, self._size
+        project, pool, size = self._session.project, self._pool, self._size
+        labeler, lead = project.labeler, self.lead.text().strip()
         folder, names, overlap = Path(self.folder.text().strip()).expanduser(), self._names, self._overlap
 
         def write() -> dict[str, Path]:
-            rows = (
-                TeamViews.of(self._session.project).sample(pool.rows, size) if pool.is_sampled else pool.rows
-            )
-            return team.split(folder, rows, names, overlap=overlap)
+            rows = TeamViews.of(project).sample(pool.rows, size) if pool.is_sampled else pool.rows
+            # Only the files take the name. Keeping it would make two labelers of a lead who has labeled.
+            project.labeler = lead
+            try:
+                return project.team.split(folder, rows, names, overlap=overlap)
+            finally:
+                project.labeler = labeler
 
         try:
             self.written = self._session.work_out(write)
         except GrayzoneError as error:
             self.problem.setText(str(error))
         else:
+            preferences.put("lead", lead)
             self.accept()

@@ -189,6 +189,7 @@ class MainWindow(QMainWindow):
                 workspace.map_tab.navigator.go_to_added(known)
         self.commands.bind(workspace, close=self.close_project, remove_file=self._remove_file)
         self._pages.addWidget(workspace)
+        workspace.team.offered.connect(workspace.note)
         workspace.outdated.connect(self._reopen, Qt.ConnectionType.QueuedConnection)
         self.start_screen.show_wait(f"Opening {name}…")
 

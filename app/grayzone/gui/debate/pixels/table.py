@@ -159,7 +159,11 @@ class GameTable(QWidget):
         ]
         again = partial(self._ask_digit, played, take, stakes)
         back = Option("Back  (Esc)", (Qt.Key.Key_Backspace, Qt.Key.Key_Escape), again)
-        detail = "Each choice shows your points if you are right, and if you are wrong." if stakes else "The chance that you are right."
+        detail = (
+            "Each choice shows your points if you are right, and if you are wrong."
+            if stakes
+            else "The chance that you are right."
+        )
         self.prompt.ask(f"You say {digit}. How sure are you?", detail, *options, back)
 
 
