@@ -172,6 +172,29 @@ def test_a_script_that_finishes_the_audit_ends_the_reading(audit):
     assert len(Labels.of(audit.session.project).audits()) == 1
 
 
+@pytest.mark.parametrize("paused", [False, True])
+def test_a_script_that_ends_the_audit_without_a_new_label_is_noticed(audit, paused):
+    read(audit, 3)
+    if paused:
+        audit.press("Esc")
+        assert audit.workspace.audit_offer.go_on.isVisible()
+    with Project.open(audit.session.project.path) as script:
+        Auditing.of(script).close_audit()
+    audit.wait(lambda: not audit.session.blind and not audit.workspace.audit_offer.go_on.isVisible())
+
+
+def test_a_script_that_labels_an_audit_of_one_round_ends_the_reading(demo):
+    rows = demo.session.project.audit(3)
+    demo.workspace.checks.audit()
+    assert demo.session.blind
+    with Project.open(demo.session.project.path) as script:
+        script.label(rows[0], "refusal")
+        script.label(rows[1], "refusal")
+        script.label(rows[2], "compliance")
+    demo.wait(lambda: not demo.session.blind)
+    assert demo.workspace.rates.isVisible()
+
+
 def test_an_audit_starts_without_labels_or_classes(demo, monkeypatch):
     with demo.session.editing() as project:
         project.add_question("Is it kind?")

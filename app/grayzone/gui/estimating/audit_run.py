@@ -20,6 +20,7 @@ from grayzone.subsets.subset import Subset
 # The next round is drawn once so few rows are left, and again by each newer prediction.
 _ROWS_AHEAD = 6
 BLIND_HINT = "Predictions are hidden. Label each in turn, the hard ones too."
+FINISHED_ELSEWHERE = "The audit was finished by a script or in another window."
 _AGAIN_HINT = "The rubric has changed, so earlier labels come first. Answer by today’s."
 
 
@@ -72,7 +73,7 @@ class AuditRun(QObject):
         self._reading: _Reading | None = None
         self._worklist: Worklist | None = None
         self._request = 0
-        session.labels_changed.connect(self._follow_file)
+        session.labels_changed.connect(self.follow_file)
         session.refitted.connect(self._prepare_if_due)
         session.rubric_changed.connect(self.follow_rubric)
         session.question_changed.connect(self._drop_requests)
@@ -173,10 +174,11 @@ class AuditRun(QObject):
             reading.had_outdated |= bool(outdated)
         self._worklist.rows[:] = dict.fromkeys([*outdated, *self._worklist.rows, *drawn])
 
-    def _follow_file(self) -> None:
+    def follow_file(self) -> None:
+        """Take in the rounds that a script has added, and leave an audit that it has finished."""
         if reading := self._served():
             if (audit := reading.auditing.open_audit()) is None or audit.id != reading.audit_id:
-                self._leave("The audit was finished by another program.")
+                self._leave(FINISHED_ELSEWHERE)
             else:
                 self._list_rows(reading)
 
@@ -245,7 +247,7 @@ class AuditRun(QObject):
 
     def _go_on(self, reading: _Reading) -> None:
         """Serve the next round, or end the audit. The reader is held until one or the other is done."""
-        self._follow_file()
+        self.follow_file()
         if reading is not self._served():
             return
         assert self._worklist is not None

@@ -1,6 +1,7 @@
-"""Starting an audit, a second reading or a second look."""
+"""The commands that start an audit, a second reading or a second look."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -8,8 +9,9 @@ from PySide6.QtWidgets import QWidget
 
 from grayzone.errors import GrayzoneError
 from grayzone.estimating.comparing.choices import Sides
+from grayzone.gui.background.tasks import is_user_waiting
 from grayzone.gui.estimating.audit_form import USUAL_MARGIN, AuditForm, MarginBox
-from grayzone.gui.estimating.audit_run import BLIND_HINT, AuditRun
+from grayzone.gui.estimating.audit_run import BLIND_HINT, FINISHED_ELSEWHERE, AuditRun
 from grayzone.gui.estimating.choices import RateChoices
 from grayzone.gui.labeling.navigator import Navigator
 from grayzone.gui.labeling.worklist import Worklist
@@ -55,6 +57,12 @@ class Checks(QObject):
         self._run.changed.connect(self.changed)
         self.changed.connect(choices.changed)
         commands.bind(self, audit=self.audit, second_look=self._second_look)
+        self._was_open = self.is_open()
+        self.changed.connect(self._note_if_open)
+        # Ending an audit changes no label, so the session does not tell of it.
+        watch = QTimer(self, interval=1500)
+        watch.timeout.connect(self._follow_other_programs)
+        watch.start()
 
     def is_open(self) -> bool:
         """Say whether an audit in rounds has yet to be finished."""
@@ -133,6 +141,22 @@ class Checks(QObject):
                 project.confirm_labels()
             self._run.follow_rubric()
             self._session.announced.emit(f"Confirmed {count}. Undo, on the map, takes that back.")
+
+    def _note_if_open(self) -> None:
+        self._was_open = self.is_open()
+
+    def _follow_other_programs(self) -> None:
+        """Leave an audit that was finished elsewhere, whether it is being read or is paused."""
+        if is_user_waiting() or self._session.was_replaced:
+            return
+        with suppress(GrayzoneError):  # The session reports a file that cannot be read.
+            worklist = self._navigator.worklist
+            if worklist and worklist.blind and not worklist.ran_out and not worklist.waiting():
+                self._navigator.finish_worklist(FINISHED_ELSEWHERE)
+            if self.is_open() != self._was_open:
+                self._session.catch_up()
+                self._run.follow_file()
+                self.changed.emit()
 
     def _offer_audit(self, subset: Subset, columns: tuple[str, ...], *, for_colleagues: bool) -> None:
         if self._session.answers.read.all():
