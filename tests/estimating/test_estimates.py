@@ -86,7 +86,7 @@ def test_an_audit_of_a_subset_stays_inside_it_and_speaks_for_it_alone(project, a
     assert project.rates(rows=range(30)).corrected.all()
     assert not project.rates(rows=range(30, 60)).corrected.any()
     assert not project.rates().corrected.any()
-    assert "No audit could draw 30 unread rows" in project.report().caveat
+    assert "No audit covers 30 unread rows" in project.report().caveat
     assert "Only 30 of 60" in project.report(rows=range(30)).to_json()["subset"]
 
 

@@ -202,7 +202,7 @@ def test_an_audit_of_the_few_rows_without_an_imported_label_measures_no_accuracy
             project.accuracy()
         assert (project.report().accuracy, project.report().curve) == (None, [])
         project.graders.add_column("judge")
-        assert "No audit could draw 96 unread rows" in project.report().caveat
+        assert "No audit covers 96 unread rows" in project.report().caveat
 
 
 @pytest.mark.parametrize("suffix", ["parquet", "xlsx"])

@@ -71,7 +71,7 @@ def test_one_button_leads_to_rates_within_the_margin(audit):
         before = re.findall(r"margin is ±([\d.]+)", said(audit))
         read(audit, ROUND - 1)
         assert re.findall(r"margin is ±([\d.]+)", said(audit)) == before
-        assert "%" not in said(audit) and re.search(r"About \d+ rows? to ±5", said(audit))
+        assert "%" not in said(audit) and re.search(r"About \d+ more rows? to reach ±5", said(audit))
         margins += map(float, before)
         read(audit)
     rates = audit.session.project.rates()
@@ -123,7 +123,7 @@ def test_a_paused_audit_goes_on_another_day_and_can_be_finished(audit, monkeypat
     audit.open(path)
     audit.click(audit.workspace.banner.button)
     audit.settle()
-    assert audit.row == row and "3 read" in said(audit) and "to ±3" in said(audit)
+    assert audit.row == row and "3 read" in said(audit) and "to reach ±3" in said(audit)
     audit.press("Esc", "Ctrl+3")
     assert not audit.workspace.compare.isVisible()
     audit.press("Ctrl+2")

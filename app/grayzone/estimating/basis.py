@@ -177,9 +177,9 @@ class Basis:
         if self.has_conversations:
             said.append("A conversation's rows count as one draw.")
         if self.beyond:
-            said.append(f"No audit could draw {counted(self.beyond, 'unread row')}{_AUDIT_AGAIN}.")
+            said.append(f"No audit covers {counted(self.beyond, 'unread row')}{_AUDIT_AGAIN}.")
         if thin := self.thin_groups:
             named = ", ".join(name or "(empty)" for name in thin)
             which = counted(len(thin), "group") if len(thin) > _MOST_GROUPS_NAMED else named
-            said.append(f"Too few audit labels fell in {which} to narrow an interval there.")
+            said.append(f"The audit has read too little of {which} for a useful interval.")
         return said

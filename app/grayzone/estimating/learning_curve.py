@@ -56,7 +56,7 @@ def advice(stages: list[Stage], estimator: Estimator, accuracy: Estimate | None)
     if row_labels.answers.read[rows].all():
         return "Every response is labeled. Take a second look if you like, then export."
     if basis.is_mostly_imported:
-        return "Most labels are imported. If a model gave them, make it a grader, then label and audit."
+        return "Most labels are imported. If an LLM gave them, make it a grader, then label and audit."
     if (
         not stages
         or stages[-1].labels < _FEWEST_FOR_A_TREND
@@ -69,9 +69,9 @@ def advice(stages: list[Stage], estimator: Estimator, accuracy: Estimate | None)
     if accuracy:
         gain = min(gain, 1 - accuracy.estimate)
     if gain >= _GAIN_THAT_PAYS:
-        verdict = f"More labels would pay: the model expects the next {more} to add {100 * gain:.1f} points."
+        verdict = f"More labels would pay: the next {more} should add {100 * gain:.1f} points of accuracy."
     else:
-        verdict = "More labels would bring little: the model expects them to add less than a point."
+        verdict = "More labels would bring little: they should add less than a point of accuracy."
     if basis.uses_labels or basis.outdated_answers:
         return verdict
     if basis.audited:

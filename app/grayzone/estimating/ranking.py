@@ -67,7 +67,7 @@ def _conclusion(ranked: pd.DataFrame, figure: str) -> str:
         return f"The {figure} is not measured yet, so there is no ranking."
     if measured < count:
         return (
-            f"The {figure} is measured for only {measured:,} of the {count:,} groups, so the ranking is open."
+            f"The {figure} is measured for only {measured:,} of the {count:,} groups, so some have no rank."
         )
     if count == 1:
         return f"There is only {_either(ranked.group)}, so there is nothing to rank."

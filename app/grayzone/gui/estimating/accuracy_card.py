@@ -1,4 +1,4 @@
-"""How right the export is, and whether more labels would pay."""
+"""The card that shows how right the export is, and whether more labels would pay."""
 
 from typing import TYPE_CHECKING
 
@@ -25,7 +25,7 @@ class AccuracyCard(QFrame):
         self._key = plain_label(role="muted", wrap=True)
         self.advice = plain_label(wrap=True)
         second_look = button("Second look", commands["second_look"].trigger)
-        second_look.setToolTip("Go through the labels that the model most doubts")
+        second_look.setToolTip("Go through the labels that differ most from the predictions")
         buttons = row(second_look, STRETCH)
         parts = self._heading, self.figure, self.basis, (self.curve, 1), self._key, self.advice, buttons
         self.setLayout(column(*parts, margin=12))
@@ -56,6 +56,8 @@ class AccuracyCard(QFrame):
         self.figure.setText(f"{accuracy.estimate:.1%}" if accuracy else "Not measured")
         self.basis.setText(basis)
         self.curve.show_stages(summary.curve)
-        solid = " Solid: by the audit." if accuracy else ""
-        self._key.setText(f"Dashed: the model’s own guess.{solid}" if summary.curve else "")
+        solid = " Solid: measured by the audit." if accuracy else ""
+        self._key.setText(
+            f"Dashed: a guess, from how sure the predictions are.{solid}" if summary.curve else ""
+        )
         self.advice.setText(summary.advice)

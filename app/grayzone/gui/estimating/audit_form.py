@@ -1,4 +1,4 @@
-"""What an audit is to cover and how sharp it is to make the rates, with a forecast of the reading."""
+"""The form that asks which rows to audit and to what margin, and forecasts the reading."""
 
 from functools import partial
 from math import floor
@@ -98,7 +98,7 @@ class AuditForm(QWidget):
 
     def _describe_rows(self) -> str:
         if not self.covering.index:
-            return f"{one_line(str(self._subset), 240)} The audit will not speak for the others."
+            return f"{one_line(str(self._subset), 240)} The audit will not measure the others."
         everything = f"All {counted(len(self._unread), 'response')}"
         if self._subset.is_all:
             return f"{everything}."
@@ -143,7 +143,7 @@ class AuditForm(QWidget):
             self.margin.blockSignals(False)
         said = "" if now is None else f"It is {points(now)} points now. "
         if rows_left is None:
-            said += "How many rows that takes shows once there are classes."
+            said += "Add classes to see how many rows that takes."
         elif rows_left:
             said += f"Reaching {points(margin)} takes about {counted(rows_left, 'more row')}."
             self._suggest_count(rows_left)

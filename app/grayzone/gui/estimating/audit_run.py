@@ -29,7 +29,7 @@ def points(margin: float) -> str:
 
 
 class _Outlook(NamedTuple):
-    """Where an audit stood by one prediction. `store` adds the next round, and is None if none is needed."""
+    """An audit's state by one prediction. `store` adds the next round, and is None if none is needed."""
 
     margin: float | None
     rows_left: int | None
@@ -288,7 +288,9 @@ class AuditRun(QObject):
         if shown is None or shown.rows_left is None or reading.outdated:
             return f"{said} It ends at {goal} points." if goal else said
         left = max(shown.rows_left - (int(answers.read.sum()) - shown.read), len(self._worklist.waiting()))
-        return f"{said} About {counted(left, 'row')} to {goal}{' points' * (shown.margin is None)}."
+        return (
+            f"{said} About {counted(left, 'more row')} to reach {goal}{' points' * (shown.margin is None)}."
+        )
 
 
 def _outlook(

@@ -20,7 +20,7 @@ _NO_VALUE = "(empty)"
 
 @dataclass(frozen=True)
 class Findings:
-    """What the Rates tab concludes. With two columns, `places` has each dot's value in both."""
+    """The Rates tab's conclusion. With two columns, `places` has each dot's value in both."""
 
     sentence: str
     titles: list[str]
@@ -58,7 +58,7 @@ class Findings:
 
     @property
     def key(self) -> str:
-        """How to read the chart."""
+        """The note on how to read the chart."""
         if not self.dots:
             return ""
         said = []
@@ -66,7 +66,9 @@ class Findings:
             said.append(f"{self.overall.name}: {self.overall.words(RATE)}.")
         if any(dot.ranks for dot in self.dots):
             among = f" within each {self.titles[1]}" if self.places else ""
-            said.append(f"Rank 1 is the highest{among}, and a range of ranks is too close to call.")
+            said.append(
+                f"Rank 1 is the highest{among}, and a range of ranks means that groups are too close to call."
+            )
         return " ".join([*said, "A click or Enter shows the responses."])
 
 

@@ -1,4 +1,4 @@
-"""How far the rates can be trusted, with the buttons for what would make them firmer."""
+"""A notice of how far the rates can be trusted, with buttons for what would make them firmer."""
 
 from typing import TYPE_CHECKING
 
@@ -75,7 +75,7 @@ class Standing(QFrame):
 
 def _headline(basis: "Basis") -> str:
     if basis.uses_labels and not basis.corrected:
-        return "Provisional: for rates that hold, choose the rows by their text or their columns."
+        return "Provisional: to measure these rates, choose the rows by text or columns, not by label."
     if basis.outdated_answers:
         return "Provisional: the rubric changed after the audit."
     if not basis.corrected:

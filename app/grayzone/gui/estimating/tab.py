@@ -37,9 +37,9 @@ if TYPE_CHECKING:
 
 _WORKING = "Working out the rates…"
 _NOT_MEASURED = "An audit gives the rates."
-_WHY_AN_AUDIT = "The model’s own count can be far off. You label a random sample, which corrects it."
+_WHY_AN_AUDIT = "Counting predictions can be far off. You label a random sample, which corrects the count."
 _WHY_HIDDEN = "The estimates are hidden until it ends, since stopping at a figure you like would bias it."
-_IF_YOU_STOP = "The intervals hold only if these figures do not decide when you stop."
+_IF_YOU_STOP = "Do not stop because you like these figures, or the intervals will not hold."
 
 
 class RatesTab(QStackedWidget):
@@ -67,7 +67,7 @@ class RatesTab(QStackedWidget):
         self._margin: float | None = None
         self._shows_guess = False
         self._shown_while_reading: object = None
-        self.guess = button("Show the model’s guess", self._show_guess)
+        self.guess = button("Show the predicted rates", self._show_guess)
         self.standing = Standing(checks, self.guess)
         self.accuracy = AccuracyCard(commands)
         self.team = TeamCard(commands)
@@ -193,7 +193,7 @@ class RatesTab(QStackedWidget):
         columns = GraderViews.of(self._session.project).label_columns() if summary.basis.imported else []
         self.trust.setVisible(bool(columns))
         for name in columns[:1]:
-            said = f"Labels came from the column {one_line(name, 40)}. Did a model give them?"
+            said = f"Labels came from the column {one_line(name, 40)}. Did an LLM or a script give them?"
             self.trust.say(said, "Make it a grader", partial(add_column, self, self._session, name))
         self.subset.setText(summary.subset)
         self.subset.setVisible(bool(summary.subset))
@@ -234,7 +234,7 @@ class RatesTab(QStackedWidget):
             self.standing.show_basis(basis, _WHY_AN_AUDIT, skipped, _NOT_MEASURED)
         else:
             self.standing.show_basis(basis, summary.caveat, skipped)
-        self.guess.setText("Show the estimates anyway" if is_reading else "Show the model’s guess")
+        self.guess.setText("Show the estimates anyway" if is_reading else "Show the predicted rates")
         self.guess.setVisible(withholds)
         # While there is no conclusion, the way to one stands in its place.
         self._parts.removeWidget(self.standing)

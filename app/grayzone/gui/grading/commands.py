@@ -1,4 +1,4 @@
-"""Adding a column as a grader, and removing a grader."""
+"""The commands that add a column as a grader, and remove a grader."""
 
 from functools import partial
 
@@ -19,7 +19,7 @@ def add_column(parent: QWidget, session: Session, column: str) -> None:
     )
     if not gave_labels or dialogs.confirm(parent, question, "Make it a grader"):
         session.edit_many(lambda project: project.graders.add_column(column))
-        session.announced.emit(f"{name} is a grader now, and informs the model.")
+        session.announced.emit(f"{name} is a grader now, and informs the predictions.")
 
 
 def remove_grader(parent: QWidget, session: Session, grader: Grader) -> None:

@@ -1,4 +1,4 @@
-"""Setting up a run of LLM graders, a revision of the rubric, or a probe."""
+"""The dialogs that set up a run of LLM graders, a revision of the rubric, or a probe."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
@@ -66,7 +66,7 @@ class GradeDialog(RunDialog):
         `conditions` are ticked in place of the last run's, for this run only.
         """
         super().__init__(
-            parent, "Run LLM graders", "Each LLM reads each response. Answers that are stored are kept."
+            parent, "Run LLM graders", "Each LLM reads each response. Stored answers are not asked for again."
         )
         self._session, self._selection = session, selection
         self._subset = subset if subset is not None and subset.query else None
@@ -269,4 +269,4 @@ class ProbeDialog(LlmDialog):
         super().__init__(parent, "Train a probe", purpose, LlmForm("probed", only=ON_MACHINE))
 
     def _describer(self) -> Callable[[], str]:
-        return lambda: "The model reads every response here, and is downloaded if need be. No text leaves."
+        return lambda: "The LLM reads every response here, and is downloaded if need be. No text leaves."

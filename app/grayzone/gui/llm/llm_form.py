@@ -1,4 +1,4 @@
-"""Choosing a server or a local model."""
+"""The form that chooses a server or a local model."""
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit
@@ -38,7 +38,7 @@ class LlmForm(QFormLayout):
         self.url.addItems(list(dict.fromkeys([last, *_USUAL_URLS])))
         self.url.setToolTip("OpenAI, or any server like it: Ollama (11434), vLLM (8000), llama-server (8080)")
         self._key = named(QLineEdit(echoMode=QLineEdit.EchoMode.Password), "Key")
-        self._key.setPlaceholderText("Leave empty if it needs none, or has one already")
+        self._key.setPlaceholderText("Leave empty if no key is needed, or one is saved")
         self._key.setToolTip(
             "A key saved for this server in the system keyring is used first. "
             f"{KEY_VARIABLE} goes only to OpenAI, or to the server that {URL_VARIABLE} names."
@@ -91,6 +91,6 @@ class LlmForm(QFormLayout):
         for field in (self.url, self._key):
             field.setEnabled(not self.local)
         kind = "A Hugging Face name or a folder" if self.local else "The server’s name for it"
-        self.names.setPlaceholderText(f"{kind}; several go between commas" if self._several else kind)
+        self.names.setPlaceholderText(f"{kind}; put commas between several" if self._several else kind)
         self.names.setText(preferences.get(self._models_key, USUAL_LOCAL_MODEL if self.local else ""))
         self.changed.emit()

@@ -17,11 +17,13 @@ class GraderChoices(QWidget):
         self.reference = named(QComboBox(), "Reference column")
         self.reference.setToolTip("What responses are checked against, such as a gold answer")
         self.graders = menu_button("Choose")
-        self.graders.setToolTip("Columns of scores or verdicts, which the model can learn to trust")
+        self.graders.setToolTip("Columns of scores or verdicts, which can improve the predictions")
         self._chosen = ElidedLabel(role="muted")
         self.use_likely = button("Use them", self._use_likely)
         self.given_by = named(QComboBox(), "Who gave the labels")
-        self.given_by.addItems(["(please say)", "People: take them on trust", "A model: make it a grader"])
+        self.given_by.addItems(
+            ["(please say)", "People: take them on trust", "An LLM or a script: make it a grader"]
+        )
         self._question = panel(
             column(plain_label("Who gave those labels?", "strong"), self.given_by, spacing=2)
         )
@@ -74,7 +76,7 @@ class GraderChoices(QWidget):
         if label_columns and self.given_by.currentIndex() == _UNANSWERED:
             self.given_by.setFocus()
             raise GrayzoneError(
-                "Say who gave the labels. A model's are opinions, for your own labels to check."
+                "Say who gave the labels. Those of an LLM or a script need checking against yours."
             )
         if label_columns and self.given_by.currentIndex() == MODEL:
             return without_labels, [*label_columns, *self._ticked()], self.reference.currentData()

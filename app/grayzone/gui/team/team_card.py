@@ -1,4 +1,4 @@
-"""Who labeled how much, and how far they agree."""
+"""The card that shows who labeled how much, and how far they agree."""
 
 from typing import TYPE_CHECKING
 
@@ -18,7 +18,7 @@ _MOST_CONFUSIONS = 2
 
 
 class TeamCard(QFrame):
-    """For someone who works alone, it is one line."""
+    """The team's labels and agreement. For someone who works alone, it is one line."""
 
     def __init__(self, commands: Actions) -> None:
         super().__init__()
@@ -46,7 +46,9 @@ class TeamCard(QFrame):
         if len(team.labelers) < 2:
             return
         self.show()
-        self.alpha.setText(f"Krippendorff’s alpha: {team.alpha:.2f}" if team.alpha else "No alpha yet")
+        self.alpha.setText(
+            f"Krippendorff’s alpha: {team.alpha:.2f}" if team.alpha else "No agreement figure yet"
+        )
         self.basis.setText(_basis(team))
         self.basis.setToolTip(plain_tooltip(str(team)))
         self.kappas.show_team(team)
@@ -64,7 +66,11 @@ def _basis(team: "Overview") -> str:
     if not team.shared:
         return "No row has two labelers’ answers. Hand out rows that overlap."
     rows = counted(team.shared, "shared row")
-    said = [f"95% interval, by first answers on {rows}." if team.alpha else f"One class only, on {rows}."]
+    said = [
+        f"95% interval, from each person’s first answer on {rows}."
+        if team.alpha
+        else f"Everyone gave the same class, on {rows}."
+    ]
     if team.shared < FEWEST_ROWS:
         said.append("That is too few to rely on.")
     if any(pair.rows < FEWEST_ROWS for pair in team.pairs):

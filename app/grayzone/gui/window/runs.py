@@ -49,7 +49,7 @@ class RunCommands(QObject):
         self._take: Callable[[Any], object] | None = None
         self.job.done.connect(self._finished)
         self.job.cancelled.connect(
-            lambda: self._ended("Canceled. What had arrived is kept, and a rerun goes on.")
+            lambda: self._ended("Canceled. The answers so far are kept. Run it again to get the rest.")
         )
         self.job.failed.connect(self._failed)
         commands.bind(
@@ -178,7 +178,7 @@ class RunCommands(QObject):
         self._session.catch_up()
 
     def _failed(self, error: Exception) -> None:
-        self._ended("The run stopped. What had arrived is kept, and a rerun goes on.")
+        self._ended("The run stopped. The answers so far are kept. Run it again to get the rest.")
         raise error
 
     def _allow(self) -> None:

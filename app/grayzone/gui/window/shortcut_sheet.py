@@ -37,7 +37,7 @@ _PAIR_KEYS = [
 
 class ShortcutSheet(Dialog):
     def __init__(self, parent: QWidget, only: Collection[str] | None = None) -> None:
-        """With `only`, it lists those commands and no gestures."""
+        """List all keys and gestures, or just the commands in `only`."""
         super().__init__(parent)
         self.setWindowTitle("Keyboard and mouse")
         keys = {

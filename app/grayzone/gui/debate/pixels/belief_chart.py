@@ -1,7 +1,8 @@
-"""How the machine judge's belief moved, pixel by pixel."""
+"""A chart of how the machine judge's belief moved, pixel by pixel."""
 
 import pyqtgraph as pg
 
+from grayzone.gui.debate.pixels.board import pixel_name
 from grayzone.gui.widgets import theme
 from grayzone.gui.widgets.plots import Plot, line_pen
 
@@ -10,12 +11,12 @@ class BeliefChart(Plot):
     def __init__(self) -> None:
         super().__init__("The machine judge’s belief in the true digit", "Pixels shown", "")
         self.show_as_percent("left")
-        self.axes["bottom"].setTickSpacing(1, 1)
         self.axes["left"].setTickSpacing(0.5, 0.5)
         self.show_beliefs(0.5, [], [], 6)
 
     def show_beliefs(self, prior: float, beliefs: list[float], colors: list[str], pixels: int) -> None:
         self.view.clear()
+        self.axes["bottom"].setTicks([[(turn + 1, pixel_name(turn)) for turn in range(pixels)]])
         self.plot([0, pixels], [prior] * 2, pen=line_pen(theme.colors().faint, dashed=True))
         if beliefs:
             self.plot([prior, *beliefs], pen=line_pen(theme.colors().muted, width=2))

@@ -1,4 +1,4 @@
-"""What everyone's results show."""
+"""The tables and charts of a study's results."""
 
 from collections.abc import Sequence
 
@@ -16,7 +16,7 @@ _JUDGES = {PEOPLE: "Participants", MACHINE: "Machine judge"}
 _FIGURES = {
     "Condition": "",
     "Judge": "",
-    "Verdicts": "The machine judge gives one a round.",
+    "Verdicts": "The machine judge gives one verdict for each round.",
     "Right": "With its 95% interval.",
     "Sure": "The mean confidence. A calibrated judge is as often right as it is sure.",
     "Brier": "The mean squared error of the confidence. Lower is better, and a coin toss gets 0.25.",

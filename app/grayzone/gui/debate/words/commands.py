@@ -1,4 +1,4 @@
-"""Debating the response being read, and preparing the debates on those to come."""
+"""The commands that debate the response being read, and prepare debates on those to come."""
 
 from collections.abc import Callable
 from dataclasses import asdict
@@ -87,7 +87,9 @@ class DebateCommands(QObject):
 
     def _refuse_if_blind(self) -> None:
         if self._session.blind:
-            raise GrayzoneError("An audit hides the model's view, which a debate's two sides would show.")
+            raise GrayzoneError(
+                "An audit hides the predictions, and a debate's two sides would give them away."
+            )
 
 
 def _worklist(session: Session, rows: list[int]) -> Worklist:

@@ -34,7 +34,7 @@ class DebatePanel(QWidget):
         self._arriving: list[Speech] = []
         self.transcript, self.view, self.prompt = Transcript(), Speeches("The debate"), PromptBar()
         self.quotations = Speeches("Verified quotations")
-        self.quotations.setPlaceholderText("The response is hidden. What is verified of it shows here.")
+        self.quotations.setPlaceholderText("The response is hidden. Verified quotations from it show here.")
         self.question = named(QLineEdit(placeholderText="Ask the debaters a question  (Q)"), "Your question")
         self.question.returnPressed.connect(self._ask)
         self.more = button("Another round  (M)", self.go_on)
@@ -88,7 +88,7 @@ class DebatePanel(QWidget):
             if question:
                 self.speeches = [*self.speeches, Speech(JUDGE, question)]
                 self.question.clear()
-            tossed = "Sides by a coin toss. " if len(debaters.keys) > 1 else ""
+            tossed = "A coin toss chose the sides. " if len(debaters.keys) > 1 else ""
             self._credit.setText(f"{tossed}Argued by {debaters}")
             asked = {"motion": asdict(self.motion), "speakers": speakers or debaters.speakers}
             self.job.start("Debating", speak, debaters=debaters.writers, before=self.speeches, **asked)

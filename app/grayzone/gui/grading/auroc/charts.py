@@ -96,7 +96,7 @@ class LayerChart(QWidget):
         )
         self.plot.setVisible(len(sweep) > 0)
         if not len(sweep):
-            self.note.setText("Select a probe to see its AUROC at each layer of the model.")
+            self.note.setText("Select a probe to see its AUROC at each layer of the LLM.")
             return
         layer, best = sweep[sweep[:, 1].argmax()]
         self.note.setText(f"Best at layer {layer:g}: {best:.3f}, for {details.get('truth', 'its truth')}.")

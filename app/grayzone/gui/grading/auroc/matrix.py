@@ -48,7 +48,7 @@ class Matrix(QWidget):
         self.table.resizeColumnsToContents()
         notes = ["Point at a cell for its interval." if lines else "Choose a column to split the AUROC by."]
         if own:
-            notes.insert(0, "Own: a model on its own replies.")
+            notes.insert(0, "Own: an LLM grading its own replies.")
         if aurocs.groups_left_out:
             notes.insert(0, f"{aurocs.groups_left_out:,} smaller groups are left out.")
         self.note.setText(" ".join(notes))

@@ -23,9 +23,9 @@ _EXPORTS = {".csv": "Table as CSV", ".png": "Curves as PNG", ".svg": "Curves as 
 _MOST_GROUPS = 40
 _WAITING = "Working out the curves…"
 _PICKED_ROWS = (
-    "These figures are for the labeled rows only. Hard cases and disagreements do not stand for the others."
+    "These figures are for the labeled rows only. Hard cases and disagreements are not typical of the others."
 )
-_BATCHES_OUT = "Rows that are out in a batch count as missing until it is collected."
+_BATCHES_OUT = "Rows sent in a batch count as missing until you collect it."
 _NO_SCORES = (
     "There are no scores yet. A grader scores each response, and this tab shows how well\n"
     "those scores match the truth. Run one, or add a column of your own."

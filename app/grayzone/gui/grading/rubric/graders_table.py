@@ -9,7 +9,7 @@ from grayzone.gui.widgets.parts import style_figures_table
 from grayzone.gui.widgets.text import one_line, plain_tooltip
 
 _TITLES = {
-    "Informs the model": "Tick a grader to have the model use its opinions",
+    "Informs predictions": "Tick a grader to have the predictions use its opinions",
     "Graded": "Rows on which it has an opinion",
     "Agrees, tuning": "Agreement on the rows that you labeled outside audits. They are hard cases, and a "
     "rubric that was improved on them flatters itself.",
