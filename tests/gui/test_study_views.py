@@ -125,7 +125,7 @@ def test_every_condition_says_how_bright_each_pixel_is(app, deck_file):
     view = sit_down(app, deck_file, "simulated")
     for _ in range(3):
         answer(app, view, view.sitting.next_round.digit)
-        assert all(f"Pixel {number}: " in words_on(view) for number in range(1, 5))
+        assert all(f"Pixel {name}: " in words_on(view) for name in "ABCD")
         app.press("Space")
 
 
