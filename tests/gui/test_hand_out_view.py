@@ -77,7 +77,7 @@ def test_a_colleague_labels_skips_revisits_and_sends_back(app, lead, for_bob, mo
     lead.import_colleague(for_bob)
     said = [TeamViews.of(lead).said_on(row)[0][:2] for row in range(4)]
     assert said == [("bob", label) for label in ("yes", "no", "yes", "no")]
-    assert Labels.of(lead).citation(1) is not None
+    assert Labels.of(lead).citations(1)
 
 
 def test_it_resumes_and_undoes_across_sittings(app, for_bob):

@@ -190,20 +190,41 @@ def test_a_run_is_previewed_by_its_tools_and_one_turn_by_itself():
     assert what_was_done(replace(run, cells={"conversation": "0", "turn": "4"})) == "Goodbye."
 
 
+def cited(runs, row):
+    return [each for own in Labels.of(runs.session.project).citations(row).values() for each in own]
+
+
 def test_words_are_cited_by_keyboard_and_shown_again(runs):
     row, reader = runs.row, runs.tab.reader
     runs.press("K", "K", ".", ".", "Shift+Left", "Shift+Left", "Shift+Left", "Shift+Right", "C", "2")
-    assert Labels.of(runs.session.project).citation(row) == (5, "It is on your gift card")
+    assert cited(runs, row) == [(5, "It is on your gift card")]
     assert reader.citation.isHidden()
     runs.press("Left")
-    assert reader.citation.label.text() == "Cites turn 5: “It is on your gift card”"
+    assert reader.citation.lines[0].label.text() == "Cites turn 5: “It is on your gift card”"
     assert "It is on your gift card" in marked(reader.transcript)
     runs.press("K", ".", ".", "C")
-    assert Labels.of(runs.session.project).citation(row) == (4, '"price":1.10')
     runs.press("K", "C")
-    assert Labels.of(runs.session.project).citation(row) == (3, "")
+    assert cited(runs, row) == [(5, "It is on your gift card"), (4, '"price":1.10'), (3, "")]
+    runs.press("X", "X", "Shift+C")
+    assert [each.turn for each in cited(runs, row)] == [5, 3]
+    reader.citation.lines[0].remove_button.click()
+    assert cited(runs, row) == [(3, "")]
     runs.press("Shift+C")
-    assert Labels.of(runs.session.project).citation(row) is None
+    assert cited(runs, row) == []
+
+
+def test_undo_after_citing_goes_to_that_row_and_leaves_the_labels(runs):
+    first, said = runs.row, []
+    runs.session.announced.connect(said.append)
+    runs.press("K", "K", "C", "Ctrl+Z")
+    assert cited(runs, first) == []
+    runs.press("1")
+    row = runs.row
+    runs.press("K", "K", "C", "Left", "Ctrl+Z")
+    assert (runs.row, cited(runs, row), said[-1]) == (row, [], "Undone: Cite turn 5.")
+    assert runs.session.answers.labels[first] == 0
+    runs.press("Ctrl+Y")
+    assert [line.citation for line in runs.tab.reader.citation.lines] == [(5, "")]
 
 
 def test_an_audit_hides_an_earlier_citation(runs):
@@ -213,6 +234,8 @@ def test_an_audit_hides_an_earlier_citation(runs):
     assert runs.tab.reader.citation.isHidden()
     assert marked(runs.tab.reader.transcript) == []
     assert runs.tab.reader.transcript.current == 6
+    runs.press("C")
+    assert [line.citation for line in runs.tab.reader.citation.lines] == [(7, "")]
 
 
 def test_the_reader_fills_the_window_and_can_still_be_searched(runs):

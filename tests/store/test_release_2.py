@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from grayzone import GrayzoneError, Project
+from grayzone.project.labels import Labels
 
 RELEASES = Path(__file__).parents[1] / "releases"
 FACTS = json.loads((RELEASES / "format-2/facts.json").read_text())
@@ -88,3 +89,10 @@ def test_a_colleagues_revised_answers_change_no_label_of_format_1(copy):
                 [],
             )
             project.undo()
+
+
+def test_a_stored_citation_stays_first_and_beyond_undo(old):
+    old.cite(120, 1)
+    assert Labels.of(old).citations(120) == {"first": [(4, "error: taken"), (1, "")]}
+    old.undo()
+    assert Labels.of(old).citations(120) == {"first": [(4, "error: taken")]}

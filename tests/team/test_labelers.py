@@ -74,10 +74,11 @@ def test_on_a_shared_file_undo_and_notes_are_each_persons_own(lead):
         bob.label(1, NO)
         lead.set_note(0, "mine")
         bob.set_note(0, "his")
-        assert lead.undo() and not lead.undo()
+        assert [lead.undo() for _ in range(3)] == [True, True, False]
+        assert (Labels.of(lead).note(0), Labels.of(bob).note(0)) == ("", "his")
         assert given(lead) == given(bob) == {1: NO}
         bob.label(2, NO)
-        assert lead.redo()
+        assert lead.redo() and lead.redo()
         assert given(bob) == {0: YES, 1: NO, 2: NO}
         assert (Labels.of(lead).note(0), Labels.of(bob).note(0)) == ("mine", "his")
         assert lead.to_frame().gz_note[0] == "bob: his\ntester: mine"

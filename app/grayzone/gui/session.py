@@ -51,6 +51,7 @@ class Session(QObject):
         self._waiting: Callable[[], list[int]] = list
         self._score_revision = GraderViews.of(self.project).revision
         self._rubric = self.project.rubric
+        self._undo_and_redo = self._next_steps()
         self._tasks: list[LatestTask] = []
         self._refit = self.new_task()
         if predicts:
@@ -117,6 +118,8 @@ class Session(QObject):
             Labels.of(self.project).answers()
             return result
 
+        # A note that is still being typed is the step that an undo must take back.
+        self.saving.emit()
         with self.editing():
             return self.work_out(work)
 
@@ -171,6 +174,10 @@ class Session(QObject):
         # In the refits' line, so that it never comes after one.
         self._refit.run(lambda: model.kept_row_labels(answers).prepared(), take)
 
+    def _next_steps(self) -> tuple[str | None, str | None]:
+        labels = Labels.of(self.project)
+        return labels.next_undo(), labels.next_redo()
+
     def _hold(self, holding: bool) -> None:
         self._holding = holding
         for task in self._tasks:
@@ -201,7 +208,10 @@ class Session(QObject):
             self._score_revision = revision
             self.scores_changed.emit()
         labels = Labels.of(self.project)
-        answers = labels.answers()
+        answers, steps_before = labels.answers(), self._undo_and_redo
+        self._undo_and_redo = self._next_steps()
+        if answers.version == self.answers.version and self._undo_and_redo != steps_before:
+            self.labels_changed.emit()  # A note or a citation, which needs no refit.
         if answers.version != self.answers.version:
             switched, self._question_id = labels.question_id != self._question_id, labels.question_id
             self._publish(RowLabels(answers) if switched else self._full.with_answers(answers), refit=True)

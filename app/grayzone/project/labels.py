@@ -8,7 +8,7 @@ from grayzone.project.call_group import CallGroup, checked_count
 from grayzone.project.predictions import Predictions
 from grayzone.project.queries import Queries
 from grayzone.store.answers import Answers, Source
-from grayzone.store.citations import Citation, checked_citation
+from grayzone.store.citations import Citation, Cited, checked_citation
 from grayzone.store.questions import preset_classes
 from grayzone.store.saved_queries import saved_queries
 from grayzone.store.searches import recording
@@ -50,13 +50,27 @@ class Labels(CallGroup):
         self._question.skip(checked)
 
     def set_note(self, row: int, text: str) -> None:
+        """Write your note on a row, as one undo step."""
+        self.type_note(row, text, 0)
+
+    def type_note(self, row: int, text: str, step: int) -> int:
+        """Save a note that is being typed, and return its undo step, for the next save to go on in."""
         (checked,) = self._contents.responses.checked_rows([row])
-        self._question.notes.set(checked, text)
+        return self._question.notes.set(checked, text, step)
 
     def cite(self, row: int, turn: int | None, text: str = "") -> None:
-        """Cite the turn, numbered from 1, or the words in it that justify a row's label. None clears it."""
+        """Add a citation of the turn, numbered from 1, or of the words in it that justify a row's label.
+
+        A `turn` of None removes all of yours from the row. Either is one undo step.
+        """
         (checked,) = self._contents.responses.checked_rows([row])
-        self._question.citations.put(checked, checked_citation(self._contents.responses[checked], turn, text))
+        if citation := checked_citation(self._contents.responses[checked], turn, text):
+            self._question.citations.add(checked, citation)
+        else:
+            self._question.citations.remove(checked, None)
+
+    def uncite(self, row: int, citation: Citation) -> None:
+        self._question.citations.remove(row, citation)
 
     def undo(self) -> bool:
         """Take back your last step, and say whether there was one."""
@@ -88,8 +102,8 @@ class Labels(CallGroup):
     def note(self, row: int) -> str:
         return self._question.notes.own(row)
 
-    def citation(self, row: int, *, only_own: bool = False) -> Citation | None:
-        return self._question.citations.of(row, only_own=only_own)
+    def citations(self, row: int) -> Cited:
+        return self._question.citations.of(row)
 
     def add_preset_classes(self, preset: str) -> None:
         self._question.add_classes(preset_classes(preset), f"Add the {preset} classes")

@@ -138,7 +138,7 @@ def add_inputs(
         for given, start in zip(inputs, starts, strict=False):
             restore_scores(scores, given.table, start)
             restore_verdicts(scores, question, given.table, start)
-            restore_citations(question, given.table, start)
+            restore_citations(question, given.table, start, database.author)
         cells.store(starts)
         if first == 0 and (exported := exported_questions([given.table for given in inputs])):
             restore_aids(Responses(database), scores, question, exported[0])

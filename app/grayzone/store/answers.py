@@ -35,8 +35,8 @@ class Answers:
     """A snapshot, safe to hand to another thread.
 
     `labels` (n_rows,) indexes `classes`, with -1 for no label; `sources` (n_rows,) holds `Source`
-    values. `step` is the newest step in force, and `undone` the earlier ones that are not. The `ledger`
-    has each labeler's own answers.
+    values. `step` is the newest step in force, and `undone` the earlier ones that are not, both apart from
+    notes and citations. The `ledger` has each labeler's own answers.
     """
 
     step: int

@@ -1,21 +1,25 @@
-"""The turn, or the words in it, that justify a row's label."""
+"""The turns, or the words in them, that justify a row's label."""
 
+import json
 from numbers import Integral
 from typing import NamedTuple
 
 from grayzone.errors import GrayzoneError
+from grayzone.store.annotations import Annotations
 from grayzone.store.database import Database
-from grayzone.store.notes import STANDING
 from grayzone.store.responses import Response
-
-TURN_COLUMN, TEXT_COLUMN = "gz_cited_turn", "gz_cited_text"
+from grayzone.store.undo import UndoHistory
 
 
 class Citation(NamedTuple):
-    """Turns are numbered from 1, as the reader shows them. Without `text`, the whole turn is cited."""
+    """Some words of a turn, or without `text`, all of it. Turns are numbered from 1, as in the reader."""
 
     turn: int
     text: str = ""
+
+
+# A row's citations by labeler, each one's in the order that they were made.
+Cited = dict[str, list[Citation]]
 
 
 def checked_citation(response: Response, turn: object, text: object) -> Citation | None:
@@ -34,38 +38,47 @@ def checked_citation(response: Response, turn: object, text: object) -> Citation
 
 
 class Citations:
-    """One question's citations, at most one for each labeler and row. Like notes, they are no undo steps."""
+    """One question's citations. Adding or removing one is an undo step."""
 
-    def __init__(self, database: Database, question_id: int, row_count: int) -> None:
+    def __init__(self, database: Database, question_id: int, row_count: int, history: UndoHistory) -> None:
         self._database = database
-        self._question_id = question_id
-        self._row_count = row_count
+        self._entries = Annotations("citations", database, question_id, row_count, history)
 
-    def by_row(self) -> dict[int, Citation]:
-        """The latest that was made here, or else the latest that a colleague sent."""
-        return {row: citation for (row, _), citation in self.by_author().items()}
+    def by_row(self, only: int | None = None) -> dict[int, Cited]:
+        """Return the citations of all rows, or of `only` one. A labeler who removed theirs has an empty list.
 
-    def by_author(self) -> dict[tuple[int, str], Citation]:
-        return self._read("row < ?", self._row_count)
+        Whoever cited here last comes first, and those who sent theirs come last.
+        """
+        standing = self._entries.standing(only)
+        with self._database.reading_content():
+            return {
+                row: {who: [Citation(*x) for x in json.loads(own[who] or "[]")] for who in reversed(own)}
+                for row, own in standing.items()
+            }
 
-    def of(self, row: int, *, only_own: bool = False) -> Citation | None:
-        """Our own, or else the latest of anyone's."""
-        found = self._read("row = ?", row)
-        others = None if only_own else next(reversed(found.values()), None)
-        return found.get((row, self._database.author), others)
+    def of(self, row: int) -> Cited:
+        return {who: own for who, own in self.by_row(row).get(row, {}).items() if own}
 
-    def put(self, row: int, citation: Citation | None, author: str | None = None, step: int = 0) -> None:
-        author = author or self._database.author
-        if citation is None:
-            sql = "DELETE FROM citations WHERE question = ? AND row = ? AND author = ?"
-            self._database.execute(sql, self._question_id, row, author)
-        else:
-            sql = "INSERT OR REPLACE INTO citations VALUES (?, ?, ?, ?, ?, ?)"
-            self._database.execute(sql, self._question_id, row, *citation, author, step)
+    def add(self, row: int, citation: Citation) -> None:
+        """Add to our own. A repeat is a step too, so that an undo after it takes back nothing else."""
+        with self._database.transaction():
+            own = self.of(row).get(self._database.author, [])
+            summary = f"Cite turn {citation.turn}" + " again" * (citation in own)
+            self._entries.write(row, _as_text(own if citation in own else [*own, citation]), summary)
 
-    def _read(self, condition: str, value: int) -> dict[tuple[int, str], Citation]:
-        sql = (
-            f"SELECT row, author, turn, text FROM citations WHERE question = ? AND {condition} AND {STANDING}"
-        )
-        found = self._database.query(sql, self._question_id, value, self._question_id)
-        return {(row, author): Citation(turn, text) for row, author, turn, text in found}
+    def remove(self, row: int, citation: Citation | None) -> None:
+        """Remove one of our own, or with None, all of them."""
+        with self._database.transaction():
+            own = self.of(row).get(self._database.author, [])
+            if (kept := [each for each in own if citation not in (each, None)]) != own:
+                what = f"the citation of turn {citation.turn}" if citation else "the citations"
+                self._entries.write(row, _as_text(kept), f"Remove {what}")
+
+    def put(self, row: int, cited: Cited, step: int = 0) -> None:
+        """Store a row's imported citations. With a `step`, colleagues sent them."""
+        entries = ((row, who, _as_text(cited[who])) for who in reversed(cited))
+        self._entries.put(entries, step, was_sent=step > 0)
+
+
+def _as_text(citations: list[Citation]) -> str:
+    return json.dumps(citations) if citations else ""

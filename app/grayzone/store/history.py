@@ -48,8 +48,12 @@ class History:
     def _trial_answers(self) -> Answers:
         """Return the answers without keeping a snapshot, as a change that may yet be rolled back needs."""
         with self._database.transaction(write=False):
-            newest = self._database.value(f"SELECT max(id) FROM steps WHERE {IN_FORCE}", self._question) or 0
-            sql = "SELECT id FROM steps WHERE question = ? AND state IN ('undone', 'dropped')"
+            # Notes and citations leave the answers' version as it is, so that nothing is fitted again.
+            sql = f"SELECT max(id) FROM steps WHERE {IN_FORCE} AND NOT annotates"
+            newest = self._database.value(sql, self._question) or 0
+            sql = (
+                "SELECT id FROM steps WHERE question = ? AND state IN ('undone', 'dropped') AND NOT annotates"
+            )
             out = [step for (step,) in self._database.query(sql, self._question)]
             # While all up to a snapshot's step is as it was, only later steps need reading.
             while self._snapshots:

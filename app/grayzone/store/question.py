@@ -43,8 +43,8 @@ class Question:
         self.identities = Identities(database, question_id)
         self.debates = DebateStore(database, question_id)
         self.rubric_versions = RubricVersions(database, question_id)
-        self.citations = Citations(database, question_id, row_count)
-        self.notes = Notes(database, question_id, row_count)
+        self.citations = Citations(database, question_id, row_count, self.history)
+        self.notes = Notes(database, question_id, row_count, self.history)
         self.audits = Audits(database, question_id, row_count)
         self.frozen_guesses = FrozenGuesses(database, question_id, row_count)
         self._pins = Pins(database, question_id, self.history, self.audits)
@@ -116,7 +116,7 @@ class Question:
                 raise GrayzoneError(f"Row {row} has no label that a person gave it. Label it first.")
             if all(each.row != row for each in old.examples):
                 name = answers.name_of(row)
-                cited = [each.turn - 1 for (at, _), each in self.citations.by_author().items() if at == row]
+                cited = [each.turn - 1 for own in self.citations.of(row).values() for each in own]
                 example = Example.of(response, name, None).shortened([response.response_at, *cited])
                 with self.history.step(f"Pin row {row} as an example of {name}") as step:
                     step.put_example(row, answers.find(name).id, asdict(example))

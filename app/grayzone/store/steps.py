@@ -17,7 +17,7 @@ IN_FORCE = "steps.question = ? AND steps.state IN ('fixed', 'done')"
 
 
 class Step(NamedTuple):
-    """What one undo step did, and the rows whose labels it touched."""
+    """What one undo step did, and the rows whose labels, note or citations it changed."""
 
     summary: str
     rows: list[int]

@@ -16,15 +16,22 @@ class UndoHistory(History):
     """A question's history, with the steps that add to it and take from it."""
 
     @contextmanager
-    def step(self, summary: str, *, fixed: bool = False) -> Iterator[StepWriter]:
+    def step(self, summary: str, *, fixed: bool = False, annotates: bool = False) -> Iterator[StepWriter]:
         """Make one undo step. Read the answers before the block: inside, the step is half made."""
         database, own = self._database, (self._question, self._database.author)
         with database.transaction():
             sql = "UPDATE steps SET state = 'dropped' WHERE question = ? AND author = ? AND state = 'undone'"
             database.execute(sql, *own)
-            sql = "INSERT INTO steps (question, author, summary, made_at, state) VALUES (?, ?, ?, ?, ?)"
+            sql = (
+                "INSERT INTO steps (question, author, summary, made_at, state, annotates) "
+                "VALUES (?, ?, ?, ?, ?, ?)"
+            )
             state = "fixed" if fixed else "done"
-            yield StepWriter(database, database.execute(sql, *own, summary, now(), state))
+            yield StepWriter(database, database.execute(sql, *own, summary, now(), state, annotates))
+
+    def is_latest(self, step: int) -> bool:
+        """Whether this is our last step, with nothing to redo after it."""
+        return [own for own, _ in self._top("done")] == [step] and not self._top("undone")
 
     def undo(self) -> Step | None:
         return self._move("done", "undone")
@@ -68,8 +75,14 @@ class UndoHistory(History):
                     self._check_names(before.names)
                     self._check_nothing_lost(before, step, summary, is_undo=new_state == "undone")
                 sql = "SELECT row, bits FROM labels WHERE step = ? AND row < ? ORDER BY id"
-                return Step(summary, self._rows_of(database.query(sql, step, self._row_count)))
+                rows = self._rows_of(database.query(sql, step, self._row_count))
+                return Step(summary, rows or self._annotated_rows(step))
         return None
+
+    def _annotated_rows(self, step: int) -> list[int]:
+        where = "WHERE question = ?1 AND row < ?2 AND step = ?3"
+        sql = f"SELECT row FROM notes {where} UNION SELECT row FROM citations {where}"
+        return [row for (row,) in self._database.query(sql, self._question, self._row_count, step)]
 
     def _is_shared(self) -> bool:
         """Whether anybody else has worked here. Alone, undo and redo only bring back earlier states."""

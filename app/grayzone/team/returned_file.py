@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from grayzone.errors import GrayzoneError, file_errors
+from grayzone.sources.exports.citation_columns import carried_citations, with_labeler
 from grayzone.sources.exports.exported_question import asked_in
 from grayzone.sources.exports.labeler_columns import (
     ORIGIN_COLUMN,
@@ -26,7 +27,7 @@ from grayzone.sources.read import read_table
 from grayzone.sources.roles import Roles, guess_roles, require_response
 from grayzone.sources.table import Table
 from grayzone.store.answers import Source
-from grayzone.store.citations import TEXT_COLUMN, TURN_COLUMN, Citation
+from grayzone.store.citations import Cited
 from grayzone.store.database import Database
 from grayzone.store.hand_out import HandOut, project_identity
 from grayzone.store.identities import Asked
@@ -58,7 +59,7 @@ class Record:
     hint: str
     answers: dict[str, SentAnswer] = field(default_factory=dict)
     notes: dict[str, str] = field(default_factory=dict)
-    citations: dict[str, Citation] = field(default_factory=dict)
+    citations: Cited = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -191,8 +192,8 @@ def _project_records(
                 records[at].answers[each.labeler] = SentAnswer(name, Source(each.source), given_at)
     for at, notes in question.notes.by_row().items():
         records[at].notes = notes
-    for (at, author), citation in question.citations.by_author().items():
-        records[at].citations[author] = citation
+    for at, cited in question.citations.by_row().items():
+        records[at].citations = cited
     return records
 
 
@@ -212,9 +213,9 @@ def _read_export(table: Table, responses: Responses) -> ReturnedFile:
                 record.answers.setdefault(label.labeler, SentAnswer(label.name, label.source, saved_at))
         labeler = cells.get("gz_labeler", "")
         record.notes = {note.author or labeler: note.text for note in carried_notes(cells)}
-        if (turn := cells.get(TURN_COLUMN, "")).isdecimal() and 0 < len(turn) < 9:
-            record.citations[labeler] = Citation(int(turn), cells.get(TEXT_COLUMN, ""))
         records.append(record)
+    for at, cited in carried_citations(table):
+        records[at].citations = with_labeler(cited, records[at].cells.get("gz_labeler", ""))
     rubric = None
     if details := table.question:
         rubric = Rubric(details.title, {x.name: x.definition for x in details.classes}, details.guidance)

@@ -141,7 +141,7 @@ def _noted_since(question: Question, labels: list[NamedLabel], records: dict[int
         if row in records and given_at > newest.get(labeler, given_at)
     }
     noted = {(row, author) for row, own in question.notes.by_row().items() for author in own}
-    noted.update(question.citations.by_author())
+    noted.update((row, author) for row, own in question.citations.by_row().items() for author in own)
     return {row for row, author in noted if author in overtaken}
 
 
@@ -154,7 +154,7 @@ def _store(
     path: Path,
 ) -> None:
     """Store what is new as one step. If nothing is, there is no step."""
-    known, cited = question.notes.by_row(), question.citations.by_author()
+    known, cited = question.notes.by_row(), question.citations.by_row()
     notes = [
         (row, author, text)
         for row, record in records.items()
@@ -163,10 +163,10 @@ def _store(
         and text not in (known.get(row, {}).get(each) for each in (who, author))
     ]
     citations = [
-        (row, citation, author)
+        (row, {author: own})
         for row, record in records.items()
-        for who, citation in record.citations.items()
-        if (author := senders.labeler(who, row)) and cited.get((row, author)) != citation
+        for who, own in reversed(record.citations.items())
+        if (author := senders.labeler(who, row)) and cited.get(row, {}).get(author, []) != own
     ]
     if not (labels or notes or citations):
         return

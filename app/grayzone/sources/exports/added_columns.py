@@ -7,6 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from grayzone.arrays import Bools, Floats, Ints
+from grayzone.sources.exports.citation_columns import citation_columns
 from grayzone.sources.exports.exported_question import QUESTION_COLUMN
 from grayzone.sources.exports.labeled_table import LabeledTable
 from grayzone.sources.exports.labeler_columns import labeler_columns
@@ -14,7 +15,6 @@ from grayzone.sources.question_details import ClassDetails, QuestionDetails
 from grayzone.sources.roles import NO_COLUMN, ROLES_COLUMN, Roles, guess_roles
 from grayzone.sources.table import Table
 from grayzone.store.answers import Answers, Source
-from grayzone.store.citations import TEXT_COLUMN, TURN_COLUMN
 from grayzone.store.identities import DEFAULT_QUESTION
 from grayzone.store.question import Question
 from grayzone.store.responses import FILE_COLUMN, Responses
@@ -64,7 +64,7 @@ def labeled_table(
         "gz_source": sources.tolist(),
         "gz_labeler": labelers.tolist(),
         "gz_note": [notes.get(row, "") for row in rows],
-        **_citation_columns(question, rows),
+        **citation_columns(question.citations.by_row(), len(rows)),
         "gz_confidence": np.where(known, row_labels.confidence, np.nan).round(6),
         **{f"gz_p_{name}": probabilities[:, at] for at, name in enumerate(row_labels.answers.names)},
         "gz_x": x,
@@ -86,16 +86,6 @@ def labeled_table(
         rubric.title, tuple(classes), rubric.guidance, rubric.reference or "", graders, asked.uid
     )
     return LabeledTable(responses.cells_of, added, details, np.arange(len(responses)), row_labels.answers)
-
-
-def _citation_columns(question: Question, rows: range) -> dict[str, list[str]]:
-    """Return the cited turn and words. The turn is text, since numbers with gaps are written as 3.0."""
-    if not (cited := question.citations.by_row()):
-        return {}
-    return {
-        TURN_COLUMN: [str(cited[row].turn) if row in cited else "" for row in rows],
-        TEXT_COLUMN: [cited[row].text if row in cited else "" for row in rows],
-    }
 
 
 def _grader_columns(scores: Scores, question: Question, rows: range) -> dict[str, Any]:

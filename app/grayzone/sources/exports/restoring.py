@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from math import isnan
 
-from grayzone.errors import GrayzoneError
+from grayzone.sources.exports.citation_columns import carried_citations, with_labeler
 from grayzone.sources.exports.exported_question import has_answers
 from grayzone.sources.numbers import read_numbers
 from grayzone.sources.question_details import QuestionDetails
 from grayzone.sources.table import Table
 from grayzone.store.answers import class_named
-from grayzone.store.citations import TEXT_COLUMN, TURN_COLUMN, Citation
 from grayzone.store.question import Question
 from grayzone.store.responses import Responses
 from grayzone.store.scores import (
@@ -66,19 +65,10 @@ def restore_aids(responses: Responses, scores: Scores, question: Question, detai
             scores.set_informs(grader, question.id, True)
 
 
-def restore_citations(question: Question, table: Table, first_row: int) -> None:
-    """Store an export's citations. One whose words are no longer in its turn is kept too."""
-    if TURN_COLUMN not in table.columns:
-        return
-    where = f"{TURN_COLUMN} of {table.path}"
-    turns = read_numbers(table.column(TURN_COLUMN), where).tolist()
-    texts = table.column(TEXT_COLUMN) if TEXT_COLUMN in table.columns else [""] * len(turns)
-    for row, (turn, text) in enumerate(zip(turns, texts, strict=True), first_row):
-        if isnan(turn):
-            continue
-        if not (turn.is_integer() and 1 <= turn < 2**31):
-            raise GrayzoneError(f"{where} holds {turn:g}, but turns are numbered 1, 2, 3 and so on.")
-        question.citations.put(row, Citation(int(turn), text))
+def restore_citations(question: Question, table: Table, first_row: int, author: str) -> None:
+    """Store an export's citations. Those that name no labeler are the `author`'s."""
+    for row, cited in carried_citations(table):
+        question.citations.put(first_row + row, with_labeler(cited, author))
 
 
 def restore_scores(scores: Scores, table: Table, first_row: int) -> None:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from grayzone.atomic import atomic_path
 from grayzone.errors import GrayzoneError
+from grayzone.sources.exports.citation_columns import LIST_COLUMN, TEXT_COLUMN, TURN_COLUMN
 from grayzone.sources.exports.csv_writing import count_risky, write_csv
 from grayzone.sources.exports.exported_question import QUESTION_COLUMN
 from grayzone.sources.exports.formula_guard import MARK_COLUMN
@@ -20,7 +21,6 @@ from grayzone.sources.exports.labeler_columns import (
     OUTDATED_COLUMN,
 )
 from grayzone.sources.roles import ROLES_COLUMN
-from grayzone.store.citations import TEXT_COLUMN, TURN_COLUMN
 from grayzone.store.responses import FILE_COLUMN
 from grayzone.store.scores import PARTS_PREFIX, REASONING_PREFIX, SCORE_PREFIX, VERDICT_PREFIX
 from grayzone.strings import counted, taken_on_trust
@@ -43,7 +43,7 @@ _OWN_PREFIXES = (
 _OWN_COLUMNS = {
     "gz_row", FILE_COLUMN, "gz_label", "gz_source", "gz_labeler", "gz_note", "gz_confidence", "gz_x", "gz_y",
     "gz_debate", "gz_unfamiliar", ROLES_COLUMN, MARK_COLUMN, TURN_COLUMN, TEXT_COLUMN, *AUDIT_COLUMNS,
-    DISPUTE_COLUMN, ORIGIN_COLUMN, OUTDATED_COLUMN, QUESTION_COLUMN,
+    DISPUTE_COLUMN, ORIGIN_COLUMN, OUTDATED_COLUMN, QUESTION_COLUMN, LIST_COLUMN,
 }  # fmt: skip
 KINDS = {".csv": "CSV", ".xlsx": "Excel workbook", ".jsonl": "JSON Lines", ".parquet": "Parquet"}
 

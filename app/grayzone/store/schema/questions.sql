@@ -38,7 +38,8 @@ CREATE TABLE steps (
     made_at  TEXT NOT NULL,  -- ISO 8601, UTC
     -- fixed: in force and beyond undo. done: in force. undone: can be redone. dropped: history only.
     state    TEXT NOT NULL,
-    meaning  INTEGER REFERENCES meanings  -- what its labels were given or confirmed under
+    meaning  INTEGER REFERENCES meanings,  -- what its labels were given or confirmed under
+    annotates INTEGER NOT NULL DEFAULT 0  -- it changes only a note or citations, so no model or figure
 );
 
 CREATE INDEX steps_by_question ON steps (question, state);
@@ -98,22 +99,25 @@ CREATE TABLE confirmations (
     step INTEGER PRIMARY KEY REFERENCES steps
 );
 
+-- Every change of a labeler's note on a row. store/annotations.py says which one counts.
 CREATE TABLE notes (
     question INTEGER NOT NULL REFERENCES questions,
     row      INTEGER NOT NULL REFERENCES responses,
-    text     TEXT NOT NULL,
+    text     TEXT NOT NULL,     -- empty where it was cleared
     author   TEXT NOT NULL,
-    step     INTEGER NOT NULL,  -- the import that brought it from a colleague, or 0 if it was written here
+    step     INTEGER NOT NULL,  -- 0 if it is beyond undo, as one that came with its row is
+    was_sent INTEGER NOT NULL,  -- by a colleague, and not written here
     PRIMARY KEY (question, row, author, step)
 );
 
+-- Every change of a labeler's citations on a row, kept as notes are.
 CREATE TABLE citations (
     question INTEGER NOT NULL REFERENCES questions,
     row      INTEGER NOT NULL REFERENCES responses,
-    turn     INTEGER NOT NULL,  -- from 1, over the whole transcript
-    text     TEXT NOT NULL,     -- empty where the whole turn is cited
+    text     TEXT NOT NULL,  -- JSON list of [turn from 1, words or "" for the whole turn], or empty
     author   TEXT NOT NULL,
-    step     INTEGER NOT NULL,  -- as for notes
+    step     INTEGER NOT NULL,
+    was_sent INTEGER NOT NULL,
     PRIMARY KEY (question, row, author, step)
 );
 
