@@ -89,7 +89,7 @@ def test_the_second_look_serves_a_scripts_rows_and_a_confirmed_label_not_again(l
     labeled.tab.navigator.go_to(wrong)
     hint = labeled.tab.reader.worklist_bar.message.text()
     assert re.search(
-        "It is labeled compliance. Without that label, the model would say (partial )?refusal", hint
+        "It is labeled compliance. Without that label, the prediction would be (partial )?refusal", hint
     )
     labeled.press("1")
     assert wrong not in labeled.session.project.second_look(100)

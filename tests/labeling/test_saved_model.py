@@ -39,7 +39,7 @@ def test_the_project_the_file_and_predict_give_the_same_labels(folder, capsys):
         pd.testing.assert_frame_equal(
             applied.drop(columns="gz_file"), predicted.drop(columns="gz_file"), atol=1e-5
         )
-        assert "This model's accuracy is" in capsys.readouterr().out
+        assert "This predictor's accuracy is" in capsys.readouterr().out
 
 
 def test_its_stated_accuracy_holds_on_rows_that_it_never_saw(folder):

@@ -62,7 +62,7 @@ class Accuracy:
         estimator, basis = self.estimator, self.estimator.basis
         if not basis.corrected:
             lack = "no audit that holds for all its rows and classes" if basis.audited else "no audit"
-            return None, f"This model's accuracy is not measured, since its project had {lack}."
+            return None, f"This predictor's accuracy is not measured, since its project had {lack}."
         fitted, size = estimator.row_labels, basis.rows
         guess = fitted.held_out.argmax(axis=1)
         seen = int((estimator.known & (guess != fitted.answers.labels)).sum())

@@ -127,7 +127,7 @@ class Predictor:
         shared = shared_phrases(rows, conversations, known)
         if not shared:
             raise GrayzoneError(
-                f"A model for other responses holds only words that {FEWEST_CONVERSATIONS} or more "
+                f"A saved predictor holds only words that {FEWEST_CONVERSATIONS} or more "
                 "conversations share, and this project has none. Add more conversations to it."
             )
         table, passages = whole.phrases.only(shared), whole.passages and whole.passages.only(shared)

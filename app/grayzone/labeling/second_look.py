@@ -20,10 +20,10 @@ class Doubt(NamedTuple):
 
     def __str__(self) -> str:
         if self.predicted == self.label:
-            said = f"agrees ({self.probability:.0%}). It doubts the rest even less, so you may stop"
+            said = f"agrees ({self.probability:.0%}). The rest are even less in doubt, so you may stop"
         else:
-            said = f"would say {self.predicted} ({self.probability:.0%})"
-        return f"It is labeled {self.label}. Without that label, the model {said}."
+            said = f"would be {self.predicted} ({self.probability:.0%})"
+        return f"It is labeled {self.label}. Without that label, the prediction {said}."
 
 
 def relabeled_rows(question: Question) -> set[int]:

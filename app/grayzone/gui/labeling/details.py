@@ -29,7 +29,7 @@ class Details(QTabWidget):
         self._neighbors = neighbors
         self.opinions = OpinionPanel()
         self.opinions.bars.resized.connect(self.updateGeometry)
-        self.addTab(self.opinions, "Model")
+        self.addTab(self.opinions, "Prediction")
         self.verdicts = Verdicts(session)
         self.verdicts.setStyleSheet("background: transparent; border: none")
         self.addTab(self.verdicts, "Graders")

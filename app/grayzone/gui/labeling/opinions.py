@@ -96,9 +96,9 @@ class OpinionPanel(QWidget):
             line.setText("")
         if prediction is None or not known:
             self.waiting.setText(
-                "The model is reading the responses…"
+                "Working out the predictions…"
                 if prediction is None
-                else "Unknown. The model starts to predict once two classes each have a label."
+                else "Unknown. Predictions start once two classes each have a label."
             )
             return []
         opinions = {"Prediction": prediction.probabilities[row], **prediction.opinions_of(row)}

@@ -86,9 +86,7 @@ class MapLoader(QObject):
         self.changed.emit()
 
     def _finished(self) -> None:
-        also = (
-            " The model uses it too, so its figures may shift a little." if self._working_on == TOPIC else ""
-        )
+        also = " The predictions use it too, so they may shift a little." if self._working_on == TOPIC else ""
         self._session.announced.emit(f"The {self._working_on} map is ready.{also}")
         self._load()
 

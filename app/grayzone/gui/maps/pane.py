@@ -101,7 +101,7 @@ class MapPane(QWidget):
             self._show_current()
 
     def _controls(self, commands: Actions) -> QWidget:
-        self.views = Choice(["Behavior", "Topic"], ["Group by what the model did  V", "Group by subject  V"])
+        self.views = Choice(["Behavior", "Topic"], ["Group by what the LLM did  V", "Group by subject  V"])
         self.views.chosen.connect(lambda index: self._maps.show(VIEWS[index]))
         self.search = QueryBox(self._session, self._scope)
         self.search.field.returnPressed.connect(self._read_first_match)

@@ -68,12 +68,12 @@ class Outputs:
 
     def model(self) -> None:
         project = handle_on(self._session.project)
-        kinds = {".gzmodel": "Grayzone model"}
+        kinds = {".gzmodel": "Grayzone predictor"}
 
         def write(path: Path) -> None:
             self._session.noted.emit(f"Saved {path.name}. {project.model.save(path)}")
 
-        self.save("Save the model", "model.gzmodel", kinds, write)
+        self.save("Save the predictor", "model.gzmodel", kinds, write)
 
     def picture(self, name: str, image: QImage) -> None:
         def write(path: Path) -> None:

@@ -75,6 +75,6 @@ def conclude(applied: Applied, model: ModelRecord) -> None:
     elif not is_alike:
         applied.accuracy = None
         applied.accuracy_basis = (
-            "This model's measured accuracy does not apply, since the input has graders' opinions or a "
+            "This predictor's measured accuracy does not apply, since the input has graders' opinions or a "
             "reference on another scale, or for other shares of its rows, than the project had."
         )

@@ -133,7 +133,7 @@ class Applied:
 
 
 def accuracy_in_words(accuracy: Estimate | None, basis: str) -> str:
-    return f"This model's accuracy is {accuracy:.1%}. {basis}" if accuracy else basis
+    return f"This predictor's accuracy is {accuracy:.1%}. {basis}" if accuracy else basis
 
 
 def checksum(text: str) -> int:
