@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from re import Pattern
 
+from grayzone.gui.labeling.markdown import MARKUP
 from grayzone.gui.labeling.pieces import Piece, Place, pieces_of_turn
 from grayzone.store.responses import Response
 from grayzone.store.turns import ASSISTANT, SYSTEM, USER
@@ -95,11 +96,13 @@ class Outline:
         return max(self.matches(pattern), key=near, default=None)
 
     def sentence_beside(self, place: Place, *, forward: bool) -> Place | None:
-        """Return the next or previous sentence in the same turn."""
-        sentences = [each for piece in self.pieces(place.turn) for each in piece.sentences()]
+        """Return the next or previous sentence in the same turn. A line of mere markup is none."""
+        content = self.turns[place.turn].content
+        found = (each for piece in self.pieces(place.turn) for each in piece.sentences())
+        sentences = [each for each in found if not MARKUP.fullmatch(content, each.start, each.end)]
         if forward:
             return next((each for each in sentences if each.end > place.end), None)
-        start = place.start if place.end else len(self.turns[place.turn].content)
+        start = place.start if place.end else len(content)
         return next((each for each in reversed(sentences) if each.start < start), None)
 
     def by_a_word(self, place: Place, *, longer: bool) -> Place:

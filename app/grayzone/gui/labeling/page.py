@@ -1,40 +1,39 @@
-"""Some turns of a transcript written into a document, as plain text, with a record of what stands where."""
+"""Some turns of a transcript written into a document, with a record of what stands where."""
 
+import re
 from bisect import bisect_right
-from functools import cache
 
-from PySide6.QtGui import (
-    QColor,
-    QFont,
-    QFontDatabase,
-    QFontMetrics,
-    QTextBlockFormat,
-    QTextCharFormat,
-    QTextCursor,
-    QTextDocument,
-)
+from PySide6.QtGui import QColor, QTextCharFormat, QTextDocument
 
+from grayzone.gui.labeling.blocks import Block, Run, as_typed, respaced
+from grayzone.gui.labeling.invisibles import invisible_spans
+from grayzone.gui.labeling.markdown import styled
 from grayzone.gui.labeling.outline import Outline
-from grayzone.gui.labeling.pieces import Piece, Place, Shown, opened
+from grayzone.gui.labeling.pieces import Piece, Place, Shown, Span, opened
+from grayzone.gui.labeling.typesetter import Panel, Typesetter
 from grayzone.gui.widgets import theme
 from grayzone.store.turns import ASSISTANT, USER
 from grayzone.strings import counted
 
+_FENCE = re.compile(r"^[ \t]*(?:```|~~~)", re.MULTILINE)
 _INDENT = 14
 _CAPTIONS = {"call": "Call", "result": "Result", "reasoning": "Reasoning", "system": ""}
 
 
 class Page:
-    def __init__(self, document: QTextDocument, outline: Outline, turns: range, width: int) -> None:
-        """Start a page. `width` is the room for a folded line."""
-        self.turns = turns
+    def __init__(
+        self, document: QTextDocument, outline: Outline, turns: range, room: tuple[int, int], *, raw: bool
+    ) -> None:
+        """Write a page. `room` is the width of prose, and how much more code and tables may take."""
+        self.outline, self.turns = outline, turns
         self.shown: dict[int, list[Shown]] = {at: [] for at in turns}
         self.handles: dict[Piece, int] = {}  # The position of each fold's arrow.
+        self.titles: dict[int, tuple[int, int]] = {}
         self._starts: list[int] = []
-        self._outline, self._width, self._font = outline, width, document.defaultFont()
-        self._styles = _styles(theme.colors(), self._font.pointSizeF())
-        self._heading = self._styles["heading"]
-        self._cursor = QTextCursor(document)
+        self._width, self._raw = room[0], raw
+        self._setter = Typesetter(document, *room)
+        self._cursor, self._heading = self._setter.cursor, self._setter.format("title")
+        self.panels = self._setter.panels
         self._cursor.beginEditBlock()
         if turns.start:
             self._write_gap(counted(turns.start, "earlier turn"))
@@ -66,95 +65,75 @@ class Page:
         return None
 
     def _write_gap(self, what: str) -> None:
-        self._new_line(QTextBlockFormat(), gap=10)
-        self._cursor.insertText(f"… {what}: scroll on", self._heading)
+        self._write_remark(f"… {what}: scroll on", gap=10)
+
+    def _write_remark(self, remark: str, gap: int = 0) -> None:
+        self._setter.new_line(gap)
+        self._cursor.insertText(remark, self._heading)
 
     def _write_turn(self, at: int) -> None:
-        outline, colors = self._outline, theme.colors()
+        outline, colors = self.outline, theme.colors()
         role, pieces = outline.turns[at].role, outline.pieces(at)
-        block, heading = QTextBlockFormat(), QTextCharFormat(self._heading)
-        if not outline.is_plain:
-            heading.setForeground(
-                QColor({USER: colors.accent, ASSISTANT: colors.assistant}.get(role, colors.muted))
-            )
-            if role != ASSISTANT:
-                block.setBackground(QColor(colors.tint if role == USER else colors.window))
         # A call and its result take a line each, so that a run of them reads as a list.
         shares_line = not outline.is_plain and pieces[0].folds and pieces[0].kind != "reasoning"
-        self._new_line(block, gap=4 if shares_line else 10)
-        self._starts.append(self._cursor.position())
+        self._setter.new_line(gap=6 if shares_line else 12)
+        start, behind = self._cursor.position(), len(self.panels)
+        self._starts.append(start)
         title = outline.title(at) + "  " * shares_line
-        self._cursor.insertText(title, heading)
+        if any(invisible_spans(title)):
+            self._setter.write_on(title, [Run(0, title)], "title")
+        else:
+            heading = QTextCharFormat(self._heading)
+            if not outline.is_plain and role in (USER, ASSISTANT):
+                heading.setForeground(QColor(colors.accent if role == USER else colors.assistant))
+            self._cursor.insertText(title, heading)
+        self.titles[at] = start, self._cursor.position() - 2 * shares_line
         for index, piece in enumerate(pieces):
-            if index or not shares_line:
-                self._new_line(block)
-                title = ""
-            self._write_piece(piece, block, title)
+            self._write_piece(piece, title if shares_line and not index else "")
+        if not outline.is_plain and role != ASSISTANT:
+            color = colors.tint if role == USER else colors.window
+            self.panels.insert(behind, Panel(start, self._cursor.position(), -3, self._width + 6, color, 2))
 
-    def _write_piece(self, piece: Piece, block: QTextBlockFormat, title: str) -> None:
-        cursor, outline = self._cursor, self._outline
-        style, is_open = self._styles[piece.kind], outline.is_open(piece)
+    def _write_piece(self, piece: Piece, title: str) -> None:
+        """Write a piece. With a `title`, its arrow goes on that title's line."""
+        outline, is_open = self.outline, self.outline.is_open(piece)
         if piece.folds:
-            self.handles[piece] = cursor.position()
+            if not title:
+                self._setter.new_line(gap=2)
+            self.handles[piece] = self._cursor.position()
             lead = ("▼ " if is_open else "► ") + ("" if title else f"{_CAPTIONS[piece.kind]}  ")
-            cursor.insertText(lead, self._heading)
+            self._cursor.insertText(lead, self._heading)
             if not is_open:
-                self._write_folded(piece, style if piece.is_tool else self._styles["reasoning"], title + lead)
+                self._write_folded(piece, piece.kind if piece.is_tool else "reasoning", title + lead)
                 return
-            # Only a folded result is grayed.
-            style = self._styles["call"] if piece.is_tool else style
-            block = QTextBlockFormat(block)
-            block.setLeftMargin(_INDENT * (piece.kind == "reasoning"))
-            self._new_line(block)
         if skip := outline.skips.get(piece, 0):
-            cursor.insertText(f"… {skip:,} earlier characters\n", self._heading)
-        self._write_text(piece, skip, opened(piece, skip, outline.limit), style)
+            self._write_remark(f"… {skip:,} earlier characters")
+        text = piece.text[skip : skip + outline.limit]
+        # Only a folded result is grayed.
+        kind, indent = "call" if piece.is_tool else piece.kind, _INDENT * (piece.kind == "reasoning")
+        self._record(piece, skip, self._setter.write(text, self._blocks(piece, skip, text), kind, indent))
         if (rest := len(piece.text) - skip - outline.limit) > 0:
-            cursor.insertText(f"\n… and {rest:,} more characters", self._heading)
+            self._write_remark(f"… and {rest:,} more characters")
 
-    def _write_folded(self, piece: Piece, style: QTextCharFormat, lead: str) -> None:
-        heading, body = (QFontMetrics(each.font().resolve(self._font)) for each in (self._heading, style))
+    def _blocks(self, piece: Piece, skip: int, text: str) -> list[Block]:
+        if piece.is_tool:
+            return respaced(text, opened(piece, skip, len(text)))
+        # Read from inside a fence, code would be taken for prose and prose for code.
+        starts_in_code = len(_FENCE.findall(piece.text, 0, skip)) % 2
+        return as_typed(text) if self._raw or starts_in_code else styled(text)
+
+    def _write_folded(self, piece: Piece, kind: str, lead: str) -> None:
+        heading, body = self._setter.metrics("title"), self._setter.metrics(kind)
         room = self._width - heading.horizontalAdvance(lead) - 2 * body.horizontalAdvance("…")
-        line = " ".join(piece.text[:400].split())
+        text = piece.text[:400]
+        line = re.sub(r"[ \t\r\n]+", " ", text).strip(" ")
         fits = max(8, room // max(1, body.averageCharWidth()))
         while fits > 8 and body.horizontalAdvance(line[:fits]) > room:
             fits -= 1 + fits // 20
-        self._write_text(piece, 0, line[:fits], style)
+        runs = respaced(text, line[:fits])[0].runs
         if len(line) > fits or len(piece.text) > 400:
-            self._cursor.insertText("…", style)
+            runs.append(Run(None, "…"))
+        self._record(piece, 0, self._setter.write_on(text, runs, kind))
 
-    def _write_text(self, piece: Piece, skip: int, text: str, style: QTextCharFormat) -> None:
-        self.shown[piece.turn].append(Shown(piece, skip, text, self._cursor.position()))
-        self._cursor.insertText(text, style)
-
-    def _new_line(self, block: QTextBlockFormat, gap: int = 0) -> None:
-        if not self._cursor.position():
-            self._cursor.setBlockFormat(block)
-            return
-        spaced = QTextBlockFormat(block)
-        spaced.setTopMargin(gap)
-        self._cursor.insertBlock(spaced)
-
-
-@cache
-def _styles(colors: theme.Colors, size: float) -> dict[str, QTextCharFormat]:
-    """Return the styles for headings, and for each kind of piece."""
-    styles = {}
-    for kind, scale, color in (
-        ("heading", 0.85, colors.muted),
-        ("text", 1.12, colors.text),
-        ("system", 1.12, colors.text),
-        ("reasoning", 1.05, colors.muted),
-        ("call", 0.95, colors.text),
-        ("result", 0.95, colors.muted),
-    ):
-        styles[kind] = QTextCharFormat()
-        styles[kind].setFontPointSize(size * scale)
-        styles[kind].setForeground(QColor(color))
-    styles["heading"].setFontCapitalization(QFont.Capitalization.AllUppercase)
-    styles["heading"].setFontWeight(QFont.Weight.DemiBold)
-    styles["reasoning"].setFontItalic(True)
-    fixed = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family()
-    for kind in ("call", "result"):
-        styles[kind].setFontFamilies([fixed, "monospace"])
-    return styles
+    def _record(self, piece: Piece, skip: int, spans: list[Span]) -> None:
+        self.shown[piece.turn].append(Shown(piece, skip, sorted(spans)))

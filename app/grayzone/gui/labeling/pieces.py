@@ -1,15 +1,15 @@
 """A turn cut into the pieces that the reader shows, and places within them.
 
-Showing a piece changes only its white space. So whatever is found in a turn's own text can be marked on the
-screen, and whatever is selected on the screen can be cited in the turn's own words.
+What is shown keeps a record of where each character came from. So whatever is found in a turn's own text can
+be marked on the screen, and whatever is selected on the screen can be cited in the turn's own words.
 """
 
 import json
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from operator import attrgetter
 from typing import NamedTuple
 
 from grayzone.store.turns import SYSTEM, Turn, parts_of
@@ -22,7 +22,6 @@ _OPENERS, _CLOSERS = ("{", "["), ("}", "]")
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]+|\\.)*+"?|\{\s*\}|\[\s*\]|[{}\[\],:]|[^\s"{}\[\],:]+', re.DOTALL)
 _SENTENCE = re.compile(r"\S.*?(?:(?<!\d)[.!?](?=\s)|(?<=\d\d)\.(?=\s)|[。！？]|$)", re.MULTILINE)
 _FIELD = re.compile(r'(?:"(?:[^"\\]+|\\.)*+"|[^\s",(){}\[\]]| (?=[^\s{\[]))+')
-_INK = re.compile(r"\S")
 
 
 class Place(NamedTuple):
@@ -81,9 +80,8 @@ def opened(piece: Piece, skip: int, length: int) -> str:
     """Return so many of a piece's characters, with JSON indented."""
     text = piece.text[skip : skip + length]
     if not skip and (start := _json_start(piece)) is not None:
-        text = text[:start] + _indented(text[start:])
-    # Qt would make one character of the two.
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+        return text[:start] + _indented(text[start:])
+    return text
 
 
 def _json_start(piece: Piece) -> int | None:
@@ -130,44 +128,57 @@ def _with_line_breaks(token: str, line: str) -> str:
     return re.sub(r"\\.", lambda escape: escape[0] + line * (escape[0] == r"\n"), token)
 
 
+class Span(NamedTuple):
+    """A text's characters from `start` to `end`, which stand at `position` in the document as `shown`."""
+
+    start: int
+    end: int
+    position: int
+    shown: str
+
+    def position_of(self, offset: int, *, is_end: bool) -> int:
+        if self._is_mark:
+            return self.position + qt_length(self.shown) * is_end
+        return self.position + qt_length(self.shown[: max(0, offset - self.start)])
+
+    def offset_of(self, position: int, *, is_end: bool) -> int:
+        if self._is_mark:
+            return self.end if is_end else self.start
+        units = self.shown.encode("utf-16-le")[: 2 * max(0, position - self.position)]
+        return self.start + len(units.decode("utf-16-le", "replace"))
+
+    @property
+    def _is_mark(self) -> bool:
+        return len(self.shown) != self.end - self.start
+
+
 @dataclass(frozen=True)
 class Shown:
-    """A piece as it stands in the document: `text` is at `position`, and leaves out `skip` characters."""
+    """A piece as it stands in the document. `spans` are in the text's order, and count from `skip`."""
 
     piece: Piece
     skip: int
-    text: str
-    position: int
+    spans: list[Span]
 
     def positions(self, place: Place) -> tuple[int, int] | None:
         """Return where the shown part of a place begins and ends in the document."""
-        own, shown = self._ink
-        first, last = bisect_left(own, place.start), bisect_left(own, place.end) - 1
-        if first > last:
+        start, end = (at - self.piece.start - self.skip for at in (place.start, place.end))
+        first = bisect_right(self.spans, start, key=attrgetter("end"))
+        if not (spans := self.spans[first : bisect_left(self.spans, end, key=attrgetter("start"))]):
             return None
-        start, end = (self.position + _qt_length(self.text[:at]) for at in (shown[first], shown[last] + 1))
-        return start, end
+        # The cells of a right-to-left table stand in another order.
+        head, tail = min(spans, key=attrgetter("position")), max(spans, key=attrgetter("position"))
+        return head.position_of(start, is_end=False), tail.position_of(end, is_end=True)
 
     def place(self, start: int, end: int) -> Place | None:
         """Return the place between two positions in the document."""
-        own, shown = self._ink
-        units = self.text.encode("utf-16-le", "surrogatepass")
-        heads = (
-            units[: 2 * max(0, at - self.position)].decode("utf-16-le", "replace") for at in (start, end)
-        )
-        first, stop = (bisect_left(shown, len(head)) for head in heads)
-        return Place(self.piece.turn, own[first], own[stop - 1] + 1) if first < stop else None
-
-    @cached_property
-    def _ink(self) -> tuple[range | list[int], range | list[int]]:
-        """Return each shown character's place in the turn, and in `text`."""
-        if self.piece.text.startswith(self.text, self.skip):
-            start = self.piece.start + self.skip
-            return range(start, start + len(self.text)), range(len(self.text))
-        pairs = list(zip(_INK.finditer(self.piece.text, self.skip), _INK.finditer(self.text), strict=False))
-        return [self.piece.start + own.start() for own, _ in pairs], [shown.start() for _, shown in pairs]
+        spans = [each for each in self.spans if start - qt_length(each.shown) < each.position < end]
+        if not spans:
+            return None
+        first, last = spans[0].offset_of(start, is_end=False), spans[-1].offset_of(end, is_end=True)
+        return Place(self.piece.turn, *(self.piece.start + self.skip + at for at in (first, last)))
 
 
-def _qt_length(text: str) -> int:
+def qt_length(text: str) -> int:
     """Return a text's length in Qt. Qt counts UTF-16 units, so an emoji is two."""
-    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+    return len(text) if text.isascii() else len(text.encode("utf-16-le", "surrogatepass")) // 2

@@ -4,6 +4,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QTextEdit
 
+from grayzone.gui.labeling.blocks import as_typed
+from grayzone.gui.labeling.typesetter import Typesetter
 from grayzone.gui.widgets.parts import column, named
 from grayzone.gui.widgets.text import excerpt, plain_label
 from grayzone.store.responses import Response
@@ -22,8 +24,10 @@ class PinnedText(QFrame):
     def __init__(self, title: str, most_lines: int) -> None:
         super().__init__()
         self._most_lines = most_lines
+        self._shown = ""
         self.setProperty("role", "notice")
         self.text = named(QTextEdit(readOnly=True), title)
+        self.text.setUndoRedoEnabled(False)
         self.text.setStyleSheet("background: transparent; border: none")
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.text.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -33,8 +37,13 @@ class PinnedText(QFrame):
         self.hide()
 
     def show_text(self, text: str) -> None:
-        if (shown := excerpt(text, _MOST_CHARACTERS, 400)) != self.text.toPlainText():
-            self.text.setPlainText(shown)
+        if (shown := excerpt(text, _MOST_CHARACTERS, 400)) != self._shown:
+            self._shown = shown
+            self.text.clear()
+            setter = Typesetter(self.text.document())
+            setter.cursor.beginEditBlock()
+            setter.write(shown, as_typed(shown), "")
+            setter.cursor.endEditBlock()
         self.setVisible(bool(text))
         self._fit()
 

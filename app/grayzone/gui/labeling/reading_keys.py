@@ -16,6 +16,10 @@ def bind_reading_keys(transcript: Transcript, session: Session, commands: Action
         where = "their first turn. Shift+G goes to the response" if top else "the response"
         session.announced.emit(f"Conversations now open at {where}.")
 
+    def toggle_raw() -> None:
+        transcript.toggle_raw()
+        session.announced.emit("Showing raw text." if transcript.is_raw else "Showing styled text.")
+
     commands.bind(
         transcript,
         page_down=partial(transcript.turn_page, forward=True),
@@ -26,6 +30,7 @@ def bind_reading_keys(transcript: Transcript, session: Session, commands: Action
         from_response=partial(start_at, top=False),
         fold=transcript.toggle_turn,
         fold_tools=transcript.toggle_tools,
+        raw=toggle_raw,
         sentence_next=partial(transcript.step_sentence, forward=True),
         sentence_back=partial(transcript.step_sentence, forward=False),
         word_more=partial(transcript.step_word, longer=True),

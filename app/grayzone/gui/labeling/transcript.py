@@ -1,27 +1,37 @@
-"""A transcript as plain text, and the ways of moving through it."""
+"""A transcript, styled or raw, and the ways of moving through it."""
 
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Sequence
+from functools import cache
 from re import Pattern
-from typing import TypeAlias
 
-from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QShowEvent, QTextCursor
 from PySide6.QtWidgets import QTextEdit
 
+from grayzone.gui import preferences
+from grayzone.gui.labeling.marks import Highlights, Marks
 from grayzone.gui.labeling.outline import Outline
 from grayzone.gui.labeling.page import Page
 from grayzone.gui.labeling.pieces import Piece, Place
+from grayzone.gui.labeling.typesetter import PROSE_SCALE
 from grayzone.gui.widgets import theme
 from grayzone.gui.widgets.parts import button
 from grayzone.store.responses import Response
 from grayzone.subsets.patterns import Sought
 
-_MOST_HIGHLIGHTS = 200
 _MARGIN = 10
-_LONGEST_LINE = 135  # In characters. In a full window, the eye would lose its way back.
+# In characters. On a longer line of prose, the eye would lose its way back.
+_LONGEST_LINE, _LONGEST_OVERHANG = 96, 45
+_USUAL_PROSE = "It is the width of usual words, with the spaces between them, that counts here."
 
-Highlights: TypeAlias = Sequence[tuple[Pattern[str], QColor]]
+
+class _RawSwitch(QObject):
+    toggled = Signal()
+
+
+@cache
+def _raw_switch() -> _RawSwitch:
+    return _RawSwitch()
 
 
 class Transcript(QTextEdit):
@@ -36,24 +46,35 @@ class Transcript(QTextEdit):
         self.setAccessibleName("Prompt and response")
         self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.setUndoRedoEnabled(False)
+        self.setLineWrapMode(QTextEdit.LineWrapMode.FixedPixelWidth)
         self.setMinimumHeight(110)
         self.document().setDocumentMargin(_MARGIN)
         self.outline = Outline(Response(0, "", "", "", "", {}))
         self.current = 0
         self.starts_at_top = False
         self._goal: Place | None = None
-        self._cited: list[Place] = []
-        self._sought: Sought | None = None
-        self._highlights: tuple[Highlights, Highlights] = [], []
+        self._marks = Marks()
+        # Keys may select markup that is not shown, so the selection alone does not tell what they chose.
+        self._chosen: tuple[Place | None, QTextCursor] = None, QTextCursor()
         self._written_width, self._scrolled_away = 0, False
         self.more = button("Show more of this long text", self._show_more)
         # Queued, since the bar moves only after it has told of the action.
         for signal in (self.verticalScrollBar().actionTriggered, self.verticalScrollBar().sliderReleased):
             signal.connect(self._follow_scrolling, Qt.ConnectionType.QueuedConnection)
+        _raw_switch().toggled.connect(self._restyle)
+
+    @property
+    def is_raw(self) -> bool:
+        return preferences.get("transcripts") == "raw"
+
+    def toggle_raw(self) -> None:
+        """Switch every transcript between styled and raw text, and remember the choice."""
+        preferences.put("transcripts", "styled" if self.is_raw else "raw")
+        _raw_switch().toggled.emit()
 
     def show_response(self, response: Response) -> None:
         self.outline = Outline(response)
-        self._highlights, self._goal, self._cited, self._sought = ([], []), None, [], None
+        self._marks, self._goal = Marks(), None
         self.current = 0 if self.starts_at_top and not self.outline.is_plain else response.response_at
         self._write(self.current)
         self._scroll_to_goal()
@@ -63,8 +84,8 @@ class Transcript(QTextEdit):
 
         A fold opens for a pattern of `anywhere` that is new, and may then be closed again.
         """
-        known = {pattern for pattern, _ in self._highlights[1]}
-        self._highlights = in_response, anywhere
+        known = {pattern for pattern, _ in self._marks.anywhere}
+        self._marks.in_response, self._marks.anywhere = in_response, anywhere
         firsts = (next(self.outline.matches(each), None) for each, _ in anywhere if each not in known)
         if sum(self.outline.unfold(place) for place in firsts if place):
             self._rewrite()
@@ -73,13 +94,13 @@ class Transcript(QTextEdit):
 
     def seek(self, pattern: Sought | None) -> None:
         """Mark a search's matches, which `step_match` then visits. One inside a fold marks its arrow."""
-        if pattern != self._sought:
-            self._sought = pattern
+        if pattern != self._marks.sought:
+            self._marks.sought = pattern
             self._mark()
 
     def show_cited(self, places: Sequence[Place]) -> None:
-        if list(places) != self._cited:
-            self._cited = list(places)
+        if tuple(places) != self._marks.cited:
+            self._marks.cited = tuple(places)
             self._mark()
 
     def jump_to(self, pattern: Pattern[str], *company: Pattern[str]) -> bool:
@@ -103,7 +124,7 @@ class Transcript(QTextEdit):
 
     def step_match(self, *, forward: bool) -> tuple[int, int]:
         """Select the search's next or previous match, going round. Returns its number, and how many."""
-        found = list(self.outline.matches(self._sought)) if self._sought else []
+        found = list(self.outline.matches(self._marks.sought)) if self._marks.sought else []
         if not found:
             return 0, 0
         here = self.selected or (Place(self._goal.turn) if self._goal else Place(self.outline.start))
@@ -125,6 +146,8 @@ class Transcript(QTextEdit):
     @property
     def selected(self) -> Place | None:
         cursor = self.textCursor()
+        if cursor == self._chosen[1]:
+            return self._chosen[0]
         if self._page is None or not cursor.hasSelection():
             return None
         return self._page.place(cursor.selectionStart(), cursor.selectionEnd())
@@ -165,6 +188,7 @@ class Transcript(QTextEdit):
         super().mouseReleaseEvent(event)
         if self._page is None or event.button() != Qt.MouseButton.LeftButton:
             return
+        self._chosen = None, QTextCursor()
         clicked, selected = self.cursorForPosition(event.position().toPoint()), self.selected
         self.current = selected.turn if selected else self._page.turn_at(clicked.position())
         self._goal = selected or Place(self.current)
@@ -174,13 +198,41 @@ class Transcript(QTextEdit):
             self._toggle(on_line)
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        if self._page is not None:
+            self._paint_panels(self._page)
         super().paintEvent(event)
         # A single exchange has no use for the mark until a key moves it.
         if self._page is not None and (self._goal or not self.outline.is_plain):
             top, bottom = self._heights(*self._page.extent(self.current))
-            left = int(self.document().rootFrame().frameFormat().leftMargin()) - 7
+            left = int(self.document().rootFrame().frameFormat().leftMargin()) - 8
             with QPainter(self.viewport()) as painter:
                 painter.fillRect(left, top, 3, bottom - top, QColor(theme.colors().accent))
+
+    def _paint_panels(self, page: Page) -> None:
+        first, last = self._turns_in_sight(page)
+        start, end = page.extent(max(first - 1, page.turns.start))[0], page.extent(last)[1] + 1
+        left = (
+            int(self.document().rootFrame().frameFormat().leftMargin()) - self.horizontalScrollBar().value()
+        )
+        with QPainter(self.viewport()) as painter:
+            for panel in (each for each in page.panels if start <= each.start <= end):
+                top, bottom = self._heights(panel.start, panel.end)
+                if panel.is_rule:
+                    top, bottom = (top + bottom) // 2, (top + bottom) // 2 + 1
+                height = bottom - top + 2 * panel.padding
+                painter.fillRect(
+                    left + panel.left, top - panel.padding, panel.width, height, QColor(panel.color)
+                )
+
+    def _restyle(self) -> None:
+        """Write again, with the words that were at the top still there."""
+        if self._page is None:
+            return
+        start = self.cursorForPosition(QPoint(0, 0)).position()
+        words = self._page.place(start, start + _LONGEST_LINE) if self.verticalScrollBar().value() else None
+        self._rewrite()
+        if words and (span := self._page.positions(words)):
+            self._scroll(self.verticalScrollBar().value() + self._heights(*span)[0])
 
     def _toggle(self, pieces: list[Piece]) -> None:
         self.outline.toggle(pieces)
@@ -261,6 +313,7 @@ class Transcript(QTextEdit):
         words = self._page.positions(place) if self._page and place else None
         value = self.verticalScrollBar().value()
         self.setTextCursor(self._cursor(*words or (0, 0)))
+        self._chosen = place if place and place.start < place.end else None, self.textCursor()
         self.verticalScrollBar().setValue(value)
 
     def _rewrite(self, center: int | None = None) -> None:
@@ -276,17 +329,22 @@ class Transcript(QTextEdit):
 
     def _write(self, center: int) -> Page:
         self._page, self._written_width = None, self.width()
+        self._chosen = None, QTextCursor()
         self.setExtraSelections([])
         self.clear()
         # Room is kept for the scroll bar, which comes and goes with the text.
-        room = self.maximumViewportSize().width() - self.verticalScrollBar().sizeHint().width()
-        margin = max(_MARGIN, (room - _LONGEST_LINE * self.fontMetrics().averageCharWidth()) // 2)
+        room = max(100, self.maximumViewportSize().width() - self.verticalScrollBar().sizeHint().width())
+        self.setLineWrapColumnOrWidth(room)
+        letter = PROSE_SCALE * self.fontMetrics().horizontalAdvance(_USUAL_PROSE) / len(_USUAL_PROSE)
+        width = min(room - 2 * _MARGIN, int(_LONGEST_LINE * letter))
+        left = (room - width) // 2
+        overhang = min(left - _MARGIN, int(_LONGEST_OVERHANG * letter))
         frame = self.document().rootFrame().frameFormat()
-        if margin != frame.leftMargin():
-            frame.setLeftMargin(margin)
-            frame.setRightMargin(margin)
-            self.document().rootFrame().setFrameFormat(frame)
-        page = Page(self.document(), self.outline, self.outline.around(center), room - 2 * margin)
+        frame.setLeftMargin(left)
+        frame.setRightMargin(left - overhang)
+        self.document().rootFrame().setFrameFormat(frame)
+        turns = self.outline.around(center)
+        page = Page(self.document(), self.outline, turns, (width, overhang), raw=self.is_raw)
         self.moveCursor(QTextCursor.MoveOperation.Start)
         self._page, self.current = page, self.current if self.current in page.turns else center
         pieces = (piece for at in page.turns for piece in self.outline.pieces(at))
@@ -294,44 +352,9 @@ class Transcript(QTextEdit):
         return page
 
     def _mark(self) -> None:
-        if (page := self._page) is None:
-            return
-        in_response, anywhere = self._highlights
-        sought = [(self._sought, theme.data_color("#F0E442", 130))] if self._sought else []
-        response = [at for at in [self.outline.response_at] if at in page.turns]
-        # Nearest first, so that what is being read is marked however many matches there are.
-        nearest = sorted(page.turns, key=lambda at: abs(at - self.current))
         selections = []
-        for turns, highlights in ((response, in_response), (nearest, anywhere), (nearest, sought)):
-            for pattern, color in highlights:
-                for span in islice(self._spans(page, pattern, turns), _MOST_HIGHLIGHTS):
-                    selections.append(QTextEdit.ExtraSelection())
-                    selections[-1].cursor = self._cursor(*span)
-                    selections[-1].format.setBackground(color)
-        for cited in (each for each in self._cited if each.turn in page.turns):
-            start = page.extent(cited.turn)[0]
-            title = start, start + len(self.outline.title(cited.turn))
+        for span, color in self._marks.on(self._page, self.current) if self._page else ():
             selections.append(QTextEdit.ExtraSelection())
-            selections[-1].cursor = self._cursor(*page.positions(cited) or title)
-            selections[-1].format.setBackground(theme.data_color("#CC79A7", 110))
+            selections[-1].cursor = self._cursor(*span)
+            selections[-1].format.setBackground(color)
         self.setExtraSelections(selections)
-
-    def _spans(
-        self, page: Page, pattern: Pattern[str] | Sought, turns: list[int]
-    ) -> Iterator[tuple[int, int]]:
-        """Return where a pattern's matches stand in the document, or else the arrows of the folds that hide
-        them.
-        """
-        for at in turns:
-            shown = page.shown[at]
-            start = shown[0].skip and shown[0].piece.start + shown[0].skip
-            stop = shown[-1].piece.start + shown[-1].skip + 2 * self.outline.limit
-            hiding = set()
-            found = (each.span() for each in pattern.finditer(self.outline.turns[at].content, start, stop))
-            for first, last in islice(found, _MOST_HIGHLIGHTS):
-                place = Place(at, first, last)
-                if span := page.positions(place):
-                    yield span
-                else:
-                    hiding |= {each.piece for each in shown if each.piece.folds and each.piece.touches(place)}
-            yield from ((page.handles[piece], page.handles[piece] + 2) for piece in hiding)
