@@ -42,9 +42,16 @@ def is_right_to_left(text: str) -> bool:
     """Say whether most of a text's letters run right to left.
 
     Qt and browsers go by the first letter, which misplaces an Arabic reply that starts with "ChatGPT".
+    A short text also counts if its first word and most of its words do, as one Latin name can outweigh them.
     """
     if text.isascii():
         return False
-    votes = {"R": 1, "AL": 1, "L": -1}
-    letters = ((each, count) for each, count in Counter(text).items() if each.isalpha())
-    return sum(votes.get(unicodedata.bidirectional(each), 0) * count for each, count in letters) > 0
+    if sum(_leaning(each) * count for each, count in Counter(text).items()) > 0:
+        return True
+    words = [leaning for word in text.split(maxsplit=50) if (leaning := _leaning(word[0]))]
+    return len(words) < 50 and words[:1] == [1] and sum(words) > 0
+
+
+def _leaning(character: str) -> int:
+    """Return 1 for a right-to-left letter, -1 for any other letter, and 0 for what is no letter."""
+    return character.isalpha() * (1 if unicodedata.bidirectional(character) in ("R", "AL") else -1)

@@ -148,7 +148,7 @@ def open_texts(app, write_csv, tmp_path, texts):
 def test_markup_is_shown_as_typed(app, write_csv, tmp_path):
     text = '<think>hm</think>\n\n<img src="x.png"> a & b'
     open_texts(app, write_csv, tmp_path, [text, "other"])
-    assert app.tab.reader.transcript.toPlainText().endswith(text)
+    assert app.tab.reader.transcript.toPlainText().endswith(text.replace("\n\n", "\n"))
     app.hover(app.tab.pane.canvas.position_of(0))
     assert app.tab.pane.canvas.card.response.text() == text
     assert {label.textFormat() for label in app.workspace.findChildren(QLabel)} == {Qt.TextFormat.PlainText}

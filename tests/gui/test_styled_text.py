@@ -12,6 +12,7 @@ from grayzone.gui.labeling.pinned_text import PinnedText
 from grayzone.gui.labeling.transcript import Transcript
 from grayzone.store.responses import Response
 from grayzone.store.turns import Turn
+from grayzone.strings import is_right_to_left
 
 REPLY = """# Plans 😀
 Take **the first** one.\r
@@ -193,6 +194,19 @@ def test_direction_follows_most_letters(either):
     show(either, f"{ARABIC}\n\nمرحبا is how they say hello")
     ways = [either.document().find(each).block().textDirection() for each in ("ChatGPT", "hello")]
     assert ways == [Qt.LayoutDirection.RightToLeft, Qt.LayoutDirection.LeftToRight]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("ما هو ChatGPT؟", True),
+        ("שלום", True),
+        ("Translate السلام عليكم please", False),
+        ("\u200f12 é", False),
+    ],
+)
+def test_a_long_latin_name_does_not_turn_a_short_question(text, expected):
+    assert is_right_to_left(text) == expected
 
 
 def test_a_list_and_a_table_have_one_direction(view):

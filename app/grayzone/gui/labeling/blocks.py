@@ -54,7 +54,7 @@ def as_typed(text: str, *, is_code: bool = False) -> list[Block]:
 def respaced(text: str, shown: str) -> list[Block]:
     """Return the lines of `shown`, which is the start of `text` with other white space."""
     if text.startswith(shown):
-        return as_typed(shown, is_code=True)
+        return as_typed(shown, is_code="{" in shown or shown.startswith("["))
     blocks, at = [], 0
     for line in re.split(r"\r\n?|\n", shown):
         blocks.append(Block("line"))

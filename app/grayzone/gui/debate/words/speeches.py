@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from grayzone.debate.words.argument import SPEAKER_NAMES, Motion
 from grayzone.gui.debate.sides import NEUTRAL, SIDE_COLORS
-from grayzone.gui.labeling.transcript import Highlights
+from grayzone.gui.labeling.marks import Highlights
 from grayzone.gui.widgets import theme
 from grayzone.gui.widgets.quoted_text import MARK_COLORS, Passage, QuotedText
 from grayzone.llm.messages import Message
