@@ -92,7 +92,7 @@ class Page:
             self._write_piece(piece, title if shares_line and not index else "")
         if not outline.is_plain and role != ASSISTANT:
             color = colors.tint if role == USER else colors.window
-            self.panels.insert(behind, Panel(start, self._cursor.position(), -3, self._width + 6, color, 2))
+            self.panels.insert(behind, Panel(start, self._setter.end, -3, self._width + 6, color, 2))
 
     def _write_piece(self, piece: Piece, title: str) -> None:
         """Write a piece. With a `title`, its arrow goes on that title's line."""

@@ -65,6 +65,11 @@ class Typesetter:
         self._spans: list[Span] = []
         self._invisible: list[tuple[int, int]] = []
 
+    @property
+    def end(self) -> int:
+        """The position after the last character. The empty line after a table belongs to what follows."""
+        return self.cursor.position() - self._has_empty_line
+
     def format(self, *style: str) -> QTextCharFormat:
         return _format(style, theme.colors(), self._font.pointSizeF())
 
@@ -129,8 +134,6 @@ class Typesetter:
             width += extra
         elif block.kind == "paragraph" and not block.lists:
             line.setLineHeight(112, QTextBlockFormat.LineHeightTypes.ProportionalHeight.value)
-        elif block.kind == "line" and self._kind == "call":
-            line.setRightMargin(0)
         if block.hangs:
             hang = min(inset, self._list_indent)
             line.setTextIndent(-hang)
@@ -170,10 +173,9 @@ class Typesetter:
                 # Qt does not mirror a table.
                 index = columns - 1 - column if block.is_right_to_left else column
                 cell, line = table.cellAt(row, column), _directed(block)
-                if not row:
-                    shaded = cell.format()
-                    shaded.setBackground(QColor(colors.window))
-                    cell.setFormat(shaded)
+                shaded = cell.format()
+                shaded.setBackground(QColor(colors.surface if row else colors.window))
+                cell.setFormat(shaded)
                 line.setAlignment(_ALIGNMENTS.get(block.alignments[index], Qt.AlignmentFlag.AlignLeading))
                 self.cursor.setPosition(cell.firstPosition())
                 self.cursor.setBlockFormat(line)
