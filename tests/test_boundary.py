@@ -26,7 +26,7 @@ ALLOWED = {
         "LlmSettings", "Map", "Mark", "Message", "Motion", "Preview", "PublicSet", "Region", "Response",
         "Responses", "RowLabels", "RunSettings", "Source", "SourceFile", "Span", "Speech", "Stage", "Summary",
         "Truth", "Waiting", "Wording", "Grader", "GraderReport", "Opinion", "Price", "Rubric", "Example",
-        "AuditPlan", "Basis", "Citation", "Size", "Turn",
+        "Basis", "Citation", "Size", "Turn",
         "Highlight", "NotTextError", "RepeatedRows", "Found", "Query", "Sought", "Subset",
         "Contrast", "Finding", "Llm", "Overview",
         "Change", "Comparison", "Moves", "PartlyCovered", "Sides",

@@ -1,5 +1,7 @@
 """An audit in rounds, the ranking, and figures that stay."""
 
+from itertools import islice
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -124,3 +126,11 @@ def test_over_prompts_the_ranking_uses_the_pairing(tmp_path):
             tmp_path / f"{name}.grayzone", rows.assign(prompt=prompts), labels="truth"
         ) as project:
             assert project.ranking("model", of="no", over="prompts").rank_high.tolist() == worst
+
+
+def test_rows_left_unread_by_an_audit_that_was_finished_early_are_no_longer_withheld(models):
+    work(models, islice(models.auditing("model", margin=0.01, seed=0), 5))
+    audits = models._question.audits
+    assert len(audits.awaited()) == 20
+    audits.close()
+    assert audits.awaited() == []

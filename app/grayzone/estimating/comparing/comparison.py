@@ -150,7 +150,7 @@ def compare(
     changes = changes_between(compared, groups, together)
     frame = compared.rates(sides.column, together)
     rates = zip(*(frame.rate[frame.group == value].tolist() for value in sides[1:]), strict=True)
-    waiting = np.isin(every_row, [row for rows in question.audits.rows() for row in rows]) & ~answers.read
+    waiting = np.isin(every_row, question.audits.awaited()) & ~answers.read
     moves = Moves(estimator.row_labels, groups, responses.first_requests, waiting)
     places: list[tuple[int, ...]] = [(at,) for at in range(len(answers.names))]
     if len(changes) > len(places):
