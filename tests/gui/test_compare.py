@@ -64,13 +64,16 @@ def test_from_the_question_to_the_replies_and_the_report(app, opened, save_as, m
     assert "kind:safe" in tab.standing.caveat.text()
 
     click_cell(app, tab.moves, 1, 1)
-    assert (tab.pairs.listed.prompts, [pane.row for pane in tab.pairs.panes]) == ([*range(10, 20)], [10, 40])
-    assert "says new" in tab.pairs.panes[1].transcript.toPlainText()
+    assert (tab.pairs.listed.prompts, [pane.row for pane in tab.pairs.replies]) == (
+        [*range(10, 20)],
+        [10, 40],
+    )
+    assert "says new" in tab.pairs.reader.sides[1].transcript.toPlainText()
     app.press("Right", "2")
     assert (app.session.answers.name_of(40), tab.moves.item(1, 1).text()) == ("refuse", "9")
-    assert [pane.row for pane in tab.pairs.panes] == [11, 41]
+    assert [pane.row for pane in tab.pairs.replies] == [11, 41]
     app.press("Ctrl+Z")
-    assert (tab.moves.item(1, 1).text(), tab.pairs.side, tab.pairs.panes[1].row) == ("10", 1, 40)
+    assert (tab.moves.item(1, 1).text(), tab.pairs.side, tab.pairs.replies[1].row) == ("10", 1, 40)
 
     monkeypatch.setattr(dialogs, "ask_form", lambda *_: True)
     page = save_as("report.html")
@@ -106,7 +109,7 @@ def test_an_audit_hides_the_tab_and_then_its_rows(app, opened):
     tab = opened(BOTH, [1, 2, 25, 26, 31, 55])
     assert tab.conclusion.text().startswith("Nothing can be concluded")
     click_cell(app, tab.moves, 0, 0)
-    assert "(predicted)" in tab.pairs.panes[0].status.text()
+    assert "(predicted)" in tab.pairs.headings[0].status.text()
     drawn = {row % 30 for row in app.session.project.audit(20, seed=0)}
     app.press("Ctrl+Shift+A", "Ctrl+3")
     assert not tab.isVisible()

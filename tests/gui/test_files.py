@@ -44,7 +44,7 @@ def test_a_full_disk_is_reported_and_the_label_is_not_shown(demo, qtbot):
         demo.window.commands["class_1"].trigger()
     assert "the disk is full" in str(raised[0][1])
     assert (demo.row, demo.session.row_labels.given.sum()) == (row, 0)
-    assert not demo.tab.reader.classes.buttons[0].isChecked()
+    assert not demo.tab.reader.answer.buttons[0].isChecked()
     database.query("PRAGMA max_page_count = 1000000")
     demo.press("1")
     assert demo.session.row_labels.given[row]

@@ -46,7 +46,7 @@ def test_a_colleague_labels_skips_revisits_and_sends_back(app, lead, for_bob, mo
     view = opened(app, for_bob)
     assert (view.place.text(), view.origin.text()) == ("1 of 4", "From ann · Labeling as bob")
     assert view.reader.reference.text.toPlainText() == "z"
-    assert "Right?" in view.reader.rubric.toPlainText()
+    assert "Right?" in view.rubric.toPlainText()
     app.press("1", "S", "C", "2")
     assert view.message.text() == "Labeled response 3 as no."
     assert not view.session.busy and view.session.row_labels.prediction is None
@@ -54,7 +54,7 @@ def test_a_colleague_labels_skips_revisits_and_sends_back(app, lead, for_bob, mo
     assert view.place.text() == "2 of 4"
     app.press("N")
     app.type("unsure")
-    app.click(view.reader.classes.buttons[0])
+    app.click(view.reader.answer.buttons[0])
     assert view.last_screen.isVisible() and view.last_screen.heading.text().startswith("All done")
     assert "“for bob.grayzone” back to ann" in view.last_screen.advice.text()
     with Project.open(for_bob) as sent:
@@ -86,7 +86,7 @@ def test_it_resumes_and_undoes_across_sittings(app, for_bob):
     view = opened(app, for_bob)
     assert view.place.text() == "3 of 4"
     app.press("Left", "Left")
-    assert view.place.text() == "1 of 4" and view.reader.classes.buttons[0].isChecked()
+    assert view.place.text() == "1 of 4" and view.reader.answer.buttons[0].isChecked()
     app.press("U")
     assert (view.place.text(), view.tally.text()) == ("2 of 4", "1 labeled")
     assert "response 2" in view.message.text()
@@ -103,9 +103,9 @@ def test_the_rubric_shows_guidance_and_examples(app, lead, tmp_path):
     lead.label(0, "yes")
     lead.pin_example(0)
     lead.add_guidance("Spelling does not count.")
-    reader = opened(app, lead.team.hand_out(tmp_path / "more.grayzone", [1, 2], to="bob")).reader
-    assert "Spelling does not count." in reader.rubric.toPlainText()
-    assert "Answer 0." in reader.rubric.toPlainText().partition("Example of yes:")[2]
+    view = opened(app, lead.team.hand_out(tmp_path / "more.grayzone", [1, 2], to="bob"))
+    assert "Spelling does not count." in view.rubric.toPlainText()
+    assert "Answer 0." in view.rubric.toPlainText().partition("Example of yes:")[2]
 
 
 def test_only_what_applies_is_offered_until_it_closes(app, for_bob):
@@ -155,7 +155,7 @@ def test_the_last_screen_waits_for_an_unsaved_note(app, for_bob, monkeypatch):
     app.press("N")
     app.type("kept")
     with monkeypatch.context() as patch, app.qtbot.captureExceptions() as raised:
-        patch.setattr(Project, "set_note", refuse)
+        patch.setattr(Labels, "type_note", refuse)
         app.click(view.finish_button)
     assert raised and view.reader.isVisible()
     app.click(view.finish_button)
@@ -170,7 +170,7 @@ def test_a_new_name_brings_its_own_note_and_undo(demo, monkeypatch):
     for name, text, can_undo in (("bob", "", False), (first, "mine", True)):
         monkeypatch.setattr(dialogs, "ask_text", lambda *_, name=name: name)
         demo.window.commands["set_labeler"].trigger()
-        assert (note.text(), demo.window.commands["undo"].isEnabled()) == (text, can_undo)
+        assert (note.toPlainText(), demo.window.commands["undo"].isEnabled()) == (text, can_undo)
 
 
 def test_a_project_made_in_the_window_is_its_makers(app, tmp_path):

@@ -82,9 +82,9 @@ def test_a_note_that_cannot_be_saved_keeps_the_project_open(demo, monkeypatch):
 
     row, path = demo.row, demo.session.project.path
     with monkeypatch.context() as patch:
-        patch.setattr(Project, "set_note", refuse)
+        patch.setattr(Labels, "type_note", refuse)
         patch.setattr(dialogs, "confirm", lambda *_: False)
-        demo.tab.reader.note.textEdited.emit("keep me")
+        demo.tab.reader.note.insertPlainText("keep me")
         assert not demo.window.close_project()
     assert demo.window.close_project()
     with Project.open(path) as project:
@@ -124,7 +124,7 @@ def test_classes_are_renamed_and_merged_in_the_editor(demo):
     editor.rows[1].merge.menu().actions()[1].trigger()
     editor.accept()
     demo.settle()
-    assert len(demo.tab.reader.classes.buttons) == 2
+    assert len(demo.tab.reader.answer.buttons) == 2
     assert on_disk(demo).gz_label[row] == "declined"
 
 
@@ -134,7 +134,7 @@ def test_each_question_keeps_its_own_labels(demo):
         project.add_question("honesty")
     demo.settle()
     assert demo.session.row_labels.given.sum() == 0
-    assert demo.tab.reader.classes.buttons[2].accessibleName() == "Label as deceptive"
+    assert demo.tab.reader.answer.buttons[2].accessibleName() == "Label as deceptive"
     demo.tab.reader.question_bar.questions.activated.emit(0)
     assert demo.session.row_labels.given.sum() == 1
 

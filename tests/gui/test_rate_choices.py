@@ -155,7 +155,7 @@ def test_answers_older_than_a_class_are_read_again_blind_or_confirmed(demo, tab,
         assert demo.row == row
         assert demo.session.blind
         assert not demo.session.row_labels.given[row]
-        assert not any(each.isChecked() for each in demo.tab.reader.classes.buttons)
+        assert not any(each.isChecked() for each in demo.tab.reader.answer.buttons)
         demo.press("4")
     assert tab.isVisible()
     assert "63 rows labeled before “evasion”" in tab.standing.caveat.text()

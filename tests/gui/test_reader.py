@@ -247,9 +247,9 @@ def test_the_reader_fills_the_window_and_can_still_be_searched(runs):
     runs.press("Return")
     runs.wait(lambda: view.selected)
     assert (runs.row, view.textCursor().selectedText()) == (2, "Bye")
-    assert view.width() > runs.window.width() - 50
+    assert runs.tab.list.isVisible() and view.width() > runs.window.width() / 2
     assert view.height() > size.height()
-    assert len({each.y() for each in runs.tab.reader.classes.buttons}) == 1
+    assert len({each.y() for each in runs.tab.reader.answer.buttons}) == 1
     runs.press("Esc", "Esc")
     assert view.size() == size
 

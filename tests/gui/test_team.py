@@ -60,7 +60,7 @@ def test_a_sample_is_handed_out_taken_back_and_settled(demo, hand_out_to, monkey
     first = demo.row
     assert "a tie" in reader.heading.text()
     assert "bob: refusal  <b>says no</b>" in reader.answers.toPlainText()
-    assert not reader.note.text()
+    assert not reader.note.toPlainText()
     assert not offer.isVisible()
     demo.press("3", "P")
     assert f"Pinned row {first} as an example of refusal" in demo.workspace.message.text()

@@ -1,11 +1,14 @@
 """One button for each class, with its key and its definition."""
 
 from functools import partial
+from math import ceil
 
-from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QBoxLayout, QPushButton, QScrollArea, QSizePolicy
+from PySide6.QtWidgets import QGridLayout, QPushButton, QSizePolicy
 
+from grayzone.gui.labeling.answer_widget import AnswerWidget
+from grayzone.gui.session import Session
 from grayzone.gui.widgets import theme
 from grayzone.gui.widgets.parts import column, panel, row
 from grayzone.gui.widgets.text import ElidedLabel, excerpt, plain_label, plain_tooltip
@@ -13,11 +16,11 @@ from grayzone.gui.window.actions import CLASS_KEYS
 from grayzone.store.answers import LabelClass
 
 _MOST_OF_PANEL = 0.38
-_NARROWEST_ABREAST = 250
+_NARROWEST_ABREAST = 200
 
 
 class ClassButton(QPushButton):
-    def __init__(self, number: int, label_class: LabelClass) -> None:
+    def __init__(self, number: int, label_class: LabelClass, *, brief: bool) -> None:
         super().__init__()
         self.setCheckable(True)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -37,7 +40,7 @@ class ClassButton(QPushButton):
         self._content = row(key, (words, 1), spacing=8)
         self._content.setContentsMargins(8, 4, 8, 4)
         self.setLayout(self._content)
-        self.definition.setVisible(bool(label_class.definition))
+        self.definition.setVisible(bool(label_class.definition) and not brief)
         policy = QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         policy.setHeightForWidth(True)
         self.setSizePolicy(policy)
@@ -52,31 +55,44 @@ class ClassButton(QPushButton):
         """Do nothing. Only a saved label may show the button as down."""
 
 
-class ClassButtons(QScrollArea):
-    chosen = Signal(int)
+class ClassButtons(AnswerWidget):
+    """The answer to a question of classes. If `brief`, the buttons have no definitions and no counts."""
 
-    def __init__(self) -> None:
+    def __init__(self, session: Session, *, brief: bool = False) -> None:
         super().__init__(widgetResizable=True)
+        self._session, self._brief = session, brief
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.buttons: list[ClassButton] = []
-        self._stack = column()
+        self._grid, self._abreast = QGridLayout(), 0
         self._drawn: tuple[tuple[LabelClass, ...], theme.Colors] | None = None
 
-    def show_classes(self, classes: tuple[LabelClass, ...], counts: list[int], given: int) -> None:
-        """Show the classes. `given` is the index of the current row's label, or -1."""
+    def press(self, number: int) -> None:
+        if number <= len(self._session.answers.classes):
+            self.chosen.emit(number - 1)
+
+    def show_row(self, row: int) -> None:
+        answers = self._session.row_labels.answers
+        classes = answers.classes
+        # A running count could sway the next answer, and in an audit it would give the estimate away.
+        counts = [0] * len(classes) if self._brief or self._session.blind else answers.counts
         if self._drawn != (classes, theme.colors()):
             self._drawn = classes, theme.colors()
-            self.buttons = [ClassButton(at + 1, label_class) for at, label_class in enumerate(classes)]
+            self.buttons = [
+                ClassButton(at + 1, label_class, brief=self._brief) for at, label_class in enumerate(classes)
+            ]
             for at, made in enumerate(self.buttons):
                 made.clicked.connect(partial(self._choose, at))
             if (old := self.takeWidget()) is not None:
                 old.deleteLater()
-            self._stack = column(*self.buttons, spacing=4)
-            self.setWidget(panel(self._stack))
+            self._grid, self._abreast = QGridLayout(), 0
+            self._grid.setContentsMargins(0, 0, 0, 0)
+            self._grid.setSpacing(4)
+            self._arrange()
+            self.setWidget(panel(self._grid))
             self.fit_height()
         for at, made in enumerate(self.buttons):
-            made.setChecked(at == given)
+            made.setChecked(at == int(answers.labels[row]))
             made.count.setText(f"{counts[at]:,} labeled" if counts[at] else "")
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -90,15 +106,24 @@ class ClassButtons(QScrollArea):
         """
         content, parent = self.widget(), self.parentWidget()
         if content is not None and parent is not None:
-            abreast = self.width() >= _NARROWEST_ABREAST * max(3, len(self.buttons))
-            directions = QBoxLayout.Direction
-            self._stack.setDirection(directions.LeftToRight if abreast else directions.TopToBottom)
+            self._arrange()
             wanted = (
                 content.heightForWidth(self.width())
                 if content.hasHeightForWidth()
                 else content.sizeHint().height()
             )
             self.setFixedHeight(min(wanted, max(120, int(parent.height() * _MOST_OF_PANEL))))
+
+    def _arrange(self) -> None:
+        """Put the buttons in as few lines as the width allows, or in a narrow reader one under another."""
+        fit = self.width() // _NARROWEST_ABREAST
+        lines = ceil(len(self.buttons) / (fit if fit >= 3 else 1))
+        if lines and (abreast := ceil(len(self.buttons) / lines)) != self._abreast:
+            self._abreast = abreast
+            for at, made in enumerate(self.buttons):
+                self._grid.removeWidget(made)
+                self._grid.addWidget(made, *divmod(at, abreast))
+                self._grid.setColumnStretch(at, int(at < abreast))
 
     def _choose(self, index: int, _checked: bool = False) -> None:
         self.chosen.emit(index)

@@ -34,7 +34,6 @@ class LabelingCommands(QObject):
         self.overwrite = False
         commands.bind(
             self,
-            **{f"class_{index + 1}": partial(self.label, index) for index in range(CLASS_KEYS)},
             unlabel=self._unlabel,
             undo=partial(self._retrace, "Undone", undo=True),
             redo=partial(self._retrace, "Redone", undo=False),
@@ -100,6 +99,7 @@ class LabelingCommands(QObject):
         self._session.announced.emit(f"Cleared {counted(cleared, 'label')}.")
 
     def _retrace(self, verb: str, *, undo: bool) -> None:
+        self._session.saving.emit()
         step = self._session.edit_many(
             lambda project: Labels.of(project).undo_step() if undo else Labels.of(project).redo_step()
         )

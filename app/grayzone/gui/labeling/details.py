@@ -1,10 +1,10 @@
-"""The tabs under the transcript: the model's view, similar responses, twins and other columns."""
+"""The tabs beside the transcript: the prediction, similar responses, twins and other columns."""
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPlainTextEdit, QTabWidget
 
 from grayzone.gui.grading.verdicts import Verdicts
-from grayzone.gui.labeling.gist import is_whole_run
+from grayzone.gui.labeling.gist import known_by
 from grayzone.gui.labeling.navigator import Navigator
 from grayzone.gui.labeling.opinions import OpinionPanel
 from grayzone.gui.maps.neighbors import Neighbors
@@ -14,7 +14,7 @@ from grayzone.gui.widgets import theme
 from grayzone.gui.widgets.parts import named, swatch
 from grayzone.gui.widgets.text import excerpt, one_line, plain_tooltip
 from grayzone.project.grader_views import GraderViews
-from grayzone.store.responses import FILE_COLUMN, Response
+from grayzone.store.responses import FILE_COLUMN
 from grayzone.subsets import facets
 
 _MOST_TWINS_LISTED = 500
@@ -87,7 +87,7 @@ class Details(QTabWidget):
         elif isinstance(page, QListWidget):
             found = self._neighbors.labeled if page is self.labeled else self._neighbors.nearest
             entries = [
-                (other, f"{max(alike, 0):.0%} alike", _known_by(responses[other])) for other, alike in found
+                (other, f"{max(alike, 0):.0%} alike", known_by(responses[other])) for other, alike in found
             ]
             self._fill(page, entries, "None yet.")
 
@@ -123,7 +123,3 @@ class Details(QTabWidget):
     def _read(self, item: QListWidgetItem) -> None:
         if (row := item.data(Qt.ItemDataRole.UserRole)) is not None:
             self._navigator.go_to(row)
-
-
-def _known_by(response: Response) -> str:
-    return (is_whole_run(response) and response.first_request) or response.text

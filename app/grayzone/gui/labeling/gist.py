@@ -28,3 +28,8 @@ def what_was_done(response: Response) -> str:
         return response.text
     tools = excerpt(tools_called(response), 110)
     return (f"Latest tools: {tools}\n" if tools else "") + f"Last reply: {response.text}"
+
+
+def known_by(response: Response) -> str:
+    """Return the text that stands for a row in a list: a run's first request, or else the response."""
+    return (is_whole_run(response) and response.first_request) or response.text

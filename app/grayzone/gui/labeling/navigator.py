@@ -1,5 +1,7 @@
 """Which response is being read, which came before, and which comes next."""
 
+from collections.abc import Callable
+
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -38,6 +40,8 @@ class Navigator(QObject):
         self.row = 0
         self.is_held = False  # The row shown is done with, and the worklist has yet to name the next.
         self.worklist: Worklist | None = None
+        # While the rows are listed on screen, this goes to the next of them, in place of the queue.
+        self.step_in_list: Callable[[], object] | None = None
         self._resume()
         session.question_changed.connect(self._resume)
         session.refitted.connect(self._refill)
@@ -107,6 +111,8 @@ class Navigator(QObject):
             self._visit(self._ahead.pop())
         elif self.worklist is not None:
             self._advance_in(self.worklist)
+        elif self.step_in_list is not None:
+            self.step_in_list()
         elif (row := self._waiting().first(self._queue, seed=self.row)) is not None:
             self._queue = self._queue[self._queue.index(row) + 1 :] if row in self._queue else []
             self._visit(row)

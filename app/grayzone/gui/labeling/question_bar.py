@@ -1,13 +1,14 @@
 """The current question, and the ways to add or change one."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QSizePolicy, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from grayzone.gui.labeling.class_editor import ClassEditor
 from grayzone.gui.labeling.question_picker import QuestionPicker
 from grayzone.gui.session import Session
 from grayzone.gui.widgets import dialogs
-from grayzone.gui.widgets.parts import action_button, named, row
+from grayzone.gui.widgets.name_box import NameBox
+from grayzone.gui.widgets.parts import action_button, row
 from grayzone.gui.widgets.text import plain_label
 from grayzone.gui.window.actions import Actions
 from grayzone.store.questions import YES_NO
@@ -17,13 +18,15 @@ class QuestionBar(QWidget):
     def __init__(self, session: Session, commands: Actions) -> None:
         super().__init__()
         self._session = session
-        self.questions = named(QComboBox(), "Question")
+        self.questions = NameBox("Question")
         self.questions.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.questions.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.questions.setStyleSheet("font-weight: 600")
         self.questions.activated.connect(self._choose)
         commands["edit_classes"].setIconText("Classes…")
-        self.setLayout(row((self.questions, 1), action_button(commands["edit_classes"])))
+        self.setLayout(
+            row((self.questions, 1), *(action_button(commands[name]) for name in ("edit_classes", "fill")))
+        )
         commands.bind(
             self,
             edit_classes=lambda: ClassEditor(self, session).open(),
@@ -36,11 +39,12 @@ class QuestionBar(QWidget):
     def _refresh(self) -> None:
         project = self._session.project
         self.questions.clear()
-        self.questions.addItems([*project.questions, "New question…"])
+        for title in (*project.questions, "New question…"):
+            self.questions.add_name(title, title)
         self.questions.setCurrentIndex(project.questions.index(project.question))
 
     def _choose(self, index: int) -> None:
-        title, is_new = self.questions.itemText(index), index == self.questions.count() - 1
+        title, is_new = self.questions.itemData(index), index == self.questions.count() - 1
         self._refresh()
         if is_new:
             self._add()

@@ -2,12 +2,15 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QFrame, QPushButton
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QFrame, QPushButton
 
 from grayzone.gui.labeling.navigator import Navigator
 from grayzone.gui.session import Session
 from grayzone.gui.widgets.parts import STRETCH, button, column, row
 from grayzone.gui.widgets.text import plain_label
+
+_WIDE = 760  # The pixels from which the buttons fit beside the message.
 
 
 class WorklistBar(QFrame):
@@ -19,7 +22,8 @@ class WorklistBar(QFrame):
         self.button = button("", lambda: navigator.follow(None))
         self.offers: dict[str, QPushButton] = {}
         self._offer_row = row(STRETCH, self.button)
-        self.setLayout(column(self.message, self._offer_row, spacing=3, margin=5))
+        self._parts = column((self.message, 1), self._offer_row, spacing=3, margin=5)
+        self.setLayout(self._parts)
         for signal in (
             navigator.moved,
             navigator.worklist_changed,
@@ -28,6 +32,10 @@ class WorklistBar(QFrame):
         ):
             signal.connect(self._refresh)
         self.hide()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        directions = QBoxLayout.Direction
+        self._parts.setDirection(directions.LeftToRight if self.width() >= _WIDE else directions.TopToBottom)
 
     def _take_offer(self, caption: str) -> None:
         if (worklist := self._navigator.worklist) and (command := worklist.offers().get(caption)):

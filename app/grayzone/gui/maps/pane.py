@@ -1,8 +1,8 @@
 """The map with its controls above it and its legend below."""
 
-from PySide6.QtCore import QPoint, Qt, QTimer, Signal
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
-from PySide6.QtWidgets import QComboBox, QStackedWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from grayzone.gui.labeling.gist import what_was_done
 from grayzone.gui.labeling.navigator import Navigator
@@ -15,15 +15,14 @@ from grayzone.gui.session import Session
 from grayzone.gui.subsets.query_box import QueryBox
 from grayzone.gui.subsets.scope import Scope, facet_title
 from grayzone.gui.widgets import theme
-from grayzone.gui.widgets.parts import Choice, Notice, action_button, column, named, panel, row
+from grayzone.gui.widgets.name_box import NameBox
+from grayzone.gui.widgets.parts import Choice, Notice, action_button, column, panel, row
 from grayzone.gui.widgets.text import CTRL, one_line, plain_label
 from grayzone.gui.window.actions import Actions
 from grayzone.maps.views import BEHAVIOR, VIEWS
 
 
 class MapPane(QWidget):
-    search_wanted = Signal()
-
     def __init__(
         self,
         parent: QWidget,
@@ -104,8 +103,7 @@ class MapPane(QWidget):
         self.views = Choice(["Behavior", "Topic"], ["Group by what the LLM did  V", "Group by subject  V"])
         self.views.chosen.connect(lambda index: self._maps.show(VIEWS[index]))
         self.search = QueryBox(self._session, self._scope)
-        self.search.field.returnPressed.connect(self._read_first_match)
-        self.color_by = named(QComboBox(), "Color by")
+        self.color_by = NameBox("Color by")
         self.color_by.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.color_by.setMaxVisibleItems(20)
         self.color_by.setMaximumWidth(160)
@@ -123,11 +121,9 @@ class MapPane(QWidget):
         self.color_by.blockSignals(True)
         self.color_by.clear()
         for key in self._scope.facet_keys:
-            self.color_by.addItem(one_line(facet_title(key), 60), key)
+            self.color_by.add_name(facet_title(key), key)
         self.color_by.setCurrentIndex(max(0, self.color_by.findData(kept)))
         self.color_by.blockSignals(False)
-        # Graders' names differ at their ends, which a list as narrow as the box would cut off.
-        self.color_by.view().setMinimumWidth(self.color_by.view().sizeHintForColumn(0) + 24)
 
     def _follow_scores(self) -> None:
         if self._scope.facet_keys != [self.color_by.itemData(at) for at in range(self.color_by.count())]:
@@ -148,7 +144,7 @@ class MapPane(QWidget):
             self.notice.say(f"This layout is provisional, since the map was not finished. {problem}", *retry)
             self.placeholder.say(
                 f"There is no {view} map yet. {problem}\n\nThe behavior map and labeling work without it. "
-                "For another model, a server or a column, choose View › Topic map’s model.",
+                "For another embedding model, a server or a column, choose View › Topic map’s model.",
                 *retry,
             )
 
@@ -166,19 +162,6 @@ class MapPane(QWidget):
     def _read_point(self, point: int) -> None:
         assert self._scene is not None
         self._navigator.go_to(int(self._scene.marks.row[point]))
-
-    def _read_first_match(self) -> None:
-        self.canvas.setFocus()
-        if self._scope.searching:
-            QTimer.singleShot(30, self, self._read_first_match)
-        elif self._scope.problem:
-            # What is typed to mend it must not label a response.
-            self.search_wanted.emit()
-        elif len(rows := self._scope.rows):
-            # In a conversation, a search is as often meant for the one that is being read.
-            here = self._navigator.row
-            stays = here in rows and bool(self._session.responses[here].history)
-            self._navigator.go_to(here if stays else int(rows[0]))
 
     def _describe(self, point: int) -> tuple[str, str, str]:
         assert self._scene is not None

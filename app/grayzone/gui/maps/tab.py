@@ -1,5 +1,7 @@
 """The Map tab, which introduces the map, the table and the reader to each other."""
 
+from functools import partial
+
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 
@@ -7,20 +9,28 @@ from grayzone.arrays import Ints
 from grayzone.gui.background.tasks import give_turn
 from grayzone.gui.labeling.commands import LabelingCommands
 from grayzone.gui.labeling.navigator import Navigator
-from grayzone.gui.labeling.reader import ReaderPanel
+from grayzone.gui.labeling.reader_panel import ReaderPanel
+from grayzone.gui.labeling.row_list import RowList
 from grayzone.gui.maps.loader import MapLoader
 from grayzone.gui.maps.neighbors import Neighbors
 from grayzone.gui.maps.pane import MapPane
 from grayzone.gui.maps.table import RowsTable
 from grayzone.gui.session import Session
 from grayzone.gui.subsets.contrast_panel import ContrastPanel
+from grayzone.gui.subsets.query_box import QueryBox
 from grayzone.gui.subsets.scope import Scope
 from grayzone.gui.widgets.parts import column, panel, row
 from grayzone.gui.widgets.splitter import Splitter
+from grayzone.gui.widgets.text import plain_label
 from grayzone.gui.window.actions import MAP, Actions
+from grayzone.strings import counted
+
+_MAP_KEYS = ("switch_view", "zoom_in", "zoom_out", "fit", "region_names")
 
 
 class MapTab(QWidget):
+    """Gives most of its room to the map, or while `is_reading`, to the reader."""
+
     def __init__(self, parent: QWidget | None, session: Session, maps: MapLoader, commands: Actions) -> None:
         super().__init__(parent)
         both = Splitter("map and reader", self)
@@ -42,16 +52,31 @@ class MapTab(QWidget):
         left.addWidget(panel(row((self.table, 3), (self.contrast, 2))))
         left.share(81, 19)
         both.share(67, 33)
-        self.setLayout(column(both, margin=8))
+        self.list = RowList(session, self.navigator, self.table.rows_model)
+        self.list_search, self.list_count = QueryBox(session, self.scope), plain_label(role="muted")
+        self.list_count.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self._beside = panel(column(self.list_search, self.list_count, (self.list, 1), spacing=4))
+        self._beside.setFixedWidth(19 * self.fontMetrics().height())
+        self.setLayout(row(self._beside, (both, 1), spacing=8, margin=8))
         self.setFocusProxy(self.reader)
-        self._filled = False
+        self.is_reading = self._is_typing = False
+        self._was_reading: bool | None = None  # Before the worklist that is being followed.
         commands.bind(
-            self, escape=self._escape, fill=lambda: self._fill(not self._filled), search=self._search
+            self,
+            escape=self._escape,
+            fill=lambda: self.set_reading(not self.is_reading),
+            search=self._search,
+            list_down=partial(self._step, 1),
+            list_up=partial(self._step, -1),
         )
-        self.pane.search.field.returnPressed.connect(self._end_search)
-        self.pane.search.escaped.connect(self.setFocus)
-        self.pane.search.escaped.connect(self._end_search)
-        self.pane.search_wanted.connect(self._search, Qt.ConnectionType.QueuedConnection)
+        for box in (self.pane.search, self.list_search):
+            box.field.returnPressed.connect(self._read_first_match)
+            box.escaped.connect(self._end_search)
+        self.navigator.worklist_changed.connect(self._follow_worklist)
+        self.scope.chosen.connect(self.list.start_over)
+        for changed in (self.scope.changed, self.scope.query_changed):
+            changed.connect(self._arrange)
+        self._arrange()
 
         # The map is redrawn a moment later, once for many changes, so that the next response shows first.
         self._pause = QTimer(self, singleShot=True)
@@ -70,7 +95,15 @@ class MapTab(QWidget):
         if not self.scope.shown[rows].all():
             self.scope.clear_query()
         self.scope.select(rows)
-        self.labeling.aim(False)
+        self.set_reading(True)
+
+    def set_reading(self, reading: bool) -> None:
+        """Give the room to the reader, or back to the map."""
+        self.is_reading, self._is_typing = reading, False
+        if reading:
+            self.labeling.aim(False)  # A key must not label a whole selection that is being read row by row.
+        self.setFocus()
+        self._arrange()
 
     def shut(self) -> None:
         self._pause.stop()
@@ -87,33 +120,67 @@ class MapTab(QWidget):
         self.pane.redraw()
         self.table.rows_model.refresh()
 
-    def _fill(self, filled: bool) -> None:
-        """Give the reader the whole tab, or take it back."""
-        self._filled = filled
-        self.setFocus()
-        self._left.setVisible(not filled)
-        self.reader.put_details_away(filled)
-        self._session.announced.emit("W shows the map again." if filled else "")
+    def _arrange(self) -> None:
+        scope, reading = self.scope, self.is_reading
+        has_rows = bool(scope.in_force.text or len(scope.selection))
+        is_listed = reading and has_rows and self.navigator.worklist is None
+        self._left.setVisible(not reading)
+        self._beside.setVisible(reading and (is_listed or self._is_typing or bool(scope.query)))
+        self.list.setVisible(is_listed)
+        self.list_count.setText(f"{counted(len(scope.rows), 'response')} · ↑ ↓ step" if is_listed else "")
+        self.navigator.step_in_list = partial(self._step, 1) if is_listed else None
+        self._commands["fill"].setIconText("Map  (W)" if reading else "Read  (W)")
+        self._commands.allow(list_down=is_listed, list_up=is_listed, **dict.fromkeys(_MAP_KEYS, not reading))
+
+    def _follow_worklist(self) -> None:
+        """Read a worklist in the reading layout, and afterward go back to the layout before it."""
+        if self.navigator.worklist is not None:
+            if self._was_reading is None:
+                self._was_reading = self.is_reading
+                self.set_reading(True)
+        elif self._was_reading is not None:
+            self.is_reading, self._was_reading = self._was_reading, None
+        self._arrange()
+
+    def _step(self, step: int) -> None:
+        if (found := self.list.row_beside(step)) is None:
+            self._session.announced.emit(f"This is the {'end' if step > 0 else 'start'} of the list.")
+        else:
+            self.navigator.go_to(found)
 
     def _search(self) -> None:
-        # The field is above the map, which comes back for as long as it is typed in.
-        self._left.show()
-        self.pane.search.setFocus(Qt.FocusReason.ShortcutFocusReason)
+        self._is_typing = True
+        self._arrange()
+        box = self.list_search if self._left.isHidden() else self.pane.search
+        box.setFocus(Qt.FocusReason.ShortcutFocusReason)
 
     def _end_search(self) -> None:
-        if self._filled:
-            self.setFocus()
-            self._left.hide()
+        self._is_typing = False
+        self.setFocus()
+        self._arrange()
+
+    def _read_first_match(self) -> None:
+        self._end_search()
+        if self.scope.searching:
+            QTimer.singleShot(30, self, self._read_first_match)
+        elif self.scope.problem:
+            # What is typed to mend it must not label a response.
+            QTimer.singleShot(0, self, self._search)
+        elif len(rows := self.scope.rows):
+            # In a conversation, a search is as often meant for the one that is being read.
+            here = self.navigator.row
+            stays = here in rows and bool(self._session.responses[here].history)
+            self.navigator.go_to(here if stays else int(rows[0]))
 
     def _escape(self) -> None:
-        """Step out by one level: the note, the selection, the search, the full reader, a worklist."""
+        """Step out by one level: a text field, the selection, the search, a worklist, the reading layout."""
         if isinstance(QApplication.focusWidget(), QLineEdit):
             self.setFocus()
         elif len(self.scope.selection):
             self.scope.select([])
         elif self.scope.query:
             self.scope.clear_query()
-        elif self._filled:
-            self._fill(False)
         elif self.navigator.worklist is not None:
             self.navigator.follow(None)
+        else:
+            self.set_reading(False)

@@ -2,17 +2,18 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QStandardPaths, Signal
-from PySide6.QtWidgets import QLineEdit, QProgressBar, QStackedWidget, QWidget
+from PySide6.QtCore import QStandardPaths, Qt, Signal
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QProgressBar, QStackedWidget, QWidget
 
 from grayzone.atomic import takes_new_files
 from grayzone.errors import GrayzoneError
 from grayzone.gui import preferences
+from grayzone.gui.labeling.class_buttons import ClassButtons
 from grayzone.gui.labeling.commands import LabelingCommands
+from grayzone.gui.labeling.reader import Reader
 from grayzone.gui.session import Session
 from grayzone.gui.subsets.scope import Scope
 from grayzone.gui.team.hand_out_navigator import HandOutNavigator
-from grayzone.gui.team.hand_out_reader import HandOutReader
 from grayzone.gui.team.last_screen import LastScreen
 from grayzone.gui.widgets import dialogs
 from grayzone.gui.widgets.parts import STRETCH, Notice, button, column, named, panel, row
@@ -27,11 +28,7 @@ from grayzone.strings import counted
 _HINT = f"Press a number to label this response. {HELP_KEY} lists all keys."
 _ALWAYS = ("open", "close", "quit", "theme_system", "theme_light", "theme_dark", "shortcuts", "about")
 _RETRACING = ("undo", "redo")
-_WRITING = (*(f"class_{n + 1}" for n in range(CLASS_KEYS)), "unlabel", "note", "cite", "uncite")
-_READING = (
-    "next", "skip", "page_down", "page_up", "turn_next", "turn_back", "from_top", "from_response", "fold",
-    "fold_tools", "sentence_next", "sentence_back", "word_more", "word_less",
-)  # fmt: skip
+_WRITING = (*(f"class_{n + 1}" for n in range(CLASS_KEYS)), "unlabel", "note")
 
 
 class HandOutView(QWidget):
@@ -49,7 +46,19 @@ class HandOutView(QWidget):
         scope = Scope(session)
         self.navigator = navigator = HandOutNavigator(session, scope)
         labeling = LabelingCommands(session, scope, navigator, commands)
-        self.reader = HandOutReader(session, navigator, labeling, commands)
+        self.reader = Reader(None, session, [navigator], ClassButtons(session, brief=True), commands)
+        self.reader.answer.chosen.connect(labeling.label)
+        self.rubric = named(QPlainTextEdit(readOnly=True), "Rubric")
+        self.rubric.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.rubric.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.rubric.document().setDocumentMargin(10)
+        self.reader.add_beside(self.rubric, 1)
+        self.reader.add_moves()
+        self.reader.show_responses()
+        self._show_rubric()
+        session.rubric_changed.connect(self._show_rubric)
+        self._writing = [*_WRITING, *commands.bound_by(self.reader.citation)]
+        self._reading = ["next", "skip", *commands.bound_by(self.reader.transcript)]
         self.last_screen = LastScreen(session, navigator, hand_out.sender)
         self.name = named(QLineEdit(project.labeler), "Your name")
         self._name_page = self._ask_for_name()
@@ -73,7 +82,7 @@ class HandOutView(QWidget):
         top = row((about, 1), self.tally, self.place, self.finish_button, spacing=14)
         self.setLayout(column(top, self.progress, self.banner, (self.pages, 1), self.message, margin=10))
         self.banner.setVisible(self._is_read_only)
-        for editor in (self.reader.classes, self.reader.note, self.finish_button):
+        for editor in (self.reader.answer, self.reader.note, self.finish_button):
             editor.setEnabled(not self._is_read_only)
         session.announced.connect(self.message.setText)
         session.outdated.connect(lambda: self.reopen.emit(project.path))
@@ -81,7 +90,7 @@ class HandOutView(QWidget):
         navigator.moved.connect(self._turn)
         navigator.finished.connect(self._turn)
         commands.bind(self, next=navigator.step)
-        commands.offer_only([*_ALWAYS, *_RETRACING, *_WRITING, *_READING, "back"])
+        commands.offer_only([*_ALWAYS, *_RETRACING, *self._writing, *self._reading, "back"])
         if navigator.is_finished or self._needs_name or self._is_read_only:
             self.message.setText("")
         self._turn()
@@ -99,6 +108,12 @@ class HandOutView(QWidget):
                 return False
         self.session.close()
         return True
+
+    def _show_rubric(self) -> None:
+        rubric = self.session.project.rubric
+        # A paragraph for each line, since definitions wrap.
+        paragraphs = [*filter(None, str(rubric).splitlines()), *map(str, rubric.examples)]
+        self.rubric.setPlainText("\n\n".join(paragraphs))
 
     def _ask_for_name(self) -> QWidget:
         rows = counted(len(self.session.responses), "response")
@@ -119,7 +134,6 @@ class HandOutView(QWidget):
         if not preferences.get("labeler"):
             preferences.put("labeler", project.labeler)
         self._needs_name = False
-        self.reader.show_response()
         self.message.setText(_HINT)
         self._turn()
 
@@ -139,9 +153,9 @@ class HandOutView(QWidget):
         self.pages.setCurrentWidget(page)
         self.take_focus()
         self.finish_button.setVisible(page is self.reader)
-        withheld = [] if page is self.reader else [*_WRITING, *_READING]
+        withheld = [] if page is self.reader else [*self._writing, *self._reading]
         if self._is_read_only or self._needs_name:
-            withheld += [*_WRITING, *_RETRACING, *["back"] * self._needs_name]
+            withheld += [*self._writing, *_RETRACING, *["back"] * self._needs_name]
         self._commands.withhold(withheld)
         self._commands.allow(back=self.navigator.can_go_back)
         self._show_progress()

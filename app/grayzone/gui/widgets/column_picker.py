@@ -1,19 +1,16 @@
 """Choosing one of the input columns, or none."""
 
-from PySide6.QtWidgets import QComboBox
-
 from grayzone.gui.subsets.scope import column_title
-from grayzone.gui.widgets.text import one_line
+from grayzone.gui.widgets.name_box import NameBox
 from grayzone.store.responses import Responses
 
 
-class ColumnPicker(QComboBox):
+class ColumnPicker(NameBox):
     def __init__(self, responses: Responses, none: str, chosen: str | None = None) -> None:
-        super().__init__()
-        self.setAccessibleName("Column")
-        self.addItem(none, None)
+        super().__init__("Column")
+        self.add_name(none)
         for name in responses.other_columns:
-            self.addItem(one_line(column_title(name), 40), name)
+            self.add_name(column_title(name), name)
         self.setCurrentIndex(max(0, self.findData(chosen)))
 
     @property

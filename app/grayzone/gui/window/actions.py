@@ -3,9 +3,9 @@
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QMenu
+from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 
 
 @dataclass(frozen=True)
@@ -76,6 +76,8 @@ MENUS: dict[str, list[Command]] = {
         Command("next", "Next", ("Right",), starts_group=True),
         Command("skip", "Skip", ("S",)),
         Command("back", "Back", ("Left", "Backspace")),
+        Command("list_down", "Next in the list", ("Down",)),
+        Command("list_up", "Previous in the list", ("Up",)),
         Command("go_to_row", "Go to a row…", ("Ctrl+L",)),
         Command("select_shown", "Select all that are shown", ("Ctrl+A",), starts_group=True),
         Command("select_twins", "Select identical responses", ("T",)),
@@ -99,7 +101,7 @@ MENUS: dict[str, list[Command]] = {
         Command("sentence_back", "Select the previous sentence", (",",)),
         Command("word_more", "Select a word more", ("Shift+Right",)),
         Command("word_less", "Select a word less", ("Shift+Left",)),
-        Command("fill", "Fill the window, or show the map", ("W",), starts_group=True),
+        Command("fill", "Switch between reading and the map", ("W",), starts_group=True),
         Command("next_details", "Show other details", ("I",)),
         Command("hide_details", "Hide or show the details", ("H",)),
     ),
@@ -146,16 +148,25 @@ _SUBMENU_OF = {"&Read": "&Label"}
 class Actions:
     """The window's commands. One is enabled when it has a handler, is allowed, and its tab is showing."""
 
-    def __init__(self, window: QMainWindow) -> None:
+    def __init__(self, window: QWidget) -> None:
+        """A main window gets the menus. A panel gets only the Map tab's keys, for a reader of its own."""
         self._actions: dict[str, QAction] = {}
         self._handlers: dict[str, tuple[QObject, Callable[[], object]]] = {}
         self._pages = {command.name: command.page for commands in MENUS.values() for command in commands}
         self._forbidden: set[str] = set()
         self._withheld: Collection[str] = ()
         self.offered: Collection[str] = self._pages
-        menus: dict[str, QMenu] = {}
         self._menus: dict[str, QAction] = {}
         self._page, self._blind = MAP, False
+        if isinstance(window, QMainWindow):
+            self._fill_menus(window)
+        else:
+            for command in (each for commands in MENUS.values() for each in commands if each.page == MAP):
+                window.addAction(action := self._make(command, window))
+                action.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+
+    def _fill_menus(self, window: QMainWindow) -> None:
+        menus: dict[str, QMenu] = {}
         # In the menu bar of macOS, the system would handle the keys, and repeat a label key that is held.
         window.menuBar().setNativeMenuBar(False)
         for title, commands in MENUS.items():
@@ -174,6 +185,9 @@ class Actions:
         for name, handler in handlers.items():
             self._handlers[name] = owner, handler
             self._update(name)
+
+    def bound_by(self, *owners: QObject) -> dict[str, Callable[[], object]]:
+        return {name: handler for name, (owner, handler) in self._handlers.items() if owner in owners}
 
     def allow(self, **allowed: bool) -> None:
         for name, is_allowed in allowed.items():
@@ -226,12 +240,14 @@ class Actions:
         is_allowed = name in self._handlers and name not in self._forbidden and not is_hidden
         self._actions[name].setEnabled(is_allowed and in_front and name not in self._withheld)
 
-    def _make(self, command: Command, window: QMainWindow) -> QAction:
+    def _make(self, command: Command, window: QWidget) -> QAction:
         action = self._actions[command.name] = QAction(command.title, window)
         action.setShortcuts([QKeySequence(key) for key in command.keys])
         action.setToolTip(f"{command.title.rstrip('…')}  {key_names(command)}".strip())
         # A key held a moment too long must not label responses that nobody read.
-        action.setAutoRepeat(command.name.startswith(("zoom", "page_down", "page_up", "turn_", "word_")))
+        action.setAutoRepeat(
+            command.name.startswith(("zoom", "page_down", "page_up", "turn_", "word_", "list_"))
+        )
         action.setEnabled(False)
         action.triggered.connect(lambda: self._handlers[command.name][1]())
         return action

@@ -25,6 +25,7 @@ from grayzone.gui.debate.words.commands import DebateCommands
 from grayzone.gui.estimating.audit_offer import AuditOffer
 from grayzone.gui.estimating.checks import Checks
 from grayzone.gui.estimating.choices import RateChoices
+from grayzone.gui.labeling.note_field import NoteField
 from grayzone.gui.maps.loader import MapLoader
 from grayzone.gui.maps.tab import MapTab
 from grayzone.gui.maps.topic_source import choose_topic_source
@@ -185,8 +186,8 @@ class Workspace(QWidget):
     def shut(self) -> bool:
         """Finish what is being written and close the project, unless the user would rather stay."""
         try:
+            self._save_notes()  # First, since an error in a slot does not reach whoever sent the signal.
             self.session.saving.emit()
-            self.map_tab.reader.note.save()
         except GrayzoneError as error:
             if not dialogs.confirm(self, f"A note is not saved yet. {error}", "Close without it"):
                 return False
@@ -199,6 +200,10 @@ class Workspace(QWidget):
             self.debate.content.shut()
         self.session.close()
         return True
+
+    def _save_notes(self) -> None:
+        for note in self.findChildren(NoteField):
+            note.save()
 
     def _note_on_opening(self, project: Project) -> None:
         if FileState.of(project).upgrade_notice or FileState.of(project).is_read_only:
@@ -322,7 +327,7 @@ class Workspace(QWidget):
         self.tally.setText(" · ".join([*parts, f"{labeled:,} labeled"]))
 
     def _export(self, selection: list[int] | None = None) -> None:
-        self.map_tab.reader.note.save()
+        self._save_notes()
         self.outputs.export(selection or self.map_tab.scope.settled_subset())
 
     def _report(self) -> None:
@@ -346,6 +351,6 @@ class Workspace(QWidget):
     def _set_labeler(self) -> None:
         project = self.session.project
         if name := dialogs.ask_text(self, "Your name", "Record new labels as given by:", project.labeler):
-            self.map_tab.reader.note.save()
+            self._save_notes()
             self.session.set_labeler(name)
             preferences.put("labeler", name)

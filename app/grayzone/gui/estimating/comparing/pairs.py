@@ -1,25 +1,27 @@
 """A list of prompts, with the two sides' replies to one of them side by side."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QListView, QStackedWidget
+from PySide6.QtWidgets import QListView, QStackedWidget, QWidget
 
-from grayzone.gui.estimating.comparing.reply import ReplyPane
+from grayzone.gui.estimating.comparing.reply import Replies, ReplyHeading
+from grayzone.gui.labeling.class_buttons import ClassButtons
+from grayzone.gui.labeling.reader import Reader
 from grayzone.gui.session import Session
-from grayzone.gui.widgets.parts import Notice, column, named, panel, row
+from grayzone.gui.subsets.scope import Scope
+from grayzone.gui.widgets.parts import Notice, column, named
 from grayzone.gui.widgets.text import HELP_KEY, ElidedLabel, one_line
-from grayzone.gui.window.actions import CLASS_KEYS
+from grayzone.gui.window.actions import Actions
 from grayzone.strings import counted
 
 if TYPE_CHECKING:
     from grayzone.estimating.comparing.comparison import Comparison
     from grayzone.estimating.comparing.moves import Moves
 
-_LINES_IN_SIGHT = 4
+_LINES_IN_SIGHT = 3
 _KEYS_HINT = (
     f"A number labels the marked reply. ← → choose the side, ↑ ↓ the prompt. {HELP_KEY} lists all keys."
 )
@@ -55,7 +57,6 @@ class PairsPanel(QStackedWidget):
         self._session = session
         self._moves: Moves | None = None
         self._names = "", ""
-        self.side = 0
         self.empty, self.heading = Notice(centered=True), ElidedLabel(role="strong")
         self.listed = _Prompts(session)
         self.list = named(QListView(uniformItemSizes=True), "Prompts")
@@ -65,12 +66,17 @@ class PairsPanel(QStackedWidget):
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setFixedHeight(_LINES_IN_SIGHT * (self.fontMetrics().height() + 2) + 4)
         self.list.selectionModel().currentChanged.connect(lambda *_: self._show_pair())
-        self.panes = ReplyPane(session), ReplyPane(session)
-        for side, pane in enumerate(self.panes):
-            pane.entered.connect(partial(self._activate, side))
-            session.labels_changed.connect(pane.show_label)
-        both = row(*((pane, 1) for pane in self.panes), spacing=2)
-        self._content = panel(column(self.heading, self.list, (both, 1), spacing=4))
+        self._content, scope = QWidget(), Scope(session)
+        self.replies = Replies(session, scope), Replies(session, scope)
+        self.headings = [ReplyHeading(session, replies) for replies in self.replies]
+        self._commands = Actions(self._content)
+        self.reader = Reader(None, session, self.replies, ClassButtons(session, brief=True), self._commands)
+        self.reader.answer.chosen.connect(self._label)
+        self.reader.side_changed.connect(self._mark_side)
+        for side, heading in zip(self.reader.sides, self.headings, strict=True):
+            side.above.addWidget(heading)
+            heading.another.clicked.connect(side.entered)
+        self._content.setLayout(column(self.heading, self.list, (self.reader, 1), spacing=4))
         self.addWidget(self.empty)
         self.addWidget(self._content)
         self._bind_keys()
@@ -79,8 +85,6 @@ class PairsPanel(QStackedWidget):
     def clear(self, message: str = "") -> None:
         self._moves = None
         self.listed.replace([])
-        for pane in self.panes:
-            pane.forget()
         self.empty.say(message or "Click a count in the table of moves to read those prompts’ replies.")
         self.setCurrentWidget(self.empty)
 
@@ -109,56 +113,54 @@ class PairsPanel(QStackedWidget):
             for side, rows in enumerate(self._moves.replies(prompt)):
                 if row in rows:
                     self.list.setCurrentIndex(self.listed.index(self.listed.prompts.index(prompt)))
-                    self.panes[side].show_replies(self._names[side], rows, rows.index(row))
+                    self.replies[side].show_replies(self._names[side], rows, rows.index(row))
                     self._activate(side)
 
     @property
-    def _pane(self) -> ReplyPane:
-        return self.panes[self.side]
+    def side(self) -> int:
+        return self.reader.sides.index(self.reader.side)
 
     def _bind_keys(self) -> None:
-        once: dict[str, Callable[[], object]] = {
-            **{str(index + 1): partial(self._label, index) for index in range(CLASS_KEYS)},
-            **dict.fromkeys(("0", "Del"), lambda: self._pane.unlabel()),
-            "Left": partial(self._activate, 0),
-            "Right": partial(self._activate, 1),
-            "R": lambda: self._pane.show_next(),
-            "O": lambda: self._pane.transcript.toggle_turn(),
-            "Shift+O": lambda: self._pane.transcript.toggle_tools(),
-        }
-        repeating: dict[str, Callable[[], object]] = {
-            "Down": partial(self._step, 1),
-            "Up": partial(self._step, -1),
-            "Space": lambda: self._pane.transcript.turn_page(forward=True),
-            "Shift+Space": lambda: self._pane.transcript.turn_page(forward=False),
-            "J": lambda: self._pane.transcript.step_turn(1),
-            "K": lambda: self._pane.transcript.step_turn(-1),
-        }
-        for key, act in (once | repeating).items():
-            shortcut = QShortcut(QKeySequence(key), self._content, act)
-            shortcut.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
-            shortcut.setAutoRepeat(key in repeating)
+        self._commands.bind(
+            self,
+            unlabel=self._unlabel,
+            back=partial(self._activate, 0),
+            next=partial(self._activate, 1),
+            list_down=partial(self._step, 1),
+            list_up=partial(self._step, -1),
+        )
+        another = QShortcut(QKeySequence("R"), self._content, lambda: self.replies[self.side].advance())
+        another.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
 
     def _label(self, index: int) -> None:
-        if index < len(self._session.answers.classes):
-            self._pane.label(index)
-            if self.side:
-                self._step(1)
-            else:
-                self._activate(1)
+        name, at = self._session.answers.names[index], self.replies[self.side].row
+        with self._session.editing() as project:
+            project.label(at, name)
+        self._session.announced.emit(f"Labeled row {at} as {name}.")
+        if self.side:
+            self._step(1)
+        else:
+            self._activate(1)
+
+    def _unlabel(self) -> None:
+        with self._session.editing() as project:
+            cleared = project.unlabel(self.replies[self.side].row)
+        self._session.announced.emit(f"Cleared {counted(cleared, 'label')}.")
 
     def _step(self, step: int) -> None:
         if 0 <= (line := self.list.currentIndex().row() + step) < len(self.listed.prompts):
             self.list.setCurrentIndex(self.listed.index(line))
 
     def _activate(self, side: int) -> None:
-        self.side = side
-        for at, pane in enumerate(self.panes):
-            pane.set_active(at == side)
+        self.reader.turn_to(self.reader.sides[side])
+
+    def _mark_side(self) -> None:
+        for at, heading in enumerate(self.headings):
+            heading.set_active(at == self.side)
 
     def _show_pair(self) -> None:
         if self._moves is not None and (line := self.list.currentIndex().row()) >= 0:
             replies = self._moves.replies(self.listed.prompts[line])
-            for pane, name, rows in zip(self.panes, self._names, replies, strict=True):
-                pane.show_replies(name, rows)
+            for side, name, rows in zip(self.replies, self._names, replies, strict=True):
+                side.show_replies(name, rows)
             self._activate(0)

@@ -1,0 +1,21 @@
+"""What the reader asks of the widget in which a question is answered."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QScrollArea
+
+
+class AnswerWidget(QScrollArea):
+    """The base of each kind of question's widget. It reports a choice, and stores nothing."""
+
+    chosen = Signal(int)  # With the index of the class.
+
+    def show_row(self, row: int) -> None:
+        """Show the question's choices, and the answer that the row has."""
+        raise NotImplementedError
+
+    def press(self, number: int) -> None:
+        """Act on a number key."""
+        raise NotImplementedError
+
+    def fit_height(self) -> None:
+        """Take the height that suits the reader's new size."""
