@@ -8,7 +8,6 @@ from grayzone.project import Project
 from grayzone.project.labels import Labels
 
 _MOST_LINES = 5
-_AT_REST, _IN_USE = "Note  (N)", "Shift+Enter adds a line"
 
 
 class NoteField(QPlainTextEdit):
@@ -18,8 +17,9 @@ class NoteField(QPlainTextEdit):
     saved = Signal()
 
     def __init__(self) -> None:
-        super().__init__(placeholderText=_AT_REST, tabChangesFocus=True)
+        super().__init__(placeholderText="Note  (N)", tabChangesFocus=True)
         self.setAccessibleName("Note")
+        self.setToolTip("Shift+Enter adds a line. Enter or Esc leaves the note.")
         self.document().setDocumentMargin(3)
         self._is_loading = False
         self._subject: tuple[Project, int] | None = None
@@ -67,13 +67,8 @@ class NoteField(QPlainTextEdit):
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         super().focusInEvent(event)
-        self.setPlaceholderText(_IN_USE)
         if event.reason() in (Qt.FocusReason.OtherFocusReason, Qt.FocusReason.TabFocusReason):
             self.moveCursor(QTextCursor.MoveOperation.End)
-
-    def focusOutEvent(self, event: QFocusEvent) -> None:
-        super().focusOutEvent(event)
-        self.setPlaceholderText(_AT_REST)
 
     def _save_and_tell(self) -> None:
         self.save()

@@ -19,7 +19,8 @@ from grayzone.gui.widgets.parts import action_button, column, panel, row
 from grayzone.gui.window.actions import CLASS_KEYS, Actions
 from grayzone.project.project import handle_on
 
-_WIDE = 760  # The pixels, for each transcript, from which a column fits beside them.
+_WIDE = 900  # The pixels, for each transcript, from which a column fits beside them.
+_NARROWEST_ASIDE = 380
 
 
 class Side(QFrame):
@@ -82,7 +83,7 @@ class Reader(QWidget):
         self.setLayout(column(self.above, (self._middle, 1), self.below, answer, self._foot, spacing=5))
         commands.bind(
             self,
-            note=self.note.setFocus,
+            note=self._write_note,
             **{f"class_{number}": partial(answer.press, number) for number in range(1, CLASS_KEYS + 1)},
         )
         for side in self.sides:
@@ -134,6 +135,7 @@ class Reader(QWidget):
             self._is_wide, directions, policies = is_wide, QBoxLayout.Direction, QSizePolicy.Policy
             self._middle.setDirection(directions.LeftToRight if is_wide else directions.TopToBottom)
             self._middle.setStretch(1, 3 * is_wide)
+            self._aside.setMinimumWidth(_NARROWEST_ASIDE * is_wide)
             self._aside.setSizePolicy(policies.Ignored if is_wide else policies.Preferred, policies.Preferred)
             self._show_answer()
         self.answer.fit_height()
@@ -163,6 +165,10 @@ class Reader(QWidget):
 
     def _go_to_passage(self) -> None:
         """Scroll to what matters in a row without a citation, if the host knows of anything."""
+
+    def _write_note(self) -> None:
+        self.note.setFocus()
+        self._session.announced.emit(self.note.toolTip())
 
     def _show_note(self) -> None:
         self.note.show_note(handle_on(self._session.project, keep_rows=True), self.side.navigator.row)
