@@ -132,3 +132,16 @@ def test_a_title_that_reads_like_a_column_is_passed_over(tmp_path, write_csv):
         tmp_path / "p.grayzone", write_csv([["Output", ""], ["id", "response"], ["7", "Hi"]])
     ) as project:
         assert [(r.id, r.text) for r in project.responses] == [("7", "Hi")]
+
+
+@pytest.mark.parametrize("first", ["ID", 'a, "b"', "=sum"])
+def test_a_csv_for_excel_has_a_byte_order_mark_and_reads_as_one_without(tmp_path, first):
+    texts = ["カレーです", "عذرًا", "naïve\nreply"]
+    with Project.create(
+        tmp_path / "p.grayzone", pd.DataFrame({first: list("abc"), "response": texts})
+    ) as project:
+        plain, marked = (project.export(tmp_path / f"{bom}.csv", bom=bom).path for bom in (False, True))
+    assert marked.read_bytes() == b"\xef\xbb\xbf" + plain.read_bytes()
+    pd.testing.assert_frame_equal(pd.read_csv(marked), pd.read_csv(plain))
+    with Project.create(tmp_path / "again.grayzone", marked) as again:
+        assert again.to_frame().iloc[:, :2].to_dict("list") == {first: list("abc"), "response": texts}

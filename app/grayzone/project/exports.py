@@ -22,16 +22,19 @@ class Exports(CallGroup):
         """One row for each response: its input columns, then the `gz_` columns."""
         return self._labeled_table().to_frame()
 
-    def export(self, path: AnyPath, *, rows: Rows | None = None, exact: bool = False) -> Exported:
+    def export(
+        self, path: AnyPath, *, rows: Rows | None = None, exact: bool = False, bom: bool = False
+    ) -> Exported:
         """Write `to_frame`, or some rows of it, as .csv, .xlsx, .jsonl or .parquet.
 
         Unless `exact`, a CSV cell that a spreadsheet would run as a formula gets an apostrophe.
+        `bom` starts a CSV with the byte-order mark by which Excel knows UTF-8.
         """
         target = self.check_output(check_export_path(Path(path)))
         table = self._labeled_table()
         subset = Subset.of(self._contents.responses, rows)
         chosen = replace(table, rows=table.rows[subset.mask[: len(table.rows)]])
-        return write_table(chosen, target, exact=exact, covers=str(subset))
+        return write_table(chosen, target, exact=exact, bom=bom, covers=str(subset))
 
     def check_output(self, path: Path) -> Path:
         return self._contents.check_output(path)

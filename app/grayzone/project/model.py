@@ -33,6 +33,7 @@ class Model(CallGroup):
         response: str | None = None,
         prompt: str | None = None,
         scheduler: str | None = None,
+        bom: bool = False,
         progress: Progress = no_progress,
     ) -> "Applied":
         """Label a Parquet or JSONL file, or a folder of them, exactly as the saved model would."""
@@ -43,7 +44,7 @@ class Model(CallGroup):
             return self._record()
 
         target, asked = self._contents.check_output(Path(output)), Roles(response, prompt)
-        return apply_model(train, self._columns(), asked, Path(input), target, scheduler, progress)
+        return apply_model(train, self._columns(), asked, Path(input), target, scheduler, progress, bom=bom)
 
     def _columns(self) -> Roles:
         file = next(iter(self._contents.responses.files.values()))

@@ -124,7 +124,9 @@ class Scoreboard:
     def export(self, path: Path) -> None:
         parts = (False, _read(unfair_rounds_path(self.path))), (True, self.rounds())
         lines = [(*astuple(each), each.points, is_fair) for is_fair, rounds in parts for each in rounds]
-        write_small_csv(path, [*(each.name for each in fields(Played)), "points", "fair_deal"], lines)
+        write_small_csv(
+            path, [*(each.name for each in fields(Played)), "points", "fair_deal"], lines, bom=True
+        )
 
 
 def _read(path: Path) -> list[Played]:

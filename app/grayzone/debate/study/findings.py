@@ -89,12 +89,12 @@ class Findings:
             "remarks": self.remarks,
         }
 
-    def export(self, path: str | PathLike[str]) -> None:
-        """Write every verdict as a line of a CSV file."""
+    def export(self, path: str | PathLike[str], *, bom: bool = False) -> None:
+        """Write every verdict as a line of a CSV file. Excel needs the `bom` to know UTF-8."""
         if Path(path).suffix.lower() != ".csv":
             raise GrayzoneError(f"Cannot write {path}: its name must end in .csv.")
         header = [*(each.name for each in fields(Result)), "right"]
-        write_small_csv(Path(path), header, [(*astuple(each), each.right) for each in self.results])
+        write_small_csv(Path(path), header, [(*astuple(each), each.right) for each in self.results], bom=bom)
 
 
 def results(files: str | PathLike[str] | Iterable[str | PathLike[str]]) -> Findings:

@@ -100,13 +100,20 @@ class AurocTable:
             record.update(zip(("difference", "difference_low", "difference_high"), figures, strict=True))
         return records
 
-    def save(self, path: Path, records: Sequence[dict[str, object]], curves: Sequence[GraderResult]) -> None:
-        """The records as CSV or the curves as a picture, by the path's suffix."""
+    def save(
+        self,
+        path: Path,
+        records: Sequence[dict[str, object]],
+        curves: Sequence[GraderResult],
+        *,
+        bom: bool = False,
+    ) -> None:
+        """Write the records as CSV or the curves as a picture, by the path's suffix."""
         if path.suffix.lower() not in _SUFFIXES:
             raise GrayzoneError(f"Cannot write {path}: its name must end in {', '.join(_SUFFIXES)}.")
         if path.suffix.lower() == ".csv":
             lines = [[*each.values(), self.truth.description] for each in records]
-            write_small_csv(path, [*records[0], "truth"], lines)
+            write_small_csv(path, [*records[0], "truth"], lines, bom=bom)
         else:
             # A grader's curve keeps the color that it has on screen.
             places = [self.results.index(each) for each in curves if each in self.results]

@@ -63,7 +63,7 @@ class Outputs:
         )
         name = "-".join([*words, *([] if subset.is_all else ["subset" if subset.query else "selection"])])
         # With nothing left out, rows that another program has just added are written too.
-        export = partial(project.export, rows=subset if str(subset) else None)
+        export = partial(project.export, rows=subset if str(subset) else None, bom=True)
         self.save(one_line(f"Export labels. {subset}", 120).strip(". "), f"{name}.csv", KINDS, export)
 
     def model(self) -> None:

@@ -149,7 +149,12 @@ class RunCommands(QObject):
                 self._parent, "Save the labeled log", suggestion, _LABELED_LOGS
             ):
                 self._call(
-                    "Training", "model.apply", self._session.noted.emit, input=str(log), output=str(output)
+                    "Training",
+                    "model.apply",
+                    self._session.noted.emit,
+                    input=str(log),
+                    output=str(output),
+                    bom=True,
                 )
 
     def _call(

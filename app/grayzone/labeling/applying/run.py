@@ -58,6 +58,8 @@ def apply_model(
     output: Path,
     scheduler: str | None,
     progress: Progress,
+    *,
+    bom: bool = False,
 ) -> Applied:
     """Label the input.
 
@@ -82,7 +84,7 @@ def apply_model(
         if not total.rows:
             raise GrayzoneError(f"{source} has no rows.")
         progress("Joining the parts", 0, 0)
-        _join(folder, output)
+        _join(folder, output, bom)
     conclude(total, model)
     if total.partly_read:
         total.remarks.append(
@@ -158,7 +160,7 @@ def _same(task: Task) -> Task:
     return task
 
 
-def _join(folder: Path, output: Path) -> None:
+def _join(folder: Path, output: Path, bom: bool) -> None:
     parts = sorted(folder.glob("part-*.parquet"))
     schemas = list(map(pq.read_schema, parts))
     fields = {field.name: field for own in schemas for field in own}
@@ -191,7 +193,9 @@ def _join(folder: Path, output: Path) -> None:
             return
         records = (record for table in tables for record in table.to_pylist())
         if output.suffix.lower() == ".csv":
-            write_csv(scratch, schema.names, (list(record.values()) for record in records), guarded=True)
+            write_csv(
+                scratch, schema.names, (list(record.values()) for record in records), guarded=True, bom=bom
+            )
             return
         with scratch.open("w", encoding="utf-8", newline="") as file:
             file.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in records)

@@ -13,11 +13,15 @@ def count_risky(cells: Sequence[object]) -> int:
 
 
 def write_csv(
-    path: Path, header: Sequence[str], records: Iterable[Sequence[object]], *, guarded: bool
+    path: Path, header: Sequence[str], records: Iterable[Sequence[object]], *, guarded: bool, bom: bool
 ) -> int:
-    """Write a CSV and return how many cells were guarded. With `guarded`, it always gets `gz_guarded`."""
+    """Write a CSV and return how many cells were guarded. With `guarded`, it always gets `gz_guarded`.
+
+    Without a byte-order mark, Excel takes UTF-8 for the system's code page. With one, `csv.DictReader` takes
+    it for part of the first name. So the window asks for a `bom`, and commands and scripts do not.
+    """
     total = count_risky(header) if guarded else 0
-    with path.open("w", encoding="utf-8", newline="") as file:
+    with path.open("w", encoding="utf-8-sig" if bom else "utf-8", newline="") as file:
         writer = csv.writer(file)
         writer.writerow([*map(guard, header), MARK_COLUMN] if guarded else header)
         for record in records:
@@ -31,7 +35,9 @@ def write_csv(
     return total
 
 
-def write_small_csv(path: Path, header: Sequence[str], records: Sequence[Sequence[object]]) -> None:
+def write_small_csv(
+    path: Path, header: Sequence[str], records: Sequence[Sequence[object]], *, bom: bool
+) -> None:
     """Write a CSV atomically, with the guard if any cell needs it."""
     with atomic_path(path) as scratch:
-        write_csv(scratch, header, records, guarded=any(map(count_risky, [header, *records])))
+        write_csv(scratch, header, records, guarded=any(map(count_risky, [header, *records])), bom=bom)

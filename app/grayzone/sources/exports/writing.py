@@ -82,12 +82,12 @@ def check_export_path(path: Path) -> Path:
     return path
 
 
-def write_table(table: "LabeledTable", path: Path, *, exact: bool, covers: str = "") -> Exported:
+def write_table(table: "LabeledTable", path: Path, *, exact: bool, bom: bool, covers: str = "") -> Exported:
     """Write `table` in the format of the path's suffix. `exact` turns off the formula guard of CSV."""
     suffix, guarded = check_export_path(path).suffix.lower(), 0
     with atomic_path(path) as scratch:
         if suffix == ".csv":
-            guarded = _write_csv(table, scratch, exact)
+            guarded = _write_csv(table, scratch, exact, bom)
         elif suffix == ".xlsx":
             from grayzone.sources.exports.xlsx_writing import write_xlsx
 
@@ -102,7 +102,7 @@ def write_table(table: "LabeledTable", path: Path, *, exact: bool, covers: str =
     return Exported(path, len(table.rows), guarded, imported, covers, agreed)
 
 
-def _write_csv(table: "LabeledTable", path: Path, exact: bool) -> int:
+def _write_csv(table: "LabeledTable", path: Path, exact: bool, bom: bool) -> int:
     is_guarded = not exact and count_risky(table.columns) > 0
 
     def until_risky() -> Iterator[tuple[Any, ...]]:
@@ -113,8 +113,8 @@ def _write_csv(table: "LabeledTable", path: Path, exact: bool) -> int:
             yield record
 
     # Looking for a risky cell beforehand would read every row twice.
-    write_csv(path, table.columns, until_risky(), guarded=False)
-    return write_csv(path, table.columns, table.records(), guarded=True) if is_guarded else 0
+    write_csv(path, table.columns, until_risky(), guarded=False, bom=bom)
+    return write_csv(path, table.columns, table.records(), guarded=True, bom=bom) if is_guarded else 0
 
 
 def _write_jsonl(table: "LabeledTable", path: Path) -> None:

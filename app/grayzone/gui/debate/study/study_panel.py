@@ -88,5 +88,5 @@ class StudyPanel(QWidget):
         if (found := self.view.found) and (
             path := dialogs.ask_save_path(self, "Export every verdict", suggestion, {".csv": "CSV"})
         ):
-            found.export(path)
+            found.export(path, bom=True)
             self._status.setText(f"Saved {path.name}.")

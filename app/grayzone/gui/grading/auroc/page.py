@@ -74,7 +74,7 @@ class AurocPage(QWidget):
             return
         table = self.cards.table
         records = aurocs.records([*aurocs.results, *aurocs.by_group], table.threshold)
-        write = partial(aurocs.save, records=records, curves=table.drawn)
+        write = partial(aurocs.save, records=records, curves=table.drawn, bom=True)
         self._outputs.save("Export the graders’ figures", f"auroc{suffix}", {suffix: _EXPORTS[suffix]}, write)
 
     def _controls(self) -> QWidget:
