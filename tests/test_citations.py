@@ -77,9 +77,10 @@ def test_an_import_refuses_what_is_no_list_of_citations(tmp_path, cell):
         Project.create(tmp_path / "p.grayzone", pd.DataFrame({"response": ["a"], "gz_citations": [cell]}))
 
 
-def test_an_export_without_the_list_gives_its_one_citation(chats, tmp_path):
+@pytest.mark.parametrize("lost", [["gz_citations"], ["gz_cited_text"], CITED[:2]])
+def test_an_export_that_lacks_some_columns_gives_its_citation_once(chats, tmp_path, lost):
     chats.cite(0, 2, "I checked")
-    with Project.create(tmp_path / "p.grayzone", chats.to_frame().drop(columns="gz_citations")) as again:
+    with Project.create(tmp_path / "p.grayzone", chats.to_frame().drop(columns=lost)) as again:
         assert cited(again, 0) == [(2, "I checked")]
 
 

@@ -112,6 +112,7 @@ def test_the_model_is_saved_and_applied(demo, save_as, monkeypatch, tmp_path):
     labeled = save_as("labeled.csv")
     demo.window.commands["apply_model"].trigger()
     demo.wait(lambda: "Labeled 2 rows" in demo.workspace.banner.message.text())
+    assert labeled.read_bytes().startswith(b"\xef\xbb\xbf")
     assert pd.read_csv(labeled).gz_label.tolist() == load_model(saved).predict(log).gz_label.tolist()
 
 

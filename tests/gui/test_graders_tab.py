@@ -109,7 +109,8 @@ def test_exports_hold_the_table_and_the_ticked_curves(demo, tab, refused, save_a
         path = save_as(f"out{suffix}")
         tab.export(suffix)
         demo.settle()
-        texts.append(path.read_text())
+        texts.append(path.read_text(encoding="utf-8"))
+    assert texts[0].startswith("\ufeff")
     assert list(csv.reader(texts[0].splitlines()))[2][:3] == ["exact", "all", "1.0"]
     assert "&lt;b&gt;rough" in texts[1]
     assert "exact" not in texts[1]

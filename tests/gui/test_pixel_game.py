@@ -110,6 +110,7 @@ def test_a_judge_sees_only_pixels_until_the_verdict(app, game, save_as):
     app.window.commands["pixel_game"].trigger()
     target = save_as("scores.csv")
     app.click(app.window.lone_debate.game.scores.export_button)
+    assert target.read_bytes().startswith(b"\xef\xbb\xbf")
     assert pd.read_csv(target)[["digit", "verdict", "won"]].to_numpy().tolist() == [
         [played.digit] * 2 + [True]
     ]

@@ -70,6 +70,7 @@ def test_the_subset_follows_labels_and_is_exported_and_graded(demo, save_as):
     scope.select([])
     target, said = save_as("part.csv"), "Only 2 of 440 responses: those matching source:hand."
     demo.press("Ctrl+E")
+    assert target.read_bytes().startswith(b"\xef\xbb\xbf")
     assert pd.read_csv(target).gz_row.tolist() == [4, 9]
     assert said in demo.workspace.message.text()
     demo.window.commands["grade"].trigger()

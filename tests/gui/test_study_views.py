@@ -87,6 +87,7 @@ def test_a_participant_stops_goes_on_and_the_organizer_sees_it(app, deck_file, s
     assert study.view.differences.rowCount() == 6
     target = save_as("verdicts.csv")
     app.click(study.export_button)
+    assert target.read_bytes().startswith(b"\xef\xbb\xbf")
     assert pd.read_csv(target)["right"].tolist() == [True] * 6
 
     app.click(study.clear_button)

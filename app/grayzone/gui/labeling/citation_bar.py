@@ -53,7 +53,7 @@ class CitationBar(QFrame):
         content.setLayout(self._list)
         for each in (content, self._scroll.viewport()):
             each.setAutoFillBackground(False)
-        self.setLayout(row(self._scroll, margin=3))
+        self.setLayout(row(self._scroll, margin=5))
         commands.bind(self, cite=self._cite, uncite=self._remove_current, next_citation=self._show_next)
         session.blind_changed.connect(self._forget_audit)
 
@@ -149,5 +149,6 @@ class CitationBar(QFrame):
 def _flat_button(caption: str, subject: str) -> QToolButton:
     made = named(QToolButton(autoRaise=True), f"{caption}: {subject}")
     made.setText(caption)
+    made.setStyleSheet("padding: 0 6px")  # The transcript needs the height.
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     return made

@@ -41,7 +41,7 @@ def carried_citations(table: Table) -> Iterator[tuple[int, Cited]]:
             if not (turn.is_integer() and 1 <= turn < 2**31):
                 raise GrayzoneError(f"{where} holds {turn:g}, but turns are numbered 1, 2, 3 and so on.")
             # A spreadsheet may have changed the line ends.
-            if not any(x.turn == turn and x.text.split() == text.split() for _, x in listed):
+            if not any(x.turn == turn and text.split() in (x.text.split(), []) for _, x in listed):
                 listed.insert(0, (listed[0][0] if listed else "", Citation(int(turn), text)))
         cited: Cited = {}
         for who, citation in dict.fromkeys(listed):
