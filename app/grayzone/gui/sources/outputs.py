@@ -88,11 +88,11 @@ class Outputs:
         if not self._scope.confirm_exclusions(self._parent):
             return
         project = handle_on(self._session.project)
-        quoting = QCheckBox("Quote the start of each response on the map")
+        quoting = QCheckBox("Quote prompts and responses, in the examples and on the map")
         quoting.setChecked(True)
         also = "It also has what the Compare tab shows.\n" if compare else ""
         words = plain_label(
-            f"One web page with the rates as the Rates tab has them, their method and the map.\n{also}"
+            f"One web page with the Rates tab’s figures, the rubric, the method and the map.\n{also}"
             f"Whoever gets it can read it all.\n{one_line(str(choices['rows']), 120)}".strip()
         )
         if not dialogs.ask_form(self._parent, "Save a report", "Save…", words, quoting):
