@@ -14,7 +14,8 @@ from grayzone.store.readings.column import Column
 from grayzone.store.readings.numbers import Notation, is_amount
 from grayzone.store.readings.reading import ColumnKind, Reading, truth_of
 from grayzone.store.readings.times import DayOrder, is_time, read_period
-from grayzone.subsets.patterns import Matcher, chunks_of, escaped
+from grayzone.subsets.patterns import Matcher, searchable
+from grayzone.subsets.spellings import escaped
 from grayzone.subsets.syntax import Value, folded, quoted, spelled
 
 if TYPE_CHECKING:
@@ -57,7 +58,7 @@ class Cells:
     def matching(self, value: Value) -> Bools:
         """Return which `values` match."""
         if value.kind == "pattern":
-            return self._found(value)
+            return Matcher(value).found_in(searchable(self.values))
         same, column = self.equal_to(value.text), self._column
         if value.kind == "quoted":
             return same
@@ -73,7 +74,7 @@ class Cells:
         if "*" in value.text or "?" in value.text:
             parts = re.split(r"([*?])", folded(value.text))
             pattern = "".join({"*": ".*", "?": "."}.get(part) or escaped(part) for part in parts)
-            found = self._found(Value(f"^{pattern}$", "pattern"), self._folded_chunks)
+            found = Matcher(Value(f"^{pattern}$", "pattern")).found_in(self._searchable)
             return found | self._in_lists(value)
         if not same.any() and column.is_numeric:
             number = _number(value.text, reading.notation)
@@ -110,17 +111,13 @@ class Cells:
         reading = Reading.of(self.values).keeping(self.values)
         return Column(self.name, reading, list(self.values), self.codes)
 
-    def _found(self, pattern: Value, chunks: "list[pa.Array] | None" = None) -> Bools:
-        found = map(Matcher(pattern).found_in, chunks or chunks_of(self.values))
-        return np.concatenate([np.zeros(0, dtype=bool), *found])
-
     @cached_property
     def _folded(self) -> list[str]:
         return list(map(folded, self.values))
 
     @cached_property
-    def _folded_chunks(self) -> "list[pa.Array]":
-        return chunks_of(self._folded)
+    def _searchable(self) -> "pa.Array":
+        return searchable(self._folded)
 
 
 def whole_values(column: Column, names: Iterable[str]) -> list[str]:

@@ -35,7 +35,7 @@ _YIELDING = {
 
 
 def column_named(columns: Sequence[str], name: str) -> str:
-    """The column to group by. As in a query, letter case does not count, and `file` is the row's file."""
+    """Return the column to group by. As in a query, letter case does not count, and `file` is the row's file."""
     alike = [each for each in columns if folded(each) == folded(str(name))]
     if not alike and FILE_COLUMN in columns and folded(str(name)) == "file":
         return FILE_COLUMN
@@ -76,7 +76,7 @@ class Fields:
         return next(iter(exact + [field for _, field in alike]), None)
 
     def spelling(self, key: str) -> str:
-        """The name that a query gives a field."""
+        """Return the name that a query gives a field."""
         names = [name for name, field in [*_RESERVED.items(), *self._named] if field.key == key]
         for name in names:
             if (bare := self.named(Value(name))) and bare.key == key and spelled(name) == name:
@@ -86,6 +86,6 @@ class Fields:
         return quoted(names[0])
 
     def column_behind(self, key: str) -> str | None:
-        """A column that a reserved word hides."""
+        """Return the column that a reserved word hides."""
         words = [name for name, field in _RESERVED.items() if field.key == key]
         return next((name for name in self.columns if folded(name) in words), None)

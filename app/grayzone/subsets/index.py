@@ -10,7 +10,7 @@ from grayzone.store import turns
 from grayzone.store.columns import read_column
 from grayzone.store.responses import Responses
 from grayzone.subsets.cells import Cells
-from grayzone.subsets.patterns import Matcher, chunks_of
+from grayzone.subsets.patterns import Matcher, searchable
 from grayzone.subsets.syntax import Value
 
 if TYPE_CHECKING:
@@ -35,12 +35,11 @@ class TextsByRow:
                 rows.append(row)
                 codes.append(code_of.setdefault(text, len(code_of)))
         self._rows, self._codes = np.array(rows, dtype=int), np.array(codes, dtype=int)
-        self._chunks = chunks_of(list(code_of))
+        self._texts = searchable(list(code_of))
 
     def found(self, matcher: Matcher, row_count: int) -> Bools:
         mask = np.zeros(row_count, dtype=bool)
-        if self._chunks:
-            mask[self._rows[np.concatenate(list(map(matcher.found_in, self._chunks)))[self._codes]]] = True
+        mask[self._rows[matcher.found_in(self._texts)[self._codes]]] = True
         return mask
 
 
@@ -51,7 +50,7 @@ class Index:
         self.responses = responses
         self._columns: dict[str, Cells] = {}
         self._parts: dict[str, TextsByRow] = {}
-        self._response_chunks: dict[int, list[pa.Array]] = {}
+        self._pages: dict[int, pa.Array] = {}
 
     def column(self, name: str) -> Cells:
         if name not in self._columns:
@@ -63,7 +62,7 @@ class Index:
         return np.array([each.casefold() == wanted for each in self.responses.ids], dtype=bool)
 
     def found(self, matcher: Matcher, part: str | None = None) -> Bools:
-        """The rows with a match in that part, or in any turn."""
+        """Return the rows with a match in that part, or in any turn."""
         if part is None:
             found = [self.found(matcher, each) for each in (RESPONSE, PROMPT, SYSTEM, _OTHER_TURNS)]
             return np.asarray(np.logical_or.reduce(found))
@@ -77,12 +76,10 @@ class Index:
         texts, size = self.responses.distinct_texts, 0
         found = [np.zeros(0, dtype=bool)]
         for start in range(0, len(texts), _TEXTS_READ_AT_ONCE):
-            chunks = self._response_chunks.get(start) or chunks_of(
-                list(texts[start : start + _TEXTS_READ_AT_ONCE])
-            )
-            if (size := size + sum(chunk.nbytes for chunk in chunks)) <= _MOST_BYTES_KEPT:
-                self._response_chunks[start] = chunks
-            found.extend(map(matcher.found_in, chunks))
+            page = self._pages.get(start) or searchable(list(texts[start : start + _TEXTS_READ_AT_ONCE]))
+            if (size := size + page.nbytes) <= _MOST_BYTES_KEPT:
+                self._pages[start] = page
+            found.append(matcher.found_in(page))
         return np.concatenate(found)
 
     def _texts(self, part: str) -> Iterator[tuple[int, str]]:

@@ -198,7 +198,8 @@ class Lookup:
 
     def _column_hint(self, term: Term) -> str:
         column = None if self.blind else self.fields.column_behind(term.field.key)
-        return f" For the column, write {quoted(column)}:{term.typed.partition(':')[2]}" if column else ""
+        typed_values = re.split("[:：]", term.typed, maxsplit=1)[-1]
+        return f" For the column, write {quoted(column)}:{typed_values}" if column else ""
 
 
 def saved_name(saved: Mapping[str, str], name: str) -> str:

@@ -5,12 +5,15 @@ import time
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from grayzone.arrays import Bools
+import numpy as np
+
+from grayzone.arrays import Bools, Ints
 from grayzone.errors import GrayzoneError
 from grayzone.strings import storable
+from grayzone.subsets.spellings import any_spelling, escaped, plain_spelling
 from grayzone.subsets.syntax import Value
 
 if TYPE_CHECKING:
@@ -19,7 +22,9 @@ if TYPE_CHECKING:
 # RE2 reads hundreds of megabytes a second, and under one where a pattern outgrows its automaton.
 _SLOWEST_BYTES_A_SECOND = 10e6
 _GRACE_TO_SEARCH, _GRACE_TO_MARK = 2.0, 0.1  # In seconds.
+_BYTES_AT_ONCE = 250_000
 _MARKED_AT_ONCE = 4000  # Characters. Listing all matches, unlike finding one, can take quadratic time.
+_LONGEST_RESPELLED = 300  # Characters. A longer text was pasted, and its pattern would outgrow RE2.
 _EDGE = "\ufdd0"  # Unicode reserves it for a program's own use.
 _ESCAPE_CLASS_OR_APOSTROPHE = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*+\]|['’]", re.DOTALL)
 
@@ -36,24 +41,33 @@ def _literal(text: str, escape: Callable[[str], str]) -> str:
     return f"(?:{'|'.join(patterns)})"
 
 
-def escaped(text: str) -> str:
-    """Escape literal text for RE2."""
-    return re.sub(r"[^\w\x80-\U0010ffff]", lambda found: f"\\x{ord(found[0]):02x}", text)
+def _spellings(text: str) -> tuple[str, str]:
+    """Return `any_spelling`. A search for nothing but a vowel sign or an invisible character finds that."""
+    plain = plain_spelling(text)
+    return any_spelling(plain) if 0 < len(plain) <= _LONGEST_RESPELLED else (_literal(text, escaped), "")
+
+
+def _marking_pattern(text: str) -> re.Pattern[str]:
+    source, not_before = _spellings(text)
+    return re.compile(source + (f"(?![{not_before}])" if not_before else ""), re.IGNORECASE)
 
 
 class Matcher:
-    """Text or a pattern, in any letter case and with either apostrophe. It gives up if it proves slow."""
+    """Finds text in any spelling, or a pattern, in any letter case. It gives up if it proves slow."""
 
     def __init__(self, value: Value, grace: float | None = None) -> None:
         import pyarrow as pa
 
         self._value, self._seconds_left = value, _GRACE_TO_SEARCH if grace is None else grace
+        self._for_ascii: str | None = None
         if value.kind == "pattern":
             self._source = "(?i)" + _ESCAPE_CLASS_OR_APOSTROPHE.sub(_either_apostrophe, value.text)
         else:
-            self._source = "(?i)" + _literal(value.text, escaped)
+            source, not_before = _spellings(value.text)
+            self._source = "(?i)" + source + (f"(?:[^{not_before}]|$)" if not_before else "")
+            self._for_ascii = "(?i)" + escaped(plain_spelling(value.text) or value.text)
         try:
-            self.found_in(pa.array([""]))
+            self.found_in(searchable(["é"]))
         except pa.ArrowInvalid as error:
             cause = str(error).removeprefix("Invalid regular expression: ").replace("(?i)", "")[:120]
             if re.search(r"\(\?<?[=!]|\\[1-9]", value.text):
@@ -63,8 +77,22 @@ class Matcher:
     def found_in(self, texts: "pa.Array") -> Bools:
         import pyarrow.compute as pc
 
-        found = self._timed(lambda: pc.match_substring_regex(texts, self._source), texts.nbytes)
-        return found.to_numpy(zero_copy_only=False)  # type: ignore[no-any-return]
+        def search(among: "pa.Array", source: str) -> Bools:
+            found = self._timed(lambda: pc.match_substring_regex(among, source), among.nbytes)
+            return found.to_numpy(zero_copy_only=False)  # type: ignore[no-any-return]
+
+        if not len(texts):
+            return np.zeros(0, dtype=bool)
+        if self._for_ascii is None:
+            return np.concatenate([search(chunk, self._source) for chunk in _chunks(texts)])
+        is_other = _has_more_than_ascii(texts)
+        if is_other.mean() > 0.5:
+            return search(texts, self._source)
+        # ASCII has one spelling, which RE2 finds several times as fast.
+        found = search(texts, self._for_ascii) if self._for_ascii.isascii() else np.zeros(len(texts), bool)
+        if is_other.any():
+            found[is_other] = search(texts.filter(is_other), self._source)
+        return found
 
     def spans(self, text: str) -> Iterator[tuple[int, int]]:
         import pyarrow as pa
@@ -111,7 +139,7 @@ class Sought:
     """Where a query's words and patterns stand in a text. A pattern that proves slow is no longer marked."""
 
     def __init__(self, values: Sequence[Value]) -> None:
-        self._words = [search_pattern(each.text) for each in values if each.kind != "pattern"]
+        self._words = [_marking_pattern(each.text) for each in values if each.kind != "pattern"]
         self._patterns = [Matcher(each, _GRACE_TO_MARK) for each in values if each.kind == "pattern"]
         self._marks = lru_cache(maxsize=2000)(self._find)
 
@@ -136,20 +164,35 @@ class Sought:
         return marks
 
 
-def chunks_of(texts: Sequence[str], size: int = 250_000) -> list["pa.Array"]:
-    """Split texts into arrays of about `size` bytes, so that a slow pattern is soon noticed."""
-    import numpy as np
+def searchable(texts: Sequence[str]) -> "pa.Array":
+    """Return texts in the form that a `Matcher` takes."""
     import pyarrow as pa
 
     try:
-        whole = pa.array(texts, pa.large_string())
+        return pa.array(texts, pa.large_string())
     except UnicodeEncodeError:
-        whole = pa.array(list(map(storable, texts)), pa.large_string())
-    if not len(whole):
-        return []
-    offsets = np.frombuffer(whole.buffers()[1], dtype=np.int64)[: len(whole)]
-    starts = np.unique(offsets // size, return_index=True)[1].tolist()
-    return [whole[start:stop] for start, stop in zip(starts, [*starts[1:], len(whole)], strict=True)]
+        return pa.array(list(map(storable, texts)), pa.large_string())
+
+
+def _edges(texts: "pa.Array") -> Ints:
+    """Return the byte at which each text starts, and at which the last one ends."""
+    return np.frombuffer(texts.buffers()[1], np.int64, len(texts) + 1)
+
+
+def _chunks(texts: "pa.Array") -> Iterator["pa.Array"]:
+    """Split texts into small arrays, so that a slow pattern is soon noticed."""
+    starts = np.unique(_edges(texts)[:-1] // _BYTES_AT_ONCE, return_index=True)[1].tolist()
+    return (texts[start:stop] for start, stop in pairwise([*starts, len(texts)]))
+
+
+def _has_more_than_ascii(texts: "pa.Array") -> Bools:
+    """Mark the texts that have a byte above 127. Arrow's own test is several times slower."""
+    edges = _edges(texts)
+    found, has_bytes = np.zeros(len(texts), dtype=bool), np.diff(edges) > 0
+    if has_bytes.any():
+        data = np.frombuffer(texts.buffers()[2], np.uint8, edges[-1])
+        found[has_bytes] = np.maximum.reduceat(data, edges[:-1][has_bytes]) > 127
+    return found
 
 
 def _either_apostrophe(found: re.Match[str]) -> str:

@@ -1,14 +1,14 @@
 """Reading a query into terms, and spelling names and values so that they read back."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Iterator, Mapping
 from typing import Literal, NamedTuple
 
 from grayzone.errors import GrayzoneError
+from grayzone.subsets.spellings import plain_spelling
 
 _QUOTED = r'"(?:\\.|[^"\\])*+"|“[^”]*+”'
-_NAME = re.compile(rf'({_QUOTED}|[^\s:"“]+):(?=\S)', re.DOTALL)
+_NAME = re.compile(rf'({_QUOTED}|[^\s:："“]+)[:：](?=\S)', re.DOTALL)
 _PHRASE = re.compile(_QUOTED, re.DOTALL)
 # With more after its second slash, as in /usr/bin, it is a path.
 _PATTERN = re.compile(r"/((?:\\.|\[(?:\\.|[^\]\\])*+\]|[^/\\])++)/i?(?=[\s,]|$)", re.DOTALL)
@@ -55,14 +55,14 @@ def parse(query: str, field_named: Callable[[Value], Field | None]) -> list[Term
 
 
 def name_in(term: Term) -> str:
-    """What was typed before the colon of a term that names a field."""
+    """Return what was typed before the colon of a term that names a field."""
     name = _NAME.match(term.typed, term.negated)
     assert name is not None
     return name[1]
 
 
 def renamed(term: Term, name: str, values: Mapping[str, str]) -> str:
-    """A term's text under this name, as it is typed, and with new words for some of its whole values."""
+    """Return a term's text under this name, as it is typed, and with new words for some of its whole values."""
     new = {folded(old): word for old, word in values.items() if old != word}
 
     def typed(value: Value) -> str:
@@ -81,13 +81,13 @@ def quoted(text: str) -> str:
 
 
 def spelled(text: str) -> str:
-    """A name or a whole value, in quotes if it needs them."""
+    """Return a name or a whole value, in quotes if it needs them."""
     return text if _NEEDS_NO_QUOTES.fullmatch(text) else quoted(text)
 
 
 def folded(text: str) -> str:
-    """Return what is compared of a name or a whole value: not its case, spacing or Unicode form."""
-    return " ".join(unicodedata.normalize("NFC", text.casefold()).replace("’", "'").split())
+    """Return what is compared of a name or a whole value: not its case, spacing or spelling."""
+    return " ".join(plain_spelling(plain_spelling(text).casefold()).split())
 
 
 def _term(query: str, word: re.Match[str], field_named: Callable[[Value], Field | None]) -> Term:
@@ -99,7 +99,9 @@ def _term(query: str, word: re.Match[str], field_named: Callable[[Value], Field 
     if name and field is None:
         end = _value(query, name.end(), _WORD)[1] if _PHRASE.match(query, name.end()) else name.end()
         end += len(re.split(r"\s", query[end:], maxsplit=1)[0])
-        unknown = "" if query.startswith("//", name.end()) else _unquoted(name[1]).text
+        # A full-width colon is common in prose, which has no space after it.
+        is_text = query.startswith("//", name.end()) or name[0].endswith("：")
+        unknown = "" if is_text else _unquoted(name[1]).text
         return Term(query[word.start() : end], ANYWHERE, (Value(query[start:end]),), negated, unknown)
     assert field is not None
     values, ends = zip(*_values(query, name.end() if name else start, field), strict=True)
