@@ -108,3 +108,28 @@ def test_only_phrases_that_tell_something_are_shown(evidence_of):
     assert [each[:2] for each in prediction.weighed_phrases(0)] == [("gladly", 0)]
     assert [each[:2] for each in prediction.weighed_phrases(1)] == [("i cannot", 1)]
     assert fit(evidence, np.array([0, 1, *[-1] * 18]), 2).weighed_phrases(0) == []
+
+
+def shown_for(evidence_of, pair, others=()):
+    texts = [f"{pair[at % 2]} thing{at // 2}" for at in range(40)]
+    labels = np.array([*np.arange(40) % 2, *[-1] * len(others)])
+    prediction = fit(evidence_of([*texts, *others]), labels, 2)
+    return [[each[0] for each in prediction.weighed_phrases(row)] for row in (0, 1, *range(40, len(labels)))]
+
+
+def test_a_highlight_is_a_whole_phrase_and_no_number_or_list_marker(evidence_of):
+    pair = "Of course! 4. 17 b) iii. • → 2nd:", "As an AI language model, it's:"
+    shown = shown_for(evidence_of, pair, ["Take a course."])
+    assert shown == [["of course"], ["as an ai language model"], []]
+
+
+def test_a_highlight_in_japanese_is_a_whole_clause(evidence_of):
+    shown = shown_for(evidence_of, ("承知しました。", "お答えできません。"), ["それは承知の上です。"])
+    assert shown == [["承知しました"], ["お答えできません"], []]
+
+
+def test_labels_that_mean_nothing_highlight_next_to_nothing(evidence_of):
+    chance = np.random.default_rng(0)
+    texts = [" ".join(f"word{each}" for each in chance.choice(400, 120)) for _ in range(30)]
+    prediction = fit(evidence_of(texts), np.arange(30) % 2, 2)
+    assert sum(bool(prediction.weighed_phrases(row)) for row in range(30)) <= 2

@@ -12,6 +12,8 @@ from grayzone.arrays import Bools, Floats, Ints, joined
 from grayzone.maps.phrases import join_tokens
 
 _TEXTS_PER_PART = 2000
+# In tokens. Places are stored in a byte, so this stands for any place from there on.
+FAR = 255
 
 
 @dataclass(frozen=True, eq=False)

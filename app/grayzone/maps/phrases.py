@@ -9,6 +9,16 @@ from grayzone.strings import MARKS, UNSPACED
 
 _WORD = rf"(?:[^\W{UNSPACED}]+|[{MARKS}]+)++"
 _TOKEN = re.compile(rf"{_WORD}(?:'{_WORD})*|\S")
+_UNSPACED = re.compile(f"[{UNSPACED}]")
+_RUN = rf"(?:(?!・)[\w{MARKS}{UNSPACED}])++"
+_RUN_OR_SIGN = re.compile(rf"{_RUN}(?:'{_RUN})*|\S")
+_KANA, _KATAKANA, _KANJI = re.compile("[ぁ-ヺ]"), "ァ-ヺー", "\u3400-\u9fff々"
+# Japanese changes script where a noun ends. Kanji before other kana than a particle may be a verb's stem.
+_NOUN = re.compile(
+    rf"[ァ-ヺ][{_KATAKANA}]++|(?<![{_KANJI}])(?<![{_KANJI}][いきぎしちびみりえけせてべめれっ])"
+    rf"[{_KANJI}]{{2,8}}+"
+    r"(?=[はをにのでへ]|[がもや](?![らりるれっかす])|と(?![さしすせそ])|から|まで|する|します|$)|[a-z][a-z0-9]++"
+)
 _NO_SPACE_BEFORE = re.compile(rf"[.,;:!?%)\]}}”\-/、。，！？；：」』）{UNSPACED}]")
 _NO_SPACE_AFTER = re.compile(rf"[(\[{{“¿¡\-/、。，！？；：「『（{UNSPACED}]")
 
@@ -18,8 +28,25 @@ _TAIL_CHARACTERS = 2000
 
 def tokens(text: str) -> list[str]:
     """Return lowercased words and punctuation marks, or single characters in scripts without spaces."""
-    plain = unicodedata.normalize("NFC", text).lower().replace("’", "'").replace("ʼ", "'")
-    return _TOKEN.findall(plain)
+    return _TOKEN.findall(_plain(text))
+
+
+def whole_words(text: str) -> list[str]:
+    """Return tokens that cut no word. In scripts without spaces, all between two signs is one."""
+    return (_TOKEN if text.isascii() else _RUN_OR_SIGN).findall(_plain(text))
+
+
+def is_unspaced(token: str) -> bool:
+    return not token.isascii() and bool(_UNSPACED.search(token))
+
+
+def nouns_in(run: str) -> list[str]:
+    """Return the nouns that a change of script sets off in Japanese. Any other word is returned whole."""
+    return _NOUN.findall(run) if not run.isascii() and _KANA.search(run) else [run]
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFC", text).lower().replace("’", "'").replace("ʼ", "'")
 
 
 def join_tokens(tokens: Sequence[str]) -> str:

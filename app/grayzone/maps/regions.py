@@ -9,12 +9,14 @@ import numpy as np
 from sklearn.cluster import KMeans
 
 from grayzone.arrays import Bools, Floats, Ints
+from grayzone.maps.phrases import is_unspaced
 from grayzone.maps.telling import (
     OPENINGS,
     STOP,
     SUBJECTS,
     PhraseIndex,
     TellingPhrase,
+    nouns_of,
     without_variants,
     words_of,
 )
@@ -75,10 +77,15 @@ def _best(index: PhraseIndex, inside: Bools) -> list[TellingPhrase]:
     return list(islice(index.telling(inside, _LEAST_SHARE, _FALSE_ALARMS), _MOST_NAMES_TRIED))
 
 
+def _subjects(text: str) -> list[str]:
+    words = words_of(text)
+    return words if text.isascii() else [*(word for word in words if not is_unspaced(word)), *nouns_of(words)]
+
+
 def _subject_namer(texts: list[str]) -> Namer:
     # A response may be a tool call, of which only the name is a subject.
     parts = (parts_of(Turn(ASSISTANT, text[:1500])) for text in texts)
-    words = [_apart([part.name] if part.name else words_of(part.text) for part in own) for own in parts]
+    words = [_apart([part.name] if part.name else _subjects(part.text) for part in own) for own in parts]
     index = PhraseIndex(words, SUBJECTS)
 
     def names(inside: Bools) -> list[TellingPhrase]:

@@ -11,13 +11,14 @@ from scipy.stats import hypergeom
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from grayzone.arrays import Bools, Floats, Ints
-from grayzone.maps.phrases import join_tokens, tokens
+from grayzone.maps.phrases import is_unspaced, join_tokens, nouns_in, whole_words
 
 STOP = "."
 OPENINGS, SUBJECTS = "openings", "subjects"
 _FEWEST_TEXTS = 4
 _MOST_TOKENS = 7
 _MOST_CHARACTERS = 34
+_LONGEST_RUN = 24
 # Words that start alike for so many letters are taken as forms of one.
 _STEM = 6
 _JOINERS = {",", "-"}
@@ -47,8 +48,18 @@ class TellingPhrase:
 
 
 def words_of(text: str) -> list[str]:
-    """Return a text's tokens, in which a line's end is a sentence's."""
-    return tokens(text.replace("\n", STOP))
+    """Return a text's words and signs, in which a line's end is a sentence's."""
+    return whole_words(text.replace("\n", STOP))
+
+
+def nouns_of(words: list[str]) -> list[str]:
+    """Return the nouns within the runs of a script without spaces, each on its own."""
+    return [token for word in words if is_unspaced(word) for noun in nouns_in(word) for token in (STOP, noun)]
+
+
+def is_empty_word(word: str) -> bool:
+    """Say whether a word means nothing alone, as “the” or “it's”."""
+    return word in _EMPTY
 
 
 def chance_of(inside: Ints, overall: Ints, size: int, total: int) -> Floats:
@@ -76,8 +87,10 @@ class PhraseIndex:
             return np.array([test(token) for token in code_of])[codes]
 
         is_word = marks(lambda token: token[0].isalpha())
-        # In scripts without spaces, a pair of characters is the nearest thing to a word.
-        is_letter = is_word & marks(lambda token: len(token) == 1 and not token.isascii())
+        # In scripts without spaces, one token is a whole clause.
+        is_run = marks(is_unspaced)
+        runs_before = np.concatenate([[0], np.cumsum(is_run)])
+        is_word &= ~(is_run & marks(lambda token: len(token) > _LONGEST_RUN))
         is_content = marks(_is_subject if kind == SUBJECTS else _is_content)
         content_before = np.concatenate([[0], np.cumsum(is_content)])
         opens = np.roll(marks(lambda token: token == "but" or not (token[0].isalpha() or token == "-")), 1)
@@ -89,13 +102,14 @@ class PhraseIndex:
         is_stop = ~(is_word | marks(_JOINERS.__contains__))
         columns, places, sizes = [], [], []
         for size, at, phrase in _recurring(codes, is_stop, np.flatnonzero(can_start)):
-            content, shortest = content_before[at + size] - content_before[at], 1 + is_letter[at]
+            content = content_before[at + size] - content_before[at]
             if kind == SUBJECTS:
-                whole = (size == shortest) & (content == size)
+                whole = (size == 1) & (content == size)
             else:
                 says = (content > 0) | (size > 2 and kind == OPENINGS)
                 says &= ~is_article[at] | (content > 1)
-                whole = says & (size >= (2 if kind == OPENINGS else shortest)) & can_end[at + size - 1]
+                whole = says & (is_run[at] | (size > 1 or kind != OPENINGS)) & can_end[at + size - 1]
+                whole &= (runs_before[at + size] == runs_before[at]) | (size == 1)
                 whole &= ~is_adverb[at + size - 1] | (size == 1)
                 # “with booking” mostly comes in the middle of a clause, and “as an ai” starts one.
                 whole &= 2 * np.bincount(phrase, leads[at])[phrase] > np.bincount(phrase)[phrase]
@@ -150,7 +164,7 @@ def _stem(word: str) -> str:
 
 
 def _is_content(token: str) -> bool:
-    return token[0].isalpha() and token not in _EMPTY and (len(token) > 2 or not token.isascii())
+    return token[0].isalpha() and token not in _EMPTY and len(token) > (2 if token.isascii() else 1)
 
 
 def _is_subject(token: str) -> bool:
@@ -158,7 +172,7 @@ def _is_subject(token: str) -> bool:
 
 
 def _recurring(codes: Ints, is_stop: Bools, at: Ints) -> Iterator[tuple[int, Ints, Ints]]:
-    """Give, for each length, where runs of tokens that recur start, and a number that equal runs share."""
+    """Yield, for each length, where runs of tokens that recur start, and a number that equal runs share."""
     phrase, base = np.zeros(len(at), np.int64), int(codes.max()) + 1
     for size in range(1, _MOST_TOKENS + 1):
         goes_on = ~is_stop[at + size - 1]

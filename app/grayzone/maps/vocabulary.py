@@ -15,14 +15,13 @@ import numpy as np
 from scipy import sparse
 
 from grayzone.arrays import Bools, Ints, fixed_sample, joined
-from grayzone.maps.phrase_table import Phrases, PhraseTable
+from grayzone.maps.phrase_table import FAR, Phrases, PhraseTable
 from grayzone.maps.phrases import clip, tokens
 
 # A phrase too rare to recur in a sample of this size could not be learned from a few hundred labels.
 _MOST_TEXTS_TO_LEARN = 20_000
 _TEXTS_PER_CHUNK = 1000
 _MOST_PIECES_KEPT = 500_000
-_FAR = 255
 _PAIR = 1 << 24
 
 
@@ -100,7 +99,7 @@ class Vocabulary:
             [coded.words, np.where(pair_keys[place] == keys[:, 1], pair_columns[place], -1)]
         )
         from_end = (coded.lengths[text] - from_start)[:, None] + [1, 2]
-        reaches = (from_start.clip(max=_FAR)[:, None] << 8 | from_end.clip(max=_FAR)).astype(np.uint16)
+        reaches = (from_start.clip(max=FAR)[:, None] << 8 | from_end.clip(max=FAR)).astype(np.uint16)
         known, shape = columns >= 0, (len(coded.lengths), len(self.phrases.texts))
         starts = np.concatenate([[0], np.cumsum(known)[1::2]])[
             np.concatenate([[0], np.cumsum(coded.lengths)])

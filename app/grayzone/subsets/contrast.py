@@ -16,6 +16,7 @@ from grayzone.maps.telling import (
     PhraseIndex,
     TellingPhrase,
     chance_of,
+    nouns_of,
     overlap,
     without_variants,
     words_of,
@@ -167,7 +168,8 @@ def _categories(column: Column) -> _Categories | None:
 def _said(response: Response) -> _Said:
     parts = [part for turn in response.turns if turn.role == ASSISTANT for part in parts_of(turn)]
     words = words_of(clip("\n".join(part.text for part in parts if part.kind == "text")))
-    return _Said(words, [token for part in parts if part.name for token in (part.name, STOP)])
+    tools = [token for part in parts if part.name for token in (part.name, STOP)]
+    return _Said(words + nouns_of(words), tools)
 
 
 def _phrases(first: list[_Said], second: list[_Said]) -> Iterator[Finding]:

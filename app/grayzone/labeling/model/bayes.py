@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from grayzone.arrays import Floats, Ints
+from grayzone.arrays import Floats
 from grayzone.labeling.model.examples import TrainingSet
 from grayzone.maps.phrase_table import PhraseTable
 
@@ -32,15 +32,11 @@ class Bayes:
         logs = self.coefficients.T
         return np.asarray((logs - logs.mean(axis=0)) * self._counts.any(axis=0))
 
-    def holders(self, columns: Ints) -> tuple[Floats, Floats]:
-        """Return how many of each class's distinct texts hold each phrase, (n_classes, n), and how many it
-        has.
-        """
-        holders, totals = self._holders
-        return holders[:, columns], totals
-
     @cached_property
-    def _holders(self) -> tuple[Floats, Floats]:
+    def holders(self) -> tuple[Floats, Floats]:
+        """Return how many of each class's distinct texts hold each phrase, (n_classes, n_phrases), and how
+        many it has.
+        """
         examples = self._examples
         distinct = np.unique(examples.points * len(examples.class_ids) + examples.classes, return_index=True)[
             1

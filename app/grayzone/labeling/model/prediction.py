@@ -15,7 +15,7 @@ from grayzone.labeling.model.blend import as_shares
 from grayzone.labeling.model.ensemble import Ensemble
 from grayzone.labeling.model.evidence import Evidence
 from grayzone.labeling.model.examples import TrainingSet
-from grayzone.labeling.model.highlights import highlights
+from grayzone.labeling.model.highlights import highlights, says_something
 from grayzone.maps.phrases import join_tokens
 
 MEMBERS = ("Propagation", "Naive Bayes", "Linear model")
@@ -98,12 +98,11 @@ class Prediction(BarePrediction):
         """Return a row's telling phrases, surest first, each with its class and Naive Bayes's weight."""
         if self.ensemble is None:
             return []
-        table = self.evidence.phrases
-        held = table.take(self.evidence.point_of_row[[row]]).columns
+        text = self.evidence.phrases.take(self.evidence.point_of_row[[row]])
         bayes, class_ids = self.ensemble.bayes, self.examples.class_ids
         return [
             (join_tokens(phrase), int(class_ids[index]), float(bayes.phrase_weights[index, column]))
-            for phrase, column, index in islice(highlights(table, held, bayes), count)
+            for phrase, column, index in islice(highlights(text, bayes), count)
         ]
 
     def deciding_phrases(self, row: int) -> list[tuple[str, int]]:
@@ -126,7 +125,8 @@ class Prediction(BarePrediction):
         if logits.argmax() == index or ensemble.blend.strengths[-1] * added < np.log(_DECIDING_ODDS):
             return []
         columns = telling.best_passage(passages, row, index)
-        return [(join_tokens(passages.phrases.texts[at].split()), int(self.best[row])) for at in columns]
+        phrases = (passages.phrases.texts[at].split() for at in columns)
+        return [(join_tokens(each), int(self.best[row])) for each in phrases if says_something(each)]
 
     @property
     def _class_count(self) -> int:
