@@ -14,15 +14,19 @@ import numpy as np
 from grayzone.arrays import Floats
 from grayzone.errors import GrayzoneError, first_line
 from grayzone.llm.gpu import gpu_failures_named
+from grayzone.maps.languages import are_english
 
 DEFAULT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 # The default model with 8-bit weights: several times faster on any CPU, and it spares importing torch.
 _QUICK_FILES = "Xenova/all-MiniLM-L6-v2", "onnx/model_quantized.onnx", "tokenizer.json"
 # A publisher's later upload must not change what a project's added rows are embedded by.
 _REVISIONS = {
     DEFAULT_MODEL: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    MULTILINGUAL_MODEL: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
     _QUICK_FILES[0]: "751bff37182d3f1213fa05d7196b954e230abad9",
 }
+_SIZES = {DEFAULT_MODEL: "23 MB, or 90 MB for a GPU", MULTILINGUAL_MODEL: "480 MB"}
 # In tokens: all that the default model takes, and the opening, which tells a topic nearly as well.
 _WHOLE_WINDOW, _OPENING = 256, 96
 # These models were trained with a prefix that names the task, and their files do not say so.
@@ -38,15 +42,28 @@ _MOST_CHARACTERS = 20_000
 Encoder: TypeAlias = Callable[[Sequence[str]], Floats]
 
 
+def model_for(texts: Sequence[str]) -> str:
+    """Return the model that embeds these texts unless the user names one."""
+    return DEFAULT_MODEL if are_english(texts) else MULTILINGUAL_MODEL
+
+
+def download_needed(model: str) -> str:
+    """Return what loading a model would download, in words, or "" if it is on this machine."""
+    return "" if _route(model, download=True)[1] else f"{model}{_size_of(model)} from huggingface.co"
+
+
 def load_encoder(model: str, *, download: bool, verbatim: bool = False) -> Encoder:
     """Load a function from texts to unit vectors, by a sentence-transformers model's name or folder.
 
     The default model reads a text's opening, and another gets the prefix that it needs.
     With `verbatim`, any model reads all that it can take, with no prefix added.
     """
-    is_quick, on_disk = _default_route(download) if model == DEFAULT_MODEL else (False, _is_on_disk(model))
+    is_quick, on_disk = _route(model, download)
     if not on_disk and not download:
-        raise GrayzoneError(f"The embedding model {model} is not on this machine yet.")
+        raise GrayzoneError(
+            f"The embedding model {model} is not on this machine yet. "
+            f"It takes one download{_size_of(model)} from huggingface.co."
+        )
     window = _OPENING if model == DEFAULT_MODEL and not verbatim else None
     try:
         encode = (
@@ -65,10 +82,16 @@ def prefix_for(model: str) -> str:
     return next((prefix for family, prefix in _PREFIXES.items() if re.search(family, name)), "")
 
 
-def _default_route(download: bool) -> tuple[bool, bool]:
+def _size_of(model: str) -> str:
+    return f" ({_SIZES[model]})" if model in _SIZES else ""
+
+
+def _route(model: str, download: bool) -> tuple[bool, bool]:
     """Return whether to take the quick weights, and whether those taken are on disk."""
     from huggingface_hub import is_offline_mode
 
+    if model != DEFAULT_MODEL:
+        return False, _is_on_disk(model)
     quick = True, all(_is_cached(_QUICK_FILES[0], name) for name in _QUICK_FILES[1:])
     full = False, _is_on_disk(DEFAULT_MODEL)
     better, other = (full, quick) if _has_gpu() else (quick, full)

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 _TEXTS_PER_PART = 256
 _NEAREST = 6
 # Raised whenever regions are drawn or named otherwise, so that stored ones are worked out again.
-_REGIONS_VERSION = 3
+_REGIONS_VERSION = 4
 
 Number = TypeVar("Number", bound=np.generic)
 Embedder: TypeAlias = Callable[[slice], Floats]
@@ -72,6 +72,10 @@ class Maps:
     def embedding_model(self) -> str:
         """The model behind the finished topic map, or the default where there is none yet."""
         return self._database.setting("embedding_model", embedding.DEFAULT_MODEL)
+
+    def suited_model(self) -> str:
+        """Return the default model for the responses' language."""
+        return embedding.model_for(self._responses.distinct_texts)
 
     def features(self) -> "Features":
         from grayzone.maps.features import Features
@@ -131,9 +135,8 @@ class Maps:
         if view not in VIEWS:
             raise GrayzoneError(f"There is no map {view!r}. The maps are: {', '.join(VIEWS)}.")
         if view == TOPIC:
-            # A project may be anyone's, so a model that it names but has no vectors from is not fetched.
-            own = embedding.DEFAULT_MODEL if self.topic_vectors() is None else self.embedding_model
-            self.embed(model or own, partial(self._local_embedder, model or own, download), progress)
+            model = model or self._own_model()
+            self.embed(model, partial(self._local_embedder, model, download, progress), progress)
         if self.finished_map(view):
             return
         progress(f"Laying out the {view} map", 0, 0)
@@ -180,6 +183,14 @@ class Maps:
 
         xy = principal_layout(self.behavior_vectors())
         return Map(xy, [], np.full(len(xy), -1), provisional=True)
+
+    def _own_model(self) -> str:
+        """Return the model that the stored vectors came from, or else the one that suits the responses."""
+        name = self.embedding_model
+        # A project may be anyone's, so no model but a default is fetched because the project names it.
+        is_default = name in (embedding.DEFAULT_MODEL, embedding.MULTILINGUAL_MODEL)
+        is_begun = self._recipe(TOPIC) in self._cache.recipes("embeddings")
+        return name if (is_default and is_begun) or self.topic_source() else self.suited_model()
 
     def _recipe(self, view: str) -> str:
         if view != BEHAVIOR:
@@ -236,7 +247,9 @@ class Maps:
         is_by_text = self._responses.has_turns and recipe != _behavior_recipe(of_runs=True)
         return stored[self._responses.text_of_point] if is_by_text else stored
 
-    def _local_embedder(self, model: str, download: bool, verbatim: bool) -> Embedder:
+    def _local_embedder(self, model: str, download: bool, progress: Progress, verbatim: bool) -> Embedder:
+        if download and (needed := embedding.download_needed(model)):
+            progress(f"Downloading {needed}", 0, 0)
         encode = embedding.load_encoder(model, download=download, verbatim=verbatim)
         return lambda points: encode(self._responses.distinct_texts[points])
 

@@ -8,7 +8,6 @@ from grayzone.errors import GrayzoneError
 from grayzone.gui import preferences
 from grayzone.gui.background.jobs import Job
 from grayzone.gui.session import Session
-from grayzone.maps.embedding import DEFAULT_MODEL
 from grayzone.maps.views import BEHAVIOR, TOPIC, VIEWS
 from grayzone.project.file_state import FileState
 from grayzone.project.mapping import MapCalls
@@ -18,8 +17,8 @@ if TYPE_CHECKING:
 
 
 def chosen_model() -> str:
-    """Return the user's embedding model. A project's is never loaded, since the file may be anyone's."""
-    return preferences.get("embedding_model", DEFAULT_MODEL)
+    """Return the user's embedding model, or "" to go by each project's language."""
+    return preferences.get("embedding_model", "")
 
 
 class MapLoader(QObject):

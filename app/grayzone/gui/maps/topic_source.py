@@ -15,15 +15,12 @@ from grayzone.gui.widgets import dialogs
 from grayzone.gui.widgets.column_picker import ColumnPicker
 from grayzone.gui.widgets.parts import STRETCH, Choice, button, column, named, panel, row
 from grayzone.gui.widgets.text import plain_label
-from grayzone.maps.embedding import DEFAULT_MODEL
+from grayzone.maps.embedding import DEFAULT_MODEL, MULTILINGUAL_MODEL
 from grayzone.maps.views import TOPIC
 from grayzone.project.mapping import MapCalls
 
-_SUGGESTIONS = (
-    DEFAULT_MODEL,
-    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
-    "sentence-transformers/all-mpnet-base-v2",
-)
+_BY_LANGUAGE = "Choose by the responses’ language"
+_SUGGESTIONS = (_BY_LANGUAGE, DEFAULT_MODEL, MULTILINGUAL_MODEL, "sentence-transformers/all-mpnet-base-v2")
 
 
 class _ServerDialog(LlmDialog):
@@ -38,7 +35,7 @@ class _ServerDialog(LlmDialog):
 
 def choose_topic_source(parent: QWidget, session: Session, maps: MapLoader) -> None:
     models = named(QComboBox(editable=True), "Model name or folder")
-    models.addItems(list(dict.fromkeys([chosen_model(), *_SUGGESTIONS])))
+    models.addItems(list(dict.fromkeys([chosen_model() or _BY_LANGUAGE, *_SUGGESTIONS])))
 
     def browse() -> None:
         if folder := QFileDialog.getExistingDirectory(models, "Folder of a sentence-transformers model"):
@@ -47,6 +44,7 @@ def choose_topic_source(parent: QWidget, session: Session, maps: MapLoader) -> N
     vectors = ColumnPicker(session.responses, "(choose one)")
     local_words = (
         "A sentence-transformers model, by name or folder. A name is downloaded once from huggingface.co."
+        "\nBy language, that is 23 MB for English, or 480 MB for other languages."
     )
     pages = QStackedWidget()
     for words, fields in (
@@ -60,8 +58,9 @@ def choose_topic_source(parent: QWidget, session: Session, maps: MapLoader) -> N
     if not dialogs.ask_form(parent, "Topic map", "Go on", row(kind, STRETCH), pages):
         return
     if kind.index == 0 and (model := models.currentText().strip()):
+        model = "" if model == _BY_LANGUAGE else model
         preferences.put("embedding_model", model)
-        maps.compute(TOPIC)
+        maps.compute(TOPIC, {"model": model or MapCalls.of(session.project).maps.suited_model()})
     elif kind.index == 1:
         form = (dialog := _ServerDialog(parent, session)).form
         dialog.ask(
