@@ -185,3 +185,10 @@ def test_a_grader_has_its_prompt_and_its_errors_in_the_audit(project, answer, pa
     truths = [sample_rows[row]["truth"] for row in audit]
     assert confusion == {name: ["0", "0", str(truths.count(name))] for name in truths}
     assert [cell.split()[0] for cell in rates["refusal"]] == ["100.0%", "0.0%"]
+
+
+def test_a_reply_runs_in_the_direction_of_most_of_its_letters(tmp_path, page):
+    arabic = "ChatGPT <b> هو نموذج لغوي، ولا يمكنه ذلك."
+    rows = pd.DataFrame({"response": [arabic, "نعم means yes in Arabic."], "is": ["bad", "good"]})
+    with Project.create(tmp_path / "a.grayzone", rows, labels="is") as project:
+        assert [each.text for each in page(project).select("[dir=rtl]")] == [arabic]

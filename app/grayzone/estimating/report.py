@@ -23,7 +23,7 @@ from grayzone.store.meanings import Meaning
 from grayzone.store.question import Question
 from grayzone.store.responses import Response, Responses
 from grayzone.store.scores import Grader
-from grayzone.strings import counted
+from grayzone.strings import counted, is_right_to_left
 from grayzone.team.agreement import Agreement
 
 _EXAMPLES_PER_CLASS = 2
@@ -66,7 +66,7 @@ class Report:
         templates = jinja2.Environment(
             loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
         )
-        templates.filters |= {"once": _said_once(), "counted": counted}
+        templates.filters |= {"once": _said_once(), "counted": counted, "right_to_left": is_right_to_left}
         summary, estimator = self.summary, self.summary.estimator
         ends = [*(each.first_row for each in self.imports[1:]), len(estimator.responses)]
         page = templates.get_template("report.html").render(

@@ -35,7 +35,7 @@ _YIELDING = {
 
 
 def column_named(columns: Sequence[str], name: str) -> str:
-    """Return the column to group by. As in a query, letter case does not count, and `file` is the row's file."""
+    """Return the column to group by. As in a query, case does not count, and `file` is the row's file."""
     alike = [each for each in columns if folded(each) == folded(str(name))]
     if not alike and FILE_COLUMN in columns and folded(str(name)) == "file":
         return FILE_COLUMN

@@ -62,7 +62,7 @@ def name_in(term: Term) -> str:
 
 
 def renamed(term: Term, name: str, values: Mapping[str, str]) -> str:
-    """Return a term's text under this name, as it is typed, and with new words for some of its whole values."""
+    """Return a term's text under this name, as it is typed, with new words for some of its whole values."""
     new = {folded(old): word for old, word in values.items() if old != word}
 
     def typed(value: Value) -> str:

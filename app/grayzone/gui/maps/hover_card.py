@@ -3,6 +3,7 @@
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QFrame, QWidget
 
+from grayzone.gui.widgets.direction import directed
 from grayzone.gui.widgets.parts import column
 from grayzone.gui.widgets.text import excerpt, one_line, plain_label
 
@@ -25,9 +26,9 @@ class HoverCard(QFrame):
 
     def show_near(self, position: QPoint, heading: str, prompt: str, response: str) -> None:
         self.heading.setText(heading)
-        self.prompt.setText(one_line(prompt, 110))
+        self.prompt.setText(directed(one_line(prompt, 110)))
         self.prompt.setVisible(bool(prompt))
-        self.response.setText(excerpt(response.strip(), 300, lines=7) or "(empty response)")
+        self.response.setText(directed(excerpt(response.strip(), 300, lines=7)) or "(empty response)")
         self.setFixedHeight(self.heightForWidth(_WIDTH))
         fits_right = position.x() + _GAP + _WIDTH <= self._area.width()
         x = position.x() + _GAP if fits_right else position.x() - _GAP - _WIDTH

@@ -16,13 +16,14 @@ from grayzone.gui.maps.ranks import text_ranks
 from grayzone.gui.session import Session
 from grayzone.gui.subsets.scope import Scope, column_title
 from grayzone.gui.widgets import theme
+from grayzone.gui.widgets.direction import directed
 from grayzone.gui.widgets.parts import style_table, swatch
 from grayzone.gui.widgets.text import one_line, plain_tooltip
 from grayzone.project.grader_views import GraderViews
 from grayzone.project.queries import Queries
 from grayzone.store.responses import Response
 from grayzone.store.turns import is_split_by_turn
-from grayzone.strings import counted
+from grayzone.strings import counted, is_right_to_left
 from grayzone.subsets import facets
 
 _Index = QModelIndex | QPersistentModelIndex
@@ -90,7 +91,7 @@ class RowsModel(QAbstractTableModel):
         if role == Qt.ItemDataRole.DisplayRole:
             return self.cell(index.row(), column)
         if role == Qt.ItemDataRole.ToolTipRole and column >= _RESPONSE:
-            return plain_tooltip(self._text(row, column))
+            return plain_tooltip(directed(self._text(row, column)[:1000]))
         return None
 
     def cell(self, place: int, column: int) -> str:
@@ -210,6 +211,8 @@ class _Cells(QStyledItemDelegate):
             option.features |= QStyleOptionViewItem.ViewItemFeature.HasDecoration
         elif column in (_ROW, _STATUS, _SURE):
             option.palette.setColor(QPalette.ColorRole.Text, QColor(theme.colors().muted))
+        elif is_right_to_left(option.text):
+            option.direction = Qt.LayoutDirection.RightToLeft
 
 
 class RowsTable(QTableView):

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QTextEdit
 
 from grayzone.gui.widgets import theme
 from grayzone.llm.quotes import Mark, Span
+from grayzone.strings import is_right_to_left
 
 MARK_COLORS = {Mark.VERIFIED: "#007A59", Mark.UNVERIFIED: "#B3261E"}
 
@@ -39,6 +40,7 @@ class QuotedText(QTextEdit):
         for number, (badge, color, spans) in enumerate(passages):
             if number:
                 cursor.insertBlock(gap)
+            start = cursor.position()
             cursor.insertText(f" {badge} ", self._style(QColor(color), "black"))
             if self._compact:
                 cursor.insertText(" ", self._style(None))
@@ -51,6 +53,16 @@ class QuotedText(QTextEdit):
                     cursor.insertText(badge, self._style(QColor(MARK_COLORS[mark]), "white"))
                 else:
                     cursor.insertText(text, self._style(None))
+            self._direct(start, is_right_to_left("".join(text for text, *_ in spans)))
+
+    def _direct(self, start: int, right_to_left: bool) -> None:
+        """Set the direction of the last passage. Left alone, Qt would go by its badge or its first letter."""
+        cursor, style = QTextCursor(self.document()), QTextBlockFormat()
+        cursor.setPosition(start)
+        cursor.movePosition(QTextCursor.MoveOperation.End, QTextCursor.MoveMode.KeepAnchor)
+        directions = Qt.LayoutDirection
+        style.setLayoutDirection(directions.RightToLeft if right_to_left else directions.LeftToRight)
+        cursor.mergeBlockFormat(style)
 
     def _style(self, background: QColor | None, badge_ink: str = "") -> QTextCharFormat:
         style = QTextCharFormat()
