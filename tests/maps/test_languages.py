@@ -74,7 +74,7 @@ def loaded(monkeypatch):
 def test_the_model_is_chosen_once_and_its_download_is_announced(japanese, loaded, tmp_path):
     stages = []
     japanese.compute_map("topic", progress=lambda stage, *_: stages.append(stage))
-    assert f"Downloading {MULTILINGUAL_MODEL} (480 MB) from huggingface.co" in stages
+    assert "Downloading paraphrase-multilingual-MiniLM-L12-v2 (480 MB) from huggingface.co" in stages
     japanese.add_files([tmp_path / "en.csv"])
     assert MapCalls.of(japanese).maps.suited_model() == DEFAULT_MODEL
     japanese.compute_map("topic")

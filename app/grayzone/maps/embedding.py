@@ -49,7 +49,8 @@ def model_for(texts: Sequence[str]) -> str:
 
 def download_needed(model: str) -> str:
     """Return what loading a model would download, in words, or "" if it is on this machine."""
-    return "" if _route(model, download=True)[1] else f"{model}{_size_of(model)} from huggingface.co"
+    is_on_disk = _route(model, download=True)[1]
+    return "" if is_on_disk else f"{model.rpartition('/')[2]}{_size_of(model)} from huggingface.co"
 
 
 def load_encoder(model: str, *, download: bool, verbatim: bool = False) -> Encoder:

@@ -32,7 +32,11 @@ _DANGLING = _CONJUNCTIONS | {
     "very", "more", "most", "also", "i", "we", "they", "he", "she", "i'm", "i'd", "i'll", "it's", "that's",
     "you're", "you'll", "here's", "let's", "like", "using", "including", "whether",
 }  # fmt: skip
-_FILLERS = {"don't", "doesn't", "based", "regardless", "just", "use", "used", "make", "way", "known", "need"}
+_FILLERS = {
+    "don't", "doesn't", "did", "didn't", "i've", "you've", "we're", "they're", "there's", "based",
+    "regardless", "just", "use", "used", "make", "makes", "way", "ways", "known", "need", "let", "goes",
+    "going", "got",
+}  # fmt: skip
 # These tell how a model answered, and nothing of the subject.
 _MANNER = {"cannot", "can't", "won't", "sorry", "help", "provide", "sure"}
 _EMPTY = (ENGLISH_STOP_WORDS | _DANGLING | _FILLERS) - _MANNER

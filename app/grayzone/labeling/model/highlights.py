@@ -45,7 +45,7 @@ def highlights(text: PhraseTable, bayes: Bayes) -> Iterator[tuple[list[str], int
     wording, shown = _Wording(text), set[str]()
     for at in sorted(np.flatnonzero(is_telling), key=lambda at: (-surety[at], -len(wording.phrases[at]))):
         if shown.isdisjoint(_content(wording.phrases[at])):
-            phrase = wording.whole(at, holders[classes[at]])
+            phrase = wording.whole(int(at), holders[classes[at]])
             if phrase and shown.isdisjoint(_content(phrase)):
                 shown.update(phrase)
                 yield phrase, int(held[at]), int(classes[at])
@@ -61,7 +61,7 @@ class _Wording:
 
     def __init__(self, text: PhraseTable) -> None:
         self._text, self._ends = text, text.from_start.tolist()
-        self.phrases = [text.phrases.texts[column].split() for column in text.columns]
+        self.phrases: list[list[str]] = [text.phrases.texts[column].split() for column in text.columns]
         self._column_of = dict(zip(map(tuple, self.phrases), text.columns.tolist(), strict=True))
         self._token_at = {
             end - back: token
