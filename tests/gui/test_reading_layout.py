@@ -48,7 +48,7 @@ def test_a_search_is_read_in_the_order_of_its_list(sums):
 
 
 def test_a_row_that_a_label_takes_out_of_the_list_does_not_cost_the_next_its_turn(sums):
-    sums.tab.scope.query = "-is:hand"
+    sums.tab.scope.query = "-source:hand"
     sums.settle()
     assert not sums.tab.scope.problem
     sums.tab.navigator.go_to(4)
