@@ -139,7 +139,7 @@ def test_all_rows_are_audited_by_choice_or_if_labels_chose_the_subset(demo, tab,
     for query, fill_in in ((TERSE, choose_all), ("label:refusal", see_why)):
         ask(demo, tab, query)
         answer_audit_dialog(demo, monkeypatch, fill_in)
-    assert "by their text or their columns" in tab.standing.headline.text()
+    assert "by text or columns" in tab.standing.headline.text()
     assert Labels.of(demo.session.project).audits() == []
 
 
