@@ -43,10 +43,11 @@ class Removal:
     def describe(self) -> str:
         """Say what would go."""
         database, first = self._database, self._first
-        questions = (Question(database, each, self._total) for each in question_ids(database).values())
+        questions = [Question(database, each, self._total) for each in question_ids(database).values()]
+        notes_by_row = (pair for each in questions for pair in each.notes.by_row().items())
         counts = {
             "label": sum(int((each.history.answers().labels[first:] >= 0).sum()) for each in questions),
-            "note": database.value("SELECT count(*) FROM notes WHERE row >= ?", first),
+            "note": sum(len(own) for row, own in notes_by_row if row >= first),
             "score": database.value(
                 "SELECT count(*) FROM (SELECT DISTINCT grader, row FROM scores WHERE row >= ?)", first
             ),

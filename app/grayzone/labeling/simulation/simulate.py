@@ -16,7 +16,7 @@ from grayzone.labeling.model.evidence import evidence_of_transcripts
 from grayzone.labeling.model.signals import Signal
 from grayzone.labeling.simulation.plot import plot_simulation
 from grayzone.labeling.simulation.replay import METHODS, replay, replay_plain_recipe
-from grayzone.maps.embedding import DEFAULT_MODEL, load_encoder
+from grayzone.maps.embedding import load_encoder, model_for
 from grayzone.plotting import check_picture_path
 from grayzone.progress import Progress, no_progress
 from grayzone.sources.grader_columns import checked_opinion
@@ -89,9 +89,8 @@ def simulate(
 
     def embed(*, verbatim: bool) -> Floats:
         progress("Embedding responses", 0, 0)
-        return load_encoder(model or DEFAULT_MODEL, download=True, verbatim=verbatim)(
-            _distinct_responses(cases)
-        )
+        texts = _distinct_responses(cases)
+        return load_encoder(model or model_for(texts), download=True, verbatim=verbatim)(texts)
 
     topics, embeddings = embed(verbatim=False) if topic else None, None
     if plain:
