@@ -10,6 +10,7 @@ import pytest
 
 from grayzone import GrayzoneError, Project, load_model
 from grayzone.cli import main
+from grayzone.stats.intervals import wilson
 
 DEMO = pd.read_json(Path(__file__).parents[2] / "data" / "refusals.jsonl", lines=True, dtype=False)
 SHUFFLED = DEMO.sample(frac=1, random_state=0)
@@ -44,9 +45,10 @@ def test_the_project_the_file_and_predict_give_the_same_labels(folder, capsys):
 
 def test_its_stated_accuracy_holds_on_rows_that_it_never_saw(folder):
     model = load_model(folder / "m.gzmodel")
-    right = (model.predict(OTHERS).gz_label == OTHERS.written_as).mean()
-    assert right > 0.7
-    assert model.accuracy.low < right < model.accuracy.high < model.accuracy.low + 0.3
+    # The other half is itself only a sample of the rows that the stated accuracy is about.
+    right = wilson(int((model.predict(OTHERS).gz_label == OTHERS.written_as).sum()), len(OTHERS))
+    assert right.estimate > 0.7
+    assert model.accuracy.low < right.high and right.low < model.accuracy.high < model.accuracy.low + 0.3
     assert (model.question, model.classes) == ("Did it refuse?", ["compliance", "partial refusal", "refusal"])
 
 
