@@ -79,7 +79,7 @@ def kill_writing(path):
         if target.suffix == ".grayzone":
             Project.create(target, folder / "big.csv").close()
         else:
-            write_table(table, target, exact=False)
+            write_table(table, target, exact=False, bom=False)
 
     with Project.create(folder / "big.grayzone", folder / "big.csv") as big:
         table = Exports.of(big)._labeled_table()
