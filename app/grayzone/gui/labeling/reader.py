@@ -20,7 +20,7 @@ from grayzone.gui.window.actions import CLASS_KEYS, Actions
 from grayzone.project.project import handle_on
 
 _WIDE = 900  # The pixels, for each transcript, from which a column fits beside them.
-_NARROWEST_ASIDE = 380
+_NARROWEST_ASIDE = 350
 
 
 class Side(QFrame):

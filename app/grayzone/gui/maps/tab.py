@@ -56,7 +56,7 @@ class MapTab(QWidget):
         self.list_search, self.list_count = QueryBox(session, self.scope), plain_label(role="muted")
         self.list_count.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._beside = panel(column(self.list_search, self.list_count, (self.list, 1), spacing=4))
-        self._beside.setFixedWidth(19 * self.fontMetrics().height())
+        self._beside.setFixedWidth(16 * self.fontMetrics().height())
         self.setLayout(row(self._beside, (both, 1), spacing=8, margin=8))
         self.setFocusProxy(self.reader)
         self.is_reading = self._is_typing = False
