@@ -100,7 +100,8 @@ def wait(condition, deadline):
 
 
 def shows_predictions(pane):
-    return bool(pane._scene.keys["Status"].counts[pane._scene.facets["Status"].names.index("predicted")])
+    predicted = pane._scene.facets["Status"].names.index("predicted")
+    return bool(pane._scene.keys["Status"].counts[predicted].any())
 
 
 def press_keys(window, count, deadline, to_next, to_map):
