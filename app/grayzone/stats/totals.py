@@ -18,7 +18,7 @@ FEWEST_DRAWN = 5
 # This much of a drawn row in each group is taken to be of any class, however sure the model is.
 UNSEEN_ROWS = 0.25
 # The guesses are refit on the very rows that are drawn, which the variance of fixed guesses leaves out.
-REFIT_VARIANCE = 1.05
+REFIT_VARIANCE = 1.15
 
 
 class Totals(NamedTuple):
