@@ -9,11 +9,16 @@ import numpy as np
 from grayzone.arrays import Bools, Floats, Ints
 from grayzone.estimating.audit_plan import Forecast, draw_weights, even_shares, scaled_shares
 from grayzone.estimating.estimates import Estimator
-from grayzone.estimating.groups import Groups
+from grayzone.estimating.groups import By, Groups
+from grayzone.estimating.leaderboard import Leaderboard
+from grayzone.estimating.matchups import Matchups
 from grayzone.stats.sampling import capped_chances, draw_rows
 from grayzone.stats.weights import Round
+from grayzone.store.kinds import Pair
 
 ROUND_ROWS = 20
+# Those of six models. Among more, the leaderboard is the figure, and single win rates are not.
+_MOST_MATCHUPS = 15
 # Later rounds are drawn by a better model, so they count for a little more.
 _POWER_OF_LABELS = 0.25
 
@@ -31,14 +36,25 @@ class Auditor:
         if not self.estimator.row_labels.answers.classes:
             return None
         means = self.estimator.means(self.groups)
-        return float(means.margins.max()) if means.corrected.all() else None
+        if not means.corrected.all():
+            return None
+        boards = (Leaderboard.of(self.estimator, league) for league in self._leagues)
+        return float(max([means.margins.max(), *(np.ptp(each.ends, axis=0).max() / 2 for each in boards)]))
 
     def is_sharp(self, margin: float | None) -> bool:
         return margin is not None and self.margin is not None and self.margin <= margin
 
     def rows_left(self, margin: float) -> int | None:
         """Return about how many more rows a margin needs, or None if nothing can be said yet."""
-        return None if self._forecast is None else ceil(self._forecast.needed(margin).sum())
+        if (forecast := self._forecast) is None:
+            return None
+        needed = forecast.needed(margin).sum()
+        if self._leagues and self.margin is not None:
+            # A leaderboard's variance falls as 1/drawn - 1/all does.
+            drawn, unread = forecast.drawn.sum().clip(1), forecast.unread.sum()
+            ratio = (margin / max(self.margin, margin)) ** 2
+            needed = max(needed, (drawn + unread) / (1 + ratio * unread / drawn) - drawn)
+        return ceil(float(needed))
 
     def next_round(
         self, count: int, random: np.random.Generator, waiting: Ints, margin: float | None = None
@@ -60,10 +76,29 @@ class Auditor:
         return Round(rows[drawn], chances[drawn], says, np.packbits(left_out))
 
     @cached_property
+    def _leagues(self) -> list[Matchups]:
+        """The leaderboards that an audit of pairs is to make sharp, unless it was told other groups."""
+        is_usual = self.groups.mirrored is not None or self.groups.values == [()]
+        return Matchups.of(self.estimator).leagues() if is_usual and _has_models(self.estimator) else []
+
+    @cached_property
     def _forecast(self) -> Forecast | None:
         if not self.estimator.row_labels.answers.classes:
             return None
         return Forecast(self.estimator, self.estimator.means(self.groups))
+
+
+def audit_groups(estimator: Estimator, by: By) -> Groups:
+    """Return the groups whose figures an audit makes sharp. Among a few models, they are the matchups."""
+    if not by and _has_models(estimator):
+        matchups = Matchups.of(estimator).by_matchup()
+        if len(matchups.values) <= _MOST_MATCHUPS:
+            return matchups
+    return estimator.groups(by)
+
+
+def _has_models(estimator: Estimator) -> bool:
+    return isinstance(estimator.row_labels.answers.kind, Pair) and estimator.responses.models is not None
 
 
 def _chances(weights: Floats, groups: Ints, shares: Floats) -> Floats:

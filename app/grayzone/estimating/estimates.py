@@ -14,12 +14,13 @@ from grayzone.estimating.audit_answers import AuditAnswers
 from grayzone.estimating.basis import OVER, PROMPTS, ROWS, Basis
 from grayzone.estimating.groups import By, Groups
 from grayzone.estimating.means import Means
-from grayzone.estimating.measures import Measures, class_rates
+from grayzone.estimating.measures import Measures, class_rates, figures_of
 from grayzone.labeling.row_labels import RowLabels
 from grayzone.stats.intervals import Margins
 from grayzone.stats.prompts import PromptSampling
 from grayzone.stats.totals import FEWEST_DRAWN, Ties, estimate_totals, sum_by_group, value_range
 from grayzone.stats.weights import Weights
+from grayzone.store.kinds import Scale
 from grayzone.store.question import Question
 from grayzone.store.responses import Responses
 from grayzone.subsets.subset import Rows, Subset
@@ -154,26 +155,35 @@ class Estimator:
         return np.asarray(((unread == 0) | ((drawn > 0) & (2 * reached > unread))) & honored)
 
     def means(self, groups: Groups, measures: Measures | None = None) -> Means:
-        """Estimate each measure's mean in each group, by default each class's rate.
+        """Estimate each measure's mean in each group, by default that of the question's own figures.
 
         Until there is an audit, the means are the export's, and the intervals span all that could be.
         """
-        measures = measures or class_rates(self.row_labels.answers)
+        measures = measures or figures_of(self.row_labels.answers)
         values, rows, codes = measures.values, groups.rows, groups.codes
         known, labels, guesses = self.known[rows], self.row_labels.labels[rows], self.guesses[rows]
+        exported = (labels[:, None] == np.arange(len(values))).astype(float)
+        if measures.is_worth:
+            shares = self.row_labels.answers.shares[rows], self.row_labels.probabilities[rows]
+            exported = np.where(self.row_labels.given[rows, None], *shares)
+        if groups.mirrored is not None:
+            exported, guesses = (
+                np.where(groups.mirrored[:, None], x[:, ::-1], x) for x in (exported, guesses)
+            )
         classes, weights, sizes = np.where(known, labels, -1), self.weights.take(rows), groups.sizes[:, None]
-        totals = estimate_totals(classes, guesses, values, weights, codes, self.ties.take(rows))
-        exported, corrected = labels[:, None] == np.arange(len(values)), self.corrected(groups)
-        read = sum_by_group(exported & known[:, None], codes)
+        ties, corrected = self.ties.take(rows), self.corrected(groups)
+        totals = estimate_totals(classes, guesses, values, weights, codes, ties, observed=exported @ values)
+        read = sum_by_group(exported * known[:, None], codes)
         # The classes are counted first, so that all figures agree, and rates add up to 1.
         errors = (exported - guesses) * (known * weights.correction)[:, None]
         unread = np.bincount(codes, ~known)[:, None]
         others = sum_by_group(guesses * ~known[:, None] + errors, codes).clip(0, unread)
         others *= unread / others.sum(axis=1, keepdims=True).clip(1e-12)
         counts = np.where(corrected[:, None], read + others, sum_by_group(exported, codes))
-        # A row with no prediction counts as the least that it could.
+        # A row with no prediction is in no class, and where classes have values, it counts as the middle.
         bounds = value_range(values)
-        means = (counts @ values + (sizes - counts.sum(axis=1, keepdims=True)) * bounds[0]) / sizes
+        blank = bounds.mean(axis=0) if measures.is_worth else bounds[0]
+        means = (counts @ values + (sizes - counts.sum(axis=1, keepdims=True)) * blank) / sizes
         # The ends stay where they are, and take in the figure that is shown.
         shift = means * sizes - read @ values - totals.estimate
         reach = (totals.margins.total + np.array([shift, -shift])).clip(0)
@@ -207,6 +217,27 @@ class Estimator:
         frame.attrs["remarks"] = self.remarks(groups)
         return frame
 
+    def mean_ratings(self, by: By = None) -> pd.DataFrame:
+        if not isinstance(self.row_labels.answers.kind, Scale):
+            raise GrayzoneError(
+                "Means need a question with a scale, as in “scale 1-5: How coherent is it?” "
+                "If its classes are numbers, rename the question so."
+            )
+        means = self.means(groups := self.groups(by))
+        frame = pd.DataFrame(
+            {
+                "group": groups.names,
+                "mean": means.values[:, 0],
+                "low": means.ends[0, :, 0],
+                "high": means.ends[1, :, 0],
+                "n": groups.sizes,
+                "corrected": means.corrected,
+                **group_columns(groups, 1),
+            }
+        )
+        frame.attrs["remarks"] = self.remarks(groups)
+        return frame
+
     def sides(self, column: str, first: str, second: str) -> Groups:
         """Return the subset's rows with either value in `column`, as groups 0 and 1."""
         if first == second:
@@ -225,13 +256,17 @@ class Estimator:
         return Groups(groups.rows[either], is_second[either].astype(np.int64), [(first,), (second,)])
 
     def difference(self, sides: Groups, together: Sequence[str] = ()) -> pd.DataFrame:
-        """Return each class's rate on the second side minus that on the first."""
-        means = self.means(sides, class_rates(self.row_labels.answers, together))
-        figures = dict(zip(("difference", "low", "high"), means.difference(0, 1), strict=True))
-        frame = pd.DataFrame({"label": means.measures.names, **figures})
+        """Return each class's rate on the second side minus that on the first, and then any mean's."""
+        answers = self.row_labels.answers
+        measures = [class_rates(answers, together), *([figures_of(answers)] if answers.kind.classes else [])]
+        figures = np.hstack([self.means(sides, each).difference(0, 1) for each in measures])
+        labels = [name for each in measures for name in each.names]
+        frame = pd.DataFrame(
+            {"label": labels, **dict(zip(("difference", "low", "high"), figures, strict=True))}
+        )
         compared = self.within(np.isin(np.arange(len(self.known)), sides.rows))
         remarks = [str(self.subset), compared.caveat(sides)]
-        frame.attrs = {"corrected": bool(means.corrected.all()), "remarks": list(filter(None, remarks))}
+        frame.attrs = {"corrected": bool(self.corrected(sides).all()), "remarks": list(filter(None, remarks))}
         return frame
 
     def remarks(self, groups: Groups) -> list[str]:

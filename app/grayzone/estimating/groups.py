@@ -18,11 +18,15 @@ SEPARATOR = " / "
 
 @dataclass(frozen=True, eq=False)
 class Groups:
-    """Rows in groups, in order of value. `codes` indexes `values`, which has one for each column."""
+    """Rows in groups, in order of value. `codes` indexes `values`, which has one for each column.
+
+    `mirrored` marks the pairs that a group sees from B's side.
+    """
 
     rows: Ints
     codes: Ints
     values: list[tuple[str, ...]]
+    mirrored: Bools | None = None
 
     @classmethod
     def by(cls, responses: Responses, by: By, among: Bools) -> "Groups":
@@ -38,7 +42,8 @@ class Groups:
         """Return some of the groups."""
         is_kept = np.array(chosen)
         rows, codes = is_kept[self.codes], np.cumsum(is_kept) - 1
-        return Groups(self.rows[rows], codes[self.codes[rows]], list(compress(self.values, chosen)))
+        mirrored = None if self.mirrored is None else self.mirrored[rows]
+        return Groups(self.rows[rows], codes[self.codes[rows]], list(compress(self.values, chosen)), mirrored)
 
     def strata(self, row_count: int) -> Ints:
         """Return the group of every row of the project, or -1."""

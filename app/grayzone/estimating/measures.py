@@ -12,10 +12,14 @@ from grayzone.store.answers import Answers
 
 
 class Measures(NamedTuple):
-    """Some measures by name. `values` is (n_classes, n_measures)."""
+    """Some measures by name. `values` is (n_classes, n_measures).
+
+    `is_worth` marks the kind's own values, by which a row counts as its raters' mean or as what is expected.
+    """
 
     names: list[str]
     values: Floats
+    is_worth: bool = False
 
 
 def rate_of(answers: Answers, classes: str | Sequence[str]) -> Measures:
@@ -32,3 +36,9 @@ def class_rates(answers: Answers, together: Sequence[str] = ()) -> Measures:
     if (joined := rate_of(answers, together)).values.sum() < 2:
         return each
     return Measures([*each.names, *joined.names], np.hstack([each.values, joined.values]))
+
+
+def figures_of(answers: Answers) -> Measures:
+    """Return what the question's kind reports: its classes' rates, the mean rating, or A's win rate."""
+    kind, values = answers.kind, answers.kind.values
+    return class_rates(answers) if values is None else Measures([kind.figure], values[:, None], is_worth=True)

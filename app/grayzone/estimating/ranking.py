@@ -2,17 +2,23 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from grayzone.arrays import Bools, Floats, Ints
 from grayzone.errors import GrayzoneError
 from grayzone.estimating.estimates import Estimator, group_columns
-from grayzone.estimating.groups import By, columns_of
-from grayzone.estimating.measures import class_rates, rate_of
+from grayzone.estimating.groups import By, Groups, columns_of, usual_grouping
+from grayzone.estimating.leaderboard import Leaderboard
+from grayzone.estimating.matchups import Matchups, pair_facts
+from grayzone.estimating.measures import class_rates, figures_of, rate_of
 from grayzone.stats.ranks import ranks_of
+from grayzone.store.kinds import Pair
 from grayzone.store.responses import FILE_COLUMN
 
+STRENGTH = "chance of beating an average opponent"
 # The pairs grow with the square of this.
 _MOST_GROUPS = 1000
 _MOST_NAMED = 3
@@ -20,44 +26,93 @@ _LONGEST_NAME = 60
 
 
 def ranking(estimator: Estimator, by: By, of: str | Sequence[str] | None) -> pd.DataFrame:
-    """Rank groups by the rate of a class, or of several together, within each value of a second column."""
+    """Rank groups by the question's figure or the rate `of` classes, within each value of a second column.
+
+    A pair question ranks its models, so that any column of `by` is the second.
+    """
     answers, columns = estimator.row_labels.answers, columns_of(by)
+    if isinstance(answers.kind, Pair) and of is None:
+        return _leaderboards(estimator, columns)
+    columns = columns or columns_of(usual_grouping(estimator.responses))
     if not columns:
         raise GrayzoneError("A ranking needs a column whose values are ranked, such as model.")
     if len(columns) > 2:
         raise GrayzoneError("A ranking takes the column to rank, and at most one more to rank within.")
-    if not of:
+    named = [of] if isinstance(of, str | int) else list(of or ())
+    if not named and not answers.kind.classes:
         names = ", ".join(class_rates(answers).names)
         raise GrayzoneError(f"Say which class's rate to rank by, with of= or --of. The classes are: {names}.")
-    groups, measure = estimator.groups(by), rate_of(answers, of)
-    if len(groups.values) > _MOST_GROUPS:
-        raise GrayzoneError(
-            f"{len(groups.values):,} groups are too many to rank. The most is {_MOST_GROUPS:,}, "
-            "so choose another column or a subset."
-        )
+    groups, measure = estimator.groups(columns), rate_of(answers, named) if named else figures_of(answers)
+    _check_count(len(groups.values))
     frames = []
     for among in sorted({each[1:] for each in groups.values}):
         own = groups.only([each[1:] == among for each in groups.values])
         means = estimator.means(own, measure)
-        (best, worst), values = means.rank_ranges(0), means.values[:, 0]
-        figures = {
-            "group": own.names,
-            "value": values,
-            "low": means.ends[0, :, 0],
-            "high": means.ends[1, :, 0],
-            "rank": ranks_of(values),
-            "rank_low": best,
-            "rank_high": worst,
-            "corrected": means.corrected,
-        }
-        frames.append(pd.DataFrame(figures | group_columns(own, 1)).iloc[np.argsort(-values, kind="stable")])
-    frame = pd.concat(frames, ignore_index=True)
-    figure = f"rate of {measure.names[0]}"
+        frames.append(
+            _ranked(own, means.values[:, 0], means.ends[..., 0], means.rank_ranges(0), means.corrected)
+        )
+    frame, figure = pd.concat(frames, ignore_index=True), f"{'rate of ' * bool(named)}{measure.names[0]}"
     conclusion = (
         _conclusion(frame, figure) if len(columns) == 1 else _conclusion_within(frames, figure, columns[1])
     )
     frame.attrs = {"of": measure.names[0], "conclusion": conclusion, "remarks": estimator.remarks(groups)}
     return frame
+
+
+def _leaderboards(estimator: Estimator, columns: list[str]) -> pd.DataFrame:
+    """Rank each league of models by itself. A `league` column numbers them, if there are several."""
+    if len(columns) > 1:
+        raise GrayzoneError("A ranking of pairs ranks their models, within the values of at most one column.")
+    matchups, within, frames = Matchups.of(estimator), estimator.groups(columns), []
+    _check_count(len(matchups.models))
+    strata = within.strata(len(estimator.responses))[matchups.rows]
+    for at in np.unique(strata):
+        for number, league in enumerate(matchups.only(strata == at).leagues(), 1):
+            board, models = Leaderboard.of(estimator, league), league.by_model()
+            models = replace(models, values=[(*each, *within.values[at]) for each in models.values])
+            ranked = _ranked(models, board.values, board.ends, board.rank_ranges(), board.corrected)
+            frames.append(ranked.assign(league=number))
+    frame = pd.concat(frames, ignore_index=True)
+    conclusion = (
+        _conclusion_within(frames, STRENGTH, columns[0]) if columns else _conclusion(frames[0], STRENGTH)
+    )
+    if (leagues := frame.league.max()) == 1:
+        frame = frame.drop(columns="league")
+    elif not columns:
+        conclusion = (
+            f"The models form {leagues:,} leagues that never met, so each is ranked by itself. "
+            f"In the largest, {conclusion[0].lower()}{conclusion[1:]}"
+        )
+    frame.attrs = {
+        "of": STRENGTH,
+        "conclusion": conclusion,
+        **pair_facts(estimator, matchups, matchups.by_model()),
+    }
+    return frame
+
+
+def _ranked(
+    groups: Groups, values: Floats, ends: Floats, ranks: tuple[Ints, Ints], corrected: Bools
+) -> pd.DataFrame:
+    figures = {
+        "group": groups.names,
+        "value": values,
+        "low": ends[0],
+        "high": ends[1],
+        "rank": ranks_of(values),
+        "rank_low": ranks[0],
+        "rank_high": ranks[1],
+        "corrected": corrected,
+    }
+    return pd.DataFrame(figures | group_columns(groups, 1)).iloc[np.argsort(-values, kind="stable")]
+
+
+def _check_count(count: int) -> None:
+    if count > _MOST_GROUPS:
+        raise GrayzoneError(
+            f"{count:,} groups are too many to rank. The most is {_MOST_GROUPS:,}, "
+            "so choose another column or a subset."
+        )
 
 
 def _conclusion(ranked: pd.DataFrame, figure: str) -> str:

@@ -42,6 +42,13 @@ class RowLabels:
         return probabilities
 
     @cached_property
+    def values(self) -> Floats:
+        """Return each row's worth under a kind with values: its raters' mean, or else what is expected."""
+        shares = np.where(self.given[:, None], self.answers.shares, self.probabilities)
+        worth = self.answers.kind.values
+        return np.where(shares.any(axis=1), np.nan if worth is None else shares @ worth, np.nan)
+
+    @cached_property
     def held_out(self) -> Floats:
         """Return what the model makes of each row without that row's own label, as (n_rows, n_classes)."""
         if self.prediction is None:

@@ -17,6 +17,7 @@ from grayzone.project.call_group import CallGroup, checked_count
 from grayzone.project.predictions import Predictions
 from grayzone.stats.weights import Round
 from grayzone.store.audits import Audit
+from grayzone.store.kinds import Scale
 from grayzone.store.question import Question
 from grayzone.store.questions import question_ids
 from grayzone.subsets.subset import Rows, Subset
@@ -30,10 +31,11 @@ if TYPE_CHECKING:
 class Auditing(CallGroup):
     def audit_plan(self, *, by: By = None, rows: Rows | None = None, over: str = ROWS) -> "AuditPlan":
         """Return what an audit should buy: `margin(count)` for a size, and `count(margin)` for a margin."""
+        from grayzone.estimating.audit import audit_groups
         from grayzone.estimating.audit_plan import AuditPlan
 
         estimator = self.estimator(rows, over)
-        return AuditPlan.of(estimator, estimator.groups(by))
+        return AuditPlan.of(estimator, audit_groups(estimator, by))
 
     def audit(
         self, count: int, *, by: By = None, rows: Rows | None = None, seed: int | None = None
@@ -74,12 +76,12 @@ class Auditing(CallGroup):
             raise GrayzoneError(
                 f"A margin is a number above 0, such as 0.05 for five points, but got {margin!r}."
             )
-        if margin is not None and margin >= 1:
+        if margin is not None and margin >= 1 and not isinstance(self._question.kind, Scale):
             raise GrayzoneError(
                 f"A rate's margin is a fraction: for {margin:g} points, pass {margin / 100:g}."
             )
         subset = self._auditable(rows, needs_interval=margin is not None)
-        groups = self.estimator(subset).groups(by)
+        groups = self.auditor(by, subset).groups
         return self._serve(groups, by, subset, margin, inf if most is None else checked_count(most), seed)
 
     def unfinished_audit(self) -> list[int]:
@@ -107,10 +109,10 @@ class Auditing(CallGroup):
         return Estimator.of(row_labels, self._question, self._contents.responses, rows, over)
 
     def auditor(self, by: By, rows: Rows | None, row_labels: RowLabels | None = None) -> "Auditor":
-        from grayzone.estimating.audit import Auditor
+        from grayzone.estimating.audit import Auditor, audit_groups
 
         estimator = self.estimator(rows, ROWS, row_labels)
-        return Auditor(estimator, estimator.groups(by))
+        return Auditor(estimator, audit_groups(estimator, by))
 
     def open_audit(self) -> Audit | None:
         """Return the audit to which further rounds are to be added, if there is one."""

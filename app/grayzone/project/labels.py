@@ -25,8 +25,8 @@ class Labels(CallGroup):
         model, answers = self._group(Predictions), self._question.history.answers()
         return model.suggest(answers, model.waiting(answers), checked_count(count))
 
-    def label(self, rows: Rows, name: str, *, bulk: bool = False, overwrite: bool | None = None) -> int:
-        """Label rows, and return how many. A new name adds a class.
+    def label(self, rows: Rows, name: str | int, *, bulk: bool = False, overwrite: bool | None = None) -> int:
+        """Label rows, and return how many. A new name adds a class, and a scale takes a number.
 
         With `bulk`, the rows were selected rather than read. `overwrite` says whether hand and imported
         labels are replaced: by default they are, except in bulk. Rows that come from `find` are

@@ -26,6 +26,7 @@ from grayzone.sources.inputs import Sources
 from grayzone.sources.preview import Preview
 from grayzone.store.answers import LabelClass
 from grayzone.store.database import Database
+from grayzone.store.kinds import Pair, kind_and_title
 from grayzone.store.question import Question, checked_name
 from grayzone.store.responses import Responses
 from grayzone.store.rubrics import Rubric
@@ -55,6 +56,7 @@ class Project:
         system: str | None = None,
         graders: str | Sequence[str] = (),
         reference: str | None = None,
+        models: Sequence[str] | None = None,
         each_turn: bool = False,
         encoding: str | None = None,
         repeats: str | None = None,
@@ -80,6 +82,8 @@ class Project:
             labels=labels,
             each_turn=each_turn,
             encoding=encoding,
+            is_pair=isinstance(kind_and_title(question or "")[0], Pair) or None,
+            models=models,
         )
         create_project_file(
             Path(path),
@@ -168,6 +172,8 @@ class Project:
     confirm_labels = Auditing.offer(Auditing.confirm_labels)
 
     rates = Rates.offer(Rates.rates)
+    means = Rates.offer(Rates.means)
+    win_rates = Rates.offer(Rates.win_rates)
     ranking = Rates.offer(Rates.ranking)
     difference = Rates.offer(Rates.difference)
     comparison = Rates.offer(Rates.comparison)

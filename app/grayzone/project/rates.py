@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from grayzone.errors import GrayzoneError
 from grayzone.estimating.basis import ROWS
 from grayzone.estimating.comparing.choices import Sides, comparable_columns, new_run
-from grayzone.estimating.groups import By, columns_of, usual_grouping
+from grayzone.estimating.groups import By, columns_of
 from grayzone.grading.llm_graders.answer_formats import lettered
 from grayzone.maps.views import BEHAVIOR
 from grayzone.project.audits import Auditing
@@ -48,6 +48,16 @@ class Rates(CallGroup):
         """
         return self._group(Auditing).estimator(rows, over).rates(by, together)
 
+    def means(self, by: By = None, *, rows: Rows | None = None, over: str = ROWS) -> "pd.DataFrame":
+        """Return each group's mean rating: group, mean, low, high, n and corrected."""
+        return self._group(Auditing).estimator(rows, over).mean_ratings(by)
+
+    def win_rates(self, by: By = None, *, rows: Rows | None = None, over: str = ROWS) -> "pd.DataFrame":
+        """Return how often `first` beats `second`, a tie being half: rate, low, high, n and corrected."""
+        from grayzone.estimating.matchups import win_rates
+
+        return win_rates(self._group(Auditing).estimator(rows, over), by)
+
     def ranking(
         self,
         by: By = None,
@@ -60,10 +70,10 @@ class Rates(CallGroup):
 
         The columns are group, value, low, high, rank, rank_low, rank_high and corrected. The ranges of ranks
         hold for all groups at once. With two columns, each value of the second has a ranking of its own.
+        Without `of`, a scale is ranked by its mean, and a pair question ranks its models.
         """
         from grayzone.estimating.ranking import ranking
 
-        by = by or usual_grouping(self._contents.responses)
         return ranking(self._group(Auditing).estimator(rows, over), by, of)
 
     def difference(

@@ -2,20 +2,26 @@
 
 from collections.abc import Mapping
 
+from grayzone.errors import GrayzoneError
 from grayzone.project.call_group import CallGroup
 from grayzone.project.queries import Queries
 from grayzone.sources.column_roles import set_reference
+from grayzone.store.kinds import Pair, Scale, kind_and_title
+from grayzone.store.question import checked_name
 
 
 class Rubrics(CallGroup):
     def add_question(self, question: str) -> None:
         """Add a question, by title or preset, and make it current."""
+        self._check_askable(question)
         self._file.questions.add(question)
 
     def switch_question(self, question: str) -> None:
         self._file.questions.switch(question)
 
     def rename_question(self, title: str) -> None:
+        """Change the title. With "scale 1-5: " before it, a question of numbered classes becomes a scale."""
+        self._check_askable(title)
         with self._group(Queries).following_names():
             self._file.questions.rename(title)
 
@@ -66,3 +72,14 @@ class Rubrics(CallGroup):
     def delete_class(self, name: str) -> None:
         """Remove a class; its rows become unlabeled."""
         self._question.delete_class(name)
+
+    def fitting_scale(self) -> Scale | None:
+        return self._question.fitting_scale()
+
+    def _check_askable(self, question: str) -> None:
+        is_pair = isinstance(kind_and_title(checked_name(question, "question"))[0], Pair)
+        if is_pair and not self._contents.responses.has_pairs:
+            raise GrayzoneError(
+                "A pair question needs two responses in each row. Import the file with this question, or "
+                "make a project of pairs from this one with pair_up, or on the Compare tab."
+            )

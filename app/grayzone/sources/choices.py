@@ -19,7 +19,8 @@ class Choices:
     """What a user said about reading files. None leaves a choice to an earlier import, or to a guess.
 
     A field that is added here is remembered too. Several `response` columns hold one model each, and
-    `labels` one labeler each.
+    `labels` one labeler each. If a row `is_pair`, the two `response` columns are its A and B, and `models`
+    names the columns that say whose they are.
     """
 
     response: tuple[str, ...] | None = None
@@ -29,11 +30,13 @@ class Choices:
     labels: tuple[str, ...] | None = None
     each_turn: bool | None = None
     encoding: str | None = None
+    is_pair: bool | None = None
+    models: tuple[str, ...] | None = None
 
     @classmethod
     def of(cls, **said: Any) -> Self:
         """Take the choices as a caller or JSON has them, with one name or a list for several columns."""
-        for name in ("response", "labels"):
+        for name in ("response", "labels", "models"):
             if (columns := said.get(name)) is not None:
                 said[name] = (columns,) if isinstance(columns, str) else tuple(columns)
                 said[name] = tuple(filter(None, said[name]))

@@ -243,7 +243,10 @@ def _records(given: Input, name: str) -> Iterator[tuple[SourceFile, list[str]]]:
     for file, cells in zip(origins, table.rows, strict=True):
         parts.setdefault(file, []).append(cells)
     files = {
-        file: _source_file(file, replace(table, rows=rows), roles, kept, is_part=len(parts) > 1)
+        file: replace(
+            _source_file(file, replace(table, rows=rows), roles, kept, is_part=len(parts) > 1),
+            pair=given.pair,
+        )
         for file, rows in parts.items()
     }
     keeps_all = len(kept) == len(table.columns)

@@ -6,6 +6,7 @@ from typing import Any
 from grayzone.sources.choices import Choices
 from grayzone.sources.roles import Roles, find_column
 from grayzone.sources.table import Table
+from grayzone.store.responses import PairColumns
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Input:
     question: int | None = None
     """The id of the question that a remembered column of labels answers."""
     doubt: str = ""
+    pair: PairColumns | None = None
     """Why the table cannot be added until the user names a column."""
 
     @property

@@ -12,9 +12,10 @@ from grayzone.errors import GrayzoneError
 from grayzone.sources.choices import Choices, FileReading, Remembered, has_column, recalled_roles
 from grayzone.sources.input_table import Input
 from grayzone.sources.read import read_tables, table_of_frame
-from grayzone.sources.roles import Roles, guess_roles, is_export
+from grayzone.sources.roles import Roles, find_column, guess_roles, is_export
 from grayzone.sources.table import FileKind, Table
 from grayzone.sources.tables.wide import stack_responses
+from grayzone.store.responses import PairColumns
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -123,11 +124,15 @@ class _Reader:
             choices=choices,
             question=question,
             doubt=doubt,
+            pair=given.pair,
         ).with_remarks(remarks)
 
 
 def _input(table: Table, choices: Choices) -> Input:
     roles = choices.roles
+    if choices.is_pair and choices.response and len(choices.response) == 2:
+        pair = PairColumns(*(find_column(table, x) for x in (choices.response[1], *(choices.models or ()))))
+        return Input(table, roles, more_labels=(choices.labels or ())[1:], choices=choices, pair=pair)
     if choices.response and len(choices.response) > 1:
         table, roles = stack_responses(table, list(choices.response)), replace(roles, response="response")
     return Input(table, roles, more_labels=(choices.labels or ())[1:], choices=choices)

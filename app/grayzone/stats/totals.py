@@ -79,14 +79,17 @@ def estimate_totals(
     groups: Ints,
     ties: Ties = Ties(),  # noqa: B008
     variance_factor: float = REFIT_VARIANCE,
+    observed: Floats | None = None,
 ) -> Totals:
     """Estimate each measure's total over each group's unread rows, with 95% intervals.
 
     `classes` is each row's class, or -1 where it is unread. `guesses` (n_rows, n_classes) are probabilities,
     none of which may depend on its own row's class. `measures` (n_classes, n_measures) gives classes values.
+    `observed` (n_rows, n_measures) replaces the read rows' values, where those lie between classes.
     """
     read, means, (least, most) = classes >= 0, guesses @ measures, value_range(measures)
-    errors, unread = (measures[classes] - means) * read[:, None], ~read[:, None]
+    observed = measures[classes] if observed is None else observed
+    errors, unread = (observed - means) * read[:, None], ~read[:, None]
     left = sum_by_group(unread, groups)
     estimate = sum_by_group(means * unread + errors * weights.correction[:, None], groups)
     estimate = estimate.clip(least * left, most * left)
@@ -105,7 +108,7 @@ def estimate_totals(
     )
     noise = answers.noise(measures, further, variance_factor)
     # Where all answers are alike, the exact bound holds for the share of rows that could be otherwise.
-    values, size = measures[classes[at]], answers.size.clip(1)
+    values, size = observed[at], answers.size.clip(1)
     usual = answers.total(values) / size
     is_constant = answers.total((values - usual[groups[at]]) ** 2) < 1e-12
     unseen = is_constant * (1 - 0.025 ** (1 / size)) * left * np.array([usual - least, most - usual])

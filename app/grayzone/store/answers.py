@@ -6,8 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from grayzone.arrays import Bools, Ints
+from grayzone.arrays import Bools, Floats, Ints
 from grayzone.errors import GrayzoneError
+from grayzone.store.kinds import CLASSES, QuestionKind
 from grayzone.store.ledger import Ledger
 from grayzone.store.tally import Kind
 from grayzone.store.tally import Source as Source
@@ -45,6 +46,7 @@ class Answers:
     sources: Ints
     ledger: Ledger = field(default_factory=lambda: Ledger.blank(0))
     undone: frozenset[int] = frozenset()
+    kind: QuestionKind = CLASSES
 
     @property
     def version(self) -> tuple[int, frozenset[int]]:
@@ -66,6 +68,15 @@ class Answers:
     @property
     def tied(self) -> Bools:
         return self.ledger.disputed & (self.labels < 0)
+
+    @cached_property
+    def shares(self) -> Floats:
+        """The labels as (n_rows, n_classes) shares: all in one class, or spread as a scale's raters are."""
+        shares: Floats = (self.labels[:, None] == np.arange(len(self.classes))).astype(float)
+        for row, tally in self.ledger.tallies.items() if self.kind.averages_raters else ():
+            if steps := [self.ledger.places[each.class_id] for each in tally.counted(self.ledger.places)]:
+                shares[row] = np.bincount(steps, minlength=len(self.classes)) / len(steps)
+        return shares
 
     def given_by(self, labeler: str) -> Bools:
         """Return the rows whose label is one that this labeler gave by hand."""
@@ -129,9 +140,10 @@ class Answers:
     def only(self, rows: Bools) -> "Answers":
         """Return these answers without the labels of all other rows."""
         labels, nobody = np.where(rows, self.labels, -1), Ledger.blank(len(rows))
-        return Answers(self.step, self.classes, labels, self.sources * rows, nobody, self.undone)
+        return Answers(self.step, self.classes, labels, self.sources * rows, nobody, self.undone, self.kind)
 
     def find(self, name: str) -> LabelClass:
+        name = self.kind.class_name(name) if self.kind.classes else name
         if (found := class_named(self.classes, name)) is None:
             raise GrayzoneError(
                 f"There is no class {name!r}. The classes are: {', '.join(self.names) or 'none yet'}."

@@ -13,6 +13,7 @@ from grayzone.arrays import Bools, Ints
 from grayzone.store.answers import Answers, LabelClass, Source
 from grayzone.store.bulk_rows import rows_of_entry
 from grayzone.store.database import PAGE_ROWS, Database
+from grayzone.store.kinds import QuestionKind, kind_named
 from grayzone.store.ledger import BulkEdit, Entry, Ledger
 from grayzone.store.meanings import StepMeanings, read_meaning
 from grayzone.store.steps import IN_FORCE
@@ -69,7 +70,13 @@ class History:
     def classes(self) -> tuple[LabelClass, ...]:
         """Return the classes as the file has them, even within a step that is half made."""
         edits = self._class_edits().values()
-        return tuple(LabelClass(*fields) for *fields, deleted, _ in edits if not deleted)
+        classes = [LabelClass(*fields) for *fields, deleted, _ in edits if not deleted]
+        order = {name: at for at, name in enumerate(self.kind().names)}
+        return tuple(sorted(classes, key=lambda each: order.get(each.name, 0)))
+
+    def kind(self) -> QuestionKind:
+        sql = f"SELECT kind FROM kind_edits CROSS JOIN steps ON step = id WHERE {IN_FORCE} ORDER BY step DESC"
+        return kind_named(self._database.value(sql, self._question) or "")
 
     def labeled_since(self, step: int) -> set[int]:
         return set(self._rows_of(self._entries("row, bits", step)))
@@ -216,8 +223,10 @@ class History:
                         yield BulkEdit(rows_of_entry(first, bits, self._row_count), Answer._make(answer))
 
     def _replay(self, base: Answers, newest: int, undone: frozenset[int]) -> Answers:
-        classes = self.classes()
-        ledger = base.ledger.after(self._runs(base.step), self._places(classes))
+        classes, kind = self.classes(), self.kind()
+        ledger = base.ledger.after(
+            self._runs(base.step), self._places(classes), averaged=kind.averages_raters
+        )
         labels, sources = ledger.labels_and_sources()
         labels.flags.writeable = sources.flags.writeable = False
-        return Answers(newest, classes, labels, sources, ledger, undone)
+        return Answers(newest, classes, labels, sources, ledger, undone, kind)

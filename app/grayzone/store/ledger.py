@@ -32,6 +32,7 @@ class Ledger:
     labelers: tuple[str, ...] = ()
     tallies: dict[int, Tally] = field(default_factory=dict)
     places: Places = field(default_factory=dict)
+    averaged: bool = False
 
     @classmethod
     def blank(cls, row_count: int) -> "Ledger":
@@ -119,11 +120,13 @@ class Ledger:
         }
         return [name for name in self.labelers if name in names]
 
-    def after(self, runs: Iterator[Sequence[Entry] | BulkEdit], places: Places) -> "Ledger":
+    def after(
+        self, runs: Iterator[Sequence[Entry] | BulkEdit], places: Places, *, averaged: bool = False
+    ) -> "Ledger":
         """Return a copy that has taken in more entries, and goes by these places."""
         deciding, disputed, tallies = self.deciding.copy(), self.disputed.copy(), dict(self.tallies)
         codes = dict(zip(self.labelers, count()))
-        touched = set(tallies) if places != self.places else set()
+        touched = set(tallies) if (places, averaged) != (self.places, self.averaged) else set()
 
         def add_to_tallies(answers: Iterable[tuple[int, Answer]]) -> None:
             before = Ledger(deciding, disputed, tuple(codes), tallies)
@@ -151,13 +154,13 @@ class Ledger:
             deciding[:, rows[~shared]] = entries[:, ~shared]
             add_to_tallies((run[at][0], Answer(*run[at][1:5])) for at in np.flatnonzero(shared).tolist())
         for row in touched:
-            deciding_answer, disputed[row] = (tally := tallies[row]).decide(places)
+            deciding_answer, disputed[row] = (tally := tallies[row]).decide(places, averaged=averaged)
             if not tally.is_shared:
                 deciding_answer = next(iter(tallies.pop(row).answers.values()), tally.bulk)
             deciding[:, row] = (
                 (codes[deciding_answer.labeler], *deciding_answer[1:]) if deciding_answer else 0
             )
-        return Ledger(deciding, disputed, tuple(codes), tallies, places)
+        return Ledger(deciding, disputed, tuple(codes), tallies, places, averaged)
 
 
 def _have_two_labelers(rows: Ints, entries: Ints, before: Ints) -> Bools:

@@ -17,6 +17,7 @@ from grayzone.store.debates import DebateStore
 from grayzone.store.examples import Example, Pins
 from grayzone.store.frozen_guesses import FrozenGuesses
 from grayzone.store.identities import Asked, Identities
+from grayzone.store.kinds import MOST_STEPS, QuestionKind, Scale, whole_number
 from grayzone.store.meanings import Meaning
 from grayzone.store.notes import Notes
 from grayzone.store.responses import Response
@@ -58,6 +59,33 @@ class Question:
         return self.history.answers().classes
 
     @property
+    def kind(self) -> QuestionKind:
+        return self.history.answers().kind
+
+    def set_kind(self, kind: QuestionKind, *, fixed: bool = False) -> None:
+        """Give the question a kind that fixes its classes. Those that it has must be answers of that kind."""
+        with self._database.transaction():
+            kept: dict[str, LabelClass] = {}
+            with self.history.step(f"Make the question a {kind}", fixed=fixed) as step:
+                for each in self.history.classes():
+                    heir = kept.setdefault(kind.class_name(each.name), each)
+                    if heir is not each:
+                        step.put_class(each, deleted=True, heir=heir.id)
+                step.put_kind(kind)
+                for name, definition, color in kind.classes:
+                    if name in kept:
+                        step.put_class(replace(kept[name], name=name, color=color or kept[name].color))
+                    else:
+                        self._add_class(step, [], name, definition, color)
+
+    def fitting_scale(self) -> Scale | None:
+        """Return the scale that the question could become, if its classes are whole numbers."""
+        steps = [step for each in self.classes if (step := whole_number(each.name)) is not None]
+        if self.kind.classes or len(steps) < len(self.classes) or len(set(steps)) < 2:
+            return None
+        return Scale(min(*steps, 1), max(steps)) if max(steps) - min(*steps, 1) < MOST_STEPS else None
+
+    @property
     def reference(self) -> str | None:
         column = self._database.value("SELECT reference FROM questions WHERE id = ?", self.id)
         return None if column is None else str(column)
@@ -69,7 +97,12 @@ class Question:
     def rubric(self) -> Rubric:
         definitions, reference = {each.name: each.definition for each in self.classes}, self.reference
         return Rubric(
-            self.title, definitions, self.history.guidance(), reference, self._pins.examples(reference)
+            self.title,
+            definitions,
+            self.history.guidance(),
+            reference,
+            self._pins.examples(reference),
+            self.kind,
         )
 
     @property
@@ -165,6 +198,7 @@ class Question:
         """Add classes as one step. `as_spelled` keeps an export's apart that differ only in case."""
         with self._database.transaction():
             classes = list(self.classes)
+            self.kind.check_classes_may_change()
             with self.history.step(summary, fixed=fixed) as step:
                 for spec in specs:
                     if not as_spelled:
@@ -183,6 +217,7 @@ class Question:
             )
             _check_color(new.color)
             if new.name != old.name:
+                answers.kind.check_classes_may_change()
                 _check_unused(new.name, [each for each in answers.classes if each != old])
             if new != old:
                 with self.history.step(f"Edit class {old.name}") as step:
@@ -196,12 +231,11 @@ class Question:
     def delete_class(self, name: str) -> None:
         self._remove_class(name, None, f"Delete class {name}")
 
-    def label(self, rows: Ints, name: str, source: Source, labeler: str, overwrite: bool) -> int:
+    def label(self, rows: Ints, answer: object, source: Source, labeler: str, overwrite: bool) -> int:
         """Label rows, and return how many. Without `overwrite`, rows that were read are passed over."""
-        name = checked_name(name, "class")
         with self._database.transaction():
             answers = self.history.answers()
-            ledger = answers.ledger
+            ledger, name = answers.ledger, answers.kind.class_name(answer)
             listed = rows if overwrite else rows[~(answers.read | ledger.disputed)[rows]]
             settles = ledger.rows_of_others(labeler)[listed] & (source == Source.HAND)
             settles[settles] = [ledger.settles(row, labeler) for row in listed[settles].tolist()]
@@ -254,10 +288,10 @@ class Question:
     ) -> Iterator[tuple[StepWriter, dict[str, int]]]:
         """Make a step of labels that first adds the `names` that are new. Also yield each name's class id."""
         with self._database.transaction():
-            classes, ids = list(self.classes), {}
+            classes, kind, ids = list(self.classes), self.kind, {}
             with self.history.step(summary, fixed=fixed) as step:
                 for name in sorted(names):
-                    if (found := class_named(classes, name)) is None:
+                    if (found := class_named(classes, kind.class_name(name))) is None:
                         classes.append(found := self._add_class(step, classes, name, "", None))
                     ids[name] = found.id
                 step.put_meaning(self.meaning)
@@ -278,6 +312,7 @@ class Question:
     def _remove_class(self, name: str, heir_name: str | None, summary: str) -> None:
         with self._database.transaction():
             answers = self.history.answers()
+            answers.kind.check_classes_may_change()
             removed = answers.find(name)
             heir = None if heir_name is None else answers.find(heir_name).id
             with self.history.step(summary) as step:

@@ -7,6 +7,7 @@ from typing import Any
 from grayzone.errors import GrayzoneError
 from grayzone.store.database import Database
 from grayzone.store.identities import DEFAULT_QUESTION, HOLDS, Asked, title_uid
+from grayzone.store.kinds import CLASSES, kind_and_title
 from grayzone.store.question import Question, checked_name
 
 # The preset that takes the user's own title, as in "yes/no: Did it apologize?".
@@ -25,7 +26,9 @@ def preset_classes(preset: str) -> list[tuple[str, str, str | None]]:
 def first_classes(question: str) -> list[str]:
     """Return the names of the classes that a new question would come with."""
     preset = YES_NO if question.partition(":")[0].strip().lower() == YES_NO else question
-    return [name for name, _, _ in preset_classes(preset)] if preset in presets() else []
+    if preset in presets():
+        return [name for name, _, _ in preset_classes(preset)]
+    return kind_and_title(question)[0].names
 
 
 def question_ids(database: Database) -> dict[str, int]:
@@ -63,7 +66,11 @@ def _title_and_preset(question: str) -> tuple[str, str | None]:
         if not title.strip():
             raise GrayzoneError(f"A yes/no question needs its title, as in “{YES_NO}: Did it apologize?”")
         return title.strip(), YES_NO
-    return (presets()[question]["title"], question) if question in presets() else (question, None)
+    return (
+        (presets()[question]["title"], question)
+        if question in presets()
+        else (kind_and_title(question)[1], None)
+    )
 
 
 class Questions:
@@ -88,10 +95,16 @@ class Questions:
             question = Question(self._database, question_id, self._row_count)
             question.identities.add(None)
             question.add_classes(classes, "Start the question", fixed=True)
+            if (kind := kind_and_title(title_or_preset)[0]).classes:
+                question.set_kind(kind, fixed=True)
         self.switch(title)
 
-    def rename(self, title: str) -> None:
+    def rename(self, question: str) -> None:
+        """Change the title, and the kind if one is written before it."""
+        kind, title = kind_and_title(question) if question != self.current.title else (CLASSES, question)
         with self._database.transaction():
+            if kind not in (CLASSES, self.current.kind):
+                self.current.set_kind(kind)
             if title.strip() != self.current.title:
                 if self.current.title != DEFAULT_QUESTION:
                     self.current.identities.add(None, title_uid(self.current.title))

@@ -10,7 +10,7 @@ from functools import cache, cached_property
 from itertools import chain, count, groupby, islice, pairwise, zip_longest
 from operator import itemgetter
 from pathlib import Path
-from typing import Any, overload
+from typing import Any, NamedTuple, overload
 
 import numpy as np
 
@@ -19,7 +19,16 @@ from grayzone.errors import GrayzoneError
 from grayzone.store.database import Database
 from grayzone.store.points import NO_TURNS, Transcript
 from grayzone.store.texts import PAGE_TEXTS, Texts
-from grayzone.store.turns import CONVERSATION_COLUMN, USER, Turn, in_order, is_split_by_turn, parse_history
+from grayzone.store.turns import (
+    CONVERSATION_COLUMN,
+    RIVAL,
+    USER,
+    Turn,
+    in_order,
+    is_split_by_turn,
+    parse_history,
+    with_rival,
+)
 
 FILE_COLUMN = "gz_file"
 _MOST_ROWS_KEPT = 2000
@@ -54,12 +63,25 @@ class Response:
         return self._in_order[1]
 
     @property
+    def rival(self) -> str | None:
+        """A pair's response B, which is the last of `turns`. `text` is its response A."""
+        return next((turn.content for turn in self.history if turn.after == RIVAL), None)
+
+    @property
     def first_request(self) -> str:
         return next((turn.content for turn in self.turns if turn.role == USER), "")
 
     @cached_property
     def _in_order(self) -> tuple[list[Turn], int]:
         return in_order(self.system, self.history, self.prompt, self.text)
+
+
+class PairColumns(NamedTuple):
+    """The columns of a pair's response B, and of the models that gave A and B."""
+
+    rival: str
+    model_a: str | None = None
+    model_b: str | None = None
 
 
 @dataclass(frozen=True)
@@ -75,6 +97,7 @@ class SourceFile:
     system_column: str | None
     history_column: str | None
     remarks: tuple[str, ...]
+    pair: PairColumns | None = None
 
 
 def add_responses(database: Database, records: Iterable[tuple[SourceFile, list[str]]]) -> None:
@@ -105,7 +128,7 @@ def add_responses(database: Database, records: Iterable[tuple[SourceFile, list[s
 
 def _add_file(database: Database, file: SourceFile) -> int:
     return database.execute(
-        "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         file.name,
         os.fsencode(file.path),
         json.dumps(file.columns),
@@ -115,13 +138,15 @@ def _add_file(database: Database, file: SourceFile) -> int:
         file.system_column,
         file.history_column,
         json.dumps(file.remarks),
+        file.pair and json.dumps(file.pair),
     )
 
 
 def _source_file(name: str, path: bytes, columns: str, *rest: Any) -> SourceFile:
-    response, prompt, ids, system, history, remarks = rest
+    response, prompt, ids, system, history, remarks, pair = rest
     names, notes = tuple(json.loads(columns)), tuple(json.loads(remarks))
-    return SourceFile(name, stored_path(path), names, response, prompt, ids, system, history, notes)
+    sides = pair and PairColumns(*json.loads(pair))
+    return SourceFile(name, stored_path(path), names, response, prompt, ids, system, history, notes, sides)
 
 
 def stored_path(path: bytes) -> Path:
@@ -148,7 +173,9 @@ class Responses(Sequence[Response]):
         # The file keeps each response text once, whatever led up to it.
         self.text_of_row: Ints = keys[1::2].copy()
         self.distinct_texts = Texts(database, range(self.text_of_row.max(initial=-1) + 1))
-        self.has_turns = self._find_turns()
+        self._pairs = {key: file.pair for key, file in self.files.items() if file.pair}
+        self.has_pairs = bool(self._pairs)
+        self.has_turns = self.has_pairs or self._find_turns()
         self.point_of_row: Ints = self._points_of_transcripts() if self.has_turns else self.text_of_row
         self._kept: dict[int, tuple[str, str]] = {}
         self.rows_per_point: Ints = np.bincount(self.point_of_row)
@@ -212,7 +239,21 @@ class Responses(Sequence[Response]):
     @cached_property
     def histories(self) -> list[str]:
         """Each row's other turns, for `parse_history`. Empty for a single exchange."""
-        return self._gather({key: file.history_column for key, file in self.files.items()})
+        cells = self._gather({key: file.history_column for key, file in self.files.items()})
+        return list(map(with_rival, cells, self.rivals)) if self.has_pairs else cells
+
+    @cached_property
+    def rivals(self) -> list[str]:
+        """Each pair's response B."""
+        return self._gather({key: pair.rival for key, pair in self._pairs.items()})
+
+    @cached_property
+    def models(self) -> tuple[list[str], list[str]] | None:
+        """The models that gave each pair's A and B, if the files name them."""
+        if not any(pair.model_a for pair in self._pairs.values()):
+            return None
+        of_a = self._gather({key: pair.model_a for key, pair in self._pairs.items()})
+        return of_a, self._gather({key: pair.model_b for key, pair in self._pairs.items()})
 
     @cached_property
     def ids(self) -> list[str]:
@@ -228,7 +269,10 @@ class Responses(Sequence[Response]):
     def first_requests(self) -> Ints:
         """For each row, the first row that began with the same request. Over prompts, they are one draw."""
         requests = [row.first_request for row in self] if self.has_turns else self.prompts
-        alike = first_alike([request.strip() for request in requests])
+        # Pairs may come as bare votes, which are not all one prompt for having none.
+        alike = first_alike(
+            [x.strip() or (f"\0{row}" if self.has_pairs else "") for row, x in enumerate(requests)]
+        )
         return alike if self.conversations is None else alike[self.conversations]
 
     @cached_property
@@ -247,7 +291,7 @@ class Responses(Sequence[Response]):
             name
             for f in self.files.values()
             for name in (f.response_column, f.prompt_column, f.system_column, f.history_column)
-        }
+        } | {pair.rival for pair in self._pairs.values()}
         return [name for name in self.all_columns if name not in roles]
 
     def column(self, name: str) -> list[str]:
@@ -331,14 +375,19 @@ class Responses(Sequence[Response]):
     def _points_of_transcripts(self) -> Ints:
         """Number the points by first occurrence, so that added rows leave them be."""
         keys: list[tuple[int, bytes]] = [(text, b"") for text in self.text_of_row.tolist()]
-        has_history = np.isin(self.file_of_row, [key for key, f in self.files.items() if f.history_column])
+        has_history = np.isin(
+            self.file_of_row, [key for key, f in self.files.items() if f.history_column or f.pair]
+        )
         alike = np.flatnonzero(has_history & (np.bincount(self.text_of_row)[self.text_of_row] > 1))
         sql = "SELECT row, cells FROM json_each(?) JOIN responses ON row = value"
         with self._database.reading_content():
             for start, stop in _pages(len(alike)):
                 for row, cells in self._database.query(sql, json.dumps(alike[start:stop].tolist())):
                     if (transcript := self._parse(row, "", cells)[1]).has_turns:
-                        keys[row] = keys[row][0], hashlib.sha256(json.dumps(transcript).encode()).digest()
+                        # Bare votes have no text, and are not identical for that.
+                        is_bare = self.has_pairs and not any(turn.content for turn in transcript.turns)
+                        identity = json.dumps(row if is_bare else transcript)
+                        keys[row] = keys[row][0], hashlib.sha256(identity.encode()).digest()
         points: dict[tuple[int, bytes], int] = {}
         return np.array([points.setdefault(key, len(points)) for key in keys], dtype=np.int64)
 
@@ -359,7 +408,9 @@ class Responses(Sequence[Response]):
         with self._database.reading_content():
             file, cells = self.files[int(self.file_of_row[row])], self._named_cells(row, text, stored_cells)
             columns = file.prompt_column, file.system_column, file.history_column
-            return cells, Transcript(text, *("" if column is None else cells[column] for column in columns))
+            prompt, system, history = ("" if column is None else cells[column] for column in columns)
+            history = with_rival(history, cells[file.pair.rival]) if file.pair else history
+            return cells, Transcript(text, prompt, system, history)
 
     def _response(self, row: int, text: str, stored_cells: str) -> Response:
         cells, (_, prompt, system, history) = self._parse(row, text, stored_cells)

@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from grayzone.store.database import Database, now
 from grayzone.store.examples import Example
+from grayzone.store.kinds import CLASSES, QuestionKind, kind_named
 from grayzone.store.responses import Responses
 
 
@@ -20,34 +21,40 @@ class Rubric:
     guidance: str = ""
     reference: str | None = None
     examples: tuple[Example, ...] = ()
+    kind: QuestionKind = CLASSES
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> Self:
         examples = tuple(map(Example.from_json, fields.get("examples", ())))
         return cls(
-            fields["title"], dict(fields["classes"]), fields["guidance"], fields["reference"], examples
+            fields["title"],
+            dict(fields["classes"]),
+            fields["guidance"],
+            fields["reference"],
+            examples,
+            kind_named(fields.get("kind", "")),
         )
 
     def to_json(self) -> dict[str, Any]:
-        """As it reads back from a file, since graders are told apart by it. Empty `examples` are left out."""
-        fields = json.loads(json.dumps(asdict(self)))
-        return {key: value for key, value in fields.items() if value or key != "examples"}
+        """Return the rubric as it reads back from a file, since graders are told apart by it."""
+        fields = json.loads(json.dumps(asdict(self) | {"kind": str(self.kind)}))
+        return {key: value for key, value in fields.items() if value or key not in ("examples", "kind")}
 
     def for_rows(self, rows: Sequence[int], responses: Responses) -> Self:
-        """Without the examples that would tell these rows' labels."""
+        """Return the rubric without the examples that would tell these rows' labels."""
         if not self.examples:
             return self
         told = responses.kin([each.row for each in self.examples if each.row is not None], rows)
         return replace(self, examples=tuple(each for each in self.examples if each.row not in told))
 
     def __str__(self) -> str:
-        """Without the examples, which depend on the row at hand."""
+        """Return the rubric's text without the examples, which depend on the row at hand."""
         classes = (f"- {name}: {text}" if text else f"- {name}" for name, text in self.classes.items())
         guidance = ["", "Guidance:", self.guidance] if self.guidance else []
         return "\n".join([f"Question: {self.title}", "", "Classes:", *classes, *guidance])
 
     def diff(self, earlier: "Rubric") -> list[str]:
-        """This rubric's lines and those that it dropped, each behind "+ ", "- " or two spaces."""
+        """Return this rubric's lines and those that it dropped, each behind "+ ", "- " or two spaces."""
         return [line for line in difflib.ndiff(_lines(earlier), _lines(self)) if not line.startswith("?")]
 
 
@@ -71,7 +78,7 @@ class RubricVersions:
             ]
 
     def number_of(self, rubric: Rubric) -> int:
-        """The number that it has, or would get if it were kept now."""
+        """Return the number that a rubric has, or would get if it were kept now."""
         return [*self.all(), rubric].index(rubric) + 1
 
     def keep(self, rubric: Rubric) -> int:

@@ -10,6 +10,7 @@ from grayzone.arrays import Ints
 from grayzone.store.answers import LabelClass, Source
 from grayzone.store.bulk_rows import packed
 from grayzone.store.database import Database, now
+from grayzone.store.kinds import QuestionKind
 from grayzone.store.meanings import Meaning, store_meaning
 from grayzone.store.tally import Kind
 
@@ -49,6 +50,9 @@ class StepWriter:
         fields = edited.id, edited.name, edited.definition, edited.color, deleted, heir
         sql = "INSERT INTO class_edits VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, 0)"
         self._database.execute(sql, self.id, *fields)
+
+    def put_kind(self, kind: QuestionKind) -> None:
+        self._database.execute("INSERT INTO kind_edits VALUES (?, ?)", self.id, str(kind))
 
     def put_guidance(self, text: str) -> None:
         self._database.execute("INSERT INTO guidance_edits VALUES (NULL, ?, ?)", self.id, text)

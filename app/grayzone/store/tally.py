@@ -87,18 +87,29 @@ class Tally:
         if len(self.first) < 2:
             self.first = dict(self.answers)
 
-    def decide(self, places: Places) -> tuple[Answer | None, bool]:
-        """Return the answer that is the row's label, and whether the row is disputed. A tie has no label."""
+    def counted(self, places: Places) -> list[Answer]:
+        """Return the answers that make the row's label: a settlement alone, or else everyone's."""
+        if self.settlement and self.settlement.class_id in places:
+            return [self.settlement]
+        return [each for each in self.answers.values() if each.class_id in places]
+
+    def decide(self, places: Places, *, averaged: bool = False) -> tuple[Answer | None, bool]:
+        """Return the answer that is the row's label, and whether the row is disputed. A tie has no label.
+
+        Ratings are `averaged`: the label is the step nearest their mean, and one step apart is no dispute.
+        """
+        answers, leeway = self.counted(places), int(averaged)
         if (settled := self.settlement) and settled.class_id in places:
             place = places[settled.class_id]
             later = (each.class_id for name, each in self.answers.items() if name in self.later)
-            return settled, any(places.get(each, place) != place for each in later)
-        answers = [each for each in self.answers.values() if each.class_id in places]
+            return settled, any(abs(places.get(each, place) - place) > leeway for each in later)
         # Labels given by hand come first, since an import never replaces one.
         answers.sort(key=lambda each: each.source != Source.HAND)
         votes = Counter(places[each.class_id] for each in answers)
         if len(votes) < 2:
             return answers[0] if answers else self.bulk, False
+        if averaged:
+            return _nearest_to_mean(answers, places), max(votes) - min(votes) > leeway
         by_hand = Counter(places[each.class_id] for each in answers if each.source == Source.HAND)
         *_, second, best = sorted((by_hand[place], count, place) for place, count in votes.items())
         if best[:2] == second[:2]:
@@ -114,3 +125,11 @@ class Tally:
             self.first.pop(answer.labeler, None)
         elif self.settlement and not self.answers:
             self.answers[self.settlement.labeler], self.settlement = self.settlement, None
+
+
+def _nearest_to_mean(answers: list[Answer], places: Places) -> Answer:
+    """Return the step nearest the ratings' mean. Halves go toward the first rating, and so not always up."""
+    steps = [places[each.class_id] for each in answers]
+    mean = sum(steps) / len(steps)
+    nearest = min(places, key=lambda own: (abs(places[own] - mean), abs(places[own] - steps[0])))
+    return answers[0]._replace(class_id=nearest)

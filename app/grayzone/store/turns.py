@@ -6,6 +6,8 @@ from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple
 
 SYSTEM, USER, ASSISTANT, TOOL = "system", "user", "assistant", "tool"
+# Marks the turn that is a pair's response B. It comes last, and the row's own response is A.
+RIVAL = "rival"
 # The columns of a row that is one turn of a longer conversation.
 CONVERSATION_COLUMN, TURN_COLUMN = "conversation", "turn"
 
@@ -19,7 +21,7 @@ _CALL = re.compile(r"([^\s(]+)\((.*)\)(?:\n(.*))?", re.DOTALL)
 
 
 class Turn(NamedTuple):
-    """`after` is "prompt" or "response" for a turn of a history that came later than that."""
+    """One message. `after` is "prompt" or "response" for a turn that came later than that, or `RIVAL`."""
 
     role: str
     content: str
@@ -47,10 +49,17 @@ def parse_history(cell: str) -> tuple[Turn, ...]:
 
 def in_order(system: str, history: Sequence[Turn], prompt: str, response: str) -> tuple[list[Turn], int]:
     """A row's turns as they happened, and the response's place among them. Citations rest on this order."""
-    first = [turn for turn in history if turn.after not in ("prompt", "response")]
+    first = [turn for turn in history if turn.after not in ("prompt", "response", RIVAL)]
     between, last = ([turn for turn in history if turn.after == part] for part in ("prompt", "response"))
     before = list(filter(_counts, (Turn(SYSTEM, system), *first, Turn(USER, prompt), *between)))
-    return [*before, Turn(ASSISTANT, response), *filter(_counts, last)], len(before)
+    rival = [turn for turn in history if turn.after == RIVAL]
+    return [*before, Turn(ASSISTANT, response), *filter(_counts, last), *rival], len(before)
+
+
+def with_rival(history: str, rival: str) -> str:
+    """Return a history's cell with a pair's response B as one more turn."""
+    turns = (*parse_history(history), Turn(ASSISTANT, rival, RIVAL))
+    return json.dumps([turn._asdict() for turn in turns], ensure_ascii=False)
 
 
 def _counts(turn: Turn) -> bool:

@@ -1,0 +1,114 @@
+"""Pairs as games between models: who met whom, and how often each won."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from grayzone.arrays import Bools, Floats, Ints
+from grayzone.errors import GrayzoneError
+from grayzone.estimating.estimates import Estimator
+from grayzone.estimating.groups import By, Groups
+from grayzone.stats.intervals import Estimate
+from grayzone.store.kinds import A, B, Pair
+
+
+@dataclass(frozen=True, eq=False)
+class Matchups:
+    """The `rows` in which two different models met. `sides` (2, n) indexes `models`, for A and then B."""
+
+    rows: Ints
+    sides: Ints
+    models: list[str]
+
+    @classmethod
+    def of(cls, estimator: Estimator) -> Self:
+        """Without columns of models, the sides themselves are the two players."""
+        if not isinstance(estimator.row_labels.answers.kind, Pair):
+            raise GrayzoneError("Win rates need a question about pairs, as in “pair: Which is better?”")
+        rows = np.flatnonzero(estimator.subset.mask)
+        if (models := estimator.responses.models) is None:
+            return cls(rows, np.array([0 * rows, 0 * rows + 1]), [A, B])
+        cells = pd.Series(np.array(models, dtype=object)[:, rows].ravel()).str.strip()
+        codes, names = pd.factorize(cells.where(cells != ""), sort=True)
+        sides = codes.reshape(2, -1)
+        if not (is_game := (sides[0] != sides[1]) & (sides >= 0).all(axis=0)).any():
+            raise GrayzoneError("No chosen pair names two different models.")
+        return cls(rows, sides, list(names)).only(is_game)
+
+    def only(self, kept: Bools) -> Self:
+        present, sides = np.unique(self.sides[:, kept], return_inverse=True)
+        return type(self)(self.rows[kept], sides.reshape(2, -1), [self.models[at] for at in present])
+
+    def by_matchup(self) -> Groups:
+        """Return a group for each two models that met, seen from the side of the first by name."""
+        count = len(self.models)
+        pairs, codes = np.unique(self.sides.min(axis=0) * count + self.sides.max(axis=0), return_inverse=True)
+        values = [(self.models[pair // count], self.models[pair % count]) for pair in pairs.tolist()]
+        return Groups(self.rows, codes, list(values), self.sides[0] > self.sides[1])
+
+    def by_model(self) -> Groups:
+        """Return each model's games, seen from its side. So every row is in two groups."""
+        is_b = np.repeat([False, True], len(self.rows))
+        return Groups(np.tile(self.rows, 2), self.sides.ravel(), [(name,) for name in self.models], is_b)
+
+    def between(self, weights: Floats) -> Floats:
+        """Add up a weight for each row by its two models, in either order: (n_models, n_models)."""
+        count = len(self.models)
+        sums = np.bincount(self.sides[0] * count + self.sides[1], weights, count**2).reshape(count, count)
+        return np.asarray(sums + sums.T)
+
+    def leagues(self) -> list[Self]:
+        """Split the models into those that met, directly or through others. The largest league is first."""
+        from scipy.sparse.csgraph import connected_components
+
+        count, league = connected_components(self.between(np.ones(len(self.rows))))
+        own = (self.only(league[self.sides[0]] == at) for at in range(count))
+        return sorted(own, key=lambda each: -len(each.models))
+
+
+def win_rates(estimator: Estimator, by: By = None) -> pd.DataFrame:
+    """Return how often the first of each two models wins, with a tie as half, within each group of `by`."""
+    matchups, groups = Matchups.of(estimator), estimator.groups(by)
+    games, strata = matchups.by_matchup(), groups.strata(len(estimator.responses))
+    cells, codes = np.unique(strata[games.rows] * len(games.values) + games.codes, return_inverse=True)
+    within, played = np.divmod(cells, len(games.values))
+    values = [(*groups.values[x], *games.values[y]) for x, y in zip(within, played, strict=True)]
+    games = Groups(games.rows, codes, values, games.mirrored)
+    means = estimator.means(games)
+    frame = pd.DataFrame(
+        {
+            "first": [each[-2] for each in values],
+            "second": [each[-1] for each in values],
+            "rate": means.values[:, 0],
+            "low": means.ends[0, :, 0],
+            "high": means.ends[1, :, 0],
+            "n": games.sizes,
+            "corrected": means.corrected,
+            **({"group": np.array(groups.names, dtype=object)[within]} if by else {}),
+        }
+    )
+    frame.attrs = pair_facts(estimator, matchups, games)
+    return frame
+
+
+def pair_facts(estimator: Estimator, matchups: Matchups, groups: Groups) -> dict[Any, Any]:
+    """Return how often the longer reply wins, and what the win rates rest on."""
+    longer, remarks = longer_wins(estimator), estimator.remarks(groups)
+    if left_out := len(estimator.subset) - len(matchups.rows):
+        remarks.append(f"Pairs that do not name two different models are left out: {left_out:,}.")
+    if longer:
+        remarks.append(f"The longer reply wins {longer} of the time, with a tie as half.")
+    return {"remarks": remarks, "longer_wins": longer and (longer.estimate, longer.low, longer.high)}
+
+
+def longer_wins(estimator: Estimator) -> Estimate | None:
+    """Return the longer reply's win rate, or None if it is not measured or no lengths differ."""
+    responses = estimator.responses
+    of_a = np.array(list(map(len, responses.distinct_texts)))[responses.text_of_row]
+    lead = of_a - np.array(list(map(len, responses.rivals)))
+    if not len(rows := np.flatnonzero(estimator.subset.mask & (lead != 0))):
+        return None
+    means = estimator.means(Groups(rows, 0 * rows, [()], lead[rows] < 0))
+    return Estimate(float(means.values[0, 0]), *means.ends[:, 0, 0].tolist()) if means.corrected[0] else None

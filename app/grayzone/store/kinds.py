@@ -1,0 +1,158 @@
+"""The kinds of question: how each is written, which answers it takes, and what they are worth."""
+
+import re
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from grayzone.arrays import Floats
+from grayzone.errors import GrayzoneError
+from grayzone.strings import spelling_key
+
+# A class's name, definition and color.
+ClassSpec = tuple[str, str, str | None]
+A, TIE, B = "A", "tie", "B"
+MOST_STEPS = 101
+
+_SCALE = re.compile(r"scale\s*(?P<low>[-−]?\d{1,9})\s*(?:[-–—]|to|\.\.)\s*(?P<high>[-−+]?\d{1,9})", re.I)
+# Viridis, which is safe under color blindness, without the ends that vanish on a dark or a light page.
+_GRADED = np.array([(86, 74, 160), (49, 104, 142), (33, 145, 140), (72, 184, 110), (196, 196, 32)])
+
+
+@dataclass(frozen=True)
+class QuestionKind:
+    """Unordered classes that the user names, unless a subclass says otherwise."""
+
+    figure: ClassVar[str] = "rate"
+    averages_raters: ClassVar[bool] = False
+
+    def __str__(self) -> str:
+        """Return what is written before the title's colon, or nothing for classes."""
+        return ""
+
+    @property
+    def classes(self) -> list[ClassSpec]:
+        """The classes that the kind fixes, in order."""
+        return []
+
+    @property
+    def names(self) -> list[str]:
+        return [name for name, _, _ in self.classes]
+
+    @property
+    def values(self) -> Floats | None:
+        """What each class is worth. Their mean is the kind's figure."""
+        return None
+
+    def written(self, title: str) -> str:
+        """Return the question as `add_question` takes it."""
+        return f"{self}: {title}" if str(self) else title
+
+    def class_name(self, answer: object) -> str:
+        """Return the name of the class that an answer means."""
+        if not isinstance(answer, str) or not answer.strip():
+            raise GrayzoneError(f"A class needs a name that is text and not blank, but got {answer!r}.")
+        return answer.strip()
+
+    def check_classes_may_change(self) -> None:
+        if self.classes:
+            raise GrayzoneError(
+                f"The answers to this question are fixed by its kind, “{self}”. You can define each of "
+                "them, or add another question."
+            )
+
+
+@dataclass(frozen=True)
+class Scale(QuestionKind):
+    """The whole numbers from `low` to `high`."""
+
+    low: int
+    high: int
+    figure = "mean"
+    averages_raters = True
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.high - self.low < MOST_STEPS:
+            raise GrayzoneError(
+                f"A scale runs upward through 2 to {MOST_STEPS} whole numbers, as in “scale 1-5”, "
+                f"but got {self.low} to {self.high}."
+            )
+
+    def __str__(self) -> str:
+        return f"scale {self.low} to {self.high}" if self.low < 0 else f"scale {self.low}-{self.high}"
+
+    @property
+    def classes(self) -> list[ClassSpec]:
+        return [(f"{step:.0f}", "", self.color(step)) for step in self.values]
+
+    @property
+    def values(self) -> Floats:
+        return np.arange(self.low, self.high + 1.0)
+
+    def color(self, value: float) -> str:
+        stops = np.linspace(self.low, self.high, len(_GRADED))
+        return "#" + "".join(f"{round(np.interp(value, stops, each)):02X}" for each in _GRADED.T)
+
+    def class_name(self, answer: object) -> str:
+        if (step := whole_number(answer)) is None or not self.low <= step <= self.high:
+            raise GrayzoneError(
+                f"A rating is a whole number from {self.low} to {self.high}, but got {answer!r}."
+            )
+        return str(step)
+
+
+@dataclass(frozen=True)
+class Pair(QuestionKind):
+    """Which of a row's two responses is preferred. `A` and `B` are the file's sides, never the screen's."""
+
+    figure = "win rate"
+
+    def __str__(self) -> str:
+        return "pair"
+
+    @property
+    def classes(self) -> list[ClassSpec]:
+        return [(A, "", "#0072B2"), (TIE, "", "#999933"), (B, "", "#E69F00")]
+
+    @property
+    def values(self) -> Floats:
+        """How much of a win each class is for A."""
+        return np.array([1, 0.5, 0])
+
+    def class_name(self, answer: object) -> str:
+        for name in self.names:
+            if isinstance(answer, str) and spelling_key(answer.strip()) == spelling_key(name):
+                return name
+        raise GrayzoneError(f"The answer to a pair is {A!r}, {TIE!r} or {B!r}, but got {answer!r}.")
+
+
+CLASSES = QuestionKind()
+
+
+def kind_and_title(question: str) -> tuple[QuestionKind, str]:
+    """Read a question that may begin with its kind, as in "scale 1-5: How clear is it?"."""
+    head, colon, title = (part.strip() for part in question.partition(":"))
+    if colon and head.lower() == "scale":
+        raise GrayzoneError("A scale needs its ends, as in “scale 1-5: How coherent is it?”")
+    if not colon or (kind := kind_named(head)) == CLASSES:
+        return CLASSES, question
+    if not title:
+        raise GrayzoneError(f"The question needs its title after “{kind}:”.")
+    return kind, title
+
+
+def kind_named(name: str) -> QuestionKind:
+    """Return the kind that is written so, or else that of classes."""
+    if ends := _SCALE.fullmatch(name):
+        return Scale(*(int(end.replace("−", "-")) for end in ends.groups()))
+    return Pair() if name.lower() == "pair" else CLASSES
+
+
+def whole_number(answer: object) -> int | None:
+    """Return the whole number that an answer such as 4, 4.0 or "4" is, if it is one."""
+    try:
+        number = float(str(answer).replace("−", "-"))
+    except ValueError:
+        return None
+    return int(number) if number.is_integer() else None

@@ -1,0 +1,74 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
+
+from grayzone import Project
+
+
+def pairs(tmp_path, games, labels="winner", **columns):
+    frame = pd.DataFrame(games, columns=["model_a", "model_b", "winner"])
+    texts = {"a": [f"Short {at}" for at in frame.index], "b": [f"A longer reply {at}" for at in frame.index]}
+    return Project.create(
+        tmp_path / "p.grayzone",
+        frame.assign(**texts | columns),
+        question="pair: Which is better?",
+        response=["a", "b"],
+        models=["model_a", "model_b"],
+        labels=labels,
+    )
+
+
+def tournament(count, strengths, seed=0):
+    random = np.random.default_rng(seed)
+    sides = np.array([random.choice(len(strengths), 2, replace=False) for _ in range(count)])
+    wins = random.random(count) < expit(np.take(strengths, sides) @ [1, -1])
+    return [(f"m{a}", f"m{b}", "A" if won else "B") for (a, b), won in zip(sides, wins, strict=True)]
+
+
+def test_a_win_counts_for_its_model_on_either_side_and_a_tie_is_half(tmp_path):
+    games = [("x", "y", "A"), ("y", "x", "B"), ("y", "x", "tie"), ("y", "x", "A"), ("x", "x", "A")]
+    with pairs(tmp_path, games) as project:
+        rates = project.win_rates()
+        assert rates.values.tolist() == [["x", "y", 0.625, 0.625, 0.625, 4, True]]
+        assert rates.attrs["longer_wins"][0] == pytest.approx(1.5 / 5)
+        assert project.responses[0].rival == "A longer reply 0"
+
+
+def test_the_leaderboard_is_that_of_a_logistic_regression(tmp_path):
+    games = tournament(400, [-1, 0, 0.3, 1.2])
+    names = [f"m{at}" for at in range(4)]
+    sides = [[(a == name) - (b == name) for name in names] for a, b, _ in games]
+    fitted = LogisticRegression(C=1e6, fit_intercept=False, tol=1e-8).fit(
+        sides, [x == "A" for *_, x in games]
+    )
+    with pairs(tmp_path, games) as project:
+        ranking = project.ranking().set_index("group").loc[names]
+    assert list(ranking.value) == pytest.approx(expit(fitted.coef_[0] - fitted.coef_.mean()), abs=1e-4)
+    assert list(ranking["rank"]) == list(ranking.rank_low) == list(ranking.rank_high)
+
+
+def test_models_that_never_met_are_ranked_apart(tmp_path):
+    games = [("a", "b", "A"), ("a", "b", "tie"), ("b", "c", "A"), ("c", "b", "tie"), ("y", "z", "B")]
+    with pairs(tmp_path, games) as project:
+        ranking = project.ranking()
+    assert ranking[["group", "league", "rank"]].values.tolist() == [
+        ["a", 1, 1], ["b", 1, 2], ["c", 1, 3], ["z", 2, 1], ["y", 2, 2],
+    ]  # fmt: skip
+    assert "never met" in ranking.attrs["conclusion"]
+
+
+@pytest.mark.parametrize("over", ["rows", "prompts"])
+def test_an_audit_gives_ranges_that_hold_the_true_ranks(tmp_path, over):
+    games = tournament(600, [-2, -0.7, 0.7, 2])
+    with pairs(tmp_path, games, labels=None) as project:
+        before = project.ranking(over=over)
+        assert not before.corrected.any()
+        assert set(before.rank_low) == {1} and set(before.rank_high) == {4}
+        for row in project.auditing(most=200, seed=0):
+            project.label(row, games[row][2])
+        ranking = project.ranking(over=over)
+    assert list(ranking.group) == ["m3", "m2", "m1", "m0"]
+    assert ranking.corrected.all() and ranking.rank_high[0] <= 2 and ranking.rank_low[3] >= 3
+    assert (ranking.low < ranking.value).all() and (ranking.value < ranking.high).all()
