@@ -83,13 +83,15 @@ def main():
     parser.add_argument("--round", type=int, default=20, help="rows in each round")
     options = parser.parse_args()
     rows, how, count = sets[options.set](options.data)
-    with tempfile.TemporaryDirectory() as folder:
-        with Project.create(Path(folder, "p.grayzone"), rows, labels="truth", **how) as project:
-            true = {name: x.set_index("group") for name, x in figures(project, how["question"]).items()}
-            runs = [
-                audited(project, rows, how["question"], count, seed, options.round)
-                for seed in range(options.repeats)
-            ]
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Project.create(Path(folder, "p.grayzone"), rows, labels="truth", **how) as project,
+    ):
+        true = {name: x.set_index("group") for name, x in figures(project, how["question"]).items()}
+        runs = [
+            audited(project, rows, how["question"], count, seed, options.round)
+            for seed in range(options.repeats)
+        ]
     if "leaderboard" in true and util.find_spec("choix"):
         print(f"Furthest from choix: {(true['leaderboard'].value - by_choix(rows)).abs().max():.1e}")
     for name, truth in true.items():
