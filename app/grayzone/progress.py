@@ -8,4 +8,4 @@ Progress: TypeAlias = Callable[[str, int, int], None]
 
 
 def no_progress(stage: str, done: int, total: int) -> None:
-    """For callers that do not watch."""
+    """Ignore the progress, for callers that do not watch."""

@@ -11,7 +11,7 @@ from grayzone.store.database import Database
 
 
 class FrozenGuesses:
-    """One question's. They are stored in stretches of rows, each with the classes that it then had."""
+    """One question's frozen guesses, in stretches of rows that each keep the classes of their time."""
 
     def __init__(self, database: Database, question: int, row_count: int) -> None:
         self._database, self._question, self._row_count = database, question, row_count

@@ -77,7 +77,7 @@ class Questions:
     """A project's questions. The current one is saved, but no other program can switch it."""
 
     def __init__(self, database: Database, row_count: int, current: int | None = None) -> None:
-        """`current` is a question's id, and defaults to the one last chosen."""
+        """Start on the question with the id `current`, or else on the one last chosen."""
         self._database = database
         self._row_count = row_count
         self.current = Question(database, current or int(database.setting("question", "0")), row_count)

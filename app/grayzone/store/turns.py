@@ -63,7 +63,7 @@ def with_rival(history: str, rival: str) -> str:
 
 
 def _counts(turn: Turn) -> bool:
-    """That a tool returned nothing is worth knowing."""
+    """Tell whether a turn is shown. An empty one is only if a tool gave it, which is worth knowing."""
     return bool(turn.content) or turn.role == TOOL
 
 
@@ -72,7 +72,7 @@ def is_split_by_turn(columns: Collection[str]) -> bool:
 
 
 def parts_of(turn: Turn) -> list[TurnPart]:
-    """Only the assistant reasons and calls, so in others' turns such marks are plain text."""
+    """Split a turn at its marks. Only the assistant reasons and calls, so others' marks are plain text."""
     if turn.role != ASSISTANT:
         return [TurnPart("result" if turn.role == TOOL else "text", turn.content)]
     parts, done = [], 0

@@ -9,7 +9,7 @@ from grayzone.llm.prices import Price, price_of, remember_price
 
 
 class PriceFields(QWidget):
-    """For the model that the form names last."""
+    """The prices of the LLM that the form names last."""
 
     def __init__(self, form: LlmForm) -> None:
         super().__init__()

@@ -53,7 +53,7 @@ class DebatePanel(QWidget):
         self.begin(Motion("", []), None)
 
     def begin(self, motion: Motion, response: Response | None, speeches: list[Speech] | None = None) -> None:
-        """Without a `response`, the judge sees only what is quoted."""
+        """Open a debate. Without a `response`, the judge sees only what is quoted."""
         self.job.cancel()
         self.motion, self.speeches = motion, speeches or []
         self._credit.setText(f"Argued by {who_argued(motion.answers, speeches)}" if speeches else "")

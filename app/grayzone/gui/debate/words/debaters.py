@@ -41,7 +41,7 @@ class Debaters:
 
 class DebatersDialog(LlmDialog):
     def __init__(self, parent: QWidget, motions: Sequence[Motion], aside: str) -> None:
-        """`aside` says what else the choice is for. With no `motions` it only chooses, and starts nothing."""
+        """Offer the debaters. `aside` says what else they are for, and with no `motions` nothing starts."""
         fairness = "a coin gives each its side" if motions else "they swap sides on every row"
         purpose = f"One LLM argues both sides. With two, {fairness}, so that neither goes with an answer."
         super().__init__(parent, "Debaters", purpose, LlmForm("debating"))
