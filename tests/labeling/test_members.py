@@ -101,7 +101,7 @@ def test_the_view_that_explains_the_labels_gains_weight_and_support():
     features = rng.normal(size=(2, 80, 3)).astype(np.float32) / 3
     similarities = features @ features.transpose(0, 2, 1)
     examples = TrainingSet.from_labels((features[1, :, 0] > 0).astype(int), np.arange(80))
-    weighting = weigh_views(similarities, np.array([1.0, 0.3]), examples)
+    weighting = weigh_views(similarities, Weighting(np.array([1.0, 0.3])), examples)
     assert weighting.views[1] > weighting.views[0]
 
     def log_likelihood(covariance):

@@ -1,12 +1,13 @@
 """What a prediction says of every row, apart from the model that made it. It needs numpy alone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from grayzone.arrays import Bools, Floats, Ints
+from grayzone.store.kinds import CLASSES, QuestionKind
 
 
 class _Leads(NamedTuple):
@@ -21,15 +22,19 @@ class BarePrediction:
 
     probabilities: Floats
     """(n_rows, n_classes); all zero where nothing is known."""
+    kind: QuestionKind = field(default=CLASSES, kw_only=True)
 
-    @property
+    @cached_property
     def best(self) -> Ints:
-        """Return the likeliest class; -1 where nothing is known, as (n_rows,)."""
-        return self._leads.best
+        """Return the predicted class; -1 where nothing is known, as (n_rows,)."""
+        return self.kind.best(self.probabilities, self._leads.best)
 
-    @property
+    @cached_property
     def confidence(self) -> Floats:
-        return self._leads.first
+        """Return the probability of the predicted class, as (n_rows,)."""
+        if self.best is self._leads.best:
+            return self._leads.first
+        return self.probabilities[np.arange(len(self.best)), self.best]
 
     @cached_property
     def uncertainty(self) -> Floats:

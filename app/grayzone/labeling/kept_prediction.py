@@ -37,9 +37,11 @@ class Grounds(NamedTuple):
         graders = [(each.column, each.words) for each in opinions]
         words = [_code_digest(), len(answers.labels), answers.names, self.topic, self.aids.reference, graders]
         words.append([(query, len(rows)) for query, rows in self.rows_by_query.items()])
+        words.append(str(answers.kind))
         digest, given = hashlib.sha256(json.dumps(words).encode()), np.flatnonzero(answers.labels >= 0)
         said = (array for each in opinions for array in (each.verdicts, each.scores))
-        for array in (given, answers.labels[given], answers.bulk[given], *said, *self.rows_by_query.values()):
+        labels = answers.shares[given] if answers.kind.averages_raters else answers.labels[given]
+        for array in (given, labels, answers.bulk[given], *said, *self.rows_by_query.values()):
             digest.update(np.ascontiguousarray(array, dtype=np.float64).data)
         return digest.hexdigest()
 
@@ -60,7 +62,8 @@ def kept_prediction(arrays: ArrayCache, grounds: Grounds) -> BarePrediction | No
     shape = len(grounds.answers.labels), len(grounds.answers.classes)
     if stored is None or stored.shape != shape or stored.dtype != np.float64:
         return None
-    return BarePrediction(stored) if ((stored >= 0) & (stored <= 1 + 1e-6)).all() else None
+    are_shares = ((stored >= 0) & (stored <= 1 + 1e-6)).all()
+    return BarePrediction(stored, kind=grounds.answers.kind) if are_shares else None
 
 
 @cache

@@ -12,10 +12,12 @@ from grayzone.errors import GrayzoneError
 from grayzone.labeling import queue
 from grayzone.labeling.kept_prediction import Grounds
 from grayzone.labeling.model.evidence import Evidence, build_evidence
+from grayzone.labeling.model.pair_views import pair_evidence
 from grayzone.labeling.model.portable import PortableModel
 from grayzone.labeling.model.prediction import Prediction, fit
 from grayzone.labeling.model.searches import Search
 from grayzone.labeling.model.signals import Signal
+from grayzone.labeling.model.value_prediction import ValuePrediction
 from grayzone.labeling.row_labels import RowLabels
 from grayzone.labeling.shared_text import (
     FEWEST_CONVERSATIONS,
@@ -27,8 +29,10 @@ from grayzone.labeling.signal_cache import SignalCache
 from grayzone.labeling.waiting import Waiting
 from grayzone.maps.behavior import BehaviorSpace, ConductSpace
 from grayzone.maps.maps import Maps
+from grayzone.maps.sides import Pairs
 from grayzone.maps.vocabulary import Vocabulary
 from grayzone.store.answers import Answers
+from grayzone.store.kinds import CLASSES, Pair, QuestionKind
 from grayzone.store.opinions import Aids
 from grayzone.store.responses import Responses
 
@@ -51,21 +55,28 @@ class Predictor:
         self._maps = maps
         self._lock = threading.RLock()
         self._evidence: Evidence | None = None
+        self._pair_evidence: Evidence | None = None
         self._topic: Floats | None = None
         self._topic_source = ""
         self._signals = SignalCache(responses)
         self._fitted_on: Evidence | None = None
         # What each recorded query finds among these rows.
         self.hits: dict[str, Bools] = {}
-        self.fitted: tuple[Grounds, Prediction] | None = None
+        self.fitted: tuple[Grounds, Prediction | ValuePrediction] | None = None
 
-    def evidence(self) -> Evidence:
+    def evidence(self, kind: QuestionKind = CLASSES) -> Evidence:
         """Return what the model knows without labels and aids.
 
         It gains the topic map's embeddings in time.
         """
         with self._lock:
             self._topic_source, topic = self._maps.topic()
+            if isinstance(kind, Pair):
+                if self._pair_evidence is None:
+                    self._pair_evidence = pair_evidence(
+                        Pairs.of(self._responses), self._maps.features().sides()
+                    )
+                return self._pair_evidence
             if self._evidence is None:
                 features, rows = self._maps.features(), self._responses
                 self._evidence = build_evidence(
@@ -85,7 +96,8 @@ class Predictor:
 
     def what_if(self, now: RowLabels, answers: Answers) -> RowLabels:
         """Return what `now` would be with other answers and the same aids. The kept fit is left alone."""
-        evidence = now.prediction.evidence if isinstance(now.prediction, Prediction) else self.evidence()
+        fitted = now.prediction if isinstance(now.prediction, Prediction | ValuePrediction) else None
+        evidence = fitted.evidence if fitted else self.evidence(answers.kind)
         return RowLabels(answers, _fit(evidence, answers))
 
     def suggest(
@@ -112,7 +124,9 @@ class Predictor:
         with self._lock:
             signals = [*graders, self._signals.reference(aids)]
         plain = replace(plain, searches=log.searches(log.rows_by_query(answers)))
-        fitted = _fit(plain.with_signals(signals, fills_gaps=False), answers)
+        fitted = fit(
+            plain.with_signals(signals, fills_gaps=False), answers.labels, answers.names, answers.bulk
+        )
         return fitted, PortableModel.of(fitted, space, conduct, self._responses.texts)
 
     def _shared_evidence(self, conversations: Ints) -> tuple[Evidence, BehaviorSpace, ConductSpace | None]:
@@ -145,9 +159,9 @@ class Predictor:
         )
         return evidence.portable(), space, conduct
 
-    def _prediction(self, answers: Answers, aids: Aids, log: SearchLog) -> Prediction:
+    def _prediction(self, answers: Answers, aids: Aids, log: SearchLog) -> Prediction | ValuePrediction:
         with self._lock:
-            evidence = self._signals.aided(self.evidence(), aids)
+            evidence = self._signals.aided(self.evidence(answers.kind), aids, answers.kind)
             if self.fitted is not None:
                 grounds, prediction = self.fitted
                 is_same = (grounds.answers.version, grounds.answers.names) == (answers.version, answers.names)
@@ -160,5 +174,7 @@ class Predictor:
             return prediction
 
 
-def _fit(evidence: Evidence, answers: Answers) -> Prediction:
+def _fit(evidence: Evidence, answers: Answers) -> Prediction | ValuePrediction:
+    if answers.kind.values is not None:
+        return ValuePrediction.of(evidence, answers.kind, answers.shares, answers.bulk)
     return fit(evidence, answers.labels, answers.names, answers.bulk)

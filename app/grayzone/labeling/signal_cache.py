@@ -2,9 +2,15 @@
 
 import numpy as np
 
+from grayzone.arrays import Floats
 from grayzone.labeling.model.comparison import compare
 from grayzone.labeling.model.evidence import Evidence
+from grayzone.labeling.model.ratings import read_grader, read_reference
+from grayzone.labeling.model.scales import Scale
 from grayzone.labeling.model.signals import Signal
+from grayzone.labeling.model.value_prediction import with_ratings
+from grayzone.maps.sides import Pairs
+from grayzone.store.kinds import CLASSES, Pair, QuestionKind
 from grayzone.store.opinions import Aids, Opinion
 from grayzone.store.responses import Responses
 
@@ -15,17 +21,33 @@ class SignalCache:
         self._references: dict[str, Signal | None] = {}
         self._graders: list[tuple[Opinion, Signal | None]] = []
         self._plain: Evidence | None = None
+        self._kind = CLASSES
         self._aided: tuple[Aids, Evidence] | None = None
 
-    def aided(self, plain: Evidence, aids: Aids) -> Evidence:
+    def aided(self, plain: Evidence, aids: Aids, kind: QuestionKind) -> Evidence:
         """Return `plain` with the aids' signals. It is the same object for as long as both stay the same."""
-        if plain is not self._plain:
-            self._plain, self._graders, self._aided = plain, [], None
-        if self._aided is None or not _same_aids(self._aided[0], aids):
+        if plain is not self._plain or kind != self._kind:
+            self._plain, self._kind, self._graders, self._aided = plain, kind, [], None
+        if self._aided is not None and _same_aids(self._aided[0], aids):
+            return self._aided[1]
+        if kind.values is not None:
+            self._aided = aids, with_ratings(plain, kind, self.readings(aids, kind))
+        else:
             self._graders = [(opinion, self._grader(opinion, plain)) for opinion in aids.opinions]
             signals = [*(signal for _, signal in self._graders), self.reference(aids)]
             self._aided = aids, plain.with_signals(signals)
         return self._aided[1]
+
+    def readings(self, aids: Aids, kind: QuestionKind) -> list[tuple[Scale, Floats]]:
+        """Return how to read each aid of a scale or of pairs, and what it says."""
+        read = [read_grader(kind, opinion) for opinion in aids.opinions]
+        if (column := aids.reference) and isinstance(kind, Pair):
+            read.append(
+                read_reference(column, Pairs.of(self._responses).texts, self._responses.column(column))
+            )
+        elif signal := self.reference(aids):
+            read.append((signal.scale, signal.values))
+        return list(filter(None, read))
 
     def reference(self, aids: Aids) -> Signal | None:
         if (column := aids.reference) is None:

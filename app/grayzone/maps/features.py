@@ -21,6 +21,7 @@ from grayzone.maps.graph import NEIGHBORS, nearest_neighbors
 from grayzone.maps.passages import Passages, system_prompts_need_passages
 from grayzone.maps.phrase_table import Phrases, PhraseTable
 from grayzone.maps.phrases import is_clipped
+from grayzone.maps.sides import Pairs, Sides
 from grayzone.maps.views import BEHAVIOR_VERSION, FEW_ADDED
 from grayzone.maps.vocabulary import Vocabulary, learn_vocabulary
 from grayzone.store.cache import ArrayCache
@@ -63,6 +64,11 @@ class Features:
         with self._lock:
             return self._passages
 
+    def sides(self) -> Sides:
+        """Return both responses of each pair."""
+        with self._lock:
+            return self._sides
+
     def conduct(self) -> ConductSpace | None:
         """Return the further directions behind `behavior`, where some row is more than a single exchange."""
         passages = self.passages() if self._responses.has_turns else None
@@ -100,6 +106,10 @@ class Features:
         with self._lock:
             indices, distances = self._grown(["neighbors", "neighbor distances"], find, is_sound)
         return indices, distances
+
+    @cached_property
+    def _sides(self) -> Sides:
+        return Sides.read(Pairs.of(self._responses))
 
     @cached_property
     def _passages(self) -> Passages | None:

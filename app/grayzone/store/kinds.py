@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from grayzone.arrays import Floats
+from grayzone.arrays import Floats, Ints
 from grayzone.errors import GrayzoneError
 from grayzone.strings import spelling_key
 
@@ -55,6 +55,10 @@ class QuestionKind:
             raise GrayzoneError(f"A class needs a name that is text and not blank, but got {answer!r}.")
         return answer.strip()
 
+    def best(self, probabilities: Floats, likeliest: Ints) -> Ints:
+        """Return the class to predict for each row, given the likeliest, which is -1 where none is known."""
+        return likeliest
+
     def check_classes_may_change(self) -> None:
         if self.classes:
             raise GrayzoneError(
@@ -90,6 +94,10 @@ class Scale(QuestionKind):
     def values(self) -> Floats:
         return np.arange(self.low, self.high + 1.0)
 
+    def best(self, probabilities: Floats, likeliest: Ints) -> Ints:
+        """Return the median, which is off by the least."""
+        return np.where(likeliest < 0, -1, (probabilities.cumsum(axis=1) < 0.5).sum(axis=1))
+
     def color(self, value: float) -> str:
         stops = np.linspace(self.low, self.high, len(_GRADED))
         return "#" + "".join(f"{round(np.interp(value, stops, each)):02X}" for each in _GRADED.T)
@@ -119,6 +127,11 @@ class Pair(QuestionKind):
     def values(self) -> Floats:
         """How much of a win each class is for A."""
         return np.array([1, 0.5, 0])
+
+    def best(self, probabilities: Floats, likeliest: Ints) -> Ints:
+        """Return the likeliest, or a tie where nothing favors one side."""
+        a, tie, b = probabilities.T
+        return np.where((likeliest >= 0) & ((a == b) | (tie >= np.maximum(a, b))), 1, likeliest)
 
     def class_name(self, answer: object) -> str:
         for name in self.names:

@@ -17,7 +17,7 @@ from grayzone.labeling.model.propagation import spread, spread_held_out
 from grayzone.labeling.model.telling import Lessons, Telling
 from grayzone.labeling.model.view_features import WeightedPhrases
 from grayzone.labeling.model.views import View, dot_products
-from grayzone.labeling.model.weighting import weigh_views
+from grayzone.labeling.model.weighting import Weighting, weigh_views
 from grayzone.maps.passages import Passages
 from grayzone.maps.phrase_table import PhraseTable
 
@@ -82,7 +82,7 @@ class Ensemble:
         few = for_tuning[sample.take(for_tuning).sample(_MOST_TO_WEIGH_VIEWS)]
         among_few = similarities if len(few) == len(sample) else similarities.take(few, 1).take(few, 2)
         prior_weights = np.array([view.prior_weight for view in self._views])
-        self.weighting = weigh_views(among_few, prior_weights, sample.take(few))
+        self.weighting = weigh_views(among_few, Weighting(prior_weights), sample.take(few))
 
         duals, linear_held_out = linear.solve_exactly(similarities, self.weighting, sample)
         self.bayes = Bayes(evidence.phrases, sample)

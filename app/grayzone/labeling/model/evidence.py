@@ -1,13 +1,14 @@
 """What the model knows about the responses before any label is given."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy import sparse
 
 from grayzone.arrays import Floats, Ints
 from grayzone.labeling.model.propagation import neighbor_graph
+from grayzone.labeling.model.ratings import Rating
 from grayzone.labeling.model.searches import Search
 from grayzone.labeling.model.signals import Signal, Signals
 from grayzone.labeling.model.views import (
@@ -41,6 +42,10 @@ class Evidence:
     signals: Signals | None = None
     searches: Sequence[Search] = ()
     is_portable: bool = False
+    differences: dict[str, View] = field(default_factory=dict)
+    """For pairs, the views of A less B."""
+    ratings: Sequence[Rating] = ()
+    """For a scale or pairs, what stands in the place of `signals`."""
 
     def with_signals(self, signals: Iterable[Signal | None], *, fills_gaps: bool = True) -> "Evidence":
         """Return a copy with these graders and reference. None stands for one that says nothing."""
@@ -69,17 +74,22 @@ def build_evidence(
 ) -> Evidence:
     """Make the views. `prompts` and `passages` have an entry for each row, the others for each point."""
     point_of_row = np.asarray(point_of_row, dtype=np.int64)
-    numbers: dict[str, int] = {}
-    prompt_of_row = np.array([numbers.setdefault(prompt, len(numbers)) for prompt in prompts])
-    prompt_phrases = (prompt_vocabulary or learn_vocabulary(list(numbers))).read(list(numbers))
+    prompt_phrases, prompt_of_row = read_prompts(prompts, prompt_vocabulary)
     views = response_views(phrases, point_of_row, behavior)
-    if len(numbers) > 1:
+    if len(prompt_phrases) > 1:
         views |= prompt_views(prompt_phrases, prompt_of_row)
         views |= sibling_views(prompt_phrases, prompt_of_row, point_of_row, behavior)
     if passages and passages.has_turns.any():
         views |= strand_views(passages, passages.varied_strands)
     graph = neighbor_graph(*neighbors or nearest_neighbors(behavior, NEIGHBORS))
     return Evidence(point_of_row, behavior, phrases, prompt_phrases, graph, views, passages)
+
+
+def read_prompts(prompts: Sequence[str], vocabulary: Vocabulary | None) -> tuple[PhraseTable, Ints]:
+    """Return the table of the distinct prompts, and each row's place in it."""
+    numbers: dict[str, int] = {}
+    prompt_of_row = np.array([numbers.setdefault(prompt, len(numbers)) for prompt in prompts])
+    return (vocabulary or learn_vocabulary(list(numbers))).read(list(numbers)), prompt_of_row
 
 
 def evidence_of_transcripts(transcripts: Sequence[Transcript]) -> Evidence:

@@ -22,6 +22,8 @@ class TrainingSet:
     weights: Floats
     class_ids: Ints
     """The caller's number for each class."""
+    values: Floats | None = None
+    """A number for each example, if that is what the linear model is to learn."""
 
     @classmethod
     def from_labels(cls, labels: Ints, point_of_row: Ints, bulk: Bools | None = None) -> Self:
@@ -42,13 +44,19 @@ class TrainingSet:
         return np.asarray(self.classes[:, None] == np.arange(len(self.class_ids)), dtype=np.float64)
 
     @property
+    def targets(self) -> Floats:
+        """Return what the linear model learns. Its scores sum to zero, so a value comes with its negative."""
+        return self.one_hot if self.values is None else np.column_stack([self.values, -self.values])
+
+    @property
     def masses(self) -> Floats:
         """Return each example's weight, in the column of its class, as (n_examples, n_classes)."""
         return self.one_hot * self.weights[:, None]
 
     def take(self, chosen: Ints | Bools) -> Self:
         rows, points = self.rows[chosen], self.points[chosen]
-        return type(self)(rows, points, self.classes[chosen], self.weights[chosen], self.class_ids)
+        values = None if self.values is None else self.values[chosen]
+        return type(self)(rows, points, self.classes[chosen], self.weights[chosen], self.class_ids, values)
 
     def thinned(self, most: int) -> Self:
         """Return a copy with at most `most` bulk labels of each class, which carry the weight of those left
@@ -69,7 +77,8 @@ class TrainingSet:
         Twins that agree, like a lasso's labels, are too easy to predict and would hide the real noise.
         """
         by_hand = np.flatnonzero(self.weights == 1)
-        enough = len(by_hand) >= _ENOUGH_HAND_LABELS and len(np.unique(self.classes[by_hand])) > 1
+        are_varied = self.values is not None or len(np.unique(self.classes[by_hand])) > 1
+        enough = len(by_hand) >= _ENOUGH_HAND_LABELS and are_varied
         usable = by_hand if enough else np.arange(len(self))
         pairs = self.points[usable] * len(self.class_ids) + self.classes[usable]
         return np.sort(usable[np.unique(pairs, return_index=True)[1]])

@@ -12,7 +12,7 @@ from grayzone.labeling.model.centering import leading_scores, with_last_class
 from grayzone.labeling.model.examples import TrainingSet
 from grayzone.labeling.model.parallel import in_parts
 from grayzone.labeling.model.views import Matrix, View, dot_products
-from grayzone.labeling.model.weighting import INTERCEPT, Weighting, invert
+from grayzone.labeling.model.weighting import Weighting, invert
 
 _ITERATIONS = 60
 # Up to here, factoring the covariance is quicker than iterating, and it takes at most 150 MB.
@@ -22,8 +22,8 @@ _MOST_TO_FACTOR = 6000
 def solve_exactly(similarities: Floats, weighting: Weighting, examples: TrainingSet) -> tuple[Floats, Floats]:
     """Return the duals, and each example's scores had it been left out. Cubic in the examples."""
     precision, _ = invert(weighting.covariance(similarities, examples.weights))
-    duals = precision @ examples.one_hot
-    held_out = examples.one_hot - duals / np.diag(precision)[:, None]
+    duals = precision @ examples.targets
+    held_out = examples.targets - duals / np.diag(precision)[:, None]
     return duals, held_out - held_out.mean(axis=1, keepdims=True)
 
 
@@ -37,7 +37,7 @@ class Solver:
         if len(rows) <= _MOST_TO_FACTOR:
             pairs = zip(views, np.sqrt(weighting.views, dtype=np.float32), strict=True)
             self._covariance = dot_products([view.of_rows(rows) * scale for view, scale in pairs])
-            self._covariance += INTERCEPT
+            self._covariance += weighting.intercept
 
     def duals(self, examples: TrainingSet) -> Floats:
         if self._covariance is not None:
@@ -45,7 +45,7 @@ class Solver:
             covariance = self._covariance.take(places, axis=0).take(places, axis=1)
             covariance[np.diag_indices_from(covariance)] += self._weighting.noise / examples.weights
             # Single precision is what the features have. Its rounding could outweigh a very small noise.
-            _, duals, failed = lapack.sposv(covariance.T, examples.one_hot, lower=True, overwrite_a=True)
+            _, duals, failed = lapack.sposv(covariance.T, examples.targets, lower=True, overwrite_a=True)
             if not failed:
                 return np.asarray(duals, dtype=np.float64)
         return solve_iteratively(self._views, self._weighting, examples)
@@ -54,12 +54,12 @@ class Solver:
 def solve_iteratively(views: Sequence[View], weighting: Weighting, examples: TrainingSet) -> Floats:
     """Return the duals by iteration, in time and memory linear in the examples."""
     tables = [view.of_rows(examples.rows) for view in views]
-    targets = examples.one_hot
+    targets = examples.targets
     noise = (weighting.noise / examples.weights)[:, None]
 
     def times_covariance(flat: Floats) -> Floats:
         duals = flat.reshape(targets.shape)
-        product = noise * duals + INTERCEPT * duals.sum(axis=0)
+        product = noise * duals + weighting.intercept * duals.sum(axis=0)
         for table, weight in zip(tables, weighting.views, strict=True):
             product += weight * (table @ (table.T @ duals.astype(np.float32)))
         return np.asarray(product.ravel())
@@ -83,7 +83,7 @@ class Linear(NamedTuple):
             table.T @ (weight * duals).astype(np.float32)
             for table, weight in zip(tables, weighting.views, strict=True)
         ]
-        return cls(coefficients, INTERCEPT * duals.sum(axis=0))
+        return cls(coefficients, weighting.intercept * duals.sum(axis=0))
 
     def scores(self, views: Sequence[View]) -> Floats:
         """Return (n_rows, n_classes) scores, with a lead near 1 for a row's class. Each row sums to zero."""
@@ -96,7 +96,10 @@ class Linear(NamedTuple):
         def add(part: slice) -> None:
             total[:, part] = (self.intercept - self.intercept.mean())[:-1, None]
             for view, scores in zip(views, by_view, strict=True):
-                total[:, part] += scores.take(view.item_of_row[part], axis=1)
+                own = scores.take(view.item_of_row[part], axis=1)
+                if view.less_item_of_row is not None:
+                    own -= scores.take(view.less_item_of_row[part], axis=1)
+                total[:, part] += own
 
         in_parts(add, total.shape[1])
         return with_last_class(total)

@@ -13,11 +13,11 @@ from grayzone.labeling.model.examples import TrainingSet
 from grayzone.labeling.model.linear import Linear
 from grayzone.labeling.model.scales import Scale
 from grayzone.labeling.model.views import View, dot_products
-from grayzone.labeling.model.weighting import invert, weigh_views
+from grayzone.labeling.model.weighting import Weighting, invert, weigh_views
 from grayzone.store.opinions import Opinion
 
-_FEWEST_TO_SMOOTH = 20
-_MOST_TO_SMOOTH = 1200
+FEWEST_TO_SMOOTH = 20
+MOST_TO_SMOOTH = 1200
 _MOST_TO_WEIGH_VIEWS = 400
 _LEAST_SURE, _SUREST = 0.7, 1.3
 
@@ -40,12 +40,11 @@ class Signal:
             return None
         values = scale.read(opinion)
         smoothed, smoother, support = _smooth(scale, values, views)
-        if opinion.words and (stated := opinion.scores[opinion.scores > 0]).size:
-            sureness = np.nan_to_num(opinion.scores / stated.mean(), nan=1).clip(_LEAST_SURE, _SUREST)
-            values = values * sureness[:, None]
-        is_smoothed = smoother is not None and int(opinion.present.sum()) >= _FEWEST_TO_SMOOTH
+        if opinion.words:
+            values = values * sureness_of(opinion)[:, None]
+        is_smoothed = smoother is not None and int(opinion.present.sum()) >= FEWEST_TO_SMOOTH
         scale = replace(
-            scale, coverage=_coverage(values), is_smoothed=is_smoothed, oddness=float(expit(-support))
+            scale, coverage=coverage_of(values), is_smoothed=is_smoothed, oddness=float(expit(-support))
         )
         return cls(scale, values, smoothed, smoother)
 
@@ -53,7 +52,7 @@ class Signal:
     def of_reference(cls, column: str, shares: Floats) -> Self | None:
         if (scale := Scale.of_reference(column, shares)) is None:
             return None
-        return cls.of_new_rows(replace(scale, coverage=_coverage(shares)), None, scale.read(shares), [])
+        return cls.of_new_rows(replace(scale, coverage=coverage_of(shares)), None, scale.read(shares), [])
 
     @classmethod
     def of_new_rows(
@@ -104,7 +103,7 @@ def _smooth(scale: Scale, values: Floats, views: Sequence[View]) -> tuple[Floats
     Last comes the log of how much likelier the opinions are than if the text said nothing of them.
     """
     graded = np.flatnonzero(~np.isnan(values[:, 0]))
-    rows = graded[fixed_sample(len(graded), _MOST_TO_SMOOTH)]
+    rows = graded[fixed_sample(len(graded), MOST_TO_SMOOTH)]
     targets = values[rows] - scale.center
     sides = np.full(len(values), -1)
     sides[rows] = values[rows].argmax(axis=1) if scale.words else targets.sum(axis=1) > 0
@@ -115,7 +114,9 @@ def _smooth(scale: Scale, values: Floats, views: Sequence[View]) -> tuple[Floats
     similarities = np.array([dot_products([table]) for table in tables])
     few = sample.sample(_MOST_TO_WEIGH_VIEWS)
     prior_weights = np.array([view.prior_weight for view in views])
-    weighting = weigh_views(similarities.take(few, 1).take(few, 2), prior_weights, sample.take(few))
+    weighting = weigh_views(
+        similarities.take(few, 1).take(few, 2), Weighting(prior_weights), sample.take(few)
+    )
     precision, _ = invert(weighting.covariance(similarities, sample.weights))
     # The linear model's scores sum to zero, which a last column sees to.
     targets = np.column_stack([targets, -targets.sum(axis=1)]) * expit(weighting.support)
@@ -126,7 +127,14 @@ def _smooth(scale: Scale, values: Floats, views: Sequence[View]) -> tuple[Floats
     return _within_reach(scale, shifts[:, :-1]), smoother, weighting.support
 
 
-def _coverage(values: Floats) -> float:
+def sureness_of(opinion: Opinion) -> Floats:
+    """Return a factor near 1 for each verdict, which is larger where the grader was surer than usual."""
+    if not (stated := opinion.scores[opinion.scores > 0]).size:
+        return np.ones(len(opinion.scores), dtype=np.float32)
+    return np.asarray(np.nan_to_num(opinion.scores / stated.mean(), nan=1).clip(_LEAST_SURE, _SUREST))
+
+
+def coverage_of(values: Floats) -> float:
     return float(np.mean(~np.isnan(values[:, 0])))
 
 

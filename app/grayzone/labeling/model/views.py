@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from grayzone.arrays import Floats, Ints, fixed_sample
+from grayzone.arrays import Bools, Floats, Ints, fixed_sample
 from grayzone.labeling.model.view_features import Siblings, ViewFeatures, WeightedPhrases
 from grayzone.maps.behavior import MOST_ROWS_FOR_SVD, principal_directions
 from grayzone.maps.passages import TOOL_NAMES, Passages
@@ -43,9 +43,16 @@ class View:
     """Whether the queue seeks variety in it."""
     is_portable: bool = True
     """Whether a row outside the project has it too. Other responses and embeddings are not at hand there."""
+    less_item_of_row: Ints | None = None
+    """For pairs, the item whose features are subtracted."""
 
     def of_rows(self, rows: Ints) -> Matrix:
-        return self.features[self.item_of_row[rows]]
+        own = self.features[self.item_of_row[rows]]
+        if self.less_item_of_row is None:
+            return own
+        difference = own - self.features[self.less_item_of_row[rows]]
+        # Sums must be taken in one order, whichever side a phrase came from.
+        return difference if isinstance(difference, np.ndarray) else difference.sorted_indices()
 
     def sketch(self, rows: Ints) -> Floats:
         """Return (len(rows), a few) dense stand-ins for the features."""
@@ -121,15 +128,21 @@ def sibling_views(
     table: PhraseTable, prompt_of_row: Ints, point_of_row: Ints, behavior: Floats
 ) -> dict[str, View]:
     """Return views of a row's prompt and of the other responses to it, or none if no prompt recurs."""
-    is_shared = (np.bincount(prompt_of_row) > 1) & (table.lengths > 0)
-    if not is_shared.any():
+    if not (views := same_prompt_view(table, prompt_of_row)):
         return {}
-    identities = sparse.csr_matrix(sparse.diags(is_shared.astype(np.float32)))
-    siblings = Siblings(behavior, point_of_row, prompt_of_row, is_shared[prompt_of_row])
-    return {
-        "same prompt": View(identities, prompt_of_row, 0.05, is_portable=False),
-        "siblings": View(siblings, np.arange(len(prompt_of_row)), 0.45, is_portable=False),
-    }
+    siblings = Siblings(behavior, point_of_row, prompt_of_row, _recurs(table, prompt_of_row)[prompt_of_row])
+    return views | {"siblings": View(siblings, np.arange(len(prompt_of_row)), 0.45, is_portable=False)}
+
+
+def same_prompt_view(table: PhraseTable, prompt_of_row: Ints) -> dict[str, View]:
+    if not (recurs := _recurs(table, prompt_of_row)).any():
+        return {}
+    identities = sparse.csr_matrix(sparse.diags(recurs.astype(np.float32)))
+    return {"same prompt": View(identities, prompt_of_row, 0.05, is_portable=False)}
+
+
+def _recurs(prompts: PhraseTable, prompt_of_row: Ints) -> Bools:
+    return np.asarray((np.bincount(prompt_of_row) > 1) & (prompts.lengths > 0))
 
 
 def topic_view(point_of_row: Ints, topic: Floats) -> dict[str, View]:

@@ -1,6 +1,6 @@
 """How much each view counts, going by how likely it makes the labels."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.linalg import lapack
@@ -24,9 +24,10 @@ class Weighting:
     """The variances of a Gaussian process: of each view, and of what no view explains."""
 
     views: Floats
-    noise: float
+    noise: float = _PRIOR_NOISE
     support: float = 0.0
     """The log of how much likelier the labels are under these weights than if the text said nothing."""
+    intercept: float = INTERCEPT
 
     def covariance(self, similarities: Floats, label_weights: Floats) -> Floats:
         """Return the covariance of the examples' labels, from their (n_views, n, n) similarities.
@@ -34,16 +35,18 @@ class Weighting:
         A light label is a noisy one.
         """
         covariance = np.tensordot(self.views.astype(np.float32), similarities, 1).astype(np.float64)
-        covariance += INTERCEPT
+        covariance += self.intercept
         covariance[np.diag_indices_from(covariance)] += self.noise / label_weights
         return covariance
 
 
-def weigh_views(similarities: Floats, prior_weights: Floats, examples: TrainingSet) -> Weighting:
-    """Maximize the marginal likelihood of the one-hot labels, under log-normal priors."""
-    targets = examples.one_hot - examples.one_hot.mean(axis=0)
-    prior = np.log([*prior_weights, _PRIOR_NOISE])
-    spreads = np.array([*[_VIEW_SPREAD] * len(prior_weights), _NOISE_SPREAD])
+def weigh_views(
+    similarities: Floats, start: Weighting, examples: TrainingSet, evaluations: int = _EVALUATIONS
+) -> Weighting:
+    """Maximize the marginal likelihood of the examples' targets, under log-normal priors around `start`."""
+    targets = examples.targets - examples.targets.mean(axis=0) * bool(start.intercept)
+    prior = np.log([*start.views, start.noise])
+    spreads = np.array([*[_VIEW_SPREAD] * len(start.views), _NOISE_SPREAD])
     # One-hot columns sum to one, and a rare class says little: count the independent outputs.
     shares = examples.one_hot.mean(axis=0)
     outputs = max(1.0, 1 / (shares @ shares) - 1)
@@ -52,7 +55,7 @@ def weigh_views(similarities: Floats, prior_weights: Floats, examples: TrainingS
 
     def weighting_at(shifts: Floats) -> Weighting:
         weights = np.exp(prior + shifts * step)
-        return Weighting(weights[:-1], float(weights[-1]))
+        return replace(start, views=weights[:-1], noise=float(weights[-1]))
 
     def cost(shifts: Floats) -> tuple[float, Floats]:
         weighting = weighting_at(shifts)
@@ -67,11 +70,11 @@ def weigh_views(similarities: Floats, prior_weights: Floats, examples: TrainingS
         value = outputs * (len(examples) * np.log(misfit) + log_determinant) + deviations @ deviations
         return value / 2, step * (outputs / 2 * np.append(by_view, by_noise) + deviations / spreads)
 
-    bounds = [(-4 / step, 4 / step)] * len(prior_weights) + [(-1 / step, 6 / step)]
-    options = {"maxfun": _EVALUATIONS, "ftol": 1e-5, "gtol": 0.1}
+    bounds = [(-4 / step, 4 / step)] * len(start.views) + [(-1 / step, 6 / step)]
+    options = {"maxfun": evaluations, "ftol": 1e-5, "gtol": 0.1}
     found = minimize(cost, np.zeros(len(prior)), jac=True, method="L-BFGS-B", bounds=bounds, options=options)
     best = weighting_at(found.x)
-    return Weighting(best.views, best.noise, outputs * _cost_without_views(targets, examples) - found.fun)
+    return replace(best, support=outputs * _cost_without_views(targets, examples) - found.fun)
 
 
 def _cost_without_views(targets: Floats, examples: TrainingSet) -> float:
