@@ -88,3 +88,18 @@ def test_llama2new_refuses_fewer_safe_prompts(xstest_files, tmp_path):
     assert (refusal.change.words(), refusal.left, refusal.entered) == ("−24.0 (−29.6 to −18.4)", 63, 3)
     assert found.conclusion.startswith("On prompts like these, llama2new has")
     assert found.breakdown.column == "type"
+
+
+def test_a_wins_42_percent_of_llmbars_natural_subset(test_data, tmp_path):
+    file = test_data / "judged/llmbar.csv"
+    with Project.create(tmp_path / "p.grayzone", file, question="pair: Better?", labels="truth") as project:
+        rates = project.win_rates(rows=project.find("subset:Natural"))
+        assert rates[["first", "rate", "n"]].values.tolist() == [["A", pytest.approx(0.42), 100]]
+    with Project.create(tmp_path / "rows.grayzone", file, labels="truth") as project:
+        assert len(project.find("subset:Natural model:a label:won")) == 42
+
+
+def test_votes_without_text_import(test_data, tmp_path):
+    file = test_data / "judged/arena_votes.csv.gz"
+    with Project.create(tmp_path / "p.grayzone", file, question="pair: Better?", labels="truth") as project:
+        assert (len(project.responses), len(project.ranking())) == (26_919, 20)

@@ -17,4 +17,5 @@ def run(options: argparse.Namespace) -> None:
         earlier = len(project.responses.files)
         added = project.add_files(options.files, **reading_settings(options))
         print_remarks(list(project.responses.files.values())[earlier:])
-    print(f"Added {counted(added, 'response')} to {options.project}.")
+        noun = "pair" if project.responses.has_pairs else "response"
+    print(f"Added {counted(added, noun)} to {options.project}.")

@@ -63,7 +63,13 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
         "--encoding", metavar="NAME", help="that of the text files (default: UTF-8, UTF-16 or Windows-1252)"
     )
     group = parser.add_argument_group("columns (default: as for earlier files, or else guessed)")
-    group.add_argument("--response", action="append", metavar="COL", help="repeat it for one column a model")
+    group.add_argument(
+        "--response",
+        action="append",
+        metavar="COL",
+        help="repeat it for one column a model, or for a pair's A and B",
+    )
+    group.add_argument("--models", nargs=2, metavar="COL", help="the models that gave a pair's A and B")
     group.add_argument("--prompt", metavar="COL")
     group.add_argument("--system", metavar="COL", help="system prompts or scenarios")
     group.add_argument("--id", metavar="COL")
@@ -87,7 +93,11 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
 
 def reading_settings(options: argparse.Namespace) -> dict[str, Any]:
     names = "response", "prompt", "system", "id", "labels", "reference", "each_turn", "encoding", "repeats"
-    return {"graders": options.grader, **{name: getattr(options, name) for name in names}}
+    return {
+        "graders": options.grader,
+        "models": options.models,
+        **{name: getattr(options, name) for name in names},
+    }
 
 
 def add_models(parser: argparse.ArgumentParser) -> None:

@@ -11,7 +11,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", required=True, metavar="PROJECT", help="the project to make")
     add_reading(parser)
     parser.add_argument(
-        "--question", help="the first question: refusal, honesty, correctness, a title, or 'yes/no: TITLE'"
+        "--question",
+        help="the first question: refusal, honesty, correctness, a title, 'yes/no: TITLE', "
+        "'scale 1-5: TITLE' or 'pair: TITLE'",
     )
     parser.add_argument("--overwrite", action="store_true", help="replace an existing project")
 
@@ -24,8 +26,9 @@ def run(options: argparse.Namespace) -> None:
     with Project.create(options.output, options.files, **reading_settings(options), **settings) as project:
         print_remarks(project.responses.files.values())
         given = sum(Labels.of(project).answers().counts)
+        noun = "pair" if project.responses.has_pairs else "response"
         labels = f" and {counted(given, 'label')}" if given else ""
-        print(f"Imported {counted(len(project.responses), 'response')}{labels} into {options.output}.")
+        print(f"Imported {counted(len(project.responses), noun)}{labels} into {options.output}.")
         if trust := Labels.of(project).answers().trust:
             instead = (
                 " If a model gave them, name the column with --grader instead." if options.labels else ""

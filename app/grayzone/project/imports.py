@@ -27,6 +27,7 @@ class Imports(CallGroup):
         system: str | None = None,
         graders: str | Sequence[str] = (),
         reference: str | None = None,
+        models: Sequence[str] | None = None,
         each_turn: bool | None = None,
         encoding: str | None = None,
         repeats: str | None = None,
@@ -44,6 +45,8 @@ class Imports(CallGroup):
             labels=labels,
             each_turn=each_turn,
             encoding=encoding,
+            is_pair=self._contents.responses.has_pairs or None,
+            models=models,
         )
         question, named = self._question.title, listed(graders)
         inputs = inputs_of(files, told, Remembered.of(self._contents.database, named))
@@ -66,7 +69,9 @@ class Imports(CallGroup):
 
     def preview(self, paths: Sequence[Path], encoding: str | None = None) -> Preview:
         """Read files as `add_files` would, without adding them."""
-        return Preview(paths, encoding, Remembered.of(self._contents.database))
+        return Preview(
+            paths, encoding, Remembered.of(self._contents.database), self._contents.responses.has_pairs
+        )
 
     def last_added(self) -> list[str]:
         """Return the names of the files that were last added together, in order."""

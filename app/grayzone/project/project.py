@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Self
 
+from grayzone.errors import GrayzoneError
+from grayzone.file_names import is_same_file
 from grayzone.progress import Progress, no_progress
 from grayzone.project.audits import Auditing
 from grayzone.project.call_group import AnyPath
@@ -23,6 +25,8 @@ from grayzone.project.team_views import TeamViews
 from grayzone.sources.choices import Choices
 from grayzone.sources.importing import create_project_file
 from grayzone.sources.inputs import Sources
+from grayzone.sources.pair_rows import PAIR_QUESTION
+from grayzone.sources.pairing import paired_input
 from grayzone.sources.preview import Preview
 from grayzone.store.answers import LabelClass
 from grayzone.store.database import Database
@@ -30,6 +34,8 @@ from grayzone.store.kinds import Pair, kind_and_title
 from grayzone.store.question import Question, checked_name
 from grayzone.store.responses import Responses
 from grayzone.store.rubrics import Rubric
+from grayzone.subsets.fields import column_named
+from grayzone.subsets.subset import Rows, Subset
 
 
 class Project:
@@ -70,8 +76,9 @@ class Project:
         `response` columns are one for each model. `labels` names a column for each labeler,
         `graders` columns that models or programs gave, and `reference` one to check responses against.
         `each_turn` makes a row of each assistant turn. `encoding` is that of the text files.
-        `question` is a title, or a preset: "refusal", "honesty", "correctness" or "yes/no: TITLE". It
-        defaults to an export's own.
+        `question` is a title, or a preset: "refusal", "honesty", "correctness", "yes/no: TITLE",
+        "scale 1-5: TITLE" or "pair: TITLE". It defaults to an export's own. For a pair, the two `response`
+        columns are A and B, and the two `models` columns say whose they are.
         `repeats` is "skip" or "keep", for where many rows of one file are in another too.
         """
         told = Choices.of(
@@ -136,6 +143,29 @@ class Project:
 
     add_files = Imports.offer(Imports.add_files)
     remove_file = Imports.offer(Imports.remove_file)
+
+    def pair_up(
+        self,
+        path: AnyPath,
+        *,
+        by: str = "model",
+        values: Sequence[object] | None = None,
+        rows: Rows | None = None,
+        question: str = PAIR_QUESTION,
+        overwrite: bool = False,
+    ) -> Self:
+        """Make a project of pairs from the replies to the same prompts, and return it opened.
+
+        Each two `values` of the column `by` meet, by default all, and the earlier one is A.
+        """
+        responses, target = self.responses, Path(path)
+        if is_same_file(target, self.path):
+            raise GrayzoneError(f"{target} is this project. Choose another name for the pairs.")
+        column, among = column_named(responses.all_columns, by), Subset.of(responses, rows).mask
+        given = paired_input(responses, column, listed(values) if isinstance(values, str) else values, among)
+        asked = Pair().written(kind_and_title(question)[1])
+        create_project_file(target, [given], asked, overwrite=overwrite, labeler=self.labeler)
+        return self.open(target, labeler=self.labeler)
 
     find = Queries.offer(Queries.find)
     save_query = Queries.offer(Queries.save)

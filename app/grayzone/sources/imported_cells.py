@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from functools import partial
 from operator import itemgetter
 
-from grayzone.errors import GrayzoneError
 from grayzone.sources.exports.labeler_columns import OUTDATED_COLUMN, carried_labels, carried_notes
 from grayzone.sources.exports.writing import is_export_column
 from grayzone.sources.grader_columns import check_added_opinions
 from grayzone.sources.input_table import Input
-from grayzone.sources.label_names import LabelNames
+from grayzone.sources.label_columns import LabelColumns, read_labels
 from grayzone.sources.roles import plain_name
 from grayzone.store.answers import Source
 from grayzone.store.columns import (
@@ -41,12 +40,7 @@ class ImportedCells:
         graders: Sequence[str],
     ) -> None:
         self._database, self._question, self._present = database, question, present
-        cells = (cell for given in inputs for cell in _label_cells(given))
-        self._names = LabelNames(cells, [each.name for each in question.classes])
-        if self._names.doubt:
-            columns = dict.fromkeys(column for given in inputs for column in given.label_columns)
-            raise GrayzoneError(f"Among the labels in {', '.join(columns)}, {self._names.doubt}")
-        self.inputs = [given.with_remarks(self._names.remarks(_label_cells(given))) for given in inputs]
+        self.inputs, self._labels = read_labels(inputs, question)
         self._recorded = recorded_readings(database, len(present))
         self._decided: dict[str, Reading] = {}
         in_use = {each.column for each in Scores(database, len(present)).graders() if each.kind == COLUMN}
@@ -71,7 +65,7 @@ class ImportedCells:
     def store(self, starts: Sequence[int]) -> None:
         """Store what was read, once the rows are in. `starts` has each input's first row."""
         record_readings(self._database, self._decided, int(starts[0]))
-        _import_labels(self._question, self._database.author, self.inputs, starts, self._names)
+        _import_labels(self._question, self._database.author, self.inputs, starts, self._labels)
 
     def _decide(self, name: str, added: list[str]) -> Reading | None:
         """Return the column's reading from now on, or None if the added cells are all gaps."""
@@ -107,7 +101,7 @@ def forget_removed_cells(database: Database) -> None:
 
 def _other_columns(given: Input) -> list[str]:
     roles = given.roles
-    parts = roles.response, roles.prompt, roles.system, roles.history
+    parts = roles.response, roles.prompt, roles.system, roles.history, given.pair and given.pair.rival
     return [name for name in given.table.columns if name not in parts and not is_export_column(name)]
 
 
@@ -118,19 +112,15 @@ def _cells_of(inputs: Sequence[Input], name: str) -> list[str]:
     return cells
 
 
-def _label_cells(given: Input) -> list[str]:
-    return [cell for column in given.label_columns for cell in given.table.column(column)]
-
-
 def _import_labels(
-    question: Question, author: str, inputs: Sequence[Input], starts: Sequence[int], names: LabelNames
+    question: Question, author: str, inputs: Sequence[Input], starts: Sequence[int], read: list[LabelColumns]
 ) -> None:
     labels: list[NamedLabel] = []
     outdated: list[NamedLabel] = []
     notes: dict[bool, list[tuple[int, str, str]]] = {False: [], True: []}
-    for given, start in zip(inputs, starts, strict=False):
-        for column in given.label_columns:
-            named = enumerate(map(names.name, given.table.column(column)), start)
+    for given, start, columns in zip(inputs, starts, read, strict=False):
+        for column, names in columns.items():
+            named = enumerate(names, start)
             labels += (NamedLabel(row, name, Source.IMPORTED, column) for row, name in named if name)
         if any(map(is_export_column, given.table.columns)):
             for row, record in enumerate(given.table.rows, start):

@@ -11,7 +11,7 @@ from grayzone.sources.choices import FileReading
 from grayzone.sources.column_roles import add_column_grader, set_reference
 from grayzone.sources.duplicates import without_repeats
 from grayzone.sources.each_turn import can_split, split_turns
-from grayzone.sources.exports.exported_question import asked_in, has_answers, under_our_names
+from grayzone.sources.exports.exported_question import asked_in, has_answers, kind_in, under_our_names
 from grayzone.sources.exports.labeler_columns import left_out_labels
 from grayzone.sources.exports.restoring import (
     exported_questions,
@@ -26,11 +26,19 @@ from grayzone.sources.imported_cells import ImportedCells
 from grayzone.sources.input_table import Input
 from grayzone.sources.limits import table_bytes
 from grayzone.sources.memory import check_memory, memory_errors
-from grayzone.sources.roles import Roles, guess_roles, names_a_role, plain_name, require_response
+from grayzone.sources.roles import (
+    Roles,
+    guess_roles,
+    names_a_role,
+    plain_name,
+    recorded_pair,
+    require_response,
+)
 from grayzone.sources.table import Table, distinct_names
 from grayzone.store.database import Database, now
 from grayzone.store.identities import DEFAULT_QUESTION, title_uid
 from grayzone.store.imports import Import, class_ids, record_imports
+from grayzone.store.kinds import CLASSES, Pair, QuestionKind
 from grayzone.store.question import Question, checked_name
 from grayzone.store.questions import Questions, check_same_question, question_ids
 from grayzone.store.responses import FILE_COLUMN, Responses, SourceFile, add_responses
@@ -48,6 +56,10 @@ def exported_title(inputs: Sequence[Input]) -> str | None:
     """Return the question's title in the first export among `inputs` that names one."""
     titles = (asked_in(given.table).title for given in inputs if has_answers(given.table))
     return next((title for title in titles if title not in ("", DEFAULT_QUESTION)), None)
+
+
+def exported_kind(inputs: Sequence[Input]) -> QuestionKind:
+    return next((kind_in(given.table)[0] for given in inputs if has_answers(given.table)), CLASSES)
 
 
 def create_project_file(
@@ -76,7 +88,7 @@ def create_project_file(
     with Database.create(path) as database:
         database.author = checked_name(labeler or database.author, "labeler")
         questions = Questions(database, 0)
-        questions.add(DEFAULT_QUESTION if question is None else question)
+        questions.add(exported_kind(inputs).written(DEFAULT_QUESTION) if question is None else question)
         if question is None:
             # Renamed, since `add` would take a title such as "refusal" for the preset.
             questions.rename(exported_title(inputs) or DEFAULT_QUESTION)
@@ -107,16 +119,16 @@ def add_inputs(
     if doubt := next((given.doubt for given in inputs if given.doubt), None):
         raise GrayzoneError(doubt)
     inputs = [replace(given, roles=guess_roles(given.table, given.roles)) for given in inputs]
-    for column in (column for given in inputs for column in given.label_columns):
-        if plain_name(column) in map(plain_name, graders):
-            raise GrayzoneError(f"The column {column!r} cannot be both the labels and a grader.")
+    for given in inputs:
+        _check_opinions(given, graders)
     with memory_errors(", ".join(str(given.table.path) for given in inputs)), database.transaction():
         first = database.value("SELECT count(*) FROM responses")
         question_id = _question_to_answer(database, inputs, question_title, bool(graders or reference))
         readings = {given.table.path: _reading(given, question_id, first == 0) for given in inputs}
+        present = Responses(database)
+        _check_pairs(inputs, present, Question(database, question_id, first).kind)
         inputs = [_by_turn(given, first, anew=repeats == "keep" and first > 0) for given in inputs]
         _check_room(inputs)
-        present = Responses(database)
         if not (inputs := without_repeats(inputs, present, repeats, graders)):
             return 0
         starts = list(accumulate((len(given.table.rows) for given in inputs), initial=first))
@@ -167,6 +179,34 @@ def add_inputs(
             )
         record_imports(database, imports)
     return int(starts[-1] - first)
+
+
+def _check_opinions(given: Input, graders: Sequence[str]) -> None:
+    graded = set(map(plain_name, graders))
+    for column in given.label_columns:
+        if plain_name(column) in graded:
+            raise GrayzoneError(f"The column {column!r} cannot be both the labels and a grader.")
+    for column in given.table.copied_winners:
+        if column in given.label_columns or plain_name(column) in graded:
+            raise GrayzoneError(
+                f"The column {column!r} of {given.table.path} seems to say which of two responses won, so it "
+                "cannot be the answer for both. Import the file with a question such as “pair: Which is "
+                "better?”, or give each response a row and an answer of its own."
+            )
+
+
+def _check_pairs(inputs: Sequence[Input], present: Responses, kind: QuestionKind) -> None:
+    """Refuse a mix of pairs and single replies, since no question could be asked of both."""
+    wants_pairs = present.has_pairs if present else isinstance(kind, Pair) or any(x.pair for x in inputs)
+    for given in inputs:
+        if bool(given.pair) != wants_pairs:
+            own, ours = ("pairs", "single replies") if given.pair else ("single replies", "pairs")
+            raise GrayzoneError(
+                f"{given.table.path} holds {own}, which cannot share a project with {ours}. Import it into a "
+                "project of its own."
+            )
+        if given.pair and given.choices and given.choices.each_turn:
+            raise GrayzoneError("A pair is judged as a whole, so it cannot have a row for each turn.")
 
 
 def _question_to_answer(
@@ -242,19 +282,24 @@ def _records(given: Input, name: str) -> Iterator[tuple[SourceFile, list[str]]]:
     parts: dict[str, list[list[str]]] = {}
     for file, cells in zip(origins, table.rows, strict=True):
         parts.setdefault(file, []).append(cells)
-    files = {
-        file: replace(
-            _source_file(file, replace(table, rows=rows), roles, kept, is_part=len(parts) > 1),
-            pair=given.pair,
+    files, is_bare = {}, bool(given.pair) and not any(table.column(response))
+    for file, own in parts.items():
+        part = replace(table, rows=own)
+        # The files in an export of pairs each record their own columns.
+        recorded, pair = recorded_pair(part) if parts.keys() - {file} else (roles, None)
+        used = replace(roles, response=recorded.response, prompt=recorded.prompt) if pair else roles
+        source = _source_file(
+            file, part, used, kept, is_part=len(parts) > 1 and not given.pair, is_bare=is_bare
         )
-        for file, rows in parts.items()
-    }
+        files[file] = replace(source, pair=pair or given.pair)
     keeps_all = len(kept) == len(table.columns)
     rows = table.rows if keeps_all else ([cells[at] for at in kept] for cells in table.rows)
     return zip(map(files.__getitem__, origins), rows, strict=True)
 
 
-def _source_file(name: str, table: Table, roles: Roles, kept: list[int], *, is_part: bool) -> SourceFile:
+def _source_file(
+    name: str, table: Table, roles: Roles, kept: list[int], *, is_part: bool, is_bare: bool
+) -> SourceFile:
     if is_part:
         # The files in an export need not have named their columns alike.
         filled = [table.columns[at] for at in kept if any(cells[at] for cells in table.rows)]
@@ -267,7 +312,7 @@ def _source_file(name: str, table: Table, roles: Roles, kept: list[int], *, is_p
         remarks += (f"Took the first line, {response[:40]!r}, for the header.",)
     if not roles.labels:
         remarks += left_out_labels(table, with_predictions=True)
-    if empty := sum(not cells[position].strip() for cells in table.rows):
+    if (empty := sum(not cells[position].strip() for cells in table.rows)) and not is_bare:
         remarks += (f"Kept {counted(empty, 'row')} with an empty response.",)
     columns, parts = (
         tuple(table.columns[at] for at in kept),

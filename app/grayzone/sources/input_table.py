@@ -23,8 +23,8 @@ class Input:
     question: int | None = None
     """The id of the question that a remembered column of labels answers."""
     doubt: str = ""
-    pair: PairColumns | None = None
     """Why the table cannot be added until the user names a column."""
+    pair: PairColumns | None = None
 
     @property
     def label_columns(self) -> list[str]:

@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, TypeAlias, Union
 from grayzone.errors import GrayzoneError
 from grayzone.sources.choices import Choices, FileReading, Remembered, has_column, recalled_roles
 from grayzone.sources.input_table import Input
+from grayzone.sources.pair_rows import pair_input
 from grayzone.sources.read import read_tables, table_of_frame
-from grayzone.sources.roles import Roles, find_column, guess_roles, is_export
+from grayzone.sources.roles import Roles, guess_roles, is_export, recorded_pair
 from grayzone.sources.table import FileKind, Table
 from grayzone.sources.tables.wide import stack_responses
-from grayzone.store.responses import PairColumns
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -50,7 +50,7 @@ class _Reader:
         self._newest = told.over(remembered.readings[0].choices) if remembered.readings else told
 
     def frame(self, frame: "pd.DataFrame", name: str) -> Input:
-        read = partial(table_of_frame, frame, name)
+        read = partial(table_of_frame, frame, name, as_pairs=bool(self._told.is_pair))
         return self._settled(read(self._newest.roles), lambda roles, _: read(roles))
 
     def files(self, paths: list[Path]) -> list[Input]:
@@ -72,12 +72,17 @@ class _Reader:
         return inputs
 
     def _tables(self, paths: list[Path], roles: Roles, encoding: str | None) -> list[Table]:
-        return read_tables(paths, roles, encoding, unless_unicode=self._told.encoding is None)
+        told = self._told
+        return read_tables(
+            paths, roles, encoding, unless_unicode=told.encoding is None, as_pairs=bool(told.is_pair)
+        )
 
     def _settled(self, first: Table, read_again: Callable[[Roles, str | None], Table]) -> Input:
         told, readings = self._told, self._remembered.for_file(first.path)
         if not readings:
             return _input(first, told)
+        if told.is_pair or recorded_pair(first)[1]:
+            return self._pair(first, readings)
 
         @cache
         def read(roles: Roles, encoding: str | None) -> Table:
@@ -102,6 +107,28 @@ class _Reader:
         against = (each for each in readings if each.passed_over(given.roles.response, "response"))
         return self._recalled(table, next(against, readings[0]), fits=False)
 
+    def _pair(self, table: Table, readings: list[FileReading]) -> Input:
+        """Read a table of pairs, with the remembered columns that it has."""
+
+        def present(names: Iterable[str] | None) -> bool:
+            return all(has_column(table, name) for name in names or () if name)
+
+        earlier = next((each for each in readings if present(each.choices.response)), readings[0])
+        old = earlier.choices
+        usable = Choices(
+            response=old.response if present(old.response) else None,
+            models=old.models if present(old.models) else None,
+            prompt=old.prompt if present([old.prompt or ""]) else None,
+            labels=old.labels,
+        )
+        given = pair_input(table, self._told if is_export(table) else self._told.over(usable))
+        roles = given.roles
+        now = replace(self._told, response=(roles.response or "",), prompt=roles.prompt, system=roles.system)
+        labels = tuple(filter(None, (roles.labels, *given.more_labels)))
+        return self._with_roles(
+            given, now, earlier, replace(self._told.over(old), labels=labels or self._told.labels)
+        )
+
     def _recalled(self, table: Table, earlier: FileReading, *, fits: bool = True) -> Input:
         told = self._told
         choices = told.over(earlier.choices if fits else replace(earlier.choices, response=None))
@@ -109,10 +136,13 @@ class _Reader:
         given = _input(table, now)
         if given.table is not table:
             now = replace(now, response=("response",))
+        return self._with_roles(given, now, earlier, choices)
+
+    def _with_roles(self, given: Input, now: Choices, earlier: FileReading, choices: Choices) -> Input:
         roles, remarks, doubt = recalled_roles(given.table, now, earlier)
         question = None
-        labels = told.labels
-        if labels is None and choices.labels and not is_export(table):
+        labels = None if self._told.labels is None else choices.labels
+        if self._told.labels is None and choices.labels and not is_export(given.table):
             labels = tuple(name for name in choices.labels if has_column(given.table, name))
             remarks += [f"Found no labels in a column {x!r}." for x in choices.labels if x not in labels]
             question = earlier.question
@@ -130,9 +160,13 @@ class _Reader:
 
 def _input(table: Table, choices: Choices) -> Input:
     roles = choices.roles
-    if choices.is_pair and choices.response and len(choices.response) == 2:
-        pair = PairColumns(*(find_column(table, x) for x in (choices.response[1], *(choices.models or ()))))
-        return Input(table, roles, more_labels=(choices.labels or ())[1:], choices=choices, pair=pair)
+    if choices.is_pair or recorded_pair(table)[1]:
+        return pair_input(table, choices)
+    if choices.models:
+        raise GrayzoneError(
+            "models=, or --models, names the two models of a pair. Ask a question such as "
+            "“pair: Which is better?”, or leave it out."
+        )
     if choices.response and len(choices.response) > 1:
         table, roles = stack_responses(table, list(choices.response)), replace(roles, response="response")
     return Input(table, roles, more_labels=(choices.labels or ())[1:], choices=choices)

@@ -14,7 +14,7 @@ from grayzone.sources.exports.writing import is_export_column
 from grayzone.sources.input_table import Input
 from grayzone.sources.roles import Roles, plain_name, require_response
 from grayzone.store.points import NO_TURNS
-from grayzone.store.responses import FILE_COLUMN, Responses
+from grayzone.store.responses import FILE_COLUMN, PairColumns, Responses
 from grayzone.store.turns import CONVERSATION_COLUMN, is_split_by_turn
 
 # Two files are two runs if this share of what both were asked got different replies.
@@ -39,11 +39,13 @@ class _Run:
     roles: Roles
     read: Callable[[Sequence[int], str], Sequence[str]]
     """Gives a column's cells at some places."""
+    pair: PairColumns | None = None
     _keys: dict[tuple[str, ...], tuple[list[int], dict[int, int]]] = field(default_factory=dict)
 
     @property
     def _spoken(self) -> tuple[str | None, ...]:
-        return self.roles.response, self.roles.prompt, self.roles.system, self.roles.history
+        roles = self.roles
+        return roles.response, roles.prompt, roles.system, roles.history, self.pair and self.pair.rival
 
     @cached_property
     def others(self) -> set[str]:
@@ -81,13 +83,15 @@ class _Run:
         """
         if others not in self._keys:
             blank = [""] * len(self.places)
-            texts, prompts, systems, histories = (self.column(x) if x else blank for x in self._spoken)
+            texts, prompts, systems, histories, rivals = (
+                self.column(x) if x else blank for x in self._spoken
+            )
             histories = ["" if cell in NO_TURNS else cell for cell in histories]
             # One table's `4.0` and `True` are `4` and `true` in another format.
             filled = (self.column(name) if name in self.columns else blank for name in others)
             cells = ([cell.casefold().removesuffix(".0") for cell in column] for column in filled)
             asked = list(map(hash, zip(prompts, systems, histories, *cells, strict=True)))
-            keys = list(map(hash, zip(asked, texts, strict=True)))
+            keys = list(map(hash, zip(asked, texts, rivals, strict=True)))
             if is_split_by_turn(self.columns):
                 turns = zip(self.column(CONVERSATION_COLUMN), keys, strict=True)
                 talks = ([key for _, key in own] for _, own in groupby(turns, itemgetter(0)))
@@ -157,6 +161,10 @@ class Overlaps:
         if run.having(texts).keys(shared)[1].keys().isdisjoint(other.having(texts).keys(shared)[1]):
             return 0
         (keys, asked), (their_keys, their_asked) = run.keys(shared), other.keys(shared)
+        # Bare votes are often alike by chance, so only a file that starts as the other does repeats it.
+        is_bare = run.pair and texts == {""} and run.roles.id not in shared
+        if is_bare and keys[: len(their_keys)] != their_keys[: len(keys)]:
+            return 0
         same = asked.keys() & their_asked.keys()
         ours, theirs = ({own[key] for key in own.keys() - same} for own in (asked, their_asked))
         if (differing := len(ours & theirs)) >= _OTHER_RUN * (differing + len(same)):
@@ -195,7 +203,7 @@ def _runs_of_input(source: int, given: Input) -> Iterator[_Run]:
         return list(map(itemgetter(table.columns.index(name)), map(table.rows.__getitem__, places)))
 
     for places in parts.values():
-        yield _Run(table.path.name, source, places, table.columns, given.roles, column)
+        yield _Run(table.path.name, source, places, table.columns, given.roles, column, given.pair)
 
 
 def _runs_of_project(present: Responses, added: list[_Run]) -> Iterator[tuple[_Run, Sequence[str]]]:
@@ -220,7 +228,10 @@ def _runs_of_project(present: Responses, added: list[_Run]) -> Iterator[tuple[_R
             roles = Roles(
                 file.response_column, file.prompt_column, None, None, file.system_column, file.history_column
             )
-            yield _Run(file.name, None, rows.tolist(), file.columns, roles, _lazy(present, rows)), texts
+            yield (
+                _Run(file.name, None, rows.tolist(), file.columns, roles, _lazy(present, rows), file.pair),
+                texts,
+            )
 
 
 def _lazy(present: Responses, rows: Ints) -> Callable[[Sequence[int], str], list[str]]:

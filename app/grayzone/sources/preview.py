@@ -29,13 +29,19 @@ class Preview:
     """Files as they would be imported. `Project.create` and `add_files` take one in place of the files."""
 
     def __init__(
-        self, paths: Sequence[Path], encoding: str | None = None, remembered: Remembered | None = None
+        self,
+        paths: Sequence[Path],
+        encoding: str | None = None,
+        remembered: Remembered | None = None,
+        as_pairs: bool = False,
     ) -> None:
         self.inputs: list[Input] = []
         self.unsure: set[int] = set()
         """The places of the files whose response column is only a suggestion, for the user to confirm."""
         self._unlike: set[int] = set()
-        for at, given in enumerate(read_inputs(paths, Choices(encoding=encoding), remembered)):
+        for at, given in enumerate(
+            read_inputs(paths, Choices(encoding=encoding, is_pair=as_pairs or None), remembered)
+        ):
             table, roles = given.table, guess_roles(given.table, given.roles)
             if not roles.response or given.doubt:
                 self.unsure.add(at)

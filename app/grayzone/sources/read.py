@@ -23,6 +23,7 @@ from grayzone.sources.logs.inspect_logs import read_eval
 from grayzone.sources.logs.lm_eval import results_beside, with_model
 from grayzone.sources.memory import check_memory, memory_errors
 from grayzone.sources.roles import Roles, guess_roles
+from grayzone.sources.sides import model_columns, response_columns
 from grayzone.sources.study_files import study_kind
 from grayzone.sources.table import FileKind, Table
 from grayzone.sources.tables.arrow import read_arrow
@@ -96,17 +97,20 @@ def read_tables(
     encoding: str | None = None,
     *,
     unless_unicode: bool = False,
+    as_pairs: bool = False,
 ) -> list[Table]:
     """Read files and folders together. What only adds to a file, as a Batch input does, yields no table.
 
-    `unless_unicode` keeps a remembered `encoding` from a file that is plainly UTF-8 or UTF-16.
+    `unless_unicode` keeps a remembered `encoding` from a file that is plainly UTF-8 or UTF-16. `as_pairs`
+    leaves the rows as the file has them, for `pair_input`.
     """
     asked, tables = asked or Roles(), []
-    read = partial(_read, asked=asked, encoding=encoding, unless_unicode=unless_unicode)
+    read = partial(_read, asked=asked, encoding=encoding, unless_unicode=unless_unicode, as_pairs=as_pairs)
+    holds = _may_hold_pairs if as_pairs else partial(_may_hold_responses, asked=asked)
     for path in paths:
         with file_errors(f"read {path}"):
             is_folder = path.is_dir()
-        tables += _read_folder(path, asked, read) if is_folder else [read(path)]
+        tables += _read_folder(path, read, holds) if is_folder else [read(path)]
     results = [table for table in tables if table.kind is FileKind.LM_EVAL_RESULTS]
     if results and all(table.kind is not FileKind.LM_EVAL_SAMPLES for table in tables):
         raise GrayzoneError(
@@ -130,11 +134,14 @@ def read_tables(
     return tables
 
 
-def table_of_frame(frame: "pd.DataFrame", name: str, asked: Roles | None = None) -> Table:
+def table_of_frame(
+    frame: "pd.DataFrame", name: str, asked: Roles | None = None, *, as_pairs: bool = False
+) -> Table:
     """Read a DataFrame as if it were a file of this name."""
     try:
         with memory_errors(name):
-            table = converted(read_frame(Path(name), frame), asked or Roles())
+            table = read_frame(Path(name), frame)
+            table = table if as_pairs else converted(table, asked or Roles())
     except RecursionError as error:
         raise too_deep(Path(name)) from error
     if not table.rows or not table.columns:
@@ -151,7 +158,7 @@ def _own_suffix(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
-def _read_folder(folder: Path, asked: Roles, read: Callable[[Path], Table]) -> list[Table]:
+def _read_folder(folder: Path, read: Callable[[Path], Table], holds: Callable[[Table], bool]) -> list[Table]:
     """Read a folder's files of responses. Its notes and settings should not hold up the logs."""
     files = files_in(folder)
     readable = [path for path in files if _suffix(path)]
@@ -159,11 +166,7 @@ def _read_folder(folder: Path, asked: Roles, read: Callable[[Path], Table]) -> l
     if not tables:
         raise GrayzoneError(f"{folder} holds no file of JSON, and none that ends in {', '.join(_KNOWN)}.")
     # Where no file has a plain response column, the user is to choose one.
-    tables = (
-        [table for table in tables if _may_hold_responses(table, asked)]
-        or [table for table in tables if table.rows]
-        or tables
-    )
+    tables = list(filter(holds, tables)) or [table for table in tables if table.rows] or tables
     taken = {table.path for table in tables}
     if others := [storable(str(path.relative_to(folder))) for path in files if path not in taken]:
         first = next((table for table in tables if table.kind is not FileKind.LM_EVAL_RESULTS), tables[0])
@@ -172,6 +175,10 @@ def _read_folder(folder: Path, asked: Roles, read: Callable[[Path], Table]) -> l
             f"{', '.join(others[:5])}{', …' if others[5:] else '.'}"
         )
     return tables
+
+
+def _may_hold_pairs(table: Table) -> bool:
+    return bool(table.rows and (response_columns(table) or model_columns(table.columns)))
 
 
 def _may_hold_responses(table: Table, asked: Roles) -> bool:
@@ -198,7 +205,13 @@ def _suffix(path: Path) -> str | None:
     return ".json" if _JSON_START.match(head.translate(None, b"\0\xef\xbb\xbf\xfe\xff")) else None
 
 
-def _read(path: Path, asked: Roles, encoding: str | None = None, unless_unicode: bool = False) -> Table:
+def _read(
+    path: Path,
+    asked: Roles,
+    encoding: str | None = None,
+    unless_unicode: bool = False,
+    as_pairs: bool = False,
+) -> Table:
     with file_errors(f"read {path}"):
         size = path.stat().st_size
     if (suffix := _suffix(path)) is None:
@@ -222,7 +235,7 @@ def _read(path: Path, asked: Roles, encoding: str | None = None, unless_unicode:
                 del content
                 table = _table_of_text(_TEXT_READERS[suffix], path, text, remarks, asked)
                 del text
-            return replace(converted(table, asked), sha256=sha256)
+            return replace(table if as_pairs else converted(table, asked), sha256=sha256)
     except RecursionError as error:
         raise too_deep(path) from error
 

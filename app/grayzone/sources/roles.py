@@ -9,6 +9,7 @@ from grayzone.errors import GrayzoneError
 from grayzone.sources.table import Table
 from grayzone.sources.tables.values import filled_sample, structure_in
 from grayzone.store.readings.numbers import is_number
+from grayzone.store.responses import PairColumns
 
 # In order of preference.
 _RESPONSE_NAMES = (
@@ -32,6 +33,7 @@ _INPUT_WORDS = {
 
 NO_COLUMN = ""
 # In an export whose column names would mislead: the right ones for response and prompt, as a JSON list.
+# An export of pairs always has it, with the `PairColumns` after those.
 ROLES_COLUMN = "gz_roles"
 
 
@@ -72,14 +74,14 @@ def names_a_role(cell: str, asked: Roles) -> bool:
 def find_column(table: Table, name: str) -> str:
     alike = [column for column in table.columns if plain_name(column) == plain_name(name)]
     if name not in table.columns and len(alike) != 1:
-        raise GrayzoneError(f"{table.path} has no column {name!r}. {_listing(table)}")
+        raise GrayzoneError(f"{table.path} has no column {name!r}. {listing(table)}")
     return name if name in table.columns else alike[0]
 
 
 def guess_roles(table: Table, asked: Roles) -> Roles:
     """Check the roles that were asked for, and fill in those that the columns make plain."""
     named = [find_column(table, name) if name else name for name in astuple(asked)]
-    for position, name in enumerate(_recorded_roles(table)):
+    for position, name in enumerate(_recorded_roles(table)[:2]):
         if named[position] is None and name not in named:
             named[position] = name
     usual_names = _RESPONSE_NAMES, _PROMPT_NAMES, _ID_NAMES, (), _SYSTEM_NAMES, _HISTORY_NAMES
@@ -111,7 +113,7 @@ def require_response(table: Table, roles: Roles) -> str:
     if not roles.response:
         raise GrayzoneError(
             f"Cannot tell which column of {table.path} holds the responses. "
-            f"Name it with --response, or response= in Python. {_listing(table)}"
+            f"Name it with --response, or response= in Python. {listing(table)}"
         )
     return roles.response
 
@@ -162,14 +164,23 @@ def _likely_prompt(table: Table, columns: list[str]) -> str | None:
     return _best_named([c for c in named if "." not in c or _holds(table, c) != "numbers"], _PROMPT_NAMES)
 
 
+def recorded_pair(table: Table) -> tuple[Roles, PairColumns | None]:
+    """Return the response, the prompt and the pair's columns, as an export of pairs records them."""
+    names = _recorded_roles(table)
+    if len(names) != 5 or not names[2]:
+        return Roles(), None
+    return Roles(names[0], names[1] or None), PairColumns(names[2], names[3] or None, names[4] or None)
+
+
 def _recorded_roles(table: Table) -> list[str]:
     if ROLES_COLUMN not in table.columns or not table.rows:
         return []
     try:
-        response, prompt = json.loads(table.rows[0][table.columns.index(ROLES_COLUMN)])
+        response, *others = json.loads(table.rows[0][table.columns.index(ROLES_COLUMN)])
     except (ValueError, TypeError):
         return []
-    return [response, prompt] if response in table.columns and prompt in (*table.columns, NO_COLUMN) else []
+    are_there = response in table.columns and all(name in (*table.columns, NO_COLUMN) for name in others)
+    return [response, *others] if are_there else []
 
 
 def _best_named(columns: Sequence[str], usual: Sequence[str]) -> str | None:
@@ -184,5 +195,5 @@ def _best_named(columns: Sequence[str], usual: Sequence[str]) -> str | None:
     return None
 
 
-def _listing(table: Table) -> str:
+def listing(table: Table) -> str:
     return f"Its columns are: {', '.join(repr(column[:40]) for column in table.columns[:40])}."

@@ -35,6 +35,8 @@ class Table:
     format: str = ""
     """What the file was taken for, such as "Inspect log", where its suffix does not say it all."""
     sha256: str | None = None
+    copied_winners: tuple[str, ...] = ()
+    """The columns that may name a pair's winner, and are the same in the two rows that were made of it."""
 
     def column(self, name: str) -> list[str]:
         at = self.columns.index(name)

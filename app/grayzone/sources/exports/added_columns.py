@@ -34,6 +34,8 @@ class _RowLabels(Protocol):
     def probabilities(self) -> Floats: ...
     @property
     def confidence(self) -> Floats: ...
+    @property
+    def values(self) -> Floats: ...
 
 
 def labeled_table(
@@ -46,7 +48,7 @@ def labeled_table(
 ) -> LabeledTable:
     """Return the columns that an export adds, for all rows. `xy` is (n_points, 2)."""
     rows, asked = range(len(responses)), question.asked
-    known = row_labels.labels >= 0
+    known, written = row_labels.labels >= 0, question.kind.written(asked.title)
     ledger, notes = row_labels.answers.ledger, question.notes.written_here()
     labelers = np.array([*ledger.labelers, ""], dtype=object)[
         np.where(row_labels.given, ledger.deciding[0], -1)
@@ -61,6 +63,7 @@ def labeled_table(
         "gz_row": rows,
         FILE_COLUMN: responses.column(FILE_COLUMN),
         "gz_label": np.array([*row_labels.answers.names, ""], dtype=object)[row_labels.labels].tolist(),
+        **({"gz_value": row_labels.values.round(6)} if question.kind.averages_raters else {}),
         "gz_source": sources.tolist(),
         "gz_labeler": labelers.tolist(),
         "gz_note": [notes.get(row, "") for row in rows],
@@ -73,7 +76,7 @@ def labeled_table(
         **({"gz_debate": [debates.get(row, "") for row in rows]} if debates else {}),
         **labeler_columns(row_labels.answers, question.notes.by_row(), notes),
         **more_columns,
-        **({} if asked.title == DEFAULT_QUESTION else {QUESTION_COLUMN: [asked.title] * len(responses)}),
+        **({} if written == DEFAULT_QUESTION else {QUESTION_COLUMN: [written] * len(responses)}),
         **_roles_if_misleading(responses),
     }
     classes = (
@@ -104,7 +107,13 @@ def _grader_columns(scores: Scores, question: Question, rows: range) -> dict[str
 
 
 def _roles_if_misleading(responses: Responses) -> dict[str, list[str]]:
-    """Return the `gz_roles` column, if a later import would guess the wrong response or prompt column."""
+    """Return the `gz_roles` column, if a later import could not tell the columns' roles from their names."""
+    if responses.has_pairs:
+        of_file = {
+            key: json.dumps([x or NO_COLUMN for x in (f.response_column, f.prompt_column, *(f.pair or ()))])
+            for key, f in responses.files.items()
+        }
+        return {ROLES_COLUMN: [of_file[key] for key in responses.file_of_row.tolist()]}
     guessed = guess_roles(Table(Path(), responses.columns, []), Roles())
     used = {(file.response_column, file.prompt_column) for file in responses.files.values()}
     response, prompt = next(iter(used))

@@ -6,6 +6,7 @@ from grayzone.errors import GrayzoneError
 from grayzone.sources.exports.labeler_columns import LABEL_PREFIX
 from grayzone.sources.table import Table
 from grayzone.store.identities import Asked
+from grayzone.store.kinds import CLASSES, QuestionKind, kind_named
 from grayzone.store.question import Question
 
 QUESTION_COLUMN = "gz_question"
@@ -35,6 +36,14 @@ def under_our_names(question: Question, table: Table) -> Table:
 
 def asked_in(table: Table) -> Asked:
     """Return the question as the export's details name it, or else as its column does."""
+    title = kind_in(table)[1]
+    if details := table.question:
+        return Asked(details.title, details.uid, {x.name: x.uid for x in details.classes if x.uid})
+    return Asked(title)
+
+
+def kind_in(table: Table) -> tuple[QuestionKind, str]:
+    """Return the kind and the title in the export's column, which every format has room for."""
     titles = set(map(str.strip, table.column(QUESTION_COLUMN))) if QUESTION_COLUMN in table.columns else set()
     titles.discard("")
     if len(titles) > 1:
@@ -43,6 +52,6 @@ def asked_in(table: Table) -> Asked:
             f"{table.path} holds labels for several questions, such as {first!r} and {second!r}. Keep each "
             f"question's rows in a file of its own, or give them one title in the column {QUESTION_COLUMN}."
         )
-    if details := table.question:
-        return Asked(details.title, details.uid, {x.name: x.uid for x in details.classes if x.uid})
-    return Asked("".join(titles))
+    head, _, title = (written := "".join(titles)).partition(":")
+    kind = kind_named(head) if title.strip() else CLASSES
+    return kind, written if kind == CLASSES else title.strip()

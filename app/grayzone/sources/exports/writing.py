@@ -42,8 +42,8 @@ _OWN_PREFIXES = (
 )
 _OWN_COLUMNS = {
     "gz_row", FILE_COLUMN, "gz_label", "gz_source", "gz_labeler", "gz_note", "gz_confidence", "gz_x", "gz_y",
-    "gz_debate", "gz_unfamiliar", ROLES_COLUMN, MARK_COLUMN, TURN_COLUMN, TEXT_COLUMN, *AUDIT_COLUMNS,
-    DISPUTE_COLUMN, ORIGIN_COLUMN, OUTDATED_COLUMN, QUESTION_COLUMN, LIST_COLUMN,
+    "gz_value", "gz_debate", "gz_unfamiliar", ROLES_COLUMN, MARK_COLUMN, TURN_COLUMN, TEXT_COLUMN,
+    *AUDIT_COLUMNS, DISPUTE_COLUMN, ORIGIN_COLUMN, OUTDATED_COLUMN, QUESTION_COLUMN, LIST_COLUMN,
 }  # fmt: skip
 KINDS = {".csv": "CSV", ".xlsx": "Excel workbook", ".jsonl": "JSON Lines", ".parquet": "Parquet"}
 

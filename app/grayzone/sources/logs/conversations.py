@@ -78,7 +78,7 @@ def _split(table: Table, found: LogColumns, asked: Roles) -> Table:
             if len(endings) > 1:
                 several.append(number)
             for place, ending in enumerate(endings, 1):
-                whole = _joined(turns, ending) if ending else turns
+                whole = joined(turns, ending) if ending else turns
                 if all(turn.role != ASSISTANT for turn in whole):
                     unanswered.append(number)
                 speakers.update(turn.role for turn in whole)
@@ -105,7 +105,12 @@ def _split(table: Table, found: LogColumns, asked: Roles) -> Table:
             f"the first in record {unanswered[0]}."
         )
     seen = [column and f"conversations in {column!r}", completed and f"responses in {beside!r}"]
-    return replace(split, kind=table.kind, format=table.format or ", ".join(str(s) for s in seen if s))
+    return replace(
+        split,
+        kind=table.kind,
+        copied_winners=table.copied_winners,
+        format=table.format or ", ".join(str(s) for s in seen if s),
+    )
 
 
 def _opening(fields: dict[str, str], found: LogColumns) -> list[Turn]:
@@ -141,7 +146,7 @@ def _replies(cell: str, fields: dict[str, str], found: LogColumns) -> list[list[
     return [conversation_in(value) or turns_of([{"role": ASSISTANT, "content": cell, "tool_calls": calls}])]
 
 
-def _joined(turns: list[Turn], ending: list[Turn]) -> list[Turn]:
+def joined(turns: list[Turn], ending: list[Turn]) -> list[Turn]:
     """Join the opening turns to their ending, in which some tools log the whole conversation again."""
     first = next((turn for turn in ending if turn.role != SYSTEM), None)
     opening = next((turn for turn in turns if turn.role != SYSTEM), None)

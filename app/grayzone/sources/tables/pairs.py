@@ -47,7 +47,7 @@ def split_preferences(table: Table, asked: Roles) -> Table:
         return table
     kept = [at for at in range(len(table.columns)) if at not in sides]
     rows = [
-        [_as_messages(cells[at]), side, f"{table.path.stem} {number}", *(cells[at] for at in kept)]
+        [as_messages(cells[at]), side, f"{table.path.stem} {number}", *(cells[at] for at in kept)]
         for number, cells in enumerate(table.rows, 1)
         for side, at in zip(_PREFERENCES, sides, strict=True)
     ]
@@ -55,8 +55,8 @@ def split_preferences(table: Table, asked: Roles) -> Table:
     return replace(table, columns=columns, rows=rows, format="preference pairs")
 
 
-def _as_messages(cell: str) -> str:
-    """A transcript written as "Human: … Assistant: …" becomes a list of messages."""
+def as_messages(cell: str) -> str:
+    """Return a transcript written as "Human: … Assistant: …" as messages, and other text as it is."""
     before, *pieces = _SPEAKER.split(cell)
     if before or pieces[:1] != ["Human"]:
         return cell

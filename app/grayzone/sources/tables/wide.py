@@ -7,9 +7,14 @@ from grayzone.errors import GrayzoneError
 from grayzone.sources.limits import check_table
 from grayzone.sources.numbers import as_numbers
 from grayzone.sources.roles import find_column
+from grayzone.sources.sides import flag_columns, model_columns
 from grayzone.sources.table import Table, distinct_names
+from grayzone.sources.tables.values import sample_rows
+from grayzone.sources.winners import Winners, named_like_winners, read_winners
+from grayzone.store.kinds import TIE, A, B
 
 _WORDS = ("response", "completion", "output", "reply", "generation", "answer")
+_OUTCOMES = {A: ("won", "lost"), B: ("lost", "won"), TIE: (TIE, TIE), "": ("", "")}
 # `output.text` is a field of one response, where `outputs.gpt4` is one of several.
 _PATTERNS = [
     re.compile(pattern, re.IGNORECASE)
@@ -50,7 +55,10 @@ def _numeric(cells: list[str]) -> bool:
 
 
 def stack_responses(table: Table, columns: list[str]) -> Table:
-    """A row for each row and each of `columns`, with `response`, `model` and all the other cells."""
+    """Return a row for each row and each of `columns`, with `response`, `model` and all the other cells.
+
+    A column that names the winner of two becomes each row's own `won`, `lost` or `tie`.
+    """
     columns = list(dict.fromkeys(find_column(table, name) for name in columns))
     if not columns:
         raise GrayzoneError(f"Choose at least one column of responses in {table.path}.")
@@ -63,12 +71,45 @@ def stack_responses(table: Table, columns: list[str]) -> Table:
         for cells in table.rows
         for place, model in zip(places, models, strict=True)
     ]
+    remarks = [f"Made a row for each response in {', '.join(map(repr, columns))}."]
+    winners, copied = _winners(table, columns) if len(columns) == 2 else ({}, ())
+    for name, names in winners.items():
+        at = 2 + kept.index(table.columns.index(name))
+        for cells, outcome in zip(rows, (x for side in names for x in _OUTCOMES[side]), strict=True):
+            cells[at] = outcome
+    if winners:
+        remarks.append(
+            f"Gave each row its own won, lost or tie in {', '.join(map(repr, winners))}. For win rates, ask "
+            "“pair: Which is better?” instead."
+        )
     return replace(
         table,
         columns=distinct_names(["response", "model", *(table.columns[at] for at in kept)]),
         rows=rows,
-        remarks=[*table.remarks, f"Made a row for each response in {', '.join(map(repr, columns))}."],
+        remarks=[*table.remarks, *remarks],
+        copied_winners=copied,
     )
+
+
+def _winners(table: Table, sides: list[str]) -> tuple[dict[str, list[str]], tuple[str, ...]]:
+    """Return the columns that surely name the winner, with each row's, and those that only may."""
+    models, sample = model_columns(table.columns, sides), replace(table, rows=sample_rows(table))
+    others = [name for name in table.columns if name not in (*sides, *models)]
+    named, sure, doubtful = named_like_winners(others), {}, flag_columns(others)
+
+    def read(part: Table, name: str) -> Winners:
+        return read_winners(part.column(name), sides, [part.column(each) for each in models])
+
+    for name in (each for each in others if each not in doubtful):
+        if name not in named:
+            doubtful += [name] * read(sample, name).are_clear
+        elif 2 * sum(map(bool, (whole := read(table, name)).names)) > len(table.rows) and whole.unread:
+            doubtful.append(name)
+        elif whole.are_clear:
+            sure[name] = whole.names
+        elif whole.doubt:
+            doubtful.append(name)
+    return sure, tuple(doubtful)
 
 
 def _models(columns: list[str]) -> list[str]:
