@@ -9,7 +9,9 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QColor
 
 from grayzone import Project
+from grayzone.gui.labeling.choices import Choices
 from grayzone.gui.labeling.gist import what_was_done
+from grayzone.gui.labeling.row_view import RowView
 from grayzone.gui.labeling.transcript import Transcript
 from grayzone.gui.widgets import dialogs
 from grayzone.project.labels import Labels
@@ -159,8 +161,9 @@ def test_the_next_match_opens_its_fold_and_goes_round(runs):
     assert "Match 4 of 4" in runs.workspace.message.text()
 
 
-def test_matches_in_the_system_prompt_come_last(view):
-    view.show_response(response_of([("system", "No card."), *RUN[1:3]]))
+def test_matches_in_the_system_prompt_come_last(application):
+    view = RowView(has_pairs=False)
+    view.show_response(response_of([("system", "No card."), *RUN[1:3]]), Choices(()))
     view.seek(re.compile("card"))
     assert [view.step_match(forward=True)[0] for _ in range(3)] == [2, 3, 1]
 

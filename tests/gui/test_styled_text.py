@@ -172,7 +172,10 @@ def test_keys_pass_every_sentence_and_every_match_though_markup_is_hidden(either
     assert visited[-1] == 'return "free"'
     show(either, REPLY)
     either.seek(re.compile(r"\*\*"))
-    assert [either.step_match(forward=True)[0] for _ in range(5)] == [1, 2, 3, 4, 1]
+    assert len(either.matches()) == 4
+    for place in either.matches():
+        either.go_to(place, select=True)
+        assert either.search_start == place
 
 
 def test_raw_text_is_shown_in_every_transcript_and_remembered(view, qtbot):

@@ -41,14 +41,16 @@ def run(options: argparse.Namespace) -> None:
                 x.second + " (grader)" * x.is_grader,
                 f"{x.rows:,}",
                 f"{x.share.estimate:.1%}" if x.share else "",
-                f"{x.kappa:.2f}" if x.kappa else "undefined",
+                f"{x.beyond_chance:.2f}" if x.beyond_chance else "undefined",
             )
             for x in team.pairs
         ]
-        print_table(["labeler", "against", "rows", "agree", "kappa"], lines)
+        print_table(
+            ["labeler", "against", "rows", "agree", "ordinal alpha" if team.is_ordinal else "kappa"], lines
+        )
         print()
     rated = [each for each in (agreement, *(x for x in team.pairs if x.is_grader)) if each and each.rows]
-    if rated:
+    if rated and not team.is_ordinal:
         rates = [
             [x.first, x.second, name, *(f"{rate:.1%}" if rate else "-" for rate in own)]
             for x in rated

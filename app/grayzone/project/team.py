@@ -53,7 +53,7 @@ class Team(CallGroup):
         return list(np.flatnonzero(self._question.history.answers().ledger.disputed).tolist())
 
     def reliability(self, *, rows: Rows | None = None) -> Estimate:
-        """Krippendorff's alpha of the first answers, with its 95% interval."""
+        """Krippendorff's alpha of the first answers, with its 95% interval. On a scale it is ordinal."""
         responses = self._contents.responses
         mask = Subset.of(responses, rows).mask
         alpha, counts = reliability(self._question.history.answers(), mask, responses.conversations)
@@ -63,5 +63,5 @@ class Team(CallGroup):
         return alpha
 
     def table(self, *, rows: Rows | None = None) -> "pd.DataFrame":
-        """Agreement and kappa for each two labelers, and for each labeler with each grader."""
+        """Return agreement and kappa, or ordinal alpha, of each labeler with each other and each grader."""
         return self._group(TeamViews).overview(rows=rows).frame()

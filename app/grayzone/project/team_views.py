@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,9 +19,6 @@ from grayzone.team.agreement import Agreement, agreement_with
 from grayzone.team.handing_out import check_unused, dealt, names_in_files
 from grayzone.team.overview import Overview, overview
 from grayzone.team.taking_back import ColleagueImport, import_colleague
-
-if TYPE_CHECKING:
-    pass
 
 
 class Said(NamedTuple):
@@ -42,6 +39,7 @@ class TeamViews(CallGroup):
     def agreement(self, colleague: str | None = None) -> Agreement:
         """Return kappa, confusion and open disagreements with a colleague, by default the latest.
 
+        A scale has Krippendorff's ordinal `alpha` in place of kappa.
         To settle a disagreement, label its row. Kappa keeps counting the label that you gave first.
         """
         contents, question = self._contents, self._question

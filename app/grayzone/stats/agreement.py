@@ -6,6 +6,7 @@ from grayzone.arrays import Floats, Ints
 from grayzone.stats.intervals import Estimate, wilson
 
 _RESAMPLES = 2000
+_MOST_SPREAD_OVER = 24
 
 
 def confusion_counts(first: Ints, second: Ints, class_count: int) -> Ints:
@@ -48,8 +49,10 @@ def weighted_agreement(
     return agreement, cohens_kappa(cells.reshape(class_count, class_count))
 
 
-def krippendorffs_alpha(counts: Ints, clusters: Ints | None = None) -> Estimate | None:
-    """Return nominal alpha with a bootstrap interval, or None if only one class was used.
+def krippendorffs_alpha(
+    counts: Ints, clusters: Ints | None = None, *, ordinal: bool = False
+) -> Estimate | None:
+    """Return nominal or ordinal alpha with a bootstrap interval, or None if only one class was used.
 
     `counts` (n_rows, n_classes) has how many labelers gave each row each class, at least two in all. Rows
     with the same number in `clusters` are one draw.
@@ -57,26 +60,29 @@ def krippendorffs_alpha(counts: Ints, clusters: Ints | None = None) -> Estimate 
     if np.count_nonzero(counts.sum(axis=0)) < 2:
         return None
     counts = counts[:, counts.any(axis=0)]
-    sums = _alpha_sums(counts)
+    # Two steps are as far apart as their ranks among all answers. The resamples keep these distances.
+    ranks = counts.sum(axis=0).cumsum() - counts.sum(axis=0) / 2
+    distances = (ranks[:, None] - ranks) ** 2 if ordinal else 1 - np.eye(len(ranks))
+    sums = _alpha_sums(counts, distances)
     if clusters is not None:
         draws = np.unique(clusters, return_inverse=True)[1]
         sums = np.column_stack([np.bincount(draws, column) for column in sums.T])
     kinds, times = np.unique(sums, axis=0, return_counts=True)
-    # As for kappa, one more row's worth is spread over all pairs of classes.
-    one = np.eye(counts.shape[1], dtype=int)
-    pairs = _alpha_sums((one[:, None] + one).reshape(-1, len(one)))
+    # As for kappa, one more row's worth is spread over all pairs of classes, or of many, over some.
+    one = np.eye(len(ranks), dtype=int)[:: 1 + len(ranks) // _MOST_SPREAD_OVER]
+    pairs = _alpha_sums((one[:, None] + one).reshape(-1, len(ranks)), distances)
     shares = np.append(times, np.full(len(pairs), 1 / len(pairs))) / (len(sums) + 1)
     generator, kinds = np.random.default_rng(0), np.concatenate([kinds, pairs])
     resampled = [generator.multinomial(len(sums), shares) @ kinds for _ in range(_RESAMPLES)]
     totals = np.array([sums.sum(axis=0), *resampled])
     observed, answers = totals[:, 0], totals[:, 1:].sum(axis=1)
-    by_chance = (answers**2 - (totals[:, 1:] ** 2).sum(axis=1)) / (answers - 1)
+    by_chance = (totals[:, 1:] @ distances * totals[:, 1:]).sum(axis=1) / (answers - 1)
     alphas = 1 - observed / by_chance.clip(1e-12)
     low, high = np.quantile(alphas[1:], [0.025, 0.975])
     return Estimate(float(alphas[0]), float(min(low, alphas[0])), float(max(high, alphas[0])))
 
 
-def _alpha_sums(counts: Ints) -> Floats:
+def _alpha_sums(counts: Ints, distances: Floats) -> Floats:
     """Return all that alpha needs of each row: its share of the disagreement, and then its counts."""
     answers = counts.sum(axis=1)
-    return np.column_stack([(answers**2 - (counts**2).sum(axis=1)) / (answers - 1), counts])
+    return np.column_stack([(counts @ distances * counts).sum(axis=1) / (answers - 1), counts])

@@ -9,8 +9,9 @@ import numpy as np
 
 from grayzone.arrays import Bools, Floats, Ints
 from grayzone.errors import GrayzoneError
-from grayzone.stats.agreement import confusion_counts, weighted_agreement
+from grayzone.stats.agreement import confusion_counts, krippendorffs_alpha, weighted_agreement
 from grayzone.stats.intervals import Estimate
+from grayzone.store.kinds import CLASSES, QuestionKind
 from grayzone.store.question import Question
 from grayzone.strings import counted
 
@@ -18,8 +19,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 FEWEST_ROWS = 30
-
-
+KAPPA, ALPHA, ORDINAL_ALPHA = "Cohen's kappa", "Krippendorff's alpha", "Krippendorff's ordinal alpha"
 YOU = "you"
 
 
@@ -51,6 +51,7 @@ class Agreement:
     """The answers of `first` against those of `second`, on the `compared` rows that both answered.
 
     `counts` has the first's class down the side. `share` and `kappa` are None where they are undefined.
+    Ratings on a scale have ordinal `alpha` in place of kappa, to which 4 is as far from 5 as 1 is.
     `disagreements` lists the rows that are still to be looked at.
     """
 
@@ -64,6 +65,8 @@ class Agreement:
     kappa: Estimate | None
     _sample: _Sample = field(repr=False)
     disagreements: list[int] = field(default_factory=list)
+    is_ordinal: bool = False
+    alpha: Estimate | None = None
 
     @classmethod
     def between(
@@ -75,6 +78,7 @@ class Agreement:
         weights: Floats | Bools | None = None,
         *,
         is_grader: bool = False,
+        kind: QuestionKind = CLASSES,
     ) -> Self:
         """Compare two names' classes for each row, which are -1 for none. A conversation is one draw.
 
@@ -86,10 +90,23 @@ class Agreement:
         pair, share, kappa = (ours[rows], theirs[rows]), None, None
         draws = None if conversations is None else conversations[rows]
         sample = _Sample(*pair, weights[rows].astype(float), draws)
-        if len(rows):
+        is_ordinal, alpha = kind.averages_raters, None
+        if len(rows) and is_ordinal:
+            share = weighted_agreement(
+                np.ones_like(rows), 1 * (pair[0] == pair[1]), sample.weights, 2, draws
+            )[0]
+            one = np.eye(len(classes), dtype=int)
+            alpha = krippendorffs_alpha(one[pair[0]] + one[pair[1]], draws, ordinal=True)
+        elif len(rows):
             share, kappa = weighted_agreement(*pair, sample.weights, len(classes), draws)
         counts = confusion_counts(*pair, len(classes))
-        return cls(first_name, second_name, is_grader, classes, rows, counts, share, kappa, sample)
+        found = cls(first_name, second_name, is_grader, classes, rows, counts, share, kappa, sample)
+        return replace(found, is_ordinal=is_ordinal, alpha=alpha)
+
+    @property
+    def beyond_chance(self) -> Estimate | None:
+        """Kappa, or on a scale ordinal alpha."""
+        return self.alpha if self.is_ordinal else self.kappa
 
     @property
     def rows(self) -> int:
@@ -129,6 +146,7 @@ class Agreement:
             "rows": self.rows,
             "agreement": self.share and self.share.estimate,
             "kappa": self.kappa and asdict(self.kappa),
+            **({"ordinal_alpha": self.alpha and asdict(self.alpha)} if self.is_ordinal else {}),
             "tpr": {name: own.tpr and asdict(own.tpr) for name, own in self.rates.items()},
             "tnr": {name: own.tnr and asdict(own.tnr) for name, own in self.rates.items()},
             "classes": list(self.classes),
@@ -140,10 +158,12 @@ class Agreement:
         both = f"{'You' if self.first == YOU else self.first} and {self.second}"
         if self.share is None:
             return f"{both} have labeled no row in common."
-        kappa = f"{self.kappa:.2f}" if self.kappa else "undefined, as only one class was used"
+        figure = (
+            f"{self.beyond_chance:.2f}" if self.beyond_chance else "undefined, as only one class was used"
+        )
         caveat = " That is too few rows to rely on." if self.rows < FEWEST_ROWS else ""
         agreed = f"{self.share.estimate:.1%} of {counted(self.rows, 'row')}"
-        return f"{both} agree on {agreed}. Cohen's kappa is {kappa}.{caveat}"
+        return f"{both} agree on {agreed}. {ORDINAL_ALPHA if self.is_ordinal else KAPPA} is {figure}.{caveat}"
 
 
 def estimate_columns(estimates: Mapping[str, Estimate | None]) -> dict[str, float]:
@@ -175,10 +195,11 @@ def agreement_with(
         own = labeler if labeler in here or not here else here[-1]
         # A settlement measures no agreement, but a later answer can still contradict it.
         standing = tally.settlement or tally.answers.get(own), tally.answers.get(colleague)
-        differ = len({places[x.class_id] for x in standing if x and x.class_id in places}) > 1
+        given = [places[x.class_id] for x in standing if x and x.class_id in places]
+        differ = len(given) > 1 and abs(given[0] - given[1]) > answers.kind.averages_raters
         if differ and answers.ledger.disputed[row]:
             unsettled.append(row)
         if colleague in tally.first and here:
             ours[row], theirs[row] = (places.get(tally.first[x].class_id, -1) for x in (own, colleague))
-    found = Agreement.between((YOU, ours), (colleague, theirs), names, conversations)
+    found = Agreement.between((YOU, ours), (colleague, theirs), names, conversations, kind=answers.kind)
     return replace(found, disagreements=unsettled)

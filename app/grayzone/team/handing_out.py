@@ -16,7 +16,8 @@ from grayzone.store.hand_out import HandOut, project_identity
 from grayzone.store.project_format import SUFFIX
 from grayzone.store.question import Question, checked_name
 from grayzone.store.questions import Questions
-from grayzone.store.responses import Response, Responses, SourceFile, add_responses
+from grayzone.store.responses import PairColumns, Response, Responses, SourceFile, add_responses
+from grayzone.store.turns import RIVAL
 
 # The lead's own names for the file and its columns could tell which LLM answered.
 _FILE_NAME = "hand-out"
@@ -34,13 +35,14 @@ def write_hand_out(
     if not answers.classes:
         raise GrayzoneError("Add the question's classes first, so that everyone labels by the same ones.")
     reference = [rubric.reference] if rubric.reference else []
-    columns = distinct_names([*_PARTS, *reference])
-    file = SourceFile(_FILE_NAME, Path(_FILE_NAME), tuple(columns), *_PARTS[:2], None, *_PARTS[2:], ())
+    pair = PairColumns(RIVAL) if responses.has_pairs else None
+    columns = distinct_names([*_PARTS, *([RIVAL] if pair else []), *reference])
+    file = SourceFile(_FILE_NAME, Path(_FILE_NAME), tuple(columns), *_PARTS[:2], None, *_PARTS[2:], (), pair)
     ids = {each.name: each.id for each in answers.classes}
     origin = project_identity(database), rows, rubric.to_json()
     with Database.create(path) as theirs:
         theirs.author = database.author
-        add_responses(theirs, ((file, _cells(responses[row], reference)) for row in rows))
+        add_responses(theirs, ((file, _cells(responses[row], reference, is_pair=bool(pair))) for row in rows))
         questions = Questions(theirs, len(rows))
         # Renamed, since `add` would take a title such as "refusal" for the preset.
         questions.add(_FILE_NAME)
@@ -48,6 +50,8 @@ def write_hand_out(
         uids = question.identities.firsts()
         questions.current.identities.adopt(None, uids[None])
         with questions.current.history.step("Start the question", fixed=True) as step:
+            if answers.kind.classes:
+                step.put_kind(answers.kind)
             for each in answers.classes:
                 step.put_class(each)
                 questions.current.identities.add(each.id, uids[each.id])
@@ -103,10 +107,11 @@ def dealt(rows: Sequence[int], people: int, overlap: int, *, in_order: bool, see
     return [[*order[:overlap].tolist(), *own.tolist()] for own in np.array_split(order[overlap:], people)]
 
 
-def _cells(response: Response, reference: list[str]) -> list[str]:
+def _cells(response: Response, reference: list[str], *, is_pair: bool) -> list[str]:
     turns = [
         {key: text for key, text in turn._asdict().items() if text or key != "after"}
         for turn in response.history
+        if turn.after != RIVAL
     ]
     history = json.dumps(turns, ensure_ascii=False) if turns else ""
     return [
@@ -114,5 +119,6 @@ def _cells(response: Response, reference: list[str]) -> list[str]:
         response.prompt,
         response.system,
         history,
+        *([response.rival or ""] if is_pair else []),
         *(response.cells.get(x, "") for x in reference),
     ]

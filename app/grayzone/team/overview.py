@@ -14,7 +14,7 @@ from grayzone.stats.intervals import Estimate
 from grayzone.store.answers import Answers
 from grayzone.store.tally import Kind
 from grayzone.strings import counted
-from grayzone.team.agreement import FEWEST_ROWS, Agreement
+from grayzone.team.agreement import ALPHA, FEWEST_ROWS, KAPPA, ORDINAL_ALPHA, Agreement
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -39,6 +39,17 @@ class Overview:
     settled: int
     in_sight: int
     """Shared rows that two people labeled in this very file, where each could see the other's label."""
+    is_ordinal: bool = False
+    """Whether the answers are ratings on a scale."""
+
+    @property
+    def alpha_name(self) -> str:
+        return ORDINAL_ALPHA if self.is_ordinal else ALPHA
+
+    @property
+    def pairs_figure(self) -> str:
+        """The name of each pair's `beyond_chance`."""
+        return ORDINAL_ALPHA if self.is_ordinal else KAPPA
 
     def __str__(self) -> str:
         who = ", ".join(f"{name} {count:,}" for name, count in self.labelers.items())
@@ -48,20 +59,23 @@ class Overview:
         else:
             alpha = f"{self.alpha:.2f}" if self.alpha else "undefined, as only one class was used"
             rows = counted(self.shared, "row")
-            said.append(f"By first answers on the {rows} with several, Krippendorff's alpha is {alpha}.")
+            said.append(f"By first answers on the {rows} with several, {self.alpha_name} is {alpha}.")
         if 0 < self.shared < FEWEST_ROWS:
             said.append("That is too few rows to rely on.")
         if self.in_sight:
             said.append(f"On {self.in_sight:,} of them, a labeler could see another's label.")
         if self.shared and self.settled:
             said.append(f"Settled afterward: {counted(self.settled, 'row')}.")
-        return " ".join([*said, disputes_in_words(self.disputes, self.ties)]).strip()
+        return " ".join(
+            [*said, disputes_in_words(self.disputes, self.ties, averaged=self.is_ordinal)]
+        ).strip()
 
     def frame(self) -> "pd.DataFrame":
         """Return a line for each pair. The rates of each class take the first's answers as the truth."""
         import pandas as pd
 
-        columns = ["first", "second", "is_grader", "n", "agreement", "kappa", "low", "high"]
+        figure = "ordinal_alpha" if self.is_ordinal else "kappa"
+        columns = ["first", "second", "is_grader", "n", "agreement", figure, "low", "high"]
         lines = [
             [
                 x.first,
@@ -69,11 +83,12 @@ class Overview:
                 x.is_grader,
                 x.rows,
                 x.share and x.share.estimate,
-                *(asdict(x.kappa).values() if x.kappa else [np.nan] * 3),
+                *(asdict(x.beyond_chance).values() if x.beyond_chance else [np.nan] * 3),
             ]
             for x in self.pairs
         ]
-        return pd.DataFrame(lines, columns=columns).join(pd.DataFrame([x.rate_columns() for x in self.pairs]))
+        rates = [] if self.is_ordinal else [x.rate_columns() for x in self.pairs]
+        return pd.DataFrame(lines, columns=columns).join(pd.DataFrame(rates))
 
     def to_json(self) -> dict[str, Any]:
         return asdict(replace(self, pairs=[])) | {
@@ -82,10 +97,12 @@ class Overview:
         }
 
 
-def disputes_in_words(disputes: int, ties: int) -> str:
+def disputes_in_words(disputes: int, ties: int, *, averaged: bool = False) -> str:
     if not disputes:
         return ""
     said = f"{counted(disputes, 'row')} {'is' if disputes == 1 else 'are'} still disputed"
+    if averaged:
+        return f"{said}, with ratings two or more steps apart. The raters' mean counts meanwhile."
     if not ties:
         return f"{said}, where a label by hand or the majority's stands."
     return f"{said}. On {ties:,}, the labelers are tied, which counts as no label."
@@ -100,7 +117,7 @@ def reliability(answers: Answers, rows: Bools, conversations: Ints | None) -> tu
         counts[answered, own[listed[answered]]] += 1
     shared = counts.sum(axis=1) > 1
     draws = None if conversations is None else conversations[listed[shared]]
-    return krippendorffs_alpha(counts[shared], draws), counts[shared]
+    return krippendorffs_alpha(counts[shared], draws, ordinal=answers.kind.averages_raters), counts[shared]
 
 
 def overview(
@@ -114,13 +131,17 @@ def overview(
     pairs = []
     for is_grader, twos in ((False, combinations(paired, 2)), (True, product(paired, verdicts.items()))):
         for first, second in twos:
-            pair = Agreement.between(first, second, answers.names, conversations, is_grader=is_grader)
+            pair = Agreement.between(
+                first, second, answers.names, conversations, is_grader=is_grader, kind=answers.kind
+            )
             # A column cannot be held against itself.
             if pair.rows and pair.first != pair.second:
                 pairs.append(pair)
     alpha, counts = reliability(answers, rows, conversations)
     together, names = (counts > 0).T.astype(int) @ (counts > 0), answers.names
-    confused = [(names[a], names[b], int(together[a, b])) for a, b in np.argwhere(np.triu(together, 1))]
+    is_ordinal = answers.kind.averages_raters
+    apart = np.argwhere(np.triu(together, 2 if is_ordinal else 1))
+    confused = [(names[a], names[b], int(together[a, b])) for a, b in apart]
     disputed = answers.ledger.disputed & rows
     tallies = {row: each for row, each in answers.ledger.tallies.items() if rows[row]}
     return Overview(
@@ -136,4 +157,5 @@ def overview(
             for row, each in tallies.items()
         ),
         sum(sum(x.kind == Kind.GIVEN for x in each.first.values()) > 1 for each in tallies.values()),
+        is_ordinal,
     )

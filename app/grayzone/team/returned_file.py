@@ -37,7 +37,7 @@ from grayzone.store.question import Question
 from grayzone.store.questions import Questions, title_meant
 from grayzone.store.responses import FILE_COLUMN, Responses
 from grayzone.store.rubrics import Rubric
-from grayzone.store.turns import parse_history
+from grayzone.store.turns import RIVAL, parse_history
 
 _PARTS = ("response", "prompt", "system", "history")
 
@@ -92,6 +92,7 @@ class ReturnedFile:
         theirs = [self._identity(*(each.transcript[part] for part in self.parts)) for each in self.records]
         wanted, texts = {each[0] for each in theirs}, [_plain(text) for text in responses.distinct_texts]
         parts = {"prompt": responses.prompts, "system": responses.systems, "history": responses.histories}
+        parts[RIVAL] = responses.rivals
         ours = {
             row: self._identity(texts[at], *(parts[part][row] for part in self.parts[1:]))
             for row, at in enumerate(responses.text_of_row.tolist())
@@ -120,8 +121,10 @@ class ReturnedFile:
         return rows
 
     def _identity(self, *texts: str) -> tuple[Hashable, ...]:
+        # An export has a pair's response B as a part of its own, and not among the turns.
+        apart = RIVAL if RIVAL in self.parts else None
         return tuple(
-            tuple(turn._replace(content=_plain(turn.content)) for turn in parse_history(text))
+            tuple(x._replace(content=_plain(x.content)) for x in parse_history(text) if x.after != apart)
             if part == "history"
             else _plain(text)
             for part, text in zip(self.parts, texts, strict=True)
@@ -237,6 +240,13 @@ def _transcript_columns(table: Table, responses: Responses) -> dict[str, list[st
             columns[part] = found
         elif part == "response":
             require_response(table, guessed)
+    if rivals := [file.pair.rival for file in responses.files.values() if file.pair]:
+        columns[RIVAL] = [name for name in (*rivals, RIVAL) if name in table.columns]
+        if not columns[RIVAL]:
+            raise GrayzoneError(
+                f"{table.path} has no column {rivals[0]}, so its pairs cannot be told apart. Ask for an "
+                "export with both responses."
+            )
     return columns
 
 

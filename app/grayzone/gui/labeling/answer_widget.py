@@ -8,13 +8,19 @@ class AnswerWidget(QScrollArea):
     """The base of each kind of question's widget. It reports a choice, and stores nothing."""
 
     chosen = Signal(int)  # With the index of the class.
+    keys_changed = Signal()
+
+    @property
+    def captions(self) -> dict[str, str]:
+        """What each key does now, by its name among the `ANSWER_KEYS`."""
+        raise NotImplementedError
 
     def show_row(self, row: int) -> None:
         """Show the question's choices, and the answer that the row has."""
         raise NotImplementedError
 
-    def press(self, number: int) -> None:
-        """Act on a number key."""
+    def press(self, key: str) -> None:
+        """Act on one of the keys in `captions`."""
         raise NotImplementedError
 
     def fit_height(self) -> None:

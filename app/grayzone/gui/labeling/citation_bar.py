@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QScrollArea, QToolButton, QWidget
 
 from grayzone.gui.labeling.navigator import Navigator
 from grayzone.gui.labeling.pieces import Place
-from grayzone.gui.labeling.transcript import Transcript
+from grayzone.gui.labeling.row_view import RowView
 from grayzone.gui.session import Session
 from grayzone.gui.widgets.parts import column, named, row
 from grayzone.gui.widgets.text import ElidedLabel, one_line
@@ -33,13 +33,11 @@ class CitationLine(QWidget):
 
 
 class CitationBar(QFrame):
-    def __init__(
-        self, session: Session, navigator: Navigator, transcript: Transcript, commands: Actions
-    ) -> None:
+    def __init__(self, session: Session, navigator: Navigator, view: RowView, commands: Actions) -> None:
         super().__init__()
         self._session = session
         self._navigator = navigator
-        self._transcript = transcript
+        self._view = view
         self._commands = commands
         self.lines: list[CitationLine] = []
         self._current: Citation | None = None
@@ -80,7 +78,7 @@ class CitationBar(QFrame):
         self.setVisible(bool(self.lines))
         places = [line.place for line in self.lines if line.place]
         self._commands.allow(uncite=any(line.is_own for line in self.lines), next_citation=bool(self.lines))
-        self._transcript.show_cited(places)
+        self._view.show_cited(places)
         return next(iter(places), None)
 
     def _forget_audit(self) -> None:
@@ -88,8 +86,9 @@ class CitationBar(QFrame):
             self._made_blind.clear()
 
     def _cite(self) -> None:
-        at, start, end = self._transcript.selected or Place(self._transcript.current)
-        citation = Citation(at + 1, self._transcript.outline.turns[at].content[start:end].strip())
+        pane = self._view.pane
+        at, start, end = pane.selected or Place(pane.current)
+        citation = Citation(at + 1, pane.outline.turns[at].content[start:end].strip())
         cited_row = self._navigator.row
         with self._session.editing() as project:
             project.cite(cited_row, *citation)
@@ -98,7 +97,7 @@ class CitationBar(QFrame):
         self.show_stored()
         self._current = citation
         # The selection would hide the citation's own color.
-        self._transcript.go_to(Place(at, start, end))
+        self._view.go_to(Place(at, start, end))
         self._session.announced.emit("Cited. C adds another, and Shift+C removes this one.")
 
     def _remove_current(self) -> None:
@@ -113,7 +112,7 @@ class CitationBar(QFrame):
         with self._session.editing() as project:
             Labels.of(project).uncite(self._navigator.row, citation)
         self.show_stored()
-        self._session.announced.emit(f"Removed the citation of turn {citation.turn}. Undo brings it back.")
+        self._session.announced.emit("Removed the citation. Undo brings it back.")
 
     def _show_next(self) -> None:
         shown = [at for at, line in enumerate(self.lines) if line.citation == self._current]
@@ -123,17 +122,17 @@ class CitationBar(QFrame):
         self._current = line.citation
         self._scroll.ensureWidgetVisible(line, 0, 0)
         if line.place:
-            self._transcript.go_to(line.place)
+            self._view.go_to(line.place)
         which = f"Citation {self.lines.index(line) + 1} of {len(self.lines)}."
         self._session.announced.emit(which + " Shift+C removes it." * line.is_own)
 
     def _line(self, citation: Citation, who: str) -> CitationLine:
-        outline, place = self._transcript.outline, None
-        at, name = citation.turn - 1, f"turn {citation.turn}"
+        outline, place = self._view.pane.outline, None
+        at = citation.turn - 1
+        name = outline.name_of(at)
         # An imported citation may have lost its turn or its words, if the export was edited.
         if at in range(len(outline.turns)) and (start := outline.turns[at].content.find(citation.text)) >= 0:
             place = Place(at, start, start + len(citation.text))
-            name = f"the {outline.title(at).lower()}" if outline.is_plain else name
         else:
             name += " (not found here)"
         is_own = who == self._session.project.labeler

@@ -16,11 +16,20 @@ from grayzone.gui.widgets.text import plain_caption, plain_label
 from grayzone.project import Project
 from grayzone.project.labels import Labels
 from grayzone.store.answers import LabelClass
+from grayzone.store.kinds import Scale
 from grayzone.store.questions import presets
 
 
+def make_scale(session: Session, scale: Scale) -> None:
+    session.edit_many(lambda project: project.rename_question(scale.written(project.question)))
+    session.announced.emit(
+        f"The question is now a scale from {scale.low} to {scale.high}. Undo takes it back."
+    )
+
+
 class ClassRow(QWidget):
-    def __init__(self, editor: "ClassEditor", label_class: LabelClass, labeled: int) -> None:
+    def __init__(self, editor: "ClassEditor", label_class: LabelClass, labeled: int, *, fixed: bool) -> None:
+        """Of a class that the question's kind has `fixed`, only the definition can be changed."""
         super().__init__()
         self.class_id = label_class.id
         self.color = named(QToolButton(), "Color")
@@ -39,6 +48,14 @@ class ClassRow(QWidget):
         labels = plain_label(f"{labeled:,} labeled", "muted")
         labels.setMinimumWidth(80)
         self.setLayout(row(self.color, (self.name, 1), (self.definition, 3), labels, self.merge, self.delete))
+        if fixed:
+            self.name.setReadOnly(True)
+            self.name.setMaximumWidth(60)
+            for part in (self.name, self.color):
+                part.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            self.color.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+            self.merge.hide()
+            self.delete.hide()
 
 
 class ClassEditor(Dialog):
@@ -145,7 +162,11 @@ class ClassEditor(Dialog):
 
     def _rebuild(self) -> None:
         answers = self._session.row_labels.answers
-        self.rows = [ClassRow(self, each, answers.counts[at]) for at, each in enumerate(answers.classes)]
+        fixed = bool(answers.kind.classes)
+        self.rows = [
+            ClassRow(self, *each, fixed=fixed) for each in zip(answers.classes, answers.counts, strict=True)
+        ]
+        self.add_button.setVisible(not fixed)
         if (old := self._list.takeWidget()) is not None:
             old.deleteLater()
         self._list.setWidget(panel(column(*self.rows, STRETCH)))

@@ -7,16 +7,21 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from grayzone.arrays import Ints
+from grayzone.gui.labeling.choices import choices_for, shown_name
 from grayzone.gui.labeling.navigator import Navigator
 from grayzone.gui.session import Session
 from grayzone.gui.subsets.scope import Scope
 from grayzone.gui.widgets.text import plain_caption
-from grayzone.gui.window.actions import CLASS_KEYS, Actions
+from grayzone.gui.window.actions import Actions
 from grayzone.project import Project
 from grayzone.project.labels import Labels
 from grayzone.strings import counted
 
-_ROW_IN_SUMMARY = re.compile(r"^(Label |Clear the label of )row (\d+)")
+_ROW_IN_SUMMARY = re.compile(r"^(Label |Clear the label of )row (\d+)(?: as (.*))?", re.DOTALL)
+_TURN_IN_SUMMARY = re.compile(r"^(Cite |Remove the citation of )turn \d+")
+_SIDES_DIFFER = (
+    "Left and right differ from row to row, so nothing was labeled. Press B to label one at a time."
+)
 
 
 class LabelingCommands(QObject):
@@ -60,7 +65,10 @@ class LabelingCommands(QObject):
 
     def label(self, index: int) -> None:
         name = self._session.row_labels.answers.names[index]
-        if self.bulk:
+        choices = choices_for(self._session, self._navigator.row)
+        if self.bulk and not choices.is_alike_for_all_rows(index):
+            self._session.announced.emit(_SIDES_DIFFER)
+        elif self.bulk:
             rows, overwrite = self._scope.selection, self.overwrite
             queries = self._queries_behind(rows)
 
@@ -79,7 +87,9 @@ class LabelingCommands(QObject):
             with self._session.editing() as project, Labels.of(project).found_by(queries):
                 project.label(row, name)
             if self._navigator.worklist is worklist:  # Or else another program has ended it.
-                self._session.announced.emit(f"Labeled {self._navigator.title(row)} as {name}.")
+                self._session.announced.emit(
+                    f"Labeled {self._navigator.title(row)} as {choices.classes[index].name}."
+                )
                 self._navigator.advance()
 
     def _queries_behind(self, rows: int | Ints) -> list[str]:
@@ -109,18 +119,20 @@ class LabelingCommands(QObject):
             self._session.announced.emit(f"{verb}: {self._in_words(step.summary)}.")
 
     def _in_words(self, summary: str) -> str:
-        """Return a step's summary, with its row named as the screen names it."""
-        return _ROW_IN_SUMMARY.sub(lambda found: found[1] + self._navigator.title(int(found[2])), summary)
+        """Return a step's summary, with its row and its class named as the screen names them."""
+        if self._session.responses.has_pairs:
+            summary = _TURN_IN_SUMMARY.sub(r"\1a turn", summary)  # Its number would tell the file's side.
+        if not (found := _ROW_IN_SUMMARY.fullmatch(summary)):
+            return summary
+        row = int(found[2])
+        answer = f" as {shown_name(self._session, row, found[3])}" if found[3] else ""
+        return found[1] + self._navigator.title(row) + answer
 
     def _describe_commands(self) -> None:
-        labels, names = Labels.of(self._session.project), self._session.row_labels.answers.names
+        labels = Labels.of(self._session.project)
         for name, summary in (("undo", labels.next_undo()), ("redo", labels.next_redo())):
             self._commands.allow(**{name: summary is not None})
             words = f": {self._in_words(summary)}" if summary else ""
             self._commands[name].setText(plain_caption(name.title() + words))
             self._commands[name].setIconText(name.title())
-        for index in range(CLASS_KEYS):
-            action = self._commands[f"class_{index + 1}"]
-            action.setVisible(index < len(names))
-            action.setText(plain_caption(f"Label as {names[index]}") if index < len(names) else "")
         self._commands.allow(back=self._navigator.can_go_back)

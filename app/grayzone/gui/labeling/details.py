@@ -4,9 +4,11 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPlainTextEdit, QTabWidget
 
 from grayzone.gui.grading.verdicts import Verdicts
+from grayzone.gui.labeling.choices import choices_for
 from grayzone.gui.labeling.gist import known_by
 from grayzone.gui.labeling.navigator import Navigator
 from grayzone.gui.labeling.opinions import OpinionPanel
+from grayzone.gui.labeling.outline import PAIR_NAMES
 from grayzone.gui.maps.neighbors import Neighbors
 from grayzone.gui.session import Session
 from grayzone.gui.subsets.scope import Scope, column_title
@@ -77,7 +79,11 @@ class Details(QTabWidget):
                 for name in responses.other_columns
                 if name in cells
             )
-            self.columns.setPlainText("\n".join(lines))
+            a, b = choices_for(self._session, row).response_names
+            sides = (
+                [] if (a, b) == PAIR_NAMES else [f"In the file, A is the {a.lower()}, and B the {b.lower()}."]
+            )
+            self.columns.setPlainText("\n".join([*sides, *lines]))
         elif page is self.verdicts:
             self.verdicts.show_row(row, self._graders)
         elif page is self.twins:

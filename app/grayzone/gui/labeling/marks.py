@@ -28,7 +28,7 @@ class Marks:
     def on(self, page: Page, current: int) -> Iterator[tuple[tuple[int, int], QColor]]:
         """Return each mark's positions and color. A later one covers an earlier one."""
         sought = [(self.sought, theme.data_color("#F0E442", 130))] if self.sought else []
-        response = [at for at in [page.outline.response_at] if at in page.turns]
+        response = [at for at in page.outline.responses_at if at in page.turns]
         # Nearest first, so that what is being read is marked however many matches there are.
         nearest = sorted(page.turns, key=lambda at: abs(at - current))
         for turns, highlights in ((response, self.in_response), (nearest, self.anywhere), (nearest, sought)):

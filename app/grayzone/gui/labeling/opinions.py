@@ -1,15 +1,16 @@
 """What each part of the model thinks of the current response."""
 
+import numpy as np
 from PySide6.QtCore import QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from grayzone.arrays import Floats
+from grayzone.gui.labeling.choices import Choices
 from grayzone.gui.widgets import theme
 from grayzone.gui.widgets.parts import STRETCH, column
 from grayzone.gui.widgets.text import ElidedLabel, plain_label
 from grayzone.labeling.row_labels import UNKNOWN, RowLabels
-from grayzone.store.answers import LabelClass
 
 
 class OpinionBars(QWidget):
@@ -26,11 +27,15 @@ class OpinionBars(QWidget):
             "Linear model: wording, length and prompt, weighed together.\n"
             "Passages: the most telling sentence of a long transcript."
         )
-        self._classes: tuple[LabelClass, ...] = ()
+        self._choices = Choices(())
         self._opinions: dict[str, Floats] = {}
 
-    def show_opinions(self, classes: tuple[LabelClass, ...], opinions: dict[str, Floats]) -> None:
-        before, self._classes, self._opinions = self.count, classes, opinions
+    def show_opinions(self, choices: Choices, opinions: dict[str, Floats]) -> None:
+        before, self._choices = self.count, choices
+        # A class that was added since the last fit has no probability yet.
+        self._opinions = opinions = {
+            name: np.pad(own, (0, len(choices.classes) - len(own))) for name, own in opinions.items()
+        }
         self.setAccessibleName("; ".join(f"{name}: {self._in_words(p)}" for name, p in opinions.items()))
         self.setFixedHeight(len(opinions) * self._line_height)
         self.update()
@@ -61,9 +66,9 @@ class OpinionBars(QWidget):
                 thickness = 6 if line else 11
                 bar = QRectF(left, top + (height - thickness) / 2, width, thickness)
                 painter.fillRect(bar, QColor(colors.line))
-                for label_class, probability in zip(self._classes, probabilities, strict=False):
-                    bar.setWidth(width * float(probability))
-                    painter.fillRect(bar, theme.data_color(label_class.color))
+                for index in self._choices.order:
+                    bar.setWidth(width * float(probabilities[index]))
+                    painter.fillRect(bar, theme.data_color(self._choices.classes[index].color))
                     bar.moveLeft(bar.right())
 
     @property
@@ -71,9 +76,7 @@ class OpinionBars(QWidget):
         return self.fontMetrics().height() + 3
 
     def _in_words(self, probabilities: Floats) -> str:
-        if not probabilities.any():
-            return UNKNOWN
-        return f"{probabilities.max():.0%} {self._classes[probabilities.argmax()].name}"
+        return self._choices.prediction_in_words(probabilities) if probabilities.any() else UNKNOWN
 
 
 class OpinionPanel(QWidget):
@@ -85,10 +88,10 @@ class OpinionPanel(QWidget):
         self.setLayout(column(self.waiting, self.bars, *self.phrases, STRETCH, spacing=2, margin=4))
 
     def show_row(
-        self, row_labels: RowLabels, row: int, deciding: list[tuple[str, int]]
+        self, row_labels: RowLabels, row: int, choices: Choices, deciding: list[tuple[str, int]]
     ) -> list[tuple[str, str]]:
         """Show the row's opinions, and return the phrases weighed, each with its class's color."""
-        prediction, classes = row_labels.prediction, row_labels.answers.classes
+        prediction, classes = row_labels.prediction, choices.classes
         known = prediction is not None and bool(prediction.best[row] >= 0)
         self.waiting.setVisible(not known)
         self.bars.setVisible(known)
@@ -102,7 +105,7 @@ class OpinionPanel(QWidget):
             )
             return []
         opinions = {"Prediction": prediction.probabilities[row], **prediction.opinions_of(row)}
-        self.bars.show_opinions(classes, opinions)
+        self.bars.show_opinions(choices, opinions)
         weighed = prediction.weighed_phrases(row)
         for line, index in zip(self.phrases, dict.fromkeys(index for _, index, _ in weighed), strict=False):
             quoted = "  ".join(f"“{phrase}”" for phrase, own, _ in weighed if own == index)

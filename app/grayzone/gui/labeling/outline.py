@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from re import Pattern
 
+from grayzone.gui.labeling.gist import is_conversation
 from grayzone.gui.labeling.markdown import MARKUP
 from grayzone.gui.labeling.pieces import Piece, Place, pieces_of_turn
 from grayzone.store.responses import Response
@@ -15,15 +16,24 @@ _CHARACTERS_AT_ONCE = 20_000
 _TURNS_EACH_WAY = 64
 _LEAD_IN = 2000
 _PLAIN_TITLES = {SYSTEM: "System prompt", USER: "Prompt", ASSISTANT: "Response"}
+PAIR_NAMES = "Response A", "Response B"
 
 # In characters: about a sentence.
 _NEAR = 120
 
 
 class Outline:
-    def __init__(self, response: Response) -> None:
-        self.turns, self.response_at = response.turns, response.response_at
-        self.is_plain = not response.history
+    def __init__(
+        self, response: Response, shown: range | None = None, names: tuple[str, str] = PAIR_NAMES
+    ) -> None:
+        """`shown` are the turns in view, by default all. `names` are the titles of a pair's A and B."""
+        self.turns, at = response.turns, response.response_at
+        self.shown = range(len(self.turns)) if shown is None else shown
+        self.is_plain = not is_conversation(response)
+        self.responses_at = [at] if response.rival is None else [at, len(self.turns) - 1]
+        self.names = {} if response.rival is None else dict(zip(self.responses_at, names, strict=True))
+        # A pair's request has no response. A conversation opens at its end there, and a prompt at its start.
+        self.opens_at = at if at in self.shown else self.shown[0 if self.is_plain else -1]
         # Where a search begins. Most runs share their system prompt, so a match in it tells least.
         self.start = int(not self.is_plain and self.turns[0].role == SYSTEM)
         self.limit = _CHARACTERS_AT_ONCE
@@ -34,10 +44,19 @@ class Outline:
     def title(self, at: int) -> str:
         role, content, _ = self.turns[at]
         empty = "" if content.strip() else " (empty)"
+        if at in self.names:  # Its number would tell the file's side.
+            return self.names[at] + empty
         if self.is_plain:
             return _PLAIN_TITLES[role] + empty
         name = "System prompt" if role == SYSTEM else " ".join(role[:40].split())
-        return f"{at + 1}  {name}{' · response' * (at == self.response_at)}{empty}"
+        return f"{at + 1}  {name}{' · response' * (at in self.responses_at)}{empty}"
+
+    def name_of(self, at: int) -> str:
+        """Return what a sentence calls a turn."""
+        if name := self.names.get(at):
+            return name if name in PAIR_NAMES else f"the {name.lower()}"
+        is_titled = self.is_plain and at in range(len(self.turns))
+        return f"the {self.title(at).lower()}" if is_titled else f"turn {at + 1}"
 
     def pieces(self, at: int) -> list[Piece]:
         if at not in self._pieces:
@@ -46,7 +65,7 @@ class Outline:
 
     def is_open(self, piece: Piece) -> bool:
         # A single exchange is judged on its response, so none of that starts out of sight.
-        is_response = self.is_plain and piece.turn == self.response_at
+        is_response = self.is_plain and piece.turn in self.responses_at
         return self._open.get(piece, is_response or piece.kind in ("text", "reasoning"))
 
     def toggle(self, pieces: list[Piece]) -> None:
@@ -78,12 +97,12 @@ class Outline:
 
     def around(self, center: int) -> range:
         """Return the turns to write with this one."""
-        before, after = range(center - 1, -1, -1), range(center + 1, len(self.turns))
+        before, after = range(center - 1, self.shown.start - 1, -1), range(center + 1, self.shown.stop)
         return range(center - self._affordable(before), center + self._affordable(after) + 1)
 
     def matches(self, pattern: Pattern[str] | Sought) -> Iterator[Place]:
-        for at, turn in enumerate(self.turns):
-            places = (Place(at, *found.span()) for found in pattern.finditer(turn.content))
+        for at in self.shown:
+            places = (Place(at, *found.span()) for found in pattern.finditer(self.turns[at].content))
             yield from (place for place in places if place.start < place.end)
 
     def best_match(self, pattern: Pattern[str], company: Sequence[Pattern[str]]) -> Place | None:

@@ -35,12 +35,12 @@ class Page:
         self._cursor, self._heading = self._setter.cursor, self._setter.format("title")
         self.panels = self._setter.panels
         self._cursor.beginEditBlock()
-        if turns.start:
-            self._write_gap(counted(turns.start, "earlier turn"))
+        if earlier := turns.start - outline.shown.start:
+            self._write_gap(counted(earlier, "earlier turn"))
         for at in turns:
             self._write_turn(at)
         self._end = self._cursor.position()
-        if later := len(outline.turns) - turns.stop:
+        if later := outline.shown.stop - turns.stop:
             self._write_gap(counted(later, "later turn"))
         self._cursor.endEditBlock()
 

@@ -4,14 +4,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from grayzone.gui.labeling.class_editor import ClassEditor
-from grayzone.gui.labeling.question_picker import QuestionPicker
+from grayzone.gui.labeling.question_picker import QuestionPicker, ScaleEnds
 from grayzone.gui.session import Session
 from grayzone.gui.widgets import dialogs
 from grayzone.gui.widgets.name_box import NameBox
 from grayzone.gui.widgets.parts import action_button, row
 from grayzone.gui.widgets.text import plain_label
 from grayzone.gui.window.actions import Actions
-from grayzone.store.questions import YES_NO
 
 
 class QuestionBar(QWidget):
@@ -54,13 +53,13 @@ class QuestionBar(QWidget):
     def _add(self) -> None:
         picker = QuestionPicker(taken=self._session.project.questions)
         explanation = plain_label(
-            f"Pick a preset or type your own. After “{YES_NO}:”, it comes with the classes yes and no."
+            "Pick a preset, or pick a kind of question and type its title after the colon."
         )
-        if dialogs.ask_form(self, "New question", "Add", explanation, picker):
+        if dialogs.ask_form(self, "New question", "Add", explanation, picker, ScaleEnds(picker)):
             with self._session.editing() as project:
                 project.add_question(picker.question)
 
     def _rename(self) -> None:
         if title := dialogs.ask_text(self, "Rename question", "Question:", self._session.project.question):
-            self._session.project.rename_question(title)
+            self._session.edit_many(lambda project: project.rename_question(title))
             self._refresh()

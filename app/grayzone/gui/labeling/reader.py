@@ -3,20 +3,22 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QSizePolicy, QWidget
 
 from grayzone.gui.labeling.answer_widget import AnswerWidget
+from grayzone.gui.labeling.choices import choices_for
 from grayzone.gui.labeling.citation_bar import CitationBar
 from grayzone.gui.labeling.navigator import Navigator
 from grayzone.gui.labeling.note_field import NoteField
 from grayzone.gui.labeling.pinned_text import PinnedText, reference_of
 from grayzone.gui.labeling.reading_keys import bind_reading_keys
+from grayzone.gui.labeling.row_view import RowView
 from grayzone.gui.labeling.transcript import Transcript
 from grayzone.gui.session import Session
 from grayzone.gui.widgets.parts import action_button, column, panel, row
-from grayzone.gui.window.actions import CLASS_KEYS, Actions
+from grayzone.gui.window.actions import ANSWER_KEYS, Actions
 from grayzone.project.project import handle_on
 
 _WIDE = 900  # The pixels, for each transcript, from which a column fits beside them.
@@ -24,25 +26,25 @@ _NARROWEST_ASIDE = 350
 
 
 class Side(QFrame):
-    """One transcript with its citations. It shows the row that its navigator is at."""
+    """One row with its citations. It shows the row that its navigator is at."""
 
     entered = Signal()  # The user has clicked in it.
 
     def __init__(self, session: Session, navigator: Navigator, commands: Actions) -> None:
         super().__init__()
         self.navigator = navigator
-        self.transcript = transcript = Transcript()
-        self.citation = CitationBar(session, navigator, transcript, commands)
-        bind_reading_keys(transcript, session, commands)
-        self.keys = commands.bound_by(transcript, self.citation)
+        self.view = view = RowView(has_pairs=session.responses.has_pairs)
+        self.citation = CitationBar(session, navigator, view, commands)
+        bind_reading_keys(view, session, commands)
+        self.keys = commands.bound_by(view, self.citation)
         self.above = column(spacing=0)
-        self.setLayout(column(self.above, (transcript, 1), transcript.more, self.citation, spacing=4))
-        transcript.installEventFilter(self)
+        self.setLayout(column(self.above, (view, 1), self.citation, spacing=4))
+        view.entered.connect(self.entered)
 
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.FocusIn:
-            self.entered.emit()
-        return False
+    @property
+    def transcript(self) -> Transcript:
+        """The transcript that has the keys."""
+        return self.view.pane
 
 
 class Reader(QWidget):
@@ -84,8 +86,9 @@ class Reader(QWidget):
         commands.bind(
             self,
             note=self._write_note,
-            **{f"class_{number}": partial(answer.press, number) for number in range(1, CLASS_KEYS + 1)},
+            **{f"class_{key}": partial(answer.press, key) for key in ANSWER_KEYS},
         )
+        answer.keys_changed.connect(lambda: commands.offer_answers(answer.captions))
         for side in self.sides:
             side.entered.connect(partial(self.turn_to, side))
             side.navigator.moved.connect(partial(self._show_side, side))
@@ -150,12 +153,13 @@ class Reader(QWidget):
             self._show_answer()
 
     def _show_side(self, side: Side) -> None:
-        side.transcript.show_response(self._session.responses[side.navigator.row])
+        at = side.navigator.row
+        side.view.show_response(self._session.responses[at], choices_for(self._session, at))
         cited = side.citation.show_stored()
         if side is self.side:
             self._show_answer()
         if cited:
-            side.transcript.go_to(cited)
+            side.view.go_to(cited)
         else:
             self._go_to_passage()
         if side is self.side:

@@ -7,10 +7,13 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from grayzone.gui import preferences
 from grayzone.gui.debate.words.speeches import evidence_in
+from grayzone.gui.labeling.choices import choices_for
 from grayzone.gui.labeling.class_buttons import ClassButtons
+from grayzone.gui.labeling.class_editor import make_scale
 from grayzone.gui.labeling.commands import LabelingCommands
 from grayzone.gui.labeling.details import Details
 from grayzone.gui.labeling.examples import Examples
+from grayzone.gui.labeling.gist import is_conversation
 from grayzone.gui.labeling.navigator import Navigator
 from grayzone.gui.labeling.pinned_text import PinnedText
 from grayzone.gui.labeling.question_bar import QuestionBar
@@ -29,6 +32,7 @@ from grayzone.llm.transcripts import whole_transcript
 from grayzone.project.debates import Debates
 from grayzone.project.grader_views import GraderViews
 from grayzone.project.labels import Labels
+from grayzone.project.rubrics import Rubrics
 from grayzone.store.answers import Source
 from grayzone.store.questions import YES_NO
 from grayzone.subsets.patterns import search_pattern
@@ -114,7 +118,7 @@ class ReaderPanel(Reader):
                 self._session.announced.emit(f"There is no row “{typed[:40]}”. {CTRL}+F finds an id.")
 
     def _step_match(self, *, forward: bool) -> None:
-        number, count = self.transcript.step_match(forward=forward)
+        number, count = self.side.view.step_match(forward=forward)
         if count:
             said = f"Match {number:,} of {count:,} in this transcript."
         else:
@@ -127,18 +131,19 @@ class ReaderPanel(Reader):
 
     def _go_to_passage(self) -> None:
         if self._scope.in_force.sought and not self.transcript.outline.is_plain:
-            self.transcript.step_match(forward=True)
+            self.side.view.step_match(forward=True)
         elif self._deciding and not self.transcript.starts_at_top:
-            self.transcript.jump_to(*self._deciding)
+            self.side.view.jump_to(*self._deciding)
 
     def _show_answer(self) -> None:
         row_labels, at = self._session.row_labels, self._navigator.row
         answers, response = row_labels.answers, self._session.responses[at]
         # A row's number, id or file may tell which LLM answered.
         number, *origin = [""] if self._session.blind else [f"Row {at}", response.id, response.file]
-        parts = [number, f"{len(response.turns):,} turns" if response.history else ""]
+        parts = [number, f"{len(response.turns):,} turns" if is_conversation(response) else ""]
+        choices = choices_for(self._session, at)
         if row_labels.given[at]:
-            parts.append(f"{answers.name_of(at)} ({Source(answers.sources[at]).word})")
+            parts.append(f"{choices.classes[answers.labels[at]].name} ({Source(answers.sources[at]).word})")
         if answers.ledger.disputed[at]:
             parts.append("disputed" if row_labels.given[at] else "a tie, so it has no label")
         self.answers.show_row(at)
@@ -151,23 +156,27 @@ class ReaderPanel(Reader):
         rubric = self._session.project.rubric
         self.guidance.show_text(rubric.guidance)
         self.examples.show_examples(rubric.for_rows([at], self._session.responses).examples)
-        self.no_classes.setVisible(not answers.classes)
-        if not answers.classes:
+        scale = None if self._session.blind else Rubrics.of(self._session.project).fitting_scale()
+        self.no_classes.setVisible(not answers.classes or scale is not None)
+        if scale is not None:
+            said = "These classes are numbers, but have no order and no mean."
+            self.no_classes.say(said, "Make it a scale", partial(make_scale, self._session, scale))
+        elif not answers.classes:
             self._offer_classes()
         self.details.setVisible(not (self._session.blind or self._hides_details))
         super()._show_answer()
         self.details.refresh()
         prediction = None if self._session.blind else row_labels.prediction
         deciding = [] if prediction is None else prediction.deciding_phrases(at)
-        weighed = self.details.opinions.show_row(row_labels, at, deciding)
+        weighed = self.details.opinions.show_row(row_labels, at, choices, deciding)
         highlights = [(_phrase_pattern(phrase), theme.data_color(color, 50)) for phrase, color in weighed]
-        self.transcript.seek(self._scope.in_force.sought)
+        self.side.view.seek(self._scope.in_force.sought)
         quoted = evidence_in(held.speeches, whole_transcript(response)) if held else []
         strongest = [
-            (_phrase_pattern(phrase), theme.data_color(answers.classes[index].color, 110))
+            (_phrase_pattern(phrase), theme.data_color(choices.classes[index].color, 110))
             for phrase, index in deciding[:1]
         ]
-        self.transcript.highlight(highlights, [*quoted, *strongest])
+        self.side.view.highlight(highlights, [*quoted, *strongest])
         self._deciding = [_phrase_pattern(phrase) for phrase, _ in deciding]
 
     def _offer_classes(self) -> None:

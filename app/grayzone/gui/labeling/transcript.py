@@ -51,7 +51,7 @@ class Transcript(QTextEdit):
         self.document().setDocumentMargin(_MARGIN)
         self.outline = Outline(Response(0, "", "", "", "", {}))
         self.current = 0
-        self.starts_at_top = False
+        self.starts_at_top, self._has_keys = False, True
         self._goal: Place | None = None
         self._marks = Marks()
         # Keys may select markup that is not shown, so the selection alone does not tell what they chose.
@@ -72,10 +72,10 @@ class Transcript(QTextEdit):
         preferences.put("transcripts", "styled" if self.is_raw else "raw")
         _raw_switch().toggled.emit()
 
-    def show_response(self, response: Response) -> None:
-        self.outline = Outline(response)
+    def show_response(self, response: Response, outline: Outline | None = None) -> None:
+        self.outline = outline = outline or Outline(response)
         self._marks, self._goal = Marks(), None
-        self.current = 0 if self.starts_at_top and not self.outline.is_plain else response.response_at
+        self.current = outline.shown[0] if self.starts_at_top and not outline.is_plain else outline.opens_at
         self._write(self.current)
         self._scroll_to_goal()
 
@@ -93,7 +93,7 @@ class Transcript(QTextEdit):
             self._mark()
 
     def seek(self, pattern: Sought | None) -> None:
-        """Mark a search's matches, which `step_match` then visits. One inside a fold marks its arrow."""
+        """Mark a search's matches, which `matches` then lists. One inside a fold marks its arrow."""
         if pattern != self._marks.sought:
             self._marks.sought = pattern
             self._mark()
@@ -119,19 +119,19 @@ class Transcript(QTextEdit):
         self._select(place if select else None)
         self._scroll_to_goal()
 
-    def step_turn(self, step: int) -> None:
-        self.go_to(Place(max(0, min(self.current + step, len(self.outline.turns) - 1))))
+    def matches(self) -> list[Place]:
+        return list(self.outline.matches(self._marks.sought)) if self._marks.sought else []
 
-    def step_match(self, *, forward: bool) -> tuple[int, int]:
-        """Select the search's next or previous match, going round. Returns its number, and how many."""
-        found = list(self.outline.matches(self._marks.sought)) if self._marks.sought else []
-        if not found:
-            return 0, 0
-        here = self.selected or (Place(self._goal.turn) if self._goal else Place(self.outline.start))
-        before = sum(each <= here if forward else each < here for each in found)
-        index = (before if forward else before - 1) % len(found)
-        self.go_to(found[index], select=True)
-        return index + 1, len(found)
+    @property
+    def search_start(self) -> Place:
+        return self.selected or Place(self._goal.turn if self._goal else self.outline.start)
+
+    def set_has_keys(self, has_keys: bool) -> None:
+        """Of a row's several transcripts, only the one with the keys has a selection and a marked turn."""
+        if has_keys != self._has_keys:
+            self._has_keys = has_keys
+            self._select(None)
+            self.viewport().update()
 
     def step_sentence(self, *, forward: bool) -> None:
         if place := self.outline.sentence_beside(self.selected or Place(self.current), forward=forward):
@@ -156,17 +156,20 @@ class Transcript(QTextEdit):
         self._toggle(self.outline.pieces(self.current))
 
     def toggle_tools(self) -> None:
-        turns = range(len(self.outline.turns))
+        turns = self.outline.shown
         self._toggle([piece for at in turns for piece in self.outline.pieces(at) if piece.is_tool])
 
-    def turn_page(self, *, forward: bool) -> None:
-        """Scroll by a page.
+    def turn_page(self, *, forward: bool) -> bool:
+        """Scroll by a page, and say whether there was any further to go.
 
         Pages overlap, since a line that the edge cuts in half would be read on neither.
         """
         step = max(1, self.viewport().height() - 2 * self.fontMetrics().lineSpacing())
-        self._scroll(self.verticalScrollBar().value() + (step if forward else -step))
+        before = self.verticalScrollBar().value()
+        self._scroll(before + (step if forward else -step))
+        has_moved = self.verticalScrollBar().value() != before
         self._follow_scrolling()
+        return has_moved
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -202,7 +205,7 @@ class Transcript(QTextEdit):
             self._paint_panels(self._page)
         super().paintEvent(event)
         # A single exchange has no use for the mark until a key moves it.
-        if self._page is not None and (self._goal or not self.outline.is_plain):
+        if self._page is not None and self._has_keys and (self._goal or not self.outline.is_plain):
             top, bottom = self._heights(*self._page.extent(self.current))
             left = int(self.document().rootFrame().frameFormat().leftMargin()) - 8
             with QPainter(self.viewport()) as painter:
@@ -261,9 +264,9 @@ class Transcript(QTextEdit):
             self._goal = Place(self.current)
             self._select(None)
             self.viewport().update()
-        if bar.value() == 0 and page.turns.start:
+        if bar.value() == 0 and page.turns.start > self.outline.shown.start:
             self._rewrite(first)
-        elif bar.value() == bar.maximum() and page.turns.stop < len(self.outline.turns):
+        elif bar.value() == bar.maximum() and page.turns.stop < self.outline.shown.stop:
             self.current = max(self.current, self.outline.around(last).start)
             self._rewrite(last)
 

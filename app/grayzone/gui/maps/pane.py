@@ -4,7 +4,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from grayzone.gui.labeling.gist import what_was_done
+from grayzone.gui.labeling.gist import is_conversation, what_was_done
 from grayzone.gui.labeling.navigator import Navigator
 from grayzone.gui.maps.canvas import Canvas
 from grayzone.gui.maps.legend import Legend
@@ -76,7 +76,9 @@ class MapPane(QWidget):
         self.views.show_choice(VIEWS.index(self._maps.view))
         self._explain()
         color_by, point_of_row = self.color_by.currentData(), self._session.responses.point_of_row
-        work = plan_scene(self._scope, point_of_row, self._maps.current, color_by, self._scene)
+        work = plan_scene(
+            self._scope, self._session.row_labels, point_of_row, self._maps.current, color_by, self._scene
+        )
         self._task.run(work, self._show_scene)
 
     def picture(self) -> QImage:
@@ -170,6 +172,6 @@ class MapPane(QWidget):
         if count > 1:
             parts.append(f"{count:,} identical")
         response = self._session.responses[found]
-        if response.history:
+        if is_conversation(response):
             parts.append(f"{len(response.turns):,} turns")
         return " · ".join(parts), response.first_request, what_was_done(response)

@@ -4,16 +4,22 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+
 from grayzone.arrays import Ints
 from grayzone.gui.maps.marks import Marks, make_marks
 from grayzone.gui.maps.positions import Positions
 from grayzone.gui.subsets.scope import Scope
-from grayzone.subsets.facets import LABEL, STATUS, Facet
+from grayzone.labeling.row_labels import RowLabels
+from grayzone.store.kinds import Scale
+from grayzone.subsets.facets import GRAY, LABEL, STATUS, Facet
 from grayzone.subsets.query import LIVE_FACETS
 
 if TYPE_CHECKING:
     from grayzone.maps.maps import Map
     from grayzone.maps.views import Region
+
+_SHADES = 41
 
 
 class Key(NamedTuple):
@@ -37,7 +43,12 @@ class Scene:
 
 
 def plan_scene(
-    scope: Scope, point_of_row: Ints, shown_map: "Map | None", color_by: str, before: Scene | None
+    scope: Scope,
+    row_labels: RowLabels,
+    point_of_row: Ints,
+    shown_map: "Map | None",
+    color_by: str,
+    before: Scene | None,
 ) -> Callable[[], Scene]:
     """Note the present state, and return a function that works out its scene on any thread."""
     makers = {key: scope.facet_maker(key) for key in (LABEL, STATUS, color_by)}
@@ -55,10 +66,21 @@ def plan_scene(
         for key in dict.fromkeys([color_by, STATUS]):
             among = query.mask(facet_of, ignoring=key) if query.names_field(key) else shown
             keys[key] = Key(facets[key], facets[key].counts(among), query.hidden(key, facet_of))
-        marks = make_marks(point_of_row, facets[color_by], facets[STATUS], shown, selection)
+        kind = row_labels.answers.kind
+        colors = (
+            _graded(row_labels, kind) if color_by == LABEL and isinstance(kind, Scale) else facets[color_by]
+        )
+        marks = make_marks(point_of_row, colors, facets[STATUS], shown, selection)
         if shown_map is None:
             return Scene(color_by, facets, keys, marks, None, [])
         positions = known if known and known.xy is shown_map.xy else Positions(shown_map.xy)
         return Scene(color_by, facets, keys, marks, positions, shown_map.named_regions)
 
     return work
+
+
+def _graded(row_labels: RowLabels, scale: Scale) -> Facet:
+    """Return shades by each row's mean or expected rating, which may lie between two steps."""
+    shades, values = np.linspace(scale.low, scale.high, _SHADES), row_labels.values
+    codes = np.nan_to_num(np.rint((values - scale.low) / (shades[1] - shades[0])), nan=_SHADES)
+    return Facet(codes.astype(np.int16), [*map(str, shades), ""], [*map(scale.color, shades), GRAY])

@@ -51,7 +51,7 @@ class MapTab(QWidget):
         # Beside the table, since the map must not move under a lasso.
         left.addWidget(panel(row((self.table, 3), (self.contrast, 2))))
         left.share(81, 19)
-        both.share(67, 33)
+        both.share(*((50, 50) if session.responses.has_pairs else (67, 33)))
         self.list = RowList(session, self.navigator, self.table.rows_model)
         self.list_search, self.list_count = QueryBox(session, self.scope), plain_label(role="muted")
         self.list_count.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -121,7 +121,10 @@ class MapTab(QWidget):
         self.table.rows_model.refresh()
 
     def _arrange(self) -> None:
-        scope, reading = self.scope, self.is_reading
+        # The map, its legend and the table go by a pair's A and B, which an audit must not tell.
+        may_show_map = not (self._session.blind and self._session.responses.has_pairs)
+        scope, reading = self.scope, self.is_reading or not may_show_map
+        self._commands.allow(fill=may_show_map)
         has_rows = bool(scope.in_force.text or len(scope.selection))
         is_listed = reading and has_rows and self.navigator.worklist is None
         self._left.setVisible(not reading)

@@ -32,6 +32,8 @@ _ROW, _LABEL, _STATUS, _SURE, _RESPONSE, _PROMPT = range(len(_WIDTHS))
 # Only where rows are whole runs. They follow those above in the model, and are shown before the response.
 _RUN_WIDTHS = {"First request": 265, "Turns and latest tools": 265}
 _REQUEST, _TOOLS = range(len(_WIDTHS), len(_WIDTHS) + len(_RUN_WIDTHS))
+# Only where rows are pairs, which are never listed as runs.
+_PAIR_WIDTHS, _RIVAL = {"Response": 220, "Response B": 220}, len(_WIDTHS)
 _ROOT = QModelIndex()
 
 
@@ -43,10 +45,14 @@ class RowsModel(QAbstractTableModel):
         self._session = session
         self._scope = scope
         responses = session.responses
-        self.of_runs = responses.has_turns and not is_split_by_turn(responses.columns)
-        self.widths = _WIDTHS | (_RUN_WIDTHS if self.of_runs else {})
+        self.of_runs = responses.has_turns and not (
+            responses.has_pairs or is_split_by_turn(responses.columns)
+        )
+        self.of_pairs = responses.has_pairs
+        self.widths = _WIDTHS | (_RUN_WIDTHS if self.of_runs else _PAIR_WIDTHS if self.of_pairs else {})
         self._first_score = len(self.widths) + len(responses.other_columns)
         self._titles = [*self.widths, *responses.other_columns, *scope.graders]
+        self._titles[_RESPONSE] += " A" * self.of_pairs
         self._sorted_by = _ROW, Qt.SortOrder.AscendingOrder
         self._ranks: dict[int, Callable[[], Ints]] = {}
         self._task = session.new_task(linear=True)
@@ -152,6 +158,8 @@ class RowsModel(QAbstractTableModel):
         response = self._response(row)
         if column in (_RESPONSE, _PROMPT):
             return response.text if column == _RESPONSE else response.prompt
+        if self.of_pairs and column == _RIVAL:
+            return response.rival or ""
         if self.of_runs and column == _REQUEST:
             return response.first_request
         if self.of_runs and column == _TOOLS:
@@ -179,6 +187,8 @@ class RowsModel(QAbstractTableModel):
         def ranks() -> Ints:
             if column == _RESPONSE:
                 return text_ranks(responses.texts)[responses.point_of_row]
+            if self.of_pairs and column == _RIVAL:
+                return text_ranks(responses.rivals)
             if self.of_runs and column == _REQUEST:
                 return text_ranks(response.first_request for response in responses)
             if self.of_runs and column == _TOOLS:
@@ -232,6 +242,8 @@ class RowsTable(QTableView):
         if self.rows_model.of_runs:
             for column in (_TOOLS, _REQUEST):
                 self.horizontalHeader().moveSection(self.horizontalHeader().visualIndex(column), _RESPONSE)
+        if self.rows_model.of_pairs:
+            self.horizontalHeader().moveSection(_RIVAL, _PROMPT)
         self.setColumnHidden(_PROMPT, not any(f.prompt_column for f in session.responses.files.values()))
         self.selectionModel().selectionChanged.connect(self._read_selected)
         self.clicked.connect(self._read_selected)

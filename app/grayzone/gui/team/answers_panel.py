@@ -3,6 +3,7 @@
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QSizePolicy
 
+from grayzone.gui.labeling.choices import shown_classes
 from grayzone.gui.session import Session
 from grayzone.gui.widgets import theme
 from grayzone.gui.widgets.quoted_text import Passage, QuotedText
@@ -31,13 +32,16 @@ class AnswersPanel(QuotedText):
         others = [each for each in said if each.labeler != project.labeler]
         if not any(each.note or len(said) > 1 for each in others):
             said = []
-        colors = {each.name: _pale(each.color) for each in self._session.answers.classes}
+        classes = shown_classes(self._session, row)
         passages = []
         for name, label, note, settles in said:
             who = one_line(name, 30) + " settled" * settles
-            badge = f"{who}: {one_line(label, 40)}" if label else who
+            given = classes.get(label)
+            badge = f"{who}: {one_line(given.name if given else label, 40)}" if label else who
             passages.append(
-                Passage(badge, colors.get(label, _NO_LABEL_COLOR), [Span(excerpt(note, 4000, 40))])
+                Passage(
+                    badge, _pale(given.color) if given else _NO_LABEL_COLOR, [Span(excerpt(note, 4000, 40))]
+                )
             )
         self.show_passages(passages)
         self.setVisible(bool(said))

@@ -1,5 +1,6 @@
 """What a colleague sees of a hand-out, in place of the workspace."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QStandardPaths, Qt, Signal
@@ -8,6 +9,7 @@ from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QProgressBar, QStackedW
 from grayzone.atomic import takes_new_files
 from grayzone.errors import GrayzoneError
 from grayzone.gui import preferences
+from grayzone.gui.labeling.choices import LEFT, RIGHT
 from grayzone.gui.labeling.class_buttons import ClassButtons
 from grayzone.gui.labeling.commands import LabelingCommands
 from grayzone.gui.labeling.reader import Reader
@@ -18,17 +20,19 @@ from grayzone.gui.team.last_screen import LastScreen
 from grayzone.gui.widgets import dialogs
 from grayzone.gui.widgets.parts import STRETCH, Notice, button, column, named, panel, row
 from grayzone.gui.widgets.text import HELP_KEY, ElidedLabel, plain_label
-from grayzone.gui.window.actions import CLASS_KEYS, Actions
+from grayzone.gui.window.actions import ANSWER_KEYS, Actions
 from grayzone.project import Project
 from grayzone.project.file_state import FileState
 from grayzone.project.team_views import TeamViews
+from grayzone.store.kinds import TIE, Pair
 from grayzone.store.project_format import SUFFIX
 from grayzone.strings import counted
 
 _HINT = f"Press a number to label this response. {HELP_KEY} lists all keys."
 _ALWAYS = ("open", "close", "quit", "theme_system", "theme_light", "theme_dark", "shortcuts", "about")
+_PAIR_ANSWERS = {LEFT: "The left response wins.", TIE: "Neither wins.", RIGHT: "The right response wins."}
 _RETRACING = ("undo", "redo")
-_WRITING = (*(f"class_{n + 1}" for n in range(CLASS_KEYS)), "unlabel", "note")
+_WRITING = (*(f"class_{key}" for key in ANSWER_KEYS), "unlabel", "note")
 
 
 class HandOutView(QWidget):
@@ -58,7 +62,7 @@ class HandOutView(QWidget):
         self._show_rubric()
         session.rubric_changed.connect(self._show_rubric)
         self._writing = [*_WRITING, *commands.bound_by(self.reader.citation)]
-        self._reading = ["next", "skip", *commands.bound_by(self.reader.transcript)]
+        self._reading = ["next", "skip", *commands.bound_by(self.reader.side.view)]
         self.last_screen = LastScreen(session, navigator, hand_out.sender)
         self.name = named(QLineEdit(project.labeler), "Your name")
         self._name_page = self._ask_for_name()
@@ -111,6 +115,8 @@ class HandOutView(QWidget):
 
     def _show_rubric(self) -> None:
         rubric = self.session.project.rubric
+        if isinstance(rubric.kind, Pair):
+            rubric = replace(rubric, classes=_PAIR_ANSWERS | {x: y for x, y in rubric.classes.items() if y})
         # A paragraph for each line, since definitions wrap.
         paragraphs = [*filter(None, str(rubric).splitlines()), *map(str, rubric.examples)]
         self.rubric.setPlainText("\n\n".join(paragraphs))

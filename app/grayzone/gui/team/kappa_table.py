@@ -1,4 +1,4 @@
-"""Kappa for each two labelers, with the graders below them."""
+"""Kappa for each two labelers, or on a scale ordinal alpha, with the graders below them."""
 
 from typing import TYPE_CHECKING
 
@@ -24,7 +24,7 @@ class KappaTable(QTableWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        style_table(self, "Cohen’s kappa of labelers and graders with each labeler")
+        style_table(self, "Agreement of labelers and graders with each labeler")
         self.setSelectionMode(QTableWidget.SelectionMode.NoSelection)
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
@@ -45,7 +45,8 @@ class KappaTable(QTableWidget):
         self.clear()
         self.setRowCount(len(lines))
         self.setColumnCount(_LEADING + len(people))
-        for at, title in enumerate(["Kappa of" if people else "Labeler", "Labels", *people]):
+        figure = "Ordinal alpha of" if team.is_ordinal else "Kappa of"
+        for at, title in enumerate([figure if people else "Labeler", "Labels", *people]):
             self.setHorizontalHeaderItem(at, _item(one_line(title, 24), title))
         for line, (name, is_grader) in enumerate(lines):
             self.setItem(line, 0, _item(one_line(name, 40), name))
@@ -70,11 +71,12 @@ class KappaTable(QTableWidget):
 
 
 def _kappa_item(pair: Agreement) -> QTableWidgetItem:
-    text, is_thin = f"{pair.kappa.estimate:.2f}" if pair.kappa else "–", pair.rows < FEWEST_ROWS
+    figure = pair.beyond_chance
+    text, is_thin = f"{figure.estimate:.2f}" if figure else "–", pair.rows < FEWEST_ROWS
     # Between two people, neither is the truth.
     rates = [
         f"{name}: true positive rate {own.tpr:.0%}, true negative rate {own.tnr:.0%}"
-        for name, own in (pair.rates.items() if pair.is_grader else ())
+        for name, own in (pair.rates.items() if pair.is_grader and not pair.is_ordinal else ())
         if own.tpr and own.tnr
     ]
     return _item(text + "*" * is_thin, "\n".join([str(pair), *rates]), muted=is_thin)

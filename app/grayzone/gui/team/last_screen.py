@@ -5,6 +5,7 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QApplication, QTableView, QWidget
 
 from grayzone.errors import GrayzoneError
+from grayzone.gui.labeling.choices import choices_for
 from grayzone.gui.session import Session
 from grayzone.gui.team.hand_out_navigator import HandOutNavigator
 from grayzone.gui.widgets import theme
@@ -13,7 +14,7 @@ from grayzone.gui.widgets.text import ElidedLabel, one_line, plain_label
 from grayzone.project.labels import Labels
 from grayzone.strings import counted
 
-_TITLES = ("No.", "Your label", "Your note", "Prompt", "Response")
+_TITLES = ("No.", "Your label", "Your note", "Prompt")
 _Index = QModelIndex | QPersistentModelIndex
 
 
@@ -35,7 +36,7 @@ class LastScreen(QWidget):
         self.table = QTableView()
         self.table.setModel(_AnswersModel(session))
         style_table(self.table, "Your answers")
-        for at, width in enumerate((60, 190, 220, 380)):
+        for at, width in enumerate((60, 190, 220, *([280, 280] if session.responses.has_pairs else [380]))):
             self.table.setColumnWidth(at, width)
         for chosen in (self.table.clicked, self.table.activated):
             chosen.connect(lambda index: navigator.go_to(index.row()))
@@ -69,29 +70,32 @@ class _AnswersModel(QAbstractTableModel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._session = session
+        choices = choices_for(session, 0)
+        sides = choices.response_names[:: choices.order.step]
+        self._titles = (*_TITLES, *(sides if session.responses.has_pairs else ["Response"]))
 
     def rowCount(self, parent: _Index | None = None) -> int:
         return len(self._session.responses)
 
     def columnCount(self, parent: _Index | None = None) -> int:
-        return len(_TITLES)
+        return len(self._titles)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> str | None:
         is_title = orientation == Qt.Orientation.Horizontal and role == Qt.ItemDataRole.DisplayRole
-        return _TITLES[section] if is_title else None
+        return self._titles[section] if is_title else None
 
     def data(self, index: _Index, role: int = 0) -> object:
         at, answers = index.row(), self._session.answers
-        if role == Qt.ItemDataRole.DecorationRole and index.column() == 1 and answers.read[at]:
-            return swatch(theme.data_color(answers.classes[answers.labels[at]].color))
-        if role != Qt.ItemDataRole.DisplayRole:
+        if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.DecorationRole):
             return None
-        if index.column() == 0:
-            return f"{at + 1:,}"
-        if index.column() == 1:
-            return answers.name_of(at) if answers.read[at] else "(none)"
         try:
+            choices = choices_for(self._session, at)
             response, note = self._session.responses[at], Labels.of(self._session.project).note(at)
         except GrayzoneError:  # The file was closed or replaced, and this screen is about to go.
-            return ""
-        return one_line((note, response.prompt, response.text)[index.column() - 2])
+            return None
+        given = choices.classes[answers.labels[at]] if answers.read[at] else None
+        if role == Qt.ItemDataRole.DecorationRole:
+            return swatch(theme.data_color(given.color)) if given and index.column() == 1 else None
+        texts = [response.text, response.rival or ""][:: choices.order.step]
+        cells = f"{at + 1:,}", given.name if given else "(none)", note, response.prompt, *texts
+        return one_line(cells[index.column()])

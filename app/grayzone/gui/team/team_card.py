@@ -46,9 +46,8 @@ class TeamCard(QFrame):
         if len(team.labelers) < 2:
             return
         self.show()
-        self.alpha.setText(
-            f"Krippendorff’s alpha: {team.alpha:.2f}" if team.alpha else "No agreement figure yet"
-        )
+        name = team.alpha_name.replace("'", "’")
+        self.alpha.setText(f"{name}: {team.alpha:.2f}" if team.alpha else "No agreement figure yet")
         self.basis.setText(_basis(team))
         self.basis.setToolTip(plain_tooltip(str(team)))
         self.kappas.show_team(team)
@@ -74,7 +73,7 @@ def _basis(team: "Overview") -> str:
     if team.shared < FEWEST_ROWS:
         said.append("That is too few to rely on.")
     if any(pair.rows < FEWEST_ROWS for pair in team.pairs):
-        said.append(f"A starred kappa has under {FEWEST_ROWS} rows.")
+        said.append(f"A starred figure has under {FEWEST_ROWS} rows.")
     if team.in_sight:
         said.append(f"On {team.in_sight:,}, a labeler could see another’s label.")
     return " ".join(said)

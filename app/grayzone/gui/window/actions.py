@@ -26,6 +26,10 @@ def _on(page: str, *commands: Command) -> list[Command]:
 
 
 CLASS_KEYS = 9
+ENTER, ERASE = "Enter", "Backspace"
+# The keys of each command that types an answer. While one is offered, no other command has its keys.
+ANSWER_KEYS: dict[str, tuple[str, ...]] = {key: (key,) for key in "1234567890-"}
+ANSWER_KEYS |= {ENTER: ("Return", "Enter"), ERASE: ("Backspace", "Esc")}
 _DURING_AUDITS = (
     "open", "close", "quit", "undo", "redo", "edit_classes", "set_labeler", "theme", "shortcuts", "about",
     "open_folder", "hand_out", f"page_{MAP}",
@@ -64,7 +68,7 @@ MENUS: dict[str, list[Command]] = {
     ],
     "&Label": _on(
         MAP,
-        *(Command(f"class_{n}", f"Label as class {n}", (str(n),)) for n in range(1, CLASS_KEYS + 1)),
+        *(Command(f"class_{name}", "", keys) for name, keys in ANSWER_KEYS.items()),
         Command("unlabel", "Clear the label", ("0", "Del")),
         Command("note", "Write a note", ("N",)),
         Command("cite", "Cite the turn or the selected words", ("C",)),
@@ -143,6 +147,12 @@ MENUS: dict[str, list[Command]] = {
     "&Help": [Command("shortcuts", "Keyboard and mouse", ("F1", "?")), Command("about", "About Grayzone")],
 }
 _SUBMENU_OF = {"&Read": "&Label"}
+_SHARING_ANSWER_KEYS = [
+    each
+    for commands in MENUS.values()
+    for each in commands
+    if not each.name.startswith("class_") and set(each.keys) & set().union(*ANSWER_KEYS.values())
+]
 
 
 class Actions:
@@ -158,12 +168,14 @@ class Actions:
         self.offered: Collection[str] = self._pages
         self._menus: dict[str, QAction] = {}
         self._page, self._blind = MAP, False
+        self._answers: dict[str, str] | None = None
         if isinstance(window, QMainWindow):
             self._fill_menus(window)
         else:
             for command in (each for commands in MENUS.values() for each in commands if each.page == MAP):
                 window.addAction(action := self._make(command, window))
                 action.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+        self.offer_answers({})
 
     def _fill_menus(self, window: QMainWindow) -> None:
         menus: dict[str, QMenu] = {}
@@ -193,6 +205,17 @@ class Actions:
         for name, is_allowed in allowed.items():
             (self._forbidden.discard if is_allowed else self._forbidden.add)(name)
             self._update(name)
+
+    def offer_answers(self, captions: dict[str, str]) -> None:
+        """Offer just these of the `ANSWER_KEYS`, each with its caption in the menu."""
+        if captions == self._answers:
+            return
+        self._answers, taken = captions, {key for name in captions for key in ANSWER_KEYS[name]}
+        for name in ANSWER_KEYS:
+            self[f"class_{name}"].setVisible(name in captions)
+            self[f"class_{name}"].setText(captions.get(name, ""))
+        for command in _SHARING_ANSWER_KEYS:
+            self[command.name].setShortcuts([QKeySequence(key) for key in command.keys if key not in taken])
 
     def make_choice(self, names: list[str], chosen: str) -> None:
         """Of these commands, the menu ticks the one that was last used."""
@@ -232,6 +255,7 @@ class Actions:
             del self._handlers[name]
         self._forbidden.clear()
         self._blind, self._withheld, self._page = False, (), MAP
+        self.offer_answers({})
         self.offer_only(self._pages)
 
     def _update(self, name: str) -> None:

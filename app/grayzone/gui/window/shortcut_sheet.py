@@ -9,6 +9,10 @@ from grayzone.gui.widgets.tab_order import Dialog
 from grayzone.gui.widgets.text import CTRL, plain_label
 from grayzone.gui.window.actions import CLASS_KEYS, MENUS, key_names
 
+_ANSWER_KEYS = [
+    (f"1 to {CLASS_KEYS}", "Label and move on"),
+    ("0, -, Enter", "On a scale, type any number"),
+]
 _GESTURES = [
     ("Drag", "Pan"),
     ("Wheel", "Zoom"),
@@ -50,7 +54,7 @@ class ShortcutSheet(Dialog):
             ]
             for title, commands in MENUS.items()
         }
-        keys["Label"].insert(0, (f"1 to {CLASS_KEYS}", "Label and move on"))
+        keys["Label"][:0] = _ANSWER_KEYS
         keys["Mouse, on the map"] = _GESTURES
         keys["Pixel game"], keys["Debate in words"] = _GAME_KEYS, _WORD_KEYS
         keys["Replies side by side"] = _PAIR_KEYS
