@@ -19,7 +19,7 @@ ALLOWED = {
     "the public interface": {*grayzone.__all__, "bench", "deck", "train"},
     "the groups of calls": {
         "Auditing", "Debates", "Exports", "FileState", "GraderViews", "Imports", "Labels", "MapCalls",
-        "Predictions", "Queries", "Rates", "Selections", "TeamViews", "handle_on",
+        "Predictions", "Queries", "Rates", "Rubrics", "Selections", "TeamViews", "handle_on",
     },
     "results and settings, to show or to fill in": {
         "Agreement", "Answers", "AurocTable", "Difference", "Estimate", "Facet", "GraderResult", "LabelClass",
@@ -30,6 +30,7 @@ ALLOWED = {
         "Highlight", "NotTextError", "RepeatedRows", "Found", "Query", "Sought", "Subset",
         "Contrast", "Finding", "Llm", "Overview",
         "Change", "Comparison", "Moves", "PartlyCovered", "Sides",
+        "Pair", "Scale", "kind_named",
     },
     "wording, coloring and marking what is shown": {
         "as_numbers", "category_color", "check_quotes", "column_facet", "comparison_table",

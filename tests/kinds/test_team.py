@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from grayzone.cli.main import main
+from grayzone.cli import main
 
 from grayzone import Project
 from grayzone.project.team_views import TeamViews
