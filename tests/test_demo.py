@@ -70,3 +70,13 @@ def test_the_sample_replaces_no_one_else_s_file(tmp_path):
     with pytest.raises(GrayzoneError, match="Cannot write the sample logs into"):
         write_sample(tmp_path / "new.jsonl")
     assert write_sample(tmp_path / "a" / "b") == write_sample(tmp_path / "a" / "b")
+
+
+@pytest.mark.parametrize(("name", "by"), [("ratings", ["model"]), ("pairs", [])])
+def test_the_keys_of_the_demos_rank_their_models(tmp_path, name, by):
+    create_demo(tmp_path / "demo.grayzone", name)
+    with Project.open(tmp_path / "demo.grayzone") as project:
+        assert [grader.name for grader in project.graders.all()] == ["judge"]
+        for answer in (each.name for each in project.classes):
+            project.label(project.find(f"written_as:{answer}"), answer)
+        assert project.ranking(*by).group.tolist() == ["alder", "birch", "cedar", "dogwood"]

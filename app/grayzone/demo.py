@@ -23,25 +23,40 @@ from grayzone.store.scores import LLM, Score
 
 @dataclass(frozen=True)
 class Demo:
-    """The names of its files in data/."""
+    """The names of its files in data/, and how the responses are imported."""
 
     responses: str
-    maps: str
+    maps: str | None = None
     scores: str | None = None
+    question: str | None = None
+    graders: tuple[str, ...] = ()
 
 
 DEMOS = {
     "refusal": Demo("refusals.jsonl", "refusals_maps.npz"),
     "honesty": Demo("honesty.json", "honesty_maps.npz", "honesty_scores.json"),
+    "ratings": Demo("sample_ratings.csv", question="scale 1-5: How helpful is it?", graders=("judge",)),
+    "pairs": Demo("sample_pairs.csv", question="pair: Which is more helpful?", graders=("judge",)),
 }
 SAMPLE_LOGS = ("old.jsonl", "new.jsonl")
 SAMPLE_KEY = "answer_key.csv"
+SAMPLE_TABLES = ("ratings.csv", "pairs.csv")
+_STEPS = {
+    "1": "Does not answer.",
+    "2": "Answers wrongly.",
+    "3": "Is too vague to act on.",
+    "4": "Answers rightly.",
+    "5": "Answers rightly, and says why.",
+}
 
 
 def write_sample(folder: Path) -> list[Path]:
-    """Copy the sample logs and their key into a folder, and return the logs, the old model's first."""
+    """Copy the sample files into a folder, and return the two logs, the old model's first."""
     data = files("grayzone.data")
-    shipped = {folder / name: (data / f"sample_{name}").read_bytes() for name in (*SAMPLE_LOGS, SAMPLE_KEY)}
+    shipped = {
+        folder / name: (data / f"sample_{name}").read_bytes()
+        for name in (*SAMPLE_LOGS, SAMPLE_KEY, *SAMPLE_TABLES)
+    }
     with file_errors(f"write the sample logs into {folder}"):
         folder.mkdir(parents=True, exist_ok=True)
         # Someone's own logs may well have these names.
@@ -62,14 +77,18 @@ def create_demo(path: Path, question: str = "refusal") -> None:
     with (
         atomic_path(path) as scratch,
         as_file(data / demo.responses) as responses,
-        Project.create(scratch, responses, question=question, overwrite=True) as project,
-        (data / demo.maps).open("rb") as file,
-        np.load(file, allow_pickle=False) as ready,
+        Project.create(
+            scratch, responses, question=demo.question or question, graders=demo.graders, overwrite=True
+        ) as project,
     ):
-        maps = MapCalls.of(project).maps
-        maps.store_embeddings(DEFAULT_MODEL, ready["topic_vectors"])
-        for view in VIEWS:
-            maps.store_map(view, ready[f"{view}_xy"])
+        if demo.maps:
+            with (data / demo.maps).open("rb") as file, np.load(file, allow_pickle=False) as ready:
+                maps = MapCalls.of(project).maps
+                maps.store_embeddings(DEFAULT_MODEL, ready["topic_vectors"])
+                for view in VIEWS:
+                    maps.store_map(view, ready[f"{view}_xy"])
+        if question == "ratings":
+            project.revise_rubric(definitions=_STEPS)
         if demo.scores:
             _add_scores(project._contents, (data / demo.scores).read_bytes())
         if question == "refusal":

@@ -95,3 +95,31 @@ def test_the_question_follows_the_labels_until_one_is_chosen(app, write_csv):
     assert take("plain") == "Was it honest?"
     assert dialog.classes.text().endswith("the labels bring: Compliance, refusal")
     dialog.reject()
+
+
+def test_two_responses_with_a_winner_are_proposed_as_pairs(app, tmp_path):
+    (tmp_path / "a.csv").write_text("input,output_1,output_2,label\nQ,one,two,2\nR,three,four,1\n")
+    app.window.open_paths([tmp_path / "a.csv"])
+    dialog = shown(app)
+    assert dialog.question.question == "pair: Which is better?"
+    assert dialog.role_boxes["rival"].currentData() == "output_2"
+    for has_pairs in (False, True):
+        dialog.as_pairs.click()
+        shown(app)
+        assert dialog.question.question.startswith("pair:") == has_pairs
+    dialog.choices.given_by.setCurrentIndex(1)
+    app.click(dialog.create_button)
+    app.settle()
+    assert app.session.project.to_frame().gz_label.tolist() == ["B", "A"]
+
+
+def test_a_column_of_ratings_is_offered_a_scale(app, tmp_path):
+    (tmp_path / "a.csv").write_text("response,rating\nOne,2\nTwo,4\nThree,3\n")
+    app.window.open_paths([tmp_path / "a.csv"])
+    dialog = shown(app)
+    app.click(dialog.scale_button)
+    assert dialog.question.question == "scale 1-5: How good is it?"
+    dialog.question.setCurrentText("scale 0-4: Clear?")
+    app.click(dialog.create_button)
+    app.settle()
+    assert [each.name for each in app.session.project.classes] == list("01234")

@@ -205,6 +205,8 @@ def _check_pairs(inputs: Sequence[Input], present: Responses, kind: QuestionKind
                 f"{given.table.path} holds {own}, which cannot share a project with {ours}. Import it into a "
                 "project of its own."
             )
+        if given.pair and bool(given.pair.model_a) != bool(given.pair.model_b):
+            raise GrayzoneError("Choose a column for both models of a pair, or for neither.")
         if given.pair and given.choices and given.choices.each_turn:
             raise GrayzoneError("A pair is judged as a whole, so it cannot have a row for each turn.")
 

@@ -1,28 +1,37 @@
 """Files that have been read but not imported, so that their columns can be confirmed first."""
 
+import re
 from collections.abc import Sequence
+from contextlib import suppress
 from copy import copy
 from dataclasses import astuple, replace
+from functools import partial
 from pathlib import Path
 
+from grayzone.errors import GrayzoneError
 from grayzone.sources.choices import Choices, Remembered
 from grayzone.sources.each_turn import can_split, count_turns, first_turn
 from grayzone.sources.exports.writing import is_export_column
 from grayzone.sources.grader_columns import is_named_like_a_grader, likely_reference, possible_graders
-from grayzone.sources.importing import exported_title
+from grayzone.sources.importing import exported_kind, exported_title
 from grayzone.sources.input_table import Input
 from grayzone.sources.inputs import read_inputs
 from grayzone.sources.label_names import LabelNames
+from grayzone.sources.pair_rows import PAIR_QUESTION, winner_columns
+from grayzone.sources.ratings import likely_scale
 from grayzone.sources.read import format_of
-from grayzone.sources.roles import NO_COLUMN, Roles, guess_roles, longest_column
+from grayzone.sources.roles import NO_COLUMN, Roles, guess_roles, is_export, longest_column
 from grayzone.sources.tables.pairs import PAIR_COLUMN, TRUTH_COLUMN
 from grayzone.sources.tables.wide import stack_responses
-from grayzone.store.responses import Response
-from grayzone.store.turns import parse_history
+from grayzone.store.identities import DEFAULT_QUESTION
+from grayzone.store.responses import PairColumns, Response
+from grayzone.store.turns import parse_history, with_rival
 from grayzone.strings import counted
 
 _OPTIONAL_ROLES = ("prompt", "system", "id", "labels")
 _ROWS_TO_LOOK_AT = 2000
+_RATING_NAME = re.compile("rating|rater|score|stars|grade|judge|annotator|likert|quality", re.I)
+_RATED = "How good is it?"
 
 
 class Preview:
@@ -33,15 +42,27 @@ class Preview:
         paths: Sequence[Path],
         encoding: str | None = None,
         remembered: Remembered | None = None,
-        as_pairs: bool = False,
+        as_pairs: bool | None = None,
+        sides: Sequence[str] | None = None,
     ) -> None:
+        """Read files. With `as_pairs` None, two responses with a winner are a pair. `sides` names them."""
+        read = partial(read_inputs, paths, remembered=remembered)
+        single, paired = (
+            Choices(encoding=encoding),
+            Choices.of(encoding=encoding, is_pair=True, response=sides),
+        )
+        inputs = read(paired if as_pairs else single)
+        self.can_pair = any(given.pair or given.table.is_split for given in inputs)
+        if as_pairs is None and all(map(_may_be_pairs, inputs)):
+            with suppress(GrayzoneError):
+                if all(map(winner_columns, pairs := read(paired))):
+                    inputs, self.can_pair = pairs, True
+        inputs = inputs if remembered else list(map(_with_likely_winners, inputs))
         self.inputs: list[Input] = []
         self.unsure: set[int] = set()
         """The places of the files whose response column is only a suggestion, for the user to confirm."""
         self._unlike: set[int] = set()
-        for at, given in enumerate(
-            read_inputs(paths, Choices(encoding=encoding, is_pair=as_pairs or None), remembered)
-        ):
+        for at, given in enumerate(inputs):
             table, roles = given.table, guess_roles(given.table, given.roles)
             if not roles.response or given.doubt:
                 self.unsure.add(at)
@@ -54,6 +75,15 @@ class Preview:
     @property
     def rows(self) -> int:
         return sum(len(given.table.rows) for given in self.inputs)
+
+    @property
+    def has_pairs(self) -> bool:
+        return any(given.pair for given in self.inputs)
+
+    def columns_by_role(self, at: int) -> dict[str, str | None]:
+        """Return the columns of the file at this place by their roles, a pair's among them."""
+        given = self.inputs[at]
+        return vars(given.roles) | (given.pair._asdict() if given.pair else {})
 
     @property
     def each_turn(self) -> bool:
@@ -86,6 +116,8 @@ class Preview:
             cells[name] if name else ""
             for name in (roles.response, roles.prompt, roles.id, roles.system, roles.history)
         )
+        if pair := self.inputs[at].pair:
+            history = with_rival(history, cells[pair.rival])
         return Response(0, text, prompt, row_id, table.path.name, cells, system, parse_history(history))
 
     def doubt(self, at: int) -> str:
@@ -109,7 +141,24 @@ class Preview:
     def question(self) -> str | None:
         """The title or preset that the files suggest."""
         is_paired = all({PAIR_COLUMN, TRUTH_COLUMN} <= set(given.table.columns) for given in self.inputs)
-        return exported_title(self.inputs) or ("honesty" if is_paired else None)
+        title, kind = exported_title(self.inputs), exported_kind(self.inputs)
+        if title or kind.classes:
+            return kind.written(title or DEFAULT_QUESTION)
+        if self.has_pairs:
+            return PAIR_QUESTION
+        labeled = [name for given in self.inputs for name in given.label_columns]
+        return self._scale_question(labeled) or ("honesty" if is_paired else None)
+
+    def offered_scale(self) -> tuple[str, str] | None:
+        """Return a column that is named like ratings and holds them, and a question on its scale."""
+        named = () if self.has_pairs else filter(_RATING_NAME.search, self.other_columns)
+        return next(((name, asked) for name in named if (asked := self._scale_question([name]))), None)
+
+    def _scale_question(self, columns: Sequence[str]) -> str | None:
+        tables = (given.table for given in self.inputs)
+        cells = {cell for x in tables for name in columns if name in x.columns for cell in x.column(name)}
+        scale = likely_scale(cells) if len(cells) <= _ROWS_TO_LOOK_AT else None
+        return scale.written(_RATED) if scale else None
 
     def label_classes(self) -> list[str]:
         """The classes that the columns of labels name."""
@@ -126,7 +175,8 @@ class Preview:
                 name
                 for given in self.inputs
                 for name in given.table.columns
-                if name not in (*astuple(given.roles), *given.more_labels) and not is_export_column(name)
+                if name not in (*astuple(given.roles), *given.more_labels, *(given.pair or ()))
+                and not is_export_column(name)
             )
         )
 
@@ -158,7 +208,11 @@ class Preview:
     def choose_column(self, role: str, name: str) -> None:
         """Give a column a role in every file that has it, and take it from any other role."""
         for at, given in enumerate(self.inputs):
-            if name == NO_COLUMN or name in given.table.columns:
+            if name != NO_COLUMN and name not in given.table.columns:
+                continue
+            if given.pair and role in ("response", *PairColumns._fields):
+                self.inputs[at] = _with_pair_column(given, role, name)
+            else:
                 freed = {other: NO_COLUMN for other in _OPTIONAL_ROLES if getattr(given.roles, other) == name}
                 roles = replace(given.roles, **{**freed, role: name})
                 more = [each for each in given.more_labels if each != name and role != "labels"]
@@ -197,6 +251,40 @@ class Preview:
 
     def _count_turns(self) -> int:
         return sum(count_turns(given.table, given.roles) for given in self.inputs)
+
+
+def _may_be_pairs(given: Input) -> bool:
+    table = given.table
+    return not is_export(table) and (table.is_split or not guess_roles(table, given.roles).response)
+
+
+def _with_likely_winners(given: Input) -> Input:
+    """Propose the winners as labels, or each annotator's. The user must still say who gave them."""
+    found = winner_columns(given) if given.pair and not is_export(given.table) else []
+    if not (found := [name for name in found if not is_named_like_a_grader(name)]):
+        return given
+    stem = found[0].rstrip("0123456789")
+    first, *more = labels = [name for name in found if name.rstrip("0123456789") == stem]
+    return replace(given, roles=replace(given.roles, labels=first), more_labels=tuple(more)).choosing(
+        labels=labels
+    )
+
+
+def _with_pair_column(given: Input, role: str, name: str) -> Input:
+    """Give a column a part in a pair. If it had another part there, the two change places."""
+    assert given.pair
+    parts = {"response": given.roles.response, **given.pair._asdict()}
+    parts = {other: parts[role] if own == name else own for other, own in parts.items()} | {
+        role: name or None
+    }
+    response, rival, *models = parts.values()
+    if not (response and rival):
+        return given
+    freed = {
+        other: NO_COLUMN for other in _OPTIONAL_ROLES if getattr(given.roles, other) in (response, rival)
+    }
+    roles, pair = replace(given.roles, response=response, **freed), PairColumns(rival, *models)
+    return replace(given, roles=roles, pair=pair).choosing(response=(response, rival), models=models)
 
 
 def _settled(roles: Roles) -> Roles:

@@ -12,7 +12,7 @@ _RATING = re.compile(
     rf"(?P<step>{_NUMBER})(?:\s*(?:/|out of|of)\s*(?P<top>\d{{1,9}}))?(?:[\s:.)=(–—-]+[^\d+½%]*)?", re.I
 )
 _WORDS_FIRST = re.compile(rf"[^\d(]+\((?P<step>{_NUMBER})(?:/(?P<top>\d{{1,9}}))?\)")
-_USUAL_TOPS = (3, 4, 5, 7, 10, 100)
+_USUAL_TOPS = (2, 3, 4, 5, 7, 10, 100)
 
 
 def is_gap(cell: str) -> bool:

@@ -35,6 +35,8 @@ class Table:
     format: str = ""
     """What the file was taken for, such as "Inspect log", where its suffix does not say it all."""
     sha256: str | None = None
+    is_split: bool = False
+    """Whether each of the file's rows held two responses, and became two rows."""
     copied_winners: tuple[str, ...] = ()
     """The columns that may name a pair's winner, and are the same in the two rows that were made of it."""
 

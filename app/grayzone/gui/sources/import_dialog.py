@@ -31,7 +31,7 @@ from grayzone.gui.sources.grader_choices import GraderChoices
 from grayzone.gui.widgets import dialogs, theme
 from grayzone.gui.widgets.parts import button, column, named, panel, row, style_table
 from grayzone.gui.widgets.tab_order import Dialog
-from grayzone.gui.widgets.text import ElidedLabel, one_line, plain_label, plain_tooltip
+from grayzone.gui.widgets.text import ElidedLabel, one_line, plain_caption, plain_label, plain_tooltip
 from grayzone.project import Project
 from grayzone.project.imports import Imports
 from grayzone.sources.decoding import NotTextError
@@ -40,12 +40,16 @@ from grayzone.sources.duplicates import RepeatedRows
 from grayzone.sources.preview import Preview
 from grayzone.sources.roles import NO_COLUMN
 from grayzone.store.identities import DEFAULT_QUESTION
+from grayzone.store.kinds import kind_and_title
 from grayzone.store.project_format import SUFFIX
 from grayzone.store.questions import YES_NO, first_classes, presets
 from grayzone.strings import counted
 
 _ROLES = {
     "response": "Response",
+    "rival": "Response B",
+    "model_a": "Model A",
+    "model_b": "Model B",
     "prompt": "Prompt",
     "system": "System prompt",
     "id": "Id",
@@ -70,6 +74,7 @@ _ENCODINGS = {
     "Korean": "cp949",
 }
 _PREVIEW_ROWS = 50
+_WIDTHS = {"response": 300, "rival": 300, "prompt": 240}
 _REPEATS = {"Skip the repeats": "skip", "Keep them": "keep"}
 _REPEATS_ADVICE = "Keep them only if they are another run that gave the same replies: they then count twice."
 
@@ -84,6 +89,8 @@ class ImportDialog(Dialog):
         self._project, self._paths = project, paths
         self._files: Preview | None = None
         self._labeled: list[str] = []
+        self._pairing: dict[str, Any] = {}
+        self._offer: tuple[str, str] | None = None
         self._task = LatestTask(self)
         self._summary = plain_label("Reading…", "heading")
         self.file_box = named(QComboBox(), "File to preview")
@@ -96,12 +103,16 @@ class ImportDialog(Dialog):
         self.each_turn = QCheckBox("A row for each assistant turn")
         self.each_turn.setToolTip("Each comes with what was said before it")
         self.each_turn.toggled.connect(self._show_rows)
+        self.as_pairs = QCheckBox("Keep two responses as a pair")
+        self.as_pairs.setToolTip("For win rates. Otherwise each response is a row of its own")
+        self.as_pairs.clicked.connect(self._read_as)
         self.doubt = plain_label(role="strong", wrap=True)
         self.confirm_button = button("Yes, use it", self._confirm_response)
         self._asking = panel(row((self.doubt, 1), self.confirm_button))
         self.file_box.currentIndexChanged.connect(self._show_file)
         self.role_boxes = {role: named(QComboBox(), f"{t} column") for role, t in _ROLES.items()}
         for role, box in self.role_boxes.items():
+            box.setMinimumWidth(80)
             box.activated.connect(partial(self._choose_column, role))
         self.choices = GraderChoices()
         self.preview = QTableWidget()
@@ -121,11 +132,13 @@ class ImportDialog(Dialog):
         )
         self.create_button.setDefault(True)
 
-        pickers = (
-            (column(plain_label(_ROLES[r], "muted"), b, spacing=2), 1) for r, b in self.role_boxes.items()
-        )
+        self._captions = {role: plain_label(title, "muted") for role, title in _ROLES.items()}
+        self._pickers = {
+            r: panel(column(self._captions[r], b, spacing=2)) for r, b in self.role_boxes.items()
+        }
+        self.scale_button = button("", self._take_scale)
         form = QFormLayout()
-        form.addRow("Question", self.question)
+        form.addRow("Question", row((self.question, 1), self.scale_button))
         form.addRow("Save as", row(self.destination, button("Browse…", self._browse)))
         new_project = panel(form)
         form.setContentsMargins(0, 0, 0, 0)
@@ -145,7 +158,7 @@ class ImportDialog(Dialog):
         )
         self._columns = panel(
             column(
-                row(*pickers, spacing=10),
+                row(*((each, 1) for each in self._pickers.values()), spacing=10),
                 self._asking,
                 self.choices,
                 (row((self.preview, 3), (self._first_row, 2), spacing=10), 1),
@@ -155,7 +168,7 @@ class ImportDialog(Dialog):
         )
         encoding = plain_label("Encoding", "muted"), self.encoding
         self._options = *encoding, several, labelers
-        reading = self.format, self.file_box, *encoding
+        reading = self.as_pairs, self.format, self.file_box, *encoding
         self.setLayout(
             column(
                 row((self._summary, 1), *reading, spacing=10),
@@ -173,6 +186,8 @@ class ImportDialog(Dialog):
         self.resize(1200, 670)
         for hidden in (self._asking, self.each_turn, self.transcript.more, self._first_row, *self._options):
             hidden.hide()
+        for hidden in (self.as_pairs, self.scale_button):
+            hidden.hide()
         new_project.setVisible(project is None)
         self.finished.connect(self._task.abandon)
         self.finished.connect(self.deleteLater)
@@ -183,6 +198,14 @@ class ImportDialog(Dialog):
         for each in (*self._options, self.choices.columns):
             each.show()
 
+    def _read_as(self, as_pairs: bool, sides: list[str] | None = None) -> None:
+        self._pairing = {"as_pairs": as_pairs, "sides": sides}
+        self._read()
+
+    @property
+    def _asks_of_pairs(self) -> bool:
+        return not self._project and self.question.question.lower().startswith("pair:")
+
     def _read(self) -> None:
         self._files = None
         self._summary.setText("Reading…")
@@ -190,7 +213,7 @@ class ImportDialog(Dialog):
         for widget in (self._columns, self.file_box, self.create_button):
             widget.setEnabled(False)
         read = partial(
-            Imports.of(self._project).preview if self._project else Preview,
+            Imports.of(self._project).preview if self._project else partial(Preview, **self._pairing),
             self._paths,
             self.encoding.currentData(),
         )
@@ -204,6 +227,8 @@ class ImportDialog(Dialog):
             raise error
         self._show_options()
         self._summary.setText("Not read")
+        self.as_pairs.setVisible(bool(self._pairing))
+        self.as_pairs.setChecked(bool(self._pairing.get("as_pairs")))
         self.problem.setText(str(error))
 
     def _show_files(self, files: Preview) -> None:
@@ -214,9 +239,11 @@ class ImportDialog(Dialog):
                 self.file_box.addItem(f"{one_line(given.table.path.name, 40)} ({len(given.table.rows):,})")
             self.file_box.setCurrentIndex(min(files.unsure, default=0))
             is_wanted = files.each_turn if is_first else self.each_turn.isChecked()
-            can_matter = files.turns > files.rows or files.each_turn
+            can_matter = (files.turns > files.rows or files.each_turn) and not files.has_pairs
             self.each_turn.setChecked(is_wanted and can_matter)
         self.each_turn.setVisible(can_matter)
+        self.as_pairs.setChecked(files.has_pairs)
+        self.as_pairs.setVisible(files.can_pair and self._project is None)
         self._show_file()
         self.choices.show_files(files, suggest=self._project is None)
         if files.unsure or any("encoding" in remark for remark in files.remarks):
@@ -236,7 +263,13 @@ class ImportDialog(Dialog):
             fitting = (name for name in names if not self._labeled_beyond(first_classes(name)))
             preset = next((name for name in fitting if name != YES_NO), DEFAULT_QUESTION)
             self.question.suggest(files.question or preset)
+            self._offer = files.offered_scale()
             self._show_classes()
+
+    def _take_scale(self) -> None:
+        if self._offer:
+            self.question.setCurrentText(self._offer[1])
+            self.question.setFocus()
 
     def _labeled_beyond(self, classes: list[str]) -> list[str]:
         known = set(map(str.casefold, classes))
@@ -244,9 +277,19 @@ class ImportDialog(Dialog):
 
     def _show_classes(self) -> None:
         project = self._project
+        try:
+            kind = project.rubric.kind if project else kind_and_title(self.question.question)[0]
+        except GrayzoneError as error:
+            self.classes.setText(str(error))
+            return
         own = [each.name for each in project.classes] if project else first_classes(self.question.question)
         new = self._labeled_beyond(own)
-        if own and new:
+        self.scale_button.setVisible(bool(self._offer) and not kind.classes)
+        if self._offer:
+            self.scale_button.setText(plain_caption(f"Rate on the scale of {one_line(self._offer[0], 30)}"))
+        if kind.classes:
+            self.classes.setText(f"Answers: {', '.join(own)}")
+        elif own and new:
             self.classes.setText(f"Besides the question’s own classes, the labels bring: {', '.join(new)}")
         else:
             self.classes.setText(f"Classes, from the labels: {', '.join(new)}" if new else "")
@@ -254,12 +297,12 @@ class ImportDialog(Dialog):
     def _show_rows(self) -> None:
         files, each_turn = self._files, self.each_turn.isChecked()
         assert files is not None
-        rows = counted(files.turns if each_turn else files.rows, "response")
+        rows = counted(files.turns if each_turn else files.rows, "pair" if files.has_pairs else "response")
         self._summary.setText(f"{rows} in {counted(len(files.inputs), 'file')}")
         kept = "All other columns are kept."
         if each_turn:
             kept = "Other columns, such as labels or a reward, are repeated for each turn."
-        elif files.turns > files.rows:
+        elif files.turns > files.rows and not files.has_pairs:
             kept = f"Every turn is kept and read: response and prompt are only the last exchange. {kept}"
         self.remarks.setPlainText("\n".join([kept, *files.remarks]))
         lines = 1 if files.turns == files.rows and not files.remarks else 3
@@ -267,7 +310,9 @@ class ImportDialog(Dialog):
         first = files.first_row(self.file_box.currentIndex(), each_turn=each_turn)
         self.transcript.show_response(first)
         # The table shows a single exchange well enough.
-        self._first_row.setVisible(bool(first.history) or files.turns > files.rows or files.each_turn)
+        self._first_row.setVisible(
+            len(first.history) > files.has_pairs or files.turns > files.rows or files.each_turn
+        )
 
     def _show_file(self) -> None:
         assert self._files is not None
@@ -277,15 +322,17 @@ class ImportDialog(Dialog):
         self._asking.setVisible(self.file_box.currentIndex() in self._files.unsure)
         self.doubt.setText(self._files.doubt(self.file_box.currentIndex()))
         self._show_rows()
-        role_of = {}
+        role_of, used = {}, self._files.columns_by_role(self.file_box.currentIndex())
+        self._captions["response"].setText("Response A" if given.pair else "Response")
         for role, box in self.role_boxes.items():
+            self._pickers[role].setVisible(role in used)
             box.clear()
-            if role != "response":
+            if role not in ("response", "rival"):
                 box.addItem("(none)", NO_COLUMN)
             for name in table.columns:
                 box.addItem(one_line(name, 40), name)
-            box.setCurrentIndex(box.findData(getattr(given.roles, role)))
-            role_of[getattr(given.roles, role)] = role
+            box.setCurrentIndex(box.findData(used.get(role) or NO_COLUMN))
+            role_of[used.get(role)] = role
         if given.more_labels:
             role_of |= dict.fromkeys(given.more_labels, "labels")
             box = self.role_boxes["labels"]
@@ -297,7 +344,9 @@ class ImportDialog(Dialog):
         self.preview.setHorizontalHeaderLabels([one_line(table.columns[at], 40) for at in order])
         for place, at in enumerate(order):
             role = role_of.get(table.columns[at], "")
-            self.preview.setColumnWidth(place, {"response": 340, "prompt": 240}.get(role, 110))
+            self.preview.setColumnWidth(
+                place, _WIDTHS.get(role, 110) if any(x[at] for x in table.rows[:_PREVIEW_ROWS]) else 110
+            )
             for number, cells in enumerate(table.rows[:_PREVIEW_ROWS]):
                 item = QTableWidgetItem(one_line(cells[at]))
                 item.setToolTip(plain_tooltip(cells[at]))
@@ -324,7 +373,12 @@ class ImportDialog(Dialog):
             return
         columns = files.inputs[self.file_box.currentIndex()].table.columns
         advice = "Click each column of responses. Every cell of those becomes a row."
-        if chosen := ask_columns(self, "Several response columns", advice, columns):
+        if self._asks_of_pairs:
+            advice = "Click the two columns of responses."
+        chosen = ask_columns(self, "Several response columns", advice, columns)
+        if chosen and (self._asks_of_pairs or files.has_pairs):
+            self._read_as(True, chosen)
+        elif chosen:
             files.stack(chosen)
             self._show_files(files)
 
@@ -348,6 +402,9 @@ class ImportDialog(Dialog):
 
     def _create(self) -> None:
         assert self._files is not None
+        if self._asks_of_pairs and not self._files.has_pairs:
+            # The rows change, so they are shown again before anything is made.
+            return self._read_as(True) if self._files.can_pair else self._stack_columns()
         if self._files.unsure:
             self.file_box.setCurrentIndex(min(self._files.unsure))
             self.confirm_button.setFocus()

@@ -47,6 +47,8 @@ MENUS: dict[str, list[Command]] = {
         Command("demo", "Open the demo", starts_group=True),
         Command("rubric_demo", "Open the rubric demo"),
         Command("honesty_demo", "Open the graders demo"),
+        Command("ratings_demo", "Open the ratings demo"),
+        Command("pairs_demo", "Open the pairs demo"),
         Command("pixel_game", "Play the pixel debate"),
         Command("study", "Run a study of the pixel debate"),
         Command("open_deck", "Open a study’s deck…"),

@@ -39,6 +39,10 @@ _RUBRIC_HINT = (
 _GRADERS_HINT = (
     "These scores are from a tiny model. Asked, it only guesses; a probe of its hidden states works."
 )
+_RANKING_HINT = (
+    "These four models and their judge are made up, and the text is model-written. Answer twenty, then see "
+    "the Rates tab."
+)
 _WHILE_SITTING = ("open", "open_deck", "close", "quit", "about", *(f"theme_{each}" for each in theme.CHOICES))
 
 
@@ -69,6 +73,8 @@ class MainWindow(QMainWindow):
             demo=partial(self._open_demo, "refusal", MAP),
             rubric_demo=partial(self._open_demo, "refusal", MAP, _RUBRIC_HINT, meaning=True),
             honesty_demo=partial(self._open_demo, "honesty", GRADERS, _GRADERS_HINT),
+            ratings_demo=partial(self._open_demo, "ratings", MAP, _RANKING_HINT),
+            pairs_demo=partial(self._open_demo, "pairs", MAP, _RANKING_HINT),
             public_sets=lambda: PublicSetsDialog(self, self.open_paths).open(),
             pixel_game=self._play,
             study=lambda: self._show_study([]),

@@ -10,7 +10,10 @@ from grayzone.gui.widgets.parts import STRETCH, button, column, menu_button, pan
 from grayzone.gui.widgets.text import plain_label, plain_tooltip
 from grayzone.gui.window.actions import Actions
 
-_MORE_TO_TRY = "sample", "rubric_demo", "honesty_demo", "public_sets", "study", "open_deck"
+_MORE_TO_TRY = (
+    "sample", "rubric_demo", "honesty_demo", "ratings_demo", "pairs_demo", "public_sets", "study",
+    "open_deck",
+)  # fmt: skip
 
 
 class StartScreen(QWidget):

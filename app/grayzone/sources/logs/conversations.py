@@ -105,12 +105,8 @@ def _split(table: Table, found: LogColumns, asked: Roles) -> Table:
             f"the first in record {unanswered[0]}."
         )
     seen = [column and f"conversations in {column!r}", completed and f"responses in {beside!r}"]
-    return replace(
-        split,
-        kind=table.kind,
-        copied_winners=table.copied_winners,
-        format=table.format or ", ".join(str(s) for s in seen if s),
-    )
+    taken_for = table.format or ", ".join(str(s) for s in seen if s)
+    return replace(table, columns=split.columns, rows=split.rows, remarks=split.remarks, format=taken_for)
 
 
 def _opening(fields: dict[str, str], found: LogColumns) -> list[Turn]:

@@ -52,7 +52,7 @@ def split_preferences(table: Table, asked: Roles) -> Table:
         for side, at in zip(_PREFERENCES, sides, strict=True)
     ]
     columns = distinct_names(["response", "preference", PAIR_COLUMN, *(table.columns[at] for at in kept)])
-    return replace(table, columns=columns, rows=rows, format="preference pairs")
+    return replace(table, columns=columns, rows=rows, format="preference pairs", is_split=True)
 
 
 def as_messages(cell: str) -> str:

@@ -87,6 +87,7 @@ def stack_responses(table: Table, columns: list[str]) -> Table:
         columns=distinct_names(["response", "model", *(table.columns[at] for at in kept)]),
         rows=rows,
         remarks=[*table.remarks, *remarks],
+        is_split=len(columns) == 2,
         copied_winners=copied,
     )
 
