@@ -76,7 +76,7 @@ def test_the_sample_replaces_no_one_else_s_file(tmp_path):
 def test_the_keys_of_the_demos_rank_their_models(tmp_path, name, by):
     create_demo(tmp_path / "demo.grayzone", name)
     with Project.open(tmp_path / "demo.grayzone") as project:
-        assert [grader.name for grader in project.graders.all()] == ["judge"]
+        assert project.to_frame().attrs["grayzone"]["graders"] == ["judge"]
         for answer in (each.name for each in project.classes):
             project.label(project.find(f"written_as:{answer}"), answer)
         assert project.ranking(*by).group.tolist() == ["alder", "birch", "cedar", "dogwood"]

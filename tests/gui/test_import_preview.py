@@ -119,7 +119,8 @@ def test_a_column_of_ratings_is_offered_a_scale(app, tmp_path):
     dialog = shown(app)
     app.click(dialog.scale_button)
     assert dialog.question.question == "scale 1-5: How good is it?"
-    dialog.question.setCurrentText("scale 0-4: Clear?")
+    dialog.ends.low.setValue(0)
+    dialog.ends.high.setValue(4)
     app.click(dialog.create_button)
     app.settle()
     assert [each.name for each in app.session.project.classes] == list("01234")

@@ -24,7 +24,7 @@ from grayzone.atomic import takes_new_files
 from grayzone.errors import GrayzoneError
 from grayzone.gui import preferences
 from grayzone.gui.background.tasks import LatestTask
-from grayzone.gui.labeling.question_picker import QuestionPicker
+from grayzone.gui.labeling.question_picker import QuestionPicker, ScaleEnds
 from grayzone.gui.labeling.transcript import Transcript
 from grayzone.gui.sources.column_list import ask_columns
 from grayzone.gui.sources.grader_choices import GraderChoices
@@ -122,6 +122,7 @@ class ImportDialog(Dialog):
         self.remarks = named(QPlainTextEdit(readOnly=True, tabChangesFocus=True), "Remarks")
         self.remarks.setStyleSheet("background: transparent; border: none")
         self.question, self.classes = QuestionPicker(), ElidedLabel(role="muted")
+        self.ends = ScaleEnds(self.question)
         self.question.currentTextChanged.connect(self._show_classes)
         self.choices.given_by.currentIndexChanged.connect(self._follow_labels)
         self.choices.reference.activated.connect(self._follow_labels)
@@ -138,7 +139,7 @@ class ImportDialog(Dialog):
         }
         self.scale_button = button("", self._take_scale)
         form = QFormLayout()
-        form.addRow("Question", row((self.question, 1), self.scale_button))
+        form.addRow("Question", row((self.question, 1), self.ends, self.scale_button))
         form.addRow("Save as", row(self.destination, button("Browse…", self._browse)))
         new_project = panel(form)
         form.setContentsMargins(0, 0, 0, 0)
@@ -186,7 +187,7 @@ class ImportDialog(Dialog):
         self.resize(1200, 670)
         for hidden in (self._asking, self.each_turn, self.transcript.more, self._first_row, *self._options):
             hidden.hide()
-        for hidden in (self.as_pairs, self.scale_button):
+        for hidden in (self.as_pairs, self.scale_button, self.ends):
             hidden.hide()
         new_project.setVisible(project is None)
         self.finished.connect(self._task.abandon)
@@ -284,6 +285,7 @@ class ImportDialog(Dialog):
             return
         own = [each.name for each in project.classes] if project else first_classes(self.question.question)
         new = self._labeled_beyond(own)
+        self.ends.setVisible(kind.averages_raters)
         self.scale_button.setVisible(bool(self._offer) and not kind.classes)
         if self._offer:
             self.scale_button.setText(plain_caption(f"Rate on the scale of {one_line(self._offer[0], 30)}"))
