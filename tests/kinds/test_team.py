@@ -1,9 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from grayzone.cli import main
 
 from grayzone import Project
+from grayzone.cli import main
 from grayzone.project.team_views import TeamViews
 from grayzone.stats.agreement import krippendorffs_alpha
 

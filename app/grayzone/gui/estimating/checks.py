@@ -13,6 +13,7 @@ from grayzone.gui.background.tasks import is_user_waiting
 from grayzone.gui.estimating.audit_form import USUAL_MARGIN, AuditForm, MarginBox
 from grayzone.gui.estimating.audit_run import BLIND_HINT, FINISHED_ELSEWHERE, AuditRun
 from grayzone.gui.estimating.choices import RateChoices
+from grayzone.gui.labeling.choices import shown_name
 from grayzone.gui.labeling.navigator import Navigator
 from grayzone.gui.labeling.worklist import Worklist
 from grayzone.gui.session import Session
@@ -211,9 +212,14 @@ class Checks(QObject):
         labels, model = Labels.of(self._session.project), Predictions.of(self._session.project)
 
         def find() -> Worklist:
-            doubts = {doubt.row: str(doubt) for doubt in model.doubts(_SECOND_LOOK_ROWS)}
+            doubts = {doubt.row: doubt for doubt in model.doubts(_SECOND_LOOK_ROWS)}
             if not doubts:
                 raise GrayzoneError("No label is left for a second look. Audit labels are never served.")
-            return Worklist("Second look", list(doubts), labels.relabeled, doubts.__getitem__)
+
+            def hint(row: int) -> str:
+                doubt, shown = doubts[row], partial(shown_name, self._session, row)
+                return str(doubt._replace(label=shown(doubt.label), predicted=shown(doubt.predicted)))
+
+            return Worklist("Second look", list(doubts), labels.relabeled, hint)
 
         self._task.run(find, partial(self._follow_later, labels.question_id))

@@ -37,6 +37,12 @@ class Choices:
         """The titles of a pair's responses A and B."""
         return PAIR_NAMES
 
+    @property
+    def file_sides(self) -> str:
+        """A sentence that says where a pair's A and B are, if their titles do not."""
+        a, b = self.response_names
+        return "" if (a, b) == PAIR_NAMES else f"A is the {a.lower()}, and B the {b.lower()}."
+
     def narrowest_button(self, *, brief: bool) -> int:
         return 200
 
@@ -98,5 +104,7 @@ def shown_classes(session: Session, row: int) -> dict[str, LabelClass]:
 
 
 def shown_name(session: Session, row: int, name: str) -> str:
-    found = shown_classes(session, row).get(name)
+    """Return the screen's word for a class, or for a verdict that names one in any case."""
+    shown = shown_classes(session, row)
+    found = shown.get(name) or next((own for x, own in shown.items() if x.lower() == name.lower()), None)
     return found.name if found else name

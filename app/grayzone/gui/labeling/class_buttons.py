@@ -119,10 +119,11 @@ class ClassButtons(AnswerWidget):
             self.setWidget(panel(self._grid))
             self.fit_height()
         # A running count could sway the next answer, and in an audit it would give the estimate away.
-        has_counts = not (self._brief or self._session.blind)
+        is_countable = all(map(choices.is_alike_for_all_rows, choices.order))
+        has_counts = is_countable and not (self._brief or self._session.blind)
         for at, made in zip(choices.order, self.buttons, strict=True):
             made.setChecked(at == int(answers.labels[row]))
-            count = answers.counts[at] if has_counts and choices.is_alike_for_all_rows(at) else 0
+            count = answers.counts[at] if has_counts else 0
             made.count.setText(f"{count:,} labeled" if count else "")
 
     def resizeEvent(self, event: QResizeEvent) -> None:

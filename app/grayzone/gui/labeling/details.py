@@ -8,7 +8,6 @@ from grayzone.gui.labeling.choices import choices_for
 from grayzone.gui.labeling.gist import known_by
 from grayzone.gui.labeling.navigator import Navigator
 from grayzone.gui.labeling.opinions import OpinionPanel
-from grayzone.gui.labeling.outline import PAIR_NAMES
 from grayzone.gui.maps.neighbors import Neighbors
 from grayzone.gui.session import Session
 from grayzone.gui.subsets.scope import Scope, column_title
@@ -79,13 +78,10 @@ class Details(QTabWidget):
                 for name in responses.other_columns
                 if name in cells
             )
-            a, b = choices_for(self._session, row).response_names
-            sides = (
-                [] if (a, b) == PAIR_NAMES else [f"In the file, A is the {a.lower()}, and B the {b.lower()}."]
-            )
-            self.columns.setPlainText("\n".join([*sides, *lines]))
+            sides = choices_for(self._session, row).file_sides
+            self.columns.setPlainText("\n".join(filter(None, [sides, *lines])))
         elif page is self.verdicts:
-            self.verdicts.show_row(row, self._graders)
+            self.verdicts.show_row(row, self._graders, shuffled=True)
         elif page is self.twins:
             twins = responses.twins(row)[:_MOST_TWINS_LISTED].tolist() if twin_count > 1 else []
             entries = [(twin, f"Row {twin}", responses[twin].prompt) for twin in twins]

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
+from grayzone.gui.labeling.choices import shown_name
 from grayzone.gui.labeling.navigator import Navigator
 from grayzone.gui.session import Session
 from grayzone.gui.widgets import dialogs
@@ -62,7 +63,8 @@ class SettledOffer(QWidget):
 
     def _pin(self) -> None:
         if (at := self._row) is not None:
-            said = f"Pinned row {at} as an example of {self._session.answers.name_of(at)}."
+            name = shown_name(self._session, at, self._session.answers.name_of(at))
+            said = f"Pinned row {at} as an example of {name}."
             self._edit(lambda project: project.pin_example(at), said)
             self._can_pin = False
             self._show()

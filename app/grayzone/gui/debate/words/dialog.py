@@ -1,6 +1,7 @@
 """The debate over the response being read."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -9,12 +10,20 @@ from PySide6.QtWidgets import QWidget
 from grayzone.gui.debate.prompt_bar import Option, digit_key
 from grayzone.gui.debate.words.debate_panel import DebatePanel
 from grayzone.gui.debate.words.debaters import Consent
+from grayzone.gui.labeling.choices import choices_for
 from grayzone.gui.session import Session
 from grayzone.gui.widgets.parts import column
 from grayzone.gui.widgets.tab_order import Dialog
 from grayzone.gui.widgets.text import one_line
-from grayzone.gui.window.actions import CLASS_KEYS
 from grayzone.project.debates import Debates
+
+_MOST_VERDICTS = 11
+
+
+def _verdict(name: str, typed: str, decide: Callable[[], object]) -> Option:
+    if len(typed) > 1:
+        return Option(name, (), decide)
+    return Option(f"{one_line(name, 30)}  ({typed})", (digit_key(int(typed)),), decide)
 
 
 class DebateDialog(Dialog):
@@ -41,9 +50,11 @@ class DebateDialog(Dialog):
         self._row = row
         motion = Debates.of(session.project).motion(session.row_labels, row, held.sides if held else None)
         debate_panel.begin(motion, session.responses[row], held.speeches if held else [])
+        # A debate names a pair's responses A and B, so their sides are not shuffled here.
+        keys = replace(choices_for(session, row), is_swapped=False).keys
         verdicts = (
-            Option(f"{one_line(name, 30)}  ({at + 1})", (digit_key(at + 1),), partial(self._decide, at))
-            for at, name in enumerate(session.answers.names[:CLASS_KEYS])
+            _verdict(session.answers.names[at], typed, partial(self._decide, at))
+            for typed, at in list(keys.items())[:_MOST_VERDICTS]
         )
         again = Option("Debate anew  (R)", (Qt.Key.Key_R,), partial(self.hold, row, anew=True))
         close = Option("Close  (Esc)", (), self.reject)
