@@ -150,11 +150,14 @@ def test_a_selection_of_pairs_takes_a_tie_but_no_side(opened):
 
 def test_others_answers_and_the_prediction_are_told_by_the_screens_sides(opened):
     votes = ["A", "B"] * 6 + [None] * 4
-    app = opened(ROWS.assign(ann=votes, bob=votes), labels=["ann", "bob"], **PAIR)
+    app = opened(ROWS.assign(ann=votes, bob=votes, llm=votes), labels=["ann", "bob"], graders=["llm"], **PAIR)
+    app.tab.reader.details.setCurrentWidget(app.tab.reader.details.verdicts)
     for at, vote in enumerate(votes[:12]):
         app.tab.navigator.go_to(at)
         reader = app.tab.reader
-        assert f"ann: {'left' if left_side(reader) == vote else 'right'}" in reader.answers.toPlainText()
+        side = "left" if left_side(reader) == vote else "right"
+        assert f"ann: {side}" in reader.answers.toPlainText()
+        assert f"llm: {side}" in reader.details.verdicts.toPlainText()
         best = app.session.answers.names[app.session.row_labels.prediction.probabilities[at].argmax()]
         word = "tie" if best == "tie" else "left" if best == left_side(reader) else "right"
         assert reader.details.opinions.bars.accessibleName().split(";")[0].endswith(word)

@@ -1,12 +1,15 @@
 """What graders said of one row, with their reasons."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 
 from grayzone.grading.opinions import NOT_GRADED
+from grayzone.gui.labeling.choices import choices_for, shown_name
 from grayzone.gui.session import Session
 from grayzone.gui.widgets.quoted_text import Passage, QuotedText
 from grayzone.gui.widgets.text import excerpt, one_line
-from grayzone.llm.quotes import check_quotes
+from grayzone.llm.quotes import Span, check_quotes
 from grayzone.llm.transcripts import quotable_turns
 from grayzone.project.grader_views import GraderViews
 from grayzone.store.scores import Grader
@@ -19,10 +22,16 @@ class Verdicts(QuotedText):
         super().__init__("What the graders said", compact=True)
         self._session = session
 
-    def show_row(self, row: int, graders: Sequence[Grader]) -> None:
+    def show_row(self, row: int, graders: Sequence[Grader], *, shuffled: bool = False) -> None:
+        """Show the verdicts. Beside a `shuffled` pair, A and B are told as left and right."""
         project = self._session.project
         response, passages = self._session.responses[row], []
         said = [(grader, GraderViews.of(project).latest(grader, row)) for grader in graders]
+        if shuffled and (sides := choices_for(self._session, row).file_sides):
+            shown = partial(shown_name, self._session, row)
+            said = [(grader, replace(x, verdict=x.verdict and shown(x.verdict))) for grader, x in said]
+            if any(score.reasoning for _, score in said):
+                passages.append(Passage("In the reasons", _BADGE_COLOR, [Span(sides)]))
         for grader, score in [each for each in said if each[1].problem != NOT_GRADED] or said:
             turns = quotable_turns(response, grader.details.get("reference", project.rubric.reference))
             spans = check_quotes(excerpt(score.reasoning or score.problem, 4000, 40), turns)

@@ -9,6 +9,7 @@ from grayzone.gui.session import Session
 from grayzone.gui.window.actions import CLASS_KEYS
 from grayzone.store.answers import LabelClass
 from grayzone.store.kinds import Pair, Scale
+from grayzone.store.rubrics import Rubric
 
 LEFT, RIGHT = "left", "right"
 # Not the colors of A and B, which the map has.
@@ -53,6 +54,10 @@ class Choices:
     def prediction_in_words(self, probabilities: Floats) -> str:
         return f"{probabilities.max():.0%} {self.classes[probabilities.argmax()].name}"
 
+    def explained(self, rubric: Rubric) -> list[str]:
+        """Return a line for each answer that a labeler can give, with its definition."""
+        return [f"{name}: {text}" if text else name for name, text in rubric.classes.items()]
+
 
 class _Steps(Choices):
     """A scale's steps, each typed as its own number."""
@@ -68,6 +73,10 @@ class _Steps(Choices):
         mean = probabilities @ [int(each.name) for each in self.classes] / probabilities.sum()
         return f"{mean:.1f}, likeliest {self.classes[probabilities.argmax()].name}"
 
+    def explained(self, rubric: Rubric) -> list[str]:
+        ends = f"Rate it from {self.classes[0].name} to {self.classes[-1].name}."
+        return [ends, *_definitions(rubric)]
+
 
 class _Sides(Choices):
     """A pair's left, tie and right."""
@@ -81,6 +90,13 @@ class _Sides(Choices):
 
     def is_alike_for_all_rows(self, index: int) -> bool:
         return self.classes[index].name not in _SIDE_COLORS
+
+    def explained(self, rubric: Rubric) -> list[str]:
+        return ["Choose the left or the right response, or a tie.", *_definitions(rubric)]
+
+
+def _definitions(rubric: Rubric) -> list[str]:
+    return [f"{name}: {text}" for name, text in rubric.classes.items() if text]
 
 
 def choices_for(session: Session, row: int) -> Choices:

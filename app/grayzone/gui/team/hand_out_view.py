@@ -1,6 +1,5 @@
 """What a colleague sees of a hand-out, in place of the workspace."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QStandardPaths, Qt, Signal
@@ -9,7 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QProgressBar, QStackedW
 from grayzone.atomic import takes_new_files
 from grayzone.errors import GrayzoneError
 from grayzone.gui import preferences
-from grayzone.gui.labeling.choices import LEFT, RIGHT
+from grayzone.gui.labeling.choices import choices_for
 from grayzone.gui.labeling.class_buttons import ClassButtons
 from grayzone.gui.labeling.commands import LabelingCommands
 from grayzone.gui.labeling.reader import Reader
@@ -24,13 +23,11 @@ from grayzone.gui.window.actions import ANSWER_KEYS, Actions
 from grayzone.project import Project
 from grayzone.project.file_state import FileState
 from grayzone.project.team_views import TeamViews
-from grayzone.store.kinds import TIE, Pair
 from grayzone.store.project_format import SUFFIX
 from grayzone.strings import counted
 
 _HINT = f"Press a number to label this response. {HELP_KEY} lists all keys."
 _ALWAYS = ("open", "close", "quit", "theme_system", "theme_light", "theme_dark", "shortcuts", "about")
-_PAIR_ANSWERS = {LEFT: "The left response wins.", TIE: "Neither wins.", RIGHT: "The right response wins."}
 _RETRACING = ("undo", "redo")
 _WRITING = (*(f"class_{key}" for key in ANSWER_KEYS), "unlabel", "note")
 
@@ -115,10 +112,10 @@ class HandOutView(QWidget):
 
     def _show_rubric(self) -> None:
         rubric = self.session.project.rubric
-        if isinstance(rubric.kind, Pair):
-            rubric = replace(rubric, classes=_PAIR_ANSWERS | {x: y for x, y in rubric.classes.items() if y})
+        answers = choices_for(self.session, self.navigator.row).explained(rubric)
+        guidance = ["Guidance:", *filter(None, rubric.guidance.splitlines())] if rubric.guidance else []
         # A paragraph for each line, since definitions wrap.
-        paragraphs = [*filter(None, str(rubric).splitlines()), *map(str, rubric.examples)]
+        paragraphs = [f"Question: {rubric.title}", *answers, *guidance, *map(str, rubric.examples)]
         self.rubric.setPlainText("\n\n".join(paragraphs))
 
     def _ask_for_name(self) -> QWidget:
