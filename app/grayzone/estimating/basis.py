@@ -55,6 +55,7 @@ class Basis:
     """How many prompts there are, if the intervals are over prompts."""
     disputes: int
     ties: int
+    averages_raters: bool
     thin_groups: tuple[str, ...] = ()
 
     @property
@@ -118,7 +119,8 @@ class Basis:
         return taken_on_trust(self.imported, self.agreed)
 
     def __str__(self) -> str:
-        said = [self._main(), self.outdated, disputes_in_words(self.disputes, self.ties)]
+        disputed = disputes_in_words(self.disputes, self.ties, averaged=self.averages_raters)
+        said = [self._main(), self.outdated, disputed]
         if self.is_audited:
             said += self._limits_of_the_audit()
         if self.has_intervals and self.prompts is not None:

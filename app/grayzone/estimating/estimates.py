@@ -136,6 +136,7 @@ class Estimator:
             prompts=len(np.unique(self.responses.first_requests[mask])) if self.over == PROMPTS else None,
             disputes=count(answers.ledger.disputed),
             ties=count(answers.tied),
+            averages_raters=answers.kind.averages_raters,
         )
 
     @property
