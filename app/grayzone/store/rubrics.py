@@ -14,7 +14,7 @@ from grayzone.store.responses import Responses
 
 @dataclass(frozen=True)
 class Rubric:
-    """What a question asks. `classes` has each class's definition by its name, and `reference` is a column."""
+    """What a question asks. `classes` has each definition by class name, and `reference` is a column."""
 
     title: str
     classes: dict[str, str]
