@@ -204,3 +204,12 @@ def test_values_with_too_few_read_are_audited_from_their_table(app, opened, monk
     app.click(tab.where.read_more)
     app.settle()
     assert app.session.blind and BOTH.kind[app.row] == "unsafe"
+
+
+def test_one_button_makes_a_project_of_the_pairs(app, opened, tmp_path, monkeypatch):
+    monkeypatch.setattr(dialogs, "ask_save_path", lambda *_: tmp_path / "pairs.grayzone")
+    tab = opened(BOTH, [])
+    app.wait(lambda: tab.controls.sides)
+    app.click(tab.controls.pair_up)
+    app.wait(lambda: app.window.workspace and app.session.responses.has_pairs)
+    assert app.session.responses.models == (["old"] * 30, ["new"] * 30)

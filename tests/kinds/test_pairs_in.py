@@ -157,6 +157,12 @@ def test_two_single_rows_each_get_their_own_outcome(tmp_path):
         assert labels(project) == ["won", "lost", "lost", "won", "tie", "tie"]
 
 
+def test_a_gold_letter_beside_two_models_replies_is_kept(tmp_path):
+    records = [{"response_gpt4": "A", "response_llama": "B", "truth": letter} for letter in "AB"]
+    with create(tmp_path, records, "Right?") as project:
+        assert project.responses.column("truth") == list("AABB")
+
+
 def test_ratings_are_read_as_people_write_them(tmp_path):
     cells = ["4", "4.0", "4/5", "4 - good", "4 out of 5", "Good (4)", " 4,0", "4 stars", "N/A", ""]
     records = [{"response": f"R{at}", "rating": cell} for at, cell in enumerate(cells)]

@@ -31,6 +31,7 @@ class Session(QObject):
     rubric_changed = Signal()
     debates_changed = Signal()
     outdated = Signal()  # The file has gained rows or was replaced, so it must be opened again.
+    project_made = Signal(object)  # The path of another project, which is to be opened.
     announced = Signal(str)
     noted = Signal(str)  # Like `announced`, for what must stay in sight until it is dismissed.
     saving = Signal()  # What is being typed is about to be needed.

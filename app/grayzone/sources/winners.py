@@ -40,6 +40,10 @@ class Winners:
     doubt: str = ""
 
     @property
+    def count(self) -> int:
+        return sum(map(bool, self.names))
+
+    @property
     def are_clear(self) -> bool:
         return any(self.names) and not self.unread
 
@@ -57,10 +61,9 @@ def read_winners(
     if models:
         named = list(map(cache(_of_model), cells, *models))
         if all(own or side[cell] == TIE or not said[cell] for own, cell in zip(named, cells, strict=True)):
-            clash = next((x for x, own in zip(cells, named, strict=True) if side[x] not in ("", own)
-                          and own), None)  # fmt: skip
-            if clash is not None:
-                return Winners([""] * len(cells), doubt=f"{clash!r} could be a side or a model’s name")
+            clashes = [x for x, own in zip(cells, named, strict=True) if own and side[x] not in ("", own)]
+            if clashes:
+                return Winners([""] * len(cells), doubt=f"{clashes[0]!r} could be a side or a model’s name")
         names = [own or by_model for own, by_model in zip(names, named, strict=True)]
     unread = dict.fromkeys(x for x, name in zip(cells, names, strict=True) if said[x] and not name)
     if not by_number and set(numbers.values()) <= {0, 0.5, 1, 2} and unread.keys() & numbers.keys():
@@ -124,7 +127,10 @@ def _worded(text: str, responses: Sequence[str]) -> str:
     cores = [[word for word in name_words(column) if word not in _FILLER] for column in responses]
     if core and cores.count(core) == 1:
         return (A, B)[cores.index(core)]
-    if _TIES.intersection(words[:1]) or words == ["no", "preference"]:
+    if (_TIES.intersection(words[:1]) and len(words) <= 3 and _SIDES.keys().isdisjoint(words)) or words == [
+        "no",
+        "preference",
+    ]:
         return TIE
     mark = re.sub(r"\s|(?<=>)>|(?<=<)<", "", text.casefold())
     side = _MARKS.get(mark) or _MARKS.get(mark.strip("[]")) or _SIDES.get(" ".join(core), "")
@@ -133,6 +139,6 @@ def _worded(text: str, responses: Sequence[str]) -> str:
 
 def _of_model(cell: str, first: str, second: str) -> str:
     """Return the side whose model a cell names. A model that wins against itself has tied."""
-    is_first, is_second = (bool(x.strip()) and cell.strip().casefold() == x.strip().casefold()
-                           for x in (first, second))  # fmt: skip
+    name = cell.strip().casefold() or None
+    is_first, is_second = (name == model.strip().casefold() for model in (first, second))
     return TIE if is_first and is_second else A if is_first else B if is_second else ""

@@ -8,15 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Signal
-from PySide6.QtGui import QColor
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
     QFormLayout,
     QLineEdit,
     QPlainTextEdit,
-    QTableWidget,
-    QTableWidgetItem,
     QWidget,
 )
 
@@ -28,10 +25,11 @@ from grayzone.gui.labeling.question_picker import QuestionPicker, ScaleEnds
 from grayzone.gui.labeling.transcript import Transcript
 from grayzone.gui.sources.column_list import ask_columns
 from grayzone.gui.sources.grader_choices import GraderChoices
-from grayzone.gui.widgets import dialogs, theme
-from grayzone.gui.widgets.parts import button, column, named, panel, row, style_table
+from grayzone.gui.sources.preview_table import PreviewTable
+from grayzone.gui.widgets import dialogs
+from grayzone.gui.widgets.parts import button, column, named, panel, row
 from grayzone.gui.widgets.tab_order import Dialog
-from grayzone.gui.widgets.text import ElidedLabel, one_line, plain_caption, plain_label, plain_tooltip
+from grayzone.gui.widgets.text import ElidedLabel, one_line, plain_caption, plain_label
 from grayzone.project import Project
 from grayzone.project.imports import Imports
 from grayzone.sources.decoding import NotTextError
@@ -73,8 +71,6 @@ _ENCODINGS = {
     "Japanese": "cp932",
     "Korean": "cp949",
 }
-_PREVIEW_ROWS = 50
-_WIDTHS = {"response": 300, "rival": 300, "prompt": 240}
 _REPEATS = {"Skip the repeats": "skip", "Keep them": "keep"}
 _REPEATS_ADVICE = "Keep them only if they are another run that gave the same replies: they then count twice."
 
@@ -115,8 +111,7 @@ class ImportDialog(Dialog):
             box.setMinimumWidth(80)
             box.activated.connect(partial(self._choose_column, role))
         self.choices = GraderChoices()
-        self.preview = QTableWidget()
-        style_table(self.preview, "Preview")
+        self.preview = PreviewTable()
         self.transcript = Transcript()
         # It scrolls, so that any number of remarks fit a small screen.
         self.remarks = named(QPlainTextEdit(readOnly=True, tabChangesFocus=True), "Remarks")
@@ -187,8 +182,8 @@ class ImportDialog(Dialog):
         self.resize(1200, 670)
         for hidden in (self._asking, self.each_turn, self.transcript.more, self._first_row, *self._options):
             hidden.hide()
-        for hidden in (self.as_pairs, self.scale_button, self.ends):
-            hidden.hide()
+        for later in (self.as_pairs, self.scale_button, self.ends):
+            later.hide()
         new_project.setVisible(project is None)
         self.finished.connect(self._task.abandon)
         self.finished.connect(self.deleteLater)
@@ -339,22 +334,7 @@ class ImportDialog(Dialog):
             role_of |= dict.fromkeys(given.more_labels, "labels")
             box = self.role_boxes["labels"]
             box.setItemText(box.currentIndex(), f"{box.currentText()} and {len(given.more_labels)} more")
-        # The chosen columns come first, so that a change shows without scrolling.
-        order = sorted(range(len(table.columns)), key=lambda at: table.columns[at] not in role_of)
-        self.preview.setColumnCount(len(order))
-        self.preview.setRowCount(min(len(table.rows), _PREVIEW_ROWS))
-        self.preview.setHorizontalHeaderLabels([one_line(table.columns[at], 40) for at in order])
-        for place, at in enumerate(order):
-            role = role_of.get(table.columns[at], "")
-            self.preview.setColumnWidth(
-                place, _WIDTHS.get(role, 110) if any(x[at] for x in table.rows[:_PREVIEW_ROWS]) else 110
-            )
-            for number, cells in enumerate(table.rows[:_PREVIEW_ROWS]):
-                item = QTableWidgetItem(one_line(cells[at]))
-                item.setToolTip(plain_tooltip(cells[at]))
-                if not role:
-                    item.setForeground(QColor(theme.colors().muted))
-                self.preview.setItem(number, place, item)
+        self.preview.show_rows(table.columns, table.rows, role_of)
 
     def _choose_column(self, role: str, _index: int) -> None:
         assert self._files is not None

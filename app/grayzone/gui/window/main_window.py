@@ -196,6 +196,7 @@ class MainWindow(QMainWindow):
         self.commands.bind(workspace, close=self.close_project, remove_file=self._remove_file)
         self._pages.addWidget(workspace)
         workspace.team.offered.connect(workspace.note)
+        workspace.session.project_made.connect(self._open_made, Qt.ConnectionType.QueuedConnection)
         workspace.outdated.connect(self._reopen, Qt.ConnectionType.QueuedConnection)
         self.start_screen.show_wait(f"Opening {name}…")
 
@@ -294,6 +295,9 @@ class MainWindow(QMainWindow):
         from grayzone.sources.read import SUFFIXES
 
         self.open_paths(dialogs.ask_open_paths(self, "Open responses or a project", [*SUFFIXES, SUFFIX]))
+
+    def _open_made(self, path: Path) -> None:
+        self.open_project(path, new=True)
 
     def _open_sample(self) -> None:
         def write() -> list[Path]:

@@ -7,7 +7,7 @@ from grayzone.errors import GrayzoneError
 from grayzone.sources.limits import check_table
 from grayzone.sources.numbers import as_numbers
 from grayzone.sources.roles import find_column
-from grayzone.sources.sides import flag_columns, model_columns
+from grayzone.sources.sides import TAGS, are_swapped, flag_columns, model_columns, name_words, tags_of
 from grayzone.sources.table import Table, distinct_names
 from grayzone.sources.tables.values import sample_rows
 from grayzone.sources.winners import Winners, named_like_winners, read_winners
@@ -101,14 +101,14 @@ def _winners(table: Table, sides: list[str]) -> tuple[dict[str, list[str]], tupl
     def read(part: Table, name: str) -> Winners:
         return read_winners(part.column(name), sides, [part.column(each) for each in models])
 
-    for name in (each for each in others if each not in doubtful):
-        if name not in named:
-            doubtful += [name] * read(sample, name).are_clear
-        elif 2 * sum(map(bool, (whole := read(table, name)).names)) > len(table.rows) and whole.unread:
-            doubtful.append(name)
-        elif whole.are_clear:
+    # Beside columns that are named for models, a `truth` of A or B may answer a question of multiple choice.
+    if tags_of(sides) not in TAGS and not are_swapped(sides):
+        named = [name for name in named if {"winner", "preference", "preferred"} & set(name_words(name))]
+    for name in [each for each in others if each not in doubtful]:
+        first = read(sample, name)
+        if name in named and first.are_clear and (whole := read(table, name)).are_clear:
             sure[name] = whole.names
-        elif whole.doubt:
+        elif first.are_clear or (name in named and (first.doubt or 2 * first.count > len(sample.rows))):
             doubtful.append(name)
     return sure, tuple(doubtful)
 

@@ -7,6 +7,7 @@ from grayzone.estimating.comparing.choices import Sides
 from grayzone.gui.estimating.choices import RateChoices
 from grayzone.gui.estimating.pickers import OverPicker, TogetherButton
 from grayzone.gui.session import Session
+from grayzone.gui.sources.pairing import pair_up_button
 from grayzone.gui.subsets.query_box import QueryBox
 from grayzone.gui.subsets.scope import column_title
 from grayzone.gui.widgets.parts import STRETCH, button, column, named, row
@@ -28,9 +29,11 @@ class Controls(QWidget):
         self.column.activated.connect(lambda _: self._take_column())
         for signal in (self.first.activated, self.second.activated):
             signal.connect(lambda _: self.changed.emit())
+        self.pair_up = pair_up_button(session, choices.scope, lambda: self.sides)
         sides = row(
             *(plain_label("By", "muted"), (self.column, 1), plain_label("from", "muted"), (self.first, 3)),
             *(plain_label("to", "muted"), (self.second, 3), button("Swap", self._swap), STRETCH),
+            self.pair_up,
         )
         others = row((self.query, 1), plain_label("Intervals for", "muted"), self.over, self.together)
         self.setLayout(column(sides, others, self.query.message))
