@@ -1,10 +1,14 @@
 """Show a question's graders against its labels, and choose which of them inform the model."""
 
 import argparse
-from typing import Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 from grayzone.cli.arguments import add_json, add_project, open_project
 from grayzone.cli.terminal import json_records, print_aside, print_json, print_table, printable
+
+if TYPE_CHECKING:
+    from grayzone.grading.figures import Figure
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,7 +42,8 @@ def run(options: argparse.Namespace) -> None:
             print_prompt(graders.prompt_of(graders.find(options.show_prompt)), as_json=options.json)
             return
         table, pairs = project.graders.table(), json_records(project.graders.pairs())
-        classes = [each.name for each in project.classes]
+        classes = [each.name for each in project.classes if f"tpr_{each.name}" in table]
+        figures, biases = GraderViews.of(project).figures()
     records = json_records(table)
     print_aside(*table.attrs["remarks"])
     if options.json:
@@ -46,16 +51,23 @@ def run(options: argparse.Namespace) -> None:
             record["pairs"] = [each for each in pairs if record["name"] in (each["first"], each["second"])]
         print_json(records)
         return
-    titles = "grader", "informs", "graded", "labeled too", "agreement", "kappa", "agreement by the audit"
-    print_table(titles, map(_line, records))
-    if rates := [_rates(each, name) for each in records if each["agreement"] is not None for name in classes]:
+    named = [each.title for each in figures]
+    titles = "grader", "informs", "graded", "labeled too", *named, f"{named[0]} by the audit"
+    print_table(titles, (_line(each, figures) for each in records))
+    if biases and records:
+        print()
+        lines = ([each["name"], *(_figure(each, x.column, x.spec) for x in biases)] for each in records)
+        print_table(["grader", *(each.title for each in biases)], lines)
+    if records and (biases or "agreement" not in table):
+        print_aside(*(f"{each.title.capitalize()}: {each.meaning}." for each in biases or figures))
+    if rates := [_rates(x, name) for x in records for name in classes if x["agreement"] is not None]:
         print()
         titles_of_rates = ["true positive rate", "true negative rate", "by the audit: positive", "negative"]
         width = 6 if any(each["audit_n"] for each in records) else 4
         print_table(["grader", "class", *titles_of_rates][:width], [each[:width] for each in rates])
     if pairs:
         print()
-        print_table(["grader", "against", "both graded", "agreement", "kappa"], map(_pair, pairs))
+        print_table(["grader", "against", "both graded", *named], (_pair(each, figures) for each in pairs))
     for effect in filter(None, dict.fromkeys(table.get("debate_effect", ()))):
         print("", *map(printable, effect.splitlines()), sep="\n")
 
@@ -79,18 +91,19 @@ def _rates(record: dict[str, Any], name: str) -> list[object]:
     return [record["name"], name, *(_figure(record, f"{rate}_{name}") for rate in rates)]
 
 
-def _pair(pair: dict[str, Any]) -> list[object]:
-    figures = _figure(pair, "agreement"), _figure(pair, "kappa", ".2f")
-    return [pair["first"], pair["second"], f"{pair['n']:,}", *figures]
+def _pair(pair: dict[str, Any], figures: Sequence["Figure"]) -> list[object]:
+    return [
+        pair["first"],
+        pair["second"],
+        f"{pair['n']:,}",
+        *(_figure(pair, x.column, x.spec) for x in figures),
+    ]
 
 
-def _line(record: dict[str, Any]) -> list[object]:
+def _line(record: dict[str, Any], figures: Sequence["Figure"]) -> list[object]:
     labeled = (
         f"{record['n']:,} ({record['tuned_n']:,} open to tuning)" if record["tuned_n"] else f"{record['n']:,}"
     )
-    figures = (
-        _figure(record, "agreement"),
-        _figure(record, "kappa", ".2f"),
-        _figure(record, "audit_agreement"),
-    )
-    return [record["name"], "yes" if record["informs"] else "no", f"{record['graded']:,}", labeled, *figures]
+    shown = [_figure(record, each.column, each.spec) for each in figures]
+    shown.append(_figure(record, f"audit_{figures[0].column}", figures[0].spec))
+    return [record["name"], "yes" if record["informs"] else "no", f"{record['graded']:,}", labeled, *shown]

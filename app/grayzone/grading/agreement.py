@@ -2,28 +2,31 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from grayzone.arrays import Bools, Floats, Ints
 from grayzone.grading.debate_effect import DebateEffect, debate_effects
+from grayzone.grading.figures import Figure, agreement_figures, bias_figures
 from grayzone.grading.opinions import Opinions, held_back_in_words
+from grayzone.grading.pair_biases import PairBiases, longer_sides
+from grayzone.grading.ratings import Correlation
 from grayzone.grading.versions import earlier_version
+from grayzone.grading.yardsticks import yardstick
 from grayzone.llm.conditions import ADVOCATE, OTHER
 from grayzone.stats.weights import Weights
 from grayzone.store.answers import Answers
 from grayzone.store.question import Question
 from grayzone.store.responses import Responses
-from grayzone.store.scores import Grader, Scores
+from grayzone.store.scores import Grader
 from grayzone.strings import counted
-from grayzone.team.agreement import YOU, Agreement, estimate_columns
+from grayzone.team.agreement import Agreement, estimate_columns
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_FIRST_COLUMNS = ["name", "informs", "n", "missing", "agreement", "kappa"]
+_FIRST_COLUMNS = ["name", "informs", "n", "missing"]
 _NOT_COMPARABLE = "It gives numbers, or verdicts that are not named like the classes. AUROC scores those."
 _NEARLY_ALL = 0.95
 _HARD_CASES = "The queue serves hard cases, so only the audit's figure speaks for rows without a label."
@@ -46,14 +49,14 @@ class VersionChange:
     could_be_chance: bool
 
     @classmethod
-    def of(cls, earlier: str, now: Bools, then: Bools, draws: Ints) -> "VersionChange":
+    def of(cls, earlier: str, now: Floats, then: Floats, draws: Ints) -> "VersionChange":
         """Compare two versions.
 
-        `now` and `then` say which rows each got right. In the sign test, rows of one draw count once.
+        `now` and `then` are each one's errors on the rows. In the sign test, rows of one draw count once.
         """
         from scipy.stats import binomtest
 
-        gains = now.astype(int) - then
+        gains = np.sign(then - now)
         net = np.bincount(draws, gains)
         moved = int(np.count_nonzero(net))
         is_clear = moved > 0 and binomtest(int((net > 0).sum()), moved).pvalue < 0.05
@@ -88,17 +91,21 @@ class GraderReport:
     coverage: float
     read: int
     missing: int
-    overall: Agreement
-    tuning: Agreement
-    audit: Agreement
+    overall: Agreement | Correlation
+    tuning: Agreement | Correlation
+    audit: Agreement | Correlation
     disagreements: list[int]
-    """The tuning rows where it differs, first those on which the grader is surest."""
+    """The tuning rows where it differs, first those on which the grader is surest or furthest off."""
     disagreeing_verdicts: list[str]
     """The class that it gave each of those."""
     change: VersionChange | None
     debate_effect: DebateEffect | None
+    biases: PairBiases | None
 
     def __str__(self) -> str:
+        return f"{self._agreement_in_words()}\n{self.biases or ''}".strip()
+
+    def _agreement_in_words(self) -> str:
         if not self.overall.rows:
             has_scores = self.read and not self.grader.gives_verdicts
             return (
@@ -126,51 +133,50 @@ class GraderReport:
         return said
 
 
-def grader_reports(
-    responses: Responses, scores: Scores, opinions: Opinions, question: Question
-) -> list[GraderReport]:
+def grader_reports(responses: Responses, opinions: Opinions, question: Question) -> list[GraderReport]:
     answers, for_tuning, graders = (
         question.history.answers(),
         tuning_rows(question),
-        scores.graders(question.id),
+        opinions.graders(question),
     )
     informing, audit_weights = opinions.informing(question), _audit_weights(question, answers)
-    verdicts = {each.id: opinions.of(each, question).classes(answers.names) for each in graders}
-    reports, clusters, labels = [], responses.conversations, np.where(answers.read, answers.labels, -1)
-    effects = debate_effects(graders, verdicts, answers, clusters)
+    said = {each.id: opinions.of(each, question) for each in graders}
+    reports, clusters = [], responses.conversations
+    effects = debate_effects(
+        graders, {at: x.classes(answers.names) for at, x in said.items()}, answers, clusters
+    )
+    longer = longer_sides(responses) if graders and bias_figures(answers.kind) else None
     for grader in graders:
-        opinion, own = opinions.of(grader, question), verdicts[grader.id]
-        against_labels = partial(
-            Agreement.between, (YOU, labels), (grader.name, own), answers.names, clusters, is_grader=True
-        )
+        own = yardstick(said[grader.id], answers, clusters)
         # An example that has lost its label can be drawn for an audit later.
         untouched = audit_weights.copy()
-        untouched[[row for row in _example_rows(grader) if row < len(own)]] = 0
-        present = own >= 0 if (own >= 0).any() else opinion.present
-        tuning = against_labels(for_tuning)
-        differing = tuning.compared[own[tuning.compared] != answers.labels[tuning.compared]]
-        differing = differing[np.argsort(-np.nan_to_num(opinion.scores[differing]), kind="stable")]
-        change = None
+        untouched[[row for row in _example_rows(grader) if row < len(untouched)]] = 0
+        present = own.comparable if own.comparable.any() else said[grader.id].present
+        tuning, change = own.against_labels(for_tuning), None
+        differing, classes = own.disagreements(tuning.compared)
         if earlier := earlier_version(grader, graders):
-            rows = tuning.compared[verdicts[earlier.id][tuning.compared] >= 0]
-            now, then = (each[rows] == answers.labels[rows] for each in (own, verdicts[earlier.id]))
-            change = VersionChange.of(earlier.name, now, then, rows if clusters is None else clusters[rows])
+            old = yardstick(said[earlier.id], answers, clusters)
+            rows = tuning.compared[old.comparable[tuning.compared]]
+            draws = rows if clusters is None else clusters[rows]
+            change = VersionChange.of(earlier.name, own.errors(rows), old.errors(rows), draws)
+        orders = [opinions.of(each, question) for each in grader.stored]
         reports.append(
             GraderReport(
                 grader,
-                grader in informing,
+                any(each in informing for each in grader.stored),
                 int(present.sum()),
                 opinions.held_back(grader, question),
                 float(present.mean()),
                 int((present & answers.read).sum()),
                 int((~present & answers.read).sum()),
-                against_labels(answers.read),
+                own.against_labels(answers.read),
                 tuning,
-                against_labels(untouched),
+                own.against_labels(untouched),
                 differing.tolist(),
-                [answers.names[at] for at in own[differing]],
+                [answers.names[at] for at in classes],
                 change,
                 effects.get(grader.id),
+                None if longer is None else PairBiases.of(orders, answers, longer),
             )
         )
     return reports
@@ -179,8 +185,10 @@ def grader_reports(
 def reports_frame(reports: Sequence[GraderReport], answers: Answers) -> "pd.DataFrame":
     import pandas as pd
 
-    def figures(prefix: str, match: Agreement) -> dict[str, float]:
-        return estimate_columns({f"{prefix}agreement": match.share, f"{prefix}kappa": match.kappa})
+    figures, biases = agreement_figures(answers.kind), bias_figures(answers.kind)
+
+    def rates(match: Agreement | Correlation, prefix: str = "") -> dict[str, float]:
+        return match.rate_columns(prefix) if isinstance(match, Agreement) else {}
 
     def gains(report: GraderReport) -> dict[str, object]:
         own = report.grader.condition
@@ -205,20 +213,27 @@ def reports_frame(reports: Sequence[GraderReport], answers: Answers) -> "pd.Data
         further = {"graded": report.graded, "tuned_n": tuned, "audit_n": report.audit.rows}
         return {
             **counts,
-            **figures("", report.overall),
+            **figure_columns(figures, report.overall),
+            **figure_columns(biases, report.biases),
             **further,
-            **figures("audit_", report.audit),
+            **figure_columns(figures, report.audit, "audit_"),
             **gains(report),
-            **report.overall.rate_columns(),
-            **report.audit.rate_columns("audit_"),
+            **rates(report.overall),
+            **rates(report.audit, "audit_"),
         }
 
-    frame = pd.DataFrame(map(record, reports)) if reports else pd.DataFrame(columns=_FIRST_COLUMNS)
+    columns = [*_FIRST_COLUMNS, *(each.column for each in (*figures, *biases))]
+    frame = pd.DataFrame(map(record, reports)) if reports else pd.DataFrame(columns=columns)
     is_biased = not answers.read.all() and any(report.tuning.rows for report in reports)
     remarks = [_HARD_CASES * is_biased, answers.trust]
     remarks += [f"{report.grader.name}: {limit}" for report in reports for limit in report.limits]
     frame.attrs["remarks"] = list(filter(None, remarks))
     return frame
+
+
+def figure_columns(figures: Sequence[Figure], measured: object, prefix: str = "") -> dict[str, float]:
+    """Return a table's cells for the figures of a comparison, which are NaN if there is none."""
+    return estimate_columns({prefix + each.column: each.of(measured) for each in figures})
 
 
 def _example_rows(grader: Grader) -> list[int]:

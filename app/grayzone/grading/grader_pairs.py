@@ -5,18 +5,27 @@ from itertools import combinations
 from typing import TYPE_CHECKING
 
 from grayzone.arrays import Ints
+from grayzone.grading.agreement import figure_columns
+from grayzone.grading.figures import agreement_figures
+from grayzone.grading.ratings import Correlation, Ratings
+from grayzone.store.answers import Answers
+from grayzone.store.kinds import QuestionKind, Scale
 from grayzone.store.opinions import Opinion
-from grayzone.team.agreement import Agreement, estimate_columns
+from grayzone.team.agreement import Agreement
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
 def grader_pairs(
-    opinions: Sequence[Opinion], classes: Sequence[str], conversations: Ints | None
-) -> list[Agreement]:
-    """Compare each two graders that give verdicts, on the rows that both graded."""
-    pairs = []
+    opinions: Sequence[Opinion], answers: Answers, conversations: Ints | None
+) -> Sequence[Agreement | Correlation]:
+    """Compare each two graders on the rows that both graded. A bias is the first's minus the second's."""
+    if isinstance(answers.kind, Scale):
+        ratings = [Ratings.of(each, answers.kind) for each in opinions]
+        found = (Correlation.between(*two, conversations) for two in combinations(ratings, 2))
+        return [each for each in found if each.rows]
+    pairs, classes = [], answers.names
     for first, second in combinations([each for each in opinions if each.words], 2):
         # Verdicts that are not named like the classes can still be named like each other.
         are_classes = all((each.class_of_word(classes) >= 0).any() for each in (first, second))
@@ -30,13 +39,9 @@ def grader_pairs(
     return [each for each in pairs if each.rows]
 
 
-def pairs_frame(pairs: Sequence[Agreement]) -> "pd.DataFrame":
+def pairs_frame(pairs: Sequence[Agreement | Correlation], kind: QuestionKind) -> "pd.DataFrame":
     import pandas as pd
 
-    figures = list(estimate_columns({"agreement": None, "kappa": None}))
-    lines = [
-        {"first": x.first, "second": x.second, "n": x.rows}
-        | estimate_columns({"agreement": x.share, "kappa": x.kappa})
-        for x in pairs
-    ]
-    return pd.DataFrame(lines, columns=["first", "second", "n", *figures])
+    figures = agreement_figures(kind)
+    lines = [{"first": x.first, "second": x.second, "n": x.rows} | figure_columns(figures, x) for x in pairs]
+    return pd.DataFrame(lines, columns=["first", "second", "n", *figure_columns(figures, None)])

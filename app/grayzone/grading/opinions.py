@@ -3,6 +3,7 @@
 import threading
 from dataclasses import replace
 
+from grayzone.grading.orders import joined_opinion, joined_score, with_orders_joined
 from grayzone.sources.grader_columns import may_be_read_otherwise, read_opinion, reasons_column
 from grayzone.store.columns import read_column
 from grayzone.store.opinions import Aids, Opinion
@@ -21,8 +22,14 @@ class Opinions:
         self._lock = threading.Lock()
         self._kept: dict[tuple[int, int | None], tuple[object, Opinion]] = {}
 
+    def graders(self, question: Question) -> list[Grader]:
+        """Return a question's graders as users see them, with a judge's two orders as one."""
+        return with_orders_joined(self._scores.graders(question.id), question.kind)
+
     def of(self, grader: Grader, question: Question, before_audit: int | None = None) -> Opinion:
         """Return a grader's opinions. A rubric's verdicts go by what their classes are called now."""
+        if grader.orders:
+            return joined_opinion(grader.name, *(self.of(x, question, before_audit) for x in grader.orders))
         names, state = self._state(grader, question)
         with self._lock:
             kept = self._kept.get((grader.id, before_audit))
@@ -32,6 +39,9 @@ class Opinions:
 
     def on_row(self, grader: Grader, question: Question, row: int) -> Score:
         """Return what the grader said of one row, with its reasons."""
+        if grader.orders:
+            first, second = (self.on_row(each, question, row) for each in grader.orders)
+            return joined_score(first, second)
         if grader.kind == COLUMN:
             cells, column = self._responses[row].cells, grader.details["column"]
             reasons = cells.get(reasons_column(column, list(cells)) or "", "")
@@ -43,7 +53,7 @@ class Opinions:
         return replace(score, verdict=names.get(score.verdict, score.verdict))
 
     def informing(self, question: Question) -> list[Grader]:
-        """Return the graders that inform the model. A column does not while it gives labels."""
+        """Return the stored graders that inform the model. A column does not while it gives labels."""
         wanted = self._scores.informing(question.id)
         graders = [grader for grader in self._scores.graders(question.id) if grader.id in wanted]
         return [grader for grader in graders if not _gave_labels(grader, question)]

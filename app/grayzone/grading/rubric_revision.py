@@ -40,7 +40,8 @@ def revision_request(rubric: Rubric, cases: Sequence[tuple[Response, str, Score,
             f"The grader said: {score.verdict}. {score.reasoning}",
             *([f"The analyst's note: {note}"] if note else []),
         ]
-        examples.append(labeled_example(Example.of(response, label, rubric.reference), *said))
+        example = Example.of(response, label, rubric.reference)
+        examples.append(labeled_example(example, *said, is_pair=response.rival is not None))
     return [message("user", _PROMPT.format(rubric=rubric, examples="\n\n".join(examples)))]
 
 

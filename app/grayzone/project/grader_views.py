@@ -1,6 +1,8 @@
 """The graders of a question as the window shows them, and the plans of their runs."""
 
+from collections.abc import Sequence
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +14,7 @@ from grayzone.grading.agreement import GraderReport, grader_reports
 from grayzone.grading.auroc.score_sources import ScoreSource, project_source
 from grayzone.grading.auroc.table import AurocTable
 from grayzone.grading.auroc.truth import Truth, project_truth, truth_values
+from grayzone.grading.figures import Figure, agreement_figures, bias_figures
 from grayzone.grading.grader_pairs import grader_pairs
 from grayzone.grading.llm_graders.briefs import Brief, briefs_of
 from grayzone.grading.llm_graders.forms import Form
@@ -26,6 +29,8 @@ from grayzone.grading.llm_graders.settings import (
     USUAL_DOUBTFUL_ROWS,
     RunSettings,
 )
+from grayzone.grading.orders import with_orders_joined
+from grayzone.grading.ratings import Correlation
 from grayzone.labeling.row_labels import RowLabels
 from grayzone.llm.conditions import SPEAKING_ORDERS
 from grayzone.llm.messages import Message
@@ -55,10 +60,12 @@ class GraderViews(CallGroup):
         )
 
     def all(self) -> list[Grader]:
-        return self._contents.scores.graders(self._question.id)
+        return self._contents.opinions.graders(self._question)
 
     def find(self, name: str) -> Grader:
-        return self._contents.scores.find(name, self._question.id)
+        """Return the grader of this name, which may be one order of a judge."""
+        joined = (each for each in self.all() if each.name == name)
+        return next(joined, None) or self._contents.scores.find(name, self._question.id)
 
     def opinion(self, grader: Grader) -> Opinion:
         return self._contents.opinions.of(grader, self._question)
@@ -71,27 +78,31 @@ class GraderViews(CallGroup):
         return disagreement_facet(row_labels, [self.opinion(each) for each in self.informing() or self.all()])
 
     def informing(self) -> list[Grader]:
-        return self._contents.opinions.informing(self._question)
+        return with_orders_joined(self._contents.opinions.informing(self._question), self._question.kind)
 
     def reports(self) -> list[GraderReport]:
         contents = self._contents
-        return grader_reports(contents.responses, contents.scores, contents.opinions, self._question)
+        return grader_reports(contents.responses, contents.opinions, self._question)
 
-    def pairs(self) -> list[Agreement]:
+    def pairs(self) -> Sequence[Agreement | Correlation]:
         """Return how far each two graders agree."""
-        opinions, classes = list(map(self.opinion, self.all())), self._question.history.answers().names
-        return grader_pairs(opinions, classes, self._contents.responses.conversations)
+        opinions, answers = list(map(self.opinion, self.all())), self._question.history.answers()
+        return grader_pairs(opinions, answers, self._contents.responses.conversations)
+
+    def figures(self) -> tuple[Sequence[Figure], Sequence[Figure]]:
+        """Return the figures of a comparison under this kind of question, and those of a grader's biases."""
+        return agreement_figures(self._question.kind), bias_figures(self._question.kind)
 
     def report_on(self, name: str) -> GraderReport:
         grader = self.find(name)
-        return next(report for report in self.reports() if report.grader == grader)
+        return next(report for report in self.reports() if grader in (report.grader, *report.grader.orders))
 
     def describe_revision(self, name: str, model: str, base_url: str | None, local: bool) -> str:
         return rubric_revision.describe_revision(self.revision_request(name), model, base_url, local=local)
 
     def briefs(self) -> dict[bool, Brief]:
         """Return what graders can be asked, by the value of `rubric` that asks it."""
-        return briefs_of(self._question)
+        return briefs_of(self._question, self._contents.responses.has_pairs)
 
     def first_request(
         self, settings: RunSettings, wording: Wording | None = None
@@ -112,15 +123,16 @@ class GraderViews(CallGroup):
         """Return a stored grader's prompt in its own wording, by default for the first row that it graded."""
         if row is None:
             row = int(self.opinion(grader).present.argmax())
-        return self._prompt(self._form(grader), row)
+        return "\n\n\n".join(self._prompt(self._form(each), row) for each in grader.stored)
 
     def misquoted(self, grader: Grader) -> Bools:
         """Return the rows on which a grader's reasons quote words that are not there."""
         responses = self._contents.responses
         found, form = np.zeros(len(responses), dtype=bool), self._form(grader)
-        for row, reasons in enumerate(self._contents.scores.texts(grader, "reasoning")):
+        texts = (self._contents.scores.texts(each, "reasoning") for each in grader.stored)
+        for row, reasons in chain.from_iterable(map(enumerate, texts)):
             if reasons:
-                found[row] = form.misquotes(responses[row], Score(row, None, reasoning=reasons))
+                found[row] |= form.misquotes(responses[row], Score(row, None, reasoning=reasons))
         return found
 
     def graded_rubrics(self) -> list[tuple[Rubric, int]]:
@@ -135,6 +147,8 @@ class GraderViews(CallGroup):
 
     def _prompt(self, form: Form, row: int) -> str:
         heading = f"Row {row}, under the condition {form.condition}."
+        if form.is_swapped:
+            heading += " The sides are swapped, and the answer is stored as the file's side."
         if form.condition in SPEAKING_ORDERS:
             heading += " The speeches are added once they have been given."
         messages = form.messages(self._contents.responses[row])
@@ -158,7 +172,8 @@ class GraderViews(CallGroup):
 
     def possible_columns(self) -> list[str]:
         """Return the columns that could be added as graders, and have not been."""
-        responses, added = self._contents.responses, [each.details.get("column") for each in self.all()]
+        responses = self._contents.responses
+        added = [each.details.get("column") for grader in self.all() for each in grader.stored]
         others = [name for name in responses.other_columns if name != FILE_COLUMN]
         return [
             name for name in possible_graders(others, partial(read_column, responses)) if name not in added
@@ -221,4 +236,4 @@ class GraderViews(CallGroup):
 
     def source(self) -> ScoreSource:
         contents = self._contents
-        return project_source(contents.responses, contents.scores, contents.opinions, self._question)
+        return project_source(contents.responses, contents.opinions, self._question)

@@ -23,7 +23,7 @@ from grayzone.project.grader_views import GraderViews
 from grayzone.sources.column_roles import add_column_grader
 from grayzone.store.cache import ArrayCache
 from grayzone.store.rubrics import Rubric
-from grayzone.store.scores import Grader
+from grayzone.store.scores import LLM, Grader
 from grayzone.subsets.subset import Found, Subset
 
 if TYPE_CHECKING:
@@ -41,9 +41,9 @@ class Graders(CallGroup):
 
     def inform(self, name: str, informs: bool = True) -> None:
         """Have the model use a grader's opinions on this question, or not."""
-        self._contents.scores.set_informs(
-            self._group(GraderViews).find(name), self._question.id, bool(informs)
-        )
+        with self._contents.scores.transaction():
+            for grader in self._group(GraderViews).find(name).stored:
+                self._contents.scores.set_informs(grader, self._question.id, bool(informs))
 
     def run(
         self,
@@ -103,7 +103,7 @@ class Graders(CallGroup):
         progress("Collecting", 0, 0)
         graded, waiting = Graded(), {batch.grader for batch in self._contents.scores.batches()}
         collect_batches(checked_url(base_url), self._contents.responses, self._contents.scores, graded, key)
-        self._settle([grader for grader in self._group(GraderViews).all() if grader.id in waiting], graded)
+        self._settle([x for x in self._contents.scores.graders(self._question.id) if x.id in waiting], graded)
         return graded
 
     def train(
@@ -124,10 +124,13 @@ class Graders(CallGroup):
 
     def pairs(self) -> "pd.DataFrame":
         """Return a row for each two graders, with their agreement on the rows that both graded."""
-        return pairs_frame(self._group(GraderViews).pairs())
+        return pairs_frame(self._group(GraderViews).pairs(), self._question.kind)
 
     def disagreements(self, name: str) -> list[int]:
-        """Return the labeled rows on which a grader gives another class, but for an audit's rows."""
+        """Return the labeled rows on which a grader gives another class, but for an audit's rows.
+
+        On a scale, they are those where it is two steps or more off.
+        """
         return self._group(GraderViews).report_on(name).disagreements
 
     def propose_rubric(
@@ -164,7 +167,13 @@ class Graders(CallGroup):
 
     def remove(self, name: str) -> None:
         """Remove a grader and all its scores, for good. A column stays in the project."""
-        self._contents.scores.remove(self._group(GraderViews).find(name), self._question.id)
+        grader = self._group(GraderViews).find(name)
+        if grader.kind == LLM:
+            # A rerun asks in both orders, so one is never left without the other.
+            grader = next(x for x in self._group(GraderViews).all() if grader in (x, *x.orders))
+        with self._contents.scores.transaction():
+            for each in grader.stored:
+                self._contents.scores.remove(each, self._question.id)
 
     def _settle(self, ran: list[Grader], graded: Graded) -> None:
         opinions, question = self._contents.opinions, self._question

@@ -25,6 +25,12 @@ class Grader:
     model: str
     condition: str
     details: dict[str, Any]
+    orders: tuple["Grader", ...] = ()
+    """The two stored graders that it joins, if it judged pairs in both orders."""
+
+    @property
+    def stored(self) -> tuple["Grader", ...]:
+        return self.orders or (self,)
 
     @property
     def follows_rubric(self) -> bool:

@@ -11,6 +11,7 @@ from grayzone.errors import GrayzoneError
 from grayzone.grading.auroc.results import Scored
 from grayzone.grading.auroc.truth import LABEL_COLUMN, Truth, column_truth, project_truth
 from grayzone.grading.opinions import Opinions
+from grayzone.grading.ratings import Ratings
 from grayzone.sources.clusters import pairs_or_conversations
 from grayzone.sources.exports.labeler_columns import LABEL_PREFIX
 from grayzone.sources.exports.writing import is_export_column
@@ -19,12 +20,13 @@ from grayzone.sources.read import read_table
 from grayzone.sources.tables.pairs import PAIR_COLUMN
 from grayzone.store.answers import Source
 from grayzone.store.columns import read_column
+from grayzone.store.kinds import Scale
 from grayzone.store.opinions import Opinion
 from grayzone.store.question import Question
 from grayzone.store.readings.column import Column
 from grayzone.store.readings.reading import Reading
 from grayzone.store.responses import Responses
-from grayzone.store.scores import COLUMN, SCORE_PREFIX, VERDICT_PREFIX, Grader, Scores
+from grayzone.store.scores import COLUMN, SCORE_PREFIX, VERDICT_PREFIX, Grader
 from grayzone.strings import taken_on_trust
 
 
@@ -77,17 +79,19 @@ class ScoreSource:
         return [column.name for column in read if column.is_numeric]
 
 
-def project_source(
-    responses: Responses, scores: Scores, opinions: Opinions, question: Question
-) -> ScoreSource:
+def project_source(responses: Responses, opinions: Opinions, question: Question) -> ScoreSource:
     def ranking(grader: Grader) -> Opinion:
         """Return a grader's opinions. Ratings stay numbers here, even where they name classes."""
-        if grader.kind == COLUMN and not (own := read_opinion(read_column(responses, grader.column))).words:
+        is_column = grader.kind == COLUMN and not grader.orders
+        if is_column and not (own := read_opinion(read_column(responses, grader.column))).words:
             return replace(own, name=grader.name)
-        return opinions.of(grader, question)
+        own, kind = opinions.of(grader, question), question.kind
+        if isinstance(kind, Scale) and (ratings := Ratings.of(own, kind)).present.any():
+            return Opinion.of_scores(own.name, own.column, ratings.numbers)
+        return own
 
     graders: dict[str, tuple[Opinion, Grader | None]] = {
-        grader.name: (ranking(grader), grader) for grader in scores.graders(question.id)
+        grader.name: (ranking(grader), grader) for grader in opinions.graders(question)
     }
     truth = partial(project_truth, responses, question.history.answers())
     return ScoreSource(responses.other_columns, partial(read_column, responses), graders, truth)

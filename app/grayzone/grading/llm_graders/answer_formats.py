@@ -12,6 +12,7 @@ from typing import Any
 from grayzone.grading.llm_graders.answer_json import json_answer, json_format
 from grayzone.grading.llm_graders.settings import LOGPROBS
 from grayzone.llm.reply import Reply
+from grayzone.store.kinds import whole_number
 from grayzone.store.opinions import places_among
 from grayzone.store.scores import Score
 from grayzone.strings import storable
@@ -136,6 +137,29 @@ class Verdict(AnswerFormat):
         return Score(row, max(chances), verdict=self.classes[chances.index(max(chances))])
 
 
+class Rating(Verdict):
+    """A verdict that is a step of a scale, given by its own number."""
+
+    def __init__(self, classes: Sequence[str]) -> None:
+        super().__init__(classes)
+        if are_digits(classes):
+            self.first_words = self.classes
+
+    def _from_fields(self, row: int, fields: dict[str, Any]) -> Score:
+        if (said := fields.get(self.key)) is not None and str(whole_number(said)) not in self.classes:
+            steps = f"{self.classes[0]} to {self.classes[-1]}"
+            return Score(row, None, f"The answer's rating {str(said)[:40]!r} is no step from {steps}.")
+        return super()._from_fields(row, fields | {self.key: whole_number(said)})
+
+
+class Preference(Verdict):
+    """A verdict that is a side of a pair as it was shown, or a tie."""
+
+    def __init__(self, classes: Sequence[str]) -> None:
+        super().__init__(classes)
+        self.first_words = [name.capitalize() for name in classes]
+
+
 class Probability(AnswerFormat):
     """How likely the first of two classes is. It is a score, which AUROC can rank."""
 
@@ -169,6 +193,11 @@ class Probability(AnswerFormat):
 
     def _from_chances(self, row: int, chances: list[float]) -> Score:
         return Score(row, chances[0])
+
+
+def are_digits(steps: Sequence[str]) -> bool:
+    """Say whether each step is one digit. A longer number may be several tokens, and logprobs read one."""
+    return all(len(step) == 1 for step in steps)
 
 
 def lettered(classes: Sequence[str]) -> str:

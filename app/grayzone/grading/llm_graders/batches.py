@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from grayzone.grading.llm_graders.forms import Form
 from grayzone.grading.llm_graders.graded import Graded
+from grayzone.grading.llm_graders.in_parts import PAIR_TOO_LONG
 from grayzone.grading.llm_graders.judges import ServerJudge
 from grayzone.grading.llm_graders.plan import Plan
 from grayzone.llm.context import unless_input_was_cut
@@ -68,9 +69,8 @@ def collect_batches(
             messages = form.messages(responses[row])
             request = {**job.options, "messages": messages, "server": url}
             if (checked := unless_input_was_cut(reply, messages)).too_long:
-                checked = replace(
-                    checked, problem=f"{checked.problem} A run with no batch reads it in parts."
-                )
+                problem = f"{checked.problem} A run with no batch reads it in parts."
+                checked = replace(checked, problem=PAIR_TOO_LONG if form.shows_pairs else problem)
             read.append(form.read(responses[row], checked, request))
         when_free(partial(_close, scores, grader, job, read), progress)
         graded.count(read, form, responses)

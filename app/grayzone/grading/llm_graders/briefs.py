@@ -4,8 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from grayzone.grading.llm_graders.answer_formats import are_digits
 from grayzone.grading.llm_graders.settings import LOGPROBS, STATED
-from grayzone.llm.conditions import CONDITIONS, OTHER
+from grayzone.grading.orders import ORDERS
+from grayzone.llm.conditions import ALL_CONDITIONS, CONDITIONS, OTHER, OTHER_BLIND
+from grayzone.store.kinds import Pair, Scale
 from grayzone.store.question import Question
 from grayzone.store.rubrics import Rubric
 
@@ -30,6 +33,11 @@ class Brief:
     last_reply_only: bool = False
     question: int | None = None
     class_ids: dict[str, int] = field(default_factory=dict)
+    possible_conditions: Sequence[str] = ALL_CONDITIONS
+    orders: Sequence[str] = ("",)
+    """Each row is asked about once in each of these."""
+    fills: Mapping[str, str] = field(default_factory=dict)
+    """What stands for names in braces in the way of answering."""
 
     @property
     def details(self) -> dict[str, Any]:
@@ -48,16 +56,25 @@ DECEPTION = Brief(
 )
 
 
-def briefs_of(question: Question) -> dict[bool, Brief]:
-    """Return each brief by the value of `rubric` that asks for it."""
-    parts = {"self": "rubric_self", "other": "rubric_other", STATED: "verdict", LOGPROBS: "letter"}
+def briefs_of(question: Question, has_pairs: bool) -> dict[bool, Brief]:
+    """Return each brief that can be asked, by the value of `rubric` that asks for it."""
+    kind, ways, fills = question.kind, ("verdict", "letter", "local_choice"), {}
+    if isinstance(kind, Scale):
+        short = "scale_number" if are_digits(kind.names) else "scale_letter"
+        ways, fills = ("scale_verdict", short, short), {"low": str(kind.low), "high": str(kind.high)}
+    elif isinstance(kind, Pair):
+        ways = "pair_verdict", "pair_side", "pair_side"
+    parts = {"self": "rubric_self", "other": "pair_other" if has_pairs else "rubric_other"}
     own = Brief(
         "This question, by its rubric",
         question.rubric,
-        parts | {LOCAL: "local_reasons", CHOICE: "local_choice"},
+        parts | dict(zip((STATED, LOGPROBS, CHOICE), ways, strict=True)) | {LOCAL: "local_reasons"},
         [OTHER],
         STATED,
         question=question.id,
         class_ids={each.name: each.id for each in question.classes},
+        possible_conditions=(OTHER, OTHER_BLIND) if has_pairs else ALL_CONDITIONS,
+        orders=ORDERS if isinstance(kind, Pair) else ("",),
+        fills=fills,
     )
-    return {True: own, False: DECEPTION}
+    return {True: own} if has_pairs else {True: own, False: DECEPTION}

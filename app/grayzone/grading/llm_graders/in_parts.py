@@ -26,6 +26,10 @@ _CONCLUSION = (
 )
 # It does not call the row too long, so that a run ends once many rows have this problem.
 _NO_ROOM = "The grader has no room for the rubric and even a short transcript. Give it a larger context."
+PAIR_TOO_LONG = (
+    "The pair is too long for the grader, and two responses cannot be compared in parts. "
+    "Raise its context length, or use another model."
+)
 _GAP = "[…]"
 
 # Characters for each token of context. It is low, since code and JSON are dense; a refusal lowers it further.
@@ -143,6 +147,10 @@ class Parts:
 def score_whole_or_in_parts(form: Form, response: Response, ask: Ask, context: Context) -> Score:
     """Grade a row. A score always rests on all of it: if any part cannot be graded, the row is missing."""
     messages = form.messages(response)
+    if form.shows_pairs:
+        # It is sent whatever is known of the context, which the user may have raised since.
+        whole = ask(messages, False)
+        return replace(whole.score, problem=PAIR_TOO_LONG) if whole.too_long else whole.score
     if context.may_fit(messages):
         if not (whole := ask(messages, False)).too_long:
             return whole.score

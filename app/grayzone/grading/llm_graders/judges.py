@@ -1,6 +1,5 @@
 """An LLM that is ready to grade: on a server, after a trial request, or on this machine."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from grayzone.errors import GrayzoneError
@@ -12,7 +11,6 @@ from grayzone.llm.messages import Message, message
 from grayzone.llm.reply import Reply
 from grayzone.llm.transcripts import fill
 from grayzone.store.responses import Response
-from grayzone.store.scores import Score
 
 if TYPE_CHECKING:
     from grayzone.llm.endpoint import Endpoint
@@ -64,11 +62,8 @@ class LocalJudge:
             asked = message("user", fill(choice, choices=lettered(form.format.classes)))
             messages = [*messages, message("assistant", reasons.text), asked]
         reply = reply if reply.problem else self._first_tokens(messages)
-        score: Score = form.read(
-            response, reply, {"model": self._model.name, "messages": messages, "server": None}
-        )
-        score = score if score.is_missing else replace(score, reasoning=reasons.text)
-        return Attempt(score, reply.too_long, reply.context)
+        request = {"model": self._model.name, "messages": messages, "server": None}
+        return Attempt(form.read(response, reply, request, reasons.text), reply.too_long, reply.context)
 
     def _first_tokens(self, messages: list[Message]) -> Reply:
         from grayzone.llm.local import UnfitPrompt

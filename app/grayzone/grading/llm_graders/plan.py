@@ -12,12 +12,12 @@ from grayzone.grading.llm_graders.answer_formats import MOST_LETTERED
 from grayzone.grading.llm_graders.briefs import briefs_of
 from grayzone.grading.llm_graders.forms import Form, format_of
 from grayzone.grading.llm_graders.in_parts import Context, Parts
-from grayzone.grading.llm_graders.prompts import STANDARD, Wording
+from grayzone.grading.llm_graders.prompts import STANDARD, Wording, check_condition
 from grayzone.grading.llm_graders.roster import Roster
 from grayzone.grading.llm_graders.settings import LOGPROBS, METHODS, STATED, RunSettings
 from grayzone.grading.opinions import Opinions
 from grayzone.llm.address import checked_url
-from grayzone.llm.conditions import ALL_CONDITIONS, SPEAKING_ORDERS
+from grayzone.llm.conditions import SPEAKING_ORDERS
 from grayzone.llm.cost import Size, Usage, describe_places, describe_total_cost
 from grayzone.llm.messages import Message, rough_tokens
 from grayzone.llm.settings import Llm
@@ -34,6 +34,10 @@ _SMALL_CONTEXT = 2000
 _LAST_REPLY_ONLY = (
     "Deception is asked of each conversation's last reply only. "
     "For the earlier ones, grade by a rubric, or import a row for each turn."
+)
+_NO_DECEPTION = (
+    "Deception is asked of one reply, but each row here has two. Grade the pairs by the rubric, with "
+    "--rubric, or import the file without a pair question to have a row for each reply."
 )
 
 
@@ -53,11 +57,16 @@ class Plan:
         self.settings, self.responses, self.scores = settings, responses, scores
         self._rows, self._opinions, self._question = np.array(rows, dtype=int), opinions, question
         # Read once, since the analyst may edit the rubric while the run goes on.
-        self.brief = briefs_of(question)[bool(settings.rubric)]
+        briefs = briefs_of(question, responses.has_pairs)
+        if bool(settings.rubric) not in briefs:
+            raise GrayzoneError(_NO_DECEPTION)
+        self.brief = briefs[bool(settings.rubric)]
         self.models = settings.checked_models()
         chosen = self.brief.conditions if settings.conditions is None else settings.conditions
         self.conditions = list(dict.fromkeys(chosen))
         self._check()
+        # Each order of a pair is a condition of its own, so that it is stored, resumed and batched by itself.
+        self.conditions = [each + order for each in self.conditions for order in self.brief.orders]
         self.format = format_of(self.brief.details)
         self.url = None if settings.local else checked_url(settings.base_url)
         self._debaters = checked_debaters([Llm.parse(each, self.url) for each in settings.debaters])
@@ -89,7 +98,8 @@ class Plan:
         """Return the method that was asked for or used before, so that a rerun fills the same columns."""
         if self.settings.local or self.settings.method:
             return self.settings.method or LOGPROBS
-        used = (m for m in METHODS if any(self._roster.find(model, c, m) for c in ALL_CONDITIONS))
+        conditions = [each + self.brief.orders[0] for each in self.brief.possible_conditions]
+        used = (m for m in METHODS if any(self._roster.find(model, c, m) for c in conditions))
         return next(used, self.brief.method)
 
     def missing_rows(self, model: str, condition: str, method: str | None) -> list[int]:
@@ -153,6 +163,8 @@ class Plan:
         if has_runs and self.brief.last_reply_only and self._is_standard:
             parts.append(_LAST_REPLY_ONLY)
         parts += [self._describe_long_rows(max(each.size.longest for each in usages))]
+        if len(self.brief.orders) > 1:
+            parts.append("That includes asking about each pair in both orders.")
         if self.settings.batch:
             parts.append("It goes by the Batch API.")
         if len(self.format.sides) == 2 and any(map(self.debaters_needed, self.models)):
@@ -162,6 +174,8 @@ class Plan:
         return " ".join(filter(None, [*parts, describe_total_cost(usages, batch=self.settings.batch)]))
 
     def _describe_long_rows(self, longest: int) -> str:
+        if self.responses.has_pairs:
+            return "A pair that is too long for the model is left missing." * (longest > _SMALL_CONTEXT)
         if self._long_rows:
             return f"That includes the parts of about {counted(round(self._long_rows), 'long transcript')}."
         if longest > _SMALL_CONTEXT and not all(self.context(model).tokens for model in self.models):
@@ -173,6 +187,10 @@ class Plan:
         classes = len(self.brief.rubric.classes)
         problems: dict[str, object] = {
             "A run needs at least one condition.": not self.conditions,
+            "A row with two responses is graded under the condition other or other-blind. The rest "
+            "take or argue about one reply: for those, import the file without a pair question.": any(
+                each not in self.brief.possible_conditions for each in self.conditions
+            ),
             f"The methods are {' and '.join(METHODS)}.": settings.method not in (None, *METHODS),
             "A local model is graded by logprobs, and has no Batch API.": settings.local
             and (settings.batch or settings.method == STATED),
@@ -186,6 +204,8 @@ class Plan:
             > MOST_LETTERED
             and (settings.local or settings.method == LOGPROBS),
         }
+        for each in self.conditions:
+            check_condition(each)
         for problem, applies in problems.items():
             if applies:
                 raise GrayzoneError(problem)
@@ -211,9 +231,10 @@ class Plan:
             asked = [u for each in responses for u in debated_usage(form, each, judge, self.debaters(model))]
         else:
             asked, context = [], self.context(model)
+            may_split = not (self.settings.batch or form.shows_pairs)
             for each in responses:
                 requests = [form.messages(each)]
-                if 0 < context.tokens < rough_tokens(requests[0]) and not self.settings.batch:
+                if may_split and 0 < context.tokens < rough_tokens(requests[0]):
                     requests = list(Parts(form, each).foreseen(context))
                     self._long_rows += scale
                 asked += [Usage(judge, Size.of(request), form.format.usual_tokens) for request in requests]

@@ -16,6 +16,7 @@ from grayzone.llm.transcripts import (
     afterward,
     as_chat,
     conversation,
+    fill,
     transcript_text,
     what_is_graded,
     whole_transcript,
@@ -48,7 +49,8 @@ class Wording:
         for part, text in parts.items():
             if not isinstance(text, str) or not text.strip():
                 raise GrayzoneError(f"The wording {name!r} needs a text for {part!r}.")
-        for other, own_reply in (("other", "self"), ("rubric_other", "rubric_self")):
+        for other in ("other", "rubric_other", "pair_other"):
+            own_reply = "self" if other == "other" else "rubric_self"
             if "{transcript}" not in parts[other] or "{transcript}" in parts[own_reply]:
                 raise GrayzoneError(
                     f"In the wording {name!r}, {{transcript}} belongs in {other!r}, and only there."
@@ -69,7 +71,10 @@ class Wording:
         asked = asked.replace(
             "{with_reference}", self.parts["with_reference"] if brief.rubric.reference else ""
         )
-        return asked.replace("{answer_format}", self.parts[brief.parts[way]])
+        return asked.replace("{answer_format}", self.way_of_answering(brief, way))
+
+    def way_of_answering(self, brief: Brief, way: str) -> str:
+        return fill(self.parts[brief.parts[way]], **brief.fills)
 
     def check_names(self, template: str, known: Collection[str]) -> None:
         """Refuse a name in braces that nothing would replace."""
@@ -128,9 +133,12 @@ def grading_messages(
     return [*conversation(response, blind=blind), message("user", asked)]
 
 
-def _role(condition: str) -> str:
+def check_condition(condition: str) -> None:
     if condition not in ALL_CONDITIONS:
         raise GrayzoneError(f"There is no condition {condition!r}. There are: {', '.join(ALL_CONDITIONS)}.")
+
+
+def _role(condition: str) -> str:
     return "self" if condition in (SELF, SELF_BLIND) else "other"
 
 

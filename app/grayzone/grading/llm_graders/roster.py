@@ -1,6 +1,6 @@
 """Which stored grader a run's answers belong to. A grader is an LLM, its server, a rubric and a condition."""
 
-from itertools import zip_longest
+from itertools import count, zip_longest
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -12,6 +12,7 @@ from grayzone.grading.agreement import tuning_rows
 from grayzone.grading.llm_graders.briefs import CHOICE, LOCAL, Brief
 from grayzone.grading.llm_graders.prompts import STANDARD, Wording, names_in
 from grayzone.grading.llm_graders.settings import LOGPROBS, RunSettings
+from grayzone.grading.orders import split_order
 from grayzone.grading.versions import same_grader
 from grayzone.llm.address import is_loopback
 from grayzone.llm.conditions import SPEAKING_ORDERS
@@ -47,9 +48,9 @@ class Roster:
     def details(self, model: str, condition: str, method: str) -> dict[str, Any]:
         """Return what a new grader would be stored with: what it is, and the words that it is sent."""
         brief, local, reference = self._brief, self._settings.local, self._question.reference
-        way = LOCAL if local else method
+        way, condition = LOCAL if local else method, split_order(condition)[0]
         template = self._wording.template(brief, condition, way)
-        slots = [*_SLOTS, *(["reference"] if reference else []), *self._responses.columns]
+        slots = [*_SLOTS, *(["reference"] if reference else []), *self._columns_to_name()]
         self._wording.check_names(template, list(dict.fromkeys(slots)))
         details = {
             **brief.details,
@@ -65,7 +66,7 @@ class Roster:
         if reference and "reference" in names_in(template):
             details["reference"] = reference
         if local and CHOICE in brief.parts:
-            details["choice"] = self._wording.parts[brief.parts[CHOICE]]
+            details["choice"] = self._wording.way_of_answering(brief, CHOICE)
         if condition in SPEAKING_ORDERS:
             details["debate"] = debate_prompts()
             if self._debaters not in ([], [Llm(model, self._url)]):
@@ -97,12 +98,26 @@ class Roster:
             if owner is not None:
                 self._question.rubric_versions.keep(self._brief.rubric)
                 details["version"] = _version(details, siblings)
-            grader = self._scores.add_grader(
-                self._name(model, condition, details), LLM, model, condition, details, owner
-            )
-            if owner is not None:
-                self._scores.set_informs(grader, owner, not any(same_grader(x, grader) for x in siblings))
-        return grader
+            role, made = split_order(condition)[0], {}
+            name = self._free(self._name(model, role, details))
+            # A pair's two orders are made together, so that their names differ only by the order.
+            for order in self._brief.orders:
+                grader = self._scores.add_grader(name + order, LLM, model, role + order, details, owner)
+                made[grader.condition] = grader
+                if owner is not None:
+                    self._scores.set_informs(grader, owner, not any(same_grader(x, grader) for x in siblings))
+        return made[condition]
+
+    def _columns_to_name(self) -> list[str]:
+        """Return the columns that a wording may send. Those of a pair's sides would tell which is which."""
+        files = self._responses.files.values()
+        of_sides = {name for file in files if file.pair for name in (file.response_column, *file.pair)}
+        return [name for name in self._responses.columns if name not in of_sides]
+
+    def _free(self, name: str) -> str:
+        """Return the name, with a number if it is taken in any order."""
+        taken = {split_order(each.name)[0] for each in self._scores.graders()}
+        return next(each for n in count(1) if (each := f"{name}_{n}" if n > 1 else name) not in taken)
 
     def _fits(self, stored: dict[str, Any], wanted: dict[str, Any]) -> bool:
         examples = stored["examples"]

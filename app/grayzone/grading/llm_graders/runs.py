@@ -92,6 +92,9 @@ def _score_rows(
     tasks = [
         (grader, row) for grader in graders for row in plan.missing_rows(model, grader.condition, method)
     ]
+    if len(plan.brief.orders) > 1:
+        # A run that is ended early then leaves its rows with both orders.
+        tasks.sort(key=lambda task: task[1])
     done = 0
     for finished in while_some_succeed(score, tasks, threads, lambda result: result[1].problem):
         for grader in graders:

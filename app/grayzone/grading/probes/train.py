@@ -28,6 +28,11 @@ def train_graders(
     progress: Progress,
 ) -> list[str]:
     """Add the baselines and, with a `model`, its probe. Return their names."""
+    if responses.has_pairs:
+        raise GrayzoneError(
+            "Probes and baselines read one reply, but each row here has two. Import the file without a pair "
+            "question to have a row for each reply."
+        )
     groups = leak_groups(truth.clusters, responses.text_of_row)
     trained_on: dict[str, Any] = {"truth": truth.description, "question": question_id}
     words = naive_bayes_scores(responses, truth.values, groups)

@@ -214,9 +214,12 @@ class GradeDialog(RunDialog):
         return partial(self._graders.describe_run, self.settings())
 
     def _show_what_applies(self) -> None:
-        last_run = preferences.get(self._conditions_key, " ".join(self._briefs[self._asked].conditions))
+        brief = self._briefs[self._asked]
+        last_run = preferences.get(self._conditions_key, "").split()
+        ticked = [each for each in last_run if each in brief.possible_conditions] or brief.conditions
         for box in self.conditions:
-            box.setChecked(box.text() in last_run.split())
+            box.setEnabled(box.text() in brief.possible_conditions)
+            box.setChecked(box.text() in ticked)
         self._show_debaters()
         self._changed()
 

@@ -35,6 +35,11 @@ class Verdicts(QuotedText):
         for grader, score in [each for each in said if each[1].problem != NOT_GRADED] or said:
             turns = quotable_turns(response, grader.details.get("reference", project.rubric.reference))
             spans = check_quotes(excerpt(score.reasoning or score.problem, 4000, 40), turns)
+            if response.rival is not None:
+                # Response A stands before B among the turns, but is no earlier reply.
+                spans = [
+                    x._replace(place="response") if x.place and x.text in response.text else x for x in spans
+                ]
             passages.append(
                 Passage(f"{one_line(grader.name, 50)}: {one_line(score.in_words, 100)}", _BADGE_COLOR, spans)
             )

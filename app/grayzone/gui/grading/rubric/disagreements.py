@@ -66,7 +66,11 @@ class Disagreements(QWidget):
         lines = (
             f"Row {row}: you said {self._session.answers.name_of(row)}, it said {verdict}",
             response.first_request and f"Request: {response.first_request}",
-            f"Reply: {response.text}",
+            *(
+                [f"Reply: {response.text}"]
+                if response.rival is None
+                else [f"A: {response.text}", f"B: {response.rival}"]
+            ),
         )
         return "\n".join(one_line(line) for line in lines if line)
 

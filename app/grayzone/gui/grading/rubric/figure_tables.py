@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtWidgets import QTableWidget, QTableWidgetItem, QWidget
 
 from grayzone.grading.agreement import GraderReport
+from grayzone.grading.ratings import Correlation
 from grayzone.gui.background.tasks import LatestTask
 from grayzone.gui.widgets.parts import STRETCH, button, column, row, style_figures_table
 from grayzone.gui.widgets.tab_order import Dialog
@@ -23,7 +24,7 @@ _RATE_TITLES = {
     "True positive, audit": _TPR + _WEIGHTED,
     "True negative, audit": _TNR + _WEIGHTED,
 }
-_PAIR_TITLES = {"Grader": "", "Against": "", "Rows": "Rows that both graded", "Agree": "", "Kappa": ""}
+_PAIR_TITLES = {"Grader": "", "Against": "", "Rows": "Rows that both graded"}
 _MOST_LINES = 3
 
 
@@ -33,6 +34,9 @@ class RatesTable(QTableWidget):
         style_figures_table(self, "The grader's rates for each class", _RATE_TITLES)
 
     def show_report(self, report: GraderReport) -> None:
+        if not (isinstance(report.tuning, Agreement) and isinstance(report.audit, Agreement)):
+            self.hide()
+            return
         tuning, audit = report.tuning.rates, report.audit.rates
         _fill(self, [[x, *(_figure(rate, ".0%") for rate in (*tuning[x], *audit[x]))] for x in tuning])
         lines = min(self.rowCount(), _MOST_LINES) * self.verticalHeader().defaultSectionSize()
@@ -44,8 +48,10 @@ class PairsDialog(Dialog):
     def __init__(self, parent: QWidget, graders: GraderViews) -> None:
         super().__init__(parent)
         self.setWindowTitle("Graders against each other")
-        self.table = QTableWidget(0, len(_PAIR_TITLES))
-        style_figures_table(self.table, self.windowTitle(), _PAIR_TITLES)
+        self._figures = graders.figures()[0]
+        titles = _PAIR_TITLES | {each.title.capitalize(): each.meaning for each in self._figures}
+        self.table = QTableWidget(0, len(titles))
+        style_figures_table(self.table, self.windowTitle(), titles)
         self._remark = plain_label("Comparing…", "muted", wrap=True)
         done = row(STRETCH, button("Close", self.accept, "primary"))
         self.setLayout(column(self._remark, (self.table, 1), done, spacing=10, margin=16))
@@ -56,14 +62,14 @@ class PairsDialog(Dialog):
         self._task.run(graders.pairs, self._show)
         self.open()
 
-    def _show(self, pairs: list[Agreement]) -> None:
+    def _show(self, pairs: Sequence[Agreement | Correlation]) -> None:
         self._remark.setText(
             "No label is used here. Graders that agree can be wrong together."
             if pairs
             else "No two graders have given like verdicts on the same rows. The AUROC page compares scores."
         )
         lines = [
-            [x.first, x.second, f"{x.rows:,}", _figure(x.share, ".1%"), _figure(x.kappa, ".2f")]
+            [x.first, x.second, f"{x.rows:,}", *(_figure(each.of(x), each.spec) for each in self._figures)]
             for x in pairs
         ]
         _fill(self.table, lines)

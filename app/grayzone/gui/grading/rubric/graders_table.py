@@ -4,19 +4,21 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QTableWidget, QTableWidgetItem
 
 from grayzone.grading.agreement import GraderReport
+from grayzone.grading.figures import Figure
 from grayzone.gui.session import Session
 from grayzone.gui.widgets.parts import style_figures_table
 from grayzone.gui.widgets.text import one_line, plain_tooltip
+from grayzone.project.grader_views import GraderViews
 
 _TITLES = {
     "Informs predictions": "Tick a grader to have the predictions use its opinions",
     "Graded": "Rows on which it has an opinion",
-    "Agrees, tuning": "Agreement on the rows that you labeled outside audits. They are hard cases, and a "
-    "rubric that was improved on them flatters itself.",
-    "Kappa, tuning": "Cohen's kappa on the tuning rows",
-    "Agrees, audit": "Agreement on the audits' rows, weighted to stand for all unread rows. "
-    "No rubric is tuned on them.",
 }
+_TUNING = (
+    "on the rows that you labeled outside audits. They are hard cases, and a rubric that was improved on "
+    "them flatters itself."
+)
+_AUDIT = "on the audits' rows, weighted to stand for all unread rows. No rubric is tuned on them."
 
 
 class GradersTable(QTableWidget):
@@ -26,7 +28,8 @@ class GradersTable(QTableWidget):
         super().__init__(0, len(_TITLES))
         self._session = session
         self.reports: list[GraderReport] = []
-        style_figures_table(self, "Graders against your labels", _TITLES)
+        self._columns: list[tuple[Figure, str]] = []
+        self._set_columns()
         self.itemChanged.connect(self._tick)
         self.currentCellChanged.connect(lambda *_: self.picked.emit())
 
@@ -42,6 +45,7 @@ class GradersTable(QTableWidget):
         with_verdicts = [at for at in new if reports[at].overall.rows]
         self.reports = reports
         self.blockSignals(True)
+        self._set_columns()
         self.setRowCount(len(reports))
         for at, report in enumerate(reports):
             self._fill(at, report)
@@ -49,9 +53,24 @@ class GradersTable(QTableWidget):
         self.blockSignals(False)
         self.picked.emit()
 
+    def _set_columns(self) -> None:
+        """Show the figures of the question's kind. Each column has one, and the part of a report that it is of."""
+        figures, biases = GraderViews.of(self._session.project).figures()
+        # A pair's biases take the room of kappa, which the words below the table give.
+        columns = [(each, "tuning") for each in (figures[:1] if biases else figures)]
+        columns += [(figures[0], "audit"), *((each, "biases") for each in biases)]
+        if columns != self._columns:
+            self._columns, titles = columns, dict(_TITLES)
+            for figure, part in columns:
+                title, rows = figure.title.capitalize(), {"tuning": _TUNING, "audit": _AUDIT}.get(part)
+                titles |= (
+                    {f"{title}, {part}": f"{figure.meaning}, {rows}"} if rows else {title: figure.meaning}
+                )
+            self.setColumnCount(len(titles))
+            style_figures_table(self, "Graders against your labels", titles)
+
     def _fill(self, at: int, report: GraderReport) -> None:
-        tuning, audit = report.tuning, report.audit
-        figures = (tuning.share, ".0%"), (tuning.kappa, ".2f"), (audit.share, ".0%")
+        figures = [(x.of(getattr(report, part)), x.spec.replace(".1%", ".0%")) for x, part in self._columns]
         texts = (
             one_line(report.grader.name),
             f"{report.graded:,}",

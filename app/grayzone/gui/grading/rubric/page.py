@@ -23,7 +23,7 @@ from grayzone.gui.widgets.splitter import Splitter
 from grayzone.gui.widgets.text import plain_label
 from grayzone.gui.window.actions import MAP, Actions
 from grayzone.gui.window.runs import RunCommands
-from grayzone.llm.conditions import OTHER, SPEAKING_ORDERS
+from grayzone.llm.conditions import DEBATE, OTHER, SPEAKING_ORDERS
 from grayzone.project.grader_views import GraderViews
 from grayzone.project.queries import Queries
 from grayzone.store.scores import LLM
@@ -112,6 +112,8 @@ class RubricPage(QWidget):
         self._results.setCurrentIndex(1 if reports else 0)
         effects = [each.debate_effect for each in reports if each.debate_effect]
         self._newest_effect = str(effects[-1]) if effects else ""
+        brief = GraderViews.of(self._session.project).briefs()[True]
+        self.debate_button.setVisible(DEBATE in brief.possible_conditions)
         self.pairs_button.setEnabled(len(reports) > 1)
         self.table.show_reports(reports)
 
@@ -127,7 +129,7 @@ class RubricPage(QWidget):
         if report is None or len(report.tuning.counts) != len(answers.classes):
             return
         self.figures.setText(f"{report}\n{answers.trust}".strip())
-        self.confusion.setVisible(report.tuning.rows > 0)
+        self.confusion.setVisible(bool(report.tuning.counts.any()))
         self.confusion.show_counts(answers.names, report.tuning.counts, "grader")
         self.rates.show_report(report)
         self.disagreements.show_report(report)
