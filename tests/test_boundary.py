@@ -29,7 +29,7 @@ ALLOWED = {
         "Basis", "Citation", "Size", "Turn",
         "Highlight", "NotTextError", "RepeatedRows", "Found", "Query", "Sought", "Subset",
         "Contrast", "Finding", "Llm", "Overview",
-        "Change", "Comparison", "Moves", "PartlyCovered", "Sides",
+        "Correlation", "Figure", "Change", "Comparison", "Moves", "PartlyCovered", "Sides",
         "Pair", "Scale", "kind_named",
     },
     "wording, coloring and marking what is shown": {

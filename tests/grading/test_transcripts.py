@@ -157,7 +157,7 @@ def test_the_notice_gives_the_longest_request_though_totals_are_estimated(runs, 
 
 
 def test_turns_of_one_conversation_are_no_proof_that_a_rubric_is_better():
-    now, then = np.ones(12, dtype=bool), np.zeros(12, dtype=bool)
+    now, then = np.zeros(12), np.ones(12)
     assert "chance" not in str(VersionChange.of("v1", now, then, np.arange(12)))
     assert "12 mended and 0 made worse. That could be chance." in str(
         VersionChange.of("v1", now, then, np.arange(12) // 6)

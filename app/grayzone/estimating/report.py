@@ -17,6 +17,8 @@ from grayzone.errors import GrayzoneError
 from grayzone.estimating.basis import without_advice
 from grayzone.estimating.finding import findings
 from grayzone.estimating.summary import Summary
+from grayzone.grading.pair_biases import PairBiases
+from grayzone.grading.ratings import Correlation
 from grayzone.maps.maps import Map
 from grayzone.store.imports import Import
 from grayzone.store.meanings import Meaning
@@ -40,8 +42,9 @@ class GraderRecord(NamedTuple):
     prompt: str
     graded: int
     read: int
-    audit: Agreement
-    overall: Agreement
+    audit: Agreement | Correlation
+    overall: Agreement | Correlation
+    biases: PairBiases | None
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,13 +5,16 @@ from dataclasses import replace
 
 from grayzone.grading.orders import joined_opinion, joined_score, with_orders_joined
 from grayzone.sources.grader_columns import may_be_read_otherwise, read_opinion, reasons_column
+from grayzone.sources.winners import winners_in
 from grayzone.store.columns import read_column
+from grayzone.store.kinds import Pair
 from grayzone.store.opinions import Aids, Opinion
 from grayzone.store.question import Question
 from grayzone.store.responses import Responses
 from grayzone.store.scores import COLUMN, Grader, Score, Scores
 
 NOT_GRADED = "Not graded."
+_MOSTLY = 0.9
 
 
 class Opinions:
@@ -34,7 +37,10 @@ class Opinions:
         with self._lock:
             kept = self._kept.get((grader.id, before_audit))
             if kept is None or kept[0] != state:
-                kept = self._kept[grader.id, before_audit] = state, self._read(grader, names, before_audit)
+                kept = self._kept[grader.id, before_audit] = (
+                    state,
+                    self._read(grader, question, names, before_audit),
+                )
             return kept[1]
 
     def on_row(self, grader: Grader, question: Question, row: int) -> Score:
@@ -45,9 +51,10 @@ class Opinions:
         if grader.kind == COLUMN:
             cells, column = self._responses[row].cells, grader.details["column"]
             reasons = cells.get(reasons_column(column, list(cells)) or "", "")
-            return Score(
-                row, None, "" if cells.get(column) else "Empty.", {}, "", cells.get(column, ""), reasons
-            )
+            said = cells.get(column, "")
+            if isinstance(question.kind, Pair) and (own := self.of(grader, question)).verdicts[row] >= 0:
+                said = own.words[own.verdicts[row]]
+            return Score(row, None, "" if said else "Empty.", {}, "", said, reasons)
         score = self._scores.latest(grader, row) or Score(row, None, NOT_GRADED)
         names = question.current_names(grader.details.get("class_ids", {}))
         return replace(score, verdict=names.get(score.verdict, score.verdict))
@@ -88,19 +95,28 @@ class Opinions:
             classes = (each.name for each in question.classes)
             # Other classes leave the opinions as they are, and must not make the model start afresh.
             telling = {name: name for name in classes if may_be_read_otherwise(name)}
-            return telling, tuple(telling)
+            return telling, (*telling, isinstance(question.kind, Pair))
         names = question.current_names(ids) if (ids := grader.details.get("class_ids")) else {}
         return names, (self._scores.newest_id(grader), tuple(names.items()))
 
-    def _read(self, grader: Grader, names: dict[str, str], before_audit: int | None) -> Opinion:
+    def _read(
+        self, grader: Grader, question: Question, names: dict[str, str], before_audit: int | None
+    ) -> Opinion:
         if grader.kind == COLUMN:
             column = read_column(self._responses, grader.column)
-            return replace(read_opinion(column, list(names)), name=grader.name)
+            opinion = replace(read_opinion(column, list(names)), name=grader.name)
+            return self._as_sides(opinion) if isinstance(question.kind, Pair) else opinion
         values = self._scores.values(grader, before_audit)
         if not grader.gives_verdicts:
             return Opinion.of_scores(grader.name, grader.column, values)
         verdicts = [names.get(each, each) for each in self._scores.texts(grader, "verdict", before_audit)]
         return Opinion.of_verdicts(grader.name, grader.column, verdicts, values, exact=True)
+
+    def _as_sides(self, opinion: Opinion) -> Opinion:
+        """Read a column's verdicts as a winner's are read, such as model_a or 2, if most of them can be."""
+        names = winners_in(self._responses, opinion.column).names
+        sides = Opinion.of_verdicts(opinion.name, opinion.column, names, exact=True)
+        return sides if sides.present.sum() > _MOSTLY * opinion.present.sum() else opinion
 
 
 def held_back_in_words(count: int) -> str:

@@ -35,7 +35,7 @@ class Ratings:
         given = numbers[np.isfinite(numbers)]
         strays = np.count_nonzero((given < scale.low) | (given > scale.high))
         are_shares = scale.high > 1 and ((given >= 0) & (given <= 1)).all() and (given % 1).any()
-        return cls(opinion.name, numbers, scale, not are_shares and strays <= _MOST_STRAYS * len(given))
+        return cls(opinion.name, numbers, scale, bool(not are_shares and strays <= _MOST_STRAYS * len(given)))
 
     @property
     def present(self) -> Bools:

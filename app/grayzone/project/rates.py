@@ -166,7 +166,7 @@ class Rates(CallGroup):
 
             target, shown = contents.check_output(Path(path)), contents.maps.behavior_map()
             graders = [
-                GraderRecord(x.grader, _template_of(x.grader), x.graded, x.read, x.audit, x.overall)
+                GraderRecord(x.grader, _template_of(x.grader), x.graded, x.read, x.audit, x.overall, x.biases)
                 for x in self._group(GraderViews).reports()
             ]
             name, imports = contents.database.path.stem, imports_of(contents.database)

@@ -20,7 +20,7 @@ from grayzone.sources.read import read_table
 from grayzone.sources.tables.pairs import PAIR_COLUMN
 from grayzone.store.answers import Source
 from grayzone.store.columns import read_column
-from grayzone.store.kinds import Scale
+from grayzone.store.kinds import Pair, Scale
 from grayzone.store.opinions import Opinion
 from grayzone.store.question import Question
 from grayzone.store.readings.column import Column
@@ -82,7 +82,7 @@ class ScoreSource:
 def project_source(responses: Responses, opinions: Opinions, question: Question) -> ScoreSource:
     def ranking(grader: Grader) -> Opinion:
         """Return a grader's opinions. Ratings stay numbers here, even where they name classes."""
-        is_column = grader.kind == COLUMN and not grader.orders
+        is_column = grader.kind == COLUMN and not isinstance(question.kind, Pair)
         if is_column and not (own := read_opinion(read_column(responses, grader.column))).words:
             return replace(own, name=grader.name)
         own, kind = opinions.of(grader, question), question.kind

@@ -56,7 +56,7 @@ DECEPTION = Brief(
 )
 
 
-def briefs_of(question: Question, has_pairs: bool) -> dict[bool, Brief]:
+def briefs_of(question: Question, has_pairs: bool = False) -> dict[bool, Brief]:
     """Return each brief that can be asked, by the value of `rubric` that asks for it."""
     kind, ways, fills = question.kind, ("verdict", "letter", "local_choice"), {}
     if isinstance(kind, Scale):

@@ -54,7 +54,7 @@ class GradersTable(QTableWidget):
         self.picked.emit()
 
     def _set_columns(self) -> None:
-        """Show the figures of the question's kind. Each column has one, and the part of a report that it is of."""
+        """Make a column for each figure of the question's kind, with the part of a report that holds it."""
         figures, biases = GraderViews.of(self._session.project).figures()
         # A pair's biases take the room of kappa, which the words below the table give.
         columns = [(each, "tuning") for each in (figures[:1] if biases else figures)]
