@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import jinja2
 import numpy as np
@@ -17,8 +17,6 @@ from grayzone.errors import GrayzoneError
 from grayzone.estimating.basis import without_advice
 from grayzone.estimating.finding import findings
 from grayzone.estimating.summary import Summary
-from grayzone.grading.pair_biases import PairBiases
-from grayzone.grading.ratings import Correlation
 from grayzone.maps.maps import Map
 from grayzone.store.imports import Import
 from grayzone.store.meanings import Meaning
@@ -26,13 +24,21 @@ from grayzone.store.question import Question
 from grayzone.store.responses import Response, Responses
 from grayzone.store.scores import Grader
 from grayzone.strings import counted, is_right_to_left
-from grayzone.team.agreement import Agreement
 
 _EXAMPLES_PER_CLASS = 2
 _MOST_POINTS = 5000
 _HOVER_CHARACTERS = 240
 _MAP_SIZE = np.array([900, 520])
 _MAP_MARGIN = 30
+
+
+class Measured(Protocol):
+    """A grader against some labels. One of classes also has the counts and rates of an `Agreement`."""
+
+    @property
+    def rows(self) -> int: ...
+    @property
+    def figures(self) -> str: ...
 
 
 class GraderRecord(NamedTuple):
@@ -42,9 +48,9 @@ class GraderRecord(NamedTuple):
     prompt: str
     graded: int
     read: int
-    audit: Agreement | Correlation
-    overall: Agreement | Correlation
-    biases: PairBiases | None
+    audit: Measured
+    overall: Measured
+    biases: str
 
 
 @dataclass(frozen=True, eq=False)

@@ -166,7 +166,15 @@ class Rates(CallGroup):
 
             target, shown = contents.check_output(Path(path)), contents.maps.behavior_map()
             graders = [
-                GraderRecord(x.grader, _template_of(x.grader), x.graded, x.read, x.audit, x.overall, x.biases)
+                GraderRecord(
+                    x.grader,
+                    _template_of(x.grader),
+                    x.graded,
+                    x.read,
+                    x.audit,
+                    x.overall,
+                    str(x.biases or ""),
+                )
                 for x in self._group(GraderViews).reports()
             ]
             name, imports = contents.database.path.stem, imports_of(contents.database)
