@@ -28,7 +28,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=Path,
         help=".parquet, .jsonl, .csv, or a new folder for Parquet parts",
     )
-    parser.add_argument("--response", metavar="COL", help="default: as in the project, or guessed")
+    parser.add_argument(
+        "--response",
+        action="append",
+        metavar="COL",
+        help="twice for pairs (default: as in the project, or guessed)",
+    )
     parser.add_argument("--prompt", metavar="COL", help="default: as in the project, or guessed")
     parser.add_argument(
         "--scheduler", metavar="ADDRESS", help="run on a Dask cluster that shares these files"

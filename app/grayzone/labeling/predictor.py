@@ -7,21 +7,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grayzone.arrays import Bools, Floats, Ints
+from grayzone.arrays import Bools, Floats, Ints, fixed_sample
 from grayzone.errors import GrayzoneError
 from grayzone.labeling import queue
 from grayzone.labeling.kept_prediction import Grounds
 from grayzone.labeling.model.evidence import Evidence, build_evidence
 from grayzone.labeling.model.pair_views import pair_evidence
-from grayzone.labeling.model.portable import PortableModel
+from grayzone.labeling.model.portable import PortableModel, Reader, landmarks_of
+from grayzone.labeling.model.portable_values import PortableValues
 from grayzone.labeling.model.prediction import Prediction, fit
 from grayzone.labeling.model.searches import Search
 from grayzone.labeling.model.signals import Signal
-from grayzone.labeling.model.value_prediction import ValuePrediction
+from grayzone.labeling.model.value_prediction import ValuePrediction, with_ratings
 from grayzone.labeling.row_labels import RowLabels
 from grayzone.labeling.shared_text import (
     FEWEST_CONVERSATIONS,
     conversation_of_row,
+    shared_models,
     shared_phrases,
     with_shared_verdicts,
 )
@@ -29,12 +31,14 @@ from grayzone.labeling.signal_cache import SignalCache
 from grayzone.labeling.waiting import Waiting
 from grayzone.maps.behavior import BehaviorSpace, ConductSpace
 from grayzone.maps.maps import Maps
-from grayzone.maps.sides import Pairs
+from grayzone.maps.sides import Pairs, Sides
 from grayzone.maps.vocabulary import Vocabulary
 from grayzone.store.answers import Answers
 from grayzone.store.kinds import CLASSES, Pair, QuestionKind
 from grayzone.store.opinions import Aids
 from grayzone.store.responses import Responses
+
+_PAIRS_SAMPLED = 2000
 
 
 class SearchLog(NamedTuple):
@@ -107,29 +111,54 @@ class Predictor:
         rows = queue.suggest(prediction.evidence, prediction, answers.labels, count, ~waiting.fresh)
         return [*rows, *waiting.postponed[:count]][:count]
 
-    def portable(self, answers: Answers, aids: Aids, log: SearchLog) -> tuple[Prediction, PortableModel]:
+    def portable(
+        self, answers: Answers, aids: Aids, log: SearchLog
+    ) -> tuple[Prediction | ValuePrediction, PortableModel | PortableValues]:
         """Fit the model that may leave the project. Return what it says of our rows, and itself."""
         if np.count_nonzero(answers.counts) < 2:
             raise GrayzoneError(
                 "The project needs labels in at least two classes before it can label others."
             )
-        conversations = conversation_of_row(self._responses)
-        plain, space, conduct = self._shared_evidence(conversations)
+        conversations, kind = conversation_of_row(self._responses), answers.kind
+        names = shared_models(self._responses, conversations)
+        is_pair = isinstance(kind, Pair)
+        plain, reader = (
+            self._shared_pairs(conversations, names) if is_pair else self._shared_evidence(conversations)
+        )
         shared = (
             with_shared_verdicts(o, conversations, answers.names) if o.words else o for o in aids.opinions
         )
         # A log's column has the verdicts, but not how sure the grader was.
-        opinions = (replace(o, scores=np.full_like(o.scores, np.nan)) if o.words else o for o in shared)
+        opinions = [replace(o, scores=np.full_like(o.scores, np.nan)) if o.words else o for o in shared]
+        if kind.values is not None:
+            with self._lock:
+                read = self._signals.readings(Aids(tuple(opinions), aids.reference), kind)
+            valued = ValuePrediction.of(plain, kind, answers.shares, answers.bulk)
+            if read:
+                rated = with_ratings(plain, kind, read)
+                valued = ValuePrediction.of(rated, kind, answers.shares, answers.bulk).beside(valued)
+            return valued, PortableValues.of(valued, reader, [scale for scale, _ in read], names)
         graders = [Signal.of_grader(opinion, list(plain.views.values())) for opinion in opinions]
         with self._lock:
             signals = [*graders, self._signals.reference(aids)]
         plain = replace(plain, searches=log.searches(log.rows_by_query(answers)))
-        fitted = fit(
-            plain.with_signals(signals, fills_gaps=False), answers.labels, answers.names, answers.bulk
-        )
-        return fitted, PortableModel.of(fitted, space, conduct, self._responses.texts)
+        aided = plain.with_signals(signals, fills_gaps=False)
+        fitted = fit(aided, answers.labels, answers.names, answers.bulk)
+        return fitted, PortableModel.of(fitted, reader)
 
-    def _shared_evidence(self, conversations: Ints) -> tuple[Evidence, BehaviorSpace, ConductSpace | None]:
+    def _shared_pairs(self, conversations: Ints, model_names: list[str]) -> tuple[Evidence, Reader]:
+        """Make portable evidence on pairs. Bare votes need no words."""
+        whole, rows = self.evidence(Pair()), self._responses
+        known = whole.phrases.phrases, whole.prompt_phrases.phrases
+        shared = shared_phrases(rows, conversations, (text for each in known for text in each.texts))
+        for_responses, for_prompts = (Vocabulary(each.only(shared)[0]) for each in known)
+        pairs = Pairs.of(rows)
+        sides = Sides.read(pairs, for_responses, names=model_names)
+        evidence = pair_evidence(pairs, sides, for_prompts).portable()
+        sample = [side[row] for side in pairs.texts for row in fixed_sample(len(rows), _PAIRS_SAMPLED)]
+        return evidence, Reader.of(evidence, sides.space, None, sample)
+
+    def _shared_evidence(self, conversations: Ints) -> tuple[Evidence, Reader]:
         """Make portable evidence, and its directions, of only the phrases that many conversations share."""
         whole, rows = self.evidence(), self._responses
         known = (
@@ -156,8 +185,9 @@ class Predictor:
         )
         evidence = build_evidence(
             table, rows.point_of_row, rows.prompts, behavior, neighbors, passages, for_prompts
-        )
-        return evidence.portable(), space, conduct
+        ).portable()
+        sample = [rows.texts[at] for at in landmarks_of(evidence).tolist()]
+        return evidence, Reader.of(evidence, space, conduct, sample)
 
     def _prediction(self, answers: Answers, aids: Aids, log: SearchLog) -> Prediction | ValuePrediction:
         with self._lock:

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from grayzone.arrays import Bools, Ints, fixed_sample
 from grayzone.maps.phrase_table import Phrases
@@ -96,7 +98,15 @@ def with_shared_verdicts(opinion: Opinion, conversations: Ints, class_names: lis
     return replace(opinion, verdicts=np.where(is_kept, opinion.verdicts, -1))
 
 
-def _are_shared(values: Ints, conversations: Ints) -> Bools:
+def shared_models(responses: Responses, conversations: Ints) -> list[str]:
+    """Return a blank, and then the models that gave a side of pairs in enough conversations."""
+    names = np.array([name.strip() for side in responses.models or () for name in side], dtype=object)
+    if not len(names):
+        return [""]
+    return sorted({"", *names[_are_shared(names, np.tile(conversations, 2))]})
+
+
+def _are_shared(values: NDArray[Any], conversations: Ints) -> Bools:
     """Return for each row whether enough conversations have its value."""
     codes = np.unique(values, return_inverse=True)[1]
     pairs = np.unique(codes * len(conversations) + conversations)

@@ -83,11 +83,7 @@ class Features:
 
     def behavior(self) -> Floats:
         def place(start: int) -> list[Array]:
-            table = self.phrases()
-            added = table.take(np.arange(start, self._count)) if start else table
-            placed = self.space().place(added)
-            if (conduct := self.conduct()) and (passages := self.passages()):
-                placed = conduct.place(placed, passages, self._responses.first_rows[start:])
+            placed = self._place(start)
             return [placed.astype(np.float16) if self._is_kept else placed]
 
         with self._lock:
@@ -106,6 +102,16 @@ class Features:
         with self._lock:
             indices, distances = self._grown(["neighbors", "neighbor distances"], find, is_sound)
         return indices, distances
+
+    def _place(self, start: int) -> Floats:
+        """Return the behavior vectors of the points from `start` on."""
+        if self._responses.has_pairs:
+            return self.sides().behavior(self._responses.first_rows[start:])
+        table = self.phrases()
+        placed = self.space().place(table.take(np.arange(start, self._count)) if start else table)
+        if (conduct := self.conduct()) and (passages := self.passages()):
+            placed = conduct.place(placed, passages, self._responses.first_rows[start:])
+        return placed
 
     @cached_property
     def _sides(self) -> Sides:

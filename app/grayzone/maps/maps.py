@@ -1,7 +1,7 @@
 """A project's vectors and maps: computed once, then read from its cache."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -73,9 +73,24 @@ class Maps:
         """The model behind the finished topic map, or the default where there is none yet."""
         return self._database.setting("embedding_model", embedding.DEFAULT_MODEL)
 
+    @cached_property
+    def topic_texts(self) -> Sequence[str]:
+        """The texts that the topic map is of: the distinct responses, or each distinct pair's request."""
+        rows = self._responses
+        if not rows.has_pairs:
+            return rows.distinct_texts
+        # A pair without a request goes by its responses, and a bare vote by its models.
+        sides = zip(rows.prompts, rows.text_of_row.tolist(), rows.rivals, self._models(), strict=True)
+        texts = list(rows.distinct_texts)
+        topics = [
+            prompt.strip() or "\n\n".join(sorted((texts[a], b))).strip() or " ".join(models)
+            for prompt, a, b, models in sides
+        ]
+        return [topics[row] for row in rows.first_rows]
+
     def suited_model(self) -> str:
         """Return the default model for the responses' language."""
-        return embedding.model_for(self._responses.distinct_texts)
+        return embedding.model_for(self.topic_texts)
 
     def features(self) -> "Features":
         from grayzone.maps.features import Features
@@ -207,8 +222,15 @@ class Maps:
 
     def _count(self, recipe: str) -> int:
         """Return an array's length. What goes by the responses alone is stored by text, and not by point."""
-        is_by_point = recipe == _behavior_recipe(of_runs=True)
-        return len(self._responses.texts if is_by_point else self._responses.distinct_texts)
+        return len(self._responses.texts if self._is_by_point(recipe) else self._responses.distinct_texts)
+
+    def _is_by_point(self, recipe: str) -> bool:
+        return self._responses.has_pairs or recipe == _behavior_recipe(of_runs=True)
+
+    def _models(self) -> list[list[str]]:
+        """Return each pair's models, whichever side they are on."""
+        blank = [""] * len(self._responses)
+        return list(map(sorted, zip(*self._responses.models or (blank, blank), strict=True)))
 
     def _stored_map(self, view: str, recipe: str) -> Map | None:
         xy = self._cache.load_whole(f"{view} map", recipe, self._count(recipe))
@@ -229,7 +251,13 @@ class Maps:
 
         rows = self._responses
         if view == TOPIC:
-            found, region_of = regions.name_by_subject(rows.distinct_texts, xy)
+            found, region_of = regions.name_by_subject(self.topic_texts, xy)
+        elif rows.has_pairs:
+            texts, models = list(rows.distinct_texts), self._models()
+            pairs = [
+                (sorted((texts[rows.text_of_row[at]], rows.rivals[at])), models[at]) for at in rows.first_rows
+            ]
+            found, region_of = regions.name_pairs(pairs, xy)
         elif recipe == _behavior_recipe(of_runs=True):
             transcripts = rows.transcripts()
             found, region_of = regions.name_by_conduct([transcripts[row] for row in rows.first_rows], xy)
@@ -244,14 +272,14 @@ class Maps:
             self._cache.store(f"{view} region of point", _regions_recipe(recipe), region_of)
 
     def _by_point(self, recipe: str, stored: NDArray[Number]) -> NDArray[Number]:
-        is_by_text = self._responses.has_turns and recipe != _behavior_recipe(of_runs=True)
+        is_by_text = self._responses.has_turns and not self._is_by_point(recipe)
         return stored[self._responses.text_of_point] if is_by_text else stored
 
     def _local_embedder(self, model: str, download: bool, progress: Progress, verbatim: bool) -> Embedder:
         if download and (needed := embedding.download_needed(model)):
             progress(f"Downloading {needed}", 0, 0)
         encode = embedding.load_encoder(model, download=download, verbatim=verbatim)
-        return lambda points: encode(self._responses.distinct_texts[points])
+        return lambda points: encode(self.topic_texts[points])
 
 
 def _behavior_recipe(*, of_runs: bool) -> str:

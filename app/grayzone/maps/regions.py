@@ -41,7 +41,9 @@ _MOST_NAMES_TRIED = 3
 Regions = tuple[list[Region], Ints]
 # Takes which texts are in a region, and returns the names that it could have, best first.
 Namer = Callable[[Bools], list[TellingPhrase]]
-Text = TypeVar("Text", str, Transcript)
+Text = TypeVar("Text")
+# A pair's two responses, and its two models.
+PairSides = tuple[list[str], list[str]]
 
 
 def name_by_wording(texts: Sequence[str], xy: Floats) -> Regions:
@@ -57,6 +59,17 @@ def name_by_subject(texts: Sequence[str], xy: Floats) -> Regions:
 def name_by_conduct(transcripts: Sequence[Transcript], xy: Floats) -> Regions:
     """Name regions by a tool that their runs call, or failing that, by how their replies open."""
     return _name_regions(transcripts, xy, _conduct_namer)
+
+
+def name_pairs(pairs: Sequence[PairSides], xy: Floats) -> Regions:
+    """Name regions by how their responses open, or failing that, by a model that gave them."""
+    return _name_regions(pairs, xy, _pair_namer)
+
+
+def _pair_namer(pairs: list[PairSides]) -> Namer:
+    by_opening = _opening_namer([_apart(map(_opening, texts)) for texts, _ in pairs])
+    models = PhraseIndex([_apart([name[:_LONGEST_NAME]] for name in names if name) for _, names in pairs])
+    return lambda inside: by_opening(inside) or _best(models, inside)
 
 
 def _wording_namer(texts: list[str]) -> Namer:

@@ -13,7 +13,9 @@ from grayzone.arrays import Floats, Ints
 from grayzone.maps.behavior import BehaviorSpace
 from grayzone.maps.phrase_table import PhraseTable
 from grayzone.maps.vocabulary import Vocabulary, learn_vocabulary
+from grayzone.store.points import Transcript
 from grayzone.store.responses import Responses
+from grayzone.store.turns import RIVAL
 
 _MODEL_DIMENSIONS = 32
 # Beside texts, the models only nudge a pair's place.
@@ -31,6 +33,13 @@ class Pairs(NamedTuple):
     def of(cls, rows: Responses) -> Self:
         distinct = list(rows.distinct_texts)
         return cls(rows.prompts, ([distinct[at] for at in rows.text_of_row], rows.rivals), rows.models)
+
+    @classmethod
+    def of_transcripts(
+        cls, transcripts: Sequence[Transcript], models: tuple[Sequence[str], Sequence[str]] | None
+    ) -> Self:
+        rivals = [next((x.content for x in each.turns if x.after == RIVAL), "") for each in transcripts]
+        return cls([x.prompt for x in transcripts], ([x.response for x in transcripts], rivals), models)
 
 
 @dataclass(frozen=True, eq=False)

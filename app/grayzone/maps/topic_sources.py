@@ -16,22 +16,20 @@ from grayzone.store.responses import Responses
 _MOST_CHARACTERS = 2000
 
 
-def describe_hosted(responses: Responses, base_url: str | None) -> str:
+def describe_hosted(maps: Maps, responses: Responses, base_url: str | None) -> str:
     """Return what `embed_hosted` would send, and where."""
-    texts = responses.distinct_texts
+    texts, unit = maps.topic_texts, "pair" if responses.has_pairs else "response"
     size = Size.together(Size.of([message("user", text[:_MOST_CHARACTERS])]) for text in texts)
-    return describe_work(checked_url(base_url), size, unit="response", with_trial=False)
+    return describe_work(checked_url(base_url), size, unit=unit, with_trial=False)
 
 
-def embed_hosted(
-    maps: Maps, responses: Responses, base_url: str, model: str, key: str, progress: Progress
-) -> None:
+def embed_hosted(maps: Maps, base_url: str, model: str, key: str, progress: Progress) -> None:
     from grayzone.llm.embeddings import HostedEmbedder
     from grayzone.llm.endpoint import Endpoint
 
     endpoint = Endpoint(base_url, key)
     embedder = HostedEmbedder(endpoint, model, _MOST_CHARACTERS)
-    texts = responses.distinct_texts
+    texts = maps.topic_texts
 
     def start(verbatim: bool) -> Embedder:
         prefix = "" if verbatim else prefix_for(model)
@@ -47,7 +45,8 @@ def embed_from_column(maps: Maps, responses: Responses, column: str, progress: P
     """
     cells = responses.column(column)
     vectors: list[Floats] = []
-    for row in np.unique(responses.text_of_row, return_index=True)[1]:
+    items = responses.point_of_row if responses.has_pairs else responses.text_of_row
+    for row in np.unique(items, return_index=True)[1]:
         try:
             vector = np.array(cells[row].strip().strip("[]()").replace(",", " ").split(), dtype=np.float32)
         except ValueError:

@@ -41,11 +41,11 @@ class MapCalls(CallGroup):
             if not model:
                 raise GrayzoneError("A base URL needs a model: the server's name for its embedding model.")
             confirm(self.describe_embedding(base_url), True)
-            topic_sources.embed_hosted(contents.maps, contents.responses, base_url, model, key, progress)
+            topic_sources.embed_hosted(contents.maps, base_url, model, key, progress)
         contents.maps.compute(view, progress, model=None if base_url or vectors else model, download=download)
 
     def describe_embedding(self, base_url: str | None) -> str:
-        return topic_sources.describe_hosted(self._contents.responses, base_url)
+        return topic_sources.describe_hosted(self.maps, self._contents.responses, base_url)
 
     @property
     def maps(self) -> Maps:

@@ -1,5 +1,6 @@
 """`project.model`: keeping the model, and labeling other responses with it."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,6 +9,7 @@ from grayzone.progress import Progress, no_progress
 from grayzone.project.call_group import AnyPath, CallGroup
 from grayzone.project.predictions import Predictions
 from grayzone.sources.roles import Roles
+from grayzone.store.responses import SourceFile
 
 if TYPE_CHECKING:
     from grayzone.labeling.applying.applied import Applied
@@ -30,7 +32,7 @@ class Model(CallGroup):
         input: AnyPath,
         output: AnyPath,
         *,
-        response: str | None = None,
+        response: str | Sequence[str] | None = None,
         prompt: str | None = None,
         scheduler: str | None = None,
         bom: bool = False,
@@ -38,16 +40,22 @@ class Model(CallGroup):
     ) -> "Applied":
         """Label a Parquet or JSONL file, or a folder of them, exactly as the saved model would."""
         from grayzone.labeling.applying.run import apply_model
+        from grayzone.labeling.applying.task import asked_columns
 
         def train() -> "ModelRecord":
             progress("Training", 0, 0)
             return self._record()
 
-        target, asked = self._contents.check_output(Path(output)), Roles(response, prompt)
-        return apply_model(train, self._columns(), asked, Path(input), target, scheduler, progress, bom=bom)
+        target, usual = self._contents.check_output(Path(output)), self._columns()
+        asked = asked_columns(usual, self._source.pair, response, prompt)
+        return apply_model(train, usual, *asked, Path(input), target, scheduler, progress, bom=bom)
+
+    @property
+    def _source(self) -> SourceFile:
+        return next(iter(self._contents.responses.files.values()))
 
     def _columns(self) -> Roles:
-        file = next(iter(self._contents.responses.files.values()))
+        file = self._source
         return Roles(
             file.response_column, file.prompt_column, system=file.system_column, history=file.history_column
         )
@@ -70,7 +78,8 @@ class Model(CallGroup):
             self._question.title,
             {each.name: each.definition for each in classes},
             self._columns(),
-            checksums_of_labeled(self._contents.responses, answers, portable.vocabulary),
+            checksums_of_labeled(self._contents.responses, answers, portable.reader.vocabulary),
             *Accuracy(estimator, self._question).on_new_rows(),
             Accuracy(unaided, self._question).on_new_rows()[0] if fitted.aided else None,
+            self._source.pair,
         )

@@ -3,7 +3,9 @@
 import json
 import zipfile
 import zlib
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, replace
+from itertools import count, takewhile
 from pathlib import Path
 from tokenize import TokenError
 from typing import Any
@@ -18,33 +20,40 @@ from grayzone.labeling.model.base_rates import Shifts
 from grayzone.labeling.model.blend import Blend
 from grayzone.labeling.model.ensemble import Members
 from grayzone.labeling.model.linear import Linear
-from grayzone.labeling.model.portable import PortableAids, PortableModel
+from grayzone.labeling.model.links import link_of
+from grayzone.labeling.model.portable import PortableAids, PortableModel, Reader
+from grayzone.labeling.model.portable_values import PortableValues
 from grayzone.labeling.model.scales import Scale
 from grayzone.labeling.model.telling import Telling
 from grayzone.labeling.model.trust import Trust
+from grayzone.labeling.model.value_prediction import ValueModel
 from grayzone.maps.behavior import BehaviorSpace, ConductSpace
 from grayzone.maps.phrase_table import Phrases
 from grayzone.maps.vocabulary import Vocabulary
 from grayzone.sources.limits import open_zip
 from grayzone.sources.roles import Roles
 from grayzone.stats.intervals import Estimate
+from grayzone.store.kinds import kind_named
 from grayzone.store.points import Transcript
 from grayzone.store.project_format import is_project
+from grayzone.store.responses import PairColumns
 
 # Raised whenever the arrays, or how a view reads a text, change so that an older Grayzone would misread them.
-MODEL_FORMAT = 1
+MODEL_FORMAT = 2
 _KIND = "Grayzone model"
 _DAMAGE = (
     zipfile.BadZipFile, zlib.error, EOFError, ValueError, TypeError, LookupError, AttributeError,
     SyntaxError, TokenError, NotImplementedError, MemoryError, RecursionError,
 )  # fmt: skip
 
+Arrays = dict[str, NDArray[Any]]
+
 
 @dataclass(frozen=True, eq=False)
 class ModelRecord:
     """All that is saved of a model."""
 
-    portable: PortableModel
+    portable: PortableModel | PortableValues
     question: str
     classes: dict[str, str]
     """The definition of each class that it can predict, by name, in the order of the probabilities."""
@@ -57,62 +66,104 @@ class ModelRecord:
     """What `accuracy` was measured on, or why it was not."""
     unaided_accuracy: Estimate | None = None
     """The same for rows without graders' opinions and reference."""
+    pair: PairColumns | None = None
+    """Where the project's files had response B and the models, if its rows were pairs."""
 
     def was_labeled(self, text: str) -> bool:
         """Say whether the project labeled this response, rare words aside. Older files masked none."""
-        return not self.labeled_texts.isdisjoint(map(checksum, (self.portable.vocabulary.masked(text), text)))
+        return not self.labeled_texts.isdisjoint(
+            map(checksum, (self.portable.reader.vocabulary.masked(text), text))
+        )
 
 
 def write_model(path: Path, record: ModelRecord) -> None:
-    model = record.portable
-    header = {
+    model, reader = record.portable, record.portable.reader
+    header: dict[str, Any] = {
         "kind": _KIND,
         "format": MODEL_FORMAT,
         "question": record.question,
+        "question_kind": str(model.kind),
         "classes": record.classes,
+        "pair": record.pair,
         "columns": asdict(record.columns),
         "accuracy": record.accuracy and asdict(record.accuracy),
         "accuracy_basis": record.accuracy_basis,
         "unaided_accuracy": record.unaided_accuracy and asdict(record.unaided_accuracy),
         "scales": list(map(asdict, model.scales)),
-        "phrases": model.vocabulary.phrases.texts,
-        "prompt_phrases": model.prompt_vocabulary.phrases.texts,
-        "passage_phrases": model.passage_vocabulary and model.passage_vocabulary.phrases.texts,
-        "conduct": len(model.conduct.directions) if model.conduct else 0,
-        "spans": len(model.space.kept),
-        "views": model.view_names,
-        "trust": model.blend.trust,
-        "farthest": model.farthest,
-        "fewest_known": model.fewest_known,
+        "phrases": reader.vocabulary.phrases.texts,
+        "prompt_phrases": reader.prompt_vocabulary.phrases.texts,
+        "passage_phrases": reader.passage_vocabulary and reader.passage_vocabulary.phrases.texts,
+        "views": reader.view_names,
+        "farthest": reader.farthest,
+        "fewest_known": reader.fewest_known,
     }
     arrays: dict[str, Any] = {
-        "header": np.frombuffer(json.dumps(header).encode(), dtype=np.uint8),
         "labeled_texts": np.array(sorted(record.labeled_texts), dtype=np.int64),
-        "rarity": model.vocabulary.phrases.rarity,
-        "prompt_rarity": model.prompt_vocabulary.phrases.rarity,
-        **{f"kept {at}": each for at, each in enumerate(model.space.kept)},
-        **{f"directions {at}": each for at, each in enumerate(model.space.directions)},
-        **{f"linear {at}": each for at, each in enumerate(model.members.linear.coefficients)},
-        "intercept": model.members.linear.intercept,
-        "bayes": model.members.bayes,
-        "class_masses": model.members.class_masses,
-        "strengths": model.blend.strengths,
-        "landmarks": model.landmarks,
-        "arrived": model.arrived,
-        **(_arrays_of_aids(model.aids) if model.aids else {}),
+        "rarity": reader.vocabulary.phrases.rarity,
+        "prompt_rarity": reader.prompt_vocabulary.phrases.rarity,
+        **_numbered("kept", reader.space.kept),
+        **_numbered("directions", reader.space.directions),
+        "landmarks": reader.landmarks,
     }
-    if model.passage_vocabulary and model.members.telling:
-        arrays["passage_rarity"] = model.passage_vocabulary.phrases.rarity
-        arrays |= {f"telling {at}": each for at, each in enumerate(model.members.telling)}
-    if model.shifts:
-        arrays |= {f"shifts {at}": each for at, each in enumerate(model.shifts)}
-    if model.conduct:
-        arrays |= {f"conduct {at}": each for at, each in enumerate(model.conduct.directions)}
+    if reader.passage_vocabulary:
+        arrays["passage_rarity"] = reader.passage_vocabulary.phrases.rarity
+    if reader.conduct:
+        arrays |= _numbered("conduct", reader.conduct.directions)
+    if isinstance(model, PortableValues):
+        header |= {"model_names": model.model_names, "ratings": len(model.smoothers)}
+        arrays |= _arrays_of_values(model)
+    else:
+        header["trust"] = model.blend.trust
+        arrays |= _arrays_of_classes(model)
+    arrays["header"] = np.frombuffer(json.dumps(header).encode(), dtype=np.uint8)
     with atomic_path(path) as scratch, scratch.open("wb") as file:
         np.savez_compressed(file, **arrays)
 
 
-def _arrays_of_aids(aids: PortableAids) -> dict[str, NDArray[Any]]:
+def _numbered(name: str, arrays: Iterable[NDArray[Any]]) -> Arrays:
+    return {f"{name} {at}": each for at, each in enumerate(arrays)}
+
+
+def _series(arrays: Arrays, name: str) -> list[NDArray[Any]]:
+    return [arrays[key] for key in takewhile(arrays.__contains__, (f"{name} {at}" for at in count()))]
+
+
+def _arrays_of_linears(name: str, linears: Sequence[Linear | None]) -> Arrays:
+    arrays: Arrays = {}
+    for at, linear in enumerate(linears):
+        if linear is not None:
+            arrays |= {f"{name} {at}": linear.intercept, **_numbered(f"{name} {at}", linear.coefficients)}
+    return arrays
+
+
+def _linears(arrays: Arrays, name: str, length: int) -> list[Linear | None]:
+    keys = (f"{name} {at}" for at in range(length))
+    return [Linear(_series(arrays, key), arrays[key]) if key in arrays else None for key in keys]
+
+
+def _arrays_of_values(model: PortableValues) -> Arrays:
+    arrays = _arrays_of_linears("smoother", model.smoothers)
+    for name, own in ("by text", model.by_text), ("aided", model.aided):
+        if own:
+            arrays |= {f"link {name}": own.link.weights, **_arrays_of_linears(name, own.linears)}
+    return arrays
+
+
+def _arrays_of_classes(model: PortableModel) -> Arrays:
+    return {
+        **_numbered("linear", model.members.linear.coefficients),
+        "intercept": model.members.linear.intercept,
+        "bayes": model.members.bayes,
+        "class_masses": model.members.class_masses,
+        "strengths": model.blend.strengths,
+        "arrived": model.arrived,
+        **_numbered("telling", model.members.telling or ()),
+        **_numbered("shifts", model.shifts or ()),
+        **(_arrays_of_aids(model.aids) if model.aids else {}),
+    }
+
+
+def _arrays_of_aids(aids: PortableAids) -> Arrays:
     trust = aids.trust
     arrays = {
         "text_classes": aids.text_classes,
@@ -121,12 +172,7 @@ def _arrays_of_aids(aids: PortableAids) -> dict[str, NDArray[Any]]:
         "masses": trust.masses,
         "text_say": np.array(trust.text_say),
     }
-    for at, (named, smoother) in enumerate(zip(trust.named, aids.smoothers, strict=True)):
-        arrays[f"named {at}"] = named
-        if smoother is not None:
-            arrays[f"smoother {at}"] = smoother.intercept
-            arrays |= {f"smoother {at} {view}": each for view, each in enumerate(smoother.coefficients)}
-    return arrays
+    return arrays | _numbered("named", trust.named) | _arrays_of_linears("smoother", aids.smoothers)
 
 
 def read_model(path: Path) -> ModelRecord:
@@ -159,41 +205,51 @@ def read_model(path: Path) -> ModelRecord:
     return record
 
 
-def _record(header: dict[str, Any], arrays: dict[str, NDArray[Any]]) -> ModelRecord:
-    def series(name: str, length: int) -> list[NDArray[Any]]:
-        return [arrays[f"{name} {at}"] for at in range(length)]
-
-    def smoother(name: str) -> Linear | None:
-        return Linear(series(name, len(header["views"])), arrays[name]) if name in arrays else None
-
-    aids = None
-    if scales := [Scale(**fields) for fields in header["scales"]]:
-        lessons = arrays["table"], arrays["text"], arrays["masses"]
-        trust = Trust(scales, series("named", len(scales)), *lessons, float(arrays.get("text_say", 1)))
-        aids = PortableAids(
-            trust, [smoother(f"smoother {at}") for at in range(len(scales))], arrays["text_classes"]
-        )
-    linear = Linear(series("linear", len(header["views"])), arrays["intercept"])
-    passage_vocabulary = telling = None
-    if phrases := header.get("passage_phrases"):
-        passage_vocabulary = Vocabulary(Phrases(phrases, arrays["passage_rarity"]))
-        telling = Telling(*series("telling", len(Telling._fields)))
-    portable = PortableModel(
+def _reader(header: dict[str, Any], arrays: Arrays) -> Reader:
+    phrases, conduct = header.get("passage_phrases"), _series(arrays, "conduct")
+    return Reader(
         Vocabulary(Phrases(header["phrases"], arrays["rarity"])),
         Vocabulary(Phrases(header["prompt_phrases"], arrays["prompt_rarity"])),
-        BehaviorSpace(series("kept", header["spans"]), series("directions", header["spans"])),
+        BehaviorSpace(_series(arrays, "kept"), _series(arrays, "directions")),
         header["views"],
-        Members(linear, arrays["bayes"], arrays["class_masses"], telling),
-        Blend(arrays["strengths"], header["trust"]),
         arrays["landmarks"],
-        arrays["arrived"],
         header["farthest"],
         header["fewest_known"],
-        aids,
-        passage_vocabulary,
-        ConductSpace(series("conduct", header["conduct"])) if header.get("conduct") else None,
-        Shifts(*series("shifts", len(Shifts._fields))) if "shifts 0" in arrays else None,
+        Vocabulary(Phrases(phrases, arrays["passage_rarity"])) if phrases else None,
+        ConductSpace(conduct) if conduct else None,
     )
+
+
+def _model_of_classes(header: dict[str, Any], arrays: Arrays, scales: list[Scale]) -> PortableModel:
+    aids, reader, shifts = None, _reader(header, arrays), _series(arrays, "shifts")
+    if scales:
+        lessons = arrays["table"], arrays["text"], arrays["masses"]
+        trust = Trust(scales, _series(arrays, "named"), *lessons, float(arrays.get("text_say", 1)))
+        aids = PortableAids(trust, _linears(arrays, "smoother", len(scales)), arrays["text_classes"])
+    linear = Linear(_series(arrays, "linear"), arrays["intercept"])
+    telling = Telling(*_series(arrays, "telling")) if reader.passage_vocabulary else None
+    members = Members(linear, arrays["bayes"], arrays["class_masses"], telling)
+    blend = Blend(arrays["strengths"], header["trust"])
+    return PortableModel(reader, members, blend, arrays["arrived"], aids, Shifts(*shifts) if shifts else None)
+
+
+def _model_of_values(header: dict[str, Any], arrays: Arrays, scales: list[Scale]) -> PortableValues:
+    kind = kind_named(header["question_kind"])
+    if kind.names != list(header["classes"]):
+        raise ValueError(kind)
+
+    def model(name: str) -> ValueModel:
+        linears = filter(None, _linears(arrays, name, len(_series(arrays, name))))
+        return ValueModel(list(linears), replace(link_of(kind), weights=arrays[f"link {name}"]))
+
+    smoothers, aided = _linears(arrays, "smoother", header["ratings"]), model("aided") if scales else None
+    reader, names = _reader(header, arrays), list(header["model_names"])
+    return PortableValues(reader, kind, model("by text"), aided, scales, smoothers, names)
+
+
+def _record(header: dict[str, Any], arrays: Arrays) -> ModelRecord:
+    model_of = _model_of_values if header.get("question_kind") else _model_of_classes
+    portable = model_of(header, arrays, [Scale(**fields) for fields in header["scales"]])
     return ModelRecord(
         portable,
         header["question"],
@@ -203,4 +259,5 @@ def _record(header: dict[str, Any], arrays: dict[str, NDArray[Any]]) -> ModelRec
         header["accuracy"] and Estimate(**header["accuracy"]),
         header["accuracy_basis"],
         header["unaided_accuracy"] and Estimate(**header["unaided_accuracy"]),
+        PairColumns(*header["pair"]) if header.get("pair") else None,
     )

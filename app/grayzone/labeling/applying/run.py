@@ -27,6 +27,7 @@ from grayzone.labeling.applying.task import Task, settle_columns
 from grayzone.progress import Progress
 from grayzone.sources.exports.csv_writing import write_csv
 from grayzone.sources.roles import Roles
+from grayzone.store.responses import PairColumns
 from grayzone.strings import counted
 
 _OUTPUT_SUFFIXES = (".parquet", ".jsonl", ".csv")
@@ -54,6 +55,7 @@ def apply_model(
     get_model: Callable[[], ModelRecord],
     usual: Roles,
     asked: Roles,
+    pair: PairColumns | None,
     source: Path,
     output: Path,
     scheduler: str | None,
@@ -68,9 +70,12 @@ def apply_model(
     _check_paths(source, output)
     files, others = input_files(source)
     pieces = [piece for path in files for piece in pieces_of(path, asked)]
-    settled = settle_columns(asked, usual, (table for piece in pieces for table in piece.tables(asked)))
+    settled = settle_columns(asked, usual, pair, (table for piece in pieces for table in piece.tables(asked)))
     model = get_model()
-    task, base = Task(model, asked, settled), source.resolve() if source.is_dir() else source.parent.resolve()
+    task, base = (
+        Task(model, asked, *settled),
+        source.resolve() if source.is_dir() else source.parent.resolve(),
+    )
     total = Applied(labels=Counter(dict.fromkeys(model.classes, 0)))
     if others:
         total.remarks.append(f"Passed over {counted(len(others), 'file')} of other kinds, first {others[0]}.")

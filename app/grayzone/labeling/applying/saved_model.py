@@ -1,5 +1,6 @@
 """A saved model, as a script holds it."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from os import PathLike
 from pathlib import Path
@@ -11,10 +12,9 @@ from grayzone.labeling.applying.aid_columns import conclude
 from grayzone.labeling.applying.applied import Applied, accuracy_in_words
 from grayzone.labeling.applying.model_file import ModelRecord, read_model
 from grayzone.labeling.applying.run import apply_model
-from grayzone.labeling.applying.task import Task, is_written_here, settle_columns
+from grayzone.labeling.applying.task import Task, asked_columns, is_written_here, settle_columns
 from grayzone.progress import Progress, no_progress
 from grayzone.sources.read import table_of_frame
-from grayzone.sources.roles import Roles
 
 
 class SavedModel:
@@ -30,7 +30,7 @@ class SavedModel:
         self.columns = [scale.column for scale in record.portable.scales]
 
     def predict(
-        self, frame: pd.DataFrame, *, response: str | None = None, prompt: str | None = None
+        self, frame: pd.DataFrame, *, response: str | Sequence[str] | None = None, prompt: str | None = None
     ) -> pd.DataFrame:
         """Return the `gz_` columns that `apply` writes, under the frame's index.
 
@@ -40,9 +40,9 @@ class SavedModel:
             raise GrayzoneError(
                 f"predict takes a DataFrame, not a {type(frame).__name__}. For files, use apply."
             )
-        asked = Roles(response, prompt)
+        asked, pair = asked_columns(self._record.columns, self._record.pair, response, prompt)
         table = table_of_frame(frame, "DataFrame", asked)
-        task = Task(self._record, asked, settle_columns(asked, self._record.columns, [table]))
+        task = Task(self._record, asked, *settle_columns(asked, self._record.columns, pair, [table]))
         labeled, applied = task.label(table, "DataFrame")
         conclude(applied, self._record)
         ours: pd.DataFrame = labeled.select(list(filter(is_written_here, labeled.column_names))).to_pandas()
@@ -56,15 +56,16 @@ class SavedModel:
         input: str | PathLike[str],
         output: str | PathLike[str],
         *,
-        response: str | None = None,
+        response: str | Sequence[str] | None = None,
         prompt: str | None = None,
         scheduler: str | None = None,
         progress: Progress = no_progress,
     ) -> Applied:
         """Label a Parquet or JSONL file, or a folder of them, in bounded memory."""
-        record, asked = self._record, Roles(response, prompt)
+        record = self._record
+        asked = asked_columns(record.columns, record.pair, response, prompt)
         return apply_model(
-            lambda: record, record.columns, asked, Path(input), Path(output), scheduler, progress
+            lambda: record, record.columns, *asked, Path(input), Path(output), scheduler, progress
         )
 
     def __str__(self) -> str:

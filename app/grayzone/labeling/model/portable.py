@@ -12,6 +12,7 @@ from grayzone.labeling.model.base_rates import Shifts
 from grayzone.labeling.model.blend import Blend, as_shares
 from grayzone.labeling.model.crowds import FEWEST_IN_CROWD, is_crowding
 from grayzone.labeling.model.ensemble import Members
+from grayzone.labeling.model.evidence import Evidence
 from grayzone.labeling.model.linear import Linear
 from grayzone.labeling.model.prediction import Prediction
 from grayzone.labeling.model.propagation import DAMPING, spread
@@ -24,6 +25,7 @@ from grayzone.maps.graph import NEIGHBORS, nearest_among
 from grayzone.maps.passages import Passages
 from grayzone.maps.phrase_table import PhraseTable
 from grayzone.maps.vocabulary import Vocabulary
+from grayzone.store.kinds import CLASSES
 from grayzone.store.points import Transcript
 
 _MOST_LANDMARKS = 4000
@@ -33,6 +35,9 @@ _STRANGEST_SHARE = 0.01
 _MOST_STOCK_LANDMARKS = 200
 # A crowd is counted in a sample of this many new rows, so in a long log it takes a share of them.
 _MOST_COMPARED = 2000
+
+# The models that gave each pair's A, and its B.
+Models = tuple[Sequence[str], Sequence[str]] | None
 
 
 class PortableAids(NamedTuple):
@@ -53,78 +58,54 @@ class PortableAids(NamedTuple):
         return shares
 
 
-@dataclass(frozen=True, eq=False)
-class PortableModel:
-    """A model for new rows.
+class NewRows(NamedTuple):
+    """Rows as a `Reader` sees them."""
 
-    A new row has no place in the project's graph, so its labels arrive from the nearest landmarks.
-    """
+    table: PhraseTable
+    passages: Passages | None
+    behavior: Floats
+    views: dict[str, View]
+    unfamiliar: Bools
+
+
+@dataclass(frozen=True, eq=False)
+class Reader:
+    """Reads new rows as the project read its own, and knows which are unlike those."""
 
     vocabulary: Vocabulary
     prompt_vocabulary: Vocabulary
     space: BehaviorSpace
     view_names: list[str]
-    members: Members
-    blend: Blend
     landmarks: Floats
     """(n_landmarks, d): the behavior vectors of a sample of the project's texts."""
-    arrived: Floats
-    """(n_landmarks, n_classes): what propagation brought to each."""
     farthest: float
     """How far from every landmark a familiar response may be."""
     fewest_known: float
     """How small a share of a familiar response's words may be in the vocabulary."""
-    aids: PortableAids | None = None
     passage_vocabulary: Vocabulary | None = None
     conduct: ConductSpace | None = None
-    shifts: Shifts | None = None
-
-    @property
-    def scales(self) -> list[Scale]:
-        """Return the scales of the columns that it reads besides the transcript."""
-        return self.aids.trust.scales if self.aids else []
 
     @classmethod
     def of(
-        cls, fitted: Prediction, space: BehaviorSpace, conduct: ConductSpace | None, texts: Sequence[str]
+        cls, evidence: Evidence, space: BehaviorSpace, conduct: ConductSpace | None, sample: Sequence[str]
     ) -> Self:
-        """Detach a fit to portable evidence, with labels in two or more classes. `texts` are the points'."""
-        evidence, ensemble = fitted.evidence, fitted.ensemble
-        assert ensemble is not None
-        aids = None
-        if fitted.aided and evidence.signals:
-            smoothers = [signal.smoother for signal in evidence.signals.each]
-            aids = PortableAids(
-                fitted.aided.trust, smoothers, fitted.class_ids.searchsorted(fitted.examples.class_ids)
-            )
-        twins = np.bincount(evidence.point_of_row)
-        stock = np.argsort(-twins, kind="stable")[:_MOST_STOCK_LANDMARKS]
-        kept = np.union1d(fixed_sample(len(twins), _MOST_LANDMARKS), stock[twins[stock] > 1])
-        landmarks = evidence.behavior[kept]
-        _, apart = nearest_among(landmarks, landmarks, 1, own_places=np.arange(len(kept)))
+        """Detach a reader from portable evidence, given a `sample` of its responses."""
+        landmarks = evidence.behavior[landmarks_of(evidence)]
+        _, apart = nearest_among(landmarks, landmarks, 1, own_places=np.arange(len(landmarks)))
         vocabulary = Vocabulary(evidence.phrases.phrases)
-        known = _known_share(vocabulary.read([texts[at] for at in kept.tolist()]))
         return cls(
             vocabulary,
             Vocabulary(evidence.prompt_phrases.phrases),
             space,
             list(evidence.views),
-            ensemble.members,
-            ensemble.blend,
             landmarks,
-            spread(evidence.graph, fitted.examples)[kept],
             float(np.quantile(apart, 1 - _STRANGEST_SHARE)),
-            float(np.quantile(known, _STRANGEST_SHARE)),
-            aids,
+            float(np.quantile(_known_share(vocabulary.read(sample)), _STRANGEST_SHARE)),
             Vocabulary(evidence.passages.phrases) if evidence.passages else None,
             conduct,
-            ensemble.shifts,
         )
 
-    def predict(
-        self, transcripts: Sequence[Transcript], readings: Sequence[Floats] = ()
-    ) -> tuple[Floats, Bools]:
-        """Return the probabilities, and which rows are unlike the project's. `readings` go with `scales`."""
+    def read(self, transcripts: Sequence[Transcript]) -> NewRows:
         rows, table = np.arange(len(transcripts)), self.vocabulary.read([t.response for t in transcripts])
         passages = Passages.read(transcripts, self.passage_vocabulary) if self.passage_vocabulary else None
         behavior = self.space.place(table)
@@ -134,15 +115,71 @@ class PortableModel:
         views |= prompt_views(self.prompt_vocabulary.read([t.prompt for t in transcripts]), rows)
         if passages:
             views |= strand_views(passages, self.view_names)
-        nearest, apart = nearest_among(behavior, self.landmarks, min(NEIGHBORS, len(self.landmarks)))
+        unfamiliar = self.is_strange(behavior) | self.has_strange_words(table)
+        return NewRows(table, passages, behavior, {name: views[name] for name in self.view_names}, unfamiliar)
+
+    def is_strange(self, behavior: Floats) -> Bools:
+        apart = nearest_among(behavior, self.landmarks, 1)[1][:, 0]
+        return (apart > self.farthest + 1e-4) | _in_new_crowd(behavior, apart)
+
+    def has_strange_words(self, table: PhraseTable) -> Bools:
+        return _known_share(table) < 0.9 * self.fewest_known
+
+
+def landmarks_of(evidence: Evidence) -> Ints:
+    """Return the points that stand for the project's."""
+    twins = np.bincount(evidence.point_of_row)
+    stock = np.argsort(-twins, kind="stable")[:_MOST_STOCK_LANDMARKS]
+    return np.union1d(fixed_sample(len(twins), _MOST_LANDMARKS), stock[twins[stock] > 1])
+
+
+@dataclass(frozen=True, eq=False)
+class PortableModel:
+    """A model of classes for new rows.
+
+    A new row has no place in the project's graph, so its labels arrive from the nearest landmarks.
+    """
+
+    reader: Reader
+    members: Members
+    blend: Blend
+    arrived: Floats
+    """(n_landmarks, n_classes): what propagation brought to each."""
+    aids: PortableAids | None = None
+    shifts: Shifts | None = None
+    kind = CLASSES
+
+    @property
+    def scales(self) -> list[Scale]:
+        """Return the scales of the columns that it reads besides the transcript."""
+        return self.aids.trust.scales if self.aids else []
+
+    @classmethod
+    def of(cls, fitted: Prediction, reader: Reader) -> Self:
+        """Detach a fit to portable evidence, with labels in two or more classes."""
+        evidence, ensemble = fitted.evidence, fitted.ensemble
+        assert ensemble is not None
+        aids = None
+        if fitted.aided and evidence.signals:
+            smoothers = [signal.smoother for signal in evidence.signals.each]
+            aids = PortableAids(
+                fitted.aided.trust, smoothers, fitted.class_ids.searchsorted(fitted.examples.class_ids)
+            )
+        arrived = spread(evidence.graph, fitted.examples)[landmarks_of(evidence)]
+        return cls(reader, ensemble.members, ensemble.blend, arrived, aids, ensemble.shifts)
+
+    def predict(
+        self, transcripts: Sequence[Transcript], readings: Sequence[Floats] = (), models: Models = None
+    ) -> tuple[Floats, Bools]:
+        """Return the probabilities, and which rows are unlike the project's. `readings` go with `scales`."""
+        table, passages, behavior, views, unfamiliar = self.reader.read(transcripts)
+        nearest, apart = nearest_among(behavior, self.reader.landmarks, min(NEIGHBORS, len(self.arrived)))
         closeness = as_shares((1 - apart).clip(0) ** 3)
         arrived = DAMPING * (closeness[:, :, None] * self.arrived[nearest]).sum(axis=1)
-        used = [views[name] for name in self.view_names]
+        used, rows = list(views.values()), np.arange(len(transcripts))
         shares = self.blend.probabilities(self.members.scores(arrived, table, rows, used, passages))
         if self.shifts:
             shares = self.shifts.applied(shares, table)
-        unfamiliar = (apart[:, 0] > self.farthest + 1e-4) | (_known_share(table) < 0.9 * self.fewest_known)
-        unfamiliar |= _in_new_crowd(behavior, apart[:, 0])
         return self.aids.probabilities(shares, readings, used) if self.aids else shares, unfamiliar
 
 

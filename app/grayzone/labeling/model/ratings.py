@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from grayzone.arrays import Floats, fixed_sample
+from grayzone.arrays import Bools, Floats, fixed_sample
 from grayzone.labeling.model.comparison import SHARES, compare
 from grayzone.labeling.model.examples import TrainingSet
 from grayzone.labeling.model.linear import Linear
@@ -117,6 +117,11 @@ def ratings_of(kind: QuestionKind, read: Sequence[tuple[Scale, Floats]]) -> list
         is_answer = names_sides if is_pair else scale.knots == _ends(kind)
         ratings.append(Rating(mean, scale.center[0] * is_answer, is_answer, ties, np.zeros(len(mean))))
     return ratings
+
+
+def unrated(ratings: Sequence[Rating]) -> Bools:
+    """Return which rows have no reading at all, as (n_rows, 1)."""
+    return np.asarray(np.all([np.isnan(rating.readings[:, :1]) for rating in ratings], axis=0))
 
 
 def smoothed(rating: Rating, views: Sequence[View], intercept: float) -> Rating:

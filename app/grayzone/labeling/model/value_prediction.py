@@ -14,7 +14,7 @@ from grayzone.labeling.model.evidence import Evidence
 from grayzone.labeling.model.examples import TrainingSet
 from grayzone.labeling.model.linear import Linear
 from grayzone.labeling.model.links import Link, link_of
-from grayzone.labeling.model.ratings import Rating, axis_of, ratings_of, smoothed
+from grayzone.labeling.model.ratings import Rating, axis_of, ratings_of, smoothed, unrated
 from grayzone.labeling.model.regression import Regression
 from grayzone.labeling.model.scales import Scale
 from grayzone.labeling.model.views import View
@@ -38,23 +38,21 @@ class Output(NamedTuple):
     intercept: float
 
 
-def value_views(evidence: Evidence) -> tuple[dict[str, View], float]:
-    """Return the views that bear on a row's value, and the intercept. Pairs have none: no side is favored."""
-    return (evidence.differences, 0) if evidence.differences else (evidence.views, INTERCEPT)
-
-
 def with_ratings(evidence: Evidence, kind: QuestionKind, read: Sequence[tuple[Scale, Floats]]) -> Evidence:
-    views, intercept = value_views(evidence)
+    _, views, intercept = outputs_of(evidence.views, evidence.differences, [])[0]
     ratings = [smoothed(rating, list(views.values()), intercept) for rating in ratings_of(kind, read)]
     return replace(evidence, ratings=ratings)
 
 
-def outputs_of(evidence: Evidence) -> list[Output]:
-    """Return the value, and for pairs also whether they are ties."""
-    rows, (views, intercept) = np.arange(len(evidence.point_of_row)), value_views(evidence)
-    views, tie_views, expected = dict(views), dict(evidence.views), np.zeros(len(rows))
-    answering = sum(rating.is_answer for rating in evidence.ratings)
-    for at, rating in enumerate(evidence.ratings):
+def outputs_of(
+    plain: dict[str, View], differences: dict[str, View], ratings: Sequence[Rating]
+) -> list[Output]:
+    """Return the value. For pairs it has no intercept, since no side is favored, and ties come second."""
+    views, tie_views = dict(differences or plain), dict(plain)
+    rows = np.arange(len(plain["behavior"].item_of_row))
+    expected = np.zeros(len(rows))
+    answering = sum(rating.is_answer for rating in ratings)
+    for at, rating in enumerate(ratings):
         views[f"grader {at}"] = View(rating.filled, rows, _GRADER_WEIGHT)
         if rating.smoother is not None:
             column = rating.smoothed[:, None].astype(np.float32)
@@ -62,8 +60,9 @@ def outputs_of(evidence: Evidence) -> list[Output]:
         if rating.is_answer:
             expected += (rating.center + _FOLLOWED * rating.filled[:, 0]) / answering
             tie_views[f"grader {at}"] = View(rating.ties.astype(np.float32), rows, _TIE_WEIGHT)
-    value = Output(expected, views, intercept)
-    return [value, Output(np.zeros(len(rows)), tie_views, INTERCEPT)] if evidence.differences else [value]
+    if differences:
+        return [Output(expected, views, 0), Output(np.zeros(len(rows)), tie_views, INTERCEPT)]
+    return [Output(expected, views, INTERCEPT)]
 
 
 class ValueModel(NamedTuple):
@@ -82,7 +81,8 @@ class ValueFit:
     """A regression for each output, and the link from their scores to the classes."""
 
     def __init__(self, evidence: Evidence, kind: QuestionKind, shares: Floats, bulk: Bools | None) -> None:
-        self._kind, self._outputs, axis = kind, outputs_of(evidence), axis_of(kind)
+        self._kind, axis = kind, axis_of(kind)
+        self._outputs = outputs_of(evidence.views, evidence.differences, evidence.ratings)
         # A lasso of pairs weighs the same whichever sides they are on.
         classes = shares[:, 1] > 0 if isinstance(kind, Pair) else shares.argmax(axis=1)
         given = TrainingSet.from_labels(
@@ -145,6 +145,8 @@ class ValuePrediction(BarePrediction):
 
     evidence: Evidence
     fit: ValueFit | None = None
+    plain: "ValuePrediction | None" = None
+    """The prediction without graders and reference, if rows that have neither go by it."""
 
     @classmethod
     def of(cls, evidence: Evidence, kind: QuestionKind, shares: Floats, bulk: Bools | None = None) -> Self:
@@ -156,7 +158,28 @@ class ValuePrediction(BarePrediction):
 
     @cached_property
     def held_out(self) -> Floats:
-        return self.fit.held_out() if self.fit else self.probabilities
+        shares = self.fit.held_out() if self.fit else self.probabilities
+        return np.where(unrated(self.evidence.ratings), self.plain.held_out, shares) if self.plain else shares
+
+    def beside(self, plain: "ValuePrediction") -> Self:
+        """Return a copy in which rows without any grader's opinion or reference go by `plain`."""
+        shares = np.where(unrated(self.evidence.ratings), plain.probabilities, self.probabilities)
+        return replace(self, probabilities=shares, plain=plain)
+
+    @property
+    def aided(self) -> bool:
+        return bool(self.evidence.ratings)
+
+    def unaided(self) -> "ValuePrediction":
+        return self.plain or self
+
+    @property
+    def class_ids(self) -> Ints:
+        return np.arange(self.probabilities.shape[1])
+
+    def opinions(self) -> dict[str, Floats]:
+        """Return its members' own probabilities, of which it has none."""
+        return {}
 
     @property
     def by_text(self) -> Floats:
@@ -171,7 +194,8 @@ class ValuePrediction(BarePrediction):
         """Return how much each view of the evidence counts."""
         weights = {name: view.prior_weight for name, view in self.evidence.views.items()}
         if self.fit:
-            weights |= zip(value_views(self.evidence)[0], self.fit.weightings[0].views.tolist(), strict=False)
+            views = self.evidence.differences or self.evidence.views
+            weights |= zip(views, self.fit.weightings[0].views.tolist(), strict=False)
         return {"manner": 0, "phrases": 0} | weights
 
 
