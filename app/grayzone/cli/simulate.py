@@ -15,7 +15,13 @@ from grayzone.cli.terminal import (
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_files(parser)
     parser.add_argument("--truth", required=True, metavar="COL", help="the column of answers")
-    parser.add_argument("--response", metavar="COL", help="the column of responses (default: guessed)")
+    parser.add_argument(
+        "--question", default="", metavar="KIND", help="'scale 1-5' or 'pair' (default: classes)"
+    )
+    parser.add_argument(
+        "--response", action="append", metavar="COL", help="twice for a pair (default: guessed)"
+    )
+    parser.add_argument("--models", nargs=2, metavar="COL", help="the models that gave a pair's A and B")
     parser.add_argument("--prompt", metavar="COL", help="the column of prompts (default: guessed)")
     parser.add_argument(
         "--grader",
@@ -41,7 +47,9 @@ def run(options: argparse.Namespace) -> None:
     from grayzone import simulate
 
     same = (
+        "question",
         "response",
+        "models",
         "prompt",
         "graders",
         "reference",
@@ -65,17 +73,20 @@ def run(options: argparse.Namespace) -> None:
     if options.json:
         print_json(results.to_dict("records"))
     else:
+        figure, title = ("macro_f1", "macro-F1")
+        if "mean_absolute_error" in results:
+            figure, title = "mean_absolute_error", "mean absolute error"
         lines = [
             (
                 run["method"],
                 run["budget"],
                 f"{run['accuracy']:.1%} ± {100 * run['accuracy_sd']:.1f}",
                 f"{run['accuracy_min']:.1%}",
-                f"{run['macro_f1']:.3f} ± {run['macro_f1_sd']:.3f}",
+                f"{run[figure]:.3f} ± {run[f'{figure}_sd']:.3f}",
             )
             for run in results.to_dict("records")
         ]
-        print_table(["method", "labels", "accuracy ± sd", "worst seed", "macro-F1 ± sd"], lines)
+        print_table(["method", "labels", "accuracy ± sd", "worst seed", f"{title} ± sd"], lines)
 
 
 def _budgets(text: str) -> list[int]:

@@ -64,7 +64,7 @@ class Accuracy:
             lack = "no audit that holds for all its rows and classes" if basis.audited else "no audit"
             return None, f"This predictor's accuracy is not measured, since its project had {lack}."
         fitted, size = estimator.row_labels, basis.rows
-        guess = fitted.held_out.argmax(axis=1)
+        guess = fitted.held_out_labels.clip(0)
         seen = int((estimator.known & (guess != fitted.answers.labels)).sum())
         errors = self._unread_errors(estimator.groups(None), fitted, guess, estimator.weights, 1)
         right, most, least = (
@@ -127,7 +127,7 @@ class Accuracy:
         """Return the export's wrong labels in each group: as estimated, at most and at least."""
         known, truth = self.estimator.known, self.estimator.row_labels.answers.labels
         held_out = np.pad(export.held_out, ((0, 0), (1, 0)))
-        guess = np.where(bulk >= 0, bulk, held_out.argmax(axis=1) - 1)
+        guess = np.where(bulk >= 0, bulk, export.held_out_labels)
         unread = self._unread_errors(groups, export, guess, weights, float((bulk < 0).mean()))
 
         def count(rows: Bools | Floats) -> Floats:

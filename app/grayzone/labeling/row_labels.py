@@ -56,6 +56,11 @@ class RowLabels:
         return self.prediction.held_out
 
     @cached_property
+    def held_out_labels(self) -> Ints:
+        """Return the class that `held_out` predicts for each row; -1 where nothing is known."""
+        return BarePrediction(self.held_out, kind=self.answers.kind).best
+
+    @cached_property
     def confidence(self) -> Floats:
         return np.where(self.given, 1.0, 0.0 if self.prediction is None else self.prediction.confidence)
 

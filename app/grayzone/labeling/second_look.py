@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from grayzone.arrays import Floats, Ints
-from grayzone.labeling.bare_prediction import BarePrediction
 from grayzone.labeling.row_labels import RowLabels
 from grayzone.store.question import Question
 
@@ -46,8 +45,7 @@ def doubts(question: Question, row_labels: RowLabels, count: int) -> list[Doubt]
     closed = relabeled_rows(question).union(*question.audits.rows())
     rows = np.setdiff1d(np.flatnonzero(answers.read), list(closed)).astype(int)
     ranked = most_doubted_first(held_out, answers.labels, rows)[:count]
-    without = BarePrediction(held_out[ranked], kind=answers.kind)
     return [
-        Doubt(row, answers.name_of(row), answers.names[max(best, 0)], float(confidence))
-        for row, best, confidence in zip(ranked, without.best, without.confidence, strict=True)
+        Doubt(row, answers.name_of(row), answers.names[best], float(held_out[row, best]))
+        for row, best in zip(ranked, row_labels.held_out_labels[ranked].clip(0), strict=True)
     ]

@@ -39,16 +39,16 @@ class Model(CallGroup):
         progress: Progress = no_progress,
     ) -> "Applied":
         """Label a Parquet or JSONL file, or a folder of them, exactly as the saved model would."""
+        from grayzone.labeling.applying.input_columns import InputColumns
         from grayzone.labeling.applying.run import apply_model
-        from grayzone.labeling.applying.task import asked_columns
 
         def train() -> "ModelRecord":
             progress("Training", 0, 0)
             return self._record()
 
-        target, usual = self._contents.check_output(Path(output)), self._columns()
-        asked = asked_columns(usual, self._source.pair, response, prompt)
-        return apply_model(train, usual, *asked, Path(input), target, scheduler, progress, bom=bom)
+        target = self._contents.check_output(Path(output))
+        columns = InputColumns.of(self._columns(), self._source.pair, response, prompt)
+        return apply_model(train, columns, Path(input), target, scheduler, progress, bom=bom)
 
     @property
     def _source(self) -> SourceFile:

@@ -10,7 +10,7 @@ from grayzone.sources.pair_rows import winner_columns
 from grayzone.sources.ratings import is_gap, step_of
 from grayzone.sources.roles import is_export
 from grayzone.sources.winners import read_winners
-from grayzone.store.kinds import Pair, Scale
+from grayzone.store.kinds import Pair, QuestionKind, Scale
 from grayzone.store.question import Question
 
 # For each column of labels, each row's class, or nothing.
@@ -19,11 +19,9 @@ LabelColumns: TypeAlias = dict[str, list[str]]
 
 def read_labels(inputs: Sequence[Input], question: Question) -> tuple[list[Input], list[LabelColumns]]:
     """Return the inputs with remarks on their labels, and the labels. What cannot be read is refused."""
-    if isinstance(kind := question.kind, Scale):
-        return list(inputs), [{x: _ratings(given, x, kind) for x in given.label_columns} for given in inputs]
-    if isinstance(kind, Pair):
-        winners = [{x: _winners(given, x) for x in given.label_columns} for given in inputs]
-        return list(map(_remark_on_winners, inputs)), winners
+    if (kind := question.kind).classes:
+        answers = [{x: fixed_answers(given, x, kind) for x in given.label_columns} for given in inputs]
+        return list(map(_remark_on_winners, inputs) if isinstance(kind, Pair) else inputs), answers
     cells = [[cell for x in given.label_columns for cell in given.table.column(x)] for given in inputs]
     names = LabelNames((cell for own in cells for cell in own), [each.name for each in question.classes])
     if names.doubt:
@@ -33,6 +31,11 @@ def read_labels(inputs: Sequence[Input], question: Question) -> tuple[list[Input
         [given.with_remarks(names.remarks(own)) for given, own in zip(inputs, cells, strict=True)],
         [{x: list(map(names.name, given.table.column(x))) for x in given.label_columns} for given in inputs],
     )
+
+
+def fixed_answers(given: Input, column: str, kind: QuestionKind) -> list[str]:
+    """Return each row's class under a kind that fixes its classes, or nothing."""
+    return _ratings(given, column, kind) if isinstance(kind, Scale) else _winners(given, column)
 
 
 def _ratings(given: Input, column: str, scale: Scale) -> list[str]:

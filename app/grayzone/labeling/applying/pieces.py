@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from grayzone.errors import GrayzoneError, file_errors
+from grayzone.labeling.applying.input_columns import InputColumns
 from grayzone.sources.conversion import converted
 from grayzone.sources.limits import check_ratio, too_deep
 from grayzone.sources.logs.message_lines import gather_messages
@@ -36,9 +37,12 @@ class InputPiece:
     is_read_at_once: bool = False
     """Whether it is the whole file, read as an import reads it."""
 
-    def tables(self, asked: Roles) -> Iterator[Table]:
+    def tables(self, columns: InputColumns) -> Iterator[Table]:
+        asked = columns.asked
         with self._reading():
-            if self.is_read_at_once:
+            if columns.pair:
+                yield from self._records(asked)
+            elif self.is_read_at_once:
                 yield read_table(self.path, asked)
             else:
                 yield from (converted(table, asked) for table in self._records(asked))

@@ -21,13 +21,12 @@ from grayzone.errors import GrayzoneError, file_errors
 from grayzone.file_names import is_same_file
 from grayzone.labeling.applying.aid_columns import conclude
 from grayzone.labeling.applying.applied import Applied
+from grayzone.labeling.applying.input_columns import InputColumns
 from grayzone.labeling.applying.model_file import ModelRecord
 from grayzone.labeling.applying.pieces import InputPiece, input_files, pieces_of
-from grayzone.labeling.applying.task import Task, settle_columns
+from grayzone.labeling.applying.task import Task
 from grayzone.progress import Progress
 from grayzone.sources.exports.csv_writing import write_csv
-from grayzone.sources.roles import Roles
-from grayzone.store.responses import PairColumns
 from grayzone.strings import counted
 
 _OUTPUT_SUFFIXES = (".parquet", ".jsonl", ".csv")
@@ -53,9 +52,7 @@ def _check_paths(source: Path, output: Path) -> None:
 
 def apply_model(
     get_model: Callable[[], ModelRecord],
-    usual: Roles,
-    asked: Roles,
-    pair: PairColumns | None,
+    columns: InputColumns,
     source: Path,
     output: Path,
     scheduler: str | None,
@@ -69,13 +66,10 @@ def apply_model(
     """
     _check_paths(source, output)
     files, others = input_files(source)
-    pieces = [piece for path in files for piece in pieces_of(path, asked)]
-    settled = settle_columns(asked, usual, pair, (table for piece in pieces for table in piece.tables(asked)))
+    pieces = [piece for path in files for piece in pieces_of(path, columns.asked)]
+    settled = columns.settled(table for piece in pieces for table in piece.tables(columns))
     model = get_model()
-    task, base = (
-        Task(model, asked, *settled),
-        source.resolve() if source.is_dir() else source.parent.resolve(),
-    )
+    task, base = Task(model, settled), source.resolve() if source.is_dir() else source.parent.resolve()
     total = Applied(labels=Counter(dict.fromkeys(model.classes, 0)))
     if others:
         total.remarks.append(f"Passed over {counted(len(others), 'file')} of other kinds, first {others[0]}.")

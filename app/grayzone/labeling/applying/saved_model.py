@@ -10,9 +10,10 @@ import pandas as pd
 from grayzone.errors import GrayzoneError
 from grayzone.labeling.applying.aid_columns import conclude
 from grayzone.labeling.applying.applied import Applied, accuracy_in_words
+from grayzone.labeling.applying.input_columns import InputColumns
 from grayzone.labeling.applying.model_file import ModelRecord, read_model
 from grayzone.labeling.applying.run import apply_model
-from grayzone.labeling.applying.task import Task, asked_columns, is_written_here, settle_columns
+from grayzone.labeling.applying.task import Task, is_written_here
 from grayzone.progress import Progress, no_progress
 from grayzone.sources.read import table_of_frame
 
@@ -40,9 +41,9 @@ class SavedModel:
             raise GrayzoneError(
                 f"predict takes a DataFrame, not a {type(frame).__name__}. For files, use apply."
             )
-        asked, pair = asked_columns(self._record.columns, self._record.pair, response, prompt)
-        table = table_of_frame(frame, "DataFrame", asked)
-        task = Task(self._record, asked, *settle_columns(asked, self._record.columns, pair, [table]))
+        columns = InputColumns.of(self._record.columns, self._record.pair, response, prompt)
+        table = table_of_frame(frame, "DataFrame", columns.asked, as_pairs=bool(columns.pair))
+        task = Task(self._record, columns.settled([table]))
         labeled, applied = task.label(table, "DataFrame")
         conclude(applied, self._record)
         ours: pd.DataFrame = labeled.select(list(filter(is_written_here, labeled.column_names))).to_pandas()
@@ -62,11 +63,8 @@ class SavedModel:
         progress: Progress = no_progress,
     ) -> Applied:
         """Label a Parquet or JSONL file, or a folder of them, in bounded memory."""
-        record = self._record
-        asked = asked_columns(record.columns, record.pair, response, prompt)
-        return apply_model(
-            lambda: record, record.columns, *asked, Path(input), Path(output), scheduler, progress
-        )
+        columns = InputColumns.of(self._record.columns, self._record.pair, response, prompt)
+        return apply_model(lambda: self._record, columns, Path(input), Path(output), scheduler, progress)
 
     def __str__(self) -> str:
         accuracy = accuracy_in_words(self.accuracy, self._record.accuracy_basis)

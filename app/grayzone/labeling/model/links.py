@@ -58,11 +58,11 @@ class PairLink(Link):
 
     def probabilities(self, scores: Floats) -> Floats:
         shares = softmax((self._design(scores) * self.weights).sum(axis=2), axis=1)
-        return np.where(scores[:, :1] < 0, shares[:, ::-1], shares)
+        return np.asarray(np.where(scores[:, :1] < 0, shares[:, ::-1], shares))
 
     def _design(self, scores: Floats) -> Floats:
         is_tie = np.broadcast_to(self.axis == 0, (len(scores), 3))
-        return np.asarray(np.dstack([abs(scores[:, :1]) * self.axis, is_tie, scores[:, 1:] * is_tie]))
+        return np.dstack([abs(scores[:, :1]) * self.axis, is_tie, scores[:, 1:] * is_tie])
 
 
 def link_of(kind: QuestionKind) -> Link:

@@ -135,5 +135,5 @@ def smoothed(rating: Rating, views: Sequence[View], intercept: float) -> Rating:
     regression = Regression(views, examples, intercept)
     smoother = regression.solve(weighting := regression.weigh(known), known)
     expected = smoother.scores(views)[:, 0]
-    expected[rows] = regression.left_out(weighting, known)
+    expected[rows[regression.sample]] = regression.left_out(weighting, known)
     return replace(rating, smoothed=expected, smoother=smoother)

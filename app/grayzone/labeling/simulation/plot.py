@@ -1,10 +1,10 @@
-"""Accuracy and macro-F1 by the number of labels."""
+"""Accuracy, and macro-F1 or a scale's error, by the number of labels."""
 
 from pathlib import Path
 
 import pandas as pd
 
-from grayzone.labeling.simulation.replay import BLEND, METHODS
+from grayzone.labeling.simulation.replay import BLEND, ERROR, METHODS
 from grayzone.plotting import plot_to
 from grayzone.store.answers import PALETTE
 
@@ -13,9 +13,8 @@ def plot_simulation(path: Path, results: pd.DataFrame) -> None:
     from matplotlib.ticker import PercentFormatter
 
     with plot_to(path, 9, 3.6, panels=2) as panels:
-        for axes, figure, title in zip(
-            panels, ("accuracy", "macro_f1"), ("Accuracy", "Macro-F1"), strict=True
-        ):
+        second = (ERROR, "Mean absolute error") if ERROR in results else ("macro_f1", "Macro-F1")
+        for axes, (figure, title) in zip(panels, [("accuracy", "Accuracy"), second], strict=True):
             for method, runs in results.groupby("method", sort=False):
                 color = PALETTE[len(METHODS) - 1 - METHODS.index(str(method))]
                 width = 2.5 if method == BLEND else 1.2

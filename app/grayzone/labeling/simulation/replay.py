@@ -7,29 +7,43 @@ from sklearn.semi_supervised import LabelSpreading
 
 from grayzone.arrays import Floats, Ints
 from grayzone.labeling import queue
+from grayzone.labeling.bare_prediction import BarePrediction
 from grayzone.labeling.model.evidence import Evidence
-from grayzone.labeling.model.prediction import MEMBERS, PASSAGES, fit
+from grayzone.labeling.model.prediction import MEMBERS, PASSAGES, Prediction, fit
+from grayzone.labeling.model.value_prediction import ValuePrediction
+from grayzone.store.kinds import CLASSES, QuestionKind
 
 BLEND, PLAIN_RECIPE = "Blend", "Plain recipe"
 METHODS = (PLAIN_RECIPE, *MEMBERS, PASSAGES, BLEND)
+# The figure of a scale.
+ERROR = "mean_absolute_error"
 _LABELS_PER_ROUND = 5
 _PLAIN_NEIGHBORS = 10
 
 
 def replay(
-    evidence: Evidence, truth: Ints, names: Sequence[str], budgets: Sequence[int]
+    evidence: Evidence,
+    truth: Ints,
+    names: Sequence[str],
+    budgets: Sequence[int],
+    kind: QuestionKind = CLASSES,
 ) -> Iterator[tuple[int, str, Ints]]:
     """Yield (budget, method, exported labels). The blend's members are scored on the blend's queue."""
+
+    def refit() -> Prediction | ValuePrediction:
+        if kind.values is None:
+            return fit(evidence, labels, names)
+        return ValuePrediction.of(evidence, kind, (labels[:, None] == np.arange(len(names))).astype(float))
+
     labels = np.full(len(truth), -1)
-    prediction = fit(evidence, labels, names)
+    prediction = refit()
     for budget in budgets:
         while (missing := budget - int((labels >= 0).sum())) > 0:
             rows = queue.suggest(evidence, prediction, labels, min(missing, _LABELS_PER_ROUND))
             labels[rows] = truth[rows]
-            prediction = fit(evidence, labels, names)
+            prediction = refit()
         for method, probabilities in {**prediction.opinions(), BLEND: prediction.probabilities}.items():
-            best = np.where(probabilities.any(axis=1), probabilities.argmax(axis=1), -1)
-            yield budget, method, np.where(labels >= 0, labels, best)
+            yield budget, method, np.where(labels >= 0, labels, BarePrediction(probabilities, kind=kind).best)
 
 
 def replay_plain_recipe(

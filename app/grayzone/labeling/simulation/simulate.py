@@ -1,7 +1,7 @@
 """Simulated labeling of files that come with their answers."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
@@ -12,39 +12,35 @@ from sklearn.metrics import f1_score
 from grayzone.arrays import Floats
 from grayzone.errors import GrayzoneError
 from grayzone.labeling.model.comparison import compare
-from grayzone.labeling.model.evidence import evidence_of_transcripts
+from grayzone.labeling.model.evidence import Evidence, evidence_of_transcripts
+from grayzone.labeling.model.pair_views import pair_evidence
+from grayzone.labeling.model.ratings import read_grader, read_reference
 from grayzone.labeling.model.signals import Signal
+from grayzone.labeling.model.value_prediction import with_ratings
+from grayzone.labeling.simulation.cases import Case, read_cases
 from grayzone.labeling.simulation.plot import plot_simulation
-from grayzone.labeling.simulation.replay import METHODS, replay, replay_plain_recipe
+from grayzone.labeling.simulation.replay import ERROR, METHODS, replay, replay_plain_recipe
 from grayzone.maps.embedding import load_encoder, model_for
+from grayzone.maps.sides import Pairs, Sides
 from grayzone.plotting import check_picture_path
 from grayzone.progress import Progress, no_progress
+from grayzone.sources.choices import Choices
 from grayzone.sources.grader_columns import checked_opinion
 from grayzone.sources.label_names import LabelNames
-from grayzone.sources.read import read_table
-from grayzone.sources.roles import Roles, find_column, guess_roles, require_response
+from grayzone.store.kinds import Pair, QuestionKind, kind_and_title
 from grayzone.store.opinions import Aids, Opinion, places_among
-from grayzone.store.points import Transcript
 from grayzone.store.readings.column import Column
 
 _USUAL_BUDGETS = (50, 100, 200, 400)
-
-
-@dataclass(frozen=True)
-class Case:
-    """A row with its right answer."""
-
-    transcript: Transcript
-    truth: str
-    aids: dict[str, str]
-    """Its cells in the graders' columns and the reference."""
 
 
 def simulate(
     files: str | PathLike[str] | Sequence[str | PathLike[str]],
     truth: str,
     *,
-    response: str | None = None,
+    question: str = "",
+    response: str | Sequence[str] | None = None,
+    models: Sequence[str] | None = None,
     prompt: str | None = None,
     graders: Sequence[str] = (),
     reference: str | None = None,
@@ -60,7 +56,8 @@ def simulate(
 ) -> pd.DataFrame:
     """Replay labeling with the column `truth` answering, and score the export at each budget of labels.
 
-    The frame has a row for each method and budget, and `attrs["remarks"]` says what was left out.
+    The frame has a row for each method and budget, and `attrs["remarks"]` says what was left out. Of
+    `question`, only its kind counts, as in "scale 1-5" or "pair".
     """
     if output:
         check_picture_path(Path(output))
@@ -68,10 +65,16 @@ def simulate(
         raise GrayzoneError("Seeds and budgets must be whole numbers from 1 up.")
     paths = [Path(files)] if isinstance(files, str | PathLike) else list(map(Path, files))
     graders = [graders] if isinstance(graders, str) else list(dict.fromkeys(graders))
-    read = _read_cases(paths, Roles(response, prompt, labels=truth), [*graders, *filter(None, [reference])])
+    kind = kind_and_title(question)[0] if ":" in question else kind_and_title(f"{question}: ?")[0]
+    if positive and kind.classes:
+        raise GrayzoneError(
+            "Setting one answer against all others makes two classes, so leave out the question."
+        )
+    told = Choices.of(response=response, prompt=prompt, labels=truth, models=models)
+    read = read_cases(paths, told, [*graders, *filter(None, [reference])], kind)
     drop = [drop] if isinstance(drop, str) else drop
-    read = _with_classes(read, truth, [*filter(None, [positive]), *drop])
-    answers = sorted({case.truth for case in read} - {""})
+    read = read if kind.classes else _with_classes(read, truth, [*filter(None, [positive]), *drop])
+    answers = kind.names or sorted({case.truth for case in read} - {""})
     positive = positive and _answer_named(positive, answers)
     cases, remarks = _reshaped(read, truth, positive, [_answer_named(each, answers) for each in drop]), []
     if len(cases) < len(read):
@@ -92,15 +95,15 @@ def simulate(
         texts = _distinct_responses(cases)
         return load_encoder(model or model_for(texts), download=True, verbatim=verbatim)(texts)
 
-    topics, embeddings = embed(verbatim=False) if topic else None, None
-    if plain:
+    topics, embeddings = embed(verbatim=False) if topic and not isinstance(kind, Pair) else None, None
+    if plain and not kind.classes:
         try:
             embeddings = embed(verbatim=True)
         except GrayzoneError as error:
             if model:
                 raise
             remarks.append(f"The plain recipe is left out. {error}")
-    results = _replay_all(cases, aids, budgets, seeds, embeddings, topics, progress)
+    results = _replay_all(cases, kind, aids, budgets, seeds, embeddings, topics, progress)
     results.attrs["remarks"] = remarks
     if output:
         plot_simulation(Path(output), results)
@@ -147,45 +150,13 @@ def _against_the_rest(opinion: Opinion, positive: str, names: list[str]) -> Opin
     )
 
 
-def _read_cases(paths: Sequence[Path], asked: Roles, aids: Sequence[str]) -> list[Case]:
-    """Read the rows, with the answers in `asked.labels`. Each of the columns `aids` must be in some file."""
-    cases: list[Case] = []
-    lacking: dict[str, GrayzoneError] = {}
-    seen: set[str] = set()
-    for path in paths:
-        table = read_table(path, asked)
-        roles = guess_roles(table, asked)
-        response = require_response(table, roles)
-        parts = response, roles.prompt, roles.system, roles.history
-        if roles.labels in parts:
-            raise GrayzoneError(f"The column {roles.labels!r} cannot be both the truth and what is read.")
-        found = {}
-        for name in aids:
-            try:
-                found[name] = find_column(table, name)
-            except GrayzoneError as error:
-                lacking.setdefault(name, error)
-        seen.update(found)
-        if roles.labels in found.values():
-            raise GrayzoneError(
-                f"The column {roles.labels!r} cannot be both the truth and a grader or reference."
-            )
-        for record in table.rows:
-            cells: dict[str | None, str] = dict(zip(table.columns, record, strict=True))
-            own = {name: cells[column] for name, column in found.items()}
-            transcript = Transcript(*(cells.get(name, "") for name in parts))
-            cases.append(Case(transcript, cells[roles.labels].strip(), own))
-    for name in set(aids) - seen:
-        raise lacking[name]
-    return cases
-
-
 def _distinct_responses(cases: Sequence[Case]) -> list[str]:
     return list(dict.fromkeys(case.transcript.response for case in cases))
 
 
 def _replay_all(
     cases: Sequence[Case],
+    kind: QuestionKind,
     aids: Aids,
     budgets: Sequence[int],
     seeds: int,
@@ -193,36 +164,55 @@ def _replay_all(
     topics: Floats | None,
     progress: Progress,
 ) -> pd.DataFrame:
-    """A row for each method and budget: mean, deviation, least and most of accuracy and macro-F1.
+    """Return a row for each method and budget, with the mean, deviation, least and most of each figure.
 
     Each seed shuffles the rows. Of the distinct responses, the plain recipe gets `embeddings`, and the
     model `topics`.
     """
-    responses = [case.transcript.response for case in cases]
-    text_of_row = pd.factorize(np.array(responses, dtype=object))[0]
-    answers, names = pd.factorize(np.array([case.truth for case in cases], dtype=object), sort=True)
-    column = aids.reference or ""
-    shares = compare(responses, [case.aids.get(column, "") for case in cases])
+    text_of_row = pd.factorize(np.array([case.transcript.response for case in cases], dtype=object))[0]
+    names = kind.names or sorted({case.truth for case in cases})
+    answers = pd.Index(names).get_indexer(pd.Index([case.truth for case in cases]))
     runs = []
     for seed in range(seeds):
         progress("Simulating", seed, seeds)
         order = np.random.default_rng(seed).permutation(len(cases))
-        evidence, truth = evidence_of_transcripts([cases[row].transcript for row in order]), answers[order]
-        if topics is not None:
-            first_rows = np.unique(evidence.point_of_row, return_index=True)[1]
-            evidence = evidence.with_topic(topics[text_of_row[order][first_rows]])
         opinions = (replace(o, scores=o.scores[order], verdicts=o.verdicts[order]) for o in aids.opinions)
-        graders = (Signal.of_grader(opinion, list(evidence.views.values())) for opinion in opinions)
-        aided = evidence.with_signals([*graders, Signal.of_reference(column, shares[order])])
-        exports = list(replay(aided, truth, list(names), budgets))
+        by_row, truth = None if topics is None else topics[text_of_row[order]], answers[order]
+        evidence = _evidence(
+            [cases[row] for row in order], kind, Aids(tuple(opinions), aids.reference), by_row
+        )
+        exports = list(replay(evidence, truth, names, budgets, kind))
         if embeddings is not None:
             exports += replay_plain_recipe(embeddings[text_of_row[order]], truth, budgets)
         for budget, method, labels in exports:
             macro_f1 = f1_score(truth, labels, labels=np.unique(truth), average="macro", zero_division=0)
-            runs.append((METHODS.index(method), method, budget, np.mean(labels == truth), macro_f1))
-    grouped = pd.DataFrame(runs, columns=["rank", "method", "budget", "accuracy", "macro_f1"]).groupby(
-        ["rank", "method", "budget"]
-    )
+            run = {"rank": METHODS.index(method), "method": method, "budget": budget}
+            errors = {ERROR: np.mean(abs(labels - truth))} if kind.averages_raters else {}
+            runs.append({**run, "accuracy": np.mean(labels == truth), "macro_f1": macro_f1, **errors})
+    grouped = pd.DataFrame(runs).groupby(["rank", "method", "budget"])
     spreads = {"": grouped.mean(), "_sd": grouped.std(), "_min": grouped.min(), "_max": grouped.max()}
     results = pd.concat([figures.add_suffix(suffix) for suffix, figures in spreads.items()], axis=1)
     return results.fillna(0).reset_index().drop(columns="rank")
+
+
+def _evidence(cases: Sequence[Case], kind: QuestionKind, aids: Aids, topics: Floats | None) -> Evidence:
+    """Return the evidence that a project of these rows would have. `topics` has a vector for each."""
+    transcripts, column = [case.transcript for case in cases], aids.reference or ""
+    references = [case.aids.get(column, "") for case in cases]
+    if isinstance(kind, Pair):
+        pairs = Pairs.of_transcripts(
+            transcripts, ([x.models[0] for x in cases], [x.models[1] for x in cases])
+        )
+        plain = pair_evidence(pairs, Sides.read(pairs))
+        compared = read_reference(column, pairs.texts, references) if column else None
+    else:
+        plain = evidence_of_transcripts(transcripts)
+        if topics is not None:
+            plain = plain.with_topic(topics[np.unique(plain.point_of_row, return_index=True)[1]])
+        reference = Signal.of_reference(column, compare([x.response for x in transcripts], references))
+        if kind.values is None:
+            graders = (Signal.of_grader(opinion, list(plain.views.values())) for opinion in aids.opinions)
+            return plain.with_signals([*graders, reference])
+        compared = (reference.scale, reference.values) if reference else None
+    read = [*(read_grader(kind, opinion) for opinion in aids.opinions), compared]
+    return with_ratings(plain, kind, list(filter(None, read)))
