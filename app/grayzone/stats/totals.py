@@ -19,6 +19,8 @@ FEWEST_DRAWN = 5
 UNSEEN_ROWS = 0.25
 # The guesses are refit on the very rows that are drawn, which the variance of fixed guesses leaves out.
 REFIT_VARIANCE = 1.15
+# Those of a loss, a tie and a win.
+_MOST_COARSE_VALUES = 3
 
 
 class Totals(NamedTuple):
@@ -155,7 +157,9 @@ class _Answers(NamedTuple):
             Z**2 / 2 * surprise**2 * self.total(self.errors**3 * self.variance**1.5) / observed.clip(1e-300),
         )
         shift = np.multiply.outer([-1, 1], skews).max(axis=1).clip(0)
-        quantile = stdtrit(self.size.clip(FEWEST_DRAWN) - 1, 0.975)
+        # Errors in ratings are common and small, so the variance that is expected is learned from all groups.
+        size = self.size.sum() if len(np.unique(measures)) > _MOST_COARSE_VALUES else self.size
+        quantile = stdtrit(np.maximum(size, FEWEST_DRAWN) - 1, 0.975)
         return np.asarray(shift + np.sqrt(quantile**2 * variance + shift**2))
 
 
