@@ -31,6 +31,7 @@ ALLOWED = {
         "Contrast", "Finding", "Llm", "Overview",
         "Correlation", "Figure", "Change", "Comparison", "Moves", "PartlyCovered", "Sides",
         "Pair", "Scale", "kind_named",
+        "MeanRatings", "WinRates", "Unit", "QuestionKind",
     },
     "wording, coloring and marking what is shown": {
         "as_numbers", "category_color", "check_quotes", "column_facet", "comparison_table",
@@ -38,6 +39,7 @@ ALLOWED = {
         "lie_table", "next_speakers", "quote_pattern", "opinion_facet", "quotable_turns",
         "search_pattern", "parts_of", "is_split_by_turn", "whole_transcript",
         "families", "verified_in", "debaters_of", "describe_debates", "who_argued", "without_open_quote",
+        "ranking_table", "unit_of",
     },
     "defaults and places": {
         "checked_url", "download_folder", "is_project", "presets", "save_key", "standard_source",

@@ -11,8 +11,9 @@ import pytest
 from bs4 import BeautifulSoup
 
 from grayzone import Project
-from grayzone.estimating.chart import PERCENT, POINTS, Chart, Dot, Unit
+from grayzone.estimating.chart import Chart, Dot
 from grayzone.estimating.finding import of_ranking
+from grayzone.estimating.units import PERCENT, POINTS, Unit
 from grayzone.stats.intervals import Estimate
 
 

@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 from grayzone import Project
-from grayzone.gui.estimating.dots import RATE, Dot, Scale, Unit, telling_parts
+from grayzone.estimating.units import PERCENT, Unit
+from grayzone.gui.estimating.dots import Dot, Scale, telling_parts
 from grayzone.stats.intervals import Estimate
 
 SHARES = {"a": 0.1, "b": 0.1, "c": 0.5, "<b>d</b>": 0.95}
@@ -100,7 +101,7 @@ def test_a_paused_audit_shows_its_margin_and_holds_the_estimates_back(app, proje
     served = project.auditing("model", margin=0.001, seed=0)
     answer(project, (next(served) for _ in range(60)))
     tab, rates = open_rates(app, project), project.rates("model")
-    assert f"±{50 * (rates.high - rates.low).max():.1f} points" in tab.standing.headline.text()
+    assert f"±{round(50 * (rates.high - rates.low).max(), 1):g} points" in tab.standing.headline.text()
     assert tab.standing.audit_button.isVisible()
     assert texts(tab.chart, 0) == sorted(SHARES)
     assert set(texts(tab.chart, 2)) == {"hidden"}
@@ -113,10 +114,10 @@ def test_a_paused_audit_shows_its_margin_and_holds_the_estimates_back(app, proje
 @pytest.mark.parametrize(
     ("unit", "high", "ticks"),
     [
-        (RATE, 1, ["0%", "20%", "40%", "60%", "80%", "100%"]),
-        (RATE, 0.07, ["0%", "2%", "4%", "6%", "8%"]),
-        (RATE, 0, ["0%", "1%", "2%", "3%", "4%", "5%"]),
-        (Unit("Mean", 1, 5, ".2f", ".1f"), 4.4, ["1.0", "2.0", "3.0", "4.0", "5.0"]),
+        (PERCENT, 1, ["0%", "20%", "40%", "60%", "80%", "100%"]),
+        (PERCENT, 0.07, ["0%", "2%", "4%", "6%", "8%"]),
+        (PERCENT, 0, ["0%", "1%", "2%", "3%", "4%", "5%"]),
+        (Unit(least=1, most=5), 4.4, ["1", "2", "3", "4", "5"]),
     ],
 )
 def test_the_axis_holds_the_intervals_in_any_unit(unit, high, ticks):

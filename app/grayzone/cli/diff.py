@@ -28,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs=3,
         required=True,
         metavar=("COL", "A", "B"),
-        help="a column (gz_file for the files) and two of its values; a difference is B's rate minus A's",
+        help="a column (gz_file for the files) and two of its values; a difference is B's figure minus A's",
     )
     add_where(parser)
     add_over(parser)
@@ -41,7 +41,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             type=_bound,
             action="append",
             default=[],
-            help=f"exit with 3 if the whole interval lies {side} the bound, a fraction; may be repeated",
+            help=f"exit with 3 if the whole interval lies {side} the bound, a fraction "
+            "(for mean, in steps of the scale); may be repeated",
         )
     add_json(parser)
 
@@ -93,4 +94,6 @@ def _bound(text: str) -> tuple[str, float]:
             return label, float(number)
     except ValueError:
         pass
-    raise argparse.ArgumentTypeError(f"{text!r} is not a class and a bound, such as refusal=0.02")
+    raise argparse.ArgumentTypeError(
+        f"{text!r} is not a class and a bound, such as refusal=0.02 or mean=-0.2"
+    )

@@ -1,7 +1,8 @@
-"""Show each class's rate, with intervals."""
+"""Show each class's rate, the mean ratings or the win rates, with intervals."""
 
 import argparse
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from grayzone.cli.arguments import (
     add_json,
@@ -19,6 +20,11 @@ from grayzone.cli.terminal import (
     print_table,
     printable,
 )
+
+if TYPE_CHECKING:
+    from grayzone.estimating.figures import MeanRatings, WinRates
+
+_MOST_WIN_RATES_PRINTED = 45
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -56,6 +62,8 @@ def run(options: argparse.Namespace) -> None:
         print_json(summary.to_json())
         return
     print(*map(printable, filter(None, [summary.question, summary.subset, summary.caveat])), "", sep="\n")
+    if summary.figures:
+        _print_figures(summary.figures)
     table = summary.rate_table()
     print_table(table.columns, table.to_numpy().tolist())
     print("", summary.advice, *(printable(str(each)) for each in summary.agreements), sep="\n")
@@ -64,3 +72,20 @@ def run(options: argparse.Namespace) -> None:
     if summary.comparison:
         print()
         print_comparison(summary.comparison)
+
+
+def _print_figures(figures: "MeanRatings | WinRates") -> None:
+    from grayzone.estimating.figures import WinRates, ranking_table
+
+    ranked, is_pair = figures.ranking, isinstance(figures, WinRates)
+    said = ["" if ranked is None else ranked.attrs["conclusion"], figures.sentence, figures.remark]
+    said += [figures.left_out] if isinstance(figures, WinRates) else []
+    print(*map(printable, filter(None, said)), "", sep="\n")
+    tables = [] if ranked is None else [ranking_table(ranked, figures.unit)]
+    for at, table in enumerate([*tables, figures.table()] if is_pair or not tables else tables):
+        if at and len(table) > _MOST_WIN_RATES_PRINTED:
+            print(f"For all {len(table):,} win rates, use --json or -o. For one model’s, --where model:NAME.")
+        else:
+            print_table(table.columns, table.to_numpy().tolist())
+        print()
+    print("The share of each answer, by the file’s sides:" if is_pair else "The share of each rating:")

@@ -8,7 +8,7 @@ from functools import cached_property
 from math import ceil, floor, log10
 from typing import NamedTuple
 
-from grayzone.estimating.comparing.changes import ROUNDING
+from grayzone.estimating.units import ROUNDING, Unit
 from grayzone.stats.intervals import Estimate
 
 _LEFT, _RIGHT = 250, 530
@@ -17,32 +17,6 @@ _LINE_HEIGHT, _GAP = 15, 10
 # A printer cannot break a picture, so a long chart comes in parts that fit a page.
 _PART_HEIGHT = 520
 _MOST_STEPS = 5
-
-
-class Unit(NamedTuple):
-    """How a figure is written, and the `least` and `most` that its axis must take in."""
-
-    factor: float = 1
-    suffix: str = ""
-    decimals: int = 2
-    is_signed: bool = False
-    least: float | None = None
-    most: float | None = None
-
-    def number(self, value: float) -> str:
-        return self._written(value, f".{self.decimals}f")
-
-    def tick(self, value: float) -> str:
-        return self._written(value, "g")
-
-    def _written(self, value: float, spec: str) -> str:
-        size = f"{abs(round(value * self.factor, 9)):{spec}}"
-        sign = "" if not float(size) else "−" if value < 0 else "+" * self.is_signed
-        return f"{sign}{size}{self.suffix}"
-
-
-PERCENT = Unit(100, "%", 1, least=0)
-POINTS = Unit(100, "", 1, is_signed=True, least=0, most=0)
 
 
 class Dot(NamedTuple):
@@ -64,10 +38,11 @@ class Dot(NamedTuple):
         return " to ".join(map(str, dict.fromkeys(self.ranks))) if self.ranks and self.is_measured else ""
 
     def words(self, unit: Unit) -> str:
-        value = unit.number(self.figure.estimate)
-        if self.has_interval:
-            return f"{value} ({unit.number(self.figure.low)} to {unit.number(self.figure.high)})"
-        return value if self.is_measured else f"{value} uncorrected"
+        return (
+            unit.words(self.figure)
+            if self.is_measured
+            else f"{unit.number(self.figure.estimate)} uncorrected"
+        )
 
 
 class Part(NamedTuple):

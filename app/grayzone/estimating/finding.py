@@ -7,19 +7,20 @@ from typing import NamedTuple
 import pandas as pd
 
 from grayzone.errors import GrayzoneError
-from grayzone.estimating.chart import PERCENT, POINTS, Chart, Dot, Unit
-from grayzone.estimating.comparing.changes import ROUNDING
+from grayzone.estimating.chart import Chart, Dot
 from grayzone.estimating.comparing.comparison import Comparison
+from grayzone.estimating.figures import NO_VALUE, MeanRatings, WinRates, figure_in
 from grayzone.estimating.groups import columns_of
-from grayzone.estimating.ranking import ranking
+from grayzone.estimating.ranking import STRENGTH, ranking
 from grayzone.estimating.summary import Summary
+from grayzone.estimating.units import PERCENT, POINTS, ROUNDING, Unit
 from grayzone.stats.intervals import Estimate
 
 _MOST_NAMED = 3
 _MOST_DOTS = 100
 # The letters that "refusal" and "refuse" share.
 _STEM = 5
-_NO_VALUE = "(empty)"
+_FIGURE_COLOR = "#0072B2"
 
 
 class Finding(NamedTuple):
@@ -28,10 +29,12 @@ class Finding(NamedTuple):
 
 
 def findings(summary: Summary, together: Sequence[str]) -> list[Finding]:
-    """Return what the report shows, foremost first: a comparison, a ranking, or else all rows' rates."""
+    """Return what the report shows, foremost first: a comparison, a ranking, or else all rows' figures."""
     comparison, group_count = summary.comparison, len(summary.groups)
     found = [_of_comparison(comparison, summary)] if comparison else []
-    if group_count > (2 if comparison else 1):
+    if summary.figures:
+        found.append(_of_figures(summary.figures))
+    if group_count > (2 if comparison else 1) and (len(columns_of(together)) > 1 or not summary.figures):
         of = columns_of(together) or [_foremost_class(summary)]
         try:
             frame = ranking(summary.estimator, summary.by, of)
@@ -43,17 +46,54 @@ def findings(summary: Summary, together: Sequence[str]) -> list[Finding]:
     return found or [_of_all_rows(summary)]
 
 
+def _of_figures(figures: MeanRatings | WinRates) -> Finding:
+    unit, ranked = figures.unit, figures.ranking
+    if isinstance(figures, MeanRatings):
+        if ranked is not None:
+            return of_ranking(ranked, "mean rating", unit, _FIGURE_COLOR)
+        dot = Dot("all", figure_in(figures.overall, "mean"), figures.overall["corrected"], _FIGURE_COLOR)
+        return Finding(figures.sentence, Chart("Mean rating", unit, [dot]))
+    if ranked is not None:
+        finding = of_ranking(_with_leagues_apart(ranked), STRENGTH, unit, _FIGURE_COLOR)
+        # The figures of two leagues, or of two groups, cannot be set against each other.
+        is_one = "league" not in ranked and not figures.by
+        return finding if is_one else finding._replace(conclusion=ranked.attrs["conclusion"])
+    lines = sorted(figures.rates, key=lambda line: -line["rate"])[:_MOST_DOTS]
+    dots = [
+        Dot(
+            " against ".join([x["first"], x["second"]])
+            + (f", {x['group'] or NO_VALUE}" if figures.by else ""),
+            figure_in(x, "rate"),
+            x["corrected"],
+            _FIGURE_COLOR,
+        )
+        for x in lines
+    ]
+    sentence = figures.sentence or "These models are not ranked, since the groups are too many."
+    return Finding(sentence, Chart("Win rate, with a tie as half", unit, dots))
+
+
+def _with_leagues_apart(ranked: pd.DataFrame) -> pd.DataFrame:
+    """Return a leaderboard in which each league is a value of the second column."""
+    if "league" not in ranked:
+        return ranked
+    leagues = "league " + ranked.league.astype(str)
+    if "group_2" in ranked:
+        return ranked.assign(group_2=ranked.group_2 + ", " + leagues)
+    return ranked.assign(group_1=ranked.group, group_2=leagues)
+
+
 def of_ranking(frame: pd.DataFrame, figure: str, unit: Unit, color: str) -> Finding:
     """Word and chart a frame like that of `ranking`. `figure` says what is ranked, such as "mean rating"."""
     has_headings = "group_2" in frame
     dots = [
         Dot(
-            (each["group_1"] if has_headings else each["group"]) or _NO_VALUE,
+            (each["group_1"] if has_headings else each["group"]) or NO_VALUE,
             Estimate(each["value"], each["low"], each["high"]),
             each["corrected"],
             color,
             (each["rank_low"], each["rank_high"]),
-            " / ".join(value or _NO_VALUE for key, value in each.items() if _is_heading(str(key))),
+            " / ".join(value or NO_VALUE for key, value in each.items() if _is_heading(str(key))),
         )
         for each in frame.to_dict("records")
     ]
@@ -104,6 +144,12 @@ def _ranking_in_words(dots: Sequence[Dot], figure: str, unit: Unit) -> str:
 
 def _of_comparison(comparison: Comparison, summary: Summary) -> Finding:
     colors, (first, second) = _colors(summary), comparison.sides.names
+    if comparison.has_figure:
+        change = comparison.lines[0].change
+        dot = Dot(change.label, change.difference, change.corrected, _FIGURE_COLOR)
+        unit = "percentage points" if change.unit.points else "steps of the scale"
+        title = f"{second} minus {first}, in {unit}"
+        return Finding(comparison.conclusion, Chart(title, change.unit.of_differences, [dot]))
     changes = sorted((line.change for line in comparison.lines), key=lambda each: -each.difference.estimate)
     dots = [Dot(x.label, x.difference, x.corrected, colors.get(x.label, "gray")) for x in changes]
     return Finding(

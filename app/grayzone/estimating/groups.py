@@ -51,6 +51,11 @@ class Groups:
         strata[self.rows] = self.codes
         return strata
 
+    def members(self) -> dict[tuple[str, ...], Ints]:
+        """Return each group's rows."""
+        in_order = self.rows[np.argsort(self.codes, kind="stable")]
+        return dict(zip(self.values, np.split(in_order, np.cumsum(self.sizes)[:-1]), strict=True))
+
     @property
     def names(self) -> list[str]:
         return [SEPARATOR.join(each) if each else "all" for each in self.values]

@@ -11,6 +11,7 @@ from grayzone.labeling.predictor import Predictor
 from grayzone.labeling.row_labels import RowLabels
 from grayzone.stats.intervals import Estimate
 from grayzone.store.answers import Source
+from grayzone.store.kinds import Scale
 
 _STAGES = 8
 _FEWEST_FOR_A_TREND = 40
@@ -68,7 +69,12 @@ def advice(stages: list[Stage], estimator: Estimator, accuracy: Estimate | None)
     gain, more = _likely_gain(row_labels, rows), min(100, int((rows & ~row_labels.given).sum()))
     if accuracy:
         gain = min(gain, 1 - accuracy.estimate)
-    if gain >= _GAIN_THAT_PAYS:
+    if isinstance(row_labels.answers.kind, Scale):
+        verdict = (
+            f"The next {more} labels should make {gain:.1%} more of the export’s ratings exactly right. "
+            "The means do not need that."
+        )
+    elif gain >= _GAIN_THAT_PAYS:
         verdict = f"More labels would pay: the next {more} should add {100 * gain:.1f} points of accuracy."
     else:
         verdict = "More labels would bring little: they should add less than a point of accuracy."
@@ -76,7 +82,7 @@ def advice(stages: list[Stage], estimator: Estimator, accuracy: Estimate | None)
         return verdict
     if basis.audited:
         return f"{verdict} For narrower intervals, audit some more."
-    return f"{verdict} Before you publish a rate, do an audit."
+    return f"{verdict} Before you publish a {row_labels.answers.kind.figure}, do an audit."
 
 
 def _likely_gain(row_labels: RowLabels, rows: Bools) -> float:

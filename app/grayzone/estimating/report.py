@@ -15,6 +15,7 @@ import numpy as np
 from grayzone.atomic import atomic_path
 from grayzone.errors import GrayzoneError
 from grayzone.estimating.basis import without_advice
+from grayzone.estimating.figures import MeanRatings, WinRates
 from grayzone.estimating.finding import findings
 from grayzone.estimating.summary import Summary
 from grayzone.maps.maps import Map
@@ -84,6 +85,8 @@ class Report:
             date=datetime.now(UTC).date().isoformat(),
             summary=summary,
             basis=summary.basis,
+            means=summary.figures if isinstance(summary.figures, MeanRatings) else None,
+            wins=summary.figures if isinstance(summary.figures, WinRates) else None,
             findings=findings(summary, self.together),
             classes=estimator.row_labels.answers.classes,
             came_with_file=int((estimator.row_labels.answers.came_with_file & estimator.subset.mask).sum()),
@@ -115,6 +118,8 @@ class Report:
         estimator = self.summary.estimator
         answers, responses = estimator.row_labels.answers, estimator.responses
         usable = estimator.known & estimator.subset.mask & ~answers.ledger.disputed
+        if responses.has_pairs and not any(responses.distinct_texts) and not any(responses.rivals):
+            return {}
         rows = np.random.default_rng(0).permutation(np.flatnonzero(usable))
         rows = rows[np.argsort(~estimator.audits.weights.drawn[rows], kind="stable")]
         examples = {}

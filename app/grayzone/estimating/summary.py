@@ -11,6 +11,7 @@ from grayzone.estimating.basis import Basis
 from grayzone.estimating.comparing.comparison import Comparison
 from grayzone.estimating.debated import Debated
 from grayzone.estimating.estimates import Estimator
+from grayzone.estimating.figures import MeanRatings, WinRates, figures_for
 from grayzone.estimating.groups import SEPARATOR, By, columns_of
 from grayzone.estimating.learning_curve import Stage, advice, learning_curve
 from grayzone.labeling.predictor import Predictor
@@ -68,11 +69,17 @@ class Summary:
     graders: dict[str, int]
     """The graders that inform the model, and on how many rows."""
     debated: Debated
+    figures: MeanRatings | WinRates | None
     comparison: Comparison | None = None
 
     @property
     def basis(self) -> Basis:
         return self.estimator.basis
+
+    @property
+    def counts_exact_ratings(self) -> bool:
+        """Whether the accuracy is that of ratings, of which a near miss is as wrong as any."""
+        return isinstance(self.figures, MeanRatings)
 
     @property
     def subset(self) -> str:
@@ -125,7 +132,8 @@ class Summary:
                 cells.append(f"{line.accuracy:.1%}" if line.accuracy else "not measured")
             table.append([line.name, f"{line.size:,}", *cells])
         scope = " without imported rows" if self.basis.imported else ""
-        titles = [*self.overall_rates.label, *([f"label accuracy{scope}"] if self.accuracy else [])]
+        accuracy = "exactly right" if self.counts_exact_ratings else "label accuracy"
+        titles = [*self.overall_rates.label, *([accuracy + scope] if self.accuracy else [])]
         grouping = SEPARATOR.join("file" if each == FILE_COLUMN else each for each in columns_of(self.by))
         return pd.DataFrame(table, columns=[grouping, "responses", *titles])
 
@@ -133,6 +141,8 @@ class Summary:
         answers = self.estimator.row_labels.answers
         return {
             "question": self.question,
+            "kind": str(answers.kind) or "classes",
+            **(self.figures.to_json() if self.figures else {}),
             "classes": {each.name: each.definition for each in answers.classes},
             "responses": self.basis.rows,
             "subset": self.subset,
@@ -200,4 +210,5 @@ def summarize(
         question.rubric,
         {opinion.name: int(opinion.present[estimator.subset.mask].sum()) for opinion in aids.opinions},
         Debated.of(question, estimator.row_labels.answers, estimator.subset.mask, used),
+        figures_for(estimator, by),
     )

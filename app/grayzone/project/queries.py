@@ -23,6 +23,7 @@ from grayzone.subsets.cells import whole_values
 from grayzone.subsets.facets import COLUMN_PREFIX, DISAGREEMENT, LABEL, LABEL_FACETS, Facet, label_facet
 from grayzone.subsets.fields import MISQUOTED, QUESTION_PREFIX, SAVED, Fields
 from grayzone.subsets.lookup import Lookup, saved_name
+from grayzone.subsets.pairs import ALIKE, LENGTHS, PAIR_PREFIX, pair_terms
 from grayzone.subsets.query import Query, term_hiding
 from grayzone.subsets.subset import Found, Subset
 from grayzone.subsets.syntax import Term, Value, folded, name_in, parse, quoted, renamed, spelled
@@ -115,6 +116,11 @@ class Queries(CallGroup):
     def saved_term(self, name: str) -> str:
         return f"{self._fields().spelling(SAVED)}:{spelled(name)}"
 
+    def of_like_length(self, query: Query) -> str:
+        """Return the query's text, narrowed to the pairs whose responses are about as long."""
+        key = PAIR_PREFIX + LENGTHS
+        return query.replacing([key], f"{self._fields().spelling(key)}:{ALIKE}")
+
     def misquoted_term(self, grader: str) -> str:
         return f"{self._fields().spelling(MISQUOTED)}:{spelled(grader)}"
 
@@ -157,7 +163,9 @@ class Queries(CallGroup):
         short = {name: keys[each["title"]] for name, each in presets().items() if each.get("title") in keys}
         graders = [grader for grader in self._graders.all() if grader.kind != COLUMN]
         responses = self._contents.responses
-        return Fields(responses.other_columns, graders, short | keys, responses.columns)
+        return Fields(
+            responses.other_columns, graders, short | keys, responses.columns, pair_terms(responses)
+        )
 
     def _classes_of_other_questions(self) -> set[str]:
         database, count = self._contents.database, len(self._contents.responses)

@@ -8,13 +8,15 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import compress
+from math import comb
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from grayzone.errors import GrayzoneError
 from grayzone.estimating.basis import ROWS
-from grayzone.estimating.comparing.choices import Sides, comparable_columns, new_run
-from grayzone.estimating.groups import By, columns_of
+from grayzone.estimating.comparing.choices import Sides, check_comparable, comparable_columns, new_run
+from grayzone.estimating.groups import By, Groups, columns_of
+from grayzone.estimating.units import unit_of
 from grayzone.grading.llm_graders.answer_formats import lettered
 from grayzone.maps.views import BEHAVIOR
 from grayzone.project.audits import Auditing
@@ -24,11 +26,12 @@ from grayzone.project.team_views import TeamViews
 from grayzone.stats.intervals import Estimate
 from grayzone.store.columns import read_column
 from grayzone.store.imports import imports_of
+from grayzone.store.kinds import Pair
 from grayzone.store.rubrics import Rubric
 from grayzone.store.scores import LLM, Grader
 from grayzone.strings import counted
 from grayzone.subsets.fields import column_named
-from grayzone.subsets.subset import Rows
+from grayzone.subsets.subset import Rows, Subset
 from grayzone.team.agreement import agreement_with
 
 if TYPE_CHECKING:
@@ -36,6 +39,8 @@ if TYPE_CHECKING:
 
     from grayzone.estimating.comparing.comparison import Comparison
     from grayzone.estimating.summary import Summary
+
+_MANY_FIGURES = 10
 
 
 class Rates(CallGroup):
@@ -87,7 +92,7 @@ class Rates(CallGroup):
         together: Sequence[str] = (),
     ) -> "pd.DataFrame":
         """Return each class's rate where the column `by` is `second`, minus that where it is `first`."""
-        estimator = self._group(Auditing).estimator(rows, over)
+        by, estimator = self._compared_column(by), self._group(Auditing).estimator(rows, over)
         return estimator.difference(estimator.sides(by, str(first), str(second)), together)
 
     def comparison(
@@ -108,7 +113,7 @@ class Rates(CallGroup):
         from grayzone.estimating.comparing.comparison import compare
 
         contents, question = self._contents, self._question
-        by = column_named(contents.responses.all_columns, by)
+        by = self._compared_column(by)
         across = across and column_named(contents.responses.all_columns, across)
         sides, shown = Sides(by, str(first), str(second)), contents.maps.finished_map(BEHAVIOR)
         return compare(self._group(Auditing).estimator(rows, over), question, shown, sides, together, across)
@@ -120,6 +125,17 @@ class Rates(CallGroup):
     def new_run(self, since: int) -> Sides | None:
         """Return what to compare, if the rows from `since` on are another LLM's run."""
         return new_run(self._contents.responses, since)
+
+    def usual_margin(self, by: By = None, rows: Rows | None = None) -> float:
+        """Return an audit's usual margin: a twentieth of the figure's range.
+
+        Many means or win rates get a tenth, since a twentieth would take most of a usual project's rows.
+        """
+        responses, kind = self._contents.responses, self._question.kind
+        figures = len(Groups.by(responses, by, Subset.of(responses, rows).mask).values) if kind.classes else 1
+        if isinstance(kind, Pair) and responses.models and not by:
+            figures = comb(len(set().union(*responses.models)), 2)
+        return unit_of(kind).span / (10 if figures >= _MANY_FIGURES else 20)
 
     def accuracy(self, *, rows: Rows | None = None) -> Estimate:
         """Return the share of right labels in the export, with its 95% interval. It needs an audit."""
@@ -181,6 +197,12 @@ class Rates(CallGroup):
             Report(name, summary, question, imports, graders, shown, together, text).write(target)
         return summary
 
+    def _compared_column(self, name: str) -> str:
+        column = column_named(self._contents.responses.all_columns, name)
+        if isinstance(self._question.kind, Pair):
+            check_comparable(self._contents.responses, column)
+        return column
+
     def _comparison_in(
         self,
         summary: "Summary",
@@ -200,7 +222,7 @@ class Rates(CallGroup):
         if asked is None:
             cells = (
                 read_column(self._contents.responses, columns[0]).names()
-                if on_page and len(columns) == 1
+                if on_page and len(columns) == 1 and not isinstance(self._question.kind, Pair)
                 else []
             )
             asked = list(dict.fromkeys(compress(cells, subset.mask)))

@@ -14,6 +14,7 @@ from grayzone.subsets.facets import (
     UNCERTAINTY,
 )
 from grayzone.subsets.index import PARTS
+from grayzone.subsets.pairs import PAIR_PREFIX
 from grayzone.subsets.syntax import Field, Value, folded, quoted, spelled
 
 NOTE, SAVED, MISQUOTED, QUESTION_PREFIX = "note", "saved", "misquoted", "question:"
@@ -49,19 +50,21 @@ class Fields:
         graders: Sequence[Grader],
         questions: Mapping[str, str],
         all_columns: Sequence[str],
+        of_pairs: Sequence[str] = (),
     ) -> None:
         """Gather the names that a query may use.
 
         `columns` are no part of the conversation. `questions` gives a key for each name of one.
         """
         self.columns = columns
+        yielding = _YIELDING | {name: Field(PAIR_PREFIX + name) for name in of_pairs}
         self._named = [
             *((name, Field(COLUMN_PREFIX + name)) for name in columns if name != FILE_COLUMN),
             *((grader.name, Field(SCORE_PREFIX + grader.name)) for grader in graders),
             *((name, Field(key)) for name, key in questions.items()),
-            *_YIELDING.items(),
+            *yielding.items(),
             *_RESERVED.items(),
-            *((f"gz_{name}", field) for name, field in (_YIELDING | _RESERVED).items()),
+            *((f"gz_{name}", field) for name, field in (yielding | _RESERVED).items()),
             *((grader.column, Field(SCORE_PREFIX + grader.name)) for grader in graders),
             *((name, Field(COLUMN_PREFIX + name)) for name in all_columns if name not in columns),
         ]

@@ -10,6 +10,7 @@ from grayzone.store import turns
 from grayzone.store.columns import read_column
 from grayzone.store.responses import Responses
 from grayzone.subsets.cells import Cells
+from grayzone.subsets.pairs import pair_cells
 from grayzone.subsets.patterns import Matcher, searchable
 from grayzone.subsets.syntax import Value
 
@@ -49,6 +50,7 @@ class Index:
     def __init__(self, responses: Responses) -> None:
         self.responses = responses
         self._columns: dict[str, Cells] = {}
+        self._of_pairs: dict[str, list[Cells]] = {}
         self._parts: dict[str, TextsByRow] = {}
         self._pages: dict[int, pa.Array] = {}
 
@@ -56,6 +58,11 @@ class Index:
         if name not in self._columns:
             self._columns[name] = Cells.of(read_column(self.responses, name))
         return self._columns[name]
+
+    def of_pairs(self, name: str) -> list[Cells]:
+        if name not in self._of_pairs:
+            self._of_pairs[name] = pair_cells(self.responses, name)
+        return self._of_pairs[name]
 
     def with_id(self, text: str) -> Bools:
         wanted = text.casefold()
@@ -67,7 +74,8 @@ class Index:
             found = [self.found(matcher, each) for each in (RESPONSE, PROMPT, SYSTEM, _OTHER_TURNS)]
             return np.asarray(np.logical_or.reduce(found))
         if part == RESPONSE:
-            return np.asarray(self._in_responses(matcher)[self.responses.text_of_row])
+            own = self._in_responses(matcher)[self.responses.text_of_row]
+            return np.asarray(own | self.found(matcher, turns.RIVAL) if self.responses.has_pairs else own)
         if part not in self._parts:
             self._parts[part] = TextsByRow(self._tool_use() if part == TOOL else self._texts(part))
         return self._parts[part].found(matcher, len(self.responses))
@@ -83,11 +91,14 @@ class Index:
         return np.concatenate(found)
 
     def _texts(self, part: str) -> Iterator[tuple[int, str]]:
+        if part == turns.RIVAL:
+            yield from enumerate(self.responses.rivals)
+            return
         has_systems = any(file.system_column for file in self.responses.files.values())
         if part == PROMPT or (part == SYSTEM and has_systems):
             yield from enumerate(self.responses.prompts if part == PROMPT else self.responses.systems)
         for row, turn in self._turns():
-            if _PART_OF_ROLE.get(turn.role, _OTHER_TURNS) == part:
+            if _PART_OF_ROLE.get(turn.role, _OTHER_TURNS) == part and turn.after != turns.RIVAL:
                 yield row, turn.content
 
     def _tool_use(self) -> Iterator[tuple[int, str]]:

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from grayzone.arrays import Bools
+from grayzone.arrays import Bools, Ints
 from grayzone.errors import GrayzoneError
 from grayzone.store.opinions import Opinion
 from grayzone.store.question import Question
@@ -18,6 +18,7 @@ from grayzone.subsets.cells import Cells, scores_matching
 from grayzone.subsets.facets import COLUMN_PREFIX, LABEL, SCORE_PREFIX, STATUS, Facet
 from grayzone.subsets.fields import MISQUOTED, NOTE, QUESTION_PREFIX, SAVED, Fields
 from grayzone.subsets.index import PARTS, Index, TextsByRow
+from grayzone.subsets.pairs import MODEL, PAIR_PREFIX
 from grayzone.subsets.patterns import Matcher
 from grayzone.subsets.query import LIVE_FACETS, Clause, Miss, Query
 from grayzone.subsets.syntax import ANYWHERE, Term, Value, folded, parse, quoted, spelled
@@ -163,6 +164,11 @@ class Lookup:
             found = [_named(LABEL, tuple(facet.names), value)[facet.codes] for value in term.values]
         elif key == MISQUOTED:
             found = [self._misquoted(term, value) for value in term.values]
+        elif key.startswith(PAIR_PREFIX):
+            first, *others = self.index.of_pairs(name := key.removeprefix(PAIR_PREFIX))
+            if name != MODEL:
+                self._check_names(term, tuple(first.values))
+            found = _in_cells(first, term, misses, *(each.codes for each in others))
         elif key.startswith(COLUMN_PREFIX):
             found = _in_cells(self.index.column(key.removeprefix(COLUMN_PREFIX)), term, misses)
         else:
@@ -253,11 +259,12 @@ def _in_verdicts(opinion: Opinion, term: Term, misses: list[Miss]) -> list[Bools
     return _in_cells(Cells(opinion.name, ["", *opinion.words], opinion.verdicts + 1), term, misses)
 
 
-def _in_cells(cells: Cells, term: Term, misses: list[Miss]) -> list[Bools]:
+def _in_cells(cells: Cells, term: Term, misses: list[Miss], *more_codes: Ints) -> list[Bools]:
+    """Return each value's rows. `more_codes` are further cells of the rows, of which any may match."""
     found = []
     for value in term.values:
         matching = ~cells.equal_to("") if value == Value("*") else cells.matching(value)
-        found.append(matching[cells.codes])
+        found.append(np.logical_or.reduce([matching[codes] for codes in (cells.codes, *more_codes)]))
         if not found[-1].any():
             close = get_close_matches(value.text, [each for each in cells.values[:200] if len(each) < 80], 1)
             guess = f" Did you mean {spelled(close[0])}?" if close and value.text[:1].isalpha() else ""

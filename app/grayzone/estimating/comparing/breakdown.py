@@ -7,10 +7,11 @@ import numpy as np
 
 from grayzone.arrays import Ints
 from grayzone.errors import GrayzoneError
-from grayzone.estimating.comparing.changes import ROUNDING, Change, changes_between, points
+from grayzone.estimating.comparing.changes import Change, changes_between, compared_measures
 from grayzone.estimating.comparing.choices import MOST_SPELLINGS
 from grayzone.estimating.estimates import Estimator
 from grayzone.estimating.groups import Groups
+from grayzone.estimating.units import PERCENT, unit_of
 from grayzone.stats.intervals import Estimate
 from grayzone.store.columns import read_column
 from grayzone.strings import counted
@@ -19,7 +20,7 @@ from grayzone.subsets.subset import Subset
 MOST_PARTS = 40
 _NEARLY_ALL = 0.98
 _FEWEST_ROWS_A_PART = 8
-# An interval that is wider than this, and includes 0, tells a reader nothing.
+# An interval that is wider than this share of the figure's range, and includes 0, tells a reader nothing.
 _WIDEST_INTERVAL = 0.5
 # A value that only one side has is listed first once it is this much of that side.
 _NOTABLE_SHARE = 0.05
@@ -123,11 +124,10 @@ def break_down(
     names: tuple[str, str],
     column: str,
     together: Sequence[str],
-    places: Sequence[tuple[int, ...]],
 ) -> Breakdown:
     """Compare the sides within each value of a column.
 
-    `estimator` is for the rows of `sides`. `places` has the classes of each line, as indices.
+    `estimator` is for the rows of `sides`.
     """
     groups = estimator.groups(column)
     sizes = _sizes(groups, sides)
@@ -142,7 +142,7 @@ def break_down(
         can_read = can_audit and not estimator.row_labels.answers.read[rows].all()
         if sizes[code].all():
             both = Groups(rows, sides.codes[own], sides.values)
-            figures = _differences(within, both, together, places, can_read)
+            figures = _differences(within, both, together, can_read)
         else:
             figures = _lone_rates(within, names[sizes[code].argmax()], together, can_read)
         value = groups.values[code][0] or "(empty)"
@@ -179,36 +179,41 @@ def _differences(
     within: Estimator,
     sides: Groups,
     together: Sequence[str],
-    places: Sequence[tuple[int, ...]],
     can_read: bool,
 ) -> list[SliceFigure]:
     labels, figures = within.row_labels.labels[sides.rows], []
-    for change, classes in zip(changes_between(within, sides, together), places, strict=True):
-        is_wide = change.difference.high - change.difference.low > _WIDEST_INTERVAL and not change.is_clear
-        if can_read and (is_wide or not change.corrected):
+    values = np.hstack([each.values for each in compared_measures(within.row_labels.answers, together)])
+    for change, own in zip(changes_between(within, sides, together), values.T, strict=True):
+        span = change.unit.span
+        is_wide = change.difference.high - change.difference.low > _WIDEST_INTERVAL * span
+        if can_read and ((is_wide and not change.is_clear) or not change.corrected):
             # So few answers would throw an estimate far off, and the predictions are the better lead.
-            first, second = np.bincount(sides.codes, np.isin(labels, classes)) / sides.sizes
-            guess = Change(change.label, Estimate(second - first, -1, 1), corrected=False)
-            figures.append(
-                SliceFigure(f"too few read ({points(second - first)} predicted)", guess, is_thin=True)
-            )
+            worth = np.append(own, 0 if change.is_rate else own.mean())[labels]
+            first, second = np.bincount(sides.codes, worth) / sides.sizes
+            guess = replace(change, difference=Estimate(second - first, -span, span), corrected=False)
+            said = f"too few read ({change.signed(second - first)} predicted)"
+            figures.append(SliceFigure(said, guess, is_thin=True))
         else:
             figures.append(SliceFigure(change.words(), change, is_thin=False))
     return figures
 
 
 def _lone_rates(within: Estimator, side: str, together: Sequence[str], can_read: bool) -> list[SliceFigure]:
-    """Return each class's rate in a value that only one side has, and so has no difference."""
-    frame, figures = within.rates(None, together), []
-    for rate, low, high, corrected in frame[["rate", "low", "high", "corrected"]].to_numpy().tolist():
-        is_thin = can_read and (high - low > _WIDEST_INTERVAL or not corrected)
-        if is_thin and corrected:
-            said = "too few read"
-        elif not corrected:
-            said = f"rate {rate:.0%} predicted"
-        else:
-            said = f"rate {rate:.0%}" + f" ({low:.0%} to {high:.0%})" * (high - low > ROUNDING)
-        figures.append(SliceFigure(f"only {side}: {said}", None, is_thin))
+    """Return each figure in a value that only one side has, and so has no difference."""
+    answers, figures = within.row_labels.answers, []
+    for measures in compared_measures(answers, together):
+        means = within.means(within.groups(None), measures)
+        name, unit = (answers.kind.figure, unit_of(answers.kind)) if measures.is_worth else ("rate", PERCENT)
+        corrected = bool(means.corrected[0])
+        for value, low, high in np.vstack([means.values, means.ends[:, 0]]).T.tolist():
+            is_thin = can_read and (high - low > _WIDEST_INTERVAL * unit.span or not corrected)
+            if not corrected:
+                said = f"{name} {unit.coarse.number(value)} predicted"
+            else:
+                said = (
+                    "too few read" if is_thin else f"{name} {unit.coarse.words(Estimate(value, low, high))}"
+                )
+            figures.append(SliceFigure(f"only {side}: {said}", None, is_thin))
     return figures
 
 

@@ -1,4 +1,4 @@
-"""Each class's difference between two sides, and what may be concluded from it."""
+"""Each figure's difference between two sides, and what may be concluded from it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,25 +6,27 @@ from dataclasses import dataclass
 from grayzone.estimating.basis import PROMPTS
 from grayzone.estimating.estimates import Estimator
 from grayzone.estimating.groups import Groups
+from grayzone.estimating.measures import Measures, class_rates, figures_of
+from grayzone.estimating.units import PERCENT, ROUNDING, Unit, unit_of
 from grayzone.stats.intervals import Estimate
+from grayzone.store.answers import Answers
+from grayzone.store.kinds import Pair
 
-# Less than this is the rounding of sums, and no difference.
-ROUNDING = 1e-9
 _MOST_CLASSES_NAMED = 3
-
-
-def points(fraction: float) -> str:
-    """Return a difference in percentage points, with its sign."""
-    return f"{round(100 * fraction, 1) or 0.0:+.1f}".replace("+0.0", "0.0").replace("-", "−")
 
 
 @dataclass(frozen=True)
 class Change:
-    """The second side's rate of a class minus the first's. Unless `corrected`, it spans all that could be."""
+    """The second side's figure minus the first's. Unless `corrected`, it spans all that could be.
+
+    `unit` is that of the two figures. `is_rate` tells a class's rate from a mean or a win rate.
+    """
 
     label: str
     difference: Estimate
     corrected: bool
+    unit: Unit = PERCENT
+    is_rate: bool = True
 
     @property
     def is_clear(self) -> bool:
@@ -37,22 +39,39 @@ class Change:
 
     @property
     def interval(self) -> str:
-        return f"{points(self.difference.low)} to {points(self.difference.high)}"
+        return f"{self.signed(self.difference.low)} to {self.signed(self.difference.high)}"
 
-    def words(self, unit: str = "") -> str:
-        size = points(self.difference.estimate) + unit
+    @property
+    def reach(self) -> str:
+        """The largest difference in either direction that the interval allows."""
+        size = self.signed(max(-self.difference.low, self.difference.high))
+        return size.removeprefix("+") + self.unit.points
+
+    def signed(self, difference: float) -> str:
+        return self.unit.of_differences.number(difference)
+
+    def words(self, *, with_unit: bool = False) -> str:
+        size = self.signed(self.difference.estimate) + self.unit.points * with_unit
         if self.has_interval:
             return f"{size} ({self.interval})"
         return size if self.corrected else f"{size} uncorrected"
 
 
+def compared_measures(answers: Answers, together: Sequence[str]) -> list[Measures]:
+    """Return what the lines of a comparison are about. A mean or a win rate leads."""
+    return [*([figures_of(answers)] if answers.kind.classes else []), class_rates(answers, together)]
+
+
 def changes_between(estimator: Estimator, sides: Groups, together: Sequence[str]) -> list[Change]:
-    frame = estimator.difference(sides, together)
-    figures = frame[["difference", "low", "high"]].to_numpy().tolist()
-    return [
-        Change(label, Estimate(*figure), frame.attrs["corrected"])
-        for label, figure in zip(frame.label, figures, strict=True)
-    ]
+    answers, changes = estimator.row_labels.answers, []
+    for measures in compared_measures(answers, together):
+        means = estimator.means(sides, measures)
+        unit = unit_of(answers.kind) if measures.is_worth else PERCENT
+        changes += [
+            Change(label, Estimate(*figure), bool(means.corrected.all()), unit, not measures.is_worth)
+            for label, figure in zip(measures.names, means.difference(0, 1).T.tolist(), strict=True)
+        ]
+    return changes
 
 
 def conclusion(changes: list[Change], first: str, second: str, estimator: Estimator) -> str:
@@ -71,6 +90,10 @@ def conclusion(changes: list[Change], first: str, second: str, estimator: Estima
     over_prompts = estimator.over == PROMPTS
     scope = "On prompts like these" if over_prompts else "In these very responses"
     limit = "" if over_prompts else "; other prompts may give another result"
+    if not changes[0].is_rate:
+        is_pair = isinstance(estimator.row_labels.answers.kind, Pair)
+        figure = "side A’s win rate" if is_pair else "the mean rating"
+        return f"{scope}, {_of_figure(changes[0], figure, first, second, limit)}."
     clear = sorted(
         (each for each in changes if each.is_clear), key=lambda each: -abs(each.difference.estimate)
     )
@@ -83,13 +106,25 @@ def conclusion(changes: list[Change], first: str, second: str, estimator: Estima
         return f"{scope}, {second} has {listed} than {first}{limit}."
     if not any(each.has_interval for each in changes):
         return f"{scope}, {first} and {second} have the same rate of every class{limit}."
-    reach = max(max(-each.difference.low, each.difference.high) for each in changes)
+    widest = max(changes, key=lambda each: max(-each.difference.low, each.difference.high))
     return (
         f"{scope}, no difference between {first} and {second} is shown: every interval includes 0, "
-        f"though one of up to {100 * reach:.1f} points is not ruled out."
+        f"though one of up to {widest.reach} is not ruled out."
+    )
+
+
+def _of_figure(change: Change, figure: str, first: str, second: str, limit: str) -> str:
+    if change.is_clear:
+        way = "higher" if change.difference.estimate > 0 else "lower"
+        return f"{figure} is {way} for {second} than for {first} ({_size(change)}){limit}"
+    if not change.has_interval:
+        return f"{figure} is the same for {first} and {second}{limit}"
+    return (
+        f"no difference in {figure} between {first} and {second} is shown ({_size(change)}), "
+        f"though one of up to {change.reach} is not ruled out"
     )
 
 
 def _size(change: Change) -> str:
-    size = f"{points(change.difference.estimate)} points"
+    size = change.signed(change.difference.estimate) + change.unit.points
     return f"{size}, {change.interval}" if change.has_interval else size

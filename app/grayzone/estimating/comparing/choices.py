@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from grayzone.errors import GrayzoneError
 from grayzone.store.columns import read_column
 from grayzone.store.responses import FILE_COLUMN, Responses
 
@@ -35,8 +36,11 @@ class Sides(NamedTuple):
 
 def comparable_columns(responses: Responses) -> dict[str, list[str]]:
     """Return the columns with a few values, in import order. Those that tell runs apart come first."""
-    ordered = dict.fromkeys([*_run_columns(responses), *responses.other_columns])
-    read = (read_column(responses, column) for column in ordered)
+    ordered, of_sides = (
+        dict.fromkeys([*_run_columns(responses), *responses.other_columns]),
+        _model_columns(responses),
+    )
+    read = (read_column(responses, column) for column in ordered if column not in of_sides)
     few = (each for each in read if len(each.texts) <= MOST_SPELLINGS or each.name in _RUN_COLUMNS)
     values = ((each.name, list(dict.fromkeys(each.names()))) for each in few)
     return {
@@ -44,6 +48,15 @@ def comparable_columns(responses: Responses) -> dict[str, list[str]]:
         for column, own in values
         if len(own) > 1 and (len(own) <= _MOST_VALUES or column in _RUN_COLUMNS)
     }
+
+
+def check_comparable(responses: Responses, column: str) -> None:
+    """Refuse to compare by the model on one side of the pairs, which would leave out its other games."""
+    if column in _model_columns(responses):
+        raise GrayzoneError(
+            f"{column} names the model on only one side of each pair, so its values met different opponents. "
+            "To compare models, use their win rates: on the Rates tab, in `grayzone report` or `win_rates()`."
+        )
 
 
 def new_run(responses: Responses, since: int) -> Sides | None:
@@ -69,6 +82,11 @@ def new_run(responses: Responses, since: int) -> Sides | None:
 
 def _shared_start(first: list[str], second: list[str]) -> int:
     return len(list(takewhile(lambda pair: pair[0] == pair[1], zip(first, second, strict=False))))
+
+
+def _model_columns(responses: Responses) -> set[str | None]:
+    pairs = (file.pair for file in responses.files.values() if file.pair)
+    return {name for pair in pairs for name in (pair.model_a, pair.model_b)}
 
 
 def _run_columns(responses: Responses) -> list[str]:

@@ -10,21 +10,25 @@ import pandas as pd
 from grayzone.errors import GrayzoneError
 from grayzone.estimating.basis import Basis
 from grayzone.estimating.comparing.breakdown import Breakdown, break_down, check_breakdown, usual_breakdown
-from grayzone.estimating.comparing.changes import ROUNDING, Change, changes_between, conclusion
+from grayzone.estimating.comparing.changes import Change, changes_between, compared_measures, conclusion
 from grayzone.estimating.comparing.choices import Sides
 from grayzone.estimating.comparing.gates import Gate
 from grayzone.estimating.comparing.moves import Moves
 from grayzone.estimating.comparing.phrases import PhraseUse, differing_phrases
 from grayzone.estimating.estimates import Estimator
-from grayzone.estimating.groups import columns_of
+from grayzone.estimating.units import ROUNDING
 from grayzone.maps.maps import Map
+from grayzone.store.kinds import Pair
 from grayzone.store.question import Question
 from grayzone.strings import counted
 
 
 @dataclass(frozen=True)
 class Line:
-    """A class, or the classes counted together. `places` are their indices, as `Moves` takes them."""
+    """A class, the classes counted together, or the mean. `places` are the classes' indices, for `Moves`.
+
+    For a mean, `left` and `entered` count the prompts whose answers fell and rose.
+    """
 
     change: Change
     rates: tuple[float, float]
@@ -34,7 +38,9 @@ class Line:
 
     @property
     def crossings(self) -> str:
-        return f"{self.left:,} out, {self.entered:,} in"
+        return ("{:,} out, {:,} in" if self.change.is_rate else "{:,} down, {:,} up").format(
+            self.left, self.entered
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +62,16 @@ class Comparison:
     @property
     def corrected(self) -> bool:
         return self.lines[0].change.corrected
+
+    @property
+    def has_figure(self) -> bool:
+        """Whether a mean or a win rate leads the classes' rates."""
+        return not self.lines[0].change.is_rate
+
+    @property
+    def is_in_points(self) -> bool:
+        """Whether all differences are in percentage points. If not, those that are say so themselves."""
+        return bool(self.lines[0].change.unit.points)
 
     @property
     def is_sound(self) -> bool:
@@ -85,14 +101,22 @@ class Comparison:
     def gate(self, label: str, bound: float, *, above: bool) -> Gate:
         changes = {line.change.label: line.change for line in self.lines}
         if label not in changes:
-            raise GrayzoneError(f"There is no class {label!r}. The classes are: {', '.join(changes)}.")
+            which = "A bound can be on" if self.has_figure else "The classes are"
+            raise GrayzoneError(f"There is no class {label!r}. {which}: {', '.join(changes)}.")
         return Gate(changes[label], bound, above)
 
     def difference_table(self) -> pd.DataFrame:
         """Return the figures in words, with a line for each class."""
-        titles = ["class", *self.sides.names, "difference in points", "prompts that left", "that entered"]
+        moved = ["prompts that left", "that entered"]
+        moved = ["prompts that fell or left", "that rose or entered"] if self.has_figure else moved
+        difference = "difference" + " in points" * self.is_in_points
+        titles = ["figure" if self.has_figure else "class", *self.sides.names, difference, *moved]
         cells = [
-            [line.change.label, *(f"{rate:.1%}" for rate in line.rates), line.change.words()]
+            [
+                line.change.label,
+                *map(line.change.unit.number, line.rates),
+                line.change.words(with_unit=not self.is_in_points),
+            ]
             + [f"{count:,}" if self.moves.paired else "" for count in (line.left, line.entered)]
             for line in self.lines
         ]
@@ -103,19 +127,22 @@ class Comparison:
         return pd.DataFrame(self.moves.lines, columns=[corner, *self.moves.names])
 
     def breakdown_table(self) -> pd.DataFrame:
-        """Return a line for each value of the other column, and a column for each class."""
+        """Return a line for each value of the other column, and a column for the mean or for each class."""
         if self.breakdown is None:
             return pd.DataFrame()
+        shown = slice(1 if self.has_figure else None)
         cells = [
-            [part.value, part.sizes_in_words, *(each.words for each in part.figures)]
+            [part.value, part.sizes_in_words, *(each.words for each in part.figures[shown])]
             for part in self.breakdown.ranked(self.largest)
         ]
-        titles = [self.breakdown.column, "responses", *(line.change.label for line in self.lines)]
+        titles = [self.breakdown.column, "responses", *(line.change.label for line in self.lines[shown])]
         return pd.DataFrame(cells, columns=titles)
 
     @property
     def largest(self) -> int:
-        """The index of the line with the largest difference. Two classes always tie, and the first wins."""
+        """The index of the mean, or else of the largest difference. Of two that tie, the first wins."""
+        if self.has_figure:
+            return 0
         sizes = np.abs([line.change.difference.estimate for line in self.lines])
         return int(np.argmax(sizes >= sizes.max() - ROUNDING))
 
@@ -148,13 +175,18 @@ def compare(
     every_row = np.arange(len(responses))
     compared = estimator.within(np.isin(every_row, groups.rows))
     changes = changes_between(compared, groups, together)
-    frame = compared.rates(sides.column, together)
-    rates = zip(*(frame.rate[frame.group == value].tolist() for value in sides[1:]), strict=True)
+    measures = compared_measures(answers, together)
+    rates = np.hstack([compared.means(groups, each).values for each in measures]).T.tolist()
     waiting = np.isin(every_row, question.audits.awaited()) & ~answers.read
     moves = Moves(estimator.row_labels, groups, responses.first_requests, waiting)
-    places: list[tuple[int, ...]] = [(at,) for at in range(len(answers.names))]
-    if len(changes) > len(places):
-        places.append(tuple(at for at, name in enumerate(answers.names) if name in columns_of(together)))
+    places = [
+        () if each.is_worth else tuple(np.flatnonzero(own).tolist())
+        for each in measures
+        for own in each.values.T
+    ]
+    caveat = compared.caveat(groups)
+    if isinstance(answers.kind, Pair) and responses.models:
+        caveat += " A is the file’s first side, whichever model gave it. Each model’s win rates are in Rates."
     across = usual_breakdown(compared, groups) if across is None else check_breakdown(across, sides.column)
     return Comparison(
         sides,
@@ -162,13 +194,13 @@ def compare(
         str(estimator.subset),
         compared.basis,
         compared.skipped_rows,
-        compared.caveat(groups),
+        caveat,
         conclusion(changes, *sides.names, compared),
         [
-            Line(change, both, own, *moves.crossings(own))
+            Line(change, tuple(both), own, *(moves.crossings(own) if change.is_rate else moves.shifts()))
             for change, both, own in zip(changes, rates, places, strict=True)
         ],
         moves,
-        None if across is None else break_down(compared, groups, sides.names, across, together, places),
+        None if across is None else break_down(compared, groups, sides.names, across, together),
         None if shown is None else differing_phrases(shown, responses, groups),
     )

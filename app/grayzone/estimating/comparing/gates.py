@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from grayzone.errors import GrayzoneError
-from grayzone.estimating.comparing.changes import ROUNDING, Change, points
+from grayzone.estimating.comparing.changes import Change
+from grayzone.estimating.units import ROUNDING
 
 
 @dataclass(frozen=True)
@@ -15,10 +16,14 @@ class Gate:
     above: bool
 
     def __post_init__(self) -> None:
-        if not -1 <= self.bound <= 1:
-            raise GrayzoneError(
-                f"A bound is a fraction from -1 to 1, such as 0.02 for two points, but got {self.bound:g}."
+        unit = self.change.unit
+        if not -unit.span <= self.bound <= unit.span:
+            allowed = (
+                "a fraction from -1 to 1, such as 0.02 for two points"
+                if unit.points
+                else f"in steps of the scale, from -{unit.span:g} to {unit.span:g}"
             )
+            raise GrayzoneError(f"A bound is {allowed}, but got {self.bound:g}.")
 
     @property
     def failed(self) -> bool:
@@ -35,8 +40,8 @@ class Gate:
         return self.is_open and not self.change.corrected
 
     def __str__(self) -> str:
-        figure = f"“{self.change.label}” differs by {self.change.words(' points')}"
-        beyond = f"{'above' if self.above else 'below'} {points(self.bound)}"
+        figure = f"“{self.change.label}” differs by {self.change.words(with_unit=True)}"
+        beyond = f"{'above' if self.above else 'below'} {self.change.signed(self.bound)}"
         if self.failed:
             return f"Failed: {figure}, wholly {beyond}."
         if self.is_undecided:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from grayzone.arrays import Bools, Ints
+from grayzone.arrays import Bools, Floats, Ints
 from grayzone.estimating.groups import Groups
 from grayzone.labeling.row_labels import UNKNOWN, RowLabels
 from grayzone.strings import counted
@@ -24,6 +24,7 @@ class Moves:
     def __init__(self, row_labels: RowLabels, sides: Groups, prompt_of_row: Ints, waiting: Bools) -> None:
         """Count the moves. `waiting` marks the rows that an audit has drawn and nobody has read."""
         self._sides, self._labels = sides, row_labels.labels[sides.rows]
+        self._values = row_labels.answers.kind.values
         self._prompt_of_row = prompt_of_row[sides.rows]
         prompts, keys = np.unique(self._prompt_of_row, return_inverse=True)
         names = [*row_labels.answers.names, UNKNOWN, TIED]
@@ -65,6 +66,22 @@ class Moves:
         others = set(self.places).difference(places)
         left, entered = self.prompts(places, others), self.prompts(others, places)
         return left[0] + entered[0], left[1] + entered[1]
+
+    def shifted_prompts(self) -> tuple[list[int], int]:
+        """Return the prompts whose answer fell in value, then those that rose, and how many are withheld."""
+        shifts = self._shifts
+        shown = [self._prompts[went & ~self._withheld].tolist() for went in (shifts < 0, shifts > 0)]
+        return shown[0] + shown[1], int((self._withheld & (shifts != 0)).sum())
+
+    def shifts(self) -> tuple[int, int]:
+        """Return how many prompts' answers fell in value, and how many rose."""
+        return int((self._shifts < 0).sum()), int((self._shifts > 0).sum())
+
+    @property
+    def _shifts(self) -> Floats:
+        assert self._values is not None
+        worth = np.append(self._values, [np.nan, np.nan])[self._places]
+        return np.asarray(np.nan_to_num(worth[:, 1] - worth[:, 0]))
 
     def withholds(self, prompts: list[int]) -> bool:
         """Whether an audit waits for a reply to any. A prompt's cell would give its prediction away."""

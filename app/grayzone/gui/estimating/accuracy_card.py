@@ -53,6 +53,13 @@ class AccuracyCard(QFrame):
                 f"{summary.basis.rows:,} responses. The others are not measured."
             )
             accuracy = accuracy.covered
+        if summary.counts_exact_ratings:
+            self._heading.setText(
+                self._heading.text()
+                .replace("Accuracy of", "Accuracy in")
+                .replace("Accuracy", "Exact ratings")
+            )
+            basis += " A rating that is one step off counts as wrong." * bool(accuracy or summary.curve)
         self.figure.setText(f"{accuracy.estimate:.1%}" if accuracy else "Not measured")
         self.basis.setText(basis)
         self.curve.show_stages(summary.curve)

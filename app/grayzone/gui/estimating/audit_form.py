@@ -3,23 +3,24 @@
 from functools import partial
 from math import floor
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QSpinBox, QWidget
 
 from grayzone.errors import GrayzoneError
-from grayzone.gui.estimating.audit_run import points
+from grayzone.estimating.units import unit_of
 from grayzone.gui.estimating.pickers import GroupingPicker
 from grayzone.gui.session import Session
 from grayzone.gui.widgets.parts import STRETCH, Choice, column, named, row
 from grayzone.gui.widgets.text import one_line, plain_label
 from grayzone.project.audits import Auditing
+from grayzone.project.rates import Rates
+from grayzone.store.kinds import QuestionKind
 from grayzone.strings import counted
 from grayzone.subsets.subset import Subset
 
-USUAL_MARGIN = 0.05
 _USUAL_HAND_OUT = 150  # Until the forecast is there.
 _WHAT_IT_IS = (
-    "You label random rows without seeing predictions, until every rate of these responses is within the "
+    "You label random rows without seeing predictions, until every {} of these responses is within the "
     "margin. You can pause or finish at any row, and what you have read counts."
 )
 _CHOSEN_BY_LABELS = (
@@ -29,13 +30,23 @@ _CHOSEN_BY_LABELS = (
 
 
 class MarginBox(QDoubleSpinBox):
-    def __init__(self, margin: float) -> None:
-        super().__init__(prefix="± ", suffix=" points", decimals=1, singleStep=0.5, minimum=0.1, maximum=50)
-        named(self, "Margin").setValue(100 * margin)
+    """A margin in the unit of the kind's figure."""
+
+    def __init__(self, kind: QuestionKind, margin: float | None = None) -> None:
+        self.unit = unit = unit_of(kind)
+        span = unit.factor * unit.span
+        super().__init__(prefix="± ", suffix=unit.points, decimals=unit.decimals, maximum=span / 2)
+        self.setMinimum(10**-unit.decimals)
+        self.setSingleStep(5 * self.minimum())
+        named(self, "Margin").show_margin(margin or unit.span / 20)
 
     @property
     def margin(self) -> float:
-        return round(self.value() / 100, 3)
+        return round(self.value() / self.unit.factor, 3)
+
+    def show_margin(self, margin: float) -> None:
+        with QSignalBlocker(self):
+            self.setValue(self.unit.factor * margin)
 
 
 class AuditForm(QWidget):
@@ -52,7 +63,7 @@ class AuditForm(QWidget):
         self.covering = Choice(["The subset", "All responses"])
         self.coverage = plain_label(wrap=True)
         self.grouping = GroupingPicker(session.responses, columns)
-        self.margin = MarginBox(USUAL_MARGIN)
+        self.margin = MarginBox(session.answers.kind)
         self.forecast = plain_label(role="muted", wrap=True)
         self.readers = Choice(["Me", "Colleagues"], ["", "Next, you say who gets how many"])
         self.count = named(QSpinBox(minimum=1, singleStep=25, suffix=" rows"), "Rows to hand out")
@@ -76,11 +87,11 @@ class AuditForm(QWidget):
         return Subset.of(self._session.responses, None) if self.covering.index else self._subset
 
     def _lay_out(self) -> None:
-        form = QFormLayout()
+        form, figure = QFormLayout(), self._session.answers.kind.figure
         if not self._subset.is_all:
             form.addRow("Draw from", row(self.covering, STRETCH))
         form.addRow("" if not self._subset.is_all else "Draw from", self.coverage)
-        form.addRow("A rate for each", self.grouping)
+        form.addRow(f"A {figure} for each", self.grouping)
         form.addRow("Margin", self.margin)
         form.addRow("", self.forecast)
         form.addRow("To be read by", row(self.readers, self.count, STRETCH))
@@ -88,7 +99,7 @@ class AuditForm(QWidget):
         for label, lines in ((self.forecast, 2), (self.coverage, 1 if self._subset.is_all else 2)):
             label.setAlignment(Qt.AlignmentFlag.AlignTop)
             label.setMinimumSize(400, lines * label.fontMetrics().lineSpacing())
-        self.setLayout(column(plain_label(_WHAT_IT_IS, wrap=True), form, spacing=12))
+        self.setLayout(column(plain_label(_WHAT_IT_IS.format(figure), wrap=True), form, spacing=12))
 
     def _obstacle(self) -> str:
         """Return why the subset cannot be audited, or an empty string."""
@@ -124,12 +135,16 @@ class AuditForm(QWidget):
         self._suggest_count(_USUAL_HAND_OUT)
         auditing, named_margin = Auditing.of(self._session.project), self._is_margin_named
         look = partial(auditing.auditor, self.grouping.columns, self.rows, self._session.predicted())
-        asked = self.margin.margin if named_margin else USUAL_MARGIN
+        usual = partial(Rates.of(self._session.project).usual_margin, self.grouping.columns, self.rows)
+        asked, unit = self.margin.margin, self.margin.unit
+        ticks = unit.factor * 10**unit.decimals
 
         def forecast() -> tuple[float | None, float, int | None]:
-            auditor, margin = look(), asked
+            auditor, margin = look(), asked if named_margin else usual()
             if not named_margin and auditor.margin is not None and auditor.is_sharp(margin):
-                margin = max(floor(700 * auditor.margin), 1) / 1000  # About twice the reading so far.
+                margin = (
+                    max(floor(0.7 * ticks * auditor.margin), 1) / ticks
+                )  # About twice the reading so far.
             return auditor.margin, margin, auditor.rows_left(margin)
 
         self.task.run(forecast, lambda found: self._take(*found), self._fail)
@@ -138,14 +153,14 @@ class AuditForm(QWidget):
         if self.task.busy:  # The choices have changed since.
             return
         if not self._is_margin_named and margin != self.margin.margin:
-            self.margin.blockSignals(True)
-            self.margin.setValue(100 * margin)
-            self.margin.blockSignals(False)
-        said = "" if now is None else f"It is {points(now)} points now. "
+            self.margin.show_margin(margin)
+            self.margin.selectAll()
+        unit = self.margin.unit
+        said = "" if now is None else f"It is {unit.margin(now)} now. "
         if rows_left is None:
             said += "Add classes to see how many rows that takes."
         elif rows_left:
-            said += f"Reaching {points(margin)} takes about {counted(rows_left, 'more row')}."
+            said += f"Reaching {unit.margin(margin, bare=True)} takes about {counted(rows_left, 'more row')}."
             self._suggest_count(rows_left)
         self.forecast.setText(said)
 

@@ -26,7 +26,6 @@ class AuditOffer(QWidget):
         self.reason = plain_label(role="muted")
         self.reason.setMinimumWidth(1)  # It gives way to the bars of running jobs.
         self.audit = button("Measure the rates", checks.measure, "primary")
-        self.audit.setToolTip("Start an audit: label random rows until every rate is within ±5 points")
         self.go_on = button("Go on with the audit", checks.audit, "primary")
         self.finish = button("Finish it, and show the rates", checks.finish_audit)
         self.setLayout(row(self.reason, self.audit, self.go_on, self.finish))
@@ -53,6 +52,10 @@ class AuditOffer(QWidget):
             is_due = not (is_early or Labels.of(project).audits() or answers.read.all())
             is_paused = self._checks.is_open()
         self.reason.setText("The audit is paused." if is_paused else "The map’s counts are guesses.")
+        figure = answers.kind.figure
+        self.audit.setText(f"Measure the {figure}s")
+        self.audit.setToolTip(f"Start an audit: label random rows until every {figure} has a narrow interval")
+        self.finish.setText(f"Finish it, and show the {figure}s")
         self.audit.setVisible(is_due)
         for part in (self.go_on, self.finish):
             part.setVisible(is_paused)

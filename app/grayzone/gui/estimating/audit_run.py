@@ -8,6 +8,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QObject, Signal
 
 from grayzone.errors import GrayzoneError
+from grayzone.estimating.units import unit_of
 from grayzone.gui.labeling.navigator import Navigator
 from grayzone.gui.labeling.worklist import Worklist
 from grayzone.gui.session import Session
@@ -22,10 +23,6 @@ _ROWS_AHEAD = 6
 BLIND_HINT = "Predictions are hidden. Label each in turn, the hard ones too."
 FINISHED_ELSEWHERE = "The audit was finished by a script or in another window."
 _AGAIN_HINT = "The rubric has changed, so earlier labels come first. Answer by today’s."
-
-
-def points(margin: float) -> str:
-    return f"±{round(100 * margin, 1):g}"
 
 
 class _Outlook(NamedTuple):
@@ -98,7 +95,7 @@ class AuditRun(QObject):
                 raise GrayzoneError("There is nothing to audit, since each of those responses has been read.")
             else:
                 raise GrayzoneError(
-                    f"The margin is {points(outlook.margin)} points already. Ask for a smaller one."
+                    f"The margin is {self._written(outlook.margin)} already. Ask for a smaller one."
                 )
 
         self._session.announced.emit("Drawing the audit’s first rows…")
@@ -147,6 +144,9 @@ class AuditRun(QObject):
         self._drop_requests()
         self._navigator.finish_worklist(message)
         self.changed.emit()
+
+    def _written(self, margin: float, *, bare: bool = False) -> str:
+        return unit_of(self._session.answers.kind).margin(margin, bare=bare)
 
     def _served(self) -> _Reading | None:
         return self._reading if self._navigator.worklist is self._worklist else None
@@ -266,7 +266,7 @@ class AuditRun(QObject):
             self._prepare(reading, newest=outlook is not None)
             self._navigator.worklist_changed.emit()
         elif outlook.margin is not None and outlook.margin <= (reading.margin or 0):
-            self.finish(f"The audit is finished: no margin is wider than {points(outlook.margin)} points.")
+            self.finish(f"The audit is finished: no margin is wider than {self._written(outlook.margin)}.")
         else:
             self.finish("The audit is finished, since no response is left to draw.")
 
@@ -282,15 +282,14 @@ class AuditRun(QObject):
         said = f"Audit: {len(answers.read_among(reading.drawn).difference(reading.outdated)):,} read."
         if self._navigator.is_held:
             return f"{said} Checking the margin…"
-        goal = "" if reading.margin is None else points(reading.margin)
+        goal = reading.margin
         if shown is not None and shown.margin is not None:
-            said += f" The margin is {points(shown.margin)} points."
-        if shown is None or shown.rows_left is None or reading.outdated:
-            return f"{said} It ends at {goal} points." if goal else said
+            said += f" The margin is {self._written(shown.margin)}."
+        if goal is None or shown is None or shown.rows_left is None or reading.outdated:
+            return f"{said} It ends at {self._written(goal)}." if goal else said
         left = max(shown.rows_left - (int(answers.read.sum()) - shown.read), len(self._worklist.waiting()))
-        return (
-            f"{said} About {counted(left, 'more row')} to reach {goal}{' points' * (shown.margin is None)}."
-        )
+        aim = self._written(goal, bare=shown.margin is not None)
+        return f"{said} About {counted(left, 'more row')} to reach {aim}."
 
 
 def _outlook(

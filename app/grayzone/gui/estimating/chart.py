@@ -22,6 +22,7 @@ _PADDING = 6
 # Letters of a name that fit beside the chart, and above a column of the grid.
 _LONGEST_BESIDE, _LONGEST_ABOVE = 40, 18
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_CENTER = Qt.AlignmentFlag.AlignCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
@@ -33,7 +34,7 @@ class DotChart(QTableWidget):
     def __init__(self) -> None:
         super().__init__()
         self.scale: Scale | None = None
-        self.is_grid = False
+        self.is_grid = self.is_matrix = False
         self._dots: dict[tuple[int, int], Dot] = {}
         self.setHorizontalHeader(_Header(self, Qt.Orientation.Horizontal))
         self.setVerticalHeader(_Header(self, Qt.Orientation.Vertical))
@@ -41,6 +42,7 @@ class DotChart(QTableWidget):
         style_table(self, "Rates")
         self.horizontalHeader().setStretchLastSection(False)
         self.setSelectionMode(QTableWidget.SelectionMode.NoSelection)
+        self.verticalHeader().setMinimumSectionSize(1)
         self.setCornerButtonEnabled(False)
         self.setStyleSheet("QTableCornerButton::section { background: transparent; border: none; }")
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
@@ -55,9 +57,9 @@ class DotChart(QTableWidget):
     def dot_at(self, line: int, at: int) -> Dot | None:
         return self._dots.get((line, at))
 
-    def show_lines(self, title: str, dots: Sequence[Dot], scale: Scale) -> None:
+    def show_lines(self, title: str, figure: str, dots: Sequence[Dot], scale: Scale) -> None:
         """Show a line for each dot, in the order given."""
-        titles = [title, "", scale.unit.title, "Rank"][: 4 if any(dot.ranks for dot in dots) else 3]
+        titles = [title, "", f"{figure} (95% interval)", "Rank"][: 4 if any(dot.ranks for dot in dots) else 3]
         self._reset(len(dots), len(titles), scale, is_grid=False)
         self.setHorizontalHeaderLabels(list(map(one_line, titles)))
         names = telling_parts([dot.name for dot in dots], _LONGEST_BESIDE)
@@ -81,6 +83,20 @@ class DotChart(QTableWidget):
             self._put(line, at, dot.words(scale.unit, brief=True), dot)
         self._fit()
 
+    def show_matrix(self, names: Sequence[str], cells: dict[tuple[int, int], Dot], scale: Scale) -> None:
+        """Show a grid of percentages between each two names, small enough for twenty of them."""
+        self._reset(len(names), len(names), scale, is_grid=True)
+        self.is_matrix = True
+        for at, (name, item) in enumerate(zip(names, _titles(names, _LONGEST_BESIDE), strict=True)):
+            item.setText(f"{at + 1}. {item.text()}")
+            self.setVerticalHeaderItem(at, item)
+            self.setHorizontalHeaderItem(at, above := QTableWidgetItem(str(at + 1)))
+            above.setToolTip(plain_tooltip(name))
+        for (line, at), dot in sorted(cells.items()):
+            text = f"{100 * dot.figure.estimate:.0f}{'' if dot.is_measured else '?'}" if dot.figure else "·"
+            self._put(line, at, text, dot)
+        self._fit()
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
             self._choose(self.currentRow(), self.currentColumn())
@@ -97,6 +113,7 @@ class DotChart(QTableWidget):
 
     def _reset(self, lines: int, columns: int, scale: Scale, *, is_grid: bool) -> None:
         self.scale, self.is_grid, self._dots = scale, is_grid, {}
+        self.is_matrix = False
         self.clear()
         self.setRowCount(lines)
         self.setColumnCount(columns)
@@ -120,6 +137,10 @@ class DotChart(QTableWidget):
             self.verticalHeader().setFixedWidth(names)
             least = self.fontMetrics().horizontalAdvance("100% (100% to 100%)") + 3 * _PADDING
             widths, height = [max(least, self.viewport().width() // count)] * count, 2 * letter + _PADDING
+            if self.is_matrix:
+                least = self.fontMetrics().horizontalAdvance("100") + 2 * _PADDING
+                widths = [max(least, (self.width() - names - 4 * _PADDING) // count)] * count
+                height = min(max(self.viewport().height() // count, letter), height)
         else:
             room = self.viewport().size()
             names, _, *words = (
@@ -128,7 +149,7 @@ class DotChart(QTableWidget):
             )
             names = min(names, room.width() // 3)
             widths = [names, max(8 * letter, room.width() - names - sum(words)), *words]
-            height = min(max(room.height() // len(lines), letter + _PADDING), 5 * letter)
+            height = min(max(room.height() // len(lines), letter), 5 * letter)
         for at, width in enumerate(widths):
             self.setColumnWidth(at, width)
         self.verticalHeader().setDefaultSectionSize(height)
@@ -157,7 +178,9 @@ class _Header(QHeaderView):
         painter.fillRect(QRectF(box.left(), box.bottom() - 1, box.width(), 1), QColor(colors.line))
         if index != _PLOT_COLUMN or chart.is_grid or chart.scale is None:
             title = str(self.model().headerData(index, self.orientation()))
-            _write(painter, _padded(box), title, colors.text if chart.is_grid else colors.muted)
+            is_number = chart.is_matrix and self.orientation() == Qt.Orientation.Horizontal
+            ink = colors.text if chart.is_grid else colors.muted
+            _write(painter, _padded(box), title, ink, _CENTER if is_number else _LEFT)
             return
         painter.setPen(QColor(colors.muted))
         for tick, words in chart.scale.ticks:
@@ -182,7 +205,12 @@ class _Painter(QStyledItemDelegate):
         painter.save()
         if is_current and not chart.is_grid:
             painter.fillRect(box, QColor(colors.tint))
-        if dot and chart.is_grid:
+        if dot and chart.is_matrix:
+            if dot.figure and dot.is_measured and not dot.figure.low <= 0.5 <= dot.figure.high:
+                strength = round(40 + 160 * abs(dot.figure.estimate - 0.5))
+                painter.fillRect(box.adjusted(1, 1, 0, 0), theme.data_color(dot.color, strength))
+            _write(painter, box, text, ink, _CENTER)
+        elif dot and chart.is_grid:
             _draw_cell(painter, box.adjusted(1, 1, -1, -1), dot, scale, text, ink)
         elif dot and index.column() == _PLOT_COLUMN:
             for tick, _ in scale.ticks:

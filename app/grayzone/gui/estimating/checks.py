@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from grayzone.errors import GrayzoneError
 from grayzone.estimating.comparing.choices import Sides
 from grayzone.gui.background.tasks import is_user_waiting
-from grayzone.gui.estimating.audit_form import USUAL_MARGIN, AuditForm, MarginBox
+from grayzone.gui.estimating.audit_form import AuditForm, MarginBox
 from grayzone.gui.estimating.audit_run import BLIND_HINT, FINISHED_ELSEWHERE, AuditRun
 from grayzone.gui.estimating.choices import RateChoices
 from grayzone.gui.labeling.choices import shown_name
@@ -25,6 +25,8 @@ from grayzone.project.labels import Labels
 from grayzone.project.predictions import Predictions
 from grayzone.project.project import handle_on
 from grayzone.project.queries import Queries
+from grayzone.project.rates import Rates
+from grayzone.store.kinds import QuestionKind
 from grayzone.strings import counted
 from grayzone.subsets.subset import Subset
 
@@ -65,6 +67,10 @@ class Checks(QObject):
         watch.timeout.connect(self._follow_other_programs)
         watch.start()
 
+    @property
+    def kind(self) -> QuestionKind:
+        return self._session.answers.kind
+
     def is_open(self) -> bool:
         """Say whether an audit in rounds has yet to be finished."""
         return Auditing.of(self._session.project).open_audit() is not None
@@ -89,7 +95,9 @@ class Checks(QObject):
 
     def measure(self) -> None:
         """Start an audit of all rows at once, with the usual margin and the rates' grouping."""
-        self._run.begin(self._choices.columns, Subset.of(self._session.responses, None), USUAL_MARGIN)
+        by = self._choices.columns
+        margin = self._session.work_out(partial(Rates.of(self._session.project).usual_margin, by))
+        self._run.begin(by, Subset.of(self._session.responses, None), margin)
 
     def finish_audit(self) -> None:
         self._run.finish()
@@ -182,9 +190,9 @@ class Checks(QObject):
 
     def _ask_margin(self) -> None:
         if audit := Auditing.of(self._session.project).open_audit():
-            box = MarginBox(audit.margin or USUAL_MARGIN)
+            box = MarginBox(self.kind, audit.margin)
             box.selectAll()
-            said = plain_label("The audit ends with the round that brings every rate within:")
+            said = plain_label(f"The audit ends with the round that brings every {self.kind.figure} within:")
             if dialogs.ask_form(self._parent, "Margin", "Change the margin", said, box):
                 self._run.aim_at(box.margin)
 

@@ -27,7 +27,7 @@ class RateChoices(QObject):
         super().__init__(session)
         self._session = session
         self.scope = scope
-        usual = usual_grouping(session.responses)
+        usual = None if session.responses.has_pairs else usual_grouping(session.responses)
         self._chosen = _Chosen((usual,) if usual else ())
         scope.subset_changed.connect(self.changed)
 

@@ -6,24 +6,11 @@ from dataclasses import dataclass
 from math import ceil, floor, log10
 
 from grayzone.arrays import Ints
+from grayzone.estimating.units import Unit
 from grayzone.stats.intervals import Estimate
 from grayzone.strings import counted
 
 _MOST_STEPS = 5
-
-
-@dataclass(frozen=True)
-class Unit:
-    """A kind of figure: the least and most that it can be, and its formats with and without fine digits."""
-
-    title: str
-    least: float
-    most: float
-    fine: str
-    coarse: str
-
-
-RATE = Unit("Rate (95% interval)", 0, 1, ".1%", ".0%")
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,15 +24,14 @@ class Dot:
     is_measured: bool
     ranks: tuple[int, int] | None = None
     remark: str = ""
+    noun: str = "response"
 
     def words(self, unit: Unit, *, brief: bool = False) -> str:
         if self.figure is None:
             return "hidden" if self.is_measured else "not measured"
         if not self.is_measured:
-            # A decimal would make a guess look like a measurement.
-            return f"about {self.figure.estimate:{unit.coarse}}, a guess"
-        is_count = self.figure.high - self.figure.low < 1e-9
-        return format(self.figure.estimate if is_count else self.figure, unit.coarse if brief else unit.fine)
+            return unit.guess(self.figure.estimate)
+        return (unit.coarse if brief else unit).words(self.figure)
 
     @property
     def rank_words(self) -> str:
@@ -53,17 +39,17 @@ class Dot:
 
     def description(self, unit: Unit) -> str:
         rank = f", rank {self.rank_words}" if self.ranks else ""
-        size = counted(len(self.rows), "response")
+        size = counted(len(self.rows), self.noun)
         return f"{self.name}: {self.words(unit)}{rank}. {size}. {self.remark}".strip()
 
 
 @dataclass(frozen=True)
 class Scale:
-    """An axis from a unit's least value to a round one."""
+    """An axis from a unit's least value to its most, or else to a round one."""
 
     unit: Unit
     step: float
-    steps: int
+    span: float
 
     @classmethod
     def around(cls, dots: Iterable[Dot], unit: Unit) -> "Scale":
@@ -71,19 +57,24 @@ class Scale:
         ends = [
             each.figure.high if each.is_measured else each.figure.estimate for each in dots if each.figure
         ]
-        span = max(max(ends, default=unit.most) - unit.least, (unit.most - unit.least) / 20)
+        least = unit.least or 0
+        span = max(
+            max(ends, default=least + unit.span) - least, unit.span / 20 if unit.most is None else unit.span
+        )
         power = 10.0 ** floor(log10(span / _MOST_STEPS))
         step = next(power * each for each in (1, 2, 5, 10) if span / (power * each) < _MOST_STEPS + 1e-9)
-        return cls(unit, step, ceil(span / step - 1e-9))
+        return cls(unit, step, span if unit.most is not None else step * ceil(span / step - 1e-9))
 
     @property
     def ticks(self) -> list[tuple[float, str]]:
-        values = [self.unit.least + at * self.step for at in range(self.steps + 1)]
-        return [(value, format(value, self.unit.coarse)) for value in values]
+        values = [
+            (self.unit.least or 0) + at * self.step for at in range(floor(self.span / self.step + 1e-9) + 1)
+        ]
+        return [(value, self.unit.tick(value)) for value in values]
 
     def share(self, value: float) -> float:
         """Return how far along the axis a value lies, from 0 to 1."""
-        return (value - self.unit.least) / (self.step * self.steps)
+        return (value - (self.unit.least or 0)) / self.span
 
 
 def telling_parts(names: Sequence[str], longest: int) -> list[str]:

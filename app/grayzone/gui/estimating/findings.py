@@ -1,4 +1,4 @@
-"""The chosen rate as a sentence and dots. All of it is worked out off the window's thread."""
+"""The chosen figure as a sentence and dots. All of it is worked out off the window's thread."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -6,27 +6,39 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from grayzone.estimating.units import PERCENT, Unit
 from grayzone.gui.estimating.chart import DotChart
-from grayzone.gui.estimating.dots import RATE, Dot, Scale
+from grayzone.gui.estimating.dots import Dot, Scale
 from grayzone.gui.subsets.scope import column_title
 from grayzone.project import Project
 from grayzone.stats.intervals import Estimate
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from grayzone.estimating.summary import Summary
 
 _NO_VALUE = "(empty)"
+_MOST_MODELS_WITH_INTERVALS = 6
 
 
 @dataclass(frozen=True)
 class Findings:
-    """The Rates tab's conclusion. With two columns, `places` has each dot's value in both."""
+    """The Rates tab's conclusion. With two columns, `places` has each dot's value in both.
+
+    `axes` fixes a grid's lines and columns, and `note` says how to read it.
+    """
 
     sentence: str
     titles: list[str]
     dots: list[Dot]
     overall: Dot | None = None
     places: list[tuple[str, str]] = field(default_factory=list)
+    unit: Unit = PERCENT
+    figure: str = "Rate"
+    axes: tuple[list[str], list[str]] | None = None
+    note: str = ""
+    remark: str = ""
 
     def held_back(self, *, measured_too: bool) -> "Findings":
         """Return them without the guesses, or without any figure, in an order that tells nothing."""
@@ -38,56 +50,80 @@ class Findings:
         ]
         order = sorted(range(len(hidden)), key=lambda at: hidden[at].name)
         places = [self.places[at] for at in order if self.places]
-        return Findings("", self.titles, [hidden[at] for at in order], places=places)
+        axes = self.axes and (sorted(self.axes[0]), sorted(self.axes[1]) if self._is_matrix else self.axes[1])
+        dots = [hidden[at] for at in order]
+        return replace(self, sentence="", dots=dots, overall=None, places=places, axes=axes, note="")
+
+    @property
+    def _is_matrix(self) -> bool:
+        return self.axes is not None and self.titles[0] == self.titles[1]
 
     def draw(self, chart: DotChart) -> None:
-        scale = Scale.around(self.dots, RATE)
+        scale = Scale.around(self.dots, self.unit)
         if not self.places:
-            chart.show_lines(self.titles[0], self.dots, scale)
+            chart.show_lines(self.titles[0], self.figure, self.dots, scale)
             return
-        ranked = list(dict.fromkeys(first for first, _ in self.places))
-        within = sorted({second for _, second in self.places})
+        ranked, within = self.axes or (
+            list(dict.fromkeys(first for first, _ in self.places)),
+            sorted({second for _, second in self.places}),
+        )
         # The longer list goes down the side, where there is room for it.
-        turn = -1 if len(within) > len(ranked) else 1
+        turn = -1 if len(within) > len(ranked) and not self.axes else 1
         down, across = ({name: at for at, name in enumerate(each)} for each in (ranked, within)[::turn])
         cells = {
             (down[place[::turn][0]], across[place[::turn][1]]): dot
             for place, dot in zip(self.places, self.dots, strict=True)
         }
-        chart.show_grid(list(down), list(across), cells, scale)
+        if self._is_matrix and len(down) > _MOST_MODELS_WITH_INTERVALS:
+            chart.show_matrix(list(down), cells, scale)
+        else:
+            chart.show_grid(list(down), list(across), cells, scale)
 
     @property
     def key(self) -> str:
         """The note on how to read the chart."""
         if not self.dots:
             return ""
-        said = []
+        said = [self.note] if self.note else []
+        if (
+            self.note
+            and self._is_matrix
+            and len({first for first, _ in self.places}) > _MOST_MODELS_WITH_INTERVALS
+        ):
+            said.append("A cell is colored if its interval leaves out 50%, and shows it under the pointer.")
         if self.overall and self.overall.is_measured:
-            said.append(f"{self.overall.name}: {self.overall.words(RATE)}.")
+            said.append(f"{self.overall.name}: {self.overall.words(self.unit)}.")
         if any(dot.ranks for dot in self.dots):
             among = f" within each {self.titles[1]}" if self.places else ""
             said.append(
                 f"Rank 1 is the highest{among}, and a range of ranks means that groups are too close to call."
             )
-        return " ".join([*said, "A click or Enter shows the responses."])
+        return " ".join([*said, f"A click or Enter shows the {self.dots[0].noun}s."])
 
 
 def findings_of(
     project: Project, summary: "Summary", by: Sequence[str], of: Sequence[str], together: Sequence[str]
 ) -> Findings:
     """Rank the groups of `by` by the rate `of` some classes, or without groups, sort the classes."""
-    overall = _class_dots(summary, together)
+    overall = class_dots(summary, together)
     chosen = next(dot for dot in overall if dot.name == " or ".join(of))
     if not by:
         dots = sorted(overall, key=lambda dot: -dot.figure.estimate if dot.figure else 0)
-        words = f"is {chosen.words(RATE)}" if chosen.is_measured else "is not measured yet"
+        words = f"is {chosen.words(PERCENT)}" if chosen.is_measured else "is not measured yet"
         return Findings(f"The rate of {chosen.name} {words}.", ["Class"], dots)
 
     estimator = summary.estimator
     ranking = project.ranking(by, of=of, rows=estimator.subset, over=estimator.over)
-    groups, lines = estimator.groups(by), ranking.to_dict("records")
-    in_order = groups.rows[np.argsort(groups.codes, kind="stable")]
-    rows = dict(zip(groups.values, np.split(in_order, np.cumsum(groups.sizes)[:-1]), strict=True))
+    whole = project.ranking(by[0], of=of, rows=estimator.subset, over=estimator.over) if by[1:] else ranking
+    return of_groups(summary, by, ranking, whole, chosen)
+
+
+def of_groups(
+    summary: "Summary", by: Sequence[str], ranking: "pd.DataFrame", whole: "pd.DataFrame", chosen: Dot
+) -> Findings:
+    """Chart a ranking of groups. `whole` ranks the first column alone, and `chosen` is all rows' dot."""
+    rows, lines = summary.estimator.groups(by).members(), ranking.to_dict("records")
+    exactly = "Exactly right" if summary.counts_exact_ratings else "Label accuracy"
 
     def values(line: dict[Any, Any]) -> tuple[str, ...]:
         return (line["group_1"], line["group_2"]) if len(by) > 1 else (line["group"],)
@@ -101,11 +137,10 @@ def findings_of(
             Estimate(line["value"], line["low"], line["high"]),
             line["corrected"],
             (line["rank_low"], line["rank_high"]) if line["corrected"] else None,
-            f"Label accuracy: {accuracy:.0%}." if accuracy else "",
+            f"{exactly}: {accuracy:.0%}." if accuracy else "",
         )
 
     if len(by) > 1:
-        whole = project.ranking(by[0], of=of, rows=estimator.subset, over=estimator.over)
         places = {
             name: at
             for at, name in enumerate(whole.sort_values("corrected", ascending=False, kind="stable").group)
@@ -123,7 +158,7 @@ def findings_of(
     )
 
 
-def _class_dots(summary: "Summary", together: Sequence[str]) -> list[Dot]:
+def class_dots(summary: "Summary", together: Sequence[str]) -> list[Dot]:
     """Return the dot of each class and of those counted together, with the rows that have that label."""
     labels, overall = summary.estimator.row_labels, summary.overall
     names, dots = labels.answers.names, []

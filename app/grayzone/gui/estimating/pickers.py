@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QMenu, QToolButton, QWidget,
 from grayzone.estimating.basis import OVER
 from grayzone.grading.auroc.truth import usual_positive
 from grayzone.gui.estimating.choices import RateChoices
+from grayzone.gui.estimating.views import views_of
 from grayzone.gui.session import Session
 from grayzone.gui.widgets.column_picker import ColumnPicker
 from grayzone.gui.widgets.parts import Choice, column, named, panel, row
@@ -53,38 +54,48 @@ class GroupingPicker(QWidget):
 
 
 class FigurePicker(QComboBox):
-    """A choice of the rate to show: a class's, or that of the classes that are counted together."""
+    """A choice of what to show: a kind's own `view`, a class's rate, or that of the classes together."""
 
     def __init__(self, session: Session, choices: RateChoices) -> None:
         super().__init__()
         self._session = session
         self._choices = choices
-        self._offered: list[tuple[str, ...]] = []
-        self.setAccessibleName("Rate of")
+        self._offered: list[str | tuple[str, ...]] = []
+        self.caption = plain_label(role="muted")
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(_LETTERS_OF_A_COLUMN)
+        self._name("Rate of")
         for signal in (choices.changed, session.labels_changed):
             signal.connect(self._refresh)
         self._refresh()
 
     @property
-    def classes(self) -> tuple[str, ...]:
+    def chosen(self) -> str | tuple[str, ...]:
+        """The name of a view, or else the classes whose rate is shown."""
         return self._offered[self.currentIndex()] if self._offered else ()
+
+    def _name(self, caption: str) -> None:
+        self.caption.setText(caption)
+        self.setAccessibleName(caption)
 
     def _refresh(self) -> None:
         names, together = self._session.answers.names, self._choices.together
-        offered: list[tuple[str, ...]] = [(name,) for name in names]
+        views = views_of(self._session.answers.kind, self._session.responses)
+        offered: list[str | tuple[str, ...]] = [*views, *((name,) for name in names)]
         offered += [together] if len(together) > 1 else []
         if offered == self._offered:
             return
+        chosen: str | tuple[str, ...] = views[0] if views else (usual_positive(names),)
         if len(together) > 1 and together not in self._offered:
             chosen = together
-        else:
-            chosen = self.classes if self.classes in offered else (usual_positive(names),)
+        elif self.chosen in offered and set(views) <= set(self._offered):
+            chosen = self.chosen
         self._offered = offered
+        self._name("Show" if views else "Rate of")
+        rate = "Rate of " * bool(views)
         with QSignalBlocker(self):
             self.clear()
-            self.addItems([one_line(" or ".join(each), 80) for each in offered])
+            self.addItems([x if isinstance(x, str) else one_line(rate + " or ".join(x), 80) for x in offered])
             self.setCurrentIndex(offered.index(chosen) if chosen in offered else 0)
         self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
 

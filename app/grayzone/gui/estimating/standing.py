@@ -44,7 +44,9 @@ class Standing(QFrame):
         is_open, unread = self._checks.is_open(), self._checks.unread_rows()
         audit = is_open or bool(unread)
         self._skipped = [] if audit else skipped
-        self.headline.setText(_headline(basis) if headline is None else headline)
+        figures = f"{self._checks.kind.figure}s"
+        self.finish.setText(f"Finish it, and show the {figures}")
+        self.headline.setText(_headline(basis, figures) if headline is None else headline)
         self.headline.setVisible(bool(self.headline.text()))
         self.caveat.setText(caveat)
         if is_open:
@@ -64,7 +66,7 @@ class Standing(QFrame):
             each.setVisible(bool(basis.outdated))
         is_next = (basis.skipped or not basis.corrected) and not (basis.outdated or basis.uses_labels)
         _restyle(self.audit_button, "primary" if is_next or is_open else "")
-        _restyle(self, "warning" if _headline(basis) and not is_open else "notice")
+        _restyle(self, "warning" if _headline(basis, figures) and not is_open else "notice")
 
     def _audit(self) -> None:
         if self._skipped:
@@ -73,13 +75,13 @@ class Standing(QFrame):
             self._checks.audit()
 
 
-def _headline(basis: "Basis") -> str:
+def _headline(basis: "Basis", figures: str) -> str:
     if basis.uses_labels and not basis.corrected:
-        return "Provisional: to measure these rates, choose the rows by text or columns, not by label."
+        return f"Provisional: to measure these {figures}, choose the rows by text or columns, not by label."
     if basis.outdated_answers:
         return "Provisional: the rubric changed after the audit."
     if not basis.corrected:
-        return "Provisional: do not quote these rates yet."
+        return f"Provisional: do not quote these {figures} yet."
     if basis.outdated:
         return "Some labels are older than the rubric."
     if basis.skipped > basis.tied_in_audit:

@@ -1,6 +1,7 @@
 """The Rates tab, which answers "how often, give or take what?" and "when can I stop?"."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from grayzone.arrays import Ints
 from grayzone.errors import GrayzoneError
 from grayzone.estimating.basis import ROWS
+from grayzone.estimating.units import unit_of
 from grayzone.gui.estimating.accuracy_card import AccuracyCard
 from grayzone.gui.estimating.chart import DotChart
 from grayzone.gui.estimating.checks import Checks
@@ -18,6 +20,7 @@ from grayzone.gui.estimating.dots import Dot
 from grayzone.gui.estimating.findings import Findings, findings_of
 from grayzone.gui.estimating.pickers import FigurePicker, GroupingPicker, OverPicker, TogetherButton
 from grayzone.gui.estimating.standing import Standing
+from grayzone.gui.estimating.views import findings_in
 from grayzone.gui.grading.commands import add_column
 from grayzone.gui.session import Session
 from grayzone.gui.subsets.query_box import QueryBox
@@ -30,13 +33,14 @@ from grayzone.project.audits import Auditing
 from grayzone.project.grader_views import GraderViews
 from grayzone.project.labels import Labels
 from grayzone.project.project import handle_on
+from grayzone.project.queries import Queries
+from grayzone.store.kinds import QuestionKind
 from grayzone.strings import counted
 
 if TYPE_CHECKING:
     from grayzone.estimating.summary import Summary
 
-_WORKING = "Working out the rates…"
-_NOT_MEASURED = "An audit gives the rates."
+_WORKING = "Working out the figures…"
 _WHY_AN_AUDIT = "Counting predictions can be far off. You label a random sample, which corrects the count."
 _WHY_HIDDEN = "The estimates are hidden until it ends, since stopping at a figure you like would bias it."
 _IF_YOU_STOP = "Do not stop because you like these figures, or the intervals will not hold."
@@ -95,14 +99,15 @@ class RatesTab(QStackedWidget):
         self.together, self.over = TogetherButton(self._session, self._choices), OverPicker(self._choices)
         self.figure = FigurePicker(self._session, self._choices)
         self.figure.currentIndexChanged.connect(self._find)
-        of, by, over = (plain_label(each, "muted") for each in ("Rate of", "by", "Intervals for"))
+        by, over = (plain_label(each, "muted") for each in ("by", "Intervals for"))
+        self.longer = Notice()
         self.subset = ElidedLabel(role="strong")
         self.chart, self.trust, self.waiting = DotChart(), Notice(), Notice(centered=True)
         self.chart.chosen.connect(self._show_rows)
         self.conclusion = plain_label(role="heading", wrap=True)
         self.key = plain_label(role="muted", wrap=True)
         self._parts = column(
-            self.subset, self.conclusion, (self.chart, 1), self.key, self.trust, self.standing
+            self.subset, self.conclusion, (self.chart, 1), self.key, self.longer, self.trust, self.standing
         )
         self._figures = panel(self._parts)
         self._figures.hide()
@@ -114,7 +119,7 @@ class RatesTab(QStackedWidget):
         parts = (
             row((self._question, 1), report, export),
             row((self.query, 1), over, self.over),
-            row(of, self.figure, by, self.grouping, self.together, STRETCH, self.more),
+            row(self.figure.caption, self.figure, by, self.grouping, self.together, STRETCH, self.more),
             (self._figures, 1),
             (self.waiting, 1),
         )
@@ -129,7 +134,11 @@ class RatesTab(QStackedWidget):
         ):
             self._wanted = self._summary = None
             if self._checks.is_reading():
-                self.placeholder.say(_audit_in_words(None), "Go on with the audit", self._checks.audit)
+                self.placeholder.say(
+                    _audit_in_words(None, self._session.answers.kind),
+                    "Go on with the audit",
+                    self._checks.audit,
+                )
             else:
                 message = "Rates and accuracy show here once you have labeled some responses."
                 self.placeholder.say(message, "Start labeling", self._commands[f"page_{MAP}"].trigger)
@@ -201,13 +210,13 @@ class RatesTab(QStackedWidget):
         self._find()
 
     def _find(self) -> None:
-        """Work out the chart for the chosen rate, which takes no refit."""
-        summary, of, choices = self._summary, self.figure.classes, self._choices
+        """Work out the chart for the chosen figure, which takes no refit."""
+        summary, of, choices = self._summary, self.figure.chosen, self._choices
         if summary is None or summary.estimator.row_labels.answers.names != self._session.answers.names:
             return  # Newer figures are on their way.
 
         def take(findings: Findings) -> None:
-            if summary is self._summary and of == self.figure.classes:
+            if summary is self._summary and of == self.figure.chosen:
                 self._findings = findings
                 self._show_findings()
 
@@ -217,8 +226,15 @@ class RatesTab(QStackedWidget):
             take(Findings(one_line(str(error), 400), [""], []))
 
         project = handle_on(self._session.project, keep_rows=True)
-        work = partial(findings_of, project, summary, choices.columns, of, choices.together)
-        self._chart_task.run(work, take, explain)
+        together = choices.together
+
+        def work(by: tuple[str, ...]) -> Findings:
+            remark = summary.figures.remark if summary.figures else ""
+            if isinstance(of, str):
+                return replace(findings_in(of, project, summary, by, together), remark=remark)
+            return replace(findings_of(project, summary, by, of, together), remark=remark)
+
+        self._chart_task.run(partial(work, choices.columns), take, explain)
 
     def _show_findings(self) -> None:
         """Show the figures. Those not to be relied on wait to be asked for, since they stick in the mind."""
@@ -226,15 +242,17 @@ class RatesTab(QStackedWidget):
         if summary is None or findings is None:
             return
         basis, skipped, is_reading = summary.basis, summary.estimator.skipped_rows, self._checks.is_reading()
+        kind = self._session.answers.kind
+        figures = f"{kind.figure}s"
         if is_reading:
             withholds = self._shown_while_reading != self._session.answers.version
             caveat = _WHY_HIDDEN if withholds else f"{_IF_YOU_STOP} {summary.caveat}"
-            self.standing.show_basis(basis, caveat, skipped, _audit_in_words(self._margin))
+            self.standing.show_basis(basis, caveat, skipped, _audit_in_words(self._margin, kind))
         elif withholds := basis.is_guesswork and not self._shows_guess:
-            self.standing.show_basis(basis, _WHY_AN_AUDIT, skipped, _NOT_MEASURED)
+            self.standing.show_basis(basis, _WHY_AN_AUDIT, skipped, f"An audit gives the {figures}.")
         else:
             self.standing.show_basis(basis, summary.caveat, skipped)
-        self.guess.setText("Show the estimates anyway" if is_reading else "Show the predicted rates")
+        self.guess.setText("Show the estimates anyway" if is_reading else f"Show the predicted {figures}")
         self.guess.setVisible(withholds)
         # While there is no conclusion, the way to one stands in its place.
         self._parts.removeWidget(self.standing)
@@ -248,6 +266,11 @@ class RatesTab(QStackedWidget):
         self.conclusion.setText(findings.sentence)
         self.conclusion.setVisible(bool(findings.sentence))
         self.key.setText(findings.key)
+        scope = self._choices.scope
+        alike = Queries.of(self._session.project).of_like_length(scope.in_force) if findings.remark else ""
+        pick = None if alike == scope.query else partial(setattr, scope, "query", alike)
+        self.longer.say(findings.remark, "Only pairs of like length", pick)
+        self.longer.setVisible(bool(findings.remark) and not withholds)
         self.team.hand_out.setVisible(self.standing.hand_out.isHidden())
         self.waiting.hide()
         self._figures.show()
@@ -257,7 +280,7 @@ class RatesTab(QStackedWidget):
             self._session.announced.emit(f"No response is labeled {dot.name}.")
             return
         self._read_rows(dot.rows)
-        shown = counted(len(dot.rows), "response")
+        shown = counted(len(dot.rows), dot.noun)
         self._session.announced.emit(f"Showing the {shown} of {dot.name}. Esc shows all again.")
 
 
@@ -269,6 +292,6 @@ def _work_out(project: Project, arguments: dict[str, Any]) -> "tuple[Summary, fl
     return project.report(**arguments), margin
 
 
-def _audit_in_words(margin: float | None) -> str:
-    reached = "" if margin is None else f", at a margin of ±{100 * margin:.1f} points"
+def _audit_in_words(margin: float | None, kind: QuestionKind) -> str:
+    reached = "" if margin is None else f", at a margin of {unit_of(kind).margin(margin)}"
     return f"The audit is paused{reached}."

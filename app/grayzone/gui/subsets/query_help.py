@@ -14,6 +14,8 @@ _HELP = {
     "created:>=2026-11-23": "A time in UTC: a year, month, week or day, or a bound",
     '"my column":"two words"': "Quotes keep spaces and commas",
     "label:refusal   source:hand": "Labels, given or predicted, and how they came",
+    "label:>=4   label:2..3": "Ratings on a scale",
+    "lengths:alike   longer:A   model:x": "Pairs, by their responses’ lengths or by either model",
     '"Is it rude?":yes': "Another question’s labels",
     "saved:name": "A query that was saved from the Filter menu",
     "-type:contrast*": "The opposite of any term",

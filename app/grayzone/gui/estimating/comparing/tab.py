@@ -30,6 +30,7 @@ from grayzone.strings import counted
 
 if TYPE_CHECKING:
     from grayzone.arrays import Ints
+    from grayzone.estimating.comparing.changes import Change
     from grayzone.estimating.comparing.comparison import Comparison
 
 _MOST_LINES_IN_SIGHT = 10
@@ -138,7 +139,11 @@ class CompareTab(QWidget):
         if not (self.isVisible() and self._has_columns) or self._session.blind:
             return
         if (work := self.worker()) is None:
-            if self.controls.sides is None:
+            if self.controls.sides is None and self._session.responses.has_pairs:
+                self._wait(
+                    "No column divides these pairs. The Rates tab sets their models against each other."
+                )
+            elif self.controls.sides is None:
                 said = "No column tells two models or runs apart. Add another run’s file to compare with."
                 self._wait(said, "Add files…", self._commands["add_files"].trigger)
             else:
@@ -179,13 +184,19 @@ class CompareTab(QWidget):
         self.standing.show_basis(
             comparison.basis, comparison.caveat_in_full, comparison.skipped_rows, headline
         )
-        rates = "{:.1%} → {:.1%}" if comparison.corrected else "{:.0%}? → {:.0%}?"
+        in_points, changes = comparison.is_in_points, [line.change for line in comparison.lines]
         lines = [
-            [line.change.label, rates.format(*line.rates), line.crossings, line.change.words()]
-            for line in comparison.lines
+            [
+                change.label,
+                _both_figures(change, line.rates),
+                line.crossings,
+                change.words(with_unit=not in_points),
+            ]
+            for change, line in zip(changes, comparison.lines, strict=True)
         ]
-        titles = ["Class", "Rate", "Predicted moves" if comparison.basis.unread else "Moves"]
-        self.changes.show_changes(titles, lines, [line.change for line in comparison.lines])
+        titles = ["Figure", "From → to"] if comparison.has_figure else ["Class", "Rate"]
+        titles.append("Predicted moves" if comparison.basis.unread else "Moves")
+        self.changes.show_changes(titles, lines, changes, in_points=in_points)
         self.changes.setColumnHidden(2, not moves.paired)
         self.moves.show_moves(moves, *names)
         for part in (self._moves_heading, self.moves):
@@ -209,7 +220,11 @@ class CompareTab(QWidget):
         if comparison := self.comparison:
             line = comparison.lines[index]
             self.where.show_kind(index)
-            if comparison.moves.paired:
+            if comparison.moves.paired and not line.change.is_rate:
+                self._list(
+                    comparison, "those that fell, then those that rose", comparison.moves.shifted_prompts()
+                )
+            elif comparison.moves.paired:
                 what = f"those that left {line.change.label}, then those that entered"
                 self._list(comparison, what, comparison.moves.crossing_prompts(line.places))
 
@@ -227,3 +242,8 @@ class CompareTab(QWidget):
         self._session.announced.emit(
             f"Showing the {counted(len(rows), 'compared response')} with {shared}. Esc shows all again."
         )
+
+
+def _both_figures(change: "Change", figures: tuple[float, float]) -> str:
+    unit = change.unit
+    return " → ".join(unit.number(x) if change.corrected else f"{unit.coarse.number(x)}?" for x in figures)

@@ -70,11 +70,18 @@ class ChangesTable(FiguresTable):
         self._plot = _IntervalPlot(self)
 
     def show_changes(
-        self, titles: Sequence[str], lines: Sequence[Sequence[str]], changes: Sequence["Change | None"]
+        self,
+        titles: Sequence[str],
+        lines: Sequence[Sequence[str]],
+        changes: Sequence["Change | None"],
+        *,
+        in_points: bool,
     ) -> None:
         """Show lines whose last cell is a difference in words. `changes` has those that can be drawn."""
         self._plot.changes = changes
-        self.show_lines([*titles, "Points", ""], [[*cells, ""] for cells in lines])
+        self.show_lines(
+            [*titles, "Points" if in_points else "Difference", ""], [[*cells, ""] for cells in lines]
+        )
         last, bold = self.columnCount() - 1, self.font()
         bold.setBold(True)
         for line, change in enumerate(changes):
@@ -127,14 +134,14 @@ class _IntervalPlot(QStyledItemDelegate):
         change, colors = self.changes[index.row()], theme.colors()
         if change is None:
             return
+        # Each is drawn as a share of its figure's range, so that a mean and rates can stand together.
         ends = (
-            max(-each.difference.low, each.difference.high)
-            if each.corrected
-            else abs(each.difference.estimate)
-            for each in filter(None, self.changes)
+            (max(-x.difference.low, x.difference.high) if x.corrected else abs(x.difference.estimate))
+            / x.unit.span
+            for x in filter(None, self.changes)
         )
         box = option.rect.toRectF()
-        middle, scale = box.center(), (box.width() / 2 - 6) / max(_LEAST_REACH, *ends)
+        middle, scale = box.center(), (box.width() / 2 - 6) / max(_LEAST_REACH, *ends) / change.unit.span
         figure = change.difference
         low, at, high = (middle.x() + scale * each for each in (figure.low, figure.estimate, figure.high))
         ink = QColor(colors.accent if change.is_clear else colors.muted)

@@ -105,6 +105,7 @@ class WherePanel(QWidget):
             [column_title(breakdown.column) if breakdown else "", "Responses"],
             [[part.value, part.sizes_in_words, part.figures[kind].words] for part in parts],
             [part.figures[kind].change for part in parts],
+            in_points=not self._comparison or bool(self._comparison.lines[kind].change.unit.points),
         )
         thin = len(breakdown.thin_parts(kind)) if breakdown else 0
         self.thin_note.setText(f"Too few responses were read to measure {counted(thin, 'value')}.")
