@@ -27,15 +27,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from grayzone.estimating.figures import ranking_table
+    from grayzone.estimating.figures import ranking_table, win_rate_in_words
     from grayzone.estimating.units import PERCENT, unit_of
 
     with open_project(options.project, options.question) as project:
-        ranking = project.ranking(
-            options.by, of=options.of, rows=rows_where(project, options), over=options.over
-        )
+        rows = rows_where(project, options)
+        ranking = project.ranking(options.by, of=options.of, rows=rows, over=options.over)
         unit = PERCENT if options.of else unit_of(project.rubric.kind)
-    lines, remarks = json_records(ranking), ranking.attrs["remarks"]
+        remarks = ranking.attrs["remarks"]
+        if "longer_wins" in ranking.attrs and len(ranking) == 2:
+            # Between two, the leaderboard's figure would be taken for the win rate.
+            (line,) = project.win_rates(rows=rows, over=options.over).to_dict("records")
+            remarks = [*remarks, win_rate_in_words(line)]
+    lines = json_records(ranking)
     if options.json:
         print_aside(*remarks)
         print_json(lines)

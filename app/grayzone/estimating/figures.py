@@ -125,13 +125,7 @@ class WinRates(Figures):
 
     @property
     def sentence(self) -> str:
-        if self.is_ranked:
-            return ""
-        (line,) = self.overall
-        if not line["corrected"]:
-            return f"How often {line['first']} beats {line['second']} is not measured yet."
-        rate = self.words(line, "rate")
-        return f"{line['first']} wins {rate} of its pairs against {line['second']}, with a tie as half."
+        return "" if self.is_ranked else win_rate_in_words(self.overall[0])
 
     @property
     def remark(self) -> str:
@@ -212,6 +206,13 @@ def figures_for(estimator: Estimator, by: By) -> MeanRatings | WinRates | None:
 
 def figure_in(line: Record, key: str) -> Estimate:
     return Estimate(line[key], line["low"], line["high"])
+
+
+def win_rate_in_words(line: Record) -> str:
+    if not line["corrected"]:
+        return f"How often {line['first']} beats {line['second']} is not measured yet."
+    rate = PERCENT.words(figure_in(line, "rate"))
+    return f"{line['first']} wins {rate} of its pairs against {line['second']}, with a tie as half."
 
 
 def mirrored(line: Record) -> Record:
