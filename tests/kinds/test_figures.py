@@ -5,9 +5,9 @@ import json
 import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
-from grayzone.cli import main
 
 from grayzone import GrayzoneError, Project
+from grayzone.cli import main
 from grayzone.project.rates import Rates
 
 GAMES = [("x", "y", "A"), ("y", "x", "B"), ("y", "z", "tie"), ("z", "x", "A")]

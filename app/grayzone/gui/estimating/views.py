@@ -48,6 +48,8 @@ def findings_in(
 
 
 def _means(project: Project, summary: "Summary", figures: "MeanRatings", by: Sequence[str]) -> Findings:
+    from grayzone.estimating.finding import of_ranking
+
     subset, over, line = summary.estimator.subset, summary.estimator.over, figures.overall
     name = "The subset" if summary.subset else "All responses"
     overall = Dot(name, np.flatnonzero(subset.mask), _AHEAD, _figure(line, "mean"), line["corrected"])
@@ -55,7 +57,10 @@ def _means(project: Project, summary: "Summary", figures: "MeanRatings", by: Seq
         return Findings(figures.sentence, [""], [overall])
     ranking = project.ranking(by, rows=subset, over=over) if figures.ranking is None else figures.ranking
     whole = project.ranking(by[0], rows=subset, over=over) if by[1:] else ranking
-    return of_groups(summary, by, ranking, whole, overall)
+    found = of_groups(summary, by, ranking, whole, overall)
+    if by[1:] or len(ranking) == 1 or not ranking.corrected.all():
+        return found
+    return replace(found, sentence=of_ranking(ranking, "mean rating", figures.unit, _AHEAD).conclusion)
 
 
 def _distribution(summary: "Summary", by: Sequence[str], together: Sequence[str]) -> Findings:
@@ -67,11 +72,10 @@ def _distribution(summary: "Summary", by: Sequence[str], together: Sequence[str]
     top = max(answers, key=lambda dot: dot.figure.estimate if dot.figure else 0)
     noun = "rating" if isinstance(figures, MeanRatings) else "answer"
     sentence = (
-        f"{top.name} is the {noun} of {top.words(Findings.unit)}, and is estimated to be the commonest."
-        if top.is_measured and summary.basis.has_intervals
-        else f"The commonest {noun} is {top.name}, at {top.words(Findings.unit)}."
+        f"Over all, {top.words(Findings.unit)} have the {noun} {top.name}."
+        if top.is_measured
+        else f"The share of each {noun} is not measured yet."
     )
-    sentence = sentence if top.is_measured else f"The share of each {noun} is not measured yet."
     if not by:
         return Findings(sentence, [noun.capitalize()], overall, figure="Share")
     groups, labels = summary.groups, summary.estimator.row_labels.labels
