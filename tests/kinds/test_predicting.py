@@ -214,9 +214,33 @@ def test_a_saved_model_of_pairs_mirrors_and_takes_other_columns(tmp_path):
     other = swapped(new, new.index).rename(columns={"response_a": "x", "response_b": "y"})
     one, two = model.predict(new), model.predict(other, response=["x", "y"])
     assert list(one.gz_p_A) == list(two.gz_p_B) and list(one.gz_label.replace(MIRROR)) == list(two.gz_label)
+    spelled = new.replace({"A": "model_a", "B": "model_b"})
+    assert list(model.predict(spelled).gz_p_A) == list(one.gz_p_A)
     assert model.predict(new.assign(model_a="unheard of")).gz_unfamiliar.all()
     with pytest.raises(GrayzoneError, match="two columns"):
         model.predict(other, response="x")
+
+
+def test_simulate_reads_winners_however_they_are_spelled(tmp_path):
+    preferences().to_csv(tmp_path / "plain.csv", index=False)
+    preferences().replace({"A": "model_a", "B": "model_b"}).to_csv(tmp_path / "spelled.csv", index=False)
+    options = {"question": "pair", "graders": ["judge_ab"], "budgets": [5], "seeds": 1}
+    results = (
+        grayzone.simulate(tmp_path / name, "truth", **options) for name in ("plain.csv", "spelled.csv")
+    )
+    pd.testing.assert_frame_equal(*results)
+
+
+@pytest.mark.parametrize("make", [ratings, preferences])
+def test_the_learning_curve_refits_on_fewer_labels(tmp_path, make):
+    frame = make()
+    with project_of(tmp_path / "p", frame) as project:
+        for row in range(40):
+            project.label(row, frame.truth[row])
+        now, predictor = row_labels(project), project._contents.predictor
+        then = predictor.what_if(now, now.answers.only(np.arange(len(frame)) < 10))
+    with project_of(tmp_path / "q", frame, 10) as project:
+        assert np.allclose(then.probabilities, row_labels(project).probabilities)
 
 
 def test_simulate_gives_a_scales_error_and_replays_pairs(tmp_path, capsys):

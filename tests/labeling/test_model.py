@@ -101,9 +101,9 @@ def test_many_labels_are_all_learned_from_without_the_cubic_step(corpus, first, 
 
 def test_weighed_phrases_come_from_the_row_and_speak_for_its_class(corpus, first):
     prediction = fit(corpus.evidence, first(100, corpus.manner + 1), 4)
-    phrase, label_class, weight = prediction.weighed_phrases(200)[0]
-    assert phrase in corpus.responses[200].lower()
-    assert label_class == corpus.manner[200] + 1
+    phrase, label_class, weight = prediction.weighed_phrases(201)[0]
+    assert phrase in corpus.responses[201].lower()
+    assert label_class == corpus.manner[201] + 1
     assert weight > 0
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from grayzone.grading.orders import joined_opinion, joined_score, with_orders_joined
 from grayzone.sources.grader_columns import may_be_read_otherwise, read_opinion, reasons_column
-from grayzone.sources.winners import winners_in
+from grayzone.sources.winners import as_sides, winners_in
 from grayzone.store.columns import read_column
 from grayzone.store.kinds import Pair
 from grayzone.store.opinions import Aids, Opinion
@@ -14,7 +14,6 @@ from grayzone.store.responses import Responses
 from grayzone.store.scores import COLUMN, Grader, Score, Scores
 
 NOT_GRADED = "Not graded."
-_MOSTLY = 0.9
 
 
 class Opinions:
@@ -105,18 +104,13 @@ class Opinions:
         if grader.kind == COLUMN:
             column = read_column(self._responses, grader.column)
             opinion = replace(read_opinion(column, list(names)), name=grader.name)
-            return self._as_sides(opinion) if isinstance(question.kind, Pair) else opinion
+            is_pair = isinstance(question.kind, Pair)
+            return as_sides(opinion, winners_in(self._responses, grader.column).names) if is_pair else opinion
         values = self._scores.values(grader, before_audit)
         if not grader.gives_verdicts:
             return Opinion.of_scores(grader.name, grader.column, values)
         verdicts = [names.get(each, each) for each in self._scores.texts(grader, "verdict", before_audit)]
         return Opinion.of_verdicts(grader.name, grader.column, verdicts, values, exact=True)
-
-    def _as_sides(self, opinion: Opinion) -> Opinion:
-        """Read a column's verdicts as a winner's are read, such as model_a or 2, if most of them can be."""
-        names = winners_in(self._responses, opinion.column).names
-        sides = Opinion.of_verdicts(opinion.name, opinion.column, names, exact=True)
-        return sides if sides.present.sum() > _MOSTLY * opinion.present.sum() else opinion
 
 
 def held_back_in_words(count: int) -> str:

@@ -9,12 +9,9 @@ from grayzone.arrays import Bools, Floats, Ints
 from grayzone.stats.agreement import confusion_counts
 from grayzone.stats.correlation import mean_difference, mid_ranks, rank_correlation
 from grayzone.stats.intervals import Estimate
-from grayzone.store.kinds import Scale, whole_number
+from grayzone.store.kinds import Scale
 from grayzone.store.opinions import Opinion
 from grayzone.strings import counted
-
-# A few numbers off the scale are a grader's errors. More show that it has a range of its own.
-_MOST_STRAYS = 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,14 +25,7 @@ class Ratings:
 
     @classmethod
     def of(cls, opinion: Opinion, scale: Scale) -> Self:
-        numbers = opinion.scores
-        if opinion.words:
-            steps = np.array([*map(whole_number, opinion.words), None], dtype=float)
-            numbers = steps[opinion.verdicts]
-        given = numbers[np.isfinite(numbers)]
-        strays = np.count_nonzero((given < scale.low) | (given > scale.high))
-        are_shares = scale.high > 1 and ((given >= 0) & (given <= 1)).all() and (given % 1).any()
-        return cls(opinion.name, numbers, scale, bool(not are_shares and strays <= _MOST_STRAYS * len(given)))
+        return cls(opinion.name, opinion.numbers, scale, scale.holds(opinion.numbers))
 
     @property
     def present(self) -> Bools:

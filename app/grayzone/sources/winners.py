@@ -9,6 +9,7 @@ import numpy as np
 
 from grayzone.sources.sides import are_swapped, name_words, tags_of
 from grayzone.store.kinds import TIE, A, B
+from grayzone.store.opinions import Opinion
 from grayzone.store.readings.reading import Reading
 from grayzone.store.responses import Responses
 
@@ -22,6 +23,7 @@ _FILLER = {
 # MT-Bench's and Arena-Hard's judges write these.
 _MARKS = {"[[c]]": TIE, "a=b": TIE, "a>b": A, "b<a": A, "b>a": B, "a<b": B}
 # In order of preference.
+_MOSTLY = 0.9
 _WINNER_WORDS = (
     "winner", "preference", "preferred", "truth", "label", "better", "vote", "choice", "human", "annotator",
     "rater", "verdict", "judge",
@@ -85,6 +87,12 @@ def winners_in(responses: Responses, column: str) -> Winners:
         read = read_winners(cells[own].tolist(), sides, models)
         names[own], unread, doubt = read.names, unread + read.unread, doubt or read.doubt
     return Winners(names.tolist(), unread, doubt)
+
+
+def as_sides(opinion: Opinion, winners: Sequence[str]) -> Opinion:
+    """Return a grader's column as the `winners` that cells like model_a or 2 name, if most do."""
+    sides = Opinion.of_verdicts(opinion.name, opinion.column, winners, exact=True)
+    return sides if sides.present.sum() > _MOSTLY * opinion.present.sum() else opinion
 
 
 def named_like_winners(columns: Iterable[str]) -> list[str]:

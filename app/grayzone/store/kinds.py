@@ -14,6 +14,8 @@ from grayzone.strings import spelling_key
 ClassSpec = tuple[str, str, str | None]
 A, TIE, B = "A", "tie", "B"
 MOST_STEPS = 101
+# A few numbers off the scale are a grader's errors. More show that it has a range of its own.
+_MOST_STRAYS = 0.02
 
 _SCALE = re.compile(r"scale\s*(?P<low>[-−]?\d{1,9})\s*(?:[-–—]|to|\.\.)\s*(?P<high>[-−+]?\d{1,9})", re.I)
 # Viridis, which is safe under color blindness, without the ends that vanish on a dark or a light page.
@@ -97,6 +99,13 @@ class Scale(QuestionKind):
     def best(self, probabilities: Floats, likeliest: Ints) -> Ints:
         """Return the median, which is off by the least."""
         return np.where(likeliest < 0, -1, (probabilities.cumsum(axis=1) < 0.5).sum(axis=1))
+
+    def holds(self, numbers: Floats) -> bool:
+        """Return whether a grader's numbers are ratings on this scale. NaN is none."""
+        given = numbers[np.isfinite(numbers)]
+        strays = np.count_nonzero((given < self.low) | (given > self.high))
+        are_shares = self.high > 1 and ((given >= 0) & (given <= 1)).all() and (given % 1).any()
+        return bool(not are_shares and strays <= _MOST_STRAYS * len(given))
 
     def color(self, value: float) -> str:
         stops = np.linspace(self.low, self.high, len(_GRADED))

@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 
 from grayzone.arrays import Bools, Floats, Ints
+from grayzone.store.kinds import whole_number
 from grayzone.store.readings.numbers import is_number
 from grayzone.strings import spelling_key
 
@@ -84,6 +85,13 @@ class Opinion:
     @cached_property
     def present(self) -> Bools:
         return np.asarray(self.verdicts >= 0 if self.words else ~np.isnan(self.scores))
+
+    @cached_property
+    def numbers(self) -> Floats:
+        """Each row's score, or the whole number that its verdict is, or else NaN."""
+        if not self.words:
+            return self.scores
+        return np.array([*map(whole_number, self.words), None], dtype=float)[self.verdicts]
 
     def common_words(self) -> list[str]:
         """Return the verdicts that are given to at least one row in a hundred."""

@@ -22,6 +22,8 @@ class InputRows(NamedTuple):
     transcripts: list[Transcript]
     rivals: Sequence[str] | None = None
     models: Models = None
+    sides: tuple[str, str] = ("", "")
+    """The columns of A and B."""
 
 
 @dataclass(frozen=True)
@@ -79,7 +81,7 @@ class InputColumns:
         rivals, of_a, of_b = (cells[name] if name else [""] * len(transcripts) for name in given.pair)
         both = zip(transcripts, rivals, strict=True)
         paired = [each._replace(history=with_rival(each.history, rival)) for each, rival in both]
-        return InputRows(cells, paired, rivals, (of_a, of_b))
+        return InputRows(cells, paired, rivals, (of_a, of_b), (given.roles.response or "", given.pair.rival))
 
 
 def _rows(table: Table, roles: Roles) -> InputRows:

@@ -21,6 +21,7 @@ from grayzone.labeling.model.scales import Scale
 from grayzone.maps.passages import needs_passages
 from grayzone.sources.exports.writing import is_export_column
 from grayzone.sources.table import Table
+from grayzone.sources.winners import read_winners
 from grayzone.store.kinds import Pair
 from grayzone.store.responses import FILE_COLUMN
 
@@ -91,8 +92,15 @@ class Task:
         return labeled, applied
 
     def _read(self, scale: Scale, rows: InputRows) -> tuple[Floats, int]:
-        readings, off_scale = read_column(scale, rows.cells, [each.response for each in rows.transcripts])
-        if rows.rivals and scale.kind == "reference" and isinstance(self.model.portable.kind, Pair):
+        kind, texts = self.model.portable.kind, [each.response for each in rows.transcripts]
+        if isinstance(kind, Pair) and scale.words == kind.names and (cells := rows.cells.get(scale.column)):
+            # Cells that name no side stay, and are counted as off the scale.
+            names = read_winners(cells, rows.sides, rows.models).names
+            return read_column(
+                scale, {scale.column: [x or cell for x, cell in zip(names, cells, strict=True)]}, texts
+            )
+        readings, off_scale = read_column(scale, rows.cells, texts)
+        if rows.rivals and scale.kind == "reference" and isinstance(kind, Pair):
             readings -= read_column(scale, rows.cells, rows.rivals)[0]
         return readings, off_scale
 

@@ -15,12 +15,11 @@ from grayzone.labeling.model.regression import Regression
 from grayzone.labeling.model.scales import Scale
 from grayzone.labeling.model.signals import FEWEST_TO_SMOOTH, MOST_TO_SMOOTH, coverage_of, sureness_of
 from grayzone.labeling.model.views import View
+from grayzone.store import kinds
 from grayzone.store.kinds import Pair, QuestionKind
 from grayzone.store.opinions import Opinion
 
 _ORDER = re.compile(r"_(ab|ba)$", re.I)
-# A grader is on the question's scale in spite of a few strays.
-_FEWEST_ON_SCALE = 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,13 +51,12 @@ def axis_of(kind: QuestionKind) -> Floats:
 
 def read_grader(kind: QuestionKind, opinion: Opinion) -> tuple[Scale, Floats] | None:
     """Learn how to read a grader, and return its readings. One that says nothing has none."""
-    named = opinion.classes(kind.names)
-    if isinstance(kind, Pair) and (named >= 0).any():
+    if isinstance(kind, Pair) and (opinion.classes(kind.names) >= 0).any():
         scale = Scale("verdicts", opinion.column, [0, 0, 0], kind.names)
         readings: Floats = scale.read(opinion) * sureness_of(opinion)[:, None]
         return replace(scale, coverage=coverage_of(readings)), readings
-    if 2 * np.count_nonzero(named >= 0) > opinion.present.sum():
-        opinion = Opinion.of_scores(opinion.name, opinion.column, np.append(_values(kind), np.nan)[named])
+    if not isinstance(kind, Pair) and 2 * np.isfinite(opinion.numbers).sum() > opinion.present.sum():
+        opinion = Opinion.of_scores(opinion.name, opinion.column, opinion.numbers)
     learned = Scale.of_grader(opinion) if opinion.words else _scale_of_numbers(kind, opinion)
     if learned is None:
         return None
@@ -81,7 +79,7 @@ def _scale_of_numbers(kind: QuestionKind, opinion: Opinion) -> Scale | None:
         middle = 0 if low < 0 else 0.5 if high <= 1 else 1.5 if low >= 1 and high <= 2 else (low + high) / 2
         reach = max(high - middle, middle - low)
         low, high = middle - reach, middle + reach
-    elif np.mean((scores >= _ends(kind)[0]) & (scores <= _ends(kind)[1])) >= _FEWEST_ON_SCALE:
+    elif isinstance(kind, kinds.Scale) and kind.holds(scores):
         low, high = _ends(kind)
     if low == high:
         return None

@@ -6,10 +6,13 @@ from pathlib import Path
 
 from grayzone.errors import GrayzoneError
 from grayzone.sources.choices import Choices
+from grayzone.sources.input_table import Input
 from grayzone.sources.inputs import read_inputs
 from grayzone.sources.label_columns import fixed_answers
 from grayzone.sources.roles import find_column, guess_roles, require_response
+from grayzone.sources.winners import as_sides, read_winners
 from grayzone.store.kinds import Pair, QuestionKind
+from grayzone.store.opinions import Opinion
 from grayzone.store.points import Transcript
 from grayzone.store.turns import with_rival
 
@@ -49,9 +52,10 @@ def read_cases(paths: Sequence[Path], told: Choices, aids: Sequence[str], kind: 
         if truth in found.values():
             raise GrayzoneError(f"The column {truth!r} cannot be both the truth and a grader or reference.")
         answers = fixed_answers(given, truth, kind) if kind.classes else table.column(truth)
-        for record, answer in zip(table.rows, answers, strict=True):
+        said = {name: _said(given, column, parts[0]) for name, column in found.items()}
+        for row, (record, answer) in enumerate(zip(table.rows, answers, strict=True)):
             cells: dict[str | None, str] = dict(zip(table.columns, record, strict=True))
-            own = {name: cells[column] for name, column in found.items()}
+            own = {name: column[row] for name, column in said.items()}
             transcript = Transcript(*(cells.get(name, "") for name in parts))
             if rival:
                 transcript = transcript._replace(history=with_rival(transcript.history, cells[rival]))
@@ -61,3 +65,16 @@ def read_cases(paths: Sequence[Path], told: Choices, aids: Sequence[str], kind: 
     for name in set(aids) - seen:
         raise lacking[name]
     return cases
+
+
+def _said(given: Input, column: str, response: str) -> Sequence[str]:
+    """Return a column's cells. Those that name the winners of pairs are read as a project reads them."""
+    cells = given.table.column(column)
+    if not given.pair:
+        return cells
+    models = [given.table.column(name) for name in given.pair[1:] if name]
+    winners, plain = (
+        read_winners(cells, (response, given.pair.rival), models).names,
+        Opinion.of_verdicts("", "", cells),
+    )
+    return cells if as_sides(plain, winners) is plain else winners
