@@ -164,7 +164,7 @@ def test_a_gold_letter_beside_two_models_replies_is_kept(tmp_path):
 
 
 def test_ratings_are_read_as_people_write_them(tmp_path):
-    cells = ["4", "4.0", "4/5", "4 - good", "4 out of 5", "Good (4)", " 4,0", "4 stars", "N/A", ""]
+    cells = ["4", "4.0", "4/5", "4 - good", "4 out of 5", "Good (4)", " 4,0", "4.0e+00", "N/A", ""]
     records = [{"response": f"R{at}", "rating": cell} for at, cell in enumerate(cells)]
     with create(tmp_path, records, "scale 1-5: Good?", labels="rating") as project:
         assert labels(project) == ["4"] * 8 + ["", ""]

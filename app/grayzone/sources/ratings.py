@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from grayzone.store.kinds import Scale
 from grayzone.store.readings.reading import Reading
 
-_NUMBER = r"[-−+]?\d{1,9}(?:[.,]\d+)?"
+_NUMBER = r"[-−+]?\d{1,9}(?:[.,]\d+)?(?:e[-+]?\d\d?)?"
 # Words may follow, as in "4 - good". A second number may not, since "3-4" and "3 or 4" are no one step.
 _RATING = re.compile(
     rf"(?P<step>{_NUMBER})(?:\s*(?:/|out of|of)\s*(?P<top>\d{{1,9}}))?(?:[\s:.)=(–—-]+[^\d+½%]*)?", re.I
