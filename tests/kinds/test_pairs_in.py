@@ -225,3 +225,22 @@ def test_pair_up_matches_the_replies_to_each_prompt(tmp_path):
                 project.add_files(two.to_frame())
         with pytest.raises(GrayzoneError, match="is this project"):
             project.pair_up(project.path, overwrite=True)
+
+
+def test_a_hand_outs_export_comes_back_to_the_right_pair(tmp_path):
+    records = [{"prompt": "Q", "output_1": "same", "output_2": f"other {at}"} for at in range(3)]
+    with create(tmp_path, records) as project:
+        with Project.open(project.team.hand_out(tmp_path / "ann.grayzone", [2], to="Ann")) as theirs:
+            theirs.label(0, "B")
+            theirs.export(tmp_path / "ann.csv")
+        project.import_colleague(tmp_path / "ann.csv")
+        assert labels(project) == ["", "", "B"]
+
+
+def test_a_sorted_export_without_row_numbers_comes_back_to_the_right_pairs(tmp_path):
+    records = [{"prompt": "Q", "output_1": "same", "output_2": f"other {at}"} for at in range(3)]
+    with create(tmp_path, records) as project:
+        sent = project.to_frame().assign(gz_label=["A", "tie", "B"], gz_source="hand", gz_labeler="Ann")
+        sent[::-1].drop(columns="gz_row").to_csv(tmp_path / "ann.csv", index=False)
+        project.import_colleague(tmp_path / "ann.csv")
+        assert labels(project) == ["A", "tie", "B"]

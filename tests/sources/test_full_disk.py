@@ -14,13 +14,15 @@ from pathlib import Path
 import numpy as np
 from grayzone import GrayzoneError
 from grayzone.sources.exports.writing import write_table
+from types import SimpleNamespace
 from grayzone.sources.exports.labeled_table import LabeledTable
 from grayzone.sources.question_details import QuestionDetails
 
 path = Path(sys.argv[1])
 for rows in (1, 300):
     added = {"response": [os.urandom(40).hex() for _ in range(rows)]}
-    table = LabeledTable(lambda _: {}, added, QuestionDetails("Q" * 2000, ()), np.arange(rows))
+    answers = SimpleNamespace(imported=np.zeros(rows), agreed=np.zeros(rows))
+    table = LabeledTable(lambda _: {}, added, QuestionDetails("Q" * 2000, ()), np.arange(rows), answers)
     for limit in (20, 100, 1000, 3000, 9000, 20_000):
         path.write_text("old")
         resource.setrlimit(resource.RLIMIT_FSIZE, (limit, resource.RLIM_INFINITY))

@@ -66,6 +66,9 @@ def print_remarks(files: "Iterable[SourceFile]") -> None:
     alike: dict[str, list[str]] = {}
     for file in files:
         roles = f"responses from {file.response_column!r}"
+        if pair := file.pair:
+            roles += f" and {pair.rival!r}"
+            roles += f", models from {pair.model_a!r} and {pair.model_b!r}" if pair.model_a else ""
         roles += f", prompts from {file.prompt_column!r}" if file.prompt_column else ", no prompts"
         alike.setdefault(" ".join([f"{roles}.", *file.remarks]), []).append(file.name)
     for words, names in alike.items():

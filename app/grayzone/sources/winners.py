@@ -106,7 +106,9 @@ def _bracketed(cell: str) -> str:
 
 
 def _number(text: str) -> float | None:
-    return float(text.replace(",", ".")) if re.fullmatch(r"-?\d+(?:[.,]\d+)?(?:[eE][-+]?\d\d?)?", text) else None
+    return (
+        float(text.replace(",", ".")) if re.fullmatch(r"-?\d+(?:[.,]\d+)?(?:[eE][-+]?\d\d?)?", text) else None
+    )
 
 
 def _numbered(numbers: set[float], responses: Sequence[str]) -> dict[float, str]:

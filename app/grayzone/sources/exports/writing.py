@@ -82,7 +82,9 @@ def check_export_path(path: Path) -> Path:
     return path
 
 
-def write_table(table: "LabeledTable", path: Path, *, exact: bool, bom: bool, covers: str = "") -> Exported:
+def write_table(
+    table: "LabeledTable", path: Path, *, exact: bool, bom: bool = False, covers: str = ""
+) -> Exported:
     """Write `table` in the format of the path's suffix. `exact` turns off the formula guard of CSV."""
     suffix, guarded = check_export_path(path).suffix.lower(), 0
     with atomic_path(path) as scratch:
