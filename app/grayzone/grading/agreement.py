@@ -30,6 +30,7 @@ _FIRST_COLUMNS = ["name", "informs", "n", "missing"]
 _NOT_COMPARABLE = "It gives numbers, or verdicts that are not named like the classes. AUROC scores those."
 _NEARLY_ALL = 0.95
 _HARD_CASES = "The queue serves hard cases, so only the audit's figure speaks for rows without a label."
+_FLIPS = "A verdict that changes with the order counts as a tie here."
 _NO_AUDIT = "No audit row has its verdict yet, so nothing says how well it does on other rows."
 
 
@@ -97,15 +98,12 @@ class GraderReport:
     disagreements: list[int]
     """The tuning rows where it differs, first those on which the grader is surest or furthest off."""
     disagreeing_verdicts: list[str]
-    """The class that it gave each of those."""
+    """The class that it gave each of those, or nothing where its verdict changed with the order."""
     change: VersionChange | None
     debate_effect: DebateEffect | None
     biases: PairBiases | None
 
     def __str__(self) -> str:
-        return f"{self._agreement_in_words()}\n{self.biases or ''}".strip()
-
-    def _agreement_in_words(self) -> str:
         if not self.overall.rows:
             has_scores = self.read and not self.grader.gives_verdicts
             return (
@@ -119,6 +117,7 @@ class GraderReport:
         elif self.tuning.rows:
             lines[0] += " Rows from the queue are the hard cases."
         lines.append(f"Audit, untouched: {self.audit.figures}." if self.audit.rows else _NO_AUDIT)
+        lines += [_FLIPS] if self.grader.orders else []
         lines += [str(self.change)] if self.change and self.change.rows else []
         lines += [f"It lacks a verdict on {counted(self.missing, 'labeled row')}."] if self.missing else []
         return "\n".join([*lines, *self.limits])
@@ -154,6 +153,7 @@ def grader_reports(responses: Responses, opinions: Opinions, question: Question)
         present = own.comparable if own.comparable.any() else said[grader.id].present
         tuning, change = own.against_labels(for_tuning), None
         differing, classes = own.disagreements(tuning.compared)
+        flipped = bool(grader.orders) & (said[grader.id].scores[differing] == 0)
         if earlier := earlier_version(grader, graders):
             old = yardstick(said[earlier.id], answers, clusters)
             rows = tuning.compared[old.comparable[tuning.compared]]
@@ -173,7 +173,7 @@ def grader_reports(responses: Responses, opinions: Opinions, question: Question)
                 tuning,
                 own.against_labels(untouched),
                 differing.tolist(),
-                [answers.names[at] for at in classes],
+                ["" if flips else answers.names[at] for at, flips in zip(classes, flipped, strict=True)],
                 change,
                 effects.get(grader.id),
                 None if longer is None else PairBiases.of(orders, answers, longer),
@@ -188,7 +188,8 @@ def reports_frame(reports: Sequence[GraderReport], answers: Answers) -> "pd.Data
     figures, biases = agreement_figures(answers.kind), bias_figures(answers.kind)
 
     def rates(match: Agreement | Correlation, prefix: str = "") -> dict[str, float]:
-        return match.rate_columns(prefix) if isinstance(match, Agreement) else {}
+        # A pair's sides are arbitrary, and a verdict that flips would pass for a true negative of both.
+        return match.rate_columns(prefix) if isinstance(match, Agreement) and not biases else {}
 
     def gains(report: GraderReport) -> dict[str, object]:
         own = report.grader.condition
@@ -225,7 +226,7 @@ def reports_frame(reports: Sequence[GraderReport], answers: Answers) -> "pd.Data
     columns = [*_FIRST_COLUMNS, *(each.column for each in (*figures, *biases))]
     frame = pd.DataFrame(map(record, reports)) if reports else pd.DataFrame(columns=columns)
     is_biased = not answers.read.all() and any(report.tuning.rows for report in reports)
-    remarks = [_HARD_CASES * is_biased, answers.trust]
+    remarks = [_HARD_CASES * is_biased, _FLIPS * any(each.grader.orders for each in reports), answers.trust]
     remarks += [f"{report.grader.name}: {limit}" for report in reports for limit in report.limits]
     frame.attrs["remarks"] = list(filter(None, remarks))
     return frame

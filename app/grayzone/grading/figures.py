@@ -25,8 +25,20 @@ _OF_CLASSES = (
     Figure("kappa", "kappa", "kappa", ".2f", "Cohen's kappa, the agreement beyond chance"),
 )
 _OF_RATINGS = (
-    Figure("rank_correlation", "rank_correlation", "rank correlation", ".2f", "Spearman's rank correlation"),
-    Figure("bias", "bias", "bias", "+.2f", "The mean of its rating minus the other, in steps"),
+    Figure(
+        "rank_correlation",
+        "rank_correlation",
+        "rank correlation",
+        "z.2f",
+        "Spearman's correlation of the ranks",
+    ),
+    Figure(
+        "bias",
+        "bias",
+        "bias",
+        "+z.2f",
+        "The mean of its rating minus people's or the other grader's, in steps",
+    ),
 )
 _BEYOND_PEOPLE = "The share of its verdicts for {} minus people's share, on the labeled rows"
 _OF_PAIRS = (
@@ -35,10 +47,10 @@ _OF_PAIRS = (
         "first_side_bias",
         "first_side_bias",
         "first side",
-        "+.1%",
+        "+z.1%",
         _BEYOND_PEOPLE.format("the side shown first"),
     ),
-    Figure("length_bias", "length_bias", "longer reply", "+.1%", _BEYOND_PEOPLE.format("the longer reply")),
+    Figure("length_bias", "length_bias", "longer reply", "+z.1%", _BEYOND_PEOPLE.format("the longer reply")),
 )
 
 

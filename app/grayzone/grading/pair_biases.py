@@ -45,7 +45,7 @@ class PairBiases:
     def __str__(self) -> str:
         said = [f"It keeps its verdict in both orders on {self.consistency:.1%}."] if self.consistency else []
         replies = ("the side shown first", self.first_side_bias), ("the longer reply", self.length_bias)
-        if more := [f"{reply} by {bias:+.0%}" for reply, bias in replies if bias]:
+        if more := [f"{reply} by {bias:+z.0%}" for reply, bias in replies if bias]:
             said.append(f"Beyond people, it prefers {', and '.join(more)}.")
         return " ".join(said)
 

@@ -88,7 +88,7 @@ class TeamViews(CallGroup):
     def overview(self, *, rows: Rows | None = None) -> Overview:
         contents, question = self._contents, self._question
         answers, mask = question.history.answers(), Subset.of(contents.responses, rows).mask
-        opinions = (contents.opinions.of(each, question) for each in contents.scores.graders(question.id))
+        opinions = (contents.opinions.of(each, question) for each in contents.opinions.graders(question))
         verdicts = {each.name: each.classes(answers.names) for each in opinions}
         return overview(answers, verdicts, mask, contents.responses.conversations)
 

@@ -63,8 +63,9 @@ class Disagreements(QWidget):
 
     def _entry(self, row: int, verdict: str) -> str:
         response = self._session.responses[row]
+        said = f"it said {verdict}" if verdict else "it flipped"
         lines = (
-            f"Row {row}: you said {self._session.answers.name_of(row)}, it said {verdict}",
+            f"Row {row}: you said {self._session.answers.name_of(row)}, {said}",
             response.first_request and f"Request: {response.first_request}",
             *(
                 [f"Reply: {response.text}"]
@@ -85,6 +86,7 @@ class Disagreements(QWidget):
         self.reference.show_text(response.cells.get(project.rubric.reference or "", ""))
         self.reasons.show_row(row, [self._grader])
         self.note.show_note(handle_on(project, keep_rows=True), row)
+        self.relabel.setVisible(bool(self._verdicts[place]))
         self.relabel.setText(plain_caption(f"The grader is right: label as {self._verdicts[place]}"))
 
     def _relabel(self) -> None:

@@ -103,7 +103,7 @@ class RubricEditor(QWidget):
 
     def _list_classes(self, names: list[str]) -> None:
         self.definitions = {
-            name: _field(f"Definition of {name}", "When does a response belong here?") for name in names
+            name: _field(f"Definition of {name}", "When is this the answer?") for name in names
         }
         parts: list[QWidget] = [
             part for name, field in self.definitions.items() for part in (ElidedLabel(name, "strong"), field)

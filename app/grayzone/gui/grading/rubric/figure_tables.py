@@ -34,7 +34,9 @@ class RatesTable(QTableWidget):
         style_figures_table(self, "The grader's rates for each class", _RATE_TITLES)
 
     def show_report(self, report: GraderReport) -> None:
-        if not (isinstance(report.tuning, Agreement) and isinstance(report.audit, Agreement)):
+        if report.biases or not (
+            isinstance(report.tuning, Agreement) and isinstance(report.audit, Agreement)
+        ):
             self.hide()
             return
         tuning, audit = report.tuning.rates, report.audit.rates

@@ -50,6 +50,7 @@ class GradersTable(QTableWidget):
         for at, report in enumerate(reports):
             self._fill(at, report)
         self.setCurrentCell((with_verdicts or new or same or [0])[-1], 0)
+        self.scrollTo(self.currentIndex())
         self.blockSignals(False)
         self.picked.emit()
 
