@@ -184,13 +184,16 @@ class Plan:
 
     def _check(self) -> None:
         settings, argues = self.settings, not SPEAKING_ORDERS.keys().isdisjoint(self.conditions)
-        classes = len(self.brief.rubric.classes)
+        classes, responses = len(self.brief.rubric.classes), self.responses
         problems: dict[str, object] = {
             "A run needs at least one condition.": not self.conditions,
             "A row with two responses is graded under the condition other or other-blind. The rest "
             "take or argue about one reply: for those, import the file without a pair question.": any(
                 each not in self.brief.possible_conditions for each in self.conditions
             ),
+            "These pairs are votes with no text, so an LLM has nothing to read. Add a column of verdicts "
+            "as a grader instead.": responses.has_pairs
+            and not (any(responses.distinct_texts) or any(responses.rivals)),
             f"The methods are {' and '.join(METHODS)}.": settings.method not in (None, *METHODS),
             "A local model is graded by logprobs, and has no Batch API.": settings.local
             and (settings.batch or settings.method == STATED),

@@ -31,4 +31,4 @@ class ConfusionTable(QTableWidget):
                 if ours == theirs:
                     item.setBackground(theme.data_color(theme.colors().accent, 45))
                 self.setItem(ours, theirs + 1, item)
-        self.setFixedHeight((min(len(names), 4) + 1) * self.verticalHeader().defaultSectionSize() + 12)
+        self.setFixedHeight((min(len(names), 5) + 1) * self.verticalHeader().defaultSectionSize() + 12)
