@@ -77,6 +77,22 @@ def test_logprobs_read_a_step_of_one_token(tmp_path, llm_server, scale, token, s
         assert project.to_frame().gz_verdict_m_logprobs_v1[0] == step
 
 
+def test_a_scale_is_graded_after_a_debate_and_in_parts(tmp_path, llm_server):
+    llm_server.context = 2000
+    frame = pd.DataFrame({"response": ["Short.", "On and on it goes. " * 600]})
+    with Project.create(tmp_path / "s.grayzone", frame, question="scale 1-5: How clear?") as project:
+        assert project.graders.run("m", base_url=llm_server.url).in_parts == 1
+        assert project.graders.run("m", base_url=llm_server.url, conditions="debate", rows=[0]).scored == 1
+        assert project.to_frame().gz_verdict_m_v1.isin(list("12345")).all()
+
+
+def test_logprobs_read_a_side_by_its_own_word(tmp_path, llm_server):
+    llm_server.respond = lambda _: llm_server.completion("B", logprobs={"B": -0.1, "tie": -3})
+    with paired(tmp_path) as project:
+        project.graders.run("m", base_url=llm_server.url, method="logprobs")
+        assert project.graders.table().first_side_bias.tolist() == [-0.5]
+
+
 def test_ratings_are_measured_by_rank_correlation_and_bias(tmp_path, capsys):
     steps = np.array([2, 2, 5, 4, 5, 4, 3, 3, 5, 5, 4, 3])
     graders = {"steps": steps, "halves": steps.clip(0, 4.5), "percent": steps * 20, "share": steps / 5}
@@ -122,6 +138,10 @@ def test_a_judge_that_always_takes_the_first_side_is_pure_doubt(tmp_path, llm_se
         opinion = views.opinion(views.find("m_v1"))
         assert (opinion.classes(["A", "tie", "B"]) == 1).all() and not opinion.scores.any()
         assert "counts as doubt" in views.latest(views.find("m_v1"), 0).reasoning
+        found = [len(project.find(x)) for x in ("m_v1:tie", "m_v1_ab:A", "gz_verdict_m_v1_ab:A", "m_v1_ba:A")]
+        assert found == [8, 8, 8, 0]
+        assert views.prompt_of(views.find("m_v1")).count('response="A"') == 2
+        assert 'response="B">Beta 0' in views.revision_request("m_v1")[0]["content"]
         project.add_question("pair: Which is kinder?")
         project.graders.run("m", base_url=llm_server.url)
         frame = project.to_frame()

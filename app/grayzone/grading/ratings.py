@@ -90,7 +90,7 @@ class Correlation:
         rows = counted(self.rows, "row")
         said = f"has no rank correlation on {rows}, since one side’s ratings are all alike"
         if self.rank_correlation:
-            said = f"has a rank correlation (Spearman) of {self.rank_correlation:.2f} on {rows}"
+            said = f"has a rank correlation (Spearman) of {self.rank_correlation:z.2f} on {rows}"
         if self.bias is None:
             return f"{said}. Its numbers have another range, so its bias is not measured"
-        return f"{said}, and a bias of {self.bias:+.2f} steps against people"
+        return f"{said}, and a bias of {self.bias:+z.2f} steps against people"

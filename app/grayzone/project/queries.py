@@ -161,7 +161,7 @@ class Queries(CallGroup):
             for title, each in question_ids(self._contents.database).items()
         }
         short = {name: keys[each["title"]] for name, each in presets().items() if each.get("title") in keys}
-        graders = [grader for grader in self._graders.all() if grader.kind != COLUMN]
+        graders = [x for each in self._graders.all() for x in (*each.orders, each) if x.kind != COLUMN]
         responses = self._contents.responses
         return Fields(
             responses.other_columns, graders, short | keys, responses.columns, pair_terms(responses)

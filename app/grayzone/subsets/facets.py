@@ -206,11 +206,12 @@ def opinion_facet(opinion: Opinion) -> Facet:
 def disagreement_facet(row_labels: RowLabels, opinions: Sequence[Opinion]) -> Facet:
     """Divide the rows by whether the graders give each its label, or else its predicted class."""
     said, differing = np.zeros((2, len(row_labels.labels)), dtype=np.int16)
+    steps_apart = 2 if row_labels.answers.kind.averages_raters else 1
     for opinion in opinions:
         classes = _classes_meant(opinion, row_labels)
         counts = (classes >= 0) & (row_labels.labels >= 0)
         said += counts
-        differing += counts & (classes != row_labels.labels)
+        differing += counts & (np.abs(classes - row_labels.labels) >= steps_apart)
     codes = np.select([said == 0, differing == 0, differing < said], [3, 0, 1], 2)
     return Facet(codes, list(_DISAGREEMENTS), [_HEAT[0], PALETTE[1], PALETTE[2], GRAY])
 

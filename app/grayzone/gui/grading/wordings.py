@@ -41,8 +41,9 @@ class WordingEditor(Dialog):
         self.source = named(QPlainTextEdit(tabChangesFocus=True), "Templates")
         self.source.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.preview = named(QPlainTextEdit(readOnly=True), "What is sent")
-        self._condition = Choice(CONDITIONS)
         self._briefs = GraderViews.of(project).briefs()
+        self._conditions = [each for each in CONDITIONS if each in self._briefs[True].possible_conditions]
+        self._condition = Choice(self._conditions)
         self._asks = Choice([each.label for each in self._briefs.values()])
         self._asks.show_choice([len(x.rubric.classes) > 1 for x in self._briefs.values()].index(True))
         self._asks.chosen.connect(lambda _: self._show_preview())
@@ -88,7 +89,7 @@ class WordingEditor(Dialog):
         self._show_preview()
 
     def _show_preview(self) -> None:
-        condition = CONDITIONS[self._condition.index]
+        condition = self._conditions[self._condition.index]
         try:
             wording = Wording.parse(self.names.currentText(), self.source.toPlainText())
             settings = RunSettings(
