@@ -1,6 +1,5 @@
 """The one way in which a worker process acts on a project: by the same calls as a script. It loads no Qt."""
 
-from dataclasses import asdict
 from operator import attrgetter
 from typing import Any
 
@@ -22,7 +21,7 @@ def call_project(
         method = Debates.of(project).prepare if call == "debates.prepare" else attrgetter(call)(project)
         result = method(**arguments, progress=progress)
     if isinstance(result, Rubric):
-        return asdict(result)
+        return result.to_json()
     return ", ".join(result) if isinstance(result, list) else str(result)
 
 
