@@ -145,7 +145,7 @@ class ReaderPanel(Reader):
         if row_labels.given[at]:
             parts.append(f"{choices.classes[answers.labels[at]].name} ({Source(answers.sources[at]).word})")
         if answers.ledger.disputed[at]:
-            parts.append("disputed" if row_labels.given[at] else "a tie, so it has no label")
+            parts.append("disputed" if row_labels.given[at] else "the labelers are split, so it has no label")
         self.answers.show_row(at)
         held = None if self._session.blind else Debates.of(self._session.project).latest(at)
         self.debated.setVisible(held is not None)

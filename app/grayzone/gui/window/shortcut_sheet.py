@@ -59,9 +59,9 @@ class ShortcutSheet(Dialog):
         keys["Pixel game"], keys["Debate in words"] = _GAME_KEYS, _WORD_KEYS
         keys["Replies side by side"] = _PAIR_KEYS
         columns = [
-            ["Label", "Edit", "File", "Check"],
-            ["Read", "Mouse, on the map", "Graders"],
-            ["View", "Replies side by side", "Pixel game", "Debate in words"],
+            ["Label", "Edit", "File"],
+            ["Read", "Mouse, on the map", "Check"],
+            ["View", "Graders", "Replies side by side", "Pixel game", "Debate in words"],
         ]
         if only is not None:
             columns = [["Label", "Edit", "File"], ["Read"]]
