@@ -73,6 +73,14 @@ def test_a_half_typed_rating_does_not_follow_to_the_next_row(opened):
     assert answer_to(app, "5", "0") == "50"
 
 
+def test_a_wide_scale_under_a_pair_fits_a_small_screen(opened):
+    app = opened(**PAIR)
+    with app.session.editing() as project:
+        project.add_question("scale 0-100: Good?")
+    app.settle()
+    assert app.window.height() == 768 and app.tab.reader.answer.height() >= 120
+
+
 def test_numbered_classes_are_made_a_scale_whose_steps_can_only_be_defined(opened):
     app = opened(ROWS.assign(rating=[2, 3, 5, None] * 4), question="Good?", labels="rating")
     app.tab.reader.no_classes.button.click()

@@ -17,7 +17,7 @@ from grayzone.gui.widgets.text import ElidedLabel, excerpt, plain_caption, plain
 from grayzone.gui.window.actions import ENTER, ERASE
 from grayzone.store.answers import LabelClass
 
-_MOST_OF_PANEL = 0.38
+_MOST_OF_PANEL, _LEAST_HEIGHT = 0.38, 120
 _NARROWEST_WITH_COUNT = 130
 
 
@@ -143,7 +143,12 @@ class ClassButtons(AnswerWidget):
                 if content.hasHeightForWidth()
                 else content.sizeHint().height()
             )
-            self.setFixedHeight(min(wanted, max(120, int(parent.height() * _MOST_OF_PANEL))))
+            self.setMaximumHeight(min(wanted, max(_LEAST_HEIGHT, int(parent.height() * _MOST_OF_PANEL))))
+            # Many buttons scroll rather than push the window past the screen's edge.
+            self.setMinimumHeight(min(wanted, _LEAST_HEIGHT))
+
+    def sizeHint(self) -> QSize:
+        return QSize(super().sizeHint().width(), self.maximumHeight() if self.buttons else 0)
 
     def _arrange(self) -> None:
         """Put the buttons in as few lines as the width allows, or in a narrow reader one under another."""
