@@ -28,6 +28,8 @@ _FOLLOWED = 0.5
 _GRADER_WEIGHT, _SMOOTHED_WEIGHT, _TIE_WEIGHT = 1.0, 1.0, 0.3
 # Small enough that the text only breaks ties between graders.
 _TIE_BREAK = 0.05
+# What an answer is worth in logits before there are labels: a side is then 85% sure, and a middle step 62%.
+_VERDICT = 1.2
 
 
 class Output(NamedTuple):
@@ -209,11 +211,11 @@ def _by_graders(ratings: Sequence[Rating], kind: QuestionKind, count: int) -> Fl
     voices = np.count_nonzero(~np.isnan(said), axis=0)
     say = np.where(voices, _TIE_BREAK / len(axis), 1)
     values = (1 - say) * np.nansum(said, axis=0) / voices.clip(1) + say * expected
-    logits = -1.5 * ((axis - values[:, None]) / (axis[1] - axis[0])) ** 2
+    logits = -_VERDICT * ((axis - values[:, None]) / (axis[1] - axis[0])) ** 2
     if isinstance(kind, Pair):
         # Graders that contradict each other, or say nothing, have not called it a tie.
         called = np.sum([rating.ties[:, 0] for rating in answering], axis=0) / voices.clip(1)
-        logits = np.column_stack([2 * abs(values), 4 * called - 2, -2 * abs(values)])
+        logits = _VERDICT * np.column_stack([abs(values), 2 * called - 1, -abs(values)])
     shares = softmax(logits, axis=1)
     if isinstance(kind, Pair):
         shares = np.where(values[:, None] < 0, shares[:, ::-1], shares)
