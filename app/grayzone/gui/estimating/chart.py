@@ -42,7 +42,6 @@ class DotChart(QTableWidget):
         style_table(self, "Rates")
         self.horizontalHeader().setStretchLastSection(False)
         self.setSelectionMode(QTableWidget.SelectionMode.NoSelection)
-        self.verticalHeader().setMinimumSectionSize(1)
         self.setCornerButtonEnabled(False)
         self.setStyleSheet("QTableCornerButton::section { background: transparent; border: none; }")
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
@@ -171,6 +170,7 @@ class _Header(QHeaderView):
     def __init__(self, chart: DotChart, orientation: Qt.Orientation) -> None:
         super().__init__(orientation, chart)
         self.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.setMinimumSectionSize(1)
         self._chart = chart
 
     def paintSection(self, painter: QPainter, rect: QRect, index: int) -> None:
