@@ -8,7 +8,9 @@ from bs4 import BeautifulSoup
 
 from grayzone import GrayzoneError, Project
 from grayzone.cli import main
+from grayzone.estimating.units import win_rate_cell
 from grayzone.project.rates import Rates
+from grayzone.stats.intervals import Estimate
 
 GAMES = [("x", "y", "A"), ("y", "x", "B"), ("y", "z", "tie"), ("z", "x", "A")]
 TEXTS = {"a": ["one" * 10, "two", "three", "same"], "b": ["uno" * 9, "dos y dos", "tres", "same"]}
@@ -132,6 +134,22 @@ def test_a_report_of_pairs_has_the_leaderboard_and_both_responses(tmp_path, caps
     told = json.loads(capsys.readouterr().out)
     assert [line["rate"] for line in told["win_rates"]] == [1, 0, 0.5]
     assert told["ranking"][0]["group"] == "z"
+
+
+def test_a_cell_without_its_interval_gives_no_vague_win_rate():
+    figures = [Estimate(0.89, 0.05, 0.99), Estimate(0.62, 0.45, 0.75)]
+    assert [win_rate_cell(each, True) for each in figures] == ["?", "62"]
+
+
+def test_the_usual_margin_is_wider_for_many_means(tmp_path):
+    with rated(tmp_path, [1, 5] * 5, model=list("abcdefghij")) as project:
+        assert [Rates.of(project).usual_margin(by) for by in (None, "model")] == [0.2, 0.4]
+
+
+def test_a_report_of_many_models_has_a_matrix(tmp_path):
+    with pairs(tmp_path, [(a, b, "A") for a in "tuvwxyz" for b in "tuvwxyz" if a < b]) as project:
+        first = page_of(project, tmp_path).select(".matrix tr")[1]
+    assert [cell.text for cell in first.select("td")] == ["1. t", "", *["100"] * 6]
 
 
 def test_a_report_keeps_leagues_apart(tmp_path):

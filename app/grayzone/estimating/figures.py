@@ -13,7 +13,7 @@ from grayzone.estimating.estimates import Estimator
 from grayzone.estimating.groups import By, columns_of
 from grayzone.estimating.matchups import Matchups, win_rates
 from grayzone.estimating.ranking import ranking
-from grayzone.estimating.units import PERCENT, Unit, unit_of
+from grayzone.estimating.units import PERCENT, Unit, unit_of, win_rate_cell
 from grayzone.stats.intervals import Estimate
 from grayzone.store.kinds import Pair, Scale
 
@@ -151,6 +151,9 @@ class WinRates(Figures):
     def matrix(self) -> dict[tuple[str, str], Record]:
         """Each of the `overall` win rates, from either model's side."""
         return {(x["first"], x["second"]): x for line in self.overall for x in (line, mirrored(line))}
+
+    def cell(self, line: Record) -> str:
+        return win_rate_cell(figure_in(line, "rate"), line["corrected"])
 
     def rows(self, *models: str, group: str | None = None) -> Ints:
         """Return the pairs in which all these models took part, within a group of `by`."""

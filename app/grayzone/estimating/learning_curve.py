@@ -14,6 +14,8 @@ from grayzone.store.answers import Source
 from grayzone.store.kinds import Scale
 
 _STAGES = 8
+# A fit to so many ratings or preferences takes seconds, and the figures wait for the curve.
+_MANY_LABELS, _STAGES_OF_MANY = 1000, 3
 _FEWEST_FOR_A_TREND = 40
 # Less than a point of accuracy for a hundred labels is not worth the reading.
 _GAIN_THAT_PAYS = 0.01
@@ -40,8 +42,8 @@ def learning_curve(accuracy: Accuracy, predictor: Predictor) -> list[Stage]:
     # Imported labels came all at once, and their file may be sorted.
     imported = answers.sources[order] == Source.IMPORTED
     order[imported] = np.random.default_rng(0).permutation(order[imported])
-    stages = []
-    for count in sorted({round(len(order) * (stage + 1) / _STAGES) for stage in range(_STAGES)} - {0}):
+    stages, steps = [], _STAGES_OF_MANY if answers.kind.classes and len(order) > _MANY_LABELS else _STAGES
+    for count in sorted({round(len(order) * (stage + 1) / steps) for stage in range(steps)} - {0}):
         given = answers.bulk
         given[order[:count]] = True
         now = estimator.row_labels

@@ -66,6 +66,12 @@ PERCENT = Unit(100, "%", 1, least=0)
 POINTS = PERCENT.of_differences
 
 
+def win_rate_cell(figure: Estimate, is_measured: bool) -> str:
+    """Return a win rate for a cell with no room for its interval. A vague one would mislead there."""
+    is_vague = figure.high - figure.low > 0.5 and figure.low <= 0.5 <= figure.high
+    return f"{100 * figure.estimate:.0f}" if is_measured and not is_vague else "?"
+
+
 def unit_of(kind: QuestionKind) -> Unit:
     """Return the unit of a kind's own figure."""
     if isinstance(kind, Scale):

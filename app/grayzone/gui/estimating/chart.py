@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QTableWidgetItem,
 )
 
+from grayzone.estimating.units import win_rate_cell
 from grayzone.gui.estimating.dots import Dot, Scale, telling_parts
 from grayzone.gui.widgets import theme
 from grayzone.gui.widgets.parts import style_table
@@ -92,7 +93,7 @@ class DotChart(QTableWidget):
             self.setHorizontalHeaderItem(at, above := QTableWidgetItem(str(at + 1)))
             above.setToolTip(plain_tooltip(name))
         for (line, at), dot in sorted(cells.items()):
-            text = f"{100 * dot.figure.estimate:.0f}{'' if dot.is_measured else '?'}" if dot.figure else "·"
+            text = win_rate_cell(dot.figure, dot.is_measured) if dot.figure else "·"
             self._put(line, at, text, dot)
         self._fit()
 

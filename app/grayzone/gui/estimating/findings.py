@@ -90,7 +90,7 @@ class Findings:
             and self._is_matrix
             and len({first for first, _ in self.places}) > _MOST_MODELS_WITH_INTERVALS
         ):
-            said.append("A cell is colored if its interval leaves out 50%, and shows it under the pointer.")
+            said.append("Color marks a clear lead, and “?” too few read. Point at a cell for its interval.")
         if self.overall and self.overall.is_measured:
             said.append(f"{self.overall.name}: {self.overall.words(self.unit)}.")
         if any(dot.ranks for dot in self.dots):

@@ -104,6 +104,7 @@ class RatesTab(QStackedWidget):
         self.subset = ElidedLabel(role="strong")
         self.chart, self.trust, self.waiting = DotChart(), Notice(), Notice(centered=True)
         self.chart.chosen.connect(self._show_rows)
+        self.chart.currentCellChanged.connect(self._describe_cell)
         self.conclusion = plain_label(role="heading", wrap=True)
         self.key = plain_label(role="muted", wrap=True)
         self._parts = column(
@@ -274,6 +275,11 @@ class RatesTab(QStackedWidget):
         self.team.hand_out.setVisible(self.standing.hand_out.isHidden())
         self.waiting.hide()
         self._figures.show()
+
+    def _describe_cell(self, line: int, at: int) -> None:
+        """Give the arrow keys the interval that a small cell has no room for."""
+        if self.chart.is_matrix and self.chart.scale and (dot := self.chart.dot_at(line, at)):
+            self._session.announced.emit(dot.description(self.chart.scale.unit))
 
     def _show_rows(self, dot: Dot) -> None:
         if not len(dot.rows):
