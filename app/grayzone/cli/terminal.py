@@ -14,7 +14,7 @@ from grayzone.errors import GrayzoneError
 if TYPE_CHECKING:
     import pandas as pd
 
-    from grayzone.store.responses import SourceFile
+    from grayzone.store.source_files import SourceFile
 
 
 def prepare_output() -> None:

@@ -9,7 +9,7 @@ from grayzone.progress import Progress, no_progress
 from grayzone.project.call_group import AnyPath, CallGroup
 from grayzone.project.predictions import Predictions
 from grayzone.sources.roles import Roles
-from grayzone.store.responses import SourceFile
+from grayzone.store.source_files import SourceFile
 
 if TYPE_CHECKING:
     from grayzone.labeling.applying.applied import Applied

@@ -41,8 +41,9 @@ from grayzone.store.imports import Import, class_ids, record_imports
 from grayzone.store.kinds import CLASSES, Pair, QuestionKind
 from grayzone.store.question import Question, checked_name
 from grayzone.store.questions import Questions, check_same_question, question_ids
-from grayzone.store.responses import FILE_COLUMN, Responses, SourceFile, add_responses
+from grayzone.store.responses import FILE_COLUMN, Responses, add_responses
 from grayzone.store.scores import Scores
+from grayzone.store.source_files import SourceFile
 from grayzone.store.turns import is_split_by_turn
 from grayzone.strings import counted, storable
 

@@ -6,7 +6,7 @@ from typing import Any
 from grayzone.sources.choices import Choices
 from grayzone.sources.roles import Roles, find_column
 from grayzone.sources.table import Table
-from grayzone.store.responses import PairColumns
+from grayzone.store.source_files import PairColumns
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,8 @@ from grayzone.sources.exports.writing import is_export_column
 from grayzone.sources.input_table import Input
 from grayzone.sources.roles import Roles, plain_name, require_response
 from grayzone.store.points import NO_TURNS
-from grayzone.store.responses import FILE_COLUMN, PairColumns, Responses
+from grayzone.store.responses import FILE_COLUMN, Responses
+from grayzone.store.source_files import PairColumns
 from grayzone.store.turns import CONVERSATION_COLUMN, is_split_by_turn
 
 # Two files are two runs if this share of what both were asked got different replies.

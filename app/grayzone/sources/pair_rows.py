@@ -18,7 +18,7 @@ from grayzone.sources.tables.values import filled_sample, structure_in
 from grayzone.sources.tables.wide import likely_response_columns
 from grayzone.sources.winners import named_like_winners, read_winners
 from grayzone.store.kinds import TIE, A, B
-from grayzone.store.responses import PairColumns
+from grayzone.store.source_files import PairColumns
 from grayzone.store.turns import ASSISTANT, SYSTEM, USER, Turn
 
 PAIR_QUESTION = "pair: Which is better?"

@@ -24,7 +24,8 @@ from grayzone.sources.roles import NO_COLUMN, Roles, guess_roles, is_export, lon
 from grayzone.sources.tables.pairs import PAIR_COLUMN, TRUTH_COLUMN
 from grayzone.sources.tables.wide import stack_responses
 from grayzone.store.identities import DEFAULT_QUESTION
-from grayzone.store.responses import PairColumns, Response
+from grayzone.store.responses import Response
+from grayzone.store.source_files import PairColumns
 from grayzone.store.turns import parse_history, with_rival
 from grayzone.strings import counted
 

@@ -9,7 +9,7 @@ from grayzone.errors import GrayzoneError
 from grayzone.sources.table import Table
 from grayzone.sources.tables.values import filled_sample, structure_in
 from grayzone.store.readings.numbers import is_number
-from grayzone.store.responses import PairColumns
+from grayzone.store.source_files import PairColumns
 
 # In order of preference.
 _RESPONSE_NAMES = (

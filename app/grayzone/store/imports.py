@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from grayzone.store.database import Database
-from grayzone.store.responses import stored_path
+from grayzone.store.source_files import stored_path
 
 
 @dataclass(frozen=True)

@@ -2,15 +2,12 @@
 
 import hashlib
 import json
-import os
-import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import chain, count, groupby, islice, pairwise, zip_longest
 from operator import itemgetter
-from pathlib import Path
-from typing import Any, NamedTuple, overload
+from typing import Any, overload
 
 import numpy as np
 
@@ -18,6 +15,7 @@ from grayzone.arrays import Ints, first_alike
 from grayzone.errors import GrayzoneError
 from grayzone.store.database import Database
 from grayzone.store.points import NO_TURNS, Transcript
+from grayzone.store.source_files import SourceFile, add_file, files_of
 from grayzone.store.texts import PAGE_TEXTS, Texts
 from grayzone.store.turns import (
     CONVERSATION_COLUMN,
@@ -76,30 +74,6 @@ class Response:
         return in_order(self.system, self.history, self.prompt, self.text)
 
 
-class PairColumns(NamedTuple):
-    """The columns of a pair's response B, and of the models that gave A and B."""
-
-    rival: str
-    model_a: str | None = None
-    model_b: str | None = None
-
-
-@dataclass(frozen=True)
-class SourceFile:
-    """An input file, and which of its columns play which part."""
-
-    name: str
-    path: Path
-    columns: tuple[str, ...]
-    response_column: str
-    prompt_column: str | None
-    id_column: str | None
-    system_column: str | None
-    history_column: str | None
-    remarks: tuple[str, ...]
-    pair: PairColumns | None = None
-
-
 def add_responses(database: Database, records: Iterable[tuple[SourceFile, list[str]]]) -> None:
     """Append rows, each given with its file and its cells in the order of that file's columns."""
     with database.transaction():
@@ -118,40 +92,12 @@ def add_responses(database: Database, records: Iterable[tuple[SourceFile, list[s
         rows = count(database.value(_COUNT.format("responses")))
         for file, run in groupby(listed, itemgetter(0)):
             if file not in file_ids:
-                file_ids[file] = _add_file(database, file)
+                file_ids[file] = add_file(database, file)
             key, at = file_ids[file], file.columns.index(file.response_column)
             database.execute_many(
                 "INSERT INTO responses VALUES (?, ?, ?, ?)",
                 ((next(rows), key, points[x[at]], _as_json([*x[:at], None, *x[at + 1 :]])) for _, x in run),
             )
-
-
-def _add_file(database: Database, file: SourceFile) -> int:
-    return database.execute(
-        "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        file.name,
-        os.fsencode(file.path),
-        json.dumps(file.columns),
-        file.response_column,
-        file.prompt_column,
-        file.id_column,
-        file.system_column,
-        file.history_column,
-        json.dumps(file.remarks),
-        file.pair and json.dumps(file.pair),
-    )
-
-
-def _source_file(name: str, path: bytes, columns: str, *rest: Any) -> SourceFile:
-    response, prompt, ids, system, history, remarks, pair = rest
-    names, notes = tuple(json.loads(columns)), tuple(json.loads(remarks))
-    sides = pair and PairColumns(*json.loads(pair))
-    return SourceFile(name, stored_path(path), names, response, prompt, ids, system, history, notes, sides)
-
-
-def stored_path(path: bytes) -> Path:
-    # On Windows, `fsdecode` refuses a name that another system stored and that is not UTF-8.
-    return Path(path.decode(sys.getfilesystemencoding(), "surrogateescape"))
 
 
 def _pages(total: int) -> Iterator[tuple[int, int]]:
@@ -167,7 +113,7 @@ class Responses(Sequence[Response]):
 
     def __init__(self, database: Database) -> None:
         self._database = database
-        self.files = {file: _source_file(*fields) for file, *fields in database.query("SELECT * FROM files")}
+        self.files = files_of(database)
         keys = np.fromiter(chain.from_iterable(database.scan("responses", "file, point")), dtype=np.int64)
         self.file_of_row: Ints = keys[0::2].copy()
         # The file keeps each response text once, whatever led up to it.

@@ -16,7 +16,8 @@ from grayzone.store.hand_out import HandOut, project_identity
 from grayzone.store.project_format import SUFFIX
 from grayzone.store.question import Question, checked_name
 from grayzone.store.questions import Questions
-from grayzone.store.responses import PairColumns, Response, Responses, SourceFile, add_responses
+from grayzone.store.responses import Response, Responses, add_responses
+from grayzone.store.source_files import PairColumns, SourceFile
 from grayzone.store.turns import RIVAL
 
 # The lead's own names for the file and its columns could tell which LLM answered.

@@ -11,7 +11,7 @@ from grayzone.sources.pair_rows import pair_input
 from grayzone.sources.roles import Roles, guess_roles, names_a_role, require_response
 from grayzone.sources.table import Table
 from grayzone.store.points import Transcript
-from grayzone.store.responses import PairColumns
+from grayzone.store.source_files import PairColumns
 from grayzone.store.turns import with_rival
 
 

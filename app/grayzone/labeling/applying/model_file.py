@@ -36,7 +36,7 @@ from grayzone.stats.intervals import Estimate
 from grayzone.store.kinds import kind_named
 from grayzone.store.points import Transcript
 from grayzone.store.project_format import is_project
-from grayzone.store.responses import PairColumns
+from grayzone.store.source_files import PairColumns
 
 # Raised whenever the arrays, or how a view reads a text, change so that an older Grayzone would misread them.
 MODEL_FORMAT = 2

@@ -9,7 +9,7 @@ CREATE TABLE files (
     system_column   TEXT,
     history_column  TEXT,           -- its cells are JSON lists of earlier turns, each with role and content
     remarks         TEXT NOT NULL,  -- JSON list: what the reader passed over or filled in
-    pair_columns    TEXT            -- JSON: a `PairColumns` of store/responses.py, if the rows are pairs
+    pair_columns    TEXT            -- JSON: a `PairColumns` of store/source_files.py, if the rows are pairs
 );
 
 -- Each distinct response text, numbered from 0 in order of first occurrence.
