@@ -33,6 +33,11 @@ def pandalm(data):
     return rows, {"question": PAIR, "response": RESPONSES, "models": MODELS}, 200
 
 
+def llmbar(data):
+    rows = read(data / "judged/llmbar.csv").rename(columns={"judge_gpt4_ab": "judge"})
+    return rows, {"question": PAIR, "response": RESPONSES}, 160
+
+
 def arena(data):
     rows = read(data / "judged/arena_votes.csv.gz").rename(columns={"judge_gpt4": "judge"})
     rows[RESPONSES] = ""
@@ -41,6 +46,8 @@ def arena(data):
 
 def figures(project, question):
     """Each figure's frame, with its lines named by `group` and its estimate as `value`."""
+    if "subset" in project.responses.columns:
+        return {"win rates by subset": project.win_rates("subset").rename(columns={"rate": "value"})}
     if question == PAIR:
         rates = project.win_rates()
         rates = rates.assign(group=rates["first"] + " " + rates.second, value=rates.rate)
@@ -75,7 +82,7 @@ def audited(project, rows, question, count, seed, per_round):
 
 
 def main():
-    sets = {each.__name__: each for each in (basse, pandalm, arena)}
+    sets = {each.__name__: each for each in (basse, pandalm, llmbar, arena)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("set", choices=sets)
