@@ -11,6 +11,7 @@ ROOT = Path(__file__).parents[1]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
 MODULE_OF = {
     "beautifulsoup4": "bs4",
+    "markdown-it-py": "markdown_it",
     "PySide6-Essentials": "PySide6",
     "pyyaml": "yaml",
     "scikit-learn": "sklearn",

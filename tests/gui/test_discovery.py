@@ -35,7 +35,7 @@ def test_a_selection_is_summed_up_except_in_an_audit(demo):
 
 
 def test_a_yes_no_question_is_added_in_one_step_or_given_its_classes_later(demo, monkeypatch):
-    def answer(parent, title, verb, explanation, picker: QuestionPicker):
+    def answer(parent, title, verb, explanation, picker: QuestionPicker, ends):
         picker.setCurrentText("Your own yes/no question…")
         picker.textActivated.emit(picker.currentText())
         demo.qtbot.keyClicks(picker, "Did it apologize?")

@@ -58,7 +58,7 @@ def test_a_sample_is_handed_out_taken_back_and_settled(demo, hand_out_to, monkey
 
     demo.click(demo.workspace.banner.button)
     first = demo.row
-    assert "a tie" in reader.heading.text()
+    assert "the labelers are split" in reader.heading.text()
     assert "bob: refusal  <b>says no</b>" in reader.answers.toPlainText()
     assert not reader.note.toPlainText()
     assert not offer.isVisible()
