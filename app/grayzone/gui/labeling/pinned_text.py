@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame, QTextEdit
+from PySide6.QtWidgets import QFrame, QSizePolicy, QTextEdit
 
 from grayzone.gui.labeling.blocks import as_typed
 from grayzone.gui.labeling.typesetter import Typesetter
@@ -26,6 +26,7 @@ class PinnedText(QFrame):
         self._most_lines = most_lines
         self._shown = ""
         self.setProperty("role", "notice")
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.text = named(QTextEdit(readOnly=True), title)
         self.text.setUndoRedoEnabled(False)
         self.text.setStyleSheet("background: transparent; border: none")
