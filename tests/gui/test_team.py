@@ -5,7 +5,7 @@ import pytest
 from grayzone import Project
 from grayzone.errors import GrayzoneError
 from grayzone.gui.sources.import_dialog import ImportDialog
-from grayzone.gui.team.hand_out_dialog import HandOutDialog
+from grayzone.gui.team.hand_out_dialog import HandOutDialog, Pool
 from grayzone.gui.widgets import dialogs
 from grayzone.project.labels import Labels
 from grayzone.project.team_views import TeamViews
@@ -41,6 +41,15 @@ def answer(path, label, note=""):
         for row in range(len(theirs.responses)):
             theirs.set_note(row, note)
         return TeamViews.of(theirs).handed_out.rows
+
+
+def test_a_small_pool_does_not_lower_the_overlap_of_a_larger_one(demo):
+    pools = [Pool("Unread", [0, 1]), Pool("All", list(range(50)))]
+    dialog = HandOutDialog(demo.window, demo.session, pools, can_draw=False)
+    dialog.people.setText("bob, cy")
+    assert "on the 2 that all get" in dialog.shares.text()
+    dialog.pool.setCurrentIndex(1)
+    assert "bob gets 40, cy gets 40" in dialog.shares.text()
 
 
 def test_a_sample_is_handed_out_taken_back_and_settled(demo, hand_out_to, monkeypatch):

@@ -51,7 +51,9 @@ class HandOutDialog(Dialog):
         self.people = QLineEdit(placeholderText="Names, with commas between them")
         self.lead = QLineEdit(preferences.get("lead") or preferences.get("labeler"))
         self.lead.setPlaceholderText("So that they know who to send their file back to")
-        self.overlap = QSpinBox(maximum=_USUAL_OVERLAP, value=_USUAL_OVERLAP, singleStep=10)
+        # Neither a small pool nor a count that is half typed may lower the overlap for good.
+        largest = max(len(each.rows) for each in pools)
+        self.overlap = QSpinBox(maximum=largest, value=_USUAL_OVERLAP, singleStep=10)
         self.overlap.setToolTip("Agreement is measured on these")
         folder = session.project.path.parent
         self.folder = named(QLineEdit(str(Path.home() if folder == home().resolve() else folder)), "Folder")
@@ -111,8 +113,6 @@ class HandOutDialog(Dialog):
         self.shares.clear()
         self.problem.clear()
         self.write_button.setEnabled(False)
-        # A count that is half typed must not lower the overlap for good.
-        self.overlap.setMaximum(len(self._pool.rows))
         if not names:
             return
         try:
