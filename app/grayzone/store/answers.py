@@ -78,6 +78,13 @@ class Answers:
                 shares[row] = np.bincount(steps, minlength=len(self.classes)) / len(steps)
         return shares
 
+    def raters_mean(self, row: int) -> float | None:
+        """Return the mean of a row's ratings, if its label comes from several."""
+        tally, places = self.ledger.tallies.get(row), self.ledger.places
+        ratings = tally.counted(places) if tally and self.kind.averages_raters else []
+        steps = [int(self.classes[places[each.class_id]].name) for each in ratings]
+        return sum(steps) / len(steps) if len(steps) > 1 else None
+
     def given_by(self, labeler: str) -> Bools:
         """Return the rows whose label is one that this labeler gave by hand."""
         rows = (self.sources == Source.HAND.value) & ~self.ledger.rows_of_others(labeler)

@@ -143,7 +143,10 @@ class ReaderPanel(Reader):
         parts = [number, f"{len(response.turns):,} turns" if is_conversation(response) else ""]
         choices = choices_for(self._session, at)
         if row_labels.given[at]:
-            parts.append(f"{choices.classes[answers.labels[at]].name} ({Source(answers.sources[at]).word})")
+            # The step nearest the raters' mean may be one that nobody gave.
+            mean = None if self._session.blind else answers.raters_mean(at)
+            how = Source(answers.sources[at]).word if mean is None else f"raters’ mean {mean:.1f}"
+            parts.append(f"{choices.classes[answers.labels[at]].name} ({how})")
         if answers.ledger.disputed[at]:
             parts.append("disputed" if row_labels.given[at] else "the labelers are split, so it has no label")
         self.answers.show_row(at)
