@@ -6,6 +6,7 @@ import pandas as pd
 
 from grayzone import Project
 from grayzone.gui.estimating.audit_form import AuditForm
+from grayzone.gui.widgets import dialogs
 
 
 def open_rates(app, tmp_path, columns, **options):
@@ -54,3 +55,28 @@ def test_pairs_show_a_leaderboard_a_matrix_and_those_of_like_length(app, tmp_pat
     app.click(tab.longer.button)
     app.settle()
     assert (app.tab.scope.query, tab.chart.item(0, 1).text()) == ("lengths:alike", "50")
+
+
+def test_a_visit_to_compare_leaves_the_leaderboard_first_in_a_report(app, tmp_path, save_as, monkeypatch):
+    columns = {"m1": ["x"] * 8, "m2": ["y"] * 8, "truth": [*"AAAAAABB"], "run": ["old", "new"] * 4}
+    columns |= {side: [f"Reply {side} {at}" for at in range(8)] for side in "ab"}
+    open_rates(app, tmp_path, columns, question="pair: Better?", response=["a", "b"], models=["m1", "m2"])
+    assert app.workspace.tally.text() == "8 pairs · 8 labeled"
+    assert app.window.commands["edit_classes"].text() == "Answers…"
+    monkeypatch.setattr(dialogs, "ask_form", lambda *_: True)
+    for key, compares in (("Ctrl+3", True), ("Ctrl+2", False)):
+        page = save_as(f"{compares}.html")
+        app.press(key)
+        app.settle()
+        app.press("Ctrl+R")
+        assert ("side A’s win rate" in page.read_text("utf-8")) == compares
+
+
+def test_the_reader_tells_a_mean_of_raters_from_one_rating(app, tmp_path):
+    frame = pd.DataFrame({"response": ["One", "Two"], "kim": [1, 4], "lee": [5, None], "max": [2, None]})
+    path = tmp_path / "p.grayzone"
+    Project.create(path, frame, question="scale 1-5: Clear?", labels=["kim", "lee", "max"]).close()
+    app.open(path)
+    for row, said in enumerate(("3 (raters’ mean 2.7)", "4 (imported)")):
+        app.tab.navigator.go_to(row)
+        assert said in app.tab.reader.heading.text()

@@ -121,6 +121,7 @@ class Responses(Sequence[Response]):
         self.distinct_texts = Texts(database, range(self.text_of_row.max(initial=-1) + 1))
         self._pairs = {key: file.pair for key, file in self.files.items() if file.pair}
         self.has_pairs = bool(self._pairs)
+        self.noun = "pair" if self.has_pairs else "response"  # What users call a row.
         self.has_turns = self.has_pairs or self._find_turns()
         self.point_of_row: Ints = self._points_of_transcripts() if self.has_turns else self.text_of_row
         self._kept: dict[int, tuple[str, str]] = {}

@@ -20,6 +20,10 @@ from grayzone.store.kinds import Scale
 from grayzone.store.questions import presets
 
 
+def editor_title(session: Session) -> str:
+    return "Answers" if session.answers.kind.classes else "Classes"
+
+
 def make_scale(session: Session, scale: Scale) -> None:
     session.edit_many(lambda project: project.rename_question(scale.written(project.question)))
     session.announced.emit(
@@ -38,7 +42,7 @@ class ClassRow(QWidget):
         self.color.clicked.connect(lambda: editor.recolor(self))
         self.name = named(QLineEdit(label_class.name), "Class name")
         self.definition = named(QLineEdit(label_class.definition), "Definition")
-        self.definition.setPlaceholderText("When does a response belong here?")
+        self.definition.setPlaceholderText("When is this the answer?")
         self.definition.setCursorPosition(0)
         for field in (self.name, self.definition):
             field.editingFinished.connect(lambda: editor.save(self))
@@ -66,7 +70,7 @@ class ClassEditor(Dialog):
 
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent)
-        self.setWindowTitle("Classes")
+        self.setWindowTitle(editor_title(session))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._session = session
         self.rows: list[ClassRow] = []

@@ -53,7 +53,7 @@ class Navigator(QObject):
 
     def title(self, row: int) -> str:
         """Return what the screen calls a row. An audit hides its number, which may tell the LLM."""
-        return "the response" if self._session.blind else f"row {row}"
+        return f"the {self._session.responses.noun}" if self._session.blind else f"row {row}"
 
     def follow(self, worklist: Worklist | None) -> None:
         """Serve the rows of a worklist until they are done, or with None, the model's choices again."""
@@ -119,7 +119,7 @@ class Navigator(QObject):
         else:
             everything = len(self._scope.rows) == len(self._session.responses)
             where = "" if everything else " among those shown or selected"
-            self._session.announced.emit(f"No other response{where} is left to label.")
+            self._session.announced.emit(f"No other {self._session.responses.noun}{where} is left to label.")
         if len(self._queue) < _QUEUE_LENGTH // 2:
             self._refill()
 

@@ -101,7 +101,7 @@ class OpinionPanel(QWidget):
             self.waiting.setText(
                 "Working out the predictions…"
                 if prediction is None
-                else "Unknown. Predictions start once two classes each have a label."
+                else "Unknown. Predictions start once two labels differ."
             )
             return []
         opinions = {"Prediction": prediction.probabilities[row], **prediction.opinions_of(row)}

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from grayzone.gui.labeling.class_editor import ClassEditor
+from grayzone.gui.labeling.class_editor import ClassEditor, editor_title
 from grayzone.gui.labeling.question_picker import QuestionPicker, ScaleEnds
 from grayzone.gui.session import Session
 from grayzone.gui.widgets import dialogs
@@ -22,7 +22,7 @@ class QuestionBar(QWidget):
         self.questions.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.questions.setStyleSheet("font-weight: 600")
         self.questions.activated.connect(self._choose)
-        commands["edit_classes"].setIconText("Classes…")
+        self._edit_classes = commands["edit_classes"]
         self.setLayout(
             row((self.questions, 1), *(action_button(commands[name]) for name in ("edit_classes", "fill")))
         )
@@ -33,9 +33,16 @@ class QuestionBar(QWidget):
             rename_question=self._rename,
         )
         session.question_changed.connect(self._refresh)
+        session.labels_changed.connect(self._name_editor)
         self._refresh()
 
+    def _name_editor(self) -> None:
+        caption = f"{editor_title(self._session)}…"
+        self._edit_classes.setText(caption)
+        self._edit_classes.setIconText(caption)
+
     def _refresh(self) -> None:
+        self._name_editor()
         project = self._session.project
         self.questions.clear()
         for title in (*project.questions, "New question…"):

@@ -18,7 +18,7 @@ class TargetBar(QFrame):
         self._scope = scope
         self._labeling = labeling
         self.setProperty("role", "notice")
-        self.target = Choice(["This response", ""], ["B switches", "B switches"])
+        self.target = Choice([f"This {session.responses.noun}", ""], ["B switches", "B switches"])
         self.target.chosen.connect(lambda index: labeling.aim(index == 1))
         self.overwrite = QCheckBox()
         self.overwrite.setFocusPolicy(Qt.FocusPolicy.TabFocus)

@@ -130,7 +130,8 @@ class MapTab(QWidget):
         self._left.setVisible(not reading)
         self._beside.setVisible(reading and (is_listed or self._is_typing or bool(scope.query)))
         self.list.setVisible(is_listed)
-        self.list_count.setText(f"{counted(len(scope.rows), 'response')} · ↑ ↓ step" if is_listed else "")
+        listed = counted(len(scope.rows), self._session.responses.noun)
+        self.list_count.setText(f"{listed} · ↑ ↓ step" if is_listed else "")
         self.navigator.step_in_list = partial(self._step, 1) if is_listed else None
         self._commands["fill"].setIconText("Map  (W)" if reading else "Read  (W)")
         self._commands.allow(list_down=is_listed, list_up=is_listed, **dict.fromkeys(_MAP_KEYS, not reading))

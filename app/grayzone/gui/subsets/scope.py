@@ -218,7 +218,7 @@ class Scope(QObject):
             if is_wanted():
                 self._put_in_force(query, chosen)
                 if chosen and (query.text or is_edit):
-                    found = counted(len(self._subset), "response")
+                    found = counted(len(self._subset), self._session.responses.noun)
                     self._session.announced.emit(query.text and f"Found {found}. Esc clears the search.")
 
         def refuse(error: Exception) -> None:

@@ -17,7 +17,7 @@ class HandOutNavigator(Navigator):
         return self.is_finished or bool(self._trail) or self.row > 0
 
     def title(self, row: int) -> str:
-        return f"response {row + 1:,}"
+        return f"{self._session.responses.noun} {row + 1:,}"
 
     def unlabeled(self) -> list[int]:
         return list(np.flatnonzero(~self._session.answers.read).tolist())

@@ -26,7 +26,6 @@ from grayzone.project.team_views import TeamViews
 from grayzone.store.project_format import SUFFIX
 from grayzone.strings import counted
 
-_HINT = f"Press a number to label this response. {HELP_KEY} lists all keys."
 _ALWAYS = ("open", "close", "quit", "theme_system", "theme_light", "theme_dark", "shortcuts", "about")
 _RETRACING = ("undo", "redo")
 _WRITING = (*(f"class_{key}" for key in ANSWER_KEYS), "unlabel", "note")
@@ -72,7 +71,8 @@ class HandOutView(QWidget):
         self.progress.setFixedHeight(4)
         self.finish_button = button("Finish", self._finish)
         self.finish_button.setToolTip("See your answers, and what to send back")
-        self.message = ElidedLabel(_HINT)
+        self._hint = f"Press a number to label this {self.session.responses.noun}. {HELP_KEY} lists all keys."
+        self.message = ElidedLabel(self._hint)
         self.banner = Notice()
         self.banner.say(
             "This file is read-only, as attachments often are, so it cannot take your labels.",
@@ -119,7 +119,7 @@ class HandOutView(QWidget):
         self.rubric.setPlainText("\n\n".join(paragraphs))
 
     def _ask_for_name(self) -> QWidget:
-        rows = counted(len(self.session.responses), "response")
+        rows = counted(len(self.session.responses), self.session.responses.noun)
         words = plain_label(f"{self._sender} asks you to label {rows}. What name should your labels carry?")
         words.setWordWrap(True)
         self.name.selectAll()
@@ -137,7 +137,7 @@ class HandOutView(QWidget):
         if not preferences.get("labeler"):
             preferences.put("labeler", project.labeler)
         self._needs_name = False
-        self.message.setText(_HINT)
+        self.message.setText(self._hint)
         self._turn()
 
     def _finish(self) -> None:

@@ -43,14 +43,14 @@ class LastScreen(QWidget):
         buttons = row(self.folder_button, self.copy_button, self.go_on_button, STRETCH)
         place = ElidedLabel(str(self._path), "muted")
         card = panel(column(self.heading, self.advice, place, buttons, spacing=10, margin=16), "notice")
-        hint = plain_label("Click an answer to read the response again, or to change it.", "muted")
+        hint = plain_label("Click an answer to read it again, or to change it.", "muted")
         self.setLayout(column(card, hint, (self.table, 1), spacing=10))
         self.setFocusProxy(self.table)
         session.labels_changed.connect(self.refresh)
 
     def refresh(self) -> None:
         total, left = len(self._session.responses), len(self._navigator.unlabeled())
-        done = f"You have labeled {total - left:,} of {counted(total, 'response')}."
+        done = f"You have labeled {total - left:,} of {counted(total, self._session.responses.noun)}."
         self.heading.setText(done if left else f"All done. {done}")
         self.go_on_button.setVisible(left > 0)
         self.table.viewport().update()

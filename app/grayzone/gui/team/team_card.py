@@ -68,7 +68,7 @@ def _basis(team: "Overview") -> str:
     said = [
         f"95% interval, from each person’s first answer on {rows}."
         if team.alpha
-        else f"Everyone gave the same class, on {rows}."
+        else f"Everyone gave the same answer, on {rows}."
     ]
     if team.shared < FEWEST_ROWS:
         said.append("That is too few to rely on.")

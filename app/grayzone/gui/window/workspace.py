@@ -43,6 +43,7 @@ from grayzone.project import Project
 from grayzone.project.file_state import FileState
 from grayzone.project.rates import Rates
 from grayzone.sources.read import SUFFIXES
+from grayzone.store.kinds import Pair
 from grayzone.strings import counted
 
 if TYPE_CHECKING:
@@ -52,9 +53,9 @@ if TYPE_CHECKING:
     from grayzone.gui.estimating.tab import RatesTab
     from grayzone.gui.grading.tab import GradersTab
 
-_FIRST_HINT = f"Press a number to label this response. {HELP_KEY} lists all keys."
+_FIRST_HINT = "Press a number to label this {}."
 _NO_COMPARISON = "The comparison is hidden until the audit is finished."
-_ALL_LABELED = f"This response has a label already, and a number would replace it. {HELP_KEY} lists all keys."
+_ALL_LABELED = "This {} has a label already, and a number would replace it."
 
 
 def _importer(tab: str) -> Callable[[], object]:
@@ -149,7 +150,8 @@ class Workspace(QWidget):
             # Only an audit's rows can be left to label.
             self.checks.audit()
         is_labeled = self.session.answers.read[navigator.row]
-        self.message.setText(_ALL_LABELED if is_labeled else _FIRST_HINT)
+        hint = (_ALL_LABELED if is_labeled else _FIRST_HINT).format(self.session.responses.noun)
+        self.message.setText(f"{hint} {HELP_KEY} lists all keys.")
         self._note_on_opening(project)
 
     def note(self, message: str, caption: str = "OK", act: Callable[[], object] = lambda: None) -> None:
@@ -212,7 +214,7 @@ class Workspace(QWidget):
                 or "This project is read-only. You can view it and export it."
             )
         elif (self.checks.is_open() or self.checks.unread_rows()) and not self.session.blind:
-            left = f", with {counted(len(self.checks.unread_rows()), 'response')} left"
+            left = f", with {counted(len(self.checks.unread_rows()), self.session.responses.noun)} left"
             said = "An audit is paused." if self.checks.is_open() else f"An audit is unfinished{left}."
             self.note(said, "Go on with it", self._commands["audit"].trigger)
 
@@ -320,7 +322,9 @@ class Workspace(QWidget):
     def _show_tally(self) -> None:
         scope, total = self.map_tab.scope, len(self.session.responses)
         shown = np.count_nonzero(scope.shown)
-        parts = [counted(total, "response") if shown == total else f"{shown:,} of {total:,} shown"]
+        parts = [
+            counted(total, self.session.responses.noun) if shown == total else f"{shown:,} of {total:,} shown"
+        ]
         if len(scope.selection):
             parts.append(f"{len(scope.selection):,} selected")
         labeled = np.count_nonzero(self.session.row_labels.given)
@@ -333,7 +337,9 @@ class Workspace(QWidget):
     def _report(self) -> None:
         if not len(self.map_tab.scope.settled_subset()):
             raise GrayzoneError("No response matches the search.")
-        compare = self.compare.content.worker() if self.compare.built else None
+        # A comparison of pairs is about the file's sides, so a mere visit must not put it above the models.
+        is_wanted = self._compared() if isinstance(self.session.answers.kind, Pair) else self.compare.built
+        compare = self.compare.content.worker() if is_wanted else None
         self.outputs.report(self.rate_choices.arguments(), compare)
 
     def _add_files(self, paths: list[Path]) -> None:
