@@ -80,3 +80,14 @@ def test_the_reader_tells_a_mean_of_raters_from_one_rating(app, tmp_path):
     for row, said in enumerate(("3 (raters’ mean 2.7)", "4 (imported)")):
         app.tab.navigator.go_to(row)
         assert said in app.tab.reader.heading.text()
+
+
+def test_a_team_scrolls_beside_the_figures_and_squeezes_nothing(app, tmp_path):
+    ratings = {name: [1 + (at + len(name)) % 5 for at in range(20)] for name in ("a", "bo", "cyd", "dana")}
+    frame = pd.DataFrame({"response": [f"Reply {at}" for at in range(20)], **ratings})
+    Project.create(tmp_path / "p.grayzone", frame, question="scale 1-5: Ok?", labels=[*ratings]).close()
+    app.open(tmp_path / "p.grayzone")
+    app.press("Ctrl+2")
+    tab = app.workspace.rates.content
+    assert tab.team.kappas.isVisible()
+    assert tab.minimumSizeHint().height() < tab.team.parentWidget().minimumSizeHint().height()

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pyqtgraph as pg
+from PySide6.QtCore import QSize
 
 from grayzone.estimating.accuracy import PartlyCovered
 from grayzone.gui.widgets import theme
@@ -22,6 +23,10 @@ class LearningCurve(Plot):
         policy.setRetainSizeWhenHidden(True)
         self.setSizePolicy(policy)
         self.restyled.connect(lambda: self.show_stages(self._stages))
+
+    def sizeHint(self) -> QSize:
+        """Ask for the least, so that the curve shrinks before its card scrolls."""
+        return self.minimumSize()
 
     def show_stages(self, stages: "list[Stage]") -> None:
         self._stages, colors = stages, theme.colors()

@@ -5,8 +5,9 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QScrollArea, QStackedWidget, QWidget
 
 from grayzone.arrays import Ints
 from grayzone.errors import GrayzoneError
@@ -25,7 +26,7 @@ from grayzone.gui.grading.commands import add_column
 from grayzone.gui.session import Session
 from grayzone.gui.subsets.query_box import QueryBox
 from grayzone.gui.team.team_card import TeamCard
-from grayzone.gui.widgets.parts import STRETCH, Notice, button, column, panel, row
+from grayzone.gui.widgets.parts import STRETCH, Notice, button, column, named, panel, row
 from grayzone.gui.widgets.text import ElidedLabel, one_line, plain_label
 from grayzone.gui.window.actions import MAP, Actions
 from grayzone.project import Project
@@ -76,7 +77,12 @@ class RatesTab(QStackedWidget):
         self.accuracy = AccuracyCard(commands)
         self.team = TeamCard(commands)
         self.team.hide()
-        right = column((self.accuracy, 1), self.team, spacing=8)
+        # With a team's table, the two cards are taller than a small screen.
+        cards = panel(column((self.accuracy, 1), self.team, spacing=8))
+        self._side = right = named(QScrollArea(widgetResizable=True), "Accuracy and team")
+        right.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        right.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        right.setWidget(cards)
         self._content = panel(row((self._rates_card(), 10), (right, 3), spacing=8, margin=8))
         self.setFocusProxy(self.chart)
         self.addWidget(self.placeholder)
@@ -273,6 +279,8 @@ class RatesTab(QStackedWidget):
         self.longer.say(findings.remark, "Only pairs of like length", pick)
         self.longer.setVisible(bool(findings.remark) and not withholds)
         self.team.hand_out.setVisible(self.standing.hand_out.isHidden())
+        bar = self._side.verticalScrollBar().sizeHint().width()
+        self._side.setMinimumWidth(self.team.minimumSizeHint().width() + bar)
         self.waiting.hide()
         self._figures.show()
 
