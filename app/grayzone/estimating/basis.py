@@ -120,7 +120,8 @@ class Basis:
 
     def __str__(self) -> str:
         disputed = disputes_in_words(self.disputes, self.ties, averaged=self.averages_raters)
-        said = [self._main(), self.outdated, disputed]
+        too_few = "That is too few to rely on." * (self.is_audited and self.audited < _FEWEST_TO_TRUST)
+        said = [self._main(), too_few, self.outdated, disputed]
         if self.is_audited:
             said += self._limits_of_the_audit()
         if self.has_intervals and self.prompts is not None:
@@ -164,8 +165,6 @@ class Basis:
 
     def _limits_of_the_audit(self) -> list[str]:
         said = []
-        if self.audited < _FEWEST_TO_TRUST:
-            said.append("That is too few to rely on.")
         if self.tied_in_audit:
             said.append(
                 f"Ties leave the audit {counted(self.tied_in_audit, 'row')} short. Until they are settled, "

@@ -66,7 +66,7 @@ def advice(stages: list[Stage], estimator: Estimator, accuracy: Estimate | None)
         or np.count_nonzero(row_labels.answers.counts) < 2
     ):
         return (
-            f"Keep labeling. A trend shows after about {_FEWEST_FOR_A_TREND} labels in two or more classes."
+            f"Keep labeling. A trend shows after about {_FEWEST_FOR_A_TREND} labels that are not all alike."
         )
     gain, more = _likely_gain(row_labels, rows), min(100, int((rows & ~row_labels.given).sum()))
     if accuracy:

@@ -74,7 +74,9 @@ def _leaderboards(estimator: Estimator, columns: list[str]) -> pd.DataFrame:
             frames.append(ranked.assign(league=number))
     frame = pd.concat(frames, ignore_index=True)
     conclusion = (
-        _conclusion_within(frames, STRENGTH, columns[0]) if columns else _conclusion(frames[0], STRENGTH)
+        _conclusion_within(frames, STRENGTH, columns[0])
+        if columns
+        else _conclusion(frames[0], STRENGTH, "model")
     )
     if (leagues := frame.league.max()) == 1:
         frame = frame.drop(columns="league")
@@ -115,24 +117,25 @@ def _check_count(count: int) -> None:
         )
 
 
-def _conclusion(ranked: pd.DataFrame, figure: str) -> str:
+def _conclusion(ranked: pd.DataFrame, figure: str, noun: str = "group") -> str:
     """Say in one sentence who is highest and lowest, as far as the ranges of ranks bear that out."""
     count, measured = len(ranked), int(ranked.corrected.sum())
     if not measured:
         return f"The {figure} is not measured yet, so there is no ranking."
     if measured < count:
         return (
-            f"The {figure} is measured for only {measured:,} of the {count:,} groups, so some have no rank."
+            f"The {figure} is measured for only {measured:,} of the {count:,} {noun}s, so some have no rank."
         )
     if count == 1:
         return f"There is only {_either(ranked.group)}, so there is nothing to rank."
     top, bottom = ranked.group[ranked.rank_low == 1], ranked.group[ranked.rank_high == count]
     if len(top) == len(bottom) == count:
-        return f"No group’s {figure} is clearly above another’s."
+        return f"No {noun}’s {figure} is clearly above another’s."
     if count == 2:
         return f"The {figure} is higher for {_either(top)} than for {_either(bottom)}."
     ends = [(end, names) for end, names in (("highest", top), ("lowest", bottom)) if len(names) < count]
-    return f"The {figure} is {', and '.join(f'{end} for {_either(names)}' for end, names in ends)}."
+    said = ", and ".join(f"{end} for {_either(names, noun)}" for end, names in ends)
+    return f"The {figure} is {said}."
 
 
 def _conclusion_within(rankings: list[pd.DataFrame], figure: str, column: str) -> str:
@@ -151,11 +154,11 @@ def _conclusion_within(rankings: list[pd.DataFrame], figure: str, column: str) -
     return f"The {figure} is clearly highest for {_either([leader])} {where}{rest}."
 
 
-def _either(groups: Iterable[str]) -> str:
+def _either(groups: Iterable[str], noun: str = "group") -> str:
     """Name the groups of which any could hold a place."""
     *others, last = names = [_shortened(name) or "(empty)" for name in groups]
     if len(names) > _MOST_NAMED:
-        return f"one of {len(names):,} groups"
+        return f"one of {len(names):,} {noun}s"
     return f"one of {', '.join(others)} and {last}" if others else last
 
 

@@ -109,7 +109,7 @@ class Moves:
         """Say what the table covers and rests on."""
         if not self.paired:
             return f"{first} and {second} share no prompt, so no replies can be paired."
-        said = [f"Of {counted(self.paired, 'prompt')} that both answered, {self.changed:,} changed class."]
+        said = [f"Of {counted(self.paired, 'prompt')} that both answered, {self.changed:,} changed label."]
         if self.predicted:
             said.append(
                 f"In {self.predicted:,} of the {self.paired:,} a label is predicted or given in bulk, and no "
@@ -117,7 +117,7 @@ class Moves:
             )
         if self.repeated:
             said.append(
-                f"Those with several replies ({self.repeated:,}) count under their most common class."
+                f"Those with several replies ({self.repeated:,}) count under their most common label."
             )
         alone = [
             f"{counted(count, 'prompt')} that only {name} answered"

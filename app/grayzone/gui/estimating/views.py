@@ -145,8 +145,9 @@ def _win_rates(figures: "WinRates", by: Sequence[str]) -> Findings:
     else:
         places, axes = [(line["first"], line["second"]) for line in lines], (figures.standings,) * 2
     clear = sum(x["corrected"] and not x["low"] <= 0.5 <= x["high"] for x in figures.rates)
+    said = f"{clear or 'None'} of the {len(figures.rates):,} matchups {'have' if clear > 1 else 'has'}"
     return Findings(
-        f"One model is clearly ahead in {clear:,} of the {len(figures.rates):,} matchups."
+        f"{said} a clear winner."
         if any(line["corrected"] for line in lines)
         else "The win rates are not measured yet.",
         ["Matchup" if by else "Model", "Model"],
