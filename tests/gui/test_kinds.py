@@ -145,7 +145,7 @@ def test_an_audit_tells_no_side_of_the_file(opened):
         assert titles == ["Prompt", "Left response", "Right response"] and not app.tab.pane.isVisible()
         said.add(tuple(told[3:]))
     (told,) = said
-    assert "Undone: Label the response as right." in told
+    assert "Undone: Label the pair as right." in told
 
 
 def test_a_selection_of_pairs_takes_a_tie_but_no_side(opened):

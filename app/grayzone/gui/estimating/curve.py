@@ -26,7 +26,7 @@ class LearningCurve(Plot):
 
     def sizeHint(self) -> QSize:
         """Ask for the least, so that the curve shrinks before its card scrolls."""
-        return self.minimumSize()
+        return QSize(self.minimumSize())
 
     def show_stages(self, stages: "list[Stage]") -> None:
         self._stages, colors = stages, theme.colors()
