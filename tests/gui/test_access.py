@@ -75,9 +75,9 @@ def test_a_moved_splitter_stays(demo):
 
 def test_the_details_make_room_for_the_text(demo):
     transcript = demo.tab.reader.transcript
-    height = transcript.height()
+    height, freed = transcript.height(), demo.tab.reader.details.height()
     demo.press("H")
-    assert transcript.height() > height + 100
+    assert transcript.height() >= height + freed > height
     demo.press("H")
     assert transcript.height() == height
 
