@@ -20,6 +20,7 @@ ALLOWED = {
     "the groups of calls": {
         "Auditing", "Debates", "Exports", "FileState", "GraderViews", "Imports", "Labels", "MapCalls",
         "Predictions", "Queries", "Rates", "Rubrics", "Selections", "TeamViews", "handle_on",
+        "NoteCalls",
     },
     "results and settings, to show or to fill in": {
         "Agreement", "Answers", "AurocTable", "Difference", "Estimate", "Facet", "GraderResult", "LabelClass",
@@ -29,6 +30,7 @@ ALLOWED = {
         "Basis", "Citation", "Size", "Turn",
         "Highlight", "NotTextError", "RepeatedRows", "Found", "Query", "Sought", "Subset",
         "Contrast", "Finding", "Llm", "Overview",
+        "Note", "RowTexts", "TextSource",
         "Correlation", "Figure", "Change", "Comparison", "Moves", "PartlyCovered", "Sides",
         "Pair", "Scale", "kind_named",
         "MeanRatings", "WinRates", "Unit", "QuestionKind",

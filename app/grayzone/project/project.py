@@ -16,6 +16,7 @@ from grayzone.project.imports import Imports, inputs_of, listed
 from grayzone.project.labels import Labels
 from grayzone.project.mapping import MapCalls
 from grayzone.project.model import Model
+from grayzone.project.notes import NoteCalls
 from grayzone.project.open_file import OpenFile
 from grayzone.project.queries import Queries
 from grayzone.project.rates import Rates
@@ -176,6 +177,7 @@ class Project:
     unlabel = Labels.offer(Labels.unlabel)
     skip = Labels.offer(Labels.skip)
     set_note = Labels.offer(Labels.set_note)
+    notes = NoteCalls.offer(NoteCalls.notes)
     cite = Labels.offer(Labels.cite)
     undo = Labels.offer(Labels.undo)
     redo = Labels.offer(Labels.redo)

@@ -1,11 +1,24 @@
 """Each labeler's note on a row."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from grayzone.errors import GrayzoneError
 from grayzone.store.annotations import Annotations
 from grayzone.store.database import Database
 from grayzone.store.undo import UndoHistory
+
+
+class Note(NamedTuple):
+    """A note on a row. An LLM's `question` is what it was asked, and its `author` says that it is an LLM."""
+
+    row: int
+    question: str
+    author: str
+    text: str
+    by_person: bool = True
+    is_finding: bool = True
+    """False where an LLM says that it found nothing."""
 
 
 class Notes:

@@ -15,6 +15,8 @@ PARTS_PREFIX = "gz_parts_"
 SCORE_PREFIX, VERDICT_PREFIX, REASONING_PREFIX = "gz_score_", "gz_verdict_", "gz_reasoning_"
 # The kinds of grader.
 COLUMN, LLM, PROBE, BASELINE, IMPORTED = "column", "llm", "probe", "baseline", "imported"
+# An LLM that takes notes is stored as a grader is, but gives no opinion, so it is listed apart.
+NOTE_TAKER = "notes"
 
 
 @dataclass(frozen=True)
@@ -106,6 +108,12 @@ class Scores:
 
     def graders(self, question: int | None = None) -> list[Grader]:
         """Return all graders, or those that show under a question."""
+        return [each for each in self._stored(question) if each.kind != NOTE_TAKER]
+
+    def note_takers(self) -> list[Grader]:
+        return [each for each in self._stored(None) if each.kind == NOTE_TAKER]
+
+    def _stored(self, question: int | None) -> list[Grader]:
         sql = (
             "SELECT id, name, kind, model, condition, details FROM graders WHERE ?1 IS NULL OR shared "
             "OR id IN (SELECT grader FROM question_graders WHERE question = ?1) ORDER BY id"
@@ -133,11 +141,11 @@ class Scores:
     ) -> Grader:
         """Add a grader to a question, or to all. It informs none yet. A taken name gets a number."""
         with self.database.transaction():
-            taken = {grader.name for grader in self.graders()}
+            taken = {grader.name for grader in self._stored(None)}
             free = next(n for n in (name, *(f"{name}_{n + 2}" for n in range(len(taken)))) if n not in taken)
             sql = "INSERT INTO graders VALUES (NULL, ?, ?, ?, ?, ?, ?)"
             self.database.execute(sql, free, kind, model, condition, json.dumps(details), question is None)
-            grader = self.find(free)
+            grader = self._stored(None)[-1]
             if question is not None:
                 self.set_informs(grader, question, False)
             return grader
@@ -218,6 +226,13 @@ class Scores:
     def parts(self, grader: Grader) -> dict[int, int]:
         """Return the rows that were read in parts, each with their number."""
         return {row: count for page in self._pages(grader, "parts", None) for row, count, _ in page if count}
+
+    def has_reasons(self, grader: Grader) -> bool:
+        return bool(
+            self.database.value(
+                "SELECT 1 FROM scores WHERE grader = ? AND reasoning != '' LIMIT 1", grader.id
+            )
+        )
 
     def newest_id(self, grader: Grader) -> int:
         """Return a number that grows with each of the grader's attempts."""

@@ -2,7 +2,7 @@
 CREATE TABLE graders (
     id        INTEGER PRIMARY KEY AUTOINCREMENT,
     name      TEXT NOT NULL UNIQUE,  -- exported as gz_score_<name> or gz_verdict_<name>
-    kind      TEXT NOT NULL,         -- llm, column, probe, baseline or imported
+    kind      TEXT NOT NULL,         -- llm, column, probe, baseline, imported, or notes for an LLM that takes notes
     model     TEXT NOT NULL,
     condition TEXT NOT NULL,
     details   TEXT NOT NULL,         -- JSON object: how an LLM is asked, a column, or what a probe trained on
