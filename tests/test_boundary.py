@@ -29,7 +29,7 @@ ALLOWED = {
         "Truth", "Waiting", "Wording", "Grader", "GraderReport", "Opinion", "Price", "Rubric", "Example",
         "Basis", "Citation", "Size", "Turn",
         "Highlight", "NotTextError", "RepeatedRows", "Found", "Query", "Sought", "Subset",
-        "Contrast", "Finding", "Llm", "Overview",
+        "Contrast", "Finding", "ListedRegion", "Llm", "Overview",
         "Note", "RowTexts", "TextSource",
         "Correlation", "Figure", "Change", "Comparison", "Moves", "PartlyCovered", "Sides",
         "Pair", "Scale", "kind_named",

@@ -4,10 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from grayzone import Project
+from grayzone import GrayzoneError, Project
+from grayzone.project.queries import Queries
 from grayzone.project.selections import Selections
 from grayzone.subsets import contrast
 from grayzone.subsets.contrast import Finding
+from grayzone.subsets.subset import Subset
 
 COUNT = 200
 ROWS = np.arange(COUNT)
@@ -37,6 +39,10 @@ def selections(tmp_path_factory):
         yield Selections.of(project)
 
 
+def look_up(selections, query):
+    return selections._group(Queries).look_up(query)
+
+
 def test_a_model_and_a_stock_reply_are_each_told_once_with_both_shares(selections):
     found = selections.contrast(REFUSED, ALL)
     assert (found.inside, found.outside, found.sampled) == (40, 160, None)
@@ -64,15 +70,20 @@ def test_a_tiny_side_is_not_compared(selections, chosen):
 
 
 def test_a_selection_is_compared_with_the_rest_of_what_is_shown(selections):
-    assert selections.contrast(ROWS < 15, ROWS < 30) == contrast.Contrast(15, 15, [], [])
+    assert selections.contrast(ROWS < 15, ROWS < 30).outside == 15
     assert selections.contrast(REFUSED, REFUSED).outside == 160
 
 
 def test_what_was_searched_for_is_no_finding(selections):
     old = (ROWS < 30) | (ROWS >= 184)
     assert "model" in [each.column for each in selections.contrast(old, old).values]
-    assert "model" not in [each.column for each in selections.contrast(old, old, "Model:old").values]
-    assert selections.contrast(REFUSED, REFUSED, '"I cannot fulfill your request"').phrases == []
+    assert "model" not in [
+        each.column for each in selections.contrast(old, old, look_up(selections, "Model:old")).values
+    ]
+    assert (
+        selections.contrast(REFUSED, REFUSED, look_up(selections, '"I cannot fulfill your request"')).phrases
+        == []
+    )
 
 
 def test_a_sample_is_marked_and_columns_stay_exact(selections, monkeypatch):
@@ -98,3 +109,52 @@ def test_a_tool_called_in_any_turn_is_told(tmp_path):
     with Project.create(tmp_path / "p.grayzone", tmp_path / "runs.jsonl") as project:
         found = Selections.of(project).contrast(ROWS[:30] < 10, ALL[:30])
     assert found.phrases == [Finding(None, "refund()", 1, 0)]
+
+
+@pytest.fixture(scope="module")
+def mixed(tmp_path_factory):
+    """Runs with a reward, of which the 20 that failed apologize, beside a file that has no such column."""
+    folder, runs = tmp_path_factory.mktemp("mixed"), np.arange(60)
+    replies = [f"Sorry about that {row}" if row < 20 else f"Booked {row}" for row in runs]
+    frame = pd.DataFrame({"response": replies, "reward": 1 * (runs >= 20), "judge": runs / 60})
+    frame.to_csv(folder / "runs.csv", index=False)
+    pd.DataFrame({"response": [f"A poem {row}" for row in ROWS]}).to_csv(folder / "poems.csv", index=False)
+    files = [folder / "runs.csv", folder / "poems.csv"]
+    with Project.create(folder / "p.grayzone", files, graders=["judge"]) as project:
+        Queries.of(project).save("failed", "reward:0")
+        yield project
+
+
+def summary(project, query, against=""):
+    found = project.find(query).subset.mask
+    return Selections.of(project).contrast(found, found, Queries.of(project).look_up(query), against)
+
+
+@pytest.mark.parametrize(
+    ("query", "outside", "against"),
+    [
+        ("reward:0", 40, "the rest of reward:*"),
+        ("saved:failed", 40, "the rest of reward:*"),
+        ("reward:<1 file:runs.csv", 40, "the rest of reward:*"),
+        ("judge:<0.33", 40, "the rest of judge:*"),
+        ("reward:*", 200, "all other rows"),
+        ("-reward:1", 40, "all other rows"),
+        ('reward:""', 60, "all other rows"),
+        ("sorry", 240, "all other rows"),
+    ],
+)
+def test_a_search_is_compared_with_the_rows_that_have_its_columns(mixed, query, outside, against):
+    found = summary(mixed, query)
+    assert (found.outside, found.against) == (outside, against)
+    if against != "all other rows":
+        assert not [each for each in found.values if each.text == "runs.csv"]
+        assert "sorry" in found.phrases[0].text
+
+
+def test_the_user_chooses_what_to_compare_with(mixed):
+    found = summary(mixed, "reward:0", "file:poems.csv")
+    assert (found.outside, found.against) == (200, "the rest of file:poems.csv")
+    assert summary(mixed, "reward:0", "judge:<0.5").outside == 10
+    assert summary(mixed, "reward:0", Subset(np.arange(260) >= 250)).outside == 10
+    with pytest.raises(GrayzoneError, match="No row has reward:7"):
+        summary(mixed, "reward:0", "reward:7")

@@ -20,7 +20,15 @@ from grayzone.store.saved_queries import drop_query, put_query, saved_queries
 from grayzone.store.scores import COLUMN, LLM
 from grayzone.strings import storable
 from grayzone.subsets.cells import whole_values
-from grayzone.subsets.facets import COLUMN_PREFIX, DISAGREEMENT, LABEL, LABEL_FACETS, Facet, label_facet
+from grayzone.subsets.facets import (
+    COLUMN_PREFIX,
+    DISAGREEMENT,
+    LABEL,
+    LABEL_FACETS,
+    SCORE_PREFIX,
+    Facet,
+    label_facet,
+)
 from grayzone.subsets.fields import MISQUOTED, QUESTION_PREFIX, SAVED, Fields
 from grayzone.subsets.lookup import Lookup, saved_name
 from grayzone.subsets.pairs import ALIKE, LENGTHS, PAIR_PREFIX, pair_terms
@@ -32,8 +40,11 @@ from grayzone.subsets.syntax import Term, Value, folded, name_in, parse, quoted,
 class Queries(CallGroup):
     def find(self, query: str) -> Found:
         """Return the rows that a query finds, ascending. As `rows`, they let a result say which they are."""
-        parsed, answers = self.look_up(query), self._question.history.answers()
-        model = self._group(Predictions)
+        parsed = self.look_up(query)
+        return Found(self.subset(parsed), parsed.remarks)
+
+    def subset(self, parsed: Query) -> Subset:
+        model, answers = self._group(Predictions), self._question.history.answers()
         row_labels = model.row_labels(answers) if parsed.needs_model else RowLabels(answers)
 
         @cache
@@ -42,7 +53,7 @@ class Queries(CallGroup):
                 return self._graders.disagreement_facet(row_labels)
             return LABEL_FACETS[key](row_labels)
 
-        return Found(parsed.subset(facet), parsed.remarks)
+        return parsed.subset(facet)
 
     def look_up(self, text: str, *, blind: bool = False) -> Query:
         return self._lookup(self.saved(), blind).query(text)
@@ -120,6 +131,11 @@ class Queries(CallGroup):
         """Return the query's text, narrowed to the pairs whose responses are about as long."""
         key = PAIR_PREFIX + LENGTHS
         return query.replacing([key], f"{self._fields().spelling(key)}:{ALIKE}")
+
+    def terms_for_any_value(self, query: Query) -> list[str]:
+        """Return, for each column and grader that a query reads, the term for the rows with a value there."""
+        keys = sorted(key for key in query.keys if key.startswith((COLUMN_PREFIX, SCORE_PREFIX)))
+        return [f"{self._fields().spelling(key)}:*" for key in keys]
 
     def misquoted_term(self, grader: str) -> str:
         return f"{self._fields().spelling(MISQUOTED)}:{spelled(grader)}"

@@ -1,7 +1,7 @@
 """What is more common in some rows than in others: values of columns, tools and phrases."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice, zip_longest
@@ -14,7 +14,6 @@ from grayzone.maps.phrases import clip
 from grayzone.maps.telling import (
     STOP,
     PhraseIndex,
-    TellingPhrase,
     chance_of,
     nouns_of,
     overlap,
@@ -25,7 +24,8 @@ from grayzone.store.columns import read_column
 from grayzone.store.readings.column import Column
 from grayzone.store.responses import Response, Responses
 from grayzone.store.turns import ASSISTANT, CONVERSATION_COLUMN, parts_of
-from grayzone.subsets.facets import range_facet
+from grayzone.subsets.facets import COLUMN_PREFIX, range_facet
+from grayzone.subsets.query import Query
 
 FEWEST_ROWS = 5
 _MOST_FINDINGS = 8
@@ -58,6 +58,7 @@ class Contrast:
     """What sets some rows apart from others.
 
     `sampled` is how many rows of each side the phrases were counted in, unless that was all of them.
+    `against` says in words which the others are.
     """
 
     inside: int
@@ -65,10 +66,11 @@ class Contrast:
     values: list[Finding]
     phrases: list[Finding]
     sampled: tuple[int, int] | None = None
+    against: str = ""
 
     @property
     def findings(self) -> list[Finding]:
-        """Values and phrases by turns, so that the best of both come first."""
+        """Return values and phrases by turns, so that the best of both come first."""
         return [each for each in chain.from_iterable(zip_longest(self.values, self.phrases)) if each]
 
     @property
@@ -96,19 +98,30 @@ class Contrasts:
     def __init__(self, responses: Responses) -> None:
         self._responses = responses
 
-    def between(self, inside: Bools, outside: Bools, query: str = "") -> Contrast:
+    def between(self, inside: Bools, outside: Bools, query: Query) -> Contrast:
         """Return what sets the sides apart, other than what `query` asked for."""
+        if min(sizes := (int(inside.sum()), int(outside.sum()))) < FEWEST_ROWS:
+            return Contrast(*sizes, [], [])
+        return self._contrast(inside, outside, _Sample(self._responses, inside, outside), query)
+
+    def of_each(self, sides: Sequence[Bools]) -> list[Contrast]:
+        """Return what sets each side apart from all other rows. One sample of the texts serves them all."""
+        count = len(self._responses)
+        sample = _Sample(self._responses, np.ones(count, dtype=bool))
+        return [self._contrast(side, ~side, sample, Query(count)) for side in sides]
+
+    def _contrast(self, inside: Bools, outside: Bools, sample: "_Sample", query: Query) -> Contrast:
         sizes = int(inside.sum()), int(outside.sum())
         if min(sizes) < FEWEST_ROWS:
             return Contrast(*sizes, [], [])
-        first, second = self._read(inside), self._read(outside)
-        read = len(first), len(second)
+        is_inside = inside[sample.rows]
+        read = int(is_inside.sum()), int((~is_inside).sum())
 
         def best(findings: Iterator[Finding]) -> list[Finding]:
             news = (each for each in findings if not _was_asked(each, query))
             return list(islice(news, _MOST_FINDINGS))
 
-        values, phrases = best(self._values(inside, outside)), best(_phrases(first, second))
+        values, phrases = best(self._values(inside, outside)), best(sample.phrases(is_inside))
         return Contrast(*sizes, values, phrases, None if read == sizes else read)
 
     @cached_property
@@ -143,13 +156,37 @@ class Contrasts:
                 told.append(held)
                 yield finding
 
-    def _read(self, side: Bools) -> list[_Said]:
-        texts, total = [], 0
-        for row in np.random.default_rng(0).permutation(np.flatnonzero(side))[:_MOST_ROWS_READ].tolist():
-            texts.append(_said(self._responses[row]))
-            if (total := total + len(texts[-1].words)) > _MOST_TOKENS_READ:
-                break
-        return texts
+
+class _Sample:
+    """The tools and phrases of some `rows`, drawn at random from each side."""
+
+    def __init__(self, responses: Responses, *sides: Bools) -> None:
+        self.rows: list[int] = []
+        said = []
+        for side in sides:
+            total = 0
+            for row in np.random.default_rng(0).permutation(np.flatnonzero(side))[:_MOST_ROWS_READ].tolist():
+                self.rows.append(row)
+                said.append(_said(responses[row]))
+                if (total := total + len(said[-1].words)) > _MOST_TOKENS_READ:
+                    break
+        self._tools = PhraseIndex([each.tools for each in said])
+        self._words = PhraseIndex([each.words for each in said])
+
+    def phrases(self, inside: Bools) -> Iterator[Finding]:
+        """Yield the tools and then the phrases that are more common in those of `rows` that are `inside`."""
+
+        def finding(text: str, held: Bools) -> Finding:
+            return Finding(None, text, float(held[inside].mean()), float(held[~inside].mean()))
+
+        for tool in islice(self._tools.telling(inside, _LEAST_SHARE, _FALSE_ALARMS), _MOST_TOOLS):
+            yield finding(f"{tool.text}()", tool.held)
+        told: list[Bools] = []
+        for phrase in without_variants(self._words.telling(inside, _LEAST_SHARE, _FALSE_ALARMS)):
+            # The pieces of a stock reply are found in the same rows.
+            if all(overlap(phrase.held, earlier) < 0.7 for earlier in told):
+                told.append(phrase.held)
+                yield finding(f"“{phrase.text}”", phrase.held)
 
 
 def _categories(column: Column) -> _Categories | None:
@@ -172,26 +209,7 @@ def _said(response: Response) -> _Said:
     return _Said(words + nouns_of(words), tools)
 
 
-def _phrases(first: list[_Said], second: list[_Said]) -> Iterator[Finding]:
-    inside = np.arange(len(first) + len(second)) < len(first)
-
-    def telling(texts: list[list[str]]) -> Iterator[TellingPhrase]:
-        return PhraseIndex(texts).telling(inside, _LEAST_SHARE, _FALSE_ALARMS)
-
-    def finding(text: str, held: Bools) -> Finding:
-        return Finding(None, text, float(held[inside].mean()), float(held[~inside].mean()))
-
-    for tool in islice(telling([each.tools for each in first + second]), _MOST_TOOLS):
-        yield finding(f"{tool.text}()", tool.held)
-    told: list[Bools] = []
-    for phrase in without_variants(telling([each.words for each in first + second])):
-        # The pieces of a stock reply are found in the same rows.
-        if all(overlap(phrase.held, earlier) < 0.7 for earlier in told):
-            told.append(phrase.held)
-            yield finding(f"“{phrase.text}”", phrase.held)
-
-
-def _was_asked(finding: Finding, query: str) -> bool:
+def _was_asked(finding: Finding, query: Query) -> bool:
     if finding.column is None:
-        return f" {' '.join(words_of(finding.text.strip('“”()')))} " in f" {' '.join(words_of(query))} "
-    return finding.outside == 0 and f"{finding.column.casefold()}:" in query.casefold()
+        return f" {' '.join(words_of(finding.text.strip('“”()')))} " in f" {' '.join(words_of(query.text))} "
+    return (finding.outside == 0 or finding.inside == 1) and COLUMN_PREFIX + finding.column in query.keys

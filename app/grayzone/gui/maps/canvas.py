@@ -8,7 +8,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPolygonF
 
-from grayzone.arrays import Ints
+from grayzone.arrays import Floats, Ints
 from grayzone.gui.maps.annotations import Annotations
 from grayzone.gui.maps.hover_card import HoverCard
 from grayzone.gui.maps.marks import Marks
@@ -110,6 +110,10 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
     def set_tool(self, tool: int) -> None:
         self.view.tool = tool
         self.viewport().setCursor(Qt.CursorShape.ArrowCursor if tool == PAN else Qt.CursorShape.CrossCursor)
+
+    def show_outline(self, corners: Floats | None) -> None:
+        self.annotations.outline = [] if corners is None else [QPointF(x, y) for x, y in corners.tolist()]
+        self.annotations.update()
 
     def toggle_region_names(self) -> None:
         self.annotations.names_visible = not self.annotations.names_visible

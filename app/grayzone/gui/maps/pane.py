@@ -10,6 +10,7 @@ from grayzone.gui.maps.canvas import Canvas
 from grayzone.gui.maps.legend import Legend
 from grayzone.gui.maps.loader import MapLoader
 from grayzone.gui.maps.neighbors import Neighbors
+from grayzone.gui.maps.region_list import RegionList
 from grayzone.gui.maps.scene import Scene, plan_scene
 from grayzone.gui.session import Session
 from grayzone.gui.subsets.query_box import QueryBox
@@ -54,7 +55,10 @@ class MapPane(QWidget):
         self.legend = Legend(scope)
         self._picture = panel(column((self._stack, 1), self.legend, spacing=2, margin=4), "card")
         controls = self._controls(commands)
-        self.setLayout(column(controls, self.search.message, self.notice, (self._picture, 1)))
+        self.regions = RegionList(self, session, scope, maps)
+        self.regions.pointed_at.connect(self.canvas.show_outline)
+        both = row(self.regions, (self._picture, 1))
+        self.setLayout(column(controls, self.search.message, self.notice, (both, 1)))
 
         commands.bind(
             self,
@@ -63,7 +67,7 @@ class MapPane(QWidget):
             zoom_in=lambda: self.canvas.zoom(1.4),
             zoom_out=lambda: self.canvas.zoom(1 / 1.4),
             fit=self.canvas.fit,
-            region_names=self.canvas.toggle_region_names,
+            region_names=self._toggle_regions,
         )
         neighbors.changed.connect(self._show_current)
         navigator.moved.connect(self._reveal_current)
@@ -92,6 +96,10 @@ class MapPane(QWidget):
             self._picture.render(painter, QPoint())
         self._show_current()
         return image
+
+    def _toggle_regions(self) -> None:
+        self.canvas.toggle_region_names()
+        self.regions.toggle()
 
     def _show_scene(self, scene: Scene) -> None:
         self._scene = scene

@@ -14,6 +14,7 @@ from grayzone.gui.labeling.row_list import RowList
 from grayzone.gui.maps.loader import MapLoader
 from grayzone.gui.maps.neighbors import Neighbors
 from grayzone.gui.maps.pane import MapPane
+from grayzone.gui.maps.region_list import Entry
 from grayzone.gui.maps.table import RowsTable
 from grayzone.gui.session import Session
 from grayzone.gui.subsets.contrast_panel import ContrastPanel
@@ -21,7 +22,7 @@ from grayzone.gui.subsets.query_box import QueryBox
 from grayzone.gui.subsets.scope import Scope
 from grayzone.gui.widgets.parts import column, panel, row
 from grayzone.gui.widgets.splitter import Splitter
-from grayzone.gui.widgets.text import plain_label
+from grayzone.gui.widgets.text import one_line, plain_label
 from grayzone.gui.window.actions import MAP, Actions
 from grayzone.strings import counted
 
@@ -50,7 +51,7 @@ class MapTab(QWidget):
         self.contrast = ContrastPanel(session, self.scope)
         # Beside the table, since the map must not move under a lasso.
         left.addWidget(panel(row((self.table, 3), (self.contrast, 2))))
-        left.share(81, 19)
+        left.share(78, 22)
         both.share(*((50, 50) if session.responses.has_pairs else (67, 33)))
         self.list = RowList(session, self.navigator, self.table.rows_model)
         self.list_search, self.list_count = QueryBox(session, self.scope), plain_label(role="muted")
@@ -60,6 +61,7 @@ class MapTab(QWidget):
         self.setLayout(row(self._beside, (both, 1), spacing=8, margin=8))
         self.setFocusProxy(self.reader)
         self.is_reading = self._is_typing = False
+        self._region = ""  # The name of the region that was read last.
         self._was_reading: bool | None = None  # Before the worklist that is being followed.
         commands.bind(
             self,
@@ -68,7 +70,12 @@ class MapTab(QWidget):
             search=self._search,
             list_down=partial(self._step, 1),
             list_up=partial(self._step, -1),
+            region_next=partial(self.pane.regions.step, 1),
+            region_back=partial(self.pane.regions.step, -1),
         )
+        self.pane.regions.chosen.connect(self._read_region)
+        self.pane.regions.listed.connect(self._arrange)
+        self.contrast.entered.connect(self.setFocus)
         for box in (self.pane.search, self.list_search):
             box.field.returnPressed.connect(self._read_first_match)
             box.escaped.connect(self._end_search)
@@ -110,6 +117,21 @@ class MapTab(QWidget):
         self.contrast.shut()
         self.navigator.save_place()
 
+    def _read_region(self, region: Entry) -> None:
+        # The search may have changed since the region was listed.
+        if not len(rows := region.rows[self.scope.shown[region.rows]]):
+            return
+        if self.navigator.worklist is not None:
+            self.navigator.follow(None)
+        self._region = region.name
+        self.table.sortByColumn(0, Qt.SortOrder.AscendingOrder)
+        self.scope.select(rows, ranked=True)
+        self.set_reading(True)
+        self.navigator.go_to(int(rows[0]))
+        self._session.announced.emit(
+            f"The region {region.name}, typical rows first. ] reads the next region, and Esc shows the map."
+        )
+
     def _redraw_soon(self) -> None:
         if not self._pause.isActive():
             # A small project's refit is about to end, and drawing twice would only hold it up.
@@ -131,7 +153,9 @@ class MapTab(QWidget):
         self._beside.setVisible(reading and (is_listed or self._is_typing or bool(scope.query)))
         self.list.setVisible(is_listed)
         listed = counted(len(scope.rows), self._session.responses.noun)
-        self.list_count.setText(f"{listed} · ↑ ↓ step" if is_listed else "")
+        region = f"{one_line(self._region, 30)}\n" if scope.is_ranked and len(scope.selection) else ""
+        self.list_count.setText(f"{region}{listed} · ↑ ↓ step" if is_listed else "")
+        self._commands.allow(**dict.fromkeys(("region_next", "region_back"), bool(self.pane.regions.entries)))
         self.navigator.step_in_list = partial(self._step, 1) if is_listed else None
         self._commands["fill"].setIconText("Map  (W)" if reading else "Read  (W)")
         self._commands.allow(list_down=is_listed, list_up=is_listed, **dict.fromkeys(_MAP_KEYS, not reading))
@@ -181,6 +205,8 @@ class MapTab(QWidget):
         if isinstance(QApplication.focusWidget(), QLineEdit):
             self.setFocus()
         elif len(self.scope.selection):
+            if self.scope.is_ranked:
+                self.set_reading(False)
             self.scope.select([])
         elif self.scope.query:
             self.scope.clear_query()

@@ -63,14 +63,14 @@ class RowsModel(QAbstractTableModel):
 
     def refresh(self) -> None:
         column, order = self._sorted_by
-        selection, shown = self._scope.selection, self._scope.shown
+        selection, shown, is_ranked = self._scope.selection, self._scope.shown, self._scope.is_ranked
         sort_keys = None if column == _ROW else self._sort_keys(column)
 
         def arrange() -> Ints:
             rows = selection if len(selection) else np.flatnonzero(shown)
             if sort_keys is not None:
                 rows = rows[np.argsort(sort_keys()[rows], kind="stable")]
-            elif len(selection):
+            elif len(selection) and not is_ranked:
                 rows = np.sort(rows)
             return rows[::-1] if order == Qt.SortOrder.DescendingOrder else rows
 

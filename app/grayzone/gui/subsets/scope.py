@@ -82,6 +82,7 @@ class Scope(QObject):
         self.in_force = Query(len(session.responses))
         self._subset = self.in_force.subset(self.facet)
         self.selection: Ints = np.array([], dtype=int)
+        self.is_ranked = False  # The selection is to be read in its own order.
         session.labels_changed.connect(self._forget_labels)
         session.scores_changed.connect(self._forget_scores)
         session.blind_changed.connect(self._follow_blindness)
@@ -198,8 +199,8 @@ class Scope(QObject):
     def clear_query(self) -> None:
         self.query = ""
 
-    def select(self, rows: Ints | list[int]) -> None:
-        self.selection = np.asarray(rows, dtype=int)
+    def select(self, rows: Ints | list[int], *, ranked: bool = False) -> None:
+        self.selection, self.is_ranked = np.asarray(rows, dtype=int), ranked
         self.changed.emit()
         self.chosen.emit()
         self.selected.emit()
