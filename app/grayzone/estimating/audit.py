@@ -33,7 +33,7 @@ class Auditor:
     @cached_property
     def margin(self) -> float | None:
         """Half the width of the widest interval, or None while some group has none."""
-        if not self.estimator.row_labels.answers.classes:
+        if not self.estimator.row_labels.answers.own_classes:
             return None
         means = self.estimator.means(self.groups)
         if not means.corrected.all():
@@ -69,7 +69,9 @@ class Auditor:
         shares = (
             even_shares(unread, count) if self._forecast is None else self._forecast.shares(count, margin)
         )
-        chances = _chances(draw_weights(guesses), codes, scaled_shares(shares, unread, count))
+        chances = _chances(
+            draw_weights(guesses, row_labels.answers.kind), codes, scaled_shares(shares, unread, count)
+        )
         predicted = np.pad(guesses, ((0, 0), (1, 0))).argmax(axis=1)
         drawn = draw_rows(chances, codes * (guesses.shape[1] + 1) + predicted, random)
         says = np.bincount(codes, chances, len(unread)) * (ROUND_ROWS + left_out.sum()) ** _POWER_OF_LABELS
@@ -83,7 +85,7 @@ class Auditor:
 
     @cached_property
     def _forecast(self) -> Forecast | None:
-        if not self.estimator.row_labels.answers.classes:
+        if not self.estimator.row_labels.answers.own_classes:
             return None
         return Forecast(self.estimator, self.estimator.means(self.groups))
 

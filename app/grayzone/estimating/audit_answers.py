@@ -9,6 +9,7 @@ import numpy as np
 from grayzone.arrays import Bools
 from grayzone.stats.weights import Sample, Weights
 from grayzone.store.answers import Answers
+from grayzone.store.kinds import Tags
 from grayzone.store.question import Question
 
 
@@ -30,13 +31,20 @@ class AuditAnswers:
     @classmethod
     def of(cls, question: Question, answers: Answers) -> Self:
         history, read, today = question.history, answers.read, question.meaning
+        if answers.tag_ids:
+            today = today._replace(
+                definitions={x: y for x, y in today.definitions.items() if x in answers.tag_ids}
+            )
         drawn, meanings = question.audits.samples(), history.meanings()
         first_steps = history.first_readings([row for each in drawn for row in each.rows.tolist()])
         begun = {at: part for at, each in enumerate(drawn) if (part := each.reached(read)).rounds}
         steps = {at: {first_steps[row] for row in drawn[at].rows if row in first_steps} for at in begun}
 
         def read_only_in(stale: set[int]) -> Bools:
-            return read & ~history.read_outside(stale, answers) if stale else np.zeros_like(read)
+            older = np.zeros_like(read)
+            for part in answers.parts.values() if stale else ():
+                older |= part.read & ~history.read_outside(stale, part)
+            return older
 
         reworded = meanings.steps_unless(lambda then: not then.is_reworded_in(today))
         outdated = read_only_in(reworded)
@@ -45,7 +53,8 @@ class AuditAnswers:
             replaced = meanings.steps_unless(lambda then: not then.filled_from(today).is_reworded_in(today))
             outdated &= ~answers.came_with_file | read_only_in(replaced)
         is_reworded, late_classes, births = bool(outdated.any()), [], history.births()
-        for each in answers.classes:
+        # A row is unread for a later tag, so only other classes can be late.
+        for each in () if answers.tag_ids or isinstance(answers.kind, Tags) else answers.classes:
             lacking = meanings.steps_unless(lambda then, own=each.id: own in then.definitions)  # type: ignore[misc]
             # A script that answers an audit adds each class as it first needs it, with all of them in mind.
             knowing = [at for at in begun if births.get(each.id) in steps[at]]

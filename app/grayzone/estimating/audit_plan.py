@@ -10,6 +10,7 @@ from grayzone.estimating.groups import Groups
 from grayzone.estimating.means import Means
 from grayzone.stats.intervals import Z
 from grayzone.stats.totals import FEWEST_DRAWN, REFIT_VARIANCE, UNSEEN_ROWS, error_moments, sum_by_group
+from grayzone.store.kinds import QuestionKind, Tags
 
 _SIZES_TRIED = 24
 _FIRST_SIZE = 10
@@ -20,9 +21,14 @@ _POWER_OF_DOUBT, _LEAST_WEIGHT = 0.75, 0.08
 _WIDENING = 1.05
 
 
-def draw_weights(guesses: Floats) -> Floats:
+def draw_weights(guesses: Floats, kind: QuestionKind) -> Floats:
     """Return how likely each row is to be drawn, beside the other rows of its group."""
-    return np.asarray((1 - (guesses**2).sum(axis=1)).clip(0) ** _POWER_OF_DOUBT + _LEAST_WEIGHT)
+    doubt = 1 - (guesses**2).sum(axis=1)
+    if isinstance(kind, Tags) and len(guesses):
+        # The tags that are most in doubt have the widest intervals, and so the most say.
+        doubts = 2 * guesses[:, :-1] * (1 - guesses[:, :-1])
+        doubt = doubts @ (says := doubts.mean(axis=0)) / max(says.sum(), 1e-12)
+    return np.asarray(doubt.clip(0) ** _POWER_OF_DOUBT + _LEAST_WEIGHT)
 
 
 class Forecast:
@@ -32,9 +38,11 @@ class Forecast:
         groups, count = means.groups, len(means.groups.values)
         is_open = ~estimator.known[groups.rows]
         rows, codes = groups.rows[is_open], groups.codes[is_open]
-        weights = draw_weights(estimator.guesses[rows])
+        weights = draw_weights(estimator.guesses[rows], estimator.row_labels.answers.kind)
         chances = (weights / np.bincount(codes, weights)[codes])[:, None]
-        by_guess, extreme = error_moments(estimator.guesses[rows], means.measures.values, 2)
+        values = np.eye(2, 1) if estimator.tag_estimator else means.measures.values
+        moments = [error_moments(each.guesses[rows], values, 2) for each in estimator.parts.values()]
+        by_guess, extreme = map(np.hstack, zip(*moments, strict=True))
         self._means, self._sizes = means, groups.sizes[:, None]
         self._spread, self._unseen, self._own = (
             sum_by_group(each, codes, count) for each in (by_guess / chances, extreme / chances, by_guess)

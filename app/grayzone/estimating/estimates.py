@@ -1,8 +1,9 @@
 """The one estimator: means of any measure in any groups, corrected by the audits."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import compress
 from typing import Any, Self
 
 import numpy as np
@@ -14,13 +15,14 @@ from grayzone.estimating.audit_answers import AuditAnswers
 from grayzone.estimating.basis import OVER, PROMPTS, ROWS, Basis
 from grayzone.estimating.groups import By, Groups
 from grayzone.estimating.means import Means
-from grayzone.estimating.measures import Measures, class_rates, figures_of
+from grayzone.estimating.measures import Measures, class_rates, figures_of, rate_of
+from grayzone.labeling.bare_prediction import with_chance_of_none
 from grayzone.labeling.row_labels import RowLabels
 from grayzone.stats.intervals import Margins
 from grayzone.stats.prompts import PromptSampling
 from grayzone.stats.totals import FEWEST_DRAWN, Ties, estimate_totals, sum_by_group, value_range
 from grayzone.stats.weights import Weights
-from grayzone.store.kinds import Scale
+from grayzone.store.kinds import NO, YES, Scale, Tags
 from grayzone.store.question import Question
 from grayzone.store.responses import Responses
 from grayzone.subsets.subset import Rows, Subset
@@ -42,6 +44,7 @@ class Estimator:
     over: str = ROWS
     frozen: Sequence[tuple[Ints, Floats]] = ()
     """Rows whose guesses were fixed when more rows were added, with those guesses."""
+    tag_estimator: Callable[[tuple[str, ...]], "Estimator"] | None = None
 
     @classmethod
     def of(
@@ -60,7 +63,23 @@ class Estimator:
                 f"No response matches {subset.query}." if subset.query else "No row is chosen."
             )
         audits, frozen = AuditAnswers.of(question, row_labels.answers), question.frozen_guesses
-        return cls(row_labels, audits, responses, subset, over, frozen.stretches(row_labels.answers))
+        if not isinstance(row_labels.answers.kind, Tags):
+            return cls(row_labels, audits, responses, subset, over, frozen.stretches(row_labels.answers))
+        of_tags = cache(lambda tags: cls.of(row_labels.of_tags(*tags), question, responses, subset, over))
+        return cls(row_labels, audits, responses, subset, over, (), of_tags)
+
+    def of_tags(self, *tags: str) -> "Estimator":
+        """Return the estimator of the yes/no question whether a row has any of these tags."""
+        if self.tag_estimator is None:
+            raise GrayzoneError("This question has no tags.")
+        part = self.tag_estimator(tags)
+        return part if part.subset is self.subset else replace(part, subset=self.subset)
+
+    @cached_property
+    def parts(self) -> dict[str, "Estimator"]:
+        """Each tag's estimator by its name. Any other question is its own one part, with no name."""
+        tags = self.row_labels.answers.own_classes
+        return {each.name: self.of_tags(each.name) for each in tags} if self.tag_estimator else {"": self}
 
     def within(self, rows: Bools) -> Self:
         """Narrow the subset to these rows. They must have been picked without a look at labels."""
@@ -89,6 +108,9 @@ class Estimator:
     @cached_property
     def guesses(self) -> Floats:
         """Each row's probabilities, made without its own label: (n_rows, n_classes)."""
+        if self.tag_estimator:
+            chances = np.array([each.guesses[:, 0] for each in self.parts.values()])
+            return with_chance_of_none(chances.reshape(-1, len(self.known)).T)
         answers, guesses = self.row_labels.answers, self.row_labels.held_out.copy()
         shares = np.array(answers.counts) + 0.5
         guesses[~guesses.any(axis=1)] = shares / shares.sum()
@@ -161,6 +183,8 @@ class Estimator:
         Until there is an audit, the means are the export's, and the intervals span all that could be.
         """
         measures = measures or figures_of(self.row_labels.answers)
+        if self.tag_estimator:
+            return Means.of_tags(measures, [self._tag_means(groups, each > 0) for each in measures.values.T])
         values, rows, codes = measures.values, groups.rows, groups.codes
         known, labels, guesses = self.known[rows], self.row_labels.labels[rows], self.guesses[rows]
         exported = (labels[:, None] == np.arange(len(values))).astype(float)
@@ -199,6 +223,14 @@ class Estimator:
             prompts = PromptSampling(expected, *moments, codes, self.responses.first_requests[rows])
         return Means(groups, measures, means.clip(*bounds), margins, corrected, prompts)
 
+    def _tag_means(self, groups: Groups, counted: Bools) -> Means:
+        """Return the rate of rows with any of the `counted` tags. The last class stands for no tag."""
+        tags = [each.name for each in self.row_labels.answers.own_classes]
+        if counted[-1] and counted[:-1].any():
+            raise GrayzoneError("Rows with no tag cannot be counted together with a tag.")
+        part = self.of_tags(*(tags if counted[-1] else compress(tags, counted)))
+        return part.means(groups, rate_of(part.row_labels.answers, NO if counted[-1] else YES))
+
     def rates(self, by: By = None, together: Sequence[str] = ()) -> pd.DataFrame:
         groups = self.groups(by)
         means = self.means(groups, class_rates(self.row_labels.answers, together))
@@ -211,7 +243,7 @@ class Estimator:
                 "low": means.ends[0].ravel(),
                 "high": means.ends[1].ravel(),
                 "n": groups.sizes.repeat(len(names)),
-                "corrected": means.corrected.repeat(len(names)),
+                "corrected": means.each_corrected.ravel(),
                 **group_columns(groups, len(names)),
             }
         )

@@ -1,6 +1,7 @@
 """The estimator's numbers, and the differences and ranks that follow from them."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -28,6 +29,36 @@ class Means:
     audit_margins: Margins
     corrected: Bools
     prompts: PromptSampling | None = None
+    corrected_tags: Bools | None = None
+
+    @classmethod
+    def of_tags(cls, measures: Measures, tags: Sequence["Means"]) -> "Means":
+        """Put means of one measure each side by side. A group is `corrected` once it is for all of them."""
+        noise, gaps = (
+            np.concatenate(each, axis=-1) for each in zip(*(x.audit_margins for x in tags), strict=True)
+        )
+        corrected, prompts = np.column_stack([each.corrected for each in tags]), tags[0].prompts
+        if prompts is not None:
+            figures = [(x.prompts.expected, x.prompts.means, x.prompts.squares) for x in tags if x.prompts]
+            expected, means, squares = map(np.hstack, zip(*figures, strict=True))
+            prompts = replace(prompts, expected=expected, means=means, squares=squares)
+        values = np.hstack([each.values for each in tags])
+        return cls(
+            tags[0].groups,
+            measures,
+            values,
+            Margins(noise, gaps),
+            np.asarray(corrected.all(axis=1)),
+            prompts,
+            corrected,
+        )
+
+    @property
+    def each_corrected(self) -> Bools:
+        """Whether each mean is corrected: (n_groups, n_measures). A tag may be newer than the audit."""
+        if self.corrected_tags is not None:
+            return self.corrected_tags
+        return np.broadcast_to(self.corrected[:, None], self.values.shape)
 
     @cached_property
     def bounds(self) -> Floats:

@@ -9,6 +9,7 @@ from grayzone.arrays import Floats
 from grayzone.errors import GrayzoneError
 from grayzone.estimating.groups import columns_of
 from grayzone.store.answers import Answers
+from grayzone.store.kinds import Tags
 
 
 class Measures(NamedTuple):
@@ -30,9 +31,10 @@ def rate_of(answers: Answers, classes: str | Sequence[str]) -> Measures:
 
 def class_rates(answers: Answers, together: Sequence[str] = ()) -> Measures:
     """Return each class's rate, and then that of the classes `together`."""
-    if not answers.names:
-        raise GrayzoneError("There are no rates yet, since the question has no classes.")
-    each = Measures(answers.names, np.eye(len(answers.names)))
+    if not (names := [each.name for each in answers.own_classes]):
+        lacking = "tags" if isinstance(answers.kind, Tags) else "classes"
+        raise GrayzoneError(f"There are no rates yet, since the question has no {lacking}.")
+    each = Measures(names, np.eye(len(answers.classes), len(names)))
     if (joined := rate_of(answers, together)).values.sum() < 2:
         return each
     return Measures([*each.names, *joined.names], np.hstack([each.values, joined.values]))

@@ -30,6 +30,8 @@ class Opinions:
 
     def of(self, grader: Grader, question: Question, before_audit: int | None = None) -> Opinion:
         """Return a grader's opinions. A rubric's verdicts go by what their classes are called now."""
+        if question.tag:
+            return self.of(grader, question.whole, before_audit).of_tag(question.tag)
         if grader.orders:
             return joined_opinion(grader.name, *(self.of(x, question, before_audit) for x in grader.orders))
         names, state = self._state(grader, question)

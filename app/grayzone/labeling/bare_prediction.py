@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from grayzone.arrays import Bools, Floats, Ints
-from grayzone.store.kinds import CLASSES, QuestionKind
+from grayzone.store.kinds import CLASSES, QuestionKind, Tags
 
 
 class _Leads(NamedTuple):
@@ -21,7 +21,7 @@ class BarePrediction:
     """Probabilities with no model behind them, as a project keeps them. `Prediction` adds the reasons."""
 
     probabilities: Floats
-    """(n_rows, n_classes); all zero where nothing is known."""
+    """(n_rows, n_classes); all zero where nothing is known. Tags have their chances, and then none's."""
     kind: QuestionKind = field(default=CLASSES, kw_only=True)
 
     @cached_property
@@ -61,6 +61,16 @@ class BarePrediction:
 
     @cached_property
     def _leads(self) -> _Leads:
+        if isinstance(self.kind, Tags):
+            # A row is as sure as its least sure tag.
+            lead, best = np.full(len(self.probabilities), 0.5), np.full(len(self.probabilities), -1)
+            for index, column in reversed(list(enumerate(self.probabilities.T[:-1]))):
+                np.minimum(lead, np.abs(column - 0.5), out=lead)
+                np.copyto(best, index, where=column > 0.5)
+            best[(best < 0) & (self.probabilities[:, :-1] != 0.5).any(axis=1)] = (
+                self.probabilities.shape[1] - 1
+            )
+            return _Leads(best, 0.5 + lead, 0.5 - lead)
         first, second, lower = np.zeros((3, len(self.probabilities)))
         best = np.full(len(first), -1)
         # Column by column, since numpy is slow along an axis of three.
@@ -69,3 +79,31 @@ class BarePrediction:
             np.maximum(second, np.minimum(first, column, out=lower), out=second)
             np.maximum(first, column, out=first)
         return _Leads(best, first, second)
+
+
+@dataclass(frozen=True, eq=False)
+class AnyTag(BarePrediction):
+    """What a prediction of tags says of the yes/no question whether a row has any of those at `places`."""
+
+    whole: BarePrediction
+    places: list[int]
+
+    @classmethod
+    def of(cls, whole: BarePrediction, places: list[int]) -> "AnyTag":
+        return cls(_yes_and_no(whole.probabilities, places), whole, places)
+
+    @cached_property
+    def held_out(self) -> Floats:
+        return _yes_and_no(self.whole.held_out, self.places)
+
+
+def with_chance_of_none(chances: Floats) -> Floats:
+    """Add a last column to the tags' chances (n_rows, n_tags), taking the tags to be independent."""
+    return np.column_stack([chances, (1 - chances).prod(axis=1)])
+
+
+def _yes_and_no(chances: Floats, places: list[int]) -> Floats:
+    """A tag at even odds is one that nothing is known of."""
+    own = chances[:, places]
+    no = (1 - own).prod(axis=1)
+    return np.asarray(np.column_stack([1 - no, no]) * (own != 0.5).any(axis=1, keepdims=True))

@@ -18,6 +18,7 @@ from grayzone.labeling.model.portable_values import PortableValues
 from grayzone.labeling.model.prediction import Prediction, fit
 from grayzone.labeling.model.searches import Search
 from grayzone.labeling.model.signals import Signal
+from grayzone.labeling.model.tag_prediction import TagPrediction
 from grayzone.labeling.model.value_prediction import ValuePrediction, with_ratings
 from grayzone.labeling.row_labels import RowLabels
 from grayzone.labeling.shared_text import (
@@ -37,6 +38,7 @@ from grayzone.store.answers import Answers
 from grayzone.store.kinds import CLASSES, Pair, QuestionKind
 from grayzone.store.opinions import Aids
 from grayzone.store.responses import Responses
+from grayzone.store.tags import TagAnswers
 
 _PAIRS_SAMPLED = 2000
 
@@ -66,7 +68,8 @@ class Predictor:
         self._fitted_on: Evidence | None = None
         # What each recorded query finds among these rows.
         self.hits: dict[str, Bools] = {}
-        self.fitted: tuple[Grounds, Prediction | ValuePrediction] | None = None
+        self.fitted: tuple[Grounds, Prediction | ValuePrediction | TagPrediction] | None = None
+        self._tag_signals: dict[str, SignalCache] = {}
 
     def evidence(self, kind: QuestionKind = CLASSES) -> Evidence:
         """Return what the model knows without labels and aids.
@@ -189,7 +192,9 @@ class Predictor:
         sample = [rows.texts[at] for at in landmarks_of(evidence).tolist()]
         return evidence, Reader.of(evidence, space, conduct, sample)
 
-    def _prediction(self, answers: Answers, aids: Aids, log: SearchLog) -> Prediction | ValuePrediction:
+    def _prediction(
+        self, answers: Answers, aids: Aids, log: SearchLog
+    ) -> Prediction | ValuePrediction | TagPrediction:
         with self._lock:
             evidence = self._signals.aided(self.evidence(answers.kind), aids, answers.kind)
             if self.fitted is not None:
@@ -198,7 +203,19 @@ class Predictor:
                 if is_same and self._fitted_on is evidence:
                     return prediction
             found = log.rows_by_query(answers)
-            prediction = _fit(replace(evidence, searches=log.searches(found)) if found else evidence, answers)
+            if isinstance(answers, TagAnswers):
+                plain, caches = self.evidence(), self._tag_signals
+                aided = [
+                    caches.setdefault(tag, SignalCache(self._responses)).aided(
+                        plain, aids.of_tag(tag), CLASSES
+                    )
+                    for tag in answers.tags
+                ]
+                prediction = TagPrediction.of(plain, aided, answers)
+            else:
+                prediction = _fit(
+                    replace(evidence, searches=log.searches(found)) if found else evidence, answers
+                )
             self.fitted = Grounds(answers, aids, self._topic_source, found), prediction
             self._fitted_on = evidence
             return prediction

@@ -7,8 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from grayzone.arrays import Bools, Floats, Ints
-from grayzone.labeling.bare_prediction import BarePrediction
+from grayzone.labeling.bare_prediction import AnyTag, BarePrediction, with_chance_of_none
 from grayzone.store.answers import Answers
+from grayzone.store.tags import HAS, LACKS, UNREAD, TagAnswers, checked_tags, first_tags
 
 UNKNOWN = "unknown"
 
@@ -29,12 +30,57 @@ class RowLabels:
         """Return (n_rows,) indexes into the classes; -1 where nothing is known."""
         if self.prediction is None:
             return self.answers.labels
-        return np.where(self.given, self.answers.labels, self.prediction.best)
+        labels = np.where(self.given, self.answers.labels, self.prediction.best)
+        if isinstance(self.answers, TagAnswers):
+            partly = np.flatnonzero(self.answers.answered & ~self.given)
+            labels[partly] = first_tags(self._marks(partly))
+        return labels
+
+    @cached_property
+    def marks(self) -> Ints:
+        """Return each row's mark for each tag (n_rows, n_tags): the given one, or else the predicted."""
+        marks = self._marks(slice(None))
+        return np.where(self.labels[:, None] < 0, checked_tags(self.answers).marks, marks)
+
+    def name_of(self, row: int) -> str:
+        """Return a row's label in words, which for tags lists them all."""
+        if self.labels[row] < 0:
+            return self.answers.name_of(row) or UNKNOWN
+        if isinstance(self.answers, TagAnswers) and not self.given[row]:
+            return self.answers.written(self._marks(np.array([row]))[0].tolist())
+        return self.answers.name_of(row) or self.answers.classes[self.labels[row]].name
+
+    def of_tags(self, *tags: str) -> "RowLabels":
+        """Return the labels of the yes/no question whether a row has any of these tags."""
+        answers = checked_tags(self.answers)
+        places = sorted(set(map(answers.place_of, tags)))
+        return RowLabels(answers.of_tags(*tags), self.prediction and AnyTag.of(self.prediction, places))
+
+    @cached_property
+    def parts(self) -> dict[str, "RowLabels"]:
+        """Each tag's labels by its name. Any other question is its own one part, with no name."""
+        return (
+            {x: self.of_tags(x) for x in self.answers.tags}
+            if isinstance(self.answers, TagAnswers)
+            else {"": self}
+        )
+
+    def _marks(self, rows: Ints | slice) -> Ints:
+        given = checked_tags(self.answers).marks[rows]
+        if self.prediction is None:
+            return given
+        predicted = np.where(self.prediction.probabilities[rows, :-1] > 0.5, np.int8(HAS), np.int8(LACKS))
+        return np.where(given == UNREAD, predicted, given)
 
     @cached_property
     def probabilities(self) -> Floats:
         """Return (n_rows, n_classes) probabilities: one-hot for a given label, zero where none is known."""
-        probabilities = np.zeros((len(self.given), len(self.answers.classes)))
+        probabilities: Floats = np.zeros((len(self.given), len(self.answers.classes)))
+        if isinstance(self.answers, TagAnswers):
+            marks = self.answers.marks
+            chances = probabilities if self.prediction is None else self.prediction.probabilities
+            probabilities = with_chance_of_none(np.where(marks == UNREAD, chances[:, :-1], marks == HAS))
+            return probabilities * ((self.labels >= 0) | self.answers.answered)[:, None]
         if self.prediction is not None:
             predicted = self.prediction.probabilities
             probabilities[~self.given, : predicted.shape[1]] = predicted[~self.given]

@@ -9,6 +9,7 @@ from grayzone.labeling.model.blend import as_shares
 from grayzone.labeling.model.crowds import FEWEST_IN_CROWD, LEAST_APART, is_crowding
 from grayzone.labeling.model.evidence import Evidence
 from grayzone.labeling.model.prediction import Prediction
+from grayzone.labeling.model.tag_prediction import TagPrediction
 from grayzone.labeling.model.value_prediction import ValuePrediction
 from grayzone.maps.graph import nearest_among
 
@@ -30,7 +31,7 @@ _CROWD_IN_LABELS = 2
 
 def pick_batch(
     evidence: Evidence,
-    prediction: Prediction | ValuePrediction,
+    prediction: Prediction | ValuePrediction | TagPrediction,
     labels: Ints,
     candidates: Ints,
     count: int,
@@ -136,7 +137,9 @@ def _sharpen(cosines: Floats) -> Floats:
     return np.asarray(cosines.clip(0, 1) ** _SHARPNESS)
 
 
-def _places(evidence: Evidence, prediction: Prediction | ValuePrediction, rows: Ints) -> Floats:
+def _places(
+    evidence: Evidence, prediction: Prediction | ValuePrediction | TagPrediction, rows: Ints
+) -> Floats:
     """Return unit vectors for rows, in a space that stresses the views which the labels have borne out."""
     weights = prediction.view_weights
     weights["behavior"] += weights["manner"] + weights["phrases"]

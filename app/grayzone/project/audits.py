@@ -68,7 +68,8 @@ class Auditing(CallGroup):
         """Serve an audit's rows, in rounds that are each drawn by the newest model. Label each as it comes.
 
         It ends once half of the widest interval is at most `margin`, after `most` rows, or with the last row.
-        An audit of the same rows that was left open goes on. Outdated labels are served first.
+        An audit of the same rows that was left open goes on. Outdated labels are served first. If a tag is
+        added on the way, the rows that are unread for it come again, and do not count toward `most`.
         """
         if margin is not None and (
             isinstance(margin, bool) or not isinstance(margin, Real) or not 0 < margin < inf
@@ -126,6 +127,11 @@ class Auditing(CallGroup):
         """Return the subset's outdated labels, which an audit serves before any new row."""
         return [row for row in self.outdated_labels() if subset.mask[row]]
 
+    def lacking_tags(self) -> list[int]:
+        """Return the latest audit's rows that were read before some tag was there. They are served again."""
+        partly_read = self._question.history.answers().partly_read
+        return [row for row in self._question.audits.latest_rows() if partly_read[row]]
+
     def following_round(
         self, auditor: "Auditor", margin: float | None, most: float = inf, seed: int | None = None
     ) -> Round | None:
@@ -172,7 +178,8 @@ class Auditing(CallGroup):
         for key in question_ids(database).values():
             question = self._question if key == self._question.id else Question(database, key, len(responses))
             if question.audits.rows() and question.classes:
-                audited.append((question, Auditing(self._file, self._contents, question).estimator(None)))
+                estimator = Auditing(self._file, self._contents, question).estimator(None)
+                audited += [(question, each) for each in estimator.parts.values()]
         with database.transaction():
             yield
             for question, estimator in audited if responses.outgrown else ():
@@ -188,7 +195,10 @@ class Auditing(CallGroup):
         rows += self.unfinished_audit() if self._resumed(groups) else []
         while rows or most > 0:
             yield from rows[: int(min(most, len(rows)))]
-            if (most := most - len(rows)) <= 0:
+            if (most := most - len(rows)) < 0:
+                break
+            yield from self.lacking_tags() if self._resumed(groups) else ()
+            if not most:
                 break
             auditor = Auditor(self.estimator(subset), groups)
             if (following := self.following_round(auditor, margin, most, seed)) is None:

@@ -49,6 +49,10 @@ class CallGroup:
 
         return method
 
+    def of_tag(self, tag: str) -> Self:
+        """Return these calls for one tag, which they take as a yes/no question. With "", as they are."""
+        return type(self)(self._file, self._contents, self._question.of_tag(tag)) if tag else self
+
     def _group(self, group: type[_Group]) -> _Group:
         """Return another group, on the same rows and question."""
         return group(self._file, self._contents, self._question)

@@ -13,6 +13,7 @@ from grayzone.store.questions import preset_classes
 from grayzone.store.saved_queries import saved_queries
 from grayzone.store.searches import recording
 from grayzone.store.steps import Step
+from grayzone.store.tagging import mark_in_bulk
 from grayzone.subsets.searches import written_out
 from grayzone.subsets.subset import Rows, queries_behind
 
@@ -25,8 +26,15 @@ class Labels(CallGroup):
         model, answers = self._group(Predictions), self._question.history.answers()
         return model.suggest(answers, model.waiting(answers), checked_count(count))
 
-    def label(self, rows: Rows, name: str | int, *, bulk: bool = False, overwrite: bool | None = None) -> int:
-        """Label rows, and return how many. A new name adds a class, and a scale takes a number.
+    def label(
+        self,
+        rows: Rows,
+        name: str | int | Iterable[str],
+        *,
+        bulk: bool = False,
+        overwrite: bool | None = None,
+    ) -> int:
+        """Label rows, and return how many. A new name adds a class, a scale takes a number, and tags a list.
 
         With `bulk`, the rows were selected rather than read. `overwrite` says whether hand and imported
         labels are replaced: by default they are, except in bulk. Rows that come from `find` are
@@ -38,6 +46,12 @@ class Labels(CallGroup):
         overwrite = not bulk if overwrite is None else overwrite
         with self.found_by(queries_behind(rows)):
             return self._question.label(checked, name, source, self._contents.database.author, overwrite)
+
+    def mark(self, rows: Rows, tag: str, has: bool = True) -> int:
+        """Give one tag to rows in bulk, or take it from them. Rows that were read are passed over."""
+        database, checked = self._contents.database, self._contents.responses.checked_array(rows)
+        with self.found_by(queries_behind(rows)), database.transaction():
+            return mark_in_bulk(self._question, checked, tag, has, database.author)
 
     def unlabel(self, rows: Rows, *, overwrite: bool = True) -> int:
         """Take labels away, and return how many. Without `overwrite`, only bulk labels go."""

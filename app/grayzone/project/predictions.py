@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 class Predictions(CallGroup):
     def row_labels(self, answers: Answers | None = None) -> RowLabels:
         """Return the answers, by default the newest, over a prediction that is fitted to them."""
+        if tag := self._question.tag:
+            return Predictions(self._file, self._contents, self._question.whole).row_labels().of_tags(tag)
         answers = answers or self._question.history.answers()
         return self._contents.predictor.row_labels(answers, self.aids(), self.search_log())
 
@@ -50,7 +52,7 @@ class Predictions(CallGroup):
     ) -> Waiting:
         """Return the unlabeled rows other than `shown`.
 
-        Last come its twins, skipped, `passed` and audit rows.
+        Last come its twins, and partly read, skipped, `passed` and audit rows.
         """
         responses = self._contents.responses
         rows = np.ones(len(responses), dtype=bool) if among is None else among.copy()
@@ -58,8 +60,8 @@ class Predictions(CallGroup):
         if shown is not None:
             rows[shown], twins = False, responses.twins(shown)
         # An audit's rows are to be read without a look at their predictions.
-        audit = self._question.audits.latest_rows()
-        return Waiting.among(answers, rows, [twins, self._question.skipped(), passed, audit])
+        audit, partly_read = self._question.audits.latest_rows(), np.flatnonzero(answers.partly_read)
+        return Waiting.among(answers, rows, [twins, partly_read, self._question.skipped(), passed, audit])
 
     def suggest(self, answers: Answers, waiting: Waiting, count: int) -> list[int]:
         return self._contents.predictor.suggest(answers, self.aids(), self.search_log(), waiting, count)

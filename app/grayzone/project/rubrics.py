@@ -1,6 +1,6 @@
 """Questions, their rubrics and their classes."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from grayzone.errors import GrayzoneError
 from grayzone.project.call_group import CallGroup
@@ -8,6 +8,7 @@ from grayzone.project.queries import Queries
 from grayzone.sources.column_roles import set_reference
 from grayzone.store.kinds import Pair, Scale, kind_and_title
 from grayzone.store.question import checked_name
+from grayzone.store.tagging import keep_tags
 
 
 class Rubrics(CallGroup):
@@ -72,6 +73,16 @@ class Rubrics(CallGroup):
     def delete_class(self, name: str) -> None:
         """Remove a class; its rows become unlabeled."""
         self._question.delete_class(name)
+
+    def keep_tags(self, tags: Mapping[str, tuple[str, Sequence[int]]]) -> None:
+        """Add tags with their definitions, and say yes to each on its rows, as one undo step.
+
+        The rows stay unread for the tags that they do not get.
+        """
+        responses = self._contents.responses
+        checked = {name: (text, responses.checked_rows(rows)) for name, (text, rows) in tags.items()}
+        with self._contents.database.transaction():
+            keep_tags(self._question, checked, self._contents.database.author)
 
     def fitting_scale(self) -> Scale | None:
         return self._question.fitting_scale()

@@ -1,7 +1,7 @@
 """What has been answered for one question at one moment."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -37,7 +37,8 @@ class Answers:
 
     `labels` (n_rows,) indexes `classes`, with -1 for no label; `sources` (n_rows,) holds `Source`
     values. `step` is the newest step in force, and `undone` the earlier ones that are not, both apart from
-    notes and citations. The `ledger` has each labeler's own answers.
+    notes and citations. The `ledger` has each labeler's own answers. With `tag_ids`, these are the yes and
+    no of those tags within a question of tags.
     """
 
     step: int
@@ -47,6 +48,36 @@ class Answers:
     ledger: Ledger = field(default_factory=lambda: Ledger.blank(0))
     undone: frozenset[int] = frozenset()
     kind: QuestionKind = CLASSES
+    tag_ids: frozenset[int] = frozenset()
+
+    @property
+    def own_classes(self) -> tuple[LabelClass, ...]:
+        """The classes that the question stores."""
+        return self.classes
+
+    @property
+    def parts(self) -> dict[str, "Answers"]:
+        """Each tag's answers by its name. Any other question is its own one part, with no name."""
+        return {"": self}
+
+    @property
+    def answered(self) -> Bools:
+        """The rows that have any answer, even if it makes no label."""
+        return np.asarray((self.labels >= 0) | self.ledger.disputed)
+
+    @property
+    def partly_read(self) -> Bools:
+        """The rows that a person has read for some tags, but not for all."""
+        return np.zeros(len(self.labels), dtype=bool)
+
+    @property
+    def in_bulk(self) -> Bools:
+        """The rows whose only answer was given in bulk, even if it makes no label."""
+        return self.bulk
+
+    def name_of_class(self, class_id: int) -> str | None:
+        """Return today's name for an answer in the ledger, or None if its class was deleted."""
+        return self.classes[self.ledger.places[class_id]].name if class_id in self.ledger.places else None
 
     @property
     def version(self) -> tuple[int, frozenset[int]]:
@@ -147,7 +178,7 @@ class Answers:
     def only(self, rows: Bools) -> "Answers":
         """Return these answers without the labels of all other rows."""
         labels, nobody = np.where(rows, self.labels, -1), Ledger.blank(len(rows))
-        return Answers(self.step, self.classes, labels, self.sources * rows, nobody, self.undone, self.kind)
+        return replace(self, labels=labels, sources=self.sources * rows, ledger=nobody)
 
     def find(self, name: str) -> LabelClass:
         name = self.kind.class_name(name) if self.kind.classes else name

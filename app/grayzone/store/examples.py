@@ -87,18 +87,18 @@ class Pins:
         if not edits:
             return ()
         answers, examples = self._history.answers(), []
-        usable, places = self._audits.outside(answers.read), answers.ledger.places
+        usable = self._audits.outside(answers.read)
         with self._database.reading_content():
             latest = {-edit if row is None else row: (row, *rest) for edit, row, *rest in edits}
             for row, class_id, content in latest.values():
-                if class_id not in places:
+                if (name := answers.name_of_class(class_id)) is None:
                     continue
                 example = replace(Example.from_json(json.loads(content)), row=row)
                 if row is not None:
-                    if row >= len(usable) or not usable[row] or answers.labels[row] != places[class_id]:
+                    if row >= len(usable) or not usable[row] or answers.name_of(row) != name:
                         continue
                     example = replace(example, reference=self._cell(row, reference))
-                examples.append(replace(example, label=answers.names[places[class_id]]))
+                examples.append(replace(example, label=name))
         return tuple(examples)
 
     def _cell(self, row: int, column: str | None) -> str:

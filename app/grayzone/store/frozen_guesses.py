@@ -27,6 +27,8 @@ class FrozenGuesses:
         """Return rows with their guesses, by today's classes. Those from before a class was added thaw."""
         sql = "SELECT row_count, classes, rows, guesses FROM frozen_guesses WHERE question = ? ORDER BY id"
         places, count = answers.ledger.places, len(answers.classes)
+        if answers.tag_ids:
+            places = {each.id: at for at, each in enumerate(answers.classes) if len(answers.tag_ids) == 1}
         found: list[tuple[Ints, Floats]] = []
         for row_count, classes, bits, values in self._database.query(sql, self._question):
             with self._database.reading_content():

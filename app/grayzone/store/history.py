@@ -13,10 +13,11 @@ from grayzone.arrays import Bools, Ints
 from grayzone.store.answers import Answers, LabelClass, Source
 from grayzone.store.bulk_rows import rows_of_entry
 from grayzone.store.database import PAGE_ROWS, Database
-from grayzone.store.kinds import QuestionKind, kind_named
+from grayzone.store.kinds import QuestionKind, Tags, kind_named
 from grayzone.store.ledger import BulkEdit, Entry, Ledger
 from grayzone.store.meanings import StepMeanings, read_meaning
 from grayzone.store.steps import IN_FORCE
+from grayzone.store.tags import TagAnswers, tag_sets
 from grayzone.store.tally import NO_CLASS, Answer, Kind
 
 _READINGS = f"source != '{Source.BULK.word}'"
@@ -172,7 +173,7 @@ class History:
 
     def class_indexes(self) -> dict[int, int]:
         """Map each class id to its current index, following merges."""
-        return dict(self.answers().ledger.places)
+        return self._places(self.classes())
 
     def _class_edits(self) -> dict[int, Any]:
         """Return the edit that counts for each class id, in the order of the classes."""
@@ -224,9 +225,12 @@ class History:
 
     def _replay(self, base: Answers, newest: int, undone: frozenset[int]) -> Answers:
         classes, kind = self.classes(), self.kind()
-        ledger = base.ledger.after(
-            self._runs(base.step), self._places(classes), averaged=kind.averages_raters
-        )
+        places, sets = self._places(classes), None
+        if isinstance(kind, Tags):
+            sets = tag_sets(self._database, self._question)
+        own_places = places if sets is None else {key: at for at, key in enumerate(sets)}
+        ledger = base.ledger.after(self._runs(base.step), own_places, averaged=kind.averages_raters)
         labels, sources = ledger.labels_and_sources()
         labels.flags.writeable = sources.flags.writeable = False
-        return Answers(newest, classes, labels, sources, ledger, undone, kind)
+        answers = Answers(newest, classes, labels, sources, ledger, undone, kind)
+        return answers if sets is None else TagAnswers.after(base, answers, sets, places)

@@ -1,18 +1,22 @@
 """The kinds of question: how each is written, which answers it takes, and what they are worth."""
 
 import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
 from grayzone.arrays import Floats, Ints
 from grayzone.errors import GrayzoneError
+from grayzone.store.readings.lists import list_items
 from grayzone.strings import spelling_key
 
 # A class's name, definition and color.
 ClassSpec = tuple[str, str, str | None]
 A, TIE, B = "A", "tie", "B"
+YES, NO, NO_TAG = "yes", "no", "none"
+_BETWEEN_TAGS, _UNREAD_TAG = ";", "?"
 MOST_STEPS = 101
 # A few numbers off the scale are a grader's errors. More show that it has a range of its own.
 _MOST_STRAYS = 0.02
@@ -56,6 +60,10 @@ class QuestionKind:
         if not isinstance(answer, str) or not answer.strip():
             raise GrayzoneError(f"A class needs a name that is text and not blank, but got {answer!r}.")
         return answer.strip()
+
+    def checked_class(self, name: str) -> str:
+        """Return the name, if a class of this kind may have it."""
+        return QuestionKind.class_name(self, name)
 
     def best(self, probabilities: Floats, likeliest: Ints) -> Ints:
         """Return the class to predict for each row, given the likeliest, which is -1 where none is known."""
@@ -149,7 +157,49 @@ class Pair(QuestionKind):
         raise GrayzoneError(f"The answer to a pair is {A!r}, {TIE!r} or {B!r}, but got {answer!r}.")
 
 
+@dataclass(frozen=True)
+class Tags(QuestionKind):
+    """Classes of which a row may have several. An answer lists them, and says no to the others."""
+
+    def __str__(self) -> str:
+        return "tags"
+
+    def class_name(self, answer: object) -> str:
+        return joined_tags(*split_tags(answer))
+
+    def checked_class(self, name: str) -> str:
+        if split_tags(name := super().checked_class(name)) != ([name], []):
+            raise GrayzoneError(
+                f"A tag cannot be called “{NO_TAG}”, be a list, hold “{_BETWEEN_TAGS}” or begin with "
+                f"“{_UNREAD_TAG}”, but got {name!r}."
+            )
+        return name
+
+
 CLASSES = QuestionKind()
+
+
+def joined_tags(tags: Sequence[str], unread: Sequence[str] = ()) -> str:
+    """Return tags as one text. Those that the answer is unread for go last, each behind a question mark."""
+    return _BETWEEN_TAGS.join([*tags, *(_UNREAD_TAG + each for each in unread)]) or NO_TAG
+
+
+def split_tags(answer: object) -> tuple[list[str], list[str]]:
+    """Return the tags in a list or in its text, and those that it is unread for."""
+    listed = answer
+    if isinstance(answer, str) and answer.strip():
+        listed = [answer] if (items := list_items(answer.strip())) is None else items
+    texts: list[Any] = (
+        list(listed) if isinstance(listed, Iterable) and not isinstance(listed, str) else [None]
+    )
+    if not all(isinstance(each, str) for each in texts):
+        raise GrayzoneError(f"Tags are a list of names, which is empty for none, but got {answer!r}.")
+    names = (name.strip() for each in texts for name in each.split(_BETWEEN_TAGS))
+    distinct = dict.fromkeys(name for name in names if spelling_key(name) not in ("", NO_TAG, _UNREAD_TAG))
+    return (
+        [name for name in distinct if not name.startswith(_UNREAD_TAG)],
+        [name[1:].strip() for name in distinct if name.startswith(_UNREAD_TAG)],
+    )
 
 
 def kind_and_title(question: str) -> tuple[QuestionKind, str]:
@@ -168,7 +218,7 @@ def kind_named(name: str) -> QuestionKind:
     """Return the kind that is written so, or else that of classes."""
     if ends := _SCALE.fullmatch(name):
         return Scale(*(int(end.replace("−", "-")) for end in ends.groups()))
-    return Pair() if name.lower() == "pair" else CLASSES
+    return {"pair": Pair(), "tags": Tags()}.get(name.lower(), CLASSES)
 
 
 def whole_number(answer: object) -> int | None:

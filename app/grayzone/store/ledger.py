@@ -126,7 +126,8 @@ class Ledger:
         """Return a copy that has taken in more entries, and goes by these places."""
         deciding, disputed, tallies = self.deciding.copy(), self.disputed.copy(), dict(self.tallies)
         codes = dict(zip(self.labelers, count()))
-        touched = set(tallies) if (places, averaged) != (self.places, self.averaged) else set()
+        decides_alike = averaged == self.averaged and self.places.items() <= places.items()
+        touched = set() if decides_alike else set(tallies)
 
         def add_to_tallies(answers: Iterable[tuple[int, Answer]]) -> None:
             before = Ledger(deciding, disputed, tuple(codes), tallies)

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
 
 from grayzone.arrays import Bools, Floats, Ints
-from grayzone.store.kinds import whole_number
+from grayzone.store.kinds import NO, YES, split_tags, whole_number
 from grayzone.store.readings.numbers import is_number
 from grayzone.strings import spelling_key
 
@@ -93,6 +93,14 @@ class Opinion:
             return self.scores
         return np.array([*map(whole_number, self.words), None], dtype=float)[self.verdicts]
 
+    def of_tag(self, tag: str) -> Self:
+        """Return what verdicts that list tags say of one of them, as yes or no. Numbers stay as they are."""
+        if not self.words:
+            return self
+        listed = (map(partial(places_among, names=[tag]), split_tags(word)) for word in self.words)
+        marks = [0 if 0 in yes else -1 if 0 in unread else 1 for yes, unread in listed]
+        return replace(self, verdicts=np.array([*marks, -1])[self.verdicts], words=(YES, NO))
+
     def common_words(self) -> list[str]:
         """Return the verdicts that are given to at least one row in a hundred."""
         counts = np.bincount(self.verdicts[self.verdicts >= 0], minlength=len(self.words))
@@ -147,3 +155,6 @@ class Aids:
     opinions: tuple[Opinion, ...] = ()
     reference: str | None = None
     key: Hashable = None
+
+    def of_tag(self, tag: str) -> "Aids":
+        return Aids(tuple(each.of_tag(tag) for each in self.opinions), self.reference, (self.key, tag))

@@ -1,5 +1,6 @@
 """One question asked of the responses: the rules for editing its classes, labels and notes."""
 
+import copy
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -17,14 +18,15 @@ from grayzone.store.debates import DebateStore
 from grayzone.store.examples import Example, Pins
 from grayzone.store.frozen_guesses import FrozenGuesses
 from grayzone.store.identities import Asked, Identities
-from grayzone.store.kinds import MOST_STEPS, QuestionKind, Scale, whole_number
+from grayzone.store.kinds import MOST_STEPS, QuestionKind, Scale, Tags, split_tags, whole_number
 from grayzone.store.meanings import Meaning
 from grayzone.store.notes import Notes
 from grayzone.store.responses import Response
 from grayzone.store.rubrics import Rubric, RubricVersions
 from grayzone.store.steps import StepWriter
+from grayzone.store.tags import TagSet
 from grayzone.store.tally import Kind, Tally
-from grayzone.store.undo import UndoHistory
+from grayzone.store.undo import TagHistory, UndoHistory
 
 
 def checked_name(name: object, kind: str) -> str:
@@ -49,6 +51,20 @@ class Question:
         self.audits = Audits(database, question_id, row_count)
         self.frozen_guesses = FrozenGuesses(database, question_id, row_count)
         self._pins = Pins(database, question_id, self.history, self.audits)
+        self.whole, self.tag = self, ""
+
+    def of_tag(self, tag: str) -> "Question":
+        """Return one tag as a yes/no question to read, with the same audits and graders as the `whole`."""
+        part = copy.copy(self.whole)
+        part.history = TagHistory(self.whole.history, tag)
+        part.tag = self.whole.history.answers().find(tag).name
+        return part
+
+    @property
+    def parts(self) -> dict[str, "Question"]:
+        """Each tag as a question, by its name. Any other question is its own one part, with no name."""
+        is_split = isinstance(self.kind, Tags)
+        return {each.name: self.of_tag(each.name) for each in self.classes} if is_split else {self.tag: self}
 
     @property
     def title(self) -> str:
@@ -56,7 +72,7 @@ class Question:
 
     @property
     def classes(self) -> tuple[LabelClass, ...]:
-        return self.history.answers().classes
+        return self.history.answers().own_classes
 
     @property
     def kind(self) -> QuestionKind:
@@ -65,10 +81,14 @@ class Question:
     def set_kind(self, kind: QuestionKind, *, fixed: bool = False) -> None:
         """Give the question a kind that fixes its classes. Those that it has must be answers of that kind."""
         with self._database.transaction():
+            if Tags() in (kind, self.kind) and self.history.labeled_since(0):
+                raise GrayzoneError(
+                    "A question that has labels cannot change to or from tags. Add another question."
+                )
             kept: dict[str, LabelClass] = {}
             with self.history.step(f"Make the question a {kind}", fixed=fixed) as step:
                 for each in self.history.classes():
-                    heir = kept.setdefault(kind.class_name(each.name), each)
+                    heir = kept.setdefault(kind.class_name(kind.checked_class(each.name)), each)
                     if heir is not each:
                         step.put_class(each, deleted=True, heir=heir.id)
                 step.put_kind(kind)
@@ -76,12 +96,12 @@ class Question:
                     if name in kept:
                         step.put_class(replace(kept[name], name=name, color=color or kept[name].color))
                     else:
-                        self._add_class(step, [], name, definition, color)
+                        self.put_class(step, [], name, definition, color)
 
     def fitting_scale(self) -> Scale | None:
         """Return the scale that the question could become, if its classes are whole numbers."""
         steps = [step for each in self.classes if (step := whole_number(each.name)) is not None]
-        if self.kind.classes or len(steps) < len(self.classes) or len(set(steps)) < 2:
+        if str(self.kind) or len(steps) < len(self.classes) or len(set(steps)) < 2:
             return None
         return Scale(min(*steps, 1), max(steps)) if max(steps) - min(*steps, 1) < MOST_STEPS else None
 
@@ -124,7 +144,9 @@ class Question:
         """Change these definitions, and the guidance unless it is None."""
         with self._revising() as old:
             answers = self.history.answers()
-            edited = [replace(answers.find(name), definition=text) for name, text in definitions.items()]
+            edited = [
+                replace(self._stored_class(name), definition=text) for name, text in definitions.items()
+            ]
             changed = [each for each in edited if each not in answers.classes]
             guidance = old.guidance if guidance is None else guidance.strip()
             if changed or guidance != old.guidance:
@@ -151,8 +173,9 @@ class Question:
                 name = answers.name_of(row)
                 cited = [each.turn - 1 for own in self.citations.of(row).values() for each in own]
                 example = Example.of(response, name, None).shortened([response.response_at, *cited])
-                with self.history.step(f"Pin row {row} as an example of {name}") as step:
-                    step.put_example(row, answers.find(name).id, asdict(example))
+                summary = f"Pin row {row} as an example of {name}"
+                with self.step_with_classes(summary, {name}) as (step, ids):
+                    step.put_example(row, ids[name], asdict(example))
 
     def unpin_example(self, row: int) -> None:
         with self._revising() as old:
@@ -198,20 +221,21 @@ class Question:
         """Add classes as one step. `as_spelled` keeps an export's apart that differ only in case."""
         with self._database.transaction():
             classes = list(self.classes)
-            self.kind.check_classes_may_change()
+            (kind := self.kind).check_classes_may_change()
             with self.history.step(summary, fixed=fixed) as step:
                 for spec in specs:
+                    kind.checked_class(spec[0])
                     if not as_spelled:
                         _check_unused(spec[0], classes)
-                    classes.append(self._add_class(step, classes, *spec))
+                    classes.append(self.put_class(step, classes, *spec))
 
     def edit_class(self, old_name: str, name: str | None, definition: str | None, color: str | None) -> None:
         with self._database.transaction():
             answers = self.history.answers()
-            old = answers.find(old_name)
+            old = self._stored_class(old_name)
             new = LabelClass(
                 old.id,
-                old.name if name is None else checked_name(name, "class"),
+                old.name if name is None else answers.kind.checked_class(name),
                 old.definition if definition is None else definition,
                 old.color if color is None else color,
             )
@@ -236,7 +260,7 @@ class Question:
         with self._database.transaction():
             answers = self.history.answers()
             ledger, name = answers.ledger, answers.kind.class_name(answer)
-            listed = rows if overwrite else rows[~(answers.read | ledger.disputed)[rows]]
+            listed = rows if overwrite else rows[(answers.in_bulk | ~answers.answered)[rows]]
             settles = ledger.rows_of_others(labeler)[listed] & (source == Source.HAND)
             settles[settles] = [ledger.settles(row, labeler) for row in listed[settles].tolist()]
             if len(listed):
@@ -254,8 +278,8 @@ class Question:
         """
         with self._database.transaction():
             answers = self.history.answers()
-            listed = rows[((answers.labels >= 0) | answers.tied if overwrite else answers.bulk)[rows]]
-            in_bulk = answers.bulk[listed]
+            listed = rows[(answers.answered if overwrite else answers.in_bulk)[rows]]
+            in_bulk = answers.in_bulk[listed]
             shared = np.isin(listed, list(answers.ledger.tallies))
             shared[shared] = [_labeled_beside(answers.ledger.tallies[row], labeler) for row in listed[shared]]
             if len(listed):
@@ -288,16 +312,27 @@ class Question:
     ) -> Iterator[tuple[StepWriter, dict[str, int]]]:
         """Make a step of labels that first adds the `names` that are new. Also yield each name's class id."""
         with self._database.transaction():
-            classes, kind, ids = list(self.classes), self.kind, {}
+            classes, kind = list(self.classes), self.kind
             with self.history.step(summary, fixed=fixed) as step:
-                for name in sorted(names):
+
+                def id_of(name: str) -> int:
                     if (found := class_named(classes, kind.class_name(name))) is None:
-                        classes.append(found := self._add_class(step, classes, name, "", None))
-                    ids[name] = found.id
+                        classes.append(found := self.put_class(step, classes, name, "", None))
+                    return found.id
+
+                if isinstance(kind, Tags):
+                    listed = {x: [list(map(id_of, each)) for each in split_tags(x)] for x in sorted(names)}
+                    places = self.history.class_indexes()
+                    ids = {
+                        x: step.put_tag_set(self.id, TagSet.of(yes, unread, places))
+                        for x, (yes, unread) in listed.items()
+                    }
+                else:
+                    ids = {name: id_of(name) for name in sorted(names)}
                 step.put_meaning(self.meaning)
                 yield step, ids
 
-    def _add_class(
+    def put_class(
         self, step: StepWriter, classes: Sequence[LabelClass], name: str, definition: str, color: str | None
     ) -> LabelClass:
         if color is None:
@@ -309,12 +344,16 @@ class Question:
         self.identities.add(added.id)
         return added
 
+    def _stored_class(self, name: str) -> LabelClass:
+        answers = self.history.answers()
+        answers.kind.checked_class((found := answers.find(name)).name)
+        return found
+
     def _remove_class(self, name: str, heir_name: str | None, summary: str) -> None:
         with self._database.transaction():
-            answers = self.history.answers()
-            answers.kind.check_classes_may_change()
-            removed = answers.find(name)
-            heir = None if heir_name is None else answers.find(heir_name).id
+            self.kind.check_classes_may_change()
+            removed = self._stored_class(name)
+            heir = None if heir_name is None else self._stored_class(heir_name).id
             with self.history.step(summary) as step:
                 step.put_class(removed, deleted=True, heir=heir)
 

@@ -95,7 +95,7 @@ class Questions:
             question = Question(self._database, question_id, self._row_count)
             question.identities.add(None)
             question.add_classes(classes, "Start the question", fixed=True)
-            if (kind := kind_and_title(title_or_preset)[0]).classes:
+            if (kind := kind_and_title(title_or_preset)[0]) != CLASSES:
                 question.set_kind(kind, fixed=True)
         self.switch(title)
 

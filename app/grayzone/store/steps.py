@@ -12,6 +12,7 @@ from grayzone.store.bulk_rows import packed
 from grayzone.store.database import Database, now
 from grayzone.store.kinds import QuestionKind
 from grayzone.store.meanings import Meaning, store_meaning
+from grayzone.store.tags import TagSet
 from grayzone.store.tally import Kind
 
 IN_FORCE = "steps.question = ? AND steps.state IN ('fixed', 'done')"
@@ -43,8 +44,15 @@ class StepWriter:
         self.id = step
 
     def new_class_id(self) -> int:
-        sql = "SELECT max(class) FROM (SELECT class FROM class_edits UNION ALL SELECT class FROM identities)"
-        return int(self._database.value(sql) or 0) + 1
+        used = "class_edits UNION ALL SELECT class FROM identities UNION ALL SELECT max(id) FROM tag_sets"
+        return int(self._database.value(f"SELECT max(class) FROM (SELECT class FROM {used})") or 0) + 1
+
+    def put_tag_set(self, question: int, tags: TagSet) -> int:
+        """Return the id of an answer of tags, which labels have in place of a class."""
+        fields = question, *(json.dumps(sorted(each)) for each in tags)
+        known = self._database.value("SELECT id FROM tag_sets WHERE (question, yes, no) = (?, ?, ?)", *fields)
+        sql = "INSERT INTO tag_sets VALUES (?, ?, ?, ?)"
+        return int(known or self._database.execute(sql, self.new_class_id(), *fields))
 
     def put_class(self, edited: LabelClass, *, deleted: bool = False, heir: int | None = None) -> None:
         fields = edited.id, edited.name, edited.definition, edited.color, deleted, heir

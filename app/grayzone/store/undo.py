@@ -9,6 +9,7 @@ from grayzone.store.answers import Answers
 from grayzone.store.database import now
 from grayzone.store.history import History
 from grayzone.store.steps import IN_FORCE, Step, StepWriter
+from grayzone.store.tags import checked_tags
 from grayzone.strings import counted, spelling_key
 
 
@@ -72,7 +73,7 @@ class UndoHistory(History):
                 database.execute(sql, new_state, database.author, step)
                 if before is not None:
                     self._keep_used_classes(step)
-                    self._check_names(before.names)
+                    self._check_names([each.name for each in before.own_classes])
                     self._check_nothing_lost(before, step, summary, is_undo=new_state == "undone")
                 sql = "SELECT row, bits FROM labels WHERE step = ? AND row < ? ORDER BY id"
                 rows = self._rows_of(database.query(sql, step, self._row_count))
@@ -141,3 +142,14 @@ class UndoHistory(History):
             user := self._database.value(later_use, self._question, step, self._database.author)
         ):
             raise GrayzoneError(f"Redoing “{summary}” would take away a class that {user} has used since.")
+
+
+class TagHistory(UndoHistory):
+    """The history of one tag, whose answers are those of a yes/no question. It is for reading."""
+
+    def __init__(self, whole: History, tag: str) -> None:
+        super().__init__(whole._database, whole._question, whole._row_count)
+        self._whole, self._tag = whole, tag
+
+    def answers(self) -> Answers:
+        return checked_tags(self._whole.answers()).of_tags(self._tag)

@@ -1,0 +1,46 @@
+"""Edits that change some of a row's tags, and leave the others as they were."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from grayzone.arrays import Ints
+from grayzone.store.answers import Source, class_named
+from grayzone.store.kinds import Tags
+from grayzone.store.question import Question
+from grayzone.store.tags import HAS, LACKS, TagSet, checked_tags
+from grayzone.store.tally import Kind
+from grayzone.strings import counted
+
+
+def keep_tags(question: Question, tags: Mapping[str, tuple[str, Sequence[int]]], labeler: str) -> None:
+    """Add those of the tags that are new, with their definitions, and say yes to each on its rows."""
+    answers = checked_tags(question.history.answers())
+    with question.history.step(f"Keep {counted(len(tags), 'tag')}") as step:
+        classes, given = list(answers.own_classes), dict[int, TagSet]()
+        for name, (definition, rows) in tags.items():
+            if (tag := class_named(classes, name := Tags().checked_class(name))) is None:
+                classes.append(tag := question.put_class(step, classes, name, definition, None))
+            for row in rows:
+                given[row] = (given.get(row) or answers.own_set(row, labeler)).with_mark([tag.id], HAS)
+        step.put_meaning(question.meaning)
+        for row, own in given.items():
+            kind = Kind.SETTLED if answers.ledger.settles(row, labeler) else Kind.GIVEN
+            step.label_alike(np.array([row]), step.put_tag_set(question.id, own), Source.HAND, labeler, kind)
+
+
+def mark_in_bulk(question: Question, rows: Ints, name: str, has: bool, labeler: str) -> int:
+    """Give one tag to those of the rows that nobody has read, or take it from them. Return how many."""
+    answers = checked_tags(question.history.answers())
+    ids, rows = answers.members[answers.place_of(name)], rows[(answers.in_bulk | ~answers.answered)[rows]]
+    if len(rows):
+        summary = f"Tag {counted(len(rows), 'row')} as {'' if has else 'not '}{answers.find(name).name}"
+        with question.history.step(summary) as step:
+            step.put_meaning(question.meaning)
+            before = answers.ledger.deciding[1, rows]
+            for key in np.unique(before).tolist():
+                own = answers.sets.get(key, TagSet()).with_mark(ids, HAS if has else LACKS)
+                step.label_alike(
+                    rows[before == key], step.put_tag_set(question.id, own), Source.BULK, labeler
+                )
+    return len(rows)
