@@ -140,7 +140,7 @@ def summary(project, query, against=""):
         ("reward:*", 200, "all other rows"),
         ("-reward:1", 40, "all other rows"),
         ('reward:""', 60, "all other rows"),
-        ("sorry", 240, "all other rows"),
+        ("sorry", 40, "the rest of files with like columns"),
     ],
 )
 def test_a_search_is_compared_with_the_rows_that_have_its_columns(mixed, query, outside, against):
@@ -148,7 +148,16 @@ def test_a_search_is_compared_with_the_rows_that_have_its_columns(mixed, query, 
     assert (found.outside, found.against) == (outside, against)
     if against != "all other rows":
         assert not [each for each in found.values if each.text == "runs.csv"]
-        assert "sorry" in found.phrases[0].text
+        assert query == "sorry" or "sorry" in found.phrases[0].text
+
+
+def test_a_lasso_and_a_region_are_compared_with_rows_of_like_files(mixed):
+    rows = np.arange(260)
+    lasso = Selections.of(mixed).contrast(rows < 20, rows >= 0)
+    across, region = mixed._contents.contrasts.of_each([(rows > 40) & (rows < 100), rows < 20])
+    assert (lasso.outside, region.outside, across.outside) == (40, 40, 201)
+    assert lasso.findings == region.findings
+    assert Finding("reward", "0", 1, 0) in region.values
 
 
 def test_the_user_chooses_what_to_compare_with(mixed):

@@ -21,20 +21,22 @@ class Selections(CallGroup):
     ) -> "Contrast":
         """Compare `chosen` with the other rows of `against`, which is a query or a subset.
 
-        By default those are the other rows that `query` has `shown`. If there are none, they are all other
-        rows that have a value where the query asks for one.
+        By default those are the other rows that `query` has `shown`. If there are none, they are the other
+        rows that have a value where the query asks for one, or else those of files with like columns.
         """
         query = query or Query(len(chosen))
+        listed = "the rows that you kept"
         if isinstance(against, Subset):
             base = against
         elif against.strip():
             base = self._found(against)
-        elif (shown & ~chosen).any():
+        elif not shown.all() and (shown & ~chosen).any():
             base = Subset(shown, query.text)
         else:
-            base = self._peers(chosen, query)
+            base, listed = self._peers(chosen, query), "the rest of files with like columns"
         found = self._contents.contrasts.between(chosen, base.mask & ~chosen, query)
-        return replace(found, against=_in_words(base))
+        named = f"the rest of {base.query}" if base.query else listed
+        return replace(found, against="all other rows" if base.is_all else named)
 
     def regions(self, view: str) -> "list[ListedRegion]":
         """List the regions of the "behavior" or the "topic" map. There are none until it is computed."""
@@ -61,10 +63,4 @@ class Selections(CallGroup):
             mask = peers.mask & queries.subset(queries.look_up(term)).mask
             if mask[chosen].all() and chosen.sum() < mask.sum() < len(peers):
                 peers = Subset(mask, f"{peers.query} {term}".strip())
-        return peers
-
-
-def _in_words(base: Subset) -> str:
-    if base.is_all:
-        return "all other rows"
-    return f"the rest of {base.query}" if base.query else "the rows that you kept"
+        return peers if peers.query else Subset(self._contents.contrasts.peers(chosen))

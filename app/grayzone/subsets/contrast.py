@@ -1,6 +1,7 @@
 """What is more common in some rows than in others: values of columns, tools and phrases."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -105,10 +106,29 @@ class Contrasts:
         return self._contrast(inside, outside, _Sample(self._responses, inside, outside), query)
 
     def of_each(self, sides: Sequence[Bools]) -> list[Contrast]:
-        """Return what sets each side apart from all other rows. One sample of the texts serves them all."""
-        count = len(self._responses)
-        sample = _Sample(self._responses, np.ones(count, dtype=bool))
-        return [self._contrast(side, ~side, sample, Query(count)) for side in sides]
+        """Return what sets each side apart from its peers. Sides with the same peers share one sample."""
+        samples, found = dict[bytes, _Sample](), []
+        for side in sides:
+            peers = self.peers(side)
+            if (key := peers.tobytes()) not in samples:
+                samples[key] = _Sample(self._responses, peers)
+            found.append(self._contrast(side, peers & ~side, samples[key], Query(len(side))))
+        return found
+
+    def peers(self, side: Bools) -> Bools:
+        """Return a side's rows and those of files with much the same columns, or all if those are too few.
+
+        Beside rows of another sort, the findings would only be the columns that those lack.
+        """
+        files, file_of_row = self._responses.files, self._responses.file_of_row
+        columns = {key: frozenset(file.columns) for key, file in files.items()}
+        counts, held = np.bincount(file_of_row[side], minlength=max(files) + 1), Counter[frozenset[str]]()
+        for key, own in columns.items():
+            held[own] += counts[key]
+        common = [own for own, count in held.items() if count >= _LEAST_SHARE / 2 * held.total()]
+        alike = [key for key, own in columns.items() if any(2 * len(own & x) >= len(own | x) for x in common)]
+        peers = np.isin(file_of_row, alike) | side
+        return peers if np.count_nonzero(peers & ~side) >= FEWEST_ROWS else np.ones_like(side)
 
     def _contrast(self, inside: Bools, outside: Bools, sample: "_Sample", query: Query) -> Contrast:
         sizes = int(inside.sum()), int(outside.sum())

@@ -86,7 +86,7 @@ class ContrastPanel(QWidget):
     def _list_choices(self) -> None:
         queries, chosen = Queries.of(self._session.project), self._scope.in_use
         choices: list[tuple[str, str | Subset]] = [
-            ("The rest of the search, or rows with its columns", ""),
+            ("The rest of the search, or rows with like columns", ""),
             ("All other rows", Subset(np.ones_like(chosen))),
             ("Keep these rows, to compare the next with", Subset(chosen)),
             *((f"Saved: {name}", queries.saved_term(name)) for name in queries.saved()),
