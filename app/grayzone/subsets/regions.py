@@ -16,7 +16,7 @@ _MOST_POINTS = 5000
 
 @dataclass(frozen=True, eq=False)
 class ListedRegion:
-    """A region with its `rows`, the most typical first, and their `contrast` with the other rows of like files.
+    """A region with its `rows`, the most typical first, and their `contrast` with their peers.
 
     `name` is "" if the map gives it none. `outline` is (n_corners, 2), in the map's coordinates.
     """

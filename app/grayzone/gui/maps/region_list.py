@@ -4,7 +4,7 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QHideEvent, QPainter
+from PySide6.QtGui import QColor, QFont, QHideEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QListWidget,
     QListWidgetItem,
@@ -89,6 +89,13 @@ class RegionList(QListWidget):
             self.setCurrentRow(place % len(self.entries))
             self.chosen.emit(self.entries[self.currentRow()])
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self.entries and self._task.busy:
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(QColor(theme.colors().muted))
+                painter.drawText(self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, "Listing the regions…")
+
     def hideEvent(self, event: QHideEvent) -> None:
         self.pointed_at.emit(None)
 
@@ -126,6 +133,7 @@ class RegionList(QListWidget):
             item.setToolTip(plain_tooltip(entry.tip))
             if entry.outline is last:
                 self.setCurrentItem(item)
+        self.viewport().update()
         self.listed.emit()
 
 
