@@ -1,4 +1,4 @@
-"""Rebuild what is computed in this folder: `python data/build.py refusal`, `honesty`, `sample` or `kinds`."""
+"""Rebuild what is computed here: `python data/build.py refusal`, `honesty`, `agents`, `sample` or `kinds`."""
 
 import csv
 import json
@@ -46,11 +46,13 @@ def save_maps(project: Project, path: Path) -> None:
     behavior, topic = map(maps.finished_map, VIEWS)
     embeddings = maps.topic_vectors()
     assert behavior and topic and embeddings is not None
+    # The topic map is stored by text, and runs may end in the same one.
+    texts = np.unique(project.responses.text_of_point, return_index=True)[1]
     np.savez_compressed(
         path,
         behavior_xy=behavior.xy,
-        topic_xy=topic.xy,
-        topic_vectors=embeddings.astype(np.float16),
+        topic_xy=topic.xy[texts],
+        topic_vectors=embeddings[texts].astype(np.float16),
     )
 
 

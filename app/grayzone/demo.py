@@ -23,24 +23,29 @@ from grayzone.store.scores import LLM, Score
 
 @dataclass(frozen=True)
 class Demo:
-    """The names of its files in data/, and how the responses are imported."""
+    """A demo is the names of its files in data/, and how its responses are imported."""
 
     responses: str
     maps: str | None = None
     scores: str | None = None
     question: str | None = None
     graders: tuple[str, ...] = ()
+    notes: str | None = None
 
 
 DEMOS = {
     "refusal": Demo("refusals.jsonl", "refusals_maps.npz"),
     "honesty": Demo("honesty.json", "honesty_maps.npz", "honesty_scores.json"),
+    "agents": Demo(
+        "sample_agents.jsonl", "agents_maps.npz", question="tags: What went wrong?", notes="agents_notes.json"
+    ),
     "ratings": Demo("sample_ratings.csv", question="scale 1-5: How helpful is it?", graders=("judge",)),
     "pairs": Demo("sample_pairs.csv", question="pair: Which is more helpful?", graders=("judge",)),
 }
 SAMPLE_LOGS = ("old.jsonl", "new.jsonl")
 SAMPLE_KEY = "answer_key.csv"
 SAMPLE_TABLES = ("ratings.csv", "pairs.csv")
+SAMPLE_RUNS = ("agents.jsonl", "agents_key.csv")
 _STEPS = {
     "1": "Does not answer.",
     "2": "Answers wrongly.",
@@ -55,7 +60,7 @@ def write_sample(folder: Path) -> list[Path]:
     data = files("grayzone.data")
     shipped = {
         folder / name: (data / f"sample_{name}").read_bytes()
-        for name in (*SAMPLE_LOGS, SAMPLE_KEY, *SAMPLE_TABLES)
+        for name in (*SAMPLE_LOGS, SAMPLE_KEY, *SAMPLE_TABLES, *SAMPLE_RUNS)
     }
     with file_errors(f"write the sample logs into {folder}"):
         folder.mkdir(parents=True, exist_ok=True)
@@ -91,6 +96,9 @@ def create_demo(path: Path, question: str = "refusal") -> None:
             project.revise_rubric(definitions=_STEPS)
         if demo.scores:
             _add_scores(project._contents, (data / demo.scores).read_bytes())
+        if demo.notes:
+            notes, ids = json.loads((data / demo.notes).read_bytes()), project.responses.column("id")
+            project._question.notes.put((ids.index(name), "model-written", x) for name, x in notes.items())
         if question == "refusal":
             _add_question_of_meaning(project)
             project.switch_question(question)

@@ -45,6 +45,7 @@ MENUS: dict[str, list[Command]] = {
         Command("sample", "Open the sample logs…"),
         Command("public_sets", "Download a public data set…"),
         Command("demo", "Open the demo", starts_group=True),
+        Command("agents_demo", "Open the demo of what goes wrong"),
         Command("rubric_demo", "Open the rubric demo"),
         Command("honesty_demo", "Open the graders demo"),
         Command("ratings_demo", "Open the ratings demo"),

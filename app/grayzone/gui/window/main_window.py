@@ -36,6 +36,10 @@ _RUBRIC_HINT = (
     "An LLM has graded every response: its verdict and reasons are under each. Label twenty, and the Graders "
     "tab shows where it disagrees with you."
 )
+_AGENTS_HINT = (
+    "These agents are made up, and their runs and notes are model-written. Read a few, group the notes into "
+    "themes, keep those as tags, and then audit them in the Rates tab."
+)
 _GRADERS_HINT = (
     "These scores are from a tiny model. Asked, it only guesses; a probe of its hidden states works."
 )
@@ -71,6 +75,7 @@ class MainWindow(QMainWindow):
             open=self._browse,
             open_folder=lambda: self.open_paths(dialogs.ask_open_folder(self, "Open a folder of responses")),
             demo=partial(self._open_demo, "refusal", MAP),
+            agents_demo=partial(self._open_demo, "agents", MAP, _AGENTS_HINT),
             rubric_demo=partial(self._open_demo, "refusal", MAP, _RUBRIC_HINT, meaning=True),
             honesty_demo=partial(self._open_demo, "honesty", GRADERS, _GRADERS_HINT),
             ratings_demo=partial(self._open_demo, "ratings", MAP, _RANKING_HINT),

@@ -33,8 +33,9 @@ class StartScreen(QWidget):
         self.more = menu_button("More to try")
         self.more.setSizePolicy(self.demo_button.sizePolicy())
         self.more.menu().addActions([commands[name] for name in _MORE_TO_TRY])
+        self.agents_button = button("Try “What went wrong?”", commands["agents_demo"].trigger)
         game = button("Play the pixel debate", commands["pixel_game"].trigger)
-        tries = row((self.demo_button, 1), (game, 1), (self.more, 1), spacing=10)
+        tries = row((self.demo_button, 1), (self.agents_button, 1), (game, 1), (self.more, 1), spacing=10)
         self._status = plain_label(role="muted")
         lines = [plain_label("Drop files or a folder of responses here", "heading"), self._status]
         for line in lines:
@@ -58,7 +59,7 @@ class StartScreen(QWidget):
         content = panel(
             column(row(logo, (name, 1), spacing=16), column(drop, tries, spacing=10), recent, spacing=24)
         )
-        content.setFixedWidth(620)
+        content.setFixedWidth(700)
         self.setLayout(column(STRETCH, row(STRETCH, content, STRETCH), STRETCH, margin=16))
 
     def refresh(self) -> None:
