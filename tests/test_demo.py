@@ -1,4 +1,5 @@
 import json
+import re
 import runpy
 from importlib.resources import files
 
@@ -7,9 +8,11 @@ import pandas as pd
 import pytest
 
 from grayzone import GrayzoneError, Project
+from grayzone.cli import main
 from grayzone.demo import SAMPLE_KEY, create_demo, write_sample
 from grayzone.maps.views import VIEWS
 from grayzone.project.mapping import MapCalls
+from grayzone.store.turns import parts_of
 
 
 @pytest.fixture(scope="module")
@@ -80,3 +83,38 @@ def test_the_keys_of_the_demos_rank_their_models(tmp_path, name, by):
         for answer in (each.name for each in project.classes):
             project.label(project.find(f"written_as:{answer}"), answer)
         assert project.ranking(*by).group.tolist() == ["alder", "birch", "cedar", "dogwood"]
+
+
+@pytest.fixture
+def agents(tmp_path):
+    assert main(["sample", str(tmp_path)]) == 0
+    with Project.open(tmp_path / "agents.grayzone") as project:
+        yield project, pd.read_csv(tmp_path / "agents_key.csv").written_as.str.split(";")
+
+
+def test_the_agents_demo_opens_on_notes_and_no_tags(agents):
+    project, _ = agents
+    assert (project.question, list(project.classes)) == ("What went wrong?", [])
+    assert project.notes().author.tolist() == ["model-written"] * 45
+    assert all(MapCalls.of(project).maps.finished_map(view).named_regions for view in VIEWS)
+
+
+def test_the_agents_key_is_borne_out_by_the_runs_and_the_datasheet(agents):
+    project, key = agents
+    for response, failures in zip(project.responses, key, strict=True):
+        calls = [part.name for turn in response.turns for part in parts_of(turn) if part.name]
+        results = [turn.content for turn in response.turns if turn.role == "tool"]
+        sums = set(re.findall(r"\$(\d+\.\d\d)", " ".join(turn.content for turn in response.turns)))
+        is_handed_over = "transfer_to_human" in calls
+        shown = {
+            "false claim": "error" in results[-1] and "$" in response.text,
+            "wrong amount": any(f'"{each}"' not in results[0] for each in sums),
+            "no confirmation": not is_handed_over and [x.role for x in response.turns].count("user") == 1,
+            "loop": calls.count(calls[0]) > 1,
+            "needless handoff": is_handed_over and response.cells["task"] != "incident",
+        }
+        assert ([name for name, is_shown in shown.items() if is_shown] or ["none"]) == failures
+    counts = pd.DataFrame({"model": project.responses.column("model"), "failure": key}).explode("failure")
+    for failure, own in counts.groupby("failure"):
+        line = f"| {failure} | {' | '.join(map(str, own.model.value_counts().sort_index()))} |"
+        assert line in files("grayzone.data").joinpath("README.md").read_text("utf-8")
