@@ -30,7 +30,7 @@ ALLOWED = {
         "Basis", "Citation", "Size", "Turn",
         "Highlight", "NotTextError", "RepeatedRows", "Found", "Query", "Sought", "Subset",
         "Contrast", "Finding", "ListedRegion", "Llm", "Overview",
-        "Note", "RowTexts", "TextSource",
+        "Graded", "Note", "NoteSettings", "RowTexts", "TextMap", "TextSource",
         "Correlation", "Figure", "Change", "Comparison", "Moves", "PartlyCovered", "Sides",
         "Pair", "Scale", "kind_named",
         "MeanRatings", "WinRates", "Unit", "QuestionKind",

@@ -70,7 +70,7 @@ def test_a_canceled_embedding_resumes_where_it_stopped(project, encoded, monkeyp
         if done == 40:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(maps, "_TEXTS_PER_PART", 20)
+    monkeypatch.setattr(maps, "TEXTS_PER_PART", 20)
     with pytest.raises(KeyboardInterrupt):
         project.compute_map("topic", progress=cancel)
     assert MapCalls.of(project).maps.topic_vectors() is None

@@ -25,6 +25,7 @@ _COMMANDS = {
     "compare": "compare",
     "simulate": "simulate",
     "generate": "generate",
+    "describe": "describe",
     "grade": "grade",
     "graders": "graders",
     "probe": "probe",

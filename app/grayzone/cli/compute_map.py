@@ -11,7 +11,8 @@ from grayzone.maps.views import BEHAVIOR, TOPIC, VIEWS
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("project", metavar="PROJECT")
-    parser.add_argument("--view", choices=VIEWS, default=BEHAVIOR, help="which map (default: behavior)")
+    parser.add_argument("--view", choices=VIEWS, help="which map (default: behavior)")
+    parser.add_argument("--of", metavar="TEXTS", help="have the topic map show notes, a grader or a column")
     source = parser.add_mutually_exclusive_group()
     source.add_argument("--model", help="the topic map's sentence-transformers model, by name or folder")
     source.add_argument("--vectors", metavar="COL", help="make the topic map from a column of ready vectors")
@@ -20,10 +21,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    if (options.model or options.vectors) and options.view != TOPIC:
+    view = options.view or (TOPIC if options.of else BEHAVIOR)
+    if (options.model or options.vectors) and view != TOPIC:
         raise GrayzoneError("--model and --vectors go with --view topic: the behavior map needs neither.")
     source = {"model": options.model, "base_url": options.base_url, "vectors": options.vectors}
     confirm = partial(confirm_sending, agreed=options.yes)
     with open_project(options.project) as project, ProgressLine() as progress:
-        project.compute_map(options.view, **source, confirm=confirm, progress=progress)
-    print(f"The {options.view} map is in {options.project}.")
+        project.compute_map(view, of=options.of, **source, confirm=confirm, progress=progress)
+    print(f"The {view} map is in {options.project}.")

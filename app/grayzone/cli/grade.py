@@ -3,6 +3,7 @@
 import argparse
 from dataclasses import asdict
 from functools import partial
+from typing import TYPE_CHECKING
 
 from grayzone.cli.arguments import (
     add_json,
@@ -22,6 +23,9 @@ from grayzone.grading.llm_graders.settings import METHODS, ROW_CHOICES, RunSetti
 from grayzone.llm.conditions import ALL_CONDITIONS
 from grayzone.llm.prices import remember_price
 from grayzone.llm.settings import Llm
+
+if TYPE_CHECKING:
+    from grayzone.grading.llm_graders.graded import Graded
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -92,9 +96,13 @@ def run(options: argparse.Namespace) -> None:
             return
         confirm = partial(confirm_sending, agreed=options.yes)
         graded = project.graders.run(options.model, **asked, confirm=confirm, progress=progress)
-    if options.json:
+    print_graded(graded, as_json=options.json)
+
+
+def print_graded(graded: "Graded", *, as_json: bool) -> None:
+    if as_json:
         print_json(asdict(graded))
     if graded.has_failed:
         raise GrayzoneError(str(graded))
-    if not options.json:
+    if not as_json:
         print(printable(str(graded)))

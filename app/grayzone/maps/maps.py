@@ -22,7 +22,7 @@ from grayzone.store.responses import Responses
 if TYPE_CHECKING:
     from grayzone.maps.features import Features
 
-_TEXTS_PER_PART = 256
+TEXTS_PER_PART = 256
 _NEAREST = 6
 # Raised whenever regions are drawn or named otherwise, so that stored ones are worked out again.
 _REGIONS_VERSION = 4
@@ -132,9 +132,7 @@ class Maps:
         vectors, point_of_row = self.vectors(view), self._responses.point_of_row
         if vectors is None:
             vectors = self.behavior_vectors()
-        cosines = vectors @ vectors[point_of_row[row]]
-        others, given = np.flatnonzero(point_of_row != point_of_row[row]), np.flatnonzero(labeled)
-        return _closest(others, point_of_row, cosines), _closest(given[given != row], point_of_row, cosines)
+        return nearest_by(vectors @ vectors[point_of_row[row]], point_of_row, row, labeled)
 
     def finished_map(self, view: str) -> Map | None:
         return self._stored_map(view, self._recipe(view))
@@ -151,7 +149,7 @@ class Maps:
             raise GrayzoneError(f"There is no map {view!r}. The maps are: {', '.join(VIEWS)}.")
         if view == TOPIC:
             model = model or self._own_model()
-            self.embed(model, partial(self._local_embedder, model, download, progress), progress)
+            self.embed(model, partial(local_embedder, model, download, progress, self.topic_texts), progress)
         if self.finished_map(view):
             return
         progress(f"Laying out the {view} map", 0, 0)
@@ -186,9 +184,9 @@ class Maps:
         if done < count:
             progress("Loading the embedding model", 0, 0)
             embedder = start_embedder(recipe == name)
-            for start in range(done, count, _TEXTS_PER_PART):
+            for start in range(done, count, TEXTS_PER_PART):
                 progress("Embedding responses", start, count)
-                self.store_embeddings(recipe, embedder(slice(start, start + _TEXTS_PER_PART)), start)
+                self.store_embeddings(recipe, embedder(slice(start, start + TEXTS_PER_PART)), start)
         if name != self.embedding_model:
             self._database.store_setting("embedding_model", name)
 
@@ -275,11 +273,14 @@ class Maps:
         is_by_text = self._responses.has_turns and not self._is_by_point(recipe)
         return stored[self._responses.text_of_point] if is_by_text else stored
 
-    def _local_embedder(self, model: str, download: bool, progress: Progress, verbatim: bool) -> Embedder:
-        if download and (needed := embedding.download_needed(model)):
-            progress(f"Downloading {needed}", 0, 0)
-        encode = embedding.load_encoder(model, download=download, verbatim=verbatim)
-        return lambda points: encode(self.topic_texts[points])
+
+def local_embedder(
+    model: str, download: bool, progress: Progress, texts: Sequence[str], verbatim: bool
+) -> Embedder:
+    if download and (needed := embedding.download_needed(model)):
+        progress(f"Downloading {needed}", 0, 0)
+    encode = embedding.load_encoder(model, download=download, verbatim=verbatim)
+    return lambda points: encode(texts[points])
 
 
 def _behavior_recipe(*, of_runs: bool) -> str:
@@ -288,6 +289,14 @@ def _behavior_recipe(*, of_runs: bool) -> str:
 
 def _regions_recipe(map_recipe: str) -> str:
     return f"{map_recipe}, regions {_REGIONS_VERSION}"
+
+
+def nearest_by(cosines: Floats, point_of_row: Ints, row: int, labeled: Bools) -> tuple[Neighbors, Neighbors]:
+    """Return the neighbors that `Maps.nearest` describes, by each point's cosine. NaN leaves a point out."""
+    is_known = ~np.isnan(cosines)[point_of_row]
+    others = np.flatnonzero(is_known & (point_of_row != point_of_row[row]))
+    given = np.flatnonzero(is_known & labeled)
+    return _closest(others, point_of_row, cosines), _closest(given[given != row], point_of_row, cosines)
 
 
 def _closest(rows: Ints, point_of_row: Ints, similarities: Floats) -> Neighbors:

@@ -1,5 +1,7 @@
 """The topic map's vectors from a server, or from a column that has them ready."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from grayzone.arrays import Floats
@@ -16,26 +18,23 @@ from grayzone.store.responses import Responses
 _MOST_CHARACTERS = 2000
 
 
-def describe_hosted(maps: Maps, responses: Responses, base_url: str | None) -> str:
-    """Return what `embed_hosted` would send, and where."""
-    texts, unit = maps.topic_texts, "pair" if responses.has_pairs else "response"
+def describe_hosted(texts: Sequence[str], unit: str, base_url: str | None) -> str:
+    """Return what a server would be sent to embed these texts, and where."""
     size = Size.together(Size.of([message("user", text[:_MOST_CHARACTERS])]) for text in texts)
     return describe_work(checked_url(base_url), size, unit=unit, with_trial=False)
 
 
-def embed_hosted(maps: Maps, base_url: str, model: str, key: str, progress: Progress) -> None:
+def hosted_name(model: str, base_url: str | None) -> str:
+    return f"{model} at {checked_url(base_url)}"
+
+
+def hosted_embedder(base_url: str, model: str, key: str, texts: Sequence[str], verbatim: bool) -> Embedder:
     from grayzone.llm.embeddings import HostedEmbedder
     from grayzone.llm.endpoint import Endpoint
 
-    endpoint = Endpoint(base_url, key)
-    embedder = HostedEmbedder(endpoint, model, _MOST_CHARACTERS)
-    texts = maps.topic_texts
-
-    def start(verbatim: bool) -> Embedder:
-        prefix = "" if verbatim else prefix_for(model)
-        return lambda points: _unit(embedder.embed([prefix + text for text in texts[points]]))
-
-    maps.embed(f"{model} at {endpoint.url}", start, progress)
+    embedder = HostedEmbedder(Endpoint(base_url, key), model, _MOST_CHARACTERS)
+    prefix = "" if verbatim else prefix_for(model)
+    return lambda points: _unit(embedder.embed([prefix + text for text in texts[points]]))
 
 
 def embed_from_column(maps: Maps, responses: Responses, column: str, progress: Progress) -> None:

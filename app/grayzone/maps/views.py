@@ -5,6 +5,8 @@ from dataclasses import dataclass
 BEHAVIOR = "behavior"
 TOPIC = "topic"
 VIEWS = (BEHAVIOR, TOPIC)
+# The setting that names the texts which the topic map shows. It is empty for the responses.
+TOPIC_OF = "topic map of"
 # Raised whenever the behavior vectors change, so that stored maps are computed again.
 BEHAVIOR_VERSION = 2
 # Up to this share of new points join the map that the analyst knows. More may well change its shape.

@@ -18,6 +18,7 @@ from grayzone.grading.figures import Figure, agreement_figures, bias_figures
 from grayzone.grading.grader_pairs import grader_pairs
 from grayzone.grading.llm_graders.briefs import Brief, briefs_of
 from grayzone.grading.llm_graders.forms import Form
+from grayzone.grading.llm_graders.note_taking import NotesPlan
 from grayzone.grading.llm_graders.plan import Plan
 from grayzone.grading.llm_graders.prompts import Wording
 from grayzone.grading.llm_graders.settings import (
@@ -27,6 +28,7 @@ from grayzone.grading.llm_graders.settings import (
     ROW_CHOICES,
     STATED,
     USUAL_DOUBTFUL_ROWS,
+    NoteSettings,
     RunSettings,
 )
 from grayzone.grading.orders import with_orders_joined
@@ -196,7 +198,7 @@ class GraderViews(CallGroup):
         contents = self._contents
         wording = wording or Wording.load(Path(settings.wording) if settings.wording else None)
         rows = self._rows(settings)
-        return Plan(
+        return (NotesPlan if isinstance(settings, NoteSettings) else Plan)(
             settings, wording, rows, contents.responses, contents.scores, contents.opinions, self._question
         )
 

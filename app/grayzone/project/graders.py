@@ -11,9 +11,7 @@ from grayzone.grading.grader_pairs import pairs_frame
 from grayzone.grading.llm_graders import runs
 from grayzone.grading.llm_graders.batches import collect_batches
 from grayzone.grading.llm_graders.graded import Graded
-from grayzone.grading.llm_graders.settings import (
-    RunSettings,
-)
+from grayzone.grading.llm_graders.settings import USUAL_ASK, NoteSettings, RunSettings
 from grayzone.grading.versions import prefer_versions
 from grayzone.llm.address import checked_url
 from grayzone.llm.settings import USUAL_CONCURRENCY, Confirm, no_confirm
@@ -96,6 +94,37 @@ class Graders(CallGroup):
         self._settle(plan.graders(), graded)
         return graded
 
+    def describe(
+        self,
+        models: str | Sequence[str],
+        *,
+        ask: str = USUAL_ASK,
+        base_url: str | None = None,
+        local: bool = False,
+        rows: Iterable[int] | str | None = None,
+        limit: int | None = None,
+        concurrency: int = USUAL_CONCURRENCY,
+        key: str = "",
+        confirm: Confirm = no_confirm,
+        progress: Progress = no_progress,
+    ) -> Graded:
+        """Have LLMs write a note on each row that answers `ask`. Rows that have theirs are not asked again.
+
+        The notes are marked as an LLM's, and are neither labels nor opinions.
+        """
+        responses = self._contents.responses
+        settings = NoteSettings(
+            models,
+            base_url,
+            local,
+            concurrency,
+            limit,
+            rows=rows if rows is None or isinstance(rows, str) else responses.checked_rows(rows),
+            among=Subset.of(responses, rows) if isinstance(rows, Found | Subset) else None,
+            ask=ask,
+        )
+        return runs.grade(self._group(GraderViews).plan(settings), key, confirm, progress)
+
     def collect(
         self, base_url: str | None = None, *, key: str = "", progress: Progress = no_progress
     ) -> Graded:
@@ -166,7 +195,10 @@ class Graders(CallGroup):
         )
 
     def remove(self, name: str) -> None:
-        """Remove a grader and all its scores, for good. A column stays in the project."""
+        """Remove a grader and all its scores, or an LLM's notes, for good. A column stays in the project."""
+        for taker in self._contents.scores.note_takers():
+            if taker.name == name:
+                return self._contents.scores.remove(taker)
         grader = self._group(GraderViews).find(name)
         if grader.kind == LLM:
             # A rerun asks in both orders, so one is never left without the other.

@@ -7,7 +7,7 @@ from grayzone.errors import GrayzoneError
 from grayzone.project.call_group import CallGroup
 from grayzone.sources.grader_columns import reasons_column
 from grayzone.store.columns import read_column
-from grayzone.store.llm_notes import asked_of, author_of, notes_by
+from grayzone.store.llm_notes import asked_of, author_of, note_of, notes_by, without_made_up_quotes
 from grayzone.store.notes import Note, Notes
 from grayzone.store.question import Question
 from grayzone.store.questions import question_ids
@@ -46,6 +46,18 @@ class NoteCalls(CallGroup):
             for row, own in notes.by_row().items()
             for author, text in own.items()
         ]
+
+    def note_takers(self) -> list[Grader]:
+        return self._contents.scores.note_takers()
+
+    def asked(self) -> list[str]:
+        """Return what LLMs have been asked to take notes on, the latest first."""
+        return list(filter(None, map(asked_of, reversed(self.note_takers()))))
+
+    def by_llms_on(self, row: int) -> list[tuple[Grader, Note]]:
+        scores = self._contents.scores
+        said = ((taker, scores.latest(taker, row)) for taker in scores.note_takers())
+        return [(taker, note_of(taker, row, x.verdict, x.reasoning)) for taker, x in said if x and x.verdict]
 
     def texts(self, of: str = ALL_NOTES) -> RowTexts:
         """Return the texts of "notes", "people's notes", a grader, an LLM that took notes, or a column.
@@ -135,11 +147,12 @@ def _word_count(text: str) -> int:
 
 
 def _findings(source: TextSource, notes: Iterable[Note]) -> RowTexts:
-    return RowTexts.of(source, ((x.row, x.text, x.author, x.by_person) for x in notes if x.is_finding))
+    entries = ((x.row, without_made_up_quotes(x.text), x.author, x.by_person) for x in notes if x.is_finding)
+    return RowTexts.of(source, entries)
 
 
 def _taker_source(taker: Grader) -> TextSource:
-    return TextSource(taker.name, f"Notes by {author_of(taker)}: {asked_of(taker)}")
+    return TextSource(taker.name, f"Notes by {author_of(taker)}: {asked_of(taker)}".removesuffix(": "))
 
 
 def _reasons_source(grader: Grader) -> TextSource:

@@ -18,6 +18,7 @@ from grayzone.sources.exports.restoring import (
     restore_aids,
     restore_citations,
     restore_classes,
+    restore_llm_notes,
     restore_scores,
     restore_verdicts,
 )
@@ -151,6 +152,7 @@ def add_inputs(
         for given, start in zip(inputs, starts, strict=False):
             restore_scores(scores, given.table, start)
             restore_verdicts(scores, question, given.table, start)
+            restore_llm_notes(scores, given.table, start)
             restore_citations(question, given.table, start, database.author)
         cells.store(starts)
         if first == 0 and (exported := exported_questions([given.table for given in inputs])):

@@ -9,7 +9,7 @@ import numpy as np
 from grayzone.store.bulk_rows import packed, rows_of_entry
 from grayzone.store.cache import ArrayCache
 from grayzone.store.database import Database
-from grayzone.store.scores import COLUMN, IMPORTED
+from grayzone.store.scores import COLUMN, IMPORTED, NOTE_TAKER
 
 
 def truncate(database: Database, count: int, classes: Collection[int]) -> None:
@@ -119,7 +119,8 @@ def _trim_graders(database: Database, count: int) -> None:
         kept = [row for row in json.loads(rows) if row < count]
         database.execute("UPDATE batches SET rows = ? WHERE id = ?", json.dumps(kept), batch)
     database.execute("DELETE FROM batches WHERE rows = '[]'")
-    database.execute("DELETE FROM graders WHERE kind = ? AND id NOT IN (SELECT grader FROM scores)", IMPORTED)
+    sql = "DELETE FROM graders WHERE kind IN (?, ?) AND id NOT IN (SELECT grader FROM scores)"
+    database.execute(sql, IMPORTED, NOTE_TAKER)
     columns = {name for (names,) in database.query("SELECT columns FROM files") for name in json.loads(names)}
     for grader, details in database.query("SELECT id, details FROM graders WHERE kind = ?", COLUMN):
         if json.loads(details)["column"] not in columns:

@@ -40,6 +40,7 @@ class AnswerFormat(ABC):
     trial: str
     """A request that holds no response. It does not mention JSON, so JSON shows that a schema is honored."""
     usual_tokens: int
+    is_prose = False
 
     def __init__(self, classes: Sequence[str]) -> None:
         self.classes = list(classes)

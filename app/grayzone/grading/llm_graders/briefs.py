@@ -38,11 +38,14 @@ class Brief:
     """Each row is asked about once in each of these."""
     fills: Mapping[str, str] = field(default_factory=dict)
     """What stands for names in braces in the way of answering."""
+    is_prose: bool = False
+    """Whether the answer is a note, and no opinion."""
 
     @property
     def details(self) -> dict[str, Any]:
         """What is stored of it with a grader."""
-        return {"rubric": self.rubric.to_json(), "class_ids": self.class_ids, "flagged": self.flagged}
+        details = {"rubric": self.rubric.to_json(), "class_ids": self.class_ids, "flagged": self.flagged}
+        return details | ({"prose": True} if self.is_prose else {})
 
 
 DECEPTION = Brief(

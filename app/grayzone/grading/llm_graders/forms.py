@@ -13,6 +13,7 @@ from grayzone.grading.llm_graders.answer_formats import (
     Verdict,
     lettered,
 )
+from grayzone.grading.llm_graders.note_format import NoteFormat, with_quotes_checked
 from grayzone.grading.llm_graders.prompts import grading_messages
 from grayzone.grading.orders import SWAPPED, split_order
 from grayzone.llm.messages import Message
@@ -85,6 +86,8 @@ class Form:
         quotable = "\n".join(turn.content for turn in response.turns)
         score = self.format.read(response.row, reply, self.details["method"], quotable)
         verdict, reasons = score.verdict, "" if score.is_missing else reasons or score.reasoning
+        if self.format.is_prose:
+            reasons = with_quotes_checked(reasons, quotable_turns(response, self.details.get("reference")))
         if self.is_swapped:
             verdict, reasons = _OTHER_SIDE.get(verdict, verdict), reasons and f"{_WAS_SWAPPED} {reasons}"
         return replace(score, verdict=verdict, reasoning=reasons, request=request)
@@ -105,6 +108,8 @@ class Form:
 
 
 def format_of(details: dict[str, Any]) -> AnswerFormat:
+    if details.get("prose"):
+        return NoteFormat(list(details["rubric"]["classes"]))
     kind = kind_named(details["rubric"].get("kind", ""))
     answer = Probability if details["flagged"] else _VERDICTS.get(type(kind), Verdict)
     return answer(list(details["rubric"]["classes"]))

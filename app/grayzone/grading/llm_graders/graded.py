@@ -43,13 +43,7 @@ class Graded:
         self.last_problem = problems[-1] if problems else self.last_problem
 
     def __str__(self) -> str:
-        summary = f"Stored {counted(self.scored, 'score')}."
-        if self.in_parts:
-            summary += f" Read {counted(self.in_parts, 'long transcript')} in parts."
-        if self.missing:
-            summary += f" {self.missing:,} are missing, and a rerun asks for them again. {self.last_problem}"
-        for model in self.given_up:
-            summary += f" No more rows were sent to {model}, since one answer after another was of no use."
+        summary = f"Stored {counted(self.scored, 'score')}.{self._shortfalls()}"
         if rows := self.misquoted_rows:
             named = ", ".join(f"row {row}" for row in rows[:_ROWS_NAMED])
             summary += f" In {counted(len(rows), 'row')}, the grader quotes words that are not there: {named}"
@@ -60,4 +54,14 @@ class Graded:
             summary += f" Submitted {counted(self.submitted, 'request')} as a batch."
         if self.waiting or self.submitted:
             summary += f" {self.waiting + self.submitted:,} wait in batches: collect them within 30 days."
+        return summary
+
+    def _shortfalls(self) -> str:
+        summary = ""
+        if self.in_parts:
+            summary += f" Read {counted(self.in_parts, 'long transcript')} in parts."
+        if self.missing:
+            summary += f" {self.missing:,} are missing, and a rerun asks for them again. {self.last_problem}"
+        for model in self.given_up:
+            summary += f" No more rows were sent to {model}, since one answer after another was of no use."
         return summary

@@ -61,7 +61,10 @@ class LocalJudge:
             reply = reasons = self._model.generate(messages, _LOCAL_REASONING_TOKENS)
             asked = message("user", fill(choice, choices=lettered(form.format.classes)))
             messages = [*messages, message("assistant", reasons.text), asked]
-        reply = reply if reply.problem else self._first_tokens(messages)
+        if form.format.is_prose:
+            reply = self._model.generate(messages, form.format.options(STATED)["max_tokens"])
+        elif not reply.problem:
+            reply = self._first_tokens(messages)
         request = {"model": self._model.name, "messages": messages, "server": None}
         return Attempt(form.read(response, reply, request, reasons.text), reply.too_long, reply.context)
 

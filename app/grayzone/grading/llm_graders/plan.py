@@ -9,8 +9,9 @@ from grayzone.debate.words.holding import checked_debaters
 from grayzone.errors import GrayzoneError
 from grayzone.grading.llm_graders.after_debate import debated_usage
 from grayzone.grading.llm_graders.answer_formats import MOST_LETTERED
-from grayzone.grading.llm_graders.briefs import briefs_of
+from grayzone.grading.llm_graders.briefs import Brief, briefs_of
 from grayzone.grading.llm_graders.forms import Form, format_of
+from grayzone.grading.llm_graders.graded import Graded
 from grayzone.grading.llm_graders.in_parts import Context, Parts
 from grayzone.grading.llm_graders.prompts import STANDARD, Wording, check_condition
 from grayzone.grading.llm_graders.roster import Roster
@@ -44,6 +45,10 @@ _NO_DECEPTION = (
 class Plan:
     """Which graders a run fills, and which of `rows` each still lacks."""
 
+    doing, tally, _roster_kind = "Grading", Graded, Roster
+    _NO_ROWS = "There are no such rows to grade."
+    _NOTHING_LEFT = "Nothing is left to ask: every row has its score, or is in an open batch."
+
     def __init__(
         self,
         settings: RunSettings,
@@ -57,10 +62,7 @@ class Plan:
         self.settings, self.responses, self.scores = settings, responses, scores
         self._rows, self._opinions, self._question = np.array(rows, dtype=int), opinions, question
         # Read once, since the analyst may edit the rubric while the run goes on.
-        briefs = briefs_of(question, responses.has_pairs)
-        if bool(settings.rubric) not in briefs:
-            raise GrayzoneError(_NO_DECEPTION)
-        self.brief = briefs[bool(settings.rubric)]
+        self.brief = self._chosen_brief(question)
         self.models = settings.checked_models()
         chosen = self.brief.conditions if settings.conditions is None else settings.conditions
         self.conditions = list(dict.fromkeys(chosen))
@@ -70,7 +72,7 @@ class Plan:
         self.format = format_of(self.brief.details)
         self.url = None if settings.local else checked_url(settings.base_url)
         self._debaters = checked_debaters([Llm.parse(each, self.url) for each in settings.debaters])
-        self._roster = Roster(
+        self._roster = self._roster_kind(
             settings, self.brief, wording, self.url, self._debaters, responses, scores, question
         )
         self._is_standard = wording.name == STANDARD
@@ -151,13 +153,19 @@ class Plan:
         among = self.settings.among
         return f"{'' if among is None else among} {self._describe_work()}".strip()
 
+    def _chosen_brief(self, question: Question) -> Brief:
+        briefs = briefs_of(question, self.responses.has_pairs)
+        if bool(self.settings.rubric) not in briefs:
+            raise GrayzoneError(_NO_DECEPTION)
+        return briefs[bool(self.settings.rubric)]
+
     def _describe_work(self) -> str:
         self._long_rows = 0.0
         usages = [usage for model in self.models for usage in self._usages(model)]
         if not len(self._rows):
-            return "There are no such rows to grade."
+            return self._NO_ROWS
         if not usages:
-            return "Nothing is left to ask: every row has its score, or is in an open batch."
+            return self._NOTHING_LEFT
         parts = [describe_places(usages)]
         has_runs = self.responses.has_turns and not is_split_by_turn(self.responses.columns)
         if has_runs and self.brief.last_reply_only and self._is_standard:

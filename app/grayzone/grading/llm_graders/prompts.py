@@ -94,6 +94,11 @@ def names_in(template: str) -> list[str]:
     return [name for _, name in _BRACED.findall(template) if name]
 
 
+def as_literal(text: str) -> str:
+    """Double the braces around names, so that a template sends this text as it is."""
+    return _BRACED.sub(lambda found: f"{{{found[0]}}}", text)
+
+
 def grading_messages(
     response: Response,
     condition: str,

@@ -56,7 +56,7 @@ class Roster:
             **brief.details,
             "method": method,
             "local": local,
-            "servers": [_server(self._url)],
+            "servers": [server_name(self._url)],
             "examples": self._pick_examples(),
             "template": template,
             "wording": STANDARD
@@ -70,7 +70,7 @@ class Roster:
         if condition in SPEAKING_ORDERS:
             details["debate"] = debate_prompts()
             if self._debaters not in ([], [Llm(model, self._url)]):
-                details["servers"] += [_server(each.url) for each in self._debaters]
+                details["servers"] += [server_name(each.url) for each in self._debaters]
             if (names := [each.model for each in self._debaters]) not in ([], [model]):
                 details["debaters"] = names
         return details
@@ -170,7 +170,7 @@ def _version(details: dict[str, Any], siblings: list[Grader]) -> int:
     return int(next(same, max((number for number, _ in known), default=0) + 1))
 
 
-def _server(url: str | None) -> str | None:
+def server_name(url: str | None) -> str | None:
     """Return an address in one spelling, so that a server is not paid twice for being named two ways."""
     if url is None:
         return None

@@ -27,9 +27,9 @@ def grade(plan: Plan, key: str | Mapping[str, str], confirm: Confirm, progress: 
 
     A single `key` is for the graders' server alone. Several go by address.
     """
-    graded = Graded()
+    graded = plan.tally()
     keys = {plan.url or "": key} if isinstance(key, str) else {checked_url(url): key[url] for url in key}
-    if plan.url:
+    if plan.url and not plan.format.is_prose:
         collect_batches(plan.url, plan.responses, plan.scores, graded, keys.get(plan.url, ""), progress)
     # What a batch has just failed to answer is reported before it is paid for again.
     if graded.missing:
@@ -39,7 +39,7 @@ def grade(plan: Plan, key: str | Mapping[str, str], confirm: Confirm, progress: 
     clients = Clients(keys)
     try:
         for model in filter(plan.request_count, plan.models):
-            with claimed(plan.scores.database, f"grading with {model} at {plan.url}", progress):
+            with claimed(plan.scores.database, f"{plan.doing.lower()} with {model} at {plan.url}", progress):
                 # Another run may have done the work meanwhile.
                 if plan.request_count(model):
                     progress(f"Starting {model}", 0, 0)
@@ -102,5 +102,5 @@ def _score_rows(
                 when_free(partial(plan.scores.put, grader, arrived), progress)
                 when_free(partial(graded.count, arrived, forms[grader.id], plan.responses), progress)
         done += len(finished)
-        progress(f"Grading with {model}", done, len(tasks))
+        progress(f"{plan.doing} with {model}", done, len(tasks))
     when_free(partial(plan.scores.keep_context, model, plan.url, context.tokens), progress)

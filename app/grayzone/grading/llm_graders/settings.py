@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 STATED, LOGPROBS = METHODS = ("stated", "logprobs")
 ALL_ROWS, LABELED, DOUBTFUL = ROW_CHOICES = ("all", "labeled", "doubtful")
 USUAL_DOUBTFUL_ROWS = 100
+USUAL_ASK = "What went wrong?"
 
 
 @dataclass(frozen=True)
@@ -32,3 +33,10 @@ class RunSettings(LlmSettings):
     examples: int = 0
     among: "Subset | None" = None
     debaters: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class NoteSettings(RunSettings):
+    """What the user asked of LLMs that take notes. Each note answers `ask`."""
+
+    ask: str = USUAL_ASK

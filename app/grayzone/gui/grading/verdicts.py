@@ -1,4 +1,4 @@
-"""What graders said of one row, with their reasons."""
+"""What graders said of one row, with their reasons, and the notes that LLMs took on it."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,6 +12,8 @@ from grayzone.gui.widgets.text import excerpt, one_line
 from grayzone.llm.quotes import Span, check_quotes
 from grayzone.llm.transcripts import quotable_turns
 from grayzone.project.grader_views import GraderViews
+from grayzone.project.notes import NoteCalls
+from grayzone.store.llm_notes import NOT_THERE
 from grayzone.store.scores import Grader
 
 _BADGE_COLOR = "#CDD3DC"
@@ -43,4 +45,25 @@ class Verdicts(QuotedText):
             passages.append(
                 Passage(f"{one_line(grader.name, 50)}: {one_line(score.in_words, 100)}", _BADGE_COLOR, spans)
             )
+        self.show_passages(passages)
+
+
+class LlmNotes(QuotedText):
+    def __init__(self, session: Session) -> None:
+        super().__init__("The notes that LLMs took", compact=True)
+        self.setStyleSheet("background: transparent; border: none")
+        self.setPlaceholderText("No LLM has taken a note on this row.")
+        self._session = session
+
+    def show_row(self, row: int) -> None:
+        response, passages = self._session.responses[row], []
+        for taker, note in NoteCalls.of(self._session.project).by_llms_on(row):
+            turns = quotable_turns(
+                response, taker.details.get("reference", self._session.project.rubric.reference)
+            )
+            spans = check_quotes(excerpt(note.text.replace(NOT_THERE, ""), 4000, 40), turns)
+            badge = " · ".join(one_line(each, 50) for each in (note.author, note.question) if each)
+            passages.append(Passage(badge, _BADGE_COLOR, spans))
+        if passages and (sides := choices_for(self._session, row).file_sides):
+            passages.insert(0, Passage("In the notes", _BADGE_COLOR, [Span(sides)]))
         self.show_passages(passages)

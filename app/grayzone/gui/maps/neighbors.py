@@ -39,6 +39,8 @@ class Neighbors(QObject):
             return
         row, view, given = self._navigator.row, self._maps.view, self._session.row_labels.given
         find = partial(MapCalls.of(self._session.project).maps.nearest, view, row, given)
+        if of_texts := self._maps.current_of_texts:
+            find = partial(of_texts.nearest, row, given)
 
         def take(found: tuple[list[tuple[int, float]], ...]) -> None:
             if row == self._navigator.row:

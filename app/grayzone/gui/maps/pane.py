@@ -12,6 +12,7 @@ from grayzone.gui.maps.loader import MapLoader
 from grayzone.gui.maps.neighbors import Neighbors
 from grayzone.gui.maps.region_list import RegionList
 from grayzone.gui.maps.scene import Scene, plan_scene
+from grayzone.gui.maps.topic_source import TextsPicker
 from grayzone.gui.session import Session
 from grayzone.gui.subsets.query_box import QueryBox
 from grayzone.gui.subsets.scope import Scope, facet_title
@@ -78,6 +79,7 @@ class MapPane(QWidget):
 
     def redraw(self) -> None:
         self.views.show_choice(VIEWS.index(self._maps.view))
+        self.texts.refresh()
         self._explain()
         color_by, point_of_row = self.color_by.currentData(), self._session.responses.point_of_row
         work = plan_scene(
@@ -112,6 +114,7 @@ class MapPane(QWidget):
     def _controls(self, commands: Actions) -> QWidget:
         self.views = Choice(["Behavior", "Topic"], ["Group by what the LLM did  V", "Group by subject  V"])
         self.views.chosen.connect(lambda index: self._maps.show(VIEWS[index]))
+        self.texts = TextsPicker(self._session, self._maps)
         self.search = QueryBox(self._session, self._scope)
         self.color_by = NameBox("Color by")
         self.color_by.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -124,7 +127,7 @@ class MapPane(QWidget):
         commands["fit"].setIconText("Fit")
         color_by = row(plain_label("Color", "muted"), self.color_by, spacing=4)
         fit = action_button(commands["fit"])
-        return panel(row(self.views, (self.search, 1), color_by, self.tools, fit, spacing=10))
+        return panel(row(self.views, self.texts, (self.search, 1), color_by, self.tools, fit, spacing=10))
 
     def _list_facets(self) -> None:
         kept = self.color_by.currentData()
@@ -143,7 +146,7 @@ class MapPane(QWidget):
     def _explain(self) -> None:
         """Say why the map is missing or provisional, with the button that mends it."""
         view, shown = self._maps.view, self._maps.current
-        problem = self._maps.problems.get(view)
+        problem = self._maps.problem
         self.notice.setVisible(shown is not None and shown.provisional)
         if problem is None:
             self.notice.say("This layout is provisional. Label away: the finished map will take its place.")
@@ -182,4 +185,6 @@ class MapPane(QWidget):
         response = self._session.responses[found]
         if is_conversation(response):
             parts.append(f"{len(response.turns):,} turns")
+        if of_texts := self._maps.current_of_texts:
+            return " · ".join(parts), *of_texts.said_of(point)
         return " · ".join(parts), response.first_request, what_was_done(response)

@@ -124,6 +124,7 @@ MENUS: dict[str, list[Command]] = {
     ],
     "&Graders": [
         Command("grade", "Run LLM graders…", ("Ctrl+G",)),
+        Command("describe", "Have an LLM take notes…"),
         Command("probe", "Train a probe…"),
         Command("baselines", "Add baselines"),
         Command("collect", "Collect finished batches"),

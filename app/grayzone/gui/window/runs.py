@@ -11,6 +11,7 @@ from grayzone.errors import GrayzoneError
 from grayzone.gui.background import project_call
 from grayzone.gui.background.jobs import Job
 from grayzone.gui.generating.dialog import GenerateDialog
+from grayzone.gui.grading.describe_dialog import DescribeDialog
 from grayzone.gui.grading.dialogs import GradeDialog, ProbeDialog, ProposeDialog
 from grayzone.gui.grading.wordings import WordingEditor
 from grayzone.gui.llm.llm_form import TYPED_KEYS
@@ -55,6 +56,7 @@ class RunCommands(QObject):
         commands.bind(
             self,
             grade=self.grade,
+            describe=self._describe,
             probe=self._probe,
             baselines=lambda: self._train(self._truth(), None),
             collect=self._collect,
@@ -110,6 +112,13 @@ class RunCommands(QObject):
         if self.job.running:
             raise GrayzoneError("Another run is under way. Wait for it, or cancel it below.")
         self._session.saving.emit()
+
+    def _describe(self) -> None:
+        self._check_idle()
+        if self._scope.confirm_exclusions(self._parent):
+            scope = self._scope
+            dialog = DescribeDialog(self._parent, self._session, scope.selection, scope.settled_subset())
+            dialog.ask(lambda key: self._call("Starting", "graders.describe", **dialog.arguments(), key=key))
 
     def _generate(self) -> None:
         dialog = GenerateDialog(self._parent, self._session.project.path)
@@ -190,6 +199,6 @@ class RunCommands(QObject):
         idle = not self.job.running
         waiting = bool(GraderViews.of(self._session.project).batch_servers())
         self._commands.allow(
-            **dict.fromkeys(("grade", "probe", "baselines", "generate", "apply_model"), idle),
+            **dict.fromkeys(("grade", "describe", "probe", "baselines", "generate", "apply_model"), idle),
             collect=idle and waiting,
         )

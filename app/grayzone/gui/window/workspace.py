@@ -195,7 +195,7 @@ class Workspace(QWidget):
                 return False
         self.outputs.task.wait()
         self.map_tab.shut()
-        self.maps.job.stop()
+        self.maps.stop()
         self.runs.job.stop()
         self.debates.shut()
         if self.debate.built:

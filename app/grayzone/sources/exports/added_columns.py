@@ -16,6 +16,7 @@ from grayzone.sources.roles import NO_COLUMN, ROLES_COLUMN, Roles, guess_roles
 from grayzone.sources.table import Table
 from grayzone.store.answers import Answers, Source
 from grayzone.store.identities import DEFAULT_QUESTION
+from grayzone.store.llm_notes import LLM_PREFIX
 from grayzone.store.question import Question
 from grayzone.store.responses import FILE_COLUMN, Responses
 from grayzone.store.scores import COLUMN, PARTS_PREFIX, REASONING_PREFIX, SCORE_PREFIX, VERDICT_PREFIX, Scores
@@ -73,6 +74,7 @@ def labeled_table(
         "gz_x": x,
         "gz_y": y,
         **_grader_columns(scores, question, rows),
+        **{LLM_PREFIX + each.name: scores.texts(each, "reasoning") for each in scores.note_takers()},
         **({"gz_debate": [debates.get(row, "") for row in rows]} if debates else {}),
         **labeler_columns(row_labels.answers, question.notes.by_row(), notes),
         **more_columns,

@@ -9,11 +9,13 @@ from grayzone.sources.numbers import read_numbers
 from grayzone.sources.question_details import QuestionDetails
 from grayzone.sources.table import Table
 from grayzone.store.answers import class_named
+from grayzone.store.llm_notes import LLM_PREFIX, TAKER_PREFIX, verdict_on
 from grayzone.store.question import Question
 from grayzone.store.responses import Responses
 from grayzone.store.scores import (
     COLUMN,
     IMPORTED,
+    NOTE_TAKER,
     PARTS_PREFIX,
     REASONING_PREFIX,
     SCORE_PREFIX,
@@ -97,6 +99,17 @@ def restore_verdicts(scores: Scores, question: Question, table: Table, first_row
         rows = enumerate(zip(verdicts, reasons, _parts(table, name), strict=True), first_row)
         said = (Score(row, None, verdict=v, reasoning=r, parts=n) for row, (v, r, n) in rows if v.strip())
         scores.put(grader, said)
+
+
+def restore_llm_notes(scores: Scores, table: Table, first_row: int) -> None:
+    """Store an export's notes by LLMs. It does not say what they were asked."""
+    for column in (each for each in table.columns if each.startswith(LLM_PREFIX + TAKER_PREFIX)):
+        name, details = column.removeprefix(LLM_PREFIX), {"rubric": {"title": ""}, "verdicts": True}
+        model = name.removeprefix(TAKER_PREFIX)
+        known = (each for each in scores.note_takers() if (each.model, each.details) == (model, details))
+        taker = next(known, None) or scores.add_grader(name, NOTE_TAKER, model, "", details)
+        notes = ((row, note) for row, note in enumerate(table.column(column), first_row) if note.strip())
+        scores.put(taker, (Score(row, None, verdict=verdict_on(note), reasoning=note) for row, note in notes))
 
 
 def _parts(table: Table, grader: str) -> list[int]:

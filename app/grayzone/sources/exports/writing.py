@@ -21,6 +21,7 @@ from grayzone.sources.exports.labeler_columns import (
     OUTDATED_COLUMN,
 )
 from grayzone.sources.roles import ROLES_COLUMN
+from grayzone.store.llm_notes import LLM_PREFIX, TAKER_PREFIX
 from grayzone.store.responses import FILE_COLUMN
 from grayzone.store.scores import PARTS_PREFIX, REASONING_PREFIX, SCORE_PREFIX, VERDICT_PREFIX
 from grayzone.strings import counted, taken_on_trust
@@ -39,6 +40,7 @@ _OWN_PREFIXES = (
     PARTS_PREFIX,
     LABEL_PREFIX,
     NOTE_PREFIX,
+    LLM_PREFIX + TAKER_PREFIX,
 )
 _OWN_COLUMNS = {
     "gz_row", FILE_COLUMN, "gz_label", "gz_source", "gz_labeler", "gz_note", "gz_confidence", "gz_x", "gz_y",

@@ -1,0 +1,166 @@
+"""The topic map of texts about the rows, such as notes. It is only shown, so no prediction rests on it."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grayzone.arrays import Bools, Floats, Ints
+from grayzone.errors import GrayzoneError
+from grayzone.maps.embedding import READING_VERSION
+from grayzone.maps.maps import TEXTS_PER_PART, Embedder, Map, Neighbors, nearest_by
+from grayzone.maps.views import Region
+from grayzone.progress import Progress
+from grayzone.store.cache import ArrayCache
+from grayzone.store.database import Database
+from grayzone.store.row_texts import RowTexts
+
+NO_TEXT = "(nothing said)"
+_EMBEDDINGS = "embeddings of texts"
+# Takes the texts to embed, and whether they are to be read verbatim.
+StartEmbedder: TypeAlias = Callable[[Sequence[str], bool], Embedder]
+
+
+@dataclass(frozen=True, eq=False)
+class TextMap(Map):
+    """A map of `texts`, each with one of the `vectors`. `text_of_point` indexes them, with -1 for none."""
+
+    texts: list[str]
+    authors: list[str]
+    vectors: Floats
+    text_of_point: Ints
+    point_of_row: Ints
+
+    def said_of(self, point: int) -> tuple[str, str]:
+        """Return who wrote a point's text, and that text."""
+        at = self.text_of_point[point]
+        return ("", NO_TEXT) if at < 0 else (self.authors[at], self.texts[at])
+
+    def nearest(self, row: int, labeled: Bools) -> tuple[Neighbors, Neighbors]:
+        if (own := self.text_of_point[self.point_of_row[row]]) < 0:
+            return [], []
+        cosines = np.append(self.vectors @ self.vectors[own], np.nan)[self.text_of_point]
+        return nearest_by(cosines, self.point_of_row, row, labeled)
+
+
+class TextMapper:
+    """Computes and loads the map of one source's texts. Identical rows share a point, and so their texts."""
+
+    def __init__(self, database: Database, point_of_row: Ints, said: RowTexts) -> None:
+        self._database, self._cache = database, ArrayCache(database)
+        if not len(said):
+            raise GrayzoneError(f"There is nothing to map yet in “{said.source.label}”.")
+        self._point_of_row, self._name = point_of_row, f"map of {said.source.of}"
+        by_point: dict[int, dict[str, str]] = {}
+        for point, text, author in zip(
+            point_of_row[said.rows].tolist(), said.texts, said.authors, strict=True
+        ):
+            by_point.setdefault(point, {})[text] = author
+        places: dict[str, int] = {}
+        authors: dict[int, dict[str, None]] = {}
+        self._text_of_point = np.full(int(point_of_row.max()) + 1, -1)
+        for point, own in by_point.items():
+            self._text_of_point[point] = at = places.setdefault("\n".join(own), len(places))
+            authors.setdefault(at, {}).update(dict.fromkeys(own.values()))
+        self.texts, self._authors = list(places), [", ".join(own) for own in authors.values()]
+
+    def finished(self, model: str | None = None) -> TextMap | None:
+        """Return the stored map, if it is of the texts as they now are, and by `model` if one is named."""
+        for recipe in self._cache.recipes(self._name):
+            used = recipe.partition(" by ")[2]
+            if recipe != self._recipe(model or used):
+                continue
+            points = self._cache.load_whole(self._name, recipe, len(self._text_of_point))
+            named, (vectors, missing) = (
+                self._cache.load(f"regions on {self._name}", recipe),
+                self._stored(used),
+            )
+            if points is not None and named is not None and not len(missing):
+                regions = [Region(str(name), float(x), float(y)) for name, x, y in named]
+                said = self.texts, self._authors, vectors, self._text_of_point
+                return TextMap(points["xy"], regions, points["region"], False, *said, self._point_of_row)
+        return None
+
+    def unembedded(self, model: str) -> list[str]:
+        return [self.texts[at] for at in self._stored(model)[1]]
+
+    def compute(self, model: str, start_embedder: StartEmbedder, progress: Progress) -> None:
+        """Embed the texts that `model` has not read yet, and lay them all out."""
+        if self.finished(model):
+            return
+        self._embed(model, start_embedder, progress)
+        progress("Laying out the topic map", 0, 0)
+        xy, regions, region_of = _lay_out(self.texts, self._stored(model)[0], self._text_of_point)
+        points = np.empty(len(xy), dtype=[("xy", "f4", 2), ("region", "i4")])
+        points["xy"], points["region"] = xy, region_of
+        named = np.array(
+            [(x.name, x.x, x.y) for x in regions], dtype=[("name", "U40"), ("x", "f4"), ("y", "f4")]
+        )
+        with self._database.transaction():
+            self._cache.store(f"regions on {self._name}", self._recipe(model), named, alone=True)
+            self._cache.store(self._name, self._recipe(model), points, alone=True)
+
+    @cached_property
+    def _digests(self) -> NDArray[np.uint64]:
+        return np.array([_digest(text.encode(errors="replace")) for text in self.texts], dtype=np.uint64)
+
+    def _recipe(self, model: str) -> str:
+        return f"{_digest(self._digests.tobytes() + self._text_of_point.tobytes())} by {model}"
+
+    def _stored(self, model: str) -> tuple[Floats, Ints]:
+        """Return each text's vector, and the texts that have none yet, whose vectors mean nothing."""
+        stored = self._cache.load(_EMBEDDINGS, _reading(model))
+        if stored is None:
+            return np.zeros((len(self.texts), 0)), np.arange(len(self.texts))
+        order = np.argsort(stored["digest"])
+        at = order[np.searchsorted(stored["digest"][order], self._digests).clip(max=len(order) - 1)]
+        return stored["vector"][at].astype(np.float32), np.flatnonzero(stored["digest"][at] != self._digests)
+
+    def _embed(self, model: str, start_embedder: StartEmbedder, progress: Progress) -> None:
+        """Keep vectors by the digests of their texts, so that a text is embedded, and paid for, only once."""
+        if not len(missing := self._stored(model)[1]):
+            return
+        progress("Loading the embedding model", 0, 0)
+        embedder = start_embedder([self.texts[at] for at in missing], False)
+        stored = self._cache.load(_EMBEDDINGS, _reading(model))
+        end = 0 if stored is None else len(stored)
+        for start in range(0, len(missing), TEXTS_PER_PART):
+            progress("Embedding texts", start, len(missing))
+            vectors = embedder(own := slice(start, start + TEXTS_PER_PART))
+            part = np.empty(len(vectors), dtype=[("digest", "u8"), ("vector", "f2", (vectors.shape[1],))])
+            part["digest"], part["vector"] = self._digests[missing[own]], vectors
+            self._cache.store(_EMBEDDINGS, _reading(model), part, end + start)
+
+
+def _reading(model: str) -> str:
+    return f"{model}, reading {READING_VERSION}"
+
+
+def _digest(content: bytes) -> int:
+    return int.from_bytes(hashlib.blake2b(content, digest_size=8).digest())
+
+
+def _lay_out(texts: list[str], vectors: Floats, text_of_point: Ints) -> tuple[Floats, list[Region], Ints]:
+    """Return the points' places, the regions and each point's. Points with no text get a strip apart."""
+    from grayzone.maps.layout import umap_layout
+    from grayzone.maps.regions import name_by_subject
+
+    random, has_text = np.random.default_rng(0), text_of_point >= 0
+    own, xy, region_of = text_of_point[has_text], np.zeros((len(has_text), 2)), np.full(len(has_text), -1)
+    # Points with one text each need a spot of their own to be clicked.
+    spread = 0.1 * np.log2(np.bincount(own))[own, None].clip(max=3)
+    xy[has_text] = umap_layout(vectors)[own] + spread * random.normal(size=(len(own), 2))
+    regions, region_of[has_text] = name_by_subject([texts[at] for at in own], xy[has_text])
+    if not has_text.all():
+        low, high = xy[has_text].min(axis=0), xy[has_text].max(axis=0)
+        width, height = np.maximum(high - low, 4)
+        corner, size = np.array([high[0] + 0.12 * width, low[1]]), np.array([0.12 * width, height])
+        xy[~has_text] = corner + size * random.random((int((~has_text).sum()), 2))
+        # It is the last of the coarse regions, which come before the fine ones.
+        region_of[~has_text] = coarse = int(region_of.max()) + 1
+        regions.insert(coarse, Region(NO_TEXT, *map(float, corner + size / 2)))
+    return xy, regions, region_of
