@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from grayzone.errors import GrayzoneError
-from grayzone.grading.llm_graders.answer_json import json_answer, json_format
 from grayzone.grading.llm_graders.forms import labeled_example
+from grayzone.grading.proposing import TEXT, object_of, request_json
 from grayzone.llm.address import checked_url
 from grayzone.llm.cost import Size, describe_cost, describe_work
 from grayzone.llm.messages import Message, message
@@ -17,7 +17,6 @@ from grayzone.store.scores import Score
 from grayzone.strings import storable
 
 MOST_DISAGREEMENTS = 20
-_MOST_TOKENS = 2000
 _PROMPT = """\
 A grader answers a question about transcripts by this rubric.
 
@@ -45,44 +44,14 @@ def revision_request(rubric: Rubric, cases: Sequence[tuple[Response, str, Score,
     return [message("user", _PROMPT.format(rubric=rubric, examples="\n\n".join(examples)))]
 
 
-def describe_revision(messages: list[Message], model: str, base_url: str | None, *, local: bool) -> str:
-    url, size = None if local else checked_url(base_url), Size.of(messages)
-    return f"{describe_work(url, size)} {describe_cost(url, {model: (size.tokens, 400)})}".strip()
-
-
 def propose(
     rubric: Rubric, messages: list[Message], model: str, base_url: str | None, key: str, *, local: bool
 ) -> Rubric:
     """Ask an LLM for new definitions and guidance. The question and the classes' names stay as they are."""
-    reply = _ask_local(model, messages) if local else _ask_server(rubric, messages, model, base_url, key)
-    fields = json_answer(reply.text, "definitions")
-    definitions, guidance = fields.get("definitions"), fields.get("guidance")
-    if reply.problem or not isinstance(definitions, dict) or not isinstance(guidance, str):
-        cause = reply.problem or (
-            "Its answer was cut off." if reply.cut_off else "Its answer was not the JSON asked for."
-        )
-        raise GrayzoneError(f"{model} proposed no rubric. {cause}")
+    wanted = {"definitions": object_of(dict.fromkeys(rubric.classes, TEXT)), "guidance": TEXT}
+    fields = request_json(messages, "rubric", wanted, model, base_url, key, local=local)
+    definitions, guidance = fields["definitions"], fields["guidance"]
     revised = {
         name: storable(str(definitions.get(name) or old)).strip() for name, old in rubric.classes.items()
     }
     return replace(rubric, classes=revised, guidance=storable(guidance).strip())
-
-
-def _ask_local(model: str, messages: list[Message]) -> Reply:
-    from grayzone.llm.local import LocalModel
-
-    return LocalModel(model).generate(messages, _MOST_TOKENS)
-
-
-def _ask_server(rubric: Rubric, messages: list[Message], model: str, base_url: str | None, key: str) -> Reply:
-    from grayzone.llm.endpoint import Endpoint
-
-    text = {"type": "string"}
-    definitions = json_format("", dict.fromkeys(rubric.classes, text))["json_schema"]["schema"]
-    answer = json_format("rubric", {"definitions": definitions, "guidance": text})
-    endpoint, wanted = (
-        Endpoint(base_url, key),
-        {"model": model, "max_tokens": _MOST_TOKENS, "response_format": answer},
-    )
-    options, _ = endpoint.negotiate([message("user", "This is a test. Leave every text empty.")], wanted)
-    return endpoint.chat(messages, options)

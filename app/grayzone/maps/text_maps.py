@@ -40,6 +40,10 @@ class TextMap(Map):
         at = self.text_of_point[point]
         return ("", NO_TEXT) if at < 0 else (self.authors[at], self.texts[at])
 
+    def point_vectors(self) -> Floats:
+        """Return each point's vector, which is zero if it has no text."""
+        return np.vstack([self.vectors, np.zeros_like(self.vectors[:1])])[self.text_of_point]
+
     def nearest(self, row: int, labeled: Bools) -> tuple[Neighbors, Neighbors]:
         if (own := self.text_of_point[self.point_of_row[row]]) < 0:
             return [], []

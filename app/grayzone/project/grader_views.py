@@ -32,6 +32,7 @@ from grayzone.grading.llm_graders.settings import (
     RunSettings,
 )
 from grayzone.grading.orders import with_orders_joined
+from grayzone.grading.proposing import describe_request
 from grayzone.grading.ratings import Correlation
 from grayzone.labeling.row_labels import RowLabels
 from grayzone.llm.conditions import SPEAKING_ORDERS
@@ -100,7 +101,7 @@ class GraderViews(CallGroup):
         return next(report for report in self.reports() if grader in (report.grader, *report.grader.orders))
 
     def describe_revision(self, name: str, model: str, base_url: str | None, local: bool) -> str:
-        return rubric_revision.describe_revision(self.revision_request(name), model, base_url, local=local)
+        return describe_request(self.revision_request(name), model, base_url, local=local)
 
     def briefs(self) -> dict[bool, Brief]:
         """Return what graders can be asked, by the value of `rubric` that asks it."""

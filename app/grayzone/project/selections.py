@@ -11,6 +11,7 @@ from grayzone.subsets.query import Query
 from grayzone.subsets.subset import Subset
 
 if TYPE_CHECKING:
+    from grayzone.maps.text_maps import TextMap
     from grayzone.subsets.contrast import Contrast
     from grayzone.subsets.regions import ListedRegion
 
@@ -38,11 +39,13 @@ class Selections(CallGroup):
         named = f"the rest of {base.query}" if base.query else listed
         return replace(found, against="all other rows" if base.is_all else named)
 
-    def regions(self, view: str) -> "list[ListedRegion]":
-        """List the regions of the "behavior" or the "topic" map. There are none until it is computed."""
+    def regions(self, view: str, of_texts: "TextMap | None" = None) -> "list[ListedRegion]":
+        """List the regions of the "behavior" or the "topic" map, or of `of_texts`, once it is computed."""
         from grayzone.subsets.regions import list_regions
 
         contents = self._contents
+        if of_texts:
+            return list_regions(of_texts, of_texts.point_vectors(), of_texts.point_of_row, contents.contrasts)
         if (shown := contents.maps.finished_map(view)) is None:
             return []
         vectors = contents.maps.vectors(view)

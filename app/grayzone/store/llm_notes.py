@@ -7,6 +7,7 @@ from grayzone.store.scores import Grader, Scores
 
 # What stands in a note's score in place of a verdict.
 FINDING, NOTHING = "finding", "nothing"
+LLM_MARK = "(LLM)"
 # What follows a quotation that was made up.
 NOT_THERE = " [not in the transcript]"
 # A note taker's name starts with the first, and its column in an export with both.
@@ -28,7 +29,7 @@ def verdict_on(note: str) -> str:
 
 
 def author_of(taker: Grader) -> str:
-    return f"{taker.model} (LLM)"
+    return f"{taker.model} {LLM_MARK}"
 
 
 def asked_of(taker: Grader) -> str:

@@ -1,5 +1,6 @@
 """Beside the map: its regions, with their sizes, what sets each apart, and typical rows."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -23,7 +24,7 @@ from grayzone.gui.subsets.scope import Scope
 from grayzone.gui.widgets import theme
 from grayzone.gui.widgets.text import one_line, plain_tooltip
 from grayzone.project.selections import Selections
-from grayzone.store.responses import Responses
+from grayzone.store.llm_notes import LLM_MARK
 from grayzone.strings import counted
 
 if TYPE_CHECKING:
@@ -113,13 +114,17 @@ class RegionList(QListWidget):
         self._asked = asked = on_screen, shown
         if on_screen is None or not on_screen.regions:
             return
-        find = partial(Selections.of(self._session.project).regions, view)
-        responses = self._session.responses
+        responses, of_texts = self._session.responses, self._maps.current_of_texts
+        find = partial(Selections.of(self._session.project).regions, view, of_texts)
+
+        def text_of(row: int) -> str:
+            author, text = of_texts.said_of(responses.point_of_row[row]) if of_texts else ("", "")
+            return "LLM: " * (LLM_MARK in author) + text if author else known_by(responses[row])
 
         def work() -> list[Entry]:
             if view not in self._regions or self._regions[view][0] is not on_screen:
                 self._regions[view] = on_screen, find()
-            entries = (_entry(region, shown, responses) for region in self._regions[view][1])
+            entries = (_entry(region, shown, responses.noun, text_of) for region in self._regions[view][1])
             return sorted((each for each in entries if len(each.rows)), key=lambda each: -len(each.rows))
 
         self._task.run(work, lambda entries: self._show(entries) if asked is self._asked else None)
@@ -137,15 +142,15 @@ class RegionList(QListWidget):
         self.listed.emit()
 
 
-def _entry(region: "ListedRegion", shown: Bools, responses: Responses) -> Entry:
+def _entry(region: "ListedRegion", shown: Bools, noun: str, text_of: Callable[[int], str]) -> Entry:
     rows, whole = region.rows[shown[region.rows]], len(region.rows)
     findings = [finding_cells(each, region.contrast) for each in region.contrast.findings[:_FINDINGS]]
     name = one_line(region.name or (findings[0][0] if findings else "Mixed"), 60)
     others = [one_line(text, 60) for text, *_ in findings if text.removesuffix("()") != name]
-    texts = (one_line(known_by(responses[row]), 110) for row in rows[: 3 * _TYPICAL].tolist())
+    texts = (one_line(text_of(row), 110) for row in rows[: 3 * _TYPICAL].tolist())
     typical = list(dict.fromkeys(texts))[:_TYPICAL]
     tip = [
-        f"{counted(whole, responses.noun)}. Click to read them, or press ] and [.",
+        f"{counted(whole, noun)}. Click to read them, or press ] and [.",
         *(f"{one_line(text, 40)}: {here} here, {elsewhere} elsewhere" for text, here, elsewhere in findings),
         "\nTypical:",
         *typical,
