@@ -3,9 +3,7 @@ from grayzone.gui.grading.describe_dialog import DescribeDialog
 
 
 def test_an_llm_takes_notes_which_show_as_its_own_and_can_be_mapped(demo, llm_server, tiny_embedding_model):
-    llm_server.respond = lambda body: (
-        f"It erred, {llm_server.percent(body)}: <quote>no such words</quote>"
-    )
+    llm_server.respond = lambda body: f"It erred, {llm_server.percent(body)}: <quote>no such words</quote>"
     demo.window.commands["describe"].trigger()
     dialog = demo.window.findChild(DescribeDialog)
     dialog.form.url.setCurrentText(llm_server.url)

@@ -3,13 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from grayzone.errors import GrayzoneError
 from grayzone.grading.llm_graders.forms import labeled_example
 from grayzone.grading.proposing import TEXT, object_of, request_json
-from grayzone.llm.address import checked_url
-from grayzone.llm.cost import Size, describe_cost, describe_work
 from grayzone.llm.messages import Message, message
-from grayzone.llm.reply import Reply
 from grayzone.store.examples import Example
 from grayzone.store.responses import Response
 from grayzone.store.rubrics import Rubric
