@@ -20,6 +20,7 @@ ALLOWED = {
     "the groups of calls": {
         "Auditing", "Debates", "Exports", "FileState", "GraderViews", "Imports", "Labels", "MapCalls",
         "Predictions", "Queries", "Rates", "Rubrics", "Selections", "TeamViews", "handle_on",
+        "ThemeCalls",
         "NoteCalls",
     },
     "results and settings, to show or to fill in": {
@@ -32,6 +33,7 @@ ALLOWED = {
         "Contrast", "Finding", "ListedRegion", "Llm", "Overview",
         "Graded", "Note", "NoteSettings", "RowTexts", "TextMap", "TextSource",
         "Correlation", "Figure", "Change", "Comparison", "Moves", "PartlyCovered", "Sides",
+        "Board", "Theme",
         "Pair", "Scale", "kind_named",
         "MeanRatings", "WinRates", "Unit", "QuestionKind",
     },

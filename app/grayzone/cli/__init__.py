@@ -21,6 +21,7 @@ _COMMANDS = {
     "apply": "apply",
     "report": "report",
     "rank": "rank",
+    "themes": "themes",
     "diff": "diff",
     "compare": "compare",
     "simulate": "simulate",

@@ -14,6 +14,7 @@ from grayzone.project.grader_views import GraderViews
 from grayzone.project.labels import Labels
 from grayzone.project.predictions import Predictions
 from grayzone.project.project import handle_on
+from grayzone.project.themes import ThemeCalls
 from grayzone.store.answers import Answers
 
 _MOST_ROWS_INLINE = 10_000
@@ -28,6 +29,7 @@ class Session(QObject):
     labeler_changed = Signal()
     refitted = Signal()
     scores_changed = Signal()
+    notes_changed = Signal()
     rubric_changed = Signal()
     debates_changed = Signal()
     outdated = Signal()  # The file has gained rows or was replaced, so it must be opened again.
@@ -51,6 +53,7 @@ class Session(QObject):
         self.is_model_ready = False
         self._waiting: Callable[[], list[int]] = list
         self._score_revision = GraderViews.of(self.project).revision
+        self._note_revision = ThemeCalls.of(self.project).note_revision
         self._rubric = self.project.rubric
         self._undo_and_redo = self._next_steps()
         self._tasks: list[LatestTask] = []
@@ -220,6 +223,9 @@ class Session(QObject):
                 self.question_changed.emit()
         elif revision != graded_before:
             self.refit()
+        if (noted := ThemeCalls.of(self.project).note_revision) != self._note_revision:
+            self._note_revision = noted
+            self.notes_changed.emit()
         if (rubric := self.project.rubric) != self._rubric:
             self._rubric = rubric
             self.rubric_changed.emit()

@@ -23,6 +23,7 @@ from grayzone.project.rates import Rates
 from grayzone.project.rubrics import Rubrics
 from grayzone.project.team import Team
 from grayzone.project.team_views import TeamViews
+from grayzone.project.themes import ThemeCalls
 from grayzone.sources.choices import Choices
 from grayzone.sources.importing import create_project_file
 from grayzone.sources.inputs import Sources
@@ -178,6 +179,7 @@ class Project:
     skip = Labels.offer(Labels.skip)
     set_note = Labels.offer(Labels.set_note)
     notes = NoteCalls.offer(NoteCalls.notes)
+    themes = ThemeCalls.offer(ThemeCalls.themes)
     cite = Labels.offer(Labels.cite)
     undo = Labels.offer(Labels.undo)
     redo = Labels.offer(Labels.redo)

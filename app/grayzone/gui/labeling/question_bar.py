@@ -23,9 +23,9 @@ class QuestionBar(QWidget):
         self.questions.setStyleSheet("font-weight: 600")
         self.questions.activated.connect(self._choose)
         self._edit_classes = commands["edit_classes"]
-        self.setLayout(
-            row((self.questions, 1), *(action_button(commands[name]) for name in ("edit_classes", "fill")))
-        )
+        commands["notes"].setIconText("Notes")
+        buttons = (action_button(commands[name]) for name in ("edit_classes", "notes", "fill"))
+        self.setLayout(row((self.questions, 1), *buttons))
         commands.bind(
             self,
             edit_classes=lambda: ClassEditor(self, session).open(),

@@ -20,6 +20,8 @@ from grayzone.gui.session import Session
 from grayzone.gui.subsets.contrast_panel import ContrastPanel
 from grayzone.gui.subsets.query_box import QueryBox
 from grayzone.gui.subsets.scope import Scope
+from grayzone.gui.themes.panel import ThemesPanel
+from grayzone.gui.widgets.lazy_tab import LazyTab
 from grayzone.gui.widgets.parts import column, panel, row
 from grayzone.gui.widgets.splitter import Splitter
 from grayzone.gui.widgets.text import one_line, plain_label
@@ -58,15 +60,18 @@ class MapTab(QWidget):
         self.list_count.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._beside = panel(column(self.list_search, self.list_count, (self.list, 1), spacing=4))
         self._beside.setFixedWidth(16 * self.fontMetrics().height())
-        self.setLayout(row(self._beside, (both, 1), spacing=8, margin=8))
+        self.notes = LazyTab(self._build_notes)
+        self.notes.hide()
+        self.setLayout(row((self.notes, 1), self._beside, (both, 1), spacing=8, margin=8))
         self.setFocusProxy(self.reader)
-        self.is_reading = self._is_typing = False
+        self.is_reading = self._is_typing = self._wants_notes = False
         self._region = ""  # The name of the region that was read last.
         self._was_reading: bool | None = None  # Before the worklist that is being followed.
         commands.bind(
             self,
             escape=self._escape,
-            fill=lambda: self.set_reading(not self.is_reading),
+            fill=lambda: self.set_reading(not self._left.isHidden()),
+            notes=lambda: self.show_notes(not self.notes.isVisible()),
             search=self._search,
             list_down=partial(self._step, 1),
             list_up=partial(self._step, -1),
@@ -106,14 +111,35 @@ class MapTab(QWidget):
 
     def set_reading(self, reading: bool) -> None:
         """Give the room to the reader, or back to the map."""
-        self.is_reading, self._is_typing = reading, False
+        self.is_reading, self._is_typing, self._wants_notes = reading, False, False
         if reading:
             self.labeling.aim(False)  # A key must not label a whole selection that is being read row by row.
         self.setFocus()
         self._arrange()
 
+    def show_notes(self, shown: bool) -> None:
+        """Put the notes and their themes beside the reader, or take them away."""
+        self._commands[f"page_{MAP}"].trigger()
+        self._wants_notes = shown
+        if shown:
+            self.labeling.aim(False)
+        self.setFocus()
+        self._arrange()
+
+    def _build_notes(self) -> ThemesPanel:
+        made = ThemesPanel(self._session, self.navigator, self._commands)
+        made.rows_chosen.connect(self._read_noted)
+        made.kept.connect(self.setFocus)
+        return made
+
+    def _read_noted(self, rows: list[int]) -> None:
+        self.show_rows(rows)
+        self.navigator.go_to(min(rows))
+
     def shut(self) -> None:
         self._pause.stop()
+        if self.notes.built:
+            self.notes.content.desk.job.stop()
         self.contrast.shut()
         self.navigator.save_place()
 
@@ -145,11 +171,13 @@ class MapTab(QWidget):
     def _arrange(self) -> None:
         # The map, its legend and the table go by a pair's A and B, which an audit must not tell.
         may_show_map = not (self._session.blind and self._session.responses.has_pairs)
-        scope, reading = self.scope, self.is_reading or not may_show_map
+        has_notes = self._wants_notes and not self._session.blind
+        scope, reading = self.scope, self.is_reading or has_notes or not may_show_map
         self._commands.allow(fill=may_show_map)
         has_rows = bool(scope.in_force.text or len(scope.selection))
-        is_listed = reading and has_rows and self.navigator.worklist is None
+        is_listed = reading and has_rows and self.navigator.worklist is None and not has_notes
         self._left.setVisible(not reading)
+        self.notes.setVisible(has_notes)
         self._beside.setVisible(reading and (is_listed or self._is_typing or bool(scope.query)))
         self.list.setVisible(is_listed)
         listed = counted(len(scope.rows), self._session.responses.noun)
@@ -201,9 +229,11 @@ class MapTab(QWidget):
             self.navigator.go_to(here if stays else int(rows[0]))
 
     def _escape(self) -> None:
-        """Step out by one level: a text field, the selection, the search, a worklist, the reading layout."""
+        """Step out by one level: a text field, the notes, the selection, the search, a worklist, reading."""
         if isinstance(QApplication.focusWidget(), QLineEdit):
             self.setFocus()
+        elif self.notes.isVisible():
+            self.show_notes(False)
         elif len(self.scope.selection):
             if self.scope.is_ranked:
                 self.set_reading(False)

@@ -1,7 +1,7 @@
 """The table under the map, which lists the selection or else all that is shown."""
 
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,7 @@ from grayzone.gui.widgets.direction import directed
 from grayzone.gui.widgets.parts import style_table, swatch
 from grayzone.gui.widgets.text import one_line, plain_tooltip
 from grayzone.project.grader_views import GraderViews
+from grayzone.project.notes import NoteCalls
 from grayzone.project.queries import Queries
 from grayzone.store.responses import Response
 from grayzone.store.turns import is_split_by_turn
@@ -50,6 +51,10 @@ class RowsModel(QAbstractTableModel):
         )
         self.of_pairs = responses.has_pairs
         self.widths = _WIDTHS | (_RUN_WIDTHS if self.of_runs else _PAIR_WIDTHS if self.of_pairs else {})
+        self.widths = self.widths | {"Notes": 220}
+        self.notes_column = len(self.widths) - 1
+        self.notes: dict[int, str] = {}
+        self._notes_task = session.new_task()
         self._first_score = len(self.widths) + len(responses.other_columns)
         self._titles = [*self.widths, *responses.other_columns, *scope.graders]
         self._titles[_RESPONSE] += " A" * self.of_pairs
@@ -60,6 +65,9 @@ class RowsModel(QAbstractTableModel):
         self._opinion = lru_cache(maxsize=1000)(self._read_opinion)
         self.rows = scope.rows
         scope.scores_changed.connect(self._list_graders)
+        for signal in (session.notes_changed, session.scores_changed):
+            signal.connect(self._read_notes)
+        self._read_notes()
 
     def refresh(self) -> None:
         column, order = self._sorted_by
@@ -119,6 +127,24 @@ class RowsModel(QAbstractTableModel):
             self.dataChanged.emit(self.index(0, 0), self.index(len(rows) - 1, len(self._titles) - 1))
         self.refreshed.emit(resized)
 
+    def _read_notes(self) -> None:
+        calls = NoteCalls.of(self._session.project)
+
+        def read() -> dict[int, str]:
+            own: dict[int, list[str]] = {}
+            for note in calls.all():
+                own.setdefault(note.row, []).append(
+                    note.text if note.by_person else f"{note.author}: {note.text}"
+                )
+            return {row: "\n".join(texts) for row, texts in own.items()}
+
+        def take(notes: dict[int, str]) -> None:
+            if notes != self.notes:
+                self.notes = notes
+                self.refresh()
+
+        self._notes_task.run(read, take)
+
     def _read_opinion(self, name: str, row: int) -> str:
         """Return one row's opinion. Reading all of a grader's at once would stall the painting."""
         score = GraderViews.of(self._session.project).latest(self._scope.graders[name], row)
@@ -155,6 +181,8 @@ class RowsModel(QAbstractTableModel):
             return f"{row_labels.prediction.probabilities[row].max():.0%}"
         if column >= self._first_score:
             return self._opinion(self._titles[column], row)
+        if column == self.notes_column:
+            return self.notes.get(row, "")
         response = self._response(row)
         if column in (_RESPONSE, _PROMPT):
             return response.text if column == _RESPONSE else response.prompt
@@ -176,6 +204,8 @@ class RowsModel(QAbstractTableModel):
             return lambda: facet().codes
         if column == _SURE:
             return lambda: row_labels.confidence
+        if column == self.notes_column:
+            return partial(_ranks_of_notes, self.notes, len(responses))
         if column >= self._first_score:
             opinion = self._scope.opinion_maker(title)
             return lambda: (
@@ -200,6 +230,13 @@ class RowsModel(QAbstractTableModel):
             return text_ranks(read.texts)[read.text_of_row] if is_prose else read.groups[0]
 
         return self._ranks.setdefault(column, cache(ranks))
+
+
+def _ranks_of_notes(notes: dict[int, str], count: int) -> Ints:
+    """Return each row's rank by its notes. Rows without one come last."""
+    ranks = np.full(count, count)
+    ranks[list(notes)] = text_ranks(list(notes.values()))
+    return ranks
 
 
 class _Cells(QStyledItemDelegate):
@@ -244,6 +281,9 @@ class RowsTable(QTableView):
                 self.horizontalHeader().moveSection(self.horizontalHeader().visualIndex(column), _RESPONSE)
         if self.rows_model.of_pairs:
             self.horizontalHeader().moveSection(_RIVAL, _PROMPT)
+        self.horizontalHeader().moveSection(self.rows_model.notes_column, _RESPONSE)
+        self._hide_if_blind()
+        self.rows_model.refreshed.connect(lambda _: self._hide_if_blind())
         self.setColumnHidden(_PROMPT, not any(f.prompt_column for f in session.responses.files.values()))
         self.selectionModel().selectionChanged.connect(self._read_selected)
         self.clicked.connect(self._read_selected)
@@ -253,9 +293,9 @@ class RowsTable(QTableView):
 
     def _hide_if_blind(self) -> None:
         """An audit hides the rows' numbers, every other column, and the order that sorting by one gives."""
-        blind, own = self._session.blind, len(self.rows_model.widths)
+        blind, own = self._session.blind, self.rows_model.notes_column
         for column in (_ROW, *range(own, self.rows_model.columnCount())):
-            self.setColumnHidden(column, blind)
+            self.setColumnHidden(column, blind or (column == own and not self.rows_model.notes))
         if blind and self.horizontalHeader().sortIndicatorSection() >= own:
             self.sortByColumn(_ROW, Qt.SortOrder.AscendingOrder)
 

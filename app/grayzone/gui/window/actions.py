@@ -145,6 +145,7 @@ MENUS: dict[str, list[Command]] = {
             Command("region_next", "Read the next region", ("]",)),
             Command("region_back", "Read the previous region", ("[",)),
         ),
+        Command("notes", "Notes and their themes", ("Shift+N",), starts_group=True),
         Command("embedding_model", "Topic map’s model…"),
         Command("theme_system", "System theme", starts_group=True),
         Command("theme_light", "Light theme"),
