@@ -4,12 +4,14 @@ import threading
 from dataclasses import replace
 
 from grayzone.grading.orders import joined_opinion, joined_score, with_orders_joined
-from grayzone.sources.grader_columns import may_be_read_otherwise, read_opinion, reasons_column
+from grayzone.grading.tag_names import TagNames
+from grayzone.sources.grader_columns import may_be_read_otherwise, read_opinion, read_tags, reasons_column
 from grayzone.sources.winners import as_sides, winners_in
 from grayzone.store.columns import read_column
-from grayzone.store.kinds import Pair
-from grayzone.store.opinions import Aids, Opinion
+from grayzone.store.kinds import Pair, Tags
+from grayzone.store.opinions import Aids, Opinion, is_yes_or_no
 from grayzone.store.question import Question
+from grayzone.store.readings.column import Column
 from grayzone.store.responses import Responses
 from grayzone.store.scores import COLUMN, Grader, Score, Scores
 
@@ -74,6 +76,8 @@ class Opinions:
         return self.of(grader, question, self._held_back_from(grader, question))
 
     def aids(self, question: Question) -> Aids:
+        if question.tag:
+            return self.aids(question.whole).of_tag(question.tag)
         graders = [(grader, self._held_back_from(grader, question)) for grader in self.informing(question)]
         states = tuple((grader.id, audit, self._state(grader, question)[1]) for grader, audit in graders)
         opinions = (self.of(grader, question, audit) for grader, audit in graders)
@@ -92,6 +96,11 @@ class Opinions:
 
     def _state(self, grader: Grader, question: Question) -> tuple[dict[str, str], object]:
         """Return the present names of its verdicts, and a value that differs once its opinions do."""
+        if isinstance(question.kind, Tags):
+            followed = TagNames.of(question, grader.details.get("class_ids"))
+            named = (*(each.name for each in question.classes), *dict(followed.ids))
+            telling = {name: name for name in named if may_be_read_otherwise(name) or is_yes_or_no(name)}
+            return telling, (followed, *telling, self._scores.newest_id(grader))
         if grader.kind == COLUMN:
             classes = (each.name for each in question.classes)
             # Other classes leave the opinions as they are, and must not make the model start afresh.
@@ -103,6 +112,9 @@ class Opinions:
     def _read(
         self, grader: Grader, question: Question, names: dict[str, str], before_audit: int | None
     ) -> Opinion:
+        if isinstance(question.kind, Tags) and (grader.kind == COLUMN or grader.gives_verdicts):
+            lists = self._lists(grader, list(names), before_audit)
+            return TagNames.of(question, grader.details.get("class_ids")).followed(lists)
         if grader.kind == COLUMN:
             column = read_column(self._responses, grader.column)
             opinion = replace(read_opinion(column, list(names)), name=grader.name)
@@ -113,6 +125,17 @@ class Opinions:
             return Opinion.of_scores(grader.name, grader.column, values)
         verdicts = [names.get(each, each) for each in self._scores.texts(grader, "verdict", before_audit)]
         return Opinion.of_verdicts(grader.name, grader.column, verdicts, values, exact=True)
+
+    def _lists(self, grader: Grader, tags: list[str], before_audit: int | None) -> Opinion:
+        """Return a grader's lists of tags, in its own names."""
+        if grader.kind == COLUMN:
+            return replace(read_tags(read_column(self._responses, grader.column), tags), name=grader.name)
+        verdicts = self._scores.texts(grader, "verdict", before_audit)
+        if not (asked := grader.details.get("class_ids")):
+            return replace(read_tags(Column.of(grader.column, verdicts), tags), name=grader.name)
+        return replace(
+            Opinion.of_verdicts(grader.name, grader.column, verdicts, exact=True), tags=tuple(asked)
+        )
 
 
 def held_back_in_words(count: int) -> str:

@@ -41,6 +41,7 @@ from grayzone.project.call_group import CallGroup
 from grayzone.project.predictions import Predictions
 from grayzone.sources.grader_columns import possible_graders
 from grayzone.store.columns import read_column
+from grayzone.store.kinds import Tags
 from grayzone.store.notes import as_one_text
 from grayzone.store.opinions import Opinion
 from grayzone.store.responses import FILE_COLUMN
@@ -178,9 +179,9 @@ class GraderViews(CallGroup):
         responses = self._contents.responses
         added = [each.details.get("column") for grader in self.all() for each in grader.stored]
         others = [name for name in responses.other_columns if name != FILE_COLUMN]
-        return [
-            name for name in possible_graders(others, partial(read_column, responses)) if name not in added
-        ]
+        of_tags = isinstance(self._question.kind, Tags)
+        possible = possible_graders(others, partial(read_column, responses), of_tags=of_tags)
+        return [name for name in possible if name not in added]
 
     def label_columns(self) -> list[str]:
         """Return the columns from which labels in force were imported."""

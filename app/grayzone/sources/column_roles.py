@@ -4,6 +4,7 @@ from grayzone.errors import GrayzoneError
 from grayzone.sources.grader_columns import checked_opinion
 from grayzone.sources.roles import plain_name
 from grayzone.store.columns import read_column
+from grayzone.store.kinds import Tags
 from grayzone.store.question import Question
 from grayzone.store.responses import FILE_COLUMN, Responses
 from grayzone.store.scores import COLUMN, Grader, Scores
@@ -15,7 +16,10 @@ def add_column_grader(responses: Responses, scores: Scores, question: Question, 
     Labels that were imported from it are taken away, since no row's prediction may rest on its own label.
     """
     column = _other_column(responses, name, "a grader")
-    checked_opinion(read_column(responses, column))
+    of_tags = isinstance(question.kind, Tags)
+    checked_opinion(
+        read_column(responses, column), [x.name for x in question.classes if of_tags], of_tags=of_tags
+    )
     with scores.transaction():
         question.withdraw_imported(column)
         known = (

@@ -2,20 +2,24 @@
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
 from grayzone.errors import GrayzoneError
 from grayzone.sources.roles import plain_name
-from grayzone.store.opinions import Opinion
+from grayzone.store.kinds import NO_TAG, joined_tags, split_tags
+from grayzone.store.opinions import Opinion, is_yes_or_no, plain_verdict
 from grayzone.store.readings.column import Column
+from grayzone.store.readings.lists import list_items
 from grayzone.store.readings.numbers import Notation, is_amount
 from grayzone.store.readings.reading import TRUTH_WORDS, ColumnKind, Reading
 from grayzone.strings import counted
 
 # A longer cell is prose, as when a grader refused, and counts as missing.
 _LONGEST_VERDICT = 40
-_MOST_VERDICTS = 30
+_MOST_VERDICTS, _MOST_TAGS = 30, 100
 # So few cells of another kind may be a grader's errors, even where they are all that a file has.
 _MOST_STRAYS = 2
 _GRADER_WORDS = re.compile(
@@ -48,21 +52,59 @@ def read_opinion(column: Column, class_names: Sequence[str] = ()) -> Opinion:
     return Opinion(name, name, said.scores[rows], said.verdicts[rows], said.words)
 
 
-def checked_opinion(column: Column, class_names: Sequence[str] = ()) -> Opinion:
+def read_tags(column: Column, tags: Sequence[str] = ()) -> Opinion:
+    """Return a column's opinions under a question of `tags`. It knows only the tags that it names somewhere.
+
+    Numbers, and verdicts such as yes and no, are no lists and are read as under any question.
+    """
+    if column.reading.of_items != ColumnKind.TEXT or column.reading.has_codes:
+        return read_opinion(column)
+    known, reading = set(map(plain_verdict, tags)), column.keeping(tags).reading
+    spelling: dict[str, str] = {}
+
+    @cache
+    def names_in(item: str) -> list[str] | None:
+        pieces = [item] if plain_verdict(item) in known else re.split(r"\s*[,|]\s*", item)
+        if any(len(x) > _LONGEST_VERDICT and plain_verdict(x) not in known for x in pieces):
+            return None
+        return [spelling.setdefault(plain_verdict(x), x) for x in pieces if x]
+
+    def listed(text: str) -> str:
+        is_list = list_items(text.strip()) is not None
+        is_stray = text.lstrip().startswith(("[", "{")) or (reading.is_list and plain_verdict(text) != NO_TAG)
+        if not is_list and (is_stray or not reading.items(text)):
+            return ""
+        sides = [list(map(names_in, items)) for items in split_tags(text)]
+        if any(None in side for side in sides):
+            return ""
+        return joined_tags(*(sorted({name for names in side for name in names or ()}) for side in sides))
+
+    said = Opinion.of_verdicts(column.name, column.name, list(map(listed, column.texts)), exact=True)
+    named = tuple(sorted({name for word in said.words for name in split_tags(word)[0]}))
+    if named and all(is_yes_or_no(word) and plain_verdict(word) not in known for word in said.words):
+        return read_opinion(column)
+    rows = column.text_of_row
+    return replace(said, scores=said.scores[rows], verdicts=said.verdicts[rows], tags=named)
+
+
+def checked_opinion(column: Column, class_names: Sequence[str] = (), *, of_tags: bool = False) -> Opinion:
     """Return a column's opinions, or refuse a column that is ambiguous or holds none."""
-    opinion, filled = read_opinion(column.checked(), class_names), _filled_rows(column)
-    if not filled:
+    opinion = (read_tags if of_tags else read_opinion)(column.checked(), class_names)
+    if not (filled := _filled_rows(column)):
         raise GrayzoneError(f"The column {column.name!r} is empty, so it cannot be a grader.")
-    if len(opinion.words) > _MOST_VERDICTS or 2 * opinion.present.sum() < filled:
+    most, things = (_MOST_VERDICTS, "verdicts") if opinion.tags is None else (_MOST_TAGS, "tags")
+    if len(opinion.tags or opinion.words) > most or 2 * opinion.present.sum() < filled:
         raise GrayzoneError(
             f"The column {column.name!r} holds free text. A grader's column holds numbers, or up to "
-            f"{_MOST_VERDICTS} different verdicts of up to {_LONGEST_VERDICT} characters."
+            f"{most} different {things} of up to {_LONGEST_VERDICT} characters."
         )
     return opinion
 
 
 def may_be_read_otherwise(class_name: str) -> bool:
-    """Return whether a cell with this class's name could also be a number, a truth value or a gap."""
+    """Return whether a cell with this class's name could also be a number, a truth value, a gap or a list."""
+    if len(class_name) > _LONGEST_VERDICT or re.search("[,|]", class_name):
+        return True
     return is_amount(class_name) or class_name.lower() in TRUTH_WORDS or not Reading().items(class_name)
 
 
@@ -85,7 +127,9 @@ def check_added_opinions(earlier: Column, added: Column) -> None:
         )
 
 
-def possible_graders(columns: Sequence[str], cells_of: Callable[[str], Column | Sequence[str]]) -> list[str]:
+def possible_graders(
+    columns: Sequence[str], cells_of: Callable[[str], Column | Sequence[str]], *, of_tags: bool = False
+) -> list[str]:
     """Return the columns that could be graders: those that hold opinions, and not the same one throughout.
 
     A grader's reasons are none, though they may be short and few enough to pass for verdicts.
@@ -94,7 +138,8 @@ def possible_graders(columns: Sequence[str], cells_of: Callable[[str], Column | 
     for column in columns:
         try:
             opinion = checked_opinion(
-                cells if isinstance(cells := cells_of(column), Column) else Column.of(column, cells)
+                cells if isinstance(cells := cells_of(column), Column) else Column.of(column, cells),
+                of_tags=of_tags,
             )
         except GrayzoneError:
             continue

@@ -175,6 +175,12 @@ class History:
         """Map each class id to its current index, following merges."""
         return self._places(self.classes())
 
+    def class_ids_by_name(self) -> dict[str, int]:
+        """Map each name that a class has had to its id. Today's classes keep their own names."""
+        sql = f"SELECT name, class FROM class_edits JOIN steps ON step = steps.id WHERE {IN_FORCE}"
+        named = dict(self._database.query(f"{sql} ORDER BY class_edits.id", self._question))
+        return named | {each.name: each.id for each in self.classes()}
+
     def _class_edits(self) -> dict[int, Any]:
         """Return the edit that counts for each class id, in the order of the classes."""
         edits = self._database.query(

@@ -1,9 +1,9 @@
 """What graders say of the rows, as arrays."""
 
 import re
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -27,6 +27,10 @@ def plain_verdict(word: str) -> str:
     return _SYNONYMS.get(plain, plain)
 
 
+def is_yes_or_no(word: str) -> bool:
+    return plain_verdict(word) in _AFFIRMING | _DENYING
+
+
 def places_among(words: Sequence[str], names: Sequence[str]) -> list[int]:
     """Return the place of the name that each word is spelled like, or -1.
 
@@ -47,6 +51,9 @@ class Opinion:
     `verdicts` (n_rows,) indexes `words`, with -1 for none. `scores` (n_rows,) is the number, or how sure
     the grader is of its verdict from 0 to 1, with NaN for none. `column` is the column of a log that holds
     this grader's opinions: an input column, or the one under which it is exported.
+
+    Under a question of tags, words may be lists. Then `tags` are those that the grader knows, `sureness`
+    has the scores of each, and figures are made of `of_tag`.
     """
 
     name: str
@@ -54,6 +61,8 @@ class Opinion:
     scores: Floats
     verdicts: Ints
     words: tuple[str, ...] = ()
+    tags: tuple[str, ...] | None = None
+    sureness: Mapping[str, Floats] = field(default_factory=dict)
 
     @classmethod
     def of_scores(cls, name: str, column: str, scores: Floats) -> Self:
@@ -94,15 +103,29 @@ class Opinion:
         return np.array([*map(whole_number, self.words), None], dtype=float)[self.verdicts]
 
     def of_tag(self, tag: str) -> Self:
-        """Return what verdicts that list tags say of one of them, as yes or no. Numbers stay as they are."""
-        if not self.words:
-            return self
-        listed = (map(partial(places_among, names=[tag]), split_tags(word)) for word in self.words)
-        marks = [0 if 0 in yes else -1 if 0 in unread else 1 for yes, unread in listed]
-        return replace(self, verdicts=np.array([*marks, -1])[self.verdicts], words=(YES, NO))
+        """Return what the grader says of one tag: yes or no, or nothing if it does not know the tag.
+
+        Numbers stay as they are. Verdicts that are no lists speak of the whole row, unless the grader is
+        named like the tag, so they are worded not to pass for the tag's own yes and no.
+        """
+        if self.tags is None:
+            is_own = places_among([self.name], [tag]) == [0]
+            return self if is_own else replace(self, words=tuple(f"{x} (overall)" for x in self.words))
+        own = {name for name, at in zip(self.tags, places_among(self.tags, [tag]), strict=True) if at == 0}
+        own = own & {tag} or own
+        marks = [0 if own & yes else 1 if own - unread else -1 for yes, unread in self._listed]
+        unsure = np.full(len(self.scores), np.nan)
+        scores = next((self.sureness[name] for name in own if name in self.sureness), unsure)
+        return type(self)(self.name, self.column, scores, np.array([*marks, -1])[self.verdicts], (YES, NO))
+
+    @cached_property
+    def _listed(self) -> list[list[set[str]]]:
+        return [list(map(set, split_tags(word))) for word in self.words]
 
     def common_words(self) -> list[str]:
-        """Return the verdicts that are given to at least one row in a hundred."""
+        """Return the verdicts that are given to at least one row in a hundred, or all tags."""
+        if self.tags is not None:
+            return sorted(self.tags)
         counts = np.bincount(self.verdicts[self.verdicts >= 0], minlength=len(self.words))
         return sorted(
             word for word, count in zip(self.words, counts, strict=True) if 100 * count >= counts.sum()
@@ -157,4 +180,5 @@ class Aids:
     key: Hashable = None
 
     def of_tag(self, tag: str) -> "Aids":
-        return Aids(tuple(each.of_tag(tag) for each in self.opinions), self.reference, (self.key, tag))
+        own = (each.of_tag(tag) for each in self.opinions)
+        return Aids(tuple(each for each in own if each.present.any()), self.reference, (self.key, tag))
