@@ -12,6 +12,7 @@ from grayzone.cli import main
 from grayzone.demo import SAMPLE_KEY, create_demo, write_sample
 from grayzone.maps.views import VIEWS
 from grayzone.project.mapping import MapCalls
+from grayzone.project.themes import ThemeCalls
 from grayzone.store.turns import parts_of
 
 
@@ -118,3 +119,17 @@ def test_the_agents_key_is_borne_out_by_the_runs_and_the_datasheet(agents):
     for failure, own in counts.groupby("failure"):
         line = f"| {failure} | {' | '.join(map(str, own.model.value_counts().sort_index()))} |"
         assert line in files("grayzone.data").joinpath("README.md").read_text("utf-8")
+
+
+def test_the_agents_demo_leads_from_notes_to_audited_rates(agents):
+    project, key = agents
+    calls = ThemeCalls.of(project)
+    board = calls.grouped(calls.ungrouped(), 5)
+    failure_of = {x.name: key[board.rows([x.name])].explode().mode()[0] for x in board.named}
+    assert len(set(failure_of.values()) - {"none"}) == 5
+    calls.keep(board, list(failure_of))
+    for row in project.auditing(margin=0.05, most=120, seed=0):
+        project.label(row, [tag for tag, failure in failure_of.items() if failure in key[row]])
+    rates = project.rates().set_index("label")
+    for tag, failure in failure_of.items():
+        assert rates.rate[tag] == pytest.approx(np.mean([failure in own for own in key]), abs=0.07)
