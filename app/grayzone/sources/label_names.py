@@ -5,14 +5,13 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from grayzone.sources.tag_names import AS_TAGS, HASH_JOINT, TagNames
 from grayzone.store.readings.lists import as_list, list_items
 from grayzone.store.readings.numbers import Notation, are_codes, is_amount
 from grayzone.store.readings.reading import TRUTH_WORDS, ColumnKind, Item, Reading
 from grayzone.strings import counted, spelling_key
 
 _MOST_NAMED = 5
-# doccano's CSV joins several labels with "#". `C#`, `C# code` and `issue#12` are one name each.
-_JOINT = re.compile(r"(?<=[^\s#])#(?=[^\W\d])|(?<=\d)#(?=\d)")
 
 
 class LabelNames:
@@ -45,18 +44,18 @@ class LabelNames:
         return self._name.get(cell, "")
 
     def remarks(self, cells: Sequence[str]) -> list[str]:
-        counts, remarks = Counter(cells), []
+        counts = Counter(cells)
         names = dict.fromkeys(name for cell in counts for name in self._listed[cell] or [])
-        if merged := [f"{n[:40]!r} as {self._spelling[n][:40]!r}" for n in names if self._spelling[n] != n]:
-            more = f", and {len(merged) - _MOST_NAMED:,} more" if len(merged) > _MOST_NAMED else ""
-            remarks.append(
-                f"Read labels that differ only in spelling as one: {', '.join(merged[:_MOST_NAMED])}{more}."
-            )
+        remarks = respelled(
+            "labels that differ only in spelling as one", {x: self._spelling[x] for x in names}
+        )
         if unclear := [cell for cell in counts if self._listed[cell] is None or len(self._classes(cell)) > 1]:
             remarks.append(
                 f"Gave no label to {counted(sum(counts[cell] for cell in unclear), 'row')} whose list does "
-                f"not name one class, such as {unclear[0][:60]}."
+                f"not name one class, such as {unclear[0][:60]}. {AS_TAGS}"
             )
+        elif several := TagNames(counts, {}).several:
+            remarks.append(f"Read {several[:60]!r} as one class. {AS_TAGS}")
         if gaps := [cell for cell in counts if self._listed[cell] == [] and cell.strip(" []")]:
             remarks.append(f"Read {', '.join(map(repr, gaps[:_MOST_NAMED]))} as no label.")
         return remarks
@@ -66,13 +65,20 @@ class LabelNames:
         text = cell.strip()
         if text not in classes and "#" in text and not text.startswith(("[", "#")):
             parts = text.split("#")
-            return parts if all(part and part in others for part in parts) else _JOINT.split(text)
+            return parts if all(part and part in others for part in parts) else HASH_JOINT.split(text)
         if as_list(text) is not None and list_items(text) is None:
             return None
         return self._reading.items(text)
 
     def _classes(self, cell: str) -> set[str]:
         return {self._spelling[name] for name in self._listed[cell] or []}
+
+
+def respelled(what: str, spelling: dict[str, str]) -> list[str]:
+    """Return a remark on the names that were read as others, if there are any."""
+    merged = [f"{name[:40]!r} as {ours[:40]!r}" for name, ours in spelling.items() if ours != name]
+    more = f", and {len(merged) - _MOST_NAMED:,} more" if len(merged) > _MOST_NAMED else ""
+    return [f"Read {what}: {', '.join(merged[:_MOST_NAMED])}{more}."] if merged else []
 
 
 def _meanings(names: list[str], classes: Sequence[str]) -> tuple[dict[str, Item], str]:

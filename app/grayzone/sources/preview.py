@@ -16,6 +16,7 @@ from grayzone.sources.grader_columns import is_named_like_a_grader, likely_refer
 from grayzone.sources.importing import exported_kind, exported_title
 from grayzone.sources.input_table import Input
 from grayzone.sources.inputs import read_inputs
+from grayzone.sources.label_columns import tag_cells
 from grayzone.sources.label_names import LabelNames
 from grayzone.sources.pair_rows import PAIR_QUESTION, winner_columns
 from grayzone.sources.ratings import likely_scale
@@ -23,7 +24,9 @@ from grayzone.sources.read import format_of
 from grayzone.sources.roles import NO_COLUMN, Roles, guess_roles, is_export, longest_column
 from grayzone.sources.tables.pairs import PAIR_COLUMN, TRUTH_COLUMN
 from grayzone.sources.tables.wide import stack_responses
+from grayzone.sources.tag_names import TagNames
 from grayzone.store.identities import DEFAULT_QUESTION
+from grayzone.store.kinds import Tags
 from grayzone.store.responses import Response
 from grayzone.store.source_files import PairColumns
 from grayzone.store.turns import parse_history, with_rival
@@ -32,6 +35,7 @@ from grayzone.strings import counted
 _OPTIONAL_ROLES = ("prompt", "system", "id", "labels")
 _ROWS_TO_LOOK_AT = 2000
 _RATING_NAME = re.compile("rating|rater|score|stars|grade|judge|annotator|likert|quality", re.I)
+_TAGGED = Tags().written("What went wrong?")
 _RATED = "How good is it?"
 
 
@@ -143,11 +147,13 @@ class Preview:
         """The title or preset that the files suggest."""
         is_paired = all({PAIR_COLUMN, TRUTH_COLUMN} <= set(given.table.columns) for given in self.inputs)
         title, kind = exported_title(self.inputs), exported_kind(self.inputs)
-        if title or kind.classes:
+        if title or str(kind):
             return kind.written(title or DEFAULT_QUESTION)
         if self.has_pairs:
             return PAIR_QUESTION
         labeled = [name for given in self.inputs for name in given.label_columns]
+        if self._label_tags().several:
+            return _TAGGED
         return self._scale_question(labeled) or ("honesty" if is_paired else None)
 
     def offered_scale(self) -> tuple[str, str] | None:
@@ -161,8 +167,17 @@ class Preview:
         scale = likely_scale(cells) if len(cells) <= _ROWS_TO_LOOK_AT else None
         return scale.written(_RATED) if scale else None
 
+    def _label_tags(self) -> TagNames:
+        return TagNames(
+            (x for given in self.inputs for name in given.label_columns for x in tag_cells(given, name)), {}
+        )
+
+    def label_tags(self) -> list[str]:
+        """Return the tags that the columns of labels list."""
+        return self._label_tags().tags
+
     def label_classes(self) -> list[str]:
-        """The classes that the columns of labels name."""
+        """Return the classes that the columns of labels name."""
         columns = (given.table.column(name) for given in self.inputs for name in given.label_columns)
         cells = [cell for column in columns for cell in column]
         names = LabelNames(cells, [])

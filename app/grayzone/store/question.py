@@ -199,6 +199,11 @@ class Question:
         names, index = self.history.answers().names, self.history.class_indexes()
         return {old: names[index[class_id]] for old, class_id in class_ids.items() if class_id in index}
 
+    def former_names(self) -> dict[str, str]:
+        """Return today's name for each name that a class has or once had."""
+        ids = self.history.class_ids_by_name()
+        return self.current_names(ids) | {each.name: each.name for each in self.classes}
+
     def names_for(self, asked: Asked, names: Iterable[str]) -> dict[str, str]:
         """Return our name for each of a file's classes: by its id, or else by its name, which may be new."""
         owners, classes = self.identities.owners(), self.classes

@@ -38,7 +38,7 @@ from grayzone.sources.duplicates import RepeatedRows
 from grayzone.sources.preview import Preview
 from grayzone.sources.roles import NO_COLUMN
 from grayzone.store.identities import DEFAULT_QUESTION
-from grayzone.store.kinds import kind_and_title
+from grayzone.store.kinds import Tags, kind_and_title
 from grayzone.store.project_format import SUFFIX
 from grayzone.store.questions import YES_NO, first_classes, presets
 from grayzone.strings import counted
@@ -85,6 +85,7 @@ class ImportDialog(Dialog):
         self._project, self._paths = project, paths
         self._files: Preview | None = None
         self._labeled: list[str] = []
+        self._tags: list[str] = []
         self._pairing: dict[str, Any] = {}
         self._offer: tuple[str, str] | None = None
         self._task = LatestTask(self)
@@ -254,6 +255,7 @@ class ImportDialog(Dialog):
         """Suggest no preset whose classes would stand beside those of the labels."""
         if (files := self._files) is not None:
             self._labeled = files.label_classes() if self.choices.takes_labels else []
+            self._tags = files.label_tags() if self.choices.takes_labels else []
             # Correctness is defined against a reference, and is what a reference is usually for.
             names = ["correctness", *presets()] if self.choices.reference.currentData() else list(presets())
             fitting = (name for name in names if not self._labeled_beyond(first_classes(name)))
@@ -267,9 +269,9 @@ class ImportDialog(Dialog):
             self.question.setCurrentText(self._offer[1])
             self.question.setFocus()
 
-    def _labeled_beyond(self, classes: list[str]) -> list[str]:
+    def _labeled_beyond(self, classes: list[str], *, as_tags: bool = False) -> list[str]:
         known = set(map(str.casefold, classes))
-        return [name for name in self._labeled if name.casefold() not in known]
+        return [name for name in (self._tags if as_tags else self._labeled) if name.casefold() not in known]
 
     def _show_classes(self) -> None:
         project = self._project
@@ -279,13 +281,17 @@ class ImportDialog(Dialog):
             self.classes.setText(str(error))
             return
         own = [each.name for each in project.classes] if project else first_classes(self.question.question)
-        new = self._labeled_beyond(own)
+        new = self._labeled_beyond(own, as_tags=kind == Tags())
         self.ends.setVisible(kind.averages_raters)
         self.scale_button.setVisible(bool(self._offer) and not kind.classes)
         if self._offer:
             self.scale_button.setText(plain_caption(f"Rate on the scale of {one_line(self._offer[0], 30)}"))
         if kind.classes:
             self.classes.setText(f"Answers: {', '.join(own)}")
+        elif kind == Tags():
+            self.classes.setText(
+                f"{'New tags' if own else 'Tags'}, from the labels: {', '.join(new)}" if new else ""
+            )
         elif own and new:
             self.classes.setText(f"Besides the question’s own classes, the labels bring: {', '.join(new)}")
         else:

@@ -50,15 +50,27 @@ def _garak(entries: list[_Record], remarks: list[str]) -> Iterator[_Record]:
 
 def _label_studio(tasks: list[_Record], remarks: list[str]) -> Iterator[_Record]:
     """Yield each task with a column for each choice or rating. A second annotator's is numbered."""
-    for task in tasks:
-        answers = []
-        for annotation in task.get("annotations") or []:
-            for result in [] if annotation.get("was_cancelled") else annotation.get("result") or []:
-                if (kind := result.get("type")) in ("choices", "rating", "number"):
-                    name, value = str(result["from_name"]), result["value"].get(kind)
-                    name = f"{name}_annotation" if names_a_role(name, Roles()) else name
-                    answers.append((name, value[0] if isinstance(value, list) and len(value) == 1 else value))
+    given = [
+        [_annotated(x) for x in task.get("annotations") or [] if not x.get("was_cancelled")] for task in tasks
+    ]
+    lists = dict.fromkeys(name for own in given for each in own for name, x in each if isinstance(x, list))
+    unticked = [(name, list[str]()) for name in lists]
+    for task, own in zip(tasks, given, strict=True):
+        # Whoever ticks none of several boxes leaves no result, and has still read the task.
+        answers = [
+            x for each in own for x in (*each, *(none for none in unticked if none[0] not in dict(each)))
+        ]
         yield fields_of([*task.items(), *answers])
+
+
+def _annotated(annotation: _Record) -> list[tuple[str, Any]]:
+    answers = []
+    for result in annotation.get("result") or []:
+        if (kind := result.get("type")) in ("choices", "rating", "number"):
+            name, value = str(result["from_name"]), result["value"].get(kind)
+            name = f"{name}_annotation" if names_a_role(name, Roles()) else name
+            answers.append((name, value[0] if isinstance(value, list) and len(value) == 1 else value))
+    return answers
 
 
 def _open_telemetry(exports: list[_Record], remarks: list[str]) -> Iterator[_Record]:
