@@ -1,8 +1,11 @@
 """The notes and their themes in the window."""
 
+import json
+
 import pytest
 from PySide6.QtCore import Qt
 
+from grayzone.gui.themes.naming import NamingDialog
 from grayzone.gui.widgets import dialogs
 
 NOTES = [
@@ -109,3 +112,27 @@ def test_from_notes_to_tags(noted, monkeypatch):
     pick_theme(noted, panel, 1)
     noted.click(panel.read)
     assert sorted(noted.tab.scope.selection) == priced and noted.tab.list.isVisible()
+
+
+def test_an_llms_names_are_a_proposal(noted, llm_server, monkeypatch):
+    def accept_all_but_the_last(parent, title, verb, listed):
+        listed.item(2).setCheckState(Qt.CheckState.Unchecked)
+        return True
+
+    names = {number: {"name": "fault", "definition": f"Fault {number}."} for number in "123"}
+    llm_server.respond = lambda body: json.dumps({"themes": names})
+    monkeypatch.setattr(dialogs, "ask_form", accept_all_but_the_last)
+    panel = show(noted)
+    last = panel.desk.board.named[2].name
+    panel.propose.trigger()
+    dialog = panel.findChild(NamingDialog)
+    dialog.form.url.setCurrentText(llm_server.url)
+    dialog.form.names.setText("one")
+    noted.wait(dialog.start.isEnabled)
+    assert not llm_server.log
+    noted.click(dialog.start)
+    noted.wait(lambda: panel.desk.can_undo)
+    assert [theme.name for theme in panel.desk.board.named] == ["fault", "fault 2", last]
+    assert NOTES[1] in llm_server.requests[-1]["messages"][0]["content"]
+    noted.click(panel.keep)
+    assert noted.session.project.classes[1].definition == "Fault 2."

@@ -214,3 +214,22 @@ def test_a_real_graders_reasons_keep_to_their_subjects(tmp_path):
         found = project.themes("judge_o3mini", 12)
     table = pd.crosstab(found.theme, pd.read_csv(path).domain[found.row].to_numpy())
     assert len(table) == 12 and table.max(axis=1).sum() > 0.95 * len(found)
+
+
+def test_an_llms_note_is_grouped_but_labels_nothing(noted, llm_server):
+    llm_server.respond = lambda body: "The total price is wrong."
+    noted.graders.describe("one", base_url=llm_server.url, rows=[0, 20])
+    board = board_of(noted)
+    price = theme_of(board, 20)
+    assert board.rows([price]) == [0, *PRICE, 20]
+    ThemeCalls.of(noted).keep(board.renamed(price, "price"), ["price"])
+    assert list(noted.find("label:price source:hand")) == PRICE
+
+
+def test_a_note_like_no_other_stands_alone_and_keeps_its_name_when_reworded(noted):
+    noted.set_note(20, "replied in Frnch")
+    board = board_of(noted)
+    assert board.rows([theme_of(board, 20)]) == [20]
+    ThemeCalls.of(noted).save(board.renamed(theme_of(board, 20), "language"))
+    noted.set_note(20, "replied in French")
+    assert theme_of(board_of(noted), 20) == "language"

@@ -7,6 +7,8 @@ from numbers import Integral
 from typing import TYPE_CHECKING
 
 from grayzone.errors import GrayzoneError
+from grayzone.grading.proposing import describe_request
+from grayzone.grading.theme_names import MOST_THEMES_NAMED, naming_request, propose_names
 from grayzone.progress import Progress, no_progress
 from grayzone.project.call_group import CallGroup
 from grayzone.project.notes import NoteCalls
@@ -26,7 +28,7 @@ if TYPE_CHECKING:
 
     from grayzone.themes.vectors import Vectors
 
-MOST_THEMES = 200
+MOST_THEMES, _NOTES_TO_NAME = 200, 50
 _WHAT_WENT_WRONG = "What went wrong?"
 
 
@@ -108,6 +110,23 @@ class ThemeCalls(CallGroup):
         if rows := {row for _, own in tags.values() for row in own}:
             return f"{kept}, and tagged {counted(len(rows), 'noted row')}."
         return f"{kept}. No row is tagged yet, since only a person’s note counts as a label."
+
+    @staticmethod
+    def notes_to_name(board: Board) -> dict[str, list[str]]:
+        """Return a sample of the notes of the largest themes, from which an LLM can name them."""
+        largest = sorted(board.named, key=lambda theme: -len(theme.notes))[:MOST_THEMES_NAMED]
+        return {
+            theme.name: [
+                board.notes[at].text for at in theme.notes[:: len(theme.notes) // _NOTES_TO_NAME + 1]
+            ]
+            for theme in largest
+        }
+
+    @staticmethod
+    def describe_naming(notes: dict[str, list[str]], model: str, base_url: str | None, local: bool) -> str:
+        return describe_request(naming_request(notes), model, base_url, local=local)
+
+    propose_names = staticmethod(propose_names)
 
     def _question_of_tags(self) -> Question:
         if isinstance(self._question.kind, Tags):

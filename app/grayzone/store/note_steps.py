@@ -13,6 +13,7 @@ def note_steps(database: Database) -> dict[tuple[int, str], int]:
 
 def note_revision(database: Database) -> tuple[object, ...]:
     """Return a value that changes whenever a note is written, undone or redone."""
-    undone = "steps JOIN notes ON step = steps.id WHERE state NOT IN ('fixed', 'done')"
-    sql = f"SELECT (SELECT max(rowid) FROM notes), total(step), count(*) FROM {undone}"
+    # Any undo counts, since telling a note's from the others would read every note at every key.
+    undone = "steps WHERE state NOT IN ('fixed', 'done')"
+    sql = f"SELECT (SELECT max(rowid) FROM notes), total(id), count(*) FROM {undone}"
     return tuple(database.query(sql)[0])

@@ -1,6 +1,6 @@
 """Some notes and their themes. An edit gives a new board, so the one before it can be put back."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from hashlib import blake2b
 from textwrap import shorten
@@ -124,6 +124,16 @@ class Board:
             )
         new = Theme(new_name, old.notes, old.definition if definition is None else definition)
         return self.replacing(name, [new])
+
+    def with_names(self, proposed: Mapping[str, Sequence[str]]) -> Self:
+        """Return the board with a new name and definition for some themes. A taken name gets a number."""
+        taken, themes = [x.name for x in self.themes if x.name not in proposed], [*self.themes]
+        for at, theme in enumerate(themes):
+            if theme.name in proposed:
+                name, definition = proposed[theme.name]
+                taken.append(unused_name(name, taken))
+                themes[at] = Theme(taken[-1], theme.notes, definition)
+        return replace(self, themes=themes, is_edited=True)
 
     def merged(self, names: Iterable[str], into: str) -> Self:
         """Return the board with these themes' notes in the theme `into`. `NO_THEME` drops them."""

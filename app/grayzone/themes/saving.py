@@ -13,16 +13,21 @@ def as_last_edited(database: Database, board: Board) -> Board:
         names = database.query("SELECT name, definition FROM themes WHERE source = ? ORDER BY position", of)
         placed = database.query("SELECT row, writer, digest, theme FROM theme_notes WHERE source = ?", of)
     places = {(row, writer): (text, theme) for row, writer, text, theme in placed}
-    members: list[list[int]] = [[] for _ in names]
+    same: list[list[int]] = [[] for _ in names]
+    reworded: list[list[int]] = [[] for _ in names]
     moved = set()
     for at, note in enumerate(notes):
         if place := places.get((note.row, note.writer)):
             text, theme = place
             if text is None:
                 moved.add(at)
-            if text is None or text == digest(note.text):
-                members[theme].append(at)
-    themes = [Theme(name, own, definition) for (name, definition), own in zip(names, members, strict=True)]
+            (same if text is None or text == digest(note.text) else reworded)[theme].append(at)
+    # Mending a typo in a theme's only note must not cost the theme its name.
+    themes = [
+        Theme(name, own, definition)
+        for at, (name, definition) in enumerate(names)
+        if (own := same[at] or reworded[at])
+    ]
     return replace(board, themes=themes, moved=frozenset(moved), is_edited=bool(themes))
 
 

@@ -134,12 +134,13 @@ class MapTab(QWidget):
 
     def _read_noted(self, rows: list[int]) -> None:
         self.show_rows(rows)
-        self.navigator.go_to(min(rows))
+        if self.navigator.row not in rows:
+            self.navigator.go_to(min(rows))
 
     def shut(self) -> None:
         self._pause.stop()
         if self.notes.built:
-            self.notes.content.desk.job.stop()
+            self.notes.content.shut()
         self.contrast.shut()
         self.navigator.save_place()
 

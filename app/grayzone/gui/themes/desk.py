@@ -9,7 +9,7 @@ from grayzone.errors import GrayzoneError
 from grayzone.gui.background.jobs import Job
 from grayzone.gui.background.tasks import raise_error
 from grayzone.gui.session import Session
-from grayzone.gui.themes.grouping_call import group
+from grayzone.gui.themes.worker_calls import group
 from grayzone.project.file_state import FileState
 from grayzone.project.notes import NoteCalls
 from grayzone.project.themes import ThemeCalls
@@ -77,6 +77,13 @@ class Desk(QObject):
     def undo(self) -> None:
         self._save(self._before[-1])
         self._before.pop()
+        self.changed.emit()
+
+    def take_kept(self) -> None:
+        """Follow the file, in which keeping tags has saved the board."""
+        self.board = self.board.fixed()
+        if self.job.running:
+            self._group_new_notes()
         self.changed.emit()
 
     def regroup(self, count: int | None) -> None:

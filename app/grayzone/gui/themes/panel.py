@@ -12,6 +12,7 @@ from grayzone.gui.labeling.navigator import Navigator
 from grayzone.gui.session import Session
 from grayzone.gui.themes.desk import Desk
 from grayzone.gui.themes.lists import LinesTable
+from grayzone.gui.themes.naming import Naming
 from grayzone.gui.widgets import dialogs
 from grayzone.gui.widgets.name_box import NameBox
 from grayzone.gui.widgets.parts import STRETCH, button, column, menu_button, row
@@ -23,7 +24,7 @@ from grayzone.strings import counted
 from grayzone.themes.board import NO_THEME, Theme
 
 _COUNTS = (2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 30)
-_NO_NOTES = "No notes yet. Press N to note what went wrong in a row. Alike notes are grouped here."
+_NO_NOTES = "No notes yet. Press N to note what went wrong in a row, or have an LLM take notes."
 _DROPPED = "(no theme)"
 
 
@@ -49,6 +50,10 @@ class ThemesPanel(QWidget):
         self.regroup.menu().addAction("As suits the notes", partial(desk.regroup, None))
         for count in _COUNTS:
             self.regroup.menu().addAction(f"Into {count} themes", partial(desk.regroup, count))
+        self.naming = Naming(self, desk)
+        self.llm = menu_button("LLM")
+        self.llm.menu().addAction(commands["describe"])
+        self.propose = self.llm.menu().addAction("Have an LLM propose names…", self.naming.ask)
         self.outlook = ElidedLabel(role="muted")
 
         self.themes = LinesTable("Themes", {"Theme": 18, "Notes": 4, "Typical notes": 10})
@@ -85,8 +90,8 @@ class ThemesPanel(QWidget):
         self.outlook.setMinimumHeight(progress.sizeHint().height())  # The lists must not jump under a click.
         self.setLayout(
             column(
-                row(plain_label("Themes of"), (self.source, 1), self.regroup),
-                row((self.outlook, 1), progress),
+                row(plain_label("Themes of"), (self.source, 1), self.regroup, self.llm),
+                row((self.outlook, 1), progress, JobBar(self.naming.job)),
                 (self.themes, 3),
                 edits,
                 row((self.heading, 1), self.move_to, self.read, spacing=4),
@@ -95,6 +100,10 @@ class ThemesPanel(QWidget):
         )
         desk.changed.connect(self._fill)
         self._fill()
+
+    def shut(self) -> None:
+        self.desk.job.stop()
+        self.naming.job.stop()
 
     def showEvent(self, event: QShowEvent) -> None:
         self.desk.is_wanted = True
@@ -195,6 +204,7 @@ class ThemesPanel(QWidget):
         self.split.setEnabled(is_one and len(self._notes) > 1 and not self.desk.job.running)
         self.drop.setEnabled(bool(chosen) and chosen != [NO_THEME])
         self.undo.setEnabled(self.desk.can_undo)
+        self.propose.setEnabled(bool(board.named))
         self.regroup.setEnabled(bool(board.notes))
         self.move_to.setEnabled(bool(self.notes.chosen and board.themes))
         self.read.setEnabled(bool(self._notes))
@@ -248,6 +258,6 @@ class ThemesPanel(QWidget):
         board, names = self.desk.board, self._ticked()
         said = self._session.edit_many(lambda project: ThemeCalls.of(project).keep(board, names))
         self._ticks |= dict.fromkeys(names, False)
-        self.desk.edit(lambda _: board.fixed())
+        self.desk.take_kept()
         self._session.announced.emit(said)
         self.kept.emit()

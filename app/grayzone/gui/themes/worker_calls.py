@@ -1,4 +1,4 @@
-"""Grouping notes in a worker process, since that holds the interpreter for seconds. It loads no Qt."""
+"""What a worker process does for the themes, since it would hold up the window. It loads no Qt."""
 
 from typing import Any
 
@@ -23,3 +23,7 @@ def group(
             return calls.grouped(notes, count, progress).to_json()
         board = notes.with_json(split[0])
         return None if board is None else calls.split(board, split[1], progress).to_json()
+
+
+def propose(progress: Progress, **arguments: Any) -> object:
+    return ThemeCalls.propose_names(**arguments)
