@@ -32,6 +32,7 @@ ALLOWED = {
         "Highlight", "NotTextError", "RepeatedRows", "Found", "Query", "Sought", "Subset",
         "Contrast", "Finding", "ListedRegion", "Llm", "Overview",
         "Graded", "Note", "NoteSettings", "RowTexts", "TextMap", "TextSource",
+        "Tags", "TagAnswers", "checked_tags", "class_named",
         "Correlation", "Figure", "Change", "Comparison", "Moves", "PartlyCovered", "Sides",
         "Board", "Theme",
         "Pair", "Scale", "kind_named",

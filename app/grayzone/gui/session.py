@@ -64,6 +64,8 @@ class Session(QObject):
         self._watch = QTimer(self, interval=1500)
         self._watch.timeout.connect(self.catch_up)
         self._watch.start()
+        self._soon = QTimer(self, singleShot=True)
+        self._soon.timeout.connect(self.catch_up)
 
     @property
     def busy(self) -> bool:
@@ -96,6 +98,7 @@ class Session(QObject):
 
     def set_labeler(self, name: str) -> None:
         """Change who is labeling. Notes, undo and what an audit shows are each person's own."""
+        self.saving.emit()
         self.project.labeler = name
         self._publish(self._full)
         self.labeler_changed.emit()
@@ -161,6 +164,7 @@ class Session(QObject):
 
     def close(self) -> None:
         self._watch.stop()
+        self._soon.stop()
         for task in self._tasks:
             task.abandon()
         if self.is_model_ready:
@@ -193,6 +197,9 @@ class Session(QObject):
             self.refit()
         self.row_labels = full.blind(self.project.labeler, self._waiting()) if self.blind else full
         self.labels_changed.emit()
+
+    def catch_up_soon(self) -> None:
+        self._soon.start()
 
     def catch_up(self) -> None:
         """Show whatever has changed in the file."""

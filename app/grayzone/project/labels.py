@@ -1,6 +1,6 @@
 """Labels, notes, citations and undo."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
 
 from grayzone.labeling.second_look import relabeled_rows
@@ -13,7 +13,7 @@ from grayzone.store.questions import preset_classes
 from grayzone.store.saved_queries import saved_queries
 from grayzone.store.searches import recording
 from grayzone.store.steps import Step
-from grayzone.store.tagging import mark_in_bulk
+from grayzone.store.tagging import change_tags, mark_in_bulk
 from grayzone.subsets.searches import written_out
 from grayzone.subsets.subset import Rows, queries_behind
 
@@ -52,6 +52,11 @@ class Labels(CallGroup):
         database, checked = self._contents.database, self._contents.responses.checked_array(rows)
         with self.found_by(queries_behind(rows)), database.transaction():
             return mark_in_bulk(self._question, checked, tag, has, database.author)
+
+    def change_tags(self, row: int, marks: Mapping[int, int]) -> None:
+        """Change some tags of a row that was read, by their ids, and leave the others read or unread."""
+        with self._contents.database.transaction():
+            change_tags(self._question, row, marks, self._contents.database.author)
 
     def unlabel(self, rows: Rows, *, overwrite: bool = True) -> int:
         """Take labels away, and return how many. Without `overwrite`, only bulk labels go."""

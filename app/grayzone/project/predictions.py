@@ -56,6 +56,7 @@ class Predictions(CallGroup):
         """
         responses = self._contents.responses
         rows = np.ones(len(responses), dtype=bool) if among is None else among.copy()
+        rows[self.noted(answers)] = False
         twins = np.zeros(0, dtype=int)
         if shown is not None:
             rows[shown], twins = False, responses.twins(shown)
@@ -67,7 +68,12 @@ class Predictions(CallGroup):
         return self._contents.predictor.suggest(answers, self.aids(), self.search_log(), waiting, count)
 
     def row_to_open(self, last_shown: int) -> int:
-        return row_to_open(self._question.history.answers(), last_shown, self._question.audits.latest_rows())
+        answers = self._question.history.answers()
+        return row_to_open(answers, last_shown, [*self._question.audits.latest_rows(), *self.noted(answers)])
+
+    def noted(self, answers: Answers) -> list[int]:
+        """Return the rows that are done with by a note. A note is an answer only until there are tags."""
+        return list(self._question.notes.by_row()) if answers.takes_notes else []
 
     def doubts(self, count: int) -> list[second_look.Doubt]:
         return second_look.doubts(self._question, self.row_labels(), count)

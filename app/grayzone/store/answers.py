@@ -8,7 +8,7 @@ import numpy as np
 
 from grayzone.arrays import Bools, Floats, Ints
 from grayzone.errors import GrayzoneError
-from grayzone.store.kinds import CLASSES, QuestionKind
+from grayzone.store.kinds import CLASSES, QuestionKind, Tags
 from grayzone.store.ledger import Ledger
 from grayzone.store.tally import Kind
 from grayzone.store.tally import Source as Source
@@ -59,6 +59,11 @@ class Answers:
     def parts(self) -> dict[str, "Answers"]:
         """Each tag's answers by its name. Any other question is its own one part, with no name."""
         return {"": self}
+
+    @property
+    def takes_notes(self) -> bool:
+        """Whether this is a question of tags that has none yet, so that rows are noted or passed as fine."""
+        return isinstance(self.kind, Tags) and not self.own_classes
 
     @property
     def answered(self) -> Bools:

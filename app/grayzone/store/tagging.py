@@ -29,6 +29,19 @@ def keep_tags(question: Question, tags: Mapping[str, tuple[str, Sequence[int]]],
             step.label_alike(np.array([row]), step.put_tag_set(question.id, own), Source.HAND, labeler, kind)
 
 
+def change_tags(question: Question, row: int, marks: Mapping[int, int], labeler: str) -> None:
+    """Change some of a labeler's marks on a row, which are given by their tags' ids."""
+    answers = checked_tags(question.history.answers())
+    own = answers.own_set(row, labeler)
+    # Where the label is somebody else's, one's own answer speaks only of the tags that were changed.
+    changed = [
+        marks.get(tag.id, own.mark(ids))
+        for tag, ids in zip(answers.own_classes, answers.members, strict=True)
+    ]
+    if any(tag.id in marks for tag in answers.own_classes):
+        question.label(np.array([row]), answers.written(changed), Source.HAND, labeler, overwrite=True)
+
+
 def mark_in_bulk(question: Question, rows: Ints, name: str, has: bool, labeler: str) -> int:
     """Give one tag to those of the rows that nobody has read, or take it from them. Return how many."""
     answers = checked_tags(question.history.answers())

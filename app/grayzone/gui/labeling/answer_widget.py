@@ -5,9 +5,8 @@ from PySide6.QtWidgets import QScrollArea
 
 
 class AnswerWidget(QScrollArea):
-    """The base of each kind of question's widget. It reports a choice, and stores nothing."""
+    """The base of each kind of question's widget."""
 
-    chosen = Signal(int)  # With the index of the class.
     keys_changed = Signal()
 
     @property

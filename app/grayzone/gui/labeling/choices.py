@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from grayzone.arrays import Floats
 from grayzone.gui.labeling.outline import PAIR_NAMES
 from grayzone.gui.session import Session
-from grayzone.gui.window.actions import CLASS_KEYS
+from grayzone.gui.window.actions import CLASS_KEYS, TAG_KEYS
 from grayzone.store.answers import LabelClass
-from grayzone.store.kinds import Pair, Scale
+from grayzone.store.kinds import Pair, Scale, Tags
 from grayzone.store.rubrics import Rubric
 
 LEFT, RIGHT = "left", "right"
@@ -95,12 +95,30 @@ class _Sides(Choices):
         return ["Choose the left or the right response, or a tie.", *_definitions(rubric)]
 
 
+class _Tags(Choices):
+    """Tags, and after them the class of the rows that have none, which has no key."""
+
+    @property
+    def keys(self) -> dict[str, int]:
+        return dict(zip(TAG_KEYS, self.order[:-1], strict=False))
+
+    def prediction_in_words(self, probabilities: Floats) -> str:
+        return f"{probabilities.max():.0%}"
+
+    def explained(self, rubric: Rubric) -> list[str]:
+        if not rubric.classes:
+            return ["Press N to note what went wrong, or Enter if the row is fine."]
+        return ["Toggle each tag that applies, and press Enter.", *super().explained(rubric)]
+
+
 def _definitions(rubric: Rubric) -> list[str]:
     return [f"{name}: {text}" for name, text in rubric.classes.items() if text]
 
 
 def choices_for(session: Session, row: int) -> Choices:
     answers = session.answers
+    if isinstance(answers.kind, Tags):
+        return _Tags(answers.classes)
     if not isinstance(answers.kind, Pair):
         return (_Steps if isinstance(answers.kind, Scale) else Choices)(answers.classes)
     # People favor a side, so each gets sides of their own, which stay the same whenever they return.
@@ -112,6 +130,16 @@ def choices_for(session: Session, row: int) -> Choices:
         for own, side in zip((a, b), (RIGHT, LEFT) if is_swapped else (LEFT, RIGHT), strict=True)
     )
     return _Sides((a, tie, b), is_swapped)
+
+
+def first_hint(session: Session) -> str:
+    """Return a sentence that says how to answer."""
+    noun = session.responses.noun
+    if session.answers.takes_notes:
+        return f"Press N to note what went wrong in this {noun}, or Enter if it is fine."
+    if isinstance(session.answers.kind, Tags):
+        return f"Press numbers to tag this {noun}, and Enter to move on."
+    return f"Press a number to label this {noun}."
 
 
 def shown_classes(session: Session, row: int) -> dict[str, LabelClass]:

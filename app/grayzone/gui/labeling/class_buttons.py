@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 from math import ceil
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QPushButton, QSizePolicy
 
@@ -32,7 +32,7 @@ class ClassButton(QPushButton):
         key.setFixedSize(max(24, 8 + key.fontMetrics().horizontalAdvance(typed)), 24)
         key.setAlignment(Qt.AlignmentFlag.AlignCenter)
         color = theme.data_color(label_class.color)
-        ink = "black" if color.redF() * 0.3 + color.greenF() * 0.59 + color.blueF() * 0.11 > 0.5 else "white"
+        ink = theme.ink_on(color)
         key.setStyleSheet(f"background: {color.name()}; color: {ink}; border-radius: 5px; font-weight: 600")
         self.definition = plain_label(excerpt(label_class.definition, 240, lines=3), "muted", wrap=True)
         self.count = plain_label(role="muted")
@@ -61,6 +61,8 @@ class ClassButtons(AnswerWidget):
 
     If `brief`, they have no definitions and no counts.
     """
+
+    chosen = Signal(int)  # With the index of the class.
 
     def __init__(self, session: Session, *, brief: bool = False) -> None:
         super().__init__(widgetResizable=True)

@@ -16,11 +16,13 @@ from grayzone.gui.widgets.text import plain_caption, plain_label
 from grayzone.project import Project
 from grayzone.project.labels import Labels
 from grayzone.store.answers import LabelClass
-from grayzone.store.kinds import Scale
+from grayzone.store.kinds import Scale, Tags
 from grayzone.store.questions import presets
 
 
 def editor_title(session: Session) -> str:
+    if isinstance(session.answers.kind, Tags):
+        return "Tags"
     return "Answers" if session.answers.kind.classes else "Classes"
 
 
@@ -40,9 +42,11 @@ class ClassRow(QWidget):
         self.color.setToolTip("Change the color")
         self.color.setIcon(swatch(theme.data_color(label_class.color)))
         self.color.clicked.connect(lambda: editor.recolor(self))
-        self.name = named(QLineEdit(label_class.name), "Class name")
+        self.name = named(QLineEdit(label_class.name), f"{editor.noun.title()} name")
         self.definition = named(QLineEdit(label_class.definition), "Definition")
-        self.definition.setPlaceholderText("When is this the answer?")
+        self.definition.setPlaceholderText(
+            "When does it apply?" if editor.noun == "tag" else "When is this the answer?"
+        )
         self.definition.setCursorPosition(0)
         for field in (self.name, self.definition):
             field.editingFinished.connect(lambda: editor.save(self))
@@ -73,11 +77,12 @@ class ClassEditor(Dialog):
         self.setWindowTitle(editor_title(session))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._session = session
+        self.noun = "tag" if isinstance(session.answers.kind, Tags) else "class"
         self.rows: list[ClassRow] = []
         self._list = QScrollArea(widgetResizable=True)
         self._list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.problem = plain_label(role="problem", wrap=True)
-        self.add_button = button("Add a class", self._add)
+        self.add_button = button(f"Add a {self.noun}", self._add)
         self._presets = [
             button(f"Use the {name} classes", partial(self._add_preset, name)) for name in presets()
         ]
@@ -146,14 +151,14 @@ class ClassEditor(Dialog):
         for label_class in self._session.project.classes:
             if label_class.id == edited.class_id:
                 return label_class
-        raise GrayzoneError("This class has been removed in another window.")
+        raise GrayzoneError(f"This {self.noun} has been removed in another window.")
 
     def _add(self) -> None:
         self._save_others()
-        names = self._session.row_labels.answers.names
+        names = [each.name for each in self._session.answers.own_classes]
         with self._session.editing() as project:
             project.add_class(
-                next(name for n in count(len(names) + 1) if (name := f"class {n}") not in names)
+                next(name for n in count(len(names) + 1) if (name := f"{self.noun} {n}") not in names)
             )
         self._rebuild()
         self.rows[-1].name.setFocus()
@@ -168,7 +173,8 @@ class ClassEditor(Dialog):
         answers = self._session.row_labels.answers
         fixed = bool(answers.kind.classes)
         self.rows = [
-            ClassRow(self, *each, fixed=fixed) for each in zip(answers.classes, answers.counts, strict=True)
+            ClassRow(self, *each, fixed=fixed)
+            for each in zip(answers.own_classes, answers.counts, strict=False)
         ]
         self.add_button.setVisible(not fixed)
         if (old := self._list.takeWidget()) is not None:
@@ -177,4 +183,4 @@ class ClassEditor(Dialog):
         for each in self.rows:
             each.merge.setEnabled(len(self.rows) > 1)
         for preset in self._presets:
-            preset.setVisible(not self.rows)
+            preset.setVisible(not self.rows and self.noun == "class")

@@ -15,6 +15,7 @@ from grayzone.gui.widgets.text import plain_caption
 from grayzone.gui.window.actions import Actions
 from grayzone.project import Project
 from grayzone.project.labels import Labels
+from grayzone.store.tags import HAS, checked_tags
 from grayzone.strings import counted
 
 _ROW_IN_SUMMARY = re.compile(r"^(Label |Clear the label of )row (\d+)(?: as (.*))?", re.DOTALL)
@@ -80,16 +81,54 @@ class LabelingCommands(QObject):
             kept = f" Left {counted(len(rows) - labeled, 'hand label')} alone." if labeled < len(rows) else ""
             self._scope.select([])
             self._session.announced.emit(f"Labeled {counted(labeled, 'row')} as {name}, in bulk.{kept}")
-        elif not self._navigator.is_held:  # The key was meant for the next row.
+        else:
+            self._label_row(name, choices.classes[index].name)
+
+    def confirm_tags(self, answer: str) -> None:
+        """Give the current row all its tags, and move on. Until there are tags, a noted row gets no label."""
+        session, row = self._session, self._navigator.row
+        if self.bulk:
+            session.announced.emit("A tag’s key tags the whole selection. Press B to read one at a time.")
+        elif not session.answers.takes_notes:
+            self._label_row(answer, answer.replace(";", ", "))
+        elif not Labels.of(session.project).note(row).strip():
+            self._label_row(answer, "fine")
+        else:
+            if session.answers.given_by(session.project.labeler)[row]:  # It was passed as fine before.
+                with session.editing() as project:
+                    project.unlabel(row)
+            session.announced.emit(f"Noted {self._navigator.title(row)}.")
+            self._navigator.advance()
+
+    def tag_selection(self, tag: str) -> bool:
+        """Give one tag to the selection, or take it if all have it. Say whether the keys are aimed there."""
+        if not self.bulk:
+            return False
+        rows, answers = self._scope.selection, checked_tags(self._session.answers)
+        unread = rows[(answers.in_bulk | ~answers.answered)[rows]]
+        has = bool((answers.marks[unread, answers.place_of(tag)] != HAS).any()) or not len(unread)
+        queries = self._queries_behind(rows)
+
+        def mark_all(project: Project) -> int:
+            with Labels.of(project).found_by(queries):
+                return Labels.of(project).mark(rows, tag, has)
+
+        marked = self._session.edit_many(mark_all)
+        kept = f" Left {counted(len(rows) - marked, 'read row')} alone." if marked < len(rows) else ""
+        self._session.announced.emit(
+            f"Tagged {counted(marked, 'row')} as {'' if has else 'not '}{tag}, in bulk.{kept} Esc deselects."
+        )
+        return True
+
+    def _label_row(self, name: str, shown: str) -> None:
+        if not self._navigator.is_held:  # Or else the key was meant for the next row.
             row, worklist = self._navigator.row, self._navigator.worklist
             # A worklist serves its rows whatever is searched for.
             queries = [] if worklist else self._queries_behind(row)
             with self._session.editing() as project, Labels.of(project).found_by(queries):
                 project.label(row, name)
             if self._navigator.worklist is worklist:  # Or else another program has ended it.
-                self._session.announced.emit(
-                    f"Labeled {self._navigator.title(row)} as {choices.classes[index].name}."
-                )
+                self._session.announced.emit(f"Labeled {self._navigator.title(row)} as {shown}.")
                 self._navigator.advance()
 
     def _queries_behind(self, rows: int | Ints) -> list[str]:

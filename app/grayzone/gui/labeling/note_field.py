@@ -14,6 +14,7 @@ class NoteField(QPlainTextEdit):
     """The note's text field. A note that cannot be saved is tried again with the next one, and on closing."""
 
     done = Signal()  # Enter or Esc was pressed, and the keyboard should go back to labeling.
+    entered = Signal()  # It was Enter, and the note is saved.
     saved = Signal()
 
     def __init__(self) -> None:
@@ -63,6 +64,8 @@ class NoteField(QPlainTextEdit):
                 self.done.emit()
                 self._save_and_tell()
                 self._steps = {}
+                if event.key() != Qt.Key.Key_Escape and self.toPlainText().strip():
+                    self.entered.emit()
         return True
 
     def focusInEvent(self, event: QFocusEvent) -> None:

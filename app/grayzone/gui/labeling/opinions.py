@@ -9,8 +9,11 @@ from grayzone.arrays import Floats
 from grayzone.gui.labeling.choices import Choices
 from grayzone.gui.widgets import theme
 from grayzone.gui.widgets.parts import STRETCH, column
-from grayzone.gui.widgets.text import ElidedLabel, plain_label
+from grayzone.gui.widgets.text import ElidedLabel, one_line, plain_label
 from grayzone.labeling.row_labels import UNKNOWN, RowLabels
+from grayzone.store.kinds import Tags
+
+_MOST_TAGS = 4
 
 
 class OpinionBars(QWidget):
@@ -41,6 +44,12 @@ class OpinionBars(QWidget):
         self.update()
         if self.count != before:
             self.resized.emit()
+
+    def show_tags(self, choices: Choices, chances: Floats) -> None:
+        """Show a bar for each of the likeliest tags. One at even odds is one that nothing is known of."""
+        known = [at for at in np.argsort(-chances, kind="stable") if chances[at] != 0.5][:_MOST_TAGS]
+        alone = np.diag(chances)
+        self.show_opinions(choices, {one_line(choices.classes[at].name, 28): alone[at] for at in known})
 
     @property
     def count(self) -> int:
@@ -92,20 +101,26 @@ class OpinionPanel(QWidget):
     ) -> list[tuple[str, str]]:
         """Show the row's opinions, and return the phrases weighed, each with its class's color."""
         prediction, classes = row_labels.prediction, choices.classes
-        known = prediction is not None and bool(prediction.best[row] >= 0)
+        takes_notes = row_labels.answers.takes_notes
+        known = prediction is not None and bool(prediction.best[row] >= 0) and not takes_notes
         self.waiting.setVisible(not known)
         self.bars.setVisible(known)
         for line in self.phrases:
             line.setText("")
         if prediction is None or not known:
             self.waiting.setText(
-                "Working out the predictions…"
+                "Predictions start once there are tags."
+                if takes_notes
+                else "Working out the predictions…"
                 if prediction is None
                 else "Unknown. Predictions start once two labels differ."
             )
             return []
-        opinions = {"Prediction": prediction.probabilities[row], **prediction.opinions_of(row)}
-        self.bars.show_opinions(choices, opinions)
+        if isinstance(row_labels.answers.kind, Tags):
+            self.bars.show_tags(choices, prediction.probabilities[row, :-1])
+        else:
+            opinions = {"Prediction": prediction.probabilities[row], **prediction.opinions_of(row)}
+            self.bars.show_opinions(choices, opinions)
         weighed = prediction.weighed_phrases(row)
         for line, index in zip(self.phrases, dict.fromkeys(index for _, index, _ in weighed), strict=False):
             quoted = "  ".join(f"“{phrase}”" for phrase, own, _ in weighed if own == index)

@@ -8,14 +8,16 @@ from PySide6.QtWidgets import QComboBox, QSpinBox, QWidget
 from grayzone.errors import GrayzoneError
 from grayzone.gui.widgets.parts import STRETCH, named, row
 from grayzone.gui.widgets.text import plain_label
-from grayzone.store.kinds import MOST_STEPS, Pair, Scale, kind_named
+from grayzone.store.kinds import MOST_STEPS, Pair, Scale, Tags, kind_and_title, kind_named
 from grayzone.store.questions import YES_NO, presets
 
+WHAT_WENT_WRONG = Tags().written("What went wrong?")
 # What each entry puts before the title that is then typed.
 _OWN = {
     "Your own yes/no question…": f"{YES_NO}: ",
     "A rating on a scale…": Scale(1, 5).written(""),
     "A choice between a pair of responses…": Pair().written(""),
+    "Your own question with tags…": Tags().written(""),
     "Your own question and classes…": "",
 }
 
@@ -23,7 +25,8 @@ _OWN = {
 class QuestionPicker(QComboBox):
     def __init__(self, taken: list[str] | None = None) -> None:
         super().__init__(editable=True)
-        self._presets = {spec["title"]: name for name, spec in presets().items() if name != YES_NO}
+        self._presets = {kind_and_title(WHAT_WENT_WRONG)[1]: WHAT_WENT_WRONG}
+        self._presets |= {spec["title"]: name for name, spec in presets().items() if name != YES_NO}
         self.addItems([title for title in self._presets if title not in (taken or [])])
         self.addItems(list(_OWN))
         self._is_chosen = False
@@ -32,7 +35,9 @@ class QuestionPicker(QComboBox):
         self._make_room(self.currentText())
         self._suggested = self.currentText()
         self.activated.connect(self._keep)
-        self.setToolTip("Pick a preset, which comes with classes, or type a question of your own.")
+        self.setToolTip(
+            "Pick a preset or type a question. “What went wrong?” starts with notes, which later become tags."
+        )
 
     def _make_room(self, chosen: str) -> None:
         if chosen in _OWN and (field := self.lineEdit()):
@@ -42,7 +47,7 @@ class QuestionPicker(QComboBox):
     def suggest(self, question: str) -> None:
         """Show a title or a preset, unless the user has chosen already."""
         if not self._is_chosen and self.currentText() == self._suggested:
-            self._suggested = presets().get(question, {}).get("title", question)
+            self._suggested = next((x for x, own in self._presets.items() if own == question), question)
             self.setCurrentText(self._suggested)
 
     def _keep(self) -> None:

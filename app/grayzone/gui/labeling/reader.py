@@ -10,16 +10,19 @@ from PySide6.QtWidgets import QBoxLayout, QFrame, QSizePolicy, QWidget
 from grayzone.gui.labeling.answer_widget import AnswerWidget
 from grayzone.gui.labeling.choices import choices_for
 from grayzone.gui.labeling.citation_bar import CitationBar
+from grayzone.gui.labeling.class_buttons import ClassButtons
 from grayzone.gui.labeling.navigator import Navigator
 from grayzone.gui.labeling.note_field import NoteField
 from grayzone.gui.labeling.pinned_text import PinnedText, reference_of
 from grayzone.gui.labeling.reading_keys import bind_reading_keys
 from grayzone.gui.labeling.row_view import RowView
+from grayzone.gui.labeling.tag_buttons import TagButtons
 from grayzone.gui.labeling.transcript import Transcript
 from grayzone.gui.session import Session
 from grayzone.gui.widgets.parts import action_button, column, panel, row
-from grayzone.gui.window.actions import ANSWER_KEYS, Actions
+from grayzone.gui.window.actions import ANSWER_KEYS, ENTER, Actions
 from grayzone.project.project import handle_on
+from grayzone.store.kinds import Tags
 
 _WIDE = 900  # The pixels, for each transcript, from which a column fits beside them.
 _NARROWEST_ASIDE = 350
@@ -61,8 +64,10 @@ class Reader(QWidget):
         parent: QWidget | None,
         session: Session,
         navigators: Sequence[Navigator],
-        answer: AnswerWidget,
+        answer: ClassButtons,
         commands: Actions,
+        *,
+        may_add_tags: bool = True,
     ) -> None:
         super().__init__(parent)
         self._session, self._commands = session, commands
@@ -71,7 +76,9 @@ class Reader(QWidget):
         self.sides = [Side(session, navigator, commands) for navigator in navigators]
         self.side = self.sides[-1]
         self.answer = answer
+        self.tags = TagButtons(session, may_add=may_add_tags)
         self.note = NoteField()
+        self.note.entered.connect(self._leave_noted_row)
         self.note.saved.connect(session.catch_up)
         self.note.done.connect(self.setFocus)
         # Under the transcript, the reference would lie far below a short answer.
@@ -82,17 +89,29 @@ class Reader(QWidget):
         texts = column(self._references[0], (row(*((side, 1) for side in self.sides), spacing=4), 1))
         self._middle = column((texts, 7), self._aside)
         self._foot = row((self.note, 1), spacing=4)
-        self.setLayout(column(self.above, (self._middle, 1), self.below, answer, self._foot, spacing=5))
+        self.setLayout(
+            column(
+                self.above,
+                (self._middle, 1),
+                self.below,
+                answer,
+                self.tags,
+                self.tags.foot,
+                self._foot,
+                spacing=5,
+            )
+        )
         commands.bind(
             self,
             note=self._write_note,
-            **{f"class_{key}": partial(answer.press, key) for key in ANSWER_KEYS},
+            **{f"class_{key}": partial(self._press, key) for key in ANSWER_KEYS},
         )
-        answer.keys_changed.connect(lambda: commands.offer_answers(answer.captions))
+        for widget in (answer, self.tags):
+            widget.keys_changed.connect(self._offer_keys)
         for side in self.sides:
             side.entered.connect(partial(self.turn_to, side))
             side.navigator.moved.connect(partial(self._show_side, side))
-        session.saving.connect(self.note.save)
+        session.saving.connect(self.save)
         for signal in (session.blind_changed, session.labeler_changed):
             signal.connect(self.show_responses)
         for signal in (session.labels_changed, session.rubric_changed):
@@ -127,6 +146,11 @@ class Reader(QWidget):
             self._show_answer()
             self._show_note()
             self.side_changed.emit()
+
+    def save(self) -> None:
+        """Store the note that is being typed, and the tags that were toggled."""
+        self.note.save()
+        self.tags.save()
 
     def show_responses(self) -> None:
         for side in self.sides:
@@ -170,9 +194,24 @@ class Reader(QWidget):
     def _go_to_passage(self) -> None:
         """Scroll to what matters in a row without a citation, if the host knows of anything."""
 
+    @property
+    def _answer_widget(self) -> AnswerWidget:
+        return self.tags if isinstance(self._session.answers.kind, Tags) else self.answer
+
+    def _press(self, key: str) -> None:
+        self._answer_widget.press(key)
+
+    def _offer_keys(self) -> None:
+        self._commands.offer_answers(self._answer_widget.captions)
+
     def _write_note(self) -> None:
         self.note.setFocus()
-        self._session.announced.emit(self.note.toolTip())
+        moves_on = "Enter saves the note and moves on. Esc stays on this row."
+        self._session.announced.emit(moves_on if self._session.answers.takes_notes else self.note.toolTip())
+
+    def _leave_noted_row(self) -> None:
+        if self._session.answers.takes_notes:
+            self.tags.press(ENTER)
 
     def _show_note(self) -> None:
         self.note.show_note(handle_on(self._session.project, keep_rows=True), self.side.navigator.row)
@@ -180,6 +219,12 @@ class Reader(QWidget):
     def _show_answer(self) -> None:
         at = self.side.navigator.row
         self.reference.show_text(reference_of(self._session.responses[at], self._session.project.rubric))
-        self.answer.show_row(at)
+        self.tags.show_row(at)  # Under another kind of question, this saves what was toggled before.
+        if not (has_tags := self._answer_widget is self.tags):
+            self.answer.show_row(at)
+        self.answer.setVisible(not has_tags)
+        for part in (self.tags, self.tags.foot):
+            part.setVisible(has_tags)
+        self._offer_keys()
         parts = self._aside.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly)
         self._aside.setVisible(any(part.isVisibleTo(self._aside) for part in parts))

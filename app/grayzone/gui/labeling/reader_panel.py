@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from grayzone.gui import preferences
 from grayzone.gui.debate.words.speeches import evidence_in
-from grayzone.gui.labeling.choices import choices_for
+from grayzone.gui.labeling.choices import choices_for, shown_name
 from grayzone.gui.labeling.class_buttons import ClassButtons
 from grayzone.gui.labeling.class_editor import make_scale
 from grayzone.gui.labeling.commands import LabelingCommands
@@ -18,6 +18,7 @@ from grayzone.gui.labeling.navigator import Navigator
 from grayzone.gui.labeling.pinned_text import PinnedText
 from grayzone.gui.labeling.question_bar import QuestionBar
 from grayzone.gui.labeling.reader import Reader
+from grayzone.gui.labeling.reread_offer import RereadOffer
 from grayzone.gui.labeling.target_bar import TargetBar
 from grayzone.gui.labeling.worklist_bar import WorklistBar
 from grayzone.gui.maps.neighbors import Neighbors
@@ -68,13 +69,16 @@ class ReaderPanel(Reader):
         self.details = Details(session, scope, navigator, neighbors)
         self.target_bar = TargetBar(session, scope, labeling)
         self.answer.chosen.connect(labeling.label)
+        self.tags.confirmed.connect(labeling.confirm_tags)
+        self.tags.diverts = lambda tag: navigator.is_held or labeling.tag_selection(tag)
         self.no_classes = Notice()
+        self.rereading = RereadOffer(session, navigator)
         for part in (self.question_bar, self.worklist_bar, self.heading, self.debated):
             self.above.addWidget(part)
         for pinned in (self.answers, self.guidance, self.examples):
             self.add_beside(pinned)
         self.add_beside(self.details, 1)
-        for bar in (self.target_bar, self.no_classes):
+        for bar in (self.target_bar, self.no_classes, self.rereading):
             self.below.addWidget(bar)
         self.add_moves()
         commands.bind(
@@ -146,7 +150,10 @@ class ReaderPanel(Reader):
             # The step nearest the raters' mean may be one that nobody gave.
             mean = None if self._session.blind else answers.raters_mean(at)
             how = Source(answers.sources[at]).word if mean is None else f"raters’ mean {mean:.1f}"
-            parts.append(f"{choices.classes[answers.labels[at]].name} ({how})")
+            name = "fine" if answers.takes_notes else shown_name(self._session, at, answers.name_of(at))
+            parts.append(f"{name} ({how})")
+        elif answers.partly_read[at]:
+            parts.append("partly read")
         if answers.ledger.disputed[at]:
             parts.append("disputed" if row_labels.given[at] else "the labelers are split, so it has no label")
         self.answers.show_row(at)
@@ -167,6 +174,8 @@ class ReaderPanel(Reader):
         elif not answers.classes:
             self._offer_classes()
         self.details.setVisible(not (self._session.blind or self._hides_details))
+        self.rereading.refresh()
+        self.tags.shows_predictions = not (self._session.blind or self._hides_details)
         super()._show_answer()
         self.details.refresh()
         prediction = None if self._session.blind else row_labels.prediction

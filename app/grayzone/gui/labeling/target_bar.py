@@ -8,6 +8,7 @@ from grayzone.gui.session import Session
 from grayzone.gui.subsets.scope import Scope
 from grayzone.gui.widgets.parts import STRETCH, Choice, button, column, row
 from grayzone.gui.widgets.text import plain_label
+from grayzone.store.kinds import Tags
 from grayzone.strings import counted
 
 
@@ -41,5 +42,7 @@ class TargetBar(QFrame):
         self.target.show_choice(int(self._labeling.bulk))
         read = int(self._session.row_labels.answers.read[selection].sum())
         self.overwrite.setVisible(self._labeling.bulk and read > 0)
-        self.overwrite.setText(f"Also replace {counted(read, 'hand label')}")
+        # A tag that is given in bulk never changes a row that was read.
+        verb = "Del also clears" if isinstance(self._session.answers.kind, Tags) else "Also replace"
+        self.overwrite.setText(f"{verb} {counted(read, 'hand label')}")
         self.overwrite.setChecked(self._labeling.overwrite)

@@ -21,7 +21,7 @@ from grayzone.atomic import takes_new_files
 from grayzone.errors import GrayzoneError
 from grayzone.gui import preferences
 from grayzone.gui.background.tasks import LatestTask
-from grayzone.gui.labeling.question_picker import QuestionPicker, ScaleEnds
+from grayzone.gui.labeling.question_picker import WHAT_WENT_WRONG, QuestionPicker, ScaleEnds
 from grayzone.gui.labeling.transcript import Transcript
 from grayzone.gui.sources.column_list import ask_columns
 from grayzone.gui.sources.grader_choices import GraderChoices
@@ -260,7 +260,8 @@ class ImportDialog(Dialog):
             names = ["correctness", *presets()] if self.choices.reference.currentData() else list(presets())
             fitting = (name for name in names if not self._labeled_beyond(first_classes(name)))
             preset = next((name for name in fitting if name != YES_NO), DEFAULT_QUESTION)
-            self.question.suggest(files.question or preset)
+            is_open = not (self._labeled or self.choices.reference.currentData())
+            self.question.suggest(files.question or (WHAT_WENT_WRONG if is_open else preset))
             self._offer = files.offered_scale()
             self._show_classes()
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QProgressBar, QStackedW
 from grayzone.atomic import takes_new_files
 from grayzone.errors import GrayzoneError
 from grayzone.gui import preferences
-from grayzone.gui.labeling.choices import choices_for
+from grayzone.gui.labeling.choices import choices_for, first_hint
 from grayzone.gui.labeling.class_buttons import ClassButtons
 from grayzone.gui.labeling.commands import LabelingCommands
 from grayzone.gui.labeling.reader import Reader
@@ -46,8 +46,11 @@ class HandOutView(QWidget):
         scope = Scope(session)
         self.navigator = navigator = HandOutNavigator(session, scope)
         labeling = LabelingCommands(session, scope, navigator, commands)
-        self.reader = Reader(None, session, [navigator], ClassButtons(session, brief=True), commands)
+        self.reader = Reader(
+            None, session, [navigator], ClassButtons(session, brief=True), commands, may_add_tags=False
+        )
         self.reader.answer.chosen.connect(labeling.label)
+        self.reader.tags.confirmed.connect(labeling.confirm_tags)
         self.rubric = named(QPlainTextEdit(readOnly=True), "Rubric")
         self.rubric.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.rubric.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -71,7 +74,7 @@ class HandOutView(QWidget):
         self.progress.setFixedHeight(4)
         self.finish_button = button("Finish", self._finish)
         self.finish_button.setToolTip("See your answers, and what to send back")
-        self._hint = f"Press a number to label this {self.session.responses.noun}. {HELP_KEY} lists all keys."
+        self._hint = f"{first_hint(session)} {HELP_KEY} lists all keys."
         self.message = ElidedLabel(self._hint)
         self.banner = Notice()
         self.banner.say(
@@ -83,7 +86,13 @@ class HandOutView(QWidget):
         top = row((about, 1), self.tally, self.place, self.finish_button, spacing=14)
         self.setLayout(column(top, self.progress, self.banner, (self.pages, 1), self.message, margin=10))
         self.banner.setVisible(self._is_read_only)
-        for editor in (self.reader.answer, self.reader.note, self.finish_button):
+        for editor in (
+            self.reader.answer,
+            self.reader.tags,
+            self.reader.tags.foot,
+            self.reader.note,
+            self.finish_button,
+        ):
             editor.setEnabled(not self._is_read_only)
         session.announced.connect(self.message.setText)
         session.outdated.connect(lambda: self.reopen.emit(project.path))
@@ -103,7 +112,7 @@ class HandOutView(QWidget):
     def shut(self) -> bool:
         """Close the file, unless a note is unsaved and the user would rather stay."""
         try:
-            self.reader.note.save()
+            self.reader.save()
         except GrayzoneError as error:
             if not dialogs.confirm(self, f"A note is not saved yet. {error}", "Close without it"):
                 return False
@@ -150,7 +159,7 @@ class HandOutView(QWidget):
         if self.navigator.is_finished and not self._needs_name:
             # The screen says that the notes are in the file, so it must not show if they are not.
             self.navigator.is_finished = False
-            self.reader.note.save()
+            self.reader.save()
             self.navigator.is_finished, page = True, self.last_screen
             self.last_screen.refresh()
         self.pages.setCurrentWidget(page)

@@ -48,6 +48,10 @@ def colors() -> Colors:
     return _in_force
 
 
+def ink_on(color: QColor) -> str:
+    return "black" if color.redF() * 0.3 + color.greenF() * 0.59 + color.blueF() * 0.11 > 0.5 else "white"
+
+
 def data_color(color: str, alpha: int = 255) -> QColor:
     """Return a class's or curve's color, lifted where it would sink into a dark background."""
     shown = QColor(color)

@@ -3,9 +3,19 @@
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 
-from PySide6.QtCore import QObject, Qt
+from PySide6.QtCore import QObject, Qt, Slot
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
+from PySide6.QtWidgets import (
+    QAbstractSpinBox,
+    QApplication,
+    QComboBox,
+    QLineEdit,
+    QListWidget,
+    QMainWindow,
+    QMenu,
+    QTreeView,
+    QWidget,
+)
 
 
 @dataclass(frozen=True)
@@ -26,9 +36,11 @@ def _on(page: str, *commands: Command) -> list[Command]:
 
 
 CLASS_KEYS = 9
-ENTER, ERASE = "Enter", "Backspace"
+ENTER, ERASE, NEW_TAG = "Enter", "Backspace", "Shift+T"
+# With Shift, a digit is another character on each keyboard.
+TAG_KEYS = [*"1234567890", *(f"Alt+{digit}" for digit in "1234567890")]
 # The keys of each command that types an answer. While one is offered, no other command has its keys.
-ANSWER_KEYS: dict[str, tuple[str, ...]] = {key: (key,) for key in "1234567890-"}
+ANSWER_KEYS: dict[str, tuple[str, ...]] = {key: (key,) for key in (*TAG_KEYS, "-", NEW_TAG)}
 ANSWER_KEYS |= {ENTER: ("Return", "Enter"), ERASE: ("Backspace", "Esc")}
 _DURING_AUDITS = (
     "open", "close", "quit", "undo", "redo", "edit_classes", "set_labeler", "theme", "shortcuts", "about",
@@ -162,6 +174,21 @@ _SHARING_ANSWER_KEYS = [
 ]
 
 
+class _EnterKey(QObject):
+    """Leaves Enter to a field or a list that has the focus. Qt would give it to the command."""
+
+    def __init__(self, action: QAction) -> None:
+        super().__init__(action)
+        self._action, self._keys = action, action.shortcuts()
+        if isinstance(application := QApplication.instance(), QApplication):
+            application.focusChanged.connect(self._follow_focus)
+
+    @Slot()
+    def _follow_focus(self) -> None:
+        takers = QLineEdit, QComboBox, QAbstractSpinBox, QListWidget, QTreeView
+        self._action.setShortcuts([] if isinstance(QApplication.focusWidget(), takers) else self._keys)
+
+
 class Actions:
     """The window's commands. One is enabled when it has a handler, is allowed, and its tab is showing."""
 
@@ -182,6 +209,7 @@ class Actions:
             for command in (each for commands in MENUS.values() for each in commands if each.page == MAP):
                 window.addAction(action := self._make(command, window))
                 action.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+        self._enter_key = _EnterKey(self[f"class_{ENTER}"])
         self.offer_answers({})
 
     def _fill_menus(self, window: QMainWindow) -> None:

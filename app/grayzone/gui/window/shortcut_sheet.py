@@ -7,11 +7,14 @@ from PySide6.QtWidgets import QFormLayout, QLayout, QWidget
 from grayzone.gui.widgets.parts import STRETCH, button, column, row
 from grayzone.gui.widgets.tab_order import Dialog
 from grayzone.gui.widgets.text import CTRL, plain_label
-from grayzone.gui.window.actions import CLASS_KEYS, MENUS, key_names
+from grayzone.gui.window.actions import CLASS_KEYS, MENUS, NEW_TAG, key_names
 
 _ANSWER_KEYS = [
     (f"1 to {CLASS_KEYS}", "Label and move on"),
     ("0, -, Enter", "On a scale, type any number"),
+    ("1 to 0, Alt+1 to 0", "Toggle a tag"),
+    ("Enter", "Confirm the tags and move on"),
+    (NEW_TAG, "Add a tag"),
 ]
 _GESTURES = [
     ("Drag", "Pan"),

@@ -25,7 +25,8 @@ from grayzone.gui.debate.words.commands import DebateCommands
 from grayzone.gui.estimating.audit_offer import AuditOffer
 from grayzone.gui.estimating.checks import Checks
 from grayzone.gui.estimating.choices import RateChoices
-from grayzone.gui.labeling.note_field import NoteField
+from grayzone.gui.labeling.choices import first_hint
+from grayzone.gui.labeling.reader import Reader
 from grayzone.gui.maps.loader import MapLoader
 from grayzone.gui.maps.tab import MapTab
 from grayzone.gui.maps.topic_source import choose_topic_source
@@ -41,6 +42,7 @@ from grayzone.gui.window.actions import COMPARE, PAGES, Actions
 from grayzone.gui.window.runs import RunCommands
 from grayzone.project import Project
 from grayzone.project.file_state import FileState
+from grayzone.project.predictions import Predictions
 from grayzone.project.rates import Rates
 from grayzone.sources.read import SUFFIXES
 from grayzone.store.kinds import Pair
@@ -53,7 +55,6 @@ if TYPE_CHECKING:
     from grayzone.gui.estimating.tab import RatesTab
     from grayzone.gui.grading.tab import GradersTab
 
-_FIRST_HINT = "Press a number to label this {}."
 _NO_COMPARISON = "The comparison is hidden until the audit is finished."
 _ALL_LABELED = "This {} has a label already, and a number would replace it."
 
@@ -150,7 +151,7 @@ class Workspace(QWidget):
             # Only an audit's rows can be left to label.
             self.checks.audit()
         is_labeled = self.session.answers.read[navigator.row]
-        hint = (_ALL_LABELED if is_labeled else _FIRST_HINT).format(self.session.responses.noun)
+        hint = _ALL_LABELED.format(self.session.responses.noun) if is_labeled else first_hint(self.session)
         self.message.setText(f"{hint} {HELP_KEY} lists all keys.")
         self._note_on_opening(project)
 
@@ -204,8 +205,8 @@ class Workspace(QWidget):
         return True
 
     def _save_notes(self) -> None:
-        for note in self.findChildren(NoteField):
-            note.save()
+        for reader in self.findChildren(Reader):
+            reader.save()
 
     def _note_on_opening(self, project: Project) -> None:
         if FileState.of(project).upgrade_notice or FileState.of(project).is_read_only:
@@ -327,8 +328,13 @@ class Workspace(QWidget):
         ]
         if len(scope.selection):
             parts.append(f"{len(scope.selection):,} selected")
-        labeled = np.count_nonzero(self.session.row_labels.given)
-        self.tally.setText(" · ".join([*parts, f"{labeled:,} labeled"]))
+        given = self.session.row_labels.given
+        if self.session.answers.takes_notes:
+            noted = Predictions.of(self.session.project).noted(self.session.answers)
+            parts.append(f"{len(noted):,} noted · {given.sum() - given[noted].sum():,} fine")
+        else:
+            parts.append(f"{np.count_nonzero(given):,} labeled")
+        self.tally.setText(" · ".join(parts))
 
     def _export(self, selection: list[int] | None = None) -> None:
         self._save_notes()

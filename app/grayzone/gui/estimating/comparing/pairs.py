@@ -71,7 +71,8 @@ class PairsPanel(QStackedWidget):
         self.headings = [ReplyHeading(session, replies) for replies in self.replies]
         self._commands = Actions(self._content)
         self.reader = Reader(None, session, self.replies, ClassButtons(session, brief=True), self._commands)
-        self.reader.answer.chosen.connect(self._label)
+        self.reader.answer.chosen.connect(lambda index: self._label(session.answers.names[index]))
+        self.reader.tags.confirmed.connect(self._label)
         self.reader.side_changed.connect(self._mark_side)
         for side, heading in zip(self.reader.sides, self.headings, strict=True):
             side.above.addWidget(heading)
@@ -132,11 +133,12 @@ class PairsPanel(QStackedWidget):
         another = QShortcut(QKeySequence("R"), self._content, lambda: self.replies[self.side].advance())
         another.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
 
-    def _label(self, index: int) -> None:
-        name, at = self._session.answers.names[index], self.replies[self.side].row
-        with self._session.editing() as project:
-            project.label(at, name)
-        self._session.announced.emit(f"Labeled row {at} as {name}.")
+    def _label(self, name: str) -> None:
+        at = self.replies[self.side].row
+        if not (self._session.answers.takes_notes and self.reader.note.toPlainText().strip()):
+            with self._session.editing() as project:
+                project.label(at, name)
+            self._session.announced.emit(f"Labeled row {at} as {name}.")
         if self.side:
             self._step(1)
         else:

@@ -1,0 +1,135 @@
+"""Notes and tags in the reader, on the map and in queries."""
+
+import pandas as pd
+import pytest
+
+from grayzone import Project
+from grayzone.gui.labeling.class_editor import ClassEditor
+from grayzone.gui.labeling.question_picker import QuestionPicker
+from grayzone.gui.widgets import dialogs
+from grayzone.project.labels import Labels
+
+ROWS = pd.DataFrame({"response": [f"Order {n} ships {'late' if n % 2 else 'today'}." for n in range(16)]})
+QUESTION = "tags: What went wrong?"
+
+
+@pytest.fixture
+def opened(app, tmp_path):
+    def open_project(tags=("rude", "late", "wrong"), labels=None, rows=ROWS):
+        with Project.create(tmp_path / "p.grayzone", rows, question=QUESTION) as project:
+            for tag in tags:
+                project.add_class(tag)
+            for row, own in (labels or {}).items():
+                project.label(row, own)
+        return app.open(tmp_path / "p.grayzone")
+
+    return open_project
+
+
+def marks(app, row):
+    return app.session.answers.written(app.session.answers.marks_of(row))
+
+
+def checked(app):
+    return [each.tag.name for each in app.tab.reader.tags.buttons if each.isChecked()]
+
+
+def test_the_picker_offers_the_open_question_first(qtbot):
+    assert QuestionPicker().question == QUESTION != QuestionPicker(taken=["What went wrong?"]).question
+
+
+def test_without_tags_a_row_is_noted_or_fine_and_never_comes_back(opened):
+    app, seen = opened(tags=(), rows=ROWS[:4]), []
+    for note in ("Rude.", "", "Late.", ""):
+        seen.append(app.row)
+        if note:
+            app.press("N")
+            app.type(note)
+        app.press("Return")
+    assert len(set(seen)) == 4 and app.row == seen[-1] and app.session.project.suggest(4) == []
+    assert app.session.answers.read[seen].tolist() == [False, True, False, True]
+    assert app.workspace.tally.text().endswith("2 noted · 2 fine")
+    app.press("N")
+    app.type("Not fine after all.")
+    app.press("Return")
+    assert not app.session.answers.read[seen[-1]]
+
+
+def test_keys_toggle_and_enter_is_one_undo_step(opened):
+    app = opened()
+    at = app.row
+    app.press("1", "2", "3", "2")
+    assert checked(app) == ["rude", "wrong"] and not app.session.answers.answered.any()
+    app.press("Return")
+    assert marks(app, at) == "rude;wrong" and app.row != at and checked(app) == []
+    app.press("U")
+    assert app.row == at and not app.session.answers.answered.any()
+    app.press("Return")
+    assert marks(app, at) == "none"
+
+
+@pytest.mark.parametrize("way", ["Right", "S", "Ctrl+W", "question"])
+def test_toggles_are_saved_without_a_no_to_the_others_when_the_row_is_left(opened, way):
+    app = opened()
+    at, path = app.row, app.session.project.path
+    app.press("2")
+    if way == "question":
+        with app.session.editing() as project:
+            project.add_question("refusal")
+        app.settle()
+        assert "class_Enter" not in app.tab.reader.answer.captions and not app.tab.reader.tags.isVisible()
+    else:
+        app.press(way)
+    with Project.open(path) as project:
+        project.switch_question("What went wrong?")
+        answers = Labels.of(project).answers()
+        assert answers.written(answers.marks_of(at)) == "late;?rude;?wrong"
+
+
+def test_twenty_tags_each_have_a_key_and_leave_the_transcript_most_room(opened):
+    app = opened(tags=[f"failure mode {n}" for n in range(1, 21)])
+    reader, at = app.tab.reader, app.row
+    app.press("W")
+    assert reader.transcript.height() > reader.height() * 0.6
+    assert all(x.visibleRegion().boundingRect() == x.rect() for x in reader.tags.buttons)
+    app.press("0", "Alt+1", "Alt+0", "Return")
+    assert marks(app, at) == "failure mode 10;failure mode 11;failure mode 20"
+
+
+def test_a_new_tag_leaves_earlier_rows_to_read_again(opened, monkeypatch):
+    app = opened(labels={3: ["late"]})
+    at = app.row
+    monkeypatch.setattr(dialogs, "ask_text", lambda *_: "curt")
+    app.press("1", "Shift+T", "Return")
+    assert marks(app, at) == "rude;curt"
+    offer = app.tab.reader.rereading
+    assert offer.message.text() == "1 row is unread for some tags."
+    app.click(offer.button)
+    assert (app.row, checked(app)) == (3, ["late"])
+    assert [each.tag.name for each in app.tab.reader.tags.buttons if each.is_unread] == ["curt"]
+    app.press("Return")
+    assert marks(app, 3) == "late" and not offer.isVisible()
+
+
+def test_a_key_changes_one_tag_of_a_selection(opened):
+    app = opened(labels={0: []})
+    app.tab.scope.select([0, 1, 2])
+    app.press("1", "2", "1", "Return")
+    assert [marks(app, row) for row in range(3)] == ["none", "late;?wrong", "late;?wrong"]
+
+
+def test_enter_in_the_search_field_labels_nothing(opened):
+    app = opened()
+    app.press("Ctrl+F")
+    app.type("late")
+    app.press("Return")
+    assert not app.session.answers.answered.any() and app.row % 2
+    app.press("Return")
+    assert app.session.answers.read.sum() == 1
+
+
+def test_the_editor_lists_only_the_tags(opened):
+    app = opened()
+    editor = ClassEditor(app.window, app.session)
+    assert [each.name.text() for each in editor.rows] == ["rude", "late", "wrong"]
+    assert (editor.windowTitle(), editor.add_button.text()) == ("Tags", "Add a tag")
