@@ -1,4 +1,4 @@
-"""Whether mean ratings, win rates and leaderboards cover the truth, and how wide their intervals are.
+"""Whether mean ratings, win rates, leaderboards and the rates of tags cover the truth, and how wide their intervals are.
 
 Run as `python tests/benchmarks/kinds_coverage.py $DATA SET`. Each run is an audit in rounds with no earlier
 labels. Where choix is installed, Arena's leaderboard from all votes is set beside its answer.
@@ -18,6 +18,7 @@ from grayzone import Project
 
 PAIR = "pair: Which is better?"
 SCALE = "scale 1-5: How coherent is it?"
+TAGS = "tags: What went wrong?"
 MODELS = ["model_a", "model_b"]
 RESPONSES = ["response_a", "response_b"]
 
@@ -44,8 +45,16 @@ def arena(data):
     return rows, {"question": PAIR, "response": RESPONSES, "models": MODELS}, 2000
 
 
+def d2t(data):
+    rows = read(data / "judged/d2t_errors.csv.gz").rename(columns={"judge_o3mini": "judge"})
+    return rows, {"question": TAGS}, 150
+
+
 def figures(project, question):
     """Each figure's frame, with its lines named by `group` and its estimate as `value`."""
+    if question == TAGS:
+        rates = project.rates().rename(columns={"rate": "value"})
+        return {tag: own.assign(group=tag) for tag, own in rates.groupby("label")}
     if "subset" in project.responses.columns:
         return {"win rates by subset": project.win_rates("subset").rename(columns={"rate": "value"})}
     if question == PAIR:
@@ -71,18 +80,21 @@ def by_choix(rows):
 
 
 def audited(project, rows, question, count, seed, per_round):
+    tags = [each.name for each in project.classes if question == TAGS]
     project.add_question(f"{question} {seed}")
+    for tag in tags:
+        project.add_class(tag)
     project.graders.add_column("judge")
-    by = None if question == PAIR else "model"
+    by = "model" if question == SCALE else None
     for start in range(0, count, per_round):
-        given = rows.truth[project.audit(per_round, by=by, seed=10_000 * seed + start)]
+        given = rows.truth[project.audit(min(per_round, count - start), by=by, seed=10_000 * seed + start)]
         for name, own in given.groupby(given):
             project.label(own.index, name)
     return figures(project, question)
 
 
 def main():
-    sets = {each.__name__: each for each in (basse, pandalm, llmbar, arena)}
+    sets = {each.__name__: each for each in (basse, pandalm, llmbar, arena, d2t)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("set", choices=sets)
