@@ -16,7 +16,7 @@ def test_an_llm_takes_notes_which_show_as_its_own_and_can_be_mapped(demo, llm_se
     demo.wait(lambda: "Stored 5 notes" in demo.workspace.message.text())
     demo.tab.navigator.go_to(2)
     demo.settle()
-    shown = demo.tab.reader.details.llm_notes
+    shown = demo.tab.reader.details.verdicts
     assert shown.isVisible()
     assert all(words in shown.toPlainText() for words in ("one (LLM) · Was it rude?", "unverified"))
 

@@ -1,6 +1,6 @@
 """What graders said of one row, with their reasons, and the notes that LLMs took on it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -24,16 +24,18 @@ class Verdicts(QuotedText):
         super().__init__("What the graders said", compact=True)
         self._session = session
 
-    def show_row(self, row: int, graders: Sequence[Grader], *, shuffled: bool = False) -> None:
-        """Show the verdicts. Beside a `shuffled` pair, A and B are told as left and right."""
+    def show_row(self, row: int, graders: Sequence[Grader], *, shuffled: bool = False, with_notes: bool = False) -> None:
+        """Show the verdicts, after any notes. Beside a `shuffled` pair, A and B are told as left and right."""
         project = self._session.project
         response, passages = self._session.responses[row], []
+        notes = list(self._notes_on(row)) if with_notes else []
         said = [(grader, GraderViews.of(project).latest(grader, row)) for grader in graders]
         if shuffled and (sides := choices_for(self._session, row).file_sides):
             shown = partial(shown_name, self._session, row)
             said = [(grader, replace(x, verdict=x.verdict and shown(x.verdict))) for grader, x in said]
-            if any(score.reasoning for _, score in said):
+            if notes or any(score.reasoning for _, score in said):
                 passages.append(Passage("In the reasons", _BADGE_COLOR, [Span(sides)]))
+        passages += notes
         for grader, score in [each for each in said if each[1].problem != NOT_GRADED] or said:
             turns = quotable_turns(response, grader.details.get("reference", project.rubric.reference))
             spans = check_quotes(excerpt(score.reasoning or score.problem, 4000, 40), turns)
@@ -47,23 +49,10 @@ class Verdicts(QuotedText):
             )
         self.show_passages(passages)
 
-
-class LlmNotes(QuotedText):
-    def __init__(self, session: Session) -> None:
-        super().__init__("The notes that LLMs took", compact=True)
-        self.setStyleSheet("background: transparent; border: none")
-        self.setPlaceholderText("No LLM has taken a note on this row.")
-        self._session = session
-
-    def show_row(self, row: int) -> None:
-        response, passages = self._session.responses[row], []
-        for taker, note in NoteCalls.of(self._session.project).by_llms_on(row):
-            turns = quotable_turns(
-                response, taker.details.get("reference", self._session.project.rubric.reference)
-            )
+    def _notes_on(self, row: int) -> Iterator[Passage]:
+        project, response = self._session.project, self._session.responses[row]
+        for taker, note in NoteCalls.of(project).by_llms_on(row):
+            turns = quotable_turns(response, taker.details.get("reference", project.rubric.reference))
             spans = check_quotes(excerpt(note.text.replace(NOT_THERE, ""), 4000, 40), turns)
             badge = " · ".join(one_line(each, 50) for each in (note.author, note.question) if each)
-            passages.append(Passage(badge, _BADGE_COLOR, spans))
-        if passages and (sides := choices_for(self._session, row).file_sides):
-            passages.insert(0, Passage("In the notes", _BADGE_COLOR, [Span(sides)]))
-        self.show_passages(passages)
+            yield Passage(badge, _BADGE_COLOR, spans)

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPlainTextEdit, QTabWidget
 
-from grayzone.gui.grading.verdicts import LlmNotes, Verdicts
+from grayzone.gui.grading.verdicts import Verdicts
 from grayzone.gui.labeling.choices import choices_for
 from grayzone.gui.labeling.gist import known_by
 from grayzone.gui.labeling.navigator import Navigator
@@ -35,14 +35,13 @@ class Details(QTabWidget):
         self.verdicts = Verdicts(session)
         self.verdicts.setStyleSheet("background: transparent; border: none")
         self.addTab(self.verdicts, "Graders")
-        self.llm_notes = LlmNotes(session)
-        self.addTab(self.llm_notes, "LLM notes")
         self.labeled = self._add_list("Labeled", "The most similar responses that have a label")
         self.nearest = self._add_list("Nearest", "The most similar responses, joined to this one on the map")
         self.twins = self._add_list("Identical", "Rows with this very response, or run. T selects them.")
         self.columns = named(QPlainTextEdit(readOnly=True), "Other columns")
         self.columns.setStyleSheet("background: transparent; border: none")
         self.addTab(self.columns, "Columns")
+        self._note_takers = 0
         session.scores_changed.connect(self._find_graders)
         self._find_graders()
         self.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -84,9 +83,7 @@ class Details(QTabWidget):
             sides = choices_for(self._session, row).file_sides
             self.columns.setPlainText("\n".join(filter(None, [sides, *lines])))
         elif page is self.verdicts:
-            self.verdicts.show_row(row, self._graders, shuffled=True)
-        elif page is self.llm_notes:
-            self.llm_notes.show_row(row)
+            self.verdicts.show_row(row, self._graders, shuffled=True, with_notes=True)
         elif page is self.twins:
             twins = responses.twins(row)[:_MOST_TWINS_LISTED].tolist() if twin_count > 1 else []
             entries = [(twin, f"Row {twin}", responses[twin].prompt) for twin in twins]
@@ -102,13 +99,13 @@ class Details(QTabWidget):
         graders = GraderViews.of(self._session.project)
         informing = graders.informing()
         self._graders = sorted(graders.all(), key=lambda grader: grader not in informing)
-        self.setTabVisible(self.indexOf(self.verdicts), bool(self._graders))
-        has_notes, at = bool(NoteCalls.of(self._session.project).note_takers()), self.indexOf(self.llm_notes)
-        is_first = has_notes and not self.isTabVisible(at)
-        self.setTabVisible(at, has_notes)
-        if is_first:
+        takers, at = len(NoteCalls.of(self._session.project).note_takers()), self.indexOf(self.verdicts)
+        self.setTabVisible(at, bool(self._graders or takers))
+        self.setTabText(at, "Graders" if self._graders else "LLM notes")
+        if takers > self._note_takers:
             self.setCurrentIndex(at)
-        if self.currentIndex() == at:
+        self._note_takers = takers
+        if takers and self.currentIndex() == at:
             self.refresh()
 
     def _add_list(self, title: str, tip: str) -> QListWidget:
