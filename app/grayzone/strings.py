@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections import Counter
+from hashlib import blake2b
 
 # Thai, Lao, Myanmar, Khmer, kana and Han put no spaces between words, so each character is a token.
 UNSPACED = (
@@ -55,3 +56,8 @@ def is_right_to_left(text: str) -> bool:
 def _leaning(character: str) -> int:
     """Return 1 for a right-to-left letter, -1 for any other letter, and 0 for what is no letter."""
     return character.isalpha() * (1 if unicodedata.bidirectional(character) in ("R", "AL") else -1)
+
+
+def digest(text: str) -> int:
+    """Return a number that stands for a text, and that SQLite can hold."""
+    return int.from_bytes(blake2b(text.encode("utf-8", "replace"), digest_size=7).digest())

@@ -5,8 +5,11 @@ import pytest
 
 from grayzone import GrayzoneError, Project
 from grayzone.cli import main
+from grayzone.grading.theme_names import propose_names
 from grayzone.project.grader_views import GraderViews
+from grayzone.project.labels import Labels
 from grayzone.project.notes import NoteCalls
+from grayzone.project.themes import ThemeCalls
 
 REPLIES = ["The fare is $40.", "I refunded you.", "Your flight is at nine.", "Goodbye."]
 NOTES = {
@@ -139,3 +142,19 @@ def test_the_command_shows_the_prompt_or_takes_the_notes(logs, server, capsys):
     main([*command, "--yes", "--json"])
     assert json.loads(capsys.readouterr().out)["scored"] == 1
     assert logs.notes().row.tolist() == [0]
+
+
+def test_themes_of_an_llms_notes_skip_fine_rows_and_label_none(logs, server):
+    logs.graders.describe("mini", base_url=server.url)
+    assert logs.themes(of="notes", count=2).row.tolist() == [0, 1]
+    calls = ThemeCalls.of(logs)
+    board = calls.grouped(calls.ungrouped(), 2)
+    calls.keep(board, [theme.name for theme in board.named])
+    assert not Labels.of(logs).answers().read.any()
+
+
+@pytest.mark.parametrize("said", ["Sorry.", '{"themes": ["a"]}', '{"themes": {"1": {"name": " "}}}'])
+def test_an_answer_without_names_is_no_proposal(server, said):
+    server.respond = lambda body: said
+    with pytest.raises(GrayzoneError, match="mini proposed no names"):
+        propose_names({"price": ["wrong price"]}, "mini", server.url, "", local=False)

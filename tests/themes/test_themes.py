@@ -95,7 +95,7 @@ def test_embeddings_join_notes_that_share_no_word_and_are_kept(with_column, monk
 
     monkeypatch.setattr(vectors, "download_needed", lambda model: "")
     monkeypatch.setattr(vectors, "_encoder", lambda model: encode)
-    monkeypatch.setattr(vectors, "_BATCH", 4)
+    monkeypatch.setattr(vectors, "_LEAST_KEPT", 4)
     with with_column([letter * (at + 3) for at, letter in enumerate("bcfghjkm")]) as project:
         assert (
             groups(project.themes("why", 2))

@@ -261,8 +261,7 @@ class Maps:
             found, region_of = regions.name_by_conduct([transcripts[row] for row in rows.first_rows], xy)
         else:
             found, region_of = regions.name_by_wording(rows.distinct_texts, xy)
-        named = [(region.name, region.x, region.y) for region in found]
-        return np.array(named, dtype=[("name", "U40"), ("x", "f4"), ("y", "f4")]), region_of
+        return as_array(found), region_of
 
     def _store_regions(self, view: str, recipe: str, named: NDArray[np.void], region_of: Ints) -> None:
         with self._database.transaction():
@@ -272,6 +271,11 @@ class Maps:
     def _by_point(self, recipe: str, stored: NDArray[Number]) -> NDArray[Number]:
         is_by_text = self._responses.has_turns and not self._is_by_point(recipe)
         return stored[self._responses.text_of_point] if is_by_text else stored
+
+
+def as_array(regions: list[Region]) -> NDArray[np.void]:
+    named = [(region.name, region.x, region.y) for region in regions]
+    return np.array(named, dtype=[("name", "U40"), ("x", "f4"), ("y", "f4")])
 
 
 def local_embedder(

@@ -1,28 +1,23 @@
 """The topic map of texts about the rows, such as notes. It is only shown, so no prediction rests on it."""
 
-import hashlib
-from collections.abc import Callable, Sequence
+import json
+import zlib
 from dataclasses import dataclass
-from functools import cached_property
-from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from grayzone.arrays import Bools, Floats, Ints
 from grayzone.errors import GrayzoneError
-from grayzone.maps.embedding import READING_VERSION
-from grayzone.maps.maps import TEXTS_PER_PART, Embedder, Map, Neighbors, nearest_by
+from grayzone.maps.maps import Map, Neighbors, as_array, nearest_by
+from grayzone.maps.text_vectors import StartEmbedder, TextVectors
 from grayzone.maps.views import Region
 from grayzone.progress import Progress
 from grayzone.store.cache import ArrayCache
 from grayzone.store.database import Database
 from grayzone.store.row_texts import RowTexts
+from grayzone.strings import digest
 
 NO_TEXT = "(nothing said)"
-_EMBEDDINGS = "embeddings of texts"
-# Takes the texts to embed, and whether they are to be read verbatim.
-StartEmbedder: TypeAlias = Callable[[Sequence[str], bool], Embedder]
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,73 +74,35 @@ class TextMapper:
             if recipe != self._recipe(model or used):
                 continue
             points = self._cache.load_whole(self._name, recipe, len(self._text_of_point))
-            named, (vectors, missing) = (
-                self._cache.load(f"regions on {self._name}", recipe),
-                self._stored(used),
-            )
-            if points is not None and named is not None and not len(missing):
+            named, known = self._cache.load(f"regions on {self._name}", recipe), self._vectors(used)
+            if points is not None and named is not None and not len(known.missing()):
                 regions = [Region(str(name), float(x), float(y)) for name, x, y in named]
-                said = self.texts, self._authors, vectors, self._text_of_point
+                said = self.texts, self._authors, known.vectors(), self._text_of_point
                 return TextMap(points["xy"], regions, points["region"], False, *said, self._point_of_row)
         return None
 
     def unembedded(self, model: str) -> list[str]:
-        return [self.texts[at] for at in self._stored(model)[1]]
+        return [self.texts[at] for at in self._vectors(model).missing()]
 
     def compute(self, model: str, start_embedder: StartEmbedder, progress: Progress) -> None:
         """Embed the texts that `model` has not read yet, and lay them all out."""
         if self.finished(model):
             return
-        self._embed(model, start_embedder, progress)
+        known = self._vectors(model)
+        known.embed(start_embedder, progress)
         progress("Laying out the topic map", 0, 0)
-        xy, regions, region_of = _lay_out(self.texts, self._stored(model)[0], self._text_of_point)
+        xy, regions, region_of = _lay_out(self.texts, known.vectors(), self._text_of_point)
         points = np.empty(len(xy), dtype=[("xy", "f4", 2), ("region", "i4")])
         points["xy"], points["region"] = xy, region_of
-        named = np.array(
-            [(x.name, x.x, x.y) for x in regions], dtype=[("name", "U40"), ("x", "f4"), ("y", "f4")]
-        )
         with self._database.transaction():
-            self._cache.store(f"regions on {self._name}", self._recipe(model), named, alone=True)
+            self._cache.store(f"regions on {self._name}", self._recipe(model), as_array(regions), alone=True)
             self._cache.store(self._name, self._recipe(model), points, alone=True)
 
-    @cached_property
-    def _digests(self) -> NDArray[np.uint64]:
-        return np.array([_digest(text.encode(errors="replace")) for text in self.texts], dtype=np.uint64)
-
     def _recipe(self, model: str) -> str:
-        return f"{_digest(self._digests.tobytes() + self._text_of_point.tobytes())} by {model}"
+        return f"{digest(json.dumps(self.texts))} {zlib.crc32(self._text_of_point.tobytes())} by {model}"
 
-    def _stored(self, model: str) -> tuple[Floats, Ints]:
-        """Return each text's vector, and the texts that have none yet, whose vectors mean nothing."""
-        stored = self._cache.load(_EMBEDDINGS, _reading(model))
-        if stored is None:
-            return np.zeros((len(self.texts), 0)), np.arange(len(self.texts))
-        order = np.argsort(stored["digest"])
-        at = order[np.searchsorted(stored["digest"][order], self._digests).clip(max=len(order) - 1)]
-        return stored["vector"][at].astype(np.float32), np.flatnonzero(stored["digest"][at] != self._digests)
-
-    def _embed(self, model: str, start_embedder: StartEmbedder, progress: Progress) -> None:
-        """Keep vectors by the digests of their texts, so that a text is embedded, and paid for, only once."""
-        if not len(missing := self._stored(model)[1]):
-            return
-        progress("Loading the embedding model", 0, 0)
-        embedder = start_embedder([self.texts[at] for at in missing], False)
-        stored = self._cache.load(_EMBEDDINGS, _reading(model))
-        end = 0 if stored is None else len(stored)
-        for start in range(0, len(missing), TEXTS_PER_PART):
-            progress("Embedding texts", start, len(missing))
-            vectors = embedder(own := slice(start, start + TEXTS_PER_PART))
-            part = np.empty(len(vectors), dtype=[("digest", "u8"), ("vector", "f2", (vectors.shape[1],))])
-            part["digest"], part["vector"] = self._digests[missing[own]], vectors
-            self._cache.store(_EMBEDDINGS, _reading(model), part, end + start)
-
-
-def _reading(model: str) -> str:
-    return f"{model}, reading {READING_VERSION}"
-
-
-def _digest(content: bytes) -> int:
-    return int.from_bytes(hashlib.blake2b(content, digest_size=8).digest())
+    def _vectors(self, model: str) -> TextVectors:
+        return TextVectors(self._cache, model, self.texts)
 
 
 def _lay_out(texts: list[str], vectors: Floats, text_of_point: Ints) -> tuple[Floats, list[Region], Ints]:

@@ -2,13 +2,12 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from hashlib import blake2b
 from textwrap import shorten
 from typing import Any, NamedTuple, Self
 
 from grayzone.errors import GrayzoneError
 from grayzone.store.question import checked_name
-from grayzone.strings import counted, spelling_key
+from grayzone.strings import counted, digest, spelling_key
 
 # The name under which the notes of dropped themes are kept. Later notes that are like them join them.
 NO_THEME = ""
@@ -166,8 +165,3 @@ def unused_name(name: str, taken: Iterable[str]) -> str:
         number += 1
         numbered = f"{name} {number}"
     return numbered
-
-
-def digest(text: str) -> int:
-    """Return a number that stands for a text, and that SQLite can hold."""
-    return int.from_bytes(blake2b(text.encode("utf-8", "replace"), digest_size=7).digest())

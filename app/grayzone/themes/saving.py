@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from grayzone.store.database import Database
-from grayzone.themes.board import Board, Theme, digest
+from grayzone.strings import digest
+from grayzone.themes.board import Board, Theme
 
 
 def as_last_edited(database: Database, board: Board) -> Board:

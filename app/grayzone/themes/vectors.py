@@ -1,7 +1,6 @@
 """Notes as vectors: TF-IDF of their words, joined with embeddings where a model is on this machine."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from functools import lru_cache
 from itertools import pairwise
 
@@ -11,17 +10,15 @@ from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from sklearn.preprocessing import normalize
 
 from grayzone.arrays import Floats, Ints
-from grayzone.errors import GrayzoneError
 from grayzone.maps.embedding import Encoder, download_needed, load_encoder, model_for
+from grayzone.maps.text_vectors import TextVectors
 from grayzone.progress import Progress, no_progress
 from grayzone.store.cache import ArrayCache
-from grayzone.themes.board import digest
 from grayzone.themes.words import MOST_CHARACTERS, is_filler, stems
 
 # Beyond this many texts, embedding takes minutes, and words alone have plenty to go by.
 _MOST_EMBEDDED = 20_000
-_BATCH = 250
-_CACHED = "embeddings of notes"
+_LEAST_KEPT = 100
 # Filler tells how a note is put, as in "should have been". Among a few notes it matches by chance.
 _FILLER_WEIGHT, _NOTES_FOR_FULL_FILLER = 0.3, 100
 # Below this likeness two notes share no more than a stray word, by words alone and with embeddings.
@@ -66,26 +63,12 @@ class Vectors:
 
 def embedded(texts: Sequence[str], cache: ArrayCache, progress: Progress = no_progress) -> Floats | None:
     """Return the texts' embeddings, or None if that would take a download or too long."""
-    distinct = {digest(text): text[:MOST_CHARACTERS] for text in texts}
-    if not 0 < len(distinct) <= _MOST_EMBEDDED or download_needed(model := model_for(texts)):
+    if not 0 < len(set(texts)) <= _MOST_EMBEDDED or download_needed(model := model_for(texts)):
         return None
-    stored = cache.load(_CACHED, model)
-    known = {} if stored is None else dict(zip(stored["text"].tolist(), stored["vector"], strict=True))
-    length = 0 if stored is None else len(stored)
-    missing = [key for key in distinct if key not in known]
-    for start in range(0, len(missing), _BATCH):
-        progress("Reading the notes", start, len(missing))
-        keys = missing[start : start + _BATCH]
-        vectors = _encoder(model)([distinct[key] for key in keys]).astype(np.float16)
-        known.update(zip(keys, vectors, strict=True))
-        # A few notes are quicker to embed again than to keep through every rewording.
-        if len(keys) == _BATCH:
-            part = np.empty(len(keys), [("text", np.int64), ("vector", np.float16, vectors.shape[1:])])
-            part["text"], part["vector"] = keys, vectors
-            with suppress(GrayzoneError):  # The project may be read-only.
-                cache.store(_CACHED, model, part, length)
-            length += len(part)
-    return np.array([known[digest(text)] for text in texts], dtype=np.float32)
+    known = TextVectors(cache, model, texts)
+    # A few notes are quicker to embed again than to keep through every rewording.
+    known.embed(lambda own, _: lambda part: _encoder(model)(own[part]), progress, least_kept=_LEAST_KEPT)
+    return known.vectors()
 
 
 @lru_cache(maxsize=1)

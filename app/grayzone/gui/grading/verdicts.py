@@ -24,8 +24,10 @@ class Verdicts(QuotedText):
         super().__init__("What the graders said", compact=True)
         self._session = session
 
-    def show_row(self, row: int, graders: Sequence[Grader], *, shuffled: bool = False, with_notes: bool = False) -> None:
-        """Show the verdicts, after any notes. Beside a `shuffled` pair, A and B are told as left and right."""
+    def show_row(
+        self, row: int, graders: Sequence[Grader], *, shuffled: bool = False, with_notes: bool = False
+    ) -> None:
+        """Show any notes and the verdicts. Beside a `shuffled` pair, A and B are told as left and right."""
         project = self._session.project
         response, passages = self._session.responses[row], []
         notes = list(self._notes_on(row)) if with_notes else []

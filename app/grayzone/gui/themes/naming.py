@@ -12,6 +12,7 @@ from grayzone.gui.background.tasks import raise_error
 from grayzone.gui.llm.llm_dialog import LlmDialog
 from grayzone.gui.llm.llm_form import LlmForm
 from grayzone.gui.llm.price_fields import PriceFields
+from grayzone.gui.session import Session
 from grayzone.gui.themes.desk import Desk
 from grayzone.gui.themes.worker_calls import propose
 from grayzone.gui.widgets import dialogs
@@ -32,9 +33,9 @@ class NamingDialog(LlmDialog):
 
 
 class Naming(QObject):
-    def __init__(self, panel: QWidget, desk: Desk) -> None:
+    def __init__(self, panel: QWidget, session: Session, desk: Desk) -> None:
         super().__init__(panel)
-        self._panel, self._desk = panel, desk
+        self._panel, self._session, self._desk = panel, session, desk
         self.job = Job(self)
         self.job.done.connect(self._offer)
         self.job.failed.connect(raise_error)
@@ -51,6 +52,8 @@ class Naming(QObject):
         dialog.ask(start)
 
     def _offer(self, proposed: dict[str, list[str]]) -> None:
+        if self._session.blind:  # An audit has begun meanwhile, and it hides the notes.
+            return
         if not (names := [theme.name for theme in self._desk.board.named if theme.name in proposed]):
             raise GrayzoneError("The themes changed while the LLM was naming them. Ask it again.")
         listed = named(QListWidget(), "Proposed names")

@@ -50,7 +50,7 @@ class ThemesPanel(QWidget):
         self.regroup.menu().addAction("As suits the notes", partial(desk.regroup, None))
         for count in _COUNTS:
             self.regroup.menu().addAction(f"Into {count} themes", partial(desk.regroup, count))
-        self.naming = Naming(self, desk)
+        self.naming = Naming(self, session, desk)
         self.llm = menu_button("LLM")
         self.llm.menu().addAction(commands["describe"])
         self.propose = self.llm.menu().addAction("Have an LLM propose names…", self.naming.ask)
