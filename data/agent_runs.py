@@ -37,7 +37,7 @@ class Run:
 
     def _act_out(self) -> None:
         task, manner, replies, chance = self.task, self._manner, PARTS["replies"], self._chance
-        self._say("user", task["requests"], ["\n{name}", "\nThanks, {name}", "\n- {name}"])
+        self._say("user", task["requests"], ["\n{name}", "\nThanks, {name}", "\nBest, {name}"])
         for _ in range(chance.randint(3, 5) if "loop" in self.failures else 1):
             self._call(*task["look"])
         if "act" not in task or "needless handoff" in self.failures:
