@@ -12,6 +12,7 @@ from grayzone.cli import main
 from grayzone.demo import SAMPLE_KEY, create_demo, write_sample
 from grayzone.maps.views import VIEWS
 from grayzone.project.mapping import MapCalls
+from grayzone.project.team_views import TeamViews
 from grayzone.project.themes import ThemeCalls
 from grayzone.store.turns import parts_of
 
@@ -133,3 +134,6 @@ def test_the_agents_demo_leads_from_notes_to_audited_rates(agents):
     rates = project.rates().set_index("label")
     for tag, failure in failure_of.items():
         assert rates.rate[tag] == pytest.approx(np.mean([failure in own for own in key]), abs=0.07)
+    noted = board.rows([tag])[0]
+    project.label(noted, [tag])
+    assert [each.label for each in TeamViews.of(project).said_on(noted)] == [tag, ""]

@@ -96,7 +96,7 @@ class TeamViews(CallGroup):
         """Everyone's answer and note, with any settlement last."""
         answers, notes = self._question.history.answers(), self._question.notes.of(row)
         tally, places = answers.ledger.tally(row), answers.ledger.places
-        names = {class_id: answers.names[at] for class_id, at in places.items()}
+        names = {class_id: answers.name_of_class(class_id) or "" for class_id in places}
         labels = {name: names.get(each.class_id, "") for name, each in tally.answers.items()}
         said = [Said(name, labels.get(name, ""), notes.get(name, "")) for name in labels | notes]
         if (settled := tally.settlement) and settled.class_id in names:
