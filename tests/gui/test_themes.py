@@ -78,7 +78,7 @@ def test_from_notes_to_tags(noted, monkeypatch):
     panel = show(noted)
     assert groups(panel) == [[0, 3, 6], [1, 4, 7], [2, 5, 8]]
     pick(noted, panel.notes, 1)
-    assert noted.row == 7
+    assert noted.row == 7 and panel.whole_note.toPlainText() == NOTES[7]
 
     pick_theme(noted, panel, 1)
     assert noted.row in (1, 4, 7) and panel.notes.lines.rowCount() == 3

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QItemSelectionModel, Qt, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QHeaderView, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QHeaderView, QPlainTextEdit, QSizePolicy, QToolButton, QWidget
 
 from grayzone.gui.background.jobs import JobBar
 from grayzone.gui.labeling.navigator import Navigator
@@ -15,8 +15,8 @@ from grayzone.gui.themes.lists import LinesTable
 from grayzone.gui.themes.naming import Naming
 from grayzone.gui.widgets import dialogs
 from grayzone.gui.widgets.name_box import NameBox
-from grayzone.gui.widgets.parts import STRETCH, button, column, menu_button, row
-from grayzone.gui.widgets.text import ElidedLabel, plain_caption, plain_label
+from grayzone.gui.widgets.parts import STRETCH, button, column, menu_button, named, row
+from grayzone.gui.widgets.text import ElidedLabel, excerpt, plain_caption, plain_label
 from grayzone.gui.window.actions import Actions
 from grayzone.project.themes import ThemeCalls
 from grayzone.store.row_texts import ALL_NOTES
@@ -25,6 +25,7 @@ from grayzone.themes.board import NO_THEME, Theme
 
 _COUNTS = (2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 30)
 _NO_NOTES = "No notes yet. Press N to note what went wrong in a row, or have an LLM take notes."
+_FITS_A_LINE, _MOST_SHOWN = 60, 5000
 _DROPPED = "(no theme)"
 
 
@@ -82,6 +83,11 @@ class ThemesPanel(QWidget):
         self.notes.selectionModel().selectionChanged.connect(self._follow_notes)
         self.notes.clicked.connect(self._follow_notes)
         self.notes.keys = {Qt.Key.Key_Delete: partial(self._move, NO_THEME)}
+        self.whole_note = named(QPlainTextEdit(readOnly=True), "The note on this row")
+        self.whole_note.setFixedHeight(4 * self.fontMetrics().lineSpacing() + 12)
+        self.whole_note.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.whole_note.hide()
+        navigator.moved.connect(self.whole_note.clear)
         self.move_to = self._menu("Move to", self._move)
         self.read = button("Read these rows", self._read)
 
@@ -96,6 +102,7 @@ class ThemesPanel(QWidget):
                 edits,
                 row((self.heading, 1), self.move_to, self.read, spacing=4),
                 (self.notes, 2),
+                self.whole_note,
             )
         )
         desk.changed.connect(self._fill)
@@ -143,6 +150,7 @@ class ThemesPanel(QWidget):
         # Among the notes, an LLM's must be marked as such. The other sources say whose they are.
         authors = {note.author if note.by_person else None for note in board.notes}
         self._shows_authors = len(authors) > 1 or (None in authors and board.of == ALL_NOTES)
+        self.whole_note.setVisible(any(len(note.text) > _FITS_A_LINE for note in board.notes))
         self._themes = themes = [*board.named, *(x for x in board.themes if x.name == NO_THEME and x.notes)]
         typical = [" · ".join(text[:200] for text in board.typical(each.name)) for each in themes]
 
@@ -169,7 +177,7 @@ class ThemesPanel(QWidget):
         if not self._is_filling:
             self._list_notes()
             if len(self._chosen) == 1:
-                self._navigator.go_to(self.desk.board.notes[self._notes[0]].row)
+                self._open_note(0)
 
     def _list_notes(self) -> None:
         board = self.desk.board
@@ -193,8 +201,14 @@ class ThemesPanel(QWidget):
 
     def _follow_notes(self) -> None:
         if len(chosen := self.notes.chosen) == 1:
-            self._navigator.go_to(self.desk.board.notes[self._notes[chosen[0]]].row)
+            self._open_note(chosen[0])
         self._enable()
+
+    def _open_note(self, line: int) -> None:
+        """Read a note's row, and show the note whole."""
+        note = self.desk.board.notes[self._notes[line]]
+        self._navigator.go_to(note.row)
+        self.whole_note.setPlainText(excerpt(note.text, _MOST_SHOWN, _MOST_SHOWN))
 
     def _enable(self) -> None:
         board, chosen = self.desk.board, self._chosen
