@@ -25,9 +25,9 @@ def without(examples, index):
     return examples.take(np.arange(len(examples)) != index)
 
 
-@pytest.mark.parametrize("points_per_sparse_seed", [1, 400])
-def test_propagation_is_the_sum_of_damped_walks(corpus, examples, monkeypatch, points_per_sparse_seed):
-    monkeypatch.setattr(propagation, "_POINTS_PER_SPARSE_SEED", points_per_sparse_seed)
+@pytest.mark.parametrize("points_per_reached", [0, 3, 400])
+def test_propagation_is_the_sum_of_damped_walks(corpus, examples, monkeypatch, points_per_reached):
+    monkeypatch.setattr(propagation, "_POINTS_PER_REACHED", points_per_reached)
     step = propagation.DAMPING * corpus.evidence.graph.toarray()
     identity = np.eye(len(step))
     walks = np.linalg.solve(identity - step, identity - np.linalg.matrix_power(step, propagation.STEPS + 1))
@@ -38,7 +38,7 @@ def test_propagation_is_the_sum_of_damped_walks(corpus, examples, monkeypatch, p
 def test_held_out_propagation_and_bayes_equal_refitting(corpus, examples):
     graph, table = corpus.evidence.graph, corpus.evidence.phrases
     arrived, scores = (
-        propagation.spread_held_out(graph, examples, propagation.spread(graph, examples)),
+        propagation.spread_held_out(examples, propagation.spread(graph, examples), propagation.returning(graph, examples.points)),
         Bayes(table, examples).held_out_scores(),
     )
     for index, point in enumerate(examples.points):
@@ -79,7 +79,7 @@ def test_linear_model_is_ridge_regression_on_the_weighted_views(corpus, examples
 
     tables = [view.of_rows(examples.rows) for view in views]
     similarities = np.array([dot_products([each]) for each in tables])
-    duals, held_out = linear.solve_exactly(similarities, weighting, examples)
+    duals, held_out = linear.solve_exactly(weighting.covariance(similarities, examples.weights), examples)
     np.testing.assert_allclose(
         linear.Linear.from_duals(tables, weighting, duals).scores(views), ridge(examples), atol=1e-4
     )

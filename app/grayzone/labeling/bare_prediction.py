@@ -99,7 +99,7 @@ class AnyTag(BarePrediction):
 
 def with_chance_of_none(chances: Floats) -> Floats:
     """Add a last column to the tags' chances (n_rows, n_tags), taking the tags to be independent."""
-    return np.column_stack([chances, (1 - chances).prod(axis=1)])
+    return np.vstack([chances.T, (1 - chances.T).prod(axis=0)]).T
 
 
 def _yes_and_no(chances: Floats, places: list[int]) -> Floats:

@@ -1,7 +1,7 @@
 """Runs the model on a project, and does no work twice."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ import numpy as np
 from grayzone.arrays import Bools, Floats, Ints, fixed_sample
 from grayzone.errors import GrayzoneError
 from grayzone.labeling import queue
+from grayzone.labeling.bare_prediction import AnyTag
 from grayzone.labeling.kept_prediction import Grounds
 from grayzone.labeling.model.evidence import Evidence, build_evidence
 from grayzone.labeling.model.pair_views import pair_evidence
@@ -42,6 +43,8 @@ from grayzone.store.tags import TagAnswers
 
 _PAIRS_SAMPLED = 2000
 
+Fitted = Prediction | ValuePrediction | TagPrediction
+
 
 class SearchLog(NamedTuple):
     """How to read a question's recorded searches, which is done only for a new fit."""
@@ -65,11 +68,10 @@ class Predictor:
         self._topic: Floats | None = None
         self._topic_source = ""
         self._signals = SignalCache(responses)
-        self._fitted_on: Evidence | None = None
+        self._fitted_on: list[Evidence] = []
         # What each recorded query finds among these rows.
         self.hits: dict[str, Bools] = {}
-        self.fitted: tuple[Grounds, Prediction | ValuePrediction | TagPrediction] | None = None
-        self._tag_signals: dict[str, SignalCache] = {}
+        self.fitted: tuple[Grounds, Fitted] | None = None
 
     def evidence(self, kind: QuestionKind = CLASSES) -> Evidence:
         """Return what the model knows without labels and aids.
@@ -103,8 +105,13 @@ class Predictor:
 
     def what_if(self, now: RowLabels, answers: Answers) -> RowLabels:
         """Return what `now` would be with other answers and the same aids. The kept fit is left alone."""
-        fitted = now.prediction if isinstance(now.prediction, Prediction | ValuePrediction) else None
-        evidence = fitted.evidence if fitted else self.evidence(answers.kind)
+        fitted = now.prediction
+        if isinstance(fitted, AnyTag):
+            whole, places = fitted.whole, fitted.places
+            fitted = whole.parts[places[0]] if isinstance(whole, TagPrediction) and len(places) == 1 else None
+        if isinstance(fitted, TagPrediction):
+            return RowLabels(answers, _fit(fitted.evidence, answers, [part.evidence for part in fitted.parts]))
+        evidence = fitted.evidence if isinstance(fitted, Prediction | ValuePrediction) else self.evidence(answers.kind)
         return RowLabels(answers, _fit(evidence, answers))
 
     def suggest(
@@ -192,36 +199,29 @@ class Predictor:
         sample = [rows.texts[at] for at in landmarks_of(evidence).tolist()]
         return evidence, Reader.of(evidence, space, conduct, sample)
 
-    def _prediction(
-        self, answers: Answers, aids: Aids, log: SearchLog
-    ) -> Prediction | ValuePrediction | TagPrediction:
+    def _prediction(self, answers: Answers, aids: Aids, log: SearchLog) -> Fitted:
         with self._lock:
-            evidence = self._signals.aided(self.evidence(answers.kind), aids, answers.kind)
+            evidence, by_tag = self.evidence(answers.kind), []
+            if isinstance(answers, TagAnswers):
+                by_tag = self._signals.of_tags(evidence, aids, answers.tags)
+            else:
+                evidence = self._signals.aided(evidence, aids, answers.kind)
+            basis = [evidence, *by_tag]
             if self.fitted is not None:
                 grounds, prediction = self.fitted
                 is_same = (grounds.answers.version, grounds.answers.names) == (answers.version, answers.names)
-                if is_same and self._fitted_on is evidence:
+                if is_same and list(map(id, self._fitted_on)) == list(map(id, basis)):
                     return prediction
             found = log.rows_by_query(answers)
-            if isinstance(answers, TagAnswers):
-                plain, caches = self.evidence(), self._tag_signals
-                aided = [
-                    caches.setdefault(tag, SignalCache(self._responses)).aided(
-                        plain, aids.of_tag(tag), CLASSES
-                    )
-                    for tag in answers.tags
-                ]
-                prediction = TagPrediction.of(plain, aided, answers)
-            else:
-                prediction = _fit(
-                    replace(evidence, searches=log.searches(found)) if found else evidence, answers
-                )
-            self.fitted = Grounds(answers, aids, self._topic_source, found), prediction
-            self._fitted_on = evidence
+            prediction = _fit(replace(evidence, searches=log.searches(found)) if found else evidence, answers, by_tag)
+            self.fitted, self._fitted_on = (Grounds(answers, aids, self._topic_source, found), prediction), basis
             return prediction
 
 
-def _fit(evidence: Evidence, answers: Answers) -> Prediction | ValuePrediction:
+def _fit(evidence: Evidence, answers: Answers, by_tag: Sequence[Evidence] = ()) -> Fitted:
+    if isinstance(answers, TagAnswers):
+        aided = by_tag or [evidence] * len(answers.tags)
+        return TagPrediction.of(evidence, aided, answers.marks, answers.in_bulk, answers.answered)
     if answers.kind.values is not None:
         return ValuePrediction.of(evidence, answers.kind, answers.shares, answers.bulk)
     return fit(evidence, answers.labels, answers.names, answers.bulk)

@@ -23,6 +23,14 @@ class SignalCache:
         self._plain: Evidence | None = None
         self._kind = CLASSES
         self._aided: tuple[Aids, Evidence] | None = None
+        self._tags: dict[str, SignalCache] = {}
+
+    def of_tags(self, plain: Evidence, aids: Aids, tags: list[str]) -> list[Evidence]:
+        """Return `plain` with what the aids say of each tag."""
+        self._tags = {tag: self._tags.get(tag) or SignalCache(self._responses) for tag in tags}
+        for cache in self._tags.values():
+            cache._references = self._references
+        return [cache.aided(plain, aids.of_tag(tag), CLASSES) for tag, cache in self._tags.items()]
 
     def aided(self, plain: Evidence, aids: Aids, kind: QuestionKind) -> Evidence:
         """Return `plain` with the aids' signals. It is the same object for as long as both stay the same."""

@@ -1,6 +1,6 @@
 """Picks a varied batch: doubtful rows that stand for many others, and rows from unvisited regions."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -40,9 +40,19 @@ def pick_batch(
     """Pick up to `count` of the candidates, which are unlabeled rows of distinct points, in random order."""
     labeled = np.flatnonzero(labels >= 0)
     twins = np.bincount(evidence.point_of_row)[evidence.point_of_row[candidates]]
-    probabilities = prediction.for_queue(candidates)
-    doubt = _doubt(probabilities, labels[labeled])
-    doubtful = _largest(doubt * twins, _DOUBTFUL_POOL)
+    # A tag that has no yes or no no yet is served by exploring.
+    parts: Sequence[Prediction | ValuePrediction]
+    if isinstance(prediction, TagPrediction):
+        parts = [part for part in prediction.parts if part.ensemble]
+        given = [part.examples.classes for part in parts]
+    else:
+        parts, given = [prediction], [labels[labeled]]
+    doubts = np.array([_doubt(part.for_queue(candidates), own) for part, own in zip(parts, given, strict=True)] or [np.ones(len(twins))])
+    stakes = [own * twins for own in doubts]
+    if len(stakes) > 1:
+        stakes.append((doubts**2).sum(axis=0) * twins)
+    sizes = [_DOUBTFUL_POOL // len(doubts)] * len(doubts) + [_DOUBTFUL_POOL]
+    doubtful = np.concatenate([_largest(own, max(size, 1)) for own, size in zip(stakes, sizes, strict=False)])
     priorities = twins / rng.exponential(size=len(twins))
     sampled = _largest(priorities, _SAMPLED_POOL)
     # One over the chance of being sampled, which is how many like it a sampled text stands for.
@@ -51,26 +61,29 @@ def pick_batch(
     if len(sampled) < len(twins):
         stands_for[sampled] = -1 / np.expm1(-twins[sampled] / priorities[sampled].min())
     pool = np.union1d(doubtful, sampled)
-    rows, twins, doubt = candidates[pool], twins[pool].astype(np.float32), doubt[pool].astype(np.float32)
+    rows, twins, doubts = candidates[pool], twins[pool].astype(np.float32), doubts[:, pool].astype(np.float32)
     is_doubtful, is_sampled = np.isin(pool, doubtful), np.isin(pool, sampled)
 
     # A grader's confident mistakes are never close calls, so exploring also tests it where it overrules.
-    is_overruled = _likeliest(probabilities[pool]) != _likeliest(prediction.by_text[rows])
-    suspicion = np.maximum(doubt, is_overruled) + _LEAST_DOUBT
+    is_overruled = [_likeliest(part.for_queue(rows)) != _likeliest(part.by_text[rows]) for part in parts]
+    suspicion = np.maximum(doubts, is_overruled or 0).mean(axis=0) + _LEAST_DOUBT
 
     places = _places(evidence, prediction, rows)
     visited = _places(evidence, prediction, rng.permutation(labeled)[:_MOST_LABELED_COMPARED])
     alike = _sharpen(places @ places.T)
     np.fill_diagonal(alike, 1)
     covered = _sharpen((places @ visited.T).max(axis=1, initial=0))
-    payoff = is_doubtful * doubt**_DOUBT_POWER * (alike @ (doubt * twins * is_doubtful))
+    payoffs = is_doubtful * doubts**_DOUBT_POWER * ((doubts * twins * is_doubtful) @ alike)
+    # Tags count alike, or one that is in doubt everywhere would take all picks.
+    payoffs /= payoffs.max(axis=1, keepdims=True).clip(1e-12)
 
     def coverage_gain() -> Floats:
         """Return how much nearer to a label each pick would bring the project's rows."""
         return np.asarray((alike - covered).clip(0) @ (twins * is_sampled))
 
     # The model's doubts are worth no more picks than it has had labels to form them.
-    trusted_turns = 0 if len(np.unique(labels[labeled])) < 2 else max(len(labeled), _OPENING_LABELS)
+    is_fitted = any(len(np.unique(own)) > 1 for own in given)
+    trusted_turns = max(len(labeled), _OPENING_LABELS) * is_fitted
     crowds = _new_crowds(evidence, labeled, rows, twins, stands_for[pool]) if trusted_turns else iter(())
     picks: list[int] = []
     for turn in range(min(count, len(pool))):
@@ -83,12 +96,12 @@ def pick_batch(
         elif number < _OPENING_LABELS or number % _EXPLORE_EVERY == 0:
             gain = coverage_gain() * suspicion
         else:
-            gain = payoff.copy()
+            gain = payoffs.sum(axis=0)
         gain[picks] = -1
         pick = int(gain.argmax())
         picks.append(pick)
         np.maximum(covered, alike[pick], out=covered)
-        payoff *= 1 - alike[pick]
+        payoffs *= 1 - alike[pick]
     return [int(row) for row in rows[picks]]
 
 
@@ -123,7 +136,14 @@ def _doubt(probabilities: Floats, given: Ints) -> Floats:
     counts = np.bincount(given, minlength=probabilities.shape[1])
     if np.count_nonzero(counts) < 2:
         return np.ones(len(probabilities))
-    favored = as_shares(probabilities * (1 + _HEAD_START / np.maximum(counts, 1) ** 2))
+    head_starts = 1 + _HEAD_START / np.maximum(counts, 1) ** 2
+    if len(counts) == 2:
+        # The same, several times as fast, for each of many tags.
+        first, second = probabilities.T
+        ahead, behind = first * head_starts[0], second * head_starts[1]
+        leads = first - second, (ahead - behind) / (ahead + behind + 1e-300)
+        return np.asarray(1 - np.minimum(*map(np.abs, leads)) * (leads[0] * leads[1] > 0))
+    favored = as_shares(probabilities * head_starts)
     doubts = [np.partition(shares, -2, axis=1)[:, -2:] @ [1, -1] + 1 for shares in (probabilities, favored)]
     return np.where(favored.argmax(axis=1) == probabilities.argmax(axis=1), np.maximum(*doubts), 1)
 

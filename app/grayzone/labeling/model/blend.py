@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import Bounds, minimize
 from scipy.special import expit, log_softmax
 
-from grayzone.arrays import Floats, Ints, fixed_sample
+from grayzone.arrays import Floats, Ints
 from grayzone.labeling.model.examples import TrainingSet
 from grayzone.labeling.model.parallel import in_parts
 
@@ -22,8 +22,6 @@ _LEAST_STRENGTHS = np.array([0.05, 0.02, 0.2, -1, 0])
 
 _MOST_SELECTION = 3.0
 _MIDDLING_CONFIDENCE = 0.67
-# So many rows are enough to tell how clear the usual one is.
-_MOST_ROWS_COMPARED = 20_000
 
 
 class MemberScores(NamedTuple):
@@ -68,12 +66,17 @@ class Blend:
 
         def blend(part: slice) -> None:
             own = scores.take(part)
-            logits, masses = (
-                np.tensordot(self.strengths, own.terms(), 1).T,
-                np.asfortranarray(own.class_masses),
-            )
-            shares = as_shares(np.exp(logits - logits.max(axis=1, keepdims=True)) * (masses > 0))
-            blended[part] = self.trust * shares + (1 - self.trust) * as_shares(masses)
+            # All but held-out rows have the same masses.
+            masses = own.class_masses[: None if own.class_masses.strides[0] else 1]
+            members = np.log(own.arrived + _FAINT_MASS), own.bayes, own.linear, np.log(masses + 1), own.telling
+            logits = np.zeros_like(blended[part], order="F")
+            for strength, term in zip(self.strengths.tolist(), members, strict=False):
+                logits += strength * term
+            logits -= logits.max(axis=1, keepdims=True)
+            np.exp(logits, out=logits)
+            logits *= masses > 0
+            logits *= self.trust / logits.sum(axis=1, keepdims=True).clip(1e-300)
+            np.add(logits, (1 - self.trust) * as_shares(masses), out=blended[part])
 
         in_parts(blend, len(blended))
         return blended
@@ -88,7 +91,7 @@ class Blend:
 def fit_blend(scores: MemberScores, held_out: MemberScores, examples: TrainingSet, support: float) -> Blend:
     """Fit the members' strengths.
 
-    `scores` are of all rows and `held_out` of the examples; `support` is the views' log Bayes factor.
+    `scores` are of a sample of all rows and `held_out` of the examples; `support` is the views' log Bayes factor.
     """
     if held_out.telling is not None:
         # The views are blind to one sentence among thousands, so they cannot rule out that the text tells.
@@ -96,7 +99,6 @@ def fit_blend(scores: MemberScores, held_out: MemberScores, examples: TrainingSe
     strengths, trust = _fit_strengths(held_out, examples), float(expit(support))
     # The queue serves close calls, and strengths fitted to those understate an otherwise easy task.
     # Labels picked at random are as clear as any row, and need no correction.
-    scores = scores.take(fixed_sample(len(scores.linear), _MOST_ROWS_COMPARED))
     selection = np.clip(_mean_lead(scores.linear) / _mean_lead(held_out.linear), 1, _MOST_SELECTION)
     ease = max(0, Blend(strengths).probabilities(scores).max(axis=1).mean() - _MIDDLING_CONFIDENCE)
     return Blend(strengths * selection ** (2 * ease * trust), trust)
@@ -122,12 +124,14 @@ def _fit_strengths(held_out: MemberScores, examples: TrainingSet) -> Floats:
     usable = np.bincount(examples.classes)[examples.classes] > 1
     terms, masses = held_out.terms().transpose(0, 2, 1)[:, usable], examples.masses[usable]
     usual, spreads, least = (each[: len(terms)] for each in (_USUAL_STRENGTHS, _SPREADS, _LEAST_STRENGTHS))
+    flat = terms.reshape(len(terms), -1)
 
     def cost(deviations: Floats) -> tuple[float, Floats]:
-        logs = log_softmax(np.tensordot(usual + deviations * spreads, terms, 1), axis=1)
+        logs = ((usual + deviations * spreads) @ flat).reshape(masses.shape)
+        logs -= np.logaddexp.reduce(logs, axis=1, keepdims=True)
         excess = np.exp(logs) * masses.sum(axis=1, keepdims=True) - masses
         value = deviations @ deviations / 2 - np.vdot(logs, masses)
-        return float(value), deviations + np.tensordot(terms, excess, 2) * spreads
+        return float(value), deviations + flat @ excess.ravel() * spreads
 
     bounds = Bounds((least - usual) / spreads)
     found = minimize(cost, np.zeros(len(spreads)), jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-5)

@@ -1,11 +1,12 @@
 """Trains the members on labels of two or more classes."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
-from grayzone.arrays import Floats, Ints
+from grayzone.arrays import Floats, Ints, fixed_sample
 from grayzone.labeling.model import linear
 from grayzone.labeling.model.base_rates import BaseRates
 from grayzone.labeling.model.bayes import Bayes
@@ -13,22 +14,26 @@ from grayzone.labeling.model.blend import MemberScores, fit_blend
 from grayzone.labeling.model.centering import leading_scores, with_last_class
 from grayzone.labeling.model.evidence import Evidence
 from grayzone.labeling.model.examples import TrainingSet
-from grayzone.labeling.model.propagation import spread, spread_held_out
+from grayzone.labeling.model.propagation import spread, spread_each, spread_held_out
 from grayzone.labeling.model.telling import Lessons, Telling
 from grayzone.labeling.model.view_features import WeightedPhrases
-from grayzone.labeling.model.views import View, dot_products
-from grayzone.labeling.model.weighting import Weighting, weigh_views
+from grayzone.labeling.model.views import View
+from grayzone.labeling.model.weighting import Weighting
+from grayzone.labeling.model.groundwork import Groundwork
 from grayzone.maps.passages import Passages
 from grayzone.maps.phrase_table import PhraseTable
 
 # Cubic steps see a sample of this size at most.
-_MOST_TO_WEIGH_VIEWS = 400
 _MOST_TO_SOLVE_EXACTLY = 1200
 # A lasso's labels are light and alike, so a sample of each class's stands in for them.
 _MOST_BULK_FOR_LINEAR = 100
 _MOST_BULK_FOR_BAYES = 3000
 _MOST_FOR_LINEAR = 20_000
 _FOLDS = 5
+# So many rows are enough to tell how clear the usual one is.
+_FEWEST_ROWS_COMPARED, _MOST_ROWS_COMPARED = 2000, 20_000
+# Tags whose samples have more rows than this between them are compared apart.
+_MOST_COMPARED_TOGETHER = 2000
 
 
 class Members(NamedTuple):
@@ -40,77 +45,108 @@ class Members(NamedTuple):
     class_masses: Floats
     telling: Telling | None = None
 
-    def scores(
-        self,
-        arrived: Floats,
-        phrases: PhraseTable,
-        point_of_row: Ints,
-        views: Sequence[View],
-        passages: Passages | None,
-    ) -> MemberScores:
-        """Score each row.
 
-        `arrived` is what propagation brings to each point, and `phrases` are the points'.
-        """
-        # The phrases' unit rows are what damps Naive Bayes for length.
-        *by_view, bayes = leading_scores(
-            [*(view.features for view in views), WeightedPhrases(phrases)],
-            [*self.linear.coefficients, self.bayes],
-        )
-        return MemberScores(
-            arrived.T.take(point_of_row, axis=1).T,
+def scores_of(
+    each: Sequence[Members],
+    arrived: Sequence[Floats],
+    phrases: PhraseTable,
+    point_of_row: Ints,
+    views: Sequence[View],
+    passages: Passages | None,
+) -> Iterator[MemberScores]:
+    """Score each row by each of these fits, in the same passes over the rows.
+
+    `arrived` is what propagation brings to each point, and `phrases` are the points'.
+    """
+    # The phrases' unit rows are what damps Naive Bayes for length.
+    features = [*(view.features for view in views), WeightedPhrases(phrases)]
+    coefficients = [own for members in each for own in (*members.linear.coefficients, members.bayes)]
+    found = iter(leading_scores(features * len(each), coefficients))
+    for members, own in zip(each, arrived, strict=True):
+        *by_view, bayes = islice(found, len(features))
+        yield MemberScores(
+            own.T.take(point_of_row, axis=1).T,
             with_last_class(bayes.take(point_of_row, axis=1)),
-            self.linear.summed(views, by_view),
-            np.broadcast_to(self.class_masses, (len(point_of_row), len(self.class_masses))),
-            self.telling.scores(passages) if self.telling and passages else None,
+            members.linear.summed(views, by_view),
+            np.broadcast_to(members.class_masses, (len(point_of_row), len(members.class_masses))),
+            members.telling.scores(passages) if members.telling and passages else None,
         )
+
+
+def ensembles_of(evidence: Evidence, sets: Sequence[TrainingSet]) -> list["Ensemble"]:
+    """Train an ensemble on each set of labels. They share all the work that they can."""
+    if not sets:
+        return []
+    views, graph = list(evidence.views.values()), evidence.graph
+    samples = [_sample(each, _MOST_TO_SOLVE_EXACTLY) for each in sets]
+    if len(np.unique(np.concatenate([each.rows for each in samples]))) > _MOST_COMPARED_TOGETHER:
+        middle = len(sets) // 2
+        return ensembles_of(evidence, sets[:middle]) + ensembles_of(evidence, sets[middle:])
+    groundwork, arrived = Groundwork(evidence, samples), spread_each(graph, samples)
+    each = [Ensemble(evidence, *own, groundwork) for own in zip(sets, samples, arrived, strict=True)]
+    if any(len(sample) < len(whole) for sample, whole in zip(samples, sets, strict=True)):
+        arrived = spread_each(graph, sets)
+    wider = [_sample(examples, _MOST_FOR_LINEAR) for examples in sets]
+    if large := [at for at, sample in enumerate(samples) if len(sample) < len(wider[at])]:
+        # With this many labels the views' weights matter little, so one comparison of the rows serves all.
+        logs = np.log([[*each[at].weighting.views, each[at].weighting.noise] for at in large])
+        usual, rows = np.exp(logs.mean(axis=0)), np.unique(np.concatenate([wider[at].rows for at in large]))
+        solver = linear.Solver(views, Weighting(usual[:-1], float(usual[-1])), rows)
+        for at in large:
+            each[at].solver = solver
+            each[at].members = each[at].members._replace(linear=solver.solve(wider[at]))
+    members = [own.members for own in each]
+    scores = scores_of(members, arrived, evidence.phrases, evidence.point_of_row, views, evidence.passages)
+    for own, its_scores in zip(each, scores, strict=True):
+        own.blend_in(its_scores, max(_FEWEST_ROWS_COMPARED, _MOST_ROWS_COMPARED // len(each)))
+    return each
+
+
+def _sample(examples: TrainingSet, size: int) -> TrainingSet:
+    thinned = examples.thinned(_MOST_BULK_FOR_LINEAR)
+    return thinned.take(thinned.sample(size))
 
 
 class Ensemble:
-    """The members' scores for every row, and the strengths that blend them."""
+    """The members' scores for every row, and the strengths that blend them. `ensembles_of` makes it."""
 
-    def __init__(self, evidence: Evidence, examples: TrainingSet) -> None:
+    def __init__(
+        self,
+        evidence: Evidence,
+        examples: TrainingSet,
+        sample: TrainingSet,
+        arrived: Floats,
+        groundwork: Groundwork,
+    ) -> None:
+        """Train the members. `arrived` is what the `sample` of the examples spreads."""
         self._evidence, self._examples = evidence, examples
         self._views = list(evidence.views.values())
-        thinned = examples.thinned(_MOST_BULK_FOR_LINEAR)
-        sample = thinned.take(thinned.sample(_MOST_TO_SOLVE_EXACTLY))
         self._is_exact = len(sample) == len(examples)
-
-        tables = [view.of_rows(sample.rows) for view in self._views]
-        similarities = np.array([dot_products([table]) for table in tables])
-        for_tuning = sample.for_tuning()
-        few = for_tuning[sample.take(for_tuning).sample(_MOST_TO_WEIGH_VIEWS)]
-        among_few = similarities if len(few) == len(sample) else similarities.take(few, 1).take(few, 2)
-        prior_weights = np.array([view.prior_weight for view in self._views])
-        self.weighting = weigh_views(among_few, Weighting(prior_weights), sample.take(few))
-
-        duals, linear_held_out = linear.solve_exactly(similarities, self.weighting, sample)
+        self.weighting = groundwork.weighting(sample)
+        solved, linear_held_out = groundwork.solve(sample, self.weighting)
         self.bayes = Bayes(evidence.phrases, sample)
         lessons = evidence.passages and Lessons(evidence.passages, sample)
-        arrived = spread(evidence.graph, sample)
         self._left_out = MemberScores(
-            spread_held_out(evidence.graph, sample, arrived),
+            spread_held_out(sample, arrived, groundwork.returning(sample)),
             self.bayes.held_out_scores(),
             linear_held_out,
             sample.masses.sum(axis=0) - sample.masses,
             lessons.held_out_scores() if lessons else None,
         )
-
         if not self._is_exact:
-            self.bayes, arrived = self._bayes_at_scale(examples), spread(evidence.graph, examples)
-        self._solver: linear.Solver | None = None
-        if len(sample) == len(thinned):
-            solved = linear.Linear.from_duals(tables, self.weighting, duals)
-        else:
-            (solved,) = self._linear_at_scale([examples])
+            self.bayes = self._bayes_at_scale(examples)
+        self.solver: linear.Solver | None = None
         telling = lessons.fit() if lessons else None
         self.members = Members(solved, self.bayes.coefficients, examples.masses.sum(axis=0), telling)
-        self.scores = self._score(arrived, self.members)
-        self._tuned_on = sample.take(for_tuning)
-        self._tuning_scores = self._left_out.take(for_tuning)
-        self.blend = fit_blend(self.scores, self._tuning_scores, self._tuned_on, self.weighting.support)
-        shares = self.blend.probabilities(self.scores)
-        self._base_rates = BaseRates.of(evidence, examples, shares)
+        for_tuning = sample.for_tuning()
+        self._tuned_on, self._tuning_scores = sample.take(for_tuning), self._left_out.take(for_tuning)
+
+    def blend_in(self, scores: MemberScores, rows_compared: int) -> None:
+        """Take the members' scores of all rows, and blend them."""
+        self.scores, usual = scores, scores.take(fixed_sample(len(scores.linear), rows_compared))
+        self.blend = fit_blend(usual, self._tuning_scores, self._tuned_on, self.weighting.support)
+        shares = self.blend.probabilities(scores)
+        self._base_rates = BaseRates.of(self._evidence, self._examples, shares)
         self.shifts = self._base_rates.shifts if self._base_rates else None
         self.probabilities = self._base_rates.probabilities if self._base_rates else shares
 
@@ -147,21 +183,16 @@ class Ensemble:
     def _telling_at_scale(self, examples: TrainingSet) -> Telling | None:
         if (passages := self._evidence.passages) is None:
             return None
-        thinned = examples.thinned(_MOST_BULK_FOR_LINEAR)
-        return Lessons(passages, thinned.take(thinned.sample(_MOST_TO_SOLVE_EXACTLY))).fit()
+        return Lessons(passages, _sample(examples, _MOST_TO_SOLVE_EXACTLY)).fit()
 
     def _linear_at_scale(self, parts: Sequence[TrainingSet]) -> Iterator[linear.Linear]:
-        thinned = (part.thinned(_MOST_BULK_FOR_LINEAR) for part in parts)
-        samples = [each.take(each.sample(_MOST_FOR_LINEAR)) for each in thinned]
-        rows, solver = np.unique(np.concatenate([each.rows for each in samples])), self._solver
-        if solver is None or not np.array_equal(solver.rows, rows):
-            solver = self._solver = linear.Solver(self._views, self.weighting, rows)
-        for sample in samples:
-            tables = [view.of_rows(sample.rows) for view in self._views]
-            yield linear.Linear.from_duals(tables, self.weighting, solver.duals(sample))
+        samples, solver = [_sample(part, _MOST_FOR_LINEAR) for part in parts], self.solver
+        rows = np.unique(np.concatenate([each.rows for each in samples]))
+        if solver is None or not np.isin(rows, solver.rows).all():
+            solver = linear.Solver(self._views, solver.weighting if solver else self.weighting, rows)
+        return map(solver.solve, samples)
 
     def _score(self, arrived: Floats, members: Members) -> MemberScores:
         evidence = self._evidence
-        return members.scores(
-            arrived, evidence.phrases, evidence.point_of_row, self._views, evidence.passages
-        )
+        rows = evidence.phrases, evidence.point_of_row, self._views, evidence.passages
+        return next(scores_of([members], [arrived], *rows))

@@ -16,8 +16,8 @@ from grayzone.arrays import Floats, fixed_sample
 from grayzone.labeling.model.parallel import in_parts
 from grayzone.maps.phrase_table import PhraseTable
 
-# With sixteen, the factors outgrow the processor's cache, and a pass takes more than twice as long.
-_LANES = 8
+# A pass in 32 lanes takes about twice as long as one in 8. Wider ones outgrow the processor's cache.
+_FEW_LANES, _MANY_LANES = 8, 32
 _LINE_BYTES = 64
 
 
@@ -27,40 +27,42 @@ def sum_entries(table: PhraseTable, by_phrase: Floats, by_start: Floats) -> Floa
     `by_phrase` is (n, n_phrases). `by_start` is (n, 256), for the entry's `from_start`.
     """
     sums = np.empty((len(by_phrase), len(table)), dtype=np.float32)
-    for first in range(0, len(sums), _LANES):
-        lanes = slice(first, first + _LANES)
-        _sum_lanes(table, by_phrase[lanes], by_start[lanes], sums[lanes])
+    first = 0
+    while first < len(sums):
+        width = _MANY_LANES if len(sums) - first > 2 * _FEW_LANES else _FEW_LANES
+        lanes, first = slice(first, first + width), first + width
+        _sum_lanes(table, by_phrase[lanes], by_start[lanes], sums[lanes], width)
     return sums
 
 
-def _sum_lanes(table: PhraseTable, by_phrase: Floats, by_start: Floats, sums: Floats) -> None:
+def _sum_lanes(table: PhraseTable, by_phrase: Floats, by_start: Floats, sums: Floats, width: int) -> None:
     # Phrases that no labeled text holds are alike. They share a slot, so that the rest fit in the cache.
     usual = np.median(by_phrase[:, fixed_sample(by_phrase.shape[1], 101)], axis=1, keepdims=True)
     is_unusual = (by_phrase != usual).any(axis=0)
     by_slot = np.hstack([usual, by_phrase[:, is_unusual]])
     slots = np.zeros(len(is_unusual), dtype=np.uint16 if by_slot.shape[1] <= 1 << 16 else np.uint32)
     slots[is_unusual] = np.arange(1, by_slot.shape[1])
-    factors = _in_lanes(by_slot), _in_lanes(by_start)
+    factors = _in_lanes(by_slot, width), _in_lanes(by_start, width)
     entries, starts = (table.columns, table.from_start), table.starts
-    in_parts(
-        lambda part: _sum_texts(part.start, part.stop, starts, entries, slots, factors, sums), len(table)
-    )
+    # A tuple's length is part of its type, so each width is compiled apart.
+    given = starts, entries, slots, factors, sums, (0,) * width
+    in_parts(lambda part: _sum_texts(part.start, part.stop, *given), len(table))
 
 
-def _in_lanes(factors: Floats) -> Floats:
+def _in_lanes(factors: Floats, width: int) -> Floats:
     """Return the factors transposed and padded, so that no row straddles two cache lines."""
-    size = factors.shape[1] * _LANES
+    size = factors.shape[1] * width
     room = np.zeros(size + _LINE_BYTES, dtype=np.float32)
-    padded = room[-room.ctypes.data % _LINE_BYTES // room.itemsize :][:size].reshape(-1, _LANES)
+    padded = room[-room.ctypes.data % _LINE_BYTES // room.itemsize :][:size].reshape(-1, width)
     padded[:, : len(factors)] = factors.T
     return padded
 
 
-def _sum_text(_: object, start: Any, stop: Any, entries: Any, slots: Any, factors: Any, sums: Any) -> Any:
+def _sum_text(_: object, start: Any, stop: Any, entries: Any, slots: Any, factors: Any, sums: Any, lanes: Any) -> Any:
     """Store the lanes' sums over the entries from `start` to `stop`. All arrays are contiguous."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        vector, whole = ir.VectorType(ir.FloatType(), _LANES), arguments[0].type
+        vector, whole = ir.VectorType(ir.FloatType(), len(lanes)), arguments[0].type
 
         def data(kind: Any, array: Any) -> Any:
             return context.make_array(kind)(context, builder, array).data
@@ -72,7 +74,7 @@ def _sum_text(_: object, start: Any, stop: Any, entries: Any, slots: Any, factor
         def number(numbers: Any, at: Any) -> Any:
             return builder.zext(builder.load(builder.gep(numbers, [at])), whole)
 
-        def lanes(rows: Any, at: Any) -> Any:
+        def vector_at(rows: Any, at: Any) -> Any:
             return builder.load(builder.gep(builder.bitcast(rows, vector.as_pointer()), [at]), align=4)
 
         (columns, from_start), (by_slot, by_start) = each_data(2), each_data(4)
@@ -80,22 +82,22 @@ def _sum_text(_: object, start: Any, stop: Any, entries: Any, slots: Any, factor
         variable: Any = cgutils.alloca_once_value
         total = variable(builder, ir.Constant(vector, None))
         with cgutils.for_range(builder, arguments[1], start=arguments[0]) as loop:
-            weight = lanes(by_start, number(from_start, loop.index))
-            factor = lanes(by_slot, number(slot_of, number(columns, loop.index)))
+            weight = vector_at(by_start, number(from_start, loop.index))
+            factor = vector_at(by_slot, number(slot_of, number(columns, loop.index)))
             product = builder.fmul(weight, factor, flags=["contract"])
             builder.store(builder.fadd(builder.load(total), product, flags=["contract"]), total)
         builder.store(builder.load(total), builder.bitcast(out, vector.as_pointer()), align=4)
 
-    return numba.types.void(start, stop, entries, slots, factors, sums), generate
+    return numba.types.void(start, stop, entries, slots, factors, sums, lanes), generate
 
 
 _compiled_sum_text: Any = intrinsic(_sum_text)
 
 
 @numba.njit(nogil=True)
-def _sum_texts(first: int, last: int, starts: Any, entries: Any, slots: Any, factors: Any, sums: Any) -> None:
-    own = np.empty(_LANES, dtype=np.float32)
+def _sum_texts(first: int, last: int, starts: Any, entries: Any, slots: Any, factors: Any, sums: Any, lanes: Any) -> None:
+    own = np.empty(len(lanes), dtype=np.float32)
     for text in range(first, last):
-        _compiled_sum_text(starts[text], starts[text + 1], entries, slots, factors, own)
+        _compiled_sum_text(starts[text], starts[text + 1], entries, slots, factors, own, lanes)
         for lane in range(len(sums)):
             sums[lane, text] = own[lane]

@@ -19,9 +19,9 @@ _ITERATIONS = 60
 _MOST_TO_FACTOR = 6000
 
 
-def solve_exactly(similarities: Floats, weighting: Weighting, examples: TrainingSet) -> tuple[Floats, Floats]:
+def solve_exactly(covariance: Floats, examples: TrainingSet) -> tuple[Floats, Floats]:
     """Return the duals, and each example's scores had it been left out. Cubic in the examples."""
-    precision, _ = invert(weighting.covariance(similarities, examples.weights))
+    precision, _ = invert(covariance)
     duals = precision @ examples.targets
     held_out = examples.targets - duals / np.diag(precision)[:, None]
     return duals, held_out - held_out.mean(axis=1, keepdims=True)
@@ -32,23 +32,29 @@ class Solver:
 
     def __init__(self, views: Sequence[View], weighting: Weighting, rows: Ints) -> None:
         """Compare the rows. `rows` are sorted, and include those of all examples to come."""
-        self.rows, self._views, self._weighting = rows, views, weighting
+        self.rows, self._views, self.weighting = rows, views, weighting
+        self._tables = [view.of_rows(rows) for view in views]
         self._covariance: Floats | None = None
         if len(rows) <= _MOST_TO_FACTOR:
-            pairs = zip(views, np.sqrt(weighting.views, dtype=np.float32), strict=True)
-            self._covariance = dot_products([view.of_rows(rows) * scale for view, scale in pairs])
+            pairs = zip(self._tables, np.sqrt(weighting.views, dtype=np.float32), strict=True)
+            self._covariance = dot_products([table * scale for table, scale in pairs])
             self._covariance += weighting.intercept
+
+    def solve(self, examples: TrainingSet) -> "Linear":
+        duals = np.zeros((len(self.rows), examples.targets.shape[1]))
+        duals[self.rows.searchsorted(examples.rows)] = self.duals(examples)
+        return Linear.from_duals(self._tables, self.weighting, duals)
 
     def duals(self, examples: TrainingSet) -> Floats:
         if self._covariance is not None:
             places = self.rows.searchsorted(examples.rows)
             covariance = self._covariance.take(places, axis=0).take(places, axis=1)
-            covariance[np.diag_indices_from(covariance)] += self._weighting.noise / examples.weights
+            covariance[np.diag_indices_from(covariance)] += self.weighting.noise / examples.weights
             # Single precision is what the features have. Its rounding could outweigh a very small noise.
             _, duals, failed = lapack.sposv(covariance.T, examples.targets, lower=True, overwrite_a=True)
             if not failed:
                 return np.asarray(duals, dtype=np.float64)
-        return solve_iteratively(self._views, self._weighting, examples)
+        return solve_iteratively(self._views, self.weighting, examples)
 
 
 def solve_iteratively(views: Sequence[View], weighting: Weighting, examples: TrainingSet) -> Floats:
@@ -92,10 +98,15 @@ class Linear(NamedTuple):
     def summed(self, views: Sequence[View], by_view: Sequence[Floats]) -> Floats:
         """Return the scores, from each view's leading scores."""
         total = np.empty((len(self.intercept) - 1, len(views[0].item_of_row)))
+        # Views of the same items are added up first, since picking each row's item takes longer.
+        merged: dict[tuple[int, int], tuple[View, Floats]] = {}
+        for view, scores in zip(views, by_view, strict=True):
+            key = id(view.item_of_row), id(view.less_item_of_row)
+            merged[key] = view, merged[key][1] + scores if key in merged else scores
 
         def add(part: slice) -> None:
             total[:, part] = (self.intercept - self.intercept.mean())[:-1, None]
-            for view, scores in zip(views, by_view, strict=True):
+            for view, scores in merged.values():
                 own = scores.take(view.item_of_row[part], axis=1)
                 if view.less_item_of_row is not None:
                     own -= scores.take(view.less_item_of_row[part], axis=1)

@@ -11,7 +11,7 @@ from grayzone.labeling.model.aided import widen
 from grayzone.labeling.model.base_rates import Shifts
 from grayzone.labeling.model.blend import Blend, as_shares
 from grayzone.labeling.model.crowds import FEWEST_IN_CROWD, is_crowding
-from grayzone.labeling.model.ensemble import Members
+from grayzone.labeling.model.ensemble import Members, scores_of
 from grayzone.labeling.model.evidence import Evidence
 from grayzone.labeling.model.linear import Linear
 from grayzone.labeling.model.prediction import Prediction
@@ -177,7 +177,7 @@ class PortableModel:
         closeness = as_shares((1 - apart).clip(0) ** 3)
         arrived = DAMPING * (closeness[:, :, None] * self.arrived[nearest]).sum(axis=1)
         used, rows = list(views.values()), np.arange(len(transcripts))
-        shares = self.blend.probabilities(self.members.scores(arrived, table, rows, used, passages))
+        shares = self.blend.probabilities(next(scores_of([self.members], [arrived], table, rows, used, passages)))
         if self.shifts:
             shares = self.shifts.applied(shares, table)
         return self.aids.probabilities(shares, readings, used) if self.aids else shares, unfamiliar

@@ -12,7 +12,7 @@ from grayzone.arrays import Bools, Floats, Ints
 from grayzone.labeling.bare_prediction import BarePrediction
 from grayzone.labeling.model.aided import Aided, by_verdicts, widen
 from grayzone.labeling.model.blend import as_shares
-from grayzone.labeling.model.ensemble import Ensemble
+from grayzone.labeling.model.ensemble import Ensemble, ensembles_of
 from grayzone.labeling.model.evidence import Evidence
 from grayzone.labeling.model.examples import TrainingSet
 from grayzone.labeling.model.highlights import highlights, says_something
@@ -142,12 +142,26 @@ def fit(
     their names, by which verdicts are matched to them, or just their number.
     """
     names = [""] * classes if isinstance(classes, int) else classes
-    examples, signals = TrainingSet.from_labels(labels, evidence.point_of_row, bulk), evidence.signals
-    if len(examples.class_ids) < 2:
+    return fit_each([evidence], [TrainingSet.from_labels(labels, evidence.point_of_row, bulk)], names)[0]
+
+
+def fit_each(each: Sequence[Evidence], sets: Sequence[TrainingSet], names: Sequence[str]) -> list[Prediction]:
+    """Predict every row from each set of labels. Their evidence may differ only in its signals."""
+    ensembles = iter(ensembles_of(each[0], [x for x in sets if len(x.class_ids) > 1]) if each else [])
+    return [
+        _prediction(evidence, examples, names, next(ensembles) if len(examples.class_ids) > 1 else None)
+        for evidence, examples in zip(each, sets, strict=True)
+    ]
+
+
+def _prediction(
+    evidence: Evidence, examples: TrainingSet, names: Sequence[str], ensemble: Ensemble | None
+) -> Prediction:
+    signals = evidence.signals
+    if ensemble is None:
         # With nothing to tell it from, a lone class would spread everywhere, and look certain.
-        nothing = np.zeros((len(labels), len(names)))
+        nothing = np.zeros((len(evidence.point_of_row), len(names)))
         return Prediction(by_verdicts(signals, names) if signals else nothing, nothing, evidence, examples)
-    ensemble = Ensemble(evidence, examples)
     by_text = widen(ensemble.probabilities, examples.class_ids, len(names))
     if signals is None:
         return Prediction(by_text, by_text, evidence, examples, ensemble)

@@ -1,5 +1,6 @@
 """Label propagation over the graph of nearest neighbors."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,8 +12,8 @@ from grayzone.labeling.model.examples import TrainingSet
 DAMPING = 0.8
 STEPS = 4
 """A short walk keeps labels local, and lets `spread_held_out` be both exact and cheap."""
-# With this many points for each label, the walks leave most of them untouched.
-_POINTS_PER_SPARSE_SEED = 400
+# A step is sparse until the walks have reached one point in this many.
+_POINTS_PER_REACHED = 20
 
 
 def neighbor_graph(indices: Ints, distances: Floats) -> sparse.csr_matrix:
@@ -28,25 +29,43 @@ def neighbor_graph(indices: Ints, distances: Floats) -> sparse.csr_matrix:
 
 def spread(graph: sparse.csr_matrix, examples: TrainingSet) -> Floats:
     """Return how much of each class arrives at each point, as (n_points, n_classes)."""
-    shape = len(examples.class_ids), graph.shape[0]
-    seeds: Any = sparse.csr_matrix((examples.weights, (examples.classes, examples.points)), shape)
-    is_sparse = _POINTS_PER_SPARSE_SEED * len(examples) < graph.shape[0]
-    arrived = seeds = seeds if is_sparse else seeds.toarray()
+    return spread_each(graph, [examples])[0]
+
+
+def spread_each(graph: sparse.csr_matrix, sets: Sequence[TrainingSet]) -> list[Floats]:
+    """Spread several sets of labels in the same passes over the graph."""
+    counts, size = [len(each.class_ids) for each in sets], graph.shape[0]
+    seeds: Any = sparse.vstack(
+        [sparse.csr_matrix((x.weights, (x.classes, x.points)), (len(x.class_ids), size)) for x in sets], "csr"
+    )
+    arrived, places = seeds, seeds.tocoo()
     for _ in range(STEPS):
-        arrived = seeds + DAMPING * (arrived @ graph)
-    return np.asarray(arrived.toarray() if is_sparse else arrived).T
+        if sparse.issparse(arrived) and _POINTS_PER_REACHED * arrived.nnz < size * sum(counts):
+            arrived = seeds + DAMPING * (arrived @ graph)
+            continue
+        # The graph is symmetric, and SciPy is quickest with it on the left.
+        arrived = (graph @ (arrived.T.toarray(order="C") if sparse.issparse(arrived) else arrived.T)).T
+        arrived *= DAMPING
+        arrived[places.row, places.col] += places.data
+    whole = arrived.toarray() if sparse.issparse(arrived) else np.ascontiguousarray(arrived)
+    return [each.T for each in np.split(whole, np.cumsum(counts[:-1], dtype=int))]
 
 
-def spread_held_out(graph: sparse.csr_matrix, examples: TrainingSet, arrived: Floats) -> Floats:
-    """Return what the other examples spread to each one's point, as (n_examples, n_classes)."""
+def returning(graph: sparse.csr_matrix, points: Ints) -> Floats:
+    """Return the share of a label at each of these points that spreads back to it."""
     # A walk that returns is two half walks that meet, so only half the steps need taking.
-    starts = np.ones(len(examples)), examples.points, np.arange(len(examples) + 1)
-    walks = [sparse.csr_matrix(starts, shape=(len(examples), graph.shape[0]))]
+    starts = np.ones(len(points)), points, np.arange(len(points) + 1)
+    walks = [sparse.csr_matrix(starts, shape=(len(points), graph.shape[0]))]
     for _ in range((STEPS + 1) // 2):
         walks.append(walks[-1] @ graph)
-    returned = np.zeros((len(examples), 1))
+    returned = np.zeros(len(points))
     for steps in range(STEPS + 1):
         meetings = walks[steps // 2].multiply(walks[(steps + 1) // 2])
-        returned += DAMPING**steps * np.asarray(meetings.sum(axis=1))
-    others = arrived[examples.points] - returned * examples.masses
+        returned += DAMPING**steps * np.asarray(meetings.sum(axis=1)).ravel()
+    return returned
+
+
+def spread_held_out(examples: TrainingSet, arrived: Floats, returned: Floats) -> Floats:
+    """Return what the other examples spread to each one's point, as (n_examples, n_classes)."""
+    others = arrived[examples.points] - returned[:, None] * examples.masses
     return np.where(others > 1e-12, others, 0)

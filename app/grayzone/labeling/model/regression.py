@@ -51,12 +51,14 @@ class Regression:
         """Return what the sample's other `known` values make of each of them."""
         if not len(kept := np.flatnonzero(known[self.sample])):
             return np.zeros(0)
-        return solve_exactly(self._among(kept), weighting, self._sample.take(kept))[1][:, 0]
+        sample = self._sample.take(kept)
+        return solve_exactly(weighting.covariance(self._among(kept), sample.weights), sample)[1][:, 0]
 
     def solve(self, weighting: Weighting, known: Bools) -> Linear:
         """Return the model of the `known` values. The first of its scores is the prediction."""
         if self.is_exact and known.all():
-            duals, _ = solve_exactly(self._similarities, weighting, self._sample)
+            covariance = weighting.covariance(self._similarities, self._sample.weights)
+            duals, _ = solve_exactly(covariance, self._sample)
             return Linear.from_duals(self._tables, weighting, duals)
         examples = self._examples.take(known)
         tables = [view.of_rows(examples.rows) for view in self._views]

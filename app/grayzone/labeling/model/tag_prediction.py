@@ -1,59 +1,124 @@
 """From the tags that were given to a chance of each tag on every row."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from grayzone.arrays import Floats, Ints
+from grayzone.arrays import Bools, Floats, Ints, fixed_sample
 from grayzone.labeling.bare_prediction import BarePrediction, with_chance_of_none
+from grayzone.labeling.model.blend import as_shares
 from grayzone.labeling.model.evidence import Evidence
-from grayzone.labeling.model.prediction import Prediction, fit
+from grayzone.labeling.model.examples import TrainingSet
+from grayzone.labeling.model.prediction import Prediction, fit, fit_each
 from grayzone.store.kinds import NO, YES, Tags
-from grayzone.store.tags import HAS, LACKS, TagAnswers
+from grayzone.store.tags import HAS, LACKS, UNREAD
+
+# Until a tag has this many nos, rows that were read before it existed stand in for the rest.
+_ENOUGH_NOS = 20
+_MOST_PHRASES_OF_A_TAG, _LEAST_CHANCE_SHOWN = 3, 0.2
 
 
 @dataclass(frozen=True, eq=False)
 class TagPrediction(BarePrediction):
-    """A yes/no prediction for each tag."""
+    """A yes/no prediction for each tag. `marks` (n_rows, n_tags) are the given ones."""
 
     evidence: Evidence
     parts: Sequence[Prediction]
     marks: Ints
 
     @classmethod
-    def of(cls, evidence: Evidence, aided: Sequence[Evidence], answers: TagAnswers) -> Self:
-        """Fit each tag to its own `aided` evidence."""
-        marks = answers.marks
-        parts = [
-            fit(own, marks[:, at].astype(int), [YES, NO], answers.in_bulk) for at, own in enumerate(aided)
-        ]
-        return cls(_chances([x.probabilities for x in parts], marks), evidence, parts, marks, kind=Tags())
+    def of(
+        cls,
+        evidence: Evidence,
+        aided: Sequence[Evidence],
+        marks: Ints,
+        bulk: Bools | None = None,
+        answered: Bools | None = None,
+    ) -> Self:
+        """Fit each tag, with the signals of its own `aided` evidence.
+
+        A theme gives its tag only yeses, which would make it seem common. Most likely the other rows that
+        were read lack it, so they teach the model as nos for a while. They stay unread for the tag.
+        """
+        read = np.zeros(0, dtype=int)
+        if answered is not None:
+            read = np.flatnonzero(answered if bulk is None else answered & ~bulk)
+        sets, stand_ins = [], []
+        for own, labels in zip(aided, marks.T.astype(int, order="C"), strict=True):
+            unread = read[labels[read] == UNREAD]
+            is_needed = HAS in labels and own.signals is None
+            lacking = max(0, _ENOUGH_NOS - np.count_nonzero(labels == LACKS)) * is_needed
+            stand_ins.append(unread[fixed_sample(len(unread), lacking)])
+            labels[stand_ins[-1]] = LACKS
+            sets.append(TrainingSet.from_labels(labels, evidence.point_of_row, bulk))
+        each = [replace(evidence, signals=own.signals) for own in aided]
+        parts, chances = fit_each(each, sets, [YES, NO]), np.empty(marks.shape, order="F")
+        for at, (part, rows) in enumerate(zip(parts, stand_ins, strict=True)):
+            chances[:, at] = part.probabilities[:, HAS] if part.ensemble else _unfitted(part.probabilities, marks[:, at])
+            if len(rows):
+                chances[rows, at] = part.held_out[rows, HAS]
+        return cls(with_chance_of_none(chances), evidence, parts, marks, kind=Tags())
 
     @cached_property
     def held_out(self) -> Floats:
-        return _chances([each.held_out for each in self.parts], self.marks)
+        chances = self.probabilities[:, :-1].copy()
+        for at, part in enumerate(self.parts):
+            marks, examples = self.marks[:, at], part.examples
+            rows = np.flatnonzero(marks != UNREAD)
+            if part.ensemble:
+                chances[rows, at] = part.held_out[rows, HAS]
+                # Without its only yes or its only no, a tag would have no fit.
+                lone = examples.rows[np.bincount(examples.classes)[examples.classes] == 1]
+                rows = lone[marks[lone] != UNREAD]
+            if len(rows):
+                unfitted = fit(part.evidence, np.full(len(marks), UNREAD), [YES, NO])
+                chances[rows, at] = _unfitted(unfitted.probabilities, marks, leaves_out=True)[rows]
+        return with_chance_of_none(chances)
 
-    @cached_property
-    def by_text(self) -> Floats:
-        return _chances([each.by_text for each in self.parts], self.marks)
+    def opinions_of(self, row: int) -> dict[str, Floats]:
+        """Return the chance of each tag and of none, by each member."""
+        each = [part.opinions_of(row) if part.ensemble else {} for part in self.parts]
+        blended = list(zip(each, self.probabilities[row], strict=False))
+        return {
+            name: with_chance_of_none(np.array([[x[name][HAS] if name in x else p for x, p in blended]]))[0]
+            for name in dict.fromkeys(name for own in each for name in own)
+        }
 
-    def for_queue(self, rows: Ints) -> Floats:
-        """Return the yes and no of the tag that is most in doubt on each row."""
-        sureness = np.abs(self.probabilities[rows, :-1] - 0.5).min(axis=1, initial=0.5)
-        return np.column_stack([0.5 + sureness, 0.5 - sureness])
+    def weighed_phrases(self, row: int, count: int = 6) -> list[tuple[str, int, float]]:
+        """Return the phrases that speak for a tag, each with the tag's place. The likeliest tag comes first."""
+        found: dict[str, tuple[str, int, float]] = {}
+        for at in self._likeliest_first(row, _LEAST_CHANCE_SHOWN):
+            own = [(phrase, at, x) for phrase, mark, x in self.parts[at].weighed_phrases(row) if mark == HAS]
+            for each in own[:_MOST_PHRASES_OF_A_TAG]:
+                found.setdefault(each[0], each)
+        return list(found.values())[:count]
+
+    def deciding_phrases(self, row: int) -> list[tuple[str, int]]:
+        for at in self._likeliest_first(row, 0.5):
+            if phrases := self.parts[at].deciding_phrases(row):
+                return [(phrase, at) for phrase, _ in phrases]
+        return []
 
     @property
     def view_weights(self) -> dict[str, float]:
-        return {name: view.prior_weight for name, view in self.evidence.views.items()}
+        """Return each view's mean share of the tags' weights."""
+        views = self.evidence.views
+        each = [list(x.view_weights.values()) for x in self.parts] or [[x.prior_weight for x in views.values()]]
+        return dict(zip(views, as_shares(np.array(each)).mean(axis=0).tolist(), strict=True))
+
+    def _likeliest_first(self, row: int, least: float) -> list[int]:
+        chances = self.probabilities[row, :-1]
+        return [at for at in np.argsort(-chances, kind="stable").tolist() if chances[at] > least]
 
 
-def _chances(parts: Sequence[Floats], marks: Ints) -> Floats:
-    chances = np.zeros(marks.shape)
-    for at, own in enumerate(parts):
-        # A tag that every reading lacks is rare. One that nobody has said no to could be anywhere.
-        has, lacks = (np.count_nonzero(marks[:, at] == each) for each in (HAS, LACKS))
-        chances[:, at] = np.where(own.any(axis=1), own[:, HAS], 0.5 if has else 0.5 / (lacks + 1))
-    return with_chance_of_none(chances)
+def _unfitted(by_verdicts: Floats, marks: Ints, *, leaves_out: bool = False) -> Floats:
+    """Return the chances of a tag that lacks a yes or a no: by graders' verdicts, or else even.
+
+    Each no makes it rarer among the rows that the graders take alike. A row `leaves_out` its own.
+    """
+    chances = np.where(by_verdicts.any(axis=1), by_verdicts[:, HAS], 0.5)
+    sides, lacks = (chances > 0.5).astype(int), marks == LACKS
+    return np.asarray(chances / (1 + np.bincount(sides, lacks, 2)[sides] - lacks * leaves_out))

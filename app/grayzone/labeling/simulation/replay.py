@@ -12,6 +12,8 @@ from grayzone.labeling.model.evidence import Evidence
 from grayzone.labeling.model.prediction import MEMBERS, PASSAGES, Prediction, fit
 from grayzone.labeling.model.value_prediction import ValuePrediction
 from grayzone.store.kinds import CLASSES, QuestionKind
+from grayzone.store.tags import HAS, LACKS, UNREAD, first_tags
+from grayzone.labeling.model.tag_prediction import TagPrediction
 
 BLEND, PLAIN_RECIPE = "Blend", "Plain recipe"
 METHODS = (PLAIN_RECIPE, *MEMBERS, PASSAGES, BLEND)
@@ -44,6 +46,21 @@ def replay(
             prediction = refit()
         for method, probabilities in {**prediction.opinions(), BLEND: prediction.probabilities}.items():
             yield budget, method, np.where(labels >= 0, labels, BarePrediction(probabilities, kind=kind).best)
+
+
+def replay_tags(
+    plain: Evidence, aided: Sequence[Evidence], truth: Ints, budgets: Sequence[int]
+) -> Iterator[tuple[int, str, Ints]]:
+    """Yield (budget, method, exported marks) of one queue for all tags. `truth` is (n_rows, n_tags) marks."""
+    marks = np.full(truth.shape, UNREAD)
+    prediction = TagPrediction.of(plain, aided, marks)
+    for budget in budgets:
+        while (missing := budget - int((marks[:, 0] != UNREAD).sum())) > 0:
+            rows = queue.suggest(plain, prediction, first_tags(marks), min(missing, _LABELS_PER_ROUND))
+            marks[rows] = truth[rows]
+            prediction = TagPrediction.of(plain, aided, marks)
+        predicted = np.where(prediction.probabilities[:, :-1] > 0.5, HAS, LACKS)
+        yield budget, BLEND, np.where(marks == UNREAD, predicted, marks)
 
 
 def replay_plain_recipe(

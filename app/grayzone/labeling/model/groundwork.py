@@ -1,0 +1,55 @@
+"""The work that fits to nearly the same rows have in common, as a question's tags do."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from grayzone.arrays import Floats, Ints
+from grayzone.labeling.model import linear
+from grayzone.labeling.model.evidence import Evidence
+from grayzone.labeling.model.examples import TrainingSet
+from grayzone.labeling.model.propagation import returning
+from grayzone.labeling.model.views import dot_products
+from grayzone.labeling.model.weighting import Weighting, weigh_views
+
+# Cubic steps see a sample of this size at most.
+_MOST_TO_WEIGH_VIEWS = 400
+_MOST_TO_WEIGH_FOR_EACH = 250
+
+
+class Groundwork:
+    """The rows of some samples, compared once in every view."""
+
+    def __init__(self, evidence: Evidence, samples: Sequence[TrainingSet]) -> None:
+        self._views = list(evidence.views.values())
+        self._rows = np.unique(np.concatenate([each.rows for each in samples]))
+        self._tables = [view.of_rows(self._rows) for view in self._views]
+        self._similarities = np.array([dot_products([table]) for table in self._tables])
+        self._returning = returning(evidence.graph, evidence.point_of_row[self._rows])
+        self._most_to_weigh = _MOST_TO_WEIGH_VIEWS if len(samples) == 1 else _MOST_TO_WEIGH_FOR_EACH
+
+    def returning(self, sample: TrainingSet) -> Floats:
+        return self._returning[self._places(sample)]
+
+    def weighting(self, sample: TrainingSet) -> Weighting:
+        usable = sample.take(sample.for_tuning())
+        few = usable.take(usable.sample(self._most_to_weigh))
+        places = self._places(few)
+        among_few = self._similarities
+        if len(few) < len(self._rows):
+            among_few = among_few[:, places[:, None], places]
+        return weigh_views(among_few, Weighting(np.array([x.prior_weight for x in self._views])), few)
+
+    def solve(self, sample: TrainingSet, weighting: Weighting) -> tuple[linear.Linear, Floats]:
+        """Return the linear model, and each example's scores had it been left out."""
+        places, weights = self._places(sample), np.ones(len(self._rows))
+        weights[places] = sample.weights
+        covariance = weighting.covariance(self._similarities, weights)
+        if len(sample) < len(self._rows):
+            covariance = covariance.take(places, 0).take(places, 1)
+        duals = np.zeros((len(self._rows), len(sample.class_ids)))
+        duals[places], held_out = linear.solve_exactly(covariance, sample)
+        return linear.Linear.from_duals(self._tables, weighting, duals), held_out
+
+    def _places(self, sample: TrainingSet) -> Ints:
+        return self._rows.searchsorted(sample.rows)
