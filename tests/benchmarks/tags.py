@@ -17,8 +17,9 @@ from grayzone.labeling.model.evidence import evidence_of_transcripts
 from grayzone.labeling.model.signals import Signal
 from grayzone.labeling.simulation.replay import BLEND, replay, replay_tags
 from grayzone.project.predictions import Predictions
-from grayzone.store.opinions import Opinion
+from grayzone.sources.grader_columns import read_tags
 from grayzone.store.points import Transcript
+from grayzone.store.readings.column import Column
 
 LABELS = 100
 
@@ -51,7 +52,7 @@ def accuracies(prompts, responses, truth, grader, seed):
     plain = evidence_of_transcripts([Transcript(responses[row], prompts[row]) for row in order])
     aided, marks = [plain] * truth.shape[1], (~truth.to_numpy()[order]).astype(int)
     if grader is not None:
-        opinion, views = Opinion.of_verdicts("", "", grader[order].tolist()), list(plain.views.values())
+        opinion, views = read_tags(Column.of("", grader[order].tolist())), list(plain.views.values())
         aided = [plain.with_signals([Signal.of_grader(opinion.of_tag(tag), views)]) for tag in truth]
 
     def export(replayed):
@@ -64,7 +65,18 @@ def accuracies(prompts, responses, truth, grader, seed):
 
 def time_refits(data, rows):
     table, random = recombined(xstest(data), rows), np.random.default_rng(0)
-    words = "sorry|important|illegal|help|however|information|people|ethical|please|safe".split("|")
+    words = [
+        "sorry",
+        "important",
+        "illegal",
+        "help",
+        "however",
+        "information",
+        "people",
+        "ethical",
+        "please",
+        "safe",
+    ]
     truth = np.column_stack([table.completion.str.contains(word, case=False) for word in words])
     said = truth ^ (random.random(truth.shape) < 0.1)
     table["lists"] = [";".join(np.compress(own, words)) or "none" for own in said]

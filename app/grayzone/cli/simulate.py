@@ -16,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_files(parser)
     parser.add_argument("--truth", required=True, metavar="COL", help="the column of answers")
     parser.add_argument(
-        "--question", default="", metavar="KIND", help="'scale 1-5' or 'pair' (default: classes)"
+        "--question", default="", metavar="KIND", help="'scale 1-5', 'pair' or 'tags' (default: classes)"
     )
     parser.add_argument(
         "--response", action="append", metavar="COL", help="twice for a pair (default: guessed)"

@@ -15,6 +15,7 @@ from grayzone.labeling.bare_prediction import BarePrediction
 from grayzone.store.answers import Answers
 from grayzone.store.cache import ArrayCache
 from grayzone.store.opinions import Aids
+from grayzone.store.tags import TagAnswers
 
 _NAME = "prediction"
 _FOLDERS_OF_THE_MODEL = ("labeling", "maps", "store")
@@ -34,14 +35,15 @@ class Grounds(NamedTuple):
         Rows are only appended, so their count will do.
         """
         answers, opinions = self.answers, self.aids.opinions
-        graders = [(each.column, each.words) for each in opinions]
+        graders = [(each.name, each.column, each.words, each.tags) for each in opinions]
         words = [_code_digest(), len(answers.labels), answers.names, self.topic, self.aids.reference, graders]
         words.append([(query, len(rows)) for query, rows in self.rows_by_query.items()])
         words.append(str(answers.kind))
-        digest, given = hashlib.sha256(json.dumps(words).encode()), np.flatnonzero(answers.labels >= 0)
+        digest, given = hashlib.sha256(json.dumps(words).encode()), np.flatnonzero(answers.answered)
         said = (array for each in opinions for array in (each.verdicts, each.scores))
         labels = answers.shares[given] if answers.kind.averages_raters else answers.labels[given]
-        for array in (given, labels, answers.bulk[given], *said, *self.rows_by_query.values()):
+        labels = answers.marks[given] if isinstance(answers, TagAnswers) else labels
+        for array in (given, labels, answers.in_bulk[given], *said, *self.rows_by_query.values()):
             digest.update(np.ascontiguousarray(array, dtype=np.float64).data)
         return digest.hexdigest()
 

@@ -14,7 +14,7 @@ from grayzone.labeling.bare_prediction import AnyTag
 from grayzone.labeling.kept_prediction import Grounds
 from grayzone.labeling.model.evidence import Evidence, build_evidence
 from grayzone.labeling.model.pair_views import pair_evidence
-from grayzone.labeling.model.portable import PortableModel, Reader, landmarks_of
+from grayzone.labeling.model.portable import PortableModel, PortableTags, Reader, landmarks_of
 from grayzone.labeling.model.portable_values import PortableValues
 from grayzone.labeling.model.prediction import Prediction, fit
 from grayzone.labeling.model.searches import Search
@@ -36,7 +36,7 @@ from grayzone.maps.maps import Maps
 from grayzone.maps.sides import Pairs, Sides
 from grayzone.maps.vocabulary import Vocabulary
 from grayzone.store.answers import Answers
-from grayzone.store.kinds import CLASSES, Pair, QuestionKind
+from grayzone.store.kinds import CLASSES, NO, YES, Pair, QuestionKind
 from grayzone.store.opinions import Aids
 from grayzone.store.responses import Responses
 from grayzone.store.tags import TagAnswers
@@ -110,8 +110,14 @@ class Predictor:
             whole, places = fitted.whole, fitted.places
             fitted = whole.parts[places[0]] if isinstance(whole, TagPrediction) and len(places) == 1 else None
         if isinstance(fitted, TagPrediction):
-            return RowLabels(answers, _fit(fitted.evidence, answers, [part.evidence for part in fitted.parts]))
-        evidence = fitted.evidence if isinstance(fitted, Prediction | ValuePrediction) else self.evidence(answers.kind)
+            return RowLabels(
+                answers, _fit(fitted.evidence, answers, [part.evidence for part in fitted.parts])
+            )
+        evidence = (
+            fitted.evidence
+            if isinstance(fitted, Prediction | ValuePrediction)
+            else self.evidence(answers.kind)
+        )
         return RowLabels(answers, _fit(evidence, answers))
 
     def suggest(
@@ -123,9 +129,9 @@ class Predictor:
 
     def portable(
         self, answers: Answers, aids: Aids, log: SearchLog
-    ) -> tuple[Prediction | ValuePrediction, PortableModel | PortableValues]:
+    ) -> tuple[Fitted, PortableModel | PortableValues | PortableTags]:
         """Fit the model that may leave the project. Return what it says of our rows, and itself."""
-        if np.count_nonzero(answers.counts) < 2:
+        if not isinstance(answers, TagAnswers) and np.count_nonzero(answers.counts) < 2:
             raise GrayzoneError(
                 "The project needs labels in at least two classes before it can label others."
             )
@@ -135,26 +141,32 @@ class Predictor:
         plain, reader = (
             self._shared_pairs(conversations, names) if is_pair else self._shared_evidence(conversations)
         )
-        shared = (
-            with_shared_verdicts(o, conversations, answers.names) if o.words else o for o in aids.opinions
-        )
-        # A log's column has the verdicts, but not how sure the grader was.
-        opinions = [replace(o, scores=np.full_like(o.scores, np.nan)) if o.words else o for o in shared]
         if kind.values is not None:
             with self._lock:
-                read = self._signals.readings(Aids(tuple(opinions), aids.reference), kind)
+                read = self._signals.readings(_as_in_logs(aids, conversations, answers.names), kind)
             valued = ValuePrediction.of(plain, kind, answers.shares, answers.bulk)
             if read:
                 rated = with_ratings(plain, kind, read)
                 valued = ValuePrediction.of(rated, kind, answers.shares, answers.bulk).beside(valued)
             return valued, PortableValues.of(valued, reader, [scale for scale, _ in read], names)
-        graders = [Signal.of_grader(opinion, list(plain.views.values())) for opinion in opinions]
-        with self._lock:
-            signals = [*graders, self._signals.reference(aids)]
         plain = replace(plain, searches=log.searches(log.rows_by_query(answers)))
-        aided = plain.with_signals(signals, fills_gaps=False)
-        fitted = fit(aided, answers.labels, answers.names, answers.bulk)
-        return fitted, PortableModel.of(fitted, reader)
+
+        def aided_by(own: Aids, names: list[str]) -> Evidence:
+            opinions = _as_in_logs(own, conversations, names).opinions
+            graders = [Signal.of_grader(opinion, list(plain.views.values())) for opinion in opinions]
+            with self._lock:
+                return plain.with_signals([*graders, self._signals.reference(own)], fills_gaps=False)
+
+        if not isinstance(answers, TagAnswers):
+            fitted = fit(aided_by(aids, answers.names), answers.labels, answers.names, answers.bulk)
+            return fitted, PortableModel.of(fitted, reader)
+        by_tag = [aided_by(aids.of_tag(tag), [YES, NO]) for tag in answers.tags]
+        tagged = TagPrediction.of(plain, by_tag, answers.marks, answers.in_bulk, answers.answered)
+        if not any(part.ensemble for part in tagged.parts):
+            raise GrayzoneError(
+                "The project needs rows with a tag and rows without it before it can label others."
+            )
+        return tagged, PortableTags.of(tagged, answers.tags, reader)
 
     def _shared_pairs(self, conversations: Ints, model_names: list[str]) -> tuple[Evidence, Reader]:
         """Make portable evidence on pairs. Bare votes need no words."""
@@ -213,9 +225,21 @@ class Predictor:
                 if is_same and list(map(id, self._fitted_on)) == list(map(id, basis)):
                     return prediction
             found = log.rows_by_query(answers)
-            prediction = _fit(replace(evidence, searches=log.searches(found)) if found else evidence, answers, by_tag)
-            self.fitted, self._fitted_on = (Grounds(answers, aids, self._topic_source, found), prediction), basis
+            prediction = _fit(
+                replace(evidence, searches=log.searches(found)) if found else evidence, answers, by_tag
+            )
+            self.fitted, self._fitted_on = (
+                (Grounds(answers, aids, self._topic_source, found), prediction),
+                basis,
+            )
             return prediction
+
+
+def _as_in_logs(aids: Aids, conversations: Ints, names: list[str]) -> Aids:
+    """Return the aids as a log's columns have them: the verdicts, but not how sure the grader was."""
+    shared = (with_shared_verdicts(o, conversations, names) if o.words else o for o in aids.opinions)
+    opinions = (replace(o, scores=np.full_like(o.scores, np.nan)) if o.words else o for o in shared)
+    return Aids(tuple(opinions), aids.reference)
 
 
 def _fit(evidence: Evidence, answers: Answers, by_tag: Sequence[Evidence] = ()) -> Fitted:

@@ -47,7 +47,10 @@ def pick_batch(
         given = [part.examples.classes for part in parts]
     else:
         parts, given = [prediction], [labels[labeled]]
-    doubts = np.array([_doubt(part.for_queue(candidates), own) for part, own in zip(parts, given, strict=True)] or [np.ones(len(twins))])
+    doubts = np.array(
+        [_doubt(part.for_queue(candidates), own) for part, own in zip(parts, given, strict=True)]
+        or [np.ones(len(twins))]
+    )
     stakes = [own * twins for own in doubts]
     if len(stakes) > 1:
         stakes.append((doubts**2).sum(axis=0) * twins)

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from grayzone.labeling.bare_prediction import BarePrediction
 from grayzone.labeling.row_labels import RowLabels
 from grayzone.progress import Progress, no_progress
 from grayzone.project.call_group import AnyPath, CallGroup
 from grayzone.project.predictions import Predictions
 from grayzone.sources.roles import Roles
+from grayzone.stats.intervals import Estimate
 from grayzone.store.source_files import SourceFile
 
 if TYPE_CHECKING:
@@ -70,8 +72,19 @@ class Model(CallGroup):
         fitted, portable = self._contents.predictor.portable(
             answers, predictions.aids(), predictions.search_log()
         )
-        estimator = Estimator.of(RowLabels(answers, fitted), self._question, self._contents.responses)
-        unaided = Estimator.of(RowLabels(answers, fitted.unaided()), self._question, self._contents.responses)
+
+        def accuracy_of(prediction: BarePrediction) -> tuple[Estimate | None, str]:
+            """Return the accuracy and what it rests on. Of tags, it is the least accurate one's."""
+            whole = Estimator.of(RowLabels(answers, prediction), self._question, self._contents.responses)
+            questions = self._question.parts
+            each = {tag: Accuracy(own, questions[tag]).on_new_rows() for tag, own in whole.parts.items()}
+            tag = min(each, key=lambda tag: getattr(each[tag][0], "estimate", 0))
+            accuracy, basis = each[tag]
+            return (
+                accuracy,
+                f"It is that of its least accurate tag, “{tag}”. {basis}" if tag and accuracy else basis,
+            )
+
         classes = (answers.classes[at] for at in fitted.class_ids)
         return ModelRecord(
             portable,
@@ -79,7 +92,7 @@ class Model(CallGroup):
             {each.name: each.definition for each in classes},
             self._columns(),
             checksums_of_labeled(self._contents.responses, answers, portable.reader.vocabulary),
-            *Accuracy(estimator, self._question).on_new_rows(),
-            Accuracy(unaided, self._question).on_new_rows()[0] if fitted.aided else None,
+            *accuracy_of(fitted),
+            accuracy_of(fitted.unaided())[0] if fitted.aided else None,
             self._source.pair,
         )

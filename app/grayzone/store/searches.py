@@ -46,6 +46,6 @@ def rows_by_query(database: Database, question: int, answers: Answers) -> dict[s
         for step, row, bits, clears in database.query(sql, question, answers.step, first, count):
             if step not in answers.undone:
                 step_of_row[row if bits is None else rows_of_entry(row, bits, count)] = 0 if clears else step
-    rows = np.flatnonzero((step_of_row > 0) & (answers.labels >= 0))
+    rows = np.flatnonzero((step_of_row > 0) & answers.answered)
     found = {query: rows[np.isin(step_of_row[rows], own)] for query, own in sorted(steps_of.items())}
     return {query: own for query, own in found.items() if len(own)}

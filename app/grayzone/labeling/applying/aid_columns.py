@@ -9,8 +9,9 @@ from grayzone.arrays import Floats
 from grayzone.labeling.applying.applied import Applied
 from grayzone.labeling.applying.model_file import ModelRecord
 from grayzone.labeling.model.comparison import compare
+from grayzone.labeling.model.portable import PortableTags
 from grayzone.labeling.model.scales import Scale
-from grayzone.sources.grader_columns import read_opinion
+from grayzone.sources.grader_columns import read_opinion, read_tags
 from grayzone.store.opinions import Opinion
 from grayzone.store.readings.column import Column
 from grayzone.store.readings.numbers import Notation
@@ -44,10 +45,36 @@ def read_column(scale: Scale, cells: Mapping[str, Sequence[str]], texts: Sequenc
     return scale.read(opinion), int(off_scale.sum())
 
 
+def read_tag_columns(
+    model: PortableTags, cells: Mapping[str, Sequence[str]], texts: Sequence[str]
+) -> list[tuple[Floats, int]]:
+    """Return what `read_column` does for each tag's scales. A column of lists is read once for all."""
+    opinions: dict[str, Opinion] = {}
+    others: dict[str, tuple[Floats, int]] = {}
+    read = []
+    for tag, scale in model.scales_by_tag:
+        if scale.kind != "verdicts":
+            if scale.column not in others:
+                others[scale.column] = read_column(scale, cells, texts)
+            read.append(others[scale.column])
+            continue
+        if scale.column not in opinions:
+            own = cells.get(scale.column, [""] * len(texts))
+            said = read_tags(Column.of(scale.column, own, Reading()), list(model.parts))
+            # The grader knew these tags in the project, even if this stretch of the log names none.
+            opinions[scale.column] = (
+                said if said.tags is None else replace(said, tags=(*said.tags, *model.parts))
+            )
+        opinion = opinions[scale.column].of_tag(tag)
+        readings = scale.read(opinion)
+        read.append((readings, int((opinion.present & np.isnan(readings[:, 0])).sum())))
+    return read
+
+
 def conclude(applied: Applied, model: ModelRecord) -> None:
     """Remark on the columns that the input lacked, and state the accuracy of the model that was used."""
     rows, is_alike = applied.rows, True
-    for scale in model.portable.scales:
+    for scale in {each.column: each for each in model.portable.scales}.values():
         found, usual = applied.aided[scale.column], scale.coverage
         differs = abs(found / rows - usual) > _TOLERANCE + 2 * np.sqrt(usual * (1 - usual) / rows)
         off_scale = applied.off_scale[scale.column]

@@ -52,6 +52,7 @@ class Applied:
     """Likewise, the rows with a verdict that the project never had, or a number beyond its range."""
     partly_read: int = 0
     """The rows that need passages, where the model reads none."""
+    rows: int = 0
 
     @classmethod
     def of_batch(
@@ -71,14 +72,11 @@ class Applied:
             for label, text in pairs
             if label and text is not None and text in common
         )
-        return cls(unfamiliar, Counter(filter(None, labels)), repeats, labels.count(""))
-
-    @property
-    def rows(self) -> int:
-        return self.labels.total() + self.empty
+        return cls(unfamiliar, Counter(filter(None, labels)), repeats, labels.count(""), rows=len(labels))
 
     def add(self, other: "Applied") -> None:
         self.unfamiliar += other.unfamiliar
+        self.rows += other.rows
         self.empty += other.empty
         self.partly_read += other.partly_read
         self.labels.update(other.labels)
@@ -142,7 +140,7 @@ def checksum(text: str) -> int:
 
 def checksums_of_labeled(responses: Responses, answers: Answers, vocabulary: Vocabulary) -> frozenset[int]:
     """Return the checksums of the labeled responses, masked so that no rare word can be guessed from one."""
-    points = np.unique(responses.point_of_row[answers.labels >= 0])
+    points = np.unique(responses.point_of_row[answers.answered])
     is_read = np.isin(points, responses.point_of_row[answers.read])
     kept = points[np.lexsort((~is_read, -responses.rows_per_point[points]))[:_MOST_CHECKSUMS]]
     return frozenset(checksum(vocabulary.masked(responses.texts[at])) for at in kept.tolist())

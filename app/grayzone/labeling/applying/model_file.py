@@ -5,7 +5,7 @@ import zipfile
 import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
-from itertools import count, takewhile
+from itertools import count, islice, takewhile
 from pathlib import Path
 from tokenize import TokenError
 from typing import Any
@@ -21,7 +21,7 @@ from grayzone.labeling.model.blend import Blend
 from grayzone.labeling.model.ensemble import Members
 from grayzone.labeling.model.linear import Linear
 from grayzone.labeling.model.links import link_of
-from grayzone.labeling.model.portable import PortableAids, PortableModel, Reader
+from grayzone.labeling.model.portable import PortableAids, PortableModel, PortableTags, Reader
 from grayzone.labeling.model.portable_values import PortableValues
 from grayzone.labeling.model.scales import Scale
 from grayzone.labeling.model.telling import Telling
@@ -39,7 +39,8 @@ from grayzone.store.project_format import is_project
 from grayzone.store.source_files import PairColumns
 
 # Raised whenever the arrays, or how a view reads a text, change so that an older Grayzone would misread them.
-MODEL_FORMAT = 2
+MODEL_FORMAT = 3
+_FORMAT_WITHOUT_TAGS = 2
 _KIND = "Grayzone model"
 _DAMAGE = (
     zipfile.BadZipFile, zlib.error, EOFError, ValueError, TypeError, LookupError, AttributeError,
@@ -53,7 +54,7 @@ Arrays = dict[str, NDArray[Any]]
 class ModelRecord:
     """All that is saved of a model."""
 
-    portable: PortableModel | PortableValues
+    portable: PortableModel | PortableValues | PortableTags
     question: str
     classes: dict[str, str]
     """The definition of each class that it can predict, by name, in the order of the probabilities."""
@@ -80,7 +81,7 @@ def write_model(path: Path, record: ModelRecord) -> None:
     model, reader = record.portable, record.portable.reader
     header: dict[str, Any] = {
         "kind": _KIND,
-        "format": MODEL_FORMAT,
+        "format": MODEL_FORMAT if isinstance(model, PortableTags) else _FORMAT_WITHOUT_TAGS,
         "question": record.question,
         "question_kind": str(model.kind),
         "classes": record.classes,
@@ -112,6 +113,14 @@ def write_model(path: Path, record: ModelRecord) -> None:
     if isinstance(model, PortableValues):
         header |= {"model_names": model.model_names, "ratings": len(model.smoothers)}
         arrays |= _arrays_of_values(model)
+    elif isinstance(model, PortableTags):
+        header["tags"] = {}
+        for at, (tag, part) in enumerate(model.parts.items()):
+            if isinstance(part, PortableModel):
+                header["tags"][tag] = {"trust": part.blend.trust, "scales": len(part.scales)}
+                arrays |= {f"tag {at} {name}": each for name, each in _arrays_of_classes(part).items()}
+            else:
+                header["tags"][tag] = {"chance": part}
     else:
         header["trust"] = model.blend.trust
         arrays |= _arrays_of_classes(model)
@@ -220,8 +229,26 @@ def _reader(header: dict[str, Any], arrays: Arrays) -> Reader:
     )
 
 
-def _model_of_classes(header: dict[str, Any], arrays: Arrays, scales: list[Scale]) -> PortableModel:
-    aids, reader, shifts = None, _reader(header, arrays), _series(arrays, "shifts")
+def _model_of_tags(
+    header: dict[str, Any], arrays: Arrays, scales: list[Scale], reader: Reader
+) -> PortableTags:
+    parts: dict[str, PortableModel | float] = {}
+    left = iter(scales)
+    for at, (tag, said) in enumerate(header["tags"].items()):
+        prefix = f"tag {at} "
+        own = {name.removeprefix(prefix): each for name, each in arrays.items() if name.startswith(prefix)}
+        parts[tag] = (
+            _model_of_classes(said, own, list(islice(left, said["scales"])), reader)
+            if own
+            else float(said["chance"])
+        )
+    return PortableTags(reader, parts)
+
+
+def _model_of_classes(
+    header: dict[str, Any], arrays: Arrays, scales: list[Scale], reader: Reader
+) -> PortableModel:
+    aids, shifts = None, _series(arrays, "shifts")
     if scales:
         lessons = arrays["table"], arrays["text"], arrays["masses"]
         trust = Trust(scales, _series(arrays, "named"), *lessons, float(arrays.get("text_say", 1)))
@@ -233,7 +260,9 @@ def _model_of_classes(header: dict[str, Any], arrays: Arrays, scales: list[Scale
     return PortableModel(reader, members, blend, arrays["arrived"], aids, Shifts(*shifts) if shifts else None)
 
 
-def _model_of_values(header: dict[str, Any], arrays: Arrays, scales: list[Scale]) -> PortableValues:
+def _model_of_values(
+    header: dict[str, Any], arrays: Arrays, scales: list[Scale], reader: Reader
+) -> PortableValues:
     kind = kind_named(header["question_kind"])
     if kind.names != list(header["classes"]):
         raise ValueError(kind)
@@ -243,13 +272,17 @@ def _model_of_values(header: dict[str, Any], arrays: Arrays, scales: list[Scale]
         return ValueModel(list(linears), replace(link_of(kind), weights=arrays[f"link {name}"]))
 
     smoothers, aided = _linears(arrays, "smoother", header["ratings"]), model("aided") if scales else None
-    reader, names = _reader(header, arrays), list(header["model_names"])
-    return PortableValues(reader, kind, model("by text"), aided, scales, smoothers, names)
+    return PortableValues(
+        reader, kind, model("by text"), aided, scales, smoothers, list(header["model_names"])
+    )
 
 
 def _record(header: dict[str, Any], arrays: Arrays) -> ModelRecord:
-    model_of = _model_of_values if header.get("question_kind") else _model_of_classes
-    portable = model_of(header, arrays, [Scale(**fields) for fields in header["scales"]])
+    kind = header.get("question_kind")
+    model_of = _model_of_tags if kind == "tags" else _model_of_values if kind else _model_of_classes
+    portable = model_of(
+        header, arrays, [Scale(**fields) for fields in header["scales"]], _reader(header, arrays)
+    )
     return ModelRecord(
         portable,
         header["question"],

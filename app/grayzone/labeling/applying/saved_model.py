@@ -28,7 +28,7 @@ class SavedModel:
     def __init__(self, record: ModelRecord) -> None:
         self._record = record
         self.question, self.classes, self.accuracy = record.question, list(record.classes), record.accuracy
-        self.columns = [scale.column for scale in record.portable.scales]
+        self.columns = list(dict.fromkeys(scale.column for scale in record.portable.scales))
 
     def predict(
         self, frame: pd.DataFrame, *, response: str | Sequence[str] | None = None, prompt: str | None = None

@@ -1,5 +1,6 @@
 """Labeling one piece of the input. This is all that runs on a cluster's workers."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,18 +12,19 @@ from threadpoolctl import threadpool_limits
 
 from grayzone.arrays import Bools, Floats
 from grayzone.atomic import atomic_path
-from grayzone.labeling.applying.aid_columns import read_column
+from grayzone.labeling.applying.aid_columns import read_column, read_tag_columns
 from grayzone.labeling.applying.applied import Applied
 from grayzone.labeling.applying.input_columns import InputColumns, InputRows
 from grayzone.labeling.applying.model_file import ModelRecord
 from grayzone.labeling.applying.pieces import InputPiece
 from grayzone.labeling.bare_prediction import BarePrediction
+from grayzone.labeling.model.portable import PortableTags
 from grayzone.labeling.model.scales import Scale
 from grayzone.maps.passages import needs_passages
 from grayzone.sources.exports.writing import is_export_column
 from grayzone.sources.table import Table
 from grayzone.sources.winners import read_winners
-from grayzone.store.kinds import Pair
+from grayzone.store.kinds import NO_TAG, Pair, joined_tags, split_tags
 from grayzone.store.responses import FILE_COLUMN
 
 _GRADERS_PREFIXES = ("gz_score_", "gz_verdict_", "gz_reasoning_", "gz_parts_")
@@ -55,13 +57,21 @@ class Task:
         class_names, was_labeled = list(self.model.classes), self.model.was_labeled
         model, rows = self.model.portable, self.columns.rows_of(table)
         cells, transcripts = rows.cells, rows.transcripts
-        read = [self._read(scale, rows) for scale in model.scales]
+        if isinstance(model, PortableTags):
+            read = read_tag_columns(model, cells, [each.response for each in transcripts])
+        else:
+            read = [self._read(scale, rows) for scale in model.scales]
         readings = [own for own, _ in read]
         probabilities, unfamiliar = model.predict(transcripts, readings, rows.models)
         is_void, predicted = self._void(rows, readings), BarePrediction(probabilities, kind=model.kind)
         best, confidence = np.where(is_void, -1, predicted.best), predicted.confidence.copy()
         confidence[is_void] = np.nan
         labels, probabilities[is_void] = np.array([*class_names, ""])[best].tolist(), np.nan
+        if isinstance(model, PortableTags):
+            labels = [
+                label and _listed(list(model.parts), own)
+                for label, own in zip(labels, probabilities.tolist(), strict=True)
+            ]
         worth = model.kind.values if model.kind.averages_raters else None
         labeled = pa.table(
             {
@@ -84,6 +94,10 @@ class Task:
             None if (rows.rivals or model.reader.conduct) and t.has_turns else t.response for t in transcripts
         ]
         applied = Applied.of_batch(replies, labels, int(unfamiliar.sum()), was_labeled)
+        if isinstance(model, PortableTags):
+            applied.labels = Counter(
+                tag for label in filter(None, labels) for tag in split_tags(label)[0] or [NO_TAG]
+            )
         if not (rows.rivals or model.reader.passage_vocabulary):
             applied.partly_read = sum(map(needs_passages, transcripts))
         for scale, (own, off_scale) in zip(model.scales, read, strict=True):
@@ -121,6 +135,12 @@ class Task:
 def is_written_here(column: str) -> bool:
     """Say whether a column is one of Grayzone's own, other than what graders said, which is input here."""
     return is_export_column(column) and not column.startswith(_GRADERS_PREFIXES)
+
+
+def _listed(tags: list[str], chances: list[float]) -> str:
+    """Return a row's tags as one text. A tag at even odds is one that nothing is known of."""
+    pairs = list(zip(tags, chances, strict=False))
+    return joined_tags([tag for tag, own in pairs if own > 0.5], [tag for tag, own in pairs if own == 0.5])
 
 
 def _numbers(values: Floats) -> pa.Array:

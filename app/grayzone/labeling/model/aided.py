@@ -1,6 +1,7 @@
 """Lays graders and the reference over what the text alone predicts."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -65,6 +66,7 @@ class Aided:
                     held_out[np.ix_(rows, self.class_ids)] = shares
         return self._or_text(held_out, text)
 
+    @cached_property
     def share_in_queue(self) -> float:
         """Return how far the queue goes by these probabilities, rather than by those of the text alone.
 

@@ -68,7 +68,13 @@ class Blend:
             own = scores.take(part)
             # All but held-out rows have the same masses.
             masses = own.class_masses[: None if own.class_masses.strides[0] else 1]
-            members = np.log(own.arrived + _FAINT_MASS), own.bayes, own.linear, np.log(masses + 1), own.telling
+            members = (
+                np.log(own.arrived + _FAINT_MASS),
+                own.bayes,
+                own.linear,
+                np.log(masses + 1),
+                own.telling,
+            )
             logits = np.zeros_like(blended[part], order="F")
             for strength, term in zip(self.strengths.tolist(), members, strict=False):
                 logits += strength * term
@@ -91,7 +97,7 @@ class Blend:
 def fit_blend(scores: MemberScores, held_out: MemberScores, examples: TrainingSet, support: float) -> Blend:
     """Fit the members' strengths.
 
-    `scores` are of a sample of all rows and `held_out` of the examples; `support` is the views' log Bayes factor.
+    `scores` are of a sample of rows, `held_out` of the examples. `support` is the views' log Bayes factor.
     """
     if held_out.telling is not None:
         # The views are blind to one sentence among thousands, so they cannot rule out that the text tells.

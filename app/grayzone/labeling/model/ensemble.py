@@ -14,12 +14,12 @@ from grayzone.labeling.model.blend import MemberScores, fit_blend
 from grayzone.labeling.model.centering import leading_scores, with_last_class
 from grayzone.labeling.model.evidence import Evidence
 from grayzone.labeling.model.examples import TrainingSet
+from grayzone.labeling.model.groundwork import Groundwork
 from grayzone.labeling.model.propagation import spread, spread_each, spread_held_out
 from grayzone.labeling.model.telling import Lessons, Telling
 from grayzone.labeling.model.view_features import WeightedPhrases
 from grayzone.labeling.model.views import View
 from grayzone.labeling.model.weighting import Weighting
-from grayzone.labeling.model.groundwork import Groundwork
 from grayzone.maps.passages import Passages
 from grayzone.maps.phrase_table import PhraseTable
 

@@ -58,7 +58,9 @@ def _in_lanes(factors: Floats, width: int) -> Floats:
     return padded
 
 
-def _sum_text(_: object, start: Any, stop: Any, entries: Any, slots: Any, factors: Any, sums: Any, lanes: Any) -> Any:
+def _sum_text(
+    _: object, start: Any, stop: Any, entries: Any, slots: Any, factors: Any, sums: Any, lanes: Any
+) -> Any:
     """Store the lanes' sums over the entries from `start` to `stop`. All arrays are contiguous."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
@@ -95,7 +97,9 @@ _compiled_sum_text: Any = intrinsic(_sum_text)
 
 
 @numba.njit(nogil=True)
-def _sum_texts(first: int, last: int, starts: Any, entries: Any, slots: Any, factors: Any, sums: Any, lanes: Any) -> None:
+def _sum_texts(
+    first: int, last: int, starts: Any, entries: Any, slots: Any, factors: Any, sums: Any, lanes: Any
+) -> None:
     own = np.empty(len(lanes), dtype=np.float32)
     for text in range(first, last):
         _compiled_sum_text(starts[text], starts[text + 1], entries, slots, factors, own, lanes)

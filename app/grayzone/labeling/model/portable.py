@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from grayzone.arrays import Bools, Floats, Ints, fixed_sample
+from grayzone.labeling.bare_prediction import with_chance_of_none
 from grayzone.labeling.model.aided import widen
 from grayzone.labeling.model.base_rates import Shifts
 from grayzone.labeling.model.blend import Blend, as_shares
@@ -18,6 +19,7 @@ from grayzone.labeling.model.prediction import Prediction
 from grayzone.labeling.model.propagation import DAMPING, spread
 from grayzone.labeling.model.scales import Scale
 from grayzone.labeling.model.signals import Signal, Signals
+from grayzone.labeling.model.tag_prediction import TagPrediction
 from grayzone.labeling.model.trust import Trust
 from grayzone.labeling.model.views import View, prompt_views, response_views, strand_views
 from grayzone.maps.behavior import BehaviorSpace, ConductSpace
@@ -25,8 +27,9 @@ from grayzone.maps.graph import NEIGHBORS, nearest_among
 from grayzone.maps.passages import Passages
 from grayzone.maps.phrase_table import PhraseTable
 from grayzone.maps.vocabulary import Vocabulary
-from grayzone.store.kinds import CLASSES
+from grayzone.store.kinds import CLASSES, Tags
 from grayzone.store.points import Transcript
+from grayzone.store.tags import HAS, LACKS
 
 _MOST_LANDMARKS = 4000
 # A response is unfamiliar where it is stranger than all but this share of the project's own.
@@ -118,6 +121,11 @@ class Reader:
         unfamiliar = self.is_strange(behavior) | self.has_strange_words(table)
         return NewRows(table, passages, behavior, {name: views[name] for name in self.view_names}, unfamiliar)
 
+    def nearest(self, read: NewRows) -> tuple[Ints, Floats]:
+        """Return each row's nearest landmarks, and each one's share of the say."""
+        nearest, apart = nearest_among(read.behavior, self.landmarks, min(NEIGHBORS, len(self.landmarks)))
+        return nearest, as_shares((1 - apart).clip(0) ** 3)
+
     def is_strange(self, behavior: Floats) -> Bools:
         apart = nearest_among(behavior, self.landmarks, 1)[1][:, 0]
         return (apart > self.farthest + 1e-4) | _in_new_crowd(behavior, apart)
@@ -172,15 +180,60 @@ class PortableModel:
         self, transcripts: Sequence[Transcript], readings: Sequence[Floats] = (), models: Models = None
     ) -> tuple[Floats, Bools]:
         """Return the probabilities, and which rows are unlike the project's. `readings` go with `scales`."""
-        table, passages, behavior, views, unfamiliar = self.reader.read(transcripts)
-        nearest, apart = nearest_among(behavior, self.reader.landmarks, min(NEIGHBORS, len(self.arrived)))
-        closeness = as_shares((1 - apart).clip(0) ** 3)
+        read = self.reader.read(transcripts)
+        return self.probabilities(read, self.reader.nearest(read), readings), read.unfamiliar
+
+    def probabilities(self, read: NewRows, near: tuple[Ints, Floats], readings: Sequence[Floats]) -> Floats:
+        (table, passages, _, views, _), (nearest, closeness) = read, near
         arrived = DAMPING * (closeness[:, :, None] * self.arrived[nearest]).sum(axis=1)
-        used, rows = list(views.values()), np.arange(len(transcripts))
-        shares = self.blend.probabilities(next(scores_of([self.members], [arrived], table, rows, used, passages)))
+        used, rows = list(views.values()), np.arange(len(table))
+        shares = self.blend.probabilities(
+            next(scores_of([self.members], [arrived], table, rows, used, passages))
+        )
         if self.shifts:
             shares = self.shifts.applied(shares, table)
-        return self.aids.probabilities(shares, readings, used) if self.aids else shares, unfamiliar
+        return self.aids.probabilities(shares, readings, used) if self.aids else shares
+
+
+@dataclass(frozen=True, eq=False)
+class PortableTags:
+    """A model of each tag, by name. A tag that lacks a yes or a no has one chance for all rows instead."""
+
+    reader: Reader
+    parts: dict[str, PortableModel | float]
+    kind = Tags()
+
+    @classmethod
+    def of(cls, fitted: TagPrediction, tags: Sequence[str], reader: Reader) -> Self:
+        parts = [
+            PortableModel.of(part, reader) if part.ensemble else 0.5 / (1 + int((marks == LACKS).sum()))
+            for part, marks in zip(fitted.parts, fitted.marks.T, strict=True)
+        ]
+        return cls(reader, dict(zip(tags, parts, strict=True)))
+
+    @property
+    def scales_by_tag(self) -> list[tuple[str, Scale]]:
+        return [
+            (tag, x) for tag, own in self.parts.items() if isinstance(own, PortableModel) for x in own.scales
+        ]
+
+    @property
+    def scales(self) -> list[Scale]:
+        return [scale for _, scale in self.scales_by_tag]
+
+    def predict(
+        self, transcripts: Sequence[Transcript], readings: Sequence[Floats] = (), models: Models = None
+    ) -> tuple[Floats, Bools]:
+        """Return the chance of each tag and of none, and which rows are unlike the project's."""
+        read, left = self.reader.read(transcripts), iter(readings)
+        near = self.reader.nearest(read)
+        chances = [
+            own.probabilities(read, near, [next(left) for _ in own.scales])[:, HAS]
+            if isinstance(own, PortableModel)
+            else np.full(len(transcripts), own)
+            for own in self.parts.values()
+        ]
+        return with_chance_of_none(np.column_stack(chances)), read.unfamiliar
 
 
 def _in_new_crowd(behavior: Floats, apart: Floats) -> Bools:

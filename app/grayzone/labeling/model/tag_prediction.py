@@ -46,20 +46,23 @@ class TagPrediction(BarePrediction):
         read = np.zeros(0, dtype=int)
         if answered is not None:
             read = np.flatnonzero(answered if bulk is None else answered & ~bulk)
-        sets, stand_ins = [], []
+        sets = []
         for own, labels in zip(aided, marks.T.astype(int, order="C"), strict=True):
-            unread = read[labels[read] == UNREAD]
-            is_needed = HAS in labels and own.signals is None
-            lacking = max(0, _ENOUGH_NOS - np.count_nonzero(labels == LACKS)) * is_needed
-            stand_ins.append(unread[fixed_sample(len(unread), lacking)])
-            labels[stand_ins[-1]] = LACKS
+            unread, lacking = read[labels[read] == UNREAD], _ENOUGH_NOS - np.count_nonzero(labels == LACKS)
+            if lacking > 0 and HAS in labels and own.signals is None:
+                labels[unread[fixed_sample(len(unread), lacking)]] = LACKS
             sets.append(TrainingSet.from_labels(labels, evidence.point_of_row, bulk))
         each = [replace(evidence, signals=own.signals) for own in aided]
-        parts, chances = fit_each(each, sets, [YES, NO]), np.empty(marks.shape, order="F")
-        for at, (part, rows) in enumerate(zip(parts, stand_ins, strict=True)):
-            chances[:, at] = part.probabilities[:, HAS] if part.ensemble else _unfitted(part.probabilities, marks[:, at])
-            if len(rows):
-                chances[rows, at] = part.held_out[rows, HAS]
+        return cls._of_parts(evidence, fit_each(each, sets, [YES, NO]), marks)
+
+    @classmethod
+    def _of_parts(cls, evidence: Evidence, parts: Sequence[Prediction], marks: Ints) -> Self:
+        chances = np.empty(marks.shape, order="F")
+        for part, given, own in zip(parts, marks.T, chances.T, strict=True):
+            own[:] = part.probabilities[:, HAS] if part.ensemble else _unfitted(part.probabilities, given)
+            # A row that stood in for a no must not be judged by that.
+            if len(stand_ins := part.examples.rows[given[part.examples.rows] == UNREAD]):
+                own[stand_ins] = part.held_out[stand_ins, HAS]
         return cls(with_chance_of_none(chances), evidence, parts, marks, kind=Tags())
 
     @cached_property
@@ -78,6 +81,18 @@ class TagPrediction(BarePrediction):
                 chances[rows, at] = _unfitted(unfitted.probabilities, marks, leaves_out=True)[rows]
         return with_chance_of_none(chances)
 
+    @property
+    def aided(self) -> bool:
+        return any(part.aided for part in self.parts)
+
+    def unaided(self) -> Self:
+        """Return the prediction as it would be without graders and reference."""
+        return self._of_parts(self.evidence, [part.unaided() for part in self.parts], self.marks)
+
+    @property
+    def class_ids(self) -> Ints:
+        return np.arange(self.probabilities.shape[1])
+
     def opinions_of(self, row: int) -> dict[str, Floats]:
         """Return the chance of each tag and of none, by each member."""
         each = [part.opinions_of(row) if part.ensemble else {} for part in self.parts]
@@ -88,7 +103,7 @@ class TagPrediction(BarePrediction):
         }
 
     def weighed_phrases(self, row: int, count: int = 6) -> list[tuple[str, int, float]]:
-        """Return the phrases that speak for a tag, each with the tag's place. The likeliest tag comes first."""
+        """Return the phrases that speak for a tag, each with the tag's place, likeliest tag first."""
         found: dict[str, tuple[str, int, float]] = {}
         for at in self._likeliest_first(row, _LEAST_CHANCE_SHOWN):
             own = [(phrase, at, x) for phrase, mark, x in self.parts[at].weighed_phrases(row) if mark == HAS]
@@ -106,7 +121,9 @@ class TagPrediction(BarePrediction):
     def view_weights(self) -> dict[str, float]:
         """Return each view's mean share of the tags' weights."""
         views = self.evidence.views
-        each = [list(x.view_weights.values()) for x in self.parts] or [[x.prior_weight for x in views.values()]]
+        each = [list(x.view_weights.values()) for x in self.parts] or [
+            [x.prior_weight for x in views.values()]
+        ]
         return dict(zip(views, as_shares(np.array(each)).mean(axis=0).tolist(), strict=True))
 
     def _likeliest_first(self, row: int, least: float) -> list[int]:

@@ -15,8 +15,9 @@ def plot_simulation(path: Path, results: pd.DataFrame) -> None:
     with plot_to(path, 9, 3.6, panels=2) as panels:
         second = (ERROR, "Mean absolute error") if ERROR in results else ("macro_f1", "Macro-F1")
         for axes, (figure, title) in zip(panels, [("accuracy", "Accuracy"), second], strict=True):
-            for method, runs in results.groupby("method", sort=False):
-                color = PALETTE[len(METHODS) - 1 - METHODS.index(str(method))]
+            for at, (method, runs) in enumerate(results.groupby("method", sort=False)):
+                place = METHODS[::-1].index(str(method)) if method in METHODS else 1 + at % (len(PALETTE) - 1)
+                color = PALETTE[place]
                 width = 2.5 if method == BLEND else 1.2
                 axes.plot(runs.budget, runs[figure], "o-", color=color, label=method, linewidth=width, ms=3)
                 spread = runs[f"{figure}_min"], runs[f"{figure}_max"]

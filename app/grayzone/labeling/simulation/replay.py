@@ -10,10 +10,10 @@ from grayzone.labeling import queue
 from grayzone.labeling.bare_prediction import BarePrediction
 from grayzone.labeling.model.evidence import Evidence
 from grayzone.labeling.model.prediction import MEMBERS, PASSAGES, Prediction, fit
+from grayzone.labeling.model.tag_prediction import TagPrediction
 from grayzone.labeling.model.value_prediction import ValuePrediction
 from grayzone.store.kinds import CLASSES, QuestionKind
-from grayzone.store.tags import HAS, LACKS, UNREAD, first_tags
-from grayzone.labeling.model.tag_prediction import TagPrediction
+from grayzone.store.tags import HAS, LACKS, UNREAD
 
 BLEND, PLAIN_RECIPE = "Blend", "Plain recipe"
 METHODS = (PLAIN_RECIPE, *MEMBERS, PASSAGES, BLEND)
@@ -52,12 +52,12 @@ def replay_tags(
     plain: Evidence, aided: Sequence[Evidence], truth: Ints, budgets: Sequence[int]
 ) -> Iterator[tuple[int, str, Ints]]:
     """Yield (budget, method, exported marks) of one queue for all tags. `truth` is (n_rows, n_tags) marks."""
-    marks = np.full(truth.shape, UNREAD)
+    marks, is_read = np.full(truth.shape, UNREAD), np.zeros(len(truth), dtype=bool)
     prediction = TagPrediction.of(plain, aided, marks)
     for budget in budgets:
-        while (missing := budget - int((marks[:, 0] != UNREAD).sum())) > 0:
-            rows = queue.suggest(plain, prediction, first_tags(marks), min(missing, _LABELS_PER_ROUND))
-            marks[rows] = truth[rows]
+        while (missing := budget - int(is_read.sum())) > 0:
+            rows = queue.suggest(plain, prediction, is_read - 1, min(missing, _LABELS_PER_ROUND))
+            marks[rows], is_read[rows] = truth[rows], True
             prediction = TagPrediction.of(plain, aided, marks)
         predicted = np.where(prediction.probabilities[:, :-1] > 0.5, HAS, LACKS)
         yield budget, BLEND, np.where(marks == UNREAD, predicted, marks)
