@@ -104,7 +104,7 @@ def test_the_yeses_of_a_theme_do_not_make_its_tag_seem_common(project):
 
 
 def test_a_search_does_not_make_a_tag_seem_common(project):
-    read(project, np.flatnonzero(~SHOWN[:, 2])[:6])
+    read(project, np.flatnonzero(MARKS[:, 2] == LACKS)[:6])
     for row in project.find('"That costs"'):
         project.label(row, TRUTH[row])
     assert Predictions.of(project).row_labels().prediction.evidence.searches

@@ -48,7 +48,7 @@ class TagPrediction(BarePrediction):
             read = np.flatnonzero(answered if bulk is None else answered & ~bulk)
         sets = []
         for own, labels in zip(aided, marks.T.astype(int, order="C"), strict=True):
-            unread, lacking = read[labels[read] == UNREAD], _ENOUGH_NOS - np.count_nonzero(labels == LACKS)
+            unread, lacking = read[labels[read] == UNREAD], _ENOUGH_NOS - int((labels == LACKS).sum())
             if lacking > 0 and HAS in labels and own.signals is None:
                 labels[unread[fixed_sample(len(unread), lacking)]] = LACKS
             sets.append(TrainingSet.from_labels(labels, evidence.point_of_row, bulk))
