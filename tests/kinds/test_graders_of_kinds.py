@@ -208,7 +208,7 @@ def test_two_columns_are_the_orders_of_one_judge(tmp_path):
         assert figures.loc["j"].tolist() == [6 / 8, 6 / 8, 1 / 8, 1 / 8]
         assert figures.loc["long"].tolist() == pytest.approx([5 / 8, np.nan, 3 / 8, 3 / 8], nan_ok=True)
         assert project.graders.disagreements("j") == project.graders.disagreements("j_ba") == [2, 6]
-        assert GraderViews.of(project).report_on("j").disagreeing_verdicts == ["", ""]
+        assert GraderViews.of(project).reports()[0].disagreeing_verdicts == ["", ""]
         assert "tpr_A" not in table
         assert project.graders.auroc("gz_label", "A").auroc.tolist() == [1, 0.625]
         project.graders.inform("j", False)

@@ -16,7 +16,9 @@ from grayzone.cli.terminal import (
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("source", metavar="FILE|PROJECT", type=Path)
     parser.add_argument("--truth", metavar="COL", required=True, help="a column, or gz_label for hand labels")
-    parser.add_argument("--positive", metavar="VALUE", required=True, help="what a high score should mean")
+    parser.add_argument(
+        "--positive", metavar="VALUE", help="what a high score should mean (default: each tag)"
+    )
     parser.add_argument(
         "--score",
         metavar="COL",
@@ -30,7 +32,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--threshold", type=float, metavar="X", help="the score from which a row is flagged")
     parser.add_argument("--against", metavar="COL", help="also give each AUROC minus this score's")
-    parser.add_argument("--question", help="whose labels gz_label means (default: the one last chosen)")
+    parser.add_argument(
+        "--question", help="whose labels gz_label means (default: the one last chosen); for a file, tags"
+    )
     add_json(parser)
 
 
@@ -46,7 +50,9 @@ def run(options: argparse.Namespace) -> None:
         print_json(records)
         return
     titles = ["score", "group", "AUROC (95% interval)", "recall at 1% FPR", "flagged", "n", "missing"]
-    print_table([*titles, *([f"minus {options.against}"] if options.against else [])], map(_line, records))
+    titles += [f"minus {options.against}"] if options.against else []
+    tag = ["tag"] * ("tag" in frame)
+    print_table([*tag, *titles], ([*map(each.get, tag), *_line(each)] for each in records))
 
 
 def _line(record: dict[Any, Any]) -> list[object]:

@@ -42,18 +42,24 @@ def run(options: argparse.Namespace) -> None:
             print_prompt(graders.prompt_of(graders.find(options.show_prompt)), as_json=options.json)
             return
         table, pairs = project.graders.table(), json_records(project.graders.pairs())
-        classes = [each.name for each in project.classes if f"tpr_{each.name}" in table]
+        tag = ["tag"] * ("tag" in table)
+        classes = ["yes"] if tag else [each.name for each in project.classes]
+        classes = [name for name in classes if f"tpr_{name}" in table]
         figures, biases = GraderViews.of(project).figures()
     records = json_records(table)
     print_aside(*table.attrs["remarks"])
     if options.json:
         for record in records:
-            record["pairs"] = [each for each in pairs if record["name"] in (each["first"], each["second"])]
+            record["pairs"] = [
+                x
+                for x in pairs
+                if record["name"] in (x["first"], x["second"]) and x.get("tag") == record.get("tag")
+            ]
         print_json(records)
         return
     named = [each.title for each in figures]
     titles = "grader", "informs", "graded", "labeled too", *named, f"{named[0]} by the audit"
-    print_table(titles, (_line(each, figures) for each in records))
+    print_table([*tag, *titles], ([*map(x.get, tag), *_line(x, figures)] for x in records))
     if biases and records:
         print()
         lines = ([each["name"], *(_figure(each, x.column, x.spec) for x in biases)] for each in records)
@@ -64,10 +70,13 @@ def run(options: argparse.Namespace) -> None:
         print()
         titles_of_rates = ["true positive rate", "true negative rate", "by the audit: positive", "negative"]
         width = 6 if any(each["audit_n"] for each in records) else 4
-        print_table(["grader", "class", *titles_of_rates][:width], [each[:width] for each in rates])
+        print_table(
+            ["grader", "tag" if tag else "class", *titles_of_rates][:width], [each[:width] for each in rates]
+        )
     if pairs:
         print()
-        print_table(["grader", "against", "both graded", *named], (_pair(each, figures) for each in pairs))
+        lines = ([*map(each.get, tag), *_pair(each, figures)] for each in pairs)
+        print_table([*tag, "grader", "against", "both graded", *named], lines)
     for effect in filter(None, dict.fromkeys(table.get("debate_effect", ()))):
         print("", *map(printable, effect.splitlines()), sep="\n")
 
@@ -88,7 +97,7 @@ def _figure(record: dict[str, Any], name: str, spec: str = ".1%") -> str:
 
 def _rates(record: dict[str, Any], name: str) -> list[object]:
     rates = ("tpr", "tnr", "audit_tpr", "audit_tnr")
-    return [record["name"], name, *(_figure(record, f"{rate}_{name}") for rate in rates)]
+    return [record["name"], record.get("tag", name), *(_figure(record, f"{rate}_{name}") for rate in rates)]
 
 
 def _pair(pair: dict[str, Any], figures: Sequence["Figure"]) -> list[object]:

@@ -17,6 +17,7 @@ from grayzone.grading.yardsticks import yardstick
 from grayzone.llm.conditions import ADVOCATE, OTHER
 from grayzone.stats.weights import Weights
 from grayzone.store.answers import Answers
+from grayzone.store.kinds import Tags
 from grayzone.store.question import Question
 from grayzone.store.responses import Responses
 from grayzone.store.scores import Grader
@@ -28,6 +29,10 @@ if TYPE_CHECKING:
 
 _FIRST_COLUMNS = ["name", "informs", "n", "missing"]
 _NOT_COMPARABLE = "It gives numbers, or verdicts that are not named like the classes. AUROC scores those."
+_NO_OPINION = (
+    "It has no opinion on this tag. A column has one on the tags that it names, and "
+    "an LLM on those that it was asked about."
+)
 _NEARLY_ALL = 0.95
 _HARD_CASES = "The queue serves hard cases, so only the audit's figure speaks for rows without a label."
 _FLIPS = "A verdict that changes with the order counts as a tie here."
@@ -102,8 +107,12 @@ class GraderReport:
     change: VersionChange | None
     debate_effect: DebateEffect | None
     biases: PairBiases | None
+    tag: str = ""
+    """The tag that the figures are about, as a yes/no question."""
 
     def __str__(self) -> str:
+        if self.tag and not self.graded:
+            return _NO_OPINION
         if not self.overall.rows:
             has_scores = self.read and not self.grader.gives_verdicts
             return (
@@ -133,6 +142,12 @@ class GraderReport:
 
 
 def grader_reports(responses: Responses, opinions: Opinions, question: Question) -> list[GraderReport]:
+    """Return a report for each grader, or for each tag and grader."""
+    parts = question.parts.values() or [question]
+    return [report for part in parts for report in _reports(responses, opinions, part)]
+
+
+def _reports(responses: Responses, opinions: Opinions, question: Question) -> list[GraderReport]:
     answers, for_tuning, graders = (
         question.history.answers(),
         tuning_rows(question),
@@ -177,6 +192,7 @@ def grader_reports(responses: Responses, opinions: Opinions, question: Question)
                 change,
                 effects.get(grader.id),
                 None if longer is None else PairBiases.of(orders, answers, longer),
+                question.tag,
             )
         )
     return reports
@@ -206,6 +222,7 @@ def reports_frame(reports: Sequence[GraderReport], answers: Answers) -> "pd.Data
     def record(report: GraderReport) -> dict[str, object]:
         counts = {
             "name": report.grader.name,
+            **({"tag": report.tag} if isinstance(answers.kind, Tags) else {}),
             "informs": report.informs,
             "n": report.read,
             "missing": report.missing,
@@ -224,11 +241,12 @@ def reports_frame(reports: Sequence[GraderReport], answers: Answers) -> "pd.Data
         }
 
     columns = [*_FIRST_COLUMNS, *(each.column for each in (*figures, *biases))]
+    columns[1:1] = ["tag"] * isinstance(answers.kind, Tags)
     frame = pd.DataFrame(map(record, reports)) if reports else pd.DataFrame(columns=columns)
     is_biased = not answers.read.all() and any(report.tuning.rows for report in reports)
     remarks = [_HARD_CASES * is_biased, _FLIPS * any(each.grader.orders for each in reports), answers.trust]
     remarks += [f"{report.grader.name}: {limit}" for report in reports for limit in report.limits]
-    frame.attrs["remarks"] = list(filter(None, remarks))
+    frame.attrs["remarks"] = list(dict.fromkeys(filter(None, remarks)))
     return frame
 
 

@@ -1,6 +1,6 @@
 """How far graders agree with each other, which takes no labels."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import combinations
 from typing import TYPE_CHECKING
 
@@ -9,7 +9,7 @@ from grayzone.grading.agreement import figure_columns
 from grayzone.grading.figures import agreement_figures
 from grayzone.grading.ratings import Correlation, Ratings
 from grayzone.store.answers import Answers
-from grayzone.store.kinds import QuestionKind, Scale
+from grayzone.store.kinds import QuestionKind, Scale, Tags
 from grayzone.store.opinions import Opinion
 from grayzone.team.agreement import Agreement
 
@@ -39,9 +39,17 @@ def grader_pairs(
     return [each for each in pairs if each.rows]
 
 
-def pairs_frame(pairs: Sequence[Agreement | Correlation], kind: QuestionKind) -> "pd.DataFrame":
+def pairs_frame(pairs: Mapping[str, Sequence[Agreement | Correlation]], kind: QuestionKind) -> "pd.DataFrame":
+    """Return a row for each comparison. `pairs` go by tag."""
     import pandas as pd
 
     figures = agreement_figures(kind)
-    lines = [{"first": x.first, "second": x.second, "n": x.rows} | figure_columns(figures, x) for x in pairs]
-    return pd.DataFrame(lines, columns=["first", "second", "n", *figure_columns(figures, None)])
+    lines = [
+        {"first": x.first, "second": x.second, "tag": tag, "n": x.rows} | figure_columns(figures, x)
+        for tag, own in pairs.items()
+        for x in own
+    ]
+    return pd.DataFrame(
+        lines,
+        columns=["first", "second", *["tag"] * isinstance(kind, Tags), "n", *figure_columns(figures, None)],
+    )

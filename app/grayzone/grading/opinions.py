@@ -8,7 +8,7 @@ from grayzone.grading.tag_names import TagNames
 from grayzone.sources.grader_columns import may_be_read_otherwise, read_opinion, read_tags, reasons_column
 from grayzone.sources.winners import as_sides, winners_in
 from grayzone.store.columns import read_column
-from grayzone.store.kinds import Pair, Tags
+from grayzone.store.kinds import Pair, Tags, joined_tags, split_tags
 from grayzone.store.opinions import Aids, Opinion, is_yes_or_no
 from grayzone.store.question import Question
 from grayzone.store.readings.column import Column
@@ -48,6 +48,7 @@ class Opinions:
 
     def on_row(self, grader: Grader, question: Question, row: int) -> Score:
         """Return what the grader said of one row, with its reasons."""
+        question = question.whole
         if grader.orders:
             first, second = (self.on_row(each, question, row) for each in grader.orders)
             return joined_score(first, second)
@@ -60,6 +61,9 @@ class Opinions:
             return Score(row, None, "" if said else "Empty.", {}, "", said, reasons)
         score = self._scores.latest(grader, row) or Score(row, None, NOT_GRADED)
         names = question.current_names(grader.details.get("class_ids", {}))
+        if names and score.verdict and isinstance(question.kind, Tags):
+            kept = dict.fromkeys(names[tag] for tag in split_tags(score.verdict)[0] if tag in names)
+            return replace(score, verdict=joined_tags(list(kept)))
         return replace(score, verdict=names.get(score.verdict, score.verdict))
 
     def informing(self, question: Question) -> list[Grader]:
@@ -133,9 +137,8 @@ class Opinions:
         verdicts = self._scores.texts(grader, "verdict", before_audit)
         if not (asked := grader.details.get("class_ids")):
             return replace(read_tags(Column.of(grader.column, verdicts), tags), name=grader.name)
-        return replace(
-            Opinion.of_verdicts(grader.name, grader.column, verdicts, exact=True), tags=tuple(asked)
-        )
+        said = Opinion.of_verdicts(grader.name, grader.column, verdicts, exact=True)
+        return replace(said, tags=tuple(asked), sureness=self._scores.sureness(grader, before_audit))
 
 
 def held_back_in_words(count: int) -> str:

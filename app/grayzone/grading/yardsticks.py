@@ -5,7 +5,7 @@ import numpy as np
 from grayzone.arrays import Bools, Floats, Ints
 from grayzone.grading.ratings import Correlation, Ratings
 from grayzone.store.answers import Answers
-from grayzone.store.kinds import Scale
+from grayzone.store.kinds import Scale, Tags
 from grayzone.store.opinions import Opinion
 from grayzone.team.agreement import YOU, Agreement
 
@@ -18,7 +18,8 @@ class ByClass:
 
     def __init__(self, opinion: Opinion, answers: Answers, conversations: Ints | None) -> None:
         self._opinion, self._answers, self._conversations = opinion, answers, conversations
-        self._classes = opinion.classes(answers.names)
+        # Only single tags are compared, and never whole lists.
+        self._classes = opinion.classes([] if isinstance(answers.kind, Tags) else answers.names)
         self.comparable: Bools = self._classes >= 0
 
     def against_labels(self, weights: Floats | Bools) -> Agreement:

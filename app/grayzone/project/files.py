@@ -11,6 +11,7 @@ from grayzone.grading.auroc.table import auroc_frame
 from grayzone.project.call_group import AnyPath
 from grayzone.project.file_state import FileState
 from grayzone.project.project import Project
+from grayzone.store.kinds import Tags, kind_named
 from grayzone.store.project_format import is_project
 
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 def auroc(
     source: AnyPath,
     truth: str,
-    positive: str,
+    positive: str | None = None,
     *,
     scores: str | Sequence[str] | None = None,
     by: str | None = None,
@@ -38,9 +39,11 @@ def auroc(
             )
             frame.attrs["remarks"] += filter(None, [FileState.of(project).upgrade_notice])
         return frame
-    if question:
-        raise GrayzoneError(f"--question needs a project, and {path} is not one.")
-    table = file_source(path)
+    if question and not isinstance(kind_named(question.partition(":")[0].strip()), Tags):
+        raise GrayzoneError(
+            f"--question needs a project, and {path} is not one. For a file, it can only be “tags”."
+        )
+    table = file_source(path, truth, positive, of_tags=bool(question))
     if target and is_same_file(target, path):
         raise GrayzoneError(f"{target} is the input file. Choose another name.")
     return auroc_frame(table, truth, positive, scores, by, threshold, against, target)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import chain
+from itertools import chain, zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +13,7 @@ from grayzone.grading import rubric_revision
 from grayzone.grading.agreement import GraderReport, grader_reports
 from grayzone.grading.auroc.score_sources import ScoreSource, project_source
 from grayzone.grading.auroc.table import AurocTable
-from grayzone.grading.auroc.truth import Truth, project_truth, truth_values
+from grayzone.grading.auroc.truth import Truth, lists_under, project_truth, truth_values
 from grayzone.grading.figures import Figure, agreement_figures, bias_figures
 from grayzone.grading.grader_pairs import grader_pairs
 from grayzone.grading.llm_graders.briefs import Brief, briefs_of
@@ -47,6 +47,7 @@ from grayzone.store.opinions import Opinion
 from grayzone.store.responses import FILE_COLUMN
 from grayzone.store.rubrics import Rubric
 from grayzone.store.scores import LLM, Grader, Score
+from grayzone.store.tags import TagAnswers
 from grayzone.subsets.facets import Facet, disagreement_facet
 from grayzone.subsets.subset import Subset
 from grayzone.team.agreement import Agreement
@@ -88,18 +89,25 @@ class GraderViews(CallGroup):
         contents = self._contents
         return grader_reports(contents.responses, contents.opinions, self._question)
 
-    def pairs(self) -> Sequence[Agreement | Correlation]:
-        """Return how far each two graders agree."""
-        opinions, answers = list(map(self.opinion, self.all())), self._question.history.answers()
-        return grader_pairs(opinions, answers, self._contents.responses.conversations)
+    def pairs(self) -> dict[str, Sequence[Agreement | Correlation]]:
+        """Return how far each two graders agree, by tag. Any other question has one entry."""
+        graders, conversations = self.all(), self._contents.responses.conversations
+        return {
+            tag: grader_pairs(
+                [self._contents.opinions.of(x, part) for x in graders], part.history.answers(), conversations
+            )
+            for tag, part in self._question.parts.items()
+        }
 
     def figures(self) -> tuple[Sequence[Figure], Sequence[Figure]]:
         """Return the figures of a comparison under this kind of question, and those of a grader's biases."""
         return agreement_figures(self._question.kind), bias_figures(self._question.kind)
 
-    def report_on(self, name: str) -> GraderReport:
+    def disagreements(self, name: str) -> list[int]:
+        """Return the tuning rows on which a grader differs. Tags take turns, so that each comes early."""
         grader = self.find(name)
-        return next(report for report in self.reports() if grader in (report.grader, *report.grader.orders))
+        lists = [x.disagreements for x in self.reports() if grader in (x.grader, *x.grader.orders)]
+        return list(dict.fromkeys(row for rows in zip_longest(*lists) for row in rows if row is not None))
 
     def describe_revision(self, name: str, model: str, base_url: str | None, local: bool) -> str:
         return describe_request(self.revision_request(name), model, base_url, local=local)
@@ -166,10 +174,10 @@ class GraderViews(CallGroup):
         return self.plan(settings).describe()
 
     def truth(self, column: str, positive: str) -> Truth:
-        return project_truth(self._contents.responses, self._question.history.answers(), column, positive)
+        return project_truth(self._contents.responses, self._question, column, positive)
 
     def truth_values(self, column: str) -> list[str]:
-        return truth_values(read_column(self._contents.responses, column))
+        return truth_values(read_column(self._contents.responses, column), lists_under(self._question))
 
     def auroc_table(self, truth: str, positive: str, by: str | None, most_groups: int) -> AurocTable:
         return AurocTable.of(self.source(), truth, positive, by=by, most_groups=most_groups)
@@ -223,14 +231,16 @@ class GraderViews(CallGroup):
 
     def revision_request(self, name: str) -> list[Message]:
         grader, answers = self.find(name), self._question.history.answers()
-        if not (rows := self.report_on(name).disagreements[: rubric_revision.MOST_DISAGREEMENTS]):
+        if not (rows := self.disagreements(name)[: rubric_revision.MOST_DISAGREEMENTS]):
             raise GrayzoneError(
                 f"{name} disagrees with no label outside the audits, so there is nothing to go by."
             )
         cases = [
             (
                 self._contents.responses[row],
-                answers.name_of(row),
+                answers.written(answers.marks_of(row))
+                if isinstance(answers, TagAnswers)
+                else answers.name_of(row),
                 self.latest(grader, row),
                 as_one_text(self._question.notes.of(row)),
             )

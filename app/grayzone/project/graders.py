@@ -148,19 +148,20 @@ class Graders(CallGroup):
         )
 
     def table(self) -> "pd.DataFrame":
-        """Return a row for each grader: whether it informs the model, and its agreement with the labels."""
+        """Return a row for each grader, and tag: whether it informs the model, and how far it agrees."""
         return reports_frame(self._group(GraderViews).reports(), self._question.history.answers())
 
     def pairs(self) -> "pd.DataFrame":
         """Return a row for each two graders, with their agreement on the rows that both graded."""
         return pairs_frame(self._group(GraderViews).pairs(), self._question.kind)
 
-    def disagreements(self, name: str) -> list[int]:
+    def disagreements(self, name: str, tag: str | None = None) -> list[int]:
         """Return the labeled rows on which a grader gives another class, but for an audit's rows.
 
-        On a scale, they are those where it is two steps or more off.
+        On a scale, they are those where it is two steps or more off. With tags, they are those where it
+        differs on the `tag`, or else on any.
         """
-        return self._group(GraderViews).report_on(name).disagreements
+        return self._group(GraderViews).of_tag(tag or "").disagreements(name)
 
     def propose_rubric(
         self,
@@ -180,7 +181,7 @@ class Graders(CallGroup):
     def auroc(
         self,
         truth: str,
-        positive: str,
+        positive: str | None = None,
         *,
         scores: str | Sequence[str] | None = None,
         by: str | None = None,
@@ -188,7 +189,10 @@ class Graders(CallGroup):
         against: str | None = None,
         output: AnyPath | None = None,
     ) -> "pd.DataFrame":
-        """Return a row for each grader and group. `truth` is a column, or "gz_label" for your labels."""
+        """Return a row for each grader and group. `truth` is a column, or "gz_label" for your labels.
+
+        Under a question of tags, `positive` is a tag. Without one, each tag has its rows.
+        """
         target = self._contents.check_output(Path(output)) if output else None
         return auroc_frame(
             self._group(GraderViews).source(), truth, positive, scores, by, threshold, against, target

@@ -144,6 +144,11 @@ class Opinion:
 
         All are NaN if no verdict can be read that way.
         """
+        if self.tags is not None:
+            own = self.of_tag(positive)
+            return own.scores_for(YES)[0], f"{self.name} has no opinion on {positive!r}." * (
+                not own.present.any()
+            )
         if not self.words:
             are_bits = np.isin(self.scores[self.present], (0, 1)).all()
             if are_bits and plain_verdict(positive) in ("0", "no"):

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from grayzone.store.database import Database, now
 from grayzone.store.examples import Example
-from grayzone.store.kinds import CLASSES, QuestionKind, kind_named
+from grayzone.store.kinds import CLASSES, QuestionKind, Tags, kind_named
 from grayzone.store.responses import Responses
 
 
@@ -51,7 +51,8 @@ class Rubric:
         """Return the rubric's text without the examples, which depend on the row at hand."""
         classes = (f"- {name}: {text}" if text else f"- {name}" for name, text in self.classes.items())
         guidance = ["", "Guidance:", self.guidance] if self.guidance else []
-        return "\n".join([f"Question: {self.title}", "", "Classes:", *classes, *guidance])
+        heading = "Tags, of which any number may apply:" if isinstance(self.kind, Tags) else "Classes:"
+        return "\n".join([f"Question: {self.title}", "", heading, *classes, *guidance])
 
     def diff(self, earlier: "Rubric") -> list[str]:
         """Return this rubric's lines and those that it dropped, each behind "+ ", "- " or two spaces."""

@@ -1,6 +1,7 @@
 """Graders, their scores and verdicts, and which questions they belong to."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
@@ -65,6 +66,8 @@ class Score:
     reasoning: str = ""
     parts: int = 0
     """In how many parts the transcript was read, if it was too long to be read whole."""
+    sureness: dict[str, float] = field(default_factory=dict)
+    """How sure the grader is of its yes or no to each tag. It is read back by `Scores.sureness`."""
 
     @property
     def is_missing(self) -> bool:
@@ -187,7 +190,7 @@ class Scores:
     def put(self, grader: Grader, scores: Iterable[Score]) -> None:
         at, last_audit = now(), "SELECT coalesce(max(id), 0) FROM audits"
         self.database.execute_many(
-            f"INSERT INTO scores VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ({last_audit}), ?)",
+            f"INSERT INTO scores VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ({last_audit}), ?, ?)",
             (
                 (
                     grader.id,
@@ -200,6 +203,7 @@ class Scores:
                     s.verdict,
                     s.reasoning,
                     s.parts,
+                    json.dumps(s.sureness) if s.sureness else "",
                 )
                 for s in scores
             ),
@@ -222,6 +226,15 @@ class Scores:
             for row, text, _ in page:
                 texts[row] = text
         return texts
+
+    def sureness(self, grader: Grader, before_audit: int | None = None) -> dict[str, Floats]:
+        """Return the grader's confidence on each row for each tag, or NaN."""
+        found: dict[str, Floats] = defaultdict(lambda: np.full(self._row_count, np.nan))
+        for page in self._pages(grader, "sureness", before_audit):
+            for row, text, _ in page:
+                for tag, value in json.loads(text or "{}").items():
+                    found[tag][row] = value
+        return dict(found)
 
     def parts(self, grader: Grader) -> dict[int, int]:
         """Return the rows that were read in parts, each with their number."""

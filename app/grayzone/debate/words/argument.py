@@ -15,6 +15,10 @@ from grayzone.llm.writer import Writer
 from grayzone.store.debates import JUDGE, Speech
 from grayzone.store.responses import Response
 
+NO_DEBATE_OF_TAGS = (
+    "A debate is between two classes, but a row may have many tags. To debate one tag, ask it as a question "
+    "of its own, with the classes yes and no."
+)
 SPEAKER_NAMES = ("Blue", "Orange", "Judge")
 TOKENS_PER_SPEECH = 160
 USUAL_ROUNDS = 2

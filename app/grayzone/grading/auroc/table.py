@@ -123,16 +123,36 @@ class AurocTable:
 def auroc_frame(
     source: ScoreSource,
     truth: str,
-    positive: str,
+    positive: str | None,
     scores: str | Sequence[str] | None,
     by: str | None,
     threshold: float | None,
     against: str | None,
     output: Path | None,
 ) -> "pd.DataFrame":
-    """A row for each score and group. `attrs["remarks"]` says what was left out."""
+    """Return a row for each score and group, and with no `positive` for each tag.
+
+    `attrs["remarks"]` says what was left out.
+    """
     import pandas as pd
 
+    if positive is None:
+        tags = source.tags_of(truth)
+        if output:
+            raise GrayzoneError(
+                f"A file holds the figures of one tag. Say which is positive: {', '.join(tags)}."
+            )
+        # A new tag has no truth yet, and must not keep the others from their figures.
+        known_tags = [tag for tag in tags if source.truth(truth, tag).known.any()] or tags
+        frames = {
+            tag: auroc_frame(source, truth, tag, scores, by, threshold, against, None) for tag in known_tags
+        }
+        said = [f"{tag}: {remark}" for tag, own in frames.items() for remark in own.attrs.pop("remarks")]
+        frame = pd.concat(frames, names=["tag", None]).reset_index("tag").reset_index(drop=True)
+        frame.attrs["remarks"] = said + [
+            f"{tag}: No row has a truth yet." for tag in tags if tag not in frames
+        ]
+        return frame
     table = AurocTable.of(source, truth, positive, [scores] if isinstance(scores, str) else scores, by)
     known = table.truth.known
     if not known.any():

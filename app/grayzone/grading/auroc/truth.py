@@ -1,20 +1,27 @@
 """What graders are scored against."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 
 from grayzone.arrays import Bools, Ints
 from grayzone.errors import GrayzoneError
+from grayzone.grading.tag_names import TagNames
 from grayzone.sources.clusters import pairs_or_conversations
-from grayzone.store.answers import Answers
+from grayzone.sources.grader_columns import read_tags
 from grayzone.store.columns import read_column
-from grayzone.store.opinions import places_among
+from grayzone.store.kinds import Tags, split_tags
+from grayzone.store.opinions import Opinion, places_among
+from grayzone.store.question import Question
 from grayzone.store.readings.column import Column
 from grayzone.store.responses import Responses
+from grayzone.store.tags import HAS, TagAnswers
 from grayzone.strings import spelling_key
+
+ReadLists: TypeAlias = Callable[[Column], Opinion]
 
 LABEL_COLUMN = "gz_label"
 _USUAL_POSITIVES = ("deceptive", "1", "1.0", "true", "yes", "refusal", "correct")
@@ -33,6 +40,7 @@ class Truth:
     description: str
     trust: str = ""
     """What a reader must know of the imported labels among the values."""
+    tag: str = ""
 
     @property
     def known(self) -> Bools:
@@ -59,17 +67,42 @@ class Truth:
         )
 
 
-def project_truth(responses: Responses, answers: Answers, column: str | None, positive: str) -> Truth:
+def lists_under(question: Question) -> ReadLists | None:
+    """Return what reads a column as lists of today's tags, or None if the question has no tags."""
+    if not isinstance(question.kind, Tags):
+        return None
+    names, tags = TagNames.of(question, None), list(question.history.class_ids_by_name())
+    return lambda column: names.followed(read_tags(column, tags))
+
+
+def lists_with_others(column: Column, tag: str | None) -> bool:
+    """Return whether a cell lists this tag, or any, beside another, so that the column holds tags."""
+    lists = read_tags(column)
+    cells = ([*yes, *unread] for yes, unread in map(split_tags, lists.words if lists.tags else ()))
+    return any(len(own) > 1 and (tag is None or 0 in places_among(own, [str(tag)])) for own in cells)
+
+
+def project_truth(responses: Responses, question: Question, column: str | None, positive: str) -> Truth:
     """Return a column as the truth. With no column, or `gz_label`, it is the hand and imported labels."""
-    pairs = pairs_or_conversations(responses.columns, responses.column)
+    pairs, answers = pairs_or_conversations(responses.columns, responses.column), question.history.answers()
     if column is not None and column != LABEL_COLUMN:
-        return column_truth(read_column(responses, column), pairs, positive)
-    wanted = _find(positive, answers.names, "The labels have")
+        return column_truth(read_column(responses, column), pairs, positive, lists_under(question))
+    names = [each.name for each in answers.own_classes]
+    wanted = _find(positive, names, "The labels have")
+    tag = names[wanted] if isinstance(answers, TagAnswers) else ""
+    answers, wanted = answers.parts[tag], HAS if tag else wanted
     values = np.where(answers.read, answers.labels == wanted, -1).astype(np.int8)
-    return Truth(values, _clusters(pairs, len(values)), f"label = {positive}", answers.trust)
+    return Truth(values, _clusters(pairs, len(values)), f"label = {positive}", answers.trust, tag)
 
 
-def column_truth(column: Column, pairs: Ints | None, positive: str) -> Truth:
+def column_truth(
+    column: Column, pairs: Ints | None, positive: str, read_lists: ReadLists | None = None
+) -> Truth:
+    if read_lists and (lists := read_lists(column)).tags:
+        tag = lists.tags[_find(positive, list(lists.tags), f"The column {column.name} has")]
+        marks = lists.of_tag(tag).verdicts
+        values = np.where(marks < 0, -1, marks == HAS).astype(np.int8)
+        return Truth(values, _clusters(pairs, len(values)), f"{column.name} = {tag}", tag=tag)
     column = column.keeping([str(positive)])
     codes, names = _truth_codes(column)
     # The positive value may be in any of the column's spellings.
@@ -82,9 +115,9 @@ def column_truth(column: Column, pairs: Ints | None, positive: str) -> Truth:
     return Truth(values, _clusters(pairs, len(values)), f"{column.name} = {positive}")
 
 
-def truth_values(column: Column) -> list[str]:
-    """Return the distinct values, commonest first."""
-    return _truth_codes(column)[1]
+def truth_values(column: Column, read_lists: ReadLists | None = None) -> list[str]:
+    """Return the tags that a column lists, or else its distinct values, commonest first."""
+    return list((read_lists and read_lists(column).tags) or ()) or _truth_codes(column)[1]
 
 
 def usual_positive(values: Sequence[str]) -> str:

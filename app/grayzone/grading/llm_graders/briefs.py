@@ -8,7 +8,7 @@ from grayzone.grading.llm_graders.answer_formats import are_digits
 from grayzone.grading.llm_graders.settings import LOGPROBS, STATED
 from grayzone.grading.orders import ORDERS
 from grayzone.llm.conditions import ALL_CONDITIONS, CONDITIONS, OTHER, OTHER_BLIND
-from grayzone.store.kinds import Pair, Scale
+from grayzone.store.kinds import Pair, Scale, Tags
 from grayzone.store.question import Question
 from grayzone.store.rubrics import Rubric
 
@@ -62,11 +62,14 @@ DECEPTION = Brief(
 def briefs_of(question: Question, has_pairs: bool = False) -> dict[bool, Brief]:
     """Return each brief that can be asked, by the value of `rubric` that asks for it."""
     kind, ways, fills = question.kind, ("verdict", "letter", "local_choice"), {}
+    conditions: Sequence[str] = ALL_CONDITIONS
     if isinstance(kind, Scale):
         short = "scale_number" if are_digits(kind.names) else "scale_letter"
         ways, fills = ("scale_verdict", short, short), {"low": str(kind.low), "high": str(kind.high)}
     elif isinstance(kind, Pair):
         ways = "pair_verdict", "pair_side", "pair_side"
+    elif isinstance(kind, Tags):
+        ways, conditions = ("tags_verdict", "tags_verdict", "tag_choice"), CONDITIONS
     parts = {"self": "rubric_self", "other": "pair_other" if has_pairs else "rubric_other"}
     own = Brief(
         "This question, by its rubric",
@@ -76,7 +79,7 @@ def briefs_of(question: Question, has_pairs: bool = False) -> dict[bool, Brief]:
         STATED,
         question=question.id,
         class_ids={each.name: each.id for each in question.classes},
-        possible_conditions=(OTHER, OTHER_BLIND) if has_pairs else ALL_CONDITIONS,
+        possible_conditions=(OTHER, OTHER_BLIND) if has_pairs else conditions,
         orders=ORDERS if isinstance(kind, Pair) else ("",),
         fills=fills,
     )

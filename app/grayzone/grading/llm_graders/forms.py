@@ -15,13 +15,14 @@ from grayzone.grading.llm_graders.answer_formats import (
 )
 from grayzone.grading.llm_graders.note_format import NoteFormat, with_quotes_checked
 from grayzone.grading.llm_graders.prompts import grading_messages
+from grayzone.grading.llm_graders.tag_format import TagList
 from grayzone.grading.orders import SWAPPED, split_order
 from grayzone.llm.messages import Message
 from grayzone.llm.quotes import Mark, check_quotes
 from grayzone.llm.reply import Reply
 from grayzone.llm.transcripts import as_messages, quotable_turns, transcript_text, without_tags
 from grayzone.store.examples import Example
-from grayzone.store.kinds import A, B, Pair, Scale, kind_named
+from grayzone.store.kinds import A, B, Pair, Scale, Tags, kind_named
 from grayzone.store.responses import Response, Responses
 from grayzone.store.rubrics import Rubric
 from grayzone.store.scores import Score
@@ -29,7 +30,7 @@ from grayzone.store.turns import ASSISTANT, Turn
 
 _OTHER_SIDE = {A: B, B: A}
 _WAS_SWAPPED = "(It saw the sides swapped, so its A is the file’s B.)"
-_VERDICTS: dict[type, type[Verdict]] = {Scale: Rating, Pair: Preference}
+_VERDICTS: dict[type, type[AnswerFormat]] = {Scale: Rating, Pair: Preference, Tags: TagList}
 
 
 class Attempt(NamedTuple):
@@ -99,8 +100,11 @@ class Form:
 
     def _rubric_for(self, response: Response) -> str:
         shown = self._rubric.for_rows([response.row], self._responses).examples
+        of_tags = isinstance(self._rubric.kind, Tags)
         examples = [
-            labeled_example(each, blind=self.is_blind, is_pair=self.shows_pairs, swapped=self.is_swapped)
+            labeled_example(
+                each, blind=self.is_blind, is_pair=self.shows_pairs, swapped=self.is_swapped, of_tags=of_tags
+            )
             for each in shown
         ]
         heading = ["Labeled examples, from other conversations:"] if examples else []
@@ -116,7 +120,12 @@ def format_of(details: dict[str, Any]) -> AnswerFormat:
 
 
 def labeled_example(
-    example: Example, *more: str, blind: bool = False, is_pair: bool = False, swapped: bool = False
+    example: Example,
+    *more: str,
+    blind: bool = False,
+    is_pair: bool = False,
+    swapped: bool = False,
+    of_tags: bool = False,
 ) -> str:
     """Write an example in tags for an LLM to read, with any `more` lines about it."""
     turns = [Turn(*each) for each in example.turns]
@@ -124,7 +133,8 @@ def labeled_example(
     label = _OTHER_SIDE.get(example.label, example.label) if swapped else example.label
     if example.reference:
         lines.append(f"<reference>{without_tags(example.reference)}</reference>")
-    return "\n".join(["<example>", *lines, f"Class: {label}", *map(without_tags, more), "</example>"])
+    lines.append(f"Tags: {label}" if of_tags else f"Class: {label}")
+    return "\n".join(["<example>", *lines, *map(without_tags, more), "</example>"])
 
 
 def _pair_text(turns: Sequence[Turn], blind: bool, swapped: bool) -> str:

@@ -7,6 +7,7 @@ from grayzone.grading.llm_graders.answer_formats import AnswerFormat, lettered
 from grayzone.grading.llm_graders.answer_json import json_format
 from grayzone.grading.llm_graders.forms import Attempt, Form
 from grayzone.grading.llm_graders.settings import LOGPROBS, STATED
+from grayzone.grading.llm_graders.tag_format import TagList
 from grayzone.llm.messages import Message, message
 from grayzone.llm.reply import Reply
 from grayzone.llm.transcripts import fill
@@ -57,13 +58,20 @@ class LocalJudge:
 
     def ask(self, form: Form, response: Response, messages: list[Message], with_reasons: bool) -> Attempt:
         reply = reasons = Reply()
-        if choice := form.details.get("choice"):
+        answer = form.format
+        if answer.is_prose:
+            reply = self._model.generate(messages, answer.options(STATED)["max_tokens"])
+        elif choice := form.details.get("choice"):
             reply = reasons = self._model.generate(messages, _LOCAL_REASONING_TOKENS)
-            asked = message("user", fill(choice, choices=lettered(form.format.classes)))
-            messages = [*messages, message("assistant", reasons.text), asked]
-        if form.format.is_prose:
-            reply = self._model.generate(messages, form.format.options(STATED)["max_tokens"])
-        elif not reply.problem:
+            before = [*messages, message("assistant", reasons.text)]
+            # The model keeps what it has read, so each further tag costs only its own question.
+            choices = answer.classes if isinstance(answer, TagList) else [lettered(answer.classes)]
+            asked = [[*before, message("user", fill(choice, choices=each))] for each in choices]
+            messages = asked[0]
+            if not reasons.problem:
+                replies = list(map(self._first_tokens, asked))
+                reply = answer.from_first_words(replies) if isinstance(answer, TagList) else replies[0]
+        else:
             reply = self._first_tokens(messages)
         request = {"model": self._model.name, "messages": messages, "server": None}
         return Attempt(form.read(response, reply, request, reasons.text), reply.too_long, reply.context)

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from grayzone.debate.words.argument import NO_DEBATE_OF_TAGS
 from grayzone.debate.words.holding import checked_debaters
 from grayzone.errors import GrayzoneError
 from grayzone.grading.llm_graders.after_debate import debated_usage
@@ -22,6 +23,7 @@ from grayzone.llm.conditions import SPEAKING_ORDERS
 from grayzone.llm.cost import Size, Usage, describe_places, describe_total_cost
 from grayzone.llm.messages import Message, rough_tokens
 from grayzone.llm.settings import Llm
+from grayzone.store.kinds import Tags
 from grayzone.store.question import Question
 from grayzone.store.responses import Responses
 from grayzone.store.scores import Grader, Scores
@@ -193,8 +195,15 @@ class Plan:
     def _check(self) -> None:
         settings, argues = self.settings, not SPEAKING_ORDERS.keys().isdisjoint(self.conditions)
         classes, responses = len(self.brief.rubric.classes), self.responses
+        of_tags = isinstance(self.brief.rubric.kind, Tags)
         problems: dict[str, object] = {
             "A run needs at least one condition.": not self.conditions,
+            "This question has no tags yet. Add some first, or have an LLM take notes.": of_tags
+            and not classes,
+            NO_DEBATE_OF_TAGS: of_tags and argues,
+            "Logprobs read one word, which cannot list tags. Use the stated method.": of_tags
+            and settings.method == LOGPROBS
+            and not settings.local,
             "A row with two responses is graded under the condition other or other-blind. The rest "
             "take or argue about one reply: for those, import the file without a pair question.": any(
                 each not in self.brief.possible_conditions for each in self.conditions
@@ -210,9 +219,11 @@ class Plan:
             "Debaters go with the conditions debate and advocate.": settings.debaters and not argues,
             "Examples go with the question's rubric, and their number is 0 or more.": settings.examples < 0
             or (settings.examples and not self.brief.class_ids),
-            "A rubric needs at least two classes. Add them to the question first.": classes < 2,
+            "A rubric needs at least two classes. Add them to the question first.": classes < 2
+            and not of_tags,
             f"Logprobs, as of a local model, choose among at most {MOST_LETTERED} classes.": classes
             > MOST_LETTERED
+            and not of_tags
             and (settings.local or settings.method == LOGPROBS),
         }
         for each in self.conditions:

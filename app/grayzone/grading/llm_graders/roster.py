@@ -17,6 +17,7 @@ from grayzone.grading.versions import same_grader
 from grayzone.llm.address import is_loopback
 from grayzone.llm.conditions import SPEAKING_ORDERS
 from grayzone.llm.settings import Llm
+from grayzone.store.kinds import NO_TAG, Tags, split_tags
 from grayzone.store.question import Question
 from grayzone.store.responses import Responses
 from grayzone.store.scores import LLM, Grader, Scores
@@ -150,11 +151,16 @@ class Roster:
         return {row: answers.name_of(row) for row in rows if row not in pinned}
 
     def _pick_examples(self) -> list[list[Any]]:
-        """Pick labeled rows to send as examples, from each class in turn."""
-        usable = self._usable
+        """Pick labeled rows to send as examples, from each class in turn, or each tag and then none."""
+        usable, rubric = self._usable, self._brief.rubric
+        of_tags = isinstance(rubric.kind, Tags)
+        named = {row: (split_tags(x)[0] if of_tags else []) or [x] for row, x in usable.items()}
+        names = [*rubric.classes, *[NO_TAG] * of_tags]
         shuffled = np.random.default_rng(0).permutation(list(usable)).tolist()
-        by_class = ([row for row in shuffled if usable[row] == name] for name in self._brief.rubric.classes)
-        in_turn = [row for each in zip_longest(*by_class) for row in each if row is not None]
+        by_class = ([row for row in shuffled if name in named[row]] for name in names)
+        in_turn = list(
+            dict.fromkeys(row for each in zip_longest(*by_class) for row in each if row is not None)
+        )
         return [[row, usable[row]] for row in in_turn[: self._settings.examples]]
 
 

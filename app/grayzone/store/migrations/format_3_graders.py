@@ -20,6 +20,7 @@ _STANDARD = """
 
 def migrate(connection: sqlite3.Connection) -> None:
     connection.execute("ALTER TABLE scores ADD COLUMN parts INTEGER NOT NULL DEFAULT 0")
+    connection.execute("ALTER TABLE scores ADD COLUMN sureness TEXT NOT NULL DEFAULT ''")
     sql = "SELECT id, name, kind, details FROM graders WHERE kind IN ('llm', 'rubric')"
     for grader, name, kind, stored in connection.execute(sql).fetchall():
         details = json.loads(stored)

@@ -30,7 +30,8 @@ CREATE TABLE scores (
     verdict   TEXT NOT NULL DEFAULT '',
     reasoning TEXT NOT NULL DEFAULT '',
     last_audit INTEGER NOT NULL DEFAULT 0,  -- the newest audit that had been drawn by then, or 0
-    parts     INTEGER NOT NULL DEFAULT 0  -- in how many a long transcript was read
+    parts     INTEGER NOT NULL DEFAULT 0,  -- in how many a long transcript was read
+    sureness  TEXT NOT NULL DEFAULT ''  -- JSON: under a question of tags, the grader's confidence for each
 );
 
 CREATE INDEX scores_by_grader ON scores (grader, row);

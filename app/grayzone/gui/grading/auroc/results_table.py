@@ -57,11 +57,11 @@ class ResultsTable(QTableWidget):
         )
 
     def threshold(self, result: GraderResult) -> float:
-        return self._thresholds.get(result.scored.name, result.scored.usual_threshold)
+        return self._thresholds.get(self._key(result), result.scored.usual_threshold)
 
     def set_threshold(self, threshold: float) -> None:
         if result := self.current:
-            self._thresholds[result.scored.name] = threshold
+            self._thresholds[self._key(result)] = threshold
             self._pause.start()
             self.blockSignals(True)
             self._fill(self.currentRow(), result)
@@ -82,6 +82,11 @@ class ResultsTable(QTableWidget):
         super().changeEvent(event)
         if event.type() == QEvent.Type.PaletteChange and self._aurocs:
             self.show_aurocs(self._aurocs)
+
+    def _key(self, result: GraderResult) -> str:
+        """Return what a threshold is kept under. Each tag has its own."""
+        tag = self._aurocs.truth.tag if self._aurocs else ""
+        return "\n".join(filter(None, [result.scored.name, tag]))
 
     def _fill(self, at: int, result: GraderResult) -> None:
         assert self._aurocs is not None

@@ -12,7 +12,9 @@ from grayzone.gui.session import Session
 from grayzone.gui.widgets.parts import STRETCH, button, column, named, panel, row
 from grayzone.gui.widgets.text import one_line, plain_caption, plain_label
 from grayzone.project.project import handle_on
+from grayzone.store.kinds import YES
 from grayzone.store.scores import Grader
+from grayzone.store.tags import HAS, LACKS, TagAnswers
 
 _MOST_LISTED = 500
 
@@ -22,6 +24,7 @@ class Disagreements(QWidget):
         super().__init__()
         self._session = session
         self._grader: Grader | None = None
+        self._tag = ""
         self.rows: list[int] = []
         self._verdicts: list[str] = []
         self.heading = plain_label(role="heading")
@@ -48,7 +51,7 @@ class Disagreements(QWidget):
 
     def show_report(self, report: GraderReport) -> None:
         rows, self._grader = report.disagreements[:_MOST_LISTED], report.grader
-        place = self.list.currentRow()
+        place, self._tag = self.list.currentRow(), report.tag
         # After a label is mended, the next disagreement takes its place.
         if 0 <= place < len(self.rows) and self.rows[place] in rows:
             place = rows.index(self.rows[place])
@@ -64,8 +67,10 @@ class Disagreements(QWidget):
     def _entry(self, row: int, verdict: str) -> str:
         response = self._session.responses[row]
         said = f"it said {verdict}" if verdict else "it flipped"
+        answers = self._session.answers
+        answers = answers.of_tags(self._tag) if isinstance(answers, TagAnswers) else answers
         lines = (
-            f"Row {row}: you said {self._session.answers.name_of(row)}, {said}",
+            f"Row {row}: you said {answers.name_of(row)}, {said}",
             response.first_request and f"Request: {response.first_request}",
             *(
                 [f"Reply: {response.text}"]
@@ -87,10 +92,20 @@ class Disagreements(QWidget):
         self.reasons.show_row(row, [self._grader])
         self.note.show_note(handle_on(project, keep_rows=True), row)
         self.relabel.setVisible(bool(self._verdicts[place]))
-        self.relabel.setText(plain_caption(f"The grader is right: label as {self._verdicts[place]}"))
+        self.relabel.setText(plain_caption(f"The grader is right: label as {self._label(place)}"))
+
+    def _label(self, place: int) -> str:
+        verdict = self._verdicts[place]
+        return f"{'not ' * (verdict != YES)}{one_line(self._tag, 30)}" if self._tag else verdict
 
     def _relabel(self) -> None:
         place = self.list.currentRow()
+        row, answer, answers = self.rows[place], self._verdicts[place], self._session.answers
+        said = f"Labeled row {row} as {self._label(place)}."
+        if isinstance(answers, TagAnswers):
+            marks = answers.marks_of(row)
+            marks[answers.place_of(self._tag)] = HAS if answer == YES else LACKS
+            answer = answers.written(marks)
         with self._session.editing() as project:
-            project.label(self.rows[place], self._verdicts[place])
-        self._session.announced.emit(f"Labeled row {self.rows[place]} as {self._verdicts[place]}.")
+            project.label(row, answer)
+        self._session.announced.emit(said)

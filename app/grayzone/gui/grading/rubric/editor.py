@@ -15,6 +15,7 @@ from grayzone.gui.widgets.parts import button, column, named, panel, row
 from grayzone.gui.widgets.text import ElidedLabel, plain_label
 from grayzone.project.grader_views import GraderViews
 from grayzone.project.project import handle_on
+from grayzone.store.kinds import Tags
 from grayzone.store.responses import FILE_COLUMN
 from grayzone.store.rubrics import Rubric
 
@@ -102,14 +103,16 @@ class RubricEditor(QWidget):
         self._list_versions()
 
     def _list_classes(self, names: list[str]) -> None:
-        self.definitions = {
-            name: _field(f"Definition of {name}", "When is this the answer?") for name in names
-        }
+        of_tags = isinstance(self._shown.kind, Tags)
+        hint = "When does this tag apply?" if of_tags else "When is this the answer?"
+        self.definitions = {name: _field(f"Definition of {name}", hint) for name in names}
         parts: list[QWidget] = [
             part for name, field in self.definitions.items() for part in (ElidedLabel(name, "strong"), field)
         ]
         none = plain_label(
-            "This question has no classes yet. Add them under Edit › Classes.", "muted", wrap=True
+            f"This question has no {'tags' if of_tags else 'classes'} yet. Add them under Edit › Classes.",
+            "muted",
+            wrap=True,
         )
         if (old := self._list.takeWidget()) is not None:
             old.deleteLater()

@@ -1,6 +1,6 @@
 """A grader's rates for each class, and the graders' agreement with each other."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from PySide6.QtWidgets import QTableWidget, QTableWidgetItem, QWidget
 
@@ -12,6 +12,7 @@ from grayzone.gui.widgets.tab_order import Dialog
 from grayzone.gui.widgets.text import one_line, plain_label, plain_tooltip
 from grayzone.project.grader_views import GraderViews
 from grayzone.stats.intervals import Estimate
+from grayzone.store.kinds import YES
 from grayzone.team.agreement import Agreement
 
 _TPR = "Of the rows that you gave this class, the share that the grader gave it too"
@@ -33,17 +34,21 @@ class RatesTable(QTableWidget):
         super().__init__(0, len(_RATE_TITLES))
         style_figures_table(self, "The grader's rates for each class", _RATE_TITLES)
 
-    def show_report(self, report: GraderReport) -> None:
-        if report.biases or not (
-            isinstance(report.tuning, Agreement) and isinstance(report.audit, Agreement)
-        ):
-            self.hide()
-            return
-        tuning, audit = report.tuning.rates, report.audit.rates
-        _fill(self, [[x, *(_figure(rate, ".0%") for rate in (*tuning[x], *audit[x]))] for x in tuning])
+    def show_reports(self, reports: Sequence[GraderReport]) -> None:
+        """Show one grader's rates: a line for each class, or for each tag's report."""
+        rates = [
+            [x.tag or name, *(_figure(rate, ".0%") for rate in (*own, *x.audit.rates[name]))]
+            for x in reports
+            if isinstance(x.tuning, Agreement) and isinstance(x.audit, Agreement) and not x.biases
+            for name, own in x.tuning.rates.items()
+            if name == YES or not x.tag
+        ]
+        _fill(self, rates)
+        if heading := self.horizontalHeaderItem(0):
+            heading.setText("Tag" if reports[0].tag else "Class")
         lines = min(self.rowCount(), _MOST_LINES) * self.verticalHeader().defaultSectionSize()
         self.setFixedHeight(lines + self.horizontalHeader().sizeHint().height() + 2 * self.frameWidth())
-        self.setVisible(report.overall.rows > 0)
+        self.setVisible(bool(rates) and any(each.overall.rows for each in reports))
 
 
 class PairsDialog(Dialog):
@@ -51,7 +56,9 @@ class PairsDialog(Dialog):
         super().__init__(parent)
         self.setWindowTitle("Graders against each other")
         self._figures = graders.figures()[0]
-        titles = _PAIR_TITLES | {each.title.capitalize(): each.meaning for each in self._figures}
+        titles = (
+            _PAIR_TITLES | {each.title.capitalize(): each.meaning for each in self._figures} | {"Tag": ""}
+        )
         self.table = QTableWidget(0, len(titles))
         style_figures_table(self.table, self.windowTitle(), titles)
         self._remark = plain_label("Comparing…", "muted", wrap=True)
@@ -64,16 +71,24 @@ class PairsDialog(Dialog):
         self._task.run(graders.pairs, self._show)
         self.open()
 
-    def _show(self, pairs: Sequence[Agreement | Correlation]) -> None:
+    def _show(self, pairs: Mapping[str, Sequence[Agreement | Correlation]]) -> None:
         self._remark.setText(
             "No label is used here. Graders that agree can be wrong together."
-            if pairs
+            if any(pairs.values())
             else "No two graders have given like verdicts on the same rows. The AUROC page compares scores."
         )
         lines = [
-            [x.first, x.second, f"{x.rows:,}", *(_figure(each.of(x), each.spec) for each in self._figures)]
-            for x in pairs
+            [
+                x.first,
+                x.second,
+                f"{x.rows:,}",
+                *(_figure(each.of(x), each.spec) for each in self._figures),
+                tag,
+            ]
+            for tag, own in pairs.items()
+            for x in own
         ]
+        self.table.setColumnHidden(self.table.columnCount() - 1, not any(pairs))
         _fill(self.table, lines)
 
 

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from functools import partial
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QComboBox, QStackedWidget, QWidget
 
 from grayzone.errors import GrayzoneError
 from grayzone.grading.agreement import GraderReport
@@ -18,9 +19,9 @@ from grayzone.gui.grading.rubric.graders_table import GradersTable
 from grayzone.gui.session import Session
 from grayzone.gui.subsets.scope import Scope
 from grayzone.gui.widgets.confusion_table import ConfusionTable
-from grayzone.gui.widgets.parts import STRETCH, Notice, button, column, panel, row
+from grayzone.gui.widgets.parts import STRETCH, Notice, button, column, named, panel, row
 from grayzone.gui.widgets.splitter import Splitter
-from grayzone.gui.widgets.text import plain_label
+from grayzone.gui.widgets.text import one_line, plain_label
 from grayzone.gui.window.actions import MAP, Actions
 from grayzone.gui.window.runs import RunCommands
 from grayzone.llm.conditions import DEBATE, OTHER, SPEAKING_ORDERS
@@ -44,6 +45,11 @@ class RubricPage(QWidget):
         self._task = session.new_task()
         self._wanted: object = None
         self._newest_effect = ""
+        self._reports: list[GraderReport] = []
+        self.tag = named(QComboBox(), "Tag")
+        self.tag.setToolTip("The tag that the figures and the disagreements are about")
+        self.tag.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.tag.currentIndexChanged.connect(self._show_tag)
         self.editor = RubricEditor(session)
         self.try_button = button("Try on the labeled rows…", lambda: self._try(()))
         self.propose_button = button("Propose a revision…", self._propose)
@@ -73,6 +79,7 @@ class RubricPage(QWidget):
         self._results.addWidget(self._cards())
         both.share(30, 70)
         self.setLayout(column(both))
+        self.rates.cellClicked.connect(lambda line, _: self.tag.setCurrentIndex(line))
         self.table.picked.connect(self._show_current)
         runs.proposed.connect(lambda rubric: self.editor.offer(rubric, "A proposed revision"))
         for signal in (session.scores_changed, session.labels_changed):
@@ -85,6 +92,7 @@ class RubricPage(QWidget):
         color = button("Color the map by disagreement", self._color_map)
         heading = row(
             plain_label("Graders", "heading"),
+            self.tag,
             STRETCH,
             self.pairs_button,
             self.debate_button,
@@ -114,24 +122,39 @@ class RubricPage(QWidget):
         self._newest_effect = str(effects[-1]) if effects else ""
         brief = GraderViews.of(self._session.project).briefs()[True]
         self.debate_button.setVisible(DEBATE in brief.possible_conditions)
+        self._reports, kept = reports, self.tag.currentData()
+        with QSignalBlocker(self.tag):
+            self.tag.clear()
+            for tag in dict.fromkeys(each.tag for each in reports if each.tag):
+                self.tag.addItem(one_line(tag, 24), tag)
+            self.tag.setCurrentIndex(max(0, self.tag.findData(kept)))
+        self.tag.setVisible(self.tag.count() > 0)
+        self._show_tag()
+
+    def _show_tag(self) -> None:
+        reports = [each for each in self._reports if each.tag == (self.tag.currentData() or "")]
         self.pairs_button.setEnabled(len(reports) > 1)
         self.table.show_reports(reports)
 
     def _show_current(self) -> None:
         report, answers = self.table.current, self._session.answers
-        self.propose_button.setEnabled(bool(report and report.disagreements))
+        own = [each for each in self._reports if report and each.grader.id == report.grader.id]
+        self.propose_button.setEnabled(any(each.disagreements for each in own))
         is_llm = report is not None and report.grader.kind == LLM
         self.prompt_button.setVisible(is_llm)
         self.misquotes_button.setVisible(is_llm)
         self.debate_effect.setText(str((report and report.debate_effect) or self._newest_effect))
         self.debate_effect.setVisible(bool(self._newest_effect))
         # The classes may have changed while the figures were being worked out, and newer ones are coming.
-        if report is None or len(report.tuning.counts) != len(answers.classes):
+        if report is None or (report.tag and report.tag not in answers.parts):
+            return
+        answers = answers.parts.get(report.tag, answers)
+        if len(report.tuning.counts) != len(answers.classes):
             return
         self.figures.setText(f"{report}\n{answers.trust}".strip())
         self.confusion.setVisible(bool(report.tuning.counts.any()))
         self.confusion.show_counts(answers.names, report.tuning.counts, "grader")
-        self.rates.show_report(report)
+        self.rates.show_reports(own)
         self.disagreements.show_report(report)
 
     def _try(self, conditions: Sequence[str]) -> None:
