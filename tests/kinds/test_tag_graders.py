@@ -12,8 +12,8 @@ from grayzone.grading.llm_graders.judges import LocalJudge
 from grayzone.grading.llm_graders.settings import RunSettings
 from grayzone.llm.reply import Reply
 from grayzone.project.debates import Debates
-from grayzone.project.predictions import Predictions
 from grayzone.project.grader_views import GraderViews
+from grayzone.project.predictions import Predictions
 
 
 def made(tmp_path, tags=("rude", "late", "wrong"), **columns):

@@ -7,8 +7,8 @@ from typing import Any
 
 from grayzone.errors import GrayzoneError
 from grayzone.grading.llm_graders.answer_formats import AnswerFormat, Probability
-from grayzone.grading.llm_graders.settings import LOGPROBS, STATED
 from grayzone.grading.llm_graders.answer_json import json_format
+from grayzone.grading.llm_graders.settings import LOGPROBS, STATED
 from grayzone.llm.reply import Reply
 from grayzone.store.kinds import NO, YES, joined_tags, split_tags
 from grayzone.store.opinions import places_among
