@@ -102,7 +102,9 @@ def test_a_bulk_edit_is_one_entry_that_stands_for_all_its_rows(project):
     assert project.unlabel([11, 59]) == 2
     assert project._database.value("SELECT count(*) FROM labels") == 3
     assert history.labeled_since(step - 1) == set(rows)
-    assert history.bulk_labels_before(step + 1).tolist() == [1 if row in rows else -1 for row in range(60)]
+    assert history.bulk_labels_before(step + 1, history.answers()).tolist() == [
+        1 if row in rows else -1 for row in range(60)
+    ]
     assert history.readings() == [10]
     assert state(project)[1] == {3: "b", 10: "b", 19: "b"}
     assert [history.undo().rows for _ in range(2)] == [[11, 59], rows]

@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--of",
         metavar="CLASS",
         action="append",
-        help="the class to rank by, unless it is a mean or wins; repeat it to count several as one",
+        help="the class or tag to rank by, unless it is a mean or wins; repeat it to count several as one",
     )
     add_where(parser)
     add_over(parser)

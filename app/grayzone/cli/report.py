@@ -1,7 +1,8 @@
-"""Show each class's rate, the mean ratings or the win rates, with intervals."""
+"""Show each class's or tag's rate, the mean ratings or the win rates, with intervals."""
 
 import argparse
 from pathlib import Path
+from textwrap import shorten
 from typing import TYPE_CHECKING
 
 from grayzone.cli.arguments import (
@@ -23,7 +24,9 @@ from grayzone.cli.terminal import (
 
 if TYPE_CHECKING:
     from grayzone.estimating.figures import MeanRatings, WinRates
+    from grayzone.estimating.tag_rates import TagRates
 
+_LONGEST_QUOTE = 100
 _MOST_WIN_RATES_PRINTED = 45
 
 
@@ -40,7 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_together(parser)
     parser.add_argument("--compare", nargs=2, metavar=("A", "B"), help="two values of --by to compare")
     parser.add_argument("-o", "--output", metavar="FILE", type=Path, help="also write an HTML page")
-    parser.add_argument("--no-text", action="store_true", help="quote no response in the page")
+    parser.add_argument("--no-text", action="store_true", help="quote no response or note")
     add_json(parser)
 
 
@@ -59,19 +62,35 @@ def run(options: argparse.Namespace) -> None:
     if options.output:
         print_aside(f"Wrote {options.output}.")
     if options.json:
-        print_json(summary.to_json())
+        print_json(summary.to_json(text=not options.no_text))
         return
     print(*map(printable, filter(None, [summary.question, summary.subset, summary.caveat])), "", sep="\n")
     if summary.figures:
         _print_figures(summary.figures)
-    table = summary.rate_table()
-    print_table(table.columns, table.to_numpy().tolist())
+    if summary.tags:
+        _print_tags(summary.tags, with_text=not options.no_text)
+    if summary.by or not summary.tags:
+        table = summary.rate_table()
+        print(end="\n" * bool(summary.tags))
+        print_table(table.columns, table.to_numpy().tolist())
     print("", summary.advice, *(printable(str(each)) for each in summary.agreements), sep="\n")
     if debated := str(summary.debated):
         print(printable(debated))
     if summary.comparison:
         print()
         print_comparison(summary.comparison)
+
+
+def _print_tags(tags: "TagRates", *, with_text: bool) -> None:
+    print(printable(tags.sentence), "", sep="\n")
+    table = tags.table().drop(columns="definition", errors="ignore")
+    print_table(table.columns, table.to_numpy().tolist())
+    for tag in tags.lines:
+        print("", printable(": ".join(filter(None, [tag.name, tag.definition]))), sep="\n")
+        for each in tag.examples:
+            cited = [f"turn {turn}" + f" “{text}”" * bool(text) for turn, text in each.citations[:1]]
+            said = [shorten(text, _LONGEST_QUOTE) for text in (each.note, *cited) if text and with_text]
+            print(" ", printable(" · ".join([f"row {each.row}", *said])))
 
 
 def _print_figures(figures: "MeanRatings | WinRates") -> None:

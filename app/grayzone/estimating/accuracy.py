@@ -33,7 +33,10 @@ class PartlyCovered(Estimate):
 
 @dataclass(frozen=True, eq=False)
 class Accuracy:
-    """The export's accuracy. Hand labels count as right and "unknown" as wrong, and imported ones not."""
+    """The export's accuracy. Hand labels count as right and "unknown" as wrong, and imported ones not.
+
+    A row's tags are right only if all of them are. Guesses and labels are (n_parts, n_rows) here.
+    """
 
     estimator: Estimator
     question: Question
@@ -41,6 +44,8 @@ class Accuracy:
     def overall(self, earlier: RowLabels | None = None) -> Estimate:
         """Estimate the accuracy of the export, or of the one that `earlier` gave."""
         estimator, export = self.estimator, earlier or self.estimator.row_labels
+        if not estimator.parts:
+            raise GrayzoneError("There is no accuracy yet, since the question has no tags.")
         (whole,) = self._of_groups(estimator.groups(None), export)
         assert whole is not None
         is_drawable = estimator.weights.coverage > 0
@@ -60,12 +65,12 @@ class Accuracy:
     def on_new_rows(self) -> tuple[Estimate | None, str]:
         """Return how often the prediction is right on further rows like these, and what that rests on."""
         estimator, basis = self.estimator, self.estimator.basis
-        if not basis.corrected:
+        if not basis.corrected or basis.has_lagging_tags:
             lack = "no audit that holds for all its rows and classes" if basis.audited else "no audit"
             return None, f"This predictor's accuracy is not measured, since its project had {lack}."
         fitted, size = estimator.row_labels, basis.rows
-        guess = fitted.held_out_labels.clip(0)
-        seen = int((estimator.known & (guess != fitted.answers.labels)).sum())
+        guess = np.array([each.held_out_labels for each in fitted.parts.values()]).clip(0)
+        seen = int((estimator.known & self._is_wrong(guess)).sum())
         errors = self._unread_errors(estimator.groups(None), fitted, guess, estimator.weights, 1)
         right, most, least = (
             1 - (seen + x.item()) / size for x in (errors.estimate, errors.low, errors.high)
@@ -90,19 +95,25 @@ class Accuracy:
         Later bulk labels pass over the rows that were read, so the audit has no sample of those.
         """
         estimator, audits = self.estimator, self.estimator.audits
-        checks = [(np.full(len(estimator.known), -1), estimator.weights)]
-        if estimator.basis.is_audited and estimator.row_labels.answers.bulk.any():
+        checks, parts = [(np.full(self._truth.shape, -1), estimator.weights)], estimator.row_labels.parts
+        if estimator.basis.is_audited and estimator.row_labels.answers.in_bulk.any():
             for start in sorted(audits.starts):
-                bulk = self.question.history.bulk_labels_before(start)
+                history = self.question.history
+                bulk = np.array([history.bulk_labels_before(start, each.answers) for each in parts.values()])
                 if not np.array_equal(bulk, checks[-1][0]):
                     later = [
                         each for each, own in zip(audits.samples, audits.starts, strict=True) if own >= start
                     ]
-                    checks.append((bulk, Weights.of(later, len(bulk))))
+                    checks.append((bulk, Weights.of(later, bulk.shape[1])))
         return checks
 
     def _of_groups(self, groups: Groups, export: RowLabels) -> list[Estimate | None]:
         basis = self.estimator.basis
+        if basis.has_lagging_tags:
+            raise GrayzoneError(
+                f"The accuracy of all tags at once is not measured. {basis.lateness or basis.outdated} "
+                "Ask for one tag’s with of=."
+            )
         if not basis.measures_accuracy and (not basis.unread or basis.is_mostly_imported):
             raise GrayzoneError(f"Nothing has measured the accuracy. {basis.trust}")
         if basis.unread and not basis.audited:
@@ -118,6 +129,13 @@ class Accuracy:
         figures = (1 - errors / sizes.clip(1)[:, None]).tolist()
         return [Estimate(*own) if size else None for own, size in zip(figures, sizes, strict=True)]
 
+    @cached_property
+    def _truth(self) -> Ints:
+        return np.array([each.row_labels.answers.labels for each in self.estimator.parts.values()])
+
+    def _is_wrong(self, labels: Ints) -> Bools:
+        return np.asarray((labels != self._truth).any(axis=0))
+
     @property
     def _imported(self) -> Bools:
         """The imported labels that are not outdated."""
@@ -125,18 +143,18 @@ class Accuracy:
 
     def _errors(self, groups: Groups, export: RowLabels, bulk: Ints, weights: Weights) -> Floats:
         """Return the export's wrong labels in each group: as estimated, at most and at least."""
-        known, truth = self.estimator.known, self.estimator.row_labels.answers.labels
-        held_out = np.pad(export.held_out, ((0, 0), (1, 0)))
-        guess = np.where(bulk >= 0, bulk, export.held_out_labels)
+        known, parts = self.estimator.known, export.parts.values()
+        exported = np.array([each.labels for each in parts])
+        guess = np.where(bulk >= 0, bulk, [each.held_out_labels for each in parts])
         unread = self._unread_errors(groups, export, guess, weights, float((bulk < 0).mean()))
 
         def count(rows: Bools | Floats) -> Floats:
             return sum_by_group(rows[groups.rows, None], groups.codes)
 
-        seen = count(known & ~self._imported & (export.labels != truth))
+        seen = count(known & ~self._imported & self._is_wrong(exported))
         # The audit measures the guess. Where the export has another label, either may be the right one.
-        overruled, each = ~known & (export.labels != guess), np.arange(len(guess))
-        harm = held_out[each, guess + 1] - held_out[each, export.labels + 1]
+        overruled = ~known & (exported != guess).any(axis=0)
+        harm = _chance_of(guess, export) - _chance_of(exported, export)
         shifts = count(overruled * harm), count(overruled), -count(overruled)
         ends = zip((unread.estimate, unread.high, unread.low), shifts, strict=True)
         return np.hstack([seen + (errors + shift).clip(0, count(~known)) for errors, shift in ends])
@@ -146,8 +164,7 @@ class Accuracy:
     ) -> Totals:
         """Estimate how many of each group's unread rows `guess` has wrong."""
         estimator, rows = self.estimator, groups.rows
-        risk = 1 - np.pad(fitted.held_out, ((0, 0), (1, 0)))[rows, guess[rows] + 1]
-        wrong = (guess != estimator.row_labels.answers.labels)[rows]
+        risk, wrong = 1 - _chance_of(guess, fitted)[rows], self._is_wrong(guess)[rows]
         # Audit rows that train the model sway each other's predictions, which up to doubles the variance.
         swaying = int(weights.drawn.sum()) / max(1, int(fitted.answers.read.sum()))
         return estimate_totals(
@@ -159,3 +176,9 @@ class Accuracy:
             estimator.ties.take(rows),
             1 + min(1, swaying) * share_predicted,
         )
+
+
+def _chance_of(labels: Ints, fitted: RowLabels) -> Floats:
+    """Return the held-out chance that all of a row's labels are right, taking tags to be independent."""
+    rows, parts = np.arange(labels.shape[1]), zip(labels, fitted.parts.values(), strict=True)
+    return np.asarray(np.prod([each.held_out[rows, own] * (own >= 0) for own, each in parts], axis=0))

@@ -13,6 +13,24 @@ from grayzone.store.kinds import Tags
 from grayzone.store.question import Question
 
 
+class AuditRecord:
+    """What the project holds of a question's audits and rubrics. It is read once, for all tags."""
+
+    def __init__(self, question: Question) -> None:
+        self.history, self.today = question.history, question.meaning
+        self.drawn, self.meanings = question.audits.samples(), self.history.meanings()
+        self.first_steps = self.history.first_readings([x for each in self.drawn for x in each.rows.tolist()])
+        self.births = self.history.births()
+        self._weights: dict[tuple[tuple[int, int], ...], Weights] = {}
+
+    def weights(self, begun: dict[int, Sample], row_count: int) -> Weights:
+        """Return the weights of the audits' starts. Tags that were read equally far share them."""
+        key = tuple((number, len(each.rows)) for number, each in begun.items())
+        if key not in self._weights:
+            self._weights[key] = Weights.of(list(begun.values()), row_count)
+        return self._weights[key]
+
+
 @dataclass(frozen=True, eq=False)
 class AuditAnswers:
     """The audits as far as they were worked through, with their `numbers` and the steps of their `starts`.
@@ -27,16 +45,17 @@ class AuditAnswers:
     outdated: Bools
     late_classes: list[str]
     is_reworded: bool
+    record: AuditRecord
 
     @classmethod
-    def of(cls, question: Question, answers: Answers) -> Self:
-        history, read, today = question.history, answers.read, question.meaning
+    def of(cls, question: Question, answers: Answers, record: AuditRecord | None = None) -> Self:
+        record = record or AuditRecord(question)
+        history, read, today = record.history, answers.read, record.today
         if answers.tag_ids:
             today = today._replace(
                 definitions={x: y for x, y in today.definitions.items() if x in answers.tag_ids}
             )
-        drawn, meanings = question.audits.samples(), history.meanings()
-        first_steps = history.first_readings([row for each in drawn for row in each.rows.tolist()])
+        drawn, meanings, first_steps = record.drawn, record.meanings, record.first_steps
         begun = {at: part for at, each in enumerate(drawn) if (part := each.reached(read)).rounds}
         steps = {at: {first_steps[row] for row in drawn[at].rows if row in first_steps} for at in begun}
 
@@ -52,7 +71,7 @@ class AuditAnswers:
             # For labels that came with their file, the definitions are often written down later.
             replaced = meanings.steps_unless(lambda then: not then.filled_from(today).is_reworded_in(today))
             outdated &= ~answers.came_with_file | read_only_in(replaced)
-        is_reworded, late_classes, births = bool(outdated.any()), [], history.births()
+        is_reworded, late_classes, births = bool(outdated.any()), [], record.births
         # A row is unread for a later tag, so only other classes can be late.
         for each in () if answers.tag_ids or isinstance(answers.kind, Tags) else answers.classes:
             lacking = meanings.steps_unless(lambda then, own=each.id: own in then.definitions)  # type: ignore[misc]
@@ -66,13 +85,12 @@ class AuditAnswers:
                     outdated |= older
                     late_classes.append(each.name)
         starts = [min(own, default=0) for own in steps.values()]
-        return cls(
-            list(begun.values()), [at + 1 for at in begun], starts, outdated, late_classes, is_reworded
-        )
+        numbers = [at + 1 for at in begun]
+        return cls(list(begun.values()), numbers, starts, outdated, late_classes, is_reworded, record)
 
     @cached_property
     def weights(self) -> Weights:
-        return Weights.of(self.samples, len(self.outdated))
+        return self.record.weights(dict(zip(self.numbers, self.samples, strict=True)), len(self.outdated))
 
     def outdated_rows(self) -> list[int]:
         """Return the outdated rows, the audits' first and in their order."""

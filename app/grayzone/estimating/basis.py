@@ -1,5 +1,6 @@
 """What a rate rests on, in counts and in words."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from grayzone.labeling.row_labels import UNKNOWN
@@ -23,6 +24,12 @@ def without_advice(caveat: str) -> str:
     for advice in _ADVICE:
         caveat = caveat.replace(advice, "")
     return caveat
+
+
+def _tags(names: Sequence[str]) -> str:
+    if len(names) > _MOST_GROUPS_NAMED:
+        return counted(len(names), "tag")
+    return " and ".join(f"“{name}”" for name in names)
 
 
 @dataclass(frozen=True)
@@ -57,6 +64,13 @@ class Basis:
     ties: int
     averages_raters: bool
     thin_groups: tuple[str, ...] = ()
+    late_tags: tuple[tuple[str, int], ...] = ()
+    """Tags that are newer than the labels counted here, each with the audit labels that it has."""
+    reworded_tags: tuple[str, ...] = ()
+
+    @property
+    def has_lagging_tags(self) -> bool:
+        return bool(self.late_tags or self.reworded_tags)
 
     @property
     def is_audited(self) -> bool:
@@ -78,7 +92,7 @@ class Basis:
     def is_sound(self) -> bool:
         """Whether the figures need no warning. Colleagues' audit answers and agreed labels need none."""
         return self.corrected and not (
-            self.unvouched or self.skipped or self.beyond or self.outdated or self.disputes
+            self.unvouched or self.skipped or self.beyond or self.outdated or self.disputes or self.late_tags
         )
 
     @property
@@ -94,6 +108,8 @@ class Basis:
     @property
     def measures_accuracy(self) -> bool:
         """Whether the accuracy is measured, which takes an audit or a hand label on every row."""
+        if self.has_lagging_tags:
+            return False
         if not self.unread:
             return not self.imported
         return self.is_audited and not self.is_mostly_imported
@@ -111,7 +127,23 @@ class Basis:
             if self.is_audited:
                 return f"The intervals allow for any answer on {rows} labeled before {change}.{_READ_AGAIN}"
             return f"{rows} had a label before {change}.{_READ_AGAIN}"
+        if self.reworded_tags:
+            return f"The labels of {_tags(self.reworded_tags)} are older than the definition.{_READ_AGAIN}"
         return ""
+
+    @property
+    def lateness(self) -> str:
+        """A sentence on the tags that are newer than the labels, or nothing."""
+        unmeasured = [name for name, audited in self.late_tags if not audited]
+        begun = {name: audited for name, audited in self.late_tags if audited}
+        said = []
+        if unmeasured:
+            labels = "the audit" if self.audited else "the labels"
+            said.append(f"Not measured, being newer than {labels}: {_tags(unmeasured)}.")
+        if begun:
+            rows = f"{'at most ' * (len(set(begun.values())) > 1)}{max(begun.values()):,}"
+            said.append(f"Only {rows} of the audit’s rows were read for {_tags(list(begun))}.")
+        return " ".join(said)
 
     @property
     def trust(self) -> str:
@@ -121,7 +153,7 @@ class Basis:
     def __str__(self) -> str:
         disputed = disputes_in_words(self.disputes, self.ties, averaged=self.averages_raters)
         too_few = "That is too few to rely on." * (self.is_audited and self.audited < _FEWEST_TO_TRUST)
-        said = [self._main(), too_few, self.outdated, disputed]
+        said = [self._main(), too_few, self.outdated, self.lateness, disputed]
         if self.is_audited:
             said += self._limits_of_the_audit()
         if self.has_intervals and self.prompts is not None:

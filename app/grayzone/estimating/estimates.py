@@ -65,7 +65,13 @@ class Estimator:
         audits, frozen = AuditAnswers.of(question, row_labels.answers), question.frozen_guesses
         if not isinstance(row_labels.answers.kind, Tags):
             return cls(row_labels, audits, responses, subset, over, frozen.stretches(row_labels.answers))
-        of_tags = cache(lambda tags: cls.of(row_labels.of_tags(*tags), question, responses, subset, over))
+
+        @cache
+        def of_tags(tags: tuple[str, ...]) -> Self:
+            own = row_labels.of_tags(*tags)
+            own_audits = AuditAnswers.of(question, own.answers, audits.record)
+            return cls(own, own_audits, responses, subset, over, frozen.stretches(own.answers))
+
         return cls(row_labels, audits, responses, subset, over, (), of_tags)
 
     def of_tags(self, *tags: str) -> "Estimator":
@@ -131,7 +137,32 @@ class Estimator:
 
     @cached_property
     def basis(self) -> Basis:
-        """What the figures rest on."""
+        """What the figures rest on. Tags that lag behind the others are named, and spoil nothing else."""
+        if not (lagging := self.lagging_tags):
+            return self._own_basis
+        bases = {name: self.parts[name].basis for name in lagging}
+        reworded = tuple(name for name, each in bases.items() if each.outdated)
+        late = {name: each.audited for name, each in bases.items() if name not in reworded}
+        return replace(self.foremost.basis, late_tags=tuple(late.items()), reworded_tags=reworded)
+
+    @cached_property
+    def lagging_tags(self) -> list[str]:
+        """The tags that are measured less than another, being newer than the audit or redefined since."""
+        reach = {name: each._reach for name, each in self.parts.items()} if self.tag_estimator else {}
+        most = max(reach.values(), default=(False, 0))
+        return [name for name, own in reach.items() if own < most and self.parts[name].basis.unread]
+
+    @property
+    def foremost(self) -> "Estimator":
+        """The estimator whose labels speak for the question: itself, or if some tags lag, another tag's."""
+        return max(self.parts.values(), key=lambda each: each._reach) if self.lagging_tags else self
+
+    @property
+    def _reach(self) -> tuple[bool, int]:
+        return self.basis.corrected, self.basis.audited * self.basis.is_audited
+
+    @cached_property
+    def _own_basis(self) -> Basis:
         mask, answers, drawn = self.subset.mask, self.row_labels.answers, self.audits.weights.drawn
 
         def count(rows: Bools) -> int:
@@ -164,7 +195,8 @@ class Estimator:
     @property
     def skipped_rows(self) -> list[int]:
         """The subset's rows that an audit passed over."""
-        skipped = self.audits.weights.drawn & ~self.row_labels.answers.read & self.subset.mask
+        own = self.foremost
+        skipped = own.audits.weights.drawn & ~own.row_labels.answers.read & self.subset.mask
         return list(map(int, np.flatnonzero(skipped)))
 
     def corrected(self, groups: Groups) -> Bools:
@@ -228,7 +260,8 @@ class Estimator:
         tags = [each.name for each in self.row_labels.answers.own_classes]
         if counted[-1] and counted[:-1].any():
             raise GrayzoneError("Rows with no tag cannot be counted together with a tag.")
-        part = self.of_tags(*(tags if counted[-1] else compress(tags, counted)))
+        first, *others = tags if counted[-1] else compress(tags, counted)
+        part = self.of_tags(first, *others) if others else self.parts[first]
         return part.means(groups, rate_of(part.row_labels.answers, NO if counted[-1] else YES))
 
     def rates(self, by: By = None, together: Sequence[str] = ()) -> pd.DataFrame:
@@ -292,14 +325,17 @@ class Estimator:
         """Return each class's rate on the second side minus that on the first, and then any mean's."""
         answers = self.row_labels.answers
         measures = [class_rates(answers, together), *([figures_of(answers)] if answers.kind.classes else [])]
-        figures = np.hstack([self.means(sides, each).difference(0, 1) for each in measures])
+        means = [self.means(sides, each) for each in measures]
+        figures = np.hstack([each.difference(0, 1) for each in means])
         labels = [name for each in measures for name in each.names]
         frame = pd.DataFrame(
             {"label": labels, **dict(zip(("difference", "low", "high"), figures, strict=True))}
         )
+        if self.tag_estimator:
+            frame["corrected"] = means[0].each_corrected.all(axis=0)
         compared = self.within(np.isin(np.arange(len(self.known)), sides.rows))
         remarks = [str(self.subset), compared.caveat(sides)]
-        frame.attrs = {"corrected": bool(self.corrected(sides).all()), "remarks": list(filter(None, remarks))}
+        frame.attrs = {"corrected": bool(means[0].corrected.all()), "remarks": list(filter(None, remarks))}
         return frame
 
     def remarks(self, groups: Groups) -> list[str]:
@@ -310,9 +346,10 @@ class Estimator:
         """Return what a reader of the figures must know."""
         if groups is None or len(groups.values) < 2:
             return str(self.basis)
-        known = self.known[groups.rows]
-        drawn = np.bincount(groups.codes, self.weights.drawn[groups.rows] & known)
-        is_thin = ~self.corrected(groups) | ((drawn < FEWEST_DRAWN) & (np.bincount(groups.codes, ~known) > 0))
+        own = self.foremost
+        known = own.known[groups.rows]
+        drawn = np.bincount(groups.codes, own.weights.drawn[groups.rows] & known)
+        is_thin = ~own.corrected(groups) | ((drawn < FEWEST_DRAWN) & (np.bincount(groups.codes, ~known) > 0))
         return str(replace(self.basis, thin_groups=tuple(np.array(groups.names, dtype=object)[is_thin])))
 
 

@@ -13,6 +13,7 @@ from grayzone.estimating.figures import NO_VALUE, MeanRatings, WinRates, figure_
 from grayzone.estimating.groups import columns_of
 from grayzone.estimating.ranking import STRENGTH, ranking
 from grayzone.estimating.summary import Summary
+from grayzone.estimating.tag_rates import TagRates
 from grayzone.estimating.units import PERCENT, POINTS, ROUNDING, Unit
 from grayzone.stats.intervals import Estimate
 
@@ -34,6 +35,8 @@ def findings(summary: Summary, together: Sequence[str]) -> list[Finding]:
     found = [_of_comparison(comparison, summary)] if comparison else []
     if summary.figures:
         found.append(_of_figures(summary.figures))
+    if summary.tags:
+        found.append(_of_tags(summary.tags))
     if group_count > (2 if comparison else 1) and (len(columns_of(together)) > 1 or not summary.figures):
         of = columns_of(together) or [_foremost_class(summary)]
         try:
@@ -44,6 +47,13 @@ def findings(summary: Summary, together: Sequence[str]) -> list[Finding]:
         name = frame.attrs["of"]
         found.append(of_ranking(frame, f"rate of “{name}”", PERCENT, _colors(summary)[name]))
     return found or [_of_all_rows(summary)]
+
+
+def _of_tags(tags: TagRates) -> Finding:
+    shown = [each for each in tags.all_lines if each.is_measured or not tags.is_measured]
+    dots = [Dot(each.name, each.figure, each.is_measured, each.color) for each in shown]
+    note = "A response can have several tags, so the rates need not add up to 100%."
+    return Finding(tags.sentence, Chart("Rate of each tag", PERCENT, dots, note))
 
 
 def _of_figures(figures: MeanRatings | WinRates) -> Finding:
@@ -151,6 +161,7 @@ def _of_comparison(comparison: Comparison, summary: Summary) -> Finding:
         title = f"{second} minus {first}, in {unit}"
         return Finding(comparison.conclusion, Chart(title, change.unit.of_differences, [dot]))
     changes = sorted((line.change for line in comparison.lines), key=lambda each: -each.difference.estimate)
+    changes = [each for each in changes if each.corrected] or changes
     dots = [Dot(x.label, x.difference, x.corrected, colors.get(x.label, "gray")) for x in changes]
     return Finding(
         comparison.conclusion, Chart(f"{second} minus {first}, in percentage points", POINTS, dots)
@@ -173,6 +184,8 @@ def _foremost_class(summary: Summary) -> str:
 
     Where its words do not tell, take the one that differs most between groups, other than the commonest.
     """
+    if summary.tags:
+        return summary.tags.lines[0].name
     stems = {"yes", *(word[:_STEM] for word in re.findall(r"\w+", summary.question.casefold()))}
     asked = [name for name in summary.overall_rates.label if name.casefold()[:_STEM] in stems]
     by_rate = summary.overall_rates.sort_values("rate", ascending=False, kind="stable").label.tolist()

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from grayzone.arrays import Bools
+from grayzone.arrays import Bools, Floats
 from grayzone.estimating.accuracy import Accuracy
 from grayzone.estimating.estimates import Estimator
 from grayzone.labeling.predictor import Predictor
@@ -14,7 +14,7 @@ from grayzone.store.answers import Source
 from grayzone.store.kinds import Scale
 
 _STAGES = 8
-# A fit to so many ratings or preferences takes seconds, and the figures wait for the curve.
+# A fit to so many ratings, preferences or tags takes seconds, and the figures wait for the curve.
 _MANY_LABELS, _STAGES_OF_MANY = 1000, 3
 _FEWEST_FOR_A_TREND = 40
 # Less than a point of accuracy for a hundred labels is not worth the reading.
@@ -34,22 +34,24 @@ def learning_curve(accuracy: Accuracy, predictor: Predictor) -> list[Stage]:
     """Refit on the labels as they came. Bulk labels are there throughout."""
     estimator, question = accuracy.estimator, accuracy.question
     answers, basis = estimator.row_labels.answers, estimator.basis
-    if basis.is_mostly_imported or (not basis.unread and basis.imported):
-        # The curve would end at 100% only because imported labels are taken on trust.
+    if basis.has_lagging_tags or basis.is_mostly_imported or (not basis.unread and basis.imported):
+        # It would leave out a tag, or end at 100% only because imported labels are taken on trust.
         return []
     labeled = np.array([*dict.fromkeys(question.history.readings())], dtype=np.int64)
     order = labeled[answers.read[labeled]]
     # Imported labels came all at once, and their file may be sorted.
     imported = answers.sources[order] == Source.IMPORTED
     order[imported] = np.random.default_rng(0).permutation(order[imported])
-    stages, steps = [], _STAGES_OF_MANY if answers.kind.classes and len(order) > _MANY_LABELS else _STAGES
+    is_slow = answers.kind.classes or estimator.tag_estimator
+    is_many = is_slow and len(order) * len(estimator.parts) > _MANY_LABELS
+    stages, steps = [], _STAGES_OF_MANY if is_many else _STAGES
     for count in sorted({round(len(order) * (stage + 1) / steps) for stage in range(steps)} - {0}):
-        given = answers.bulk
+        given = answers.in_bulk | answers.partly_read
         given[order[:count]] = True
         now = estimator.row_labels
         then = now if count == len(order) else predictor.what_if(now, answers.only(given))
         audited = accuracy.overall(then) if basis.audited and basis.measures_accuracy else None
-        believed = then.confidence[estimator.subset.mask & ~answers.imported].mean()
+        believed = _confidence(then)[estimator.subset.mask & ~answers.imported].mean()
         stages.append(Stage(count, float(believed), audited))
     return stages
 
@@ -58,6 +60,10 @@ def advice(stages: list[Stage], estimator: Estimator, accuracy: Estimate | None)
     row_labels, basis, rows = estimator.row_labels, estimator.basis, estimator.subset.mask
     if row_labels.answers.read[rows].all():
         return "Every response is labeled. Take a second look if you like, then export."
+    if basis.has_lagging_tags:
+        return "Bring the newer tags up to date before you label more."
+    if estimator.tag_estimator and basis.is_guesswork:
+        return "Go to an audit. Its labels measure every tag, and train the predictor too."
     if basis.is_mostly_imported:
         return "Most labels are imported. If an LLM gave them, make it a grader, then label and audit."
     if (
@@ -87,10 +93,15 @@ def advice(stages: list[Stage], estimator: Estimator, accuracy: Estimate | None)
     return f"{verdict} Before you publish a {row_labels.answers.kind.figure}, do an audit."
 
 
+def _confidence(row_labels: RowLabels) -> Floats:
+    """Return the chance that each row's label is right, which takes all of its tags."""
+    return np.asarray(np.prod([each.confidence for each in row_labels.parts.values()], axis=0))
+
+
 def _likely_gain(row_labels: RowLabels, rows: Bools) -> float:
     """Return the errors that the model expects among its 100 most doubtful rows, as a share of `rows`.
 
     What those labels teach about other rows comes on top, but the queue also spends turns on exploring.
     """
-    risks = np.sort(1 - row_labels.confidence[rows & ~row_labels.given])
+    risks = np.sort(1 - _confidence(row_labels)[rows & ~row_labels.given])
     return float(risks[-100:].sum() / rows.sum())

@@ -41,7 +41,8 @@ def ranking(estimator: Estimator, by: By, of: str | Sequence[str] | None) -> pd.
     named = [of] if isinstance(of, str | int) else list(of or ())
     if not named and not answers.kind.classes:
         names = ", ".join(class_rates(answers).names)
-        raise GrayzoneError(f"Say which class's rate to rank by, with of= or --of. The classes are: {names}.")
+        one, many = ("tag", "tags") if estimator.tag_estimator else ("class", "classes")
+        raise GrayzoneError(f"Say which {one}'s rate to rank by, with of= or --of. The {many} are: {names}.")
     groups, measure = estimator.groups(columns), rate_of(answers, named) if named else figures_of(answers)
     _check_count(len(groups.values))
     frames = []
@@ -55,7 +56,9 @@ def ranking(estimator: Estimator, by: By, of: str | Sequence[str] | None) -> pd.
     conclusion = (
         _conclusion(frame, figure) if len(columns) == 1 else _conclusion_within(frames, figure, columns[1])
     )
-    frame.attrs = {"of": measure.names[0], "conclusion": conclusion, "remarks": estimator.remarks(groups)}
+    # What other tags lack is nothing to this ranking.
+    ranked = estimator.parts.get(measure.names[0], estimator)
+    frame.attrs = {"of": measure.names[0], "conclusion": conclusion, "remarks": ranked.remarks(groups)}
     return frame
 
 

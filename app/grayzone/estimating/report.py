@@ -88,10 +88,14 @@ class Report:
             means=summary.figures if isinstance(summary.figures, MeanRatings) else None,
             wins=summary.figures if isinstance(summary.figures, WinRates) else None,
             findings=findings(summary, self.together),
-            classes=estimator.row_labels.answers.classes,
-            came_with_file=int((estimator.row_labels.answers.came_with_file & estimator.subset.mask).sum()),
+            classes=estimator.row_labels.answers.own_classes,
+            colors=estimator.row_labels.answers.classes,
+            responses=estimator.responses,
+            came_with_file=int(
+                (estimator.foremost.row_labels.answers.came_with_file & estimator.subset.mask).sum()
+            ),
             earlier_rubrics=self._earlier_rubrics(),
-            examples=self._examples() if self.with_text else {},
+            examples=self._examples() if self.with_text and not summary.tags else {},
             graders=self.graders,
             imports=[(each, end - each.first_row) for each, end in zip(self.imports, ends, strict=False)],
             with_text=self.with_text,
@@ -104,12 +108,13 @@ class Report:
     def _earlier_rubrics(self) -> list[tuple[Meaning, int]]:
         """Return each meaning that outdated labels were given under, with the number of those."""
         estimator, history = self.summary.estimator, self.question.history
-        left, found = estimator.audits.outdated & estimator.subset.mask, []
+        parts, found = estimator.parts.values(), []
+        left = np.array([each.audits.outdated & estimator.subset.mask for each in parts])
         meanings, steps, _ = history.meanings()
         for key in sorted(steps, key=lambda key: -max(steps[key])) if left.any() else []:
             others = {step for other, own in steps.items() if other != key for step in own}
-            if (rows := left & history.read_outside(others, estimator.row_labels.answers)).any():
-                found.append((meanings[key], int(rows.sum())))
+            if (rows := left & [history.read_outside(others, x.row_labels.answers) for x in parts]).any():
+                found.append((meanings[key], int(rows.any(axis=0).sum())))
                 left &= ~rows
         return found
 
@@ -151,8 +156,9 @@ def _map(responses: Responses, shown: Map, summary: Summary, with_text: bool) ->
         return {"x": round(x, 1), "y": round(float(_MAP_SIZE[1]) - y, 1)}
 
     rows = np.random.default_rng(0).permutation(np.flatnonzero(summary.estimator.subset.mask))[:_MOST_POINTS]
-    rows = rows[np.argsort(row_labels.answers.read[rows], kind="stable")]
-    read, texts, point_of_row = row_labels.answers.read, responses.texts, responses.point_of_row
+    read = summary.estimator.foremost.row_labels.answers.read
+    rows = rows[np.argsort(read[rows], kind="stable")]
+    texts, point_of_row = responses.texts, responses.point_of_row
     points = [
         place(shown.xy[point_of_row[row]])
         | {

@@ -14,6 +14,7 @@ from grayzone.estimating.estimates import Estimator
 from grayzone.estimating.figures import MeanRatings, WinRates, figures_for
 from grayzone.estimating.groups import SEPARATOR, By, columns_of
 from grayzone.estimating.learning_curve import Stage, advice, learning_curve
+from grayzone.estimating.tag_rates import TagRates
 from grayzone.labeling.predictor import Predictor
 from grayzone.stats.intervals import Estimate
 from grayzone.store.answers import Source
@@ -32,6 +33,7 @@ class Rate(NamedTuple):
     label: str
     color: str
     figure: Estimate
+    corrected: bool
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,7 @@ class Summary:
     """The graders that inform the model, and on how many rows."""
     debated: Debated
     figures: MeanRatings | WinRates | None
+    tags: TagRates | None
     comparison: Comparison | None = None
 
     @property
@@ -88,7 +91,7 @@ class Summary:
 
     @property
     def label_counts(self) -> dict[str, int]:
-        sources = self.estimator.row_labels.answers.sources[self.estimator.subset.mask]
+        sources = self.estimator.foremost.row_labels.answers.sources[self.estimator.subset.mask]
         return {source.word: int((sources == source).sum()) for source in Source if source}
 
     @property
@@ -96,13 +99,16 @@ class Summary:
         """What the accuracy was measured on, or why it was not."""
         basis, accuracy = self.basis, self.accuracy
         if accuracy and basis.audited:
+            whole = " A row is right only if all its tags are." * bool(self.tags)
             ends = f"{accuracy.low:.1%} to {accuracy.high:.1%}"
             scope = (
                 f" It covers the {basis.rows - basis.imported:,} rows whose label was not imported."
                 if basis.imported
                 else ""
             )
-            return f"95% interval: {ends}, from {basis.audited:,} audit labels.{scope}"
+            return f"95% interval: {ends}, from {basis.audited:,} audit labels.{scope}{whole}"
+        if basis.has_lagging_tags:
+            return "It needs every tag to be measured."
         if basis.is_mostly_imported or not basis.unread:
             return "All or nearly all rows have a given label, and nothing here can check those."
         if basis.audited:
@@ -122,7 +128,17 @@ class Summary:
         return [self._group(name or "(empty)", own, self.accuracies.get(name)) for name, own in named]
 
     def rate_table(self) -> pd.DataFrame:
-        """Return each class's rate in words, with a line for each group and a last one for all rows."""
+        """Return each class's rate in words, with a line for each group and a last one for all rows.
+
+        Tags go down the side instead, since they are many, and the groups across.
+        """
+        if tags := self.tags:
+            groups = [self.overall, *self.groups]
+            by_tag = [{x.label: tags.words(x.figure, x.corrected) for x in each.rates} for each in groups]
+            return pd.DataFrame(
+                [[tag.name, *(own[tag.name] for own in by_tag)] for tag in tags.all_lines],
+                columns=["tag", *(f"{each.name} ({each.size:,})" for each in groups)],
+            )
         table, lines = [], [*self.groups, self.overall]
         is_mixed = len({line.corrected for line in lines}) > 1
         for line in lines:
@@ -137,19 +153,20 @@ class Summary:
         grouping = SEPARATOR.join("file" if each == FILE_COLUMN else each for each in columns_of(self.by))
         return pd.DataFrame(table, columns=[grouping, "responses", *titles])
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self, *, text: bool = True) -> dict[str, Any]:
         answers = self.estimator.row_labels.answers
         return {
             "question": self.question,
             "kind": str(answers.kind) or "classes",
             **(self.figures.to_json() if self.figures else {}),
-            "classes": {each.name: each.definition for each in answers.classes},
+            **({"tags": self.tags.to_json(with_text=text)} if self.tags else {}),
+            "classes": {each.name: each.definition for each in answers.own_classes},
             "responses": self.basis.rows,
             "subset": self.subset,
             "over": self.estimator.over,
             "labels": self.label_counts,
             "audit_labels": self.basis.audited,
-            "corrected": self.basis.corrected,
+            "corrected": self.basis.corrected and bool(self.overall_rates.corrected.all() or not self.tags),
             "caveat": self.caveat,
             "graders": list(self.graders),
             "after_debate": asdict(self.debated),
@@ -169,12 +186,12 @@ class Summary:
 
     def _group(self, name: str, rates: pd.DataFrame, accuracy: Estimate | None) -> GroupRates:
         colors = {each.name: each.color for each in self.estimator.row_labels.answers.classes}
-        figures = zip(rates.label, rates[["rate", "low", "high"]].to_numpy().tolist(), strict=True)
+        figures = rates[["label", "rate", "low", "high", "corrected"]].to_numpy().tolist()
         shown = [
-            Rate(label, colors.get(label, _COLOR_OF_CLASSES_TOGETHER), Estimate(*figure))
-            for label, figure in figures
+            Rate(label, colors.get(label, _COLOR_OF_CLASSES_TOGETHER), Estimate(*figure), corrected)
+            for label, *figure, corrected in figures
         ]
-        corrected = bool(rates.corrected.iloc[0])
+        corrected = bool(rates.corrected.any())
         has_intervals = corrected and (self.basis.is_audited or self.basis.prompts is not None)
         return GroupRates(name, int(rates.n.iloc[0]), shown, corrected, has_intervals, accuracy)
 
@@ -200,7 +217,7 @@ def summarize(
         estimator,
         estimator.caveat(groups),
         overall_rates,
-        estimator.rates(by, together),
+        estimator.rates(by, together) if by else overall_rates,
         overall,
         accuracy.by_group(groups) if is_measured else {},
         curve,
@@ -209,6 +226,9 @@ def summarize(
         agreements,
         question.rubric,
         {opinion.name: int(opinion.present[estimator.subset.mask].sum()) for opinion in aids.opinions},
-        Debated.of(question, estimator.row_labels.answers, estimator.subset.mask, used),
+        Debated.of(question, estimator.foremost.row_labels.answers, estimator.subset.mask, used),
         figures_for(estimator, by),
+        TagRates.of(estimator, question, overall_rates, columns_of(together))
+        if estimator.tag_estimator
+        else None,
     )

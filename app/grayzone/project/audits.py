@@ -127,10 +127,11 @@ class Auditing(CallGroup):
         """Return the subset's outdated labels, which an audit serves before any new row."""
         return [row for row in self.outdated_labels() if subset.mask[row]]
 
-    def lacking_tags(self) -> list[int]:
+    def lacking_tags(self, *, every_audit: bool = False) -> list[int]:
         """Return the latest audit's rows that were read before some tag was there. They are served again."""
-        partly_read = self._question.history.answers().partly_read
-        return [row for row in self._question.audits.latest_rows() if partly_read[row]]
+        partly_read, audits = self._question.history.answers().partly_read, self._question.audits.rows()
+        rows = (row for drawn in (audits if every_audit else audits[-1:]) for row in drawn)
+        return [row for row in dict.fromkeys(rows) if partly_read[row]]
 
     def following_round(
         self, auditor: "Auditor", margin: float | None, most: float = inf, seed: int | None = None

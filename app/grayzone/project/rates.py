@@ -137,11 +137,15 @@ class Rates(CallGroup):
             figures = comb(len(set().union(*responses.models)), 2)
         return unit_of(kind).span / (10 if figures >= _MANY_FIGURES else 20)
 
-    def accuracy(self, *, rows: Rows | None = None) -> Estimate:
-        """Return the share of right labels in the export, with its 95% interval. It needs an audit."""
+    def accuracy(self, *, rows: Rows | None = None, of: str | None = None) -> Estimate:
+        """Return the share of right labels in the export, with its 95% interval. It needs an audit.
+
+        A row's tags are right only if all of them are, unless this is the accuracy `of` one tag.
+        """
         from grayzone.estimating.accuracy import Accuracy
 
-        return Accuracy(self._group(Auditing).estimator(rows, ROWS), self._question).overall()
+        estimator = self._group(Auditing).estimator(rows, ROWS)
+        return Accuracy(estimator if of is None else estimator.of_tags(of), self._question).overall()
 
     def report(
         self,

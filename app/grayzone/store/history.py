@@ -119,9 +119,9 @@ class History:
         sql = f"SELECT id, meaning FROM confirmations JOIN steps ON step = id WHERE {IN_FORCE}"
         return StepMeanings(known, steps, self._database.query(sql, self._question))
 
-    def bulk_labels_before(self, step: int) -> Ints:
-        """Return each row's bulk label just before a step, as an index into today's classes, or else -1."""
-        places, labels = self.class_indexes(), np.full(self._row_count, -1)
+    def bulk_labels_before(self, step: int, answers: Answers) -> Ints:
+        """Return each row's bulk label just before a step, as a place in the answers' classes, or else -1."""
+        places, labels = answers.ledger.places, np.full(self._row_count, -1)
         for row, bits, class_id, source in self._entries(
             "row, bits, class, source", 0, f"step < {int(step)}"
         ):

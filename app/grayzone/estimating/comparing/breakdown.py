@@ -7,7 +7,7 @@ import numpy as np
 
 from grayzone.arrays import Ints
 from grayzone.errors import GrayzoneError
-from grayzone.estimating.comparing.changes import Change, changes_between, compared_measures
+from grayzone.estimating.comparing.changes import Change, changes_between, compared_labels, compared_measures
 from grayzone.estimating.comparing.choices import MOST_SPELLINGS
 from grayzone.estimating.estimates import Estimator
 from grayzone.estimating.groups import Groups
@@ -181,14 +181,13 @@ def _differences(
     together: Sequence[str],
     can_read: bool,
 ) -> list[SliceFigure]:
-    labels, figures = within.row_labels.labels[sides.rows], []
-    values = np.hstack([each.values for each in compared_measures(within.row_labels.answers, together)])
-    for change, own in zip(changes_between(within, sides, together), values.T, strict=True):
+    changes, figures = changes_between(within, sides, together), []
+    for change, (row_labels, own) in zip(changes, compared_labels(within, together), strict=True):
         span = change.unit.span
         is_wide = change.difference.high - change.difference.low > _WIDEST_INTERVAL * span
         if can_read and ((is_wide and not change.is_clear) or not change.corrected):
             # So few answers would throw an estimate far off, and the predictions are the better lead.
-            worth = np.append(own, 0 if change.is_rate else own.mean())[labels]
+            worth = np.append(own, 0 if change.is_rate else own.mean())[row_labels.labels[sides.rows]]
             first, second = np.bincount(sides.codes, worth) / sides.sizes
             guess = replace(change, difference=Estimate(second - first, -span, span), corrected=False)
             said = f"too few read ({change.signed(second - first)} predicted)"
@@ -204,8 +203,8 @@ def _lone_rates(within: Estimator, side: str, together: Sequence[str], can_read:
     for measures in compared_measures(answers, together):
         means = within.means(within.groups(None), measures)
         name, unit = (answers.kind.figure, unit_of(answers.kind)) if measures.is_worth else ("rate", PERCENT)
-        corrected = bool(means.corrected[0])
-        for value, low, high in np.vstack([means.values, means.ends[:, 0]]).T.tolist():
+        lines = np.vstack([means.values, means.ends[:, 0], means.each_corrected]).T.tolist()
+        for value, low, high, corrected in lines:
             is_thin = can_read and (high - low > _WIDEST_INTERVAL * unit.span or not corrected)
             if not corrected:
                 said = f"{name} {unit.coarse.number(value)} predicted"

@@ -2,15 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
+import numpy as np
+
+from grayzone.arrays import Floats
 from grayzone.estimating.basis import PROMPTS
 from grayzone.estimating.estimates import Estimator
 from grayzone.estimating.groups import Groups
 from grayzone.estimating.measures import Measures, class_rates, figures_of
 from grayzone.estimating.units import PERCENT, ROUNDING, Unit, unit_of
+from grayzone.labeling.row_labels import RowLabels
 from grayzone.stats.intervals import Estimate
 from grayzone.store.answers import Answers
 from grayzone.store.kinds import Pair
+from grayzone.store.tags import HAS
 
 _MOST_CLASSES_NAMED = 3
 
@@ -62,21 +68,34 @@ def compared_measures(answers: Answers, together: Sequence[str]) -> list[Measure
     return [*([figures_of(answers)] if answers.kind.classes else []), class_rates(answers, together)]
 
 
+def compared_labels(estimator: Estimator, together: Sequence[str]) -> list[tuple[RowLabels, Floats]]:
+    """Return for each line of a comparison the labels that it is about, and their classes' values."""
+    labels = estimator.row_labels
+    values = np.hstack([each.values for each in compared_measures(labels.answers, together)]).T
+    if not estimator.tag_estimator:
+        return [(labels, own) for own in values]
+    tags = (compress(labels.answers.names, own) for own in values)
+    return [(estimator.of_tags(*own).row_labels, np.eye(2)[HAS]) for own in tags]
+
+
 def changes_between(estimator: Estimator, sides: Groups, together: Sequence[str]) -> list[Change]:
     answers, changes = estimator.row_labels.answers, []
     for measures in compared_measures(answers, together):
         means = estimator.means(sides, measures)
         unit = unit_of(answers.kind) if measures.is_worth else PERCENT
         changes += [
-            Change(label, Estimate(*figure), bool(means.corrected.all()), unit, not measures.is_worth)
-            for label, figure in zip(measures.names, means.difference(0, 1).T.tolist(), strict=True)
+            Change(label, Estimate(*figure), bool(corrected.all()), unit, not measures.is_worth)
+            for label, figure, corrected in zip(
+                measures.names, means.difference(0, 1).T.tolist(), means.each_corrected.T, strict=True
+            )
         ]
     return changes
 
 
 def conclusion(changes: list[Change], first: str, second: str, estimator: Estimator) -> str:
     """Sum up the changes in one sentence, which claims no more than the intervals bear out."""
-    if not changes[0].corrected:
+    is_whole = all(each.corrected for each in changes)
+    if not (changes := [each for each in changes if each.corrected]):
         if estimator.subset.uses_labels:
             return (
                 "Nothing can be concluded, since this question’s own labels or predictions chose these rows."
@@ -90,6 +109,7 @@ def conclusion(changes: list[Change], first: str, second: str, estimator: Estima
     over_prompts = estimator.over == PROMPTS
     scope = "On prompts like these" if over_prompts else "In these very responses"
     limit = "" if over_prompts else "; other prompts may give another result"
+    scope += "" if is_whole else " and among the tags that are measured"
     if not changes[0].is_rate:
         is_pair = isinstance(estimator.row_labels.answers.kind, Pair)
         figure = "side A’s win rate" if is_pair else "the mean rating"
@@ -105,7 +125,8 @@ def conclusion(changes: list[Change], first: str, second: str, estimator: Estima
         listed = " and ".join(filter(None, [", ".join(named[:-1]), named[-1]]))
         return f"{scope}, {second} has {listed} than {first}{limit}."
     if not any(each.has_interval for each in changes):
-        return f"{scope}, {first} and {second} have the same rate of every class{limit}."
+        noun = "tag" if estimator.tag_estimator else "class"
+        return f"{scope}, {first} and {second} have the same rate of every {noun}{limit}."
     widest = max(changes, key=lambda each: max(-each.difference.low, each.difference.high))
     return (
         f"{scope}, no difference between {first} and {second} is shown: every interval includes 0, "

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,13 @@ import pandas as pd
 from grayzone.errors import GrayzoneError
 from grayzone.estimating.basis import Basis
 from grayzone.estimating.comparing.breakdown import Breakdown, break_down, check_breakdown, usual_breakdown
-from grayzone.estimating.comparing.changes import Change, changes_between, compared_measures, conclusion
+from grayzone.estimating.comparing.changes import (
+    Change,
+    changes_between,
+    compared_labels,
+    compared_measures,
+    conclusion,
+)
 from grayzone.estimating.comparing.choices import Sides
 from grayzone.estimating.comparing.gates import Gate
 from grayzone.estimating.comparing.moves import Moves
@@ -27,7 +34,7 @@ from grayzone.strings import counted
 class Line:
     """A class, the classes counted together, or the mean. `places` are the classes' indices, for `Moves`.
 
-    For a mean, `left` and `entered` count the prompts whose answers fell and rose.
+    Each tag has `moves` of its own. For a mean, `left` and `entered` count the prompts whose answers fell and rose.
     """
 
     change: Change
@@ -35,6 +42,7 @@ class Line:
     places: tuple[int, ...]
     left: int
     entered: int
+    moves: Moves
 
     @property
     def crossings(self) -> str:
@@ -55,13 +63,22 @@ class Comparison:
     caveat: str
     conclusion: str
     lines: list[Line]
-    moves: Moves
     breakdown: Breakdown | None
     phrases: list[PhraseUse] | None
 
     @property
     def corrected(self) -> bool:
-        return self.lines[0].change.corrected
+        return all(line.change.corrected for line in self.lines)
+
+    @property
+    def moves(self) -> Moves:
+        """How the prompts moved between classes, or for tags, in the tag that differs most."""
+        return self.lines[self.largest].moves
+
+    @property
+    def noun(self) -> str:
+        """What a line is about."""
+        return "figure" if self.has_figure else "tag" if self.moves.tag else "class"
 
     @property
     def has_figure(self) -> bool:
@@ -101,8 +118,9 @@ class Comparison:
     def gate(self, label: str, bound: float, *, above: bool) -> Gate:
         changes = {line.change.label: line.change for line in self.lines}
         if label not in changes:
-            which = "A bound can be on" if self.has_figure else "The classes are"
-            raise GrayzoneError(f"There is no class {label!r}. {which}: {', '.join(changes)}.")
+            noun, nouns = ("tag", "tags") if self.moves.tag else ("class", "classes")
+            which = "A bound can be on" if self.has_figure else f"The {nouns} are"
+            raise GrayzoneError(f"There is no {noun} {label!r}. {which}: {', '.join(changes)}.")
         return Gate(changes[label], bound, above)
 
     def difference_table(self) -> pd.DataFrame:
@@ -110,7 +128,7 @@ class Comparison:
         moved = ["prompts that left", "that entered"]
         moved = ["prompts that fell or left", "that rose or entered"] if self.has_figure else moved
         difference = "difference" + " in points" * self.is_in_points
-        titles = ["figure" if self.has_figure else "class", *self.sides.names, difference, *moved]
+        titles = [self.noun, *self.sides.names, difference, *moved]
         cells = [
             [
                 line.change.label,
@@ -123,7 +141,7 @@ class Comparison:
         return pd.DataFrame(cells, columns=titles)
 
     def moves_table(self) -> pd.DataFrame:
-        corner = "{} ↓  {} →".format(*self.sides.names)
+        corner = f"{self.moves.tag}: " * bool(self.moves.tag) + "{} ↓  {} →".format(*self.sides.names)
         return pd.DataFrame(self.moves.lines, columns=[corner, *self.moves.names])
 
     def breakdown_table(self) -> pd.DataFrame:
@@ -143,7 +161,8 @@ class Comparison:
         """The index of the mean, or else of the largest difference. Of two that tie, the first wins."""
         if self.has_figure:
             return 0
-        sizes = np.abs([line.change.difference.estimate for line in self.lines])
+        # A guess ranks below every difference that is measured.
+        sizes = np.array([abs(x.change.difference.estimate) + 2 * x.change.corrected for x in self.lines])
         return int(np.argmax(sizes >= sizes.max() - ROUNDING))
 
     def to_json(self) -> list[dict[str, Any]]:
@@ -178,12 +197,13 @@ def compare(
     measures = compared_measures(answers, together)
     rates = np.hstack([compared.means(groups, each).values for each in measures]).T.tolist()
     waiting = np.isin(every_row, question.audits.awaited()) & ~answers.read
-    moves = Moves(estimator.row_labels, groups, responses.first_requests, waiting)
-    places = [
-        () if each.is_worth else tuple(np.flatnonzero(own).tolist())
-        for each in measures
-        for own in each.values.T
-    ]
+    moves_of = cache(lambda labels, tag: Moves(labels, groups, responses.first_requests, waiting, tag))
+    lines = []
+    for change, both, (labels, own) in zip(changes, rates, compared_labels(compared, together), strict=True):
+        moves = moves_of(labels, change.label if estimator.tag_estimator else "")
+        places = tuple(np.flatnonzero(own).tolist()) if change.is_rate else ()
+        crossings = moves.crossings(places) if change.is_rate else moves.shifts()
+        lines.append(Line(change, tuple(both), places, *crossings, moves))
     caveat = compared.caveat(groups)
     if isinstance(answers.kind, Pair) and responses.models:
         caveat += " A is the file’s first side, whichever model gave it. Each model’s win rates are in Rates."
@@ -196,11 +216,7 @@ def compare(
         compared.skipped_rows,
         caveat,
         conclusion(changes, *sides.names, compared),
-        [
-            Line(change, tuple(both), own, *(moves.crossings(own) if change.is_rate else moves.shifts()))
-            for change, both, own in zip(changes, rates, places, strict=True)
-        ],
-        moves,
+        lines,
         None if across is None else break_down(compared, groups, sides.names, across, together),
         None if shown is None else differing_phrases(shown, responses, groups),
     )

@@ -21,8 +21,11 @@ class Moves:
     second.
     """
 
-    def __init__(self, row_labels: RowLabels, sides: Groups, prompt_of_row: Ints, waiting: Bools) -> None:
-        """Count the moves. `waiting` marks the rows that an audit has drawn and nobody has read."""
+    def __init__(
+        self, row_labels: RowLabels, sides: Groups, prompt_of_row: Ints, waiting: Bools, tag: str = ""
+    ) -> None:
+        """Count the moves, of any one `tag`. `waiting` marks the rows that an audit has yet to read."""
+        self.tag = tag
         self._sides, self._labels = sides, row_labels.labels[sides.rows]
         self._values = row_labels.answers.kind.values
         self._prompt_of_row = prompt_of_row[sides.rows]
@@ -109,7 +112,8 @@ class Moves:
         """Say what the table covers and rests on."""
         if not self.paired:
             return f"{first} and {second} share no prompt, so no replies can be paired."
-        said = [f"Of {counted(self.paired, 'prompt')} that both answered, {self.changed:,} changed label."]
+        moved = f"gained or lost “{self.tag}”" if self.tag else "changed label"
+        said = [f"Of {counted(self.paired, 'prompt')} that both answered, {self.changed:,} {moved}."]
         if self.predicted:
             said.append(
                 f"In {self.predicted:,} of the {self.paired:,} a label is predicted or given in bulk, and no "
