@@ -34,7 +34,8 @@ from grayzone.strings import counted
 class Line:
     """A class, the classes counted together, or the mean. `places` are the classes' indices, for `Moves`.
 
-    Each tag has `moves` of its own. For a mean, `left` and `entered` count the prompts whose answers fell and rose.
+    For a mean, `left` and `entered` count the prompts whose answers fell and rose. Each tag has `moves` of
+    its own, and other lines share theirs.
     """
 
     change: Change

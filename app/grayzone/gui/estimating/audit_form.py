@@ -14,7 +14,7 @@ from grayzone.gui.widgets.parts import STRETCH, Choice, column, named, row
 from grayzone.gui.widgets.text import one_line, plain_label
 from grayzone.project.audits import Auditing
 from grayzone.project.rates import Rates
-from grayzone.store.kinds import QuestionKind
+from grayzone.store.kinds import QuestionKind, Tags
 from grayzone.strings import counted
 from grayzone.subsets.subset import Subset
 
@@ -71,7 +71,7 @@ class AuditForm(QWidget):
         self.covering.show_choice(int(subset.is_all or bool(self._obstacle())))
         self.covering.buttons[0].setEnabled(not self._obstacle())
         self.readers.show_choice(int(for_colleagues))
-        self.readers.buttons[1].setEnabled(bool(session.answers.classes))
+        self.readers.buttons[1].setEnabled(bool(session.answers.own_classes))
         self.count.setVisible(for_colleagues)
         self.readers.chosen.connect(lambda index: self.count.setVisible(bool(index)))
         self.covering.chosen.connect(self._replan)
@@ -158,7 +158,8 @@ class AuditForm(QWidget):
         unit = self.margin.unit
         said = "" if now is None else f"It is {unit.margin(now)} now. "
         if rows_left is None:
-            said += "Add classes to see how many rows that takes."
+            lacking = "tags" if isinstance(self._session.answers.kind, Tags) else "classes"
+            said += f"Add {lacking} to see how many rows that takes."
         elif rows_left:
             said += f"Reaching {unit.margin(margin, bare=True)} takes about {counted(rows_left, 'more row')}."
             self._suggest_count(rows_left)

@@ -12,6 +12,7 @@ from grayzone.gui.window.actions import MAP
 from grayzone.project.file_state import FileState
 from grayzone.project.labels import Labels
 from grayzone.store.answers import Source
+from grayzone.store.kinds import Tags
 
 _LABELS_BEFORE_AN_AUDIT = 20
 
@@ -48,7 +49,9 @@ class AuditOffer(QWidget):
         is_due = is_paused = False
         if self._page == MAP and self._navigator.worklist is None and not FileState.of(project).is_read_only:
             by_hand = int(np.count_nonzero(answers.sources == Source.HAND.value))
-            is_early = by_hand < _LABELS_BEFORE_AN_AUDIT
+            # Tags are made from reading, and the audit's labels train their predictor as well as any.
+            has_tags = isinstance(answers.kind, Tags)
+            is_early = not answers.own_classes if has_tags else by_hand < _LABELS_BEFORE_AN_AUDIT
             is_due = not (is_early or Labels.of(project).audits() or answers.read.all())
             is_paused = self._checks.is_open()
         self.reason.setText("The audit is paused." if is_paused else "The map’s counts are guesses.")

@@ -22,6 +22,7 @@ from grayzone.subsets.subset import Subset
 _ROWS_AHEAD = 6
 BLIND_HINT = "Predictions are hidden. Label each in turn, the hard ones too."
 FINISHED_ELSEWHERE = "The audit was finished by a script or in another window."
+NEW_TAG_HINT = "This response was read before a tag was there. Check it for the new one too."
 _AGAIN_HINT = "The rubric has changed, so earlier labels come first. Answer by today’s."
 
 
@@ -114,7 +115,7 @@ class AuditRun(QObject):
             "Audit",
             [],
             partial(self._done, reading),
-            lambda row: _AGAIN_HINT if row in reading.outdated else BLIND_HINT,
+            partial(self._hint, reading),
             blind=True,
             offers=self._offers,
             progress=partial(self._progress, reading),
@@ -147,6 +148,11 @@ class AuditRun(QObject):
 
     def _written(self, margin: float, *, bare: bool = False) -> str:
         return unit_of(self._session.answers.kind).margin(margin, bare=bare)
+
+    def _hint(self, reading: _Reading, row: int) -> str:
+        if row in reading.outdated:
+            return _AGAIN_HINT
+        return NEW_TAG_HINT if self._session.answers.partly_read[row] else BLIND_HINT
 
     def _served(self) -> _Reading | None:
         return self._reading if self._navigator.worklist is self._worklist else None

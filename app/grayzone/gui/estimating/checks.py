@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -11,7 +12,7 @@ from grayzone.errors import GrayzoneError
 from grayzone.estimating.comparing.choices import Sides
 from grayzone.gui.background.tasks import is_user_waiting
 from grayzone.gui.estimating.audit_form import AuditForm, MarginBox
-from grayzone.gui.estimating.audit_run import BLIND_HINT, FINISHED_ELSEWHERE, AuditRun
+from grayzone.gui.estimating.audit_run import BLIND_HINT, FINISHED_ELSEWHERE, NEW_TAG_HINT, AuditRun
 from grayzone.gui.estimating.choices import RateChoices
 from grayzone.gui.labeling.choices import shown_name
 from grayzone.gui.labeling.navigator import Navigator
@@ -127,6 +128,14 @@ class Checks(QObject):
     def serve_skipped(self, rows: list[int]) -> None:
         self._navigator.follow(self._as_audit(rows))
 
+    def lacking_tags(self) -> list[int]:
+        return Auditing.of(self._session.project).lacking_tags(every_audit=True)
+
+    def read_for_new_tags(self) -> None:
+        """Serve the audits' rows that were read before some tag was there, in the order that they came."""
+        rows = self.lacking_tags()
+        self._navigator.follow(replace(self._as_audit(rows), hint=lambda _: NEW_TAG_HINT, offers=dict))
+
     def read_again(self) -> None:
         """Serve the labels that are older than the rubric: the audits' first, and later the others."""
         labels, step = Labels.of(self._session.project), self._session.answers.step
@@ -182,7 +191,7 @@ class Checks(QObject):
 
     def _offers(self) -> dict[str, Callable[[], object]]:
         offers: dict[str, Callable[[], object]] = {"Finish": self.finish_audit, "Margin…": self._ask_margin}
-        if self._session.answers.classes:
+        if self._session.answers.own_classes:
             offers["Hand out…"] = self.hand_out
         if self._run.has_outdated:
             offers["They still hold…"] = self.confirm_labels

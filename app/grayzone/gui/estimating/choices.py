@@ -9,11 +9,12 @@ from grayzone.estimating.basis import ROWS
 from grayzone.estimating.groups import usual_grouping
 from grayzone.gui.session import Session
 from grayzone.gui.subsets.scope import Scope
+from grayzone.store.kinds import Tags
 
 
 @dataclass(frozen=True)
 class _Chosen:
-    columns: tuple[str, ...]
+    columns: tuple[str, ...] | None = None
     class_ids: frozenset[int] = frozenset()
     over: str = ROWS
 
@@ -28,12 +29,16 @@ class RateChoices(QObject):
         self._session = session
         self.scope = scope
         usual = None if session.responses.has_pairs else usual_grouping(session.responses)
-        self._chosen = _Chosen((usual,) if usual else ())
+        self.usual_columns: tuple[str, ...] = (usual,) if usual else ()
+        self._chosen = _Chosen()
         scope.subset_changed.connect(self.changed)
 
     @property
     def columns(self) -> tuple[str, ...]:
-        return self._chosen.columns
+        """The grouping. Tags have none until it is asked for, since they are many lines by themselves."""
+        if self._chosen.columns is not None:
+            return self._chosen.columns
+        return () if isinstance(self._session.answers.kind, Tags) else self.usual_columns
 
     @property
     def over(self) -> str:

@@ -25,6 +25,8 @@ class Dot:
     ranks: tuple[int, int] | None = None
     remark: str = ""
     noun: str = "response"
+    are_examples: bool = False
+    """Whether the rows have a tag, and are in the order in which they are best read."""
 
     def words(self, unit: Unit, *, brief: bool = False) -> str:
         if self.figure is None:

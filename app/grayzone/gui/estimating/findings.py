@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from grayzone.arrays import Ints
 from grayzone.estimating.units import PERCENT, Unit
 from grayzone.gui.estimating.chart import DotChart
 from grayzone.gui.estimating.dots import Dot, Scale
@@ -98,6 +99,8 @@ class Findings:
             said.append(
                 f"Rank 1 is the highest{among}, and a range of ranks means that groups are too close to call."
             )
+        if self.dots[0].are_examples:
+            return " ".join([*said, "A click or Enter opens a tag’s examples, the cited ones first."])
         return " ".join([*said, f"A click or Enter shows the {self.dots[0].noun}s."])
 
 
@@ -108,9 +111,11 @@ def findings_of(
     overall = class_dots(summary, together)
     chosen = next(dot for dot in overall if dot.name == " or ".join(of))
     if not by:
-        dots = sorted(overall, key=lambda dot: -dot.figure.estimate if dot.figure else 0)
+        dots = (
+            overall if summary.tags else sorted(overall, key=lambda x: -x.figure.estimate if x.figure else 0)
+        )
         words = f"is {chosen.words(PERCENT)}" if chosen.is_measured else "is not measured yet"
-        return Findings(f"The rate of {chosen.name} {words}.", ["Class"], dots)
+        return Findings(f"The rate of {chosen.name} {words}.", ["Tag" if summary.tags else "Class"], dots)
 
     estimator = summary.estimator
     ranking = project.ranking(by, of=of, rows=estimator.subset, over=estimator.over)
@@ -123,21 +128,26 @@ def of_groups(
 ) -> Findings:
     """Chart a ranking of groups. `whole` ranks the first column alone, and `chosen` is all rows' dot."""
     rows, lines = summary.estimator.groups(by).members(), ranking.to_dict("records")
+    if chosen.are_examples:
+        strata = summary.estimator.groups(by).strata(len(summary.estimator.responses))
+        rows = dict(zip(rows, rows_within(chosen.rows, strata, len(rows)), strict=True))
     exactly = "Exactly right" if summary.counts_exact_ratings else "Label accuracy"
 
     def values(line: dict[Any, Any]) -> tuple[str, ...]:
         return (line["group_1"], line["group_2"]) if len(by) > 1 else (line["group"],)
 
     def dot(line: dict[Any, Any]) -> Dot:
-        accuracy = summary.accuracies.get(line["group"]) if summary.basis.is_audited else None
+        is_audited = summary.basis.is_audited and not summary.tags
+        accuracy = summary.accuracies.get(line["group"]) if is_audited else None
         return Dot(
             line["group"] or _NO_VALUE,
             rows[values(line)],
             chosen.color,
-            Estimate(line["value"], line["low"], line["high"]),
+            chosen.figure and Estimate(line["value"], line["low"], line["high"]),
             line["corrected"],
             (line["rank_low"], line["rank_high"]) if line["corrected"] else None,
             f"{exactly}: {accuracy:.0%}." if accuracy else "",
+            are_examples=chosen.are_examples,
         )
 
     if len(by) > 1:
@@ -158,8 +168,29 @@ def of_groups(
     )
 
 
+def rows_within(rows: Ints, strata: Ints, count: int) -> list[Ints]:
+    """Divide rows among `count` groups, and keep their order."""
+    own = strata[rows]
+    return np.split(rows[np.argsort(own, kind="stable")], np.cumsum(np.bincount(own, minlength=count))[:-1])
+
+
 def class_dots(summary: "Summary", together: Sequence[str]) -> list[Dot]:
     """Return the dot of each class and of those counted together, with the rows that have that label."""
+    if tags := summary.tags:
+        return [
+            Dot(
+                each.name,
+                each.rows,
+                each.color,
+                each.figure if each.is_measured or not tags.is_measured else None,
+                each.is_measured,
+                remark=f"{each.read:,} of them read. "
+                + (f"Label accuracy: {each.accuracy:.0%}. " if each.accuracy else "")
+                + each.definition,
+                are_examples=True,
+            )
+            for each in tags.all_lines
+        ]
     labels, overall = summary.estimator.row_labels, summary.overall
     names, dots = labels.answers.names, []
     for at, rate in enumerate(overall.rates):

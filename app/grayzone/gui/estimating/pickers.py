@@ -13,6 +13,7 @@ from grayzone.gui.session import Session
 from grayzone.gui.widgets.column_picker import ColumnPicker
 from grayzone.gui.widgets.parts import Choice, column, named, panel, row
 from grayzone.gui.widgets.text import one_line, plain_caption, plain_label, plain_tooltip
+from grayzone.store.kinds import Tags
 from grayzone.store.responses import Responses
 
 _OVER_TIPS = {
@@ -48,6 +49,13 @@ class GroupingPicker(QWidget):
         picked = [self.first.column, self.second.column] if self.first.column is not None else []
         return tuple(dict.fromkeys(name for name in picked if name is not None))
 
+    def show_columns(self, columns: tuple[str, ...]) -> None:
+        if columns != self.columns:
+            for picker, name in zip((self.first, self.second), (*columns, None, None), strict=False):
+                with QSignalBlocker(picker):
+                    picker.setCurrentIndex(max(0, picker.findData(name)))
+            self.second.setVisible(bool(columns))
+
     def _choose(self) -> None:
         self.second.setVisible(self.first.column is not None)
         self.chosen.emit(self.columns)
@@ -79,7 +87,7 @@ class FigurePicker(QComboBox):
         self.setAccessibleName(caption)
 
     def _refresh(self) -> None:
-        names, together = self._session.answers.names, self._choices.together
+        names, together = [each.name for each in self._session.answers.own_classes], self._choices.together
         views = views_of(self._session.answers.kind, self._session.responses)
         offered: list[str | tuple[str, ...]] = [*views, *((name,) for name in names)]
         offered += [together] if len(together) > 1 else []
@@ -129,12 +137,13 @@ class TogetherButton(QToolButton):
 
     def _refresh(self) -> None:
         count = len(self._choices.together)
-        self.setText(f"{count} classes together ▾" if count > 1 else "Count together ▾")
+        nouns = "tags" if isinstance(self._session.answers.kind, Tags) else "classes"
+        self.setText(f"{count} {nouns} together ▾" if count > 1 else "Count together ▾")
 
     def _fill(self) -> None:
         self.menu().clear()
         self.boxes = []
-        for name in self._session.answers.names:
+        for name in (each.name for each in self._session.answers.own_classes):
             box = QCheckBox(plain_caption(name))
             box.setChecked(name in self._choices.together)
             box.toggled.connect(partial(self._choices.set_together, name))

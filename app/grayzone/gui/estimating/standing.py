@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFrame, QWidget
 from grayzone.gui.estimating.checks import Checks
 from grayzone.gui.widgets.parts import STRETCH, button, column, row
 from grayzone.gui.widgets.text import plain_label
+from grayzone.strings import counted
 
 if TYPE_CHECKING:
     from grayzone.estimating.basis import Basis
@@ -25,7 +26,9 @@ class Standing(QFrame):
         self.other_audit = button("Start another audit…", checks.start_audit)
         self.read_again = button("Read them again", checks.read_again, "primary")
         self.confirm = button("They still hold…", checks.confirm_labels)
+        self.read_for_tags = button("", checks.read_for_new_tags, "primary")
         buttons = row(
+            self.read_for_tags,
             self.read_again,
             self.confirm,
             self.audit_button,
@@ -57,16 +60,25 @@ class Standing(QFrame):
             self.audit_button.setText(f"Go on with the audit ({len(skipped):,} skipped)")
         else:
             self.audit_button.setText("Audit more…" if basis.audited else "Start an audit…")
-        self.audit_button.setVisible(bool(audit or basis.unread))
+        self.audit_button.setVisible(bool(audit or basis.unread or basis.late_tags))
+        # An audit that is unfinished serves those rows by itself.
+        lacking = self._checks.lacking_tags() if basis.late_tags and not audit else []
+        new = "tags" if len(basis.late_tags) > 1 else "tag"
+        self.read_for_tags.setText(f"Read {counted(len(lacking), 'response')} for the new {new}")
+        self.read_for_tags.setVisible(bool(lacking))
         self.finish.setVisible(is_open)
         self.hand_out.setVisible(audit)
         # The unfinished audit may be of other rows than these.
         self.other_audit.setVisible(bool(audit and basis.beyond and not basis.uses_labels))
         for each in (self.read_again, self.confirm):
             each.setVisible(bool(basis.outdated))
-        is_next = (basis.skipped or not basis.corrected) and not (basis.outdated or basis.uses_labels)
+        is_next = (basis.skipped or basis.late_tags or not basis.corrected) and not (
+            basis.outdated or basis.uses_labels or lacking
+        )
         _restyle(self.audit_button, "primary" if is_next or is_open else "")
-        _restyle(self, "warning" if _headline(basis, figures) and not is_open else "notice")
+        _restyle(
+            self, "warning" if (_headline(basis, figures) or basis.late_tags) and not is_open else "notice"
+        )
 
     def _audit(self) -> None:
         if self._skipped:

@@ -35,7 +35,7 @@ from grayzone.project.grader_views import GraderViews
 from grayzone.project.labels import Labels
 from grayzone.project.project import handle_on
 from grayzone.project.queries import Queries
-from grayzone.store.kinds import QuestionKind
+from grayzone.store.kinds import QuestionKind, Tags
 from grayzone.strings import counted
 
 if TYPE_CHECKING:
@@ -43,6 +43,8 @@ if TYPE_CHECKING:
 
 _WORKING = "Working out the figures…"
 _WHY_AN_AUDIT = "Counting predictions can be far off. You label a random sample, which corrects the count."
+_NO_TAGS = "There are no tags yet. Note what is wrong in some responses, and keep the notes’ themes as tags."
+_ONE_AUDIT = "You tag a random sample, which serves all tags. About 30 responses give first intervals."
 _WHY_HIDDEN = "The estimates are hidden until it ends, since stopping at a figure you like would bias it."
 _IF_YOU_STOP = "Do not stop because you like these figures, or the intervals will not hold."
 
@@ -56,7 +58,7 @@ class RatesTab(QStackedWidget):
         choices: RateChoices,
         checks: Checks,
         commands: Actions,
-        show_rows: Callable[[Ints], None],
+        show_rows: Callable[[Ints, bool], None],
     ) -> None:
         super().__init__()
         self._read_rows = show_rows
@@ -136,9 +138,9 @@ class RatesTab(QStackedWidget):
         if not self.isVisible():
             return
         project = handle_on(self._session.project, keep_rows=True)
-        if not any(self._session.answers.counts) and not (
-            project.classes and GraderViews.of(project).informing()
-        ):
+        answers = self._session.answers
+        has_answers = any(answers.counts) or GraderViews.of(project).informing()
+        if not (answers.own_classes and has_answers):
             self._wanted = self._summary = None
             if self._checks.is_reading():
                 self.placeholder.say(
@@ -146,6 +148,10 @@ class RatesTab(QStackedWidget):
                     "Go on with the audit",
                     self._checks.audit,
                 )
+            elif isinstance(answers.kind, Tags) and answers.own_classes:
+                self.placeholder.say(_ONE_AUDIT, "Measure the rates", self._checks.measure)
+            elif isinstance(answers.kind, Tags):
+                self.placeholder.say(_NO_TAGS, "Notes and their themes", self._commands["notes"].trigger)
             else:
                 message = "Rates and accuracy show here once you have labeled some responses."
                 self.placeholder.say(message, "Start labeling", self._commands[f"page_{MAP}"].trigger)
@@ -156,6 +162,7 @@ class RatesTab(QStackedWidget):
         if Labels.of(project).audits() or choices.scope.query or choices.together or choices.over != ROWS:
             self._show_options()
         self._question.setText(project.question)
+        self.grouping.show_columns(choices.columns)
         self.setCurrentWidget(self._content)
         if not (self._choices.scope.is_settled or self._choices.scope.problem):
             self._wanted = None
@@ -256,7 +263,8 @@ class RatesTab(QStackedWidget):
             caveat = _WHY_HIDDEN if withholds else f"{_IF_YOU_STOP} {summary.caveat}"
             self.standing.show_basis(basis, caveat, skipped, _audit_in_words(self._margin, kind))
         elif withholds := basis.is_guesswork and not self._shows_guess:
-            self.standing.show_basis(basis, _WHY_AN_AUDIT, skipped, f"An audit gives the {figures}.")
+            why = _ONE_AUDIT if summary.tags else _WHY_AN_AUDIT
+            self.standing.show_basis(basis, why, skipped, f"An audit gives the {figures}.")
         else:
             self.standing.show_basis(basis, summary.caveat, skipped)
         self.guess.setText("Show the estimates anyway" if is_reading else f"Show the predicted {figures}")
@@ -293,9 +301,10 @@ class RatesTab(QStackedWidget):
         if not len(dot.rows):
             self._session.announced.emit(f"No response is labeled {dot.name}.")
             return
-        self._read_rows(dot.rows)
+        self._read_rows(dot.rows, dot.are_examples)
         shown = counted(len(dot.rows), dot.noun)
-        self._session.announced.emit(f"Showing the {shown} of {dot.name}. Esc shows all again.")
+        order = ", those that were read first and predicted ones last" * dot.are_examples
+        self._session.announced.emit(f"Showing the {shown} of {dot.name}{order}. Esc shows all again.")
 
 
 def _work_out(project: Project, arguments: dict[str, Any]) -> "tuple[Summary, float | None]":

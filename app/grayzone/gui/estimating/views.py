@@ -1,4 +1,4 @@
-"""What the Rates tab shows for a scale or a pair question. It is worked out off the window's thread."""
+"""What the Rates tab shows for a scale, a pair or tags. It is worked out off the window's thread."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,18 +7,20 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from grayzone.gui.estimating.dots import Dot
-from grayzone.gui.estimating.findings import Findings, class_dots, of_groups
+from grayzone.gui.estimating.findings import Findings, class_dots, of_groups, rows_within
 from grayzone.gui.subsets.scope import column_title
 from grayzone.project import Project
 from grayzone.stats.intervals import Estimate
-from grayzone.store.kinds import Pair, QuestionKind
+from grayzone.store.kinds import Pair, QuestionKind, Tags
 from grayzone.store.responses import Responses
 
 if TYPE_CHECKING:
     from grayzone.estimating.figures import MeanRatings, WinRates
     from grayzone.estimating.summary import Summary
+    from grayzone.estimating.tag_rates import TagRates
 
 MEANS, LEADERBOARD, WIN_RATES, DISTRIBUTION = "Mean rating", "Leaderboard", "Win rates", "Distribution"
+ALL_TAGS = "All tags"
 _NO_VALUE = "(empty)"
 _AHEAD, _BEHIND = "#0072B2", "#E69F00"
 _MOST_CELLS = 5000
@@ -29,6 +31,8 @@ def views_of(kind: QuestionKind, responses: Responses) -> list[str]:
     if isinstance(kind, Pair):
         has_models = any(file.pair and file.pair.model_a for file in responses.files.values())
         return [*[LEADERBOARD] * has_models, WIN_RATES, DISTRIBUTION]
+    if isinstance(kind, Tags):
+        return [ALL_TAGS]
     return [MEANS, DISTRIBUTION] if kind.classes else []
 
 
@@ -38,6 +42,8 @@ def findings_in(
     from grayzone.estimating.figures import MeanRatings
 
     figures = summary.figures
+    if summary.tags:
+        return _all_tags(summary, summary.tags, by)
     if figures is None or view == DISTRIBUTION:
         return _distribution(summary, by, together)
     if isinstance(figures, MeanRatings):
@@ -45,6 +51,29 @@ def findings_in(
     if not figures.is_ranked:
         return _of_two(figures, by)
     return _leaderboard(project, figures, by) if view == LEADERBOARD else _win_rates(figures, by)
+
+
+def _all_tags(summary: "Summary", tags: "TagRates", by: Sequence[str]) -> Findings:
+    """Show a line for each tag, the most common first, with a column for each group."""
+    overall = class_dots(summary, ())
+    if not by:
+        return Findings(tags.sentence, ["Tag"], overall)
+    groups, dots, places = summary.groups, [], []
+    if len(groups) * len(overall) > _MOST_CELLS:
+        return Findings(f"{len(groups):,} groups are too many to show. Choose another column.", [""], [])
+    strata = summary.estimator.groups(by).strata(len(summary.estimator.responses))
+    rates = [{each.label: each for each in group.rates} for group in groups]
+    everyone = "The subset" if summary.subset else "All responses"
+    for dot in overall:
+        dots.append(dot)
+        places.append((dot.name, everyone))
+        for group, own, rows in zip(groups, rates, rows_within(dot.rows, strata, len(groups)), strict=True):
+            rate, name = own[dot.name], f"{dot.name}, {group.name}"
+            figure = rate.figure if dot.figure else None
+            dots.append(Dot(name, rows, dot.color, figure, rate.corrected, are_examples=True))
+            places.append((dot.name, group.name))
+    axes = [dot.name for dot in overall], [everyone, *(group.name for group in groups)]
+    return Findings(tags.sentence, ["Tag", "Group"], dots, places=places, axes=axes)
 
 
 def _means(project: Project, summary: "Summary", figures: "MeanRatings", by: Sequence[str]) -> Findings:

@@ -99,15 +99,19 @@ class MapTab(QWidget):
         self.scope.chosen.connect(lambda: self._pause.start(15))
         self._redraw()
 
-    def show_rows(self, rows: Ints | list[int]) -> None:
+    def show_rows(self, rows: Ints | list[int], ranked: bool = False) -> None:
         """Come to the front with these rows listed for reading. A key still labels only the one on screen."""
         self._commands[f"page_{MAP}"].trigger()
         if self.navigator.worklist is not None:
             self.navigator.follow(None)
         if not self.scope.shown[rows].all():
             self.scope.clear_query()
-        self.scope.select(rows)
+        if ranked:
+            self.table.sortByColumn(0, Qt.SortOrder.AscendingOrder)
+        self.scope.select(rows, ranked=ranked)
         self.set_reading(True)
+        if ranked:
+            self.navigator.go_to(int(rows[0]))
 
     def set_reading(self, reading: bool) -> None:
         """Give the room to the reader, or back to the map."""

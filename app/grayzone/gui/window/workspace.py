@@ -100,7 +100,7 @@ class Workspace(QWidget):
         for page, tab in zip(PAGES, tabs, strict=True):
             self.tabs.addTab(tab, page)
             commands.bind(self, **{f"page_{page}": partial(self._go_to, tab)})
-        is_wanted = bool(self.rate_choices.columns or FileState.of(project).setting("compares"))
+        is_wanted = bool(self.rate_choices.usual_columns or FileState.of(project).setting("compares"))
         self.tabs.setTabVisible(self.tabs.indexOf(self.compare), is_wanted)
         self.rate_choices.changed.connect(self._follow_grouping)
         self.tabs.currentChanged.connect(lambda index: self._turn_to(PAGES[index], commands))

@@ -18,7 +18,6 @@ from grayzone.gui.window.actions import Actions
 from grayzone.strings import counted
 
 if TYPE_CHECKING:
-    from grayzone.estimating.comparing.comparison import Comparison
     from grayzone.estimating.comparing.moves import Moves
 
 _LINES_IN_SIGHT = 3
@@ -89,12 +88,14 @@ class PairsPanel(QStackedWidget):
         self.empty.say(message or "Click a count in the table of moves to read those prompts’ replies.")
         self.setCurrentWidget(self.empty)
 
-    def show_prompts(self, comparison: "Comparison", what: str, prompts: list[int], withheld: int) -> None:
+    def show_prompts(
+        self, moves: "Moves", names: tuple[str, str], what: str, prompts: list[int], withheld: int
+    ) -> None:
         held = f" {withheld:,} more are hidden until the audit is finished." if withheld else ""
         if not prompts:
             self.clear(f"No prompt to show: {what}.{held}")
             return
-        self._moves, self._names = comparison.moves, comparison.sides.names
+        self._moves, self._names = moves, names
         self.heading.setText(f"{counted(len(prompts), 'prompt')}: {what}.{held}")
         self.listed.replace(prompts)
         self.setCurrentWidget(self._content)

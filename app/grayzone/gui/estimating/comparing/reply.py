@@ -59,7 +59,7 @@ class ReplyHeading(QFrame):
             return
         answers, index = row_labels.answers, int(row_labels.labels[at])
         source = Source(answers.sources[at]).word or "predicted"
-        label = f"{answers.names[index]} ({source})" if index >= 0 else "no label"
+        label = f"{row_labels.name_of(at)} ({source})" if index >= 0 else "no label"
         self.title.setText("► " * self._active + self._replies.name)
         self.status.setText(f"{label} · row {at}")
         self.another.setText(f"Reply {rows.index(at) + 1:,} of {len(rows):,}")

@@ -21,7 +21,7 @@ from grayzone.gui.maps.loader import MapLoader
 from grayzone.gui.maps.tab import MapTab
 from grayzone.gui.session import Session
 from grayzone.gui.widgets.parts import STRETCH, Notice, button, column, named, panel, row
-from grayzone.gui.widgets.text import plain_label
+from grayzone.gui.widgets.text import one_line, plain_label
 from grayzone.gui.window.actions import MAP, Actions
 from grayzone.project.grader_views import GraderViews
 from grayzone.project.project import handle_on
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from grayzone.arrays import Ints
     from grayzone.estimating.comparing.changes import Change
     from grayzone.estimating.comparing.comparison import Comparison
+    from grayzone.estimating.comparing.moves import Moves
 
 _MOST_LINES_IN_SIGHT = 10
 
@@ -57,6 +58,7 @@ class CompareTab(QWidget):
         self._wanted_sides: Sides | None = None
         self._has_columns = False
         self.comparison: Comparison | None = None
+        self._moves: Moves | None = None
         self.controls = Controls(session, choices)
         self.standing = Standing(checks)
         self.placeholder = Notice(centered=True)
@@ -107,10 +109,8 @@ class CompareTab(QWidget):
 
     @property
     def _has_labels(self) -> bool:
-        project = self._session.project
-        return any(self._session.answers.counts) or bool(
-            project.classes and GraderViews.of(project).informing()
-        )
+        answers, graders = self._session.answers, GraderViews.of(self._session.project)
+        return bool(answers.own_classes and (any(answers.counts) or graders.informing()))
 
     def _figures(self) -> QWidget:
         self.conclusion = plain_label(role="heading", wrap=True)
@@ -176,7 +176,7 @@ class CompareTab(QWidget):
     def _show(self, request: object, comparison: "Comparison") -> None:
         if request is not self._request:
             return
-        self.comparison, names, moves = comparison, comparison.sides.names, comparison.moves
+        self.comparison, moves = comparison, comparison.moves
         self.updating.hide()
         self.conclusion.setText(comparison.conclusion)
         # The conclusion says already that mere guesses are not to be quoted.
@@ -194,43 +194,56 @@ class CompareTab(QWidget):
             ]
             for change, line in zip(changes, comparison.lines, strict=True)
         ]
-        titles = ["Figure", "From → to"] if comparison.has_figure else ["Class", "Rate"]
+        titles = ["Figure", "From → to"] if comparison.has_figure else [comparison.noun.capitalize(), "Rate"]
         titles.append("Predicted moves" if comparison.basis.unread else "Moves")
         self.changes.show_changes(titles, lines, changes, in_points=in_points)
         self.changes.setColumnHidden(2, not moves.paired)
-        self.moves.show_moves(moves, *names)
-        for part in (self._moves_heading, self.moves):
-            part.setVisible(bool(moves.paired))
-        self.moves_note.setText(
-            comparison.moves_note + " Click a count to read its prompts." * bool(moves.paired)
-        )
         self.where.show_comparison(comparison, list(self.controls.values))
+        self._show_moves(comparison, self.where.kind.currentIndex())
         self.pairs.follow(moves)
         self._pages.setCurrentWidget(self._content)
 
+    def _show_moves(self, comparison: "Comparison", index: int) -> None:
+        """Show a line's moves, which differ from the others' only for tags."""
+        self._moves = moves = comparison.lines[index].moves
+        names = comparison.sides.names
+        self.moves.show_moves(moves, *names)
+        self._moves_heading.setText(
+            "How the prompts moved" + f" in “{one_line(moves.tag, 40)}”" * bool(moves.tag)
+        )
+        for part in (self._moves_heading, self.moves):
+            part.setVisible(bool(moves.paired))
+        self.moves_note.setText(
+            moves.describe(*names) + " Click a count to read its prompts." * bool(moves.paired)
+        )
+
     def _list_moves(self, start: int, at: int) -> None:
         """List the prompts behind a cell of the moves. A class's name stands for its whole line."""
-        if comparison := self.comparison:
-            names, places = comparison.moves.names, comparison.moves.places
-            what = f"{names[start]} → {names[at - 1] if at else 'any class'}"
+        if (comparison := self.comparison) and (moves := self._moves):
+            names, places = moves.names, moves.places
+            what = (
+                f"{moves.tag}, " * bool(moves.tag)
+                + f"{names[start]} → {names[at - 1] if at else 'any class'}"
+            )
             ends = [places[at - 1]] if at else places
-            self._list(comparison, what, comparison.moves.prompts([places[start]], ends))
+            self._list(comparison, what, moves.prompts([places[start]], ends))
 
     def _list_crossings(self, index: int, _at: int) -> None:
         if comparison := self.comparison:
             line = comparison.lines[index]
             self.where.show_kind(index)
+            self._show_moves(comparison, index)
             if comparison.moves.paired and not line.change.is_rate:
                 self._list(
                     comparison, "those that fell, then those that rose", comparison.moves.shifted_prompts()
                 )
             elif comparison.moves.paired:
                 what = f"those that left {line.change.label}, then those that entered"
-                self._list(comparison, what, comparison.moves.crossing_prompts(line.places))
+                self._list(comparison, what, line.moves.crossing_prompts(line.places))
 
     def _list(self, comparison: "Comparison", what: str, found: tuple[list[int], int]) -> None:
         self.details.setCurrentIndex(1)
-        self.pairs.show_prompts(comparison, what, *found)
+        self.pairs.show_prompts(self._moves or comparison.moves, comparison.sides.names, what, *found)
 
     def _follow_undo(self, row: int) -> None:
         """Show the pair of an undone row. While this tab is in front, only undo moves the map's reader."""
