@@ -67,7 +67,7 @@ class Estimator:
             return cls(row_labels, audits, responses, subset, over, frozen.stretches(row_labels.answers))
 
         @cache
-        def of_tags(tags: tuple[str, ...]) -> Self:
+        def of_tags(tags: tuple[str, ...]) -> Estimator:
             own = row_labels.of_tags(*tags)
             own_audits = AuditAnswers.of(question, own.answers, audits.record)
             return cls(own, own_audits, responses, subset, over, frozen.stretches(own.answers))
@@ -332,7 +332,7 @@ class Estimator:
             {"label": labels, **dict(zip(("difference", "low", "high"), figures, strict=True))}
         )
         if self.tag_estimator:
-            frame["corrected"] = means[0].each_corrected.all(axis=0)
+            frame["corrected"] = np.asarray(means[0].each_corrected.all(axis=0))
         compared = self.within(np.isin(np.arange(len(self.known)), sides.rows))
         remarks = [str(self.subset), compared.caveat(sides)]
         frame.attrs = {"corrected": bool(means[0].corrected.all()), "remarks": list(filter(None, remarks))}
