@@ -12,6 +12,7 @@ from grayzone.estimating.estimates import Estimator
 from grayzone.estimating.groups import By, Groups
 from grayzone.estimating.leaderboard import Leaderboard
 from grayzone.estimating.matchups import Matchups
+from grayzone.estimating.means import Means
 from grayzone.stats.sampling import capped_chances, draw_rows
 from grayzone.stats.weights import Round
 from grayzone.store.kinds import Pair
@@ -35,8 +36,7 @@ class Auditor:
         """Half the width of the widest interval, or None while some group has none."""
         if not self.estimator.row_labels.answers.own_classes:
             return None
-        means = self.estimator.means(self.groups)
-        if not means.corrected.all():
+        if not (means := self._means).corrected.all():
             return None
         boards = (Leaderboard.of(self.estimator, league) for league in self._leagues)
         return float(max([means.margins.max(), *(np.ptp(each.ends, axis=0).max() / 2 for each in boards)]))
@@ -78,6 +78,10 @@ class Auditor:
         return Round(rows[drawn], chances[drawn], says, np.packbits(left_out))
 
     @cached_property
+    def _means(self) -> Means:
+        return self.estimator.means(self.groups)
+
+    @cached_property
     def _leagues(self) -> list[Matchups]:
         """The leaderboards that an audit of pairs is to make sharp, unless it was told other groups."""
         is_usual = self.groups.mirrored is not None or self.groups.values == [()]
@@ -87,7 +91,7 @@ class Auditor:
     def _forecast(self) -> Forecast | None:
         if not self.estimator.row_labels.answers.own_classes:
             return None
-        return Forecast(self.estimator, self.estimator.means(self.groups))
+        return Forecast(self.estimator, self._means)
 
 
 def audit_groups(estimator: Estimator, by: By) -> Groups:

@@ -123,8 +123,8 @@ class Estimator:
         for rows, kept in self.frozen:
             guesses[rows] = kept
         # No audit speaks for these, and an outdated label is still the best guess.
-        unchecked = self.audits.outdated & (self.weights.coverage == 0)
-        guesses[unchecked] = self.row_labels.probabilities[unchecked]
+        if (unchecked := self.audits.outdated & (self.weights.coverage == 0)).any():
+            guesses[unchecked] = self.row_labels.probabilities[unchecked]
         return guesses
 
     @property
