@@ -65,6 +65,7 @@ def test_one_audit_measures_all_tags_and_a_later_one_is_read_for(opened):
 
 
 def test_a_tag_opens_its_cited_examples_also_by_model(opened):
+    add_tags(opened, *TAGS)
     with opened.session.editing() as project:
         for row, tags in enumerate(TRUTH):
             project.label(row, tags)
@@ -79,6 +80,7 @@ def test_a_tag_opens_its_cited_examples_also_by_model(opened):
 
 
 def test_the_compare_tab_has_each_tags_moves_and_takes_tags(opened):
+    add_tags(opened, *TAGS)
     with opened.session.editing() as project:
         for row, tags in enumerate(TRUTH):
             project.label(row, ["rude"] if row == 65 else tags)

@@ -143,7 +143,9 @@ def of_groups(
             line["group"] or _NO_VALUE,
             rows[values(line)],
             chosen.color,
-            chosen.figure and Estimate(line["value"], line["low"], line["high"]),
+            Estimate(line["value"], line["low"], line["high"])
+            if chosen.figure or line["corrected"]
+            else None,
             line["corrected"],
             (line["rank_low"], line["rank_high"]) if line["corrected"] else None,
             f"{exactly}: {accuracy:.0%}." if accuracy else "",

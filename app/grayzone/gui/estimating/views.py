@@ -69,7 +69,7 @@ def _all_tags(summary: "Summary", tags: "TagRates", by: Sequence[str]) -> Findin
         places.append((dot.name, everyone))
         for group, own, rows in zip(groups, rates, rows_within(dot.rows, strata, len(groups)), strict=True):
             rate, name = own[dot.name], f"{dot.name}, {group.name}"
-            figure = rate.figure if dot.figure else None
+            figure = rate.figure if dot.figure or rate.corrected else None
             dots.append(Dot(name, rows, dot.color, figure, rate.corrected, are_examples=True))
             places.append((dot.name, group.name))
     axes = [dot.name for dot in overall], [everyone, *(group.name for group in groups)]
