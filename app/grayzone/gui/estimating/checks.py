@@ -81,8 +81,11 @@ class Checks(QObject):
         return self._session.blind or self.is_open()
 
     def unread_rows(self) -> list[int]:
-        """Return the rows that an unfinished audit has drawn and that still need a label."""
-        read = self._session.answers.read
+        """Return the rows that an unfinished audit has drawn and that still need a label.
+
+        Those that lack only a newer tag are left to `lacking_tags`.
+        """
+        read = self._session.answers.read | self._session.answers.partly_read
         return [row for row in Auditing.of(self._session.project).awaited_rows() if not read[row]]
 
     def audit(self) -> None:
