@@ -36,7 +36,7 @@ ALLOWED = {
         "Correlation", "Figure", "Change", "Comparison", "Moves", "PartlyCovered", "Sides",
         "Board", "Theme",
         "Pair", "Scale", "kind_named",
-        "MeanRatings", "WinRates", "Unit", "QuestionKind",
+        "MeanRatings", "WinRates", "TagRates", "Unit", "QuestionKind",
     },
     "wording, coloring and marking what is shown": {
         "as_numbers", "category_color", "check_quotes", "column_facet", "comparison_table",
