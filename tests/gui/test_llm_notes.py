@@ -1,5 +1,6 @@
 from grayzone.gui import preferences
 from grayzone.gui.grading.describe_dialog import DescribeDialog
+from grayzone.gui.widgets import dialogs
 
 
 def test_an_llm_takes_notes_which_show_as_its_own_and_can_be_mapped(demo, llm_server, tiny_embedding_model):
@@ -35,3 +36,13 @@ def test_an_llm_takes_notes_which_show_as_its_own_and_can_be_mapped(demo, llm_se
     demo.settle()
     assert maps.current is ordinary
     assert not shown.isVisible() and not picker.isVisible()
+
+
+def test_the_dialog_removes_an_llms_notes(demo, llm_server, monkeypatch):
+    monkeypatch.setattr(dialogs, "confirm", lambda *_: True)
+    demo.session.project.graders.describe("one", base_url=llm_server.url, rows=[0])
+    demo.window.commands["describe"].trigger()
+    (action,) = demo.window.findChild(DescribeDialog).remove.menu().actions()
+    assert "one (LLM)" in action.text()
+    action.trigger()
+    assert demo.session.project.notes().empty

@@ -50,6 +50,10 @@ class NoteCalls(CallGroup):
     def note_takers(self) -> list[Grader]:
         return self._contents.scores.note_takers()
 
+    @staticmethod
+    def source_of(taker: Grader) -> TextSource:
+        return TextSource(taker.name, f"Notes by {author_of(taker)}: {asked_of(taker)}".removesuffix(": "))
+
     def asked(self) -> list[str]:
         """Return what LLMs have been asked to take notes on, the latest first."""
         return list(filter(None, map(asked_of, reversed(self.note_takers()))))
@@ -75,7 +79,7 @@ class NoteCalls(CallGroup):
         if (column := column_named(contents.responses.columns, of)) in contents.responses.columns:
             return self._cells(_column_source(column), column)
         if named := [x for x in takers if x.name == of] or [x for x in takers if x.model == of]:
-            source = _taker_source(named[0]) if len(named) == 1 else TextSource(of, f"Notes by {of} (LLM)")
+            source = self.source_of(named[0]) if len(named) == 1 else TextSource(of, f"Notes by {of} (LLM)")
             return _findings(source, (note for each in named for note in notes_by(contents.scores, each)))
         known = ", ".join(repr(each.of) for each in self.text_sources())
         raise GrayzoneError(f"There are no notes, grader or column named {of!r}. There are: {known}.")
@@ -83,7 +87,7 @@ class NoteCalls(CallGroup):
     def text_sources(self) -> list[TextSource]:
         """Return what `texts` can be asked for: notes, graders that give reasons, and columns of text."""
         contents = self._contents
-        takers = [_taker_source(each) for each in contents.scores.note_takers()]
+        takers = [self.source_of(each) for each in contents.scores.note_takers()]
         graders = [each for each in contents.opinions.graders(self._question) if self._has_reasons(each)]
         taken = {name for each in graders for name in (each.name, self._reasons_column(each))}
         return [
@@ -149,10 +153,6 @@ def _word_count(text: str) -> int:
 def _findings(source: TextSource, notes: Iterable[Note]) -> RowTexts:
     entries = ((x.row, without_made_up_quotes(x.text), x.author, x.by_person) for x in notes if x.is_finding)
     return RowTexts.of(source, entries)
-
-
-def _taker_source(taker: Grader) -> TextSource:
-    return TextSource(taker.name, f"Notes by {author_of(taker)}: {asked_of(taker)}".removesuffix(": "))
 
 
 def _reasons_source(grader: Grader) -> TextSource:

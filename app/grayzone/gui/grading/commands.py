@@ -9,7 +9,7 @@ from grayzone.gui.widgets import dialogs
 from grayzone.gui.widgets.parts import menu_button
 from grayzone.gui.widgets.text import one_line, plain_caption
 from grayzone.project.grader_views import GraderViews
-from grayzone.store.scores import COLUMN, Grader
+from grayzone.store.scores import COLUMN, NOTE_TAKER, Grader
 
 
 def add_column(parent: QWidget, session: Session, column: str) -> None:
@@ -22,10 +22,13 @@ def add_column(parent: QWidget, session: Session, column: str) -> None:
         session.announced.emit(f"{name} is a grader now, and informs the predictions.")
 
 
-def remove_grader(parent: QWidget, session: Session, grader: Grader) -> None:
-    question = f"Remove {one_line(grader.name)} and all its scores? This cannot be undone."
-    if grader.kind == COLUMN or dialogs.confirm(parent, question, "Remove"):
+def remove_grader(parent: QWidget, session: Session, grader: Grader) -> bool:
+    """Remove a grader or an LLM's notes, and say whether the user agreed."""
+    said = "notes" if grader.kind == NOTE_TAKER else "scores"
+    question = f"Remove {one_line(grader.name)} and all its {said}? This cannot be undone."
+    if agreed := grader.kind == COLUMN or dialogs.confirm(parent, question, "Remove"):
         session.edit_many(lambda project: project.graders.remove(grader.name))
+    return agreed
 
 
 def add_column_button(parent: QWidget, session: Session) -> QToolButton:

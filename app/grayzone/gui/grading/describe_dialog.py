@@ -9,12 +9,15 @@ from PySide6.QtWidgets import QComboBox, QWidget
 
 from grayzone.arrays import Ints
 from grayzone.grading.llm_graders.settings import USUAL_ASK, NoteSettings
+from grayzone.gui.grading.commands import remove_grader
 from grayzone.gui.grading.prompt_view import PromptView
 from grayzone.gui.llm.run_dialog import RunDialog
 from grayzone.gui.session import Session
-from grayzone.gui.widgets.parts import button, named
+from grayzone.gui.widgets.parts import button, menu_button, named
+from grayzone.gui.widgets.text import plain_caption
 from grayzone.project.grader_views import GraderViews
 from grayzone.project.notes import NoteCalls
+from grayzone.store.scores import Grader
 from grayzone.subsets.subset import Subset
 
 _PURPOSE = (
@@ -41,6 +44,12 @@ class DescribeDialog(RunDialog):
         self.rows.addItems(list(self._subsets))
         self._rows_line.insertWidget(0, self.rows)
         self.buttons.insertWidget(0, button("Show the prompt…", self._show_prompt))
+        if takers := NoteCalls.of(session.project).note_takers():
+            self.remove = menu_button("Remove notes")
+            for taker in takers:
+                caption = plain_caption(NoteCalls.source_of(taker).label)
+                self.remove.menu().addAction(caption, partial(self._remove, session, taker))
+            self.buttons.insertWidget(1, self.remove)
         for changed in (self.asked.currentTextChanged, self.rows.currentIndexChanged):
             changed.connect(self._changed)
 
@@ -53,6 +62,10 @@ class DescribeDialog(RunDialog):
         own = self.settings()
         rows = None if own.among is None else list(own.among)
         return {**asdict(super().settings()), "ask": own.ask, "rows": rows}
+
+    def _remove(self, session: Session, taker: Grader) -> None:
+        if remove_grader(self, session, taker):
+            self.reject()
 
     def _show_prompt(self) -> None:
         settings = replace(self.settings(), models=self.form.models or ["any"])
