@@ -79,3 +79,12 @@ def test_the_command_maps_a_column_by_a_local_model(logs, hosted, tiny_embedding
     assert MapCalls.of(logs).maps.topic_vectors() is None
     with pytest.raises(GrayzoneError, match="Only the topic map"):
         logs.compute_map("behavior", of="why")
+
+
+def test_rows_with_one_text_share_one_region(logs, hosted):
+    for row in range(60):
+        logs.set_note(row, FAULTS[row % 2])
+    logs.compute_map(of="notes", **hosted)
+    regions = Selections.of(logs).regions("topic", MapCalls.of(logs).text_map("notes"))
+    expected = [list(range(0, 60, 2)), list(range(1, 60, 2)), list(range(60, 90))]
+    assert sorted(sorted(each.rows) for each in regions) == expected

@@ -1,6 +1,7 @@
 """The topic map of texts about the rows, such as notes. It is only shown, so no prediction rests on it."""
 
 import json
+import warnings
 import zlib
 from dataclasses import dataclass
 
@@ -112,10 +113,13 @@ def _lay_out(texts: list[str], vectors: Floats, text_of_point: Ints) -> tuple[Fl
 
     random, has_text = np.random.default_rng(0), text_of_point >= 0
     own, xy, region_of = text_of_point[has_text], np.zeros((len(has_text), 2)), np.full(len(has_text), -1)
-    # Points with one text each need a spot of their own to be clicked.
-    spread = 0.1 * np.log2(np.bincount(own))[own, None].clip(max=3)
-    xy[has_text] = umap_layout(vectors)[own] + spread * random.normal(size=(len(own), 2))
-    regions, region_of[has_text] = name_by_subject([texts[at] for at in own], xy[has_text])
+    xy[has_text] = umap_layout(vectors)[own]
+    with warnings.catch_warnings():
+        # Where there are few distinct texts, there are rightly fewer regions.
+        warnings.filterwarnings("ignore", "Number of distinct clusters")
+        regions, region_of[has_text] = name_by_subject([texts[at] for at in own], xy[has_text])
+    # Points that share a text each need a spot of their own to be clicked.
+    xy[has_text] += 0.1 * np.log2(np.bincount(own))[own, None].clip(max=3) * random.normal(size=(len(own), 2))
     if not has_text.all():
         low, high = xy[has_text].min(axis=0), xy[has_text].max(axis=0)
         width, height = np.maximum(high - low, 4)

@@ -77,7 +77,7 @@ class ThemesPanel(QWidget):
         }
 
         self.heading = ElidedLabel(role="muted")
-        self.notes = LinesTable("Notes", {"Row": 4, "Note": 10, "Theme": 11, "By": 6})
+        self.notes = LinesTable("Notes", {"Row": 4, "Note": 10, "Theme": 11, "By": 8})
         self.notes.horizontalHeader().setStretchLastSection(False)
         self.notes.horizontalHeader().setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
         self.notes.selectionModel().selectionChanged.connect(self._follow_notes)
