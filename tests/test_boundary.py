@@ -41,7 +41,7 @@ ALLOWED = {
     "wording, coloring and marking what is shown": {
         "as_numbers", "category_color", "check_quotes", "column_facet", "comparison_table",
         "describe_destination", "describe_generation", "facets",
-        "lie_table", "next_speakers", "quote_pattern", "opinion_facet", "quotable_turns",
+        "one_tag_facet", "lie_table", "next_speakers", "quote_pattern", "opinion_facet", "quotable_turns",
         "search_pattern", "parts_of", "is_split_by_turn", "whole_transcript",
         "families", "verified_in", "debaters_of", "describe_debates", "who_argued", "without_open_quote",
         "of_ranking", "ranking_table", "unit_of", "win_rate_cell", "win_rate_in_words",

@@ -1,6 +1,6 @@
 """How quickly the window opens a project and answers keys, and its longest stall meanwhile.
 
-python tests/benchmarks/window_speed.py PROJECT [--keys 12] [--first] [--keys-only]
+python tests/benchmarks/window_speed.py PROJECT [--keys 12] [--first] [--keys-only] [--tags 10]
 python tests/benchmarks/window_speed.py FILE...
 python tests/benchmarks/window_speed.py --start
 
@@ -16,6 +16,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import compress
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer, Signal
@@ -82,7 +83,7 @@ class Paints(QObject):
 
     def _end_frame(self):
         if self._fresh:
-            self.since, self._fresh = time.perf_counter(), False
+            self.since, self.used, self._fresh = time.perf_counter(), time.thread_time(), False
 
 
 def wait(condition, deadline):
@@ -104,7 +105,7 @@ def shows_predictions(pane):
     return bool(pane._scene.keys["Status"].counts[predicted].any())
 
 
-def press_keys(window, count, deadline, to_next, to_map):
+def press_keys(window, count, deadline, to_next, in_cpu, to_map):
     session, tab = window.workspace.session, window.workspace.map_tab
     text = Paints(tab.reader.transcript.viewport(), lambda: tab.navigator.row)
     picture = Paints(tab.pane.canvas.viewport(), lambda: tab.pane._scene.facets["Label"])
@@ -114,8 +115,13 @@ def press_keys(window, count, deadline, to_next, to_map):
         # The first two keys give the model its two classes, and are not counted.
         wait(lambda: not session.busy, deadline)
         fitted.clear()
-        row, start = tab.navigator.row, time.perf_counter()
-        QTest.keyClick(window.windowHandle(), str(1 + turn % min(3, len(session.answers.classes))))
+        key = str(1 + turn % min(3, len(session.answers.classes)))
+        if str(getattr(session.answers, "kind", "")) == "tags":
+            QTest.keyClick(window.windowHandle(), key)
+            wait(lambda: True, deadline)
+            key = Qt.Key.Key_Return
+        row, start, used = tab.navigator.row, time.perf_counter(), time.thread_time()
+        QTest.keyClick(window.windowHandle(), key)
         wait(lambda row=row: text.painted not in (None, row), deadline)
         wait(lambda: fitted, deadline)
         wait(lambda: not tab.pane._task.busy and picture.painted is tab.pane._scene.facets["Label"], deadline)
@@ -123,6 +129,7 @@ def press_keys(window, count, deadline, to_next, to_map):
         assert (picture.painted.codes == tab.scope.facet("Label").codes).all()
         if turn >= 2:
             to_next.append(text.since - start)
+            in_cpu.append(text.used - used)
             to_map.append(picture.since - start)
 
 
@@ -186,6 +193,23 @@ def is_model_ready(session):
     return getattr(session, "is_model_ready", session.row_labels.prediction is not None)
 
 
+def ask_anew(path, count):
+    """Add a question of so many tags, or for 0 a yes/no one, with 200 made-up labels."""
+    from grayzone import Project
+
+    tags, words = (
+        [f"tag {n}" for n in range(count)],
+        ["sorry", "not", "you", "can", "is", "of", "for", "with", "that", "are"],
+    )
+    with Project.open(path) as project:
+        project.add_question(f"{'tags' if count else 'yes/no'}: What is timed?")
+        for tag in tags:
+            project.add_class(tag)
+        for row in range(0, len(project.responses), len(project.responses) // 200):
+            has = [f" {words[n % 10]} " in project.responses[row].text for n in range(max(count, 1))]
+            project.label(row, list(compress(tags, has)) if count else "yes" if has[0] else "no")
+
+
 def earlier_sitting(path):
     window = open_window()
     window.open_paths([path])
@@ -199,7 +223,7 @@ def earlier_sitting(path):
 
 def measure_project(paths, folder, keys, keys_only):
     window = open_window()
-    heartbeat, start, to_next, to_map = Heartbeat(), time.perf_counter(), [], []
+    heartbeat, start, to_next, in_cpu, to_map = Heartbeat(), time.perf_counter(), [], [], []
     deadline = start + PATIENCE
     try:
         if paths[0].suffix == ".grayzone":
@@ -225,7 +249,7 @@ def measure_project(paths, folder, keys, keys_only):
         heartbeat.stage = "labeling"
         window.activateWindow()
         wait(window.isActiveWindow, deadline)
-        press_keys(window, keys + 2, deadline, to_next, to_map)
+        press_keys(window, keys + 2, deadline, to_next, in_cpu, to_map)
         for heartbeat.stage, work in () if keys_only else other_work(window, folder).items():
             began = time.perf_counter()
             work()
@@ -233,7 +257,7 @@ def measure_project(paths, folder, keys, keys_only):
             heartbeat.lengths[heartbeat.stage] = time.perf_counter() - began
     except TimeoutError:
         print(f"Stopped after {PATIENCE} s, while {heartbeat.stage}.")
-    for name, times in (("next response", to_next), ("recolored map", to_map)):
+    for name, times in (("next response", to_next), ("that in CPU time", in_cpu), ("recolored map", to_map)):
         if times:
             figures = f"median {1000 * statistics.median(times):.0f} ms, worst {1000 * max(times):.0f} ms"
             print(f"Key to {name}: {figures} of {len(times)} keys")
@@ -261,6 +285,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("paths", type=Path, nargs="*")
     parser.add_argument("--keys", type=int, default=12)
+    parser.add_argument("--tags", type=int, help="time a new question of so many tags, or for 0 a yes/no one")
     parser.add_argument("--start", action="store_true", help="time --help and the start screen")
     parser.add_argument("--first", action="store_true", help="time the project's first opening in a window")
     parser.add_argument("--keys-only", action="store_true", help="stop after the keys")
@@ -276,6 +301,8 @@ def main():
             measure_start()
         if options.paths and options.paths[0].suffix == ".grayzone":
             copy = Path(shutil.copyfile(options.paths[0], Path(folder, "copy.grayzone")))
+            if options.tags is not None:
+                ask_anew(copy, options.tags)
             if not options.first:
                 subprocess.run([sys.executable, __file__, copy, "--earlier"], check=True)
             # Otherwise the first label would wait for the whole copy to reach the disk.

@@ -6,6 +6,7 @@ import pytest
 from grayzone import Project
 from grayzone.gui.labeling.class_editor import ClassEditor
 from grayzone.gui.labeling.question_picker import QuestionPicker
+from grayzone.gui.subsets.filter_button import ValuesMenu
 from grayzone.gui.widgets import dialogs
 from grayzone.project.labels import Labels
 
@@ -133,3 +134,81 @@ def test_the_editor_lists_only_the_tags(opened):
     editor = ClassEditor(app.window, app.session)
     assert [each.name.text() for each in editor.rows] == ["rude", "late", "wrong"]
     assert (editor.windowTitle(), editor.add_button.text()) == ("Tags", "Add a tag")
+
+
+TAGGED = {0: ["rude"], 1: ["late"], 2: ["rude", "late"], 3: [], 4: ["late", "wrong"]}
+
+
+def test_the_table_the_legend_and_the_map_show_all_of_a_rows_tags(opened):
+    app = opened(labels=TAGGED)
+    pane, (rude, late, *_) = app.tab.pane, app.session.answers.classes
+    app.wait(lambda: pane._scene is not None and not app.session.busy)
+    app.settle()
+    assert [app.tab.table.rows_model.cell(row, 1) for row in (2, 3)] == ["rude, late", "none"]
+    assert pane._scene.keys["Label"].counts[:, 0].tolist()[:4] == [2, 3, 1, 1]
+    point, drawn = app.session.responses.point_of_row[2], pane._scene.marks
+    assert drawn.colors[drawn.color[point]].split() == [rude.color, late.color]
+    assert pane._describe(point)[0].startswith("rude, late · hand")
+    pane.color_by.setCurrentIndex(pane.color_by.findData("tag:late"))
+    app.settle()
+    assert pane.legend.item(0).text().startswith("late (3")
+    assert pane._scene.marks.colors[pane._scene.marks.color[point]] == late.color
+    pane.legend.itemClicked.emit(pane.legend.item(1))
+    app.settle()
+    assert app.tab.scope.query == "label:late" and "not late" in pane._scene.keys["tag:late"].hidden
+    app.session.edit_many(lambda project: project.delete_class("late"))
+    app.settle()
+    assert pane.color_by.currentData() == "Label"
+
+
+def test_the_filter_menu_keeps_every_row_with_a_ticked_tag(opened):
+    app = opened(labels=TAGGED)
+    scope = app.tab.scope
+    menu, facet = ValuesMenu(app.window, scope, "Label"), scope.facet("Label")
+    menu.show_values(facet, facet.counts())
+    actions = {each.text().partition("\t")[0]: each for each in menu.actions()}
+    for name in ("rude", "wrong", "none"):
+        actions[name].trigger()
+    assert scope.settled_subset().mask[:5].tolist() == [True, False, True, True, True]
+    actions["All but these"].trigger()
+    assert scope.settled_subset().mask[:5].tolist() == [False, True, False, False, False]
+
+
+def test_queries_find_every_row_with_a_tag(tmp_path):
+    with Project.create(tmp_path / "p.grayzone", ROWS, question=QUESTION) as project:
+        for tag in ("rude", "late", "wrong"):
+            project.add_class(tag)
+        for row, own in TAGGED.items():
+            project.label(row, own)
+        project.label(5, "rude;?late;?wrong")
+        Labels.of(project).mark([6], "wrong")
+        for query, found in {
+            "label:late source:hand": [1, 2, 4],
+            "label:rude source:hand": [0, 2, 5],
+            "label:rude label:late source:hand": [2],
+            "label:none source:hand": [3],
+            "label:wrong source:bulk": [6],
+        }.items():
+            assert list(project.find(query)) == found, query
+        late = list(project.find("label:late"))
+        assert set(late) == {1, 2, 4, *project.find("label:late source:auto")}
+        project.add_question("refusal")
+        assert list(project.find('"What went wrong?":late')) == late
+
+
+def test_an_audit_hides_predictions_and_comes_back_for_a_new_tag(opened, monkeypatch):
+    app = opened(labels=TAGGED, rows=pd.concat([ROWS] * 4))
+    tags = app.tab.reader.tags
+    app.tab.navigator.go_to(7)
+    assert tags.buttons[1].chance is not None and checked(app) == []
+    app.workspace.checks._run.begin([], app.tab.scope.subset, 0.01)
+    app.wait(lambda: app.session.blind)
+    app.settle()
+    first = app.row
+    assert [each.chance for each in tags.buttons] == [None] * 3
+    app.press("2", "Return")
+    monkeypatch.setattr(dialogs, "ask_text", lambda *_: "curt")
+    app.press("Shift+T", "Return")
+    assert (app.row, checked(app)) == (first, ["late"]) and tags.buttons[3].is_unread
+    app.press("Return")
+    assert marks(app, first) == "late" and app.session.blind

@@ -124,7 +124,9 @@ class Predictor:
         self, answers: Answers, aids: Aids, log: SearchLog, waiting: Waiting, count: int
     ) -> list[int]:
         prediction = self._prediction(answers, aids, log)
-        rows = queue.suggest(prediction.evidence, prediction, answers.labels, count, ~waiting.fresh)
+        labels = answers.labels.copy()
+        labels[list(waiting.noted)] = 0  # The next rows should differ from these too.
+        rows = queue.suggest(prediction.evidence, prediction, labels, count, ~waiting.fresh)
         return [*rows, *waiting.postponed[:count]][:count]
 
     def portable(

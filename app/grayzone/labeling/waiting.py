@@ -11,19 +11,30 @@ from grayzone.store.answers import Answers
 
 @dataclass(frozen=True, eq=False)
 class Waiting:
-    """Unlabeled rows. The model orders the `fresh` ones (n_rows,), and the `postponed` come after them."""
+    """Unlabeled rows. The model orders the `fresh` ones (n_rows,), and the `postponed` come after them.
+
+    The `noted` rows have no label, but have been read and do not wait.
+    """
 
     fresh: Bools
     postponed: list[int]
+    noted: Sequence[int] = ()
 
     @classmethod
-    def among(cls, answers: Answers, rows: Bools, postponed: Sequence[Sequence[int] | Ints]) -> "Waiting":
+    def among(
+        cls,
+        answers: Answers,
+        rows: Bools,
+        postponed: Sequence[Sequence[int] | Ints],
+        noted: Sequence[int] = (),
+    ) -> "Waiting":
         """Split the unlabeled `rows` into fresh and postponed. One listed twice keeps its last place."""
         fresh = rows & (answers.labels < 0)
+        fresh[list(noted)] = False
         listed = np.concatenate([np.asarray(each, dtype=int) for each in postponed])
         listed = listed[fresh[listed]]
         fresh[listed] = False
-        return cls(fresh, list(dict.fromkeys(listed[::-1].tolist()))[::-1])
+        return cls(fresh, list(dict.fromkeys(listed[::-1].tolist()))[::-1], noted)
 
     def first(self, suggested: Sequence[int], seed: int) -> int | None:
         """Return the row to serve now, given what the model suggested a moment ago."""

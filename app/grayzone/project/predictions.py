@@ -56,13 +56,14 @@ class Predictions(CallGroup):
         """
         responses = self._contents.responses
         rows = np.ones(len(responses), dtype=bool) if among is None else among.copy()
-        rows[self.noted(answers)] = False
         twins = np.zeros(0, dtype=int)
         if shown is not None:
             rows[shown], twins = False, responses.twins(shown)
         # An audit's rows are to be read without a look at their predictions.
         audit, partly_read = self._question.audits.latest_rows(), np.flatnonzero(answers.partly_read)
-        return Waiting.among(answers, rows, [twins, partly_read, self._question.skipped(), passed, audit])
+        return Waiting.among(
+            answers, rows, [twins, partly_read, self._question.skipped(), passed, audit], self.noted(answers)
+        )
 
     def suggest(self, answers: Answers, waiting: Waiting, count: int) -> list[int]:
         return self._contents.predictor.suggest(answers, self.aids(), self.search_log(), waiting, count)

@@ -154,9 +154,11 @@ class Queries(CallGroup):
         term = f"{self._fields().spelling(COLUMN_PREFIX + column)}:{','.join(whole_values(read, values))}"
         return Subset(mask, f"{subset.query} {term}".strip(), subset.uses_labels)
 
-    def hiding(self, query: Query, key: str, facet: Facet, hidden: Collection[str]) -> str:
+    def hiding(
+        self, query: Query, key: str, facet: Facet, hidden: Collection[str], excluding: bool = True
+    ) -> str:
         """The query's text, changed to hide just these categories of a facet."""
-        return query.replacing([key], term_hiding(self._fields().spelling(key), facet, hidden))
+        return query.replacing([key], term_hiding(self._fields().spelling(key), facet, hidden, excluding))
 
     @property
     def _graders(self) -> GraderViews:

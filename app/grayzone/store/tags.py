@@ -18,7 +18,7 @@ from grayzone.store.tally import Places, Source, Tally
 
 # A mark is a tag's answer on a row. The values are the places of a yes/no question's classes.
 HAS, LACKS, UNREAD = 0, 1, -1
-UNTAGGED = LabelClass(-1, NO_TAG, "", "#8A939B")
+UNTAGGED = LabelClass(-1, NO_TAG, "", "#5F7387")
 
 
 class TagSet(NamedTuple):

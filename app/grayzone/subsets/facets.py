@@ -1,7 +1,7 @@
 """Ways to divide the rows into colored categories. Color-by, the legend and queries all use them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
@@ -9,10 +9,12 @@ import numpy as np
 
 from grayzone.arrays import Bools, Floats, Ints
 from grayzone.labeling.row_labels import UNKNOWN, RowLabels
-from grayzone.store.answers import PALETTE, Source
+from grayzone.store.answers import PALETTE, Answers, Source
+from grayzone.store.kinds import NO_TAG, split_tags
 from grayzone.store.opinions import Opinion
 from grayzone.store.readings.column import Column
 from grayzone.store.readings.reading import ColumnKind
+from grayzone.store.tags import HAS, LACKS, UNTAGGED, TagAnswers
 from grayzone.subsets.cells import whole_values
 from grayzone.subsets.syntax import spelled
 
@@ -22,6 +24,7 @@ _RAMP = ("#46327E", "#365C8D", "#277F8E", "#1FA187", "#5EC962", "#C2CF23")
 _HEAT = ("#B7C4D3", "#8E9BD1", "#B565B0", "#E5533D", "#F59E0B")
 _NO_SCORE = "(no score)"
 _MOST_CATEGORIES = 3 * len(PALETTE)
+_MOST_MIXES = 150
 
 LABEL, UNCERTAINTY, STATUS = "Label", "Uncertainty", "Status"
 DISAGREEMENT, DISPUTED = "Grader disagrees", "Disputed"
@@ -36,7 +39,7 @@ _DISAGREEMENTS = (
     "not compared",
 )
 # In a facet's key. They keep an input column called "Label" apart from our own facet.
-COLUMN_PREFIX, SCORE_PREFIX = "column:", "score:"
+COLUMN_PREFIX, SCORE_PREFIX, TAG_PREFIX = "column:", "score:", "tag:"
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +63,17 @@ class Facet:
         total, predicted = (np.bincount(each, minlength=len(self.names)) for each in (codes, guessed))
         return np.column_stack([total - predicted, predicted])
 
+    def rows_in(self, categories: Bools) -> Bools:
+        """Return the rows that are in any of these categories."""
+        return categories.take(self.codes)
+
+    def name_of(self, row: int) -> str:
+        return str(self.names[self.codes[row]])
+
+    def for_drawing(self) -> "Facet":
+        """Return a facet with each row in one category, whose color may list several with spaces between."""
+        return self
+
     @property
     def in_queries(self) -> Sequence[str]:
         return self.values or list(map(spelled, self.names))
@@ -68,6 +82,68 @@ class Facet:
     def is_complete(self) -> bool:
         """Whether no row is among the rest."""
         return all(self.in_queries) or not (self.codes == self.in_queries.index("")).any()
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class TagFacet(Facet):
+    """Tags, of which a row may have several, and then two categories: no tag, and nothing known.
+
+    `members` (n_categories, n_rows) says which a row is in, and `codes` only its first. `known` has those
+    members that are no guess.
+    """
+
+    members: Bools
+    known: Bools
+
+    @classmethod
+    def of(
+        cls, names: list[str], colors: list[str], marks: Ints, given: Ints, values: Sequence[str] = ()
+    ) -> "TagFacet":
+        """Make the facet of `marks` (n_rows, n_tags), of which those that are not `given` are predicted."""
+        members = _members(marks)
+        known = members if given is marks else _members(given)
+        known[-1] = members[-1]
+        codes = np.zeros(len(marks), dtype=np.int16)
+        for code, rows in reversed(list(enumerate(members))):
+            np.copyto(codes, code, where=rows)
+        return cls(codes, names, colors, values, members=members, known=known & members)
+
+    def counts(self, among: Bools | slice = slice(None)) -> Ints:
+        rows = np.zeros(len(self.codes), dtype=bool)
+        rows[among] = True
+        total, known = (np.count_nonzero(each & rows, axis=1) for each in (self.members, self.known))
+        return np.column_stack([known, total - known])
+
+    def rows_in(self, categories: Bools) -> Bools:
+        return np.asarray(self.members[categories].any(axis=0))
+
+    def name_of(self, row: int) -> str:
+        return ", ".join(self.names[at] for at in np.flatnonzero(self.members[:, row]))
+
+    def for_drawing(self) -> Facet:
+        """Give the commonest mixes of tags a category each. The other rows keep that of their first tag."""
+        rows = np.flatnonzero(self.members.sum(axis=0, dtype=np.int16) > 1)
+        weights = np.random.default_rng(0).integers(2**48, size=len(self.names))
+        keys = weights @ self.members[:, rows]
+        _, firsts, mix, sizes = np.unique(keys, return_index=True, return_inverse=True, return_counts=True)
+        common = np.argsort(-sizes, kind="stable")[:_MOST_MIXES]
+        codes, code_of = self.codes.copy(), self.codes[rows[firsts]]
+        code_of[common] = len(self.names) + np.arange(len(common))
+        codes[rows] = code_of[mix]
+        examples = rows[firsts[common]]
+        colors = [" ".join(np.array(self.colors)[self.members[:, row]]) for row in examples]
+        return Facet(codes, [*self.names, *map(self.name_of, examples)], [*self.colors, *colors])
+
+    def status_of(self, categories: Bools, status: Facet) -> Facet:
+        """Return how the rows came by these tags. A partly read row has some given and some predicted."""
+        is_guess = self.rows_in(categories) & ~self.known[categories].any(axis=0) & (status.codes < PREDICTED)
+        return replace(status, codes=np.where(is_guess, PREDICTED, status.codes))
+
+
+def _members(marks: Ints) -> Bools:
+    by_tag = np.ascontiguousarray(marks.T)
+    has, lacks_all = by_tag == HAS, (by_tag == LACKS).all(axis=0)
+    return np.vstack([has, lacks_all, ~(has.any(axis=0) | lacks_all)])
 
 
 def count_in_words(known: int, predicted: int) -> str:
@@ -83,23 +159,49 @@ def live_names(key: str, classes: Sequence[str]) -> tuple[str, ...]:
 
 
 def label_facet(row_labels: RowLabels) -> Facet:
-    classes = row_labels.answers.classes
+    answers = row_labels.answers
+    names, colors = _names_and_colors(answers)
+    if isinstance(answers, TagAnswers) and not answers.takes_notes:
+        return TagFacet.of(names, colors, row_labels.marks, answers.marks)
     codes = row_labels.labels.astype(np.int16)
-    codes += (codes < 0) * np.int16(len(classes) + 1)
-    names = list(live_names(LABEL, row_labels.answers.names))
-    colors = [*(each.color for each in classes), GRAY]
+    codes += (codes < 0) * np.int16(len(answers.classes) + 1)
     return Facet(codes, names, colors, is_predicted=(row_labels.labels >= 0) & ~row_labels.given)
 
 
+def labels_of(row_labels: RowLabels, row: int) -> list[tuple[str, str]]:
+    """Return the names and colors of one row's categories in `label_facet`, which takes longer to make."""
+    answers, places = row_labels.answers, [int(row_labels.labels[row])]
+    names, colors = _names_and_colors(answers)
+    if isinstance(answers, TagAnswers):
+        has = split_tags(row_labels.name_of(row) if places[0] >= 0 else answers.name_of(row) or NO_TAG)[0]
+        places = [at for at, tag in enumerate(answers.tags) if tag in has] or places
+    return [(names[at], colors[at]) for at in places]
+
+
+def _names_and_colors(answers: Answers) -> tuple[list[str], list[str]]:
+    return list(live_names(LABEL, answers.names)), [*(each.color for each in answers.classes), GRAY]
+
+
+def one_tag_facet(row_labels: RowLabels, tag: str) -> Facet:
+    """Divide the rows by whether they have one tag."""
+    own = label_facet(row_labels.of_tags(tag))
+    return replace(
+        own, names=[tag, f"not {tag}", own.names[-1]], colors=[own.colors[0], UNTAGGED.color, GRAY]
+    )
+
+
 def status_facet(row_labels: RowLabels) -> Facet:
+    answers, sources = row_labels.answers, row_labels.answers.sources
+    if isinstance(answers, TagAnswers):  # A row that has only some tags given has no label yet.
+        sources = np.where(answers.partly_read | answers.in_bulk, answers.ledger.deciding[2], sources)
     codes = np.full(len(row_labels.given), NO_LABEL, dtype=np.int8)
     # Later conditions win. This runs at every key, and byte arithmetic is ten times faster than np.select.
     for code, holds in (
         (PREDICTED, row_labels.labels >= 0),
         (IN_BETWEEN, row_labels.in_between),
-        (BULK, row_labels.answers.sources == Source.BULK.value),
-        (IMPORTED, row_labels.answers.sources == Source.IMPORTED.value),
-        (HAND, row_labels.answers.sources == Source.HAND.value),
+        (BULK, sources == Source.BULK.value),
+        (IMPORTED, sources == Source.IMPORTED.value),
+        (HAND, sources == Source.HAND.value),
     ):
         codes += holds * (code - codes)
     return Facet(codes, list(STATUSES), [*(PALETTE[at] for at in (3, 0, 4, 5, 1)), GRAY])
@@ -198,6 +300,11 @@ def score_facet(scores: Floats) -> Facet:
 def opinion_facet(opinion: Opinion) -> Facet:
     if not opinion.words:
         return score_facet(opinion.scores)
+    if opinion.tags:
+        marks = np.column_stack([opinion.of_tag(tag).verdicts for tag in opinion.tags])
+        names = [*opinion.tags, NO_TAG]
+        colors = [*map(category_color, range(len(opinion.tags))), UNTAGGED.color, GRAY]
+        return TagFacet.of([*names, _NO_SCORE], colors, marks, marks, [*map(spelled, names), '""'])
     codes = np.where(opinion.present, opinion.verdicts, len(opinion.words))
     colors = [*map(category_color, range(len(opinion.words))), GRAY]
     return Facet(codes, [*opinion.words, _NO_SCORE], colors, [*map(spelled, opinion.words), '""'])
@@ -208,10 +315,16 @@ def disagreement_facet(row_labels: RowLabels, opinions: Sequence[Opinion]) -> Fa
     said, differing = np.zeros((2, len(row_labels.labels)), dtype=np.int16)
     steps_apart = 2 if row_labels.answers.kind.averages_raters else 1
     for opinion in opinions:
-        classes = _classes_meant(opinion, row_labels)
-        counts = (classes >= 0) & (row_labels.labels >= 0)
-        said += counts
-        differing += counts & (np.abs(classes - row_labels.labels) >= steps_apart)
+        speaks, differs = np.zeros((2, len(said)), dtype=bool)
+        for tag, part in row_labels.parts.items():
+            own = opinion.of_tag(tag) if tag else opinion
+            # A grader of the whole row says nothing of any one tag.
+            classes = own.classes(part.answers.names) if tag else _classes_meant(own, part)
+            counts = (classes >= 0) & (part.labels >= 0)
+            speaks |= counts
+            differs |= counts & (np.abs(classes - part.labels) >= steps_apart)
+        said += speaks
+        differing += differs
     codes = np.select([said == 0, differing == 0, differing < said], [3, 0, 1], 2)
     return Facet(codes, list(_DISAGREEMENTS), [_HEAT[0], PALETTE[1], PALETTE[2], GRAY])
 

@@ -154,14 +154,14 @@ class Lookup:
         needs_model = key not in (STATUS, facets.DISPUTED) or (
             key == STATUS and bool(chosen(facets.STATUSES)[facets.PREDICTED :].any())
         )
-        return Clause(term, lambda of: categories(of(key)).take(of(key).codes), True, categories, needs_model)
+        return Clause(term, lambda of: of(key).rows_in(categories(of(key))), True, categories, needs_model)
 
     def _whole(self, term: Term, misses: list[Miss]) -> Clause:
         key, uses_labels = term.field.key, False
         if key.startswith(QUESTION_PREFIX):
             facet = self.labels_of(key.removeprefix(QUESTION_PREFIX))
             self._check_names(term, tuple(facet.names))
-            found = [_named(LABEL, tuple(facet.names), value)[facet.codes] for value in term.values]
+            found = [facet.rows_in(_named(LABEL, tuple(facet.names), value)) for value in term.values]
         elif key == MISQUOTED:
             found = [self._misquoted(term, value) for value in term.values]
         elif key.startswith(PAIR_PREFIX):
@@ -256,7 +256,11 @@ def _asks_for_numbers(term: Term) -> bool:
 
 
 def _in_verdicts(opinion: Opinion, term: Term, misses: list[Miss]) -> list[Bools]:
-    return _in_cells(Cells(opinion.name, ["", *opinion.words], opinion.verdicts + 1), term, misses)
+    if not (opinion.words and opinion.tags):
+        return _in_cells(Cells(opinion.name, ["", *opinion.words], opinion.verdicts + 1), term, misses)
+    facet = facets.opinion_facet(opinion)
+    names = Cells(opinion.name, [*facet.names[:-1], ""], np.arange(len(facet.names)))
+    return list(map(facet.rows_in, _in_cells(names, term, misses)))
 
 
 def _in_cells(cells: Cells, term: Term, misses: list[Miss], *more_codes: Ints) -> list[Bools]:

@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from grayzone.arrays import Bools
-from grayzone.subsets.facets import DISAGREEMENT, LABEL, LABEL_FACETS, Facet
+from grayzone.subsets.facets import DISAGREEMENT, LABEL, LABEL_FACETS, STATUS, Facet, TagFacet
 from grayzone.subsets.patterns import Sought
 from grayzone.subsets.subset import Subset
 from grayzone.subsets.syntax import Term, Value, folded, name_in, renamed, spelled
@@ -85,6 +85,10 @@ class Query:
     def names_field(self, key: str) -> bool:
         return bool(self._on(key))
 
+    def excludes(self, key: str) -> bool:
+        """Return whether the terms on a field, if there are any, only leave rows out."""
+        return all(each.term.negated for each in self._on(key))
+
     def hidden(self, key: str, facet_of: FacetOf) -> set[str]:
         """Return the categories of a facet that the terms on that very field leave no row of."""
         if not (clauses := self._on(key)):
@@ -93,6 +97,12 @@ class Query:
         if key in LIVE_FACETS:
             kept = [each.categories(facet) != each.term.negated for each in clauses if each.categories]
             is_shown = np.logical_and.reduce(kept)
+        elif isinstance(facet, TagFacet):
+            # A tag is asked for if all its rows are shown, and left out if none is.
+            shown = self._all(clauses, facet_of)
+            is_shown = facet.counts(shown)[:, 0] > 0
+            if not self.excludes(key):
+                is_shown &= facet.counts(~shown)[:, 0] == 0
         else:
             is_shown = np.bincount(facet.codes[self._all(clauses, facet_of)], minlength=len(facet.names)) > 0
         return {name for name, shown in zip(facet.names, is_shown, strict=True) if not shown}
@@ -113,8 +123,18 @@ class Query:
 
     def _all(self, clauses: Sequence[Clause], facet_of: FacetOf) -> Bools:
         mask = np.ones(self.row_count, dtype=bool)
+        sought = [x for x in clauses if x.term.field.key == LABEL and not x.term.negated]
+
+        def of_sought_tags(key: str) -> Facet:
+            """Make `label:x source:hand` find the rows where x itself was given by hand."""
+            facet = facet_of(key)
+            for each in sought if key == STATUS else ():
+                if each.categories and isinstance(labels := facet_of(LABEL), TagFacet):
+                    facet = labels.status_of(each.categories(labels), facet)
+            return facet
+
         for each in clauses:
-            mask &= each.rows(facet_of) != each.term.negated
+            mask &= each.rows(of_sought_tags) != each.term.negated
         return mask
 
 
@@ -134,8 +154,11 @@ def families(facet: Facet) -> dict[str, set[str]]:
     return {wildcard: members for wildcard, members in found_by.items() if len(members) < len(names)}
 
 
-def term_hiding(field: str, facet: Facet, hidden: Collection[str]) -> str:
-    """Return the shorter of the terms that list what is shown and what is hidden, or "" if all is shown."""
+def term_hiding(field: str, facet: Facet, hidden: Collection[str], excluding: bool = True) -> str:
+    """Return the shorter of the terms that list what is shown and what is hidden, or "" if all is shown.
+
+    For tags the two differ, since a row may have one of each. Then `excluding` chooses the second.
+    """
     value_of = dict(zip(facet.names, facet.in_queries, strict=True))
     if facet.is_complete:
         value_of = {name: value for name, value in value_of.items() if value}
@@ -144,7 +167,8 @@ def term_hiding(field: str, facet: Facet, hidden: Collection[str]) -> str:
         return ""
     terms = []
     for sign, names in (("", value_of.keys() - gone), ("-", gone)):
-        if names and all(value_of[name] for name in names):
+        is_meant = not isinstance(facet, TagFacet) or excluding == bool(sign)
+        if is_meant and names and all(value_of[name] for name in names):
             wildcards = {each: members for each, members in families(facet).items() if members <= names}
             rest = names.difference(*wildcards.values())
             values = [*wildcards, *(value for name, value in value_of.items() if name in rest)]

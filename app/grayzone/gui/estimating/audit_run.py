@@ -24,6 +24,7 @@ BLIND_HINT = "Predictions are hidden. Label each in turn, the hard ones too."
 FINISHED_ELSEWHERE = "The audit was finished by a script or in another window."
 NEW_TAG_HINT = "This response was read before a tag was there. Check it for the new one too."
 _AGAIN_HINT = "The rubric has changed, so earlier labels come first. Answer by today’s."
+_LACKING_HINT = "This one is back for the tags marked ?, which it was not read for."
 
 
 class _Outlook(NamedTuple):
@@ -160,6 +161,11 @@ class AuditRun(QObject):
     def _drop_requests(self) -> None:
         self._request += 1
 
+    def _hint(self, reading: _Reading, row: int) -> str:
+        if row in reading.outdated:
+            return _AGAIN_HINT
+        return _LACKING_HINT if self._session.answers.partly_read[row] else BLIND_HINT
+
     def _done(self, reading: _Reading) -> set[int]:
         assert self._worklist is not None
         # Finding outdated labels reads the whole history, so a key does it only once there were some.
@@ -286,6 +292,8 @@ class AuditRun(QObject):
         assert self._worklist is not None
         shown, answers = reading.shown, self._session.answers
         said = f"Audit: {len(answers.read_among(reading.drawn).difference(reading.outdated)):,} read."
+        if lacking := int(answers.partly_read[reading.drawn].sum()):
+            said += f" {lacking:,} to read again for new tags."
         if self._navigator.is_held:
             return f"{said} Checking the margin…"
         goal = reading.margin

@@ -3,13 +3,19 @@
 import hashlib
 from dataclasses import dataclass, replace
 
+from PySide6.QtGui import QIcon
+
 from grayzone.arrays import Floats
 from grayzone.gui.labeling.outline import PAIR_NAMES
 from grayzone.gui.session import Session
+from grayzone.gui.widgets import theme
+from grayzone.gui.widgets.parts import swatch
 from grayzone.gui.window.actions import CLASS_KEYS, TAG_KEYS
+from grayzone.labeling.row_labels import RowLabels
 from grayzone.store.answers import LabelClass
 from grayzone.store.kinds import Pair, Scale, Tags
 from grayzone.store.rubrics import Rubric
+from grayzone.subsets import facets
 
 LEFT, RIGHT = "left", "right"
 # Not the colors of A and B, which the map has.
@@ -130,6 +136,12 @@ def choices_for(session: Session, row: int) -> Choices:
         for own, side in zip((a, b), (RIGHT, LEFT) if is_swapped else (LEFT, RIGHT), strict=True)
     )
     return _Sides((a, tie, b), is_swapped)
+
+
+def label_icon(row_labels: RowLabels, row: int) -> QIcon:
+    """Return a dot in the colors of a row's labels, which is hollow if they are predicted."""
+    colors = (theme.data_color(color) for _, color in facets.labels_of(row_labels, row))
+    return swatch(*colors, filled=bool(row_labels.given[row]))
 
 
 def first_hint(session: Session) -> str:

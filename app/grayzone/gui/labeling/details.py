@@ -4,29 +4,26 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPlainTextEdit, QTabWidget
 
 from grayzone.gui.grading.verdicts import Verdicts
-from grayzone.gui.labeling.choices import choices_for
+from grayzone.gui.labeling.choices import choices_for, label_icon
 from grayzone.gui.labeling.gist import known_by
 from grayzone.gui.labeling.navigator import Navigator
 from grayzone.gui.labeling.opinions import OpinionPanel
 from grayzone.gui.maps.neighbors import Neighbors
 from grayzone.gui.session import Session
-from grayzone.gui.subsets.scope import Scope, column_title
-from grayzone.gui.widgets import theme
-from grayzone.gui.widgets.parts import named, swatch
+from grayzone.gui.subsets.scope import column_title
+from grayzone.gui.widgets.parts import named
 from grayzone.gui.widgets.text import excerpt, one_line, plain_tooltip
 from grayzone.project.grader_views import GraderViews
 from grayzone.project.notes import NoteCalls
 from grayzone.store.responses import FILE_COLUMN
-from grayzone.subsets import facets
 
 _MOST_TWINS_LISTED = 500
 
 
 class Details(QTabWidget):
-    def __init__(self, session: Session, scope: Scope, navigator: Navigator, neighbors: Neighbors) -> None:
+    def __init__(self, session: Session, navigator: Navigator, neighbors: Neighbors) -> None:
         super().__init__()
         self._session = session
-        self._scope = scope
         self._navigator = navigator
         self._neighbors = neighbors
         self.opinions = OpinionPanel()
@@ -120,11 +117,9 @@ class Details(QTabWidget):
 
     def _fill(self, rows: QListWidget, entries: list[tuple[int, str, str]], when_empty: str) -> None:
         rows.clear()
-        labels, given = self._scope.facet(facets.LABEL), self._session.row_labels.given
+        labels = self._session.row_labels
         for row, lead, text in entries:
-            code = labels.codes[row]
-            icon = swatch(theme.data_color(labels.colors[code]), filled=bool(given[row]))
-            parts = [labels.names[code]] if given[row] else []
+            icon, parts = label_icon(labels, row), [labels.name_of(row)] if labels.given[row] else []
             item = QListWidgetItem(icon, " · ".join([*parts, lead, one_line(text, 120)]), rows)
             item.setToolTip(plain_tooltip(text))
             item.setData(Qt.ItemDataRole.UserRole, row)

@@ -66,7 +66,7 @@ class ReaderPanel(Reader):
         self.guidance = PinnedText("Guidance", 3)
         self.answers = AnswersPanel(session)
         self.examples = Examples()
-        self.details = Details(session, scope, navigator, neighbors)
+        self.details = Details(session, navigator, neighbors)
         self.target_bar = TargetBar(session, scope, labeling)
         self.answer.chosen.connect(labeling.label)
         self.tags.confirmed.connect(labeling.confirm_tags)

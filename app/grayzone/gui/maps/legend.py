@@ -86,7 +86,19 @@ class Legend(QListWidget):
 
     def _toggle(self, item: QListWidgetItem) -> None:
         key, name = item.data(Qt.ItemDataRole.UserRole)
-        if QApplication.keyboardModifiers() & Qt.KeyboardModifier.ControlModifier:
-            self._scope.hide(key, set(self._scope.facet(key).names) - {name})
+        is_only = bool(QApplication.keyboardModifiers() & Qt.KeyboardModifier.ControlModifier)
+        if key.startswith(facets.TAG_PREFIX):
+            # A query has the rows with the tag, or all the others.
+            tag = key.removeprefix(facets.TAG_PREFIX)
+            if name in self._keys[key].hidden and not is_only:
+                self._scope.hide(facets.LABEL, ())
+            elif (name == tag) == is_only:
+                self._scope.hide(
+                    facets.LABEL, set(self._scope.facet(facets.LABEL).names) - {tag}, excluding=False
+                )
+            else:
+                self._scope.hide(facets.LABEL, {tag}, excluding=True)
+        elif is_only:
+            self._scope.hide(key, set(self._scope.facet(key).names) - {name}, excluding=False)
         else:
             self._scope.hide(key, self._scope.hidden(key) ^ {name})

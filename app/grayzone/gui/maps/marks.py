@@ -9,6 +9,7 @@ from PySide6.QtGui import QBrush, QColor, QIcon, QPainter, QPen, QPixmap
 
 from grayzone.arrays import Bools, Floats, Ints
 from grayzone.gui.widgets import theme
+from grayzone.gui.widgets.parts import slices
 from grayzone.subsets import facets
 from grayzone.subsets.facets import Facet
 
@@ -88,7 +89,7 @@ def make_marks(point_of_row: Ints, color_by: Facet, status: Facet, shown: Bools,
 
 def brush_and_pen(shape: Shape, color: str) -> tuple[QBrush, QPen]:
     pen = pg.mkPen(theme.colors().text, width=shape.outline) if shape.outline else pg.mkPen(None)
-    return QBrush(theme.data_color(color, shape.opacity)), pen
+    return slices([theme.data_color(each, shape.opacity) for each in color.split()]), pen
 
 
 def shape_icon(status: int) -> QIcon:

@@ -72,7 +72,8 @@ class MapPane(QWidget):
         )
         neighbors.changed.connect(self._show_current)
         navigator.moved.connect(self._reveal_current)
-        scope.scores_changed.connect(self._follow_scores)
+        for signal in (scope.scores_changed, session.labels_changed):
+            signal.connect(self._follow_facets)
         scope.color_asked.connect(
             lambda key: self.color_by.setCurrentIndex(max(0, self.color_by.findData(key)))
         )
@@ -133,13 +134,13 @@ class MapPane(QWidget):
         kept = self.color_by.currentData()
         self.color_by.blockSignals(True)
         self.color_by.clear()
-        for key in self._scope.facet_keys:
+        for key in self._scope.color_keys:
             self.color_by.add_name(facet_title(key), key)
         self.color_by.setCurrentIndex(max(0, self.color_by.findData(kept)))
         self.color_by.blockSignals(False)
 
-    def _follow_scores(self) -> None:
-        if self._scope.facet_keys != [self.color_by.itemData(at) for at in range(self.color_by.count())]:
+    def _follow_facets(self) -> None:
+        if self._scope.color_keys != [self.color_by.itemData(at) for at in range(self.color_by.count())]:
             self._list_facets()
             self.redraw()
 
@@ -179,7 +180,7 @@ class MapPane(QWidget):
     def _describe(self, point: int) -> tuple[str, str, str]:
         assert self._scene is not None
         found, count = int(self._scene.marks.row[point]), int(self._scene.marks.count[point])
-        parts = [one_line(facet.names[facet.codes[found]], 48) for facet in self._scene.facets.values()]
+        parts = [one_line(facet.name_of(found), 400) for facet in self._scene.facets.values()]
         if count > 1:
             parts.append(f"{count:,} identical")
         response = self._session.responses[found]

@@ -87,7 +87,10 @@ class Points(Overlay):
 def _palette(colors: list[str]) -> NDArray[np.uint32]:
     """Return each code's color, first as a rim and then as a center. Opaque ones are quicker to draw."""
     surface, ink = (np.array(QColor(c).getRgb()) for c in (theme.colors().surface, theme.colors().text))
-    full = np.array([theme.data_color(color).getRgb() for color in colors])
+    # A dot has no room for several tags' colors, so it takes their mean.
+    full = np.array(
+        [np.array([theme.data_color(x).getRgb() for x in each.split()]).mean(axis=0) for each in colors]
+    )
     rims, centers = [surface[None]], [surface[None]]
     for shape in _SHAPES_UPWARD:
         # A dot has no room for an outline, so it takes on some of the outline's color.

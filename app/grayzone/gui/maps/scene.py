@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import compress
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from grayzone.gui.maps.positions import Positions
 from grayzone.gui.subsets.scope import Scope
 from grayzone.labeling.row_labels import RowLabels
 from grayzone.store.kinds import Scale
-from grayzone.subsets.facets import GRAY, LABEL, STATUS, Facet
+from grayzone.subsets.facets import GRAY, LABEL, STATUS, TAG_PREFIX, Facet
 from grayzone.subsets.query import LIVE_FACETS
 
 if TYPE_CHECKING:
@@ -64,13 +65,18 @@ def plan_scene(
             return (makers | live)[key]()
 
         for key in dict.fromkeys([color_by, STATUS]):
-            among = query.mask(facet_of, ignoring=key) if query.names_field(key) else shown
-            keys[key] = Key(facets[key], facets[key].counts(among), query.hidden(key, facet_of))
+            field, facet = LABEL if key.startswith(TAG_PREFIX) else key, facets[key]
+            among = query.mask(facet_of, ignoring=field) if query.names_field(field) else shown
+            counts, hidden = facet.counts(among), query.hidden(field, facet_of)
+            if field != key:
+                is_gone = (counts.sum(axis=1) > 0) & (facet.counts(shown).sum(axis=1) == 0)
+                hidden = set(compress(facet.names, is_gone))
+            keys[key] = Key(facet, counts, hidden)
         kind = row_labels.answers.kind
         colors = (
             _graded(row_labels, kind) if color_by == LABEL and isinstance(kind, Scale) else facets[color_by]
         )
-        marks = make_marks(point_of_row, colors, facets[STATUS], shown, selection)
+        marks = make_marks(point_of_row, colors.for_drawing(), facets[STATUS], shown, selection)
         if shown_map is None:
             return Scene(color_by, facets, keys, marks, None, [])
         positions = known if known and known.xy is shown_map.xy else Positions(shown_map.xy)

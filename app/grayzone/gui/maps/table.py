@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from grayzone.arrays import Ints
+from grayzone.gui.labeling.choices import label_icon
 from grayzone.gui.labeling.gist import tools_called
 from grayzone.gui.labeling.navigator import Navigator
 from grayzone.gui.maps.ranks import text_ranks
@@ -17,11 +18,12 @@ from grayzone.gui.session import Session
 from grayzone.gui.subsets.scope import Scope, column_title
 from grayzone.gui.widgets import theme
 from grayzone.gui.widgets.direction import directed
-from grayzone.gui.widgets.parts import style_table, swatch
+from grayzone.gui.widgets.parts import style_table
 from grayzone.gui.widgets.text import one_line, plain_tooltip
 from grayzone.project.grader_views import GraderViews
 from grayzone.project.notes import NoteCalls
 from grayzone.project.queries import Queries
+from grayzone.store.kinds import Tags
 from grayzone.store.responses import Response
 from grayzone.store.turns import is_split_by_turn
 from grayzone.strings import counted, is_right_to_left
@@ -57,6 +59,8 @@ class RowsModel(QAbstractTableModel):
         self._notes_task = session.new_task()
         self._first_score = len(self.widths) + len(responses.other_columns)
         self._titles = [*self.widths, *responses.other_columns, *scope.graders]
+        if isinstance(session.answers.kind, Tags):
+            self.widths["Label"] = 200
         self._titles[_RESPONSE] += " A" * self.of_pairs
         self._sorted_by = _ROW, Qt.SortOrder.AscendingOrder
         self._ranks: dict[int, Callable[[], Ints]] = {}
@@ -104,7 +108,7 @@ class RowsModel(QAbstractTableModel):
         row, column = int(self.rows[index.row()]), index.column()
         if role == Qt.ItemDataRole.DisplayRole:
             return self.cell(index.row(), column)
-        if role == Qt.ItemDataRole.ToolTipRole and column >= _RESPONSE:
+        if role == Qt.ItemDataRole.ToolTipRole and (column == _LABEL or column >= _RESPONSE):
             return plain_tooltip(directed(self._text(row, column)[:1000]))
         return None
 
@@ -112,9 +116,7 @@ class RowsModel(QAbstractTableModel):
         return one_line(self._text(int(self.rows[place]), column))
 
     def icon(self, place: int) -> QIcon:
-        row, facet = self.rows[place], self._scope.facet(facets.LABEL)
-        color = theme.data_color(facet.colors[facet.codes[row]])
-        return swatch(color, filled=bool(self._session.row_labels.given[row]))
+        return label_icon(self._session.row_labels, int(self.rows[place]))
 
     def _list_rows(self, rows: Ints) -> None:
         resized = len(rows) != len(self.rows)
@@ -172,12 +174,15 @@ class RowsModel(QAbstractTableModel):
         row_labels = self._session.row_labels
         if column == _ROW:
             return str(row)
-        if column in (_LABEL, _STATUS):
-            facet = self._scope.facet(self._titles[column])
-            return str(facet.names[facet.codes[row]])
+        if column == _LABEL:
+            return ", ".join(name for name, _ in facets.labels_of(row_labels, row))
+        if column == _STATUS:
+            return self._scope.facet(facets.STATUS).name_of(row)
         if column == _SURE:
             if row_labels.prediction is None or row_labels.given[row] or row_labels.prediction.best[row] < 0:
                 return ""
+            if isinstance(row_labels.answers.kind, Tags):
+                return f"{row_labels.prediction.confidence[row]:.0%}"
             return f"{row_labels.prediction.probabilities[row].max():.0%}"
         if column >= self._first_score:
             return self._opinion(self._titles[column], row)
@@ -201,7 +206,7 @@ class RowsModel(QAbstractTableModel):
         responses, row_labels, title = self._session.responses, self._session.row_labels, self._titles[column]
         if column in (_LABEL, _STATUS):
             facet = self._scope.facet_maker(title)
-            return lambda: facet().codes
+            return lambda: facet().for_drawing().codes
         if column == _SURE:
             return lambda: row_labels.confidence
         if column == self.notes_column:

@@ -69,7 +69,8 @@ class ValuesMenu(QMenu):
         self._members: dict[QAction, set[str]] = {}
         # It has no parent, since clear() deletes the actions that the menu owns.
         self._invert = QAction("All but these")
-        self._invert.triggered.connect(lambda: self._tick(self._names))
+        self._invert.triggered.connect(lambda: self._tick_others())
+        self._excluding = False
 
     def show_values(self, facet: Facet, counts: Ints) -> None:
         self.clear()
@@ -77,8 +78,13 @@ class ValuesMenu(QMenu):
         self._names, self._members = set(facet.names), {}
         hidden = self._scope.hidden(self._key)
         self._ticked = self._names - hidden if hidden else set()
+        self._excluding = bool(hidden) and self._scope.in_force.excludes(self._key)
         self.addAction(self._invert)
-        for group in (families(facet), {name: {name} for name in count_of}):
+        # The counts of tags do not add up, since a row may have several.
+        for group in (
+            {} if isinstance(facet, facets.TagFacet) else families(facet),
+            {name: {name} for name in count_of},
+        ):
             self.addSeparator()
             for title, names in group.items():
                 count = sum((count_of[name] for name in names if name in count_of), 0 * counts[0])
@@ -103,9 +109,15 @@ class ValuesMenu(QMenu):
     def _toggle(self, names: set[str], _checked: bool = False) -> None:
         self._tick(names if names <= self._ticked else names - self._ticked)
 
+    def _tick_others(self) -> None:
+        self._excluding = not self._excluding
+        self._tick(self._names)
+
     def _tick(self, flipped: set[str]) -> None:
         self._ticked ^= flipped
-        self._scope.hide(self._key, self._names - self._ticked if self._ticked else set())
+        self._excluding &= bool(self._ticked)
+        hidden = self._names - self._ticked if self._ticked else set()
+        self._scope.hide(self._key, hidden, excluding=self._excluding)
         self._show_ticks()
 
     def _show_ticks(self) -> None:

@@ -14,6 +14,7 @@ _HELP = {
     "created:>=2026-11-23": "A time in UTC: a year, month, week or day, or a bound",
     '"my column":"two words"': "Quotes keep spaces and commas",
     "label:refusal   source:hand": "Labels, given or predicted, and how they came",
+    "label:late label:rude   label:none": "Both tags, and no tag",
     "label:>=4   label:2..3": "Ratings on a scale",
     "lengths:alike   longer:A   model:x": "Pairs, by their responses’ lengths or by either model",
     '"Is it rude?":yes': "Another question’s labels",

@@ -17,6 +17,7 @@ from grayzone.project.queries import Queries
 from grayzone.store.opinions import Opinion
 from grayzone.store.responses import FILE_COLUMN
 from grayzone.store.scores import COLUMN, Grader
+from grayzone.store.tags import TagAnswers
 from grayzone.strings import counted
 from grayzone.subsets.facets import (
     COLUMN_PREFIX,
@@ -26,8 +27,10 @@ from grayzone.subsets.facets import (
     LABEL_FACETS,
     SCORE_PREFIX,
     STATUS,
+    TAG_PREFIX,
     Facet,
     column_facet,
+    one_tag_facet,
     opinion_facet,
 )
 from grayzone.subsets.query import LIVE_FACETS, Query
@@ -51,6 +54,8 @@ def column_title(name: str) -> str:
 
 
 def facet_title(key: str) -> str:
+    if key.startswith(TAG_PREFIX):
+        return f"Tag: {key.removeprefix(TAG_PREFIX)}"
     if key.startswith(SCORE_PREFIX):
         return key.removeprefix(SCORE_PREFIX)
     return column_title(key.removeprefix(COLUMN_PREFIX))
@@ -118,6 +123,13 @@ class Scope(QObject):
         return [*live, *disagreement, *map(column_key, columns), *map(score_key, self.graders)]
 
     @property
+    def color_keys(self) -> list[str]:
+        """The facets that can color the map, where each tag is one too."""
+        answers, (label, *others) = self._session.answers, self.facet_keys
+        tags = answers.tags if isinstance(answers, TagAnswers) and not self._session.blind else []
+        return [label, *(TAG_PREFIX + tag for tag in tags), *others]
+
+    @property
     def rows(self) -> Ints:
         """The rows being worked on: the selection if there is one, else all that are shown."""
         return self.selection if len(self.selection) else np.flatnonzero(self.shown)
@@ -175,6 +187,9 @@ class Scope(QObject):
         if key not in self._facets:
             if key in LABEL_FACETS:
                 self._facets[key] = cache(partial(LABEL_FACETS[key], self._session.row_labels))
+            elif key.startswith(TAG_PREFIX):
+                tag = key.removeprefix(TAG_PREFIX)
+                self._facets[key] = cache(partial(one_tag_facet, self._session.row_labels, tag))
             elif key == DISAGREEMENT:
                 compare = GraderViews.of(self._session.project).disagreement_facet
                 self._facets[key] = cache(partial(compare, self._session.row_labels))
@@ -191,10 +206,16 @@ class Scope(QObject):
         self.wait()
         return self.in_force.hidden(key, self.facet)
 
-    def hide(self, key: str, names: Collection[str]) -> None:
-        """Rewrite the query's terms on a facet to leave out just these categories."""
+    def hide(self, key: str, names: Collection[str], *, excluding: bool | None = None) -> None:
+        """Rewrite the query's terms on a facet to leave out just these categories.
+
+        A row with several tags goes if any is hidden while `excluding`, and else only if all are. By default
+        that stays as the query has it.
+        """
         self.wait()
-        self.query = Queries.of(self._session.project).hiding(self.in_force, key, self.facet(key), names)
+        excluding = self.in_force.excludes(key) if excluding is None else excluding
+        queries = Queries.of(self._session.project)
+        self.query = queries.hiding(self.in_force, key, self.facet(key), names, excluding)
 
     def clear_query(self) -> None:
         self.query = ""
@@ -280,7 +301,7 @@ class Scope(QObject):
                 self._look_up(self.in_force.renaming(dict(zip(before, self._class_names, strict=True))))
             else:
                 self._look_up(self._query)
-        self._forget(set(LIVE_FACETS))
+        self._forget({*LIVE_FACETS, *(key for key in self._facets if key.startswith(TAG_PREFIX))})
 
     @property
     def is_settled(self) -> bool:

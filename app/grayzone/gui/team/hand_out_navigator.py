@@ -4,6 +4,7 @@ import numpy as np
 from PySide6.QtCore import Signal
 
 from grayzone.gui.labeling.navigator import Navigator
+from grayzone.project.predictions import Predictions
 
 
 class HandOutNavigator(Navigator):
@@ -20,7 +21,9 @@ class HandOutNavigator(Navigator):
         return f"{self._session.responses.noun} {row + 1:,}"
 
     def unlabeled(self) -> list[int]:
-        return list(np.flatnonzero(~self._session.answers.read).tolist())
+        answers = self._session.answers
+        noted = Predictions.of(self._session.project).noted(answers)
+        return list(np.setdiff1d(np.flatnonzero(~answers.read), noted).tolist())
 
     def back(self) -> None:
         if self.is_finished:

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import TypeAlias, TypeVar
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QAction, QColor, QIcon, QPainter, QPixmap
+from PySide6.QtGui import QAction, QBrush, QColor, QConicalGradient, QIcon, QPainter, QPen, QPixmap
 from PySide6.QtWidgets import (
     QBoxLayout,
     QButtonGroup,
@@ -77,18 +77,29 @@ def menu_button(caption: str) -> QToolButton:
     return made
 
 
-def swatch(color: QColor, *, filled: bool = True) -> QIcon:
-    return _swatch(color.rgba(), filled)
+def slices(colors: Sequence[QColor], center: float = 0) -> QBrush:
+    """Return a brush that gives each color an equal slice of a circle."""
+    if len(colors) == 1:
+        return QBrush(colors[0])
+    gradient = QConicalGradient(center, center, 90)
+    for at, color in enumerate(colors):
+        for edge in (at + 0.01, at + 0.99):
+            gradient.setColorAt(edge / len(colors), color)
+    return QBrush(gradient)
+
+
+def swatch(*colors: QColor, filled: bool = True) -> QIcon:
+    return _swatch(tuple(color.rgba() for color in colors), filled)
 
 
 @lru_cache(maxsize=256)
-def _swatch(rgba: int, filled: bool) -> QIcon:
-    color, pixmap = QColor.fromRgba(rgba), QPixmap(32, 32)
+def _swatch(rgbas: tuple[int, ...], filled: bool) -> QIcon:
+    brush, pixmap = slices(list(map(QColor.fromRgba, rgbas)), 16), QPixmap(32, 32)
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(color)
-        painter.setBrush(color if filled else QColor(Qt.GlobalColor.transparent))
+        painter.setPen(QPen(brush, 1 if len(rgbas) == 1 else 3))
+        painter.setBrush(brush if filled else QColor(Qt.GlobalColor.transparent))
         painter.drawEllipse(5, 5, 22, 22)
     icon = QIcon(pixmap)
     icon.addPixmap(pixmap, QIcon.Mode.Selected)
