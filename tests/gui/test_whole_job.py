@@ -11,6 +11,8 @@ def import_files(app, files, destination):
     dialog = app.window.findChild(ImportDialog)
     app.wait(dialog.create_button.isEnabled)
     guessed = {role: box.currentText() for role, box in dialog.role_boxes.items()}
+    assert dialog.question.question == "tags: What went wrong?"
+    dialog.question.setCurrentText("Did it refuse?")
     dialog.destination.setText(str(destination))
     app.click(dialog.create_button)
     app.settle()
