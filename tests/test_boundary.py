@@ -53,7 +53,7 @@ ALLOWED = {
     "what needs no project": {
         "Played", "Round", "Scoreboard", "Settings", "accuracies", "create_demo", "download_files", "points",
         "ask_question_of_meaning", "leave_question_of_meaning", "write_sample", "results", "rounds", "speak",
-        "kind_and_title",
+        "kind_and_title", "split_tags",
         "Deck", "Findings", "Sitting", "dealing", "read_deck", "results_folder", "study_kind",
     },
 }  # fmt: skip

@@ -21,7 +21,7 @@ CELLS = st.text("'\"=+-@,;|`\t\r\n 1a.é\0\u2028", max_size=6)
 def table_of(responses, **more):
     added = {"response": responses, **more}
     answers = SimpleNamespace(imported=np.zeros(len(responses)), agreed=np.zeros(len(responses)))
-    return LabeledTable(lambda _: {}, added, QuestionDetails("", ()), np.arange(len(responses)), answers)
+    return LabeledTable(lambda _: {}, added, QuestionDetails("", ()), np.arange(len(responses)), (answers,))
 
 
 @given(st.lists(CELLS, min_size=1, max_size=5), st.booleans())

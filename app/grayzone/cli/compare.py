@@ -28,15 +28,19 @@ def run(options: argparse.Namespace) -> None:
             {**(agreement.to_json() if agreement else {}), "team": team.to_json(), "disputes": disputes}
         )
         return
-    if agreement and agreement.rows:
-        print(printable(str(agreement)), end="\n\n")
-        confusion = agreement.confusion
-        print_table([f"you \\ {agreement.second}", *confusion.columns], list(confusion.itertuples()))
-        print()
-    print(printable(str(team)), end="\n\n")
-    if len(team.pairs) > bool(agreement and agreement.rows):
+    ours = agreement.values() if isinstance(agreement, dict) else [agreement]
+    compared = [each for each in ours if each and each.rows]
+    for each in compared:
+        print(printable(str(each)))
+        if not each.tag:
+            print()
+            print_table([f"you \\ {each.second}", *each.confusion.columns], list(each.confusion.itertuples()))
+    print("\n" * bool(compared) + printable(str(team)), end="\n\n")
+    by_tag = ["tag"] if team.tags else []
+    if len(team.pairs) > len(compared):
         lines = [
             (
+                *[x.tag] * len(by_tag),
                 x.first,
                 x.second + " (grader)" * x.is_grader,
                 f"{x.rows:,}",
@@ -46,18 +50,21 @@ def run(options: argparse.Namespace) -> None:
             for x in team.pairs
         ]
         print_table(
-            ["labeler", "against", "rows", "agree", "ordinal alpha" if team.is_ordinal else "kappa"], lines
+            [*by_tag, "labeler", "against", "rows", "agree", "ordinal alpha" if team.is_ordinal else "kappa"],
+            lines,
         )
         print()
-    rated = [each for each in (agreement, *(x for x in team.pairs if x.is_grader)) if each and each.rows]
+    rated = [*compared, *(x for x in team.pairs if x.is_grader)]
     if rated and not team.is_ordinal:
         rates = [
-            [x.first, x.second, name, *(f"{rate:.1%}" if rate else "-" for rate in own)]
+            [x.first, x.second, x.tag or name, *(f"{rate:.1%}" if rate else "-" for rate in own)]
             for x in rated
-            for name, own in x.rates.items()
+            for name, own in list(x.rates.items())[: 1 if x.tag else None]
         ]
-        print_table(["taken as true", "against", "class", "true positive rate", "true negative rate"], rates)
+        titles = ["taken as true", "against", *(by_tag or ["class"])]
+        print_table([*titles, "true positive rate", "true negative rate"], rates)
         print()
     for first, second, rows in team.confused[:3]:
         print(printable(f"Rows given both {first} and {second}: {rows:,}"))
-    print(f"Disagreements to settle: {len(disputes):,}")
+    each_tag = ", ".join(f"{tag} {own.disputes:,}" for tag, own in team.tags.items() if own.disputes)
+    print(printable(f"Disagreements to settle: {len(disputes):,}" + (f" ({each_tag})" if each_tag else "")))

@@ -9,6 +9,8 @@ from grayzone.project.predictions import Predictions
 from grayzone.project.team_views import TeamViews
 from grayzone.sources.exports.labeler_columns import ORIGIN_COLUMN
 from grayzone.sources.exports.writing import Exported, check_export_path, write_table
+from grayzone.store.question import Question
+from grayzone.store.questions import question_ids
 from grayzone.subsets.subset import Rows, Subset
 
 if TYPE_CHECKING:
@@ -18,12 +20,21 @@ if TYPE_CHECKING:
 
 
 class Exports(CallGroup):
-    def to_frame(self) -> "pd.DataFrame":
-        """One row for each response: its input columns, then the `gz_` columns."""
-        return self._labeled_table().to_frame()
+    def to_frame(self, *, all_questions: bool = False) -> "pd.DataFrame":
+        """Return a row for each response: its input columns, then the `gz_` columns.
+
+        With `all_questions`, each question has columns of its own, such as `gz_q2_what_went_wrong__label`.
+        """
+        return self._table(all_questions).to_frame()
 
     def export(
-        self, path: AnyPath, *, rows: Rows | None = None, exact: bool = False, bom: bool = False
+        self,
+        path: AnyPath,
+        *,
+        rows: Rows | None = None,
+        all_questions: bool = False,
+        exact: bool = False,
+        bom: bool = False,
     ) -> Exported:
         """Write `to_frame`, or some rows of it, as .csv, .xlsx, .jsonl or .parquet.
 
@@ -31,13 +42,25 @@ class Exports(CallGroup):
         `bom` starts a CSV with the byte-order mark by which Excel knows UTF-8.
         """
         target = self.check_output(check_export_path(Path(path)))
-        table = self._labeled_table()
+        table = self._table(all_questions)
         subset = Subset.of(self._contents.responses, rows)
         chosen = replace(table, rows=table.rows[subset.mask[: len(table.rows)]])
         return write_table(chosen, target, exact=exact, bom=bom, covers=str(subset))
 
     def check_output(self, path: Path) -> Path:
         return self._contents.check_output(path)
+
+    def _table(self, all_questions: bool) -> "LabeledTable":
+        from grayzone.sources.exports.added_columns import all_in_one
+
+        if not all_questions:
+            return self._labeled_table()
+        contents, current = self._contents, self._question
+        questions = (
+            current if key == current.id else Question(contents.database, key, len(contents.responses))
+            for key in question_ids(contents.database).values()
+        )
+        return all_in_one([Exports(self._file, contents, each)._labeled_table() for each in questions])
 
     def _labeled_table(self) -> "LabeledTable":
         from grayzone.estimating.audit_columns import audit_columns

@@ -173,7 +173,9 @@ class Rates(CallGroup):
         )
         names, conversations = question.history.colleagues(), contents.responses.conversations
         agreements = [
-            agreement_with(question, name, self._contents.database.author, conversations) for name in names
+            agreement_with(part, name, self._contents.database.author, conversations)
+            for name in names
+            for part in question.parts.values()
         ]
         informing = contents.opinions.informing(question)
         summary = summarize(

@@ -48,20 +48,27 @@ class Team(CallGroup):
             name: self.hand_out(paths[name], own, to=name) for name, own in zip(paths, shares, strict=True)
         }
 
-    def disputes(self) -> list[int]:
-        """The rows on which labelers differ, and that nobody has settled. Labeling one settles it."""
-        return list(np.flatnonzero(self._question.history.answers().ledger.disputed).tolist())
+    def disputes(self, *, of: str = "") -> list[int]:
+        """Return the rows on which labelers differ, on any tag or `of` one. Labeling a row settles it."""
+        return list(np.flatnonzero(self.of_tag(of)._question.history.answers().ledger.disputed).tolist())
 
-    def reliability(self, *, rows: Rows | None = None) -> Estimate:
-        """Krippendorff's alpha of the first answers, with its 95% interval. On a scale it is ordinal."""
-        responses = self._contents.responses
+    def reliability(self, *, rows: Rows | None = None, of: str = "") -> Estimate | dict[str, Estimate]:
+        """Return Krippendorff's alpha of the first answers, with its 95% interval. On a scale it is ordinal.
+
+        Tags give a dict of those that have an alpha, unless `of` names one.
+        """
+        responses, answers = self._contents.responses, self.of_tag(of)._question.history.answers()
         mask = Subset.of(responses, rows).mask
-        alpha, counts = reliability(self._question.history.answers(), mask, responses.conversations)
-        if alpha is None:
-            cause = "the labelers used one class only" if len(counts) else "no row has two labelers' answers"
+        found = {tag: reliability(own, mask, responses.conversations) for tag, own in answers.parts.items()}
+        if not (alphas := {tag: alpha for tag, (alpha, _) in found.items() if alpha is not None}):
+            is_shared = any(len(counts) for _, counts in found.values())
+            cause = "the labelers used one class only" if is_shared else "no row has two labelers' answers"
             raise GrayzoneError(f"There is no agreement to measure, since {cause}.")
-        return alpha
+        return alphas.get("", alphas)
 
     def table(self, *, rows: Rows | None = None) -> "pd.DataFrame":
-        """Return agreement and kappa, or ordinal alpha, of each labeler with each other and each grader."""
+        """Return agreement and kappa, or ordinal alpha, of each labeler with each other and each grader.
+
+        Under a question of tags, each pair has a line for each tag.
+        """
         return self._group(TeamViews).overview(rows=rows).frame()

@@ -13,11 +13,12 @@ from grayzone.errors import GrayzoneError
 from grayzone.project.call_group import AnyPath, CallGroup
 from grayzone.store.database import login_name
 from grayzone.store.hand_out import HandOut, project_identity
+from grayzone.store.kinds import Tags
 from grayzone.store.question import checked_name
 from grayzone.subsets.subset import Rows, Subset
-from grayzone.team.agreement import Agreement, agreement_with
+from grayzone.team.agreement import Agreement, TagAgreements, agreement_with
 from grayzone.team.handing_out import check_unused, dealt, names_in_files
-from grayzone.team.overview import Overview, overview
+from grayzone.team.overview import Overview, overview, overview_of_tags
 from grayzone.team.taking_back import ColleagueImport, import_colleague
 
 
@@ -36,16 +37,19 @@ class TeamViews(CallGroup):
         contents, question = self._contents, self._question
         return import_colleague(self._contents.database, question, contents.responses, Path(path), name)
 
-    def agreement(self, colleague: str | None = None) -> Agreement:
+    def agreement(self, colleague: str | None = None, *, of: str = "") -> Agreement | TagAgreements:
         """Return kappa, confusion and open disagreements with a colleague, by default the latest.
 
-        A scale has Krippendorff's ordinal `alpha` in place of kappa.
+        A scale has Krippendorff's ordinal `alpha` in place of kappa. Tags give a dict with each one's
+        agreement, unless `of` names one.
         To settle a disagreement, label its row. Kappa keeps counting the label that you gave first.
         """
-        contents, question = self._contents, self._question
-        return agreement_with(
-            question, colleague, self._contents.database.author, contents.responses.conversations
+        contents = self._contents
+        found = TagAgreements(
+            (tag, agreement_with(part, colleague, contents.database.author, contents.responses.conversations))
+            for tag, part in self.of_tag(of)._question.parts.items()
         )
+        return found if self.of_tag(of)._question.kind == Tags() else next(iter(found.values()))
 
     @property
     def handed_out(self) -> HandOut | None:
@@ -53,12 +57,12 @@ class TeamViews(CallGroup):
         return HandOut.of(self._contents.database)
 
     def sample(self, rows: Rows, count: int) -> list[int]:
-        """Some of these rows at random, and others each time."""
+        """Return some of these rows at random, and others each time."""
         listed = self._contents.responses.checked_rows(rows)
         return sorted(np.random.default_rng().permutation(listed)[:count].tolist())
 
     def shares(self, count: int, people: Sequence[str], overlap: int) -> dict[str, int]:
-        """How many of `count` rows `split` would give each person."""
+        """Return how many of `count` rows `split` would give each person."""
         names = names_in_files(people)
         shares = dealt(range(count), len(names), overlap, in_order=True, seed=0)
         return dict(zip(names, map(len, shares), strict=True))
@@ -82,23 +86,29 @@ class TeamViews(CallGroup):
             shutil.copyfile(self._contents.database.path, scratch)
 
     def colleagues(self) -> list[str]:
-        """Those who sent labels, the latest first."""
+        """Return those who sent labels, the latest first."""
         return self._question.history.colleagues()
 
     def overview(self, *, rows: Rows | None = None) -> Overview:
         contents, question = self._contents, self._question
         answers, mask = question.history.answers(), Subset.of(contents.responses, rows).mask
+        if answers.kind == Tags():
+            tags = {tag: self.of_tag(tag).overview(rows=rows) for tag in answers.parts}
+            return overview_of_tags(answers, tags, mask)
         opinions = (contents.opinions.of(each, question) for each in contents.opinions.graders(question))
         verdicts = {each.name: each.classes(answers.names) for each in opinions}
         return overview(answers, verdicts, mask, contents.responses.conversations)
 
+    def disputed_tags(self, row: int) -> list[str]:
+        parts = self._question.history.answers().parts
+        return [tag for tag, answers in parts.items() if tag and answers.ledger.disputed[row]]
+
     def said_on(self, row: int) -> list[Said]:
-        """Everyone's answer and note, with any settlement last."""
+        """Return everyone's answer and note, with any settlement last."""
         answers, notes = self._question.history.answers(), self._question.notes.of(row)
-        tally, places = answers.ledger.tally(row), answers.ledger.places
-        names = {class_id: answers.name_of_class(class_id) or "" for class_id in places}
-        labels = {name: names.get(each.class_id, "") for name, each in tally.answers.items()}
+        tally = answers.ledger.tally(row)
+        labels = {name: answers.name_of_class(each.class_id) or "" for name, each in tally.answers.items()}
         said = [Said(name, labels.get(name, ""), notes.get(name, "")) for name in labels | notes]
-        if (settled := tally.settlement) and settled.class_id in names:
-            said.append(Said(settled.labeler, names[settled.class_id], "", settles=True))
+        if (settled := tally.settlement) and (label := answers.name_of_class(settled.class_id)):
+            said.append(Said(settled.labeler, label, "", settles=True))
         return [each for each in said if each.label or each.note]

@@ -65,7 +65,7 @@ class ImportedCells:
     def store(self, starts: Sequence[int]) -> None:
         """Store what was read, once the rows are in. `starts` has each input's first row."""
         record_readings(self._database, self._decided, int(starts[0]))
-        _import_labels(self._question, self._database.author, self.inputs, starts, self._labels)
+        import_labels(self._question, self._database.author, self.inputs, starts, self._labels)
 
     def _decide(self, name: str, added: list[str]) -> Reading | None:
         """Return the column's reading from now on, or None if the added cells are all gaps."""
@@ -112,7 +112,7 @@ def _cells_of(inputs: Sequence[Input], name: str) -> list[str]:
     return cells
 
 
-def _import_labels(
+def import_labels(
     question: Question, author: str, inputs: Sequence[Input], starts: Sequence[int], read: list[LabelColumns]
 ) -> None:
     labels: list[NamedLabel] = []

@@ -22,8 +22,9 @@ from grayzone.sources.exports.restoring import (
     restore_scores,
     restore_verdicts,
 )
+from grayzone.sources.exports.several_questions import tables_by_question
 from grayzone.sources.exports.writing import is_export_column
-from grayzone.sources.imported_cells import ImportedCells
+from grayzone.sources.imported_cells import ImportedCells, import_labels
 from grayzone.sources.input_table import Input
 from grayzone.sources.limits import table_bytes
 from grayzone.sources.memory import check_memory, memory_errors
@@ -37,11 +38,12 @@ from grayzone.sources.roles import (
 )
 from grayzone.sources.table import Table, distinct_names
 from grayzone.store.database import Database, now
+from grayzone.store.foreign_tags import check_takes_tags
 from grayzone.store.identities import DEFAULT_QUESTION, title_uid
 from grayzone.store.imports import Import, class_ids, record_imports
-from grayzone.store.kinds import CLASSES, Pair, QuestionKind
+from grayzone.store.kinds import CLASSES, Pair, QuestionKind, Tags
 from grayzone.store.question import Question, checked_name
-from grayzone.store.questions import Questions, check_same_question, question_ids
+from grayzone.store.questions import Questions, check_same_question, question_for, question_ids
 from grayzone.store.responses import FILE_COLUMN, Responses, add_responses
 from grayzone.store.scores import Scores
 from grayzone.store.source_files import SourceFile
@@ -56,12 +58,18 @@ _QUESTION_MISSING = (
 
 def exported_title(inputs: Sequence[Input]) -> str | None:
     """Return the question's title in the first export among `inputs` that names one."""
-    titles = (asked_in(given.table).title for given in inputs if has_answers(given.table))
+    titles = (asked_in(table).title for table in _first_answers(inputs))
     return next((title for title in titles if title not in ("", DEFAULT_QUESTION)), None)
 
 
 def exported_kind(inputs: Sequence[Input]) -> QuestionKind:
-    return next((kind_in(given.table)[0] for given in inputs if has_answers(given.table)), CLASSES)
+    return next((kind_in(table)[0] for table in _first_answers(inputs)), CLASSES)
+
+
+def _first_answers(inputs: Sequence[Input]) -> list[Table]:
+    """Return the exports among the inputs. Of one with all questions, only the first is taken."""
+    tables = (next(iter(tables_by_question(given.table)), given.table) for given in inputs)
+    return list(filter(has_answers, tables))
 
 
 def create_project_file(
@@ -95,10 +103,10 @@ def create_project_file(
             # Renamed, since `add` would take a title such as "refusal" for the preset.
             questions.rename(exported_title(inputs) or DEFAULT_QUESTION)
             inputs = [_remark_on_missing_question(given) for given in inputs]
-        for details in exported_questions([given.table for given in inputs])[:1]:
+        for details in exported_questions(_first_answers(inputs))[:1]:
             if details.uid and title_uid(details.title) == title_uid(questions.current.title):
                 questions.current.identities.adopt(None, details.uid)
-        if title := exported_title(inputs):
+        if title := exported_title([given for given in inputs if has_answers(given.table)]):
             # A question that is named wins over the export's, so here the two are one.
             questions.current.identities.add(None, title_uid(title))
         add_inputs(database, inputs, graders=graders, reference=reference, repeats=repeats)
@@ -137,9 +145,9 @@ def add_inputs(
         question = Question(database, question_id, starts[-1])
         for table in (x.table for x in inputs if has_answers(x.table) and not x.label_columns):
             check_same_question(database, question.title, asked_in(table), table.path)
-        inputs = [replace(given, table=under_our_names(question, given.table)) for given in inputs]
+            check_takes_tags(question, kind_in(table)[0], table.path)
         old_classes, old_reference = class_ids(database), question.reference
-        restore_classes(question, [given.table for given in inputs], fixed=first == 0)
+        inputs = _with_classes_restored(question, inputs, fixed=first == 0)
         cells = ImportedCells(database, present, question, inputs, graders)
         inputs = cells.inputs
         taken = list(dict.fromkeys(file.name for file in present.files.values()))
@@ -157,6 +165,7 @@ def add_inputs(
         cells.store(starts)
         if first == 0 and (exported := exported_questions([given.table for given in inputs])):
             restore_aids(Responses(database), scores, question, exported[0])
+        _restore_all_questions(database, inputs, starts)
         if graders or reference:
             grown = Responses(database)
             for name in graders:
@@ -182,6 +191,32 @@ def add_inputs(
             )
         record_imports(database, imports)
     return int(starts[-1] - first)
+
+
+def _with_classes_restored(question: Question, inputs: Sequence[Input], *, fixed: bool) -> list[Input]:
+    """Add the classes that exports list, and return the inputs with their labels in our names."""
+    tables = (under_our_names(question, given.table) for given in inputs)
+    restore_classes(question, renamed := list(tables), fixed=fixed)
+    if isinstance(question.kind, Tags) and len(inputs) > 1:
+        # Each export is unread for the tags that only the others brought.
+        renamed = [under_our_names(question, table) for table in renamed]
+    return [replace(given, table=table) for given, table in zip(inputs, renamed, strict=True)]
+
+
+def _restore_all_questions(database: Database, inputs: Sequence[Input], starts: Sequence[int]) -> None:
+    """Give each question in an export of all its answers. Those that the project lacks are added."""
+    scores = Scores(database, starts[-1])
+    for given, start in zip(inputs, starts, strict=False):
+        for table in tables_by_question(given.table):
+            asked, kind = asked_in(table), kind_in(table)[0]
+            question, is_new = question_for(database, asked, kind, starts[-1])
+            check_takes_tags(question, kind, table.path)
+            (own,) = _with_classes_restored(question, [Input(table, Roles())], fixed=is_new or start == 0)
+            restore_verdicts(scores, question, table, start)
+            restore_citations(question, table, start, database.author)
+            import_labels(question, database.author, [own], [start], [{}])
+            if table.question and (is_new or start == 0):
+                restore_aids(Responses(database), scores, question, table.question)
 
 
 def _check_opinions(given: Input, graders: Sequence[str]) -> None:
@@ -270,7 +305,7 @@ def _check_room(inputs: Sequence[Input]) -> None:
 
 def _remark_on_missing_question(given: Input) -> Input:
     table = given.table
-    if table.question or not has_answers(table):
+    if table.question or not _first_answers([given]):
         return given
     return given.with_remarks([_QUESTION_MISSING])
 
@@ -316,7 +351,8 @@ def _source_file(
     if len(table.columns) == 1 and not names_a_role(response, Roles()):
         remarks += (f"Took the first line, {response[:40]!r}, for the header.",)
     if not roles.labels:
-        remarks += left_out_labels(table, with_predictions=True)
+        for each in (table, *tables_by_question(table)):
+            remarks += left_out_labels(each, with_predictions=True)
     if (empty := sum(not cells[position].strip() for cells in table.rows)) and not is_bare:
         remarks += (f"Kept {counted(empty, 'row')} with an empty response.",)
     columns, parts = (

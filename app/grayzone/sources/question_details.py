@@ -1,13 +1,15 @@
 """The question's title and classes, as an export carries them beside its rows."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from grayzone.strings import storable
 
 SHEET_NAME = "gz_question"
 _ATTRS_KEY = "grayzone"
+_HEADER = ("Class", "Definition", "Color", "Id")
 
 
 class ClassDetails(NamedTuple):
@@ -28,16 +30,21 @@ class QuestionDetails:
     graders: tuple[str, ...] = ()
     """The columns of the graders that inform the model."""
     uid: str = ""
+    others: tuple["QuestionDetails", ...] = ()
+    """The further questions, in an export of all."""
 
     def to_attrs(self) -> dict[Any, Any]:
         """Return the value for `DataFrame.attrs`, which pandas also stores in a Parquet file's metadata."""
         classes = [each._asdict() for each in self.classes]
         aids = {"reference": self.reference, "graders": list(self.graders), "uid": self.uid}
-        return {_ATTRS_KEY: {"question": self.title, "classes": classes, "guidance": self.guidance, **aids}}
+        own = {"question": self.title, "classes": classes, "guidance": self.guidance, **aids}
+        others = [each.to_attrs()[_ATTRS_KEY] for each in self.others]
+        return {_ATTRS_KEY: own | ({"others": others} if others else {})}
 
     def to_sheet(self) -> list[tuple[str | None, ...]]:
         first = "Question", self.title, self.guidance, self.reference, *self.graders
-        return [first, ("Class", "Definition", "Color", "Id", self.uid), *self.classes]
+        others = (line for each in self.others for line in each.to_sheet())
+        return [first, (*_HEADER, self.uid), *self.classes, *others]
 
 
 def details_from_attrs(attrs: Any) -> QuestionDetails | None:
@@ -46,8 +53,10 @@ def details_from_attrs(attrs: Any) -> QuestionDetails | None:
         stored = attrs[_ATTRS_KEY]
         classes = [[each.get(field) for field in ClassDetails._fields] for each in stored["classes"]]
         more = stored.get("guidance"), stored.get("reference"), *stored.get("graders", ())
-        return _checked(classes, stored.get("uid"), stored["question"], *more)
-    except (LookupError, TypeError, AttributeError):
+        others = (details_from_attrs({_ATTRS_KEY: each}) for each in stored.get("others", ()))
+        own = _checked(classes, stored.get("uid"), stored["question"], *more)
+        return replace(own, others=tuple(filter(None, others)))
+    except (LookupError, TypeError, AttributeError, RecursionError):
         return None
 
 
@@ -55,7 +64,16 @@ def details_from_sheet(rows: list[list[str]]) -> QuestionDetails | None:
     """Read what `to_sheet` wrote, from rows that are not empty. Another layout gives None."""
     if [cells[0] for cells in rows[:2]] != ["Question", "Class"]:
         return None
-    return _checked([[*cells, "", "", ""][:4] for cells in rows[2:]], "".join(rows[1][4:5]), *rows[0][1:])
+    starts = [0, *(at - 1 for at in range(3, len(rows)) if tuple(rows[at][:4]) == _HEADER)]
+    first, *others = (
+        _checked(
+            [[*cells, "", "", ""][:4] for cells in rows[at + 2 : end]],
+            "".join(rows[at + 1][4:5]),
+            *rows[at][1:],
+        )
+        for at, end in pairwise([*starts, len(rows)])
+    )
+    return replace(first, others=tuple(others))
 
 
 def _checked(classes: list[list[Any]], uid: object, *texts: object) -> QuestionDetails:

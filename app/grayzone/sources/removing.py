@@ -46,7 +46,7 @@ class Removal:
         questions = [Question(database, each, self._total) for each in question_ids(database).values()]
         notes_by_row = (pair for each in questions for pair in each.notes.by_row().items())
         counts = {
-            "label": sum(int((each.history.answers().labels[first:] >= 0).sum()) for each in questions),
+            "label": sum(int(each.history.answers().answered[first:].sum()) for each in questions),
             "note": sum(len(own) for row, own in notes_by_row if row >= first),
             "score": database.value(
                 "SELECT count(*) FROM (SELECT DISTINCT grader, row FROM scores WHERE row >= ?)", first
@@ -64,7 +64,8 @@ class Removal:
         with database.transaction():
             classes = {each for file in self._files for each in file.brought.get("classes", ())}
             # Where some files of an addition stay, only a class that the others' labels used can go.
-            sql = "SELECT DISTINCT class FROM labels WHERE row >= ?"
+            given = "SELECT class FROM labels WHERE row >= ?1"
+            sql = f"{given} UNION SELECT value FROM tag_sets, json_each(yes) WHERE tag_sets.id IN ({given})"
             used = {each for (each,) in database.query(sql, self._first)}
             for file in self._imports:
                 if file.first_row == self._files[0].addition:

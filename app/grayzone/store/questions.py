@@ -7,7 +7,7 @@ from typing import Any
 from grayzone.errors import GrayzoneError
 from grayzone.store.database import Database
 from grayzone.store.identities import DEFAULT_QUESTION, HOLDS, Asked, title_uid
-from grayzone.store.kinds import CLASSES, kind_and_title
+from grayzone.store.kinds import CLASSES, QuestionKind, kind_and_title
 from grayzone.store.question import Question, checked_name
 
 # The preset that takes the user's own title, as in "yes/no: Did it apologize?".
@@ -44,6 +44,21 @@ def title_meant(database: Database, asked: Asked) -> str | None:
     by_title = asked.title if asked.title in alike else next(iter(alike), None)
     found = database.value(sql, asked.uid) or by_title or database.value(sql, title_uid(asked.title))
     return str(found) if found else None
+
+
+def question_for(
+    database: Database, asked: Asked, kind: QuestionKind, row_count: int
+) -> tuple[Question, bool]:
+    """Return the question that a file's is, and whether it had to be added. The current one stays so."""
+    asked = asked._replace(title=asked.title or DEFAULT_QUESTION)
+    if title := title_meant(database, asked):
+        return Question(database, question_ids(database)[title], row_count), False
+    key = database.execute("INSERT INTO questions (title) VALUES (?)", asked.title)
+    question = Question(database, key, row_count)
+    question.identities.add(None, asked.uid)
+    if kind != CLASSES:
+        question.set_kind(kind, fixed=True)
+    return question, True
 
 
 def check_same_question(database: Database, title: str, asked: Asked, file: object) -> None:

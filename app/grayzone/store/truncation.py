@@ -134,6 +134,8 @@ def _drop_unused_classes(database: Database, classes: Collection[int]) -> set[in
     sql = (
         "SELECT class, min(step) FROM class_edits GROUP BY class HAVING count(*) = 1 "
         "AND class NOT IN (SELECT class FROM labels WHERE class NOT NULL) "
+        "AND class NOT IN (SELECT value FROM tag_sets, json_each(yes) "
+        "WHERE tag_sets.id IN (SELECT class FROM labels UNION SELECT class FROM example_edits)) "
         "AND class NOT IN (SELECT class FROM example_edits WHERE class NOT NULL) "
         "AND class NOT IN (SELECT heir FROM class_edits WHERE heir NOT NULL)"
     )

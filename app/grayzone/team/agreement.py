@@ -67,6 +67,8 @@ class Agreement:
     disagreements: list[int] = field(default_factory=list)
     is_ordinal: bool = False
     alpha: Estimate | None = None
+    tag: str = ""
+    """The tag whose yes and no these are, under a question of tags."""
 
     @classmethod
     def between(
@@ -139,6 +141,7 @@ class Agreement:
 
     def to_json(self) -> dict[str, Any]:
         return {
+            **({"tag": self.tag} if self.tag else {}),
             "first": self.first,
             "second": self.second,
             "is_grader": self.is_grader,
@@ -156,6 +159,7 @@ class Agreement:
 
     def __str__(self) -> str:
         both = f"{'You' if self.first == YOU else self.first} and {self.second}"
+        both = f"{self.tag}: {both}" if self.tag else both
         if self.share is None:
             return f"{both} have labeled no row in common."
         figure = (
@@ -164,6 +168,21 @@ class Agreement:
         caveat = " That is too few rows to rely on." if self.rows < FEWEST_ROWS else ""
         agreed = f"{self.share.estimate:.1%} of {counted(self.rows, 'row')}"
         return f"{both} agree on {agreed}. {ORDINAL_ALPHA if self.is_ordinal else KAPPA} is {figure}.{caveat}"
+
+
+class TagAgreements(dict[str, Agreement]):
+    """Each tag's agreement, by its name."""
+
+    @property
+    def disagreements(self) -> list[int]:
+        """The rows that are still to be looked at, for any tag."""
+        return sorted({row for each in self.values() for row in each.disagreements})
+
+    def to_json(self) -> dict[str, Any]:
+        return {"tags": {x: each.to_json() for x, each in self.items()}, "disagreements": self.disagreements}
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.values())) or "There are no tags to compare yet."
 
 
 def estimate_columns(estimates: Mapping[str, Estimate | None]) -> dict[str, float]:
@@ -181,7 +200,8 @@ def agreement_with(
 ) -> Agreement:
     """Compare our first answers with a colleague's, by default those of the latest to send any."""
     answers, senders = question.history.answers(), question.history.colleagues()
-    known = [*senders, *(name for name in answers.first_answers if name not in (*senders, labeler))]
+    everyone = question.whole.history.answers().first_answers
+    known = [*senders, *(name for name in everyone if name not in (*senders, labeler))]
     colleague = colleague or next(iter(senders), "")
     if colleague not in known:
         others = f"There are labels by: {', '.join(known)}." if known else ""
@@ -202,4 +222,4 @@ def agreement_with(
         if colleague in tally.first and here:
             ours[row], theirs[row] = (places.get(tally.first[x].class_id, -1) for x in (own, colleague))
     found = Agreement.between((YOU, ours), (colleague, theirs), names, conversations, kind=answers.kind)
-    return replace(found, disagreements=unsettled)
+    return replace(found, disagreements=unsettled, tag=question.tag)

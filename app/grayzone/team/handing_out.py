@@ -33,13 +33,12 @@ def write_hand_out(
     answers, rubric = question.history.answers(), question.rubric.for_rows(rows, responses)
     if not rows:
         raise GrayzoneError("A hand-out needs at least one row.")
-    if not answers.classes:
+    if not answers.own_classes:
         raise GrayzoneError("Add the question's classes first, so that everyone labels by the same ones.")
     reference = [rubric.reference] if rubric.reference else []
     pair = PairColumns(RIVAL) if responses.has_pairs else None
     columns = distinct_names([*_PARTS, *([RIVAL] if pair else []), *reference])
     file = SourceFile(_FILE_NAME, Path(_FILE_NAME), tuple(columns), *_PARTS[:2], None, *_PARTS[2:], (), pair)
-    ids = {each.name: each.id for each in answers.classes}
     origin = project_identity(database), rows, rubric.to_json()
     with Database.create(path) as theirs:
         theirs.author = database.author
@@ -51,15 +50,20 @@ def write_hand_out(
         uids = question.identities.firsts()
         questions.current.identities.adopt(None, uids[None])
         with questions.current.history.step("Start the question", fixed=True) as step:
-            if answers.kind.classes:
+            if str(answers.kind):
                 step.put_kind(answers.kind)
-            for each in answers.classes:
+            for each in answers.own_classes:
                 step.put_class(each)
                 questions.current.identities.add(each.id, uids[each.id])
+                # A no to a tag is also one to those that have been merged into it.
+                for merged in answers.parts.get(each.name, answers).tag_ids - {each.id}:
+                    questions.current.identities.add(each.id, uids[merged])
             step.put_guidance(rubric.guidance)
-            for example in rubric.examples:
-                step.put_example(None, ids[example.label], asdict(example))
         questions.current.set_reference(columns[-1] if reference else None)
+        if shown := {example.label for example in rubric.examples}:
+            with questions.current.step_with_classes("Pin the examples", shown, fixed=True) as (step, ids):
+                for example in rubric.examples:
+                    step.put_example(None, ids[example.label], asdict(example))
         HandOut(database.author, recipient, *origin).store(theirs)
 
 

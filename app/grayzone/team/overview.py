@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from itertools import combinations, product
 from typing import TYPE_CHECKING, Any
 
@@ -41,6 +41,8 @@ class Overview:
     """Shared rows that two people labeled in this very file, where each could see the other's label."""
     is_ordinal: bool = False
     """Whether the answers are ratings on a scale."""
+    tags: dict[str, "Overview"] = field(default_factory=dict)
+    """Each tag's own figures. The whole then has no `alpha`, and has the `pairs` of all tags."""
 
     @property
     def alpha_name(self) -> str:
@@ -56,6 +58,10 @@ class Overview:
         said = [f"Labels by {who}." if who else "There are no labels yet."]
         if not self.shared:
             said.append("No row has two labelers' answers, so their agreement is not measured.")
+        elif self.tags:
+            each = (f"{x} {own.alpha.estimate:.2f}" for x, own in self.tags.items() if own.alpha)
+            rows, listed = counted(self.shared, "row"), ", ".join(each) or "undefined for every tag"
+            said.append(f"By first answers on the {rows} with several, {self.alpha_name} is: {listed}.")
         else:
             alpha = f"{self.alpha:.2f}" if self.alpha else "undefined, as only one class was used"
             rows = counted(self.shared, "row")
@@ -66,9 +72,10 @@ class Overview:
             said.append(f"On {self.in_sight:,} of them, a labeler could see another's label.")
         if self.shared and self.settled:
             said.append(f"Settled afterward: {counted(self.settled, 'row')}.")
-        return " ".join(
-            [*said, disputes_in_words(self.disputes, self.ties, averaged=self.is_ordinal)]
-        ).strip()
+        disputes = disputes_in_words(
+            self.disputes, self.ties, averaged=self.is_ordinal, of_tags=bool(self.tags)
+        )
+        return " ".join([*said, disputes]).strip()
 
     def frame(self) -> "pd.DataFrame":
         """Return a line for each pair. The rates of each class take the first's answers as the truth."""
@@ -88,16 +95,20 @@ class Overview:
             for x in self.pairs
         ]
         rates = [] if self.is_ordinal else [x.rate_columns() for x in self.pairs]
-        return pd.DataFrame(lines, columns=columns).join(pd.DataFrame(rates))
+        frame = pd.DataFrame(lines, columns=columns).join(pd.DataFrame(rates))
+        if self.tags:
+            frame.insert(0, "tag", [x.tag for x in self.pairs])
+        return frame
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(replace(self, pairs=[])) | {
+        return asdict(replace(self, pairs=[], tags={})) | {
+            "tags": {tag: replace(own, pairs=[]).to_json() for tag, own in self.tags.items()},
             "pairs": [each.to_json() for each in self.pairs],
             "confused": [{"classes": [a, b], "rows": rows} for a, b, rows in self.confused],
         }
 
 
-def disputes_in_words(disputes: int, ties: int, *, averaged: bool = False) -> str:
+def disputes_in_words(disputes: int, ties: int, *, averaged: bool = False, of_tags: bool = False) -> str:
     if not disputes:
         return ""
     said = f"{counted(disputes, 'row')} {'is' if disputes == 1 else 'are'} still disputed"
@@ -105,7 +116,8 @@ def disputes_in_words(disputes: int, ties: int, *, averaged: bool = False) -> st
         return f"{said}, with ratings two or more steps apart. The raters' mean counts meanwhile."
     if not ties:
         return f"{said}, where a label by hand or the majority's stands."
-    return f"{said}. On {ties:,}, the labelers are tied, which counts as no label."
+    outcome = " on a tag, for which the row counts as unread" if of_tags else ", which counts as no label"
+    return f"{said}. On {ties:,}, the labelers are tied{outcome}."
 
 
 def reliability(answers: Answers, rows: Bools, conversations: Ints | None) -> tuple[Estimate | None, Ints]:
@@ -118,6 +130,26 @@ def reliability(answers: Answers, rows: Bools, conversations: Ints | None) -> tu
     shared = counts.sum(axis=1) > 1
     draws = None if conversations is None else conversations[listed[shared]]
     return krippendorffs_alpha(counts[shared], draws, ordinal=answers.kind.averages_raters), counts[shared]
+
+
+def overview_of_tags(answers: Answers, tags: dict[str, Overview], rows: Bools) -> Overview:
+    """Return the figures of all tags, given each one's. A row counts once, whatever its number of tags."""
+    given = {name: (own >= 0) & rows for name, own in answers.first_answers.items()}
+    sizes = Counter({name: int(own.sum()) for name, own in given.items()})
+    tied = np.logical_or.reduce([np.zeros_like(rows), *(each.tied for each in answers.parts.values())])
+    disputes, settled, in_sight = _standing(answers, rows)
+    return Overview(
+        dict((+sizes).most_common()),
+        int(np.count_nonzero(sum(given.values(), np.zeros(len(rows), dtype=int)) > 1)),
+        None,
+        [replace(pair, tag=tag) for tag, own in tags.items() for pair in own.pairs],
+        [],
+        disputes,
+        int((tied & rows).sum()),
+        settled,
+        in_sight,
+        tags=tags,
+    )
 
 
 def overview(
@@ -142,20 +174,30 @@ def overview(
     is_ordinal = answers.kind.averages_raters
     apart = np.argwhere(np.triu(together, 2 if is_ordinal else 1))
     confused = [(names[a], names[b], int(together[a, b])) for a, b in apart]
-    disputed = answers.ledger.disputed & rows
-    tallies = {row: each for row, each in answers.ledger.tallies.items() if rows[row]}
+    disputes, settled, in_sight = _standing(answers, rows)
     return Overview(
         labelers,
         len(counts),
         alpha,
         pairs,
         sorted(confused, key=lambda each: -each[2]),
-        int(disputed.sum()),
+        disputes,
         int((answers.tied & rows).sum()),
+        settled,
+        in_sight,
+        is_ordinal,
+    )
+
+
+def _standing(answers: Answers, rows: Bools) -> tuple[int, int, int]:
+    """Return how many rows are disputed, are settled, and were labeled with another's label in sight."""
+    disputed = answers.ledger.disputed & rows
+    tallies = {row: each for row, each in answers.ledger.tallies.items() if rows[row]}
+    return (
+        int(disputed.sum()),
         sum(
             bool(each.settlement) and len(each.first) > 1 and not disputed[row]
             for row, each in tallies.items()
         ),
         sum(sum(x.kind == Kind.GIVEN for x in each.first.values()) > 1 for each in tallies.values()),
-        is_ordinal,
     )

@@ -3,7 +3,7 @@
 import hashlib
 import shutil
 from collections import defaultdict, deque
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
@@ -15,7 +15,7 @@ import numpy as np
 
 from grayzone.errors import GrayzoneError, file_errors
 from grayzone.sources.exports.citation_columns import carried_citations, with_labeler
-from grayzone.sources.exports.exported_question import asked_in
+from grayzone.sources.exports.exported_question import asked_in, exported_tags, kind_in
 from grayzone.sources.exports.labeler_columns import (
     ORIGIN_COLUMN,
     OUTDATED_COLUMN,
@@ -23,6 +23,7 @@ from grayzone.sources.exports.labeler_columns import (
     carried_notes,
     left_out_labels,
 )
+from grayzone.sources.exports.several_questions import tables_by_question
 from grayzone.sources.read import read_table
 from grayzone.sources.roles import Roles, guess_roles, require_response
 from grayzone.sources.table import Table
@@ -30,7 +31,8 @@ from grayzone.store.answers import Source
 from grayzone.store.citations import Cited
 from grayzone.store.database import Database
 from grayzone.store.hand_out import HandOut, project_identity
-from grayzone.store.identities import Asked
+from grayzone.store.identities import Asked, title_uid
+from grayzone.store.kinds import CLASSES, QuestionKind, Tags
 from grayzone.store.meanings import UNKNOWN_GUIDANCE
 from grayzone.store.project_format import is_project
 from grayzone.store.question import Question
@@ -79,6 +81,11 @@ class ReturnedFile:
     digest: str = ""
     remarks: tuple[str, ...] = ()
     older_rubrics: tuple[Rubric, ...] = ()
+    kind: QuestionKind = CLASSES
+    tags: Sequence[str] = ()
+    """The tags that an export shows, which a CSV file has no other list of."""
+    covered: Collection[str] | None = None
+    """The ids of a hand-out's classes, and of those that had been merged into them."""
 
     def sender_of(self, who: str) -> str:
         return self.senders.get(who) or f"{self.digest} {who}"
@@ -134,7 +141,7 @@ class ReturnedFile:
 def read_returned(path: Path, responses: Responses, ours: Asked) -> ReturnedFile:
     """Read a colleague's file. Of a project with several questions, the one that is `ours` is read."""
     if not is_project(path):
-        return _read_export(read_table(path), responses)
+        return _read_export(_of_our_question(read_table(path), ours), responses)
     Database.check(path)
     # Opening may upgrade a project, and this one is not ours to change.
     with TemporaryDirectory() as folder:
@@ -159,7 +166,21 @@ def read_returned(path: Path, responses: Responses, ours: Asked) -> ReturnedFile
                 # Copies of one file part with their first label.
                 senders={who: f"{project_identity(database)} {at} {who}" for who, at in began.items()},
                 older_rubrics=_other_rubrics(question, hand_out),
+                kind=question.kind,
+                covered=question.identities.owners() if hand_out else None,
             )
+
+
+def _of_our_question(table: Table, ours: Asked) -> Table:
+    """Return an export of one question as it is, and our question's part of an export of all."""
+    if not (parts := tables_by_question(table, with_rows=True)):
+        return table
+    asked = list(map(asked_in, parts))
+    for is_ours in (lambda x: x.uid == ours.uid, lambda x: title_uid(x.title) == title_uid(ours.title)):
+        if found := [part for part, each in zip(parts, asked, strict=True) if is_ours(each)]:
+            return found[0]
+    titles = ", ".join(each.title for each in asked)
+    raise GrayzoneError(f"{table.path} has no question {ours.title!r}, but these: {titles}.")
 
 
 def _other_rubrics(question: Question, hand_out: HandOut | None) -> tuple[Rubric, ...]:
@@ -169,8 +190,11 @@ def _other_rubrics(question: Question, hand_out: HandOut | None) -> tuple[Rubric
     stale = meanings.steps_unless(lambda then: not then.is_reworded_in(today))
     for key, then in meanings.meanings.items():
         steps = stale.intersection(meanings.steps[key])
-        if steps and (answers.read & ~answers.came_with_file & ~history.read_outside(steps, answers)).any():
-            classes = {x.name: then.definitions.get(x.id, x.definition) for x in answers.classes}
+        stale_rows = (
+            x.read & ~x.came_with_file & ~history.read_outside(steps, x) for x in answers.parts.values()
+        )
+        if steps and any(rows.any() for rows in stale_rows):
+            classes = {x.name: then.definitions.get(x.id, x.definition) for x in answers.own_classes}
             rubrics.append(replace(question.rubric, classes=classes, guidance=then.guidance))
     if hand_out:
         return tuple(replace(x, reference=hand_out.rubric["reference"]) for x in (*rubrics, question.rubric))
@@ -187,11 +211,11 @@ def _project_records(
     ]
     answers = question.history.answers()
     ledger = answers.ledger
-    for at in np.flatnonzero(answers.read | ledger.disputed).tolist():
+    for at in np.flatnonzero(answers.answered & ~answers.in_bulk).tolist():
         tally = ledger.tally(at)
         for each in (tally.settlement, *tally.answers.values()):
-            if each and each.class_id in ledger.places:
-                name, given_at = answers.names[ledger.places[each.class_id]], str(times[each.labeler, at])
+            if each and (name := answers.name_of_class(each.class_id)):
+                given_at = str(times[each.labeler, at])
                 records[at].answers[each.labeler] = SentAnswer(name, Source(each.source), given_at)
     for at, notes in question.notes.by_row().items():
         records[at].notes = notes
@@ -225,8 +249,17 @@ def _read_export(table: Table, responses: Responses) -> ReturnedFile:
     remarks, older = left_out_labels(table, with_predictions=False), tuple[Rubric, ...]()
     if any(record.answers and record.cells.get(OUTDATED_COLUMN) for record in records):
         rubric, older = rubric or Rubric("", {}), (Rubric("", {}, UNKNOWN_GUIDANCE),)
+    kind = kind_in(table)[0]
     return ReturnedFile(
-        records, asked_in(table), rubric, tuple(columns), digest=digest, remarks=remarks, older_rubrics=older
+        records,
+        asked_in(table),
+        rubric,
+        tuple(columns),
+        digest=digest,
+        remarks=remarks,
+        older_rubrics=older,
+        kind=kind,
+        tags=exported_tags(table) if kind == Tags() else (),
     )
 
 

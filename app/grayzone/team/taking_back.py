@@ -7,6 +7,8 @@ from grayzone.errors import GrayzoneError
 from grayzone.file_names import is_same_file
 from grayzone.store.answers import Source, class_named
 from grayzone.store.database import Database
+from grayzone.store.foreign_tags import ForeignTags, check_takes_tags, tags_in
+from grayzone.store.kinds import Tags
 from grayzone.store.meanings import Meaning
 from grayzone.store.question import Question, checked_name
 from grayzone.store.questions import check_same_question
@@ -61,6 +63,7 @@ def import_colleague(
         raise GrayzoneError(f"{path} is this very project.")
     returned = read_returned(path, responses, question.asked)
     check_same_question(database, question.title, returned.asked, path)
+    check_takes_tags(question, returned.kind, path)
     matched = list(zip(returned.rows_among(responses), returned.records, strict=True))
     records = {row: record for row, record in matched if row >= 0}
     unmatched = sum(len(record.answers) for row, record in matched if row < 0)
@@ -73,9 +76,8 @@ def import_colleague(
     with database.transaction():
         name = name and checked_name(name, "labeler")
         senders = Senders(question, database.author, returned, records, name, path)
-        ours = question.names_for(
-            returned.asked, {x.name for each in records.values() for x in each.answers.values()}
-        )
+        given = {x.name for each in records.values() for x in each.answers.values()}
+        ours, classes, about_tags = _in_our_names(question, returned, given)
         labels = [
             (
                 returned.sender_of(who),
@@ -92,21 +94,38 @@ def import_colleague(
         # Notes have no date. They are as old as their row's answer, and no newer than the file's last.
         old = {*superseded, *_noted_since(question, [label for _, label in labels], records)}
         current = {row: record for row, record in records.items() if row not in old}
-        _store(question, returned, current, new, senders, path)
+        _store(question, returned, current, new, senders, classes, path)
         after = question.history.answers()
     # A hand-out lacks the examples that tell its own rows' labels.
     changed = _rubric_change(returned, question.rubric.for_rows(list(records), responses))
+    remarks = *returned.remarks, changed, *about_tags, *senders.remarks, _unfinished(returned, records)
     return ColleagueImport(
         sorted({label.labeler for _, label in labels}),
         len(labels),
-        int((after.read & ~before.read).sum()),
+        int((after.read & ~before.read & ~before.partly_read | after.partly_read & ~before.answered).sum()),
         unmatched,
         total - len(labels),
         sorted(set(after.names) - set(before.names)),
         len(labels) - len(new) - len(superseded),
         len(superseded),
-        tuple(filter(None, [*returned.remarks, changed, *senders.remarks, _unfinished(returned, records)])),
+        tuple(filter(None, remarks)),
     )
+
+
+def _in_our_names(
+    question: Question, returned: ReturnedFile, given: set[str]
+) -> tuple[dict[str, str], dict[str, str], list[str]]:
+    """Return our name for each of a file's answers and for each of its classes, and remarks on its tags."""
+    asked = returned.asked
+    if not isinstance(question.kind, Tags):
+        return question.names_for(asked, given), question.names_for(asked, asked.classes), []
+    tags = ForeignTags(question, asked, [*returned.tags, *tags_in(sorted(given))], returned.covered)
+    listed = {
+        "Its rows stay unread for what it did not ask about": tags.unknown,
+        "Left out the tags that you have deleted": [name for name, ours in tags.names.items() if not ours],
+    }
+    remarks = [f"{what}: {', '.join(names)}." for what, names in listed.items() if names]
+    return {answer: tags.answer(answer) for answer in given}, tags.names, remarks
 
 
 def _newer(
@@ -118,7 +137,7 @@ def _newer(
         question.history.returned(),
         set(question.history.senders()),
     )
-    today = {class_id: answers.names[at] for class_id, at in answers.ledger.places.items()}
+    today = {class_id: answers.name_of_class(class_id) for class_id in answers.ledger.places}
     new, superseded = [], []
     for sender, label in labels:
         class_id, given_at = sent.get((label.labeler, label.row), (0, ""))
@@ -151,9 +170,10 @@ def _store(
     records: dict[int, Record],
     labels: list[tuple[str, NamedLabel]],
     senders: Senders,
+    ours: dict[str, str],
     path: Path,
 ) -> None:
-    """Store what is new as one step. If nothing is, there is no step."""
+    """Store what is new as one step. If nothing is, there is no step. `ours` has our names of classes."""
     known, cited = question.notes.by_row(), question.citations.by_row()
     notes = [
         (row, author, text)
@@ -171,7 +191,6 @@ def _store(
     if not (labels or notes or citations):
         return
     summary, names = f"Import labels from {storable(path.name)}", {label.name for _, label in labels}
-    ours = question.names_for(returned.asked, returned.asked.classes)
     with question.step_with_classes(summary, names) as (step, ids):
         step.put_labels((label for _, label in labels), ids)
         step.put_senders({sender: label.labeler for sender, label in labels})

@@ -50,7 +50,7 @@ class Outputs:
         announce(f"Saving {path.name}…")
         self.task.run(lambda: write(path), lambda said: announce(str(said or f"Saved {path}.")), failed)
 
-    def export(self, rows: list[int] | Subset) -> None:
+    def export(self, rows: list[int] | Subset, *, all_questions: bool = False) -> None:
         subset = Subset.of(self._session.responses, rows)
         if not len(subset):
             raise GrayzoneError("No response matches the search.")
@@ -61,9 +61,12 @@ class Outputs:
         words = (
             re.findall(r"\w+", project.question.lower())[:5] if len(project.questions) > 1 else ["labeled"]
         )
+        words = ["all-questions"] if all_questions else words
         name = "-".join([*words, *([] if subset.is_all else ["subset" if subset.query else "selection"])])
         # With nothing left out, rows that another program has just added are written too.
-        export = partial(project.export, rows=subset if str(subset) else None, bom=True)
+        export = partial(
+            project.export, rows=subset if str(subset) else None, all_questions=all_questions, bom=True
+        )
         self.save(one_line(f"Export labels. {subset}", 120).strip(". "), f"{name}.csv", KINDS, export)
 
     def model(self) -> None:

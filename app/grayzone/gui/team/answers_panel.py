@@ -10,6 +10,7 @@ from grayzone.gui.widgets.quoted_text import Passage, QuotedText
 from grayzone.gui.widgets.text import excerpt, one_line
 from grayzone.llm.quotes import Span
 from grayzone.project.team_views import TeamViews
+from grayzone.store.kinds import NO_TAG, Tags, split_tags
 
 _MOST_LINES = 8
 _NO_LABEL_COLOR = "#CDD3DC"
@@ -36,8 +37,12 @@ class AnswersPanel(QuotedText):
         passages = []
         for name, label, note, settles in said:
             who = one_line(name, 30) + " settled" * settles
-            given = classes.get(label)
-            badge = f"{who}: {one_line(given.name if given else label, 40)}" if label else who
+            given, shown = classes.get(label), one_line(label, 40)
+            if label and self._session.answers.kind == Tags():
+                tags, unread = split_tags(label)
+                shown = one_line(", ".join(tags) or NO_TAG, 200)
+                shown += f" (unread for {one_line(', '.join(unread), 80)})" if unread else ""
+            badge = f"{who}: {one_line(given.name, 40) if given else shown}" if label else who
             passages.append(
                 Passage(
                     badge, _pale(given.color) if given else _NO_LABEL_COLOR, [Span(excerpt(note, 4000, 40))]

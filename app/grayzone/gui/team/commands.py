@@ -78,7 +78,7 @@ class TeamCommands(QObject):
         return [*selected, *left, *sample, *whole]
 
     def _hand_out(self, *, audit_first: bool = False) -> None:
-        if not self._session.answers.classes:
+        if not self._session.answers.own_classes:
             raise GrayzoneError("Add the question’s classes first, so that everyone labels by the same ones.")
         if not (pools := self._pools(audit_first=audit_first)):
             raise GrayzoneError("No response matches the search.")
@@ -148,5 +148,9 @@ class TeamCommands(QObject):
         def done() -> set[int]:
             return set(rows).difference(session.project.team.disputes())
 
-        hint = "Your label settles it. Agreement still counts the first answers."
-        self._navigator.follow(Worklist("Disputes", rows, done, lambda _: hint, with_graders=True))
+        def hint(row: int) -> str:
+            tags = one_line(", ".join(TeamViews.of(session.project).disputed_tags(row)), 120)
+            said = f"Disputed: {tags}. Your tags settle it." if tags else "Your label settles it."
+            return f"{said} Agreement still counts the first answers."
+
+        self._navigator.follow(Worklist("Disputes", rows, done, hint, with_graders=True))

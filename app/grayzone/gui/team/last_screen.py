@@ -1,5 +1,7 @@
 """The end of a hand-out: which file to send back, and the answers given."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QApplication, QTableView, QWidget
@@ -12,6 +14,7 @@ from grayzone.gui.widgets import theme
 from grayzone.gui.widgets.parts import STRETCH, button, column, panel, row, style_table, swatch
 from grayzone.gui.widgets.text import ElidedLabel, one_line, plain_label
 from grayzone.project.labels import Labels
+from grayzone.store.kinds import Tags, split_tags
 from grayzone.strings import counted
 
 _TITLES = ("No.", "Your label", "Your note", "Prompt")
@@ -94,6 +97,8 @@ class _AnswersModel(QAbstractTableModel):
         except GrayzoneError:  # The file was closed or replaced, and this screen is about to go.
             return None
         given = choices.classes[answers.labels[at]] if answers.read[at] else None
+        if given and answers.kind == Tags():
+            given = replace(given, name=", ".join(split_tags(answers.name_of(at))[0]) or "no tag")
         if role == Qt.ItemDataRole.DecorationRole:
             return swatch(theme.data_color(given.color)) if given and index.column() == 1 else None
         texts = [response.text, response.rival or ""][:: choices.order.step]

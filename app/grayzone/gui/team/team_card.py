@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QComboBox, QFrame
 
 from grayzone.gui.team.kappa_table import KappaTable
-from grayzone.gui.widgets.parts import STRETCH, button, column, row
+from grayzone.gui.widgets.parts import STRETCH, button, column, named, row
 from grayzone.gui.widgets.text import ElidedLabel, one_line, plain_label, plain_tooltip
 from grayzone.gui.window.actions import Actions
 from grayzone.strings import counted
@@ -23,6 +23,10 @@ class TeamCard(QFrame):
     def __init__(self, commands: Actions) -> None:
         super().__init__()
         self.setProperty("role", "card")
+        self._team: Overview | None = None
+        self.tag = named(QComboBox(), "Tag whose agreement is shown")
+        self.tag.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.tag.activated.connect(self._show_figures)
         self.alpha = plain_label(role="strong", wrap=True)
         self.basis = plain_label(role="muted", wrap=True)
         self.kappas = KappaTable()
@@ -33,7 +37,7 @@ class TeamCard(QFrame):
         take_back = button("Take back…", commands["import_colleague"].trigger)
         take_back.setToolTip("Read the labels in colleagues’ hand-outs or exports")
         heading = row(plain_label("Team", "heading"), STRETCH, self.settle, hand_out, take_back, spacing=4)
-        self._figures = self.alpha, self.basis, self.kappas, *self.confusions
+        self._figures = self.tag, self.alpha, self.basis, self.kappas, *self.confusions
         self.setLayout(column(heading, *self._figures, spacing=4, margin=12))
         self.clear()
 
@@ -46,19 +50,31 @@ class TeamCard(QFrame):
         if len(team.labelers) < 2:
             return
         self.show()
-        name = team.alpha_name.replace("'", "’")
-        self.alpha.setText(f"{name}: {team.alpha:.2f}" if team.alpha else "No agreement figure yet")
-        self.basis.setText(_basis(team))
-        self.basis.setToolTip(plain_tooltip(str(team)))
-        self.kappas.show_team(team)
-        for part in (self.alpha, self.basis, self.kappas):
-            part.show()
-        for line, (one, other, rows) in zip(self.confusions, team.confused, strict=False):
-            line.setText(f"Confused on {counted(rows, 'row')}: {one_line(one, 40)} and {one_line(other, 40)}")
-            line.show()
+        self._team, chosen = team, self.tag.currentData()
+        self.tag.clear()
+        for tag, own in team.tags.items():
+            alpha = f"alpha {own.alpha.estimate:.2f}" if own.alpha else "no alpha"
+            self.tag.addItem(f"{one_line(tag, 40)}: {alpha}, {own.disputes:,} disputed", tag)
+        self.tag.setCurrentIndex(max(self.tag.findData(chosen), 0))
+        self.tag.setVisible(bool(team.tags))
+        self._show_figures()
         self.settle.setText(f"Settle {team.disputes:,}")
         self.settle.setToolTip(f"{counted(team.disputes, 'dispute')}, with {counted(team.ties, 'tie')}")
         self.settle.setVisible(bool(team.disputes))
+
+    def _show_figures(self) -> None:
+        assert self._team is not None
+        team = self._team.tags.get(self.tag.currentData(), self._team)
+        name = team.alpha_name.replace("'", "’")
+        self.alpha.setText(f"{name}: {team.alpha:.2f}" if team.alpha else "No agreement figure yet")
+        self.basis.setText(_basis(team))
+        self.basis.setToolTip(plain_tooltip(str(self._team)))
+        self.kappas.show_team(team)
+        for part in (self.alpha, self.basis, self.kappas):
+            part.show()
+        for line, (one, other, rows) in zip(self.confusions, self._team.confused, strict=False):
+            line.setText(f"Confused on {counted(rows, 'row')}: {one_line(one, 40)} and {one_line(other, 40)}")
+            line.show()
 
 
 def _basis(team: "Overview") -> str:

@@ -66,6 +66,7 @@ MENUS: dict[str, list[Command]] = {
         Command("study", "Run a study of the pixel debate"),
         Command("open_deck", "Open a study’s deck…"),
         Command("export", "Export labels…", ("Ctrl+E",), starts_group=True),
+        Command("export_all", "Export all questions…"),
         Command("export_part", "Export the selection…", ("Ctrl+Shift+E",)),
         Command("save_picture", "Save the map as a picture…", ("Ctrl+P",)),
         Command("save_model", "Save the predictor…", starts_group=True),

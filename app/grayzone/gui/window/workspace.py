@@ -129,6 +129,7 @@ class Workspace(QWidget):
         commands.bind(
             self,
             export=self._export,
+            export_all=lambda: self._export(all_questions=True),
             export_part=lambda: self._export(self.map_tab.scope.selection.tolist()),
             save_model=self.outputs.model,
             add_files=lambda: self._add_files(dialogs.ask_open_paths(self, "Add responses", list(SUFFIXES))),
@@ -336,9 +337,9 @@ class Workspace(QWidget):
             parts.append(f"{np.count_nonzero(given):,} labeled")
         self.tally.setText(" · ".join(parts))
 
-    def _export(self, selection: list[int] | None = None) -> None:
+    def _export(self, selection: list[int] | None = None, *, all_questions: bool = False) -> None:
         self._save_notes()
-        self.outputs.export(selection or self.map_tab.scope.settled_subset())
+        self.outputs.export(selection or self.map_tab.scope.settled_subset(), all_questions=all_questions)
 
     def _report(self) -> None:
         if not len(self.map_tab.scope.settled_subset()):

@@ -1,6 +1,8 @@
 """The columns that an export adds to the input's."""
 
 import json
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -11,6 +13,8 @@ from grayzone.sources.exports.citation_columns import citation_columns
 from grayzone.sources.exports.exported_question import QUESTION_COLUMN
 from grayzone.sources.exports.labeled_table import LabeledTable
 from grayzone.sources.exports.labeler_columns import labeler_columns
+from grayzone.sources.exports.several_questions import joined_columns
+from grayzone.sources.exports.tag_columns import tag_columns
 from grayzone.sources.question_details import ClassDetails, QuestionDetails
 from grayzone.sources.roles import NO_COLUMN, ROLES_COLUMN, Roles, guess_roles
 from grayzone.sources.table import Table
@@ -20,6 +24,7 @@ from grayzone.store.llm_notes import LLM_PREFIX
 from grayzone.store.question import Question
 from grayzone.store.responses import FILE_COLUMN, Responses
 from grayzone.store.scores import COLUMN, PARTS_PREFIX, REASONING_PREFIX, SCORE_PREFIX, VERDICT_PREFIX, Scores
+from grayzone.store.tags import UNREAD, TagAnswers
 
 
 class _RowLabels(Protocol):
@@ -31,6 +36,8 @@ class _RowLabels(Protocol):
     def given(self) -> Bools: ...
     @property
     def labels(self) -> Ints: ...
+    @property
+    def marks(self) -> Ints: ...
     @property
     def probabilities(self) -> Floats: ...
     @property
@@ -50,23 +57,22 @@ def labeled_table(
     """Return the columns that an export adds, for all rows. `xy` is (n_points, 2)."""
     rows, asked = range(len(responses)), question.asked
     known, written = row_labels.labels >= 0, question.kind.written(asked.title)
-    ledger, notes = row_labels.answers.ledger, question.notes.written_here()
-    labelers = np.array([*ledger.labelers, ""], dtype=object)[
-        np.where(row_labels.given, ledger.deciding[0], -1)
-    ]
+    answers, notes = row_labels.answers, question.notes.written_here()
     debates = {row: held.as_json() for row, held in question.debates.latest_by_row().items()}
-    sources = np.array([source.word for source in Source], dtype=object)[row_labels.answers.sources]
-    sources[known & ~row_labels.given] = "auto"
     # A row with no prediction gets empty cells, since 0 would read as a probability.
     probabilities = np.where(known[:, None], row_labels.probabilities, np.nan).round(6)
+    if isinstance(answers, TagAnswers):
+        labels, is_marked = tag_columns(answers, row_labels.marks), row_labels.marks != UNREAD
+        probabilities[:, :-1] = np.where(is_marked, row_labels.probabilities[:, :-1].round(6), np.nan)
+    else:
+        labels = _class_columns(row_labels)
     x, y = xy[responses.point_of_row].astype(float).round(4).T
     added = {
         "gz_row": rows,
         FILE_COLUMN: responses.column(FILE_COLUMN),
-        "gz_label": np.array([*row_labels.answers.names, ""], dtype=object)[row_labels.labels].tolist(),
+        "gz_label": labels.pop("gz_label"),
         **({"gz_value": row_labels.values.round(6)} if question.kind.averages_raters else {}),
-        "gz_source": sources.tolist(),
-        "gz_labeler": labelers.tolist(),
+        **labels,
         "gz_note": [notes.get(row, "") for row in rows],
         **citation_columns(question.citations.by_row(), len(rows)),
         "gz_confidence": np.where(known, row_labels.confidence, np.nan).round(6),
@@ -83,14 +89,42 @@ def labeled_table(
     }
     classes = (
         ClassDetails(x.name, x.definition, x.color, asked.classes.get(x.name, ""))
-        for x in row_labels.answers.classes
+        for x in answers.own_classes
     )
     rubric, informing = question.rubric, scores.informing(question.id)
     graders = tuple(each.column for each in scores.graders(question.id) if each.id in informing)
     details = QuestionDetails(
         rubric.title, tuple(classes), rubric.guidance, rubric.reference or "", graders, asked.uid
     )
-    return LabeledTable(responses.cells_of, added, details, np.arange(len(responses)), row_labels.answers)
+    return LabeledTable(responses.cells_of, added, details, np.arange(len(responses)), (answers,))
+
+
+def all_in_one(tables: Sequence[LabeledTable]) -> LabeledTable:
+    """Return several questions' tables as one, in which each question has columns of its own."""
+    first, *others = (table.question for table in tables)
+    columns = []
+    for table in tables:
+        # Even a question that was never named needs its column here.
+        untitled = {QUESTION_COLUMN: [DEFAULT_QUESTION] * len(table.rows)}
+        columns.append((table.question.title, untitled | table.added))
+    return replace(
+        tables[0],
+        added=joined_columns(columns),
+        question=replace(first, others=tuple(others)),
+        answers=tuple(each for table in tables for each in table.answers),
+    )
+
+
+def _class_columns(row_labels: _RowLabels) -> dict[str, list[str]]:
+    answers = row_labels.answers
+    labelers = np.where(row_labels.given, answers.ledger.deciding[0], -1)
+    sources = np.array([source.word for source in Source], dtype=object)[answers.sources]
+    sources[(row_labels.labels >= 0) & ~row_labels.given] = "auto"
+    return {
+        "gz_label": np.array([*answers.names, ""], dtype=object)[row_labels.labels].tolist(),
+        "gz_source": sources.tolist(),
+        "gz_labeler": np.array([*answers.ledger.labelers, ""], dtype=object)[labelers].tolist(),
+    }
 
 
 def _grader_columns(scores: Scores, question: Question, rows: range) -> dict[str, Any]:

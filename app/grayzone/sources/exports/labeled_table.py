@@ -24,7 +24,8 @@ class LabeledTable:
     added: dict[str, Any]
     question: QuestionDetails
     rows: Ints
-    answers: Answers
+    answers: tuple[Answers, ...]
+    """Each question's answers."""
 
     @property
     def columns(self) -> list[str]:

@@ -15,11 +15,13 @@ from grayzone.sources.exports.exported_question import QUESTION_COLUMN
 from grayzone.sources.exports.formula_guard import MARK_COLUMN
 from grayzone.sources.exports.labeler_columns import (
     DISPUTE_COLUMN,
+    GIVEN_COLUMN,
     LABEL_PREFIX,
     NOTE_PREFIX,
     ORIGIN_COLUMN,
     OUTDATED_COLUMN,
 )
+from grayzone.sources.exports.several_questions import OF_ONE_QUESTION
 from grayzone.sources.roles import ROLES_COLUMN
 from grayzone.store.llm_notes import LLM_PREFIX, TAKER_PREFIX
 from grayzone.store.responses import FILE_COLUMN
@@ -46,6 +48,7 @@ _OWN_COLUMNS = {
     "gz_row", FILE_COLUMN, "gz_label", "gz_source", "gz_labeler", "gz_note", "gz_confidence", "gz_x", "gz_y",
     "gz_value", "gz_debate", "gz_unfamiliar", ROLES_COLUMN, MARK_COLUMN, TURN_COLUMN, TEXT_COLUMN,
     *AUDIT_COLUMNS, DISPUTE_COLUMN, ORIGIN_COLUMN, OUTDATED_COLUMN, QUESTION_COLUMN, LIST_COLUMN,
+    GIVEN_COLUMN,
 }  # fmt: skip
 KINDS = {".csv": "CSV", ".xlsx": "Excel workbook", ".jsonl": "JSON Lines", ".parquet": "Parquet"}
 
@@ -75,7 +78,7 @@ class Exported:
 
 
 def is_export_column(name: str) -> bool:
-    return name in _OWN_COLUMNS or name.startswith(_OWN_PREFIXES)
+    return name in _OWN_COLUMNS or name.startswith(_OWN_PREFIXES) or bool(OF_ONE_QUESTION.fullmatch(name))
 
 
 def check_export_path(path: Path) -> Path:
@@ -100,9 +103,8 @@ def write_table(
             _write_jsonl(table, scratch)
         else:
             _write_parquet(table, scratch)
-    imported, agreed = (
-        int(each[table.rows].sum()) for each in (table.answers.imported, table.answers.agreed)
-    )
+    imported = sum(int(each.imported[table.rows].sum()) for each in table.answers)
+    agreed = sum(int(each.agreed[table.rows].sum()) for each in table.answers)
     return Exported(path, len(table.rows), guarded, imported, covers, agreed)
 
 
