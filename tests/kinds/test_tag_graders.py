@@ -126,6 +126,7 @@ def test_an_llm_answers_all_tags_in_one_request(tmp_path, llm_server, way):
         grader = views.find("m_v1")
         assert [views.of_tag(tag).opinion(grader).scores[0] for tag in tags[:3]] == [0.9, 0.6, 0.8]
         assert views.latest(grader, 0).verdict == "rude;slow"
+        assert project.to_frame().gz_verdict_m_v1.tolist() == ["rude;slow", "none", "", ""]
 
 
 def test_the_prompt_speaks_of_tags_and_has_examples_of_each(tmp_path):

@@ -4,16 +4,16 @@ import threading
 from dataclasses import replace
 
 from grayzone.grading.orders import joined_opinion, joined_score, with_orders_joined
-from grayzone.grading.tag_names import TagNames
 from grayzone.sources.grader_columns import may_be_read_otherwise, read_opinion, read_tags, reasons_column
 from grayzone.sources.winners import as_sides, winners_in
 from grayzone.store.columns import read_column
-from grayzone.store.kinds import Pair, Tags, joined_tags, split_tags
+from grayzone.store.kinds import Pair, Tags
 from grayzone.store.opinions import Aids, Opinion, is_yes_or_no
 from grayzone.store.question import Question
 from grayzone.store.readings.column import Column
 from grayzone.store.responses import Responses
 from grayzone.store.scores import COLUMN, Grader, Score, Scores
+from grayzone.store.tag_names import TagNames, verdicts_today
 
 NOT_GRADED = "Not graded."
 
@@ -60,11 +60,7 @@ class Opinions:
                 said = own.words[own.verdicts[row]]
             return Score(row, None, "" if said else "Empty.", {}, "", said, reasons)
         score = self._scores.latest(grader, row) or Score(row, None, NOT_GRADED)
-        names = question.current_names(grader.details.get("class_ids", {}))
-        if names and score.verdict and isinstance(question.kind, Tags):
-            kept = dict.fromkeys(names[tag] for tag in split_tags(score.verdict)[0] if tag in names)
-            return replace(score, verdict=joined_tags(list(kept)))
-        return replace(score, verdict=names.get(score.verdict, score.verdict))
+        return replace(score, verdict=verdicts_today(question, grader, [score.verdict])[0])
 
     def informing(self, question: Question) -> list[Grader]:
         """Return the stored graders that inform the model. A column does not while it gives labels."""

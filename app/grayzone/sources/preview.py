@@ -209,7 +209,11 @@ class Preview:
                 row[table.columns.index(name)] for table in tables for row in table.rows[:_ROWS_TO_LOOK_AT]
             ]
 
-        return {name: is_named_like_a_grader(name) for name in possible_graders(self.other_columns, cells)}
+        # The question may not be chosen yet, so lists of tags are offered too.
+        possible = set(possible_graders(self.other_columns, cells))
+        lists = [x for x in self.other_columns if any(";" in cell or cell[:1] == "[" for cell in cells(x))]
+        possible.update(possible_graders(lists, cells, of_tags=True))
+        return {name: is_named_like_a_grader(name) for name in self.other_columns if name in possible}
 
     def labels_as_graders(self) -> tuple["Preview", list[str]]:
         """A copy that takes in no labels, and the columns that would have given them."""

@@ -9,7 +9,6 @@ import numpy as np
 
 from grayzone.arrays import Bools, Ints
 from grayzone.errors import GrayzoneError
-from grayzone.grading.tag_names import TagNames
 from grayzone.sources.clusters import pairs_or_conversations
 from grayzone.sources.grader_columns import read_tags
 from grayzone.store.columns import read_column
@@ -18,6 +17,7 @@ from grayzone.store.opinions import Opinion, places_among
 from grayzone.store.question import Question
 from grayzone.store.readings.column import Column
 from grayzone.store.responses import Responses
+from grayzone.store.tag_names import TagNames
 from grayzone.store.tags import HAS, TagAnswers
 from grayzone.strings import spelling_key
 

@@ -24,6 +24,7 @@ from grayzone.store.llm_notes import LLM_PREFIX
 from grayzone.store.question import Question
 from grayzone.store.responses import FILE_COLUMN, Responses
 from grayzone.store.scores import COLUMN, PARTS_PREFIX, REASONING_PREFIX, SCORE_PREFIX, VERDICT_PREFIX, Scores
+from grayzone.store.tag_names import verdicts_today
 from grayzone.store.tags import UNREAD, TagAnswers
 
 
@@ -132,8 +133,8 @@ def _grader_columns(scores: Scores, question: Question, rows: range) -> dict[str
     columns: dict[str, Any] = {}
     for grader in scores.graders(question.id):
         if grader.gives_verdicts:
-            names = question.current_names(grader.details.get("class_ids", {}))
-            columns[VERDICT_PREFIX + grader.name] = [names.get(v, v) for v in scores.texts(grader, "verdict")]
+            verdicts = verdicts_today(question, grader, scores.texts(grader, "verdict"))
+            columns[VERDICT_PREFIX + grader.name] = verdicts
             columns[REASONING_PREFIX + grader.name] = scores.texts(grader, "reasoning")
         elif grader.kind != COLUMN:
             columns[SCORE_PREFIX + grader.name] = scores.values(grader)

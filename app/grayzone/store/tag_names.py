@@ -5,9 +5,10 @@ from typing import Self
 
 import numpy as np
 
-from grayzone.store.kinds import joined_tags, split_tags
+from grayzone.store.kinds import Tags, joined_tags, split_tags
 from grayzone.store.opinions import Opinion, places_among
 from grayzone.store.question import Question
+from grayzone.store.scores import Grader
 
 
 @dataclass(frozen=True)
@@ -61,3 +62,15 @@ class TagNames:
         }
         verdicts = np.append(said.verdicts, -1)[opinion.verdicts]
         return replace(opinion, verdicts=verdicts, words=said.words, tags=tags, sureness=sureness)
+
+
+def verdicts_today(question: Question, grader: Grader, verdicts: list[str]) -> list[str]:
+    """Return a grader's stored verdicts in the names that their classes or tags have today."""
+    asked = grader.details.get("class_ids", {})
+    if not (asked and isinstance(question.kind, Tags)):
+        names = question.current_names(asked)
+        return [names.get(each, each) for each in verdicts]
+    said = replace(Opinion.of_verdicts("", "", verdicts, exact=True), tags=tuple(asked))
+    said = TagNames.of(question, asked).followed(said)
+    words = [*said.words, ""]
+    return [words[at] for at in said.verdicts.tolist()]
