@@ -9,6 +9,7 @@ from grayzone.cli import main
 from grayzone.project.audits import Auditing
 from grayzone.project.labels import Labels
 from grayzone.project.predictions import Predictions
+from grayzone.project.rubrics import Rubrics
 
 PHRASES = {"late": "It ships next year.", "rude": "Figure it out yourself.", "price": "That costs $9,999."}
 RATES = {"a": (0.1, 0.7, 0.2), "b": (0.1, 0.3, 0.2)}
@@ -52,7 +53,8 @@ def test_a_report_lists_the_tags_by_rate_with_cited_examples(audited, tmp_path, 
     summary = audited.report(page := tmp_path / "r.html", by="model")
     assert [each.name for each in summary.tags.lines] == list(HAS.mean().sort_values().index[::-1])
     rude = summary.tags.lines[0]
-    assert rude.figure.low < HAS.rude.mean() < rude.figure.high and rude.rows[0] == row
+    assert rude.figure.estimate == pytest.approx(HAS.rude.mean(), abs=0.08) and rude.rows[0] == row
+    assert [*vars(rude.figure).values()] == audited.rates().iloc[1][["rate", "low", "high"]].tolist()
     assert HAS.rude[rude.rows[: rude.read]].all() and len(rude.rows) > rude.read
     assert summary.tags.sentence.startswith("The most common tag is “rude”")
     text = page.read_text("utf-8")
@@ -142,3 +144,41 @@ def test_figures_need_a_tag(tmp_path, call):
         project.label(0, [])
         with pytest.raises(GrayzoneError, match="has no tags"):
             getattr(project, call)()
+
+
+def test_the_page_has_a_graders_errors_for_each_tag(tmp_path):
+    frame = FRAME.assign(judge=np.where(HAS.rude, "rude", np.where(HAS.late, "late", "none")))
+    with Project.create(tmp_path / "p.grayzone", frame, question="tags: What went wrong?") as project:
+        for tag in PHRASES:
+            project.add_class(tag)
+        project.graders.add_column("judge")
+        for row in project.auditing(most=40, seed=0):
+            project.label(row, TRUTH[row])
+        project.report(page := tmp_path / "r.html")
+    text = " ".join(page.read_text("utf-8").split())
+    assert text.count("<h3>judge</h3>") == 1 and "<td>rude</td> <td>40</td><td>100% (" in text
+    assert '<td>price</td> <td colspan="5">It has no opinion on this tag.' in text
+
+
+def test_a_tie_makes_no_tag_late_and_labelers_agree_by_tag(audited, tmp_path):
+    row = Labels.of(audited).audits()[0][0]
+    audited.labeler = "second"
+    audited.label(row, set(TRUTH[row]) ^ {"late"})
+    summary = audited.report(page := tmp_path / "r.html")
+    assert not summary.basis.late_tags and "Ties leave the audit 1 row short" in summary.caveat
+    assert [each.tag for each in summary.team.pairs] == list(PHRASES)
+    assert "<th>tag</th><th>labeler</th>" in page.read_text("utf-8")
+
+
+def test_the_yeses_of_a_kept_tag_are_no_audit(project):
+    rows = project.audit(40, seed=0)
+    Rubrics.of(project).keep_tags({"early": ("", [rows[30]])})
+    for row in rows[:30]:
+        project.label(row, TRUTH[row])
+    assert not project.report().basis.late_tags
+    Rubrics.of(project).keep_tags({"new": ("", rows[:6])})
+    summary = project.report()
+    assert summary.basis.late_tags == (("new", 0),) and summary.basis.audited == 30
+    for row in rows[6:30]:
+        project.label(row, TRUTH[row])
+    assert project.report().basis.is_sound

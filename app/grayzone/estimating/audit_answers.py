@@ -19,7 +19,11 @@ class AuditRecord:
     def __init__(self, question: Question) -> None:
         self.history, self.today = question.history, question.meaning
         self.drawn, self.meanings = question.audits.samples(), self.history.meanings()
-        self.first_steps = self.history.first_readings([x for each in self.drawn for x in each.rows.tolist()])
+        rows = [row for each in self.drawn for row in each.rows.tolist()]
+        self.first_steps = self.history.reading_steps(rows)
+        self.last_steps = self.history.reading_steps(
+            rows if isinstance(question.whole.kind, Tags) else [], last=True
+        )
         self.births = self.history.births()
         self._weights: dict[tuple[tuple[int, int], ...], Weights] = {}
 
@@ -56,7 +60,10 @@ class AuditAnswers:
                 definitions={x: y for x, y in today.definitions.items() if x in answers.tag_ids}
             )
         drawn, meanings, first_steps = record.drawn, record.meanings, record.first_steps
-        begun = {at: part for at, each in enumerate(drawn) if (part := each.reached(read)).rounds}
+        # A tag that is kept from notes comes with its yeses, which are no sample.
+        tag_births = {record.births.get(each) for each in answers.tag_ids}
+        kept = [row for row, step in record.last_steps.items() if step in tag_births]
+        begun = {at: part for at, each in enumerate(drawn) if (part := each.reached(read, kept)).rounds}
         steps = {at: {first_steps[row] for row in drawn[at].rows if row in first_steps} for at in begun}
 
         def read_only_in(stale: set[int]) -> Bools:

@@ -149,8 +149,13 @@ class Estimator:
     def lagging_tags(self) -> list[str]:
         """The tags that are measured less than another, being newer than the audit or redefined since."""
         reach = {name: each._reach for name, each in self.parts.items()} if self.tag_estimator else {}
-        most = max(reach.values(), default=(False, 0))
-        return [name for name, own in reach.items() if own < most and self.parts[name].basis.unread]
+        if not (behind := {x: self.parts[x] for x, own in reach.items() if own < max(reach.values())}):
+            return []
+        ahead = self.parts[max(reach, key=reach.__getitem__)]
+        # A tie between labelers also leaves a tag unread, but is mended otherwise.
+        lacking = self.row_labels.answers.partly_read & self.subset.mask
+        lacking &= ahead.weights.drawn if ahead.basis.is_audited else True
+        return [name for name, x in behind.items() if x.basis.outdated or (lacking & ~x.known).any()]
 
     @property
     def foremost(self) -> "Estimator":

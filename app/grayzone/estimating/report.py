@@ -52,6 +52,7 @@ class GraderRecord(NamedTuple):
     audit: Measured
     overall: Measured
     biases: str
+    tag: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +63,8 @@ class Report:
     summary: Summary
     question: Question
     imports: Sequence[Import]
-    graders: Sequence[GraderRecord]
+    graders: Sequence[Sequence[GraderRecord]]
+    """Each grader's records: one, or one for each tag."""
     shown: Map
     together: Sequence[str]
     with_text: bool

@@ -26,7 +26,7 @@ from grayzone.project.team_views import TeamViews
 from grayzone.stats.intervals import Estimate
 from grayzone.store.columns import read_column
 from grayzone.store.imports import imports_of
-from grayzone.store.kinds import Pair
+from grayzone.store.kinds import Pair, Tags
 from grayzone.store.rubrics import Rubric
 from grayzone.store.scores import LLM, Grader
 from grayzone.strings import counted
@@ -187,20 +187,15 @@ class Rates(CallGroup):
             from grayzone.estimating.report import GraderRecord, Report
 
             target, shown = contents.check_output(Path(path)), contents.maps.behavior_map()
-            graders = [
-                GraderRecord(
-                    x.grader,
-                    _template_of(x.grader),
-                    x.graded,
-                    x.read,
-                    x.audit,
-                    x.overall,
-                    str(x.biases or ""),
-                )
-                for x in self._group(GraderViews).reports()
-            ]
+            graders: dict[int, list[GraderRecord]] = {}
+            for x in self._group(GraderViews).reports():
+                figures = x.graded, x.read, x.audit, x.overall, str(x.biases or ""), x.tag
+                record = GraderRecord(x.grader, _template_of(x.grader), *figures)
+                graders.setdefault(x.grader.id, []).append(record)
             name, imports = contents.database.path.stem, imports_of(contents.database)
-            Report(name, summary, question, imports, graders, shown, together, text).write(target)
+            Report(name, summary, question, imports, list(graders.values()), shown, together, text).write(
+                target
+            )
         return summary
 
     def _compared_column(self, name: str) -> str:
@@ -249,7 +244,7 @@ def _template_of(grader: Grader) -> str:
     examples = len(rubric.examples) + len(grader.details["examples"])
     slots = {
         "rubric": str(rubric) + f"\n\n{{{counted(examples, 'labeled example')}}}" * bool(examples),
-        "choices": lettered(list(rubric.classes)),
+        "choices": "{each tag}" if isinstance(rubric.kind, Tags) else lettered(list(rubric.classes)),
     }
     # A local LLM gives its reasons first, and is then asked for its choice.
     template = "\n\n{its answer}\n\n".join(filter(None, map(grader.details.get, ("template", "choice"))))

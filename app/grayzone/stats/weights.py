@@ -46,12 +46,14 @@ class Sample:
         """The drawn rows, in the order served."""
         return np.concatenate([np.zeros(0, dtype=np.int64), *(each.rows for each in self.rounds)])
 
-    def reached(self, answered: Bools) -> Self:
+    def reached(self, answered: Bools, out_of_turn: Sequence[int] = ()) -> Self:
         """Return the start of the sample that has been worked through.
 
         Answers far beyond it do not count, since whatever picked them out may favor hard or easy rows.
+        For that reason, the answers on rows `out_of_turn` count within it, but do not lengthen it.
         """
-        left, rounds = int(np.cumsum([0, *np.where(answered[self.rows], 1, -_ANSWERS_PER_GAP)]).argmax()), []
+        progress = np.where(answered[self.rows], ~np.isin(self.rows, out_of_turn), -_ANSWERS_PER_GAP)
+        left, rounds = int(np.cumsum([0, *progress]).argmax()), []
         for each in self.rounds:
             if left > 0 and len(each.rows):
                 rounds.append(each.first(left))

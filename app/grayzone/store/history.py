@@ -86,11 +86,11 @@ class History:
         """Return the row of every label that was given to a single row, oldest first."""
         return [row for (row,) in self._entries("row", 0, _READINGS)]
 
-    def first_readings(self, rows: Sequence[int]) -> dict[int, int]:
-        """Return the step at which each of these rows was first given a label of its own."""
+    def reading_steps(self, rows: Sequence[int], *, last: bool = False) -> dict[int, int]:
+        """Return the step at which each of these rows was first, or else last, given a label of its own."""
         sql = (
-            f"SELECT row, min(step) FROM labels CROSS JOIN steps ON step = steps.id WHERE {IN_FORCE} "
-            f"AND row IN (SELECT value FROM json_each(?)) AND {_READINGS} GROUP BY row"
+            f"SELECT row, {'max' if last else 'min'}(step) FROM labels CROSS JOIN steps ON step = steps.id "
+            f"WHERE {IN_FORCE} AND row IN (SELECT value FROM json_each(?)) AND {_READINGS} GROUP BY row"
         )
         return dict(self._database.query(sql, self._question, json.dumps(rows))) if rows else {}
 

@@ -22,7 +22,7 @@ from grayzone.subsets.subset import Subset
 _ROWS_AHEAD = 6
 BLIND_HINT = "Predictions are hidden. Label each in turn, the hard ones too."
 FINISHED_ELSEWHERE = "The audit was finished by a script or in another window."
-NEW_TAG_HINT = "This response was read before a tag was there. Check it for the new one too."
+NEW_TAG_HINT = "Predictions are hidden. Check this response for the tags that are unread, marked ?."
 _AGAIN_HINT = "The rubric has changed, so earlier labels come first. Answer by today’s."
 _LACKING_HINT = "This one is back for the tags marked ?, which it was not read for."
 
