@@ -90,6 +90,8 @@ def test_toggles_are_saved_without_a_no_to_the_others_when_the_row_is_left(opene
 def test_twenty_tags_each_have_a_key_and_leave_the_transcript_most_room(opened):
     app = opened(tags=[f"failure mode {n}" for n in range(1, 21)])
     reader, at = app.tab.reader, app.row
+    assert reader.transcript.height() > reader.height() * 0.5
+    assert len({each.tag.color for each in reader.tags.buttons}) == 20
     app.press("W")
     assert reader.transcript.height() > reader.height() * 0.6
     assert all(x.visibleRegion().boundingRect() == x.rect() for x in reader.tags.buttons)
@@ -212,3 +214,11 @@ def test_an_audit_hides_predictions_and_comes_back_for_a_new_tag(opened, monkeyp
     assert (app.row, checked(app)) == (first, ["late"]) and tags.buttons[3].is_unread
     app.press("Return")
     assert marks(app, first) == "late" and app.session.blind
+
+
+def test_a_graders_lists_are_compared_tag_by_tag(tmp_path):
+    rows = ROWS[:4].assign(judge=["rude;late", "late", "none", "rude"])
+    with Project.create(tmp_path / "p.grayzone", rows, question=QUESTION, graders=["judge"]) as project:
+        for row, own in enumerate([["late", "rude"], ["late", "rude"], [], ["rude"]]):
+            project.label(row, own)
+        assert list(project.find('graders:"every grader differs"')) == [1]

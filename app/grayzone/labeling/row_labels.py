@@ -42,12 +42,20 @@ class RowLabels:
         marks = self._marks(slice(None))
         return np.where(self.labels[:, None] < 0, checked_tags(self.answers).marks, marks)
 
+    def marks_of(self, row: int) -> list[int]:
+        """Return one row of `marks`."""
+        given = checked_tags(self.answers).marks_of(row)
+        if self.prediction is None or self.labels[row] < 0:
+            return given
+        chances = self.prediction.probabilities[row, :-1].tolist()
+        return [x if x != UNREAD else HAS if p > 0.5 else LACKS for x, p in zip(given, chances, strict=True)]
+
     def name_of(self, row: int) -> str:
         """Return a row's label in words, which for tags lists them all."""
         if self.labels[row] < 0:
             return self.answers.name_of(row) or UNKNOWN
         if isinstance(self.answers, TagAnswers) and not self.given[row]:
-            return self.answers.written(self._marks(np.array([row]))[0].tolist())
+            return self.answers.written(self.marks_of(row))
         return self.answers.name_of(row) or self.answers.classes[self.labels[row]].name
 
     def of_tags(self, *tags: str) -> "RowLabels":

@@ -194,6 +194,14 @@ class Answers:
         return found
 
 
+def category_color(position: int) -> str:
+    """Return a color of the palette, or past its end, a paler or darker one."""
+    lap, place = divmod(position, len(PALETTE))
+    channels = np.array(list(bytes.fromhex(PALETTE[place][1:])))
+    shaded = (channels, (channels + 255) // 2, channels * 3 // 5)[lap % 3]
+    return f"#{bytes(shaded.tolist()).hex()}"
+
+
 def class_named(classes: Sequence[LabelClass], name: object) -> LabelClass | None:
     """Return the class of this name, in any case or Unicode form. An exact match goes first."""
     if not isinstance(name, str):

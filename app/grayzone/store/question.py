@@ -10,7 +10,7 @@ import numpy as np
 
 from grayzone.arrays import Ints
 from grayzone.errors import GrayzoneError
-from grayzone.store.answers import PALETTE, LabelClass, Source, class_named
+from grayzone.store.answers import PALETTE, LabelClass, Source, category_color, class_named
 from grayzone.store.audits import Audits
 from grayzone.store.citations import Citations
 from grayzone.store.database import Database
@@ -342,7 +342,8 @@ class Question:
     ) -> LabelClass:
         if color is None:
             taken = {label_class.color.upper() for label_class in classes}
-            color = next((c for c in PALETTE if c not in taken), PALETTE[len(classes) % len(PALETTE)])
+            colors = [category_color(at).upper() for at in range(3 * len(PALETTE))]
+            color = next((each for each in colors if each not in taken), colors[len(classes) % len(colors)])
         added = LabelClass(step.new_class_id(), checked_name(name, "class"), definition, color)
         _check_color(color)
         step.put_class(added)

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -47,10 +47,12 @@ class TagSet(NamedTuple):
 def tag_sets(database: Database, question: int) -> dict[int, TagSet]:
     sql = "SELECT id, yes, no FROM tag_sets WHERE question = ? ORDER BY id"
     with database.reading_content():
-        return {
-            key: TagSet(*(frozenset(json.loads(ids)) for ids in listed))
-            for key, *listed in database.query(sql, question)
-        }
+        return {key: _stored_set(yes, no) for key, yes, no in database.query(sql, question)}
+
+
+@lru_cache(maxsize=10_000)  # All sets are read again at each key.
+def _stored_set(yes: str, no: str) -> TagSet:
+    return TagSet(frozenset(json.loads(yes)), frozenset(json.loads(no)))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -10,7 +10,8 @@ import numpy as np
 from grayzone.arrays import Bools, Floats, Ints
 from grayzone.labeling.row_labels import UNKNOWN, RowLabels
 from grayzone.store.answers import PALETTE, Answers, Source
-from grayzone.store.kinds import NO_TAG, split_tags
+from grayzone.store.answers import category_color as category_color
+from grayzone.store.kinds import NO_TAG
 from grayzone.store.opinions import Opinion
 from grayzone.store.readings.column import Column
 from grayzone.store.readings.reading import ColumnKind
@@ -173,8 +174,7 @@ def labels_of(row_labels: RowLabels, row: int) -> list[tuple[str, str]]:
     answers, places = row_labels.answers, [int(row_labels.labels[row])]
     names, colors = _names_and_colors(answers)
     if isinstance(answers, TagAnswers):
-        has = split_tags(row_labels.name_of(row) if places[0] >= 0 else answers.name_of(row) or NO_TAG)[0]
-        places = [at for at, tag in enumerate(answers.tags) if tag in has] or places
+        places = [at for at, mark in enumerate(row_labels.marks_of(row)) if mark == HAS] or places
     return [(names[at], colors[at]) for at in places]
 
 
@@ -339,11 +339,3 @@ def _classes_meant(opinion: Opinion, row_labels: RowLabels) -> Ints:
     counts = np.zeros((kinds.max() + 1, len(row_labels.answers.classes)))
     np.add.at(counts, (kinds[both], labels[both]), 1)
     return np.where(opinion.present, counts.argmax(axis=1)[kinds], -1)
-
-
-def category_color(position: int) -> str:
-    """Return a color of the palette, or past its end, a paler or darker one."""
-    lap, place = divmod(position, len(PALETTE))
-    channels = np.array(list(bytes.fromhex(PALETTE[place][1:])))
-    shaded = (channels, (channels + 255) // 2, channels * 3 // 5)[lap % 3]
-    return f"#{bytes(shaded.tolist()).hex()}"

@@ -24,7 +24,6 @@ BLIND_HINT = "Predictions are hidden. Label each in turn, the hard ones too."
 FINISHED_ELSEWHERE = "The audit was finished by a script or in another window."
 NEW_TAG_HINT = "Predictions are hidden. Check this response for the tags that are unread, marked ?."
 _AGAIN_HINT = "The rubric has changed, so earlier labels come first. Answer by today’s."
-_LACKING_HINT = "This one is back for the tags marked ?, which it was not read for."
 
 
 class _Outlook(NamedTuple):
@@ -160,11 +159,6 @@ class AuditRun(QObject):
 
     def _drop_requests(self) -> None:
         self._request += 1
-
-    def _hint(self, reading: _Reading, row: int) -> str:
-        if row in reading.outdated:
-            return _AGAIN_HINT
-        return _LACKING_HINT if self._session.answers.partly_read[row] else BLIND_HINT
 
     def _done(self, reading: _Reading) -> set[int]:
         assert self._worklist is not None

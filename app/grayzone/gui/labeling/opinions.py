@@ -93,6 +93,8 @@ class OpinionPanel(QWidget):
         super().__init__()
         self.bars = OpinionBars()
         self.phrases = [ElidedLabel(role="muted") for _ in range(2)]
+        self._weighed_for: object = None
+        self._weighed: list[tuple[str, int, float]] = []
         self.waiting = plain_label(role="muted", wrap=True)
         self.setLayout(column(self.waiting, self.bars, *self.phrases, STRETCH, spacing=2, margin=4))
 
@@ -121,7 +123,10 @@ class OpinionPanel(QWidget):
         else:
             opinions = {"Prediction": prediction.probabilities[row], **prediction.opinions_of(row)}
             self.bars.show_opinions(choices, opinions)
-        weighed = prediction.weighed_phrases(row)
+        # A label shows its row once more before the next one comes, which should not wait for this.
+        if self._weighed_for != (prediction, row):
+            self._weighed_for, self._weighed = (prediction, row), prediction.weighed_phrases(row)
+        weighed = self._weighed
         for line, index in zip(self.phrases, dict.fromkeys(index for _, index, _ in weighed), strict=False):
             quoted = "  ".join(f"“{phrase}”" for phrase, own, _ in weighed if own == index)
             line.setText(f"Phrases for {classes[index].name}: {quoted}")

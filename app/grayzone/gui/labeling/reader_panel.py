@@ -35,10 +35,12 @@ from grayzone.project.grader_views import GraderViews
 from grayzone.project.labels import Labels
 from grayzone.project.rubrics import Rubrics
 from grayzone.store.answers import Source
+from grayzone.store.kinds import Tags
 from grayzone.store.questions import YES_NO
 from grayzone.subsets.patterns import search_pattern
 
 _HIDES_DETAILS = "hides details"
+_FEW_TAGS = 6
 
 
 class ReaderPanel(Reader):
@@ -62,6 +64,7 @@ class ReaderPanel(Reader):
         self.debated = plain_label(role="muted", wrap=True)
         self.debated.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._hides_details = bool(preferences.get(_HIDES_DETAILS))
+        self._was_asked_for_details = False
         self._deciding: list[re.Pattern[str]] = []
         self.guidance = PinnedText("Guidance", 3)
         self.answers = AnswersPanel(session)
@@ -75,17 +78,17 @@ class ReaderPanel(Reader):
         self.rereading = RereadOffer(session, navigator)
         for part in (self.question_bar, self.worklist_bar, self.heading, self.debated):
             self.above.addWidget(part)
-        for pinned in (self.answers, self.guidance, self.examples):
+        for pinned in (self.rereading, self.answers, self.guidance, self.examples):
             self.add_beside(pinned)
         self.add_beside(self.details, 1)
-        for bar in (self.target_bar, self.no_classes, self.rereading):
+        for bar in (self.target_bar, self.no_classes):
             self.below.addWidget(bar)
         self.add_moves()
         commands.bind(
             self,
             go_to_row=self._ask_for_row,
             next_details=self._show_next_details,
-            hide_details=lambda: self._hide_details(not self._hides_details),
+            hide_details=lambda: self._hide_details(self._shows_details),
             match_next=partial(self._step_match, forward=True),
             match_back=partial(self._step_match, forward=False),
         )
@@ -96,13 +99,22 @@ class ReaderPanel(Reader):
         navigator.worklist_changed.connect(self._show_graders)
         self.show_responses()
 
+    @property
+    def _shows_details(self) -> bool:
+        """In a narrow reader, many tags take the details' room, until the user asks for those."""
+        answers = self._session.answers
+        is_crowded = (
+            not self._is_wide and isinstance(answers.kind, Tags) and len(answers.own_classes) > _FEW_TAGS
+        )
+        return not self._hides_details and (self._was_asked_for_details or not is_crowded)
+
     def _hide_details(self, hidden: bool) -> None:
-        self._hides_details = hidden
+        self._hides_details, self._was_asked_for_details = hidden, not hidden
         preferences.put(_HIDES_DETAILS, "yes" * hidden)
         self._show_answer()
 
     def _show_next_details(self) -> None:
-        if self._hides_details:
+        if not self._shows_details:
             self._hide_details(False)
         else:
             self.details.show_next()
@@ -173,7 +185,7 @@ class ReaderPanel(Reader):
             self.no_classes.say(said, "Make it a scale", partial(make_scale, self._session, scale))
         elif not answers.classes:
             self._offer_classes()
-        self.details.setVisible(not (self._session.blind or self._hides_details))
+        self.details.setVisible(self._shows_details and not self._session.blind)
         self.rereading.refresh()
         self.tags.shows_predictions = not (self._session.blind or self._hides_details)
         super()._show_answer()

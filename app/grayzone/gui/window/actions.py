@@ -13,6 +13,8 @@ from PySide6.QtWidgets import (
     QListWidget,
     QMainWindow,
     QMenu,
+    QPushButton,
+    QToolButton,
     QTreeView,
     QWidget,
 )
@@ -176,7 +178,7 @@ _SHARING_ANSWER_KEYS = [
 
 
 class _EnterKey(QObject):
-    """Leaves Enter to a field or a list that has the focus. Qt would give it to the command."""
+    """Leaves Enter to a field, a list or a button that has the focus. Qt would give it to the command."""
 
     def __init__(self, action: QAction) -> None:
         super().__init__(action)
@@ -186,7 +188,7 @@ class _EnterKey(QObject):
 
     @Slot()
     def _follow_focus(self) -> None:
-        takers = QLineEdit, QComboBox, QAbstractSpinBox, QListWidget, QTreeView
+        takers = QLineEdit, QComboBox, QAbstractSpinBox, QListWidget, QTreeView, QPushButton, QToolButton
         self._action.setShortcuts([] if isinstance(QApplication.focusWidget(), takers) else self._keys)
 
 

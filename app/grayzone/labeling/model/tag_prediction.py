@@ -103,9 +103,9 @@ class TagPrediction(BarePrediction):
         }
 
     def weighed_phrases(self, row: int, count: int = 6) -> list[tuple[str, int, float]]:
-        """Return the phrases that speak for a tag, each with the tag's place, likeliest tag first."""
+        """Return the phrases that speak for the two likeliest tags, each with its tag's place."""
         found: dict[str, tuple[str, int, float]] = {}
-        for at in self._likeliest_first(row, _LEAST_CHANCE_SHOWN):
+        for at in self._likeliest_first(row, _LEAST_CHANCE_SHOWN)[:2]:
             own = [(phrase, at, x) for phrase, mark, x in self.parts[at].weighed_phrases(row) if mark == HAS]
             for each in own[:_MOST_PHRASES_OF_A_TAG]:
                 found.setdefault(each[0], each)
