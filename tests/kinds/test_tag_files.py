@@ -34,6 +34,7 @@ def given(project):
     [
         ("a;b", "a", "none", ""),
         ("b; A;", " a", "None", "n/a"),
+        ("a.;b", "a", "None.", ""),
         ("a#b", "a", "none", None),
         ("a, b", "a", "none", None),
         ("a|b", "a", "none", None),
@@ -52,6 +53,15 @@ def test_lists_are_tags_however_they_are_written(tmp_path, cells, suffix):
     preview = Preview([path])
     preview.choose_column("labels", "said")
     assert (preview.question, preview.label_tags()) == (QUESTION, ["a", "b"])
+
+
+def test_the_commonest_tag_comes_first_and_two_labelers_agree_only_on_all_tags(tmp_path):
+    rows = frame("a;b", "b", "b", "none").assign(other=["b;a", "b", "a;b", ""])
+    with Project.create(
+        tmp_path / "p.grayzone", rows, labels=["said", "other"], question=QUESTION
+    ) as project:
+        answers = Labels.of(project).answers()
+        assert (answers.tags, answers.agreed.tolist()) == (["b", "a"], [True, True, False, False])
 
 
 def test_label_studio_tasks_with_no_box_ticked_were_read(tmp_path):

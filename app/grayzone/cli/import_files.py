@@ -25,7 +25,7 @@ def run(options: argparse.Namespace) -> None:
     settings = {"question": options.question or None, "overwrite": options.overwrite}
     with Project.create(options.output, options.files, **reading_settings(options), **settings) as project:
         print_remarks(project.responses.files.values())
-        given = sum(Labels.of(project).answers().counts)
+        given = int((Labels.of(project).answers().labels >= 0).sum())
         noun = "pair" if project.responses.has_pairs else "response"
         labels = f" and {counted(given, 'label')}" if given else ""
         print(f"Imported {counted(len(project.responses), noun)}{labels} into {options.output}.")

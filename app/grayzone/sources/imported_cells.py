@@ -40,7 +40,7 @@ class ImportedCells:
         graders: Sequence[str],
     ) -> None:
         self._database, self._question, self._present = database, question, present
-        self.inputs, self._labels = read_labels(inputs, question)
+        self.inputs, self._labels = read_labels(inputs, question, is_first=not len(present))
         self._recorded = recorded_readings(database, len(present))
         self._decided: dict[str, Reading] = {}
         in_use = {each.column for each in Scores(database, len(present)).graders() if each.kind == COLUMN}

@@ -18,13 +18,18 @@ from grayzone.store.question import Question
 LabelColumns: TypeAlias = dict[str, list[str]]
 
 
-def read_labels(inputs: Sequence[Input], question: Question) -> tuple[list[Input], list[LabelColumns]]:
-    """Return the inputs with remarks on their labels, and the labels. What cannot be read is refused."""
+def read_labels(
+    inputs: Sequence[Input], question: Question, *, is_first: bool
+) -> tuple[list[Input], list[LabelColumns]]:
+    """Return the inputs with remarks on their labels, and the labels. What cannot be read is refused.
+
+    New tags are added here, the commonest first, so that those get the first keys.
+    """
     if (kind := question.kind).classes:
         answers = [{x: fixed_answers(given, x, kind) for x in given.label_columns} for given in inputs]
         return list(map(_remark_on_winners, inputs) if isinstance(kind, Pair) else inputs), answers
     if isinstance(kind, Tags):
-        return _read_tags(inputs, question)
+        return _read_tags(inputs, question, is_first)
     cells = [[cell for x in given.label_columns for cell in given.table.column(x)] for given in inputs]
     names = LabelNames((cell for own in cells for cell in own), [each.name for each in question.classes])
     if names.doubt:
@@ -36,7 +41,9 @@ def read_labels(inputs: Sequence[Input], question: Question) -> tuple[list[Input
     )
 
 
-def _read_tags(inputs: Sequence[Input], question: Question) -> tuple[list[Input], list[LabelColumns]]:
+def _read_tags(
+    inputs: Sequence[Input], question: Question, is_first: bool
+) -> tuple[list[Input], list[LabelColumns]]:
     """Read lists of tags. They say no only to the tags that their labelers are known to have looked for."""
     cells = [{x: tag_cells(given, x) for x in given.label_columns} for given in inputs]
     if not (columns := list(dict.fromkeys(column for own in cells for column in own))):
@@ -45,6 +52,8 @@ def _read_tags(inputs: Sequence[Input], question: Question) -> tuple[list[Input]
     if names.doubt:
         raise GrayzoneError(f"Among the labels in {', '.join(columns)}, {names.doubt}")
     parts = question.history.answers().parts
+    if new := [(tag, "", None) for tag in names.tags if tag not in parts]:
+        question.add_classes(new, "Import tags", fixed=is_first)
     unknown = [x for x in parts if x not in names.tags and parts[x].first_answers.keys().isdisjoint(columns)]
     answers, remarks = names.answers(unknown), respelled("tags under other names", names.spelling)
     if unknown:

@@ -27,20 +27,24 @@ class TagNames:
 
     def __init__(self, cells: Iterable[str], ours: Mapping[str, str]) -> None:
         counts = Counter(cells)
-        known = {spelling_key(name): tag for name, tag in ours.items()}
+        known = {_key(name): tag for name, tag in ours.items()}
         lists = {cell: _list_in(cell.strip()) for cell in counts}
         # Beside empty lists, Python's None is a missing value.
         nothing = "None" if [] in lists.values() else ""
         plain = [x for x in counts if lists[x] is None and x.strip() != nothing and not _is_unread(x, known)]
         split = _splitter(plain, known)
-        lists |= {cell: [cell] if spelling_key(cell.strip()) in known else split(cell) for cell in plain}
-        listed = {cell: split_tags(items) for cell, items in lists.items() if items is not None}
+        lists |= {cell: [cell] if _key(cell.strip()) in known else split(cell) for cell in plain}
+        listed = {
+            cell: split_tags([x for x in items if _key(x) != NO_TAG])
+            for cell, items in lists.items()
+            if items is not None
+        }
         uses: Counter[str] = Counter()
         for cell, (tags, unread) in listed.items():
             uses.update(dict.fromkeys([*tags, *unread], counts[cell]))
         for name, _ in uses.most_common():
-            known.setdefault(spelling_key(name), name)
-        self.spelling = {name: known[spelling_key(name)] for name in uses}
+            known.setdefault(_key(name), name)
+        self.spelling = {name: known[_key(name)] for name in uses}
         self.tags = list(dict.fromkeys(self.spelling[name] for name, _ in uses.most_common()))
         """The tags that the cells name, the commonest first."""
         self._listed = {
@@ -69,6 +73,10 @@ class TagNames:
         )
 
 
+def _key(name: str) -> str:
+    return spelling_key(name).rstrip(".")
+
+
 def _list_in(text: str) -> list[str] | None:
     """Return the items of a list, a tuple or a set, or of Label Studio's choices."""
     if text.startswith("{") and isinstance(found := structure_in(text), dict):
@@ -82,14 +90,14 @@ def _list_in(text: str) -> list[str] | None:
 
 
 def _is_unread(cell: str, known: Mapping[str, str]) -> bool:
-    key = spelling_key(cell.strip())
+    key = _key(cell.strip())
     return not key.strip(";?") or (is_gap(cell) and key != NO_TAG and key not in known)
 
 
 def _splitter(cells: list[str], known: Mapping[str, str]) -> Callable[[str], list[str]]:
     """Return how these cells part their tags. A comma does so only if a part also comes without the rest."""
     for mark in () if any(";" in cell for cell in cells) else "|,":
-        sets = {frozenset(spelling_key(x.strip()) for x in cell.split(mark)) for cell in (*cells, *known)}
+        sets = {frozenset(_key(x.strip()) for x in cell.split(mark)) for cell in (*cells, *known)}
         uses = Counter(part for own in sets for part in own)
         if any(uses[part] > 1 for own in sets if len(own) > 1 for part in own):
             return re.compile(re.escape(mark)).split
@@ -110,4 +118,4 @@ def _doubt(plain: list[str], new: list[str]) -> str:
 
 
 def _is_yes_or_no(name: str) -> bool:
-    return spelling_key(name).removesuffix(".0") in ("0", "1", *TRUTH_WORDS)
+    return _key(name).removesuffix(".0") in ("0", "1", *TRUTH_WORDS)

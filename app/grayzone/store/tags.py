@@ -139,6 +139,13 @@ class TagAnswers(Answers):
         return np.asarray(self.ledger.deciding[2] == Source.BULK.value)
 
     @cached_property
+    def agreed(self) -> Bools:
+        """The rows on which two or more labelers gave the imported answer to each tag."""
+        return np.asarray(
+            np.logical_and.reduce([self.imported, *(x.agreed for x in self.parts.values())]) & bool(self.tags)
+        )
+
+    @cached_property
     def counts(self) -> list[int]:
         """How many rows have been given each tag, and how many were read and have none."""
         rows = np.flatnonzero(self.answered)
