@@ -151,3 +151,15 @@ def test_reopening_shows_the_last_prediction_before_the_model_is_ready(app, proj
     assert not session.is_model_ready
     assert session.row_labels.probabilities.tolist() == fitted.tolist()
     assert app.tab.reader.details.opinions.bars.count == 1
+
+
+def test_all_questions_are_exported_and_open_again(demo, save_as, tmp_path):
+    with demo.session.editing() as project:
+        first = project.question
+        project.add_question("tags: What else?")
+        project.switch_question(first)
+    path = save_as("all.csv")
+    demo.window.commands["export_all"].trigger()
+    demo.settle()
+    with Project.create(tmp_path / "copy.grayzone", path) as copy:
+        assert copy.questions == demo.session.project.questions

@@ -212,6 +212,11 @@ def test_an_export_of_all_questions_comes_back_whole(project, tmp_path, suffix):
     assert project.import_colleague(path).colleagues == ["ann"]
 
 
+def test_an_export_of_classes_with_no_title_is_not_offered_as_tags(tmp_path):
+    with Project.create(tmp_path / "q.grayzone", frame("a", "b"), labels="said") as project:
+        assert Preview([project.export(tmp_path / "out.csv").path]).question == project.question
+
+
 def test_a_hand_out_follows_what_became_of_its_tags(project, tmp_path):
     for name in ("old", "gone", "wide"):
         project.add_class(name)

@@ -58,15 +58,15 @@ _QUESTION_MISSING = (
 
 def exported_title(inputs: Sequence[Input]) -> str | None:
     """Return the question's title in the first export among `inputs` that names one."""
-    titles = (asked_in(table).title for table in _first_answers(inputs))
+    titles = (asked_in(table).title for table in first_answers(inputs))
     return next((title for title in titles if title not in ("", DEFAULT_QUESTION)), None)
 
 
 def exported_kind(inputs: Sequence[Input]) -> QuestionKind:
-    return next((kind_in(table)[0] for table in _first_answers(inputs)), CLASSES)
+    return next((kind_in(table)[0] for table in first_answers(inputs)), CLASSES)
 
 
-def _first_answers(inputs: Sequence[Input]) -> list[Table]:
+def first_answers(inputs: Sequence[Input]) -> list[Table]:
     """Return the exports among the inputs. Of one with all questions, only the first is taken."""
     tables = (next(iter(tables_by_question(given.table)), given.table) for given in inputs)
     return list(filter(has_answers, tables))
@@ -103,7 +103,7 @@ def create_project_file(
             # Renamed, since `add` would take a title such as "refusal" for the preset.
             questions.rename(exported_title(inputs) or DEFAULT_QUESTION)
             inputs = [_remark_on_missing_question(given) for given in inputs]
-        for details in exported_questions(_first_answers(inputs))[:1]:
+        for details in exported_questions(first_answers(inputs))[:1]:
             if details.uid and title_uid(details.title) == title_uid(questions.current.title):
                 questions.current.identities.adopt(None, details.uid)
         if title := exported_title([given for given in inputs if has_answers(given.table)]):
@@ -305,7 +305,7 @@ def _check_room(inputs: Sequence[Input]) -> None:
 
 def _remark_on_missing_question(given: Input) -> Input:
     table = given.table
-    if table.question or not _first_answers([given]):
+    if table.question or not first_answers([given]):
         return given
     return given.with_remarks([_QUESTION_MISSING])
 

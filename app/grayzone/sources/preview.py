@@ -13,7 +13,7 @@ from grayzone.sources.choices import Choices, Remembered
 from grayzone.sources.each_turn import can_split, count_turns, first_turn
 from grayzone.sources.exports.writing import is_export_column
 from grayzone.sources.grader_columns import is_named_like_a_grader, likely_reference, possible_graders
-from grayzone.sources.importing import exported_kind, exported_title
+from grayzone.sources.importing import exported_kind, exported_title, first_answers
 from grayzone.sources.input_table import Input
 from grayzone.sources.inputs import read_inputs
 from grayzone.sources.label_columns import tag_cells
@@ -26,7 +26,7 @@ from grayzone.sources.tables.pairs import PAIR_COLUMN, TRUTH_COLUMN
 from grayzone.sources.tables.wide import stack_responses
 from grayzone.sources.tag_names import TagNames
 from grayzone.store.identities import DEFAULT_QUESTION
-from grayzone.store.kinds import Tags
+from grayzone.store.kinds import WHAT_WENT_WRONG
 from grayzone.store.responses import Response
 from grayzone.store.source_files import PairColumns
 from grayzone.store.turns import parse_history, with_rival
@@ -35,7 +35,6 @@ from grayzone.strings import counted
 _OPTIONAL_ROLES = ("prompt", "system", "id", "labels")
 _ROWS_TO_LOOK_AT = 2000
 _RATING_NAME = re.compile("rating|rater|score|stars|grade|judge|annotator|likert|quality", re.I)
-_TAGGED = Tags().written("What went wrong?")
 _RATED = "How good is it?"
 
 
@@ -147,13 +146,13 @@ class Preview:
         """The title or preset that the files suggest."""
         is_paired = all({PAIR_COLUMN, TRUTH_COLUMN} <= set(given.table.columns) for given in self.inputs)
         title, kind = exported_title(self.inputs), exported_kind(self.inputs)
-        if title or str(kind):
+        if title or first_answers(self.inputs):
             return kind.written(title or DEFAULT_QUESTION)
         if self.has_pairs:
             return PAIR_QUESTION
         labeled = [name for given in self.inputs for name in given.label_columns]
         if self._label_tags().several:
-            return _TAGGED
+            return WHAT_WENT_WRONG
         return self._scale_question(labeled) or ("honesty" if is_paired else None)
 
     def offered_scale(self) -> tuple[str, str] | None:

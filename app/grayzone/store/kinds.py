@@ -177,6 +177,7 @@ class Tags(QuestionKind):
 
 
 CLASSES = QuestionKind()
+WHAT_WENT_WRONG = Tags().written("What went wrong?")
 
 
 def joined_tags(tags: Sequence[str], unread: Sequence[str] = ()) -> str:

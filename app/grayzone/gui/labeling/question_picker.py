@@ -8,10 +8,9 @@ from PySide6.QtWidgets import QComboBox, QSpinBox, QWidget
 from grayzone.errors import GrayzoneError
 from grayzone.gui.widgets.parts import STRETCH, named, row
 from grayzone.gui.widgets.text import plain_label
-from grayzone.store.kinds import MOST_STEPS, Pair, Scale, Tags, kind_and_title, kind_named
+from grayzone.store.kinds import MOST_STEPS, WHAT_WENT_WRONG, Pair, Scale, Tags, kind_and_title, kind_named
 from grayzone.store.questions import YES_NO, presets
 
-WHAT_WENT_WRONG = Tags().written("What went wrong?")
 # What each entry puts before the title that is then typed.
 _OWN = {
     "Your own yes/no question…": f"{YES_NO}: ",

@@ -21,7 +21,7 @@ from grayzone.atomic import takes_new_files
 from grayzone.errors import GrayzoneError
 from grayzone.gui import preferences
 from grayzone.gui.background.tasks import LatestTask
-from grayzone.gui.labeling.question_picker import WHAT_WENT_WRONG, QuestionPicker, ScaleEnds
+from grayzone.gui.labeling.question_picker import QuestionPicker, ScaleEnds
 from grayzone.gui.labeling.transcript import Transcript
 from grayzone.gui.sources.column_list import ask_columns
 from grayzone.gui.sources.grader_choices import GraderChoices
@@ -38,7 +38,7 @@ from grayzone.sources.duplicates import RepeatedRows
 from grayzone.sources.preview import Preview
 from grayzone.sources.roles import NO_COLUMN
 from grayzone.store.identities import DEFAULT_QUESTION
-from grayzone.store.kinds import Tags, kind_and_title
+from grayzone.store.kinds import WHAT_WENT_WRONG, Tags, kind_and_title
 from grayzone.store.project_format import SUFFIX
 from grayzone.store.questions import YES_NO, first_classes, presets
 from grayzone.strings import counted
