@@ -107,6 +107,8 @@ def test_a_new_tag_leaves_earlier_rows_to_read_again(opened, monkeypatch):
     assert marks(app, at) == "rude;curt"
     offer = app.tab.reader.rereading
     assert offer.message.text() == "1 row is unread for some tags."
+    assert app.tab.table.rows_model.cell(3, 2) == "partly read"
+    assert app.workspace.tally.text().endswith("1 labeled · 1 partly read")
     app.click(offer.button)
     assert (app.row, checked(app)) == (3, ["late"])
     assert [each.tag.name for each in app.tab.reader.tags.buttons if each.is_unread] == ["curt"]
@@ -222,3 +224,17 @@ def test_a_graders_lists_are_compared_tag_by_tag(tmp_path):
         for row, own in enumerate([["late", "rude"], ["late", "rude"], [], ["rude"]]):
             project.label(row, own)
         assert list(project.find('graders:"every grader differs"')) == [1]
+
+
+def test_a_hand_out_takes_tags_but_no_new_ones(app, tmp_path):
+    with Project.create(tmp_path / "p.grayzone", ROWS, question=QUESTION) as project:
+        for tag in ("rude", "late"):
+            project.add_class(tag)
+        path = project.team.hand_out(tmp_path / "bob.grayzone", [0, 1], to="bob")
+    app.window.open_paths([path])
+    app.wait(lambda: app.window.hand_out)
+    view = app.window.hand_out
+    assert not app.window.commands["class_Shift+T"].isVisible()
+    app.press("2", "Return", "Return")
+    assert view.navigator.is_finished and not view.navigator.unlabeled()
+    assert [view.session.answers.name_of(row) for row in (0, 1)] == ["late", "none"]

@@ -112,8 +112,6 @@ class _Tags(Choices):
         return f"{probabilities.max():.0%}"
 
     def explained(self, rubric: Rubric) -> list[str]:
-        if not rubric.classes:
-            return ["Press N to note what went wrong, or Enter if the row is fine."]
         return ["Toggle each tag that applies, and press Enter.", *super().explained(rubric)]
 
 

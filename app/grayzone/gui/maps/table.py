@@ -177,6 +177,8 @@ class RowsModel(QAbstractTableModel):
         if column == _LABEL:
             return ", ".join(name for name, _ in facets.labels_of(row_labels, row))
         if column == _STATUS:
+            if isinstance(row_labels.answers.kind, Tags) and row_labels.answers.partly_read[row]:
+                return "partly read"
             return self._scope.facet(facets.STATUS).name_of(row)
         if column == _SURE:
             if row_labels.prediction is None or row_labels.given[row] or row_labels.prediction.best[row] < 0:

@@ -4,7 +4,6 @@ import numpy as np
 from PySide6.QtCore import Signal
 
 from grayzone.gui.labeling.navigator import Navigator
-from grayzone.project.predictions import Predictions
 
 
 class HandOutNavigator(Navigator):
@@ -21,9 +20,7 @@ class HandOutNavigator(Navigator):
         return f"{self._session.responses.noun} {row + 1:,}"
 
     def unlabeled(self) -> list[int]:
-        answers = self._session.answers
-        noted = Predictions.of(self._session.project).noted(answers)
-        return list(np.setdiff1d(np.flatnonzero(~answers.read), noted).tolist())
+        return list(np.flatnonzero(~self._session.answers.read).tolist())
 
     def back(self) -> None:
         if self.is_finished:

@@ -335,6 +335,8 @@ class Workspace(QWidget):
             parts.append(f"{len(noted):,} noted · {given.sum() - given[noted].sum():,} fine")
         else:
             parts.append(f"{np.count_nonzero(given):,} labeled")
+            if partly := np.count_nonzero(self.session.row_labels.answers.partly_read):
+                parts.append(f"{partly:,} partly read")
         self.tally.setText(" · ".join(parts))
 
     def _export(self, selection: list[int] | None = None, *, all_questions: bool = False) -> None:
