@@ -101,7 +101,7 @@ def test_a_later_tag_is_not_measured_and_spoils_no_other(audited, tmp_path):
     assert audited.difference("model", "a", "b").corrected.tolist() == [True, True, True, False]
     comparison = audited.comparison("model", "a", "b")
     assert "less “rude”" in comparison.conclusion and comparison.gate("new", 0.1, above=True).is_undecided
-    assert comparison.gate("rude", -0.1, above=False).failed
+    assert comparison.gate("rude", -0.1, above=False).failed and "by chance" in comparison.caveat
     with pytest.raises(GrayzoneError, match="“new”"):
         audited.accuracy()
 

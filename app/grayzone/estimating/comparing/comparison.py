@@ -208,6 +208,10 @@ def compare(
     caveat = compared.caveat(groups)
     if isinstance(answers.kind, Pair) and responses.models:
         caveat += " A is the file’s first side, whichever model gave it. Each model’s win rates are in Rates."
+    if estimator.tag_estimator and len(changes) > 1 and any(x.is_clear and x.has_interval for x in changes):
+        caveat += (
+            " Each interval holds for its tag alone, so up to one tag in twenty seems to differ by chance."
+        )
     across = usual_breakdown(compared, groups) if across is None else check_breakdown(across, sides.column)
     return Comparison(
         sides,
