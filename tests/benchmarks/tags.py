@@ -97,7 +97,7 @@ def time_refits(data, rows):
                 for informs in False, True:
                     p.graders.inform(grader, informs)
                     times = []
-                    for start in range(count + 4 * informs, count + 4 * informs + 4):
+                    for start in range(count + 3 * informs, count + 3 * informs + 3):
                         p.label(start, answer(start))
                         began = time.process_time()
                         Predictions.of(p).row_labels().prepared(), p.suggest(20)

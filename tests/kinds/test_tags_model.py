@@ -78,7 +78,8 @@ def test_tags_that_were_read_on_other_rows_get_what_each_would_alone(evidence):
 
 def test_tags_with_too_many_labels_to_solve_exactly_share_a_solver(evidence, monkeypatch):
     monkeypatch.setattr("grayzone.labeling.model.ensemble._MOST_TO_SOLVE_EXACTLY", 80)
-    monkeypatch.setattr("grayzone.labeling.model.ensemble._MOST_COMPARED_TOGETHER", 100)
+    monkeypatch.setattr("grayzone.labeling.model.ensemble._MOST_COMPARED_TOGETHER", 140)
+    monkeypatch.setattr("grayzone.labeling.model.groundwork._MOST_POINTS_IN_FULL", 0)
     marks = np.where(np.arange(300)[:, None] < [200, 200, 250], MARKS, UNREAD)
     prediction = predicted(evidence, marks)
     for own in prediction.probabilities, prediction.held_out:

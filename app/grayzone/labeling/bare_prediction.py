@@ -99,7 +99,11 @@ class AnyTag(BarePrediction):
 
 def with_chance_of_none(chances: Floats) -> Floats:
     """Add a last column to the tags' chances (n_rows, n_tags), taking the tags to be independent."""
-    return np.vstack([chances.T, (1 - chances.T).prod(axis=0)]).T
+    widened = np.ones((len(chances), chances.shape[1] + 1), order="F")
+    for at, own in enumerate(chances.T):
+        widened[:, at] = own
+        widened[:, -1] *= 1 - own
+    return widened
 
 
 def _yes_and_no(chances: Floats, places: list[int]) -> Floats:

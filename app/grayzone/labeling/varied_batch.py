@@ -20,6 +20,8 @@ _MOST_LABELED_COMPARED = 1000
 
 _OPENING_LABELS = 10
 _EXPLORE_EVERY = 5
+# Several tags vary each other's rows, so less exploring will do once each has a fit.
+_EXPLORE_EVERY_WITH_TAGS = 10
 _SHARPNESS = 4
 _DOUBT_POWER = 4
 _LEAST_DOUBT = 0.01
@@ -40,22 +42,10 @@ def pick_batch(
     """Pick up to `count` of the candidates, which are unlabeled rows of distinct points, in random order."""
     labeled = np.flatnonzero(labels >= 0)
     twins = np.bincount(evidence.point_of_row)[evidence.point_of_row[candidates]]
-    # A tag that has no yes or no no yet is served by exploring.
-    parts: Sequence[Prediction | ValuePrediction]
-    if isinstance(prediction, TagPrediction):
-        parts = [part for part in prediction.parts if part.ensemble]
-        given = [part.examples.classes for part in parts]
-    else:
-        parts, given = [prediction], [labels[labeled]]
-    doubts = np.array(
-        [_doubt(part.for_queue(candidates), own) for part, own in zip(parts, given, strict=True)]
-        or [np.ones(len(twins))]
-    )
-    stakes = [own * twins for own in doubts]
-    if len(stakes) > 1:
-        stakes.append((doubts**2).sum(axis=0) * twins)
-    sizes = [_DOUBTFUL_POOL // len(doubts)] * len(doubts) + [_DOUBTFUL_POOL]
-    doubtful = np.concatenate([_largest(own, max(size, 1)) for own, size in zip(stakes, sizes, strict=False)])
+    parts = _parts(prediction, labels[labeled])
+    doubts = [_doubt(part.for_queue(slice(None)), given).take(candidates) for part, given in parts]
+    doubts = doubts or [np.ones(len(twins))]
+    doubtful = _most_doubtful(doubts, twins)
     priorities = twins / rng.exponential(size=len(twins))
     sampled = _largest(priorities, _SAMPLED_POOL)
     # One over the chance of being sampled, which is how many like it a sampled text stands for.
@@ -64,19 +54,20 @@ def pick_batch(
     if len(sampled) < len(twins):
         stands_for[sampled] = -1 / np.expm1(-twins[sampled] / priorities[sampled].min())
     pool = np.union1d(doubtful, sampled)
-    rows, twins, doubts = candidates[pool], twins[pool].astype(np.float32), doubts[:, pool].astype(np.float32)
+    rows, twins = candidates[pool], twins[pool].astype(np.float32)
+    doubt = np.array([own[pool] for own in doubts], dtype=np.float32)
     is_doubtful, is_sampled = np.isin(pool, doubtful), np.isin(pool, sampled)
 
     # A grader's confident mistakes are never close calls, so exploring also tests it where it overrules.
-    is_overruled = [_likeliest(part.for_queue(rows)) != _likeliest(part.by_text[rows]) for part in parts]
-    suspicion = np.maximum(doubts, is_overruled or 0).mean(axis=0) + _LEAST_DOUBT
+    is_overruled = [_likeliest(part.for_queue(rows)) != _likeliest(part.by_text[rows]) for part, _ in parts]
+    suspicion = np.maximum(doubt, is_overruled or 0).mean(axis=0) + _LEAST_DOUBT
 
     places = _places(evidence, prediction, rows)
     visited = _places(evidence, prediction, rng.permutation(labeled)[:_MOST_LABELED_COMPARED])
     alike = _sharpen(places @ places.T)
     np.fill_diagonal(alike, 1)
     covered = _sharpen((places @ visited.T).max(axis=1, initial=0))
-    payoffs = is_doubtful * doubts**_DOUBT_POWER * ((doubts * twins * is_doubtful) @ alike)
+    payoffs = is_doubtful * doubt**_DOUBT_POWER * ((doubt * twins * is_doubtful) @ alike)
     # Tags count alike, or one that is in doubt everywhere would take all picks.
     payoffs /= payoffs.max(axis=1, keepdims=True).clip(1e-12)
 
@@ -85,9 +76,11 @@ def pick_batch(
         return np.asarray((alike - covered).clip(0) @ (twins * is_sampled))
 
     # The model's doubts are worth no more picks than it has had labels to form them.
-    is_fitted = any(len(np.unique(own)) > 1 for own in given)
+    is_fitted = any(len(np.unique(given)) > 1 for _, given in parts)
     trusted_turns = max(len(labeled), _OPENING_LABELS) * is_fitted
     crowds = _new_crowds(evidence, labeled, rows, twins, stands_for[pool]) if trusted_turns else iter(())
+    all_fitted = isinstance(prediction, TagPrediction) and len(prediction.parts) == len(parts) > 1
+    every = _EXPLORE_EVERY_WITH_TAGS if all_fitted else _EXPLORE_EVERY
     picks: list[int] = []
     for turn in range(min(count, len(pool))):
         number = len(labeled) + turn
@@ -96,7 +89,7 @@ def pick_batch(
             gain = (np.arange(len(pool)) == crowd).astype(np.float32)
         elif turn >= trusted_turns:
             gain = coverage_gain()
-        elif number < _OPENING_LABELS or number % _EXPLORE_EVERY == 0:
+        elif number < _OPENING_LABELS or number % every == 0:
             gain = coverage_gain() * suspicion
         else:
             gain = payoffs.sum(axis=0)
@@ -106,6 +99,23 @@ def pick_batch(
         np.maximum(covered, alike[pick], out=covered)
         payoffs *= 1 - alike[pick]
     return [int(row) for row in rows[picks]]
+
+
+def _parts(
+    prediction: Prediction | ValuePrediction | TagPrediction, given: Ints
+) -> list[tuple[Prediction | ValuePrediction, Ints]]:
+    """Return each prediction whose doubts count, with its labels. Exploring serves the tags without a fit."""
+    if isinstance(prediction, TagPrediction):
+        return [(part, part.examples.classes) for part in prediction.parts if part.ensemble]
+    return [(prediction, given)]
+
+
+def _most_doubtful(doubts: Sequence[Floats], twins: Ints) -> Ints:
+    """Return the candidates that are most in doubt for each part, and for all parts together."""
+    each = [_largest(own * twins, _DOUBTFUL_POOL // len(doubts) or 1) for own in doubts]
+    if len(doubts) > 1:
+        each.append(_largest(sum(own * own for own in doubts) * twins, _DOUBTFUL_POOL))
+    return np.concatenate(each)
 
 
 def _new_crowds(
@@ -142,10 +152,10 @@ def _doubt(probabilities: Floats, given: Ints) -> Floats:
     head_starts = 1 + _HEAD_START / np.maximum(counts, 1) ** 2
     if len(counts) == 2:
         # The same, several times as fast, for each of many tags.
-        first, second = probabilities.T
-        ahead, behind = first * head_starts[0], second * head_starts[1]
-        leads = first - second, (ahead - behind) / (ahead + behind + 1e-300)
-        return np.asarray(1 - np.minimum(*map(np.abs, leads)) * (leads[0] * leads[1] > 0))
+        first, second = probabilities.T.astype(np.float32)
+        ahead, behind = first * float(head_starts[0]), second * float(head_starts[1])
+        lead, favored_lead = first - second, (ahead - behind) / (ahead + behind + 1e-30)
+        return np.asarray(1 - np.minimum(abs(lead), abs(favored_lead)) * (lead * favored_lead > 0))
     favored = as_shares(probabilities * head_starts)
     doubts = [np.partition(shares, -2, axis=1)[:, -2:] @ [1, -1] + 1 for shares in (probabilities, favored)]
     return np.where(favored.argmax(axis=1) == probabilities.argmax(axis=1), np.maximum(*doubts), 1)

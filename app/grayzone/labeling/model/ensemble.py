@@ -17,7 +17,7 @@ from grayzone.labeling.model.examples import TrainingSet
 from grayzone.labeling.model.groundwork import Groundwork
 from grayzone.labeling.model.propagation import spread, spread_each, spread_held_out
 from grayzone.labeling.model.telling import Lessons, Telling
-from grayzone.labeling.model.view_features import WeightedPhrases
+from grayzone.labeling.model.view_features import ViewFeatures, WeightedPhrases
 from grayzone.labeling.model.views import View
 from grayzone.labeling.model.weighting import Weighting
 from grayzone.maps.passages import Passages
@@ -59,15 +59,18 @@ def scores_of(
     `arrived` is what propagation brings to each point, and `phrases` are the points'.
     """
     # The phrases' unit rows are what damps Naive Bayes for length.
-    features = [*(view.features for view in views), WeightedPhrases(phrases)]
-    coefficients = [own for members in each for own in (*members.linear.coefficients, members.bayes)]
-    found = iter(leading_scores(features * len(each), coefficients))
-    for members, own in zip(each, arrived, strict=True):
-        *by_view, bayes = islice(found, len(features))
+    unit_rows, features, coefficients = WeightedPhrases(phrases), list[ViewFeatures](), list[Floats]()
+    used = [[at for at, own in enumerate(x.linear.coefficients) if at == 0 or own.any()] for x in each]
+    for members, places in zip(each, used, strict=True):
+        features += [*(views[at].features for at in places), unit_rows]
+        coefficients += [*(members.linear.coefficients[at] for at in places), members.bayes]
+    found = iter(leading_scores(features, coefficients))
+    for members, own, places in zip(each, arrived, used, strict=True):
+        *by_view, bayes = islice(found, len(places) + 1)
         yield MemberScores(
             own.T.take(point_of_row, axis=1).T,
             with_last_class(bayes.take(point_of_row, axis=1)),
-            members.linear.summed(views, by_view),
+            members.linear.summed([views[at] for at in places], by_view),
             np.broadcast_to(members.class_masses, (len(point_of_row), len(members.class_masses))),
             members.telling.scores(passages) if members.telling and passages else None,
         )
@@ -82,10 +85,11 @@ def ensembles_of(evidence: Evidence, sets: Sequence[TrainingSet]) -> list["Ensem
     if len(np.unique(np.concatenate([each.rows for each in samples]))) > _MOST_COMPARED_TOGETHER:
         middle = len(sets) // 2
         return ensembles_of(evidence, sets[:middle]) + ensembles_of(evidence, sets[middle:])
-    groundwork, arrived = Groundwork(evidence, samples), spread_each(graph, samples)
+    groundwork = Groundwork(evidence, samples)
+    arrived = spread_each(graph, samples, groundwork.steps)
     each = [Ensemble(evidence, *own, groundwork) for own in zip(sets, samples, arrived, strict=True)]
     if any(len(sample) < len(whole) for sample, whole in zip(samples, sets, strict=True)):
-        arrived = spread_each(graph, sets)
+        arrived = spread_each(graph, sets, groundwork.steps)
     wider = [_sample(examples, _MOST_FOR_LINEAR) for examples in sets]
     if large := [at for at, sample in enumerate(samples) if len(sample) < len(wider[at])]:
         # With this many labels the views' weights matter little, so one comparison of the rows serves all.
@@ -122,7 +126,7 @@ class Ensemble:
         self._evidence, self._examples = evidence, examples
         self._views = list(evidence.views.values())
         self._is_exact = len(sample) == len(examples)
-        self.weighting = groundwork.weighting(sample)
+        self.weighting, self.steps = groundwork.weighting(sample), groundwork.steps
         solved, linear_held_out = groundwork.solve(sample, self.weighting)
         self.bayes = Bayes(evidence.phrases, sample)
         lessons = evidence.passages and Lessons(evidence.passages, sample)
@@ -173,7 +177,9 @@ class Ensemble:
         for fold, (known, solved) in enumerate(zip(parts, self._linear_at_scale(parts), strict=True)):
             bayes = self._bayes_at_scale(known).coefficients
             members = Members(solved, bayes, known.masses.sum(axis=0), self._telling_at_scale(known))
-            blended = self.blend.probabilities(self._score(spread(self._evidence.graph, known), members))
+            blended = self.blend.probabilities(
+                self._score(spread(self._evidence.graph, known, self.steps), members)
+            )
             probabilities[folds == fold] = blended[examples.rows[folds == fold]]
         return probabilities
 

@@ -1,6 +1,7 @@
 """The work that fits to nearly the same rows have in common, as a question's tags do."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,13 +9,16 @@ from grayzone.arrays import Floats, Ints
 from grayzone.labeling.model import linear
 from grayzone.labeling.model.evidence import Evidence
 from grayzone.labeling.model.examples import TrainingSet
-from grayzone.labeling.model.propagation import returning
+from grayzone.labeling.model.propagation import STEPS, returning
 from grayzone.labeling.model.views import dot_products
 from grayzone.labeling.model.weighting import Weighting, weigh_views
 
 # Cubic steps see a sample of this size at most.
 _MOST_TO_WEIGH_VIEWS = 400
-_MOST_TO_WEIGH_FOR_EACH = 250
+_MOST_TO_WEIGH_FOR_EACH = 200
+# Beyond so many points for all further tags, labels spread less far, and each tag drops its faintest views.
+_MOST_POINTS_IN_FULL = 300_000
+_LEAN_STEPS, _LEAST_LEAN_SHARE = 2, 0.045
 
 
 class Groundwork:
@@ -25,7 +29,9 @@ class Groundwork:
         self._rows = np.unique(np.concatenate([each.rows for each in samples]))
         self._tables = [view.of_rows(self._rows) for view in self._views]
         self._similarities = np.array([dot_products([table]) for table in self._tables])
-        self._returning = returning(evidence.graph, evidence.point_of_row[self._rows])
+        self._is_lean = (len(samples) - 1) * evidence.graph.shape[0] > _MOST_POINTS_IN_FULL
+        self.steps = _LEAN_STEPS if self._is_lean else STEPS
+        self._returning = returning(evidence.graph, evidence.point_of_row[self._rows], self.steps)
         self._most_to_weigh = _MOST_TO_WEIGH_VIEWS if len(samples) == 1 else _MOST_TO_WEIGH_FOR_EACH
 
     def returning(self, sample: TrainingSet) -> Floats:
@@ -42,6 +48,9 @@ class Groundwork:
 
     def solve(self, sample: TrainingSet, weighting: Weighting) -> tuple[linear.Linear, Floats]:
         """Return the linear model, and each example's scores had it been left out."""
+        if self._is_lean:
+            counts = weighting.views >= _LEAST_LEAN_SHARE * weighting.views.sum()
+            weighting = replace(weighting, views=weighting.views * counts)
         places, weights = self._places(sample), np.ones(len(self._rows))
         weights[places] = sample.weights
         covariance = weighting.covariance(self._similarities, weights)

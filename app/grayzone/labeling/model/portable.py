@@ -173,7 +173,7 @@ class PortableModel:
             aids = PortableAids(
                 fitted.aided.trust, smoothers, fitted.class_ids.searchsorted(fitted.examples.class_ids)
             )
-        arrived = spread(evidence.graph, fitted.examples)[landmarks_of(evidence)]
+        arrived = spread(evidence.graph, fitted.examples, ensemble.steps)[landmarks_of(evidence)]
         return cls(reader, ensemble.members, ensemble.blend, arrived, aids, ensemble.shifts)
 
     def predict(

@@ -49,12 +49,12 @@ class Prediction(BarePrediction):
             self.by_text, self.by_text, self.evidence.with_signals([]), self.examples, self.ensemble
         )
 
-    def for_queue(self, rows: Ints) -> Floats:
+    def for_queue(self, rows: Ints | slice) -> Floats:
         """Return the (n, n_classes) probabilities by which the queue judges these rows."""
         share = self.aided.share_in_queue if self.aided else 1
         if share in (0, 1):
-            return (self.probabilities if share else self.by_text).T.take(rows, axis=1).T
-        return (share * self.probabilities + (1 - share) * self.by_text).T.take(rows, axis=1).T
+            return (self.probabilities if share else self.by_text)[rows]
+        return share * self.probabilities[rows] + (1 - share) * self.by_text[rows]
 
     def opinions_of(self, row: int) -> dict[str, Floats]:
         """Return what stands behind a row's probabilities, by name."""

@@ -27,19 +27,19 @@ def neighbor_graph(indices: Ints, distances: Floats) -> sparse.csr_matrix:
     return sparse.csr_matrix(scale @ graph @ scale)
 
 
-def spread(graph: sparse.csr_matrix, examples: TrainingSet) -> Floats:
+def spread(graph: sparse.csr_matrix, examples: TrainingSet, steps: int = STEPS) -> Floats:
     """Return how much of each class arrives at each point, as (n_points, n_classes)."""
-    return spread_each(graph, [examples])[0]
+    return spread_each(graph, [examples], steps)[0]
 
 
-def spread_each(graph: sparse.csr_matrix, sets: Sequence[TrainingSet]) -> list[Floats]:
+def spread_each(graph: sparse.csr_matrix, sets: Sequence[TrainingSet], steps: int) -> list[Floats]:
     """Spread several sets of labels in the same passes over the graph."""
     counts, size = [len(each.class_ids) for each in sets], graph.shape[0]
     seeds: Any = sparse.vstack(
         [sparse.csr_matrix((x.weights, (x.classes, x.points)), (len(x.class_ids), size)) for x in sets], "csr"
     )
     arrived, places = seeds, seeds.tocoo()
-    for _ in range(STEPS):
+    for _ in range(steps):
         if sparse.issparse(arrived) and _POINTS_PER_REACHED * arrived.nnz < size * sum(counts):
             arrived = seeds + DAMPING * (arrived @ graph)
             continue
@@ -51,17 +51,17 @@ def spread_each(graph: sparse.csr_matrix, sets: Sequence[TrainingSet]) -> list[F
     return [each.T for each in np.split(whole, np.cumsum(counts[:-1], dtype=int))]
 
 
-def returning(graph: sparse.csr_matrix, points: Ints) -> Floats:
+def returning(graph: sparse.csr_matrix, points: Ints, steps: int = STEPS) -> Floats:
     """Return the share of a label at each of these points that spreads back to it."""
     # A walk that returns is two half walks that meet, so only half the steps need taking.
     starts = np.ones(len(points)), points, np.arange(len(points) + 1)
     walks = [sparse.csr_matrix(starts, shape=(len(points), graph.shape[0]))]
-    for _ in range((STEPS + 1) // 2):
+    for _ in range((steps + 1) // 2):
         walks.append(walks[-1] @ graph)
     returned = np.zeros(len(points))
-    for steps in range(STEPS + 1):
-        meetings = walks[steps // 2].multiply(walks[(steps + 1) // 2])
-        returned += DAMPING**steps * np.asarray(meetings.sum(axis=1)).ravel()
+    for length in range(steps + 1):
+        meetings = walks[length // 2].multiply(walks[(length + 1) // 2])
+        returned += DAMPING**length * np.asarray(meetings.sum(axis=1)).ravel()
     return returned
 
 

@@ -188,7 +188,7 @@ class ValuePrediction(BarePrediction):
         """Graders are views like any other here, so the queue sees no rows where they overrule the text."""
         return self.probabilities
 
-    def for_queue(self, rows: Ints) -> Floats:
+    def for_queue(self, rows: Ints | slice) -> Floats:
         return self.probabilities[rows]
 
     @property
