@@ -114,7 +114,7 @@ def _most_doubtful(doubts: Sequence[Floats], twins: Ints) -> Ints:
     """Return the candidates that are most in doubt for each part, and for all parts together."""
     each = [_largest(own * twins, _DOUBTFUL_POOL // len(doubts) or 1) for own in doubts]
     if len(doubts) > 1:
-        each.append(_largest(sum(own * own for own in doubts) * twins, _DOUBTFUL_POOL))
+        each.append(_largest(np.asarray(sum(own * own for own in doubts) * twins, float), _DOUBTFUL_POOL))
     return np.concatenate(each)
 
 
