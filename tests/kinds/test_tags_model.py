@@ -172,7 +172,7 @@ def test_a_saved_model_lists_tags_and_reads_a_grader(project, tmp_path):
     by_text, aided = model.predict(new), model.predict(new.assign(judge=lists))
     assert model.columns == ["judge"] and len(by_text.attrs["remarks"]) == 1
     assert 0.75 < np.mean(by_text.gz_label == lists) < np.mean(aided.gz_label == lists)
-    assert aided.gz_p_never.max() < 0.01
+    assert aided.gz_p_never.max() < 0.01 and not aided.attrs["remarks"]
     # One row names no tag, and is still the grader's no to each.
     at = lists.index("none")
     assert model.predict(new.assign(judge=lists)[at : at + 1]).gz_p_rude[at] == pytest.approx(

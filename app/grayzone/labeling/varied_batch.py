@@ -20,8 +20,6 @@ _MOST_LABELED_COMPARED = 1000
 
 _OPENING_LABELS = 10
 _EXPLORE_EVERY = 5
-# Several tags vary each other's rows, so less exploring will do once each has a fit.
-_EXPLORE_EVERY_WITH_TAGS = 10
 _SHARPNESS = 4
 _DOUBT_POWER = 4
 _LEAST_DOUBT = 0.01
@@ -79,8 +77,6 @@ def pick_batch(
     is_fitted = any(len(np.unique(given)) > 1 for _, given in parts)
     trusted_turns = max(len(labeled), _OPENING_LABELS) * is_fitted
     crowds = _new_crowds(evidence, labeled, rows, twins, stands_for[pool]) if trusted_turns else iter(())
-    all_fitted = isinstance(prediction, TagPrediction) and len(prediction.parts) == len(parts) > 1
-    every = _EXPLORE_EVERY_WITH_TAGS if all_fitted else _EXPLORE_EVERY
     picks: list[int] = []
     for turn in range(min(count, len(pool))):
         number = len(labeled) + turn
@@ -89,7 +85,7 @@ def pick_batch(
             gain = (np.arange(len(pool)) == crowd).astype(np.float32)
         elif turn >= trusted_turns:
             gain = coverage_gain()
-        elif number < _OPENING_LABELS or number % every == 0:
+        elif number < _OPENING_LABELS or number % _EXPLORE_EVERY == 0:
             gain = coverage_gain() * suspicion
         else:
             gain = payoffs.sum(axis=0)

@@ -12,6 +12,7 @@ from grayzone.labeling.model.comparison import compare
 from grayzone.labeling.model.portable import PortableTags
 from grayzone.labeling.model.scales import Scale
 from grayzone.sources.grader_columns import read_opinion, read_tags
+from grayzone.store.kinds import NO_TAG
 from grayzone.store.opinions import Opinion
 from grayzone.store.readings.column import Column
 from grayzone.store.readings.numbers import Notation
@@ -60,7 +61,7 @@ def read_tag_columns(
             continue
         if scale.column not in opinions:
             own = cells.get(scale.column, [""] * len(texts))
-            said = read_tags(Column.of(scale.column, own, Reading()), list(model.parts))
+            said = read_tags(Column.of(scale.column, own, Reading()), [*model.parts, NO_TAG])
             # The grader knew these tags in the project, even if this stretch of the log names none.
             opinions[scale.column] = (
                 said if said.tags is None else replace(said, tags=(*said.tags, *model.parts))
