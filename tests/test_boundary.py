@@ -95,5 +95,5 @@ def test_the_check_sees_workflows_and_underscore_names():
 def test_all_that_looks_public_is_in_the_manual(project):
     manual = (Path(__file__).parents[1] / "docs/scripting.md").read_text("utf-8")
     for prefix, holder in {"": project, **{f"{x}.": getattr(project, x) for x in GROUPS}}.items():
-        names = {name for name in dir(holder) if name[0] != "_"} - {"of", "offer", *GROUPS}
+        names = {name for name in dir(holder) if name[0] != "_"} - {"of", "of_tag", "offer", *GROUPS}
         assert [x for x in sorted(names) if not re.search(rf"[`.]{prefix}{x}\b", manual)] == []

@@ -1,4 +1,4 @@
-"""Whether mean ratings, win rates, leaderboards and the rates of tags cover the truth, and how wide their intervals are.
+"""Whether ratings, win rates, leaderboards and tags cover the truth, and how wide their intervals are.
 
 Run as `python tests/benchmarks/kinds_coverage.py $DATA SET`. Each run is an audit in rounds with no earlier
 labels. Where choix is installed, Arena's leaderboard from all votes is set beside its answer.
