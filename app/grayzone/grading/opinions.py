@@ -11,9 +11,9 @@ from grayzone.store.kinds import Pair, Tags
 from grayzone.store.opinions import Aids, Opinion, is_yes_or_no
 from grayzone.store.question import Question
 from grayzone.store.readings.column import Column
+from grayzone.store.renamed_tags import RenamedTags, verdicts_today
 from grayzone.store.responses import Responses
 from grayzone.store.scores import COLUMN, Grader, Score, Scores
-from grayzone.store.tag_names import TagNames, verdicts_today
 
 NOT_GRADED = "Not graded."
 
@@ -97,7 +97,7 @@ class Opinions:
     def _state(self, grader: Grader, question: Question) -> tuple[dict[str, str], object]:
         """Return the present names of its verdicts, and a value that differs once its opinions do."""
         if isinstance(question.kind, Tags):
-            followed = TagNames.of(question, grader.details.get("class_ids"))
+            followed = RenamedTags.of(question, grader.details.get("class_ids"))
             named = (*(each.name for each in question.classes), *dict(followed.ids))
             telling = {name: name for name in named if may_be_read_otherwise(name) or is_yes_or_no(name)}
             return telling, (followed, *telling, self._scores.newest_id(grader))
@@ -114,7 +114,7 @@ class Opinions:
     ) -> Opinion:
         if isinstance(question.kind, Tags) and (grader.kind == COLUMN or grader.gives_verdicts):
             lists = self._lists(grader, list(names), before_audit)
-            return TagNames.of(question, grader.details.get("class_ids")).followed(lists)
+            return RenamedTags.of(question, grader.details.get("class_ids")).followed(lists)
         if grader.kind == COLUMN:
             column = read_column(self._responses, grader.column)
             opinion = replace(read_opinion(column, list(names)), name=grader.name)

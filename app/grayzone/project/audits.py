@@ -153,9 +153,9 @@ class Auditing(CallGroup):
             self._question.audits.aim_at(audit.id, margin)
 
     def awaited_rows(self) -> list[int]:
-        """Return the latest audit's rows, unless it was read to a margin and has been finished."""
+        """Return the rows that the latest audit still waits for, with those that were read."""
         audit = self._question.audits.latest()
-        return self._question.audits.latest_rows() if audit and (audit.is_open or not audit.margin) else []
+        return self._question.audits.awaited(since=audit.id) if audit else []
 
     def add_round(self, auditor: "Auditor", by: By, margin: float | None, drawn: Round) -> None:
         """Store a round in the open audit of the auditor's groups, or in a new one."""

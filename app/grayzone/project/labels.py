@@ -7,6 +7,7 @@ from grayzone.labeling.second_look import relabeled_rows
 from grayzone.project.call_group import CallGroup, checked_count
 from grayzone.project.predictions import Predictions
 from grayzone.project.queries import Queries
+from grayzone.store import label_edits
 from grayzone.store.answers import Answers, Source
 from grayzone.store.citations import Citation, Cited, checked_citation
 from grayzone.store.questions import preset_classes
@@ -45,7 +46,9 @@ class Labels(CallGroup):
         checked = self._contents.responses.checked_array(rows)
         overwrite = not bulk if overwrite is None else overwrite
         with self.found_by(queries_behind(rows)):
-            return self._question.label(checked, name, source, self._contents.database.author, overwrite)
+            return label_edits.label(
+                self._question, checked, name, source, self._contents.database.author, overwrite
+            )
 
     def mark(self, rows: Rows, tag: str, has: bool = True) -> int:
         """Give one tag to rows in bulk, or take it from them. Rows that were read are passed over."""
@@ -61,7 +64,7 @@ class Labels(CallGroup):
     def unlabel(self, rows: Rows, *, overwrite: bool = True) -> int:
         """Take labels away, and return how many. Without `overwrite`, only bulk labels go."""
         checked = self._contents.responses.checked_array(rows)
-        return self._question.unlabel(checked, self._contents.database.author, overwrite)
+        return label_edits.unlabel(self._question, checked, self._contents.database.author, overwrite)
 
     def skip(self, row: int) -> None:
         """Keep a row out of `suggest` until nothing else is left."""

@@ -6,6 +6,7 @@ from grayzone.errors import GrayzoneError
 from grayzone.project.call_group import CallGroup
 from grayzone.project.queries import Queries
 from grayzone.sources.column_roles import set_reference
+from grayzone.store import rubric_edits
 from grayzone.store.kinds import Pair, Scale, kind_and_title
 from grayzone.store.question import checked_name
 from grayzone.store.tagging import keep_tags
@@ -30,20 +31,20 @@ class Rubrics(CallGroup):
         self, *, definitions: Mapping[str, str] | None = None, guidance: str | None = None
     ) -> None:
         """Change classes' definitions, by their names, or the guidance. What is left out stays."""
-        self._question.revise_rubric(dict(definitions or {}), guidance)
+        rubric_edits.revise_rubric(self._question, dict(definitions or {}), guidance)
 
     def add_guidance(self, line: str) -> None:
         """Append a line to the rubric's guidance."""
-        self._question.add_guidance(line)
+        rubric_edits.add_guidance(self._question, line)
 
     def pin_example(self, row: int) -> None:
         """Make a labeled row an example in the rubric, for as long as it has that label. Not an audit's."""
         contents, question = self._contents, self._question
-        question.pin_example(contents.responses[contents.responses.checked_rows([row])[0]])
+        rubric_edits.pin_example(question, contents.responses[contents.responses.checked_rows([row])[0]])
 
     def unpin_example(self, row: int) -> None:
         contents, question = self._contents, self._question
-        question.unpin_example(contents.responses.checked_rows([row])[0])
+        rubric_edits.unpin_example(question, contents.responses.checked_rows([row])[0])
 
     def set_reference(self, column: str | None) -> None:
         """Name the column that responses are checked against, or with None, have none."""

@@ -3,6 +3,7 @@
 from grayzone.errors import GrayzoneError
 from grayzone.sources.grader_columns import checked_opinion
 from grayzone.sources.roles import plain_name
+from grayzone.store import label_edits
 from grayzone.store.columns import read_column
 from grayzone.store.kinds import Tags
 from grayzone.store.question import Question
@@ -21,7 +22,7 @@ def add_column_grader(responses: Responses, scores: Scores, question: Question, 
         read_column(responses, column), [x.name for x in question.classes if of_tags], of_tags=of_tags
     )
     with scores.transaction():
-        question.withdraw_imported(column)
+        label_edits.withdraw_imported(question, column)
         known = (
             each for each in scores.graders() if each.kind == COLUMN and each.details["column"] == column
         )

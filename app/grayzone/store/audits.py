@@ -79,10 +79,11 @@ class Audits:
             drawn.setdefault(audit, []).extend(row for row in json.loads(rows) if row < self._row_count)
         return list(drawn.values())
 
-    def awaited(self) -> list[int]:
-        """Return the rows of all audits but those that were read to a margin and have been finished."""
-        sql = "SELECT rows FROM rounds JOIN audits ON audit = audits.id WHERE question = ?"
-        rounds = self._database.query(f"{sql} AND (is_open OR margin IS NULL)", self._question)
+    def awaited(self, since: int = 0) -> list[int]:
+        """Return the audits' rows from this id on, but not of one that was read to a margin and finished."""
+        sql = "SELECT rows FROM rounds JOIN audits ON audit = audits.id WHERE question = ? AND audit >= ?"
+        sql += " AND (is_open OR margin IS NULL) ORDER BY rounds.id"
+        rounds = self._database.query(sql, self._question, since)
         return [row for (rows,) in rounds for row in json.loads(rows) if row < self._row_count]
 
     def outside(self, rows: Bools) -> Bools:

@@ -43,7 +43,7 @@ class ForeignTags:
         self._order = list(dict.fromkeys([*answers.tags, *filter(None, self.names.values())]))
 
     def answer(self, theirs: str) -> str:
-        """Return one of the file's answers as `Question.label` takes it."""
+        """Return one of the file's answers as `label` takes it."""
         yes, unread = ({self.names.get(name, name) for name in side} for side in split_tags(theirs))
         unread = (unread | set(self.unknown)) - yes
         order = [*self._order, *sorted((yes | unread).difference(self._order, [""]))]

@@ -1,31 +1,26 @@
-"""One question asked of the responses: the rules for editing its classes, labels and notes."""
+"""One question asked of the responses: its parts, and the rules for editing its classes."""
 
 import copy
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, replace
+from dataclasses import replace
 
-import numpy as np
-
-from grayzone.arrays import Ints
 from grayzone.errors import GrayzoneError
-from grayzone.store.answers import PALETTE, LabelClass, Source, category_color, class_named
+from grayzone.store.answers import PALETTE, LabelClass, category_color, class_named
 from grayzone.store.audits import Audits
 from grayzone.store.citations import Citations
 from grayzone.store.database import Database
 from grayzone.store.debates import DebateStore
-from grayzone.store.examples import Example, Pins
+from grayzone.store.examples import Pins
 from grayzone.store.frozen_guesses import FrozenGuesses
 from grayzone.store.identities import Asked, Identities
 from grayzone.store.kinds import MOST_STEPS, QuestionKind, Scale, Tags, split_tags, whole_number
 from grayzone.store.meanings import Meaning
 from grayzone.store.notes import Notes
-from grayzone.store.responses import Response
 from grayzone.store.rubrics import Rubric, RubricVersions
 from grayzone.store.steps import StepWriter
 from grayzone.store.tags import TagSet
-from grayzone.store.tally import Kind, Tally
 from grayzone.store.undo import TagHistory, UndoHistory
 
 
@@ -39,7 +34,7 @@ class Question:
     """A question with its classes and labels. Each edit of those is one undo step, saved at once."""
 
     def __init__(self, database: Database, question_id: int, row_count: int) -> None:
-        self._database = database
+        self.database = database
         self._row_count = row_count
         self.id = question_id
         self.history = UndoHistory(database, question_id, row_count)
@@ -68,7 +63,7 @@ class Question:
 
     @property
     def title(self) -> str:
-        return str(self._database.value("SELECT title FROM questions WHERE id = ?", self.id))
+        return str(self.database.value("SELECT title FROM questions WHERE id = ?", self.id))
 
     @property
     def classes(self) -> tuple[LabelClass, ...]:
@@ -80,7 +75,7 @@ class Question:
 
     def set_kind(self, kind: QuestionKind, *, fixed: bool = False) -> None:
         """Give the question a kind that fixes its classes. Those that it has must be answers of that kind."""
-        with self._database.transaction():
+        with self.database.transaction():
             if Tags() in (kind, self.kind) and self.history.labeled_since(0):
                 raise GrayzoneError(
                     "A question that has labels cannot change to or from tags. Add another question."
@@ -107,11 +102,11 @@ class Question:
 
     @property
     def reference(self) -> str | None:
-        column = self._database.value("SELECT reference FROM questions WHERE id = ?", self.id)
+        column = self.database.value("SELECT reference FROM questions WHERE id = ?", self.id)
         return None if column is None else str(column)
 
     def set_reference(self, column: str | None) -> None:
-        self._database.execute("UPDATE questions SET reference = ? WHERE id = ?", column, self.id)
+        self.database.execute("UPDATE questions SET reference = ? WHERE id = ?", column, self.id)
 
     @property
     def rubric(self) -> Rubric:
@@ -139,60 +134,6 @@ class Question:
     def confirm_labels(self) -> None:
         with self.history.step("Confirm the earlier labels") as step:
             step.confirm_labels(self.meaning)
-
-    def revise_rubric(self, definitions: dict[str, str], guidance: str | None) -> None:
-        """Change these definitions, and the guidance unless it is None."""
-        with self._revising() as old:
-            answers = self.history.answers()
-            edited = [
-                replace(self._stored_class(name), definition=text) for name, text in definitions.items()
-            ]
-            changed = [each for each in edited if each not in answers.classes]
-            guidance = old.guidance if guidance is None else guidance.strip()
-            if changed or guidance != old.guidance:
-                with self.history.step("Revise the rubric") as step:
-                    for each in changed:
-                        step.put_class(each)
-                    if guidance != old.guidance:
-                        step.put_guidance(guidance)
-
-    def add_guidance(self, line: str) -> None:
-        if not isinstance(line, str) or not line.strip():
-            raise GrayzoneError(f"A line of guidance is text and not blank, but got {line!r}.")
-        with self._database.transaction():
-            self.revise_rubric({}, f"{self.history.guidance()}\n{line.strip()}")
-
-    def pin_example(self, response: Response) -> None:
-        with self._revising() as old:
-            answers, row = self.history.answers(), response.row
-            if any(row in drawn for drawn in self.audits.rows()):
-                raise GrayzoneError(f"Row {row} is in an audit, and an audit's rows are never examples.")
-            if not answers.read[row]:
-                raise GrayzoneError(f"Row {row} has no label that a person gave it. Label it first.")
-            if all(each.row != row for each in old.examples):
-                name = answers.name_of(row)
-                cited = [each.turn - 1 for own in self.citations.of(row).values() for each in own]
-                example = Example.of(response, name, None).shortened([response.response_at, *cited])
-                summary = f"Pin row {row} as an example of {name}"
-                with self.step_with_classes(summary, {name}) as (step, ids):
-                    step.put_example(row, ids[name], asdict(example))
-
-    def unpin_example(self, row: int) -> None:
-        with self._revising() as old:
-            if all(each.row != row for each in old.examples):
-                raise GrayzoneError(f"Row {row} is not among the rubric's examples.")
-            with self.history.step(f"Unpin row {row}") as step:
-                step.put_example(row, None, None)
-
-    @contextmanager
-    def _revising(self) -> Iterator[Rubric]:
-        """Yield the old rubric, and keep both it and the new one as versions."""
-        with self._database.transaction():
-            old = self.rubric
-            if old.guidance or old.examples or any(old.classes.values()):
-                self.rubric_versions.keep(old)
-            yield old
-            self.rubric_versions.keep(self.rubric)
 
     def current_names(self, class_ids: dict[str, int]) -> dict[str, str]:
         """Return today's name for each class that once had these names and ids, following merges."""
@@ -224,7 +165,7 @@ class Question:
         as_spelled: bool = False,
     ) -> None:
         """Add classes as one step. `as_spelled` keeps an export's apart that differ only in case."""
-        with self._database.transaction():
+        with self.database.transaction():
             classes = list(self.classes)
             (kind := self.kind).check_classes_may_change()
             with self.history.step(summary, fixed=fixed) as step:
@@ -235,9 +176,9 @@ class Question:
                     classes.append(self.put_class(step, classes, *spec))
 
     def edit_class(self, old_name: str, name: str | None, definition: str | None, color: str | None) -> None:
-        with self._database.transaction():
+        with self.database.transaction():
             answers = self.history.answers()
-            old = self._stored_class(old_name)
+            old = self.stored_class(old_name)
             new = LabelClass(
                 old.id,
                 old.name if name is None else answers.kind.checked_class(name),
@@ -260,63 +201,20 @@ class Question:
     def delete_class(self, name: str) -> None:
         self._remove_class(name, None, f"Delete class {name}")
 
-    def label(self, rows: Ints, answer: object, source: Source, labeler: str, overwrite: bool) -> int:
-        """Label rows, and return how many. Without `overwrite`, rows that were read are passed over."""
-        with self._database.transaction():
-            answers = self.history.answers()
-            ledger, name = answers.ledger, answers.kind.class_name(answer)
-            listed = rows if overwrite else rows[(answers.in_bulk | ~answers.answered)[rows]]
-            settles = ledger.rows_of_others(labeler)[listed] & (source == Source.HAND)
-            settles[settles] = [ledger.settles(row, labeler) for row in listed[settles].tolist()]
-            if len(listed):
-                known = class_named(answers.classes, name)
-                summary = f"Label {_rows_in_words(listed)} as {known.name if known else name}"
-                with self.step_with_classes(summary, {name}) as (step, ids):
-                    step.label_alike(listed[~settles], ids[name], source, labeler)
-                    step.label_alike(listed[settles], ids[name], source, labeler, Kind.SETTLED)
-        return len(listed)
-
-    def unlabel(self, rows: Ints, labeler: str, overwrite: bool) -> int:
-        """Clear labels, and return how many. Without `overwrite`, rows that were read keep theirs.
-
-        Where others have labeled a row by hand too, only this labeler's answer goes.
-        """
-        with self._database.transaction():
-            answers = self.history.answers()
-            listed = rows[(answers.answered if overwrite else answers.in_bulk)[rows]]
-            in_bulk = answers.in_bulk[listed]
-            shared = np.isin(listed, list(answers.ledger.tallies))
-            shared[shared] = [_labeled_beside(answers.ledger.tallies[row], labeler) for row in listed[shared]]
-            if len(listed):
-                with self.history.step(f"Clear the label of {_rows_in_words(listed)}") as step:
-                    step.label_alike(listed[in_bulk], None, Source.BULK, labeler)
-                    step.label_alike(listed[~(shared | in_bulk)], None, Source.HAND, labeler)
-                    step.label_alike(listed[shared], None, Source.HAND, labeler, Kind.WITHDRAWN)
-        return len(listed)
-
-    def withdraw_imported(self, labeler: str) -> None:
-        """Take away the answers that were imported under this name, and leave everyone else's."""
-        with self._database.transaction():
-            answers = self.history.answers()
-            if labeler in answers.imported_from and labeler in answers.first_answers:
-                rows = np.flatnonzero(answers.first_answers[labeler] >= 0)
-                with self.history.step(f"Clear the label of {_rows_in_words(rows)}") as step:
-                    step.label_alike(rows, None, Source.IMPORTED, labeler, Kind.WITHDRAWN)
-
     def skipped(self) -> list[int]:
         """Return the skipped rows, the longest ago first."""
         sql = "SELECT row FROM skips WHERE question = ? AND row < ? ORDER BY rowid"
-        return [row for (row,) in self._database.query(sql, self.id, self._row_count)]
+        return [row for (row,) in self.database.query(sql, self.id, self._row_count)]
 
     def skip(self, row: int) -> None:
-        self._database.execute("INSERT OR REPLACE INTO skips VALUES (?, ?)", self.id, row)
+        self.database.execute("INSERT OR REPLACE INTO skips VALUES (?, ?)", self.id, row)
 
     @contextmanager
     def step_with_classes(
         self, summary: str, names: set[str], *, fixed: bool = False
     ) -> Iterator[tuple[StepWriter, dict[str, int]]]:
         """Make a step of labels that first adds the `names` that are new. Also yield each name's class id."""
-        with self._database.transaction():
+        with self.database.transaction():
             classes, kind = list(self.classes), self.kind
             with self.history.step(summary, fixed=fixed) as step:
 
@@ -350,25 +248,18 @@ class Question:
         self.identities.add(added.id)
         return added
 
-    def _stored_class(self, name: str) -> LabelClass:
+    def stored_class(self, name: str) -> LabelClass:
         answers = self.history.answers()
         answers.kind.checked_class((found := answers.find(name)).name)
         return found
 
     def _remove_class(self, name: str, heir_name: str | None, summary: str) -> None:
-        with self._database.transaction():
+        with self.database.transaction():
             self.kind.check_classes_may_change()
-            removed = self._stored_class(name)
-            heir = None if heir_name is None else self._stored_class(heir_name).id
+            removed = self.stored_class(name)
+            heir = None if heir_name is None else self.stored_class(heir_name).id
             with self.history.step(summary) as step:
                 step.put_class(removed, deleted=True, heir=heir)
-
-
-def _labeled_beside(tally: Tally, labeler: str) -> bool:
-    by_hand = {
-        x.labeler for x in (*tally.answers.values(), tally.settlement) if x and x.source == Source.HAND
-    }
-    return labeler in by_hand and len(by_hand) > 1
 
 
 def _check_unused(name: str, classes: Sequence[LabelClass]) -> None:
@@ -379,7 +270,3 @@ def _check_unused(name: str, classes: Sequence[LabelClass]) -> None:
 def _check_color(color: str) -> None:
     if not re.fullmatch("#[0-9a-fA-F]{6}", color):
         raise GrayzoneError(f"A color is written as #RRGGBB, but got {color!r}.")
-
-
-def _rows_in_words(rows: Ints) -> str:
-    return f"row {rows[0]}" if len(rows) == 1 else f"{len(rows):,} rows"

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from grayzone.arrays import Ints
+from grayzone.store import label_edits
 from grayzone.store.answers import Source, class_named
 from grayzone.store.kinds import Tags
 from grayzone.store.question import Question
@@ -39,7 +40,9 @@ def change_tags(question: Question, row: int, marks: Mapping[int, int], labeler:
         for tag, ids in zip(answers.own_classes, answers.members, strict=True)
     ]
     if any(tag.id in marks for tag in answers.own_classes):
-        question.label(np.array([row]), answers.written(changed), Source.HAND, labeler, overwrite=True)
+        label_edits.label(
+            question, np.array([row]), answers.written(changed), Source.HAND, labeler, overwrite=True
+        )
 
 
 def mark_in_bulk(question: Question, rows: Ints, name: str, has: bool, labeler: str) -> int:

@@ -16,8 +16,8 @@ from grayzone.store.kinds import Tags, split_tags
 from grayzone.store.opinions import Opinion, places_among
 from grayzone.store.question import Question
 from grayzone.store.readings.column import Column
+from grayzone.store.renamed_tags import RenamedTags
 from grayzone.store.responses import Responses
-from grayzone.store.tag_names import TagNames
 from grayzone.store.tags import HAS, TagAnswers
 from grayzone.strings import spelling_key
 
@@ -71,7 +71,7 @@ def lists_under(question: Question) -> ReadLists | None:
     """Return what reads a column as lists of today's tags, or None if the question has no tags."""
     if not isinstance(question.kind, Tags):
         return None
-    names, tags = TagNames.of(question, None), list(question.history.class_ids_by_name())
+    names, tags = RenamedTags.of(question, None), list(question.history.class_ids_by_name())
     return lambda column: names.followed(read_tags(column, tags))
 
 

@@ -22,9 +22,9 @@ from grayzone.store.answers import Answers, Source
 from grayzone.store.identities import DEFAULT_QUESTION
 from grayzone.store.llm_notes import LLM_PREFIX
 from grayzone.store.question import Question
+from grayzone.store.renamed_tags import verdicts_today
 from grayzone.store.responses import FILE_COLUMN, Responses
 from grayzone.store.scores import COLUMN, PARTS_PREFIX, REASONING_PREFIX, SCORE_PREFIX, VERDICT_PREFIX, Scores
-from grayzone.store.tag_names import verdicts_today
 from grayzone.store.tags import UNREAD, TagAnswers
 
 

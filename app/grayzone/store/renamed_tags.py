@@ -12,7 +12,7 @@ from grayzone.store.scores import Grader
 
 
 @dataclass(frozen=True)
-class TagNames:
+class RenamedTags:
     """How the names that a grader uses lead to today's tags.
 
     `ids` has each name's class id, and `heirs` today's name for each id that is a tag or was merged into one.
@@ -71,6 +71,6 @@ def verdicts_today(question: Question, grader: Grader, verdicts: list[str]) -> l
         names = question.current_names(asked)
         return [names.get(each, each) for each in verdicts]
     said = replace(Opinion.of_verdicts("", "", verdicts, exact=True), tags=tuple(asked))
-    said = TagNames.of(question, asked).followed(said)
+    said = RenamedTags.of(question, asked).followed(said)
     words = [*said.words, ""]
     return [words[at] for at in said.verdicts.tolist()]

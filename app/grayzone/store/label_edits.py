@@ -1,0 +1,67 @@
+"""Giving rows their labels and taking them away, each as one undo step."""
+
+import numpy as np
+
+from grayzone.arrays import Ints
+from grayzone.store.answers import Source, class_named
+from grayzone.store.question import Question
+from grayzone.store.tally import Kind, Tally
+
+
+def label(
+    question: Question, rows: Ints, answer: object, source: Source, labeler: str, overwrite: bool
+) -> int:
+    """Label rows, and return how many. Without `overwrite`, rows that were read are passed over."""
+    with question.database.transaction():
+        answers = question.history.answers()
+        ledger, name = answers.ledger, answers.kind.class_name(answer)
+        listed = rows if overwrite else rows[(answers.in_bulk | ~answers.answered)[rows]]
+        settles = ledger.rows_of_others(labeler)[listed] & (source == Source.HAND)
+        settles[settles] = [ledger.settles(row, labeler) for row in listed[settles].tolist()]
+        if len(listed):
+            known = class_named(answers.classes, name)
+            summary = f"Label {_rows_in_words(listed)} as {known.name if known else name}"
+            with question.step_with_classes(summary, {name}) as (step, ids):
+                step.label_alike(listed[~settles], ids[name], source, labeler)
+                step.label_alike(listed[settles], ids[name], source, labeler, Kind.SETTLED)
+    return len(listed)
+
+
+def unlabel(question: Question, rows: Ints, labeler: str, overwrite: bool) -> int:
+    """Clear labels, and return how many. Without `overwrite`, rows that were read keep theirs.
+
+    Where others have labeled a row by hand too, only this labeler's answer goes.
+    """
+    with question.database.transaction():
+        answers = question.history.answers()
+        listed = rows[(answers.answered if overwrite else answers.in_bulk)[rows]]
+        in_bulk = answers.in_bulk[listed]
+        shared = np.isin(listed, list(answers.ledger.tallies))
+        shared[shared] = [_labeled_beside(answers.ledger.tallies[row], labeler) for row in listed[shared]]
+        if len(listed):
+            with question.history.step(f"Clear the label of {_rows_in_words(listed)}") as step:
+                step.label_alike(listed[in_bulk], None, Source.BULK, labeler)
+                step.label_alike(listed[~(shared | in_bulk)], None, Source.HAND, labeler)
+                step.label_alike(listed[shared], None, Source.HAND, labeler, Kind.WITHDRAWN)
+    return len(listed)
+
+
+def withdraw_imported(question: Question, labeler: str) -> None:
+    """Take away the answers that were imported under this name, and leave everyone else's."""
+    with question.database.transaction():
+        answers = question.history.answers()
+        if labeler in answers.imported_from and labeler in answers.first_answers:
+            rows = np.flatnonzero(answers.first_answers[labeler] >= 0)
+            with question.history.step(f"Clear the label of {_rows_in_words(rows)}") as step:
+                step.label_alike(rows, None, Source.IMPORTED, labeler, Kind.WITHDRAWN)
+
+
+def _labeled_beside(tally: Tally, labeler: str) -> bool:
+    by_hand = {
+        x.labeler for x in (*tally.answers.values(), tally.settlement) if x and x.source == Source.HAND
+    }
+    return labeler in by_hand and len(by_hand) > 1
+
+
+def _rows_in_words(rows: Ints) -> str:
+    return f"row {rows[0]}" if len(rows) == 1 else f"{len(rows):,} rows"
