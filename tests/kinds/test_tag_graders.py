@@ -14,6 +14,7 @@ from grayzone.llm.reply import Reply
 from grayzone.project.debates import Debates
 from grayzone.project.grader_views import GraderViews
 from grayzone.project.predictions import Predictions
+from grayzone.project.rubrics import Rubrics
 
 
 def made(tmp_path, tags=("rude", "late", "wrong"), **columns):
@@ -40,11 +41,37 @@ def said(project, tag, name="judge"):
         ['["rude", "late"]', "[]", "", '["late"]', "timeout"],
         ["['rude', 'late']", "[]", "None", "['late']", "['ru"],
         ["late, rude", "none", "n/a", "late", " "],
+        ["rude;late", "none", "timeout", "late", "Error: rate limit"],
+        ["('rude', 'late')", "()", "", '{"choices": ["late"]}', ""],
     ],
 )
 def test_lists_are_read_as_tags(tmp_path, cells):
     with made(tmp_path, judge=cells) as project:
         assert [said(project, tag) for tag in ("rude", "late", "wrong")] == ["yn-n-", "yn-y-", "-----"]
+
+
+def test_a_lone_word_denies_the_others_once_it_is_a_tag(tmp_path):
+    with made(tmp_path, judge=["rude", "spam", "none", "vague", "vague;rude"]) as project:
+        assert said(project, "rude") == "y-nny"
+        project.add_class("spam")
+        assert (said(project, "rude"), said(project, "spam")) == ("ynnny", "nynnn")
+        project.delete_class("spam")
+        assert said(project, "rude") == "ynnny"
+
+
+def test_a_query_finds_a_tag_in_a_columns_lists(tmp_path):
+    with made(tmp_path, judge=["rude; late", "rude", "late;?rude", "none"]) as project:
+        found = [project.find(x) for x in ("judge:rude", "-judge:late", 'judge:"rude"', "judge:l*")]
+        assert found == [[0, 1], [1, 3], [1], [0, 2]]
+
+
+def test_the_yeses_of_a_kept_tag_are_no_audit_of_a_grader(tmp_path):
+    with made(tmp_path, ("rude",), judge=["rude;late", "none"] * 20) as project:
+        rows = project.audit(20, seed=0)
+        for row in rows:
+            project.label(row, [])
+        Rubrics.of(project).keep_tags({"late": ("", rows[:6])})
+        assert project.graders.table().set_index("tag").audit_n.to_dict() == {"rude": 20, "late": 0}
 
 
 def test_combinations_have_no_limit(tmp_path):

@@ -145,3 +145,15 @@ def test_a_new_definition_outdates_only_its_own_tag(project):
     project.edit_class("late", definition="Later than promised.")
     assert len(project.outdated_labels()) == 40
     assert project.rates().corrected.tolist() == [True, False, True]
+
+
+def test_refusals_name_their_cause(project, tmp_path):
+    with pytest.raises(GrayzoneError, match="has no tags"):
+        project.ranking("model", of="none")
+    project.label(0, ["rude"])
+    project.add_class("late")
+    with pytest.raises(GrayzoneError, match="unread for some tags"):
+        project.pin_example(0)
+    frame = pd.DataFrame({"prompt": "Hi", "response": ["Yes", "No"], "model": ["a", "b"]})
+    with Project.create(tmp_path / "two.grayzone", frame) as two, pytest.raises(GrayzoneError, match="Pairs"):
+        two.pair_up(tmp_path / "pairs.grayzone", question=QUESTION)

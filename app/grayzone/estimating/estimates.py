@@ -11,7 +11,6 @@ import pandas as pd
 
 from grayzone.arrays import Bools, Floats, Ints
 from grayzone.errors import GrayzoneError
-from grayzone.estimating.audit_answers import AuditAnswers
 from grayzone.estimating.basis import OVER, PROMPTS, ROWS, Basis
 from grayzone.estimating.groups import By, Groups
 from grayzone.estimating.means import Means
@@ -22,6 +21,7 @@ from grayzone.stats.intervals import Margins
 from grayzone.stats.prompts import PromptSampling
 from grayzone.stats.totals import FEWEST_DRAWN, Ties, estimate_totals, sum_by_group, value_range
 from grayzone.stats.weights import Weights
+from grayzone.store.audit_answers import AuditAnswers
 from grayzone.store.kinds import NO, YES, Scale, Tags
 from grayzone.store.question import Question
 from grayzone.store.responses import Responses
@@ -263,6 +263,8 @@ class Estimator:
     def _tag_means(self, groups: Groups, counted: Bools) -> Means:
         """Return the rate of rows with any of the `counted` tags. The last class stands for no tag."""
         tags = [each.name for each in self.row_labels.answers.own_classes]
+        if not tags:
+            raise GrayzoneError("There are no rates yet, since the question has no tags.")
         if counted[-1] and counted[:-1].any():
             raise GrayzoneError("Rows with no tag cannot be counted together with a tag.")
         first, *others = tags if counted[-1] else compress(tags, counted)

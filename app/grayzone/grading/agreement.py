@@ -15,8 +15,8 @@ from grayzone.grading.ratings import Correlation
 from grayzone.grading.versions import earlier_version
 from grayzone.grading.yardsticks import yardstick
 from grayzone.llm.conditions import ADVOCATE, OTHER
-from grayzone.stats.weights import Weights
 from grayzone.store.answers import Answers
+from grayzone.store.audit_answers import AuditAnswers
 from grayzone.store.kinds import Tags
 from grayzone.store.question import Question
 from grayzone.store.responses import Responses
@@ -263,6 +263,5 @@ def _example_rows(grader: Grader) -> list[int]:
 
 def _audit_weights(question: Question, answers: Answers) -> Floats:
     """Return how many rows each audit row stands for, since audits draw doubtful rows more often."""
-    samples = [each.reached(answers.read) for each in question.audits.samples()]
-    weights = Weights.of(samples, len(answers.labels))
+    weights = AuditAnswers.of(question, answers).weights
     return weights.gap * weights.drawn

@@ -8,7 +8,7 @@ from grayzone.sources.grader_columns import may_be_read_otherwise, read_opinion,
 from grayzone.sources.winners import as_sides, winners_in
 from grayzone.store.columns import read_column
 from grayzone.store.kinds import Pair, Tags
-from grayzone.store.opinions import Aids, Opinion, is_yes_or_no
+from grayzone.store.opinions import Aids, Opinion, is_yes_or_no, plain_verdict
 from grayzone.store.question import Question
 from grayzone.store.readings.column import Column
 from grayzone.store.renamed_tags import RenamedTags, verdicts_today
@@ -25,6 +25,7 @@ class Opinions:
         self._responses, self._scores = responses, scores
         self._lock = threading.Lock()
         self._kept: dict[tuple[int, int | None], tuple[object, Opinion]] = {}
+        self._named: dict[str, set[str]] = {}
 
     def graders(self, question: Question) -> list[Grader]:
         """Return a question's graders as users see them, with a judge's two orders as one."""
@@ -98,8 +99,14 @@ class Opinions:
         """Return the present names of its verdicts, and a value that differs once its opinions do."""
         if isinstance(question.kind, Tags):
             followed = RenamedTags.of(question, grader.details.get("class_ids"))
-            named = (*(each.name for each in question.classes), *dict(followed.ids))
-            telling = {name: name for name in named if may_be_read_otherwise(name) or is_yes_or_no(name)}
+            named = (*(each.name for each in question.classes), *question.history.class_ids_by_name())
+            telling = {
+                name: name
+                for name in named
+                if plain_verdict(name) in self._names_in(grader)
+                or may_be_read_otherwise(name)
+                or is_yes_or_no(name)
+            }
             return telling, (followed, *telling, self._scores.newest_id(grader))
         if grader.kind == COLUMN:
             classes = (each.name for each in question.classes)
@@ -108,6 +115,13 @@ class Opinions:
             return telling, (*telling, isinstance(question.kind, Pair))
         names = question.current_names(ids) if (ids := grader.details.get("class_ids")) else {}
         return names, (self._scores.newest_id(grader), tuple(names.items()))
+
+    def _names_in(self, grader: Grader) -> set[str]:
+        """Return the names that a column lists. A tag that it never names cannot change how it is read."""
+        if grader.kind == COLUMN and grader.column not in self._named:
+            lists = read_tags(read_column(self._responses, grader.column))
+            self._named[grader.column] = set(map(plain_verdict, lists.tags or ()))
+        return self._named.get(grader.column, set())
 
     def _read(
         self, grader: Grader, question: Question, names: dict[str, str], before_audit: int | None

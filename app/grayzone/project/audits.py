@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from grayzone.errors import GrayzoneError
-from grayzone.estimating.audit_answers import AuditAnswers
 from grayzone.estimating.basis import ROWS
 from grayzone.estimating.groups import By, Groups, columns_of
 from grayzone.labeling.row_labels import RowLabels
 from grayzone.project.call_group import CallGroup, checked_count
 from grayzone.project.predictions import Predictions
 from grayzone.stats.weights import Round
+from grayzone.store.audit_answers import AuditAnswers
 from grayzone.store.audits import Audit
 from grayzone.store.kinds import Scale
 from grayzone.store.question import Question

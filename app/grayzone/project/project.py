@@ -32,7 +32,7 @@ from grayzone.sources.pairing import paired_input
 from grayzone.sources.preview import Preview
 from grayzone.store.answers import LabelClass
 from grayzone.store.database import Database
-from grayzone.store.kinds import Pair, kind_and_title
+from grayzone.store.kinds import CLASSES, Pair, kind_and_title
 from grayzone.store.question import Question, checked_name
 from grayzone.store.responses import Responses
 from grayzone.store.rubrics import Rubric
@@ -165,7 +165,12 @@ class Project:
             raise GrayzoneError(f"{target} is this project. Choose another name for the pairs.")
         column, among = column_named(responses.all_columns, by), Subset.of(responses, rows).mask
         given = paired_input(responses, column, listed(values) if isinstance(values, str) else values, among)
-        asked = Pair().written(kind_and_title(question)[1])
+        kind, title = kind_and_title(question)
+        if kind not in (CLASSES, Pair()):
+            raise GrayzoneError(
+                f"Pairs start with a question such as “{PAIR_QUESTION}” Add others afterward."
+            )
+        asked = Pair().written(title)
         create_project_file(target, [given], asked, overwrite=overwrite, labeler=self.labeler)
         return self.open(target, labeler=self.labeler)
 

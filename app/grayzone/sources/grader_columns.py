@@ -3,16 +3,15 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
 
 from grayzone.errors import GrayzoneError
 from grayzone.sources.roles import plain_name
-from grayzone.store.kinds import NO_TAG, joined_tags, split_tags
+from grayzone.sources.tag_names import TagNames, list_in
+from grayzone.store.kinds import NO_TAG, split_tags
 from grayzone.store.opinions import Opinion, is_yes_or_no, plain_verdict
 from grayzone.store.readings.column import Column
-from grayzone.store.readings.lists import list_items
 from grayzone.store.readings.numbers import Notation, is_amount
 from grayzone.store.readings.reading import TRUTH_WORDS, ColumnKind, Reading
 from grayzone.strings import counted
@@ -60,26 +59,25 @@ def read_tags(column: Column, tags: Sequence[str] = ()) -> Opinion:
     if column.reading.of_items != ColumnKind.TEXT or column.reading.has_codes:
         return read_opinion(column)
     known, reading = set(map(plain_verdict, tags)), column.keeping(tags).reading
-    spelling: dict[str, str] = {}
 
-    @cache
-    def names_in(item: str) -> list[str] | None:
-        pieces = [item] if plain_verdict(item) in known else re.split(r"\s*[,|]\s*", item)
-        if any(len(x) > _LONGEST_VERDICT and plain_verdict(x) not in known for x in pieces):
-            return None
-        return [spelling.setdefault(plain_verdict(x), x) for x in pieces if x]
+    def is_answer(text: str) -> bool:
+        if list_in(text) is not None or plain_verdict(text) in known:
+            return True
+        if reading.is_list or text.startswith(("[", "{")):
+            return plain_verdict(text) == NO_TAG
+        is_prose = any(
+            len(item) > _LONGEST_VERDICT
+            and plain_verdict(item) not in known
+            and max(map(len, re.split("[,|]", item))) > _LONGEST_VERDICT
+            for item in text.split(";")
+        )
+        return bool(reading.items(text)) and not is_prose
 
-    def listed(text: str) -> str:
-        is_list = list_items(text.strip()) is not None
-        is_stray = text.lstrip().startswith(("[", "{")) or (reading.is_list and plain_verdict(text) != NO_TAG)
-        if not is_list and (is_stray or not reading.items(text)):
-            return ""
-        sides = [list(map(names_in, items)) for items in split_tags(text)]
-        if any(None in side for side in sides):
-            return ""
-        return joined_tags(*(sorted({name for names in side for name in names or ()}) for side in sides))
-
-    said = Opinion.of_verdicts(column.name, column.name, list(map(listed, column.texts)), exact=True)
+    cells = TagNames((text for text in column.texts if is_answer(text.strip())), {x: x for x in tags})
+    answers = cells.opinions()
+    said = Opinion.of_verdicts(
+        column.name, column.name, [answers.get(text, "") for text in column.texts], exact=True
+    )
     named = tuple(sorted({name for word in said.words for name in split_tags(word)[0]}))
     if named and all(is_yes_or_no(word) and plain_verdict(word) not in known for word in said.words):
         return read_opinion(column)

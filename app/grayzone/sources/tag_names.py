@@ -20,7 +20,7 @@ _LIST_START = re.compile(r"""[\[{]\s*['"\[{]""")
 
 
 class TagNames:
-    """Reads the cells of one import's columns of labels, in which all spellings of a tag are one.
+    """Reads cells that list tags, as labels or as a grader's opinions. All spellings of a tag are one.
 
     `ours` has the question's tag for each name that it has or had. `doubt` says why the cells are no tags.
     """
@@ -28,7 +28,7 @@ class TagNames:
     def __init__(self, cells: Iterable[str], ours: Mapping[str, str]) -> None:
         counts = Counter(cells)
         known = {_key(name): tag for name, tag in ours.items()}
-        lists = {cell: _list_in(cell.strip()) for cell in counts}
+        lists = {cell: list_in(cell.strip()) for cell in counts}
         # Beside empty lists, Python's None is a missing value.
         nothing = "None" if [] in lists.values() else ""
         plain = [x for x in counts if lists[x] is None and x.strip() != nothing and not _is_unread(x, known)]
@@ -51,12 +51,28 @@ class TagNames:
             cell: [list(dict.fromkeys(map(self.spelling.__getitem__, names))) for names in both]
             for cell, both in listed.items()
         }
+        self._ours = set(ours.values())
         self.doubt = _doubt(plain, [tag for tag in self.tags if tag not in ours])
 
     def answers(self, unknown: Iterable[str] = ()) -> dict[str, str]:
         """Return the answer of each cell that was read. It is unread for the `unknown` tags."""
         more = list(unknown)
         return {cell: joined_tags(tags, [*unread, *more]) for cell, (tags, unread) in self._listed.items()}
+
+    def opinions(self) -> dict[str, str]:
+        """Return each cell's answer as a grader gave it, with its tags in one order.
+
+        A word that is no tag of ours and in no list may be an error, such as `timeout`, and denies nothing.
+        """
+        ours = self._ours.intersection(self.tags)
+        listed = (own for cell, (own, _) in self._listed.items() if len(own) > 1 or list_in(cell.strip()))
+        sure = ours.union(*listed)
+
+        def answer(tags: list[str], unread: list[str]) -> str:
+            is_stray = bool(ours and tags) and sure.isdisjoint(tags)
+            return joined_tags(sorted(tags), sorted({*self.tags} - {*tags} if is_stray else unread))
+
+        return {cell: answer(*both) for cell, both in self._listed.items()}
 
     @property
     def several(self) -> str:
@@ -67,7 +83,7 @@ class TagNames:
             (
                 cell
                 for own, cell in sets.items()
-                if len(own) > 1 and not self.doubt and (_list_in(cell) or any(uses[tag] > 1 for tag in own))
+                if len(own) > 1 and not self.doubt and (list_in(cell) or any(uses[tag] > 1 for tag in own))
             ),
             "",
         )
@@ -77,7 +93,7 @@ def _key(name: str) -> str:
     return spelling_key(name).rstrip(".")
 
 
-def _list_in(text: str) -> list[str] | None:
+def list_in(text: str) -> list[str] | None:
     """Return the items of a list, a tuple or a set, or of Label Studio's choices."""
     if text.startswith("{") and isinstance(found := structure_in(text), dict):
         choices = found.get("choices")

@@ -94,12 +94,11 @@ class Cells:
     @cached_property
     def _items(self) -> "tuple[Cells, Ints] | None":
         """The items of the lists, and the value that each is in."""
-        reading = self._column.reading
-        pairs = (
-            [(at, item) for at, text in enumerate(self.values) for item in reading.items(text)]
-            if reading.is_list
-            else []
-        )
+        reading, pairs = self._column.reading, []
+        if reading.is_list:
+            pairs = [(at, item) for at, text in enumerate(self.values) for item in reading.items(text)]
+        elif not self._are_names and self._column.joins_tags:
+            pairs = [(at, x.strip()) for at, text in enumerate(self.values) for x in text.split(";") if x]
         if not pairs:
             return None
         owners, items = zip(*pairs, strict=True)
@@ -122,7 +121,7 @@ class Cells:
 
 def whole_values(column: Column, names: Iterable[str]) -> list[str]:
     """Spell groups as a query does. Unquoted, a day would find its hours, and an item all lists with it."""
-    is_wider = column.reading.kind in (ColumnKind.TIME, ColumnKind.LIST)
+    is_wider = column.reading.kind in (ColumnKind.TIME, ColumnKind.LIST) or column.joins_tags
     return list(map(quoted if is_wider else spelled, names))
 
 

@@ -154,7 +154,8 @@ def file_source(path: Path, truth_column: str, positive: str | None, *, of_tags:
         )
 
     of_tags = of_tags or lists_with_others(column(truth_column), positive)
-    read_lists = cache(read_tags) if of_tags else None
+    tags = read_tags(column(truth_column)).tags if of_tags else None
+    read_lists = cache(partial(read_tags, tags=tags or ())) if of_tags else None
 
     def truth(name: str, positive: str) -> Truth:
         known, trust = column(name), ""

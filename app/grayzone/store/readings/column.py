@@ -1,10 +1,12 @@
 """A column's cells, and the values that its reading gives them."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
+from itertools import islice
 from math import fsum, isfinite, nan
 from typing import Any, Self
 
@@ -16,6 +18,7 @@ from grayzone.errors import GrayzoneError
 from grayzone.store.readings.numbers import is_amount
 from grayzone.store.readings.reading import ColumnKind, Item, Reading, item_order
 
+_SAMPLED_LISTS, _LONGEST_TAG = 300, 60
 _DIGITS = re.compile(r"\d+")
 
 
@@ -65,6 +68,18 @@ class Column:
         strays = (item for own in self.values for item in own if isinstance(item, str))
         doubt = next(filter(None, map(self.reading.doubt_about, strays)), "")
         return doubt and f"In the column {self.name}, {doubt}"
+
+    @cached_property
+    def joins_tags(self) -> bool:
+        """Whether cells list tags as in `a;b`. Prose shows itself by long parts, or ones that never recur."""
+        if self.reading.kind != ColumnKind.TEXT:
+            return False
+        joined = islice((text for text in self.texts if ";" in text), _SAMPLED_LISTS)
+        parts = Counter(part.strip() for text in joined for part in text.split(";"))
+        names = [part for part in parts if 0 < len(part) <= _LONGEST_TAG]
+        return 2 * len(names) > len(parts) and (
+            any(parts[name] > 1 for name in names) or not set(names).isdisjoint(self.texts)
+        )
 
     def checked(self) -> Self:
         """Return the column, or refuse it if it is ambiguous."""
