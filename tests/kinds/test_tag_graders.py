@@ -248,6 +248,12 @@ def test_each_tag_has_its_own_auroc_and_baselines(judged, truth):
     assert (frame.auroc["judge"], frame.n["naive-bayes"]) == (0.75, 24)
 
 
+def test_an_exports_partly_read_rows_are_a_truth_for_the_tags_that_they_were_read_for(judged, tmp_path):
+    judged.export(path := tmp_path / "export.csv")
+    frame = auroc(path, "gz_label", scores="judge").set_index("tag")
+    assert (frame.auroc.to_dict(), set(frame.n)) == ({"rude": 1, "late": 0.75}, {24})
+
+
 def test_a_files_lists_are_tags_where_its_truth_shows_that_or_it_is_told(tmp_path, capsys):
     path = tmp_path / "log.csv"
     pd.DataFrame({"truth": TRUTH, "judge": JUDGE, "slow": [1, 0, 1, 0] * 6}).to_csv(path, index=False)

@@ -21,7 +21,7 @@ from grayzone.grading.auroc.truth import (
 from grayzone.grading.opinions import Opinions
 from grayzone.grading.ratings import Ratings
 from grayzone.sources.clusters import pairs_or_conversations
-from grayzone.sources.exports.labeler_columns import LABEL_PREFIX
+from grayzone.sources.exports.labeler_columns import GIVEN_COLUMN, LABEL_PREFIX, PARTLY
 from grayzone.sources.exports.writing import is_export_column
 from grayzone.sources.grader_columns import checked_opinion, possible_graders, read_opinion, read_tags
 from grayzone.sources.read import read_table
@@ -42,7 +42,7 @@ from grayzone.strings import taken_on_trust
 class ScoreSource:
     """A project or a table. `truth` takes a column and its positive value.
 
-    Where columns list tags, `read_lists` reads them, and `labeled_tags` are those of a project's labels.
+    Where columns list tags, `read_lists` reads them, and `labeled_tags` are those that people's labels name.
     """
 
     columns: list[str]
@@ -55,8 +55,10 @@ class ScoreSource:
     def tags_of(self, truth: str) -> list[str]:
         """Return the tags that a truth speaks of, or refuse one that has none."""
         tags: Sequence[str] | None = self.labeled_tags
-        if self.read_lists and (truth != LABEL_COLUMN or truth in self.columns):
+        if self.read_lists and truth != LABEL_COLUMN:
             tags = self.read_lists(self.column(truth)).tags
+        elif self.read_lists and not tags:
+            raise GrayzoneError("There is no AUROC yet, since the labels have no tags.")
         if not tags:
             raise GrayzoneError(
                 "Say which value of the truth is positive. That can be left out only where the truth lists "
@@ -154,20 +156,28 @@ def file_source(path: Path, truth_column: str, positive: str | None, *, of_tags:
         )
 
     of_tags = of_tags or lists_with_others(column(truth_column), positive)
-    tags = read_tags(column(truth_column)).tags if of_tags else None
-    read_lists = cache(partial(read_tags, tags=tags or ())) if of_tags else None
+
+    @cache
+    def truth_in(name: str) -> tuple[Column, str]:
+        """Return a column, of an export's labels only what people gave, and what is taken on trust."""
+        if name != LABEL_COLUMN or "gz_source" not in table.columns:
+            return column(name), ""
+        sources, read = cells_of("gz_source"), (Source.HAND.word, Source.IMPORTED.word)
+        cells = [cell * (source in read) for cell, source in zip(cells_of(name), sources, strict=True)]
+        if of_tags and GIVEN_COLUMN in table.columns:
+            rows = zip(cells, cells_of(GIVEN_COLUMN), sources, strict=True)
+            cells = [cell or given * (source.removeprefix(PARTLY) in read) for cell, given, source in rows]
+        answers = [cells_of(each) for each in table.columns if each.startswith(LABEL_PREFIX)]
+        imported = [row for row, source in enumerate(sources) if source == Source.IMPORTED.word]
+        agreed = sum(sum(own[row] == cells[row] for own in answers) > 1 for row in imported)
+        # An export's labels are classes, whatever they are called.
+        return Column.of(name, cells).keeping(set(cells)), taken_on_trust(len(imported), agreed)
+
+    tags = (read_tags(truth_in(truth_column)[0]).tags if of_tags else None) or ()
+    read_lists = cache(partial(read_tags, tags=tags)) if of_tags else None
 
     def truth(name: str, positive: str) -> Truth:
-        known, trust = column(name), ""
-        if name == LABEL_COLUMN and "gz_source" in table.columns:
-            sources, read = cells_of("gz_source"), (Source.HAND.word, Source.IMPORTED.word)
-            cells = [cell * (source in read) for cell, source in zip(cells_of(name), sources, strict=True)]
-            # An export's labels are classes, whatever they are called.
-            known = Column.of(name, cells).keeping(set(cells))
-            answers = [cells_of(each) for each in table.columns if each.startswith(LABEL_PREFIX)]
-            imported = [row for row, source in enumerate(sources) if source == Source.IMPORTED.word]
-            agreed = sum(sum(own[row] == cells[row] for own in answers) > 1 for row in imported)
-            trust = taken_on_trust(len(imported), agreed)
+        known, trust = truth_in(name)
         pairs = pairs_or_conversations(table.columns, cells_of)
         return replace(column_truth(known, pairs, positive, read_lists), trust=trust)
 
@@ -177,4 +187,4 @@ def file_source(path: Path, truth_column: str, positive: str | None, *, of_tags:
         for prefix in (SCORE_PREFIX, VERDICT_PREFIX)
         if name.startswith(prefix)
     }
-    return ScoreSource(table.columns, column, graders, truth, read_lists)
+    return ScoreSource(table.columns, column, graders, truth, read_lists, tags)
