@@ -1,6 +1,8 @@
 """Edits that change some of a row's tags, and leave the others as they were."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from functools import cache, partial
 
 import numpy as np
 
@@ -22,12 +24,15 @@ def keep_tags(question: Question, tags: Mapping[str, tuple[str, Sequence[int]]],
         for name, (definition, rows) in tags.items():
             if (tag := class_named(classes, name := Tags().checked_class(name))) is None:
                 classes.append(tag := question.put_class(step, classes, name, definition, None))
+            with_tag = cache(partial(TagSet.with_mark, tags=[tag.id], mark=HAS))
             for row in rows:
-                given[row] = (given.get(row) or answers.own_set(row, labeler)).with_mark([tag.id], HAS)
+                given[row] = with_tag(given.get(row) or answers.own_set(row, labeler))
         step.put_meaning(question.meaning)
+        alike = defaultdict[tuple[TagSet, Kind], list[int]](list)
         for row, own in given.items():
-            kind = Kind.SETTLED if answers.ledger.settles(row, labeler) else Kind.GIVEN
-            step.label_alike(np.array([row]), step.put_tag_set(question.id, own), Source.HAND, labeler, kind)
+            alike[own, Kind.SETTLED if answers.ledger.settles(row, labeler) else Kind.GIVEN].append(row)
+        for (own, kind), rows in alike.items():
+            step.label_alike(np.array(rows), step.put_tag_set(question.id, own), Source.HAND, labeler, kind)
 
 
 def change_tags(question: Question, row: int, marks: Mapping[int, int], labeler: str) -> None:
