@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 
 from grayzone.gui.themes.naming import NamingDialog
 from grayzone.gui.widgets import dialogs
+from grayzone.project.audits import Auditing
 
 NOTES = [
     "refund against policy", "wrong total price", "transferred to a human early",
@@ -136,3 +137,33 @@ def test_an_llms_names_are_a_proposal(noted, llm_server, monkeypatch):
     assert NOTES[1] in llm_server.requests[-1]["messages"][0]["content"]
     noted.click(panel.keep)
     assert noted.session.project.classes[1].definition == "Fault 2."
+
+
+def test_kept_tags_lead_to_their_first_audit(noted):
+    panel = show(noted)
+    assert not panel.next_step.isVisible()
+    noted.click(panel.keep)
+    noted.settle()
+    assert panel.next_step.isVisible()
+    noted.click(panel.next_step.button)
+    noted.wait(lambda: noted.session.blind)
+    assert Auditing.of(noted.session.project).open_audit().margin == 0.1
+
+
+def test_a_renamed_theme_stays_unticked(noted, monkeypatch):
+    panel = show(noted)
+    pick_theme(noted, panel, 1)
+    noted.press("Space")
+    monkeypatch.setattr(dialogs, "ask_text", lambda *_: "price")
+    noted.click(panel.rename)
+    assert panel.keep.text() == "Keep 2 as tags"
+
+
+def test_the_status_line_counts_the_latest_note(app, project):
+    project.add_question("tags: What went wrong?")
+    app.open(project.path)
+    for row in range(5):
+        write(app, row, NOTES[row])
+        app.settle()
+        assert f"{row + 1} noted" in app.workspace.tally.text()
+    assert "Shift+N" in app.workspace.message.text()

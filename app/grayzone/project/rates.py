@@ -129,13 +129,13 @@ class Rates(CallGroup):
     def usual_margin(self, by: By = None, rows: Rows | None = None) -> float:
         """Return an audit's usual margin: a twentieth of the figure's range.
 
-        Many means or win rates get a tenth, since a twentieth would take most of a usual project's rows.
+        Tags, and many means or win rates, get a tenth: a twentieth would take most of a usual project's rows.
         """
         responses, kind = self._contents.responses, self._question.kind
         figures = len(Groups.by(responses, by, Subset.of(responses, rows).mask).values) if kind.classes else 1
         if isinstance(kind, Pair) and responses.models and not by:
             figures = comb(len(set().union(*responses.models)), 2)
-        return unit_of(kind).span / (10 if figures >= _MANY_FIGURES else 20)
+        return unit_of(kind).span / (10 if figures >= _MANY_FIGURES or isinstance(kind, Tags) else 20)
 
     def accuracy(self, *, rows: Rows | None = None, of: str | None = None) -> Estimate:
         """Return the share of right labels in the export, with its 95% interval. It needs an audit.

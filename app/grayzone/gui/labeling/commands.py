@@ -15,9 +15,11 @@ from grayzone.gui.widgets.text import plain_caption
 from grayzone.gui.window.actions import Actions
 from grayzone.project import Project
 from grayzone.project.labels import Labels
+from grayzone.project.predictions import Predictions
 from grayzone.store.tags import HAS, checked_tags
 from grayzone.strings import counted
 
+_NOTES_FOR_THEMES = 5
 _ROW_IN_SUMMARY = re.compile(r"^(Label |Clear the label of )row (\d+)(?: as (.*))?", re.DOTALL)
 _TURN_IN_SUMMARY = re.compile(r"^(Cite |Remove the citation of )turn \d+")
 _SIDES_DIFFER = (
@@ -97,7 +99,9 @@ class LabelingCommands(QObject):
             if session.answers.given_by(session.project.labeler)[row]:  # It was passed as fine before.
                 with session.editing() as project:
                     project.unlabel(row)
-            session.announced.emit(f"Noted {self._navigator.title(row)}.")
+            noted = len(Predictions.of(session.project).noted(session.answers))
+            hint = " Notes (Shift+N) groups your notes into themes." * (noted >= _NOTES_FOR_THEMES)
+            session.announced.emit(f"Noted {self._navigator.title(row)}.{hint}")
             self._navigator.advance()
 
     def tag_selection(self, tag: str) -> bool:

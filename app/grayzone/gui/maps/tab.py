@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 
 from grayzone.arrays import Ints
@@ -33,6 +33,8 @@ _MAP_KEYS = ("switch_view", "zoom_in", "zoom_out", "fit", "region_names")
 
 class MapTab(QWidget):
     """Gives most of its room to the map, or while `is_reading`, to the reader."""
+
+    measure_asked = Signal()
 
     def __init__(self, parent: QWidget | None, session: Session, maps: MapLoader, commands: Actions) -> None:
         super().__init__(parent)
@@ -134,6 +136,7 @@ class MapTab(QWidget):
         made = ThemesPanel(self._session, self.navigator, self._commands)
         made.rows_chosen.connect(self._read_noted)
         made.kept.connect(self.setFocus)
+        made.measure_asked.connect(self.measure_asked)
         return made
 
     def _read_noted(self, rows: list[int]) -> None:

@@ -15,16 +15,20 @@ from grayzone.gui.themes.lists import LinesTable
 from grayzone.gui.themes.naming import Naming
 from grayzone.gui.widgets import dialogs
 from grayzone.gui.widgets.name_box import NameBox
-from grayzone.gui.widgets.parts import STRETCH, button, column, menu_button, named, row
+from grayzone.gui.widgets.parts import STRETCH, Notice, button, column, menu_button, named, row
 from grayzone.gui.widgets.text import ElidedLabel, excerpt, plain_caption, plain_label
 from grayzone.gui.window.actions import Actions
+from grayzone.project.file_state import FileState
+from grayzone.project.labels import Labels
 from grayzone.project.themes import ThemeCalls
+from grayzone.store.kinds import Tags
 from grayzone.store.row_texts import ALL_NOTES
 from grayzone.strings import counted
 from grayzone.themes.board import NO_THEME, Theme
 
 _COUNTS = (2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 30)
 _NO_NOTES = "No notes yet. Press N to note what went wrong in a row, or have an LLM take notes."
+_NEXT_STEP = "Next, tag random rows: only those give rates. About 30 are enough for a first table."
 _FITS_A_LINE, _MOST_SHOWN = 60, 5000
 _DROPPED = "(no theme)"
 
@@ -32,6 +36,7 @@ _DROPPED = "(no theme)"
 class ThemesPanel(QWidget):
     rows_chosen = Signal(list)
     kept = Signal()
+    measure_asked = Signal()
 
     def __init__(self, session: Session, navigator: Navigator, commands: Actions) -> None:
         super().__init__()
@@ -76,6 +81,10 @@ class ThemesPanel(QWidget):
             Qt.Key.Key_Space: self._tick_chosen,
         }
 
+        self.next_step = Notice()
+        self.next_step.say(_NEXT_STEP, "Measure the rates", self.measure_asked.emit)
+        session.labels_changed.connect(self._offer_audit)
+
         self.heading = ElidedLabel(role="muted")
         self.notes = LinesTable("Notes", {"Row": 4, "Note": 10, "Theme": 11, "By": 8})
         self.notes.horizontalHeader().setStretchLastSection(False)
@@ -86,6 +95,7 @@ class ThemesPanel(QWidget):
         self.whole_note = named(QPlainTextEdit(readOnly=True), "The note on this row")
         self.whole_note.setFixedHeight(4 * self.fontMetrics().lineSpacing() + 12)
         self.whole_note.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.whole_note.setPlaceholderText("Click a note to see all of it, and its row.")
         self.whole_note.hide()
         navigator.moved.connect(self.whole_note.clear)
         self.move_to = self._menu("Move to", self._move)
@@ -100,6 +110,7 @@ class ThemesPanel(QWidget):
                 row((self.outlook, 1), progress, JobBar(self.naming.job)),
                 (self.themes, 3),
                 edits,
+                self.next_step,
                 row((self.heading, 1), self.move_to, self.read, spacing=4),
                 (self.notes, 2),
                 self.whole_note,
@@ -115,9 +126,19 @@ class ThemesPanel(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         self.desk.is_wanted = True
         self.desk.refresh()
+        self._offer_audit()
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.desk.is_wanted = False
+
+    def _offer_audit(self) -> None:
+        """Lead from the tags to their first audit, since rows that the queue serves give no rates."""
+        project, answers = self._session.project, self._session.answers
+        has_tags = isinstance(answers.kind, Tags) and bool(answers.own_classes)
+        self.next_step.setVisible(
+            has_tags
+            and not (Labels.of(project).audits() or answers.read.all() or FileState.of(project).is_read_only)
+        )
 
     def _menu(self, caption: str, act: Callable[[str], None]) -> QToolButton:
         """Make a button that lists the themes, as they are when it is pressed."""
@@ -250,6 +271,8 @@ class ThemesPanel(QWidget):
         if (new := dialogs.ask_text(self, "Rename theme", "Name of the theme:", name)) and new != name:
             board = self.desk.board.renamed(name, new)
             self._chosen = [new]
+            if name in self._ticks:
+                self._ticks[new] = self._ticks.pop(name)
             self.desk.edit(lambda _: board)
 
     def _merge(self, into: str) -> None:

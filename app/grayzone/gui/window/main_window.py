@@ -37,8 +37,8 @@ _RUBRIC_HINT = (
     "tab shows where it disagrees with you."
 )
 _AGENTS_HINT = (
-    "These agents are made up, and their runs and notes are model-written. Shift+N groups the notes into "
-    "themes. Keep the good ones as tags, tag some runs, and then audit the rates in the Rates tab."
+    "These agents are made up, and their runs and notes are model-written. Press Notes to see the notes’ "
+    "themes, keep the good ones as tags, and then press Measure the rates."
 )
 _GRADERS_HINT = (
     "These scores are from a tiny model. Asked, it only guesses; a probe of its hidden states works."

@@ -147,6 +147,8 @@ class Workspace(QWidget):
         self._enable_tabs()
         self.session.outdated.connect(self._ask_to_reopen)
         self.map_tab.scope.changed.connect(self._show_tally)
+        self.session.notes_changed.connect(self._show_tally)
+        self.map_tab.measure_asked.connect(self.checks.measure)
         self._show_tally()
         if self.session.answers.read[navigator.row] and self.checks.unread_rows():
             # Only an audit's rows can be left to label.
