@@ -108,7 +108,7 @@ def test_from_notes_to_tags(noted, monkeypatch):
     noted.click(panel.keep)
     noted.settle()
     project = noted.session.project
-    assert project.question == "What went wrong?" and list(project.find("label:price")) == priced
+    assert project.question == "What went wrong?" and list(project.find("label:price source:hand")) == priced
     assert not panel.keep.isEnabled()
     pick_theme(noted, panel, 1)
     noted.click(panel.read)
