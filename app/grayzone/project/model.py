@@ -80,10 +80,11 @@ class Model(CallGroup):
             each = {tag: Accuracy(own, questions[tag]).on_new_rows() for tag, own in whole.parts.items()}
             tag = min(each, key=lambda tag: getattr(each[tag][0], "estimate", 0))
             accuracy, basis = each[tag]
-            return (
-                accuracy,
-                f"It is that of its least accurate tag, “{tag}”. {basis}" if tag and accuracy else basis,
-            )
+            if tag and accuracy:
+                basis = f"It is that of its least accurate tag, “{tag}”. {basis}"
+            elif any(measured for measured, _ in each.values()):
+                basis = f"This predictor's accuracy is not measured, since no audit holds for “{tag}”."
+            return accuracy, basis
 
         classes = (answers.classes[at] for at in fitted.class_ids)
         return ModelRecord(
