@@ -254,6 +254,12 @@ def test_an_exports_partly_read_rows_are_a_truth_for_the_tags_that_they_were_rea
     assert (frame.auroc.to_dict(), set(frame.n)) == ({"rude": 1, "late": 0.75}, {24})
 
 
+def test_a_tag_that_no_column_lists_leaves_the_others_their_figures(tmp_path):
+    pd.DataFrame({"truth": [*TRUTH, "rare"], "judge": [*JUDGE, "none"]}).to_csv(tmp_path / "log.csv", index=False)
+    frame = auroc(tmp_path / "log.csv", "truth").set_index("tag")
+    assert frame.auroc["rude"] == 1 and math.isnan(frame.auroc["rare"])
+
+
 def test_a_files_lists_are_tags_where_its_truth_shows_that_or_it_is_told(tmp_path, capsys):
     path = tmp_path / "log.csv"
     pd.DataFrame({"truth": TRUTH, "judge": JUDGE, "slow": [1, 0, 1, 0] * 6}).to_csv(path, index=False)

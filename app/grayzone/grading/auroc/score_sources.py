@@ -83,7 +83,7 @@ class ScoreSource:
         raise GrayzoneError(f"There is no grader or column {name!r}. The possible scores are: {known}.")
 
     def usual_scores(self, positive: str, without: Sequence[str | None]) -> list[Scored]:
-        """Return all graders, or else all columns that are numeric or list the tag `positive`.
+        """Return all graders, or else all columns that are numeric or list the truth's tags.
 
         Verdicts that are silent on `positive` are missing.
         """
@@ -113,7 +113,9 @@ class ScoreSource:
         if not (read := self.read_lists):
             return []
         possible = possible_graders([x for x in names if not is_export_column(x)], self.column, of_tags=True)
-        return [name for name in possible if 0 in places_among(read(self.column(name)).tags or (), [tag])]
+        # A column that lacks one tag of a table is missing for it, and the others keep their figures.
+        tags = [tag, *self.labeled_tags]
+        return [x for x in possible if any(at >= 0 for at in places_among(read(self.column(x)).tags or (), tags))]
 
     def _numeric(self, names: Sequence[str]) -> list[str]:
         read = (self.column(name) for name in names if not is_export_column(name))
