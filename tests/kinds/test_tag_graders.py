@@ -255,7 +255,9 @@ def test_an_exports_partly_read_rows_are_a_truth_for_the_tags_that_they_were_rea
 
 
 def test_a_tag_that_no_column_lists_leaves_the_others_their_figures(tmp_path):
-    pd.DataFrame({"truth": [*TRUTH, "rare"], "judge": [*JUDGE, "none"]}).to_csv(tmp_path / "log.csv", index=False)
+    pd.DataFrame({"truth": [*TRUTH, "rare"], "judge": [*JUDGE, "none"]}).to_csv(
+        tmp_path / "log.csv", index=False
+    )
     frame = auroc(tmp_path / "log.csv", "truth").set_index("tag")
     assert frame.auroc["rude"] == 1 and math.isnan(frame.auroc["rare"])
 

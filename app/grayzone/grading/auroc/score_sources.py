@@ -115,7 +115,9 @@ class ScoreSource:
         possible = possible_graders([x for x in names if not is_export_column(x)], self.column, of_tags=True)
         # A column that lacks one tag of a table is missing for it, and the others keep their figures.
         tags = [tag, *self.labeled_tags]
-        return [x for x in possible if any(at >= 0 for at in places_among(read(self.column(x)).tags or (), tags))]
+        return [
+            x for x in possible if any(at >= 0 for at in places_among(read(self.column(x)).tags or (), tags))
+        ]
 
     def _numeric(self, names: Sequence[str]) -> list[str]:
         read = (self.column(name) for name in names if not is_export_column(name))
