@@ -157,3 +157,10 @@ def test_refusals_name_their_cause(project, tmp_path):
     frame = pd.DataFrame({"prompt": "Hi", "response": ["Yes", "No"], "model": ["a", "b"]})
     with Project.create(tmp_path / "two.grayzone", frame) as two, pytest.raises(GrayzoneError, match="Pairs"):
         two.pair_up(tmp_path / "pairs.grayzone", question=QUESTION)
+
+
+def test_tags_that_have_only_yeses_do_not_spread_over_the_project(project):
+    truth = runs()[1]
+    rude, late = ([row for row, own in enumerate(truth) if own == [tag]] for tag in ("rude", "late"))
+    Rubrics.of(project).keep_tags({"rude": ("", rude[:12]), "late": ("", late[:2])})
+    assert 12 <= len(project.find("label:rude")) < 150

@@ -18,6 +18,8 @@ from grayzone.store.tags import HAS, LACKS, UNREAD
 
 # Until a tag has this many nos, rows that were read before it existed stand in for the rest.
 _ENOUGH_NOS = 20
+# Where those are too few, so do random rows: this many nos for each yes that came without the other tags.
+_NOS_FOR_A_KEPT_YES, _MOST_RANDOM_NOS = 4, 400
 _MOST_PHRASES_OF_A_TAG, _LEAST_CHANCE_SHOWN = 3, 0.2
 
 
@@ -46,11 +48,15 @@ class TagPrediction(BarePrediction):
         read = np.zeros(0, dtype=int)
         if answered is not None:
             read = np.flatnonzero(answered if bulk is None else answered & ~bulk)
-        sets = []
+        sets, partly_read = [], read[(marks[read] == UNREAD).any(axis=1)]
         for own, labels in zip(aided, marks.T.astype(int, order="C"), strict=True):
             unread, lacking = read[labels[read] == UNREAD], _ENOUGH_NOS - int((labels == LACKS).sum())
             if lacking > 0 and HAS in labels and own.signals is None:
                 labels[unread[fixed_sample(len(unread), lacking)]] = LACKS
+                wanted = min(_NOS_FOR_A_KEPT_YES * int((labels[partly_read] == HAS).sum()), _MOST_RANDOM_NOS)
+                if (lacking := wanted - int((labels == LACKS).sum())) > 0:
+                    others = np.flatnonzero(labels == UNREAD)
+                    labels[others[fixed_sample(len(others), lacking)]] = LACKS
             sets.append(TrainingSet.from_labels(labels, evidence.point_of_row, bulk))
         each = [replace(evidence, signals=own.signals) for own in aided]
         return cls._of_parts(evidence, fit_each(each, sets, [YES, NO]), marks)
