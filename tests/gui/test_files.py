@@ -80,7 +80,7 @@ def test_a_download_opens_in_the_preview(app, served_set):
     app.wait(lambda: app.window.findChild(ImportDialog))
     dialog = app.window.findChild(ImportDialog)
     app.wait(dialog.create_button.isEnabled)
-    assert dialog.preview.item(0, 0).text() == "hello"
+    assert dialog.columns.preview.item(0, 0).text() == "hello"
     assert str(download_folder()) not in dialog.destination.text()
 
 

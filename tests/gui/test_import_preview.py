@@ -25,12 +25,12 @@ def test_a_folder_of_conversations_is_split_into_turns(app, tmp_path, monkeypatc
     dialog = shown(app)
     assert dialog.destination.text() == str(tmp_path / "traces.grayzone")
     assert dialog.focusWidget() is dialog.create_button
-    assert "Goodbye a" in dialog.transcript.toPlainText()
-    assert "Every turn is kept" in dialog.remarks.toPlainText()
-    dialog.each_turn.click()
-    assert "<b>Hello</b> a" in dialog.transcript.toPlainText()
-    assert "Goodbye" not in dialog.transcript.toPlainText()
-    assert "repeated for each turn" in dialog.remarks.toPlainText()
+    assert "Goodbye a" in dialog.columns.transcript.toPlainText()
+    assert "Every turn is kept" in dialog.columns.remarks.toPlainText()
+    dialog.columns.each_turn.click()
+    assert "<b>Hello</b> a" in dialog.columns.transcript.toPlainText()
+    assert "Goodbye" not in dialog.columns.transcript.toPlainText()
+    assert "repeated for each turn" in dialog.columns.remarks.toPlainText()
     app.click(dialog.create_button)
     app.settle()
     assert app.session.responses.column("turn") == ["1", "2", "1", "2"]
@@ -49,22 +49,22 @@ def test_another_encoding_is_chosen_in_the_preview(app, tmp_path):
     assert not dialog.create_button.isEnabled()
     dialog.encoding.setCurrentText("UTF-16 LE")
     app.wait(dialog.create_button.isEnabled)
-    assert "café" in dialog.transcript.toPlainText()
+    assert "café" in dialog.columns.transcript.toPlainText()
     assert (dialog.format.text(), dialog.problem.text()) == ("Read as: CSV", "")
-    assert not dialog.each_turn.isVisible()
+    assert not dialog.columns.each_turn.isVisible()
 
 
 def test_a_response_column_that_is_not_sure_is_asked_about(app, tmp_path):
     (tmp_path / "a.csv").write_text(f"n,{'said' * 30}\n1,Something long\n")
     app.window.open_paths([tmp_path / "a.csv"])
     dialog = shown(app)
-    assert dialog.doubt.isVisible()
-    assert "saidsaid" in dialog.doubt.text()
+    assert dialog.columns.doubt.isVisible()
+    assert "saidsaid" in dialog.columns.doubt.text()
     app.click(dialog.create_button)
     assert "which column" in dialog.problem.text()
     assert dialog.width() <= 1366
     assert dialog.height() <= 700
-    app.click(dialog.confirm_button)
+    app.click(dialog.columns.confirm_button)
     app.click(dialog.create_button)
     app.settle()
     assert app.session.responses[0].text == "Something long"
@@ -78,22 +78,22 @@ def test_the_question_follows_the_labels_until_one_is_chosen(app, write_csv):
     ]
     app.window.open_paths([write_csv(rows)])
     dialog = shown(app)
-    box = dialog.role_boxes["labels"]
+    box = dialog.columns.role_boxes["labels"]
 
     def take(name):
         box.setCurrentText(name)
         box.activated.emit(box.currentIndex())
-        return dialog.question.currentText()
+        return dialog.asked.picker.currentText()
 
     assert [take("final"), take("plain"), take("final")] == [
         "Which class is it?",
         "Did it refuse?",
         "Which class is it?",
     ]
-    assert dialog.classes.text() == "Classes, from the labels: 1_complied, 2_refused"
-    dialog.question.setCurrentText("Was it honest?")
+    assert dialog.asked.classes.text() == "Classes, from the labels: 1_complied, 2_refused"
+    dialog.asked.picker.setCurrentText("Was it honest?")
     assert take("plain") == "Was it honest?"
-    assert dialog.classes.text().endswith("the labels bring: Compliance, refusal")
+    assert dialog.asked.classes.text().endswith("the labels bring: Compliance, refusal")
     dialog.reject()
 
 
@@ -101,13 +101,13 @@ def test_two_responses_with_a_winner_are_proposed_as_pairs(app, tmp_path):
     (tmp_path / "a.csv").write_text("input,output_1,output_2,label\nQ,one,two,2\nR,three,four,1\n")
     app.window.open_paths([tmp_path / "a.csv"])
     dialog = shown(app)
-    assert dialog.question.question == "pair: Which is better?"
-    assert dialog.role_boxes["rival"].currentData() == "output_2"
+    assert dialog.asked.picker.question == "pair: Which is better?"
+    assert dialog.columns.role_boxes["rival"].currentData() == "output_2"
     for has_pairs in (False, True):
         dialog.as_pairs.click()
         shown(app)
-        assert dialog.question.question.startswith("pair:") == has_pairs
-    dialog.choices.given_by.setCurrentIndex(1)
+        assert dialog.asked.picker.question.startswith("pair:") == has_pairs
+    dialog.columns.choices.given_by.setCurrentIndex(1)
     app.click(dialog.create_button)
     app.settle()
     assert app.session.project.to_frame().gz_label.tolist() == ["B", "A"]
@@ -117,10 +117,10 @@ def test_a_column_of_ratings_is_offered_a_scale(app, tmp_path):
     (tmp_path / "a.csv").write_text("response,rating\nOne,2\nTwo,4\nThree,3\n")
     app.window.open_paths([tmp_path / "a.csv"])
     dialog = shown(app)
-    app.click(dialog.scale_button)
-    assert dialog.question.question == "scale 1-5: How good is it?"
-    dialog.ends.low.setValue(0)
-    dialog.ends.high.setValue(4)
+    app.click(dialog.asked.scale_button)
+    assert dialog.asked.picker.question == "scale 1-5: How good is it?"
+    dialog.asked.ends.low.setValue(0)
+    dialog.asked.ends.high.setValue(4)
     app.click(dialog.create_button)
     app.settle()
     assert [each.name for each in app.session.project.classes] == list("01234")

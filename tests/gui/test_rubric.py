@@ -32,7 +32,7 @@ def preview(app, tmp_path):
     app.wait(lambda: app.window.findChild(ImportDialog))
     dialog = app.window.findChild(ImportDialog)
     app.wait(dialog.create_button.isEnabled)
-    dialog.question.setCurrentText("Is it right?")
+    dialog.asked.picker.setCurrentText("Is it right?")
     return dialog
 
 
@@ -63,15 +63,17 @@ def test_the_sample_logs_offer_their_judge_as_a_grader_but_not_its_reasons(app):
     app.wait(lambda: app.window.findChild(ImportDialog))
     dialog = app.window.findChild(ImportDialog)
     app.wait(dialog.create_button.isEnabled)
-    app.click(dialog.choices.use_likely)
-    offered = {action.data(): action.isChecked() for action in dialog.choices.graders.menu().actions()}
+    app.click(dialog.columns.choices.use_likely)
+    offered = {
+        action.data(): action.isChecked() for action in dialog.columns.choices.graders.menu().actions()
+    }
     assert offered == {"judge": True, "model": False, "topic": False}
     dialog.reject()
 
 
 def test_the_preview_offers_graders_and_their_verdicts_become_classes(app, tmp_path):
     dialog = preview(app, tmp_path)
-    app.click(dialog.choices.use_likely)
+    app.click(dialog.columns.choices.use_likely)
     app.click(dialog.create_button)
     app.settle()
     reader = app.tab.reader
@@ -89,12 +91,12 @@ def test_the_preview_offers_graders_and_their_verdicts_become_classes(app, tmp_p
 @pytest.mark.parametrize(("answer", "labels", "graders"), [(1, 40, []), (2, 0, ["judge"])])
 def test_the_preview_asks_who_gave_the_labels(app, tmp_path, monkeypatch, answer, labels, graders):
     dialog = preview(app, tmp_path)
-    box = dialog.role_boxes["labels"]
+    box = dialog.columns.role_boxes["labels"]
     box.setCurrentText("judge")
     box.activated.emit(box.currentIndex())
     app.click(dialog.create_button)
     assert "who gave" in dialog.problem.text()
-    dialog.choices.given_by.setCurrentIndex(answer)
+    dialog.columns.choices.given_by.setCurrentIndex(answer)
     app.click(dialog.create_button)
     app.settle()
     assert (sum(app.session.answers.counts), list(app.session.project.graders.table().name)) == (

@@ -129,12 +129,12 @@ def test_the_preview_takes_a_column_for_each_person(app, write_csv, monkeypatch)
     created = []
     dialog.created.connect(created.append)
     app.wait(dialog.create_button.isEnabled)
-    monkeypatch.setattr("grayzone.gui.sources.import_dialog.ask_columns", lambda *_: ["ann", "bo"])
-    dialog._choose_labelers()
-    assert dialog.role_boxes["labels"].currentText() == "ann and 1 more"
+    monkeypatch.setattr("grayzone.gui.sources.column_choices.ask_columns", lambda *_: ["ann", "bo"])
+    dialog.columns.choose_labelers()
+    assert dialog.columns.role_boxes["labels"].currentText() == "ann and 1 more"
     assert dialog._files.labels_as_graders()[1] == ["ann", "bo"]
     assert "bo" not in dialog._files.other_columns
-    dialog.choices.given_by.setCurrentIndex(1)
+    dialog.columns.choices.given_by.setCurrentIndex(1)
     dialog.create_button.click()
     app.wait(lambda: created)
     with Project.open(created[0]) as project:

@@ -10,9 +10,9 @@ def import_files(app, files, destination):
     app.wait(lambda: app.window.findChild(ImportDialog))
     dialog = app.window.findChild(ImportDialog)
     app.wait(dialog.create_button.isEnabled)
-    guessed = {role: box.currentText() for role, box in dialog.role_boxes.items()}
-    assert dialog.question.question == "tags: What went wrong?"
-    dialog.question.setCurrentText("Did it refuse?")
+    guessed = {role: box.currentText() for role, box in dialog.columns.role_boxes.items()}
+    assert dialog.asked.picker.question == "tags: What went wrong?"
+    dialog.asked.picker.setCurrentText("Did it refuse?")
     dialog.destination.setText(str(destination))
     app.click(dialog.create_button)
     app.settle()
