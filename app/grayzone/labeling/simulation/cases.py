@@ -35,6 +35,8 @@ def read_cases(paths: Sequence[Path], told: Choices, aids: Sequence[str], kind: 
     lacking: dict[str, GrayzoneError] = {}
     seen: set[str] = set()
     for given in read_inputs(paths, replace(told, is_pair=isinstance(kind, Pair) or None)):
+        if given.doubt:
+            raise GrayzoneError(given.doubt)
         table, roles = given.table, guess_roles(given.table, given.roles)
         parts = require_response(table, roles), roles.prompt, roles.system, roles.history
         rival, model_a, model_b = given.pair or (None, None, None)
