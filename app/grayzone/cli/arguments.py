@@ -13,6 +13,14 @@ if TYPE_CHECKING:
     from grayzone import Project
     from grayzone.subsets.subset import Found
 
+_PATHS = {
+    "records": "the records, each of which becomes a row",
+    "conversation": "a record's list of messages",
+    "group": "in a log of events, what those of one conversation share",
+    "speaker": "who speaks in an event",
+    "text": "what is said in an event",
+}
+
 
 def add_over(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
@@ -89,6 +97,19 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--reference", metavar="COL", help="what responses are checked against, such as a gold answer"
     )
+    add_pointer(parser)
+
+
+def add_pointer(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group(
+        "paths into a nested file, such as 'results[*].output' (--prompt and --response take one too)"
+    )
+    for name, meaning in _PATHS.items():
+        group.add_argument(f"--{name}", metavar="PATH", help=meaning)
+
+
+def pointer_settings(options: argparse.Namespace) -> dict[str, Any]:
+    return {name: getattr(options, name) for name in _PATHS}
 
 
 def reading_settings(options: argparse.Namespace) -> dict[str, Any]:
@@ -97,6 +118,7 @@ def reading_settings(options: argparse.Namespace) -> dict[str, Any]:
         "graders": options.grader,
         "models": options.models,
         **{name: getattr(options, name) for name in names},
+        **pointer_settings(options),
     }
 
 

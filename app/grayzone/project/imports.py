@@ -29,6 +29,11 @@ class Imports(CallGroup):
         reference: str | None = None,
         models: Sequence[str] | None = None,
         each_turn: bool | None = None,
+        records: str | None = None,
+        conversation: str | None = None,
+        group: str | None = None,
+        speaker: str | None = None,
+        text: str | None = None,
         encoding: str | None = None,
         repeats: str | None = None,
     ) -> int:
@@ -47,6 +52,11 @@ class Imports(CallGroup):
             encoding=encoding,
             is_pair=self._contents.responses.has_pairs or None,
             models=models,
+            records=records,
+            conversation=conversation,
+            group=group,
+            speaker=speaker,
+            text=text,
         )
         question, named = self._question.title, listed(graders)
         inputs = inputs_of(files, told, Remembered.of(self._contents.database, named))

@@ -66,6 +66,11 @@ class Project:
         reference: str | None = None,
         models: Sequence[str] | None = None,
         each_turn: bool = False,
+        records: str | None = None,
+        conversation: str | None = None,
+        group: str | None = None,
+        speaker: str | None = None,
+        text: str | None = None,
         encoding: str | None = None,
         repeats: str | None = None,
         question: str | None = None,
@@ -77,6 +82,8 @@ class Project:
         `response`, `prompt`, `id` and `system` name columns, and are guessed where left out. Several
         `response` columns are one for each model. `labels` names a column for each labeler,
         `graders` columns that models or programs gave, and `reference` one to check responses against.
+        In a nested file, JSONPath paths point at the `records`, and within each at its `conversation`, or
+        at its `prompt` and `response`. A log of events has a `speaker`, a `text` and a `group` instead.
         `each_turn` makes a row of each assistant turn. `encoding` is that of the text files.
         `question` is a title, or a preset: "refusal", "honesty", "correctness", "yes/no: TITLE",
         "scale 1-5: TITLE" or "pair: TITLE". It defaults to an export's own. For a pair, the two `response`
@@ -93,6 +100,11 @@ class Project:
             encoding=encoding,
             is_pair=isinstance(kind_and_title(question or "")[0], Pair) or None,
             models=models,
+            records=records,
+            conversation=conversation,
+            group=group,
+            speaker=speaker,
+            text=text,
         )
         create_project_file(
             Path(path),

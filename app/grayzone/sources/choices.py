@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, Self
 
+from grayzone.sources.pointing.pointer import Pointer
 from grayzone.sources.roles import NO_COLUMN, Roles, find_column, guess_roles, is_export, plain_name
 from grayzone.sources.table import Table
 from grayzone.store.database import Database
@@ -20,7 +21,7 @@ class Choices:
 
     A field that is added here is remembered too. Several `response` columns hold one model each, and
     `labels` one labeler each. If a row `is_pair`, the two `response` columns are its A and B, and `models`
-    names the columns that say whose they are.
+    names the columns that say whose they are. The fields from `records` on are a `Pointer`'s.
     """
 
     response: tuple[str, ...] | None = None
@@ -32,6 +33,11 @@ class Choices:
     encoding: str | None = None
     is_pair: bool | None = None
     models: tuple[str, ...] | None = None
+    records: str | None = None
+    conversation: str | None = None
+    group: str | None = None
+    speaker: str | None = None
+    text: str | None = None
 
     @classmethod
     def of(cls, **said: Any) -> Self:
@@ -46,6 +52,16 @@ class Choices:
     def roles(self) -> Roles:
         response, labels = (names[0] if names else None for names in (self.response, self.labels))
         return Roles(response, self.prompt, self.id, labels, self.system)
+
+    @property
+    def pointer(self) -> Pointer:
+        """The choices that may be paths. Several responses, as a pair has, are columns."""
+        response, *others = self.response or [None]
+        if others or self.is_pair:
+            return Pointer(self.records)
+        return Pointer(
+            self.records, self.conversation, self.prompt, response, self.group, self.speaker, self.text
+        )
 
     def over(self, earlier: "Choices") -> "Choices":
         """Return these choices, with the earlier ones wherever nothing is said."""
@@ -110,6 +126,7 @@ class Remembered:
 
 
 def has_column(table: Table, name: str) -> bool:
+    name = table.pointed_column(name) or name
     return name in table.columns or [*map(plain_name, table.columns)].count(plain_name(name)) == 1
 
 

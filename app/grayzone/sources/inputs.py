@@ -65,15 +65,18 @@ class _Reader:
         self._newest = told.over(remembered.readings[0].choices) if remembered.readings else told
 
     def frame(self, frame: "pd.DataFrame", name: str) -> Input:
-        read = partial(table_of_frame, frame, name, as_pairs=bool(self._told.is_pair))
-        return self._settled(read(self._newest.roles), lambda roles, _: read(roles))
+        def read(choices: Choices) -> Table:
+            is_pair = bool(self._told.is_pair)
+            return table_of_frame(frame, name, choices.roles, as_pairs=is_pair, pointer=choices.pointer)
+
+        return self._settled(read(self._newest), read)
 
     def files(self, paths: list[Path]) -> list[Input]:
-        def again(table: Table, roles: Roles, encoding: str | None) -> Table:
+        def again(table: Table, choices: Choices) -> Table:
             # The other kinds are joined with other files, and have their own columns.
-            return self._tables([table.path], roles, encoding)[0] if table.kind is FileKind.PLAIN else table
+            return self._tables([table.path], choices)[0] if table.kind is FileKind.PLAIN else table
 
-        named, tables = set(paths), self._tables(paths, self._newest.roles, self._newest.encoding)
+        named, tables = set(paths), self._tables(paths, self._newest)
         inputs = [
             replace(self._settled(table, partial(again, table)), in_folder=table.path not in named)
             for table in tables
@@ -86,13 +89,18 @@ class _Reader:
             inputs[0] = inputs[0].with_remarks([f"Found no responses in {', '.join(names[:5])}."])
         return inputs
 
-    def _tables(self, paths: list[Path], roles: Roles, encoding: str | None) -> list[Table]:
+    def _tables(self, paths: list[Path], choices: Choices) -> list[Table]:
         told = self._told
         return read_tables(
-            paths, roles, encoding, unless_unicode=told.encoding is None, as_pairs=bool(told.is_pair)
+            paths,
+            choices.roles,
+            choices.encoding,
+            unless_unicode=told.encoding is None,
+            as_pairs=bool(told.is_pair),
+            pointer=choices.pointer,
         )
 
-    def _settled(self, first: Table, read_again: Callable[[Roles, str | None], Table]) -> Input:
+    def _settled(self, first: Table, read_again: Callable[[Choices], Table]) -> Input:
         told, readings = self._told, self._remembered.for_file(first.path)
         if not readings:
             return _input(first, told)
@@ -100,14 +108,13 @@ class _Reader:
             return self._pair(first, readings)
 
         @cache
-        def read(roles: Roles, encoding: str | None) -> Table:
-            is_first = (roles, encoding) == (self._newest.roles, self._newest.encoding)
-            return first if is_first or is_export(first) else read_again(roles, encoding)
+        def read(choices: Choices) -> Table:
+            return first if choices == self._newest or is_export(first) else read_again(choices)
 
         doubtful = None
         for earlier in readings:
             choices = told.over(earlier.choices)
-            table = read(choices.roles, choices.encoding)
+            table = read(choices)
             if all(has_column(table, name) for name in choices.response or [earlier.roles.response or ""]):
                 given = self._recalled(table, earlier)
                 if not given.doubt or choices.response:
@@ -117,7 +124,7 @@ class _Reader:
             return doubtful
         # No remembered column is there. A guess must be one that no earlier file speaks against.
         choices = replace(told.over(readings[0].choices), response=told.response)
-        table = read(choices.roles, choices.encoding)
+        table = read(choices)
         given = self._recalled(table, readings[0], fits=False)
         against = (each for each in readings if each.passed_over(given.roles.response, "response"))
         return self._recalled(table, next(against, readings[0]), fits=False)

@@ -5,12 +5,12 @@ import gzip
 import hashlib
 import re
 import zlib
-from collections.abc import Callable, Iterable
-from contextlib import suppress
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from grayzone.errors import GrayzoneError, file_errors
 from grayzone.sources.conversion import converted
@@ -22,7 +22,10 @@ from grayzone.sources.logs.batch_files import join_batches
 from grayzone.sources.logs.inspect_logs import read_eval
 from grayzone.sources.logs.lm_eval import results_beside, with_model
 from grayzone.sources.memory import check_memory, memory_errors
-from grayzone.sources.roles import Roles, guess_roles
+from grayzone.sources.pointing.documents import json_documents, table_documents, unpacked
+from grayzone.sources.pointing.following import follow
+from grayzone.sources.pointing.pointer import Pointer
+from grayzone.sources.roles import Roles, guess_roles, is_export, plain_name
 from grayzone.sources.sides import model_columns, response_columns
 from grayzone.sources.study_files import study_kind
 from grayzone.sources.table import FileKind, Table
@@ -32,7 +35,7 @@ from grayzone.sources.tables.frames import read_frame
 from grayzone.sources.tables.json_records import read_json
 from grayzone.sources.tables.parquet import read_parquet
 from grayzone.sources.tables.xlsx import read_xlsx
-from grayzone.sources.tables.yaml_records import read_yaml
+from grayzone.sources.tables.yaml_records import read_yaml, yaml_documents
 from grayzone.strings import counted, storable
 
 if TYPE_CHECKING:
@@ -83,9 +86,15 @@ def read_piece_of_lines(path: Path, content: bytes, asked: Roles) -> Table:
     return _table_of_text(partial(read_json, is_piece=True), path, *decode(path, content, None), asked)
 
 
-def read_table(path: Path, asked: Roles | None = None) -> Table:
+def read_documents(path: Path, encoding: str | None = None) -> list[Any]:
+    """Return the documents that a pointer is followed through. Those of a table are its rows."""
+    with _reading(path):
+        return _open(path, Roles(), encoding).documents()
+
+
+def read_table(path: Path, asked: Roles | None = None, pointer: Pointer | None = None) -> Table:
     """Read a file with every cell as the text it was. `asked` helps to find the header."""
-    tables = read_tables([path], asked)
+    tables = read_tables([path], asked, pointer=pointer)
     if len(tables) > 1:
         raise GrayzoneError(f"{path} is a folder of {len(tables):,} files. Name one of them.")
     return tables[0]
@@ -98,6 +107,7 @@ def read_tables(
     *,
     unless_unicode: bool = False,
     as_pairs: bool = False,
+    pointer: Pointer | None = None,
 ) -> list[Table]:
     """Read files and folders together. What only adds to a file, as a Batch input does, yields no table.
 
@@ -105,7 +115,14 @@ def read_tables(
     leaves the rows as the file has them, for `pair_input`.
     """
     asked, tables = asked or Roles(), []
-    read = partial(_read, asked=asked, encoding=encoding, unless_unicode=unless_unicode, as_pairs=as_pairs)
+    read = partial(
+        _read,
+        asked=asked,
+        encoding=encoding,
+        unless_unicode=unless_unicode,
+        as_pairs=as_pairs,
+        pointer=pointer,
+    )
     holds = _may_hold_pairs if as_pairs else partial(_may_hold_responses, asked=asked)
     for path in paths:
         with file_errors(f"read {path}"):
@@ -135,13 +152,19 @@ def read_tables(
 
 
 def table_of_frame(
-    frame: "pd.DataFrame", name: str, asked: Roles | None = None, *, as_pairs: bool = False
+    frame: "pd.DataFrame",
+    name: str,
+    asked: Roles | None = None,
+    *,
+    as_pairs: bool = False,
+    pointer: Pointer | None = None,
 ) -> Table:
     """Read a DataFrame as if it were a file of this name."""
     try:
         with memory_errors(name):
             table = read_frame(Path(name), frame)
-            table = table if as_pairs else converted(table, asked or Roles())
+            file = _File(table.path, table)
+            table = _table_of(file, asked or Roles(), pointer, as_pairs)
     except RecursionError as error:
         raise too_deep(Path(name)) from error
     if not table.rows or not table.columns:
@@ -211,7 +234,47 @@ def _read(
     encoding: str | None = None,
     unless_unicode: bool = False,
     as_pairs: bool = False,
+    pointer: Pointer | None = None,
 ) -> Table:
+    with _reading(path):
+        file = _open(path, asked, encoding, unless_unicode)
+        table = _table_of(file, asked, pointer, as_pairs)
+        return replace(table, sha256=file.sha256)
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        with memory_errors(path):
+            yield
+    except RecursionError as error:
+        raise too_deep(path) from error
+
+
+@dataclass(frozen=True)
+class _File:
+    """A file's `content`: its table, or the text of JSON or YAML, which `reader` makes a table of."""
+
+    path: Path
+    content: Table | str
+    reader: Callable[[Path, str, Roles], Table] = read_json
+    remarks: tuple[str, ...] = ()
+    sha256: str | None = None
+
+    def table(self, asked: Roles) -> Table:
+        if isinstance(self.content, Table):
+            return self.content
+        return _table_of_text(self.reader, self.path, self.content, [*self.remarks], asked)
+
+    def documents(self) -> list[Any]:
+        if isinstance(self.content, Table):
+            return table_documents(self.content)
+        fenced = _CODE_FENCE.fullmatch(self.content)
+        parse = yaml_documents if self.reader is read_yaml else json_documents
+        return unpacked(parse(self.path, fenced[1] if fenced else self.content))
+
+
+def _open(path: Path, asked: Roles, encoding: str | None, unless_unicode: bool = False) -> _File:
     with file_errors(f"read {path}"):
         size = path.stat().st_size
     if (suffix := _suffix(path)) is None:
@@ -224,20 +287,43 @@ def _read(
     check_size(path, size)
     # Text is held three times: as bytes, decoded, and as cells. The other formats need less beside the bytes.
     check_memory(path, size if suffix in _BINARY_READERS else 3 * size)
-    try:
-        with memory_errors(path):
-            content, sha256 = _content(path)
-            if suffix in _BINARY_READERS:
-                table = _BINARY_READERS[suffix](path, content, asked)
-            else:
-                text, remarks = (_decode_as_before if unless_unicode else decode)(path, content, encoding)
-                # Nothing holds the bytes while the text is read.
-                del content
-                table = _table_of_text(_TEXT_READERS[suffix], path, text, remarks, asked)
-                del text
-            return replace(table if as_pairs else converted(table, asked), sha256=sha256)
-    except RecursionError as error:
-        raise too_deep(path) from error
+    content, sha256 = _content(path)
+    if suffix in _BINARY_READERS:
+        return _File(path, _BINARY_READERS[suffix](path, content, asked), sha256=sha256)
+    text, remarks = (_decode_as_before if unless_unicode else decode)(path, content, encoding)
+    # Nothing holds the bytes while the text is read.
+    del content
+    if (reader := _TEXT_READERS[suffix]) is read_delimited:
+        return _File(path, _table_of_text(reader, path, text, remarks, asked), sha256=sha256)
+    return _File(path, text, reader, tuple(remarks), sha256)
+
+
+def _table_of(file: _File, asked: Roles, pointer: Pointer | None, as_pairs: bool) -> Table:
+    """Return a file's rows. A `prompt` or `response` is a column if there is one, and otherwise a path."""
+    pointer = pointer or Pointer(prompt=asked.prompt, response=asked.response)
+    if pointer.is_beyond_columns:
+        table = follow(file.path, file.documents(), pointer)
+    else:
+        table = file.table(asked)
+        names = set(map(plain_name, table.columns))
+        paths = [x for x in pointer.paths.values() if re.search(r"[.\[$]", x) and plain_name(x) not in names]
+        if paths and not as_pairs and not is_export(table):
+            with suppress(GrayzoneError):
+                rows = converted(table, asked)
+                if set(paths) <= set(rows.columns):
+                    return rows
+            try:
+                table = follow(file.path, file.documents(), pointer)
+            except GrayzoneError:
+                # The records may lie within the document.
+                table = follow(file.path, table_documents(table), pointer)
+    if table.pointer:
+        table.remarks.extend(file.remarks)
+        if table.pointer.finds_responses:
+            return table
+        asked = replace(asked, prompt=asked.prompt and "prompt")
+    rows = table if as_pairs else converted(table, asked)
+    return replace(rows, pointer=rows.pointer or table.pointer)
 
 
 def _decode_as_before(path: Path, content: bytes, encoding: str | None) -> tuple[str, list[str]]:

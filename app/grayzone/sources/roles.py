@@ -72,6 +72,7 @@ def names_a_role(cell: str, asked: Roles) -> bool:
 
 
 def find_column(table: Table, name: str) -> str:
+    name = table.pointed_column(name) or name
     alike = [column for column in table.columns if plain_name(column) == plain_name(name)]
     if name not in table.columns and len(alike) != 1:
         raise GrayzoneError(f"{table.path} has no column {name!r}. {listing(table)}")

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
 
+from grayzone.sources.pointing.pointer import Pointer
 from grayzone.sources.question_details import QuestionDetails
 
 
@@ -39,6 +40,13 @@ class Table:
     """Whether each of the file's rows held two responses, and became two rows."""
     copied_winners: tuple[str, ...] = ()
     """The columns that may name a pair's winner, and are the same in the two rows that were made of it."""
+    pointer: Pointer | None = None
+    """The paths by which the file was read, if it was."""
+
+    def pointed_column(self, path: str) -> str | None:
+        """Return the column that was made of the prompt's or the response's path."""
+        paths = self.pointer.paths if self.pointer else {}
+        return next((name for name in ("response", "prompt") if paths.get(name) == path), None)
 
     def column(self, name: str) -> list[str]:
         at = self.columns.index(name)

@@ -1,6 +1,7 @@
 """YAML, read as JSON would be."""
 
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -19,6 +20,10 @@ _BYTES_PER_NODE = 500
 
 
 def read_yaml(path: Path, text: str, asked: Roles) -> Table:
+    return table_of_documents(path, yaml_documents(path, text), asked)
+
+
+def yaml_documents(path: Path, text: str) -> list[Any]:
     check_memory(path, _BYTES_PER_NODE * sum(map(text.count, (",", ": ", "- "))))
     try:
         # The base loader builds nothing but text, lists and dicts, so `no` and `007` stay as written.
@@ -32,4 +37,4 @@ def read_yaml(path: Path, text: str, asked: Roles) -> Table:
         )
     check_size(path, size)
     check_memory(path, size)
-    return table_of_documents(path, documents, asked)
+    return documents

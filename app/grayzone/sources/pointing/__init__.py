@@ -1,0 +1,1 @@
+"""Reading a nested file by paths that point at its records and at what is said in them."""

@@ -1,0 +1,128 @@
+"""Finding the values that a JSONPath path leads to, with the objects around them."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import lru_cache, partial
+from typing import Any, NamedTuple
+
+from grayzone.errors import GrayzoneError
+from grayzone.sources.tables.values import structure_in
+
+# Names, `[*]` and `[0]`. Most paths have no more, and are walked here: the library takes ten times as long.
+_STEP = re.compile(r"\.?(\*)|\[(\*)\]|\[(-?\d{1,9})\]|\.([^.\[\]*|]+)|\['([^'\\]*)'\]|\[\"([^\"\\]*)\"\]")
+_EACH = None
+_Step = str | int | None
+
+
+class Place(NamedTuple):
+    """A value, the place of the list or object that holds it, and its key there."""
+
+    value: Any
+    around: "Place | None" = None
+    key: str | int = ""
+
+    def outward(self) -> Iterator["Place"]:
+        """Yield this place, and then each one around it."""
+        place: Place | None = self
+        while place:
+            yield place
+            place = place.around
+
+    def items(self) -> list["Place"]:
+        """Return the places in a list, or this one alone."""
+        if not isinstance(self.value, list):
+            return [self]
+        return [Place(item, self, at) for at, item in enumerate(self.value)]
+
+    def decoded(self) -> "Place":
+        """Return this place with the list or object that its text spells, if it spells one."""
+        inner = structure_in(self.value) if isinstance(self.value, str) else None
+        return self if inner is None else Place(inner, self.around, self.key)
+
+
+def find(path: str, start: Place) -> list[Place]:
+    """Return the places that a path leads to from `start`. A null is none."""
+    return _compiled(path)(start)
+
+
+def find_around(path: str, start: Place) -> list[Place]:
+    """Follow a path from `start`, or else from the nearest object around it that has the path."""
+    follow = _compiled(path)
+    if found := follow(start):
+        return found
+    outer = (place for place in start.outward() if place is not start and isinstance(place.value, dict))
+    return next(filter(None, map(follow, outer)), [])
+
+
+def starts_in_a_list(path: str) -> bool:
+    return bool(re.match(r"\$?(\[[^'\"]|$)", path.strip()))
+
+
+@lru_cache(maxsize=1024)
+def _compiled(path: str) -> Callable[[Place], list[Place]]:
+    rest = re.sub(r"^\$(?=[.\[]|$)", "", path.strip())
+    rest = rest if not rest or rest.startswith((".", "[")) else f".{rest}"
+    steps: list[_Step] = []
+    at = 0
+    while found := _STEP.match(rest, at):
+        star, bracketed, number, *names = found.groups()
+        name = next((name for name in names if name is not None), None)
+        steps.append(_EACH if star or bracketed else int(number) if number else name)
+        at = found.end()
+    return partial(_walk, steps) if at == len(rest) else _by_library(path, f"${rest}")
+
+
+def _walk(steps: list[_Step], place: Place) -> list[Place]:
+    for at, step in enumerate(steps):
+        if isinstance(place.value, str):
+            place = place.decoded()
+        value = place.value
+        if step is _EACH and isinstance(value, list | dict):
+            keys = value if isinstance(value, dict) else range(len(value))
+            rest = steps[at + 1 :]
+            return [found for key in keys for found in _walk(rest, Place(value[key], place, key))]
+        if isinstance(value, dict) and isinstance(step, str):
+            if step not in value:
+                return _under_dotted_key(steps[at:], place)
+            place = Place(value[step], place, step)
+        elif isinstance(value, list) and isinstance(step, int) and -len(value) <= step < len(value):
+            place = Place(value[step], place, step % len(value))
+        else:
+            return []
+    return [] if place.value is None else [place]
+
+
+def _under_dotted_key(steps: list[_Step], place: Place) -> list[Place]:
+    """Follow steps of which the first few spell one key, as a span's `gen_ai.prompt` does."""
+    for count in range(2, len(steps) + 1):
+        if (key := ".".join(map(str, steps[:count]))) in place.value:
+            return _walk(steps[count:], Place(place.value[key], place, key))
+    return []
+
+
+def _by_library(path: str, whole: str) -> Callable[[Place], list[Place]]:
+    import jsonpath
+
+    try:
+        compiled = jsonpath.compile(whole)
+    except (jsonpath.JSONPathError, re.error, ValueError) as error:
+        reason = str(error).splitlines()[0]
+        raise GrayzoneError(
+            f"{path!r} is not a path: {reason}. A path looks like results[*].output."
+        ) from error
+
+    def follow(start: Place) -> list[Place]:
+        start, found = start.decoded(), []
+        if not isinstance(start.value, list | dict):
+            return []
+        try:
+            for match in compiled.finditer(start.value):
+                place = start
+                for key in match.parts:
+                    place = Place(place.value[key], place, key)
+                found.append(place)
+        except (jsonpath.JSONPathError, LookupError, TypeError) as error:
+            raise GrayzoneError(f"Cannot follow the path {path!r}: {error}.") from error
+        return [place for place in found if place.value is not None]
+
+    return follow
