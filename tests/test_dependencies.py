@@ -10,6 +10,7 @@ import pytest
 ROOT = Path(__file__).parents[1]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
 MODULE_OF = {
+    "python-jsonpath": "jsonpath",
     "beautifulsoup4": "bs4",
     "markdown-it-py": "markdown_it",
     "PySide6-Essentials": "PySide6",
