@@ -167,7 +167,8 @@ def test_a_zip_that_declares_a_huge_member_is_refused_unread(read, name):
 
 
 def test_a_turn_of_an_unknown_role_or_with_no_text_is_kept(write, records):
-    turns = [*chat("customer:Hi"), {"role": "tool"}, *chat("assistant:Yes")]
+    turns = [*chat("user:Go", "critic:Hi"), {"role": "tool"}, *chat("assistant:Yes")]
     table = read_table(write("in.json", {"messages": turns}))
-    assert records(table, "history", "response") == [(json.dumps(chat("customer:Hi", "tool:")), "Yes")]
-    assert "'customer'" in table.remarks[0]
+    later = [turn | {"after": "prompt"} for turn in chat("critic:Hi", "tool:")]
+    assert records(table, "history", "response") == [(json.dumps(later), "Yes")]
+    assert "'critic'" in table.remarks[0]

@@ -11,7 +11,7 @@ from grayzone.sources.logs.turns import speaker_of, turns_of
 from grayzone.sources.roles import Roles, plain_name
 from grayzone.sources.table import Table
 from grayzone.sources.tables.documents import fields_of, table_of_records
-from grayzone.sources.tables.values import structure_in
+from grayzone.sources.tables.values import structure_in, unescaped
 from grayzone.sources.tables.wide import likely_response_columns, stack_responses
 from grayzone.store.turns import ASSISTANT, SYSTEM, TOOL, USER, Turn
 from grayzone.strings import counted
@@ -119,7 +119,7 @@ def _opening(fields: dict[str, str], found: LogColumns) -> list[Turn]:
         earlier = turns_in(fields.get("history", ""))
         if earlier:
             del fields["history"]
-        asked = fields.get(found.roles.prompt or "", "")
+        asked = unescaped(fields.get(found.roles.prompt or "", ""))
         turns = [*earlier, Turn(USER, asked)] if asked else earlier
         if system := fields.get(found.roles.system or ""):
             turns.insert(0, Turn(SYSTEM, system))

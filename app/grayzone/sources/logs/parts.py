@@ -1,8 +1,11 @@
 """The content of one message as text: its words, reasoning, tool calls and attachments."""
 
+import re
+from functools import lru_cache
 from typing import Any
 
 from grayzone.sources.tables.documents import as_text
+from grayzone.sources.tables.values import structure_in, unescaped
 
 MEDIA = {
     "image", "image_url", "input_image", "audio", "input_audio", "video", "file", "input_file", "document",
@@ -12,13 +15,13 @@ _BLOCKS = {"text", "input_text", "output_text", "refusal", "tool_result", "tool_
 _SAME_KIND = {
     "tool_use": "tool_call", "server_tool_use": "tool_call", "function_call": "tool_call",
     "tool_call_response": "tool_result", "image_asset_pointer": "image", "mcp_tool_use": "tool_call",
-    "compaction": "reasoning",
+    "compaction": "reasoning", "server_tool_call": "tool_call", "server_tool_call_response": "tool_result",
+    "tool_return": "tool_result", "function_response": "tool_result", "code_execution_result": "tool_result",
+    "executable_code": "code_call", "inline_data": "file", "file_data": "file", "thought": "reasoning",
+    "reasoning_content": "reasoning",
 }  # fmt: skip
-# Google's parts have no type, only one of these keys.
-_KIND_BY_KEY = {
-    "functionCall": "function_call", "function_call": "function_call", "functionResponse": "tool_result",
-    "function_response": "tool_result", "inlineData": "file", "inline_data": "file", "thought": "reasoning",
-}  # fmt: skip
+_WORD_BREAK = re.compile("(?<=[a-z])(?=[A-Z])|-")
+_BASE64 = re.compile(r"data:(image|audio|video)/[\w.+-]+;base64,[\w+/=-]{40,}")
 # What may stand beside the text in an object that only wraps it. Any other object is a structured answer.
 _ABOUT_TEXT = {"lang", "data_path", "data_type", "data_checksum", "notes", "type", "annotations"}
 
@@ -31,9 +34,20 @@ def first_of(fields: dict[str, Any], *keys: str) -> Any:
 def kind_of(part: Any) -> str:
     if not isinstance(part, dict):
         return "text"
-    kind = as_text(part.get("type") or part.get("content_type"))
-    kind = kind or next((kind for key, kind in _KIND_BY_KEY.items() if part.get(key)), "text")
+    kind = _snake(as_text(part.get("type") or part.get("content_type") or part.get("part_kind")))
+    kind = kind or _snake(_telling_key(part)) or "text"
     return "tool_result" if kind.endswith("_tool_result") else _SAME_KIND.get(kind, kind)
+
+
+def _telling_key(part: dict[str, Any]) -> str:
+    """Return the key that stands for a part's type, as Google's and Amazon's parts have none."""
+    keys = (key for key, value in part.items() if value and (key == "thought" or isinstance(value, dict)))
+    return next((x for x in keys if _snake(x) in _SAME_KIND or (len(part) == 1 and _snake(x) in _BLOCKS)), "")
+
+
+@lru_cache(1000)
+def _snake(name: str) -> str:
+    return _WORD_BREAK.sub("_", name).lower()
 
 
 def is_blocks(value: Any) -> bool:
@@ -43,11 +57,21 @@ def is_blocks(value: Any) -> bool:
     return any(kind_of(part) in _BLOCKS for part in value)
 
 
+def parts_in(content: Any) -> Any:
+    """Return a message's content, decoded if it is the JSON text of its blocks."""
+    blocks = structure_in(content) if isinstance(content, str) and content.startswith('[{"') else None
+    return blocks if is_blocks(blocks) else content
+
+
+def without_base64(text: str) -> str:
+    return _BASE64.sub(r"[\1]", text) if ";base64," in text else text
+
+
 def content_text(content: Any) -> str:
     if isinstance(content, list):
         return "\n".join(filter(None, map(_part, content)))
     if isinstance(content, dict):
-        if "content_type" in content:
+        if "content_type" in content or content.keys() - {"role"} == {"parts"}:
             if thoughts := content.get("thoughts"):
                 return reasoning_text(thoughts)
             return content_text(first_of(content, "parts", "text", "content", "result", "user_instructions"))
@@ -67,11 +91,19 @@ def reasoning_text(said: Any) -> str:
 def call_text(call: Any) -> str:
     if isinstance(call, dict):
         call = {key.removeprefix("tool_call.function."): value for key, value in call.items()}
-        inner = first_of(call, "function", "functionCall", "function_call")
+        inner = first_of(call, "function", "functionCall", "function_call", "toolUse")
         inner = inner if isinstance(inner, dict) else call
-        if name := first_of(inner, "name", "function", "function_name"):
-            return f"[tool call] {as_text(name)}({as_text(first_of(inner, 'arguments', 'input', 'args'))})"
-    return f"[tool call] {as_text(call)}"
+        if name := first_of(inner, "name", "function", "function_name", "toolName", "tool_name"):
+            given = first_of(inner, "arguments", "input", "args", "parameters", "server_tool_call")
+            # A call that the provider ran itself holds its result.
+            result = call.get("output") or call.get("result")
+            ending = f"\n{_result_text(result)}" if result else ""
+            return f"[tool call] {as_text(name)}({as_text(unescaped(given))}){ending}"
+    return f"[tool call] {as_text(unescaped(call))}"
+
+
+def _result_text(result: Any) -> str:
+    return f"[tool result] {content_text(unescaped(result)).removeprefix('[tool result] ')}"
 
 
 def _part(part: Any) -> str:
@@ -81,21 +113,25 @@ def _part(part: Any) -> str:
     kind = kind_of(part)
     if kind in MEDIA:
         return f"[{kind.removeprefix('input_').removesuffix('_url')}]"
+    if kind in ("blob", "uri", "binary", "media"):
+        return f"[{as_text(part.get('modality')) or 'file'}]"
+    inner = None if "type" in part else part.get(_telling_key(part))
     if kind.endswith("_call"):
         # A hosted tool, such as web search, is named only by its type.
         if kind != "tool_call" and not part.get("name"):
             given = first_of(part, "action", "actions", "operation", "code", "queries", "arguments")
-            return call_text({"name": kind.removesuffix("_call"), "input": given})
-        # A call that the provider ran itself holds its result.
-        call, result = call_text(part.get("value") or part), part.get("output") or part.get("result")
-        return f"{call}\n[tool result] {content_text(result)}" if result else call
-    said = first_of(part, "text", "value", kind, "content")
+            return call_text({"name": kind.removesuffix("_call"), "input": given or inner})
+        return call_text(part.get("value") or part)
+    said = first_of(part, "text", "value", kind, "content", "parts")
+    if isinstance(inner, dict) and "reasoningText" in inner:
+        said = [inner["reasoningText"]]
     if kind in _REASONING:
         # Where it is redacted, the reasoning is ciphertext, and only the summary can be read.
         return reasoning_text((None if part.get("redacted") else said) or part.get("summary"))
     if kind == "tool_result":
-        said = first_of(part, "response", "result", "functionResponse") if said is None else said
-        return as_text(part) if said is None else f"[tool result] {content_text(said)}"
+        if said is None:
+            said = inner or first_of(part, "response", "result", "output", "server_tool_call_response")
+        return as_text(part) if said is None else _result_text(said)
     if said is None and part.get("type") != "text":
         return as_text({key: value for key, value in part.items() if key != "encrypted_content"})
     return content_text(said)

@@ -4,24 +4,44 @@ from typing import Any
 
 from grayzone.sources.logs.parts import content_text, first_of, is_blocks
 from grayzone.sources.logs.turns import is_conversation, is_message, turns_of
-from grayzone.store.turns import ASSISTANT, SYSTEM, Turn
+from grayzone.sources.tables.values import structure_in
+from grayzone.store.turns import ASSISTANT, SYSTEM, USER, Turn
 
 # Where the APIs put the reply in the object that they return.
 _REPLY_KEYS = ("choices", "candidates", "generations", "completions", "output", "messages", "message")
+_SYSTEM_KEYS = ("system", "instructions", "system_instruction", "systemInstruction")
 _MARKS_OF_A_CHOICE = {"finish_reason", "index", "logprob", "logprobs", "generation_info", "stop_reason"}
 
 
-def conversation_in(value: Any) -> list[Turn]:
-    """Return the turns of a list of messages, or of the list that a request holds. Empty for all else."""
+def conversation_in(value: Any, *, is_inner: bool = False) -> list[Turn]:
+    """Return the turns of a list of messages, or of a request. Empty for all else."""
+    value = _decoded(value)
     if is_conversation(value):
         return turns_of(value)
     if isinstance(value, dict):
-        turns = max(map(conversation_in, value.values()), key=len, default=[])
-        system = content_text(first_of(value, "system", "instructions")) if turns else ""
+        turns = max((conversation_in(each, is_inner=True) for each in value.values()), key=len, default=[])
+        if not turns and not is_inner and (asked := _asked_in(value)):
+            turns = turns_of([{"role": USER, "content": asked}])
+        settings = value | value["config"] if isinstance(value.get("config"), dict) else value
+        system = content_text(first_of(settings, *_SYSTEM_KEYS)) if turns else ""
         return [Turn(SYSTEM, system), *turns] if system and turns[0].role != SYSTEM else turns
     # A batch of one.
     is_batch = isinstance(value, list) and len(value) == 1 and is_conversation(value[0])
     return turns_of(value[0]) if is_batch else []
+
+
+def _asked_in(request: dict[str, Any]) -> Any:
+    """Return what a request asks, where that is no list of messages."""
+    if request.keys() & {"model", "config", "generationConfig"} or request.keys() == {"contents"}:
+        return first_of(request, "contents", "prompt", "input")
+    return None
+
+
+def _decoded(value: Any) -> Any:
+    """Return the structure in JSON text, or in a list of such texts. Any other value comes back as it is."""
+    if isinstance(value, list) and value and isinstance(value[0], str):
+        return inner if all(map(is_message, inner := list(map(_decoded, value)))) else value
+    return structure_in(value) or value if isinstance(value, str) else value
 
 
 def replies_in(value: Any, *, several: bool = False) -> list[list[Turn]]:
@@ -32,7 +52,7 @@ def replies_in(value: Any, *, several: bool = False) -> list[list[Turn]]:
     if is_message(value):
         return [turns_of([value])]
     if isinstance(value, dict):
-        return next(filter(None, (replies_in(value.get(key)) for key in _REPLY_KEYS)), [])
+        return next(filter(None, (replies_in(_decoded(value.get(key))) for key in _REPLY_KEYS)), [])
     if not value or not isinstance(value, list):
         return []
     if is_conversation(value):

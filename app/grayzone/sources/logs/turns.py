@@ -2,31 +2,37 @@
 
 from typing import Any
 
-from grayzone.sources.logs.parts import MEDIA, call_text, content_text, first_of, kind_of, reasoning_text
+from grayzone.sources.logs.parts import (
+    MEDIA,
+    call_text,
+    content_text,
+    first_of,
+    kind_of,
+    parts_in,
+    reasoning_text,
+    without_base64,
+)
 from grayzone.sources.tables.documents import as_text
+from grayzone.sources.tables.values import structure_in, unescaped
 from grayzone.store.turns import ASSISTANT, SYSTEM, TOOL, USER, Turn
 
 _ALIASES = {
-    SYSTEM: ("developer",),
-    USER: ("human", "prompter"),
-    ASSISTANT: (
-        "gpt",
-        "chatgpt",
-        "bot",
-        "model",
-        "ai",
-        "bard",
-        "bing",
-        "agent",
-        "function_call",
-        "tool_call",
-    ),
-    TOOL: ("observation", "function", "function_response", "environment", "ipython"),
+    SYSTEM: "developer",
+    USER: "human prompter customer",
+    ASSISTANT: "gpt chatgpt bot chatbot model llm ai bard bing gemini claude agent function_call tool_call",
+    TOOL: "observation function function_response environment ipython toolresult tool_result tool_response",
 }
-ROLES = {name: role for role, names in _ALIASES.items() for name in (role, *names)}
-SPEAKER_KEYS = ("role", "from", "author", "speaker", "sender", "source", "type")
-TEXT_KEYS = ("content", "value", "parts", "text", "message", "contents")
+ROLES = {
+    name + ending: role
+    for role, names in _ALIASES.items()
+    for name in (role, *names.split())
+    for ending in ("", "message", "_message", "messagechunk")
+}
+SPEAKER_KEYS = ("role", "from", "author", "speaker", "sender", "source", "type", "_type")
+TEXT_KEYS = ("content", "value", "parts", "text", "message", "contents", "utterance")
 _SAID = (*TEXT_KEYS, "tool_calls", "function_call", "refusal")
+_NAME_KEYS = ("source", "sender", "author", "agent", "name")
+_NOTICES = {"unknown", "info", "error", "warning", "log", "debug", "status", "event", "metadata", "context"}
 _PLAIN = set(_ALIASES)
 # The items of OpenAI's Responses API whose type does not end as a call's or its result's does.
 _STEPS = {
@@ -41,8 +47,18 @@ def is_conversation(value: Any) -> bool:
         return False
     if all(map(_is_plain, value)):
         return True
+    value = _with_roles(value)
     # Steps that only reason or call are also the blocks of one message, so they do not make a conversation.
     return all(map(speaker_of, value)) and any(map(is_message, value))
+
+
+def _with_roles(messages: list[Any]) -> list[Any]:
+    """Give each message a role from a key that has many uses, if one of them names the user there."""
+    for key in () if "role" in messages[0] else _NAME_KEYS:
+        names = [each.get(key) if isinstance(each, dict) else None for each in messages]
+        if all(isinstance(name, str) for name in names) and {USER} < {str(x).lower() for x in names}:
+            return [{"role": each[key]} | _unwrapped(each) for each in messages]
+    return messages
 
 
 def _is_plain(value: Any) -> bool:
@@ -75,7 +91,8 @@ def speaker_of(value: Any) -> str:
         name = as_text(name.get("role") if isinstance(name, dict) else name).strip().lower()
         # The other keys have many uses: a `source` beside a `text` tells where a text came from.
         if name and (
-            key in ("role", "from") or (name in ROLES and (key != "source" or "message" in message))
+            key in ("role", "from", "speaker")
+            or (name in ROLES and (key != "source" or "message" in message))
         ):
             return name
     return "unknown" if "role" in message and "content" in message else ""
@@ -85,10 +102,15 @@ def _unwrapped(message: dict[str, Any]) -> dict[str, Any]:
     if "message.role" in message:
         return {key.removeprefix("message."): value for key, value in message.items()}
     if "role" not in message:
+        if "author" in message and isinstance(inner := message.get("content"), dict) and "role" in inner:
+            return message | {"content": None} | inner
         for key in _WRAPPERS:
             # A choice also wraps a message, but it is one of several replies and no turn.
             if isinstance(inner := message.get(key), dict) and "content" in inner and "type" in message:
-                return message | {key: None} | inner
+                # LangChain may tell the speaker only by the path of its class.
+                path = message.get("id") if "lc" in message else None
+                kind = path[-1] if isinstance(path, list) and path else message["type"]
+                return message | {key: None, "type": kind} | inner
     return message
 
 
@@ -105,10 +127,10 @@ def _step_role(message: dict[str, Any]) -> str:
 def turns_of(messages: list[dict[str, Any]]) -> list[Turn]:
     """Return the turns of some messages. A reply that was logged in several steps is one turn."""
     if all(map(_is_plain, messages)):
-        return [Turn(each["role"], str(each["content"])) for each in messages]
+        return [Turn(each["role"], _text(each["role"], each["content"])) for each in messages]
     groups: list[list[Turn]] = []
     before: dict[str, Any] = {}
-    for message in map(_unwrapped, messages):
+    for message in map(_unwrapped, _with_roles(messages)):
         same_id = message.get("id") and message.get("id") == before.get("id") and "type" in message
         goes_on = same_id or _step_role(message) or _step_role(before)
         for turn in _turns(message):
@@ -117,16 +139,28 @@ def turns_of(messages: list[dict[str, Any]]) -> list[Turn]:
             else:
                 groups.append([turn])
         before = message
-    return [
-        Turn(group[0].role, "\n".join(turn.content for turn in group if turn.content)) for group in groups
-    ]
+    return _cast([Turn(own[0].role, "\n".join(x.content for x in own if x.content)) for own in groups])
+
+
+def _cast(turns: list[Turn]) -> list[Turn]:
+    """Give the parts that nobody has, the user's and the assistant's, to speakers with names of their own."""
+    roles = dict.fromkeys(turn.role for turn in turns if turn.role not in (SYSTEM, TOOL, *_NOTICES))
+    if USER not in roles and len(roles) == 2 and (first := next(iter(roles))) != ASSISTANT:
+        turns = [Turn(USER, turn.content) if turn.role == first else turn for turn in turns]
+    agents = [at for at, turn in enumerate(turns) if turn.role in roles and turn.role != USER]
+    if ASSISTANT not in roles and len(roles) > 1:
+        are_several = len({turns[at].role for at in agents}) > 1
+        for at in agents:
+            name = f"[{turns[at].role}] " if are_several and at != agents[-1] else ""
+            turns[at] = Turn(ASSISTANT, name + turns[at].content)
+    return turns
 
 
 def _turns(message: dict[str, Any]) -> list[Turn]:
     if role := _step_role(message):
         is_result = role == TOOL and "output" in message
         return [Turn(role, content_text(message["output"] if is_result else [message]))]
-    turn, parts = _turn(message), first_of(message, "content", "parts")
+    turn, parts = _turn(message), parts_in(first_of(message, "content", "parts"))
     if isinstance(seen := message.get("observation"), dict) and isinstance(seen.get("results"), list):
         return [turn, *(Turn(TOOL, content_text([result])) for result in seen["results"])]
     if turn.role != USER or not isinstance(parts, list) or not parts:
@@ -143,14 +177,14 @@ def _turns(message: dict[str, Any]) -> list[Turn]:
 def _turn(message: dict[str, Any]) -> Turn:
     speaker = speaker_of(message) or ASSISTANT
     role = ROLES.get(speaker, speaker)
-    said = first_of(message, *TEXT_KEYS)
-    # An object that a tool returned is data, whatever its keys.
-    is_data = isinstance(said, dict) and role == TOOL and "content_type" not in said
-    text = as_text(said) if is_data else content_text(said)
+    if isinstance(more := message.get("additional_kwargs"), dict):
+        message = more | {key: value for key, value in message.items() if value}
+    text = _text(role, next((x for x in map(message.get, TEXT_KEYS) if x not in (None, "", [])), None))
     if speaker in ("function_call", "tool_call"):
         text = f"[tool call] {text}"
-    calls = message.get("tool_calls") or message.get("function_call") or []
-    error = as_text(message.get("error"))
+    calls = message.get("tool_calls") or message.get("toolCalls") or message.get("function_call") or []
+    calls = structure_in(calls) or calls if isinstance(calls, str) else calls
+    error = as_text(message.get("error") or message.get("errorMessage"))
     thought = message.get("reasoning_content") or message.get("reasoning") or message.get("thinking")
     pieces = [
         reasoning_text(thought) or content_text(message.get("thinking_blocks")),
@@ -160,3 +194,10 @@ def _turn(message: dict[str, Any]) -> Turn:
         error and f"[error] {error}",
     ]
     return Turn(role, "\n".join(filter(None, pieces)))
+
+
+def _text(role: str, said: Any) -> str:
+    # An object that a tool returned is data, whatever its keys.
+    is_data = isinstance(said, dict) and role == TOOL and "content_type" not in said
+    said = unescaped(parts_in(said)) if role == TOOL else parts_in(said)
+    return without_base64(as_text(said) if is_data else content_text(said))

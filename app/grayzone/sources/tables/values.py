@@ -12,29 +12,33 @@ from typing import Any
 import numpy as np
 
 from grayzone.sources.table import Table
-from grayzone.sources.tables.documents import Number, parse_cell
+from grayzone.sources.tables.documents import Number, as_text, parse_cell
 
 _SAMPLED_ROWS, _SAMPLED_CELLS = 100, 12
 _PRINTED = re.compile(r"""[\[{]+['"]""")
+_ENCODED_AGAIN = re.compile(r'"(\\+")*[\[{]')
 # Python's parser needs some hundred times the size of its input.
 _LONGEST_PRINTED = 2_000_000
 
 
 def sample_rows(table: Table) -> list[list[str]]:
-    """The first rows, and as many from all over the rest."""
+    """Return the first rows, and as many from all over the rest."""
     step = 1 + len(table.rows) // _SAMPLED_ROWS
     return table.rows[:_SAMPLED_ROWS] + table.rows[_SAMPLED_ROWS::step]
 
 
 def filled_sample(table: Table, at: int) -> list[str]:
-    """A few of a column's cells that are not empty."""
+    """Return a few of a column's cells that are not empty."""
     cells = [row[at] for row in sample_rows(table) if row[at]]
     return cells[:: 1 + len(cells) // _SAMPLED_CELLS]
 
 
 def structure_in(cell: str) -> Any:
-    """The list or object in a cell, as JSON or as Python prints it. None for any other text."""
+    """Return the list or object in a cell, as JSON or as Python prints it, or None for any other text."""
     cell = cell.strip()
+    # A logger that is handed JSON often encodes it once more.
+    while _ENCODED_AGAIN.match(cell) and isinstance(inner := parse_cell(cell), str):
+        cell = inner.strip()
     if not cell.startswith(("[", "{")) or not cell.endswith(("]", "}")):
         return None
     try:
@@ -49,8 +53,20 @@ def structure_in(cell: str) -> Any:
     return as_document(value) if isinstance(value, list | dict) else None
 
 
+def unescaped(value: Any) -> Any:
+    r"""Return a value in which JSON text has letters for its `\uXXXX` escapes, for searches to find."""
+    if isinstance(value, dict):
+        return {key: unescaped(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(unescaped, value))
+    if isinstance(value, str) and "\\u" in value:
+        inner = structure_in(value) or parse_cell(value)
+        return value if inner is None else as_text(unescaped(inner))
+    return value
+
+
 def as_document(value: Any) -> Any:
-    """The value as the JSON reader would have given it."""
+    """Return the value as the JSON reader would have given it."""
     if value is None or isinstance(value, str):
         return value
     if isinstance(value, bool | np.bool_):
