@@ -50,7 +50,7 @@ def test_neither_a_notice_nor_a_source_of_text_is_an_agent():
             {
                 "lc": 1,
                 "type": "constructor",
-                "id": ["x", "HumanMessage"],
+                "id": ["HumanMessage"],
                 "kwargs": {"content": "明天会下雨吗"},
             }
         ],
