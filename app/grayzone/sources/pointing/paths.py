@@ -60,16 +60,25 @@ def starts_in_a_list(path: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def _compiled(path: str) -> Callable[[Place], list[Place]]:
+    steps = steps_of(path)
+    return _by_library(path, f"${_after_root(path)}") if steps is None else partial(_walk, steps)
+
+
+def _after_root(path: str) -> str:
     rest = re.sub(r"^\$(?=[.\[]|$)", "", path.strip())
-    rest = rest if not rest or rest.startswith((".", "[")) else f".{rest}"
+    return rest if not rest or rest.startswith((".", "[")) else f".{rest}"
+
+
+def steps_of(path: str) -> list[_Step] | None:
+    """Return a path's names and places, with None for `[*]`. A path with more, such as a filter, has none."""
+    rest, at = _after_root(path), 0
     steps: list[_Step] = []
-    at = 0
     while found := _STEP.match(rest, at):
         star, bracketed, number, *names = found.groups()
         name = next((name for name in names if name is not None), None)
         steps.append(_EACH if star or bracketed else int(number) if number else name)
         at = found.end()
-    return partial(_walk, steps) if at == len(rest) else _by_library(path, f"${rest}")
+    return steps if at == len(rest) else None
 
 
 def _walk(steps: list[_Step], place: Place) -> list[Place]:
