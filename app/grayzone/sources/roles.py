@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 
 from grayzone.errors import GrayzoneError
+from grayzone.sources.names import Claim, prompt_rank, response_claim, writer_of
 from grayzone.sources.table import Table
 from grayzone.sources.tables.values import filled_sample, structure_in
 from grayzone.store.readings.numbers import is_number
@@ -137,7 +138,48 @@ def _holds(table: Table, column: str) -> str:
     return "JSON" if cells and all(structure_in(cell) is not None for cell in cells) else ""
 
 
+def prose_length(table: Table, column: str) -> float:
+    """Return the mean length of a sample of a column's cells, or 0 unless some of them read as sentences."""
+    cells = filled_sample(table, table.columns.index(column))
+    # Chinese and Japanese have no spaces.
+    prose = [cell for cell in cells if len(cell.split(None, 3)) > 2 or (len(cell) > 8 and not cell.isascii())]
+    return sum(map(len, cells)) / len(cells) if 4 * len(prose) >= len(cells) > 0 else 0
+
+
 def _likely_response(table: Table, columns: list[str]) -> str | None:
+    """Return the column with a usual name for the response, unless another's words make a better claim."""
+    usual = _usual_response(table, columns)
+    name = plain_name(usual or "")
+    last = name.rpartition(".")[2]
+    if usual and last not in ("output", "answer", "text", "content"):
+        return usual
+    least = Claim.LLM if response_claim(name) >= Claim.REPLY else Claim.REPLY if usual else Claim.RESULT
+    length = prose_length(table, usual) if usual else 0
+
+    def is_rival(column: str) -> bool:
+        claim, held = response_claim(column), _holds(table, column)
+        if held == "JSON" or not filled_sample(table, table.columns.index(column)):
+            return False
+        # A short `prediction` beside prose is a classifier's, or was extracted from that prose.
+        if own := prose_length(table, column):
+            return (last == "answer" or 5 * own > length) and (claim > Claim.RESULT or has_prompt)
+        return has_prompt and not length and claim > Claim.RESULT and (not held or last == "answer")
+
+    named = [column for column in columns if column != usual and response_claim(column) >= least]
+    has_prompt = bool(named and _likely_prompt(table, columns))
+    rivals = list(filter(is_rival, named))
+    rivals = [column for column in rivals if prose_length(table, column)] or rivals
+    if not rivals:
+        return usual
+    best = max(map(response_claim, rivals))
+    # Several LLMs' columns make a wide table, whichever of their names are known.
+    peers = [column for column in rivals if response_claim(column) >= min(best, Claim.REPLY)]
+    if len(set(map(writer_of, peers))) > 1:
+        return None
+    return max(peers, key=lambda column: (prose_length(table, column), response_claim(column)))
+
+
+def _usual_response(table: Table, columns: list[str]) -> str | None:
     """Return the column named like a response. It may hold numbers or JSON, unless a rival holds prose."""
 
     def fits(column: str) -> bool:
@@ -162,7 +204,17 @@ def _likely_response(table: Table, columns: list[str]) -> str | None:
 def _likely_prompt(table: Table, columns: list[str]) -> str | None:
     named = [column for column in columns if _best_named([column], _PROMPT_NAMES)]
     # A nested number, such as `usage.prompt`, is a count of tokens.
-    return _best_named([c for c in named if "." not in c or _holds(table, c) != "numbers"], _PROMPT_NAMES)
+    usual = _best_named([c for c in named if "." not in c or _holds(table, c) != "numbers"], _PROMPT_NAMES)
+    # `user` may be who asked, and `input` may be empty.
+    if usual and (plain_name(usual) in ("prompt", "question") or prose_length(table, usual)):
+        return usual
+    ranked = [
+        (rank, -length, column)
+        for column in columns
+        if (rank := prompt_rank(column)) is not None and not _holds(table, column)
+        if (length := prose_length(table, column))
+    ]
+    return min(ranked)[2] if ranked else usual
 
 
 def recorded_pair(table: Table) -> tuple[Roles, PairColumns | None]:

@@ -1,25 +1,25 @@
-"""Tables with a row for each message, gathered into a row for each conversation."""
+"""Tables with a row for each message or event, gathered into a row for each conversation."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from grayzone.sources.logs.parts import is_blocks
-from grayzone.sources.logs.turns import ROLES, SPEAKER_KEYS, TEXT_KEYS, speaker_of
-from grayzone.sources.memory import check_memory
+from grayzone.sources.logs.turns import ROLES, TEXT_KEYS, speaker_of
+from grayzone.sources.pointing.groups import find_group
+from grayzone.sources.pointing.speakers import REASONING, Speech, find_speech
+from grayzone.sources.pointing.trees import branches, find_links
 from grayzone.sources.roles import Roles, plain_name
 from grayzone.sources.table import Table
-from grayzone.sources.tables.documents import expanded_size, fields_of, table_of_records
-from grayzone.sources.tables.values import sample_rows, structure_in
-from grayzone.store.turns import ASSISTANT, USER
+from grayzone.sources.tables.documents import fields_of, table_of_records
+from grayzone.sources.tables.values import structure_in
+from grayzone.store.turns import ASSISTANT
 from grayzone.strings import counted
 
-_THREADS = ("conversation", "conv", "session", "thread", "chat", "dialogue", "dialog", "trace", "messagetree")
-_KEYS = (*(f"{name}id" for name in _THREADS), *_THREADS)
 # A helper agent's messages lie in the same log, under the same session.
 _BRANCHES = ("issidechain", "agentid")
 _ORDERS = ("turn", "turnindex", "turnid", "turnnumber", "messageindex", "position")
-_LISTS = ("tool_calls", "summary", "parts")
+_LISTS = ("tool_calls", "toolcalls", "summary", "parts")
 
 
 class _Line(NamedTuple):
@@ -33,20 +33,19 @@ def gather_messages(table: Table, asked: Roles) -> Table:
     Any other table comes back as it is, and so does one whose column of responses was named.
     """
     by_name = {plain_name(column).replace("_", ""): column for column in table.columns}
-    key = next((by_name[name] for name in _KEYS if name in by_name), None)
-    named = asked.response not in (None, "response") or by_name.keys() & {"response", "completion", "reply"}
-    prefix = None if named else _prefix(table, has_key=key is not None)
-    if prefix is None:
+    if asked.response not in (None, "response") or by_name.keys() & {"response", "completion", "reply"}:
         return table
-    lines = [_line(dict(zip(table.columns, cells, strict=True)), prefix) for cells in table.rows]
-    lines = [line for line in lines if speaker_of(line.message)]
-    own_id = by_name.get("messageid") or by_name.get("id")
-    if own_id and "parentid" in by_name and not prefix:
-        threads, how = _branches(table, lines, own_id, by_name["parentid"]), ", one for each branch"
+    key = find_group(table)
+    if not (speech := find_speech(table, is_grouped=key is not None)):
+        return table
+    lines = list(_lines(table, speech, key))
+    links = None if speech.prefix else find_links([line.fields for line in lines])
+    # Where other events lie between the messages, a parent may be none of them.
+    if links and (len(lines) == len(table.rows) or not speech.role_of):
+        ways = branches(table.path, [line.message | line.fields for line in lines], links)
+        threads, how = [[lines[at] for at in way] for way in ways], ", one for each branch"
     else:
-        if not key and "id" in by_name and 2 * len(set(table.column(by_name["id"]))) <= len(lines):
-            key = by_name["id"]
-        keys = [name for name in (key, *map(by_name.get, _BRANCHES)) if name]
+        keys = [name for name in (key, *map(by_name.get, _BRANCHES[: 1 if speech.role_of else 2])) if name]
         order = next((by_name[name] for name in _ORDERS if name in by_name), None)
         threads, how = _threads(lines, keys, order), f" by {key!r}" if key else ""
     remarks = [
@@ -58,63 +57,51 @@ def gather_messages(table: Table, asked: Roles) -> Table:
     return replace(gathered, format="a record for each message")
 
 
-def _prefix(table: Table, *, has_key: bool) -> str | None:
-    """Return the path of the object that is the message, if both a user and an assistant speak there."""
-    # Without a conversation's id, a `source` or `author` may only tell who wrote each text.
-    speakers = SPEAKER_KEYS if has_key else ("role", "from", "speaker", "sender")
-    names = list(map(plain_name, table.columns))
-    for speaker in speakers:
-        for at, name in enumerate(names):
-            prefix = name.removesuffix(speaker)
-            if name.rpartition(".")[2] == speaker and any(prefix + key in names for key in TEXT_KEYS):
-                roles = {ROLES.get(row[at].strip().lower()) for row in sample_rows(table)}
-                if {USER, ASSISTANT} <= roles:
-                    return prefix
-    return None
+def _lines(table: Table, speech: Speech, key: str | None) -> Iterator[_Line]:
+    heading = ""
+    for cells in table.rows:
+        fields = dict(zip(table.columns, cells, strict=True))
+        if speaker_of(message := take_message(fields, speech)):
+            yield _Line(message, fields | ({key: fields[key] or heading} if key else {}))
+        elif key:
+            # A session's id may be written once, in the line that opens it.
+            heading = fields[key] or heading
 
 
-def _line(fields: dict[str, str], prefix: str) -> _Line:
+def take_message(fields: dict[str, str], speech: Speech) -> dict[str, Any]:
+    """Return the message in a row's cells, and take its words out of `fields`."""
     message: dict[str, Any] = {}
+    speaker, said = fields.get(speech.speaker, ""), next(filter(None, map(fields.get, speech.texts)), "")
     for column, cell in list(fields.items()):
         name = plain_name(column)
-        key = name.removeprefix(prefix)
-        if cell and name.startswith(prefix):
-            value = structure_in(cell) if key in (*TEXT_KEYS, *_LISTS) else None
-            message[key] = value if value is not None and (key in _LISTS or is_blocks(value)) else cell
-        if name.startswith(prefix) and key in (*TEXT_KEYS, *_LISTS, "role", "from", "encrypted_content"):
+        key, is_own = name.removeprefix(speech.prefix), name.startswith(speech.prefix)
+        if cell and is_own:
+            message[key.replace("toolcalls", "tool_calls")] = _value(key, cell)
+        if column in speech.texts or (is_own and key in (*TEXT_KEYS, *_LISTS, "role", "from", "encrypted_content")):
             del fields[column]
-    if message.get("role") or message.get("from"):
-        message.setdefault("content", next((message[key] for key in TEXT_KEYS if key in message), ""))
-    return _Line(message, fields)
+    if not speech.role_of:
+        if message.get("role") or message.get("from"):
+            message.setdefault("content", next((message[key] for key in TEXT_KEYS if key in message), ""))
+        return message
+    role, calls = speech.role_of(speaker), message.get("tool_calls")
+    if role == REASONING:
+        return {"type": REASONING, "text": said} if said else {}
+    content = _value("parts" if said.startswith('[{"text"') else "content", said)
+    return {"role": role, "content": content, "tool_calls": calls} if role and (said or calls) else {}
+
+
+def _value(key: str, cell: str) -> Any:
+    value = structure_in(cell) if key in (*TEXT_KEYS, *_LISTS) else None
+    return value if value is not None and (key in _LISTS or is_blocks(value)) else cell
 
 
 def _threads(lines: list[_Line], keys: list[str], order: str | None) -> list[list[_Line]]:
-    if order and all(line.fields[order].isdecimal() for line in lines) and keys:
-        place = {id(line): int(line.fields[order]) for line in lines}
-    else:
-        place = {}
     threads: dict[tuple[str, ...], list[_Line]] = {}
     for line in lines:
         threads.setdefault(tuple(line.fields[key] for key in keys), []).append(line)
-    return [sorted(thread, key=lambda line: place.get(id(line), 0)) for thread in threads.values()]
-
-
-def _branches(table: Table, lines: list[_Line], own_id: str, parent: str) -> list[list[_Line]]:
-    """Return the way from the root to each message that nothing answers."""
-    by_id = {line.fields[own_id]: line for line in lines if line.fields[own_id]}
-    answered = {line.fields[parent] for line in lines}
-    branches, size = [], 0
-    for line in lines:
-        if line.fields[own_id] not in answered:
-            way = {line.fields[own_id]: line}
-            while (above := line.fields[parent]) in by_id and above not in way:
-                way[above] = line = by_id[above]
-            branches.append(list(way.values())[::-1])
-            # Every branch repeats what came before it.
-            size += expanded_size([each.message for each in branches[-1]], {})
-            if len(branches) % 1000 == 0:
-                check_memory(table.path, 2 * size)
-    return branches
+    if order and keys and all(line.fields[order].isdecimal() for line in lines):
+        return [sorted(thread, key=lambda line: int(line.fields[order])) for thread in threads.values()]
+    return list(threads.values())
 
 
 def _records(threads: list[list[_Line]]) -> Iterator[dict[str, Any]]:

@@ -1,0 +1,104 @@
+"""Conversations that a cell holds in another form than a list of an API's messages."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from grayzone.sources.limits import check_table
+from grayzone.sources.logs.message_lines import take_message
+from grayzone.sources.logs.turns import is_conversation, is_message
+from grayzone.sources.names import JUDGE_WORDS, Claim, response_claim, singular_words
+from grayzone.sources.pointing.speakers import Speech, find_speech
+from grayzone.sources.pointing.trees import branches, find_links, nested_branches
+from grayzone.sources.roles import Roles, guess_roles, prose_length
+from grayzone.sources.table import Table
+from grayzone.sources.tables.documents import as_text, table_of_records
+from grayzone.sources.tables.values import filled_sample, structure_in
+from grayzone.store.turns import ASSISTANT, USER
+
+_Items = list[dict[str, Any]]
+# From a cell's objects and the row's cells to the conversations that they hold.
+_Reader = Callable[[_Items, dict[str, str]], Iterable[_Items]]
+_TALK_WORDS = {"turn", "conversation", "dialogue", "dialog", "chat", "message", "exchange", "transcript"}
+_SAMPLED_ITEMS = 30
+
+
+def open_turn_lists(table: Table) -> Table:
+    """Rewrite a column of trees, exchanges or events as lists of messages, with a row for each branch."""
+    for at, column in enumerate(table.columns):
+        lists = [items for cell in filled_sample(table, at) if (items := _objects(cell))]
+        if lists and not JUDGE_WORDS & set(singular_words(column)) and (read := _reader(table, column, lists)):
+            roles = guess_roles(table, Roles())
+            is_answered = roles.response and response_claim(roles.response) >= Claim.REPLY
+            if not (is_answered and roles.response != column and prose_length(table, roles.response or "")):
+                return _rewritten(table, at, read)
+    return table
+
+
+def _objects(cell: str) -> _Items:
+    value = structure_in(cell) if cell.startswith("[") and "{" in cell[:20] else None
+    return value if isinstance(value, list) and all(isinstance(each, dict) for each in value) else []
+
+
+def _reader(table: Table, column: str, lists: list[_Items]) -> _Reader | None:
+    prefix, _, key = column.rpartition(".")
+    if all(is_message(each) and key in each for items in lists for each in items):
+        return partial(_tree, f"{prefix}." if prefix else "", key)
+    if any(map(is_conversation, lists)):
+        return partial(_forks, table) if any(map(find_links, lists)) else None
+    pooled = table_of_records(table.path, [each for items in lists for each in items[:_SAMPLED_ITEMS]])
+    if speech := find_speech(pooled, is_grouped=True):
+        return partial(_events, table, speech)
+    roles = guess_roles(pooled, Roles())
+    if not roles.prompt or not roles.response:
+        return None
+    # Under any other name, prompts with their responses are records that have nothing to do with each other.
+    is_talk = {*_TALK_WORDS, "history"} & set(singular_words(key)[-1:])
+    are_speakers = singular_words(roles.prompt) in (("user",), ("human",))
+    return partial(_exchanges, table, roles) if is_talk or are_speakers else None
+
+
+def _tree(prefix: str, key: str, replies: _Items, cells: dict[str, str]) -> Iterable[_Items]:
+    root = {name.removeprefix(prefix): cell for name, cell in cells.items() if name.startswith(prefix)}
+    skipped = 0 if is_message(root) else 1
+    return (branch[skipped:] for branch in nested_branches(root | {key: replies}, key))
+
+
+def _forks(table: Table, messages: _Items, _: dict[str, str]) -> Iterable[_Items]:
+    links = find_links(messages)
+    parents = [as_text(each.get(links.parent)) for each in messages] if links else []
+    # With no two replies to one message, the list's own order holds, whatever links are missing.
+    if not links or len(set(filter(None, parents))) == len(list(filter(None, parents))):
+        return [messages]
+    return [[messages[at] for at in way] for way in branches(table.path, messages, links)]
+
+
+def _cells(table: Table, items: _Items) -> list[dict[str, str]]:
+    own = table_of_records(table.path, items)
+    return [dict(zip(own.columns, cells, strict=True)) for cells in own.rows]
+
+
+def _events(table: Table, speech: Speech, events: _Items, cells: dict[str, str]) -> Iterable[_Items]:
+    said = [(fields, take_message(fields, speech)) for fields in _cells(table, events)]
+    return _forks(table, [fields | message for fields, message in said if message], cells)
+
+
+def _exchanges(table: Table, roles: Roles, exchanges: _Items, _: dict[str, str]) -> Iterable[_Items]:
+    parts = ((USER, roles.prompt or ""), (ASSISTANT, roles.response or ""))
+    rows = _cells(table, exchanges)
+    return [[{"role": role, "content": row[name]} for row in rows for role, name in parts if row.get(name)]]
+
+
+def _rewritten(table: Table, at: int, read: _Reader) -> Table:
+    rows = []
+    for cells in table.rows:
+        items = _objects(cells[at])
+        found = read(items, dict(zip(table.columns, cells, strict=True))) if items or cells[at] == "[]" else []
+        rows += [[*cells[:at], as_text(each), *cells[at + 1 :]] for each in found] or [cells]
+        check_table(table.path, len(rows), len(cells))
+    remarks = ["Made a row for each branch of replies."] if len(rows) > len(table.rows) else []
+    # Under the usual name, the conversation wins over the fields of its first message.
+    name = table.columns[at] if "messages" in table.columns or not remarks else "messages"
+    columns = [*table.columns[:at], name, *table.columns[at + 1 :]]
+    return replace(table, columns=columns, rows=rows, remarks=[*table.remarks, *remarks])
