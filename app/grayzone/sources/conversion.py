@@ -8,6 +8,8 @@ from grayzone.sources.logs.indexed import gather_indexed
 from grayzone.sources.logs.lm_eval import convert_samples
 from grayzone.sources.logs.message_lines import gather_messages
 from grayzone.sources.logs.promptfoo import convert_promptfoo
+from grayzone.sources.pointing.groups import join_events
+from grayzone.sources.pointing.turn_lists import open_turn_lists
 from grayzone.sources.roles import Roles, doubt_about, guess_roles, is_export
 from grayzone.sources.table import Table
 from grayzone.sources.tables.pairs import split_pairs, split_preferences
@@ -22,7 +24,7 @@ def converted(table: Table, asked: Roles) -> Table:
     if known := convert_batch(table) or convert_samples(table):
         return known
     table = gather_indexed(table, asked)
-    table = convert_promptfoo(table) or split_preferences(split_pairs(gather_messages(table, asked)), asked)
+    table = convert_promptfoo(table) or split_preferences(split_pairs(_gathered(table, asked)), asked)
     table = split_conversations(table, asked)
     if asked.response is not None:
         return table
@@ -32,3 +34,10 @@ def converted(table: Table, asked: Roles) -> Table:
     taken = (asked.prompt, asked.id, asked.labels, asked.system, asked.history)
     columns = [name for name in likely_response_columns(table) if name not in taken]
     return stack_responses(table, columns) if len(columns) > 1 else table
+
+
+def _gathered(table: Table, asked: Roles) -> Table:
+    """Return a table whose messages and events, in rows or in cells, are gathered into conversations."""
+    if (gathered := gather_messages(table, asked)) is not table:
+        return gathered
+    return open_turn_lists(join_events(table), asked)

@@ -8,7 +8,7 @@ from dataclasses import astuple, dataclass
 from grayzone.errors import GrayzoneError
 from grayzone.sources.names import Claim, prompt_rank, response_claim, writer_of
 from grayzone.sources.table import Table
-from grayzone.sources.tables.values import filled_sample, structure_in
+from grayzone.sources.tables.values import filled_sample, sample_rows, structure_in
 from grayzone.store.readings.numbers import is_number
 from grayzone.store.source_files import PairColumns
 
@@ -158,7 +158,7 @@ def _likely_response(table: Table, columns: list[str]) -> str | None:
 
     def is_rival(column: str) -> bool:
         claim, held = response_claim(column), _holds(table, column)
-        if held == "JSON" or not filled_sample(table, table.columns.index(column)):
+        if held == "JSON" or 2 * _filled(table, column) <= (_filled(table, usual) if usual else 0):
             return False
         # A short `prediction` beside prose is a classifier's, or was extracted from that prose.
         if own := prose_length(table, column):
@@ -177,6 +177,11 @@ def _likely_response(table: Table, columns: list[str]) -> str | None:
     if len(set(map(writer_of, peers))) > 1:
         return None
     return max(peers, key=lambda column: (prose_length(table, column), response_claim(column)))
+
+
+def _filled(table: Table, column: str) -> int:
+    at = table.columns.index(column)
+    return sum(bool(row[at]) for row in sample_rows(table))
 
 
 def _usual_response(table: Table, columns: list[str]) -> str | None:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from grayzone.sources.logs.parts import content_text
 from grayzone.sources.logs.shapes import conversation_in, replies_in
 from grayzone.sources.logs.turns import is_conversation
+from grayzone.sources.names import Claim, response_claim
 from grayzone.sources.roles import Roles, guess_roles, is_about_the_input, plain_name, words_of
 from grayzone.sources.table import Table
 from grayzone.sources.tables.values import filled_sample, structure_in
@@ -98,7 +99,14 @@ def _is_answered(value: Any) -> bool:
 def replies_of(column: str, value: Any) -> list[list[Turn]]:
     if _last(column) == "parts" and value:
         return [[Turn(ASSISTANT, content_text(value))]]
-    return replies_in(value, several=_last(column) in _SEVERAL or column == "output.raw")
+    return replies_in(value, several=_holds_several(column))
+
+
+def _holds_several(column: str) -> bool:
+    """Return whether a list of texts in this column is several replies, and not one answer in JSON."""
+    last = _last(column)
+    is_plural = last.endswith(("s", "_list")) or last == "sampled"
+    return last in _SEVERAL or column == "output.raw" or (is_plural and response_claim(column) >= Claim.REPLY)
 
 
 def _structures(table: Table, at: int) -> list[Any]:
@@ -126,6 +134,7 @@ def _is_weak(column: str) -> bool:
 
 def _is_named_like_a_reply(column: str) -> bool:
     named = _REPLY_WORDS & words_of(column) or plain_name(column).endswith("message.content")
+    named = named or response_claim(column) >= Claim.REPLY
     return bool(named) and not is_about_the_input(column) and not column.startswith("metadata.")
 
 
@@ -138,7 +147,8 @@ def _text_replies(name: str | None, conversations: str) -> str | None:
     # `text` is usually the whole conversation again, and `scores.match.answer` is a grader's.
     if not name or name == conversations or plain_name(name) in ("text", "content"):
         return None
-    return None if "." in name and not _REPLY_WORDS & words_of(name.partition(".")[0]) else name
+    is_reply = _REPLY_WORDS & words_of(name.partition(".")[0]) or response_claim(name) == Claim.LLM
+    return None if "." in name and not is_reply else name
 
 
 def _usual_column(table: Table) -> str | None:

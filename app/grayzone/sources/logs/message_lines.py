@@ -77,7 +77,9 @@ def take_message(fields: dict[str, str], speech: Speech) -> dict[str, Any]:
         key, is_own = name.removeprefix(speech.prefix), name.startswith(speech.prefix)
         if cell and is_own:
             message[key.replace("toolcalls", "tool_calls")] = _value(key, cell)
-        if column in speech.texts or (is_own and key in (*TEXT_KEYS, *_LISTS, "role", "from", "encrypted_content")):
+        if column in speech.texts or (
+            is_own and key in (*TEXT_KEYS, *_LISTS, "role", "from", "encrypted_content")
+        ):
             del fields[column]
     if not speech.role_of:
         if message.get("role") or message.get("from"):

@@ -47,7 +47,9 @@ def join_events(table: Table) -> Table:
     response_at = table.columns.index(roles.response or roles.prompt)
     sample = [row for row in sample_rows(table) if row[key_at]]
     asking = {row[kind_at] for row in sample if row[prompt_at]}
-    if asking in (set(), {row[kind_at] for row in sample}) or len({row[key_at] for row in sample}) == len(sample):
+    if asking in (set(), {row[kind_at] for row in sample}) or len({row[key_at] for row in sample}) == len(
+        sample
+    ):
         return table
     rows: list[list[str]] = []
     latest: dict[str, tuple[list[str], set[str]]] = {}
@@ -56,7 +58,11 @@ def join_events(table: Table) -> Table:
             continue
         row, kinds = latest.get(cells[key_at], ([], set()))
         # A second call for one sample is a row of its own.
-        if not row or not cells[key_at] or (cells[kind_at] in kinds and (cells[prompt_at] or cells[response_at])):
+        if (
+            not row
+            or not cells[key_at]
+            or (cells[kind_at] in kinds and (cells[prompt_at] or cells[response_at]))
+        ):
             prompt = cells[prompt_at] or (row[prompt_at] if row else "")
             row, kinds = latest[cells[key_at]] = [""] * len(cells), set()
             row[prompt_at] = prompt

@@ -68,7 +68,9 @@ def find_speech(table: Table, *, is_grouped: bool) -> Speech | None:
                 if {USER, ASSISTANT} <= set(map(ROLES.get, said)) and speaker not in ("source", "type"):
                     return Speech(table.columns[at], prefix)
     order = (*_SURE, *KIND_WORDS, *_WHO, "user", "human", "bot", "assistant", "ai")
-    named = [(order.index(word), at) for at, name in enumerate(table.columns) if (word := _last(name)) in order]
+    named = [
+        (order.index(word), at) for at, name in enumerate(table.columns) if (word := _last(name)) in order
+    ]
     found = (_speech(table, sample, at, is_grouped) for _, at in sorted(named))
     return next(filter(None, found), None)
 

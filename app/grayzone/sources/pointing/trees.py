@@ -22,7 +22,9 @@ class Links(NamedTuple):
 def find_links(messages: Sequence[Mapping[str, Any]]) -> Links | None:
     """Return the field that is named for a parent, with the id that its values point at."""
     words = {name: set(singular_words(name)) for each in messages[:200] for name in each}
-    parents = [x for x, own in words.items() if own <= _PARENT_WORDS and own & {"parent", "to"} and "." not in x]
+    parents = [
+        x for x, own in words.items() if own <= _PARENT_WORDS and own & {"parent", "to"} and "." not in x
+    ]
     ids = [name for name, own in words.items() if own & _ID_WORDS and name not in parents]
 
     def values(name: str) -> set[str]:

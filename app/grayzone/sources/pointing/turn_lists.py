@@ -24,15 +24,21 @@ _TALK_WORDS = {"turn", "conversation", "dialogue", "dialog", "chat", "message", 
 _SAMPLED_ITEMS = 30
 
 
-def open_turn_lists(table: Table) -> Table:
+def open_turn_lists(table: Table, asked: Roles) -> Table:
     """Rewrite a column of trees, exchanges or events as lists of messages, with a row for each branch."""
     for at, column in enumerate(table.columns):
+        if asked.response not in (None, column) or column == asked.history:
+            continue
         lists = [items for cell in filled_sample(table, at) if (items := _objects(cell))]
-        if lists and not JUDGE_WORDS & set(singular_words(column)) and (read := _reader(table, column, lists)):
+        if (
+            lists
+            and not JUDGE_WORDS & set(singular_words(column))
+            and (read := _reader(table, column, lists))
+        ):
             roles = guess_roles(table, Roles())
             is_answered = roles.response and response_claim(roles.response) >= Claim.REPLY
             if not (is_answered and roles.response != column and prose_length(table, roles.response or "")):
-                return _rewritten(table, at, read)
+                return _rewritten(table, at, read, keep_name=bool(asked.response))
     return table
 
 
@@ -90,15 +96,17 @@ def _exchanges(table: Table, roles: Roles, exchanges: _Items, _: dict[str, str])
     return [[{"role": role, "content": row[name]} for row in rows for role, name in parts if row.get(name)]]
 
 
-def _rewritten(table: Table, at: int, read: _Reader) -> Table:
+def _rewritten(table: Table, at: int, read: _Reader, *, keep_name: bool) -> Table:
     rows = []
     for cells in table.rows:
         items = _objects(cells[at])
-        found = read(items, dict(zip(table.columns, cells, strict=True))) if items or cells[at] == "[]" else []
+        found = (
+            read(items, dict(zip(table.columns, cells, strict=True))) if items or cells[at] == "[]" else []
+        )
         rows += [[*cells[:at], as_text(each), *cells[at + 1 :]] for each in found] or [cells]
         check_table(table.path, len(rows), len(cells))
     remarks = ["Made a row for each branch of replies."] if len(rows) > len(table.rows) else []
     # Under the usual name, the conversation wins over the fields of its first message.
-    name = table.columns[at] if "messages" in table.columns or not remarks else "messages"
+    name = table.columns[at] if keep_name or "messages" in table.columns or not remarks else "messages"
     columns = [*table.columns[:at], name, *table.columns[at + 1 :]]
     return replace(table, columns=columns, rows=rows, remarks=[*table.remarks, *remarks])

@@ -1,23 +1,25 @@
 """JSON and JSONL: objects become rows, and nested fields become columns by dotted path."""
 
 import json
-from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from grayzone.errors import GrayzoneError
-from grayzone.sources.conversion import converted
 from grayzone.sources.logs.inspect_logs import is_inspect_log, table_of_log
 from grayzone.sources.logs.lm_eval import results_table
-from grayzone.sources.logs.shapes import conversation_in
 from grayzone.sources.logs.tools import table_of_tool
 from grayzone.sources.logs.turns import is_conversation, is_message
-from grayzone.sources.roles import Roles, guess_roles, names_a_role
+from grayzone.sources.names import response_claim
+from grayzone.sources.pointing.documents import unpacked
+from grayzone.sources.pointing.following import follow, records_in
+from grayzone.sources.pointing.pointer import Pointer
+from grayzone.sources.pointing.search import find_records
+from grayzone.sources.roles import Roles, names_a_role
 from grayzone.sources.table import Table
 from grayzone.sources.tables.documents import as_text, fields_of, parse_documents, table_of_records
 
 _MESSAGE_KEYS = {"role", "content", "from", "value", "name", "tool_calls", "tool_call_id"}
-_RECORDS_TO_TRY, _LISTS_TO_TRY = 20, 50
 
 
 def read_json(path: Path, text: str, asked: Roles, *, is_piece: bool = False) -> Table:
@@ -38,15 +40,16 @@ def read_json(path: Path, text: str, asked: Roles, *, is_piece: bool = False) ->
 
 
 def table_of_documents(path: Path, documents: list[Any], asked: Roles) -> Table:
-    remarks: list[str] = []
     if len(documents) == 1:
         if is_inspect_log(documents[0]):
             return table_of_log(path, documents[0], documents[0].get("samples") or [])
         if results := results_table(path, documents[0]):
             return results
-        if known := table_of_tool(path, documents):
-            return known
-        documents = _unwrap(path, documents[0], asked, remarks)
+        documents = _unwrap(path, documents[0], asked)
+    if known := table_of_tool(path, documents):
+        return known
+    if documents and not _is_reply(documents[0]) and (records := find_records(documents, asked)):
+        return _table_within(path, documents, records)
     # Bare messages are one conversation. With other fields, or only one speaker, they are a table.
     bare = all(isinstance(each, dict) and each.keys() <= _MESSAGE_KEYS for each in documents)
     if (
@@ -55,7 +58,7 @@ def table_of_documents(path: Path, documents: list[Any], asked: Roles) -> Table:
         and len({str(each.get("role") or each.get("from")) for each in documents}) > 1
     ):
         documents = [documents]
-    return _table_of_series(path, documents, remarks)
+    return _table_of_series(path, documents, [])
 
 
 def _table_of_series(path: Path, documents: list[Any], remarks: list[str]) -> Table:
@@ -94,74 +97,35 @@ def _whole(record: Any, mixed: list[str]) -> Any:
     return fields_of(fields)
 
 
-def _unwrap(path: Path, document: Any, asked: Roles, remarks: list[str]) -> list[Any]:
-    """Return the records of a lone document: a list, columns, an object around one list, or one record."""
-    if isinstance(document, list):
-        return document
-    if isinstance(document, dict):
-        if columns := _as_columns(document, asked):
-            if len({len(cells) for cells in columns.values()}) > 1:
-                lengths = ", ".join(f"{name!r} has {len(cells)}" for name, cells in columns.items())
-                raise GrayzoneError(f"The lists in {path} differ in length: {lengths}.")
-            return [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]
-        if not _is_record(document, asked):
-            return _rows_within(path, document, remarks) or [document]
-    return [document]
+def _unwrap(path: Path, document: Any, asked: Roles) -> list[Any]:
+    """Return the records of a lone document: a list, columns, or one record."""
+    if isinstance(document, dict) and (columns := _as_columns(document, asked)):
+        if len({len(cells) for cells in columns.values()}) > 1:
+            lengths = ", ".join(f"{name!r} has {len(cells)}" for name, cells in columns.items())
+            raise GrayzoneError(f"The lists in {path} differ in length: {lengths}.")
+        return [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]
+    return unpacked([document])
 
 
-def _is_record(document: dict[str, Any], asked: Roles) -> bool:
-    is_reply = is_message(document) or document.get("object") in ("chat.completion", "response")
-    return is_reply or any(isinstance(v, str) and names_a_role(k, asked) for k, v in document.items())
+def _is_reply(document: Any) -> bool:
+    return is_message(document) or (
+        isinstance(document, dict) and document.get("object") in ("chat.completion", "response")
+    )
 
 
-def _rows_within(path: Path, document: dict[str, Any], remarks: list[str]) -> list[Any]:
-    """Return the records that an object only wraps: its one list, or the one that has responses."""
-    lists = dict(_lists_in(document, ""))
-    outer = [name for name in lists if name in document]
-    if len(outer) == 1 and not is_conversation(lists[outer[0]]):
-        # One run of an agent may have a list of tools beside its conversation.
-        rest = {key: value for key, value in document.items() if key not in outer}
-        is_aside = not _has_responses(path, lists[outer[0]]) and _has_responses(path, [rest])
-        found = [] if is_aside else outer
-    elif _is_keyed(path, document):
-        return [{"key": key} | record for key, record in document.items()]
-    elif conversation_in(document) or _has_responses(path, [document]):
-        found = []
-    else:
-        found = [name for name in list(lists)[:_LISTS_TO_TRY] if _has_responses(path, lists[name])]
-    if len(found) != 1:
-        return []
-    if len(document) > 1 or found != outer:
-        remarks.append(f"The rows are the list under {found[0]!r}; the fields beside it are left out.")
-    return lists[found[0]]
-
-
-def _lists_in(document: dict[str, Any], prefix: str) -> Iterator[tuple[str, list[Any]]]:
-    for key, value in document.items():
-        if isinstance(value, dict):
-            yield from _lists_in(value, f"{prefix}{key}.")
-        elif value and isinstance(value, list) and isinstance(value[0], dict):
-            yield prefix + key, value
-
-
-def _is_keyed(path: Path, document: dict[str, Any]) -> bool:
-    """Return whether an object holds like records under their ids."""
-    records = list(document.values())
-    if len(records) < 2 or any(names_a_role(key, Roles()) for key in document):
-        return False
-    alike = all(isinstance(each, dict) and each.keys() == records[0].keys() for each in records)
-    return alike and len(records[0]) > 1 and _has_responses(path, records)
-
-
-def _has_responses(path: Path, records: list[Any]) -> bool:
-    table = table_of_records(path, [each for each in records[:_RECORDS_TO_TRY] if isinstance(each, dict)])
-    return len(table.columns) > 0 and bool(_named_response(converted(table, Roles())))
-
-
-def _named_response(table: Table) -> str | None:
-    """Return the response column, unless it is so only for being the only one."""
-    name = guess_roles(table, Roles()).response
-    return name if name and names_a_role(name.rpartition(".")[2], Roles()) else None
+def _table_within(path: Path, documents: list[Any], records: str) -> Table:
+    """Return the table of the records at a path. Those of a mere wrapper are read as if it were not there."""
+    places = records_in(documents, records)
+    if len(documents) > 1 or records.count("*") > 1:
+        table = follow(path, documents, Pointer(records))
+        return replace(table, pointer=None, remarks=[f"The rows are the records at {records!r}."])
+    if records.endswith("[*]"):
+        name = records.removesuffix("[*]")
+        remark = f"The rows are the list under {name!r}; the fields beside it are left out."
+        is_all = list(documents[0]) == [name]
+        return _table_of_series(path, [place.value for place in places], [] if is_all else [remark])
+    keyed = [{"key": place.key} | place.value for place in places if isinstance(place.value, dict)]
+    return _table_of_series(path, keyed, [])
 
 
 def _as_columns(document: dict[str, Any], asked: Roles) -> dict[str, list[Any]]:
@@ -173,5 +137,5 @@ def _as_columns(document: dict[str, Any], asked: Roles) -> dict[str, list[Any]]:
         columns = document
     else:
         return {}
-    named = (cells for name, cells in columns.items() if names_a_role(name, asked))
+    named = (cells for name, cells in columns.items() if names_a_role(name, asked) or response_claim(name))
     return columns if any(not any(isinstance(cell, dict) for cell in cells) for cells in named) else {}

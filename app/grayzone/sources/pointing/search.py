@@ -1,0 +1,148 @@
+"""Searching a sample of a file's own shape for its records, prompts and responses."""
+
+from collections.abc import Iterator
+from functools import cached_property, reduce
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from grayzone.errors import GrayzoneError
+from grayzone.sources.conversion import converted
+from grayzone.sources.names import GOLD_WORDS, JUDGE_WORDS, Claim, response_claim, singular_words
+from grayzone.sources.pointing.outline import Collection, collections_in, step_to
+from grayzone.sources.pointing.pointer import Pointer
+from grayzone.sources.roles import Roles, guess_roles, plain_name, prose_length
+from grayzone.sources.table import Table
+from grayzone.sources.tables.documents import table_of_records
+from grayzone.sources.tables.values import filled_sample, structure_in
+
+_MOST_COLLECTIONS, _MOST_POINTERS = 40, 5
+_ASIDES = GOLD_WORDS | JUDGE_WORDS | {"tool", "context", "document", "source", "citation", "config", "shot"}
+
+
+class _Reading:
+    """What the sample of one collection would be read as."""
+
+    def __init__(self, found: Collection, asked: Roles) -> None:
+        self.found, self.path = found, found.path
+        records = [
+            own | {key: text for key, text in around.items() if key not in own and not response_claim(key)}
+            for own, around in zip(found.sample, found.around, strict=True)
+        ]
+        self.table = self.rows = table_of_records(Path(), records)
+        self.roles = Roles()
+        try:
+            self.rows = converted(self.table, asked)
+            self.roles = guess_roles(self.rows, Roles(asked.response, asked.prompt))
+        except GrayzoneError:
+            pass
+        self._is_named = bool(asked.response)
+        self.is_aside = bool(_ASIDES.intersection(singular_words(self.path)))
+        self.is_converted = self.rows.rows is not self.table.rows
+        self.prompts, self.responses = (
+            set(self.rows.column(name)) - {""} if name else set()
+            for name in (self.roles.prompt, self.roles.response)
+        )
+
+    @cached_property
+    def is_answered(self) -> bool:
+        """Whether a name or a conversation shows the responses, and they are no raw lists of records."""
+        name = self.roles.response
+        if not name or not self.responses:
+            return False
+        if self._is_named:
+            return True
+        if all(cell.startswith("[{") and structure_in(cell) for cell in islice(self.responses, 5)):
+            return False
+        # Any passage or note may be called `text`, unless its list is named for responses.
+        is_listed = response_claim(self.path) >= Claim.ANSWER
+        is_plain = not self.path and "." not in name and bool(self.prompts)
+        return bool(response_claim(name)) or is_listed or is_plain
+
+    @cached_property
+    def prose(self) -> dict[str, float]:
+        """The mean length of each of the records' own columns that holds prose."""
+        own = {key for record in self.found.sample for key in record}
+        columns = [name for name in self.table.columns if name in own or name.partition(".")[0] in own]
+        return {name: length for name in columns if (length := _prose_length(self.table, name))}
+
+    @property
+    def rank(self) -> tuple[bool, bool, bool, float]:
+        said = sum(map(len, self.responses)) / len(self.found.sample)
+        volume = self.found.size * (said if self.is_answered else sum(self.prose.values()))
+        return not self.is_aside, self.is_answered, self.is_answered and bool(self.prompts), volume
+
+    def holds(self, other: "_Reading") -> bool:
+        return other is not self and other.path.startswith(self.path)
+
+    def pointers(self) -> Iterator[Pointer]:
+        records, roles = self.path or None, self.roles
+        if self.is_answered and self.is_converted:
+            yield Pointer(records)
+            return
+        prompt = roles.prompt if roles.prompt in self.table.columns else None
+        free = [name for name in self.prose if name != prompt and not _ASIDES & set(singular_words(name))]
+        speaker = next(
+            (x for x in self.table.columns if plain_name(x) in ("role", "speaker", "sender")), None
+        )
+        for name in sorted(free, key=lambda name: (name != roles.response, -self.prose[name]))[:2]:
+            if speaker and not prompt:
+                yield Pointer(records, speaker=self._path(speaker), text=self._path(name))
+            # What was asked is most often written before what was answered.
+            asked = prompt or next(iter(free[: free.index(name)]), None)
+            yield Pointer(records, prompt=asked and self._path(asked), response=self._path(name))
+        if self.is_answered and roles.response in set(self.table.columns) - set(free):
+            yield Pointer(records, prompt=prompt and self._path(prompt), response=self._path(roles.response))
+
+    def _path(self, column: str | None) -> str:
+        return reduce(step_to, (column or "").split("."), "")
+
+
+def _prose_length(table: Table, column: str) -> float:
+    """Return the mean length of a column of prose, or of lists of texts."""
+    cells = filled_sample(table, table.columns.index(column))
+    return 0 if any(cell.startswith(("[{", "[[")) for cell in cells) else prose_length(table, column)
+
+
+def _readings(documents: list[Any], asked: Roles) -> Iterator[_Reading]:
+    return (_Reading(found, asked) for found in islice(collections_in(documents), _MOST_COLLECTIONS))
+
+
+def _ranked(readings: list[_Reading]) -> list[_Reading]:
+    """Return the best first. Records that are read whole come before any collection inside them."""
+    whole = [each for each in readings if each.is_answered and (each.prompts or each.is_converted)]
+    return sorted(readings, key=lambda x: (not any(each.holds(x) for each in whole), x.rank), reverse=True)
+
+
+def find_pointers(documents: list[Any]) -> list[Pointer]:
+    """Return some pointers that may read a file's documents, the likeliest first."""
+    readings = _ranked(list(_readings(documents, Roles())))
+    found = (pointer for each in readings for pointer in each.pointers() if pointer.paths)
+    return list(dict.fromkeys(found))[:_MOST_POINTERS]
+
+
+def find_records(documents: list[Any], asked: Roles) -> str | None:
+    """Return the path to the records within the documents, or None if these are best taken as they are."""
+    found = _readings(documents, asked)
+    top = next(found, None)
+    if not top or top.path or (top.is_answered and (top.prompts or top.is_converted or len(documents) > 1)):
+        return None
+    best, *others = _ranked([top, *found])
+    if best.is_answered and not best.is_aside:
+        rivals = [
+            each
+            for each in others
+            if each.rank[:3] == best.rank[:3] and 4 * each.rank[3] > best.rank[3]
+            if not each.holds(best) and not best.holds(each) and not each.responses & best.responses
+        ]
+        is_surer = len(documents) == 1 or bool(best.prompts) or not top.roles.response
+        return (
+            (best.path or None) if is_surer and not rivals and (best.prompts or not top.is_answered) else None
+        )
+    # With no responses in sight, a lone object's one list is still its rows, whose columns can be named.
+    outer = [each for each in (best, *others) if each.path.count("*") == 1]
+    if len(documents) > 1 or top.is_answered or not outer:
+        return None
+    most = max(outer, key=lambda each: each.rank[3])
+    is_clear = len(outer) == 1 or 2 * most.rank[3] > sum(each.rank[3] for each in outer)
+    return most.path if is_clear and most.rank[3] >= top.rank[3] * bool(top.prompts) else None
