@@ -174,7 +174,8 @@ def _likely_response(table: Table, columns: list[str]) -> str | None:
     best = max(map(response_claim, rivals))
     # Several LLMs' columns make a wide table, whichever of their names are known.
     peers = [column for column in rivals if response_claim(column) >= min(best, Claim.REPLY)]
-    if len(set(map(writer_of, peers))) > 1:
+    unanswered = [column for column in named if not _filled(table, column)]
+    if len({writer_of(column) for column in (*peers, *unanswered)}) > 1:
         return None
     return max(peers, key=lambda column: (prose_length(table, column), response_claim(column)))
 

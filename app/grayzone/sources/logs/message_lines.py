@@ -11,9 +11,9 @@ from grayzone.sources.pointing.speakers import REASONING, Speech, find_speech
 from grayzone.sources.pointing.trees import branches, find_links
 from grayzone.sources.roles import Roles, plain_name
 from grayzone.sources.table import Table
-from grayzone.sources.tables.documents import fields_of, table_of_records
+from grayzone.sources.tables.documents import as_text, fields_of, table_of_records
 from grayzone.sources.tables.values import structure_in
-from grayzone.store.turns import ASSISTANT
+from grayzone.store.turns import ASSISTANT, TOOL
 from grayzone.strings import counted
 
 # A helper agent's messages lie in the same log, under the same session.
@@ -86,6 +86,9 @@ def take_message(fields: dict[str, str], speech: Speech) -> dict[str, Any]:
             message.setdefault("content", next((message[key] for key in TEXT_KEYS if key in message), ""))
         return message
     role, calls = speech.role_of(speaker), message.get("tool_calls")
+    # Among an agent's events, plain `text` is what it says, and a tool's event is its fields.
+    role = ASSISTANT if speaker == "text" else role
+    said = said or (as_text(message) if role == TOOL else "")
     if role == REASONING:
         return {"type": REASONING, "text": said} if said else {}
     content = _value("parts" if said.startswith('[{"text"') else "content", said)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
+from grayzone.sources.logs.turns import is_conversation
 from grayzone.sources.names import prompt_rank, response_claim
 
 _SAMPLED, _MOST_KEYS, _MOST_DEPTH = 40, 200, 8
@@ -34,14 +35,15 @@ def collections_in(documents: list[Any]) -> Iterator[Collection]:
     waiting = [("", float(len(documents)), [_Seen(each, {}) for each in _spread(documents)], 0, True)]
     for path, size, seen, depth, are_items in waiting:
         objects = [each for each in seen if isinstance(each.value, dict)]
-        if objects and are_items:
-            sample = [_pruned(each.value, 0) for each in objects]
-            yield Collection(path, size * len(objects) / len(seen), sample, [x.around for x in objects])
+        talks = [each for each in seen if _is_talk(each.value)]
+        if are_items and (records := objects or [_Seen({"messages": x.value}, x.around) for x in talks]):
+            sample = [_pruned(each.value, 0) for each in records]
+            yield Collection(path, size * len(records) / len(seen), sample, [x.around for x in records])
         if depth == _MOST_DEPTH or len(waiting) > _MOST_KEYS:
             continue
         keyed = [each for each in objects if is_keyed(each.value)]
         keyed = keyed if 2 * len(keyed) > len(objects) else []
-        lists = [each for each in seen if isinstance(each.value, list)]
+        lists = [] if talks else [each for each in seen if isinstance(each.value, list)]
         for step, holders in ((".*", keyed), ("[*]", lists)):
             if items := [_Seen(x, each.around) for each in holders for x in _spread(_items(each.value))]:
                 count = size * sum(len(each.value) for each in holders) / len(seen)
@@ -74,12 +76,18 @@ def is_keyed(value: dict[str, Any]) -> bool:
     records = [item[0] if isinstance(item, list) else item for _, item in pairs if item]
     if len(records) < 2 or not all(isinstance(each, dict) for each in records):
         return False
+    if _is_talk(pairs[0][1]) and len(pairs) < 5:
+        return len(pairs) > 2 and all(re.search(r"\d", key) for key, _ in pairs)
     # A key that is a sentence is a prompt, and names no field.
     if any(" " not in key and (response_claim(key) or prompt_rank(key) is not None) for key, _ in pairs):
         return all(re.search(r"\d", key) for key, _ in pairs) and len(pairs) > 2
     first = records[0].keys()
     are_alike = all(2 * len(first & each.keys()) > len(first | each.keys()) for each in records)
     return are_alike and (len(first) > 1 or len(records) > 2)
+
+
+def _is_talk(value: Any) -> bool:
+    return isinstance(value, list) and is_conversation(value[:_SAMPLED])
 
 
 def _items(value: list[Any] | dict[str, Any]) -> list[Any]:

@@ -12,7 +12,7 @@ from grayzone.sources.names import GOLD_WORDS, JUDGE_WORDS, Claim, response_clai
 from grayzone.sources.pointing.outline import Collection, collections_in, step_to
 from grayzone.sources.pointing.pointer import Pointer
 from grayzone.sources.roles import Roles, guess_roles, plain_name, prose_length
-from grayzone.sources.table import Table
+from grayzone.sources.table import FileKind, Table
 from grayzone.sources.tables.documents import table_of_records
 from grayzone.sources.tables.values import filled_sample, structure_in
 
@@ -55,7 +55,7 @@ class _Reading:
         if all(cell.startswith("[{") and structure_in(cell) for cell in islice(self.responses, 5)):
             return False
         # Any passage or note may be called `text`, unless its list is named for responses.
-        is_listed = response_claim(self.path) >= Claim.ANSWER
+        is_listed = response_claim(self.path.removesuffix(".*").rpartition(".")[2]) >= Claim.ANSWER
         is_plain = not self.path and "." not in name and bool(self.prompts)
         return bool(response_claim(name)) or is_listed or is_plain
 
@@ -67,10 +67,19 @@ class _Reading:
         return {name: length for name in columns if (length := _prose_length(self.table, name))}
 
     @property
-    def rank(self) -> tuple[bool, bool, bool, float]:
+    def volume(self) -> float:
+        """About how many characters of responses the file has here, or else of any prose."""
         said = sum(map(len, self.responses)) / len(self.found.sample)
-        volume = self.found.size * (said if self.is_answered else sum(self.prose.values()))
-        return not self.is_aside, self.is_answered, self.is_answered and bool(self.prompts), volume
+        return self.found.size * (said if self.is_answered else sum(self.prose.values()))
+
+    @property
+    def evidence(self) -> tuple[bool, bool, bool]:
+        return not self.is_aside, self.is_answered, self.is_answered and bool(self.prompts)
+
+    def is_rivaled_by(self, other: "_Reading") -> bool:
+        """Return whether other responses lie elsewhere in the file, with as good a claim."""
+        is_apart = not (other.holds(self) or self.holds(other) or other.responses & self.responses)
+        return is_apart and other.evidence == self.evidence and 4 * other.volume > self.volume
 
     def holds(self, other: "_Reading") -> bool:
         return other is not self and other.path.startswith(self.path)
@@ -111,7 +120,9 @@ def _readings(documents: list[Any], asked: Roles) -> Iterator[_Reading]:
 def _ranked(readings: list[_Reading]) -> list[_Reading]:
     """Return the best first. Records that are read whole come before any collection inside them."""
     whole = [each for each in readings if each.is_answered and (each.prompts or each.is_converted)]
-    return sorted(readings, key=lambda x: (not any(each.holds(x) for each in whole), x.rank), reverse=True)
+    return sorted(
+        readings, key=lambda x: (not any(each.holds(x) for each in whole), x.evidence, x.volume), reverse=True
+    )
 
 
 def find_pointers(documents: list[Any]) -> list[Pointer]:
@@ -123,26 +134,29 @@ def find_pointers(documents: list[Any]) -> list[Pointer]:
 
 def find_records(documents: list[Any], asked: Roles) -> str | None:
     """Return the path to the records within the documents, or None if these are best taken as they are."""
-    found = _readings(documents, asked)
+    found, is_lone = _readings(documents, asked), len(documents) == 1
     top = next(found, None)
-    if not top or top.path or (top.is_answered and (top.prompts or top.is_converted or len(documents) > 1)):
+    if not top or top.path or top.rows.kind is not FileKind.PLAIN or (top.is_answered and not is_lone):
         return None
-    best, *others = _ranked([top, *found])
-    if best.is_answered and not best.is_aside:
-        rivals = [
-            each
-            for each in others
-            if each.rank[:3] == best.rank[:3] and 4 * each.rank[3] > best.rank[3]
-            if not each.holds(best) and not best.holds(each) and not each.responses & best.responses
-        ]
-        is_surer = len(documents) == 1 or bool(best.prompts) or not top.roles.response
-        return (
-            (best.path or None) if is_surer and not rivals and (best.prompts or not top.is_answered) else None
-        )
-    # With no responses in sight, a lone object's one list is still its rows, whose columns can be named.
-    outer = [each for each in (best, *others) if each.path.count("*") == 1]
-    if len(documents) > 1 or top.is_answered or not outer:
+    inner = _ranked(list(found))
+    if inner and inner[0].is_answered and not inner[0].is_aside:
+        best = inner[0]
+        if top.is_answered:
+            return best.path if _only_describes(top, best) else None
+        is_surer = best.prompts or (is_lone and not top.is_converted) or not top.roles.response
+        return best.path if is_surer and not any(best.is_rivaled_by(each) for each in inner[1:]) else None
+    # With no responses in sight, a lone object's main list is still its rows, whose columns can be named.
+    outer = [each for each in inner if each.path.count("*") == 1]
+    if not is_lone or not outer or top.is_converted or response_claim(top.roles.response or ""):
         return None
-    most = max(outer, key=lambda each: each.rank[3])
-    is_clear = len(outer) == 1 or 2 * most.rank[3] > sum(each.rank[3] for each in outer)
-    return most.path if is_clear and most.rank[3] >= top.rank[3] * bool(top.prompts) else None
+    most = max(outer, key=lambda each: each.volume)
+    is_clear = len(outer) == 1 or 2 * most.volume > sum(each.volume for each in outer)
+    return most.path if is_clear and not (top.prompts and top.volume > most.volume) else None
+
+
+def _only_describes(top: _Reading, inner: _Reading) -> bool:
+    """Return whether what seems a lone exchange is a note or an example beside far more of them."""
+    if top.roles.response in top.found.sample[0] and not top.is_converted:
+        return False
+    is_run = top.roles.history and any(top.rows.column(top.roles.history))
+    return bool(inner.prompts) and not is_run and inner.found.size > 2 and inner.volume > 3 * top.volume

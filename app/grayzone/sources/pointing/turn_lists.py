@@ -20,7 +20,17 @@ from grayzone.store.turns import ASSISTANT, USER
 _Items = list[dict[str, Any]]
 # From a cell's objects and the row's cells to the conversations that they hold.
 _Reader = Callable[[_Items, dict[str, str]], Iterable[_Items]]
-_TALK_WORDS = {"turn", "conversation", "dialogue", "dialog", "chat", "message", "exchange", "transcript"}
+_TALK_WORDS = {
+    "turn",
+    "conversation",
+    "dialogue",
+    "dialog",
+    "chat",
+    "message",
+    "exchange",
+    "transcript",
+    "history",
+}
 _SAMPLED_ITEMS = 30
 
 
@@ -54,13 +64,13 @@ def _reader(table: Table, column: str, lists: list[_Items]) -> _Reader | None:
     if any(map(is_conversation, lists)):
         return partial(_forks, table) if any(map(find_links, lists)) else None
     pooled = table_of_records(table.path, [each for items in lists for each in items[:_SAMPLED_ITEMS]])
-    if speech := find_speech(pooled, is_grouped=True):
+    is_talk = not _TALK_WORDS.isdisjoint(singular_words(key)[-1:])
+    if speech := find_speech(pooled, is_grouped=is_talk or len(table.rows) > 1):
         return partial(_events, table, speech)
     roles = guess_roles(pooled, Roles())
     if not roles.prompt or not roles.response:
         return None
     # Under any other name, prompts with their responses are records that have nothing to do with each other.
-    is_talk = {*_TALK_WORDS, "history"} & set(singular_words(key)[-1:])
     are_speakers = singular_words(roles.prompt) in (("user",), ("human",))
     return partial(_exchanges, table, roles) if is_talk or are_speakers else None
 
