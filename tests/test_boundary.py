@@ -35,6 +35,7 @@ ALLOWED = {
         "Tags", "TagAnswers", "checked_tags", "class_named",
         "Correlation", "Figure", "Change", "Comparison", "Moves", "PartlyCovered", "Sides",
         "Board", "Theme",
+        "Branch", "Picks", "Pointer",
         "Pair", "Scale", "kind_named",
         "MeanRatings", "WinRates", "TagRates", "Unit", "QuestionKind",
     },
@@ -53,7 +54,7 @@ ALLOWED = {
     "what needs no project": {
         "Played", "Round", "Scoreboard", "Settings", "accuracies", "create_demo", "download_files", "points",
         "ask_question_of_meaning", "leave_question_of_meaning", "write_sample", "results", "rounds", "speak",
-        "kind_and_title", "split_tags",
+        "kind_and_title", "split_tags", "offer_for_doubt", "offer_for_refusal", "picks_in",
         "Deck", "Findings", "Sitting", "dealing", "read_deck", "results_folder", "study_kind",
     },
 }  # fmt: skip

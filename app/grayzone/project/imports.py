@@ -10,6 +10,7 @@ from grayzone.sources.choices import Choices, Remembered
 from grayzone.sources.importing import add_inputs
 from grayzone.sources.input_table import Input
 from grayzone.sources.inputs import Sources, read_inputs
+from grayzone.sources.pointing.pointer import Pointer
 from grayzone.sources.preview import Preview
 from grayzone.sources.removing import Removal
 from grayzone.store.imports import imports_of
@@ -77,11 +78,12 @@ class Imports(CallGroup):
             removal.carry_out()
         return removal.rows
 
-    def preview(self, paths: Sequence[Path], encoding: str | None = None) -> Preview:
+    def preview(
+        self, paths: Sequence[Path], encoding: str | None = None, pointer: Pointer | None = None
+    ) -> Preview:
         """Read files as `add_files` would, without adding them."""
-        return Preview(
-            paths, encoding, Remembered.of(self._contents.database), self._contents.responses.has_pairs
-        )
+        remembered = Remembered.of(self._contents.database)
+        return Preview(paths, encoding, remembered, self._contents.responses.has_pairs, pointer=pointer)
 
     def last_added(self) -> list[str]:
         """Return the names of the files that were last added together, in order."""

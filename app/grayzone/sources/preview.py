@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from grayzone.errors import GrayzoneError
+from grayzone.sources.checking import fault_of
 from grayzone.sources.choices import Choices, Remembered
 from grayzone.sources.each_turn import can_split, count_turns, first_turn
 from grayzone.sources.exports.writing import is_export_column
@@ -19,6 +20,7 @@ from grayzone.sources.inputs import read_inputs
 from grayzone.sources.label_columns import tag_cells
 from grayzone.sources.label_names import LabelNames
 from grayzone.sources.pair_rows import PAIR_QUESTION, winner_columns
+from grayzone.sources.pointing.pointer import Pointer
 from grayzone.sources.ratings import likely_scale
 from grayzone.sources.read import format_of
 from grayzone.sources.roles import NO_COLUMN, Roles, guess_roles, is_export, longest_column
@@ -48,16 +50,16 @@ class Preview:
         remembered: Remembered | None = None,
         as_pairs: bool | None = None,
         sides: Sequence[str] | None = None,
+        pointer: Pointer | None = None,
     ) -> None:
         """Read files. With `as_pairs` None, two responses with a winner are a pair. `sides` names them."""
         read = partial(read_inputs, paths, remembered=remembered)
-        single, paired = (
-            Choices(encoding=encoding),
-            Choices.of(encoding=encoding, is_pair=True, response=sides),
-        )
+        pointer = pointer or Pointer()
+        single = Choices.of(encoding=encoding, **pointer.paths)
+        paired = Choices.of(encoding=encoding, is_pair=True, response=sides, records=pointer.records)
         inputs = read(paired if as_pairs else single)
         self.can_pair = any(given.pair or given.table.is_split for given in inputs)
-        if as_pairs is None and all(map(_may_be_pairs, inputs)):
+        if as_pairs is None and not pointer.finds_responses and all(map(_may_be_pairs, inputs)):
             with suppress(GrayzoneError):
                 if all(map(winner_columns, pairs := read(paired))):
                     inputs, self.can_pair = pairs, True
@@ -65,12 +67,17 @@ class Preview:
         self.inputs: list[Input] = []
         self.unsure: set[int] = set()
         """The places of the files whose response column is only a suggestion, for the user to confirm."""
+        self.faults: dict[int, str] = {}
+        """Why the files at these places may be misread."""
         self._unlike: set[int] = set()
         for at, given in enumerate(inputs):
             table, roles = given.table, guess_roles(given.table, given.roles)
             if not roles.response or given.doubt:
                 self.unsure.add(at)
-                self._unlike |= {at} if given.doubt else set()
+                if given.doubt and (fault := fault_of(table, given.roles)):
+                    self.faults[at] = f"{table.path.name} may be misread: {fault}."
+                elif given.doubt:
+                    self._unlike.add(at)
                 roles = roles if roles.response else guess_roles(table, Roles(response=longest_column(table)))
             self.inputs.append(replace(given, roles=_settled(roles), doubt=""))
         self.turns = self._count_turns()
@@ -110,6 +117,11 @@ class Preview:
         """What the file at this place was taken for."""
         return format_of(self.inputs[at].table)
 
+    def is_pointed(self, at: int) -> bool:
+        """Say whether the user's own paths, and no column, give the responses of the file at this place."""
+        choices = self.inputs[at].choices
+        return bool(choices and choices.pointer.is_beyond_columns and choices.pointer.finds_responses)
+
     def first_row(self, at: int, *, each_turn: bool = False) -> Response:
         """Return the first row of the file at this place, as the project will hold it."""
         table, roles = self.inputs[at].table, self.inputs[at].roles
@@ -127,6 +139,8 @@ class Preview:
     def doubt(self, at: int) -> str:
         """Say why the columns of the file at this place need the user's word."""
         name = " ".join((self.inputs[at].roles.response or "").split())[:40]
+        if at in self.faults:
+            return f"{self.faults[at]} Is “{name}” the response all the same?"
         if at in self._unlike:
             question = f"This file’s columns are unlike the earlier files’. Is “{name}” the response?"
             return f"{question} Check the others too, and choose above."
@@ -137,7 +151,7 @@ class Preview:
         """Accept the suggestion for this file, and for all that have the same one."""
         name = self.inputs[at].roles.response
         for other in self.unsure:
-            if self.inputs[other].roles.response == name:
+            if self.inputs[other].roles.response == name and not self.is_pointed(other):
                 self.inputs[other] = self.inputs[other].choosing(response=name)
         self.unsure = {other for other in self.unsure if self.inputs[other].roles.response != name}
 

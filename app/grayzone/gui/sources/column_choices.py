@@ -48,7 +48,7 @@ class ColumnChoices(QWidget):
         self.each_turn.setToolTip("Each comes with what was said before it")
         self.each_turn.toggled.connect(self._show_rows)
         self.doubt = plain_label(role="strong", wrap=True)
-        self.confirm_button = button("Yes, use it", self._confirm_response)
+        self.confirm_button = button("Yes, use it", self.confirm_response)
         self._asking = panel(row((self.doubt, 1), self.confirm_button))
         self.role_boxes = {role: named(QComboBox(), f"{t} column") for role, t in _ROLES.items()}
         for role, box in self.role_boxes.items():
@@ -147,6 +147,8 @@ class ColumnChoices(QWidget):
         self._captions["response"].setText("Response A" if given.pair else "Response")
         for role, box in self.role_boxes.items():
             self._pickers[role].setVisible(role in used)
+            # Paths made these columns, so only other paths can change them.
+            box.setEnabled(role not in ("response", "prompt") or not self._files.is_pointed(self._at))
             box.clear()
             if role not in ("response", "rival"):
                 box.addItem("(none)", NO_COLUMN)
@@ -167,7 +169,7 @@ class ColumnChoices(QWidget):
         self.changed.emit()
         self._show_file()
 
-    def _confirm_response(self) -> None:
+    def confirm_response(self) -> None:
         assert self._files is not None
         self._files.confirm_response(self._at)
         self.confirmed.emit()

@@ -22,7 +22,8 @@ class Destination(QLineEdit):
 
     @property
     def path(self) -> Path:
-        return Path(self.text().strip().removesuffix(SUFFIX) + SUFFIX).expanduser()
+        # `Path.expanduser` would raise at a half-typed `~name`.
+        return Path(os.path.expanduser(self.text().strip().removesuffix(SUFFIX) + SUFFIX))  # noqa: PTH111
 
     def browse(self) -> None:
         suggestion = Path(self.text())

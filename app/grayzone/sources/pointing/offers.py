@@ -1,0 +1,54 @@
+"""Which file the preview offers for pointing, when, and with which paths filled in."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from grayzone.errors import GrayzoneError
+from grayzone.sources.folders import files_in
+from grayzone.sources.pointing.picks import Picks
+from grayzone.sources.pointing.pointer import Pointer
+from grayzone.sources.pointing.tree import tree_of
+from grayzone.sources.preview import Preview
+from grayzone.sources.read import read_documents
+
+
+def picks_in(files: Preview, at: int, encoding: str | None) -> Picks:
+    """Return the tree of the file at a place, with the paths that it was read by, or else the likeliest."""
+    given = files.inputs[at]
+    encoding = encoding or (given.choices.encoding if given.choices else None)
+    if at in files.unsure:
+        return _picks(given.table.path, encoding)
+    return _picks(given.table.path, encoding, given.table.pointer or Pointer())
+
+
+def offer_for_doubt(files: Preview, encoding: str | None) -> tuple[Picks, str] | None:
+    """Return a doubtful file's tree and the cause, unless choosing among its columns will do."""
+    if not files.unsure or files.has_pairs:
+        return None
+    at = min(files.faults or files.unsure)
+    with suppress(GrayzoneError):
+        picks = picks_in(files, at, encoding)
+        if at in files.faults or picks.tree.is_nested:
+            return picks, files.faults.get(at, f"Cannot tell where {picks.path.name} has its responses.")
+    return None
+
+
+def offer_for_refusal(
+    paths: Sequence[Path], error: Exception, encoding: str | None
+) -> tuple[Picks, str] | None:
+    """Return the tree of the file that was refused and the cause, if it has anything to point at."""
+    with suppress(GrayzoneError, OSError):
+        files = [file for path in paths for file in (files_in(path) if path.is_dir() else [path])]
+        named = [file for file in files if str(file) in str(error)] or files[:1]
+        for path in sorted(named, key=lambda file: -len(str(file)))[:1]:
+            picks = _picks(path, encoding)
+            if any(branch.examples for branch in picks.tree.walk()):
+                cause = str(error).replace(str(path), "\0").split(". ")[0].replace("\0", path.name)
+                return picks, f"{cause.removesuffix('.')}."
+    return None
+
+
+def _picks(path: Path, encoding: str | None, pointer: Pointer | None = None) -> Picks:
+    documents = read_documents(path, encoding)
+    return Picks(path, tree_of(documents), pointer or Pointer())

@@ -1,0 +1,147 @@
+"""Making a pointer of the branches that a user picks in a file's tree."""
+
+import json
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from grayzone.sources.pointing.paths import starts_in_a_list, steps_of
+from grayzone.sources.pointing.pointer import Pointer
+from grayzone.sources.pointing.tree import EACH, Branch, Steps
+
+_OF_EVENTS = ("group", "speaker", "text")
+# The first of these that is picked tells where the records are.
+_LEADING = ("response", "conversation", "speaker", "text", "prompt", "group")
+_FILTER = re.compile(r"\[\?.*?\](?=[.\[]|$)")
+
+
+class Picks:
+    """A file's `tree`, and the paths into it. Those that the user did not pick give way to those they do."""
+
+    def __init__(self, path: Path, tree: Branch, suggested: Pointer) -> None:
+        self.path, self.tree = path, tree
+        self._paths = suggested.paths
+        self._own: set[str] = set()
+        self._branches = {_spelled(branch.steps): branch for branch in tree.walk()}
+
+    @property
+    def pointer(self) -> Pointer:
+        """The paths so far. The records are always named, so that no other path is taken for a column."""
+        return Pointer(**({"records": "[*]"} | self._paths)) if self._paths else Pointer()
+
+    def branch_of(self, name: str) -> Branch | None:
+        """Return the branch that one of the pointer's paths leads to."""
+        records = self._records()
+        if name == "records" or name not in self._paths:
+            return self._branches.get(_spelled(records)) if name in self.pointer.paths else None
+        steps = _loose_steps(self._paths[name])
+        starts = (records[:end] for end in range(len(records), -1, -1))
+        return next(filter(None, (self._branch((*start, *steps)) for start in starts)), None)
+
+    def pick(self, name: str, branch: Branch) -> None:
+        """Point one path at a branch, or take it back if the user had put it there."""
+        if name in ("records", "response") and branch.items:
+            # A list of blocks or messages is one response, and a list of texts holds several.
+            branch = branch.items if name == "records" or branch.items.examples else branch
+        if name in self._own and self.branch_of(name) is branch:
+            return self.write(name, "")
+        places = {each: found.steps for each in self._paths if (found := self.branch_of(each))}
+        places[name], before = branch.steps, self._records()
+        self._own.add(name)
+        self._paths[name] = _written(branch.steps)
+        for other in [each for each in self._paths if self._gives_way(each, name, places)]:
+            self.write(other, "")
+        places = {each: steps for each, steps in places.items() if each in self._paths}
+        records = self._records_for(places, name, before)
+        if name == "records" or records != before or "records" not in self._paths:
+            self._paths["records"] = _records_path(records)
+        for each, steps in places.items():
+            if each == name != "records" or (each in _LEADING and records != before):
+                self._move(each, steps, records, is_new=each == name)
+
+    def write(self, name: str, path: str) -> None:
+        """Set a path as the user typed it. An empty one is taken back."""
+        if path.strip():
+            self._paths[name] = path.strip()
+            self._own.add(name)
+        else:
+            self._paths.pop(name, None)
+            self._own.discard(name)
+
+    def take_over(self, earlier: "Picks") -> None:
+        """Go on with what was picked in a like file."""
+        self._paths, self._own = earlier._paths, earlier._own
+
+    def clear(self) -> None:
+        self._paths, self._own = {}, set()
+
+    def _gives_way(self, other: str, picked: str, places: dict[str, Steps]) -> bool:
+        if other == picked or "records" in (other, picked):
+            return False
+        if (other in _OF_EVENTS) != (picked in _OF_EVENTS) or places.get(other) == places[picked]:
+            return True
+        return other not in self._own and "conversation" in (other, picked)
+
+    def _records_for(self, places: dict[str, Steps], picked: str, before: Steps) -> Steps:
+        """Return the user's own records while they hold the response, or else the list nearest to it."""
+        if picked == "records":
+            return places[picked]
+        lead = next(name for name in _LEADING if name in places)
+        steps = places[lead]
+        if "records" in self._paths and (
+            lead != picked or ("records" in self._own and steps[: len(before)] == before)
+        ):
+            return before
+        self._own.discard("records")
+        # An item of a list of texts is no record, since it has no fields.
+        inner = steps[:-1] if steps[1:] and lead != "conversation" else steps
+        return inner[: max((at + 1 for at, step in enumerate(inner) if step is EACH), default=0)]
+
+    def _move(self, name: str, steps: Steps, records: Steps, *, is_new: bool) -> None:
+        """Write a path anew, from the records or from the object around them that has it."""
+        shared = next((at for at, step in enumerate(records) if steps[at : at + 1] != (step,)), len(records))
+        if not is_new and name not in self._own and shared < len(records) and EACH in steps[shared:]:
+            # It was suggested for another list.
+            return self.write(name, "")
+        self._paths[name] = _written(steps[shared:])
+        # A nearer field of the same name would be found first.
+        while shared and isinstance(steps[shared - 1], str) and self.branch_of(name) != self._branch(steps):
+            shared -= 1
+            self._paths[name] = _written(steps[shared:])
+
+    def _records(self) -> Steps:
+        path = self._paths.get("records", "[*]")
+        steps = _loose_steps(path) if starts_in_a_list(path) else (EACH, *_loose_steps(path))
+        if (branch := self._branch(steps)) and branch.items and steps[-1:] not in ((), (EACH,)):
+            branch = branch.items
+        return branch.steps if branch else steps
+
+    def _branch(self, steps: Steps) -> Branch | None:
+        any_place = tuple(EACH if isinstance(step, int) else step for step in steps)
+        return self._branches.get(_spelled(steps)) or self._branches.get(_spelled(any_place))
+
+
+def _spelled(steps: Steps) -> str:
+    """Return steps as one text, in which a name with dots equals the names between them."""
+    return "".join(f".{step}" if isinstance(step, str) else f"[{step}]" for step in steps)
+
+
+def _loose_steps(path: str) -> Steps:
+    """Return a path's steps with `[*]` for each filter, or a step to nowhere if it has other syntax."""
+    steps = steps_of(_FILTER.sub("[*]", path))
+    return (path,) if steps is None else tuple(steps)
+
+
+def _records_path(steps: Steps) -> str:
+    return _written(steps[1:] if steps[1:] and isinstance(steps[1], str) else steps)
+
+
+def _written(steps: Sequence[str | int | None]) -> str:
+    def one(step: str | int | None) -> str:
+        if not isinstance(step, str):
+            return "[*]" if step is EACH else f"[{step}]"
+        if re.fullmatch(r"[A-Za-z_]\w*", step, re.ASCII):
+            return f".{step}"
+        return f"[{json.dumps(step, ensure_ascii=not step.isprintable())}]"
+
+    return "".join(map(one, steps)).removeprefix(".") or "$"
