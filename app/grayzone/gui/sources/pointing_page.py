@@ -90,7 +90,7 @@ class PointingPage(QWidget):
             self.rows.show_rows([], [], {})
             return self._first_row.hide()
         table, first = files.inputs[at].table, files.first_row(at)
-        role_of = {name: role for role, name in files.columns_by_role(at).items() if name}
+        role_of = {name: role for role, name in files.columns_by_role(at).items()}
         self.rows.show_rows(table.columns, table.rows, role_of)
         self.transcript.show_response(first)
         self._first_row.setVisible(bool(first.history))

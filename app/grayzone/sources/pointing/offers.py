@@ -8,6 +8,7 @@ from grayzone.errors import GrayzoneError
 from grayzone.sources.folders import files_in
 from grayzone.sources.pointing.picks import Picks
 from grayzone.sources.pointing.pointer import Pointer
+from grayzone.sources.pointing.search import find_pointers
 from grayzone.sources.pointing.tree import tree_of
 from grayzone.sources.preview import Preview
 from grayzone.sources.read import read_documents
@@ -51,4 +52,4 @@ def offer_for_refusal(
 
 def _picks(path: Path, encoding: str | None, pointer: Pointer | None = None) -> Picks:
     documents = read_documents(path, encoding)
-    return Picks(path, tree_of(documents), pointer or Pointer())
+    return Picks(path, tree_of(documents), pointer or next(iter(find_pointers(documents)), Pointer()))

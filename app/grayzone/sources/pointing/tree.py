@@ -56,7 +56,7 @@ def tree_of(documents: list[Any]) -> Branch:
         branch, values = waiting.popleft()
         values = _decoded(values)
         plain = (as_text(each)[:_EXAMPLE_LENGTH] for each in values if not isinstance(each, list | dict))
-        branch.examples = list(map(storable, islice(dict.fromkeys(filter(str.strip, plain)), _EXAMPLES)))
+        branch.examples = [storable(x) for x in dict.fromkeys(plain) if x.strip()][:_EXAMPLES]
         parts = _parts(values, is_item=branch.steps[-1:] == (EACH,))
         shown = min(room, _MOST_FIELDS) if len(branch.steps) < _MOST_DEPTH else 0
         for step, runs in islice(parts.items(), shown):
