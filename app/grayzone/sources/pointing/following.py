@@ -71,7 +71,7 @@ class _Following:
             endings = [(place, turns) for each in said for place, turns in _replies(each)]
             for place, ending in endings or [(record, [Turn(ASSISTANT, "")] if pointer.response else [])]:
                 near = place if _is_within(place, record) else record
-                asked, talk = self._at(pointer.prompt, near), self._at(pointer.conversation, near)
+                asked, talk = self._asked(near, record), self._at(pointer.conversation, near)
                 fields = self._fields(record, near, [place, *asked, *talk])
                 opening = _conversation(talk)
                 prompt = _prompt(asked)
@@ -106,6 +106,13 @@ class _Following:
             _, record, used = thread[-1]
             turns = turns_of([message for message, _, _ in thread])
             yield conversation_row(turns, self._fields(record, record, used))
+
+    def _asked(self, near: Place, record: Place) -> list[Place]:
+        """Return the prompt nearest to a response. One that has the response's own path lies further out."""
+        path = self._pointer.prompt
+        if path and path == self._pointer.response and record.around:
+            return self._at(path, record.around)
+        return self._at(path, near) or (self._at(path, record) if near is not record else [])
 
     def _at(self, path: str | None, start: Place) -> list[Place]:
         found = find_around(path, start) if path else []
