@@ -110,7 +110,7 @@ class _Following:
     def _asked(self, near: Place, record: Place) -> list[Place]:
         """Return the prompt nearest to a response. One that has the response's own path lies further out."""
         path = self._pointer.prompt
-        if path and path == self._pointer.response and record.around:
+        if path and path.removeprefix("$.") == self._pointer.response and record.around:
             return self._at(path, record.around)
         return self._at(path, near) or (self._at(path, record) if near is not record else [])
 

@@ -35,7 +35,8 @@ class Picks:
         if name == "records" or name not in self._paths:
             return self._branches.get(_spelled(records)) if name in self.pointer.paths else None
         steps = _loose_steps(self._paths[name])
-        starts = (records[:end] for end in range(len(records), -1, -1))
+        is_outside = name == "prompt" and self._paths[name] == f"$.{self._paths.get('response')}"
+        starts = (records[:end] for end in range(len(records) - is_outside, -1, -1))
         return next(filter(None, (self._branch((*start, *steps)) for start in starts)), None)
 
     def pick(self, name: str, branch: Branch) -> None:
@@ -58,6 +59,9 @@ class Picks:
         for each, steps in places.items():
             if each == name != "records" or (each in _LEADING and records != before):
                 self._move(each, steps, records, is_new=each == name)
+        if (prompt := self._paths.get("prompt")) and prompt == self._paths.get("response"):
+            # It lies further out, and one spelling would name one column.
+            self._paths["prompt"] = f"$.{prompt}"
 
     def write(self, name: str, path: str) -> None:
         """Set a path as the user typed it. An empty one is taken back."""

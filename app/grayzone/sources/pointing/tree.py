@@ -48,7 +48,7 @@ class Branch:
 
 
 def tree_of(documents: list[Any]) -> Branch:
-    """Return the tree of a file's documents. Only a sample of each list is looked at, so its size hardly counts."""
+    """Return the tree of a file's documents. Lists are sampled, so that their size hardly counts."""
     root, room = Branch(()), _MOST_BRANCHES
     # Level by level, so that one bushy field cannot take the room of the others.
     waiting: deque[tuple[Branch, list[Any]]] = deque([(root, [documents])])
