@@ -7,10 +7,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import astuple
-from typing import Any
+from itertools import chain
+from typing import Any, NamedTuple
 
-from grayzone.sources.logs.turns import ROLES, is_message, speaker_of
-from grayzone.sources.roles import Roles, guess_roles, is_export
+from grayzone.sources.logs.turns import NOTICES, ROLES, is_message, speaker_of
+from grayzone.sources.pointing.pointer import Pointer
+from grayzone.sources.roles import NO_COLUMN, Roles, guess_roles, is_export
 from grayzone.sources.table import FileKind, Table
 from grayzone.sources.tables.values import structure_in
 from grayzone.store.turns import ASSISTANT, SYSTEM, USER, parse_history
@@ -18,6 +20,10 @@ from grayzone.store.turns import ASSISTANT, SYSTEM, USER, parse_history
 _SAMPLED_ROWS, _PARSED_CELLS, _MOST_KINDS = 200, 24, 30
 # Three words, or a run of a script that has no spaces.
 _PROSE = re.compile(r"[^\W\d_]{2}[,.:]? [^\W\d_]+[,.:]? [^\W\d_]{2}|[\u0e00-\u0eff\u3040-\u9fff]{5}")
+# Letters and single spaces, which no format escapes.
+_PASSAGE = re.compile(r"(?<= )[^\W\d_]+(?: [^\W\d_]+){2,5}|[\u0e00-\u0eff\u3040-\u9fff]{8}")
+_PLACES, _NARROWEST_PLACE, _WIDEST_PLACE, _FEWEST_PASSAGES = 48, 60, 400, 6
+_REPLY_WORDS = {"response", "answer", "output", "completion", "reply"}
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _PROMPT_WORDS = {
     "prompt", "question", "query", "instruction", "input", "request", "goal", "problem", "user", "human",
@@ -26,12 +32,20 @@ _PROMPT_WORDS = {
 _ASIDE_WORDS = {
     "reference", "references", "expected", "gold", "ideal", "truth", "target", "context", "contexts",
     "reason", "reasons", "reasoning", "explanation", "rationale", "judge", "grader", "feedback", "comment",
-    "note", "notes", "error", "system", "type", "category", "label", "name", "template", "rubric",
+    "note", "notes", "error", "examples", "shot", "system", "type", "category", "label", "name", "template",
+    "rubric", "correct", "review", "annotation", "thinking",
 }  # fmt: skip
 _SPEAKER_WORDS = {"role", "speaker", "sender", "from", "who", "actor"}
 _KIND_WORDS = {"type", "kind", "event", "subtype"}
 _TEXT_WORDS = {"text", "content", "message", "value", "body", "utterance"}
 _API_KEYS = {"finish_reason", "finishReason", "stop_reason", "tool_calls", "additional_kwargs", "max_tokens"}
+
+
+class Fault(NamedTuple):
+    """The `cause` of a doubt, and the pointer that it suggests, if any."""
+
+    cause: str
+    mend: Pointer | None = None
 
 
 class _Sample:
@@ -61,30 +75,37 @@ class _Sample:
         return None
 
 
-def fault_of(table: Table, roles: Roles) -> str:
-    """Return why a reading of a file is doubtful, or nothing. `roles` are those that were asked for."""
-    if is_export(table) or not table.rows:
-        return ""
-    found = guess_roles(table, roles)
-    if not found.response:
-        return ""
+def passages_of(text: str) -> tuple[str, ...]:
+    """Return a few words of prose from all over a file's text, for finding them again in its rows."""
+    step = max(len(text) // _PLACES, _NARROWEST_PLACE)
+    found = (_PASSAGE.search(text, at, at + min(step, _WIDEST_PLACE)) for at in range(0, len(text), step))
+    return tuple(dict.fromkeys(match[0] for match in found if match))
+
+
+def fault_of(table: Table, roles: Roles) -> Fault | None:
+    """Return what makes a reading of a file doubtful, if anything. `roles` are those that were asked for."""
+    if is_export(table) or not table.rows or not (found := guess_roles(table, roles)).response:
+        return None
     sample = _Sample(table, found)
-    checks = [_raw_messages, _merged_speakers, _empty_responses, _merged_conversations, _unread_records]
-    if roles.prompt is None:
+    checks = [_raw_messages, _merged_speakers]
+    # The other kinds have readers of their own, which know a failed request and what is safe to leave out.
+    if table.kind is FileKind.PLAIN:
+        checks += [_empty_responses, _merged_conversations, _unread_records, _lost_prose]
+    if roles.prompt != NO_COLUMN:
         checks.append(_empty_prompts)
-    return next(filter(None, (check(sample) for check in checks)), "")
+    return next(filter(None, (check(sample) for check in checks)), None)
 
 
-def _raw_messages(sample: _Sample) -> str:
+def _raw_messages(sample: _Sample) -> Fault | None:
     for part, cells in (("responses", sample.responses), ("prompts", sample.prompts)):
         filled = [cell for cell in cells if cell]
         written = [cell for cell in filled if cell[0] in '[{"']
         tried = written[:_PARSED_CELLS]
-        # A prompt or an answer may quote a message now and then.
         share = sum(_holds_message(structure_in(cell)) for cell in tried) / max(len(tried), 1)
+        # A prompt or an answer may quote a message now and then.
         if 5 * share * len(written) > len(filled):
-            return f"its {part} would be the JSON of messages or requests"
-    return ""
+            return Fault(f"its {part} would be the JSON of messages or requests")
+    return None
 
 
 def _holds_message(value: Any) -> bool:
@@ -94,86 +115,113 @@ def _holds_message(value: Any) -> bool:
     )
 
 
-def _merged_speakers(sample: _Sample) -> str:
+def _merged_speakers(sample: _Sample) -> Fault | None:
     """Find a column that tells who speaks, or what happens, in rows that would all be responses."""
-    if _most(sample.prompts):
-        return ""
-    is_bare = _words((sample.roles.response or "").rpartition(".")[2]) <= _TEXT_WORDS
+    text = sample.roles.response or ""
+    if _most(sample.prompts) or not _words(text.rpartition(".")[2]) <= _TEXT_WORDS:
+        return None
     for name, cells in sample.others.items():
         said = defaultdict(list)
         for kind, response in zip(cells, sample.responses, strict=True):
             said[kind].append(response)
         said.pop("", None)
-        if not is_bare or not 1 < len(said) <= _MOST_KINDS or max(map(len, said)) > 40:
+        if not 1 < len(said) <= _MOST_KINDS or max(map(len, said)) > 40:
             continue
-        words = _words(name.rpartition(".")[2])
+        words, mend = _words(name.rpartition(".")[2]), Pointer(speaker=name, text=text)
         speakers = {word for kind in said for word in _words(kind.lower().replace("message", " "))}
         # Texts that are marked `human` or `ai` are a detector's data, and no conversation.
         is_talk = USER in speakers and (words & _KIND_WORDS or ASSISTANT in map(ROLES.get, speakers))
-        if is_talk or words & _SPEAKER_WORDS:
-            return f"all the speakers in {name!r} would become one, and each message a response"
-        if words & _KIND_WORDS and any(not any(own) for own in said.values()):
-            return f"each event in {name!r} would become a response"
-    return ""
-
-
-def _empty_responses(sample: _Sample) -> str:
-    table = sample.table
-    # These tools log a request that failed, and their readers know it.
-    if 2 * sum(map(bool, sample.responses)) >= len(sample.responses) or table.kind is not FileKind.PLAIN:
-        return ""
-    if other := sample.prose_beside(sample.responses):
-        return f"most of its responses would be empty, though {other!r} has text there"
-    return "most of its responses would be empty" if table.format else ""
-
-
-def _empty_prompts(sample: _Sample) -> str:
-    if 2 * sum(map(bool, sample.prompts)) >= len(sample.prompts):
-        return ""
-    if any(sample.prompts):
-        other = sample.prose_beside(sample.prompts)
-        return f"most of its prompts would be empty, though {other!r} has text there" if other else ""
-    other = _unread_prompt(sample)
-    return f"its prompts would be empty, though {other!r} seems to hold them" if other else ""
-
-
-def _unread_prompt(sample: _Sample) -> str | None:
-    for name, cells in sample.others.items():
-        if (words := _words(name)).isdisjoint(_ASIDE_WORDS) and _most(map(_is_prose, cells)):
-            is_asked = _most(cell.rstrip().endswith(("?", "？")) for cell in cells)
-            is_reply = words & {"response", "answer", "output", "completion"}
-            if not is_reply and (is_asked or words & _PROMPT_WORDS):
-                return name
+        if is_talk or (words & _SPEAKER_WORDS and len(said) < len(cells)):
+            return Fault(f"the speakers in {name!r} would become one, and each message a response", mend)
+        if words & _KIND_WORDS and any(len(own) > 1 and not any(own) for own in said.values()):
+            return Fault(f"each event in {name!r} would become a response")
     return None
 
 
-def _merged_conversations(sample: _Sample) -> str:
-    """Find the opening system prompt again and again in a row, each time after a reply."""
+def _empty_responses(sample: _Sample) -> Fault | None:
+    if 2 * sum(map(bool, sample.responses)) >= len(sample.responses):
+        return None
+    cause = "most of its responses would be empty"
+    if other := sample.prose_beside(sample.responses):
+        mend = Pointer(prompt=sample.roles.prompt, response=other)
+        return Fault(f"{cause}, though {other!r} has text there", None if sample.table.format else mend)
+    # A plain table's cells are as the file has them, but a message's text may have been overlooked.
+    return Fault(cause) if sample.table.format and not _are_blank_in_the_file(sample) else None
+
+
+def _are_blank_in_the_file(sample: _Sample) -> bool:
+    """Say whether the rows with no response are chats in which nothing was said."""
+    table, rows = sample.table, zip(sample.responses, sample.prompts, sample.histories, strict=True)
+    said = (x or any(turn.content for turn in parse_history(before)) for y, x, before in rows if not y)
+    return any(sample.responses) and not any(said) and bool(table.passages) and not _lacks(table, 0.1)
+
+
+def _empty_prompts(sample: _Sample) -> Fault | None:
+    prompts = [own for own, response in zip(sample.prompts, sample.responses, strict=True) if response]
+    if not _most(not prompt for prompt in prompts):
+        return None
+    if other := _unread_prompt(sample):
+        mend = Pointer(prompt=other, response=sample.roles.response)
+        return Fault(f"its prompts would be empty, though {other!r} seems to hold them", mend)
+    speakers = (turn.role for x in sample.histories[:_PARSED_CELLS] for turn in parse_history(x))
+    if stranger := next((role for role in speakers if role not in ROLES and role not in NOTICES), None):
+        return Fault(f"its prompts would be empty, and the speaker {stranger[:40]!r} is unknown")
+    return Fault("most of its prompts would be empty") if any(prompts) and sample.table.format else None
+
+
+def _unread_prompt(sample: _Sample) -> str | None:
+    for name, own in sample.others.items():
+        cells = [cell for cell, prompt in zip(own, sample.prompts, strict=True) if not prompt]
+        words = _words(name)
+        is_asked = words & _PROMPT_WORDS or _most(cell.rstrip().endswith(("?", "？")) for cell in cells)
+        if is_asked and words.isdisjoint(_ASIDE_WORDS | _REPLY_WORDS) and _most(map(_is_prose, cells)):
+            return name
+    return None
+
+
+def _merged_conversations(sample: _Sample) -> Fault | None:
+    """Find the opening system prompt again and again in a lone row."""
     table, system = sample.table, sample.roles.system
-    if len(table.rows) > 1 or not system or not sample.histories[0]:
-        return ""
-    opening = table.column(system)[0]
-    turns = parse_history(sample.histories[0])
+    if len(table.rows) > 1 or not system:
+        return None
+    opening, turns = table.column(system)[0], parse_history(sample.histories[0])
     again = sum(turn.role == SYSTEM and turn.content == opening for turn in turns)
-    return f"{again + 1:,} conversations would become one row" if again > 1 else ""
+    return Fault(f"{again + 1:,} conversations would become one row") if again > 1 else None
 
 
-def _unread_records(sample: _Sample) -> str:
+def _unread_records(sample: _Sample) -> Fault | None:
     """Find a list of exchanges that would stay in one cell, beside a lone row."""
-    if len(sample.table.rows) > 1 or sample.table.kind is not FileKind.PLAIN:
-        return ""
+    if len(sample.table.rows) > 1:
+        return None
     own = sum(len(cells[0]) for cells in (sample.responses, sample.prompts, sample.histories))
     for name, (cell,) in sample.others.items():
         if len(cell) > 2 * own and _words(name).isdisjoint(_ASIDE_WORDS):
             exchanges = [each for each in _objects_in(structure_in(cell)) if _is_exchange(each)]
             if len(exchanges) > 1 and sample.responses[0] not in (x for e in exchanges for x in e.values()):
-                return f"the {len(exchanges):,} records in {name!r} would stay in one cell of one row"
-    return ""
+                return Fault(f"the {len(exchanges):,} records in {name!r} would stay in one cell of one row")
+    return None
 
 
 def _is_exchange(record: dict[str, Any]) -> bool:
     words = {word for key, value in record.items() if _is_prose(value) for word in _words(key)}
-    return bool(words & _PROMPT_WORDS and words & {"response", "answer", "output", "completion", "reply"})
+    return bool(words & _PROMPT_WORDS and words & _REPLY_WORDS)
+
+
+def _lost_prose(sample: _Sample) -> Fault | None:
+    is_lost = len(sample.table.passages) >= _FEWEST_PASSAGES and _lacks(sample.table, 2 / 3)
+    return Fault("most of its prose would be in no row") if is_lost else None
+
+
+def _lacks(table: Table, share: float) -> bool:
+    """Say whether more than this share of the file's passages are in no cell."""
+    missing = table.passages
+    # The rows are searched in pieces, since a sound reading is known to be so early on.
+    for start in range(0, len(table.rows), _SAMPLED_ROWS):
+        text = "\n".join(chain.from_iterable(table.rows[start : start + _SAMPLED_ROWS]))
+        missing = tuple(passage for passage in missing if passage not in text)
+        if len(missing) <= share * len(table.passages):
+            return False
+    return True
 
 
 def _objects_in(value: Any) -> Iterator[dict[str, Any]]:

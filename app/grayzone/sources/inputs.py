@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, Union
 
 from grayzone.errors import GrayzoneError
-from grayzone.sources.checking import fault_of
 from grayzone.sources.choices import Choices, FileReading, Remembered, has_column, recalled_roles
+from grayzone.sources.doubts import checked
 from grayzone.sources.input_table import Input
 from grayzone.sources.pair_rows import pair_input
 from grayzone.sources.read import read_tables, table_of_frame
-from grayzone.sources.roles import Roles, guess_roles, is_export, listing, recorded_pair
+from grayzone.sources.roles import Roles, guess_roles, is_export, recorded_pair
 from grayzone.sources.table import FileKind, Table
 from grayzone.sources.tables.wide import stack_responses
 
@@ -40,21 +40,7 @@ def read_inputs(sources: Sources, told: Choices, remembered: Remembered | None =
                 inputs.append(reader.frame(frame, f"DataFrame {len(inputs) + 1}"))
         else:
             inputs += reader.files([_path(source) for source in run])
-    return list(map(_checked, inputs))
-
-
-def _checked(given: Input) -> Input:
-    """Return the input with any doubt about its reading. Naming the response settles that."""
-    if given.doubt or given.pair or (given.choices and given.choices.response):
-        return given
-    if not (fault := fault_of(given.table, given.roles)):
-        return given
-    response = guess_roles(given.table, given.roles).response
-    doubt = (
-        f"{given.table.path} may be misread: {fault}. To take it as it is, give --response {response}, "
-        f"or response= in Python. {listing(given.table)}"
-    )
-    return replace(given, doubt=doubt)
+    return list(map(checked, inputs))
 
 
 class _Reader:

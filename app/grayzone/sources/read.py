@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from grayzone.errors import GrayzoneError, file_errors
+from grayzone.sources.checking import passages_of
 from grayzone.sources.conversion import converted
 from grayzone.sources.decoding import NotTextError, decode
 from grayzone.sources.exports.formula_guard import unguard_table
@@ -239,7 +240,8 @@ def _read(
     with _reading(path):
         file = _open(path, asked, encoding, unless_unicode)
         table = _table_of(file, asked, pointer, as_pairs)
-        return replace(table, sha256=file.sha256)
+        passages = passages_of(file.content) if isinstance(file.content, str) else ()
+        return replace(table, sha256=file.sha256, passages=passages)
 
 
 @contextmanager

@@ -42,6 +42,8 @@ class Table:
     """The columns that may name a pair's winner, and are the same in the two rows that were made of it."""
     pointer: Pointer | None = None
     """The paths by which the file was read, if it was."""
+    passages: tuple[str, ...] = ()
+    """Some of the prose in a file of JSON or YAML, which a reading must not mostly lose."""
 
     def pointed_column(self, path: str) -> str | None:
         """Return the column that was made of the prompt's or the response's path."""

@@ -32,7 +32,7 @@ SPEAKER_KEYS = ("role", "from", "author", "speaker", "sender", "source", "type",
 TEXT_KEYS = ("content", "value", "parts", "text", "message", "contents", "utterance")
 _SAID = (*TEXT_KEYS, "tool_calls", "function_call", "refusal")
 _NAME_KEYS = ("source", "sender", "author", "agent", "name")
-_NOTICES = {"unknown", "info", "error", "warning", "log", "debug", "status", "event", "metadata", "context"}
+NOTICES = {"unknown", "info", "error", "warning", "log", "debug", "status", "event", "metadata", "context"}
 _PLAIN = set(_ALIASES)
 # The items of OpenAI's Responses API whose type does not end as a call's or its result's does.
 _STEPS = {
@@ -144,7 +144,7 @@ def turns_of(messages: list[dict[str, Any]]) -> list[Turn]:
 
 def _cast(turns: list[Turn]) -> list[Turn]:
     """Give the parts that nobody has, the user's and the assistant's, to speakers with names of their own."""
-    roles = dict.fromkeys(turn.role for turn in turns if turn.role not in (SYSTEM, TOOL, *_NOTICES))
+    roles = dict.fromkeys(turn.role for turn in turns if turn.role not in (SYSTEM, TOOL, *NOTICES))
     if USER not in roles and len(roles) == 2 and (first := next(iter(roles))) != ASSISTANT:
         turns = [Turn(USER, turn.content) if turn.role == first else turn for turn in turns]
     agents = [at for at, turn in enumerate(turns) if turn.role in roles and turn.role != USER]

@@ -1,0 +1,80 @@
+"""Refusing a doubtful reading, with the options that would read the file."""
+
+import shlex
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+
+from grayzone.errors import GrayzoneError
+from grayzone.sources.checking import Fault, fault_of
+from grayzone.sources.choices import Choices
+from grayzone.sources.input_table import Input
+from grayzone.sources.pointing.documents import table_documents
+from grayzone.sources.pointing.following import follow
+from grayzone.sources.pointing.pointer import Pointer
+from grayzone.sources.pointing.search import find_pointers
+from grayzone.sources.read import read_documents, read_tables
+from grayzone.sources.roles import Roles, guess_roles, listing
+from grayzone.sources.table import Table
+
+_MOST_OFFERS, _ROWS_TO_TRY = 2, 1000
+
+
+def checked(given: Input) -> Input:
+    """Return the input with any doubt about its reading."""
+    if given.doubt or given.pair:
+        return given
+    return replace(given, doubt=doubt_about_reading(given.table, given.roles, given.choices or Choices()))
+
+
+def doubt_about_reading(table: Table, roles: Roles, told: Choices) -> str:
+    """Return why a table cannot be taken as it is, and what would read it. Naming the response settles it."""
+    if told.response or told.pointer.finds_responses:
+        return ""
+    response = guess_roles(table, roles).response
+    if not (fault := fault_of(table, roles)) and response:
+        return ""
+    offers = list(islice(_sound_pointers(table, told, fault), _MOST_OFFERS))
+    ways = " Or try: ".join(f"{_options(each)} (in Python, {_arguments(each)})." for each in offers)
+    if not fault:
+        lost = f"Cannot tell which column of {table.path} holds the responses."
+        return ways and f"{lost} Name it with --response. These options read it: {ways} {listing(table)}"
+    way = f"These options read it: {ways}" if ways else "Point at its parts with --records and --response."
+    named = _options(Pointer(told.records, response=response))
+    return (
+        f"{table.path} may be misread: {fault.cause}. {way} If the reading is right, give {named}."
+    )
+
+
+def _sound_pointers(table: Table, told: Choices, fault: Fault | None) -> Iterator[Pointer]:
+    """Yield the likely pointers whose own reading passes the check."""
+    # A long table is tried on its first rows, and so is a DataFrame or a piece of a file.
+    is_as_written = not (table.format or table.pointer or table.remarks)
+    on_rows = table.sha256 is None or (is_as_written and len(table.rows) > _ROWS_TO_TRY)
+    documents = []
+    with suppress(GrayzoneError):
+        head = replace(table, rows=table.rows[:_ROWS_TO_TRY])
+        if not on_rows:
+            documents = read_documents(table.path, told.encoding)
+        elif not table.format:
+            documents = table_documents(head)
+    own = [replace(fault.mend, records=told.records)] if fault and fault.mend else []
+    for pointer in dict.fromkeys([*own, *find_pointers(documents)]):
+        with suppress(GrayzoneError):
+            asked = Roles(pointer.response, pointer.prompt)
+            if on_rows:
+                tried = follow(table.path, documents, pointer)
+            else:
+                (tried,) = read_tables([table.path], asked, told.encoding, pointer=pointer)
+            roles = guess_roles(tried, asked)
+            if roles.response and any(tried.column(roles.response)) and not fault_of(tried, roles):
+                yield pointer
+
+
+def _options(pointer: Pointer) -> str:
+    return " ".join(f"--{name} {shlex.quote(path)}" for name, path in pointer.paths.items())
+
+
+def _arguments(pointer: Pointer) -> str:
+    return ", ".join(f"{name}={path!r}" for name, path in pointer.paths.items())

@@ -1,0 +1,104 @@
+import csv
+import json
+import re
+import shlex
+
+import pandas as pd
+import pytest
+
+from grayzone import GrayzoneError, Project
+
+ASKED = ["What do hens lay?", "Which season follows winter?", "Where do bees live?", "Who wrote this note?"]
+SAID = ["They lay brown eggs.", "Spring comes after it.", "They live in hives.", "Nobody knows for sure."]
+PAIRS = list(zip(ASKED, SAID, strict=True))
+LONG = "The river rose in the night and covered the lower fields. " * 30
+
+
+@pytest.fixture
+def create(tmp_path):
+    def write_and_create(records, suffix=".jsonl", **options):
+        path = tmp_path / f"in{suffix}"
+        if suffix == ".csv":
+            with path.open("w", newline="") as file:
+                csv.writer(file).writerows([records[0], *(each.values() for each in records)])
+        else:
+            path.write_text("\n".join(map(json.dumps, records)))
+        with Project.create(tmp_path / "out.grayzone", path, overwrite=True, **options) as project:
+            return [(row.prompt, row.text) for row in project.responses]
+
+    return write_and_create
+
+
+def offered(refusal):
+    words = shlex.split(re.search(r"These options read it: (.*?) \(in Python", str(refusal.value))[1])
+    return {name.removeprefix("--"): path for name, path in zip(words[::2], words[1::2], strict=True)}
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".jsonl"])
+@pytest.mark.parametrize(
+    ("records", "cause"),
+    [
+        ([{"opener": x, "response": y} for x, y in PAIRS], "'opener' seems to hold them"),
+        ([{"prompt": x, "response": "", "retried": y} for x, y in PAIRS], "'retried' has text there"),
+    ],
+)
+def test_a_doubtful_file_is_refused_with_options_that_read_it(create, records, cause, suffix):
+    with pytest.raises(GrayzoneError, match=cause) as refusal:
+        create(records, suffix)
+    assert create(records, suffix, **offered(refusal)) == PAIRS
+    assert len(create(records, suffix, response="response")) == len(PAIRS)
+
+
+def test_speakers_do_not_become_one(create):
+    records = [{"who": who, "text": text} for pair in PAIRS for who, text in zip("AB", pair, strict=True)]
+    with pytest.raises(GrayzoneError, match="speakers in 'who' would become one") as refusal:
+        create(records)
+    assert create(records, **offered(refusal)) == PAIRS[-1:]
+
+
+def test_the_json_of_a_message_is_no_response(create):
+    records = [{"prompt": x, "response": json.dumps({"kept": {"role": "ai", "text": y}})} for x, y in PAIRS]
+    with pytest.raises(GrayzoneError, match="responses would be the JSON of messages"):
+        create(records)
+
+
+def test_many_conversations_do_not_become_one_row(create):
+    roles = ("system", "user", "assistant")
+    records = [
+        {"role": role, "content": text}
+        for pair in PAIRS
+        for role, text in zip(roles, ("Be brief.", *pair), strict=True)
+    ]
+    with pytest.raises(GrayzoneError, match="4 conversations would become one row"):
+        create(records)
+
+
+def test_the_files_prose_is_not_left_out(create):
+    def chat(number):
+        story = " ".join(f"and the {word * number} went" for word in "abcdefghijklmnopqrstuvwxyz")
+        return [{"role": "user", "content": "Go"}, {"role": "assistant", "content": "Done", "told": story}]
+
+    with pytest.raises(GrayzoneError, match="most of its prose would be in no row"):
+        create([{"messages": chat(number)} for number in range(1, 5)])
+
+
+def test_a_data_frame_is_checked_too(tmp_path):
+    with pytest.raises(GrayzoneError, match="--prompt opener --response response"):
+        Project.create(tmp_path / "out.grayzone", pd.DataFrame({"opener": ASKED, "response": SAID}))
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".jsonl"])
+@pytest.mark.parametrize(
+    "records",
+    [
+        [{"response": y} for y in SAID],
+        [{"prompt": "", "response": y, "reason": LONG} for y in SAID],
+        [{"text": y, "source": who} for y, who in zip(SAID, ["human", "ai"] * 2, strict=True)],
+        [{"prompt": x, "response": json.dumps({"role": "nurse", "content": y})} for x, y in PAIRS],
+        [{"prompt": x, "response": json.dumps({"answer": y, "sure": True})} for x, y in PAIRS],
+        [{"prompt": x, "response": y, "reference": LONG, "context": LONG, "other": LONG} for x, y in PAIRS],
+        [{"prompt": x, "response": "", "error": "The request timed out."} for x in ASKED],
+    ],
+)
+def test_an_ordinary_file_opens_unasked(create, records, suffix):
+    assert len(create(records, suffix)) == len(records)
