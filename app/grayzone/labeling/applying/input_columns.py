@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 from grayzone.errors import GrayzoneError
 from grayzone.labeling.model.portable import Models
 from grayzone.sources.choices import Choices, has_column
+from grayzone.sources.doubts import doubt_about_reading
 from grayzone.sources.pair_rows import pair_input
 from grayzone.sources.roles import Roles, guess_roles, names_a_role, require_response
 from grayzone.sources.table import Table
@@ -55,6 +56,8 @@ class InputColumns:
                 return self
             both = zip(astuple(self.asked), astuple(_present_in(table, self.usual)), strict=True)
             roles = guess_roles(table, Roles(*(own if name is None else name for name, own in both)))
+            if doubt := doubt_about_reading(table, roles, self.told):
+                raise GrayzoneError(doubt)
             response = require_response(table, roles)
             return replace(
                 self, usual=Roles(response, roles.prompt, system=roles.system, history=roles.history)

@@ -139,7 +139,8 @@ def _replies(cell: str, fields: dict[str, str], found: LogColumns) -> list[list[
     calls = (
         structure_in(fields.get(f"{column.removesuffix('content')}tool_calls", "")) if "." in column else None
     )
-    return [conversation_in(value) or turns_of([{"role": ASSISTANT, "content": cell, "tool_calls": calls}])]
+    turns = conversation_in(value) if not isinstance(value, dict) or "messages" in value else []
+    return [turns or turns_of([{"role": ASSISTANT, "content": cell, "tool_calls": calls}])]
 
 
 def joined(turns: list[Turn], ending: list[Turn]) -> list[Turn]:

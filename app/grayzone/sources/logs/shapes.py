@@ -3,7 +3,7 @@
 from typing import Any
 
 from grayzone.sources.logs.parts import content_text, first_of, is_blocks
-from grayzone.sources.logs.turns import is_conversation, is_message, turns_of
+from grayzone.sources.logs.turns import ROLES, is_conversation, is_message, speaker_of, turns_of
 from grayzone.sources.tables.values import structure_in
 from grayzone.store.turns import ASSISTANT, SYSTEM, USER, Turn
 
@@ -49,13 +49,14 @@ def replies_in(value: Any, *, several: bool = False) -> list[list[Turn]]:
 
     A list of texts may be one answer in JSON, so it counts as replies only where `several` are expected.
     """
-    if is_message(value):
+    # An LLM's answer in JSON may well have a `role` or a `speaker`, but hardly one of a chat's.
+    if is_message(value) and speaker_of(value) in (*ROLES, "unknown"):
         return [turns_of([value])]
     if isinstance(value, dict):
         return next(filter(None, (replies_in(_decoded(value.get(key))) for key in _REPLY_KEYS)), [])
     if not value or not isinstance(value, list):
         return []
-    if is_conversation(value):
+    if is_conversation(value) and any(speaker_of(each) in ROLES for each in value):
         turns = turns_of(value)
         are_choices = several or all(each.get("finish_reason") for each in value)
         alike = are_choices and all(turn.role == ASSISTANT for turn in turns)
