@@ -62,6 +62,22 @@ def test_the_json_of_a_message_is_no_response(create):
         create(records)
 
 
+def test_a_named_response_is_decoded_however_few_of_its_cells_are_messages(create):
+    records = [{"input": x, "output": y} for x, y in PAIRS]
+    records[0] = {
+        "input": json.dumps([{"role": "user", "content": ASKED[0]}]),
+        "output": json.dumps({"role": "assistant", "content": SAID[0]}),
+    }
+    assert create(records, ".csv", response="output") == PAIRS
+
+
+@pytest.mark.parametrize("response", [None, "history"])
+def test_a_run_of_named_agents_is_read_from_its_history(create, response):
+    said = [("human", ASKED[0]), ("Planner", "Look it up."), ("Surfer", SAID[0])]
+    record = {"question": ASKED[0], "history": [{"role": name, "content": text} for name, text in said]}
+    assert create([record], response=response) == PAIRS[:1]
+
+
 def test_many_conversations_do_not_become_one_row(create):
     roles = ("system", "user", "assistant")
     records = [

@@ -47,6 +47,9 @@ class Fault(NamedTuple):
     cause: str
     mend: Pointer | None = None
 
+    def __str__(self) -> str:
+        return self.cause
+
 
 class _Sample:
     """Some rows of a table, by column. `others` are the columns that are no part of the conversation."""

@@ -15,7 +15,7 @@ from grayzone.sources.pointing.following import follow
 from grayzone.sources.pointing.pointer import Pointer
 from grayzone.sources.pointing.search import find_pointers
 from grayzone.sources.read import read_documents, read_tables
-from grayzone.sources.roles import Roles, guess_roles, listing
+from grayzone.sources.roles import Roles, guess_roles, listing, require_response
 from grayzone.sources.table import Table
 
 _MOST_OFFERS, _ROWS_TO_TRY = 2, 1000
@@ -30,21 +30,27 @@ def checked(given: Input) -> Input:
 
 def doubt_about_reading(table: Table, roles: Roles, told: Choices) -> str:
     """Return why a table cannot be taken as it is, and what would read it. Naming the response settles it."""
-    if told.response or told.pointer.finds_responses:
+    if told.response or told.pointer.finds_responses or not (fault := fault_of(table, roles)):
         return ""
-    response = guess_roles(table, roles).response
-    if not (fault := fault_of(table, roles)) and response:
-        return ""
-    offers = list(islice(_sound_pointers(table, told, fault), _MOST_OFFERS))
+    way = _offer(table, told, fault) or "Point at its parts with --records, --prompt and --response."
+    named = _options(Pointer(told.records, response=guess_roles(table, roles).response))
+    return f"{table.path} may be misread: {fault}. {way} If the reading is right, give {named}."
+
+
+def check_has_response(table: Table, roles: Roles, told: Choices) -> None:
+    """Refuse a table with no response column, and offer what the file's shape suggests."""
+    if not roles.response and (way := _offer(table, told, None)):
+        raise GrayzoneError(
+            f"Cannot tell which column of {table.path} holds the responses. Name it with --response, or "
+            f"response= in Python. {way} {listing(table)}"
+        )
+    require_response(table, roles)
+
+
+def _offer(table: Table, told: Choices, fault: Fault | None) -> str:
+    offers = islice(_sound_pointers(table, told, fault), _MOST_OFFERS)
     ways = " Or try: ".join(f"{_options(each)} (in Python, {_arguments(each)})." for each in offers)
-    if not fault:
-        lost = f"Cannot tell which column of {table.path} holds the responses."
-        return ways and f"{lost} Name it with --response. These options read it: {ways} {listing(table)}"
-    way = f"These options read it: {ways}" if ways else "Point at its parts with --records and --response."
-    named = _options(Pointer(told.records, response=response))
-    return (
-        f"{table.path} may be misread: {fault.cause}. {way} If the reading is right, give {named}."
-    )
+    return ways and f"These options read it: {ways}"
 
 
 def _sound_pointers(table: Table, told: Choices, fault: Fault | None) -> Iterator[Pointer]:

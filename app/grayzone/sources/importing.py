@@ -7,8 +7,9 @@ from pathlib import Path
 
 from grayzone.errors import GrayzoneError, file_errors
 from grayzone.file_names import is_same_file
-from grayzone.sources.choices import FileReading
+from grayzone.sources.choices import Choices, FileReading
 from grayzone.sources.column_roles import add_column_grader, set_reference
+from grayzone.sources.doubts import check_has_response
 from grayzone.sources.duplicates import without_repeats
 from grayzone.sources.each_turn import can_split, split_turns
 from grayzone.sources.exports.exported_question import asked_in, has_answers, kind_in, under_our_names
@@ -31,6 +32,7 @@ from grayzone.sources.memory import check_memory, memory_errors
 from grayzone.sources.roles import (
     Roles,
     guess_roles,
+    is_export,
     names_a_role,
     plain_name,
     recorded_pair,
@@ -130,6 +132,8 @@ def add_inputs(
         raise GrayzoneError(doubt)
     inputs = [replace(given, roles=guess_roles(given.table, given.roles)) for given in inputs]
     for given in inputs:
+        if not is_export(given.table):
+            check_has_response(given.table, given.roles, given.choices or Choices())
         _check_opinions(given, graders)
     with memory_errors(", ".join(str(given.table.path) for given in inputs)), database.transaction():
         first = database.value("SELECT count(*) FROM responses")

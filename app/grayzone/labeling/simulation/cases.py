@@ -6,6 +6,7 @@ from pathlib import Path
 
 from grayzone.errors import GrayzoneError
 from grayzone.sources.choices import Choices
+from grayzone.sources.doubts import check_has_response
 from grayzone.sources.input_table import Input
 from grayzone.sources.inputs import read_inputs
 from grayzone.sources.label_columns import fixed_answers
@@ -38,6 +39,7 @@ def read_cases(paths: Sequence[Path], told: Choices, aids: Sequence[str], kind: 
         if given.doubt:
             raise GrayzoneError(given.doubt)
         table, roles = given.table, guess_roles(given.table, given.roles)
+        check_has_response(table, roles, told)
         parts = require_response(table, roles), roles.prompt, roles.system, roles.history
         rival, model_a, model_b = given.pair or (None, None, None)
         if not (truth := roles.labels):

@@ -8,6 +8,7 @@ from itertools import takewhile
 from grayzone.sources.logs.finding import LogColumns, find_columns, replies_of
 from grayzone.sources.logs.shapes import conversation_in
 from grayzone.sources.logs.turns import speaker_of, turns_of
+from grayzone.sources.pointing.pointer import Pointer
 from grayzone.sources.roles import Roles, plain_name
 from grayzone.sources.table import Table
 from grayzone.sources.tables.documents import fields_of, table_of_records
@@ -106,6 +107,9 @@ def _split(table: Table, found: LogColumns, asked: Roles) -> Table:
         )
     seen = [column and f"conversations in {column!r}", completed and f"responses in {beside!r}"]
     taken_for = table.format or ", ".join(str(s) for s in seen if s)
+    if aliases.get("history") == "response":
+        # The rows have a history of their own, so that name must lead to their responses.
+        table = replace(table, pointer=Pointer(response="history"))
     return replace(table, columns=split.columns, rows=split.rows, remarks=split.remarks, format=taken_for)
 
 
@@ -116,7 +120,7 @@ def _opening(fields: dict[str, str], found: LogColumns) -> list[Turn]:
     if column and (turns or fields[column] in ("", "[]")):
         del fields[column]
     if not turns and (not column or column == found.roles.prompt):
-        earlier = turns_in(fields.get("history", ""))
+        earlier = turns_in(fields.get("history", "")) if found.replies != "history" else []
         if earlier:
             del fields["history"]
         asked = unescaped(fields.get(found.roles.prompt or "", ""))

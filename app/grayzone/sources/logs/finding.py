@@ -42,6 +42,8 @@ class LogColumns(NamedTuple):
 def find_columns(table: Table, asked: Roles) -> LogColumns:
     values = {name: own for at, name in enumerate(table.columns) if (own := _structures(table, at))}
     usual = _usual_column(table)
+    if asked.response:
+        values |= _scattered_messages(table, asked)
     if not values and not usual:
         return LogColumns()
     roles, chosen = guess_roles(table, Roles()), _present(table, asked.response)
@@ -59,6 +61,8 @@ def find_columns(table: Table, asked: Roles) -> LogColumns:
     replies = named if named in shaped else shaped[0] if shaped and not is_text else None
     # Beside a prompt or a response, `history` is the earlier turns. Alone, it is the whole run.
     has_exchange = replies or is_text or any(name and "." not in name for name in (named, roles.prompt))
+    if not (named or replies) and _answers_the_prompt(table, roles):
+        has_exchange = False
     talks = [
         name
         for name, own in values.items()
@@ -90,6 +94,24 @@ def find_columns(table: Table, asked: Roles) -> LogColumns:
         replies, others = None, [*others, named]
     certain = plain_name(replies or "") in ("response", "completion")
     return LogColumns(conversation, replies, False, certain, roles, tuple(others))
+
+
+def _scattered_messages(table: Table, asked: Roles) -> dict[str, list[Any]]:
+    """Return the messages in the named response and its prompt, where few would be decoded otherwise."""
+    response, prompt = _present(table, asked.response), guess_roles(table, Roles()).prompt
+    found = {}
+    for name in filter(None, (_present(table, asked.prompt) or prompt, response)):
+        values = map(structure_in, filled_sample(table, table.columns.index(name)))
+        if own := [x for x in values if (replies_in(x) if name == response else conversation_in(x))]:
+            found[name] = own
+    return found
+
+
+def _answers_the_prompt(table: Table, roles: Roles) -> bool:
+    """Say whether the history is the whole run: it repeats the prompt, and ends with a reply."""
+    first = dict[str | None, str](zip(table.columns, table.rows[0], strict=True))
+    turns, asked = conversation_in(first.get(roles.history)), first.get(roles.prompt, "").strip()
+    return bool(asked) and _is_answered(first.get(roles.history)) and any(asked in x.content for x in turns)
 
 
 def _is_answered(value: Any) -> bool:
