@@ -178,7 +178,7 @@ def test_a_row_is_reached_by_its_number(runs, monkeypatch):
 
 def test_the_table_shows_a_run_by_its_request_and_tools(runs):
     table = runs.tab.table
-    columns = [table.horizontalHeader().logicalIndex(place) for place in (4, 5, 6)]
+    columns = [table.horizontalHeader().logicalIndex(place) for place in (5, 6, 7)]
     cells = [table.rows_model.cell(0, column) for column in columns]
     assert cells == ["Move it to my gift card.", "7 turns · pay", "Bye 0"]
     for column in columns[:2]:

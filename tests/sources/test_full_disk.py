@@ -22,7 +22,7 @@ path = Path(sys.argv[1])
 for rows in (1, 300):
     added = {"response": [os.urandom(40).hex() for _ in range(rows)]}
     answers = SimpleNamespace(imported=np.zeros(rows), agreed=np.zeros(rows))
-    table = LabeledTable(lambda _: {}, added, QuestionDetails("Q" * 2000, ()), np.arange(rows), answers)
+    table = LabeledTable(lambda _: {}, added, QuestionDetails("Q" * 2000, ()), np.arange(rows), (answers,))
     for limit in (20, 100, 1000, 3000, 9000, 20_000):
         path.write_text("old")
         resource.setrlimit(resource.RLIMIT_FSIZE, (limit, resource.RLIM_INFINITY))

@@ -39,7 +39,13 @@ _CAUSES = {
     sqlite3.SQLITE_READONLY: "the file or its folder is read-only, or it was moved while open",
 }
 # SQLite has no result code of its own for these.
-_WORDS_OF_DAMAGE = ("decode to UTF-8", "malformed JSON", "unsupported file format", "foreign key mismatch")
+_WORDS_OF_DAMAGE = (
+    "no such table: main.",
+    "decode to UTF-8",
+    "malformed JSON",
+    "unsupported file format",
+    "foreign key mismatch",
+)
 
 
 class Database:
