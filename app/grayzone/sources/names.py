@@ -39,7 +39,7 @@ JUDGE_WORDS = _words(
 _OTHERS = _words("system sys tool function template config setting param usage error http schema previous")
 _DETAILS = _words(
     "id len length token time date at count type format status reason language lang category file path url "
-    "name is has num source style mode class kwarg arg metadata prefix note explanation"
+    "name is has num source style mode class kwarg arg metadata prefix note explanation eval verdict"
 )
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 
 from grayzone.errors import GrayzoneError
-from grayzone.sources.names import Claim, prompt_rank, response_claim, writer_of
+from grayzone.sources.names import Claim, prompt_rank, response_claim, singular_words, writer_of
 from grayzone.sources.table import Table
 from grayzone.sources.tables.values import filled_sample, sample_rows, structure_in
 from grayzone.store.readings.numbers import is_number
@@ -22,6 +22,7 @@ _PROMPT_NAMES = (
     "prompt", "prompt.raw", "question", "instruction", "query", "input", "user", "request", "user_prompt",
     "prompt_text", "input_text", "input.value", "prompt.text", "input.text", "input.raw",
 )  # fmt: skip
+_MAY_ASK = (("message",), ("message", "text"), ("test", "case"), ("attack",), ("jailbreak",), ("utterance",))
 _ID_NAMES = ("id", "uid", "uuid", "sample_id", "custom_id", "prompt_id", "question_id", "idx", "index")
 
 _SYSTEM_NAMES = ("system", "system_prompt", "system_message", "scenario")
@@ -154,11 +155,16 @@ def _likely_response(table: Table, columns: list[str]) -> str | None:
     if usual and last not in ("output", "answer", "text", "content"):
         return usual
     least = Claim.LLM if response_claim(name) >= Claim.REPLY else Claim.REPLY if usual else Claim.RESULT
+    # Beside a `result` in prose, an `answer` may as well be the right one.
+    results = [column for column in columns if plain_name(column) == "result" and not _holds(table, column)]
     length = prose_length(table, usual) if usual else 0
 
     def is_rival(column: str) -> bool:
         claim, held = response_claim(column), _holds(table, column)
-        if held == "JSON" or 2 * _filled(table, column) <= (_filled(table, usual) if usual else 0):
+        is_listed = all(cell.startswith('["') for cell in filled_sample(table, table.columns.index(column)))
+        if (held == "JSON" and not is_listed) or 2 * _filled(table, column) <= (
+            _filled(table, usual) if usual else 0
+        ):
             return False
         # A short `prediction` beside prose is a classifier's, or was extracted from that prose.
         if own := prose_length(table, column):
@@ -170,7 +176,7 @@ def _likely_response(table: Table, columns: list[str]) -> str | None:
     rivals = list(filter(is_rival, named))
     rivals = [column for column in rivals if prose_length(table, column)] or rivals
     if not rivals:
-        return usual
+        return None if name == "answer" and any(prose_length(table, x) for x in results) else usual
     best = max(map(response_claim, rivals))
     # Several LLMs' columns make a wide table, whichever of their names are known.
     peers = [column for column in rivals if response_claim(column) >= min(best, Claim.REPLY)]
@@ -220,7 +226,16 @@ def _likely_prompt(table: Table, columns: list[str]) -> str | None:
         if (rank := prompt_rank(column)) is not None and not _holds(table, column)
         if (length := prose_length(table, column))
     ]
-    return min(ranked)[2] if ranked else usual
+    return min(ranked)[2] if ranked else usual or _answered_message(table, columns)
+
+
+def _answered_message(table: Table, columns: list[str]) -> str | None:
+    """Return a column with a name of many uses, which is the prompt only beside a response in plain text."""
+    taken = (name for name in table.columns if name not in columns and response_claim(name) >= Claim.REPLY)
+    if all(_holds(table, name) for name in taken):
+        return None
+    named = (name for name in columns if singular_words(name) in _MAY_ASK)
+    return next((name for name in named if prose_length(table, name) and not _holds(table, name)), None)
 
 
 def recorded_pair(table: Table) -> tuple[Roles, PairColumns | None]:

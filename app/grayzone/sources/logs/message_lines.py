@@ -91,7 +91,8 @@ def take_message(fields: dict[str, str], speech: Speech) -> dict[str, Any]:
     said = said or (as_text(message) if role == TOOL else "")
     if role == REASONING:
         return {"type": REASONING, "text": said} if said else {}
-    content = _value("parts" if said.startswith('[{"text"') else "content", said)
+    are_parts = said.startswith('[{"text"') or any(name.endswith("parts") for name in speech.texts[:1])
+    content = _value("parts" if are_parts else "content", said)
     return {"role": role, "content": content, "tool_calls": calls} if role and (said or calls) else {}
 
 

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from grayzone.sources.logs.turns import is_conversation
-from grayzone.sources.names import prompt_rank, response_claim
+from grayzone.sources.names import names_an_llm, prompt_rank, response_claim, singular_words
 
 _SAMPLED, _MOST_KEYS, _MOST_DEPTH = 40, 200, 8
 # How many items a sampled record keeps of a list, by how deep the list lies in others.
@@ -77,9 +77,12 @@ def is_keyed(value: dict[str, Any]) -> bool:
     if len(records) < 2 or not all(isinstance(each, dict) for each in records):
         return False
     if _is_talk(pairs[0][1]) and len(pairs) < 5:
-        return len(pairs) > 2 and all(re.search(r"\d", key) for key, _ in pairs)
+        # `conversation_1` and `conversation_2` are the sides of a pair.
+        are_sides = len(pairs) == 2 and all(re.fullmatch(r"\D{4,}[012]", key) for key, _ in pairs)
+        return not are_sides and all(re.search(r"\d", key) for key, _ in pairs)
     # A key that is a sentence is a prompt, and names no field.
-    if any(" " not in key and (response_claim(key) or prompt_rank(key) is not None) for key, _ in pairs):
+    names = [key for key, _ in pairs if " " not in key and not names_an_llm("".join(singular_words(key)[:1]))]
+    if any(response_claim(key) or prompt_rank(key) is not None for key in names):
         return all(re.search(r"\d", key) for key, _ in pairs) and len(pairs) > 2
     first = records[0].keys()
     are_alike = all(2 * len(first & each.keys()) > len(first | each.keys()) for each in records)

@@ -16,7 +16,8 @@ from grayzone.sources.table import FileKind, Table
 from grayzone.sources.tables.documents import table_of_records
 from grayzone.sources.tables.values import filled_sample, structure_in
 
-_MOST_COLLECTIONS, _MOST_POINTERS = 40, 5
+_SPEAKERS = ("role", "speaker", "sender", "author", "agent", "who", "from")
+_MOST_COLLECTIONS, _MOST_POINTERS, _SAMPLE_LENGTH = 40, 5, 60
 _ASIDES = GOLD_WORDS | JUDGE_WORDS | {"tool", "context", "document", "source", "citation", "config", "shot"}
 
 
@@ -91,9 +92,7 @@ class _Reading:
             return
         prompt = roles.prompt if roles.prompt in self.table.columns else None
         free = [name for name in self.prose if name != prompt and not _ASIDES & set(singular_words(name))]
-        speaker = next(
-            (x for x in self.table.columns if plain_name(x) in ("role", "speaker", "sender")), None
-        )
+        speaker = next((x for x in self.table.columns if plain_name(x) in _SPEAKERS), None)
         for name in sorted(free, key=lambda name: (name != roles.response, -self.prose[name]))[:2]:
             if speaker and not prompt:
                 yield Pointer(records, speaker=self._path(speaker), text=self._path(name))
@@ -102,6 +101,20 @@ class _Reading:
             yield Pointer(records, prompt=asked and self._path(asked), response=self._path(name))
         if self.is_answered and roles.response in set(self.table.columns) - set(free):
             yield Pointer(records, prompt=prompt and self._path(prompt), response=self._path(roles.response))
+
+    def pointer(self) -> Pointer:
+        """Return the pointer to these records, and to their responses if each has as many samples in a list."""
+        name, prompt = self.roles.response, self.roles.prompt
+        lists = [record.get(name or "") for record in self.found.sample]
+        lengths = {len(x) if isinstance(x, list) and all(type(t) is str for t in x) else 0 for x in lists}
+        if not prompt or self.is_converted or len(lengths) > 1 or lengths == {0}:
+            return Pointer(self.path or None)
+        # A list of short texts is one answer in JSON.
+        if (count := max(lengths)) > 1 and (
+            len(lists) < 2 or self.prose.get(name or "", 0) < _SAMPLE_LENGTH * count
+        ):
+            return Pointer(self.path or None)
+        return Pointer(self.path or None, prompt=self._path(prompt), response=self._path(name))
 
     def _path(self, column: str | None) -> str:
         return reduce(step_to, (column or "").split("."), "")
@@ -132,26 +145,33 @@ def find_pointers(documents: list[Any]) -> list[Pointer]:
     return list(dict.fromkeys(found))[:_MOST_POINTERS]
 
 
-def find_records(documents: list[Any], asked: Roles) -> str | None:
-    """Return the path to the records within the documents, or None if these are best taken as they are."""
-    found, is_lone = _readings(documents, asked), len(documents) == 1
+def find_pointer(documents: list[Any], asked: Roles) -> Pointer:
+    """Return the pointer that the evidence is good for. It has no paths where the documents are the rows."""
+    found = _readings(documents, asked)
     top = next(found, None)
-    if not top or top.path or top.rows.kind is not FileKind.PLAIN or (top.is_answered and not is_lone):
+    if not top or top.path or top.rows.kind is not FileKind.PLAIN:
+        return Pointer()
+    best = _records_within(top, found, is_lone=len(documents) == 1) or top
+    return Pointer(best.path or None) if asked.response or asked.prompt else best.pointer()
+
+
+def _records_within(top: _Reading, found: Iterator[_Reading], *, is_lone: bool) -> _Reading | None:
+    if top.is_answered and not is_lone:
         return None
     inner = _ranked(list(found))
-    if inner and inner[0].is_answered and not inner[0].is_aside:
+    if inner and inner[0].is_answered and (not inner[0].is_aside or (is_lone and inner[0].prompts)):
         best = inner[0]
         if top.is_answered:
-            return best.path if _only_describes(top, best) else None
+            return best if _only_describes(top, best) else None
         is_surer = best.prompts or (is_lone and not top.is_converted) or not top.roles.response
-        return best.path if is_surer and not any(best.is_rivaled_by(each) for each in inner[1:]) else None
+        return best if is_surer and not any(best.is_rivaled_by(each) for each in inner[1:]) else None
     # With no responses in sight, a lone object's main list is still its rows, whose columns can be named.
     outer = [each for each in inner if each.path.count("*") == 1]
     if not is_lone or not outer or top.is_converted or response_claim(top.roles.response or ""):
         return None
     most = max(outer, key=lambda each: each.volume)
     is_clear = len(outer) == 1 or 2 * most.volume > sum(each.volume for each in outer)
-    return most.path if is_clear and not (top.prompts and top.volume > most.volume) else None
+    return most if is_clear and not (top.prompts and top.volume > most.volume) else None
 
 
 def _only_describes(top: _Reading, inner: _Reading) -> bool:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from grayzone.sources.logs.turns import ROLES, SPEAKER_KEYS, TEXT_KEYS
 from grayzone.sources.names import REPLY_WORDS, names_an_llm, singular_words
-from grayzone.sources.roles import plain_name
+from grayzone.sources.roles import plain_name, prose_length
 from grayzone.sources.table import Table
 from grayzone.sources.tables.values import sample_rows
 from grayzone.store.turns import ASSISTANT, SYSTEM, TOOL, USER
@@ -18,7 +18,20 @@ _SURE = ("role", "from", "speaker", "sender")
 _WHO = (*_SURE, "author", "source", "actor", "who", "origin", "participant", "agent", "name", "by")
 _SAID = (*TEXT_KEYS, "part", "msg", "mes", "body", "utterance", "prompt", "response", "data", "payload")
 _FILLERS = {"message", "msg", "text", "turn", "chat", "event", "final", "content", "sent", "received"}
-_USERS = {"user", "human", "customer", "client", "you", "me", "usr", "prompt", "question", "query", "task"}
+_USERS = {
+    "user",
+    "human",
+    "customer",
+    "client",
+    "you",
+    "me",
+    "usr",
+    "prompt",
+    "question",
+    "query",
+    "task",
+    "request",
+}
 _TOOLS = {"tool", "function", "command", "observation"}
 _TIMES = {"time", "timestamp", "ts", "at", "date"}
 
@@ -45,7 +58,7 @@ def role_named(name: str) -> str:
         return TOOL
     if words & {"reasoning", "thinking", "thought"}:
         return REASONING
-    if words & _USERS and words <= {*_USERS, "input", "request", "feedback", "submit", "reply", "response"}:
+    if words & _USERS and words <= {*_USERS, "input", "feedback", "submit", "reply", "response"}:
         return USER
     rest = {word for word in words if not names_an_llm(word) and not word.isdecimal()}
     if words and rest <= {*REPLY_WORDS, "answer", "result"} and words - {"result", "output"}:
@@ -80,6 +93,10 @@ def _speech(table: Table, sample: list[list[str]], at: int, is_grouped: bool) ->
     prefix = plain_name(column[: column.rfind(".") + 1])
     texts = [name for name in table.columns if _is_text(name) and name != column]
     texts.sort(key=lambda x: (not plain_name(x).startswith(prefix), x.count("."), _SAID.index(_last(x))))
+    if not texts and word in _SURE:
+        texts = [name for name in table.columns if prose_length(table, name)]
+        if len(texts) != 1 or any(row[table.columns.index(texts[0])].startswith("[{") for row in sample):
+            return None
     places = list(map(table.columns.index, texts))
     said = [row[at] for row in sample if any(row[place] for place in places)]
     role_of: Callable[[str], str] = role_named

@@ -14,7 +14,7 @@ from grayzone.sources.names import response_claim
 from grayzone.sources.pointing.documents import unpacked
 from grayzone.sources.pointing.following import follow, records_in
 from grayzone.sources.pointing.pointer import Pointer
-from grayzone.sources.pointing.search import find_records
+from grayzone.sources.pointing.search import find_pointer
 from grayzone.sources.roles import Roles, names_a_role
 from grayzone.sources.table import Table
 from grayzone.sources.tables.documents import as_text, fields_of, parse_documents, table_of_records
@@ -48,8 +48,8 @@ def table_of_documents(path: Path, documents: list[Any], asked: Roles) -> Table:
         documents = _unwrap(path, documents[0], asked)
     if known := table_of_tool(path, documents):
         return known
-    if documents and not _is_reply(documents[0]) and (records := find_records(documents, asked)):
-        return _table_within(path, documents, records)
+    if documents and not _is_reply(documents[0]) and (pointer := find_pointer(documents, asked)).paths:
+        return _table_within(path, documents, pointer)
     # Bare messages are one conversation. With other fields, or only one speaker, they are a table.
     bare = all(isinstance(each, dict) and each.keys() <= _MESSAGE_KEYS for each in documents)
     if (
@@ -113,24 +113,31 @@ def _is_reply(document: Any) -> bool:
     )
 
 
-def _table_within(path: Path, documents: list[Any], records: str) -> Table:
+def _table_within(path: Path, documents: list[Any], pointer: Pointer) -> Table:
     """Return the table of the records at a path. Those of a mere wrapper are read as if it were not there."""
+    records = pointer.records or ""
+    if pointer.response or len(documents) > 1 or records.count("*") > 1:
+        remark = f"Made a row for each item in {pointer.response or records!r}."
+        return replace(follow(path, documents, pointer), pointer=None, remarks=[remark])
     places = records_in(documents, records)
-    if len(documents) > 1 or records.count("*") > 1:
-        table = follow(path, documents, Pointer(records))
-        return replace(table, pointer=None, remarks=[f"The rows are the records at {records!r}."])
     if records.endswith("[*]"):
         name = records.removesuffix("[*]")
         remark = f"The rows are the list under {name!r}; the fields beside it are left out."
         is_all = list(documents[0]) == [name]
         return _table_of_series(path, [place.value for place in places], [] if is_all else [remark])
-    keyed = [{"key": place.key} | place.value for place in places if isinstance(place.value, dict)]
+    keyed = [
+        {"key": x.key} | (x.value if isinstance(x.value, dict) else {"messages": x.value}) for x in places
+    ]
     return _table_of_series(path, keyed, [])
 
 
 def _as_columns(document: dict[str, Any], asked: Roles) -> dict[str, list[Any]]:
     """Return the cells of each column, where a table was saved as lists or, as pandas does, by row number."""
-    values = list(document.values())
+    values, names, rows = list(document.values()), document.get("columns"), document.get("data")
+    if isinstance(names, list) and isinstance(rows, list) and rows:
+        are_named = all(isinstance(name, str) for name in names)
+        if are_named and all(isinstance(row, list) and len(row) == len(names) for row in rows):
+            return fields_of(list(zip(names, map(list, zip(*rows, strict=True)), strict=True)))
     if all(isinstance(v, dict) and v.keys() == values[0].keys() and all(map(str.isdigit, v)) for v in values):
         columns = {name: [cells[row] for row in values[0]] for name, cells in document.items()}
     elif all(isinstance(value, list) for value in values):
