@@ -102,4 +102,6 @@ def prompt_rank(name: str) -> int | None:
     words = _telling_words(name)
     if not words or words[-1] not in _ASKING or (GOLD_WORDS | JUDGE_WORDS | _OTHERS).intersection(words):
         return None
+    if REPLY_WORDS.intersection(singular_words(name.rpartition(".")[0])):
+        return None
     return _ASKING.index(words[-1])

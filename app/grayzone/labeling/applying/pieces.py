@@ -16,6 +16,7 @@ from grayzone.sources.conversion import converted
 from grayzone.sources.limits import check_ratio, too_deep
 from grayzone.sources.logs.message_lines import gather_messages
 from grayzone.sources.memory import check_memory, memory_errors
+from grayzone.sources.pointing.groups import join_events
 from grayzone.sources.read import read_piece_of_lines, read_table
 from grayzone.sources.roles import Roles
 from grayzone.sources.table import Table
@@ -50,7 +51,8 @@ class InputPiece:
     def has_a_record_for_each_message(self, asked: Roles) -> bool:
         with self._reading():
             return any(
-                gather_messages(table, asked) is not table for table in islice(self._records(asked), 1)
+                join_events(gather_messages(table, asked)) is not table
+                for table in islice(self._records(asked), 1)
             )
 
     @contextmanager

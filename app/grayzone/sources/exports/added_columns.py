@@ -15,6 +15,7 @@ from grayzone.sources.exports.labeled_table import LabeledTable
 from grayzone.sources.exports.labeler_columns import labeler_columns
 from grayzone.sources.exports.several_questions import joined_columns
 from grayzone.sources.exports.tag_columns import tag_columns
+from grayzone.sources.names import response_claim
 from grayzone.sources.question_details import ClassDetails, QuestionDetails
 from grayzone.sources.roles import NO_COLUMN, ROLES_COLUMN, Roles, guess_roles
 from grayzone.sources.table import Table
@@ -154,6 +155,9 @@ def _roles_if_misleading(responses: Responses) -> dict[str, list[str]]:
     guessed = guess_roles(Table(Path(), responses.columns, []), Roles())
     used = {(file.response_column, file.prompt_column) for file in responses.files.values()}
     response, prompt = next(iter(used))
-    if len(used) > 1 or (guessed.response in (response, None) and guessed.prompt in (prompt, None)):
+    # An export is read by usual names alone, so one that was found by its words is recorded.
+    is_worded = (not guessed.response and response_claim(response)) or (prompt and not guessed.prompt)
+    is_plain = guessed.response in (response, None) and guessed.prompt in (prompt, None) and not is_worded
+    if len(used) > 1 or is_plain:
         return {}
     return {ROLES_COLUMN: [json.dumps([response, prompt or NO_COLUMN])] * len(responses)}

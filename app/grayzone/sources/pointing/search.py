@@ -93,7 +93,9 @@ class _Reading:
         prompt = roles.prompt if roles.prompt in self.table.columns else None
         free = [name for name in self.prose if name != prompt and not _ASIDES & set(singular_words(name))]
         speaker = next((x for x in self.table.columns if plain_name(x) in _SPEAKERS), None)
-        for name in sorted(free, key=lambda name: (name != roles.response, -self.prose[name]))[:2]:
+        # Beside other prose, the first is seldom the response.
+        later = free if prompt or roles.response in free else free[1:] or free
+        for name in sorted(later, key=lambda name: (name != roles.response, -self.prose[name]))[:2]:
             if speaker and not prompt:
                 yield Pointer(records, speaker=self._path(speaker), text=self._path(name))
             # What was asked is most often written before what was answered.
@@ -103,7 +105,7 @@ class _Reading:
             yield Pointer(records, prompt=prompt and self._path(prompt), response=self._path(roles.response))
 
     def pointer(self) -> Pointer:
-        """Return the pointer to these records, and to their responses if each has as many samples in a list."""
+        """Return the pointer to these records, and to their responses if those are lists of samples."""
         name, prompt = self.roles.response, self.roles.prompt
         lists = [record.get(name or "") for record in self.found.sample]
         lengths = {len(x) if isinstance(x, list) and all(type(t) is str for t in x) else 0 for x in lists}
@@ -145,13 +147,16 @@ def find_pointers(documents: list[Any]) -> list[Pointer]:
     return list(dict.fromkeys(found))[:_MOST_POINTERS]
 
 
-def find_pointer(documents: list[Any], asked: Roles) -> Pointer:
-    """Return the pointer that the evidence is good for. It has no paths where the documents are the rows."""
+def find_pointer(documents: list[Any], asked: Roles, *, is_lone: bool) -> Pointer:
+    """Return the pointer that the evidence is good for. It has no paths where the documents are the rows.
+
+    A document that `is_lone` in its file may only wrap the records.
+    """
     found = _readings(documents, asked)
     top = next(found, None)
     if not top or top.path or top.rows.kind is not FileKind.PLAIN:
         return Pointer()
-    best = _records_within(top, found, is_lone=len(documents) == 1) or top
+    best = _records_within(top, found, is_lone=is_lone) or top
     return Pointer(best.path or None) if asked.response or asked.prompt else best.pointer()
 
 

@@ -59,7 +59,8 @@ def _objects(cell: str) -> _Items:
 
 def _reader(table: Table, column: str, lists: list[_Items]) -> _Reader | None:
     prefix, _, key = column.rpartition(".")
-    if all(is_message(each) and key in each for items in lists for each in items):
+    listed = [each for items in lists for each in items]
+    if all(map(is_message, listed)) and all(key in ("replies", "children") or key in x for x in listed):
         return partial(_tree, f"{prefix}." if prefix else "", key)
     if any(map(is_conversation, lists)):
         return partial(_forks, table) if any(map(find_links, lists)) else None

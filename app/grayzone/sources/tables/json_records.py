@@ -18,6 +18,7 @@ from grayzone.sources.pointing.search import find_pointer
 from grayzone.sources.roles import Roles, names_a_role
 from grayzone.sources.table import Table
 from grayzone.sources.tables.documents import as_text, fields_of, parse_documents, table_of_records
+from grayzone.strings import storable
 
 _MESSAGE_KEYS = {"role", "content", "from", "value", "name", "tool_calls", "tool_call_id"}
 
@@ -29,9 +30,9 @@ def read_json(path: Path, text: str, asked: Roles, *, is_piece: bool = False) ->
     """
     try:
         documents = list(parse_documents(path, text))
-        return (
-            _table_of_series(path, documents, []) if is_piece else table_of_documents(path, documents, asked)
-        )
+        if is_piece:
+            return _found(path, documents, asked, is_lone=False) or _table_of_series(path, documents, [])
+        return table_of_documents(path, documents, asked)
     except json.JSONDecodeError as error:
         raise GrayzoneError(
             f"{path} is not valid JSON at line {error.lineno}, column {error.colno}: "
@@ -46,10 +47,8 @@ def table_of_documents(path: Path, documents: list[Any], asked: Roles) -> Table:
         if results := results_table(path, documents[0]):
             return results
         documents = _unwrap(path, documents[0], asked)
-    if known := table_of_tool(path, documents):
-        return known
-    if documents and not _is_reply(documents[0]) and (pointer := find_pointer(documents, asked)).paths:
-        return _table_within(path, documents, pointer)
+    if found := _found(path, documents, asked, is_lone=len(documents) == 1):
+        return found
     # Bare messages are one conversation. With other fields, or only one speaker, they are a table.
     bare = all(isinstance(each, dict) and each.keys() <= _MESSAGE_KEYS for each in documents)
     if (
@@ -113,12 +112,23 @@ def _is_reply(document: Any) -> bool:
     )
 
 
-def _table_within(path: Path, documents: list[Any], pointer: Pointer) -> Table:
-    """Return the table of the records at a path. Those of a mere wrapper are read as if it were not there."""
+def _found(path: Path, documents: list[Any], asked: Roles, *, is_lone: bool) -> Table | None:
+    """Return the table that a known tool's entry makes, or else the search, unless the documents are rows."""
+    if (known := table_of_tool(path, documents)) or not documents or _is_reply(documents[0]):
+        return known
+    if not (pointer := find_pointer(documents, asked, is_lone=is_lone)).paths:
+        return None
     records = pointer.records or ""
-    if pointer.response or len(documents) > 1 or records.count("*") > 1:
+    if pointer.response or not is_lone or records.count("*") > 1:
         remark = f"Made a row for each item in {pointer.response or records!r}."
-        return replace(follow(path, documents, pointer), pointer=None, remarks=[remark])
+        table = replace(follow(path, documents, pointer), pointer=None, remarks=[remark])
+        if f".{records}".endswith(".*[*]") and not pointer.response and "key" not in table.columns:
+            # The name of each list may be all that tells which LLM wrote it.
+            keys = (str(place.around and place.around.key) for place in records_in(documents, records))
+            rows = [[*cells, storable(key)] for cells, key in zip(table.rows, keys, strict=False)]
+            return replace(table, columns=[*table.columns, "key"], rows=rows)
+        return table
+    # The records of a mere wrapper are read as if it were not there.
     places = records_in(documents, records)
     if records.endswith("[*]"):
         name = records.removesuffix("[*]")
@@ -144,5 +154,7 @@ def _as_columns(document: dict[str, Any], asked: Roles) -> dict[str, list[Any]]:
         columns = document
     else:
         return {}
-    named = (cells for name, cells in columns.items() if names_a_role(name, asked) or response_claim(name))
+    named = (
+        own for name, own in columns.items() if names_a_role(name, asked) or (own and response_claim(name))
+    )
     return columns if any(not any(isinstance(cell, dict) for cell in cells) for cells in named) else {}
