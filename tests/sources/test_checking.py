@@ -62,6 +62,27 @@ def test_the_json_of_a_message_is_no_response(create):
         create(records)
 
 
+@pytest.mark.parametrize(
+    ("response", "cause"),
+    [
+        ('[{"role": "assistant", "content": "It was cut o', "JSON of messages"),
+        ("content='Eggs.' additional_kwargs={}", "JSON of messages"),
+        ("### Human: What do hens lay?### Assistant: Eggs.", "would become one response"),
+    ],
+)
+def test_messages_that_cannot_be_taken_apart_are_doubted(create, response, cause):
+    with pytest.raises(GrayzoneError, match=cause):
+        create([{"text": response}], ".csv")
+
+
+def test_a_long_context_beside_the_records_is_no_cause_for_doubt(create):
+    context = " ".join(
+        f"and the {letter * 3} went by {letter}" for letter in "abcdefghijklmnopqrstuvwxyz" * 2
+    )
+    results = [{"prompt": x, "response": y} for x, y in PAIRS]
+    assert create([{"context": context, "results": results}]) == PAIRS
+
+
 def test_a_named_response_is_decoded_however_few_of_its_cells_are_messages(create):
     records = [{"input": x, "output": y} for x, y in PAIRS]
     records[0] = {
@@ -113,6 +134,7 @@ def test_a_data_frame_is_checked_too(tmp_path):
         [{"prompt": x, "response": json.dumps({"role": "nurse", "content": y})} for x, y in PAIRS],
         [{"prompt": x, "response": json.dumps({"answer": y, "sure": True})} for x, y in PAIRS],
         [{"prompt": x, "response": y, "reference": LONG, "context": LONG, "other": LONG} for x, y in PAIRS],
+        [{"prompt": x, "response": json.dumps({"tool_calls": [{"name": "look"}]})} for x in ASKED],
         [{"prompt": x, "response": "", "error": "The request timed out."} for x in ASKED],
     ],
 )

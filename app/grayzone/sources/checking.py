@@ -35,10 +35,19 @@ _ASIDE_WORDS = {
     "note", "notes", "error", "examples", "shot", "system", "type", "category", "label", "name", "template",
     "rubric", "correct", "review", "annotation", "thinking",
 }  # fmt: skip
+_SETTING_WORDS = {"description", "instructions", "document", "documents", "passage", "passages", "traceback"}
 _SPEAKER_WORDS = {"role", "speaker", "sender", "from", "who", "actor"}
 _KIND_WORDS = {"type", "kind", "event", "subtype"}
 _TEXT_WORDS = {"text", "content", "message", "value", "body", "utterance"}
-_API_KEYS = {"finish_reason", "finishReason", "stop_reason", "tool_calls", "additional_kwargs", "max_tokens"}
+_API_KEYS = {"finish_reason", "finishReason", "stop_reason", "additional_kwargs", "max_new_tokens"}
+# A message that cannot be parsed: its JSON was cut off, or Python printed its object.
+_BROKEN_MESSAGE = re.compile(
+    r"""[\[{"\\\s]+['"]role[\\'":\s]+(user|system|assistant)\b"""
+    r"""|\[?(\w*Message|ChatCompletion|ModelResponse)\(\w+=|content=['"].*additional_kwargs=""",
+    re.DOTALL,
+)
+_TRANSCRIPT = re.compile(r"(### |<\|im_start\|>)?(human|user)[:\n].*(\n|### |\|>)assistant[:\n]", re.I | re.S)
+_KEY = re.compile(r"\w+$")
 
 
 class Fault(NamedTuple):
@@ -82,7 +91,14 @@ def passages_of(text: str) -> tuple[str, ...]:
     """Return a few words of prose from all over a file's text, for finding them again in its rows."""
     step = max(len(text) // _PLACES, _NARROWEST_PLACE)
     found = (_PASSAGE.search(text, at, at + min(step, _WIDEST_PLACE)) for at in range(0, len(text), step))
-    return tuple(dict.fromkeys(match[0] for match in found if match))
+    return tuple(dict.fromkeys(match[0] for match in found if match and not _is_aside(text, match.start())))
+
+
+def _is_aside(text: str, at: int) -> bool:
+    """Say whether a place in JSON text lies under the key of a reference, a setting or the like."""
+    end = text.rfind('":', 0, at)
+    key = _KEY.search(text[max(end - 40, 0) : max(end, 0)])
+    return bool(key and _words(key[0]) & (_ASIDE_WORDS | _SETTING_WORDS))
 
 
 def fault_of(table: Table, roles: Roles) -> Fault | None:
@@ -102,25 +118,27 @@ def fault_of(table: Table, roles: Roles) -> Fault | None:
 def _raw_messages(sample: _Sample) -> Fault | None:
     for part, cells in (("responses", sample.responses), ("prompts", sample.prompts)):
         filled = [cell for cell in cells if cell]
-        written = [cell for cell in filled if cell[0] in '[{"']
+        written = [cell for cell in filled if cell[0] in '[{"' or _BROKEN_MESSAGE.match(cell)]
         tried = written[:_PARSED_CELLS]
-        share = sum(_holds_message(structure_in(cell)) for cell in tried) / max(len(tried), 1)
+        share = sum(map(_holds_message, tried)) / max(len(tried), 1)
         # A prompt or an answer may quote a message now and then.
         if 5 * share * len(written) > len(filled):
             return Fault(f"its {part} would be the JSON of messages or requests")
     return None
 
 
-def _holds_message(value: Any) -> bool:
-    return any(
+def _holds_message(cell: str) -> bool:
+    return bool(_BROKEN_MESSAGE.match(cell)) or any(
         (is_message(each) and speaker_of(each) in ROLES) or not _API_KEYS.isdisjoint(each)
-        for each in _objects_in(value)
+        for each in _objects_in(structure_in(cell))
     )
 
 
 def _merged_speakers(sample: _Sample) -> Fault | None:
     """Find a column that tells who speaks, or what happens, in rows that would all be responses."""
     text = sample.roles.response or ""
+    if not any(sample.prompts) and _most(map(_TRANSCRIPT.match, sample.responses[:_PARSED_CELLS])):
+        return Fault(f"the user's and the assistant's words in {text!r} would become one response")
     if _most(sample.prompts) or not _words(text.rpartition(".")[2]) <= _TEXT_WORDS:
         return None
     for name, cells in sample.others.items():
@@ -193,11 +211,11 @@ def _merged_conversations(sample: _Sample) -> Fault | None:
 
 
 def _unread_records(sample: _Sample) -> Fault | None:
-    """Find a list of exchanges that would stay in one cell, beside a lone row."""
-    if len(sample.table.rows) > 1:
+    """Find a list of exchanges that would stay in one cell, beside a lone row or one with no prompt."""
+    if len(sample.table.rows) > 1 and any(sample.prompts):
         return None
     own = sum(len(cells[0]) for cells in (sample.responses, sample.prompts, sample.histories))
-    for name, (cell,) in sample.others.items():
+    for name, (cell, *_) in sample.others.items():
         if len(cell) > 2 * own and _words(name).isdisjoint(_ASIDE_WORDS):
             exchanges = [each for each in _objects_in(structure_in(cell)) if _is_exchange(each)]
             if len(exchanges) > 1 and sample.responses[0] not in (x for e in exchanges for x in e.values()):
@@ -211,8 +229,10 @@ def _is_exchange(record: dict[str, Any]) -> bool:
 
 
 def _lost_prose(sample: _Sample) -> Fault | None:
-    is_lost = len(sample.table.passages) >= _FEWEST_PASSAGES and _lacks(sample.table, 2 / 3)
-    return Fault("most of its prose would be in no row") if is_lost else None
+    table = sample.table
+    if table.is_as_written or len(table.passages) < _FEWEST_PASSAGES:
+        return None
+    return Fault("most of its prose would be in no row") if _lacks(table, 2 / 3) else None
 
 
 def _lacks(table: Table, share: float) -> bool:

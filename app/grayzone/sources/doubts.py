@@ -56,8 +56,7 @@ def _offer(table: Table, told: Choices, fault: Fault | None) -> str:
 def _sound_pointers(table: Table, told: Choices, fault: Fault | None) -> Iterator[Pointer]:
     """Yield the likely pointers whose own reading passes the check."""
     # A long table is tried on its first rows, and so is a DataFrame or a piece of a file.
-    is_as_written = not (table.format or table.pointer or table.remarks)
-    on_rows = table.sha256 is None or (is_as_written and len(table.rows) > _ROWS_TO_TRY)
+    on_rows = table.sha256 is None or (table.is_as_written and len(table.rows) > _ROWS_TO_TRY)
     documents = []
     with suppress(GrayzoneError):
         head = replace(table, rows=table.rows[:_ROWS_TO_TRY])

@@ -45,6 +45,11 @@ class Table:
     passages: tuple[str, ...] = ()
     """Some of the prose in a file of JSON or YAML, which a reading must not mostly lose."""
 
+    @property
+    def is_as_written(self) -> bool:
+        """Whether the rows are the file's own, with nothing converted or passed over."""
+        return not (self.format or self.pointer or self.remarks)
+
     def pointed_column(self, path: str) -> str | None:
         """Return the column that was made of the prompt's or the response's path."""
         paths = self.pointer.paths if self.pointer else {}

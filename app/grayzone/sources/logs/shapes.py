@@ -32,7 +32,9 @@ def conversation_in(value: Any, *, is_inner: bool = False) -> list[Turn]:
 
 def _asked_in(request: dict[str, Any]) -> Any:
     """Return what a request asks, where that is no list of messages."""
-    if request.keys() & {"model", "config", "generationConfig"} or request.keys() == {"contents"}:
+    if request.keys() & {"model", "config", "generationConfig", "max_tokens"} or request.keys() == {
+        "contents"
+    }:
         return first_of(request, "contents", "prompt", "input")
     return None
 
