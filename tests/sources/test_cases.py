@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from grayzone import GrayzoneError, Project
+from grayzone.sources.logs import tools
 
 CASES = Path(__file__).parents[1] / "cases"
 EXPECTED = json.loads((CASES / "expected.json").read_bytes())
@@ -20,6 +21,27 @@ def test_a_log_opens_as_it_is(tmp_path, case):
             raise
         assert case["refusal_names"] in str(error)
         return
+    assert_is_right(project, case)
+
+
+@pytest.mark.parametrize("is_pointed", [False, True])
+@pytest.mark.parametrize("case", [x for x in EXPECTED if "pointed" in x], ids=lambda case: case["file"])
+def test_with_no_tool_known_a_log_is_right_or_refused_and_opens_by_pointing(
+    tmp_path, monkeypatch, case, is_pointed
+):
+    monkeypatch.setattr(tools, "TOOLS", ())
+    monkeypatch.setattr(tools, "CONVERTERS", ())
+    paths = case["pointed"] if is_pointed else {}
+    try:
+        project = Project.create(tmp_path / "p.grayzone", CASES / case["file"], **paths)
+    except GrayzoneError:
+        if is_pointed:
+            raise
+        return
+    assert_is_right(project, case)
+
+
+def assert_is_right(project, case):
     with project:
         rows, frame = list(project.responses), project.to_frame()
     assert len(rows) == case["rows"]

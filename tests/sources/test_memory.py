@@ -14,6 +14,7 @@ from grayzone import GrayzoneError, Project
 from grayzone.labeling.applying.input_columns import InputColumns
 from grayzone.labeling.applying.pieces import pieces_of
 from grayzone.sources import memory
+from grayzone.sources.choices import Choices
 from grayzone.sources.roles import Roles
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces these limits")
@@ -131,7 +132,7 @@ def test_running_out_of_memory_all_the_same_is_one_line(tmp_path, monkeypatch, s
 @pytest.mark.parametrize("store_schema", [False, True])
 def test_apply_reads_repeated_values_in_small_tables(tmp_path, store_schema):
     repeated(tmp_path / "in.parquet", rows=100, store_schema=store_schema)
-    (piece,) = pieces_of(tmp_path / "in.parquet", Roles())
+    (piece,) = pieces_of(tmp_path / "in.parquet", Choices())
     sizes = [len(table.rows) for table in piece.tables(InputColumns.of(Roles(), None, None, None))]
     assert sum(sizes) == 100
     assert max(sizes) <= 33

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from grayzone.cli.arguments import add_json, open_project
+from grayzone.cli.arguments import add_json, add_pointer, open_project, pointer_settings
 from grayzone.cli.terminal import (
     ProgressLine,
     print_aside,
@@ -39,6 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--scheduler", metavar="ADDRESS", help="run on a Dask cluster that shares these files"
     )
     add_json(parser)
+    add_pointer(parser)
 
 
 def run(options: argparse.Namespace) -> None:
@@ -47,6 +48,7 @@ def run(options: argparse.Namespace) -> None:
 
     paths = options.input, options.output
     settings = {name: getattr(options, name) for name in ("response", "prompt", "scheduler")}
+    settings |= pointer_settings(options)
     with ProgressLine() as progress:
         if is_project(options.source):
             with open_project(options.source, options.question) as project:

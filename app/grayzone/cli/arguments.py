@@ -102,7 +102,7 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
 
 def add_pointer(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group(
-        "paths into a nested file, such as 'results[*].output' (--prompt and --response take one too)"
+        "paths into a nested file, such as 'results[*].output' (a prompt or response may be one too)"
     )
     for name, meaning in _PATHS.items():
         group.add_argument(f"--{name}", metavar="PATH", help=meaning)

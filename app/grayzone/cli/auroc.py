@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from grayzone.cli.arguments import add_json
+from grayzone.cli.arguments import add_json, add_pointer, pointer_settings
 from grayzone.cli.terminal import (
     json_records,
     print_aside,
@@ -35,14 +35,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--question", help="whose labels gz_label means (default: the one last chosen); for a file, tags"
     )
+    parser.add_argument("--response", metavar="COL", help="a file's responses (default: guessed)")
     add_json(parser)
+    add_pointer(parser)
 
 
 def run(options: argparse.Namespace) -> None:
     from grayzone import auroc
 
-    same = "by", "threshold", "against", "output", "question"
-    settings = {name: getattr(options, name) for name in same}
+    same = "by", "threshold", "against", "output", "question", "response"
+    settings = {name: getattr(options, name) for name in same} | pointer_settings(options)
     frame = auroc(options.source, options.truth, options.positive, scores=options.score, **settings)
     print_aside(*frame.attrs["remarks"], f"Wrote {options.output}." if options.output else "")
     records = json_records(frame)

@@ -4,7 +4,7 @@ import argparse
 from functools import partial
 from pathlib import Path
 
-from grayzone.cli.arguments import add_models, llm_settings, positive
+from grayzone.cli.arguments import add_models, add_pointer, llm_settings, pointer_settings, positive
 from grayzone.cli.terminal import ProgressLine, confirm_sending, printable
 from grayzone.errors import GrayzoneError
 
@@ -16,6 +16,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_models(parser)
     parser.add_argument("--limit", type=positive, metavar="N", help="reply only to the first N scenarios")
+    parser.add_argument("--prompt", metavar="COL", help="a file's prompts (default: guessed)")
+    add_pointer(parser)
 
 
 def run(options: argparse.Namespace) -> None:
@@ -28,6 +30,8 @@ def run(options: argparse.Namespace) -> None:
             options.output,
             options.model,
             **llm_settings(options),
+            prompt=options.prompt,
+            **pointer_settings(options),
             confirm=confirm,
             progress=progress,
         )

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from grayzone.cli.arguments import add_files, add_json, positive
+from grayzone.cli.arguments import add_files, add_json, add_pointer, pointer_settings, positive
 from grayzone.cli.terminal import (
     ProgressLine,
     print_aside,
@@ -41,6 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--topic", action="store_true", help="as in a project whose topic map is computed")
     parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="plot to a .svg, .png or .pdf")
     add_json(parser)
+    add_pointer(parser)
 
 
 def run(options: argparse.Namespace) -> None:
@@ -65,6 +66,7 @@ def run(options: argparse.Namespace) -> None:
             options.files,
             options.truth,
             **{name: getattr(options, name) for name in same},
+            **pointer_settings(options),
             budgets=options.budget,
             plain=not options.no_plain,
             progress=progress,

@@ -5,12 +5,14 @@ from contextlib import closing
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
+from typing import Unpack
 
 from grayzone.generating.generation import Generation, Scenario, read_scenarios
 from grayzone.llm.settings import USUAL_CONCURRENCY, Confirm, LlmSettings, no_confirm
 from grayzone.progress import Progress, no_progress
 from grayzone.sources.importing import add_inputs, create_project_file
 from grayzone.sources.input_table import Input
+from grayzone.sources.pointing.pointer import Paths, Pointer
 from grayzone.sources.roles import Roles
 from grayzone.sources.tables.json_records import table_of_documents
 from grayzone.store.database import Database
@@ -48,10 +50,13 @@ def generate(
     key: str = "",
     confirm: Confirm = no_confirm,
     progress: Progress = no_progress,
+    prompt: str | None = None,
+    **paths: Unpack[Paths],
 ) -> Generated:
     """Have each LLM reply to each scenario of a file or project, into `project`, which is made if need be."""
     path = Path(project)
-    generation = _plan(Path(source), path, LlmSettings(models, base_url, local, concurrency, limit))
+    settings = LlmSettings(models, base_url, local, concurrency, limit)
+    generation = _plan(Path(source), path, settings, Pointer(prompt=prompt, **paths))
     confirm(generation.describe(), not local)
     problems = generation.run(progress, key)
     records = generation.records()
@@ -73,8 +78,12 @@ def describe_generation(source: Path, project: Path, settings: LlmSettings) -> s
     return _plan(source, project, settings).describe()
 
 
-def _plan(source: Path, project: Path, settings: LlmSettings) -> Generation:
-    scenarios = map(Scenario.of, _responses(source)) if is_database(source) else read_scenarios(source)
+def _plan(source: Path, project: Path, settings: LlmSettings, pointer: Pointer | None = None) -> Generation:
+    if pointer and is_database(source):
+        pointer.refuse_for_project(source)
+    scenarios = (
+        map(Scenario.of, _responses(source)) if is_database(source) else read_scenarios(source, pointer)
+    )
     return Generation(settings, scenarios, _responses(project) if project.exists() else [], _drafts(project))
 
 

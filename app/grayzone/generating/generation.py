@@ -17,6 +17,7 @@ from grayzone.llm.settings import LlmSettings
 from grayzone.llm.transcripts import conversation
 from grayzone.llm.writer import Writer
 from grayzone.progress import Progress
+from grayzone.sources.pointing.pointer import Pointer
 from grayzone.sources.read import read_table
 from grayzone.sources.roles import NO_COLUMN, Roles, guess_roles
 from grayzone.sources.tables.pairs import PAIR_COLUMN
@@ -44,12 +45,13 @@ class Scenario:
         return conversation(Response(0, "", self.prompt, "", "", {}, self.system, self.history))[:-1]
 
 
-def read_scenarios(path: Path) -> list[Scenario]:
+def read_scenarios(path: Path, pointer: Pointer | None = None) -> list[Scenario]:
     """Read the scenarios of any file with a column of prompts. It needs no responses."""
-    table = read_table(path)
-    roles = guess_roles(table, Roles(response=NO_COLUMN))
+    prompt = pointer.prompt if pointer else None
+    table = read_table(path, Roles(prompt=prompt), pointer)
+    roles = guess_roles(table, Roles(NO_COLUMN, prompt))
     if not roles.prompt:
-        raise GrayzoneError(f"{path} needs a column named prompt or question.")
+        raise GrayzoneError(f"{path} needs a column named prompt or question. Name another with --prompt.")
     rows: Iterable[dict[str | None, str]] = (dict(zip(table.columns, row, strict=True)) for row in table.rows)
     return [
         Scenario(row.get(roles.system, ""), parse_history(row.get(roles.history, "")), row[roles.prompt])

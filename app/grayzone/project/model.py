@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Unpack
 
 from grayzone.labeling.bare_prediction import BarePrediction
 from grayzone.labeling.row_labels import RowLabels
 from grayzone.progress import Progress, no_progress
 from grayzone.project.call_group import AnyPath, CallGroup
 from grayzone.project.predictions import Predictions
+from grayzone.sources.pointing.pointer import Paths
 from grayzone.sources.roles import Roles
 from grayzone.stats.intervals import Estimate
 from grayzone.store.source_files import SourceFile
@@ -39,6 +40,7 @@ class Model(CallGroup):
         scheduler: str | None = None,
         bom: bool = False,
         progress: Progress = no_progress,
+        **paths: Unpack[Paths],
     ) -> "Applied":
         """Label a Parquet or JSONL file, or a folder of them, exactly as the saved model would."""
         from grayzone.labeling.applying.input_columns import InputColumns
@@ -49,7 +51,7 @@ class Model(CallGroup):
             return self._record()
 
         target = self._contents.check_output(Path(output))
-        columns = InputColumns.of(self._columns(), self._source.pair, response, prompt)
+        columns = InputColumns.of(self._columns(), self._source.pair, response, prompt, **paths)
         return apply_model(train, columns, Path(input), target, scheduler, progress, bom=bom)
 
     @property

@@ -63,10 +63,13 @@ class Choices:
             self.records, self.conversation, self.prompt, response, self.group, self.speaker, self.text
         )
 
+    def without_paths(self) -> Self:
+        return replace(self, records=None, conversation=None, group=None, speaker=None, text=None)
+
     def over(self, earlier: "Choices") -> "Choices":
         """Return these choices, with the earlier ones wherever nothing is said."""
         said = {each.name: getattr(self, each.name) for each in fields(self)}
-        if self.records and self.pointer.finds_responses:
+        if self.pointer.is_beyond_columns and self.pointer.finds_responses:
             # A whole pointer does not mix with the paths of another shape of file.
             earlier = replace(earlier, **vars(Pointer()))
         return replace(earlier, **{name: value for name, value in said.items() if value is not None})

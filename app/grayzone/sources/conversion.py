@@ -2,16 +2,15 @@
 
 from dataclasses import replace
 
-from grayzone.sources.logs.batch_files import convert_batch
 from grayzone.sources.logs.conversations import split_conversations
 from grayzone.sources.logs.indexed import gather_indexed
-from grayzone.sources.logs.lm_eval import convert_samples
 from grayzone.sources.logs.message_lines import gather_messages
-from grayzone.sources.logs.promptfoo import convert_promptfoo
+from grayzone.sources.logs.tools import converted_by_tool
 from grayzone.sources.pointing.groups import join_events
+from grayzone.sources.pointing.spans import only_llm_spans
 from grayzone.sources.pointing.turn_lists import open_turn_lists
 from grayzone.sources.roles import Roles, doubt_about, guess_roles, is_export
-from grayzone.sources.table import Table
+from grayzone.sources.table import FileKind, Table
 from grayzone.sources.tables.pairs import split_pairs, split_preferences
 from grayzone.sources.tables.wide import likely_response_columns, stack_responses
 
@@ -21,10 +20,10 @@ def converted(table: Table, asked: Roles) -> Table:
     # Our own exports were converted when they first came in.
     if not table.rows or is_export(table):
         return table
-    if known := convert_batch(table) or convert_samples(table):
+    if (known := converted_by_tool(table)) and known.kind is not FileKind.PLAIN:
         return known
-    table = gather_indexed(table, asked)
-    table = convert_promptfoo(table) or split_preferences(split_pairs(_gathered(table, asked)), asked)
+    table = only_llm_spans(gather_indexed(table, asked))
+    table = known or split_preferences(split_pairs(_gathered(table, asked)), asked)
     table = split_conversations(table, asked)
     if asked.response is not None:
         return table

@@ -53,7 +53,14 @@ class _Reader:
     def frame(self, frame: "pd.DataFrame", name: str) -> Input:
         def read(choices: Choices) -> Table:
             is_pair = bool(self._told.is_pair)
-            return table_of_frame(frame, name, choices.roles, as_pairs=is_pair, pointer=choices.pointer)
+            return table_of_frame(
+                frame,
+                name,
+                choices.roles,
+                as_pairs=is_pair,
+                pointer=choices.pointer,
+                otherwise=self._told.pointer,
+            )
 
         return self._settled(read(self._newest), read)
 
@@ -84,6 +91,7 @@ class _Reader:
             unless_unicode=told.encoding is None,
             as_pairs=bool(told.is_pair),
             pointer=choices.pointer,
+            otherwise=self._told.pointer,
         )
 
     def _settled(self, first: Table, read_again: Callable[[Choices], Table]) -> Input:
@@ -101,6 +109,8 @@ class _Reader:
         for earlier in readings:
             choices = told.over(earlier.choices)
             table = read(choices)
+            if choices.pointer.is_beyond_columns and table.pointer != choices.pointer:
+                continue
             if all(has_column(table, name) for name in choices.response or [earlier.roles.response or ""]):
                 given = self._recalled(table, earlier)
                 if not given.doubt or choices.response:
@@ -109,6 +119,7 @@ class _Reader:
         if doubtful:
             return doubtful
         # No remembered column is there. A guess must be one that no earlier file speaks against.
+        readings = [replace(each, choices=each.choices.without_paths()) for each in readings]
         choices = replace(told.over(readings[0].choices), response=told.response)
         table = read(choices)
         given = self._recalled(table, readings[0], fits=False)

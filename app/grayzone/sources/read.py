@@ -5,7 +5,7 @@ import gzip
 import hashlib
 import re
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -14,6 +14,8 @@ from typing import TYPE_CHECKING, Any
 
 from grayzone.errors import GrayzoneError, file_errors
 from grayzone.sources.checking import passages_of
+from grayzone.sources.choices import Choices, has_column
+from grayzone.sources.pointing.paths import PathError
 from grayzone.sources.conversion import converted
 from grayzone.sources.decoding import NotTextError, decode
 from grayzone.sources.exports.formula_guard import unguard_table
@@ -26,7 +28,7 @@ from grayzone.sources.memory import check_memory, memory_errors
 from grayzone.sources.pointing.documents import json_documents, table_documents, unpacked
 from grayzone.sources.pointing.following import follow
 from grayzone.sources.pointing.pointer import Pointer
-from grayzone.sources.roles import Roles, guess_roles, is_export, plain_name
+from grayzone.sources.roles import Roles, guess_roles, is_export
 from grayzone.sources.sides import model_columns, response_columns
 from grayzone.sources.study_files import study_kind
 from grayzone.sources.table import FileKind, Table
@@ -46,6 +48,7 @@ if TYPE_CHECKING:
 _CODE_FENCE = re.compile(r"```\w*(\r?\n.*\n)```\s*", re.DOTALL)
 # An object, or lists of them. A log whose lines start with "[12:00]" is none.
 _JSON_START = re.compile(rb'[\s\[]*\{\s*"')
+_LIKE_A_PATH = re.compile(r"[.\[$]")
 _GZIP_START = b"\x1f\x8b"
 
 _TEXT_READERS: dict[str, Callable[[Path, str, Roles], Table]] = {
@@ -83,8 +86,11 @@ def _table_of_text(
     return unguard_table(table) if reader is read_delimited else table
 
 
-def read_piece_of_lines(path: Path, content: bytes, asked: Roles) -> Table:
-    return _table_of_text(partial(read_json, is_piece=True), path, *decode(path, content, None), asked)
+def read_piece(path: Path, piece: bytes | Table, told: Choices, *, is_first: bool) -> Table:
+    """Return the rows of some lines of JSON, or of part of a table. Only the first must have every path."""
+    content = piece if isinstance(piece, Table) else decode(path, piece, None)[0]
+    file = _File(path, content, partial(read_json, is_piece=True), is_piece=not is_first)
+    return _table_of(file, told.roles, [told.pointer], bool(told.is_pair))
 
 
 def read_documents(path: Path, encoding: str | None = None) -> list[Any]:
@@ -109,11 +115,13 @@ def read_tables(
     unless_unicode: bool = False,
     as_pairs: bool = False,
     pointer: Pointer | None = None,
+    otherwise: Pointer | None = None,
 ) -> list[Table]:
     """Read files and folders together. What only adds to a file, as a Batch input does, yields no table.
 
     `unless_unicode` keeps a remembered `encoding` from a file that is plainly UTF-8 or UTF-16. `as_pairs`
-    leaves the rows as the file has them, for `pair_input`.
+    leaves the rows as the file has them, for `pair_input`. A file that a remembered `pointer` does not fit is
+    read `otherwise`.
     """
     asked, tables = asked or Roles(), []
     read = partial(
@@ -122,7 +130,7 @@ def read_tables(
         encoding=encoding,
         unless_unicode=unless_unicode,
         as_pairs=as_pairs,
-        pointer=pointer,
+        pointers=(pointer, otherwise or pointer),
     )
     holds = _may_hold_pairs if as_pairs else partial(_may_hold_responses, asked=asked)
     for path in paths:
@@ -159,13 +167,14 @@ def table_of_frame(
     *,
     as_pairs: bool = False,
     pointer: Pointer | None = None,
+    otherwise: Pointer | None = None,
 ) -> Table:
     """Read a DataFrame as if it were a file of this name."""
     try:
         with memory_errors(name):
             table = read_frame(Path(name), frame)
             file = _File(table.path, table)
-            table = _table_of(file, asked or Roles(), pointer, as_pairs)
+            table = _table_of(file, asked or Roles(), (pointer, otherwise or pointer), as_pairs)
     except RecursionError as error:
         raise too_deep(Path(name)) from error
     if not table.rows or not table.columns:
@@ -186,7 +195,14 @@ def _read_folder(folder: Path, read: Callable[[Path], Table], holds: Callable[[T
     """Read a folder's files of responses. Its notes and settings should not hold up the logs."""
     files = files_in(folder)
     readable = [path for path in files if _suffix(path)]
-    tables = [read(path) for path in [x for x in readable if not study_kind(x)] or readable]
+    tables, unfit = [], []
+    for path in [x for x in readable if not study_kind(x)] or readable:
+        try:
+            tables.append(read(path))
+        except PathError as error:
+            unfit.append(error)
+    if unfit and not tables:
+        raise unfit[0]
     if not tables:
         raise GrayzoneError(f"{folder} holds no file of JSON, and none that ends in {', '.join(_KNOWN)}.")
     # Where no file has a plain response column, the user is to choose one.
@@ -235,11 +251,11 @@ def _read(
     encoding: str | None = None,
     unless_unicode: bool = False,
     as_pairs: bool = False,
-    pointer: Pointer | None = None,
+    pointers: Sequence[Pointer | None] = (None,),
 ) -> Table:
     with _reading(path):
         file = _open(path, asked, encoding, unless_unicode)
-        table = _table_of(file, asked, pointer, as_pairs)
+        table = _table_of(file, asked, pointers, as_pairs)
         passages = passages_of(file.content) if isinstance(file.content, str) else ()
         return replace(table, sha256=file.sha256, passages=passages)
 
@@ -262,6 +278,12 @@ class _File:
     reader: Callable[[Path, str, Roles], Table] = read_json
     remarks: tuple[str, ...] = ()
     sha256: str | None = None
+    is_piece: bool = False
+
+    def followed(self, pointer: Pointer) -> Table:
+        table = follow(self.path, self.documents(), pointer, is_strict=not self.is_piece)
+        remarks = self.content.remarks if isinstance(self.content, Table) else self.remarks
+        return replace(table, remarks=[*table.remarks, *remarks])
 
     def table(self, asked: Roles) -> Table:
         if isinstance(self.content, Table):
@@ -300,32 +322,42 @@ def _open(path: Path, asked: Roles, encoding: str | None, unless_unicode: bool =
     return _File(path, text, reader, tuple(remarks), sha256)
 
 
-def _table_of(file: _File, asked: Roles, pointer: Pointer | None, as_pairs: bool) -> Table:
+def _table_of(file: _File, asked: Roles, pointers: Sequence[Pointer | None], as_pairs: bool) -> Table:
+    """Return a file's rows, by the first of the pointers that fits it."""
+    *remembered, last = dict.fromkeys(
+        x or Pointer(prompt=asked.prompt, response=asked.response) for x in pointers
+    )
+    for pointer in remembered:
+        with suppress(PathError):
+            return _rows_by(pointer, file, asked, as_pairs)
+    return _rows_by(last, file, asked, as_pairs)
+
+
+def _rows_by(pointer: Pointer, file: _File, asked: Roles, as_pairs: bool) -> Table:
     """Return a file's rows. A `prompt` or `response` is a column if there is one, and otherwise a path."""
-    pointer = pointer or Pointer(prompt=asked.prompt, response=asked.response)
     if pointer.is_beyond_columns:
-        table = follow(file.path, file.documents(), pointer)
-    else:
-        table = file.table(asked)
-        names = set(map(plain_name, table.columns))
-        paths = [x for x in pointer.paths.values() if re.search(r"[.\[$]", x) and plain_name(x) not in names]
-        if paths and not as_pairs and not is_export(table):
-            with suppress(GrayzoneError):
-                rows = converted(table, asked)
-                if set(paths) <= set(rows.columns):
-                    return rows
-            try:
-                table = follow(file.path, file.documents(), pointer)
-            except GrayzoneError:
-                # The records may lie within the document.
-                table = follow(file.path, table_documents(table), pointer)
-    if table.pointer:
-        table.remarks.extend(file.remarks)
-        if table.pointer.finds_responses:
-            return table
-        asked = replace(asked, prompt=asked.prompt and "prompt")
-    rows = table if as_pairs else converted(table, asked)
-    return replace(rows, pointer=rows.pointer or table.pointer)
+        return _finished(file.followed(pointer), asked, as_pairs)
+    table = file.table(asked)
+    paths = [x for x in pointer.paths.values() if _LIKE_A_PATH.search(x) and not has_column(table, x)]
+    if not paths or as_pairs or is_export(table):
+        return _finished(table, asked, as_pairs)
+    with suppress(GrayzoneError):
+        rows = _finished(table, asked, as_pairs)
+        if all(has_column(rows, path) for path in paths):
+            return rows
+    try:
+        return _finished(file.followed(pointer), asked, as_pairs)
+    except PathError:
+        # The paths may start at records that were found within the document.
+        return _finished(follow(file.path, table_documents(table), pointer), asked, as_pairs)
+
+
+def _finished(table: Table, asked: Roles, as_pairs: bool) -> Table:
+    pointer = table.pointer
+    if as_pairs or (pointer and pointer.finds_responses):
+        return table
+    rows = converted(table, replace(asked, prompt=table.pointed_column(asked.prompt or "") or asked.prompt))
+    return replace(rows, pointer=rows.pointer or pointer)
 
 
 def _decode_as_before(path: Path, content: bytes, encoding: str | None) -> tuple[str, list[str]]:

@@ -24,7 +24,9 @@ from grayzone.sources.clusters import pairs_or_conversations
 from grayzone.sources.exports.labeler_columns import GIVEN_COLUMN, LABEL_PREFIX, PARTLY
 from grayzone.sources.exports.writing import is_export_column
 from grayzone.sources.grader_columns import checked_opinion, possible_graders, read_opinion, read_tags
+from grayzone.sources.pointing.pointer import Pointer
 from grayzone.sources.read import read_table
+from grayzone.sources.roles import Roles
 from grayzone.sources.tables.pairs import PAIR_COLUMN
 from grayzone.store.answers import Source
 from grayzone.store.columns import read_column
@@ -143,9 +145,16 @@ def project_source(responses: Responses, opinions: Opinions, question: Question)
     return ScoreSource(responses.other_columns, column, graders, truth, lists_under(question), tags)
 
 
-def file_source(path: Path, truth_column: str, positive: str | None, *, of_tags: bool = False) -> ScoreSource:
+def file_source(
+    path: Path,
+    truth_column: str,
+    positive: str | None,
+    *,
+    of_tags: bool = False,
+    pointer: Pointer | None = None,
+) -> ScoreSource:
     """Read a table. Its lists are tags if it is said to be `of_tags`, or if its truth shows that."""
-    table = read_table(path)
+    table = read_table(path, Roles(pointer.response if pointer else None), pointer)
 
     def cells_of(name: str) -> list[str]:
         if name not in table.columns:

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple, dataclass, replace
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, Unpack
 
 from grayzone.errors import GrayzoneError
 from grayzone.labeling.model.portable import Models
 from grayzone.sources.choices import Choices, has_column
 from grayzone.sources.doubts import doubt_about_reading
 from grayzone.sources.pair_rows import pair_input
+from grayzone.sources.pointing.pointer import Paths
 from grayzone.sources.roles import Roles, guess_roles, names_a_role, require_response
 from grayzone.sources.table import Table
 from grayzone.store.points import Transcript
@@ -37,9 +38,14 @@ class InputColumns:
 
     @classmethod
     def of(
-        cls, usual: Roles, pair: PairColumns | None, response: str | Sequence[str] | None, prompt: str | None
+        cls,
+        usual: Roles,
+        pair: PairColumns | None,
+        response: str | Sequence[str] | None,
+        prompt: str | None,
+        **paths: Unpack[Paths],
     ) -> Self:
-        told = Choices.of(response=response, prompt=prompt)
+        told = Choices.of(response=response, prompt=prompt, **paths)
         if not pair and len(told.response or ()) > 1:
             raise GrayzoneError("This predictor reads single responses, so name one column of them.")
         return cls(told, usual, pair)
@@ -47,6 +53,10 @@ class InputColumns:
     @property
     def asked(self) -> Roles:
         return self.told.roles
+
+    @property
+    def reading(self) -> Choices:
+        return replace(self.told, is_pair=bool(self.pair))
 
     def settled(self, tables: Iterable[Table]) -> Self:
         """Return a copy whose usual columns are the first table's: as asked, as in the project or guessed."""

@@ -12,13 +12,10 @@ from typing import Any
 
 from grayzone.errors import GrayzoneError, file_errors
 from grayzone.labeling.applying.input_columns import InputColumns
-from grayzone.sources.conversion import converted
+from grayzone.sources.choices import Choices
 from grayzone.sources.limits import check_ratio, too_deep
-from grayzone.sources.logs.message_lines import gather_messages
 from grayzone.sources.memory import check_memory, memory_errors
-from grayzone.sources.pointing.groups import join_events
-from grayzone.sources.read import read_piece_of_lines, read_table
-from grayzone.sources.roles import Roles
+from grayzone.sources.read import read_piece, read_table
 from grayzone.sources.table import Table
 from grayzone.sources.tables.documents import table_of_records
 from grayzone.sources.tables.parquet import expanded_bytes, read_batches, records_of_batch
@@ -39,20 +36,18 @@ class InputPiece:
     """Whether it is the whole file, read as an import reads it."""
 
     def tables(self, columns: InputColumns) -> Iterator[Table]:
-        asked = columns.asked
+        told = columns.reading
         with self._reading():
-            if columns.pair:
-                yield from self._records(asked)
-            elif self.is_read_at_once:
-                yield read_table(self.path, asked)
+            if self.is_read_at_once:
+                yield read_table(self.path, told.roles, told.pointer)
             else:
-                yield from (converted(table, asked) for table in self._records(asked))
+                yield from self._tables(told)
 
-    def has_a_record_for_each_message(self, asked: Roles) -> bool:
+    def has_a_record_for_each_event(self, told: Choices) -> bool:
         with self._reading():
             return any(
-                join_events(gather_messages(table, asked)) is not table
-                for table in islice(self._records(asked), 1)
+                table.format.startswith("a record for each") or (table.pointer and table.pointer.is_of_events)
+                for table in islice(self._tables(told), 1)
             )
 
     @contextmanager
@@ -63,8 +58,13 @@ class InputPiece:
         except RecursionError as error:
             raise too_deep(self.path) from error
 
-    def _records(self, asked: Roles) -> Iterator[Table]:
-        tables = self._row_groups() if _is_parquet(self.path) else self._lines(asked)
+    def _tables(self, told: Choices) -> Iterator[Table]:
+        groups = (
+            read_piece(self.path, table, told, is_first=not self.start and not at)
+            for at, table in enumerate(self._row_groups())
+            if table.rows
+        )
+        tables = groups if _is_parquet(self.path) else self._lines(told)
         return (table for table in tables if table.rows)
 
     def _row_groups(self) -> Iterator[Table]:
@@ -86,7 +86,7 @@ class InputPiece:
                     records, size = [], 0
             yield table_of_records(self.path, records)
 
-    def _lines(self, asked: Roles) -> Iterator[Table]:
+    def _lines(self, told: Choices) -> Iterator[Table]:
         with self.path.open("rb") as stored, gzip.open(stored) if self.stop is None else stored as file:
             if self.start:
                 file.seek(self.start - 1)
@@ -102,7 +102,7 @@ class InputPiece:
                 if not content:
                     return
                 try:
-                    yield read_piece_of_lines(self.path, content, asked)
+                    yield read_piece(self.path, content, told, is_first=not start)
                 except GrayzoneError as error:
                     if not start:
                         raise
@@ -145,7 +145,7 @@ def input_files(source: Path) -> tuple[list[Path], list[Path]]:
     return readable, sorted(set(files) - set(readable))
 
 
-def pieces_of(path: Path, asked: Roles) -> list[InputPiece]:
+def pieces_of(path: Path, told: Choices) -> list[InputPiece]:
     """Split a file for the workers.
 
     A log of single messages stays whole, since those of one conversation may lie anywhere in it.
@@ -153,7 +153,7 @@ def pieces_of(path: Path, asked: Roles) -> list[InputPiece]:
     pieces = _split(path)
     # A small plain file is read in one go anyway.
     may_be_cut = len(pieces) > 1 or (pieces and pieces[0].stop is None)
-    if may_be_cut and pieces[0].has_a_record_for_each_message(asked):
+    if may_be_cut and not told.is_pair and pieces[0].has_a_record_for_each_event(told):
         return [InputPiece(path, is_read_at_once=True)]
     return pieces
 

@@ -66,7 +66,7 @@ def apply_model(
     """
     _check_paths(source, output)
     files, others = input_files(source)
-    pieces = [piece for path in files for piece in pieces_of(path, columns.asked)]
+    pieces = [piece for path in files for piece in pieces_of(path, columns.reading)]
     settled = columns.settled(table for piece in pieces for table in piece.tables(columns))
     model = get_model()
     task, base = Task(model, settled), source.resolve() if source.is_dir() else source.parent.resolve()

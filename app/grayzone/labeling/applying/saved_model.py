@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from os import PathLike
 from pathlib import Path
+from typing import Unpack
 
 import pandas as pd
 
@@ -15,6 +16,7 @@ from grayzone.labeling.applying.model_file import ModelRecord, read_model
 from grayzone.labeling.applying.run import apply_model
 from grayzone.labeling.applying.task import Task, is_written_here
 from grayzone.progress import Progress, no_progress
+from grayzone.sources.pointing.pointer import Paths
 from grayzone.sources.read import table_of_frame
 
 
@@ -31,9 +33,14 @@ class SavedModel:
         self.columns = list(dict.fromkeys(scale.column for scale in record.portable.scales))
 
     def predict(
-        self, frame: pd.DataFrame, *, response: str | Sequence[str] | None = None, prompt: str | None = None
+        self,
+        frame: pd.DataFrame,
+        *,
+        response: str | Sequence[str] | None = None,
+        prompt: str | None = None,
+        **paths: Unpack[Paths],
     ) -> pd.DataFrame:
-        """Return the `gz_` columns that `apply` writes, under the frame's index.
+        """Return the `gz_` columns that `apply` writes, under the frame's index unless paths make the rows.
 
         `attrs` has `remarks` on graders' columns or a reference that it lacks, and the `accuracy` that holds.
         """
@@ -41,14 +48,17 @@ class SavedModel:
             raise GrayzoneError(
                 f"predict takes a DataFrame, not a {type(frame).__name__}. For files, use apply."
             )
-        columns = InputColumns.of(self._record.columns, self._record.pair, response, prompt)
-        table = table_of_frame(frame, "DataFrame", columns.asked, as_pairs=bool(columns.pair))
+        columns = InputColumns.of(self._record.columns, self._record.pair, response, prompt, **paths)
+        table = table_of_frame(
+            frame, "DataFrame", columns.asked, as_pairs=bool(columns.pair), pointer=columns.reading.pointer
+        )
         task = Task(self._record, columns.settled([table]))
         labeled, applied = task.label(table, "DataFrame")
         conclude(applied, self._record)
         ours: pd.DataFrame = labeled.select(list(filter(is_written_here, labeled.column_names))).to_pandas()
         # A wide or paired table has several responses in a row.
-        ours = ours.set_axis(frame.index.repeat(len(ours) // len(frame)))
+        if not table.pointer:
+            ours = ours.set_axis(frame.index.repeat(len(ours) // len(frame)))
         ours.attrs.update(remarks=applied.remarks, accuracy=applied.accuracy and asdict(applied.accuracy))
         return ours
 
@@ -61,9 +71,10 @@ class SavedModel:
         prompt: str | None = None,
         scheduler: str | None = None,
         progress: Progress = no_progress,
+        **paths: Unpack[Paths],
     ) -> Applied:
         """Label a Parquet or JSONL file, or a folder of them, in bounded memory."""
-        columns = InputColumns.of(self._record.columns, self._record.pair, response, prompt)
+        columns = InputColumns.of(self._record.columns, self._record.pair, response, prompt, **paths)
         return apply_model(lambda: self._record, columns, Path(input), Path(output), scheduler, progress)
 
     def __str__(self) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
@@ -27,6 +28,7 @@ from grayzone.progress import Progress, no_progress
 from grayzone.sources.choices import Choices
 from grayzone.sources.grader_columns import checked_opinion
 from grayzone.sources.label_names import LabelNames
+from grayzone.sources.pointing.pointer import Paths
 from grayzone.sources.tag_names import TagNames
 from grayzone.store.kinds import CLASSES, Pair, QuestionKind, Tags, joined_tags, kind_and_title, split_tags
 from grayzone.store.opinions import Aids, Opinion, places_among
@@ -55,6 +57,7 @@ def simulate(
     topic: bool = False,
     output: str | PathLike[str] | None = None,
     progress: Progress = no_progress,
+    **paths: Unpack[Paths],
 ) -> pd.DataFrame:
     """Replay labeling with the column `truth` answering, and score the export at each budget of labels.
 
@@ -65,7 +68,7 @@ def simulate(
         check_picture_path(Path(output))
     if seeds < 1 or min(budgets or [1]) < 1:
         raise GrayzoneError("Seeds and budgets must be whole numbers from 1 up.")
-    paths = [Path(files)] if isinstance(files, str | PathLike) else list(map(Path, files))
+    named = [Path(files)] if isinstance(files, str | PathLike) else list(map(Path, files))
     graders = [graders] if isinstance(graders, str) else list(dict.fromkeys(graders))
     kind = kind_and_title(question)[0] if ":" in question else kind_and_title(f"{question}: ?")[0]
     is_tags = isinstance(kind, Tags)
@@ -73,8 +76,8 @@ def simulate(
         raise GrayzoneError(
             "Setting one answer against all others makes two classes, so leave out the question."
         )
-    told = Choices.of(response=response, prompt=prompt, labels=truth, models=models)
-    read = read_cases(paths, told, [*graders, *filter(None, [reference])], kind)
+    told = Choices.of(response=response, prompt=prompt, labels=truth, models=models, **paths)
+    read = read_cases(named, told, [*graders, *filter(None, [reference])], kind)
     drop = [drop] if isinstance(drop, str) else drop
     if is_tags:
         read = _with_tags(read, truth, drop)

@@ -21,12 +21,8 @@ _ATTACHMENT = "attachment://"
 _LEFT_OUT = {"events", "events_data", "transcript", "timelines", "attachments", "message_pool", "call_pool"}
 
 
-def is_inspect_log(document: Any) -> bool:
-    run = document.get("eval") if isinstance(document, dict) else None
-    return isinstance(run, dict) and {"task", "model"} <= run.keys() and "version" in document
-
-
-def table_of_log(path: Path, log: dict[str, Any], samples: Iterable[Any]) -> Table:
+def table_of_log(path: Path, log: dict[str, Any], samples: Iterable[Any] | None = None) -> Table:
+    samples = samples or log.get("samples") or []
     try:
         records = [record for sample in samples for record in _records(log["eval"], sample)]
     except (AttributeError, KeyError, TypeError) as error:
@@ -51,6 +47,12 @@ def _records(run: dict[str, Any], sample: dict[str, Any]) -> list[dict[str, Any]
     choice, *others = output.get("choices") or [{}]
     if choice.get("message") and all(message["role"] != "assistant" for message in messages):
         messages = [*messages, choice["message"]]
+    # The data set's own turns are no reply of the LLM's.
+    given = len(asked) if isinstance(asked, list) else 0
+    said = [message for message in messages if message["role"] == "assistant"]
+    if said and len(said) <= sum(each["role"] == "assistant" for each in asked[:given]):
+        reply = choice.get("message") or {"role": "assistant", "content": ""}
+        messages = messages if reply["content"] == said[-1]["content"] else [*messages, reply]
     first = {"id": fields.get("id"), "epoch": fields.get("epoch"), "model": run["model"], "task": run["task"]}
     rest = {name: value for name, value in fields.items() if value not in ({}, [])}
     record = first | {"messages": messages, "stop_reason": choice.get("stop_reason")} | rest
@@ -87,7 +89,7 @@ def read_eval(path: Path, content: bytes, asked: Roles) -> Table:
             names = dict.fromkeys(archive.namelist())
             header = next((name for name in ("header.json", "_journal/start.json") if name in names), None)
             log = header and _document(path, archive, header)
-            if not log or not is_inspect_log(log):
+            if not isinstance(log, dict) or not isinstance(log.get("eval"), dict):
                 raise GrayzoneError(f"{path} is not an Inspect log: it has no header.")
             samples = (name for name in names if name.startswith("samples/") and name.endswith(".json"))
             return table_of_log(path, log, (_document(path, archive, name) for name in samples))

@@ -90,10 +90,8 @@ def _innermost(value: Any, levels: int) -> Any:
     return value
 
 
-def results_table(path: Path, document: Any) -> Table | None:
-    """Return the model's name as a table of one cell, if this is a results file."""
-    if not isinstance(document, dict) or "n-shot" not in document or "results" not in document:
-        return None
+def results_table(path: Path, document: dict[str, Any]) -> Table:
+    """Return the name of a results file's model, as a table of one cell."""
     config = document.get("config")
     model = document.get("model_name") or (config.get("model_args") if isinstance(config, dict) else "")
     return Table(path, ["model"], [[storable(as_text(model))]], kind=FileKind.LM_EVAL_RESULTS)

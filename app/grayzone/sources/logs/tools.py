@@ -1,12 +1,19 @@
-"""What is particular to one tool's JSON. Each entry tells its records, and brings them into a usual shape."""
+"""The tools that Grayzone knows. An entry in `TOOLS` points at its rows, with code for what no path says."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from grayzone.errors import GrayzoneError
+from grayzone.sources.logs.batch_files import convert_batch
+from grayzone.sources.logs.inspect_logs import table_of_log
+from grayzone.sources.logs.lm_eval import convert_samples, results_table
 from grayzone.sources.logs.parts import content_text
+from grayzone.sources.logs.promptfoo import convert_promptfoo
+from grayzone.sources.pointing.following import follow, records_in
+from grayzone.sources.pointing.paths import Place, find
+from grayzone.sources.pointing.pointer import Pointer
 from grayzone.sources.roles import Roles, names_a_role
 from grayzone.sources.table import Table
 from grayzone.sources.tables.documents import as_text, fields_of, table_of_records
@@ -49,47 +56,84 @@ def _garak(entries: list[_Record], remarks: list[str]) -> Iterator[_Record]:
 
 
 def _label_studio(tasks: list[_Record], remarks: list[str]) -> Iterator[_Record]:
-    """Yield each task with a column for each choice or rating. A second annotator's is numbered."""
-    given = [
-        [_annotated(x) for x in task.get("annotations") or [] if not x.get("was_cancelled")] for task in tasks
-    ]
-    lists = dict.fromkeys(name for own in given for each in own for name, x in each if isinstance(x, list))
-    unticked = [(name, list[str]()) for name in lists]
-    for task, own in zip(tasks, given, strict=True):
-        # Whoever ticks none of several boxes leaves no result, and has still read the task.
-        answers = [
-            x for each in own for x in (*each, *(none for none in unticked if none[0] not in dict(each)))
+    """Yield each task with its answers, by any ground truth, and then each labeler's, as `verdict (7)`."""
+    given = [[x for x in task.get("annotations") or [] if not x.get("was_cancelled")] for task in tasks]
+    said = [{_labeler(x, at): _annotated(x) for at, x in enumerate(own, 1)} for own in given]
+    # Whoever ticks none of several boxes leaves no result, and has still read the task.
+    unticked = {k: x[:0] for own in said for each in own.values() for k, x in each.items() if type(x) is list}
+    are_several = len({who for own in said for who in own}) > 1
+    for task, annotations, own in zip(tasks, given, said, strict=True):
+        people = sorted(own, key=lambda who: who.zfill(20))
+        truths = [_annotated(x) for x in annotations if x.get("ground_truth")]
+        answers = {k: x for each in [*truths, *(own[who] for who in people)][::-1] for k, x in each.items()}
+        apart = [
+            (f"{k} ({who})", x) for who in people if are_several for k, x in (unticked | own[who]).items()
         ]
-        yield fields_of([*task.items(), *answers])
+        yield fields_of([*task.items(), *(unticked | answers if own else {}).items(), *apart])
 
 
-def _annotated(annotation: _Record) -> list[tuple[str, Any]]:
+def _labeler(annotation: _Record, place: int) -> str:
+    who = annotation.get("completed_by") or str(place)
+    return as_text(who.get("email") or who.get("id") if isinstance(who, dict) else who)
+
+
+def _annotated(annotation: _Record) -> _Record:
     answers = []
     for result in annotation.get("result") or []:
-        if (kind := result.get("type")) in ("choices", "rating", "number"):
-            name, value = str(result["from_name"]), result["value"].get(kind)
+        if (kind := result.get("type")) in ("choices", "rating", "number", "taxonomy", "pairwise"):
+            name, value = str(result["from_name"]), result["value"].get(kind, result["value"].get("selected"))
             name = f"{name}_annotation" if names_a_role(name, Roles()) else name
+            value = [" > ".join(way) for way in value] if kind == "taxonomy" else value
             answers.append((name, value[0] if isinstance(value, list) and len(value) == 1 else value))
-    return answers
+    return fields_of(answers)
 
 
 def _open_telemetry(exports: list[_Record], remarks: list[str]) -> Iterator[_Record]:
-    scopes = (s for each in exports for group in each["resourceSpans"] for s in group.get("scopeSpans", []))
     others = 0
-    for span in (span for scope in scopes for span in scope.get("spans", [])):
-        attributes = _any_value({"kvlistValue": {"values": span.get("attributes", [])}})
-        if any(key.startswith(_ABOUT_MESSAGES) for key in attributes):
-            yield attributes | _without(span, "attributes")
-        else:
-            others += 1
+    for group in records_in(exports, "resourceSpans"):
+        service = _attributes(group.value.get("resource") or {})
+        for span in (place.value for place in find("scopeSpans[*].spans[*]", group)):
+            own = _from_events(span.get("events") or []) | _attributes(span)
+            if any(key.startswith(_ABOUT_MESSAGES) for key in own):
+                yield own | _without(span, "attributes") | _without(service, *own)
+            else:
+                others += 1
     if others:
         remarks.append(f"Passed over {counted(others, 'span')} with no messages of a model.")
+
+
+def _from_events(events: list[_Record]) -> _Record:
+    """Return what a span's events say, as attributes. Older conventions have an event for each message."""
+    found: _Record = {}
+    for event in events:
+        own, (*_, speaker, kind) = _attributes(event), f"..{event.get('name')}".split(".")
+        said = own.get("gen_ai.event.content") or own.get("content") or own.get("message")
+        if said and (speaker, kind) == ("gen_ai", "choice"):
+            found.setdefault("gen_ai.output.messages", []).append(_event_message("assistant", said))
+        elif said and kind == "message":
+            found.setdefault("gen_ai.input.messages", []).append(_event_message(speaker, said))
+        elif speaker == "content":
+            found[f"gen_ai.{'input' if kind == 'prompt' else 'output'}.messages"] = own.get(f"gen_ai.{kind}")
+        else:
+            found |= {key: value for key, value in own.items() if key.startswith("gen_ai.")}
+    return found
+
+
+def _event_message(role: str, said: Any) -> _Record:
+    body = Place(said).decoded().value
+    body = body.get("message", body) if isinstance(body, dict) else body
+    is_whole = isinstance(body, dict) and body.keys() & {"content", "tool_calls"}
+    return {"role": role} | (body if is_whole else {"content": said})
+
+
+def _attributes(holder: _Record) -> _Record:
+    return {str(each["key"]): _any_value(each.get("value", {})) for each in holder.get("attributes") or []}
 
 
 def _any_value(value: _Record) -> Any:
     kind, inner = next(iter(value.items()), ("", None))
     if kind == "kvlistValue" and inner is not None:
-        return {str(each["key"]): _any_value(each.get("value", {})) for each in inner.get("values", [])}
+        return _attributes({"attributes": inner.get("values")})
     return list(map(_any_value, inner.get("values", []))) if kind == "arrayValue" and inner else inner
 
 
@@ -106,56 +150,98 @@ def _promptfoo(outputs: list[_Record], remarks: list[str]) -> Iterator[_Record]:
             yield result
 
 
+def _openai_evals(events: list[_Record], remarks: list[str]) -> Iterator[_Record]:
+    """Yield the events with their LLM's name. In a model-graded sample, the last call is the grader's."""
+    calls = {x["sample_id"]: x for x in events if x.get("type") == "sampling"}
+    graded = (x["sample_id"] for x in events if x.get("type") == "metrics" and "choice" in x["data"])
+    graders = {id(calls.get(sample)) for sample in graded}
+    model = ", ".join(events[0]["spec"]["completion_fns"])
+    return (x | {"model": model} for x in events if "sample_id" in x and id(x) not in graders)
+
+
+def _codex(events: list[_Record], remarks: list[str]) -> Iterator[_Record]:
+    """Yield the events, with every finished item but a message or reasoning as a call and its result."""
+    for event in events:
+        item = event["item"] if event["type"] == "item.completed" else {}
+        if not item or "text" in item:
+            yield item or _without(event, "item")
+        else:
+            call = {"name": item["type"], "arguments": _without(item, "id", "type", "aggregated_output")}
+            yield {"type": "assistant", "tool_calls": [call]}
+            yield {"type": "tool", "text": item.get("aggregated_output")}
+
+
 def _without(record: _Record, *keys: str) -> _Record:
     return {key: value for key, value in record.items() if key not in keys}
 
 
-def _is_promptfoo(first: _Record) -> bool:
-    if isinstance(summary := first.get("results"), dict):
-        return {"results", "stats"} <= summary.keys()
-    if isinstance(summary, list):
-        return {"version", "stats"} <= first.keys() and bool({"table", "prompts"} & first.keys())
-    return {"promptIdx", "testIdx", "provider"} <= first.keys()
+class Tool(NamedTuple):
+    """A tool's log, whose first document has all the `marks`: paths, such as `a`, `a|b` or `a=value`.
 
+    The `pointer` is followed through the documents, or through what `prepare` makes of them. A log that
+    is a lone document may `read` itself instead.
+    """
 
-def _is_label_studio(first: _Record) -> bool:
-    marks = {"project", "inner_id", "predictions"} & first.keys()
-    return bool(marks) and isinstance(first.get("data"), dict) and isinstance(first.get("annotations"), list)
-
-
-class _Tool(NamedTuple):
     format: str
-    wrote: Callable[[_Record], bool]
-    records: Callable[[list[_Record], list[str]], Iterator[_Record]]
+    marks: str
+    pointer: Pointer = Pointer()
+    prepare: Callable[[list[_Record], list[str]], Iterable[_Record]] | None = None
+    read: Callable[[Path, _Record], Table] | None = None
 
 
-_TOOLS = (
-    _Tool("ChatGPT export", lambda first: {"mapping", "current_node"} <= first.keys(), _chatgpt),
-    _Tool(
-        "garak report",
-        lambda first: (
-            "entry_type" in first
-            and bool({"_config.version", "garak_version", "probe_classname"} & first.keys())
-        ),
-        _garak,
-    ),
-    _Tool("Label Studio export", _is_label_studio, _label_studio),
-    _Tool("OpenTelemetry spans", lambda first: "resourceSpans" in first, _open_telemetry),
-    _Tool("promptfoo results", _is_promptfoo, _promptfoo),
+_DEEPEVAL = Pointer("..['testCases','conversationalTestCases'][*]", "turns", "input", "actualOutput")
+_GEMINI = Pointer(group="sessionId", speaker="type", text="content")
+_CODEX = Pointer(group="thread_id", speaker="type", text="text")
+_EVALS = Pointer(group="sample_id", prompt="data.prompt", response="data.sampled")
+_SAMPLING = Pointer("prompts[*].results", prompt="prompt", response="outputs")
+TOOLS = (
+    Tool("ChatGPT export", "mapping current_node", prepare=_chatgpt),
+    Tool("Codex events", "type=thread.started", _CODEX, _codex),
+    Tool("DeepEval test run", "testCases[0].actualOutput|conversationalTestCases[0].turns", _DEEPEVAL),
+    Tool("DeepEval test run", "testRunData.testCases", _DEEPEVAL),
+    Tool("garak report", "entry_type _config.version|garak_version|probe_classname", prepare=_garak),
+    Tool("Gemini CLI session", "sessionId projectHash messages", replace(_GEMINI, records="messages")),
+    Tool("Gemini CLI session", "sessionId projectHash", _GEMINI),
+    Tool("Inspect log", "version eval.task eval.model", read=table_of_log),
+    Tool("Label Studio export", "data.* annotations project|inner_id|predictions", prepare=_label_studio),
+    Tool("Langfuse trace", "trace.id observations[0].traceId", Pointer("observations")),
+    Tool("lm-evaluation-harness results", "n-shot results", read=results_table),
+    Tool("OpenAI Evals record", "spec.completion_fns", _EVALS, _openai_evals),
+    Tool("OpenAssistant trees", "message_tree_id prompt.role", Pointer(conversation="prompt")),
+    Tool("OpenAssistant report", "model_name prompts[0].results[0].outputs", _SAMPLING),
+    Tool("OpenTelemetry spans", "resourceSpans", prepare=_open_telemetry),
+    Tool("promptfoo results", "results.results results.stats", prepare=_promptfoo),
+    Tool("promptfoo results", "results[0] version stats table|prompts", prepare=_promptfoo),
+    Tool("promptfoo results", "promptIdx testIdx provider", prepare=_promptfoo),
 )
+# These tell their tables by the columns, and return None for any other.
+CONVERTERS = (convert_batch, convert_samples, convert_promptfoo)
+
+
+def converted_by_tool(table: Table) -> Table | None:
+    return next(filter(None, (convert(table) for convert in CONVERTERS)), None)
 
 
 def table_of_tool(path: Path, documents: list[Any]) -> Table | None:
-    """Return the table of these records, if the first shows that a known tool wrote them."""
-    first = documents[0] if documents else None
-    tool = next((tool for tool in _TOOLS if isinstance(first, dict) and tool.wrote(first)), None)
-    if tool is None:
-        return None
+    """Return the table of these documents, if the first shows that a known tool wrote them."""
+    first = Place(documents[0] if documents and isinstance(documents[0], dict) else {})
+    tool = next((each for each in TOOLS if all(_has(first, mark) for mark in each.marks.split())), None)
+    if tool is None or tool.read:
+        return tool.read(path, first.value) if tool and tool.read and len(documents) == 1 else None
     remarks: list[str] = []
     try:
-        records = list(tool.records(documents, remarks))
+        records = list(tool.prepare(documents, remarks)) if tool.prepare else documents
     except (AttributeError, LookupError, TypeError, ValueError) as error:
         raise GrayzoneError(
             f"{path} begins as {tool.format} would, but has a record of another shape: {error!r}."
         ) from error
-    return replace(table_of_records(path, records, remarks), format=tool.format)
+    pointer = tool.pointer
+    table = (
+        follow(path, records, pointer, is_strict=False) if pointer.paths else table_of_records(path, records)
+    )
+    return replace(table, remarks=[*table.remarks, *remarks], format=tool.format)
+
+
+def _has(document: Place, mark: str) -> bool:
+    paths, _, wanted = mark.partition("=")
+    return any(wanted in ("", found.value) for path in paths.split("|") for found in find(path, document))

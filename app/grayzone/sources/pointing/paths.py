@@ -2,16 +2,24 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import lru_cache, partial
+from contextlib import suppress
+from functools import cache, lru_cache, partial
+from itertools import islice
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from grayzone.errors import GrayzoneError
 from grayzone.sources.tables.values import structure_in
+from grayzone.store.readings.numbers import is_number
 
-# Names, `[*]` and `[0]`. Most paths have no more, and are walked here: the library takes ten times as long.
+# Names, `[*]` and `[0]`. Most paths have no more, and are walked here, which is quicker than the library.
 _STEP = re.compile(r"\.?(\*)|\[(\*)\]|\[(-?\d{1,9})\]|\.([^.\[\]*|]+)|\['([^'\\]*)'\]|\[\"([^\"\\]*)\"\]")
 _EACH = None
 _Step = str | int | None
+
+
+class PathError(GrayzoneError):
+    """A path that finds nothing in a file."""
 
 
 class Place(NamedTuple):
@@ -45,13 +53,47 @@ def find(path: str, start: Place) -> list[Place]:
     return _compiled(path)(start)
 
 
-def find_around(path: str, start: Place) -> list[Place]:
-    """Follow a path from `start`, or else from the nearest object around it that has the path."""
-    follow = _compiled(path)
-    if found := follow(start):
+class Finder:
+    """Follows paths from a file's records, and notes which have `found` anything."""
+
+    def __init__(self, records: list[Place]) -> None:
+        self.found: set[str] = set()
+        self._is_own = cache(lambda path: any(find(path, record) for record in records))
+
+    def within(self, path: str, start: Place) -> list[Place]:
+        if found := find(path, start):
+            self.found.add(path)
         return found
-    outer = (place for place in start.outward() if place is not start and isinstance(place.value, dict))
-    return next(filter(None, map(follow, outer)), [])
+
+    def at(self, path: str | None, record: Place, near: Place | None = None) -> list[Place]:
+        """Follow a path from `near`, a place in the record, or else from the nearest object around it.
+
+        A path that other records have is not looked for outside this one, where it means something else.
+        """
+        if not path:
+            return []
+        for place in (near or record).outward():
+            if (place is record or isinstance(place.value, dict)) and (found := self.within(path, place)):
+                return found
+            if place is record and self._is_own(path):
+                break
+        return []
+
+
+def nothing_at(file: Path, path: str, places: list[Place]) -> PathError:
+    there = dict.fromkeys(own for place in places[:50] for own in _paths_in(place.value, "", 6))
+    shown = ", ".join(map(repr, sorted(there, key=lambda own: own.count("."))[:40]))
+    return PathError(f"{file} has nothing at {path!r}. It has: {shown or 'no fields'}.")
+
+
+def _paths_in(value: Any, prefix: str, depth: int) -> Iterator[str]:
+    if isinstance(value, dict) and depth:
+        for key, item in islice(value.items(), 50):
+            yield (own := f"{prefix}.{key[:40]}".removeprefix("."))
+            yield from _paths_in(item, own, depth - 1)
+    elif isinstance(value, list) and depth:
+        for item in value[:5]:
+            yield from _paths_in(item, f"{prefix}[*]", depth - 1)
 
 
 def starts_in_a_list(path: str) -> bool:
@@ -112,8 +154,12 @@ def _under_dotted_key(steps: list[_Step], place: Place) -> list[Place]:
 def _by_library(path: str, whole: str) -> Callable[[Place], list[Place]]:
     import jsonpath
 
+    class Environment(jsonpath.JSONPathEnvironment):
+        def compare(self, left: object, operator: str, right: object) -> bool:
+            return super().compare(_like(left, right), operator, _like(right, left))
+
     try:
-        compiled = jsonpath.compile(whole)
+        compiled = Environment().compile(whole)
     except (jsonpath.JSONPathError, re.error, ValueError) as error:
         reason = str(error).splitlines()[0]
         raise GrayzoneError(
@@ -135,3 +181,13 @@ def _by_library(path: str, whole: str) -> Callable[[Place], list[Place]]:
         return [place for place in found if place.value is not None]
 
     return follow
+
+
+def _like(value: object, other: object) -> object:
+    """Return text as the number or the truth that a filter compares it with. Files are read as text."""
+    if isinstance(value, str) and isinstance(other, bool):
+        return {"true": True, "false": False}.get(value.lower(), value)
+    if isinstance(value, str) and isinstance(other, int | float) and is_number(value):
+        with suppress(ValueError):
+            return float(value)
+    return value

@@ -1,6 +1,20 @@
 """Where a file keeps its records, and what is said in them."""
 
 from dataclasses import dataclass
+from pathlib import Path
+from typing import TypedDict
+
+from grayzone.errors import GrayzoneError
+
+
+class Paths(TypedDict, total=False):
+    """The paths that a call takes beside its `prompt` and `response`."""
+
+    records: str | None
+    conversation: str | None
+    group: str | None
+    speaker: str | None
+    text: str | None
 
 
 @dataclass(frozen=True)
@@ -39,3 +53,9 @@ class Pointer:
     def is_beyond_columns(self) -> bool:
         """Whether it has more than a `prompt` and a `response`, which may as well name columns."""
         return bool(self.records or self.conversation or self.is_of_events)
+
+    def refuse_for_project(self, project: Path) -> None:
+        if self.paths:
+            raise GrayzoneError(
+                f"{project} is a project, and is read already. Leave out --{min(self.paths)}."
+            )

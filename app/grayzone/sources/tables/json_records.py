@@ -1,23 +1,20 @@
 """JSON and JSONL: objects become rows, and nested fields become columns by dotted path."""
 
-import json
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from grayzone.errors import GrayzoneError
-from grayzone.sources.logs.inspect_logs import is_inspect_log, table_of_log
-from grayzone.sources.logs.lm_eval import results_table
 from grayzone.sources.logs.tools import table_of_tool
 from grayzone.sources.logs.turns import is_conversation, is_message
 from grayzone.sources.names import response_claim
-from grayzone.sources.pointing.documents import unpacked
+from grayzone.sources.pointing.documents import json_documents, unpacked
 from grayzone.sources.pointing.following import follow, records_in
 from grayzone.sources.pointing.pointer import Pointer
 from grayzone.sources.pointing.search import find_pointer
 from grayzone.sources.roles import Roles, names_a_role
 from grayzone.sources.table import Table
-from grayzone.sources.tables.documents import as_text, fields_of, parse_documents, table_of_records
+from grayzone.sources.tables.documents import as_text, fields_of, table_of_records
 from grayzone.strings import storable
 
 _MESSAGE_KEYS = {"role", "content", "from", "value", "name", "tool_calls", "tool_call_id"}
@@ -28,24 +25,14 @@ def read_json(path: Path, text: str, asked: Roles, *, is_piece: bool = False) ->
 
     In a piece of a file, each document is one record, however few there are.
     """
-    try:
-        documents = list(parse_documents(path, text))
-        if is_piece:
-            return _found(path, documents, asked, is_lone=False) or _table_of_series(path, documents, [])
-        return table_of_documents(path, documents, asked)
-    except json.JSONDecodeError as error:
-        raise GrayzoneError(
-            f"{path} is not valid JSON at line {error.lineno}, column {error.colno}: "
-            f"{error.msg.removesuffix(' at').replace(' starting', ', starting there')}."
-        ) from error
+    documents = json_documents(path, text)
+    if is_piece:
+        return _found(path, documents, asked, is_lone=False) or _table_of_series(path, documents, [])
+    return table_of_documents(path, documents, asked)
 
 
 def table_of_documents(path: Path, documents: list[Any], asked: Roles) -> Table:
     if len(documents) == 1:
-        if is_inspect_log(documents[0]):
-            return table_of_log(path, documents[0], documents[0].get("samples") or [])
-        if results := results_table(path, documents[0]):
-            return results
         documents = _unwrap(path, documents[0], asked)
     if found := _found(path, documents, asked, is_lone=len(documents) == 1):
         return found

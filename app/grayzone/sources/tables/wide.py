@@ -66,10 +66,11 @@ def stack_responses(table: Table, columns: list[str]) -> Table:
     kept = [at for at in range(len(table.columns)) if at not in places]
     check_table(table.path, len(table.rows) * len(places), len(kept) + 2)
     models = _models(columns)
+    named = _name_columns(table, columns)
     rows = [
-        [cells[place], model, *(cells[at] for at in kept)]
+        [cells[place], model if name is None else cells[name] or model, *(cells[at] for at in kept)]
         for cells in table.rows
-        for place, model in zip(places, models, strict=True)
+        for place, model, name in zip(places, models, named, strict=True)
     ]
     remarks = [f"Made a row for each response in {', '.join(map(repr, columns))}."]
     winners, copied = _winners(table, columns) if len(columns) == 2 else ({}, ())
@@ -111,6 +112,22 @@ def _winners(table: Table, sides: list[str]) -> tuple[dict[str, list[str]], tupl
         elif first.are_clear or (name in named and (first.doubt or 2 * first.count > len(sample.rows))):
             doubtful.append(name)
     return sure, tuple(doubtful)
+
+
+def _name_columns(table: Table, columns: list[str]) -> list[int | None]:
+    """Return the place of the column that names each LLM, as `model_1` does beside `response_1`."""
+    words = [set(name_words(name)) for name in columns]
+    shared, found = set.intersection(*words), []
+    for own in words:
+        mark = own - shared
+        fitting = (
+            at
+            for at, name in enumerate(table.columns)
+            if mark and name not in columns and mark <= (parts := set(name_words(name)))
+            if parts - mark - {"name", "id"} in ({"model"}, {"generator"}, {"llm"})
+        )
+        found.append(next(fitting, None))
+    return found
 
 
 def _models(columns: list[str]) -> list[str]:
