@@ -67,6 +67,11 @@ def test_paths_go_into_the_cells_of_a_table(tmp_path, saved):
     assert exchanges(frame if saved == "frame" else path, **NESTED) == [("Why a?", "a"), ("Why b?", "b")]
 
 
+def test_the_name_that_a_star_stands_for_is_a_column(write):
+    log = write({"prompt": "Q?", "by": {"big": {"t": "a"}, "small": {"t": "b"}}})
+    assert read(log, response="by.*.t").column("key") == ["big", "small"]
+
+
 def test_a_filter_compares_numbers(write):
     log = write(*({"n": n, "a": f"Reply {n}"} for n in (2, 10, 11)))
     assert read(log, records="[?@.n >= 10]", response="a").column("response") == ["Reply 10", "Reply 11"]
@@ -102,7 +107,9 @@ def test_a_tree_has_a_row_for_each_reply_that_ends_a_branch(write):
         return {"role": role, "text": text, "replies": replies, **more}
 
     unanswered = message("user", "And?"), message("user", "So?")
-    tree = message("user", "Q?", message("assistant", "A", *unanswered, rank=0), message("assistant", "B", rank=1))
+    tree = message(
+        "user", "Q?", message("assistant", "A", *unanswered, rank=0), message("assistant", "B", rank=1)
+    )
     table = read(write({"tree": tree}), conversation="tree")
     assert (table.column("response"), table.column("rank")) == (["A", "B"], ["0", "1"])
 
@@ -149,7 +156,10 @@ def test_a_grader_in_an_evals_record_is_no_response(write):
 
 
 def test_an_agents_calls_are_in_its_history():
-    for name, call in (("codex_exec_stream", "cat notes.txt"), ("gemini_cli_session", "read_file")):
+    for name, call in (
+        ("codex_exec_stream", "cat notes.txt"),
+        ("gemini_cli_session", "[tool call] read_file"),
+    ):
         assert read(CASES / f"{name}.jsonl").column("history")[0].count(call) == 1
 
 

@@ -15,7 +15,6 @@ from typing import TYPE_CHECKING, Any
 from grayzone.errors import GrayzoneError, file_errors
 from grayzone.sources.checking import passages_of
 from grayzone.sources.choices import Choices, has_column
-from grayzone.sources.pointing.paths import PathError
 from grayzone.sources.conversion import converted
 from grayzone.sources.decoding import NotTextError, decode
 from grayzone.sources.exports.formula_guard import unguard_table
@@ -27,6 +26,7 @@ from grayzone.sources.logs.lm_eval import results_beside, with_model
 from grayzone.sources.memory import check_memory, memory_errors
 from grayzone.sources.pointing.documents import json_documents, table_documents, unpacked
 from grayzone.sources.pointing.following import follow
+from grayzone.sources.pointing.paths import PathError
 from grayzone.sources.pointing.pointer import Pointer
 from grayzone.sources.roles import Roles, guess_roles, is_export
 from grayzone.sources.sides import model_columns, response_columns

@@ -19,8 +19,10 @@ class RowFields:
         """Return the record's fields, and the plain ones of the objects around `near`, but for the `used`."""
         fields: dict[str, Any] = {}
         inner = None
-        for place in near.outward():
-            if isinstance(place.value, dict) and (place is record or place is not near):
+        # The innermost item of a list that holds the response, as a choice does.
+        items = (x for x in near.outward() if x is record or (x is not near and isinstance(x.key, int)))
+        for place in next(items).outward():
+            if isinstance(place.value, dict):
                 own = _without(place.value if place is record else self._plain(place.value), place, used)
                 for key, value in own.items():
                     if not inner or key != inner.key:

@@ -1,7 +1,9 @@
 """Following a pointer through a file's documents to a table."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -89,6 +91,7 @@ class _Following:
             near = place if any(each is record for each in place.outward()) else record
             asked, talk = self._asked(record, near), at(pointer.conversation, record, near)
             fields, prompt = self._fields.of(record, near, [place, *asked, *talk]), _prompt(asked)
+            fields = _key(pointer.records, record) | _key(pointer.response, place) | fields
             if not pointer.finds_responses and not ending:
                 own = {"prompt": as_text(asked[0].value)} if asked else {}
                 whole = {"messages": record.value} if is_conversation(record.value) else fields
@@ -118,6 +121,15 @@ class _Following:
         messages = [item for place in talk for item in place.decoded().items()]
         groups = groups_of(messages, self._pointer.group, self.finder)
         return [each for own in groups for each in threads_in(self._path, own, self._pointer, self.finder)]
+
+
+def _key(path: str | None, place: Place) -> dict[str, str]:
+    """Return the name that a path's last `*` stood for, such as an LLM's in `replies.*.text`."""
+    if not path or "*" not in path:
+        return {}
+    steps = sum(map(path.rpartition("*")[2].count, ".["))
+    key = next(islice(place.outward(), steps, None), place).key
+    return {"key": key} if key and isinstance(key, str) and re.search(r"(^|\.)\*[^*]*$", path) else {}
 
 
 def _after(prompt: list[Turn], turns: list[Turn]) -> list[Turn]:

@@ -13,7 +13,7 @@ from grayzone.sources.pointing.pointer import Pointer
 from grayzone.sources.pointing.speakers import REASONING, role_named
 from grayzone.sources.pointing.trees import branches, find_links
 from grayzone.sources.tables.documents import as_text
-from grayzone.store.turns import ASSISTANT, USER, Turn
+from grayzone.store.turns import ASSISTANT, TOOL, USER, Turn
 
 
 class Thread(NamedTuple):
@@ -121,10 +121,13 @@ def _message(place: Place, pointer: Pointer, finder: Finder) -> _Message | None:
     # The object that holds the words also holds the calls, and may have only those.
     holder = text[0].around.value if text and text[0].around else own
     holder = holder if isinstance(holder, dict) else own
+    role = role_named(name) or name
+    if role == TOOL and not text and speaker and speaker[0].around:
+        # A tool's step has fields of its own in place of words.
+        return _Message({"role": role, "content": as_text(speaker[0].around.value)}, place, [])
     if not name or not (text or holder.get("tool_calls")):
         return None
     said = text[0].value if len(text) == 1 else [each.value for each in text]
-    role = role_named(name) or name
     if role == REASONING:
         return _Message({"type": REASONING, "text": said}, place, text)
     rest = {key: value for key, value in holder.items() if key not in TEXT_KEYS}
