@@ -114,7 +114,7 @@ class _Following:
         """Return the prompt nearest to a response. One that has the response's own path lies further out."""
         path = self._pointer.prompt
         if path and path.removeprefix("$.") == self._pointer.response and record.around:
-            return self.finder.at(path, record.around)
+            return self.finder.at(path, record, record.around)
         return self.finder.at(path, record, near)
 
     def _threads(self, talk: list[Place]) -> list[Thread]:
