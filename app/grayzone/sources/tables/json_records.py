@@ -10,7 +10,6 @@ from grayzone.sources.logs.turns import is_conversation, is_message
 from grayzone.sources.names import response_claim
 from grayzone.sources.pointing.documents import json_documents, unpacked
 from grayzone.sources.pointing.following import follow, records_in
-from grayzone.sources.pointing.pointer import Pointer
 from grayzone.sources.pointing.search import find_pointer
 from grayzone.sources.roles import Roles, names_a_role
 from grayzone.sources.table import Table
