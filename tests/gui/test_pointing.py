@@ -103,6 +103,20 @@ def test_added_files_are_read_as_pointed_before_or_pointed_anew(app, tmp_path):
     assert rows_of(path) == [*expected(6), ("Why so?", "Just so.")]
 
 
+def test_a_folder_is_pointed_at_whatever_else_it_holds(app, tmp_path):
+    (folder := tmp_path / "logs").mkdir()
+    (folder / "a settings.json").write_text('{"seed": 1, "mode": "fast"}')
+    write_log(folder / "b.json")
+    write_log(folder / "c.json", 3)
+    dialog = opened(app, [folder])
+    assert dialog.pointing.picks.path.name == "b.json"
+    point(app, dialog)
+    dialog.file_box.setCurrentIndex(1)
+    app.wait(lambda: dialog.pointing.picks.path.name == "c.json")
+    assert dialog.pointing.paths["prompt"].text() == ASKED
+    assert rows_of(finish(app, dialog)) == expected(6)
+
+
 def test_a_file_that_gives_no_rows_can_be_pointed_at(app, tmp_path):
     (path := tmp_path / "a.json").write_text('[["Why?", "So."], ["How?", "Thus."]]')
     dialog = opened(app, [path])

@@ -5,7 +5,7 @@ import pytest
 from grayzone import Project
 from grayzone.sources.pointing.picks import Picks
 from grayzone.sources.pointing.pointer import Pointer
-from grayzone.sources.pointing.tree import EACH, LAST, tree_of
+from grayzone.sources.pointing.tree import EACH, LAST, Only, tree_of
 from grayzone.sources.read import read_documents
 
 RUNS = {
@@ -83,6 +83,21 @@ def test_events_take_the_place_of_a_suggested_response(point):
     pointer, rows = point(events, *picked, suggested=Pointer(response="k"))
     assert pointer == Pointer("[*]", group="k", speaker="e.by", text="e.parts[*].t")
     assert rows == [("Q", "A"), ("R", "B")]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_response_in_one_kind_of_record_leaves_the_others_out(point, order):
+    spans = [{"type": kind, "i": f"to {kind}", "o": f"from {kind}"} for kind in ("LLM", "TOOL", "LLM")]
+    picked = [("response", Only('[?@.type=="LLM"]'), "o"), ("prompt", EACH, "i")]
+    pointer, rows = point(spans, *picked[::order])
+    assert pointer == Pointer('[?@.type=="LLM"]', prompt="i", response="o")
+    assert rows == [("to LLM", "from LLM")] * 2
+
+
+def test_attributes_are_picked_by_their_keys(point):
+    spans = [{"all": [{"key": "in", "v": f"Q{n}"}, {"key": "out", "v": f"A{n}"}]} for n in range(2)]
+    asked, said = ((EACH, "all", Only(f'[?@.key=="{key}"]'), "v") for key in ("in", "out"))
+    assert point(spans, ("prompt", *asked), ("response", *said))[1] == [("Q0", "A0"), ("Q1", "A1")]
 
 
 def test_a_conversation_may_be_a_field_or_the_whole_file(point):

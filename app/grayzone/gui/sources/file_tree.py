@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from grayzone.gui.widgets import theme
 from grayzone.gui.widgets.text import excerpt, one_line, plain_tooltip
-from grayzone.sources.pointing.tree import EACH, LAST, Branch
+from grayzone.sources.pointing.tree import EACH, LAST, Branch, Only
 from grayzone.strings import counted, storable
 
 _FIELD, _PICKED, _VALUES = range(3)
@@ -28,7 +28,7 @@ class FileTree(QTreeWidget):
         self.setHeaderLabels(["Field", "Picked as", "Values"])
         self.setUniformRowHeights(True)
         self.setIndentation(14)
-        self.setColumnWidth(_FIELD, 230)
+        self.setColumnWidth(_FIELD, 260)
         self.header().setSectionResizeMode(_PICKED, QHeaderView.ResizeMode.ResizeToContents)
 
     @property
@@ -43,12 +43,13 @@ class FileTree(QTreeWidget):
         self.addTopLevelItems(level)
         self.setCurrentItem(level[0])
         # Whole levels are opened, while the tree stays short enough to look through.
+        kinds = {id(line) for branch, line in self._lines.items() if branch.steps and _is_kind(branch)}
         while below := [x for line in level for x in map(line.child, range(line.childCount())) if x]:
             if lines > 1 and lines + len(below) > _OPEN_LINES:
                 break
             for line in level:
                 line.setExpanded(True)
-            level, lines = below, lines + len(below)
+            level, lines = [x for x in below if id(x) not in kinds], lines + len(below)
 
     def go_to(self, branch: Branch) -> None:
         self.setCurrentItem(self._lines[branch])
@@ -96,15 +97,22 @@ class FileTree(QTreeWidget):
 
 
 def _count(branch: Branch) -> str:
-    items = branch.items
+    is_item = branch.steps and (_is_kind(branch) or branch.steps[-1] is EACH)
+    items = branch.items or (branch if is_item else None)
     if not items or (not branch.steps and items.count == 1):
         return ""
     count = f"{'' if items.is_exact else 'about '}{counted(items.count, 'item')}"
-    return f"{count} in all" if branch.count > 1 else count
+    return f"{count} in all" if branch.count > 1 and items is not branch else count
+
+
+def _is_kind(branch: Branch) -> bool:
+    return isinstance(branch.steps[-1], Only)
 
 
 def _name(branch: Branch) -> str:
     step = branch.steps[-1]
     if isinstance(step, str):
         return step
+    if isinstance(step, Only):
+        return f"(where {step.words})"
     return "(each item)" if step is EACH else "(the last)" if step == LAST else f"(item {step + 1})"

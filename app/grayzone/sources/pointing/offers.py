@@ -27,7 +27,8 @@ def offer_for_doubt(files: Preview, encoding: str | None) -> tuple[Picks, str] |
     """Return a doubtful file's tree and the cause, unless choosing among its columns will do."""
     if not files.unsure or files.has_pairs:
         return None
-    at = min(files.faults or files.unsure)
+    # A folder's notes and settings are doubtful too, and are small.
+    at = max(sorted(files.faults or files.unsure), key=lambda at: len(files.inputs[at].table.rows))
     with suppress(GrayzoneError):
         picks = picks_in(files, at, encoding)
         if at in files.faults or picks.tree.is_nested:

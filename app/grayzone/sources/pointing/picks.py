@@ -3,16 +3,17 @@
 import json
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 from pathlib import Path
 
 from grayzone.sources.pointing.paths import starts_in_a_list, steps_of
 from grayzone.sources.pointing.pointer import Pointer
-from grayzone.sources.pointing.tree import EACH, Branch, Steps
+from grayzone.sources.pointing.tree import EACH, Branch, Only, Step, Steps
 
 _OF_EVENTS = ("group", "speaker", "text")
 # The first of these that is picked tells where the records are.
 _LEADING = ("response", "conversation", "speaker", "text", "prompt", "group")
-_FILTER = re.compile(r"\[\?.*?\](?=[.\[]|$)")
+_FILTER = re.compile(r"(\[\?.*?\])(?=[.\[]|$)")
 
 
 class Picks:
@@ -93,17 +94,26 @@ class Picks:
         lead = next(name for name in _LEADING if name in places)
         steps = places[lead]
         if "records" in self._paths and (
-            lead != picked or ("records" in self._own and steps[: len(before)] == before)
+            lead != picked or ("records" in self._own and _shared(steps, before) == len(before))
         ):
-            return before
+            # A kind that is picked narrows the records.
+            return (
+                before
+                if lead != picked
+                else tuple(y if x is EACH else x for x, y in zip(before, steps, strict=False))
+            )
         self._own.discard("records")
         # An item of a list of texts is no record, since it has no fields.
         inner = steps[:-1] if steps[1:] and lead != "conversation" else steps
-        return inner[: max((at + 1 for at, step in enumerate(inner) if step is EACH), default=0)]
+        return inner[: max((at + 1 for at, step in enumerate(inner) if _is_to_items(step)), default=0)]
 
     def _move(self, name: str, steps: Steps, records: Steps, *, is_new: bool) -> None:
         """Write a path anew, from the records or from the object around them that has it."""
-        shared = next((at for at, step in enumerate(records) if steps[at : at + 1] != (step,)), len(records))
+        shared = _shared(steps, records)
+        steps = (*records[:shared], *steps[shared:])
+        if 0 < shared < min(len(records), len(steps)) and _is_to_items(steps[shared]):
+            # It is of another kind in the same list, and paths start at objects.
+            shared -= 1
         if not is_new and name not in self._own and shared < len(records) and EACH in steps[shared:]:
             # It was suggested for another list.
             return self.write(name, "")
@@ -116,32 +126,49 @@ class Picks:
     def _records(self) -> Steps:
         path = self._paths.get("records", "[*]")
         steps = _loose_steps(path) if starts_in_a_list(path) else (EACH, *_loose_steps(path))
-        if (branch := self._branch(steps)) and branch.items and steps[-1:] not in ((), (EACH,)):
+        if (branch := self._branch(steps)) and branch.items and steps and not _is_to_items(steps[-1]):
             branch = branch.items
-        return branch.steps if branch else steps
+            steps = (*steps, EACH)
+        return branch.steps if branch and _spelled(branch.steps) == _spelled(steps) else steps
 
     def _branch(self, steps: Steps) -> Branch | None:
-        any_place = tuple(EACH if isinstance(step, int) else step for step in steps)
+        any_place = tuple(EACH if isinstance(step, int | Only) else step for step in steps)
         return self._branches.get(_spelled(steps)) or self._branches.get(_spelled(any_place))
 
 
 def _spelled(steps: Steps) -> str:
     """Return steps as one text, in which a name with dots equals the names between them."""
-    return "".join(f".{step}" if isinstance(step, str) else f"[{step}]" for step in steps)
+    return "".join(f".{step}" if isinstance(step, str) else _written([step]) for step in steps)
 
 
 def _loose_steps(path: str) -> Steps:
-    """Return a path's steps with `[*]` for each filter, or a step to nowhere if it has other syntax."""
-    steps = steps_of(_FILTER.sub("[*]", path))
-    return (path,) if steps is None else tuple(steps)
+    """Return a path's steps. Syntax that the tree has no branch for is a step to nowhere."""
+    steps: list[Step] = []
+    for part in _FILTER.split(path):
+        plain = steps_of(part)
+        steps += [Only(part) if part.startswith("[?") else part] if plain is None else plain
+    return tuple(steps)
+
+
+def _is_to_items(step: Step) -> bool:
+    return step is EACH or isinstance(step, Only)
+
+
+def _shared(steps: Steps, records: Steps) -> int:
+    """Return for how many steps two ways agree. All of a list's items agree with those of a kind."""
+    pairs = zip(steps, records, strict=False)
+    agree = (x == y or (EACH in (x, y) and _is_to_items(x) and _is_to_items(y)) for x, y in pairs)
+    return len(list(takewhile(bool, agree)))
 
 
 def _records_path(steps: Steps) -> str:
     return _written(steps[1:] if steps[1:] and isinstance(steps[1], str) else steps)
 
 
-def _written(steps: Sequence[str | int | None]) -> str:
-    def one(step: str | int | None) -> str:
+def _written(steps: Sequence[Step]) -> str:
+    def one(step: Step) -> str:
+        if isinstance(step, Only):
+            return step.filter
         if not isinstance(step, str):
             return "[*]" if step is EACH else f"[{step}]"
         if re.fullmatch(r"[A-Za-z_]\w*", step, re.ASCII):

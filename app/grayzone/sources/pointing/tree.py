@@ -1,22 +1,35 @@
 """A file as a small tree of its fields with real values, in which like records are one branch."""
 
+import re
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, product
 from typing import Any, TypeAlias
 
 from grayzone.sources.tables.documents import as_text
 from grayzone.sources.tables.values import structure_in
 from grayzone.strings import storable
 
+
+@dataclass(frozen=True)
+class Only:
+    """The step to a list's items of one kind, as a JSONPath `filter` and in words."""
+
+    filter: str
+    words: str = field(default="", compare=False)
+
+
 EACH, LAST = None, -1
-# A field's name, a place in a list, or EACH for all the items.
-Steps: TypeAlias = tuple[str | int | None, ...]
+# A field's name, a place in a list, EACH for all the items, or only some.
+Step: TypeAlias = str | int | Only | None
+Steps: TypeAlias = tuple[Step, ...]
 
 _SAMPLED, _SEARCHED_FOR_RARE_FIELDS, _DECODED = 300, 30_000, 30
 _MOST_BRANCHES, _MOST_FIELDS, _MOST_DEPTH = 2000, 200, 24
-_EXAMPLES, _EXAMPLE_LENGTH = 6, 400
+_EXAMPLES, _EXAMPLE_LENGTH, _MOST_KINDS = 6, 400, 40
+_KIND_FIELDS = ("type", "_type", "kind", "event", "subtype", "key")
+_KIND = re.compile(r"[^\W\d][\w .:/-]{0,60}")
 
 
 @dataclass(eq=False)
@@ -52,19 +65,24 @@ def tree_of(documents: list[Any]) -> Branch:
     root, room = Branch(()), _MOST_BRANCHES
     # Level by level, so that one bushy field cannot take the room of the others.
     waiting: deque[tuple[Branch, list[Any]]] = deque([(root, [documents])])
-    while waiting:
-        branch, values = waiting.popleft()
+    # The kinds show the same values again, and get what room is left.
+    later: deque[tuple[Branch, list[Any]]] = deque()
+    while waiting or later:
+        branch, values = (waiting or later).popleft()
         values = _decoded(values)
         plain = (as_text(each)[:_EXAMPLE_LENGTH] for each in values if not isinstance(each, list | dict))
         branch.examples = [storable(x) for x in dict.fromkeys(plain) if x.strip()][:_EXAMPLES]
         parts = _parts(values, is_item=branch.steps[-1:] == (EACH,))
+        if branch.steps[-1:] == (EACH,) and not any(isinstance(step, Only) for step in branch.steps):
+            parts |= _kinds(values)
         shown = min(room, _MOST_FIELDS) if len(branch.steps) < _MOST_DEPTH else 0
         for step, runs in islice(parts.items(), shown):
             found = sum(map(len, runs))
             is_exact = branch.is_exact and len(values) == branch.count
-            child = Branch((*branch.steps, step), round(found * branch.count / len(values)), is_exact)
+            steps = (*branch.steps[: -1 if isinstance(step, Only) else None], step)
+            child = Branch(steps, round(found * branch.count / len(values)), is_exact)
             branch.children.append(child)
-            waiting.append((child, _sample(runs, found)))
+            (later if isinstance(step, Only) else waiting).append((child, _sample(runs, found)))
         room -= len(branch.children)
         branch.left_out = len(parts) - len(branch.children)
     return root
@@ -79,9 +97,9 @@ def _decoded(values: list[Any]) -> list[Any]:
     return [(structure_in(each) or each) if isinstance(each, str) else each for each in fewer]
 
 
-def _parts(values: list[Any], *, is_item: bool) -> dict[str | int | None, list[Sequence[Any]]]:
+def _parts(values: list[Any], *, is_item: bool) -> dict[Step, list[Sequence[Any]]]:
     """Return what the values hold under each step, in runs, so that no long list is copied."""
-    parts: dict[str | int | None, list[Sequence[Any]]] = defaultdict(list)
+    parts: dict[Step, list[Sequence[Any]]] = defaultdict(list)
     objects = [each for each in values if isinstance(each, dict)]
     if _are_keyed(objects):
         parts[EACH] = [list(each.values()) for each in objects if each]
@@ -98,6 +116,22 @@ def _parts(values: list[Any], *, is_item: bool) -> dict[str | int | None, list[S
         if not is_item and any(each[1:] for each in lists) and all(isinstance(x[-1], str) for x in lists):
             parts[LAST] = [[each[-1] for each in lists]]
     return parts
+
+
+def _kinds(items: list[Any]) -> dict[Step, list[Sequence[Any]]]:
+    """Return a list's items by their kind, for each field such as `type` in which they differ."""
+    kinds: dict[str, dict[str, list[Any]]] = defaultdict(lambda: defaultdict(list))
+    for item in (each for each in items if isinstance(each, dict)):
+        inner = [(f"{name}.", x) for name, x in item.items() if isinstance(x, dict) and name.isidentifier()]
+        for (prefix, holder), name in product([("", item), *inner], _KIND_FIELDS):
+            if isinstance(kind := holder.get(name), str) and _KIND.fullmatch(kind):
+                kinds[prefix + name][kind].append(item)
+    return {
+        Only(f'[?@.{path}=="{kind}"]', f"{path} is {kind}"): [own]
+        for path, by_kind in kinds.items()
+        if 1 < len(by_kind) <= _MOST_KINDS
+        for kind, own in by_kind.items()
+    }
 
 
 def _are_keyed(objects: list[dict[str, Any]]) -> bool:
