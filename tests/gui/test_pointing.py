@@ -117,6 +117,21 @@ def test_a_folder_is_pointed_at_whatever_else_it_holds(app, tmp_path):
     assert rows_of(finish(app, dialog)) == expected(6)
 
 
+def test_a_doubtful_reading_opens_with_its_cause_and_may_be_kept(app, tmp_path):
+    lines = [{"speaker": who, "text": f"Here is what {who} said."} for who in ("Ann", "Bo") * 3]
+    (path := tmp_path / "a.json").write_text(json.dumps(lines))
+    dialog = opened(app, [path])
+    page = dialog.pointing
+    assert page.cause.message.text().startswith("a.json may be misread: ")
+    app.click(page.clear_button)
+    app.wait(dialog.create_button.isEnabled)
+    app.click(dialog.create_button)
+    assert dialog.problem.text().startswith("Point at the responses")
+    app.click(page.cause.button)
+    assert page.command.line.text().endswith("--response text")
+    assert len(rows_of(finish(app, dialog))) == 6
+
+
 def test_a_file_that_gives_no_rows_can_be_pointed_at(app, tmp_path):
     (path := tmp_path / "a.json").write_text('[["Why?", "So."], ["How?", "Thus."]]')
     dialog = opened(app, [path])

@@ -48,12 +48,12 @@ def check_has_response(table: Table, roles: Roles, told: Choices) -> None:
 
 
 def _offer(table: Table, told: Choices, fault: Fault | None) -> str:
-    offers = islice(_sound_pointers(table, told, fault), _MOST_OFFERS)
+    offers = islice(sound_pointers(table, told, fault), _MOST_OFFERS)
     ways = " Or try: ".join(f"{_options(each)} (in Python, {_arguments(each)})." for each in offers)
     return ways and f"These options read it: {ways}"
 
 
-def _sound_pointers(table: Table, told: Choices, fault: Fault | None) -> Iterator[Pointer]:
+def sound_pointers(table: Table, told: Choices, fault: Fault | None) -> Iterator[Pointer]:
     """Yield the likely pointers whose own reading passes the check."""
     # A long table is tried on its first rows, and so is a DataFrame or a piece of a file.
     on_rows = table.sha256 is None or (table.is_as_written and len(table.rows) > _ROWS_TO_TRY)

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from grayzone.errors import GrayzoneError
-from grayzone.sources.checking import fault_of
+from grayzone.sources.checking import Fault, fault_of
 from grayzone.sources.choices import Choices, Remembered
 from grayzone.sources.each_turn import can_split, count_turns, first_turn
 from grayzone.sources.exports.writing import is_export_column
@@ -67,7 +67,7 @@ class Preview:
         self.inputs: list[Input] = []
         self.unsure: set[int] = set()
         """The places of the files whose response column is only a suggestion, for the user to confirm."""
-        self.faults: dict[int, str] = {}
+        self.faults: dict[int, Fault] = {}
         """Why the files at these places may be misread."""
         self._unlike: set[int] = set()
         for at, given in enumerate(inputs):
@@ -75,7 +75,7 @@ class Preview:
             if not roles.response or given.doubt:
                 self.unsure.add(at)
                 if given.doubt and (fault := fault_of(table, given.roles)):
-                    self.faults[at] = f"{table.path.name} may be misread: {fault}."
+                    self.faults[at] = fault
                 elif given.doubt:
                     self._unlike.add(at)
                 roles = roles if roles.response else guess_roles(table, Roles(response=longest_column(table)))
@@ -136,11 +136,18 @@ class Preview:
             history = with_rival(history, cells[pair.rival])
         return Response(0, text, prompt, row_id, table.path.name, cells, system, parse_history(history))
 
+    def cause(self, at: int) -> str:
+        """Say in one sentence why the file at this place needs pointing."""
+        name = self.inputs[at].table.path.name
+        if at in self.faults:
+            return f"{name} may be misread: {self.faults[at]}."
+        return f"Cannot tell where {name} has its responses."
+
     def doubt(self, at: int) -> str:
         """Say why the columns of the file at this place need the user's word."""
         name = " ".join((self.inputs[at].roles.response or "").split())[:40]
         if at in self.faults:
-            return f"{self.faults[at]} Is “{name}” the response all the same?"
+            return f"{self.cause(at)} Is “{name}” the response all the same?"
         if at in self._unlike:
             question = f"This file’s columns are unlike the earlier files’. Is “{name}” the response?"
             return f"{question} Check the others too, and choose above."

@@ -37,7 +37,6 @@ from grayzone.sources.pointing.pointer import Pointer
 from grayzone.sources.preview import Preview
 
 _TO_POINTING, _TO_COLUMNS = "Point at the fields", "Show the columns"
-_NO_RESPONSE = "No field is surely the response."
 _REPEATS = {"Skip the repeats": "skip", "Keep them": "keep"}
 _REPEATS_ADVICE = "Keep them only if they are another run that gave the same replies: they then count twice."
 
@@ -244,6 +243,7 @@ class ImportDialog(Dialog):
         self.pointing.show_file(picks)
         self.pointing.say_why(cause)
         self._show_page(pointing=True)
+        self._show_command()
         self._show_pointed_rows()
         if is_new:
             self.pointing.tree.setFocus()
@@ -259,7 +259,7 @@ class ImportDialog(Dialog):
             at = self.file_box.currentIndex()
             self.pointing.show_rows(files, at)
             if at in files.unsure:
-                self.pointing.say_why(files.faults.get(at) or self._cause or _NO_RESPONSE, self._accept_rows)
+                self.pointing.say_why(files.cause(at), self._accept_rows)
             else:
                 self.pointing.say_why(self._cause and f"{self._cause} Check the rows that these paths give.")
 
@@ -268,6 +268,7 @@ class ImportDialog(Dialog):
             self.columns.confirm_response()
             self._cause = ""
             self._show_pointed_rows()
+            self._show_command()
 
     def _show_command(self) -> None:
         files = [str(path.absolute()) for path in self._paths]
@@ -277,7 +278,10 @@ class ImportDialog(Dialog):
         if self.columns.each_turn.isChecked():
             words.append("--each-turn")
         encoding = {"encoding": name} if (name := self.encoding.currentData()) else {}
-        self.pointing.command.line.setText(command_text(words, self._pointer.paths | encoding))
+        # A response that was confirmed or chosen as a column settles a command's doubt too.
+        told = self._files.inputs[self.file_box.currentIndex()].choices if self._files else None
+        chosen = (told.pointer if told else self._pointer).paths
+        self.pointing.command.line.setText(command_text(words, chosen | encoding))
 
     def _show_format(self) -> None:
         assert self._files is not None

@@ -5,6 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from grayzone.errors import GrayzoneError
+from grayzone.sources.choices import Choices
+from grayzone.sources.doubts import sound_pointers
 from grayzone.sources.folders import files_in
 from grayzone.sources.pointing.picks import Picks
 from grayzone.sources.pointing.pointer import Pointer
@@ -18,9 +20,13 @@ def picks_in(files: Preview, at: int, encoding: str | None) -> Picks:
     """Return the tree of the file at a place, with the paths that it was read by, or else the likeliest."""
     given = files.inputs[at]
     encoding = encoding or (given.choices.encoding if given.choices else None)
-    if at in files.unsure:
-        return _picks(given.table.path, encoding)
-    return _picks(given.table.path, encoding, given.table.pointer or Pointer())
+    table = given.table
+    if at not in files.unsure:
+        return _picks(table.path, encoding, table.pointer or Pointer())
+    fault = files.faults.get(at)
+    best = next(sound_pointers(table, Choices(encoding=encoding), fault), None)
+    # Paths settle a doubt, so none that fail the same check are filled in.
+    return _picks(table.path, encoding, best or (Pointer() if fault else None))
 
 
 def offer_for_doubt(files: Preview, encoding: str | None) -> tuple[Picks, str] | None:
@@ -32,7 +38,7 @@ def offer_for_doubt(files: Preview, encoding: str | None) -> tuple[Picks, str] |
     with suppress(GrayzoneError):
         picks = picks_in(files, at, encoding)
         if at in files.faults or picks.tree.is_nested:
-            return picks, files.faults.get(at, f"Cannot tell where {picks.path.name} has its responses.")
+            return picks, files.cause(at)
     return None
 
 

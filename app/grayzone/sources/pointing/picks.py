@@ -93,15 +93,11 @@ class Picks:
             return places[picked]
         lead = next(name for name in _LEADING if name in places)
         steps = places[lead]
-        if "records" in self._paths and (
-            lead != picked or ("records" in self._own and _shared(steps, before) == len(before))
-        ):
+        if "records" in self._paths and lead != picked:
+            return before
+        if "records" in self._own and _shared(steps, before) == len(before):
             # A kind that is picked narrows the records.
-            return (
-                before
-                if lead != picked
-                else tuple(y if x is EACH else x for x, y in zip(before, steps, strict=False))
-            )
+            return tuple(y if x is EACH else x for x, y in zip(before, steps, strict=False))
         self._own.discard("records")
         # An item of a list of texts is no record, since it has no fields.
         inner = steps[:-1] if steps[1:] and lead != "conversation" else steps
