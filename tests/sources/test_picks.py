@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from grayzone import Project
+from grayzone import GrayzoneError, Project
+from grayzone.sources.pointing.offers import offer_for_refusal
 from grayzone.sources.pointing.picks import Picks
 from grayzone.sources.pointing.pointer import Pointer
 from grayzone.sources.pointing.tree import EACH, LAST, Only, tree_of
@@ -92,6 +93,16 @@ def test_a_response_in_one_kind_of_record_leaves_the_others_out(point, order):
     pointer, rows = point(spans, *picked[::order])
     assert pointer == Pointer('[?@.type=="LLM"]', prompt="i", response="o")
     assert rows == [("to LLM", "from LLM")] * 2
+
+
+def test_a_large_file_gives_its_first_rows_at_once(tmp_path):
+    (path := tmp_path / "a. b.json").write_text(
+        json.dumps({"x": [{"y": f"{n} " * 400} for n in range(2000)]})
+    )
+    picks, cause = offer_for_refusal([path], GrayzoneError(f"{path} has no rows. Mend it."), None)
+    assert cause == "a. b.json has no rows."
+    table = picks.first_rows(Pointer("x", response="y"))
+    assert table.column("response") == [f"{n} " * 400 for n in range(100)]
 
 
 def test_attributes_are_picked_by_their_keys(point):

@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
 
+from grayzone.gui.background.tasks import LatestTask
 from grayzone.gui.labeling.transcript import Transcript
 from grayzone.gui.sources.command_line import CommandLine
 from grayzone.gui.sources.file_tree import FileTree
@@ -15,6 +16,7 @@ from grayzone.gui.widgets.text import one_line, plain_label
 from grayzone.sources.pointing.picks import Picks
 from grayzone.sources.pointing.pointer import Pointer
 from grayzone.sources.preview import Preview
+from grayzone.sources.table import Table
 
 # The paths in the order of their keys, each with its caption and its meaning.
 _PATHS = {
@@ -44,6 +46,9 @@ class PointingPage(QWidget):
         self.tree.digit_pressed.connect(self._press)
         self._typing = QTimer(self, singleShot=True, interval=_TYPING_PAUSE)
         self._typing.timeout.connect(self.pointed)
+        self._first_rows = LatestTask(self)
+        self._awaited: Pointer | None = None
+        self.pointed.connect(self._show_first_rows)
         self.clear_button = button("Clear", self._clear)
         self.clear_button.setToolTip("Take back every path, and read the file as at first")
         self.buttons, self.paths = {}, {}
@@ -86,6 +91,7 @@ class PointingPage(QWidget):
 
     def show_rows(self, files: Preview | None, at: int = 0) -> None:
         """Show the first rows of the file at a place, or none if the files were not read."""
+        self._awaited = None
         if files is None:
             self.rows.show_rows([], [], {})
             return self._first_row.hide()
@@ -100,6 +106,17 @@ class PointingPage(QWidget):
         if self.picks and (branch := self.tree.branch):
             self.picks.pick(name, branch)
             self._tell()
+
+    def _show_first_rows(self) -> None:
+        def show(table: Table | None) -> None:
+            if table and self._awaited is pointer:
+                self.rows.show_rows(table.columns, table.rows, {"response": "response", "prompt": "prompt"})
+                self._first_row.hide()
+
+        assert self.picks
+        pointer = self._awaited = self.pointer
+        # The reading of the whole file reports any error.
+        self._first_rows.run(partial(self.picks.first_rows, pointer), show, lambda _: None)
 
     def _press(self, digit: int) -> None:
         if digit <= len(_PATHS):

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from grayzone.errors import GrayzoneError
 from grayzone.sources.choices import Choices
@@ -14,6 +16,8 @@ from grayzone.sources.pointing.search import find_pointers
 from grayzone.sources.pointing.tree import tree_of
 from grayzone.sources.preview import Preview
 from grayzone.sources.read import read_documents
+
+_LARGE_FILE, _FIRST_ITEMS, _DEPTH_CUT = 3_000_000, 100, 5
 
 
 def picks_in(files: Preview, at: int, encoding: str | None) -> Picks:
@@ -59,4 +63,14 @@ def offer_for_refusal(
 
 def _picks(path: Path, encoding: str | None, pointer: Pointer | None = None) -> Picks:
     documents = read_documents(path, encoding)
-    return Picks(path, tree_of(documents), pointer or next(iter(find_pointers(documents)), Pointer()))
+    pointer = pointer or next(iter(find_pointers(documents)), Pointer())
+    start = _start_of(documents, _DEPTH_CUT) if path.stat().st_size > _LARGE_FILE else []
+    return Picks(path, tree_of(documents), pointer, start)
+
+
+def _start_of(value: Any, depth: int) -> Any:
+    if depth and isinstance(value, dict):
+        return {name: _start_of(x, depth - 1) for name, x in islice(value.items(), _FIRST_ITEMS)}
+    if depth and isinstance(value, list):
+        return [_start_of(x, depth - 1) for x in value[:_FIRST_ITEMS]]
+    return value

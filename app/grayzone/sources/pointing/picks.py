@@ -5,10 +5,13 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 from pathlib import Path
+from typing import Any
 
+from grayzone.sources.pointing.following import follow
 from grayzone.sources.pointing.paths import starts_in_a_list, steps_of
 from grayzone.sources.pointing.pointer import Pointer
 from grayzone.sources.pointing.tree import EACH, Branch, Only, Step, Steps
+from grayzone.sources.table import Table
 
 _OF_EVENTS = ("group", "speaker", "text")
 # The first of these that is picked tells where the records are.
@@ -19,8 +22,9 @@ _FILTER = re.compile(r"(\[\?.*?\])(?=[.\[]|$)")
 class Picks:
     """A file's `tree`, and the paths into it. Those that the user did not pick give way to those they do."""
 
-    def __init__(self, path: Path, tree: Branch, suggested: Pointer) -> None:
-        self.path, self.tree = path, tree
+    def __init__(self, path: Path, tree: Branch, suggested: Pointer, start: Sequence[Any] = ()) -> None:
+        """`start` is the beginning of a large file's documents, which gives some rows at once."""
+        self.path, self.tree, self._start = path, tree, list(start)
         self._paths = suggested.paths
         self._own: set[str] = set()
         self._branches = {_spelled(branch.steps): branch for branch in tree.walk()}
@@ -29,6 +33,10 @@ class Picks:
     def pointer(self) -> Pointer:
         """The paths so far. The records are always named, so that no other path is taken for a column."""
         return Pointer(**({"records": "[*]"} | self._paths)) if self._paths else Pointer()
+
+    def first_rows(self, pointer: Pointer) -> Table | None:
+        """Return the rows that a large file starts with, to show while the whole is read."""
+        return follow(self.path, self._start, pointer) if self._start and pointer.finds_responses else None
 
     def branch_of(self, name: str) -> Branch | None:
         """Return the branch that one of the pointer's paths leads to."""
