@@ -3,10 +3,11 @@ import json
 import pytest
 
 from grayzone import GrayzoneError, Project
-from grayzone.sources.pointing.offers import offer_for_refusal
+from grayzone.sources.pointing.offers import offer_for_doubt, offer_for_refusal
 from grayzone.sources.pointing.picks import Picks
 from grayzone.sources.pointing.pointer import Pointer
 from grayzone.sources.pointing.tree import EACH, LAST, Only, tree_of
+from grayzone.sources.preview import Preview
 from grayzone.sources.read import read_documents
 
 RUNS = {
@@ -104,6 +105,13 @@ def test_a_large_file_gives_its_first_rows_at_once(tmp_path):
     assert cause == "a. b.json has no rows."
     table = picks.first_rows(Pointer("x", response="y"))
     assert table.column("response") == [f"{n} " * 400 for n in range(100)]
+
+
+def test_the_paths_offered_for_a_long_list_within_an_object_start_at_the_file(tmp_path):
+    records = [{"z": [{"k1": f"What is {n} good for?", "k2": f"It is good for {n}."}]} for n in range(1200)]
+    (path := tmp_path / "a.json").write_text(json.dumps({"x": records}))
+    picks, _ = offer_for_doubt(Preview([path]), None)
+    assert Preview([path], pointer=picks.pointer).first_row(0).text == "It is good for 0."
 
 
 def test_attributes_are_picked_by_their_keys(point):

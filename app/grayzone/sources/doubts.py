@@ -14,7 +14,7 @@ from grayzone.sources.pointing.documents import table_documents
 from grayzone.sources.pointing.following import follow
 from grayzone.sources.pointing.pointer import Pointer
 from grayzone.sources.pointing.search import find_pointers
-from grayzone.sources.read import read_documents, read_tables
+from grayzone.sources.read import format_of, read_documents, read_tables
 from grayzone.sources.roles import Roles, guess_roles, listing, require_response
 from grayzone.sources.table import Table
 
@@ -56,7 +56,9 @@ def _offer(table: Table, told: Choices, fault: Fault | None) -> str:
 def sound_pointers(table: Table, told: Choices, fault: Fault | None) -> Iterator[Pointer]:
     """Yield the likely pointers whose own reading passes the check."""
     # A long table is tried on its first rows, and so is a DataFrame or a piece of a file.
-    on_rows = table.sha256 is None or (table.is_as_written and len(table.rows) > _ROWS_TO_TRY)
+    # The rows of a whole document may lie within it, and their paths would then start too deep.
+    are_top = table.is_as_written and format_of(table) not in ("JSON", "YAML")
+    on_rows = table.sha256 is None or (are_top and len(table.rows) > _ROWS_TO_TRY)
     documents = []
     with suppress(GrayzoneError):
         head = replace(table, rows=table.rows[:_ROWS_TO_TRY])
