@@ -35,7 +35,7 @@ ALLOWED = {
         "Tags", "TagAnswers", "checked_tags", "class_named",
         "Correlation", "Figure", "Change", "Comparison", "Moves", "PartlyCovered", "Sides",
         "Board", "Theme",
-        "Branch", "Picks", "Pointer", "Table",
+        "Branch", "Only", "Picks", "Pointer", "Table",
         "Pair", "Scale", "kind_named",
         "MeanRatings", "WinRates", "TagRates", "Unit", "QuestionKind",
     },

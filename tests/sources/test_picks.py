@@ -98,9 +98,7 @@ def test_a_response_in_one_kind_of_record_leaves_the_others_out(point, order):
 
 def test_a_large_file_gives_its_first_rows_at_once(tmp_path):
     records = [{"y": f"{n} " * 400} for n in range(2000)]
-    (path := tmp_path / "a. b.json").write_text(
-        json.dumps({"x": records})
-    )
+    (path := tmp_path / "a. b.json").write_text(json.dumps({"x": records}))
     picks, cause = offer_for_refusal([path], GrayzoneError(f"{path} has no rows. Mend it."), None)
     assert cause == "a. b.json has no rows."
     table = picks.first_rows(Pointer("x", response="y"))
