@@ -1,6 +1,6 @@
 """Checking a reading against its file, so that a file is never misread in silence.
 
-Each check looks at a sample of the rows, and returns what is amiss or nothing.
+Each check looks at a sample of the rows, and returns a `Fault` or None.
 """
 
 import re
@@ -10,6 +10,7 @@ from dataclasses import astuple
 from itertools import chain
 from typing import Any, NamedTuple
 
+from grayzone.sources.logs.tools import TOOLS
 from grayzone.sources.logs.turns import NOTICES, ROLES, is_message, speaker_of
 from grayzone.sources.pointing.pointer import Pointer
 from grayzone.sources.roles import NO_COLUMN, Roles, guess_roles, is_export
@@ -230,7 +231,10 @@ def _is_exchange(record: dict[str, Any]) -> bool:
 
 def _lost_prose(sample: _Sample) -> Fault | None:
     table = sample.table
-    if table.is_as_written or len(table.passages) < _FEWEST_PASSAGES:
+    # The entry for a known tool leaves out its settings, retries and other spans on purpose.
+    if table.is_as_written or any(tool.format == table.format for tool in TOOLS):
+        return None
+    if len(table.passages) < _FEWEST_PASSAGES:
         return None
     return Fault("most of its prose would be in no row") if _lacks(table, 2 / 3) else None
 

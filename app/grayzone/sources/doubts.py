@@ -48,7 +48,7 @@ def check_has_response(table: Table, roles: Roles, told: Choices) -> None:
 
 
 def _offer(table: Table, told: Choices, fault: Fault | None) -> str:
-    offers = islice(sound_pointers(table, told, fault), _MOST_OFFERS)
+    offers = islice(sound_pointers(table, told, fault), 1 if fault and fault.mend else _MOST_OFFERS)
     ways = " Or try: ".join(f"{_options(each)} (in Python, {_arguments(each)})." for each in offers)
     return ways and f"These options read it: {ways}"
 
