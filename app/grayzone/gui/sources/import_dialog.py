@@ -98,7 +98,6 @@ class ImportDialog(Dialog):
                     self.format,
                     self.file_box,
                     self._encoding_choice,
-                    self.point_button,
                     spacing=10,
                 ),
                 (self.columns, 1),
@@ -106,6 +105,7 @@ class ImportDialog(Dialog):
                 new_project,
                 row(
                     (column(self.asked.classes, self.problem, spacing=0), 1),
+                    self.point_button,
                     button("Cancel", self.reject),
                     self.create_button,
                 ),
