@@ -45,14 +45,12 @@ def _records(run: dict[str, Any], sample: dict[str, Any]) -> list[dict[str, Any]
         asked if isinstance(asked, list) else [{"role": "user", "content": asked}]
     )
     choice, *others = output.get("choices") or [{}]
-    if choice.get("message") and all(message["role"] != "assistant" for message in messages):
-        messages = [*messages, choice["message"]]
-    # The data set's own turns are no reply of the LLM's.
-    given = len(asked) if isinstance(asked, list) else 0
-    said = [message for message in messages if message["role"] == "assistant"]
-    if said and len(said) <= sum(each["role"] == "assistant" for each in asked[:given]):
+    said = [message["content"] for message in messages if message["role"] == "assistant"]
+    given = [x["content"] for x in asked if x["role"] == "assistant"] if isinstance(asked, list) else []
+    # The turns of the data set, and any examples before a call that failed, are no reply of the LLM's.
+    if said == given or (fields.get("error") and not choice and messages[-1]["role"] == "user"):
         reply = choice.get("message") or {"role": "assistant", "content": ""}
-        messages = messages if reply["content"] == said[-1]["content"] else [*messages, reply]
+        messages = [*messages, reply] if said or choice.get("message") else messages
     first = {"id": fields.get("id"), "epoch": fields.get("epoch"), "model": run["model"], "task": run["task"]}
     rest = {name: value for name, value in fields.items() if value not in ({}, [])}
     record = first | {"messages": messages, "stop_reason": choice.get("stop_reason")} | rest
