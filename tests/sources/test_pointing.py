@@ -82,6 +82,8 @@ def test_a_filter_compares_numbers(write):
     [
         ({"records": "item"}, r"nothing at 'item'.*'items\[\*\].q'"),
         ({"records": "items", "response": "reply"}, r"nothing at 'reply'.*'tries\[\*\].out.said'"),
+        ({"records": "items", "conversation": "q"}, "no messages at"),
+        ({"group": "llm"}, "no messages at"),
         ({"records": "items[?"}, "is not a path"),
     ],
 )
@@ -100,6 +102,12 @@ def test_events_are_grouped_with_their_speaker_and_text_anywhere(write):
 def test_the_messages_of_a_conversation_may_have_any_keys(write):
     log = write({"talk": [{"w": "user", "s": "Hi?"}, {"w": "Max", "s": "Hello."}]})
     assert exchanges(log, conversation="talk", speaker="w", text="s") == [("Hi?", "Hello.")]
+
+
+@pytest.mark.parametrize("path", ["$", "[*]"])
+def test_the_whole_file_may_be_the_conversation(write, path):
+    log = write([{"role": "user", "content": "Hi?"}, {"role": "assistant", "content": "Hello."}])
+    assert exchanges(log, conversation=path) == [("Hi?", "Hello.")]
 
 
 def test_a_tree_has_a_row_for_each_reply_that_ends_a_branch(write):

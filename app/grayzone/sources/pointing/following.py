@@ -12,7 +12,7 @@ from grayzone.sources.logs.parts import content_text
 from grayzone.sources.logs.shapes import conversation_in, replies_in
 from grayzone.sources.logs.turns import is_conversation
 from grayzone.sources.pointing.fields import RowFields
-from grayzone.sources.pointing.paths import Finder, Place, find, nothing_at, starts_in_a_list
+from grayzone.sources.pointing.paths import Finder, PathError, Place, find, nothing_at, starts_in_a_list
 from grayzone.sources.pointing.pointer import Pointer
 from grayzone.sources.pointing.threads import Thread, groups_of, merged_events, threads_in
 from grayzone.sources.roles import Roles
@@ -27,7 +27,13 @@ def follow(path: Path, documents: list[Any], pointer: Pointer, *, is_strict: boo
     If the pointer `finds_responses`, the table has `response`, and needs no conversion. If it `is_strict`,
     a path that finds nothing raises `PathError`.
     """
-    records = records_in(documents, pointer.records)
+    # A file may be one list of messages.
+    is_whole = (
+        pointer.conversation
+        and starts_in_a_list(pointer.conversation)
+        and all(isinstance(x, dict) for x in documents)
+    )
+    records = records_in(documents, pointer.records or ("$" if is_whole and documents[1:] else None))
     if not records and is_strict:
         raise nothing_at(path, pointer.records or "$", [Place(each) for each in documents])
     following = _Following(path, pointer, records)
@@ -36,8 +42,13 @@ def follow(path: Path, documents: list[Any], pointer: Pointer, *, is_strict: boo
         for name, own in pointer.paths.items():
             if name != "records" and own not in following.finder.found:
                 raise nothing_at(path, own, records)
-        if not table.rows:
-            raise nothing_at(path, pointer.speaker or pointer.text or "speaker", records)
+        if (
+            pointer.conversation or pointer.speaker or pointer.text or not table.rows
+        ) and not following.has_turns:
+            raise PathError(
+                f"{path} has no messages at {' and '.join(map(repr, pointer.paths.values()))}. "
+                "Point at their parts with --speaker and --text, or give --prompt and --response."
+            )
     if table.rows and pointer.response and not pointer.prompt and "history" not in table.columns:
         table = split_conversations(table, Roles("response"))
     return replace(table, pointer=pointer)
@@ -60,6 +71,7 @@ class _Following:
     def __init__(self, path: Path, pointer: Pointer, records: list[Place]) -> None:
         self._path, self._pointer, self._records = path, pointer, records
         self.finder, self._fields = Finder(records), RowFields()
+        self.has_turns = False
 
     def rows(self) -> Iterator[dict[str, Any]]:
         pointer, records = self._pointer, self._records
@@ -74,7 +86,7 @@ class _Following:
             yield from self._exchanges(record)
 
     def _conversations(self, events: list[Place]) -> Iterator[dict[str, Any]]:
-        for thread in threads_in(self._path, events, self._pointer, self.finder):
+        for thread in self._threads_in(events):
             asked = self.finder.at(self._pointer.prompt, events[0])
             turns = joined(_prompt(asked), thread.turns) if asked else thread.turns
             if said := self.finder.at(self._pointer.response, events[-1]):
@@ -120,7 +132,12 @@ class _Following:
     def _threads(self, talk: list[Place]) -> list[Thread]:
         messages = [item for place in talk for item in place.decoded().items()]
         groups = groups_of(messages, self._pointer.group, self.finder)
-        return [each for own in groups for each in threads_in(self._path, own, self._pointer, self.finder)]
+        return [each for own in groups for each in self._threads_in(own)]
+
+    def _threads_in(self, messages: list[Place]) -> list[Thread]:
+        threads = threads_in(self._path, messages, self._pointer, self.finder)
+        self.has_turns |= bool(threads)
+        return threads
 
 
 def _key(path: str | None, place: Place) -> dict[str, str]:

@@ -89,8 +89,9 @@ def nothing_at(file: Path, path: str, places: list[Place]) -> PathError:
 def _paths_in(value: Any, prefix: str, depth: int) -> Iterator[str]:
     if isinstance(value, dict) and depth:
         for key, item in islice(value.items(), 50):
-            yield (own := f"{prefix}.{key[:40]}".removeprefix("."))
-            yield from _paths_in(item, own, depth - 1)
+            if item is not None:
+                yield (own := f"{prefix}.{key[:40]}".removeprefix("."))
+                yield from _paths_in(item, own, depth - 1)
     elif isinstance(value, list) and depth:
         for item in value[:5]:
             yield from _paths_in(item, f"{prefix}[*]", depth - 1)

@@ -71,9 +71,8 @@ def _merged(first: Any, later: Any) -> Any:
 
 def threads_in(path: Path, places: list[Place], pointer: Pointer, finder: Finder) -> list[Thread]:
     """Return the one conversation of some messages, or one for each branch if they form trees."""
-    values = [place.value for place in places]
-    if all(isinstance(value, str) for value in values):
-        turns = [Turn(ASSISTANT if at % 2 else USER, str(text)) for at, text in enumerate(values)]
+    if all(isinstance(place.value, str) and isinstance(place.key, int) for place in places):
+        turns = [Turn(ASSISTANT if at % 2 else USER, str(x.value)) for at, x in enumerate(places)]
         return [Thread(turns, places[-1], [])]
     ways = _ways(path, [place for place in places if isinstance(place.value, dict)])
     read = {id(place): _message(place, pointer, finder) for way in ways for place in way}
