@@ -163,3 +163,12 @@ def test_a_typed_path_that_finds_nothing_makes_no_project(app, tmp_path):
 )
 def test_a_command_is_quoted_for_its_shell(platform, text):
     assert command_text(["add", "a b"], {"text": "$x'’", "group": "-g"}, platform) == text
+
+
+def test_a_project_of_pairs_takes_only_the_records(app, tmp_path):
+    votes = tmp_path / "votes.json"
+    votes.write_text(json.dumps([{"prompt": "Why?", "response_a": "So.", "response_b": "No."}]))
+    with Project.create(tmp_path / "p.grayzone", votes, question="pair: Which is better?") as project:
+        dialog = opened(app, [votes], project)
+        assert [name for name, each in dialog.pointing.buttons.items() if each.isEnabled()] == ["records"]
+        dialog.reject()

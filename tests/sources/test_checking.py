@@ -140,3 +140,53 @@ def test_a_data_frame_is_checked_too(tmp_path):
 )
 def test_an_ordinary_file_opens_unasked(create, records, suffix):
     assert len(create(records, suffix)) == len(records)
+
+
+@pytest.mark.parametrize(
+    "records",
+    [
+        [{"response": y, "follow_up": x} for x, y in PAIRS],
+        [{"response": y, "user_bio": "I am a nurse from Ohio"} for y in SAID],
+        [{"type": kind, "text": y} for kind, y in zip(["user story", "bug"] * 2, SAID, strict=True)],
+        [{"prompt": x, "response": y * (x == ASKED[0]), "topic": "life on the farm"} for x, y in PAIRS],
+    ],
+)
+def test_columns_that_describe_the_rows_raise_no_doubt(create, records):
+    assert [text for _, text in create(records, ".csv")] == [
+        x.get("response", x.get("text")) for x in records
+    ]
+
+
+def test_the_options_offered_for_events_keep_conversations_apart(create):
+    events = [
+        {"matter": at, "who": who, "text": text}
+        for at, pair in enumerate(PAIRS)
+        for who, text in zip(["Ann", "Helper"], pair, strict=True)
+    ]
+    with pytest.raises(GrayzoneError) as refusal:
+        create(events)
+    assert create(events, **offered(refusal)) == PAIRS
+
+
+def test_a_conversation_that_is_pointed_at_is_checked_until_its_text_is_named(create):
+    def chat(x, y):
+        return [{"role": "user", "content": x}, {"role": "assistant", "content": "", "spoken": y}]
+
+    records = [{"log": chat(*pair)} for pair in PAIRS]
+    with pytest.raises(GrayzoneError, match=r"responses would be empty.*--text"):
+        create(records, conversation="log")
+    assert len(create(records, conversation="log", speaker="role", text="content")) == len(PAIRS)
+
+
+def test_a_path_that_pairs_cannot_use_is_refused(create):
+    records = [{"prompt": x, "response_a": y, "response_b": "No."} for x, y in PAIRS]
+    with pytest.raises(GrayzoneError, match="Pairs are not read with --speaker"):
+        create(records, question="pair: Which is better?", speaker="prompt")
+
+
+def test_the_options_offered_take_questions_around_the_records_for_prompts(create):
+    cases = [{"ask": x, "attempts": [{"n": 1, "out": {"body": y}}]} for x, y in PAIRS]
+    records = [{"suites": [{"name": "one", "cases": cases[:2]}, {"name": "two", "cases": cases[2:]}]}]
+    with pytest.raises(GrayzoneError) as refusal:
+        create(records, ".json")
+    assert create(records, ".json", **offered(refusal)) == PAIRS

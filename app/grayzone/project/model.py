@@ -9,7 +9,8 @@ from grayzone.labeling.row_labels import RowLabels
 from grayzone.progress import Progress, no_progress
 from grayzone.project.call_group import AnyPath, CallGroup
 from grayzone.project.predictions import Predictions
-from grayzone.sources.pointing.pointer import Paths
+from grayzone.sources.choices import Remembered
+from grayzone.sources.pointing.pointer import Paths, Pointer
 from grayzone.sources.roles import Roles
 from grayzone.stats.intervals import Estimate
 from grayzone.store.source_files import SourceFile
@@ -51,7 +52,9 @@ class Model(CallGroup):
             return self._record()
 
         target = self._contents.check_output(Path(output))
-        columns = InputColumns.of(self._columns(), self._source.pair, response, prompt, **paths)
+        columns = InputColumns.of(
+            self._columns(), self._source.pair, self._pointers(), response, prompt, **paths
+        )
         return apply_model(train, columns, Path(input), target, scheduler, progress, bom=bom)
 
     @property
@@ -63,6 +66,9 @@ class Model(CallGroup):
         return Roles(
             file.response_column, file.prompt_column, system=file.system_column, history=file.history_column
         )
+
+    def _pointers(self) -> tuple[Pointer, ...]:
+        return Remembered.of(self._contents.database).pointers
 
     def _record(self) -> "ModelRecord":
         from grayzone.estimating.accuracy import Accuracy
@@ -98,4 +104,5 @@ class Model(CallGroup):
             *accuracy_of(fitted),
             accuracy_of(fitted.unaided())[0] if fitted.aided else None,
             self._source.pair,
+            self._pointers(),
         )

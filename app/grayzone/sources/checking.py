@@ -34,8 +34,10 @@ _ASIDE_WORDS = {
     "reference", "references", "expected", "gold", "ideal", "truth", "target", "context", "contexts",
     "reason", "reasons", "reasoning", "explanation", "rationale", "judge", "grader", "feedback", "comment",
     "note", "notes", "error", "examples", "shot", "system", "type", "category", "label", "name", "template",
-    "rubric", "correct", "review", "annotation", "thinking",
+    "follow", "followup", "rubric", "correct", "review", "annotation", "thinking",
 }  # fmt: skip
+# A column with one of these words describes the user, and is not what they said.
+_PERSON_WORDS = {"bio", "profile", "persona", "background", "description", "occupation", "location", "agent"}
 _SETTING_WORDS = {"description", "instructions", "document", "documents", "passage", "passages", "traceback"}
 _SPEAKER_WORDS = {"role", "speaker", "sender", "from", "who", "actor"}
 _KIND_WORDS = {"type", "kind", "event", "subtype"}
@@ -64,8 +66,8 @@ class Fault(NamedTuple):
 class _Sample:
     """Some rows of a table, by column. `others` are the columns that are no part of the conversation."""
 
-    def __init__(self, table: Table, roles: Roles) -> None:
-        self.table, self.roles = table, roles
+    def __init__(self, table: Table, roles: Roles, is_pointed: bool) -> None:
+        self.table, self.roles, self.is_converted = table, roles, is_pointed or bool(table.format)
         # Neighbors are taken together, since one step could fall on the same speaker every time.
         starts = range(0, len(table.rows), max(4, 4 * len(table.rows) // _SAMPLED_ROWS))
         rows = [row for start in starts for row in table.rows[start : start + 4]]
@@ -83,7 +85,9 @@ class _Sample:
         """Return a column that has prose in most of the rows where `cells` are empty."""
         for name, own in self.others.items():
             beside = [other for cell, other in zip(cells, own, strict=True) if not cell]
-            if _words(name).isdisjoint(_ASIDE_WORDS) and _most(map(_is_prose, beside)):
+            # A topic or a title comes again and again, and responses do not.
+            is_varied = 2 * len(set(beside)) > len(beside)
+            if is_varied and _words(name).isdisjoint(_ASIDE_WORDS) and _most(map(_is_prose, beside)):
                 return name
         return None
 
@@ -102,15 +106,19 @@ def _is_aside(text: str, at: int) -> bool:
     return bool(key and _words(key[0]) & (_ASIDE_WORDS | _SETTING_WORDS))
 
 
-def fault_of(table: Table, roles: Roles) -> Fault | None:
-    """Return what makes a reading of a file doubtful, if anything. `roles` are those that were asked for."""
+def fault_of(table: Table, roles: Roles, *, is_pointed: bool = False) -> Fault | None:
+    """Return what makes a reading of a file doubtful, if anything.
+
+    `roles` are those that were asked for. A reading that `is_pointed` may leave out any part of the file.
+    """
     if is_export(table) or not table.rows or not (found := guess_roles(table, roles)).response:
         return None
-    sample = _Sample(table, found)
+    sample = _Sample(table, found, is_pointed)
     checks = [_raw_messages, _merged_speakers]
     # The other kinds have readers of their own, which know a failed request and what is safe to leave out.
     if table.kind is FileKind.PLAIN:
-        checks += [_empty_responses, _merged_conversations, _unread_records, _lost_prose]
+        checks += [_empty_responses, _merged_conversations]
+        checks += [] if is_pointed else [_unread_records, _lost_prose]
     if roles.prompt != NO_COLUMN:
         checks.append(_empty_prompts)
     return next(filter(None, (check(sample) for check in checks)), None)
@@ -150,7 +158,9 @@ def _merged_speakers(sample: _Sample) -> Fault | None:
         if not 1 < len(said) <= _MOST_KINDS or max(map(len, said)) > 40:
             continue
         words, mend = _words(name.rpartition(".")[2]), Pointer(speaker=name, text=text)
-        speakers = {word for kind in said for word in _words(kind.lower().replace("message", " "))}
+        # An event is named as `user_input` is, while “user story” is a category.
+        names = (kind.lower().replace("message", "").strip() for kind in said)
+        speakers = {word for kind in names if " " not in kind for word in _words(kind)}
         # Texts that are marked `human` or `ai` are a detector's data, and no conversation.
         is_talk = USER in speakers and (words & _KIND_WORDS or ASSISTANT in map(ROLES.get, speakers))
         if is_talk or (words & _SPEAKER_WORDS and len(said) < len(cells)):
@@ -166,9 +176,9 @@ def _empty_responses(sample: _Sample) -> Fault | None:
     cause = "most of its responses would be empty"
     if other := sample.prose_beside(sample.responses):
         mend = Pointer(prompt=sample.roles.prompt, response=other)
-        return Fault(f"{cause}, though {other!r} has text there", None if sample.table.format else mend)
+        return Fault(f"{cause}, though {other!r} has text there", None if sample.is_converted else mend)
     # A plain table's cells are as the file has them, but a message's text may have been overlooked.
-    return Fault(cause) if sample.table.format and not _are_blank_in_the_file(sample) else None
+    return Fault(cause) if sample.is_converted and not _are_blank_in_the_file(sample) else None
 
 
 def _are_blank_in_the_file(sample: _Sample) -> bool:
@@ -188,17 +198,22 @@ def _empty_prompts(sample: _Sample) -> Fault | None:
     speakers = (turn.role for x in sample.histories[:_PARSED_CELLS] for turn in parse_history(x))
     if stranger := next((role for role in speakers if role not in ROLES and role not in NOTICES), None):
         return Fault(f"its prompts would be empty, and the speaker {stranger[:40]!r} is unknown")
-    return Fault("most of its prompts would be empty") if any(prompts) and sample.table.format else None
+    return Fault("most of its prompts would be empty") if any(prompts) and sample.is_converted else None
 
 
 def _unread_prompt(sample: _Sample) -> str | None:
     for name, own in sample.others.items():
         cells = [cell for cell, prompt in zip(own, sample.prompts, strict=True) if not prompt]
         words = _words(name)
-        is_asked = words & _PROMPT_WORDS or _most(cell.rstrip().endswith(("?", "？")) for cell in cells)
+        naming = words - {"user", "human"} if words & _PERSON_WORDS else words
+        is_asked = naming & _PROMPT_WORDS or mostly_questions(cells)
         if is_asked and words.isdisjoint(_ASIDE_WORDS | _REPLY_WORDS) and _most(map(_is_prose, cells)):
             return name
     return None
+
+
+def mostly_questions(cells: Iterable[str]) -> bool:
+    return _most(cell.rstrip().endswith(("?", "？")) for cell in cells)
 
 
 def _merged_conversations(sample: _Sample) -> Fault | None:

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, Self
 
+from grayzone.errors import GrayzoneError
 from grayzone.sources.pointing.pointer import Pointer
 from grayzone.sources.roles import NO_COLUMN, Roles, find_column, guess_roles, is_export, plain_name
 from grayzone.sources.table import Table
@@ -47,6 +48,15 @@ class Choices:
                 said[name] = (columns,) if isinstance(columns, str) else tuple(columns)
                 said[name] = tuple(filter(None, said[name]))
         return cls(**{**said, "response": said.get("response") or None})
+
+    def check_fits_pairs(self) -> None:
+        if unused := sorted(
+            Pointer(None, self.conversation, None, None, self.group, self.speaker, self.text).paths
+        ):
+            raise GrayzoneError(
+                f"Pairs are not read with --{unused[0]}. Point at them with --records, and name the columns "
+                "of A and B with --response twice."
+            )
 
     @property
     def roles(self) -> Roles:
@@ -124,6 +134,17 @@ class Remembered:
         readings = list(dict.fromkeys(reading for _, reading in reversed(read)))
         # A DataFrame's path is only its place in one call.
         return cls(readings, {path: reading for path, reading in read if path.suffix})
+
+    @property
+    def pointers(self) -> tuple[Pointer, ...]:
+        """The paths that the user gave, newest first, without those that only name columns."""
+        pointed = (
+            pointer
+            for each in self.readings
+            if (pointer := each.choices.pointer).is_beyond_columns
+            or not {*map(plain_name, pointer.paths.values())} <= {*map(plain_name, each.columns)}
+        )
+        return tuple(dict.fromkeys(pointed))
 
     def for_file(self, path: Path) -> list[FileReading]:
         """Return the readings to try. A file that was read before has its own first."""

@@ -4,10 +4,11 @@ import shlex
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import groupby, islice
+from operator import itemgetter
 
 from grayzone.errors import GrayzoneError
-from grayzone.sources.checking import Fault, fault_of
+from grayzone.sources.checking import Fault, fault_of, mostly_questions
 from grayzone.sources.choices import Choices
 from grayzone.sources.input_table import Input
 from grayzone.sources.pointing.documents import table_documents
@@ -15,10 +16,11 @@ from grayzone.sources.pointing.following import follow
 from grayzone.sources.pointing.pointer import Pointer
 from grayzone.sources.pointing.search import find_pointers
 from grayzone.sources.read import format_of, read_documents, read_tables
-from grayzone.sources.roles import Roles, guess_roles, listing, require_response
+from grayzone.sources.roles import Roles, guess_roles, listing, longest_column, require_response
 from grayzone.sources.table import Table
 
 _MOST_OFFERS, _ROWS_TO_TRY = 2, 1000
+_POINT = "Point at its parts with --records, --prompt and --response."
 
 
 def checked(given: Input) -> Input:
@@ -29,21 +31,33 @@ def checked(given: Input) -> Input:
 
 
 def doubt_about_reading(table: Table, roles: Roles, told: Choices) -> str:
-    """Return why a table cannot be taken as it is, and what would read it. Naming the response settles it."""
-    if told.response or told.pointer.finds_responses or not (fault := fault_of(table, roles)):
+    """Return why a table cannot be taken as it is, and what would read it.
+
+    Naming the response, or a message's text, settles it.
+    """
+    is_pointed = told.pointer.finds_responses
+    if told.response or told.text or not (fault := fault_of(table, roles, is_pointed=is_pointed)):
         return ""
-    way = _offer(table, told, fault) or "Point at its parts with --records, --prompt and --response."
+    if is_pointed:
+        return (
+            f"{table.path} may be misread: {fault}. Point also at who speaks in a message with --speaker, "
+            "and at what is said with --text, or speaker= and text= in Python."
+        )
+    way = _offer(table, told, fault) or _POINT
     named = _options(Pointer(told.records, response=guess_roles(table, roles).response))
     return f"{table.path} may be misread: {fault}. {way} If the reading is right, give {named}."
 
 
 def check_has_response(table: Table, roles: Roles, told: Choices) -> None:
     """Refuse a table with no response column, and offer what the file's shape suggests."""
-    if not roles.response and (way := _offer(table, told, None)):
-        raise GrayzoneError(
-            f"Cannot tell which column of {table.path} holds the responses. Name it with --response, or "
-            f"response= in Python. {way} {listing(table)}"
-        )
+    if not roles.response:
+        fault = fault_of(table, replace(roles, response=longest_column(table)))
+        way = _offer(table, told, fault if fault and fault.mend and fault.mend.is_of_events else None)
+        if way or any(cell[:1] == "[" for row in table.rows[:1] for cell in row):
+            raise GrayzoneError(
+                f"Cannot tell which column of {table.path} holds the responses. Name it with --response, or "
+                f"response= in Python. {way or _POINT} {listing(table)}"
+            )
     require_response(table, roles)
 
 
@@ -67,7 +81,9 @@ def sound_pointers(table: Table, told: Choices, fault: Fault | None) -> Iterator
         elif not table.format:
             documents = table_documents(head)
     own = [replace(fault.mend, records=told.records)] if fault and fault.mend else []
-    for pointer in dict.fromkeys([*own, *find_pointers(documents)]):
+    waiting = list(dict.fromkeys(_grouped(table, each) for each in (*own, *find_pointers(documents))))
+    while waiting:
+        pointer = waiting.pop(0)
         with suppress(GrayzoneError):
             asked = Roles(pointer.response, pointer.prompt)
             if on_rows:
@@ -75,8 +91,33 @@ def sound_pointers(table: Table, told: Choices, fault: Fault | None) -> Iterator
             else:
                 (tried,) = read_tables([table.path], asked, told.encoding, pointer=pointer)
             roles = guess_roles(tried, asked)
-            if roles.response and any(tried.column(roles.response)) and not fault_of(tried, roles):
+            if not roles.response or not _are_replies(tried, roles):
+                continue
+            if not (left := fault_of(tried, roles)):
                 yield pointer
+            elif left.mend and left.mend.prompt and not pointer.prompt:
+                # The check has found the prompts that the search did not.
+                mended = replace(pointer, prompt=left.mend.prompt)
+                waiting = list(dict.fromkeys([mended, *waiting]))
+
+
+def _are_replies(table: Table, roles: Roles) -> bool:
+    """Say whether the responses are worth offering. Questions that answer nothing are the prompts."""
+    said = list(filter(None, table.column(roles.response or "")))[:_ROWS_TO_TRY]
+    return bool(said) and (bool(roles.prompt) or not mostly_questions(said))
+
+
+def _grouped(table: Table, pointer: Pointer) -> Pointer:
+    """Return a pointer at events with the column, if any, whose values each mark one stretch of talk."""
+    if pointer.group or pointer.records or pointer.conversation or pointer.speaker not in table.columns:
+        return pointer
+    rows, speaker = table.rows[:_ROWS_TO_TRY], table.columns.index(pointer.speaker)
+    for at, name in enumerate(table.columns):
+        runs = [{row[speaker] for row in run} for _, run in groupby(rows, itemgetter(at))]
+        is_talk = 2 * sum(len(speakers) > 1 for speakers in runs) > len(runs)
+        if is_talk and 1 < len(runs) == len({row[at] for row in rows}):
+            return replace(pointer, group=name)
+    return pointer
 
 
 def _options(pointer: Pointer) -> str:

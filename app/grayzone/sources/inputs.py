@@ -31,6 +31,8 @@ def read_inputs(sources: Sources, told: Choices, remembered: Remembered | None =
 
     is_one = isinstance(sources, str | PathLike | pd.DataFrame) or not isinstance(sources, Iterable)
     listed: list[object] = [sources] if is_one else list(sources)  # type: ignore[arg-type]
+    if told.is_pair:
+        told.check_fits_pairs()
     reader = _Reader(told, remembered or Remembered())
     inputs: list[Input] = []
     for is_frame, run in groupby(listed, lambda source: isinstance(source, pd.DataFrame)):

@@ -74,7 +74,9 @@ class Preview:
             table, roles = given.table, guess_roles(given.table, given.roles)
             if not roles.response or given.doubt:
                 self.unsure.add(at)
-                if given.doubt and (fault := fault_of(table, given.roles)):
+                if given.doubt and (
+                    fault := fault_of(table, given.roles, is_pointed=pointer.finds_responses)
+                ):
                     self.faults[at] = fault
                 elif given.doubt:
                     self._unlike.add(at)

@@ -73,7 +73,7 @@ class ImportDialog(Dialog):
         self.columns.stacked.connect(self._show_files)
         self.columns.more.clicked.connect(self._encoding_choice.show)
         self.destination = Destination(paths)
-        self.pointing = PointingPage()
+        self.pointing = PointingPage(of_pairs=project is not None and project.responses.has_pairs)
         self.pointing.outdated.connect(self._outdate)
         self.pointing.pointed.connect(self._read_as_pointed)
         self.point_button = button(_TO_POINTING, self._turn_page)

@@ -38,8 +38,10 @@ class PointingPage(QWidget):
     outdated = Signal()
     pointed = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, *, of_pairs: bool = False) -> None:
+        """Only the records `of_pairs` are pointed at, since their A and B are columns."""
         super().__init__()
+        self._names = ["records"] if of_pairs else list(_PATHS)
         self.picks: Picks | None = None
         self.cause, self.tree, self.command = Notice(), FileTree(), CommandLine()
         self.rows, self.transcript = PreviewTable(), Transcript()
@@ -61,6 +63,8 @@ class PointingPage(QWidget):
             self.buttons[name].setToolTip(meaning)
             self.paths[name] = named(QLineEdit(), f"Path of the {caption.lower()}")
             self.paths[name].textEdited.connect(partial(self._type, name))
+            for widget in (self.buttons[name], self.paths[name]):
+                widget.setEnabled(name in self._names)
             line, place = (0, at) if at < _IN_FIRST_LINE else (1, at - _IN_FIRST_LINE + 1)
             grid.addWidget(self.buttons[name], line, 2 * place)
             grid.addWidget(self.paths[name], line, 2 * place + 1)
@@ -78,6 +82,8 @@ class PointingPage(QWidget):
 
     def show_file(self, picks: Picks) -> None:
         self.picks = picks
+        for name in _PATHS.keys() - self._names:
+            picks.write(name, "")
         self.tree.show_tree(picks.path.name, picks.tree)
         self._show_paths()
         for name in ("response", "conversation", "text"):
@@ -119,8 +125,8 @@ class PointingPage(QWidget):
         self._first_rows.run(partial(self.picks.first_rows, pointer), show, lambda _: None)
 
     def _press(self, digit: int) -> None:
-        if digit <= len(_PATHS):
-            self.pick(list(_PATHS)[digit - 1])
+        if digit <= len(self._names):
+            self.pick(self._names[digit - 1])
 
     def _clear(self) -> None:
         if self.picks:

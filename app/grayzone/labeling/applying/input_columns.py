@@ -1,20 +1,24 @@
 """Which of a log's columns hold the transcripts that a saved model reads."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import astuple, dataclass, replace
-from typing import NamedTuple, Self, Unpack
+from typing import NamedTuple, Self, TypeVar, Unpack
 
 from grayzone.errors import GrayzoneError
 from grayzone.labeling.model.portable import Models
 from grayzone.sources.choices import Choices, has_column
 from grayzone.sources.doubts import doubt_about_reading
 from grayzone.sources.pair_rows import pair_input
-from grayzone.sources.pointing.pointer import Paths
+from grayzone.sources.pointing.paths import PathError
+from grayzone.sources.pointing.pointer import Paths, Pointer
 from grayzone.sources.roles import Roles, guess_roles, names_a_role, require_response
 from grayzone.sources.table import Table
 from grayzone.store.points import Transcript
 from grayzone.store.source_files import PairColumns
 from grayzone.store.turns import with_rival
+
+_Read = TypeVar("_Read")
 
 
 class InputRows(NamedTuple):
@@ -35,12 +39,15 @@ class InputColumns:
     told: Choices
     usual: Roles
     pair: PairColumns | None
+    pointers: Sequence[Pointer] = ()
+    """The paths that the project's own files were read by."""
 
     @classmethod
     def of(
         cls,
         usual: Roles,
         pair: PairColumns | None,
+        pointers: Sequence[Pointer],
         response: str | Sequence[str] | None,
         prompt: str | None,
         **paths: Unpack[Paths],
@@ -48,7 +55,16 @@ class InputColumns:
         told = Choices.of(response=response, prompt=prompt, **paths)
         if not pair and len(told.response or ()) > 1:
             raise GrayzoneError("This predictor reads single responses, so name one column of them.")
-        return cls(told, usual, pair)
+        if pair:
+            told.check_fits_pairs()
+        return cls(told, usual, pair, pointers)
+
+    def read_with(self, read: Callable[[Self], _Read]) -> _Read:
+        """Read by the first of the project's pointers that fits, unless the user gave paths."""
+        for pointer in () if self.told.pointer.is_beyond_columns else self.pointers:
+            with suppress(PathError):
+                return read(replace(self, told=self.told.over(Choices.of(**pointer.paths))))
+        return read(self)
 
     @property
     def asked(self) -> Roles:

@@ -31,6 +31,7 @@ from grayzone.maps.behavior import BehaviorSpace, ConductSpace
 from grayzone.maps.phrase_table import Phrases
 from grayzone.maps.vocabulary import Vocabulary
 from grayzone.sources.limits import open_zip
+from grayzone.sources.pointing.pointer import Pointer
 from grayzone.sources.roles import Roles
 from grayzone.stats.intervals import Estimate
 from grayzone.store.kinds import kind_named
@@ -69,6 +70,8 @@ class ModelRecord:
     """The same for rows without graders' opinions and reference."""
     pair: PairColumns | None = None
     """Where the project's files had response B and the models, if its rows were pairs."""
+    pointers: tuple[Pointer, ...] = ()
+    """The paths that the project's files were read by."""
 
     def was_labeled(self, text: str) -> bool:
         """Say whether the project labeled this response, rare words aside. Older files masked none."""
@@ -87,6 +90,7 @@ def write_model(path: Path, record: ModelRecord) -> None:
         "classes": record.classes,
         "pair": record.pair,
         "columns": asdict(record.columns),
+        "pointers": [each.paths for each in record.pointers],
         "accuracy": record.accuracy and asdict(record.accuracy),
         "accuracy_basis": record.accuracy_basis,
         "unaided_accuracy": record.unaided_accuracy and asdict(record.unaided_accuracy),
@@ -293,4 +297,5 @@ def _record(header: dict[str, Any], arrays: Arrays) -> ModelRecord:
         header["accuracy_basis"],
         header["unaided_accuracy"] and Estimate(**header["unaided_accuracy"]),
         PairColumns(*header["pair"]) if header.get("pair") else None,
+        tuple(Pointer(**paths) for paths in header.get("pointers", ())),
     )

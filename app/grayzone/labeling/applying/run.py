@@ -66,8 +66,7 @@ def apply_model(
     """
     _check_paths(source, output)
     files, others = input_files(source)
-    pieces = [piece for path in files for piece in pieces_of(path, columns.reading)]
-    settled = columns.settled(table for piece in pieces for table in piece.tables(columns))
+    pieces, settled = columns.read_with(partial(_planned, files))
     model = get_model()
     task, base = Task(model, settled), source.resolve() if source.is_dir() else source.parent.resolve()
     total = Applied(labels=Counter(dict.fromkeys(model.classes, 0)))
@@ -91,6 +90,11 @@ def apply_model(
             "and end of a long text, since its project had no such rows. Add some to it and label them."
         )
     return total
+
+
+def _planned(files: list[Path], columns: InputColumns) -> tuple[list[InputPiece], InputColumns]:
+    pieces = [piece for path in files for piece in pieces_of(path, columns.reading)]
+    return pieces, columns.settled(table for piece in pieces for table in piece.tables(columns))
 
 
 @contextmanager

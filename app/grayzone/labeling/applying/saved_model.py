@@ -18,6 +18,7 @@ from grayzone.labeling.applying.task import Task, is_written_here
 from grayzone.progress import Progress, no_progress
 from grayzone.sources.pointing.pointer import Paths
 from grayzone.sources.read import table_of_frame
+from grayzone.sources.table import Table
 
 
 class SavedModel:
@@ -48,11 +49,14 @@ class SavedModel:
             raise GrayzoneError(
                 f"predict takes a DataFrame, not a {type(frame).__name__}. For files, use apply."
             )
-        columns = InputColumns.of(self._record.columns, self._record.pair, response, prompt, **paths)
-        table = table_of_frame(
-            frame, "DataFrame", columns.asked, as_pairs=bool(columns.pair), pointer=columns.reading.pointer
-        )
-        task = Task(self._record, columns.settled([table]))
+
+        def read(own: InputColumns) -> tuple[Table, InputColumns]:
+            pointer = own.reading.pointer
+            table = table_of_frame(frame, "DataFrame", own.asked, as_pairs=bool(own.pair), pointer=pointer)
+            return table, own.settled([table])
+
+        table, columns = self._columns(response, prompt, paths).read_with(read)
+        task = Task(self._record, columns)
         labeled, applied = task.label(table, "DataFrame")
         conclude(applied, self._record)
         ours: pd.DataFrame = labeled.select(list(filter(is_written_here, labeled.column_names))).to_pandas()
@@ -74,8 +78,14 @@ class SavedModel:
         **paths: Unpack[Paths],
     ) -> Applied:
         """Label a Parquet or JSONL file, or a folder of them, in bounded memory."""
-        columns = InputColumns.of(self._record.columns, self._record.pair, response, prompt, **paths)
+        columns = self._columns(response, prompt, paths)
         return apply_model(lambda: self._record, columns, Path(input), Path(output), scheduler, progress)
+
+    def _columns(
+        self, response: str | Sequence[str] | None, prompt: str | None, paths: Paths
+    ) -> InputColumns:
+        record = self._record
+        return InputColumns.of(record.columns, record.pair, record.pointers, response, prompt, **paths)
 
     def __str__(self) -> str:
         accuracy = accuracy_in_words(self.accuracy, self._record.accuracy_basis)

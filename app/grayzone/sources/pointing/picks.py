@@ -57,6 +57,8 @@ class Picks:
             return self.write(name, "")
         places = {each: found.steps for each in self._paths if (found := self.branch_of(each))}
         places[name], before = branch.steps, self._records()
+        if name == "response" and self._is_prompt_of_another(places):
+            self.write("prompt", "")
         self._own.add(name)
         self._paths[name] = _written(branch.steps)
         for other in [each for each in self._paths if self._gives_way(each, name, places)]:
@@ -87,6 +89,13 @@ class Picks:
 
     def clear(self) -> None:
         self._paths, self._own = {}, set()
+
+    def _is_prompt_of_another(self, places: dict[str, Steps]) -> bool:
+        """Say whether a suggested prompt lies nearer to the earlier response than to the one in `places`."""
+        earlier, prompt = self.branch_of("response"), places.get("prompt")
+        if not earlier or not prompt or "prompt" in self._own:
+            return False
+        return _shared(prompt, places["response"]) < _shared(prompt, earlier.steps)
 
     def _gives_way(self, other: str, picked: str, places: dict[str, Steps]) -> bool:
         if other == picked or "records" in (other, picked):
