@@ -16,7 +16,7 @@ LONG = "The river rose in the night and covered the lower fields. " * 30
 
 @pytest.fixture
 def create(tmp_path):
-    def write_and_create(records, suffix=".jsonl", **options):
+    def write_and_create(records, suffix=".jsonl", /, **options):
         path = tmp_path / f"in{suffix}"
         if suffix == ".csv":
             with path.open("w", newline="") as file:

@@ -136,3 +136,10 @@ def test_places_in_short_lists_and_json_in_text_can_be_picked(point):
 def test_any_name_can_be_picked(point, name):
     document = {name: [{name: "A", "other": "no"}]}
     assert point(document, ("response", EACH, name, EACH, name))[1] == [("", "A")]
+
+
+@pytest.mark.parametrize(("steps", "prompt"), [(("judge", "b"), "P"), (("reply",), "")])
+def test_a_suggested_prompt_goes_with_the_response_that_it_lay_beside(point, steps, prompt):
+    log = [{"reply": "R", "judge": {"p": "P", "a": "A", "b": "R"}}]
+    suggested = Pointer("[*]", prompt="judge.p", response="judge.a")
+    assert point(log, ("response", EACH, *steps), suggested=suggested)[1] == [(prompt, "R")]
