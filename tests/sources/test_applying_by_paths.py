@@ -26,3 +26,4 @@ def test_a_model_reads_a_log_by_its_projects_paths(tmp_path, paths, rows):
     assert list(pd.read_csv(out)["gz_label"]) == [each["verdict"] for each in TRIES]
     assert len(model.predict(pd.DataFrame(RECORDS))) == rows
     assert model.apply(flat, out).rows == 1
+    assert "not measured" not in str(model)

@@ -90,7 +90,7 @@ class Model(CallGroup):
             accuracy, basis = each[tag]
             if tag and accuracy:
                 basis = f"It is that of its least accurate tag, “{tag}”. {basis}"
-            elif any(measured for measured, _ in each.values()):
+            elif not accuracy and any(measured for measured, _ in each.values()):
                 basis = f"This predictor's accuracy is not measured, since no audit holds for “{tag}”."
             return accuracy, basis
 
