@@ -7,7 +7,8 @@ from itertools import takewhile, zip_longest
 from grayzone.errors import GrayzoneError
 from grayzone.sources.choices import Choices
 from grayzone.sources.input_table import Input
-from grayzone.sources.logs.conversations import conversation_row, joined, turns_in
+from grayzone.sources.logs.conversations import conversation_row, joined
+from grayzone.sources.logs.shapes import conversation_in
 from grayzone.sources.logs.turns import speaker_of, turns_of
 from grayzone.sources.roles import Roles, find_column, guess_roles, is_export, listing, recorded_pair
 from grayzone.sources.sides import CHOSEN, REJECTED, flag_columns, model_columns, response_columns, tags_of
@@ -122,7 +123,7 @@ def _with_one_request(table: Table, roles: Roles, sides: list[str]) -> tuple[Tab
 
     def holds_turns(column: str | None) -> bool:
         cells = filled_sample(table, table.columns.index(column)) if column in table.columns else []
-        return any(turns_in(as_messages(x)) or speaker_of(structure_in(x)) for x in cells)
+        return any(conversation_in(as_messages(x)) or speaker_of(structure_in(x)) for x in cells)
 
     opening = next(filter(holds_turns, (found.prompt, *_OPENING_NAMES)), None)
     are_lists = bool(found.prompt) and all(
@@ -141,7 +142,7 @@ def _with_one_request(table: Table, roles: Roles, sides: list[str]) -> tuple[Tab
             fields = dict(zip(table.columns, cells, strict=True))
             asked = fields.get(found.prompt or "", "")
             before = [Turn(SYSTEM, text) for text in [fields.get(found.system or "")] if text]
-            before += turns_in(as_messages(fields.pop(opening))) if opening else []
+            before += conversation_in(as_messages(fields.pop(opening))) if opening else []
             if asked and opening != found.prompt and not are_lists and before[-1:] != [Turn(USER, asked)]:
                 before.append(Turn(USER, asked))
             talks = [
@@ -174,7 +175,7 @@ def _interleaved(prompts: str, replies: str) -> list[Turn]:
 
 def _turns(cell: str) -> list[Turn]:
     value = structure_in(as_messages(cell))
-    return turns_in(as_messages(cell)) or (
+    return conversation_in(as_messages(cell)) or (
         turns_of([value]) if speaker_of(value) else [Turn(ASSISTANT, cell)]
     )
 

@@ -1,6 +1,6 @@
 """A file as read: named columns of text."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
@@ -58,6 +58,10 @@ class Table:
     def column(self, name: str) -> list[str]:
         at = self.columns.index(name)
         return [cells[at] for cells in self.rows]
+
+    def records(self) -> Iterator[dict[str, str]]:
+        """Yield each row's cells by the names of their columns."""
+        return (dict(zip(self.columns, cells, strict=True)) for cells in self.rows)
 
 
 def distinct_names(names: Iterable[str]) -> list[str]:

@@ -4,9 +4,9 @@ from collections import Counter
 from dataclasses import replace
 
 from grayzone.errors import GrayzoneError
-from grayzone.sources.logs.conversations import conversation_row, turns_in
-from grayzone.sources.logs.parts import content_text, is_blocks
-from grayzone.sources.logs.shapes import replies_in
+from grayzone.sources.logs.conversations import conversation_row
+from grayzone.sources.logs.parts import content_text, parts_in
+from grayzone.sources.logs.shapes import conversation_in, replies_in
 from grayzone.sources.table import FileKind, Table
 from grayzone.sources.tables.documents import as_text, parse_cell, table_of_records
 from grayzone.store.turns import Turn
@@ -19,7 +19,7 @@ _RESULT_COLUMNS = {"response.status_code", "response.body.choices", "response.bo
 def convert_batch(table: Table) -> Table | None:
     if "custom_id" not in table.columns:
         return None
-    records = (dict(zip(table.columns, cells, strict=True)) for cells in table.rows)
+    records = table.records()
     only_errors = {"response", "error.message"} <= set(table.columns) and not any(table.column("response"))
     if _RESULT_COLUMNS & set(table.columns) or only_errors:
         results = table_of_records(
@@ -40,11 +40,10 @@ def convert_batch(table: Table) -> Table | None:
 def _request(fields: dict[str, str]) -> dict[str, str]:
     asked = next((fields.pop(name) for name in _ASKED_IN if fields.get(name)), "")
     text = fields.pop("body.instructions", "") or fields.pop("params.system", "")
-    text = content_text(blocks) if is_blocks(blocks := parse_cell(text)) else text
-    system = [Turn("system", text)] if text else []
+    system = [Turn("system", content_text(parts_in(text)))] if text else []
     model = fields.pop("body.model", "") or fields.pop("params.model", "")
     # The empty reply keeps an assistant turn among the examples from being taken for the response.
-    turns = [*system, *(turns_in(asked) or [Turn("user", asked)]), Turn("assistant", "")]
+    turns = [*system, *(conversation_in(asked) or [Turn("user", asked)]), Turn("assistant", "")]
     return conversation_row(turns, {"id": fields["custom_id"], "model": model} | fields)
 
 
@@ -87,7 +86,7 @@ def join_batches(tables: list[Table]) -> list[Table]:
             if matches:
                 joined.add(place)
                 answered = set().union(*(keys[at] for at in matches))
-                unanswered[matches[0]] += [each for each in _records(table) if each["id"] not in answered]
+                unanswered[matches[0]] += [each for each in table.records() if each["id"] not in answered]
     for at, table in results.items():
         if not inputs[at]:
             table.remarks.append("A Batch output has no prompts. Give its input file with it to get them.")
@@ -98,10 +97,6 @@ def join_batches(tables: list[Table]) -> list[Table]:
     ]
 
 
-def _records(table: Table) -> list[dict[str, str]]:
-    return [dict(zip(table.columns, cells, strict=True)) for cells in table.rows]
-
-
 def _join(results: Table, inputs: list[Table], unanswered: list[dict[str, str]]) -> Table:
     names = " and ".join(table.path.name for table in inputs)
     uses = Counter(key for table in inputs for key in table.column("id"))
@@ -110,9 +105,9 @@ def _join(results: Table, inputs: list[Table], unanswered: list[dict[str, str]])
             f"The custom_id {repeated[0]!r} of {results.path} fits several requests in {names}. "
             "Give each request an id of its own, or add one batch at a time."
         )
-    requests = {record["id"]: record for table in inputs for record in _records(table)}
+    requests = {record["id"]: record for table in inputs for record in table.records()}
     remarks, records = [*results.remarks, f"Took the prompts from {names}."], []
-    for record in _records(results):
+    for record in results.records():
         request = requests.get(record["id"], {})
         records.append(request | {name: cell or request.get(name, "") for name, cell in record.items()})
     if unknown := sum(key not in requests for key in results.column("id")):

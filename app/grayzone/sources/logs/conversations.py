@@ -44,13 +44,13 @@ def _side_by_side(table: Table, found: LogColumns) -> list[str]:
     if found.replies or not own:
         wide = likely_response_columns(table) if found.structured else []
         return wide if found.replies in wide else []
-    first = dict(zip(table.columns, table.rows[0], strict=True))
-    turns = turns_in(first[own])
+    first = next(table.records())
+    turns = conversation_in(first[own])
     if all(turn.role != ASSISTANT for turn in turns):
         return likely_response_columns(table) if turns else []
     stem = own.rpartition("_")[0]
     alike = [name for name in found.others if stem and name.rpartition("_")[0] == stem]
-    return [own, *(name for name in alike if turns_in(first[name])[:1] == turns[:1])]
+    return [own, *(name for name in alike if conversation_in(first[name])[:1] == turns[:1])]
 
 
 def _split(table: Table, found: LogColumns, asked: Roles) -> Table:
@@ -65,8 +65,7 @@ def _split(table: Table, found: LogColumns, asked: Roles) -> Table:
     aliases = {used[key]: part for part, name in named.items() if (key := plain_name(name or "")) in used}
 
     def records() -> Iterator[dict[str, str]]:
-        for number, cells in enumerate(table.rows, 1):
-            fields = dict(zip(table.columns, cells, strict=True))
+        for number, fields in enumerate(table.records(), 1):
             turns = _opening(fields, found)
             answered = bool(turns) and turns[-1].role == ASSISTANT
             endings: list[list[Turn]] = [[]]
@@ -116,11 +115,11 @@ def _split(table: Table, found: LogColumns, asked: Roles) -> Table:
 def _opening(fields: dict[str, str], found: LogColumns) -> list[Turn]:
     """Return the turns before any separate reply, and take the cells that they replace out of `fields`."""
     column = found.conversation
-    turns = turns_in(fields[column]) if column else []
+    turns = conversation_in(fields[column]) if column else []
     if column and (turns or fields[column] in ("", "[]")):
         del fields[column]
     if not turns and (not column or column == found.roles.prompt):
-        earlier = turns_in(fields.get("history", "")) if found.replies != "history" else []
+        earlier = conversation_in(fields.get("history", "")) if found.replies != "history" else []
         if earlier:
             del fields["history"]
         asked = unescaped(fields.get(found.roles.prompt or "", ""))
@@ -156,10 +155,6 @@ def joined(turns: list[Turn], ending: list[Turn]) -> list[Turn]:
         system = [] if ending[0].role == SYSTEM else list(takewhile(lambda turn: turn.role == SYSTEM, turns))
         return [*system, *ending]
     return turns if turns[-1:] == ending else [*turns, *ending]
-
-
-def turns_in(cell: str) -> list[Turn]:
-    return conversation_in(structure_in(cell))
 
 
 def conversation_row(turns: list[Turn], fields: dict[str, str]) -> dict[str, str]:

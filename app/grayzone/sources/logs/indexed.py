@@ -4,10 +4,9 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from grayzone.sources.logs.parts import is_blocks
 from grayzone.sources.roles import Roles
 from grayzone.sources.table import Table
-from grayzone.sources.tables.documents import as_text, parse_cell
+from grayzone.sources.tables.documents import as_text
 from grayzone.store.turns import ASSISTANT, USER
 
 # The name that each list has in a span that keeps it whole.
@@ -29,8 +28,7 @@ def gather_indexed(table: Table, asked: Roles) -> Table:
     lists = {name: (found[1] or "") + _WHOLE[found[2]] for name, found in spread.items()}
     columns = list(dict.fromkeys(lists.get(name, name) for name in table.columns))
     rows = []
-    for cells in table.rows:
-        fields = dict(zip(table.columns, cells, strict=True))
+    for fields in table.records():
         own = {lists[name] + found[3]: fields[name] for name, found in spread.items() if fields[name]}
         for name, messages in _nested(own).items():
             role = ASSISTANT if "output" in name else USER
@@ -55,10 +53,9 @@ def _messages(listed: list[dict[str, Any]], role: str) -> list[dict[str, Any]]:
     messages: list[dict[str, Any]] = []
     for attributes in listed:
         own = {key.removeprefix("message."): value for key, value in attributes.items()}
-        # OpenLLMetry has a plain prompt under `user`, and a list of blocks as JSON.
+        # OpenLLMetry has a plain prompt under `user`.
         said = own.pop("contents", None) or own.pop("content", None) or own.pop("user", "")
-        blocks = parse_cell(said) if isinstance(said, str) else None
-        own = {"role": role, "content": blocks if is_blocks(blocks) else said} | own
+        own = {"role": role, "content": said} | own
         if name := own.pop("function_call.name", None) or own.pop("function_call_name", None):
             arguments = own.get("function_call.arguments") or own.get("function_call_arguments_json")
             own["function_call"] = {"name": name, "arguments": arguments}

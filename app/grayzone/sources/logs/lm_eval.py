@@ -6,7 +6,8 @@ from itertools import count, takewhile
 from pathlib import Path
 from typing import Any
 
-from grayzone.sources.logs.conversations import conversation_row, turns_in
+from grayzone.sources.logs.conversations import conversation_row
+from grayzone.sources.logs.shapes import conversation_in
 from grayzone.sources.table import FileKind, Table
 from grayzone.sources.tables.documents import Number, as_text, parse_cell, table_of_records
 from grayzone.store.turns import Turn
@@ -19,7 +20,7 @@ _STAMP = re.compile(r"\d{4}-\d\d-\d\dT[\d-]+(?:\.\d+)?")
 def convert_samples(table: Table) -> Table | None:
     if not {"doc_id", "resps"} <= set(table.columns):
         return None
-    samples = _once_each([dict(zip(table.columns, cells, strict=True)) for cells in table.rows])
+    samples = _once_each(list(table.records()))
     records, scored, chosen = [], 0, 0
     for fields in samples:
         requests, answers = _requests(fields), parse_cell(fields["resps"])
@@ -33,7 +34,7 @@ def convert_samples(table: Table) -> Table | None:
         elif answers == [replies]:
             del fields["resps"]
         # For a chat API, the prompt is the messages as JSON, in a list of one.
-        turns = turns_in(as_text(_innermost(parse_cell(prompt), 1))) or turns_in(prompt)
+        turns = conversation_in(_innermost(parse_cell(prompt), 1)) or conversation_in(prompt)
         for reply in replies:
             whole = [*(turns or [Turn("user", prompt)]), Turn("assistant", as_text(reply))]
             records.append(conversation_row(whole, {"id": fields["doc_id"]} | fields))

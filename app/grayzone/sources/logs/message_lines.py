@@ -59,8 +59,7 @@ def gather_messages(table: Table, asked: Roles) -> Table:
 
 def _lines(table: Table, speech: Speech, key: str | None) -> Iterator[_Line]:
     heading = ""
-    for cells in table.rows:
-        fields = dict(zip(table.columns, cells, strict=True))
+    for fields in table.records():
         if speaker_of(message := take_message(fields, speech)):
             yield _Line(message, fields | ({key: fields[key] or heading} if key else {}))
         elif key:

@@ -41,9 +41,10 @@ def _asked_in(request: dict[str, Any]) -> Any:
 
 def _decoded(value: Any) -> Any:
     """Return the structure in JSON text, or in a list of such texts. Any other value comes back as it is."""
+    value = structure_in(value) or value if isinstance(value, str) else value
     if isinstance(value, list) and value and isinstance(value[0], str):
         return inner if all(map(is_message, inner := list(map(_decoded, value)))) else value
-    return structure_in(value) or value if isinstance(value, str) else value
+    return value
 
 
 def replies_in(value: Any, *, several: bool = False) -> list[list[Turn]]:

@@ -1,6 +1,5 @@
 """The conversations among the messages or events that a pointer leads to."""
 
-from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,7 +10,7 @@ from grayzone.sources.logs.turns import ROLES, TEXT_KEYS, speaker_of, turns_of
 from grayzone.sources.pointing.paths import Finder, Place, find
 from grayzone.sources.pointing.pointer import Pointer
 from grayzone.sources.pointing.speakers import REASONING, role_named
-from grayzone.sources.pointing.trees import branches, find_links
+from grayzone.sources.pointing.trees import branches, find_links, nested_branches
 from grayzone.sources.tables.documents import as_text
 from grayzone.store.turns import ASSISTANT, TOOL, USER, Turn
 
@@ -86,7 +85,7 @@ def _ways(path: Path, places: list[Place]) -> list[list[Place]]:
     if len(places) > 1 and (links := find_links(values := [place.value for place in places])):
         return [[places[at] for at in way] for way in branches(path, values, links)]
     if any(map(_replies_to, places)):
-        return [way for place in places for way in _nested_ways(place)]
+        return [way for place in places for way in nested_branches(place, _replies_to)]
     return [places]
 
 
@@ -99,13 +98,6 @@ def _replies_to(place: Place) -> list[Place]:
             if is_alike or (key in value[0] and key not in TEXT_KEYS and speaker_of(value[0])):
                 return Place(value, place, key).items()
     return []
-
-
-def _nested_ways(place: Place) -> Iterator[list[Place]]:
-    if not (replies := _replies_to(place)):
-        yield [place]
-    for reply in replies:
-        yield from ([place, *way] for way in _nested_ways(reply))
 
 
 def _message(place: Place, pointer: Pointer, finder: Finder) -> _Message | None:

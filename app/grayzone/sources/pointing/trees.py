@@ -1,13 +1,14 @@
 """Trees of messages, in which each branch is a conversation of its own."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from grayzone.sources.memory import check_memory
 from grayzone.sources.names import singular_words
 from grayzone.sources.tables.documents import as_text, expanded_size
 
+_Node = TypeVar("_Node")
 _ID_WORDS = {"id", "uuid", "uid"}
 _PARENT_WORDS = {"parent", "message", "msg", "node", "in", "reply", "to", *_ID_WORDS}
 
@@ -55,12 +56,9 @@ def branches(path: Path, messages: Sequence[Mapping[str, Any]], links: Links) ->
     return found
 
 
-def nested_branches(message: dict[str, Any], key: str) -> Iterator[list[dict[str, Any]]]:
-    """Yield each branch of a message that lists its replies under `key`."""
-    own = {name: value for name, value in message.items() if name != key}
-    below = message.get(key)
-    replies = [each for each in below if isinstance(each, dict)] if isinstance(below, list) else []
+def nested_branches(message: _Node, replies_to: Callable[[_Node], list[_Node]]) -> Iterator[list[_Node]]:
+    """Yield each branch of a message that holds its replies."""
+    if not (replies := replies_to(message)):
+        yield [message]
     for reply in replies:
-        yield from ([own, *branch] for branch in nested_branches(reply, key))
-    if not replies:
-        yield [own]
+        yield from ([message, *branch] for branch in nested_branches(reply, replies_to))

@@ -79,7 +79,13 @@ def _reader(table: Table, column: str, lists: list[_Items]) -> _Reader | None:
 def _tree(prefix: str, key: str, replies: _Items, cells: dict[str, str]) -> Iterable[_Items]:
     root = {name.removeprefix(prefix): cell for name, cell in cells.items() if name.startswith(prefix)}
     skipped = 0 if is_message(root) else 1
-    return (branch[skipped:] for branch in nested_branches(root | {key: replies}, key))
+    for branch in nested_branches(root | {key: replies}, partial(_listed_under, key)):
+        yield [{name: x for name, x in message.items() if name != key} for message in branch[skipped:]]
+
+
+def _listed_under(key: str, message: dict[str, Any]) -> _Items:
+    below = message.get(key)
+    return [each for each in below if isinstance(each, dict)] if isinstance(below, list) else []
 
 
 def _forks(table: Table, messages: _Items, _: dict[str, str]) -> Iterable[_Items]:
@@ -91,29 +97,24 @@ def _forks(table: Table, messages: _Items, _: dict[str, str]) -> Iterable[_Items
     return [[messages[at] for at in way] for way in branches(table.path, messages, links)]
 
 
-def _cells(table: Table, items: _Items) -> list[dict[str, str]]:
-    own = table_of_records(table.path, items)
-    return [dict(zip(own.columns, cells, strict=True)) for cells in own.rows]
-
-
 def _events(table: Table, speech: Speech, events: _Items, cells: dict[str, str]) -> Iterable[_Items]:
-    said = [(fields, take_message(fields, speech)) for fields in _cells(table, events)]
+    said = [
+        (fields, take_message(fields, speech)) for fields in table_of_records(table.path, events).records()
+    ]
     return _forks(table, [fields | message for fields, message in said if message], cells)
 
 
 def _exchanges(table: Table, roles: Roles, exchanges: _Items, _: dict[str, str]) -> Iterable[_Items]:
     parts = ((USER, roles.prompt or ""), (ASSISTANT, roles.response or ""))
-    rows = _cells(table, exchanges)
+    rows = table_of_records(table.path, exchanges).records()
     return [[{"role": role, "content": row[name]} for row in rows for role, name in parts if row.get(name)]]
 
 
 def _rewritten(table: Table, at: int, read: _Reader, *, keep_name: bool) -> Table:
     rows = []
-    for cells in table.rows:
+    for cells, fields in zip(table.rows, table.records(), strict=True):
         items = _objects(cells[at])
-        found = (
-            read(items, dict(zip(table.columns, cells, strict=True))) if items or cells[at] == "[]" else []
-        )
+        found = read(items, fields) if items or cells[at] == "[]" else []
         rows += [[*cells[:at], as_text(each), *cells[at + 1 :]] for each in found] or [cells]
         check_table(table.path, len(rows), len(cells))
     remarks = ["Made a row for each branch of replies."] if len(rows) > len(table.rows) else []
