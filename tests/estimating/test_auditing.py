@@ -134,3 +134,31 @@ def test_rows_left_unread_by_an_audit_that_was_finished_early_are_no_longer_with
     assert len(audits.awaited()) == 20
     audits.close()
     assert audits.awaited() == []
+
+
+def weeks_of(rows):
+    return {row // 600 for row in rows}
+
+
+@pytest.mark.parametrize("by", [None, "week"])
+def test_after_adding_an_audit_keeps_to_the_new_rows_and_their_margin(models, by):
+    work(models, models.auditing(most=20, seed=0))
+    models.add_files(table(seed=1))
+    assert list(Auditing.of(models).uncovered()) == list(range(600, 1200))
+    assert models.audit_plan(by=by).unread == 600
+    served = work(models, islice(models.auditing(by, margin=0.08, seed=0), 7))
+    served += work(models, models.auditing(by, margin=0.08, seed=0))
+    assert weeks_of(served) == {1} and len(models._question.audits.rows()) == 2
+    assert widest(models, rows=models.find("week:1")) <= 0.08
+    assert list(models.auditing(by, margin=0.08)) == []
+    assert weeks_of(models.audit(30, by=by, seed=0)) == {1}
+
+
+def test_an_audit_that_nobody_answered_covers_nothing(models):
+    work(models, islice(models.auditing(margin=0.01, seed=0), 30))
+    models.add_files(table(seed=1))
+    models.audit(30, seed=0)
+    models.add_files(table(seed=2))
+    assert weeks_of(Auditing.of(models).rows_to_audit()) == {1, 2}
+    work(models, models.audit(30, rows=models.find("week:2"), seed=0))
+    assert weeks_of(models.audit(30, seed=0)) == {1}

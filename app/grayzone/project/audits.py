@@ -34,7 +34,7 @@ class Auditing(CallGroup):
         from grayzone.estimating.audit import audit_groups
         from grayzone.estimating.audit_plan import AuditPlan
 
-        estimator = self.estimator(rows, over)
+        estimator = self.estimator(self.rows_to_audit() if rows is None else rows, over)
         return AuditPlan.of(estimator, audit_groups(estimator, by))
 
     def audit(
@@ -43,6 +43,7 @@ class Auditing(CallGroup):
         """Draw one round of the unread rows: evenly over the groups of `by`, or where intervals are widest.
 
         Label the rows in the order given, without a look at their predictions; you may stop at any one.
+        After `add_files`, `rows` defaults to those that no audit covers.
         """
         subset, count = self._auditable(rows), checked_count(count)
         if not len(subset):
@@ -70,6 +71,7 @@ class Auditing(CallGroup):
         It ends once half of the widest interval is at most `margin`, after `most` rows, or with the last row.
         An audit of the same rows that was left open goes on. Outdated labels are served first. If a tag is
         added on the way, the rows that are unread for it come again, and do not count toward `most`.
+        After `add_files`, `rows` defaults to those that no audit covers, and the margin is theirs.
         """
         if margin is not None and (
             isinstance(margin, bool) or not isinstance(margin, Real) or not 0 < margin < inf
@@ -83,7 +85,30 @@ class Auditing(CallGroup):
             )
         subset = self._auditable(rows, needs_interval=margin is not None)
         groups = self.auditor(by, subset).groups
-        return self._serve(groups, by, subset, margin, inf if most is None else checked_count(most), seed)
+        first = self.outdated_labels() if rows is None else self.outdated_in(subset)
+        limit = inf if most is None else checked_count(most)
+        return self._serve(first, groups, by, subset, margin, limit, seed)
+
+    def uncovered(self) -> Subset:
+        """Return the rows that no audit covers. It covers only the groups in which it has an answer."""
+        answers = self._question.history.answers()
+        return Subset(~self._question.audits.covered(answers.read | answers.partly_read))
+
+    def rows_to_audit(self) -> Subset:
+        """Return what an audit draws from by default: all rows, or after an addition, the uncovered ones.
+
+        Once those are covered too, it stays with them, so that a second run leaves earlier periods alone.
+        """
+        answers, audits = self._question.history.answers(), self._question.audits
+        newer = ~audits.covered(answers.read | answers.partly_read, before_adding=True)
+        if newer.all():
+            return Subset(newer)
+        uncovered, audit = self.uncovered(), self.open_audit()
+        if audit and audits.draws()[-1][1] == len(newer):
+            begun = self.subset_of(audit)
+            if not (uncovered.mask & ~begun.mask & ~answers.read).any():
+                return begun
+        return uncovered if (uncovered.mask & ~answers.read).any() else Subset(newer)
 
     def unfinished_audit(self) -> list[int]:
         """Return the rows that the latest audit has drawn and that still need a label, in order."""
@@ -188,11 +213,17 @@ class Auditing(CallGroup):
                     question.frozen_guesses.freeze(rows, estimator.guesses, estimator.row_labels.answers)
 
     def _serve(
-        self, groups: Groups, by: By, subset: Subset, margin: float | None, most: float, seed: int | None
+        self,
+        rows: list[int],
+        groups: Groups,
+        by: By,
+        subset: Subset,
+        margin: float | None,
+        most: float,
+        seed: int | None,
     ) -> Iterator[int]:
         from grayzone.estimating.audit import Auditor
 
-        rows = self.outdated_in(subset)
         rows += self.unfinished_audit() if self._resumed(groups) else []
         while rows or most > 0:
             yield from rows[: int(min(most, len(rows)))]
@@ -218,7 +249,7 @@ class Auditing(CallGroup):
         return self._question.audits.start(strata, columns_of(by), subset.query, margin, is_open=is_open)
 
     def _auditable(self, rows: Rows | None, *, needs_interval: bool = False) -> Subset:
-        subset = Subset.of(self._contents.responses, rows)
+        subset = self.rows_to_audit() if rows is None else Subset.of(self._contents.responses, rows)
         if subset.uses_labels and (needs_interval or self._question.audits.rows()):
             raise GrayzoneError(
                 "This question’s labels chose these rows, so an audit of them would bias its rates. "

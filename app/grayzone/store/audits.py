@@ -98,6 +98,15 @@ class Audits:
         sql = "SELECT id, min(row_count, ?) FROM audits WHERE question = ? ORDER BY id"
         return self._database.query(sql, self._row_count, self._question)
 
+    def covered(self, answered: Bools, *, before_adding: bool = False) -> Bools:
+        """Mark the rows of each group in which an audit has answers, or one from before the last addition."""
+        covered = np.zeros_like(answered)
+        for sample, (_, row_count) in zip(self.samples(), self.draws(), strict=True):
+            if not before_adding or row_count < self._row_count:
+                rows, strata = sample.reached(answered).rows, sample.strata[:row_count]
+                covered[:row_count] |= np.isin(strata, strata[rows[answered[rows]]])
+        return covered
+
     def latest_rows(self) -> list[int]:
         return next(reversed(self.rows()), [])
 

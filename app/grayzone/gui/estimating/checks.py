@@ -98,10 +98,10 @@ class Checks(QObject):
             self.start_audit()
 
     def measure(self) -> None:
-        """Start an audit of all rows at once, with the usual margin and the rates' grouping."""
-        by = self._choices.columns
-        margin = self._session.work_out(partial(Rates.of(self._session.project).usual_margin, by))
-        self._run.begin(by, Subset.of(self._session.responses, None), margin)
+        """Start an audit at once, with the usual rows and margin and the rates' grouping."""
+        by, rows = self._choices.columns, self._usual_rows()
+        margin = self._session.work_out(partial(Rates.of(self._session.project).usual_margin, by, rows))
+        self._run.begin(by, rows, margin)
 
     def finish_audit(self) -> None:
         self._run.finish()
@@ -124,6 +124,8 @@ class Checks(QObject):
         if rows is None and (sides := self._compared()):
             subset = self._session.work_out(partial(queries.narrowed, subset, sides.column, sides[1:]))
             columns = (sides.column,)
+        elif rows is None and subset.is_all:
+            subset = self._usual_rows()
         self._offer_audit(
             subset if rows is None else rows, tuple(by) or columns, for_colleagues=for_colleagues
         )
@@ -162,6 +164,9 @@ class Checks(QObject):
                 project.confirm_labels()
             self._run.follow_rubric()
             self._session.announced.emit(f"Confirmed {count}. Undo, on the map, takes that back.")
+
+    def _usual_rows(self) -> Subset:
+        return self._session.work_out(Auditing.of(self._session.project).rows_to_audit)
 
     def _note_if_open(self) -> None:
         self._was_open = self.is_open()
