@@ -8,12 +8,16 @@ from typing import TypeAlias
 import numpy as np
 
 from grayzone.arrays import Bools, Ints
+from grayzone.errors import GrayzoneError
 from grayzone.store.columns import read_column
+from grayzone.store.readings.column import Column
 from grayzone.store.responses import FILE_COLUMN, Responses
 from grayzone.subsets.fields import column_named
 
 By: TypeAlias = str | Sequence[str] | None
 SEPARATOR = " / "
+# Times are groups as they stand if they are few, or if many rows share each, as those of one run do.
+_FEW_TIMES, _MOST_TIMES, _ROWS_A_TIME = 24, 1000, 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,8 +36,13 @@ class Groups:
     def by(cls, responses: Responses, by: By, among: Bools) -> "Groups":
         rows = np.flatnonzero(among)
         codes, values = np.zeros(len(rows), dtype=np.int64), [tuple[str, ...]()]
-        for column in (column_named(responses.all_columns, name) for name in columns_of(by)):
-            own, cells = read_column(responses, column).groups
+        for column in grouping_columns(responses, by):
+            if are_instants(column, rows):
+                raise GrayzoneError(
+                    f"{column.name} has too many different times to group by. "
+                    f"Add a period, as in {column.name}:week, or :hour, :day or :month."
+                )
+            own, cells = column.groups
             pairs, codes = np.unique(codes * len(cells) + own[rows], return_inverse=True)
             values = [(*values[pair // len(cells)], cells[pair % len(cells)]) for pair in pairs.tolist()]
         return cls(rows, codes, values)
@@ -67,6 +76,19 @@ class Groups:
 
 def columns_of(by: By) -> list[str]:
     return [by] if isinstance(by, str) else list(dict.fromkeys(by or ()))
+
+
+def grouping_columns(responses: Responses, by: By) -> list[Column]:
+    return [read_column(responses, column_named(responses.all_columns, name)) for name in columns_of(by)]
+
+
+def are_instants(column: Column, rows: Ints) -> bool:
+    """Return whether a column has so many times in these rows that only periods make groups of them."""
+    if not column.holds_times:
+        return False
+    times = column.times[np.unique(column.text_of_row[rows])]
+    is_many = len(times) > np.clip(len(rows) // _ROWS_A_TIME, _FEW_TIMES, _MOST_TIMES)
+    return bool(is_many and (times > times.astype("datetime64[D]")).any())
 
 
 def usual_grouping(responses: Responses) -> str | None:

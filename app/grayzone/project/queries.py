@@ -19,7 +19,7 @@ from grayzone.store.readings.column import Column
 from grayzone.store.saved_queries import drop_query, put_query, saved_queries
 from grayzone.store.scores import COLUMN, LLM
 from grayzone.strings import storable
-from grayzone.subsets.cells import whole_values
+from grayzone.subsets.cells import term_for_groups
 from grayzone.subsets.facets import (
     COLUMN_PREFIX,
     DISAGREEMENT,
@@ -151,7 +151,8 @@ class Queries(CallGroup):
         mask = subset.mask & np.array([own in wanted for own in read.values], dtype=bool)[read.text_of_row]
         if np.array_equal(mask, subset.mask):
             return subset
-        term = f"{self._fields().spelling(COLUMN_PREFIX + column)}:{','.join(whole_values(read, values))}"
+        key = COLUMN_PREFIX + (column.rpartition(":")[0] if read.period else column)
+        term = term_for_groups(self._fields().spelling(key), read, values)
         return Subset(mask, f"{subset.query} {term}".strip(), subset.uses_labels)
 
     def hiding(

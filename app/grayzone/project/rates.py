@@ -24,7 +24,7 @@ from grayzone.project.call_group import AnyPath, CallGroup
 from grayzone.project.grader_views import GraderViews
 from grayzone.project.team_views import TeamViews
 from grayzone.stats.intervals import Estimate
-from grayzone.store.columns import read_column
+from grayzone.store.columns import read_column, time_columns
 from grayzone.store.imports import imports_of
 from grayzone.store.kinds import Pair, Tags
 from grayzone.store.rubrics import Rubric
@@ -121,6 +121,10 @@ class Rates(CallGroup):
     def comparable_columns(self) -> dict[str, list[str]]:
         """Return each column that has a few values, with those values."""
         return comparable_columns(self._contents.responses)
+
+    def time_columns(self) -> list[str]:
+        """Return the columns of times. Each can be a grouping with a period, as in `created:week`."""
+        return time_columns(self._contents.responses)
 
     def new_run(self, since: int) -> Sides | None:
         """Return what to compare, if the rows from `since` on are another LLM's run."""

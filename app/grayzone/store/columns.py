@@ -3,9 +3,11 @@
 from collections.abc import Mapping
 from weakref import WeakKeyDictionary
 
+from grayzone.errors import GrayzoneError
 from grayzone.store.database import Database
 from grayzone.store.readings.column import Column
-from grayzone.store.readings.reading import Reading
+from grayzone.store.readings.periods import PERIODS
+from grayzone.store.readings.reading import ColumnKind, Reading
 from grayzone.store.responses import FILE_COLUMN, Responses
 
 _read: WeakKeyDictionary[Responses, dict[str, Column]] = WeakKeyDictionary()
@@ -28,10 +30,25 @@ def forget_readings_of_removed_rows(database: Database) -> None:
 
 
 def read_column(responses: Responses, name: str) -> Column:
-    """Return a column as the project reads it. Each is read once, and threads may share it."""
-    columns = _read.setdefault(responses, {})
+    """Return a column as the project reads it, or for a name such as `created:week`, each row's period.
+
+    Each is read once, and threads may share it.
+    """
+    columns, known = _read.setdefault(responses, {}), responses.all_columns
+    of_times, _, period = str(name).rpartition(":")
+    if name not in columns and name not in known and of_times in known:
+        if period not in PERIODS:
+            raise GrayzoneError(f"In {name}, the period must be one of: {', '.join(PERIODS)}.")
+        columns[name] = read_column(responses, of_times).by_period(period)
     if name not in columns:
         recorded = recorded_readings(responses._database, len(responses))
         reading = Reading(words=("na", "none", "null")) if name == FILE_COLUMN else recorded.get(name)
         columns[name] = Column.of(name, responses.column(name), reading)
     return columns[name]
+
+
+def time_columns(responses: Responses) -> list[str]:
+    """Return the columns that hold times. Those that were recorded as text are not even read."""
+    recorded = recorded_readings(responses._database, len(responses))
+    texts = {name for name, x in recorded.items() if x.of_items == ColumnKind.TEXT and not x.has_codes}
+    return [x for x in responses.other_columns if x not in texts and read_column(responses, x).holds_times]

@@ -1,7 +1,7 @@
 """Matching whole values: of a column, a grader or a list of classes."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
@@ -12,8 +12,9 @@ from grayzone.arrays import Bools, Floats, Ints
 from grayzone.errors import GrayzoneError
 from grayzone.store.readings.column import Column
 from grayzone.store.readings.numbers import Notation, is_amount
+from grayzone.store.readings.periods import NO_TIME
 from grayzone.store.readings.reading import ColumnKind, Reading, truth_of
-from grayzone.store.readings.times import DayOrder, is_time, read_period
+from grayzone.store.readings.times import is_time, read_period
 from grayzone.subsets.patterns import Matcher, searchable
 from grayzone.subsets.spellings import escaped
 from grayzone.subsets.syntax import Value, folded, quoted, spelled
@@ -59,15 +60,13 @@ class Cells:
         """Return which `values` match."""
         if value.kind == "pattern":
             return Matcher(value).found_in(searchable(self.values))
-        same, column = self.equal_to(value.text), self._column
         if value.kind == "quoted":
-            return same
-        reading, bounds = column.reading, _bounds(value.text)
-        is_literal = bounds is not None and same.any()
-        if reading.of_items == ColumnKind.TIME and not is_literal:
-            if bounds is not None or read_period(value.text, reading.order):
-                return _in_period(column.checked(), value.text, bounds, reading.order)
-        elif bounds is not None and not is_literal:
+            return self.equal_to(value.text)
+        column, bounds = self._column, _bounds(value.text)
+        if _asks_for_times(column, value.text, bounds):
+            return _in_period(column, value.text, bounds)
+        same, reading = self.equal_to(value.text), column.reading
+        if bounds is not None and not same.any():
             if reading.of_items == ColumnKind.TEXT and not reading.has_codes and any(column.values):
                 raise GrayzoneError(column.not_numeric() or f"The column {self.name} is read as text.")
             return _within(self.name, value.text, column.checked().numbers, bounds, reading.notation)
@@ -125,6 +124,16 @@ def whole_values(column: Column, names: Iterable[str]) -> list[str]:
     return list(map(quoted if is_wider else spelled, names))
 
 
+def term_for_groups(name: str, column: Column, groups: Collection[str]) -> str:
+    """Return the term for some of a column's groups or periods. `name` is as a query spells the column."""
+    if not column.period:
+        return f"{name}:{','.join(whole_values(column, groups))}"
+    if NO_TIME not in groups:
+        return f"{name}:{','.join(groups)}"
+    others = [each for each in column.texts if each not in groups]
+    return f"-{name}:{','.join(others) if len(groups) > 1 else '>=0001'}"
+
+
 def scores_matching(name: str, scores: Floats, value: Value) -> Bools:
     if not value.text or value == Value("*"):
         return np.asarray(np.isnan(scores) != bool(value.text))
@@ -163,11 +172,22 @@ def _within(name: str, text: str, numbers: Floats, bounds: _Bounds, notation: No
     return found
 
 
-def _in_period(column: Column, text: str, bounds: _Bounds | None, order: DayOrder) -> Bools:
+def _asks_for_times(column: Column, text: str, bounds: _Bounds | None) -> bool:
+    """Return whether a value is a period or bounds on time. Unix times can also be asked for as numbers."""
+    if bounds is not None and column.reading.of_items == ColumnKind.TIME:
+        return text not in column.texts
+    edges = [edge for _, edge in bounds] if bounds else [text]
+    is_dated = all(read_period(edge, column.reading.order) for edge in edges)
+    return is_dated and column.holds_times
+
+
+def _in_period(column: Column, text: str, bounds: _Bounds | None) -> Bools:
     """Return which times are within the bounds, or else in the period named. An edge is a whole period."""
     found = np.ones(len(column.times), dtype=bool)
+    if column.reading.of_items == ColumnKind.TIME:
+        column.checked()
     for sign, edge in bounds or [(">=", text), ("<=", text)]:
-        if (period := read_period(edge, order)) is None:
+        if (period := read_period(edge, column.reading.order)) is None:
             raise GrayzoneError(
                 f"In {column.name}:{text}, a time such as 2026-04-27 or 2026-04-27T09:30 must follow {sign}."
             )

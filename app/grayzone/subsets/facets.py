@@ -14,7 +14,6 @@ from grayzone.store.answers import category_color as category_color
 from grayzone.store.kinds import NO_TAG
 from grayzone.store.opinions import Opinion
 from grayzone.store.readings.column import Column
-from grayzone.store.readings.reading import ColumnKind
 from grayzone.store.tags import HAS, LACKS, UNTAGGED, TagAnswers
 from grayzone.subsets.cells import whole_values
 from grayzone.subsets.syntax import spelled
@@ -247,9 +246,9 @@ def column_facet(cells: Column | Sequence[str]) -> Facet:
 
 def range_facet(column: Column) -> Facet | None:
     """Return ranges of a column's numbers or times, or None if it holds neither."""
-    if column.is_numeric:
-        return number_facet(column.numbers[column.text_of_row])
-    if column.kind != ColumnKind.TIME:
+    if not column.holds_times:
+        return number_facet(column.numbers[column.text_of_row]) if column.is_numeric else None
+    if column.reading.is_list or column.doubt:
         return None
     times = column.times[column.text_of_row]
     known = np.sort(times[~np.isnat(times)])

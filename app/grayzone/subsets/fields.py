@@ -40,6 +40,10 @@ def column_named(columns: Sequence[str], name: str) -> str:
     alike = [each for each in columns if folded(each) == folded(str(name))]
     if not alike and FILE_COLUMN in columns and folded(str(name)) == "file":
         return FILE_COLUMN
+    if not alike and ":" in str(name):
+        of_times, _, period = name.rpartition(":")
+        named = column_named(columns, of_times)
+        return f"{named}:{folded(period)}" if named in columns else name
     return alike[0] if len(alike) == 1 else name
 
 

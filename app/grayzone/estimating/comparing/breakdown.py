@@ -10,7 +10,7 @@ from grayzone.errors import GrayzoneError
 from grayzone.estimating.comparing.changes import Change, changes_between, compared_labels, compared_measures
 from grayzone.estimating.comparing.choices import MOST_SPELLINGS
 from grayzone.estimating.estimates import Estimator
-from grayzone.estimating.groups import Groups
+from grayzone.estimating.groups import Groups, are_instants
 from grayzone.estimating.units import PERCENT, unit_of
 from grayzone.stats.intervals import Estimate
 from grayzone.store.columns import read_column
@@ -158,7 +158,8 @@ def usual_breakdown(estimator: Estimator, sides: Groups) -> str | None:
     # A column describes the prompts if later replies to a prompt have the value of the first.
     repeats = np.flatnonzero(firsts[keys] != np.arange(len(keys)))
     for column in responses.other_columns:
-        if len(np.unique(read_column(responses, column).text_of_row[sides.rows])) > MOST_SPELLINGS:
+        read = read_column(responses, column)
+        if len(np.unique(read.text_of_row[sides.rows])) > MOST_SPELLINGS or are_instants(read, sides.rows):
             continue
         groups = estimator.groups(column)
         shared = np.count_nonzero(_sizes(groups, sides).all(axis=1))

@@ -6,20 +6,21 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
-from itertools import islice
+from itertools import compress, islice
 from math import fsum, isfinite, nan
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from grayzone.arrays import Floats, Ints
 from grayzone.errors import GrayzoneError
 from grayzone.store.readings.numbers import is_amount
+from grayzone.store.readings.periods import Times, periods_of, plain_times
 from grayzone.store.readings.reading import ColumnKind, Item, Reading, item_order
 
-_SAMPLED_LISTS, _LONGEST_TAG = 300, 60
+_SAMPLED_TEXTS, _LONGEST_TAG = 300, 60
 _DIGITS = re.compile(r"\d+")
+_ID_NAME = re.compile(r"(?:^|[\W_])(?:id|seed|hash)$|[a-z](?-i:Id|ID)$", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,12 +28,14 @@ class Column:
     """The distinct `texts` of a column as they were written, and each row's place among them.
 
     `values`, `numbers` and `times` have an entry for each text, so index them with `text_of_row`.
+    A column that was made `by_period` names its `period`, such as "week".
     """
 
     name: str
     reading: Reading
     texts: list[str]
     text_of_row: Ints
+    period: str = ""
 
     @classmethod
     def of(cls, name: str, cells: Sequence[str], reading: Reading | None = None) -> Self:
@@ -65,7 +68,11 @@ class Column:
         """Why the column is ambiguous and stays text, or nothing."""
         if self.reading.of_items not in (ColumnKind.NUMBER, ColumnKind.TIME):
             return ""
-        strays = (item for own in self.values for item in own if isinstance(item, str))
+        if self.reading.kind == ColumnKind.TIME:
+            values = self.reading.values_of(list(compress(self.texts, np.isnat(self.times))))
+        else:
+            values = self.values
+        strays = (item for own in values for item in own if isinstance(item, str))
         doubt = next(filter(None, map(self.reading.doubt_about, strays)), "")
         return doubt and f"In the column {self.name}, {doubt}"
 
@@ -74,7 +81,7 @@ class Column:
         """Whether cells list tags as in `a;b`. Prose shows itself by long parts, or ones that never recur."""
         if self.reading.kind != ColumnKind.TEXT:
             return False
-        joined = islice((text for text in self.texts if ";" in text), _SAMPLED_LISTS)
+        joined = islice((text for text in self.texts if ";" in text), _SAMPLED_TEXTS)
         parts = Counter(part.strip() for text in joined for part in text.split(";"))
         names = [part for part in parts if 0 < len(part) <= _LONGEST_TAG]
         return 2 * len(names) > len(parts) and (
@@ -97,10 +104,35 @@ class Column:
         return np.array(numbers, dtype=float)
 
     @cached_property
-    def times(self) -> NDArray[np.datetime64]:
+    def times(self) -> Times:
         """Each text's time in UTC, or the earliest of its list. NaT stands for all that is no time."""
-        firsts = (own[0] if own and isinstance(own[0], datetime) else None for own in self.values)
-        return np.array(list(firsts), dtype="datetime64[us]")
+        times, reading = plain_times(self.texts), replace(self.reading, of_items=ColumnKind.TIME)
+        others = np.flatnonzero(np.isnat(times))
+        values = (reading.values(self.texts[at]) for at in others.tolist())
+        firsts = [own[0] if own and isinstance(own[0], datetime) else None for own in values]
+        times[others] = np.array(firsts, dtype=times.dtype)
+        return times
+
+    @cached_property
+    def holds_times(self) -> bool:
+        """Whether the cells are times. Numbers are if most could be Unix times, unless they are ids."""
+        if self.reading.of_items != ColumnKind.NUMBER and not self.reading.has_codes:
+            return self.reading.of_items == ColumnKind.TIME
+        sample = [x for x in self.texts[:: len(self.texts) // _SAMPLED_TEXTS + 1] if self.reading.items(x)]
+        could_be = bool(sample and np.isnat(plain_times(sample)).mean() < 1 / 3)
+        return could_be and not _ID_NAME.search(self.name)
+
+    def by_period(self, period: str) -> Self:
+        """Return the column of each row's hour, day, week or month."""
+        if self.reading.of_items == ColumnKind.TIME:
+            self.checked()
+        if np.isnat(self.times).all():
+            raise GrayzoneError(
+                f"The column {self.name} has no times to group by {period}. "
+                "It needs dates, such as 2026-11-23T09:30, or Unix times."
+            )
+        codes, names = periods_of(self.times, period)
+        return type(self)(f"{self.name}:{period}", Reading(), names, codes[self.text_of_row], period)
 
     def not_numeric(self) -> str:
         """Name the first row that is neither a number nor a gap, or return nothing."""
