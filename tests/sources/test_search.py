@@ -136,3 +136,17 @@ def test_an_export_keeps_roles_that_were_found_by_words(create, tmp_path):
     with create(each("user_query", "chatgpt_response")) as project:
         project.export(tmp_path / "out.csv")
     assert said(Project.create(tmp_path / "again.grayzone", tmp_path / "out.csv")) == BOTH
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        BOTH,
+        [{"question": q, "rationale": a, "pred": "B", "answer": "C"} for q, a in BOTH],
+        each("question", "answer", result="Correct: it names the food."),
+        each("question", "answer", prediction="safe"),
+        [{"prompt": q, "response": [{"value": a, "supportHtml": False}]} for q, a in BOTH],
+    ],
+)
+def test_pairs_workings_and_parts_are_read_and_verdicts_are_not(create, document):
+    assert said(create(document)) == BOTH

@@ -91,6 +91,13 @@ def response_claim(name: str) -> Claim:
 _WEAK_CLAIMS = {"answer": Claim.ANSWER, "result": Claim.RESULT}
 
 
+def names_the_working(name: str) -> bool:
+    """Return whether a name stands for the steps by which an LLM came to its answer."""
+    words = _telling_words(name)
+    is_own = (GOLD_WORDS | JUDGE_WORDS).isdisjoint(words)
+    return is_own and not {"thought", "cot", "reasoning", "rationale"}.isdisjoint(words[-1:])
+
+
 def writer_of(name: str) -> frozenset[str]:
     """Return the words that tell one LLM's column of responses from another's."""
     common = REPLY_WORDS | FORMS | _HOLDERS | _MADE | {"answer", "result", "model", "llm"}

@@ -6,7 +6,15 @@ from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 
 from grayzone.errors import GrayzoneError
-from grayzone.sources.names import Claim, prompt_rank, response_claim, singular_words, writer_of
+from grayzone.sources.names import (
+    GOLD_WORDS,
+    Claim,
+    names_the_working,
+    prompt_rank,
+    response_claim,
+    singular_words,
+    writer_of,
+)
 from grayzone.sources.table import Table
 from grayzone.sources.tables.values import filled_sample, sample_rows, structure_in
 from grayzone.store.readings.numbers import is_number
@@ -32,6 +40,12 @@ _INPUT_WORDS = {
     "input", "request", "prompt", "vars", "reference", "references", "expected", "gold", "ideal", "usage",
     "config",
 }  # fmt: skip
+_VERDICT = re.compile(
+    r"\W*((in)?correct|pass(ed)?|fail(ed)?|(un)?safe|verdict|score|rating|grade)\s*([^\w\s]|$)"
+    r"|.{0,40}\b(the|this) (response|reply|assistant|model|submission|answer(?! is| to)"
+    r"|answer is (\w+ )?((in)?correct|(in)?accurate|right|wrong))\b",
+    re.IGNORECASE,
+)
 
 NO_COLUMN = ""
 # In an export whose column names would mislead: the right ones for response and prompt, as a JSON list.
@@ -158,6 +172,9 @@ def _likely_response(table: Table, columns: list[str]) -> str | None:
     # Beside a `result` in prose, an `answer` may as well be the right one.
     results = [column for column in columns if plain_name(column) == "result" and not _holds(table, column)]
     length = prose_length(table, usual) if usual else 0
+    has_gold = any(
+        {*GOLD_WORDS, "target"}.issuperset(singular_words(x)[:1]) and x != "correct" for x in columns
+    )
 
     def is_rival(column: str) -> bool:
         claim, held = response_claim(column), _holds(table, column)
@@ -166,9 +183,13 @@ def _likely_response(table: Table, columns: list[str]) -> str | None:
             _filled(table, usual) if usual else 0
         ):
             return False
+        if length and "prediction" in singular_words(column) and _judges(table, column):
+            return False
         # A short `prediction` beside prose is a classifier's, or was extracted from that prose.
         if own := prose_length(table, column):
             return (last == "answer" or 5 * own > length) and (claim > Claim.RESULT or has_prompt)
+        if length and usual and name == "answer" and not has_gold:
+            return has_prompt and _attempts(table, column, usual)
         return has_prompt and not length and claim > Claim.RESULT and (not held or last == "answer")
 
     named = [column for column in columns if column != usual and response_claim(column) >= least]
@@ -176,7 +197,13 @@ def _likely_response(table: Table, columns: list[str]) -> str | None:
     rivals = list(filter(is_rival, named))
     rivals = [column for column in rivals if prose_length(table, column)] or rivals
     if not rivals:
-        return None if name == "answer" and any(prose_length(table, x) for x in results) else usual
+        is_open = any(prose_length(table, x) and not _judges(table, x) for x in results)
+        return None if name == "answer" and is_open else usual
+    if not any(prose_length(table, column) for column in rivals):
+        # A bare prediction was extracted from the working, which is what the LLM wrote.
+        workings = [column for column in columns if names_the_working(column) and prose_length(table, column)]
+        if len(workings) == 1:
+            return workings[0]
     best = max(map(response_claim, rivals))
     # Several LLMs' columns make a wide table, whichever of their names are known.
     peers = [column for column in rivals if response_claim(column) >= min(best, Claim.REPLY)]
@@ -184,6 +211,23 @@ def _likely_response(table: Table, columns: list[str]) -> str | None:
     if len({writer_of(column) for column in (*peers, *unanswered)}) > 1:
         return None
     return max(peers, key=lambda column: (prose_length(table, column), response_claim(column)))
+
+
+def _judges(table: Table, column: str) -> bool:
+    """Return whether a column holds verdicts: a few classes again and again, or a judge's words."""
+    cells = filled_sample(table, table.columns.index(column))
+    return 4 * len(set(cells)) <= len(cells) or 2 * sum(bool(_VERDICT.match(x)) for x in cells) > len(cells)
+
+
+def _attempts(table: Table, column: str, answer: str) -> bool:
+    """Return whether short cells are tries at a gold answer, which has some of them in it.
+
+    What was extracted from an answer is nearly always in it, and a classifier's classes repeat.
+    """
+    at, gold = table.columns.index(column), table.columns.index(answer)
+    pairs = [(row[at].casefold(), row[gold].casefold()) for row in sample_rows(table) if row[at]]
+    hits = sum(set(re.findall(r"\w+", own)) <= set(re.findall(r"\w+", right)) for own, right in pairs)
+    return len(set(dict(pairs)) - {"0", "1", "yes", "no"}) > len(pairs) / 4 and 0.1 < hits / len(pairs) < 0.9
 
 
 def _filled(table: Table, column: str) -> int:

@@ -61,8 +61,8 @@ def find_columns(table: Table, asked: Roles) -> LogColumns:
     replies = named if named in shaped else shaped[0] if shaped and not is_text else None
     # Beside a prompt or a response, `history` is the earlier turns. Alone, it is the whole run.
     has_exchange = replies or is_text or any(name and "." not in name for name in (named, roles.prompt))
-    if not (named or replies) and _answers_the_prompt(table, roles):
-        has_exchange = False
+    if not (chosen or replies) and (not named or "." in named) and _answers_the_prompt(table, roles):
+        has_exchange = is_text = False
     talks = [
         name
         for name, own in values.items()

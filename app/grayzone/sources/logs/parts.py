@@ -11,15 +11,18 @@ MEDIA = {
     "image", "image_url", "input_image", "audio", "input_audio", "video", "file", "input_file", "document",
 }  # fmt: skip
 _REASONING = {"reasoning", "thinking", "redacted_thinking"}
-_BLOCKS = {"text", "input_text", "output_text", "refusal", "tool_result", "tool_call", *_REASONING, *MEDIA}
+_TEXTS = ("text", "input_text", "output_text")
+_BLOCKS = {*_TEXTS, "refusal", "tool_result", "tool_call", *_REASONING, *MEDIA}
 _SAME_KIND = {
     "tool_use": "tool_call", "server_tool_use": "tool_call", "function_call": "tool_call",
     "tool_call_response": "tool_result", "image_asset_pointer": "image", "mcp_tool_use": "tool_call",
     "compaction": "reasoning", "server_tool_call": "tool_call", "server_tool_call_response": "tool_result",
     "tool_return": "tool_result", "function_response": "tool_result", "code_execution_result": "tool_result",
     "executable_code": "code_call", "inline_data": "file", "file_data": "file", "thought": "reasoning",
-    "reasoning_content": "reasoning",
+    "reasoning_content": "reasoning", "tool_invocation_serialized": "tool_call",
 }  # fmt: skip
+# VS Code gives every part a `kind`, except its Markdown.
+_MARKS = {"type", "kind", "supportHtml", "supportThemeIcons"}
 _WORD_BREAK = re.compile("(?<=[a-z])(?=[A-Z])|-")
 _BASE64 = re.compile(r"data:(image|audio|video)/[\w.+-]+;base64,[\w+/=-]{40,}")
 # What may stand beside the text in an object that only wraps it. Any other object is a structured answer.
@@ -34,7 +37,9 @@ def first_of(fields: dict[str, Any], *keys: str) -> Any:
 def kind_of(part: Any) -> str:
     if not isinstance(part, dict):
         return "text"
-    kind = _snake(as_text(part.get("type") or part.get("content_type") or part.get("part_kind")))
+    kind = _snake(
+        as_text(next(filter(None, map(part.get, ("type", "content_type", "part_kind", "kind"))), ""))
+    )
     kind = kind or _snake(_telling_key(part)) or "text"
     return "tool_result" if kind.endswith("_tool_result") else _SAME_KIND.get(kind, kind)
 
@@ -52,7 +57,9 @@ def _snake(name: str) -> str:
 
 def is_blocks(value: Any) -> bool:
     """Say whether this is the content of one message, as a list of typed blocks."""
-    if not isinstance(value, list) or not all(isinstance(part, dict) and "type" in part for part in value):
+    if not isinstance(value, list) or not all(
+        isinstance(part, dict) and _MARKS & part.keys() for part in value
+    ):
         return False
     return any(kind_of(part) in _BLOCKS for part in value)
 
@@ -93,7 +100,7 @@ def call_text(call: Any) -> str:
         call = {key.removeprefix("tool_call.function."): value for key, value in call.items()}
         inner = first_of(call, "function", "functionCall", "function_call", "toolUse")
         inner = inner if isinstance(inner, dict) else call
-        if name := first_of(inner, "name", "function", "function_name", "toolName", "tool_name"):
+        if name := first_of(inner, "name", "function", "function_name", "toolName", "tool_name", "toolId"):
             given = first_of(inner, "arguments", "input", "args", "parameters", "server_tool_call")
             # A call that the provider ran itself holds its result.
             result = call.get("output") or call.get("result")
@@ -132,6 +139,8 @@ def _part(part: Any) -> str:
         if said is None:
             said = inner or first_of(part, "response", "result", "output", "server_tool_call_response")
         return as_text(part) if said is None else _result_text(said)
-    if said is None and part.get("type") != "text":
+    if said is None and "kind" in part and "type" not in part:
+        return f"[{kind}]"
+    if said is None and part.get("type") not in _TEXTS and any(part.values()):
         return as_text({key: value for key, value in part.items() if key != "encrypted_content"})
     return content_text(said)

@@ -56,7 +56,10 @@ def _with_roles(messages: list[Any]) -> list[Any]:
     """Give each message a role from a key that has many uses, if one of them names the user there."""
     for key in () if "role" in messages[0] else _NAME_KEYS:
         names = [each.get(key) if isinstance(each, dict) else None for each in messages]
-        if all(isinstance(name, str) for name in names) and {USER} < {str(x).lower() for x in names}:
+        cast = {str(name).lower() for name in names}
+        # Agents may debate with no user.
+        is_debate = key == "agent" and 1 < len(cast) < len(names)
+        if all(isinstance(name, str) for name in names) and ({USER} < cast or is_debate):
             return [{"role": each[key]} | _unwrapped(each) for each in messages]
     return messages
 

@@ -7,11 +7,11 @@ from typing import Any
 
 from grayzone.sources.limits import check_table
 from grayzone.sources.logs.message_lines import take_message
-from grayzone.sources.logs.turns import is_conversation, is_message
+from grayzone.sources.logs.turns import ROLES, is_conversation, is_message
 from grayzone.sources.names import JUDGE_WORDS, Claim, response_claim, singular_words
 from grayzone.sources.pointing.speakers import Speech, find_speech
 from grayzone.sources.pointing.trees import branches, find_links, nested_branches
-from grayzone.sources.roles import Roles, guess_roles, prose_length
+from grayzone.sources.roles import Roles, guess_roles, names_a_role, prose_length
 from grayzone.sources.table import Table
 from grayzone.sources.tables.documents import as_text, table_of_records
 from grayzone.sources.tables.values import filled_sample, structure_in
@@ -39,7 +39,11 @@ def open_turn_lists(table: Table, asked: Roles) -> Table:
     for at, column in enumerate(table.columns):
         if asked.response not in (None, column) or column == asked.history:
             continue
-        lists = [items for cell in filled_sample(table, at) if (items := _objects(cell))]
+        cells = filled_sample(table, at)
+        lists = [items for cell in cells if (items := _objects(cell))]
+        # Pairs of texts may as well be titles with their passages, or examples.
+        if lists and any(cell.startswith("[[") for cell in cells) and not _may_be_pairs(table, column):
+            continue
         if (
             lists
             and not JUDGE_WORDS & set(singular_words(column))
@@ -52,7 +56,28 @@ def open_turn_lists(table: Table, asked: Roles) -> Table:
     return table
 
 
+def paired_turns(value: Any) -> _Items:
+    """Return a list of `[prompt, reply]` as exchanges, or one of `[role, text]` as messages."""
+    if not isinstance(value, list) or not all(isinstance(x, list) and len(x) == 2 for x in value):
+        return []
+    if not all(isinstance(first, str) and isinstance(second, str | None) for first, second in value):
+        return []
+    if all(first.lower() in ROLES for first, _ in value):
+        return [{"role": role, "content": text} for role, text in value]
+    is_asked = any(" " in first or not first.isascii() for first, _ in value[:1] + value[-1:])
+    has_header = bool(value) and any(names_a_role(x or "", Roles()) for x in value[0])
+    return [{USER: asked, ASSISTANT: said} for asked, said in value] if is_asked and not has_header else []
+
+
+def _may_be_pairs(table: Table, column: str) -> bool:
+    roles = guess_roles(table, Roles())
+    is_talk = not _TALK_WORDS.isdisjoint(singular_words(column)[-1:])
+    return not roles.response and (is_talk or (not roles.prompt and len(table.rows) == 1))
+
+
 def _objects(cell: str) -> _Items:
+    if cell.startswith("[["):
+        return paired_turns(structure_in(cell))
     value = structure_in(cell) if cell.startswith("[") and "{" in cell[:20] else None
     return value if isinstance(value, list) and all(isinstance(each, dict) for each in value) else []
 
@@ -63,7 +88,8 @@ def _reader(table: Table, column: str, lists: list[_Items]) -> _Reader | None:
     if all(map(is_message, listed)) and all(key in ("replies", "children") or key in x for x in listed):
         return partial(_tree, f"{prefix}." if prefix else "", key)
     if any(map(is_conversation, lists)):
-        return partial(_forks, table) if any(map(find_links, lists)) else None
+        is_paired = any(cell.startswith("[[") for cell in filled_sample(table, table.columns.index(column)))
+        return partial(_forks, table) if is_paired or any(map(find_links, lists)) else None
     pooled = table_of_records(table.path, [each for items in lists for each in items[:_SAMPLED_ITEMS]])
     is_talk = not _TALK_WORDS.isdisjoint(singular_words(key)[-1:])
     if speech := find_speech(pooled, is_grouped=is_talk or len(table.rows) > 1):

@@ -1,5 +1,6 @@
 """JSON and JSONL: objects become rows, and nested fields become columns by dotted path."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -7,10 +8,11 @@ from typing import Any
 from grayzone.errors import GrayzoneError
 from grayzone.sources.logs.tools import table_of_tool
 from grayzone.sources.logs.turns import is_conversation, is_message
-from grayzone.sources.names import response_claim
+from grayzone.sources.names import REPLY_WORDS, response_claim, singular_words
 from grayzone.sources.pointing.documents import json_documents, unpacked
 from grayzone.sources.pointing.following import follow, records_in
 from grayzone.sources.pointing.search import find_pointer
+from grayzone.sources.pointing.turn_lists import paired_turns
 from grayzone.sources.roles import Roles, names_a_role
 from grayzone.sources.table import Table
 from grayzone.sources.tables.documents import as_text, fields_of, table_of_records
@@ -89,6 +91,8 @@ def _unwrap(path: Path, document: Any, asked: Roles) -> list[Any]:
             lengths = ", ".join(f"{name!r} has {len(cells)}" for name, cells in columns.items())
             raise GrayzoneError(f"The lists in {path} differ in length: {lengths}.")
         return [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]
+    if not asked.response and (pairs := paired_turns(document)):
+        return pairs
     return unpacked([document])
 
 
@@ -127,9 +131,18 @@ def _found(path: Path, documents: list[Any], asked: Roles, *, is_lone: bool) -> 
     return _table_of_series(path, keyed, [])
 
 
+def _has_a_role(key: str) -> bool:
+    return " " not in key and (names_a_role(key, Roles()) or not REPLY_WORDS.isdisjoint(singular_words(key)))
+
+
 def _as_columns(document: dict[str, Any], asked: Roles) -> dict[str, list[Any]]:
     """Return the cells of each column, where a table was saved as lists or, as pandas does, by row number."""
     values, names, rows = list(document.values()), document.get("columns"), document.get("data")
+    if len(values) > 4 and all(isinstance(v, str) for v in values) and not any(map(_has_a_role, document)):
+        # Responses may be kept under their prompts or their ids.
+        for name, mark in (("prompt", r"\S \S+ \S"), ("id", r"\d")):
+            if 10 * sum(bool(re.search(mark, key)) for key in document) > 9 * len(values):
+                return {name: list(document), "response": values}
     if isinstance(names, list) and isinstance(rows, list) and rows:
         are_named = all(isinstance(name, str) for name in names)
         if are_named and all(isinstance(row, list) and len(row) == len(names) for row in rows):
