@@ -81,6 +81,14 @@ class BarePrediction:
         return _Leads(best, first, second)
 
 
+class HeldOut(BarePrediction):
+    """Probabilities that were each made without the row's own label, which is all that an audit needs."""
+
+    @cached_property
+    def held_out(self) -> Floats:
+        return self.probabilities
+
+
 @dataclass(frozen=True, eq=False)
 class AnyTag(BarePrediction):
     """What a prediction of tags says of the yes/no question whether a row has any of those at `places`."""

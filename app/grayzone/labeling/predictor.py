@@ -213,13 +213,26 @@ class Predictor:
         sample = [rows.texts[at] for at in landmarks_of(evidence).tolist()]
         return evidence, Reader.of(evidence, space, conduct, sample)
 
+    def fit_as_excerpt(self, rows: Ints, answers: Answers, aids: Aids, searches: list[Search]) -> Fitted:
+        """Fit the model to our responses, which are these `rows` of the project that the rest is from."""
+        own = (each.take(rows) for each in aids.opinions)
+        evidence, by_tag = self._aided(
+            answers, Aids(tuple(x for x in own if x.present.any()), aids.reference)
+        )
+        return _fit(
+            replace(evidence, searches=[each.among(rows) for each in searches]), answers, by_tag, rows
+        )
+
+    def _aided(self, answers: Answers, aids: Aids) -> tuple[Evidence, list[Evidence]]:
+        """Return the evidence with the aids' signals or, for tags, without them and then with each tag's."""
+        evidence = self.evidence(answers.kind)
+        if isinstance(answers, TagAnswers):
+            return evidence, self._signals.of_tags(evidence, aids, answers.tags)
+        return self._signals.aided(evidence, aids, answers.kind), []
+
     def _prediction(self, answers: Answers, aids: Aids, log: SearchLog) -> Fitted:
         with self._lock:
-            evidence, by_tag = self.evidence(answers.kind), []
-            if isinstance(answers, TagAnswers):
-                by_tag = self._signals.of_tags(evidence, aids, answers.tags)
-            else:
-                evidence = self._signals.aided(evidence, aids, answers.kind)
+            evidence, by_tag = self._aided(answers, aids)
             basis = [evidence, *by_tag]
             if self.fitted is not None:
                 grounds, prediction = self.fitted
@@ -244,10 +257,14 @@ def _as_in_logs(aids: Aids, conversations: Ints, names: list[str]) -> Aids:
     return Aids(tuple(opinions), aids.reference)
 
 
-def _fit(evidence: Evidence, answers: Answers, by_tag: Sequence[Evidence] = ()) -> Fitted:
+def _fit(
+    evidence: Evidence, answers: Answers, by_tag: Sequence[Evidence] = (), rows: Ints | slice = slice(None)
+) -> Fitted:
     if isinstance(answers, TagAnswers):
         aided = by_tag or [evidence] * len(answers.tags)
-        return TagPrediction.of(evidence, aided, answers.marks, answers.in_bulk, answers.answered)
+        return TagPrediction.of(
+            evidence, aided, answers.marks[rows], answers.in_bulk[rows], answers.answered[rows]
+        )
     if answers.kind.values is not None:
-        return ValuePrediction.of(evidence, answers.kind, answers.shares, answers.bulk)
-    return fit(evidence, answers.labels, answers.names, answers.bulk)
+        return ValuePrediction.of(evidence, answers.kind, answers.shares[rows], answers.bulk[rows])
+    return fit(evidence, answers.labels[rows], answers.names, answers.bulk[rows])

@@ -48,7 +48,7 @@ class Auditing(CallGroup):
         subset, count = self._auditable(rows), checked_count(count)
         if not len(subset):
             return []
-        auditor = self.auditor(by, subset)
+        auditor = self.auditor(by, subset, self._group(Predictions).row_labels_to_draw(subset.mask))
         drawn = auditor.next_round(count, np.random.default_rng(seed), np.zeros(0, dtype=int))
         if len(drawn.rows):
             with self._contents.database.transaction():
@@ -84,7 +84,7 @@ class Auditing(CallGroup):
                 f"A rate's margin is a fraction: for {margin:g} points, pass {margin / 100:g}."
             )
         subset = self._auditable(rows, needs_interval=margin is not None)
-        groups = self.auditor(by, subset).groups
+        groups = self.auditor(by, subset, RowLabels(self._question.history.answers())).groups
         first = self.outdated_labels() if rows is None else self.outdated_in(subset)
         limit = inf if most is None else checked_count(most)
         return self._serve(first, groups, by, subset, margin, limit, seed)
@@ -131,7 +131,7 @@ class Auditing(CallGroup):
         """Return the estimator for a subset. Without `row_labels`, it waits for the newest fit."""
         from grayzone.estimating.estimates import Estimator
 
-        row_labels = row_labels or self._group(Predictions).row_labels()
+        row_labels = row_labels or self._group(Predictions).row_labels_to_estimate()
         return Estimator.of(row_labels, self._question, self._contents.responses, rows, over)
 
     def auditor(self, by: By, rows: Rows | None, row_labels: RowLabels | None = None) -> "Auditor":
@@ -200,11 +200,14 @@ class Auditing(CallGroup):
     @contextmanager
     def freezing_guesses(self) -> Iterator[None]:
         """Keep the guesses under every audit as they are now, if rows are added inside."""
+        from grayzone.estimating.estimates import Estimator
+
         database, responses, audited = self._contents.database, self._contents.responses, []
         for key in question_ids(database).values():
             question = self._question if key == self._question.id else Question(database, key, len(responses))
             if question.audits.rows() and question.classes:
-                estimator = Auditing(self._file, self._contents, question).estimator(None)
+                row_labels = Predictions(self._file, self._contents, question).row_labels_to_freeze()
+                estimator = Estimator.of(row_labels, question, responses)
                 audited += [(question, each) for each in estimator.parts.values()]
         with database.transaction():
             yield
@@ -232,7 +235,8 @@ class Auditing(CallGroup):
             yield from self.lacking_tags() if self._resumed(groups) else ()
             if not most:
                 break
-            auditor = Auditor(self.estimator(subset), groups)
+            row_labels = self._group(Predictions).row_labels_to_draw(subset.mask)
+            auditor = Auditor(self.estimator(subset, ROWS, row_labels), groups)
             if (following := self.following_round(auditor, margin, most, seed)) is None:
                 break
             rows = following.rows.tolist()

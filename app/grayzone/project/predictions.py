@@ -8,6 +8,7 @@ import numpy as np
 
 from grayzone.arrays import Bools, Ints
 from grayzone.labeling import second_look
+from grayzone.labeling.bare_prediction import HeldOut
 from grayzone.labeling.kept_prediction import Grounds, keep_prediction, kept_prediction
 from grayzone.labeling.row_labels import RowLabels
 from grayzone.labeling.waiting import Waiting, row_to_open
@@ -22,6 +23,9 @@ if TYPE_CHECKING:
     from grayzone.labeling.model.searches import Search
     from grayzone.labeling.predictor import SearchLog
 
+# A smaller project is fitted again in a moment.
+_FEWEST_ROWS_KEPT = 10_000
+
 
 class Predictions(CallGroup):
     def row_labels(self, answers: Answers | None = None) -> RowLabels:
@@ -31,12 +35,42 @@ class Predictions(CallGroup):
         answers = answers or self._question.history.answers()
         return self._contents.predictor.row_labels(answers, self.aids(), self.search_log())
 
+    def row_labels_to_draw(self, wanted: Bools) -> RowLabels:
+        """Return labels by which to draw an audit of these rows.
+
+        Until an audit has drawn one of them, no figure depends on the prediction, and chances need only be
+        known. So in a large project, the model then reads only these rows and the labeled ones.
+        """
+        from grayzone.labeling.excerpt import excerpt_rows, predict_excerpt
+
+        question, contents = self._question, self._contents
+        answers, is_begun = question.history.answers(), any(wanted[x].any() for x in question.audits.rows())
+        if question.tag or is_begun or (rows := excerpt_rows(wanted, answers)) is None:
+            return self.row_labels()
+        return predict_excerpt(
+            contents.database, contents.responses, rows, answers, self.aids(), self.search_log()
+        )
+
+    def row_labels_to_estimate(self) -> RowLabels:
+        """Return `row_labels`, and keep what a large project's audits rest on, for `row_labels_to_freeze`."""
+        row_labels, fitted = self.row_labels(), self._contents.predictor.fitted
+        is_worth_keeping = len(self._contents.responses) >= _FEWEST_ROWS_KEPT and self._question.audits.rows()
+        if is_worth_keeping and fitted and fitted[1] is row_labels.prediction:
+            arrays = ArrayCache(self._contents.database)
+            keep_prediction(arrays, fitted[0], HeldOut(row_labels.held_out), self._held_out_name)
+        return row_labels
+
+    def row_labels_to_freeze(self) -> RowLabels:
+        """Return labels with the newest `held_out`. They need no fit if nothing changed since an estimate."""
+        answers, arrays = self._question.history.answers(), ArrayCache(self._contents.database)
+        kept = kept_prediction(arrays, self._grounds(answers), self._held_out_name)
+        return RowLabels(answers, HeldOut(kept.probabilities, kind=kept.kind)) if kept else self.row_labels()
+
     def kept_row_labels(self, answers: Answers) -> RowLabels:
         """Return the answers over the prediction that `keep_prediction` stored for them, or over none."""
-        grounds = Grounds(
-            answers, self.aids(), self._contents.maps.topic_source(), self._rows_by_query(answers)
+        return RowLabels(
+            answers, kept_prediction(ArrayCache(self._contents.database), self._grounds(answers))
         )
-        return RowLabels(answers, kept_prediction(ArrayCache(self._contents.database), grounds))
 
     def keep_prediction(self) -> None:
         """Store the latest fit's probabilities for the next opening."""
@@ -86,6 +120,13 @@ class Predictions(CallGroup):
         from grayzone.labeling.predictor import SearchLog
 
         return SearchLog(self._rows_by_query, self._search)
+
+    @property
+    def _held_out_name(self) -> str:
+        return f"held out {self._question.id}"
+
+    def _grounds(self, answers: Answers) -> Grounds:
+        return Grounds(answers, self.aids(), self._contents.maps.topic_source(), self._rows_by_query(answers))
 
     def _rows_by_query(self, answers: Answers) -> dict[str, Ints]:
         return rows_by_query(self._contents.database, self._question.id, answers)

@@ -55,18 +55,19 @@ class Database:
     times: a copy made while it is open holds every label, and network drives work.
     """
 
-    def __init__(self, path: Path, shown_as: Path | None = None) -> None:
+    def __init__(self, path: Path, shown_as: Path | None = None, *, in_memory: bool = False) -> None:
         self.path = path.resolve()
         self.author = login_name()
         self._name = shown_as or path
         self._lock = threading.RLock()
-        self._closed = self._replaced = self._is_scratch_copy = False
+        self._closed = self._replaced = False
+        self._is_scratch_copy = in_memory
         self._stamp = _stamp(self.path)
         self._last_commit: tuple[int, int] | None = None
         # Where the file as it was is kept, if opening it upgraded it.
         self.old_copy: Path | None = None
         with self._access():
-            self._connection = _connect(self.path)
+            self._connection = _connect_in_memory() if in_memory else _connect(self.path)
 
     @classmethod
     def open(cls, path: Path, progress: Progress = no_progress) -> "Database":
@@ -287,6 +288,12 @@ def _connect(path: Path) -> sqlite3.Connection:
     except sqlite3.Error:
         connection.close()
         raise
+    return connection
+
+
+def _connect_in_memory() -> sqlite3.Connection:
+    connection = sqlite3.connect(":memory:", isolation_level=None)
+    write_schema(connection)
     return connection
 
 

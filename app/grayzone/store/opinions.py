@@ -102,6 +102,10 @@ class Opinion:
             return self.scores
         return np.array([*map(whole_number, self.words), None], dtype=float)[self.verdicts]
 
+    def take(self, rows: Ints) -> Self:
+        sureness = {tag: scores[rows] for tag, scores in self.sureness.items()}
+        return replace(self, scores=self.scores[rows], verdicts=self.verdicts[rows], sureness=sureness)
+
     def of_tag(self, tag: str) -> Self:
         """Return what the grader says of one tag: yes or no, or nothing if it does not know the tag.
 

@@ -26,6 +26,10 @@ class Search(NamedTuple):
     seeks_text: bool = True
     """False for a mere filter, such as on one LLM, whose rows are as good a sample as the queue's."""
 
+    def among(self, rows: Ints) -> "Search":
+        """Return the search with only these rows, numbered by their places."""
+        return Search(np.flatnonzero(np.isin(rows, self.rows)), lambda: self.hits()[rows], self.seeks_text)
+
 
 def sought_hits(searches: Sequence[Search], examples: TrainingSet, row_count: int) -> tuple[Bools, Bools]:
     """Return the hits of the searches for each class, and which examples a search or a selection found.
