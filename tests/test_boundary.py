@@ -22,6 +22,7 @@ ALLOWED = {
         "Predictions", "Queries", "Rates", "Rubrics", "Selections", "TeamViews", "handle_on",
         "ThemeCalls",
         "NoteCalls",
+        "ColumnCalls",
     },
     "results and settings, to show or to fill in": {
         "Agreement", "Answers", "AurocTable", "Difference", "Estimate", "Facet", "GraderResult", "LabelClass",
@@ -34,7 +35,7 @@ ALLOWED = {
         "Graded", "Note", "NoteSettings", "RowTexts", "TextMap", "TextSource",
         "Tags", "TagAnswers", "checked_tags", "class_named",
         "Correlation", "Figure", "Change", "Comparison", "Moves", "PartlyCovered", "Sides",
-        "Board", "Theme",
+        "Board", "Theme", "Joined",
         "Branch", "Only", "Picks", "Pointer", "Table",
         "Pair", "Scale", "kind_named",
         "MeanRatings", "WinRates", "TagRates", "Unit", "QuestionKind",

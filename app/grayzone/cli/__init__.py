@@ -15,6 +15,7 @@ from grayzone.errors import GrayzoneError
 _COMMANDS = {
     "import": "import_files",
     "add": "add_files",
+    "add-columns": "add_columns",
     "map": "compute_map",
     "export": "export",
     "save-model": "save_model",

@@ -53,7 +53,7 @@ class Contents:
 
     def check_output(self, path: Path) -> Path:
         """Refuse to write over a project, or over a file that this one was made from."""
-        inputs = {file.path for file in self.responses.files.values()}
+        inputs = {file.path for file in self.responses.files.values()} | self.responses.joins.paths
         # A folder that holds both may have been moved or copied since the import.
         # It may have come from Windows too, whose separator other systems take for part of a name.
         names = {name for own in inputs for name in (own.name, PureWindowsPath(str(own)).name)}

@@ -10,6 +10,7 @@ from grayzone.sources.choices import Choices, Remembered
 from grayzone.sources.importing import add_inputs
 from grayzone.sources.input_table import Input
 from grayzone.sources.inputs import Sources, read_inputs
+from grayzone.sources.joining import pointing_to_join
 from grayzone.sources.pointing.pointer import Pointer
 from grayzone.sources.preview import Preview
 from grayzone.sources.removing import Removal
@@ -60,8 +61,9 @@ class Imports(CallGroup):
             text=text,
         )
         question, named = self._question.title, listed(graders)
-        inputs = inputs_of(files, told, Remembered.of(self._contents.database, named))
-        with self._group(Auditing).freezing_guesses():
+        with pointing_to_join(self._contents.responses, files):
+            inputs = inputs_of(files, told, Remembered.of(self._contents.database, named))
+        with pointing_to_join(self._contents.responses, files), self._group(Auditing).freezing_guesses():
             return add_inputs(
                 self._contents.database, inputs, question, graders=named, reference=reference, repeats=repeats
             )

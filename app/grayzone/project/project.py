@@ -9,6 +9,7 @@ from grayzone.file_names import is_same_file
 from grayzone.progress import Progress, no_progress
 from grayzone.project.audits import Auditing
 from grayzone.project.call_group import AnyPath
+from grayzone.project.columns import ColumnCalls
 from grayzone.project.contents import Contents
 from grayzone.project.exports import Exports
 from grayzone.project.graders import Graders
@@ -156,6 +157,7 @@ class Project:
         self.close()
 
     add_files = Imports.offer(Imports.add_files)
+    add_columns = ColumnCalls.offer(ColumnCalls.add_columns)
     remove_file = Imports.offer(Imports.remove_file)
 
     def pair_up(

@@ -11,6 +11,7 @@ import numpy as np
 from grayzone.atomic import atomic_path
 from grayzone.errors import GrayzoneError
 from grayzone.project.call_group import AnyPath, CallGroup
+from grayzone.sources.joining import pointing_to_join
 from grayzone.store.database import login_name
 from grayzone.store.hand_out import HandOut, project_identity
 from grayzone.store.kinds import Tags
@@ -35,7 +36,8 @@ class TeamViews(CallGroup):
     def import_colleague(self, path: AnyPath, *, name: str | None = None) -> ColleagueImport:
         """Take in a hand-out or an export, under `name` if given. Rows that you have read keep your label."""
         contents, question = self._contents, self._question
-        return import_colleague(self._contents.database, question, contents.responses, Path(path), name)
+        with pointing_to_join(contents.responses, path):
+            return import_colleague(contents.database, question, contents.responses, Path(path), name)
 
     def agreement(self, colleague: str | None = None, *, of: str = "") -> Agreement | TagAgreements:
         """Return kappa, confusion and open disagreements with a colleague, by default the latest.

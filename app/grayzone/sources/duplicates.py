@@ -92,7 +92,8 @@ class _KnownRows:
     """A project's rows by the file that they came from. One pass serves all `tables`, which may be many."""
 
     def __init__(self, tables: Iterable[Table], present: Responses) -> None:
-        self._present = present
+        # Files and exports from before a join lack its cells, and are the same rows.
+        self._present, self._joined = present, set(present.joins.columns)
         # On macOS, a file may be named again in another case.
         spellings: dict[str, set[Path]] = {}
         for path in (table.path.resolve() for table in tables) if present else ():
@@ -106,7 +107,7 @@ class _KnownRows:
         self._earlier: dict[Path, Counter[_Row]] = {path: Counter() for path in again.values()}
         for row in present if again else ():
             if row.file in again:
-                self._earlier[again[row.file]][_filled(row.cells, row.text)] += 1
+                self._earlier[again[row.file]][_filled(row.cells, row.text, self._joined)] += 1
 
     def among(self, given: Input) -> set[int]:
         """Return the places of the rows whose input cells all equal those of a row from the same file."""
@@ -116,12 +117,12 @@ class _KnownRows:
         if _is_export(table):
             known = self._known_in_export(table)
         else:
-            known = _known_in_file(table, given.roles, self._earlier.get(table.path.resolve()))
+            known = _known_in_file(table, given.roles, self._earlier.get(table.path.resolve()), self._joined)
         return set(compress(range(len(known)), known))
 
     def _known_in_export(self, table: Table) -> list[bool]:
         by_origin, whole_files = self._ours
-        theirs = _comparable_rows(table, len(table.rows))
+        theirs = _comparable_rows(table, len(table.rows), self._joined)
         origins = _origins(table.column(FILE_COLUMN) if FILE_COLUMN in table.columns else [""] * len(theirs))
         their_files = _by_file(theirs, origins)
         copies = {origin for origin, rows in their_files.items() if frozenset(rows.items()) in whole_files}
@@ -137,7 +138,8 @@ class _KnownRows:
     @cached_property
     def _ours(self) -> tuple[defaultdict[str, Counter[_Row]], set[frozenset[tuple[_Row, int]]]]:
         """The rows of each origin, and those of each whole file."""
-        rows, names = _comparable_rows(self._present, len(self._present)), self._present.column(FILE_COLUMN)
+        rows = _comparable_rows(self._present, len(self._present), self._joined)
+        names = self._present.column(FILE_COLUMN)
         by_origin = _by_file(rows, _origins(names))
         whole = {frozenset(own.items()) for own in (*_by_file(rows, names).values(), *by_origin.values())}
         # A row that names no file may be from any.
@@ -145,17 +147,17 @@ class _KnownRows:
         return by_origin, whole
 
 
-def _known_in_file(table: Table, roles: Roles, earlier: Counter[_Row] | None) -> list[bool]:
+def _known_in_file(table: Table, roles: Roles, earlier: Counter[_Row] | None, joined: set[str]) -> list[bool]:
     if not earlier:
         return [False] * len(table.rows)
     unmatched, at = earlier.copy(), table.columns.index(require_response(table, roles))
-    rows = (_filled(dict(zip(table.columns, cells, strict=True)), cells[at]) for cells in table.rows)
+    rows = (_filled(dict(zip(table.columns, cells, strict=True)), cells[at], joined) for cells in table.rows)
     return [_take(unmatched, row) for row in rows]
 
 
-def _filled(cells: dict[str, str], response: str) -> _Row:
+def _filled(cells: dict[str, str], response: str, joined: set[str]) -> _Row:
     """Return the response and the filled cells. A file may be added again for another of its columns."""
-    names = sorted(name for name, cell in cells.items() if cell and not is_export_column(name))
+    names = sorted(name for name in cells.keys() - joined if cells[name] and not is_export_column(name))
     return (response, *names, *(cells[name] for name in names))
 
 
@@ -165,9 +167,9 @@ def _origins(names: list[str]) -> list[str]:
     return [origins[name] for name in names]
 
 
-def _comparable_rows(source: Table | Responses, count: int) -> list[_Row]:
+def _comparable_rows(source: Table | Responses, count: int, joined: set[str]) -> list[_Row]:
     """The names and cells of each row's filled input columns, so that a missing column counts as empty."""
-    names = sorted(name for name in source.columns if not is_export_column(name))
+    names = sorted(name for name in set(source.columns) - joined if not is_export_column(name))
     rows = zip(*map(source.column, names), strict=True) if names else [()] * count
     return [(*compress(names, cells), *filter(None, cells)) for cells in rows]
 

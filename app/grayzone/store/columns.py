@@ -21,6 +21,9 @@ def recorded_readings(database: Database, row_count: int) -> dict[str, Reading]:
 
 
 def record_readings(database: Database, readings: Mapping[str, Reading], first_row: int) -> None:
+    # A join may fill earlier rows than those that decided the column so far.
+    later = ((name, first_row) for name in readings)
+    database.execute_many("DELETE FROM readings WHERE name = ? AND first_row > ?", later)
     records = ((name, first_row, reading.to_json()) for name, reading in readings.items())
     database.execute_many("INSERT OR REPLACE INTO readings VALUES (?, ?, ?)", records)
 

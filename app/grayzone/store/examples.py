@@ -8,6 +8,7 @@ from typing import Any, Self
 from grayzone.store.audits import Audits
 from grayzone.store.database import Database
 from grayzone.store.history import History
+from grayzone.store.joins import JOINED_CELLS
 from grayzone.store.responses import Response
 from grayzone.store.steps import IN_FORCE
 from grayzone.store.turns import USER
@@ -103,7 +104,7 @@ class Pins:
 
     def _cell(self, row: int, column: str | None) -> str:
         """Read the reference anew, since the question may have got another since the pin."""
-        sql = "SELECT columns, cells FROM responses JOIN files ON file = files.id WHERE row = ?"
-        ((columns, cells),) = self._database.query(sql, row)
-        cell = dict(zip(json.loads(columns), json.loads(cells), strict=True)).get(column)
+        sql = f"SELECT columns, cells, {JOINED_CELLS} FROM responses JOIN files ON file = files.id"
+        columns, cells, joined = map(json.loads, self._database.query(f"{sql} WHERE row = ?", row)[0])
+        cell = (dict(zip(columns, cells, strict=True)) | joined).get(column)
         return _clipped(cell or "", _MOST_CHARACTERS // 2)

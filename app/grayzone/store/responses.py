@@ -14,6 +14,7 @@ import numpy as np
 from grayzone.arrays import Ints, first_alike
 from grayzone.errors import GrayzoneError
 from grayzone.store.database import Database
+from grayzone.store.joins import JOINED_CELLS, Joins
 from grayzone.store.points import NO_TURNS, Transcript
 from grayzone.store.source_files import SourceFile, add_file, files_of
 from grayzone.store.texts import PAGE_TEXTS, Texts
@@ -36,7 +37,7 @@ _as_json = json.JSONEncoder(ensure_ascii=False).encode
 
 @dataclass(frozen=True)
 class Response:
-    """One row of a project. `cells` holds every column of its input file, as text.
+    """One row of a project. `cells` holds every column of its input file and every joined one, as text.
 
     `system` is the system prompt or scenario, and `history` all other turns.
     """
@@ -113,7 +114,7 @@ class Responses(Sequence[Response]):
 
     def __init__(self, database: Database) -> None:
         self._database = database
-        self.files = files_of(database)
+        self.files, self.joins = files_of(database), Joins(database)
         keys = np.fromiter(chain.from_iterable(database.scan("responses", "file, point")), dtype=np.int64)
         self.file_of_row: Ints = keys[0::2].copy()
         # The file keeps each response text once, whatever led up to it.
@@ -124,7 +125,7 @@ class Responses(Sequence[Response]):
         self.noun = "pair" if self.has_pairs else "response"  # What users call a row.
         self.has_turns = self.has_pairs or self._find_turns()
         self.point_of_row: Ints = self._points_of_transcripts() if self.has_turns else self.text_of_row
-        self._kept: dict[int, tuple[str, str]] = {}
+        self._kept: dict[int, tuple[str, str, str]] = {}
         self.rows_per_point: Ints = np.bincount(self.point_of_row)
         self.texts = Texts(database, self.text_of_point) if self.has_turns else self.distinct_texts
 
@@ -224,8 +225,8 @@ class Responses(Sequence[Response]):
 
     @cached_property
     def columns(self) -> list[str]:
-        """The columns of all input files, in order of first occurrence."""
-        return list(dict.fromkeys(name for file in self.files.values() for name in file.columns))
+        """The columns of all input files, in order of first occurrence, and then the joined ones."""
+        return list(dict.fromkeys(chain(*(file.columns for file in self.files.values()), self.joins.columns)))
 
     @property
     def all_columns(self) -> list[str]:
@@ -249,13 +250,14 @@ class Responses(Sequence[Response]):
             raise GrayzoneError(
                 f"There is no column {name!r}. The columns are: {', '.join(self.all_columns)}."
             )
-        return self._gather({key: name if name in f.columns else None for key, f in self.files.items()})
+        own = self._gather({key: name if name in f.columns else None for key, f in self.files.items()})
+        return self.joins.laid_over(name, own)
 
     def cells_of(self, rows: Ints) -> dict[str, list[str]]:
         """Each input column at these rows. Unlike `column`, it keeps nothing in memory."""
         sql = (
-            "SELECT text, cells FROM json_each(?) CROSS JOIN responses ON row = json_each.value "
-            "CROSS JOIN points ON point = points.id ORDER BY key"
+            f"SELECT text, cells, {JOINED_CELLS} FROM json_each(?) CROSS JOIN responses "
+            "ON row = json_each.value CROSS JOIN points ON point = points.id ORDER BY key"
         )
         columns: dict[str, list[str]] = {name: [] for name in self.columns}
         for start, stop in _pages(len(rows)):
@@ -269,9 +271,10 @@ class Responses(Sequence[Response]):
 
     @property
     def outgrown(self) -> bool:
-        """Whether rows have been added to the file since these were counted."""
+        """Whether rows or columns have been added to the file since these were read."""
         with self._database.transaction(write=False):
-            return bool(self._database.value("SELECT 1 FROM responses WHERE row = ?", len(self)))
+            sql = "SELECT 1 FROM responses WHERE row = ?"
+            return bool(self._database.value(sql, len(self))) or self.joins.outgrown
 
     def twins(self, row: int) -> Ints:
         """All rows identical to this one, itself included."""
@@ -330,7 +333,7 @@ class Responses(Sequence[Response]):
         with self._database.reading_content():
             for start, stop in _pages(len(alike)):
                 for row, cells in self._database.query(sql, json.dumps(alike[start:stop].tolist())):
-                    if (transcript := self._parse(row, "", cells)[1]).has_turns:
+                    if (transcript := self._parse(row, "", cells, "{}")[1]).has_turns:
                         # Bare votes have no text, and are not identical for that.
                         is_bare = self.has_pairs and not any(turn.content for turn in transcript.turns)
                         identity = json.dumps(row if is_bare else transcript)
@@ -338,29 +341,33 @@ class Responses(Sequence[Response]):
         points: dict[tuple[int, bytes], int] = {}
         return np.array([points.setdefault(key, len(points)) for key in keys], dtype=np.int64)
 
-    def _read(self, start: int, stop: int) -> list[tuple[str, str]]:
+    def _read(self, start: int, stop: int) -> list[tuple[str, str, str]]:
         return self._database.query(
-            "SELECT text, cells FROM responses JOIN points ON point = points.id "
+            f"SELECT text, cells, {JOINED_CELLS} FROM responses JOIN points ON point = points.id "
             "WHERE row >= ? AND row < ? ORDER BY row",
             start,
             stop,
         )
 
-    def _named_cells(self, row: int, text: str, stored_cells: str) -> dict[str, str]:
+    def _named_cells(self, row: int, text: str, stored_cells: str, joined: str) -> dict[str, str]:
         names = self.files[int(self.file_of_row[row])].columns
         cells = zip(names, json.loads(stored_cells), strict=True)
-        return {name: text if cell is None else cell for name, cell in cells}
+        named = {name: text if cell is None else cell for name, cell in cells}
+        if self.joins.columns:
+            later = json.loads(joined)
+            named |= {name: later.get(name, named.get(name, "")) for name in self.joins.columns}
+        return named
 
-    def _parse(self, row: int, text: str, stored_cells: str) -> tuple[dict[str, str], Transcript]:
+    def _parse(self, row: int, text: str, *stored: str) -> tuple[dict[str, str], Transcript]:
         with self._database.reading_content():
-            file, cells = self.files[int(self.file_of_row[row])], self._named_cells(row, text, stored_cells)
+            file, cells = self.files[int(self.file_of_row[row])], self._named_cells(row, text, *stored)
             columns = file.prompt_column, file.system_column, file.history_column
             prompt, system, history = ("" if column is None else cells[column] for column in columns)
             history = with_rival(history, cells[file.pair.rival]) if file.pair else history
             return cells, Transcript(text, prompt, system, history)
 
-    def _response(self, row: int, text: str, stored_cells: str) -> Response:
-        cells, (_, prompt, system, history) = self._parse(row, text, stored_cells)
+    def _response(self, row: int, text: str, *stored: str) -> Response:
+        cells, (_, prompt, system, history) = self._parse(row, text, *stored)
         file = self.files[int(self.file_of_row[row])]
         input_id = "" if file.id_column is None else cells[file.id_column]
         return Response(row, text, prompt, input_id, file.name, cells, system, parse_history(history))

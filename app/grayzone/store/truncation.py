@@ -9,6 +9,7 @@ import numpy as np
 from grayzone.store.bulk_rows import packed, rows_of_entry
 from grayzone.store.cache import ArrayCache
 from grayzone.store.database import Database
+from grayzone.store.joins import Joins
 from grayzone.store.scores import COLUMN, IMPORTED, NOTE_TAKER
 
 
@@ -26,6 +27,7 @@ def truncate(database: Database, count: int, classes: Collection[int]) -> None:
             texts = database.value("SELECT max(point) + 1 FROM responses")
             database.execute("DELETE FROM points WHERE id >= ?", texts)
             database.execute("DELETE FROM files WHERE id NOT IN (SELECT file FROM responses)")
+        database.execute("DELETE FROM joins WHERE name NOT IN (SELECT name FROM joined_cells)")
         _trim_bulk_labels(database, count)
         _trim_examples(database, count)
         _trim_audits(database, count)
@@ -122,6 +124,7 @@ def _trim_graders(database: Database, count: int) -> None:
     sql = "DELETE FROM graders WHERE kind IN (?, ?) AND id NOT IN (SELECT grader FROM scores)"
     database.execute(sql, IMPORTED, NOTE_TAKER)
     columns = {name for (names,) in database.query("SELECT columns FROM files") for name in json.loads(names)}
+    columns.update(Joins(database).columns)
     for grader, details in database.query("SELECT id, details FROM graders WHERE kind = ?", COLUMN):
         if json.loads(details)["column"] not in columns:
             database.execute("DELETE FROM graders WHERE id = ?", grader)

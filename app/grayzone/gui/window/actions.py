@@ -55,6 +55,7 @@ MENUS: dict[str, list[Command]] = {
         Command("open_folder", "Open a folder…"),
         Command("add_files", "Add files to this project…"),
         Command("add_folder", "Add a folder to this project…"),
+        Command("add_columns", "Add columns to these rows…"),
         Command("remove_file", "Remove the file added last…"),
         Command("sample", "Open the sample logs…"),
         Command("public_sets", "Download a public data set…"),

@@ -134,6 +134,7 @@ class Workspace(QWidget):
             save_model=self.outputs.model,
             add_files=lambda: self._add_files(dialogs.ask_open_paths(self, "Add responses", list(SUFFIXES))),
             add_folder=lambda: self._add_files(dialogs.ask_open_folder(self, "Add a folder of responses")),
+            add_columns=self._add_columns,
             report=self._report,
             save_picture=lambda: self.outputs.picture(self.maps.view, self.map_tab.pane.picture()),
             embedding_model=lambda: choose_topic_source(self, self.session, self.maps),
@@ -301,10 +302,10 @@ class Workspace(QWidget):
         elif self.map_tab.navigator.worklist is None and not isinstance(
             QApplication.focusWidget(), QLineEdit | QPlainTextEdit
         ):
-            self.outdated.emit("Rows have been added to the project. Your labels are kept.")
+            self.outdated.emit("Rows or columns have been added to the project. Your labels are kept.")
         else:
             # Reopening would end the worklist, or turn what is being typed into labeling keys.
-            self.message.setText("Rows have been added to the project. They show once you are done here.")
+            self.message.setText("Rows or columns have been added. They show once you are done here.")
 
     def _show_worklist(self) -> None:
         front = self.tabs.currentWidget()
@@ -360,6 +361,23 @@ class Workspace(QWidget):
             dialog = ImportDialog(self, paths, self.session.project)
             dialog.created.connect(self._take_added)
             dialog.open()
+
+    def _add_columns(self) -> None:
+        from grayzone.gui.sources.columns_dialog import ColumnsDialog
+
+        paths = dialogs.ask_open_paths(self, "Add columns", list(SUFFIXES))
+        if paths[1:]:
+            raise GrayzoneError("Add the columns of one file at a time.")
+        for path in paths:
+            dialog = ColumnsDialog(self, self.session, path)
+            dialog.joined.connect(self._take_columns)
+            dialog.open()
+
+    def _take_columns(self, message: str) -> None:
+        self.note(message)
+        if self.session.responses.outgrown:
+            self.session.is_outdated = True
+            self.outdated.emit(message)
 
     def _take_added(self) -> None:
         self.added_files = True
