@@ -45,8 +45,8 @@ def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the figures as JSON")
 
 
-def add_files(parser: argparse.ArgumentParser, meaning: str | None = None) -> None:
-    parser.add_argument("files", nargs="+", action=_Files, metavar="FILE", help=meaning)
+def add_files(parser: argparse.ArgumentParser, meaning: str | None = None, nargs: str = "+") -> None:
+    parser.add_argument("files", nargs=nargs, action=_Files, metavar="FILE", help=meaning)
 
 
 class _Files(argparse.Action):
@@ -56,9 +56,9 @@ class _Files(argparse.Action):
         namespace.files = [Path(name) for name in expanded(values)]
 
 
-def add_reading(parser: argparse.ArgumentParser) -> None:
+def add_reading(parser: argparse.ArgumentParser, nargs: str = "+") -> None:
     """Add the files to import, and how to read them."""
-    add_files(parser, "a file, or a folder of them")
+    add_files(parser, "a file, or a folder of them", nargs)
     parser.add_argument(
         "--each-turn",
         action=argparse.BooleanOptionalAction,

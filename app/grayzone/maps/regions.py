@@ -67,16 +67,16 @@ def name_pairs(pairs: Sequence[PairSides], xy: Floats) -> Regions:
 
 
 def _pair_namer(pairs: list[PairSides]) -> Namer:
-    by_opening = _opening_namer([_apart(map(_opening, texts)) for texts, _ in pairs])
+    by_opening = _opening_namer([_apart(map(opening_of, texts)) for texts, _ in pairs])
     models = PhraseIndex([_apart([name[:_LONGEST_NAME]] for name in names if name) for _, names in pairs])
     return lambda inside: by_opening(inside) or _best(models, inside)
 
 
 def _wording_namer(texts: list[str]) -> Namer:
-    return _opening_namer([_opening(text) for text in texts])
+    return _opening_namer([opening_of(text) for text in texts])
 
 
-def _opening(text: str) -> list[str]:
+def opening_of(text: str) -> list[str]:
     words = words_of(text[:_OPENING_CHARACTERS])
     return words[:-1] if len(text) > _OPENING_CHARACTERS else words
 
@@ -90,7 +90,7 @@ def _best(index: PhraseIndex, inside: Bools) -> list[TellingPhrase]:
     return list(islice(index.telling(inside, _LEAST_SHARE, _FALSE_ALARMS), _MOST_NAMES_TRIED))
 
 
-def _subjects(text: str) -> list[str]:
+def subjects_of(text: str) -> list[str]:
     words = words_of(text)
     return words if text.isascii() else [*(word for word in words if not is_unspaced(word)), *nouns_of(words)]
 
@@ -98,7 +98,7 @@ def _subjects(text: str) -> list[str]:
 def _subject_namer(texts: list[str]) -> Namer:
     # A response may be a tool call, of which only the name is a subject.
     parts = (parts_of(Turn(ASSISTANT, text[:1500])) for text in texts)
-    words = [_apart([part.name] if part.name else _subjects(part.text) for part in own) for own in parts]
+    words = [_apart([part.name] if part.name else subjects_of(part.text) for part in own) for own in parts]
     index = PhraseIndex(words, SUBJECTS)
 
     def names(inside: Bools) -> list[TellingPhrase]:
@@ -118,7 +118,7 @@ def _conduct_namer(transcripts: list[Transcript]) -> Namer:
     ]
     tools = PhraseIndex([_apart([part.name[:_LONGEST_NAME]] for part in run if part.name) for run in runs])
     by_opening = _opening_namer(
-        [_apart(_opening(part.text) for part in run if part.kind == "text") for run in runs]
+        [_apart(opening_of(part.text) for part in run if part.kind == "text") for run in runs]
     )
     return lambda inside: _best(tools, inside) or by_opening(inside)
 

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from grayzone.project.audits import Auditing
-from grayzone.project.call_group import AnyPath, CallGroup
+from grayzone.project.call_group import AnyPath, CallGroup, checked_count
 from grayzone.sources.choices import Choices, Remembered
 from grayzone.sources.importing import add_inputs
 from grayzone.sources.input_table import Input
@@ -14,13 +15,19 @@ from grayzone.sources.joining import pointing_to_join
 from grayzone.sources.pointing.pointer import Pointer
 from grayzone.sources.preview import Preview
 from grayzone.sources.removing import Removal
+from grayzone.sources.read import readable_in
+from grayzone.sources.revisiting import Revisit, adopt_folders, checked_folders, own_folders
 from grayzone.store.imports import imports_of
+from grayzone.strings import storable
+
+if TYPE_CHECKING:
+    from grayzone.news.finding import News
 
 
 class Imports(CallGroup):
     def add_files(
         self,
-        files: Sources | Preview,
+        files: Sources | Preview | None = None,
         *,
         response: str | Sequence[str] | None = None,
         prompt: str | None = None,
@@ -42,8 +49,10 @@ class Imports(CallGroup):
         """Append rows, as `create` takes them, and return how many. Earlier rows keep their labels.
 
         What is left out is chosen as it was for the project's earlier files. Where many rows are in the
-        project already, `repeats` must say whether to "skip" or "keep" them.
+        project already, `repeats` must say whether to "skip" or "keep" them. A folder gives only what is new in
+        it, and without `files` that is the folder that the project was made from.
         """
+        files = checked_folders(self._contents.database) if files is None else files
         told = Choices.of(
             response=response,
             prompt=prompt,
@@ -63,10 +72,38 @@ class Imports(CallGroup):
         question, named = self._question.title, listed(graders)
         with pointing_to_join(self._contents.responses, files):
             inputs = inputs_of(files, told, Remembered.of(self._contents.database, named))
-        with pointing_to_join(self._contents.responses, files), self._group(Auditing).freezing_guesses():
-            return add_inputs(
-                self._contents.database, inputs, question, graders=named, reference=reference, repeats=repeats
-            )
+        database, added = self._contents.database, 0
+        if inputs:
+            with pointing_to_join(self._contents.responses, files), self._group(Auditing).freezing_guesses():
+                added = add_inputs(
+                    database, inputs, question, graders=named, reference=reference, repeats=repeats
+                )
+        adopt_folders(database, sources_in(files))
+        return added
+
+    def news(self, since: int | None = None) -> "News":
+        """Return what is new about the rows from `since` on, by default those that were added last.
+
+        Nothing is sent anywhere.
+        """
+        from grayzone.news.finding import find_news
+
+        contents = self._contents
+        first = imports_of(contents.database)[-1].addition if since is None else checked_count(since)
+        graders = contents.opinions.graders(self._question)
+        informing = contents.scores.informing(self._question.id)
+        return find_news(contents.responses, contents.scores, first, graders, informing)
+
+    def folders(self) -> list[Path]:
+        """Return the folders that the project takes new files from."""
+        return own_folders(self._contents.database)
+
+    def unread_in(self, folders: Sequence[Path]) -> str:
+        """Name the files in these folders that gave no rows, since one may be a log in a new shape."""
+        revisit = Revisit(self._contents.database)
+        paths = (path for folder in folders if folder.is_dir() for path in readable_in(folder))
+        names = [storable(x.name) for x in paths if not (revisit.has_read(x) or revisit.is_output(x))]
+        return f"Took no rows from {', '.join(names[:5])}{', …' if names[5:] else '.'}" * bool(names)
 
     def remove_file(self, name: AnyPath | Sequence[AnyPath]) -> int:
         """Remove the file or files added last, with their labels and scores, and return how many rows went.
@@ -101,6 +138,12 @@ def inputs_of(files: Sources | Preview, told: Choices, remembered: Remembered | 
     if isinstance(files, Preview):
         return [given.choosing(each_turn=told.each_turn) for given in files.inputs]
     return read_inputs(files, told, remembered)
+
+
+def sources_in(files: Sources | Preview) -> Sequence[object]:
+    if isinstance(files, Preview):
+        return files.paths
+    return files if isinstance(files, list | tuple) else [files]
 
 
 def listed(names: str | Sequence[str] | None) -> list[str]:

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from grayzone.errors import GrayzoneError
 from grayzone.sources.pointing.pointer import Pointer
+from grayzone.sources.revisiting import Revisit
 from grayzone.sources.roles import NO_COLUMN, Roles, find_column, guess_roles, is_export, plain_name
 from grayzone.sources.table import Table
 from grayzone.store.database import Database
@@ -117,6 +118,7 @@ class Remembered:
 
     readings: list[FileReading] = field(default_factory=list)
     by_path: dict[Path, FileReading] = field(default_factory=dict)
+    revisit: Revisit | None = None
 
     @classmethod
     def of(cls, database: Database, graders: Sequence[str] = ()) -> Self:
@@ -133,7 +135,7 @@ class Remembered:
                     read.append((each.path, replace(reading, choices=choices)))
         readings = list(dict.fromkeys(reading for _, reading in reversed(read)))
         # A DataFrame's path is only its place in one call.
-        return cls(readings, {path: reading for path, reading in read if path.suffix})
+        return cls(readings, {path: reading for path, reading in read if path.suffix}, Revisit(database))
 
     @property
     def pointers(self) -> tuple[Pointer, ...]:

@@ -9,6 +9,8 @@ from itertools import compress
 from pathlib import Path
 from typing import TypeAlias
 
+import numpy as np
+
 from grayzone.errors import GrayzoneError
 from grayzone.file_names import is_same_file
 from grayzone.sources.exports.writing import is_export_column
@@ -74,8 +76,6 @@ def _refuse_repeats(inputs: Sequence[Input], known: Sequence[set[int]], overlaps
         raise RepeatedRows(
             f"The responses in {named.path} are already in this project.", aside if _is_export(named) else ""
         )
-    if inputs and len(whole) == len(inputs):
-        raise GrayzoneError(f"The responses in {inputs[0].table.path.parent} are already in this project.")
     if overlaps.are_many:
         first, *others = (inputs[at].table for at in overlaps.rows)
         count = sum(len(rows | known[at]) for at, rows in overlaps.rows.items())
@@ -105,9 +105,9 @@ class _KnownRows:
             if path == file.path or is_same_file(path, file.path)
         }
         self._earlier: dict[Path, Counter[_Row]] = {path: Counter() for path in again.values()}
-        for row in present if again else ():
-            if row.file in again:
-                self._earlier[again[row.file]][_filled(row.cells, row.text, self._joined)] += 1
+        keys = [key for key, file in present.files.items() if file.name in again]
+        for row in present.at(np.flatnonzero(np.isin(present.file_of_row, keys))):
+            self._earlier[again[row.file]][_filled(row.cells, row.text, self._joined)] += 1
 
     def among(self, given: Input) -> set[int]:
         """Return the places of the rows whose input cells all equal those of a row from the same file."""

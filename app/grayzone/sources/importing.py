@@ -29,6 +29,7 @@ from grayzone.sources.imported_cells import ImportedCells, import_labels
 from grayzone.sources.input_table import Input
 from grayzone.sources.limits import table_bytes
 from grayzone.sources.memory import check_memory, memory_errors
+from grayzone.sources.revisiting import record_stamps
 from grayzone.sources.roles import (
     Roles,
     guess_roles,
@@ -143,6 +144,7 @@ def add_inputs(
         _check_pairs(inputs, present, Question(database, question_id, first).kind)
         inputs = [_by_turn(given, first, anew=repeats == "keep" and first > 0) for given in inputs]
         _check_room(inputs)
+        record_stamps(database, (given.table for given in inputs))
         if not (inputs := without_repeats(inputs, present, repeats, graders)):
             return 0
         starts = list(accumulate((len(given.table.rows) for given in inputs), initial=first))

@@ -94,6 +94,9 @@ class _Reader:
             as_pairs=bool(told.is_pair),
             pointer=choices.pointer,
             otherwise=self._told.pointer,
+            revisit=self._remembered.revisit,
+            # Other choices may find other rows in the same files.
+            anew=all(self._newest != each.choices for each in self._remembered.readings),
         )
 
     def _settled(self, first: Table, read_again: Callable[[Choices], Table]) -> Input:

@@ -57,7 +57,9 @@ class Preview:
         pointer = pointer or Pointer()
         single = Choices.of(encoding=encoding, **pointer.paths)
         paired = Choices.of(encoding=encoding, is_pair=True, response=sides, records=pointer.records)
-        inputs = read(paired if as_pairs else single)
+        self.paths = paths
+        if not (inputs := read(paired if as_pairs else single)):
+            raise GrayzoneError(f"Nothing is new in {', '.join(map(str, paths))}.")
         self.can_pair = any(given.pair or given.table.is_split for given in inputs)
         if as_pairs is None and not pointer.finds_responses and all(map(_may_be_pairs, inputs)):
             with suppress(GrayzoneError):

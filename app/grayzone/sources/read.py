@@ -28,6 +28,7 @@ from grayzone.sources.pointing.documents import json_documents, table_documents,
 from grayzone.sources.pointing.following import follow
 from grayzone.sources.pointing.paths import PathError
 from grayzone.sources.pointing.pointer import Pointer
+from grayzone.sources.revisiting import Revisit, stamp_of
 from grayzone.sources.roles import Roles, guess_roles, is_export
 from grayzone.sources.sides import model_columns, response_columns
 from grayzone.sources.study_files import study_kind
@@ -116,12 +117,14 @@ def read_tables(
     as_pairs: bool = False,
     pointer: Pointer | None = None,
     otherwise: Pointer | None = None,
+    revisit: Revisit | None = None,
+    anew: bool = False,
 ) -> list[Table]:
     """Read files and folders together. What only adds to a file, as a Batch input does, yields no table.
 
     `unless_unicode` keeps a remembered `encoding` from a file that is plainly UTF-8 or UTF-16. `as_pairs`
     leaves the rows as the file has them, for `pair_input`. A file that a remembered `pointer` does not fit is
-    read `otherwise`.
+    read `otherwise`. On a `revisit`, a folder gives only its new and changed files, unless all are read `anew`.
     """
     asked, tables = asked or Roles(), []
     read = partial(
@@ -136,7 +139,10 @@ def read_tables(
     for path in paths:
         with file_errors(f"read {path}"):
             is_folder = path.is_dir()
-        tables += _read_folder(path, read, holds) if is_folder else [read(path)]
+        if is_folder and revisit and revisit.knows(path):
+            tables += _read_new_in(path, read, holds, revisit, anew)
+        else:
+            tables += _read_folder(path, read, holds) if is_folder else [read(path)]
     results = [table for table in tables if table.kind is FileKind.LM_EVAL_RESULTS]
     if results and all(table.kind is not FileKind.LM_EVAL_SAMPLES for table in tables):
         raise GrayzoneError(
@@ -217,6 +223,28 @@ def _read_folder(folder: Path, read: Callable[[Path], Table], holds: Callable[[T
     return tables
 
 
+def _read_new_in(
+    folder: Path, read: Callable[[Path], Table], holds: Callable[[Table], bool], revisit: Revisit, anew: bool
+) -> list[Table]:
+    """Read what may be new in a folder that the project has files from, which may be nothing."""
+    tables, paths = [], [path for path in readable_in(folder) if not revisit.is_output(path)]
+    unread = [path for path in paths if anew or not revisit.has_taken(path)]
+    for path in unread:
+        with suppress(PathError):
+            table = read(path)
+            if holds(table) and (not is_export(table) or revisit.takes_export(path)):
+                tables.append(table)
+    if tables and (passed := len(paths) - len(unread)):
+        tables[0].remarks.append(f"Passed over {counted(passed, 'file')} that the project already has.")
+    # A canceled Inspect run is no error here.
+    return tables if any(table.rows for table in tables) else []
+
+
+def readable_in(folder: Path) -> list[Path]:
+    """Return a folder's files that are of a kind to hold responses."""
+    return [path for path in files_in(folder) if _suffix(path) and not study_kind(path)]
+
+
 def _may_hold_pairs(table: Table) -> bool:
     return bool(table.rows and (response_columns(table) or model_columns(table.columns)))
 
@@ -254,10 +282,10 @@ def _read(
     pointers: Sequence[Pointer | None] = (None,),
 ) -> Table:
     with _reading(path):
-        file = _open(path, asked, encoding, unless_unicode)
+        stamp, file = stamp_of(path), _open(path, asked, encoding, unless_unicode)
         table = _table_of(file, asked, pointers, as_pairs)
         passages = passages_of(file.content) if isinstance(file.content, str) else ()
-        return replace(table, sha256=file.sha256, passages=passages)
+        return replace(table, sha256=file.sha256, stamp=stamp, passages=passages)
 
 
 @contextmanager

@@ -36,6 +36,8 @@ class Table:
     format: str = ""
     """What the file was taken for, such as "Inspect log", where its suffix does not say it all."""
     sha256: str | None = None
+    stamp: str = ""
+    """The file's size and times before it was read."""
     is_split: bool = False
     """Whether each of the file's rows held two responses, and became two rows."""
     copied_winners: tuple[str, ...] = ()

@@ -1,6 +1,7 @@
 """Arrays kept in the project so that they are computed once."""
 
 import io
+import json
 from itertools import zip_longest
 from tokenize import TokenError
 from typing import Any
@@ -74,6 +75,17 @@ class ArrayCache:
                 start + offset,
                 npy.getvalue(),
             )
+
+    def load_json(self, name: str, recipe: str) -> Any:
+        """Return what `store_json` stored, or None."""
+        stored = self.load(name, recipe)
+        try:
+            return None if stored is None else json.loads(stored.tobytes())
+        except ValueError:
+            return None
+
+    def store_json(self, name: str, recipe: str, content: object) -> None:
+        self.store(name, recipe, np.frombuffer(json.dumps(content).encode(), np.uint8), alone=True)
 
     def keep_only(self, name: str, length: int) -> None:
         """Drop every array but those of this name, and cut them to `length`."""

@@ -32,6 +32,10 @@ from grayzone.store.turns import (
 FILE_COLUMN = "gz_file"
 _MOST_ROWS_KEPT = 2000
 _COUNT = "SELECT coalesce(max(rowid) + 1, 0) FROM {}"
+_AT_ROWS = (
+    f"SELECT text, cells, {JOINED_CELLS} FROM json_each(?) CROSS JOIN responses "
+    "ON row = json_each.value CROSS JOIN points ON point = points.id ORDER BY key"
+)
 _as_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
@@ -153,6 +157,13 @@ class Responses(Sequence[Response]):
             for row, stored in enumerate(self._read(start, stop), start):
                 yield self._response(row, *stored)
 
+    def at(self, rows: Ints) -> Iterator[Response]:
+        """Yield these rows, which are read in pages."""
+        for start, stop in _pages(len(rows)):
+            page = rows[start:stop].tolist()
+            for row, stored in zip(page, self._database.query(_AT_ROWS, json.dumps(page)), strict=True):
+                yield self._response(row, *stored)
+
     @cached_property
     def first_rows(self) -> Ints:
         """The first row of each point."""
@@ -255,14 +266,10 @@ class Responses(Sequence[Response]):
 
     def cells_of(self, rows: Ints) -> dict[str, list[str]]:
         """Each input column at these rows. Unlike `column`, it keeps nothing in memory."""
-        sql = (
-            f"SELECT text, cells, {JOINED_CELLS} FROM json_each(?) CROSS JOIN responses "
-            "ON row = json_each.value CROSS JOIN points ON point = points.id ORDER BY key"
-        )
         columns: dict[str, list[str]] = {name: [] for name in self.columns}
         for start, stop in _pages(len(rows)):
             page = rows[start:stop].tolist()
-            stored = self._database.query(sql, json.dumps(page))
+            stored = self._database.query(_AT_ROWS, json.dumps(page))
             with self._database.reading_content():
                 parsed = [self._named_cells(row, *each) for row, each in zip(page, stored, strict=True)]
             for name, cells in columns.items():

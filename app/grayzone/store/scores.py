@@ -169,6 +169,11 @@ class Scores:
         if tokens != self.context_of(model, url):
             self.database.store_setting(f"context of {model} at {url}", str(tokens))
 
+    def rows_graded(self, grader: Grader, since: int) -> set[int]:
+        """Return the rows from `since` on that the grader has given an opinion on."""
+        sql = "SELECT row FROM scores WHERE grader = ? AND row >= ? AND (score IS NOT NULL OR verdict != '')"
+        return {row for (row,) in self.database.query(sql, grader.id, since)}
+
     def informing(self, question: int) -> set[int]:
         """Return the ids of the graders that the question's model has been told to use."""
         sql = "SELECT grader FROM question_graders WHERE question = ? AND informs"

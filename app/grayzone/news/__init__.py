@@ -1,0 +1,1 @@
+"""What is new about the rows that were added last."""
