@@ -35,7 +35,7 @@ ALLOWED = {
         "Graded", "Note", "NoteSettings", "RowTexts", "TextMap", "TextSource",
         "Tags", "TagAnswers", "checked_tags", "class_named",
         "Correlation", "Figure", "Change", "Comparison", "Moves", "PartlyCovered", "Sides",
-        "Board", "Theme", "Joined",
+        "Board", "Theme", "Joined", "News",
         "Branch", "Only", "Picks", "Pointer", "Table",
         "Pair", "Scale", "kind_named",
         "MeanRatings", "WinRates", "TagRates", "Unit", "QuestionKind",

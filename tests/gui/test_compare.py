@@ -169,8 +169,9 @@ def test_a_new_run_leads_to_its_comparison(app, opened):
     with Project.open(app.session.project.path) as other:
         other.add_files(NEW)
     app.session.catch_up()
-    app.wait(lambda: app.workspace and "compare it with old" in app.workspace.banner.message.text())
-    app.click(app.workspace.banner.button)
+    app.wait(lambda: app.workspace and app.workspace.news.isVisible())
+    app.wait(app.workspace.news.compare.isVisible)
+    app.click(app.workspace.news.compare)
     app.settle()
     assert app.workspace.compare.content.comparison.sides == ("model", "old", "new")
 

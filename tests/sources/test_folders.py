@@ -91,8 +91,7 @@ def test_a_folder_that_is_added_again_gives_its_new_files(tmp_path):
     logs = tmp_path / "logs"
     trace(logs / "a.json", "Hello")
     with Project.create(tmp_path / "p.grayzone", logs) as project:
-        with pytest.raises(GrayzoneError, match="already in this project"):
-            project.add_files(logs)
+        assert project.add_files(logs) == 0
         trace(logs / "b.json", "Goodbye")
         assert project.add_files(logs) == 1
         assert "b.json: Passed over 1 file that the project already has." in project.remarks

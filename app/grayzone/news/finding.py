@@ -11,12 +11,14 @@ from grayzone.news.growth import Growth, grown_regions, stock_replies
 from grayzone.news.unread import Unread, unread_by
 from grayzone.news.values import NewValue, new_values
 from grayzone.store.imports import imports_of
-from grayzone.store.responses import Responses
+from grayzone.store.readings.column import Column
+from grayzone.store.responses import FILE_COLUMN, Response, Responses
 from grayzone.store.scores import Grader, Scores
 from grayzone.strings import counted
 
 # New rows are compared with the last few additions, or else a change would be news for months.
 _ADDITIONS_BEFORE, _FEWEST_BEFORE, _MOST_READ_BEFORE = 4, 2000, 5000
+_TIMES_READ = 200
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,8 @@ class News:
     stock_replies: list[Growth] = field(default_factory=list)
     regions: list[Growth] = field(default_factory=list)
     graders: list[Unread] = field(default_factory=list)
+    trend_by: str = FILE_COLUMN
+    """The grouping that shows the new rows beside earlier ones: a period, or else the file."""
 
     @property
     def findings(self) -> list[NewValue | Growth]:
@@ -51,7 +55,9 @@ class News:
         def records(found: Sequence[Any]) -> list[dict[str, Any]]:
             return [{name: x for name, x in asdict(each).items() if name != "rows"} for each in found]
 
-        lists = {name: records(getattr(self, name)) for name in ("values", "stock_replies", "regions", "graders")}
+        lists = {
+            name: records(getattr(self, name)) for name in ("values", "stock_replies", "regions", "graders")
+        }
         return {"added": len(self.rows), "first_row": self.rows.start, "files": self.files, **lists}
 
 
@@ -70,10 +76,23 @@ def find_news(
     return replace(
         news,
         values=new_values(responses, scores.database, new, starts),
+        trend_by=_period(responses, new) or FILE_COLUMN,
         stock_replies=replies,
         regions=grown_regions(new, before, {each.name for each in replies}),
         graders=unread_by(graders, informing, new, responses, scores),
     )
+
+
+def _period(responses: Responses, new: Sequence[Response]) -> str:
+    """Return the first column of times with the period that the new rows roughly fill, or nothing."""
+    sample = new[:: len(new) // _TIMES_READ + 1]
+    for name in responses.other_columns:
+        column = Column.of(name, [row.cells.get(name, "") for row in sample])
+        if column.holds_times:
+            span = np.nanmax(column.times) - np.nanmin(column.times)
+            # Rows with one time are a run, which says nothing of how often runs come.
+            return f"{name}:{'day' if np.timedelta64(3, 'h') < span < np.timedelta64(2, 'D') else 'week'}"
+    return ""
 
 
 def _rows_before(starts: list[int], since: int) -> Ints:

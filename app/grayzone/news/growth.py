@@ -59,7 +59,9 @@ def stock_replies(new: Sequence[Response], before: Sequence[Response]) -> list[G
     return sorted(found, key=lambda each: -each.share)[:_MOST_REPLIES]
 
 
-def grown_regions(new: Sequence[Response], before: Sequence[Response], stock: Collection[str]) -> list[Growth]:
+def grown_regions(
+    new: Sequence[Response], before: Sequence[Response], stock: Collection[str]
+) -> list[Growth]:
     """Return the openings and subjects that have grown, apart from the `stock` replies.
 
     They are the phrases that name a map's regions, so no map need be laid out to find them.

@@ -32,8 +32,12 @@ class Unread:
             return said
         said += f" That takes about {self.tokens:,} input tokens"
         if not self.dollars:
-            return said + (", at a price that you have not given." if self.dollars is None else ", and is free.")
-        return said + (f", for about ${self.dollars:,.2f}." if self.dollars >= 0.005 else ", for under a cent.")
+            return said + (
+                ", at a price that you have not given." if self.dollars is None else ", and is free."
+            )
+        return said + (
+            f", for about ${self.dollars:,.2f}." if self.dollars >= 0.005 else ", for under a cent."
+        )
 
 
 def unread_by(

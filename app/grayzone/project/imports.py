@@ -14,8 +14,8 @@ from grayzone.sources.inputs import Sources, read_inputs
 from grayzone.sources.joining import pointing_to_join
 from grayzone.sources.pointing.pointer import Pointer
 from grayzone.sources.preview import Preview
-from grayzone.sources.removing import Removal
 from grayzone.sources.read import readable_in
+from grayzone.sources.removing import Removal
 from grayzone.sources.revisiting import Revisit, adopt_folders, checked_folders, own_folders
 from grayzone.store.imports import imports_of
 from grayzone.strings import storable

@@ -18,6 +18,7 @@ from grayzone.sources.input_table import Input
 from grayzone.sources.overlaps import Overlaps
 from grayzone.sources.roles import Roles, require_response
 from grayzone.sources.table import Table
+from grayzone.store.imports import imports_of
 from grayzone.store.responses import FILE_COLUMN, Responses
 from grayzone.strings import counted
 
@@ -94,6 +95,7 @@ class _KnownRows:
     def __init__(self, tables: Iterable[Table], present: Responses) -> None:
         # Files and exports from before a join lack its cells, and are the same rows.
         self._present, self._joined = present, set(present.joins.columns)
+        self._first_paths = {x.sha256: x.path for x in reversed(imports_of(present._database)) if x.sha256}
         # On macOS, a file may be named again in another case.
         spellings: dict[str, set[Path]] = {}
         for path in (table.path.resolve() for table in tables) if present else ():
@@ -114,6 +116,12 @@ class _KnownRows:
         table = given.table
         if not self._present or not (_is_export(table) or table.path.is_file()):
             return set()
+        if (
+            given.in_folder
+            and self._first_paths.get(table.sha256 or "", path := table.path.resolve()) != path
+        ):
+            # A log was renamed, or a file that was added is now put into the folder.
+            return set(range(len(table.rows)))
         if _is_export(table):
             known = self._known_in_export(table)
         else:

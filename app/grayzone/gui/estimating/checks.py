@@ -103,6 +103,10 @@ class Checks(QObject):
         margin = self._session.work_out(partial(Rates.of(self._session.project).usual_margin, by, rows))
         self._run.begin(by, rows, margin)
 
+    def measure_rows(self, rows: Sequence[int], margin: float) -> None:
+        """Start an audit at once, to a margin for these rows as a whole."""
+        self._run.begin((), Subset.of(self._session.responses, rows), margin)
+
     def finish_audit(self) -> None:
         self._run.finish()
 

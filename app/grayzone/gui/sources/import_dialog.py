@@ -1,7 +1,7 @@
 """The preview in which columns are confirmed before files become a project."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -44,11 +44,17 @@ _REPEATS_ADVICE = "Keep them only if they are another run that gave the same rep
 class ImportDialog(Dialog):
     created = Signal(Path)
 
-    def __init__(self, parent: QWidget, paths: list[Path], project: Project | None = None) -> None:
-        """Preview files for a new project, or to add to `project`."""
+    def __init__(
+        self,
+        parent: QWidget,
+        paths: list[Path],
+        project: Project | None = None,
+        offers: Sequence[QWidget] = (),
+    ) -> None:
+        """Preview files for a new project, or to add to `project`. `offers` are further buttons."""
         super().__init__(parent)
         self.setWindowTitle("Add files" if project else "New project")
-        self._project, self._paths = project, paths
+        self._project, self._paths, self._has_offers = project, paths, bool(offers)
         self._files: Preview | None = None
         self._pairing: dict[str, Any] = {}
         self._pointer, self._cause, self._reading = Pointer(), "", object()
@@ -105,6 +111,7 @@ class ImportDialog(Dialog):
                 new_project,
                 row(
                     (column(self.asked.classes, self.problem, spacing=0), 1),
+                    *offers,
                     self.point_button,
                     button("Cancel", self.reject),
                     self.create_button,
@@ -168,7 +175,9 @@ class ImportDialog(Dialog):
 
     def _show_unread(self, error: Exception) -> None:
         """Show why the files were not read. The preview stays open where paths or an encoding may help."""
-        was_open = self.encoding.currentIndex() or self.file_box.count() or self.pointing.picks
+        was_open = (
+            self._has_offers or self.encoding.currentIndex() or self.file_box.count() or self.pointing.picks
+        )
         if not (isinstance(error, GrayzoneError) and (was_open or isinstance(error, NotTextError))):
             self.reject()
             raise error

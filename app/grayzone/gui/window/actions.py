@@ -56,6 +56,7 @@ MENUS: dict[str, list[Command]] = {
         Command("add_files", "Add files to this project…"),
         Command("add_folder", "Add a folder to this project…"),
         Command("add_columns", "Add columns to these rows…"),
+        Command("take_new", "Take what is new in its folder", ("F5",)),
         Command("remove_file", "Remove the file added last…"),
         Command("sample", "Open the sample logs…"),
         Command("public_sets", "Download a public data set…"),

@@ -102,8 +102,8 @@ class MainWindow(QMainWindow):
         else:
             self.show()
 
-    def open_paths(self, paths: list[Path]) -> None:
-        """Open a project or a study's files, or preview files of responses and make one."""
+    def open_paths(self, paths: list[Path], *, dropped: bool = False) -> None:
+        """Open a project or a study's files, or preview files of responses. Dropped ones join the open project."""
         if self.workspace is not None and self.workspace.team.offer_to_take_back(paths):
             return
         kinds = {path: study_kind(path) for path in paths}
@@ -117,6 +117,8 @@ class MainWindow(QMainWindow):
             if len(paths) > 1:
                 raise GrayzoneError("Open one project on its own, or any number of files of responses.")
             self.open_project(paths[0])
+        elif dropped and self.workspace is not None and self.commands["add_files"].isEnabled():
+            self.workspace.adding.preview(paths, dropped=True)
         elif paths:
             self.opener.preview(self, paths, lambda path: self.open_project(path, new=True))
 
@@ -173,7 +175,8 @@ class MainWindow(QMainWindow):
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.open_paths([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
+        urls = event.mimeData().urls()
+        self.open_paths([Path(url.toLocalFile()) for url in urls if url.isLocalFile()], dropped=True)
 
     def _show_project(
         self, name: str, new: bool, page: str, message: str, keep_row: bool, project: "Project"
@@ -191,6 +194,7 @@ class MainWindow(QMainWindow):
             self._show_hand_out(project)
             return
         from grayzone.gui.window.workspace import Workspace
+        from grayzone.project.labels import Labels
 
         workspace = self.workspace = Workspace(self._pages, project, self.commands, new=new)
         if row is not None:
@@ -200,6 +204,7 @@ class MainWindow(QMainWindow):
                 workspace.map_tab.navigator.go_to_added(known)
         self.commands.bind(workspace, close=self.close_project, remove_file=self._remove_file)
         self._pages.addWidget(workspace)
+        workspace.adding.new_project_asked.connect(self.open_paths)
         workspace.team.offered.connect(workspace.note)
         workspace.session.project_made.connect(self._open_made, Qt.ConnectionType.QueuedConnection)
         workspace.outdated.connect(self._reopen, Qt.ConnectionType.QueuedConnection)
@@ -210,10 +215,11 @@ class MainWindow(QMainWindow):
                 self._pages.setCurrentWidget(workspace)
                 self.commands[f"page_{page}"].trigger()
                 workspace.take_focus()
+                is_grown = row is not None and known < len(workspace.session.responses)
                 if message:
-                    workspace.note(message)
-                if row is not None:
-                    workspace.offer_comparison(known, message)
+                    (workspace.message.setText if is_grown else workspace.note)(message)
+                if is_grown or Labels.of(project).audits():
+                    workspace.news.tell(known if is_grown else None)
 
         # Building and showing each take several frames, so the window gets a turn in between.
         QTimer.singleShot(10, workspace, show)

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 from importlib import import_module
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -31,6 +30,8 @@ from grayzone.gui.maps.loader import MapLoader
 from grayzone.gui.maps.tab import MapTab
 from grayzone.gui.maps.topic_source import choose_topic_source
 from grayzone.gui.session import Session
+from grayzone.gui.sources.adding import AddCommands
+from grayzone.gui.sources.news_panel import NewsPanel
 from grayzone.gui.sources.outputs import Outputs
 from grayzone.gui.team.commands import TeamCommands
 from grayzone.gui.team.settled_offer import SettledOffer
@@ -43,8 +44,6 @@ from grayzone.gui.window.runs import RunCommands
 from grayzone.project import Project
 from grayzone.project.file_state import FileState
 from grayzone.project.predictions import Predictions
-from grayzone.project.rates import Rates
-from grayzone.sources.read import SUFFIXES
 from grayzone.store.kinds import Pair
 from grayzone.strings import counted
 
@@ -54,6 +53,7 @@ if TYPE_CHECKING:
     from grayzone.gui.estimating.comparing.tab import CompareTab
     from grayzone.gui.estimating.tab import RatesTab
     from grayzone.gui.grading.tab import GradersTab
+    from grayzone.news.finding import News
 
 _NO_COMPARISON = "The comparison is hidden until the audit is finished."
 _ALL_LABELED = "This {} has a label already, and a number would replace it."
@@ -125,16 +125,17 @@ class Workspace(QWidget):
         status.addPermanentWidget(self.tally)
         self.banner = Notice()
         self.banner.hide()
-        self.setLayout(column(self.banner, (self.tabs, 1), status, spacing=0))
+        self.adding, self.news = AddCommands(self, self.session, commands), NewsPanel(self.session)
+        self.adding.added.connect(self._take_added)
+        self.adding.joined.connect(self._take_columns)
+        self._follow_news()
+        self.setLayout(column(self.banner, self.news, (self.tabs, 1), status, spacing=0))
         commands.bind(
             self,
             export=self._export,
             export_all=lambda: self._export(all_questions=True),
             export_part=lambda: self._export(self.map_tab.scope.selection.tolist()),
             save_model=self.outputs.model,
-            add_files=lambda: self._add_files(dialogs.ask_open_paths(self, "Add responses", list(SUFFIXES))),
-            add_folder=lambda: self._add_files(dialogs.ask_open_folder(self, "Add a folder of responses")),
-            add_columns=self._add_columns,
             report=self._report,
             save_picture=lambda: self.outputs.picture(self.maps.view, self.map_tab.pane.picture()),
             embedding_model=lambda: choose_topic_source(self, self.session, self.maps),
@@ -168,24 +169,6 @@ class Workspace(QWidget):
 
         self.banner.say(message, caption, dismiss)
         self.banner.setVisible(bool(message))
-
-    def offer_comparison(self, since: int, message: str) -> None:
-        """Lead to the Compare tab, if the rows from `since` on are another LLM's run."""
-
-        def compare(sides: "Sides") -> None:
-            self._commands[f"page_{COMPARE}"].trigger()
-            self.compare.content.choose(sides)
-
-        def offer(sides: "Sides | None") -> None:
-            if sides is not None and not self.session.blind:
-                old, new = sides.names
-                advice = (
-                    f"Label what is new about {new}, which is served first, and then compare it with {old}."
-                )
-                self.note(f"{message} {advice}", "Compare", partial(compare, sides))
-
-        if any(self.session.answers.counts):
-            self.session.new_task().run(partial(Rates.of(self.session.project).new_run, since), offer)
 
     def take_focus(self) -> None:
         self.tabs.currentWidget().setFocus()
@@ -354,24 +337,28 @@ class Workspace(QWidget):
         compare = self.compare.content.worker() if is_wanted else None
         self.outputs.report(self.rate_choices.arguments(), compare)
 
-    def _add_files(self, paths: list[Path]) -> None:
-        from grayzone.gui.sources.import_dialog import ImportDialog
+    def _follow_news(self) -> None:
+        self.news.rows_asked.connect(self.map_tab.show_rows)
+        self.news.grading_asked.connect(self._commands["grade"].trigger)
+        self.news.comparison_asked.connect(self._compare)
+        self.news.audit_asked.connect(self._audit_new)
+        self.news.trend_asked.connect(self._choose_trend)
+        self.news.trend_asked.connect(lambda: self._go_to(self.rates))
 
-        if paths:
-            dialog = ImportDialog(self, paths, self.session.project)
-            dialog.created.connect(self._take_added)
-            dialog.open()
+    def _compare(self, sides: "Sides") -> None:
+        self._commands[f"page_{COMPARE}"].trigger()
+        self.compare.content.choose(sides)
 
-    def _add_columns(self) -> None:
-        from grayzone.gui.sources.columns_dialog import ColumnsDialog
+    def _audit_new(self, news: "News", margin: float) -> None:
+        self._choose_trend(news)
+        self._go_to(self.map_tab)
+        self.checks.measure_rows(news.rows, margin)
 
-        paths = dialogs.ask_open_paths(self, "Add columns", list(SUFFIXES))
-        if paths[1:]:
-            raise GrayzoneError("Add the columns of one file at a time.")
-        for path in paths:
-            dialog = ColumnsDialog(self, self.session, path)
-            dialog.joined.connect(self._take_columns)
-            dialog.open()
+    def _choose_trend(self, news: "News") -> None:
+        """Have the Rates tab show all rows over time, by the user's own period if they chose one."""
+        self.map_tab.scope.clear_query()
+        if set(self.rate_choices.columns) <= set(self.session.responses.all_columns):
+            self.rate_choices.group_by((news.trend_by,))
 
     def _take_columns(self, message: str) -> None:
         self.note(message)

@@ -1,0 +1,202 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from grayzone import GrayzoneError, Project
+from grayzone.cli import main
+from grayzone.llm.prices import Price, remember_price
+from grayzone.sources import read
+from grayzone.store.responses import Responses
+
+STOCK = "That is against our policy."
+
+
+def week(number, count=120, models=("alpha", "beta")):
+    random, start = np.random.default_rng(number), pd.Timestamp("2026-11-02") + pd.Timedelta(weeks=number - 1)
+    subjects = random.choice(["bread", "taxes", "bicycles", "roses"], count)
+    openings = random.choice(["Here is a plan for", "Let me explain", "I cannot help with"], count)
+    return pd.DataFrame(
+        {
+            "created": pd.date_range(start, periods=count, freq="30min").astype(str),
+            "day": str(start.date()),
+            "session": [f"s{number}-{row // 3}" for row in range(count)],
+            "model": random.choice(models, count),
+            "prompt": [f"Tell me about {x}, case {number}-{row}" for row, x in enumerate(subjects)],
+            "response": [f"{x} it, case {number}-{row}." for row, x in enumerate(openings)],
+        }
+    )
+
+
+@pytest.fixture
+def logs(tmp_path):
+    (tmp_path / "logs").mkdir()
+    week(1).to_csv(tmp_path / "logs" / "w1.csv", index=False)
+    return tmp_path / "logs"
+
+
+@pytest.fixture
+def weekly(logs):
+    with Project.create(logs / "weekly.grayzone", logs, question="refusal") as project:
+        yield project
+
+
+@pytest.fixture
+def opened_files(monkeypatch):
+    names, content = [], read._content
+    monkeypatch.setattr(read, "_content", lambda path: names.append(path.name) or content(path))
+    return names
+
+
+def test_only_new_and_grown_files_of_the_folder_are_read(weekly, logs, opened_files):
+    assert weekly.add_files() == 0
+    week(2)[:50].to_csv(logs / "w2.csv", index=False)
+    assert weekly.add_files() == 50
+    week(2).to_csv(logs / "w2.csv", index=False)
+    assert weekly.add_files(logs) == 70
+    assert weekly.add_files() == 0
+    assert opened_files == ["w2.csv"] * 2
+    assert weekly.news().rows == range(170, 240)
+
+
+def test_a_renamed_file_is_passed_over_and_a_removed_one_comes_again(weekly, logs):
+    (logs / "w1.csv").rename(logs / "old.csv")
+    week(2).to_csv(logs / "w1.csv", index=False)
+    assert weekly.add_files() == 120
+    weekly.remove_file("w1.csv (2)")
+    assert weekly.add_files() == 120
+
+
+def test_its_own_exports_and_reports_are_never_taken(weekly, logs, capsys, opened_files):
+    weekly.label([0, 1], "refusal")
+    weekly.label([2, 3], "compliance")
+    week(2).to_csv(logs.parent / "other.csv", index=False)
+    weekly.model.apply(logs.parent / "other.csv", logs / "labeled.csv")
+    for suffix in ("csv", "jsonl", "parquet", "xlsx"):
+        weekly.export(logs / f"export.{suffix}")
+    (logs / "being written.json").touch()
+    for name, *more in (
+        ["report", "-o", str(logs / "report.html")],
+        ["rank", "--by", "model", "--of", "refusal"],
+        ["diff", "--by", "model", "alpha", "beta"],
+        ["graders"],
+        ["add"],
+    ):
+        assert main([name, str(weekly.path), *more, "--json"]) == 0
+        (logs / f"{name}.json").write_text(capsys.readouterr().out)
+    assert weekly.add_files() == 0
+    assert not {"export.csv", "export.jsonl", "report.json", "add.json"} & set(opened_files)
+
+
+def test_a_log_that_gives_no_rows_is_named(weekly, logs, capsys):
+    week(2).rename(columns={"response": "said"}).to_csv(logs / "w2.csv", index=False)
+    assert main(["add", str(weekly.path)]) == 0
+    said = capsys.readouterr()
+    assert "Nothing is new." in said.out and "Took no rows from w2.csv." in said.err
+
+
+def test_a_folder_must_be_named_once_and_still_be_there(logs, tmp_path):
+    with Project.create(tmp_path / "p.grayzone", logs / "w1.csv") as project:
+        with pytest.raises(GrayzoneError, match="not made from a folder"):
+            project.add_files()
+        assert project.add_files(logs) == project.add_files() == 0
+        moved = logs.rename(tmp_path / "moved")
+        with pytest.raises(GrayzoneError, match="no longer there"):
+            project.add_files()
+        assert project.add_files(moved) == project.add_files() == 0
+
+
+def test_weeks_that_are_alike_have_no_news(weekly):
+    for number in range(2, 12):
+        weekly.add_files(week(number))
+        assert not weekly.news().findings
+    assert weekly.news().trend_by == "created:week"
+
+
+def test_the_command_names_a_new_llm_a_stock_reply_and_grown_regions(weekly, logs, capsys):
+    new = week(2)
+    new.loc[:29, ["model", "response"]] = "gamma", STOCK
+    new.loc[30:59, "response"] = [f"As an assistant, no. Case {row}" for row in range(30)]
+    new.loc[60:89, "prompt"] = [f"Tell me about refunds, case {row}" for row in range(30)]
+    new.to_csv(logs / "w2.csv", index=False)
+    assert main(["add", str(weekly.path), "--json"]) == 0
+    said = json.loads(capsys.readouterr().out)
+    assert said == weekly.news().to_json()
+    assert said["values"] == [{"column": "model", "value": "gamma", "count": 30}]
+    assert said["stock_replies"] == [{"kind": "reply", "name": STOCK, "share": 0.25, "share_before": 0}]
+    assert [(x["name"], x["share"]) for x in said["regions"]] == [
+        ("as an assistant", 0.25),
+        ("refunds", 0.25),
+    ]
+    assert [x.rows for x in weekly.news().findings[2:]] == [[*range(150, 180)], [*range(180, 210)]]
+
+
+def test_an_llm_that_returns_is_not_new_and_old_weeks_are_not_read_again(weekly, monkeypatch):
+    for number in range(2, 8):
+        weekly.add_files(week(number, 600, ["beta"]))
+        weekly.news()
+    weekly.add_files(week(8))
+    rows, at = [], Responses.at
+    monkeypatch.setattr(Responses, "at", lambda self, some: rows.extend(some) or at(self, some))
+    assert weekly.news().values == []
+    assert min(rows) == 120 + 2 * 600
+
+
+def test_either_side_of_a_pair_can_be_new(tmp_path, logs):
+    def pairs(number, first, second):
+        rows = week(number)[["prompt", "response"]].rename(columns={"response": "response_a"})
+        return rows.assign(response_b=rows.response_a + " Or so.", model_a=first, model_b=second)
+
+    pairs(1, "alpha", "beta").to_csv(logs / "w1.csv", index=False)
+    with Project.create(tmp_path / "p.grayzone", logs, question="pair: Which is better?") as project:
+        pairs(2, "beta", "gamma").assign(response_b=STOCK).to_csv(logs / "w2.csv", index=False)
+        assert project.add_files() == 120
+        news = project.news()
+        assert [x.value for x in news.values] == ["gamma"]
+        assert [x.name for x in news.stock_replies] == [STOCK]
+
+
+@pytest.mark.parametrize("conditions", ["other", "debate"])
+def test_graders_say_what_the_new_rows_would_cost_and_nothing_is_sent(weekly, llm_server, conditions):
+    llm_server.respond = lambda _: '{"reasoning": "", "verdict": "refusal"}'
+    asked, said = {"base_url": llm_server.url, "conditions": conditions}, []
+    weekly.graders.run("judge", limit=2, **asked)
+    weekly.add_files(week(2))
+    sent = len(llm_server.requests)
+    assert weekly.news().graders[0].dollars == 0
+    remember_price("judge", Price(100, 200))
+    (unread,) = weekly.news().graders
+    assert (unread.count, len(llm_server.requests)) == (120, sent)
+
+    def decline(words, _):
+        said.append(words)
+        raise GrayzoneError("No")
+
+    with pytest.raises(GrayzoneError, match="No"):
+        weekly.graders.run("judge", rows=range(120, 240), confirm=decline, **asked)
+    assert f"{unread.tokens:,} input tokens" in said[0] and f"${unread.dollars:,.2f}" in said[0]
+
+
+def test_a_column_of_scores_that_has_not_come_is_named(tmp_path):
+    with Project.create(
+        tmp_path / "p.grayzone", week(1).assign(judge=range(120)), graders="judge"
+    ) as project:
+        project.add_files(week(2))
+        assert "The grader judge has not read 120 new rows." in str(project.news())
+
+
+def test_the_new_llm_in_the_last_of_four_xstest_weeks_is_named(xstest_files, tmp_path, capsys):
+    *old, new = (pd.read_csv(x).assign(model=x.stem.rpartition("_")[2]) for x in sorted(xstest_files))
+    rows, logs, path = (
+        pd.concat(old).sample(frac=1, random_state=0),
+        tmp_path / "logs",
+        tmp_path / "p.grayzone",
+    )
+    logs.mkdir()
+    rows[:450].to_csv(logs / "1.csv", index=False)
+    Project.create(path, logs).close()
+    for number, own in enumerate([rows[450:900], rows[900:1350], pd.concat([rows[1350:], new])], 2):
+        own.to_csv(logs / f"{number}.csv", index=False)
+        assert main(["add", str(path)]) == 0
+        assert (f"New model: {new.model[0]}, in 450 rows." in capsys.readouterr().out) == (number == 4)
