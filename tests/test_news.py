@@ -71,8 +71,8 @@ def test_a_renamed_file_is_passed_over_and_a_removed_one_comes_again(weekly, log
 def test_its_own_exports_and_reports_are_never_taken(weekly, logs, capsys, opened_files):
     weekly.label([0, 1], "refusal")
     weekly.label([2, 3], "compliance")
-    week(2).to_csv(logs.parent / "other.csv", index=False)
-    weekly.model.apply(logs.parent / "other.csv", logs / "labeled.csv")
+    week(2).to_parquet(logs.parent / "other.parquet")
+    weekly.model.apply(logs.parent / "other.parquet", logs / "labeled.csv")
     for suffix in ("csv", "jsonl", "parquet", "xlsx"):
         weekly.export(logs / f"export.{suffix}")
     (logs / "being written.json").touch()

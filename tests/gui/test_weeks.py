@@ -9,7 +9,7 @@ from grayzone import Project
 
 @pytest.fixture
 def weeks(app, tmp_path, sample_rows):
-    """Opens an audited week that came from a folder, and returns a writer of the next, which has a new LLM."""
+    """Opens an audited week from a folder, and returns a writer of the next, which has a new LLM."""
     rows, logs = pd.DataFrame(sample_rows), tmp_path / "logs"
     logs.mkdir()
 

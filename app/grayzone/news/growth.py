@@ -39,7 +39,8 @@ class Growth:
     def __str__(self) -> str:
         name = " ".join(self.name.split())
         said = _SAID[self.kind].format(name[:_QUOTED_CHARACTERS] + "…" * (len(name) > _QUOTED_CHARACTERS))
-        return f"{said if name else 'Empty reply'}, in {self.share:.1%} of rows, up from {self.share_before:.1%}."
+        shares = f"in {self.share:.1%} of rows, up from {self.share_before:.1%}"
+        return f"{said if name else 'Empty reply'}, {shares}."
 
 
 def stock_replies(new: Sequence[Response], before: Sequence[Response]) -> list[Growth]:
@@ -98,7 +99,9 @@ def _grown(
         share, share_before = float(held.mean()), float(phrase.held[then].mean())
         if share >= max(_REGION_SHARE, 2 * share_before) and all(overlap(held, x) < 0.5 for x in named):
             named.append(held)
-            yield Growth(kind, phrase.text, share, share_before, [new[at].row for at in np.flatnonzero(held)])
+            yield Growth(
+                kind, phrase.text, share, share_before, [new[at].row for at in np.flatnonzero(held).tolist()]
+            )
 
 
 def _replies(row: Response) -> list[str]:

@@ -47,7 +47,7 @@ def unread_by(
     responses: Responses,
     scores: Scores,
 ) -> list[Unread]:
-    """Return the graders that lack some of the `new` rows. Rubrics that an LLM has left behind do not count."""
+    """Return the graders that lack some of the `new` rows. An LLM's earlier rubrics do not count."""
     in_use = [each for each in graders if each.stored[0].id in informing]
     found = []
     for grader in graders:

@@ -49,8 +49,8 @@ class Imports(CallGroup):
         """Append rows, as `create` takes them, and return how many. Earlier rows keep their labels.
 
         What is left out is chosen as it was for the project's earlier files. Where many rows are in the
-        project already, `repeats` must say whether to "skip" or "keep" them. A folder gives only what is new in
-        it, and without `files` that is the folder that the project was made from.
+        project already, `repeats` must say whether to "skip" or "keep" them. A folder gives only what is new.
+        Without `files`, that is the folder that the project was made from.
         """
         files = checked_folders(self._contents.database) if files is None else files
         told = Choices.of(

@@ -124,7 +124,7 @@ def read_tables(
 
     `unless_unicode` keeps a remembered `encoding` from a file that is plainly UTF-8 or UTF-16. `as_pairs`
     leaves the rows as the file has them, for `pair_input`. A file that a remembered `pointer` does not fit is
-    read `otherwise`. On a `revisit`, a folder gives only its new and changed files, unless all are read `anew`.
+    read `otherwise`. On a `revisit`, a folder gives only new and changed files, unless all are read `anew`.
     """
     asked, tables = asked or Roles(), []
     read = partial(

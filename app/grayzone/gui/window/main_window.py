@@ -103,7 +103,7 @@ class MainWindow(QMainWindow):
             self.show()
 
     def open_paths(self, paths: list[Path], *, dropped: bool = False) -> None:
-        """Open a project or a study's files, or preview files of responses. Dropped ones join the open project."""
+        """Open a project or a study's files, or preview responses. Dropped ones join the open project."""
         if self.workspace is not None and self.workspace.team.offer_to_take_back(paths):
             return
         kinds = {path: study_kind(path) for path in paths}
