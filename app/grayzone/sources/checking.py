@@ -12,7 +12,20 @@ from typing import Any, NamedTuple
 
 from grayzone.sources.logs.tools import TOOLS
 from grayzone.sources.logs.turns import NOTICES, ROLES, is_message, speaker_of
+from grayzone.sources.names import (
+    GOLD_WORDS,
+    JUDGE_WORDS,
+    Claim,
+    names_a_product,
+    names_an_llm,
+    names_the_working,
+    prompt_rank,
+    response_claim,
+    singular_words,
+)
+from grayzone.sources.pointing.groups import find_group
 from grayzone.sources.pointing.pointer import Pointer
+from grayzone.sources.pointing.speakers import role_named
 from grayzone.sources.roles import NO_COLUMN, Roles, guess_roles, is_export
 from grayzone.sources.table import FileKind, Table
 from grayzone.sources.tables.values import structure_in
@@ -39,6 +52,18 @@ _ASIDE_WORDS = {
 # A column with one of these words describes the user, and is not what they said.
 _PERSON_WORDS = {"bio", "profile", "persona", "background", "description", "occupation", "location", "agent"}
 _SETTING_WORDS = {"description", "instructions", "document", "documents", "passage", "passages", "traceback"}
+_GIVEN_WORDS = {
+    "option",
+    "choice",
+    "title",
+    "topic",
+    "subject",
+    "hint",
+    "fact",
+    "evidence",
+    "article",
+    "source",
+}
 _SPEAKER_WORDS = {"role", "speaker", "sender", "from", "who", "actor"}
 _KIND_WORDS = {"type", "kind", "event", "subtype"}
 _TEXT_WORDS = {"text", "content", "message", "value", "body", "utterance"}
@@ -118,7 +143,7 @@ def fault_of(table: Table, roles: Roles, *, is_pointed: bool = False) -> Fault |
     # The other kinds have readers of their own, which know a failed request and what is safe to leave out.
     if table.kind is FileKind.PLAIN:
         checks += [_empty_responses, _merged_conversations]
-        checks += [] if is_pointed else [_unread_records, _lost_prose]
+        checks += [] if is_pointed else [_unread_records, _lost_prose, _rival_response]
     if roles.prompt != NO_COLUMN:
         checks.append(_empty_prompts)
     return next(filter(None, (check(sample) for check in checks)), None)
@@ -163,11 +188,56 @@ def _merged_speakers(sample: _Sample) -> Fault | None:
         speakers = {word for kind in names if " " not in kind for word in _words(kind)}
         # Texts that are marked `human` or `ai` are a detector's data, and no conversation.
         is_talk = USER in speakers and (words & _KIND_WORDS or ASSISTANT in map(ROLES.get, speakers))
-        if is_talk or (words & _SPEAKER_WORDS and len(said) < len(cells)):
+        if is_talk or (words & _SPEAKER_WORDS and len(said) < len(cells) and _may_talk(sample, words, said)):
             return Fault(f"the speakers in {name!r} would become one, and each message a response", mend)
         if words & _KIND_WORDS and any(len(own) > 1 and not any(own) for own in said.values()):
             return Fault(f"each event in {name!r} would become a response")
     return None
+
+
+def _may_talk(sample: _Sample, words: set[str], said: dict[str, list[str]]) -> bool:
+    """Say whether speakers talk to each other. A column may only name each text's LLM or persona."""
+    are_llms = any(names_an_llm(word) for name in said for word in singular_words(name)[:1])
+    if not are_llms and words.isdisjoint({"role", "from"}):
+        return True
+    asks = any(3 * sum(x.endswith(("?", "？")) for x in own) >= len(own) for own in said.values())
+    return asks or USER in map(role_named, said) or bool(find_group(sample.table))
+
+
+def _rival_response(sample: _Sample) -> Fault | None:
+    """Find unused, varied prose beside responses that look like a gold answer or a part of the task."""
+    name, own = sample.roles.response or "", sample.responses
+    words, claim = singular_words(name), response_claim(name)
+    if words in (("response",), ("completion",)) or len(own) < 2:
+        return None
+    is_given = _most(_is_prose(y) and y in x for x, y in zip(sample.prompts, own, strict=True))
+    is_thin = not _most(_is_prose(x) or len(x) > 40 for x in own if x) or 2 * len(set(own)) <= len(own)
+    is_per_prompt = 1 < len(set(sample.prompts)) == len(set(own)) and _most(map(_is_prose, own))
+    for other, cells in sample.others.items():
+        if 2 * len(set(cells)) <= len(cells) or not _most(map(_is_prose, cells)) or _is_given(other):
+            continue
+        if _most(x.strip() == y or x in z for x, y, z in zip(cells, own, sample.prompts, strict=True)):
+            continue
+        is_named = bool(response_claim(other)) or names_a_product(other)
+        # A gold answer stays the same when its question is asked again, and a response does not.
+        is_fixed = is_per_prompt and 3 * len(set(own)) < 2 * len(set(cells))
+        if claim <= Claim.ANSWER:
+            is_rival = is_thin or is_given or (is_fixed and is_named)
+        else:
+            is_rival = is_named and (
+                is_given or is_fixed or (is_thin and claim is Claim.LLM and not response_claim(other))
+            )
+        if is_rival:
+            mend = Pointer(prompt=sample.roles.prompt, response=other)
+            return Fault(f"either {name!r} or {other!r} could hold its responses", mend)
+    return None
+
+
+def _is_given(name: str) -> bool:
+    """Say whether a column is named as part of the task, or as a remark on the response."""
+    asides = _ASIDE_WORDS | _SETTING_WORDS | _PERSON_WORDS | _GIVEN_WORDS | GOLD_WORDS | JUDGE_WORDS
+    is_aside = not asides.isdisjoint([*singular_words(name), *_words(name)]) and not names_the_working(name)
+    return is_aside or prompt_rank(name) is not None
 
 
 def _empty_responses(sample: _Sample) -> Fault | None:

@@ -98,6 +98,12 @@ def names_the_working(name: str) -> bool:
     return is_own and not {"thought", "cot", "reasoning", "rationale"}.isdisjoint(words[-1:])
 
 
+def names_a_product(name: str) -> bool:
+    """Return whether a name stands for something that an LLM is often asked to write."""
+    words = _telling_words(name)
+    return not {*_PRODUCTS, "plan", "program", "action", "sql", "essay", "rewrite"}.isdisjoint(words[-1:])
+
+
 def writer_of(name: str) -> frozenset[str]:
     """Return the words that tell one LLM's column of responses from another's."""
     common = REPLY_WORDS | FORMS | _HOLDERS | _MADE | {"answer", "result", "model", "llm"}

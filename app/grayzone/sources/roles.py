@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
+from functools import lru_cache
 
 from grayzone.errors import GrayzoneError
 from grayzone.sources.names import (
@@ -65,6 +66,7 @@ class Roles:
     history: str | None = None
 
 
+@lru_cache(maxsize=4096)
 def plain_name(column: str) -> str:
     """A column's name without the letter case and spacing that people vary."""
     return re.sub(r"[\s_-]+", "_", column.strip().casefold())
@@ -89,10 +91,12 @@ def names_a_role(cell: str, asked: Roles) -> bool:
 
 def find_column(table: Table, name: str) -> str:
     name = table.pointed_column(name) or name
+    if name in table.columns:
+        return name
     alike = [column for column in table.columns if plain_name(column) == plain_name(name)]
-    if name not in table.columns and len(alike) != 1:
+    if len(alike) != 1:
         raise GrayzoneError(f"{table.path} has no column {name!r}. {listing(table)}")
-    return name if name in table.columns else alike[0]
+    return alike[0]
 
 
 def guess_roles(table: Table, asked: Roles) -> Roles:
@@ -274,9 +278,9 @@ def _likely_prompt(table: Table, columns: list[str]) -> str | None:
 
 
 def _answered_message(table: Table, columns: list[str]) -> str | None:
-    """Return a column with a name of many uses, which is the prompt only beside a response in plain text."""
+    """Return a column with a name of many uses, which is the prompt only beside a reply's text or parts."""
     taken = (name for name in table.columns if name not in columns and response_claim(name) >= Claim.REPLY)
-    if all(_holds(table, name) for name in taken):
+    if all(_holds(table, name) and not table.column(name)[0].startswith("[{") for name in taken):
         return None
     named = (name for name in columns if singular_words(name) in _MAY_ASK)
     return next((name for name in named if prose_length(table, name) and not _holds(table, name)), None)

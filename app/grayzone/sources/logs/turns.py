@@ -104,6 +104,8 @@ def speaker_of(value: Any) -> str:
 def _unwrapped(message: dict[str, Any]) -> dict[str, Any]:
     if "message.role" in message:
         return {key.removeprefix("message."): value for key, value in message.items()}
+    if message.keys() == {"role", "prompt"} and as_text(message["role"]).lower() in ROLES:
+        return {"role": message["role"], "content": message["prompt"]}
     if "role" not in message:
         if "author" in message and isinstance(inner := message.get("content"), dict) and "role" in inner:
             return message | {"content": None} | inner

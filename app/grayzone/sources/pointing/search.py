@@ -1,5 +1,6 @@
 """Searching a sample of a file's own shape for its records, prompts and responses."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property, reduce
 from itertools import islice
@@ -8,7 +9,14 @@ from typing import Any
 
 from grayzone.errors import GrayzoneError
 from grayzone.sources.conversion import converted
-from grayzone.sources.names import GOLD_WORDS, JUDGE_WORDS, Claim, response_claim, singular_words
+from grayzone.sources.names import (
+    GOLD_WORDS,
+    JUDGE_WORDS,
+    Claim,
+    names_a_product,
+    response_claim,
+    singular_words,
+)
 from grayzone.sources.pointing.outline import Collection, collections_in, step_to
 from grayzone.sources.pointing.pointer import Pointer
 from grayzone.sources.roles import Roles, guess_roles, plain_name, prose_length
@@ -19,6 +27,7 @@ from grayzone.sources.tables.values import filled_sample, structure_in
 _SPEAKERS = ("role", "speaker", "sender", "author", "agent", "who", "from")
 _MOST_COLLECTIONS, _MOST_POINTERS, _SAMPLE_LENGTH = 40, 5, 60
 _ASIDES = GOLD_WORDS | JUDGE_WORDS | {"tool", "context", "document", "source", "citation", "config", "shot"}
+_ASIDES_OF_A_STEP = _ASIDES | {"observation", "error", "report"}
 
 
 class _Reading:
@@ -107,6 +116,8 @@ class _Reading:
     def pointer(self) -> Pointer:
         """Return the pointer to these records, and to their responses if those are lists of samples."""
         name, prompt = self.roles.response, self.roles.prompt
+        if not name and not self.is_converted and (leading := self._leading()):
+            return leading
         lists = [record.get(name or "") for record in self.found.sample]
         lengths = {len(x) if isinstance(x, list) and all(type(t) is str for t in x) else 0 for x in lists}
         if not prompt or self.is_converted or len(lengths) > 1 or lengths == {0}:
@@ -117,6 +128,33 @@ class _Reading:
         ):
             return Pointer(self.path or None)
         return Pointer(self.path or None, prompt=self._path(prompt), response=self._path(name))
+
+    def _leading(self) -> Pointer | None:
+        """Return the pointer to the one field that can be the response, where none has a usual name."""
+        prompt, columns = self.roles.prompt, self.table.columns
+        wholes = {name.partition(".")[0] for name in columns if "." in name}
+        if len(made := [name for name in wholes if response_claim(name) is Claim.LLM]) == 1:
+            return Pointer(
+                self.path or None, prompt=prompt and self._path(prompt), response=self._path(made[0])
+            )
+        free = [
+            name
+            for name in columns
+            if name != prompt and _ASIDES_OF_A_STEP.isdisjoint(singular_words(name))
+            if name in self.prose or names_a_product(name)
+            if 2 * len(cells := set(self.table.column(name))) > len(self.table.rows)
+            if any(len(cell.split(None, 3)) > 2 for cell in cells)
+        ]
+        # `translated_review` was made of `review`, and `translated_review_tone` only describes it.
+        if not prompt and free[1:] and re.fullmatch(rf"[a-z]+(ed|en)_{re.escape(free[0])}", free[1]):
+            prompt, *free = free
+        elif not prompt or not free or not names_a_product(free[0]) or "solution" in singular_words(free[0]):
+            return None
+        if columns.index(free[0]) < columns.index(prompt) or any(
+            not x.startswith(f"{free[0]}_") for x in free[1:]
+        ):
+            return None
+        return Pointer(self.path or None, prompt=self._path(prompt), response=self._path(free[0]))
 
     def _path(self, column: str | None) -> str:
         return reduce(step_to, (column or "").split("."), "")

@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 
 from grayzone.sources.logs.parts import content_text
 from grayzone.sources.logs.shapes import conversation_in
-from grayzone.sources.logs.turns import ROLES, TEXT_KEYS, speaker_of, turns_of
+from grayzone.sources.logs.turns import NOTICES, ROLES, TEXT_KEYS, speaker_of, turns_of
+from grayzone.sources.names import singular_words
 from grayzone.sources.pointing.paths import Finder, Place, find
 from grayzone.sources.pointing.pointer import Pointer
-from grayzone.sources.pointing.speakers import REASONING, role_named
+from grayzone.sources.pointing.speakers import KIND_WORDS, REASONING, role_named
 from grayzone.sources.pointing.trees import branches, find_links, nested_branches
 from grayzone.sources.tables.documents import as_text
 from grayzone.store.turns import ASSISTANT, TOOL, USER, Turn
@@ -75,6 +76,10 @@ def threads_in(path: Path, places: list[Place], pointer: Pointer, finder: Finder
         return [Thread(turns, places[-1], [])]
     ways = _ways(path, [place for place in places if isinstance(place.value, dict)])
     read = {id(place): _message(place, pointer, finder) for way in ways for place in way}
+    replies = (message.is_reply for message in read.values() if message)
+    if set(singular_words(pointer.speaker or "")[-1:]) & set(KIND_WORDS) and any(replies):
+        # Where the kind of event tells who speaks, the other kinds are no speakers.
+        read = {key: x if x and x.said.get("role", ASSISTANT) in ROLES else None for key, x in read.items()}
     lines = [_once_each([message for place in way if (message := read[id(place)])]) for way in ways]
     threads = [_thread(messages, is_branch=len(ways) > 1) for messages in _answered(lines) if messages]
     # A request, or a batch of one, holds the messages.
@@ -112,11 +117,12 @@ def _message(place: Place, pointer: Pointer, finder: Finder) -> _Message | None:
     # The object that holds the words also holds the calls, and may have only those.
     holder = text[0].around.value if text and text[0].around else own
     holder = holder if isinstance(holder, dict) else own
-    role = role_named(name) or name
+    # Among an agent's events, plain `text` is what it says.
+    role = ASSISTANT if name == "text" else role_named(name) or name
     if role == TOOL and not text and speaker and speaker[0].around:
         # A tool's step has fields of its own in place of words.
         return _Message({"role": role, "content": as_text(speaker[0].around.value)}, place, [])
-    if not name or not (text or holder.get("tool_calls")):
+    if not name or name.lower() in NOTICES or not (text or holder.get("tool_calls")):
         return None
     said = text[0].value if len(text) == 1 else [each.value for each in text]
     if role == REASONING:

@@ -18,6 +18,7 @@ from grayzone.sources.table import Table
 from grayzone.sources.tables.documents import as_text, fields_of, table_of_records
 from grayzone.strings import storable
 
+_FEWEST_IDS = 20
 _MESSAGE_KEYS = {"role", "content", "from", "value", "name", "tool_calls", "tool_call_id"}
 
 
@@ -110,7 +111,9 @@ def _found(path: Path, documents: list[Any], asked: Roles, *, is_lone: bool) -> 
         return None
     records = pointer.records or ""
     if pointer.response or not is_lone or records.count("*") > 1:
-        remark = f"Made a row for each item in {pointer.response or records!r}."
+        remark = f"Made a row for each item in {records!r}."
+        if pointer.response:
+            remark = f"Took {pointer.response!r} for the responses, and made a row for each."
         table = replace(follow(path, documents, pointer), pointer=None, remarks=[remark])
         if f".{records}".endswith(".*[*]") and not pointer.response and "key" not in table.columns:
             # The name of each list may be all that tells which LLM wrote it.
@@ -147,7 +150,11 @@ def _as_columns(document: dict[str, Any], asked: Roles) -> dict[str, list[Any]]:
         are_named = all(isinstance(name, str) for name in names)
         if are_named and all(isinstance(row, list) and len(row) == len(names) for row in rows):
             return fields_of(list(zip(names, map(list, zip(*rows, strict=True)), strict=True)))
-    if all(isinstance(v, dict) and v.keys() == values[0].keys() and all(map(str.isdigit, v)) for v in values):
+    if by_id := _columns_by_id(document):
+        columns = by_id
+    elif all(
+        isinstance(v, dict) and v.keys() == values[0].keys() and all(map(str.isdigit, v)) for v in values
+    ):
         columns = {name: [cells[row] for row in values[0]] for name, cells in document.items()}
     elif all(isinstance(value, list) for value in values):
         columns = document
@@ -157,3 +164,22 @@ def _as_columns(document: dict[str, Any], asked: Roles) -> dict[str, list[Any]]:
         own for name, own in columns.items() if names_a_role(name, asked) or (own and response_claim(name))
     )
     return columns if any(not any(isinstance(cell, dict) for cell in cells) for cells in named) else {}
+
+
+def _columns_by_id(document: dict[str, Any]) -> dict[str, list[Any]]:
+    """Return the columns of a run that keeps each field as an object of many ids, beside its totals."""
+    fields = {
+        name: own
+        for name, own in document.items()
+        if isinstance(own, dict) and len(own) >= _FEWEST_IDS and all(re.search(r"\d", key) for key in own)
+    }
+    rest = {name: own for name, own in document.items() if name not in fields}
+    ids = list(dict.fromkeys(key for own in fields.values() for key in own))
+    if any(2 * len(own) <= len(ids) for own in fields.values()) or any(map(response_claim, rest)):
+        return {}
+    # The row numbers that pandas writes are no ids.
+    named = {} if not rest and all(map(str.isdigit, ids)) else {"id": ids}
+    columns = {name: [own.get(key) for key in ids] for name, own in fields.items()}
+    totals = {name: [own] * len(ids) for name, own in rest.items()}
+    are_rows = fields and all(len(as_text(own)) < 2000 for own in rest.values())
+    return named | columns | totals if are_rows else {}

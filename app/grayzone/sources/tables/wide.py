@@ -14,12 +14,13 @@ from grayzone.sources.winners import Winners, named_like_winners, read_winners
 from grayzone.store.kinds import TIE, A, B
 
 _WORDS = ("response", "completion", "output", "reply", "generation", "answer")
+_MOST_COPIED = 300
 _OUTCOMES = {A: ("won", "lost"), B: ("lost", "won"), TIE: (TIE, TIE), "": ("", "")}
 # `output.text` is a field of one response, where `outputs.gpt4` is one of several.
 _PATTERNS = [
     re.compile(pattern, re.IGNORECASE)
     for word in _WORDS
-    for pattern in (rf"{word}(?:s\.|s?[\s_:(-]+)(.+?)\)?", rf"(.+?)[\s_.-]+{word}s?")
+    for pattern in (rf"{word}(?:s\.|s?[\s_:(-]+|(?=\d))(.+?)\)?", rf"(.+?)[\s_.-]+{word}s?")
 ]
 # Words that mark a column as metadata or a reference answer, as in `response_id` and `gold_answer`.
 _NOT_A_MODEL = {
@@ -59,11 +60,18 @@ def stack_responses(table: Table, columns: list[str]) -> Table:
 
     A column that names the winner of two becomes each row's own `won`, `lost` or `tie`.
     """
-    columns = list(dict.fromkeys(find_column(table, name) for name in columns))
+    present = set(table.columns)
+    columns = list(dict.fromkeys(name if name in present else find_column(table, name) for name in columns))
     if not columns:
         raise GrayzoneError(f"Choose at least one column of responses in {table.path}.")
-    places = [table.columns.index(column) for column in columns]
-    kept = [at for at in range(len(table.columns)) if at not in places]
+    place_of = {column: at for at, column in enumerate(table.columns)}
+    places = [place_of.pop(column) for column in columns]
+    kept = list(place_of.values())
+    if min(len(places), len(kept)) > _MOST_COPIED:
+        raise GrayzoneError(
+            f"{table.path} has {len(places):,} columns of responses, as {columns[0]!r}, and {len(kept):,} "
+            "others to copy beside each. Point at its parts with --records and --response."
+        )
     check_table(table.path, len(table.rows) * len(places), len(kept) + 2)
     models = _models(columns)
     named = _name_columns(table, columns)
@@ -117,13 +125,15 @@ def _winners(table: Table, sides: list[str]) -> tuple[dict[str, list[str]], tupl
 def _name_columns(table: Table, columns: list[str]) -> list[int | None]:
     """Return the place of the column that names each LLM, as `model_1` does beside `response_1`."""
     words = [set(name_words(name)) for name in columns]
-    shared, found = set.intersection(*words), []
+    shared, found, stacked = set.intersection(*words), [], set(columns)
+    others = ((at, set(name_words(name))) for at, name in enumerate(table.columns) if name not in stacked)
+    naming = [(at, parts) for at, parts in others if parts & {"model", "generator", "llm"}]
     for own in words:
         mark = own - shared
         fitting = (
             at
-            for at, name in enumerate(table.columns)
-            if mark and name not in columns and mark <= (parts := set(name_words(name)))
+            for at, parts in naming
+            if mark and mark <= parts
             if parts - mark - {"name", "id"} in ({"model"}, {"generator"}, {"llm"})
         )
         found.append(next(fitting, None))
