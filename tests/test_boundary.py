@@ -39,6 +39,7 @@ ALLOWED = {
         "Branch", "Only", "Picks", "Pointer", "Table",
         "Pair", "Scale", "kind_named",
         "MeanRatings", "WinRates", "TagRates", "Unit", "QuestionKind",
+        "Trend", "TrendLine",
     },
     "wording, coloring and marking what is shown": {
         "as_numbers", "category_color", "check_quotes", "column_facet", "comparison_table",

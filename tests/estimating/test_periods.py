@@ -1,8 +1,10 @@
+import json
 from datetime import UTC, datetime, timedelta, timezone
 
 import pytest
 
 from grayzone import GrayzoneError, Project
+from grayzone.cli import main
 from grayzone.project.queries import Queries
 from grayzone.project.rates import Rates
 from grayzone.store.readings.column import Column
@@ -79,3 +81,112 @@ def test_queries_take_dates_and_periods(logs):
 def test_what_gives_no_periods_is_refused(logs, by, words):
     with pytest.raises(GrayzoneError, match=words):
         logs.rates(by)
+
+
+@pytest.fixture
+def weeks(tmp_path, write_csv):
+    """Return a maker of projects with 80 rows a week. It takes each row's answer by week."""
+    projects = []
+
+    def make(question, answer, count=5, **roles):
+        rows = [
+            {
+                "prompt": f"Prompt {week} {n}",
+                "response": f"Reply {week} {n}",
+                "rival": f"Other {week} {n}",
+                "model": "xy"[n % 2],
+                "opponent": "yx"[n % 2],
+                "answer": answer(week, n),
+                "created": datetime(2026, 11, 2, 9, 0, n % 60) + timedelta(weeks=week),
+            }
+            for week in range(count)
+            for n in range(80)
+        ]
+        path = tmp_path / f"{len(projects)}.grayzone"
+        projects.append(Project.create(path, [write_csv(rows)], question=question, labels="answer", **roles))
+        return projects[-1]
+
+    yield make
+    for each in projects:
+        each.close()
+
+
+def yes_in(*counts):
+    return lambda week, n: "" if counts[week] is None else "yes" if n < counts[week] else "no"
+
+
+@pytest.mark.parametrize(
+    ("counts", "status", "words"),
+    [
+        (
+            (16, 18, 14, 16, 48),
+            "changed",
+            "“yes” rose to 60.0% in 2026-W49, from 20.0% in the 4 audited weeks",
+        ),
+        ((16, 18, 14, 34, 34), "changed", "rose to 42.5% in 2026-W48 and 2026-W49, from 20.0%"),
+        ((16, 18, 14, 80, 16), "unchanged", "2026-W49 does not clearly differ"),
+        ((16, None, 14, 16, 24), "unchanged", "from the 3 audited weeks before, though a change of under"),
+        ((16, 18, 14, 80, None), "unaudited", "2026-W49 is not audited enough"),
+        ((None, None, None, None, 16), "no baseline", "No week before 2026-W49 is audited"),
+    ],
+)
+def test_the_last_week_is_set_against_those_before(weeks, counts, status, words):
+    trend = weeks("yes/no: Ok?", yes_in(*counts)).report(by="created:week").trend
+    assert (trend.status, words in trend.sentence) == (status, True), trend.sentence
+    assert "too" not in trend.sentence
+    assert trend.unaudited == [f"2026-W{45 + at}" for at, count in enumerate(counts) if count is None]
+
+
+PAIRS = {"response": ["response", "rival"], "models": ["model", "opponent"]}
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "roles", "words"),
+    [
+        ("scale 1-5: Good?", lambda week, n: 2 + n % 3 // 2 + (week == 2), {}, "mean rating rose to 3.3"),
+        ("tags: Faults?", lambda week, n: ["long", "long;rude"][week == 2 or n < 9], {}, "“rude” rose"),
+        ("pair: Better?", lambda week, n: "AB"[n % 2 * (week == 2)], PAIRS, "x against y rose to 100.0%"),
+    ],
+)
+def test_every_kind_has_a_trend(weeks, question, answer, roles, words):
+    trend = weeks(question, answer, 3, **roles).report(by="created:week").trend
+    assert len(trend.changes) == 1 and words in trend.sentence, trend.sentence
+
+
+def test_each_model_has_a_line(weeks):
+    p = weeks("yes/no: Ok?", lambda week, n: "yes" if n < 16 or (week == 2 and n % 2) else "no", 3)
+    trend = p.report(by=["model", "created:week"]).trend
+    assert [x.figure.estimate for x in trend.changes[0].points] == pytest.approx([0.2, 0.2, 1])
+    assert {line.series for line in trend.changes} == {"y"}
+    assert p.report(by="model").trend is None
+
+
+@pytest.mark.parametrize(
+    ("counts", "by", "gate", "status", "words"),
+    [
+        ((16, 16, 60), "created:week", [], 3, "Failed: The rate of “yes” rose"),
+        ((16, 16, 60), "created:week", ["no"], 3, "Failed: The rate of “no” fell"),
+        ((16, 16, 20), "created:week", [], 0, "Passed: 2026-W47 does not"),
+        ((16, 16, None), "created:week", [], 1, "Undecided: 2026-W47 is not audited"),
+        ((None, None, 16), "created:week", [], 1, "Undecided: No week before"),
+        ((16, 16, 20), "created:week", ["maybe"], 1, "no figure 'maybe'"),
+        ((16, 16, 20), "model", [], 1, "--by created:week"),
+    ],
+)
+def test_a_change_sets_the_exit_status(weeks, tmp_path, capsys, counts, by, gate, status, words):
+    weeks("yes/no: Ok?", yes_in(*counts), 3)
+    assert (
+        main(["report", str(tmp_path / "0.grayzone"), "--by", by, "--json", "--fail-on-change", *gate])
+        == status
+    )
+    out, err = capsys.readouterr()
+    assert words in err
+    assert ("trend" in json.loads(out)) == (by != "model")
+
+
+def test_the_page_draws_the_line_and_breaks_it_where_no_audit_is(weeks, tmp_path):
+    path = tmp_path / "report.html"
+    summary = weeks("yes/no: Ok?", yes_in(16, 16, None, 16, 60)).report(path, by="created:week")
+    page = path.read_text("utf-8")
+    assert f'"conclusion">{summary.trend.sentence}<' in page
+    assert (page.count("<polyline"), page.count('class="band"'), page.count('fill="#8882"')) == (2, 2, 1)

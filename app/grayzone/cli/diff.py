@@ -18,7 +18,7 @@ from grayzone.errors import GrayzoneError
 if TYPE_CHECKING:
     from grayzone.estimating.comparing.comparison import Comparison
 
-_GATE_FAILED = 3
+GATE_FAILED = 3
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -65,7 +65,7 @@ def run(options: argparse.Namespace) -> int:
         print_comparison(comparison, with_breakdown=options.across is not None)
     print_aside(*map(str, gates))
     if any(gate.failed for gate in gates):
-        return _GATE_FAILED
+        return GATE_FAILED
     if any(gate.is_undecided for gate in gates):
         raise GrayzoneError(f"Uncorrected figures cannot pass a bound. {comparison.conclusion}")
     return 0

@@ -14,16 +14,18 @@ from grayzone.cli.arguments import (
     open_project,
     rows_where,
 )
-from grayzone.cli.diff import print_comparison
+from grayzone.cli.diff import GATE_FAILED, print_comparison
 from grayzone.cli.terminal import (
     print_aside,
     print_json,
     print_table,
     printable,
 )
+from grayzone.errors import GrayzoneError
 
 if TYPE_CHECKING:
     from grayzone.estimating.figures import MeanRatings, WinRates
+    from grayzone.estimating.summary import Summary
     from grayzone.estimating.tag_rates import TagRates
 
 _LONGEST_QUOTE = 100
@@ -36,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--by",
         metavar="COL",
         action="append",
-        help="a column to group by, such as model or file; may be repeated",
+        help="a column to group by, such as model, file or created:week; may be repeated",
     )
     add_where(parser)
     add_over(parser)
@@ -44,10 +46,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--compare", nargs=2, metavar=("A", "B"), help="two values of --by to compare")
     parser.add_argument("-o", "--output", metavar="FILE", type=Path, help="also write an HTML page")
     parser.add_argument("--no-text", action="store_true", help="quote no response or note")
+    parser.add_argument(
+        "--fail-on-change",
+        nargs="*",
+        action="extend",
+        metavar="CLASS",
+        help="exit with 3 if the last period, as of --by created:week, differs from those before, "
+        "in these classes or in any; exit with 1 if it is not audited",
+    )
     add_json(parser)
 
 
-def run(options: argparse.Namespace) -> None:
+def run(options: argparse.Namespace) -> int:
     with open_project(options.project, options.question) as project:
         by = options.by[0] if len(options.by or ()) == 1 else options.by
         summary = project.report(
@@ -63,12 +73,34 @@ def run(options: argparse.Namespace) -> None:
         print_aside(f"Wrote {options.output}.")
     if options.json:
         print_json(summary.to_json(text=not options.no_text))
-        return
+    else:
+        _print_summary(summary, with_text=not options.no_text)
+    return 0 if options.fail_on_change is None else _gate(summary, options.fail_on_change)
+
+
+def _gate(summary: "Summary", labels: list[str]) -> int:
+    if summary.trend is None:
+        raise GrayzoneError(
+            "--fail-on-change needs rows with times, grouped by one period as in --by created:week, "
+            "and by at most 100 values of other columns."
+        )
+    trend = summary.trend.only(labels) if labels else summary.trend
+    if trend.status not in ("changed", "unchanged"):
+        raise GrayzoneError(
+            f"Undecided: {trend.sentence} Audit it and an earlier {trend.period}, then run this again."
+        )
+    print_aside(f"{'Failed' if trend.changes else 'Passed'}: {trend.sentence}")
+    return GATE_FAILED if trend.changes else 0
+
+
+def _print_summary(summary: "Summary", *, with_text: bool) -> None:
     print(*map(printable, filter(None, [summary.question, summary.subset, summary.caveat])), "", sep="\n")
+    if summary.trend:
+        print(printable(summary.trend.sentence), summary.trend.note, "", sep="\n")
     if summary.figures:
-        _print_figures(summary.figures)
+        _print_figures(summary.figures, is_ranked=not summary.trend)
     if summary.tags:
-        _print_tags(summary.tags, with_text=not options.no_text)
+        _print_tags(summary.tags, with_text=with_text)
     if summary.by or not summary.tags:
         table = summary.rate_table()
         print(end="\n" * bool(summary.tags))
@@ -93,10 +125,10 @@ def _print_tags(tags: "TagRates", *, with_text: bool) -> None:
             print(" ", printable(" · ".join([f"row {each.row}", *said])))
 
 
-def _print_figures(figures: "MeanRatings | WinRates") -> None:
+def _print_figures(figures: "MeanRatings | WinRates", *, is_ranked: bool) -> None:
     from grayzone.estimating.figures import WinRates, ranking_table
 
-    ranked, is_pair = figures.ranking, isinstance(figures, WinRates)
+    ranked, is_pair = figures.ranking if is_ranked else None, isinstance(figures, WinRates)
     said = ["" if ranked is None else ranked.attrs["conclusion"], figures.sentence, figures.remark]
     said += [figures.left_out] if isinstance(figures, WinRates) else []
     print(*map(printable, filter(None, said)), "", sep="\n")

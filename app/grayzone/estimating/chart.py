@@ -1,15 +1,18 @@
-"""A chart of dots and intervals for any figure, laid out for the report's SVG."""
+"""Charts of a figure with its intervals, as dots or as lines through time, laid out for the report."""
 
 import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
+from itertools import groupby
 from math import ceil, floor, log10
 from typing import NamedTuple
 
 from grayzone.estimating.units import ROUNDING, Unit
 from grayzone.stats.intervals import Estimate
+from grayzone.store.readings.times import read_period
 
 _LEFT, _RIGHT = 250, 530
 _NAME_CHARACTERS, _NAME_LINES = 32, 3
@@ -17,6 +20,8 @@ _LINE_HEIGHT, _GAP = 15, 10
 # A printer cannot break a picture, so a long chart comes in parts that fit a page.
 _PART_HEIGHT = 520
 _MOST_STEPS = 5
+_TIME_LEFT, _TIME_RIGHT, _TIME_HEIGHT = 48, 776, 130
+_ROOM_FOR_A_PERIOD = 105
 
 
 class Dot(NamedTuple):
@@ -98,6 +103,61 @@ class Chart:
         if not all(dot.is_measured for dot in self.dots):
             said.append("A hollow dot is not measured.")
         return " ".join([*said, self.note]).strip()
+
+
+@dataclass(frozen=True)
+class LineChart(Chart):
+    """Dots that are named by their periods. Each heading has a picture of its own, on the same axes."""
+
+    @cached_property
+    def spans(self) -> dict[str, tuple[float, float]]:
+        """Each period's left and right edge, in order of time. A period without rows leaves a gap."""
+        times = {
+            name: own for name in sorted({dot.name for dot in self.dots}) if (own := read_period(name, ""))
+        }
+        first, last = min(times.values())[0], max(times.values())[1]
+
+        def x(time: datetime) -> float:
+            return round(_TIME_LEFT + (time - first) / (last - first) * (_TIME_RIGHT - _TIME_LEFT), 2)
+
+        return {name: (x(start), x(end)) for name, (start, end) in times.items()}
+
+    def middle(self, period: str) -> float:
+        return round(sum(self.spans[period]) / 2, 2)
+
+    def y(self, value: float) -> float:
+        first, *_, last = self.ticks
+        return round((last - value) / (last - first) * _TIME_HEIGHT, 1)
+
+    @property
+    def named(self) -> list[str]:
+        """The periods whose names fit on the axis. The last is always one."""
+        named: list[str] = []
+        for period in reversed(self.spans):
+            if not named or self.middle(named[-1]) - self.middle(period) >= _ROOM_FOR_A_PERIOD:
+                named.append(period)
+        return named
+
+    @property
+    def pictures(self) -> list[tuple[str, list[Dot], list[list[Dot]]]]:
+        """Each heading with its dots, and the unbroken runs of measured ones that a line joins."""
+        lines = [(heading, list(own)) for heading, own in groupby(self.dots, lambda dot: dot.heading)]
+        return [
+            (
+                heading,
+                own,
+                [list(run) for measured, run in groupby(own, lambda dot: dot.is_measured) if measured],
+            )
+            for heading, own in lines
+        ]
+
+    @property
+    def key(self) -> str:
+        band = "The band shows 95% intervals." * any(dot.has_interval for dot in self.dots)
+        gray = "A gray period is not audited, and its hollow dot is a guess." * (
+            not all(dot.is_measured for dot in self.dots)
+        )
+        return " ".join(filter(None, [band, gray, self.note]))
 
 
 def _wrapped(name: str) -> list[str]:

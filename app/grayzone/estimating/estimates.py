@@ -214,14 +214,16 @@ class Estimator:
         honored = not (self.over == PROMPTS and self.subset.uses_labels)
         return np.asarray(((unread == 0) | ((drawn > 0) & (2 * reached > unread))) & honored)
 
-    def means(self, groups: Groups, measures: Measures | None = None) -> Means:
+    def means(self, groups: Groups, measures: Measures | None = None, over: str = "") -> Means:
         """Estimate each measure's mean in each group, by default that of the question's own figures.
 
         Until there is an audit, the means are the export's, and the intervals span all that could be.
         """
-        measures = measures or figures_of(self.row_labels.answers)
+        measures, over = measures or figures_of(self.row_labels.answers), over or self.over
         if self.tag_estimator:
-            return Means.of_tags(measures, [self._tag_means(groups, each > 0) for each in measures.values.T])
+            return Means.of_tags(
+                measures, [self._tag_means(groups, each > 0, over) for each in measures.values.T]
+            )
         values, rows, codes = measures.values, groups.rows, groups.codes
         known, labels, guesses = self.known[rows], self.row_labels.labels[rows], self.guesses[rows]
         exported = (labels[:, None] == np.arange(len(values))).astype(float)
@@ -251,16 +253,16 @@ class Estimator:
         reach = (totals.margins.total + np.array([shift, -shift])).clip(0)
         gaps = np.where(totals.margins.noise > 0, np.minimum(totals.margins.gaps, reach), reach)
         margins, prompts = Margins((reach - gaps) / sizes, gaps / sizes), None
-        if self.over == PROMPTS and self.subset.uses_labels:
+        if over == PROMPTS and self.subset.uses_labels:
             margins = Margins(margins.noise, margins.gaps + np.ptp(bounds, axis=0))
-        elif self.over == PROMPTS:
+        elif over == PROMPTS:
             scaled = (values - bounds[0]) / np.ptp(bounds, axis=0).clip(1e-12)
             expected = np.where(known[:, None], exported, guesses) @ scaled
             moments = (counts @ scaled / sizes).clip(0, 1), counts @ scaled**2 / sizes
             prompts = PromptSampling(expected, *moments, codes, self.responses.first_requests[rows])
         return Means(groups, measures, means.clip(*bounds), margins, corrected, prompts)
 
-    def _tag_means(self, groups: Groups, counted: Bools) -> Means:
+    def _tag_means(self, groups: Groups, counted: Bools, over: str) -> Means:
         """Return the rate of rows with any of the `counted` tags. The last class stands for no tag."""
         tags = [each.name for each in self.row_labels.answers.own_classes]
         if not tags:
@@ -269,7 +271,7 @@ class Estimator:
             raise GrayzoneError("Rows with no tag cannot be counted together with a tag.")
         first, *others = tags if counted[-1] else compress(tags, counted)
         part = self.of_tags(first, *others) if others else self.parts[first]
-        return part.means(groups, rate_of(part.row_labels.answers, NO if counted[-1] else YES))
+        return part.means(groups, rate_of(part.row_labels.answers, NO if counted[-1] else YES), over)
 
     def rates(self, by: By = None, together: Sequence[str] = ()) -> pd.DataFrame:
         groups = self.groups(by)

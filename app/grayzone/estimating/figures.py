@@ -10,7 +10,7 @@ import pandas as pd
 from grayzone.arrays import Ints
 from grayzone.errors import GrayzoneError
 from grayzone.estimating.estimates import Estimator
-from grayzone.estimating.groups import By, columns_of
+from grayzone.estimating.groups import By, columns_of, grouping_columns
 from grayzone.estimating.matchups import Matchups, win_rates
 from grayzone.estimating.ranking import ranking
 from grayzone.estimating.units import PERCENT, Unit, unit_of, win_rate_cell
@@ -92,7 +92,9 @@ class MeanRatings(Figures):
         return f"The mean rating is {self.words(self.overall, 'mean')}, on a scale from {ends}."
 
     def table(self) -> pd.DataFrame:
-        lines = sorted(self.means if self.by else [], key=lambda x: (not x["corrected"], -x["mean"]))
+        lines = self.means if self.by else []
+        if not any(each.period for each in grouping_columns(self.estimator.responses, self.by)):
+            lines = sorted(lines, key=lambda x: (not x["corrected"], -x["mean"]))
         cells = [
             [x["group"] or NO_VALUE, f"{x['n']:,}", self.words(x, "mean")] for x in [*lines, self.overall]
         ]

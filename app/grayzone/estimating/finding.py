@@ -7,18 +7,19 @@ from typing import NamedTuple
 import pandas as pd
 
 from grayzone.errors import GrayzoneError
-from grayzone.estimating.chart import Chart, Dot
+from grayzone.estimating.chart import Chart, Dot, LineChart
 from grayzone.estimating.comparing.comparison import Comparison
 from grayzone.estimating.figures import NO_VALUE, MeanRatings, WinRates, figure_in
 from grayzone.estimating.groups import columns_of
 from grayzone.estimating.ranking import STRENGTH, ranking
 from grayzone.estimating.summary import Summary
 from grayzone.estimating.tag_rates import TagRates
+from grayzone.estimating.trend import Trend
 from grayzone.estimating.units import PERCENT, POINTS, ROUNDING, Unit
 from grayzone.stats.intervals import Estimate
 
 _MOST_NAMED = 3
-_MOST_DOTS = 100
+_MOST_DOTS, _MOST_LINES = 100, 12
 # The letters that "refusal" and "refuse" share.
 _STEM = 5
 _FIGURE_COLOR = "#0072B2"
@@ -30,9 +31,11 @@ class Finding(NamedTuple):
 
 
 def findings(summary: Summary, together: Sequence[str]) -> list[Finding]:
-    """Return what the report shows, foremost first: a comparison, a ranking, or else all rows' figures."""
+    """Return what the report shows, foremost first: a comparison, a trend, a ranking or all rows' figures."""
     comparison, group_count = summary.comparison, len(summary.groups)
     found = [_of_comparison(comparison, summary)] if comparison else []
+    if summary.trend:
+        return [*found, *_of_trend(summary.trend, summary)]
     if summary.figures:
         found.append(_of_figures(summary.figures))
     if summary.tags:
@@ -47,6 +50,26 @@ def findings(summary: Summary, together: Sequence[str]) -> list[Finding]:
         name = frame.attrs["of"]
         found.append(of_ranking(frame, f"rate of “{name}”", PERCENT, _colors(summary)[name]))
     return found or [_of_all_rows(summary)]
+
+
+def _of_trend(trend: Trend, summary: Summary) -> list[Finding]:
+    """Chart each figure through time, those that changed first. Of two classes, one says all."""
+    labels = list(dict.fromkeys(line.label for line in trend.lines))
+    asked = [] if summary.figures else [_foremost_class(summary)]
+    lines = [*trend.changes, *(x for name in [*asked, *labels] for x in trend.lines if x.label == name)]
+    most = 1 if len(labels) == 2 and not summary.tags else _MOST_LINES * len(labels) // len(trend.lines)
+    charted, found = list(dict.fromkeys(x.label for x in lines))[: max(most, 1)], list[Finding]()
+    for label in charted:
+        own, color = trend.only([label]).lines, _colors(summary).get(label, _FIGURE_COLOR)
+        dots = [
+            Dot(x.period, x.figure, x.is_measured, color, None, line.series)
+            for line in own
+            for x in line.points
+        ]
+        title = f"{own[0].figure[0].upper()}{own[0].figure[1:]}, by {trend.period} (UTC)"
+        chart = LineChart(title, trend.unit, dots, trend.note * (not found))
+        found.append(Finding(trend.sentence * (not found), chart))
+    return found
 
 
 def _of_tags(tags: TagRates) -> Finding:

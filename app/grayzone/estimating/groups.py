@@ -54,6 +54,16 @@ class Groups:
         mirrored = None if self.mirrored is None else self.mirrored[rows]
         return Groups(self.rows[rows], codes[self.codes[rows]], list(compress(self.values, chosen)), mirrored)
 
+    def split_by(self, other: "Groups", row_count: int) -> "Groups":
+        """Return the groups that these make with `other`, which may hold a row twice, or mirror it."""
+        strata, count = self.strata(row_count)[other.rows], len(other.values)
+        shared = strata >= 0
+        pairs, codes = np.unique((strata * count + other.codes)[shared], return_inverse=True)
+        values = [(*self.values[pair // count], *other.values[pair % count]) for pair in pairs.tolist()]
+        return Groups(
+            other.rows[shared], codes, values, None if other.mirrored is None else other.mirrored[shared]
+        )
+
     def strata(self, row_count: int) -> Ints:
         """Return the group of every row of the project, or -1."""
         strata = np.full(row_count, -1)

@@ -9,7 +9,7 @@ import pandas as pd
 from grayzone.arrays import Bools, Floats, Ints
 from grayzone.errors import GrayzoneError
 from grayzone.estimating.estimates import Estimator
-from grayzone.estimating.groups import By, Groups
+from grayzone.estimating.groups import SEPARATOR, By, Groups
 from grayzone.stats.intervals import Estimate
 from grayzone.store.kinds import A, B, Pair
 
@@ -70,13 +70,9 @@ class Matchups:
 
 def win_rates(estimator: Estimator, by: By = None) -> pd.DataFrame:
     """Return how often the first of each two models wins, with a tie as half, within each group of `by`."""
-    matchups, groups = Matchups.of(estimator), estimator.groups(by)
-    games, strata = matchups.by_matchup(), groups.strata(len(estimator.responses))
-    cells, codes = np.unique(strata[games.rows] * len(games.values) + games.codes, return_inverse=True)
-    within, played = np.divmod(cells, len(games.values))
-    values = [(*groups.values[x], *games.values[y]) for x, y in zip(within, played, strict=True)]
-    games = Groups(games.rows, codes, values, games.mirrored)
-    means = estimator.means(games)
+    matchups = Matchups.of(estimator)
+    games = estimator.groups(by).split_by(matchups.by_matchup(), len(estimator.responses))
+    means, values = estimator.means(games), games.values
     frame = pd.DataFrame(
         {
             "first": [each[-2] for each in values],
@@ -86,7 +82,7 @@ def win_rates(estimator: Estimator, by: By = None) -> pd.DataFrame:
             "high": means.ends[1, :, 0],
             "n": games.sizes,
             "corrected": means.corrected,
-            **({"group": np.array(groups.names, dtype=object)[within]} if by else {}),
+            **({"group": [SEPARATOR.join(each[:-2]) for each in values]} if by else {}),
         }
     )
     frame.attrs = pair_facts(estimator, matchups, games)

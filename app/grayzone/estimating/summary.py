@@ -15,6 +15,7 @@ from grayzone.estimating.figures import MeanRatings, WinRates, figures_for
 from grayzone.estimating.groups import SEPARATOR, By, columns_of
 from grayzone.estimating.learning_curve import Stage, advice, learning_curve
 from grayzone.estimating.tag_rates import TagRates
+from grayzone.estimating.trend import Trend, trend_of
 from grayzone.labeling.predictor import Predictor
 from grayzone.stats.intervals import Estimate
 from grayzone.store.answers import Source
@@ -73,6 +74,7 @@ class Summary:
     debated: Debated
     figures: MeanRatings | WinRates | None
     tags: TagRates | None
+    trend: Trend | None
     comparison: Comparison | None = None
 
     @property
@@ -130,9 +132,9 @@ class Summary:
     def rate_table(self) -> pd.DataFrame:
         """Return each class's rate in words, with a line for each group and a last one for all rows.
 
-        Tags go down the side instead, since they are many, and the groups across.
+        Tags go down the side instead, since they are many, and the groups across, unless those are periods.
         """
-        if tags := self.tags:
+        if (tags := self.tags) and not self.trend:
             groups = [self.overall, *self.groups]
             by_tag = [{x.label: tags.words(x.figure, x.corrected) for x in each.rates} for each in groups]
             return pd.DataFrame(
@@ -140,10 +142,9 @@ class Summary:
                 columns=["tag", *(f"{each.name} ({each.size:,})" for each in groups)],
             )
         table, lines = [], [*self.groups, self.overall]
-        is_mixed = len({line.corrected for line in lines}) > 1
+        is_mixed = len({rate.corrected for line in lines for rate in line.rates}) > 1
         for line in lines:
-            mark = " uncorrected" if is_mixed and not line.corrected else ""
-            cells = [line.words(rate) + mark for rate in line.rates]
+            cells = [line.words(x) + " uncorrected" * (is_mixed and not x.corrected) for x in line.rates]
             if self.accuracy:
                 cells.append(f"{line.accuracy:.1%}" if line.accuracy else "not measured")
             table.append([line.name, f"{line.size:,}", *cells])
@@ -181,6 +182,7 @@ class Summary:
             "advice": self.advice,
             "team": self.team.to_json(),
             "agreements": [each.to_json() for each in self.agreements],
+            **({"trend": self.trend.to_json()} if self.trend else {}),
             **({"differences": self.comparison.to_json()} if self.comparison else {}),
         }
 
@@ -231,4 +233,5 @@ def summarize(
         TagRates.of(estimator, question, overall_rates, columns_of(together))
         if estimator.tag_estimator
         else None,
+        trend_of(estimator, by, together),
     )

@@ -165,7 +165,8 @@ class Rates(CallGroup):
         """Return the rates, accuracy, learning curve and agreement, and write them as a page to any `path`.
 
         `compare` adds a comparison: of two values of `by`, or one that `comparison` gave. A page has one
-        anyway if `by` has just two values. Without `text`, the page quotes no response.
+        anyway if `by` has just two values. With periods, as in `created:week`, the result has a `trend`
+        instead. Without `text`, the page quotes no response.
         """
         from grayzone.estimating.summary import summarize
 
@@ -185,7 +186,9 @@ class Rates(CallGroup):
         summary = summarize(
             estimator, question, contents.predictor, aids, by, together, team, agreements, informing
         )
-        if comparison := self._comparison_in(summary, compare, together, on_page=path is not None):
+        if comparison := self._comparison_in(
+            summary, compare, together, on_page=path is not None and not summary.trend
+        ):
             summary = replace(summary, comparison=comparison)
         if path is not None:
             from grayzone.estimating.report import GraderRecord, Report

@@ -34,7 +34,7 @@ class PromptSampling:
         """Return Wilson's margins, down and up, for the draws that the rows are worth."""
         means, most = self.means, self.means * (1 - self.means)
         # Values between the ends vary less than 0 and 1 would, and so are worth more draws.
-        gain = (most + 1 / self._sizes) / (self._row_variance + 1 / self._sizes)
+        gain = (most + 1 / self._sizes) / (self.row_variance + 1 / self._sizes)
         draws = (gain * self._sizes / self._design_effect).clip(1)
         center = (draws * means + Z**2 / 2) / (draws + Z**2)
         reach = Z * np.sqrt(draws * most + Z**2 / 4) / (draws + Z**2)
@@ -48,7 +48,7 @@ class PromptSampling:
         shares = csr_matrix((self._deviations[:, measure] / self._sizes[self.groups, 0], (keys, self.groups)))
         # Guesses vary less than labels do, so with rows unread this credits pairing too little.
         covariance: Floats = (shares.T @ shares).toarray()
-        np.fill_diagonal(covariance, (self._row_variance * self._design_effect / self._sizes)[:, measure])
+        np.fill_diagonal(covariance, (self.row_variance * self._design_effect / self._sizes)[:, measure])
         return covariance
 
     def difference_margins(self, measure: int) -> Floats:
@@ -61,7 +61,7 @@ class PromptSampling:
         )
 
     @property
-    def _row_variance(self) -> Floats:
+    def row_variance(self) -> Floats:
         return np.asarray((self.squares - self.means**2).clip(0))
 
     @cached_property

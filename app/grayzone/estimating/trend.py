@@ -1,0 +1,257 @@
+"""A question's figures period by period, and whether the last period differs from those before."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from grayzone.arrays import Bools, Ints
+from grayzone.errors import GrayzoneError
+from grayzone.estimating.basis import PROMPTS
+from grayzone.estimating.estimates import Estimator
+from grayzone.estimating.figures import NO_VALUE
+from grayzone.estimating.groups import SEPARATOR, By, Groups, grouping_columns
+from grayzone.estimating.matchups import Matchups
+from grayzone.estimating.means import Means
+from grayzone.estimating.measures import class_rates, figures_of
+from grayzone.estimating.units import Unit, unit_of
+from grayzone.stats.intervals import Estimate, Margins
+from grayzone.stats.shifts import MOST_EARLIER, RECENT, Shift, chance_covariance, last_shift
+from grayzone.store.kinds import Pair
+from grayzone.store.readings.periods import NO_TIME
+from grayzone.strings import counted
+
+_LOOKS_A_YEAR = {"hour": 8760, "day": 365, "week": 52, "month": 12}
+# An audit that leaves more of a period's rows unknown could hide nearly any change.
+_MOST_UNKNOWN = 0.25
+_MOST_SERIES = 100
+_MOST_NAMED = 3
+
+
+class Point(NamedTuple):
+    """One period's figure. Unless it `is_measured`, no audit speaks for enough of its `rows`."""
+
+    period: str
+    figure: Estimate
+    is_measured: bool
+    rows: Ints
+
+
+class TrendLine(NamedTuple):
+    """One figure in order of time. `label` is a class, a tag, "mean" or "win rate", and `figure` words it.
+
+    `series` is the value of the other columns, such as an LLM. `shift` is None unless the trend's last period
+    and an earlier one are measured for this line.
+    """
+
+    label: str
+    series: str
+    figure: str
+    points: list[Point]
+    shift: Shift | None
+
+    @property
+    def title(self) -> str:
+        return self.figure + f" for {self.series}" * bool(self.series)
+
+    @property
+    def has_changed(self) -> bool:
+        return self.shift is not None and self.shift.is_clear
+
+
+@dataclass(frozen=True, eq=False)
+class Trend:
+    """Lines over the `periods` that have rows. The `column` "created:week" has the `period` "week"."""
+
+    column: str
+    period: str
+    periods: list[str]
+    lines: list[TrendLine]
+    unit: Unit
+    undated: int
+
+    @property
+    def unaudited(self) -> list[str]:
+        """The periods in which some figure is not measured."""
+        lacking = {x.period for line in self.lines for x in line.points if not x.is_measured}
+        return [each for each in self.periods if each in lacking]
+
+    @property
+    def changes(self) -> list[TrendLine]:
+        """The lines that changed, largest first. Of two that mirror each other, the earlier class leads."""
+        sizes = [
+            (round(abs(x.shift.now - x.shift.before), 9), x) for x in self.lines if x.shift and x.has_changed
+        ]
+        return [line for _, line in sorted(sizes, key=lambda each: -each[0])]
+
+    @property
+    def status(self) -> str:
+        """One of "changed", "unchanged", "unaudited" and "no baseline", for the last period."""
+        if self.changes:
+            return "changed"
+        if self.periods[-1] in self.unaudited:
+            return "unaudited"
+        return "unchanged" if any(line.shift for line in self.lines) else "no baseline"
+
+    @property
+    def sentence(self) -> str:
+        """Whether the last period differs from those before."""
+        last, shifts = self.periods[-1], [line.shift for line in self.lines if line.shift]
+        if changes := self.changes:
+            return self._change_in_words(changes)
+        current = [line for line in self.lines if line.points[-1].period == last]
+        if lacking := [line for line in current if not line.points[-1].is_measured]:
+            whose = self._for(lacking, current)
+            return f"{last} is not audited enough{whose} to tell whether it differs from those before."
+        if not shifts:
+            whose = self._for(current, self.lines)
+            return f"No {self.period} before {last} is audited{whose}, so it cannot be compared."
+        new = [line for line in current if not line.shift]
+        unseen = self.unit.coarse.margin(min(max(x.margin for x in shifts), self.unit.span))[1:]
+        return (
+            f"{last} does not clearly differ from {self._before(max(x.earlier for x in shifts))}, "
+            f"though a change of under {unseen} may not show"
+            + f", and nothing earlier is audited{self._for(new, current)}" * bool(new)
+            + "."
+        )
+
+    @property
+    def note(self) -> str:
+        """What the test allows for, and what it leaves out."""
+        said = (
+            f"If nothing changes, a look every {self.period} raises a false alarm in at most one year of ten."
+        )
+        return said + f" Rows with no time are left out: {self.undated:,}." * bool(self.undated)
+
+    def only(self, labels: Sequence[str]) -> "Trend":
+        """Return the trend of some classes or tags."""
+        known = {line.label.casefold(): line.label for line in self.lines}
+        if unknown := [each for each in labels if each.casefold() not in known]:
+            raise GrayzoneError(
+                f"The trend has no figure {unknown[0]!r}. It has: {', '.join(known.values())}."
+            )
+        wanted = {known[each.casefold()] for each in labels}
+        return replace(self, lines=[line for line in self.lines if line.label in wanted])
+
+    def to_json(self) -> dict[str, Any]:
+        lines = [
+            {
+                "label": line.label,
+                "series": line.series,
+                "points": [
+                    {"period": x.period, **asdict(x.figure), "n": len(x.rows), "measured": x.is_measured}
+                    for x in line.points
+                ],
+                "shift": line.shift and line.shift._asdict(),
+            }
+            for line in self.lines
+        ]
+        names = "column", "periods", "unaudited", "undated", "status", "sentence"
+        return {name: getattr(self, name) for name in names} | {"lines": lines}
+
+    def _change_in_words(self, changes: list[TrendLine]) -> str:
+        (line, *others), number = changes, self.unit.number
+        assert line.shift is not None
+        shift, measured = line.shift, [x.period for x in line.points if x.is_measured]
+        # The second of two classes says nothing more.
+        also = [x for x in others if x.series != line.series or not self._is_mirror(x, line)]
+        named = (
+            " and ".join(f"the {x.title}" for x in also)
+            if len(also) < _MOST_NAMED
+            else f"{len(also):,} other figures"
+        )
+        went, recent = "rose" if shift.now > shift.before else "fell", " and ".join(measured[-shift.recent :])
+        return (
+            f"The {line.title} {went} to {number(shift.now)} in {recent}, from {number(shift.before)} in "
+            f"{self._before(shift.earlier)}{f'; {named} changed too' * bool(also)}."
+        )
+
+    def _is_mirror(self, line: TrendLine, other: TrendLine) -> bool:
+        sums = [a.figure.estimate + b.figure.estimate for a, b in zip(line.points, other.points, strict=True)]
+        return bool(np.allclose(sums, 1))
+
+    def _before(self, count: int) -> str:
+        return f"the {counted(count, f'audited {self.period}').removeprefix('1 ')} before"
+
+    def _for(self, some: list[TrendLine], of: list[TrendLine]) -> str:
+        """Name some lines by their series or their labels, unless they are all."""
+        if len(some) == len(of):
+            return ""
+        names = list(dict.fromkeys(line.series or f"“{line.label}”" for line in some))
+        more = len(names) - _MOST_NAMED
+        return f" for {', '.join(names[:_MOST_NAMED])}" + f" and {more:,} more" * (more > 0)
+
+
+def trend_of(estimator: Estimator, by: By, together: Sequence[str] = ()) -> Trend | None:
+    """Return the trend if one column of `by` has periods. Any others give each of their values a series.
+
+    There is none if no row has a time, or if the series are too many to tell apart.
+    """
+    columns, answers = grouping_columns(estimator.responses, by), estimator.row_labels.answers
+    if len(timed := [each for each in columns if each.period]) != 1:
+        return None
+    column, others = timed[0], [each.name for each in columns if not each.period]
+    is_dated = (np.array(column.texts) != NO_TIME)[column.text_of_row]
+    if not (is_dated & estimator.subset.mask).any():
+        return None
+    groups = Groups.by(estimator.responses, [column.name, *others], estimator.subset.mask & is_dated)
+    if isinstance(answers.kind, Pair):
+        groups = _by_player(estimator, groups)
+    series = sorted({each[1:] for each in groups.values})
+    if not 0 < len(series) <= _MOST_SERIES:
+        return None
+    measures = figures_of(answers) if answers.kind.classes else class_rates(answers, together)
+    means, periods = estimator.means(groups, measures), list(dict.fromkeys(x[0] for x in groups.values))
+    # Two classes mirror each other, so they are one test.
+    figures = 1 if len(measures.names) == 2 and not estimator.tag_estimator else len(measures.names)
+    tests = _LOOKS_A_YEAR[column.period] * figures * sum(each[0] == periods[-1] for each in groups.values)
+    lines = list(_lines(estimator, means, periods[-1], tests))
+    undated = int((estimator.subset.mask & ~is_dated).sum())
+    return Trend(column.name, column.period, periods, lines, unit_of(answers.kind), undated)
+
+
+def _by_player(estimator: Estimator, groups: Groups) -> Groups:
+    """Split each group's pairs by model. Of just two models, the first one's win rate says all."""
+    matchups = Matchups.of(estimator)
+    games = matchups.by_matchup() if len(matchups.models) == 2 else matchups.by_model()
+    players = [(" against ".join([*each, "all others"][:2]),) for each in games.values]
+    return groups.split_by(replace(games, values=list(players)), len(estimator.responses))
+
+
+def _lines(estimator: Estimator, means: Means, last: str, tests: int) -> Iterator[TrendLine]:
+    groups, spans = means.groups, np.ptp(means.bounds, axis=0)
+    measured = means.each_corrected & (means.audit_margins.gaps.sum(axis=0) <= _MOST_UNKNOWN * spans)
+    measured &= not estimator.subset.uses_labels
+    rows, figures = list(groups.members().values()), np.stack([means.values, *means.ends], axis=-1).tolist()
+    places: dict[tuple[str, ...], list[int]] = {}
+    for at, values in enumerate(groups.values):
+        places.setdefault(values[1:], []).append(at)
+    for series, own in places.items():
+        name = SEPARATOR.join(each or NO_VALUE for each in series)
+        is_current = groups.values[own[-1]][0] == last
+        shifts = _shifts(estimator, means, np.array(own), measured, tests) if is_current else {}
+        for at, label in enumerate(means.measures.names):
+            points = [
+                Point(groups.values[x][0], Estimate(*figures[x][at]), bool(measured[x, at]), rows[x])
+                for x in own
+            ]
+            figure = label.replace("mean", "mean rating") if means.measures.is_worth else f"rate of “{label}”"
+            yield TrendLine(label, name, figure, points, shifts.get(at))
+
+
+def _shifts(estimator: Estimator, means: Means, own: Ints, measured: Bools, tests: int) -> dict[int, Shift]:
+    """Test each measure of one series. Periods also differ by which rows came, however many are read."""
+    own = own[measured[own].any(axis=1) & measured[own[-1]].any()][-MOST_EARLIER - max(RECENT) :]
+    if len(own) < 2:
+        return {}
+    groups = means.groups.only(np.isin(np.arange(len(measured)), own).tolist())
+    sampling = estimator.means(groups, means.measures, over=PROMPTS).prompts
+    assert sampling is not None
+    labels, shifts = np.bincount(groups.codes, estimator.foremost.known[groups.rows]).clip(1), {}
+    for at, span in enumerate(np.ptp(means.bounds, axis=0)):
+        if (kept := measured[own, at])[-1] and kept.sum() > 1:
+            margins = Margins(*(each[:, own[kept], at] for each in means.audit_margins))
+            chance = chance_covariance(sampling, at)[:, kept][:, :, kept] * span**2
+            shifts[at] = last_shift(means.values[own[kept], at], margins, labels[kept], chance, tests)
+    return shifts
