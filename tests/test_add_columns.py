@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -70,6 +71,9 @@ def test_a_series_goes_by_its_index(small):
     assert small.responses.column("judge") == ["", "0.25", "", "0.5"]
     assert small.find("mark:x") == [1]
     assert small.find("b:2") == [2]
+    for by_row in (pd.Series({7: 1}, name="c"), pd.DataFrame({"c": [1] * 9})):
+        with pytest.raises(GrayzoneError, match="no column 'id'"):
+            small.add_columns(by_row, on="id")
     with pytest.raises(GrayzoneError, match="needs a name"):
         small.add_columns(pd.Series([1]))
 
@@ -135,6 +139,14 @@ def test_new_columns_work_everywhere_and_in_other_handles(project, sample_rows, 
     project.label(2, "refusal")
     project.pin_example(2)
     assert project.rubric.examples[0].reference == "Gold 002"
+
+
+def test_a_judges_batch_is_matched_by_its_requests_and_renamed(tmp_path, write_csv):
+    batch = Path(__file__).parent / "cases/anthropic_batch_results.jsonl"
+    first = json.loads(batch.read_text("utf-8").splitlines()[0])
+    with Project.create(tmp_path / "p.grayzone", write_csv(week([first["custom_id"]]))) as project:
+        project.add_columns(batch, columns={"verdict": "response"})
+        assert project.responses.column("verdict") == [first["result"]["message"]["content"][0]["text"]]
 
 
 def test_an_export_comes_back_with_a_further_column(small):

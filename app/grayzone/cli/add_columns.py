@@ -12,7 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE")
     for flag, meaning in {
         "--on": "a column to match by, or OURS=THEIRS if the table has another name (default: the id)",
-        "--column": "a column to take (default: all)",
+        "--column": "a column to take, or NEW=OLD to rename it (default: all)",
         "--grader": "a column that a model or program gave",
     }.items():
         parser.add_argument(
@@ -27,14 +27,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_json(parser)
 
 
+def _names(given: list[str], known: list[str]) -> dict[str, str]:
+    pairs = ([each] if each in known else each.split("=", 1) for each in given)
+    return {each[0]: each[-1] for each in pairs}
+
+
 def run(options: argparse.Namespace) -> None:
     with open_project(options.project, options.question) as project:
         known = project.responses.all_columns
-        names = ([each] if each in known else each.split("=", 1) for each in options.on)
         joined = project.add_columns(
             options.file,
-            {each[0]: each[-1] for each in names},
-            columns=options.column,
+            _names(options.on, known),
+            columns=_names(options.column, known),
             rows=rows_where(project, options),
             graders=options.grader,
             reference=options.reference,

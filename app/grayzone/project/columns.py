@@ -20,7 +20,7 @@ class ColumnCalls(CallGroup):
         table: ColumnSource,
         on: On = None,
         *,
-        columns: str | Sequence[str] = (),
+        columns: On = None,
         rows: Rows | None = None,
         graders: str | Sequence[str] = (),
         reference: str | None = None,
@@ -32,18 +32,18 @@ class ColumnCalls(CallGroup):
         """Join the columns of a file, a DataFrame or a Series to the rows, and return how many matched.
 
         `on` is the column or columns to match by: by default the id, or a Series' index of row numbers.
-        A dict gives the table's name for each. `columns` and `rows` take only some. A column that the project
-        has is filled in, and its values are replaced only with `overwrite`. `graders` and `reference` are as
-        for `create`. With `preview`, nothing is stored.
+        `columns` and `rows` take only some. For `on` and `columns`, a dict gives the table's name for each of
+        the project's. A column that the project has is filled in, and its values are replaced only with
+        `overwrite`. `graders` and `reference` are as for `create`. A `preview` stores nothing.
         """
         database, responses = self._contents.database, self._contents.responses
         read, keys = read_columns(table, responses, named_keys(on), records, encoding)
         if preview:
-            return Join(responses, read, keys, Subset.of(responses, rows), listed(columns)).result
+            return Join(responses, read, keys, Subset.of(responses, rows), named_keys(columns)).result
         with database.transaction():
             # Another program may have filled the same cells meanwhile.
             responses = Responses(database) if responses.outgrown else responses
-            join = Join(responses, read, keys, Subset.of(responses, rows), listed(columns))
+            join = Join(responses, read, keys, Subset.of(responses, rows), named_keys(columns))
             join.carry_out(database, overwrite=overwrite)
             if graders or reference:
                 wider = Responses(database)

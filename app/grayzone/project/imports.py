@@ -122,7 +122,8 @@ class Imports(CallGroup):
     ) -> Preview:
         """Read files as `add_files` would, without adding them."""
         remembered = Remembered.of(self._contents.database)
-        return Preview(paths, encoding, remembered, self._contents.responses.has_pairs, pointer=pointer)
+        with pointing_to_join(self._contents.responses, paths):
+            return Preview(paths, encoding, remembered, self._contents.responses.has_pairs, pointer=pointer)
 
     def last_added(self) -> list[str]:
         """Return the names of the files that were last added together, in order."""

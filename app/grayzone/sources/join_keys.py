@@ -13,7 +13,7 @@ from grayzone.store.columns import read_column
 from grayzone.store.readings.reading import ColumnKind
 from grayzone.store.responses import Responses
 
-# The columns to match by. A mapping gives the table's name for each of the project's.
+# Some columns. A mapping gives the table's name for each of the project's.
 On: TypeAlias = str | Sequence[str] | Mapping[str, str] | None
 Keys: TypeAlias = dict[str, str]
 

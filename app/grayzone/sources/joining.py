@@ -15,10 +15,12 @@ from grayzone.sources.join_keys import (
     Keys,
     checked_keys,
     matches,
+    named_keys,
     our_column,
     plain_id,
     usual_keys,
 )
+from grayzone.sources.logs.tools import converted_by_tool
 from grayzone.sources.pointing.pointer import Pointer
 from grayzone.sources.read import read_tables, table_of_frame
 from grayzone.sources.roles import Roles, find_column
@@ -80,13 +82,15 @@ def read_columns(
     if isinstance(source, pd.Series):
         if source.name is None:
             raise GrayzoneError("The Series needs a name for its column, as in scores.rename('judge').")
-        keys = keys or {str(name or ROW_COLUMN): str(name or ROW_COLUMN) for name in source.index.names}
+        keys = keys or named_keys([str(name or ROW_COLUMN) for name in source.index.names])
+        # An index of bare integers counts rows, and would pass for ids that are off by one.
+        if source.index.names == [None] and source.index.dtype.kind not in "iu" and len(keys) == 1:
+            source = source.rename_axis(index=[*keys.values()])
         source = source.to_frame()
     if isinstance(source, pd.DataFrame):
         known = [*source.columns, *source.index.names]
         lacking = [name for name in keys.values() if name not in known]
-        is_index = source.shape[1] == 1 or lacking in ([ROW_COLUMN], ["row"])
-        if is_index and len(lacking) == source.index.nlevels and not any(source.index.names):
+        if lacking in ([ROW_COLUMN], ["row"]) and source.index.names == [None]:
             source = source.rename_axis(lacking)
         elif not all(source.index.names) or set(source.index.names) <= set(source.columns):
             source = source.reset_index(drop=True)
@@ -101,13 +105,17 @@ def read_columns(
     table, *others = read_tables([path], asked, encoding, as_pairs=True, pointer=Pointer(records))
     if others:
         raise GrayzoneError(f"{path} is a folder of {len(others) + 1:,} files. Add their columns one by one.")
-    if not all(has_column(table, name) for name in keys.values()) or not (
-        keys or usual_keys(responses, table)
-    ):
-        # A tool's log has its ids only once it is converted, as it was when its rows were imported.
-        with suppress(GrayzoneError):
+
+    def has_keys(each: Table) -> bool:
+        return all(has_column(each, name) for name in keys.values()) and bool(
+            keys or usual_keys(responses, each)
+        )
+
+    # A tool's log has its ids only once it is converted, as it was when its rows were imported.
+    with suppress(GrayzoneError):
+        if not has_keys(table) or converted_by_tool(table):
             (rows,) = read_tables([path], None, encoding, pointer=Pointer(records))
-            table = rows if rows.format else table
+            table = rows if rows.format and has_keys(rows) else table
     return table, keys
 
 
@@ -115,19 +123,22 @@ class Join:
     """The cells that a table gives to a project's rows. Nothing is stored until `carry_out`."""
 
     def __init__(
-        self, responses: Responses, table: Table, keys: Keys, rows: Iterable[int], columns: Sequence[str] = ()
+        self, responses: Responses, table: Table, keys: Keys, rows: Iterable[int], columns: Keys
     ) -> None:
         self._responses, self._table = responses, table
         self._keys = keys = checked_keys(responses, table, keys)
         self._found = matches(responses, table, keys, list(rows))
         self._cells: dict[str, dict[int, str]] = {}
         self._clashes: dict[str, list[int]] = {}
-        wanted = [find_column(table, name) for name in columns] or table.columns
+        wanted = {ours: find_column(table, theirs) for ours, theirs in columns.items()}
+        wanted = {
+            x: own for x, own in (wanted or named_keys(table.columns)).items() if own not in keys.values()
+        }
         # Grayzone works out the gz_ columns itself.
-        passed = [name for name in wanted if name.startswith("gz_") and name not in keys.values()]
-        names = {x: our_column(responses, x) or x for x in wanted if x not in (*keys.values(), *passed)}
-        for theirs, ours in names.items():
-            self._compare(theirs if theirs != ours and ours in table.columns else ours, table.column(theirs))
+        passed = [name for name in wanted if name.startswith("gz_")]
+        for name in (name for name in wanted if name not in passed):
+            ours = our_column(responses, name) or name
+            self._compare(name if ours in wanted else ours, table.column(wanted[name]))
         remarks = [f"Passed over Grayzone's own {counted(len(passed), 'column')}."] if passed else []
         self.result = Joined(
             len(self._found),
@@ -177,7 +188,7 @@ class Join:
                     raise GrayzoneError(
                         f"{self._table.path} may be about other responses: {self._change(name, row, cell)}. "
                         "The conversation's own columns never change. Match by a further column, or name "
-                        "the columns to take with --column, or columns= in Python."
+                        "what to take with --column, or columns= in Python. --column NEW=OLD renames one."
                     )
             return
         if filled := [row for row in cells if present[row]]:

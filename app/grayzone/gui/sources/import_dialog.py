@@ -210,6 +210,8 @@ class ImportDialog(Dialog):
             self._show_options()
         for widget in (self.columns, self.file_box, self.create_button, self.point_button):
             widget.setEnabled(True)
+        if files.unsure and self._project:
+            self.problem.setText("For scores of rows that the project has, use File → Add columns instead.")
         if is_first and not shown:
             (self.columns.confirm_button if files.unsure else self.create_button).setFocus()
 
