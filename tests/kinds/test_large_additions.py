@@ -102,3 +102,22 @@ def test_guesses_that_were_kept_before_another_label_are_not_frozen(tmp_path):
         answer(project, question, project.suggest(3))
         assert np.array_equal(calls.row_labels_to_freeze().held_out, calls.row_labels().held_out)
         assert not np.array_equal(kept.held_out, calls.row_labels().held_out)
+
+
+def test_known_texts_are_found_by_their_checksums_also_after_a_removal(tmp_path, write_csv, monkeypatch):
+    monkeypatch.setattr("grayzone.store.texts._FEWEST_CHECKSUMS_KEPT", 1)
+    # The first two have the same CRC-32.
+    weeks = [["plumless", "a\0b"], ["buckeroo", "c"], ["c", "d"], ["e", "plumless"], ["e", "buckeroo", "c"]]
+    files = [
+        write_csv([{"prompt": f"Week {at}", "response": text} for text in texts], f"{at}.csv")
+        for at, texts in enumerate(weeks)
+    ]
+    with Project.create(tmp_path / "p.grayzone", files[0]) as project:
+        project.add_files(files[1])
+        project.add_files(files[2])
+        assert project.responses.text_of_row.tolist() == [0, 1, 2, 3, 3, 4]
+        project.remove_file("2.csv")
+        project.remove_file("1.csv")
+        project.add_files(files[3])
+        project.add_files(files[4])
+        assert project.responses.text_of_row.tolist() == [0, 1, 2, 0, 2, 3, 4]

@@ -18,7 +18,7 @@ from grayzone.store.tags import TagAnswers
 
 # An excerpt's features are made anew, and cost about five times as much a row as those that are kept.
 _FEWEST_LEFT_OUT, _MOST_ROWS, _LARGEST_SHARE = 10_000, 30_000, 0.2
-_MOST_LABELED = 5000
+_MOST_LABELED = 2000
 
 
 def excerpt_rows(wanted: Bools, answers: Answers) -> Ints | None:

@@ -216,8 +216,7 @@ def _runs_of_project(present: Responses, added: list[_Run]) -> Iterator[tuple[_R
         texts = run.texts
         prompts = run.column(run.roles.prompt) if run.roles.prompt else [""] * len(texts)
         exchanges.update(zip(texts, prompts, strict=True))
-    wanted = {text for text, _ in exchanges}
-    is_shared = np.fromiter(map(wanted.__contains__, present.distinct_texts), bool)[present.text_of_row]
+    is_shared = present.having({text for text, _ in exchanges})
     order = np.argsort(present.file_of_row, kind="stable")
     for rows in np.split(order, np.flatnonzero(np.diff(present.file_of_row[order])) + 1):
         if not is_shared[rows].any():

@@ -11,13 +11,13 @@ from typing import Any, overload
 
 import numpy as np
 
-from grayzone.arrays import Ints, first_alike
+from grayzone.arrays import Bools, Ints, first_alike
 from grayzone.errors import GrayzoneError
 from grayzone.store.database import Database
 from grayzone.store.joins import JOINED_CELLS, Joins
 from grayzone.store.points import NO_TURNS, Transcript
 from grayzone.store.source_files import SourceFile, add_file, files_of
-from grayzone.store.texts import PAGE_TEXTS, Texts
+from grayzone.store.texts import PAGE_TEXTS, Texts, numbers_of_texts
 from grayzone.store.turns import (
     CONVERSATION_COLUMN,
     RIVAL,
@@ -84,7 +84,7 @@ def add_responses(database: Database, records: Iterable[tuple[SourceFile, list[s
     with database.transaction():
         listed = list(records)
         texts = dict.fromkeys(cells[file.columns.index(file.response_column)] for file, cells in listed)
-        points = {text: point for point, text in database.scan("points", "id, text") if text in texts}
+        points = numbers_of_texts(database, texts)
         new = enumerate(
             [text for text in texts if text not in points], database.value(_COUNT.format("points"))
         )
@@ -282,6 +282,10 @@ class Responses(Sequence[Response]):
         with self._database.transaction(write=False):
             sql = "SELECT 1 FROM responses WHERE row = ?"
             return bool(self._database.value(sql, len(self))) or self.joins.outgrown
+
+    def having(self, texts: set[str]) -> Bools:
+        """Mark the rows whose response is one of these."""
+        return np.isin(self.text_of_row, list(numbers_of_texts(self._database, texts).values()))
 
     def twins(self, row: int) -> Ints:
         """All rows identical to this one, itself included."""

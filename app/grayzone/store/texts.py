@@ -1,14 +1,21 @@
 """The distinct response texts, which stay in the file: a million of them would take gigabytes."""
 
 import json
-from collections.abc import Iterator, Sequence
+import zlib
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import overload
 
+import numpy as np
+
 from grayzone.arrays import Ints
+from grayzone.errors import GrayzoneError
+from grayzone.store.cache import ArrayCache
 from grayzone.store.database import Database
 
 # A label waits for the page that another thread is reading, and whole texts make long pages.
 PAGE_TEXTS = 500
+_CHECKSUMS, _FEWEST_CHECKSUMS_KEPT = ("text checksums", "crc32"), 10_000
 
 
 class Texts(Sequence[str]):
@@ -36,3 +43,25 @@ class Texts(Sequence[str]):
         for start in range(0, len(self), PAGE_TEXTS):
             page = json.dumps(list(map(int, self._points[start : start + PAGE_TEXTS])))
             yield from (text for (text,) in self._database.query(sql, page))
+
+
+def numbers_of_texts(database: Database, wanted: Collection[str]) -> dict[str, int]:
+    """Return the numbers of those texts that the file has.
+
+    A large project keeps a checksum of each text, so that only the likely ones are read.
+    """
+    cache, count = ArrayCache(database), database.value("SELECT coalesce(max(id) + 1, 0) FROM points")
+    sums = cache.load(*_CHECKSUMS)
+    if sums is None or sums.dtype != np.uint32 or sums.ndim != 1 or len(sums) > count:
+        sums = _checksums([])
+    added = _checksums(Texts(database, range(len(sums), count)))
+    with suppress(GrayzoneError):
+        if len(added) and count >= _FEWEST_CHECKSUMS_KEPT:
+            cache.store(*_CHECKSUMS, added, len(sums))
+    likely = np.flatnonzero(np.isin(np.append(sums, added), _checksums(wanted if count else [])))
+    found = zip(Texts(database, likely), likely.tolist(), strict=True)
+    return {text: number for text, number in found if text in wanted}
+
+
+def _checksums(texts: Iterable[str]) -> Ints:
+    return np.fromiter((zlib.crc32(text.encode(errors="replace")) for text in texts), np.uint32)
