@@ -247,6 +247,35 @@ def added_rows(table, folder, options):
         yield results
 
 
+def weeks(table, folder, options):
+    """Four weeks, each audited with 60 labels once it is added. One group, a new LLM, fills the last."""
+    groups = sorted(set(table["group"]))
+    for start in range(0, options.repeats, RUNS_PER_SHUFFLE):
+        rows = table.sample(frac=1, random_state=start)
+        is_new = rows["group"] == (new := groups[start // RUNS_PER_SHUFFLE % len(groups)])
+        rows = pd.concat([rows[~is_new][: 3 * is_new.sum()], rows[is_new]], ignore_index=True)
+        rows["week"] = (rows.index // is_new.sum() + 1).astype(str)
+        rows["group"] = rows.week.replace("4", new)
+        with new_project(folder, rows[rows.week == "1"]) as project:
+            seeds = range(start, min(start + RUNS_PER_SHUFFLE, options.repeats))
+            asked = {(Run(project, rows, options, seed), project.question): [] for seed in seeds}
+            for week, own in rows.groupby("week"):
+                if week != "1":
+                    project.add_files(own)
+                for (run, question), shown in asked.items():
+                    project.switch_question(question)
+                    run.finish(60)
+                    shown.append(run.rates())
+        for shown in asked.values():
+            first = pd.concat(x[x.group == name] for x, name in zip(shown, rows.group.unique(), strict=True))
+            figures = [x.set_index(["group", "label"])[["rate", "low", "high"]] for x in (first, shown[-1])]
+            yield {
+                "weeks 2 and 3": first[first.group.isin(["2", "3"])],
+                "the new LLM": first[first.group == new],
+                "past weeks": pd.DataFrame([{"moved": (figures[0] - figures[1]).abs().max().max() > 1e-12}]),
+            }
+
+
 def bulk_verdicts(table, folder, options):
     """All rows are labeled in bulk by a grader that is right 85 times in 100."""
     for run in runs(lambda _: table, folder, options, 0):
@@ -320,6 +349,7 @@ def main():
         over_prompts,
         late_class,
         added_rows,
+        weeks,
         bulk_verdicts,
         duplicates,
         skips,

@@ -7,7 +7,6 @@ import pytest
 from grayzone import Project
 from grayzone.labeling import excerpt
 from grayzone.labeling.predictor import Predictor
-from grayzone.project import predictions
 from grayzone.project.predictions import Predictions
 
 OLD, NEW = 300, 60
@@ -50,7 +49,6 @@ def audited(path, question):
 @pytest.fixture(autouse=True)
 def everything_is_large(monkeypatch):
     monkeypatch.setattr(excerpt, "_FEWEST_LEFT_OUT", 100)
-    monkeypatch.setattr(predictions, "_FEWEST_ROWS_KEPT", 100)
 
 
 @pytest.fixture
@@ -91,17 +89,6 @@ def test_the_first_round_goes_by_nearly_the_same_prediction_and_later_ones_by_th
         assert np.mean(quick.held_out_labels[is_new] == whole.held_out_labels[is_new]) > 0.9
         project.audit(5)
         assert calls.row_labels_to_draw(is_new).prediction is whole.prediction
-
-
-def test_guesses_that_were_kept_before_another_label_are_not_frozen(tmp_path):
-    with audited(tmp_path / "p.grayzone", question := "How clear is it?") as project:
-        project.rates()
-        calls = Predictions.of(project)
-        kept = calls.row_labels_to_freeze()
-        assert np.array_equal(kept.held_out, calls.row_labels().held_out)
-        answer(project, question, project.suggest(3))
-        assert np.array_equal(calls.row_labels_to_freeze().held_out, calls.row_labels().held_out)
-        assert not np.array_equal(kept.held_out, calls.row_labels().held_out)
 
 
 def test_known_texts_are_found_by_their_checksums_also_after_a_removal(tmp_path, write_csv, monkeypatch):

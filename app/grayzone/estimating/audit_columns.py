@@ -14,7 +14,7 @@ from grayzone.store.responses import Responses
 
 def audit_columns(row_labels: RowLabels, question: Question, responses: Responses) -> dict[str, Any]:
     """Return the columns, or none until an audit has answers. docs/rates.md has the recipe."""
-    estimator = Estimator.of(row_labels, question, responses)
+    estimator = Estimator.of(row_labels, question, responses, freeze=True)
     audits = estimator.audits
     outdated = (
         {OUTDATED_COLUMN: np.where(audits.outdated, "yes", "").tolist()} if audits.outdated.any() else {}

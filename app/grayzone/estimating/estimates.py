@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from grayzone.arrays import Bools, Floats, Ints
+from grayzone.arrays import Bools, Floats
 from grayzone.errors import GrayzoneError
 from grayzone.estimating.basis import OVER, PROMPTS, ROWS, Basis
 from grayzone.estimating.groups import By, Groups
@@ -42,8 +42,8 @@ class Estimator:
     responses: Responses
     subset: Subset
     over: str = ROWS
-    frozen: Sequence[tuple[Ints, Floats]] = ()
-    """Rows whose guesses were fixed when more rows were added, with those guesses."""
+    audited_guesses: Floats | None = None
+    """The held-out probabilities, frozen where audited figures were given. Each tag has its own."""
     tag_estimator: Callable[[tuple[str, ...]], "Estimator"] | None = None
 
     @classmethod
@@ -54,7 +54,10 @@ class Estimator:
         responses: Responses,
         rows: Rows | None = None,
         over: str = ROWS,
+        *,
+        freeze: bool = False,
     ) -> Self:
+        """Make an estimator. One whose figures are shown must `freeze` its guesses, so that they stay."""
         if over not in OVER:
             raise GrayzoneError(f"Intervals are over {ROWS!r} or over {PROMPTS!r}, but got {over!r}.")
         subset = Subset.of(responses, rows)
@@ -62,17 +65,23 @@ class Estimator:
             raise GrayzoneError(
                 f"No response matches {subset.query}." if subset.query else "No row is chosen."
             )
-        audits, frozen = AuditAnswers.of(question, row_labels.answers), question.frozen_guesses
+        audits = AuditAnswers.of(question, row_labels.answers)
+
+        def of_part(own: RowLabels, own_audits: AuditAnswers) -> Self:
+            shares = np.array(own.answers.counts) + 0.5
+            live = np.where(own.held_out.any(axis=1, keepdims=True), own.held_out, shares / shares.sum())
+            guesses = question.frozen_guesses.laid_over(live, own_audits, own.answers, freeze=freeze)
+            return cls(own, own_audits, responses, subset, over, guesses)
+
         if not isinstance(row_labels.answers.kind, Tags):
-            return cls(row_labels, audits, responses, subset, over, frozen.stretches(row_labels.answers))
+            return of_part(row_labels, audits)
 
         @cache
         def of_tags(tags: tuple[str, ...]) -> Estimator:
             own = row_labels.of_tags(*tags)
-            own_audits = AuditAnswers.of(question, own.answers, audits.record)
-            return cls(own, own_audits, responses, subset, over, frozen.stretches(own.answers))
+            return of_part(own, AuditAnswers.of(question, own.answers, audits.record))
 
-        return cls(row_labels, audits, responses, subset, over, (), of_tags)
+        return cls(row_labels, audits, responses, subset, over, None, of_tags)
 
     def of_tags(self, *tags: str) -> "Estimator":
         """Return the estimator of the yes/no question whether a row has any of these tags."""
@@ -114,26 +123,13 @@ class Estimator:
     @cached_property
     def guesses(self) -> Floats:
         """Each row's probabilities, made without its own label: (n_rows, n_classes)."""
-        if self.tag_estimator:
+        if (guesses := self.audited_guesses) is None:
             chances = np.array([each.guesses[:, 0] for each in self.parts.values()])
             return with_chance_of_none(chances.reshape(-1, len(self.known)).T)
-        answers, guesses = self.row_labels.answers, self.row_labels.held_out.copy()
-        shares = np.array(answers.counts) + 0.5
-        guesses[~guesses.any(axis=1)] = shares / shares.sum()
-        for rows, kept in self.frozen:
-            guesses[rows] = kept
         # No audit speaks for these, and an outdated label is still the best guess.
         if (unchecked := self.audits.outdated & (self.weights.coverage == 0)).any():
-            guesses[unchecked] = self.row_labels.probabilities[unchecked]
+            return np.where(unchecked[:, None], self.row_labels.probabilities, guesses)
         return guesses
-
-    @property
-    def to_freeze(self) -> Bools:
-        """The rows that an audit's answers speak for, and whose guesses still follow the model."""
-        rows: Bools = self.audits.weights.coverage > 0
-        for frozen, _ in self.frozen:
-            rows[frozen] = False
-        return rows
 
     @cached_property
     def basis(self) -> Basis:

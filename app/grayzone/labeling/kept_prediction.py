@@ -48,21 +48,19 @@ class Grounds(NamedTuple):
         return digest.hexdigest()
 
 
-def keep_prediction(
-    arrays: ArrayCache, grounds: Grounds, prediction: BarePrediction, name: str = _NAME
-) -> None:
+def keep_prediction(arrays: ArrayCache, grounds: Grounds, prediction: BarePrediction) -> None:
     # A read-only project or a full disk only makes the next opening slower.
     with suppress(GrayzoneError):
-        if prediction.probabilities.any() and kept_prediction(arrays, grounds, name) is None:
-            arrays.store(name, grounds.digest(), prediction.probabilities, alone=True)
+        if prediction.probabilities.any() and kept_prediction(arrays, grounds) is None:
+            arrays.store(_NAME, grounds.digest(), prediction.probabilities, alone=True)
 
 
-def kept_prediction(arrays: ArrayCache, grounds: Grounds, name: str = _NAME) -> BarePrediction | None:
+def kept_prediction(arrays: ArrayCache, grounds: Grounds) -> BarePrediction | None:
     """Return the prediction that was made on these very grounds.
 
     It is checked, since a project may be anyone's.
     """
-    stored = arrays.load(name, grounds.digest())
+    stored = arrays.load(_NAME, grounds.digest())
     shape = len(grounds.answers.labels), len(grounds.answers.classes)
     if stored is None or stored.shape != shape or stored.dtype != np.float64:
         return None

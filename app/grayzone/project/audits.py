@@ -1,7 +1,6 @@
 """Drawing audits, and keeping the labels in step with the rubric."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from math import inf
 from numbers import Real
 from typing import TYPE_CHECKING
@@ -13,6 +12,7 @@ from grayzone.estimating.basis import ROWS
 from grayzone.estimating.groups import By, Groups, columns_of
 from grayzone.labeling.row_labels import RowLabels
 from grayzone.project.call_group import CallGroup, checked_count
+from grayzone.project.grader_views import GraderViews
 from grayzone.project.predictions import Predictions
 from grayzone.stats.weights import Round
 from grayzone.store.audit_answers import AuditAnswers
@@ -125,20 +125,21 @@ class Auditing(CallGroup):
 
     # The steps of `auditing`, which the window takes one by one.
 
-    def estimator(
-        self, rows: Rows | None, over: str = ROWS, row_labels: RowLabels | None = None
-    ) -> "Estimator":
-        """Return the estimator for a subset. Without `row_labels`, it waits for the newest fit."""
+    def estimator(self, rows: Rows | None, over: str = ROWS) -> "Estimator":
+        """Return the estimator for a subset, by the newest fit. The audited figures that it gives stay."""
         from grayzone.estimating.estimates import Estimator
 
-        row_labels = row_labels or self._group(Predictions).row_labels_to_estimate()
-        return Estimator.of(row_labels, self._question, self._contents.responses, rows, over)
+        row_labels = self._group(Predictions).row_labels()
+        return Estimator.of(row_labels, self._question, self._contents.responses, rows, over, freeze=True)
 
-    def auditor(self, by: By, rows: Rows | None, row_labels: RowLabels | None = None) -> "Auditor":
+    def auditor(self, by: By | Groups, rows: Rows | None, row_labels: RowLabels | None = None) -> "Auditor":
+        """Return an audit's state. Without `row_labels`, it waits for the newest fit. Nothing is stored."""
         from grayzone.estimating.audit import Auditor, audit_groups
+        from grayzone.estimating.estimates import Estimator
 
-        estimator = self.estimator(rows, ROWS, row_labels)
-        return Auditor(estimator, audit_groups(estimator, by))
+        row_labels = row_labels or self._group(Predictions).row_labels()
+        estimator = Estimator.of(row_labels, self._question, self._contents.responses, rows)
+        return Auditor(estimator, by if isinstance(by, Groups) else audit_groups(estimator, by))
 
     def open_audit(self) -> Audit | None:
         """Return the audit to which further rounds are to be added, if there is one."""
@@ -197,23 +198,25 @@ class Auditing(CallGroup):
     def close_audit(self) -> None:
         self._question.audits.close()
 
-    @contextmanager
-    def freezing_guesses(self) -> Iterator[None]:
-        """Keep the guesses under every audit as they are now, if rows are added inside."""
-        from grayzone.estimating.estimates import Estimator
+    def drifts(self) -> list[str]:
+        """Return what is to be said after an audit about graders whose errors have changed."""
+        return self._group(GraderViews).drifts()
 
-        database, responses, audited = self._contents.database, self._contents.responses, []
+    def freeze_guesses(self) -> None:
+        """Fix the figures of the audits that nobody has looked at yet, by the newest fit."""
+        question = self._question
+        for answers in question.history.answers().parts.values() if question.classes else ():
+            if not question.frozen_guesses.hold(AuditAnswers.of(question, answers), answers):
+                _ = self.estimator(None).parts
+                return
+
+    def freeze_every_question(self) -> None:
+        """Freeze the guesses under all questions' audits, before rows are added that change the model."""
+        database, count = self._contents.database, len(self._contents.responses)
         for key in question_ids(database).values():
-            question = self._question if key == self._question.id else Question(database, key, len(responses))
-            if question.audits.rows() and question.classes:
-                row_labels = Predictions(self._file, self._contents, question).row_labels_to_freeze()
-                estimator = Estimator.of(row_labels, question, responses)
-                audited += [(question, each) for each in estimator.parts.values()]
-        with database.transaction():
-            yield
-            for question, estimator in audited if responses.outgrown else ():
-                if (rows := estimator.to_freeze).any():
-                    question.frozen_guesses.freeze(rows, estimator.guesses, estimator.row_labels.answers)
+            question = self._question if key == self._question.id else Question(database, key, count)
+            if question.audits.draws():
+                Auditing(self._file, self._contents, question).freeze_guesses()
 
     def _serve(
         self,
@@ -225,8 +228,6 @@ class Auditing(CallGroup):
         most: float,
         seed: int | None,
     ) -> Iterator[int]:
-        from grayzone.estimating.audit import Auditor
-
         rows += self.unfinished_audit() if self._resumed(groups) else []
         while rows or most > 0:
             yield from rows[: int(min(most, len(rows)))]
@@ -235,14 +236,14 @@ class Auditing(CallGroup):
             yield from self.lacking_tags() if self._resumed(groups) else ()
             if not most:
                 break
-            row_labels = self._group(Predictions).row_labels_to_draw(subset.mask)
-            auditor = Auditor(self.estimator(subset, ROWS, row_labels), groups)
+            auditor = self.auditor(groups, subset, self._group(Predictions).row_labels_to_draw(subset.mask))
             if (following := self.following_round(auditor, margin, most, seed)) is None:
                 break
             rows = following.rows.tolist()
             self.add_round(auditor, by, margin, following)
         if self._resumed(groups):
             self.close_audit()
+            self.freeze_guesses()
 
     def _resumed(self, groups: Groups) -> Audit | None:
         audit, strata = self.open_audit(), groups.strata(len(self._contents.responses))

@@ -74,7 +74,8 @@ class Imports(CallGroup):
             inputs = inputs_of(files, told, Remembered.of(self._contents.database, named))
         database, added = self._contents.database, 0
         if inputs:
-            with pointing_to_join(self._contents.responses, files), self._group(Auditing).freezing_guesses():
+            self._group(Auditing).freeze_every_question()
+            with pointing_to_join(self._contents.responses, files):
                 added = add_inputs(
                     database, inputs, question, graders=named, reference=reference, repeats=repeats
                 )

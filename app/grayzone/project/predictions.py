@@ -8,7 +8,6 @@ import numpy as np
 
 from grayzone.arrays import Bools, Ints
 from grayzone.labeling import second_look
-from grayzone.labeling.bare_prediction import HeldOut
 from grayzone.labeling.kept_prediction import Grounds, keep_prediction, kept_prediction
 from grayzone.labeling.row_labels import RowLabels
 from grayzone.labeling.waiting import Waiting, row_to_open
@@ -22,9 +21,6 @@ from grayzone.subsets.searches import hits_of, lasting_terms
 if TYPE_CHECKING:
     from grayzone.labeling.model.searches import Search
     from grayzone.labeling.predictor import SearchLog
-
-# A smaller project is fitted again in a moment.
-_FEWEST_ROWS_KEPT = 10_000
 
 
 class Predictions(CallGroup):
@@ -50,21 +46,6 @@ class Predictions(CallGroup):
         return predict_excerpt(
             contents.database, contents.responses, rows, answers, self.aids(), self.search_log()
         )
-
-    def row_labels_to_estimate(self) -> RowLabels:
-        """Return `row_labels`, and keep what a large project's audits rest on, for `row_labels_to_freeze`."""
-        row_labels, fitted = self.row_labels(), self._contents.predictor.fitted
-        is_worth_keeping = len(self._contents.responses) >= _FEWEST_ROWS_KEPT and self._question.audits.rows()
-        if is_worth_keeping and fitted and fitted[1] is row_labels.prediction:
-            arrays = ArrayCache(self._contents.database)
-            keep_prediction(arrays, fitted[0], HeldOut(row_labels.held_out), self._held_out_name)
-        return row_labels
-
-    def row_labels_to_freeze(self) -> RowLabels:
-        """Return labels with the newest `held_out`. They need no fit if nothing changed since an estimate."""
-        answers, arrays = self._question.history.answers(), ArrayCache(self._contents.database)
-        kept = kept_prediction(arrays, self._grounds(answers), self._held_out_name)
-        return RowLabels(answers, HeldOut(kept.probabilities, kind=kept.kind)) if kept else self.row_labels()
 
     def kept_row_labels(self, answers: Answers) -> RowLabels:
         """Return the answers over the prediction that `keep_prediction` stored for them, or over none."""
@@ -120,10 +101,6 @@ class Predictions(CallGroup):
         from grayzone.labeling.predictor import SearchLog
 
         return SearchLog(self._rows_by_query, self._search)
-
-    @property
-    def _held_out_name(self) -> str:
-        return f"held out {self._question.id}"
 
     def _grounds(self, answers: Answers) -> Grounds:
         return Grounds(answers, self.aids(), self._contents.maps.topic_source(), self._rows_by_query(answers))

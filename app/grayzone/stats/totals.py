@@ -108,7 +108,9 @@ def estimate_totals(
     answers = _Answers(
         errors[at], guesses[at], weights.variance[at, None], groups[at], len(left), ties.take(at)
     )
-    noise = answers.noise(measures, further, variance_factor)
+    pooled = np.zeros(left.shape)
+    np.maximum.at(pooled[:, 0], groups[at], weights.audit_size[at])
+    noise = answers.noise(measures, further, variance_factor, pooled)
     # Where all answers are alike, the exact bound holds for the share of rows that could be otherwise.
     values, size = observed[at], answers.size.clip(1)
     usual = answers.total(values) / size
@@ -135,8 +137,11 @@ class _Answers(NamedTuple):
     def total(self, values: Floats) -> Floats:
         return sum_by_group(values, self.groups, self.group_count)
 
-    def noise(self, measures: Floats, further: Floats, variance_factor: float) -> Floats:
-        """Return the margins from sampling alone, downward and upward: (2, n_groups, n_measures)."""
+    def noise(self, measures: Floats, further: Floats, variance_factor: float, pooled: Floats) -> Floats:
+        """Return the margins from sampling alone, downward and upward: (2, n_groups, n_measures).
+
+        `pooled` is the size of each group's largest audit.
+        """
         doubt = (UNSEEN_ROWS / (self.size + UNSEEN_ROWS))[self.groups]
         squares, cubes = (
             (1 - doubt) * by_guess + doubt * extreme
@@ -157,8 +162,8 @@ class _Answers(NamedTuple):
             Z**2 / 2 * surprise**2 * self.total(self.errors**3 * self.variance**1.5) / observed.clip(1e-300),
         )
         shift = np.multiply.outer([-1, 1], skews).max(axis=1).clip(0)
-        # Errors in ratings are common and small, so the variance that is expected is learned from all groups.
-        size = self.size.sum() if len(np.unique(measures)) > _MOST_COARSE_VALUES else self.size
+        # Errors in ratings are common and small, so the expected variance is learned from the whole audit.
+        size = np.maximum(self.size, pooled) if len(np.unique(measures)) > _MOST_COARSE_VALUES else self.size
         quantile = stdtrit(np.maximum(size, FEWEST_DRAWN) - 1, 0.975)
         return np.asarray(shift + np.sqrt(quantile**2 * variance + shift**2))
 
@@ -180,7 +185,8 @@ def _variance_of_twins(
     twins = sum_by_group(unread, cells)[cells]
     moved = sum_by_group(means * unread, cells)[cells] - means * twins
     swayed = errors[at] * moved * (weights.correction * weights.drawn)[at, None]
-    is_unseen = np.bincount(points, read)[points[at], None] == 0
+    # Only the group's own labels count, so that a label in a later period leaves its interval alone.
+    is_unseen = np.bincount(cells, read[at])[cells, None] == 0
     together = error_moments(guesses[at], measures, 2)[0] * is_unseen * (twins - 1)
     return np.asarray(
         sum_by_group(swayed, groups[at], count).clip(0) + sum_by_group(together, groups[at], count)

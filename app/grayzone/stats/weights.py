@@ -40,6 +40,7 @@ class Sample:
 
     strata: Ints
     rounds: Sequence[Round]
+    audit: int = 0
 
     @property
     def rows(self) -> Ints:
@@ -60,6 +61,12 @@ class Sample:
             left -= len(each.rows)
         return replace(self, rounds=rounds)
 
+    def covered(self, answered: Bools) -> Bools:
+        """Mark the rows of each stratum in which a drawn row has an answer."""
+        has_answer = np.zeros(self.strata.max(initial=0) + 2, dtype=bool)
+        has_answer[self.strata[self.rows[answered[self.rows]]]] = True
+        return has_answer[self.strata]
+
 
 class Weights(NamedTuple):
     """Each row's weights, as (n_rows,). Its chance of being drawn is p, in the simple case of one round."""
@@ -71,14 +78,18 @@ class Weights(NamedTuple):
     """By how much a drawn row's squared error counts: (1/p - 1) / p."""
     coverage: Floats
     """1 where the samples speak for a row, and 0 where none could draw it."""
+    audit_size: Floats
+    """How many rows a drawn row's audit has."""
 
     @classmethod
     def of(cls, samples: Sequence[Sample], row_count: int) -> "Weights":
         """Each round is unbiased given those before it, so their errors are uncorrelated."""
-        drawn, (stands_for, variance) = np.zeros(row_count, dtype=bool), np.zeros((2, row_count))
+        drawn, (stands_for, variance, audit_size) = np.zeros(row_count, dtype=bool), np.zeros((3, row_count))
         rounds = [(sample, each) for sample in samples for each in sample.rounds]
         if not rounds:
-            return cls(drawn, stands_for, variance, np.zeros(row_count))
+            return cls(drawn, stands_for, variance, np.zeros(row_count), audit_size)
+        for sample in samples:
+            audit_size[sample.rows] = len(sample.rows)
         cells, first_rows = _cells(samples, row_count)
         sizes = np.bincount(cells)
         # A round's say in a stratum is spread over the stratum's rows, and so over the cells that it holds.
@@ -101,7 +112,7 @@ class Weights(NamedTuple):
             stands_for[each.rows] += own
             variance[each.rows] += own**2 * (1 - each.chances)
         coverage = coverage.round(12).clip(0, 1)
-        return cls(drawn, stands_for - coverage, variance, coverage)
+        return cls(drawn, stands_for - coverage, variance, coverage, audit_size)
 
     @property
     def gap(self) -> Floats:

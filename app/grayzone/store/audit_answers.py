@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
@@ -10,13 +10,15 @@ from grayzone.arrays import Bools
 from grayzone.stats.weights import Sample, Weights
 from grayzone.store.answers import Answers
 from grayzone.store.kinds import Tags
-from grayzone.store.question import Question
+
+if TYPE_CHECKING:
+    from grayzone.store.question import Question
 
 
 class AuditRecord:
     """What the project holds of a question's audits and rubrics. It is read once, for all tags."""
 
-    def __init__(self, question: Question) -> None:
+    def __init__(self, question: "Question") -> None:
         self.history, self.today = question.history, question.meaning
         self.drawn, self.meanings = question.audits.samples(), self.history.meanings()
         rows = [row for each in self.drawn for row in each.rows.tolist()]
@@ -50,9 +52,10 @@ class AuditAnswers:
     late_classes: list[str]
     is_reworded: bool
     record: AuditRecord
+    reworded_steps: set[int]
 
     @classmethod
-    def of(cls, question: Question, answers: Answers, record: AuditRecord | None = None) -> Self:
+    def of(cls, question: "Question", answers: Answers, record: AuditRecord | None = None) -> Self:
         record = record or AuditRecord(question)
         history, read, today = record.history, answers.read, record.today
         if answers.tag_ids:
@@ -93,11 +96,18 @@ class AuditAnswers:
                     late_classes.append(each.name)
         starts = [min(own, default=0) for own in steps.values()]
         numbers = [at + 1 for at in begun]
-        return cls(list(begun.values()), numbers, starts, outdated, late_classes, is_reworded, record)
+        return cls(
+            list(begun.values()), numbers, starts, outdated, late_classes, is_reworded, record, reworded
+        )
 
     @cached_property
     def weights(self) -> Weights:
         return self.record.weights(dict(zip(self.numbers, self.samples, strict=True)), len(self.outdated))
+
+    @property
+    def newest_step(self) -> int:
+        """The last step that gave labels under today's definitions and guidance."""
+        return max(set[int]().union(*self.record.meanings.steps.values()) - self.reworded_steps, default=0)
 
     def outdated_rows(self) -> list[int]:
         """Return the outdated rows, the audits' first and in their order."""

@@ -100,11 +100,10 @@ class Audits:
 
     def covered(self, answered: Bools, *, before_adding: bool = False) -> Bools:
         """Mark the rows of each group in which an audit has answers, or one from before the last addition."""
-        covered = np.zeros_like(answered)
-        for sample, (_, row_count) in zip(self.samples(), self.draws(), strict=True):
-            if not before_adding or row_count < self._row_count:
-                rows, strata = sample.reached(answered).rows, sample.strata[:row_count]
-                covered[:row_count] |= np.isin(strata, strata[rows[answered[rows]]])
+        covered, row_counts = np.zeros_like(answered), dict(self.draws())
+        for sample in self.samples():
+            if not before_adding or row_counts.get(sample.audit, self._row_count) < self._row_count:
+                covered |= sample.reached(answered).covered(answered)
         return covered
 
     def latest_rows(self) -> list[int]:
@@ -123,4 +122,4 @@ class Audits:
             rounds.setdefault(audit, []).append(
                 Round(rows[is_known].astype(np.int64), chances[is_known], says, left_out)
             )
-        return [Sample(self.strata_of(audit), own) for audit, own in rounds.items()]
+        return [Sample(self.strata_of(audit), own, audit) for audit, own in rounds.items()]

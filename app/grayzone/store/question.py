@@ -44,7 +44,7 @@ class Question:
         self.citations = Citations(database, question_id, row_count, self.history)
         self.notes = Notes(database, question_id, row_count, self.history)
         self.audits = Audits(database, question_id, row_count)
-        self.frozen_guesses = FrozenGuesses(database, question_id, row_count)
+        self.frozen_guesses = FrozenGuesses(database, row_count)
         self._pins = Pins(database, question_id, self.history, self.audits)
         self.whole, self.tag = self, ""
 

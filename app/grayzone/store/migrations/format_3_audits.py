@@ -20,8 +20,9 @@ CREATE TABLE rounds (
     chances TEXT NOT NULL, says TEXT NOT NULL, left_out BLOB NOT NULL
 );
 CREATE TABLE frozen_guesses (
-    id INTEGER PRIMARY KEY, question INTEGER NOT NULL REFERENCES questions, row_count INTEGER NOT NULL,
-    classes TEXT NOT NULL, rows BLOB NOT NULL, guesses BLOB NOT NULL
+    audit INTEGER NOT NULL REFERENCES audits ON DELETE CASCADE, tags TEXT NOT NULL, reached INTEGER NOT NULL,
+    last_step INTEGER NOT NULL, row_count INTEGER NOT NULL, classes TEXT NOT NULL, rows BLOB NOT NULL,
+    guesses BLOB NOT NULL, UNIQUE (audit, tags)
 )
 """
 # About what a new round counts for each of its rows.

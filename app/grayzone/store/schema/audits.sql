@@ -27,12 +27,15 @@ CREATE TABLE rounds (
     left_out BLOB NOT NULL   -- zlib of a bit for each row: whether it was read or drawn already
 );
 
--- What the model guessed of audited rows before more rows were added.
+-- What the model guessed of an audit's rows when its figures were first given.
 CREATE TABLE frozen_guesses (
-    id        INTEGER PRIMARY KEY,
-    question  INTEGER NOT NULL REFERENCES questions,
+    audit     INTEGER NOT NULL REFERENCES audits ON DELETE CASCADE,
+    tags      TEXT NOT NULL,     -- JSON list of the tags that the guesses are about, if any
+    reached   INTEGER NOT NULL,  -- how many of its rows had been worked through
+    last_step INTEGER NOT NULL,  -- the newest that gave labels, which tells the rubric
     row_count INTEGER NOT NULL,  -- rows from this one on have been removed
     classes   TEXT NOT NULL,     -- JSON list of ids
     rows      BLOB NOT NULL,     -- zlib of a bit for each row
-    guesses   BLOB NOT NULL      -- a little-endian float64 for each of those rows and each class
+    guesses   BLOB NOT NULL,     -- a little-endian float64 for each of those rows and each class
+    UNIQUE (audit, tags)
 );
