@@ -1,13 +1,14 @@
 """How far a grader's verdicts agree with the labels: on the rows used for tuning, and on the audits'."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from grayzone.arrays import Bools, Floats, Ints
 from grayzone.grading.debate_effect import DebateEffect, debate_effects
+from grayzone.grading.drift import FALSE_ALARMS, Drift
 from grayzone.grading.figures import Figure, agreement_figures, bias_figures
 from grayzone.grading.opinions import Opinions, held_back_in_words
 from grayzone.grading.pair_biases import PairBiases, longer_sides
@@ -109,6 +110,8 @@ class GraderReport:
     biases: PairBiases | None
     tag: str = ""
     """The tag that the figures are about, as a yes/no question."""
+    drift: str = ""
+    """A sentence, if its errors in the newest audit differ from those in earlier ones."""
 
     def __str__(self) -> str:
         if self.tag and not self.graded:
@@ -129,7 +132,7 @@ class GraderReport:
         lines += [_FLIPS] if self.grader.orders else []
         lines += [str(self.change)] if self.change and self.change.rows else []
         lines += [f"It lacks a verdict on {counted(self.missing, 'labeled row')}."] if self.missing else []
-        return "\n".join([*lines, *self.limits])
+        return "\n".join([*filter(None, [self.drift]), *lines, *self.limits])
 
     @property
     def limits(self) -> list[str]:
@@ -144,7 +147,27 @@ class GraderReport:
 def grader_reports(responses: Responses, opinions: Opinions, question: Question) -> list[GraderReport]:
     """Return a report for each grader, or for each tag and grader."""
     parts = question.parts.values() or [question]
-    return [report for part in parts for report in _reports(responses, opinions, part)]
+    drifts = grader_drifts(responses, opinions, question)
+    reports = (report for part in parts for report in _reports(responses, opinions, part))
+    return [replace(each, drift=drifts.get((each.grader.id, each.tag), "")) for each in reports]
+
+
+def grader_drifts(
+    responses: Responses, opinions: Opinions, question: Question, among: Bools | None = None
+) -> dict[tuple[int, str], str]:
+    """Return a sentence by grader and tag where errors have changed, if the newest audit is `among` rows."""
+    graders, parts, said = opinions.graders(question), question.parts, {}
+    for tag, part in parts.items() if graders and len(question.audits.draws()) > 1 else ():
+        audits = AuditAnswers.of(part, answers := part.history.answers())
+        if not audits.samples or not (among is None or among[audits.samples[-1].rows].any()):
+            continue
+        weights = _audit_weights(audits) * (answers.read & ~audits.outdated)
+        newest, clusters = audits.samples[-1].rows, responses.conversations
+        for grader in graders:
+            own, level = yardstick(opinions.of(grader, part), answers, clusters), FALSE_ALARMS / len(graders) / len(parts)
+            if drift := Drift.of(own, _untouched(weights, grader), newest, clusters, level):
+                said[grader.id, tag] = drift.words(grader.name, tag)
+    return said
 
 
 def _reports(responses: Responses, opinions: Opinions, question: Question) -> list[GraderReport]:
@@ -153,7 +176,7 @@ def _reports(responses: Responses, opinions: Opinions, question: Question) -> li
         tuning_rows(question),
         opinions.graders(question),
     )
-    informing, audit_weights = opinions.informing(question), _audit_weights(question, answers)
+    informing, audit_weights = opinions.informing(question), _audit_weights(AuditAnswers.of(question, answers))
     said = {each.id: opinions.of(each, question) for each in graders}
     reports, clusters = [], responses.conversations
     effects = debate_effects(
@@ -162,9 +185,6 @@ def _reports(responses: Responses, opinions: Opinions, question: Question) -> li
     longer = longer_sides(responses) if graders and bias_figures(answers.kind) else None
     for grader in graders:
         own = yardstick(said[grader.id], answers, clusters)
-        # An example that has lost its label can be drawn for an audit later.
-        untouched = audit_weights.copy()
-        untouched[[row for row in _example_rows(grader) if row < len(untouched)]] = 0
         present = own.comparable if own.comparable.any() else said[grader.id].present
         tuning, change = own.against_labels(for_tuning), None
         differing, classes = own.disagreements(tuning.compared)
@@ -186,7 +206,7 @@ def _reports(responses: Responses, opinions: Opinions, question: Question) -> li
                 int((~present & answers.read).sum()),
                 own.against_labels(answers.read),
                 tuning,
-                own.against_labels(untouched),
+                own.against_labels(_untouched(audit_weights, grader)),
                 differing.tolist(),
                 ["" if flips else answers.names[at] for at, flips in zip(classes, flipped, strict=True)],
                 change,
@@ -246,6 +266,7 @@ def reports_frame(reports: Sequence[GraderReport], answers: Answers) -> "pd.Data
     is_biased = not answers.read.all() and any(report.tuning.rows for report in reports)
     remarks = [_HARD_CASES * is_biased, _FLIPS * any(each.grader.orders for each in reports), answers.trust]
     remarks += [f"{report.grader.name}: {limit}" for report in reports for limit in report.limits]
+    remarks += [report.drift for report in reports]
     frame.attrs["remarks"] = list(dict.fromkeys(filter(None, remarks)))
     return frame
 
@@ -255,13 +276,15 @@ def figure_columns(figures: Sequence[Figure], measured: object, prefix: str = ""
     return estimate_columns({prefix + each.column: each.of(measured) for each in figures})
 
 
-def _example_rows(grader: Grader) -> list[int]:
+def _untouched(weights: Floats, grader: Grader) -> Floats:
+    """Return audit weights without the grader's examples. One that has lost its label can be drawn later."""
     pinned = (each["row"] for each in grader.details.get("rubric", {}).get("examples", []))
     picked = (row for row, _ in grader.details.get("examples", []))
-    return [row for row in (*pinned, *picked) if row is not None]
+    weights = weights.copy()
+    weights[[row for row in (*pinned, *picked) if row is not None and row < len(weights)]] = 0
+    return weights
 
 
-def _audit_weights(question: Question, answers: Answers) -> Floats:
+def _audit_weights(audits: AuditAnswers) -> Floats:
     """Return how many rows each audit row stands for, since audits draw doubtful rows more often."""
-    weights = AuditAnswers.of(question, answers).weights
-    return weights.gap * weights.drawn
+    return audits.weights.gap * audits.weights.drawn

@@ -1,8 +1,12 @@
 """Each grader's opinions as arrays, and which of them a question's model may use."""
 
 import threading
+import zlib
 from dataclasses import replace
 
+import numpy as np
+
+from grayzone.arrays import Ints
 from grayzone.grading.orders import joined_opinion, joined_score, with_orders_joined
 from grayzone.sources.grader_columns import may_be_read_otherwise, read_opinion, read_tags, reasons_column
 from grayzone.sources.winners import as_sides, winners_in
@@ -16,6 +20,7 @@ from grayzone.store.responses import Responses
 from grayzone.store.scores import COLUMN, Grader, Score, Scores
 
 NOT_GRADED = "Not graded."
+_HeldBack = tuple[Ints | None, int | None]
 
 
 class Opinions:
@@ -24,27 +29,26 @@ class Opinions:
     def __init__(self, responses: Responses, scores: Scores) -> None:
         self._responses, self._scores = responses, scores
         self._lock = threading.Lock()
-        self._kept: dict[tuple[int, int | None], tuple[object, Opinion]] = {}
+        self._kept: dict[tuple[int, bool], tuple[object, Opinion]] = {}
+        self._held: dict[tuple[int, int], tuple[object, _HeldBack]] = {}
         self._named: dict[str, set[str]] = {}
 
     def graders(self, question: Question) -> list[Grader]:
         """Return a question's graders as users see them, with a judge's two orders as one."""
         return with_orders_joined(self._scores.graders(question.id), question.kind)
 
-    def of(self, grader: Grader, question: Question, before_audit: int | None = None) -> Opinion:
-        """Return a grader's opinions. A rubric's verdicts go by what their classes are called now."""
+    def of(self, grader: Grader, question: Question, *, usable: bool = False) -> Opinion:
+        """Return a grader's opinions, or those `usable` by the model. Verdicts go by today's class names."""
         if question.tag:
-            return self.of(grader, question.whole, before_audit).of_tag(question.tag)
+            return self.of(grader, question.whole, usable=usable).of_tag(question.tag)
         if grader.orders:
-            return joined_opinion(grader.name, *(self.of(x, question, before_audit) for x in grader.orders))
+            return joined_opinion(grader.name, *(self.of(x, question, usable=usable) for x in grader.orders))
         names, state = self._state(grader, question)
+        before_audit, checksum = self._held_back_from(grader, question) if usable else (None, None)
         with self._lock:
-            kept = self._kept.get((grader.id, before_audit))
-            if kept is None or kept[0] != state:
-                kept = self._kept[grader.id, before_audit] = (
-                    state,
-                    self._read(grader, question, names, before_audit),
-                )
+            kept = self._kept.get(key := (grader.id, checksum is not None))
+            if kept is None or kept[0] != (state, checksum):
+                kept = self._kept[key] = (state, checksum), self._read(grader, question, names, before_audit)
             return kept[1]
 
     def on_row(self, grader: Grader, question: Question, row: int) -> Score:
@@ -74,26 +78,41 @@ class Opinions:
         return int(self.of(grader, question).present.sum() - self.usable(grader, question).present.sum())
 
     def usable(self, grader: Grader, question: Question) -> Opinion:
-        return self.of(grader, question, self._held_back_from(grader, question))
+        return self.of(grader, question, usable=True)
 
     def aids(self, question: Question) -> Aids:
         if question.tag:
             return self.aids(question.whole).of_tag(question.tag)
-        graders = [(grader, self._held_back_from(grader, question)) for grader in self.informing(question)]
-        states = tuple((grader.id, audit, self._state(grader, question)[1]) for grader, audit in graders)
-        opinions = (self.of(grader, question, audit) for grader, audit in graders)
+        graders = self.informing(question)
+        states = tuple(
+            (x.id, self._held_back_from(x, question)[1], self._state(x, question)[1]) for x in graders
+        )
+        opinions = (self.usable(grader, question) for grader in graders)
         reference = question.reference
         key = (states, reference) if states or reference else None
         return Aids(tuple(each for each in opinions if each.present.any()), reference, key)
 
-    def _held_back_from(self, grader: Grader, question: Question) -> int | None:
-        """Return the audit since whose draw this grader's opinions do not count, if there is one.
+    def _held_back_from(self, grader: Grader, question: Question) -> _HeldBack:
+        """Return the audit since whose draw each row's opinions do not count, or 0, and a checksum of that.
 
         Had a grader read an audit's rows but not the rows that they stand for, the audit would measure a
-        better model than the export's. So what it says after a draw counts once it has read all those rows.
+        better model than the export's. So what it says after a draw counts once it has read the whole group.
         """
-        draws = [] if grader.kind == COLUMN else question.audits.draws()
-        return next((audit for audit, n in draws if not self._scores.has_tried_first_rows(grader, n)), None)
+        if grader.kind == COLUMN or not (draws := question.audits.draws()):
+            return None, None
+        key, state = (grader.id, question.id), (self._scores.newest_id(grader), draws)
+        if (kept := self._held.get(key)) and kept[0] == state:
+            return kept[1]
+        first, last = self._scores.attempts(grader)
+        limits = np.full(len(first), np.inf)
+        # The newest comes first, since an opinion that it holds back is also missing for earlier ones.
+        for audit, _ in reversed(draws):
+            strata = question.audits.strata_of(audit)
+            limits[(strata >= 0) & np.isin(strata, np.unique(strata[~(first < limits)]))] = audit
+        audits = np.where(last >= limits, limits, 0).astype(np.int32)
+        held = (audits, zlib.crc32(audits.tobytes())) if audits.any() else (None, None)
+        self._held[key] = state, held
+        return held
 
     def _state(self, grader: Grader, question: Question) -> tuple[dict[str, str], object]:
         """Return the present names of its verdicts, and a value that differs once its opinions do."""
@@ -124,7 +143,7 @@ class Opinions:
         return self._named.get(grader.column, set())
 
     def _read(
-        self, grader: Grader, question: Question, names: dict[str, str], before_audit: int | None
+        self, grader: Grader, question: Question, names: dict[str, str], before_audit: Ints | None
     ) -> Opinion:
         if isinstance(question.kind, Tags) and (grader.kind == COLUMN or grader.gives_verdicts):
             lists = self._lists(grader, list(names), before_audit)
@@ -140,7 +159,7 @@ class Opinions:
         verdicts = [names.get(each, each) for each in self._scores.texts(grader, "verdict", before_audit)]
         return Opinion.of_verdicts(grader.name, grader.column, verdicts, values, exact=True)
 
-    def _lists(self, grader: Grader, tags: list[str], before_audit: int | None) -> Opinion:
+    def _lists(self, grader: Grader, tags: list[str], before_audit: Ints | None) -> Opinion:
         """Return a grader's lists of tags, in its own names."""
         if grader.kind == COLUMN:
             return replace(read_tags(read_column(self._responses, grader.column), tags), name=grader.name)
@@ -152,7 +171,10 @@ class Opinions:
 
 
 def held_back_in_words(count: int) -> str:
-    return f"Given after an audit, {count:,} of its verdicts inform the model only once it has read all rows."
+    return (
+        f"Given after an audit, {count:,} of its verdicts inform the model only once it has read all the "
+        "rows that the audit drew from."
+    )
 
 
 def _gave_labels(grader: Grader, question: Question) -> bool:

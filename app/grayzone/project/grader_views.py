@@ -10,7 +10,7 @@ import numpy as np
 from grayzone.arrays import Bools
 from grayzone.errors import GrayzoneError
 from grayzone.grading import rubric_revision
-from grayzone.grading.agreement import GraderReport, grader_reports
+from grayzone.grading.agreement import GraderReport, grader_drifts, grader_reports
 from grayzone.grading.auroc.score_sources import ScoreSource, project_source
 from grayzone.grading.auroc.table import AurocTable
 from grayzone.grading.auroc.truth import Truth, lists_under, project_truth, truth_values
@@ -88,6 +88,11 @@ class GraderViews(CallGroup):
     def reports(self) -> list[GraderReport]:
         contents = self._contents
         return grader_reports(contents.responses, contents.opinions, self._question)
+
+    def drifts(self, among: Bools | None = None) -> list[str]:
+        """Return a sentence for each grader whose errors in the newest audit differ from its earlier ones."""
+        contents = self._contents
+        return list(grader_drifts(contents.responses, contents.opinions, self._question, among).values())
 
     def pairs(self) -> dict[str, Sequence[Agreement | Correlation]]:
         """Return how far each two graders agree, by tag. Any other question has one entry."""

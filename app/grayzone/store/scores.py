@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from grayzone.arrays import Floats
+from grayzone.arrays import Floats, Ints
 from grayzone.errors import GrayzoneError
 from grayzone.store.database import PAGE_ROWS, Database, now
 
@@ -214,8 +214,8 @@ class Scores:
             ),
         )
 
-    def values(self, grader: Grader, before_audit: int | None = None) -> Floats:
-        """Return each row's score or NaN, today or as it was before an audit's draw."""
+    def values(self, grader: Grader, before_audit: Ints | None = None) -> Floats:
+        """Return each row's score or NaN, as it was before the draw of the row's audit. With 0, today's."""
         values = np.full(self._row_count, np.nan)
         for page in self._pages(grader, "score", before_audit):
             found = np.array(page, dtype=float).reshape(-1, 3)
@@ -223,7 +223,7 @@ class Scores:
         return values
 
     def texts(
-        self, grader: Grader, which: Literal["verdict", "reasoning"], before_audit: int | None = None
+        self, grader: Grader, which: Literal["verdict", "reasoning"], before_audit: Ints | None = None
     ) -> list[str]:
         """Return a text for each row, empty where it is missing."""
         texts = [""] * self._row_count
@@ -232,7 +232,7 @@ class Scores:
                 texts[row] = text
         return texts
 
-    def sureness(self, grader: Grader, before_audit: int | None = None) -> dict[str, Floats]:
+    def sureness(self, grader: Grader, before_audit: Ints | None = None) -> dict[str, Floats]:
         """Return the grader's confidence on each row for each tag, or NaN."""
         found: dict[str, Floats] = defaultdict(lambda: np.full(self._row_count, np.nan))
         for page in self._pages(grader, "sureness", before_audit):
@@ -256,9 +256,16 @@ class Scores:
         """Return a number that grows with each of the grader's attempts."""
         return int(self.database.value("SELECT coalesce(max(id), 0) FROM scores WHERE grader = ?", grader.id))
 
-    def has_tried_first_rows(self, grader: Grader, count: int) -> bool:
-        sql = "SELECT count(DISTINCT row) FROM scores WHERE grader = ? AND row < ?"
-        return bool(self.database.value(sql, grader.id, count) == count)
+    def attempts(self, grader: Grader) -> Floats:
+        """Return the newest audit's id at each row's first and last attempt: (2, n_rows), or NaN."""
+        found = np.full((2, self._row_count), np.nan)
+        sql = "SELECT row, min(last_audit), max(last_audit) FROM scores"
+        sql += " WHERE grader = ? AND row >= ? AND row < ? GROUP BY row"
+        for start in range(0, self._row_count, PAGE_ROWS):
+            page = self.database.query(sql, grader.id, start, min(start + PAGE_ROWS, self._row_count))
+            rows, *audits = np.array(page, dtype=int).reshape(-1, 3).T
+            found[:, rows] = audits
+        return found
 
     def latest(self, grader: Grader, row: int) -> Score | None:
         sql = (
@@ -269,16 +276,20 @@ class Scores:
             return Score(row, value, problem, json.loads(request), *texts)
         return None
 
-    def _pages(self, grader: Grader, column: str, before_audit: int | None) -> Iterator[list[Any]]:
+    def _pages(self, grader: Grader, column: str, before_audit: Ints | None) -> Iterator[list[Any]]:
         """Yield each row's last attempt, as its row, that column and an id."""
         sql = (
             f"SELECT row, {column}, max(id) FROM scores WHERE grader = ?1 AND row >= ?2 AND row < ?3 "
             "AND (?4 IS NULL OR last_audit < ?4) GROUP BY row"
         )
         for start in range(0, self._row_count, PAGE_ROWS):
-            yield self.database.query(
-                sql, grader.id, start, min(start + PAGE_ROWS, self._row_count), before_audit
-            )
+            end = min(start + PAGE_ROWS, self._row_count)
+            if before_audit is None:
+                yield self.database.query(sql, grader.id, start, end, None)
+                continue
+            for audit in np.unique(before_audit[start:end]).tolist():
+                page = self.database.query(sql, grader.id, start, end, audit or None)
+                yield [each for each in page if before_audit[each[0]] == audit]
 
     def batches(self) -> list[Batch]:
         return [
