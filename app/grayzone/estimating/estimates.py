@@ -56,7 +56,7 @@ class Estimator:
         over: str = ROWS,
         *,
         freeze: bool = False,
-    ) -> Self:
+    ) -> "Estimator":
         """Make an estimator. One whose figures are shown must `freeze` its guesses, so that they stay."""
         if over not in OVER:
             raise GrayzoneError(f"Intervals are over {ROWS!r} or over {PROMPTS!r}, but got {over!r}.")
@@ -67,7 +67,7 @@ class Estimator:
             )
         audits = AuditAnswers.of(question, row_labels.answers)
 
-        def of_part(own: RowLabels, own_audits: AuditAnswers) -> Self:
+        def of_part(own: RowLabels, own_audits: AuditAnswers) -> Estimator:
             shares = np.array(own.answers.counts) + 0.5
             live = np.where(own.held_out.any(axis=1, keepdims=True), own.held_out, shares / shares.sum())
             guesses = question.frozen_guesses.laid_over(live, own_audits, own.answers, freeze=freeze)

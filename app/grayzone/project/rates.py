@@ -186,6 +186,8 @@ class Rates(CallGroup):
         summary = summarize(
             estimator, question, contents.predictor, aids, by, together, team, agreements, informing
         )
+        if drifts := self._group(GraderViews).drifts(estimator.subset.mask):
+            summary = replace(summary, caveat=" ".join([summary.caveat, *drifts]))
         if comparison := self._comparison_in(
             summary, compare, together, on_page=path is not None and not summary.trend
         ):

@@ -36,6 +36,7 @@ class _Outlook(NamedTuple):
     is_outdated: bool
     read: int
     version: object
+    drifts: list[str]
 
 
 @dataclass(eq=False)
@@ -272,7 +273,8 @@ class AuditRun(QObject):
             self._prepare(reading, newest=outlook is not None)
             self._navigator.worklist_changed.emit()
         elif outlook.margin is not None and outlook.margin <= (reading.margin or 0):
-            self.finish(f"The audit is finished: no margin is wider than {self._written(outlook.margin)}.")
+            said = f"The audit is finished: no margin is wider than {self._written(outlook.margin)}."
+            self.finish(" ".join([said, *outlook.drifts]))
         else:
             self.finish("The audit is finished, since no response is left to draw.")
 
@@ -314,4 +316,5 @@ def _outlook(
         is_outdated=bool((auditor.estimator.audits.outdated & rows.mask).any()),
         read=int(answers.read.sum()),
         version=answers.version,
+        drifts=auditing.drifts() if latest is None and following is None else [],
     )
