@@ -44,7 +44,9 @@ def grading(project):
 
     def grade(rows):
         scores.put(grader, [Score(row, 0.5) for row in rows])
-        return {int(row) for x in Predictions.of(project).aids().opinions for row in np.flatnonzero(x.present)}
+        return {
+            int(row) for x in Predictions.of(project).aids().opinions for row in np.flatnonzero(x.present)
+        }
 
     return grade
 

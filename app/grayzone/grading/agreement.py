@@ -164,7 +164,10 @@ def grader_drifts(
         weights = _audit_weights(audits) * (answers.read & ~audits.outdated)
         newest, clusters = audits.samples[-1].rows, responses.conversations
         for grader in graders:
-            own, level = yardstick(opinions.of(grader, part), answers, clusters), FALSE_ALARMS / len(graders) / len(parts)
+            own, level = (
+                yardstick(opinions.of(grader, part), answers, clusters),
+                FALSE_ALARMS / len(graders) / len(parts),
+            )
             if drift := Drift.of(own, _untouched(weights, grader), newest, clusters, level):
                 said[grader.id, tag] = drift.words(grader.name, tag)
     return said
@@ -176,7 +179,10 @@ def _reports(responses: Responses, opinions: Opinions, question: Question) -> li
         tuning_rows(question),
         opinions.graders(question),
     )
-    informing, audit_weights = opinions.informing(question), _audit_weights(AuditAnswers.of(question, answers))
+    informing, audit_weights = (
+        opinions.informing(question),
+        _audit_weights(AuditAnswers.of(question, answers)),
+    )
     said = {each.id: opinions.of(each, question) for each in graders}
     reports, clusters = [], responses.conversations
     effects = debate_effects(

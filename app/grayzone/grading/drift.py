@@ -45,9 +45,11 @@ class Drift:
         return cls(means[0], means[1], isinstance(own, ByRating)) if is_clear else None
 
     def words(self, grader: str, tag: str = "") -> str:
-        verb, spec, rows = ("off by", ".2f", "on average") if self.is_distance else ("wrong on", ".0%", "of the rows")
+        verb, spec, rows = (
+            ("off by", ".2f", "on average") if self.is_distance else ("wrong on", ".0%", "of the rows")
+        )
         about = f" about “{tag}”" * bool(tag)
         return (
-            f"The errors of {grader}{about} have changed: it is {verb} {self.now:{spec}} {rows} in the newest "
-            f"audit, against {self.before:{spec}} in earlier ones."
+            f"The errors of {grader}{about} have changed: it is {verb} {self.now:{spec}} {rows} in the "
+            f"newest audit, against {self.before:{spec}} in earlier ones."
         )
