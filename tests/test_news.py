@@ -1,4 +1,10 @@
 import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -143,7 +149,7 @@ def test_an_llm_that_returns_is_not_new_and_old_weeks_are_not_read_again(weekly,
     assert min(rows) == 120 + 2 * 600
 
 
-def test_either_side_of_a_pair_can_be_new(tmp_path, logs):
+def test_either_side_of_a_pair_can_be_new(tmp_path, logs, opened_files):
     def pairs(number, first, second):
         rows = week(number)[["prompt", "response"]].rename(columns={"response": "response_a"})
         return rows.assign(response_b=rows.response_a + " Or so.", model_a=first, model_b=second)
@@ -152,6 +158,7 @@ def test_either_side_of_a_pair_can_be_new(tmp_path, logs):
     with Project.create(tmp_path / "p.grayzone", logs, question="pair: Which is better?") as project:
         pairs(2, "beta", "gamma").assign(response_b=STOCK).to_csv(logs / "w2.csv", index=False)
         assert project.add_files() == 120
+        assert opened_files.count("w1.csv") == 1
         news = project.news()
         assert [x.value for x in news.values] == ["gamma"]
         assert [x.name for x in news.stock_replies] == [STOCK]
@@ -184,6 +191,51 @@ def test_a_column_of_scores_that_has_not_come_is_named(tmp_path):
     ) as project:
         project.add_files(week(2))
         assert "The grader judge has not read 120 new rows." in str(project.news())
+
+
+@pytest.mark.skipif(not shutil.which("sh"), reason="The script is for a POSIX shell")
+def test_the_scheduled_script_of_the_manual(weekly, logs):
+    manual = (Path(__file__).parents[1] / "docs" / "weeks.md").read_text(encoding="utf-8")
+    script = re.search(r"```sh\n(#!/bin/sh.*?)```", manual, re.DOTALL)[1]
+    env = os.environ | {"PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])}
+
+    def run():
+        status = subprocess.run(["sh", "-c", script], cwd=logs, env=env, check=False).returncode
+        return status, json.loads((logs / "news.json").read_text())
+
+    def audit():
+        for row in weekly.audit(60, seed=0):
+            weekly.label(row, "compliance" if weekly.responses[row].text[0] in "HL" else "refusal")
+
+    audit()
+    for number in (2, 3):
+        weekly.add_files(week(number))
+        audit()
+    assert run()[0] == 0
+    week(4, models=["gamma"]).assign(response=STOCK).to_csv(logs / "w4.csv", index=False)
+    status, news = run()
+    assert (status, news["added"], news["values"][0]["value"]) == (1, 120, "gamma")
+    assert "2026-W48" in (logs / "report.html").read_text(encoding="utf-8")
+    audit()
+    status, news = run()
+    assert (status, news["added"]) == (3, 0)
+
+
+@pytest.mark.parametrize(
+    ("rows", "told"),
+    [
+        (lambda n: week(n).assign(other=week(n + 9).response), {"response": ["response", "other"]}),
+        (lambda n: week(n).rename(columns={"response": "said"}), {"response": "said"}),
+        (lambda n: week(n).assign(truth="yes"), {"labels": "truth", "each_turn": True}),
+    ],
+)
+def test_files_that_needed_choices_are_not_read_again(tmp_path, logs, opened_files, rows, told):
+    rows(1).to_csv(logs / "w1.csv", index=False)
+    with Project.create(tmp_path / "p.grayzone", logs, **told) as project:
+        count = len(project.responses)
+        rows(2).to_csv(logs / "w2.csv", index=False)
+        assert (project.add_files(), project.add_files(**told)) == (count, 0)
+    assert opened_files == ["w1.csv", "w2.csv"]
 
 
 def test_the_new_llm_in_the_last_of_four_xstest_weeks_is_named(xstest_files, tmp_path, capsys):

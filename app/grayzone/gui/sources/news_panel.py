@@ -14,6 +14,7 @@ from grayzone.gui.widgets.text import ElidedLabel, one_line, plain_caption
 from grayzone.project.audits import Auditing
 from grayzone.project.imports import Imports
 from grayzone.project.rates import Rates
+from grayzone.store.responses import FILE_COLUMN
 
 if TYPE_CHECKING:
     from grayzone.estimating.comparing.choices import Sides
@@ -54,8 +55,10 @@ class NewsPanel(QFrame):
         def take(found: "tuple[News, float] | None") -> None:
             if found and not self._session.blind:
                 self._show(*found)
-                if any(self._session.answers.counts):
-                    self._sides_task.run(partial(rates.new_run, found[0].rows.start), self._offer_comparison)
+                news = found[0]
+                # Finding the sides reads all rows, which another week of the same LLMs is not worth.
+                if any(self._session.answers.counts) and (news.values or news.trend_by == FILE_COLUMN):
+                    self._sides_task.run(partial(rates.new_run, news.rows.start), self._offer_comparison)
 
         self._task.run(find, take)
 
