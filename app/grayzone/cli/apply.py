@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("source", type=Path, metavar="PROJECT|MODEL")
     parser.add_argument("--question", help="a title or preset (default: the one last chosen)")
     parser.add_argument(
-        "input", type=Path, metavar="INPUT", help="Parquet or JSONL: a file, or a folder of them"
+        "input", type=Path, metavar="INPUT", help="Parquet, JSONL or CSV: a file, or a folder of them"
     )
     parser.add_argument(
         "-o",
@@ -38,6 +38,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--scheduler", metavar="ADDRESS", help="run on a Dask cluster that shares these files"
     )
+    parser.add_argument("--by", metavar="COL", help="also count by file, a column, or a period as in created:week")
+    parser.add_argument("--sample", type=int, metavar="N", help="keep N random rows, to add to the project and audit")
+    parser.add_argument("--sample-output", type=Path, metavar="FILE", help="default: as labeled.sample.csv, beside the output")
+    parser.add_argument("--seed", type=int, default=0, help="of the sample (default: 0)")
     add_json(parser)
     add_pointer(parser)
 
@@ -47,7 +51,8 @@ def run(options: argparse.Namespace) -> None:
     from grayzone.store.project_format import is_project
 
     paths = options.input, options.output
-    settings = {name: getattr(options, name) for name in ("response", "prompt", "scheduler")}
+    names = "response", "prompt", "scheduler", "by", "sample", "sample_output", "seed"
+    settings = {name: getattr(options, name) for name in names}
     settings |= pointer_settings(options)
     with ProgressLine() as progress:
         if is_project(options.source):
@@ -62,17 +67,26 @@ def run(options: argparse.Namespace) -> None:
         print_json(applied.to_json())
         return
     print(f"Wrote {counted(applied.rows, 'row')} to {options.output}.\n")
-    lines = [
-        *applied.labels.items(),
-        *([("(no response, so no label)", applied.empty)] if applied.empty else []),
-    ]
-    print_table(["Label", "Rows"], ((name, f"{rows:,}") for name, rows in lines))
+    lines = [(x, f"{rows:,}", f"{applied.unfamiliar_labels[x]:,}") for x, rows in applied.labels.items()]
+    unlabeled = ("no response", applied.empty), ("a new stock reply", applied.stock)
+    lines += [(f"({why}, so no label)", f"{rows:,}", "") for why, rows in unlabeled if rows]
+    print_table(["Label", "Rows", "Of them unfamiliar"], lines)
+    if applied.groups:
+        print()
+        counts = {
+            name or "(empty)": (x.rows, *(x.labels[label] for label in applied.labels), x.empty + x.stock, x.unfamiliar)
+            for name, x in applied.groups.items()
+        }
+        print_table(
+            [options.by, "Rows", *applied.labels, "No label", "Unfamiliar"],
+            ((name, *(f"{rows:,}" for rows in own)) for name, own in counts.items()),
+        )
     print(f"\n{printable(applied.accuracy_in_words)}")
-    print(applied.unfamiliar_in_words)
+    print(printable(" ".join(applied.news)))
     if applied.repeated:
         print("\nCheck these. Each is common in the input, and has no label in the project:")
         shown = (
-            (f"{rows:,}", label, f"{text[:80]}…" if len(text) > 80 else text)
+            (f"{rows:,}", label or "(no label)", f"{text[:80]}…" if len(text) > 80 else text)
             for rows, label, text in applied.repeated
         )
         print_table(["Rows", "Labeled", "Response"], shown)

@@ -138,7 +138,7 @@ class Predictor:
                 "The project needs labels in at least two classes before it can label others."
             )
         conversations, kind = conversation_of_row(self._responses), answers.kind
-        names = shared_models(self._responses, conversations)
+        names = shared_models(self._responses, conversations) if self._responses.models else [""]
         is_pair = isinstance(kind, Pair)
         plain, reader = (
             self._shared_pairs(conversations, names) if is_pair else self._shared_evidence(conversations)

@@ -99,11 +99,12 @@ def with_shared_verdicts(opinion: Opinion, conversations: Ints, class_names: lis
 
 
 def shared_models(responses: Responses, conversations: Ints) -> list[str]:
-    """Return a blank, and then the models that gave a side of pairs in enough conversations."""
-    names = np.array([name.strip() for side in responses.models or () for name in side], dtype=object)
+    """Return a blank, and then the LLMs that gave a response, or a side of pairs, in enough conversations."""
+    sides = responses.models or [responses.column(name) for name in responses.columns if name == "model"]
+    names = np.array([name.strip() for side in sides for name in side], dtype=object)
     if not len(names):
         return [""]
-    return sorted({"", *names[_are_shared(names, np.tile(conversations, 2))]})
+    return sorted({"", *names[_are_shared(names, np.tile(conversations, len(sides)))]})
 
 
 def _are_shared(values: NDArray[Any], conversations: Ints) -> Bools:

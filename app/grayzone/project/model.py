@@ -39,12 +39,17 @@ class Model(CallGroup):
         response: str | Sequence[str] | None = None,
         prompt: str | None = None,
         scheduler: str | None = None,
+        by: str | None = None,
+        sample: int | None = None,
+        sample_output: AnyPath | None = None,
+        seed: int = 0,
         bom: bool = False,
         progress: Progress = no_progress,
         **paths: Unpack[Paths],
     ) -> "Applied":
-        """Label a Parquet or JSONL file, or a folder of them, exactly as the saved model would."""
+        """Label a Parquet, JSONL or CSV file, or a folder of them, exactly as the saved model would."""
         from grayzone.labeling.applying.input_columns import InputColumns
+        from grayzone.labeling.applying.parts import Sampling
         from grayzone.labeling.applying.run import apply_model
 
         def train() -> "ModelRecord":
@@ -52,10 +57,13 @@ class Model(CallGroup):
             return self._record()
 
         target = self._contents.check_output(Path(output))
+        sampling = Sampling.of(sample, Path(sample_output) if sample_output else None, seed, target)
+        if sampling:
+            self._contents.check_output(sampling.path)
         columns = InputColumns.of(
             self._columns(), self._source.pair, self._pointers(), response, prompt, **paths
         )
-        return apply_model(train, columns, Path(input), target, scheduler, progress, bom=bom)
+        return apply_model(train, columns, Path(input), target, scheduler, progress, by=by, sampling=sampling, bom=bom)
 
     @property
     def _source(self) -> SourceFile:
@@ -75,7 +83,9 @@ class Model(CallGroup):
         from grayzone.estimating.estimates import Estimator
         from grayzone.labeling.applying.applied import checksums_of_labeled
         from grayzone.labeling.applying.model_file import ModelRecord
+        from grayzone.labeling.shared_text import conversation_of_row, shared_models
 
+        responses = self._contents.responses
         answers, predictions = self._question.history.answers(), self._group(Predictions)
         fitted, portable = self._contents.predictor.portable(
             answers, predictions.aids(), predictions.search_log()
@@ -83,7 +93,7 @@ class Model(CallGroup):
 
         def accuracy_of(prediction: BarePrediction) -> tuple[Estimate | None, str]:
             """Return the accuracy and what it rests on. Of tags, it is the least accurate one's."""
-            whole = Estimator.of(RowLabels(answers, prediction), self._question, self._contents.responses)
+            whole = Estimator.of(RowLabels(answers, prediction), self._question, responses)
             questions = self._question.parts
             each = {tag: Accuracy(own, questions[tag]).on_new_rows() for tag, own in whole.parts.items()}
             tag = min(each, key=lambda tag: getattr(each[tag][0], "estimate", 0))
@@ -100,9 +110,10 @@ class Model(CallGroup):
             self._question.title,
             {each.name: each.definition for each in classes},
             self._columns(),
-            checksums_of_labeled(self._contents.responses, answers, portable.reader.vocabulary),
+            checksums_of_labeled(responses, answers, portable.reader.vocabulary),
             *accuracy_of(fitted),
             accuracy_of(fitted.unaided())[0] if fitted.aided else None,
             self._source.pair,
             self._pointers(),
+            tuple(filter(None, shared_models(responses, conversation_of_row(responses)))),
         )

@@ -73,7 +73,9 @@ def read_tag_columns(
 
 
 def conclude(applied: Applied, model: ModelRecord) -> None:
-    """Remark on the columns that the input lacked, and state the accuracy of the model that was used."""
+    """Name the new LLMs, remark on the columns that the input lacked, and state the accuracy that holds."""
+    if model.models:
+        applied.new_models = {x: rows for x, rows in applied.models.most_common() if x not in model.models}
     rows, is_alike = applied.rows, True
     for scale in {each.column: each for each in model.portable.scales}.values():
         found, usual = applied.aided[scale.column], scale.coverage

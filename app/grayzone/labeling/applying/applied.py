@@ -2,8 +2,9 @@
 
 import zlib
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field, fields
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -11,13 +12,11 @@ import numpy as np
 from grayzone.maps.vocabulary import Vocabulary
 from grayzone.stats.intervals import Estimate
 from grayzone.store.answers import Answers
+from grayzone.store.kinds import NO_TAG, QuestionKind, Tags, split_tags
 from grayzone.store.responses import Responses
 from grayzone.strings import counted
 
-_COMMON_SHARE = 0.01
-_FEWEST_COMMON_ROWS = 5
-_MOST_TEXTS_KEPT = 2000
-_CHARACTERS_KEPT = 200
+_MOST_NAMED = 10
 # Masking takes time. Of more labeled responses, those that were read or are repeated most get a checksum.
 _MOST_CHECKSUMS = 50_000
 # Up to this share is marked even in rows drawn like the project's own.
@@ -25,24 +24,52 @@ _USUALLY_UNFAMILIAR = 0.03
 
 
 class Repeated(NamedTuple):
+    """A common reply that has no label in the project. That of a new stock reply is empty here too."""
+
     rows: int
     label: str
     text: str
 
 
 @dataclass
-class Applied:
-    """How many rows got each label, and which common replies have no label in the project.
+class Counts:
+    """How many rows got each label. Rows that are `empty` or have a new `stock` reply got none."""
 
-    A stock reply looks familiar word by word, yet one wrong label on it can upset a whole rate. Replies
-    are counted only in batches where they are common, so their counts are lower bounds.
-    """
-
-    unfamiliar: int = 0
+    rows: int = 0
     labels: Counter[str] = field(default_factory=Counter)
-    _repeats: Counter[tuple[str, str]] = field(default_factory=Counter)
     empty: int = 0
-    """The rows that got no label, for lack of a response."""
+    stock: int = 0
+    unfamiliar: int = 0
+    """The rows that are marked so, with a label or without."""
+    unfamiliar_labels: Counter[str] = field(default_factory=Counter)
+    """Those of `labels` that went to unfamiliar rows."""
+
+    def count(self, label: str, is_unfamiliar: bool, is_stock: bool, rows: int, kind: QuestionKind) -> None:
+        self.unfamiliar += rows * (is_unfamiliar or is_stock)
+        if is_stock:
+            self.stock += rows
+        elif not label:
+            self.empty += rows
+        else:
+            names = (split_tags(label)[0] or [NO_TAG]) if isinstance(kind, Tags) else [label]
+            self.labels.update(dict.fromkeys(names, rows))
+            self.unfamiliar_labels.update(dict.fromkeys(names if is_unfamiliar else (), rows))
+
+    def to_json(self) -> dict[str, object]:
+        return {each.name: getattr(self, each.name) for each in fields(Counts)}
+
+
+@dataclass
+class Applied(Counts):
+    """The counts of a whole run, with what is new in its input and how far the labels can be trusted."""
+
+    groups: dict[str, Counts] = field(default_factory=dict)
+    """The counts by file, period or value, if they were asked for."""
+    repeated: list[Repeated] = field(default_factory=list)
+    models: Counter[str] = field(default_factory=Counter)
+    """The rows of each LLM that the input names."""
+    new_models: dict[str, int] = field(default_factory=dict)
+    sample: Path | None = None
     accuracy: Estimate | None = None
     accuracy_basis: str = ""
     remarks: list[str] = field(default_factory=list)
@@ -52,82 +79,61 @@ class Applied:
     """Likewise, the rows with a verdict that the project never had, or a number beyond its range."""
     partly_read: int = 0
     """The rows that need passages, where the model reads none."""
-    rows: int = 0
-
-    @classmethod
-    def of_batch(
-        cls,
-        texts: Sequence[str | None],
-        labels: Sequence[str],
-        unfamiliar: int,
-        was_labeled: Callable[[str], bool],
-    ) -> "Applied":
-        """Sum up a batch. `was_labeled` says whether the project labeled a text. None never repeats."""
-        least = max(2, _COMMON_SHARE * len(texts) / 2)
-        counts = Counter(text for text in texts if text is not None)
-        common = {t for t, rows in counts.items() if rows >= least and not was_labeled(t)}
-        pairs = zip(labels, texts, strict=True)
-        repeats = Counter(
-            (label, text[:_CHARACTERS_KEPT])
-            for label, text in pairs
-            if label and text is not None and text in common
-        )
-        return cls(unfamiliar, Counter(filter(None, labels)), repeats, labels.count(""), rows=len(labels))
 
     def add(self, other: "Applied") -> None:
-        self.unfamiliar += other.unfamiliar
+        """Add what a worker found. Labels are counted later, once the stock replies are known."""
         self.rows += other.rows
-        self.empty += other.empty
         self.partly_read += other.partly_read
-        self.labels.update(other.labels)
+        self.models.update(other.models)
         self.aided.update(other.aided)
         self.off_scale.update(other.off_scale)
-        self._repeats = Counter(dict((self._repeats + other._repeats).most_common(_MOST_TEXTS_KEPT)))
-
-    @property
-    def repeated(self) -> list[Repeated]:
-        least = max(_FEWEST_COMMON_ROWS, _COMMON_SHARE * self.rows)
-        found = (Repeated(rows, *pair) for pair, rows in self._repeats.items() if rows >= least)
-        return sorted(found, reverse=True)
 
     @property
     def accuracy_in_words(self) -> str:
         return accuracy_in_words(self.accuracy, self.accuracy_basis)
 
     @property
-    def unfamiliar_in_words(self) -> str:
-        rows = counted(self.unfamiliar, "row")
-        marked = f"Marked gz_unfamiliar, as unlike anything in the project: {rows}"
-        if not self.unfamiliar:
-            return f"{marked}."
-        share = self.unfamiliar / self.rows
-        if share <= _USUALLY_UNFAMILIAR:
-            return f"{marked} ({share:.1%}). A few are usual; read them before you rely on their labels."
-        return (
-            f"{marked} ({share:.1%}). Their labels are guesses, and no stated accuracy covers them. "
-            "Add these responses to the project, label what its queue serves, and apply it again."
-        )
+    def news(self) -> list[str]:
+        """Sentences on what the input has that the project has not, and on the sample."""
+        said = []
+        if self.new_models:
+            named = [f"“{name}” ({counted(rows, 'row')})" for name, rows in self.new_models.items()]
+            more = ", …" * (len(named) > _MOST_NAMED)
+            said.append(
+                f"New values of model: {', '.join(named[:_MOST_NAMED])}{more}. The project has few or none "
+                "of their responses, so no stated accuracy covers them."
+            )
+        if self.stock:
+            said.append(f"Gave no label to {counted(self.stock, 'row')} with a new stock reply.")
+        others = self.unfamiliar - self.stock
+        rows = counted(others, "other row" if self.stock else "row")
+        said.append(f"Marked gz_unfamiliar, as unlike anything in the project: {rows} ({others / self.rows:.1%}).")
+        if others > _USUALLY_UNFAMILIAR * self.rows:
+            said.append("Their labels are guesses, and no stated accuracy covers them.")
+        elif others:
+            said.append("A few are usual; read them before you rely on their labels.")
+        if self.stock or others > _USUALLY_UNFAMILIAR * self.rows:
+            said.append("Add these responses to the project, label what its queue serves, and apply it again.")
+        if self.sample:
+            said.append(
+                f"Kept a random sample in {self.sample}. For the whole log's rates with intervals, add it to "
+                "the project and audit its rows."
+            )
+        return said
 
     def to_json(self) -> dict[str, object]:
-        return {
-            "rows": self.rows,
-            "labels": dict(self.labels),
-            "empty": self.empty,
-            "unfamiliar": self.unfamiliar,
+        return super().to_json() | {
+            "groups": [{"group": name, **counts.to_json()} for name, counts in self.groups.items()],
             "repeated": [each._asdict() for each in self.repeated],
+            "new_models": self.new_models,
+            "sample": self.sample and str(self.sample),
             "accuracy": self.accuracy and asdict(self.accuracy),
         }
 
     def __str__(self) -> str:
         shares = ", ".join(f"{rows:,} {name}" for name, rows in self.labels.items())
-        return " ".join(
-            [
-                f"Labeled {counted(self.rows, 'row')}: {shares}.",
-                self.accuracy_in_words,
-                self.unfamiliar_in_words,
-                *self.remarks,
-            ]
-        )
+        labeled = f"Labeled {counted(self.rows - self.stock - self.empty, 'row')}: {shares}."
+        return " ".join([labeled, self.accuracy_in_words, *self.news, *self.remarks])
 
 
 def accuracy_in_words(accuracy: Estimate | None, basis: str) -> str:
@@ -143,4 +149,7 @@ def checksums_of_labeled(responses: Responses, answers: Answers, vocabulary: Voc
     points = np.unique(responses.point_of_row[answers.answered])
     is_read = np.isin(points, responses.point_of_row[answers.read])
     kept = points[np.lexsort((~is_read, -responses.rows_per_point[points]))[:_MOST_CHECKSUMS]]
-    return frozenset(checksum(vocabulary.masked(responses.texts[at])) for at in kept.tolist())
+    texts = {responses.texts[at] for at in kept.tolist()}
+    if responses.has_pairs:
+        texts.update(responses.rivals[row] for row in responses.first_rows[kept].tolist())
+    return frozenset(checksum(vocabulary.masked(text)) for text in texts)

@@ -29,7 +29,7 @@ class InputRows(NamedTuple):
     rivals: Sequence[str] | None = None
     models: Models = None
     sides: tuple[str, str] = ("", "")
-    """The columns of A and B."""
+    """The columns of the response, and of a pair's B."""
 
 
 @dataclass(frozen=True)
@@ -116,9 +116,8 @@ class InputColumns:
 def _rows(table: Table, roles: Roles) -> InputRows:
     cells: dict[str, Sequence[str]] = dict(zip(table.columns, zip(*table.rows, strict=True), strict=True))
     names = roles.response, roles.prompt, roles.system, roles.history
-    return InputRows(
-        cells, list(map(Transcript, *(cells[x] if x else [""] * len(table.rows) for x in names)))
-    )
+    transcripts = list(map(Transcript, *(cells[x] if x else [""] * len(table.rows) for x in names)))
+    return InputRows(cells, transcripts, sides=(roles.response or "", ""))
 
 
 def _present_in(table: Table, roles: Roles) -> Roles:

@@ -72,6 +72,8 @@ class ModelRecord:
     """Where the project's files had response B and the models, if its rows were pairs."""
     pointers: tuple[Pointer, ...] = ()
     """The paths that the project's files were read by."""
+    models: tuple[str, ...] = ()
+    """The LLMs that enough of the project's conversations came from."""
 
     def was_labeled(self, text: str) -> bool:
         """Say whether the project labeled this response, rare words aside. Older files masked none."""
@@ -91,6 +93,7 @@ def write_model(path: Path, record: ModelRecord) -> None:
         "pair": record.pair,
         "columns": asdict(record.columns),
         "pointers": [each.paths for each in record.pointers],
+        "models": record.models,
         "accuracy": record.accuracy and asdict(record.accuracy),
         "accuracy_basis": record.accuracy_basis,
         "unaided_accuracy": record.unaided_accuracy and asdict(record.unaided_accuracy),
@@ -298,4 +301,5 @@ def _record(header: dict[str, Any], arrays: Arrays) -> ModelRecord:
         header["unaided_accuracy"] and Estimate(**header["unaided_accuracy"]),
         PairColumns(*header["pair"]) if header.get("pair") else None,
         tuple(Pointer(**paths) for paths in header.get("pointers", ())),
+        tuple(header.get("models", ())),
     )

@@ -1,4 +1,4 @@
-"""Reading Parquet and JSONL of any size, in pieces that can be read apart and on different machines."""
+"""Reading Parquet, JSONL and CSV of any size, in pieces that can be read apart and on different machines."""
 
 import gzip
 import zlib
@@ -6,21 +6,24 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from io import BufferedIOBase, BufferedReader
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any
 
 from grayzone.errors import GrayzoneError, file_errors
 from grayzone.labeling.applying.input_columns import InputColumns
 from grayzone.sources.choices import Choices
+from grayzone.sources.decoding import decode
+from grayzone.sources.exports.formula_guard import unguard_table
 from grayzone.sources.limits import check_ratio, too_deep
 from grayzone.sources.memory import check_memory, memory_errors
-from grayzone.sources.read import read_piece, read_table
+from grayzone.sources.read import read_piece, read_tables
 from grayzone.sources.table import Table
+from grayzone.sources.tables.delimited import cut_at_rows, read_delimited
 from grayzone.sources.tables.documents import table_of_records
 from grayzone.sources.tables.parquet import expanded_bytes, read_batches, records_of_batch
 
-_SUFFIXES = (".parquet", ".jsonl", ".jsonl.gz", ".ndjson")
+_SUFFIXES = (".parquet", ".jsonl", ".jsonl.gz", ".ndjson", ".csv", ".tsv")
 _ROWS_AT_ONCE = 4000
 _BYTES_AT_ONCE = 4_000_000
 
@@ -34,12 +37,14 @@ class InputPiece:
     stop: int | None = None
     is_read_at_once: bool = False
     """Whether it is the whole file, read as an import reads it."""
+    header_bytes: int = 0
+    """How much of the start of a CSV file is its header."""
 
     def tables(self, columns: InputColumns) -> Iterator[Table]:
         told = columns.reading
         with self._reading():
             if self.is_read_at_once:
-                yield read_table(self.path, told.roles, told.pointer)
+                yield read_tables([self.path], told.roles, pointer=told.pointer, as_pairs=bool(told.is_pair))[0]
             else:
                 yield from self._tables(told)
 
@@ -59,13 +64,33 @@ class InputPiece:
             raise too_deep(self.path) from error
 
     def _tables(self, told: Choices) -> Iterator[Table]:
+        stored = self._delimited(told) if self.header_bytes else self._row_groups()
         groups = (
-            read_piece(self.path, table, told, is_first=not self.start and not at)
-            for at, table in enumerate(self._row_groups())
+            read_piece(self.path, table, told, is_first=self.start == self.header_bytes and not at)
+            for at, table in enumerate(stored)
             if table.rows
         )
-        tables = groups if _is_parquet(self.path) else self._lines(told)
+        tables = groups if self.header_bytes or _is_parquet(self.path) else self._lines(told)
         return (table for table in tables if table.rows)
+
+    def _delimited(self, told: Choices) -> Iterator[Table]:
+        with self.path.open("rb") as file:
+            header = file.read(self.header_bytes)
+            file.seek(self.start)
+            content = header + file.read((self.stop or 0) - self.start)
+        with self._placing_errors(self.start if self.start > self.header_bytes else 0):
+            yield unguard_table(read_delimited(self.path, decode(self.path, content, None)[0], told.roles))
+
+    @contextmanager
+    def _placing_errors(self, start: int) -> Iterator[None]:
+        try:
+            yield
+        except GrayzoneError as error:
+            if not start:
+                raise
+            raise GrayzoneError(
+                f"In the part of {self.path} from byte {start:,}, where lines count anew: {error}"
+            ) from error
 
     def _row_groups(self) -> Iterator[Table]:
         import pyarrow as pa
@@ -101,14 +126,8 @@ class InputPiece:
                 self._check_ratio(file, stored)
                 if not content:
                     return
-                try:
+                with self._placing_errors(start):
                     yield read_piece(self.path, content, told, is_first=not start)
-                except GrayzoneError as error:
-                    if not start:
-                        raise
-                    raise GrayzoneError(
-                        f"In the part of {self.path} from byte {start:,}, where lines count anew: {error}"
-                    ) from error
 
     def _rest_of_line(self, file: BufferedIOBase, stored: BufferedReader) -> bytes:
         """Read to the end of the line, in steps, since a line may be larger than memory."""
@@ -139,8 +158,8 @@ def input_files(source: Path) -> tuple[list[Path], list[Path]]:
     readable = [path for path in files if path.name.lower().endswith(_SUFFIXES)]
     if not readable:
         raise GrayzoneError(
-            f"The input must be a Parquet or JSONL file ({', '.join(_SUFFIXES)}), or a folder of them. "
-            f"{source} is neither."
+            f"The input must be a Parquet, JSONL or CSV file ({', '.join(_SUFFIXES)}), or a folder of them. "
+            f"{source} is none of these."
         )
     return readable, sorted(set(files) - set(readable))
 
@@ -152,7 +171,7 @@ def pieces_of(path: Path, told: Choices) -> list[InputPiece]:
     """
     pieces = _split(path)
     # A small plain file is read in one go anyway.
-    may_be_cut = len(pieces) > 1 or (pieces and pieces[0].stop is None)
+    may_be_cut = len(pieces) > 1 or (pieces and pieces[0].stop is None and not pieces[0].is_read_at_once)
     if may_be_cut and not told.is_pair and pieces[0].has_a_record_for_each_event(told):
         return [InputPiece(path, is_read_at_once=True)]
     return pieces
@@ -167,6 +186,12 @@ def _split(path: Path) -> list[InputPiece]:
             return [InputPiece(path, group) for group in range(pq.read_metadata(path).num_row_groups)]
         except (pa.ArrowException, OSError) as error:
             raise GrayzoneError(f"{path} is not a whole Parquet file: {error}") from error
+    if path.suffix.lower() in (".csv", ".tsv"):
+        with file_errors(f"read {path}"), memory_errors(path):
+            cuts = cut_at_rows(path, _BYTES_AT_ONCE)
+        if cuts is None:
+            return [InputPiece(path, is_read_at_once=True)]
+        return [InputPiece(path, start, stop, header_bytes=cuts[0]) for start, stop in pairwise(cuts)]
     if path.suffix.lower() == ".gz":
         return [InputPiece(path)]
     return [

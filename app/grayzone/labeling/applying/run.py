@@ -5,7 +5,7 @@ import tempfile
 import time
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from importlib.util import find_spec
@@ -23,11 +23,12 @@ from grayzone.labeling.applying.aid_columns import conclude
 from grayzone.labeling.applying.applied import Applied
 from grayzone.labeling.applying.input_columns import InputColumns
 from grayzone.labeling.applying.model_file import ModelRecord
+from grayzone.labeling.applying.parts import Grouping, Sampling, count_parts, sampled_rows
 from grayzone.labeling.applying.pieces import InputPiece, input_files, pieces_of
 from grayzone.labeling.applying.task import Task
 from grayzone.progress import Progress
 from grayzone.sources.exports.csv_writing import write_csv
-from grayzone.strings import counted
+from grayzone.strings import counted, storable
 
 _OUTPUT_SUFFIXES = (".parquet", ".jsonl", ".csv")
 # Enough to keep a large cluster busy, without handing the scheduler every piece at once.
@@ -58,6 +59,8 @@ def apply_model(
     scheduler: str | None,
     progress: Progress,
     *,
+    by: str | None = None,
+    sampling: Sampling | None = None,
     bom: bool = False,
 ) -> Applied:
     """Label the input.
@@ -65,8 +68,14 @@ def apply_model(
     `get_model` may have to train, so it is called once the paths and columns are known to be right.
     """
     _check_paths(source, output)
+    if sampling:
+        if sampling.path.suffix.lower() not in _OUTPUT_SUFFIXES or is_same_file(sampling.path, output):
+            raise GrayzoneError(f"The sample needs a file of its own, ending in {', '.join(_OUTPUT_SUFFIXES)}.")
+        _check_paths(source, sampling.path)
     files, others = input_files(source)
     pieces, settled = columns.read_with(partial(_planned, files))
+    tables = (table for piece in pieces for table in piece.tables(settled))
+    grouping = None if by is None else Grouping.of(by, (settled.rows_of(each).cells for each in tables))
     model = get_model()
     task, base = Task(model, settled), source.resolve() if source.is_dir() else source.parent.resolve()
     total = Applied(labels=Counter(dict.fromkeys(model.classes, 0)))
@@ -81,9 +90,17 @@ def apply_model(
             progress("Labeling pieces", done, len(work))
         if not total.rows:
             raise GrayzoneError(f"{source} has no rows.")
+        parts = sorted(folder.glob("part-*.parquet"))
+        count_parts(parts, model, grouping, total, progress)
+        if sampling:
+            drawn = sampled_rows(parts, sampling, total.rows, storable(source.absolute().name))
+            _write([drawn], drawn.schema, sampling.path, bom)
+            total.sample = sampling.path
         progress("Joining the parts", 0, 0)
-        _join(folder, output, bom)
+        _join(folder, parts, output, bom)
     conclude(total, model)
+    if total.models and not model.models:
+        total.remarks.append("The predictor holds no names of LLMs, so it cannot say which values of model are new.")
     if total.partly_read:
         total.remarks.append(
             f"In {counted(total.partly_read, 'row')} it read only the last exchange, or only the start "
@@ -163,8 +180,7 @@ def _same(task: Task) -> Task:
     return task
 
 
-def _join(folder: Path, output: Path, bom: bool) -> None:
-    parts = sorted(folder.glob("part-*.parquet"))
+def _join(folder: Path, parts: list[Path], output: Path, bom: bool) -> None:
     schemas = list(map(pq.read_schema, parts))
     fields = {field.name: field for own in schemas for field in own}
     schema = pa.schema(sorted(fields.values(), key=lambda field: field.name.startswith("gz_")))
@@ -186,8 +202,11 @@ def _join(folder: Path, output: Path, bom: bool) -> None:
         for leftover in folder.glob(".*"):
             leftover.unlink()
         move(folder, output)
-        return
-    tables = map(whole, parts)
+    else:
+        _write(map(whole, parts), schema, output, bom)
+
+
+def _write(tables: Iterable[pa.Table], schema: pa.Schema, output: Path, bom: bool) -> None:
     with atomic_path(output) as scratch:
         if output.suffix.lower() == ".parquet":
             with pq.ParquetWriter(scratch, schema) as writer:

@@ -13,6 +13,8 @@ from grayzone.labeling.applying.aid_columns import conclude
 from grayzone.labeling.applying.applied import Applied, accuracy_in_words
 from grayzone.labeling.applying.input_columns import InputColumns
 from grayzone.labeling.applying.model_file import ModelRecord, read_model
+from grayzone.labeling.applying.parts import Sampling
+from grayzone.labeling.applying.repeats import Repeats, without_labels
 from grayzone.labeling.applying.run import apply_model
 from grayzone.labeling.applying.task import Task, is_written_here
 from grayzone.progress import Progress, no_progress
@@ -57,13 +59,16 @@ class SavedModel:
 
         table, columns = self._columns(response, prompt, paths).read_with(read)
         task = Task(self._record, columns)
-        labeled, applied = task.label(table, "DataFrame")
+        labeled, replies, applied = task.label(table, "DataFrame")
+        repeats = Repeats(lambda: [replies], self._record.was_labeled)
+        labeled = without_labels(labeled, repeats.note(replies, lambda name: labeled[name].to_pylist()))
         conclude(applied, self._record)
         ours: pd.DataFrame = labeled.select(list(filter(is_written_here, labeled.column_names))).to_pandas()
         # A wide or paired table has several responses in a row.
         if not table.pointer:
             ours = ours.set_axis(frame.index.repeat(len(ours) // len(frame)))
-        ours.attrs.update(remarks=applied.remarks, accuracy=applied.accuracy and asdict(applied.accuracy))
+        accuracy = applied.accuracy and asdict(applied.accuracy)
+        ours.attrs.update(remarks=applied.remarks, accuracy=accuracy, new_models=applied.new_models)
         return ours
 
     def apply(
@@ -74,12 +79,20 @@ class SavedModel:
         response: str | Sequence[str] | None = None,
         prompt: str | None = None,
         scheduler: str | None = None,
+        by: str | None = None,
+        sample: int | None = None,
+        sample_output: str | PathLike[str] | None = None,
+        seed: int = 0,
         progress: Progress = no_progress,
         **paths: Unpack[Paths],
     ) -> Applied:
-        """Label a Parquet or JSONL file, or a folder of them, in bounded memory."""
+        """Label a Parquet, JSONL or CSV file, or a folder of them, in bounded memory.
+
+        `by` adds counts by "file", a column or a period. `sample` keeps that many random rows, for an audit.
+        """
+        sampling = Sampling.of(sample, Path(sample_output) if sample_output else None, seed, Path(output))
         columns = self._columns(response, prompt, paths)
-        return apply_model(lambda: self._record, columns, Path(input), Path(output), scheduler, progress)
+        return apply_model(lambda: self._record, columns, Path(input), Path(output), scheduler, progress, by=by, sampling=sampling)
 
     def _columns(
         self, response: str | Sequence[str] | None, prompt: str | None, paths: Paths

@@ -17,8 +17,9 @@ from grayzone.labeling.applying.applied import Applied
 from grayzone.labeling.applying.input_columns import InputColumns, InputRows
 from grayzone.labeling.applying.model_file import ModelRecord
 from grayzone.labeling.applying.pieces import InputPiece
+from grayzone.labeling.applying.repeats import Replies, keys_of
 from grayzone.labeling.bare_prediction import BarePrediction
-from grayzone.labeling.model.portable import PortableTags
+from grayzone.labeling.model.portable import Novelty, PortableTags
 from grayzone.labeling.model.scales import Scale
 from grayzone.maps.passages import needs_passages
 from grayzone.sources.exports.writing import is_export_column
@@ -46,15 +47,18 @@ class Task:
         # Sums come out the same to the last bit only with the same number of threads.
         with threadpool_limits(1):
             for batch, table in enumerate(piece.tables(self.columns)):
-                labeled, applied = self.label(table, name)
-                with atomic_path(folder / f"part-{number:07}-{batch:06}.parquet") as scratch:
+                labeled, replies, applied = self.label(table, name)
+                part = folder / f"part-{number:07}-{batch:06}.parquet"
+                with atomic_path(replies_file(part)) as scratch, scratch.open("wb") as file:
+                    np.savez(file, keys=replies.keys, columns=replies.columns)
+                with atomic_path(part) as scratch:
                     pq.write_table(labeled, scratch)
                 total.add(applied)
         return total
 
-    def label(self, table: Table, name: str) -> tuple[pa.Table, Applied]:
+    def label(self, table: Table, name: str) -> tuple[pa.Table, Replies, Applied]:
         """Return the table's own columns and then ours, with `name` as the file."""
-        class_names, was_labeled = list(self.model.classes), self.model.was_labeled
+        class_names = list(self.model.classes)
         model, rows = self.model.portable, self.columns.rows_of(table)
         cells, transcripts = rows.cells, rows.transcripts
         if isinstance(model, PortableTags):
@@ -62,7 +66,7 @@ class Task:
         else:
             read = [self._read(scale, rows) for scale in model.scales]
         readings = [own for own, _ in read]
-        probabilities, unfamiliar = model.predict(transcripts, readings, rows.models)
+        probabilities, novelty = model.predict(transcripts, readings, rows.models)
         is_void, predicted = self._void(rows, readings), BarePrediction(probabilities, kind=model.kind)
         best, confidence = np.where(is_void, -1, predicted.best), predicted.confidence.copy()
         confidence[is_void] = np.nan
@@ -86,24 +90,27 @@ class Task:
                 "gz_source": np.where(is_void, "", "auto"),
                 "gz_confidence": _numbers(confidence),
                 **{f"gz_p_{each}": _numbers(probabilities[:, at]) for at, each in enumerate(class_names)},
-                "gz_unfamiliar": unfamiliar,
+                "gz_unfamiliar": novelty.is_strange | novelty.is_crowded,
             }
         )
-        # Runs that only end alike are no stock reply.
-        replies = [
-            None if (rows.rivals or model.reader.conduct) and t.has_turns else t.response for t in transcripts
-        ]
-        applied = Applied.of_batch(replies, labels, int(unfamiliar.sum()), was_labeled)
-        if isinstance(model, PortableTags):
-            applied.labels = Counter(
-                tag for label in filter(None, labels) for tag in split_tags(label)[0] or [NO_TAG]
-            )
+        sides = zip(*(rows.models or [cells.get("model", ())]), strict=True)
+        names = Counter(name for row in sides for name in {each.strip() for each in row} if name)
+        applied = Applied(rows=len(labels), models=names)
         if not (rows.rivals or model.reader.passage_vocabulary):
             applied.partly_read = sum(map(needs_passages, transcripts))
         for scale, (own, off_scale) in zip(model.scales, read, strict=True):
             applied.off_scale[scale.column] = off_scale
             applied.aided[scale.column] = int(np.isfinite(own[:, 0]).sum())
-        return labeled, applied
+        return labeled, self._replies(rows, novelty), applied
+
+    def _replies(self, rows: InputRows, novelty: Novelty) -> Replies:
+        reader, texts = self.model.portable.reader, [each.response for each in rows.transcripts]
+        sides = [texts, rows.rivals] if rows.rivals else [texts]
+        keys = np.array([keys_of(side, novelty.is_new, reader.vocabulary) for side in sides])
+        if reader.conduct and not rows.rivals:
+            # Familiar runs that only end alike are no stock reply.
+            keys[:, ~novelty.is_strange & [each.has_turns for each in rows.transcripts]] = 0
+        return Replies(keys, rows.sides[: len(sides)])
 
     def _read(self, scale: Scale, rows: InputRows) -> tuple[Floats, int]:
         kind, texts = self.model.portable.kind, [each.response for each in rows.transcripts]
@@ -130,6 +137,11 @@ class Task:
         if self.model.portable.reader.conduct:
             is_void &= [not transcript.has_turns for transcript in rows.transcripts]
         return is_void
+
+
+def replies_file(part: Path) -> Path:
+    """Return the hidden file that holds a part's `Replies` until they are counted."""
+    return part.with_name(f".{part.stem}.npz")
 
 
 def is_written_here(column: str) -> bool:

@@ -11,7 +11,7 @@ from grayzone.labeling.bare_prediction import with_chance_of_none
 from grayzone.labeling.model.aided import widen
 from grayzone.labeling.model.base_rates import Shifts
 from grayzone.labeling.model.blend import Blend, as_shares
-from grayzone.labeling.model.crowds import FEWEST_IN_CROWD, is_crowding
+from grayzone.labeling.model.crowds import FEWEST_IN_CROWD, LEAST_APART, is_crowding
 from grayzone.labeling.model.ensemble import Members, scores_of
 from grayzone.labeling.model.evidence import Evidence
 from grayzone.labeling.model.linear import Linear
@@ -61,6 +61,15 @@ class PortableAids(NamedTuple):
         return shares
 
 
+class Novelty(NamedTuple):
+    """How rows differ from the project's. Only `is_crowded` depends on the other rows of the batch."""
+
+    is_new: Bools
+    """Whether the row is more than a variant of one of the project's."""
+    is_strange: Bools
+    is_crowded: Bools
+
+
 class NewRows(NamedTuple):
     """Rows as a `Reader` sees them."""
 
@@ -68,7 +77,7 @@ class NewRows(NamedTuple):
     passages: Passages | None
     behavior: Floats
     views: dict[str, View]
-    unfamiliar: Bools
+    novelty: Novelty
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,17 +127,18 @@ class Reader:
         views |= prompt_views(self.prompt_vocabulary.read([t.prompt for t in transcripts]), rows)
         if passages:
             views |= strand_views(passages, self.view_names)
-        unfamiliar = self.is_strange(behavior) | self.has_strange_words(table)
-        return NewRows(table, passages, behavior, {name: views[name] for name in self.view_names}, unfamiliar)
+        novelty = self.novelty(behavior, self.has_strange_words(table))
+        return NewRows(table, passages, behavior, {name: views[name] for name in self.view_names}, novelty)
 
     def nearest(self, read: NewRows) -> tuple[Ints, Floats]:
         """Return each row's nearest landmarks, and each one's share of the say."""
         nearest, apart = nearest_among(read.behavior, self.landmarks, min(NEIGHBORS, len(self.landmarks)))
         return nearest, as_shares((1 - apart).clip(0) ** 3)
 
-    def is_strange(self, behavior: Floats) -> Bools:
+    def novelty(self, behavior: Floats, has_strange_words: Bools) -> Novelty:
         apart = nearest_among(behavior, self.landmarks, 1)[1][:, 0]
-        return (apart > self.farthest + 1e-4) | _in_new_crowd(behavior, apart)
+        is_strange = (apart > self.farthest + 1e-4) | has_strange_words
+        return Novelty(is_strange | (apart >= LEAST_APART), is_strange, _in_new_crowd(behavior, apart))
 
     def has_strange_words(self, table: PhraseTable) -> Bools:
         return _known_share(table) < 0.9 * self.fewest_known
@@ -178,10 +188,10 @@ class PortableModel:
 
     def predict(
         self, transcripts: Sequence[Transcript], readings: Sequence[Floats] = (), models: Models = None
-    ) -> tuple[Floats, Bools]:
+    ) -> tuple[Floats, Novelty]:
         """Return the probabilities, and which rows are unlike the project's. `readings` go with `scales`."""
         read = self.reader.read(transcripts)
-        return self.probabilities(read, self.reader.nearest(read), readings), read.unfamiliar
+        return self.probabilities(read, self.reader.nearest(read), readings), read.novelty
 
     def probabilities(self, read: NewRows, near: tuple[Ints, Floats], readings: Sequence[Floats]) -> Floats:
         (table, passages, _, views, _), (nearest, closeness) = read, near
@@ -223,7 +233,7 @@ class PortableTags:
 
     def predict(
         self, transcripts: Sequence[Transcript], readings: Sequence[Floats] = (), models: Models = None
-    ) -> tuple[Floats, Bools]:
+    ) -> tuple[Floats, Novelty]:
         """Return the chance of each tag and of none, and which rows are unlike the project's."""
         read, left = self.reader.read(transcripts), iter(readings)
         near = self.reader.nearest(read)
@@ -233,7 +243,7 @@ class PortableTags:
             else np.full(len(transcripts), own)
             for own in self.parts.values()
         ]
-        return with_chance_of_none(np.column_stack(chances)), read.unfamiliar
+        return with_chance_of_none(np.column_stack(chances)), read.novelty
 
 
 def _in_new_crowd(behavior: Floats, apart: Floats) -> Bools:

@@ -9,7 +9,7 @@ import numpy as np
 from grayzone.arrays import Bools, Floats
 from grayzone.labeling.model.linear import Linear
 from grayzone.labeling.model.pair_views import pair_evidence
-from grayzone.labeling.model.portable import Models, Reader
+from grayzone.labeling.model.portable import Models, Novelty, Reader
 from grayzone.labeling.model.ratings import ratings_of, unrated
 from grayzone.labeling.model.scales import Scale
 from grayzone.labeling.model.value_prediction import ValueModel, ValuePrediction, outputs_of
@@ -42,14 +42,14 @@ class PortableValues:
 
     def predict(
         self, transcripts: Sequence[Transcript], readings: Sequence[Floats] = (), models: Models = None
-    ) -> tuple[Floats, Bools]:
+    ) -> tuple[Floats, Novelty]:
         """Return the probabilities, and which rows are unlike the project's. `readings` go with `scales`."""
         differences: dict[str, View] = {}
         if isinstance(self.kind, Pair):
-            views, differences, unfamiliar = self._read_pairs(Pairs.of_transcripts(transcripts, models))
+            views, differences, novelty = self._read_pairs(Pairs.of_transcripts(transcripts, models))
         else:
             read = self.reader.read(transcripts)
-            views, unfamiliar = read.views, read.unfamiliar
+            views, novelty = read.views, read.novelty
         shares = self.by_text.probabilities(outputs_of(views, differences, []))
         if self.aided:
             rows, used = len(transcripts), list((differences or views).values())
@@ -60,14 +60,16 @@ class PortableValues:
             ]
             aided = self.aided.probabilities(outputs_of(views, differences, ratings))
             shares = np.where(unrated(ratings), shares, aided)
-        return shares, unfamiliar
+        return shares, novelty
 
-    def _read_pairs(self, pairs: Pairs) -> tuple[dict[str, View], dict[str, View], Bools]:
+    def _read_pairs(self, pairs: Pairs) -> tuple[dict[str, View], dict[str, View], Novelty]:
         reader = self.reader
         sides = Sides.read(pairs, reader.vocabulary, reader.space, self.model_names)
         evidence = pair_evidence(pairs, sides, reader.prompt_vocabulary)
-        unfamiliar = reader.is_strange(evidence.behavior)[evidence.point_of_row]
-        unfamiliar |= reader.has_strange_words(sides.table)[sides.texts].any(axis=0)
+        _, is_far, is_crowded = reader.novelty(evidence.behavior, np.zeros(len(evidence.behavior), dtype=bool))
+        is_strange = is_far[evidence.point_of_row] | reader.has_strange_words(sides.table)[sides.texts].any(axis=0)
         if len(self.model_names) > 1:
-            unfamiliar |= (sides.models == 0).any(axis=0)
-        return {name: evidence.views[name] for name in reader.view_names}, evidence.differences, unfamiliar
+            is_strange |= (sides.models == 0).any(axis=0)
+        # Landmarks are whole pairs, so only the labeled replies can show that one side is not new.
+        novelty = Novelty(np.ones_like(is_strange), is_strange, is_crowded[evidence.point_of_row])
+        return {name: evidence.views[name] for name in reader.view_names}, evidence.differences, novelty

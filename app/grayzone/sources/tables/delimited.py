@@ -63,6 +63,37 @@ def read_delimited(path: Path, text: str, asked: Roles) -> Table:
     return table_of_grid(path, header, rows, remarks)
 
 
+def cut_at_rows(path: Path, size: int) -> list[int] | None:
+    """Return the byte at which the header ends, and then the ends of whole rows about `size` bytes apart.
+
+    Return None for a file that can only be read whole, such as one in UTF-16 or with a stray quote.
+    """
+    # In Latin-1, a character is a byte.
+    with path.open(encoding="latin-1", newline="") as file:
+        if "\0" in (head := file.read(100_000))[:1000]:
+            return None
+        delimiter, title_lines, spaced = _find_header(head.encode("latin-1").decode("utf-8-sig", "replace"), Roles())
+        file.seek(0)
+        at = len(file.read(3 * head.startswith("\xef\xbb\xbf")))
+
+        def lines() -> Iterator[str]:
+            nonlocal at
+            for line in file:
+                at += len(line)
+                yield line
+
+        records = csv.reader(lines(), delimiter=delimiter, skipinitialspace=spaced, strict=True)
+        try:
+            next(islice(filter(filled, records), title_lines, None), None)
+            cuts = [at]
+            for _ in records:
+                if at - cuts[-1] >= size:
+                    cuts.append(at)
+        except csv.Error:
+            return None
+    return [*cuts, at] if at > cuts[-1] else cuts
+
+
 def _check_for_cut_rows(path: Path, rows: list[list[str]], short: dict[int, int], width: int) -> None:
     """Refuse short rows that are the pieces of one, cut at line breaks outside quotes.
 

@@ -1,0 +1,127 @@
+"""What takes the whole log, done on the parts that the workers wrote: stock replies, counts and a sample."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from grayzone.arrays import Ints
+from grayzone.errors import GrayzoneError
+from grayzone.labeling.applying.applied import Applied, Counts
+from grayzone.labeling.applying.model_file import ModelRecord
+from grayzone.labeling.applying.repeats import Repeats, Replies, without_labels
+from grayzone.labeling.applying.task import is_written_here, replies_file
+from grayzone.progress import Progress
+from grayzone.store.readings.column import Column
+from grayzone.store.readings.reading import Reading
+from grayzone.store.responses import FILE_COLUMN
+from grayzone.store.samples import ORIGIN_COLUMN, SAMPLE_COLUMN, sample_cell
+
+_CELLS_FOR_A_READING = 20_000
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """A column to count by, and the period if its times are to be grouped."""
+
+    column: str
+    period: str = ""
+
+    def names(self, cells: Sequence[str], reading: Reading) -> list[str]:
+        column = Column.of(self.column, cells, reading)
+        return (column.by_period(self.period) if self.period else column).names()
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """How many random rows to keep, and where."""
+
+    rows: int
+    path: Path
+    seed: int
+
+    @classmethod
+    def of(cls, rows: int | None, path: Path | None, seed: int, output: Path) -> "Sampling | None":
+        if rows is None:
+            if path:
+                raise GrayzoneError(f"Say how many rows {path} is to have, with --sample.")
+            return None
+        for name, number, least in ("sample", rows, 1), ("seed", seed, 0):
+            if isinstance(number, bool) or not isinstance(number, int | np.integer) or number < least:
+                raise GrayzoneError(f"The {name} must be a whole number from {least} up, not {number!r}.")
+        return cls(rows, path or output.with_name(f"{output.stem}.sample{output.suffix or '.parquet'}"), seed)
+
+
+def count_parts(
+    parts: list[Path], model: ModelRecord, by: Grouping | None, total: Applied, progress: Progress
+) -> None:
+    """Take the labels off new stock replies, and count the rows into `total`."""
+    repeats = Repeats(lambda: map(_replies, parts), model.was_labeled)
+    reading = _reading(parts, by.column, total.rows) if by else Reading()
+    for done, part in enumerate(parts, 1):
+        column = cache(partial(_cells, part))
+        is_stock = repeats.note(_replies(part), column)
+        if is_stock.any():
+            pq.write_table(without_labels(_read(part), is_stock), part)
+        groups = by.names(column(by.column), reading) if by else [""] * len(is_stock)
+        rows = zip(groups, column("gz_label"), column("gz_unfamiliar"), is_stock.tolist(), strict=True)
+        for (group, *row), count in Counter(rows).items():
+            total.count(*row, count, model.portable.kind)
+            if by:
+                if group not in total.groups:
+                    total.groups[group] = Counts(labels=Counter(dict.fromkeys(model.classes, 0)))
+                total.groups[group].rows += count
+                total.groups[group].count(*row, count, model.portable.kind)
+        progress("Counting", done, len(parts))
+    total.repeated = repeats.found
+    order = Column.of("", list(total.groups), Reading() if by and by.period else reading).groups[0]
+    total.groups = dict(each for _, each in sorted(zip(order, total.groups.items(), strict=True)))
+
+
+def sampled_rows(parts: list[Path], sampling: Sampling, rows: int, log: str) -> pa.Table:
+    """Return a simple random sample of the input's rows. It has no prediction, which would sway an audit."""
+    size = min(sampling.rows, rows)
+    drawn = _drawn(parts, rows, size, sampling.seed)
+    table = pa.concat_tables((_read(part).take(own) for part, own in drawn), promote_options="default")
+    # An import takes a file with `gz_file` for an export, and would merge its rows with the project's.
+    cells = {name: table[name].fill_null("") for name in table.column_names if not is_written_here(name)}
+    return pa.table(cells | {ORIGIN_COLUMN: table[FILE_COLUMN], SAMPLE_COLUMN: [sample_cell(size, rows, log)] * size})
+
+
+def _drawn(parts: list[Path], rows: int, size: int, seed: int) -> Iterator[tuple[Path, Ints]]:
+    """Yield the parts that hold any of `size` random rows, with the places of those."""
+    drawn = np.sort(np.random.default_rng(seed).choice(rows, size, replace=False))
+    start = 0
+    for part in parts:
+        stop = start + pq.read_metadata(part).num_rows
+        if len(own := drawn[slice(*drawn.searchsorted([start, stop]))]):
+            yield part, own - start
+        start = stop
+
+
+def _reading(parts: list[Path], name: str, rows: int) -> Reading:
+    """Return one reading for all parts, since a day's rows alone cannot tell day from month."""
+    drawn = _drawn(parts, rows, min(rows, _CELLS_FOR_A_READING), 0)
+    return Reading.of([cell for part, own in drawn for cell in np.array(_cells(part, name), object)[own]], name)
+
+
+def _read(part: Path) -> pa.Table:
+    with pq.ParquetFile(part) as file:
+        return file.read()
+
+
+def _cells(part: Path, name: str) -> list[str]:
+    with pq.ParquetFile(part) as file:
+        if name not in file.schema_arrow.names:
+            return [""] * int(file.metadata.num_rows)
+        return list(file.read([name])[name].to_pylist())
+
+
+def _replies(part: Path) -> Replies:
+    with np.load(replies_file(part)) as saved:
+        return Replies(saved["keys"], saved["columns"].tolist())
