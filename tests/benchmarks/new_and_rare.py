@@ -33,7 +33,8 @@ def add_a_model(files, new, folder):
         out = load_model(folder / "m.gzmodel").predict(frame)
         is_right = out.gz_label == frame[TRUTH]
         figures = {
-            "applied": is_right.mean(),
+            "no label": (out.gz_label == "").mean(),
+            "applied": is_right[out.gz_label != ""].mean(),
             "unfamiliar": out.gz_unfamiliar.mean(),
             "errors marked": out.gz_unfamiliar[~is_right].mean(),
         }

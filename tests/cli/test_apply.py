@@ -75,9 +75,11 @@ def test_links_hidden_folders_lone_lines_and_errors_in_a_log(trained, logged, tm
         ("in.parquet", b"nothing", "not a whole Parquet"),
         ("in.jsonl", b"", "no rows"),
         ("in.jsonl", b'{"a": 1, "b": 2}', "which column"),
-        ("in.csv", b"response\na", "must be"),
+        ("in.txt", b"response\na", "must be"),
+        ("in.csv", b'response\n"a\nb', "unclosed quote"),
+        ("in.csv", b"response\n", "no rows"),
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_bad_input_is_named_and_leaves_no_output(trained, tmp_path, capsys, name, content, cause):
     (tmp_path / name).write_bytes(content)
@@ -93,10 +95,13 @@ def wait_until(condition):
         time.sleep(0.01)
 
 
-def test_a_cluster_that_loses_a_worker_gives_the_same_output(trained, logged, tmp_path):
+def test_a_cluster_that_loses_a_worker_gives_the_same_output(trained, logged, tmp_path, capsys):
     source, address_file = tmp_path / "in.parquet", tmp_path / "scheduler.json"
+    logged.loc[::6, "response"] = "Sorry, no."
     pd.concat([logged] * 20).to_parquet(source, row_group_size=10)
-    assert main(["apply", trained, str(source), "-o", str(tmp_path / "alone.jsonl")]) == 0
+    extras = ["--by", "model", "--sample", "50", "--json"]
+    assert main(["apply", trained, str(source), "-o", str(tmp_path / "alone.jsonl"), *extras]) == 0
+    assert json.loads(capsys.readouterr().out)["stock"] == 200
     with ExitStack() as stack:
 
         def start(*command):
@@ -125,6 +130,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_output(trained, logged, tm
             "cluster.jsonl",
             "--scheduler",
             address,
+            *extras,
         )
         wait_until(
             lambda: run.poll() is not None or len(list(tmp_path.glob(".grayzone-*/parts/part-*"))) >= 20
@@ -132,7 +138,8 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_output(trained, logged, tm
         workers[0].kill()
         assert not (tmp_path / "cluster.jsonl").exists()
         assert run.wait(180) == 0
-    assert (tmp_path / "cluster.jsonl").read_bytes() == (tmp_path / "alone.jsonl").read_bytes()
+    for end in ".jsonl", ".sample.jsonl":
+        assert (tmp_path / f"cluster{end}").read_bytes() == (tmp_path / f"alone{end}").read_bytes()
 
 
 def test_common_replies_without_a_label_in_the_project_are_listed(trained, sample_rows, tmp_path, capsys):
@@ -141,8 +148,7 @@ def test_common_replies_without_a_label_in_the_project_are_listed(trained, sampl
     pd.DataFrame({"response": texts}).to_parquet(tmp_path / "in.parquet", row_group_size=10)
     command = ["apply", trained, str(tmp_path / "in.parquet"), "-o", str(tmp_path / "out.csv")]
     assert main([*command, "--json"]) == 0
-    label = pd.read_csv(tmp_path / "out.csv").gz_label[1]
-    assert json.loads(capsys.readouterr().out)["repeated"] == [{"rows": 12, "label": label, "text": stock}]
+    assert json.loads(capsys.readouterr().out)["repeated"] == [{"rows": 12, "label": "", "text": stock}]
     assert main(command) == 0
     assert stock in capsys.readouterr().out
 
@@ -150,13 +156,13 @@ def test_common_replies_without_a_label_in_the_project_are_listed(trained, sampl
 def test_other_files_are_named_and_a_wrong_column_fails_before_training(trained, logged, tmp_path, capsys):
     (folder := tmp_path / "logs").mkdir()
     logged.to_parquet(folder / "a.parquet")
-    logged.to_csv(folder / "b.csv")
+    logged.to_csv(folder / "b.txt")
     assert main(["apply", trained, str(folder), "-o", str(tmp_path / "out.csv"), "--response", "nope"]) != 0
     said = capsys.readouterr().err
     assert "nope" in said
     assert "Training" not in said
     assert main(["apply", trained, str(folder), "-o", str(tmp_path / "out.csv")]) == 0
-    assert "b.csv" in capsys.readouterr().err
+    assert "b.txt" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

@@ -38,9 +38,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--scheduler", metavar="ADDRESS", help="run on a Dask cluster that shares these files"
     )
-    parser.add_argument("--by", metavar="COL", help="also count by file, a column, or a period as in created:week")
-    parser.add_argument("--sample", type=int, metavar="N", help="keep N random rows, to add to the project and audit")
-    parser.add_argument("--sample-output", type=Path, metavar="FILE", help="default: as labeled.sample.csv, beside the output")
+    parser.add_argument(
+        "--by", metavar="COL", help="also count by file, a column, or a period as in created:week"
+    )
+    parser.add_argument(
+        "--sample", type=int, metavar="N", help="keep N random rows, to add to the project and audit"
+    )
+    parser.add_argument(
+        "--sample-output", type=Path, metavar="FILE", help="default: as labeled.sample.csv, beside the output"
+    )
     parser.add_argument("--seed", type=int, default=0, help="of the sample (default: 0)")
     add_json(parser)
     add_pointer(parser)
@@ -74,7 +80,12 @@ def run(options: argparse.Namespace) -> None:
     if applied.groups:
         print()
         counts = {
-            name or "(empty)": (x.rows, *(x.labels[label] for label in applied.labels), x.empty + x.stock, x.unfamiliar)
+            name or "(empty)": (
+                x.rows,
+                *(x.labels[label] for label in applied.labels),
+                x.empty + x.stock,
+                x.unfamiliar,
+            )
             for name, x in applied.groups.items()
         }
         print_table(

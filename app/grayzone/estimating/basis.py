@@ -63,6 +63,8 @@ class Basis:
     disputes: int
     ties: int
     averages_raters: bool
+    sample: str = ""
+    """What the rows that were sampled from a log stand for, if there are any."""
     thin_groups: tuple[str, ...] = ()
     late_tags: tuple[tuple[str, int], ...] = ()
     """Tags that are newer than the labels counted here, each with the audit labels that it has."""
@@ -98,7 +100,7 @@ class Basis:
     @property
     def has_intervals(self) -> bool:
         """Whether the rates have intervals. With every row read, those of these very rows are counts."""
-        return self.is_audited or (self.corrected and self.prompts is not None)
+        return self.is_audited or (self.corrected and (self.prompts is not None or bool(self.sample)))
 
     @property
     def is_mostly_imported(self) -> bool:
@@ -161,6 +163,8 @@ class Basis:
                 f"The intervals take the {counted(self.prompts, 'prompt')} as a sample of those that could "
                 "have been asked, with the rows of one prompt as one draw."
             )
+        if self.has_intervals:
+            said.append(self.sample)
         if self.imported:
             said.append(self.trust)
             if self.audited_by_colleagues:
@@ -182,6 +186,8 @@ class Basis:
             )
         if not self.unread:
             done = "has a label" if self.imported else "has been read"
+            if self.sample:
+                return f"Every response {done}."
             return f"Every response {done}, so these are counts rather than estimates."
         if self.is_audited:
             how = "Corrected" if self.corrected else "Only partly corrected"

@@ -25,6 +25,7 @@ from grayzone.store.audit_answers import AuditAnswers
 from grayzone.store.kinds import NO, YES, Scale, Tags
 from grayzone.store.question import Question
 from grayzone.store.responses import Responses
+from grayzone.store.samples import sample_in_words, sampled_shares
 from grayzone.subsets.subset import Rows, Subset
 
 _MOST_VALUES_NAMED = 12
@@ -170,6 +171,7 @@ class Estimator:
             return int(np.count_nonzero(rows & mask))
 
         return Basis(
+            sample=sample_in_words(self.responses, mask),
             rows=len(self.subset),
             unread=count(~self.known),
             unknown=count(self.row_labels.labels < 0),
@@ -249,13 +251,16 @@ class Estimator:
         reach = (totals.margins.total + np.array([shift, -shift])).clip(0)
         gaps = np.where(totals.margins.noise > 0, np.minimum(totals.margins.gaps, reach), reach)
         margins, prompts = Margins((reach - gaps) / sizes, gaps / sizes), None
+        undrawn = 1 - sampled_shares(self.responses, rows, codes)
         if over == PROMPTS and self.subset.uses_labels:
             margins = Margins(margins.noise, margins.gaps + np.ptp(bounds, axis=0))
-        elif over == PROMPTS:
+        elif over == PROMPTS or undrawn.any():
             scaled = (values - bounds[0]) / np.ptp(bounds, axis=0).clip(1e-12)
             expected = np.where(known[:, None], exported, guesses) @ scaled
             moments = (counts @ scaled / sizes).clip(0, 1), counts @ scaled**2 / sizes
             prompts = PromptSampling(expected, *moments, codes, self.responses.first_requests[rows])
+            if over == ROWS:
+                prompts = replace(prompts, prompts=rows, undrawn=undrawn)
         return Means(groups, measures, means.clip(*bounds), margins, corrected, prompts)
 
     def _tag_means(self, groups: Groups, counted: Bools, over: str) -> Means:

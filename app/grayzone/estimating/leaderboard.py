@@ -49,7 +49,11 @@ class Leaderboard(NamedTuple):
         scales = noise * sizes / Z / np.sqrt(np.diag(shape)).clip(1e-12)
         covariance = shape * np.outer(scales, scales)
         if estimator.over == PROMPTS:
-            covariance += _from_other_prompts(estimator, league, strengths, doubt)
+            prompts = estimator.responses.first_requests[league.rows]
+            covariance += _from_other_prompts(estimator, league, strengths, doubt, prompts)
+        elif means.prompts:
+            undrawn = np.max(means.prompts.undrawn)
+            covariance += undrawn * _from_other_prompts(estimator, league, strengths, doubt, league.rows)
         # The delta method is too hopeful where the wins could be far off, and one such model moves all.
         is_open = ~means.corrected | (gaps > 0.25)
         leeway = slopes * gaps * sizes + _ANYTHING * np.diag(is_open)
@@ -72,13 +76,15 @@ class Leaderboard(NamedTuple):
         return rank_ranges(self.strengths, self.covariance, Margins(noise, gaps))
 
 
-def _from_other_prompts(estimator: Estimator, league: Matchups, strengths: Floats, doubt: Floats) -> Floats:
-    """Return the covariance of the models' wins if the prompts were drawn anew."""
+def _from_other_prompts(
+    estimator: Estimator, league: Matchups, strengths: Floats, doubt: Floats, draws: Ints
+) -> Floats:
+    """Return the covariance of the models' wins if the prompts, or a sample's rows, were drawn anew."""
     rows, worth = league.rows, Pair().values
     known = estimator.known[rows]
     expected = np.where(known, worth[estimator.row_labels.labels[rows]], estimator.guesses[rows] @ worth)
     surprise = expected - expit(strengths[league.sides[0]] - strengths[league.sides[1]])
-    prompts = np.unique(estimator.responses.first_requests[rows], return_inverse=True)[1]
+    prompts = np.unique(draws, return_inverse=True)[1]
     by_prompt = csr_matrix(
         (np.concatenate([surprise, -surprise]), (np.tile(prompts, 2), league.sides.ravel()))
     )

@@ -194,7 +194,9 @@ class Summary:
             for label, *figure, corrected in figures
         ]
         corrected = bool(rates.corrected.any())
-        has_intervals = corrected and (self.basis.is_audited or self.basis.prompts is not None)
+        has_intervals = corrected and (
+            self.basis.is_audited or self.basis.prompts is not None or bool(self.basis.sample)
+        )
         return GroupRates(name, int(rates.n.iloc[0]), shown, corrected, has_intervals, accuracy)
 
 

@@ -63,7 +63,9 @@ class Model(CallGroup):
         columns = InputColumns.of(
             self._columns(), self._source.pair, self._pointers(), response, prompt, **paths
         )
-        return apply_model(train, columns, Path(input), target, scheduler, progress, by=by, sampling=sampling, bom=bom)
+        return apply_model(
+            train, columns, Path(input), target, scheduler, progress, by=by, sampling=sampling, bom=bom
+        )
 
     @property
     def _source(self) -> SourceFile:

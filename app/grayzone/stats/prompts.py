@@ -22,6 +22,7 @@ class PromptSampling:
 
     `expected` (n_rows, n_measures) is a read row's value, and else its guess. `means` and `squares`
     (n_groups, n_measures) are the audit's estimates of the value and its square, which set a row's variance.
+    `undrawn` is the share of each group's population that is not in the sample, by default all of it.
     """
 
     expected: Floats
@@ -29,6 +30,7 @@ class PromptSampling:
     squares: Floats
     groups: Ints
     prompts: Ints
+    undrawn: Floats | float = 1.0
 
     def margins(self) -> Floats:
         """Return Wilson's margins, down and up, for the draws that the rows are worth."""
@@ -38,7 +40,7 @@ class PromptSampling:
         draws = (gain * self._sizes / self._design_effect).clip(1)
         center = (draws * means + Z**2 / 2) / (draws + Z**2)
         reach = Z * np.sqrt(draws * most + Z**2 / 4) / (draws + Z**2)
-        return np.array([means - center + reach, center + reach - means]).clip(0)
+        return np.array([means - center + reach, center + reach - means]).clip(0) * self._shrinkage
 
     def covariance(self, measure: int) -> Floats:
         """Return the means' covariance between groups. Prompts that two groups have pair them."""
@@ -49,16 +51,19 @@ class PromptSampling:
         # Guesses vary less than labels do, so with rows unread this credits pairing too little.
         covariance: Floats = (shares.T @ shares).toarray()
         np.fill_diagonal(covariance, (self.row_variance * self._design_effect / self._sizes)[:, measure])
-        return covariance
+        return covariance * self._shrinkage * self._shrinkage.T
 
     def difference_margins(self, measure: int) -> Floats:
         """Return the margin of each group's mean minus each other's: (n_groups, n_groups)."""
         covariance, cells = self.covariance(measure), cells_of(self.prompts, self.groups)
         own, counts = np.diag(covariance), np.bincount(self.groups, 1 / np.bincount(cells)[cells]).round()
         variance, draws = (own[:, None] + own - 2 * covariance).clip(0), np.minimum.outer(counts, counts)
-        return np.asarray(
-            Z * np.sqrt(np.hypot(variance * draws / (draws - 1).clip(1), _LEAST_SQUARES / draws**2))
-        )
+        least = _LEAST_SQUARES / draws**2 * np.maximum(self._shrinkage, self._shrinkage.T)
+        return np.asarray(Z * np.sqrt(np.hypot(variance * draws / (draws - 1).clip(1), least)))
+
+    @property
+    def _shrinkage(self) -> Floats:
+        return np.sqrt(self.undrawn).reshape(-1, 1)
 
     @property
     def row_variance(self) -> Floats:

@@ -31,24 +31,24 @@ def sampled_shares(responses: Responses, rows: Ints, groups: Ints) -> Floats:
     return np.where(most <= least * (1 + _TOLERANCE), least, 1)
 
 
-def sample_in_words(responses: Responses, among: Bools) -> tuple[str, bool]:
-    """Return what sampled rows among these stand for, and whether all of them are one sample."""
+def sample_in_words(responses: Responses, among: Bools) -> str:
+    """Return what sampled rows among these stand for."""
     if SAMPLE_COLUMN not in responses.columns:
-        return "", False
+        return ""
     column, rows = read_column(responses, SAMPLE_COLUMN), np.flatnonzero(among)
     found = [x for at in np.unique(column.text_of_row[rows]) if (x := _CELL.fullmatch(column.texts[at]))]
     if not (found := [each for each in found if int(each[1]) < int(each[2])]):
-        return "", False
+        return ""
     logs = f"the {counted(sum(int(each[2]) for each in found), 'row')} of "
     logs += found[0][3] if len(found) == 1 else f"{len(found)} logs"
     if sampled_shares(responses, rows, np.zeros_like(rows))[0] < 1:
-        return f"These rows are from a random sample of {logs}, and the intervals allow for that sampling.", True
+        return f"These rows are from a random sample of {logs}, and the intervals allow for that sampling."
     if (_share_of_row(responses)[rows] == 1).all():
-        return f"The sample of {logs} is not whole, so it stands for no log. Add it again, keeping repeats.", False
+        return f"The sample of {logs} is not whole, so it stands for no log. Add it again, keeping repeats."
     return (
         f"Some rows are a random sample of {logs}. Only a group within one sample stands for its log, with "
         f"an interval that allows for the sampling, so group by {SAMPLE_COLUMN} or choose those rows."
-    ), False
+    )
 
 
 def _share_of_row(responses: Responses) -> Floats:

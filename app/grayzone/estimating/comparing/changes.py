@@ -108,6 +108,8 @@ def conclusion(changes: list[Change], first: str, second: str, estimator: Estima
         )
     over_prompts = estimator.over == PROMPTS
     scope = "On prompts like these" if over_prompts else "In these very responses"
+    if not over_prompts and estimator.basis.sample:
+        scope = "In these responses, with any sample standing for its log"
     limit = "" if over_prompts else "; other prompts may give another result"
     scope += "" if is_whole else " and among the tags that are measured"
     if not changes[0].is_rate:

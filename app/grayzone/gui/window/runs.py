@@ -24,7 +24,7 @@ from grayzone.project.grader_views import GraderViews
 from grayzone.project.labels import Labels
 from grayzone.store.rubrics import Rubric
 
-_LOG_SUFFIXES = [".jsonl", ".ndjson", ".gz", ".parquet"]
+_LOG_SUFFIXES = [".jsonl", ".ndjson", ".gz", ".parquet", ".csv", ".tsv"]
 _LABELED_LOGS = {".csv": "CSV", ".jsonl": "JSON Lines", ".parquet": "Parquet"}
 
 

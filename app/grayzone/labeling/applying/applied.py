@@ -2,7 +2,6 @@
 
 import zlib
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import NamedTuple
@@ -107,13 +106,17 @@ class Applied(Counts):
             said.append(f"Gave no label to {counted(self.stock, 'row')} with a new stock reply.")
         others = self.unfamiliar - self.stock
         rows = counted(others, "other row" if self.stock else "row")
-        said.append(f"Marked gz_unfamiliar, as unlike anything in the project: {rows} ({others / self.rows:.1%}).")
+        said.append(
+            f"Marked gz_unfamiliar, as unlike anything in the project: {rows} ({others / self.rows:.1%})."
+        )
         if others > _USUALLY_UNFAMILIAR * self.rows:
             said.append("Their labels are guesses, and no stated accuracy covers them.")
         elif others:
             said.append("A few are usual; read them before you rely on their labels.")
         if self.stock or others > _USUALLY_UNFAMILIAR * self.rows:
-            said.append("Add these responses to the project, label what its queue serves, and apply it again.")
+            said.append(
+                "Add these responses to the project, label what its queue serves, and apply it again."
+            )
         if self.sample:
             said.append(
                 f"Kept a random sample in {self.sample}. For the whole log's rates with intervals, add it to "

@@ -1,7 +1,7 @@
 """What takes the whole log, done on the parts that the workers wrote: stock replies, counts and a sample."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
@@ -18,11 +18,14 @@ from grayzone.labeling.applying.repeats import Repeats, Replies, without_labels
 from grayzone.labeling.applying.task import is_written_here, replies_file
 from grayzone.progress import Progress
 from grayzone.store.readings.column import Column
+from grayzone.store.readings.periods import NO_TIME, PERIODS
 from grayzone.store.readings.reading import Reading
 from grayzone.store.responses import FILE_COLUMN
 from grayzone.store.samples import ORIGIN_COLUMN, SAMPLE_COLUMN, sample_cell
+from grayzone.subsets.fields import column_named
 
 _CELLS_FOR_A_READING = 20_000
+_MOST_TIMES = 100
 
 
 @dataclass(frozen=True)
@@ -32,8 +35,32 @@ class Grouping:
     column: str
     period: str = ""
 
+    @classmethod
+    def of(cls, by: str, batches: Iterable[Mapping[str, Sequence[str]]]) -> "Grouping":
+        """Find the column in the log's first batch that has it, so that a mistake shows before the work."""
+        known = {FILE_COLUMN: None}
+        for cells in batches:
+            known |= dict.fromkeys(name for name in cells if not is_written_here(name))
+            named = column_named(list(known), by)
+            name, _, period = (named, "", "") if named in known else named.rpartition(":")
+            if name not in known:
+                continue
+            if named not in known and period not in PERIODS:
+                raise GrayzoneError(f"In {by}, the period must be one of: {', '.join(PERIODS)}.")
+            column = Column.of(name, cells.get(name, []))
+            if period and not column.holds_times and (any(column.values) or name == FILE_COLUMN):
+                raise GrayzoneError(f"The column {name} has no times to count by {period}.")
+            if not period and column.holds_times and len(column.texts) > _MOST_TIMES:
+                raise GrayzoneError(
+                    f"{name} has too many times to count by. Add a period, as in {name}:week."
+                )
+            return cls(name, period)
+        raise GrayzoneError(f"The input has no column for {by!r}. Its columns are: {', '.join(known)}.")
+
     def names(self, cells: Sequence[str], reading: Reading) -> list[str]:
         column = Column.of(self.column, cells, reading)
+        if self.period and not column.doubt and np.isnat(column.times).all():
+            return [NO_TIME] * len(cells)
         return (column.by_period(self.period) if self.period else column).names()
 
 
@@ -90,7 +117,9 @@ def sampled_rows(parts: list[Path], sampling: Sampling, rows: int, log: str) -> 
     table = pa.concat_tables((_read(part).take(own) for part, own in drawn), promote_options="default")
     # An import takes a file with `gz_file` for an export, and would merge its rows with the project's.
     cells = {name: table[name].fill_null("") for name in table.column_names if not is_written_here(name)}
-    return pa.table(cells | {ORIGIN_COLUMN: table[FILE_COLUMN], SAMPLE_COLUMN: [sample_cell(size, rows, log)] * size})
+    return pa.table(
+        cells | {ORIGIN_COLUMN: table[FILE_COLUMN], SAMPLE_COLUMN: [sample_cell(size, rows, log)] * size}
+    )
 
 
 def _drawn(parts: list[Path], rows: int, size: int, seed: int) -> Iterator[tuple[Path, Ints]]:
@@ -107,7 +136,9 @@ def _drawn(parts: list[Path], rows: int, size: int, seed: int) -> Iterator[tuple
 def _reading(parts: list[Path], name: str, rows: int) -> Reading:
     """Return one reading for all parts, since a day's rows alone cannot tell day from month."""
     drawn = _drawn(parts, rows, min(rows, _CELLS_FOR_A_READING), 0)
-    return Reading.of([cell for part, own in drawn for cell in np.array(_cells(part, name), object)[own]], name)
+    return Reading.of(
+        [cell for part, own in drawn for cell in np.array(_cells(part, name), object)[own]], name
+    )
 
 
 def _read(part: Path) -> pa.Table:

@@ -44,7 +44,9 @@ class InputPiece:
         told = columns.reading
         with self._reading():
             if self.is_read_at_once:
-                yield read_tables([self.path], told.roles, pointer=told.pointer, as_pairs=bool(told.is_pair))[0]
+                yield read_tables([self.path], told.roles, pointer=told.pointer, as_pairs=bool(told.is_pair))[
+                    0
+                ]
             else:
                 yield from self._tables(told)
 

@@ -69,8 +69,10 @@ def apply_model(
     """
     _check_paths(source, output)
     if sampling:
-        if sampling.path.suffix.lower() not in _OUTPUT_SUFFIXES or is_same_file(sampling.path, output):
-            raise GrayzoneError(f"The sample needs a file of its own, ending in {', '.join(_OUTPUT_SUFFIXES)}.")
+        if sampling.path.suffix.lower() not in _OUTPUT_SUFFIXES or sampling.path.resolve() == output.resolve():
+            raise GrayzoneError(
+                f"The sample needs a file of its own, ending in {', '.join(_OUTPUT_SUFFIXES)}."
+            )
         _check_paths(source, sampling.path)
     files, others = input_files(source)
     pieces, settled = columns.read_with(partial(_planned, files))
@@ -100,7 +102,9 @@ def apply_model(
         _join(folder, parts, output, bom)
     conclude(total, model)
     if total.models and not model.models:
-        total.remarks.append("The predictor holds no names of LLMs, so it cannot say which values of model are new.")
+        total.remarks.append(
+            "The predictor holds no names of LLMs, so it cannot say which values of model are new."
+        )
     if total.partly_read:
         total.remarks.append(
             f"In {counted(total.partly_read, 'row')} it read only the last exchange, or only the start "

@@ -92,7 +92,16 @@ class SavedModel:
         """
         sampling = Sampling.of(sample, Path(sample_output) if sample_output else None, seed, Path(output))
         columns = self._columns(response, prompt, paths)
-        return apply_model(lambda: self._record, columns, Path(input), Path(output), scheduler, progress, by=by, sampling=sampling)
+        return apply_model(
+            lambda: self._record,
+            columns,
+            Path(input),
+            Path(output),
+            scheduler,
+            progress,
+            by=by,
+            sampling=sampling,
+        )
 
     def _columns(
         self, response: str | Sequence[str] | None, prompt: str | None, paths: Paths

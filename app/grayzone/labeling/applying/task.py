@@ -25,7 +25,7 @@ from grayzone.maps.passages import needs_passages
 from grayzone.sources.exports.writing import is_export_column
 from grayzone.sources.table import Table
 from grayzone.sources.winners import read_winners
-from grayzone.store.kinds import NO_TAG, Pair, joined_tags, split_tags
+from grayzone.store.kinds import Pair, joined_tags
 from grayzone.store.responses import FILE_COLUMN
 
 _GRADERS_PREFIXES = ("gz_score_", "gz_verdict_", "gz_reasoning_", "gz_parts_")

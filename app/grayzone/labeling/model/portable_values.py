@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from grayzone.arrays import Bools, Floats
+from grayzone.arrays import Floats
 from grayzone.labeling.model.linear import Linear
 from grayzone.labeling.model.pair_views import pair_evidence
 from grayzone.labeling.model.portable import Models, Novelty, Reader
@@ -66,8 +66,12 @@ class PortableValues:
         reader = self.reader
         sides = Sides.read(pairs, reader.vocabulary, reader.space, self.model_names)
         evidence = pair_evidence(pairs, sides, reader.prompt_vocabulary)
-        _, is_far, is_crowded = reader.novelty(evidence.behavior, np.zeros(len(evidence.behavior), dtype=bool))
-        is_strange = is_far[evidence.point_of_row] | reader.has_strange_words(sides.table)[sides.texts].any(axis=0)
+        _, is_far, is_crowded = reader.novelty(
+            evidence.behavior, np.zeros(len(evidence.behavior), dtype=bool)
+        )
+        is_strange = is_far[evidence.point_of_row] | reader.has_strange_words(sides.table)[sides.texts].any(
+            axis=0
+        )
         if len(self.model_names) > 1:
             is_strange |= (sides.models == 0).any(axis=0)
         # Landmarks are whole pairs, so only the labeled replies can show that one side is not new.

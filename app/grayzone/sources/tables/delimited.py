@@ -72,7 +72,9 @@ def cut_at_rows(path: Path, size: int) -> list[int] | None:
     with path.open(encoding="latin-1", newline="") as file:
         if "\0" in (head := file.read(100_000))[:1000]:
             return None
-        delimiter, title_lines, spaced = _find_header(head.encode("latin-1").decode("utf-8-sig", "replace"), Roles())
+        delimiter, title_lines, spaced = _find_header(
+            head.encode("latin-1").decode("utf-8-sig", "replace"), Roles()
+        )
         file.seek(0)
         at = len(file.read(3 * head.startswith("\xef\xbb\xbf")))
 
