@@ -40,7 +40,7 @@ class PromptSampling:
         draws = (gain * self._sizes / self._design_effect).clip(1)
         center = (draws * means + Z**2 / 2) / (draws + Z**2)
         reach = Z * np.sqrt(draws * most + Z**2 / 4) / (draws + Z**2)
-        return np.array([means - center + reach, center + reach - means]).clip(0) * self._shrinkage
+        return np.multiply([means - center + reach, center + reach - means], self._shrinkage).clip(0)
 
     def covariance(self, measure: int) -> Floats:
         """Return the means' covariance between groups. Prompts that two groups have pair them."""

@@ -22,7 +22,6 @@ from grayzone.store.readings.periods import NO_TIME, PERIODS
 from grayzone.store.readings.reading import Reading
 from grayzone.store.responses import FILE_COLUMN
 from grayzone.store.samples import ORIGIN_COLUMN, SAMPLE_COLUMN, sample_cell
-from grayzone.subsets.fields import column_named
 
 _CELLS_FOR_A_READING = 20_000
 _MOST_TIMES = 100
@@ -41,7 +40,7 @@ class Grouping:
         known = {FILE_COLUMN: None}
         for cells in batches:
             known |= dict.fromkeys(name for name in cells if not is_written_here(name))
-            named = column_named(list(known), by)
+            named = FILE_COLUMN if by == "file" and by not in known else by
             name, _, period = (named, "", "") if named in known else named.rpartition(":")
             if name not in known:
                 continue
@@ -96,14 +95,14 @@ def count_parts(
         if is_stock.any():
             pq.write_table(without_labels(_read(part), is_stock), part)
         groups = by.names(column(by.column), reading) if by else [""] * len(is_stock)
-        rows = zip(groups, column("gz_label"), column("gz_unfamiliar"), is_stock.tolist(), strict=True)
-        for (group, *row), count in Counter(rows).items():
-            total.count(*row, count, model.portable.kind)
+        marks = map(bool, column("gz_unfamiliar"))
+        rows = Counter(zip(groups, column("gz_label"), marks, is_stock.tolist(), strict=True))
+        for (group, label, is_marked, has_stock), count in rows.items():
+            total.count(label, is_marked, has_stock, count, model.portable.kind)
             if by:
-                if group not in total.groups:
-                    total.groups[group] = Counts(labels=Counter(dict.fromkeys(model.classes, 0)))
-                total.groups[group].rows += count
-                total.groups[group].count(*row, count, model.portable.kind)
+                own = total.groups.setdefault(group, Counts(labels=Counter(dict.fromkeys(model.classes, 0))))
+                own.rows += count
+                own.count(label, is_marked, has_stock, count, model.portable.kind)
         progress("Counting", done, len(parts))
     total.repeated = repeats.found
     order = Column.of("", list(total.groups), Reading() if by and by.period else reading).groups[0]

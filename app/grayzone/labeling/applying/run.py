@@ -69,7 +69,10 @@ def apply_model(
     """
     _check_paths(source, output)
     if sampling:
-        if sampling.path.suffix.lower() not in _OUTPUT_SUFFIXES or sampling.path.resolve() == output.resolve():
+        if (
+            sampling.path.suffix.lower() not in _OUTPUT_SUFFIXES
+            or sampling.path.resolve() == output.resolve()
+        ):
             raise GrayzoneError(
                 f"The sample needs a file of its own, ending in {', '.join(_OUTPUT_SUFFIXES)}."
             )
