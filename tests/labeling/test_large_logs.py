@@ -1,6 +1,7 @@
 """Stock replies, new LLMs, counts and samples of logs that a model is applied to."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -168,3 +169,11 @@ def test_a_sample_that_is_all_read_has_an_interval_for_its_log(trained, log, kin
     assert "Only a group within one sample" in " ".join(trained.rates().attrs["remarks"])
     if kind == "pair":
         assert (trained.ranking(rows=rows).eval("high - low") > 0.05).all()
+
+
+def test_a_model_of_release_2_calls_no_llm_new(log, tmp_path):
+    log.to_csv(tmp_path / "in.csv", index=False)
+    model = load_model(Path(__file__).parents[1] / "releases" / "format-2" / "model.gzmodel")
+    applied = model.apply(tmp_path / "in.csv", tmp_path / "out.csv")
+    assert (applied.rows, applied.stock, applied.new_models) == (200, 20, {})
+    assert "cannot say which values of model are new" in str(applied)

@@ -54,7 +54,8 @@ def test_a_stock_reply_of_familiar_words_is_marked_and_the_summary_says_what_to_
     assert marked[:120].sum() <= 5
     log.to_parquet(tmp_path / "log.parquet")
     summary = str(model.apply(tmp_path / "log.parquet", tmp_path / "out.csv"))
-    assert f"{marked.sum()} rows" in summary
+    assert "no label to 20 rows" in summary
+    assert f"{marked.sum() - 20} other row" in summary
     assert "Add these responses to the project" in summary
 
 
