@@ -129,8 +129,11 @@ class Queries(CallGroup):
 
     def of_like_length(self, query: Query) -> str:
         """Return the query's text, narrowed to the pairs whose responses are about as long."""
-        key = PAIR_PREFIX + LENGTHS
-        return query.replacing([key], f"{self._fields().spelling(key)}:{ALIKE}")
+        return self.keeping(query, PAIR_PREFIX + LENGTHS, ALIKE)
+
+    def keeping(self, query: Query, key: str, value: str) -> str:
+        """Return the query's text with one term on a field, or with none if `value` is empty."""
+        return query.replacing([key], value and f"{self._fields().spelling(key)}:{value}")
 
     def terms_for_any_value(self, query: Query) -> list[str]:
         """Return, for each column and grader that a query reads, the term for the rows with a value there."""

@@ -50,17 +50,17 @@ class MarginBox(QDoubleSpinBox):
 
 
 class AuditForm(QWidget):
-    """Every field has a default. Only colleagues need a size, since they get all their rows at once."""
+    """The form, in which every field has a default. `is_new` says that earlier audits left out `subset`."""
 
     def __init__(
-        self, session: Session, subset: Subset, columns: tuple[str, ...], *, for_colleagues: bool
+        self, session: Session, subset: Subset, columns: tuple[str, ...], *, for_colleagues: bool, is_new: bool = False
     ) -> None:
         super().__init__()
-        self._session, self._subset = session, subset
+        self._session, self._subset, self._is_new = session, subset, is_new
         self._unread = ~session.answers.read
         self._is_margin_named = self._is_count_named = False
         self.task = session.new_task()
-        self.covering = Choice(["The subset", "All responses"])
+        self.covering = Choice(["The new responses" if is_new else "The subset", "All responses"])
         self.coverage = plain_label(wrap=True)
         self.grouping = GroupingPicker(session.responses, columns)
         self.margin = MarginBox(session.answers.kind)
@@ -108,11 +108,16 @@ class AuditForm(QWidget):
         return "" if self._unread[self._subset.mask].any() else "It has no unread response."
 
     def _describe_rows(self) -> str:
+        if self._is_new and not self.covering.index:
+            new = counted(len(self._subset), "response")
+            return f"The {new} that no earlier audit covers. The others keep their figures."
         if not self.covering.index:
             return f"{one_line(str(self._subset), 240)} The audit will not measure the others."
         everything = f"All {counted(len(self._unread), 'response')}"
         if self._subset.is_all:
             return f"{everything}."
+        if self._is_new:
+            return f"{everything}, also those that were audited before, whose figures may then move."
         return f"{everything}, not only the subset {one_line(self._subset.query, 120)}. {self._obstacle()}"
 
     def _name_margin(self) -> None:

@@ -192,7 +192,8 @@ class Checks(QObject):
         if self._session.answers.read.all():
             raise GrayzoneError("There is nothing to audit, since every response has been read.")
         project = handle_on(self._session.project, keep_rows=True)
-        form = AuditForm(self._session, subset, columns, for_colleagues=for_colleagues)
+        is_new = not (subset.query or subset.is_all) and bool((subset.mask == self._usual_rows().mask).all())
+        form = AuditForm(self._session, subset, columns, for_colleagues=for_colleagues, is_new=is_new)
         agreed = dialogs.ask_form(self._parent, "Audit", "Start the audit", form)
         form.task.abandon()
         if agreed and form.readers.index:

@@ -1,5 +1,6 @@
 """The menu that writes a query from ticks, and keeps the saved ones."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -9,6 +10,8 @@ from shiboken6 import isValid
 
 from grayzone.arrays import Ints
 from grayzone.gui.session import Session
+from grayzone.gui.subsets.dates import days_of, show_dates
+from grayzone.project.queries import Queries
 from grayzone.gui.subsets.query_help import add_query_help
 from grayzone.gui.subsets.saved import add_saved_queries
 from grayzone.gui.subsets.scope import Scope, facet_title
@@ -48,14 +51,17 @@ class FilterButton(QToolButton):
         add_query_help(menu)
 
     def _read(self, menu: "ValuesMenu", key: str) -> None:
-        make = self._scope.facet_maker(key)
+        make, queries = self._scope.facet_maker(key), Queries.of(self._session.project)
 
-        def count() -> tuple[Facet, Ints]:
-            return make(), make().counts()
+        def read() -> Callable[[], None]:
+            name = key.removeprefix(facets.COLUMN_PREFIX)
+            if name != key and (days := days_of(queries, name)):
+                return partial(show_dates, menu, self, self._scope, name, *days)
+            return partial(menu.show_values, make(), make().counts())
 
         menu.clear()
         menu.addAction("Reading…").setEnabled(False)
-        self._task.run(count, lambda counted: menu.show_values(*counted) if isValid(menu) else None)
+        self._task.run(read, lambda show: show() if isValid(menu) else None)
 
 
 class ValuesMenu(QMenu):

@@ -217,6 +217,11 @@ class Scope(QObject):
         queries = Queries.of(self._session.project)
         self.query = queries.hiding(self.in_force, key, self.facet(key), names, excluding)
 
+    def keep(self, key: str, value: str) -> None:
+        """Rewrite the query's terms on a facet as one that asks for `value`, or as none if that is empty."""
+        self.wait()
+        self.query = Queries.of(self._session.project).keeping(self.in_force, key, value)
+
     def clear_query(self) -> None:
         self.query = ""
 
