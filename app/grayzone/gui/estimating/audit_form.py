@@ -62,7 +62,7 @@ class AuditForm(QWidget):
         self.task = session.new_task()
         self.covering = Choice(["The new responses" if is_new else "The subset", "All responses"])
         self.coverage = plain_label(wrap=True)
-        self.grouping = GroupingPicker(session.responses, columns)
+        self.grouping = GroupingPicker(session, columns)
         self.margin = MarginBox(session.answers.kind)
         self.forecast = plain_label(role="muted", wrap=True)
         self.readers = Choice(["Me", "Colleagues"], ["", "Next, you say who gets how many"])

@@ -27,7 +27,8 @@ _MOST_MODELS_WITH_INTERVALS = 6
 class Findings:
     """The Rates tab's conclusion. With two columns, `places` has each dot's value in both.
 
-    `axes` fixes a grid's lines and columns, and `note` says how to read it.
+    `axes` fixes a grid's lines and columns, and `note` says how to read it. A trend has `periods`, with the start
+    and end of each in seconds, and its `places` are a line and a period.
     """
 
     sentence: str
@@ -40,6 +41,13 @@ class Findings:
     axes: tuple[list[str], list[str]] | None = None
     note: str = ""
     remark: str = ""
+    periods: dict[str, tuple[float, float]] = field(default_factory=dict)
+
+    @property
+    def unmeasured_periods(self) -> list[str]:
+        """The periods in which no line is measured."""
+        measured = {place[1] for place, dot in zip(self.places, self.dots, strict=False) if dot.is_measured}
+        return [name for name in self.periods if name not in measured]
 
     def held_back(self, *, measured_too: bool) -> "Findings":
         """Return them without the guesses, or without any figure, in an order that tells nothing."""
@@ -99,6 +107,9 @@ class Findings:
             said.append(
                 f"Rank 1 is the highest{among}, and a range of ranks means that groups are too close to call."
             )
+        if self.periods:
+            opens = f"A click or Enter shows a point’s {self.dots[0].noun}s, and with Shift, compares it."
+            return " ".join([*said, "Bands are 95% intervals.", opens])
         if self.dots[0].are_examples:
             return " ".join([*said, "A click or Enter opens a tag’s examples, the cited ones first."])
         return " ".join([*said, f"A click or Enter shows the {self.dots[0].noun}s."])

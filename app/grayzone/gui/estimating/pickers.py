@@ -1,20 +1,25 @@
 """The controls for the choices that rates take."""
 
+from collections.abc import Sequence
 from functools import partial
+from itertools import chain
 
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QMenu, QToolButton, QWidget, QWidgetAction
+from shiboken6 import isValid
 
 from grayzone.estimating.basis import OVER
 from grayzone.grading.auroc.truth import usual_positive
 from grayzone.gui.estimating.choices import RateChoices
 from grayzone.gui.estimating.views import views_of
 from grayzone.gui.session import Session
-from grayzone.gui.widgets.column_picker import ColumnPicker
+from grayzone.gui.subsets.scope import column_title, period_in
+from grayzone.gui.widgets.name_box import NameBox
 from grayzone.gui.widgets.parts import Choice, column, named, panel, row
 from grayzone.gui.widgets.text import one_line, plain_caption, plain_label, plain_tooltip
 from grayzone.store.kinds import Tags
-from grayzone.store.responses import Responses
+from grayzone.store.readings.periods import PERIODS
+from grayzone.project.rates import Rates
 
 _OVER_TIPS = {
     "These responses": "For a claim about this very data. Once every response is read, no doubt is left.",
@@ -27,37 +32,59 @@ _LETTERS_OF_A_COLUMN = 11
 
 
 class GroupingPicker(QWidget):
-    """A choice of up to two columns. The second is offered once there is a first."""
+    """A choice of up to two columns. The second is offered once there is a first.
+
+    A column of times is offered only by its periods.
+    """
 
     chosen = Signal(tuple)
 
-    def __init__(self, responses: Responses, columns: tuple[str, ...]) -> None:
+    def __init__(self, session: Session, columns: tuple[str, ...]) -> None:
         super().__init__()
-        first, second, *_ = *columns, None, None
-        self.first = named(ColumnPicker(responses, "(no column)", first), "Group by")
-        self.second = named(ColumnPicker(responses, "(and by…)", second), "And by")
+        self._names = session.responses.other_columns
+        self.first, self.second = NameBox("Group by"), NameBox("And by")
         self.setLayout(row((self.first, 1), (self.second, 1)))
         for picker in (self.first, self.second):
-            picker.setSizeAdjustPolicy(ColumnPicker.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-            picker.setMinimumContentsLength(_LETTERS_OF_A_COLUMN)
-            picker.view().setMinimumWidth(picker.view().sizeHintForColumn(0) + 24)
+            picker.setSizeAdjustPolicy(NameBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+            picker.setMinimumContentsLength(_LETTERS_OF_A_COLUMN + 3)
+            picker.setMaxVisibleItems(20)
             picker.currentIndexChanged.connect(self._choose)
-        self.second.setVisible(first is not None)
+        self._list(columns)
+        session.new_task().run(Rates.of(session.project).time_columns, self._offer_periods)
 
     @property
     def columns(self) -> tuple[str, ...]:
-        picked = [self.first.column, self.second.column] if self.first.column is not None else []
+        picked = [self.first.currentData(), self.second.currentData()] if self.first.currentIndex() else []
         return tuple(dict.fromkeys(name for name in picked if name is not None))
 
     def show_columns(self, columns: tuple[str, ...]) -> None:
         if columns != self.columns:
-            for picker, name in zip((self.first, self.second), (*columns, None, None), strict=False):
-                with QSignalBlocker(picker):
-                    picker.setCurrentIndex(max(0, picker.findData(name)))
-            self.second.setVisible(bool(columns))
+            self._list(columns)
+
+    def _offer_periods(self, times: list[str]) -> None:
+        if times and isValid(self):
+            own = ([f"{name}:{x}" for x in PERIODS] if name in times else [name] for name in self._names)
+            self._names = list(chain(*own))
+            self._list(self.columns)
+
+    def _list(self, columns: tuple[str, ...]) -> None:
+        first, second, *_ = *columns, None, None
+        # A chart has one axis of time.
+        others = [name for name in self._names if not (period_in(first or "") and period_in(name))]
+        self._fill(self.first, "(no column)", self._names, first)
+        self._fill(self.second, "(and by…)", others, None if second in {*self._names} - {*others} else second)
+        self.second.setVisible(first is not None)
+
+    def _fill(self, picker: NameBox, none: str, names: Sequence[str], chosen: str | None) -> None:
+        with QSignalBlocker(picker):
+            picker.clear()
+            picker.add_name(none)
+            for name in dict.fromkeys([*names, *([] if chosen is None else [chosen])]):
+                picker.add_name(column_title(name), name)
+            picker.setCurrentIndex(max(0, picker.findData(chosen)))
 
     def _choose(self) -> None:
-        self.second.setVisible(self.first.column is not None)
+        self._list(self.columns)
         self.chosen.emit(self.columns)
 
 

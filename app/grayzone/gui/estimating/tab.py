@@ -21,6 +21,10 @@ from grayzone.gui.estimating.dots import Dot
 from grayzone.gui.estimating.findings import Findings, findings_of
 from grayzone.gui.estimating.pickers import FigurePicker, GroupingPicker, OverPicker, TogetherButton
 from grayzone.gui.estimating.standing import Standing
+from grayzone.estimating.comparing.choices import Sides
+from grayzone.gui.subsets.scope import period_in
+from grayzone.gui.estimating.over_time import over_time
+from grayzone.gui.estimating.trend_panel import TrendPanel
 from grayzone.gui.estimating.views import findings_in
 from grayzone.gui.grading.commands import add_column
 from grayzone.gui.session import Session
@@ -41,6 +45,7 @@ from grayzone.strings import counted
 if TYPE_CHECKING:
     from grayzone.estimating.summary import Summary
 
+_MOST_NAMED = 3
 _WORKING = "Working out the figures…"
 _WHY_AN_AUDIT = "Counting predictions can be far off. You label a random sample, which corrects the count."
 _NO_TAGS = "There are no tags yet. Note what is wrong in some responses, and keep the notes’ themes as tags."
@@ -59,9 +64,10 @@ class RatesTab(QStackedWidget):
         checks: Checks,
         commands: Actions,
         show_rows: Callable[[Ints, bool], None],
+        compare: Callable[[Sides], None],
     ) -> None:
         super().__init__()
-        self._read_rows = show_rows
+        self._read_rows, self._compare = show_rows, compare
         self._session = session
         self._choices = choices
         self._commands = commands
@@ -75,7 +81,8 @@ class RatesTab(QStackedWidget):
         self._shows_guess = False
         self._shown_while_reading: object = None
         self.guess = button("Show the predicted rates", self._show_guess)
-        self.standing = Standing(checks, self.guess)
+        self.audit_periods = button("", self._audit_periods, "primary")
+        self.standing = Standing(checks, self.audit_periods, self.guess)
         self.accuracy = AccuracyCard(commands)
         self.team = TeamCard(commands)
         self.team.hide()
@@ -102,7 +109,7 @@ class RatesTab(QStackedWidget):
         self.query = QueryBox(
             self._session, self._choices.scope, "All responses. Search or filter for a subset"
         )
-        self.grouping = GroupingPicker(self._session.responses, self._choices.columns)
+        self.grouping = GroupingPicker(self._session, self._choices.columns)
         self.grouping.chosen.connect(self._choices.group_by)
         self.together, self.over = TogetherButton(self._session, self._choices), OverPicker(self._choices)
         self.figure = FigurePicker(self._session, self._choices)
@@ -111,13 +118,15 @@ class RatesTab(QStackedWidget):
         self.longer = Notice()
         self.subset = ElidedLabel(role="strong")
         self.chart, self.trust, self.waiting = DotChart(), Notice(), Notice(centered=True)
-        self.chart.chosen.connect(self._show_rows)
+        self.trend = TrendPanel()
+        self.trend.compare_asked.connect(lambda *both: self._compare(Sides(self._by_time, *both)))
+        for chart in (self.chart, self.trend.chart):
+            chart.chosen.connect(self._show_rows)
         self.chart.currentCellChanged.connect(self._describe_cell)
         self.conclusion = plain_label(role="heading", wrap=True)
         self.key = plain_label(role="muted", wrap=True)
-        self._parts = column(
-            self.subset, self.conclusion, (self.chart, 1), self.key, self.longer, self.trust, self.standing
-        )
+        notes = self.key, self.longer, self.trust, self.standing
+        self._parts = column(self.subset, self.conclusion, (self.chart, 1), (self.trend, 1), *notes)
         self._figures = panel(self._parts)
         self._figures.hide()
         self.more = button("More options", self._show_options)
@@ -244,6 +253,8 @@ class RatesTab(QStackedWidget):
 
         def work(by: tuple[str, ...]) -> Findings:
             remark = summary.figures.remark if summary.figures else ""
+            if any(map(period_in, by)):
+                return replace(over_time(project, summary, by, of, together), remark=remark)
             if isinstance(of, str):
                 return replace(findings_in(of, project, summary, by, together), remark=remark)
             return replace(findings_of(project, summary, by, of, together), remark=remark)
@@ -257,7 +268,7 @@ class RatesTab(QStackedWidget):
             return
         basis, skipped, is_reading = summary.basis, summary.estimator.skipped_rows, self._checks.is_reading()
         kind = self._session.answers.kind
-        figures = f"{kind.figure}s"
+        figures, lacking = f"{kind.figure}s", []
         if is_reading:
             withholds = self._shown_while_reading != self._session.answers.version
             caveat = _WHY_HIDDEN if withholds else f"{_IF_YOU_STOP} {summary.caveat}"
@@ -266,7 +277,14 @@ class RatesTab(QStackedWidget):
             why = _ONE_AUDIT if summary.tags else _WHY_AN_AUDIT
             self.standing.show_basis(basis, why, skipped, f"An audit gives the {figures}.")
         else:
-            self.standing.show_basis(basis, summary.caveat, skipped)
+            # An unfinished audit or outdated labels come first, since a new audit would not mend them.
+            is_free = not (basis.uses_labels or basis.outdated or skipped or self._checks.unread_rows())
+            lacking = findings.unmeasured_periods if is_free and not basis.late_tags else []
+            self.standing.show_basis(basis, summary.caveat, skipped, self._lacking_in_words(lacking))
+        self.audit_periods.setVisible(bool(lacking))
+        self.audit_periods.setText("Audit them…" if lacking[1:] else f"Audit {''.join(lacking)}…")
+        if lacking:
+            self.standing.audit_button.hide()
         self.guess.setText("Show the estimates anyway" if is_reading else f"Show the predicted {figures}")
         self.guess.setVisible(withholds)
         # While there is no conclusion, the way to one stands in its place.
@@ -277,7 +295,7 @@ class RatesTab(QStackedWidget):
         else:
             self.accuracy.show_summary(summary)
         findings = findings.held_back(measured_too=is_reading) if withholds else findings
-        findings.draw(self.chart)
+        self._draw(findings)
         self.conclusion.setText(findings.sentence)
         self.conclusion.setVisible(bool(findings.sentence))
         self.key.setText(findings.key)
@@ -291,6 +309,32 @@ class RatesTab(QStackedWidget):
         self._side.setMinimumWidth(self.team.minimumSizeHint().width() + bar)
         self.waiting.hide()
         self._figures.show()
+
+    def _draw(self, findings: Findings) -> None:
+        shown, other = (self.trend, self.chart) if findings.periods else (self.chart, self.trend)
+        if findings.periods:
+            self.trend.show_findings(findings)
+        else:
+            findings.draw(self.chart)
+        shown.show()
+        other.hide()
+        self.setFocusProxy(shown)
+
+    @property
+    def _by_time(self) -> str:
+        return next(filter(period_in, self._choices.columns))
+
+    def _lacking_in_words(self, periods: list[str]) -> str | None:
+        if len(periods) > _MOST_NAMED:
+            count = counted(len(periods), period_in(self._by_time))
+            return f"{count} are not measured yet, of which the latest is {periods[-1]}."
+        return f"Not measured yet: {', '.join(periods)}." if periods else None
+
+    def _audit_periods(self) -> None:
+        if self._summary and self._findings:
+            narrowed, subset = Queries.of(self._session.project).narrowed, self._summary.estimator.subset
+            work = partial(narrowed, subset, self._by_time, self._findings.unmeasured_periods)
+            self._checks.start_audit(self._session.work_out(work))
 
     def _describe_cell(self, line: int, at: int) -> None:
         """Give the arrow keys the interval that a small cell has no room for."""

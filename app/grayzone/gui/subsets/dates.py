@@ -17,7 +17,7 @@ from grayzone.project.queries import Queries
 def days_of(queries: Queries, name: str) -> tuple[date, date] | None:
     """Return a column's first and last day, or None if it has no times."""
     column = queries.column(name)
-    if column.kind != "time" or not len(times := column.times[~np.isnat(column.times)]):
+    if not column.holds_times or column.doubt or not len(times := column.times[~np.isnat(column.times)]):
         return None
     return times.min().item().date(), times.max().item().date()
 

@@ -15,6 +15,7 @@ from grayzone.gui.widgets.text import one_line
 from grayzone.project.grader_views import GraderViews
 from grayzone.project.queries import Queries
 from grayzone.store.opinions import Opinion
+from grayzone.store.readings.periods import PERIODS
 from grayzone.store.responses import FILE_COLUMN
 from grayzone.store.scores import COLUMN, Grader
 from grayzone.store.tags import TagAnswers
@@ -50,7 +51,15 @@ def grader_key(grader: Grader) -> str:
 
 
 def column_title(name: str) -> str:
+    if period := period_in(name):
+        return f"{period.capitalize()} of {name.rpartition(':')[0]}"
     return "File" if name == FILE_COLUMN else name
+
+
+def period_in(name: str) -> str:
+    """Return the period of a grouping such as `created:week`, or nothing."""
+    column, _, period = name.rpartition(":")
+    return period if column and period in PERIODS else ""
 
 
 def facet_title(key: str) -> str:
