@@ -1,19 +1,23 @@
 """What there is to compare, and what to call it."""
 
 import re
+from contextlib import suppress
 from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
 
 from grayzone.errors import GrayzoneError
-from grayzone.store.columns import read_column
+from grayzone.estimating.groups import are_instants
+from grayzone.store.columns import read_column, time_columns
+from grayzone.store.readings.periods import NO_TIME
 from grayzone.store.responses import FILE_COLUMN, Responses
 
 _MOST_VALUES = 200
 # A column with more, such as one of ids, is not worth sorting to see whether it has few values.
 MOST_SPELLINGS = 10 * _MOST_VALUES
 _RUN_COLUMNS = "model", FILE_COLUMN
+_USUAL_PERIODS_FIRST = "week", "day", "month", "hour"
 _SHORTEST_NAME = 3
 
 
@@ -35,19 +39,25 @@ class Sides(NamedTuple):
 
 
 def comparable_columns(responses: Responses) -> dict[str, list[str]]:
-    """Return the columns with a few values, in import order. Those that tell runs apart come first."""
+    """Return the columns with a few values, in import order. Those that tell runs apart come first.
+
+    A column of times also gives its periods, in order of time.
+    """
     ordered, of_sides = (
         dict.fromkeys([*_run_columns(responses), *responses.other_columns]),
         _model_columns(responses),
     )
-    read = (read_column(responses, column) for column in ordered if column not in of_sides)
-    few = (each for each in read if len(each.texts) <= MOST_SPELLINGS or each.name in _RUN_COLUMNS)
-    values = ((each.name, list(dict.fromkeys(each.names()))) for each in few)
-    return {
-        column: own
-        for column, own in values
-        if len(own) > 1 and (len(own) <= _MOST_VALUES or column in _RUN_COLUMNS)
-    }
+    found, times, rows = {}, time_columns(responses), np.arange(len(responses))
+    for read in (read_column(responses, column) for column in ordered if column not in of_sides):
+        for period in _USUAL_PERIODS_FIRST if read.name in times else ():
+            with suppress(GrayzoneError):  # The order of day and month may be in doubt.
+                periods = read_column(responses, f"{read.name}:{period}")
+                found[periods.name] = [name for name in periods.texts if name != NO_TIME]
+        is_run = read.name in _RUN_COLUMNS
+        if is_run or (len(read.texts) <= MOST_SPELLINGS and not are_instants(read, rows)):
+            own = list(dict.fromkeys(read.names()))
+            found[read.name] = own if is_run or len(own) <= _MOST_VALUES else []
+    return {column: own for column, own in found.items() if len(own) > 1}
 
 
 def check_comparable(responses: Responses, column: str) -> None:

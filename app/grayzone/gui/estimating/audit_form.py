@@ -53,7 +53,13 @@ class AuditForm(QWidget):
     """The form, in which every field has a default. `is_new` says that earlier audits left out `subset`."""
 
     def __init__(
-        self, session: Session, subset: Subset, columns: tuple[str, ...], *, for_colleagues: bool, is_new: bool = False
+        self,
+        session: Session,
+        subset: Subset,
+        columns: tuple[str, ...],
+        *,
+        for_colleagues: bool,
+        is_new: bool = False,
     ) -> None:
         super().__init__()
         self._session, self._subset, self._is_new = session, subset, is_new

@@ -83,7 +83,9 @@ class LineChart(QWidget):
             self._move_to(own[min(max(own.index(self.current) + step, 0), len(own) - 1)])
         elif key in (Qt.Key.Key_Up, Qt.Key.Key_Down):
             names, now = list(self.lines), self._periods[self.current.period][0]
-            name = names[(names.index(self.current.line) + (1 if key == Qt.Key.Key_Down else -1)) % len(names)]
+            name = names[
+                (names.index(self.current.line) + (1 if key == Qt.Key.Key_Down else -1)) % len(names)
+            ]
             self._move_to(min(self.lines[name], key=lambda each: abs(self._periods[each.period][0] - now)))
         elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
             self._open(event.modifiers())

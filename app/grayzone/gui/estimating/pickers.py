@@ -15,11 +15,11 @@ from grayzone.gui.estimating.views import views_of
 from grayzone.gui.session import Session
 from grayzone.gui.subsets.scope import column_title, period_in
 from grayzone.gui.widgets.name_box import NameBox
-from grayzone.gui.widgets.parts import Choice, column, named, panel, row
+from grayzone.gui.widgets.parts import Choice, column, panel, row
 from grayzone.gui.widgets.text import one_line, plain_caption, plain_label, plain_tooltip
+from grayzone.project.rates import Rates
 from grayzone.store.kinds import Tags
 from grayzone.store.readings.periods import PERIODS
-from grayzone.project.rates import Rates
 
 _OVER_TIPS = {
     "These responses": "For a claim about this very data. Once every response is read, no doubt is left.",

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QScrollArea, QStackedWidget, QWidget
 from grayzone.arrays import Ints
 from grayzone.errors import GrayzoneError
 from grayzone.estimating.basis import ROWS
+from grayzone.estimating.comparing.choices import Sides
 from grayzone.estimating.units import unit_of
 from grayzone.gui.estimating.accuracy_card import AccuracyCard
 from grayzone.gui.estimating.chart import DotChart
@@ -19,16 +20,15 @@ from grayzone.gui.estimating.checks import Checks
 from grayzone.gui.estimating.choices import RateChoices
 from grayzone.gui.estimating.dots import Dot
 from grayzone.gui.estimating.findings import Findings, findings_of
+from grayzone.gui.estimating.over_time import over_time
 from grayzone.gui.estimating.pickers import FigurePicker, GroupingPicker, OverPicker, TogetherButton
 from grayzone.gui.estimating.standing import Standing
-from grayzone.estimating.comparing.choices import Sides
-from grayzone.gui.subsets.scope import period_in
-from grayzone.gui.estimating.over_time import over_time
 from grayzone.gui.estimating.trend_panel import TrendPanel
 from grayzone.gui.estimating.views import findings_in
 from grayzone.gui.grading.commands import add_column
 from grayzone.gui.session import Session
 from grayzone.gui.subsets.query_box import QueryBox
+from grayzone.gui.subsets.scope import period_in
 from grayzone.gui.team.team_card import TeamCard
 from grayzone.gui.widgets.parts import STRETCH, Notice, button, column, named, panel, row
 from grayzone.gui.widgets.text import ElidedLabel, one_line, plain_label
@@ -253,8 +253,8 @@ class RatesTab(QStackedWidget):
 
         def work(by: tuple[str, ...]) -> Findings:
             remark = summary.figures.remark if summary.figures else ""
-            if any(map(period_in, by)):
-                return replace(over_time(project, summary, by, of, together), remark=remark)
+            if summary.trend:
+                return replace(over_time(summary, of, together), remark=remark)
             if isinstance(of, str):
                 return replace(findings_in(of, project, summary, by, together), remark=remark)
             return replace(findings_of(project, summary, by, of, together), remark=remark)
@@ -269,11 +269,12 @@ class RatesTab(QStackedWidget):
         basis, skipped, is_reading = summary.basis, summary.estimator.skipped_rows, self._checks.is_reading()
         kind = self._session.answers.kind
         figures, lacking = f"{kind.figure}s", []
+        has_line = len(findings.unmeasured_periods) < len(findings.periods)
         if is_reading:
             withholds = self._shown_while_reading != self._session.answers.version
             caveat = _WHY_HIDDEN if withholds else f"{_IF_YOU_STOP} {summary.caveat}"
             self.standing.show_basis(basis, caveat, skipped, _audit_in_words(self._margin, kind))
-        elif withholds := basis.is_guesswork and not self._shows_guess:
+        elif withholds := basis.is_guesswork and not (self._shows_guess or has_line):
             why = _ONE_AUDIT if summary.tags else _WHY_AN_AUDIT
             self.standing.show_basis(basis, why, skipped, f"An audit gives the {figures}.")
         else:

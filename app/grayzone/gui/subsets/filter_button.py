@@ -11,11 +11,11 @@ from shiboken6 import isValid
 from grayzone.arrays import Ints
 from grayzone.gui.session import Session
 from grayzone.gui.subsets.dates import days_of, show_dates
-from grayzone.project.queries import Queries
 from grayzone.gui.subsets.query_help import add_query_help
 from grayzone.gui.subsets.saved import add_saved_queries
 from grayzone.gui.subsets.scope import Scope, facet_title
 from grayzone.gui.widgets.text import plain_caption
+from grayzone.project.queries import Queries
 from grayzone.subsets import facets
 from grayzone.subsets.facets import Facet
 from grayzone.subsets.query import families

@@ -20,6 +20,7 @@ from grayzone.gui.estimating.standing import Standing
 from grayzone.gui.maps.loader import MapLoader
 from grayzone.gui.maps.tab import MapTab
 from grayzone.gui.session import Session
+from grayzone.gui.subsets.scope import period_in
 from grayzone.gui.widgets.parts import STRETCH, Notice, button, column, named, panel, row
 from grayzone.gui.widgets.text import one_line, plain_label
 from grayzone.gui.window.actions import MAP, Actions
@@ -94,7 +95,10 @@ class CompareTab(QWidget):
         self._refresh()
 
     def choose(self, sides: Sides) -> None:
-        self._wanted_sides = sides
+        """Compare these sides. Two periods are also compared within each line of their chart."""
+        self._wanted_sides, columns = sides, self._choices.columns
+        if period_in(sides.column) and sides.column in columns:
+            self.where.across = next((name for name in columns if name != sides.column), None)
         if self._has_columns:
             self.controls.choose(sides)
 
