@@ -50,7 +50,7 @@ class MarginBox(QDoubleSpinBox):
 
 
 class AuditForm(QWidget):
-    """The form, in which every field has a default. `is_new` says that earlier audits left out `subset`."""
+    """The form. Every field has a default, and `is_new` says that earlier audits left out `subset`."""
 
     def __init__(
         self,

@@ -27,8 +27,8 @@ _MOST_MODELS_WITH_INTERVALS = 6
 class Findings:
     """The Rates tab's conclusion. With two columns, `places` has each dot's value in both.
 
-    `axes` fixes a grid's lines and columns, and `note` says how to read it. A trend has `periods`, with the start
-    and end of each in seconds, and its `places` are a line and a period.
+    `axes` fixes a grid's lines and columns, and `note` says how to read it. A trend has `periods`, with the
+    start and end of each in seconds, and its `places` are a line and a period.
     """
 
     sentence: str

@@ -1,6 +1,7 @@
 """A chart of figures over time: a line with its band for each group."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -211,7 +212,7 @@ class LineChart(QWidget):
         painter.setPen(QPen(color, min(2, self._radius)))
         for run in self._runs(own):
             # Qt takes far longer over one jagged line than over its pieces.
-            painter.drawLines([QLineF(places[a], places[b]) for a, b in zip(run, run[1:], strict=False)])
+            painter.drawLines([QLineF(places[a], places[b]) for a, b in pairwise(run)])
         painter.setPen(QPen(color, 1))
         for point in own:
             painter.setBrush(color if point.dot.is_measured else QColor(theme.colors().surface))

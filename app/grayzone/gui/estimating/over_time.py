@@ -42,9 +42,7 @@ def over_time(summary: "Summary", of: str | Sequence[str], together: Sequence[st
             title = f"{x.period}, {name}" if name else x.period
             dots.append(Dot(title, x.rows, color, x.figure, x.is_measured, noun=noun))
             places.append((name, x.period))
-    left_out = (
-        f"The chart has {len(lines)} of the {len(trend.lines):,} lines: any that changed, then the largest. "
-    )
+    left_out = f"Of {len(trend.lines):,} lines, these {len(lines)} changed or are the largest. "
     return Findings(
         trend.sentence,
         [""],
