@@ -15,7 +15,7 @@ from grayzone.estimating.groups import SEPARATOR, By, Groups, grouping_columns
 from grayzone.estimating.matchups import Matchups
 from grayzone.estimating.means import Means
 from grayzone.estimating.measures import class_rates, figures_of
-from grayzone.estimating.units import Unit, unit_of
+from grayzone.estimating.units import PERCENT, Unit, unit_of
 from grayzone.stats.intervals import Estimate, Margins
 from grayzone.stats.shifts import MOST_EARLIER, RECENT, Shift, chance_covariance, last_shift
 from grayzone.store.kinds import Pair
@@ -183,10 +183,13 @@ class Trend:
         return f" for {', '.join(names[:_MOST_NAMED])}" + f" and {more:,} more" * (more > 0)
 
 
-def trend_of(estimator: Estimator, by: By, together: Sequence[str] = ()) -> Trend | None:
+def trend_of(
+    estimator: Estimator, by: By, together: Sequence[str] = (), *, of_rates: bool = False
+) -> Trend | None:
     """Return the trend if one column of `by` has periods. Any others give each of their values a series.
 
     There is none if no row has a time, or if the series are too many to tell apart.
+    `of_rates` asks for the classes' rates in place of a mean or a win rate.
     """
     columns, answers = grouping_columns(estimator.responses, by), estimator.row_labels.answers
     if len(timed := [each for each in columns if each.period]) != 1:
@@ -196,19 +199,22 @@ def trend_of(estimator: Estimator, by: By, together: Sequence[str] = ()) -> Tren
     if not (is_dated & estimator.subset.mask).any():
         return None
     groups = Groups.by(estimator.responses, [column.name, *others], estimator.subset.mask & is_dated)
-    if isinstance(answers.kind, Pair):
+    of_rates |= not answers.kind.classes
+    if isinstance(answers.kind, Pair) and not of_rates:
         groups = _by_player(estimator, groups)
     series = sorted({each[1:] for each in groups.values})
     if not 0 < len(series) <= _MOST_SERIES:
         return None
-    measures = figures_of(answers) if answers.kind.classes else class_rates(answers, together)
+    measures = class_rates(answers, together) if of_rates else figures_of(answers)
     means, periods = estimator.means(groups, measures), list(dict.fromkeys(x[0] for x in groups.values))
     # Two classes mirror each other, so they are one test.
     figures = 1 if len(measures.names) == 2 and not estimator.tag_estimator else len(measures.names)
     tests = _LOOKS_A_YEAR[column.period] * figures * sum(each[0] == periods[-1] for each in groups.values)
     lines = list(_lines(estimator, means, periods[-1], tests))
     undated = int((estimator.subset.mask & ~is_dated).sum())
-    return Trend(column.name, column.period, periods, lines, unit_of(answers.kind), undated)
+    return Trend(
+        column.name, column.period, periods, lines, PERCENT if of_rates else unit_of(answers.kind), undated
+    )
 
 
 def _by_player(estimator: Estimator, groups: Groups) -> Groups:

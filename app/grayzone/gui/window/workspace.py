@@ -225,7 +225,14 @@ class Workspace(QWidget):
     def _build_rates(self) -> "RatesTab":
         from grayzone.gui.estimating.tab import RatesTab
 
-        return RatesTab(self.session, self.rate_choices, self.checks, self._commands, self.map_tab.show_rows, self._compare)
+        return RatesTab(
+            self.session,
+            self.rate_choices,
+            self.checks,
+            self._commands,
+            self.map_tab.show_rows,
+            self._compare,
+        )
 
     def _build_compare(self) -> "CompareTab":
         from grayzone.gui.estimating.comparing.tab import CompareTab
