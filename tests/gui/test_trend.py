@@ -49,8 +49,8 @@ def test_weeks_lie_on_a_true_axis_and_an_unaudited_one_has_no_height(app, tab, m
     assert figures(chart)[""][:3] == pytest.approx([0.25, 0.25, 1])
     first, second, third, last = map(chart.place_of, chart.lines[""])
     assert third.x() - second.x() == pytest.approx(2 * (second.x() - first.x()))
-    zero = first.y() + (first.y() - third.y()) / 3
-    assert last.y() > zero
+    assert third.y() < first.y() < last.y()
+    assert last.y() > first.y() + (first.y() - third.y()) * (0.25 - chart.scale.start) / 0.75
     assert tab.conclusion.text().startswith("2026-W49 is not audited")
     forms = []
     monkeypatch.setattr(dialogs, "ask_form", lambda *parts: forms.append(parts[-1]))

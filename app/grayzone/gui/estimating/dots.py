@@ -47,36 +47,53 @@ class Dot:
 
 @dataclass(frozen=True)
 class Scale:
-    """An axis from a unit's least value to its most, or else to a round one."""
+    """An axis with round steps."""
 
     unit: Unit
     step: float
     span: float
+    start: float
 
     @classmethod
     def around(cls, dots: Iterable[Dot], unit: Unit) -> "Scale":
         """Return the shortest axis that holds the dots, so that small figures can be told apart."""
-        ends = [
-            each.figure.high if each.is_measured else each.figure.estimate for each in dots if each.figure
-        ]
+        ends = _ends(dots)
         least = unit.least or 0
         span = max(
             max(ends, default=least + unit.span) - least, unit.span / 20 if unit.most is None else unit.span
         )
-        power = 10.0 ** floor(log10(span / _MOST_STEPS))
-        step = next(power * each for each in (1, 2, 5, 10) if span / (power * each) < _MOST_STEPS + 1e-9)
-        return cls(unit, step, span if unit.most is not None else step * ceil(span / step - 1e-9))
+        step = _round_step(span)
+        return cls(unit, step, span if unit.most is not None else step * ceil(span / step - 1e-9), least)
+
+    @classmethod
+    def close_to(cls, dots: Iterable[Dot], unit: Unit) -> "Scale":
+        """Return an axis that starts just under the dots, since a line is read by its rise and fall."""
+        if not (ends := _ends(dots)):
+            return cls.around([], unit)
+        least, low, high = unit.least or 0, min(ends), max(ends)
+        step = _round_step(max(high - low, unit.span / 10))
+        last = max(ceil((high - least) / step - 1e-9), 2)
+        first = min(floor((low - least) / step + 1e-9), last - 2)
+        return cls(unit, step, min(last * step, unit.span) - first * step, least + first * step)
 
     @property
     def ticks(self) -> list[tuple[float, str]]:
-        values = [
-            (self.unit.least or 0) + at * self.step for at in range(floor(self.span / self.step + 1e-9) + 1)
-        ]
+        values = [self.start + at * self.step for at in range(floor(self.span / self.step + 1e-9) + 1)]
         return [(value, self.unit.tick(value)) for value in values]
 
     def share(self, value: float) -> float:
         """Return how far along the axis a value lies, from 0 to 1."""
-        return (value - (self.unit.least or 0)) / self.span
+        return (value - self.start) / self.span
+
+
+def _ends(dots: Iterable[Dot]) -> list[float]:
+    figures = ((dot.figure, dot.is_measured) for dot in dots if dot.figure)
+    return [end for x, is_measured in figures for end in ((x.low, x.high) if is_measured else (x.estimate,))]
+
+
+def _round_step(span: float) -> float:
+    power = 10.0 ** floor(log10(span / _MOST_STEPS))
+    return next(power * each for each in (1, 2, 5, 10) if span / (power * each) < _MOST_STEPS + 1e-9)
 
 
 def telling_parts(names: Sequence[str], longest: int) -> list[str]:

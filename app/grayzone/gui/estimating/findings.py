@@ -108,8 +108,9 @@ class Findings:
                 f"Rank 1 is the highest{among}, and a range of ranks means that groups are too close to call."
             )
         if self.periods:
-            opens = f"A click or Enter shows a point’s {self.dots[0].noun}s, and with Shift, compares it."
-            return " ".join([*said, "Bands are 95% intervals.", opens])
+            return " ".join(
+                [*said, "Bands are 95% intervals. A click or Enter opens a point. Shift compares."]
+            )
         if self.dots[0].are_examples:
             return " ".join([*said, "A click or Enter opens a tag’s examples, the cited ones first."])
         return " ".join([*said, f"A click or Enter shows the {self.dots[0].noun}s."])

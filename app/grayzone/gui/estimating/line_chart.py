@@ -15,8 +15,9 @@ from grayzone.gui.widgets.text import one_line, plain_tooltip
 
 _UNMEASURED = "not measured"
 _GAP = 8
-_MOST_BANDS = 3  # More would hide each other, so only the current line has its band.
+_MOST_BANDS = 4  # More would hide each other, so only the current line has its band.
 _LONGEST_NAME = 28
+_PITCH = 10  # From one line's dot to the next one's, where they would hide each other.
 _STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_PageUp: -10, Qt.Key.Key_PageDown: 10}
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
@@ -118,8 +119,10 @@ class LineChart(QWidget):
     def _nearest(self, position: QPointF) -> Point:
         """Return the nearest point of the nearest period, so that a click need not hit a small dot."""
         self._draw()
-        offsets = ((point, at - position) for point, at in self._places.items())
-        return min(offsets, key=lambda each: (abs(each[1].x()), abs(each[1].y())))[0]
+        drawn = {point.period for point in self._places}
+        period = min(drawn, key=lambda name: abs(self._middle(name) - position.x()))
+        own = (point for point in self._places if point.period == period)
+        return min(own, key=lambda point: QLineF(self._places[point], position).length())
 
     def _draw(self) -> None:
         """Draw all but the cursor, unless the last picture still holds."""
@@ -148,15 +151,23 @@ class LineChart(QWidget):
         # Guesses get a height only where they were asked for, and no measurement stands beside them.
         self._plots_guesses = not any(each.dot.is_measured for each in points)
         in_strip = list(dict.fromkeys(each.line for each in points if not self._has_height(each.dot)))
-        lane = letter if len(in_strip) < 2 else 11
         left = max(map(width_of, [words for _, words in self.scale.ticks] + [_UNMEASURED] * bool(in_strip)))
-        top, strip = self._draw_legend(painter, left + _GAP) + _GAP, len(in_strip) * lane
+        spans, count = list(self._periods.values()), len(self.lines)
+        self._times = first, last = spans[0][0], spans[-1][1]
+        room = (self.width() - left) * (spans[0][1] - first) / (last - first)
+        self._radius = float(np.clip(room / 3, 1.3, 4))
+        # A period's dots stand side by side if there is room, and else each line gets a lane of the strip.
+        pitch = _PITCH if room > 2 * count * _PITCH else 0
+        self._shifts = {name: (at - (count - 1) / 2) * pitch for at, name in enumerate(self.lines)}
+        lane = 0 if pitch else 2 * self._radius + 3
+        top = self._draw_legend(painter, left + _GAP) + _GAP
+        strip = max(len(in_strip) * lane, letter) if in_strip else 0
         bottom = self.height() - letter - _GAP - (strip and strip + _GAP)
         self._plot = plot = QRectF(QPointF(left + _GAP, top), QPointF(self.width() - _GAP, bottom))
-        self._lanes = {name: bottom + _GAP + (at + 0.5) * lane for at, name in enumerate(in_strip)}
-        spans = list(self._periods.values())
-        self._times = spans[0][0], spans[-1][1]
-        self._radius = float(np.clip((self._x(spans[0][1]) - plot.left()) / 3, 1.3, 4))
+        self._lanes = {
+            name: bottom + _GAP + strip / 2 + (at - (len(in_strip) - 1) / 2) * lane
+            for at, name in enumerate(in_strip)
+        }
         measured = {each.period for each in points if each.dot.is_measured}
         for name, (start, end) in self._periods.items():
             if name not in measured and measured:
@@ -197,7 +208,7 @@ class LineChart(QWidget):
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(theme.data_color(own[0].dot.color, 48))
         for run in self._runs(own):
-            ends = [(self._middle(each.period), each.dot.figure) for each in run if each.dot.figure]
+            ends = [(self._x_of(each), each.dot.figure) for each in run if each.dot.figure]
             if len(ends) == 1:
                 ends = [(ends[0][0] + side * 1.5 * self._radius, ends[0][1]) for side in (-1, 1)]
             edge = [(x, each.high) for x, each in ends] + [(x, each.low) for x, each in ends[::-1]]
@@ -208,7 +219,7 @@ class LineChart(QWidget):
         for point in own:
             figure = point.dot.figure if self._has_height(point.dot) else None
             y = self._y(figure.estimate) if figure else self._lanes[point.line]
-            places[point] = QPointF(self._middle(point.period), y)
+            places[point] = QPointF(self._x_of(point), y)
         painter.setPen(QPen(color, min(2, self._radius)))
         for run in self._runs(own):
             # Qt takes far longer over one jagged line than over its pieces.
@@ -233,6 +244,9 @@ class LineChart(QWidget):
 
     def _width_of(self, text: str) -> int:
         return self.fontMetrics().horizontalAdvance(text) + 1
+
+    def _x_of(self, point: Point) -> float:
+        return self._middle(point.period) + self._shifts[point.line]
 
     def _middle(self, period: str) -> float:
         return self._x(sum(self._periods[period]) / 2)

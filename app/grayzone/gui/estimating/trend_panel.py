@@ -29,7 +29,7 @@ class TrendPanel(QWidget):
         points = [Point(*place, dot) for place, dot in zip(findings.places, findings.dots, strict=True)]
         # A guess that is not drawn must not stretch the axis.
         drawn = [dot for dot in findings.dots if dot.is_measured] or findings.dots
-        self.chart.show_points(points, findings.periods, Scale.around(drawn, findings.unit))
+        self.chart.show_points(points, findings.periods, Scale.close_to(drawn, findings.unit))
 
     def _describe(self) -> None:
         if point := self.chart.current:

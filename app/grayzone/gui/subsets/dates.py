@@ -52,6 +52,7 @@ def show_dates(menu: QMenu, parent: QWidget, scope: Scope, name: str, first: dat
 
 
 def _day_box(name: str, day: date) -> QDateEdit:
-    box = named(QDateEdit(QDate(day.year, day.month, day.day), calendarPopup=True), name)
+    box = named(QDateEdit(QDate(day.year, day.month, day.day)), name)
+    box.setCalendarPopup(True)
     box.setDisplayFormat("yyyy-MM-dd")
     return box
