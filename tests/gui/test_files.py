@@ -135,7 +135,7 @@ def test_added_rows_wait_for_an_audit_and_a_note_and_keep_the_row(demo, write_cs
     demo.wait(lambda: demo.workspace is not None and len(demo.session.responses) == 441)
     demo.settle()
     assert demo.row == row
-    assert "Rows or columns have been added" in demo.workspace.banner.message.text()
+    assert "Rows or columns have been added" in demo.workspace.message.text()
 
 
 @pytest.mark.parametrize("mode", [0o644, 0o444])
