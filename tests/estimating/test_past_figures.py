@@ -100,6 +100,9 @@ def test_nothing_later_moves_an_audited_week(tmp_path, kind, way):
         reopen,
         lambda: job.read(random.choice(sorted(set(rows_of(2)) - drawn), 20).tolist()),
         lambda: job.project.graders.add_column("judge"),
+        lambda: job.project.add_columns(
+            pd.concat(weeks)[["id", "truth"]].set_axis(["id", "late"], axis=1), on="id", graders="late"
+        ),
         lambda: job.read(job.project.audit(15, rows=rows_of(2), seed=2)),
         lambda: job.project.add_files(week(3, random), repeats="keep"),
     ]
