@@ -145,6 +145,7 @@ def test_after_adding_an_audit_keeps_to_the_new_rows_and_their_margin(models, by
     work(models, models.auditing(most=20, seed=0))
     models.add_files(table(seed=1))
     assert list(Auditing.of(models).uncovered()) == list(range(600, 1200))
+    assert str(Auditing.of(models).rows_to_audit()).endswith("those that no audit covers.")
     assert models.audit_plan(by=by).unread == 600
     served = work(models, islice(models.auditing(by, margin=0.08, seed=0), 7))
     served += work(models, models.auditing(by, margin=0.08, seed=0))

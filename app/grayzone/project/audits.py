@@ -92,7 +92,8 @@ class Auditing(CallGroup):
     def uncovered(self) -> Subset:
         """Return the rows that no audit covers. It covers only the groups in which it has an answer."""
         answers = self._question.history.answers()
-        return Subset(~self._question.audits.covered(answers.read | answers.partly_read))
+        covered = self._question.audits.covered(answers.read | answers.partly_read)
+        return Subset(~covered, chosen_as="no audit covers")
 
     def rows_to_audit(self) -> Subset:
         """Return what an audit draws from by default: all rows, or after an addition, the uncovered ones.
@@ -108,7 +109,7 @@ class Auditing(CallGroup):
             begun = self.subset_of(audit)
             if not (uncovered.mask & ~begun.mask & ~answers.read).any():
                 return begun
-        return uncovered if (uncovered.mask & ~answers.read).any() else Subset(newer)
+        return uncovered if (uncovered.mask & ~answers.read).any() else Subset(newer, chosen_as="were audited last")
 
     def unfinished_audit(self) -> list[int]:
         """Return the rows that the latest audit has drawn and that still need a label, in order."""

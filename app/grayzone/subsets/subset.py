@@ -18,11 +18,13 @@ class Subset:
 
     `query` is empty for all rows, and for rows that were listed one by one.
     `uses_labels` says that the current question's labels, predictions or notes decided which rows are in.
+    `chosen_as` completes “those that…” where there is no query.
     """
 
     mask: Bools
     query: str = ""
     uses_labels: bool = False
+    chosen_as: str = "were chosen"
 
     @classmethod
     def of(cls, responses: Responses, rows: Rows | None) -> "Subset":
@@ -53,7 +55,7 @@ class Subset:
         """Return what every output says of the rows that it covers, unless that is all."""
         if self.is_all:
             return f"The query {self.query} leaves out no response." if self.query else ""
-        how = f"those matching {self.query}" if self.query else "those that were chosen"
+        how = f"those matching {self.query}" if self.query else f"those that {self.chosen_as}"
         return f"Only {len(self):,} of {len(self.mask):,} responses: {how}."
 
 
