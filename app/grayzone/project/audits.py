@@ -109,7 +109,11 @@ class Auditing(CallGroup):
             begun = self.subset_of(audit)
             if not (uncovered.mask & ~begun.mask & ~answers.read).any():
                 return begun
-        return uncovered if (uncovered.mask & ~answers.read).any() else Subset(newer, chosen_as="were audited last")
+        return (
+            uncovered
+            if (uncovered.mask & ~answers.read).any()
+            else Subset(newer, chosen_as="were audited last")
+        )
 
     def unfinished_audit(self) -> list[int]:
         """Return the rows that the latest audit has drawn and that still need a label, in order."""
