@@ -14,6 +14,8 @@ TIMES = [datetime(2026, 12, 20, 22, tzinfo=UTC) + timedelta(hours=7 * n, seconds
 SPELLINGS = {
     "iso": lambda time: time.astimezone(timezone(timedelta(hours=-8))).isoformat(),
     "naive": lambda time: f"{time:%Y-%m-%d %H:%M:%S}",
+    "utc": lambda time: f"{time:%Y-%m-%d %H:%M:%S.%f} UTC",
+    "offset": lambda time: f"{time + timedelta(hours=2):%Y-%m-%d %H:%M:%S}+02",
     "words": lambda time: f"{time:%d %b %Y %H:%M}",
     "seconds": lambda time: str(int(time.timestamp())),
     "decimal": lambda time: str(time.timestamp() + 0.25),
@@ -148,9 +150,20 @@ PAIRS = {"response": ["response", "rival"], "models": ["model", "opponent"]}
         ("pair: Better?", lambda week, n: "AB"[n % 2 * (week == 2)], PAIRS, "x against y rose to 100.0%"),
     ],
 )
-def test_every_kind_has_a_trend(weeks, question, answer, roles, words):
-    trend = weeks(question, answer, 3, **roles).report(by="created:week").trend
+def test_every_kind_has_a_trend(weeks, tmp_path, capsys, question, answer, roles, words):
+    trend = weeks(question, answer, 3, **roles).report(page := tmp_path / "r.html", by="created:week").trend
+    assert "<polyline" in page.read_text("utf-8")
+    assert main(["report", str(tmp_path / "0.grayzone"), "--by", "created:week", "--fail-on-change"]) == 3
+    assert trend.sentence in capsys.readouterr().out
     assert len(trend.changes) == 1 and words in trend.sentence, trend.sentence
+
+
+def test_a_few_labels_cannot_pass_a_week(weeks):
+    p = weeks("yes/no: Ok?", yes_in(40, 40, None), 3)
+    for most, status in ((6, "unaudited"), (40, "unchanged")):
+        for row in p.auditing(rows=p.find("created:2026-W47"), most=most, margin=0.01, seed=0):
+            p.label(row, ["yes", "no"][row % 2])
+        assert p.report(by="created:week").trend.status == status
 
 
 def test_each_model_has_a_line(weeks):

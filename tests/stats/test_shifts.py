@@ -57,3 +57,16 @@ def test_a_second_week_finds_what_the_first_missed():
     random, rates = np.random.default_rng(0), np.array([(0.25, 0.75)] * 8 + [(0.45, 0.55)] * 2)
     first, second = np.mean([alarms(random, rates, 1.5)[-2:] for _ in range(40)], axis=0)
     assert second > max(first, 0.7)
+
+
+if __name__ == "__main__":
+    random = np.random.default_rng(1)
+    for rate, clarity, rows in [(0.25, 2, 500), (0.25, 0, 500), (0.02, 2, 500), (0.02, 0, 500), (0.5, 1, 60)]:
+        year = np.tile((rate, 1 - rate), (52, 1))
+        print(rate, clarity, rows, np.mean([alarms(random, year, clarity, rows).any() for _ in range(200)]))
+        for rise in np.arange(2, 40, 2) / 100:
+            rates = np.vstack([year[:12], year[:2] + np.array([rise, -rise])])
+            found = np.mean([alarms(random, rates, clarity, rows)[-2:].any() for _ in range(100)])
+            if found >= 0.8:
+                print(f"  a rise of {rise:.0%} is found within two weeks in {found:.0%}")
+                break

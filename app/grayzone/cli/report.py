@@ -86,9 +86,7 @@ def _gate(summary: "Summary", labels: list[str]) -> int:
         )
     trend = summary.trend.only(labels) if labels else summary.trend
     if trend.status not in ("changed", "unchanged"):
-        raise GrayzoneError(
-            f"Undecided: {trend.sentence} Audit it and an earlier {trend.period}, then run this again."
-        )
+        raise GrayzoneError(f"Undecided: {trend.sentence} Audit more, then run this again.")
     print_aside(f"{'Failed' if trend.changes else 'Passed'}: {trend.sentence}")
     return GATE_FAILED if trend.changes else 0
 

@@ -23,8 +23,8 @@ from grayzone.store.readings.periods import NO_TIME
 from grayzone.strings import counted
 
 _LOOKS_A_YEAR = {"hour": 8760, "day": 365, "week": 52, "month": 12}
-# An audit that leaves more of a period's rows unknown could hide nearly any change.
-_MOST_UNKNOWN = 0.25
+# An audit that leaves more of a period's rows unknown, or a wider interval, could hide nearly any change.
+_MOST_UNKNOWN, _WIDEST = 0.25, 0.5
 _MOST_SERIES = 100
 _MOST_NAMED = 3
 
@@ -90,7 +90,7 @@ class Trend:
         """One of "changed", "unchanged", "unaudited" and "no baseline", for the last period."""
         if self.changes:
             return "changed"
-        if self.periods[-1] in self.unaudited:
+        if self._undecided:
             return "unaudited"
         return "unchanged" if any(line.shift for line in self.lines) else "no baseline"
 
@@ -100,8 +100,8 @@ class Trend:
         last, shifts = self.periods[-1], [line.shift for line in self.lines if line.shift]
         if changes := self.changes:
             return self._change_in_words(changes)
-        current = [line for line in self.lines if line.points[-1].period == last]
-        if lacking := [line for line in current if not line.points[-1].is_measured]:
+        current = self._current
+        if lacking := self._undecided:
             whose = self._for(lacking, current)
             return f"{last} is not audited enough{whose} to tell whether it differs from those before."
         if not shifts:
@@ -149,6 +149,16 @@ class Trend:
         ]
         names = "column", "periods", "unaudited", "undated", "status", "sentence"
         return {name: getattr(self, name) for name in names} | {"lines": lines}
+
+    @property
+    def _current(self) -> list[TrendLine]:
+        return [line for line in self.lines if line.points[-1].period == self.periods[-1]]
+
+    @property
+    def _undecided(self) -> list[TrendLine]:
+        """The lines whose last period is read too little for the lack of a change to mean anything."""
+        lasts, widest = ((line, line.points[-1]) for line in self._current), _WIDEST * self.unit.span
+        return [line for line, x in lasts if not x.is_measured or x.figure.high - x.figure.low > widest]
 
     def _change_in_words(self, changes: list[TrendLine]) -> str:
         (line, *others), number = changes, self.unit.number

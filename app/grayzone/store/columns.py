@@ -3,10 +3,8 @@
 from collections.abc import Mapping
 from weakref import WeakKeyDictionary
 
-from grayzone.errors import GrayzoneError
 from grayzone.store.database import Database
 from grayzone.store.readings.column import Column
-from grayzone.store.readings.periods import PERIODS
 from grayzone.store.readings.reading import ColumnKind, Reading
 from grayzone.store.responses import FILE_COLUMN, Responses
 
@@ -40,8 +38,6 @@ def read_column(responses: Responses, name: str) -> Column:
     columns, known = _read.setdefault(responses, {}), responses.all_columns
     of_times, _, period = str(name).rpartition(":")
     if name not in columns and name not in known and of_times in known:
-        if period not in PERIODS:
-            raise GrayzoneError(f"In {name}, the period must be one of: {', '.join(PERIODS)}.")
         columns[name] = read_column(responses, of_times).by_period(period)
     if name not in columns:
         recorded = recorded_readings(responses._database, len(responses))

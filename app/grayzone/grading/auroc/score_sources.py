@@ -163,6 +163,9 @@ def file_source(
 
     @cache
     def column(name: str) -> Column:
+        of_times, _, period = name.rpartition(":")
+        if name not in table.columns and of_times in table.columns:
+            return column(of_times).by_period(period)
         cells = cells_of(name)
         return Column.of(
             name, cells, Reading().keeping(set(cells)) if name.startswith(VERDICT_PREFIX) else None

@@ -15,7 +15,7 @@ import numpy as np
 from grayzone.arrays import Floats, Ints
 from grayzone.errors import GrayzoneError
 from grayzone.store.readings.numbers import is_amount
-from grayzone.store.readings.periods import Times, periods_of, plain_times
+from grayzone.store.readings.periods import PERIODS, Times, periods_of, plain_times
 from grayzone.store.readings.reading import ColumnKind, Item, Reading, item_order
 
 _SAMPLED_TEXTS, _LONGEST_TAG = 300, 60
@@ -124,6 +124,8 @@ class Column:
 
     def by_period(self, period: str) -> Self:
         """Return the column of each row's hour, day, week or month."""
+        if period not in PERIODS:
+            raise GrayzoneError(f"In {self.name}:{period}, the period must be one of: {', '.join(PERIODS)}.")
         if self.reading.of_items == ColumnKind.TIME:
             self.checked()
         if np.isnat(self.times).all():

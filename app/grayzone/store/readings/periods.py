@@ -23,10 +23,11 @@ def plain_times(texts: Sequence[str]) -> Times:
     import pyarrow as pa
     import pyarrow.compute as pc
 
-    cells, times = pa.array(texts, pa.large_string()), np.full(len(texts), "NaT", "datetime64[us]")
+    cells = pc.replace_substring(pa.array(texts, pa.large_string()), " UTC", "Z")
+    times = np.full(len(texts), "NaT", "datetime64[us]")
     for form, kind in (
         (rf"\d{{4}}-\d\d-\d\d({_CLOCK})?", pa.timestamp("ns")),
-        (rf"\d{{4}}-\d\d-\d\d{_CLOCK}(Z|[+-]\d\d:\d\d)", pa.timestamp("ns", "UTC")),
+        (rf"\d{{4}}-\d\d-\d\d{_CLOCK}(Z|[+-]\d\d(:?\d\d)?)", pa.timestamp("ns", "UTC")),
         (r"\d{10,19}(\.\d*)?|\d\.\d+[eE]\+?\d\d?", pa.float64()),
     ):
         fits = pc.match_substring_regex(cells, f"^({form})$")
