@@ -163,7 +163,8 @@ def test_a_few_labels_cannot_pass_a_week(weeks):
     for most, status in ((6, "unaudited"), (40, "unchanged")):
         for row in p.auditing(rows=p.find("created:2026-W47"), most=most, margin=0.01, seed=0):
             p.label(row, ["yes", "no"][row % 2])
-        assert p.report(by="created:week").trend.status == status
+        trend = p.report(by="created:week").trend
+        assert trend.status == status, (trend.sentence, trend.lines[0].points[-1].figure)
 
 
 def test_each_model_has_a_line(weeks):

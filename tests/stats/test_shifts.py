@@ -28,9 +28,8 @@ def alarms(random, rates, clarity, rows=500, labels=60):
     for at, predicted in enumerate(guesses.argmax(axis=1).reshape(weeks, rows)):
         drawn[at, draw_rows(chances[at], predicted, random)] = True
     drawn, stands_for = drawn.ravel(), (drawn / chances).ravel()
-    weights = Weights(
-        drawn, stands_for - 1, stands_for * (stands_for - 1), np.ones(len(week)), 0 * stands_for
-    )
+    whole = np.ones(len(week))
+    weights = Weights(drawn, stands_for - 1, stands_for * (stands_for - 1), whole, labels * whole)
     totals = estimate_totals(np.where(drawn, truth, -1), guesses, each, weights, week)
     means = (sum_by_group(each[truth] * drawn[:, None], week) + totals.estimate) / rows
     expected = np.where(drawn[:, None], each[truth], guesses)
