@@ -159,12 +159,11 @@ def test_every_kind_has_a_trend(weeks, tmp_path, capsys, question, answer, roles
 
 
 def test_a_few_labels_cannot_pass_a_week(weeks):
-    p = weeks("yes/no: Ok?", yes_in(40, 40, None), 3)
+    p = weeks("yes/no: Ok?", lambda week, n: ["yes", "no"][(week + n) % 2] * (week < 2), 3)
     for most, status in ((6, "unaudited"), (40, "unchanged")):
         for row in p.auditing(rows=p.find("created:2026-W47"), most=most, margin=0.01, seed=0):
             p.label(row, ["yes", "no"][row % 2])
-        trend = p.report(by="created:week").trend
-        assert trend.status == status, (trend.sentence, trend.lines[0].points[-1].figure)
+        assert p.report(by="created:week").trend.status == status
 
 
 def test_each_model_has_a_line(weeks):
