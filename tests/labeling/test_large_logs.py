@@ -177,3 +177,25 @@ def test_a_model_of_release_2_calls_no_llm_new(log, tmp_path):
     applied = model.apply(tmp_path / "in.csv", tmp_path / "out.csv")
     assert (applied.rows, applied.stock, applied.new_models) == (200, 20, {})
     assert "cannot say which values of model are new" in str(applied)
+
+
+def test_in_longer_chats_a_new_last_reply_is_a_stock_reply_and_a_labeled_one_is_not(corpus, tmp_path):
+    def chats(start, lasts):
+        turns = (("Hi", corpus.responses[start + at], "Go on", last) for at, last in enumerate(lasts))
+        roles = ["user", "assistant"] * 2
+        return pd.DataFrame(
+            {
+                "messages": [
+                    [{"role": x, "content": y} for x, y in zip(roles, own, strict=True)] for own in turns
+                ]
+            }
+        )
+
+    with Project.create(
+        tmp_path / "p.grayzone", chats(0, ["Done."] * 30 + [*corpus.responses[200:300]])
+    ) as project:
+        for row in range(20, 60):
+            project.label(row, f"manner {corpus.manner[row]}")
+        model = project.model.save(tmp_path / "m.gzmodel")
+    labels = model.predict(chats(130, ["Done."] * 20 + [STOCK] * 20 + [*corpus.responses[300:330]])).gz_label
+    assert np.flatnonzero(labels == "").tolist() == list(range(20, 40))

@@ -133,7 +133,7 @@ def test_running_out_of_memory_all_the_same_is_one_line(tmp_path, monkeypatch, s
 def test_apply_reads_repeated_values_in_small_tables(tmp_path, store_schema):
     repeated(tmp_path / "in.parquet", rows=100, store_schema=store_schema)
     (piece,) = pieces_of(tmp_path / "in.parquet", Choices())
-    sizes = [len(table.rows) for table in piece.tables(InputColumns.of(Roles(), None, None, None))]
+    sizes = [len(table.rows) for table in piece.tables(InputColumns.of(Roles(), None, (), None, None))]
     assert sum(sizes) == 100
     assert max(sizes) <= 33
 

@@ -109,7 +109,7 @@ class Task:
         keys = np.array([keys_of(side, novelty.is_new, reader.vocabulary) for side in sides])
         if reader.conduct and not rows.rivals:
             # Familiar runs that only end alike are no stock reply.
-            keys[:, ~novelty.is_strange & [each.has_turns for each in rows.transcripts]] = 0
+            keys[:, ~novelty.is_new & [each.has_turns for each in rows.transcripts]] = 0
         return Replies(keys, rows.sides[: len(sides)])
 
     def _read(self, scale: Scale, rows: InputRows) -> tuple[Floats, int]:
