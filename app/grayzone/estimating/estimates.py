@@ -22,6 +22,7 @@ from grayzone.stats.prompts import PromptSampling
 from grayzone.stats.totals import FEWEST_DRAWN, Ties, estimate_totals, sum_by_group, value_range
 from grayzone.stats.weights import Weights
 from grayzone.store.audit_answers import AuditAnswers
+from grayzone.store.frozen_guesses import FrozenGuesses
 from grayzone.store.kinds import NO, YES, Scale, Tags
 from grayzone.store.question import Question
 from grayzone.store.responses import Responses
@@ -71,7 +72,7 @@ class Estimator:
         def of_part(own: RowLabels, own_audits: AuditAnswers) -> Estimator:
             shares = np.array(own.answers.counts) + 0.5
             live = np.where(own.held_out.any(axis=1, keepdims=True), own.held_out, shares / shares.sum())
-            guesses = question.frozen_guesses.laid_over(live, own_audits, own.answers, freeze=freeze)
+            guesses = FrozenGuesses(question.audits).laid_over(live, own_audits, own.answers, freeze=freeze)
             return cls(own, own_audits, responses, subset, over, guesses)
 
         if not isinstance(row_labels.answers.kind, Tags):

@@ -17,6 +17,7 @@ from grayzone.project.predictions import Predictions
 from grayzone.stats.weights import Round
 from grayzone.store.audit_answers import AuditAnswers
 from grayzone.store.audits import Audit
+from grayzone.store.frozen_guesses import FrozenGuesses
 from grayzone.store.kinds import Scale
 from grayzone.store.question import Question
 from grayzone.store.questions import question_ids
@@ -211,7 +212,7 @@ class Auditing(CallGroup):
         """Fix the figures of the audits that nobody has looked at yet, by the newest fit."""
         question = self._question
         for answers in question.history.answers().parts.values() if question.classes else ():
-            if not question.frozen_guesses.hold(AuditAnswers.of(question, answers), answers):
+            if not FrozenGuesses(question.audits).hold(AuditAnswers.of(question, answers), answers):
                 _ = self.estimator(None).parts
                 return
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 
@@ -10,15 +10,13 @@ from grayzone.arrays import Bools
 from grayzone.stats.weights import Sample, Weights
 from grayzone.store.answers import Answers
 from grayzone.store.kinds import Tags
-
-if TYPE_CHECKING:
-    from grayzone.store.question import Question
+from grayzone.store.question import Question
 
 
 class AuditRecord:
     """What the project holds of a question's audits and rubrics. It is read once, for all tags."""
 
-    def __init__(self, question: "Question") -> None:
+    def __init__(self, question: Question) -> None:
         self.history, self.today = question.history, question.meaning
         self.drawn, self.meanings = question.audits.samples(), self.history.meanings()
         rows = [row for each in self.drawn for row in each.rows.tolist()]
@@ -55,7 +53,7 @@ class AuditAnswers:
     reworded_steps: set[int]
 
     @classmethod
-    def of(cls, question: "Question", answers: Answers, record: AuditRecord | None = None) -> Self:
+    def of(cls, question: Question, answers: Answers, record: AuditRecord | None = None) -> Self:
         record = record or AuditRecord(question)
         history, read, today = record.history, answers.read, record.today
         if answers.tag_ids:

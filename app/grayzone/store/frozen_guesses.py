@@ -11,14 +11,14 @@ from grayzone.errors import GrayzoneError
 from grayzone.stats.weights import Sample
 from grayzone.store.answers import Answers
 from grayzone.store.audit_answers import AuditAnswers
-from grayzone.store.database import Database
+from grayzone.store.audits import Audits
 
 
 class FrozenGuesses:
     """Each audit's frozen guesses. They thaw when it is read further, or the rubric changes."""
 
-    def __init__(self, database: Database, row_count: int) -> None:
-        self._database, self._row_count = database, row_count
+    def __init__(self, audits: Audits) -> None:
+        self._database, self._row_count = audits.database, audits.row_count
 
     def laid_over(self, live: Floats, audits: AuditAnswers, answers: Answers, *, freeze: bool) -> Floats:
         """Return the guesses (n_rows, n_classes) by each row's newest audit. `freeze` stores any it lacks."""

@@ -13,7 +13,6 @@ from grayzone.store.citations import Citations
 from grayzone.store.database import Database
 from grayzone.store.debates import DebateStore
 from grayzone.store.examples import Pins
-from grayzone.store.frozen_guesses import FrozenGuesses
 from grayzone.store.identities import Asked, Identities
 from grayzone.store.kinds import MOST_STEPS, QuestionKind, Scale, Tags, split_tags, whole_number
 from grayzone.store.meanings import Meaning
@@ -44,7 +43,6 @@ class Question:
         self.citations = Citations(database, question_id, row_count, self.history)
         self.notes = Notes(database, question_id, row_count, self.history)
         self.audits = Audits(database, question_id, row_count)
-        self.frozen_guesses = FrozenGuesses(database, row_count)
         self._pins = Pins(database, question_id, self.history, self.audits)
         self.whole, self.tag = self, ""
 
