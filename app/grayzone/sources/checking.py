@@ -16,6 +16,7 @@ from grayzone.sources.names import (
     GOLD_WORDS,
     JUDGE_WORDS,
     Claim,
+    is_identifier,
     names_a_product,
     names_an_llm,
     names_the_working,
@@ -24,10 +25,12 @@ from grayzone.sources.names import (
     singular_words,
 )
 from grayzone.sources.pointing.groups import find_group
+from grayzone.sources.pointing.lookups import JOINED
 from grayzone.sources.pointing.pointer import Pointer
 from grayzone.sources.pointing.speakers import role_named
 from grayzone.sources.roles import NO_COLUMN, Roles, guess_roles, is_export
 from grayzone.sources.table import FileKind, Table
+from grayzone.sources.tables.streams import STREAM
 from grayzone.sources.tables.values import structure_in
 from grayzone.store.turns import ASSISTANT, SYSTEM, USER, parse_history
 
@@ -71,10 +74,11 @@ _API_KEYS = {"finish_reason", "finishReason", "stop_reason", "additional_kwargs"
 # A message that cannot be parsed: its JSON was cut off, or Python printed its object.
 _BROKEN_MESSAGE = re.compile(
     r"""[\[{"\\\s]+['"]role[\\'":\s]+(user|system|assistant)\b"""
-    r"""|\[?(\w*Message|ChatCompletion|ModelResponse)\(\w+=|content=['"].*additional_kwargs=""",
-    re.DOTALL,
+    r"""|\[?(\w*Message|ChatCompletion|ModelResponse)\(\w+=|content=['"](?s:.*)additional_kwargs="""
+    f"|{STREAM.pattern}"
 )
 _TRANSCRIPT = re.compile(r"(### |<\|im_start\|>)?(human|user)[:\n].*(\n|### |\|>)assistant[:\n]", re.I | re.S)
+_SURE_NAMES = (("response",), ("completion",))
 _KEY = re.compile(r"\w+$")
 
 
@@ -143,7 +147,7 @@ def fault_of(table: Table, roles: Roles, *, is_pointed: bool = False) -> Fault |
     # The other kinds have readers of their own, which know a failed request and what is safe to leave out.
     if table.kind is FileKind.PLAIN:
         checks += [_empty_responses, _merged_conversations]
-        checks += [] if is_pointed else [_unread_records, _lost_prose, _rival_response]
+        checks += [] if is_pointed else [_unread_records, _lost_prose, _rival_response, _idle_responses]
     if roles.prompt != NO_COLUMN:
         checks.append(_empty_prompts)
     return next(filter(None, (check(sample) for check in checks)), None)
@@ -208,7 +212,7 @@ def _rival_response(sample: _Sample) -> Fault | None:
     """Find unused, varied prose beside responses that look like a gold answer or a part of the task."""
     name, own = sample.roles.response or "", sample.responses
     words, claim = singular_words(name), response_claim(name)
-    if words in (("response",), ("completion",)) or len(own) < 2:
+    if words in _SURE_NAMES or len(own) < 2:
         return None
     is_given = _most(_is_prose(y) and y in x for x, y in zip(sample.prompts, own, strict=True))
     is_thin = not _most(_is_prose(x) or len(x) > 40 for x in own if x) or 2 * len(set(own)) <= len(own)
@@ -231,6 +235,34 @@ def _rival_response(sample: _Sample) -> Fault | None:
             mend = Pointer(prompt=sample.roles.prompt, response=other)
             return Fault(f"either {name!r} or {other!r} could hold its responses", mend)
     return None
+
+
+def _idle_responses(sample: _Sample) -> Fault | None:
+    """Find responses that say nothing of their own, where an unused column has far more varied prose.
+
+    Short answers vary, and are neither identifiers nor the prompt again.
+    """
+    own = list(filter(None, sample.responses))
+    is_echo = _most(x == y for x, y in zip(sample.prompts, sample.responses, strict=True) if y)
+    is_constant = len(own) > 3 and len(set(own)) == 1
+    # Under its plainest name, one refusal may well answer every prompt.
+    is_sure = not sample.is_converted and singular_words(sample.roles.response or "") in _SURE_NAMES
+    if is_sure or not (is_echo or is_constant or _most(map(is_identifier, own))):
+        return None
+    cause = (
+        "its responses would only repeat its prompts"
+        if is_echo
+        else f"its responses would be like {own[0][:40]!r}"
+    )
+    least = 5 * sum(map(len, set(own)))
+    for name, cells in sample.others.items():
+        # Beside one short reply to everything, an `answer` is the right one.
+        is_gold = response_claim(name) is Claim.ANSWER and is_constant and not is_identifier(own[0])
+        prose = set() if is_gold else set(filter(_is_prose, cells))
+        if 2 * len(prose) > len(cells) and sum(map(len, prose)) > least and not _is_given(name):
+            mend = None if sample.is_converted else Pointer(prompt=sample.roles.prompt, response=name)
+            return Fault(f"{cause}, though {name!r} has far more text", mend)
+    return Fault(cause) if is_echo and any(len(x) > least for x in sample.histories) else None
 
 
 def _is_given(name: str) -> bool:
@@ -317,7 +349,8 @@ def _is_exchange(record: dict[str, Any]) -> bool:
 def _lost_prose(sample: _Sample) -> Fault | None:
     table = sample.table
     # The entry for a known tool leaves out its settings, retries and other spans on purpose.
-    if table.is_as_written or any(tool.format == table.format for tool in TOOLS):
+    # So does a join, with the tasks that were not run.
+    if table.is_as_written or table.format in (JOINED, *(tool.format for tool in TOOLS)):
         return None
     if len(table.passages) < _FEWEST_PASSAGES:
         return None

@@ -8,6 +8,7 @@ from grayzone.sources.logs.message_lines import gather_messages
 from grayzone.sources.logs.tools import converted_by_tool
 from grayzone.sources.pointing.groups import join_events
 from grayzone.sources.pointing.spans import only_llm_spans
+from grayzone.sources.pointing.transcripts import open_transcripts
 from grayzone.sources.pointing.turn_lists import open_turn_lists
 from grayzone.sources.roles import Roles, doubt_about, guess_roles, is_export
 from grayzone.sources.table import FileKind, Table
@@ -39,4 +40,4 @@ def _gathered(table: Table, asked: Roles) -> Table:
     """Return a table whose messages and events, in rows or in cells, are gathered into conversations."""
     if (gathered := gather_messages(table, asked)) is not table:
         return gathered
-    return open_turn_lists(join_events(table), asked)
+    return open_turn_lists(open_transcripts(join_events(table), asked), asked)

@@ -14,6 +14,8 @@ def _words(listed: str) -> frozenset[str]:
 LLM_WORDS = _words(
     "assistant ai bot chatbot gpt chatgpt claude gemini llama mistral qwen deepseek copilot llm model agent"
 )
+_MODELS = _words("gpt gpt4 gpt4o chatgpt claude gemini llama llama2 llama3 mistral qwen deepseek")
+_IDENTIFIER = re.compile(r"(?=.*\d)(?=.*[a-zA-Z])(?=.*[-_/])[\w./:@-]{5,200}|https?://\S+", re.ASCII)
 REPLY_WORDS = _words("response resp completion output reply generation continuation")
 # These say by themselves that an LLM wrote the text.
 _MADE = _words("generation generated gen prediction predicted predict pred sampled actual")
@@ -62,6 +64,11 @@ def singular_words(name: str) -> tuple[str, ...]:
 
 def names_an_llm(word: str) -> bool:
     return word.rstrip("0123456789o") in LLM_WORDS
+
+
+def is_identifier(cell: str) -> bool:
+    """Return whether a cell is a model's name, an id, a time or an address, which nobody says as a reply."""
+    return bool(_IDENTIFIER.fullmatch(cell)) or (len(cell) < 20 and cell.casefold() in _MODELS)
 
 
 def _telling_words(name: str) -> list[str]:

@@ -10,6 +10,8 @@ from grayzone.errors import GrayzoneError
 from grayzone.sources.names import (
     GOLD_WORDS,
     Claim,
+    is_identifier,
+    names_a_product,
     names_the_working,
     prompt_rank,
     response_claim,
@@ -187,6 +189,11 @@ def _likely_response(table: Table, columns: list[str]) -> str | None:
             _filled(table, usual) if usual else 0
         ):
             return False
+        # `response_model` names who wrote the response.
+        if _judges(table, column) and all(
+            map(is_identifier, filled_sample(table, table.columns.index(column)))
+        ):
+            return False
         if length and "prediction" in singular_words(column) and _judges(table, column):
             return False
         # A short `prediction` beside prose is a classifier's, or was extracted from that prose.
@@ -202,7 +209,7 @@ def _likely_response(table: Table, columns: list[str]) -> str | None:
     rivals = [column for column in rivals if prose_length(table, column)] or rivals
     if not rivals:
         is_open = any(prose_length(table, x) and not _judges(table, x) for x in results)
-        return None if name == "answer" and is_open else usual
+        return None if name == "answer" and is_open else usual or _beside_its_gold(table, columns)
     if not any(prose_length(table, column) for column in rivals):
         # A bare prediction was extracted from the working, which is what the LLM wrote.
         workings = [column for column in columns if names_the_working(column) and prose_length(table, column)]
@@ -215,6 +222,15 @@ def _likely_response(table: Table, columns: list[str]) -> str | None:
     if len({writer_of(column) for column in (*peers, *unanswered)}) > 1:
         return None
     return max(peers, key=lambda column: (prose_length(table, column), response_claim(column)))
+
+
+def _beside_its_gold(table: Table, columns: list[str]) -> str | None:
+    """Return the one column that has a gold twin, as `solution` has in `canonical_solution`."""
+    golds = {words[1:] for words in map(singular_words, columns) if GOLD_WORDS.intersection(words[:1])}
+    twins = [
+        x for x in columns if singular_words(x) in golds and names_a_product(x) and prose_length(table, x)
+    ]
+    return twins[0] if len(twins) == 1 and not any(map(response_claim, columns)) else None
 
 
 def _judges(table: Table, column: str) -> bool:

@@ -134,7 +134,9 @@ def _opening(fields: dict[str, str], found: LogColumns) -> list[Turn]:
 def _replies(cell: str, fields: dict[str, str], found: LogColumns) -> list[list[Turn]]:
     column = found.replies or ""
     value = structure_in(cell)
-    if (found.structured or speaker_of(value) == ASSISTANT) and (replies := replies_of(column, value)):
+    if (found.structured or speaker_of(value) == ASSISTANT) and (
+        replies := replies_of(column, value, are_samples=found.are_samples)
+    ):
         return replies
     if found.structured and cell == "[]":
         cell = ""

@@ -18,6 +18,7 @@ from grayzone.store.turns import ASSISTANT, Turn
 _CONVERSATION_NAMES = ("messages", "conversations", "conversation", "chat", "prompt")
 _SEVERAL = {"responses", "completions", "outputs", "generations", "replies"}
 _REPLY_WORDS = {"response", "completion", "output", "reply", "generation", "choices", "candidates", *_SEVERAL}
+_SAMPLE_WORDS = 40
 # These may as well be a reference answer, or the whole conversation again.
 _WEAK_NAMES = ("answer", "text", "content")
 # A grader's exchange has the shape of the one that it grades.
@@ -37,6 +38,7 @@ class LogColumns(NamedTuple):
     certain: bool = False
     roles: Roles = Roles()
     others: tuple[str, ...] = ()
+    are_samples: bool = False
 
 
 def find_columns(table: Table, asked: Roles) -> LogColumns:
@@ -54,7 +56,7 @@ def find_columns(table: Table, asked: Roles) -> LogColumns:
         name
         for name, own in values.items()
         if name != usual and (name == named or _is_named_like_a_reply(name))
-        if _mostly(own, partial(replies_of, name))
+        if _mostly(own, partial(replies_of, name)) or (name == named and _are_samples(own))
     ]
     is_text = named is not None and named not in shaped and bool(chosen or not _is_weak(named))
     # Beside a response in plain text, these are the raw reply that it was taken from.
@@ -83,8 +85,9 @@ def find_columns(table: Table, asked: Roles) -> LogColumns:
         certain = (
             not conversation or replies == named or re.split(r"[._]", plain_name(replies))[0] in _REPLY_WORDS
         )
+        others += [name for name in shaped if name != replies]
         return LogColumns(
-            conversation, replies, True, certain, roles, (*others, *(n for n in shaped if n != replies))
+            conversation, replies, True, certain, roles, (*others,), _are_samples(values[replies])
         )
     if not conversation:
         return LogColumns(others=tuple(others))
@@ -118,10 +121,10 @@ def _is_answered(value: Any) -> bool:
     return any(turn.role == ASSISTANT for turn in conversation_in(value)[-1:])
 
 
-def replies_of(column: str, value: Any) -> list[list[Turn]]:
+def replies_of(column: str, value: Any, *, are_samples: bool = False) -> list[list[Turn]]:
     if _last(column) == "parts" and value:
         return [[Turn(ASSISTANT, content_text(value))]]
-    return replies_in(value, several=_holds_several(column))
+    return replies_in(value, several=are_samples or _holds_several(column))
 
 
 def _holds_several(column: str) -> bool:
@@ -129,6 +132,14 @@ def _holds_several(column: str) -> bool:
     last = _last(column)
     is_plural = last.endswith(("s", "_list")) or last == "sampled"
     return last in _SEVERAL or column == "output.raw" or (is_plural and response_claim(column) >= Claim.REPLY)
+
+
+def _are_samples(values: list[Any]) -> bool:
+    """Return whether lists hold whole replies: one sentence or more alone, or several long texts."""
+    if not all(isinstance(own, list) and own and all(type(x) is str for x in own) for own in values):
+        return False
+    words = [len(text.split()) for own in values for text in own]
+    return sum(words) / len(words) >= (3 if len(words) == len(values) else _SAMPLE_WORDS)
 
 
 def _structures(table: Table, at: int) -> list[Any]:

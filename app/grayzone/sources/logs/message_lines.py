@@ -87,6 +87,8 @@ def take_message(fields: dict[str, str], speech: Speech) -> dict[str, Any]:
     role, calls = speech.role_of(speaker), message.get("tool_calls")
     # Among an agent's events, plain `text` is what it says, and a tool's event is its fields.
     role = ASSISTANT if speaker == "text" else role
+    # What was observed is the environment's, though it is logged under whoever caused it.
+    role = TOOL if fields.get("observation") and fields.get("action") == "" and said else role
     said = said or (as_text(message) if role == TOOL else "")
     if role == REASONING:
         return {"type": REASONING, "text": said} if said else {}

@@ -21,6 +21,7 @@ _SAME_KIND = {
     "executable_code": "code_call", "inline_data": "file", "file_data": "file", "thought": "reasoning",
     "reasoning_content": "reasoning", "tool_invocation_serialized": "tool_call",
 }  # fmt: skip
+_BOOKKEEPING = ("_start", "_finish", "_end", "_stop", "snapshot")
 # VS Code gives every part a `kind`, except its Markdown.
 _MARKS = {"type", "kind", "supportHtml", "supportThemeIcons"}
 _WORD_BREAK = re.compile("(?<=[a-z])(?=[A-Z])|-")
@@ -122,6 +123,10 @@ def _part(part: Any) -> str:
         return f"[{kind.removeprefix('input_').removesuffix('_url')}]"
     if kind in ("blob", "uri", "binary", "media"):
         return f"[{as_text(part.get('modality')) or 'file'}]"
+    if kind == "tool" or (kind.startswith("tool_") and kind not in _BLOCKS and "state" in part):
+        state = part["state"] if isinstance(part.get("state"), dict) else {}
+        if name := first_of(part, "tool", "toolName") or kind.partition("_")[2]:
+            return call_text(part | state | {"name": name})
     inner = None if "type" in part else part.get(_telling_key(part))
     if kind.endswith("_call"):
         # A hosted tool, such as web search, is named only by its type.
@@ -139,6 +144,8 @@ def _part(part: Any) -> str:
         if said is None:
             said = inner or first_of(part, "response", "result", "output", "server_tool_call_response")
         return as_text(part) if said is None else _result_text(said)
+    if said is None and kind.endswith(_BOOKKEEPING):
+        return ""
     if said is None and "kind" in part and "type" not in part:
         return f"[{kind}]"
     if said is None and part.get("type") not in _TEXTS and any(part.values()):

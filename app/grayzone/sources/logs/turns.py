@@ -181,7 +181,8 @@ def _turns(message: dict[str, Any]) -> list[Turn]:
 
 def _turn(message: dict[str, Any]) -> Turn:
     speaker = speaker_of(message) or ASSISTANT
-    role = ROLES.get(speaker, speaker)
+    is_observed = "source" in message and isinstance(message.get("observation"), str)
+    role = TOOL if is_observed and not message.get("action") else ROLES.get(speaker, speaker)
     if isinstance(more := message.get("additional_kwargs"), dict):
         message = more | {key: value for key, value in message.items() if value}
     text = _text(role, next((x for x in map(message.get, TEXT_KEYS) if x not in (None, "", [])), None))

@@ -11,6 +11,7 @@ from grayzone.sources.logs.turns import is_conversation, is_message
 from grayzone.sources.names import REPLY_WORDS, response_claim, singular_words
 from grayzone.sources.pointing.documents import json_documents, unpacked
 from grayzone.sources.pointing.following import follow, records_in
+from grayzone.sources.pointing.lookups import JOINED, with_their_tasks
 from grayzone.sources.pointing.search import find_pointer
 from grayzone.sources.pointing.turn_lists import paired_turns
 from grayzone.sources.roles import Roles, names_a_role
@@ -126,6 +127,9 @@ def _found(path: Path, documents: list[Any], asked: Roles, *, is_lone: bool) -> 
     if records.endswith("[*]"):
         name = records.removesuffix("[*]")
         remark = f"The rows are the list under {name!r}; the fields beside it are left out."
+        if joined := with_their_tasks([place.value for place in places], documents[0]):
+            remark = f"The rows are the list under {name!r}, each with the fields of the task that it names."
+            return replace(_table_of_series(path, joined, [remark]), format=JOINED)
         is_all = list(documents[0]) == [name]
         return _table_of_series(path, [place.value for place in places], [] if is_all else [remark])
     keyed = [

@@ -13,6 +13,7 @@ import numpy as np
 
 from grayzone.sources.table import Table
 from grayzone.sources.tables.documents import Number, as_text, parse_cell
+from grayzone.sources.tables.streams import STREAM, streamed_reply
 
 _SAMPLED_ROWS, _SAMPLED_CELLS = 100, 12
 _PRINTED = re.compile(r"""[\[{]+['"]""")
@@ -34,8 +35,10 @@ def filled_sample(table: Table, at: int) -> list[str]:
 
 
 def structure_in(cell: str) -> Any:
-    """Return the list or object in a cell, as JSON or as Python prints it, or None for any other text."""
+    """Return the list or object in a cell, as JSON, a stream or Python prints it, or else None."""
     cell = cell.strip()
+    if STREAM.match(cell):
+        return streamed_reply(cell)
     # A logger that is handed JSON often encodes it once more.
     while _ENCODED_AGAIN.match(cell) and isinstance(inner := parse_cell(cell), str):
         cell = inner.strip()

@@ -40,7 +40,9 @@ def likely_response_columns(table: Table) -> list[str]:
             for at, match in enumerate(matches)
             if match and _names_a_model(match[1]) and not _numeric([row[at] for row in table.rows[:200]])
         ]
-        if len(columns) > 1:
+        # `answer_log.query` and `answer_log.status` are fields of one object.
+        wholes = {re.split(r"\.(?=[^\W\d])", name)[0] for name in columns}
+        if len(columns) > 1 and (len(wholes) > 1 or not pattern.fullmatch(min(wholes))):
             return columns
     return []
 

@@ -1,0 +1,139 @@
+"""Shapes that tools with no entry write. All the text here is model-written."""
+
+import csv
+import json
+
+import pytest
+
+from grayzone import GrayzoneError, Project
+
+ASKED = ["What do hens lay?", "Which season follows winter?", "Where do bees live?", "Who wrote this note?"]
+SAID = ["They lay brown eggs.", "Spring comes after it.", "They live in hives.", "Nobody knows for sure."]
+PAIRS = list(zip(ASKED, SAID, strict=True))
+LONG = "The river rose in the night and covered the lower fields. " * 5
+
+
+@pytest.fixture
+def create(tmp_path):
+    def write_and_create(content, suffix=".json", /, **options):
+        path = tmp_path / f"in{suffix}"
+        if suffix == ".csv":
+            with path.open("w", newline="") as file:
+                csv.writer(file).writerows([content[0], *(each.values() for each in content)])
+        else:
+            path.write_text(json.dumps(content))
+        with Project.create(tmp_path / "out.grayzone", path, overwrite=True, **options) as project:
+            return [(row.prompt, row.text) for row in project.responses]
+
+    return write_and_create
+
+
+def stream(*events):
+    return "".join(f"event: piece\ndata: {json.dumps(each)}\n\n" for each in events) + "data: [DONE]\n"
+
+
+def test_a_models_name_is_not_the_response(create):
+    rows = [
+        {"question": x, "response_model": "gpt-4o", "response_A": y, "response_B": x + y} for x, y in PAIRS
+    ]
+    assert create(rows) == [pair for x, y in PAIRS for pair in ((x, y), (x, x + y))]
+
+
+@pytest.mark.parametrize("idle", [["done"] * 4, [f"runs/{n}.txt" for n in range(4)], ASKED])
+def test_responses_that_say_nothing_beside_unused_prose_are_refused(create, idle):
+    rows = [{"prompt": x, "output": z, "said": y + LONG} for (x, y), z in zip(PAIRS, idle, strict=True)]
+    with pytest.raises(GrayzoneError, match="--response said"):
+        create(rows, ".csv")
+
+
+@pytest.mark.parametrize(("answers", "beside"), [("ABAB", "blurb"), ("AAAA", "context")])
+def test_short_answers_open_beside_prose(create, answers, beside):
+    rows = [{"prompt": x, "output": z, beside: y + LONG} for (x, y), z in zip(PAIRS, answers, strict=True)]
+    assert create(rows, ".csv") == list(zip(ASKED, answers, strict=True))
+
+
+@pytest.mark.parametrize("is_nested", [False, True])
+def test_an_observation_is_not_the_speech_of_whoever_caused_it(create, is_nested):
+    events = [
+        {"source": source, "message": text, "timestamp": "noon"} | kind
+        for source, said in zip(("user", "agent"), PAIRS[0], strict=True)
+        for text, kind in ((said, {"action": "message"}), ("Nothing seen", {"observation": "null"}))
+    ]
+    assert create([{"history": events}] * 2 if is_nested else events)[0] == PAIRS[0]
+
+
+@pytest.mark.parametrize(
+    "event",
+    [
+        lambda x: {"type": "content_block_delta", "delta": {"type": "text_delta", "text": x}},
+        lambda x: {"choices": [{"index": 0, "delta": {"content": x}}]},
+        lambda x: {"type": "response.output_text.delta", "delta": x},
+        lambda x: {"candidates": [{"content": {"role": "model", "parts": [{"text": x}]}}]},
+    ],
+)
+def test_a_stream_is_put_together(create, event):
+    rows = [{"prompt": x, "response": stream(event(y[:6]), event(y[6:]))} for x, y in PAIRS]
+    assert create(rows) == create(rows, ".csv", response="response") == PAIRS
+
+
+def test_a_streamed_tool_call_is_put_together(create):
+    pieces = [{"name": "look"}, {"arguments": '{"at":'}, {"arguments": ' "hens"}'}]
+    events = ({"choices": [{"delta": {"tool_calls": [{"function": x}]}}]} for x in pieces)
+    assert create([{"prompt": ASKED[0], "response": stream(*events)}]) == [
+        (ASKED[0], '[tool call] look({"at": "hens"})')
+    ]
+
+
+@pytest.mark.parametrize(
+    "event", [{"tok": "Eggs"}, {"choices": [{"index": 1, "delta": {"content": "Eggs"}}]}]
+)
+def test_a_stream_that_is_not_plainly_one_reply_is_refused(create, event):
+    with pytest.raises(GrayzoneError, match="may be misread"):
+        create([{"prompt": x, "response": stream(event)} for x in ASKED])
+
+
+def test_a_cells_list_of_whole_replies_is_opened(create):
+    assert create([{"prompt": x, "response": str([y])} for x, y in PAIRS], ".csv") == PAIRS
+    rows = [{"prompt": ASKED[0], "response": str([LONG, LONG + "More."])}]
+    assert create(rows, ".csv") == [(ASKED[0], LONG), (ASKED[0], LONG + "More.")]
+    assert create([{"prompt": ASKED[0], "response": json.dumps(SAID)}], ".csv") == [
+        (ASKED[0], json.dumps(SAID))
+    ]
+
+
+def test_bookkeeping_parts_are_left_out_and_a_tools_part_is_a_call(create):
+    parts = [
+        {"type": "step-start", "snapshot": "a1"},
+        {"type": "tool", "tool": "look", "state": {"input": {"at": "hens"}, "output": "eggs"}},
+        {"type": "text", "text": SAID[0]},
+        {"type": "step-finish", "cost": 1},
+    ]
+    messages = [{"role": "user", "content": ASKED[0]}, {"role": "assistant", "parts": parts}]
+    said = f'[tool call] look({{"at": "hens"}})\n[tool result] eggs\n{SAID[0]}'
+    assert create([{"messages": messages}]) == [(ASKED[0], said)]
+
+
+def test_the_twin_of_a_gold_column_is_the_response(create):
+    assert (
+        create([{"prompt": x, "canonical_solution": LONG, "test": x + LONG, "solution": y} for x, y in PAIRS])
+        == PAIRS
+    )
+
+
+def test_a_transcript_in_plain_text_is_a_conversation(create):
+    assert (
+        create([{"shown": f"user: {x}\nassistant: {y}\nassistant: None\ntool: ok"} for x, y in PAIRS])
+        == PAIRS
+    )
+
+
+def test_the_fields_of_one_object_are_not_several_models(create):
+    talks = [[{"role": "user", "content": x}, {"role": "assistant", "content": y}] for x, y in PAIRS]
+    assert create({"win": True, "answer_log": {"ending": "gave it up", "chain": [], "talks": talks}}) == PAIRS
+
+
+@pytest.mark.parametrize("key", ["task_id", "id"])
+def test_results_get_the_prompts_of_the_tasks_that_they_name(create, key):
+    tasks = [{key: n, "input": x} for n, x in enumerate(ASKED)]
+    results = [{"task_id": n, "output": SAID[n]} for n in (2, 0, 3)]
+    assert create({"tasks": tasks, "results": results}) == [PAIRS[n] for n in (2, 0, 3)]
