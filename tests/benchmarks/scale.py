@@ -1,7 +1,8 @@
 """Time and memory for many distinct responses, and `apply`'s accuracy and speed.
 
 Run as `python tests/benchmarks/scale.py $DATA/xstest --rows 100000`, or with `--apply`,
-`--upgrade PROJECT` for one that release 1 wrote, or `--exports 200` for a folder of that many.
+`--upgrade PROJECT` for one that release 1 wrote, `--exports 200` for a folder of that many, or
+`--add PROJECT FILE` to add a file to a copy of a project and draw a round from it.
 """
 
 import argparse
@@ -89,6 +90,18 @@ def upgrade(old):
         timed("Opening it again", lambda: Project.open(copy).close())
 
 
+def add_and_draw(old, file):
+    with tempfile.TemporaryDirectory() as folder:
+        copy = shutil.copyfile(old, Path(folder, "p.grayzone"))
+
+        def work():
+            with Project.open(copy) as project:
+                project.add_files(file)
+                project.audit(20)
+
+        timed("Opening, adding and drawing", work)
+
+
 def add_exports(real, count, folder):
     """Each of 100 rows. Half make a project, and then the whole folder is added to it."""
     rows = recombined(real, 100 * count).assign(gz_row=0, gz_label=lambda own: own.final_label)
@@ -129,11 +142,14 @@ def main():
     parser.add_argument("--keep", type=Path, help="where to keep the project, for window_speed.py")
     parser.add_argument("--apply", action="store_true")
     parser.add_argument("--upgrade", type=Path, metavar="PROJECT")
+    parser.add_argument("--add", type=Path, nargs=2, metavar=("PROJECT", "FILE"))
     parser.add_argument("--exports", type=int)
     parser.add_argument("--job", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.job:
         return whole_job(options.xstest, options.keep)
+    if options.add:
+        return add_and_draw(*options.add)
     if options.upgrade:
         return upgrade(options.upgrade)
     files = sorted(options.xstest.glob("*.csv"))
