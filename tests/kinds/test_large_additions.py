@@ -8,6 +8,7 @@ from grayzone import Project
 from grayzone.labeling import excerpt
 from grayzone.labeling.predictor import Predictor
 from grayzone.project.predictions import Predictions
+from grayzone.store.responses import Responses
 
 OLD, NEW = 300, 60
 WORDS = ["garbled", "plain", "lucid"]
@@ -108,3 +109,15 @@ def test_known_texts_are_found_by_their_checksums_also_after_a_removal(tmp_path,
         project.add_files(files[3])
         project.add_files(files[4])
         assert project.responses.text_of_row.tolist() == [0, 1, 2, 0, 2, 3, 4]
+
+
+def test_a_stock_exchange_does_not_have_every_old_week_read(tmp_path, write_csv, monkeypatch):
+    def log(at):
+        replies = ["Hello!", *(f"Reply {at} {row}" for row in range(30))]
+        return write_csv([{"prompt": "Hi", "response": x, "day": at} for x in replies], f"{at}.csv")
+
+    read, cells_of = [], Responses.cells_of
+    with Project.create(tmp_path / "p.grayzone", [log(0), log(1)]) as project:
+        monkeypatch.setattr(Responses, "cells_of", lambda own, rows: read.extend(rows) or cells_of(own, rows))
+        assert project.add_files(log(2)) == 31
+    assert read == [0, 31]

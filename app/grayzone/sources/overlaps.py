@@ -41,6 +41,8 @@ class _Run:
     read: Callable[[Sequence[int], str], Sequence[str]]
     """Gives a column's cells at some places."""
     pair: PairColumns | None = None
+    sharing: "_Run | None" = None
+    """The rows whose responses the added files have too, so that the others need not be read."""
     _keys: dict[tuple[str, ...], tuple[list[int], dict[int, int]]] = field(default_factory=dict)
 
     @property
@@ -158,8 +160,9 @@ class Overlaps:
             sorted(x for x in run.others & other.others | models if plain_name(x) not in self._opinions)
         )
         # Most files share only stock replies, and those few rows show that nothing repeats.
-        texts = run.distinct_texts & other.distinct_texts
-        if run.having(texts).keys(shared)[1].keys().isdisjoint(other.having(texts).keys(shared)[1]):
+        few = other.sharing or other
+        texts = run.distinct_texts & few.distinct_texts
+        if run.having(texts).keys(shared)[1].keys().isdisjoint(few.having(texts).keys(shared)[1]):
             return 0
         (keys, asked), (their_keys, their_asked) = run.keys(shared), other.keys(shared)
         # Bare votes are often alike by chance, so only a file that starts as the other does repeats it.
@@ -221,17 +224,17 @@ def _runs_of_project(present: Responses, added: list[_Run]) -> Iterator[tuple[_R
     for rows in np.split(order, np.flatnonzero(np.diff(present.file_of_row[order])) + 1):
         if not is_shared[rows].any():
             continue
-        file, cells = present.files[present.file_of_row[rows[0]]], present.cells_of(rows[is_shared[rows]])
-        texts = cells[file.response_column]
-        prompts = cells[file.prompt_column] if file.prompt_column else [""] * len(texts)
+        file, shared = present.files[present.file_of_row[rows[0]]], rows[is_shared[rows]]
+        roles = Roles(
+            file.response_column, file.prompt_column, None, None, file.system_column, file.history_column
+        )
+        few = _Run(file.name, None, shared.tolist(), file.columns, roles, _lazy(present, shared), file.pair)
+        texts = few.texts
+        prompts = few.column(file.prompt_column) if file.prompt_column else [""] * len(texts)
         if not exchanges.isdisjoint(zip(texts, prompts, strict=True)):
-            roles = Roles(
-                file.response_column, file.prompt_column, None, None, file.system_column, file.history_column
-            )
-            yield (
-                _Run(file.name, None, rows.tolist(), file.columns, roles, _lazy(present, rows), file.pair),
-                texts,
-            )
+            sharing = None if is_split_by_turn(file.columns) else few
+            whole = replace(few, places=rows.tolist(), read=_lazy(present, rows), sharing=sharing, _keys={})
+            yield whole, texts
 
 
 def _lazy(present: Responses, rows: Ints) -> Callable[[Sequence[int], str], list[str]]:
