@@ -73,6 +73,7 @@ def test_a_point_opens_its_rows_or_the_comparison_with_the_period_before(app, ta
     comparison = app.workspace.compare.content.comparison
     assert comparison.sides == ("created:week", "2026-W46", "2026-W48")
     assert comparison.breakdown.column == "model"
+    assert app.window.minimumSizeHint().height() < 660  # What is new may stand above the tabs.
 
 
 def test_a_scale_has_a_line_for_its_mean_and_one_for_each_rating(app, tmp_path):

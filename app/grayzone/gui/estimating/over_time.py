@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from grayzone.estimating.summary import Summary
     from grayzone.estimating.trend import TrendLine
 
-_MOST_LINES, _MOST_POINTS = 8, 10_000
+_MOST_LINES, _MOST_PERIODS, _MOST_POINTS = 8, 750, 3000
 
 
 def over_time(summary: "Summary", of: str | Sequence[str], together: Sequence[str]) -> Findings:
@@ -28,10 +28,8 @@ def over_time(summary: "Summary", of: str | Sequence[str], together: Sequence[st
         trend = trend.only([" or ".join(of)])
     lines = sorted(trend.lines, key=_weight, reverse=True)[:_MOST_LINES]
     lines.sort(key=lambda line: line.series)
-    spans = {name: span for name in trend.periods if (span := read_period(name, ""))}
-    if not 0 < (count := sum(x.period in spans for line in lines for x in line.points)) <= _MOST_POINTS:
-        note = f"{count:,} points cannot be drawn. Choose a longer period, or filter by dates."
-        return Findings(f"{trend.sentence} {note}", [""], [])
+    latest = trend.periods[-min(_MOST_PERIODS, _MOST_POINTS // len(lines)) :]
+    spans = {name: span for name in latest if (span := read_period(name, ""))}
     colors = {each.label: each.color for each in summary.overall.rates}
     has_labels, noun = len({line.label for line in lines}) > 1, summary.estimator.responses.noun
     dots, places = [], []
@@ -43,13 +41,16 @@ def over_time(summary: "Summary", of: str | Sequence[str], together: Sequence[st
             dots.append(Dot(title, x.rows, color, x.figure, x.is_measured, noun=noun))
             places.append((name, x.period))
     left_out = f"Of {len(trend.lines):,} lines, these {len(lines)} changed or are the largest. "
+    if not dots:
+        return Findings(trend.sentence, [""], [])
+    cut = f"These are the latest {len(latest):,} {trend.period}s. Filter by dates for others. "
     return Findings(
         trend.sentence,
         [""],
         dots,
         places=places,
         unit=trend.unit,
-        note=left_out * (len(lines) < len(trend.lines)) + trend.note,
+        note=left_out * (len(lines) < len(trend.lines)) + cut * (latest != trend.periods) + trend.note,
         periods={
             name: (start.replace(tzinfo=UTC).timestamp(), end.replace(tzinfo=UTC).timestamp())
             for name, (start, end) in spans.items()

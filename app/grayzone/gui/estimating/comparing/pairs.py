@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from grayzone.estimating.comparing.moves import Moves
 
 _LINES_IN_SIGHT = 3
+_LEAST_HEIGHT = 380
 _KEYS_HINT = (
     f"A number labels the marked reply. ← → choose the side, ↑ ↓ the prompt. {HELP_KEY} lists all keys."
 )
@@ -77,6 +78,8 @@ class PairsPanel(QStackedWidget):
             side.above.addWidget(heading)
             heading.another.clicked.connect(side.entered)
         self._content.setLayout(column(self.heading, self.list, (self.reader, 1), spacing=4))
+        # An empty reader asks for room for all its parts, which would push the window off a small screen.
+        self._content.setMinimumHeight(_LEAST_HEIGHT)
         self.addWidget(self.empty)
         self.addWidget(self._content)
         self._bind_keys()
