@@ -13,7 +13,6 @@ from grayzone.gui.estimating.dots import Dot, Scale, telling_parts
 from grayzone.gui.widgets import theme
 from grayzone.gui.widgets.text import one_line, plain_tooltip
 
-_UNMEASURED = "not measured"
 _GAP = 8
 _MOST_BANDS = 4  # More would hide each other, so only the current line has its band.
 _LONGEST_NAME = 28
@@ -151,7 +150,9 @@ class LineChart(QWidget):
         # Guesses get a height only where they were asked for, and no measurement stands beside them.
         self._plots_guesses = not any(each.dot.is_measured for each in points)
         in_strip = list(dict.fromkeys(each.line for each in points if not self._has_height(each.dot)))
-        left = max(map(width_of, [words for _, words in self.scale.ticks] + [_UNMEASURED] * bool(in_strip)))
+        is_hidden = any(each.dot.is_measured and not each.dot.figure for each in points)
+        title = ("hidden" if is_hidden else "not measured") * bool(in_strip)
+        left = max(map(width_of, [words for _, words in self.scale.ticks] + [title]))
         spans, count = list(self._periods.values()), len(self.lines)
         self._times = first, last = spans[0][0], spans[-1][1]
         room = (self.width() - left) * (spans[0][1] - first) / (last - first)
@@ -178,7 +179,7 @@ class LineChart(QWidget):
             y = round(self._y(tick))
             painter.fillRect(QRectF(plot.left(), y, plot.width(), 1), theme.data_color(colors.faint, 70))
             painter.drawText(QRectF(0, y - letter / 2, left, letter), _RIGHT, words)
-        painter.drawText(QRectF(0, bottom + _GAP, left, strip), _RIGHT, _UNMEASURED * bool(strip))
+        painter.drawText(QRectF(0, bottom + _GAP, left, strip), _RIGHT, title)
         free, y = float("inf"), self.height() - letter
         for name in reversed(list(self._periods)):
             x, width = self._middle(name), width_of(name)
