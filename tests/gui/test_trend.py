@@ -60,6 +60,18 @@ def test_weeks_lie_on_a_true_axis_and_an_unaudited_one_has_no_height(app, tab, m
     app.settle()
 
 
+def test_a_paused_audit_of_a_week_hides_the_line(app, tab, monkeypatch):
+    monkeypatch.setattr(dialogs, "ask_form", lambda *_: True)
+    app.click(tab.audit_periods)
+    app.settle()
+    assert app.row >= 120
+    app.press("1", "Esc", "Ctrl+2")
+    chart = tab.trend.chart
+    assert [x.dot.figure for x in chart.lines[""]] == [None] * 4
+    assert len({chart.place_of(x).y() for x in chart.lines[""]}) == 1
+    assert "hidden" in chart.lines[""][0].dot.description(chart.scale.unit)
+
+
 def test_a_point_opens_its_rows_or_the_comparison_with_the_period_before(app, tab):
     tab.grouping.second.setCurrentText("model")
     app.settle()
