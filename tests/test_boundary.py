@@ -23,6 +23,7 @@ ALLOWED = {
         "ThemeCalls",
         "NoteCalls",
         "ColumnCalls",
+        "Readout",
     },
     "results and settings, to show or to fill in": {
         "Agreement", "Answers", "AurocTable", "Difference", "Estimate", "Facet", "GraderResult", "LabelClass",

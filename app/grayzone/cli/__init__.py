@@ -16,6 +16,8 @@ _COMMANDS = {
     "import": "import_files",
     "add": "add_files",
     "add-columns": "add_columns",
+    "info": "info",
+    "show": "show",
     "map": "compute_map",
     "export": "export",
     "save-model": "save_model",

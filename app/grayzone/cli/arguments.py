@@ -42,7 +42,7 @@ def add_together(parser: argparse.ArgumentParser) -> None:
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--json", action="store_true", help="print the figures as JSON")
+    parser.add_argument("--json", action="store_true", help="print JSON")
 
 
 def add_files(parser: argparse.ArgumentParser, meaning: str | None = None, nargs: str = "+") -> None:
@@ -178,10 +178,10 @@ def rows_where(project: "Project", options: argparse.Namespace) -> "Found | None
     return found
 
 
-def open_project(path: str | Path, question: str | None = None) -> "Project":
+def open_project(path: str | Path, question: str | None = None, *, read_only: bool = False) -> "Project":
     from grayzone import Project
 
-    project = Project.open(path, question=question)
+    project = Project.open(path, question=question, read_only=read_only)
     from grayzone.project.file_state import FileState
 
     print_aside(FileState.of(project).upgrade_notice)

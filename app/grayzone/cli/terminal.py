@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 
     from grayzone.store.source_files import SourceFile
 
+# Wide and no-break spaces, and the joiners that Persian, Indic scripts and emoji are written with.
+_HARMLESS = "\u00a0\u2009\u202f\u3000\u200c\u200d"
+
 
 def prepare_output() -> None:
     for stream in (sys.stdout, sys.stderr):
@@ -94,7 +97,9 @@ def print_table(titles: Iterable[object], lines: Iterable[Sequence[object]]) -> 
 
 def printable(text: str) -> str:
     """Spell out control characters, by which users' text could steer the terminal."""
-    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
+    if text.isprintable():
+        return text
+    return "".join(x if x.isprintable() or x in _HARMLESS else repr(x)[1:-1] for x in text)
 
 
 class ProgressLine:

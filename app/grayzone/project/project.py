@@ -129,14 +129,15 @@ class Project:
         *,
         question: str | None = None,
         labeler: str | None = None,
+        read_only: bool = False,
         progress: Progress = no_progress,
     ) -> Self:
         """Open a project, on `question` or else on the one that was last chosen.
 
         A project of an older format is upgraded, and its file as it was is kept beside it. Only an
-        upgrade reports to `progress`.
+        upgrade reports to `progress`. If `read_only`, nothing is written, not even an upgrade.
         """
-        database = Database.open(Path(path), progress)
+        database = Database.open(Path(path), progress, read_only=read_only)
         try:
             with database.reading_content():
                 project = cls(OpenFile(Contents(database)))

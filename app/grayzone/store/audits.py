@@ -55,10 +55,14 @@ class Audits:
         self.database.execute("UPDATE audits SET is_open = 0 WHERE question = ? AND is_open", self._question)
 
     def latest(self) -> Audit | None:
-        sql = "SELECT id, grouping, query, margin, is_open FROM audits WHERE question = ? ORDER BY id DESC"
-        for audit, by, query, margin, is_open in self.database.query(sql, self._question):
-            return Audit(audit, json.loads(by), query, margin, bool(is_open))
-        return None
+        return next(reversed(self.listed()), None)
+
+    def listed(self) -> list[Audit]:
+        sql = "SELECT id, grouping, query, margin, is_open FROM audits WHERE question = ? ORDER BY id"
+        return [
+            Audit(audit, json.loads(by), query, margin, bool(is_open))
+            for audit, by, query, margin, is_open in self.database.query(sql, self._question)
+        ]
 
     def strata_of(self, audit: int) -> Ints:
         """Return each row's group in an audit. It is -1 for rows outside it, as for those added since."""
@@ -72,12 +76,15 @@ class Audits:
 
     def rows(self) -> list[list[int]]:
         """Return each audit's rows in the order served, the oldest audit first."""
+        return list(self.rows_by_id().values())
+
+    def rows_by_id(self) -> dict[int, list[int]]:
         sql = "SELECT audit, rows FROM rounds JOIN audits ON audit = audits.id WHERE question = ?"
         drawn: dict[int, list[int]] = {}
         for audit, rows in self.database.query(f"{sql} ORDER BY audit, rounds.id", self._question):
             # Another program may have added rows since ours were counted.
             drawn.setdefault(audit, []).extend(row for row in json.loads(rows) if row < self.row_count)
-        return list(drawn.values())
+        return drawn
 
     def awaited(self, since: int = 0) -> list[int]:
         """Return the audits' rows from this id on, but not of one that was read to a margin and finished."""

@@ -46,6 +46,17 @@ def read_column(responses: Responses, name: str) -> Column:
     return columns[name]
 
 
+def column_kinds(responses: Responses) -> dict[str, str]:
+    """Return what each column holds. Only those that have no recorded reading are read."""
+    recorded = recorded_readings(responses._database, len(responses))
+    kinds = {
+        name: (recorded.get(name) or read_column(responses, name).reading).kind
+        for name in responses.other_columns
+        if name != FILE_COLUMN
+    }
+    return {name: str(kinds.get(name, ColumnKind.TEXT)) for name in responses.columns}
+
+
 def time_columns(responses: Responses) -> list[str]:
     """Return the columns that hold times. Those that were recorded as text are not even read."""
     recorded = recorded_readings(responses._database, len(responses))

@@ -60,7 +60,7 @@ class Database:
         self.author = login_name()
         self._name = shown_as or path
         self._lock = threading.RLock()
-        self._closed = self._replaced = False
+        self._closed = self._replaced = self._only_reads = False
         self._is_scratch_copy = in_memory
         self._stamp = _stamp(self.path)
         self._last_commit: tuple[int, int] | None = None
@@ -70,9 +70,10 @@ class Database:
             self._connection = _connect_in_memory() if in_memory else _connect(self.path)
 
     @classmethod
-    def open(cls, path: Path, progress: Progress = no_progress) -> "Database":
+    def open(cls, path: Path, progress: Progress = no_progress, *, read_only: bool = False) -> "Database":
         """Open a project, and upgrade it if it is of an older format. Any other file is refused untouched."""
         database = cls._existing(path)
+        database._only_reads = read_only
         try:
             with database._access():
                 if checked_version(database._connection, path) < FORMAT_VERSION:
@@ -106,7 +107,7 @@ class Database:
 
     @property
     def is_read_only(self) -> bool:
-        return self._is_scratch_copy or is_write_protected(self.path)
+        return self._only_reads or self._is_scratch_copy or is_write_protected(self.path)
 
     def close(self) -> None:
         with self._lock:
@@ -119,6 +120,8 @@ class Database:
 
         Raises `ProjectReplaced` if the file is no longer the one that was opened.
         """
+        if write and self._only_reads:
+            raise GrayzoneError(f"{self._name} was opened read-only.")
         with self._access():
             if self._connection.in_transaction:
                 yield
@@ -187,7 +190,7 @@ class Database:
         return cls(path)
 
     def _upgrade(self, progress: Progress) -> None:
-        if is_write_protected(self.path) or not takes_new_files(self.path.parent):
+        if self.is_read_only or not takes_new_files(self.path.parent):
             with closing(self._connection) as original:
                 self._connection, self._is_scratch_copy = (
                     upgraded_scratch_copy(original, self._name, progress),
