@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+SETTINGS = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
+PROJECT = SETTINGS["project"]
 MODULE_OF = {
     "python-jsonpath": "jsonpath",
     "beautifulsoup4": "bs4",
@@ -40,3 +41,15 @@ def test_every_imported_package_is_declared(folder, extra):
 
 def test_every_package_that_users_install_has_a_lowest_version():
     assert [each for each in PROJECT["dependencies"] if ">=" not in each] == []
+
+
+def test_a_wheel_holds_every_module_and_resource():
+    """An editable install finds what is not listed too, so no other test would notice."""
+    listed, shipped = SETTINGS["tool"]["setuptools"], set()
+    folders = listed["package-dir"]
+    for package in listed["packages"]:
+        folder = ROOT / folders.get(package, f"app/{package.replace('.', '/')}")
+        for pattern in ("*.py", *listed["package-data"].get(package, ())):
+            shipped.update(folder.glob(pattern))
+    present = {x for folder in folders.values() for x in (ROOT / folder).rglob("[!.]*") if x.is_file()}
+    assert {x for x in present if x.parent.name != "__pycache__"} == shipped
