@@ -26,7 +26,7 @@ def examples(page, language):
 
 def commands_in(example):
     lines = example.replace("\\\n", "").splitlines()
-    return [shlex.split(line)[1:] for line in lines if line.startswith("grayzone ")]
+    return [shlex.split(line.partition(" > ")[0])[1:] for line in lines if line.startswith("grayzone ")]
 
 
 def commands(page):
@@ -85,10 +85,11 @@ def test_the_walk_through_runs_in_an_empty_folder(tmp_path, monkeypatch, capsys,
     assert sum(guidance in str(request["messages"]) for request in llm_server.requests) == 20
 
 
-def test_what_the_walk_through_puts_in_bold_is_in_the_window():
+@pytest.mark.parametrize("page", [WALK, ROOT / "docs/jobs.md"], ids=lambda page: page.name)
+def test_what_a_job_puts_in_bold_is_in_the_window(page):
     """A renamed button or menu fails here, and not in front of a newcomer."""
     source = "".join(path.read_text("utf-8") for path in Path(grayzone.gui.__file__).parent.rglob("*.py"))
-    bold = re.findall(r"\*\*(.+?)\*\*", " ".join(WALK.read_text("utf-8").split()))
+    bold = re.findall(r"\*\*(.+?)\*\*", " ".join(page.read_text("utf-8").split()))
     names = {name for each in bold for name in each.split(" › ") if not name.isdigit()}
     assert len(names) > 15
     assert [name for name in names if not re.search(rf'"&?{re.escape(name)}…?"', source)] == []
@@ -149,10 +150,17 @@ def test_every_command_in_the_manual_is_understood():
     assert all(_parser().parse_args(command).run for command in shown)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_to_files(page):
-    targets = re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+def anchors(page):
+    headings = re.findall(r"^#+ (.+)", page.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
+def test_links_lead_to_files_and_headings(page):
+    for path, anchor in re.findall(r'(?:\]\(|src="|href=")([^)"#:]*)#?([\w-]*)[)"]', page.read_text("utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists()
+        assert not anchor or anchor in anchors(target)
 
 
 def test_the_examples_of_earlier_manuals_still_run(checkout, llm_server):
