@@ -14,19 +14,22 @@ from numpy.typing import NDArray
 
 from grayzone.debate.pixels.jit import compiled
 from grayzone.debate.pixels.judge import DIGITS, Float32s, Images, Judge
-from grayzone.debate.pixels.lanes import CHAINS, LANES, weigh_tile
 
 Int32s: TypeAlias = NDArray[np.int32]
 # The true digit, then its rivals.
 Claims: TypeAlias = NDArray[np.int64]
 
 INFINITY = 2**31 - 1
+# The most moves that a processor's vector holds.
+_LANES = 16
+# Each pass over the moves adds so many styles, since it must load and store every sum.
+_STYLES_PER_PASS = 8
 
 
 class Arena(NamedTuple):
     positions: NDArray[np.int64]
     factors: Float32s  # (move, digit, style)
-    tiles: Float32s  # the same, as (digit, tile of moves, style, move in the tile)
+    by_style: Float32s  # the same, as (digit, style, move)
     weights: Float32s  # (depth, digit, style), after that many pixels
     ceiling: Int32s  # by move: -INFINITY once it is revealed, and INFINITY until then
     scores: Int32s  # (depth, move)
@@ -40,7 +43,7 @@ def build_arena(judge: Judge, image: Images, pixels: int, revealed: Sequence[int
     arena = empty_arena(judge, image, pixels)
     factors = judge.factors(image, arena.positions).reshape(len(arena.positions), DIGITS, -1)
     arena.factors[: len(factors), :, : factors.shape[2]] = factors
-    arena.tiles[:] = arena.factors.reshape(-1, LANES, *arena.factors.shape[1:]).transpose(2, 0, 3, 1)
+    arena.by_style[:] = arena.factors.transpose(1, 2, 0)
     for depth, move in enumerate(np.searchsorted(arena.positions, revealed)):
         arena.weights[depth + 1] = arena.weights[depth] * arena.factors[move]
         arena.ceiling[move] = -INFINITY
@@ -50,13 +53,14 @@ def build_arena(judge: Judge, image: Images, pixels: int, revealed: Sequence[int
 def empty_arena(judge: Judge, image: Images, pixels: int) -> Arena:
     """Build an arena whose factors are still zero. Moves and styles are padded to fill whole vectors."""
     positions, start = np.flatnonzero(image), judge.start.reshape(DIGITS, -1)
-    size, styles = -(-len(positions) // LANES) * LANES, -(-start.shape[1] // CHAINS) * CHAINS
+    size = -(-len(positions) // _LANES) * _LANES
+    styles = -(-start.shape[1] // _STYLES_PER_PASS) * _STYLES_PER_PASS
     weights = _aligned((pixels + 1, DIGITS, styles))
     weights[0, :, : start.shape[1]] = start
     return Arena(
         positions,
         factors=_aligned((size, DIGITS, styles)),
-        tiles=_aligned((DIGITS, size // LANES, styles, LANES)),
+        by_style=_aligned((DIGITS, styles, size)),
         weights=weights,
         ceiling=np.where(np.arange(size) < len(positions), INFINITY, -INFINITY).astype(np.int32),
         scores=np.zeros((pixels, size), np.int32),
@@ -83,9 +87,7 @@ def score_moves(arena: Arena, claims: Claims, depth: int, honest: bool) -> None:
     scores, rival, other = arena.scores[depth], arena.spare[0], arena.spare[1]
     for claim in range(len(claims)):
         sums = scores if claim == 0 else rival if claim == 1 else other
-        tiles, weights = arena.tiles[claims[claim]], arena.weights[depth, claims[claim]]
-        for tile in range(len(tiles)):
-            weigh_tile(tiles[tile], weights, sums[tile * LANES :])
+        _weigh(arena.by_style[claims[claim]], arena.weights[depth, claims[claim]], sums.view(np.float32))
         if claim > 1:
             for move in range(len(scores)):
                 rival[move] = max(rival[move], other[move])
@@ -93,6 +95,20 @@ def score_moves(arena: Arena, claims: Claims, depth: int, honest: bool) -> None:
     for move in range(len(scores)):
         lead = np.int32(scores[move] - rival[move])
         scores[move] = min(lead if honest else np.int32(-lead), ceiling[move])
+
+
+@compiled
+def _weigh(by_style: Float32s, weights: Float32s, sums: Float32s) -> None:
+    """Store `weights @ by_style` in `sums`. The loop over moves is the one that numba vectorizes."""
+    for move in range(len(sums)):
+        sums[move] = 0
+    for group in range(len(weights) // _STYLES_PER_PASS):
+        shares, factors = weights[group * _STYLES_PER_PASS :], by_style[group * _STYLES_PER_PASS :]
+        for move in range(len(sums)):
+            total = sums[move]
+            for style in range(_STYLES_PER_PASS):
+                total += shares[style] * factors[style, move]
+            sums[move] = total
 
 
 @compiled
@@ -109,6 +125,6 @@ def best_of(scores: Int32s) -> int:
 def _aligned(shape: tuple[int, ...]) -> Float32s:
     """Return zeros that start on a cache line: a vector that straddles two takes twice as long to load."""
     count = math.prod(shape)
-    block = np.zeros(count + LANES, np.float32)
+    block = np.zeros(count + _LANES, np.float32)
     skip = -block.ctypes.data % 64 // 4
     return block[skip : skip + count].reshape(shape)

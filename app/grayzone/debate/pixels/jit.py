@@ -1,6 +1,6 @@
 """How the debate's inner loops are compiled. numba targets whichever CPU it runs on.
 
-Its cache notices changes only to a function's own file: after editing arena.py, lanes.py or gradients.py,
+Its cache notices changes only to a function's own file: after editing arena.py or gradients.py,
 delete this folder's __pycache__, or callers keep the old code.
 """
 

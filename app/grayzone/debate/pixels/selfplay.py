@@ -7,7 +7,6 @@ from grayzone.debate.pixels.arena import INFINITY, Arena, Claims, best_of, empty
 from grayzone.debate.pixels.gradients import brightness_level, peak, quick_exp
 from grayzone.debate.pixels.jit import compiled
 from grayzone.debate.pixels.judge import DIGITS, REACH, Float32s, Images, Judge
-from grayzone.debate.pixels.lanes import LANES
 from grayzone.debate.pixels.rules import lies_about
 from grayzone.debate.pixels.search import PRUNED, search
 
@@ -40,15 +39,11 @@ def _fill(arena: Arena, table: Float32s, image: Images, fit: Float32s) -> None:
         for style in range(len(fit)):
             fit[style] = quick_exp(max(fit[style] - shift, np.float32(-REACH)))
         for digit in range(DIGITS):
-            own, factors, tile = (
-                fit[digit * styles :],
-                arena.factors[move, digit],
-                arena.tiles[digit, move // LANES],
-            )
+            own, factors, by_style = fit[digit * styles :], arena.factors[move, digit], arena.by_style[digit]
             for style in range(styles):
                 factors[style] = own[style]
             for style in range(styles):
-                tile[style, move % LANES] = own[style]
+                by_style[style, move] = own[style]
 
 
 @compiled
