@@ -59,6 +59,7 @@ ALLOWED = {
         "ask_question_of_meaning", "leave_question_of_meaning", "write_sample", "results", "rounds", "speak",
         "kind_and_title", "split_tags", "offer_for_doubt", "offer_for_refusal", "picks_in",
         "Deck", "Findings", "Sitting", "dealing", "read_deck", "results_folder", "study_kind",
+        "compile_umap", "holds_code", "installation",
     },
 }  # fmt: skip
 

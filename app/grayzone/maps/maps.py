@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from grayzone.arrays import Bools, Floats, Ints
 from grayzone.errors import GrayzoneError
 from grayzone.maps import embedding
-from grayzone.maps.views import BEHAVIOR, BEHAVIOR_VERSION, FEW_ADDED, TOPIC, VIEWS, Region
+from grayzone.maps.views import BEHAVIOR, BEHAVIOR_VERSION, FEW_ADDED, LAYING_OUT, TOPIC, VIEWS, Region
 from grayzone.progress import Progress
 from grayzone.store.cache import ArrayCache
 from grayzone.store.database import Database
@@ -152,7 +152,7 @@ class Maps:
             self.embed(model, partial(local_embedder, model, download, progress, self.topic_texts), progress)
         if self.finished_map(view):
             return
-        progress(f"Laying out the {view} map", 0, 0)
+        progress(f"{LAYING_OUT} the {view} map", 0, 0)
         vectors, earlier = self.vectors(view), self._cache.load(f"{view} map", self._recipe(view))
         assert vectors is not None
         if len(vectors) > (count := self._count(self._recipe(view))):

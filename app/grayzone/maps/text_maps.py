@@ -11,7 +11,7 @@ from grayzone.arrays import Bools, Floats, Ints
 from grayzone.errors import GrayzoneError
 from grayzone.maps.maps import Map, Neighbors, as_array, nearest_by
 from grayzone.maps.text_vectors import StartEmbedder, TextVectors
-from grayzone.maps.views import Region
+from grayzone.maps.views import LAYING_OUT, Region
 from grayzone.progress import Progress
 from grayzone.store.cache import ArrayCache
 from grayzone.store.database import Database
@@ -91,7 +91,7 @@ class TextMapper:
             return
         known = self._vectors(model)
         known.embed(start_embedder, progress)
-        progress("Laying out the topic map", 0, 0)
+        progress(f"{LAYING_OUT} the topic map", 0, 0)
         xy, regions, region_of = _lay_out(self.texts, known.vectors(), self._text_of_point)
         points = np.empty(len(xy), dtype=[("xy", "f4", 2), ("region", "i4")])
         points["xy"], points["region"] = xy, region_of

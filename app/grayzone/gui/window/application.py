@@ -27,7 +27,7 @@ def run(paths: list[Path]) -> int:
     window.show_where_left()
     if paths:
         QTimer.singleShot(0, lambda: window.open_paths(paths))
-    QTimer.singleShot(300, window.opener.warm_up)
+    QTimer.singleShot(300, window.warm_up)
     return application.exec()
 
 

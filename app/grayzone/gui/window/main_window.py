@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget
 from grayzone.errors import GrayzoneError, file_errors
 from grayzone.gui import preferences
 from grayzone.gui.background.tasks import LatestTask
+from grayzone.gui.maps.head_start import HeadStart
 from grayzone.gui.sources.public_sets_dialog import PublicSetsDialog
 from grayzone.gui.sources.removal import ask_what_to_remove
 from grayzone.gui.widgets import dialogs, theme
@@ -65,6 +66,7 @@ class MainWindow(QMainWindow):
         self._pages = QStackedWidget()
         self._pages.addWidget(self.start_screen)
         self._demo_task = LatestTask(self)
+        self.head_start = HeadStart(self)
         self.opener = Opener(self)
         self.opener.failed.connect(self.start_screen.refresh)
         self.opener.progressed.connect(self._show_progress)
@@ -101,6 +103,12 @@ class MainWindow(QMainWindow):
             self.showMaximized()
         else:
             self.show()
+
+    def warm_up(self) -> None:
+        """Get ready for a project while the user is still choosing one. Decks and hand-outs have no map."""
+        self.opener.warm_up()
+        if self.sitting_view is None and self.hand_out is None:
+            self.head_start.start()
 
     def open_paths(self, paths: list[Path], *, dropped: bool = False) -> None:
         """Open a project or a study's files, or preview responses. Dropped ones join the open project."""
@@ -167,6 +175,7 @@ class MainWindow(QMainWindow):
         event.setAccepted(self.close_project())
         if event.isAccepted():
             self._demo_task.abandon()
+            self.head_start.job.stop()
 
     def focusNextPrevChild(self, forward: bool) -> bool:
         return move_focus(self, forward)
@@ -197,6 +206,7 @@ class MainWindow(QMainWindow):
         from grayzone.project.labels import Labels
 
         workspace = self.workspace = Workspace(self._pages, project, self.commands, new=new)
+        self.head_start.give_way_to(workspace.maps.job)
         if row is not None:
             workspace.map_tab.navigator.go_to(row)
             # Rows that came unasked must not take the reader from under the next key.
@@ -237,6 +247,7 @@ class MainWindow(QMainWindow):
     def _show_hand_out(self, project: "Project") -> None:
         from grayzone.gui.team.hand_out_view import HandOutView
 
+        self.head_start.job.stop()
         view = self.hand_out = HandOutView(self._pages, project, self.commands)
         self.commands.bind(view, close=self.close_project)
         view.reopen.connect(self._reopen_hand_out, Qt.ConnectionType.QueuedConnection)
@@ -295,6 +306,7 @@ class MainWindow(QMainWindow):
 
         deck = read_deck(path)
         if self.close_project():
+            self.head_start.job.stop()
             view = self.sitting_view = SittingView(deck, path, self.close_project)
             self.commands.bind(view, close=self.close_project)
             self.commands.offer_only(_WHILE_SITTING)
