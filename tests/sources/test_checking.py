@@ -190,3 +190,91 @@ def test_the_options_offered_take_questions_around_the_records_for_prompts(creat
     with pytest.raises(GrayzoneError) as refusal:
         create(records, ".json")
     assert create(records, ".json", **offered(refusal)) == PAIRS
+
+
+def chat(*said, key="role"):
+    return [{key: who, "content": text} for who, text in said]
+
+
+@pytest.mark.parametrize(
+    ("records", "cause"),
+    [
+        ([{"prompt": "farm_animals", "query": x, "response": y} for x, y in PAIRS], "'query' has text"),
+        (
+            [
+                {"prompt": "farm_animals", "request": chat(("environment", x), key="sender"), "response": y}
+                for x, y in PAIRS
+            ],
+            "'request' has text",
+        ),
+        (
+            [{"generation": 1 + len(x) % 3, "messages": chat(("user", x)), "raw_reply": y} for x, y in PAIRS],
+            "'raw_reply' has far more text",
+        ),
+    ],
+)
+def test_a_name_or_a_number_does_not_pass_for_the_text_beside_it(create, records, cause):
+    with pytest.raises(GrayzoneError, match=cause) as refusal:
+        create(records)
+    assert create(records, **offered(refusal)) == PAIRS
+
+
+def test_a_last_line_does_not_pass_for_the_whole_reply(create):
+    steps = "Let me think about this one step by step. "
+    records = [{"question": x, "prediction": y, "rationale": steps + y} for x, y in PAIRS]
+    with pytest.raises(GrayzoneError, match="either 'prediction' or 'rationale'") as refusal:
+        create(records)
+    assert create(records, **offered(refusal)) == [(x, steps + y) for x, y in PAIRS]
+    assert create([{"question": x, "output": y, "rationale": steps + y} for x, y in PAIRS]) == PAIRS
+
+
+def test_records_of_other_kinds_do_not_become_empty_rows(create):
+    records = [each for y in SAID for each in ({"tick": 1}, {"setting": "on"}, {"step": {"output": y}})]
+    with pytest.raises(GrayzoneError, match="records of other kinds"):
+        create(records)
+    failed = [{"prompt": x, "response": "", "status": 500} for x in ASKED]
+    assert len(create([*({"prompt": x, "response": y} for x, y in PAIRS), *failed])) == 8
+
+
+def test_the_steps_of_one_run_are_not_its_responses(create):
+    records = [{"inputs": {name: "x"}, "output": y} for name, y in zip("abcd", SAID, strict=True)]
+    with pytest.raises(GrayzoneError, match="steps of different kinds"):
+        create(records)
+    assert len(create([{"inputs": {"a": "x"}, "output": y} for y in SAID])) == 4
+
+
+def test_a_part_is_read_or_doubted(create):
+    def records(mark, kind, key):
+        return [
+            {"messages": chat(*((who, [{mark: kind, key: text}]) for who, text in (("user", x), ("ai", y))))}
+            for x, y in PAIRS
+        ]
+
+    assert create(records("kind", "text", "data")) == PAIRS
+    for unknown in (records("kind", "text", "words"), records("type", "rich_text", "words")):
+        with pytest.raises(GrayzoneError, match="parts that were not understood"):
+            create(unknown)
+
+
+def test_the_fields_under_an_llms_name_are_one_response(create):
+    records = [
+        {"question": x, "answers": {llm: {"answer": y, "revised_answer": f"So: {y}", "claims": [y]}}}
+        for llm, (x, y) in zip(["gpt4", "bing"] * 2, PAIRS, strict=True)
+    ]
+    assert create(records) == PAIRS
+
+
+def test_texts_under_ids_are_offered_as_the_responses(create):
+    records = [{"inference": dict(enumerate(SAID))}]
+    with pytest.raises(GrayzoneError) as refusal:
+        create(records)
+    assert create(records, **offered(refusal)) == [("", y) for y in SAID]
+
+
+def test_a_weak_name_does_not_win_over_longer_unexplained_prose(create):
+    def records(name):
+        return [{"question": x, name: y, "second_run": f"Well, as I see it: {y.lower()}"} for x, y in PAIRS]
+
+    with pytest.raises(GrayzoneError, match="either 'answer' or 'second_run'"):
+        create(records("answer"))
+    assert create(records("response")) == PAIRS

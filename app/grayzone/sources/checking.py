@@ -15,6 +15,7 @@ from grayzone.sources.logs.turns import NOTICES, ROLES, is_message, speaker_of
 from grayzone.sources.names import (
     GOLD_WORDS,
     JUDGE_WORDS,
+    REPLY_WORDS,
     Claim,
     is_identifier,
     names_a_product,
@@ -79,6 +80,10 @@ _BROKEN_MESSAGE = re.compile(
 )
 _TRANSCRIPT = re.compile(r"(### |<\|im_start\|>)?(human|user)[:\n].*(\n|### |\|>)assistant[:\n]", re.I | re.S)
 _SURE_NAMES = (("response",), ("completion",))
+_SLUG = re.compile(r"[a-z]\w*[_/-][\w/.-]+|\d+", re.ASCII | re.I)
+# What is left of a part with words that no reader knows: the name of its kind, or its JSON.
+_WORDY_KIND = r"(\w+[_.-])?(text|content|markdown)"
+_UNREAD_PART = re.compile(rf'^(\[{_WORDY_KIND}\]$|\{{"(type|kind)": "{_WORDY_KIND}")', re.M)
 _KEY = re.compile(r"\w+$")
 
 
@@ -107,7 +112,8 @@ class _Sample:
             [cell.strip() for cell in cells.get(name, [""] * len(rows))]
             for name in (roles.response, roles.prompt, roles.history)
         )
-        taken = astuple(roles)
+        name, taken = roles.response or "", astuple(roles)
+        self.is_clear = not self.is_converted and singular_words(name) in (*_SURE_NAMES, ("output",))
         self.others = {name: cells[name] for name in table.columns if name not in taken}
 
     def prose_beside(self, cells: list[str]) -> str | None:
@@ -147,7 +153,10 @@ def fault_of(table: Table, roles: Roles, *, is_pointed: bool = False) -> Fault |
     # The other kinds have readers of their own, which know a failed request and what is safe to leave out.
     if table.kind is FileKind.PLAIN:
         checks += [_empty_responses, _merged_conversations]
-        checks += [] if is_pointed else [_unread_records, _lost_prose, _rival_response, _idle_responses]
+        # A guess must also account for the rest of the file.
+        if not is_pointed:
+            checks += [_unread_records, _unread_parts, _lost_prose, _rival_response, _idle_responses]
+            checks += [_mixed_records, _mixed_steps, *([_named_prompts] if roles.prompt is None else [])]
     if roles.prompt != NO_COLUMN:
         checks.append(_empty_prompts)
     return next(filter(None, (check(sample) for check in checks)), None)
@@ -170,6 +179,50 @@ def _holds_message(cell: str) -> bool:
         (is_message(each) and speaker_of(each) in ROLES) or not _API_KEYS.isdisjoint(each)
         for each in _objects_in(structure_in(cell))
     )
+
+
+def _unread_parts(sample: _Sample) -> Fault | None:
+    for part, cells in (("responses", sample.responses), ("prompts", sample.prompts)):
+        found = [_UNREAD_PART.search(cell) for cell in cells if cell and sample.is_converted]
+        if 5 * len(unread := list(filter(None, found))) > len(found):
+            return Fault(f"its {part} would have parts that were not understood, such as {unread[0][0]!r}")
+    return None
+
+
+def _mixed_records(sample: _Sample) -> Fault | None:
+    """Find many rows that are no exchange, and have fields that the rows with a response never have."""
+    rows = list(zip(sample.prompts, sample.responses, strict=True))
+    is_asked = any(x and y for x, y in rows)
+    strays = [not y and not (x and is_asked) for x, y in rows]
+    if 5 * sum(strays) < len(rows) or sum(strays) < 2 or not any(sample.responses):
+        return None
+    for name, cells in {sample.roles.prompt or "": sample.prompts, **sample.others}.items():
+        where = [is_stray for cell, is_stray in zip(cells, strays, strict=True) if cell]
+        if where and all(where) and _words(name).isdisjoint(_ASIDE_WORDS):
+            return Fault(f"records of other kinds, as those with {name!r}, would be rows with no response")
+    return None
+
+
+def _mixed_steps(sample: _Sample) -> Fault | None:
+    """Find rows with no prompt that each take other inputs, as the steps of one run do."""
+    inputs = [own for name, own in sample.others.items() if name.startswith(("input.", "inputs.", "args."))]
+    if _most(sample.prompts) or any(map(_most, inputs)) or not _most(map(any, zip(*inputs, strict=True))):
+        return None
+    return Fault("steps of different kinds would each become a response")
+
+
+def _named_prompts(sample: _Sample) -> Fault | None:
+    """Find prompts that are only names or numbers, beside an unused column that seems to hold their text."""
+    if not _most(map(_SLUG.fullmatch, filter(None, sample.prompts))):
+        return None
+    for name, cells in sample.others.items():
+        is_asking = prompt_rank(name) is not None or mostly_questions(cells) or _holds_message(cells[0])
+        if is_asking and not response_claim(name) and _most(map(_is_prose, cells)):
+            mend = Pointer(prompt=name, response=sample.roles.response)
+            return Fault(
+                f"its prompts would be like {sample.prompts[0][:40]!r}, though {name!r} has text", mend
+            )
+    return None
 
 
 def _merged_speakers(sample: _Sample) -> Fault | None:
@@ -209,7 +262,7 @@ def _may_talk(sample: _Sample, words: set[str], said: dict[str, list[str]]) -> b
 
 
 def _rival_response(sample: _Sample) -> Fault | None:
-    """Find unused, varied prose beside responses that look like a gold answer or a part of the task."""
+    """Find unused, varied prose beside responses that may be a gold answer, the task or an excerpt."""
     name, own = sample.roles.response or "", sample.responses
     words, claim = singular_words(name), response_claim(name)
     if words in _SURE_NAMES or len(own) < 2:
@@ -226,15 +279,28 @@ def _rival_response(sample: _Sample) -> Fault | None:
         # A gold answer stays the same when its question is asked again, and a response does not.
         is_fixed = is_per_prompt and 3 * len(set(own)) < 2 * len(set(cells))
         if claim <= Claim.ANSWER:
-            is_rival = is_thin or is_given or (is_fixed and is_named)
+            is_rival = is_thin or is_given or (is_fixed and is_named) or _outweighs(sample, other, 1)
         else:
             is_rival = is_named and (
                 is_given or is_fixed or (is_thin and claim is Claim.LLM and not response_claim(other))
             )
+        if REPLY_WORDS.isdisjoint(words):
+            is_part = is_thin or _most(y in text for y, text in zip(own, cells, strict=True))
+            is_rival = is_rival or (is_part and _outweighs(sample, other, 2))
         if is_rival:
             mend = Pointer(prompt=sample.roles.prompt, response=other)
             return Fault(f"either {name!r} or {other!r} could hold its responses", mend)
     return None
+
+
+def _outweighs(sample: _Sample, other: str, times: int) -> bool:
+    """Say whether a text is so many times as long as the response, and no gold answer, JSON or transcript."""
+    rows = zip(sample.prompts, sample.responses, sample.others[other], strict=True)
+    is_gold = response_claim(other) is Claim.ANSWER or "solution" in singular_words(other)
+    return not is_gold and _most(
+        0 < times * len(y) < len(text) and text[0] not in "[{" and not (x and x in text)
+        for x, y, text in rows
+    )
 
 
 def _idle_responses(sample: _Sample) -> Fault | None:
@@ -247,7 +313,10 @@ def _idle_responses(sample: _Sample) -> Fault | None:
     is_constant = len(own) > 3 and len(set(own)) == 1
     # Under its plainest name, one refusal may well answer every prompt.
     is_sure = not sample.is_converted and singular_words(sample.roles.response or "") in _SURE_NAMES
-    if is_sure or not (is_echo or is_constant or _most(map(is_identifier, own))):
+    is_idle = is_echo or is_constant or _most(map(is_identifier, own))
+    # A word or a number may be the whole reply, unless a longer text is named as one too.
+    is_bare = not sample.is_clear and _most(len(x) < 20 and " " not in x for x in own)
+    if is_sure or not (is_idle or is_bare):
         return None
     cause = (
         "its responses would only repeat its prompts"
@@ -256,11 +325,14 @@ def _idle_responses(sample: _Sample) -> Fault | None:
     )
     least = 5 * sum(map(len, set(own)))
     for name, cells in sample.others.items():
+        if not (is_named := response_claim(name) >= Claim.REPLY) and not is_idle:
+            continue
         # Beside one short reply to everything, an `answer` is the right one.
         is_gold = response_claim(name) is Claim.ANSWER and is_constant and not is_identifier(own[0])
         prose = set() if is_gold else set(filter(_is_prose, cells))
-        if 2 * len(prose) > len(cells) and sum(map(len, prose)) > least and not _is_given(name):
-            mend = None if sample.is_converted else Pointer(prompt=sample.roles.prompt, response=name)
+        is_filled = _most(map(_is_prose, cells)) if is_named else 2 * len(prose) > len(cells)
+        if is_filled and sum(map(len, prose)) > least and not _is_given(name):
+            mend = Pointer(prompt=None if sample.is_converted else sample.roles.prompt, response=name)
             return Fault(f"{cause}, though {name!r} has far more text", mend)
     return Fault(cause) if is_echo and any(len(x) > least for x in sample.histories) else None
 

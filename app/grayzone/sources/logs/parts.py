@@ -119,6 +119,8 @@ def _part(part: Any) -> str:
         return as_text(part)
     part = {key.removeprefix("message_content."): value for key, value in part.items()}
     kind = kind_of(part)
+    if len(part) == 2 and "data" in part and kind in ("text", "thinking", "tool_call", "tool_result"):
+        part = {"type": kind} | (part["data"] if isinstance(part["data"], dict) else {"text": part["data"]})
     if kind in MEDIA:
         return f"[{kind.removeprefix('input_').removesuffix('_url')}]"
     if kind in ("blob", "uri", "binary", "media"):

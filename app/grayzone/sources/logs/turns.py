@@ -135,6 +135,10 @@ def turns_of(messages: list[dict[str, Any]]) -> list[Turn]:
         return [Turn(each["role"], _text(each["role"], each["content"])) for each in messages]
     groups: list[list[Turn]] = []
     before: dict[str, Any] = {}
+    # Where nobody else asks, the environment that opens a conversation is its user.
+    opener = next((name for name in map(speaker_of, messages) if name != SYSTEM), "")
+    if opener == "environment" and all(ROLES.get(speaker_of(x)) != USER for x in messages):
+        messages = [x | {"role": USER} if speaker_of(x) == opener else x for x in messages]
     for message in map(_unwrapped, _with_roles(messages)):
         same_id = message.get("id") and message.get("id") == before.get("id") and "type" in message
         goes_on = same_id or _step_role(message) or _step_role(before)

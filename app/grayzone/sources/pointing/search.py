@@ -101,14 +101,22 @@ class _Reading:
             return
         prompt = roles.prompt if roles.prompt in self.table.columns else None
         free = [name for name in self.prose if name != prompt and not _ASIDES & set(singular_words(name))]
+        free = [name for name in free if not name.endswith(("stdout", "stderr"))]
         speaker = next((x for x in self.table.columns if plain_name(x) in _SPEAKERS), None)
         # Beside other prose, the first is seldom the response.
         later = free if prompt or roles.response in free else free[1:] or free
+        later = [x for x in later if not x.startswith(("input.", "inputs."))]
+        # Texts under ids are of one kind, so none is another's prompt.
+        if len(numbered := [x for x in later if x.rpartition(".")[2].isdecimal()]) > 2:
+            yield Pointer(records, response=f"{self._path(numbered[0].rpartition('.')[0])}.*".lstrip("."))
+            return
         for name in sorted(later, key=lambda name: (name != roles.response, -self.prose[name]))[:2]:
             if speaker and not prompt:
                 yield Pointer(records, speaker=self._path(speaker), text=self._path(name))
             # What was asked is most often written before what was answered.
-            asked = prompt or next(iter(free[: free.index(name)]), None)
+            asked = prompt or next(
+                (x for x in free[: free.index(name)] if response_claim(x) < Claim.REPLY), None
+            )
             yield Pointer(records, prompt=asked and self._path(asked), response=self._path(name))
         if self.is_answered and roles.response in set(self.table.columns) - set(free):
             yield Pointer(records, prompt=prompt and self._path(prompt), response=self._path(roles.response))
@@ -137,6 +145,18 @@ class _Reading:
             return Pointer(
                 self.path or None, prompt=prompt and self._path(prompt), response=self._path(made[0])
             )
+        # Each LLM's fields may lie under its name, as in `answers.gpt4.answer`.
+        under = [x.split(".") for x in self.prose if x.count(".") == 2 and response_claim(x.split(".")[0])]
+        said = sorted({(x[0], x[2]) for x in under if response_claim(x[2])}, key=lambda x: len(x[1]))
+        if (
+            prompt
+            and said
+            and len({x[1] for x in under}) > 1
+            and all(x[1].endswith(said[0][1]) for x in said)
+        ):
+            path = step_to(f"{self._path(said[0][0])}.*", said[0][1])
+            if len({x[0] for x in said}) == 1:
+                return Pointer(self.path or None, prompt=self._path(prompt), response=path)
         free = [
             name
             for name in columns

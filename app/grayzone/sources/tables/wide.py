@@ -41,7 +41,11 @@ def likely_response_columns(table: Table) -> list[str]:
             if match and _names_a_model(match[1]) and not _numeric([row[at] for row in table.rows[:200]])
         ]
         # `answer_log.query` and `answer_log.status` are fields of one object.
-        wholes = {re.split(r"\.(?=[^\W\d])", name)[0] for name in columns}
+        steps = [re.split(r"\.(?=[^\W\d])", name) for name in columns]
+        wholes = {own[0] for own in steps}
+        # So are `answers.gpt4.claims` and `answers.gpt4.sources`.
+        if len(wholes) == 1 and len({tuple(own[:2]) for own in steps}) < len(steps):
+            continue
         if len(columns) > 1 and (len(wholes) > 1 or not pattern.fullmatch(min(wholes))):
             return columns
     return []
