@@ -46,6 +46,11 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: "umap_layout" not in item.name)
 
 
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("posix") and os.name != "posix":
+        pytest.skip("needs POSIX")
+
+
 @pytest.fixture(autouse=True)
 def grayzone_home(tmp_path_factory, monkeypatch):
     """Keeps preferences, recent projects and the demo out of the real home folder."""

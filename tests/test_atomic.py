@@ -1,12 +1,9 @@
-import os
 import stat
 
 import pytest
 
 from grayzone import GrayzoneError
 from grayzone.atomic import atomic_path, is_write_protected
-
-posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX modes and links")
 
 
 def test_a_failed_write_keeps_the_old_file_and_leaves_no_scratch(tmp_path):
@@ -19,7 +16,7 @@ def test_a_failed_write_keeps_the_old_file_and_leaves_no_scratch(tmp_path):
     assert list(tmp_path.iterdir()) == [target]
 
 
-@posix_only
+@pytest.mark.posix
 @pytest.mark.parametrize("name", ["out.csv", "link.csv"])
 def test_a_write_protected_file_is_left_alone(tmp_path, name):
     target = tmp_path / "out.csv"
@@ -34,7 +31,7 @@ def test_a_write_protected_file_is_left_alone(tmp_path, name):
     assert len(list(tmp_path.iterdir())) == 2
 
 
-@posix_only
+@pytest.mark.posix
 @pytest.mark.parametrize("mode", [0o600, 0o640, 0o664, 0o666, 0o755], ids=oct)
 def test_a_replaced_file_keeps_its_mode(tmp_path, mode):
     target = tmp_path / "out.csv"

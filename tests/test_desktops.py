@@ -2,7 +2,6 @@
 
 import errno
 import io
-import os
 import sqlite3
 import sys
 from contextlib import closing
@@ -16,8 +15,6 @@ from grayzone.cli import main, terminal
 from grayzone.errors import file_errors
 from grayzone.file_names import is_allowed_on_windows
 from grayzone.store.database import _uri
-
-posix_only = pytest.mark.skipif(os.name != "posix", reason="needs names that Windows forbids")
 
 
 @pytest.fixture
@@ -50,7 +47,7 @@ def refuse(monkeypatch):
     return patch
 
 
-@posix_only
+@pytest.mark.posix
 @pytest.mark.parametrize(
     "path", [r"\\server\share\a b.grayzone", r"C:\50% #1\é.grayzone", r"\\?\UNC\server\share\a.grayzone"]
 )
@@ -62,7 +59,7 @@ def test_sqlite_is_given_a_windows_path_just_as_it_is_spelled(tmp_path, monkeypa
     assert [each.name for each in tmp_path.iterdir()] == [path]
 
 
-@posix_only
+@pytest.mark.posix
 @pytest.mark.parametrize("parts", [["a" * 200] * 3, ["a" * 250]])
 def test_a_path_that_is_too_long_for_sqlite_is_named_as_the_cause(project, tmp_path, parts):
     (path := tmp_path.joinpath(*parts)).parent.mkdir(parents=True, exist_ok=True)
@@ -116,7 +113,7 @@ def test_names_that_only_look_forbidden_are_allowed(name):
     assert is_allowed_on_windows(name)
 
 
-@posix_only
+@pytest.mark.posix
 @pytest.mark.parametrize(("stem", "sent"), [("rude?", "rude_"), ("aux.v2", "_aux.v2")])
 def test_a_hand_out_can_be_saved_on_any_desktop(tmp_path, write_csv, sample_rows, stem, sent):
     with Project.create(tmp_path / f"{stem}.grayzone", write_csv(sample_rows)) as project:

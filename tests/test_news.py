@@ -1,7 +1,6 @@
 import json
 import os
 import re
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -193,7 +192,7 @@ def test_a_column_of_scores_that_has_not_come_is_named(tmp_path):
         assert "The grader judge has not read 120 new rows." in str(project.news())
 
 
-@pytest.mark.skipif(not shutil.which("sh"), reason="The script is for a POSIX shell")
+@pytest.mark.posix
 def test_the_scheduled_script_of_the_manual(weekly, logs):
     manual = (Path(__file__).parents[1] / "docs" / "weeks.md").read_text(encoding="utf-8")
     script = re.search(r"```sh\n(#!/bin/sh.*?)```", manual, re.DOTALL)[1]

@@ -122,6 +122,7 @@ def test_overwriting_spares_a_file_that_is_no_project(tmp_path, write_csv):
     assert thesis.read_text().startswith("chapter")
 
 
+@pytest.mark.posix
 def test_a_private_export_stays_private(project, tmp_path):
     (tmp_path / "out.csv").touch(0o600)
     assert project.export(tmp_path / "out.csv").path.stat().st_mode & 0o077 == 0

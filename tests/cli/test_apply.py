@@ -52,6 +52,7 @@ def test_a_folder_is_labeled_in_order_and_strange_rows_are_marked(trained, logge
     assert pd.read_parquet(tmp_path / "parts").extra[60] == "=1"
 
 
+@pytest.mark.posix
 def test_links_hidden_folders_lone_lines_and_errors_in_a_log(trained, logged, tmp_path):
     (hidden := tmp_path / "logs" / "_temporary").mkdir(parents=True)
     logged[:4].to_parquet(tmp_path / "blob")

@@ -130,6 +130,7 @@ def test_every_condition_says_how_bright_each_pixel_is(app, deck_file):
         app.press("Space")
 
 
+@pytest.mark.posix
 def test_results_of_a_deck_in_a_read_only_folder_go_home(app, deck_file):
     deck_file.parent.chmod(0o555)
     view = sit_down(app, deck_file, "simulated")

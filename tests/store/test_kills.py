@@ -20,7 +20,7 @@ from grayzone.project.exports import Exports
 from grayzone.sources.exports.writing import write_table
 from grayzone.sources.read import read_table
 
-pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+pytestmark = pytest.mark.posix
 
 
 def killed(work, seconds):

@@ -1,7 +1,6 @@
 """Projects that earlier releases wrote open whole."""
 
 import json
-import os
 import shutil
 import signal
 import sqlite3
@@ -23,7 +22,6 @@ from grayzone.store.migrations import format_2
 
 RELEASE = Path(__file__).parents[1] / "releases" / "format-1"
 ORIGINAL = (RELEASE / "project.grayzone").read_bytes()
-posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals and resource limits")
 
 
 @pytest.fixture
@@ -118,7 +116,7 @@ def test_a_migrated_project_has_the_schema_of_a_new_one(old, project):
     assert schema(old) == schema(project.path)
 
 
-@pytest.mark.parametrize("protected", ["file", "folder"])
+@pytest.mark.parametrize("protected", ["file", pytest.param("folder", marks=pytest.mark.posix)])
 def test_a_read_only_old_project_is_viewed_and_exported_untouched(old, tmp_path_factory, protected):
     (old if protected == "file" else old.parent).chmod(0o555)
     try:
@@ -153,7 +151,7 @@ def test_a_step_that_fails_takes_the_earlier_ones_back(old, monkeypatch):
     assert old.read_bytes() == ORIGINAL
 
 
-@posix_only
+@pytest.mark.posix
 def test_a_kill_midway_leaves_the_old_file_whole(old):
     code = """
 import os, sys
@@ -191,7 +189,7 @@ def run_with_full_disk(most_bytes, *arguments):
     return line
 
 
-@posix_only
+@pytest.mark.posix
 @pytest.mark.parametrize("room", [len(ORIGINAL) // 2, len(ORIGINAL)], ids=["in the copy", "in the upgrade"])
 def test_a_full_disk_midway_leaves_the_old_file_whole(old, room):
     assert "It is unchanged" in run_with_full_disk(room, "report", old)
@@ -199,7 +197,7 @@ def test_a_full_disk_midway_leaves_the_old_file_whole(old, room):
     assert all(path.read_bytes() == ORIGINAL for path in old.parent.iterdir())
 
 
-@posix_only
+@pytest.mark.posix
 def test_a_failed_import_leaves_no_journal(project, write_csv, tmp_path):
     big = write_csv([["response"], *([f"{n} {'x' * 500}"] for n in range(9000))], "big.csv")
     before = sorted(tmp_path.iterdir()), project.path.read_bytes()

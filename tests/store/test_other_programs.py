@@ -41,7 +41,7 @@ def test_a_handle_that_keeps_its_rows_is_not_upset_by_later_ones(grown):
     assert Labels.of(grown).undo_step().rows == []
 
 
-@pytest.mark.parametrize("put", [shutil.copyfile, Path.replace])
+@pytest.mark.parametrize("put", [shutil.copyfile, pytest.param(Path.replace, marks=pytest.mark.posix)])
 @pytest.mark.parametrize("call", [lambda p: p.label(3, "yes"), lambda p: p.to_frame(), lambda p: p.undo()])
 def test_another_project_in_the_files_place_is_never_touched(project, write_csv, sample_rows, put, call):
     theirs = project.path.with_name("theirs.grayzone")
@@ -63,6 +63,7 @@ def test_a_backup_that_went_its_own_way_counts_as_another_file(project, tmp_path
         project.rates()
 
 
+@pytest.mark.posix
 def test_a_later_state_of_the_same_project_is_followed(project, tmp_path):
     """As when a folder is synced between two machines."""
     project.label(0, "yes")
