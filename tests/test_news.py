@@ -96,9 +96,29 @@ def test_its_own_exports_and_reports_are_never_taken(weekly, logs, capsys, opene
 
 def test_a_log_that_gives_no_rows_is_named(weekly, logs, capsys):
     week(2).rename(columns={"response": "said"}).to_csv(logs / "w2.csv", index=False)
-    assert main(["add", str(weekly.path)]) == 0
+    assert main(["add", str(weekly.path)]) == 1
     said = capsys.readouterr()
     assert "Nothing is new." in said.out and "Took no rows from w2.csv." in said.err
+    week(3).to_csv(logs / "w3.csv", index=False)
+    assert main(["add", str(weekly.path), "--json"]) == 1
+    assert json.loads(capsys.readouterr().out)["added"] == 120
+    assert main(["add", str(weekly.path), str(logs / "w2.csv"), "--response", "said"]) == 0
+    assert main(["add", str(weekly.path)]) == 0
+
+
+def test_settings_and_scores_beside_the_logs_are_no_error(logs, tmp_path):
+    def write(number):
+        week(number).to_csv(logs / f"w{number}.csv", index=False)
+        (logs / f"settings-{number}.csv").write_text("seed,heat\n1,0.7\n")
+
+    write(1)
+    with Project.create(tmp_path / "p.grayzone", logs) as project:
+        for number, status in (2, 1), (3, 0):
+            write(number)
+            week(number)[["created"]].assign(score=1).to_csv(scores := logs / f"s{number}.csv", index=False)
+            assert main(["add", str(project.path)]) == status
+            assert project.add_columns(scores, on="created").matched == 120
+            assert main(["add", str(project.path)]) == 0
 
 
 def test_a_folder_must_be_named_once_and_still_be_there(logs, tmp_path):

@@ -3,7 +3,8 @@
 import argparse
 
 from grayzone.cli.arguments import add_json, add_project, add_reading, open_project, reading_settings
-from grayzone.cli.terminal import print_aside, print_json, print_remarks, printable
+from grayzone.cli.terminal import print_json, print_remarks, printable
+from grayzone.errors import GrayzoneError
 from grayzone.strings import counted
 
 
@@ -21,10 +22,16 @@ def run(options: argparse.Namespace) -> None:
         added = project.add_files(options.files or None, **reading_settings(options))
         print_remarks(list(project.responses.files.values())[earlier:])
         imports = Imports.of(project)
-        print_aside(imports.unread_in(options.files or imports.folders()))
+        unread = imports.unread_in(options.files or imports.folders())
         news = project.news(len(project.responses) - added)
     if options.json:
-        return print_json(news.to_json())
-    print(f"Added {counted(added, news.noun)} to {options.project}.")
-    for line in [news.headline, *news.findings, *news.graders]:
-        print(printable(str(line)))
+        print_json(news.to_json())
+    else:
+        print(f"Added {counted(added, news.noun)} to {options.project}.")
+        for line in [news.headline, *news.findings, *news.graders]:
+            print(printable(str(line)))
+    if unread:
+        raise GrayzoneError(
+            f"{unread} Add a log by its name with --response, join scores with add-columns, "
+            "and move anything else out of the folder."
+        )

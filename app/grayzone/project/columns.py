@@ -8,6 +8,7 @@ from grayzone.sources.column_roles import add_column_grader, set_reference
 from grayzone.sources.grader_columns import possible_graders
 from grayzone.sources.join_keys import ROW_COLUMN, Keys, On, named_keys, our_column, usual_keys
 from grayzone.sources.joining import ColumnSource, Join, Joined, read_columns
+from grayzone.sources.revisiting import record_no_logs
 from grayzone.sources.table import Table
 from grayzone.store.kinds import Tags
 from grayzone.store.responses import Responses
@@ -45,6 +46,7 @@ class ColumnCalls(CallGroup):
             responses = Responses(database) if responses.outgrown else responses
             join = Join(responses, read, keys, Subset.of(responses, rows), named_keys(columns))
             join.carry_out(database, overwrite=overwrite)
+            record_no_logs(database, [read.path])
             if graders or reference:
                 wider = Responses(database)
                 for name in listed(graders):

@@ -14,9 +14,10 @@ from grayzone.sources.inputs import Sources, read_inputs
 from grayzone.sources.joining import pointing_to_join
 from grayzone.sources.pointing.pointer import Pointer
 from grayzone.sources.preview import Preview
-from grayzone.sources.read import readable_in
+from grayzone.sources.read import left_out_in
 from grayzone.sources.removing import Removal
-from grayzone.sources.revisiting import Revisit, adopt_folders, checked_folders, own_folders
+from grayzone.sources.revisiting import Revisit, adopt_folders, checked_folders, own_folders, record_no_logs
+from grayzone.store.database import Database
 from grayzone.store.imports import imports_of
 from grayzone.strings import storable
 
@@ -73,13 +74,14 @@ class Imports(CallGroup):
         with pointing_to_join(self._contents.responses, files):
             inputs = inputs_of(files, told, Remembered.of(self._contents.database, named))
         database, added = self._contents.database, 0
+        before = Revisit(database)
         if inputs:
             self._group(Auditing).freeze_every_question()
             with pointing_to_join(self._contents.responses, files):
                 added = add_inputs(
                     database, inputs, question, graders=named, reference=reference, repeats=repeats
                 )
-        adopt_folders(database, sources_in(files))
+        remember_folders(database, files, before)
         return added
 
     def news(self, since: int | None = None) -> "News":
@@ -101,9 +103,7 @@ class Imports(CallGroup):
 
     def unread_in(self, folders: Sequence[Path]) -> str:
         """Name the files in these folders that gave no rows, since one may be a log in a new shape."""
-        revisit = Revisit(self._contents.database)
-        paths = (path for folder in folders if folder.is_dir() for path in readable_in(folder))
-        names = [storable(x.name) for x in paths if not (revisit.has_read(x) or revisit.is_output(x))]
+        names = [storable(x.name) for x in left_out_in(folders, Revisit(self._contents.database))]
         return f"Took no rows from {', '.join(names[:5])}{', …' if names[5:] else '.'}" * bool(names)
 
     def remove_file(self, name: AnyPath | Sequence[AnyPath]) -> int:
@@ -142,10 +142,17 @@ def inputs_of(files: Sources | Preview, told: Choices, remembered: Remembered | 
     return read_inputs(files, told, remembered)
 
 
-def sources_in(files: Sources | Preview) -> Sequence[object]:
-    if isinstance(files, Preview):
-        return files.paths
-    return files if isinstance(files, list | tuple) else [files]
+def remember_folders(database: Database, files: Sources | Preview, before: Revisit | None = None) -> None:
+    """Adopt the folders among `files`. What gave no rows in one that was first read now is no log."""
+    sources = files.paths if isinstance(files, Preview) else files
+    paths = [
+        Path(x)
+        for x in (sources if isinstance(sources, list | tuple) else [sources])
+        if isinstance(x, str | PathLike)
+    ]
+    adopt_folders(database, paths)
+    fresh = [path for path in paths if not (before and before.knows(path))]
+    record_no_logs(database, left_out_in(fresh, Revisit(database)))
 
 
 def listed(names: str | Sequence[str] | None) -> list[str]:

@@ -13,7 +13,7 @@ from grayzone.project.columns import ColumnCalls
 from grayzone.project.contents import Contents
 from grayzone.project.exports import Exports
 from grayzone.project.graders import Graders
-from grayzone.project.imports import Imports, inputs_of, listed, sources_in
+from grayzone.project.imports import Imports, inputs_of, listed, remember_folders
 from grayzone.project.labels import Labels
 from grayzone.project.mapping import MapCalls
 from grayzone.project.model import Model
@@ -31,7 +31,6 @@ from grayzone.sources.inputs import Sources
 from grayzone.sources.pair_rows import PAIR_QUESTION
 from grayzone.sources.pairing import paired_input
 from grayzone.sources.preview import Preview
-from grayzone.sources.revisiting import adopt_folders
 from grayzone.store.answers import LabelClass
 from grayzone.store.database import Database
 from grayzone.store.kinds import CLASSES, Pair, kind_and_title
@@ -119,7 +118,7 @@ class Project:
             labeler=labeler,
         )
         project = cls.open(path, labeler=labeler)
-        adopt_folders(project._database, sources_in(files))
+        remember_folders(project._database, files)
         return project
 
     @classmethod

@@ -50,6 +50,8 @@ _CODE_FENCE = re.compile(r"```\w*(\r?\n.*\n)```\s*", re.DOTALL)
 # An object, or lists of them. A log whose lines start with "[12:00]" is none.
 _JSON_START = re.compile(rb'[\s\[]*\{\s*"')
 _LIKE_A_PATH = re.compile(r"[.\[$]")
+# A column of the figures that commands print with --json.
+_END_OF_INTERVAL = re.compile(r"(\w+_)?low")
 _GZIP_START = b"\x1f\x8b"
 
 _TEXT_READERS: dict[str, Callable[[Path, str, Roles], Table]] = {
@@ -243,6 +245,20 @@ def _read_new_in(
 def readable_in(folder: Path) -> list[Path]:
     """Return a folder's files that are of a kind to hold responses."""
     return [path for path in files_in(folder) if _suffix(path) and not study_kind(path)]
+
+
+def left_out_in(folders: Iterable[Path], revisit: Revisit) -> list[Path]:
+    """Return the files that gave no rows and may be logs. What only adds to a log is not among them."""
+
+    def may_be_log(path: Path) -> bool:
+        with suppress(GrayzoneError):
+            table = _read(path, Roles())
+            is_own = is_export(table) or any(map(_END_OF_INTERVAL.fullmatch, table.columns))
+            return table.kind is FileKind.PLAIN and bool(table.rows) and not is_own
+        return True
+
+    paths = (path for folder in folders if folder.is_dir() for path in readable_in(folder))
+    return [path for path in paths if not revisit.accounts_for(path) and may_be_log(path)]
 
 
 def _may_hold_pairs(table: Table) -> bool:

@@ -1,7 +1,6 @@
 """Coming back to a project's folder for what is new, without reading the files that were taken."""
 
 import json
-import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -13,7 +12,7 @@ from grayzone.store.database import Database
 from grayzone.store.imports import imports_of
 from grayzone.store.source_files import files_of
 
-_FOLDERS, _STAMPS = "folders", "file stamps"
+_FOLDERS, _STAMPS, _NO_LOGS = "folders", "file stamps", "no logs"
 # An export's header or first record.
 _EXPORT_START = re.compile(rb'\A[^\n]*(?:\A|[,"])gz_(?:row|label)[,"]')
 # What `add` and `report` print with --json.
@@ -33,12 +32,22 @@ def own_folders(database: Database) -> list[Path]:
     return list(map(Path, json.loads(database.setting(_FOLDERS, "[]"))))
 
 
-def adopt_folders(database: Database, sources: Iterable[object]) -> None:
-    """Make the folders among `sources` the project's own, unless it has some that are still there."""
-    paths = (Path(each) for each in sources if isinstance(each, str | os.PathLike))
+def adopt_folders(database: Database, paths: Iterable[Path]) -> None:
+    """Make the folders among `paths` the project's own, unless it has some that are still there."""
     folders, own = [str(path.resolve()) for path in paths if path.is_dir()], own_folders(database)
     if folders and not (own and all(map(Path.is_dir, own))):
         database.store_setting(_FOLDERS, json.dumps(folders))
+
+
+def record_no_logs(database: Database, paths: Iterable[Path]) -> None:
+    """Note files that are known to hold no responses. Later ones may differ in the numbers of their names."""
+    if names := set(map(_without_numbers, paths)):
+        known = json.loads(database.setting(_NO_LOGS, "[]"))
+        database.store_setting(_NO_LOGS, json.dumps(sorted(names.union(known))))
+
+
+def _without_numbers(path: Path) -> str:
+    return re.sub(r"\d+", "0", path.name)
 
 
 def record_stamps(database: Database, tables: Iterable[Table]) -> None:
@@ -57,6 +66,8 @@ class Revisit:
         self._stamps: dict[str, str] = ArrayCache(database).load_json(_STAMPS, "") or {}
         imports, names = imports_of(database), {file.name for file in files_of(database).values()}
         self._paths = {each.path for each in imports}
+        no_logs = json.loads(database.setting(_NO_LOGS, "[]"))
+        self._no_logs = set(no_logs).difference(map(_without_numbers, self._paths))
         # An export's rows keep the names of the files that they first came from.
         self._exports = {each.path.parent for each in imports if each.name not in names}
 
@@ -64,9 +75,10 @@ class Revisit:
         resolved = folder.resolve()
         return any(path.is_relative_to(resolved) for path in self._paths)
 
-    def has_read(self, path: Path) -> bool:
-        """Say whether the project has read the file at any time."""
-        return path.resolve() in self._paths or self.has_taken(path)
+    def accounts_for(self, path: Path) -> bool:
+        """Say whether the project has read the file at any time, or knows that it is no log."""
+        is_known = path.resolve() in self._paths or _without_numbers(path) in self._no_logs
+        return is_known or self.has_taken(path) or self.is_output(path)
 
     def has_taken(self, path: Path) -> bool:
         """Say whether the project has read the file as it now is."""

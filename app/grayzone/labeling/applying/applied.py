@@ -134,7 +134,7 @@ class Applied(Counts):
         }
 
     def __str__(self) -> str:
-        shares = ", ".join(f"{rows:,} {name}" for name, rows in self.labels.items())
+        shares = ", ".join(f"{rows:,} “{name}”" for name, rows in self.labels.items())
         labeled = f"Labeled {counted(self.rows - self.stock - self.empty, 'row')}: {shares}."
         return " ".join([labeled, self.accuracy_in_words, *self.news, *self.remarks])
 
