@@ -82,6 +82,7 @@ def walk_through(window: MainWindow, folder: Path) -> None:
     preview.open()
     while not preview.create_button.isEnabled():
         settle(window)
+    preview.asked.picker.suggest("refusal")
     save(window, "walk-logs", preview)
     preview.reject()
 
