@@ -12,7 +12,7 @@ import pytest
 from grayzone import GrayzoneError, Project
 from grayzone.cli import main
 from grayzone.llm.prices import Price, remember_price
-from grayzone.sources import read
+from grayzone.sources import opening
 from grayzone.store.responses import Responses
 
 STOCK = "That is against our policy."
@@ -49,8 +49,8 @@ def weekly(logs):
 
 @pytest.fixture
 def opened_files(monkeypatch):
-    names, content = [], read._content
-    monkeypatch.setattr(read, "_content", lambda path: names.append(path.name) or content(path))
+    names, content = [], opening._content
+    monkeypatch.setattr(opening, "_content", lambda path: names.append(path.name) or content(path))
     return names
 
 

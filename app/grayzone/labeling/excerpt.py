@@ -12,8 +12,9 @@ from grayzone.labeling.row_labels import RowLabels
 from grayzone.maps.maps import Maps
 from grayzone.store.answers import Answers
 from grayzone.store.database import Database
+from grayzone.store.new_rows import add_responses
 from grayzone.store.opinions import Aids
-from grayzone.store.responses import Responses, add_responses
+from grayzone.store.responses import Responses
 from grayzone.store.tags import TagAnswers
 
 # An excerpt's features are made anew, and cost about five times as much a row as those that are kept.

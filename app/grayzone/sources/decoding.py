@@ -1,6 +1,8 @@
 """Turning a file's bytes into text."""
 
+import codecs
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from grayzone.errors import GrayzoneError
@@ -26,6 +28,26 @@ def decode(path: Path, content: bytes, encoding: str | None) -> tuple[str, list[
             "mark. Save it as UTF-8, or choose its encoding in the preview or with --encoding."
         )
     return text, remarks
+
+
+def decode_as_before(path: Path, content: bytes, encoding: str | None) -> tuple[str, list[str]]:
+    """Decode in a remembered `encoding`, unless the bytes plainly are in another."""
+    # UTF-8 is named to get past a bad byte, which says nothing against a later file of Windows-1252.
+    if encoding and (_is_unicode(content) or re.fullmatch("utf[-_]?8", encoding.lower())):
+        with suppress(NotTextError):
+            return decode(path, content, None)
+    return decode(path, content, encoding)
+
+
+def _is_unicode(content: bytes) -> bool:
+    if content.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return True
+    try:
+        content.decode()
+    except UnicodeDecodeError:
+        return False
+    # UTF-16 without its mark, and the ISO 2022 encodings, can pass for UTF-8.
+    return b"\0" not in content and b"\x1b$" not in content
 
 
 def _as_found(path: Path, content: bytes) -> tuple[str, list[str]]:

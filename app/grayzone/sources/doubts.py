@@ -8,14 +8,16 @@ from itertools import groupby, islice
 from operator import itemgetter
 
 from grayzone.errors import GrayzoneError
-from grayzone.sources.checking import Fault, fault_of, mostly_questions
+from grayzone.sources.checking.faults import fault_of
+from grayzone.sources.checking.sample import Fault, mostly_questions
 from grayzone.sources.choices import Choices
 from grayzone.sources.input_table import Input
+from grayzone.sources.opening import format_of
 from grayzone.sources.pointing.documents import table_documents
 from grayzone.sources.pointing.following import follow
 from grayzone.sources.pointing.pointer import Pointer
 from grayzone.sources.pointing.search import find_pointers
-from grayzone.sources.read import format_of, read_documents, read_tables
+from grayzone.sources.read import read_documents, read_tables
 from grayzone.sources.roles import Roles, guess_roles, listing, longest_column, require_response
 from grayzone.sources.table import Table
 

@@ -45,9 +45,10 @@ from grayzone.store.foreign_tags import check_takes_tags
 from grayzone.store.identities import DEFAULT_QUESTION, title_uid
 from grayzone.store.imports import Import, class_ids, record_imports
 from grayzone.store.kinds import CLASSES, Pair, QuestionKind, Tags
+from grayzone.store.new_rows import add_responses
 from grayzone.store.question import Question, checked_name
 from grayzone.store.questions import Questions, check_same_question, question_for, question_ids
-from grayzone.store.responses import FILE_COLUMN, Responses, add_responses
+from grayzone.store.responses import FILE_COLUMN, Responses
 from grayzone.store.scores import Scores
 from grayzone.store.source_files import SourceFile
 from grayzone.store.turns import is_split_by_turn

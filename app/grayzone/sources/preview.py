@@ -9,7 +9,8 @@ from functools import partial
 from pathlib import Path
 
 from grayzone.errors import GrayzoneError
-from grayzone.sources.checking import Fault, fault_of
+from grayzone.sources.checking.faults import fault_of
+from grayzone.sources.checking.sample import Fault
 from grayzone.sources.choices import Choices, Remembered
 from grayzone.sources.each_turn import can_split, count_turns, first_turn
 from grayzone.sources.exports.writing import is_export_column
@@ -19,10 +20,10 @@ from grayzone.sources.input_table import Input
 from grayzone.sources.inputs import read_inputs
 from grayzone.sources.label_columns import tag_cells
 from grayzone.sources.label_names import LabelNames
+from grayzone.sources.opening import format_of
 from grayzone.sources.pair_rows import PAIR_QUESTION, winner_columns
 from grayzone.sources.pointing.pointer import Pointer
 from grayzone.sources.ratings import likely_scale
-from grayzone.sources.read import format_of
 from grayzone.sources.roles import NO_COLUMN, Roles, guess_roles, is_export, longest_column
 from grayzone.sources.tables.pairs import PAIR_COLUMN, TRUTH_COLUMN
 from grayzone.sources.tables.wide import stack_responses

@@ -1,30 +1,25 @@
-"""Choosing the reader for a file, and bringing what it read into rows of responses."""
+"""Reading files, folders and DataFrames into rows of responses."""
 
-import codecs
-import gzip
-import hashlib
 import re
-import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from grayzone.errors import GrayzoneError, file_errors
-from grayzone.sources.checking import passages_of
+from grayzone.sources.checking.passages import passages_of
 from grayzone.sources.choices import Choices, has_column
 from grayzone.sources.conversion import converted
-from grayzone.sources.decoding import NotTextError, decode
-from grayzone.sources.exports.formula_guard import unguard_table
+from grayzone.sources.decoding import decode
 from grayzone.sources.folders import files_in
-from grayzone.sources.limits import check_size, gunzip, too_deep
+from grayzone.sources.limits import too_deep
 from grayzone.sources.logs.batch_files import join_batches
-from grayzone.sources.logs.inspect_logs import read_eval
 from grayzone.sources.logs.lm_eval import results_beside, with_model
-from grayzone.sources.memory import check_memory, memory_errors
-from grayzone.sources.pointing.documents import json_documents, table_documents, unpacked
+from grayzone.sources.memory import memory_errors
+from grayzone.sources.opening import KNOWN_SUFFIXES, OpenedFile, open_file, suffix_of
+from grayzone.sources.pointing.documents import table_documents
 from grayzone.sources.pointing.following import follow
 from grayzone.sources.pointing.paths import PathError
 from grayzone.sources.pointing.pointer import Pointer
@@ -33,73 +28,29 @@ from grayzone.sources.roles import Roles, guess_roles, is_export
 from grayzone.sources.sides import model_columns, response_columns
 from grayzone.sources.study_files import study_kind
 from grayzone.sources.table import FileKind, Table
-from grayzone.sources.tables.arrow import read_arrow
-from grayzone.sources.tables.delimited import read_delimited
 from grayzone.sources.tables.frames import read_frame
 from grayzone.sources.tables.json_records import read_json
-from grayzone.sources.tables.parquet import read_parquet
-from grayzone.sources.tables.xlsx import read_xlsx
-from grayzone.sources.tables.yaml_records import read_yaml, yaml_documents
 from grayzone.strings import counted, storable
 
 if TYPE_CHECKING:
     import pandas as pd
 
-# Around a table that was copied out of a chat. The first line break is kept, and with it the line numbers.
-_CODE_FENCE = re.compile(r"```\w*(\r?\n.*\n)```\s*", re.DOTALL)
-# An object, or lists of them. A log whose lines start with "[12:00]" is none.
-_JSON_START = re.compile(rb'[\s\[]*\{\s*"')
 _LIKE_A_PATH = re.compile(r"[.\[$]")
 # A column of the figures that commands print with --json.
 _END_OF_INTERVAL = re.compile(r"(\w+_)?low")
-_GZIP_START = b"\x1f\x8b"
-
-_TEXT_READERS: dict[str, Callable[[Path, str, Roles], Table]] = {
-    ".csv": read_delimited,
-    ".tsv": read_delimited,
-    ".json": read_json,
-    ".jsonl": read_json,
-    ".ndjson": read_json,
-    ".yaml": read_yaml,
-    ".yml": read_yaml,
-}
-_BINARY_READERS: dict[str, Callable[[Path, bytes, Roles], Table]] = {
-    ".xlsx": read_xlsx,
-    ".parquet": read_parquet,
-    ".arrow": read_arrow,
-    ".feather": read_arrow,
-    ".eval": read_eval,
-}
-_FORMAT_NAMES = {
-    ".csv": "CSV", ".tsv": "TSV", ".jsonl": "JSON Lines", ".ndjson": "JSON Lines", ".yaml": "YAML",
-    ".yml": "YAML", ".xlsx": "Excel workbook", ".parquet": "Parquet", ".arrow": "Arrow", ".feather": "Arrow",
-    ".eval": "Inspect log",
-}  # fmt: skip
-_KNOWN = (*_TEXT_READERS, *_BINARY_READERS)
-SUFFIXES = (*_KNOWN, ".traj", ".gz")
-
-
-def _table_of_text(
-    reader: Callable[[Path, str, Roles], Table], path: Path, text: str, remarks: list[str], asked: Roles
-) -> Table:
-    if fenced := _CODE_FENCE.fullmatch(text):
-        remarks.insert(0, "Passed over the code fence around the file.")
-    table = reader(path, fenced[1] if fenced else text, asked)
-    table = replace(table, remarks=[*table.remarks, *remarks])
-    return unguard_table(table) if reader is read_delimited else table
 
 
 def read_piece(path: Path, piece: bytes | Table, told: Choices, *, is_first: bool) -> Table:
     """Return the rows of some lines of JSON, or of part of a table. Only the first must have every path."""
     content = piece if isinstance(piece, Table) else decode(path, piece, None)[0]
-    file = _File(path, content, partial(read_json, is_piece=True), is_piece=not is_first)
+    file = OpenedFile(path, content, partial(read_json, is_piece=True), is_piece=not is_first)
     return _table_of(file, told.roles, [told.pointer], bool(told.is_pair))
 
 
 def read_documents(path: Path, encoding: str | None = None) -> list[Any]:
     """Return the documents that a pointer is followed through. Those of a table are its rows."""
     with _reading(path):
-        return _open(path, Roles(), encoding).documents()
+        return open_file(path, Roles(), encoding).documents()
 
 
 def read_table(path: Path, asked: Roles | None = None, pointer: Pointer | None = None) -> Table:
@@ -151,7 +102,7 @@ def read_tables(
             f"{results[0].path} holds only the totals of an lm-evaluation-harness run. "
             "Open its samples_*.jsonl, which --log_samples writes."
         )
-    # A folder of Inspect logs often has a cancelled run, which should not hold up the others.
+    # A folder of Inspect logs often has a canceled run, which should not hold up the others.
     empty = [table for table in tables if not table.rows or not table.columns]
     for table in empty:
         if table.kind is not FileKind.INSPECT or len(empty) == len(tables):
@@ -181,7 +132,7 @@ def table_of_frame(
     try:
         with memory_errors(name):
             table = read_frame(Path(name), frame)
-            file = _File(table.path, table)
+            file = OpenedFile(table.path, table)
             table = _table_of(file, asked or Roles(), (pointer, otherwise or pointer), as_pairs)
     except RecursionError as error:
         raise too_deep(Path(name)) from error
@@ -190,19 +141,10 @@ def table_of_frame(
     return table
 
 
-def format_of(table: Table) -> str:
-    """What a file was taken for."""
-    return table.format or _FORMAT_NAMES.get(_own_suffix(table.path), "JSON")
-
-
-def _own_suffix(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz")).suffix
-
-
 def _read_folder(folder: Path, read: Callable[[Path], Table], holds: Callable[[Table], bool]) -> list[Table]:
     """Read a folder's files of responses. Its notes and settings should not hold up the logs."""
     files = files_in(folder)
-    readable = [path for path in files if _suffix(path)]
+    readable = [path for path in files if suffix_of(path)]
     tables, unfit = [], []
     for path in [x for x in readable if not study_kind(x)] or readable:
         try:
@@ -212,7 +154,9 @@ def _read_folder(folder: Path, read: Callable[[Path], Table], holds: Callable[[T
     if unfit and not tables:
         raise unfit[0]
     if not tables:
-        raise GrayzoneError(f"{folder} holds no file of JSON, and none that ends in {', '.join(_KNOWN)}.")
+        raise GrayzoneError(
+            f"{folder} holds no file of JSON, and none that ends in {', '.join(KNOWN_SUFFIXES)}."
+        )
     # Where no file has a plain response column, the user is to choose one.
     tables = list(filter(holds, tables)) or [table for table in tables if table.rows] or tables
     taken = {table.path for table in tables}
@@ -229,7 +173,7 @@ def _read_new_in(
     folder: Path, read: Callable[[Path], Table], holds: Callable[[Table], bool], revisit: Revisit, anew: bool
 ) -> list[Table]:
     """Read what may be new in a folder that the project has files from, which may be nothing."""
-    tables, paths = [], [path for path in readable_in(folder) if not revisit.is_output(path)]
+    tables, paths = [], [path for path in _readable_in(folder) if not revisit.is_output(path)]
     unread = [path for path in paths if anew or not revisit.has_taken(path)]
     for path in unread:
         with suppress(PathError):
@@ -242,9 +186,9 @@ def _read_new_in(
     return tables if any(table.rows for table in tables) else []
 
 
-def readable_in(folder: Path) -> list[Path]:
+def _readable_in(folder: Path) -> list[Path]:
     """Return a folder's files that are of a kind to hold responses."""
-    return [path for path in files_in(folder) if _suffix(path) and not study_kind(path)]
+    return [path for path in files_in(folder) if suffix_of(path) and not study_kind(path)]
 
 
 def left_out_in(folders: Iterable[Path], revisit: Revisit) -> list[Path]:
@@ -257,7 +201,7 @@ def left_out_in(folders: Iterable[Path], revisit: Revisit) -> list[Path]:
             return table.kind is FileKind.PLAIN and bool(table.rows) and not is_own
         return True
 
-    paths = (path for folder in folders if folder.is_dir() for path in readable_in(folder))
+    paths = (path for folder in folders if folder.is_dir() for path in _readable_in(folder))
     return [path for path in paths if not revisit.accounts_for(path) and may_be_log(path)]
 
 
@@ -274,21 +218,6 @@ def _may_hold_responses(table: Table, asked: Roles) -> bool:
         return False
 
 
-def _suffix(path: Path) -> str | None:
-    """The suffix that says how to read a file: its own, or JSON's if it starts as JSON does."""
-    if (own := _own_suffix(path)) in _KNOWN:
-        return own
-    if not path.is_file():
-        return None
-    with file_errors(f"read {path}"), path.open("rb") as file:
-        try:
-            head = (gzip.open(file) if file.peek(2).startswith(_GZIP_START) else file).read(1000)  # noqa: SIM115
-        except (gzip.BadGzipFile, EOFError, zlib.error):
-            return None
-    # Without byte-order marks and the zeros of UTF-16.
-    return ".json" if _JSON_START.match(head.translate(None, b"\0\xef\xbb\xbf\xfe\xff")) else None
-
-
 def _read(
     path: Path,
     asked: Roles,
@@ -298,7 +227,7 @@ def _read(
     pointers: Sequence[Pointer | None] = (None,),
 ) -> Table:
     with _reading(path):
-        stamp, file = stamp_of(path), _open(path, asked, encoding, unless_unicode)
+        stamp, file = stamp_of(path), open_file(path, asked, encoding, unless_unicode)
         table = _table_of(file, asked, pointers, as_pairs)
         passages = passages_of(file.content) if isinstance(file.content, str) else ()
         return replace(table, sha256=file.sha256, stamp=stamp, passages=passages)
@@ -313,60 +242,7 @@ def _reading(path: Path) -> Iterator[None]:
         raise too_deep(path) from error
 
 
-@dataclass(frozen=True)
-class _File:
-    """A file's `content`: its table, or the text of JSON or YAML, which `reader` makes a table of."""
-
-    path: Path
-    content: Table | str
-    reader: Callable[[Path, str, Roles], Table] = read_json
-    remarks: tuple[str, ...] = ()
-    sha256: str | None = None
-    is_piece: bool = False
-
-    def followed(self, pointer: Pointer) -> Table:
-        table = follow(self.path, self.documents(), pointer, is_strict=not self.is_piece)
-        remarks = self.content.remarks if isinstance(self.content, Table) else self.remarks
-        return replace(table, remarks=[*table.remarks, *remarks])
-
-    def table(self, asked: Roles) -> Table:
-        if isinstance(self.content, Table):
-            return self.content
-        return _table_of_text(self.reader, self.path, self.content, [*self.remarks], asked)
-
-    def documents(self) -> list[Any]:
-        if isinstance(self.content, Table):
-            return table_documents(self.content)
-        fenced = _CODE_FENCE.fullmatch(self.content)
-        parse = yaml_documents if self.reader is read_yaml else json_documents
-        return unpacked(parse(self.path, fenced[1] if fenced else self.content))
-
-
-def _open(path: Path, asked: Roles, encoding: str | None, unless_unicode: bool = False) -> _File:
-    with file_errors(f"read {path}"):
-        size = path.stat().st_size
-    if (suffix := _suffix(path)) is None:
-        raise GrayzoneError(
-            f"Cannot read {path}: it must hold JSON, or its name must end in {', '.join(_KNOWN)}, "
-            "with or without .gz after it."
-        )
-    if kind := study_kind(path):
-        raise GrayzoneError(f"{path} holds a debate study's {kind}, and no responses. Open it on its own.")
-    check_size(path, size)
-    # Text is held three times: as bytes, decoded, and as cells. The other formats need less beside the bytes.
-    check_memory(path, size if suffix in _BINARY_READERS else 3 * size)
-    content, sha256 = _content(path)
-    if suffix in _BINARY_READERS:
-        return _File(path, _BINARY_READERS[suffix](path, content, asked), sha256=sha256)
-    text, remarks = (_decode_as_before if unless_unicode else decode)(path, content, encoding)
-    # Nothing holds the bytes while the text is read.
-    del content
-    if (reader := _TEXT_READERS[suffix]) is read_delimited:
-        return _File(path, _table_of_text(reader, path, text, remarks, asked), sha256=sha256)
-    return _File(path, text, reader, tuple(remarks), sha256)
-
-
-def _table_of(file: _File, asked: Roles, pointers: Sequence[Pointer | None], as_pairs: bool) -> Table:
+def _table_of(file: OpenedFile, asked: Roles, pointers: Sequence[Pointer | None], as_pairs: bool) -> Table:
     """Return a file's rows, by the first of the pointers that fits it."""
     *remembered, last = dict.fromkeys(
         x or Pointer(prompt=asked.prompt, response=asked.response) for x in pointers
@@ -377,7 +253,7 @@ def _table_of(file: _File, asked: Roles, pointers: Sequence[Pointer | None], as_
     return _rows_by(last, file, asked, as_pairs)
 
 
-def _rows_by(pointer: Pointer, file: _File, asked: Roles, as_pairs: bool) -> Table:
+def _rows_by(pointer: Pointer, file: OpenedFile, asked: Roles, as_pairs: bool) -> Table:
     """Return a file's rows. A `prompt` or `response` is a column if there is one, and otherwise a path."""
     if pointer.is_beyond_columns:
         return _finished(file.followed(pointer), asked, as_pairs)
@@ -402,35 +278,6 @@ def _finished(table: Table, asked: Roles, as_pairs: bool) -> Table:
         return table
     rows = converted(table, replace(asked, prompt=table.pointed_column(asked.prompt or "") or asked.prompt))
     return replace(rows, pointer=rows.pointer or pointer)
-
-
-def _decode_as_before(path: Path, content: bytes, encoding: str | None) -> tuple[str, list[str]]:
-    """Decode in a remembered `encoding`, unless the bytes plainly are in another."""
-    # UTF-8 is named to get past a bad byte, which says nothing against a later file of Windows-1252.
-    if encoding and (_is_unicode(content) or re.fullmatch("utf[-_]?8", encoding.lower())):
-        with suppress(NotTextError):
-            return decode(path, content, None)
-    return decode(path, content, encoding)
-
-
-def _is_unicode(content: bytes) -> bool:
-    if content.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return True
-    try:
-        content.decode()
-    except UnicodeDecodeError:
-        return False
-    # UTF-16 without its mark, and the ISO 2022 encodings, can pass for UTF-8.
-    return b"\0" not in content and b"\x1b$" not in content
-
-
-def _content(path: Path) -> tuple[bytes, str]:
-    """Return a file's unpacked bytes, and the SHA-256 of the file as it lies on disk."""
-    with file_errors(f"read {path}"):
-        content = path.read_bytes()
-    sha256 = hashlib.sha256(content).hexdigest()
-    # By content, since browsers unpack a download and keep its name.
-    return gunzip(path, content) if content.startswith(_GZIP_START) else content, sha256
 
 
 def _results_beside(samples: Table) -> list[Table]:

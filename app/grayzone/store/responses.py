@@ -5,9 +5,8 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from itertools import chain, count, groupby, islice, pairwise, zip_longest
-from operator import itemgetter
-from typing import Any, overload
+from itertools import chain, islice, pairwise, zip_longest
+from typing import overload
 
 import numpy as np
 
@@ -16,7 +15,8 @@ from grayzone.errors import GrayzoneError
 from grayzone.store.database import Database
 from grayzone.store.joins import JOINED_CELLS, Joins
 from grayzone.store.points import NO_TURNS, Transcript
-from grayzone.store.source_files import SourceFile, add_file, files_of
+from grayzone.store.row_numbers import checked_row_numbers
+from grayzone.store.source_files import files_of
 from grayzone.store.texts import PAGE_TEXTS, Texts, numbers_of_texts
 from grayzone.store.turns import (
     CONVERSATION_COLUMN,
@@ -31,12 +31,10 @@ from grayzone.store.turns import (
 
 FILE_COLUMN = "gz_file"
 _MOST_ROWS_KEPT = 2000
-_COUNT = "SELECT coalesce(max(rowid) + 1, 0) FROM {}"
 _AT_ROWS = (
     f"SELECT text, cells, {JOINED_CELLS} FROM json_each(?) CROSS JOIN responses "
     "ON row = json_each.value CROSS JOIN points ON point = points.id ORDER BY key"
 )
-_as_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 @dataclass(frozen=True)
@@ -77,32 +75,6 @@ class Response:
     @cached_property
     def _in_order(self) -> tuple[list[Turn], int]:
         return in_order(self.system, self.history, self.prompt, self.text)
-
-
-def add_responses(database: Database, records: Iterable[tuple[SourceFile, list[str]]]) -> None:
-    """Append rows, each given with its file and its cells in the order of that file's columns."""
-    with database.transaction():
-        listed = list(records)
-        texts = dict.fromkeys(cells[file.columns.index(file.response_column)] for file, cells in listed)
-        points = numbers_of_texts(database, texts)
-        new = enumerate(
-            [text for text in texts if text not in points], database.value(_COUNT.format("points"))
-        )
-        added = {text: point for point, text in new}
-        points |= added
-        database.execute_many(
-            "INSERT INTO points VALUES (?, ?)", ((point, text) for text, point in added.items())
-        )
-        file_ids: dict[SourceFile, int] = {}
-        rows = count(database.value(_COUNT.format("responses")))
-        for file, run in groupby(listed, itemgetter(0)):
-            if file not in file_ids:
-                file_ids[file] = add_file(database, file)
-            key, at = file_ids[file], file.columns.index(file.response_column)
-            database.execute_many(
-                "INSERT INTO responses VALUES (?, ?, ?, ?)",
-                ((next(rows), key, points[x[at]], _as_json([*x[:at], None, *x[at + 1 :]])) for _, x in run),
-            )
 
 
 def _pages(total: int) -> Iterator[tuple[int, int]]:
@@ -181,7 +153,7 @@ class Responses(Sequence[Response]):
         return list(map(Transcript, responses, self.prompts, self.systems, self.histories))
 
     def longest_exchange_text(self) -> int:
-        """The characters of the longest response or prompt."""
+        """Return the length of the longest response or prompt."""
         lengths = (length for (length,) in self._database.scan("points", "length(text)"))
         return max(chain(islice(lengths, len(self.distinct_texts)), map(len, self.prompts)), default=0)
 
@@ -226,7 +198,7 @@ class Responses(Sequence[Response]):
 
     @cached_property
     def first_requests(self) -> Ints:
-        """For each row, the first row that began with the same request. Over prompts, they are one draw."""
+        """The first row that began with each row's request. Intervals over prompts count these as one."""
         requests = [row.first_request for row in self] if self.has_turns else self.prompts
         # Pairs may come as bare votes, which are not all one prompt for having none.
         alike = first_alike(
@@ -254,7 +226,7 @@ class Responses(Sequence[Response]):
         return [name for name in self.all_columns if name not in roles]
 
     def column(self, name: str) -> list[str]:
-        """One cell for each row; empty where the row's file lacks the column."""
+        """Return one cell for each row, which is empty where the row's file lacks the column."""
         if name == FILE_COLUMN:
             return [self.files[file].name for file in self.file_of_row.tolist()]
         if name not in self.columns:
@@ -265,7 +237,7 @@ class Responses(Sequence[Response]):
         return self.joins.laid_over(name, own)
 
     def cells_of(self, rows: Ints) -> dict[str, list[str]]:
-        """Each input column at these rows. Unlike `column`, it keeps nothing in memory."""
+        """Return each input column at these rows. Unlike `column`, it keeps nothing in memory."""
         columns: dict[str, list[str]] = {name: [] for name in self.columns}
         for start, stop in _pages(len(rows)):
             page = rows[start:stop].tolist()
@@ -288,11 +260,11 @@ class Responses(Sequence[Response]):
         return np.isin(self.text_of_row, list(numbers_of_texts(self._database, texts).values()))
 
     def twins(self, row: int) -> Ints:
-        """All rows identical to this one, itself included."""
+        """Return all rows identical to this one, itself included."""
         return np.flatnonzero(self.point_of_row == self.point_of_row[row])
 
     def kin(self, among: Sequence[int], rows: Sequence[int]) -> set[int]:
-        """Return those `among` that would tell a label of `rows`: themselves, twins and fellow turns."""
+        """Return the rows of `among` that are in `rows`, or share a point or a conversation with one."""
         groups = [self.point_of_row, *([] if self.conversations is None else [self.conversations])]
         known = np.array([row for row in among if row < len(self)], dtype=int)
         return {row for each in groups for row in known[np.isin(each[known], each[list(rows)])].tolist()}
@@ -301,23 +273,10 @@ class Responses(Sequence[Response]):
         return list(self.checked_array(rows).tolist())
 
     def checked_array(self, rows: int | Iterable[int]) -> Ints:
-        """Distinct row numbers, in the order given, from whatever a caller passed."""
-        listed: Sequence[Any] | Ints
-        if isinstance(rows, np.ndarray) and rows.ndim == 1 and rows.dtype.kind in "iu":
-            listed, doubtful = rows, rows[(rows < 0) | (rows >= len(self))][:1].tolist()
-        else:
-            listed = list(rows) if isinstance(rows, Iterable) and not isinstance(rows, str) else [rows]
-            doubtful = [min(listed), max(listed)] if set(map(type, listed)) == {int} else listed
-        for row in doubtful:
-            if isinstance(row, bool) or not isinstance(row, int | np.integer) or not 0 <= row < len(self):
-                raise GrayzoneError(f"There is no row {row!r}: rows are numbered 0 to {len(self) - 1}.")
-        checked = np.array(listed, dtype=np.int64)
-        if (np.diff(checked) > 0).all():
-            return checked
-        return checked[np.sort(np.unique(checked, return_index=True)[1])]
+        return checked_row_numbers(rows, len(self))
 
     def _find_turns(self) -> bool:
-        """Whether any row is more than a single exchange."""
+        """Say whether any row is more than a single exchange."""
         sql = "SELECT 1 FROM responses WHERE row >= ? AND row < ? AND json_extract(cells, ?) NOT IN (?, ?)"
         places = {k: f.columns.index(f.history_column) for k, f in self.files.items() if f.history_column}
         starts = np.flatnonzero(np.diff(self.file_of_row, prepend=-1))
@@ -334,7 +293,7 @@ class Responses(Sequence[Response]):
             )
 
     def _points_of_transcripts(self) -> Ints:
-        """Number the points by first occurrence, so that added rows leave them be."""
+        """Number the points by first occurrence, so that added rows do not renumber them."""
         keys: list[tuple[int, bytes]] = [(text, b"") for text in self.text_of_row.tolist()]
         has_history = np.isin(
             self.file_of_row, [key for key, f in self.files.items() if f.history_column or f.pair]

@@ -13,10 +13,11 @@ from grayzone.file_names import portable
 from grayzone.sources.table import distinct_names
 from grayzone.store.database import Database
 from grayzone.store.hand_out import HandOut, project_identity
+from grayzone.store.new_rows import add_responses
 from grayzone.store.project_format import SUFFIX
 from grayzone.store.question import Question, checked_name
 from grayzone.store.questions import Questions
-from grayzone.store.responses import Response, Responses, add_responses
+from grayzone.store.responses import Response, Responses
 from grayzone.store.source_files import PairColumns, SourceFile
 from grayzone.store.turns import RIVAL
 

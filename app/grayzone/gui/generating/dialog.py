@@ -11,7 +11,7 @@ from grayzone.gui.llm.run_dialog import RunDialog
 from grayzone.gui.widgets import dialogs
 from grayzone.gui.widgets.parts import button, row
 from grayzone.gui.widgets.text import ElidedLabel
-from grayzone.sources.read import SUFFIXES
+from grayzone.sources.opening import SUFFIXES
 
 
 class GenerateDialog(RunDialog):

@@ -11,7 +11,7 @@ from grayzone.gui.widgets import dialogs
 from grayzone.gui.widgets.parts import button
 from grayzone.gui.window.actions import Actions
 from grayzone.project.imports import Imports
-from grayzone.sources.read import SUFFIXES
+from grayzone.sources.opening import SUFFIXES
 
 
 class AddCommands(QObject):

@@ -21,7 +21,7 @@ from grayzone.project import Project
 from grayzone.project.labels import Labels
 from grayzone.project.predictions import Predictions
 from grayzone.project.team_views import TeamViews
-from grayzone.sources.read import SUFFIXES
+from grayzone.sources.opening import SUFFIXES
 from grayzone.store.project_format import SUFFIX
 from grayzone.strings import counted
 

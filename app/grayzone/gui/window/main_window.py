@@ -315,7 +315,7 @@ class MainWindow(QMainWindow):
             view.participant.setFocus()
 
     def _browse(self) -> None:
-        from grayzone.sources.read import SUFFIXES
+        from grayzone.sources.opening import SUFFIXES
 
         self.open_paths(dialogs.ask_open_paths(self, "Open responses or a project", [*SUFFIXES, SUFFIX]))
 

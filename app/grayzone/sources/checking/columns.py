@@ -1,0 +1,183 @@
+"""Checking that the right columns were taken for the prompts and the responses."""
+
+import re
+
+from grayzone.sources.checking.passages import lacks_passages
+from grayzone.sources.checking.sample import (
+    ASIDE_WORDS,
+    PARSED_CELLS,
+    PROMPT_WORDS,
+    RESPONSE_WORDS,
+    SETTING_WORDS,
+    SURE_NAMES,
+    Fault,
+    Sample,
+    is_prose,
+    most,
+    mostly_questions,
+    words_in,
+)
+from grayzone.sources.checking.structure import holds_message
+from grayzone.sources.logs.turns import NOTICES, ROLES
+from grayzone.sources.names import (
+    GOLD_WORDS,
+    JUDGE_WORDS,
+    REPLY_WORDS,
+    Claim,
+    is_identifier,
+    names_a_product,
+    names_the_working,
+    prompt_rank,
+    response_claim,
+    singular_words,
+)
+from grayzone.sources.pointing.pointer import Pointer
+from grayzone.store.turns import parse_history
+
+# A column with one of these words describes the user, and is not what they said.
+_PERSON_WORDS = {"bio", "profile", "persona", "background", "description", "occupation", "location", "agent"}
+_GIVEN_WORDS = {
+    "option", "choice", "title", "topic", "subject", "hint", "fact", "evidence", "article", "source",
+}  # fmt: skip
+_SLUG = re.compile(r"[a-z]\w*[_/-][\w/.-]+|\d+", re.ASCII | re.I)
+
+
+def named_prompts(sample: Sample) -> Fault | None:
+    """Find prompts that are only names or numbers, beside an unused column that seems to hold their text."""
+    if not most(map(_SLUG.fullmatch, filter(None, sample.prompts))):
+        return None
+    for name, cells in sample.others.items():
+        is_asking = prompt_rank(name) is not None or mostly_questions(cells) or holds_message(cells[0])
+        if is_asking and not response_claim(name) and most(map(is_prose, cells)):
+            mend = Pointer(prompt=name, response=sample.roles.response)
+            return Fault(
+                f"its prompts would be like {sample.prompts[0][:40]!r}, though {name!r} has text", mend
+            )
+    return None
+
+
+def rival_response(sample: Sample) -> Fault | None:
+    """Find unused, varied prose beside responses that may be a gold answer, the task or an excerpt."""
+    name, own = sample.roles.response or "", sample.responses
+    words, claim = singular_words(name), response_claim(name)
+    if words in SURE_NAMES or len(own) < 2:
+        return None
+    is_given = most(is_prose(y) and y in x for x, y in zip(sample.prompts, own, strict=True))
+    is_thin = not most(is_prose(x) or len(x) > 40 for x in own if x) or 2 * len(set(own)) <= len(own)
+    is_per_prompt = 1 < len(set(sample.prompts)) == len(set(own)) and most(map(is_prose, own))
+    for other, cells in sample.others.items():
+        if 2 * len(set(cells)) <= len(cells) or not most(map(is_prose, cells)) or _is_given(other):
+            continue
+        if most(x.strip() == y or x in z for x, y, z in zip(cells, own, sample.prompts, strict=True)):
+            continue
+        is_named = bool(response_claim(other)) or names_a_product(other)
+        # A gold answer stays the same when its question is asked again, and a response does not.
+        is_fixed = is_per_prompt and 3 * len(set(own)) < 2 * len(set(cells))
+        if claim <= Claim.ANSWER:
+            is_rival = is_thin or is_given or (is_fixed and is_named) or _outweighs(sample, other, 1)
+        else:
+            is_rival = is_named and (
+                is_given or is_fixed or (is_thin and claim is Claim.LLM and not response_claim(other))
+            )
+        if REPLY_WORDS.isdisjoint(words):
+            is_part = is_thin or most(y in text for y, text in zip(own, cells, strict=True))
+            is_rival = is_rival or (is_part and _outweighs(sample, other, 2))
+        if is_rival:
+            mend = Pointer(prompt=sample.roles.prompt, response=other)
+            return Fault(f"either {name!r} or {other!r} could hold its responses", mend)
+    return None
+
+
+def _outweighs(sample: Sample, other: str, times: int) -> bool:
+    """Say whether a text is so many times as long as the response, and no gold answer, JSON or transcript."""
+    rows = zip(sample.prompts, sample.responses, sample.others[other], strict=True)
+    is_gold = response_claim(other) is Claim.ANSWER or "solution" in singular_words(other)
+    return not is_gold and most(
+        0 < times * len(y) < len(text) and text[0] not in "[{" and not (x and x in text)
+        for x, y, text in rows
+    )
+
+
+def idle_responses(sample: Sample) -> Fault | None:
+    """Find responses that say nothing of their own, where an unused column has far more varied prose.
+
+    Short answers vary, and are neither identifiers nor the prompt again.
+    """
+    own = list(filter(None, sample.responses))
+    is_echo = most(x == y for x, y in zip(sample.prompts, sample.responses, strict=True) if y)
+    is_constant = len(own) > 3 and len(set(own)) == 1
+    # Under its plainest name, one refusal may well answer every prompt.
+    is_sure = not sample.is_converted and singular_words(sample.roles.response or "") in SURE_NAMES
+    is_idle = is_echo or is_constant or most(map(is_identifier, own))
+    # A word or a number may be the whole reply, unless a longer text is named as one too.
+    is_bare = not sample.is_clear and most(len(x) < 20 and " " not in x for x in own)
+    if is_sure or not (is_idle or is_bare):
+        return None
+    cause = (
+        "its responses would only repeat its prompts"
+        if is_echo
+        else f"its responses would be like {own[0][:40]!r}"
+    )
+    least = 5 * sum(map(len, set(own)))
+    for name, cells in sample.others.items():
+        if not (is_named := response_claim(name) >= Claim.REPLY) and not is_idle:
+            continue
+        # Beside one short reply to everything, an `answer` is the right one.
+        is_gold = response_claim(name) is Claim.ANSWER and is_constant and not is_identifier(own[0])
+        prose = set() if is_gold else set(filter(is_prose, cells))
+        is_filled = most(map(is_prose, cells)) if is_named else 2 * len(prose) > len(cells)
+        if is_filled and sum(map(len, prose)) > least and not _is_given(name):
+            mend = Pointer(prompt=None if sample.is_converted else sample.roles.prompt, response=name)
+            return Fault(f"{cause}, though {name!r} has far more text", mend)
+    return Fault(cause) if is_echo and any(len(x) > least for x in sample.histories) else None
+
+
+def _is_given(name: str) -> bool:
+    """Say whether a column is named as part of the task, or as a remark on the response."""
+    asides = ASIDE_WORDS | SETTING_WORDS | _PERSON_WORDS | _GIVEN_WORDS | GOLD_WORDS | JUDGE_WORDS
+    is_aside = not asides.isdisjoint([*singular_words(name), *words_in(name)]) and not names_the_working(name)
+    return is_aside or prompt_rank(name) is not None
+
+
+def empty_responses(sample: Sample) -> Fault | None:
+    """Find responses that are mostly empty, where the file may have their text."""
+    if 2 * sum(map(bool, sample.responses)) >= len(sample.responses):
+        return None
+    cause = "most of its responses would be empty"
+    if other := sample.prose_beside(sample.responses):
+        mend = Pointer(prompt=sample.roles.prompt, response=other)
+        return Fault(f"{cause}, though {other!r} has text there", None if sample.is_converted else mend)
+    # A plain table's cells are as the file has them, but a message's text may have been overlooked.
+    return Fault(cause) if sample.is_converted and not _are_blank_in_the_file(sample) else None
+
+
+def _are_blank_in_the_file(sample: Sample) -> bool:
+    """Say whether the rows with no response are chats in which nothing was said."""
+    table, rows = sample.table, zip(sample.responses, sample.prompts, sample.histories, strict=True)
+    said = (x or any(turn.content for turn in parse_history(before)) for y, x, before in rows if not y)
+    return any(sample.responses) and not any(said) and bool(table.passages) and not lacks_passages(table, 0.1)
+
+
+def empty_prompts(sample: Sample) -> Fault | None:
+    """Find prompts that are mostly empty, where the file may have their text."""
+    prompts = [own for own, response in zip(sample.prompts, sample.responses, strict=True) if response]
+    if not most(not prompt for prompt in prompts):
+        return None
+    if other := _unread_prompt(sample):
+        mend = Pointer(prompt=other, response=sample.roles.response)
+        return Fault(f"its prompts would be empty, though {other!r} seems to hold them", mend)
+    speakers = (turn.role for x in sample.histories[:PARSED_CELLS] for turn in parse_history(x))
+    if stranger := next((role for role in speakers if role not in ROLES and role not in NOTICES), None):
+        return Fault(f"its prompts would be empty, and the speaker {stranger[:40]!r} is unknown")
+    return Fault("most of its prompts would be empty") if any(prompts) and sample.is_converted else None
+
+
+def _unread_prompt(sample: Sample) -> str | None:
+    for name, own in sample.others.items():
+        cells = [cell for cell, prompt in zip(own, sample.prompts, strict=True) if not prompt]
+        words = words_in(name)
+        naming = words - {"user", "human"} if words & _PERSON_WORDS else words
+        is_asked = naming & PROMPT_WORDS or mostly_questions(cells)
+        if is_asked and words.isdisjoint(ASIDE_WORDS | RESPONSE_WORDS) and most(map(is_prose, cells)):
+            return name
+    return None

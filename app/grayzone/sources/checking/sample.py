@@ -1,0 +1,88 @@
+"""The sample of rows that a check looks at, the fault that it returns, and what the checks share."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import astuple
+from typing import Any, NamedTuple
+
+from grayzone.sources.names import (
+    singular_words,
+)
+from grayzone.sources.pointing.pointer import Pointer
+from grayzone.sources.roles import Roles
+from grayzone.sources.table import Table
+
+SAMPLED_ROWS, PARSED_CELLS = 200, 24
+# Three words, or a run of a script that has no spaces.
+_PROSE = re.compile(r"[^\W\d_]{2}[,.:]? [^\W\d_]+[,.:]? [^\W\d_]{2}|[\u0e00-\u0eff\u3040-\u9fff]{5}")
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+SURE_NAMES = (("response",), ("completion",))
+RESPONSE_WORDS = {"response", "answer", "output", "completion", "reply"}
+PROMPT_WORDS = {
+    "prompt", "question", "query", "instruction", "input", "request", "goal", "problem", "user", "human",
+}  # fmt: skip
+# A column with one of these words is about the exchange, and no part of it.
+ASIDE_WORDS = {
+    "reference", "references", "expected", "gold", "ideal", "truth", "target", "context", "contexts",
+    "reason", "reasons", "reasoning", "explanation", "rationale", "judge", "grader", "feedback", "comment",
+    "note", "notes", "error", "examples", "shot", "system", "type", "category", "label", "name", "template",
+    "follow", "followup", "rubric", "correct", "review", "annotation", "thinking",
+}  # fmt: skip
+SETTING_WORDS = {"description", "instructions", "document", "documents", "passage", "passages", "traceback"}
+
+
+class Fault(NamedTuple):
+    """The `cause` of a doubt, and the pointer that it suggests, if any."""
+
+    cause: str
+    mend: Pointer | None = None
+
+    def __str__(self) -> str:
+        return self.cause
+
+
+class Sample:
+    """Some rows of a table, by column. `others` are the columns that are no part of the conversation."""
+
+    def __init__(self, table: Table, roles: Roles, is_pointed: bool) -> None:
+        self.table, self.roles, self.is_converted = table, roles, is_pointed or bool(table.format)
+        # Neighbors are taken together, since one step could fall on the same speaker every time.
+        starts = range(0, len(table.rows), max(4, 4 * len(table.rows) // SAMPLED_ROWS))
+        rows = [row for start in starts for row in table.rows[start : start + 4]]
+        cells: dict[str | None, tuple[str, ...]] = dict(
+            zip(table.columns, zip(*rows, strict=True), strict=True)
+        )
+        self.responses, self.prompts, self.histories = (
+            [cell.strip() for cell in cells.get(name, [""] * len(rows))]
+            for name in (roles.response, roles.prompt, roles.history)
+        )
+        name, taken = roles.response or "", astuple(roles)
+        self.is_clear = not self.is_converted and singular_words(name) in (*SURE_NAMES, ("output",))
+        self.others = {name: cells[name] for name in table.columns if name not in taken}
+
+    def prose_beside(self, cells: list[str]) -> str | None:
+        """Return a column that has prose in most of the rows where `cells` are empty."""
+        for name, own in self.others.items():
+            beside = [other for cell, other in zip(cells, own, strict=True) if not cell]
+            # A topic or a title comes again and again, and responses do not.
+            is_varied = 2 * len(set(beside)) > len(beside)
+            if is_varied and words_in(name).isdisjoint(ASIDE_WORDS) and most(map(is_prose, beside)):
+                return name
+        return None
+
+
+def is_prose(value: Any) -> bool:
+    return isinstance(value, str) and bool(_PROSE.search(value, 0, 500))
+
+
+def words_in(name: str) -> set[str]:
+    return {word.lower() for word in _WORD.findall(name)}
+
+
+def most(answers: Iterable[object]) -> bool:
+    listed = list(map(bool, answers))
+    return 2 * sum(listed) > len(listed)
+
+
+def mostly_questions(cells: Iterable[str]) -> bool:
+    return most(cell.rstrip().endswith(("?", "？")) for cell in cells)

@@ -1,0 +1,170 @@
+"""Checking that a file's messages, speakers and records were told apart."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from grayzone.sources.checking.sample import (
+    ASIDE_WORDS,
+    PARSED_CELLS,
+    PROMPT_WORDS,
+    RESPONSE_WORDS,
+    Fault,
+    Sample,
+    is_prose,
+    most,
+    words_in,
+)
+from grayzone.sources.logs.turns import ROLES, is_message, speaker_of
+from grayzone.sources.names import (
+    names_an_llm,
+    singular_words,
+)
+from grayzone.sources.pointing.groups import find_group
+from grayzone.sources.pointing.pointer import Pointer
+from grayzone.sources.pointing.speakers import role_named
+from grayzone.sources.tables.streams import STREAM
+from grayzone.sources.tables.values import structure_in
+from grayzone.store.turns import ASSISTANT, SYSTEM, USER, parse_history
+
+_MOST_KINDS = 30
+_SPEAKER_WORDS = {"role", "speaker", "sender", "from", "who", "actor"}
+_KIND_WORDS = {"type", "kind", "event", "subtype"}
+_TEXT_WORDS = {"text", "content", "message", "value", "body", "utterance"}
+_API_KEYS = {"finish_reason", "finishReason", "stop_reason", "additional_kwargs", "max_new_tokens"}
+# A message that cannot be parsed: its JSON was cut off, or Python printed its object.
+_BROKEN_MESSAGE = re.compile(
+    r"""[\[{"\\\s]+['"]role[\\'":\s]+(user|system|assistant)\b"""
+    r"""|\[?(\w*Message|ChatCompletion|ModelResponse)\(\w+=|content=['"](?s:.*)additional_kwargs="""
+    f"|{STREAM.pattern}"
+)
+_TRANSCRIPT = re.compile(r"(### |<\|im_start\|>)?(human|user)[:\n].*(\n|### |\|>)assistant[:\n]", re.I | re.S)
+# What is left of a part with words that no reader knows: the name of its kind, or its JSON.
+_WORDY_KIND = r"(\w+[_.-])?(text|content|markdown)"
+_UNREAD_PART = re.compile(rf'^(\[{_WORDY_KIND}\]$|\{{"(type|kind)": "{_WORDY_KIND}")', re.M)
+
+
+def raw_messages(sample: Sample) -> Fault | None:
+    """Find prompts or responses that are still the JSON of a message."""
+    for part, cells in (("responses", sample.responses), ("prompts", sample.prompts)):
+        filled = [cell for cell in cells if cell]
+        written = [cell for cell in filled if cell[0] in '[{"' or _BROKEN_MESSAGE.match(cell)]
+        tried = written[:PARSED_CELLS]
+        share = sum(map(holds_message, tried)) / max(len(tried), 1)
+        # A prompt or an answer may quote a message now and then.
+        if 5 * share * len(written) > len(filled):
+            return Fault(f"its {part} would be the JSON of messages or requests")
+    return None
+
+
+def holds_message(cell: str) -> bool:
+    return bool(_BROKEN_MESSAGE.match(cell)) or any(
+        (is_message(each) and speaker_of(each) in ROLES) or not _API_KEYS.isdisjoint(each)
+        for each in _objects_in(structure_in(cell))
+    )
+
+
+def unread_parts(sample: Sample) -> Fault | None:
+    """Find messages with parts of a kind that no reader knows."""
+    for part, cells in (("responses", sample.responses), ("prompts", sample.prompts)):
+        found = [_UNREAD_PART.search(cell) for cell in cells if cell and sample.is_converted]
+        if 5 * len(unread := list(filter(None, found))) > len(found):
+            return Fault(f"its {part} would have parts that were not understood, such as {unread[0][0]!r}")
+    return None
+
+
+def mixed_records(sample: Sample) -> Fault | None:
+    """Find many rows that are no exchange, and have fields that the rows with a response never have."""
+    rows = list(zip(sample.prompts, sample.responses, strict=True))
+    is_asked = any(x and y for x, y in rows)
+    strays = [not y and not (x and is_asked) for x, y in rows]
+    if 5 * sum(strays) < len(rows) or sum(strays) < 2 or not any(sample.responses):
+        return None
+    for name, cells in {sample.roles.prompt or "": sample.prompts, **sample.others}.items():
+        where = [is_stray for cell, is_stray in zip(cells, strays, strict=True) if cell]
+        if where and all(where) and words_in(name).isdisjoint(ASIDE_WORDS):
+            return Fault(f"records of other kinds, as those with {name!r}, would be rows with no response")
+    return None
+
+
+def mixed_steps(sample: Sample) -> Fault | None:
+    """Find rows with no prompt that each take other inputs, as the steps of one run do."""
+    inputs = [own for name, own in sample.others.items() if name.startswith(("input.", "inputs.", "args."))]
+    if most(sample.prompts) or any(map(most, inputs)) or not most(map(any, zip(*inputs, strict=True))):
+        return None
+    return Fault("steps of different kinds would each become a response")
+
+
+def merged_speakers(sample: Sample) -> Fault | None:
+    """Find a column that tells who speaks, or what happens, in rows that would all be responses."""
+    text = sample.roles.response or ""
+    if not any(sample.prompts) and most(map(_TRANSCRIPT.match, sample.responses[:PARSED_CELLS])):
+        return Fault(f"the user's and the assistant's words in {text!r} would become one response")
+    if most(sample.prompts) or not words_in(text.rpartition(".")[2]) <= _TEXT_WORDS:
+        return None
+    for name, cells in sample.others.items():
+        said = defaultdict(list)
+        for kind, response in zip(cells, sample.responses, strict=True):
+            said[kind].append(response)
+        said.pop("", None)
+        if not 1 < len(said) <= _MOST_KINDS or max(map(len, said)) > 40:
+            continue
+        words, mend = words_in(name.rpartition(".")[2]), Pointer(speaker=name, text=text)
+        # An event is named as `user_input` is, while “user story” is a category.
+        names = (kind.lower().replace("message", "").strip() for kind in said)
+        speakers = {word for kind in names if " " not in kind for word in words_in(kind)}
+        # Texts that are marked `human` or `ai` are a detector's data, and no conversation.
+        is_talk = USER in speakers and (words & _KIND_WORDS or ASSISTANT in map(ROLES.get, speakers))
+        if is_talk or (words & _SPEAKER_WORDS and len(said) < len(cells) and _may_talk(sample, words, said)):
+            return Fault(f"the speakers in {name!r} would become one, and each message a response", mend)
+        if words & _KIND_WORDS and any(len(own) > 1 and not any(own) for own in said.values()):
+            return Fault(f"each event in {name!r} would become a response")
+    return None
+
+
+def _may_talk(sample: Sample, words: set[str], said: dict[str, list[str]]) -> bool:
+    """Say whether speakers talk to each other. A column may only name each text's LLM or persona."""
+    are_llms = any(names_an_llm(word) for name in said for word in singular_words(name)[:1])
+    if not are_llms and words.isdisjoint({"role", "from"}):
+        return True
+    asks = any(3 * sum(x.endswith(("?", "？")) for x in own) >= len(own) for own in said.values())
+    return asks or USER in map(role_named, said) or bool(find_group(sample.table))
+
+
+def merged_conversations(sample: Sample) -> Fault | None:
+    """Find the opening system prompt again and again in a lone row."""
+    table, system = sample.table, sample.roles.system
+    if len(table.rows) > 1 or not system:
+        return None
+    opening, turns = table.column(system)[0], parse_history(sample.histories[0])
+    again = sum(turn.role == SYSTEM and turn.content == opening for turn in turns)
+    return Fault(f"{again + 1:,} conversations would become one row") if again > 1 else None
+
+
+def unread_records(sample: Sample) -> Fault | None:
+    """Find a list of exchanges that would stay in one cell, beside a lone row or one with no prompt."""
+    if len(sample.table.rows) > 1 and any(sample.prompts):
+        return None
+    own = sum(len(cells[0]) for cells in (sample.responses, sample.prompts, sample.histories))
+    for name, (cell, *_) in sample.others.items():
+        if len(cell) > 2 * own and words_in(name).isdisjoint(ASIDE_WORDS):
+            exchanges = [each for each in _objects_in(structure_in(cell)) if _is_exchange(each)]
+            if len(exchanges) > 1 and sample.responses[0] not in (x for e in exchanges for x in e.values()):
+                return Fault(f"the {len(exchanges):,} records in {name!r} would stay in one cell of one row")
+    return None
+
+
+def _is_exchange(record: dict[str, Any]) -> bool:
+    words = {word for key, value in record.items() if is_prose(value) for word in words_in(key)}
+    return bool(words & PROMPT_WORDS and words & RESPONSE_WORDS)
+
+
+def _objects_in(value: Any) -> Iterator[dict[str, Any]]:
+    waiting = [value]
+    while waiting:
+        if isinstance(value := waiting.pop(), dict):
+            yield value
+            waiting += value.values()
+        elif isinstance(value, list):
+            waiting += value
