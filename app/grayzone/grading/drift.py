@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtr
 
 from grayzone.arrays import Floats, Ints
 from grayzone.grading.yardsticks import ByClass, ByRating
@@ -41,6 +40,8 @@ class Drift:
         # An audit that happens to hold few errors understates its variance, so the pooled one is a floor.
         pooled = (variances * counts**2).sum() / counts.sum() * (1 / counts).sum()
         distance = abs(means[0] - means[1]) / np.sqrt(max(variances.sum(), pooled, 1e-12))
+        from scipy.special import stdtr  # The window imports this file, and starts sooner without SciPy.
+
         is_clear = 2 * stdtr(counts.sum() - 2, -distance) < level
         return cls(means[0], means[1], isinstance(own, ByRating)) if is_clear else None
 
