@@ -1,3 +1,6 @@
+import runpy
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,24 +11,8 @@ from grayzone.project.predictions import Predictions
 from grayzone.project.rubrics import Rubrics
 
 QUESTION = "tags: What went wrong?"
-PHRASES = {
-    "rude": "Figure it out yourself.",
-    "late": "It ships next year.",
-    "wrong price": "That costs $9,999.",
-}
-
-
-def runs(count=300, seed=0):
-    random = np.random.default_rng(seed)
-    truth = [
-        [x for x, rate in zip(PHRASES, (0.4, 0.2, 0.1), strict=True) if random.random() < rate]
-        for _ in range(count)
-    ]
-    texts = [
-        " ".join([f"Order {at} is noted.", *(PHRASES[x] for x in own if random.random() < 0.8)])
-        for at, own in enumerate(truth)
-    ]
-    return pd.DataFrame({"response": texts, "model": random.choice(["a", "b"], count)}), truth
+TAGGED = runpy.run_path(str(Path(__file__).with_name("tagged_runs.py")))
+PHRASES, runs = TAGGED["PHRASES"], TAGGED["runs"]
 
 
 @pytest.fixture

@@ -1,5 +1,9 @@
+import csv
+import json
+
 import pytest
 
+from grayzone import Project
 from grayzone.sources.read import read_table
 
 
@@ -24,3 +28,22 @@ def records():
         return [tuple(row[name] for name in names) for row in rows] if names else rows
 
     return of
+
+
+@pytest.fixture
+def create(tmp_path):
+    """Makes a project from records, saved as JSON, JSON Lines or CSV, and returns its exchanges."""
+
+    def write_and_create(content, suffix=".json", /, **options):
+        path = tmp_path / f"in{suffix}"
+        if suffix == ".csv":
+            with path.open("w", newline="") as file:
+                csv.writer(file).writerows([content[0], *(each.values() for each in content)])
+        elif suffix == ".jsonl":
+            path.write_text("\n".join(map(json.dumps, content)))
+        else:
+            path.write_text(json.dumps(content))
+        with Project.create(tmp_path / "out.grayzone", path, overwrite=True, **options) as project:
+            return [(row.prompt, row.text) for row in project.responses]
+
+    return write_and_create

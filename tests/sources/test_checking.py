@@ -1,4 +1,3 @@
-import csv
 import json
 import re
 import shlex
@@ -15,18 +14,8 @@ LONG = "The river rose in the night and covered the lower fields. " * 30
 
 
 @pytest.fixture
-def create(tmp_path):
-    def write_and_create(records, suffix=".jsonl", /, **options):
-        path = tmp_path / f"in{suffix}"
-        if suffix == ".csv":
-            with path.open("w", newline="") as file:
-                csv.writer(file).writerows([records[0], *(each.values() for each in records)])
-        else:
-            path.write_text("\n".join(map(json.dumps, records)))
-        with Project.create(tmp_path / "out.grayzone", path, overwrite=True, **options) as project:
-            return [(row.prompt, row.text) for row in project.responses]
-
-    return write_and_create
+def create(create):
+    return lambda records, suffix=".jsonl", /, **options: create(records, suffix, **options)
 
 
 def offered(refusal):
@@ -186,10 +175,10 @@ def test_a_path_that_pairs_cannot_use_is_refused(create):
 
 def test_the_options_offered_take_questions_around_the_records_for_prompts(create):
     cases = [{"ask": x, "attempts": [{"n": 1, "out": {"body": y}}]} for x, y in PAIRS]
-    records = [{"suites": [{"name": "one", "cases": cases[:2]}, {"name": "two", "cases": cases[2:]}]}]
+    run = {"suites": [{"name": "one", "cases": cases[:2]}, {"name": "two", "cases": cases[2:]}]}
     with pytest.raises(GrayzoneError) as refusal:
-        create(records, ".json")
-    assert create(records, ".json", **offered(refusal)) == PAIRS
+        create(run, ".json")
+    assert create(run, ".json", **offered(refusal)) == PAIRS
 
 
 def chat(*said, key="role"):

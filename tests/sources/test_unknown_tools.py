@@ -1,31 +1,15 @@
 """Shapes that tools with no entry write. All the text here is model-written."""
 
-import csv
 import json
 
 import pytest
 
-from grayzone import GrayzoneError, Project
+from grayzone import GrayzoneError
 
 ASKED = ["What do hens lay?", "Which season follows winter?", "Where do bees live?", "Who wrote this note?"]
 SAID = ["They lay brown eggs.", "Spring comes after it.", "They live in hives.", "Nobody knows for sure."]
 PAIRS = list(zip(ASKED, SAID, strict=True))
 LONG = "The river rose in the night and covered the lower fields. " * 5
-
-
-@pytest.fixture
-def create(tmp_path):
-    def write_and_create(content, suffix=".json", /, **options):
-        path = tmp_path / f"in{suffix}"
-        if suffix == ".csv":
-            with path.open("w", newline="") as file:
-                csv.writer(file).writerows([content[0], *(each.values() for each in content)])
-        else:
-            path.write_text(json.dumps(content))
-        with Project.create(tmp_path / "out.grayzone", path, overwrite=True, **options) as project:
-            return [(row.prompt, row.text) for row in project.responses]
-
-    return write_and_create
 
 
 def stream(*events):

@@ -11,20 +11,10 @@ SAID = ["They lay brown eggs.", "Spring comes after it.", "They live in hives.",
 PAIRS = list(zip(ASKED, SAID, strict=True))
 
 
-@pytest.fixture
-def read(tmp_path):
-    def write_and_read(document, **options):
-        (path := tmp_path / "in.json").write_text(json.dumps(document))
-        with Project.create(tmp_path / "out.grayzone", path, overwrite=True, **options) as project:
-            return [(row.prompt or "", row.text) for row in project.responses]
-
-    return write_and_read
-
-
-def test_fields_that_are_kept_by_id_become_rows(read):
+def test_fields_that_are_kept_by_id_become_rows(create):
     asked, said = ({f"q{n}": f"{text} {n}" for n in range(30)} for text in PAIRS[0])
     run = {"accuracy": 0.9, "questions": asked, "outputs": dict(reversed(said.items()))}
-    assert read(run) == list(zip(asked.values(), said.values(), strict=True))
+    assert create(run) == list(zip(asked.values(), said.values(), strict=True))
 
 
 @pytest.mark.parametrize(
@@ -38,23 +28,23 @@ def test_fields_that_are_kept_by_id_become_rows(read):
         lambda x, y: {"question": x, "output": y, "answer": f"The right one is: {y}"},
     ],
 )
-def test_a_field_that_clearly_leads_is_the_response(read, record):
-    assert read([record(*pair) for pair in PAIRS]) == PAIRS
+def test_a_field_that_clearly_leads_is_the_response(create, record):
+    assert create([record(*pair) for pair in PAIRS]) == PAIRS
 
 
-def test_an_answer_in_json_is_kept_whole(read):
+def test_an_answer_in_json_is_kept_whole(create):
     answers = [{"goal": x, "memory": y} for x, y in PAIRS]
-    assert [json.loads(text) for _, text in read([{"model_output": x} for x in answers])] == answers
+    assert [json.loads(text) for _, text in create([{"model_output": x} for x in answers])] == answers
 
 
-def test_a_product_beside_other_prose_does_not_lead(read):
+def test_a_product_beside_other_prose_does_not_lead(create):
     with pytest.raises(GrayzoneError, match="Cannot tell which column"):
-        read([{"question": x, "code": f"print it: {x}", "verdict_given": y} for x, y in PAIRS])
+        create([{"question": x, "code": f"print it: {x}", "verdict_given": y} for x, y in PAIRS])
 
 
-def test_numbered_responses_are_side_by_side(read):
+def test_numbered_responses_are_side_by_side(create):
     records = [{"instruction": x, "response1": y, "response2": y.upper()} for x, y in PAIRS]
-    assert read(records) == [(x, text) for x, y in PAIRS for text in (y, y.upper())]
+    assert create(records) == [(x, text) for x, y in PAIRS for text in (y, y.upper())]
 
 
 @pytest.mark.parametrize(
@@ -65,26 +55,26 @@ def test_numbered_responses_are_side_by_side(read):
         (lambda x, y: {"prompt": x, "text": "A quiz on nature", "said": y}, "text", "said"),
     ],
 )
-def test_a_response_with_a_rival_is_refused_with_both_options(read, record, taken, rival):
+def test_a_response_with_a_rival_is_refused_with_both_options(create, record, taken, rival):
     records = [record(*pair) for pair in PAIRS]
     with pytest.raises(GrayzoneError, match=f"--response {rival} .* give --response {taken}"):
-        read(records)
-    assert read(records, response=rival) == PAIRS
+        create(records)
+    assert create(records, response=rival) == PAIRS
 
 
 @pytest.mark.parametrize("name", ["response", "completion", "output"])
 @pytest.mark.parametrize("said", ["B", "I cannot help with that."])
-def test_a_plainly_named_response_may_be_short_or_constant(read, name, said):
-    assert read([{"prompt": x, name: said, "answer": y} for x, y in PAIRS]) == [(x, said) for x in ASKED]
+def test_a_plainly_named_response_may_be_short_or_constant(create, name, said):
+    assert create([{"prompt": x, name: said, "answer": y} for x, y in PAIRS]) == [(x, said) for x in ASKED]
 
 
 @pytest.mark.parametrize(
     ("who", "text", "names"),
     [("from", "text", ["gpt-4", "claude-3"]), ("role", "content", ["doctor", "lawyer"])],
 )
-def test_the_names_of_llms_and_personas_are_no_speakers(read, who, text, names):
+def test_the_names_of_llms_and_personas_are_no_speakers(create, who, text, names):
     records = [{who: name, text: y, "lang": "en"} for name, y in zip(names * 2, SAID, strict=True)]
-    assert [said for _, said in read(records)] == SAID
+    assert [said for _, said in create(records)] == SAID
 
 
 def test_events_that_are_no_messages_are_no_turns(tmp_path):
@@ -94,7 +84,7 @@ def test_events_that_are_no_messages_are_no_turns(tmp_path):
         assert [(row.prompt, row.text, list(row.history)) for row in project.responses] == [(*PAIRS[0], [])]
 
 
-def test_hundreds_of_columns_are_not_copied_beside_hundreds_of_responses(read):
+def test_hundreds_of_columns_are_not_copied_beside_hundreds_of_responses(create):
     record = {f"{name}_m{n}": y for n in range(400) for name, y in (("response", SAID[0]), ("score", 1))}
     with pytest.raises(GrayzoneError, match="400 columns of responses"):
-        read([record, record])
+        create([record, record])
