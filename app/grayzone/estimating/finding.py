@@ -53,7 +53,7 @@ def findings(summary: Summary, together: Sequence[str]) -> list[Finding]:
 
 
 def _of_trend(trend: Trend, summary: Summary) -> list[Finding]:
-    """Chart each figure through time, those that changed first. Of two classes, one says all."""
+    """Chart each figure through time, those that changed first. Only one of two classes is charted."""
     labels = list(dict.fromkeys(line.label for line in trend.lines))
     asked = [] if summary.figures else [_foremost_class(summary)]
     lines = [*trend.changes, *(x for name in [*asked, *labels] for x in trend.lines if x.label == name)]

@@ -55,7 +55,7 @@ class Groups:
         return Groups(self.rows[rows], codes[self.codes[rows]], list(compress(self.values, chosen)), mirrored)
 
     def split_by(self, other: "Groups", row_count: int) -> "Groups":
-        """Return the groups that these make with `other`, which may hold a row twice, or mirror it."""
+        """Split each group by the groups of `other`, which may hold a row twice, or mirror it."""
         strata, count = self.strata(row_count)[other.rows], len(other.values)
         shared = strata >= 0
         pairs, codes = np.unique((strata * count + other.codes)[shared], return_inverse=True)

@@ -130,7 +130,7 @@ class Summary:
         return [self._group(name or "(empty)", own, self.accuracies.get(name)) for name, own in named]
 
     def trend_of_rates(self, together: Sequence[str]) -> Trend | None:
-        """Return the trend of the classes' rates, also where `trend` is that of a mean or a win rate."""
+        """Return the trend of the classes' rates, even if `trend` follows a mean or a win rate."""
         return trend_of(self.estimator, self.by, together, of_rates=True) if self.figures else self.trend
 
     def rate_table(self) -> pd.DataFrame:

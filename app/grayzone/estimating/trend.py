@@ -87,7 +87,7 @@ class Trend:
 
     @property
     def status(self) -> str:
-        """One of "changed", "unchanged", "unaudited" and "no baseline", for the last period."""
+        """The last period's status: "changed", "unchanged", "unaudited" or "no baseline"."""
         if self.changes:
             return "changed"
         if self._undecided:
@@ -228,7 +228,7 @@ def trend_of(
 
 
 def _by_player(estimator: Estimator, groups: Groups) -> Groups:
-    """Split each group's pairs by model. Of just two models, the first one's win rate says all."""
+    """Split each group's pairs by model. With two models, only the first one's win rate is kept."""
     matchups = Matchups.of(estimator)
     games = matchups.by_matchup() if len(matchups.models) == 2 else matchups.by_model()
     players = [(" against ".join([*each, "all others"][:2]),) for each in games.values]

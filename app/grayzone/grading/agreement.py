@@ -155,7 +155,10 @@ def grader_reports(responses: Responses, opinions: Opinions, question: Question)
 def grader_drifts(
     responses: Responses, opinions: Opinions, question: Question, among: Bools | None = None
 ) -> dict[tuple[int, str], str]:
-    """Return a sentence by grader and tag where errors have changed, if the newest audit is `among` rows."""
+    """Return a sentence for each grader and tag whose errors have changed in the newest audit.
+
+    That audit counts only if it drew a row of `among`.
+    """
     graders, parts, said = opinions.graders(question), question.parts, {}
     for tag, part in parts.items() if graders and len(question.audits.draws()) > 1 else ():
         audits = AuditAnswers.of(part, answers := part.history.answers())

@@ -93,7 +93,7 @@ class Opinions:
         return Aids(tuple(each for each in opinions if each.present.any()), reference, key)
 
     def _held_back_from(self, grader: Grader, question: Question) -> _HeldBack:
-        """Return the audit since whose draw each row's opinions do not count, or 0, and a checksum of that.
+        """Return for each row the audit after whose draw opinions are ignored, or 0, and a checksum.
 
         Had a grader read an audit's rows but not the rows that they stand for, the audit would measure a
         better model than the export's. So what it says after a draw counts once it has read the whole group.

@@ -143,7 +143,7 @@ def inputs_of(files: Sources | Preview, told: Choices, remembered: Remembered | 
 
 
 def remember_folders(database: Database, files: Sources | Preview, before: Revisit | None = None) -> None:
-    """Adopt the folders among `files`. What gave no rows in one that was first read now is no log."""
+    """Adopt the folders among `files`. A new folder's files that gave no rows are noted as no logs."""
     sources = files.paths if isinstance(files, Preview) else files
     paths = [
         Path(x)

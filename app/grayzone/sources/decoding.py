@@ -50,6 +50,11 @@ def _is_unicode(content: bytes) -> bool:
     return b"\0" not in content and b"\x1b$" not in content
 
 
+def without_marks(head: bytes) -> bytes:
+    """Drop byte-order marks and the zeros of UTF-16, so that a file's start can be matched as ASCII."""
+    return head.translate(None, b"\0\xef\xbb\xbf\xfe\xff")
+
+
 def _as_found(path: Path, content: bytes) -> tuple[str, list[str]]:
     from bs4.dammit import UnicodeDammit  # Reopening a project need not wait for it.
 

@@ -13,10 +13,10 @@ from grayzone.sources.limits import check_size, check_table
 from grayzone.sources.logs.conversations import conversation_row
 from grayzone.sources.roles import NO_COLUMN, Roles, require_response
 from grayzone.sources.table import Table, distinct_names
+from grayzone.store.points import TRANSCRIPT_PARTS
 from grayzone.store.turns import ASSISTANT, CONVERSATION_COLUMN, TURN_COLUMN, Turn, in_order, parse_history
 
-_PARTS = ("response", "prompt", "system", "history")
-_ROLES = Roles(**{part: part for part in _PARTS})
+_ROLES = Roles(**{part: part for part in TRANSCRIPT_PARTS})
 # The JSON around a turn in a history.
 _BYTES_PER_TURN = 60
 
@@ -46,7 +46,7 @@ def split_turns(
         ), roles
     spoken = require_response(table, roles), roles.prompt, roles.system, roles.history
     kept = [at for at, name in enumerate(table.columns) if name not in spoken]
-    own = [*_PARTS, CONVERSATION_COLUMN, TURN_COLUMN]
+    own = [*TRANSCRIPT_PARTS, CONVERSATION_COLUMN, TURN_COLUMN]
     columns = distinct_names([*own, *(table.columns[at] for at in kept)])
     transcripts = [_transcript(dict(zip(table.columns, cells, strict=True)), roles) for cells in table.rows]
     _check_room(table, transcripts, kept)
@@ -56,7 +56,7 @@ def split_turns(
         others = [cells[at] for at in kept]
         for number, at in enumerate(_replies(turns), 1):
             parts = conversation_row(turns[: at + 1], {})
-            rows.append([*(parts[part] for part in _PARTS), name, str(number), *others])
+            rows.append([*(parts[part] for part in TRANSCRIPT_PARTS), name, str(number), *others])
     renamed = {table.columns[at]: name for at, name in zip(kept, columns[len(own) :], strict=True)}
     remarks = [
         "Made a row of each assistant turn. Other columns, such as labels or a reward, are repeated for each "

@@ -23,7 +23,7 @@ _WHOLE = re.compile(r"(-?(?:0|[1-9]\d*))(?:\.0+|,00?)", re.ASCII)
 
 
 def plain_id(cell: str) -> str:
-    """Return an id apart from what saving does to it: 7.0 is 7, but 007 is not."""
+    """Return an id in a form that survives saving: 7.0 becomes 7, but 007 stays."""
     text = unicodedata.normalize("NFC", cell.strip())
     return whole[1] if text.endswith("0") and (whole := _WHOLE.fullmatch(text)) else text
 
@@ -54,7 +54,7 @@ def usual_keys(responses: Responses, table: Table) -> Keys:
 
 
 def checked_keys(responses: Responses, table: Table, keys: Keys) -> Keys:
-    """Return the keys with the table's columns as it spells them. None at all stands for the usual ones."""
+    """Return the keys with the table's columns as it spells them. Without keys, use the usual ones."""
     if not (keys := keys or usual_keys(responses, table)):
         raise GrayzoneError(
             f"Cannot tell which column of {table.path} says which row is meant. Name it with --on, or on= in "

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from grayzone.errors import GrayzoneError, file_errors
-from grayzone.sources.decoding import decode, decode_as_before
+from grayzone.sources.decoding import decode, decode_as_before, without_marks
 from grayzone.sources.exports.formula_guard import unguard_table
 from grayzone.sources.limits import check_size, gunzip
 from grayzone.sources.logs.inspect_logs import read_eval
@@ -128,8 +128,7 @@ def suffix_of(path: Path) -> str | None:
             head = (gzip.open(file) if file.peek(2).startswith(_GZIP_START) else file).read(1000)  # noqa: SIM115
         except (gzip.BadGzipFile, EOFError, zlib.error):
             return None
-    # Without byte-order marks and the zeros of UTF-16.
-    return ".json" if _JSON_START.match(head.translate(None, b"\0\xef\xbb\xbf\xfe\xff")) else None
+    return ".json" if _JSON_START.match(without_marks(head)) else None
 
 
 def _own_suffix(path: Path) -> str:

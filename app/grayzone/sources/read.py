@@ -172,7 +172,7 @@ def _read_folder(folder: Path, read: Callable[[Path], Table], holds: Callable[[T
 def _read_new_in(
     folder: Path, read: Callable[[Path], Table], holds: Callable[[Table], bool], revisit: Revisit, anew: bool
 ) -> list[Table]:
-    """Read what may be new in a folder that the project has files from, which may be nothing."""
+    """Read the new and changed files, if any, of a folder that the project has files from."""
     tables, paths = [], [path for path in _readable_in(folder) if not revisit.is_output(path)]
     unread = [path for path in paths if anew or not revisit.has_taken(path)]
     for path in unread:
@@ -192,7 +192,7 @@ def _readable_in(folder: Path) -> list[Path]:
 
 
 def left_out_in(folders: Iterable[Path], revisit: Revisit) -> list[Path]:
-    """Return the files that gave no rows and may be logs. What only adds to a log is not among them."""
+    """Return the files that gave no rows and may be logs. A log's companion files are left out."""
 
     def may_be_log(path: Path) -> bool:
         with suppress(GrayzoneError):

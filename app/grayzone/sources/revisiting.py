@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from grayzone.errors import GrayzoneError, file_errors
+from grayzone.sources.decoding import without_marks
 from grayzone.sources.table import FileKind, Table
 from grayzone.store.cache import ArrayCache
 from grayzone.store.database import Database
@@ -91,7 +92,7 @@ class Revisit:
     def is_output(self, path: Path) -> bool:
         """Tell an export or a report by its start. An empty file may be one that is yet to be written."""
         with file_errors(f"read {path}"), path.open("rb") as file:
-            head = file.read(_HEAD_BYTES).translate(None, b"\0\xef\xbb\xbf\xfe\xff")
+            head = without_marks(file.read(_HEAD_BYTES))
         is_export = _EXPORT_START.match(head) and not self.takes_export(path)
         return bool(not head.strip() or is_export or _REPORT_START.match(head))
 

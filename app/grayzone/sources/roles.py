@@ -294,7 +294,7 @@ def _likely_prompt(table: Table, columns: list[str]) -> str | None:
 
 
 def _answered_message(table: Table, columns: list[str]) -> str | None:
-    """Return a column with a name of many uses, which is the prompt only beside a reply's text or parts."""
+    """Return an ambiguously named column as the prompt, if another holds a reply's text or parts."""
     taken = (name for name in table.columns if name not in columns and response_claim(name) >= Claim.REPLY)
     if all(_holds(table, name) and not table.column(name)[0].startswith("[{") for name in taken):
         return None

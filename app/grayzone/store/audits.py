@@ -106,7 +106,10 @@ class Audits:
         return self.database.query(sql, self.row_count, self._question)
 
     def covered(self, answered: Bools, *, before_adding: bool = False) -> Bools:
-        """Mark the rows of each group in which an audit has answers, or one from before the last addition."""
+        """Mark the rows of each group in which an audit has answers.
+
+        `before_adding` counts only the audits that were drawn before rows were last added.
+        """
         covered, row_counts = np.zeros_like(answered), dict(self.draws())
         for sample in self.samples():
             if not before_adding or row_counts.get(sample.audit, self.row_count) < self.row_count:

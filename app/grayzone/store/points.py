@@ -30,3 +30,6 @@ class Transcript(NamedTuple):
     def identity(self) -> Hashable:
         """Single exchanges are identical if their responses are, and longer ones only if all turns are."""
         return self if self.has_turns else self.response
+
+
+TRANSCRIPT_PARTS = Transcript._fields

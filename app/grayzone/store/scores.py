@@ -215,7 +215,10 @@ class Scores:
         )
 
     def values(self, grader: Grader, before_audit: Ints | None = None) -> Floats:
-        """Return each row's score or NaN, as it was before the draw of the row's audit. With 0, today's."""
+        """Return each row's score, or NaN.
+
+        `before_audit` has an audit for each row, or 0. Scores given after its draw are left out.
+        """
         values = np.full(self._row_count, np.nan)
         for page in self._pages(grader, "score", before_audit):
             found = np.array(page, dtype=float).reshape(-1, 3)

@@ -14,6 +14,7 @@ from grayzone.sources.table import distinct_names
 from grayzone.store.database import Database
 from grayzone.store.hand_out import HandOut, project_identity
 from grayzone.store.new_rows import add_responses
+from grayzone.store.points import TRANSCRIPT_PARTS
 from grayzone.store.project_format import SUFFIX
 from grayzone.store.question import Question, checked_name
 from grayzone.store.questions import Questions
@@ -23,7 +24,6 @@ from grayzone.store.turns import RIVAL
 
 # The lead's own names for the file and its columns could tell which LLM answered.
 _FILE_NAME = "hand-out"
-_PARTS = ("response", "prompt", "system", "history")
 
 
 def write_hand_out(
@@ -38,8 +38,9 @@ def write_hand_out(
         raise GrayzoneError("Add the question's classes first, so that everyone labels by the same ones.")
     reference = [rubric.reference] if rubric.reference else []
     pair = PairColumns(RIVAL) if responses.has_pairs else None
-    columns = distinct_names([*_PARTS, *([RIVAL] if pair else []), *reference])
-    file = SourceFile(_FILE_NAME, Path(_FILE_NAME), tuple(columns), *_PARTS[:2], None, *_PARTS[2:], (), pair)
+    columns = distinct_names([*TRANSCRIPT_PARTS, *([RIVAL] if pair else []), *reference])
+    roles = *TRANSCRIPT_PARTS[:2], None, *TRANSCRIPT_PARTS[2:]
+    file = SourceFile(_FILE_NAME, Path(_FILE_NAME), tuple(columns), *roles, (), pair)
     origin = project_identity(database), rows, rubric.to_json()
     with Database.create(path) as theirs:
         theirs.author = database.author

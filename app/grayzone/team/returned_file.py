@@ -34,14 +34,13 @@ from grayzone.store.hand_out import HandOut, project_identity
 from grayzone.store.identities import Asked, title_uid
 from grayzone.store.kinds import CLASSES, QuestionKind, Tags
 from grayzone.store.meanings import UNKNOWN_GUIDANCE
+from grayzone.store.points import TRANSCRIPT_PARTS
 from grayzone.store.project_format import is_project
 from grayzone.store.question import Question
 from grayzone.store.questions import Questions, title_meant
 from grayzone.store.responses import FILE_COLUMN, Responses
 from grayzone.store.rubrics import Rubric
 from grayzone.store.turns import RIVAL, parse_history
-
-_PARTS = ("response", "prompt", "system", "history")
 
 
 class SentAnswer(NamedTuple):
@@ -75,7 +74,7 @@ class ReturnedFile:
     records: list[Record]
     asked: Asked
     rubric: Rubric | None
-    parts: tuple[str, ...] = _PARTS
+    parts: tuple[str, ...] = TRANSCRIPT_PARTS
     hand_out: HandOut | None = None
     senders: dict[str, str] = field(default_factory=dict)
     digest: str = ""
@@ -206,7 +205,7 @@ def _project_records(
 ) -> list[Record]:
     origins = dict(enumerate(hand_out.rows if hand_out else range(len(responses))))
     records = [
-        Record(dict(zip(_PARTS, texts, strict=True)), row.cells, str(origins.get(row.row)))
+        Record(dict(zip(TRANSCRIPT_PARTS, texts, strict=True)), row.cells, str(origins.get(row.row)))
         for row, texts in zip(responses, responses.transcripts(), strict=True)
     ]
     answers = question.history.answers()
@@ -266,7 +265,7 @@ def _read_export(table: Table, responses: Responses) -> ReturnedFile:
 def _transcript_columns(table: Table, responses: Responses) -> dict[str, list[str]]:
     """Return the columns of each part that the table holds: those of our files, or else the usual names."""
     guessed, columns = guess_roles(table, Roles()), {}
-    for part in _PARTS:
+    for part in TRANSCRIPT_PARTS:
         ours = [name for file in responses.files.values() if (name := getattr(file, f"{part}_column"))]
         usual = [name] if ours and (name := getattr(guessed, part)) else []
         if found := [name for name in ours if name in table.columns] or usual:

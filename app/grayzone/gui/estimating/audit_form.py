@@ -50,7 +50,7 @@ class MarginBox(QDoubleSpinBox):
 
 
 class AuditForm(QWidget):
-    """The form. Every field has a default, and `is_new` says that earlier audits left out `subset`."""
+    """An audit's settings, each with a default. `is_new` says that earlier audits left out `subset`."""
 
     def __init__(
         self,

@@ -28,7 +28,7 @@ class Point(NamedTuple):
 
 
 class LineChart(QWidget):
-    """The chart. What is not measured lies in a strip under the axis, where it has no height to misread."""
+    """Figures over time. Unmeasured ones lie in a strip under the axis, with no height to misread."""
 
     moved = Signal()
     chosen = Signal(Dot)

@@ -11,7 +11,7 @@ _COMPILED_FOR, _COMPILED_IN = "umap_compiled_for", "umap_compiled_in"
 
 
 class HeadStart(QObject):
-    """Compiles once for each installation. A failure is not shown, since the first map will report it."""
+    """Compiles UMAP once for each installation. A failure is left for the first map to report."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)

@@ -16,7 +16,7 @@ _OPEN_LINES, _SHORT = 60, 24
 
 
 class FileTree(QTreeWidget):
-    """A list and its items share one line."""
+    """A file's fields as a tree, in which a list and its items share one line."""
 
     digit_pressed = Signal(int)
 

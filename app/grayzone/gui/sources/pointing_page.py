@@ -33,13 +33,16 @@ _IN_FIRST_LINE, _TYPING_PAUSE = 4, 400
 
 
 class PointingPage(QWidget):
-    """`outdated` comes with every change of the pointer, and `pointed` once it is worth reading by."""
+    """The page on which the user points at a file's parts.
+
+    It emits `outdated` at every change of the pointer, and `pointed` once that is worth reading by.
+    """
 
     outdated = Signal()
     pointed = Signal()
 
     def __init__(self, *, of_pairs: bool = False) -> None:
-        """Only the records `of_pairs` are pointed at, since their A and B are columns."""
+        """Build the page. For pairs, only the records are pointed at, since A and B are columns."""
         super().__init__()
         self._names = ["records"] if of_pairs else list(_PATHS)
         self.picks: Picks | None = None

@@ -23,7 +23,7 @@ _USUALLY_UNFAMILIAR = 0.03
 
 
 class Repeated(NamedTuple):
-    """A common reply that has no label in the project. That of a new stock reply is empty here too."""
+    """A common reply that the project has not labeled. `label` is empty if it is a new stock reply."""
 
     rows: int
     label: str

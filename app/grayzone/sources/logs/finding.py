@@ -100,7 +100,7 @@ def find_columns(table: Table, asked: Roles) -> LogColumns:
 
 
 def _scattered_messages(table: Table, asked: Roles) -> dict[str, list[Any]]:
-    """Return the messages in the named response and its prompt, where few would be decoded otherwise."""
+    """Return the messages in a sample of the response and prompt columns, however few cells have one."""
     response, prompt = _present(table, asked.response), guess_roles(table, Roles()).prompt
     found = {}
     for name in filter(None, (_present(table, asked.prompt) or prompt, response)):

@@ -56,7 +56,10 @@ def _garak(entries: list[_Record], remarks: list[str]) -> Iterator[_Record]:
 
 
 def _label_studio(tasks: list[_Record], remarks: list[str]) -> Iterator[_Record]:
-    """Yield each task with its answers, by any ground truth, and then each labeler's, as `verdict (7)`."""
+    """Yield each task with its answers, in which the ground truth wins.
+
+    If there are several labelers, each also gets columns such as `verdict (7)`.
+    """
     given = [[x for x in task.get("annotations") or [] if not x.get("was_cancelled")] for task in tasks]
     said = [{_labeler(x, at): _annotated(x) for at, x in enumerate(own, 1)} for own in given]
     # Whoever ticks none of several boxes leaves no result, and has still read the task.

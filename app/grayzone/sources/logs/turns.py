@@ -53,7 +53,7 @@ def is_conversation(value: Any) -> bool:
 
 
 def _with_roles(messages: list[Any]) -> list[Any]:
-    """Give each message a role from a key that has many uses, if one of them names the user there."""
+    """Take the messages' roles from an ambiguous key such as `agent`, if its values are speakers."""
     for key in () if "role" in messages[0] else _NAME_KEYS:
         names = [each.get(key) if isinstance(each, dict) else None for each in messages]
         cast = {str(name).lower() for name in names}

@@ -49,7 +49,7 @@ class Place(NamedTuple):
 
 
 def find(path: str, start: Place) -> list[Place]:
-    """Return the places that a path leads to from `start`. A null is none."""
+    """Return the places that a path leads to from `start`, except those that hold null."""
     return _compiled(path)(start)
 
 

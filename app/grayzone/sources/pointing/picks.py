@@ -23,7 +23,7 @@ class Picks:
     """A file's `tree`, and the paths into it. Those that the user did not pick give way to those they do."""
 
     def __init__(self, path: Path, tree: Branch, suggested: Pointer, start: Sequence[Any] = ()) -> None:
-        """`start` is the beginning of a large file's documents, which gives some rows at once."""
+        """Start the picks. `start` has a large file's first documents, which give some rows at once."""
         self.path, self.tree, self._start = path, tree, list(start)
         self._paths = suggested.paths
         self._own: set[str] = set()

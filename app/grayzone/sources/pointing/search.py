@@ -206,7 +206,7 @@ def find_pointers(documents: list[Any]) -> list[Pointer]:
 
 
 def find_pointer(documents: list[Any], asked: Roles, *, is_lone: bool) -> Pointer:
-    """Return the pointer that the evidence is good for. It has no paths where the documents are the rows.
+    """Return the pointer that clearly fits. It has no paths where the documents are the rows.
 
     A document that `is_lone` in its file may only wrap the records.
     """
