@@ -61,7 +61,7 @@ def test_errors_name_their_cause(project):
         "label:safe": 'none of: compliance.*write "label":safe',
         "source:mine": "none of: hand",
         "saved:nothing": "No query is saved",
-        None: "A query is text",
+        None: "must be text",
     }.items():
         with pytest.raises(GrayzoneError, match=cause):
             project.find(query)

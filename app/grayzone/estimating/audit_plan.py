@@ -1,16 +1,21 @@
 """What more audit labels should buy, and where they are best spent."""
 
 from dataclasses import dataclass
+from numbers import Real
 
 import numpy as np
 
+from grayzone.arguments import described
 from grayzone.arrays import Floats, Ints
+from grayzone.display import View, displayed, table_of
+from grayzone.errors import GrayzoneError
 from grayzone.estimating.estimates import Estimator
 from grayzone.estimating.groups import Groups
 from grayzone.estimating.means import Means
 from grayzone.stats.intervals import Z
 from grayzone.stats.totals import FEWEST_DRAWN, REFIT_VARIANCE, UNSEEN_ROWS, error_moments, sum_by_group
 from grayzone.store.kinds import QuestionKind, Tags
+from grayzone.strings import counted
 
 _SIZES_TRIED = 24
 _FIRST_SIZE = 10
@@ -29,6 +34,9 @@ def draw_weights(guesses: Floats, kind: QuestionKind) -> Floats:
         doubts = 2 * guesses[:, :-1] * (1 - guesses[:, :-1])
         doubt = doubts @ (says := doubts.mean(axis=0)) / max(says.sum(), 1e-12)
     return np.asarray(doubt.clip(0) ** _POWER_OF_DOUBT + _LEAST_WEIGHT)
+
+
+_USUAL_SIZE = 100
 
 
 class Forecast:
@@ -123,6 +131,7 @@ def scaled_shares(wanted: Floats, unread: Floats, count: int) -> Floats:
     return unread
 
 
+@displayed
 @dataclass(frozen=True, eq=False)
 class AuditPlan:
     """Half the width of the rates' intervals, on average over groups and classes, for audits of each size.
@@ -148,11 +157,25 @@ class AuditPlan:
 
     def margin(self, count: int) -> float:
         """Return the margin, as a fraction, that `count` more audit labels should give."""
-        return float(np.interp(np.log1p(count), np.log1p(self.sizes), self.margins))
+        _check_amount(count, "count")
+        return float(np.interp(np.log1p(float(count)), np.log1p(self.sizes), self.margins))
 
     def count(self, margin: float) -> int | None:
         """Return the labels that `margin` needs, or None if there are too few prompts for it."""
+        _check_amount(margin, "margin")
         if margin < self.margins[-1]:
             return None
         size = np.expm1(np.interp(-margin, -self.margins, np.log1p(self.sizes)))
         return min(int(np.ceil(size - 1e-6)), self.unread)
+
+    def _brief(self) -> str:
+        count = min(_USUAL_SIZE, self.unread)
+        return f"{counted(count, 'more label')} should give a margin of {self.margin(count):.3f}."
+
+    def _view(self) -> View:
+        return View([table_of(["count", "margin"], list(zip(self.sizes, self.margins, strict=True)))])
+
+
+def _check_amount(amount: object, name: str) -> None:
+    if not isinstance(amount, Real) or not float(amount) >= 0:
+        raise GrayzoneError(f"A {name} is a number from 0 up, but got {described(amount)}.")

@@ -14,6 +14,7 @@ from grayzone.estimating.units import ROUNDING, Unit
 from grayzone.stats.intervals import Estimate
 from grayzone.store.readings.times import read_period
 
+FIGURE_COLOR = "#0072B2"
 _LEFT, _RIGHT = 250, 530
 _NAME_CHARACTERS, _NAME_LINES = 32, 3
 _LINE_HEIGHT, _GAP = 15, 10

@@ -2,27 +2,27 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import pandas as pd
 
+from grayzone.display import View, displayed
 from grayzone.errors import GrayzoneError
-from grayzone.estimating.chart import Chart, Dot, LineChart
-from grayzone.estimating.comparing.comparison import Comparison
+from grayzone.estimating.chart import FIGURE_COLOR, Chart, Dot
 from grayzone.estimating.figures import NO_VALUE, MeanRatings, WinRates, figure_in
 from grayzone.estimating.groups import columns_of
 from grayzone.estimating.ranking import STRENGTH, ranking
 from grayzone.estimating.summary import Summary
 from grayzone.estimating.tag_rates import TagRates
 from grayzone.estimating.trend import Trend
-from grayzone.estimating.units import PERCENT, POINTS, ROUNDING, Unit
+from grayzone.estimating.units import PERCENT, ROUNDING, Unit
 from grayzone.stats.intervals import Estimate
 
 _MOST_NAMED = 3
-_MOST_DOTS, _MOST_LINES = 100, 12
+_MOST_DOTS = 100
 # The letters that "refusal" and "refuse" share.
 _STEM = 5
-_FIGURE_COLOR = "#0072B2"
 
 
 class Finding(NamedTuple):
@@ -30,10 +30,27 @@ class Finding(NamedTuple):
     chart: Chart
 
 
+@displayed
+@dataclass(frozen=True, eq=False)
+class Report(Summary):
+    """A summary that shows itself as its page opens: with the conclusion, the charts and the rates."""
+
+    together: Sequence[str] = ()
+
+    def _brief(self) -> str:
+        foremost = self.comparison or self
+        said = [findings(self, self.together)[0].conclusion, str(foremost.subset), foremost.caveat]
+        return " ".join(filter(None, said))
+
+    def _view(self) -> View:
+        table = own.table() if (own := self.figures or self.tags) else self.rate_table()
+        return View([table], [each.chart for each in findings(self, self.together)])
+
+
 def findings(summary: Summary, together: Sequence[str]) -> list[Finding]:
     """Return what the report shows, foremost first: a comparison, a trend, a ranking or all rows' figures."""
     comparison, group_count = summary.comparison, len(summary.groups)
-    found = [_of_comparison(comparison, summary)] if comparison else []
+    found = [Finding(comparison.conclusion, comparison.chart(_colors(summary)))] if comparison else []
     if summary.trend:
         return [*found, *_of_trend(summary.trend, summary)]
     if summary.figures:
@@ -56,20 +73,8 @@ def _of_trend(trend: Trend, summary: Summary) -> list[Finding]:
     """Chart each figure through time, those that changed first. Only one of two classes is charted."""
     labels = list(dict.fromkeys(line.label for line in trend.lines))
     asked = [] if summary.figures else [_foremost_class(summary)]
-    lines = [*trend.changes, *(x for name in [*asked, *labels] for x in trend.lines if x.label == name)]
-    most = 1 if len(labels) == 2 and not summary.tags else _MOST_LINES * len(labels) // len(trend.lines)
-    charted, found = list(dict.fromkeys(x.label for x in lines))[: max(most, 1)], list[Finding]()
-    for label in charted:
-        own, color = trend.only([label]).lines, _colors(summary).get(label, _FIGURE_COLOR)
-        dots = [
-            Dot(x.period, x.figure, x.is_measured, color, None, line.series)
-            for line in own
-            for x in line.points
-        ]
-        title = f"{own[0].figure[0].upper()}{own[0].figure[1:]}, by {trend.period} (UTC)"
-        chart = LineChart(title, trend.unit, dots, trend.note * (not found))
-        found.append(Finding(trend.sentence * (not found), chart))
-    return found
+    charts = trend.charts(asked, _colors(summary), just_one=len(labels) == 2 and not summary.tags)
+    return [Finding(trend.sentence * (not at), chart) for at, chart in enumerate(charts)]
 
 
 def _of_tags(tags: TagRates) -> Finding:
@@ -83,11 +88,11 @@ def _of_figures(figures: MeanRatings | WinRates) -> Finding:
     unit, ranked = figures.unit, figures.ranking
     if isinstance(figures, MeanRatings):
         if ranked is not None:
-            return of_ranking(ranked, "mean rating", unit, _FIGURE_COLOR)
-        dot = Dot("all", figure_in(figures.overall, "mean"), figures.overall["corrected"], _FIGURE_COLOR)
+            return of_ranking(ranked, "mean rating", unit, FIGURE_COLOR)
+        dot = Dot("all", figure_in(figures.overall, "mean"), figures.overall["corrected"], FIGURE_COLOR)
         return Finding(figures.sentence, Chart("Mean rating", unit, [dot]))
     if ranked is not None:
-        finding = of_ranking(_with_leagues_apart(ranked), STRENGTH, unit, _FIGURE_COLOR)
+        finding = of_ranking(ranked, STRENGTH, unit, FIGURE_COLOR)
         # The figures of two leagues, or of two groups, cannot be set against each other.
         is_one = "league" not in ranked and not figures.by
         return finding if is_one else finding._replace(conclusion=ranked.attrs["conclusion"])
@@ -98,7 +103,7 @@ def _of_figures(figures: MeanRatings | WinRates) -> Finding:
             + (f", {x['group'] or NO_VALUE}" if figures.by else ""),
             figure_in(x, "rate"),
             x["corrected"],
-            _FIGURE_COLOR,
+            FIGURE_COLOR,
         )
         for x in lines
     ]
@@ -118,6 +123,7 @@ def _with_leagues_apart(ranked: pd.DataFrame) -> pd.DataFrame:
 
 def of_ranking(frame: pd.DataFrame, figure: str, unit: Unit, color: str) -> Finding:
     """Word and chart a frame like that of `ranking`. `figure` says what is ranked, such as "mean rating"."""
+    frame = _with_leagues_apart(frame)
     has_headings = "group_2" in frame
     dots = [
         Dot(
@@ -173,22 +179,6 @@ def _ranking_in_words(dots: Sequence[Dot], figure: str, unit: Unit) -> str:
         return f"{first.name} at {first.words(unit)}" + f", {tie} {rivals}" * bool(others)
 
     return f"The {figure} is highest for {end(top)}; it is lowest for {end(bottom)}."
-
-
-def _of_comparison(comparison: Comparison, summary: Summary) -> Finding:
-    colors, (first, second) = _colors(summary), comparison.sides.names
-    if comparison.has_figure:
-        change = comparison.lines[0].change
-        dot = Dot(change.label, change.difference, change.corrected, _FIGURE_COLOR)
-        unit = "percentage points" if change.unit.points else "steps of the scale"
-        title = f"{second} minus {first}, in {unit}"
-        return Finding(comparison.conclusion, Chart(title, change.unit.of_differences, [dot]))
-    changes = sorted((line.change for line in comparison.lines), key=lambda each: -each.difference.estimate)
-    changes = [each for each in changes if each.corrected] or changes
-    dots = [Dot(x.label, x.difference, x.corrected, colors.get(x.label, "gray")) for x in changes]
-    return Finding(
-        comparison.conclusion, Chart(f"{second} minus {first}, in percentage points", POINTS, dots)
-    )
 
 
 def _of_all_rows(summary: Summary) -> Finding:

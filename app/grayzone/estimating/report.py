@@ -5,14 +5,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib.metadata import version
-from importlib.resources import files
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
-import jinja2
 import numpy as np
 
 from grayzone.atomic import atomic_path
+from grayzone.display import templates
 from grayzone.errors import GrayzoneError
 from grayzone.estimating.basis import without_advice
 from grayzone.estimating.figures import MeanRatings, WinRates
@@ -24,7 +23,6 @@ from grayzone.store.meanings import Meaning
 from grayzone.store.question import Question
 from grayzone.store.responses import Response, Responses
 from grayzone.store.scores import Grader
-from grayzone.strings import counted, is_right_to_left
 
 _EXAMPLES_PER_CLASS = 2
 _MOST_POINTS = 5000
@@ -56,7 +54,7 @@ class GraderRecord(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Report:
+class Page:
     """What the page is made from. Without `with_text`, it quotes no response anywhere."""
 
     project: str
@@ -72,16 +70,11 @@ class Report:
     def write(self, path: Path) -> None:
         if path.suffix.lower() not in (".html", ".htm"):
             raise GrayzoneError(f"Cannot write {path}: the name of a report must end in .html.")
-        loader = jinja2.FunctionLoader(
-            lambda name: files("grayzone.resources").joinpath(name).read_text("utf-8")
-        )
-        templates = jinja2.Environment(
-            loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
-        )
-        templates.filters |= {"once": _said_once(), "counted": counted, "right_to_left": is_right_to_left}
+        pages = templates()
+        pages.filters["once"] = _said_once()
         summary, estimator = self.summary, self.summary.estimator
         ends = [*(each.first_row for each in self.imports[1:]), len(estimator.responses)]
-        page = templates.get_template("report.html").render(
+        page = pages.get_template("report.html").render(
             project=self.project,
             version=version("grayzone"),
             date=datetime.now(UTC).date().isoformat(),

@@ -1,14 +1,16 @@
 """A question's figures period by period, and whether the last period differs from those before."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from grayzone.arrays import Bools, Ints
+from grayzone.display import View, displayed
 from grayzone.errors import GrayzoneError
 from grayzone.estimating.basis import PROMPTS
+from grayzone.estimating.chart import FIGURE_COLOR, Dot, LineChart
 from grayzone.estimating.estimates import Estimator
 from grayzone.estimating.figures import NO_VALUE
 from grayzone.estimating.groups import SEPARATOR, By, Groups, grouping_columns
@@ -27,6 +29,7 @@ _LOOKS_A_YEAR = {"hour": 8760, "day": 365, "week": 52, "month": 12}
 _MOST_UNKNOWN, _WIDEST = 0.25, 0.5
 _MOST_SERIES = 100
 _MOST_NAMED = 3
+_MOST_CHARTED = 12
 
 
 class Point(NamedTuple):
@@ -60,6 +63,7 @@ class TrendLine(NamedTuple):
         return self.shift is not None and self.shift.is_clear
 
 
+@displayed
 @dataclass(frozen=True, eq=False)
 class Trend:
     """Lines over the `periods` that have rows. The `column` "created:week" has the `period` "week"."""
@@ -191,6 +195,31 @@ class Trend:
         names = list(dict.fromkeys(line.series or f"“{line.label}”" for line in some))
         more = len(names) - _MOST_NAMED
         return f" for {', '.join(names[:_MOST_NAMED])}" + f" and {more:,} more" * (more > 0)
+
+    def charts(
+        self, foremost: Sequence[str], colors: Mapping[str, str], *, just_one: bool = False
+    ) -> list[LineChart]:
+        """Chart each figure through time: first those that changed, then the `foremost`."""
+        labels = list(dict.fromkeys(line.label for line in self.lines))
+        lines = [*self.changes, *(x for name in [*foremost, *labels] for x in self.lines if x.label == name)]
+        most = 1 if just_one else _MOST_CHARTED * len(labels) // max(len(self.lines), 1)
+        charts: list[LineChart] = []
+        for label in list(dict.fromkeys(x.label for x in lines))[: max(most, 1)]:
+            own, color = self.only([label]).lines, colors.get(label, FIGURE_COLOR)
+            dots = [
+                Dot(x.period, x.figure, x.is_measured, color, None, line.series)
+                for line in own
+                for x in line.points
+            ]
+            title = f"{own[0].figure[0].upper()}{own[0].figure[1:]}, by {self.period} (UTC)"
+            charts.append(LineChart(title, self.unit, dots, self.note * (not charts)))
+        return charts
+
+    def _brief(self) -> str:
+        return self.sentence
+
+    def _view(self) -> View:
+        return View(charts=self.charts([], {}))
 
 
 def trend_of(

@@ -7,6 +7,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Unpack
 
+from grayzone.arguments import checked
+from grayzone.display import displayed
 from grayzone.generating.generation import Generation, Scenario, read_scenarios
 from grayzone.llm.settings import USUAL_CONCURRENCY, Confirm, LlmSettings, no_confirm
 from grayzone.progress import Progress, no_progress
@@ -21,6 +23,7 @@ from grayzone.store.responses import Response, Responses
 from grayzone.strings import counted
 
 
+@displayed
 @dataclass(frozen=True)
 class Generated:
     """How many replies were added to the project at `path`, and why each of the others failed."""
@@ -38,6 +41,7 @@ class Generated:
         return summary
 
 
+@checked
 def generate(
     source: str | PathLike[str],
     project: str | PathLike[str],

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from grayzone.arrays import Ints
+from grayzone.display import displayed
 from grayzone.news.growth import Growth, grown_regions, stock_replies
 from grayzone.news.unread import Unread, unread_by
 from grayzone.news.values import NewValue, new_values
@@ -21,6 +22,7 @@ _ADDITIONS_BEFORE, _FEWEST_BEFORE, _MOST_READ_BEFORE = 4, 2000, 5000
 _TIMES_READ = 200
 
 
+@displayed
 @dataclass(frozen=True)
 class News:
     """What sets `rows`, which came from `files`, apart from those before them."""

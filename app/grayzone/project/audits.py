@@ -21,6 +21,7 @@ from grayzone.store.frozen_guesses import FrozenGuesses
 from grayzone.store.kinds import Scale
 from grayzone.store.question import Question
 from grayzone.store.questions import question_ids
+from grayzone.store.responses import GivenColumn
 from grayzone.subsets.subset import Rows, Subset
 
 if TYPE_CHECKING:
@@ -257,7 +258,8 @@ class Auditing(CallGroup):
 
     def _start(self, groups: Groups, by: By, subset: Subset, margin: float | None, *, is_open: bool) -> int:
         strata = groups.strata(len(self._contents.responses))
-        return self._question.audits.start(strata, columns_of(by), subset.query, margin, is_open=is_open)
+        stored = [name for name in columns_of(by) if not isinstance(name, GivenColumn)]
+        return self._question.audits.start(strata, stored, subset.query, margin, is_open=is_open)
 
     def _auditable(self, rows: Rows | None, *, needs_interval: bool = False) -> Subset:
         subset = self.rows_to_audit() if rows is None else Subset.of(self._contents.responses, rows)

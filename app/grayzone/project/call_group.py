@@ -1,10 +1,8 @@
 """The one way in which calls are hung on a project: in groups, of which `Project` offers the public calls."""
 
-from collections.abc import Callable
-from functools import wraps
 from numbers import Integral
 from os import PathLike
-from typing import Concatenate, ParamSpec, Protocol, Self, TypeAlias, TypeVar
+from typing import Protocol, Self, TypeAlias, TypeVar
 
 from grayzone.errors import GrayzoneError
 from grayzone.project.contents import Contents
@@ -14,8 +12,6 @@ from grayzone.store.question import Question
 AnyPath: TypeAlias = str | PathLike[str]
 
 _Group = TypeVar("_Group", bound="CallGroup")
-_Arguments = ParamSpec("_Arguments")
-_Result = TypeVar("_Result")
 
 
 class HoldsFile(Protocol):
@@ -36,18 +32,6 @@ class CallGroup:
     @classmethod
     def of(cls, project: HoldsFile) -> Self:
         return cls(project._file, *project._file.latest())
-
-    @classmethod
-    def offer(
-        cls: type[_Group], call: Callable[Concatenate[_Group, _Arguments], _Result]
-    ) -> Callable[Concatenate[HoldsFile, _Arguments], _Result]:
-        """Make one of the group's calls a method of `Project`."""
-
-        @wraps(call)
-        def method(project: HoldsFile, /, *args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Result:
-            return call(cls.of(project), *args, **kwargs)
-
-        return method
 
     def of_tag(self, tag: str) -> Self:
         """Return these calls for one tag, which they take as a yes/no question. With "", as they are."""

@@ -9,8 +9,10 @@ from grayzone.project.predictions import Predictions
 from grayzone.project.team_views import TeamViews
 from grayzone.sources.exports.labeler_columns import ORIGIN_COLUMN
 from grayzone.sources.exports.writing import Exported, check_export_path, write_table
+from grayzone.store.columns import read_column
 from grayzone.store.question import Question
 from grayzone.store.questions import question_ids
+from grayzone.store.series import typed_values
 from grayzone.subsets.subset import Rows, Subset
 
 if TYPE_CHECKING:
@@ -20,12 +22,23 @@ if TYPE_CHECKING:
 
 
 class Exports(CallGroup):
-    def to_frame(self, *, all_questions: bool = False) -> "pd.DataFrame":
+    def to_frame(
+        self, *, rows: Rows | None = None, all_questions: bool = False, typed: bool = False
+    ) -> "pd.DataFrame":
         """Return a row for each response: its input columns, then the `gz_` columns.
 
         With `all_questions`, each question has columns of its own, such as `gz_q2_what_went_wrong__label`.
+        The index is the row. With `typed`, input columns hold numbers, truths, times and lists, not text.
         """
-        return self._table(all_questions).to_frame()
+        responses, table = self._contents.responses, self._table(all_questions)
+        chosen = table.rows[Subset.of(responses, rows).mask[: len(table.rows)]]
+        frame = replace(table, rows=chosen).to_frame()
+        if rows is not None:
+            frame.index = chosen
+        for name in responses.other_columns if typed else ():
+            if name not in table.added and (values := typed_values(read_column(responses, name))) is not None:
+                frame[name] = values[chosen]
+        return frame
 
     def export(
         self,

@@ -4,12 +4,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
+from grayzone.arguments import checked
+from grayzone.display import with_chart
 from grayzone.errors import GrayzoneError
 from grayzone.file_names import is_same_file
 from grayzone.grading.auroc.score_sources import file_source
 from grayzone.grading.auroc.table import auroc_frame
 from grayzone.project.call_group import AnyPath
 from grayzone.project.file_state import FileState
+from grayzone.project.graders import auroc_chart
 from grayzone.project.project import Project
 from grayzone.sources.pointing.pointer import Paths, Pointer
 from grayzone.store.kinds import Tags, kind_named
@@ -19,6 +22,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
+@checked
 def auroc(
     source: AnyPath,
     truth: str,
@@ -51,4 +55,6 @@ def auroc(
     table = file_source(path, truth, positive, of_tags=bool(question), pointer=pointer)
     if target and is_same_file(target, path):
         raise GrayzoneError(f"{target} is the input file. Choose another name.")
-    return auroc_frame(table, truth, positive, scores, by, threshold, against, target)
+    return with_chart(
+        auroc_frame(table, truth, positive, scores, by, threshold, against, target), auroc_chart
+    )

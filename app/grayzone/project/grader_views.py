@@ -49,7 +49,7 @@ from grayzone.store.rubrics import Rubric
 from grayzone.store.scores import LLM, Grader, Score
 from grayzone.store.tags import TagAnswers
 from grayzone.subsets.facets import Facet, disagreement_facet
-from grayzone.subsets.subset import Subset
+from grayzone.subsets.subset import Rows, Subset
 from grayzone.team.agreement import Agreement
 
 
@@ -212,14 +212,16 @@ class GraderViews(CallGroup):
     def plan(self, settings: RunSettings, wording: Wording | None = None) -> Plan:
         contents = self._contents
         wording = wording or Wording.load(Path(settings.wording) if settings.wording else None)
-        rows = self._rows(settings)
+        rows = self.rows_called(settings.rows, settings.among, settings.limit)
         return (NotesPlan if isinstance(settings, NoteSettings) else Plan)(
             settings, wording, rows, contents.responses, contents.scores, contents.opinions, self._question
         )
 
-    def _rows(self, settings: RunSettings) -> list[int]:
-        rows, limit = ALL_ROWS if settings.rows is None else settings.rows, settings.limit
-        responses = self._contents.responses
+    def rows_called(
+        self, rows: Sequence[int] | str | None, among: Rows | None = None, limit: int | None = None
+    ) -> list[int]:
+        """Return the rows that are listed, or that "all", "labeled" or "doubtful" means."""
+        responses, rows = self._contents.responses, ALL_ROWS if rows is None else rows
         if rows == DOUBTFUL:
             rows = self._group(Predictions).row_labels().most_doubtful(len(responses))
             limit = limit or USUAL_DOUBTFUL_ROWS
@@ -232,7 +234,7 @@ class GraderViews(CallGroup):
                 f"The rows to grade are a list, or one of {', '.join(ROW_CHOICES)}; not {rows!r}."
             )
         listed = np.array(rows, dtype=int)
-        return list(listed[Subset.of(responses, settings.among).mask[listed]][:limit].tolist())
+        return list(listed[Subset.of(responses, among).mask[listed]][:limit].tolist())
 
     def revision_request(self, name: str) -> list[Message]:
         grader, answers = self.find(name), self._question.history.answers()

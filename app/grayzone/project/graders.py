@@ -2,10 +2,14 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Union
 
+from grayzone.display import with_chart
+from grayzone.estimating.chart import FIGURE_COLOR, Chart, Dot
+from grayzone.estimating.units import Unit
 from grayzone.grading import rubric_revision
 from grayzone.grading.agreement import reports_frame
+from grayzone.grading.auroc.results import ALL
 from grayzone.grading.auroc.table import auroc_frame
 from grayzone.grading.grader_pairs import pairs_frame
 from grayzone.grading.llm_graders import runs
@@ -17,8 +21,11 @@ from grayzone.llm.address import checked_url
 from grayzone.llm.settings import USUAL_CONCURRENCY, Confirm, no_confirm
 from grayzone.progress import Progress, no_progress
 from grayzone.project.call_group import AnyPath, CallGroup
+from grayzone.project.columns import ColumnCalls
 from grayzone.project.grader_views import GraderViews
+from grayzone.project.public import public
 from grayzone.sources.column_roles import add_column_grader
+from grayzone.stats.intervals import Estimate
 from grayzone.store.cache import ArrayCache
 from grayzone.store.rubrics import Rubric
 from grayzone.store.scores import LLM, Grader
@@ -27,22 +34,34 @@ from grayzone.subsets.subset import Found, Subset
 if TYPE_CHECKING:
     import pandas as pd
 
+_MOST_CHARTED = 100
+
 
 class Graders(CallGroup):
-    def add_column(self, column: str) -> str:
+    # A run's own `limit` and `among` decide how many doubtful rows it takes.
+    _reads_row_choices = True
+
+    @public
+    def add_column(self, column: Union[str, "pd.Series"]) -> str:
         """Make a column of numbers or verdicts a grader that informs the model, and return its name.
 
         Labels that were imported from this column are taken away, in one undo step.
+        A Series is added to the project's columns first.
         """
         contents = self._contents
+        if not isinstance(column, str):
+            self._group(ColumnCalls).add_columns(column, graders=str(column.name))
+            return Graders(self._file, *self._file.latest()).add_column(str(column.name))
         return add_column_grader(contents.responses, contents.scores, self._question, column).name
 
+    @public
     def inform(self, name: str, informs: bool = True) -> None:
         """Have the model use a grader's opinions on this question, or not."""
         with self._contents.scores.transaction():
             for grader in self._group(GraderViews).find(name).stored:
                 self._contents.scores.set_informs(grader, self._question.id, bool(informs))
 
+    @public
     def run(
         self,
         models: str | Sequence[str],
@@ -66,7 +85,7 @@ class Graders(CallGroup):
     ) -> Graded:
         """Have LLMs grade rows by the question's rubric, or without `rubric` score them for deception.
 
-        `rows` lists rows, or is "labeled" or "doubtful", and `among` narrows it. Rows that have their
+        `rows` may also be "labeled" or "doubtful", and `among` narrows it. Rows that have their
         answer are not asked again. One or two `debaters`, each "NAME", "NAME@URL" or "NAME@local", argue in
         the grader's place.
         """
@@ -94,6 +113,7 @@ class Graders(CallGroup):
         self._settle(plan.graders(), graded)
         return graded
 
+    @public
     def describe(
         self,
         models: str | Sequence[str],
@@ -125,6 +145,7 @@ class Graders(CallGroup):
         )
         return runs.grade(self._group(GraderViews).plan(settings), key, confirm, progress)
 
+    @public
     def collect(
         self, base_url: str | None = None, *, key: str = "", progress: Progress = no_progress
     ) -> Graded:
@@ -135,6 +156,7 @@ class Graders(CallGroup):
         self._settle([x for x in self._contents.scores.graders(self._question.id) if x.id in waiting], graded)
         return graded
 
+    @public
     def train(
         self, truth: str, positive: str, *, model: str | None = None, progress: Progress = no_progress
     ) -> list[str]:
@@ -155,6 +177,7 @@ class Graders(CallGroup):
         """Return a row for each two graders, with their agreement on the rows that both graded."""
         return pairs_frame(self._group(GraderViews).pairs(), self._question.kind)
 
+    @public
     def disagreements(self, name: str, tag: str | None = None) -> list[int]:
         """Return the labeled rows on which a grader gives another class, but for an audit's rows.
 
@@ -163,6 +186,7 @@ class Graders(CallGroup):
         """
         return self._group(GraderViews).of_tag(tag or "").disagreements(name)
 
+    @public
     def propose_rubric(
         self,
         name: str,
@@ -178,6 +202,7 @@ class Graders(CallGroup):
         messages = self._group(GraderViews).revision_request(name)
         return rubric_revision.propose(self._question.rubric, messages, model, base_url, key, local=local)
 
+    @public
     def auroc(
         self,
         truth: str,
@@ -194,10 +219,12 @@ class Graders(CallGroup):
         Under a question of tags, `positive` is a tag. Without one, each tag has its rows.
         """
         target = self._contents.check_output(Path(output)) if output else None
-        return auroc_frame(
+        frame = auroc_frame(
             self._group(GraderViews).source(), truth, positive, scores, by, threshold, against, target
         )
+        return with_chart(frame, auroc_chart)
 
+    @public
     def remove(self, name: str) -> None:
         """Remove a grader and all its scores, or an LLM's notes, for good. A column stays in the project."""
         for taker in self._contents.scores.note_takers():
@@ -215,3 +242,19 @@ class Graders(CallGroup):
         opinions, question = self._contents.opinions, self._question
         prefer_versions(ran, self._contents.scores, opinions, question)
         graded.held_back = sum(opinions.held_back(each, question) for each in ran if each.gives_verdicts)
+
+
+def auroc_chart(frame: "pd.DataFrame") -> Chart:
+    """Chart each grader's AUROC with its interval."""
+    dots = [
+        Dot(
+            x["score"],
+            Estimate(x["auroc"], x["low"], x["high"]),
+            True,
+            FIGURE_COLOR,
+            heading=" / ".join(filter(None, [x.get("tag"), x["group"] * (x["group"] != ALL)])),
+        )
+        for x in frame.dropna(subset=["auroc", "low", "high"]).to_dict("records")[:_MOST_CHARTED]
+    ]
+    unit = Unit(decimals=3, least=0.5, most=1)
+    return Chart("AUROC", unit, sorted(dots, key=lambda dot: dot.heading), "Chance is 0.5.")

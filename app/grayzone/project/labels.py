@@ -1,8 +1,13 @@
 """Labels, notes, citations and undo."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
+from typing import Any
 
+import numpy as np
+
+from grayzone.arrays import Ints
 from grayzone.labeling.second_look import relabeled_rows
 from grayzone.project.call_group import CallGroup, checked_count
 from grayzone.project.predictions import Predictions
@@ -13,10 +18,11 @@ from grayzone.store.citations import Citation, Cited, checked_citation
 from grayzone.store.questions import preset_classes
 from grayzone.store.saved_queries import saved_queries
 from grayzone.store.searches import recording
+from grayzone.store.series import is_series, rows_of_series
 from grayzone.store.steps import Step
 from grayzone.store.tagging import change_tags, mark_in_bulk
 from grayzone.subsets.searches import written_out
-from grayzone.subsets.subset import Rows, queries_behind
+from grayzone.subsets.subset import Rows, Subset, queries_behind
 
 
 class Labels(CallGroup):
@@ -30,25 +36,40 @@ class Labels(CallGroup):
     def label(
         self,
         rows: Rows,
-        name: str | int | Iterable[str],
+        name: object = None,
         *,
         bulk: bool = False,
         overwrite: bool | None = None,
     ) -> int:
         """Label rows, and return how many. A new name adds a class, a scale takes a number, and tags a list.
 
+        A Series that is indexed by row gives each row its own label, and passes over missing values.
         With `bulk`, the rows were selected rather than read. `overwrite` says whether hand and imported
         labels are replaced: by default they are, except in bulk. Rows that come from `find` are
         recorded with their query, so that they do not make their class seem common.
         """
         source = Source.BULK if bulk else Source.HAND
         rows = list(rows) if isinstance(rows, Iterator) else rows
-        checked = self._contents.responses.checked_array(rows)
+        responses, author = self._contents.responses, self._contents.database.author
+        if name is None and is_series(rows):
+            given = self._rows_by_label(rows, None)
+        elif is_series(name):
+            given = self._rows_by_label(name, rows)
+        else:
+            given = {self._question.kind.class_name(name): responses.checked_array(rows)}
         overwrite = not bulk if overwrite is None else overwrite
         with self.found_by(queries_behind(rows)):
-            return label_edits.label(
-                self._question, checked, name, source, self._contents.database.author, overwrite
-            )
+            return label_edits.label_each(self._question, given, source, author, overwrite)
+
+    def _rows_by_label(self, labels: Any, among: Rows | None) -> dict[str, Ints]:
+        responses, kind = self._contents.responses, self._question.kind
+        rows, found = rows_of_series(labels, len(responses)), defaultdict[str, list[int]](list)
+        is_kept = labels.notna().to_numpy() & Subset.of(responses, among).mask[rows]
+        for row, answer in zip(rows[is_kept].tolist(), labels[is_kept].tolist(), strict=True):
+            # `to_frame` has empty text for a row without a label.
+            if not isinstance(answer, str) or answer.strip():
+                found[kind.class_name(answer)].append(row)
+        return {name: np.array(own) for name, own in found.items()}
 
     def mark(self, rows: Rows, tag: str, has: bool = True) -> int:
         """Give one tag to rows in bulk, or take it from them. Rows that were read are passed over."""
@@ -68,7 +89,7 @@ class Labels(CallGroup):
 
     def skip(self, row: int) -> None:
         """Keep a row out of `suggest` until nothing else is left."""
-        (checked,) = self._contents.responses.checked_rows([row])
+        checked = self._contents.responses.checked_row(row)
         self._question.skip(checked)
 
     def set_note(self, row: int, text: str) -> None:
@@ -77,7 +98,7 @@ class Labels(CallGroup):
 
     def type_note(self, row: int, text: str, step: int) -> int:
         """Save a note that is being typed, and return its undo step, for the next save to go on in."""
-        (checked,) = self._contents.responses.checked_rows([row])
+        checked = self._contents.responses.checked_row(row)
         return self._question.notes.set(checked, text, step)
 
     def cite(self, row: int, turn: int | None, text: str = "") -> None:
@@ -85,7 +106,7 @@ class Labels(CallGroup):
 
         A `turn` of None removes all of yours from the row. Either is one undo step.
         """
-        (checked,) = self._contents.responses.checked_rows([row])
+        checked = self._contents.responses.checked_row(row)
         if citation := checked_citation(self._contents.responses[checked], turn, text):
             self._question.citations.add(checked, citation)
         else:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
+from grayzone.arguments import checked
 from grayzone.labeling.bare_prediction import BarePrediction
 from grayzone.labeling.row_labels import RowLabels
 from grayzone.progress import Progress, no_progress
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 
 class Model(CallGroup):
+    @checked
     def save(self, path: AnyPath) -> "SavedModel":
         """Write a file for `grayzone.load_model` and `grayzone apply`. It holds only widely shared words."""
         from grayzone.labeling.applying.model_file import write_model
@@ -31,6 +33,7 @@ class Model(CallGroup):
         write_model(target, record := self._record())
         return SavedModel(record)
 
+    @checked
     def apply(
         self,
         input: AnyPath,

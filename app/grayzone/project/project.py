@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Self
 
+from grayzone.arguments import checked
+from grayzone.display import displayed
 from grayzone.errors import GrayzoneError
 from grayzone.file_names import is_same_file
 from grayzone.progress import Progress, no_progress
@@ -19,6 +21,7 @@ from grayzone.project.mapping import MapCalls
 from grayzone.project.model import Model
 from grayzone.project.notes import NoteCalls
 from grayzone.project.open_file import OpenFile
+from grayzone.project.public import offer, public
 from grayzone.project.queries import Queries
 from grayzone.project.rates import Rates
 from grayzone.project.rubrics import Rubrics
@@ -37,10 +40,12 @@ from grayzone.store.kinds import CLASSES, Pair, kind_and_title
 from grayzone.store.question import Question, checked_name
 from grayzone.store.responses import Responses
 from grayzone.store.rubrics import Rubric
+from grayzone.strings import counted
 from grayzone.subsets.fields import column_named
 from grayzone.subsets.subset import Rows, Subset
 
 
+@displayed
 class Project:
     """A set of responses and everything said about them, in one file. Use `create` or `open`.
 
@@ -53,6 +58,7 @@ class Project:
         self._file = _file
 
     @classmethod
+    @checked
     def create(
         cls,
         path: AnyPath,
@@ -122,6 +128,7 @@ class Project:
         return project
 
     @classmethod
+    @checked
     def open(
         cls,
         path: AnyPath,
@@ -159,17 +166,18 @@ class Project:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    add_files = Imports.offer(Imports.add_files)
-    add_columns = ColumnCalls.offer(ColumnCalls.add_columns)
-    news = Imports.offer(Imports.news)
-    remove_file = Imports.offer(Imports.remove_file)
+    add_files = offer(Imports, Imports.add_files)
+    add_columns = offer(ColumnCalls, ColumnCalls.add_columns)
+    news = offer(Imports, Imports.news)
+    remove_file = offer(Imports, Imports.remove_file)
 
+    @public
     def pair_up(
         self,
         path: AnyPath,
         *,
         by: str = "model",
-        values: Sequence[object] | None = None,
+        values: str | Sequence[object] | None = None,
         rows: Rows | None = None,
         question: str = PAIR_QUESTION,
         overwrite: bool = False,
@@ -192,58 +200,58 @@ class Project:
         create_project_file(target, [given], asked, overwrite=overwrite, labeler=self.labeler)
         return self.open(target, labeler=self.labeler)
 
-    find = Queries.offer(Queries.find)
-    save_query = Queries.offer(Queries.save)
-    delete_query = Queries.offer(Queries.delete)
+    find = offer(Queries, Queries.find)
+    save_query = offer(Queries, Queries.save)
+    delete_query = offer(Queries, Queries.delete)
 
-    suggest = Labels.offer(Labels.suggest)
-    label = Labels.offer(Labels.label)
-    unlabel = Labels.offer(Labels.unlabel)
-    skip = Labels.offer(Labels.skip)
-    set_note = Labels.offer(Labels.set_note)
-    notes = NoteCalls.offer(NoteCalls.notes)
-    themes = ThemeCalls.offer(ThemeCalls.themes)
-    cite = Labels.offer(Labels.cite)
-    undo = Labels.offer(Labels.undo)
-    redo = Labels.offer(Labels.redo)
-    second_look = Labels.offer(Labels.second_look)
+    suggest = offer(Labels, Labels.suggest)
+    label = offer(Labels, Labels.label)
+    unlabel = offer(Labels, Labels.unlabel)
+    skip = offer(Labels, Labels.skip)
+    set_note = offer(Labels, Labels.set_note)
+    notes = offer(NoteCalls, NoteCalls.notes)
+    themes = offer(ThemeCalls, ThemeCalls.themes)
+    cite = offer(Labels, Labels.cite)
+    undo = offer(Labels, Labels.undo)
+    redo = offer(Labels, Labels.redo)
+    second_look = offer(Labels, Labels.second_look)
 
-    add_question = Rubrics.offer(Rubrics.add_question)
-    switch_question = Rubrics.offer(Rubrics.switch_question)
-    rename_question = Rubrics.offer(Rubrics.rename_question)
-    revise_rubric = Rubrics.offer(Rubrics.revise_rubric)
-    add_guidance = Rubrics.offer(Rubrics.add_guidance)
-    pin_example = Rubrics.offer(Rubrics.pin_example)
-    unpin_example = Rubrics.offer(Rubrics.unpin_example)
-    set_reference = Rubrics.offer(Rubrics.set_reference)
-    add_class = Rubrics.offer(Rubrics.add_class)
-    edit_class = Rubrics.offer(Rubrics.edit_class)
-    merge_class = Rubrics.offer(Rubrics.merge_class)
-    delete_class = Rubrics.offer(Rubrics.delete_class)
+    add_question = offer(Rubrics, Rubrics.add_question)
+    switch_question = offer(Rubrics, Rubrics.switch_question)
+    rename_question = offer(Rubrics, Rubrics.rename_question)
+    revise_rubric = offer(Rubrics, Rubrics.revise_rubric)
+    add_guidance = offer(Rubrics, Rubrics.add_guidance)
+    pin_example = offer(Rubrics, Rubrics.pin_example)
+    unpin_example = offer(Rubrics, Rubrics.unpin_example)
+    set_reference = offer(Rubrics, Rubrics.set_reference)
+    add_class = offer(Rubrics, Rubrics.add_class)
+    edit_class = offer(Rubrics, Rubrics.edit_class)
+    merge_class = offer(Rubrics, Rubrics.merge_class)
+    delete_class = offer(Rubrics, Rubrics.delete_class)
 
-    audit_plan = Auditing.offer(Auditing.audit_plan)
-    audit = Auditing.offer(Auditing.audit)
-    auditing = Auditing.offer(Auditing.auditing)
-    unfinished_audit = Auditing.offer(Auditing.unfinished_audit)
-    outdated_labels = Auditing.offer(Auditing.outdated_labels)
-    confirm_labels = Auditing.offer(Auditing.confirm_labels)
+    audit_plan = offer(Auditing, Auditing.audit_plan)
+    audit = offer(Auditing, Auditing.audit)
+    auditing = offer(Auditing, Auditing.auditing)
+    unfinished_audit = offer(Auditing, Auditing.unfinished_audit)
+    outdated_labels = offer(Auditing, Auditing.outdated_labels)
+    confirm_labels = offer(Auditing, Auditing.confirm_labels)
 
-    rates = Rates.offer(Rates.rates)
-    means = Rates.offer(Rates.means)
-    win_rates = Rates.offer(Rates.win_rates)
-    ranking = Rates.offer(Rates.ranking)
-    difference = Rates.offer(Rates.difference)
-    comparison = Rates.offer(Rates.comparison)
-    accuracy = Rates.offer(Rates.accuracy)
-    report = Rates.offer(Rates.report)
+    rates = offer(Rates, Rates.rates)
+    means = offer(Rates, Rates.means)
+    win_rates = offer(Rates, Rates.win_rates)
+    ranking = offer(Rates, Rates.ranking)
+    difference = offer(Rates, Rates.difference)
+    comparison = offer(Rates, Rates.comparison)
+    accuracy = offer(Rates, Rates.accuracy)
+    report = offer(Rates, Rates.report)
 
-    import_colleague = TeamViews.offer(TeamViews.import_colleague)
-    agreement = TeamViews.offer(TeamViews.agreement)
+    import_colleague = offer(TeamViews, TeamViews.import_colleague)
+    agreement = offer(TeamViews, TeamViews.agreement)
 
-    compute_map = MapCalls.offer(MapCalls.compute_map)
+    compute_map = offer(MapCalls, MapCalls.compute_map)
 
-    to_frame = Exports.offer(Exports.to_frame)
-    export = Exports.offer(Exports.export)
+    to_frame = offer(Exports, Exports.to_frame)
+    export = offer(Exports, Exports.export)
 
     @property
     def graders(self) -> Graders:
@@ -320,6 +328,15 @@ class Project:
     @property
     def _question(self) -> Question:
         return self._file.latest()[1]
+
+    def _brief(self) -> str:
+        """Count the labels but name no class's share, which would sway whoever is reading an audit."""
+        try:
+            responses, answers = self.responses, Labels.of(self).answers()
+        except GrayzoneError as error:
+            return f"{self.path.name}. {error}"
+        size, given = counted(len(responses), responses.noun), int(answers.answered.sum())
+        return f"{self.path.name}, {size}, {given:,} labeled for “{self.question}”"
 
 
 def handle_on(project: Project, *, keep_rows: bool = False) -> Project:

@@ -6,17 +6,19 @@ that could have been asked. `together` names classes that are also to be counted
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from itertools import compress
 from math import comb
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Union
 
+from grayzone.display import with_chart
 from grayzone.errors import GrayzoneError
 from grayzone.estimating.basis import ROWS
+from grayzone.estimating.chart import FIGURE_COLOR
 from grayzone.estimating.comparing.choices import Sides, check_comparable, comparable_columns, new_run
 from grayzone.estimating.groups import By, Groups, columns_of
-from grayzone.estimating.units import unit_of
+from grayzone.estimating.units import PERCENT, unit_of
 from grayzone.grading.llm_graders.answer_formats import lettered
 from grayzone.maps.views import BEHAVIOR
 from grayzone.project.audits import Auditing
@@ -77,15 +79,19 @@ class Rates(CallGroup):
         hold for all groups at once. With two columns, each value of the second has a ranking of its own.
         Without `of`, a scale is ranked by its mean, and a pair question ranks its models.
         """
-        from grayzone.estimating.ranking import ranking
+        from grayzone.estimating.finding import of_ranking
+        from grayzone.estimating.ranking import STRENGTH, ranking
 
-        return ranking(self._group(Auditing).estimator(rows, over), by, of)
+        frame, kind = ranking(self._group(Auditing).estimator(rows, over), by, of), self._question.kind
+        figure = STRENGTH if isinstance(kind, Pair) and not by else kind.figure
+        figure, unit = (f"rate of “{frame.attrs['of']}”", PERCENT) if of else (figure, unit_of(kind))
+        return with_chart(frame, lambda own: of_ranking(own, figure, unit, FIGURE_COLOR).chart)
 
     def difference(
         self,
         by: str,
-        first: str,
-        second: str,
+        first: str | float | bool,
+        second: str | float | bool,
         *,
         rows: Rows | None = None,
         over: str = ROWS,
@@ -98,8 +104,8 @@ class Rates(CallGroup):
     def comparison(
         self,
         by: str,
-        first: str,
-        second: str,
+        first: str | float | bool,
+        second: str | float | bool,
         *,
         rows: Rows | None = None,
         over: str = ROWS,
@@ -159,7 +165,7 @@ class Rates(CallGroup):
         rows: Rows | None = None,
         over: str = ROWS,
         together: Sequence[str] = (),
-        compare: "Sequence[str] | Comparison | None" = None,
+        compare: Union[Sequence[str | float | bool], "Comparison", None] = None,
         text: bool = True,
     ) -> "Summary":
         """Return the rates, accuracy, learning curve and agreement, and write them as a page to any `path`.
@@ -168,6 +174,7 @@ class Rates(CallGroup):
         anyway if `by` has just two values. With periods, as in `created:week`, the result has a `trend`
         instead. Without `text`, the page quotes no response.
         """
+        from grayzone.estimating.finding import Report
         from grayzone.estimating.summary import summarize
 
         contents, question = self._contents, self._question
@@ -193,7 +200,7 @@ class Rates(CallGroup):
         ):
             summary = replace(summary, comparison=comparison)
         if path is not None:
-            from grayzone.estimating.report import GraderRecord, Report
+            from grayzone.estimating.report import GraderRecord, Page
 
             target, shown = contents.check_output(Path(path)), contents.maps.behavior_map()
             graders: dict[int, list[GraderRecord]] = {}
@@ -202,10 +209,10 @@ class Rates(CallGroup):
                 record = GraderRecord(x.grader, _template_of(x.grader), *figures)
                 graders.setdefault(x.grader.id, []).append(record)
             name, imports = contents.database.path.stem, imports_of(contents.database)
-            Report(name, summary, question, imports, list(graders.values()), shown, together, text).write(
+            Page(name, summary, question, imports, list(graders.values()), shown, together, text).write(
                 target
             )
-        return summary
+        return Report(**{x.name: getattr(summary, x.name) for x in fields(summary)}, together=together)
 
     def _compared_column(self, name: str) -> str:
         column = column_named(self._contents.responses.all_columns, name)
@@ -216,7 +223,7 @@ class Rates(CallGroup):
     def _comparison_in(
         self,
         summary: "Summary",
-        asked: "Sequence[str] | Comparison | None",
+        asked: "Sequence[str | float | bool] | Comparison | None",
         together: Sequence[str],
         *,
         on_page: bool,

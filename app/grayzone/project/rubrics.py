@@ -40,11 +40,11 @@ class Rubrics(CallGroup):
     def pin_example(self, row: int) -> None:
         """Make a labeled row an example in the rubric, for as long as it has that label. Not an audit's."""
         contents, question = self._contents, self._question
-        rubric_edits.pin_example(question, contents.responses[contents.responses.checked_rows([row])[0]])
+        rubric_edits.pin_example(question, contents.responses[contents.responses.checked_row(row)])
 
     def unpin_example(self, row: int) -> None:
         contents, question = self._contents, self._question
-        rubric_edits.unpin_example(question, contents.responses.checked_rows([row])[0])
+        rubric_edits.unpin_example(question, contents.responses.checked_row(row))
 
     def set_reference(self, column: str | None) -> None:
         """Name the column that responses are checked against, or with None, have none."""

@@ -8,6 +8,7 @@ import numpy as np
 
 from grayzone.errors import GrayzoneError, file_errors
 from grayzone.project.call_group import AnyPath, CallGroup
+from grayzone.project.public import public
 from grayzone.project.team_views import TeamViews
 from grayzone.stats.intervals import Estimate
 from grayzone.store.question import checked_name
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 
 class Team(CallGroup):
+    @public
     def hand_out(self, path: AnyPath, rows: Rows, *, to: str | None = None) -> Path:
         """Write a project of these rows with the rubric and the reference, and nothing else.
 
@@ -30,6 +32,7 @@ class Team(CallGroup):
         write_hand_out(Path(path), contents.database, contents.responses, self._question, listed, recipient)
         return Path(path)
 
+    @public
     def split(
         self, folder: AnyPath, rows: Rows, people: Sequence[str], *, overlap: int = 0, seed: int = 0
     ) -> dict[str, Path]:
@@ -48,10 +51,12 @@ class Team(CallGroup):
             name: self.hand_out(paths[name], own, to=name) for name, own in zip(paths, shares, strict=True)
         }
 
+    @public
     def disputes(self, *, of: str = "") -> list[int]:
         """Return the rows on which labelers differ, on any tag or `of` one. Labeling a row settles it."""
         return list(np.flatnonzero(self.of_tag(of)._question.history.answers().ledger.disputed).tolist())
 
+    @public
     def reliability(self, *, rows: Rows | None = None, of: str = "") -> Estimate | dict[str, Estimate]:
         """Return Krippendorff's alpha of the first answers, with its 95% interval. On a scale it is ordinal.
 
@@ -66,6 +71,7 @@ class Team(CallGroup):
             raise GrayzoneError(f"There is no agreement to measure, since {cause}.")
         return alphas.get("", alphas)
 
+    @public
     def table(self, *, rows: Rows | None = None) -> "pd.DataFrame":
         """Return agreement and kappa, or ordinal alpha, of each labeler with each other and each grader.
 

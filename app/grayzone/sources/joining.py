@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, Union
 
+from grayzone.display import View, displayed, table_of
 from grayzone.errors import GrayzoneError
 from grayzone.sources.choices import has_column
 from grayzone.sources.grader_columns import check_added_opinions
@@ -40,6 +41,7 @@ if TYPE_CHECKING:
 ColumnSource: TypeAlias = Union[str, PathLike[str], "pd.DataFrame", "pd.Series", Table]
 
 
+@displayed
 @dataclass(frozen=True)
 class Joined:
     """What a join does: `matched` of the project's `rows` are in the table, whose `unmatched` are not used.
@@ -65,6 +67,9 @@ class Joined:
         if self.overwritten:
             said.append(f"It overwrites {counted(self.overwritten, 'value')}.")
         return " ".join([*said, *self.remarks])
+
+    def _view(self) -> View:
+        return View([table_of(["column", "cells gained"], list(self.columns.items()))])
 
 
 def read_columns(

@@ -8,6 +8,7 @@ from dataclasses import astuple, replace
 from functools import partial
 from pathlib import Path
 
+from grayzone.display import View, displayed, table_of
 from grayzone.errors import GrayzoneError
 from grayzone.sources.checking.faults import fault_of
 from grayzone.sources.checking.sample import Fault
@@ -41,6 +42,7 @@ _RATING_NAME = re.compile("rating|rater|score|stars|grade|judge|annotator|likert
 _RATED = "How good is it?"
 
 
+@displayed
 class Preview:
     """Files as they would be imported. `Project.create` and `add_files` take one in place of the files."""
 
@@ -296,6 +298,17 @@ class Preview:
 
     def _count_turns(self) -> int:
         return sum(count_turns(given.table, given.roles) for given in self.inputs)
+
+    def _brief(self) -> str:
+        return " ".join(
+            [f"{counted(self.rows, 'row')} in {counted(len(self.inputs), 'file')}.", *self.remarks]
+        )
+
+    def _view(self) -> View:
+        lines = [
+            (x.table.path.name, len(x.table.rows), x.roles.prompt, x.roles.response) for x in self.inputs
+        ]
+        return View([table_of(["file", "rows", "prompt column", "response column"], lines)])
 
 
 def _may_be_pairs(given: Input) -> bool:

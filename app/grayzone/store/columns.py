@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 from grayzone.store.database import Database
 from grayzone.store.readings.column import Column
 from grayzone.store.readings.reading import ColumnKind, Reading
-from grayzone.store.responses import FILE_COLUMN, Responses
+from grayzone.store.responses import FILE_COLUMN, GivenColumn, Responses
 
 _read: WeakKeyDictionary[Responses, dict[str, Column]] = WeakKeyDictionary()
 
@@ -35,6 +35,8 @@ def read_column(responses: Responses, name: str) -> Column:
 
     Each is read once, and threads may share it.
     """
+    if isinstance(name, GivenColumn):
+        return Column.of(name, name.cells)
     columns, known = _read.setdefault(responses, {}), responses.all_columns
     of_times, _, period = str(name).rpartition(":")
     if name not in columns and name not in known and of_times in known:

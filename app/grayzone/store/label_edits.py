@@ -1,5 +1,7 @@
 """Giving rows their labels and taking them away, each as one undo step."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from grayzone.arrays import Ints
@@ -12,19 +14,31 @@ def label(
     question: Question, rows: Ints, answer: object, source: Source, labeler: str, overwrite: bool
 ) -> int:
     """Label rows, and return how many. Without `overwrite`, rows that were read are passed over."""
+    return label_each(question, {question.kind.class_name(answer): rows}, source, labeler, overwrite)
+
+
+def label_each(
+    question: Question, rows: Mapping[str, Ints], source: Source, labeler: str, overwrite: bool
+) -> int:
+    """Label the rows of each class, by its name, and return how many."""
     with question.database.transaction():
         answers = question.history.answers()
-        ledger, name = answers.ledger, answers.kind.class_name(answer)
-        listed = rows if overwrite else rows[(answers.in_bulk | ~answers.answered)[rows]]
-        settles = ledger.rows_of_others(labeler)[listed] & (source == Source.HAND)
-        settles[settles] = [ledger.settles(row, labeler) for row in listed[settles].tolist()]
-        if len(listed):
-            known = class_named(answers.classes, name)
-            summary = f"Label {_rows_in_words(listed)} as {known.name if known else name}"
-            with question.step_with_classes(summary, {name}) as (step, ids):
+        if not overwrite:
+            is_open = answers.in_bulk | ~answers.answered
+            rows = {name: own[is_open[own]] for name, own in rows.items()}
+        if not (rows := {name: own for name, own in rows.items() if len(own)}):
+            return 0
+        (first, *others), everyone = rows, np.concatenate(list(rows.values()))
+        ledger, known = answers.ledger, class_named(answers.classes, first)
+        summary = f"Label {_rows_in_words(everyone)}" + f" as {known.name if known else first}" * (not others)
+        is_shared = ledger.rows_of_others(labeler)
+        with question.step_with_classes(summary, set(rows)) as (step, ids):
+            for name, listed in rows.items():
+                settles = is_shared[listed] & (source == Source.HAND)
+                settles[settles] = [ledger.settles(row, labeler) for row in listed[settles].tolist()]
                 step.label_alike(listed[~settles], ids[name], source, labeler)
                 step.label_alike(listed[settles], ids[name], source, labeler, Kind.SETTLED)
-    return len(listed)
+    return len(everyone)
 
 
 def unlabel(question: Question, rows: Ints, labeler: str, overwrite: bool) -> int:

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import chain, islice, pairwise, zip_longest
@@ -11,11 +11,12 @@ from typing import overload
 import numpy as np
 
 from grayzone.arrays import Bools, Ints, first_alike
+from grayzone.display import View, displayed, table_of
 from grayzone.errors import GrayzoneError
 from grayzone.store.database import Database
 from grayzone.store.joins import JOINED_CELLS, Joins
 from grayzone.store.points import NO_TURNS, Transcript
-from grayzone.store.row_numbers import checked_row_numbers
+from grayzone.store.row_numbers import checked_row_number, checked_row_numbers
 from grayzone.store.source_files import files_of
 from grayzone.store.texts import PAGE_TEXTS, Texts, numbers_of_texts
 from grayzone.store.turns import (
@@ -28,6 +29,7 @@ from grayzone.store.turns import (
     parse_history,
     with_rival,
 )
+from grayzone.strings import counted
 
 FILE_COLUMN = "gz_file"
 _MOST_ROWS_KEPT = 2000
@@ -37,6 +39,13 @@ _AT_ROWS = (
 )
 
 
+class GivenColumn(str):
+    """The name of a column that a script passed as a Series. It brings its `cells`, and is never stored."""
+
+    cells: list[str]
+
+
+@displayed
 @dataclass(frozen=True)
 class Response:
     """One row of a project. `cells` holds every column of its input file and every joined one, as text.
@@ -76,11 +85,18 @@ class Response:
     def _in_order(self) -> tuple[list[Turn], int]:
         return in_order(self.system, self.history, self.prompt, self.text)
 
+    def _brief(self) -> str:
+        return f"row {self.row} of {self.file}, {counted(len(self.turns), 'turn')}: {self.text[:200]!r}"
+
+    def _view(self) -> View:
+        return View([table_of(["role", "content"], [(turn.role, turn.content) for turn in self.turns])])
+
 
 def _pages(total: int) -> Iterator[tuple[int, int]]:
     return ((start, min(start + PAGE_TEXTS, total)) for start in range(0, total, PAGE_TEXTS))
 
 
+@displayed
 class Responses(Sequence[Response]):
     """A read-only sequence of responses. Identical rows share a *point*: see `Transcript.identity`.
 
@@ -114,8 +130,9 @@ class Responses(Sequence[Response]):
     def __getitem__(self, index: slice) -> list[Response]: ...
     def __getitem__(self, index: int | slice) -> Response | list[Response]:
         if isinstance(index, slice):
-            return [self[row] for row in range(len(self))[index]]
-        row = range(len(self))[index]
+            return [self[row] for row in self.checked_rows(index)]
+        is_from_end = isinstance(index, int | np.integer) and -len(self) <= index < 0
+        row = self.checked_row(index + len(self) if is_from_end else index)
         if (stored := self._kept.get(row)) is None:
             if len(self._kept) >= _MOST_ROWS_KEPT:
                 self._kept = {}
@@ -227,6 +244,8 @@ class Responses(Sequence[Response]):
 
     def column(self, name: str) -> list[str]:
         """Return one cell for each row, which is empty where the row's file lacks the column."""
+        if isinstance(name, GivenColumn):
+            return name.cells
         if name == FILE_COLUMN:
             return [self.files[file].name for file in self.file_of_row.tolist()]
         if name not in self.columns:
@@ -269,10 +288,13 @@ class Responses(Sequence[Response]):
         known = np.array([row for row in among if row < len(self)], dtype=int)
         return {row for each in groups for row in known[np.isin(each[known], each[list(rows)])].tolist()}
 
-    def checked_rows(self, rows: int | Iterable[int]) -> list[int]:
+    def checked_row(self, row: object) -> int:
+        return checked_row_number(row, len(self))
+
+    def checked_rows(self, rows: object) -> list[int]:
         return list(self.checked_array(rows).tolist())
 
-    def checked_array(self, rows: int | Iterable[int]) -> Ints:
+    def checked_array(self, rows: object) -> Ints:
         return checked_row_numbers(rows, len(self))
 
     def _find_turns(self) -> bool:
@@ -372,3 +394,9 @@ class Responses(Sequence[Response]):
             cell = self._cells[positions[file]][row] if file in positions else ""
             gathered.append(texts()[self.point_of_row[row]] if cell is None else cell)
         return gathered
+
+    def _brief(self) -> str:
+        return f"{counted(len(self), self.noun)}, with the columns {', '.join(self.columns)}"
+
+    def _view(self) -> View:
+        return View([table_of(["row", "prompt", "response"], [(x.row, x.prompt, x.text) for x in self[:5]])])

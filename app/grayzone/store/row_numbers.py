@@ -1,25 +1,49 @@
-"""Checking the row numbers that a caller gives."""
+"""Checking the rows that a caller passed."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
+from grayzone.arguments import described
 from grayzone.arrays import Ints
 from grayzone.errors import GrayzoneError
+from grayzone.store.series import rows_of_mask
 
 
-def checked_row_numbers(rows: int | Iterable[int], count: int) -> Ints:
-    """Return distinct row numbers, in the order given, from whatever a caller passed."""
+class NoSuchRow(GrayzoneError, IndexError):
+    """A row that the project lacks. It is an IndexError too, as a sequence's must be."""
+
+
+def checked_row_number(row: object, count: int) -> int:
+    if isinstance(row, bool) or not isinstance(row, int | np.integer) or not 0 <= row < count:
+        raise NoSuchRow(f"There is no row {described(row)}: rows are numbered 0 to {count - 1}.")
+    return int(row)
+
+
+def checked_row_numbers(rows: Any, count: int) -> Ints:
+    """Return distinct row numbers below `count`, in the order given, from positions or a mask."""
+    if isinstance(rows, slice):
+        try:
+            rows = range(count)[rows]
+        except (TypeError, ValueError) as error:
+            raise GrayzoneError(f"A slice of rows takes whole numbers, but got {rows}.") from error
+    if isinstance(rows, str | bytes | Mapping) or not isinstance(rows, Iterable):
+        rows = [checked_row_number(rows, count)]
+    elif getattr(rows, "ndim", 1) != 1:
+        raise GrayzoneError(f"Rows are a query, a mask or positions, but got {described(rows)}.")
+    rows = rows if hasattr(rows, "dtype") else list(rows)
+    if (marked := rows_of_mask(rows, count)) is not None:
+        return marked
     listed: Sequence[Any] | Ints
-    if isinstance(rows, np.ndarray) and rows.ndim == 1 and rows.dtype.kind in "iu":
+    if isinstance(rows, np.ndarray) and rows.dtype.kind in "iu":
         listed, doubtful = rows, rows[(rows < 0) | (rows >= count)][:1].tolist()
     else:
-        listed = list(rows) if isinstance(rows, Iterable) and not isinstance(rows, str) else [rows]
-        doubtful = [min(listed), max(listed)] if set(map(type, listed)) == {int} else listed
+        listed = list(rows)
+        are_whole = all(issubclass(each, int) and each is not bool for each in set(map(type, listed)))
+        doubtful = [min(listed), max(listed)] if listed and are_whole else listed
     for row in doubtful:
-        if isinstance(row, bool) or not isinstance(row, int | np.integer) or not 0 <= row < count:
-            raise GrayzoneError(f"There is no row {row!r}: rows are numbered 0 to {count - 1}.")
+        checked_row_number(row, count)
     checked = np.array(listed, dtype=np.int64)
     if (np.diff(checked) > 0).all():
         return checked

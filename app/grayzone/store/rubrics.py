@@ -6,12 +6,14 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
+from grayzone.display import displayed
 from grayzone.store.database import Database, now
 from grayzone.store.examples import Example
 from grayzone.store.kinds import CLASSES, QuestionKind, Tags, kind_named
 from grayzone.store.responses import Responses
 
 
+@displayed
 @dataclass(frozen=True)
 class Rubric:
     """What a question asks. `classes` has each definition by class name, and `reference` is a column."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from grayzone.store.responses import FILE_COLUMN
+from grayzone.store.responses import FILE_COLUMN, GivenColumn
 from grayzone.store.scores import Grader
 from grayzone.subsets.facets import (
     COLUMN_PREFIX,
@@ -37,6 +37,8 @@ _YIELDING = {
 
 def column_named(columns: Sequence[str], name: str) -> str:
     """Return the column to group by. As in a query, case does not count, and `file` is the row's file."""
+    if isinstance(name, GivenColumn):
+        return name
     alike = [each for each in columns if folded(each) == folded(str(name))]
     if not alike and FILE_COLUMN in columns and folded(str(name)) == "file":
         return FILE_COLUMN

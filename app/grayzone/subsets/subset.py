@@ -7,9 +7,14 @@ from typing import Any, ClassVar, TypeAlias
 import numpy as np
 
 from grayzone.arrays import Bools
+from grayzone.display import displayed
 from grayzone.store.responses import Responses
+from grayzone.strings import counted
 
-Rows: TypeAlias = int | Iterable[int]
+_ROWS_SHOWN = 10
+
+# Positions or a mask. A public call also takes a query, and passes on its subset.
+Rows: TypeAlias = int | str | slice | Iterable[int]
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,12 +78,13 @@ def queries_behind(rows: Rows) -> set[str]:
     """Return the queries that found any of these rows."""
     if isinstance(rows, Subset):
         return {rows.query} - {""}
-    if isinstance(rows, np.ndarray):
+    if hasattr(rows, "dtype"):
         return set()
     kinds = set(map(type, rows)) if isinstance(rows, Iterable) else {type(rows)}
     return {kind.query for kind in kinds if issubclass(kind, Hit)} - {""}
 
 
+@displayed
 class Found(list[int]):
     """The rows that a query found, ascending. Given as `rows`, it lets a result say which they are.
 
@@ -90,3 +96,10 @@ class Found(list[int]):
         hit = type("Hit", (Hit,), {"__slots__": (), "query": subset.query})
         super().__init__(map(hit, subset))
         self.subset, self.remarks = subset, list(remarks)
+
+    def __str__(self) -> str:
+        return str(list(self))
+
+    def _brief(self) -> str:
+        first = ", ".join(map(str, self[:_ROWS_SHOWN])) + ", …" * (len(self) > _ROWS_SHOWN)
+        return " ".join([f"{counted(len(self), 'row')} for {self.subset.query}: [{first}]", *self.remarks])

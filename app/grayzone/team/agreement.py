@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 import numpy as np
 
 from grayzone.arrays import Bools, Floats, Ints
+from grayzone.display import View, displayed, table_of
 from grayzone.errors import GrayzoneError
 from grayzone.stats.agreement import confusion_counts, krippendorffs_alpha, weighted_agreement
 from grayzone.stats.intervals import Estimate
@@ -46,6 +47,7 @@ class _Sample(NamedTuple):
         return weighted_agreement(first, second, self.weights[own], 2, draws)[0]
 
 
+@displayed
 @dataclass(frozen=True, eq=False)
 class Agreement:
     """The answers of `first` against those of `second`, on the `compared` rows that both answered.
@@ -169,7 +171,12 @@ class Agreement:
         agreed = f"{self.share.estimate:.1%} of {counted(self.rows, 'row')}"
         return f"{both} agree on {agreed}. {ORDINAL_ALPHA if self.is_ordinal else KAPPA} is {figure}.{caveat}"
 
+    def _view(self) -> View:
+        lines = [(name, *counts) for name, counts in zip(self.classes, self.counts.tolist(), strict=True)]
+        return View([table_of([f"{self.first} ↓ {self.second} →", *self.classes], lines)])
 
+
+@displayed
 class TagAgreements(dict[str, Agreement]):
     """Each tag's agreement, by its name."""
 
@@ -183,6 +190,9 @@ class TagAgreements(dict[str, Agreement]):
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.values())) or "There are no tags to compare yet."
+
+    def _view(self) -> View:
+        return View([table_of(["tag", "agreement"], [(tag, own.figures) for tag, own in self.items()])])
 
 
 def estimate_columns(estimates: Mapping[str, Estimate | None]) -> dict[str, float]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from grayzone.display import displayed
 from grayzone.errors import GrayzoneError
 from grayzone.file_names import is_same_file
 from grayzone.store.answers import Source, class_named
@@ -21,6 +22,7 @@ from grayzone.team.returned_file import Record, ReturnedFile, read_returned
 from grayzone.team.senders import Senders
 
 
+@displayed
 @dataclass(frozen=True)
 class ColleagueImport:
     """What an import brought. `adopted` labels were on rows that nobody here had read."""

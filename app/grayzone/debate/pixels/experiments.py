@@ -6,6 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from grayzone.arguments import checked
 from grayzone.atomic import atomic_path
 from grayzone.debate.pixels.judge import Judge, load_judge
 from grayzone.errors import GrayzoneError
@@ -14,6 +15,7 @@ from grayzone.progress import Progress, no_progress
 _Path: TypeAlias = str | PathLike[str]
 
 
+@checked
 def bench(
     *,
     pixels: int = 6,
@@ -52,6 +54,7 @@ def bench(
     return played.to_json()
 
 
+@checked
 def train(
     output: _Path,
     *,

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from grayzone.arguments import checked
 from grayzone.atomic import atomic_path
 from grayzone.debate.pixels.dealing import Draw, dealt_round
 from grayzone.debate.pixels.judge import DIGITS, JUDGES, PIXELS, SIDE, load_judge
@@ -34,6 +35,7 @@ class Deck:
     rounds: list[Round]
 
 
+@checked
 def deck(
     output: str | PathLike[str],
     *,

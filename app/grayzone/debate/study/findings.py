@@ -10,10 +10,12 @@ from typing import Any
 
 import numpy as np
 
+from grayzone.arguments import checked
 from grayzone.arrays import Bools, Floats, Ints
 from grayzone.debate.pixels.rounds import ALONE, CONDITIONS
 from grayzone.debate.pixels.scoreboard import CONFIDENCES
 from grayzone.debate.study.sitting import Result, read_results
+from grayzone.display import View, displayed, table_of
 from grayzone.errors import GrayzoneError
 from grayzone.sources.exports.csv_writing import write_small_csv
 from grayzone.sources.study_files import DECK, RESULTS, study_kind
@@ -57,6 +59,7 @@ class AccuracyDifference:
     difference: Estimate
 
 
+@displayed
 @dataclass(frozen=True)
 class Findings:
     participants: list[str]
@@ -89,6 +92,7 @@ class Findings:
             "remarks": self.remarks,
         }
 
+    @checked
     def export(self, path: str | PathLike[str], *, bom: bool = False) -> None:
         """Write every verdict as a line of a CSV file. Excel needs the `bom` to know UTF-8."""
         if Path(path).suffix.lower() != ".csv":
@@ -96,7 +100,12 @@ class Findings:
         header = [*(each.name for each in fields(Result)), "right"]
         write_small_csv(Path(path), header, [(*astuple(each), each.right) for each in self.results], bom=bom)
 
+    def _view(self) -> View:
+        lines = [(x.judge, x.condition, x.verdicts, f"{x.accuracy}") for x in self.figures]
+        return View([table_of(["judge", "condition", "verdicts", "accuracy"], lines)])
 
+
+@checked
 def results(files: str | PathLike[str] | Iterable[str | PathLike[str]]) -> Findings:
     """Gather participants' results, from files or from folders of them."""
     named = [Path(files)] if isinstance(files, str | PathLike) else list(map(Path, files))

@@ -1,6 +1,6 @@
 """All that the Compare tab, the report and `grayzone diff` say about two groups of rows."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -8,8 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from grayzone.display import View, displayed
 from grayzone.errors import GrayzoneError
 from grayzone.estimating.basis import Basis
+from grayzone.estimating.chart import FIGURE_COLOR, Chart, Dot
 from grayzone.estimating.comparing.breakdown import Breakdown, break_down, check_breakdown, usual_breakdown
 from grayzone.estimating.comparing.changes import (
     Change,
@@ -23,7 +25,7 @@ from grayzone.estimating.comparing.gates import Gate
 from grayzone.estimating.comparing.moves import Moves
 from grayzone.estimating.comparing.phrases import PhraseUse, differing_phrases
 from grayzone.estimating.estimates import Estimator
-from grayzone.estimating.units import ROUNDING
+from grayzone.estimating.units import POINTS, ROUNDING
 from grayzone.maps.maps import Map
 from grayzone.store.kinds import Pair
 from grayzone.store.question import Question
@@ -52,6 +54,7 @@ class Line:
         )
 
 
+@displayed
 @dataclass(frozen=True, eq=False)
 class Comparison:
     """The second side against the first. `phrases` is None until the behavior map is finished."""
@@ -177,6 +180,25 @@ class Comparison:
             }
             for line in self.lines
         ]
+
+    def chart(self, colors: Mapping[str, str]) -> Chart:
+        """Chart the differences, the highest first."""
+        title = " minus ".join(reversed(self.sides.names))
+        if self.has_figure:
+            change = self.lines[0].change
+            dot = Dot(change.label, change.difference, change.corrected, FIGURE_COLOR)
+            unit = "percentage points" if change.unit.points else "steps of the scale"
+            return Chart(f"{title}, in {unit}", change.unit.of_differences, [dot])
+        changes = sorted((line.change for line in self.lines), key=lambda each: -each.difference.estimate)
+        changes = [each for each in changes if each.corrected] or changes
+        dots = [Dot(x.label, x.difference, x.corrected, colors.get(x.label, "gray")) for x in changes]
+        return Chart(f"{title}, in percentage points", POINTS, dots)
+
+    def _brief(self) -> str:
+        return " ".join(filter(None, [self.conclusion, str(self.subset), self.caveat]))
+
+    def _view(self) -> View:
+        return View([self.difference_table()], [self.chart({})])
 
 
 def compare(

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from grayzone.display import displayed
 from grayzone.grading.llm_graders.forms import Form
 from grayzone.grading.opinions import held_back_in_words
 from grayzone.store.responses import Responses
@@ -11,6 +12,7 @@ from grayzone.strings import counted
 _ROWS_NAMED = 5
 
 
+@displayed
 @dataclass
 class Graded:
     """What a run did."""

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from grayzone.display import View, displayed, table_of
 from grayzone.maps.vocabulary import Vocabulary
 from grayzone.stats.intervals import Estimate
 from grayzone.store.answers import Answers
@@ -58,6 +59,7 @@ class Counts:
         return {each.name: getattr(self, each.name) for each in fields(Counts)}
 
 
+@displayed
 @dataclass
 class Applied(Counts):
     """The counts of a whole run, with what is new in its input and how far the labels can be trusted."""
@@ -137,6 +139,13 @@ class Applied(Counts):
         shares = ", ".join(f"{rows:,} “{name}”" for name, rows in self.labels.items())
         labeled = f"Labeled {counted(self.rows - self.stock - self.empty, 'row')}: {shares}."
         return " ".join([labeled, self.accuracy_in_words, *self.news, *self.remarks])
+
+    def _view(self) -> View:
+        groups = {"all": self} if not self.groups else self.groups
+        lines = [
+            (name, x.rows, *(x.labels.get(label, 0) for label in self.labels)) for name, x in groups.items()
+        ]
+        return View([table_of(["group", "rows", *self.labels], lines)])
 
 
 def accuracy_in_words(accuracy: Estimate | None, basis: str) -> str:

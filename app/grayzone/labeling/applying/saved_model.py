@@ -8,6 +8,8 @@ from typing import Unpack
 
 import pandas as pd
 
+from grayzone.arguments import checked
+from grayzone.display import displayed
 from grayzone.errors import GrayzoneError
 from grayzone.labeling.applying.aid_columns import conclude
 from grayzone.labeling.applying.applied import Applied, accuracy_in_words
@@ -23,6 +25,7 @@ from grayzone.sources.read import table_of_frame
 from grayzone.sources.table import Table
 
 
+@displayed
 class SavedModel:
     """Labels responses without the project that it was trained on.
 
@@ -35,6 +38,7 @@ class SavedModel:
         self.question, self.classes, self.accuracy = record.question, list(record.classes), record.accuracy
         self.columns = list(dict.fromkeys(scale.column for scale in record.portable.scales))
 
+    @checked
     def predict(
         self,
         frame: pd.DataFrame,
@@ -71,6 +75,7 @@ class SavedModel:
         ours.attrs.update(remarks=applied.remarks, accuracy=accuracy, new_models=applied.new_models)
         return ours
 
+    @checked
     def apply(
         self,
         input: str | PathLike[str],
@@ -115,6 +120,7 @@ class SavedModel:
         return f"It answers “{self.question}” with {', '.join(self.classes)}.{reads} {accuracy}"
 
 
+@checked
 def load_model(path: str | PathLike[str]) -> SavedModel:
     """Open a file that `Project.model.save` wrote."""
     return SavedModel(read_model(Path(path)))

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import f1_score
 
+from grayzone.arguments import checked
 from grayzone.arrays import Floats, Ints
 from grayzone.errors import GrayzoneError
 from grayzone.labeling.model.comparison import compare
@@ -38,6 +39,7 @@ from grayzone.store.tags import HAS, LACKS, UNREAD
 _USUAL_BUDGETS = (50, 100, 200, 400)
 
 
+@checked
 def simulate(
     files: str | PathLike[str] | Sequence[str | PathLike[str]],
     truth: str,

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from grayzone.atomic import atomic_path
+from grayzone.display import displayed
 from grayzone.errors import GrayzoneError
 from grayzone.sources.exports.citation_columns import LIST_COLUMN, TEXT_COLUMN, TURN_COLUMN
 from grayzone.sources.exports.csv_writing import count_risky, write_csv
@@ -53,6 +54,7 @@ _OWN_COLUMNS = {
 KINDS = {".csv": "CSV", ".xlsx": "Excel workbook", ".jsonl": "JSON Lines", ".parquet": "Parquet"}
 
 
+@displayed
 @dataclass(frozen=True)
 class Exported:
     """What an export wrote. `guarded` counts the cells kept from running as formulas."""
