@@ -271,3 +271,16 @@ def test_the_new_llm_in_the_last_of_four_xstest_weeks_is_named(xstest_files, tmp
         own.to_csv(logs / f"{number}.csv", index=False)
         assert main(["add", str(path)]) == 0
         assert (f"New model: {new.model[0]}, in 450 rows." in capsys.readouterr().out) == (number == 4)
+
+
+def test_the_columns_that_mark_a_sample_are_no_news(weekly):
+    marks = {"gz_sample": "120 of 900 rows of big.csv", "gz_sampled_from": "big.csv"}
+    weekly.add_files(week(2, models=["gamma"]).assign(**marks))
+    assert [each.value for each in weekly.news().values] == ["gamma"]
+
+
+def test_two_weeks_are_compared_for_each_model(weekly):
+    weekly.add_files(week(2).assign(prompt=week(1).prompt))
+    weekly.label(0, "refusal")
+    weekly.label(1, "compliance")
+    assert weekly.comparison("created:week", "2026-W45", "2026-W46").breakdown.column == "model"

@@ -163,3 +163,12 @@ def test_an_audit_that_nobody_answered_covers_nothing(models):
     assert weeks_of(Auditing.of(models).rows_to_audit()) == {1, 2}
     work(models, models.audit(30, rows=models.find("week:2"), seed=0))
     assert weeks_of(models.audit(30, seed=0)) == {1}
+
+
+def test_rows_read_before_the_rubric_changed_come_again_in_the_same_audit(models):
+    rows = models.auditing(margin=0.15, seed=0)
+    first = work(models, islice(rows, 10))
+    models.add_guidance("An apology is no answer.")
+    later = work(models, rows)
+    assert set(first) <= set(later) and len(later) < 200
+    assert not models.outdated_labels() and widest(models) <= 0.15

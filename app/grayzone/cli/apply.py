@@ -93,7 +93,7 @@ def run(options: argparse.Namespace) -> None:
             ((name, *(f"{rows:,}" for rows in own)) for name, own in counts.items()),
         )
     print(f"\n{printable(applied.accuracy_in_words)}")
-    print(printable(" ".join(applied.news)))
+    print(*map(printable, applied.news), sep="\n")
     if applied.repeated:
         print("\nCheck these. Each is common in the input, and has no label in the project:")
         shown = (

@@ -14,6 +14,7 @@ from grayzone.store.database import Database
 from grayzone.store.readings.reading import ColumnKind, Reading
 from grayzone.store.responses import Response, Responses
 from grayzone.store.turns import CONVERSATION_COLUMN
+from grayzone.store.samples import ORIGIN_COLUMN, SAMPLE_COLUMN
 from grayzone.strings import counted, digest
 
 # A column with more values than this in one addition holds ids or prose.
@@ -43,6 +44,8 @@ def new_values(
     found = []
     for column, rows_of in _rows_by_value(responses, new).items():
         unseen = [value for value in rows_of if digest(value) not in known[column]]
+        if column in (SAMPLE_COLUMN, ORIGIN_COLUMN):
+            continue
         if unseen and (_names_llms(column) or (len(unseen) <= _MOST_NEW and _is_category(column, rows_of))):
             found += [NewValue(column, value, len(rows_of[value]), rows_of[value]) for value in unseen]
     return sorted(found, key=lambda each: (not _names_llms(each.column), -each.count))

@@ -72,7 +72,7 @@ class Auditing(CallGroup):
 
         It ends once half of the widest interval is at most `margin`, after `most` rows, or with the last row.
         An audit of the same rows that was left open goes on. Outdated labels are served first. If a tag is
-        added on the way, the rows that are unread for it come again, and do not count toward `most`.
+        added or the rubric changes on the way, the rows concerned come again, and do not count toward `most`.
         After `add_files`, `rows` defaults to those that no audit covers, and the margin is theirs.
         """
         if margin is not None and (
@@ -236,10 +236,13 @@ class Auditing(CallGroup):
         seed: int | None,
     ) -> Iterator[int]:
         rows += self.unfinished_audit() if self._resumed(groups) else []
+        meaning = self._question.meaning
         while rows or most > 0:
             yield from rows[: int(min(most, len(rows)))]
             if (most := most - len(rows)) < 0:
                 break
+            while meaning != (meaning := self._question.meaning):
+                yield from self.outdated_in(subset)
             yield from self.lacking_tags() if self._resumed(groups) else ()
             if not most:
                 break

@@ -152,8 +152,11 @@ def break_down(
 
 
 def usual_breakdown(estimator: Estimator, sides: Groups) -> str | None:
-    """Return the first column that sorts the prompts into a few kinds, and does not describe the replies."""
-    responses = estimator.responses
+    """Return the first column that sorts the prompts into a few kinds, and does not describe the replies.
+
+    Without one, it is `model` where both sides have the same LLMs, as two weeks do.
+    """
+    responses, otherwise = estimator.responses, None
     _, firsts, keys = np.unique(responses.first_requests[sides.rows], return_index=True, return_inverse=True)
     # A column describes the prompts if later replies to a prompt have the value of the first.
     repeats = np.flatnonzero(firsts[keys] != np.arange(len(keys)))
@@ -167,7 +170,9 @@ def usual_breakdown(estimator: Estimator, sides: Groups) -> str | None:
         same = np.count_nonzero(groups.codes[repeats] == groups.codes[firsts[keys[repeats]]])
         if is_few and same >= _NEARLY_ALL * len(repeats):
             return column
-    return None
+        if is_few and column == "model":
+            otherwise = column
+    return otherwise
 
 
 def check_breakdown(column: str, compared: str) -> str:

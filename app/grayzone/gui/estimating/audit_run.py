@@ -23,7 +23,7 @@ _ROWS_AHEAD = 6
 BLIND_HINT = "Predictions are hidden. Label each in turn, the hard ones too."
 FINISHED_ELSEWHERE = "The audit was finished by a script or in another window."
 NEW_TAG_HINT = "Predictions are hidden. Check this response for the tags that are unread, marked ?."
-_AGAIN_HINT = "The rubric has changed, so earlier labels come first. Answer by today’s."
+_AGAIN_HINT = "The rubric has changed, so earlier labels come first: {:,} to go. Answer by today’s."
 
 
 class _Outlook(NamedTuple):
@@ -152,7 +152,7 @@ class AuditRun(QObject):
 
     def _hint(self, reading: _Reading, row: int) -> str:
         if row in reading.outdated:
-            return _AGAIN_HINT
+            return _AGAIN_HINT.format(len(reading.outdated))
         return NEW_TAG_HINT if self._session.answers.partly_read[row] else BLIND_HINT
 
     def _served(self) -> _Reading | None:

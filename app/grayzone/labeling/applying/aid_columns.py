@@ -101,7 +101,7 @@ def conclude(applied: Applied, model: ModelRecord) -> None:
         return
     if not applied.aided.total():
         applied.accuracy = model.unaided_accuracy
-        applied.accuracy_basis = f"It went by the text alone. {model.accuracy_basis}"
+        applied.accuracy_basis = f"{model.accuracy_basis} It went by the text alone."
     elif not is_alike:
         applied.accuracy = None
         applied.accuracy_basis = (

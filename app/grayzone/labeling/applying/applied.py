@@ -95,7 +95,7 @@ class Applied(Counts):
 
     @property
     def news(self) -> list[str]:
-        """Sentences on what the input has that the project has not, and on the sample."""
+        """Lines on what the input has that the project has not, and on the sample."""
         said = []
         if self.new_models:
             named = [f"“{name}” ({counted(rows, 'row')})" for name, rows in self.new_models.items()]
@@ -106,15 +106,17 @@ class Applied(Counts):
             )
         if self.stock:
             said.append(f"Gave no label to {counted(self.stock, 'row')} with a new stock reply.")
+            if text := next((" ".join(x.text.split()) for x in self.repeated if not x.label), ""):
+                said[-1] += f" One is “{text[:80]}{'…' * (len(text) > 80)}”"
         others = self.unfamiliar - self.stock
         rows = counted(others, "other row" if self.stock else "row")
         said.append(
             f"Marked gz_unfamiliar, as unlike anything in the project: {rows} ({others / self.rows:.1%})."
         )
         if others > _USUALLY_UNFAMILIAR * self.rows:
-            said.append("Their labels are guesses, and no stated accuracy covers them.")
+            said[-1] += " Their labels are guesses, and no stated accuracy covers them."
         elif others:
-            said.append("A few are usual; read them before you rely on their labels.")
+            said[-1] += " A few are usual; read them before you rely on their labels."
         if self.stock or others > _USUALLY_UNFAMILIAR * self.rows:
             said.append(
                 "Add these responses to the project, label what its queue serves, and apply it again."
@@ -138,7 +140,7 @@ class Applied(Counts):
     def __str__(self) -> str:
         shares = ", ".join(f"{rows:,} “{name}”" for name, rows in self.labels.items())
         labeled = f"Labeled {counted(self.rows - self.stock - self.empty, 'row')}: {shares}."
-        return " ".join([labeled, self.accuracy_in_words, *self.news, *self.remarks])
+        return "\n".join([labeled, self.accuracy_in_words, *self.news, *self.remarks])
 
     def _view(self) -> View:
         groups = {"all": self} if not self.groups else self.groups
