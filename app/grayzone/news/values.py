@@ -13,8 +13,8 @@ from grayzone.store.cache import ArrayCache
 from grayzone.store.database import Database
 from grayzone.store.readings.reading import ColumnKind, Reading
 from grayzone.store.responses import Response, Responses
-from grayzone.store.turns import CONVERSATION_COLUMN
 from grayzone.store.samples import ORIGIN_COLUMN, SAMPLE_COLUMN
+from grayzone.store.turns import CONVERSATION_COLUMN
 from grayzone.strings import counted, digest
 
 # A column with more values than this in one addition holds ids or prose.
