@@ -203,7 +203,7 @@ class TagButtons(AnswerWidget):
             hint = f"{unread} unread, marked ?" if unread else "Keys toggle tags."
             caption = f"Confirm {chosen}" if chosen else "None apply"
         else:
-            hint = "N notes what went wrong."
+            hint = "Press N for a note."
             caption = "Next" if Labels.of(self._session.project).note(self._place[1]) else "It is fine"
         self.hint.setText(hint)
         self.enter_button.setText(f"{caption}  (Enter)")
