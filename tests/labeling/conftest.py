@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from grayzone.labeling.model.evidence import Evidence, build_evidence
+from grayzone.labeling.model.evidence import Evidence, build_evidence, read_prompts
 from grayzone.maps.behavior import behavior_vectors
 from grayzone.maps.vocabulary import phrase_table
 
@@ -21,7 +21,9 @@ def _evidence_of(responses: Sequence[str], prompts: Sequence[str] | None = None)
     points: dict[str, int] = {}
     point_of_row = np.array([points.setdefault(text, len(points)) for text in responses], dtype=np.int64)
     table = phrase_table(list(points))
-    return build_evidence(table, point_of_row, prompts or [""] * len(responses), behavior_vectors(table))
+    return build_evidence(
+        table, point_of_row, read_prompts(prompts or [""] * len(responses)), behavior_vectors(table)
+    )
 
 
 @pytest.fixture(scope="session")

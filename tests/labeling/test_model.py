@@ -3,7 +3,7 @@ import pytest
 
 from grayzone.labeling import queue
 from grayzone.labeling.model import ensemble, parallel, view_features
-from grayzone.labeling.model.evidence import build_evidence
+from grayzone.labeling.model.evidence import build_evidence, read_prompts
 from grayzone.labeling.model.prediction import fit
 from grayzone.labeling.second_look import most_doubted_first
 
@@ -18,7 +18,7 @@ def test_learns_whichever_aspect_the_labels_follow(corpus, first, task):
 def test_learns_from_embeddings(corpus, first):
     truth = np.random.default_rng(1).integers(2, size=400)
     behavior = corpus.evidence.behavior
-    evidence = build_evidence(corpus.evidence.phrases, np.arange(400), [""] * 400, behavior)
+    evidence = build_evidence(corpus.evidence.phrases, np.arange(400), read_prompts([""] * 400), behavior)
     evidence = evidence.with_topic(np.eye(2)[truth])
     assert (fit(evidence, first(60, truth), 2).best == truth).mean() > 0.95
 

@@ -11,6 +11,7 @@ from grayzone.maps import features
 from grayzone.maps.vocabulary import Vocabulary
 from grayzone.project.mapping import MapCalls
 from grayzone.store.cache import ArrayCache
+from grayzone.store.responses import Responses
 
 
 @pytest.fixture(autouse=True)
@@ -80,3 +81,36 @@ def test_positions_out_of_range_never_reach_scipy(project, name, shift):
     (recipe,) = cache.recipes(name)
     cache.store(name, recipe, cache.load(name, recipe) + shift)
     np.testing.assert_equal(arrays(project.path), whole)
+
+
+def prompts(path):
+    """The words of each row's prompt, and whether the rows need passages."""
+    with Project.open(path) as project:
+        own = MapCalls.of(project).maps.features()
+        table, places = own.prompts()
+        words = np.array(table.phrases.texts)
+        return [set(words[table.take(np.array([at])).columns]) for at in places], own.passages() is not None
+
+
+def test_reopening_reads_no_prompt_and_measures_no_text(project, monkeypatch):
+    first = prompts(project.path)
+    monkeypatch.delattr(Responses, "prompts")
+    monkeypatch.delattr(Responses, "longest_exchange_text")
+    assert prompts(project.path) == first
+
+
+def test_new_prompts_to_a_known_response_are_read(tmp_path, write_csv):
+    rows = [{"prompt": f"Say {n}", "response": f"It is {n}."} for n in range(5)]
+    with Project.create(tmp_path / "p.grayzone", write_csv(rows, "first.csv")) as project:
+        assert prompts(project.path) == ([{"say"}] * 5, False)
+        added = [{"prompt": text, "response": "It is 0."} for text in ("zebra", "zebra " * 10_000)]
+        project.add_files(write_csv(added, "more.csv"))
+        assert prompts(project.path) == ([{"say"}] * 5 + [{"zebra"}] * 2, True)
+
+
+@pytest.mark.parametrize("name", ["prompt of row", "prompt phrase columns", "longest text"])
+def test_damaged_prompts_and_lengths_are_read_again(project, name):
+    whole, cache = prompts(project.path), ArrayCache(project._database)
+    (recipe,) = cache.recipes(name)
+    cache.store(name, recipe, np.append(cache.load(name, recipe)[:-1], -1))
+    assert prompts(project.path) == whole

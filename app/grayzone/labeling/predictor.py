@@ -12,7 +12,7 @@ from grayzone.errors import GrayzoneError
 from grayzone.labeling import queue
 from grayzone.labeling.bare_prediction import AnyTag
 from grayzone.labeling.kept_prediction import Grounds
-from grayzone.labeling.model.evidence import Evidence, build_evidence
+from grayzone.labeling.model.evidence import Evidence, build_evidence, read_prompts
 from grayzone.labeling.model.pair_views import pair_evidence
 from grayzone.labeling.model.portable import PortableModel, PortableTags, Reader, landmarks_of
 from grayzone.labeling.model.portable_values import PortableValues
@@ -91,7 +91,7 @@ class Predictor:
                 self._evidence = build_evidence(
                     features.phrases(),
                     rows.point_of_row,
-                    rows.prompts,
+                    features.prompts(),
                     features.behavior(),
                     features.neighbors(),
                     features.passages(),
@@ -208,7 +208,7 @@ class Predictor:
             self._maps.features().neighbors(),
         )
         evidence = build_evidence(
-            table, rows.point_of_row, rows.prompts, behavior, neighbors, passages, for_prompts
+            table, rows.point_of_row, read_prompts(rows.prompts, for_prompts), behavior, neighbors, passages
         ).portable()
         sample = [rows.texts[at] for at in landmarks_of(evidence).tolist()]
         return evidence, Reader.of(evidence, space, conduct, sample)

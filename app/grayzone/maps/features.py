@@ -1,18 +1,18 @@
 """A project's phrases, behavior vectors and neighbors.
 
 Those of a large project are kept in its cache, so that reopening reads no text and added rows cost only
-themselves. A small project works them out anew, which takes a moment and keeps its file small.
-Passages are never kept.
+themselves and a reading of the prompts. A small project works them out anew, which takes a moment and keeps
+its file small. Passages are never kept.
 """
 
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from grayzone.arrays import Floats, Ints
 from grayzone.errors import GrayzoneError
@@ -23,7 +23,7 @@ from grayzone.maps.phrase_table import Phrases, PhraseTable
 from grayzone.maps.phrases import is_clipped
 from grayzone.maps.sides import Pairs, Sides
 from grayzone.maps.views import BEHAVIOR_VERSION, FEW_ADDED
-from grayzone.maps.vocabulary import Vocabulary, learn_vocabulary
+from grayzone.maps.vocabulary import Vocabulary, learn_vocabulary, numbered
 from grayzone.store.cache import ArrayCache
 from grayzone.store.responses import Responses
 
@@ -54,8 +54,20 @@ class Features:
     def phrases(self) -> PhraseTable:
         with self._lock:
             if self._phrases is None:
-                self._phrases = self._read_phrases()
+                self._phrases = self._read_phrases(
+                    "", lambda: self._responses.texts, self._count, self._basis
+                )
             return self._phrases
+
+    def prompts(self) -> tuple[PhraseTable, Ints]:
+        """Return the table of the distinct prompts, and each row's place in it."""
+        read, rows = cache(lambda: numbered(self._responses.prompts)), len(self._responses)
+        with self._lock:
+            places = self._load("prompt of row")
+            if places.shape != (rows,) or not _are_below(places, rows):
+                self._store("prompt of row", places := read()[1])
+            count = int(places.max()) + 1
+            return self._read_phrases("prompt ", lambda: read()[0], count, count), places
 
     def passages(self) -> Passages | None:
         """Return each row's passages, or None where `phrases` and the prompts cover all that sets the rows
@@ -88,7 +100,9 @@ class Features:
 
         with self._lock:
             if self._behavior is None:
-                self._behavior = self._grown(["behavior"], place)[0].astype(np.float32, copy=False)
+                self._behavior = self._grown(["behavior"], place, dtype=np.float32)[0].astype(
+                    np.float32, copy=False
+                )
             return self._behavior
 
     def neighbors(self) -> tuple[Ints, Floats]:
@@ -122,10 +136,16 @@ class Features:
         rows = self._responses
         is_needed = (
             rows.has_turns
-            or is_clipped(rows.longest_exchange_text())
+            or is_clipped(self._longest_text())
             or system_prompts_need_passages(len(rows), lambda: rows.systems)
         )
         return Passages.read(rows.transcripts()) if is_needed else None
+
+    def _longest_text(self) -> int:
+        length = self._load("longest text")
+        if length.shape != (1,) or not _are_below(length, 1 << 31):
+            self._store("longest text", length := np.array([self._responses.longest_exchange_text()]))
+        return int(length[0])
 
     def _find_basis(self) -> int:
         """Return from how many points the vocabulary and the directions are learned: anew, once many are
@@ -137,10 +157,14 @@ class Features:
                 return int(basis)
         return self._count
 
-    def _read_phrases(self) -> PhraseTable:
-        vocabulary = self._vocabulary()
-        sizes, *entries = map(self._load, ("phrase counts", *_ENTRIES))
-        sizes = sizes[: self._count] if sizes.shape[1:] == (3,) else np.zeros((0, 3), dtype=np.int64)
+    def _read_phrases(
+        self, prefix: str, texts: Callable[[], Sequence[str]], count: int, basis: int
+    ) -> PhraseTable:
+        """Return the table of `count` texts, reading only those that are not stored under this prefix."""
+        vocabulary = self._vocabulary(prefix, lambda: texts()[:basis])
+        of_sizes, *names = (prefix + name for name in ("phrase counts", *_ENTRIES))
+        sizes, *entries = map(self._load, (of_sizes, *names))
+        sizes = sizes[:count] if sizes.shape[1:] == (3,) else np.zeros((0, 3), dtype=np.int64)
         filled = int(sizes[:, 0].sum())
         entries = [each[:filled] for each in entries]
         is_whole = all(each.shape == (filled,) for each in entries) and _are_below(sizes, 1 << 31)
@@ -148,22 +172,22 @@ class Features:
         is_whole = is_whole and [each.dtype for each in entries] == [np.int32, np.uint8, np.uint8]
         if not is_whole or not _are_below(entries[0], len(vocabulary.phrases.texts)):
             sizes, filled = sizes[:0], 0
-        if len(sizes) < self._count:
-            read = vocabulary.read(self._responses.texts[len(sizes) :])
+        if len(sizes) < count:
+            read = vocabulary.read(texts()[len(sizes) :])
             added = [read.columns, read.from_start, read.from_end]
-            entries = [self._extend(*each, filled) for each in zip(_ENTRIES, entries, added, strict=True)]
+            entries = [self._extend(*each, filled) for each in zip(names, entries, added, strict=True)]
             own_sizes = np.column_stack([read.counts, read.lengths, read.known_tokens])
-            sizes = self._extend("phrase counts", sizes, own_sizes, len(sizes))
+            sizes = self._extend(of_sizes, sizes, own_sizes, len(sizes))
         return PhraseTable(vocabulary.phrases, *entries, *sizes.T)
 
-    def _vocabulary(self) -> Vocabulary:
-        rarity = self._load("phrase rarity")
-        texts = self._load("phrases").tobytes().decode(errors="replace").split("\n")
-        if rarity.shape == (len(texts),):
-            return Vocabulary(Phrases(texts, rarity))
-        learned = learn_vocabulary(self._responses.texts[: self._basis])
-        self._store("phrases", np.frombuffer("\n".join(learned.phrases.texts).encode(), dtype=np.uint8))
-        self._store("phrase rarity", learned.phrases.rarity)
+    def _vocabulary(self, prefix: str, texts: Callable[[], Sequence[str]]) -> Vocabulary:
+        rarity = self._load(f"{prefix}phrase rarity")
+        phrases = self._load(f"{prefix}phrases").tobytes().decode(errors="replace").split("\n")
+        if rarity.shape == (len(phrases),):
+            return Vocabulary(Phrases(phrases, rarity))
+        learned = learn_vocabulary(texts())
+        self._store(f"{prefix}phrases", np.frombuffer("\n".join(learned.phrases.texts).encode(), np.uint8))
+        self._store(f"{prefix}phrase rarity", learned.phrases.rarity)
         return learned
 
     def _grown(
@@ -171,9 +195,10 @@ class Features:
         names: Sequence[str],
         compute_from: Callable[[int], list[Array]],
         is_sound: Callable[..., bool] = lambda *_: True,
+        dtype: DTypeLike | None = None,
     ) -> list[Array]:
         """Return arrays with a row for each point, computing only the rows that are not stored."""
-        stored = [self._load(name)[: self._count] for name in names]
+        stored = [self._load(name, dtype)[: self._count] for name in names]
         done = min(map(len, stored)) if is_sound(*stored) else 0
         if done == self._count:
             return stored
@@ -184,10 +209,13 @@ class Features:
         return np.concatenate([stored[:start], added]) if start else added
 
     def _recipe_of(self, name: str) -> str:
+        if name.startswith(("prompt", "longest")):
+            # Added rows may bring new prompts without any new point.
+            return f"{_RECIPE}{len(self._responses)} rows"
         return self._recipe if name.startswith("phrase") else self._vectors_recipe
 
-    def _load(self, name: str) -> Array:
-        stored = self._cache.load(name, self._recipe_of(name)) if self._is_kept else None
+    def _load(self, name: str, dtype: DTypeLike | None = None) -> Array:
+        stored = self._cache.load(name, self._recipe_of(name), dtype) if self._is_kept else None
         return np.zeros(0, dtype=np.uint8) if stored is None else stored
 
     def _store(self, name: str, array: Array, start: int = 0) -> None:

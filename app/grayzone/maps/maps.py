@@ -115,9 +115,8 @@ class Maps:
         """Return the embeddings with their recipe, which is "" while there are none."""
         recipe = self._recipe(TOPIC)
         if self._topic[1] is None or self._topic[0] != recipe:
-            stored = self._cache.load_whole("embeddings", recipe, self._count(recipe))
-            vectors = None if stored is None else self._by_point(recipe, stored).astype(np.float32)
-            self._topic = recipe, vectors
+            stored = self._cache.load_whole("embeddings", recipe, self._count(recipe), np.float32)
+            self._topic = recipe, None if stored is None else self._by_point(recipe, stored)
         recipe, vectors = self._topic
         return "" if vectors is None else recipe, vectors
 

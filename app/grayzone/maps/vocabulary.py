@@ -140,6 +140,13 @@ def phrase_table(texts: Sequence[str]) -> PhraseTable:
     return learn_vocabulary(texts).read(texts)
 
 
+def numbered(texts: Sequence[str]) -> tuple[list[str], Ints]:
+    """Return the distinct texts in order of first occurrence, and each text's place among them."""
+    numbers: dict[str, int] = {}
+    places = np.array([numbers.setdefault(text, len(numbers)) for text in texts])
+    return list(numbers), places
+
+
 def is_shared(holders: Ints) -> Bools:
     """Return which phrases to keep: those in two or more texts, or all if no two texts share one."""
     return np.asarray(holders >= min(2, holders.max()))

@@ -24,7 +24,7 @@ from grayzone.maps.behavior import ConductSpace, behavior_vectors
 from grayzone.maps.graph import NEIGHBORS, nearest_neighbors
 from grayzone.maps.passages import Passages, needs_passages, system_prompts_need_passages
 from grayzone.maps.phrase_table import PhraseTable
-from grayzone.maps.vocabulary import Vocabulary, learn_vocabulary, phrase_table
+from grayzone.maps.vocabulary import Vocabulary, learn_vocabulary, numbered, phrase_table
 from grayzone.store.points import Transcript
 
 
@@ -66,30 +66,29 @@ class Evidence:
 def build_evidence(
     phrases: PhraseTable,
     point_of_row: Ints,
-    prompts: Sequence[str],
+    prompts: tuple[PhraseTable, Ints],
     behavior: Floats,
     neighbors: tuple[Ints, Floats] | None = None,
     passages: Passages | None = None,
-    prompt_vocabulary: Vocabulary | None = None,
 ) -> Evidence:
-    """Make the views. `prompts` and `passages` have an entry for each row, the others for each point."""
+    """Make the views. `prompts` are as `read_prompts` gives them. `passages` go by row, the rest by point."""
     point_of_row = np.asarray(point_of_row, dtype=np.int64)
-    prompt_phrases, prompt_of_row = read_prompts(prompts, prompt_vocabulary)
+    prompt_phrases, prompt_of_row = prompts
+    # This comes first, since it needs the most room while it is made.
+    graph = neighbor_graph(*neighbors or nearest_neighbors(behavior, NEIGHBORS))
     views = response_views(phrases, point_of_row, behavior)
     if len(prompt_phrases) > 1:
         views |= prompt_views(prompt_phrases, prompt_of_row)
         views |= sibling_views(prompt_phrases, prompt_of_row, point_of_row, behavior)
     if passages and passages.has_turns.any():
         views |= strand_views(passages, passages.varied_strands)
-    graph = neighbor_graph(*neighbors or nearest_neighbors(behavior, NEIGHBORS))
     return Evidence(point_of_row, behavior, phrases, prompt_phrases, graph, views, passages)
 
 
-def read_prompts(prompts: Sequence[str], vocabulary: Vocabulary | None) -> tuple[PhraseTable, Ints]:
+def read_prompts(prompts: Sequence[str], vocabulary: Vocabulary | None = None) -> tuple[PhraseTable, Ints]:
     """Return the table of the distinct prompts, and each row's place in it."""
-    numbers: dict[str, int] = {}
-    prompt_of_row = np.array([numbers.setdefault(prompt, len(numbers)) for prompt in prompts])
-    return (vocabulary or learn_vocabulary(list(numbers))).read(list(numbers)), prompt_of_row
+    distinct, prompt_of_row = numbered(prompts)
+    return (vocabulary or learn_vocabulary(distinct)).read(distinct), prompt_of_row
 
 
 def evidence_of_transcripts(transcripts: Sequence[Transcript]) -> Evidence:
@@ -105,5 +104,5 @@ def evidence_of_transcripts(transcripts: Sequence[Transcript]) -> Evidence:
     passages = Passages.read(transcripts) if is_needed else None
     if passages and passages.has_turns.any():
         behavior = ConductSpace.learn(passages, first_rows).place(behavior, passages, first_rows)
-    prompts = [each.prompt for each in transcripts]
+    prompts = read_prompts([each.prompt for each in transcripts])
     return build_evidence(table, point_of_row, prompts, behavior, None, passages)
