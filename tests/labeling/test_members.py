@@ -38,9 +38,7 @@ def test_propagation_is_the_sum_of_damped_walks(corpus, examples, monkeypatch, p
 def test_held_out_propagation_and_bayes_equal_refitting(corpus, examples):
     graph, table = corpus.evidence.graph, corpus.evidence.phrases
     arrived, scores = (
-        propagation.spread_held_out(
-            examples, propagation.spread(graph, examples), propagation.returning(graph, examples.points)
-        ),
+        propagation.Walks(graph, examples.points).held_out(examples.masses),
         Bayes(table, examples).held_out_scores(),
     )
     for index, point in enumerate(examples.points):

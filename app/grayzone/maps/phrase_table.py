@@ -110,31 +110,40 @@ class PhraseTable:
             yield self._select(slice(first, last), slice(self.starts[first], self.starts[last]))
 
     def endings(self, tokens: int) -> "PhraseTable":
-        """Return a copy with only the entries that so many of each text's last tokens hold."""
-        return self._filtered(lambda part: part.from_end <= tokens)
+        """Return a copy with only the entries that so many of each text's last tokens hold.
+
+        Their places are all zero, which takes no memory.
+        """
+        columns, counts = self._filtered(lambda part: part.from_end <= tokens, "columns")
+        nowhere = np.zeros(len(columns), dtype=np.uint8)
+        return replace(self, columns=columns, from_start=nowhere, from_end=nowhere, counts=counts)
 
     def only(self, wanted: Container[str]) -> "PhraseTable":
         """Return a copy with only these phrases. `known_tokens` is left as it was."""
         phrases, kept = self.phrases.only(wanted)
         places = np.full(len(self.phrases.texts), -1, dtype=np.int32)
         places[kept] = np.arange(len(kept))
-        table = self._filtered(lambda part: places[part.columns] >= 0)
-        return replace(table, phrases=phrases, columns=places[table.columns])
+        columns, from_start, from_end, counts = self._filtered(
+            lambda part: places[part.columns] >= 0, "columns", "from_start", "from_end"
+        )
+        return PhraseTable(
+            phrases, places[columns], from_start, from_end, counts, self.lengths, self.known_tokens
+        )
 
     def take(self, texts: Ints) -> "PhraseTable":
         counts = self.counts[texts]
         shifts = np.repeat(self.starts[texts] - _starts(counts)[:-1], counts)
         return self._select(texts, shifts + np.arange(len(shifts)))
 
-    def _filtered(self, keeps: "Callable[[PhraseTable], Bools]") -> "PhraseTable":
-        fields: list[list[Ints]] = [[], [], [], []]
+    def _filtered(self, keeps: "Callable[[PhraseTable], Bools]", *names: str) -> list[Ints]:
+        """Return these fields of the entries that are kept, and then how many each text keeps."""
+        fields: list[list[Ints]] = [[] for _ in (*names, "counts")]
         for part in self.parts():
             kept = np.flatnonzero(keeps(part))
-            entries = (each.take(kept) for each in (part.columns, part.from_start, part.from_end))
+            entries = (getattr(part, name).take(kept) for name in names)
             for field, own in zip(fields, (*entries, np.diff(kept.searchsorted(part.starts))), strict=True):
                 field.append(own)
-        columns, from_start, from_end, counts = map(joined, fields)
-        return replace(self, columns=columns, from_start=from_start, from_end=from_end, counts=counts)
+        return list(map(joined, fields))
 
     def _select(self, texts: slice | Ints, entries: slice | Ints) -> "PhraseTable":
         return PhraseTable(

@@ -15,7 +15,7 @@ from grayzone.labeling.model.centering import leading_scores, with_last_class
 from grayzone.labeling.model.evidence import Evidence
 from grayzone.labeling.model.examples import TrainingSet
 from grayzone.labeling.model.groundwork import Groundwork
-from grayzone.labeling.model.propagation import spread, spread_each, spread_held_out
+from grayzone.labeling.model.propagation import spread, spread_each
 from grayzone.labeling.model.telling import Lessons, Telling
 from grayzone.labeling.model.view_features import ViewFeatures, WeightedPhrases
 from grayzone.labeling.model.views import View
@@ -86,10 +86,8 @@ def ensembles_of(evidence: Evidence, sets: Sequence[TrainingSet]) -> list["Ensem
         middle = len(sets) // 2
         return ensembles_of(evidence, sets[:middle]) + ensembles_of(evidence, sets[middle:])
     groundwork = Groundwork(evidence, samples)
-    arrived = spread_each(graph, samples, groundwork.steps)
-    each = [Ensemble(evidence, *own, groundwork) for own in zip(sets, samples, arrived, strict=True)]
-    if any(len(sample) < len(whole) for sample, whole in zip(samples, sets, strict=True)):
-        arrived = spread_each(graph, sets, groundwork.steps)
+    each = [Ensemble(evidence, *own, groundwork) for own in zip(sets, samples, strict=True)]
+    arrived = spread_each(graph, sets, groundwork.steps)
     wider = [_sample(examples, _MOST_FOR_LINEAR) for examples in sets]
     if large := [at for at, sample in enumerate(samples) if len(sample) < len(wider[at])]:
         # With this many labels the views' weights matter little, so one comparison of the rows serves all.
@@ -115,14 +113,9 @@ class Ensemble:
     """The members' scores for every row, and the strengths that blend them. `ensembles_of` makes it."""
 
     def __init__(
-        self,
-        evidence: Evidence,
-        examples: TrainingSet,
-        sample: TrainingSet,
-        arrived: Floats,
-        groundwork: Groundwork,
+        self, evidence: Evidence, examples: TrainingSet, sample: TrainingSet, groundwork: Groundwork
     ) -> None:
-        """Train the members. `arrived` is what the `sample` of the examples spreads."""
+        """Train the members. Cubic steps see only the `sample` of the examples."""
         self._evidence, self._examples = evidence, examples
         self._views = list(evidence.views.values())
         self._is_exact = len(sample) == len(examples)
@@ -131,7 +124,7 @@ class Ensemble:
         self.bayes = Bayes(evidence.phrases, sample)
         lessons = evidence.passages and Lessons(evidence.passages, sample)
         self._left_out = MemberScores(
-            spread_held_out(sample, arrived, groundwork.returning(sample)),
+            groundwork.spread_held_out(sample),
             self.bayes.held_out_scores(),
             linear_held_out,
             sample.masses.sum(axis=0) - sample.masses,

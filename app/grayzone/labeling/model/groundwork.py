@@ -9,7 +9,7 @@ from grayzone.arrays import Floats, Ints
 from grayzone.labeling.model import linear
 from grayzone.labeling.model.evidence import Evidence
 from grayzone.labeling.model.examples import TrainingSet
-from grayzone.labeling.model.propagation import STEPS, returning
+from grayzone.labeling.model.propagation import STEPS, Walks
 from grayzone.labeling.model.views import dot_products
 from grayzone.labeling.model.weighting import Weighting, weigh_views
 
@@ -31,11 +31,14 @@ class Groundwork:
         self._similarities = np.array([dot_products([table]) for table in self._tables])
         self._is_lean = (len(samples) - 1) * evidence.graph.shape[0] > _MOST_POINTS_IN_FULL
         self.steps = _LEAN_STEPS if self._is_lean else STEPS
-        self._returning = returning(evidence.graph, evidence.point_of_row[self._rows], self.steps)
+        self._walks = Walks(evidence.graph, evidence.point_of_row[self._rows], self.steps)
         self._most_to_weigh = _MOST_TO_WEIGH_VIEWS if len(samples) == 1 else _MOST_TO_WEIGH_FOR_EACH
 
-    def returning(self, sample: TrainingSet) -> Floats:
-        return self._returning[self._places(sample)]
+    def spread_held_out(self, sample: TrainingSet) -> Floats:
+        """Return what the other examples spread to each one's point, as (n_examples, n_classes)."""
+        places, masses = self._places(sample), np.zeros((len(self._rows), len(sample.class_ids)))
+        masses[places] = sample.masses
+        return self._walks.held_out(masses)[places]
 
     def weighting(self, sample: TrainingSet) -> Weighting:
         usable = sample.take(sample.for_tuning())

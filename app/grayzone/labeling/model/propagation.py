@@ -11,20 +11,24 @@ from grayzone.labeling.model.examples import TrainingSet
 
 DAMPING = 0.8
 STEPS = 4
-"""A short walk keeps labels local, and lets `spread_held_out` be both exact and cheap."""
+"""A short walk keeps labels local, and lets `Walks.held_out` be both exact and cheap."""
 # A step is sparse until the walks have reached one point in this many.
 _POINTS_PER_REACHED = 20
 
 
 def neighbor_graph(indices: Ints, distances: Floats) -> sparse.csr_matrix:
     """Return the graph, symmetric and normalized by degree. Points that share nothing are not linked."""
-    count = len(indices)
-    sources = np.repeat(np.arange(count), indices.shape[1])
-    weights = (1 - distances.ravel().astype(np.float64)).clip(0) ** 3
-    graph = sparse.csr_matrix((weights, (sources, indices.ravel())), shape=(count, count))
+    count, weights = len(indices), (1 - distances.ravel().astype(np.float64)).clip(0)
+    weights *= weights * weights
+    starts = np.arange(count + 1) * indices.shape[1]
+    graph = sparse.csr_matrix((weights, indices.flatten(), starts), shape=(count, count))
+    # Sorted rows are added in one sweep. Then scaling in place spares two copies.
+    graph.sort_indices()
     graph = graph + graph.T
-    scale = sparse.diags(np.maximum(graph @ np.ones(count), 1e-3) ** -0.5)
-    return sparse.csr_matrix(scale @ graph @ scale)
+    scale = np.maximum(graph @ np.ones(count), 1e-3) ** -0.5
+    graph.data *= np.repeat(scale, np.diff(graph.indptr))
+    graph.data *= scale[graph.indices]
+    return graph
 
 
 def spread(graph: sparse.csr_matrix, examples: TrainingSet, steps: int = STEPS) -> Floats:
@@ -51,21 +55,26 @@ def spread_each(graph: sparse.csr_matrix, sets: Sequence[TrainingSet], steps: in
     return [each.T for each in np.split(whole, np.cumsum(counts[:-1], dtype=int))]
 
 
-def returning(graph: sparse.csr_matrix, points: Ints, steps: int = STEPS) -> Floats:
-    """Return the share of a label at each of these points that spreads back to it."""
-    # A walk that returns is two half walks that meet, so only half the steps need taking.
-    starts = np.ones(len(points)), points, np.arange(len(points) + 1)
-    walks = [sparse.csr_matrix(starts, shape=(len(points), graph.shape[0]))]
-    for _ in range((steps + 1) // 2):
-        walks.append(walks[-1] @ graph)
-    returned = np.zeros(len(points))
-    for length in range(steps + 1):
-        meetings = walks[length // 2].multiply(walks[(length + 1) // 2])
-        returned += DAMPING**length * np.asarray(meetings.sum(axis=1)).ravel()
-    return returned
+class Walks:
+    """Where labels at a few points go in half the steps.
 
+    A walk from one of them to another is two such half walks that meet, so no pass over the graph is needed.
+    """
 
-def spread_held_out(examples: TrainingSet, arrived: Floats, returned: Floats) -> Floats:
-    """Return what the other examples spread to each one's point, as (n_examples, n_classes)."""
-    others = arrived[examples.points] - returned[:, None] * examples.masses
-    return np.where(others > 1e-12, others, 0)
+    def __init__(self, graph: sparse.csr_matrix, points: Ints, steps: int = STEPS) -> None:
+        starts = np.ones(len(points)), points, np.arange(len(points) + 1)
+        walks = [sparse.csr_matrix(starts, shape=(len(points), graph.shape[0]))]
+        for _ in range((steps + 1) // 2):
+            walks.append(walks[-1] @ graph)
+        reached = np.flatnonzero(np.bincount(np.concatenate([each.indices for each in walks])))
+        walks = [each[:, reached] for each in walks]
+        self._halves = [(DAMPING**n, walks[n // 2], walks[(n + 1) // 2]) for n in range(steps + 1)]
+        self._returning = sum(
+            share * np.asarray(out.multiply(back).sum(axis=1)) for share, out, back in self._halves
+        )
+
+    def held_out(self, masses: Floats) -> Floats:
+        """Return what the others' (n, n_classes) `masses` spread to each of the points."""
+        arrived = sum(share * (back @ (out.T @ masses)) for share, out, back in self._halves)
+        others = arrived - self._returning * masses
+        return np.where(others > 1e-12, others, 0)
