@@ -23,6 +23,7 @@ from grayzone.maps.telling import (
 )
 from grayzone.store.columns import read_column
 from grayzone.store.readings.column import Column
+from grayzone.store.readings.reading import ColumnKind
 from grayzone.store.responses import Response, Responses
 from grayzone.store.turns import ASSISTANT, CONVERSATION_COLUMN, parts_of
 from grayzone.subsets.facets import COLUMN_PREFIX, range_facet
@@ -213,7 +214,9 @@ def _categories(column: Column) -> _Categories | None:
     """Return a column's values or ranges, or None if it names single rows or holds free text."""
     rows, count = len(column.text_of_row), len(column.texts)
     if count > _MOST_NUMBERS and (ranges := range_facet(column)):
-        is_counter = count == rows and np.all(np.diff(np.sort(column.numbers)) == 1)
+        # Times are no counter, and reading a million of them one by one takes seconds.
+        could_count = count == rows and column.reading.kind != ColumnKind.TIME
+        is_counter = could_count and np.all(np.diff(np.sort(column.numbers)) == 1)
         return None if is_counter else _Categories(column.name, ranges.codes, ranges.names)
     names_rows = count > min(rows / 2, max(50, rows / 20))
     if count < 2 or names_rows or np.median([len(text) for text in column.texts]) > _LONGEST_VALUE:
