@@ -33,6 +33,7 @@ from grayzone.strings import counted
 
 FILE_COLUMN = "gz_file"
 _MOST_ROWS_KEPT = 2000
+_MOST_CELLS_SHARED = 50_000
 _AT_ROWS = (
     f"SELECT text, cells, {JOINED_CELLS} FROM json_each(?) CROSS JOIN responses "
     "ON row = json_each.value CROSS JOIN points ON point = points.id ORDER BY key"
@@ -369,6 +370,8 @@ class Responses(Sequence[Response]):
         """The cells by position, then by row. A list for each row would burden the garbage collector."""
         width = max((len(file.columns) for file in self.files.values()), default=0)
         by_position: list[list[str | None]] = [[] for _ in range(width)]
+        # Equal cells share one string, until a column proves to have few repeats.
+        shared: list[dict[str | None, str | None]] = [{} for _ in range(width)]
         sql = "SELECT cells FROM responses WHERE row >= ? AND row < ? ORDER BY row"
         with self._database.reading_content():
             for page in _pages(len(self)):
@@ -377,8 +380,9 @@ class Responses(Sequence[Response]):
                 if len(rows := json.loads(f"[{','.join(stored)}]")) != len(stored):
                     raise ValueError("a row's cells are not one list")
                 found = list(zip_longest(*rows, fillvalue=""))
-                for position, cells in enumerate(by_position):
-                    cells.extend(found[position] if position < len(found) else [""] * len(rows))
+                for position, (cells, known) in enumerate(zip(by_position, shared, strict=True)):
+                    own = found[position] if position < len(found) else [""] * len(rows)
+                    cells.extend(map(known.setdefault, own, own) if len(known) < _MOST_CELLS_SHARED else own)
         return by_position
 
     def _gather(self, column_of_file: dict[int, str | None]) -> list[str]:
