@@ -97,8 +97,9 @@ def test_its_own_exports_and_reports_are_never_taken(weekly, logs, capsys, opene
 def test_a_log_that_gives_no_rows_is_named(weekly, logs, capsys):
     week(2).rename(columns={"response": "said"}).to_csv(logs / "w2.csv", index=False)
     assert main(["add", str(weekly.path)]) == 1
-    said = capsys.readouterr()
-    assert "Nothing is new." in said.out and "Took no rows from w2.csv." in said.err
+    assert "Took no rows from w2.csv." in capsys.readouterr().err
+    with pytest.raises(GrayzoneError, match=r"Took no rows from w2\.csv"):
+        weekly.add_files()
     week(3).to_csv(logs / "w3.csv", index=False)
     assert main(["add", str(weekly.path), "--json"]) == 1
     assert json.loads(capsys.readouterr().out)["added"] == 120

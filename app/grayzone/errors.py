@@ -16,6 +16,10 @@ class GrayzoneError(Exception):
     __module__ = "grayzone"
 
 
+class LogsLeftOut(GrayzoneError):
+    """A folder has new files that may be logs, and that gave no rows."""
+
+
 class ProjectReplaced(GrayzoneError):
     """Another file has taken the place of an open project, so its row numbers mean other rows."""
 

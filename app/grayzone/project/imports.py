@@ -5,6 +5,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from grayzone.errors import LogsLeftOut
 from grayzone.project.audits import Auditing
 from grayzone.project.call_group import AnyPath, CallGroup, checked_count
 from grayzone.sources.choices import Choices, Remembered
@@ -53,6 +54,7 @@ class Imports(CallGroup):
         project already, `repeats` must say whether to "skip" or "keep" them. A folder gives only what is new.
         Without `files`, that is the folder that the project was made from.
         """
+        takes_new = files is None
         files = checked_folders(self._contents.database) if files is None else files
         told = Choices.of(
             response=response,
@@ -82,6 +84,8 @@ class Imports(CallGroup):
                     database, inputs, question, graders=named, reference=reference, repeats=repeats
                 )
         remember_folders(database, files, before)
+        if takes_new and not added:
+            self.check_none_left_out(self.folders())
         return added
 
     def news(self, since: int | None = None) -> "News":
@@ -101,10 +105,14 @@ class Imports(CallGroup):
         """Return the folders that the project takes new files from."""
         return own_folders(self._contents.database)
 
-    def unread_in(self, folders: Sequence[Path]) -> str:
-        """Name the files in these folders that gave no rows, since one may be a log in a new shape."""
-        names = [storable(x.name) for x in left_out_in(folders, Revisit(self._contents.database))]
-        return f"Took no rows from {', '.join(names[:5])}{', …' if names[5:] else '.'}" * bool(names)
+    def check_none_left_out(self, folders: Sequence[Path]) -> None:
+        """Refuse if files in these folders gave no rows, since one may be a log in a new shape."""
+        if names := [storable(x.name) for x in left_out_in(folders, Revisit(self._contents.database))]:
+            raise LogsLeftOut(
+                f"Took no rows from {', '.join(names[:5])}{', …' if names[5:] else '.'} Add a log by its "
+                "name and say which column is the response, join scores as columns, and move anything else "
+                "out of the folder."
+            )
 
     def remove_file(self, name: AnyPath | Sequence[AnyPath]) -> int:
         """Remove the file or files added last, with their labels and scores, and return how many rows went.

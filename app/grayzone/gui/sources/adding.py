@@ -5,7 +5,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from grayzone.errors import GrayzoneError
+from grayzone.errors import GrayzoneError, LogsLeftOut
 from grayzone.gui.session import Session
 from grayzone.gui.widgets import dialogs
 from grayzone.gui.widgets.parts import button
@@ -65,9 +65,10 @@ class AddCommands(QObject):
             return self._add_folder()
 
         def take() -> str:
-            if imports.add_files():
-                return ""
-            return f"Nothing is new in {', '.join(map(str, folders))}. {imports.unread_in(folders)}"
+            try:
+                return "" if imports.add_files() else f"Nothing is new in {', '.join(map(str, folders))}."
+            except LogsLeftOut as error:
+                return str(error)
 
         def ask(error: Exception) -> None:
             say("")
