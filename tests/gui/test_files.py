@@ -25,7 +25,7 @@ def test_added_files_open_with_the_labels_kept(demo, monkeypatch, write_csv, sam
     dialog = demo.window.findChild(ImportDialog)
     demo.wait(dialog.create_button.isEnabled)
     demo.click(dialog.create_button)
-    demo.wait(lambda: len(demo.session.responses) == 500)
+    demo.wait(lambda: demo.workspace is not None and len(demo.session.responses) == 500)
     assert demo.session.row_labels.given.sum() == 1
 
 

@@ -37,7 +37,7 @@ def test_generated_replies_land_on_the_map(demo, llm_server):
     dialog = fill_in(demo, "generate", llm_server, 3)
     demo.wait(dialog.start.isEnabled)
     demo.click(dialog.start)
-    demo.wait(lambda: len(demo.session.responses) == 443)
+    demo.wait(lambda: demo.workspace is not None and len(demo.session.responses) == 443)
     demo.settle()
     assert len(demo.workspace.maps.current.xy) == len(demo.session.responses.texts)
     assert demo.session.row_labels.given.sum() == 1
