@@ -110,8 +110,17 @@ def test_the_model_is_saved_and_applied(demo, save_as, monkeypatch, tmp_path):
     log.to_parquet(tmp_path / "log.parquet")
     monkeypatch.setattr(dialogs, "ask_open_paths", lambda *_: [tmp_path / "log.parquet"])
     labeled = save_as("labeled.csv")
+
+    def fill_in(*parts):
+        parts[-3].setText("file")
+        parts[-1].setValue(1)
+        return True
+
+    monkeypatch.setattr(dialogs, "ask_form", fill_in)
     demo.window.commands["apply_model"].trigger()
     demo.wait(lambda: "Labeled 2 rows" in demo.workspace.banner.message.text())
+    assert "\nlog.parquet: " in demo.workspace.banner.message.text()
+    assert len(pd.read_csv(labeled.with_suffix(".sample.csv"))) == 1
     assert labeled.read_bytes().startswith(b"\xef\xbb\xbf")
     assert pd.read_csv(labeled).gz_label.tolist() == load_model(saved).predict(log).gz_label.tolist()
 

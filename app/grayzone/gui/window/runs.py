@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
 
 from grayzone.errors import GrayzoneError
 from grayzone.gui.background import project_call
@@ -18,6 +18,7 @@ from grayzone.gui.llm.llm_form import TYPED_KEYS
 from grayzone.gui.session import Session
 from grayzone.gui.subsets.scope import Scope
 from grayzone.gui.widgets import dialogs
+from grayzone.gui.widgets.text import plain_label
 from grayzone.gui.window.actions import Actions
 from grayzone.llm.address import describe_destination
 from grayzone.project.grader_views import GraderViews
@@ -153,6 +154,16 @@ class RunCommands(QObject):
 
     def _apply(self) -> None:
         for log in dialogs.ask_open_paths(self._parent, "Open a log to label", _LOG_SUFFIXES)[:1]:
+            by, sample = QLineEdit(), QSpinBox()
+            by.setPlaceholderText("file, model or created:week")
+            sample.setRange(0, 1_000_000)
+            sample.setSpecialValueText("No sample")
+            sample.setSingleStep(500)
+            counting = plain_label("Also count the labels by:")
+            sampling = plain_label("Keep this many random rows, to add to the project and audit:")
+            if not dialogs.ask_form(self._parent, "Label a log", "Save…", counting, by, sampling, sample):
+                return
+            choices = {"by": by.text().strip() or None, "sample": sample.value() or None}
             suggestion = log.with_name(f"{log.name.partition('.')[0]}-labeled.csv")
             if output := dialogs.ask_save_path(
                 self._parent, "Save the labeled log", suggestion, _LABELED_LOGS
@@ -164,6 +175,7 @@ class RunCommands(QObject):
                     input=str(log),
                     output=str(output),
                     bom=True,
+                    **choices,
                 )
 
     def _call(

@@ -17,6 +17,7 @@ from grayzone.store.responses import Responses
 from grayzone.strings import counted
 
 _MOST_NAMED = 10
+_MOST_GROUPS_SAID = 8
 # Masking takes time. Of more labeled responses, those that were read or are repeated most get a checksum.
 _MOST_CHECKSUMS = 50_000
 # Up to this share is marked even in rows drawn like the project's own.
@@ -138,9 +139,14 @@ class Applied(Counts):
         }
 
     def __str__(self) -> str:
-        shares = ", ".join(f"{rows:,} “{name}”" for name, rows in self.labels.items())
-        labeled = f"Labeled {counted(self.rows - self.stock - self.empty, 'row')}: {shares}."
-        return "\n".join([labeled, self.accuracy_in_words, *self.news, *self.remarks])
+        labeled = f"Labeled {counted(self.rows - self.stock - self.empty, 'row')}: {_by_label(self)}."
+        groups = [f"{name or '(empty)'}: {_by_label(own)}." for name, own in self.groups.items()]
+        if len(groups) > _MOST_GROUPS_SAID:
+            groups = [
+                f"The last {_MOST_GROUPS_SAID} of {len(groups):,} groups:",
+                *groups[-_MOST_GROUPS_SAID:],
+            ]
+        return "\n".join([labeled, *groups, self.accuracy_in_words, *self.news, *self.remarks])
 
     def _view(self) -> View:
         groups = {"all": self} if not self.groups else self.groups
@@ -148,6 +154,10 @@ class Applied(Counts):
             (name, x.rows, *(x.labels.get(label, 0) for label in self.labels)) for name, x in groups.items()
         ]
         return View([table_of(["group", "rows", *self.labels], lines)])
+
+
+def _by_label(counts: Counts) -> str:
+    return ", ".join(f"{rows:,} “{name}”" for name, rows in counts.labels.items()) or "no labels"
 
 
 def accuracy_in_words(accuracy: Estimate | None, basis: str) -> str:
