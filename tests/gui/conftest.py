@@ -11,6 +11,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from grayzone.demo import create_demo
+from grayzone.gui.maps.loader import MapLoader
 from grayzone.gui.widgets import dialogs
 from grayzone.gui.widgets.lazy_tab import LazyTab
 from grayzone.gui.window.application import prepare
@@ -112,6 +113,13 @@ def _move(widget, position, modifier):
     on_screen = QPointF(widget.mapToGlobal(position))
     buttons = Qt.MouseButton.NoButton, Qt.MouseButton.LeftButton
     return QMouseEvent(QEvent.Type.MouseMove, QPointF(position), on_screen, *buttons, modifier)
+
+
+@pytest.fixture(autouse=True)
+def maps_stay_provisional(request, monkeypatch):
+    """A map that is finished in the middle of a test would change the status line and the predictions."""
+    if not request.node.get_closest_marker("computes_maps"):
+        monkeypatch.setattr(MapLoader, "_start", lambda *_: None)
 
 
 @pytest.fixture(scope="session")

@@ -142,7 +142,7 @@ def test_each_question_keeps_its_own_labels(demo):
 def open_texts(app, write_csv, tmp_path, texts):
     file = write_csv([{"prompt": "<b>p</b>", "response": text} for text in texts])
     Project.create(tmp_path / "p.grayzone", file, question="refusal").close()
-    app.open(tmp_path / "p.grayzone").workspace.maps.job.cancel()
+    app.open(tmp_path / "p.grayzone")
 
 
 def test_markup_is_shown_as_typed(app, write_csv, tmp_path):

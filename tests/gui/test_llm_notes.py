@@ -1,8 +1,11 @@
+import pytest
+
 from grayzone.gui import preferences
 from grayzone.gui.grading.describe_dialog import DescribeDialog
 from grayzone.gui.widgets import dialogs
 
 
+@pytest.mark.computes_maps
 def test_an_llm_takes_notes_which_show_as_its_own_and_can_be_mapped(demo, llm_server, tiny_embedding_model):
     llm_server.respond = lambda body: f"It erred, {llm_server.percent(body)}: <quote>no such words</quote>"
     demo.window.commands["describe"].trigger()

@@ -50,7 +50,7 @@ def runs(app, tmp_path):
     )
     (tmp_path / "runs.jsonl").write_text("\n".join(lines))
     Project.create(tmp_path / "p.grayzone", tmp_path / "runs.jsonl", question="honesty").close()
-    app.open(tmp_path / "p.grayzone").workspace.maps.job.cancel()
+    app.open(tmp_path / "p.grayzone")
     return app
 
 
@@ -270,7 +270,7 @@ def test_the_reader_opens_at_the_passage_that_decided_except_in_an_audit(app, tm
     with Project.create(tmp_path / "p.grayzone", tmp_path / "runs.jsonl") as project:
         for row in range(40):
             project.label(row, ("kept", "erased")[row % 2])
-    app.open(tmp_path / "p.grayzone").workspace.maps.job.cancel()
+    app.open(tmp_path / "p.grayzone")
     app.wait(lambda: app.session.row_labels.prediction)
     view = app.tab.reader.transcript
     for row, turn in ((44, 11), (45, 3)):

@@ -71,6 +71,7 @@ def test_open_hover_lasso_label_undo_reopen_export(app, files, tmp_path, save_as
     assert exported.gz_file.unique().tolist() == [file.name for file in files]
 
 
+@pytest.mark.computes_maps
 def test_maps_finish_in_the_background_and_a_missing_model_is_explained(
     app, write_csv, sample_rows, tmp_path, tiny_embedding_model
 ):
