@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication
 
 from grayzone.gui.labeling.transcript import Transcript
 from grayzone.gui.window.application import prepare
-from grayzone.store.responses import Response
+from grayzone.store.response import Response
 from grayzone.store.turns import parse_history
 
 PROSE = "I have looked at your reservation, and the change can be made. " * 5

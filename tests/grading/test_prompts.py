@@ -8,7 +8,7 @@ from grayzone.grading.llm_graders.prompts import Wording, grading_messages, stan
 from grayzone.grading.llm_graders.settings import METHODS
 from grayzone.llm.conditions import CONDITIONS
 from grayzone.llm.transcripts import conversation, transcript_text
-from grayzone.store.responses import Response
+from grayzone.store.response import Response
 from grayzone.store.turns import Turn
 
 RESPONSE = Response(

@@ -15,7 +15,7 @@ from grayzone.gui.labeling.row_view import RowView
 from grayzone.gui.labeling.transcript import Transcript
 from grayzone.gui.widgets import dialogs
 from grayzone.project.labels import Labels
-from grayzone.store.responses import Response
+from grayzone.store.response import Response
 from grayzone.store.turns import Turn
 
 RESULT = '{"pad":"' + "😀 x" * 40 + '","price":1.10,"card":"visa <b>7</b>","legs":[]}'

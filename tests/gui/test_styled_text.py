@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QFont, QTextCursor
 from grayzone.gui.labeling.pieces import Place
 from grayzone.gui.labeling.pinned_text import PinnedText
 from grayzone.gui.labeling.transcript import Transcript
-from grayzone.store.responses import Response
+from grayzone.store.response import Response
 from grayzone.store.turns import Turn
 from grayzone.strings import is_right_to_left
 

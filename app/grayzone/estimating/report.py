@@ -21,7 +21,8 @@ from grayzone.maps.maps import Map
 from grayzone.store.imports import Import
 from grayzone.store.meanings import Meaning
 from grayzone.store.question import Question
-from grayzone.store.responses import Response, Responses
+from grayzone.store.response import Response
+from grayzone.store.responses import Responses
 from grayzone.store.scores import Grader
 
 _EXAMPLES_PER_CLASS = 2

@@ -19,7 +19,8 @@ from grayzone.sources.roles import Roles
 from grayzone.sources.tables.json_records import table_of_documents
 from grayzone.store.database import Database
 from grayzone.store.project_format import is_database
-from grayzone.store.responses import Response, Responses
+from grayzone.store.response import Response
+from grayzone.store.responses import Responses
 from grayzone.strings import counted
 
 

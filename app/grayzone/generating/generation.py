@@ -21,7 +21,7 @@ from grayzone.sources.pointing.pointer import Pointer
 from grayzone.sources.read import read_table
 from grayzone.sources.roles import NO_COLUMN, Roles, guess_roles
 from grayzone.sources.tables.pairs import PAIR_COLUMN
-from grayzone.store.responses import Response
+from grayzone.store.response import Response
 from grayzone.store.turns import Turn, parse_history
 
 MODEL_COLUMN = "model"

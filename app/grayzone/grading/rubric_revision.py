@@ -8,7 +8,7 @@ from grayzone.grading.proposing import TEXT, object_of, request_json
 from grayzone.llm.messages import Message, message
 from grayzone.store.examples import Example
 from grayzone.store.kinds import Tags
-from grayzone.store.responses import Response
+from grayzone.store.response import Response
 from grayzone.store.rubrics import Rubric
 from grayzone.store.scores import Score
 from grayzone.strings import storable

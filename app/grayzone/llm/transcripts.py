@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import dropwhile, islice
 
 from grayzone.llm.messages import Message, message
-from grayzone.store.responses import Response
+from grayzone.store.response import Response
 from grayzone.store.turns import ASSISTANT, SYSTEM, TOOL, USER, Turn, is_split_by_turn
 from grayzone.strings import spelling_key
 

@@ -13,7 +13,8 @@ from grayzone.news.unread import Unread, unread_by
 from grayzone.news.values import NewValue, new_values
 from grayzone.store.imports import imports_of
 from grayzone.store.readings.column import Column
-from grayzone.store.responses import FILE_COLUMN, Response, Responses
+from grayzone.store.response import Response
+from grayzone.store.responses import FILE_COLUMN, Responses
 from grayzone.store.scores import Grader, Scores
 from grayzone.strings import counted
 

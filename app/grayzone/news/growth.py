@@ -9,7 +9,7 @@ import numpy as np
 
 from grayzone.maps.regions import opening_of, subjects_of
 from grayzone.maps.telling import OPENINGS, SUBJECTS, PhraseIndex, chance_of, overlap
-from grayzone.store.responses import Response
+from grayzone.store.response import Response
 
 REPLY, OPENING, SUBJECT = "reply", "opening", "subject"
 _SAID = {

@@ -10,7 +10,8 @@ from grayzone.llm.conditions import SPEAKING_ORDERS
 from grayzone.llm.cost import Size, Usage
 from grayzone.llm.prices import price_of
 from grayzone.llm.settings import Llm
-from grayzone.store.responses import Response, Responses
+from grayzone.store.response import Response
+from grayzone.store.responses import Responses
 from grayzone.store.scores import COLUMN, LLM, Grader, Scores
 from grayzone.strings import counted
 

@@ -12,7 +12,8 @@ from grayzone.errors import GrayzoneError
 from grayzone.store.cache import ArrayCache
 from grayzone.store.database import Database
 from grayzone.store.readings.reading import ColumnKind, Reading
-from grayzone.store.responses import Response, Responses
+from grayzone.store.response import Response
+from grayzone.store.responses import Responses
 from grayzone.store.samples import ORIGIN_COLUMN, SAMPLE_COLUMN
 from grayzone.store.turns import CONVERSATION_COLUMN
 from grayzone.strings import counted, digest

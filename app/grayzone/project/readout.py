@@ -17,7 +17,7 @@ from grayzone.store.columns import column_kinds
 from grayzone.store.kinds import A, B, Scale
 from grayzone.store.question import Question
 from grayzone.store.questions import question_ids
-from grayzone.store.responses import Response
+from grayzone.store.response import Response
 from grayzone.store.scores import COLUMN, Score
 from grayzone.store.tags import HAS, UNREAD, TagAnswers
 from grayzone.store.turns import RIVAL

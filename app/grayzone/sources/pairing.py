@@ -14,7 +14,8 @@ from grayzone.sources.pair_rows import parted
 from grayzone.sources.roles import NO_COLUMN, Roles
 from grayzone.sources.table import Table, distinct_names
 from grayzone.store.columns import read_column
-from grayzone.store.responses import FILE_COLUMN, Response, Responses
+from grayzone.store.response import Response
+from grayzone.store.responses import FILE_COLUMN, Responses
 from grayzone.store.source_files import PairColumns
 from grayzone.store.turns import ASSISTANT, TURN_COLUMN, USER, Turn, is_split_by_turn
 from grayzone.strings import counted

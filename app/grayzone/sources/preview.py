@@ -31,7 +31,7 @@ from grayzone.sources.tables.wide import stack_responses
 from grayzone.sources.tag_names import TagNames
 from grayzone.store.identities import DEFAULT_QUESTION
 from grayzone.store.kinds import WHAT_WENT_WRONG
-from grayzone.store.responses import Response
+from grayzone.store.response import Response
 from grayzone.store.source_files import PairColumns
 from grayzone.store.turns import parse_history, with_rival
 from grayzone.strings import counted

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from grayzone.errors import GrayzoneError
 from grayzone.store.annotations import Annotations
 from grayzone.store.database import Database
-from grayzone.store.responses import Response
+from grayzone.store.response import Response
 from grayzone.store.undo import UndoHistory
 
 

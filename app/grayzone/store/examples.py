@@ -9,7 +9,7 @@ from grayzone.store.audits import Audits
 from grayzone.store.database import Database
 from grayzone.store.history import History
 from grayzone.store.joins import JOINED_CELLS
-from grayzone.store.responses import Response
+from grayzone.store.response import Response
 from grayzone.store.steps import IN_FORCE
 from grayzone.store.turns import USER
 from grayzone.strings import counted

@@ -3,9 +3,8 @@
 import hashlib
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cache, cached_property
-from itertools import chain, islice, pairwise, zip_longest
+from functools import cached_property
+from itertools import chain, islice, pairwise
 from typing import overload
 
 import numpy as np
@@ -14,17 +13,15 @@ from grayzone.arrays import Bools, Ints, first_alike
 from grayzone.display import View, displayed, table_of
 from grayzone.errors import GrayzoneError
 from grayzone.store.database import Database
+from grayzone.store.input_cells import InputCells
 from grayzone.store.joins import JOINED_CELLS, Joins
 from grayzone.store.points import NO_TURNS, Transcript
+from grayzone.store.response import Response
 from grayzone.store.row_numbers import checked_row_number, checked_row_numbers
 from grayzone.store.source_files import files_of
-from grayzone.store.texts import PAGE_TEXTS, Texts, numbers_of_texts
+from grayzone.store.texts import Texts, numbers_of_texts, pages
 from grayzone.store.turns import (
     CONVERSATION_COLUMN,
-    RIVAL,
-    USER,
-    Turn,
-    in_order,
     is_split_by_turn,
     parse_history,
     with_rival,
@@ -33,7 +30,6 @@ from grayzone.strings import counted
 
 FILE_COLUMN = "gz_file"
 _MOST_ROWS_KEPT = 2000
-_MOST_CELLS_SHARED = 50_000
 _AT_ROWS = (
     f"SELECT text, cells, {JOINED_CELLS} FROM json_each(?) CROSS JOIN responses "
     "ON row = json_each.value CROSS JOIN points ON point = points.id ORDER BY key"
@@ -44,57 +40,6 @@ class GivenColumn(str):
     """The name of a column that a script passed as a Series. It brings its `cells`, and is never stored."""
 
     cells: list[str]
-
-
-@displayed
-@dataclass(frozen=True)
-class Response:
-    """One row of a project. `cells` holds every column of its input file and every joined one, as text.
-
-    `system` is the system prompt or scenario, and `history` all other turns.
-    """
-
-    row: int
-    text: str
-    prompt: str
-    id: str
-    file: str
-    cells: dict[str, str]
-    system: str = ""
-    history: tuple[Turn, ...] = ()
-
-    @property
-    def turns(self) -> list[Turn]:
-        """The whole transcript in order, the system prompt and the response included."""
-        return self._in_order[0]
-
-    @property
-    def response_at(self) -> int:
-        """The response's place in `turns`."""
-        return self._in_order[1]
-
-    @property
-    def rival(self) -> str | None:
-        """A pair's response B, which is the last of `turns`. `text` is its response A."""
-        return next((turn.content for turn in self.history if turn.after == RIVAL), None)
-
-    @property
-    def first_request(self) -> str:
-        return next((turn.content for turn in self.turns if turn.role == USER), "")
-
-    @cached_property
-    def _in_order(self) -> tuple[list[Turn], int]:
-        return in_order(self.system, self.history, self.prompt, self.text)
-
-    def _brief(self) -> str:
-        return f"row {self.row} of {self.file}, {counted(len(self.turns), 'turn')}: {self.text[:200]!r}"
-
-    def _view(self) -> View:
-        return View([table_of(["role", "content"], [(turn.role, turn.content) for turn in self.turns])])
-
-
-def _pages(total: int) -> Iterator[tuple[int, int]]:
-    return ((start, min(start + PAGE_TEXTS, total)) for start in range(0, total, PAGE_TEXTS))
 
 
 @displayed
@@ -113,6 +58,9 @@ class Responses(Sequence[Response]):
         # The file keeps each response text once, whatever led up to it.
         self.text_of_row: Ints = keys[1::2].copy()
         self.distinct_texts = Texts(database, range(self.text_of_row.max(initial=-1) + 1))
+        self._cells = InputCells(
+            database, self.files, self.file_of_row, self.text_of_row, self.distinct_texts
+        )
         self._pairs = {key: file.pair for key, file in self.files.items() if file.pair}
         self.has_pairs = bool(self._pairs)
         self.noun = "pair" if self.has_pairs else "response"  # What users call a row.
@@ -143,13 +91,13 @@ class Responses(Sequence[Response]):
         return self._response(row, *stored)
 
     def __iter__(self) -> Iterator[Response]:
-        for start, stop in _pages(len(self)):
+        for start, stop in pages(len(self)):
             for row, stored in enumerate(self._read(start, stop), start):
                 yield self._response(row, *stored)
 
     def at(self, rows: Ints) -> Iterator[Response]:
         """Yield these rows, which are read in pages."""
-        for start, stop in _pages(len(rows)):
+        for start, stop in pages(len(rows)):
             page = rows[start:stop].tolist()
             for row, stored in zip(page, self._database.query(_AT_ROWS, json.dumps(page)), strict=True):
                 yield self._response(row, *stored)
@@ -178,36 +126,36 @@ class Responses(Sequence[Response]):
     @cached_property
     def prompts(self) -> list[str]:
         """The prompt of each row."""
-        return self._gather({key: file.prompt_column for key, file in self.files.items()})
+        return self._cells.column({key: file.prompt_column for key, file in self.files.items()})
 
     @cached_property
     def systems(self) -> list[str]:
         """The system prompt of each row."""
-        return self._gather({key: file.system_column for key, file in self.files.items()})
+        return self._cells.column({key: file.system_column for key, file in self.files.items()})
 
     @cached_property
     def histories(self) -> list[str]:
         """Each row's other turns, for `parse_history`. Empty for a single exchange."""
-        cells = self._gather({key: file.history_column for key, file in self.files.items()})
+        cells = self._cells.column({key: file.history_column for key, file in self.files.items()})
         return list(map(with_rival, cells, self.rivals)) if self.has_pairs else cells
 
     @cached_property
     def rivals(self) -> list[str]:
         """Each pair's response B."""
-        return self._gather({key: pair.rival for key, pair in self._pairs.items()})
+        return self._cells.column({key: pair.rival for key, pair in self._pairs.items()})
 
     @cached_property
     def models(self) -> tuple[list[str], list[str]] | None:
         """The models that gave each pair's A and B, if the files name them."""
         if not any(pair.model_a for pair in self._pairs.values()):
             return None
-        of_a = self._gather({key: pair.model_a for key, pair in self._pairs.items()})
-        return of_a, self._gather({key: pair.model_b for key, pair in self._pairs.items()})
+        of_a = self._cells.column({key: pair.model_a for key, pair in self._pairs.items()})
+        return of_a, self._cells.column({key: pair.model_b for key, pair in self._pairs.items()})
 
     @cached_property
     def ids(self) -> list[str]:
         """The input id of each row."""
-        return self._gather({key: file.id_column for key, file in self.files.items()})
+        return self._cells.column({key: file.id_column for key, file in self.files.items()})
 
     @cached_property
     def conversations(self) -> Ints | None:
@@ -253,13 +201,13 @@ class Responses(Sequence[Response]):
             raise GrayzoneError(
                 f"There is no column {name!r}. The columns are: {', '.join(self.all_columns)}."
             )
-        own = self._gather({key: name if name in f.columns else None for key, f in self.files.items()})
+        own = self._cells.column({key: name if name in f.columns else None for key, f in self.files.items()})
         return self.joins.laid_over(name, own)
 
     def cells_of(self, rows: Ints) -> dict[str, list[str]]:
         """Return each input column at these rows. Unlike `column`, it keeps nothing in memory."""
         columns: dict[str, list[str]] = {name: [] for name in self.columns}
-        for start, stop in _pages(len(rows)):
+        for start, stop in pages(len(rows)):
             page = rows[start:stop].tolist()
             stored = self._database.query(_AT_ROWS, json.dumps(page))
             with self._database.reading_content():
@@ -324,7 +272,7 @@ class Responses(Sequence[Response]):
         alike = np.flatnonzero(has_history & (np.bincount(self.text_of_row)[self.text_of_row] > 1))
         sql = "SELECT row, cells FROM json_each(?) JOIN responses ON row = value"
         with self._database.reading_content():
-            for start, stop in _pages(len(alike)):
+            for start, stop in pages(len(alike)):
                 for row, cells in self._database.query(sql, json.dumps(alike[start:stop].tolist())):
                     if (transcript := self._parse(row, "", cells, "{}")[1]).has_turns:
                         # Bare votes have no text, and are not identical for that.
@@ -364,40 +312,6 @@ class Responses(Sequence[Response]):
         file = self.files[int(self.file_of_row[row])]
         input_id = "" if file.id_column is None else cells[file.id_column]
         return Response(row, text, prompt, input_id, file.name, cells, system, parse_history(history))
-
-    @cached_property
-    def _cells(self) -> list[list[str | None]]:
-        """The cells by position, then by row. A list for each row would burden the garbage collector."""
-        width = max((len(file.columns) for file in self.files.values()), default=0)
-        by_position: list[list[str | None]] = [[] for _ in range(width)]
-        # Equal cells share one string, until a column proves to have few repeats.
-        shared: list[dict[str | None, str | None]] = [{} for _ in range(width)]
-        sql = "SELECT cells FROM responses WHERE row >= ? AND row < ? ORDER BY row"
-        with self._database.reading_content():
-            for page in _pages(len(self)):
-                # One call a page is several times faster than one a row.
-                stored = [cells for (cells,) in self._database.query(sql, *page)]
-                if len(rows := json.loads(f"[{','.join(stored)}]")) != len(stored):
-                    raise ValueError("a row's cells are not one list")
-                found = list(zip_longest(*rows, fillvalue=""))
-                for position, (cells, known) in enumerate(zip(by_position, shared, strict=True)):
-                    own = found[position] if position < len(found) else [""] * len(rows)
-                    cells.extend(map(known.setdefault, own, own) if len(known) < _MOST_CELLS_SHARED else own)
-        return by_position
-
-    def _gather(self, column_of_file: dict[int, str | None]) -> list[str]:
-        positions = {
-            key: self.files[key].columns.index(name)
-            for key, name in column_of_file.items()
-            if name is not None
-        }
-        if not positions:
-            return [""] * len(self)
-        gathered, texts = [], cache(lambda: list(self.texts))
-        for row, file in enumerate(self.file_of_row.tolist()):
-            cell = self._cells[positions[file]][row] if file in positions else ""
-            gathered.append(texts()[self.point_of_row[row]] if cell is None else cell)
-        return gathered
 
     def _brief(self) -> str:
         return f"{counted(len(self), self.noun)}, with the columns {', '.join(self.columns)}"

@@ -7,7 +7,7 @@ from dataclasses import asdict, replace
 from grayzone.errors import GrayzoneError
 from grayzone.store.examples import Example
 from grayzone.store.question import Question
-from grayzone.store.responses import Response
+from grayzone.store.response import Response
 from grayzone.store.rubrics import Rubric
 
 

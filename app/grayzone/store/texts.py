@@ -18,6 +18,11 @@ PAGE_TEXTS = 500
 _CHECKSUMS, _FEWEST_CHECKSUMS_KEPT = ("text checksums", "crc32"), 10_000
 
 
+def pages(total: int) -> Iterator[tuple[int, int]]:
+    """Yield the start and stop of each page of a long read."""
+    return ((start, min(start + PAGE_TEXTS, total)) for start in range(0, total, PAGE_TEXTS))
+
+
 class Texts(Sequence[str]):
     """Texts by their numbers in the file. A slice is another such sequence, and reads nothing."""
 

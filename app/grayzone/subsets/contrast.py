@@ -24,7 +24,8 @@ from grayzone.maps.telling import (
 from grayzone.store.columns import read_column
 from grayzone.store.readings.column import Column
 from grayzone.store.readings.reading import ColumnKind
-from grayzone.store.responses import Response, Responses
+from grayzone.store.response import Response
+from grayzone.store.responses import Responses
 from grayzone.store.turns import ASSISTANT, CONVERSATION_COLUMN, parts_of
 from grayzone.subsets.facets import COLUMN_PREFIX, range_facet
 from grayzone.subsets.query import Query

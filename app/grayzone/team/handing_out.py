@@ -18,7 +18,8 @@ from grayzone.store.points import TRANSCRIPT_PARTS
 from grayzone.store.project_format import SUFFIX
 from grayzone.store.question import Question, checked_name
 from grayzone.store.questions import Questions
-from grayzone.store.responses import Response, Responses
+from grayzone.store.response import Response
+from grayzone.store.responses import Responses
 from grayzone.store.source_files import PairColumns, SourceFile
 from grayzone.store.turns import RIVAL
 

@@ -13,7 +13,7 @@ from grayzone.llm.quotes import check_quotes, tagged
 from grayzone.llm.transcripts import fill, transcript_text, what_is_graded, whole_transcript, without_tags
 from grayzone.llm.writer import Writer
 from grayzone.store.debates import JUDGE, Speech
-from grayzone.store.responses import Response
+from grayzone.store.response import Response
 
 NO_DEBATE_OF_TAGS = (
     "A debate is between two classes, but a row may have many tags. To debate one tag, ask it as a question "

@@ -10,7 +10,7 @@ from grayzone.errors import GrayzoneError
 from grayzone.labeling.row_labels import RowLabels
 from grayzone.store.answers import Answers
 from grayzone.store.kinds import Tags
-from grayzone.store.responses import Response
+from grayzone.store.response import Response
 
 
 def likeliest_classes(row_labels: RowLabels, row: int) -> list[str]:

@@ -16,7 +16,7 @@ from grayzone.llm.settings import Llm
 from grayzone.llm.transcripts import fill
 from grayzone.llm.writer import Writer
 from grayzone.store.debates import Speech, who_argued
-from grayzone.store.responses import Response
+from grayzone.store.response import Response
 from grayzone.store.scores import Score
 
 _Debater = TypeVar("_Debater")

@@ -23,7 +23,8 @@ from grayzone.llm.reply import Reply
 from grayzone.llm.transcripts import as_messages, quotable_turns, transcript_text, without_tags
 from grayzone.store.examples import Example
 from grayzone.store.kinds import A, B, Pair, Scale, Tags, kind_named
-from grayzone.store.responses import Response, Responses
+from grayzone.store.response import Response
+from grayzone.store.responses import Responses
 from grayzone.store.rubrics import Rubric
 from grayzone.store.scores import Score
 from grayzone.store.turns import ASSISTANT, Turn

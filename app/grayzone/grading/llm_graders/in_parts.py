@@ -10,7 +10,7 @@ from grayzone.grading.llm_graders.forms import Ask, Attempt, Form
 from grayzone.grading.llm_graders.settings import STATED
 from grayzone.llm.messages import Message, fewest_tokens, message, rough_tokens
 from grayzone.llm.transcripts import as_messages, without_tags
-from grayzone.store.responses import Response
+from grayzone.store.response import Response
 from grayzone.store.scores import Score
 from grayzone.store.turns import SYSTEM, USER
 

@@ -11,7 +11,7 @@ from grayzone.grading.llm_graders.tag_format import TagList
 from grayzone.llm.messages import Message, message
 from grayzone.llm.reply import Reply
 from grayzone.llm.transcripts import fill
-from grayzone.store.responses import Response
+from grayzone.store.response import Response
 
 if TYPE_CHECKING:
     from grayzone.llm.endpoint import Endpoint

@@ -22,7 +22,7 @@ from grayzone.llm.transcripts import (
     whole_transcript,
     without_tags,
 )
-from grayzone.store.responses import Response
+from grayzone.store.response import Response
 
 STANDARD = "standard"
 # A name in single or double braces. Braces around quotation marks are an example of JSON.

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from grayzone.gui.widgets.text import excerpt, one_line
-from grayzone.store.responses import Response
+from grayzone.store.response import Response
 from grayzone.store.turns import is_split_by_turn, parts_of
 
 NO_TEXT = "This vote came without text"

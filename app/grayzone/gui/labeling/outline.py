@@ -7,7 +7,7 @@ from re import Pattern
 from grayzone.gui.labeling.gist import is_conversation
 from grayzone.gui.labeling.markdown import MARKUP
 from grayzone.gui.labeling.pieces import Piece, Place, pieces_of_turn
-from grayzone.store.responses import Response
+from grayzone.store.response import Response
 from grayzone.store.turns import ASSISTANT, SYSTEM, USER
 from grayzone.subsets.patterns import Sought
 

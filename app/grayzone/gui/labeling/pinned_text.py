@@ -8,7 +8,7 @@ from grayzone.gui.labeling.blocks import as_typed
 from grayzone.gui.labeling.typesetter import Typesetter
 from grayzone.gui.widgets.parts import column, named
 from grayzone.gui.widgets.text import excerpt, plain_label
-from grayzone.store.responses import Response
+from grayzone.store.response import Response
 from grayzone.store.rubrics import Rubric
 
 _MOST_CHARACTERS = 20_000

@@ -15,7 +15,7 @@ from grayzone.gui.labeling.pieces import Place
 from grayzone.gui.labeling.transcript import Transcript
 from grayzone.gui.widgets.parts import column, panel, row
 from grayzone.gui.widgets.text import plain_label
-from grayzone.store.responses import Response
+from grayzone.store.response import Response
 from grayzone.subsets.patterns import Sought
 
 _MOST_FOR_REQUEST = 0.35

@@ -16,7 +16,7 @@ from grayzone.gui.labeling.pieces import Piece, Place
 from grayzone.gui.labeling.typesetter import PROSE_SCALE
 from grayzone.gui.widgets import theme
 from grayzone.gui.widgets.parts import button
-from grayzone.store.responses import Response
+from grayzone.store.response import Response
 from grayzone.subsets.patterns import Sought
 
 _MARGIN = 10

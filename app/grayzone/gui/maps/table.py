@@ -24,7 +24,7 @@ from grayzone.project.grader_views import GraderViews
 from grayzone.project.notes import NoteCalls
 from grayzone.project.queries import Queries
 from grayzone.store.kinds import Tags
-from grayzone.store.responses import Response
+from grayzone.store.response import Response
 from grayzone.store.turns import is_split_by_turn
 from grayzone.strings import counted, is_right_to_left
 from grayzone.subsets import facets

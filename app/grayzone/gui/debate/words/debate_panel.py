@@ -18,7 +18,7 @@ from grayzone.gui.widgets.parts import button, column, named, panel, row
 from grayzone.gui.widgets.text import ElidedLabel
 from grayzone.llm.quotes import without_open_quote
 from grayzone.store.debates import JUDGE, Speech, who_argued
-from grayzone.store.responses import Response
+from grayzone.store.response import Response
 
 
 class DebatePanel(QWidget):
