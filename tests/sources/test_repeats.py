@@ -22,7 +22,7 @@ def start(tmp_path):
         (LOG[:100], 0),
         (LOG[70:150], 50),
         (LOG[::-1], 100),
-        (LOG[:100].assign(judge="fine", score="4.0"), 0),
+        (LOG[:100].assign(judge="fine", score="4.0", **{"judge.model": "j"}), 0),
         (LOG[:100].rename(columns={"response": "completion"}), 0),
     ],
     ids=["copy", "overlap", "grown", "more columns", "renamed column"],
@@ -40,11 +40,12 @@ def test_many_repeats_need_a_word(start, tmp_path, rows, new):
     "rows",
     [
         LOG[:100].assign(model="other"),
+        LOG[:100].assign(llm="other"),
         LOG[:100].assign(prompt=LOG.prompt + "?"),
         LOG[:100].assign(response=[*LOG.response[:80], *["No."] * 20]),
         LOG[98:],
     ],
-    ids=["another model", "other prompts", "another run", "a few"],
+    ids=["another model", "another llm", "other prompts", "another run", "a few"],
 )
 def test_other_rows_go_in_unasked(start, rows):
     assert start.add_files(rows) == len(rows)

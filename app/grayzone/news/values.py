@@ -9,6 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from grayzone.errors import GrayzoneError
+from grayzone.sources.names import is_llm_column
 from grayzone.store.cache import ArrayCache
 from grayzone.store.database import Database
 from grayzone.store.readings.reading import ColumnKind, Reading
@@ -47,13 +48,9 @@ def new_values(
         unseen = [value for value in rows_of if digest(value) not in known[column]]
         if column in (SAMPLE_COLUMN, ORIGIN_COLUMN):
             continue
-        if unseen and (_names_llms(column) or (len(unseen) <= _MOST_NEW and _is_category(column, rows_of))):
+        if unseen and (is_llm_column(column) or (len(unseen) <= _MOST_NEW and _is_category(column, rows_of))):
             found += [NewValue(column, value, len(rows_of[value]), rows_of[value]) for value in unseen]
-    return sorted(found, key=lambda each: (not _names_llms(each.column), -each.count))
-
-
-def _names_llms(column: str) -> bool:
-    return column.casefold().rpartition(".")[2] in ("model", "model_name", "model_id", "llm")
+    return sorted(found, key=lambda each: (not is_llm_column(each.column), -each.count))
 
 
 def _is_category(column: str, rows_of: dict[str, list[int]]) -> bool:

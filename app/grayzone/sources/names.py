@@ -66,6 +66,13 @@ def names_an_llm(word: str) -> bool:
     return word.rstrip("0123456789o") in LLM_WORDS
 
 
+def is_llm_column(name: str) -> bool:
+    """Return whether a column says which LLM replied. `judge.model` says which one graded."""
+    own = singular_words(name.rpartition(".")[2])
+    is_named = own in (("model",), ("model", "name"), ("model", "id"), ("llm",))
+    return is_named and JUDGE_WORDS.isdisjoint(singular_words(name))
+
+
 def is_identifier(cell: str) -> bool:
     """Return whether a cell is a model's name, an id, a time or an address, which nobody says as a reply."""
     return bool(_IDENTIFIER.fullmatch(cell)) or (len(cell) < 20 and cell.casefold() in _MODELS)

@@ -12,6 +12,7 @@ import numpy as np
 from grayzone.arrays import Ints
 from grayzone.sources.exports.writing import is_export_column
 from grayzone.sources.input_table import Input
+from grayzone.sources.names import is_llm_column
 from grayzone.sources.roles import Roles, plain_name, require_response
 from grayzone.store.points import NO_TURNS
 from grayzone.store.responses import FILE_COLUMN, Responses
@@ -155,7 +156,7 @@ class Overlaps:
         """Note the rows of `run` that repeat, and return how many distinct ones if they are a large share."""
         assert run.source is not None
         # A file may gain a column of scores and be the same. One that names its model speaks of that model.
-        models = {name for name in run.others ^ other.others if plain_name(name) in ("model", "model_name")}
+        models = set(filter(is_llm_column, run.others ^ other.others))
         shared = tuple(
             sorted(x for x in run.others & other.others | models if plain_name(x) not in self._opinions)
         )
