@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from grayzone.arrays import Ints
+from grayzone.arrays import Ints, fixed_sample
 from grayzone.display import displayed
-from grayzone.news.growth import Growth, grown_regions, stock_replies
+from grayzone.news.growth import Growth, growths
 from grayzone.news.unread import Unread, unread_by
 from grayzone.news.values import NewValue, new_values
 from grayzone.store.imports import imports_of
@@ -75,13 +75,13 @@ def find_news(
     imports = [each for each in imports_of(scores.database) if each.addition < since]
     starts = sorted({0, *(each.addition for each in imports)})
     new, before = list(responses.at(np.array(rows))), list(responses.at(_rows_before(starts, since)))
-    replies = stock_replies(new, before)
+    replies, regions = growths(new, before)
     return replace(
         news,
         values=new_values(responses, scores.database, new, starts),
         trend_by=_period(responses, new) or FILE_COLUMN,
         stock_replies=replies,
-        regions=grown_regions(new, before, {each.name for each in replies}),
+        regions=regions,
         graders=unread_by(graders, informing, new, responses, scores),
     )
 
@@ -101,5 +101,4 @@ def _period(responses: Responses, new: Sequence[Response]) -> str:
 def _rows_before(starts: list[int], since: int) -> Ints:
     """Return a sample of the rows that the new ones are compared with."""
     first = max(0, min(starts[-_ADDITIONS_BEFORE:][0], since - _FEWEST_BEFORE))
-    size = min(since - first, _MOST_READ_BEFORE)
-    return first + np.sort(np.random.default_rng(0).choice(since - first, size, replace=False))
+    return first + fixed_sample(since - first, _MOST_READ_BEFORE)

@@ -8,7 +8,9 @@ from itertools import islice
 import numpy as np
 
 from grayzone.maps.regions import opening_of, subjects_of
+from grayzone.maps.stock_replies import stock_form
 from grayzone.maps.telling import OPENINGS, SUBJECTS, PhraseIndex, chance_of, overlap
+from grayzone.maps.vocabulary import learn_vocabulary
 from grayzone.store.response import Response
 
 REPLY, OPENING, SUBJECT = "reply", "opening", "subject"
@@ -43,24 +45,38 @@ class Growth:
         return f"{said if name else 'Empty reply'}, {shares}."
 
 
-def stock_replies(new: Sequence[Response], before: Sequence[Response]) -> list[Growth]:
+def growths(new: Sequence[Response], before: Sequence[Response]) -> tuple[list[Growth], list[Growth]]:
+    """Return the stock replies that have grown, and the regions that have grown apart from those."""
+    texts = [reply for row in (*before, *new) for reply in _replies(row)]
+    vocabulary = learn_vocabulary(texts)
+    form_of = {text: stock_form(text, vocabulary) for text in set(texts)}
+    replies = _stock_replies(new, before, form_of)
+    forms = {form_of[each.name] for each in replies}
+    return replies, _grown_regions(new, before, {text for text, form in form_of.items() if form in forms})
+
+
+def _stock_replies(
+    new: Sequence[Response], before: Sequence[Response], form_of: dict[str, bytes]
+) -> list[Growth]:
     """Return the replies that many new rows have, and that were at most half as common before."""
-    rows_of, earlier = defaultdict(list), Counter(reply for row in before for reply in _replies(row))
+    earlier = Counter(form for row in before for form in {form_of[reply] for reply in _replies(row)})
+    said: defaultdict[bytes, dict[int, str]] = defaultdict(dict)
     for row in new:
         for reply in _replies(row):
-            rows_of[reply].append(row.row)
-    common = [x for x, rows in rows_of.items() if len(rows) >= max(_FEWEST_ALIKE, _STOCK_SHARE * len(new))]
+            said[form_of[reply]].setdefault(row.row, reply)
+    fewest = max(_FEWEST_ALIKE, _STOCK_SHARE * len(new))
+    common = {form: by_row for form, by_row in said.items() if len(by_row) >= fewest}
     found = []
-    for reply in common:
-        count = np.array(len(rows_of[reply]))
-        chance = chance_of(count, count + earlier[reply], len(new), len(new) + len(before))
-        each = Growth(REPLY, reply, int(count) / len(new), earlier[reply] / len(before), rows_of[reply])
-        if chance * len(common) <= _FALSE_ALARMS and each.share >= _STOCK_GROWTH * each.share_before:
-            found.append(each)
+    for form, by_row in common.items():
+        count, variants = np.array(len(by_row)), Counter(by_row.values())
+        chance = chance_of(count, count + earlier[form], len(new), len(new) + len(before))
+        share, share_before = len(by_row) / len(new), earlier[form] / len(before)
+        if chance * len(common) <= _FALSE_ALARMS and share >= _STOCK_GROWTH * share_before:
+            found.append(Growth(REPLY, variants.most_common(1)[0][0], share, share_before, list(by_row)))
     return sorted(found, key=lambda each: -each.share)[:_MOST_REPLIES]
 
 
-def grown_regions(
+def _grown_regions(
     new: Sequence[Response], before: Sequence[Response], stock: Collection[str]
 ) -> list[Growth]:
     """Return the openings and subjects that have grown, apart from the `stock` replies.

@@ -12,14 +12,13 @@ import pyarrow.compute as pc
 from grayzone.arrays import Bools, Ints
 from grayzone.labeling.applying.applied import Repeated
 from grayzone.labeling.model.crowds import FEWEST_IN_CROWD
+from grayzone.maps.stock_replies import stock_form
 from grayzone.maps.vocabulary import Vocabulary
 
 _COMMON_SHARE, _FEWEST_COMMON_ROWS = 0.01, 5
 # A stock reply is this many times as common as the average one, so a log of copies keeps its labels.
 _TIMES_THE_AVERAGE = 5
 _LEAST_STOCK_SHARE, _SURELY_STOCK_SHARE = 0.0001, 0.05
-# A short reply stays the same with another name or number in it. Masking long ones would take too long.
-_LONGEST_MASKED, _MOST_SHARE_MASKED = 300, 0.2
 _BUCKETS = 2**21
 _CHARACTERS_KEPT = 200
 
@@ -36,12 +35,7 @@ class Replies(NamedTuple):
 
 def keys_of(texts: Sequence[str], is_new: Bools, vocabulary: Vocabulary) -> Ints:
     def key(text: str) -> int:
-        if len(text) > _LONGEST_MASKED:
-            content = text.strip().encode().translate(None, b"0123456789")
-        else:
-            masked = vocabulary.masked(text)
-            is_legible = masked and masked.count("??") <= _MOST_SHARE_MASKED * (masked.count(" ") + 1)
-            content = (masked if is_legible else text.strip()).encode()
+        content = stock_form(text, vocabulary)
         return int.from_bytes(blake2b(content, digest_size=7).digest()) if content else 0
 
     by_text = {text: key(text) for text in set(texts)}
