@@ -107,6 +107,15 @@ def test_a_log_that_gives_no_rows_is_named(weekly, logs, capsys):
     assert main(["add", str(weekly.path)]) == 0
 
 
+@pytest.mark.parametrize("is_named", [False, True])
+def test_a_log_that_gives_no_rows_is_named_beside_one_that_gives_some(weekly, logs, is_named):
+    week(2).rename(columns={"response": "said"}).to_csv(logs / "w2.csv", index=False)
+    week(3).to_csv(logs / "w3.csv", index=False)
+    with pytest.raises(GrayzoneError, match=r"Added 120 rows\. Took no rows from w2\.csv"):
+        weekly.add_files(logs if is_named else None)
+    assert len(weekly.responses) == 240
+
+
 def test_settings_and_scores_beside_the_logs_are_no_error(logs, tmp_path):
     def write(number):
         week(number).to_csv(logs / f"w{number}.csv", index=False)
@@ -156,6 +165,14 @@ def test_the_command_names_a_new_llm_a_stock_reply_and_grown_regions(weekly, log
         ("refunds", 0.25),
     ]
     assert [x.rows for x in weekly.news().findings[2:]] == [[*range(150, 180)], [*range(180, 210)]]
+
+
+def test_a_stock_reply_is_one_whatever_its_ticket_number(weekly):
+    new = week(2)
+    new.loc[:29, "response"] = [f"{STOCK} Your ticket is {9000 + row}." for row in range(30)]
+    weekly.add_files(new)
+    (found,) = weekly.news().findings
+    assert (found.kind, found.rows) == ("reply", list(range(120, 150)))
 
 
 def test_an_llm_that_returns_is_not_new_and_old_weeks_are_not_read_again(weekly, monkeypatch):

@@ -17,7 +17,11 @@ class GrayzoneError(Exception):
 
 
 class LogsLeftOut(GrayzoneError):
-    """A folder has new files that may be logs, and that gave no rows."""
+    """A folder has new files that may be logs, and that gave no rows. The `added` rows are kept."""
+
+    def __init__(self, message: str, added: int = 0) -> None:
+        super().__init__(message)
+        self.added = added
 
 
 class ProjectReplaced(GrayzoneError):

@@ -42,6 +42,13 @@ def drop(app, path):
     return dialog
 
 
+def test_a_log_that_gives_no_rows_is_named_beside_the_new_week(app, weeks):
+    weeks().with_name("odd.csv").write_text("seed,heat\n1,0.7\n")
+    app.press("F5")
+    assert "New model: <b>gamma</b>, in 60 rows." in news_of(app)
+    assert "Took no rows from odd.csv" in app.workspace.message.text()
+
+
 def test_a_key_takes_the_week_and_a_button_audits_it_and_ends_on_the_trend(app, weeks):
     app.press("F5")
     app.wait(lambda: "Nothing is new" in app.workspace.message.text())

@@ -4,6 +4,7 @@ import argparse
 
 from grayzone.cli.arguments import add_json, add_project, add_reading, open_project, reading_settings
 from grayzone.cli.terminal import print_json, print_remarks, printable
+from grayzone.errors import LogsLeftOut
 from grayzone.strings import counted
 
 
@@ -14,11 +15,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from grayzone.project.imports import Imports
-
     with open_project(options.project, options.question) as project:
-        earlier = len(project.responses.files)
-        added = project.add_files(options.files or None, **reading_settings(options))
+        earlier, left_out = len(project.responses.files), None
+        try:
+            added = project.add_files(options.files or None, **reading_settings(options))
+        except LogsLeftOut as error:
+            added, left_out = error.added, error
         print_remarks(list(project.responses.files.values())[earlier:])
         news = project.news(len(project.responses) - added)
         if options.json:
@@ -27,5 +29,5 @@ def run(options: argparse.Namespace) -> None:
             print(f"Added {counted(added, news.noun)} to {options.project}.")
             for line in [news.headline, *news.findings, *news.graders]:
                 print(printable(str(line)))
-        imports = Imports.of(project)
-        imports.check_none_left_out(options.files or imports.folders())
+        if left_out:
+            raise left_out

@@ -20,7 +20,7 @@ from grayzone.sources.removing import Removal
 from grayzone.sources.revisiting import Revisit, adopt_folders, checked_folders, own_folders, record_no_logs
 from grayzone.store.database import Database
 from grayzone.store.imports import imports_of
-from grayzone.strings import storable
+from grayzone.strings import counted, storable
 
 if TYPE_CHECKING:
     from grayzone.news.finding import News
@@ -52,9 +52,9 @@ class Imports(CallGroup):
 
         What is left out is chosen as it was for the project's earlier files. Where many rows are in the
         project already, `repeats` must say whether to "skip" or "keep" them. A folder gives only what is new.
-        Without `files`, that is the folder that the project was made from.
+        Without `files`, that is the folder that the project was made from. A new file in a folder that
+        gives no rows is an error, which is raised once the others' rows are in.
         """
-        takes_new = files is None
         files = checked_folders(self._contents.database) if files is None else files
         told = Choices.of(
             response=response,
@@ -84,8 +84,8 @@ class Imports(CallGroup):
                     database, inputs, question, graders=named, reference=reference, repeats=repeats
                 )
         remember_folders(database, files, before)
-        if takes_new and not added:
-            self.check_none_left_out(self.folders())
+        if not isinstance(files, Preview):
+            _check_none_left_out(database, _paths_among(files), added)
         return added
 
     def news(self, since: int | None = None) -> "News":
@@ -104,15 +104,6 @@ class Imports(CallGroup):
     def folders(self) -> list[Path]:
         """Return the folders that the project takes new files from."""
         return own_folders(self._contents.database)
-
-    def check_none_left_out(self, folders: Sequence[Path]) -> None:
-        """Refuse if files in these folders gave no rows, since one may be a log in a new shape."""
-        if names := [storable(x.name) for x in left_out_in(folders, Revisit(self._contents.database))]:
-            raise LogsLeftOut(
-                f"Took no rows from {', '.join(names[:5])}{', …' if names[5:] else '.'} Add a log by its "
-                "name and say which column is the response, join scores as columns, and move anything else "
-                "out of the folder."
-            )
 
     def remove_file(self, name: AnyPath | Sequence[AnyPath]) -> int:
         """Remove the file or files added last, with their labels and scores, and return how many rows went.
@@ -152,15 +143,27 @@ def inputs_of(files: Sources | Preview, told: Choices, remembered: Remembered | 
 
 def remember_folders(database: Database, files: Sources | Preview, before: Revisit | None = None) -> None:
     """Adopt the folders among `files`. A new folder's files that gave no rows are noted as no logs."""
-    sources = files.paths if isinstance(files, Preview) else files
-    paths = [
-        Path(x)
-        for x in (sources if isinstance(sources, list | tuple) else [sources])
-        if isinstance(x, str | PathLike)
-    ]
+    paths = _paths_among(files.paths if isinstance(files, Preview) else files)
     adopt_folders(database, paths)
     fresh = [path for path in paths if not (before and before.knows(path))]
     record_no_logs(database, left_out_in(fresh, Revisit(database)))
+
+
+def _paths_among(sources: Sources) -> list[Path]:
+    each = sources if isinstance(sources, list | tuple) else [sources]
+    return [Path(source) for source in each if isinstance(source, str | PathLike)]
+
+
+def _check_none_left_out(database: Database, paths: Sequence[Path], added: int) -> None:
+    """Raise if files in the folders among `paths` gave no rows, since one may be a log in a new shape."""
+    if names := [storable(x.name) for x in left_out_in(paths, Revisit(database))]:
+        taken = f"Added {counted(added, 'row')}. " if added else ""
+        raise LogsLeftOut(
+            f"{taken}Took no rows from {', '.join(names[:5])}{', …' if names[5:] else '.'} Add a log by its "
+            "name and say which column is the response, join scores as columns, and move anything else "
+            "out of the folder.",
+            added,
+        )
 
 
 def listed(names: str | Sequence[str] | None) -> list[str]:

@@ -13,9 +13,11 @@ from grayzone.gui.window.actions import Actions
 from grayzone.project.imports import Imports
 from grayzone.sources.opening import SUFFIXES
 
+_ADDED = "Added the responses. Your labels are kept."
+
 
 class AddCommands(QObject):
-    added = Signal()
+    added = Signal(str)  # With what to say.
     joined = Signal(str)  # With what to say of the columns.
     new_project_asked = Signal(list)  # With the files that were dropped.
 
@@ -30,6 +32,10 @@ class AddCommands(QObject):
             take_new=self._take_new,
         )
 
+    @property
+    def busy(self) -> bool:
+        return self._task.busy
+
     def preview(self, paths: list[Path], *, dropped: bool = False) -> None:
         """Show files before they are added. Dropped ones may be meant for a project of their own."""
         from grayzone.gui.sources.import_dialog import ImportDialog
@@ -41,7 +47,7 @@ class AddCommands(QObject):
         if paths:
             instead = [button("New project instead", start_anew)] if dropped else []
             dialog = ImportDialog(self._parent, paths, self._session.project, instead)
-            dialog.created.connect(self.added)
+            dialog.created.connect(lambda: self.added.emit(_ADDED))
             dialog.open()
 
     def _add_folder(self) -> None:
@@ -64,11 +70,15 @@ class AddCommands(QObject):
         if not (folders := imports.folders()):
             return self._add_folder()
 
-        def take() -> str:
+        def take() -> tuple[int, str]:
             try:
-                return "" if imports.add_files() else f"Nothing is new in {', '.join(map(str, folders))}."
+                added = imports.add_files()
             except LogsLeftOut as error:
-                return str(error)
+                return error.added, str(error)
+            return added, _ADDED if added else f"Nothing is new in {', '.join(map(str, folders))}."
+
+        def show(added: int, message: str) -> None:
+            (self.added.emit if added else say)(message)
 
         def ask(error: Exception) -> None:
             say("")
@@ -78,4 +88,4 @@ class AddCommands(QObject):
 
         if not self._task.busy:
             say("Taking what is new…")
-            self._task.run(take, lambda nothing: say(nothing) if nothing else self.added.emit(), ask)
+            self._task.run(take, lambda taken: show(*taken), ask)

@@ -127,7 +127,7 @@ class Workspace(QWidget):
         self.banner.hide()
         self.adding, self.news = AddCommands(self, self.session, commands), NewsPanel(self.session)
         self.adding.added.connect(self._take_added)
-        self.adding.joined.connect(self._take_columns)
+        self.adding.joined.connect(self._reopen_if_grown)
         self._follow_news()
         self.setLayout(column(self.banner, self.news, (self.tabs, 1), status, spacing=0))
         commands.bind(
@@ -283,7 +283,7 @@ class Workspace(QWidget):
             self.session.remember("compares", "yes")
 
     def _ask_to_reopen(self) -> None:
-        if self.runs.job.running or QApplication.activeModalWidget() is not None:
+        if self.runs.job.running or self.adding.busy or QApplication.activeModalWidget() is not None:
             return
         if self.session.was_replaced:
             self.outdated.emit(
@@ -367,15 +367,15 @@ class Workspace(QWidget):
         if set(self.rate_choices.columns) <= set(self.session.responses.all_columns):
             self.rate_choices.group_by((news.trend_by,))
 
-    def _take_columns(self, message: str) -> None:
+    def _reopen_if_grown(self, message: str) -> None:
         self.note(message)
         if self.session.responses.outgrown:
             self.session.is_outdated = True
             self.outdated.emit(message)
 
-    def _take_added(self) -> None:
+    def _take_added(self, message: str) -> None:
         self.added_files = True
-        self.outdated.emit("Added the responses. Your labels are kept.")
+        self._reopen_if_grown(message)
 
     def _set_labeler(self) -> None:
         project = self.session.project
