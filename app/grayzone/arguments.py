@@ -57,6 +57,8 @@ def conformed(parameter: Parameter, value: Any) -> Any:
     """Return a value as the parameter's annotation has it, or refuse it. None stands for an empty default."""
     name, hint = parameter.name, parameter.annotation
     if parameter.kind == Parameter.VAR_KEYWORD:
+        if unknown := value.keys() - get_args(hint)[0].__annotations__:
+            raise TypeError(f"got an unexpected keyword argument {min(unknown)!r}")
         paths = {key: Parameter(key, Parameter.KEYWORD_ONLY, annotation=str | None) for key in value}
         return {key: conformed(paths[key], each) for key, each in value.items()}
     if isinstance(value, str) and "\0" in value and "PathLike" in str(hint):

@@ -4,6 +4,8 @@ import unicodedata
 from collections import Counter
 from hashlib import blake2b
 
+# What is shown for an empty value of a column.
+NO_VALUE = "(empty)"
 # Thai, Lao, Myanmar, Khmer, kana and Han put no spaces between words, so each character is a token.
 UNSPACED = (
     "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f"

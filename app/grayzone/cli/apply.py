@@ -12,7 +12,7 @@ from grayzone.cli.terminal import (
     printable,
 )
 from grayzone.errors import GrayzoneError
-from grayzone.strings import counted
+from grayzone.strings import NO_VALUE, counted
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -80,7 +80,7 @@ def run(options: argparse.Namespace) -> None:
     if applied.groups:
         print()
         counts = {
-            name or "(empty)": (
+            name or NO_VALUE: (
                 x.rows,
                 *(x.labels[label] for label in applied.labels),
                 x.empty + x.stock,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from grayzone.labeling.row_labels import UNKNOWN
-from grayzone.strings import counted, taken_on_trust
+from grayzone.strings import NO_VALUE, counted, taken_on_trust
 from grayzone.team.overview import disputes_in_words
 
 ROWS, PROMPTS = OVER = ("rows", "prompts")
@@ -218,7 +218,7 @@ class Basis:
         if self.beyond:
             said.append(f"No audit covers {counted(self.beyond, 'unread row')}{_AUDIT_AGAIN}.")
         if thin := self.thin_groups:
-            named = ", ".join(name or "(empty)" for name in thin)
+            named = ", ".join(name or NO_VALUE for name in thin)
             which = counted(len(thin), "group") if len(thin) > _MOST_GROUPS_NAMED else named
             said.append(f"The audit has read too little of {which} for a useful interval.")
         return said

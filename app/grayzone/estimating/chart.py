@@ -10,11 +10,12 @@ from itertools import groupby
 from math import ceil, floor, log10
 from typing import NamedTuple
 
-from grayzone.estimating.units import ROUNDING, Unit
-from grayzone.stats.intervals import Estimate
+from grayzone.estimating.units import Unit
+from grayzone.stats.intervals import ROUNDING, Estimate
 from grayzone.store.readings.times import read_period
 
 FIGURE_COLOR = "#0072B2"
+TOGETHER_COLOR = "#888888"
 _LEFT, _RIGHT = 250, 530
 _NAME_CHARACTERS, _NAME_LINES = 32, 3
 _LINE_HEIGHT, _GAP = 15, 10
@@ -37,7 +38,7 @@ class Dot(NamedTuple):
 
     @property
     def has_interval(self) -> bool:
-        return self.is_measured and self.figure.high - self.figure.low > ROUNDING
+        return self.is_measured and self.figure.has_width
 
     @property
     def rank(self) -> str:

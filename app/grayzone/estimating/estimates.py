@@ -276,23 +276,9 @@ class Estimator:
         return part.means(groups, rate_of(part.row_labels.answers, NO if counted[-1] else YES), over)
 
     def rates(self, by: By = None, together: Sequence[str] = ()) -> pd.DataFrame:
-        groups = self.groups(by)
-        means = self.means(groups, class_rates(self.row_labels.answers, together))
-        names = means.measures.names
-        frame = pd.DataFrame(
-            {
-                "group": [group for group in groups.names for _ in names],
-                "label": names * len(groups.values),
-                "rate": means.values.ravel(),
-                "low": means.ends[0].ravel(),
-                "high": means.ends[1].ravel(),
-                "n": groups.sizes.repeat(len(names)),
-                "corrected": means.each_corrected.ravel(),
-                **group_columns(groups, len(names)),
-            }
-        )
-        frame.attrs["remarks"] = self.remarks(groups)
-        return frame
+        groups, measures = self.groups(by), class_rates(self.row_labels.answers, together)
+        labels = {"label": measures.names * len(groups.values)}
+        return self._frame(groups, labels | self.means(groups, measures).columns("rate"), len(measures.names))
 
     def mean_ratings(self, by: By = None) -> pd.DataFrame:
         if not isinstance(self.row_labels.answers.kind, Scale):
@@ -300,18 +286,12 @@ class Estimator:
                 "Means need a question with a scale, as in “scale 1-5: How coherent is it?” "
                 "If its classes are numbers, rename the question so."
             )
-        means = self.means(groups := self.groups(by))
-        frame = pd.DataFrame(
-            {
-                "group": groups.names,
-                "mean": means.values[:, 0],
-                "low": means.ends[0, :, 0],
-                "high": means.ends[1, :, 0],
-                "n": groups.sizes,
-                "corrected": means.corrected,
-                **group_columns(groups, 1),
-            }
-        )
+        groups = self.groups(by)
+        return self._frame(groups, self.means(groups).columns("mean"))
+
+    def _frame(self, groups: Groups, figures: dict[str, Any], lines_each: int = 1) -> pd.DataFrame:
+        names = [name for name in groups.names for _ in range(lines_each)]
+        frame = pd.DataFrame({"group": names, **figures, **group_columns(groups, lines_each)})
         frame.attrs["remarks"] = self.remarks(groups)
         return frame
 

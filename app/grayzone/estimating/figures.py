@@ -11,13 +11,13 @@ from grayzone.arrays import Ints
 from grayzone.errors import GrayzoneError
 from grayzone.estimating.estimates import Estimator
 from grayzone.estimating.groups import By, columns_of, grouping_columns
-from grayzone.estimating.matchups import Matchups, win_rates
+from grayzone.estimating.matchups import Matchups, left_out_in_words, longer_in_words, win_rates
 from grayzone.estimating.ranking import ranking
 from grayzone.estimating.units import PERCENT, Unit, unit_of, win_rate_cell
 from grayzone.stats.intervals import Estimate
 from grayzone.store.kinds import Pair, Scale
+from grayzone.strings import NO_VALUE
 
-NO_VALUE = "(empty)"
 Record = dict[Any, Any]
 
 
@@ -131,17 +131,11 @@ class WinRates(Figures):
 
     @property
     def remark(self) -> str:
-        longer = self.longer_wins
-        return (
-            f"The longer reply wins {PERCENT.words(longer)} of the time, with a tie as half."
-            if longer
-            else ""
-        )
+        return longer_in_words(self.longer_wins)
 
     @property
     def left_out(self) -> str:
-        count = len(self.estimator.subset) - len(self._matchups.rows)
-        return f"Pairs that do not name two different models are left out: {count:,}." * bool(count)
+        return left_out_in_words(self.estimator, self._matchups)
 
     @cached_property
     def standings(self) -> list[str]:
@@ -196,10 +190,8 @@ class WinRates(Figures):
 
     @cached_property
     def _strata(self) -> tuple[dict[str, int], Ints]:
-        groups = self.estimator.groups(self.by)
-        return {name: at for at, name in enumerate(groups.names)}, groups.strata(
-            len(self.estimator.responses)
-        )
+        groups, row_count = self.estimator.groups(self.by), len(self.estimator.responses)
+        return {name: at for at, name in enumerate(groups.names)}, groups.strata(row_count)
 
 
 def figures_for(estimator: Estimator, by: By) -> MeanRatings | WinRates | None:

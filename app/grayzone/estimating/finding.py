@@ -10,14 +10,15 @@ import pandas as pd
 from grayzone.display import View, displayed
 from grayzone.errors import GrayzoneError
 from grayzone.estimating.chart import FIGURE_COLOR, Chart, Dot
-from grayzone.estimating.figures import NO_VALUE, MeanRatings, WinRates, figure_in
+from grayzone.estimating.figures import MeanRatings, WinRates, figure_in
 from grayzone.estimating.groups import columns_of
 from grayzone.estimating.ranking import STRENGTH, ranking
 from grayzone.estimating.summary import Summary
 from grayzone.estimating.tag_rates import TagRates
 from grayzone.estimating.trend import Trend
-from grayzone.estimating.units import PERCENT, ROUNDING, Unit
-from grayzone.stats.intervals import Estimate
+from grayzone.estimating.units import PERCENT, Unit
+from grayzone.stats.intervals import ROUNDING, Estimate
+from grayzone.strings import NO_VALUE
 
 _MOST_NAMED = 3
 _MOST_DOTS = 100
@@ -35,21 +36,19 @@ class Finding(NamedTuple):
 class Report(Summary):
     """A summary that shows itself as its page opens: with the conclusion, the charts and the rates."""
 
-    together: Sequence[str] = ()
-
     def _brief(self) -> str:
         foremost = self.comparison or self
-        said = [findings(self, self.together)[0].conclusion, str(foremost.subset), foremost.caveat]
+        said = [findings(self)[0].conclusion, str(foremost.subset), foremost.caveat]
         return " ".join(filter(None, said))
 
     def _view(self) -> View:
         table = own.table() if (own := self.figures or self.tags) else self.rate_table()
-        return View([table], [each.chart for each in findings(self, self.together)])
+        return View([table], [each.chart for each in findings(self)])
 
 
-def findings(summary: Summary, together: Sequence[str]) -> list[Finding]:
+def findings(summary: Summary) -> list[Finding]:
     """Return what the report shows, foremost first: a comparison, a trend, a ranking or all rows' figures."""
-    comparison, group_count = summary.comparison, len(summary.groups)
+    comparison, group_count, together = summary.comparison, len(summary.groups), columns_of(summary.together)
     found = [Finding(comparison.conclusion, comparison.chart(_colors(summary)))] if comparison else []
     if summary.trend:
         return [*found, *_of_trend(summary.trend, summary)]
@@ -57,8 +56,8 @@ def findings(summary: Summary, together: Sequence[str]) -> list[Finding]:
         found.append(_of_figures(summary.figures))
     if summary.tags:
         found.append(_of_tags(summary.tags))
-    if group_count > (2 if comparison else 1) and (len(columns_of(together)) > 1 or not summary.figures):
-        of = columns_of(together) or [_foremost_class(summary)]
+    if group_count > (2 if comparison else 1) and (len(together) > 1 or not summary.figures):
+        of = together or [_foremost_class(summary)]
         try:
             frame = ranking(summary.estimator, summary.by, of)
         except GrayzoneError:

@@ -1,6 +1,6 @@
 """Pairs as games between models: who met whom, and how often each won."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -10,8 +10,10 @@ from grayzone.arrays import Bools, Floats, Ints
 from grayzone.errors import GrayzoneError
 from grayzone.estimating.estimates import Estimator
 from grayzone.estimating.groups import SEPARATOR, By, Groups
+from grayzone.estimating.units import PERCENT
 from grayzone.stats.intervals import Estimate
 from grayzone.store.kinds import A, B, Pair
+from grayzone.subsets.pairs import longer_sides
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,11 +79,7 @@ def win_rates(estimator: Estimator, by: By = None) -> pd.DataFrame:
         {
             "first": [each[-2] for each in values],
             "second": [each[-1] for each in values],
-            "rate": means.values[:, 0],
-            "low": means.ends[0, :, 0],
-            "high": means.ends[1, :, 0],
-            "n": games.sizes,
-            "corrected": means.corrected,
+            **means.columns("rate"),
             **({"group": [SEPARATOR.join(each[:-2]) for each in values]} if by else {}),
         }
     )
@@ -91,19 +89,23 @@ def win_rates(estimator: Estimator, by: By = None) -> pd.DataFrame:
 
 def pair_facts(estimator: Estimator, matchups: Matchups, groups: Groups) -> dict[Any, Any]:
     """Return how often the longer reply wins, and what the win rates rest on."""
-    longer, remarks = longer_wins(estimator), estimator.remarks(groups)
-    if left_out := len(estimator.subset) - len(matchups.rows):
-        remarks.append(f"Pairs that do not name two different models are left out: {left_out:,}.")
-    if longer:
-        remarks.append(f"The longer reply wins {longer} of the time, with a tie as half.")
-    return {"remarks": remarks, "longer_wins": longer and (longer.estimate, longer.low, longer.high)}
+    longer = longer_wins(estimator)
+    remarks = [*estimator.remarks(groups), left_out_in_words(estimator, matchups), longer_in_words(longer)]
+    return {"remarks": list(filter(None, remarks)), "longer_wins": longer and astuple(longer)}
+
+
+def left_out_in_words(estimator: Estimator, matchups: Matchups) -> str:
+    count = len(estimator.subset) - len(matchups.rows)
+    return f"Pairs that do not name two different models are left out: {count:,}." if count else ""
+
+
+def longer_in_words(wins: Estimate | None) -> str:
+    return f"The longer reply wins {PERCENT.words(wins)} of the time, with a tie as half." if wins else ""
 
 
 def longer_wins(estimator: Estimator) -> Estimate | None:
     """Return the longer reply's win rate, or None if it is not measured or no lengths differ."""
-    responses = estimator.responses
-    of_a = np.array(list(map(len, responses.distinct_texts)))[responses.text_of_row]
-    lead = of_a - np.array(list(map(len, responses.rivals)))
+    lead = longer_sides(estimator.responses)
     if not len(rows := np.flatnonzero(estimator.subset.mask & (lead != 0))):
         return None
     means = estimator.means(Groups(rows, 0 * rows, [()], lead[rows] < 0))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -82,6 +83,16 @@ class Means:
     def margins(self) -> Floats:
         """Half the width of each interval: (n_groups, n_measures)."""
         return np.asarray((self.ends[1] - self.ends[0]) / 2)
+
+    def columns(self, name: str) -> dict[str, Any]:
+        """Return a frame's columns, with a line for each group and measure, and the means under `name`."""
+        return {
+            name: self.values.ravel(),
+            "low": self.ends[0].ravel(),
+            "high": self.ends[1].ravel(),
+            "n": self.groups.sizes.repeat(len(self.measures.names)),
+            "corrected": self.each_corrected.flatten(),
+        }
 
     def covariance(self, measure: int) -> Floats:
         """Return one measure's covariance between groups. An audit draws from each group independently."""

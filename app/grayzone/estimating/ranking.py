@@ -17,6 +17,7 @@ from grayzone.estimating.measures import class_rates, figures_of, rate_of
 from grayzone.stats.ranks import ranks_of
 from grayzone.store.kinds import Pair
 from grayzone.store.responses import FILE_COLUMN
+from grayzone.strings import NO_VALUE
 
 STRENGTH = "chance of beating an average opponent"
 # The pairs grow with the square of this.
@@ -159,7 +160,7 @@ def _conclusion_within(rankings: list[pd.DataFrame], figure: str, column: str) -
 
 def _either(groups: Iterable[str], noun: str = "group") -> str:
     """Name the groups of which any could hold a place."""
-    *others, last = names = [_shortened(name) or "(empty)" for name in groups]
+    *others, last = names = [_shortened(name) or NO_VALUE for name in groups]
     if len(names) > _MOST_NAMED:
         return f"one of {len(names):,} {noun}s"
     return f"one of {', '.join(others)} and {last}" if others else last

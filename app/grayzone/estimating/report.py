@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any
 
 import numpy as np
 
@@ -23,35 +23,12 @@ from grayzone.store.meanings import Meaning
 from grayzone.store.question import Question
 from grayzone.store.response import Response
 from grayzone.store.responses import Responses
-from grayzone.store.scores import Grader
 
 _EXAMPLES_PER_CLASS = 2
 _MOST_POINTS = 5000
 _HOVER_CHARACTERS = 240
 _MAP_SIZE = np.array([900, 520])
 _MAP_MARGIN = 30
-
-
-class Measured(Protocol):
-    """A grader against some labels. One of classes also has the counts and rates of an `Agreement`."""
-
-    @property
-    def rows(self) -> int: ...
-    @property
-    def figures(self) -> str: ...
-
-
-class GraderRecord(NamedTuple):
-    """A grader, its prompt if that is known, and how it agrees with the audit's labels and with all."""
-
-    grader: Grader
-    prompt: str
-    graded: int
-    read: int
-    audit: Measured
-    overall: Measured
-    biases: str
-    tag: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,10 +39,9 @@ class Page:
     summary: Summary
     question: Question
     imports: Sequence[Import]
-    graders: Sequence[Sequence[GraderRecord]]
-    """Each grader's records: one, or one for each tag."""
+    graders: Sequence[tuple[Sequence[object], str]]
+    """Each grader's reports, of which tags have one each, and its prompt if that is known."""
     shown: Map
-    together: Sequence[str]
     with_text: bool
 
     def write(self, path: Path) -> None:
@@ -83,7 +59,7 @@ class Page:
             basis=summary.basis,
             means=summary.figures if isinstance(summary.figures, MeanRatings) else None,
             wins=summary.figures if isinstance(summary.figures, WinRates) else None,
-            findings=findings(summary, self.together),
+            findings=findings(summary),
             classes=estimator.row_labels.answers.own_classes,
             colors=estimator.row_labels.answers.classes,
             responses=estimator.responses,

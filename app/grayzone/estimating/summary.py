@@ -8,6 +8,7 @@ import pandas as pd
 
 from grayzone.estimating.accuracy import Accuracy
 from grayzone.estimating.basis import Basis
+from grayzone.estimating.chart import TOGETHER_COLOR
 from grayzone.estimating.comparing.comparison import Comparison
 from grayzone.estimating.debated import Debated
 from grayzone.estimating.estimates import Estimator
@@ -24,10 +25,9 @@ from grayzone.store.question import Question
 from grayzone.store.responses import FILE_COLUMN
 from grayzone.store.rubrics import Rubric
 from grayzone.store.scores import Grader
+from grayzone.strings import NO_VALUE
 from grayzone.team.agreement import Agreement
 from grayzone.team.overview import Overview
-
-_COLOR_OF_CLASSES_TOGETHER = "#888888"
 
 
 class Rate(NamedTuple):
@@ -58,6 +58,7 @@ class Summary:
 
     question: str
     by: By
+    together: Sequence[str]
     estimator: Estimator
     caveat: str
     overall_rates: pd.DataFrame
@@ -127,7 +128,7 @@ class Summary:
         step = len(self.overall_rates)
         parts = [self.rates[at : at + step] for at in range(0, len(self.rates) if self.by else 0, step)]
         named = ((own.group.iloc[0], own) for own in parts)
-        return [self._group(name or "(empty)", own, self.accuracies.get(name)) for name, own in named]
+        return [self._group(name or NO_VALUE, own, self.accuracies.get(name)) for name, own in named]
 
     def trend_of_rates(self, together: Sequence[str]) -> Trend | None:
         """Return the trend of the classes' rates, even if `trend` follows a mean or a win rate."""
@@ -194,7 +195,7 @@ class Summary:
         colors = {each.name: each.color for each in self.estimator.row_labels.answers.classes}
         figures = rates[["label", "rate", "low", "high", "corrected"]].to_numpy().tolist()
         shown = [
-            Rate(label, colors.get(label, _COLOR_OF_CLASSES_TOGETHER), Estimate(*figure), corrected)
+            Rate(label, colors.get(label, TOGETHER_COLOR), Estimate(*figure), corrected)
             for label, *figure, corrected in figures
         ]
         corrected = bool(rates.corrected.any())
@@ -222,6 +223,7 @@ def summarize(
     return Summary(
         question.title,
         by,
+        together,
         estimator,
         estimator.caveat(groups),
         overall_rates,

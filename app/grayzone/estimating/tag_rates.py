@@ -8,6 +8,7 @@ import pandas as pd
 
 from grayzone.arrays import Ints
 from grayzone.estimating.accuracy import Accuracy
+from grayzone.estimating.chart import TOGETHER_COLOR
 from grayzone.estimating.estimates import Estimator
 from grayzone.estimating.units import PERCENT
 from grayzone.stats.intervals import Estimate
@@ -19,7 +20,6 @@ from grayzone.store.tags import HAS
 NOT_MEASURED = "not measured"
 _EXAMPLES = 3
 _MOST_NAMED = 3
-_COLOR_OF_SEVERAL = "#888888"
 
 
 class Example(NamedTuple):
@@ -86,7 +86,7 @@ class TagRates:
             return TagRate(
                 rate["label"],
                 tag.definition if is_one else "",
-                tag.color if is_one else _COLOR_OF_SEVERAL,
+                tag.color if is_one else TOGETHER_COLOR,
                 Estimate(rate["rate"], rate["low"], rate["high"]),
                 rate["corrected"],
                 Accuracy(part, question).overall() if is_checked and part.basis.corrected else None,

@@ -12,7 +12,6 @@ from grayzone.errors import GrayzoneError
 from grayzone.estimating.basis import PROMPTS
 from grayzone.estimating.chart import FIGURE_COLOR, Dot, LineChart
 from grayzone.estimating.estimates import Estimator
-from grayzone.estimating.figures import NO_VALUE
 from grayzone.estimating.groups import SEPARATOR, By, Groups, grouping_columns
 from grayzone.estimating.matchups import Matchups
 from grayzone.estimating.means import Means
@@ -22,7 +21,7 @@ from grayzone.stats.intervals import Estimate, Margins
 from grayzone.stats.shifts import MOST_EARLIER, RECENT, Shift, chance_covariance, last_shift
 from grayzone.store.kinds import Pair
 from grayzone.store.readings.periods import NO_TIME
-from grayzone.strings import counted
+from grayzone.strings import NO_VALUE, counted
 
 _LOOKS_A_YEAR = {"hour": 8760, "day": 365, "week": 52, "month": 12}
 # An audit that leaves more of a period's rows unknown, or a wider interval, could hide nearly any change.

@@ -5,8 +5,6 @@ from typing import NamedTuple
 from grayzone.stats.intervals import Estimate
 from grayzone.store.kinds import Pair, QuestionKind, Scale
 
-# Less than this is the rounding of sums, and no difference.
-ROUNDING = 1e-9
 _WIDEST_WITH_HUNDREDTHS = 20
 
 
@@ -47,7 +45,7 @@ class Unit(NamedTuple):
     def words(self, figure: Estimate) -> str:
         """Return a figure with its interval, unless it is a count."""
         ends = f" ({self.number(figure.low)} to {self.number(figure.high)})"
-        return self.number(figure.estimate) + ends * (figure.high - figure.low > ROUNDING)
+        return self.number(figure.estimate) + ends * figure.has_width
 
     def guess(self, value: float) -> str:
         """Return a figure that is not measured. Its last decimal would make it look as if it were."""

@@ -11,7 +11,7 @@ from grayzone.grading.debate_effect import DebateEffect, debate_effects
 from grayzone.grading.drift import FALSE_ALARMS, Drift
 from grayzone.grading.figures import Figure, agreement_figures, bias_figures
 from grayzone.grading.opinions import Opinions, held_back_in_words
-from grayzone.grading.pair_biases import PairBiases, longer_sides
+from grayzone.grading.pair_biases import PairBiases
 from grayzone.grading.ratings import Correlation
 from grayzone.grading.versions import earlier_version
 from grayzone.grading.yardsticks import yardstick
@@ -23,6 +23,7 @@ from grayzone.store.question import Question
 from grayzone.store.responses import Responses
 from grayzone.store.scores import Grader
 from grayzone.strings import counted
+from grayzone.subsets.pairs import longer_sides
 from grayzone.team.agreement import Agreement, estimate_columns
 
 if TYPE_CHECKING:

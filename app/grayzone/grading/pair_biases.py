@@ -12,7 +12,6 @@ from grayzone.stats.intervals import Estimate, paired_gain, wilson
 from grayzone.store.answers import Answers
 from grayzone.store.kinds import Pair
 from grayzone.store.opinions import Opinion
-from grayzone.store.responses import Responses
 
 
 @dataclass(frozen=True)
@@ -48,12 +47,6 @@ class PairBiases:
         if more := [f"{reply} by {bias:+z.0%}" for reply, bias in replies if bias]:
             said.append(f"Beyond people, it prefers {', and '.join(more)}.")
         return " ".join(said)
-
-
-def longer_sides(responses: Responses) -> Ints:
-    """Return 1 for each pair whose A is longer, -1 where B is, and else 0."""
-    of_a = np.array([len(text) for text in responses.distinct_texts])[responses.text_of_row]
-    return np.asarray(np.sign(of_a - [len(text) for text in responses.rivals]))
 
 
 def _mean(differences: Floats, rows: Bools) -> Estimate | None:

@@ -19,8 +19,6 @@ from grayzone.store.audit_answers import AuditAnswers
 from grayzone.store.audits import Audit
 from grayzone.store.frozen_guesses import FrozenGuesses
 from grayzone.store.kinds import Scale
-from grayzone.store.question import Question
-from grayzone.store.questions import question_ids
 from grayzone.store.responses import GivenColumn
 from grayzone.subsets.subset import Rows, Subset
 
@@ -219,9 +217,7 @@ class Auditing(CallGroup):
 
     def freeze_every_question(self) -> None:
         """Freeze the guesses under all questions' audits, before rows are added that change the model."""
-        database, count = self._contents.database, len(self._contents.responses)
-        for key in question_ids(database).values():
-            question = self._question if key == self._question.id else Question(database, key, count)
+        for question in self._every_question():
             if question.audits.draws():
                 Auditing(self._file, self._contents, question).freeze_guesses()
 

@@ -8,6 +8,7 @@ from grayzone.errors import GrayzoneError
 from grayzone.project.contents import Contents
 from grayzone.project.open_file import OpenFile
 from grayzone.store.question import Question
+from grayzone.store.questions import question_ids
 
 AnyPath: TypeAlias = str | PathLike[str]
 
@@ -36,6 +37,12 @@ class CallGroup:
     def of_tag(self, tag: str) -> Self:
         """Return these calls for one tag, which they take as a yes/no question. With "", as they are."""
         return type(self)(self._file, self._contents, self._question.of_tag(tag)) if tag else self
+
+    def _every_question(self) -> list[Question]:
+        """Return all questions in order. The current one is this group's own, which has its labels read."""
+        database, count, own = self._contents.database, len(self._contents.responses), self._question.whole
+        keys = question_ids(database).values()
+        return [own if key == own.id else Question(database, key, count) for key in keys]
 
     def _group(self, group: type[_Group]) -> _Group:
         """Return another group, on the same rows and question."""

@@ -10,8 +10,6 @@ from grayzone.project.team_views import TeamViews
 from grayzone.sources.exports.labeler_columns import ORIGIN_COLUMN
 from grayzone.sources.exports.writing import Exported, check_export_path, write_table
 from grayzone.store.columns import read_column
-from grayzone.store.question import Question
-from grayzone.store.questions import question_ids
 from grayzone.store.series import typed_values
 from grayzone.subsets.subset import Rows, Subset
 
@@ -68,12 +66,8 @@ class Exports(CallGroup):
 
         if not all_questions:
             return self._labeled_table()
-        contents, current = self._contents, self._question
-        questions = (
-            current if key == current.id else Question(contents.database, key, len(contents.responses))
-            for key in question_ids(contents.database).values()
-        )
-        return all_in_one([Exports(self._file, contents, each)._labeled_table() for each in questions])
+        groups = (Exports(self._file, self._contents, each) for each in self._every_question())
+        return all_in_one([each._labeled_table() for each in groups])
 
     def _labeled_table(self) -> "LabeledTable":
         from grayzone.estimating.audit_columns import audit_columns

@@ -1,11 +1,6 @@
 """What the window keeps in the project file, and asks about it."""
 
-from typing import TYPE_CHECKING
-
 from grayzone.project.call_group import CallGroup
-
-if TYPE_CHECKING:
-    pass
 
 
 class FileState(CallGroup):

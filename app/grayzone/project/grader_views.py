@@ -20,7 +20,7 @@ from grayzone.grading.llm_graders.briefs import Brief, briefs_of
 from grayzone.grading.llm_graders.forms import Form
 from grayzone.grading.llm_graders.note_taking import NotesPlan
 from grayzone.grading.llm_graders.plan import Plan
-from grayzone.grading.llm_graders.prompts import Wording
+from grayzone.grading.llm_graders.prompts import Wording, template_to_show
 from grayzone.grading.llm_graders.settings import (
     ALL_ROWS,
     DOUBTFUL,
@@ -88,6 +88,13 @@ class GraderViews(CallGroup):
     def reports(self) -> list[GraderReport]:
         contents = self._contents
         return grader_reports(contents.responses, contents.opinions, self._question)
+
+    def reports_with_prompts(self) -> list[tuple[list[GraderReport], str]]:
+        """Return each grader's reports, of which tags have one each, and its template."""
+        found: dict[int, list[GraderReport]] = {}
+        for report in self.reports():
+            found.setdefault(report.grader.id, []).append(report)
+        return [(own, template_to_show(own[0].grader)) for own in found.values()]
 
     def drifts(self, among: Bools | None = None) -> list[str]:
         """Return a sentence for each grader whose errors in the newest audit differ from its earlier ones."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Unpack
 
 from grayzone.errors import LogsLeftOut
 from grayzone.project.audits import Auditing
@@ -13,7 +13,7 @@ from grayzone.sources.importing import add_inputs
 from grayzone.sources.input_table import Input
 from grayzone.sources.inputs import Sources, read_inputs
 from grayzone.sources.joining import pointing_to_join
-from grayzone.sources.pointing.pointer import Pointer
+from grayzone.sources.pointing.pointer import Paths, Pointer
 from grayzone.sources.preview import Preview
 from grayzone.sources.read import left_out_in
 from grayzone.sources.removing import Removal
@@ -40,13 +40,9 @@ class Imports(CallGroup):
         reference: str | None = None,
         models: Sequence[str] | None = None,
         each_turn: bool | None = None,
-        records: str | None = None,
-        conversation: str | None = None,
-        group: str | None = None,
-        speaker: str | None = None,
-        text: str | None = None,
         encoding: str | None = None,
         repeats: str | None = None,
+        **paths: Unpack[Paths],
     ) -> int:
         """Append rows, as `create` takes them, and return how many. Earlier rows keep their labels.
 
@@ -66,11 +62,7 @@ class Imports(CallGroup):
             encoding=encoding,
             is_pair=self._contents.responses.has_pairs or None,
             models=models,
-            records=records,
-            conversation=conversation,
-            group=group,
-            speaker=speaker,
-            text=text,
+            **paths,
         )
         question, named = self._question.title, listed(graders)
         with pointing_to_join(self._contents.responses, files):

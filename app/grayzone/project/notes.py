@@ -1,6 +1,6 @@
 """The notes of all questions and of LLMs, and the other texts about rows that can stand in for them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from grayzone.errors import GrayzoneError
@@ -8,9 +8,7 @@ from grayzone.project.call_group import CallGroup
 from grayzone.sources.grader_columns import reasons_column
 from grayzone.store.columns import read_column
 from grayzone.store.llm_notes import asked_of, author_of, note_of, notes_by, without_made_up_quotes
-from grayzone.store.notes import Note, Notes
-from grayzone.store.question import Question
-from grayzone.store.questions import question_ids
+from grayzone.store.notes import Note
 from grayzone.store.readings.reading import ColumnKind
 from grayzone.store.row_texts import ALL_NOTES, PEOPLES_NOTES, RowTexts, TextSource
 from grayzone.store.scores import COLUMN, Grader
@@ -41,9 +39,9 @@ class NoteCalls(CallGroup):
 
     def by_people(self) -> list[Note]:
         return [
-            Note(row, title, author, text)
-            for title, notes in self._notes_by_question()
-            for row, own in notes.by_row().items()
+            Note(row, question.title, author, text)
+            for question in self._every_question()
+            for row, own in question.notes.by_row().items()
             for author, text in own.items()
         ]
 
@@ -96,11 +94,6 @@ class NoteCalls(CallGroup):
             *map(_reasons_source, graders),
             *(_column_source(name) for name in self._text_columns() if name not in taken),
         ]
-
-    def _notes_by_question(self) -> Iterator[tuple[str, Notes]]:
-        database, count = self._contents.database, len(self._contents.responses)
-        for title, key in question_ids(database).items():
-            yield title, Question(database, key, count).notes
 
     def _reasons_column(self, grader: Grader) -> str | None:
         columns = self._contents.responses.columns

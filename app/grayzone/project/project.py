@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Self
+from typing import Self, Unpack
 
 from grayzone.arguments import checked
 from grayzone.display import displayed
@@ -33,6 +33,7 @@ from grayzone.sources.importing import create_project_file
 from grayzone.sources.inputs import Sources
 from grayzone.sources.pair_rows import PAIR_QUESTION
 from grayzone.sources.pairing import paired_input
+from grayzone.sources.pointing.pointer import Paths
 from grayzone.sources.preview import Preview
 from grayzone.store.answers import LabelClass
 from grayzone.store.database import Database
@@ -73,16 +74,12 @@ class Project:
         reference: str | None = None,
         models: Sequence[str] | None = None,
         each_turn: bool = False,
-        records: str | None = None,
-        conversation: str | None = None,
-        group: str | None = None,
-        speaker: str | None = None,
-        text: str | None = None,
         encoding: str | None = None,
         repeats: str | None = None,
         question: str | None = None,
         labeler: str | None = None,
         overwrite: bool = False,
+        **paths: Unpack[Paths],
     ) -> Self:
         """Import files, folders or DataFrames into a new project.
 
@@ -107,11 +104,7 @@ class Project:
             encoding=encoding,
             is_pair=isinstance(kind_and_title(question or "")[0], Pair) or None,
             models=models,
-            records=records,
-            conversation=conversation,
-            group=group,
-            speaker=speaker,
-            text=text,
+            **paths,
         )
         create_project_file(
             Path(path),

@@ -190,9 +190,8 @@ class Queries(CallGroup):
         )
 
     def _classes_of_other_questions(self) -> set[str]:
-        database, count = self._contents.database, len(self._contents.responses)
-        others = set(question_ids(database).values()) - {self._question.id}
-        return {folded(each.name) for other in others for each in Question(database, other, count).classes}
+        others = (each for each in self._every_question() if each.id != self._question.id)
+        return {folded(each.name) for other in others for each in other.classes}
 
     def _opinion(self, name: str) -> tuple[Opinion, bool]:
         grader = self._graders.find(name)

@@ -4,9 +4,8 @@
 that could have been asked. `together` names classes that are also to be counted as one.
 """
 
-import re
 from collections.abc import Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 from itertools import compress
 from math import comb
 from pathlib import Path
@@ -19,7 +18,6 @@ from grayzone.estimating.chart import FIGURE_COLOR
 from grayzone.estimating.comparing.choices import Sides, check_comparable, comparable_columns, new_run
 from grayzone.estimating.groups import By, Groups, columns_of
 from grayzone.estimating.units import PERCENT, unit_of
-from grayzone.grading.llm_graders.answer_formats import lettered
 from grayzone.maps.views import BEHAVIOR
 from grayzone.project.audits import Auditing
 from grayzone.project.call_group import AnyPath, CallGroup
@@ -29,9 +27,6 @@ from grayzone.stats.intervals import Estimate
 from grayzone.store.columns import read_column, time_columns
 from grayzone.store.imports import imports_of
 from grayzone.store.kinds import Pair, Tags
-from grayzone.store.rubrics import Rubric
-from grayzone.store.scores import LLM, Grader
-from grayzone.strings import counted
 from grayzone.subsets.fields import column_named
 from grayzone.subsets.subset import Rows, Subset
 from grayzone.team.agreement import agreement_with
@@ -40,6 +35,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from grayzone.estimating.comparing.comparison import Comparison
+    from grayzone.estimating.estimates import Estimator
     from grayzone.estimating.summary import Summary
 
 _MANY_FIGURES = 10
@@ -53,17 +49,17 @@ class Rates(CallGroup):
 
         Before an audit, `corrected` is false, and `low` to `high` spans all that the rate could be.
         """
-        return self._group(Auditing).estimator(rows, over).rates(by, together)
+        return self._estimator(rows, over).rates(by, together)
 
     def means(self, by: By = None, *, rows: Rows | None = None, over: str = ROWS) -> "pd.DataFrame":
         """Return each group's mean rating: group, mean, low, high, n and corrected."""
-        return self._group(Auditing).estimator(rows, over).mean_ratings(by)
+        return self._estimator(rows, over).mean_ratings(by)
 
     def win_rates(self, by: By = None, *, rows: Rows | None = None, over: str = ROWS) -> "pd.DataFrame":
         """Return how often `first` beats `second`, a tie being half: rate, low, high, n and corrected."""
         from grayzone.estimating.matchups import win_rates
 
-        return win_rates(self._group(Auditing).estimator(rows, over), by)
+        return win_rates(self._estimator(rows, over), by)
 
     def ranking(
         self,
@@ -82,7 +78,7 @@ class Rates(CallGroup):
         from grayzone.estimating.finding import of_ranking
         from grayzone.estimating.ranking import STRENGTH, ranking
 
-        frame, kind = ranking(self._group(Auditing).estimator(rows, over), by, of), self._question.kind
+        frame, kind = ranking(self._estimator(rows, over), by, of), self._question.kind
         figure = STRENGTH if isinstance(kind, Pair) and not by else kind.figure
         figure, unit = (f"rate of “{frame.attrs['of']}”", PERCENT) if of else (figure, unit_of(kind))
         return with_chart(frame, lambda own: of_ranking(own, figure, unit, FIGURE_COLOR).chart)
@@ -98,7 +94,7 @@ class Rates(CallGroup):
         together: Sequence[str] = (),
     ) -> "pd.DataFrame":
         """Return each class's rate where the column `by` is `second`, minus that where it is `first`."""
-        by, estimator = self._compared_column(by), self._group(Auditing).estimator(rows, over)
+        by, estimator = self._compared_column(by), self._estimator(rows, over)
         return estimator.difference(estimator.sides(by, str(first), str(second)), together)
 
     def comparison(
@@ -122,7 +118,7 @@ class Rates(CallGroup):
         by = self._compared_column(by)
         across = across and column_named(contents.responses.all_columns, across)
         sides, shown = Sides(by, str(first), str(second)), contents.maps.finished_map(BEHAVIOR)
-        return compare(self._group(Auditing).estimator(rows, over), question, shown, sides, together, across)
+        return compare(self._estimator(rows, over), question, shown, sides, together, across)
 
     def comparable_columns(self) -> dict[str, list[str]]:
         """Return each column that has a few values, with those values."""
@@ -154,7 +150,7 @@ class Rates(CallGroup):
         """
         from grayzone.estimating.accuracy import Accuracy
 
-        estimator = self._group(Auditing).estimator(rows, ROWS)
+        estimator = self._estimator(rows, ROWS)
         return Accuracy(estimator if of is None else estimator.of_tags(of), self._question).overall()
 
     def report(
@@ -178,11 +174,8 @@ class Rates(CallGroup):
         from grayzone.estimating.summary import summarize
 
         contents, question = self._contents, self._question
-        aids = contents.opinions.aids(question)
-        estimator, team = (
-            self._group(Auditing).estimator(rows, over),
-            self._group(TeamViews).overview(rows=rows),
-        )
+        aids, views = contents.opinions.aids(question), self._group(GraderViews)
+        estimator, team = self._estimator(rows, over), self._group(TeamViews).overview(rows=rows)
         names, conversations = question.history.colleagues(), contents.responses.conversations
         agreements = [
             agreement_with(part, name, self._contents.database.author, conversations)
@@ -193,26 +186,20 @@ class Rates(CallGroup):
         summary = summarize(
             estimator, question, contents.predictor, aids, by, together, team, agreements, informing
         )
-        if drifts := self._group(GraderViews).drifts(estimator.subset.mask):
+        if drifts := views.drifts(estimator.subset.mask):
             summary = replace(summary, caveat=" ".join([summary.caveat, *drifts]))
-        if comparison := self._comparison_in(
-            summary, compare, together, on_page=path is not None and not summary.trend
-        ):
+        if comparison := self._comparison_in(summary, compare, on_page=path is not None):
             summary = replace(summary, comparison=comparison)
         if path is not None:
-            from grayzone.estimating.report import GraderRecord, Page
+            from grayzone.estimating.report import Page
 
             target, shown = contents.check_output(Path(path)), contents.maps.behavior_map()
-            graders: dict[int, list[GraderRecord]] = {}
-            for x in self._group(GraderViews).reports():
-                figures = x.graded, x.read, x.audit, x.overall, str(x.biases or ""), x.tag
-                record = GraderRecord(x.grader, _template_of(x.grader), *figures)
-                graders.setdefault(x.grader.id, []).append(record)
             name, imports = contents.database.path.stem, imports_of(contents.database)
-            Page(name, summary, question, imports, list(graders.values()), shown, together, text).write(
-                target
-            )
-        return Report(**{x.name: getattr(summary, x.name) for x in fields(summary)}, together=together)
+            Page(name, summary, question, imports, views.reports_with_prompts(), shown, text).write(target)
+        return Report(**vars(summary))
+
+    def _estimator(self, rows: Rows | None, over: str) -> "Estimator":
+        return self._group(Auditing).estimator(rows, over)
 
     def _compared_column(self, name: str) -> str:
         column = column_named(self._contents.responses.all_columns, name)
@@ -224,7 +211,6 @@ class Rates(CallGroup):
         self,
         summary: "Summary",
         asked: "Sequence[str | float | bool] | Comparison | None",
-        together: Sequence[str],
         *,
         on_page: bool,
     ) -> "Comparison | None":
@@ -232,36 +218,16 @@ class Rates(CallGroup):
 
         if isinstance(asked, Comparison):
             return asked
-        columns = [
-            column_named(self._contents.responses.all_columns, name) for name in columns_of(summary.by)
-        ]
-        subset = summary.estimator.subset
+        responses, subset = self._contents.responses, summary.estimator.subset
+        columns = [column_named(responses.all_columns, name) for name in columns_of(summary.by)]
         if asked is None:
-            cells = (
-                read_column(self._contents.responses, columns[0]).names()
-                if on_page and len(columns) == 1 and not isinstance(self._question.kind, Pair)
-                else []
-            )
-            asked = list(dict.fromkeys(compress(cells, subset.mask)))
+            if not on_page or summary.trend or len(columns) != 1 or isinstance(self._question.kind, Pair):
+                return None
+            asked = list(dict.fromkeys(compress(read_column(responses, columns[0]).names(), subset.mask)))
             if len(asked) != 2:
                 return None
         if len(columns) != 1 or isinstance(asked, str) or len(asked) != 2:
             raise GrayzoneError("To compare, group by one column, and name two of its values.")
         return self.comparison(
-            columns[0], *asked, rows=subset, over=summary.estimator.over, together=together
+            columns[0], *asked, rows=subset, over=summary.estimator.over, together=summary.together
         )
-
-
-def _template_of(grader: Grader) -> str:
-    """Return an LLM grader's template with its rubric filled in. No row's text is in it, nor an example's."""
-    if grader.kind != LLM or "template" not in grader.details:
-        return ""
-    rubric = Rubric.from_json(grader.details["rubric"])
-    examples = len(rubric.examples) + len(grader.details["examples"])
-    slots = {
-        "rubric": str(rubric) + f"\n\n{{{counted(examples, 'labeled example')}}}" * bool(examples),
-        "choices": "{each tag}" if isinstance(rubric.kind, Tags) else lettered(list(rubric.classes)),
-    }
-    # A local LLM gives its reasons first, and is then asked for its choice.
-    template = "\n\n{its answer}\n\n".join(filter(None, map(grader.details.get, ("template", "choice"))))
-    return re.sub(r"(?<!\{)\{(rubric|choices)\}", lambda found: slots[found[1]], template)

@@ -16,7 +16,6 @@ from grayzone.store.answers import Answers, Source
 from grayzone.store.columns import column_kinds
 from grayzone.store.kinds import A, B, Scale
 from grayzone.store.question import Question
-from grayzone.store.questions import question_ids
 from grayzone.store.response import Response
 from grayzone.store.scores import COLUMN, Score
 from grayzone.store.tags import HAS, UNREAD, TagAnswers
@@ -28,13 +27,8 @@ Record = dict[str, Any]
 class Readout(CallGroup):
     def summary(self) -> Record:
         """Return what the project holds. `labels`, `graders` and `audits` are the current question's."""
-        database, responses = self._contents.database, self._contents.responses
-        questions = {
-            key: self._about(
-                self._question if key == self._question.id else Question(database, key, len(responses))
-            )
-            for key in question_ids(database).values()
-        }
+        responses = self._contents.responses
+        questions = {each.id: self._about(each) for each in self._every_question()}
         sizes = np.bincount(responses.file_of_row, minlength=max(responses.files, default=0) + 1)
         return {
             "rows": len(responses),

@@ -39,17 +39,15 @@ class Rubrics(CallGroup):
 
     def pin_example(self, row: int) -> None:
         """Make a labeled row an example in the rubric, for as long as it has that label. Not an audit's."""
-        contents, question = self._contents, self._question
-        rubric_edits.pin_example(question, contents.responses[contents.responses.checked_row(row)])
+        responses = self._contents.responses
+        rubric_edits.pin_example(self._question, responses[responses.checked_row(row)])
 
     def unpin_example(self, row: int) -> None:
-        contents, question = self._contents, self._question
-        rubric_edits.unpin_example(question, contents.responses.checked_row(row))
+        rubric_edits.unpin_example(self._question, self._contents.responses.checked_row(row))
 
     def set_reference(self, column: str | None) -> None:
         """Name the column that responses are checked against, or with None, have none."""
-        contents, question = self._contents, self._question
-        set_reference(contents.responses, question, column)
+        set_reference(self._contents.responses, self._question, column)
 
     def add_class(self, name: str, *, definition: str = "", color: str | None = None) -> None:
         """Without `color`, given as "#RRGGBB", the class takes the palette's first free one."""

@@ -37,7 +37,7 @@ class Team(CallGroup):
         self, folder: AnyPath, rows: Rows, people: Sequence[str], *, overlap: int = 0, seed: int = 0
     ) -> dict[str, Path]:
         """Write a hand-out for each person: `overlap` rows that all get, and a share of the rest."""
-        names = names_in_files([people] if isinstance(people, str) else people)
+        names = names_in_files(people)
         listed = self._contents.responses.checked_rows(rows)
         # An audit's order is random already, and its first rows are a sample by themselves.
         wanted = set(listed)

@@ -17,7 +17,6 @@ from grayzone.store.cache import ArrayCache
 from grayzone.store.kinds import Tags
 from grayzone.store.note_steps import note_revision, note_steps
 from grayzone.store.question import Question
-from grayzone.store.questions import question_ids
 from grayzone.store.row_texts import ALL_NOTES
 from grayzone.strings import counted
 from grayzone.themes.board import Board, BoardNote, unused_name
@@ -57,8 +56,6 @@ class ThemeCalls(CallGroup):
 
     def ungrouped(self, of: str = ALL_NOTES) -> Board:
         """Return the texts of `of` with no themes. People's notes come last, in the order of writing."""
-        if not isinstance(of, str):
-            raise GrayzoneError(f"`of` must be “notes”, or name a grader or a column, but got {of!r}.")
         texts, seen, notes = self._group(NoteCalls).texts(of), Counter[tuple[int, str]](), []
         for row, text, author, by_person in zip(
             texts.rows.tolist(), texts.texts, texts.authors, texts.by_person.tolist(), strict=True
@@ -131,16 +128,11 @@ class ThemeCalls(CallGroup):
     def _question_of_tags(self) -> Question:
         if isinstance(self._question.kind, Tags):
             return self._question
-        questions, database, count = (
-            self._file.questions,
-            self._contents.database,
-            len(self._contents.responses),
-        )
-        ids = question_ids(database)
-        if titles := [x for x, key in ids.items() if isinstance(Question(database, key, count).kind, Tags)]:
+        questions = self._file.questions
+        if titles := [each.title for each in self._every_question() if isinstance(each.kind, Tags)]:
             questions.switch(titles[-1])
         else:
-            questions.add(Tags().written(unused_name(_WHAT_WENT_WRONG, ids)))
+            questions.add(Tags().written(unused_name(_WHAT_WENT_WRONG, questions.titles)))
         return questions.current
 
     def _vectors(self, board: Board, progress: Progress) -> "Vectors":

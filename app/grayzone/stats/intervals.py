@@ -8,6 +8,8 @@ import numpy as np
 from grayzone.arrays import Floats, Ints
 
 Z = 1.959964
+# Less than this is the rounding of sums, and no difference.
+ROUNDING = 1e-9
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,11 @@ class Estimate:
     estimate: float
     low: float
     high: float
+
+    @property
+    def has_width(self) -> bool:
+        """Whether there is an interval. A count has none."""
+        return self.high - self.low > ROUNDING
 
     def __format__(self, spec: str) -> str:
         spec = spec or ".1%"

@@ -9,18 +9,16 @@ import numpy as np
 from scipy.special import ndtri
 
 from grayzone.arrays import Bools, Floats, Ints
-from grayzone.stats.intervals import Margins, Z
+from grayzone.stats.intervals import ROUNDING, Margins, Z
 
 _DRAWS = 4000
 # Past this many groups, Bonferroni's bound stands in for the simulation.
 _MOST_SIMULATED = 60
-# Less than this is the rounding of sums, and no difference.
-_ROUNDING = 1e-9
 
 
 def ranks_of(values: Floats) -> Ints:
     """Return each value's rank, with 1 for the highest. Equal values share the better one."""
-    return np.asarray(1 + len(values) - np.searchsorted(np.sort(values), values + _ROUNDING, side="right"))
+    return np.asarray(1 + len(values) - np.searchsorted(np.sort(values), values + ROUNDING, side="right"))
 
 
 def rank_ranges(values: Floats, covariance: Floats, margins: Margins) -> tuple[Ints, Ints]:
@@ -29,7 +27,7 @@ def rank_ranges(values: Floats, covariance: Floats, margins: Margins) -> tuple[I
     `margins` say how far the truth may lie below each group's value minus each other's: (n_groups, n_groups).
     """
     count = len(values)
-    lead, is_open = values[:, None] - values - margins.gaps - _ROUNDING, ~np.eye(count, dtype=bool)
+    lead, is_open = values[:, None] - values - margins.gaps - ROUNDING, ~np.eye(count, dtype=bool)
     errors = _standardized_errors(covariance) if count <= _MOST_SIMULATED else None
     while is_open.any():
         critical = ndtri(1 - 0.05 / is_open.sum()) if errors is None else _critical(errors, is_open)

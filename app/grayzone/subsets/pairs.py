@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from grayzone.arrays import Ints
 from grayzone.store.kinds import A, B
 from grayzone.store.responses import Responses
 from grayzone.subsets.cells import Cells
@@ -26,9 +27,18 @@ def pair_cells(responses: Responses, name: str) -> list[Cells]:
         code_of = {each: at for at, each in enumerate(dict.fromkeys(cells))}
         codes = np.array([code_of[each] for each in cells]).reshape(2, -1)
         return [Cells(name, list(code_of), side) for side in codes]
-    of_a = np.array(list(map(len, responses.distinct_texts)))[responses.text_of_row]
-    of_b = np.array(list(map(len, responses.rivals)))
     if name == LONGER:
-        return [Cells(name, [A, "neither", B], 1 + np.sign(of_b - of_a))]
+        return [Cells(name, [A, "neither", B], 1 - longer_sides(responses))]
+    of_a, of_b = _lengths(responses)
     is_unlike = np.minimum(of_a, of_b) < _LEAST_ALIKE * np.maximum(of_a, of_b)
     return [Cells(name, [ALIKE, "unlike"], is_unlike.astype(int))]
+
+
+def longer_sides(responses: Responses) -> Ints:
+    """Return 1 for each pair whose A is longer, -1 where B is, and else 0."""
+    return np.asarray(np.sign(np.subtract(*_lengths(responses))))
+
+
+def _lengths(responses: Responses) -> tuple[Ints, Ints]:
+    of_a = np.array(list(map(len, responses.distinct_texts)))[responses.text_of_row]
+    return of_a, np.array(list(map(len, responses.rivals)))

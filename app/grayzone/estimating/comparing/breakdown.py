@@ -14,7 +14,7 @@ from grayzone.estimating.groups import Groups, are_instants
 from grayzone.estimating.units import PERCENT, unit_of
 from grayzone.stats.intervals import Estimate
 from grayzone.store.columns import read_column
-from grayzone.strings import counted
+from grayzone.strings import NO_VALUE, counted
 from grayzone.subsets.subset import Subset
 
 MOST_PARTS = 40
@@ -145,7 +145,7 @@ def break_down(
             figures = _differences(within, both, together, can_read)
         else:
             figures = _lone_rates(within, names[sizes[code].argmax()], together, can_read)
-        value = groups.values[code][0] or "(empty)"
+        value = groups.values[code][0] or NO_VALUE
         parts.append(Slice(value, rows, tuple(sizes[code].tolist()), tuple(shares[code].tolist()), figures))
     unmatched = tuple(shares[~sizes.all(axis=1)].sum(axis=0).tolist())
     return Breakdown(column, names, estimator.subset, parts, unmatched, len(sizes) - len(parts))

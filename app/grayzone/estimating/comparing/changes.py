@@ -11,9 +11,9 @@ from grayzone.estimating.basis import PROMPTS
 from grayzone.estimating.estimates import Estimator
 from grayzone.estimating.groups import Groups
 from grayzone.estimating.measures import Measures, class_rates, figures_of
-from grayzone.estimating.units import PERCENT, ROUNDING, Unit, unit_of
+from grayzone.estimating.units import PERCENT, Unit, unit_of
 from grayzone.labeling.row_labels import RowLabels
-from grayzone.stats.intervals import Estimate
+from grayzone.stats.intervals import ROUNDING, Estimate
 from grayzone.store.answers import Answers
 from grayzone.store.kinds import Pair
 from grayzone.store.tags import HAS
@@ -41,7 +41,7 @@ class Change:
 
     @property
     def has_interval(self) -> bool:
-        return self.corrected and self.difference.high - self.difference.low > ROUNDING
+        return self.corrected and self.difference.has_width
 
     @property
     def interval(self) -> str:

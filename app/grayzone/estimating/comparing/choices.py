@@ -12,6 +12,7 @@ from grayzone.estimating.groups import are_instants
 from grayzone.store.columns import read_column, time_columns
 from grayzone.store.readings.periods import NO_TIME
 from grayzone.store.responses import FILE_COLUMN, Responses
+from grayzone.strings import NO_VALUE
 
 _MOST_VALUES = 200
 # A column with more, such as one of ids, is not worth sorting to see whether it has few values.
@@ -29,7 +30,7 @@ class Sides(NamedTuple):
     @property
     def names(self) -> tuple[str, str]:
         """The values as they are shown. Files' names lose the words that they share at either end."""
-        first, second = self.first or "(empty)", self.second or "(empty)"
+        first, second = self.first or NO_VALUE, self.second or NO_VALUE
         if self.column != FILE_COLUMN:
             return first, second
         words = [re.split(r"([_/ ]|\.(?=\D))", name) for name in (first, second)]

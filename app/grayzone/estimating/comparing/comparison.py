@@ -25,8 +25,9 @@ from grayzone.estimating.comparing.gates import Gate
 from grayzone.estimating.comparing.moves import Moves
 from grayzone.estimating.comparing.phrases import PhraseUse, differing_phrases
 from grayzone.estimating.estimates import Estimator
-from grayzone.estimating.units import POINTS, ROUNDING
+from grayzone.estimating.units import POINTS
 from grayzone.maps.maps import Map
+from grayzone.stats.intervals import ROUNDING
 from grayzone.store.kinds import Pair
 from grayzone.store.question import Question
 from grayzone.strings import counted

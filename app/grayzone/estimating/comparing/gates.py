@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from grayzone.errors import GrayzoneError
 from grayzone.estimating.comparing.changes import Change
-from grayzone.estimating.units import ROUNDING
+from grayzone.stats.intervals import ROUNDING
 
 
 @dataclass(frozen=True)

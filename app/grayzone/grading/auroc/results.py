@@ -12,7 +12,7 @@ from grayzone.stats import roc
 from grayzone.stats.intervals import Estimate
 from grayzone.store.readings.column import Column
 from grayzone.store.scores import Grader
-from grayzone.strings import counted
+from grayzone.strings import NO_VALUE, counted
 
 ALL = "all"
 LOW_FALSE_RATE = 0.01
@@ -177,7 +177,7 @@ def group_rows(column: Column, truth: Truth) -> dict[str, Ints]:
     rows = known[np.argsort(codes[known], kind="stable")]
     present, starts = np.unique(codes[rows], return_index=True)
     return {
-        names[code] or "(empty)": own for code, own in zip(present, np.split(rows, starts)[1:], strict=True)
+        names[code] or NO_VALUE: own for code, own in zip(present, np.split(rows, starts)[1:], strict=True)
     }
 
 

@@ -9,6 +9,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from grayzone.errors import GrayzoneError, file_errors
+from grayzone.grading.llm_graders.answer_formats import lettered
 from grayzone.grading.llm_graders.briefs import Brief
 from grayzone.llm.conditions import ALL_CONDITIONS, OTHER_BLIND, SELF, SELF_BLIND
 from grayzone.llm.messages import Message, message
@@ -22,7 +23,11 @@ from grayzone.llm.transcripts import (
     whole_transcript,
     without_tags,
 )
+from grayzone.store.kinds import Tags
 from grayzone.store.response import Response
+from grayzone.store.rubrics import Rubric
+from grayzone.store.scores import LLM, Grader
+from grayzone.strings import counted
 
 STANDARD = "standard"
 # A name in single or double braces. Braces around quotation marks are an example of JSON.
@@ -150,3 +155,18 @@ def _role(condition: str) -> str:
 @cache
 def _standard_parts() -> dict[str, str]:
     return tomllib.loads(standard_source())
+
+
+def template_to_show(grader: Grader) -> str:
+    """Return an LLM grader's template with its rubric filled in. No row's text is in it, nor an example's."""
+    if grader.kind != LLM or "template" not in grader.details:
+        return ""
+    rubric = Rubric.from_json(grader.details["rubric"])
+    examples = len(rubric.examples) + len(grader.details["examples"])
+    slots = {
+        "rubric": str(rubric) + f"\n\n{{{counted(examples, 'labeled example')}}}" * bool(examples),
+        "choices": "{each tag}" if isinstance(rubric.kind, Tags) else lettered(list(rubric.classes)),
+    }
+    # A local LLM gives its reasons first, and is then asked for its choice.
+    template = "\n\n{its answer}\n\n".join(filter(None, map(grader.details.get, ("template", "choice"))))
+    return re.sub(r"(?<!\{)\{(rubric|choices)\}", lambda found: slots[found[1]], template)
