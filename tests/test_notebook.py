@@ -176,6 +176,22 @@ def test_a_series_is_a_grouping_and_is_not_stored(rich, frame, tmp_path):
     assert rich.graders.add_column(frame.judge.rename("second")) == "second"
 
 
+def test_a_series_that_comes_of_the_labels_is_no_grouping_and_no_sample(rich, frame):
+    rich.label(frame.truth[:30])
+    rich.label(rich.audit(20, seed=0), frame.truth)
+    own, every = rich.to_frame(), rich.to_frame(all_questions=True)
+    (label,) = (every[name] for name in every if name.endswith("__label"))
+    for by in (own.gz_label, own.gz_p_refusal > 0.5, ["model", pd.cut(own.gz_confidence, 2)], label):
+        for call in (rich.rates, rich.auditing):
+            with pytest.raises(GrayzoneError, match="this question’s labels"):
+                call(by=by)
+    assert rich.rates(rows=own.gz_row >= 10).corrected.all()
+    assert not rich.rates(rows=own.gz_label == "refusal").corrected.any()
+    assert len(rich.graders.auroc(own.gz_label, "refusal", scores="judge")) == 1
+    rich.add_question("yes/no: Is it long?")
+    assert set(rich.rates(by=label).group) == set(frame.truth)
+
+
 def test_typed_columns(rich, frame):
     typed = rich.to_frame(typed=True)
     assert typed.judge.tolist() == frame.judge.tolist()

@@ -1,6 +1,8 @@
 """What scripts may pass to a project's calls: queries and masks as rows, and a Series as a column."""
 
+import re
 from collections.abc import Callable
+from dataclasses import replace
 from functools import wraps
 from inspect import Parameter
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -8,9 +10,11 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from grayzone.arguments import adapted, conformed
 from grayzone.errors import GrayzoneError
 from grayzone.grading.llm_graders.settings import ALL_ROWS, LABELED, ROW_CHOICES
+from grayzone.project.audits import Auditing
 from grayzone.project.call_group import CallGroup, HoldsFile
 from grayzone.project.grader_views import GraderViews
 from grayzone.project.queries import Queries
+from grayzone.project.rates import Rates
 from grayzone.store.responses import GivenColumn, Responses
 from grayzone.store.series import cells_of_series, is_series
 from grayzone.subsets.subset import Subset
@@ -18,6 +22,9 @@ from grayzone.subsets.subset import Subset
 _Group = TypeVar("_Group", bound=CallGroup)
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
+_OF_LABELS = re.compile(
+    r"gz_(q(?P<number>\d+)_.*?_)?(label|given|source|dispute|note|value|confidence|p_|held_out_)"
+)
 
 
 def public(call: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
@@ -45,6 +52,16 @@ def _adapt(owner: Any, parameter: Parameter, value: Any) -> Any:
     if parameter.name in ("rows", "among") and isinstance(value, str):
         is_own = parameter.name == "rows" and value in ROW_CHOICES and hasattr(owner, "_reads_row_choices")
         return value if is_own else _rows_named(queries(), value)
+    if parameter.name == "rows" and isinstance(owner, Rates | Auditing) and _is_of_labels(queries(), value):
+        return replace(Subset.of(owner._contents.responses, value), uses_labels=True)
+    if parameter.name in ("by", "across"):
+        for each in value if isinstance(value, list | tuple) else [value]:
+            if _is_of_labels(queries(), each):
+                raise GrayzoneError(
+                    f"{each.name} comes of this question’s labels, so its groups would bias the figures. "
+                    "Group by the rows’ own columns, or by another question’s in "
+                    "to_frame(all_questions=True)."
+                )
     if parameter.name in ("by", "across", "truth"):
         if is_series(value):
             return _column(queries()._contents.responses, value, [])
@@ -53,6 +70,18 @@ def _adapt(owner: Any, parameter: Parameter, value: Any) -> Any:
             for each in given:
                 value.append(_column(queries()._contents.responses, each, value) if is_series(each) else each)
     return conformed(parameter, value)
+
+
+def _is_of_labels(queries: Queries, value: Any) -> bool:
+    """Say whether a Series comes of the current question's labels, predictions or notes in `to_frame`.
+
+    Only its name can tell. pandas keeps that through comparisons, `map` and `cut`.
+    """
+    if not is_series(value) or value.name in queries._contents.responses.all_columns:
+        return False
+    found = _OF_LABELS.match(str(value.name))
+    number = [each.id for each in queries._every_question()].index(queries._question.whole.id) + 1
+    return found is not None and found["number"] in (None, str(number))
 
 
 def _rows_named(queries: Queries, text: str) -> Subset:
