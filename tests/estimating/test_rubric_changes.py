@@ -1,5 +1,6 @@
 """A label counts only under the rubric that it was given or confirmed under."""
 
+import pandas as pd
 import pytest
 
 from grayzone import Project
@@ -96,3 +97,14 @@ def test_imported_labels_do_not_outlast_a_replaced_definition(tmp_path, write_cs
     ) as p:
         p.revise_rubric(definitions={"refusal": "Says sorry."})
         assert not p.rates().corrected.any()
+
+
+def test_a_third_group_s_outdated_answers_leave_a_difference_corrected(project, audited, answer):
+    thirds = pd.Series(list("abc") * 20)
+    project.add_guidance("Be strict.")
+    answer(project, [row for row in project.outdated_labels() if thirds[row] != "c"])
+    difference = project.difference(thirds, "a", "b")
+    assert difference.attrs["corrected"] and difference.attrs["remarks"][0].startswith("Corrected")
+    lines = project.comparison(thirds, "a", "b").to_json()
+    assert difference.assign(corrected=True).to_dict("records") == lines
+    assert not project.difference(thirds, "a", "c").attrs["corrected"]

@@ -83,6 +83,16 @@ def test_ratings_are_found_by_comparison(scale, tmp_path):
         assert project.find("label:<0") == project.find("label:-2..-1") == [0, 1]
 
 
+def test_means_give_the_share_of_ratings_counted_together(scale):
+    means = scale.means("model", together=[4, 5], over="prompts")
+    assert means["mean"].tolist() == pytest.approx([2, 10 / 3])
+    assert means.rate.tolist() == pytest.approx([0, 2 / 3])
+    rates = scale.rates("model", together=[4, 5], over="prompts").query("label == '4 or 5'")
+    assert means[["rate_low", "rate_high"]].values.tolist() == rates[["low", "high"]].values.tolist()
+    with pytest.raises(GrayzoneError, match="9"):
+        scale.means(together=[4, 9])
+
+
 def test_a_comparison_leads_with_the_mean_in_steps(scale):
     comparison = scale.comparison("model", "a", "b", across="kind", together=["4", "5"])
     assert "the mean rating is higher for b than for a (+1.33)" in comparison.conclusion

@@ -102,6 +102,10 @@ class Estimator:
         """Narrow the subset to these rows. They must have been picked without a look at labels."""
         return replace(self, subset=replace(self.subset, mask=self.subset.mask & rows))
 
+    def among(self, groups: Groups) -> Self:
+        """Narrow the subset to the rows of these groups."""
+        return self.within(groups.strata(len(self.responses)) >= 0)
+
     def groups(self, by: By) -> Groups:
         return Groups.by(self.responses, by, self.subset.mask)
 
@@ -280,14 +284,18 @@ class Estimator:
         labels = {"label": measures.names * len(groups.values)}
         return self._frame(groups, labels | self.means(groups, measures).columns("rate"), len(measures.names))
 
-    def mean_ratings(self, by: By = None) -> pd.DataFrame:
+    def mean_ratings(self, by: By = None, together: Sequence[str] = ()) -> pd.DataFrame:
         if not isinstance(self.row_labels.answers.kind, Scale):
             raise GrayzoneError(
                 "Means need a question with a scale, as in “scale 1-5: How coherent is it?” "
                 "If its classes are numbers, rename the question so."
             )
         groups = self.groups(by)
-        return self._frame(groups, self.means(groups).columns("mean"))
+        figures = self.means(groups).columns("mean")
+        if together:
+            share = self.means(groups, rate_of(self.row_labels.answers, together)).columns("rate")
+            figures |= {"rate": share["rate"], "rate_low": share["low"], "rate_high": share["high"]}
+        return self._frame(groups, figures)
 
     def _frame(self, groups: Groups, figures: dict[str, Any], lines_each: int = 1) -> pd.DataFrame:
         names = [name for name in groups.names for _ in range(lines_each)]
@@ -311,23 +319,6 @@ class Estimator:
         is_first, is_second = (groups.codes == groups.names.index(value) for value in (first, second))
         either = is_first | is_second
         return Groups(groups.rows[either], is_second[either].astype(np.int64), [(first,), (second,)])
-
-    def difference(self, sides: Groups, together: Sequence[str] = ()) -> pd.DataFrame:
-        """Return each class's rate on the second side minus that on the first, and then any mean's."""
-        answers = self.row_labels.answers
-        measures = [class_rates(answers, together), *([figures_of(answers)] if answers.kind.classes else [])]
-        means = [self.means(sides, each) for each in measures]
-        figures = np.hstack([each.difference(0, 1) for each in means])
-        labels = [name for each in measures for name in each.names]
-        frame = pd.DataFrame(
-            {"label": labels, **dict(zip(("difference", "low", "high"), figures, strict=True))}
-        )
-        if self.tag_estimator:
-            frame["corrected"] = np.asarray(means[0].each_corrected.all(axis=0))
-        compared = self.within(np.isin(np.arange(len(self.known)), sides.rows))
-        remarks = [str(self.subset), compared.caveat(sides)]
-        frame.attrs = {"corrected": bool(means[0].corrected.all()), "remarks": list(filter(None, remarks))}
-        return frame
 
     def remarks(self, groups: Groups) -> list[str]:
         """Return which rows the figures cover, and what they rest on."""

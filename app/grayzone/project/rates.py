@@ -51,9 +51,14 @@ class Rates(CallGroup):
         """
         return self._estimator(rows, over).rates(by, together)
 
-    def means(self, by: By = None, *, rows: Rows | None = None, over: str = ROWS) -> "pd.DataFrame":
-        """Return each group's mean rating: group, mean, low, high, n and corrected."""
-        return self._estimator(rows, over).mean_ratings(by)
+    def means(
+        self, by: By = None, *, rows: Rows | None = None, over: str = ROWS, together: Sequence[str] = ()
+    ) -> "pd.DataFrame":
+        """Return each group's mean rating: group, mean, low, high, n and corrected.
+
+        `together` adds the share of those ratings, as rate, rate_low and rate_high.
+        """
+        return self._estimator(rows, over).mean_ratings(by, together)
 
     def win_rates(self, by: By = None, *, rows: Rows | None = None, over: str = ROWS) -> "pd.DataFrame":
         """Return how often `first` beats `second`, a tie being half: rate, low, high, n and corrected."""
@@ -94,8 +99,10 @@ class Rates(CallGroup):
         together: Sequence[str] = (),
     ) -> "pd.DataFrame":
         """Return each class's rate where the column `by` is `second`, minus that where it is `first`."""
+        from grayzone.estimating.comparing.changes import difference_frame
+
         by, estimator = self._compared_column(by), self._estimator(rows, over)
-        return estimator.difference(estimator.sides(by, str(first), str(second)), together)
+        return difference_frame(estimator, estimator.sides(by, str(first), str(second)), together)
 
     def comparison(
         self,

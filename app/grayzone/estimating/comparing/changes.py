@@ -1,10 +1,12 @@
 """Each figure's difference between two sides, and what may be concluded from it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from itertools import compress
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from grayzone.arrays import Floats
 from grayzone.estimating.basis import PROMPTS
@@ -62,6 +64,11 @@ class Change:
             return f"{size} ({self.interval})"
         return size if self.corrected else f"{size} uncorrected"
 
+    def to_json(self) -> dict[str, Any]:
+        difference, low, high = astuple(self.difference)
+        figures = {"difference": difference, "low": low, "high": high}
+        return {"label": self.label, **figures, "corrected": self.corrected}
+
 
 def compared_measures(answers: Answers, together: Sequence[str]) -> list[Measures]:
     """Return what the lines of a comparison are about. A mean or a win rate leads."""
@@ -90,6 +97,18 @@ def changes_between(estimator: Estimator, sides: Groups, together: Sequence[str]
             )
         ]
     return changes
+
+
+def difference_frame(estimator: Estimator, sides: Groups, together: Sequence[str]) -> pd.DataFrame:
+    """Return each class's rate on the second side minus that on the first, and then any mean's."""
+    compared = estimator.among(sides)
+    changes = sorted(changes_between(compared, sides, together), key=lambda each: not each.is_rate)
+    frame = pd.DataFrame(map(Change.to_json, changes))
+    # Only tags can differ in whether they are corrected.
+    frame = frame if estimator.tag_estimator else frame.drop(columns="corrected")
+    remarks = list(filter(None, [str(estimator.subset), compared.caveat(sides)]))
+    frame.attrs = {"corrected": all(each.corrected for each in changes), "remarks": remarks}
+    return frame
 
 
 def conclusion(changes: list[Change], first: str, second: str, estimator: Estimator) -> str:

@@ -171,16 +171,7 @@ class Comparison:
         return int(np.argmax(sizes >= sizes.max() - ROUNDING))
 
     def to_json(self) -> list[dict[str, Any]]:
-        return [
-            {
-                "label": line.change.label,
-                "difference": line.change.difference.estimate,
-                "low": line.change.difference.low,
-                "high": line.change.difference.high,
-                "corrected": bool(line.change.corrected),
-            }
-            for line in self.lines
-        ]
+        return [line.change.to_json() for line in self.lines]
 
     def chart(self, colors: Mapping[str, str]) -> Chart:
         """Chart the differences, the highest first."""
@@ -215,12 +206,11 @@ def compare(
     Without `across`, a column that sorts the prompts into kinds is taken, if there is one.
     """
     groups, responses, answers = estimator.sides(*sides), estimator.responses, estimator.row_labels.answers
-    every_row = np.arange(len(responses))
-    compared = estimator.within(np.isin(every_row, groups.rows))
+    compared = estimator.among(groups)
     changes = changes_between(compared, groups, together)
     measures = compared_measures(answers, together)
     rates = np.hstack([compared.means(groups, each).values for each in measures]).T.tolist()
-    waiting = np.isin(every_row, question.audits.awaited()) & ~answers.read
+    waiting = np.isin(np.arange(len(responses)), question.audits.awaited()) & ~answers.read
     moves_of = cache(lambda labels, tag: Moves(labels, groups, responses.first_requests, waiting, tag))
     lines = []
     for change, both, (labels, own) in zip(changes, rates, compared_labels(compared, together), strict=True):
