@@ -57,3 +57,10 @@ def is_long_for_windows(path: Path) -> bool:
 def first_line(error: Exception) -> str:
     """Return the first line of a library's error. Its further lines are advice for programmers."""
     return str(error).strip().partition("\n")[0] or type(error).__name__
+
+
+def checked_name(name: object, noun: str) -> str:
+    """Return a name without the spaces around it, or refuse it if it is blank or no text."""
+    if not isinstance(name, str) or not name.strip():
+        raise GrayzoneError(f"A {noun} needs a name that is text and not blank, but got {name!r}.")
+    return name.strip()

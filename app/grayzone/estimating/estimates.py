@@ -23,7 +23,7 @@ from grayzone.stats.totals import FEWEST_DRAWN, Ties, estimate_totals, sum_by_gr
 from grayzone.stats.weights import Weights
 from grayzone.store.audit_answers import AuditAnswers
 from grayzone.store.frozen_guesses import FrozenGuesses
-from grayzone.store.kinds import NO, YES, Scale, Tags
+from grayzone.store.kinds import MEAN, NO, YES, Tags
 from grayzone.store.question import Question
 from grayzone.store.responses import Responses
 from grayzone.store.samples import sample_in_words, sampled_shares
@@ -285,7 +285,7 @@ class Estimator:
         return self._frame(groups, labels | self.means(groups, measures).columns("rate"), len(measures.names))
 
     def mean_ratings(self, by: By = None, together: Sequence[str] = ()) -> pd.DataFrame:
-        if not isinstance(self.row_labels.answers.kind, Scale):
+        if self.row_labels.answers.kind.figure != MEAN:
             raise GrayzoneError(
                 "Means need a question with a scale, as in “scale 1-5: How coherent is it?” "
                 "If its classes are numbers, rename the question so."

@@ -15,7 +15,7 @@ from grayzone.estimating.matchups import Matchups, left_out_in_words, longer_in_
 from grayzone.estimating.ranking import ranking
 from grayzone.estimating.units import PERCENT, Unit, unit_of, win_rate_cell
 from grayzone.stats.intervals import Estimate
-from grayzone.store.kinds import Pair, Scale
+from grayzone.store.kinds import MEAN, Pair
 from grayzone.strings import NO_VALUE
 
 Record = dict[Any, Any]
@@ -196,7 +196,7 @@ class WinRates(Figures):
 
 def figures_for(estimator: Estimator, by: By) -> MeanRatings | WinRates | None:
     kind, by = estimator.row_labels.answers.kind, columns_of(by)
-    if isinstance(kind, Scale):
+    if kind.figure == MEAN:
         return MeanRatings(estimator, by)
     return WinRates(estimator, by) if isinstance(kind, Pair) else None
 

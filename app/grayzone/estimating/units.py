@@ -1,9 +1,10 @@
 """How figures, their differences and their margins are written."""
 
+from math import ceil, floor
 from typing import NamedTuple
 
 from grayzone.stats.intervals import Estimate
-from grayzone.store.kinds import Pair, QuestionKind, Scale
+from grayzone.store.kinds import MEAN, Pair, QuestionKind
 
 _WIDEST_WITH_HUNDREDTHS = 20
 
@@ -72,7 +73,7 @@ def win_rate_cell(figure: Estimate, is_measured: bool) -> str:
 
 def unit_of(kind: QuestionKind) -> Unit:
     """Return the unit of a kind's own figure."""
-    if isinstance(kind, Scale):
-        decimals = 2 if kind.high - kind.low <= _WIDEST_WITH_HUNDREDTHS else 1
-        return Unit(decimals=decimals, least=kind.low, most=kind.high)
+    if kind.figure == MEAN and (values := kind.values) is not None:
+        low, high = floor(values.min()), ceil(values.max())
+        return Unit(decimals=2 if high - low <= _WIDEST_WITH_HUNDREDTHS else 1, least=low, most=high)
     return PERCENT._replace(most=1) if isinstance(kind, Pair) else PERCENT

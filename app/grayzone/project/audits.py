@@ -18,7 +18,7 @@ from grayzone.stats.weights import Round
 from grayzone.store.audit_answers import AuditAnswers
 from grayzone.store.audits import Audit
 from grayzone.store.frozen_guesses import FrozenGuesses
-from grayzone.store.kinds import Scale
+from grayzone.store.kinds import MEAN
 from grayzone.store.responses import GivenColumn
 from grayzone.subsets.subset import Rows, Subset
 
@@ -79,7 +79,7 @@ class Auditing(CallGroup):
             raise GrayzoneError(
                 f"A margin is a number above 0, such as 0.05 for five points, but got {margin!r}."
             )
-        if margin is not None and margin >= 1 and not isinstance(self._question.kind, Scale):
+        if margin is not None and margin >= 1 and self._question.kind.figure != MEAN:
             raise GrayzoneError(
                 f"A rate's margin is a fraction: for {margin:g} points, pass {margin / 100:g}."
             )

@@ -6,7 +6,7 @@ from typing import Self, Unpack
 
 from grayzone.arguments import checked
 from grayzone.display import displayed
-from grayzone.errors import GrayzoneError
+from grayzone.errors import GrayzoneError, checked_name
 from grayzone.file_names import is_same_file
 from grayzone.progress import Progress, no_progress
 from grayzone.project.audits import Auditing
@@ -38,7 +38,7 @@ from grayzone.sources.preview import Preview
 from grayzone.store.answers import LabelClass
 from grayzone.store.database import Database
 from grayzone.store.kinds import CLASSES, Pair, kind_and_title
-from grayzone.store.question import Question, checked_name
+from grayzone.store.question import Question
 from grayzone.store.responses import Responses
 from grayzone.store.rubrics import Rubric
 from grayzone.strings import counted

@@ -6,14 +6,14 @@ from functools import cache, partial
 
 import numpy as np
 
-from grayzone.errors import GrayzoneError
+from grayzone.errors import GrayzoneError, checked_name
 from grayzone.labeling.row_labels import RowLabels
 from grayzone.project.call_group import CallGroup
 from grayzone.project.grader_views import GraderViews
 from grayzone.project.predictions import Predictions
 from grayzone.store.columns import read_column
 from grayzone.store.opinions import Opinion
-from grayzone.store.question import Question, checked_name
+from grayzone.store.question import Question
 from grayzone.store.questions import presets, question_ids
 from grayzone.store.readings.column import Column
 from grayzone.store.saved_queries import drop_query, put_query, saved_queries

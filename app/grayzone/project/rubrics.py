@@ -2,13 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
-from grayzone.errors import GrayzoneError
+from grayzone.errors import GrayzoneError, checked_name
 from grayzone.project.call_group import CallGroup
 from grayzone.project.queries import Queries
 from grayzone.sources.column_roles import set_reference
 from grayzone.store import rubric_edits
 from grayzone.store.kinds import Pair, Scale, kind_and_title
-from grayzone.store.question import checked_name
 from grayzone.store.tagging import keep_tags
 
 

@@ -6,12 +6,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from grayzone.errors import GrayzoneError, file_errors
+from grayzone.errors import GrayzoneError, checked_name, file_errors
 from grayzone.project.call_group import AnyPath, CallGroup
 from grayzone.project.public import public
 from grayzone.project.team_views import TeamViews
 from grayzone.stats.intervals import Estimate
-from grayzone.store.question import checked_name
 from grayzone.subsets.subset import Rows, Subset
 from grayzone.team.handing_out import dealt, names_in_files, unused_paths, write_hand_out
 from grayzone.team.overview import reliability

@@ -9,13 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from grayzone.atomic import atomic_path
-from grayzone.errors import GrayzoneError
+from grayzone.errors import GrayzoneError, checked_name
 from grayzone.project.call_group import AnyPath, CallGroup
 from grayzone.sources.joining import pointing_to_join
 from grayzone.store.database import login_name
 from grayzone.store.hand_out import HandOut, project_identity
 from grayzone.store.kinds import Tags
-from grayzone.store.question import checked_name
 from grayzone.subsets.subset import Rows, Subset
 from grayzone.team.agreement import Agreement, TagAgreements, agreement_with
 from grayzone.team.handing_out import check_unused, dealt, names_in_files

@@ -5,7 +5,7 @@ from dataclasses import astuple, replace
 from itertools import accumulate, count
 from pathlib import Path
 
-from grayzone.errors import GrayzoneError, file_errors
+from grayzone.errors import GrayzoneError, checked_name, file_errors
 from grayzone.file_names import is_same_file
 from grayzone.sources.choices import Choices, FileReading
 from grayzone.sources.column_roles import add_column_grader, set_reference
@@ -46,7 +46,7 @@ from grayzone.store.identities import DEFAULT_QUESTION, title_uid
 from grayzone.store.imports import Import, class_ids, record_imports
 from grayzone.store.kinds import CLASSES, Pair, QuestionKind, Tags
 from grayzone.store.new_rows import add_responses
-from grayzone.store.question import Question, checked_name
+from grayzone.store.question import Question
 from grayzone.store.questions import Questions, check_same_question, question_for, question_ids
 from grayzone.store.responses import FILE_COLUMN, Responses
 from grayzone.store.scores import Scores

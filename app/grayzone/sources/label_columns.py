@@ -75,7 +75,11 @@ def tag_cells(given: Input, column: str) -> list[str]:
 
 def fixed_answers(given: Input, column: str, kind: QuestionKind) -> list[str]:
     """Return each row's class under a kind that fixes its classes, or nothing."""
-    return _ratings(given, column, kind) if isinstance(kind, Scale) else _winners(given, column)
+    if isinstance(kind, Scale):
+        return _ratings(given, column, kind)
+    if isinstance(kind, Pair):
+        return _winners(given, column)
+    return ["" if is_gap(cell) else kind.class_name(cell) for cell in given.table.column(column)]
 
 
 def _ratings(given: Input, column: str, scale: Scale) -> list[str]:

@@ -118,8 +118,9 @@ class Answers:
         """Return the mean of a row's ratings, if its label comes from several."""
         tally, places = self.ledger.tallies.get(row), self.ledger.places
         ratings = tally.counted(places) if tally and self.kind.averages_raters else []
-        steps = [int(self.classes[places[each.class_id]].name) for each in ratings]
-        return sum(steps) / len(steps) if len(steps) > 1 else None
+        if len(ratings) < 2 or (values := self.kind.values) is None:
+            return None
+        return float(values[[places[each.class_id] for each in ratings]].mean())
 
     def given_by(self, labeler: str) -> Bools:
         """Return the rows whose label is one that this labeler gave by hand."""

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from grayzone.arrays import Floats, Ints
-from grayzone.errors import GrayzoneError
+from grayzone.errors import GrayzoneError, checked_name
 from grayzone.store.readings.lists import list_items
 from grayzone.strings import spelling_key
 
@@ -17,6 +17,7 @@ ClassSpec = tuple[str, str, str | None]
 A, TIE, B = "A", "tie", "B"
 YES, NO, NO_TAG = "yes", "no", "none"
 _BETWEEN_TAGS, _UNREAD_TAG = ";", "?"
+MEAN = "mean"
 MOST_STEPS = 101
 # A few numbers off the scale are a grader's errors. More show that it has a range of its own.
 _MOST_STRAYS = 0.02
@@ -57,13 +58,17 @@ class QuestionKind:
 
     def class_name(self, answer: object) -> str:
         """Return the name of the class that an answer means."""
-        if not isinstance(answer, str) or not answer.strip():
-            raise GrayzoneError(f"A class needs a name that is text and not blank, but got {answer!r}.")
-        return answer.strip()
+        if not (names := self.names):
+            return checked_name(answer, "class")
+        for name in names:
+            if isinstance(answer, str) and spelling_key(answer) == spelling_key(name):
+                return name
+        choices = f"{', '.join(map(repr, names[:-1]))} or {names[-1]!r}"
+        raise GrayzoneError(f"The answer to a {self} is {choices}, but got {answer!r}.")
 
     def checked_class(self, name: str) -> str:
         """Return the name, if a class of this kind may have it."""
-        return QuestionKind.class_name(self, name)
+        return checked_name(name, "class")
 
     def best(self, probabilities: Floats, likeliest: Ints) -> Ints:
         """Return the class to predict for each row, given the likeliest, which is -1 where none is known."""
@@ -83,7 +88,7 @@ class Scale(QuestionKind):
 
     low: int
     high: int
-    figure = "mean"
+    figure = MEAN
     averages_raters = True
 
     def __post_init__(self) -> None:
@@ -149,12 +154,6 @@ class Pair(QuestionKind):
         """Return the likeliest, or a tie where nothing favors one side."""
         a, tie, b = probabilities.T
         return np.where((likeliest >= 0) & ((a == b) | (tie >= np.maximum(a, b))), 1, likeliest)
-
-    def class_name(self, answer: object) -> str:
-        for name in self.names:
-            if isinstance(answer, str) and spelling_key(answer.strip()) == spelling_key(name):
-                return name
-        raise GrayzoneError(f"The answer to a pair is {A!r}, {TIE!r} or {B!r}, but got {answer!r}.")
 
 
 @dataclass(frozen=True)

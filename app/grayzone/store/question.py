@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
-from grayzone.errors import GrayzoneError
+from grayzone.errors import GrayzoneError, checked_name
 from grayzone.store.answers import PALETTE, LabelClass, category_color, class_named
 from grayzone.store.audits import Audits
 from grayzone.store.citations import Citations
@@ -14,19 +14,13 @@ from grayzone.store.database import Database
 from grayzone.store.debates import DebateStore
 from grayzone.store.examples import Pins
 from grayzone.store.identities import Asked, Identities
-from grayzone.store.kinds import MOST_STEPS, QuestionKind, Scale, Tags, split_tags, whole_number
+from grayzone.store.kinds import MOST_STEPS, ClassSpec, QuestionKind, Scale, Tags, split_tags, whole_number
 from grayzone.store.meanings import Meaning
 from grayzone.store.notes import Notes
 from grayzone.store.rubrics import Rubric, RubricVersions
 from grayzone.store.steps import StepWriter
 from grayzone.store.tags import TagSet
 from grayzone.store.undo import TagHistory, UndoHistory
-
-
-def checked_name(name: object, kind: str) -> str:
-    if not isinstance(name, str) or not name.strip():
-        raise GrayzoneError(f"A {kind} needs a name that is text and not blank, but got {name!r}.")
-    return name.strip()
 
 
 class Question:
@@ -89,7 +83,7 @@ class Question:
                     if name in kept:
                         step.put_class(replace(kept[name], name=name, color=color or kept[name].color))
                     else:
-                        self.put_class(step, [], name, definition, color)
+                        self.put_class(step, self.history.classes(), name, definition, color)
 
     def fitting_scale(self) -> Scale | None:
         """Return the scale that the question could become, if its classes are whole numbers."""
@@ -156,7 +150,7 @@ class Question:
 
     def add_classes(
         self,
-        specs: Iterable[tuple[str, str, str | None]],
+        specs: Iterable[ClassSpec],
         summary: str,
         *,
         fixed: bool = False,

@@ -4,11 +4,11 @@ import json
 from importlib.resources import files
 from typing import Any
 
-from grayzone.errors import GrayzoneError
+from grayzone.errors import GrayzoneError, checked_name
 from grayzone.store.database import Database
 from grayzone.store.identities import DEFAULT_QUESTION, HOLDS, Asked, title_uid
-from grayzone.store.kinds import CLASSES, QuestionKind, kind_and_title
-from grayzone.store.question import Question, checked_name
+from grayzone.store.kinds import CLASSES, ClassSpec, QuestionKind, kind_and_title
+from grayzone.store.question import Question
 
 # The preset that takes the user's own title, as in "yes/no: Did it apologize?".
 YES_NO = "yes/no"
@@ -19,7 +19,7 @@ def presets() -> dict[str, Any]:
     return dict(json.loads(files("grayzone.resources").joinpath("questions.json").read_bytes()))
 
 
-def preset_classes(preset: str) -> list[tuple[str, str, str | None]]:
+def preset_classes(preset: str) -> list[ClassSpec]:
     return [(spec["name"], spec["definition"], spec["color"]) for spec in presets()[preset]["classes"]]
 
 

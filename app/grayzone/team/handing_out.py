@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from grayzone.errors import GrayzoneError, file_errors
+from grayzone.errors import GrayzoneError, checked_name, file_errors
 from grayzone.file_names import portable
 from grayzone.sources.table import distinct_names
 from grayzone.store.database import Database
@@ -16,7 +16,7 @@ from grayzone.store.hand_out import HandOut, project_identity
 from grayzone.store.new_rows import add_responses
 from grayzone.store.points import TRANSCRIPT_PARTS
 from grayzone.store.project_format import SUFFIX
-from grayzone.store.question import Question, checked_name
+from grayzone.store.question import Question
 from grayzone.store.questions import Questions
 from grayzone.store.response import Response
 from grayzone.store.responses import Responses

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from grayzone.display import displayed
-from grayzone.errors import GrayzoneError
+from grayzone.errors import GrayzoneError, checked_name
 from grayzone.file_names import is_same_file
 from grayzone.store.answers import Source, class_named
 from grayzone.store.database import Database
 from grayzone.store.foreign_tags import ForeignTags, check_takes_tags, tags_in
 from grayzone.store.kinds import Tags
 from grayzone.store.meanings import Meaning
-from grayzone.store.question import Question, checked_name
+from grayzone.store.question import Question
 from grayzone.store.questions import check_same_question
 from grayzone.store.responses import Responses
 from grayzone.store.rubrics import Rubric

@@ -5,8 +5,7 @@ from dataclasses import dataclass, field, replace
 from textwrap import shorten
 from typing import Any, NamedTuple, Self
 
-from grayzone.errors import GrayzoneError
-from grayzone.store.question import checked_name
+from grayzone.errors import GrayzoneError, checked_name
 from grayzone.strings import counted, digest, spelling_key
 
 # The name under which the notes of dropped themes are kept. Later notes that are like them join them.
