@@ -47,3 +47,13 @@ def test_maps_that_are_missing_tiny_or_on_one_line(tmp_path, count, regions):
         assert Selections.of(project).regions("behavior") == []
         MapCalls.of(project).maps.store_map("behavior", np.arange(2.0 * count).reshape(count, 2))
         assert len(Selections.of(project).regions("behavior")) == regions
+
+
+def test_a_large_project_lists_its_regions_from_a_sample(demo, monkeypatch):
+    monkeypatch.setattr("grayzone.subsets.contrast._MOST_ROWS_FOR_REGIONS", 300)
+    topics = np.array(demo.responses.column("topic"))
+    regions = Selections.of(demo).regions("topic")
+    told = [(each, found) for each in regions for found in each.contrast.values if found.column == "topic"]
+    assert len(told) > len(regions) / 2
+    for region, found in told:
+        assert found.inside == pytest.approx(np.mean(topics[region.rows] == found.text), abs=0.15)

@@ -1,8 +1,9 @@
 """The readings that a project has recorded, and its columns as read by them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from weakref import WeakKeyDictionary
 
+from grayzone.arrays import Ints
 from grayzone.store.database import Database
 from grayzone.store.readings.column import Column
 from grayzone.store.readings.reading import ColumnKind, Reading
@@ -42,10 +43,15 @@ def read_column(responses: Responses, name: str) -> Column:
     if name not in columns and name not in known and of_times in known:
         columns[name] = read_column(responses, of_times).by_period(period)
     if name not in columns:
-        recorded = recorded_readings(responses._database, len(responses))
-        reading = Reading(words=("na", "none", "null")) if name == FILE_COLUMN else recorded.get(name)
-        columns[name] = Column.of(name, responses.column(name), reading)
+        columns[name] = Column.of(name, responses.column(name), _readings(responses).get(name))
     return columns[name]
+
+
+def columns_at(responses: Responses, names: Sequence[str], rows: Ints) -> list[Column]:
+    """Return columns of these rows alone. The other rows are not read."""
+    files = [responses.files[key].name for key in responses.file_of_row[rows].tolist()]
+    cells, readings = responses.cells_of(rows) | {FILE_COLUMN: files}, _readings(responses)
+    return [Column.of(name, cells[name], readings.get(name)) for name in names]
 
 
 def column_kinds(responses: Responses) -> dict[str, str]:
@@ -64,3 +70,8 @@ def time_columns(responses: Responses) -> list[str]:
     recorded = recorded_readings(responses._database, len(responses))
     texts = {name for name, x in recorded.items() if x.of_items == ColumnKind.TEXT and not x.has_codes}
     return [x for x in responses.other_columns if x not in texts and read_column(responses, x).holds_times]
+
+
+def _readings(responses: Responses) -> dict[str, Reading]:
+    recorded = recorded_readings(responses._database, len(responses))
+    return recorded | {FILE_COLUMN: Reading(words=("na", "none", "null"))}

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grayzone.arrays import Bools, Ints
+from grayzone.arrays import Bools, Ints, fixed_sample
 from grayzone.maps.phrases import clip
 from grayzone.maps.telling import (
     STOP,
@@ -21,7 +21,7 @@ from grayzone.maps.telling import (
     without_variants,
     words_of,
 )
-from grayzone.store.columns import read_column
+from grayzone.store.columns import columns_at, read_column
 from grayzone.store.readings.column import Column
 from grayzone.store.readings.reading import ColumnKind
 from grayzone.store.response import Response
@@ -44,6 +44,8 @@ _ID_NAME = re.compile(r"(^|[\W_])(?i:id|idx|index|uuid)$|[a-z]I[dD]$")
 _MOST_ROWS_READ = 2500
 _MOST_TOKENS_READ = 400_000
 _MOST_TOOLS = 3
+# Regions are listed at each opening, so their columns are read in a sample too.
+_MOST_ROWS_FOR_REGIONS = 20_000
 
 
 @dataclass(frozen=True)
@@ -105,16 +107,20 @@ class Contrasts:
         """Return what sets the sides apart, other than what `query` asked for."""
         if min(sizes := (int(inside.sum()), int(outside.sum()))) < FEWEST_ROWS:
             return Contrast(*sizes, [], [])
-        return self._contrast(inside, outside, _Sample(self._responses, inside, outside), query)
+        sample = _Sample(self._responses, inside, outside)
+        return _contrast(inside, outside, _values(self._columns, inside, outside), sample, query)
 
     def of_each(self, sides: Sequence[Bools]) -> list[Contrast]:
         """Return what sets each side apart from its peers. Sides with the same peers share one sample."""
         samples, found = dict[bytes, _Sample](), []
+        rows = fixed_sample(len(self._responses), _MOST_ROWS_FOR_REGIONS)
+        columns = self._columns if len(rows) == len(self._responses) else self._columns_at(rows)
         for side in sides:
             peers = self.peers(side)
             if (key := peers.tobytes()) not in samples:
                 samples[key] = _Sample(self._responses, peers)
-            found.append(self._contrast(side, peers & ~side, samples[key], Query(len(side))))
+            values = _values(columns, side[rows], (peers & ~side)[rows])
+            found.append(_contrast(side, peers & ~side, values, samples[key], Query(len(side))))
         return found
 
     def peers(self, side: Bools) -> Bools:
@@ -132,51 +138,66 @@ class Contrasts:
         peers = np.isin(file_of_row, alike) | side
         return peers if np.count_nonzero(peers & ~side) >= FEWEST_ROWS else np.ones_like(side)
 
-    def _contrast(self, inside: Bools, outside: Bools, sample: "_Sample", query: Query) -> Contrast:
-        sizes = int(inside.sum()), int(outside.sum())
-        if min(sizes) < FEWEST_ROWS:
-            return Contrast(*sizes, [], [])
-        is_inside = inside[sample.rows]
-        read = int(is_inside.sum()), int((~is_inside).sum())
-
-        def best(findings: Iterator[Finding]) -> list[Finding]:
-            news = (each for each in findings if not _was_asked(each, query))
-            return list(islice(news, _MOST_FINDINGS))
-
-        values, phrases = best(self._values(inside, outside)), best(sample.phrases(is_inside))
-        return Contrast(*sizes, values, phrases, None if read == sizes else read)
+    @cached_property
+    def _names(self) -> list[str]:
+        ids = {CONVERSATION_COLUMN, *(file.id_column for file in self._responses.files.values())}
+        return [x for x in self._responses.other_columns if x not in ids and not _ID_NAME.search(x)]
 
     @cached_property
     def _columns(self) -> list[_Categories]:
-        responses = self._responses
-        ids = {CONVERSATION_COLUMN, *(file.id_column for file in responses.files.values())}
-        names = [name for name in responses.other_columns if name not in ids and not _ID_NAME.search(name)]
-        return [found for name in names if (found := _categories(read_column(responses, name)))]
+        columns, rows = (
+            (read_column(self._responses, x) for x in self._names),
+            np.arange(len(self._responses)),
+        )
+        return [found for column in columns if (found := _categories(column, rows))]
 
-    def _values(self, inside: Bools, outside: Bools) -> Iterator[Finding]:
-        size, rest = int(inside.sum()), int(outside.sum())
-        tried = sum(len(each.names) for each in self._columns)
-        found: list[tuple[Finding, Bools]] = []
-        for each in self._columns:
-            within = np.bincount(each.codes[inside], minlength=len(each.names))
-            without = np.bincount(each.codes[outside], minlength=len(each.names))
-            here, elsewhere = within / size, without / rest
-            common = np.flatnonzero(
-                (here >= _LEAST_SHARE)
-                & (here - elsewhere >= _LEAST_SHARE / 2)
-                & (here * (1 - elsewhere) >= _LEAST_ODDS_RATIO * elsewhere * (1 - here))
-            )
-            chances = chance_of(within[common], (within + without)[common], size, size + rest)
-            sure = common[chances * tried < _FALSE_ALARMS]
-            for code in sure[np.argsort((elsewhere - here)[sure])][:_MOST_VALUES_OF_COLUMN]:
-                finding = Finding(each.column, each.names[code], float(here[code]), float(elsewhere[code]))
-                found.append((finding, each.codes == code))
-        told: list[Bools] = []
-        for finding, held in sorted(found, key=lambda pair: pair[0].outside - pair[0].inside):
-            # A file and its model, or two annotators' labels, say the same thing twice.
-            if all(overlap(held, earlier) < 0.9 for earlier in told):
-                told.append(held)
-                yield finding
+    def _columns_at(self, rows: Ints) -> list[_Categories]:
+        columns = columns_at(self._responses, self._names, rows)
+        return [found for column in columns if (found := _categories(column, rows))]
+
+
+def _contrast(
+    inside: Bools, outside: Bools, values: Iterator[Finding], sample: "_Sample", query: Query
+) -> Contrast:
+    sizes = int(inside.sum()), int(outside.sum())
+    if min(sizes) < FEWEST_ROWS:
+        return Contrast(*sizes, [], [])
+    is_inside = inside[sample.rows]
+    read = int(is_inside.sum()), int((~is_inside).sum())
+
+    def best(findings: Iterator[Finding]) -> list[Finding]:
+        news = (each for each in findings if not _was_asked(each, query))
+        return list(islice(news, _MOST_FINDINGS))
+
+    return Contrast(*sizes, best(values), best(sample.phrases(is_inside)), None if read == sizes else read)
+
+
+def _values(columns: list[_Categories], inside: Bools, outside: Bools) -> Iterator[Finding]:
+    size, rest = int(inside.sum()), int(outside.sum())
+    if min(size, rest) < FEWEST_ROWS:
+        return
+    tried = sum(len(each.names) for each in columns)
+    found: list[tuple[Finding, Bools]] = []
+    for each in columns:
+        within = np.bincount(each.codes[inside], minlength=len(each.names))
+        without = np.bincount(each.codes[outside], minlength=len(each.names))
+        here, elsewhere = within / size, without / rest
+        common = np.flatnonzero(
+            (here >= _LEAST_SHARE)
+            & (here - elsewhere >= _LEAST_SHARE / 2)
+            & (here * (1 - elsewhere) >= _LEAST_ODDS_RATIO * elsewhere * (1 - here))
+        )
+        chances = chance_of(within[common], (within + without)[common], size, size + rest)
+        sure = common[chances * tried < _FALSE_ALARMS]
+        for code in sure[np.argsort((elsewhere - here)[sure])][:_MOST_VALUES_OF_COLUMN]:
+            finding = Finding(each.column, each.names[code], float(here[code]), float(elsewhere[code]))
+            found.append((finding, each.codes == code))
+    told: list[Bools] = []
+    for finding, held in sorted(found, key=lambda pair: pair[0].outside - pair[0].inside):
+        # A file and its model, or two annotators' labels, say the same thing twice.
+        if all(overlap(held, earlier) < 0.9 for earlier in told):
+            told.append(held)
+            yield finding
 
 
 class _Sample:
@@ -211,13 +232,13 @@ class _Sample:
                 yield finding(f"“{phrase.text}”", phrase.held)
 
 
-def _categories(column: Column) -> _Categories | None:
-    """Return a column's values or ranges, or None if it names single rows or holds free text."""
+def _categories(column: Column, at: Ints) -> _Categories | None:
+    """Return the values or ranges of a column's cells `at` some rows, unless they are names or free text."""
     rows, count = len(column.text_of_row), len(column.texts)
     if count > _MOST_NUMBERS and (ranges := range_facet(column)):
         # Times are no counter, and reading a million of them one by one takes seconds.
         could_count = count == rows and column.reading.kind != ColumnKind.TIME
-        is_counter = could_count and np.all(np.diff(np.sort(column.numbers)) == 1)
+        is_counter = could_count and np.all(np.diff(np.sort(column.numbers)) == np.diff(at))
         return None if is_counter else _Categories(column.name, ranges.codes, ranges.names)
     names_rows = count > min(rows / 2, max(50, rows / 20))
     if count < 2 or names_rows or np.median([len(text) for text in column.texts]) > _LONGEST_VALUE:

@@ -152,6 +152,7 @@ def _entry(region: "ListedRegion", shown: Bools, noun: str, text_of: Callable[[i
     tip = [
         f"{counted(whole, noun)}. Click to read them, or press ] and [.",
         *(f"{one_line(text, 40)}: {here} here, {elsewhere} elsewhere" for text, here, elsewhere in findings),
+        *(["The shares are from a sample."] if findings and region.contrast.sampled else []),
         "\nTypical:",
         *typical,
     ]
