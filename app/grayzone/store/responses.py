@@ -12,7 +12,7 @@ import numpy as np
 from grayzone.arrays import Bools, Ints, first_alike
 from grayzone.display import View, displayed, table_of
 from grayzone.errors import GrayzoneError
-from grayzone.store.database import Database
+from grayzone.store.database import PAGE_ROWS, Database
 from grayzone.store.input_cells import InputCells
 from grayzone.store.joins import JOINED_CELLS, Joins
 from grayzone.store.points import NO_TURNS, Transcript
@@ -42,6 +42,20 @@ class GivenColumn(str):
     cells: list[str]
 
 
+def _keys(database: Database) -> tuple[Ints, Ints]:
+    """Return each row's file and text. A tuple for each of a million rows would take three times as long."""
+    sql = (
+        "SELECT json_group_array(file), json_group_array(point) "
+        "FROM (SELECT file, point FROM responses WHERE row >= ? ORDER BY row LIMIT ?)"
+    )
+    found: list[Ints] = []
+    while not found or found[-1].shape[1] == PAGE_ROWS:
+        (lists,) = database.query(sql, len(found) * PAGE_ROWS, PAGE_ROWS)
+        found.append(np.array(list(map(json.loads, lists)), dtype=np.int64))
+    files, texts = np.hstack(found)
+    return files, texts
+
+
 @displayed
 class Responses(Sequence[Response]):
     """A read-only sequence of responses. Identical rows share a *point*: see `Transcript.identity`.
@@ -53,10 +67,8 @@ class Responses(Sequence[Response]):
     def __init__(self, database: Database) -> None:
         self._database = database
         self.files, self.joins = files_of(database), Joins(database)
-        keys = np.fromiter(chain.from_iterable(database.scan("responses", "file, point")), dtype=np.int64)
-        self.file_of_row: Ints = keys[0::2].copy()
         # The file keeps each response text once, whatever led up to it.
-        self.text_of_row: Ints = keys[1::2].copy()
+        self.file_of_row, self.text_of_row = _keys(database)
         self.distinct_texts = Texts(database, range(self.text_of_row.max(initial=-1) + 1))
         self._cells = InputCells(
             database, self.files, self.file_of_row, self.text_of_row, self.distinct_texts
