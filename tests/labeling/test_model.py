@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 
 from grayzone.labeling import queue
-from grayzone.labeling.model import ensemble, parallel, view_features
+from grayzone.labeling.model import ensemble, view_features
 from grayzone.labeling.model.evidence import build_evidence, read_prompts
 from grayzone.labeling.model.prediction import fit
 from grayzone.labeling.second_look import most_doubted_first
+from grayzone.maps import parallel
 
 
 @pytest.mark.parametrize("task", ["manner", "topic", "asker"])
@@ -144,7 +145,7 @@ def test_a_large_table_gives_the_same_without_its_matrices(corpus, first, eviden
     labels = first(40, np.arange(len(responses)) % 5)
     labels[:30] = corpus.manner[:30]
     small = fit(evidence_of(responses, prompts), labels, 5)
-    monkeypatch.setattr(view_features, "_FEWEST_TEXTS_TO_COMPILE", 0)
+    monkeypatch.setattr(view_features, "FEWEST_TO_COMPILE", 0)
     monkeypatch.setattr(parallel, "_ROWS_PER_PART", 100)
     large = fit(evidence_of(responses, prompts), labels, 5)
     assert "matrix" not in vars(large.evidence.views["manner"].features)

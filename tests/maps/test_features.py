@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 
 from grayzone import Project
-from grayzone.maps import features
+from grayzone.maps import features, half_vectors
 from grayzone.maps.vocabulary import Vocabulary
 from grayzone.project.mapping import MapCalls
+from grayzone.project.predictions import Predictions
 from grayzone.store.cache import ArrayCache
 from grayzone.store.responses import Responses
 
@@ -17,10 +18,10 @@ from grayzone.store.responses import Responses
 @pytest.fixture(autouse=True)
 def read(monkeypatch):
     """How many texts each reading took."""
-    counts, real = [], Vocabulary.read
+    counts, real = [], Vocabulary.fields_of
     monkeypatch.setattr(features, "_FEWEST_KEPT", 0)
     monkeypatch.setattr(
-        Vocabulary, "read", lambda self, texts: counts.append(len(texts)) or real(self, texts)
+        Vocabulary, "fields_of", lambda self, texts: counts.append(len(texts)) or real(self, texts)
     )
     return counts
 
@@ -68,8 +69,8 @@ def test_what_is_missing_is_computed_again(project, name):
 def test_entries_of_another_type_are_read_again(project, read):
     arrays(project.path)
     cache = ArrayCache(project._database)
-    (recipe,) = cache.recipes("phrase ends")
-    cache.store("phrase ends", recipe, cache.load("phrase ends", recipe).astype(np.int32) + 1000)
+    (recipe,) = cache.recipes("phrase starts")
+    cache.store("phrase starts", recipe, cache.load("phrase starts", recipe).astype(np.int32) + 1000)
     arrays(project.path)
     assert read == [60, 60]
 
@@ -79,7 +80,8 @@ def test_entries_of_another_type_are_read_again(project, read):
 def test_positions_out_of_range_never_reach_scipy(project, name, shift):
     whole, cache = arrays(project.path), ArrayCache(project._database)
     (recipe,) = cache.recipes(name)
-    cache.store(name, recipe, cache.load(name, recipe) + shift)
+    stored = cache.load(name, recipe)
+    cache.store(name, recipe, (stored + np.int64(shift)).astype(stored.dtype))
     np.testing.assert_equal(arrays(project.path), whole)
 
 
@@ -114,3 +116,33 @@ def test_damaged_prompts_and_lengths_are_read_again(project, name):
     (recipe,) = cache.recipes(name)
     cache.store(name, recipe, np.append(cache.load(name, recipe)[:-1], -1))
     assert prompts(project.path) == whole
+
+
+def test_vectors_in_half_precision_give_the_same_maps_and_predictions(project, answer, monkeypatch):
+    answer(project, range(15))
+
+    def results():
+        with Project.open(project.path) as opened:
+            maps = MapCalls.of(opened).maps
+            nearest, _ = maps.nearest("behavior", 3, np.ones(60, dtype=bool))
+            probabilities = Predictions.of(opened).row_labels().probabilities
+            return (
+                type(maps.behavior_vectors()),
+                maps.behavior_map().xy,
+                [x for _, x in nearest],
+                probabilities,
+            )
+
+    kind, *in_full = results()
+    monkeypatch.setattr(half_vectors, "FEWEST_TO_COMPILE", 0)
+    other_kind, *in_half = results()
+    assert (kind, other_kind) == (np.ndarray, half_vectors.HalfVectors)
+    for one, other in zip(in_full, in_half, strict=True):
+        np.testing.assert_allclose(one, other, atol=2e-3)
+
+
+def test_every_half_precision_number_is_read_as_itself():
+    halves = np.arange(1 << 16, dtype=np.uint16).view(np.float16)
+    halves = halves[np.isfinite(halves)]
+    read = half_vectors.HalfVectors(halves[:, None]) @ np.ones(1)
+    np.testing.assert_allclose(read, halves.astype(np.float32), rtol=0, atol=1e-4)

@@ -1,11 +1,13 @@
 from collections import Counter
 from itertools import pairwise
+from unittest.mock import patch
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from grayzone.maps import vocabulary
 from grayzone.maps.phrases import clip, join_tokens, tokens
 from grayzone.maps.vocabulary import Vocabulary, phrase_table
 
@@ -44,10 +46,11 @@ def test_the_table_matches_counting_by_hand(texts, new):
     def held(matrix):
         return [{table.phrases.texts[column] for column in row.indices} for row in matrix]
 
-    table = phrase_table(texts)
+    with patch("grayzone.maps.vocabulary._ENDING_TOKENS", 3):
+        table = phrase_table(texts)
     holders = Counter(phrase for text in texts for phrase in phrases(text))
     known = {phrase for phrase, count in holders.items() if count > 1} or set(holders)
-    opening, ending = table.weighted(lambda t: t.from_start <= 2), table.weighted(lambda t: t.from_end <= 3)
+    opening, ending = table.weighted(lambda t: t.from_start <= 2), table.endings.evenly_weighted
     assert table.phrases.texts == (sorted(known) or [""])
     assert held(table.evenly_weighted) == [phrases(text) & known for text in texts]
     assert held(opening) == [phrases(text, stop=2) & known for text in texts]
@@ -68,3 +71,11 @@ def test_a_vocabulary_from_a_sample_reads_every_text(monkeypatch):
     table = phrase_table([f"good day {n}" for n in range(50)])
     assert table.phrases.texts == ["day", "good", "good day"]
     assert table.weighted(lambda part: part.from_start < 2).toarray().tolist() == [[0, 1, 0]] * 50
+
+
+def test_only_a_large_project_keeps_just_the_commonest_phrases(monkeypatch):
+    monkeypatch.setattr(vocabulary, "MOST_SHORT_COLUMNS", 8)
+    texts = [f"always here w{n % 20}" for n in range(400)]
+    assert len(vocabulary.learn_vocabulary(texts, most=100).phrases.texts) > 30
+    kept = vocabulary.learn_vocabulary(texts, most=40).phrases.texts
+    assert {"always", "here", "always here"} <= set(kept) and len(kept) <= 8

@@ -2,12 +2,13 @@
 
 import threading
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from grayzone.arrays import Bools, Floats, Ints, fixed_sample
+from grayzone.arrays import Bools, Ints, fixed_sample
 from grayzone.errors import GrayzoneError
 from grayzone.labeling import queue
 from grayzone.labeling.bare_prediction import AnyTag
@@ -17,6 +18,7 @@ from grayzone.labeling.model.pair_views import pair_evidence
 from grayzone.labeling.model.portable import PortableModel, PortableTags, Reader, landmarks_of
 from grayzone.labeling.model.portable_values import PortableValues
 from grayzone.labeling.model.prediction import Prediction, fit
+from grayzone.labeling.model.propagation import neighbor_graph
 from grayzone.labeling.model.searches import Search
 from grayzone.labeling.model.signals import Signal
 from grayzone.labeling.model.tag_prediction import TagPrediction
@@ -32,6 +34,7 @@ from grayzone.labeling.shared_text import (
 from grayzone.labeling.signal_cache import SignalCache
 from grayzone.labeling.waiting import Waiting
 from grayzone.maps.behavior import BehaviorSpace, ConductSpace
+from grayzone.maps.half_vectors import Vectors
 from grayzone.maps.maps import Maps
 from grayzone.maps.sides import Pairs, Sides
 from grayzone.maps.vocabulary import Vocabulary
@@ -65,7 +68,7 @@ class Predictor:
         self._lock = threading.RLock()
         self._evidence: Evidence | None = None
         self._pair_evidence: Evidence | None = None
-        self._topic: Floats | None = None
+        self._topic: Vectors | None = None
         self._topic_source = ""
         self._signals = SignalCache(responses)
         self._fitted_on: list[Evidence] = []
@@ -87,15 +90,7 @@ class Predictor:
                     )
                 return self._pair_evidence
             if self._evidence is None:
-                features, rows = self._maps.features(), self._responses
-                self._evidence = build_evidence(
-                    features.phrases(),
-                    rows.point_of_row,
-                    features.prompts(),
-                    features.behavior(),
-                    features.neighbors(),
-                    features.passages(),
-                )
+                self._evidence = self._loaded_evidence()
             if topic is not self._topic:
                 self._evidence, self._topic = self._evidence.with_topic(topic), topic
             return self._evidence
@@ -170,6 +165,14 @@ class Predictor:
             )
         return tagged, PortableTags.of(tagged, answers.tags, reader)
 
+    def _loaded_evidence(self) -> Evidence:
+        features = self._maps.features()
+        with ThreadPoolExecutor(1) as pool:
+            # A large graph takes about as long to make as the phrases take to load.
+            graph = pool.submit(neighbor_graph, *features.neighbors())
+            read = features.phrases(), self._responses.point_of_row, features.prompts(), features.behavior()
+        return build_evidence(*read, graph.result(), features.passages())
+
     def _shared_pairs(self, conversations: Ints, model_names: list[str]) -> tuple[Evidence, Reader]:
         """Make portable evidence on pairs. Bare votes need no words."""
         whole, rows = self.evidence(Pair()), self._responses
@@ -203,12 +206,9 @@ class Predictor:
         if passages and rows.has_turns:
             conduct = ConductSpace.learn(passages, rows.first_rows)
             behavior = conduct.place(behavior, passages, rows.first_rows)
-        for_prompts, neighbors = (
-            Vocabulary(whole.prompt_phrases.phrases.only(shared)[0]),
-            self._maps.features().neighbors(),
-        )
+        for_prompts = Vocabulary(whole.prompt_phrases.phrases.only(shared)[0])
         evidence = build_evidence(
-            table, rows.point_of_row, read_prompts(rows.prompts, for_prompts), behavior, neighbors, passages
+            table, rows.point_of_row, read_prompts(rows.prompts, for_prompts), behavior, whole.graph, passages
         ).portable()
         sample = [rows.texts[at] for at in landmarks_of(evidence).tolist()]
         return evidence, Reader.of(evidence, space, conduct, sample)

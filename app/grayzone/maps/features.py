@@ -12,12 +12,13 @@ from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import NDArray
 
 from grayzone.arrays import Floats, Ints
 from grayzone.errors import GrayzoneError
 from grayzone.maps.behavior import BehaviorSpace, ConductSpace
 from grayzone.maps.graph import NEIGHBORS, nearest_neighbors
+from grayzone.maps.half_vectors import Vectors, held
 from grayzone.maps.passages import Passages, system_prompts_need_passages
 from grayzone.maps.phrase_table import Phrases, PhraseTable
 from grayzone.maps.phrases import is_clipped
@@ -29,7 +30,7 @@ from grayzone.store.responses import Responses
 
 _FEWEST_KEPT = 10_000
 _RECIPE = f"features {BEHAVIOR_VERSION} of "
-_ENTRIES = ("phrase columns", "phrase starts", "phrase ends")
+_ENTRIES = ("phrase columns", "phrase starts", "phrase endings")
 
 Array = NDArray[Any]
 
@@ -43,7 +44,7 @@ class Features:
         self._is_kept = self._count >= _FEWEST_KEPT
         self._lock = threading.RLock()
         self._phrases: PhraseTable | None = None
-        self._behavior: Floats | None = None
+        self._behavior: Vectors | None = None
         # Transcripts are numbered otherwise than their responses.
         self._kind = f"transcript {_RECIPE}" if responses.has_turns else _RECIPE
         self._basis = self._find_basis()
@@ -93,16 +94,14 @@ class Features:
         """
         return BehaviorSpace.learn(self.phrases(), self._basis)
 
-    def behavior(self) -> Floats:
+    def behavior(self) -> Vectors:
         def place(start: int) -> list[Array]:
             placed = self._place(start)
             return [placed.astype(np.float16) if self._is_kept else placed]
 
         with self._lock:
             if self._behavior is None:
-                self._behavior = self._grown(["behavior"], place, dtype=np.float32)[0].astype(
-                    np.float32, copy=False
-                )
+                self._behavior = held(*self._grown(["behavior"], place))
             return self._behavior
 
     def neighbors(self) -> tuple[Ints, Floats]:
@@ -164,21 +163,17 @@ class Features:
         vocabulary = self._vocabulary(prefix, lambda: texts()[:basis])
         of_sizes, *names = (prefix + name for name in ("phrase counts", *_ENTRIES))
         sizes, *entries = map(self._load, (of_sizes, *names))
-        sizes = sizes[:count] if sizes.shape[1:] == (3,) else np.zeros((0, 3), dtype=np.int64)
-        filled = int(sizes[:, 0].sum())
-        entries = [each[:filled] for each in entries]
-        is_whole = all(each.shape == (filled,) for each in entries) and _are_below(sizes, 1 << 31)
-        # The model's compiled pass takes these types for granted.
-        is_whole = is_whole and [each.dtype for each in entries] == [np.int32, np.uint8, np.uint8]
-        if not is_whole or not _are_below(entries[0], len(vocabulary.phrases.texts)):
-            sizes, filled = sizes[:0], 0
+        sizes = sizes[:count] if sizes.shape[1:] == (4,) else np.zeros((0, 4), dtype=np.int64)
+        lengths = [int(sizes[:, at].sum()) for at in (0, 0, 3)]
+        entries = [each[:length] for each, length in zip(entries, lengths, strict=True)]
+        if not _are_whole(vocabulary.phrases, entries, lengths) or not _are_below(sizes, 1 << 31):
+            sizes, lengths = sizes[:0], [0, 0, 0]
         if len(sizes) < count:
-            read = vocabulary.read(texts()[len(sizes) :])
-            added = [read.columns, read.from_start, read.from_end]
-            entries = [self._extend(*each, filled) for each in zip(names, entries, added, strict=True)]
-            own_sizes = np.column_stack([read.counts, read.lengths, read.known_tokens])
+            *added, own_sizes = vocabulary.fields_of(texts()[len(sizes) :])
+            entries = [self._extend(*each) for each in zip(names, entries, added, lengths, strict=True)]
             sizes = self._extend(of_sizes, sizes, own_sizes, len(sizes))
-        return PhraseTable(vocabulary.phrases, *entries, *sizes.T)
+        columns, from_start, ending_columns = entries
+        return PhraseTable.of(vocabulary.phrases, columns, from_start, ending_columns, sizes)
 
     def _vocabulary(self, prefix: str, texts: Callable[[], Sequence[str]]) -> Vocabulary:
         rarity = self._load(f"{prefix}phrase rarity")
@@ -195,10 +190,9 @@ class Features:
         names: Sequence[str],
         compute_from: Callable[[int], list[Array]],
         is_sound: Callable[..., bool] = lambda *_: True,
-        dtype: DTypeLike | None = None,
     ) -> list[Array]:
         """Return arrays with a row for each point, computing only the rows that are not stored."""
-        stored = [self._load(name, dtype)[: self._count] for name in names]
+        stored = [self._load(name)[: self._count] for name in names]
         done = min(map(len, stored)) if is_sound(*stored) else 0
         if done == self._count:
             return stored
@@ -214,8 +208,8 @@ class Features:
             return f"{_RECIPE}{len(self._responses)} rows"
         return self._recipe if name.startswith("phrase") else self._vectors_recipe
 
-    def _load(self, name: str, dtype: DTypeLike | None = None) -> Array:
-        stored = self._cache.load(name, self._recipe_of(name), dtype) if self._is_kept else None
+    def _load(self, name: str) -> Array:
+        stored = self._cache.load(name, self._recipe_of(name)) if self._is_kept else None
         return np.zeros(0, dtype=np.uint8) if stored is None else stored
 
     def _store(self, name: str, array: Array, start: int = 0) -> None:
@@ -225,5 +219,16 @@ class Features:
                 self._cache.store(name, self._recipe_of(name), array, start, alone=True)
 
 
+def _are_whole(phrases: Phrases, entries: list[Array], lengths: list[int]) -> bool:
+    """Say whether a table's stored entries are as the model's compiled pass takes them for granted."""
+    types = phrases.column_type, np.uint8, phrases.column_type
+    is_shaped = all(
+        each.shape == (length,) and each.dtype == wanted
+        for each, length, wanted in zip(entries, lengths, types, strict=True)
+    )
+    return is_shaped and all(_are_below(columns, len(phrases.texts)) for columns in entries[::2])
+
+
 def _are_below(numbers: Array, limit: int) -> bool:
-    return numbers.dtype.kind in "iu" and numbers.min(initial=0) >= 0 and numbers.max(initial=0) < limit
+    is_natural = numbers.dtype.kind == "u" or (numbers.dtype.kind == "i" and numbers.min(initial=0) >= 0)
+    return is_natural and numbers.max(initial=0) < limit

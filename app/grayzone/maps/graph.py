@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from grayzone.arrays import Floats, Ints
+from grayzone.maps.half_vectors import Vectors
 
 # How many neighbors a label spreads to.
 NEIGHBORS = 10
@@ -16,7 +17,7 @@ _LARGEST_CELL = 3000
 _SPLIT_SAMPLE = 2000
 
 
-def nearest_neighbors(vectors: Floats, count: int, start: int = 0) -> tuple[Ints, Floats]:
+def nearest_neighbors(vectors: Vectors, count: int, start: int = 0) -> tuple[Ints, Floats]:
     """Return the neighbors of the points from `start` on: indices and cosine distances, nearest first.
 
     A point is not its own neighbor. Each has min(count, n - 1) columns. A zero vector is at distance 1 from
@@ -53,7 +54,7 @@ def nearest_among(
     return indices, (1 - cosines).clip(0, 2)
 
 
-def cells(vectors: Floats) -> Iterator[Ints]:
+def cells(vectors: Vectors) -> Iterator[Ints]:
     """Yield groups of nearby points, by repeated halving. Comparing only within them keeps cost linear."""
     waiting = [np.arange(len(vectors))]
     random = np.random.default_rng(0)

@@ -7,6 +7,7 @@ from sklearn.decomposition import PCA
 
 from grayzone.arrays import Floats, Ints, fixed_sample
 from grayzone.maps.graph import cells, nearest_among, nearest_neighbors
+from grayzone.maps.half_vectors import Vectors
 
 _NEIGHBORS = 15
 # UMAP fails on a handful of points, and has no neighborhoods to preserve among them.
@@ -17,19 +18,20 @@ _ANCHORS = 4
 _ANCHOR_REACH = 1.0
 
 
-def principal_layout(vectors: Floats) -> Floats:
+def principal_layout(vectors: Vectors) -> Floats:
     """Lay the points out quickly, (n, 2), along the two directions of most variance, at a UMAP's scale."""
     xy = np.zeros((len(vectors), 2), dtype=np.float32)
     dimensions = min(2, len(vectors) - 1, vectors.shape[1])
     sample = vectors[fixed_sample(len(vectors), _MOST_LAID_OUT)]
     if dimensions > 0 and np.ptp(sample, axis=0).any():
-        xy[:, :dimensions] = PCA(dimensions, random_state=0).fit(sample).transform(vectors)
+        fitted = PCA(dimensions, random_state=0).fit(sample)
+        xy[:, :dimensions] = vectors @ fitted.components_.T - fitted.mean_[None] @ fitted.components_.T
         xy *= 10 / np.ptp(xy)
     # Different texts can have one vector, and each still needs a spot of its own to be clicked.
     return xy + np.random.default_rng(0).normal(0, 0.05, xy.shape).astype(np.float32)
 
 
-def umap_layout(vectors: Floats) -> Floats:
+def umap_layout(vectors: Vectors) -> Floats:
     """Lay the points out, (n, 2), by UMAP on cosine distance. The first call ever compiles for a minute."""
     if len(vectors) > _MOST_LAID_OUT:
         landmarks = fixed_sample(len(vectors), _MOST_LAID_OUT)
@@ -61,7 +63,7 @@ def umap_layout(vectors: Floats) -> Floats:
         return np.asarray(reducer.fit_transform(vectors), dtype=np.float32)
 
 
-def extend_layout(vectors: Floats, placed: Ints, placed_xy: Floats) -> Floats:
+def extend_layout(vectors: Vectors, placed: Ints, placed_xy: Floats) -> Floats:
     """Lay all points out, (n, 2). The `placed` ones stay, and each other goes among its nearest of them."""
     xy, is_placed = np.zeros((len(vectors), 2), dtype=np.float32), np.zeros(len(vectors), dtype=bool)
     xy[placed], is_placed[placed] = placed_xy, True

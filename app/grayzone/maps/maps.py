@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from grayzone.arrays import Bools, Floats, Ints
 from grayzone.errors import GrayzoneError
 from grayzone.maps import embedding
+from grayzone.maps.half_vectors import Vectors, held
 from grayzone.maps.views import BEHAVIOR, BEHAVIOR_VERSION, FEW_ADDED, LAYING_OUT, TOPIC, VIEWS, Region
 from grayzone.progress import Progress
 from grayzone.store.cache import ArrayCache
@@ -66,7 +67,8 @@ class Maps:
         self._responses = responses
         self._lock = threading.Lock()
         self._features: Features | None = None
-        self._topic: tuple[str, Floats | None] = "", None
+        self._cosines: tuple[Vectors, int, Floats] | None = None
+        self._topic: tuple[str, Vectors | None] = "", None
 
     @property
     def embedding_model(self) -> str:
@@ -99,10 +101,10 @@ class Maps:
             self._features = self._features or Features(self._cache, self._responses)
             return self._features
 
-    def behavior_vectors(self) -> Floats:
+    def behavior_vectors(self) -> Vectors:
         return self.features().behavior()
 
-    def topic_vectors(self) -> Floats | None:
+    def topic_vectors(self) -> Vectors | None:
         """Return the embeddings, if they have been computed."""
         return self.topic()[1]
 
@@ -111,16 +113,16 @@ class Maps:
         recipe = self._recipe(TOPIC)
         return recipe if self._cache.is_whole("embeddings", recipe, self._count(recipe)) else ""
 
-    def topic(self) -> tuple[str, Floats | None]:
+    def topic(self) -> tuple[str, Vectors | None]:
         """Return the embeddings with their recipe, which is "" while there are none."""
         recipe = self._recipe(TOPIC)
         if self._topic[1] is None or self._topic[0] != recipe:
-            stored = self._cache.load_whole("embeddings", recipe, self._count(recipe), np.float32)
-            self._topic = recipe, None if stored is None else self._by_point(recipe, stored)
+            stored = self._cache.load_whole("embeddings", recipe, self._count(recipe))
+            self._topic = recipe, None if stored is None else held(self._by_point(recipe, stored))
         recipe, vectors = self._topic
         return "" if vectors is None else recipe, vectors
 
-    def vectors(self, view: str) -> Floats | None:
+    def vectors(self, view: str) -> Vectors | None:
         return self.behavior_vectors() if view == BEHAVIOR else self.topic_vectors()
 
     def nearest(self, view: str, row: int, labeled: Bools) -> tuple[Neighbors, Neighbors]:
@@ -131,7 +133,10 @@ class Maps:
         vectors, point_of_row = self.vectors(view), self._responses.point_of_row
         if vectors is None:
             vectors = self.behavior_vectors()
-        return nearest_by(vectors @ vectors[point_of_row[row]], point_of_row, row, labeled)
+        # A row is asked about again after each refit.
+        if (known := self._cosines) is None or known[0] is not vectors or known[1] != row:
+            known = self._cosines = vectors, row, vectors @ vectors[point_of_row[row]]
+        return nearest_by(known[2], point_of_row, row, labeled)
 
     def finished_map(self, view: str) -> Map | None:
         return self._stored_map(view, self._recipe(view))

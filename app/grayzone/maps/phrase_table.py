@@ -1,8 +1,9 @@
 """Which texts hold which phrases. All work goes by parts, so that no step needs a second copy of a table."""
 
 from collections.abc import Callable, Container, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
@@ -14,6 +15,7 @@ from grayzone.maps.phrases import join_tokens
 _TEXTS_PER_PART = 2000
 # In tokens. Places are stored in a byte, so this stands for any place from there on.
 FAR = 255
+MOST_SHORT_COLUMNS = 1 << 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,14 +25,22 @@ class Phrases:
     texts: list[str]
     rarity: Floats
 
+    @property
+    def column_type(self) -> type[np.integer[Any]]:
+        return np.uint16 if len(self.texts) <= MOST_SHORT_COLUMNS else np.int32
+
     @cached_property
     def is_word(self) -> Bools:
         """Mark the phrases that are words.
 
         In scripts without spaces, a pair of characters is the nearest thing to a word.
         """
-        split = map(str.split, self.texts)
-        return np.array([len(p) == 1 or (len("".join(p)) == 2 and join_tokens(p).isalpha()) for p in split])
+        return np.array(
+            [
+                (x != "" and " " not in x) or (len(x) == 3 and join_tokens(x.split()).isalpha())
+                for x in self.texts
+            ]
+        )
 
     def only(self, wanted: Container[str]) -> "tuple[Phrases, Ints]":
         """Return those that are wanted, and their columns here. If none is, a blank stands in."""
@@ -44,17 +54,27 @@ class Phrases:
 class PhraseTable:
     """An entry for each phrase that a text holds, text after text.
 
-    `columns` has each entry's phrase, and `from_start` and `from_end` say how many tokens at that end of
-    the text it takes to hold it. `counts`, `lengths` and `known_tokens` count each text's entries and tokens.
+    `columns` has each entry's phrase, and `from_start` says how many of the text's first tokens it takes to
+    hold it. `counts`, `lengths` and `known_tokens` count each text's entries and tokens.
     """
 
     phrases: Phrases
     columns: Ints
     from_start: Ints
-    from_end: Ints
     counts: Ints
     lengths: Ints
     known_tokens: Ints
+    endings: "PhraseTable | None" = None
+    """The entries that each text's last tokens hold. A selection of texts goes without."""
+
+    @classmethod
+    def of(cls, phrases: Phrases, columns: Ints, from_start: Ints, ending_columns: Ints, sizes: Ints) -> Self:
+        """Make a table with endings, from the arrays that a project keeps."""
+        counts, lengths, known_tokens, ending_counts = sizes.T
+        # Zeros that are never written take no memory.
+        nowhere = np.zeros(len(ending_columns), dtype=np.uint8)
+        endings = cls(phrases, ending_columns, nowhere, ending_counts, lengths, known_tokens)
+        return cls(phrases, columns, from_start, counts, lengths, known_tokens, endings)
 
     def __len__(self) -> int:
         return len(self.counts)
@@ -91,10 +111,12 @@ class PhraseTable:
         `weigh` is given a part, and gives a weight for each entry.
         """
         # Pages that are never written take no memory.
-        weights, columns = np.empty(len(self.columns), np.float32), np.empty_like(self.columns)
+        weights, columns = np.empty(len(self.columns), np.float32), np.empty(len(self.columns), np.int32)
         filled, counts = 0, []
         for part in self.parts():
-            matrix = part._matrix(weigh(part).astype(np.float32), part.columns.copy(), part.starts.copy())
+            matrix = part._matrix(
+                weigh(part).astype(np.float32), part.columns.astype(np.int32), part.starts.copy()
+            )
             matrix.eliminate_zeros()
             place = slice(filled, filled + matrix.nnz)
             weights[place], columns[place] = normalize(matrix, copy=False).data, matrix.indices
@@ -109,48 +131,33 @@ class PhraseTable:
             last = min(first + _TEXTS_PER_PART, len(self))
             yield self._select(slice(first, last), slice(self.starts[first], self.starts[last]))
 
-    def endings(self, tokens: int) -> "PhraseTable":
-        """Return a copy with only the entries that so many of each text's last tokens hold.
-
-        Their places are all zero, which takes no memory.
-        """
-        columns, counts = self._filtered(lambda part: part.from_end <= tokens, "columns")
-        nowhere = np.zeros(len(columns), dtype=np.uint8)
-        return replace(self, columns=columns, from_start=nowhere, from_end=nowhere, counts=counts)
-
     def only(self, wanted: Container[str]) -> "PhraseTable":
         """Return a copy with only these phrases. `known_tokens` is left as it was."""
         phrases, kept = self.phrases.only(wanted)
         places = np.full(len(self.phrases.texts), -1, dtype=np.int32)
         places[kept] = np.arange(len(kept))
-        columns, from_start, from_end, counts = self._filtered(
-            lambda part: places[part.columns] >= 0, "columns", "from_start", "from_end"
-        )
-        return PhraseTable(
-            phrases, places[columns], from_start, from_end, counts, self.lengths, self.known_tokens
-        )
+        return self._renumbered(phrases, places)
 
     def take(self, texts: Ints) -> "PhraseTable":
         counts = self.counts[texts]
         shifts = np.repeat(self.starts[texts] - _starts(counts)[:-1], counts)
         return self._select(texts, shifts + np.arange(len(shifts)))
 
-    def _filtered(self, keeps: "Callable[[PhraseTable], Bools]", *names: str) -> list[Ints]:
-        """Return these fields of the entries that are kept, and then how many each text keeps."""
-        fields: list[list[Ints]] = [[] for _ in (*names, "counts")]
+    def _renumbered(self, phrases: Phrases, places: Ints) -> "PhraseTable":
+        """Return a copy whose columns are these `places` among `phrases`, without the entries at -1."""
+        columns, from_start, counts = [], [], []
         for part in self.parts():
-            kept = np.flatnonzero(keeps(part))
-            entries = (getattr(part, name).take(kept) for name in names)
-            for field, own in zip(fields, (*entries, np.diff(kept.searchsorted(part.starts))), strict=True):
-                field.append(own)
-        return list(map(joined, fields))
+            kept = np.flatnonzero((own := places[part.columns]) >= 0)
+            columns.append(own.take(kept).astype(phrases.column_type))
+            from_start.append(part.from_start.take(kept))
+            counts.append(np.diff(kept.searchsorted(part.starts)))
+        endings = None if self.endings is None else self.endings._renumbered(phrases, places)
+        entries = joined(columns), joined(from_start), joined(counts)
+        return PhraseTable(phrases, *entries, self.lengths, self.known_tokens, endings)
 
     def _select(self, texts: slice | Ints, entries: slice | Ints) -> "PhraseTable":
-        return PhraseTable(
-            self.phrases,
-            *(each[entries] for each in (self.columns, self.from_start, self.from_end)),
-            *(each[texts] for each in (self.counts, self.lengths, self.known_tokens)),
-        )
+        sizes = self.counts[texts], self.lengths[texts], self.known_tokens[texts]
+        return PhraseTable(self.phrases, self.columns[entries], self.from_start[entries], *sizes)
 
     def _matrix(self, weights: Floats, columns: Ints, starts: Ints) -> sparse.csr_matrix:
         return sparse.csr_matrix((weights, columns, starts), shape=(len(self), len(self.phrases.texts)))

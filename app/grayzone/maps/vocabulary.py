@@ -15,11 +15,14 @@ import numpy as np
 from scipy import sparse
 
 from grayzone.arrays import Bools, Ints, fixed_sample, joined
-from grayzone.maps.phrase_table import FAR, Phrases, PhraseTable
+from grayzone.maps.phrase_table import FAR, MOST_SHORT_COLUMNS, Phrases, PhraseTable
 from grayzone.maps.phrases import clip, tokens
 
 # A phrase too rare to recur in a sample of this size could not be learned from a few hundred labels.
 _MOST_TEXTS_TO_LEARN = 20_000
+# With so many times as many texts as that, only the commonest phrases are kept, so that each takes two bytes.
+_SAMPLES_IN_LARGE_PROJECT = 10
+_ENDING_TOKENS = 24
 _TEXTS_PER_CHUNK = 1000
 _MOST_PIECES_KEPT = 500_000
 _PAIR = 1 << 24
@@ -64,10 +67,14 @@ class Vocabulary:
     phrases: Phrases
 
     def read(self, texts: Sequence[str]) -> PhraseTable:
+        return PhraseTable.of(self.phrases, *self.fields_of(texts))
+
+    def fields_of(self, texts: Sequence[str]) -> list[Ints]:
+        """Return the arrays that `PhraseTable.of` takes."""
         numbers = self._numbers
         chunks = _Coder(lambda word: numbers.get(word, -1)).chunks(texts)
         fields = list(map(list, zip(*map(self._find, chunks), strict=True)))
-        return PhraseTable(self.phrases, *map(joined, fields))
+        return list(map(joined, fields))
 
     def masked(self, text: str) -> str:
         """Return the text's tokens, with a placeholder for each unknown one."""
@@ -98,8 +105,8 @@ class Vocabulary:
         columns = np.column_stack(
             [coded.words, np.where(pair_keys[place] == keys[:, 1], pair_columns[place], -1)]
         )
-        from_end = (coded.lengths[text] - from_start)[:, None] + [1, 2]
-        reaches = (from_start.clip(max=FAR)[:, None] << 8 | from_end.clip(max=FAR)).astype(np.uint16)
+        is_in_ending = (coded.lengths[text] - from_start)[:, None] + [1, 2] <= _ENDING_TOKENS
+        reaches = (from_start.clip(max=FAR)[:, None] << 1 | is_in_ending).astype(np.uint16)
         known, shape = columns >= 0, (len(coded.lengths), len(self.phrases.texts))
         starts = np.concatenate([[0], np.cumsum(known)[1::2]])[
             np.concatenate([[0], np.cumsum(coded.lengths)])
@@ -109,14 +116,13 @@ class Vocabulary:
         holder = np.repeat(np.arange(shape[0]), np.diff(starts))
         cell = holder * shape[1] + found.indices
         is_first, is_last = np.diff(cell, prepend=-1) != 0, np.diff(cell, append=-1) != 0
-        return (
-            found.indices[is_first].astype(np.int32),
-            (found.data[is_first] >> 8).astype(np.uint8),
-            found.data[is_last].astype(np.uint8),
-            np.bincount(holder[is_first], minlength=shape[0]),
-            coded.lengths,
-            np.bincount(text[known[:, 0]], minlength=shape[0]),
+        held, ends = found.indices.astype(self.phrases.column_type), is_last & (found.data & 1 == 1)
+        counts, known_tokens, in_ending = (
+            np.bincount(each, minlength=shape[0])
+            for each in (holder[is_first], text[known[:, 0]], holder[ends])
         )
+        sizes = np.column_stack([counts, coded.lengths, known_tokens, in_ending])
+        return held[is_first], (found.data[is_first] >> 1).astype(np.uint8), held[ends], sizes
 
 
 def learn_vocabulary(texts: Sequence[str], most: int = _MOST_TEXTS_TO_LEARN) -> Vocabulary:
@@ -127,6 +133,8 @@ def learn_vocabulary(texts: Sequence[str], most: int = _MOST_TEXTS_TO_LEARN) -> 
     if not len(keys):
         return Vocabulary(Phrases([""], np.ones(1, dtype=np.float32)))
     shared = is_shared(holders)
+    if len(texts) >= _SAMPLES_IN_LARGE_PROJECT * most and len(holders) > MOST_SHORT_COLUMNS:
+        shared &= holders > np.sort(holders)[-MOST_SHORT_COLUMNS - 1]
     words = list(numbers)
     pairs = (divmod(each, _PAIR) for each in keys[shared].tolist())
     phrases = [f"{words[first - 1]} {words[last]}" if first else words[last] for first, last in pairs]

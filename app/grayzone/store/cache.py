@@ -7,7 +7,7 @@ from tokenize import TokenError
 from typing import Any
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import NDArray
 
 from grayzone.store.database import Database
 
@@ -21,8 +21,8 @@ class ArrayCache:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def load(self, name: str, recipe: str, dtype: DTypeLike | None = None) -> NDArray[Any] | None:
-        """Return the rows stored so far, as `dtype` if given. An interrupted `store` leaves fewer."""
+    def load(self, name: str, recipe: str) -> NDArray[Any] | None:
+        """Return the rows stored so far. An interrupted `store` leaves fewer."""
         whole, starts, length = None, self._starts(name, recipe), 0
         for start, following in zip_longest(starts, starts[1:]):
             if start != length or (part := self._part(name, recipe, start)) is None:
@@ -33,7 +33,7 @@ class ArrayCache:
                 # Each part goes straight to its place, since taking fresh memory is most of the cost.
                 sql = "SELECT sum(length(npy)) FROM cache WHERE name = ? AND recipe = ?"
                 room = (self._database.value(sql, name, recipe) or 0) // part[:1].nbytes if part.nbytes else 0
-                whole = np.empty((max(room, len(part)), *part.shape[1:]), dtype or part.dtype)
+                whole = np.empty((max(room, len(part)), *part.shape[1:]), part.dtype)
             place = whole[length : length + len(part)]
             if place.shape != part.shape or not np.can_cast(part.dtype, whole.dtype):
                 break
@@ -51,13 +51,11 @@ class ArrayCache:
             return (last := self._part(name, recipe, start)) is not None and start + len(last) >= length
         return False
 
-    def load_whole(
-        self, name: str, recipe: str, length: int, dtype: DTypeLike | None = None
-    ) -> NDArray[Any] | None:
+    def load_whole(self, name: str, recipe: str, length: int) -> NDArray[Any] | None:
         # This is asked at every refit, also while the array is still growing.
         if not self.is_whole(name, recipe, length):
             return None
-        stored = self.load(name, recipe, dtype)
+        stored = self.load(name, recipe)
         # Another program may have added rows since this one counted them.
         return stored[:length] if stored is not None and len(stored) >= length else None
 

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.spatial import ConvexHull, QhullError
 
 from grayzone.arrays import Floats, Ints
+from grayzone.maps.half_vectors import Vectors
 from grayzone.maps.maps import Map
 from grayzone.subsets.contrast import Contrast, Contrasts
 
@@ -27,7 +28,9 @@ class ListedRegion:
     outline: Floats
 
 
-def list_regions(shown: Map, vectors: Floats, point_of_row: Ints, contrasts: Contrasts) -> list[ListedRegion]:
+def list_regions(
+    shown: Map, vectors: Vectors, point_of_row: Ints, contrasts: Contrasts
+) -> list[ListedRegion]:
     """Return the map's coarse regions, the largest first. A provisional or tiny map has none."""
     sizes = np.bincount(shown.region_of_point[point_of_row] + 1)[1:]
     regions = [region for region in np.argsort(-sizes, kind="stable").tolist() if sizes[region]]

@@ -9,7 +9,7 @@ from scipy.special import expit, log_softmax
 
 from grayzone.arrays import Floats, Ints
 from grayzone.labeling.model.examples import TrainingSet
-from grayzone.labeling.model.parallel import in_parts
+from grayzone.maps.parallel import in_parts
 
 # Mass this small is a faint echo, which should not count like the word of a near neighbor.
 _FAINT_MASS = 0.05

@@ -11,8 +11,9 @@ import numpy as np
 from scipy import sparse
 
 from grayzone.arrays import Floats
-from grayzone.labeling.model.parallel import in_parts
 from grayzone.labeling.model.view_features import Siblings, ViewFeatures, WeightedPhrases
+from grayzone.maps.half_vectors import HalfVectors, Vectors
+from grayzone.maps.parallel import in_parts
 
 # SciPy multiplies by one vector four times as fast as by a matrix of any narrow width.
 _MOST_SINGLE_VECTORS = 4
@@ -27,12 +28,12 @@ def leading_scores(features: Sequence[ViewFeatures], coefficients: Sequence[Floa
     centering = np.eye(count, dtype=np.float32)[:-1] - 1 / count
     vectors = [centering @ each.astype(np.float32, copy=False).T for each in coefficients]
     tables: dict[int, dict[int, WeightedPhrases]] = defaultdict(dict)
-    dense: dict[int, dict[int, Floats]] = defaultdict(dict)
+    dense: dict[int, dict[int, Vectors]] = defaultdict(dict)
     scores: dict[int, Floats] = {}
     for at, own in enumerate(features):
         if isinstance(own, WeightedPhrases) and own.is_large:
             tables[id(own.table)][at] = own
-        elif isinstance(own, np.ndarray | Siblings):
+        elif isinstance(own, np.ndarray | HalfVectors | Siblings):
             rows = own.behavior if isinstance(own, Siblings) else own
             dense[id(rows)][at] = rows
         else:
@@ -59,7 +60,9 @@ def _sparse_product(rows: sparse.csr_matrix, vectors: Floats) -> Floats:
     return np.array([rows @ each for each in vectors])
 
 
-def _dense_product(rows: Floats, vectors: Floats) -> Floats:
+def _dense_product(rows: Vectors, vectors: Floats) -> Floats:
+    if isinstance(rows, HalfVectors):
+        return (rows @ vectors.T).T
     product = np.empty((len(vectors), len(rows)), dtype=np.float32)
     columns = np.ascontiguousarray(vectors.T)
 

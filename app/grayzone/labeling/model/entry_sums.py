@@ -5,6 +5,7 @@ loop is in LLVM's portable vectors. In plain numba it takes three times as long,
 as long again, which is felt after each key in a large project.
 """
 
+from functools import reduce
 from typing import Any
 
 import numba
@@ -14,12 +15,15 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from grayzone.arrays import Floats, fixed_sample
-from grayzone.labeling.model.parallel import in_parts
+from grayzone.maps.half_loops import compiled
+from grayzone.maps.parallel import in_parts
 from grayzone.maps.phrase_table import PhraseTable
 
 # A pass in 32 lanes takes about twice as long as one in 8. Wider ones outgrow the processor's cache.
 _FEW_LANES, _MANY_LANES = 8, 32
 _LINE_BYTES = 64
+# Several running sums, or each addition would wait for the one before.
+_CHAINS = 4
 
 
 def sum_entries(table: PhraseTable, by_phrase: Floats, by_start: Floats) -> Floats:
@@ -83,13 +87,23 @@ def _sum_text(
         (columns, from_start), (by_slot, by_start) = each_data(2), each_data(4)
         slot_of, out = data(signature.args[3], arguments[3]), data(signature.args[5], arguments[5])
         variable: Any = cgutils.alloca_once_value
-        total = variable(builder, ir.Constant(vector, None))
-        with cgutils.for_range(builder, arguments[1], start=arguments[0]) as loop:
-            weight = vector_at(by_start, number(from_start, loop.index))
-            factor = vector_at(by_slot, number(slot_of, number(columns, loop.index)))
+        totals = [variable(builder, ir.Constant(vector, None)) for _ in range(_CHAINS)]
+
+        def add(total: Any, entry: Any) -> None:
+            weight = vector_at(by_start, number(from_start, entry))
+            factor = vector_at(by_slot, number(slot_of, number(columns, entry)))
             product = builder.fmul(weight, factor, flags=["contract"])
             builder.store(builder.fadd(builder.load(total), product, flags=["contract"]), total)
-        builder.store(builder.load(total), builder.bitcast(out, vector.as_pointer()), align=4)
+
+        (first, last), step = arguments[:2], whole(_CHAINS)
+        rest = builder.sub(last, builder.urem(builder.sub(last, first), step))
+        with cgutils.for_range_slice(builder, first, rest, step) as (entry, _):
+            for offset, total in enumerate(totals):
+                add(total, builder.add(entry, whole(offset)))
+        with cgutils.for_range(builder, last, start=rest) as loop:
+            add(totals[0], loop.index)
+        summed = reduce(builder.fadd, map(builder.load, totals))
+        builder.store(summed, builder.bitcast(out, vector.as_pointer()), align=4)
 
     return numba.types.void(start, stop, entries, slots, factors, sums, lanes), generate
 
@@ -97,7 +111,7 @@ def _sum_text(
 _compiled_sum_text: Any = intrinsic(_sum_text)
 
 
-@numba.njit(nogil=True)
+@compiled
 def _sum_texts(
     first: int, last: int, starts: Any, entries: Any, slots: Any, factors: Any, sums: Any, lanes: Any
 ) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from scipy import sparse
 
-from grayzone.arrays import Floats, Ints
+from grayzone.arrays import Ints
 from grayzone.labeling.model.propagation import neighbor_graph
 from grayzone.labeling.model.ratings import Rating
 from grayzone.labeling.model.searches import Search
@@ -22,6 +22,7 @@ from grayzone.labeling.model.views import (
 )
 from grayzone.maps.behavior import ConductSpace, behavior_vectors
 from grayzone.maps.graph import NEIGHBORS, nearest_neighbors
+from grayzone.maps.half_vectors import Vectors
 from grayzone.maps.passages import Passages, needs_passages, system_prompts_need_passages
 from grayzone.maps.phrase_table import PhraseTable
 from grayzone.maps.vocabulary import Vocabulary, learn_vocabulary, numbered, phrase_table
@@ -33,7 +34,7 @@ class Evidence:
     """A project's features. `behavior`, `phrases` and `graph` have a row for each point."""
 
     point_of_row: Ints
-    behavior: Floats
+    behavior: Vectors
     phrases: PhraseTable
     prompt_phrases: PhraseTable
     graph: sparse.csr_matrix
@@ -52,7 +53,7 @@ class Evidence:
         kept = tuple(filter(None, signals))
         return replace(self, signals=Signals(kept, fills_gaps) if kept else None)
 
-    def with_topic(self, topic: Floats | None) -> "Evidence":
+    def with_topic(self, topic: Vectors | None) -> "Evidence":
         """Return a copy with each point's sentence embedding or without."""
         views = {name: view for name, view in self.views.items() if name != TOPIC_VIEW}
         return replace(self, views=views if topic is None else views | topic_view(self.point_of_row, topic))
@@ -67,15 +68,14 @@ def build_evidence(
     phrases: PhraseTable,
     point_of_row: Ints,
     prompts: tuple[PhraseTable, Ints],
-    behavior: Floats,
-    neighbors: tuple[Ints, Floats] | None = None,
+    behavior: Vectors,
+    graph: sparse.csr_matrix | None = None,
     passages: Passages | None = None,
 ) -> Evidence:
     """Make the views. `prompts` are as `read_prompts` gives them. `passages` go by row, the rest by point."""
     point_of_row = np.asarray(point_of_row, dtype=np.int64)
     prompt_phrases, prompt_of_row = prompts
-    # This comes first, since it needs the most room while it is made.
-    graph = neighbor_graph(*neighbors or nearest_neighbors(behavior, NEIGHBORS))
+    graph = neighbor_graph(*nearest_neighbors(behavior, NEIGHBORS)) if graph is None else graph
     views = response_views(phrases, point_of_row, behavior)
     if len(prompt_phrases) > 1:
         views |= prompt_views(prompt_phrases, prompt_of_row)

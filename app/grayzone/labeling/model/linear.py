@@ -10,9 +10,9 @@ from scipy.sparse.linalg import LinearOperator, minres
 from grayzone.arrays import Floats, Ints
 from grayzone.labeling.model.centering import leading_scores, with_last_class
 from grayzone.labeling.model.examples import TrainingSet
-from grayzone.labeling.model.parallel import in_parts
 from grayzone.labeling.model.views import Matrix, View, dot_products
 from grayzone.labeling.model.weighting import Weighting, invert
+from grayzone.maps.parallel import in_parts
 
 _ITERATIONS = 60
 # Up to here, factoring the covariance is quicker than iterating, and it takes at most 150 MB.

@@ -67,7 +67,7 @@ class PortableValues:
         sides = Sides.read(pairs, reader.vocabulary, reader.space, self.model_names)
         evidence = pair_evidence(pairs, sides, reader.prompt_vocabulary)
         _, is_far, is_crowded = reader.novelty(
-            evidence.behavior, np.zeros(len(evidence.behavior), dtype=bool)
+            evidence.behavior[:], np.zeros(len(evidence.behavior), dtype=bool)
         )
         is_strange = is_far[evidence.point_of_row] | reader.has_strange_words(sides.table)[sides.texts].any(
             axis=0

@@ -9,10 +9,10 @@ import numpy as np
 from scipy import sparse
 
 from grayzone.arrays import Bools, Floats, Ints
+from grayzone.maps.half_vectors import Vectors, sums_by_group
+from grayzone.maps.parallel import FEWEST_TO_COMPILE
 from grayzone.maps.phrase_table import PhraseTable
 
-# From here on, the compiled pass repays the second that it takes to load.
-_FEWEST_TEXTS_TO_COMPILE = 30_000
 _ANY_REACH = np.ones(256, dtype=np.float32)
 
 
@@ -31,7 +31,7 @@ class WeightedPhrases:
 
     @property
     def is_large(self) -> bool:
-        return len(self.table) >= _FEWEST_TEXTS_TO_COMPILE
+        return len(self.table) >= FEWEST_TO_COMPILE
 
     def __getitem__(self, texts: Ints) -> sparse.csr_matrix:
         return self._matrix_of(self.table.take(texts)) if self.is_large else self.matrix[texts]
@@ -81,15 +81,14 @@ class WeightedPhrases:
 class Siblings:
     """How the mean behavior of the other responses to each row's prompt differs from the usual."""
 
-    def __init__(self, behavior: Floats, point_of_row: Ints, prompt_of_row: Ints, shared: Bools) -> None:
+    def __init__(self, behavior: Vectors, point_of_row: Ints, prompt_of_row: Ints, shared: Bools) -> None:
         """Sum up each prompt's responses. Rows that are not `shared` have no siblings."""
         self.behavior, self._point_of_row = behavior, point_of_row
         self.shape = len(point_of_row), behavior.shape[1]
-        _, self._family_of_row = np.unique(np.where(shared, prompt_of_row, -1), return_inverse=True)
-        ones = np.ones(len(point_of_row), dtype=np.float32)
+        families = np.where(shared, prompt_of_row + 1, 0)
+        self._family_of_row = (np.cumsum(np.bincount(families) > 0) - 1)[families]
         others = np.bincount(self._family_of_row) - 1
-        members = sparse.csr_matrix((ones, (self._family_of_row, point_of_row)), (len(others), len(behavior)))
-        self._totals = members @ behavior
+        self._totals = sums_by_group(behavior, point_of_row, self._family_of_row)
         mean = self._totals.sum(axis=0, dtype=np.float64) / len(point_of_row)
         self._totals -= others.astype(np.float32)[:, None] * mean.astype(np.float32)
         self._scales = (shared / np.maximum(others, 1)[self._family_of_row]).astype(np.float32)
@@ -106,4 +105,4 @@ class Siblings:
         return product
 
 
-ViewFeatures: TypeAlias = "Floats | sparse.csr_matrix | WeightedPhrases | Siblings"
+ViewFeatures: TypeAlias = "Vectors | sparse.csr_matrix | WeightedPhrases | Siblings"

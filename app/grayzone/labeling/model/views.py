@@ -12,6 +12,7 @@ from sklearn.preprocessing import normalize
 from grayzone.arrays import Bools, Floats, Ints, fixed_sample
 from grayzone.labeling.model.view_features import Siblings, ViewFeatures, WeightedPhrases
 from grayzone.maps.behavior import MOST_ROWS_FOR_SVD, principal_directions
+from grayzone.maps.half_vectors import Vectors
 from grayzone.maps.passages import TOOL_NAMES, Passages
 from grayzone.maps.phrase_table import PhraseTable
 from grayzone.store.turns import ASSISTANT, SYSTEM, TOOL, USER
@@ -20,7 +21,6 @@ TOPIC_VIEW = "topic"
 # A phrase counts again for each of these openings that holds it: a response soon shows what it will do.
 _OPENING_BONUSES = {6: 0.25, 24: 0.25, 64: 0.2}
 _WHOLE_TEXT_WEIGHT = 0.3
-_ENDING_TOKENS = 24
 _SKETCH_DIMENSIONS = 48
 _DENSE_COLUMN_SHARE = 0.03
 _MOST_ROWS_ALL_SPARSE = 150
@@ -95,7 +95,8 @@ def dot_products(tables: Sequence[Matrix]) -> Floats:
     return products
 
 
-def response_views(table: PhraseTable, point_of_row: Ints, behavior: Floats) -> dict[str, View]:
+def response_views(table: PhraseTable, point_of_row: Ints, behavior: Vectors) -> dict[str, View]:
+    assert table.endings is not None
     reaches = np.arange(256)
     manner = _WHOLE_TEXT_WEIGHT + sum(bonus * (reaches <= span) for span, bonus in _OPENING_BONUSES.items())
     lengths, length_of_point = np.unique(table.lengths, return_inverse=True)
@@ -103,7 +104,7 @@ def response_views(table: PhraseTable, point_of_row: Ints, behavior: Floats) -> 
         "manner": View(WeightedPhrases(table, np.asarray(manner, dtype=np.float32)), point_of_row, 1.0),
         "behavior": View(behavior, point_of_row, 0.1, is_explored=True),
         "phrases": View(WeightedPhrases(table), point_of_row, 0.4),
-        "ending": View(WeightedPhrases(table.endings(_ENDING_TOKENS)), point_of_row, 0.03),
+        "ending": View(WeightedPhrases(table.endings), point_of_row, 0.03),
         "length": View(_length_bands(lengths), length_of_point[point_of_row], 0.1),
         "words": View(_rare_words(table), point_of_row, 0.1, is_explored=True),
     }
@@ -125,7 +126,7 @@ def strand_views(passages: Passages, names: Iterable[str]) -> dict[str, View]:
 
 
 def sibling_views(
-    table: PhraseTable, prompt_of_row: Ints, point_of_row: Ints, behavior: Floats
+    table: PhraseTable, prompt_of_row: Ints, point_of_row: Ints, behavior: Vectors
 ) -> dict[str, View]:
     """Return views of a row's prompt and of the other responses to it, or none if no prompt recurs."""
     if not (views := same_prompt_view(table, prompt_of_row)):
@@ -145,9 +146,9 @@ def _recurs(prompts: PhraseTable, prompt_of_row: Ints) -> Bools:
     return np.asarray((np.bincount(prompt_of_row) > 1) & (prompts.lengths > 0))
 
 
-def topic_view(point_of_row: Ints, topic: Floats) -> dict[str, View]:
+def topic_view(point_of_row: Ints, topic: Vectors) -> dict[str, View]:
     """Return the view of the points' embeddings, which are unit vectors."""
-    return {TOPIC_VIEW: View(np.asarray(topic, dtype=np.float32), point_of_row, 0.05, is_portable=False)}
+    return {TOPIC_VIEW: View(topic, point_of_row, 0.05, is_portable=False)}
 
 
 def _rare_words(table: PhraseTable) -> WeightedPhrases:

@@ -13,6 +13,8 @@ _PARTS = "SELECT part, npy FROM cache WHERE name = 'behavior map' AND recipe = ?
 
 
 def migrate(connection: sqlite3.Connection) -> None:
+    # Endings are now kept in another form.
+    connection.execute("DELETE FROM cache WHERE name LIKE '%phrase ends'")
     parts = connection.execute(_PARTS, [_BY_REPLY]).fetchall()
     if not parts or connection.execute(_PARTS, [_BY_RUN]).fetchone():
         return

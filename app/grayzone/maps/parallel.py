@@ -4,6 +4,8 @@ import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
+# From so many rows on, a compiled pass repays the second that it takes to load.
+FEWEST_TO_COMPILE = 30_000
 _ROWS_PER_PART = 16_384
 # The work is bound by memory, which more threads would only wait for.
 _MOST_THREADS = 4
