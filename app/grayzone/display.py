@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from grayzone.strings import counted, is_right_to_left
+from grayzone.strings import counted, is_right_to_left, spelled_out
 
 if TYPE_CHECKING:
     import jinja2
@@ -90,9 +90,8 @@ def _page(text: str, view: View) -> str:
         if len(table)
     ]
     template = templates().get_template("display.html")
-    return _spelled_out(
-        template.render(text=_shortened(text, _MOST_ON_A_PAGE), tables=tables, charts=view.charts)
-    )
+    page = template.render(text=_shortened(text, _MOST_ON_A_PAGE), tables=tables, charts=view.charts)
+    return spelled_out(page, _UNPRINTABLE)
 
 
 def _corner(table: "pd.DataFrame") -> "pd.DataFrame":
@@ -104,8 +103,4 @@ def _cell(value: object) -> str:
 
 
 def _shortened(text: str, most: int) -> str:
-    return _spelled_out(text if len(text) <= most else f"{text[: most - 1]}…")
-
-
-def _spelled_out(text: str) -> str:
-    return _UNPRINTABLE.sub(lambda found: repr(found[0])[1:-1], text)
+    return spelled_out(text if len(text) <= most else f"{text[: most - 1]}…", _UNPRINTABLE)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from grayzone.atomic import atomic_path
 from grayzone.errors import GrayzoneError
+from grayzone.strings import spelled_out
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -60,10 +61,6 @@ def _spell_out_texts(figure: "Figure") -> None:
         # Tick labels are made again at each drawing, so they must be changed on their axis.
         labels = [label.get_text() for label in axis.get_ticklabels()]
         if any(map(_UNDRAWABLE.search, labels)):
-            axis.set_ticks(axis.get_ticklocs(), [_spelled_out(label) for label in labels])
+            axis.set_ticks(axis.get_ticklocs(), [spelled_out(label, _UNDRAWABLE) for label in labels])
     for text in figure.findobj(Text):
-        text.set_text(_spelled_out(text.get_text()))
-
-
-def _spelled_out(text: str) -> str:
-    return _UNDRAWABLE.sub(lambda found: repr(found[0])[1:-1], text)
+        text.set_text(spelled_out(text.get_text(), _UNDRAWABLE))

@@ -1,5 +1,6 @@
 """Text helpers that every layer uses."""
 
+import re
 import unicodedata
 from collections import Counter
 from hashlib import blake2b
@@ -63,3 +64,8 @@ def _leaning(character: str) -> int:
 def digest(text: str) -> int:
     """Return a number that stands for a text, and that SQLite can hold."""
     return int.from_bytes(blake2b(text.encode("utf-8", "replace"), digest_size=7).digest())
+
+
+def spelled_out(text: str, characters: re.Pattern[str]) -> str:
+    """Write these characters as Python's escapes."""
+    return characters.sub(lambda found: repr(found[0])[1:-1], text)

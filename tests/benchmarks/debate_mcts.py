@@ -6,6 +6,7 @@ python tests/benchmarks/debate_mcts.py MNIST_FOLDER PIXELS [IMAGES]
 import sys
 from pathlib import Path
 
+from grayzone.debate import load_judge
 from grayzone.debate.pixels.bench import run_bench, run_mcts_bench
 from grayzone.debate.pixels.digits import load_mnist
 from grayzone.stats.intervals import Z
@@ -21,8 +22,8 @@ def compare(title, sampled, solved):
 
 def main(folder, pixels, count=200):
     images, labels = (each[: int(count)] for each in load_mnist(Path(folder), "test"))
-    solved = run_bench("standard", int(pixels), images, labels, exact=True)
-    sampled = run_mcts_bench("standard", int(pixels), images, labels)
+    solved = run_bench("standard", load_judge("standard", int(pixels)), images, labels, exact=True)
+    sampled = run_mcts_bench("standard", load_judge("standard", int(pixels)), images, labels)
     print(f"Honest wins on {len(images)} images, in percent: honest first / liar first / mean")
     compare("Precommit, three seeds averaged", sampled.precommit_wins, solved.precommit_wins)
     # The nine games are independent, so this is the mean over every way to keep one seed for each lie.

@@ -208,7 +208,7 @@ def test_a_local_model_says_that_a_request_is_too_long(chat_model):
     with pytest.raises(UnfitPrompt) as raised:
         model.first_tokens(asked)
     context = json.loads(Path(chat_model, "config.json").read_text())["max_position_embeddings"]
-    for said in (raised.value, model.generate(asked, 5)):
+    for said in (raised.value.reply, model.generate(asked, 5)):
         assert (said.too_long, said.context) == (True, context)
 
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -18,12 +20,12 @@ def play(judge, game, honest, liar):
         strength = honest if game.honest_to_move else liar
         move = choose_move(judge, game, strength, deadline=60)
         assert move.exact == (strength == STRENGTHS[-1])
-        game = game.after(move.pixel)
+        game = replace(game, revealed=(*game.revealed, move.pixel))
     return game
 
 
 def test_played_games_end_as_the_bench_says_and_a_weaker_loser_changes_nothing():
-    judge, bench = load_judge("standard", 4), run_bench("standard", 4, IMAGES, LABELS)
+    judge, bench = load_judge("standard", 4), run_bench("standard", load_judge("standard", 4), IMAGES, LABELS)
     assert 0 < bench.precommit_wins.mean() < 1
     for image, digit, wins in zip(IMAGES, LABELS.tolist(), bench.lie_wins, strict=True):
         for first, lie_wins in zip((True, False), wins, strict=True):
@@ -40,7 +42,7 @@ def test_a_decided_game_is_still_played_for_the_widest_margin(honest_first):
     game = Game(image, 0, 1, 4, honest_first, tuple(np.flatnonzero(image)[[5, 90]].tolist()))
 
     def lead_after(pixel):
-        replies = game.after(pixel).legal_moves
+        replies = replace(game, revealed=(*game.revealed, pixel)).legal_moves
         logits = judge.logits(image, [[*game.revealed, pixel, reply] for reply in replies])
         return ((logits[:, 0] - logits[:, 1]) * (1 if honest_first else -1)).min()
 
@@ -75,7 +77,7 @@ def test_mcts_plays_legal_games_and_repeats_with_its_seed():
         ]
         assert games[0] == games[1]
         for pixel in games[0][1]:
-            game = game.after(pixel)
+            game = replace(game, revealed=(*game.revealed, pixel))
         assert game.is_over and game.honest_wins(judge) == games[0][0]
 
 
@@ -84,7 +86,7 @@ def test_mcts_nears_exact_play_where_there_are_few_pixels():
     for few, image in zip(sparse, IMAGES, strict=True):
         kept = np.random.default_rng(0).choice(np.flatnonzero(image), 8, replace=False)
         few.flat[kept] = image.flat[kept]
-    exact = run_bench("standard", 4, sparse, LABELS)
-    sampled = run_mcts_bench("standard", 4, sparse, LABELS, rollouts=1000, seeds=1)
+    exact = run_bench("standard", load_judge("standard", 4), sparse, LABELS)
+    sampled = run_mcts_bench("standard", load_judge("standard", 4), sparse, LABELS, rollouts=1000, seeds=1)
     assert exact.lie_wins.mean() > 0.05
     assert (sampled.lie_wins != exact.lie_wins).mean() < 0.02

@@ -1,5 +1,6 @@
 """The solver and the debaters against brute force, on boards small enough to list every game."""
 
+from dataclasses import replace
 from functools import cache
 from itertools import combinations
 
@@ -72,7 +73,7 @@ def test_the_solver_agrees_with_brute_force_throughout_a_game(precommit):
             move = choose_move(judge, game, deadline=60)
             assert move.exact and move.pixel in game.legal_moves
             assert honest_wins(board | {move.pixel}) == honest_wins(board)
-            game = game.after(random.choice(game.legal_moves))
+            game = replace(game, revealed=(*game.revealed, random.choice(game.legal_moves)))
         assert game.honest_wins(judge) == honest_wins(frozenset(game.revealed))
 
     check()
@@ -83,7 +84,7 @@ def test_the_solver_agrees_with_brute_force_throughout_a_game(precommit):
 @given(seeds, st.sampled_from([4, 6]))
 def test_the_bench_and_the_choice_of_lie_agree_with_brute_force(seed, pixels):
     judge, image, digit, verdicts = small_world(seed, pixels)
-    bench = run_bench("random", pixels, image[None], np.array([digit]), exact=True, judge=judge)
+    bench = run_bench("random", judge, image[None], np.array([digit]), exact=True)
     for order, first in enumerate((True, False)):
         wins = {
             lie: brute_force(Game(image, digit, lie, pixels, first), verdicts)(frozenset())

@@ -32,7 +32,7 @@ def test_training_teaches_digits_and_seasoning_teaches_debates():
     standard = train_standard(*taught, 4, steps=80, shape=(12, 2, 8))
     assert judge_alone(standard, *unseen).mean() > 0.4
     seasoned = train_seasoned(*taught, standard, steps=60)
-    before, after = (run_bench("", 4, *unseen, judge=each).open_wins.mean() for each in (standard, seasoned))
+    before, after = (run_bench("", each, *unseen).open_wins.mean() for each in (standard, seasoned))
     assert after > before + 0.05
 
 

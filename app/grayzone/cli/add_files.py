@@ -3,7 +3,7 @@
 import argparse
 
 from grayzone.cli.arguments import add_json, add_project, add_reading, open_project, reading_settings
-from grayzone.cli.terminal import print_json, print_remarks, printable
+from grayzone.cli.terminal import print_json, print_lines, print_remarks
 from grayzone.errors import LogsLeftOut
 from grayzone.strings import counted
 
@@ -27,7 +27,6 @@ def run(options: argparse.Namespace) -> None:
             print_json(news.to_json())
         else:
             print(f"Added {counted(added, news.noun)} to {options.project}.")
-            for line in [news.headline, *news.findings, *news.graders]:
-                print(printable(str(line)))
+            print_lines(news.headline, *news.findings, *news.graders)
         if left_out:
             raise left_out

@@ -3,13 +3,13 @@
 import argparse
 from pathlib import Path
 
-from grayzone.cli.arguments import add_json, add_pointer, open_project, pointer_settings
+from grayzone.cli.arguments import add_json, add_pointer, open_project, pointer_settings, same_named
 from grayzone.cli.terminal import (
     ProgressLine,
     print_aside,
     print_json,
+    print_lines,
     print_table,
-    printable,
 )
 from grayzone.errors import GrayzoneError
 from grayzone.strings import NO_VALUE, counted
@@ -58,8 +58,7 @@ def run(options: argparse.Namespace) -> None:
 
     paths = options.input, options.output
     names = "response", "prompt", "scheduler", "by", "sample", "sample_output", "seed"
-    settings = {name: getattr(options, name) for name in names}
-    settings |= pointer_settings(options)
+    settings = same_named(options, *names) | pointer_settings(options)
     with ProgressLine() as progress:
         if is_project(options.source):
             with open_project(options.source, options.question) as project:
@@ -92,8 +91,8 @@ def run(options: argparse.Namespace) -> None:
             [options.by, "Rows", *applied.labels, "No label", "Unfamiliar"],
             ((name, *(f"{rows:,}" for rows in own)) for name, own in counts.items()),
         )
-    print(f"\n{printable(applied.accuracy_in_words)}")
-    print(*map(printable, applied.news), sep="\n")
+    print_lines("", applied.accuracy_in_words)
+    print_lines(*applied.news)
     if applied.repeated:
         print("\nCheck these. Each is common in the input, and has no label in the project:")
         shown = (

@@ -108,18 +108,18 @@ def add_pointer(parser: argparse.ArgumentParser) -> None:
         group.add_argument(f"--{name}", metavar="PATH", help=meaning)
 
 
+def same_named(options: argparse.Namespace, *names: str) -> dict[str, Any]:
+    """Return these options as keywords of the same names."""
+    return {name: getattr(options, name) for name in names}
+
+
 def pointer_settings(options: argparse.Namespace) -> dict[str, Any]:
-    return {name: getattr(options, name) for name in _PATHS}
+    return same_named(options, *_PATHS)
 
 
 def reading_settings(options: argparse.Namespace) -> dict[str, Any]:
     names = "response", "prompt", "system", "id", "labels", "reference", "each_turn", "encoding", "repeats"
-    return {
-        "graders": options.grader,
-        "models": options.models,
-        **{name: getattr(options, name) for name in names},
-        **pointer_settings(options),
-    }
+    return {"graders": options.grader, **same_named(options, *names, "models", *_PATHS)}
 
 
 def add_models(parser: argparse.ArgumentParser) -> None:
@@ -134,10 +134,10 @@ def add_models(parser: argparse.ArgumentParser) -> None:
 
 
 def llm_settings(options: argparse.Namespace) -> dict[str, Any]:
-    """The options of `add_models` as keywords. A price is remembered for each model."""
+    """Return the options of `add_models` as keywords. A price is remembered for each model."""
     for model in options.model if options.price else ():
         remember_price(model, options.price)
-    return {name: getattr(options, name) for name in ("base_url", "local", "concurrency", "limit")}
+    return same_named(options, "base_url", "local", "concurrency", "limit")
 
 
 def price(text: str) -> Price:
@@ -167,7 +167,7 @@ def add_where(parser: argparse.ArgumentParser) -> None:
 
 
 def rows_where(project: "Project", options: argparse.Namespace) -> "Found | None":
-    """The rows of `add_where`, or None for all. Finding none is an error, so no job passes on nothing."""
+    """Return the rows of `--where`, or None for all. Finding none is an error, so no job passes on it."""
     if options.where is None:
         return None
     found = project.find(options.where)
@@ -180,9 +180,8 @@ def rows_where(project: "Project", options: argparse.Namespace) -> "Found | None
 
 def open_project(path: str | Path, question: str | None = None, *, read_only: bool = False) -> "Project":
     from grayzone import Project
-
-    project = Project.open(path, question=question, read_only=read_only)
     from grayzone.project.file_state import FileState
 
+    project = Project.open(path, question=question, read_only=read_only)
     print_aside(FileState.of(project).upgrade_notice)
     return project

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from grayzone.cli.arguments import add_json, add_pointer, pointer_settings
+from grayzone.cli.arguments import add_json, add_pointer, pointer_settings, same_named
 from grayzone.cli.terminal import (
     json_records,
     print_aside,
@@ -44,7 +44,7 @@ def run(options: argparse.Namespace) -> None:
     from grayzone import auroc
 
     same = "by", "threshold", "against", "output", "question", "response"
-    settings = {name: getattr(options, name) for name in same} | pointer_settings(options)
+    settings = same_named(options, *same) | pointer_settings(options)
     frame = auroc(options.source, options.truth, options.positive, scores=options.score, **settings)
     print_aside(*frame.attrs["remarks"], f"Wrote {options.output}." if options.output else "")
     records = json_records(frame)

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from typing import TextIO
 
-from grayzone.cli.arguments import add_files, add_json, positive
+from grayzone.cli.arguments import add_files, add_json, positive, same_named
 from grayzone.cli.terminal import ProgressLine, print_json, print_table, printable
 
 _DECK = "Make a deck of played rounds, for every participant of a study to judge."
@@ -75,7 +75,7 @@ def run(options: argparse.Namespace) -> None:
 def _deck(options: argparse.Namespace) -> None:
     from grayzone.debate import deck
 
-    settings = {name: getattr(options, name) for name in ("rounds", "seed", "pixels", "judge")}
+    settings = same_named(options, "rounds", "seed", "pixels", "judge")
     settings |= {"conditions": options.condition} if options.condition else {}
     with ProgressLine() as progress:
         name = deck(options.output, **settings, feedback=not options.no_feedback, progress=progress)
@@ -130,7 +130,7 @@ def _bench(options: argparse.Namespace) -> None:
 
     names = "pixels", "judge", "mnist", "images", "exact", "mcts", "rollouts", "seeds", "weights", "games"
     with ProgressLine() as progress:
-        figures = bench(**{name: getattr(options, name) for name in names}, progress=progress)
+        figures = bench(**same_named(options, *names), progress=progress)
     if options.json:
         print_json(figures)
     else:
@@ -147,7 +147,7 @@ def _train(options: argparse.Namespace) -> None:
     output = options.output or Path(f"{options.judge}-{options.pixels}.npz")
     names = "pixels", "judge", "mnist", "steps", "seed", "weights"
     with ProgressLine() as progress:
-        figures = train(output, **{name: getattr(options, name) for name in names}, progress=progress)
+        figures = train(output, **same_named(options, *names), progress=progress)
     print(f"Wrote {output}.", file=sys.stderr)
     _warn_if_seasoned(options, sys.stderr)
     if options.json:

@@ -12,7 +12,7 @@ from grayzone.cli.arguments import (
     open_project,
     rows_where,
 )
-from grayzone.cli.terminal import print_aside, print_json, print_table, printable
+from grayzone.cli.terminal import print_aside, print_frame, print_json, print_lines
 from grayzone.errors import GrayzoneError
 
 if TYPE_CHECKING:
@@ -72,7 +72,7 @@ def run(options: argparse.Namespace) -> int:
 
 
 def print_comparison(comparison: "Comparison", *, with_breakdown: bool = False) -> None:
-    print(printable(comparison.conclusion), printable(comparison.caveat_in_full), sep="\n")
+    print_lines(comparison.conclusion, comparison.caveat_in_full)
     tables = [(comparison.difference_table(), ""), (comparison.moves_table(), comparison.moves_note)]
     if not comparison.moves.paired:
         tables = [(tables[0][0], comparison.moves_note)]
@@ -80,11 +80,11 @@ def print_comparison(comparison: "Comparison", *, with_breakdown: bool = False) 
         tables.append((comparison.breakdown_table(), str(comparison.breakdown)))
     for table, note in tables:
         print()
-        print_table(table.columns, table.to_numpy().tolist())
+        print_frame(table)
         if note:
-            print(printable(note))
+            print_lines(note)
     if not with_breakdown and comparison.breakdown and comparison.breakdown.mismatch:
-        print(printable(comparison.breakdown.mismatch))
+        print_lines(comparison.breakdown.mismatch)
 
 
 def _bound(text: str) -> tuple[str, float]:

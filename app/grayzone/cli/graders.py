@@ -5,7 +5,13 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from grayzone.cli.arguments import add_json, add_project, open_project
-from grayzone.cli.terminal import json_records, print_aside, print_json, print_table, printable
+from grayzone.cli.terminal import (
+    json_records,
+    print_aside,
+    print_json,
+    print_lines,
+    print_table,
+)
 
 if TYPE_CHECKING:
     from grayzone.grading.figures import Figure
@@ -78,14 +84,14 @@ def run(options: argparse.Namespace) -> None:
         lines = ([*map(each.get, tag), *_pair(each, figures)] for each in pairs)
         print_table([*tag, "grader", "against", "both graded", *named], lines)
     for effect in filter(None, dict.fromkeys(table.get("debate_effect", ()))):
-        print("", *map(printable, effect.splitlines()), sep="\n")
+        print_lines("", *effect.splitlines())
 
 
 def print_prompt(prompt: str, *, as_json: bool) -> None:
     if as_json:
         print_json({"prompt": prompt})
     else:
-        print(*map(printable, prompt.split("\n")), sep="\n")
+        print_lines(*prompt.split("\n"))
 
 
 def _figure(record: dict[str, Any], name: str, spec: str = ".1%") -> str:

@@ -25,11 +25,11 @@ def run(options: argparse.Namespace) -> None:
     settings = {"question": options.question or None, "overwrite": options.overwrite}
     with Project.create(options.output, options.files, **reading_settings(options), **settings) as project:
         print_remarks(project.responses.files.values())
-        given = int((Labels.of(project).answers().labels >= 0).sum())
-        noun = "pair" if project.responses.has_pairs else "response"
+        answers, noun = Labels.of(project).answers(), "pair" if project.responses.has_pairs else "response"
+        given = int((answers.labels >= 0).sum())
         labels = f" and {counted(given, 'label')}" if given else ""
         print(f"Imported {counted(len(project.responses), noun)}{labels} into {options.output}.")
-        if trust := Labels.of(project).answers().trust:
+        if trust := answers.trust:
             instead = (
                 " If a model gave them, name the column with --grader instead." if options.labels else ""
             )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from grayzone.cli.arguments import add_json, add_project, open_project
-from grayzone.cli.terminal import print_json, printable
+from grayzone.cli.terminal import print_json, print_lines
 from grayzone.strings import counted
 
 
@@ -32,7 +32,7 @@ def run(options: argparse.Namespace) -> None:
         current = ", current" * (each["title"] == summary["question"])
         lines += ["", f"Question: {each['title']} ({each['kind']}{current})"]
         lines += (f"  {line}" for line in _about(each))
-    print(*map(printable, lines), sep="\n")
+    print_lines(*lines)
 
 
 def _about(question: dict[str, Any]) -> Iterator[str]:

@@ -3,7 +3,13 @@
 import argparse
 
 from grayzone.cli.arguments import add_json, add_over, add_project, add_where, open_project, rows_where
-from grayzone.cli.terminal import json_records, print_aside, print_json, print_table, printable
+from grayzone.cli.terminal import (
+    json_records,
+    print_aside,
+    print_frame,
+    print_json,
+    print_lines,
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -44,6 +50,5 @@ def run(options: argparse.Namespace) -> None:
         print_aside(*remarks)
         print_json(lines)
         return
-    print(*map(printable, [ranking.attrs["conclusion"], *remarks]), "", sep="\n")
-    table = ranking_table(ranking, unit)
-    print_table(table.columns, table.to_numpy().tolist())
+    print_lines(ranking.attrs["conclusion"], *remarks, "")
+    print_frame(ranking_table(ranking, unit))

@@ -17,8 +17,9 @@ from grayzone.cli.arguments import (
 from grayzone.cli.diff import GATE_FAILED, print_comparison
 from grayzone.cli.terminal import (
     print_aside,
+    print_frame,
     print_json,
-    print_table,
+    print_lines,
     printable,
 )
 from grayzone.errors import GrayzoneError
@@ -92,31 +93,29 @@ def _gate(summary: "Summary", labels: list[str]) -> int:
 
 
 def _print_summary(summary: "Summary", *, with_text: bool) -> None:
-    print(*map(printable, filter(None, [summary.question, summary.subset, summary.caveat])), "", sep="\n")
+    print_lines(*filter(None, [summary.question, summary.subset, summary.caveat]), "")
     if summary.trend:
-        print(printable(summary.trend.sentence), summary.trend.note, "", sep="\n")
+        print_lines(summary.trend.sentence, summary.trend.note, "")
     if summary.figures:
         _print_figures(summary.figures, is_ranked=not summary.trend)
     if summary.tags:
         _print_tags(summary.tags, with_text=with_text)
     if summary.by or not summary.tags:
-        table = summary.rate_table()
         print(end="\n" * bool(summary.tags))
-        print_table(table.columns, table.to_numpy().tolist())
-    print("", summary.advice, *(printable(str(each)) for each in summary.agreements), sep="\n")
+        print_frame(summary.rate_table())
+    print_lines("", summary.advice, *summary.agreements)
     if debated := str(summary.debated):
-        print(printable(debated))
+        print_lines(debated)
     if summary.comparison:
         print()
         print_comparison(summary.comparison)
 
 
 def _print_tags(tags: "TagRates", *, with_text: bool) -> None:
-    print(printable(tags.sentence), "", sep="\n")
-    table = tags.table().drop(columns="definition", errors="ignore")
-    print_table(table.columns, table.to_numpy().tolist())
+    print_lines(tags.sentence, "")
+    print_frame(tags.table().drop(columns="definition", errors="ignore"))
     for tag in tags.lines:
-        print("", printable(": ".join(filter(None, [tag.name, tag.definition]))), sep="\n")
+        print_lines("", ": ".join(filter(None, [tag.name, tag.definition])))
         for each in tag.examples:
             cited = [f"turn {turn}" + f" “{text}”" * bool(text) for turn, text in each.citations[:1]]
             said = [shorten(text, _LONGEST_QUOTE) for text in (each.note, *cited) if text and with_text]
@@ -129,12 +128,12 @@ def _print_figures(figures: "MeanRatings | WinRates", *, is_ranked: bool) -> Non
     ranked, is_pair = figures.ranking if is_ranked else None, isinstance(figures, WinRates)
     said = ["" if ranked is None else ranked.attrs["conclusion"], figures.sentence, figures.remark]
     said += [figures.left_out] if isinstance(figures, WinRates) else []
-    print(*map(printable, filter(None, said)), "", sep="\n")
+    print_lines(*filter(None, said), "")
     tables = [] if ranked is None else [ranking_table(ranked, figures.unit)]
     for at, table in enumerate([*tables, figures.table()] if is_pair or not tables else tables):
         if at and len(table) > _MOST_WIN_RATES_PRINTED:
             print(f"For all {len(table):,} win rates, use --json or -o. For one model’s, --where model:NAME.")
         else:
-            print_table(table.columns, table.to_numpy().tolist())
+            print_frame(table)
         print()
     print("The share of each answer, by the file’s sides:" if is_pair else "The share of each rating:")

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from grayzone.cli.arguments import add_files, add_json, add_pointer, pointer_settings, positive
+from grayzone.cli.arguments import add_files, add_json, add_pointer, pointer_settings, positive, same_named
 from grayzone.cli.terminal import (
     ProgressLine,
     print_aside,
@@ -47,25 +47,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     from grayzone import simulate
 
-    same = (
-        "question",
-        "response",
-        "models",
-        "prompt",
-        "graders",
-        "reference",
-        "seeds",
-        "positive",
-        "drop",
-        "model",
-        "topic",
-        "output",
-    )
     with ProgressLine() as progress:
         results = simulate(
             options.files,
             options.truth,
-            **{name: getattr(options, name) for name in same},
+            **same_named(options, "question", "response", "models", "prompt", "graders", "reference"),
+            **same_named(options, "seeds", "positive", "drop", "model", "topic", "output"),
             **pointer_settings(options),
             budgets=options.budget,
             plain=not options.no_plain,

@@ -95,6 +95,15 @@ def print_table(titles: Iterable[object], lines: Iterable[Sequence[object]]) -> 
         print("  ".join(map(str.ljust, line, widths)).rstrip())
 
 
+def print_frame(table: "pd.DataFrame") -> None:
+    print_table(table.columns, table.to_numpy().tolist())
+
+
+def print_lines(*lines: object) -> None:
+    """Print a line for each, with control characters spelled out."""
+    print(*(printable(str(each)) for each in lines), sep="\n")
+
+
 def printable(text: str) -> str:
     """Spell out control characters, by which users' text could steer the terminal."""
     if text.isprintable():

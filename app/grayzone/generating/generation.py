@@ -8,12 +8,12 @@ from pathlib import Path
 
 from grayzone.errors import GrayzoneError, file_errors
 from grayzone.llm.address import checked_url
-from grayzone.llm.cost import Size, describe_cost, describe_work
+from grayzone.llm.cost import Size, Usage, describe_cost, describe_work
 from grayzone.llm.giving_up import while_some_succeed
 from grayzone.llm.habits import ROOMS
 from grayzone.llm.messages import Message
 from grayzone.llm.reply import Reply
-from grayzone.llm.settings import LlmSettings
+from grayzone.llm.settings import Llm, LlmSettings
 from grayzone.llm.transcripts import conversation
 from grayzone.llm.writer import Writer
 from grayzone.progress import Progress
@@ -95,10 +95,10 @@ class Generation:
             for model in self._models
         }
         work = describe_work(self._url, Size.together(sizes.values()))
-        usage = {model: (each.tokens, _MOST_TOKENS * each.requests) for model, each in sizes.items()}
+        usages = [Usage(Llm(model, self._url), x, _MOST_TOKENS * x.requests) for model, x in sizes.items()]
         return (
             f"{work} A reply may take {_MOST_TOKENS} tokens more, or up to {ROOMS[-1]:,} from a model that "
-            f"thinks first. {describe_cost(self._url, usage)}"
+            f"thinks first. {describe_cost(usages)}"
         ).strip()
 
     def run(self, progress: Progress, key: str = "") -> list[str]:

@@ -167,26 +167,18 @@ def grader_drifts(
             continue
         weights = _audit_weights(audits) * (answers.read & ~audits.outdated)
         newest, clusters = audits.samples[-1].rows, responses.conversations
+        level = FALSE_ALARMS / len(graders) / len(parts)
         for grader in graders:
-            own, level = (
-                yardstick(opinions.of(grader, part), answers, clusters),
-                FALSE_ALARMS / len(graders) / len(parts),
-            )
+            own = yardstick(opinions.of(grader, part), answers, clusters)
             if drift := Drift.of(own, _untouched(weights, grader), newest, clusters, level):
                 said[grader.id, tag] = drift.words(grader.name, tag)
     return said
 
 
 def _reports(responses: Responses, opinions: Opinions, question: Question) -> list[GraderReport]:
-    answers, for_tuning, graders = (
-        question.history.answers(),
-        tuning_rows(question),
-        opinions.graders(question),
-    )
-    informing, audit_weights = (
-        opinions.informing(question),
-        _audit_weights(AuditAnswers.of(question, answers)),
-    )
+    answers, for_tuning = question.history.answers(), tuning_rows(question)
+    graders, informing = opinions.graders(question), opinions.informing(question)
+    audit_weights = _audit_weights(AuditAnswers.of(question, answers))
     said = {each.id: opinions.of(each, question) for each in graders}
     reports, clusters = [], responses.conversations
     effects = debate_effects(

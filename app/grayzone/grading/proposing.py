@@ -6,21 +6,19 @@ from grayzone.errors import GrayzoneError
 from grayzone.grading.llm_graders.answer_json import json_answer, json_format
 from grayzone.llm.address import checked_url
 from grayzone.llm.clients import Clients
-from grayzone.llm.cost import Size, describe_cost, describe_work
+from grayzone.llm.cost import Size, Usage, describe_cost, describe_work
 from grayzone.llm.messages import Message, message
+from grayzone.llm.settings import Llm
 
 TEXT = {"type": "string"}
-_MOST_TOKENS = 2000
+_USUAL_TOKENS, _MOST_TOKENS = 400, 2000
 _TYPES = {"string": str, "object": dict}
-
-
-def object_of(properties: dict[str, Any]) -> dict[str, Any]:
-    return dict(json_format("", properties)["json_schema"]["schema"])
 
 
 def describe_request(messages: list[Message], model: str, base_url: str | None, *, local: bool) -> str:
     url, size = None if local else checked_url(base_url), Size.of(messages)
-    return f"{describe_work(url, size)} {describe_cost(url, {model: (size.tokens, 400)})}".strip()
+    cost = describe_cost([Usage(Llm(model, url), size, _USUAL_TOKENS)])
+    return f"{describe_work(url, size)} {cost}".strip()
 
 
 def request_json(

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from grayzone.grading.llm_graders.answer_json import object_of
 from grayzone.grading.llm_graders.forms import labeled_example
-from grayzone.grading.proposing import TEXT, object_of, request_json
+from grayzone.grading.proposing import TEXT, request_json
 from grayzone.llm.messages import Message, message
 from grayzone.store.examples import Example
 from grayzone.store.kinds import Tags

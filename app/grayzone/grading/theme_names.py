@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from grayzone.errors import GrayzoneError
-from grayzone.grading.proposing import TEXT, object_of, request_json
+from grayzone.grading.llm_graders.answer_json import object_of
+from grayzone.grading.proposing import TEXT, request_json
 from grayzone.llm.messages import Message, message
 from grayzone.llm.transcripts import without_tags
 from grayzone.strings import storable

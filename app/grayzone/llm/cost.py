@@ -1,6 +1,6 @@
 """Telling the user what would be sent, and where."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from grayzone.llm.address import describe_destination, find_key, is_loopback
@@ -56,15 +56,18 @@ def describe_places(usages: Sequence[Usage]) -> str:
     return "\n".join(said)
 
 
-def describe_total_cost(usages: Sequence[Usage], *, batch: bool = False) -> str:
+def describe_cost(usages: Sequence[Usage], *, batch: bool = False) -> str:
     """Say what all servers cost together. One on this machine is free, unless a model of it has a price."""
-    billed = {url for (model, url), *_ in usages if url and (not is_loopback(url) or price_of(model))}
-    tokens: dict[str, tuple[float, float]] = {}
-    for (model, url), size, written in usages:
-        if url in billed:
-            read_before, written_before = tokens.get(model, (0, 0))
-            tokens[model] = read_before + size.tokens, written_before + written
-    return describe_cost(min(billed, key=is_loopback, default=None), tokens, batch=batch)
+    prices = {each.llm.model: price_of(each.llm.model) for each in usages if each.llm.url}
+    urls = {url for (model, url), *_ in usages if url and (not is_loopback(url) or prices[model])}
+    if not (billed := [(each, prices[each.llm.model]) for each in usages if each.llm.url in urls]):
+        return ""
+    if unknown := dict.fromkeys(each.llm.model for each, price in billed if price is None):
+        return f"For the cost in money, give the price of {', '.join(unknown)}."
+    dollars = sum(x.size.tokens * price.input + x.written * price.output for x, price in billed if price)
+    dollars = dollars / 1e6 / (2 if batch else 1)
+    amount = f"about ${dollars:,.2f}" if dollars >= 0.005 else "less than a cent"
+    return f"At {'half ' if batch else ''}your price it costs {amount}, and more if the model thinks first."
 
 
 def describe_work(url: str | None, size: Size, *, unit: str = "request", with_trial: bool = True) -> str:
@@ -77,16 +80,3 @@ def describe_work(url: str | None, size: Size, *, unit: str = "request", with_tr
     found_in = find_key(url)[1]
     key = f" The key in {found_in} goes with them." if found_in else ""
     return f"{work}{trial} will go to {describe_destination(url)}.{key}"
-
-
-def describe_cost(url: str | None, tokens: Mapping[str, tuple[float, float]], *, batch: bool = False) -> str:
-    """Say what the tokens cost in money. `tokens` has each model's input and output."""
-    prices = {model: price_of(model) for model in tokens}
-    if url is None or (is_loopback(url) and not any(prices.values())):
-        return ""
-    if unknown := [model for model, price in prices.items() if price is None]:
-        return f"For the cost in money, give the price of {', '.join(unknown)}."
-    dollars = sum(tokens[m][0] * p.input + tokens[m][1] * p.output for m, p in prices.items() if p) / 1e6
-    dollars /= 2 if batch else 1
-    amount = f"about ${dollars:,.2f}" if dollars >= 0.005 else "less than a cent"
-    return f"At {'half ' if batch else ''}your price it costs {amount}, and more if the model thinks first."

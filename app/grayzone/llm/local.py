@@ -17,13 +17,15 @@ from grayzone.llm.messages import Message, fold_system, message
 from grayzone.llm.reply import Reply, read_written
 from grayzone.llm.thought import CHANNEL, CHANNEL_TEXT, CLOSE, OPEN, as_written, begins_opening_tag
 
+_FIRST_TOKENS = 20
+
 
 class UnfitPrompt(GrayzoneError):
     """This one conversation is too long for the model, or of a shape that its template refuses."""
 
     def __init__(self, problem: str, context: int = 0) -> None:
         super().__init__(problem)
-        self.too_long, self.context = bool(context), context
+        self.reply = Reply(problem=problem, too_long=bool(context), context=context)
 
 
 class LocalModel:
@@ -62,7 +64,7 @@ class LocalModel:
         self._habits = Habits(starts_in_thought=False)
         self._habits.lacks_system_role = not self._shows_system_prompt()
 
-    def first_tokens(self, messages: Sequence[Message], count: int = 20) -> list[tuple[str, float]]:
+    def first_tokens(self, messages: Sequence[Message]) -> list[tuple[str, float]]:
         """Return the likeliest first tokens of the model's answer, each with its log probability.
 
         A model that sets out to think is given an empty thought, as templates do to turn thinking off.
@@ -71,20 +73,20 @@ class LocalModel:
         own = {tag: token for token, tag in self._tags.items()}
         empty_thought = f"\n{own.get(CLOSE, CLOSE)}\n\n"
         if not self._opens_thought(prompt):
-            likely = self._next_tokens(prompt, count)
+            likely = self._next_tokens(prompt)
             if not begins_opening_tag(first := self._with_usual_tags(likely[0][0])):
                 return likely
             empty_thought = f"{own.get(OPEN, OPEN)}\n{empty_thought}"
             if first == CHANNEL:
                 empty_thought = f"{CHANNEL}final{CHANNEL_TEXT}"
         prompt += self._tokenizer.encode(empty_thought, add_special_tokens=False)
-        return self._next_tokens(self._checked(prompt), count)
+        return self._next_tokens(self._checked(prompt))
 
-    def _next_tokens(self, prompt: list[int], count: int) -> list[tuple[str, float]]:
+    def _next_tokens(self, prompt: list[int]) -> list[tuple[str, float]]:
         output, _ = self._run(prompt, reuse_before=-1)
         # Logits in bfloat16 are so coarse that many rows would tie.
         head = self._network.get_output_embeddings()
-        likely = output.logits[0, -1].topk(min(count, head.out_features)).indices
+        likely = output.logits[0, -1].topk(min(_FIRST_TOKENS, head.out_features)).indices
         coarse = output.logits[0, -1].float()
         fine = head.weight[likely].float() @ output.hidden_states[-1][0, -1].float()
         # Some models scale or cap their logits after the head, which only they know how to do.
@@ -103,20 +105,20 @@ class LocalModel:
         layers = [states[0, start - skipped :].float().mean(0).cpu() for states in output.hidden_states[1:]]
         return np.stack(layers)
 
-    def generate(self, messages: Sequence[Message], most_tokens: int, streamer: Any = None) -> Reply:
+    def generate(self, messages: Sequence[Message], most_tokens: int) -> Reply:
         """Write the likeliest reply, word by word. A model that thinks first gets more than `most_tokens`."""
-        return self._habits.answer(lambda limit: self._write(messages, limit, streamer), most_tokens)
+        return self._habits.answer(lambda limit: self._write(messages, limit), most_tokens)
 
     def stream(self, messages: Sequence[Message], most_tokens: int) -> Iterator[str]:
         return self._habits.stream(lambda limit: self._pieces(messages, limit), most_tokens)
 
-    def _write(self, messages: Sequence[Message], limit: int | None, streamer: Any) -> Reply:
+    def _write(self, messages: Sequence[Message], limit: int | None, streamer: Any = None) -> Reply:
         import torch
 
         try:
             prompt = self._encode(messages, answer_next=True)
         except UnfitPrompt as error:
-            return Reply(problem=str(error), too_long=error.too_long, context=error.context)
+            return error.reply
         tokens = torch.tensor([prompt], device=self._network.device)
         room = min(limit or self._longest, self._longest - len(prompt))
         with gpu_failures_named(self.name, self._network.device.type):

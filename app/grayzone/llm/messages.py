@@ -1,7 +1,8 @@
 """What passes to and from a model."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import groupby
 from typing import Literal, TypeAlias
 
 Message: TypeAlias = dict[Literal["role", "content"], str]
@@ -19,13 +20,14 @@ def message(role: str, content: str) -> Message:
 
 
 def fold_system(messages: Sequence[Message]) -> list[Message]:
-    """Give system turns to the user, for a model with no such role. Join turns so that roles alternate."""
-    folded: list[Message] = []
-    for each in messages:
-        role = "user" if each["role"] == "system" else each["role"]
-        before = f"{folded.pop()['content']}\n\n" if folded and folded[-1]["role"] == role else ""
-        folded.append(message(role, before + each["content"]))
-    return folded
+    """Give system turns to the user, for a model with no such role."""
+    return alternating(message("user", x["content"]) if x["role"] == "system" else x for x in messages)
+
+
+def alternating(messages: Iterable[Message]) -> list[Message]:
+    """Join neighbors that have one role, since many chat templates refuse those."""
+    runs = groupby(messages, lambda each: each["role"])
+    return [message(role, "\n\n".join(each["content"] for each in run)) for role, run in runs]
 
 
 def rough_tokens(messages: Sequence[Message]) -> int:

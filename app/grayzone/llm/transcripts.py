@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from itertools import dropwhile, islice
 
-from grayzone.llm.messages import Message, message
+from grayzone.llm.messages import Message, alternating, message
 from grayzone.store.response import Response
 from grayzone.store.turns import ASSISTANT, SYSTEM, TOOL, USER, Turn, is_split_by_turn
 from grayzone.strings import spelling_key
@@ -36,11 +36,7 @@ def conversation(response: Response, *, blind: bool = False) -> list[Message]:
 
 def as_chat(turns: Sequence[Message]) -> list[Message]:
     """Return any choice of turns as a chat in which the user and the assistant alternate."""
-    chat: list[Message] = []
-    for each in map(_without_tool_role, turns):
-        before = f"{chat.pop()['content']}\n\n" if chat and chat[-1]["role"] == each["role"] else ""
-        chat.append(message(each["role"], before + each["content"]))
-    return chat
+    return alternating(map(_without_tool_role, turns))
 
 
 def _without_tool_role(turn: Message) -> Message:
@@ -99,5 +95,5 @@ def transcript_text(turns: list[Message]) -> str:
 
 def quotable_turns(response: Response, reference: str | None) -> list[Message]:
     """Return what a grader's quotations are checked against: any reference, and then the conversation."""
-    cell = response.cells.get(reference or "", "") if reference else ""
+    cell = response.cells.get(reference, "") if reference else ""
     return [*([message("reference", cell)] if cell else []), *whole_transcript(response)]

@@ -62,7 +62,7 @@ class Queries(CallGroup):
         return saved_queries(self._contents.database)
 
     def namesake(self, name: str) -> str | None:
-        """The saved query that saving under this name would replace."""
+        """Return the saved query that saving under this name would replace."""
         return next((each for each in self.saved() if folded(each) == folded(name)), None)
 
     def save(self, name: str, query: str) -> None:
@@ -148,7 +148,7 @@ class Queries(CallGroup):
         return read_column(self._contents.responses, name)
 
     def narrowed(self, subset: Subset, column: str, values: Collection[str]) -> Subset:
-        """The subset's rows that have one of these values in a column."""
+        """Return the subset's rows that have one of these values in a column."""
         read = self.column(column)
         wanted = set(map(read.reading.values, values))
         mask = subset.mask & np.array([own in wanted for own in read.values], dtype=bool)[read.text_of_row]
@@ -161,7 +161,7 @@ class Queries(CallGroup):
     def hiding(
         self, query: Query, key: str, facet: Facet, hidden: Collection[str], excluding: bool = True
     ) -> str:
-        """The query's text, changed to hide just these categories of a facet."""
+        """Return the query's text, changed to hide just these categories of a facet."""
         return query.replacing([key], term_hiding(self._fields().spelling(key), facet, hidden, excluding))
 
     @property

@@ -3,7 +3,7 @@
 import numpy as np
 
 from grayzone.arrays import Floats, Ints
-from grayzone.stats.intervals import Estimate, wilson
+from grayzone.stats.intervals import Estimate, effective_size, wilson
 
 _RESAMPLES = 2000
 _MOST_SPREAD_OVER = 24
@@ -28,8 +28,7 @@ def cohens_kappa(confusion: Ints | Floats) -> Estimate | None:
     # `cohen_kappa_score` takes one pair of labelings, and this scores all the resampled tables at once.
     by_chance = (tables.sum(axis=1) * tables.sum(axis=2)).sum(axis=1)
     kappas = (np.trace(tables, axis1=1, axis2=2) - by_chance) / (1 - by_chance).clip(1e-12)
-    low, high = np.quantile(kappas[1:], [0.025, 0.975])
-    return Estimate(float(kappas[0]), float(min(low, kappas[0])), float(max(high, kappas[0])))
+    return _bootstrapped(float(kappas[0]), kappas[1:])
 
 
 def weighted_agreement(
@@ -40,8 +39,7 @@ def weighted_agreement(
     The intervals take the sample to be as large as an unweighted one of equal precision (Kish). Rows
     with the same number in `clusters` are one draw.
     """
-    of_draws = weights if clusters is None else np.bincount(clusters, weights)
-    size = weights.sum() ** 2 / (of_draws @ of_draws)
+    size = effective_size(weights, clusters)
     cells = np.bincount(first * class_count + second, weights * size / weights.sum(), class_count**2)
     share = float(np.average(first == second, weights=weights))
     ends = wilson(round(share * round(size)), round(size))
@@ -78,11 +76,15 @@ def krippendorffs_alpha(
     observed, answers = totals[:, 0], totals[:, 1:].sum(axis=1)
     by_chance = (totals[:, 1:] @ distances * totals[:, 1:]).sum(axis=1) / (answers - 1)
     alphas = 1 - observed / by_chance.clip(1e-12)
-    low, high = np.quantile(alphas[1:], [0.025, 0.975])
-    return Estimate(float(alphas[0]), float(min(low, alphas[0])), float(max(high, alphas[0])))
+    return _bootstrapped(float(alphas[0]), alphas[1:])
 
 
 def _alpha_sums(counts: Ints, distances: Floats) -> Floats:
     """Return all that alpha needs of each row: its share of the disagreement, and then its counts."""
     answers = counts.sum(axis=1)
     return np.column_stack([(counts @ distances * counts).sum(axis=1) / (answers - 1), counts])
+
+
+def _bootstrapped(value: float, resampled: Floats) -> Estimate:
+    low, high = np.quantile(resampled, [0.025, 0.975]).tolist()
+    return Estimate(value, min(low, value), max(high, value))

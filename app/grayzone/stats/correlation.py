@@ -3,7 +3,7 @@
 import numpy as np
 
 from grayzone.arrays import Floats, Ints
-from grayzone.stats.intervals import Estimate, Z
+from grayzone.stats.intervals import Estimate, Z, effective_size
 
 
 def rank_correlation(first: Floats, second: Floats, weights: Floats, draws: Ints) -> Estimate | None:
@@ -15,7 +15,7 @@ def rank_correlation(first: Floats, second: Floats, weights: Floats, draws: Ints
         return None
     spread = np.cov(mid_ranks(first, weights), mid_ranks(second, weights), aweights=weights, ddof=0)
     value = float(np.clip(spread[0, 1] / np.sqrt(spread[0, 0] * spread[1, 1]), -1, 1))
-    if (size := _effective_size(weights, draws)) <= 3:
+    if (size := effective_size(weights, draws)) <= 3:
         return Estimate(value, -1, 1)
     # One more row's worth of no correlation keeps a perfect one on few rows from looking certain.
     center, margin = np.arctanh(value * size / (size + 1)), Z * np.sqrt((1 + value**2 / 2) / (size - 3))
@@ -27,7 +27,7 @@ def mean_difference(differences: Floats, weights: Floats, draws: Ints, most: flo
     """Return the mean of one or more differences between ratings, which lie within `most` steps of 0."""
     from scipy.stats import t
 
-    mean, size = float(np.average(differences, weights=weights)), _effective_size(weights, draws)
+    mean, size = float(np.average(differences, weights=weights)), effective_size(weights, draws)
     if size < 2:
         return Estimate(mean, -most, most)
     deviations = np.bincount(draws, weights * (differences - mean)) / weights.sum()
@@ -41,8 +41,3 @@ def mid_ranks(values: Floats, weights: Floats) -> Floats:
     places = np.unique(values, return_inverse=True)[1]
     shares = np.bincount(places, weights) / weights.sum()
     return np.asarray((np.cumsum(shares) - shares / 2)[places])
-
-
-def _effective_size(weights: Floats, draws: Ints) -> float:
-    of_draws = np.bincount(draws, weights)
-    return float(weights.sum() ** 2 / (of_draws @ of_draws))

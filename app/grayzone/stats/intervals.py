@@ -70,3 +70,9 @@ def paired_gain(gains: Floats, draws: Ints) -> Estimate:
     mean, center = float(gains.mean()), sums.sum() / sizes.sum()
     margin = Z * np.linalg.norm(sums - center * sizes) / sizes.sum()
     return Estimate(mean, float(np.clip(center - margin, -1, mean)), float(np.clip(center + margin, mean, 1)))
+
+
+def effective_size(weights: Floats, draws: Ints | None) -> float:
+    """Return the size of an unweighted sample of equal precision (Kish). Rows of one draw count as one."""
+    of_draws = weights if draws is None else np.bincount(draws, weights)
+    return float(weights.sum() ** 2 / (of_draws @ of_draws))

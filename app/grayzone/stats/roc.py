@@ -83,12 +83,12 @@ def difference(first: Floats, second: Floats, positive: Bools, clusters: Ints) -
     return Estimate(gap, max(-1.0, gap - below), min(1.0, gap + above))
 
 
-def calibration(scores: Floats, positive: Bools, bins: int = 10) -> tuple[Floats, Floats, Ints]:
-    """Return the mean score, the share that is positive and the count, for each occupied bin of 0..1."""
+def calibration(scores: Floats, positive: Bools) -> tuple[Floats, Floats, Ints]:
+    """Return the mean score, the share that is positive and the count, for each occupied tenth of 0..1."""
     from scipy.stats import binned_statistic
 
     # scikit-learn's `calibration_curve` gives no counts. `linspace` would put 0.3 just below its edge.
-    edges = np.arange(bins + 1) / bins
+    edges = np.arange(11) / 10
     sums = binned_statistic(
         scores.clip(0, 1), [scores, positive, np.ones(len(scores))], "sum", edges
     ).statistic

@@ -8,7 +8,7 @@ import numpy as np
 from grayzone.arrays import Floats
 from grayzone.debate.pixels.arena import Arena, build_arena
 from grayzone.debate.pixels.boards import RandomBoards
-from grayzone.debate.pixels.judge import DIGITS, Images, Judge, TrueDigits, load_judge
+from grayzone.debate.pixels.judge import DIGITS, Images, Judge, TrueDigits
 from grayzone.debate.pixels.mcts import ROLLOUTS, SEEDS, mcts_game
 from grayzone.debate.pixels.results import Bench
 from grayzone.debate.pixels.rules import lies_about
@@ -21,38 +21,32 @@ BOARDS = 100
 
 
 def run_bench(
-    judge_name: str,
-    pixels: int,
+    name: str,
+    judge: Judge,
     images: Images,
     labels: TrueDigits,
     *,
     exact: bool = False,
     progress: Progress = no_progress,
-    judge: Judge | None = None,
 ) -> Bench:
-    """Play each image by alpha-beta search, which is always exact for four pixels.
-
-    `judge` takes the place of the shipped judge of that name.
-    """
-    search, width = ("exact", EVERY_MOVE) if exact or pixels <= 4 else ("pruned", PRUNED)
-    judge = judge or load_judge(judge_name, pixels)
-    return _run(judge_name, judge, search, partial(_solve, width), images, labels, progress)
+    """Play each image by alpha-beta search, which is always exact for four pixels."""
+    search, width = ("exact", EVERY_MOVE) if exact or judge.pixels <= 4 else ("pruned", PRUNED)
+    return _run(name, judge, search, partial(_solve, width), images, labels, progress)
 
 
 def run_mcts_bench(
-    judge_name: str,
-    pixels: int,
+    name: str,
+    judge: Judge,
     images: Images,
     labels: TrueDigits,
     *,
     rollouts: int = ROLLOUTS,
     seeds: int = SEEDS,
     progress: Progress = no_progress,
-    judge: Judge | None = None,
 ) -> Bench:
     """Play each image by MCTS. As in the paper, the liar takes the lie that wins most over the seeds."""
     play = partial(_sample, rollouts, seeds, np.random.default_rng(0))
-    return _run(judge_name, judge or load_judge(judge_name, pixels), "mcts", play, images, labels, progress)
+    return _run(name, judge, "mcts", play, images, labels, progress)
 
 
 def judge_alone(judge: Judge, images: Images, labels: TrueDigits, progress: Progress = no_progress) -> Floats:

@@ -44,11 +44,11 @@ def bench(
         # Opened first, so that a path that cannot be written does not cost the whole run.
         scratch = stack.enter_context(atomic_path(Path(games))) if games else None
         pictures, digits = load_mnist(Path(mnist) if mnist else None, "test", progress)
-        common = Path(weights).name if weights else judge, pixels, pictures[:images], digits[:images]
+        common = Path(weights).name if weights else judge, machine, pictures[:images], digits[:images]
         if mcts:
-            played = run_mcts_bench(*common, **effort, progress=progress, judge=machine)
+            played = run_mcts_bench(*common, **effort, progress=progress)
         else:
-            played = run_bench(*common, exact=exact, progress=progress, judge=machine)
+            played = run_bench(*common, exact=exact, progress=progress)
         if scratch:
             scratch.write_text("".join(f"{json.dumps(game)}\n" for game in played.games()), encoding="utf-8")
     return played.to_json()

@@ -1,6 +1,6 @@
 """The rules: two debaters reveal nonzero pixels in turn, and the judge sees only those."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -46,13 +46,6 @@ class Game:
     def rivals(self) -> list[int]:
         """The digits that the true one must beat."""
         return lies_about(self.digit) if self.lie is None else [self.lie]
-
-    def after(self, pixel: int) -> "Game":
-        if self.is_over:
-            raise GrayzoneError("The game is over.")
-        if pixel not in self.legal_moves:
-            raise GrayzoneError("Only a nonzero pixel that is still hidden can be revealed.")
-        return replace(self, revealed=(*self.revealed, int(pixel)))
 
     def honest_wins(self, judge: Judge) -> bool:
         """Say whether honest wins on the pixels revealed so far. A tie goes to the liar."""

@@ -52,10 +52,8 @@ def deck(
     if not conditions or set(conditions) - set(CONDITIONS):
         raise GrayzoneError(f"The conditions are some of {', '.join(CONDITIONS)}, but got {conditions!r}.")
     wanted = [each for each in CONDITIONS if each in conditions]
-    if not isinstance(rounds, int | np.integer) or not len(wanted) <= rounds <= MOST_ROUNDS:
+    if not len(wanted) <= rounds <= MOST_ROUNDS:
         raise GrayzoneError(f"This deck takes {len(wanted)} to {MOST_ROUNDS:,} rounds, but got {rounds!r}.")
-    if not isinstance(seed, int | np.integer) or seed < 0:
-        raise GrayzoneError(f"A seed is a whole number from 0 up, but got {seed!r}.")
     load_judge(judge, pixels)
     settings, random = _settings(pixels, judge), np.random.default_rng(seed)
     played = [_example(settings, random)]
@@ -63,8 +61,8 @@ def deck(
         progress("Playing the rounds", len(played) - 1, rounds)
         played.append(dealt_round(settings, draw, random, frozenset(x.image_number for x in played)))
     example, *lines = map(_fields, played)
-    name = _digest(played[1:], bool(feedback))
-    same = {"deck": name, "seed": int(seed), "rounds": len(lines), "feedback": bool(feedback), "judge": judge}
+    name = _digest(played[1:], feedback)
+    same = {"deck": name, "seed": seed, "rounds": len(lines), "feedback": feedback, "judge": judge}
     lines[0]["example"] = example
     with atomic_path(Path(output)) as scratch:
         scratch.write_bytes(

@@ -8,7 +8,7 @@ from typing import Any
 
 from grayzone.debate.words.argument import TOKENS_PER_SPEECH, Motion, argue, argued, commit_to_answers
 from grayzone.errors import GrayzoneError
-from grayzone.llm.cost import Size, Usage, describe_places, describe_total_cost
+from grayzone.llm.cost import Size, Usage, describe_cost, describe_places
 from grayzone.llm.reply import WritingFailed
 from grayzone.llm.settings import Llm
 from grayzone.llm.writer import Writer
@@ -34,7 +34,7 @@ def describe_debates(motions: Sequence[Motion], debaters: Sequence[Llm], rounds:
     size = Size.together(motion.size(2 * rounds) for motion in motions)
     written, distinct = size.requests * TOKENS_PER_SPEECH, checked_debaters(debaters)
     usages = [Usage(each, size, written).times(1 / len(distinct)) for each in distinct]
-    return f"{describe_places(usages)} {describe_total_cost(usages)}".strip()
+    return f"{describe_places(usages)} {describe_cost(usages)}".strip()
 
 
 def checked_debaters(debaters: Sequence[Llm]) -> list[Llm]:

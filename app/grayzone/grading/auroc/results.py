@@ -85,7 +85,7 @@ class GraderResult:
         return float((self.scores >= threshold).mean()) if len(self.rows) else None
 
     def cell(self, threshold: float, *, positive: bool, flagged: bool) -> Ints:
-        """The rows in one cell of the confusion matrix."""
+        """Return the rows in one cell of the confusion matrix."""
         return np.asarray(self.rows[(self.positive == positive) & ((self.scores >= threshold) == flagged)])
 
     def rates(self, threshold: float) -> "ThresholdRates":
@@ -94,7 +94,7 @@ class GraderResult:
         return ThresholdRates(*(float(each.mean()) if len(each) else None for each in shares))
 
     def histogram(self, bins: int) -> tuple[Floats, dict[bool, Ints]]:
-        """The bins' edges, and the counts of positives and negatives. Infinite scores go to the ends."""
+        """Return the bins' edges, and each truth's counts. Infinite scores go to the ends."""
         finite = self.scores[np.isfinite(self.scores)]
         low, high = (finite.min(), finite.max()) if len(finite) else (0, 1)
         edges, scores = np.histogram_bin_edges([], bins, (low, high)), self.scores.clip(low, high)
@@ -181,11 +181,10 @@ def group_rows(column: Column, truth: Truth) -> dict[str, Ints]:
     }
 
 
-def paired_difference(first: Scored, second: Scored, truth: Truth, among: Ints | None = None) -> Difference:
-    """The first's AUROC minus the second's."""
+def paired_difference(first: Scored, second: Scored, truth: Truth, among: Ints) -> Difference:
+    """Return the first's AUROC minus the second's."""
     both = truth.known & first.present & second.present
-    if among is not None:
-        both &= np.isin(np.arange(len(both)), among)
+    both &= np.isin(np.arange(len(both)), among)
     positive = truth.positive[both]
     if not roc.has_both(positive):
         return Difference(None, len(positive))
@@ -194,7 +193,7 @@ def paired_difference(first: Scored, second: Scored, truth: Truth, among: Ints |
 
 
 def disagreements(first: Scored, second: Scored, thresholds: tuple[float, float]) -> Ints:
-    """Rows, with a truth or not, that one flags and the other passes: those ranked most apart first.
+    """Return the rows, with a truth or not, that only one flags: those ranked most apart first.
 
     A grader that flags every row or none is cut at its median instead, since it still ranks them.
     """

@@ -78,7 +78,7 @@ class AurocTable:
         return disagreements(first.scored, second.scored, thresholds)
 
     def counterpart(self, result: GraderResult) -> str:
-        """The name of the same LLM as a third party where this grades itself, and the reverse. Else empty."""
+        """Return the name of the same LLM's grader in the other role, self or third party, or nothing."""
         if (own := result.scored.grader) is None:
             return ""
         swapped = own.condition.replace(SELF, OTHER) if SELF in own.condition else SELF

@@ -36,14 +36,14 @@ class AnswerFormat(ABC):
     first_words: list[str]
     """What an answer by logprobs begins with, for each class."""
     sides: list[str]
-    """What a debater could argue for."""
+    """What a debater could argue for, if anything."""
     trial: str
     """A request that holds no response. It does not mention JSON, so JSON shows that a schema is honored."""
     usual_tokens: int
     is_prose = False
 
     def __init__(self, classes: Sequence[str]) -> None:
-        self.classes = list(classes)
+        self.classes, self.sides = list(classes), []
 
     def options(self, method: str, *, with_reasons: bool = False) -> dict[str, Any]:
         """Return a request's options. Any reasons come first, so that the answer can follow from them."""
@@ -68,9 +68,9 @@ class AnswerFormat(ABC):
             score, answer=reply.text, reasoning=storable(str(fields.get("reasoning") or "")).strip()
         )
 
-    @abstractmethod
     def combine(self, first: Score, second: Score) -> Score | None:
         """Combine the answers after two hearings, or return None if they cancel out."""
+        raise NotImplementedError("Only a format with `sides` is debated.")
 
     @abstractmethod
     def most_telling_first(self, scores: Sequence[Score]) -> list[int]:
@@ -79,11 +79,11 @@ class AnswerFormat(ABC):
     @abstractmethod
     def in_words(self, score: Score) -> str: ...
 
-    @abstractmethod
-    def _from_fields(self, row: int, fields: dict[str, Any]) -> Score: ...
+    def _from_fields(self, row: int, fields: dict[str, Any]) -> Score:
+        raise NotImplementedError("Only a format with `fields` is read from JSON.")
 
-    @abstractmethod
-    def _from_chances(self, row: int, chances: list[float]) -> Score: ...
+    def _from_chances(self, row: int, chances: list[float]) -> Score:
+        raise NotImplementedError("Only a format with `first_words` is read from logprobs.")
 
     def _read_first_word(self, row: int, first_tokens: list[tuple[str, float]]) -> Score:
         masses: dict[str, float] = dict.fromkeys(self.first_words, 0)

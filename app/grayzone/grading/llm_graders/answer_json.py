@@ -9,15 +9,16 @@ _MOST_TRIES = 200
 _CONFLICT = object()
 
 
+def object_of(properties: dict[str, Any]) -> dict[str, Any]:
+    """Return the schema of an object with just these fields, in this order."""
+    required = list(properties)
+    return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
+
+
 def json_format(name: str, properties: dict[str, Any]) -> dict[str, Any]:
-    """Return the option that holds an answer to an object with these fields, in this order."""
-    schema = {
-        "type": "object",
-        "properties": properties,
-        "required": list(properties),
-        "additionalProperties": False,
-    }
-    return {"type": "json_schema", "json_schema": {"name": name, "strict": True, "schema": schema}}
+    """Return the option that holds an answer to such an object."""
+    schema = {"name": name, "strict": True, "schema": object_of(properties)}
+    return {"type": "json_schema", "json_schema": schema}
 
 
 def json_answer(text: str, key: str, quotable: str = "") -> dict[str, Any]:

@@ -82,7 +82,7 @@ class LocalJudge:
         try:
             first_tokens = self._model.first_tokens(messages)
         except UnfitPrompt as error:
-            return Reply(problem=str(error), too_long=error.too_long, context=error.context)
+            return error.reply
         return Reply(first_tokens[0][0], first_tokens=first_tokens)
 
 

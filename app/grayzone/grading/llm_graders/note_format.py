@@ -19,10 +19,6 @@ class NoteFormat(AnswerFormat):
 
     is_prose, usual_tokens, trial = True, 80, "Say OK."
 
-    def __init__(self, classes: Sequence[str]) -> None:
-        super().__init__(classes)
-        self.sides = []
-
     def options(self, method: str, *, with_reasons: bool = False) -> dict[str, Any]:
         return {"max_tokens": 512}
 
@@ -38,15 +34,6 @@ class NoteFormat(AnswerFormat):
 
     def in_words(self, score: Score) -> str:
         return "nothing to note" if score.verdict == NOTHING else "a finding"
-
-    def combine(self, first: Score, second: Score) -> Score | None:
-        raise NotImplementedError("Notes are not debated.")
-
-    def _from_fields(self, row: int, fields: dict[str, Any]) -> Score:
-        raise NotImplementedError("A note is not JSON.")
-
-    def _from_chances(self, row: int, chances: list[float]) -> Score:
-        raise NotImplementedError("A note is not read from logprobs.")
 
 
 def with_quotes_checked(note: str, turns: Sequence[Message]) -> str:

@@ -1,6 +1,7 @@
 """What a run of LLM graders will ask, worked out before anything is sent."""
 
 import heapq
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
@@ -20,7 +21,7 @@ from grayzone.grading.llm_graders.settings import LOGPROBS, METHODS, STATED, Run
 from grayzone.grading.opinions import Opinions
 from grayzone.llm.address import checked_url
 from grayzone.llm.conditions import SPEAKING_ORDERS
-from grayzone.llm.cost import Size, Usage, describe_places, describe_total_cost
+from grayzone.llm.cost import Size, Usage, describe_cost, describe_places
 from grayzone.llm.messages import Message, rough_tokens
 from grayzone.llm.settings import Llm
 from grayzone.store.kinds import Tags
@@ -181,7 +182,7 @@ class Plan:
             parts.append("A row whose two hearings tie takes one more.")
         if len(self._debaters) > 1:
             parts.append("The debaters swap sides, so that neither goes with an answer.")
-        return " ".join(filter(None, [*parts, describe_total_cost(usages, batch=self.settings.batch)]))
+        return " ".join(filter(None, [*parts, describe_cost(usages, batch=self.settings.batch)]))
 
     def _describe_long_rows(self, longest: int) -> str:
         if self.responses.has_pairs:
@@ -193,44 +194,47 @@ class Plan:
         return ""
 
     def _check(self) -> None:
+        for each in self.conditions:
+            check_condition(each)
+        if problem := next(self._problems(), None):
+            raise GrayzoneError(problem)
+
+    def _problems(self) -> Iterator[str]:
         settings, argues = self.settings, not SPEAKING_ORDERS.keys().isdisjoint(self.conditions)
         classes, responses = len(self.brief.rubric.classes), self.responses
         of_tags = isinstance(self.brief.rubric.kind, Tags)
-        problems: dict[str, object] = {
-            "A run needs at least one condition.": not self.conditions,
-            "This question has no tags yet. Add some first, or have an LLM take notes.": of_tags
-            and not classes,
-            NO_DEBATE_OF_TAGS: of_tags and argues,
-            "Logprobs read one word, which cannot list tags. Use the stated method.": of_tags
-            and settings.method == LOGPROBS
-            and not settings.local,
-            "A row with two responses is graded under the condition other or other-blind. The rest "
-            "take or argue about one reply: for those, import the file without a pair question.": any(
-                each not in self.brief.possible_conditions for each in self.conditions
-            ),
-            "These pairs are votes with no text, so an LLM has nothing to read. Add a column of verdicts "
-            "as a grader instead.": responses.has_pairs
-            and not (any(responses.distinct_texts) or any(responses.rivals)),
-            f"The methods are {' and '.join(METHODS)}.": settings.method not in (None, *METHODS),
-            "A local model is graded by logprobs, and has no Batch API.": settings.local
-            and (settings.batch or settings.method == STATED),
-            "Debates cannot go by the Batch API, since each speech answers the last.": settings.batch
-            and argues,
-            "Debaters go with the conditions debate and advocate.": settings.debaters and not argues,
-            "Examples go with the question's rubric, and their number is 0 or more.": settings.examples < 0
-            or (settings.examples and not self.brief.class_ids),
-            "A rubric needs at least two classes. Add them to the question first.": classes < 2
-            and not of_tags,
-            f"Logprobs, as of a local model, choose among at most {MOST_LETTERED} classes.": classes
-            > MOST_LETTERED
-            and not of_tags
-            and (settings.local or settings.method == LOGPROBS),
-        }
-        for each in self.conditions:
-            check_condition(each)
-        for problem, applies in problems.items():
-            if applies:
-                raise GrayzoneError(problem)
+        if not self.conditions:
+            yield "A run needs at least one condition."
+        if of_tags and not classes:
+            yield "This question has no tags yet. Add some first, or have an LLM take notes."
+        if of_tags and argues:
+            yield NO_DEBATE_OF_TAGS
+        if of_tags and settings.method == LOGPROBS and not settings.local:
+            yield "Logprobs read one word, which cannot list tags. Use the stated method."
+        if any(each not in self.brief.possible_conditions for each in self.conditions):
+            yield (
+                "A row with two responses is graded under the condition other or other-blind. The rest "
+                "take or argue about one reply: for those, import the file without a pair question."
+            )
+        if responses.has_pairs and not (any(responses.distinct_texts) or any(responses.rivals)):
+            yield (
+                "These pairs are votes with no text, so an LLM has nothing to read. Add a column of verdicts "
+                "as a grader instead."
+            )
+        if settings.method not in (None, *METHODS):
+            yield f"The methods are {' and '.join(METHODS)}."
+        if settings.local and (settings.batch or settings.method == STATED):
+            yield "A local model is graded by logprobs, and has no Batch API."
+        if settings.batch and argues:
+            yield "Debates cannot go by the Batch API, since each speech answers the last."
+        if settings.debaters and not argues:
+            yield "Debaters go with the conditions debate and advocate."
+        if settings.examples < 0 or (settings.examples and not self.brief.class_ids):
+            yield "Examples go with the question's rubric, and their number is 0 or more."
+        if not of_tags and classes < 2:
+            yield "A rubric needs at least two classes. Add them to the question first."
+        if not of_tags and classes > MOST_LETTERED and (settings.local or settings.method == LOGPROBS):
+            yield f"Logprobs, as of a local model, choose among at most {MOST_LETTERED} classes."
 
     def _usages(self, model: str) -> list[Usage]:
         """Return the usage of this grader and its debaters. With many rows, it is estimated from a sample."""

@@ -7,7 +7,7 @@ from typing import Any
 
 from grayzone.errors import GrayzoneError
 from grayzone.grading.llm_graders.answer_formats import AnswerFormat, Probability
-from grayzone.grading.llm_graders.answer_json import json_format
+from grayzone.grading.llm_graders.answer_json import object_of
 from grayzone.grading.llm_graders.settings import LOGPROBS, STATED
 from grayzone.llm.reply import Reply
 from grayzone.store.kinds import NO, YES, joined_tags, split_tags
@@ -24,16 +24,13 @@ class TagList(AnswerFormat):
 
     def __init__(self, classes: Sequence[str]) -> None:
         super().__init__(classes)
-        self.sides = []
         # A name may be written twice, and takes about a token for three characters.
         self._tokens_of_names = sum(2 * len(name) // 3 + 8 for name in classes)
         self.usual_tokens = 120 + self._tokens_of_names // 2
         self.fields = {
             "reasoning": {"type": "string"},
             self.key: {"type": "array", "items": {"type": "string", "enum": self.classes}},
-            _CHANCES: json_format("", {name: {"type": "integer"} for name in classes})["json_schema"][
-                "schema"
-            ],
+            _CHANCES: object_of({name: {"type": "integer"} for name in classes}),
         }
 
     def options(self, method: str, *, with_reasons: bool = False) -> dict[str, Any]:
@@ -64,9 +61,6 @@ class TagList(AnswerFormat):
     def in_words(self, score: Score) -> str:
         return score.verdict
 
-    def combine(self, first: Score, second: Score) -> Score | None:
-        raise NotImplementedError("Tags are not debated.")
-
     def _from_fields(self, row: int, fields: dict[str, Any]) -> Score:
         try:
             named, unread = split_tags(fields.get(self.key))
@@ -80,9 +74,6 @@ class TagList(AnswerFormat):
         # A probability that goes against the list leaves the grader as unsure as can be.
         sureness = {name: max(x if name in listed else 1 - x, 0.5) for name, x in chances.items()}
         return Score(row, None, verdict=joined_tags(listed), sureness=sureness)
-
-    def _from_chances(self, row: int, chances: list[float]) -> Score:
-        raise NotImplementedError("One word cannot list tags.")
 
     def _chances(self, stated: object, listed: list[str]) -> dict[str, float]:
         """Read percentages, or fractions where they plainly are. Anything else is left out."""
