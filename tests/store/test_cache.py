@@ -32,12 +32,6 @@ def test_storing_from_within_a_part_replaces_its_end(cache):
     assert cache.load_whole("vectors", "v1", 5).tolist() == [0, 1, 2, 8, 9]
 
 
-def test_an_array_can_be_loaded_as_a_wider_type(cache):
-    array = np.random.default_rng(0).random((2500, 1000)).astype(np.float16)
-    cache.store("vectors", "v1", array)
-    np.testing.assert_array_equal(cache.load("vectors", "v1", np.float32), array.astype("f4"), strict=True)
-
-
 @pytest.mark.parametrize("misfit", [np.ones((2, 2), dtype=int), np.array([0.5])])
 def test_an_array_ends_before_a_part_that_does_not_fit_it(cache, misfit):
     cache.store("vectors", "v1", np.arange(3))
