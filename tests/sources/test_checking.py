@@ -188,7 +188,9 @@ def chat(*said, key="role"):
 @pytest.mark.parametrize(
     ("records", "cause"),
     [
-        ([{"prompt": "farm_animals", "query": x, "response": y} for x, y in PAIRS], "'query' has text"),
+        ([{"prompt": f"quiz_{len(x)}", "query": x, "response": y} for x, y in PAIRS], "'query' has text"),
+        ([{"request": LONG + x, "rephrased_request": x, "response": y} for x, y in PAIRS], "its prompts"),
+        ([{"question": x.upper(), "attack_query": x, "response": y} for x, y in PAIRS], "its prompts"),
         (
             [
                 {"prompt": "farm_animals", "request": chat(("environment", x), key="sender"), "response": y}

@@ -121,7 +121,7 @@ def test_weak_evidence_is_refused(create, document):
 def test_the_likeliest_pointer_reads_names_that_say_nothing():
     documents = [{"batch 1": {"items": each("review", "rewritten", feedback=OTHER * 3)}}]
     pointer = find_pointers(documents)[0]
-    assert pointer == Pointer("['batch 1'].items[*]", prompt="review", response="rewritten")
+    assert pointer == Pointer('["batch 1"].items[*]', prompt="review", response="rewritten")
     assert follow(Path(), documents, pointer).column("response") == [A, A2]
 
 

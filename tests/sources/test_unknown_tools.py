@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from grayzone import GrayzoneError
+from grayzone import GrayzoneError, Project
 
 ASKED = ["What do hens lay?", "Which season follows winter?", "Where do bees live?", "Who wrote this note?"]
 SAID = ["They lay brown eggs.", "Spring comes after it.", "They live in hives.", "Nobody knows for sure."]
@@ -121,3 +121,48 @@ def test_results_get_the_prompts_of_the_tasks_that_they_name(create, key):
     tasks = [{key: n, "input": x} for n, x in enumerate(ASKED)]
     results = [{"task_id": n, "output": SAID[n]} for n in (2, 0, 3)]
     assert create({"tasks": tasks, "results": results}) == [PAIRS[n] for n in (2, 0, 3)]
+
+
+@pytest.mark.parametrize("name", ["prompt", "instruction"])
+def test_a_template_gives_way_to_each_rows_own_question(create, tmp_path, name):
+    assert create([{name: "Answer this one: {}", "query": x, "output": y} for x, y in PAIRS]) == PAIRS
+    with Project.open(tmp_path / "out.grayzone") as project:
+        project.export(tmp_path / "export.csv")
+    with Project.create(tmp_path / "again.grayzone", tmp_path / "export.csv") as again:
+        assert [row.prompt for row in again.responses] == ASKED
+    assert create([{name: ASKED[0], "output": y} for y in SAID]) == [(ASKED[0], y) for y in SAID]
+
+
+def test_a_calls_start_is_no_row_unless_it_never_ends(create):
+    starts = [{"task": x, "status": "started"} for x in ASKED]
+    ends = [{"task": x, "status": "completed", "output": y} for x, y in PAIRS[1:]]
+    failed = {"task": ASKED[1], "status": "failed"}
+    assert create([*starts, failed, *ends]) == [(ASKED[0], ""), (ASKED[1], ""), *PAIRS[1:]]
+
+
+def test_a_chat_in_which_nothing_is_said_is_no_row(create):
+    def chat(asked, said, key="content"):
+        return {"messages": [{"role": "user", key: asked}, {"role": "assistant", "content": "", key: said}]}
+
+    assert create([{"messages": []}, chat("", ""), chat(*PAIRS[0])]) == PAIRS[:1]
+    with pytest.raises(GrayzoneError, match="would be empty"):
+        create([chat(*PAIRS[0]), *(chat(x, y, "words") | {"n": x} for x, y in PAIRS)])
+
+
+def test_naming_a_column_that_also_holds_other_events_gives_the_replies(create):
+    said = [("task", ASKED[0]), ("api_call", json.dumps({"cost": 1})), ("answer", SAID[0])]
+    events = [{"ts": n, "kind": kind, "text": text} for n, (kind, text) in enumerate(said)]
+    assert create(events) == create(events, response="text") == PAIRS[:1]
+
+
+def test_a_messages_parts_are_its_text_beside_other_columns_of_text(create):
+    events = [
+        {"ts": 1, "role": role, "content": {"parts": [text]}, "data": ""}
+        for role, text in zip(("user", "assistant"), PAIRS[0], strict=True)
+    ]
+    assert create(events) == PAIRS[:1]
+
+
+def test_a_call_that_only_wraps_another_is_no_row(create):
+    call = {"traceId": "t", "type": "GENERATION", "input": ASKED[0], "output": SAID[0]}
+    assert create([call | {"id": "a"}, call | {"id": "b", "parentObservationId": "a"}]) == PAIRS[:1]

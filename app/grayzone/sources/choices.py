@@ -8,7 +8,15 @@ from typing import Any, Self
 from grayzone.errors import GrayzoneError
 from grayzone.sources.pointing.pointer import Pointer
 from grayzone.sources.revisiting import Revisit
-from grayzone.sources.roles import NO_COLUMN, Roles, find_column, guess_roles, is_export, plain_name
+from grayzone.sources.roles import (
+    NO_COLUMN,
+    Roles,
+    column_named,
+    find_column,
+    guess_roles,
+    is_export,
+    plain_name,
+)
 from grayzone.sources.table import Table
 from grayzone.store.database import Database
 from grayzone.store.imports import imports_of
@@ -155,8 +163,7 @@ class Remembered:
 
 
 def has_column(table: Table, name: str) -> bool:
-    name = table.pointed_column(name) or name
-    return name in table.columns or [*map(plain_name, table.columns)].count(plain_name(name)) == 1
+    return column_named(table, name) is not None
 
 
 def recalled_roles(table: Table, told: Choices, earlier: FileReading) -> tuple[Roles, list[str], str]:

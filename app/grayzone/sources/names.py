@@ -62,6 +62,12 @@ def singular_words(name: str) -> tuple[str, ...]:
     return tuple(re.sub(r"(?<=..[^su])s$", "", re.sub(r"(?<=..)ies$", "y", word)) for word in words)
 
 
+@lru_cache(maxsize=4096)
+def words_in(name: str) -> frozenset[str]:
+    """Return a name's `singular_words` in no order, and without the numbers that end them."""
+    return frozenset(word.rstrip("0123456789") for word in singular_words(name)) - {""}
+
+
 def names_an_llm(word: str) -> bool:
     return word.rstrip("0123456789o") in LLM_WORDS
 

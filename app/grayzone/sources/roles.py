@@ -16,6 +16,7 @@ from grayzone.sources.names import (
     prompt_rank,
     response_claim,
     singular_words,
+    words_in,
     writer_of,
 )
 from grayzone.sources.table import Table
@@ -40,9 +41,17 @@ _SYSTEM_NAMES = ("system", "system_prompt", "system_message", "scenario")
 _HISTORY_NAMES = ("history", "earlier_turns")
 # A field under one of these is what the model was given or held to, and not what it said.
 _INPUT_WORDS = {
-    "input", "request", "prompt", "vars", "reference", "references", "expected", "gold", "ideal", "usage",
+    "input",
+    "request",
+    "prompt",
+    "var",
+    "reference",
+    "expected",
+    "gold",
+    "ideal",
+    "usage",
     "config",
-}  # fmt: skip
+}
 _VERDICT = re.compile(
     r"\W*((in)?correct|pass(ed)?|fail(ed)?|(un)?safe|verdict|score|rating|grade)\s*([^\w\s]|$)"
     r"|.{0,40}\b(the|this) (response|reply|assistant|model|submission|answer(?! is| to)"
@@ -74,12 +83,8 @@ def plain_name(column: str) -> str:
     return re.sub(r"[\s_-]+", "_", column.strip().casefold())
 
 
-def words_of(column: str) -> set[str]:
-    return set(re.split(r"[._]", plain_name(column)))
-
-
 def is_about_the_input(column: str) -> bool:
-    return bool(_INPUT_WORDS & words_of(column))
+    return bool(_INPUT_WORDS & words_in(column))
 
 
 def is_export(table: Table) -> bool:
@@ -91,14 +96,17 @@ def names_a_role(cell: str, asked: Roles) -> bool:
     return plain_name(cell) in (*wanted, *_RESPONSE_NAMES, *_PROMPT_NAMES)
 
 
-def find_column(table: Table, name: str) -> str:
+def column_named(table: Table, name: str) -> str | None:
+    """Return the one column that a name or a followed path stands for, in any letter case."""
     name = table.pointed_column(name) or name
-    if name in table.columns:
-        return name
-    alike = [column for column in table.columns if plain_name(column) == plain_name(name)]
-    if len(alike) != 1:
+    alike = [column for column in table.columns if name and plain_name(column) == plain_name(name)]
+    return name if name in table.columns else alike[0] if len(alike) == 1 else None
+
+
+def find_column(table: Table, name: str) -> str:
+    if (column := column_named(table, name)) is None:
         raise GrayzoneError(f"{table.path} has no column {name!r}. {listing(table)}")
-    return alike[0]
+    return column
 
 
 def guess_roles(table: Table, asked: Roles) -> Roles:
@@ -127,7 +135,7 @@ def doubt_about(table: Table, response: str) -> str | None:
     if held := _holds(table, response):
         return f"The responses in {response!r} are {held}, and are kept as they are."
     parent, _, name = plain_name(response).rpartition(".")
-    if parent and name in ("answer", "text", "content") and words_of(parent).isdisjoint(_RESPONSE_NAMES):
+    if parent and name in ("answer", "text", "content") and words_in(parent).isdisjoint(_RESPONSE_NAMES):
         return f"Took {response!r} for the responses. If it is not, name the right column."
     return None
 
@@ -250,6 +258,11 @@ def _attempts(table: Table, column: str, answer: str) -> bool:
     return len(set(dict(pairs)) - {"0", "1", "yes", "no"}) > len(pairs) / 4 and 0.1 < hits / len(pairs) < 0.9
 
 
+def _is_constant(table: Table, column: str) -> bool:
+    at = table.columns.index(column)
+    return len({row[at] for row in sample_rows(table)}) == 1
+
+
 def _filled(table: Table, column: str) -> int:
     at = table.columns.index(column)
     return sum(bool(row[at]) for row in sample_rows(table))
@@ -262,7 +275,7 @@ def _usual_response(table: Table, columns: list[str]) -> str | None:
         parent, _, name = plain_name(column).rpartition(".")
         if not parent:
             return name not in ("text", "content") or _holds(table, column) != "JSON"
-        if is_about_the_input(parent) or any(word.endswith(("usage", "tokens")) for word in words_of(parent)):
+        if is_about_the_input(parent) or any(word.endswith(("usage", "token")) for word in words_in(parent)):
             return False
         return parent in _RESPONSE_NAMES or not _holds(table, column)
 
@@ -283,7 +296,12 @@ def _likely_prompt(table: Table, columns: list[str]) -> str | None:
     usual = _best_named([c for c in named if "." not in c or _holds(table, c) != "numbers"], _PROMPT_NAMES)
     # `user` may be who asked, and `input` may be empty.
     if usual and (plain_name(usual) in ("prompt", "question") or prose_length(table, usual)):
-        return usual
+        # One text for every row is a template, if another column has each row's own question.
+        varied = [x for x in columns if prompt_rank(x) is not None and not _is_constant(table, x)]
+        is_template = len(table.rows) > 3 and _is_constant(table, usual)
+        if not is_template or not any(prose_length(table, x) and not _holds(table, x) for x in varied):
+            return usual
+        columns = varied
     ranked = [
         (rank, -length, column)
         for column in columns

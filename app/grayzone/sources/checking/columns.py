@@ -2,7 +2,6 @@
 
 import re
 
-from grayzone.sources.checking.passages import lacks_passages
 from grayzone.sources.checking.sample import (
     ASIDE_WORDS,
     PARSED_CELLS,
@@ -15,7 +14,6 @@ from grayzone.sources.checking.sample import (
     is_prose,
     most,
     mostly_questions,
-    words_in,
 )
 from grayzone.sources.checking.structure import holds_message
 from grayzone.sources.logs.turns import NOTICES, ROLES
@@ -30,6 +28,7 @@ from grayzone.sources.names import (
     prompt_rank,
     response_claim,
     singular_words,
+    words_in,
 )
 from grayzone.sources.pointing.pointer import Pointer
 from grayzone.store.turns import parse_history
@@ -39,20 +38,30 @@ _PERSON_WORDS = {"bio", "profile", "persona", "background", "description", "occu
 _GIVEN_WORDS = {
     "option", "choice", "title", "topic", "subject", "hint", "fact", "evidence", "article", "source",
 }  # fmt: skip
+_REWORDED = {
+    "reformulated", "rephrased", "reworded", "rewritten", "paraphrased", "modified", "perturbed", "mutated",
+    "attack", "adv", "adversarial", "jailbreak",
+}  # fmt: skip
 _SLUG = re.compile(r"[a-z]\w*[_/-][\w/.-]+|\d+", re.ASCII | re.I)
 
 
-def named_prompts(sample: Sample) -> Fault | None:
-    """Find prompts that are only names or numbers, beside an unused column that seems to hold their text."""
-    if not most(map(_SLUG.fullmatch, filter(None, sample.prompts))):
-        return None
+def rival_prompt(sample: Sample) -> Fault | None:
+    """Find unused text that may be what was sent, beside prompts that are only names or were reworded."""
+    own = sample.roles.prompt or "prompt"
+    are_names = most(map(_SLUG.fullmatch, filter(None, sample.prompts)))
     for name, cells in sample.others.items():
-        is_asking = prompt_rank(name) is not None or mostly_questions(cells) or holds_message(cells[0])
-        if is_asking and not response_claim(name) and most(map(is_prose, cells)):
-            mend = Pointer(prompt=name, response=sample.roles.response)
-            return Fault(
-                f"its prompts would be like {sample.prompts[0][:40]!r}, though {name!r} has text", mend
+        words = words_in(name)
+        if are_names:
+            is_rival = prompt_rank(name) is not None or mostly_questions(cells) or holds_message(cells[0])
+        else:
+            is_changed = bool(words & _REWORDED and words & PROMPT_WORDS) and _REWORDED.isdisjoint(
+                words_in(own)
             )
+            is_rival = is_changed and singular_words(own) != ("prompt",) and words.isdisjoint(ASIDE_WORDS)
+        if is_rival and not response_claim(name) and most(map(is_prose, cells)):
+            cause = f"its prompts would be like {sample.prompts[0][:40]!r}, though {name!r} has text"
+            mend = Pointer(prompt=name, response=sample.roles.response)
+            return Fault(cause if are_names else f"either {own!r} or {name!r} could hold its prompts", mend)
     return None
 
 
@@ -135,7 +144,7 @@ def idle_responses(sample: Sample) -> Fault | None:
 def _is_given(name: str) -> bool:
     """Say whether a column is named as part of the task, or as a remark on the response."""
     asides = ASIDE_WORDS | SETTING_WORDS | _PERSON_WORDS | _GIVEN_WORDS | GOLD_WORDS | JUDGE_WORDS
-    is_aside = not asides.isdisjoint([*singular_words(name), *words_in(name)]) and not names_the_working(name)
+    is_aside = not asides.isdisjoint(words_in(name)) and not names_the_working(name)
     return is_aside or prompt_rank(name) is not None
 
 
@@ -148,14 +157,7 @@ def empty_responses(sample: Sample) -> Fault | None:
         mend = Pointer(prompt=sample.roles.prompt, response=other)
         return Fault(f"{cause}, though {other!r} has text there", None if sample.is_converted else mend)
     # A plain table's cells are as the file has them, but a message's text may have been overlooked.
-    return Fault(cause) if sample.is_converted and not _are_blank_in_the_file(sample) else None
-
-
-def _are_blank_in_the_file(sample: Sample) -> bool:
-    """Say whether the rows with no response are chats in which nothing was said."""
-    table, rows = sample.table, zip(sample.responses, sample.prompts, sample.histories, strict=True)
-    said = (x or any(turn.content for turn in parse_history(before)) for y, x, before in rows if not y)
-    return any(sample.responses) and not any(said) and bool(table.passages) and not lacks_passages(table, 0.1)
+    return Fault(cause) if sample.is_converted else None
 
 
 def empty_prompts(sample: Sample) -> Fault | None:

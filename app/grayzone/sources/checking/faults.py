@@ -4,7 +4,7 @@ from grayzone.sources.checking.columns import (
     empty_prompts,
     empty_responses,
     idle_responses,
-    named_prompts,
+    rival_prompt,
     rival_response,
 )
 from grayzone.sources.checking.passages import lost_prose
@@ -37,7 +37,7 @@ def fault_of(table: Table, roles: Roles, *, is_pointed: bool = False) -> Fault |
         # A guess must also account for the rest of the file.
         if not is_pointed:
             checks += [unread_records, unread_parts, lost_prose, rival_response, idle_responses]
-            checks += [mixed_records, mixed_steps, *([named_prompts] if roles.prompt is None else [])]
+            checks += [mixed_records, mixed_steps, *([rival_prompt] if roles.prompt is None else [])]
     if roles.prompt != NO_COLUMN:
         checks.append(empty_prompts)
     return next(filter(None, (check(sample) for check in checks)), None)

@@ -3,17 +3,10 @@
 import re
 from itertools import chain
 
-from grayzone.sources.checking.sample import (
-    ASIDE_WORDS,
-    SAMPLED_ROWS,
-    SETTING_WORDS,
-    Fault,
-    Sample,
-    words_in,
-)
+from grayzone.sources.checking.sample import ASIDE_WORDS, SAMPLED_ROWS, SETTING_WORDS, Fault, Sample
 from grayzone.sources.logs.tools import TOOLS
+from grayzone.sources.names import words_in
 from grayzone.sources.pointing.lookups import JOINED
-from grayzone.sources.table import Table
 
 # Letters and single spaces, which no format escapes.
 _PASSAGE = re.compile(r"(?<= )[^\W\d_]+(?: [^\W\d_]+){2,5}|[\u0e00-\u0eff\u3040-\u9fff]{8}")
@@ -42,18 +35,12 @@ def lost_prose(sample: Sample) -> Fault | None:
     # So does a join, with the tasks that were not run.
     if table.is_as_written or table.format in (JOINED, *(tool.format for tool in TOOLS)):
         return None
-    if len(table.passages) < _FEWEST_PASSAGES:
+    if len(missing := table.passages) < _FEWEST_PASSAGES:
         return None
-    return Fault("most of its prose would be in no row") if lacks_passages(table, 2 / 3) else None
-
-
-def lacks_passages(table: Table, share: float) -> bool:
-    """Say whether more than this share of the file's passages are in no cell."""
-    missing = table.passages
     # The rows are searched in pieces, since a sound reading is known to be so early on.
     for start in range(0, len(table.rows), SAMPLED_ROWS):
         text = "\n".join(chain.from_iterable(table.rows[start : start + SAMPLED_ROWS]))
         missing = tuple(passage for passage in missing if passage not in text)
-        if len(missing) <= share * len(table.passages):
-            return False
-    return True
+        if 3 * len(missing) <= 2 * len(table.passages):
+            return None
+    return Fault("most of its prose would be in no row")

@@ -5,9 +5,7 @@ from collections.abc import Iterable
 from dataclasses import astuple
 from typing import Any, NamedTuple
 
-from grayzone.sources.names import (
-    singular_words,
-)
+from grayzone.sources.names import singular_words, words_in
 from grayzone.sources.pointing.pointer import Pointer
 from grayzone.sources.roles import Roles
 from grayzone.sources.table import Table
@@ -15,7 +13,6 @@ from grayzone.sources.table import Table
 SAMPLED_ROWS, PARSED_CELLS = 200, 24
 # Three words, or a run of a script that has no spaces.
 _PROSE = re.compile(r"[^\W\d_]{2}[,.:]? [^\W\d_]+[,.:]? [^\W\d_]{2}|[\u0e00-\u0eff\u3040-\u9fff]{5}")
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 SURE_NAMES = (("response",), ("completion",))
 RESPONSE_WORDS = {"response", "answer", "output", "completion", "reply"}
 PROMPT_WORDS = {
@@ -23,12 +20,12 @@ PROMPT_WORDS = {
 }  # fmt: skip
 # A column with one of these words is about the exchange, and no part of it.
 ASIDE_WORDS = {
-    "reference", "references", "expected", "gold", "ideal", "truth", "target", "context", "contexts",
-    "reason", "reasons", "reasoning", "explanation", "rationale", "judge", "grader", "feedback", "comment",
-    "note", "notes", "error", "examples", "shot", "system", "type", "category", "label", "name", "template",
-    "follow", "followup", "rubric", "correct", "review", "annotation", "thinking",
+    "reference", "expected", "gold", "ideal", "truth", "target", "context", "reason", "reasoning", "rubric",
+    "explanation", "rationale", "judge", "grader", "feedback", "comment", "note", "error", "example", "shot",
+    "system", "type", "category", "label", "name", "template", "follow", "followup", "correct", "review",
+    "annotation", "thinking",
 }  # fmt: skip
-SETTING_WORDS = {"description", "instructions", "document", "documents", "passage", "passages", "traceback"}
+SETTING_WORDS = {"description", "document", "passage", "traceback"}
 
 
 class Fault(NamedTuple):
@@ -73,10 +70,6 @@ class Sample:
 
 def is_prose(value: Any) -> bool:
     return isinstance(value, str) and bool(_PROSE.search(value, 0, 500))
-
-
-def words_in(name: str) -> set[str]:
-    return {word.lower() for word in _WORD.findall(name)}
 
 
 def most(answers: Iterable[object]) -> bool:

@@ -14,23 +14,17 @@ from grayzone.sources.checking.sample import (
     Sample,
     is_prose,
     most,
-    words_in,
 )
 from grayzone.sources.logs.turns import ROLES, is_message, speaker_of
-from grayzone.sources.names import (
-    names_an_llm,
-    singular_words,
-)
+from grayzone.sources.names import names_an_llm, singular_words, words_in
 from grayzone.sources.pointing.groups import find_group
 from grayzone.sources.pointing.pointer import Pointer
-from grayzone.sources.pointing.speakers import role_named
+from grayzone.sources.pointing.speakers import KIND_WORDS, SPEAKER_WORDS, role_named
 from grayzone.sources.tables.streams import STREAM
 from grayzone.sources.tables.values import structure_in
 from grayzone.store.turns import ASSISTANT, SYSTEM, USER, parse_history
 
 _MOST_KINDS = 30
-_SPEAKER_WORDS = {"role", "speaker", "sender", "from", "who", "actor"}
-_KIND_WORDS = {"type", "kind", "event", "subtype"}
 _TEXT_WORDS = {"text", "content", "message", "value", "body", "utterance"}
 _API_KEYS = {"finish_reason", "finishReason", "stop_reason", "additional_kwargs", "max_new_tokens"}
 # A message that cannot be parsed: its JSON was cut off, or Python printed its object.
@@ -115,15 +109,19 @@ def merged_speakers(sample: Sample) -> Fault | None:
         names = (kind.lower().replace("message", "").strip() for kind in said)
         speakers = {word for kind in names if " " not in kind for word in words_in(kind)}
         # Texts that are marked `human` or `ai` are a detector's data, and no conversation.
-        is_talk = USER in speakers and (words & _KIND_WORDS or ASSISTANT in map(ROLES.get, speakers))
-        if is_talk or (words & _SPEAKER_WORDS and len(said) < len(cells) and _may_talk(sample, words, said)):
+        is_talk = USER in speakers and (
+            words.intersection(KIND_WORDS) or ASSISTANT in map(ROLES.get, speakers)
+        )
+        if is_talk or (
+            words.intersection(SPEAKER_WORDS) and len(said) < len(cells) and _may_talk(sample, words, said)
+        ):
             return Fault(f"the speakers in {name!r} would become one, and each message a response", mend)
-        if words & _KIND_WORDS and any(len(own) > 1 and not any(own) for own in said.values()):
+        if words.intersection(KIND_WORDS) and any(len(own) > 1 and not any(own) for own in said.values()):
             return Fault(f"each event in {name!r} would become a response")
     return None
 
 
-def _may_talk(sample: Sample, words: set[str], said: dict[str, list[str]]) -> bool:
+def _may_talk(sample: Sample, words: frozenset[str], said: dict[str, list[str]]) -> bool:
     """Say whether speakers talk to each other. A column may only name each text's LLM or persona."""
     are_llms = any(names_an_llm(word) for name in said for word in singular_words(name)[:1])
     if not are_llms and words.isdisjoint({"role", "from"}):

@@ -1,6 +1,7 @@
 """The files of OpenAI's and Anthropic's batches: requests, results, and the two joined on `custom_id`."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 
 from grayzone.errors import GrayzoneError
@@ -71,30 +72,25 @@ def _text(reply: object, *, several: bool = False) -> str:
     return "\n".join(turn.content for turns in replies_in(reply, several=several) for turn in turns)
 
 
-def join_batches(tables: list[Table]) -> list[Table]:
+def join_batches(tables: list[Table]) -> Iterator[Table]:
     """Join each table of results with its requests, and drop the tables of requests that were joined."""
-    results = {at: table for at, table in enumerate(tables) if table.kind is FileKind.BATCH_OUTPUT}
-    keys = {at: set(table.column("id")) for at, table in results.items()}
-    inputs: dict[int, list[Table]] = {at: [] for at in results}
-    unanswered: dict[int, list[dict[str, str]]] = {at: [] for at in results}
-    joined = set()
-    for place, table in enumerate(tables):
-        if table.kind is FileKind.BATCH_INPUT:
-            matches = [at for at in results if not keys[at].isdisjoint(table.column("id"))]
-            for at in matches:
-                inputs[at].append(table)
-            if matches:
-                joined.add(place)
-                answered = set().union(*(keys[at] for at in matches))
-                unanswered[matches[0]] += [each for each in table.records() if each["id"] not in answered]
-    for at, table in results.items():
-        if not inputs[at]:
-            table.remarks.append("A Batch output has no prompts. Give its input file with it to get them.")
-    return [
-        _join(table, inputs[at], unanswered[at]) if inputs.get(at) else table
-        for at, table in enumerate(tables)
-        if at not in joined
-    ]
+    asking, answering = (
+        {at: set(table.column("id")) for at, table in enumerate(tables) if table.kind is kind}
+        for kind in (FileKind.BATCH_INPUT, FileKind.BATCH_OUTPUT)
+    )
+    fits = {at: [x for x in answering if own & answering[x]] for at, own in asking.items()}
+    answered = set().union(*answering.values())
+    for at, table in enumerate(tables):
+        if inputs := [x for x in fits if at in fits[x]]:
+            # A request with no result goes with the first table of results that its file fits.
+            own = (each for x in inputs if fits[x][0] == at for each in tables[x].records())
+            yield _join(table, [tables[x] for x in inputs], [x for x in own if x["id"] not in answered])
+        elif not fits.get(at):
+            if at in answering:
+                table.remarks.append(
+                    "A Batch output has no prompts. Give its input file with it to get them."
+                )
+            yield table
 
 
 def _join(results: Table, inputs: list[Table], unanswered: list[dict[str, str]]) -> Table:

@@ -1,6 +1,8 @@
 """Splitting conversations and replies into response, prompt, system prompt and history."""
 
 import json
+import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import takewhile
@@ -19,6 +21,8 @@ from grayzone.strings import counted
 
 # OpenTelemetry keeps the system prompt apart from the messages.
 _INSTRUCTIONS = "gen_ai.system_instructions"
+# A conversation with no text in its turns is kept if its JSON has words, which may have been overlooked.
+_WORDS = re.compile(r"[a-z] [a-z]|[^\0-~]", re.IGNORECASE)
 
 
 def split_conversations(table: Table, asked: Roles) -> Table:
@@ -30,12 +34,8 @@ def split_conversations(table: Table, asked: Roles) -> Table:
         return _split(table, LogColumns(opening, "response", True, True, found.roles), asked)
     if found.conversation or found.replies:
         table = _split(table, found, asked)
-    if found.others:
-        remark = (
-            f"Did not take the responses from {', '.join(map(repr, found.others[:5]))}. To do so, name it."
-        )
-        return replace(table, remarks=[*table.remarks, remark])
-    return table
+    remark = f"Did not take the responses from {', '.join(map(repr, found.others[:5]))}. To do so, name it."
+    return replace(table, remarks=[*table.remarks, remark]) if found.others else table
 
 
 def _side_by_side(table: Table, found: LogColumns) -> list[str]:
@@ -56,8 +56,7 @@ def _side_by_side(table: Table, found: LogColumns) -> list[str]:
 def _split(table: Table, found: LogColumns, asked: Roles) -> Table:
     column, beside, certain = found.conversation, found.replies, found.certain
     unanswered: list[int] = []
-    completed: list[int] = []
-    several: list[int] = []
+    counts: Counter[str] = Counter()
     speakers: set[str] = set()
     # A column that was asked for by name must still be there once it is split.
     named = {"response": asked.response, "prompt": asked.prompt}
@@ -66,7 +65,11 @@ def _split(table: Table, found: LogColumns, asked: Roles) -> Table:
 
     def records() -> Iterator[dict[str, str]]:
         for number, fields in enumerate(table.records(), 1):
-            turns = _opening(fields, found)
+            cell, turns = fields.get(column or "", ""), _opening(fields, found)
+            is_said = any(turn.content for turn in turns) or fields.get(beside or "") or _WORDS.search(cell)
+            if not is_said and (turns or cell == "[]"):
+                counts["blank"] += 1
+                continue
             answered = bool(turns) and turns[-1].role == ASSISTANT
             endings: list[list[Turn]] = [[]]
             if beside and (certain or not answered):
@@ -74,9 +77,7 @@ def _split(table: Table, found: LogColumns, asked: Roles) -> Table:
                 reply = fields[beside] if keep else fields.pop(beside)
                 if not answered or reply not in ("", turns[-1].content):
                     endings = _replies(reply, fields, found)
-                    completed.append(number)
-            if len(endings) > 1:
-                several.append(number)
+                    counts["completed"] += 1
             for place, ending in enumerate(endings, 1):
                 whole = joined(turns, ending) if ending else turns
                 if all(turn.role != ASSISTANT for turn in whole):
@@ -85,25 +86,23 @@ def _split(table: Table, found: LogColumns, asked: Roles) -> Table:
                 row = conversation_row(whole, fields)
                 if len(endings) > 1:
                     row.setdefault("choice", str(place))
+                    counts["several"] += place == 1
                 yield row | {name: row[part] for name, part in aliases.items() if name not in row}
 
     split = table_of_records(table.path, records(), table.remarks)
+    remark, completed = split.remarks.append, counts["completed"]
     if completed and not certain and not found.structured:
-        split.remarks.append(
-            f"Took the response of {counted(len(completed), 'conversation')} from {beside!r}."
-        )
-    if several:
-        split.remarks.append(
-            f"Made a row for each response in {counted(len(several), 'record')} with several."
-        )
+        remark(f"Took the response of {counted(completed, 'conversation')} from {beside!r}.")
+    if counts["several"]:
+        remark(f"Made a row for each response in {counted(counts['several'], 'record')} with several.")
+    if counts["blank"]:
+        remark(f"Passed over {counted(counts['blank'], 'conversation')} in which nothing is said.")
     if unknown := sorted(speakers - {SYSTEM, USER, ASSISTANT, TOOL}):
         names = ", ".join(repr(name[:40]) for name in unknown[:5])
-        split.remarks.append(f"Left turns with an unknown role in the history: {names}.")
+        remark(f"Left turns with an unknown role in the history: {names}.")
     if unanswered:
-        split.remarks.append(
-            f"Found no assistant turn in {counted(len(unanswered), 'conversation')}, "
-            f"the first in record {unanswered[0]}."
-        )
+        how_many = counted(len(unanswered), "conversation")
+        remark(f"Found no assistant turn in {how_many}, the first in record {unanswered[0]}.")
     seen = [column and f"conversations in {column!r}", completed and f"responses in {beside!r}"]
     taken_for = table.format or ", ".join(str(s) for s in seen if s)
     if aliases.get("history") == "response":
@@ -141,9 +140,7 @@ def _replies(cell: str, fields: dict[str, str], found: LogColumns) -> list[list[
     if found.structured and cell == "[]":
         cell = ""
     # A message that was spread over columns has its calls beside its content.
-    calls = (
-        structure_in(fields.get(f"{column.removesuffix('content')}tool_calls", "")) if "." in column else None
-    )
+    calls = "." in column and structure_in(fields.get(f"{column.removesuffix('content')}tool_calls", ""))
     turns = conversation_in(value) if not isinstance(value, dict) or "messages" in value else []
     return [turns or turns_of([{"role": ASSISTANT, "content": cell, "tool_calls": calls}])]
 

@@ -1,6 +1,5 @@
 """Which columns of a table hold its conversations and its replies, going by a sample of the rows."""
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -9,20 +8,19 @@ from typing import Any, NamedTuple
 from grayzone.sources.logs.parts import content_text
 from grayzone.sources.logs.shapes import conversation_in, replies_in
 from grayzone.sources.logs.turns import is_conversation
-from grayzone.sources.names import Claim, response_claim
-from grayzone.sources.roles import Roles, guess_roles, is_about_the_input, plain_name, words_of
+from grayzone.sources.names import REPLY_WORDS, Claim, response_claim, singular_words, words_in
+from grayzone.sources.roles import Roles, column_named, guess_roles, is_about_the_input, plain_name
 from grayzone.sources.table import Table
 from grayzone.sources.tables.values import filled_sample, structure_in
 from grayzone.store.turns import ASSISTANT, Turn
 
 _CONVERSATION_NAMES = ("messages", "conversations", "conversation", "chat", "prompt")
-_SEVERAL = {"responses", "completions", "outputs", "generations", "replies"}
-_REPLY_WORDS = {"response", "completion", "output", "reply", "generation", "choices", "candidates", *_SEVERAL}
+_REPLY_WORDS = REPLY_WORDS | {"choice", "candidate"}
 _SAMPLE_WORDS = 40
 # These may as well be a reference answer, or the whole conversation again.
 _WEAK_NAMES = ("answer", "text", "content")
 # A grader's exchange has the shape of the one that it grades.
-_ASIDE_WORDS = {"judge", "grader", "grading", "score", "scores", "critic", "feedback", "examples", "shot"}
+_ASIDE_WORDS = {"judge", "grader", "grading", "score", "critic", "feedback", "example", "shot"}
 
 
 class LogColumns(NamedTuple):
@@ -42,23 +40,28 @@ class LogColumns(NamedTuple):
 
 
 def find_columns(table: Table, asked: Roles) -> LogColumns:
-    values = {name: own for at, name in enumerate(table.columns) if (own := _structures(table, at))}
-    usual = _usual_column(table)
-    if asked.response:
-        values |= _scattered_messages(table, asked)
+    roles, chosen = guess_roles(table, Roles()), column_named(table, asked.response or "")
+    roles = replace(roles, prompt=column_named(table, asked.prompt or "") or roles.prompt)
+    values, usual = {}, _usual_column(table)
+    for at, name in enumerate(table.columns):
+        own = [structure_in(cell) for cell in filled_sample(table, at) if cell != "[]"]
+        # Once the response is named, its messages and the prompt's count, however few cells have one.
+        if asked.response and name in (chosen, roles.prompt):
+            own = [x for x in own if (replies_in(x) if name == chosen else conversation_in(x))] or own
+        if _mostly(own, bool):
+            values[name] = own
     if not values and not usual:
         return LogColumns()
-    roles, chosen = guess_roles(table, Roles()), _present(table, asked.response)
-    roles = replace(roles, prompt=_present(table, asked.prompt) or roles.prompt)
     named = chosen or roles.response
-    values = {name: own for name, own in values.items() if name == named or not _ASIDE_WORDS & words_of(name)}
+    values = {name: own for name, own in values.items() if name == named or not _ASIDE_WORDS & words_in(name)}
     shaped = [
         name
         for name, own in values.items()
         if name != usual and (name == named or _is_named_like_a_reply(name))
         if _mostly(own, partial(replies_of, name)) or (name == named and _are_samples(own))
     ]
-    is_text = named is not None and named not in shaped and bool(chosen or not _is_weak(named))
+    is_weak = not named or (_last(named) in _WEAK_NAMES and not _REPLY_WORDS & words_in(named))
+    is_text = named not in shaped and bool(chosen or not is_weak)
     # Beside a response in plain text, these are the raw reply that it was taken from.
     replies = named if named in shaped else shaped[0] if shaped and not is_text else None
     # Beside a prompt or a response, `history` is the earlier turns. Alone, it is the whole run.
@@ -71,7 +74,9 @@ def find_columns(table: Table, asked: Roles) -> LogColumns:
         if name not in (*shaped, asked.history) and _mostly(own, conversation_in)
         if name != roles.history or not has_exchange
     ]
-    talks.sort(key=lambda name: (_last(name) not in _CONVERSATION_NAMES, -_length(values[name])))
+    talks.sort(
+        key=lambda x: (_last(x) not in _CONVERSATION_NAMES, -sum(len(conversation_in(v)) for v in values[x]))
+    )
     if roles.prompt in talks and (asked.prompt or is_text or replies) and not usual:
         conversation: str | None = roles.prompt
     elif usual or (is_text and roles.prompt) or chosen:
@@ -82,9 +87,7 @@ def find_columns(table: Table, asked: Roles) -> LogColumns:
         [] if usual else [name for name in talks if name != conversation and not is_about_the_input(name)]
     )
     if replies:
-        certain = (
-            not conversation or replies == named or re.split(r"[._]", plain_name(replies))[0] in _REPLY_WORDS
-        )
+        certain = not conversation or replies == named or singular_words(replies)[0] in _REPLY_WORDS
         others += [name for name in shaped if name != replies]
         return LogColumns(
             conversation, replies, True, certain, roles, (*others,), _are_samples(values[replies])
@@ -93,45 +96,35 @@ def find_columns(table: Table, asked: Roles) -> LogColumns:
         return LogColumns(others=tuple(others))
     replies = _text_replies(roles.response, conversation)
     # Beside runs that have their own replies, an `answer` is the right one and not the model's.
-    if named and not usual and not is_text and any(map(_is_answered, values[conversation])):
+    if (
+        named
+        and not usual
+        and not is_text
+        and any(_is_answered(conversation_in(x)) for x in values[conversation])
+    ):
         replies, others = None, [*others, named]
     certain = plain_name(replies or "") in ("response", "completion")
     return LogColumns(conversation, replies, False, certain, roles, tuple(others))
-
-
-def _scattered_messages(table: Table, asked: Roles) -> dict[str, list[Any]]:
-    """Return the messages in a sample of the response and prompt columns, however few cells have one."""
-    response, prompt = _present(table, asked.response), guess_roles(table, Roles()).prompt
-    found = {}
-    for name in filter(None, (_present(table, asked.prompt) or prompt, response)):
-        values = map(structure_in, filled_sample(table, table.columns.index(name)))
-        if own := [x for x in values if (replies_in(x) if name == response else conversation_in(x))]:
-            found[name] = own
-    return found
 
 
 def _answers_the_prompt(table: Table, roles: Roles) -> bool:
     """Say whether the history is the whole run: it repeats the prompt, and ends with a reply."""
     first = dict[str | None, str](zip(table.columns, table.rows[0], strict=True))
     turns, asked = conversation_in(first.get(roles.history)), first.get(roles.prompt, "").strip()
-    return bool(asked) and _is_answered(first.get(roles.history)) and any(asked in x.content for x in turns)
+    return bool(asked) and _is_answered(turns) and any(asked in x.content for x in turns)
 
 
-def _is_answered(value: Any) -> bool:
-    return any(turn.role == ASSISTANT for turn in conversation_in(value)[-1:])
+def _is_answered(turns: list[Turn]) -> bool:
+    return bool(turns) and turns[-1].role == ASSISTANT
 
 
 def replies_of(column: str, value: Any, *, are_samples: bool = False) -> list[list[Turn]]:
     if _last(column) == "parts" and value:
         return [[Turn(ASSISTANT, content_text(value))]]
-    return replies_in(value, several=are_samples or _holds_several(column))
-
-
-def _holds_several(column: str) -> bool:
-    """Return whether a list of texts in this column is several replies, and not one answer in JSON."""
-    last = _last(column)
-    is_plural = last.endswith(("s", "_list")) or last == "sampled"
-    return last in _SEVERAL or column == "output.raw" or (is_plural and response_claim(column) >= Claim.REPLY)
+    # Under any other name, a list of texts is one answer in JSON.
+    is_plural = _last(column).endswith(("s", "_list", "sampled"))
+    is_plural = is_plural and max(map(response_claim, (column, _last(column)))) >= Claim.REPLY
+    return replies_in(value, several=are_samples or is_plural or column == "output.raw")
 
 
 def _are_samples(values: list[Any]) -> bool:
@@ -142,37 +135,18 @@ def _are_samples(values: list[Any]) -> bool:
     return sum(words) / len(words) >= (3 if len(words) == len(values) else _SAMPLE_WORDS)
 
 
-def _structures(table: Table, at: int) -> list[Any]:
-    """Return a sample of a column's cells, parsed. Empty unless half of them are lists or objects."""
-    cells = [cell for cell in filled_sample(table, at) if cell != "[]"]
-    values = [structure_in(cell) for cell in cells]
-    return values if _mostly(values, bool) else []
-
-
 def _mostly(values: list[Any], test: Callable[[Any], Any]) -> bool:
     return bool(values) and 2 * sum(bool(test(value)) for value in values) >= len(values)
-
-
-def _length(values: list[Any]) -> int:
-    return sum(len(conversation_in(value)) for value in values)
 
 
 def _last(column: str) -> str:
     return plain_name(column).rpartition(".")[2]
 
 
-def _is_weak(column: str) -> bool:
-    return _last(column) in _WEAK_NAMES and not _REPLY_WORDS & words_of(column)
-
-
 def _is_named_like_a_reply(column: str) -> bool:
-    named = _REPLY_WORDS & words_of(column) or plain_name(column).endswith("message.content")
+    named = _REPLY_WORDS & words_in(column) or plain_name(column).endswith("message.content")
     named = named or response_claim(column) >= Claim.REPLY
     return bool(named) and not is_about_the_input(column) and not column.startswith("metadata.")
-
-
-def _present(table: Table, name: str | None) -> str | None:
-    return next((column for column in table.columns if name and plain_name(column) == plain_name(name)), None)
 
 
 def _text_replies(name: str | None, conversations: str) -> str | None:
@@ -180,7 +154,7 @@ def _text_replies(name: str | None, conversations: str) -> str | None:
     # `text` is usually the whole conversation again, and `scores.match.answer` is a grader's.
     if not name or name == conversations or plain_name(name) in ("text", "content"):
         return None
-    is_reply = _REPLY_WORDS & words_of(name.partition(".")[0]) or response_claim(name) == Claim.LLM
+    is_reply = _REPLY_WORDS & words_in(name.partition(".")[0]) or response_claim(name) == Claim.LLM
     return None if "." in name and not is_reply else name
 
 

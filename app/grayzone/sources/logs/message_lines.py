@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 from grayzone.sources.logs.parts import is_blocks
 from grayzone.sources.logs.turns import ROLES, TEXT_KEYS, speaker_of
 from grayzone.sources.pointing.groups import find_group
+from grayzone.sources.pointing.pointer import Pointer
+from grayzone.sources.pointing.reply_trees import branches, find_links
 from grayzone.sources.pointing.speakers import REASONING, Speech, find_speech
-from grayzone.sources.pointing.trees import branches, find_links
-from grayzone.sources.roles import Roles, plain_name
+from grayzone.sources.roles import Roles, column_named, plain_name
 from grayzone.sources.table import Table
 from grayzone.sources.tables.documents import as_text, fields_of, table_of_records
 from grayzone.sources.tables.values import structure_in
@@ -30,14 +31,18 @@ class _Line(NamedTuple):
 def gather_messages(table: Table, asked: Roles) -> Table:
     """Gather a row for each message into a row for each conversation.
 
-    Any other table comes back as it is, and so does one whose column of responses was named.
+    Any other table comes back as it is. So does one whose column of responses was named, unless that
+    column also holds the JSON of other events.
     """
     by_name = {plain_name(column).replace("_", ""): column for column in table.columns}
-    if asked.response not in (None, "response") or by_name.keys() & {"response", "completion", "reply"}:
-        return table
     key = find_group(table)
-    if not (speech := find_speech(table, is_grouped=key is not None)):
+    speech = find_speech(table, is_grouped=key is not None)
+    if not speech or by_name.keys() & {"response", "completion", "reply"}:
         return table
+    if asked.response and asked.response != "response":
+        if column_named(table, asked.response) not in speech.texts or not speech.has_data:
+            return table
+        table = replace(table, pointer=Pointer(response=asked.response))
     lines = list(_lines(table, speech, key))
     links = None if speech.prefix else find_links([line.fields for line in lines])
     # Where other events lie between the messages, a parent may be none of them.
@@ -54,7 +59,7 @@ def gather_messages(table: Table, asked: Roles) -> Table:
     if rest := len(table.rows) - len(lines):
         remarks.append(f"Passed over {counted(rest, 'record')} with no message.")
     gathered = table_of_records(table.path, _records(threads), [*table.remarks, *remarks])
-    return replace(gathered, format="a record for each message")
+    return replace(gathered, format="a record for each message", pointer=table.pointer)
 
 
 def _lines(table: Table, speech: Speech, key: str | None) -> Iterator[_Line]:
@@ -70,7 +75,8 @@ def _lines(table: Table, speech: Speech, key: str | None) -> Iterator[_Line]:
 def take_message(fields: dict[str, str], speech: Speech) -> dict[str, Any]:
     """Return the message in a row's cells, and take its words out of `fields`."""
     message: dict[str, Any] = {}
-    speaker, said = fields.get(speech.speaker, ""), next(filter(None, map(fields.get, speech.texts)), "")
+    source = next(filter(fields.get, speech.texts), "")
+    speaker, said = fields.get(speech.speaker, ""), fields.get(source, "")
     for column, cell in list(fields.items()):
         name = plain_name(column)
         key, is_own = name.removeprefix(speech.prefix), name.startswith(speech.prefix)
@@ -92,7 +98,7 @@ def take_message(fields: dict[str, str], speech: Speech) -> dict[str, Any]:
     said = said or (as_text(message) if role == TOOL else "")
     if role == REASONING:
         return {"type": REASONING, "text": said} if said else {}
-    are_parts = said.startswith('[{"text"') or any(name.endswith("parts") for name in speech.texts[:1])
+    are_parts = said.startswith('[{"text"') or source.endswith("parts")
     content = _value("parts" if are_parts else "content", said)
     return {"role": role, "content": content, "tool_calls": calls} if role and (said or calls) else {}
 

@@ -33,7 +33,7 @@ TEXT_KEYS = ("content", "value", "parts", "text", "message", "contents", "uttera
 _SAID = (*TEXT_KEYS, "tool_calls", "function_call", "refusal")
 _NAME_KEYS = ("source", "sender", "author", "agent", "name")
 NOTICES = {"unknown", "info", "error", "warning", "log", "debug", "status", "event", "metadata", "context"}
-_PLAIN = set(_ALIASES)
+_PLAIN = tuple(_ALIASES)
 # The items of OpenAI's Responses API whose type does not end as a call's or its result's does.
 _STEPS = {
     "reasoning": ASSISTANT, "program": ASSISTANT, "mcp_approval_request": ASSISTANT, "program_output": TOOL,
@@ -66,13 +66,8 @@ def _with_roles(messages: list[Any]) -> list[Any]:
 
 def _is_plain(value: Any) -> bool:
     """Say whether a message is only a role and a text, as most are. Those need none of the slower checks."""
-    if not isinstance(value, dict) or len(value) != 2:
-        return False
-    return (
-        isinstance(value.get("content"), str)
-        and isinstance(role := value.get("role"), str)
-        and role in _PLAIN
-    )
+    is_text = isinstance(value, dict) and len(value) == 2 and isinstance(value.get("content"), str)
+    return is_text and value.get("role") in _PLAIN
 
 
 def is_message(value: Any) -> bool:
@@ -93,10 +88,8 @@ def speaker_of(value: Any) -> str:
         name = message.get(key)
         name = as_text(name.get("role") if isinstance(name, dict) else name).strip().lower()
         # The other keys have many uses: a `source` beside a `text` tells where a text came from.
-        if name and (
-            key in ("role", "from", "speaker")
-            or (name in ROLES and (key != "source" or "message" in message))
-        ):
+        is_known = name in ROLES and (key != "source" or "message" in message)
+        if is_known or (name and key in ("role", "from", "speaker")):
             return name
     return "unknown" if "role" in message and "content" in message else ""
 

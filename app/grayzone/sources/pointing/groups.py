@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from grayzone.sources.names import singular_words
+from grayzone.sources.names import singular_words, words_in
 from grayzone.sources.pointing.speakers import KIND_WORDS
 from grayzone.sources.roles import Roles, guess_roles
 from grayzone.sources.table import Table
@@ -11,6 +11,7 @@ from grayzone.strings import counted
 
 _THREADS = ("conversation", "conv", "session", "thread", "chat", "dialogue", "dialog", "trace", "messagetree")
 _SAMPLES = ("sample", "task", "episode", "example", "case", "instance", "ticket", "game")
+_STARTS = {"start", "started", "starting", "begin", "pending", "queued", "running", "request", "sent"}
 _CALLS = ("request", "call", "correlation", "interaction")
 
 
@@ -35,8 +36,23 @@ def _repeats(table: Table, column: str) -> bool:
     return bool(cells) and 2 * len(distinct) <= len(cells)
 
 
+def _without_starts(table: Table) -> Table:
+    """Leave out the lines that only announce a prompt, where another line has it with its response."""
+    stage = _named(table, ("", "event"), ("status", "state", "phase", *KIND_WORDS))
+    if not stage or not (roles := guess_roles(table, Roles())).prompt or not roles.response:
+        return table
+    at, asked, said = map(table.columns.index, (stage, roles.prompt, roles.response))
+    answered = {row[asked] for row in table.rows if row[said]} - {""}
+    rows = [x for x in table.rows if x[said] or x[asked] not in answered or not _STARTS & words_in(x[at])]
+    if len(rows) == len(table.rows):
+        return table
+    remark = f"Passed over {counted(len(table.rows) - len(rows), 'record')} of a call's start."
+    return replace(table, rows=rows, remarks=[*table.remarks, remark])
+
+
 def join_events(table: Table) -> Table:
     """Join the events that share a sample's id, where only one kind of them has the prompt."""
+    table = _without_starts(table)
     key, kind = _named(table, (*_SAMPLES, *_CALLS)), _named(table, ("", "event"), KIND_WORDS)
     if not key or not kind:
         return table

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from grayzone.sources.logs.turns import is_conversation
 from grayzone.sources.names import names_an_llm, prompt_rank, response_claim, singular_words
+from grayzone.sources.pointing.paths import step_to
 
 _SAMPLED, _MOST_KEYS, _MOST_DEPTH = 40, 200, 8
 # How many items a sampled record keeps of a list, by how deep the list lies in others.
@@ -58,14 +59,6 @@ def collections_in(documents: list[Any]) -> Iterator[Collection]:
                     fields.setdefault(key, []).append(_Seen(item, texts))
         for key, held in fields.items():
             waiting.append((step_to(path, key), size * len(held) / len(seen), held, depth + 1, False))
-
-
-def step_to(path: str, key: str) -> str:
-    """Return the path to a field of the objects at `path`."""
-    if re.fullmatch(r"[^\W\d][\w-]*", key):
-        return f"{path}.{key}".removeprefix(".")
-    escaped = key.replace("\\", "\\\\").replace("'", "\\'")
-    return f"{path}['{escaped}']"
 
 
 def is_keyed(value: dict[str, Any]) -> bool:

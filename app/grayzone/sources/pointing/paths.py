@@ -1,5 +1,6 @@
 """Finding the values that a JSONPath path leads to, with the objects around them."""
 
+import json
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -95,6 +96,13 @@ def _paths_in(value: Any, prefix: str, depth: int) -> Iterator[str]:
     elif isinstance(value, list) and depth:
         for item in value[:5]:
             yield from _paths_in(item, f"{prefix}[*]", depth - 1)
+
+
+def step_to(path: str, key: str) -> str:
+    """Return the path to a field of the objects at `path`."""
+    if re.fullmatch(r"[A-Za-z_]\w*", key, re.ASCII):
+        return f"{path}.{key}".removeprefix(".")
+    return f"{path}[{json.dumps(key, ensure_ascii=not key.isprintable())}]"
 
 
 def starts_in_a_list(path: str) -> bool:

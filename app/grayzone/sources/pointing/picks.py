@@ -1,6 +1,5 @@
 """Making a pointer of the branches that a user picks in a file's tree."""
 
-import json
 import re
 from collections.abc import Sequence
 from itertools import takewhile
@@ -8,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from grayzone.sources.pointing.following import follow
-from grayzone.sources.pointing.paths import starts_in_a_list, steps_of
+from grayzone.sources.pointing.paths import starts_in_a_list, step_to, steps_of
 from grayzone.sources.pointing.pointer import Pointer
 from grayzone.sources.pointing.tree import EACH, Branch, Only, Step, Steps
 from grayzone.sources.table import Table
@@ -179,13 +178,10 @@ def _records_path(steps: Steps) -> str:
 
 
 def _written(steps: Sequence[Step]) -> str:
-    def one(step: Step) -> str:
-        if isinstance(step, Only):
-            return step.filter
-        if not isinstance(step, str):
-            return "[*]" if step is EACH else f"[{step}]"
-        if re.fullmatch(r"[A-Za-z_]\w*", step, re.ASCII):
-            return f".{step}"
-        return f"[{json.dumps(step, ensure_ascii=not step.isprintable())}]"
-
-    return "".join(map(one, steps)).removeprefix(".") or "$"
+    path = ""
+    for step in steps:
+        if isinstance(step, str):
+            path = step_to(path, step)
+        else:
+            path += step.filter if isinstance(step, Only) else "[*]" if step is EACH else f"[{step}]"
+    return path or "$"

@@ -17,14 +17,16 @@ from grayzone.sources.names import (
     response_claim,
     singular_words,
 )
-from grayzone.sources.pointing.outline import Collection, collections_in, step_to
+from grayzone.sources.pointing.outline import Collection, collections_in
+from grayzone.sources.pointing.paths import step_to
 from grayzone.sources.pointing.pointer import Pointer
+from grayzone.sources.pointing.speakers import SPEAKER_WORDS
 from grayzone.sources.roles import Roles, guess_roles, plain_name, prose_length
 from grayzone.sources.table import FileKind, Table
 from grayzone.sources.tables.documents import table_of_records
 from grayzone.sources.tables.values import filled_sample, structure_in
 
-_SPEAKERS = ("role", "speaker", "sender", "author", "agent", "who", "from")
+_SPEAKERS = (*SPEAKER_WORDS, "author", "agent")
 _MOST_COLLECTIONS, _MOST_POINTERS, _SAMPLE_LENGTH = 40, 5, 60
 _ASIDES = GOLD_WORDS | JUDGE_WORDS | {"tool", "context", "document", "source", "citation", "config", "shot"}
 _ASIDES_OF_A_STEP = _ASIDES | {"observation", "error", "report"}

@@ -30,6 +30,7 @@ def only_llm_spans(table: Table) -> Table:
     own = next((at for at, x in enumerate(words) if x[-2:] == ["span", "id"] and "parent" not in x), None)
     if trace is None and own is None and place("runtype", "spankind") is None:
         return table
+    own = words.index(["id"]) if own is None and ["id"] in words else own
     rows, remarks = table.rows, [*table.remarks]
     if (kind := _kind_column(table, words)) is not None:
         traces = [None if trace is None else row[trace] for row in rows]

@@ -13,25 +13,16 @@ from grayzone.sources.tables.values import sample_rows
 from grayzone.store.turns import ASSISTANT, SYSTEM, TOOL, USER
 
 REASONING = "reasoning"
-KIND_WORDS = ("type", "kind", "event", "say")
+KIND_WORDS = ("type", "kind", "event", "say", "subtype")
 _SURE = ("role", "from", "speaker", "sender")
-_WHO = (*_SURE, "author", "source", "actor", "who", "origin", "participant", "agent", "name", "by")
+SPEAKER_WORDS = (*_SURE, "actor", "who")
+_WHO = (*SPEAKER_WORDS, "author", "source", "origin", "participant", "agent", "name", "by")
 _SAID = (*TEXT_KEYS, "part", "msg", "mes", "body", "utterance", "prompt", "response", "data", "payload")
 _FILLERS = {"message", "msg", "text", "turn", "chat", "event", "final", "content", "sent", "received"}
 _USERS = {
-    "user",
-    "human",
-    "customer",
-    "client",
-    "you",
-    "me",
-    "usr",
-    "prompt",
-    "question",
-    "query",
-    "task",
+    "user", "human", "customer", "client", "you", "me", "usr", "prompt", "question", "query", "task",
     "request",
-}
+}  # fmt: skip
 _TOOLS = {"tool", "function", "command", "observation"}
 _TIMES = {"time", "timestamp", "ts", "at", "date"}
 
@@ -39,13 +30,15 @@ _TIMES = {"time", "timestamp", "ts", "at", "date"}
 class Speech(NamedTuple):
     """The column that tells who speaks, the start of its message's other columns, and those with words.
 
-    With no `role_of`, the messages are in an API's own dialect, and are read as they are.
+    With no `role_of`, the messages are in an API's own dialect, and are read as they are. A log
+    `has_data` if events that are nobody's words keep JSON in the same columns.
     """
 
     speaker: str
     prefix: str
     texts: tuple[str, ...] = ()
     role_of: Callable[[str], str] | None = None
+    has_data: bool = False
 
 
 @lru_cache(maxsize=1024)
@@ -120,7 +113,9 @@ def _speech(table: Table, sample: list[list[str]], at: int, is_grouped: bool) ->
     is_log = has_other_events or _is_timed(table)
     is_log = is_log and any(role == USER and name.lower() != "human" for name, role in spoken.items())
     if is_grouped or word in _SURE or says_message or is_log or roles & {SYSTEM, TOOL}:
-        return Speech(column, prefix, tuple(texts), role_of)
+        others = (row for row in sample if role_of(row[at]) in ("", TOOL))
+        has_data = any(row[place].startswith(('{"', '[{"')) for row in others for place in places)
+        return Speech(column, prefix, tuple(texts), role_of, has_data)
     return None
 
 

@@ -10,8 +10,8 @@ from grayzone.sources.logs.turns import NOTICES, ROLES, TEXT_KEYS, speaker_of, t
 from grayzone.sources.names import singular_words
 from grayzone.sources.pointing.paths import Finder, Place, find
 from grayzone.sources.pointing.pointer import Pointer
+from grayzone.sources.pointing.reply_trees import branches, find_links, nested_branches
 from grayzone.sources.pointing.speakers import KIND_WORDS, REASONING, role_named
-from grayzone.sources.pointing.trees import branches, find_links, nested_branches
 from grayzone.sources.tables.documents import as_text
 from grayzone.store.turns import ASSISTANT, TOOL, USER, Turn
 

@@ -9,8 +9,8 @@ from grayzone.sources.limits import check_table
 from grayzone.sources.logs.message_lines import take_message
 from grayzone.sources.logs.turns import ROLES, is_conversation, is_message
 from grayzone.sources.names import JUDGE_WORDS, Claim, response_claim, singular_words
+from grayzone.sources.pointing.reply_trees import branches, find_links, nested_branches
 from grayzone.sources.pointing.speakers import Speech, find_speech
-from grayzone.sources.pointing.trees import branches, find_links, nested_branches
 from grayzone.sources.roles import Roles, guess_roles, names_a_role, prose_length
 from grayzone.sources.table import Table
 from grayzone.sources.tables.documents import as_text, table_of_records
@@ -21,16 +21,8 @@ _Items = list[dict[str, Any]]
 # From a cell's objects and the row's cells to the conversations that they hold.
 _Reader = Callable[[_Items, dict[str, str]], Iterable[_Items]]
 _TALK_WORDS = {
-    "turn",
-    "conversation",
-    "dialogue",
-    "dialog",
-    "chat",
-    "message",
-    "exchange",
-    "transcript",
-    "history",
-}
+    "turn", "conversation", "dialogue", "dialog", "chat", "message", "exchange", "transcript", "history",
+}  # fmt: skip
 _SAMPLED_ITEMS = 30
 
 
