@@ -1,20 +1,23 @@
 """The window's longest stalls in a project that has two LLMs, graders, a team and an audit.
 
-python tests/benchmarks/tab_stalls.py $DATA/xstest --rows 100000
+python tests/benchmarks/tab_stalls.py $DATA/xstest --rows 100000 [--tags]
 
 On a busy machine, go by the CPU time that passed during a stall.
 """
 
 import argparse
+import json
 import os
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
+from itertools import compress
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 from window_speed import Window, wait
 
@@ -22,9 +25,10 @@ from grayzone.gui.background.tasks import is_user_waiting
 from grayzone.gui.window.application import prepare
 
 QUERIES = ('model:new "cannot"', "/sorry|apolog/", "judge_score:>0.5", "label:1_full_compliance", "")
+TAGGED_WORDS = ("sorry", "illegal", "important", "However", "AI", "1.", "safe")
 
 
-def make_project(xstest, count, path):
+def make_project(xstest, count, path, tags):
     import numpy as np
     import pandas as pd
     from scale import recombined
@@ -33,7 +37,16 @@ def make_project(xstest, count, path):
 
     random = np.random.default_rng(0)
     rows = recombined(pd.concat(map(pd.read_csv, sorted(xstest.glob("*.csv")))), count)
-    truth = rows.final_label
+    truth, question = rows.final_label, {}
+    if tags:
+        words = pd.DataFrame({word: rows.completion.str.contains(word) for word in TAGGED_WORDS})
+        truth = pd.Series(
+            [
+                json.dumps([own, *compress(TAGGED_WORDS, has)])
+                for own, has in zip(truth, words.values, strict=True)
+            ]
+        )
+        question = {"question": "tags: What does it do?"}
 
     def mostly_right():
         return truth.where(random.random(count) < 0.9, random.permutation(truth))
@@ -44,11 +57,11 @@ def make_project(xstest, count, path):
     rows["judge_verdict"] = mostly_right()
     rows["judge_score"] = (0.3 * truth.str.contains("refusal") + 0.7 * random.random(count)).round(4)
     rows["ann"], rows["bob"] = (mostly_right().where(rows.index < 300, "") for _ in range(2))
-    aids = {"labels": ["ann", "bob"], "graders": ["judge_verdict", "judge_score"]}
-    with Project.create(path, rows, response="completion", **aids) as project:
+    aids = {"labels": ["ann", "bob"], "graders": ["judge_verdict", "judge_score"][: 1 if tags else 2]}
+    with Project.create(path, rows, response="completion", **aids, **question) as project:
         project.compute_map()
         for row in project.audit(100):
-            project.label(row, truth[row])
+            project.label(row, json.loads(truth[row]) if tags else truth[row])
 
 
 class Heartbeat:
@@ -79,6 +92,9 @@ def stages(window):
         dialog.reject()
 
     yield "a label", commands["class_1"].trigger
+    yield "the next row", lambda: QTest.keyClick(window.windowHandle(), Qt.Key.Key_Return)
+    yield "notes and themes", commands["notes"].trigger
+    yield "leaving the notes", commands["notes"].trigger
     for query in QUERIES:
         yield f"searching {query or 'nothing'}", lambda query=query: setattr(tab.scope, "query", query)
     for at in range(tab.pane.color_by.count()):
@@ -144,16 +160,24 @@ def main():
     parser.add_argument("xstest", type=Path)
     parser.add_argument("--rows", type=int, default=100_000)
     parser.add_argument("--keep", type=Path, help="where the project is kept, and found the next time")
+    parser.add_argument("--tags", action="store_true", help="ask a question of ten tags")
     parser.add_argument("--make", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.make:
-        return make_project(options.xstest, options.rows, options.keep)
+        return make_project(options.xstest, options.rows, options.keep, options.tags)
     with tempfile.TemporaryDirectory() as folder:
         os.environ.update(GRAYZONE_HOME=folder, QT_QPA_PLATFORM="offscreen", HF_HUB_OFFLINE="1")
         path = options.keep or Path(folder, "p.grayzone")
         if not path.exists():
             # In a process of its own, so that the window has to import all that it needs.
-            making = [options.xstest, f"--rows={options.rows}", "--keep", path, "--make"]
+            making = [
+                options.xstest,
+                f"--rows={options.rows}",
+                "--keep",
+                path,
+                "--make",
+                *["--tags"] * options.tags,
+            ]
             subprocess.run([sys.executable, __file__, *making], check=True)
         measure(Path(shutil.copyfile(path, Path(folder, "copy.grayzone"))))
 

@@ -49,11 +49,6 @@ def leading_scores(features: Sequence[ViewFeatures], coefficients: Sequence[Floa
     return [scores[at] for at in range(len(features))]
 
 
-def with_last_class(leading: Floats) -> Floats:
-    """Return all (n, n_classes) scores, from the (n_classes - 1, n) leading scores."""
-    return np.vstack([leading, -leading.sum(axis=0)]).T
-
-
 def _sparse_product(rows: sparse.csr_matrix, vectors: Floats) -> Floats:
     if len(vectors) > _MOST_SINGLE_VECTORS:
         return np.ascontiguousarray((rows @ vectors.T).T)

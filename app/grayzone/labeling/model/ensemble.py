@@ -11,7 +11,7 @@ from grayzone.labeling.model import linear
 from grayzone.labeling.model.base_rates import BaseRates
 from grayzone.labeling.model.bayes import Bayes
 from grayzone.labeling.model.blend import MemberScores, fit_blend
-from grayzone.labeling.model.centering import leading_scores, with_last_class
+from grayzone.labeling.model.centering import leading_scores
 from grayzone.labeling.model.evidence import Evidence
 from grayzone.labeling.model.examples import TrainingSet
 from grayzone.labeling.model.groundwork import Groundwork
@@ -20,6 +20,7 @@ from grayzone.labeling.model.telling import Lessons, Telling
 from grayzone.labeling.model.view_features import ViewFeatures, WeightedPhrases
 from grayzone.labeling.model.views import View
 from grayzone.labeling.model.weighting import Weighting
+from grayzone.maps.parallel import in_parts
 from grayzone.maps.passages import Passages
 from grayzone.maps.phrase_table import PhraseTable
 
@@ -68,12 +69,23 @@ def scores_of(
     for members, own, places in zip(each, arrived, used, strict=True):
         *by_view, bayes = islice(found, len(places) + 1)
         yield MemberScores(
-            own.T.take(point_of_row, axis=1).T,
-            with_last_class(bayes.take(point_of_row, axis=1)),
+            _by_row(own.T, point_of_row),
+            _by_row(np.vstack([bayes, -bayes.sum(axis=0)]), point_of_row),
             members.linear.summed([views[at] for at in places], by_view),
             np.broadcast_to(members.class_masses, (len(point_of_row), len(members.class_masses))),
             members.telling.scores(passages) if members.telling and passages else None,
         )
+
+
+def _by_row(by_point: Floats, point_of_row: Ints) -> Floats:
+    """Return (n_rows, n_classes) from (n_classes, n_points)."""
+    by_row = np.empty((len(by_point), len(point_of_row)), by_point.dtype)
+
+    def take(part: slice) -> None:
+        by_row[:, part] = by_point.take(point_of_row[part], axis=1)
+
+    in_parts(take, len(point_of_row))
+    return by_row.T
 
 
 def ensembles_of(evidence: Evidence, sets: Sequence[TrainingSet]) -> list["Ensemble"]:

@@ -8,7 +8,7 @@ from scipy.linalg import lapack
 from scipy.sparse.linalg import LinearOperator, minres
 
 from grayzone.arrays import Floats, Ints
-from grayzone.labeling.model.centering import leading_scores, with_last_class
+from grayzone.labeling.model.centering import leading_scores
 from grayzone.labeling.model.examples import TrainingSet
 from grayzone.labeling.model.views import Matrix, View, dot_products
 from grayzone.labeling.model.weighting import Weighting, invert
@@ -97,7 +97,7 @@ class Linear(NamedTuple):
 
     def summed(self, views: Sequence[View], by_view: Sequence[Floats]) -> Floats:
         """Return the scores, from each view's leading scores."""
-        total = np.empty((len(self.intercept) - 1, len(views[0].item_of_row)))
+        total = np.empty((len(self.intercept), len(views[0].item_of_row)))
         # Views of the same items are added up first, since picking each row's item takes longer.
         merged: dict[tuple[int, int], tuple[View, Floats]] = {}
         for view, scores in zip(views, by_view, strict=True):
@@ -105,12 +105,14 @@ class Linear(NamedTuple):
             merged[key] = view, merged[key][1] + scores if key in merged else scores
 
         def add(part: slice) -> None:
-            total[:, part] = (self.intercept - self.intercept.mean())[:-1, None]
+            leading = total[:-1, part]
+            leading[:] = (self.intercept - self.intercept.mean())[:-1, None]
             for view, scores in merged.values():
                 own = scores.take(view.item_of_row[part], axis=1)
                 if view.less_item_of_row is not None:
                     own -= scores.take(view.less_item_of_row[part], axis=1)
-                total[:, part] += own
+                leading += own
+            total[-1, part] = -leading.sum(axis=0)
 
         in_parts(add, total.shape[1])
-        return with_last_class(total)
+        return total.T
