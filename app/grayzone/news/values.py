@@ -15,7 +15,7 @@ from grayzone.store.database import Database
 from grayzone.store.readings.reading import ColumnKind, Reading
 from grayzone.store.response import Response
 from grayzone.store.responses import Responses
-from grayzone.store.samples import ORIGIN_COLUMN, SAMPLE_COLUMN
+from grayzone.store.samples import SAMPLE_COLUMN, SAMPLED_FROM_COLUMN
 from grayzone.store.turns import CONVERSATION_COLUMN
 from grayzone.strings import counted, digest
 
@@ -46,7 +46,7 @@ def new_values(
     found = []
     for column, rows_of in _rows_by_value(responses, new).items():
         unseen = [value for value in rows_of if digest(value) not in known[column]]
-        if column in (SAMPLE_COLUMN, ORIGIN_COLUMN):
+        if column in (SAMPLE_COLUMN, SAMPLED_FROM_COLUMN):
             continue
         if unseen and (is_llm_column(column) or (len(unseen) <= _MOST_NEW and _is_category(column, rows_of))):
             found += [NewValue(column, value, len(rows_of[value]), rows_of[value]) for value in unseen]

@@ -75,7 +75,8 @@ def _refuse_repeats(inputs: Sequence[Input], known: Sequence[set[int]], overlaps
     if named := next((given.table for given in whole if not given.in_folder), None):
         aside = " To take in a colleague's labels, compare with their export instead."
         raise RepeatedRows(
-            f"The responses in {named.path} are already in this project.", aside if _is_export(named) else ""
+            f"The responses in {named.path} are already in this project.",
+            aside if _has_origins(named) else "",
         )
     if overlaps.are_many:
         first, *others = (inputs[at].table for at in overlaps.rows)
@@ -85,7 +86,8 @@ def _refuse_repeats(inputs: Sequence[Input], known: Sequence[set[int]], overlaps
         raise RepeatedRows(f"{count:,} of the {total:,} rows of {files} repeat rows {overlaps.where}.")
 
 
-def _is_export(table: Table) -> bool:
+def _has_origins(table: Table) -> bool:
+    """Say whether a table is an export that tells where its rows came from."""
     return "gz_row" in table.columns or FILE_COLUMN in table.columns
 
 
@@ -114,7 +116,7 @@ class _KnownRows:
     def among(self, given: Input) -> set[int]:
         """Return the places of the rows whose input cells all equal those of a row from the same file."""
         table = given.table
-        if not self._present or not (_is_export(table) or table.path.is_file()):
+        if not self._present or not (_has_origins(table) or table.path.is_file()):
             return set()
         if (
             given.in_folder
@@ -122,7 +124,7 @@ class _KnownRows:
         ):
             # A log was renamed, or a file that was added is now put into the folder.
             return set(range(len(table.rows)))
-        if _is_export(table):
+        if _has_origins(table):
             known = self._known_in_export(table)
         else:
             known = _known_in_file(table, given.roles, self._earlier.get(table.path.resolve()), self._joined)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import accumulate
 
 from grayzone.errors import GrayzoneError
-from grayzone.sources.exports.writing import is_export_column
+from grayzone.sources.exports.writing import has_export_columns
 from grayzone.sources.limits import check_size, check_table
 from grayzone.sources.logs.conversations import conversation_row
 from grayzone.sources.roles import NO_COLUMN, Roles, require_response
@@ -21,14 +21,9 @@ _ROLES = Roles(**{part: part for part in TRANSCRIPT_PARTS})
 _BYTES_PER_TURN = 60
 
 
-def can_split(table: Table) -> bool:
-    """Return False for an export, whose rows may be turns already and carry their own labels."""
-    return not any(map(is_export_column, table.columns))
-
-
 def count_turns(table: Table, roles: Roles) -> int:
     """How many rows `split_turns` gives."""
-    histories = table.column(roles.history) if roles.history and can_split(table) else []
+    histories = table.column(roles.history) if roles.history and not has_export_columns(table) else []
     others = (turn for cell in histories if cell for turn in parse_history(cell))
     return len(table.rows) + sum(turn.role == ASSISTANT and bool(turn.content) for turn in others)
 
@@ -40,10 +35,9 @@ def split_turns(
 
     `anew` gives new codes even to conversations that the project has from this file.
     """
-    if not can_split(table):
-        return replace(
-            table, remarks=[*table.remarks, "Kept the rows as they are, since it is an export."]
-        ), roles
+    # An export's rows may be turns already, and carry their own labels.
+    if has_export_columns(table):
+        return table.with_remarks(["Kept the rows as they are, since it is an export."]), roles
     spoken = require_response(table, roles), roles.prompt, roles.system, roles.history
     kept = [at for at, name in enumerate(table.columns) if name not in spoken]
     own = [*TRANSCRIPT_PARTS, CONVERSATION_COLUMN, TURN_COLUMN]

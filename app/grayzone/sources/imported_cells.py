@@ -5,7 +5,7 @@ from functools import partial
 from operator import itemgetter
 
 from grayzone.sources.exports.labeler_columns import OUTDATED_COLUMN, carried_labels, carried_notes
-from grayzone.sources.exports.writing import is_export_column
+from grayzone.sources.exports.writing import has_export_columns, is_export_column
 from grayzone.sources.grader_columns import check_added_opinions
 from grayzone.sources.input_table import Input
 from grayzone.sources.label_columns import LabelColumns, read_labels
@@ -122,7 +122,7 @@ def import_labels(
         for column, names in columns.items():
             named = enumerate(names, start)
             labels += (NamedLabel(row, name, Source.IMPORTED, column) for row, name in named if name)
-        if any(map(is_export_column, given.table.columns)):
+        if has_export_columns(given.table):
             for row, record in enumerate(given.table.rows, start):
                 cells = dict(zip(given.table.columns, record, strict=True))
                 own = outdated if cells.get(OUTDATED_COLUMN) else labels

@@ -11,7 +11,7 @@ from grayzone.sources.choices import Choices, FileReading
 from grayzone.sources.column_roles import add_column_grader, set_reference
 from grayzone.sources.doubts import check_has_response
 from grayzone.sources.duplicates import without_repeats
-from grayzone.sources.each_turn import can_split, split_turns
+from grayzone.sources.each_turn import split_turns
 from grayzone.sources.exports.exported_question import asked_in, has_answers, kind_in, under_our_names
 from grayzone.sources.exports.labeler_columns import left_out_labels
 from grayzone.sources.exports.restoring import (
@@ -24,7 +24,7 @@ from grayzone.sources.exports.restoring import (
     restore_verdicts,
 )
 from grayzone.sources.exports.several_questions import tables_by_question
-from grayzone.sources.exports.writing import is_export_column
+from grayzone.sources.exports.writing import has_export_columns, is_export_column
 from grayzone.sources.imported_cells import ImportedCells, import_labels
 from grayzone.sources.input_table import Input
 from grayzone.sources.limits import table_bytes
@@ -264,7 +264,9 @@ def _question_to_answer(
     questions.switch(title or questions.current.title, remember=False)
     current = questions.current.id
     wanted = {
-        given.question or current for given in inputs if given.label_columns or not can_split(given.table)
+        given.question or current
+        for given in inputs
+        if given.label_columns or has_export_columns(given.table)
     }
     wanted |= {current} if is_aided else set()
     if len(wanted) > 1:
@@ -281,7 +283,7 @@ def _reading(given: Input, question: int, is_first: bool) -> FileReading | None:
     if given.choices is None:
         return None
     choices = given.choices
-    if not can_split(given.table):
+    if has_export_columns(given.table):
         if not is_first:
             return None
         # Its rows may be turns, and then the files that follow it are conversations.

@@ -13,8 +13,8 @@ from grayzone.errors import GrayzoneError
 from grayzone.sources.checking.faults import fault_of
 from grayzone.sources.checking.sample import Fault
 from grayzone.sources.choices import Choices, Remembered
-from grayzone.sources.each_turn import can_split, count_turns, first_turn
-from grayzone.sources.exports.writing import is_export_column
+from grayzone.sources.each_turn import count_turns, first_turn
+from grayzone.sources.exports.writing import has_export_columns, is_export_column
 from grayzone.sources.grader_columns import is_named_like_a_grader, likely_reference, possible_graders
 from grayzone.sources.importing import exported_kind, exported_title, first_answers
 from grayzone.sources.input_table import Input
@@ -133,7 +133,7 @@ class Preview:
         """Return the first row of the file at this place, as the project will hold it."""
         table, roles = self.inputs[at].table, self.inputs[at].roles
         cells = dict(zip(table.columns, table.rows[0], strict=True))
-        if each_turn and can_split(table):
+        if each_turn and not has_export_columns(table):
             cells, roles = first_turn(cells, roles)
         text, prompt, row_id, system, history = (
             cells[name] if name else ""

@@ -1,7 +1,7 @@
 """A file as read: named columns of text."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from pathlib import Path
 
@@ -60,6 +60,12 @@ class Table:
     def column(self, name: str) -> list[str]:
         at = self.columns.index(name)
         return [cells[at] for cells in self.rows]
+
+    def column_or_blanks(self, name: str) -> list[str]:
+        return self.column(name) if name in self.columns else [""] * len(self.rows)
+
+    def with_remarks(self, remarks: Iterable[str]) -> "Table":
+        return replace(self, remarks=[*self.remarks, *remarks])
 
     def records(self) -> Iterator[dict[str, str]]:
         """Yield each row's cells by the names of their columns."""

@@ -10,7 +10,7 @@ from grayzone.arrays import Bools, Floats, Ints
 from grayzone.errors import GrayzoneError
 from grayzone.store.kinds import CLASSES, QuestionKind, Tags
 from grayzone.store.ledger import Ledger
-from grayzone.store.tally import Kind
+from grayzone.store.tally import AnswerKind
 from grayzone.store.tally import Source as Source
 from grayzone.strings import spelling_key, taken_on_trust
 
@@ -165,7 +165,7 @@ class Answers:
     @property
     def came_with_file(self) -> Bools:
         """The rows whose label was imported with them, and not sent by a colleague."""
-        return np.asarray(self.imported & (self.ledger.deciding[3] == Kind.CARRIED.value))
+        return np.asarray(self.imported & (self.ledger.kinds == AnswerKind.CARRIED.value))
 
     @property
     def read(self) -> Bools:

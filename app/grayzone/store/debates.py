@@ -9,7 +9,7 @@ from typing import NamedTuple
 from grayzone.store.bulk_rows import has_row
 from grayzone.store.database import Database, now
 from grayzone.store.steps import IN_FORCE
-from grayzone.store.tally import Kind
+from grayzone.store.tally import AnswerKind
 
 JUDGE = 2
 _SELECT = "SELECT row, id, model, sides, speeches FROM debates WHERE question = ?"
@@ -105,7 +105,9 @@ class DebateStore:
         """
         heard: dict[int, list[Speech]] = {}
         bulk_edits = cache(self._bulk_edits)
-        for row, entry, labeler, *fields in self._database.query(sql, self._question, Kind.RETURNED.value):
+        for row, entry, labeler, *fields in self._database.query(
+            sql, self._question, AnswerKind.RETURNED.value
+        ):
             if not any(
                 at > entry and by == labeler and has_row(first, bits, row)
                 for at, by, first, bits in bulk_edits()

@@ -18,7 +18,7 @@ from grayzone.store.ledger import BulkEdit, Entry, Ledger
 from grayzone.store.meanings import StepMeanings, read_meaning
 from grayzone.store.steps import IN_FORCE
 from grayzone.store.tags import TagAnswers, tag_sets
-from grayzone.store.tally import NO_CLASS, Answer, Kind
+from grayzone.store.tally import NO_CLASS, Answer, AnswerKind
 
 _READINGS = f"source != '{Source.BULK.word}'"
 _SOURCE_CODE = f"CASE source {' '.join(f'WHEN {x.word!r} THEN {x.value}' for x in Source if x)} END"
@@ -131,7 +131,7 @@ class History:
 
     def returned(self) -> dict[tuple[str, int], tuple[int, str]]:
         """Return the class id that each colleague last sent for each row, and when they gave it."""
-        entries = self._entries("labeler, row, class, given_at", 0, f"kind = {Kind.RETURNED.value}")
+        entries = self._entries("labeler, row, class, given_at", 0, f"kind = {AnswerKind.RETURNED.value}")
         return {(labeler, row): (class_id, given_at) for labeler, row, class_id, given_at in entries}
 
     def senders(self) -> list[tuple[str, str]]:
@@ -146,17 +146,17 @@ class History:
             f"WHERE question = ? AND {_READINGS} ORDER BY labels.id"
         )
         entries = self._database.query(sql, self._question)
-        is_own = (Kind.GIVEN, Kind.SETTLED)
+        is_own = (AnswerKind.GIVEN, AnswerKind.SETTLED)
         began = {labeler: at for labeler, _, at, kind in reversed(entries) if kind in is_own}
         return began, {(labeler, row): at for labeler, row, at, _ in entries}
 
     def given_here(self) -> set[tuple[str, int]]:
         """Return the labeler and row of each answer that no colleague sent, even if it was changed since."""
-        return set(self._entries("labeler, row", 0, f"kind != {Kind.RETURNED.value} AND {_READINGS}"))
+        return set(self._entries("labeler, row", 0, f"kind != {AnswerKind.RETURNED.value} AND {_READINGS}"))
 
     def colleagues(self) -> list[str]:
         """Return the people who sent labels, the latest first."""
-        entries = self._entries("labeler", 0, f"kind = {Kind.RETURNED.value}")
+        entries = self._entries("labeler", 0, f"kind = {AnswerKind.RETURNED.value}")
         return list(dict.fromkeys(reversed([name for (name,) in entries])))
 
     def births(self) -> dict[int, int]:

@@ -7,7 +7,7 @@ import numpy as np
 from grayzone.arrays import Ints
 from grayzone.store.answers import Source, class_named
 from grayzone.store.question import Question
-from grayzone.store.tally import Kind, Tally
+from grayzone.store.tally import AnswerKind, Tally
 
 
 def label(
@@ -37,7 +37,7 @@ def label_each(
                 settles = is_shared[listed] & (source == Source.HAND)
                 settles[settles] = [ledger.settles(row, labeler) for row in listed[settles].tolist()]
                 step.label_alike(listed[~settles], ids[name], source, labeler)
-                step.label_alike(listed[settles], ids[name], source, labeler, Kind.SETTLED)
+                step.label_alike(listed[settles], ids[name], source, labeler, AnswerKind.SETTLED)
     return len(everyone)
 
 
@@ -56,7 +56,7 @@ def unlabel(question: Question, rows: Ints, labeler: str, overwrite: bool) -> in
             with question.history.step(f"Clear the label of {_rows_in_words(listed)}") as step:
                 step.label_alike(listed[in_bulk], None, Source.BULK, labeler)
                 step.label_alike(listed[~(shared | in_bulk)], None, Source.HAND, labeler)
-                step.label_alike(listed[shared], None, Source.HAND, labeler, Kind.WITHDRAWN)
+                step.label_alike(listed[shared], None, Source.HAND, labeler, AnswerKind.WITHDRAWN)
     return len(listed)
 
 
@@ -67,7 +67,7 @@ def withdraw_imported(question: Question, labeler: str) -> None:
         if labeler in answers.imported_from and labeler in answers.first_answers:
             rows = np.flatnonzero(answers.first_answers[labeler] >= 0)
             with question.history.step(f"Clear the label of {_rows_in_words(rows)}") as step:
-                step.label_alike(rows, None, Source.IMPORTED, labeler, Kind.WITHDRAWN)
+                step.label_alike(rows, None, Source.IMPORTED, labeler, AnswerKind.WITHDRAWN)
 
 
 def _labeled_beside(tally: Tally, labeler: str) -> bool:

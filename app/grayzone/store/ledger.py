@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from grayzone.arrays import Bools, Ints
-from grayzone.store.tally import NO_CLASS, Answer, Kind, Places, Source, Tally
+from grayzone.store.tally import NO_CLASS, Answer, AnswerKind, Places, Source, Tally
 
 # The row, the fields of an `Answer`, and None where a bulk edit would have its bits.
 Entry = tuple[int, str, int, int, int, None]
@@ -38,6 +38,22 @@ class Ledger:
     def blank(cls, row_count: int) -> "Ledger":
         return cls(np.zeros((4, row_count), dtype=np.int32), np.zeros(row_count, dtype=bool))
 
+    @property
+    def labeler_places(self) -> Ints:
+        return np.asarray(self.deciding[0])
+
+    @property
+    def class_ids(self) -> Ints:
+        return np.asarray(self.deciding[1])
+
+    @property
+    def sources(self) -> Ints:
+        return np.asarray(self.deciding[2])
+
+    @property
+    def kinds(self) -> Ints:
+        return np.asarray(self.deciding[3])
+
     def labels_and_sources(self) -> tuple[Ints, Ints]:
         _, class_ids, sources, _ = self.deciding
         lookup = np.full(max(class_ids.max(initial=0), *self.places, 0) + 1, -1)
@@ -61,7 +77,7 @@ class Ledger:
         """Whether this labeler's next answer would have the last word, rather than stand beside others."""
         tally = self.tally(row)
         others = (each for name, each in tally.answers.items() if name != labeler)
-        return bool(self.disputed[row] or tally.settlement or any(x.kind != Kind.GIVEN for x in others))
+        return bool(self.disputed[row] or tally.settlement or any(x.kind != AnswerKind.GIVEN for x in others))
 
     def rows_of_others(self, labeler: str) -> Bools:
         """Return the rows that anybody else may have answered."""
@@ -77,7 +93,7 @@ class Ledger:
         alone = (labels >= 0) & (sources != Source.BULK.value)
         alone[list(self.tallies)] = False
         places = {
-            name: np.where(alone & (self.deciding[0] == code), labels, -1)
+            name: np.where(alone & (self.labeler_places == code), labels, -1)
             for code, name in enumerate(self.labelers)
         }
         for row, tally in self.tallies.items():
@@ -90,14 +106,12 @@ class Ledger:
         (labelers, class_ids, sources, _), tallies = self.deciding, later.tallies
         gone = [class_id for class_id in self.places if class_id not in later.places]
         # An answer takes the place of a bulk label, as it does when it is first given.
-        answered = later.disputed | (
-            (later.deciding[1] != NO_CLASS) & (later.deciding[2] != Source.BULK.value)
-        )
-        is_outranked = (sources == Source.BULK.value) & answered & ~np.isin(later.deciding[1], gone)
+        answered = later.disputed | ((later.class_ids != NO_CLASS) & (later.sources != Source.BULK.value))
+        is_outranked = (sources == Source.BULK.value) & answered & ~np.isin(later.class_ids, gone)
         codes = np.array(
             [*(later.labelers.index(x) if x in later.labelers else -1 for x in self.labelers), -1]
         )
-        differs = (codes[labelers] != later.deciding[0]) | ~np.isin(later.deciding[1], list(later.places))
+        differs = (codes[labelers] != later.labeler_places) | ~np.isin(later.class_ids, list(later.places))
         rows = set(np.flatnonzero(differs & np.isin(class_ids, list(self.places)) & ~is_outranked).tolist())
         rows.update(row for row, tally in self.tallies.items() if gone or tallies.get(row) is not tally)
         lost: dict[str, list[int]] = {}
@@ -113,7 +127,7 @@ class Ledger:
 
     def imported_from(self) -> list[str]:
         """Return the labelers of the imported answers: colleagues, or columns."""
-        codes = np.unique(self.deciding[0, self.deciding[2] == Source.IMPORTED.value])
+        codes = np.unique(self.labeler_places[self.sources == Source.IMPORTED.value])
         beside = (x for tally in self.tallies.values() for x in tally.answers.values())
         names = {self.labelers[code] for code in codes} | {
             each.labeler for each in beside if each.source == Source.IMPORTED
@@ -167,7 +181,7 @@ class Ledger:
 def _have_two_labelers(rows: Ints, entries: Ints, before: Ints) -> Bools:
     """Tell for each entry whether two labelers answered its row, among these entries or `before` them."""
     labelers, class_ids, sources, kinds = np.concatenate([entries, before], axis=1)
-    withdraws = kinds == Kind.WITHDRAWN.value
+    withdraws = kinds == AnswerKind.WITHDRAWN.value
     withdraws[len(rows) :] = False
     counts = withdraws | ((class_ids != NO_CLASS) & (sources != Source.BULK.value))
     distinct, inverse = np.unique(rows, return_inverse=True)

@@ -9,7 +9,7 @@ from grayzone.store.columns import read_column
 from grayzone.store.responses import Responses
 from grayzone.strings import counted
 
-SAMPLE_COLUMN, ORIGIN_COLUMN = "gz_sample", "gz_sampled_from"
+SAMPLE_COLUMN, SAMPLED_FROM_COLUMN = "gz_sample", "gz_sampled_from"
 
 _CELL = re.compile(r"([1-9]\d{0,17}) of ([1-9]\d{0,17}) rows of (.*)", re.DOTALL)
 # How much of a sample may be missing, and how far the shares of two may differ for them to count as one.

@@ -13,7 +13,7 @@ from grayzone.store.database import Database, now
 from grayzone.store.kinds import QuestionKind
 from grayzone.store.meanings import Meaning, store_meaning
 from grayzone.store.tags import TagSet
-from grayzone.store.tally import Kind
+from grayzone.store.tally import AnswerKind
 
 IN_FORCE = "steps.question = ? AND steps.state IN ('fixed', 'done')"
 
@@ -32,7 +32,7 @@ class NamedLabel(NamedTuple):
     name: str
     source: Source
     labeler: str
-    kind: Kind = Kind.CARRIED
+    kind: AnswerKind = AnswerKind.CARRIED
     given_at: str = ""
 
 
@@ -96,7 +96,12 @@ class StepWriter:
         )
 
     def label_alike(
-        self, rows: Ints, class_id: int | None, source: Source, labeler: str, kind: Kind = Kind.GIVEN
+        self,
+        rows: Ints,
+        class_id: int | None,
+        source: Source,
+        labeler: str,
+        kind: AnswerKind = AnswerKind.GIVEN,
     ) -> None:
         if not len(rows):
             return

@@ -12,7 +12,7 @@ from grayzone.store.answers import Source, class_named
 from grayzone.store.kinds import Tags
 from grayzone.store.question import Question
 from grayzone.store.tags import HAS, LACKS, TagSet, checked_tags
-from grayzone.store.tally import Kind
+from grayzone.store.tally import AnswerKind
 from grayzone.strings import counted
 
 
@@ -28,9 +28,11 @@ def keep_tags(question: Question, tags: Mapping[str, tuple[str, Sequence[int]]],
             for row in rows:
                 given[row] = with_tag(given.get(row) or answers.own_set(row, labeler))
         step.put_meaning(question.meaning)
-        alike = defaultdict[tuple[TagSet, Kind], list[int]](list)
+        alike = defaultdict[tuple[TagSet, AnswerKind], list[int]](list)
         for row, own in given.items():
-            alike[own, Kind.SETTLED if answers.ledger.settles(row, labeler) else Kind.GIVEN].append(row)
+            alike[
+                own, AnswerKind.SETTLED if answers.ledger.settles(row, labeler) else AnswerKind.GIVEN
+            ].append(row)
         for (own, kind), rows in alike.items():
             step.label_alike(np.array(rows), step.put_tag_set(question.id, own), Source.HAND, labeler, kind)
 
@@ -58,7 +60,7 @@ def mark_in_bulk(question: Question, rows: Ints, name: str, has: bool, labeler: 
         summary = f"Tag {counted(len(rows), 'row')} as {'' if has else 'not '}{answers.find(name).name}"
         with question.history.step(summary) as step:
             step.put_meaning(question.meaning)
-            before = answers.ledger.deciding[1, rows]
+            before = answers.ledger.class_ids[rows]
             for key in np.unique(before).tolist():
                 own = answers.sets.get(key, TagSet()).with_mark(ids, HAS if has else LACKS)
                 step.label_alike(

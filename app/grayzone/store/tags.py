@@ -128,7 +128,7 @@ class TagAnswers(Answers):
 
     @cached_property
     def answered(self) -> Bools:
-        return np.asarray((self.ledger.deciding[1] > 0) | self.ledger.disputed | (self.labels >= 0))
+        return np.asarray((self.ledger.class_ids > 0) | self.ledger.disputed | (self.labels >= 0))
 
     @cached_property
     def partly_read(self) -> Bools:
@@ -136,7 +136,7 @@ class TagAnswers(Answers):
 
     @property
     def in_bulk(self) -> Bools:
-        return np.asarray(self.ledger.deciding[2] == Source.BULK.value)
+        return np.asarray(self.ledger.sources == Source.BULK.value)
 
     @cached_property
     def agreed(self) -> Bools:

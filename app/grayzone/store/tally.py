@@ -26,7 +26,7 @@ class Source(IntEnum):
         return self.name.lower() if self else ""
 
 
-class Kind(IntEnum):
+class AnswerKind(IntEnum):
     """How an answer reached the project. The values are stored."""
 
     GIVEN = 0
@@ -68,21 +68,21 @@ class Tally:
 
     def add(self, answer: Answer) -> None:
         name = answer.labeler
-        if answer.kind == Kind.WITHDRAWN:
+        if answer.kind == AnswerKind.WITHDRAWN:
             self._withdraw(answer)
         elif answer.class_id == NO_CLASS or answer.source == Source.BULK:
             self.answers, self.settlement, self.later = {}, None, ()
             self.bulk = None if answer.class_id == NO_CLASS else answer
-        elif answer.kind == Kind.SETTLED and (self.settlement or self.answers.keys() - {name}):
+        elif answer.kind == AnswerKind.SETTLED and (self.settlement or self.answers.keys() - {name}):
             self.settlement, self.later = answer, ()
         else:
-            is_repeat = answer.kind == Kind.RETURNED and self.answers.get(name) == answer
+            is_repeat = answer.kind == AnswerKind.RETURNED and self.answers.get(name) == answer
             if self.settlement and not is_repeat:
                 self.later += (name,)
             self.answers[name], self.bulk = answer, None
             # Clearing a row does not make whoever labels it next forget the answers that were sent in.
-            was_sent = any(each.kind == Kind.RETURNED for each in self.first.values())
-            if not (was_sent and answer.kind in (Kind.GIVEN, Kind.SETTLED)):
+            was_sent = any(each.kind == AnswerKind.RETURNED for each in self.first.values())
+            if not (was_sent and answer.kind in (AnswerKind.GIVEN, AnswerKind.SETTLED)):
                 self.first.setdefault(name, answer)
         if len(self.first) < 2:
             self.first = dict(self.answers)

@@ -192,7 +192,7 @@ def one_tag_facet(row_labels: RowLabels, tag: str) -> Facet:
 def status_facet(row_labels: RowLabels) -> Facet:
     answers, sources = row_labels.answers, row_labels.answers.sources
     if isinstance(answers, TagAnswers):  # A row that has only some tags given has no label yet.
-        sources = np.where(answers.partly_read | answers.in_bulk, answers.ledger.deciding[2], sources)
+        sources = np.where(answers.partly_read | answers.in_bulk, answers.ledger.sources, sources)
     codes = np.full(len(row_labels.given), NO_LABEL, dtype=np.int8)
     # Later conditions win. This runs at every key, and byte arithmetic is ten times faster than np.select.
     for code, holds in (

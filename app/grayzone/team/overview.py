@@ -12,7 +12,7 @@ from grayzone.arrays import Bools, Ints
 from grayzone.stats.agreement import krippendorffs_alpha
 from grayzone.stats.intervals import Estimate
 from grayzone.store.answers import Answers
-from grayzone.store.tally import Kind
+from grayzone.store.tally import AnswerKind
 from grayzone.strings import counted
 from grayzone.team.agreement import ALPHA, FEWEST_ROWS, KAPPA, ORDINAL_ALPHA, Agreement
 
@@ -199,5 +199,5 @@ def _standing(answers: Answers, rows: Bools) -> tuple[int, int, int]:
             bool(each.settlement) and len(each.first) > 1 and not disputed[row]
             for row, each in tallies.items()
         ),
-        sum(sum(x.kind == Kind.GIVEN for x in each.first.values()) > 1 for each in tallies.values()),
+        sum(sum(x.kind == AnswerKind.GIVEN for x in each.first.values()) > 1 for each in tallies.values()),
     )

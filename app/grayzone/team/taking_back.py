@@ -16,7 +16,7 @@ from grayzone.store.questions import check_same_question
 from grayzone.store.responses import Responses
 from grayzone.store.rubrics import Rubric
 from grayzone.store.steps import NamedLabel
-from grayzone.store.tally import Kind
+from grayzone.store.tally import AnswerKind
 from grayzone.strings import counted, storable
 from grayzone.team.returned_file import Record, ReturnedFile, read_returned
 from grayzone.team.senders import Senders
@@ -83,7 +83,7 @@ def import_colleague(
         labels = [
             (
                 returned.sender_of(who),
-                NamedLabel(row, ours[x.name], Source.IMPORTED, by, Kind.RETURNED, x.given_at),
+                NamedLabel(row, ours[x.name], Source.IMPORTED, by, AnswerKind.RETURNED, x.given_at),
             )
             for row, record in records.items()
             for who, x in record.answers.items()

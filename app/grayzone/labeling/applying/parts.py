@@ -21,7 +21,7 @@ from grayzone.store.readings.column import Column
 from grayzone.store.readings.periods import NO_TIME, PERIODS
 from grayzone.store.readings.reading import Reading
 from grayzone.store.responses import FILE_COLUMN
-from grayzone.store.samples import ORIGIN_COLUMN, SAMPLE_COLUMN, sample_cell
+from grayzone.store.samples import SAMPLE_COLUMN, SAMPLED_FROM_COLUMN, sample_cell
 
 _CELLS_FOR_A_READING = 20_000
 _MOST_TIMES = 100
@@ -117,7 +117,8 @@ def sampled_rows(parts: list[Path], sampling: Sampling, rows: int, log: str) -> 
     # An import takes a file with `gz_file` for an export, and would merge its rows with the project's.
     cells = {name: table[name].fill_null("") for name in table.column_names if not is_written_here(name)}
     return pa.table(
-        cells | {ORIGIN_COLUMN: table[FILE_COLUMN], SAMPLE_COLUMN: [sample_cell(size, rows, log)] * size}
+        cells
+        | {SAMPLED_FROM_COLUMN: table[FILE_COLUMN], SAMPLE_COLUMN: [sample_cell(size, rows, log)] * size}
     )
 
 

@@ -119,7 +119,7 @@ def all_in_one(tables: Sequence[LabeledTable]) -> LabeledTable:
 
 def _class_columns(row_labels: _RowLabels) -> dict[str, list[str]]:
     answers = row_labels.answers
-    labelers = np.where(row_labels.given, answers.ledger.deciding[0], -1)
+    labelers = np.where(row_labels.given, answers.ledger.labeler_places, -1)
     sources = np.array([source.word for source in Source], dtype=object)[answers.sources]
     sources[(row_labels.labels >= 0) & ~row_labels.given] = "auto"
     return {

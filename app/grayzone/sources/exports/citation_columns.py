@@ -9,7 +9,7 @@ from grayzone.sources.numbers import read_numbers
 from grayzone.sources.table import Table
 from grayzone.store.citations import Citation, Cited
 
-TURN_COLUMN, TEXT_COLUMN, LIST_COLUMN = "gz_cited_turn", "gz_cited_text", "gz_citations"
+CITED_TURN, CITED_TEXT, CITATIONS = "gz_cited_turn", "gz_cited_text", "gz_citations"
 
 
 def citation_columns(cited: dict[int, Cited], row_count: int) -> dict[str, list[str]]:
@@ -20,7 +20,7 @@ def citation_columns(cited: dict[int, Cited], row_count: int) -> dict[str, list[
             # The turn is text, since numbers with gaps are written as 3.0.
             turns[row], texts[row] = str(listed[0]["turn"]), listed[0]["text"]
             lists[row] = json.dumps(listed, ensure_ascii=False)
-    return {TURN_COLUMN: turns, TEXT_COLUMN: texts, LIST_COLUMN: lists} if any(turns) else {}
+    return {CITED_TURN: turns, CITED_TEXT: texts, CITATIONS: lists} if any(turns) else {}
 
 
 def carried_citations(table: Table) -> Iterator[tuple[int, Cited]]:
@@ -28,15 +28,15 @@ def carried_citations(table: Table) -> Iterator[tuple[int, Cited]]:
 
     A citation whose words are no longer in its turn is kept too, and so is one that the list lacks.
     """
-    if not {TURN_COLUMN, LIST_COLUMN} & set(table.columns):
+    if not {CITED_TURN, CITATIONS} & set(table.columns):
         return
     turns, texts, lists = (
         table.column(name) if name in table.columns else [""] * len(table.rows)
-        for name in (TURN_COLUMN, TEXT_COLUMN, LIST_COLUMN)
+        for name in (CITED_TURN, CITED_TEXT, CITATIONS)
     )
-    where = f"{TURN_COLUMN} of {table.path}"
+    where = f"{CITED_TURN} of {table.path}"
     for row, (turn, text) in enumerate(zip(read_numbers(turns, where).tolist(), texts, strict=True)):
-        listed = _listed(lists[row], f"{LIST_COLUMN} of {table.path}") if lists[row].strip() else []
+        listed = _listed(lists[row], f"{CITATIONS} of {table.path}") if lists[row].strip() else []
         if not isnan(turn):
             if not (turn.is_integer() and 1 <= turn < 2**31):
                 raise GrayzoneError(f"{where} holds {turn:g}, but turns are numbered 1, 2, 3 and so on.")

@@ -10,7 +10,7 @@ from grayzone.sources.table import Table
 from grayzone.store.answers import Answers, Source
 from grayzone.store.kinds import split_tags
 from grayzone.store.steps import NamedLabel
-from grayzone.store.tally import Kind
+from grayzone.store.tally import AnswerKind
 from grayzone.strings import counted
 
 LABEL_PREFIX, NOTE_PREFIX = "gz_label_by_", "gz_note_by_"
@@ -74,7 +74,7 @@ def carried_labels(row: int, cells: Mapping[str, str]) -> list[NamedLabel]:
         return [label]
     # An answer that differs from a settlement, and comes after it, opens the dispute again.
     reopening = [answer for answer in answers if _differ(answer.name, name)][:1] if dispute == _OPEN else []
-    return [*answers, label._replace(kind=Kind.SETTLED), *reopening]
+    return [*answers, label._replace(kind=AnswerKind.SETTLED), *reopening]
 
 
 def _could_be_decided(label: str, answers: Collection[str]) -> bool:

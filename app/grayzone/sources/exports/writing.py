@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from grayzone.atomic import atomic_path
 from grayzone.display import displayed
 from grayzone.errors import GrayzoneError
-from grayzone.sources.exports.citation_columns import LIST_COLUMN, TEXT_COLUMN, TURN_COLUMN
+from grayzone.sources.exports.citation_columns import CITATIONS, CITED_TEXT, CITED_TURN
 from grayzone.sources.exports.csv_writing import count_risky, write_csv
 from grayzone.sources.exports.exported_question import QUESTION_COLUMN
 from grayzone.sources.exports.formula_guard import MARK_COLUMN
@@ -24,6 +24,7 @@ from grayzone.sources.exports.labeler_columns import (
 )
 from grayzone.sources.exports.several_questions import OF_ONE_QUESTION
 from grayzone.sources.roles import ROLES_COLUMN
+from grayzone.sources.table import Table
 from grayzone.store.llm_notes import LLM_PREFIX, TAKER_PREFIX
 from grayzone.store.responses import FILE_COLUMN
 from grayzone.store.scores import PARTS_PREFIX, REASONING_PREFIX, SCORE_PREFIX, VERDICT_PREFIX
@@ -47,8 +48,8 @@ _OWN_PREFIXES = (
 )
 _OWN_COLUMNS = {
     "gz_row", FILE_COLUMN, "gz_label", "gz_source", "gz_labeler", "gz_note", "gz_confidence", "gz_x", "gz_y",
-    "gz_value", "gz_debate", "gz_unfamiliar", ROLES_COLUMN, MARK_COLUMN, TURN_COLUMN, TEXT_COLUMN,
-    *AUDIT_COLUMNS, DISPUTE_COLUMN, ORIGIN_COLUMN, OUTDATED_COLUMN, QUESTION_COLUMN, LIST_COLUMN,
+    "gz_value", "gz_debate", "gz_unfamiliar", ROLES_COLUMN, MARK_COLUMN, CITED_TURN, CITED_TEXT,
+    *AUDIT_COLUMNS, DISPUTE_COLUMN, ORIGIN_COLUMN, OUTDATED_COLUMN, QUESTION_COLUMN, CITATIONS,
     GIVEN_COLUMN,
 }  # fmt: skip
 KINDS = {".csv": "CSV", ".xlsx": "Excel workbook", ".jsonl": "JSON Lines", ".parquet": "Parquet"}
@@ -81,6 +82,10 @@ class Exported:
 
 def is_export_column(name: str) -> bool:
     return name in _OWN_COLUMNS or name.startswith(_OWN_PREFIXES) or bool(OF_ONE_QUESTION.fullmatch(name))
+
+
+def has_export_columns(table: Table) -> bool:
+    return any(map(is_export_column, table.columns))
 
 
 def check_export_path(path: Path) -> Path:

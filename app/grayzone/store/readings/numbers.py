@@ -25,7 +25,7 @@ _CODE = re.compile(r"0\d+|\d{16,}")
 _CODE_IN_LINES = re.compile(r"\n(?:0\d+|\d{16,})\n")
 _VERSION = re.compile(r"\d+(?:\.(?:\d|[1-3]\d))?")
 
-Mark = Literal["", "decimal", "thousands"]
+MarkRole = Literal["", "decimal", "thousands"]
 
 
 def is_number(text: str) -> bool:
@@ -62,8 +62,8 @@ class Notation:
     `has_bare` says whether a number without a scale of its own is on that one too.
     """
 
-    comma: Mark = ""
-    dot: Mark = "decimal"
+    comma: MarkRole = ""
+    dot: MarkRole = "decimal"
     out_of: float = 0
     has_bare: bool = True
 
@@ -129,13 +129,13 @@ def _whole(match: re.Match[str]) -> float:
     return 100.0 if match["percent"] else float(match["whole"] or 0)
 
 
-def _shown_role(mark: str, amount: str) -> Mark:
+def _shown_role(mark: str, amount: str) -> MarkRole:
     """Return what a mark means in one number, where that number alone settles it."""
     if mark not in amount or _ONE_MARK.fullmatch(amount):
         return ""
     return "thousands" if re.search("[.,]", amount.partition(mark)[2]) else "decimal"
 
 
-def _role(mark: str, amounts: Iterable[str]) -> Mark:
+def _role(mark: str, amounts: Iterable[str]) -> MarkRole:
     shown = {_shown_role(mark, amount) for amount in amounts} - {""}
     return shown.pop() if len(shown) == 1 else ""

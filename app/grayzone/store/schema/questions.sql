@@ -81,7 +81,7 @@ CREATE TABLE labels (
     source   TEXT NOT NULL,  -- hand, bulk or imported
     labeler  TEXT NOT NULL,
     given_at TEXT NOT NULL,  -- ISO 8601, UTC
-    kind     INTEGER NOT NULL,  -- a value of `Kind`, in store/tally.py
+    kind     INTEGER NOT NULL,  -- a value of `AnswerKind`, in store/tally.py
     bits     BLOB            -- a bulk edit is one entry: bit N is set if it labels row `row` + N
 );
 

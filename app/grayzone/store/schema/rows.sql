@@ -32,6 +32,6 @@ CREATE TABLE imports (
     name        TEXT NOT NULL,
     sha256      TEXT,              -- of the file as it lay on disk. Null for a DataFrame, or if unknown
     imported_at TEXT,              -- ISO 8601, UTC. Null if unknown
-    reading     TEXT,              -- JSON: a `Reading` of sources/choices.py. Null if it sets no example
+    reading     TEXT,              -- JSON: a `FileReading` of sources/choices.py. Null if it sets no example
     brought     TEXT NOT NULL      -- JSON, on an addition's first file: new classes, and a replaced reference
 );
