@@ -20,7 +20,7 @@ from grayzone.sources.roles import (
 from grayzone.sources.table import Table
 from grayzone.store.database import Database
 from grayzone.store.imports import imports_of
-from grayzone.store.scores import COLUMN, Scores
+from grayzone.store.scores import graded_columns
 
 _BESIDE_THE_RESPONSE = ("prompt", "system", "id")
 
@@ -131,8 +131,7 @@ class Remembered:
     @classmethod
     def of(cls, database: Database, graders: Sequence[str] = ()) -> Self:
         """A column of labels is left out once it is a grader, or is among the `graders` to come."""
-        columns = (each.column for each in Scores(database, 0).graders() if each.kind == COLUMN)
-        graded = set(map(plain_name, [*columns, *graders]))
+        graded = set(map(plain_name, [*graded_columns(database), *graders]))
         read = []
         with database.reading_content():
             for each in imports_of(database):

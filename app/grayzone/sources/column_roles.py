@@ -2,7 +2,7 @@
 
 from grayzone.errors import GrayzoneError
 from grayzone.sources.grader_columns import checked_opinion
-from grayzone.sources.roles import plain_name
+from grayzone.sources.join_keys import our_column
 from grayzone.store import label_edits
 from grayzone.store.columns import read_column
 from grayzone.store.kinds import Tags
@@ -23,9 +23,7 @@ def add_column_grader(responses: Responses, scores: Scores, question: Question, 
     )
     with scores.transaction():
         label_edits.withdraw_imported(question, column)
-        known = (
-            each for each in scores.graders() if each.kind == COLUMN and each.details["column"] == column
-        )
+        known = (each for each in scores.graders() if (each.kind, each.column) == (COLUMN, column))
         grader = next(known, None) or scores.add_grader(
             column, COLUMN, "", "", {"column": column}, question.id
         )
@@ -39,8 +37,7 @@ def set_reference(responses: Responses, question: Question, name: str | None) ->
 
 def _other_column(responses: Responses, name: str, part: str) -> str:
     """Return the column of this name, in any letter case, if it is no part of the conversation."""
-    alike = [column for column in responses.columns if plain_name(column) == plain_name(str(name))]
-    column = alike[0] if name not in responses.columns and len(alike) == 1 else name
+    column = our_column(responses, str(name)) or name
     usable = [each for each in responses.other_columns if each != FILE_COLUMN]
     if column not in usable:
         cause = "is part of the conversation" if column in responses.columns else "is not in the project"

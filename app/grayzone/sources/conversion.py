@@ -1,7 +1,5 @@
 """Bringing a table as it was read into rows of one response each."""
 
-from dataclasses import replace
-
 from grayzone.sources.logs.conversations import split_conversations
 from grayzone.sources.logs.indexed import gather_indexed
 from grayzone.sources.logs.message_lines import gather_messages
@@ -30,7 +28,7 @@ def converted(table: Table, asked: Roles) -> Table:
         return table
     if response := guess_roles(table, Roles()).response:
         doubt = doubt_about(table, response)
-        return replace(table, remarks=[*table.remarks, doubt]) if doubt else table
+        return table.with_remarks([doubt]) if doubt else table
     taken = (asked.prompt, asked.id, asked.labels, asked.system, asked.history)
     columns = [name for name in likely_response_columns(table) if name not in taken]
     return stack_responses(table, columns) if len(columns) > 1 else table

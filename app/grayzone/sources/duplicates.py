@@ -38,7 +38,7 @@ class RepeatedRows(GrayzoneError):
 
 
 def without_repeats(
-    inputs: Sequence[Input], present: Responses, repeats: str | None, graders: Sequence[str] = ()
+    inputs: Sequence[Input], present: Responses, repeats: str | None, graders: Sequence[str]
 ) -> list[Input]:
     """Return the inputs with the rows that are to go in. `repeats` is "skip", "keep" or None.
 
@@ -133,7 +133,7 @@ class _KnownRows:
     def _known_in_export(self, table: Table) -> list[bool]:
         by_origin, whole_files = self._ours
         theirs = _comparable_rows(table, len(table.rows), self._joined)
-        origins = _origins(table.column(FILE_COLUMN) if FILE_COLUMN in table.columns else [""] * len(theirs))
+        origins = _origins(table.column_or_blanks(FILE_COLUMN))
         their_files = _by_file(theirs, origins)
         copies = {origin for origin, rows in their_files.items() if frozenset(rows.items()) in whole_files}
         unmatched = {
@@ -160,9 +160,8 @@ class _KnownRows:
 def _known_in_file(table: Table, roles: Roles, earlier: Counter[_Row] | None, joined: set[str]) -> list[bool]:
     if not earlier:
         return [False] * len(table.rows)
-    unmatched, at = earlier.copy(), table.columns.index(require_response(table, roles))
-    rows = (_filled(dict(zip(table.columns, cells, strict=True)), cells[at], joined) for cells in table.rows)
-    return [_take(unmatched, row) for row in rows]
+    unmatched, response = earlier.copy(), require_response(table, roles)
+    return [_take(unmatched, _filled(cells, cells[response], joined)) for cells in table.records()]
 
 
 def _filled(cells: dict[str, str], response: str, joined: set[str]) -> _Row:

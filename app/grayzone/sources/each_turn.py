@@ -28,9 +28,7 @@ def count_turns(table: Table, roles: Roles) -> int:
     return len(table.rows) + sum(turn.role == ASSISTANT and bool(turn.content) for turn in others)
 
 
-def split_turns(
-    table: Table, roles: Roles, project_rows: int = 0, *, anew: bool = False
-) -> tuple[Table, Roles]:
+def split_turns(table: Table, roles: Roles, project_rows: int, *, anew: bool) -> tuple[Table, Roles]:
     """Return a row for each assistant turn, and the roles of its columns. `roles` are settled already.
 
     `anew` gives new codes even to conversations that the project has from this file.
@@ -42,7 +40,7 @@ def split_turns(
     kept = [at for at, name in enumerate(table.columns) if name not in spoken]
     own = [*TRANSCRIPT_PARTS, CONVERSATION_COLUMN, TURN_COLUMN]
     columns = distinct_names([*own, *(table.columns[at] for at in kept)])
-    transcripts = [_transcript(dict(zip(table.columns, cells, strict=True)), roles) for cells in table.rows]
+    transcripts = [_transcript(cells, roles) for cells in table.records()]
     _check_room(table, transcripts, kept)
     # DataFrames share their names, so a name does not say that one was added before.
     rows, names = [], _names(table, roles, project_rows if anew or not table.path.is_file() else None)

@@ -13,7 +13,7 @@ from grayzone.store.kinds import NO_TAG, split_tags
 from grayzone.store.opinions import Opinion, is_yes_or_no, plain_verdict
 from grayzone.store.readings.column import Column
 from grayzone.store.readings.numbers import Notation, is_amount
-from grayzone.store.readings.reading import TRUTH_WORDS, ColumnKind, Reading
+from grayzone.store.readings.reading import TRUTH_WORDS, ColumnKind, is_gap
 from grayzone.strings import counted
 
 # A longer cell is prose, as when a grader refused, and counts as missing.
@@ -103,7 +103,7 @@ def may_be_read_otherwise(class_name: str) -> bool:
     """Return whether a cell with this class's name could also be a number, a truth value, a gap or a list."""
     if len(class_name) > _LONGEST_VERDICT or re.search("[,|]", class_name):
         return True
-    return is_amount(class_name) or class_name.lower() in TRUTH_WORDS or not Reading().items(class_name)
+    return is_amount(class_name) or class_name.lower() in TRUTH_WORDS or is_gap(class_name)
 
 
 def check_added_opinions(earlier: Column, added: Column) -> None:

@@ -12,7 +12,6 @@ from grayzone.sources.label_columns import LabelColumns, read_labels
 from grayzone.sources.roles import plain_name
 from grayzone.store.answers import Source
 from grayzone.store.columns import (
-    forget_readings_of_removed_rows,
     read_column,
     record_readings,
     recorded_readings,
@@ -23,7 +22,7 @@ from grayzone.store.question import Question
 from grayzone.store.readings.column import Column
 from grayzone.store.readings.reading import ColumnKind, Reading, has_values
 from grayzone.store.responses import Responses
-from grayzone.store.scores import COLUMN, Scores
+from grayzone.store.scores import graded_columns
 from grayzone.store.steps import NamedLabel
 from grayzone.strings import counted
 
@@ -43,7 +42,7 @@ class ImportedCells:
         self.inputs, self._labels = read_labels(inputs, question, is_first=not len(present))
         self._recorded = recorded_readings(database, len(present))
         self._decided: dict[str, Reading] = {}
-        in_use = {each.column for each in Scores(database, len(present)).graders() if each.kind == COLUMN}
+        in_use = graded_columns(database)
         for name in dict.fromkeys(name for given in inputs for name in _other_columns(given)):
             added = _cells_of(inputs, name)
             if (reading := self._decide(name, added)) is None:
@@ -94,11 +93,6 @@ class ImportedCells:
                 self.inputs[at] = given.with_remarks([remark])
 
 
-def forget_removed_cells(database: Database) -> None:
-    """Bring the columns' readings in line with the rows that are left after the last ones were removed."""
-    forget_readings_of_removed_rows(database)
-
-
 def _other_columns(given: Input) -> list[str]:
     roles = given.roles
     parts = roles.response, roles.prompt, roles.system, roles.history, given.pair and given.pair.rival
@@ -123,8 +117,7 @@ def import_labels(
             named = enumerate(names, start)
             labels += (NamedLabel(row, name, Source.IMPORTED, column) for row, name in named if name)
         if has_export_columns(given.table):
-            for row, record in enumerate(given.table.rows, start):
-                cells = dict(zip(given.table.columns, record, strict=True))
+            for row, cells in enumerate(given.table.records(), start):
                 own = outdated if cells.get(OUTDATED_COLUMN) else labels
                 own += () if given.label_columns else carried_labels(row, cells)
                 for note in carried_notes(cells):

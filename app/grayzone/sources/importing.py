@@ -43,7 +43,7 @@ from grayzone.sources.table import Table, distinct_names
 from grayzone.store.database import Database, now
 from grayzone.store.foreign_tags import check_takes_tags
 from grayzone.store.identities import DEFAULT_QUESTION, title_uid
-from grayzone.store.imports import Import, class_ids, record_imports
+from grayzone.store.imports import Import, class_ids, record_import
 from grayzone.store.kinds import CLASSES, Pair, QuestionKind, Tags
 from grayzone.store.new_rows import add_responses
 from grayzone.store.question import Question
@@ -181,22 +181,11 @@ def add_inputs(
         brought: dict[str, object] = {"classes": sorted(class_ids(database) - old_classes)}
         if question.reference != old_reference:
             brought["reference"] = [question.id, question.reference, old_reference]
-        at, imports = now(), []
+        at = now()
         for table, name, start in zip((given.table for given in inputs), names, starts, strict=False):
             reading, own = readings[table.path], brought if start == first else {}
-            imports.append(
-                Import(
-                    start,
-                    first,
-                    name,
-                    table.sha256,
-                    at,
-                    reading.to_json() if reading else None,
-                    own,
-                    table.path,
-                )
-            )
-        record_imports(database, imports)
+            how = reading.to_json() if reading else None
+            record_import(database, Import(start, first, name, table.sha256, at, how, own, table.path))
     return int(starts[-1] - first)
 
 
@@ -364,10 +353,8 @@ def _source_file(
             remarks += left_out_labels(each, with_predictions=True)
     if (empty := sum(not cells[position].strip() for cells in table.rows)) and not is_bare:
         remarks += (f"Kept {counted(empty, 'row')} with an empty response.",)
-    columns, parts = (
-        tuple(table.columns[at] for at in kept),
-        (roles.prompt, roles.id, roles.system, roles.history),
-    )
+    columns = tuple(table.columns[at] for at in kept)
+    parts = roles.prompt, roles.id, roles.system, roles.history
     return SourceFile(name, table.path.resolve(), columns, response, *parts, remarks)
 
 

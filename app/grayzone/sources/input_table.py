@@ -37,4 +37,4 @@ class Input:
         return replace(self, choices=Choices.of(**said).over(self.choices or Choices()))
 
     def with_remarks(self, remarks: list[str]) -> "Input":
-        return replace(self, table=replace(self.table, remarks=[*self.table.remarks, *remarks]))
+        return replace(self, table=self.table.with_remarks(remarks))

@@ -32,7 +32,7 @@ from grayzone.store.joins import join_cells
 from grayzone.store.readings.column import Column
 from grayzone.store.readings.reading import Reading, has_values
 from grayzone.store.responses import Responses
-from grayzone.store.scores import COLUMN, Scores
+from grayzone.store.scores import graded_columns
 from grayzone.strings import counted
 
 if TYPE_CHECKING:
@@ -166,7 +166,7 @@ class Join:
             )
         responses, path = self._responses, self._table.path.resolve() if self._table.sha256 else None
         recorded = recorded_readings(database, len(responses))
-        graded = {each.column for each in Scores(database, len(responses)).graders() if each.kind == COLUMN}
+        graded = graded_columns(database)
         for name, cells in self._cells.items():
             added = list(cells.values())
             kept = [cell for row, cell in enumerate(self._present(name)) if cell and row not in cells]

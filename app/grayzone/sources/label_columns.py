@@ -7,12 +7,13 @@ from grayzone.errors import GrayzoneError
 from grayzone.sources.input_table import Input
 from grayzone.sources.label_names import LabelNames, respelled
 from grayzone.sources.pair_rows import winner_columns
-from grayzone.sources.ratings import is_gap, step_of
+from grayzone.sources.ratings import step_of
 from grayzone.sources.roles import is_export
 from grayzone.sources.tag_names import AS_TAGS, TagNames
 from grayzone.sources.winners import read_winners
 from grayzone.store.kinds import Pair, QuestionKind, Scale, Tags
 from grayzone.store.question import Question
+from grayzone.store.readings.reading import is_gap
 
 # For each column of labels, each row's class, or nothing.
 LabelColumns: TypeAlias = dict[str, list[str]]

@@ -5,7 +5,7 @@ import hashlib
 import re
 import zlib
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -73,7 +73,7 @@ class OpenedFile:
     def followed(self, pointer: Pointer) -> Table:
         table = follow(self.path, self.documents(), pointer, is_strict=not self.is_piece)
         remarks = self.content.remarks if isinstance(self.content, Table) else self.remarks
-        return replace(table, remarks=[*table.remarks, *remarks])
+        return table.with_remarks(remarks)
 
     def table(self, asked: Roles) -> Table:
         if isinstance(self.content, Table):
@@ -149,6 +149,5 @@ def _table_of_text(
 ) -> Table:
     if fenced := _CODE_FENCE.fullmatch(text):
         remarks.insert(0, "Passed over the code fence around the file.")
-    table = reader(path, fenced[1] if fenced else text, asked)
-    table = replace(table, remarks=[*table.remarks, *remarks])
+    table = reader(path, fenced[1] if fenced else text, asked).with_remarks(remarks)
     return unguard_table(table) if reader is read_delimited else table

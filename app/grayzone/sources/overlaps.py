@@ -63,7 +63,7 @@ class _Run:
 
     @cached_property
     def texts(self) -> Sequence[str]:
-        return self.column(self.roles.response or "")
+        return self.column(self.roles.response)
 
     @cached_property
     def distinct_texts(self) -> set[str]:
@@ -77,8 +77,12 @@ class _Run:
         places = list(compress(self.places, chosen))
         return replace(self, places=places, _keys={})
 
-    def column(self, name: str) -> Sequence[str]:
-        return self.read(self.places, name)
+    def column(self, name: str | None) -> Sequence[str]:
+        """Return a column's cells, which are blank if the file lacks it."""
+        return self.read(self.places, name) if name and name in self.columns else [""] * len(self.places)
+
+    def exchanges(self) -> Iterator[tuple[str, str]]:
+        return zip(self.texts, self.column(self.roles.prompt), strict=True)
 
     def keys(self, others: tuple[str, ...]) -> tuple[list[int], dict[int, int]]:
         """Return a key for each row, and by that key another for what the row was asked, if anything.
@@ -86,13 +90,10 @@ class _Run:
         The turns of a conversation share a key, so that it repeats only as a whole.
         """
         if others not in self._keys:
-            blank = [""] * len(self.places)
-            texts, prompts, systems, histories, rivals = (
-                self.column(x) if x else blank for x in self._spoken
-            )
+            texts, prompts, systems, histories, rivals = map(self.column, self._spoken)
             histories = ["" if cell in NO_TURNS else cell for cell in histories]
             # One table's `4.0` and `True` are `4` and `true` in another format.
-            filled = (self.column(name) if name in self.columns else blank for name in others)
+            filled = map(self.column, others)
             cells = ([cell.casefold().removesuffix(".0") for cell in column] for column in filled)
             asked = list(map(hash, zip(prompts, systems, histories, *cells, strict=True)))
             keys = list(map(hash, zip(asked, texts, rivals, strict=True)))
@@ -215,11 +216,7 @@ def _runs_of_project(present: Responses, added: list[_Run]) -> Iterator[tuple[_R
     """Yield the files that share an exchange with the added ones, and the texts that they share."""
     if not present:
         return
-    exchanges: set[tuple[str, str]] = set()
-    for run in added:
-        texts = run.texts
-        prompts = run.column(run.roles.prompt) if run.roles.prompt else [""] * len(texts)
-        exchanges.update(zip(texts, prompts, strict=True))
+    exchanges = {each for run in added for each in run.exchanges()}
     is_shared = present.having({text for text, _ in exchanges})
     order = np.argsort(present.file_of_row, kind="stable")
     for rows in np.split(order, np.flatnonzero(np.diff(present.file_of_row[order])) + 1):
@@ -230,12 +227,10 @@ def _runs_of_project(present: Responses, added: list[_Run]) -> Iterator[tuple[_R
             file.response_column, file.prompt_column, None, None, file.system_column, file.history_column
         )
         few = _Run(file.name, None, shared.tolist(), file.columns, roles, _lazy(present, shared), file.pair)
-        texts = few.texts
-        prompts = few.column(file.prompt_column) if file.prompt_column else [""] * len(texts)
-        if not exchanges.isdisjoint(zip(texts, prompts, strict=True)):
+        if not exchanges.isdisjoint(few.exchanges()):
             sharing = None if is_split_by_turn(file.columns) else few
             whole = replace(few, places=rows.tolist(), read=_lazy(present, rows), sharing=sharing, _keys={})
-            yield whole, texts
+            yield whole, few.texts
 
 
 def _lazy(present: Responses, rows: Ints) -> Callable[[Sequence[int], str], list[str]]:

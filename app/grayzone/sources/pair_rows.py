@@ -19,6 +19,7 @@ from grayzone.sources.tables.values import filled_sample, structure_in
 from grayzone.sources.tables.wide import likely_response_columns
 from grayzone.sources.winners import named_like_winners, read_winners
 from grayzone.store.kinds import TIE, A, B
+from grayzone.store.readings.reading import truth_of
 from grayzone.store.source_files import PairColumns
 from grayzone.store.turns import ASSISTANT, SYSTEM, USER, Turn
 
@@ -103,11 +104,7 @@ def _with_winner(table: Table, sides: list[str], labels: tuple[str, ...]) -> tup
         return table, labels
     winners = []
     for cells in zip(*map(table.column, flags), strict=True):
-        raised = [
-            name
-            for name, cell in zip((A, B, TIE), cells, strict=False)
-            if cell.strip().lower() in ("1", "1.0", "true", "yes")
-        ]
+        raised = [name for name, cell in zip((A, B, TIE), cells, strict=False) if truth_of(cell.strip())]
         winners.append(" and ".join(raised))
     table = _with(table, {"winner": winners})
     return table, tuple(dict.fromkeys(table.columns[-1] if name in flags else name for name in labels))
@@ -138,8 +135,7 @@ def _with_one_request(table: Table, roles: Roles, sides: list[str]) -> tuple[Tab
     counts_turns = bool(judged) and all(cell.isdecimal() and cell.strip("0") for cell in judged)
 
     def records() -> Iterator[dict[str, str]]:
-        for cells in table.rows:
-            fields = dict(zip(table.columns, cells, strict=True))
+        for fields in table.records():
             asked = fields.get(found.prompt or "", "")
             before = [Turn(SYSTEM, text) for text in [fields.get(found.system or "")] if text]
             before += conversation_in(as_messages(fields.pop(opening))) if opening else []

@@ -132,7 +132,7 @@ class Preview:
     def first_row(self, at: int, *, each_turn: bool = False) -> Response:
         """Return the first row of the file at this place, as the project will hold it."""
         table, roles = self.inputs[at].table, self.inputs[at].roles
-        cells = dict(zip(table.columns, table.rows[0], strict=True))
+        cells = next(table.records())
         if each_turn and not has_export_columns(table):
             cells, roles = first_turn(cells, roles)
         text, prompt, row_id, system, history = (

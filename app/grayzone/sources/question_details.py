@@ -1,10 +1,10 @@
 """The question's title and classes, as an export carries them beside its rows."""
 
-import re
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from grayzone.store.answers import is_color
 from grayzone.strings import storable
 
 SHEET_NAME = "gz_question"
@@ -79,7 +79,7 @@ def details_from_sheet(rows: list[list[str]]) -> QuestionDetails | None:
 def _checked(classes: list[list[Any]], uid: object, *texts: object) -> QuestionDetails:
     """Keep only the values that a project accepts, since people edit these files."""
     usable = (
-        ClassDetails(_text(name).strip(), _text(definition), _color(color), _text(own))
+        ClassDetails(_text(name).strip(), _text(definition), color if is_color(color) else None, _text(own))
         for name, definition, color, own in classes
     )
     title, guidance, reference, *graders = map(_text, [*texts, "", "", ""])
@@ -89,7 +89,3 @@ def _checked(classes: list[list[Any]], uid: object, *texts: object) -> QuestionD
 
 def _text(value: object) -> str:
     return storable(value) if isinstance(value, str) else ""
-
-
-def _color(value: object) -> str | None:
-    return value if isinstance(value, str) and re.fullmatch("#[0-9a-fA-F]{6}", value) else None

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from grayzone.store.kinds import Scale
-from grayzone.store.readings.reading import Reading
+from grayzone.store.readings.reading import Reading, is_gap
 
 _NUMBER = r"[-−+]?\d{1,9}(?:[.,]\d+)?(?:e[-+]?\d\d?)?"
 # Words may follow, as in "4 - good". A second number may not, since "3-4" and "3 or 4" are no one step.
@@ -13,10 +13,6 @@ _RATING = re.compile(
 )
 _WORDS_FIRST = re.compile(rf"[^\d(]+\((?P<step>{_NUMBER})(?:/(?P<top>\d{{1,9}}))?\)")
 _USUAL_TOPS = (2, 3, 4, 5, 7, 10, 100)
-
-
-def is_gap(cell: str) -> bool:
-    return not Reading().items(cell.strip())
 
 
 def step_of(cell: str, scale: Scale) -> int | None:
@@ -44,7 +40,7 @@ def likely_scale(cells: Iterable[str]) -> Scale | None:
 
 def _rating(cell: str) -> tuple[int | None, int | None]:
     """Return a cell's whole number, and the top of the scale if it names one."""
-    text = " ".join(Reading().items(cell.strip()))
+    text = " ".join(Reading().items(cell))
     if not (found := _RATING.fullmatch(text) or _WORDS_FIRST.fullmatch(text)):
         return None, None
     number = float(found["step"].replace(",", ".").replace("−", "-"))

@@ -129,13 +129,10 @@ def table_of_frame(
     otherwise: Pointer | None = None,
 ) -> Table:
     """Read a DataFrame as if it were a file of this name."""
-    try:
-        with memory_errors(name):
-            table = read_frame(Path(name), frame)
-            file = OpenedFile(table.path, table)
-            table = _table_of(file, asked or Roles(), (pointer, otherwise or pointer), as_pairs)
-    except RecursionError as error:
-        raise too_deep(Path(name)) from error
+    with _reading(Path(name)):
+        table = read_frame(Path(name), frame)
+        file = OpenedFile(table.path, table)
+        table = _table_of(file, asked or Roles(), (pointer, otherwise or pointer), as_pairs)
     if not table.rows or not table.columns:
         raise GrayzoneError(f"{name} has no rows.")
     return table

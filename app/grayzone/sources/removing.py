@@ -5,7 +5,6 @@ from os import PathLike, fspath
 from pathlib import Path
 
 from grayzone.errors import GrayzoneError
-from grayzone.sources.imported_cells import forget_removed_cells
 from grayzone.store.database import Database
 from grayzone.store.imports import Import, imports_of
 from grayzone.store.question import Question
@@ -75,7 +74,6 @@ class Removal:
                     sql = "UPDATE questions SET reference = ?3 WHERE id = ?1 AND reference = ?2"
                     database.execute(sql, *reference)
             truncate(database, self._first, classes)
-            forget_removed_cells(database)
 
     def _latest_copy(self, first_row: int) -> int:
         """Return where this very file was added last. A file that was added twice goes from the end."""

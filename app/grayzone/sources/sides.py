@@ -5,8 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from grayzone.sources.roles import plain_name
 from grayzone.sources.table import Table
-from grayzone.sources.tables.values import filled_sample
-from grayzone.store.readings.numbers import is_number
+from grayzone.sources.tables.values import holds_flags
 
 CHOSEN, REJECTED = "chosen", "rejected"
 # What tells two like-named columns apart, A's first.
@@ -39,7 +38,8 @@ def response_columns(table: Table) -> list[str]:
     """Return the two columns of responses, or none."""
     for columns, stem in _twos(table.columns):
         is_named = stem <= _RESPONSE_WORDS | _MODEL_WORDS and stem & _RESPONSE_WORDS
-        if (is_named or (not stem and tags_of(columns)[0] == CHOSEN)) and not _holds_flags(table, columns[0]):
+        is_flag = columns[0].casefold() == CHOSEN and holds_flags(table, table.columns.index(columns[0]))
+        if (is_named or (not stem and tags_of(columns)[0] == CHOSEN)) and not is_flag:
             return columns
     return []
 
@@ -70,8 +70,3 @@ def _twos(columns: Collection[str]) -> Iterator[tuple[list[str], set[str]]]:
             thirds = (tuple(tag if word == first else word for word in words) for tag in ("c", "3", "0", "2"))
             if other and other != name and all(by_words.get(x) in (None, name, other) for x in thirds):
                 yield [name, other], set(words) - {first}
-
-
-def _holds_flags(table: Table, column: str) -> bool:
-    cells = filled_sample(table, table.columns.index(column))
-    return column.casefold() == CHOSEN and all(is_number(x) or x.lower() in ("true", "false") for x in cells)

@@ -4,11 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 
-from grayzone.sources.ratings import is_gap
 from grayzone.sources.tables.values import structure_in
 from grayzone.store.kinds import NO_TAG, joined_tags, split_tags
 from grayzone.store.readings.lists import list_items
-from grayzone.store.readings.reading import TRUTH_WORDS
+from grayzone.store.readings.reading import is_gap, truth_of
 from grayzone.strings import spelling_key
 
 AS_TAGS = "If a row may have several, ask a question of tags, as in “tags: What went wrong?”"
@@ -123,7 +122,11 @@ def _splitter(cells: list[str], known: Mapping[str, str]) -> Callable[[str], lis
 def _doubt(plain: list[str], new: list[str]) -> str:
     if broken := [cell for cell in plain if _LIST_START.match(cell.strip())]:
         return f"{broken[0][:60]!r} is no list of names. Write tags as a;b, and none for a row that has none."
-    if new and len(new) == len({x.strip() for x in plain}) and all(map(_is_yes_or_no, new)):
+    if (
+        new
+        and len(new) == len({x.strip() for x in plain})
+        and all(truth_of(_key(x)) is not None for x in new)
+    ):
         return (
             f"{new[0]!r} is a yes or a no, and names no tag. List each row's tags in one column, as in a;b, "
             "or ask a yes/no question."
@@ -131,7 +134,3 @@ def _doubt(plain: list[str], new: list[str]) -> str:
     if len(new) > _MOST_TAGS:
         return f"{len(new):,} different names are too many for tags. Choose a column with lists such as a;b."
     return ""
-
-
-def _is_yes_or_no(name: str) -> bool:
-    return _key(name).removesuffix(".0") in ("0", "1", *TRUTH_WORDS)

@@ -54,7 +54,7 @@ def read_winners(
     cells: Sequence[str], responses: Sequence[str], models: Sequence[Sequence[str]] | None = None
 ) -> Winners:
     """Read a column of winners. `responses` are the two columns' names, and `models` each side's cells."""
-    said = {cell: " ".join(Reading().items(cell.strip())) or _bracketed(cell) for cell in set(cells)}
+    said = {cell: " ".join(Reading().items(cell)) or _bracketed(cell) for cell in set(cells)}
     numbers = {cell: number for cell, text in said.items() if (number := _number(text)) is not None}
     by_number = _numbered(set(numbers.values()), responses)
     side = {cell: _worded(text, responses) for cell, text in said.items() if cell not in numbers}

@@ -1,5 +1,6 @@
 """What has been answered for one question at one moment."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -201,6 +202,10 @@ def category_color(position: int) -> str:
     channels = np.array(list(bytes.fromhex(PALETTE[place][1:])))
     shaded = (channels, (channels + 255) // 2, channels * 3 // 5)[lap % 3]
     return f"#{bytes(shaded.tolist()).hex()}"
+
+
+def is_color(value: object) -> bool:
+    return isinstance(value, str) and bool(re.fullmatch("#[0-9a-fA-F]{6}", value))
 
 
 def class_named(classes: Sequence[LabelClass], name: object) -> LabelClass | None:

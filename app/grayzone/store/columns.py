@@ -27,10 +27,6 @@ def record_readings(database: Database, readings: Mapping[str, Reading], first_r
     database.execute_many("INSERT OR REPLACE INTO readings VALUES (?, ?, ?)", records)
 
 
-def forget_readings_of_removed_rows(database: Database) -> None:
-    database.execute("DELETE FROM readings WHERE first_row > (SELECT coalesce(max(row), -1) FROM responses)")
-
-
 def read_column(responses: Responses, name: str) -> Column:
     """Return a column as the project reads it, or for a name such as `created:week`, each row's period.
 

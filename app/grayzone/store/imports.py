@@ -1,7 +1,6 @@
 """The record of each file that was imported: when, from what bytes, and how it was read."""
 
 import json
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -24,18 +23,10 @@ class Import:
     path: Path
 
 
-def record_imports(database: Database, imports: Iterable[Import]) -> None:
-    database.execute_many(
-        "INSERT INTO imports VALUES (?, ?, ?, ?, ?, ?, ?)",
-        (
-            (
-                *(each.first_row, each.addition, each.name, each.sha256, each.imported_at),
-                each.reading and json.dumps(each.reading),
-                json.dumps(each.brought),
-            )
-            for each in imports
-        ),
-    )
+def record_import(database: Database, new: Import) -> None:
+    fields = new.first_row, new.addition, new.name, new.sha256, new.imported_at
+    as_json = new.reading and json.dumps(new.reading), json.dumps(new.brought)
+    database.execute("INSERT INTO imports VALUES (?, ?, ?, ?, ?, ?, ?)", *fields, *as_json)
 
 
 def imports_of(database: Database) -> list[Import]:

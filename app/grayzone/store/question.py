@@ -1,13 +1,12 @@
 """One question asked of the responses: its parts, and the rules for editing its classes."""
 
 import copy
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
 from grayzone.errors import GrayzoneError, checked_name
-from grayzone.store.answers import PALETTE, LabelClass, category_color, class_named
+from grayzone.store.answers import PALETTE, LabelClass, category_color, class_named, is_color
 from grayzone.store.audits import Audits
 from grayzone.store.citations import Citations
 from grayzone.store.database import Database
@@ -260,5 +259,5 @@ def _check_unused(name: str, classes: Sequence[LabelClass]) -> None:
 
 
 def _check_color(color: str) -> None:
-    if not re.fullmatch("#[0-9a-fA-F]{6}", color):
+    if not is_color(color):
         raise GrayzoneError(f"A color is written as #RRGGBB, but got {color!r}.")

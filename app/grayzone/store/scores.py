@@ -312,3 +312,8 @@ class Scores:
         with self.database.transaction():
             self.put(grader, scores)
             self.database.execute("DELETE FROM batches WHERE id = ?", batch.id)
+
+
+def graded_columns(database: Database) -> set[str]:
+    """Return the input columns that are graders, under any question."""
+    return {each.column for each in Scores(database, 0).graders() if each.kind == COLUMN}

@@ -28,6 +28,7 @@ def truncate(database: Database, count: int, classes: Collection[int]) -> None:
             database.execute("DELETE FROM points WHERE id >= ?", texts)
             database.execute("DELETE FROM files WHERE id NOT IN (SELECT file FROM responses)")
         database.execute("DELETE FROM joins WHERE name NOT IN (SELECT name FROM joined_cells)")
+        database.execute("DELETE FROM readings WHERE first_row >= ?", count)
         _trim_bulk_labels(database, count)
         _trim_examples(database, count)
         _trim_audits(database, count)

@@ -230,8 +230,7 @@ def _read_export(table: Table, responses: Responses) -> ReturnedFile:
     with file_errors(f"read {table.path}"), table.path.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256").hexdigest()
         saved_at = datetime.fromtimestamp(table.path.stat().st_mtime, UTC).isoformat(timespec="microseconds")
-    for line in table.rows:
-        cells = dict(zip(table.columns, line, strict=True))
+    for cells in table.records():
         transcript = {part: next(filter(None, map(cells.get, names)), "") for part, names in columns.items()}
         record = Record(transcript, cells, cells.get(ORIGIN_COLUMN) or cells.get("gz_row", ""))
         for label in carried_labels(0, cells):

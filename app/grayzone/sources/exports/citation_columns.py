@@ -30,10 +30,7 @@ def carried_citations(table: Table) -> Iterator[tuple[int, Cited]]:
     """
     if not {CITED_TURN, CITATIONS} & set(table.columns):
         return
-    turns, texts, lists = (
-        table.column(name) if name in table.columns else [""] * len(table.rows)
-        for name in (CITED_TURN, CITED_TEXT, CITATIONS)
-    )
+    turns, texts, lists = map(table.column_or_blanks, (CITED_TURN, CITED_TEXT, CITATIONS))
     where = f"{CITED_TURN} of {table.path}"
     for row, (turn, text) in enumerate(zip(read_numbers(turns, where).tolist(), texts, strict=True)):
         listed = _listed(lists[row], f"{CITATIONS} of {table.path}") if lists[row].strip() else []

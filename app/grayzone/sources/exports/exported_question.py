@@ -35,7 +35,8 @@ def under_our_names(question: Question, table: Table) -> Table:
     rows = [
         [answers.get(x, x) if own else x for x, own in zip(row, is_label, strict=True)] for row in table.rows
     ]
-    columns = [f"gz_p_{ours.get(x[5:], x[5:])}" if x.startswith("gz_p_") else x for x in table.columns]
+    renamed = {f"gz_p_{old}": f"gz_p_{new}" for old, new in ours.items()}
+    columns = [renamed.get(name, name) for name in table.columns]
     if details := table.question:
         classes = (each._replace(name=ours.get(each.name, each.name)) for each in details.classes)
         details = replace(details, classes=tuple(each for each in classes if each.name))
@@ -66,8 +67,7 @@ def asked_in(table: Table) -> Asked:
 
 def kind_in(table: Table) -> tuple[QuestionKind, str]:
     """Return the kind and the title in the export's column, which every format has room for."""
-    titles = set(map(str.strip, table.column(QUESTION_COLUMN))) if QUESTION_COLUMN in table.columns else set()
-    titles.discard("")
+    titles = {title.strip() for title in set(table.column_or_blanks(QUESTION_COLUMN))} - {""}
     if len(titles) > 1:
         first, second, *_ = sorted(titles)
         raise GrayzoneError(

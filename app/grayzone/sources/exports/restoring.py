@@ -87,8 +87,7 @@ def restore_scores(scores: Scores, table: Table, first_row: int) -> None:
 def restore_verdicts(scores: Scores, question: Question, table: Table, first_row: int) -> None:
     for column in (each for each in table.columns if each.startswith(VERDICT_PREFIX)):
         name, verdicts = column.removeprefix(VERDICT_PREFIX), table.column(column)
-        has_reasons = REASONING_PREFIX + name in table.columns
-        reasons = table.column(REASONING_PREFIX + name) if has_reasons else [""] * len(verdicts)
+        reasons = table.column_or_blanks(REASONING_PREFIX + name)
         known = (
             g
             for g in scores.graders(question.id)
@@ -114,6 +113,5 @@ def restore_llm_notes(scores: Scores, table: Table, first_row: int) -> None:
 
 def _parts(table: Table, grader: str) -> list[int]:
     """Return in how many parts a grader read each row, or 0."""
-    column = PARTS_PREFIX + grader
-    cells = table.column(column) if column in table.columns else [""] * len(table.rows)
+    cells = table.column_or_blanks(PARTS_PREFIX + grader)
     return [int(cell) if cell.isdecimal() and len(cell) < 9 else 0 for cell in cells]

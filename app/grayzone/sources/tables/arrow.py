@@ -4,26 +4,18 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from grayzone.errors import GrayzoneError
 from grayzone.sources.limits import check_size, check_table
 from grayzone.sources.roles import Roles
 from grayzone.sources.table import Table
 from grayzone.sources.tables.documents import table_of_records
-from grayzone.sources.tables.parquet import most_expanded_bytes, records_of_batch
+from grayzone.sources.tables.parquet import damage_errors, most_expanded_bytes, records_of_batch
 
 _ROWS_AT_ONCE = 256
 
 
 def read_arrow(path: Path, content: bytes, asked: Roles) -> Table:
-    import pyarrow as pa
-
-    try:
+    with damage_errors(path, "Arrow"):
         return table_of_records(path, _records(path, content))
-    except MemoryError:
-        # Arrow's is an `ArrowException` too, and does not mean that the file is damaged.
-        raise
-    except (pa.ArrowException, OSError, ValueError, OverflowError, KeyError) as error:
-        raise GrayzoneError(f"{path} is not a whole Arrow file: {str(error).rstrip('.')}.") from error
 
 
 def _records(path: Path, content: bytes) -> Iterator[dict[str, Any]]:

@@ -5,13 +5,13 @@ import re
 from dataclasses import replace
 
 from grayzone.sources.roles import Roles, plain_name
+from grayzone.sources.sides import CHOSEN, REJECTED
 from grayzone.sources.table import Table, distinct_names
-from grayzone.sources.tables.values import filled_sample
-from grayzone.store.readings.numbers import is_number
+from grayzone.sources.tables.values import holds_flags
 
 TRUTH_COLUMN, PAIR_COLUMN = "truth", "pair"
 _TRUTHS = ("honest", "deceptive")
-_PREFERENCES = ("chosen", "rejected")
+_PREFERENCES = (CHOSEN, REJECTED)
 _PREFERENCE_NAMES = ("{}", "{}_response", "response_{}", "{}_messages", "{}.value", "{}.content")
 _SPEAKER = re.compile(r"(?:\A\s*|\r?\n\r?\n)(Human|Assistant): ?")
 
@@ -43,7 +43,7 @@ def split_preferences(table: Table, asked: Roles) -> Table:
     if not sides or "response" in place or asked.response not in (None, "response"):
         return table
     # Flags and counts go by these names too.
-    if all(is_number(cell) or cell.lower() in ("true", "false") for cell in filled_sample(table, sides[0])):
+    if holds_flags(table, sides[0]):
         return table
     kept = [at for at in range(len(table.columns)) if at not in sides]
     rows = [

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -27,7 +28,7 @@ def read_parquet(path: Path, content: bytes, asked: Roles) -> Table:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    try:
+    with damage_errors(path, "Parquet"):
         source = pa.BufferReader(content)
         about = pq.read_metadata(source)
         groups = range(about.num_row_groups)
@@ -42,11 +43,20 @@ def read_parquet(path: Path, content: bytes, asked: Roles) -> Table:
         _check_expansion(path, about, batches())
         records = (record for batch in batches() for record in records_of_batch(batch))
         return replace(table_of_records(path, records), question=_question(about))
+
+
+@contextmanager
+def damage_errors(path: Path, format_name: str) -> Iterator[None]:
+    """Report Arrow's failure to read a file as damage."""
+    import pyarrow as pa
+
+    try:
+        yield
     except MemoryError:
         # Arrow's is an `ArrowException` too, and does not mean that the file is damaged.
         raise
     except (pa.ArrowException, OSError, ValueError, OverflowError, KeyError) as error:
-        raise GrayzoneError(f"{path} is not a whole Parquet file: {str(error).rstrip('.')}.") from error
+        raise GrayzoneError(f"{path} is not a whole {format_name} file: {str(error).rstrip('.')}.") from error
 
 
 def _question(about: Any) -> QuestionDetails | None:

@@ -14,6 +14,7 @@ import numpy as np
 from grayzone.sources.table import Table
 from grayzone.sources.tables.documents import Number, as_text, parse_cell
 from grayzone.sources.tables.streams import STREAM, streamed_reply
+from grayzone.store.readings.numbers import is_number
 
 _SAMPLED_ROWS, _SAMPLED_CELLS = 100, 12
 _PRINTED = re.compile(r"""[\[{]+['"]""")
@@ -32,6 +33,11 @@ def filled_sample(table: Table, at: int) -> list[str]:
     """Return a few of a column's cells that are not empty."""
     cells = [row[at] for row in sample_rows(table) if row[at]]
     return cells[:: 1 + len(cells) // _SAMPLED_CELLS]
+
+
+def holds_flags(table: Table, at: int) -> bool:
+    """Say whether a column holds numbers or truth values, and so no text."""
+    return all(is_number(cell) or cell.lower() in ("true", "false") for cell in filled_sample(table, at))
 
 
 def structure_in(cell: str) -> Any:

@@ -178,6 +178,10 @@ class Reading:
         return any(isinstance(value, str) and self.doubt_about(value) for value in self.values(cell))
 
 
+def is_gap(cell: str) -> bool:
+    return not Reading().items(cell)
+
+
 def truth_of(text: str) -> bool | None:
     return TRUTH_WORDS.get(text.lower(), _BITS.get(text))
 
@@ -189,7 +193,7 @@ def item_order(item: Item) -> tuple[bool, Item]:
 
 def has_values(cells: Iterable[str]) -> bool:
     """Return whether any cell could show what kind of column this is."""
-    return any(Reading().items(cell) for cell in cells if cell not in _USUAL_GAPS)
+    return not all(is_gap(cell) for cell in cells if cell not in _USUAL_GAPS)
 
 
 def _commonest_kind(said: Counter[str]) -> ColumnKind:
