@@ -65,11 +65,8 @@ def _digests(responses: Responses, database: Database, rows: range) -> dict[str,
     """Return each column's values in one addition. They are kept, so that an addition is read only once."""
     files = np.unique(responses.file_of_row[rows.start : rows.stop]).tolist()
     shapes = sorted({responses.files[key].columns for key in files})
-    cache, name, recipe = (
-        ArrayCache(database),
-        f"values from {rows.start}",
-        f"{rows.stop} {digest(str(shapes))}",
-    )
+    cache = ArrayCache(database)
+    name, recipe = f"values from {rows.start}", f"{rows.stop} {digest(str(shapes))}"
     digests: dict[str, list[int]] | None = cache.load_json(name, recipe)
     if digests is None:
         found = _rows_by_value(responses, responses.at(np.array(rows)))

@@ -15,7 +15,7 @@ from grayzone.project.notes import NoteCalls
 from grayzone.project.rubrics import Rubrics
 from grayzone.store.cache import ArrayCache
 from grayzone.store.kinds import Tags
-from grayzone.store.note_steps import note_revision, note_steps
+from grayzone.store.notes import note_revision, note_steps
 from grayzone.store.question import Question
 from grayzone.store.row_texts import ALL_NOTES
 from grayzone.strings import counted

@@ -130,7 +130,7 @@ class Remembered:
 
     @classmethod
     def of(cls, database: Database, graders: Sequence[str] = ()) -> Self:
-        """A column of labels is left out once it is a grader, or is among the `graders` to come."""
+        """Read a project's imports. A column that is a grader, or among `graders`, gives no more labels."""
         graded = set(map(plain_name, [*graded_columns(database), *graders]))
         read = []
         with database.reading_content():

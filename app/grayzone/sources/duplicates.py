@@ -177,7 +177,7 @@ def _origins(names: list[str]) -> list[str]:
 
 
 def _comparable_rows(source: Table | Responses, count: int, joined: set[str]) -> list[_Row]:
-    """The names and cells of each row's filled input columns, so that a missing column counts as empty."""
+    """Return the names and cells of each row's filled input columns. A missing column counts as empty."""
     names = sorted(name for name in set(source.columns) - joined if not is_export_column(name))
     rows = zip(*map(source.column, names), strict=True) if names else [()] * count
     return [(*compress(names, cells), *filter(None, cells)) for cells in rows]

@@ -22,7 +22,7 @@ _BYTES_PER_TURN = 60
 
 
 def count_turns(table: Table, roles: Roles) -> int:
-    """How many rows `split_turns` gives."""
+    """Return how many rows `split_turns` gives."""
     histories = table.column(roles.history) if roles.history and not has_export_columns(table) else []
     others = (turn for cell in histories if cell for turn in parse_history(cell))
     return len(table.rows) + sum(turn.role == ASSISTANT and bool(turn.content) for turn in others)
@@ -65,7 +65,7 @@ def split_turns(table: Table, roles: Roles, project_rows: int, *, anew: bool) ->
 
 
 def first_turn(cells: dict[str, str], roles: Roles) -> tuple[dict[str, str], Roles]:
-    """The transcript of the first row that `split_turns` makes of this one, without making the others."""
+    """Return the first row that `split_turns` makes of this one, without making the others."""
     turns = _transcript(cells, roles)
     return conversation_row(turns[: _replies(turns)[0] + 1], {}), _ROLES
 

@@ -121,7 +121,7 @@ class Preview:
         ]
 
     def format(self, at: int) -> str:
-        """What the file at this place was taken for."""
+        """Return what the file at this place was taken for."""
         return format_of(self.inputs[at].table)
 
     def is_pointed(self, at: int) -> bool:
@@ -228,7 +228,7 @@ class Preview:
         return likely_reference(self.other_columns)
 
     def grader_columns(self) -> dict[str, bool]:
-        """The columns that could be graders, going by the first rows, and whether each is named like one."""
+        """Return the columns that could be graders, by the first rows, and if each is named like one."""
 
         def cells(name: str) -> list[str]:
             tables = (given.table for given in self.inputs if name in given.table.columns)
@@ -243,7 +243,7 @@ class Preview:
         return {name: is_named_like_a_grader(name) for name in self.other_columns if name in possible}
 
     def labels_as_graders(self) -> tuple["Preview", list[str]]:
-        """A copy that takes in no labels, and the columns that would have given them."""
+        """Return a copy that takes in no labels, and the columns that would have given them."""
         without = copy(self)
         without.inputs = [
             replace(each, roles=replace(each.roles, labels=NO_COLUMN), more_labels=()).choosing(labels=())

@@ -22,8 +22,8 @@ _FILLER = {
 }  # fmt: skip
 # MT-Bench's and Arena-Hard's judges write these.
 _MARKS = {"[[c]]": TIE, "a=b": TIE, "a>b": A, "b<a": A, "b>a": B, "a<b": B}
-# In order of preference.
 _MOSTLY = 0.9
+# In order of preference.
 _WINNER_WORDS = (
     "winner", "preference", "preferred", "truth", "label", "better", "vote", "choice", "human", "annotator",
     "rater", "verdict", "judge",
@@ -137,10 +137,8 @@ def _worded(text: str, responses: Sequence[str]) -> str:
     cores = [[word for word in name_words(column) if word not in _FILLER] for column in responses]
     if core and cores.count(core) == 1:
         return (A, B)[cores.index(core)]
-    if (_TIES.intersection(words[:1]) and len(words) <= 3 and _SIDES.keys().isdisjoint(words)) or words == [
-        "no",
-        "preference",
-    ]:
+    is_tie = _TIES.intersection(words[:1]) and len(words) <= 3 and _SIDES.keys().isdisjoint(words)
+    if is_tie or words == ["no", "preference"]:
         return TIE
     mark = re.sub(r"\s|(?<=>)>|(?<=<)<", "", text.casefold())
     side = _MARKS.get(mark) or _MARKS.get(mark.strip("[]")) or _SIDES.get(" ".join(core), "")

@@ -46,7 +46,7 @@ class ArrayCache:
         return [str(recipe) for (recipe,) in self._database.query(sql, name)]
 
     def is_whole(self, name: str, recipe: str, length: int) -> bool:
-        """Whether the array has reached this length. Only its last part is read."""
+        """Say whether the array has reached this length. Only its last part is read."""
         for start in self._starts(name, recipe)[-1:]:
             return (last := self._part(name, recipe, start)) is not None and start + len(last) >= length
         return False

@@ -192,10 +192,8 @@ class Database:
     def _upgrade(self, progress: Progress) -> None:
         if self.is_read_only or not takes_new_files(self.path.parent):
             with closing(self._connection) as original:
-                self._connection, self._is_scratch_copy = (
-                    upgraded_scratch_copy(original, self._name, progress),
-                    True,
-                )
+                self._connection = upgraded_scratch_copy(original, self._name, progress)
+                self._is_scratch_copy = True
             return
         try:
             with self._access(), self._rolling_back():
@@ -219,11 +217,11 @@ class Database:
     def _follow_file(self) -> None:
         """Reconnect if the file changed on disk. SQLite would keep using the old file or its cached pages."""
         stamp = _stamp(self.path)
-        if stamp in (None, self._stamp):
+        if stamp is None or stamp == self._stamp:
             return
         if self._is_scratch_copy:
             # Nothing can be written through the copy, but it may be out of date.
-            if self._stamp and stamp and stamp[:2] != self._stamp[:2]:
+            if self._stamp and stamp[:2] != self._stamp[:2]:
                 raise self._give_up()
             return
         try:
@@ -306,7 +304,7 @@ def _uri(path: PurePath) -> str:
 
 
 def _is_too_long(path: Path) -> bool:
-    """Whether the journal's path is too long. It is longer than the project's, so it fails first."""
+    """Say whether the journal's path is too long. It is longer than the project's, so it fails first."""
     journal = Path(f"{path}-journal")
     if sys.platform == "win32":
         return is_long_for_windows(journal)

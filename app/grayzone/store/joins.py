@@ -6,6 +6,7 @@ from pathlib import Path
 
 from grayzone.store.database import PAGE_ROWS, Database
 from grayzone.store.source_files import stored_path
+from grayzone.store.texts import pages
 
 # For a query on `responses`: the row's joined cells, as a JSON object.
 JOINED_CELLS = "(SELECT json_group_object(name, cell) FROM joined_cells WHERE row = responses.row)"
@@ -28,8 +29,8 @@ class Joins:
     def laid_over(self, name: str, cells: list[str]) -> list[str]:
         """Put a column's joined cells into `cells`, which has one for each row, and return it."""
         sql = "SELECT row, cell FROM joined_cells WHERE row >= ? AND row < ? AND name = ?"
-        for start in range(0, len(cells), PAGE_ROWS) if name in self.columns else ():
-            for row, cell in self._database.query(sql, start, min(start + PAGE_ROWS, len(cells)), name):
+        for start, stop in pages(len(cells), PAGE_ROWS) if name in self.columns else ():
+            for row, cell in self._database.query(sql, start, stop, name):
                 cells[row] = cell
         return cells
 

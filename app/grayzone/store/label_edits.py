@@ -30,7 +30,9 @@ def label_each(
             return 0
         (first, *others), everyone = rows, np.concatenate(list(rows.values()))
         ledger, known = answers.ledger, class_named(answers.classes, first)
-        summary = f"Label {_rows_in_words(everyone)}" + f" as {known.name if known else first}" * (not others)
+        summary = f"Label {_rows_in_words(everyone)}"
+        if not others:
+            summary += f" as {known.name if known else first}"
         is_shared = ledger.rows_of_others(labeler)
         with question.step_with_classes(summary, set(rows)) as (step, ids):
             for name, listed in rows.items():

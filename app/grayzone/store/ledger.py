@@ -74,7 +74,7 @@ class Ledger:
         return tally
 
     def settles(self, row: int, labeler: str) -> bool:
-        """Whether this labeler's next answer would have the last word, rather than stand beside others."""
+        """Say whether this labeler's next answer would have the last word, and not stand beside others."""
         tally = self.tally(row)
         others = (each for name, each in tally.answers.items() if name != labeler)
         return bool(self.disputed[row] or tally.settlement or any(x.kind != AnswerKind.GIVEN for x in others))

@@ -23,7 +23,7 @@ class Meaning(NamedTuple):
         return Meaning(definitions, self.guidance or later.guidance, self.reference)
 
     def is_reworded_in(self, later: "Meaning") -> bool:
-        """Whether an answer by this meaning could be wrong by a later one, its new classes aside."""
+        """Say whether an answer by this meaning could be wrong by a later one, its new classes aside."""
         return (
             self.guidance.split() != later.guidance.split()
             or bool(self.reference and later.reference and self.reference != later.reference)

@@ -150,9 +150,8 @@ class Opinion:
         """
         if self.tags is not None:
             own = self.of_tag(positive)
-            return own.scores_for(YES)[0], f"{self.name} has no opinion on {positive!r}." * (
-                not own.present.any()
-            )
+            remark = "" if own.present.any() else f"{self.name} has no opinion on {positive!r}."
+            return own.scores_for(YES)[0], remark
         if not self.words:
             are_bits = np.isin(self.scores[self.present], (0, 1)).all()
             if are_bits and plain_verdict(positive) in ("0", "no"):

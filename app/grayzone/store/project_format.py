@@ -23,13 +23,13 @@ _PIECE_BYTES = 8 * 2**20
 
 
 def is_database(path: Path) -> bool:
-    """Whether a file is SQLite's, since a project can be given any name."""
+    """Say whether a file is SQLite's, since a project can be given any name."""
     with file_errors(f"read {path}"), path.open("rb") as file:
         return file.read(16) == b"SQLite format 3\0"
 
 
 def is_project(path: Path) -> bool:
-    """Whether a path that may also name a file of responses means a project."""
+    """Say whether a path that may also name a file of responses means a project."""
     return path.suffix == SUFFIX or (os.path.isfile(path) and is_database(path))  # noqa: PTH113 - never raises
 
 
@@ -43,7 +43,7 @@ def write_schema(connection: sqlite3.Connection) -> None:
 
 
 def checked_version(connection: sqlite3.Connection, name: Path) -> int:
-    """The format of a sound project that this Grayzone can open. Any other file is refused."""
+    """Return the format of a sound project that this Grayzone can open. Any other file is refused."""
     if _pragma(connection, "application_id") != _APPLICATION_ID:
         raise GrayzoneError(f"Cannot use {name}: it is not a Grayzone project.")
     if (version := _pragma(connection, "user_version")) > FORMAT_VERSION:
@@ -97,7 +97,7 @@ def _upgrade_once(connection: sqlite3.Connection, path: Path, name: Path, progre
 def upgraded_scratch_copy(
     connection: sqlite3.Connection, name: Path, progress: Progress
 ) -> sqlite3.Connection:
-    """A read-only upgrade of a project that cannot be written to. SQLite deletes it on closing."""
+    """Return a read-only upgrade of a project that cannot be written to. SQLite deletes it on closing."""
     progress("Reading a project from an older Grayzone", 0, 0)
     copy = sqlite3.connect("", isolation_level=None, check_same_thread=False)
     connection.backup(copy)
@@ -109,7 +109,7 @@ def upgraded_scratch_copy(
 
 
 def _keep_copy(old: BinaryIO, path: Path, version: int, progress: Progress) -> Path:
-    """Never replaces another file, but reuses the copy that an interrupted upgrade left."""
+    """Copy the old file under a free name, or reuse the copy that an interrupted upgrade left."""
     endings = (f".format-{version}" + (f" ({number})" if number > 1 else "") for number in count(1))
     names = (path.with_stem(path.stem + ending) for ending in endings)
     taken = []
@@ -150,7 +150,7 @@ def _check_tables(connection: sqlite3.Connection, name: Path) -> None:
 
 
 def _shape(connection: sqlite3.Connection) -> set[tuple[str, ...]]:
-    """Each table's columns in order, and any trigger or view."""
+    """Return each table's columns in order, and any trigger or view."""
     sql = (
         "SELECT m.type, m.name, c.cid, c.name FROM sqlite_master m LEFT JOIN pragma_table_info(m.name) c "
         "WHERE m.type != 'index' AND m.name NOT LIKE 'sqlite%'"

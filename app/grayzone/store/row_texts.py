@@ -35,10 +35,8 @@ class RowTexts:
     def of(cls, source: TextSource, entries: Iterable[tuple[int, str, str, bool]]) -> Self:
         """Gather entries, each a row, a text, its author and whether that is a person. Blank ones go."""
         kept = sorted((each for each in entries if each[1].strip()), key=lambda each: each[0])
-        rows, by_person = (
-            np.array([x[0] for x in kept], dtype=int),
-            np.array([x[3] for x in kept], dtype=bool),
-        )
+        rows = np.array([x[0] for x in kept], dtype=int)
+        by_person = np.array([x[3] for x in kept], dtype=bool)
         return cls(source, rows, [x[1] for x in kept], [x[2] for x in kept], by_person)
 
     def __len__(self) -> int:

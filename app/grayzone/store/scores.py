@@ -11,6 +11,7 @@ import numpy as np
 from grayzone.arrays import Floats, Ints
 from grayzone.errors import GrayzoneError
 from grayzone.store.database import PAGE_ROWS, Database, now
+from grayzone.store.texts import pages
 
 PARTS_PREFIX = "gz_parts_"
 SCORE_PREFIX, VERDICT_PREFIX, REASONING_PREFIX = "gz_score_", "gz_verdict_", "gz_reasoning_"
@@ -264,8 +265,8 @@ class Scores:
         found = np.full((2, self._row_count), np.nan)
         sql = "SELECT row, min(last_audit), max(last_audit) FROM scores"
         sql += " WHERE grader = ? AND row >= ? AND row < ? GROUP BY row"
-        for start in range(0, self._row_count, PAGE_ROWS):
-            page = self.database.query(sql, grader.id, start, min(start + PAGE_ROWS, self._row_count))
+        for start, end in pages(self._row_count, PAGE_ROWS):
+            page = self.database.query(sql, grader.id, start, end)
             rows, *audits = np.array(page, dtype=int).reshape(-1, 3).T
             found[:, rows] = audits
         return found
@@ -285,8 +286,7 @@ class Scores:
             f"SELECT row, {column}, max(id) FROM scores WHERE grader = ?1 AND row >= ?2 AND row < ?3 "
             "AND (?4 IS NULL OR last_audit < ?4) GROUP BY row"
         )
-        for start in range(0, self._row_count, PAGE_ROWS):
-            end = min(start + PAGE_ROWS, self._row_count)
+        for start, end in pages(self._row_count, PAGE_ROWS):
             if before_audit is None:
                 yield self.database.query(sql, grader.id, start, end, None)
                 continue

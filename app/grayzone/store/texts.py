@@ -18,9 +18,9 @@ PAGE_TEXTS = 500
 _CHECKSUMS, _FEWEST_CHECKSUMS_KEPT = ("text checksums", "crc32"), 10_000
 
 
-def pages(total: int) -> Iterator[tuple[int, int]]:
+def pages(total: int, size: int = PAGE_TEXTS) -> Iterator[tuple[int, int]]:
     """Yield the start and stop of each page of a long read."""
-    return ((start, min(start + PAGE_TEXTS, total)) for start in range(0, total, PAGE_TEXTS))
+    return ((start, min(start + size, total)) for start in range(0, total, size))
 
 
 class Texts(Sequence[str]):
@@ -45,8 +45,8 @@ class Texts(Sequence[str]):
 
     def __iter__(self) -> Iterator[str]:
         sql = "SELECT text FROM json_each(?) JOIN points ON points.id = value ORDER BY key"
-        for start in range(0, len(self), PAGE_TEXTS):
-            page = json.dumps(list(map(int, self._points[start : start + PAGE_TEXTS])))
+        for start, stop in pages(len(self)):
+            page = json.dumps(list(map(int, self._points[start:stop])))
             yield from (text for (text,) in self._database.query(sql, page))
 
 

@@ -37,7 +37,7 @@ class TurnPart(NamedTuple):
 
 
 def parse_history(cell: str) -> tuple[Turn, ...]:
-    """The turns in a JSON list of messages. Any other text is taken as one turn of the user's."""
+    """Return the turns in a JSON list of messages. Any other text is taken as one turn of the user's."""
     try:
         turns = json.loads(cell or "[]")
         return tuple(
@@ -48,7 +48,7 @@ def parse_history(cell: str) -> tuple[Turn, ...]:
 
 
 def in_order(system: str, history: Sequence[Turn], prompt: str, response: str) -> tuple[list[Turn], int]:
-    """A row's turns as they happened, and the response's place among them. Citations rest on this order."""
+    """Return a row's turns as they happened, and the response's place. Citations rest on this order."""
     first = [turn for turn in history if turn.after not in ("prompt", "response", RIVAL)]
     between, last = ([turn for turn in history if turn.after == part] for part in ("prompt", "response"))
     before = list(filter(_counts, (Turn(SYSTEM, system), *first, Turn(USER, prompt), *between)))

@@ -31,7 +31,7 @@ class UndoHistory(History):
             yield StepWriter(database, database.execute(sql, *own, summary, now(), state, annotates))
 
     def is_latest(self, step: int) -> bool:
-        """Whether this is our last step, with nothing to redo after it."""
+        """Say whether this is our last step, with nothing to redo after it."""
         return [own for own, _ in self._top("done")] == [step] and not self._top("undone")
 
     def undo(self) -> Step | None:
@@ -86,7 +86,7 @@ class UndoHistory(History):
         return [row for (row,) in self._database.query(sql, self._question, self._row_count, step)]
 
     def _is_shared(self) -> bool:
-        """Whether anybody else has worked here. Alone, undo and redo only bring back earlier states."""
+        """Say whether anybody else has worked here. Alone, undo and redo only bring back earlier states."""
         sql = "SELECT 1 FROM steps WHERE question = ? AND author != ? AND state != 'fixed' LIMIT 1"
         return bool(self._database.value(sql, self._question, self._database.author))
 

@@ -134,11 +134,8 @@ def _newer(
     question: Question, returned: ReturnedFile, labels: list[tuple[str, NamedLabel]]
 ) -> tuple[list[tuple[str, NamedLabel]], list[int]]:
     """Return the labels that are news, and the row of each that its labeler has answered otherwise since."""
-    answers, sent, taken = (
-        question.history.answers(),
-        question.history.returned(),
-        set(question.history.senders()),
-    )
+    history = question.history
+    answers, sent, taken = history.answers(), history.returned(), set(history.senders())
     today = {class_id: answers.name_of_class(class_id) for class_id in answers.ledger.places}
     new, superseded = [], []
     for sender, label in labels:

@@ -70,9 +70,9 @@ class Board:
         notes = (self.notes[at] for name in names for at in self.theme(name).notes)
         return sorted({note.row for note in notes if note.by_person or not noted_by_people})
 
-    def typical(self, name: str, count: int = 3) -> list[str]:
-        """Return a theme's most typical notes, each once."""
-        return list(dict.fromkeys(self.notes[at].text for at in self.theme(name).notes[:100]))[:count]
+    def typical(self, name: str) -> list[str]:
+        """Return a theme's three most typical notes, each once."""
+        return list(dict.fromkeys(self.notes[at].text for at in self.theme(name).notes[:100]))[:3]
 
     def definition(self, name: str) -> str:
         """Return a theme's definition, or else typical notes, so that a grader has more than a name."""

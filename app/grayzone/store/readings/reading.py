@@ -78,8 +78,9 @@ class Reading:
     @classmethod
     def from_json(cls, text: str) -> Self:
         fields = json.loads(text)
-        typed = ColumnKind(fields["of_items"]), tuple(fields["words"]), Notation(**fields["notation"])
-        return cls(**fields | dict(zip(("of_items", "words", "notation"), typed, strict=True)))
+        fields["of_items"], fields["words"] = ColumnKind(fields["of_items"]), tuple(fields["words"])
+        fields["notation"] = Notation(**fields["notation"])
+        return cls(**fields)
 
     def to_json(self) -> str:
         return json.dumps(asdict(self))
