@@ -13,7 +13,7 @@ _SAVED_SPLITS = "dataset_dict.json"
 
 
 def files_in(folder: Path) -> list[Path]:
-    """Return the files in and below `folder`, in name order, without hidden ones, projects and bookkeeping."""
+    """Return the files in and below `folder`, by name, without hidden ones, projects and bookkeeping."""
 
     def refuse(error: OSError) -> None:
         raise error
