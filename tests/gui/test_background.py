@@ -48,3 +48,29 @@ def test_missing_libraries_are_named_by_package(monkeypatch):
     monkeypatch.setattr(system_check, "_linker_report", lambda platform: report)
     with pytest.raises(GrayzoneError, match=r"apt-get install libegl1 libdbus-1-3$"):
         system_check.check_qt()
+
+
+def test_dropped_requests_give_no_result_and_later_ones_do(app):
+    task, results = LatestTask(app.window), []
+    for name in ("running", "waiting"):
+        task.run(lambda name=name: name, results.append)
+    task.drop()
+    task.run(lambda: "later", results.append)
+    task.wait()
+    assert results == ["later"]
+
+
+def test_a_refusal_is_handed_over_and_a_bug_is_raised(app):
+    task, said = LatestTask(app.window), []
+
+    def run(error):
+        def work():
+            raise error
+
+        task.run(work, said.append, said.append, on_failure=lambda: said.append("failed"))
+        app.wait(lambda: not task.busy)
+
+    run(refusal := GrayzoneError("No."))
+    with pytest.raises(KeyError):
+        run(KeyError())
+    assert said == ["failed", refusal, "failed"]

@@ -6,10 +6,12 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from PySide6.QtCore import QCoreApplication, QEventLoop, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
+
+from grayzone.errors import GrayzoneError
 
 Result = TypeVar("Result")
 
@@ -50,6 +52,12 @@ def _paint_until(is_done: Callable[[], bool]) -> None:
     QGuiApplication.restoreOverrideCursor()
 
 
+class _Request(NamedTuple):
+    work: Callable[[], Any]
+    on_done: Callable[[Any], object]
+    on_error: Callable[[Exception], object]
+
+
 class LatestTask(QObject):
     """Runs one piece of work at a time. Of those that wait, only the newest is run.
 
@@ -63,25 +71,45 @@ class LatestTask(QObject):
         """Make a task whose work starts after `pause` ms. Brief work can be `inline`: done on the spot."""
         super().__init__(parent)
         self._inline = inline
-        self.busy = False
         self._abandoned = self._holding = False
         self._held: Callable[[], object] | None = None
-        self._waiting: tuple[Any, ...] | None = None
-        self._request: tuple[Any, ...] = ()
+        self._waiting: _Request | None = None
+        self._current: _Request | None = None
+        self._is_current_wanted = False
         # The thread starts once the window has painted, which would otherwise share the interpreter with it.
         self._after_paint = QTimer(self, singleShot=True, interval=pause)
         self._after_paint.timeout.connect(self._start_thread)
         self._finished.connect(self._deliver)
 
+    @property
+    def busy(self) -> bool:
+        return self._current is not None
+
     def run(
         self,
         work: Callable[[], Result],
         on_done: Callable[[Result], object],
-        on_error: Callable[[Exception], object] = raise_error,
+        on_refusal: Callable[[GrayzoneError], object] = raise_error,
+        *,
+        on_failure: Callable[[], object] = lambda: None,
     ) -> None:
-        """Run `work`, which must not touch widgets. By default its error goes to the application's dialog."""
-        self._waiting = work, on_done, on_error
+        """Run `work`, which must not touch widgets.
+
+        Any error first calls `on_failure`. Then a `GrayzoneError` goes to `on_refusal`, and a bug is raised.
+        """
+
+        def on_error(error: Exception) -> None:
+            on_failure()
+            if not isinstance(error, GrayzoneError):
+                raise error
+            on_refusal(error)
+
+        self._waiting = _Request(work, on_done, on_error)
         self._start_waiting()
+
+    def drop(self) -> None:
+        """Drop the results of all that was asked for so far, because the choices have changed."""
+        self._waiting, self._is_current_wanted = None, False
 
     def wait(self) -> None:
         """Block until all that was asked for is done and delivered."""
@@ -97,30 +125,28 @@ class LatestTask(QObject):
     def abandon(self) -> None:
         """Drop all results from now on, because what they were for is closing."""
         self._abandoned = True
+        self.drop()
 
     def _start_waiting(self) -> None:
         if self._waiting and not self.busy and not self._abandoned:
-            request, self._waiting, self.busy = self._waiting, None, True
+            self._current, self._waiting = self._waiting, None
+            self._is_current_wanted = True
             if self._inline:
-                self._work(*request)
+                self._work(self._current)
             else:
-                self._request = request
                 self._after_paint.start()
 
     def _start_thread(self) -> None:
         if self.are_paused:
             QTimer.singleShot(1, self, self._start_thread)
-            return
-        request, self._request = self._request, ()
-        threading.Thread(target=self._work, args=request, daemon=True).start()
+        else:
+            threading.Thread(target=self._work, args=[self._current], daemon=True).start()
 
-    def _work(
-        self, work: Callable[[], Any], on_done: Callable[[Any], object], on_error: Callable[[Any], object]
-    ) -> None:
+    def _work(self, request: _Request) -> None:
         try:
-            delivery = partial(on_done, work())
+            delivery = partial(request.on_done, request.work())
         except Exception as error:  # noqa: BLE001 - handed to the UI thread
-            delivery = partial(on_error, error)
+            delivery = partial(request.on_error, error)
         with suppress(RuntimeError):  # The window was destroyed meanwhile.
             self._finished.emit(delivery)
 
@@ -128,7 +154,7 @@ class LatestTask(QObject):
         if self._holding:
             self._held = delivery
             return
-        self.busy = False
+        is_wanted, self._current = self._is_current_wanted, None
         self._start_waiting()
-        if not self._abandoned:
+        if is_wanted:
             delivery()

@@ -6,7 +6,6 @@ from math import floor
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QSpinBox, QWidget
 
-from grayzone.errors import GrayzoneError
 from grayzone.estimating.units import unit_of
 from grayzone.gui.estimating.pickers import GroupingPicker
 from grayzone.gui.session import Session
@@ -153,16 +152,18 @@ class AuditForm(QWidget):
         def forecast() -> tuple[float | None, float, int | None]:
             auditor, margin = look(), asked if named_margin else usual()
             if not named_margin and auditor.margin is not None and auditor.is_sharp(margin):
-                margin = (
-                    max(floor(0.7 * ticks * auditor.margin), 1) / ticks
-                )  # About twice the reading so far.
+                # That takes about twice the reading so far.
+                margin = max(floor(0.7 * ticks * auditor.margin), 1) / ticks
             return auditor.margin, margin, auditor.rows_left(margin)
 
-        self.task.run(forecast, lambda found: self._take(*found), self._fail)
+        self.task.drop()
+        self.task.run(
+            forecast,
+            lambda found: self._take(*found),
+            lambda why: self.forecast.setText(f"No forecast. {why}"),
+        )
 
     def _take(self, now: float | None, margin: float, rows_left: int | None) -> None:
-        if self.task.busy:  # The choices have changed since.
-            return
         if not self._is_margin_named and margin != self.margin.margin:
             self.margin.show_margin(margin)
             self.margin.selectAll()
@@ -175,8 +176,3 @@ class AuditForm(QWidget):
             said += f"Reaching {unit.margin(margin, bare=True)} takes about {counted(rows_left, 'more row')}."
             self._suggest_count(rows_left)
         self.forecast.setText(said)
-
-    def _fail(self, error: Exception) -> None:
-        if not isinstance(error, GrayzoneError):
-            raise error
-        self.forecast.setText(f"No forecast. {error}")

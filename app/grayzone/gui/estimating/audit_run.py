@@ -239,10 +239,9 @@ class AuditRun(QObject):
         request, latest = self._request, None if newest else self._session.predicted()
         work = partial(_outlook, reading.auditing, reading.by, reading.rows, reading.margin, latest)
 
-        def fail(error: Exception) -> None:
+        def pause() -> None:
             if self._served():
                 self._navigator.follow(None)
-            raise error
 
         def deliver(outlook: _Outlook) -> None:
             if request == self._request:
@@ -250,7 +249,7 @@ class AuditRun(QObject):
             elif reading is self._served() and self._navigator.is_held and not self._task.busy:
                 self._go_on(reading)
 
-        self._task.run(work, deliver, fail)
+        self._task.run(work, deliver, on_failure=pause)
 
     def _go_on(self, reading: _Reading) -> None:
         """Serve the next round, or end the audit. The reader is held until one or the other is done."""

@@ -32,8 +32,8 @@ class Findings:
     """
 
     sentence: str
-    titles: list[str]
-    dots: list[Dot]
+    titles: list[str] = field(default_factory=lambda: [""])
+    dots: list[Dot] = field(default_factory=list)
     overall: Dot | None = None
     places: list[tuple[str, str]] = field(default_factory=list)
     unit: Unit = PERCENT

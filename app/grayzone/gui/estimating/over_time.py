@@ -42,7 +42,7 @@ def over_time(summary: "Summary", of: str | Sequence[str], together: Sequence[st
             places.append((name, x.period))
     left_out = f"Of {len(trend.lines):,} lines, these {len(lines)} changed or are the largest. "
     if not dots:
-        return Findings(trend.sentence, [""], [])
+        return Findings(trend.sentence)
     cut = f"These are the latest {len(latest):,} {trend.period}s. Filter by dates for others. "
     return Findings(
         trend.sentence,

@@ -150,6 +150,7 @@ class RatesTab(QStackedWidget):
         answers = self._session.answers
         has_answers = any(answers.counts) or GraderViews.of(project).informing()
         if not (answers.own_classes and has_answers):
+            self._task.drop()
             self._wanted = self._summary = None
             if self._checks.is_reading():
                 self.placeholder.say(
@@ -185,8 +186,8 @@ class RatesTab(QStackedWidget):
             if self._wanted is None or asked != self._wanted[0]:
                 self._withdraw_figures(_WORKING)
             self._wanted = wanted
-            report = partial(_work_out, project, self._choices.arguments())
-            self._task.run(report, partial(self._show, wanted), partial(self._fail, wanted))
+            self._task.drop()
+            self._task.run(partial(_work_out, project, choices.arguments()), self._show, self._explain)
 
     def _show_options(self) -> None:
         self.more.hide()
@@ -202,6 +203,7 @@ class RatesTab(QStackedWidget):
 
     def _withdraw_figures(self, why: str) -> None:
         """Take the figures away, since they must not stand under choices that they were not made with."""
+        self._task.drop()
         self._summary = self._findings = None
         self._figures.hide()
         self.accuracy.clear()
@@ -209,17 +211,13 @@ class RatesTab(QStackedWidget):
         self.waiting.say(why)
         self.waiting.show()
 
-    def _fail(self, wanted: object, error: Exception) -> None:
-        if not isinstance(error, GrayzoneError):
-            raise error
-        if wanted == self._wanted:
-            self._withdraw_figures(one_line(str(error), 400))
-            if self._choices.scope.subset.query:
-                self.waiting.say(self.waiting.message.text(), "Show all", self._choices.scope.clear_query)
+    def _explain(self, error: GrayzoneError) -> None:
+        why, scope = one_line(str(error), 400), self._choices.scope
+        self._withdraw_figures(why)
+        if scope.subset.query:
+            self.waiting.say(why, "Show all", scope.clear_query)
 
-    def _show(self, wanted: object, worked_out: "tuple[Summary, float | None]") -> None:
-        if wanted != self._wanted:
-            return
+    def _show(self, worked_out: "tuple[Summary, float | None]") -> None:
         self._summary, self._margin = worked_out
         summary = self._summary
         columns = GraderViews.of(self._session.project).label_columns() if summary.basis.imported else []
@@ -243,23 +241,19 @@ class RatesTab(QStackedWidget):
                 self._findings = findings
                 self._show_findings()
 
-        def explain(error: Exception) -> None:
-            if not isinstance(error, GrayzoneError):
-                raise error
-            take(Findings(one_line(str(error), 400), [""], []))
-
         project = handle_on(self._session.project, keep_rows=True)
-        together = choices.together
+        by, together = choices.columns, choices.together
 
-        def work(by: tuple[str, ...]) -> Findings:
-            remark = summary.figures.remark if summary.figures else ""
+        def work() -> Findings:
             if summary.trend:
-                return replace(over_time(summary, of, together), remark=remark)
-            if isinstance(of, str):
-                return replace(findings_in(of, project, summary, by, together), remark=remark)
-            return replace(findings_of(project, summary, by, of, together), remark=remark)
+                findings = over_time(summary, of, together)
+            elif isinstance(of, str):
+                findings = findings_in(of, project, summary, by, together)
+            else:
+                findings = findings_of(project, summary, by, of, together)
+            return replace(findings, remark=summary.figures.remark) if summary.figures else findings
 
-        self._chart_task.run(partial(work, choices.columns), take, explain)
+        self._chart_task.run(work, take, lambda error: take(Findings(one_line(str(error), 400))))
 
     def _show_findings(self) -> None:
         """Show the figures. Those not to be relied on wait to be asked for, since they stick in the mind."""

@@ -60,7 +60,7 @@ def _all_tags(summary: "Summary", tags: "TagRates", by: Sequence[str]) -> Findin
         return Findings(tags.sentence, ["Tag"], overall)
     groups, dots, places = summary.groups, [], []
     if len(groups) * len(overall) > _MOST_CELLS:
-        return Findings(f"{len(groups):,} groups are too many to show. Choose another column.", [""], [])
+        return Findings(f"{len(groups):,} groups are too many to show. Choose another column.")
     strata = summary.estimator.groups(by).strata(len(summary.estimator.responses))
     rates = [{each.label: each for each in group.rates} for group in groups]
     everyone = "The subset" if summary.subset else "All responses"
@@ -109,7 +109,7 @@ def _distribution(summary: "Summary", by: Sequence[str], together: Sequence[str]
         return Findings(sentence, [noun.capitalize()], overall, figure="Share")
     groups, labels = summary.groups, summary.estimator.row_labels.labels
     if len(groups) * len(answers) > _MOST_CELLS:
-        return Findings(f"{len(groups):,} groups are too many to show. Choose another column.", [""], [])
+        return Findings(f"{len(groups):,} groups are too many to show. Choose another column.")
     dots, places = [], []
     for group, rows in zip(groups, summary.estimator.groups(by).members().values(), strict=True):
         for at, rate in enumerate(group.rates[: len(answers)]):
@@ -165,7 +165,7 @@ def _win_rates(figures: "WinRates", by: Sequence[str]) -> Findings:
     """Show each model against each other, or with groups, each two models within each group."""
     lines = figures.rates if by else list(figures.matrix.values())
     if len(lines) > _MOST_CELLS:
-        return Findings("These are too many win rates to show. Search for model:NAME to see one’s.", [""], [])
+        return Findings("These are too many win rates to show. Search for model:NAME to see one’s.")
     names = [f"{line['first']} against {line['second']}" for line in lines]
     dots = [_matchup(figures, line, name) for line, name in zip(lines, names, strict=True)]
     if by:

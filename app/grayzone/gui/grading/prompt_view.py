@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
-from grayzone.errors import GrayzoneError
 from grayzone.gui.background.tasks import LatestTask
 from grayzone.gui.widgets.parts import STRETCH, button, column, named, row
 from grayzone.gui.widgets.tab_order import Dialog
@@ -25,7 +24,7 @@ class PromptView(Dialog):
         self._task = LatestTask(self)
         self.finished.connect(self._task.abandon)
         self.finished.connect(self.deleteLater)
-        self._task.run(prompt, self._show, self._explain)
+        self._task.run(prompt, self._show, lambda error: self._show(str(error)))
         self.open()
 
     def _show(self, prompt: str) -> None:
@@ -34,8 +33,3 @@ class PromptView(Dialog):
             gap = f"[{len(prompt) - _MOST_SHOWN:,} characters are sent but not shown here.]"
             prompt = f"{prompt[:half]}\n\n{gap}\n\n{prompt[-half:]}"
         self.text.setPlainText(prompt)
-
-    def _explain(self, error: Exception) -> None:
-        if not isinstance(error, GrayzoneError):
-            raise error
-        self.text.setPlainText(str(error))

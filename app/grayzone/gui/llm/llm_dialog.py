@@ -5,7 +5,6 @@ from collections.abc import Callable
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
-from grayzone.errors import GrayzoneError
 from grayzone.gui.background.tasks import LatestTask
 from grayzone.gui.llm.llm_form import LlmForm
 from grayzone.gui.widgets.parts import STRETCH, Notice, button, column, row
@@ -47,6 +46,7 @@ class LlmDialog(Dialog):
         raise NotImplementedError
 
     def _changed(self) -> None:
+        self._task.drop()
         self.start.setEnabled(False)
         self.summary.say(
             "Counting…" if self.form.models else "Name a model to see what would be sent, and where."
@@ -58,16 +58,10 @@ class LlmDialog(Dialog):
         self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
 
     def _summarize(self) -> None:
-        def show(summary: str) -> None:
-            if not self._pause.isActive() and not self._task.busy:
-                self.summary.say(summary)
-                self.start.setEnabled(True)
-                QTimer.singleShot(0, self, self._make_room)
-
-        def explain(error: Exception) -> None:
-            if not isinstance(error, GrayzoneError):
-                raise error
-            self.summary.say(str(error))
-
         if self.form.models:
-            self._task.run(self._describer(), show, explain)
+            self._task.run(self._describer(), self._show_summary, lambda why: self.summary.say(str(why)))
+
+    def _show_summary(self, summary: str) -> None:
+        self.summary.say(summary)
+        self.start.setEnabled(True)
+        QTimer.singleShot(0, self, self._make_room)

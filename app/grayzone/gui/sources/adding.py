@@ -80,12 +80,11 @@ class AddCommands(QObject):
         def show(added: int, message: str) -> None:
             (self.added.emit if added else say)(message)
 
-        def ask(error: Exception) -> None:
-            say("")
-            if not (isinstance(error, GrayzoneError) and all(map(Path.is_dir, folders))):
+        def ask(error: GrayzoneError) -> None:
+            if not all(map(Path.is_dir, folders)):
                 raise error
             self.preview(folders)
 
         if not self._task.busy:
             say("Taking what is new…")
-            self._task.run(take, lambda taken: show(*taken), ask)
+            self._task.run(take, lambda taken: show(*taken), ask, on_failure=lambda: say(""))

@@ -123,18 +123,16 @@ class ColumnsDialog(Dialog):
         self.overwrite.hide()
         self.add.setEnabled(False)
         if self._table is not None:
+            self.task.drop()
             self.task.run(self._request(preview=True), self._show, self._refuse)
 
     def _show(self, joined: Joined) -> None:
-        if not self.task.busy:  # Otherwise the choices have changed since.
-            self.outcome.setText(str(joined))
-            self.overwrite.setText(f"Overwrite {counted(joined.overwritten, 'value')}")
-            self.overwrite.setVisible(bool(joined.overwritten))
-            self.add.setEnabled(not joined.overwritten)
+        self.outcome.setText(str(joined))
+        self.overwrite.setText(f"Overwrite {counted(joined.overwritten, 'value')}")
+        self.overwrite.setVisible(bool(joined.overwritten))
+        self.add.setEnabled(not joined.overwritten)
 
-    def _refuse(self, error: Exception) -> None:
-        if not isinstance(error, GrayzoneError):
-            raise error
+    def _refuse(self, error: GrayzoneError) -> None:
         self.outcome.setText(str(error))
 
     def _store(self) -> None:

@@ -171,14 +171,14 @@ class ImportDialog(Dialog):
                     return self._read_as_pointed()
             return self._show_files(found) if isinstance(found, Preview) else self._show_unread(found)
 
-        self._task.run(work, show, self._show_unread)
+        self._task.run(work, show, on_failure=self.reject)
 
-    def _show_unread(self, error: Exception) -> None:
+    def _show_unread(self, error: GrayzoneError) -> None:
         """Show why the files were not read. The preview stays open where paths or an encoding may help."""
         was_open = (
             self._has_offers or self.encoding.currentIndex() or self.file_box.count() or self.pointing.picks
         )
-        if not (isinstance(error, GrayzoneError) and (was_open or isinstance(error, NotTextError))):
+        if not (was_open or isinstance(error, NotTextError)):
             self.reject()
             raise error
         if self.pointing.isHidden():
@@ -240,11 +240,8 @@ class ImportDialog(Dialog):
             return self._open_pointing(picks, self._cause)
         load = partial(picks_in, self._files, at, self.encoding.currentData())
         self.point_button.setText("Reading…")
-        self._trees.run(load, partial(self._open_pointing, cause=self._cause), self._show_no_tree)
-
-    def _show_no_tree(self, error: Exception) -> None:
-        self._show_page(pointing=False)
-        raise error
+        show = partial(self._open_pointing, cause=self._cause)
+        self._trees.run(load, show, on_failure=partial(self._show_page, pointing=False))
 
     def _open_pointing(self, picks: Picks, cause: str) -> None:
         if self.pointing.picks and self._pointer.paths:
@@ -341,11 +338,11 @@ class ImportDialog(Dialog):
         self._write(lambda **more: create(overwrite=overwrite, labeler=labeler, **more).close(), path)
 
     def _write(self, work: Callable[..., object], path: Path) -> None:
-        def fail(error: Exception) -> None:
+        def enable(enabled: bool = True) -> None:
             for widget in (self.create_button, self.encoding, self.pointing):
-                widget.setEnabled(True)
-            if not isinstance(error, GrayzoneError):
-                raise error
+                widget.setEnabled(enabled)
+
+        def refuse(error: GrayzoneError) -> None:
             if not isinstance(error, RepeatedRows):
                 self.problem.setText(str(error))
             elif verb := dialogs.choose(self, f"{error.finding} {_REPEATS_ADVICE}", *_REPEATS):
@@ -353,12 +350,12 @@ class ImportDialog(Dialog):
 
         def finish(added: object) -> None:
             if added == 0:
-                return fail(GrayzoneError("Nothing was added: the project has all these rows."))
-            self.accept()
-            self.created.emit(path)
+                enable()
+                self.problem.setText("Nothing was added: the project has all these rows.")
+            else:
+                self.accept()
+                self.created.emit(path)
 
         self.problem.clear()
-        # Reading again would take the place of this task.
-        for widget in (self.create_button, self.encoding, self.pointing):
-            widget.setEnabled(False)
-        self._task.run(work, finish, fail)
+        enable(False)  # Reading again would take the place of this task.
+        self._task.run(work, finish, refuse, on_failure=enable)

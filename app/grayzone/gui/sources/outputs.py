@@ -41,14 +41,14 @@ class Outputs:
             return
         Exports.of(self._session.project).check_output(path)
 
-        def failed(error: Exception) -> None:
-            announce(f"{path.name} was not saved.")
-            raise error
-
         # A task keeps only its newest waiting request, and no file may be dropped.
         self.task.wait()
         announce(f"Saving {path.name}…")
-        self.task.run(lambda: write(path), lambda said: announce(str(said or f"Saved {path}.")), failed)
+        self.task.run(
+            partial(write, path),
+            lambda said: announce(str(said or f"Saved {path}.")),
+            on_failure=lambda: announce(f"{path.name} was not saved."),
+        )
 
     def export(self, rows: list[int] | Subset, *, all_questions: bool = False) -> None:
         subset = Subset.of(self._session.responses, rows)

@@ -52,7 +52,6 @@ class PointingPage(QWidget):
         self._typing = QTimer(self, singleShot=True, interval=_TYPING_PAUSE)
         self._typing.timeout.connect(self.pointed)
         self._first_rows = LatestTask(self)
-        self._awaited: Pointer | None = None
         self.pointed.connect(self._show_first_rows)
         self.clear_button = button("Clear", self._clear)
         self.clear_button.setToolTip("Take back every path, and read the file as at first")
@@ -100,7 +99,7 @@ class PointingPage(QWidget):
 
     def show_rows(self, files: Preview | None, at: int = 0) -> None:
         """Show the first rows of the file at a place, or none if the files were not read."""
-        self._awaited = None
+        self._first_rows.drop()
         if files is None:
             self.rows.show_rows([], [], {})
             return self._first_row.hide()
@@ -118,14 +117,14 @@ class PointingPage(QWidget):
 
     def _show_first_rows(self) -> None:
         def show(table: Table | None) -> None:
-            if table and self._awaited is pointer:
+            if table:
                 self.rows.show_rows(table.columns, table.rows, {"response": "response", "prompt": "prompt"})
                 self._first_row.hide()
 
         assert self.picks
-        pointer = self._awaited = self.pointer
+        self._first_rows.drop()
         # The reading of the whole file reports any error.
-        self._first_rows.run(partial(self.picks.first_rows, pointer), show, lambda _: None)
+        self._first_rows.run(partial(self.picks.first_rows, self.pointer), show, lambda _: None)
 
     def _press(self, digit: int) -> None:
         if digit <= len(self._names):

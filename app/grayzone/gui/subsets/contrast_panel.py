@@ -110,9 +110,7 @@ class ContrastPanel(QWidget):
             if asked is self._asked:
                 self._show(found)
 
-        def refuse(error: Exception) -> None:
-            if not isinstance(error, GrayzoneError):
-                raise error
+        def refuse(error: GrayzoneError) -> None:
             if asked is self._asked:
                 self._say(excerpt(str(error), 200))
 

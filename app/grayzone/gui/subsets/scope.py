@@ -257,9 +257,7 @@ class Scope(QObject):
                     found = counted(len(self._subset), self._session.responses.noun)
                     self._session.announced.emit(query.text and f"Found {found}. Esc clears the search.")
 
-        def refuse(error: Exception) -> None:
-            if not isinstance(error, GrayzoneError):
-                raise error
+        def refuse(error: GrayzoneError) -> None:
             if is_wanted():
                 self.problem = str(error)
                 self.query_changed.emit()

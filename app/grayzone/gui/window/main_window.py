@@ -346,10 +346,7 @@ class MainWindow(QMainWindow):
             if meaning:
                 ask_question_of_meaning(path)
 
-        def failed(error: Exception) -> None:
-            self.start_screen.refresh()
-            raise error
-
         if not self._demo_task.busy:
             self.start_screen.show_wait("Opening the demo…")
-            self._demo_task.run(make, lambda _: self.open_project(path, page=page, message=hint), failed)
+            show = partial(self.open_project, path, page=page, message=hint)
+            self._demo_task.run(make, lambda _: show(), on_failure=self.start_screen.refresh)

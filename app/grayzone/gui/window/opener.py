@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
+from grayzone.errors import GrayzoneError
 from grayzone.gui import preferences
 from grayzone.gui.background.tasks import LatestTask, is_user_waiting
 
@@ -98,13 +99,16 @@ class Opener(QObject):
                 self._wanted = None
                 show(project)
 
-        def fail(error: Exception) -> None:
+        def give_up() -> None:
             if request is self._wanted:
                 self._wanted = None
                 self.failed.emit()
+
+        def refuse(error: GrayzoneError) -> None:
+            if not self.busy:  # Or else another project has been asked for since.
                 raise error
 
-        self._task.run(read, deliver, fail)
+        self._task.run(read, deliver, refuse, on_failure=give_up)
 
     def cancel(self) -> None:
         self._wanted = None

@@ -55,7 +55,6 @@ class CompareTab(QWidget):
         self._choices = choices
         self._task = session.new_task()
         self._asked: object = None
-        self._request = object()
         self._wanted_sides: Sides | None = None
         self._has_columns = False
         self.comparison: Comparison | None = None
@@ -158,28 +157,24 @@ class CompareTab(QWidget):
         if asked != self._asked:
             # The last figures must not stand under other choices.
             self._wait("Comparing…")
-        self._asked, request = asked, object()
-        self._request = request
-        self._task.run(work, partial(self._show, request), partial(self._explain, request))
+        self._asked = asked
+        self._task.drop()
+        self._task.run(work, self._show, self._explain)
 
     def _wait(self, message: str, caption: str = "", act: Callable[[], object] | None = None) -> None:
-        self._asked, self._request, self.comparison = None, object(), None
+        self._task.drop()
+        self._asked = self.comparison = None
         self.pairs.clear()
         self.details.setCurrentIndex(0)
         self.placeholder.say(message, caption, act)
         self._pages.setCurrentWidget(self.placeholder)
 
-    def _explain(self, request: object, error: Exception) -> None:
-        if not isinstance(error, GrayzoneError):
-            raise error
-        if request is self._request:
-            sides = self.controls.sides
-            is_subset = sides is not None and sides.first != sides.second and not self._scope.subset.is_all
-            self._wait(str(error), "Take all responses", self._scope.clear_query if is_subset else None)
+    def _explain(self, error: GrayzoneError) -> None:
+        sides = self.controls.sides
+        is_subset = sides is not None and sides.first != sides.second and not self._scope.subset.is_all
+        self._wait(str(error), "Take all responses", self._scope.clear_query if is_subset else None)
 
-    def _show(self, request: object, comparison: "Comparison") -> None:
-        if request is not self._request:
-            return
+    def _show(self, comparison: "Comparison") -> None:
         self.comparison, moves = comparison, comparison.moves
         self.updating.hide()
         self.conclusion.setText(comparison.conclusion)

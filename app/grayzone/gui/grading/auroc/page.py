@@ -42,7 +42,6 @@ class AurocPage(QWidget):
         self._outputs = outputs
         self._task = session.new_task()
         self._wanted: object = None
-        self._awaited = False
         self.aurocs: AurocTable | None = None
         self.picker = TruthPicker(session)
         self.placeholder = Notice(centered=True)
@@ -107,11 +106,11 @@ class AurocPage(QWidget):
             return
         if self.aurocs is None:
             self.placeholder.say(_WAITING)
-        self._awaited = True
         self._task.run(partial(graders.auroc_table, truth, positive, by, _MOST_GROUPS), self._take)
 
     def _explain(self, message: str, caption: str, command: str) -> None:
-        self.aurocs, self._awaited = None, False
+        self._task.drop()
+        self.aurocs = None
         self.basis.setText("")
         self._export.setEnabled(False)
         self.placeholder.say(message, caption, self._commands[command].trigger)
@@ -119,7 +118,7 @@ class AurocPage(QWidget):
 
     def _take(self, aurocs: AurocTable) -> None:
         # A table that newer scores have overtaken still shows, or a long run would show nothing.
-        if self._awaited and aurocs.results:
+        if aurocs.results:
             self.aurocs, truth = aurocs, aurocs.truth
             self.basis.setText(truth.sizes)
             self._warn(truth)
