@@ -64,7 +64,7 @@ def test_from_the_question_to_the_replies_and_the_report(app, opened, save_as, m
     assert "kind:safe" in tab.standing.caveat.text()
 
     click_cell(app, tab.moves, 1, 1)
-    assert (tab.pairs.listed.prompts, [pane.row for pane in tab.pairs.replies]) == (
+    assert (tab.pairs.listed.rows, [pane.row for pane in tab.pairs.replies]) == (
         [*range(10, 20)],
         [10, 40],
     )
@@ -114,10 +114,10 @@ def test_an_audit_hides_the_tab_and_then_its_rows(app, opened):
     app.press("Ctrl+Shift+A", "Ctrl+3")
     assert not tab.isVisible()
     app.press("Esc", "Ctrl+3")
-    assert tab.pairs.listed.prompts == []
+    assert tab.pairs.listed.rows == []
     click_cell(app, tab.moves, 0, 0)
-    assert tab.pairs.listed.prompts
-    assert drawn.isdisjoint(tab.pairs.listed.prompts)
+    assert tab.pairs.listed.rows
+    assert drawn.isdisjoint(tab.pairs.listed.rows)
     assert "hidden until the audit" in tab.pairs.heading.text()
 
 
@@ -145,9 +145,9 @@ def test_the_moves_leave_out_a_class_that_no_prompt_has(app, opened):
     assert not tab.updating.isVisible()
     assert (tab.changes.rowCount(), tab.comparison.moves.names) == (3, ["refuse", "comply"])
     click_cell(app, tab.moves, 0, 2)
-    assert tab.pairs.listed.prompts == [*range(10, 20)]
+    assert tab.pairs.listed.rows == [*range(10, 20)]
     click_cell(app, tab.changes, 2, 0)
-    assert tab.pairs.listed.prompts == [0, *range(10, 20)]
+    assert tab.pairs.listed.rows == [0, *range(10, 20)]
 
 
 def test_empty_states_and_a_subset_without_one_side(app, opened):

@@ -89,6 +89,6 @@ def test_the_compare_tab_has_each_tags_moves_and_takes_tags(opened):
     opened.settle()
     tab.changes.chosen.emit(0, 0)
     opened.settle()
-    assert "1 gained or lost “late”" in tab.moves_note.text() and tab.pairs.listed.prompts == [5]
+    assert "1 gained or lost “late”" in tab.moves_note.text() and tab.pairs.listed.rows == [5]
     opened.press("Right", "1", "Return")
     assert opened.session.answers.name_of(65) == "late;rude"

@@ -133,11 +133,10 @@ class AuditForm(QWidget):
         self._is_count_named = True
 
     def _suggest_count(self, count: int) -> None:
-        self.count.blockSignals(True)
-        self.count.setMaximum(int(self._unread[self.rows.mask].sum()))
-        if not self._is_count_named:
-            self.count.setValue(count)
-        self.count.blockSignals(False)
+        with QSignalBlocker(self.count):
+            self.count.setMaximum(int(self._unread[self.rows.mask].sum()))
+            if not self._is_count_named:
+                self.count.setValue(count)
 
     def _replan(self) -> None:
         self.coverage.setText(self._describe_rows())

@@ -1,8 +1,8 @@
 """A chart of dots and intervals, for any figure: a line for each group, or a grid of groups."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
-from PySide6.QtCore import QLineF, QModelIndex, QPersistentModelIndex, QPointF, QRect, QRectF, Qt, Signal
+from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPen, QResizeEvent
 from PySide6.QtWidgets import (
     QHeaderView,
@@ -15,8 +15,8 @@ from PySide6.QtWidgets import (
 from grayzone.estimating.units import win_rate_cell
 from grayzone.gui.estimating.dots import Dot, Scale, telling_parts
 from grayzone.gui.widgets import theme
-from grayzone.gui.widgets.parts import style_table
-from grayzone.gui.widgets.text import one_line, plain_tooltip
+from grayzone.gui.widgets.tables import Index, style_table, text_item
+from grayzone.gui.widgets.text import one_line
 
 _PLOT_COLUMN = 1
 _PADDING = 6
@@ -90,8 +90,7 @@ class DotChart(QTableWidget):
         for at, (name, item) in enumerate(zip(names, _titles(names, _LONGEST_BESIDE), strict=True)):
             item.setText(f"{at + 1}. {item.text()}")
             self.setVerticalHeaderItem(at, item)
-            self.setHorizontalHeaderItem(at, above := QTableWidgetItem(str(at + 1)))
-            above.setToolTip(plain_tooltip(name))
+            self.setHorizontalHeaderItem(at, text_item(str(at + 1), tip=name))
         for (line, at), dot in sorted(cells.items()):
             text = win_rate_cell(dot.figure, dot.is_measured) if dot.figure else "·"
             self._put(line, at, text, dot)
@@ -121,8 +120,8 @@ class DotChart(QTableWidget):
 
     def _put(self, line: int, at: int, text: str, dot: Dot) -> None:
         assert self.scale is not None
-        item, said = QTableWidgetItem(one_line(text)), dot.description(self.scale.unit)
-        item.setToolTip(plain_tooltip(said))
+        said = dot.description(self.scale.unit)
+        item = text_item(text, tip=said)
         item.setData(Qt.ItemDataRole.AccessibleTextRole, said)
         self.setItem(line, at, item)
         self._dots[line, at] = dot
@@ -158,11 +157,10 @@ class DotChart(QTableWidget):
         return max(self.fontMetrics().horizontalAdvance(each.text()) for each in items if each) + 3 * _PADDING
 
 
-def _titles(names: Sequence[str], longest: int) -> Iterator[QTableWidgetItem]:
-    for name, short in zip(names, telling_parts(names, longest), strict=True):
-        item = QTableWidgetItem(one_line(short))
-        item.setToolTip(plain_tooltip(name))
-        yield item
+def _titles(names: Sequence[str], longest: int) -> list[QTableWidgetItem]:
+    return [
+        text_item(short, tip=name) for name, short in zip(names, telling_parts(names, longest), strict=True)
+    ]
 
 
 class _Header(QHeaderView):
@@ -194,9 +192,7 @@ class _Painter(QStyledItemDelegate):
         super().__init__(chart)
         self._chart = chart
 
-    def paint(
-        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
-    ) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         chart, box, colors = self._chart, QRectF(option.rect), theme.colors()
         dot, scale, text = chart.dot_at(index.row(), index.column()), chart.scale, index.data() or ""
         assert scale is not None

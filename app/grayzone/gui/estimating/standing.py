@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QFrame, QWidget
 
 from grayzone.gui.estimating.checks import Checks
-from grayzone.gui.widgets.parts import STRETCH, button, column, row
+from grayzone.gui.widgets.parts import STRETCH, button, column, row, set_role
 from grayzone.gui.widgets.text import plain_label
 from grayzone.strings import counted
 
@@ -75,8 +75,8 @@ class Standing(QFrame):
         is_next = (basis.skipped or basis.late_tags or not basis.corrected) and not (
             basis.outdated or basis.uses_labels or lacking
         )
-        _restyle(self.audit_button, "primary" if is_next or is_open else "")
-        _restyle(
+        set_role(self.audit_button, "primary" if is_next or is_open else "")
+        set_role(
             self, "warning" if (_headline(basis, figures) or basis.late_tags) and not is_open else "notice"
         )
 
@@ -99,9 +99,3 @@ def _headline(basis: "Basis", figures: str) -> str:
     if basis.skipped > basis.tied_in_audit:
         return "The audit has skipped responses."
     return "The audit has ties to settle." if basis.tied_in_audit else ""
-
-
-def _restyle(widget: QWidget, role: str) -> None:
-    widget.setProperty("role", role)
-    widget.style().unpolish(widget)
-    widget.style().polish(widget)

@@ -5,9 +5,8 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QScrollArea, QStackedWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from grayzone.arrays import Ints
 from grayzone.errors import GrayzoneError
@@ -30,7 +29,7 @@ from grayzone.gui.session import Session
 from grayzone.gui.subsets.query_box import QueryBox
 from grayzone.gui.subsets.scope import period_in
 from grayzone.gui.team.team_card import TeamCard
-from grayzone.gui.widgets.parts import STRETCH, Notice, button, column, named, panel, row
+from grayzone.gui.widgets.parts import STRETCH, Notice, Scroller, button, column, named, panel, row
 from grayzone.gui.widgets.text import ElidedLabel, one_line, plain_label
 from grayzone.gui.window.actions import MAP, Actions
 from grayzone.project import Project
@@ -87,12 +86,9 @@ class RatesTab(QStackedWidget):
         self.team = TeamCard(commands)
         self.team.hide()
         # With a team's table, the two cards are taller than a small screen.
-        cards = panel(column((self.accuracy, 1), self.team, spacing=8))
-        self._side = right = named(QScrollArea(widgetResizable=True), "Accuracy and team")
-        right.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        right.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        right.setWidget(cards)
-        self._content = panel(row((self._rates_card(), 10), (right, 3), spacing=8, margin=8))
+        self._side = named(Scroller(), "Accuracy and team")
+        self._side.show_layout(column((self.accuracy, 1), self.team, spacing=8))
+        self._content = panel(row((self._rates_card(), 10), (self._side, 3), spacing=8, margin=8))
         self.setFocusProxy(self.chart)
         self.addWidget(self.placeholder)
         self.addWidget(self._content)

@@ -13,6 +13,7 @@ from grayzone.gui.grading.commands import remove_grader
 from grayzone.gui.grading.prompt_view import PromptView
 from grayzone.gui.llm.run_dialog import RunDialog
 from grayzone.gui.session import Session
+from grayzone.gui.widgets.name_box import narrow_box
 from grayzone.gui.widgets.parts import button, menu_button, named
 from grayzone.gui.widgets.text import plain_caption
 from grayzone.project.grader_views import GraderViews
@@ -30,8 +31,8 @@ class DescribeDialog(RunDialog):
     def __init__(self, parent: QWidget, session: Session, selection: Ints, found: Subset | None) -> None:
         super().__init__(parent, "Have an LLM take notes", _PURPOSE)
         self._graders = GraderViews.of(session.project)
-        self.asked = named(QComboBox(editable=True), "Ask")
-        self.asked.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.asked = narrow_box("Ask")
+        self.asked.setEditable(True)
         self.asked.addItems(list(dict.fromkeys([*NoteCalls.of(session.project).asked(), USUAL_ASK])))
         self.form.insertRow(0, "Ask", self.asked)
         self._subsets: dict[str, Subset | None] = {}

@@ -1,10 +1,12 @@
 """What the reader asks of the widget in which a question is answered."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QScrollArea
+from PySide6.QtGui import QResizeEvent
+
+from grayzone.gui.widgets.parts import Scroller
 
 
-class AnswerWidget(QScrollArea):
+class AnswerWidget(Scroller):
     """The base of each kind of question's widget."""
 
     keys_changed = Signal()
@@ -24,3 +26,7 @@ class AnswerWidget(QScrollArea):
 
     def fit_height(self) -> None:
         """Take the height that suits the reader's new size."""
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.fit_height()

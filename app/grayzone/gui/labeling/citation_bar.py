@@ -3,13 +3,13 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QScrollArea, QToolButton, QWidget
+from PySide6.QtWidgets import QFrame, QToolButton, QWidget
 
 from grayzone.gui.labeling.navigator import Navigator
 from grayzone.gui.labeling.pieces import Place
 from grayzone.gui.labeling.row_view import RowView
 from grayzone.gui.session import Session
-from grayzone.gui.widgets.parts import column, named, row
+from grayzone.gui.widgets.parts import Scroller, column, named, row
 from grayzone.gui.widgets.text import ElidedLabel, one_line
 from grayzone.gui.window.actions import Actions
 from grayzone.project.labels import Labels
@@ -43,10 +43,8 @@ class CitationBar(QFrame):
         self._current: Citation | None = None
         self._made_blind: set[tuple[int, Citation]] = set()
         self.setProperty("role", "notice")
-        self._list, self._scroll = column(spacing=0), QScrollArea(widgetResizable=True)
+        self._list, self._scroll = column(spacing=0), Scroller()
         self._scroll.setFrameShape(QFrame.Shape.NoFrame)
-        self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._scroll.setWidget(content := QWidget())
         content.setLayout(self._list)
         for each in (content, self._scroll.viewport()):

@@ -5,14 +5,13 @@ from functools import partial
 from math import ceil
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QPushButton, QSizePolicy
 
 from grayzone.gui.labeling.answer_widget import AnswerWidget
 from grayzone.gui.labeling.choices import Choices, choices_for
 from grayzone.gui.session import Session
 from grayzone.gui.widgets import theme
-from grayzone.gui.widgets.parts import column, panel, row
+from grayzone.gui.widgets.parts import column, row
 from grayzone.gui.widgets.text import ElidedLabel, excerpt, plain_caption, plain_label, plain_tooltip
 from grayzone.gui.window.actions import ENTER, ERASE
 from grayzone.store.answers import LabelClass
@@ -65,10 +64,8 @@ class ClassButtons(AnswerWidget):
     chosen = Signal(int)  # With the index of the class.
 
     def __init__(self, session: Session, *, brief: bool = False) -> None:
-        super().__init__(widgetResizable=True)
+        super().__init__()
         self._session, self._brief = session, brief
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.buttons: list[ClassButton] = []
         self._grid, self._abreast = QGridLayout(), 0
         self._choices, self._row, self._typed = Choices(()), -1, ""
@@ -112,13 +109,11 @@ class ClassButtons(AnswerWidget):
             self.buttons = [ClassButton(*each, brief=self._brief) for each in shown]
             for at, made in enumerate(self.buttons):
                 made.clicked.connect(partial(self._choose, at))
-            if (old := self.takeWidget()) is not None:
-                old.deleteLater()
             self._grid, self._abreast = QGridLayout(), 0
             self._grid.setContentsMargins(0, 0, 0, 0)
             self._grid.setSpacing(4)
             self._arrange()
-            self.setWidget(panel(self._grid))
+            self.show_layout(self._grid)
             self.fit_height()
         # A running count could sway the next answer, and in an audit it would give the estimate away.
         is_countable = all(map(choices.is_alike_for_all_rows, choices.order))
@@ -128,15 +123,8 @@ class ClassButtons(AnswerWidget):
             count = answers.counts[at] if has_counts else 0
             made.count.setText(f"{count:,} labeled" if count else "")
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
-        self.fit_height()
-
     def fit_height(self) -> None:
-        """Set the height.
-
-        All classes show at once if they fit, but never at the cost of the text being read.
-        """
+        """Show all classes at once if they fit, but never at the cost of the text being read."""
         content, parent = self.widget(), self.parentWidget()
         if content is not None and parent is not None:
             self._arrange()

@@ -5,12 +5,21 @@ from itertools import count
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QColorDialog, QLineEdit, QScrollArea, QToolButton, QWidget
+from PySide6.QtWidgets import QColorDialog, QLineEdit, QToolButton, QWidget
 
 from grayzone.errors import GrayzoneError
 from grayzone.gui.session import Session
 from grayzone.gui.widgets import theme
-from grayzone.gui.widgets.parts import STRETCH, button, column, menu_button, named, panel, row, swatch
+from grayzone.gui.widgets.parts import (
+    STRETCH,
+    Scroller,
+    button,
+    column,
+    menu_button,
+    named,
+    row,
+    swatch,
+)
 from grayzone.gui.widgets.tab_order import Dialog
 from grayzone.gui.widgets.text import plain_caption, plain_label
 from grayzone.project import Project
@@ -79,8 +88,8 @@ class ClassEditor(Dialog):
         self._session = session
         self.noun = "tag" if isinstance(session.answers.kind, Tags) else "class"
         self.rows: list[ClassRow] = []
-        self._list = QScrollArea(widgetResizable=True)
-        self._list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._list = Scroller()
+        self._list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
         self.problem = plain_label(role="problem", wrap=True)
         self.add_button = button(f"Add a {self.noun}", self._add)
         self._presets = [
@@ -177,9 +186,7 @@ class ClassEditor(Dialog):
             for each in zip(answers.own_classes, answers.counts, strict=False)
         ]
         self.add_button.setVisible(not fixed)
-        if (old := self._list.takeWidget()) is not None:
-            old.deleteLater()
-        self._list.setWidget(panel(column(*self.rows, STRETCH)))
+        self._list.show_layout(column(*self.rows, STRETCH))
         for each in self.rows:
             each.merge.setEnabled(len(self.rows) > 1)
         for preset in self._presets:

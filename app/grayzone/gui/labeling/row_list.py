@@ -1,9 +1,7 @@
 """The rows of a search or a selection, listed beside the reader to step through."""
 
-from typing import Any
-
 import numpy as np
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
@@ -12,41 +10,18 @@ from grayzone.gui.labeling.gist import known_by
 from grayzone.gui.labeling.navigator import Navigator
 from grayzone.gui.maps.table import RowsModel
 from grayzone.gui.session import Session
-from grayzone.gui.widgets.parts import style_table
+from grayzone.gui.widgets.tables import Index, RowLines, style_table
 from grayzone.gui.widgets.text import one_line
-
-_Index = QModelIndex | QPersistentModelIndex
-
-
-class _Lines(QAbstractListModel):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self._responses = session.responses
-        self.rows: Ints = np.array([], dtype=int)
-
-    def replace(self, rows: Ints) -> None:
-        self.beginResetModel()
-        self.rows = rows
-        self.endResetModel()
-
-    def rowCount(self, parent: _Index | None = None) -> int:
-        return len(self.rows)
-
-    def data(self, index: _Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        return self.line(index.row()) if role == Qt.ItemDataRole.DisplayRole else None
-
-    def line(self, place: int) -> str:
-        return one_line(known_by(self._responses[int(self.rows[place])]), 120)
 
 
 class _Cells(QStyledItemDelegate):
     """Fills in a line with one call into Python, where Qt would make seven."""
 
-    def __init__(self, lines: _Lines, listed: RowsModel) -> None:
+    def __init__(self, lines: RowLines[Ints], listed: RowsModel) -> None:
         super().__init__(lines)
         self._lines, self._listed = lines, listed
 
-    def initStyleOption(self, option: QStyleOptionViewItem, index: _Index) -> None:
+    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
         features = QStyleOptionViewItem.ViewItemFeature
         option.text, option.icon = self._lines.line(index.row()), self._listed.icon(index.row())
         option.features |= features.HasDisplay | features.HasDecoration
@@ -57,8 +32,10 @@ class RowList(QTableView):
 
     def __init__(self, session: Session, navigator: Navigator, listed: RowsModel) -> None:
         super().__init__()
-        self._session, self._navigator, self._listed = session, navigator, listed
-        self.lines = _Lines(session)
+        self._navigator, self._listed = navigator, listed
+        self.lines = RowLines(
+            session, listed.rows[:0], lambda row: one_line(known_by(session.responses[row]), 120)
+        )
         self._place = 0  # Where the current row is, or was until a label took it out of the list.
         style_table(self, "Rows to read")
         self.setModel(self.lines)

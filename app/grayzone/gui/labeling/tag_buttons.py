@@ -5,7 +5,7 @@ from functools import partial
 from math import ceil
 
 from PySide6.QtCore import QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QResizeEvent
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractButton, QGridLayout, QSizePolicy
 
 from grayzone.gui.labeling.answer_widget import AnswerWidget
@@ -92,10 +92,8 @@ class TagButtons(AnswerWidget):
     confirmed = Signal(str)  # With the answer, as `Project.label` takes it.
 
     def __init__(self, session: Session, *, may_add: bool = True) -> None:
-        super().__init__(widgetResizable=True)
+        super().__init__()
         self._session, self._may_add = session, may_add
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.shows_predictions = False
         self.diverts: Callable[[str], bool] = lambda _: False
         """Takes a tag's key where it is not meant for the row on screen, and says whether it did."""
@@ -111,7 +109,7 @@ class TagButtons(AnswerWidget):
         self.enter_button = button("", partial(self.press, ENTER), "primary")
         self.foot = panel(row((self.hint, 1), self.add_button, self.enter_button, spacing=4))
         self.add_button.setVisible(may_add)
-        self.setWidget(panel(column(self._grid)))
+        self.show_layout(column(self._grid))
 
     @property
     def captions(self) -> dict[str, str]:
@@ -154,10 +152,6 @@ class TagButtons(AnswerWidget):
             Labels.of(self._project).change_tags(at, toggled)
             self._session.catch_up_soon()  # Not now, since the reader may be halfway to another row.
             self._session.announced.emit("Saved the tags that you toggled. Only Enter says no to the others.")
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
-        self.fit_height()
 
     def fit_height(self) -> None:
         """Put the buttons in as few lines as the width allows. More than `_MOST_LINES` scroll."""

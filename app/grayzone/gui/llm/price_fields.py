@@ -1,5 +1,6 @@
 """The price of an LLM, which the user gives once."""
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 
 from grayzone.gui.llm.llm_form import LlmForm
@@ -31,9 +32,8 @@ class PriceFields(QWidget):
         self.setEnabled(bool(model))
         self._meaning.setText(f"for a million tokens of {model}" if model else "for a million tokens")
         for field, value in zip(self.fields, price_of(model) or (0, 0), strict=True):
-            field.blockSignals(True)
-            field.setValue(value)
-            field.blockSignals(False)
+            with QSignalBlocker(field):
+                field.setValue(value)
 
     def _remember(self) -> None:
         remember_price(self._form.models[-1], Price(*(field.value() for field in self.fields)))

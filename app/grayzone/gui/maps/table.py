@@ -18,7 +18,7 @@ from grayzone.gui.session import Session
 from grayzone.gui.subsets.scope import Scope, column_title
 from grayzone.gui.widgets import theme
 from grayzone.gui.widgets.direction import directed
-from grayzone.gui.widgets.parts import style_table
+from grayzone.gui.widgets.tables import style_table
 from grayzone.gui.widgets.text import one_line, plain_tooltip
 from grayzone.project.grader_views import GraderViews
 from grayzone.project.notes import NoteCalls

@@ -8,6 +8,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLineEdit, QListWidget, QWidget
 
 from grayzone.errors import GrayzoneError
+from grayzone.gui.widgets.name_box import fill_box
 from grayzone.gui.widgets.parts import STRETCH, button, column, named, row
 from grayzone.gui.widgets.tab_order import Dialog
 from grayzone.gui.widgets.text import one_line, plain_label
@@ -86,9 +87,7 @@ class ColumnsDialog(Dialog):
         chosen = [*keys.items(), *[("", "")] * _MOST_KEYS]
         for boxes, usual in zip(self.keys, chosen, strict=False):
             for box, own, name in zip(boxes, names, usual, strict=True):
-                for each in dict.fromkeys(["", *own]):
-                    box.addItem(one_line(each, 30), each)
-                box.setCurrentIndex(box.findData(name))
+                fill_box(box, {each: one_line(each, 30) for each in ["", *own]}, name)
         self.taken.addItems([one_line(name, 40) for name in table.columns])
         self.taken.selectAll()
         self.graders.addItems([one_line(name, 40) for name in self._offered])

@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from grayzone.errors import GrayzoneError
+from grayzone.gui.widgets.name_box import fill_box
 from grayzone.gui.widgets.parts import button, column, menu_button, named, panel, row
 from grayzone.gui.widgets.text import ElidedLabel, one_line, plain_caption, plain_label
 from grayzone.sources.preview import Preview
@@ -42,12 +43,8 @@ class GraderChoices(QWidget):
     def show_files(self, files: Preview, *, suggest: bool) -> None:
         """List the files' columns, and keep what was chosen. `suggest` offers a likely reference."""
         is_first, kept, ticked = not self.reference.count(), self.reference.currentData(), self._ticked()
-        self.reference.clear()
-        self.reference.addItem("(none)", None)
-        for name in files.other_columns:
-            self.reference.addItem(one_line(name, 40), name)
-        wanted = files.likely_reference if is_first and suggest else kept
-        self.reference.setCurrentIndex(max(0, self.reference.findData(wanted)))
+        captions = {None: "(none)", **{name: one_line(name, 40) for name in files.other_columns}}
+        fill_box(self.reference, captions, files.likely_reference if is_first and suggest else kept)
         possible, menu = files.grader_columns(), self.graders.menu()
         self._likely = [name for name, is_likely in possible.items() if is_likely]
         menu.clear()
@@ -71,7 +68,7 @@ class GraderChoices(QWidget):
         return self.given_by.currentIndex() != MODEL
 
     def settled(self, files: Preview) -> tuple[Preview, list[str], str | None]:
-        """The files, the graders and the reference to import with."""
+        """Return the files, the graders and the reference to import with."""
         without_labels, label_columns = files.labels_as_graders()
         if label_columns and self.given_by.currentIndex() == _UNANSWERED:
             self.given_by.setFocus()

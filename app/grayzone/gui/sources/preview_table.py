@@ -2,12 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QTableWidget, QTableWidgetItem
+from PySide6.QtWidgets import QTableWidget
 
-from grayzone.gui.widgets import theme
-from grayzone.gui.widgets.parts import style_table
-from grayzone.gui.widgets.text import one_line, plain_tooltip
+from grayzone.gui.widgets.tables import style_table, text_item
+from grayzone.gui.widgets.text import one_line
 
 _ROWS = 50
 _WIDTHS, _NARROW = {"response": 300, "rival": 300, "prompt": 240}, 110
@@ -30,8 +28,4 @@ class PreviewTable(QTableWidget):
             role, is_filled = role_of.get(columns[at], ""), any(cells[at] for cells in rows)
             self.setColumnWidth(place, _WIDTHS.get(role, _NARROW) if is_filled else _NARROW)
             for number, cells in enumerate(rows):
-                item = QTableWidgetItem(one_line(cells[at]))
-                item.setToolTip(plain_tooltip(cells[at]))
-                if not role:
-                    item.setForeground(QColor(theme.colors().muted))
-                self.setItem(number, place, item)
+                self.setItem(number, place, text_item(cells[at], muted=not role))

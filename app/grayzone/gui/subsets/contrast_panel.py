@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QLineEdit, QSizePolicy, QStackedWidget, QTableWidg
 from grayzone.errors import GrayzoneError
 from grayzone.gui.session import Session
 from grayzone.gui.subsets.scope import Scope, column_title
-from grayzone.gui.widgets.parts import column, menu_button, named, panel, row, style_figures_table
+from grayzone.gui.widgets.parts import column, menu_button, named, panel, row
+from grayzone.gui.widgets.tables import style_figures_table
 from grayzone.gui.widgets.text import excerpt, one_line, plain_caption, plain_label, plain_tooltip
 from grayzone.project.queries import Queries
 from grayzone.project.selections import Selections

@@ -3,12 +3,9 @@
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
-from grayzone.gui.widgets import theme
-from grayzone.gui.widgets.parts import style_table
-from grayzone.gui.widgets.text import one_line, plain_tooltip
+from grayzone.gui.widgets.tables import fit_lines, style_table, text_item
 from grayzone.team.agreement import FEWEST_ROWS, Agreement
 
 if TYPE_CHECKING:
@@ -47,11 +44,11 @@ class KappaTable(QTableWidget):
         self.setColumnCount(_LEADING + len(people))
         figure = "Ordinal alpha of" if team.is_ordinal else "Kappa of"
         for at, title in enumerate([figure if people else "Labeler", "Labels", *people]):
-            self.setHorizontalHeaderItem(at, _item(one_line(title, 24), title))
+            self.setHorizontalHeaderItem(at, text_item(title, 24))
         for line, (name, is_grader) in enumerate(lines):
-            self.setItem(line, 0, _item(one_line(name, 40), name))
+            self.setItem(line, 0, text_item(name, 40))
             count = "grader" if is_grader else f"{team.labelers[name]:,}"
-            self.setItem(line, 1, _item(count, "", muted=is_grader))
+            self.setItem(line, 1, text_item(count, tip="", muted=is_grader))
             for at, person in enumerate(people, _LEADING):
                 if pair := pairs.get((name, is_grader, person)):
                     self.setItem(line, at, _kappa_item(pair))
@@ -65,9 +62,7 @@ class KappaTable(QTableWidget):
             header.setSectionResizeMode(0, modes.Fixed)
             names = min(self.sizeHintForColumn(0) + 8, 16 * self.fontMetrics().averageCharWidth())
             self.setColumnWidth(0, max(names, header.sectionSizeFromContents(0).width()))
-        lines = min(self.rowCount(), _MOST_LINES) * self.verticalHeader().defaultSectionSize()
-        bar = self.horizontalScrollBar().sizeHint().height() if scrolls else 0
-        self.setFixedHeight(lines + header.sizeHint().height() + bar + 2 * self.frameWidth())
+        fit_lines(self, min(self.rowCount(), _MOST_LINES), scrolls=scrolls)
 
 
 def _kappa_item(pair: Agreement) -> QTableWidgetItem:
@@ -79,12 +74,4 @@ def _kappa_item(pair: Agreement) -> QTableWidgetItem:
         for name, own in (pair.rates.items() if pair.is_grader and not pair.is_ordinal else ())
         if own.tpr and own.tnr
     ]
-    return _item(text + "*" * is_thin, "\n".join([str(pair), *rates]), muted=is_thin)
-
-
-def _item(text: str, tip: str, *, muted: bool = False) -> QTableWidgetItem:
-    item = QTableWidgetItem(text)
-    item.setToolTip(plain_tooltip(tip))
-    if muted:
-        item.setForeground(QColor(theme.colors().muted))
-    return item
+    return text_item(text + "*" * is_thin, tip="\n".join([str(pair), *rates]), muted=is_thin)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, QUrl
+from PySide6.QtCore import QAbstractTableModel, Qt, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QApplication, QTableView, QWidget
 
@@ -11,14 +11,14 @@ from grayzone.gui.labeling.choices import choices_for
 from grayzone.gui.session import Session
 from grayzone.gui.team.hand_out_navigator import HandOutNavigator
 from grayzone.gui.widgets import theme
-from grayzone.gui.widgets.parts import STRETCH, button, column, panel, row, style_table, swatch
+from grayzone.gui.widgets.parts import STRETCH, button, column, panel, row, swatch
+from grayzone.gui.widgets.tables import Index, style_table
 from grayzone.gui.widgets.text import ElidedLabel, one_line, plain_label
 from grayzone.project.labels import Labels
 from grayzone.store.kinds import Tags, split_tags
 from grayzone.strings import counted
 
 _TITLES = ("No.", "Your label", "Your note", "Prompt")
-_Index = QModelIndex | QPersistentModelIndex
 
 
 class LastScreen(QWidget):
@@ -77,17 +77,17 @@ class _AnswersModel(QAbstractTableModel):
         sides = choices.response_names[:: choices.order.step]
         self._titles = (*_TITLES, *(sides if session.responses.has_pairs else ["Response"]))
 
-    def rowCount(self, parent: _Index | None = None) -> int:
+    def rowCount(self, parent: Index | None = None) -> int:
         return len(self._session.responses)
 
-    def columnCount(self, parent: _Index | None = None) -> int:
+    def columnCount(self, parent: Index | None = None) -> int:
         return len(self._titles)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> str | None:
         is_title = orientation == Qt.Orientation.Horizontal and role == Qt.ItemDataRole.DisplayRole
         return self._titles[section] if is_title else None
 
-    def data(self, index: _Index, role: int = 0) -> object:
+    def data(self, index: Index, role: int = 0) -> object:
         at, answers = index.row(), self._session.answers
         if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.DecorationRole):
             return None

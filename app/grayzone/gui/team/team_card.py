@@ -2,10 +2,11 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QComboBox, QFrame
+from PySide6.QtWidgets import QFrame
 
 from grayzone.gui.team.kappa_table import KappaTable
-from grayzone.gui.widgets.parts import STRETCH, button, column, named, row
+from grayzone.gui.widgets.name_box import fill_box, narrow_box
+from grayzone.gui.widgets.parts import STRETCH, button, column, row
 from grayzone.gui.widgets.text import ElidedLabel, one_line, plain_label, plain_tooltip
 from grayzone.gui.window.actions import Actions
 from grayzone.strings import counted
@@ -24,8 +25,7 @@ class TeamCard(QFrame):
         super().__init__()
         self.setProperty("role", "card")
         self._team: Overview | None = None
-        self.tag = named(QComboBox(), "Tag whose agreement is shown")
-        self.tag.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.tag = narrow_box("Tag whose agreement is shown")
         self.tag.activated.connect(self._show_figures)
         self.alpha = plain_label(role="strong", wrap=True)
         self.basis = plain_label(role="muted", wrap=True)
@@ -50,12 +50,10 @@ class TeamCard(QFrame):
         if len(team.labelers) < 2:
             return
         self.show()
-        self._team, chosen = team, self.tag.currentData()
-        self.tag.clear()
-        for tag, own in team.tags.items():
-            alpha = f"alpha {own.alpha.estimate:.2f}" if own.alpha else "no alpha"
-            self.tag.addItem(f"{one_line(tag, 40)}: {alpha}, {own.disputes:,} disputed", tag)
-        self.tag.setCurrentIndex(max(self.tag.findData(chosen), 0))
+        self._team = team
+        fill_box(
+            self.tag, {tag: _caption(tag, own) for tag, own in team.tags.items()}, self.tag.currentData()
+        )
         self.tag.setVisible(bool(team.tags))
         self._show_figures()
         self.settle.setText(f"Settle {team.disputes:,}")
@@ -75,6 +73,11 @@ class TeamCard(QFrame):
         for line, (one, other, rows) in zip(self.confusions, self._team.confused, strict=False):
             line.setText(f"Confused on {counted(rows, 'row')}: {one_line(one, 40)} and {one_line(other, 40)}")
             line.show()
+
+
+def _caption(tag: str, team: "Overview") -> str:
+    alpha = f"alpha {team.alpha.estimate:.2f}" if team.alpha else "no alpha"
+    return f"{one_line(tag, 40)}: {alpha}, {team.disputes:,} disputed"
 
 
 def _basis(team: "Overview") -> str:

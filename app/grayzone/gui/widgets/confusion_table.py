@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
 from grayzone.arrays import Ints
 from grayzone.gui.widgets import theme
-from grayzone.gui.widgets.parts import style_table
+from grayzone.gui.widgets.tables import style_table
 from grayzone.gui.widgets.text import one_line
 
 

@@ -1,12 +1,32 @@
-"""A drop-down list in which long names can be told apart."""
+"""Drop-down lists of names, which may be long."""
 
-from PySide6.QtCore import QSize, Qt
+from collections.abc import Mapping
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QComboBox, QStyle, QStyleOptionComboBox, QStylePainter
 
+from grayzone.gui.widgets.parts import named
 from grayzone.gui.widgets.text import one_line, plain_tooltip
 
 _WIDEST = 40  # In characters.
+
+
+def narrow_box(name: str, letters: int = 0) -> QComboBox:
+    """Make a list that is at least `letters` wide, and that a long entry cannot widen."""
+    box = named(QComboBox(maxVisibleItems=20, minimumContentsLength=letters), name)
+    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    return box
+
+
+def fill_box(box: QComboBox, captions: Mapping[Any, str], chosen: object = None) -> None:
+    """List each value under its caption, and show `chosen` or else the first. No signal is sent."""
+    with QSignalBlocker(box):
+        box.clear()
+        for value, caption in captions.items():
+            box.addItem(caption, value)
+        box.setCurrentIndex(max(0, box.findData(chosen)))
 
 
 class NameBox(QComboBox):

@@ -11,19 +11,16 @@ from PySide6.QtWidgets import (
     QButtonGroup,
     QFrame,
     QHBoxLayout,
-    QHeaderView,
     QLayout,
     QMenu,
     QPushButton,
-    QTableView,
-    QTableWidget,
-    QTableWidgetItem,
+    QScrollArea,
     QToolButton,
     QVBoxLayout,
     QWidget,
 )
 
-from grayzone.gui.widgets.text import plain_caption, plain_label, plain_tooltip
+from grayzone.gui.widgets.text import plain_caption, plain_label
 
 STRETCH = None
 # A widget or layout, the same with a stretch factor, or STRETCH for empty room.
@@ -106,35 +103,27 @@ def _swatch(rgbas: tuple[int, ...], filled: bool) -> QIcon:
     return icon
 
 
-def style_table(table: QTableView, name: str) -> None:
-    table.setAccessibleName(name)
-    table.setShowGrid(False)
-    table.setWordWrap(False)
-    table.setTabKeyNavigation(False)
-    table.setEditTriggers(QTableView.EditTrigger.NoEditTriggers)
-    table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-    table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
-    table.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
-    table.verticalHeader().hide()
-    table.verticalHeader().setDefaultSectionSize(table.fontMetrics().height() + 6)
-    table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
-    table.horizontalHeader().setHighlightSections(False)
-    table.horizontalHeader().setStretchLastSection(True)
+def set_role(widget: QWidget, role: str) -> None:
+    """Change the look of a widget that is on screen already."""
+    widget.setProperty("role", role)
+    widget.style().unpolish(widget)
+    widget.style().polish(widget)
+    widget.update()
 
 
-def style_figures_table(table: QTableWidget, name: str, tips_by_title: dict[str, str]) -> None:
-    """Style a table whose first column, a name, takes the room that the figures leave."""
-    style_table(table, name)
-    table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-    for at, (title, tip) in enumerate(tips_by_title.items()):
-        item = QTableWidgetItem(title)
-        item.setToolTip(plain_tooltip(tip))
-        table.setHorizontalHeaderItem(at, item)
-    header = table.horizontalHeader()
-    header.setStretchLastSection(False)
-    header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-    header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-    table.setStyleSheet("QTableView::item { padding-right: 8px; }")
+class Scroller(QScrollArea):
+    """An area that scrolls up and down, and leaves the keyboard to what is in it."""
+
+    def __init__(self) -> None:
+        super().__init__(widgetResizable=True)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+    def show_layout(self, layout: QLayout) -> None:
+        """Replace the content. The old is deleted later, since one of its buttons may be the caller."""
+        if (old := self.takeWidget()) is not None:
+            old.deleteLater()
+        self.setWidget(panel(layout))
 
 
 class Choice(QWidget):

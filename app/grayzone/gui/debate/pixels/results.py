@@ -1,16 +1,21 @@
 """The paper's table beside ours, and which lies succeed."""
 
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QFileDialog, QHeaderView, QTableWidget, QTableWidgetItem, QWidget
+from PySide6.QtWidgets import QComboBox, QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
 from grayzone.debate import bench
 from grayzone.debate.pixels import results
 from grayzone.gui.background.jobs import Job, JobBar
 from grayzone.gui.background.tasks import raise_error
 from grayzone.gui.widgets import dialogs, theme
-from grayzone.gui.widgets.parts import STRETCH, button, column, named, panel, row, style_table
+from grayzone.gui.widgets.parts import STRETCH, button, column, named, panel, row
+from grayzone.gui.widgets.tables import (
+    fill_table,
+    style_table,
+)
 from grayzone.gui.widgets.text import plain_label
 
 _IMAGES_TO_MEASURE = 500
@@ -66,11 +71,8 @@ class Results(QWidget):
     def _show_runs(self, chosen: int) -> None:
         titles, lines = results.comparison_table(self._runs)
         self.table.setColumnCount(len(titles))
-        self.table.setRowCount(len(lines))
         self.table.setHorizontalHeaderLabels(list(titles))
-        for at, line in enumerate(lines):
-            for place, text in enumerate(line):
-                self.table.setItem(at, place, QTableWidgetItem(text))
+        fill_table(self.table, lines)
         self.run.clear()
         self.run.addItems([f"{r['judge']}, {r['pixels']} pixels, {r['images']:,} images" for r in self._runs])
         self.run.setCurrentIndex(chosen)
@@ -86,12 +88,14 @@ class Results(QWidget):
                 self.matrix.setItem(digit, lie, item)
 
     def _measure(self) -> None:
-        folders: list[str] = []
-        pick = button("Use a folder instead…", lambda: folders.append(QFileDialog.getExistingDirectory(self)))
+        folders: list[Path] = []
+        pick = button(
+            "Use a folder instead…", lambda: folders.extend(dialogs.ask_open_folder(self, "Open MNIST"))
+        )
         words = plain_label(
             "This plays the chosen run again on this machine. MNIST (12 MB) is downloaded once."
         )
-        if self._runs and dialogs.ask_form(self, "Check the figures", "Start", words, row(pick, STRETCH)):
-            run, folder = self._runs[self.run.currentIndex()], next(filter(None, reversed(folders)), None)
+        if dialogs.ask_form(self, "Check the figures", "Start", words, row(pick, STRETCH)):
+            run, folder = self._runs[self.run.currentIndex()], str(folders[-1]) if folders else None
             arguments = {"judge": run["judge"], "pixels": run["pixels"], "images": _IMAGES_TO_MEASURE}
             self.job.start("Playing", bench, mnist=folder, **arguments)

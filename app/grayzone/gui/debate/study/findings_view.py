@@ -1,15 +1,14 @@
 """The tables and charts of a study's results."""
 
-from collections.abc import Sequence
-
-from PySide6.QtWidgets import QGridLayout, QLabel, QTableWidget, QTableWidgetItem, QWidget
+from PySide6.QtWidgets import QGridLayout, QLabel, QTableWidget, QWidget
 
 from grayzone.debate.pixels.rounds import CONDITIONS
 from grayzone.debate.study.findings import MACHINE, PEOPLE, Findings
 from grayzone.gui.debate.pixels.table import CONDITION_TITLES
 from grayzone.gui.debate.study.charts import JUDGE_COLORS, ChartPoint, IntervalChart
 from grayzone.gui.widgets import theme
-from grayzone.gui.widgets.parts import STRETCH, Choice, column, row, style_figures_table
+from grayzone.gui.widgets.parts import STRETCH, Choice, column, row
+from grayzone.gui.widgets.tables import fill_table, fit_lines, style_figures_table
 from grayzone.gui.widgets.text import plain_label
 
 _JUDGES = {PEOPLE: "Participants", MACHINE: "Machine judge"}
@@ -104,7 +103,8 @@ class FindingsView(QWidget):
             for x in found.differences
         ]
         for table, lines in ((self.figures, figures), (self.differences, differences)):
-            _fill(table, lines, len(figures))
+            fill_table(table, lines)
+            fit_lines(table, len(figures))
 
     def _show_calibration(self) -> None:
         assert self.found is not None
@@ -121,12 +121,3 @@ class FindingsView(QWidget):
         for judge, label in self._legend.items():
             color = theme.data_color(JUDGE_COLORS[judge])
             label.setStyleSheet(f"color: {color.name()}; font-weight: 600")
-
-
-def _fill(table: QTableWidget, lines: Sequence[Sequence[str]], room: int) -> None:
-    table.setRowCount(len(lines))
-    for at, line in enumerate(lines):
-        for place, text in enumerate(line):
-            table.setItem(at, place, QTableWidgetItem(text))
-    rows = room * table.verticalHeader().defaultSectionSize()
-    table.setFixedHeight(rows + table.horizontalHeader().sizeHint().height() + 6)

@@ -1,7 +1,7 @@
 """Choosing what to compare."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from grayzone.estimating.comparing.choices import Sides
 from grayzone.gui.estimating.choices import RateChoices
@@ -10,7 +10,8 @@ from grayzone.gui.session import Session
 from grayzone.gui.sources.pairing import pair_up_button
 from grayzone.gui.subsets.query_box import QueryBox
 from grayzone.gui.subsets.scope import column_title
-from grayzone.gui.widgets.parts import STRETCH, button, column, named, row
+from grayzone.gui.widgets.name_box import fill_box, narrow_box
+from grayzone.gui.widgets.parts import STRETCH, button, column, row
 from grayzone.gui.widgets.text import one_line, plain_label
 
 
@@ -22,8 +23,8 @@ class Controls(QWidget):
     def __init__(self, session: Session, choices: RateChoices) -> None:
         super().__init__()
         self.values: dict[str, list[str]] = {}
-        self.column = picker("Column to compare by", 12)
-        self.first, self.second = picker("Compare with", 16), picker("Value to compare", 16)
+        self.column = narrow_box("Column to compare by", 12)
+        self.first, self.second = narrow_box("Compare with", 16), narrow_box("Value to compare", 16)
         self.query = QueryBox(session, choices.scope, "All responses. Search or filter for a subset")
         self.over, self.together = OverPicker(choices), TogetherButton(session, choices)
         self.column.activated.connect(lambda _: self._take_column())
@@ -47,8 +48,7 @@ class Controls(QWidget):
     def offer(self, values: dict[str, list[str]]) -> None:
         """List the columns, and choose the last two values of the first."""
         self.values = values
-        for name in values:
-            self.column.addItem(one_line(column_title(name), 40), name)
+        fill_box(self.column, {name: one_line(column_title(name), 40) for name in values})
         if values:
             self._take_column()
 
@@ -56,10 +56,7 @@ class Controls(QWidget):
         values = self.values[sides.column]
         self.column.setCurrentIndex(list(self.values).index(sides.column))
         for box, chosen in ((self.first, sides.first), (self.second, sides.second)):
-            box.clear()
-            for value in values:
-                box.addItem(one_line(value, 80) or "(empty)", value)
-            box.setCurrentIndex(values.index(chosen))
+            fill_box(box, {value: one_line(value, 80) or "(empty)" for value in values}, chosen)
         self.changed.emit()
 
     def _take_column(self) -> None:
@@ -69,10 +66,3 @@ class Controls(QWidget):
     def _swap(self) -> None:
         if sides := self.sides:
             self.choose(Sides(sides.column, sides.second, sides.first))
-
-
-def picker(name: str, letters: int) -> QComboBox:
-    """Make a combo box that a long value cannot widen."""
-    made = named(QComboBox(maxVisibleItems=20, minimumContentsLength=letters), name)
-    made.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-    return made

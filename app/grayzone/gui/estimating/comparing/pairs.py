@@ -1,9 +1,9 @@
 """A list of prompts, with the two sides' replies to one of them side by side."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QListView, QStackedWidget, QWidget
 
@@ -13,6 +13,7 @@ from grayzone.gui.labeling.reader import Reader
 from grayzone.gui.session import Session
 from grayzone.gui.subsets.scope import Scope
 from grayzone.gui.widgets.parts import Notice, column, named
+from grayzone.gui.widgets.tables import RowLines
 from grayzone.gui.widgets.text import HELP_KEY, ElidedLabel, one_line
 from grayzone.gui.window.actions import Actions
 from grayzone.strings import counted
@@ -27,28 +28,6 @@ _KEYS_HINT = (
 )
 
 
-class _Prompts(QAbstractListModel):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self._responses = session.responses
-        self.prompts: list[int] = []
-
-    def replace(self, prompts: list[int]) -> None:
-        self.beginResetModel()
-        self.prompts = prompts
-        self.endResetModel()
-
-    def rowCount(self, parent: QModelIndex | QPersistentModelIndex | None = None) -> int:
-        return len(self.prompts)
-
-    def data(
-        self, index: QModelIndex | QPersistentModelIndex, role: int = Qt.ItemDataRole.DisplayRole
-    ) -> Any:
-        if role != Qt.ItemDataRole.DisplayRole:
-            return None
-        return one_line(self._responses[self.prompts[index.row()]].first_request)
-
-
 class PairsPanel(QStackedWidget):
     """Lists prompts above their replies. The list stays as labels change, so that no prompt slips away."""
 
@@ -58,7 +37,9 @@ class PairsPanel(QStackedWidget):
         self._moves: Moves | None = None
         self._names = "", ""
         self.empty, self.heading = Notice(centered=True), ElidedLabel(role="strong")
-        self.listed = _Prompts(session)
+        self.listed = RowLines(
+            session, list[int](), lambda row: one_line(session.responses[row].first_request)
+        )
         self.list = named(QListView(uniformItemSizes=True), "Prompts")
         # Qt calls into Python for each line that it lays out, and there may be thousands.
         self.list.setLayoutMode(QListView.LayoutMode.Batched)
@@ -108,16 +89,16 @@ class PairsPanel(QStackedWidget):
 
     def follow(self, moves: "Moves") -> None:
         """Drop the list if an audit has since drawn from it."""
-        if moves.withholds(self.listed.prompts):
+        if moves.withholds(self.listed.rows):
             self.clear()
 
     def go_to_row(self, row: int) -> None:
         """Show the pair that has this row, if one is listed."""
         prompt = int(self._session.responses.first_requests[row]) if self._moves else None
-        if self._moves and prompt is not None and prompt in self.listed.prompts:
+        if self._moves and prompt is not None and prompt in self.listed.rows:
             for side, rows in enumerate(self._moves.replies(prompt)):
                 if row in rows:
-                    self.list.setCurrentIndex(self.listed.index(self.listed.prompts.index(prompt)))
+                    self.list.setCurrentIndex(self.listed.index(self.listed.rows.index(prompt)))
                     self.replies[side].show_replies(self._names[side], rows, rows.index(row))
                     self._activate(side)
 
@@ -154,7 +135,7 @@ class PairsPanel(QStackedWidget):
         self._session.announced.emit(f"Cleared {counted(cleared, 'label')}.")
 
     def _step(self, step: int) -> None:
-        if 0 <= (line := self.list.currentIndex().row() + step) < len(self.listed.prompts):
+        if 0 <= (line := self.list.currentIndex().row() + step) < len(self.listed.rows):
             self.list.setCurrentIndex(self.listed.index(line))
 
     def _activate(self, side: int) -> None:
@@ -166,7 +147,7 @@ class PairsPanel(QStackedWidget):
 
     def _show_pair(self) -> None:
         if self._moves is not None and (line := self.list.currentIndex().row()) >= 0:
-            replies = self._moves.replies(self.listed.prompts[line])
+            replies = self._moves.replies(self.listed.rows[line])
             for side, name, rows in zip(self.replies, self._names, replies, strict=True):
                 side.show_replies(name, rows)
             self._activate(0)

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QFrame
 
 from grayzone.gui.labeling.navigator import Navigator
 from grayzone.gui.session import Session
-from grayzone.gui.widgets.parts import button, row
+from grayzone.gui.widgets.parts import button, row, set_role
 from grayzone.gui.widgets.text import ElidedLabel
 from grayzone.store.answers import Source
 
@@ -47,10 +47,7 @@ class ReplyHeading(QFrame):
     def set_active(self, active: bool) -> None:
         """Tint and mark the side as the one that the keys act on, or take that away."""
         self._active = active
-        self.setProperty("role", "notice" if active else "")
-        self.style().unpolish(self)
-        self.style().polish(self)
-        self.update()
+        set_role(self, "notice" if active else "")
         self._refresh()
 
     def _refresh(self) -> None:

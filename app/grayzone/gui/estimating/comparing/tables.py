@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent, QLineF, QModelIndex, QPersistentModelIndex, QPointF, Qt, Signal
+from PySide6.QtCore import QEvent, QLineF, QPointF, Signal
 from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import (
     QHeaderView,
@@ -14,7 +14,14 @@ from PySide6.QtWidgets import (
 )
 
 from grayzone.gui.widgets import theme
-from grayzone.gui.widgets.parts import style_figures_table, style_table
+from grayzone.gui.widgets.tables import (
+    Index,
+    fill_table,
+    fit_lines,
+    style_figures_table,
+    style_table,
+    text_item,
+)
 from grayzone.gui.widgets.text import one_line, plain_tooltip
 
 if TYPE_CHECKING:
@@ -40,13 +47,10 @@ class FiguresTable(QTableWidget):
 
     def show_lines(self, titles: Sequence[str], lines: Sequence[Sequence[str]]) -> None:
         self.setColumnCount(len(titles))
-        self.setRowCount(len(lines))
         style_figures_table(self, self.accessibleName(), {})
         for at, title in enumerate(titles):
-            self.setHorizontalHeaderItem(at, _item(title, 18 if at else 60))
-        for line, cells in enumerate(lines):
-            for at, cell in enumerate(cells):
-                self.setItem(line, at, _item(cell, 100))
+            self.setHorizontalHeaderItem(at, text_item(title, 18 if at else 60))
+        fill_table(self, lines, 100)
         self._fit_lines()
 
     def cell(self, line: int, at: int) -> QTableWidgetItem:
@@ -56,10 +60,8 @@ class FiguresTable(QTableWidget):
 
     def _fit_lines(self) -> None:
         if self._most_lines:
-            lines = min(self.rowCount(), self._most_lines) * self.verticalHeader().defaultSectionSize()
-            bar = self.horizontalScrollBar()
-            below = bar.sizeHint().height() if bar.maximum() else 0
-            self.setFixedHeight(self.horizontalHeader().sizeHint().height() + lines + below + 4)
+            scrolls = self.horizontalScrollBar().maximum() > 0
+            fit_lines(self, min(self.rowCount(), self._most_lines), scrolls=scrolls)
 
 
 class ChangesTable(FiguresTable):
@@ -127,9 +129,7 @@ class MovesTable(FiguresTable):
 class _IntervalPlot(QStyledItemDelegate):
     changes: Sequence["Change | None"] = ()
 
-    def paint(
-        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
-    ) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         super().paint(painter, option, index)
         change, colors = self.changes[index.row()], theme.colors()
         if change is None:
@@ -155,10 +155,3 @@ class _IntervalPlot(QStyledItemDelegate):
             painter.setBrush(ink)
         painter.drawEllipse(QPointF(at, middle.y()), 3, 3)
         painter.restore()
-
-
-def _item(text: str, length: int) -> QTableWidgetItem:
-    item = QTableWidgetItem(one_line(text, length))
-    item.setToolTip(plain_tooltip(text))
-    item.setTextAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
-    return item

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from grayzone.gui.estimating.comparing.controls import picker
 from grayzone.gui.estimating.comparing.tables import ChangesTable, FiguresTable
 from grayzone.gui.subsets.scope import column_title
+from grayzone.gui.widgets.name_box import fill_box, narrow_box
 from grayzone.gui.widgets.parts import button, column, row
 from grayzone.gui.widgets.text import one_line, plain_label
 from grayzone.strings import counted
@@ -29,7 +29,7 @@ class WherePanel(QWidget):
         super().__init__()
         self.across: str | None = None
         self._comparison: Comparison | None = None
-        self.kind, self.column = picker("Class", 14), picker("Column to look across", 12)
+        self.kind, self.column = narrow_box("Class", 14), narrow_box("Column to look across", 12)
         self.parts = ChangesTable("The difference within each value")
         self.phrases = FiguresTable("Phrases that one uses more", _MOST_PHRASES_IN_SIGHT)
         self.parts_note, self.phrases_note = (plain_label(role="muted", wrap=True) for _ in range(2))
@@ -60,10 +60,8 @@ class WherePanel(QWidget):
             labels.index(chosen) if is_same and chosen in labels else comparison.largest
         )
         shown = [comparison.breakdown.column] if comparison.breakdown else []
-        self.column.clear()
-        for name in dict.fromkeys([*columns, *shown]):
-            if name != comparison.sides.column:
-                self.column.addItem(one_line(column_title(name), 40), name)
+        others = (name for name in [*columns, *shown] if name != comparison.sides.column)
+        fill_box(self.column, {name: one_line(column_title(name), 40) for name in others})
         self.column.setCurrentIndex(self.column.findData(shown[0]) if shown else -1)
         self._show_parts()
         phrases = comparison.phrases or []

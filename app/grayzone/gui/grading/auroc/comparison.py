@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from grayzone.arrays import Ints
 from grayzone.grading.auroc.results import Difference, GraderResult
@@ -11,7 +11,8 @@ from grayzone.grading.auroc.table import AurocTable
 from grayzone.gui.labeling.navigator import Navigator
 from grayzone.gui.labeling.worklist import Worklist
 from grayzone.gui.session import Session
-from grayzone.gui.widgets.parts import STRETCH, button, column, named, row
+from grayzone.gui.widgets.name_box import fill_box, narrow_box
+from grayzone.gui.widgets.parts import STRETCH, button, column, row
 from grayzone.gui.widgets.text import ElidedLabel, one_line, plain_label
 from grayzone.strings import counted
 
@@ -30,8 +31,7 @@ class Comparison(QWidget):
         self._first: GraderResult | None = None
         self._others: dict[str, GraderResult] = {}
         self._name = ElidedLabel(role="strong")
-        self.other = named(QComboBox(), "Grader to compare with")
-        self.other.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.other = narrow_box("Grader to compare with")
         self.other.currentIndexChanged.connect(lambda _: self._compare())
         self._chosen = ""
         self.other.activated.connect(self._remember_choice)
@@ -50,12 +50,7 @@ class Comparison(QWidget):
         others = {result.scored.name: result for result in aurocs.results if result is not first}
         if list(others) != list(self._others):
             kept = self._chosen if self._chosen in others else aurocs.counterpart(first)
-            self.other.blockSignals(True)
-            self.other.clear()
-            for name in others:
-                self.other.addItem(one_line(name, 80), name)
-            self.other.setCurrentIndex(max(0, self.other.findData(kept)))
-            self.other.blockSignals(False)
+            fill_box(self.other, {name: one_line(name, 80) for name in others}, kept)
         self._aurocs, self._first, self._others = aurocs, first, others
         self._name.setText(f"AUROC of {first.scored.name}")
         self._compare()

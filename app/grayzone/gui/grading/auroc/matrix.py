@@ -8,8 +8,9 @@ from grayzone.grading.auroc.results import GraderResult
 from grayzone.grading.auroc.table import AurocTable
 from grayzone.gui.widgets import theme
 from grayzone.gui.widgets.column_picker import ColumnPicker
-from grayzone.gui.widgets.parts import column, row, style_table
-from grayzone.gui.widgets.text import ElidedLabel, one_line, plain_label, plain_tooltip
+from grayzone.gui.widgets.parts import column, row
+from grayzone.gui.widgets.tables import style_table, text_item
+from grayzone.gui.widgets.text import ElidedLabel, plain_label
 from grayzone.store.responses import Responses
 
 
@@ -37,13 +38,11 @@ class Matrix(QWidget):
         self.table.setRowCount(len(lines))
         self.table.setColumnCount(len(aurocs.groups) + 1)
         for at, title in enumerate(["Grader", *groups]):
-            header = QTableWidgetItem(one_line(title.rpartition("/")[2] or title, 24))
-            header.setToolTip(plain_tooltip(title))
-            self.table.setHorizontalHeaderItem(at, header)
+            self.table.setHorizontalHeaderItem(
+                at, text_item(title.rpartition("/")[2] or title, 24, tip=title)
+            )
         for at, line in enumerate(lines):
-            name = QTableWidgetItem(one_line(line[0].scored.name))
-            name.setToolTip(plain_tooltip(line[0].scored.name))
-            for place, item in enumerate([name, *map(self._item, line)]):
+            for place, item in enumerate([text_item(line[0].scored.name), *map(self._item, line)]):
                 self.table.setItem(at, place, item)
         self.table.resizeColumnsToContents()
         notes = ["Point at a cell for its interval." if lines else "Choose a column to split the AUROC by."]

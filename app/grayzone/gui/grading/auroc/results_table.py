@@ -2,7 +2,7 @@
 
 import json
 
-from PySide6.QtCore import QEvent, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtWidgets import QTableWidget, QTableWidgetItem
 
 from grayzone.grading.auroc.results import GraderResult
@@ -10,7 +10,10 @@ from grayzone.grading.auroc.table import AurocTable
 from grayzone.gui.grading.auroc.charts import curve_color
 from grayzone.gui.session import Session
 from grayzone.gui.widgets import theme
-from grayzone.gui.widgets.parts import style_figures_table, swatch
+from grayzone.gui.widgets.parts import swatch
+from grayzone.gui.widgets.tables import (
+    style_figures_table,
+)
 from grayzone.gui.widgets.text import one_line, plain_tooltip
 from grayzone.project.file_state import FileState
 
@@ -63,20 +66,18 @@ class ResultsTable(QTableWidget):
         if result := self.current:
             self._thresholds[self._key(result)] = threshold
             self._pause.start()
-            self.blockSignals(True)
-            self._fill(self.currentRow(), result)
-            self.blockSignals(False)
+            with QSignalBlocker(self):
+                self._fill(self.currentRow(), result)
 
     def show_aurocs(self, aurocs: AurocTable) -> None:
         names, kept = [r.scored.name for r in aurocs.results], self.current and self.current.scored.name
         self._aurocs = aurocs
-        self.blockSignals(True)
-        self.setRowCount(len(names))
-        for at, result in enumerate(aurocs.results):
-            self._fill(at, result)
-        if (place := names.index(kept) if kept in names else 0) != self.currentRow():
-            self.setCurrentCell(place, 0)
-        self.blockSignals(False)
+        with QSignalBlocker(self):
+            self.setRowCount(len(names))
+            for at, result in enumerate(aurocs.results):
+                self._fill(at, result)
+            if (place := names.index(kept) if kept in names else 0) != self.currentRow():
+                self.setCurrentCell(place, 0)
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)

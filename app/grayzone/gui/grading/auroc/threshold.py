@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QDoubleSpinBox, QGridLayout, QWidget
 
 from grayzone.grading.auroc.results import GraderResult
@@ -82,10 +82,9 @@ class ThresholdPanel(QWidget):
         self.line.setHoverPen(line_pen(theme.colors().accent, width=3))
         span = min(edges[0], threshold - step), max(edges[-1], threshold + step)
         self.plot.view.setRange(xRange=span, yRange=(-1.1 * tallest, 1.2 * tallest), padding=0.02)
-        self.box.blockSignals(True)
-        self.box.setDecimals(int(np.clip(1 - np.floor(np.log10(step)), 3, 12)))
-        self.box.setSingleStep(step)
-        self.box.blockSignals(False)
+        with QSignalBlocker(self.box):
+            self.box.setDecimals(int(np.clip(1 - np.floor(np.log10(step)), 3, 12)))
+            self.box.setSingleStep(step)
         self._show_threshold(threshold)
 
     def _move(self, threshold: float) -> None:
@@ -100,9 +99,8 @@ class ThresholdPanel(QWidget):
             return
         self._threshold = threshold
         self.line.setValue(threshold)
-        self.box.blockSignals(True)
-        self.box.setValue(threshold)
-        self.box.blockSignals(False)
+        with QSignalBlocker(self.box):
+            self.box.setValue(threshold)
         counts = {(p, f): len(self._result.cell(threshold, positive=p, flagged=f)) for p, f in self.cells}
         for (positive, flagged), count in counts.items():
             cell = self.cells[positive, flagged]

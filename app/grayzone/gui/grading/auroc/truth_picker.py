@@ -9,6 +9,7 @@ from grayzone.errors import GrayzoneError
 from grayzone.grading.auroc.truth import LABEL_COLUMN, usual_positive
 from grayzone.gui.session import Session
 from grayzone.gui.widgets.column_picker import ColumnPicker
+from grayzone.gui.widgets.name_box import fill_box
 from grayzone.gui.widgets.parts import named, row
 from grayzone.gui.widgets.text import one_line, plain_label
 from grayzone.project.file_state import FileState
@@ -82,12 +83,6 @@ class TruthPicker(QWidget):
             find = partial(GraderViews.of(self._session.project).truth_values, column)
             values = sorted(self._session.work_out(find)[:_MOST_VALUES])
         self._values, self._tags = values, self._tags_now
-        self.positive.blockSignals(True)
-        self.positive.clear()
-        for value in values:
-            self.positive.addItem(one_line(value, 40), value)
-        self.positive.setCurrentIndex(
-            max(0, self.positive.findData(kept if kept in values else usual_positive(values)))
-        )
-        self.positive.blockSignals(False)
+        chosen = kept if kept in values else usual_positive(values)
+        fill_box(self.positive, {value: one_line(value, 40) for value in values}, chosen)
         self.changed.emit()

@@ -1,6 +1,6 @@
 """The labeled rows on which a grader disagrees, each with its reasons and a way to mend the label."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QListWidget, QWidget
 
 from grayzone.grading.agreement import GraderReport
@@ -57,11 +57,10 @@ class Disagreements(QWidget):
             place = rows.index(self.rows[place])
         self.rows, self._verdicts = rows, report.disagreeing_verdicts[:_MOST_LISTED]
         self.heading.setText(f"Disagreements on tuning rows: {len(report.disagreements):,}")
-        self.list.blockSignals(True)
-        self.list.clear()
-        self.list.addItems(list(map(self._entry, rows, self._verdicts)))
-        self.list.setCurrentRow(min(max(place, 0), len(rows) - 1))
-        self.list.blockSignals(False)
+        with QSignalBlocker(self.list):
+            self.list.clear()
+            self.list.addItems(list(map(self._entry, rows, self._verdicts)))
+            self.list.setCurrentRow(min(max(place, 0), len(rows) - 1))
         self._show_row(self.list.currentRow())
 
     def _entry(self, row: int, verdict: str) -> str:

@@ -3,15 +3,14 @@
 from dataclasses import replace
 from itertools import count
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QApplication, QComboBox, QPlainTextEdit, QScrollArea, QWidget
+from PySide6.QtWidgets import QApplication, QComboBox, QPlainTextEdit, QWidget
 
 from grayzone.gui.grading.rubric.diff import offer_rubric
 from grayzone.gui.labeling.examples import Examples
 from grayzone.gui.session import Session
 from grayzone.gui.widgets.column_picker import ColumnPicker
-from grayzone.gui.widgets.parts import button, column, named, panel, row
+from grayzone.gui.widgets.parts import Scroller, button, column, named, row
 from grayzone.gui.widgets.text import ElidedLabel, plain_label
 from grayzone.project.grader_views import GraderViews
 from grayzone.project.project import handle_on
@@ -33,8 +32,7 @@ class RubricEditor(QWidget):
         self.guidance = _field("Guidance", "Rules for hard cases. People and LLMs both read them.")
         self.unpin = button("Unpin", self._unpin)
         self.examples = Examples(self.unpin)
-        self._list = QScrollArea(widgetResizable=True)
-        self._list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._list = Scroller()
         self.reference = named(ColumnPicker(session.responses, "(none)"), "Reference")
         self.reference.removeItem(self.reference.findData(FILE_COLUMN))
         self.reference.setToolTip("A column to check responses against, such as a gold answer")
@@ -114,9 +112,7 @@ class RubricEditor(QWidget):
             "muted",
             wrap=True,
         )
-        if (old := self._list.takeWidget()) is not None:
-            old.deleteLater()
-        self._list.setWidget(panel(column(*(parts or [none]), spacing=3)))
+        self._list.show_layout(column(*(parts or [none]), spacing=3))
 
     def _list_versions(self) -> None:
         kept = self._project.rubric_versions

@@ -2,14 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 
-from PySide6.QtWidgets import QTableWidget, QTableWidgetItem, QWidget
+from PySide6.QtWidgets import QTableWidget, QWidget
 
 from grayzone.grading.agreement import GraderReport
 from grayzone.grading.ratings import Correlation
 from grayzone.gui.background.tasks import LatestTask
-from grayzone.gui.widgets.parts import STRETCH, button, column, row, style_figures_table
+from grayzone.gui.widgets.parts import STRETCH, button, column, row
 from grayzone.gui.widgets.tab_order import Dialog
-from grayzone.gui.widgets.text import one_line, plain_label, plain_tooltip
+from grayzone.gui.widgets.tables import fill_table, fit_lines, style_figures_table
+from grayzone.gui.widgets.text import plain_label
 from grayzone.project.grader_views import GraderViews
 from grayzone.stats.intervals import Estimate
 from grayzone.store.kinds import YES
@@ -43,11 +44,10 @@ class RatesTable(QTableWidget):
             for name, own in x.tuning.rates.items()
             if name == YES or not x.tag
         ]
-        _fill(self, rates)
+        fill_table(self, rates, 60)
         if heading := self.horizontalHeaderItem(0):
             heading.setText("Tag" if reports[0].tag else "Class")
-        lines = min(self.rowCount(), _MOST_LINES) * self.verticalHeader().defaultSectionSize()
-        self.setFixedHeight(lines + self.horizontalHeader().sizeHint().height() + 2 * self.frameWidth())
+        fit_lines(self, min(self.rowCount(), _MOST_LINES))
         self.setVisible(bool(rates) and any(each.overall.rows for each in reports))
 
 
@@ -89,16 +89,8 @@ class PairsDialog(Dialog):
             for x in own
         ]
         self.table.setColumnHidden(self.table.columnCount() - 1, not any(pairs))
-        _fill(self.table, lines)
+        fill_table(self.table, lines, 60)
 
 
 def _figure(estimate: Estimate | None, spec: str) -> str:
     return format(estimate, spec) if estimate else "–"
-
-
-def _fill(table: QTableWidget, lines: Sequence[Sequence[str]]) -> None:
-    table.setRowCount(len(lines))
-    for at, line in enumerate(lines):
-        for place, text in enumerate(line):
-            table.setItem(at, place, item := QTableWidgetItem(one_line(text, 60)))
-            item.setToolTip(plain_tooltip(text))

@@ -1,12 +1,14 @@
 """The question's graders against its labels. A tick makes one inform the model."""
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QTableWidget, QTableWidgetItem
 
 from grayzone.grading.agreement import GraderReport
 from grayzone.grading.figures import Figure
 from grayzone.gui.session import Session
-from grayzone.gui.widgets.parts import style_figures_table
+from grayzone.gui.widgets.tables import (
+    style_figures_table,
+)
 from grayzone.gui.widgets.text import one_line, plain_tooltip
 from grayzone.project.grader_views import GraderViews
 
@@ -44,14 +46,13 @@ class GradersTable(QTableWidget):
         same = [at for at, each in enumerate(reports) if kept and each.grader.id == kept.grader.id]
         with_verdicts = [at for at in new if reports[at].overall.rows]
         self.reports = reports
-        self.blockSignals(True)
-        self._set_columns()
-        self.setRowCount(len(reports))
-        for at, report in enumerate(reports):
-            self._fill(at, report)
-        self.setCurrentCell((with_verdicts or new or same or [0])[-1], 0)
-        self.scrollTo(self.currentIndex())
-        self.blockSignals(False)
+        with QSignalBlocker(self):
+            self._set_columns()
+            self.setRowCount(len(reports))
+            for at, report in enumerate(reports):
+                self._fill(at, report)
+            self.setCurrentCell((with_verdicts or new or same or [0])[-1], 0)
+            self.scrollTo(self.currentIndex())
         self.picked.emit()
 
     def _set_columns(self) -> None:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QStackedWidget, QWidget
 
@@ -19,6 +18,7 @@ from grayzone.gui.grading.rubric.graders_table import GradersTable
 from grayzone.gui.session import Session
 from grayzone.gui.subsets.scope import Scope
 from grayzone.gui.widgets.confusion_table import ConfusionTable
+from grayzone.gui.widgets.name_box import fill_box
 from grayzone.gui.widgets.parts import STRETCH, Notice, button, column, named, panel, row
 from grayzone.gui.widgets.splitter import Splitter
 from grayzone.gui.widgets.text import one_line, plain_label
@@ -122,12 +122,8 @@ class RubricPage(QWidget):
         self._newest_effect = str(effects[-1]) if effects else ""
         brief = GraderViews.of(self._session.project).briefs()[True]
         self.debate_button.setVisible(DEBATE in brief.possible_conditions)
-        self._reports, kept = reports, self.tag.currentData()
-        with QSignalBlocker(self.tag):
-            self.tag.clear()
-            for tag in dict.fromkeys(each.tag for each in reports if each.tag):
-                self.tag.addItem(one_line(tag, 24), tag)
-            self.tag.setCurrentIndex(max(0, self.tag.findData(kept)))
+        self._reports = reports
+        fill_box(self.tag, {x.tag: one_line(x.tag, 24) for x in reports if x.tag}, self.tag.currentData())
         self.tag.setVisible(self.tag.count() > 0)
         self._show_tag()
 
