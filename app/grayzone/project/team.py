@@ -6,13 +6,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from grayzone.errors import GrayzoneError, checked_name, file_errors
+from grayzone.errors import GrayzoneError
 from grayzone.project.call_group import AnyPath, CallGroup
 from grayzone.project.public import public
 from grayzone.project.team_views import TeamViews
 from grayzone.stats.intervals import Estimate
 from grayzone.subsets.subset import Rows, Subset
-from grayzone.team.handing_out import dealt, names_in_files, unused_paths, write_hand_out
 from grayzone.team.overview import reliability
 
 if TYPE_CHECKING:
@@ -26,29 +25,16 @@ class Team(CallGroup):
 
         Its labels are recorded as given by `to`, or else by whoever opens it.
         """
-        contents, recipient = self._contents, "" if to is None else checked_name(to, "labeler")
-        listed = contents.responses.checked_rows(rows)
-        write_hand_out(Path(path), contents.database, contents.responses, self._question, listed, recipient)
-        return Path(path)
+        return self._group(TeamViews).hand_out(path, rows, self._contents.database.author, to)
 
     @public
     def split(
         self, folder: AnyPath, rows: Rows, people: Sequence[str], *, overlap: int = 0, seed: int = 0
     ) -> dict[str, Path]:
         """Write a hand-out for each person: `overlap` rows that all get, and a share of the rest."""
-        names = names_in_files(people)
-        listed = self._contents.responses.checked_rows(rows)
-        # An audit's order is random already, and its first rows are a sample by themselves.
-        wanted = set(listed)
-        audit = next((own for own in self._question.audits.rows() if wanted <= set(own)), None)
-        listed = listed if audit is None else [row for row in audit if row in wanted]
-        shares = dealt(listed, len(names), overlap, in_order=audit is not None, seed=seed)
-        with file_errors(f"write {folder}"):
-            Path(folder).mkdir(parents=True, exist_ok=True)
-            paths = unused_paths(Path(folder), self._contents.database.path.stem, names)
-        return {
-            name: self.hand_out(paths[name], own, to=name) for name, own in zip(paths, shares, strict=True)
-        }
+        return self._group(TeamViews).split(
+            folder, rows, self._contents.database.author, people, overlap, seed
+        )
 
     @public
     def disputes(self, *, of: str = "") -> list[int]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from grayzone.atomic import atomic_path
-from grayzone.errors import GrayzoneError, checked_name
+from grayzone.errors import GrayzoneError, checked_name, file_errors
 from grayzone.project.call_group import AnyPath, CallGroup
 from grayzone.sources.joining import pointing_to_join
 from grayzone.store.database import login_name
@@ -17,7 +17,7 @@ from grayzone.store.hand_out import HandOut, project_identity
 from grayzone.store.kinds import Tags
 from grayzone.subsets.subset import Rows, Subset
 from grayzone.team.agreement import Agreement, TagAgreements, agreement_with
-from grayzone.team.handing_out import check_unused, dealt, names_in_files
+from grayzone.team.handing_out import check_unused, dealt, names_in_files, unused_paths, write_hand_out
 from grayzone.team.overview import Overview, overview, overview_of_tags
 from grayzone.team.taking_back import ColleagueImport, import_colleague
 
@@ -56,6 +56,36 @@ class TeamViews(CallGroup):
     def handed_out(self) -> HandOut | None:
         """Where this project came from, if it is a hand-out."""
         return HandOut.of(self._contents.database)
+
+    def hand_out(self, path: AnyPath, rows: Rows, sender: str, recipient: str | None) -> Path:
+        """Write a hand-out from `sender`, who need not be the labeler."""
+        contents = self._contents
+        names = (
+            checked_name(sender, "labeler"),
+            "" if recipient is None else checked_name(recipient, "labeler"),
+        )
+        listed = contents.responses.checked_rows(rows)
+        write_hand_out(Path(path), contents.database, contents.responses, self._question, listed, *names)
+        return Path(path)
+
+    def split(
+        self, folder: AnyPath, rows: Rows, sender: str, people: Sequence[str], overlap: int, seed: int = 0
+    ) -> dict[str, Path]:
+        """Write a hand-out from `sender` for each person, and return their paths."""
+        names = names_in_files(people)
+        listed = self._contents.responses.checked_rows(rows)
+        # An audit's order is random already, and its first rows are a sample by themselves.
+        wanted = set(listed)
+        audit = next((own for own in self._question.audits.rows() if wanted <= set(own)), None)
+        listed = listed if audit is None else [row for row in audit if row in wanted]
+        shares = dealt(listed, len(names), overlap, in_order=audit is not None, seed=seed)
+        with file_errors(f"write {folder}"):
+            Path(folder).mkdir(parents=True, exist_ok=True)
+            paths = unused_paths(Path(folder), self._contents.database.path.stem, names)
+        return {
+            name: self.hand_out(paths[name], own, sender, name)
+            for name, own in zip(paths, shares, strict=True)
+        }
 
     def sample(self, rows: Rows, count: int) -> list[int]:
         """Return some of these rows at random, and others each time."""

@@ -28,7 +28,13 @@ _FILE_NAME = "hand-out"
 
 
 def write_hand_out(
-    path: Path, database: Database, responses: Responses, question: Question, rows: list[int], recipient: str
+    path: Path,
+    database: Database,
+    responses: Responses,
+    question: Question,
+    rows: list[int],
+    sender: str,
+    recipient: str,
 ) -> None:
     """Write a hand-out. It is made anew and not cut from a copy, so nothing else is left in its bytes."""
     check_unused(path)
@@ -44,7 +50,7 @@ def write_hand_out(
     file = SourceFile(_FILE_NAME, Path(_FILE_NAME), tuple(columns), *roles, (), pair)
     origin = project_identity(database), rows, rubric.to_json()
     with Database.create(path) as theirs:
-        theirs.author = database.author
+        theirs.author = sender
         add_responses(theirs, ((file, _cells(responses[row], reference, is_pair=bool(pair))) for row in rows))
         questions = Questions(theirs, len(rows))
         # Renamed, since `add` would take a title such as "refusal" for the preset.
@@ -67,7 +73,7 @@ def write_hand_out(
             with questions.current.step_with_classes("Pin the examples", shown, fixed=True) as (step, ids):
                 for example in rubric.examples:
                     step.put_example(None, ids[example.label], asdict(example))
-        HandOut(database.author, recipient, *origin).store(theirs)
+        HandOut(sender, recipient, *origin).store(theirs)
 
 
 def check_unused(path: Path) -> None:

@@ -11,10 +11,9 @@ from grayzone.errors import GrayzoneError
 from grayzone.gui import preferences
 from grayzone.gui.session import Session
 from grayzone.gui.widgets import dialogs
+from grayzone.gui.widgets.dialogs import Dialog
 from grayzone.gui.widgets.parts import STRETCH, button, column, named, panel, row
-from grayzone.gui.widgets.tab_order import Dialog
 from grayzone.gui.widgets.text import one_line, plain_label
-from grayzone.home import home
 from grayzone.project.team_views import TeamViews
 from grayzone.strings import counted
 
@@ -38,8 +37,7 @@ class HandOutDialog(Dialog):
     """Asks who gets which rows. It stays open until the files are `written`, so a refusal loses nothing."""
 
     def __init__(self, parent: QWidget, session: Session, pools: Sequence[Pool], *, can_draw: bool) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Hand out")
+        super().__init__(parent, "Hand out")
         self._session, self._pools = session, pools
         self.written: dict[str, Path] = {}
         self.pool = named(QComboBox(), "Rows")
@@ -55,8 +53,7 @@ class HandOutDialog(Dialog):
         largest = max(len(each.rows) for each in pools)
         self.overlap = QSpinBox(maximum=largest, value=_USUAL_OVERLAP, singleStep=10)
         self.overlap.setToolTip("Agreement is measured on these")
-        folder = session.project.path.parent
-        self.folder = named(QLineEdit(str(Path.home() if folder == home().resolve() else folder)), "Folder")
+        self.folder = named(QLineEdit(str(dialogs.usual_folder(session.project.path))), "Folder")
         self.shares, self.problem = (
             plain_label(role="strong", wrap=True),
             plain_label(role="problem", wrap=True),
@@ -139,18 +136,13 @@ class HandOutDialog(Dialog):
             self.folder.setText(str(folder))
 
     def _write(self) -> None:
-        project, pool, size = self._session.project, self._pool, self._size
-        labeler, lead = project.labeler, self.lead.text().strip()
+        team, pool, size = TeamViews.of(self._session.project), self._pool, self._size
+        lead = self.lead.text().strip()
         folder, names, overlap = Path(self.folder.text().strip()).expanduser(), self._names, self._overlap
 
         def write() -> dict[str, Path]:
-            rows = TeamViews.of(project).sample(pool.rows, size) if pool.is_sampled else pool.rows
-            # Only the files take the name. Keeping it would make two labelers of a lead who has labeled.
-            project.labeler = lead
-            try:
-                return project.team.split(folder, rows, names, overlap=overlap)
-            finally:
-                project.labeler = labeler
+            rows = team.sample(pool.rows, size) if pool.is_sampled else pool.rows
+            return team.split(folder, rows, lead, names, overlap)
 
         try:
             self.written = self._session.work_out(write)
